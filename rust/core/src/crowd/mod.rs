@@ -1,0 +1,1 @@
+//! Large crowds that chase targets and pack without overlap.

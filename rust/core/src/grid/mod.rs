@@ -1,0 +1,166 @@
+//! Walls and costs on a rectangle of cells.
+
+mod history;
+mod region;
+
+use glam::IVec2;
+
+use history::History;
+pub use history::Revision;
+pub use region::Region;
+
+/// The lowest cost that a cell may have.
+pub const MIN_COST: f32 = 0.01;
+/// The highest cost that a cell may have.
+pub const MAX_COST: f32 = 10_000.0;
+
+/// Why a grid refused a size or an edit.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum GridError {
+    /// A side is negative or longer than [`Region::MAX_SIDE`].
+    #[error("size {0} must be from 0 to {max} cells on each side", max = Region::MAX_SIDE)]
+    Size(IVec2),
+    /// The first cell is farther out than [`Region::MAX_OFFSET`].
+    #[error("position {0} must be within {max} cells of (0, 0)", max = Region::MAX_OFFSET)]
+    Origin(IVec2),
+    /// The cell is not in the grid's region.
+    #[error("cell {0} is outside the region")]
+    Outside(IVec2),
+    /// The cost is not from [`MIN_COST`] to [`MAX_COST`].
+    #[error("cost {0} must be from {MIN_COST} to {MAX_COST}")]
+    Cost(f32),
+}
+
+/// Which cells are solid, and what it costs to enter the others. Everything outside is solid.
+#[derive(Clone, Debug)]
+pub struct Grid {
+    region: Region,
+    /// Row by row, with a solid border one cell wide, so that neighbours need no bounds test.
+    solid: Vec<bool>,
+    /// Laid out like `solid`. Empty until a cost other than 1 is set.
+    costs: Vec<f32>,
+    weighted_cells: usize,
+    history: History,
+}
+
+impl Default for Grid {
+    fn default() -> Self {
+        Self::new(Region::default())
+    }
+}
+
+impl Grid {
+    /// An open grid.
+    pub fn new(region: Region) -> Self {
+        Self::from_fn(region, |_| false)
+    }
+
+    /// A grid with a wall wherever `is_solid` says so.
+    pub fn from_fn(region: Region, mut is_solid: impl FnMut(IVec2) -> bool) -> Self {
+        let padded = region.size() + 2;
+        let mut grid = Self {
+            region,
+            solid: vec![true; padded.x as usize * padded.y as usize],
+            costs: Vec::new(),
+            weighted_cells: 0,
+            history: History::default(),
+        };
+        for cell in region.cells() {
+            let index = grid.index_unchecked(cell);
+            grid.solid[index] = is_solid(cell);
+        }
+        grid
+    }
+
+    /// The cells covered.
+    pub fn region(&self) -> Region {
+        self.region
+    }
+
+    /// Whether `cell` is a wall or outside.
+    pub fn is_solid(&self, cell: IVec2) -> bool {
+        self.index(cell).is_none_or(|index| self.solid[index])
+    }
+
+    /// Builds or removes a wall.
+    pub fn set_solid(&mut self, cell: IVec2, solid: bool) -> Result<(), GridError> {
+        let index = self.index(cell).ok_or(GridError::Outside(cell))?;
+        if self.solid[index] != solid {
+            self.solid[index] = solid;
+            self.history.record(cell);
+        }
+        Ok(())
+    }
+
+    /// The cost of entering `cell`; 1 outside.
+    pub fn cost(&self, cell: IVec2) -> f32 {
+        self.index(cell).map_or(1.0, |index| self.cost_at(index))
+    }
+
+    /// Sets the cost of entering `cell`.
+    pub fn set_cost(&mut self, cell: IVec2, cost: f32) -> Result<(), GridError> {
+        let index = self.index(cell).ok_or(GridError::Outside(cell))?;
+        if !(MIN_COST..=MAX_COST).contains(&cost) {
+            return Err(GridError::Cost(cost));
+        }
+        let old = self.cost_at(index);
+        if old != cost {
+            self.costs.resize(self.solid.len(), 1.0);
+            self.costs[index] = cost;
+            self.weighted_cells += usize::from(cost != 1.0);
+            self.weighted_cells -= usize::from(old != 1.0);
+            self.history.record(cell);
+        }
+        Ok(())
+    }
+
+    /// Whether every cell costs 1.
+    pub fn is_uniform(&self) -> bool {
+        self.weighted_cells == 0
+    }
+
+    /// Differs after every edit, and between any two grids.
+    pub fn revision(&self) -> Revision {
+        self.history.revision()
+    }
+
+    /// The cells edited after `revision`, oldest first. `None` when that revision is too old or
+    /// of another grid, so that whatever was derived from it must be built anew.
+    pub(crate) fn edits_since(&self, revision: Revision) -> Option<impl Iterator<Item = IVec2>> {
+        self.history.edits_since(revision)
+    }
+
+    /// The distance between two rows in the padded layout.
+    pub(crate) fn stride(&self) -> usize {
+        self.region.size().x as usize + 2
+    }
+
+    /// Where `cell` is in the padded layout.
+    pub(crate) fn index(&self, cell: IVec2) -> Option<usize> {
+        self.region
+            .contains(cell)
+            .then(|| self.index_unchecked(cell))
+    }
+
+    /// The cell at `index` of the padded layout.
+    pub(crate) fn cell_at(&self, index: usize) -> IVec2 {
+        let stride = self.stride();
+        IVec2::new((index % stride) as i32, (index / stride) as i32) + self.region.origin() - 1
+    }
+
+    /// Every wall, in the padded layout.
+    pub(crate) fn solids(&self) -> &[bool] {
+        &self.solid
+    }
+
+    /// The cost at `index` of the padded layout.
+    pub(crate) fn cost_at(&self, index: usize) -> f32 {
+        self.costs.get(index).copied().unwrap_or(1.0)
+    }
+
+    fn index_unchecked(&self, cell: IVec2) -> usize {
+        let padded = cell - self.region.origin() + 1;
+        padded.y as usize * self.stride() + padded.x as usize
+    }
+}

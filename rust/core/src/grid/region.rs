@@ -1,0 +1,51 @@
+use glam::IVec2;
+
+use super::GridError;
+
+/// A rectangle of cells that is small enough to be a grid.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Region {
+    origin: IVec2,
+    size: IVec2,
+}
+
+impl Region {
+    /// The longest side, in cells.
+    pub const MAX_SIDE: i32 = 4096;
+    /// How far from (0, 0) the first cell may be. Beyond it an `f32` cannot place an actor
+    /// within a cell.
+    pub const MAX_OFFSET: i32 = 1 << 16;
+
+    /// The `size` cells from `origin` on.
+    pub fn new(origin: IVec2, size: IVec2) -> Result<Self, GridError> {
+        if size.min_element() < 0 || size.max_element() > Self::MAX_SIDE {
+            return Err(GridError::Size(size));
+        }
+        if origin.min_element() < -Self::MAX_OFFSET || origin.max_element() > Self::MAX_OFFSET {
+            return Err(GridError::Origin(origin));
+        }
+        Ok(Self { origin, size })
+    }
+
+    /// The first cell.
+    pub fn origin(self) -> IVec2 {
+        self.origin
+    }
+
+    /// The width and height, in cells.
+    pub fn size(self) -> IVec2 {
+        self.size
+    }
+
+    /// Whether `cell` is inside.
+    pub fn contains(self, cell: IVec2) -> bool {
+        let offset = cell.wrapping_sub(self.origin).as_uvec2();
+        offset.cmplt(self.size.as_uvec2()).all()
+    }
+
+    /// Every cell, row by row.
+    pub fn cells(self) -> impl Iterator<Item = IVec2> {
+        (0..self.size.y)
+            .flat_map(move |y| (0..self.size.x).map(move |x| self.origin + IVec2::new(x, y)))
+    }
+}

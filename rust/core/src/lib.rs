@@ -1,0 +1,9 @@
+//! Grids, distance fields, path search, level generators and crowds, with no engine.
+#![warn(missing_docs)]
+
+pub mod grid;
+
+pub mod crowd;
+
+pub mod maze;
+pub mod roads;

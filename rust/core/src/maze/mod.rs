@@ -1,0 +1,1 @@
+//! Mazes from a seed.

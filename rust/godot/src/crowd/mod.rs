@@ -1,0 +1,1 @@
+//! CrowdMultiMesh and CrowdMultiMesh2D.

@@ -1,0 +1,1 @@
+//! MazeGenerator and RoadGenerator.

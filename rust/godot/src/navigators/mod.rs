@@ -1,0 +1,1 @@
+//! MazeNavigator and AStarAgent.

@@ -1,0 +1,71 @@
+//! An exported reference to a node that may be freed at any time.
+
+use std::marker::PhantomData;
+
+use godot::meta::shape::GodotShape;
+use godot::meta::{ClassId, GodotConvert};
+use godot::obj::{Bounds, bounds};
+use godot::prelude::*;
+use godot::register::property::{Export, Var};
+
+/// Reads as null once its node is freed, where an `Option<Gd<T>>` would panic.
+pub struct Link<T> {
+    id: Option<InstanceId>,
+    class: PhantomData<T>,
+}
+
+impl<T> Default for Link<T> {
+    fn default() -> Self {
+        Self {
+            id: None,
+            class: PhantomData,
+        }
+    }
+}
+
+impl<T: GodotClass> Link<T> {
+    pub fn to(node: Option<&Gd<T>>) -> Self {
+        Self {
+            id: node.map(Gd::instance_id),
+            class: PhantomData,
+        }
+    }
+
+    pub fn get(&self) -> Option<Gd<T>> {
+        Gd::try_from_instance_id(self.id?).ok()
+    }
+}
+
+impl<T: GodotClass> GodotConvert for Link<T> {
+    type Via = Option<Gd<T>>;
+
+    fn godot_shape() -> GodotShape {
+        Option::<Gd<T>>::godot_shape()
+    }
+}
+
+impl<T: GodotClass> Var for Link<T> {
+    type PubType = Option<Gd<T>>;
+
+    fn var_get(field: &Self) -> Self::Via {
+        field.get()
+    }
+
+    fn var_set(field: &mut Self, value: Self::Via) {
+        *field = Self::to(value.as_ref());
+    }
+
+    fn var_pub_get(field: &Self) -> Self::PubType {
+        Self::var_get(field)
+    }
+
+    fn var_pub_set(field: &mut Self, value: Self::PubType) {
+        Self::var_set(field, value);
+    }
+}
+
+impl<T: GodotClass + Bounds<Exportable = bounds::Yes>> Export for Link<T> {
+    fn as_node_class() -> Option<ClassId> {
+        Option::<Gd<T>>::as_node_class()
+    }
+}

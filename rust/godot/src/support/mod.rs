@@ -1,0 +1,6 @@
+//! What every node needs: errors, references to other nodes, and the plane.
+
+pub mod check;
+pub mod link;
+pub mod scene;
+pub mod space;

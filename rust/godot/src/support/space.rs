@@ -1,0 +1,101 @@
+//! The one place where the core's flat plane meets Godot's 2D and 3D.
+//!
+//! The plane is global X and Y in 2D, and global X and Z in 3D.
+
+use glam::{Affine2, IVec2, Vec2};
+use godot::prelude::*;
+
+/// A `Vector2` or a `Vector3`.
+pub trait Point: Copy {
+    fn to_plane(self) -> Vec2;
+    /// `height` is Y in 3D and unused in 2D.
+    fn from_plane(point: Vec2, height: f32) -> Self;
+}
+
+impl Point for Vector2 {
+    fn to_plane(self) -> Vec2 {
+        Vec2::new(self.x, self.y)
+    }
+
+    fn from_plane(point: Vec2, _height: f32) -> Self {
+        Self::new(point.x, point.y)
+    }
+}
+
+impl Point for Vector3 {
+    fn to_plane(self) -> Vec2 {
+        Vec2::new(self.x, self.z)
+    }
+
+    fn from_plane(point: Vec2, height: f32) -> Self {
+        Self::new(point.x, height, point.y)
+    }
+}
+
+pub fn to_core(cell: Vector2i) -> IVec2 {
+    IVec2::new(cell.x, cell.y)
+}
+
+pub fn to_godot(cell: IVec2) -> Vector2i {
+    Vector2i::new(cell.x, cell.y)
+}
+
+/// Where a node or a grid lies in the world.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Frame {
+    /// From local coordinates to the plane. For a grid, cell (0, 0) spans 0 to 1.
+    pub to_plane: Affine2,
+    /// The global Y of the ground in 3D.
+    pub height: f32,
+}
+
+impl Frame {
+    /// The frame of a Node2D or Node3D. Outside the tree it is relative to the node's parent.
+    pub fn of(node: &Gd<Node>) -> Option<Self> {
+        match node.clone().try_cast::<Node3D>() {
+            Ok(node) if node.is_inside_tree() => Some(node.get_global_transform().into()),
+            Ok(node) => Some(node.get_transform().into()),
+            Err(node) => Some(
+                node.try_cast::<Node2D>()
+                    .ok()?
+                    .get_global_transform()
+                    .into(),
+            ),
+        }
+    }
+
+    /// The centre of `cell`.
+    pub fn cell_to_world<P: Point>(&self, cell: IVec2) -> P {
+        let centre = self.to_plane.transform_point2(cell.as_vec2() + 0.5);
+        P::from_plane(centre, self.height)
+    }
+
+    pub fn world_to_cell(&self, position: impl Point) -> IVec2 {
+        let to_cells = self.to_plane.inverse();
+        to_cells
+            .transform_point2(position.to_plane())
+            .floor()
+            .as_ivec2()
+    }
+}
+
+impl From<Transform2D> for Frame {
+    fn from(transform: Transform2D) -> Self {
+        let [x, y, origin] = [transform.a, transform.b, transform.origin].map(Point::to_plane);
+        Self {
+            to_plane: Affine2::from_cols(x, y, origin),
+            height: 0.0,
+        }
+    }
+}
+
+impl From<Transform3D> for Frame {
+    fn from(transform: Transform3D) -> Self {
+        let Transform3D { basis, origin } = transform;
+        let [x, y, offset] = [basis.col_a(), basis.col_c(), origin].map(Point::to_plane);
+        Self {
+            to_plane: Affine2::from_cols(x, y, offset),
+            height: origin.y,
+        }
+    }
+}
