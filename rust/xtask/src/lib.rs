@@ -1,0 +1,12 @@
+//! What `cargo xtask` does. It is a library only so that the tests in tests/tooling can call it.
+
+pub mod addon;
+pub mod bench;
+pub mod display;
+pub mod export;
+pub mod files;
+pub mod godot;
+pub mod process;
+pub mod repo;
+pub mod stage;
+pub mod test;

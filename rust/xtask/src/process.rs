@@ -1,0 +1,116 @@
+//! Running other programs.
+
+use std::env;
+use std::io::{self, BufRead, BufReader};
+use std::path::PathBuf;
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+
+/// How often a silent program is checked against its time limit.
+const POLL: Duration = Duration::from_millis(100);
+
+/// Runs `command` on our terminal, and fails if it does.
+pub fn run(command: &mut Command) -> Result<()> {
+    let status = command.status().with_context(|| cannot_start(command))?;
+    ensure!(status.success(), "{} ended with {status}", line(command));
+    Ok(())
+}
+
+/// What `command` prints on standard output, if it succeeds.
+pub fn stdout(command: &mut Command) -> Result<String> {
+    let output = command.output().with_context(|| cannot_start(command))?;
+    let (status, errors) = (output.status, String::from_utf8_lossy(&output.stderr));
+    let line = line(command);
+    ensure!(status.success(), "{line} ended with {status}\n{errors}");
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+/// The program and its arguments, as one would type them.
+pub fn line(command: &Command) -> String {
+    let words = [command.get_program()]
+        .into_iter()
+        .chain(command.get_args());
+    let words = words.map(|word| match word.to_string_lossy() {
+        word if word.contains(' ') => format!("\"{word}\""),
+        word => word.into_owned(),
+    });
+    words.collect::<Vec<_>>().join(" ")
+}
+
+pub fn find_on_path(name: &str) -> Option<PathBuf> {
+    env::split_paths(&env::var_os("PATH")?)
+        .map(|folder| folder.join(format!("{name}{}", env::consts::EXE_SUFFIX)))
+        .find(|path| path.is_file())
+}
+
+fn cannot_start(command: &Command) -> String {
+    format!("cannot start {}", command.get_program().display())
+}
+
+/// A running program whose two outputs are read as one, line by line. Dropping it kills it.
+pub struct Watched {
+    child: Child,
+    lines: Receiver<String>,
+    limit: Duration,
+    waited: Duration,
+}
+
+impl Watched {
+    pub fn start(mut command: Command, limit: Duration) -> Result<Self> {
+        let (reader, writer) = io::pipe()?;
+        command.stdin(Stdio::null());
+        command.stdout(writer.try_clone()?).stderr(writer);
+        let child = command.spawn().with_context(|| cannot_start(&command))?;
+        let (sender, lines) = mpsc::channel();
+        thread::spawn(move || {
+            let lines = BufReader::new(reader).split(b'\n').map_while(Result::ok);
+            lines
+                .map(|line| String::from_utf8_lossy(&line).trim_end().to_owned())
+                .try_for_each(|line| sender.send(line))
+        });
+        Ok(Self {
+            child,
+            lines,
+            limit,
+            waited: Duration::ZERO,
+        })
+    }
+
+    /// Starts the clock again, with a new limit.
+    pub fn allow(&mut self, limit: Duration) {
+        (self.limit, self.waited) = (limit, Duration::ZERO);
+    }
+
+    /// The next line, `None` at the end, or an error once the time is up.
+    pub fn next_line(&mut self) -> Result<Option<String>> {
+        while self.waited < self.limit {
+            let start = std::time::Instant::now();
+            let received = self.lines.recv_timeout(POLL);
+            // Anything longer means that we were suspended, and the program with us.
+            self.waited += start.elapsed().min(2 * POLL);
+            match received {
+                Ok(line) => return Ok(Some(line)),
+                Err(RecvTimeoutError::Disconnected) => return Ok(None),
+                Err(RecvTimeoutError::Timeout) => {}
+            }
+        }
+        bail!("timed out after {} s", self.limit.as_secs())
+    }
+
+    /// How it ended. Call it once the lines have run out.
+    pub fn status(&mut self) -> Result<ExitStatus> {
+        Ok(self.child.wait()?)
+    }
+}
+
+impl Drop for Watched {
+    fn drop(&mut self) {
+        // Both fail only when the program has already gone.
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}

@@ -1,0 +1,124 @@
+//! A working copy of godot-project under target/, so that tests leave the real one clean.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::godot::Godot;
+use crate::{files, repo};
+
+pub const SETTINGS: &str = "project.godot";
+pub const EXTENSION_LIST: &str = ".godot/extension_list.cfg";
+
+pub struct Stage {
+    folder: PathBuf,
+    /// For each file of the stage, where it comes from.
+    sources: BTreeMap<String, PathBuf>,
+}
+
+impl Stage {
+    /// Brings target/stage/`name` up to date: godot-project, the checkout's `extra` folders at
+    /// their own paths, and `settings` in place of the project's where both have one.
+    pub fn prepare(name: &str, extra: &[&str], settings: &str) -> Result<Self> {
+        let project = repo::godot_project();
+        let mut sources = BTreeMap::new();
+        for path in files::list(&project)? {
+            sources.insert(path.clone(), project.join(path));
+        }
+        for prefix in extra {
+            let folder = repo::root().join(prefix);
+            for path in files::list(&folder)? {
+                sources.insert(format!("{prefix}/{path}"), folder.join(path));
+            }
+        }
+        let folder = repo::target().join("stage").join(name);
+        let stage = Self { folder, sources };
+        stage.mirror()?;
+        let own_settings = files::read(&project.join(SETTINGS))?;
+        files::write(&stage.folder.join(SETTINGS), own_settings + settings)?;
+        let list = stage.folder.join(EXTENSION_LIST);
+        files::copy_if_changed(&project.join(EXTENSION_LIST), &list)?;
+        Ok(stage)
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Imports, unless nothing that an import records has changed. One takes several seconds.
+    pub fn import(&self, godot: &Godot) -> Result<()> {
+        self.when_changed(godot, "import", import_key, || {
+            eprintln!("Importing {}", self.folder.display());
+            godot.import(&self.folder)
+        })
+    }
+
+    /// Does `work` unless it last succeeded with the same Godot and the same `key` of each file.
+    pub fn when_changed(
+        &self,
+        godot: &Godot,
+        name: &str,
+        key: fn(&Path) -> Result<Vec<u8>>,
+        work: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
+        let mut hasher = DefaultHasher::new();
+        godot.program().hash(&mut hasher);
+        for (path, source) in &self.sources {
+            let key = key(source)?;
+            if !key.is_empty() {
+                (path, key).hash(&mut hasher);
+            }
+        }
+        let fingerprint = hasher.finish().to_string();
+        let record = self.folder.join(format!(".godot/xtask-{name}"));
+        if files::read(&record).is_ok_and(|last| last == fingerprint) {
+            return Ok(());
+        }
+        files::write(&record, "unfinished")?;
+        work()?;
+        files::write(&record, fingerprint)
+    }
+
+    fn mirror(&self) -> Result<()> {
+        for path in files::list(&self.folder)? {
+            // Godot writes these beside a file, and they go when that file does.
+            let owner = path.trim_end_matches(".uid").trim_end_matches(".import");
+            if !self.sources.contains_key(&path) && !self.sources.contains_key(owner) {
+                fs::remove_file(self.folder.join(path))?;
+            }
+        }
+        for (path, source) in &self.sources {
+            files::copy_if_changed(source, &self.folder.join(path))?;
+        }
+        Ok(())
+    }
+}
+
+/// A file's contents, or nothing for a library, which neither an import nor a pack reads.
+pub fn contents_key(path: &Path) -> Result<Vec<u8>> {
+    match extension(path) {
+        "so" | "dll" | "dylib" => Ok(Vec::new()),
+        _ => Ok(fs::read(path)?),
+    }
+}
+
+/// The part of a file that an import records.
+fn import_key(path: &Path) -> Result<Vec<u8>> {
+    let starts: &[&str] = match extension(path) {
+        "gd" if files::read(path)?.contains("class_name ") => &["class_name ", "extends ", "@"],
+        "tscn" | "tres" => &["[gd_scene", "[gd_resource"],
+        "gd" | "gdshader" | "gdshaderinc" | "md" | "txt" => return Ok(Vec::new()),
+        _ => return contents_key(path),
+    };
+    let text = files::read(path)?;
+    let lines = text.lines();
+    let lines = lines.filter(|line| starts.iter().any(|start| line.starts_with(start)));
+    Ok(lines.collect::<String>().into_bytes())
+}
+
+fn extension(path: &Path) -> &str {
+    path.extension().and_then(|it| it.to_str()).unwrap_or("")
+}

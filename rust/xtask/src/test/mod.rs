@@ -1,0 +1,61 @@
+//! `cargo xtask test`: the core's tests, the tests inside Godot, and those of the tooling.
+
+mod session;
+mod suite;
+mod tally;
+
+use std::env;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+
+pub use suite::Suite;
+pub use tally::Tally;
+
+use crate::godot::Godot;
+use crate::process::Watched;
+use crate::{addon, repo};
+
+const CARGO_TIME_LIMIT: Duration = Duration::from_secs(3600);
+
+pub fn run(filter: Option<&str>) -> Result<()> {
+    let godot = Godot::find()?;
+    addon::build()?;
+    let mut tally = Tally::default();
+    if filter.is_none() {
+        cargo_test(&[], &mut tally)?;
+    }
+    Suite::prepare(&godot, "tests/godot")?.run(filter.unwrap_or(""), &mut tally)?;
+    if filter.is_none() {
+        cargo_test(&["--package", "xtask"], &mut tally)?;
+    }
+    println!("{tally}");
+    ensure!(tally.failures.is_empty(), "some tests failed");
+    ensure!(tally.passed + tally.skipped > 0, "no test ran");
+    let in_ci = env::var_os("CI").is_some_and(|value| !value.is_empty());
+    ensure!(tally.skipped == 0 || !in_ci, "CI allows no skipped test");
+    Ok(())
+}
+
+fn cargo_test(arguments: &[&str], tally: &mut Tally) -> Result<()> {
+    let mut command = repo::cargo();
+    command.args(["test", "--no-fail-fast"]).args(arguments);
+    let mut cargo = Watched::start(command, CARGO_TIME_LIMIT)?;
+    let failures_before = tally.failures.len();
+    while let Some(line) = cargo.next_line()? {
+        println!("{line}");
+        match line
+            .strip_prefix("test ")
+            .and_then(|it| it.split_once(" ... "))
+        {
+            Some((_, "ok")) => tally.passed += 1,
+            Some((name, "FAILED")) => tally.failures.push(name.to_owned()),
+            Some((_, outcome)) if outcome.starts_with("ignored") => tally.skipped += 1,
+            _ => {}
+        }
+    }
+    if !cargo.status()?.success() && tally.failures.len() == failures_before {
+        tally.fail("cargo test", &[]);
+    }
+    Ok(())
+}

@@ -1,0 +1,90 @@
+//! One Godot process running one test file.
+//!
+//! tests/harness/runner.gd reports through lines that start with `@@`, and judges the errors
+//! logged during a test. What it cannot see is judged here: errors before and after, leaks at
+//! exit, crashes and hangs.
+
+use std::mem;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use super::Tally;
+use crate::godot::log;
+use crate::process::Watched;
+
+/// For starting and for quitting.
+const TIME_LIMIT: Duration = Duration::from_secs(120);
+
+/// Returns the mode and the name of each test that needs another kind of process.
+pub fn run(
+    command: Command,
+    file: &str,
+    suffix: &str,
+    tally: &mut Tally,
+) -> Result<Vec<(String, String)>> {
+    let has_window = !command.get_args().any(|it| it == "--headless");
+    let mut godot = Watched::start(command, TIME_LIMIT)?;
+    let mut elsewhere = Vec::new();
+    let mut running: Option<(String, Instant)> = None;
+    let (mut test_log, mut outer_log) = (Vec::new(), Vec::new());
+    let (mut has_begun, mut is_done, mut is_clean) = (false, false, true);
+    let ending = loop {
+        let line = match godot.next_line() {
+            Ok(Some(line)) => line,
+            Ok(None) => break godot.status(),
+            Err(error) => break Err(error),
+        };
+        match *line.split(' ').collect::<Vec<_>>() {
+            ["@@elsewhere", mode, method] => elsewhere.push((mode.into(), method.into())),
+            ["@@begin", method, seconds] => {
+                godot.allow(Duration::from_secs(seconds.parse()?));
+                running = Some((format!("{file}::{method}{suffix}"), Instant::now()));
+                has_begun = true;
+            }
+            ["@@end", verdict] => {
+                godot.allow(TIME_LIMIT);
+                if let Some((name, start)) = running.take() {
+                    judge(&name, verdict, start, mem::take(&mut test_log), tally);
+                }
+            }
+            ["@@done"] => is_done = true,
+            _ if running.is_some() => test_log.push(line),
+            _ => {
+                // Graphics drivers warn of what they lack as a window opens.
+                let is_from_driver = has_window && !has_begun && log::is_warning(&line);
+                is_clean &= is_from_driver || !log::is_problem(&line);
+                outer_log.push(line);
+            }
+        }
+    };
+    let cause = match ending {
+        Err(error) => error.to_string(),
+        Ok(status) if !status.success() || !is_done => format!("Godot stopped with {status}"),
+        Ok(_) if !is_clean => "a problem was logged outside the tests".to_owned(),
+        Ok(_) => return Ok(elsewhere),
+    };
+    let (name, mut details) = match running {
+        Some((name, _)) => (name, test_log),
+        None => (format!("{file}{suffix}"), outer_log),
+    };
+    details.push(cause);
+    tally.fail(&name, &details);
+    Ok(elsewhere)
+}
+
+fn judge(name: &str, verdict: &str, start: Instant, lines: Vec<String>, tally: &mut Tally) {
+    if verdict != "passed" || lines.iter().any(|line| log::is_panic(line)) {
+        return tally.fail(name, &lines);
+    }
+    tally.pass(name, start.elapsed());
+    // Show what the test printed, but not the errors that it expected, nor their indented traces.
+    let mut in_error = false;
+    for line in lines {
+        in_error = log::is_problem(&line) || (in_error && line.starts_with([' ', '\t']));
+        if !in_error && !line.is_empty() {
+            println!("      {line}");
+        }
+    }
+}

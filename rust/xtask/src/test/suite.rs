@@ -1,0 +1,107 @@
+//! The tests inside Godot. Each file has processes of its own, so a crash or a leak names it.
+
+use std::collections::BTreeMap;
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+
+use super::{Tally, session};
+use crate::display::Display;
+use crate::godot::Godot;
+use crate::stage::Stage;
+use crate::{files, repo};
+
+const SETTINGS: &str = r#"
+[editor_plugins]
+enabled=PackedStringArray("res://tests/harness/plugin.cfg")
+"#;
+const HEADLESS: &str = "headless";
+const EDITOR: &str = "editor";
+
+pub struct Suite<'a> {
+    godot: &'a Godot,
+    stage: Stage,
+    folder: &'a str,
+    display: Option<Display>,
+}
+
+impl<'a> Suite<'a> {
+    /// Stages the tests in the checkout's `folder`.
+    pub fn prepare(godot: &'a Godot, folder: &'a str) -> Result<Self> {
+        let name = folder.replace('/', "-");
+        let stage = Stage::prepare(&name, &["tests/harness", folder], SETTINGS)?;
+        stage.import(godot)?;
+        Ok(Self {
+            godot,
+            stage,
+            folder,
+            display: None,
+        })
+    }
+
+    /// Runs the tests that match `filter`: part of a path, then perhaps `::` and part of a name.
+    pub fn run(&mut self, filter: &str, tally: &mut Tally) -> Result<()> {
+        let (path_part, method_part) = filter.split_once("::").unwrap_or((filter, ""));
+        let mut paths = files::list(&repo::root().join(self.folder))?;
+        paths.retain(|path| {
+            path.ends_with("_test.gd") && format!("{}/{path}", self.folder).contains(path_part)
+        });
+        ensure!(!paths.is_empty(), "no test file matches {path_part:?}");
+        for path in paths {
+            self.run_file(&path, method_part, tally)?;
+        }
+        Ok(())
+    }
+
+    fn run_file(&mut self, path: &str, method_part: &str, tally: &mut Tally) -> Result<()> {
+        let name = path.trim_end_matches("_test.gd");
+        let command = self.command(path, method_part, HEADLESS);
+        let mut by_mode = BTreeMap::<_, Vec<_>>::new();
+        for (mode, method) in session::run(command, name, "", tally)? {
+            by_mode.entry(mode).or_default().push(method);
+        }
+        for (mode, methods) in by_mode {
+            let mut command = self.command(path, method_part, &mode);
+            let suffix = format!(" [{mode}]");
+            if mode != EDITOR {
+                if self.display.is_none() {
+                    self.display = Display::open()?;
+                }
+                let Some(display) = &self.display else {
+                    for method in methods {
+                        tally.skip(&format!("{name}::{method}{suffix}"), "no display or Xvfb");
+                    }
+                    continue;
+                };
+                display.attach(&mut command);
+            }
+            session::run(command, name, &suffix, tally)?;
+        }
+        Ok(())
+    }
+
+    /// `mode` is headless, the editor, or the name of a renderer.
+    fn command(&self, path: &str, method_part: &str, mode: &str) -> Command {
+        let mut command = self.godot.command(self.stage.folder());
+        match mode {
+            HEADLESS => command.arg("--headless"),
+            EDITOR => command.args(["--headless", "--editor"]),
+            renderer => command
+                .args(["--rendering-method", renderer, "--audio-driver", "Dummy"])
+                .args(["--windowed", "--resolution", "640x360"]),
+        };
+        if mode != EDITOR {
+            command.args([
+                "--fixed-fps",
+                "60",
+                "--script",
+                "res://tests/harness/main.gd",
+            ]);
+        }
+        command.env("SHAMBLE_ROOT", repo::root());
+        command.arg("--");
+        command.arg(format!("--test=res://{}/{path}", self.folder));
+        command.args([format!("--only={method_part}"), format!("--mode={mode}")]);
+        command
+    }
+}

@@ -1,0 +1,72 @@
+class_name Benchmark
+extends Node
+## The base of every NAME_bench.gd. Each bench_ method runs on a new instance in the tree, and may
+## await. A release build reports few script errors, so check results with `verify`.
+
+
+## Adds a node under the benchmark, or under `parent`, and returns it.
+func add(node: Node, parent: Node = self) -> Node:
+	parent.add_child(node)
+	return node
+
+
+## The milliseconds that each of `runs` calls of `work` takes.
+func sample_ms(work: Callable, runs: int) -> Array[float]:
+	var times: Array[float] = []
+	for run in runs:
+		var start := Time.get_ticks_usec()
+		work.call()
+		times.append((Time.get_ticks_usec() - start) / 1000.0)
+	return times
+
+
+## The median milliseconds of a call of `work`.
+func time_ms(work: Callable, runs := 1) -> float:
+	return percentile(sample_ms(work, runs), 50)
+
+
+func percentile(values: Array, percent: float) -> float:
+	var sorted := values.duplicate()
+	sorted.sort()
+	return sorted[roundi((sorted.size() - 1) * percent / 100.0)]
+
+
+func geometric_mean(values: Array) -> float:
+	return exp(values.reduce(func(sum, value): return sum + log(value), 0.0) / values.size())
+
+
+## How many times `ours` goes into `theirs`, for a table.
+func ratio(theirs: float, ours: float) -> String:
+	return "%.1f×" % (theirs / ours)
+
+
+## The text of a file in the folder that SHAMBLE_MAPS names, or "" without it.
+func read_map(file: String) -> String:
+	var folder := OS.get_environment("SHAMBLE_MAPS")
+	return FileAccess.get_file_as_string(folder.path_join(file)) if folder else ""
+
+
+## Fails the run unless `condition` holds, since the time of a wrong answer means nothing.
+func verify(condition: bool, complaint: String) -> void:
+	if not condition:
+		push_error(complaint)
+
+
+## Prints a Markdown table. Floats keep at least three significant digits.
+func print_table(header: Array, rows: Array) -> void:
+	var lines := ([header] + rows).map(func(row): return row.map(_format))
+	var widths := []
+	for column in header.size():
+		widths.append(lines.map(func(line): return line[column].length()).max())
+	lines.insert(1, widths.map(func(width): return "-".repeat(width)))
+	for line in lines:
+		var cells := range(widths.size()).map(
+			func(column): return line[column].rpad(widths[column])
+		)
+		print("| %s |" % " | ".join(cells))
+
+
+func _format(value) -> String:
+	if not value is float or not is_finite(value) or value == 0.0:
+		return str(value)
+	return "%.*f" % [maxi(0, 2 - floori(log(absf(value)) / log(10.0))), value]
