@@ -2,6 +2,7 @@
 #![warn(missing_docs)]
 
 pub mod grid;
+pub mod text;
 
 pub mod crowd;
 

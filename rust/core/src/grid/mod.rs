@@ -41,6 +41,8 @@ pub struct Grid {
     /// Laid out like `solid`. Empty until a cost other than 1 is set.
     costs: Vec<f32>,
     weighted_cells: usize,
+    /// No cost is below the first or above the second.
+    cost_bounds: (f32, f32),
     history: History,
 }
 
@@ -64,11 +66,25 @@ impl Grid {
             solid: vec![true; padded.x as usize * padded.y as usize],
             costs: Vec::new(),
             weighted_cells: 0,
+            cost_bounds: (1.0, 1.0),
             history: History::default(),
         };
         for cell in region.cells() {
             let index = grid.index_unchecked(cell);
             grid.solid[index] = is_solid(cell);
+        }
+        grid
+    }
+
+    /// A copy that covers `region`. Cells that were not covered before are open.
+    pub fn resized(&self, region: Region) -> Self {
+        let mut grid = Self::from_fn(region, |cell| {
+            self.index(cell).is_some_and(|index| self.solid[index])
+        });
+        if !self.is_uniform() {
+            for cell in region.cells() {
+                grid.store_cost(grid.index_unchecked(cell), self.cost(cell));
+            }
         }
         grid
     }
@@ -104,15 +120,28 @@ impl Grid {
         if !(MIN_COST..=MAX_COST).contains(&cost) {
             return Err(GridError::Cost(cost));
         }
-        let old = self.cost_at(index);
-        if old != cost {
-            self.costs.resize(self.solid.len(), 1.0);
-            self.costs[index] = cost;
-            self.weighted_cells += usize::from(cost != 1.0);
-            self.weighted_cells -= usize::from(old != 1.0);
+        if self.store_cost(index, cost) {
             self.history.record(cell);
         }
         Ok(())
+    }
+
+    /// Returns whether the cost changed.
+    fn store_cost(&mut self, index: usize, cost: f32) -> bool {
+        let old = self.cost_at(index);
+        if old == cost {
+            return false;
+        }
+        self.costs.resize(self.solid.len(), 1.0);
+        self.costs[index] = cost;
+        self.weighted_cells += usize::from(cost != 1.0);
+        self.weighted_cells -= usize::from(old != 1.0);
+        let (lowest, highest) = self.cost_bounds;
+        self.cost_bounds = match self.weighted_cells {
+            0 => (1.0, 1.0),
+            _ => (lowest.min(cost), highest.max(cost)),
+        };
+        true
     }
 
     /// Whether every cell costs 1.

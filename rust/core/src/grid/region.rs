@@ -27,6 +27,17 @@ impl Region {
         Ok(Self { origin, size })
     }
 
+    /// The smallest region that holds all of `cells`.
+    pub fn around(cells: impl IntoIterator<Item = IVec2>) -> Result<Self, GridError> {
+        let corners = cells.into_iter().map(|cell| (cell, cell));
+        match corners.reduce(|(low, high), (cell, _)| (low.min(cell), high.max(cell))) {
+            Some((low, high)) => {
+                Self::new(low, high.saturating_sub(low).saturating_add(IVec2::ONE))
+            }
+            None => Ok(Self::default()),
+        }
+    }
+
     /// The first cell.
     pub fn origin(self) -> IVec2 {
         self.origin

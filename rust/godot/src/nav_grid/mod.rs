@@ -1,40 +1,264 @@
 //! NavGrid, the level that every mover reads.
 
+mod cells;
+mod grid_map;
+mod markers;
+mod source;
+mod state;
+mod tile_map;
+
 use std::cell::RefCell;
 
-use glam::{Affine2, Vec2};
 use godot::classes::notify::NodeNotification;
+use godot::classes::{Texture2D, TileMapLayer};
 use godot::prelude::*;
-use shamble_core::grid::Grid;
+use godot::register::info::{PropertyInfo, PropertyUsageFlags};
+use shamble_core::grid::Region;
 
-use crate::support::space::Frame;
+use crate::support::check::Member;
+use crate::support::link::Link;
+use crate::support::space::{Frame, to_core, to_godot};
+use state::{Origin, State};
+
+const CLASS: &str = "NavGrid";
 
 thread_local! {
     static IN_TREE: RefCell<Vec<InstanceId>> = const { RefCell::new(Vec::new()) };
 }
 
 /// The walls and costs of a level, shared by navigators and crowds.
+///
+/// It reads the first of [member map], [member text], [member text_file] and [member texture] that is set, when its cells are first needed. A generator or a script may fill it instead. Every [MazeNavigator], [AStarAgent] and crowd with no grid of its own uses the nearest one in the scene.
+///
+/// Cells are in the map's own coordinates and may be negative. Positions are global.
 #[derive(GodotClass)]
 #[class(tool, init, base = Node)]
 pub struct NavGrid {
-    /// The side of a cell in world units, used when there is no map.
+    /// A [TileMapLayer] or [GridMap] to read walls, costs and the frame from, or any other [Node2D] or [Node3D] whose children mark the walkable points, [member cell_size] apart. Call [method rebuild] after editing it.
     #[export]
+    #[var(set)]
+    map: Link<Node>,
+    /// The side of a cell in world units. A [TileMapLayer] or [GridMap] brings its own.
+    #[export(range = (0.01, 128.0, 0.01, or_greater))]
+    #[var(set)]
     #[init(val = 1.0)]
     cell_size: f32,
-    grid: Grid,
+    /// The cells covered. Everything outside is solid. Reading a source fits it to that source. Setting it keeps the cells that stay inside, and new cells are open.
+    #[export]
+    #[var(get, set)]
+    region: PhantomVar<Rect2i>,
+
+    /// The level as text, in the format of [method load_text].
+    #[export_group(name = "Text and Image")]
+    #[export(multiline)]
+    #[var(set)]
+    text: GString,
+    /// A file that holds the level as text. Add its extension to the export preset's filter for non-resource files.
+    #[export(file = "*.txt,*.map")]
+    #[var(set)]
+    text_file: GString,
+    /// More characters that stand for a wall in text.
+    #[export]
+    #[var(set)]
+    wall_characters: GString,
+    /// More characters that stand for floor in text.
+    #[export]
+    #[var(set)]
+    floor_characters: GString,
+    /// The level as a picture, read like the image of [method load_image].
+    #[export]
+    #[var(set)]
+    texture: Option<Gd<Texture2D>>,
+
+    /// Whether a cell of [member map] with no tile or item is solid. Turn it off for a map that holds only walls.
+    #[export_group(name = "Map Rules")]
+    #[export]
+    #[var(set)]
+    #[init(val = true)]
+    empty_is_solid: bool,
+    /// Whether a tile with a collision polygon is solid.
+    #[export_subgroup(name = "TileMapLayer")]
+    #[export]
+    #[var(set)]
+    #[init(val = true)]
+    collision_is_solid: bool,
+    /// The custom data layer that marks a tile as solid.
+    #[export]
+    #[var(set)]
+    #[init(val = "solid".into())]
+    solid_data_layer: GString,
+    /// The custom data layer that holds a tile's cost. A tile that leaves it at 0 costs 1.
+    #[export]
+    #[var(set)]
+    #[init(val = "cost".into())]
+    cost_data_layer: GString,
+    /// Further layers on which every tile is a wall.
+    #[export]
+    #[var(set)]
+    wall_layers: Array<Option<Gd<TileMapLayer>>>,
+    /// The Y coordinate of the [GridMap] cells that are walked on.
+    #[export_subgroup(name = "GridMap")]
+    #[export]
+    #[var(set)]
+    floor_level: i32,
+    /// The [MeshLibrary] items that are walls, on [member floor_level] or just above it. While it is empty, every item just above the floor is a wall.
+    #[export]
+    #[var(set)]
+    wall_items: PackedInt32Array,
+    /// The cost of each [MeshLibrary] item on [member floor_level] that does not cost 1, by item number.
+    #[export]
+    #[var(set)]
+    item_costs: VarDictionary,
+
+    /// Draws walls in red, costly cells in orange and cheap ones in green, in the editor and in the game.
+    #[export_group(name = "Debug", prefix = "debug_")]
+    #[export]
+    debug_enabled: bool,
+
+    /// In a cell, because the getter of `region` may have to read the source.
+    state: RefCell<State>,
     base: Base<Node>,
 }
 
 #[godot_api]
 impl INode for NavGrid {
     fn on_notification(&mut self, what: NodeNotification) {
-        let id = self.base().instance_id();
         match what {
-            NodeNotification::ENTER_TREE => IN_TREE.with_borrow_mut(|ids| ids.push(id)),
+            NodeNotification::ENTER_TREE => self.enlist(),
+            NodeNotification::EXTENSION_RELOADED if self.base().is_inside_tree() => self.enlist(),
             NodeNotification::EXIT_TREE => {
+                let id = self.base().instance_id();
                 IN_TREE.with_borrow_mut(|ids| ids.retain(|other| *other != id));
             }
             _ => {}
+        }
+    }
+
+    fn on_validate_property(&self, property: &mut PropertyInfo) {
+        // A region that follows from something else would be saved stale, and crop the next load.
+        let derived = self.state.borrow().origin == Origin::Replaced || self.source().is_some();
+        if derived && property.property_name == "region" {
+            property.usage = PropertyUsageFlags::EDITOR | PropertyUsageFlags::READ_ONLY;
+        }
+    }
+}
+
+#[godot_api]
+impl NavGrid {
+    #[func]
+    fn set_map(&mut self, map: Option<Gd<Node>>) {
+        if let Some(map) = map.as_ref().filter(|map| Frame::of(map).is_none()) {
+            return Member(CLASS, "map").error(format_args!("{map} is not a Node2D or Node3D"));
+        }
+        self.map = Link::to(map.as_ref());
+        self.source_changed();
+    }
+
+    #[func]
+    fn set_cell_size(&mut self, size: f32) {
+        if let Some(size) = Member(CLASS, "cell_size").in_range(size, 0.001..=100_000.0) {
+            self.cell_size = size;
+            if self.source().is_some_and(|source| source.is_markers()) {
+                self.rule_changed();
+            }
+        }
+    }
+
+    #[func]
+    fn get_region(&self) -> Rect2i {
+        self.read_if_needed();
+        let region = self.state.borrow().grid.region();
+        Rect2i::new(to_godot(region.origin()), to_godot(region.size()))
+    }
+
+    #[func]
+    fn set_region(&mut self, region: Rect2i) {
+        let region = Region::new(to_core(region.position), to_core(region.size));
+        if let Some(region) = Member(CLASS, "region").ok(region)
+            && region != self.grid().region()
+        {
+            *self.grid_mut() = self.grid().resized(region);
+        }
+    }
+
+    #[func]
+    fn set_text(&mut self, text: GString) {
+        self.text = text;
+        self.source_changed();
+    }
+
+    #[func]
+    fn set_text_file(&mut self, path: GString) {
+        self.text_file = path;
+        self.source_changed();
+    }
+
+    #[func]
+    fn set_texture(&mut self, texture: Option<Gd<Texture2D>>) {
+        self.texture = texture;
+        self.source_changed();
+    }
+
+    #[func]
+    fn set_wall_characters(&mut self, characters: GString) {
+        self.wall_characters = characters;
+        self.rule_changed();
+    }
+
+    #[func]
+    fn set_floor_characters(&mut self, characters: GString) {
+        self.floor_characters = characters;
+        self.rule_changed();
+    }
+
+    #[func]
+    fn set_empty_is_solid(&mut self, solid: bool) {
+        self.empty_is_solid = solid;
+        self.rule_changed();
+    }
+
+    #[func]
+    fn set_collision_is_solid(&mut self, solid: bool) {
+        self.collision_is_solid = solid;
+        self.rule_changed();
+    }
+
+    #[func]
+    fn set_solid_data_layer(&mut self, name: GString) {
+        self.solid_data_layer = name;
+        self.rule_changed();
+    }
+
+    #[func]
+    fn set_cost_data_layer(&mut self, name: GString) {
+        self.cost_data_layer = name;
+        self.rule_changed();
+    }
+
+    #[func]
+    fn set_wall_layers(&mut self, layers: Array<Option<Gd<TileMapLayer>>>) {
+        self.wall_layers = layers;
+        self.rule_changed();
+    }
+
+    #[func]
+    fn set_floor_level(&mut self, level: i32) {
+        self.floor_level = level;
+        self.rule_changed();
+    }
+
+    #[func]
+    fn set_wall_items(&mut self, items: PackedInt32Array) {
+        self.wall_items = items;
+        self.rule_changed();
+    }
+
+    #[func]
+    fn set_item_costs(&mut self, costs: VarDictionary) {
+        let checked = Member(CLASS, "item_costs").ok(grid_map::item_costs(&costs));
+        if checked.is_some() {
+            self.item_costs = costs;
+            self.rule_changed();
         }
     }
 }
@@ -48,21 +272,8 @@ impl NavGrid {
         })
     }
 
-    /// The walls and costs, read from their source first if that has not happened yet.
-    pub fn grid(&mut self) -> &Grid {
-        &self.grid
-    }
-
-    /// Replaces every cell. It emits nothing, so a caller may hold the guard.
-    pub fn replace_grid(&mut self, grid: Grid) {
-        self.grid = grid;
-    }
-
-    /// Where the cells lie in the world now.
-    pub fn frame(&self) -> Frame {
-        let parent = self.base().get_parent();
-        let mut frame = parent.as_ref().and_then(Frame::of).unwrap_or_default();
-        frame.to_plane *= Affine2::from_scale(Vec2::splat(self.cell_size));
-        frame
+    fn enlist(&mut self) {
+        let id = self.base().instance_id();
+        IN_TREE.with_borrow_mut(|ids| ids.push(id));
     }
 }

@@ -1,0 +1,128 @@
+//! NavGrid's cells, where they came from, and where they lie.
+
+use godot::prelude::*;
+use shamble_core::grid::Grid;
+
+use super::source::{Source, scaled};
+use super::{CLASS, NavGrid, grid_map, tile_map};
+use crate::support::check::Member;
+use crate::support::link::Link;
+use crate::support::scene::in_editor;
+use crate::support::space::Frame;
+
+/// Where the present cells came from.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Origin {
+    /// The source properties have changed, and are read when the cells are next needed.
+    #[default]
+    Unread,
+    /// The source properties, or `region` alone.
+    Properties,
+    /// A generator or a `load_` method, which only a new source or `rebuild` overrides.
+    Replaced,
+}
+
+#[derive(Default)]
+pub(super) struct State {
+    pub grid: Grid,
+    pub origin: Origin,
+    /// The map that a generator wrote to, and how many cells span one of that map's.
+    drawn_on: Option<(Link<Node>, i32)>,
+    /// Why the source could not be read.
+    pub read_error: Option<String>,
+}
+
+impl State {
+    fn replace(&mut self, grid: Grid, origin: Origin) {
+        self.grid = grid;
+        self.origin = origin;
+        self.drawn_on = None;
+        self.read_error = None;
+    }
+}
+
+impl NavGrid {
+    /// The walls and costs, read from their source first if that has not happened yet.
+    pub fn grid(&mut self) -> &Grid {
+        self.grid_mut()
+    }
+
+    /// Replaces every cell. It emits nothing, so a caller may hold the guard.
+    pub fn replace_grid(&mut self, grid: Grid) {
+        self.state.get_mut().replace(grid, Origin::Replaced);
+    }
+
+    /// Like `replace_grid`, for cells that subdivide those of a GridMap or TileMapLayer.
+    pub fn replace_grid_on(&mut self, grid: Grid, map: &Gd<Node>, cells_per_map_cell: i32) {
+        self.replace_grid(grid);
+        self.state.get_mut().drawn_on = Some((Link::to(Some(map)), cells_per_map_cell));
+    }
+
+    /// Where the cells lie in the world now.
+    pub fn frame(&self) -> Frame {
+        let state = self.state.borrow();
+        let drawn = state.drawn_on.as_ref().and_then(|(map, cells)| {
+            let frame = Self::frame_of_map(&map.get()?).ok()?;
+            Some(scaled(frame, 1.0 / *cells as f32))
+        });
+        drawn.or_else(|| self.frame_of_source()).unwrap_or_else(|| {
+            let parent = self.base().get_parent();
+            let frame = parent.as_ref().and_then(Frame::of).unwrap_or_default();
+            scaled(frame, self.cell_size)
+        })
+    }
+
+    /// The frame of a TileMapLayer or of a GridMap's level 0, or why `map` has none.
+    pub fn frame_of_map(map: &Gd<Node>) -> Result<Frame, String> {
+        match Source::of_map(map.clone()) {
+            Source::Tiles(layer) => {
+                tile_map::supported_tile_set(&layer).map_err(|cause| cause.to_string())?;
+                Ok(tile_map::frame(&layer).unwrap_or_default())
+            }
+            Source::Blocks(map) => Ok(grid_map::frame(&map, 0)),
+            _ => Err(format!("{map} is not a TileMapLayer or GridMap")),
+        }
+    }
+
+    pub(super) fn grid_mut(&mut self) -> &mut Grid {
+        self.read_if_needed();
+        &mut self.state.get_mut().grid
+    }
+
+    pub(super) fn read_if_needed(&self) {
+        if self.state.borrow().origin == Origin::Unread {
+            self.read_source();
+        }
+    }
+
+    /// A source that cannot be read leaves the cells as they are.
+    pub(super) fn read_source(&self) {
+        self.state.borrow_mut().origin = Origin::Properties;
+        let Some(source) = self.source() else { return };
+        match self.read(&source) {
+            Ok(grid) => self.state.borrow_mut().replace(grid, Origin::Properties),
+            Err(cause) => {
+                // The editor shows a warning instead, as the user may be half-way through typing.
+                if !in_editor() {
+                    Member(CLASS, source.property()).error(&cause);
+                }
+                let message = format!("{}: {cause}", source.property());
+                self.state.borrow_mut().read_error = Some(message);
+            }
+        }
+    }
+
+    pub(super) fn source_changed(&mut self) {
+        self.state.get_mut().read_error = None;
+        if self.source().is_some() {
+            self.state.get_mut().origin = Origin::Unread;
+        }
+    }
+
+    pub(super) fn rule_changed(&mut self) {
+        let state = self.state.get_mut();
+        if state.origin == Origin::Properties {
+            state.origin = Origin::Unread;
+        }
+    }
+}
