@@ -6,5 +6,6 @@ pub mod text;
 
 pub mod crowd;
 
+pub mod level;
 pub mod maze;
 pub mod roads;

@@ -1,0 +1,70 @@
+//! What mazes and towns share: sides, refused settings, and a source of chance.
+
+pub(crate) mod dice;
+mod side;
+pub(crate) mod table;
+
+use glam::IVec2;
+
+pub use side::Side;
+
+use crate::grid::{Grid, Region};
+
+/// Why a generator refused its settings.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum LevelError {
+    /// A side of the level is too short or too long.
+    #[error("size ({}, {}) must be from {min} to {max} on each side", size.x, size.y)]
+    Size {
+        /// The size asked for.
+        size: IVec2,
+        /// The shortest side that the other settings allow.
+        min: i32,
+        /// The longest side that the other settings allow.
+        max: i32,
+    },
+    /// A setting is outside its range.
+    #[error("{name} {value} must be from {min} to {max}")]
+    Setting {
+        /// The field's name.
+        name: &'static str,
+        /// The value asked for.
+        value: f64,
+        /// The lowest value allowed.
+        min: f64,
+        /// The highest value allowed.
+        max: f64,
+    },
+}
+
+pub(crate) fn check_size(size: IVec2, min: i32, max: i32) -> Result<(), LevelError> {
+    if size.min_element() < min || size.max_element() > max {
+        return Err(LevelError::Size { size, min, max });
+    }
+    Ok(())
+}
+
+pub(crate) fn check_setting<T: Into<f64>>(
+    name: &'static str,
+    value: T,
+    min: T,
+    max: T,
+) -> Result<(), LevelError> {
+    let [value, min, max] = [value, min, max].map(T::into);
+    if (min..=max).contains(&value) {
+        return Ok(());
+    }
+    Err(LevelError::Setting {
+        name,
+        value,
+        min,
+        max,
+    })
+}
+
+/// A grid from cell (0, 0), of a size that [`check_size`] has passed.
+pub(crate) fn grid_of(size: IVec2, is_solid: impl FnMut(IVec2) -> bool) -> Grid {
+    let region = Region::new(IVec2::ZERO, size).expect("the settings were checked");
+    Grid::from_fn(region, is_solid)
+}

@@ -1,0 +1,142 @@
+//! Links the junctions of a maze: the squares, one corridor wide, where corridors may meet.
+
+use glam::IVec2;
+
+use super::MazeSettings;
+use crate::level::Side;
+use crate::level::dice::Dice;
+use crate::level::table::{Network, Table, rectangle};
+
+const ROOM_STREAM: u64 = 1;
+const CORRIDOR_STREAM: u64 = 2;
+const LOOP_STREAM: u64 = 3;
+/// Enough to fill a crowded maze, and it bounds the work when the rooms cannot fit.
+const TRIES_PER_ROOM: i32 = 30;
+const NO_ROOM: u16 = u16::MAX;
+
+/// A rectangle of junctions.
+pub(super) struct Room {
+    pub corner: IVec2,
+    pub size: IVec2,
+}
+
+struct Carver {
+    junctions: Network,
+    rooms: Vec<Room>,
+    room_at: Table<u16>,
+    reached: Table<bool>,
+    /// Reached junctions that may still have an unreached neighbour, the newest last.
+    growing: Vec<IVec2>,
+}
+
+pub(super) fn carve(settings: &MazeSettings) -> (Network, Vec<Room>) {
+    let size = (settings.size - 1) / settings.pitch();
+    let mut carver = Carver {
+        junctions: Network::new(size, 0),
+        rooms: Vec::new(),
+        room_at: Table::new(size, NO_ROOM),
+        reached: Table::new(size, false),
+        growing: Vec::new(),
+    };
+    carver.place_rooms(settings);
+    carver.grow_corridors(settings);
+    carver.open_dead_ends(settings);
+    (carver.junctions, carver.rooms)
+}
+
+impl Carver {
+    fn place_rooms(&mut self, settings: &MazeSettings) {
+        let mut dice = Dice::new(settings.seed, ROOM_STREAM);
+        let space = self.junctions.size();
+        if space.min_element() < 2 {
+            return;
+        }
+        let longest = space.min(IVec2::splat((settings.room_size + 1) / settings.pitch()));
+        let mut side = |longest: i32| {
+            let longest = longest.max(2);
+            dice.between((longest / 2).max(2), longest)
+        };
+        let tries = settings.room_count * TRIES_PER_ROOM;
+        let sizes: Vec<_> = (0..tries)
+            .map(|_| IVec2::new(side(longest.x), side(longest.y)))
+            .collect();
+        for size in sizes {
+            let slack = space - size;
+            let corner = IVec2::new(dice.between(0, slack.x), dice.between(0, slack.y));
+            // The margin leaves a corridor between any two rooms.
+            let is_free = rectangle(corner - 1, size + 2)
+                .all(|place| self.room_at.get(place).is_none_or(|room| room == NO_ROOM));
+            if is_free {
+                self.add_room(Room { corner, size });
+            }
+            if self.rooms.len() == settings.room_count as usize {
+                return;
+            }
+        }
+    }
+
+    fn add_room(&mut self, room: Room) {
+        let last = room.corner + room.size - 1;
+        for place in rectangle(room.corner, room.size) {
+            self.room_at[place] = self.rooms.len() as u16;
+            if place.x < last.x {
+                self.junctions.link(place, Side::East);
+            }
+            if place.y < last.y {
+                self.junctions.link(place, Side::South);
+            }
+        }
+        self.rooms.push(room);
+    }
+
+    /// Grows a tree: from its newest tip for long corridors, from anywhere for short ones.
+    fn grow_corridors(&mut self, settings: &MazeSettings) {
+        let mut dice = Dice::new(settings.seed, CORRIDOR_STREAM);
+        let last = self.junctions.size() - 1;
+        self.reach(IVec2::new(dice.between(0, last.x), dice.between(0, last.y)));
+        while let Some(newest) = self.growing.len().checked_sub(1) {
+            let index = if dice.chance(settings.winding) {
+                newest
+            } else {
+                dice.below(newest + 1)
+            };
+            let tip = self.growing[index];
+            let unreached = Side::ALL
+                .into_iter()
+                .filter(|side| self.reached.get(tip + side.offset()) == Some(false));
+            if let Some(side) = dice.pick(unreached) {
+                self.junctions.link(tip, side);
+                self.reach(tip + side.offset());
+            } else {
+                self.growing.swap_remove(index);
+            }
+        }
+    }
+
+    /// A room is reached all at once, so it counts as one junction and adds no loop.
+    fn reach(&mut self, junction: IVec2) {
+        let (corner, size) = match self.rooms.get(usize::from(self.room_at[junction])) {
+            Some(room) => (room.corner, room.size),
+            None => (junction, IVec2::ONE),
+        };
+        for place in rectangle(corner, size) {
+            self.reached[place] = true;
+            self.growing.push(place);
+        }
+    }
+
+    fn open_dead_ends(&mut self, settings: &MazeSettings) {
+        let mut dice = Dice::new(settings.seed, LOOP_STREAM);
+        for junction in self.junctions.places() {
+            let open = self.junctions[junction];
+            if open.count_ones() != 1 || !dice.chance(settings.loop_chance) {
+                continue;
+            }
+            let inner_walls =
+                Side::among(!open).filter(|side| self.junctions.contains(junction + side.offset()));
+            if let Some(side) = dice.pick(inner_walls) {
+                self.junctions.link(junction, side);
+            }
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! Grows streets inward from the ring road.
+//!
+//! A street starts on a road, and is taken up again unless it ends well. So the network is in
+//! one piece at every moment, and has only the kinds of junction that the settings allow.
+
+use glam::IVec2;
+
+use super::TownSettings;
+use crate::level::Side;
+use crate::level::dice::Dice;
+use crate::level::table::Network;
+
+const STREET_STREAM: u64 = 1;
+/// The chance of a bend at each tile where one fits, at a straightness of 0.
+const MOST_BENDS: f32 = 0.8;
+/// The share of streets that try to be a dead end, where those are allowed.
+const DEAD_END_CHANCE: f32 = 0.3;
+
+struct Planner<'a> {
+    settings: &'a TownSettings,
+    dice: Dice,
+    roads: Network,
+    /// The block size, made smaller where it would leave a small town with no street.
+    gap: i32,
+    /// Road tiles from which no branch has been tried yet.
+    untried: Vec<IVec2>,
+    /// The steps of the street that is being laid.
+    street: Vec<(IVec2, Side)>,
+    has_street: bool,
+}
+
+pub(super) fn lay(settings: &TownSettings) -> Network {
+    let widest_gap = (settings.size.max_element() - 3) / 2;
+    let mut planner = Planner {
+        settings,
+        dice: Dice::new(settings.seed, STREET_STREAM),
+        roads: Network::new(settings.size, 0),
+        gap: settings.block_size.min(widest_gap).max(1),
+        untried: Vec::new(),
+        street: Vec::new(),
+        has_street: false,
+    };
+    planner.lay_ring();
+    while let Some(tile) = planner.dice.take(&mut planner.untried) {
+        for side in Side::ALL {
+            if planner.can_branch(tile, side) && planner.wants_branch(tile, side) {
+                planner.lay_avenue(tile, side);
+            }
+        }
+    }
+    planner.roads
+}
+
+impl Planner<'_> {
+    fn lay_ring(&mut self) {
+        let mut tile = IVec2::ZERO;
+        for side in [Side::East, Side::South, Side::West, Side::North] {
+            while self.roads.contains(tile + side.offset()) {
+                self.roads.link(tile, side);
+                self.untried.push(tile);
+                tile += side.offset();
+            }
+        }
+    }
+
+    fn can_branch(&self, tile: IVec2, side: Side) -> bool {
+        self.roads.get(tile + side.offset()) == Some(0) && self.takes_another_arm(tile)
+    }
+
+    fn takes_another_arm(&self, tile: IVec2) -> bool {
+        self.settings.crossroads || self.roads[tile].count_ones() < 3
+    }
+
+    fn wants_branch(&mut self, tile: IVec2, side: Side) -> bool {
+        let TownSettings {
+            density,
+            straightness,
+            ..
+        } = *self.settings;
+        // The fourth power keeps blocks varied until straightness is close to 1.
+        let regularity = (straightness * straightness) * (straightness * straightness);
+        if !self.is_on_lattice(tile, side) && self.dice.chance(regularity) {
+            return false;
+        }
+        // Most blocks offer many places to branch, so the plain density would split them all.
+        self.dice.chance(density * density) || (density > 0.0 && !self.has_street)
+    }
+
+    /// Whether a street from `tile` lies on one of the lines that divide the town evenly.
+    fn is_on_lattice(&self, tile: IVec2, side: Side) -> bool {
+        let axis = usize::from(side.offset().x != 0);
+        let length = self.settings.size[axis] - 1;
+        let blocks = (length / (self.gap + 1)).max(1);
+        let line = (tile[axis] * blocks + length - 1) / length;
+        line * length / blocks == tile[axis]
+    }
+
+    /// Lays a street, and goes on across the roads that it meets where crossroads are allowed.
+    fn lay_avenue(&mut self, mut tile: IVec2, mut side: Side) {
+        while let Some(end) = self.lay_street(tile, side) {
+            (tile, side) = end;
+            let crosses = self.settings.crossroads && self.can_branch(tile, side);
+            if !crosses || !self.dice.chance(self.settings.straightness) {
+                return;
+            }
+        }
+    }
+
+    /// The junction at which the street ended and its heading there, if it met a road.
+    fn lay_street(&mut self, mut tile: IVec2, mut side: Side) -> Option<(IVec2, Side)> {
+        let is_dead_end = self.settings.dead_ends && self.dice.chance(DEAD_END_CHANCE);
+        let dead_end_length = is_dead_end.then(|| self.dice.between(1, self.gap + 1) as usize);
+        let bend_chance = (1.0 - self.settings.straightness) * MOST_BENDS;
+        let mut since_bend = 0;
+        loop {
+            let next = tile + side.offset();
+            let meets_road = self.roads[next] != 0;
+            let fits = if meets_road {
+                self.takes_another_arm(next)
+            } else {
+                self.is_clear(next, side.turned(1)) && self.is_clear(next, side.turned(3))
+            };
+            if !fits {
+                self.take_up_street();
+                return None;
+            }
+            self.roads.link(tile, side);
+            self.street.push((tile, side));
+            tile = next;
+            since_bend += 1;
+            let stops = dead_end_length == Some(self.street.len()) && self.is_clear(tile, side);
+            if meets_road || stops {
+                self.keep_street();
+                return meets_road.then_some((tile, side));
+            }
+            if since_bend > self.gap && self.is_clear(tile, side) && self.dice.chance(bend_chance) {
+                side = side.turned(if self.dice.chance(0.5) { 1 } else { 3 });
+                since_bend = 0;
+            }
+        }
+    }
+
+    /// Whether a whole block fits on that side of `tile`.
+    fn is_clear(&self, tile: IVec2, side: Side) -> bool {
+        (1..=self.gap).all(|distance| self.roads.get(tile + side.offset() * distance) == Some(0))
+    }
+
+    fn keep_street(&mut self) {
+        self.has_street = true;
+        let new_tiles = self.street.drain(..).skip(1).map(|(tile, _)| tile);
+        self.untried.extend(new_tiles);
+    }
+
+    fn take_up_street(&mut self) {
+        for (tile, side) in self.street.drain(..) {
+            self.roads.unlink(tile, side);
+        }
+    }
+}
