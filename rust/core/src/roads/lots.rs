@@ -100,7 +100,11 @@ impl Town {
     pub fn tree_cells(&self, tile: IVec2) -> impl Iterator<Item = IVec2> + use<> {
         let cells = self.settings.cells_per_tile;
         let is_park = matches!(self.piece(tile), Some((Piece::Park, _)));
-        let quarters = if is_park && cells >= CELLS_FOR_TREES { 4 } else { 0 };
+        let quarters = if is_park && cells >= CELLS_FOR_TREES {
+            4
+        } else {
+            0
+        };
         let variation = self.variation(tile);
         (0..quarters).filter_map(move |quarter| {
             let bits = (variation >> (quarter * 4)) as i32;

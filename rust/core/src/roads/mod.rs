@@ -65,7 +65,12 @@ impl TownSettings {
         check_setting("park_ratio", self.park_ratio, 0.0, 1.0)?;
         check_size(self.size, 3, Town::MAX_SIDE)?;
         let fitting = Region::MAX_SIDE / self.size.max_element();
-        check_setting("at this size, cells_per_tile", self.cells_per_tile, 1, fitting)
+        check_setting(
+            "at this size, cells_per_tile",
+            self.cells_per_tile,
+            1,
+            fitting,
+        )
     }
 }
 

@@ -30,7 +30,8 @@ impl Piece {
     /// The road piece that has these openings, and the fewest clockwise quarter turns to get them.
     pub(super) fn with_connections(connections: u8) -> Option<(Self, u8)> {
         ROADS.into_iter().find_map(|(piece, open)| {
-            let turns = (0..4).find(|turns| (open << turns | open >> (4 - turns)) & 15 == connections);
+            let turns =
+                (0..4).find(|turns| (open << turns | open >> (4 - turns)) & 15 == connections);
             Some((piece, turns?))
         })
     }

@@ -41,12 +41,13 @@ pub(super) fn lay(settings: &TownSettings) -> Network {
         has_street: false,
     };
     planner.lay_ring();
-    while let Some(tile) = planner.dice.take(&mut planner.untried) {
-        for side in Side::ALL {
-            if planner.can_branch(tile, side) && planner.wants_branch(tile, side) {
-                planner.lay_avenue(tile, side);
-            }
-        }
+    // The fourth power keeps blocks varied until straightness is close to 1.
+    let squared = settings.straightness * settings.straightness;
+    let passed_over = planner.branch_out(squared * squared);
+    // Without crossroads an even lattice cannot be completed, so streets off it fill the holes.
+    if !settings.crossroads {
+        planner.untried = passed_over;
+        planner.branch_out(0.0);
     }
     planner.roads
 }
@@ -71,19 +72,29 @@ impl Planner<'_> {
         self.settings.crossroads || self.roads[tile].count_ones() < 3
     }
 
-    fn wants_branch(&mut self, tile: IVec2, side: Side) -> bool {
-        let TownSettings {
-            density,
-            straightness,
-            ..
-        } = *self.settings;
-        // The fourth power keeps blocks varied until straightness is close to 1.
-        let regularity = (straightness * straightness) * (straightness * straightness);
-        if !self.is_on_lattice(tile, side) && self.dice.chance(regularity) {
-            return false;
+    /// Tries a branch from every road tile, new ones included. Returns the tiles that were passed
+    /// over, with a chance of `regularity`, for being off the lattice.
+    fn branch_out(&mut self, regularity: f32) -> Vec<IVec2> {
+        let density = self.settings.density;
+        let mut passed_over = Vec::new();
+        while let Some(tile) = self.dice.take(&mut self.untried) {
+            for side in Side::ALL {
+                if !self.can_branch(tile, side) {
+                    continue;
+                }
+                // Most blocks offer many places to branch, so the plain density would split all.
+                let is_wanted =
+                    self.dice.chance(density * density) || (density > 0.0 && !self.has_street);
+                if !self.is_on_lattice(tile, side) && self.dice.chance(regularity) {
+                    if passed_over.last() != Some(&tile) {
+                        passed_over.push(tile);
+                    }
+                } else if is_wanted {
+                    self.lay_avenue(tile, side);
+                }
+            }
         }
-        // Most blocks offer many places to branch, so the plain density would split them all.
-        self.dice.chance(density * density) || (density > 0.0 && !self.has_street)
+        passed_over
     }
 
     /// Whether a street from `tile` lies on one of the lines that divide the town evenly.

@@ -1,0 +1,110 @@
+//! The live preview, the warnings, and the inspector's buttons with their undo.
+
+use godot::classes::{ClassDb, EditorInterface, EditorUndoRedoManager};
+use godot::global::randi;
+use godot::prelude::*;
+
+use super::lifecycle::{self, Generator, Recipe, node};
+use crate::support::scene::in_editor;
+
+/// Properties that do not change what is generated, or that are not values at all.
+const NOT_RESTORED: [&str; 4] = ["live_preview", "_written", "generate_now", "new_seed"];
+
+#[derive(Default)]
+pub struct Memory {
+    warning: Option<String>,
+    /// The properties that the level was made from, so that an undo can make it again.
+    properties: Vec<(StringName, Variant)>,
+}
+
+/// Comparing recipes on each frame catches every kind of change: an edit, its undo, a changed
+/// LevelPiece, a reloaded extension.
+pub fn process<T: Generator>(this: &mut Gd<T>) {
+    let recipe = Recipe::of(this);
+    let warning = recipe.check().err();
+    let is_live = warning.is_none() && this.bind().generates_by_itself();
+    let old = std::mem::replace(&mut this.bind_mut().state().editor.warning, warning.clone());
+    if old != warning {
+        node(this).update_configuration_warnings();
+    }
+    if is_live && lifecycle::is_stale(this, &recipe) {
+        lifecycle::generate(this);
+    }
+    if this.is_instance_valid() {
+        lifecycle::follow_scene(this);
+    }
+}
+
+pub fn warnings<T: Generator>(generator: &T) -> PackedStringArray {
+    let fault = Recipe::of(&generator.to_gd()).check().err();
+    let warning = fault.map(|fault| GString::from(&format!("Nothing is generated: {fault}.")));
+    warning.into_iter().collect()
+}
+
+pub fn remember_properties<T: Generator>(this: &mut Gd<T>) {
+    if in_editor() {
+        let properties = properties(this);
+        this.bind_mut().state().editor.properties = properties;
+    }
+}
+
+fn properties<T: Generator>(this: &Gd<T>) -> Vec<(StringName, Variant)> {
+    let class = ClassDb::singleton();
+    let list = class
+        .class_get_property_list_ex(T::CLASS)
+        .no_inheritance(true);
+    list.done()
+        .iter_shared()
+        .filter_map(|property| Some(property.get("name")?.to_string()))
+        .filter(|name| !NOT_RESTORED.contains(&name.as_str()))
+        .map(|name| (StringName::from(&name), node(this).get(&name)))
+        .collect()
+}
+
+/// Undoing it generates from the properties that the old level had, then puts today's back.
+pub fn press_generate<T: Generator>(generator: &mut T) {
+    with_action(generator, "Generate Level", |this, history| {
+        let target = node(this);
+        history.add_do_method(&target, "generate", &[]);
+        if this.bind_mut().state().level().is_none() {
+            return history.add_undo_method(&target, "clear", &[]);
+        }
+        let then = this.bind_mut().state().editor.properties.clone();
+        let changed: Vec<_> = std::iter::zip(then, properties(this))
+            .filter(|(then, now)| then != now)
+            .collect();
+        for ((name, value), _) in &changed {
+            history.add_undo_property(&target, name, value);
+        }
+        history.add_undo_method(&target, "generate", &[]);
+        for (_, (name, value)) in &changed {
+            history.add_undo_property(&target, name, value);
+        }
+    });
+}
+
+pub fn press_new_seed<T: Generator>(generator: &mut T) {
+    /// Short enough to read out and type in.
+    const SEEDS: i64 = 1_000_000;
+    with_action(generator, "New Seed", |this, history| {
+        let target = node(this);
+        history.add_do_property(&target, "seed", &(randi() % SEEDS).to_variant());
+        history.add_undo_property(&target, "seed", &target.get("seed"));
+    });
+}
+
+fn with_action<T: Generator>(
+    generator: &mut T,
+    name: &str,
+    record: impl FnOnce(&mut Gd<T>, &mut Gd<EditorUndoRedoManager>),
+) {
+    let history = in_editor().then(|| EditorInterface::singleton().get_editor_undo_redo());
+    let Some(mut history) = history.flatten() else {
+        return;
+    };
+    let mut this = generator.to_gd();
+    let _reentrant = generator.base_mut();
+    history.create_action(name);
+    record(&mut this, &mut history);
+    history.commit_action();
+}

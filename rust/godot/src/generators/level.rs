@@ -1,0 +1,122 @@
+//! A maze or a town, as the outputs see it.
+
+use glam::IVec2;
+use shamble_core::grid::Grid;
+use shamble_core::level::LevelError;
+use shamble_core::maze::{Maze, MazeSettings};
+use shamble_core::roads::{Town, TownSettings};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Settings {
+    Maze(MazeSettings),
+    Town(TownSettings),
+}
+
+impl Settings {
+    pub fn check(&self) -> Result<(), LevelError> {
+        match self {
+            Self::Maze(maze) => maze.check(),
+            Self::Town(town) => town.check(),
+        }
+    }
+
+    /// In tiles. A maze's tile is one cell.
+    pub fn size(&self) -> IVec2 {
+        match self {
+            Self::Maze(maze) => maze.size,
+            Self::Town(town) => town.size,
+        }
+    }
+
+    pub fn cells_per_tile(&self) -> i32 {
+        match self {
+            Self::Maze(_) => 1,
+            Self::Town(town) => town.cells_per_tile,
+        }
+    }
+
+    pub fn generate(&self) -> Result<Level, LevelError> {
+        Ok(match self {
+            Self::Maze(maze) => Level::Maze(Maze::generate(maze)?),
+            Self::Town(town) => Level::Town(Town::generate(town)?),
+        })
+    }
+}
+
+pub enum Level {
+    Maze(Maze),
+    Town(Town),
+}
+
+/// The pieces of a maze, in the order of MazeGenerator's kit.
+pub enum MazePiece {
+    Wall,
+    Floor,
+    Entrance,
+    Exit,
+}
+
+/// What the level asks for on one tile.
+#[derive(Clone, Copy)]
+pub struct Placement {
+    pub tile: IVec2,
+    /// An index into the generator's kit.
+    pub slot: usize,
+    /// Clockwise, seen from above.
+    pub turns: u8,
+    /// Chooses among the pieces of one slot.
+    pub variation: u32,
+}
+
+impl Level {
+    pub fn size(&self) -> IVec2 {
+        match self {
+            Self::Maze(maze) => maze.size(),
+            Self::Town(town) => town.settings().size,
+        }
+    }
+
+    pub fn to_grid(&self) -> Grid {
+        match self {
+            Self::Maze(maze) => maze.to_grid(),
+            Self::Town(town) => town.to_grid(),
+        }
+    }
+
+    pub fn placements(&self) -> impl Iterator<Item = Placement> {
+        tiles(self.size()).filter_map(|tile| self.placement(tile))
+    }
+
+    fn placement(&self, tile: IVec2) -> Option<Placement> {
+        let (slot, turns, variation) = match self {
+            Self::Maze(maze) => (maze_piece(maze, tile) as usize, 0, 0),
+            Self::Town(town) => {
+                let (piece, turns) = town.piece(tile)?;
+                (piece as usize, turns, town.variation(tile))
+            }
+        };
+        Some(Placement {
+            tile,
+            slot,
+            turns,
+            variation,
+        })
+    }
+}
+
+pub fn maze_piece(maze: &Maze, cell: IVec2) -> MazePiece {
+    if maze.is_wall(cell) {
+        MazePiece::Wall
+    } else if cell == maze.entrance() {
+        MazePiece::Entrance
+    } else if cell == maze.exit() {
+        MazePiece::Exit
+    } else {
+        MazePiece::Floor
+    }
+}
+
+/// Every tile from (0, 0), row by row.
+pub fn tiles(size: IVec2) -> impl Iterator<Item = IVec2> {
+    (0..size.y).flat_map(move |y| (0..size.x).map(move |x| IVec2::new(x, y)))
+}

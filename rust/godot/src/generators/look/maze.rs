@@ -1,0 +1,48 @@
+//! Dresses a maze: stone walls with lanterns on them, on a flagged floor.
+
+use glam::{IVec2, Vec3};
+use shamble_core::maze::Maze;
+
+use super::model::Plot;
+use super::scenery::{Batch, Instance, Scenery, lamp_map, masonry};
+use super::{Style, TILE, collision, props, texture};
+use crate::generators::level::{MazePiece, maze_piece, tiles};
+
+/// The side of a cell in metres. The shader has the same number.
+const CELL: f32 = 2.0;
+const CELLS_PER_LAMP: i32 = (TILE / CELL) as i32;
+
+pub fn dress(maze: &Maze, style: &Style) -> Scenery {
+    let height = style.wall_height * CELL;
+    let walls = collision::cover(maze.size(), CELL, |cell| maze.is_wall(cell));
+    let squares = (maze.size() + CELLS_PER_LAMP - 1) / CELLS_PER_LAMP;
+    let middle = |square: IVec2| (square.as_vec2() + 0.5) * TILE;
+    let lantern_in = |square: IVec2| {
+        let cell = tiles(IVec2::splat(2))
+            .map(|offset| square * CELLS_PER_LAMP + 1 + offset)
+            .filter(|cell| maze.is_wall(*cell) && cell.cmplt(maze.size()).all())
+            .last()?;
+        Some((cell.as_vec2() + 0.5) * CELL)
+    };
+    let mut lanterns = Batch::new("Lanterns", props::lantern());
+    for place in tiles(squares).filter_map(lantern_in) {
+        let mut lantern = Instance::at(place);
+        lantern.at += Vec3::Y * height;
+        lanterns.add(lantern);
+    }
+    let half = maze.size().as_vec2() * CELL / 2.0;
+    Scenery {
+        cells_per_metre: CELL.recip(),
+        ground: Plot { centre: half, half },
+        layout: texture(maze.size(), |cell| match maze_piece(maze, cell) {
+            MazePiece::Wall => [255, 0, 0, 255],
+            MazePiece::Entrance => [0, 255, 0, 255],
+            MazePiece::Exit => [0, 0, 255, 255],
+            MazePiece::Floor => [0, 0, 0, 255],
+        }),
+        lamps: lamp_map(squares, |square| Some(lantern_in(square)? - middle(square))),
+        batches: vec![masonry(&walls, height), lanterns],
+        obstacles: walls,
+        obstacle_height: height,
+    }
+}

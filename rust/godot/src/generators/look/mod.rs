@@ -1,0 +1,128 @@
+//! The bundled look. It is made in code, so it works wherever the addon is put and however a game
+//! is exported.
+//!
+//! Its lengths are the metres of a town whose tiles are [`TILE`] wide, scaled to fit the grid.
+//! The ground is one quad that a shader paints, and all else is instances of a few models.
+
+mod buildings;
+mod collision;
+mod maze;
+mod model;
+mod plan;
+mod props;
+mod scenery;
+mod town;
+
+use glam::IVec2;
+use godot::classes::image::Format;
+use godot::classes::{Image, ImageTexture, Shader, ShaderMaterial};
+use godot::prelude::*;
+use shamble_core::grid::Grid;
+
+use super::level::{Level, tiles};
+
+const TILE: f32 = 8.0;
+
+const COMMON: &str = include_str!("shaders/common.gdshaderinc");
+const MODELS: &str = include_str!("shaders/models.gdshaderinc");
+const TOWN_GROUND: &str = include_str!("shaders/town_ground.gdshaderinc");
+const MAZE_GROUND: &str = include_str!("shaders/maze_ground.gdshaderinc");
+
+/// The properties that the look is built from.
+#[derive(Clone, PartialEq)]
+pub struct Style {
+    pub has_collision: bool,
+    /// Of a maze, in cells.
+    pub wall_height: f32,
+    /// Round a town, in tiles.
+    pub outskirts: i32,
+}
+
+/// The properties that take effect without building again.
+pub struct Lighting {
+    pub lamp_energy: f32,
+    pub see_through_target: Option<Gd<Node3D>>,
+    pub see_through_radius: f32,
+}
+
+struct Materials {
+    ground: Gd<ShaderMaterial>,
+    models: Gd<ShaderMaterial>,
+}
+
+#[derive(Default)]
+pub struct Look {
+    /// Kept from level to level, because compiling shaders takes longer than generating.
+    materials: Option<Materials>,
+    cells_per_metre: f32,
+    /// What the shaders were last given. Giving it again would keep the editor redrawing.
+    uniforms: Option<(f32, Vector4, Transform3D)>,
+}
+
+impl Look {
+    pub fn build(&mut self, stage: &mut Gd<Node>, level: &Level, style: &Style) {
+        if stage.is_class("Node2D") {
+            return stage.add_child(&plan::draw(level));
+        }
+        let (scenery, ground_code) = match level {
+            Level::Maze(maze) => (maze::dress(maze, style), MAZE_GROUND),
+            Level::Town(town) => (town::dress(town, style), TOWN_GROUND),
+        };
+        let materials = self.materials.get_or_insert_with(|| Materials {
+            ground: material(ground_code),
+            models: material(MODELS),
+        });
+        self.cells_per_metre = scenery.cells_per_metre;
+        stage.add_child(&scenery.into_node(materials, style.has_collision));
+    }
+
+    pub fn update(&mut self, stage: &Gd<Node>, lighting: &Lighting) {
+        let (Some(materials), Ok(stage)) =
+            (&mut self.materials, stage.clone().try_cast::<Node3D>())
+        else {
+            return;
+        };
+        let target = lighting.see_through_target.as_ref();
+        let opening = target
+            .filter(|target| target.is_inside_tree())
+            .map(|target| {
+                let Vector3 { x, y, z } = target.get_global_position();
+                Vector4::new(x, y, z, lighting.see_through_radius)
+            });
+        let opening = opening.unwrap_or_default();
+        let to_world = stage.get_transform();
+        let to_world = to_world.scaled_local(Vector3::splat(self.cells_per_metre));
+        let uniforms = Some((lighting.lamp_energy, opening, to_world));
+        if std::mem::replace(&mut self.uniforms, uniforms) == uniforms {
+            return;
+        }
+        for material in [&mut materials.ground, &mut materials.models] {
+            material.set_shader_parameter("lamp_energy", &lighting.lamp_energy.to_variant());
+            material.set_shader_parameter("opening", &opening.to_variant());
+            material.set_shader_parameter("to_level", &to_world.affine_inverse().to_variant());
+        }
+    }
+}
+
+/// Makes solid the open cells on which the look puts something in the way.
+pub fn block_props(level: &Level, grid: &mut Grid) {
+    if let Level::Town(town) = level {
+        for cell in town.tiles().flat_map(|tile| town.tree_cells(tile)) {
+            grid.set_solid(cell, true).expect("trees stand in the town");
+        }
+    }
+}
+
+fn material(code: &str) -> Gd<ShaderMaterial> {
+    let mut shader = Shader::new_gd();
+    shader.set_code(&format!("shader_type spatial;\n{COMMON}{code}"));
+    let mut material = ShaderMaterial::new_gd();
+    material.set_shader(&shader);
+    material
+}
+
+fn texture(size: IVec2, pixel: impl FnMut(IVec2) -> [u8; 4]) -> Option<Gd<ImageTexture>> {
+    let bytes: Vec<u8> = tiles(size).flat_map(pixel).collect();
+    let image = Image::create_from_data(size.x, size.y, false, Format::RGBA8, &bytes.into())?;
+    ImageTexture::create_from_image(&image)
+}

@@ -1,0 +1,50 @@
+// Colours are written in sRGB, and lengths are metres of the level.
+
+const float TILE = 8.0;
+// No lamp outside the four nearest tiles can reach farther than this.
+const float LAMP_RADIUS = 5.3;
+const vec3 LAMP_COLOUR = vec3(1.0, 0.78, 0.48);
+
+uniform sampler2D lamps : filter_nearest, repeat_disable;
+uniform float lamp_energy = 1.0;
+
+// The Compatibility renderer takes sRGB, and the others take linear colours.
+vec3 for_renderer(vec3 colour, bool is_srgb) {
+	return is_srgb ? colour : pow(colour, vec3(2.2));
+}
+
+float roll(vec2 place) {
+	vec3 mixed = fract(place.xyx * vec3(0.1031, 0.1130, 0.0973));
+	mixed += dot(mixed, mixed.yzx + 33.33);
+	return fract((mixed.x + mixed.y) * mixed.z);
+}
+
+// How much of a pixel that is `blur` wide lies where `value` is under `limit`.
+float under(float value, float limit, float blur) {
+	return clamp((limit - value) / blur + 0.5, 0.0, 1.0);
+}
+
+// Lines of `width` at every whole number, which fade out in the distance instead of flickering.
+float lines(float value, float width, float blur) {
+	float nearness = abs(fract(value + 0.5) - 0.5);
+	return under(nearness, width * 0.5, blur) * min(1.0, width / blur);
+}
+
+float lamplight(vec2 place) {
+	ivec2 size = textureSize(lamps, 0);
+	ivec2 first = ivec2(floor(place / TILE - 0.5));
+	float light = 0.0;
+	for (int corner = 0; corner < 4; corner++) {
+		ivec2 tile = first + ivec2(corner & 1, corner >> 1);
+		ivec2 inside = clamp(tile, ivec2(0), size - 1);
+		vec3 lamp = texelFetch(lamps, inside, 0).rgb;
+		float away = distance(place, (vec2(inside) + lamp.xy) * TILE);
+		light += tile == inside ? lamp.z * smoothstep(LAMP_RADIUS, 0.0, away) : 0.0;
+	}
+	return light * lamp_energy;
+}
+
+// What a surface gives off: lamplight, and enough to be seen in a scene that has no light yet.
+vec3 glow(vec3 colour, float light) {
+	return colour * (0.16 + LAMP_COLOUR * light);
+}

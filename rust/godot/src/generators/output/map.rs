@@ -1,0 +1,200 @@
+//! A level written to the user's GridMap or TileMapLayer, and taken out of it again.
+
+use std::f32::consts::FRAC_PI_2;
+
+use glam::IVec2;
+use godot::classes::tile_set::TileShape;
+use godot::classes::{GridMap, TileMapLayer, TileSetAtlasSource};
+use godot::prelude::*;
+
+use super::Kit;
+use crate::generators::level::{Level, Settings, tiles};
+use crate::generators::level_piece::Part;
+use crate::nav_grid::NavGrid;
+use crate::support::space::to_godot;
+
+/// What a cell shows: a GridMap's item and two zeros, or a tile's source and atlas coordinates.
+type Art = [i32; 3];
+const EMPTY: Art = [-1; 3];
+
+pub enum Map {
+    Grid(Gd<GridMap>),
+    Tiles(Gd<TileMapLayer>),
+}
+
+/// What was written to a map. It is saved with the scene, as the map's cells are, so that a later
+/// level can still take this one out.
+#[derive(Default)]
+pub struct Written {
+    size: IVec2,
+    palette: Vec<Art>,
+    /// The user's own cells that the level covers: x, y, art and orientation.
+    covered: Vec<[i32; 6]>,
+}
+
+impl Written {
+    pub fn to_array(&self) -> PackedInt32Array {
+        if self.palette.is_empty() {
+            return PackedInt32Array::new();
+        }
+        let header = [self.size.x, self.size.y, self.palette.len() as i32];
+        let parts = [
+            &header,
+            self.palette.as_flattened(),
+            self.covered.as_flattened(),
+        ];
+        parts.concat().into()
+    }
+
+    /// Anything but the result of `to_array` reads as nothing written.
+    pub fn from_array(array: &PackedInt32Array) -> Self {
+        let read = || {
+            let (&[x, y, count], rest) = array.as_slice().split_first_chunk()?;
+            let (palette, covered) = rest.split_at_checked(usize::try_from(count).ok()? * 3)?;
+            let fits = x >= 0 && y >= 0 && x.checked_mul(y)? <= super::MOST_TILES;
+            fits.then(|| Self {
+                size: IVec2::new(x, y),
+                palette: palette.as_chunks().0.to_vec(),
+                covered: covered.as_chunks().0.to_vec(),
+            })
+        };
+        read().unwrap_or_default()
+    }
+}
+
+impl Map {
+    pub fn of(node: Gd<Node>) -> Option<Self> {
+        match node.try_cast() {
+            Ok(map) => Some(Self::Grid(map)),
+            Err(node) => node.try_cast().ok().map(Self::Tiles),
+        }
+    }
+
+    pub fn check(&self, kit: &Kit, settings: &Settings) -> Result<(), String> {
+        match self {
+            Self::Grid(map) => {
+                let library = map.get_mesh_library().ok_or("map has no mesh_library")?;
+                let items = library.get_item_list();
+                kit.check(|&Part { item, .. }| {
+                    let fault = || format!("has item {item}, which the map's mesh_library lacks");
+                    items.contains(item).then_some(()).ok_or_else(fault)
+                })
+            }
+            Self::Tiles(map) => {
+                let set = map.get_tile_set().ok_or("map has no tile_set")?;
+                NavGrid::frame_of_map(&map.clone().upcast())
+                    .map_err(|cause| format!("map: {cause}"))?;
+                let turns_pieces = matches!(settings, Settings::Town(_));
+                if turns_pieces && set.get_tile_shape() != TileShape::SQUARE {
+                    return Err("map must have square tiles, as no others can be turned".into());
+                }
+                kit.check(|part| {
+                    let (id, coords) = (part.source_id, part.atlas_coords);
+                    let source = set.has_source(id).then(|| set.get_source(id)).flatten();
+                    if source.is_some_and(|source| source.has_tile(coords)) {
+                        return Ok(());
+                    }
+                    Err(format!(
+                        "has tile {coords} of source {id}, which the map's tile_set lacks"
+                    ))
+                })
+            }
+        }
+    }
+
+    pub fn write(&mut self, level: &Level, kit: &Kit) -> Written {
+        let orientations = self.orientations();
+        let mut covered = Vec::new();
+        for placement in level.placements() {
+            let Some((part, turns)) = kit.choose(placement) else {
+                continue;
+            };
+            let tile = placement.tile;
+            let old @ [a, b, c] = self.art_at(tile);
+            if old != EMPTY {
+                covered.push([tile.x, tile.y, a, b, c, self.orientation_at(tile)]);
+            }
+            self.set(tile, self.art_of(part), orientations[usize::from(turns)]);
+        }
+        Written {
+            size: level.size(),
+            palette: kit.parts().map(|part| self.art_of(part)).collect(),
+            covered,
+        }
+    }
+
+    /// Takes a level out and puts back what it covered. Cells painted over it since then stay.
+    pub fn erase(&mut self, written: &Written) {
+        for tile in tiles(written.size) {
+            if written.palette.contains(&self.art_at(tile)) {
+                self.set(tile, EMPTY, 0);
+            }
+        }
+        for &[x, y, a, b, c, orientation] in &written.covered {
+            let tile = IVec2::new(x, y);
+            if self.art_at(tile) == EMPTY {
+                self.set(tile, [a, b, c], orientation);
+            }
+        }
+    }
+
+    /// The map's own code for each number of clockwise quarter turns.
+    fn orientations(&self) -> [i32; 4] {
+        const FLIP_H: i32 = TileSetAtlasSource::TRANSFORM_FLIP_H;
+        const FLIP_V: i32 = TileSetAtlasSource::TRANSFORM_FLIP_V;
+        const TRANSPOSE: i32 = TileSetAtlasSource::TRANSFORM_TRANSPOSE;
+        match self {
+            Self::Grid(map) => [0.0, 1.0, 2.0, 3.0].map(|turns| {
+                let basis = Basis::from_axis_angle(Vector3::DOWN, turns * FRAC_PI_2);
+                map.get_orthogonal_index_from_basis(basis)
+            }),
+            Self::Tiles(_) => [0, TRANSPOSE | FLIP_H, FLIP_H | FLIP_V, TRANSPOSE | FLIP_V],
+        }
+    }
+
+    fn art_of(&self, part: &Part) -> Art {
+        match self {
+            Self::Grid(_) => [part.item, 0, 0],
+            Self::Tiles(_) => [part.source_id, part.atlas_coords.x, part.atlas_coords.y],
+        }
+    }
+
+    fn art_at(&self, tile: IVec2) -> Art {
+        match self {
+            Self::Grid(map) => match map.get_cell_item(on_floor(tile)) {
+                -1 => EMPTY,
+                item => [item, 0, 0],
+            },
+            Self::Tiles(map) => {
+                let coords = map.get_cell_atlas_coords(to_godot(tile));
+                [map.get_cell_source_id(to_godot(tile)), coords.x, coords.y]
+            }
+        }
+    }
+
+    fn orientation_at(&self, tile: IVec2) -> i32 {
+        match self {
+            Self::Grid(map) => map.get_cell_item_orientation(on_floor(tile)),
+            Self::Tiles(map) => map.get_cell_alternative_tile(to_godot(tile)),
+        }
+    }
+
+    fn set(&mut self, tile: IVec2, [id, x, y]: Art, orientation: i32) {
+        match self {
+            Self::Grid(map) => map
+                .set_cell_item_ex(on_floor(tile), id)
+                .orientation(orientation)
+                .done(),
+            Self::Tiles(map) => map
+                .set_cell_ex(to_godot(tile))
+                .source_id(id)
+                .atlas_coords(Vector2i::new(x, y))
+                .alternative_tile(orientation)
+                .done(),
+        }
+    }
+}
+
+fn on_floor(tile: IVec2) -> Vector3i {
+    Vector3i::new(tile.x, 0, tile.y)
+}

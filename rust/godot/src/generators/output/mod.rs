@@ -1,0 +1,92 @@
+//! Where a level goes besides the grid.
+
+mod kit;
+pub mod map;
+pub mod scenes;
+
+use glam::IVec2;
+use godot::prelude::*;
+use godot::register::info::{PropertyInfo, PropertyUsageFlags};
+
+pub use kit::{Kit, Slot};
+
+use super::level::Settings;
+use super::look::Style;
+use map::Map;
+
+pub const BUNDLED: i32 = 0;
+pub const MAP: i32 = 1;
+pub const SCENES: i32 = 2;
+pub const NONE: i32 = 3;
+
+/// The most tiles that are drawn or written to a map, which takes a few seconds.
+const MOST_TILES: i32 = 1024 * 1024;
+/// Each costs at least a node.
+const MOST_SCENES: i32 = 256 * 256;
+
+#[derive(Clone, PartialEq)]
+pub enum Output {
+    Bundled(Style),
+    Map(Option<InstanceId>, Kit),
+    Scenes(Kit),
+    None,
+}
+
+impl Output {
+    pub fn new(mode: i64, style: Style, map: Option<Gd<Node>>, kit: impl Fn() -> Kit) -> Self {
+        match mode as i32 {
+            BUNDLED => Self::Bundled(style),
+            MAP => Self::Map(map.map(|map| map.instance_id()), kit()),
+            SCENES => Self::Scenes(kit()),
+            _ => Self::None,
+        }
+    }
+
+    /// The node that the tiles are written to.
+    pub fn map(&self) -> Option<Gd<Node>> {
+        match self {
+            Self::Map(map, _) => Gd::try_from_instance_id((*map)?).ok(),
+            _ => None,
+        }
+    }
+
+    /// Why a level with these settings cannot go here.
+    pub fn check(&self, settings: &Settings, is_2d: bool) -> Result<(), String> {
+        let size = settings.size();
+        let most = match self {
+            Self::Bundled(_) | Self::Map(..) => MOST_TILES,
+            Self::Scenes(_) => MOST_SCENES,
+            Self::None => i32::MAX,
+        };
+        if size.element_product() > most {
+            let IVec2 { x, y } = size;
+            return Err(format!(
+                "size ({x}, {y}) has more than the {most} tiles that this output can hold"
+            ));
+        }
+        match self {
+            Self::Map(_, kit) => {
+                let map = self.map().and_then(Map::of);
+                map.ok_or("map must be a GridMap or a TileMapLayer")?
+                    .check(kit, settings)
+            }
+            Self::Scenes(kit) => scenes::check(kit, is_2d),
+            Self::Bundled(_) | Self::None => Ok(()),
+        }
+    }
+}
+
+/// Hides from the inspector the properties that `mode` does not use.
+pub fn hide_unused(mode: i64, property: &mut PropertyInfo) {
+    let name = property.property_name.to_string();
+    let modes: &[i32] = match name.as_str() {
+        "map" => &[MAP],
+        "collision_enabled" | "lamp_energy" | "outskirts" | "wall_height" => &[BUNDLED],
+        "see_through_target" | "see_through_radius" => &[BUNDLED],
+        _ if name.ends_with("_piece") || name.ends_with("_pieces") => &[MAP, SCENES],
+        _ => return,
+    };
+    if !modes.contains(&(mode as i32)) {
+        property.usage = PropertyUsageFlags::NO_EDITOR;
+    }
+}

@@ -1,0 +1,399 @@
+//! RoadGenerator.
+
+mod queries;
+
+use godot::classes::notify::NodeNotification;
+use godot::global::Error;
+use godot::prelude::*;
+use godot::register::info::PropertyInfo;
+use shamble_core::roads::{Piece, Town, TownSettings};
+
+use super::editor;
+use super::level::Settings;
+use super::level_piece::LevelPiece;
+use super::lifecycle::{self, Generator, State};
+use super::look::{Lighting, Style};
+use super::output::map::Written;
+use super::output::{self, Kit, Output, Slot};
+use super::{assign, checked_size};
+use crate::nav_grid::NavGrid;
+use crate::support::check::Member;
+use crate::support::link::Link;
+use crate::support::scene::in_editor;
+use crate::support::space::to_core;
+
+/// Makes a town from a seed, shows it, and fills a [NavGrid] with it.
+///
+/// A ring road runs round the edge and streets branch inward. Every opening meets another, and all roads are connected. The tiles between them are lots: buildings, which are solid, and parks. North is -Z in 3D and -Y in 2D.
+#[derive(GodotClass)]
+#[class(tool, init, base = Node)]
+pub struct RoadGenerator {
+    /// Generates now, with undo. Use it when [member live_preview] is off.
+    #[export_tool_button(fn = editor::press_generate, name = "Generate", icon = "Reload")]
+    generate_now: PhantomVar<Callable>,
+    /// Picks a random [member seed], with undo.
+    #[export_tool_button(fn = editor::press_new_seed, name = "New Seed", icon = "RandomNumberGenerator")]
+    new_seed: PhantomVar<Callable>,
+    /// The grid to fill from cell (0, 0). Left empty, it is the nearest one in the scene.
+    #[export]
+    grid: Link<NavGrid>,
+    /// The same seed and settings give the same town on every platform and in every release.
+    #[export]
+    seed: i64,
+    /// In tiles, the ring road included.
+    #[export]
+    #[var(set)]
+    #[init(val = Vector2i::splat(20))]
+    size: Vector2i,
+    /// Grid cells along one side of a tile, which is the width of a street.
+    #[export(range = (1.0, 64.0, 1.0))]
+    #[var(set)]
+    #[init(val = 8)]
+    cells_per_tile: i64,
+    /// Generates on entering the scene tree, before any node of the scene is ready. After that, changes take effect when you call [method generate].
+    #[export]
+    #[init(val = true)]
+    auto_generate: bool,
+    /// In the editor, generates again whenever a property changes.
+    #[export]
+    #[init(val = true)]
+    live_preview: bool,
+
+    /// From 0, the ring road alone, to 1, a street wherever one fits.
+    #[export_group(name = "Layout")]
+    #[export(range = (0.0, 1.0, 0.01))]
+    #[var(set)]
+    #[init(val = 0.7)]
+    density: f64,
+    /// The fewest lots between two parallel streets.
+    #[export(range = (1.0, 32.0, 1.0, suffix = "tiles"))]
+    #[var(set)]
+    #[init(val = 2)]
+    block_size: i64,
+    /// From 0, streets that bend wherever they can, to 1, straight ones at even distances.
+    #[export(range = (0.0, 1.0, 0.01))]
+    #[var(set)]
+    #[init(val = 0.7)]
+    straightness: f64,
+    /// Whether four streets may meet. With this and [member dead_ends] off, there are only straights, corners and T-junctions.
+    #[export]
+    crossroads: bool,
+    /// Whether a street may end without meeting another.
+    #[export]
+    dead_ends: bool,
+    /// About what share of the lots are parks.
+    #[export(range = (0.0, 1.0, 0.01))]
+    #[var(set)]
+    #[init(val = 0.12)]
+    park_ratio: f64,
+
+    /// What is built besides the grid: one of the [code]OUTPUT_[/code] constants.
+    #[export_group(name = "Output")]
+    #[export(enum = (Bundled = 0, Map = 1, Scenes = 2, None = 3))]
+    #[var(set)]
+    output: i64,
+    /// The [GridMap] or [TileMapLayer] that [constant OUTPUT_MAP] writes to. The grid is laid over it, whatever its [member NavGrid.cell_size].
+    #[export]
+    map: Link<Node>,
+    /// The width of the woods that the bundled look puts round the town. They are outside the grid.
+    #[export(range = (0.0, 16.0, 1.0, suffix = "tiles"))]
+    #[var(set)]
+    #[init(val = 1)]
+    outskirts: i64,
+    /// Gives the bundled look a floor and solid walls on physics layer 1.
+    #[export]
+    #[init(val = true)]
+    collision_enabled: bool,
+    /// How brightly the bundled look's lamps and windows shine. Use 0 for daytime.
+    #[export(range = (0.0, 4.0, 0.01))]
+    #[var(set)]
+    #[init(val = 1.0)]
+    lamp_energy: f64,
+    /// The bundled look is cut away where it would hide this node from the camera.
+    #[export]
+    see_through_target: Link<Node3D>,
+    /// The radius of the opening round [member see_through_target].
+    #[export(range = (0.5, 20.0, 0.1, or_greater, suffix = "m"))]
+    #[var(set)]
+    #[init(val = 4.0)]
+    see_through_radius: f64,
+
+    /// A road that is open to the north and south. It is needed.
+    #[export_group(name = "Pieces")]
+    #[export]
+    straight_piece: Option<Gd<LevelPiece>>,
+    /// A road that is open to the north and east. It is needed.
+    #[export]
+    corner_piece: Option<Gd<LevelPiece>>,
+    /// A road that is open to the north, east and west. It is needed.
+    #[export]
+    t_junction_piece: Option<Gd<LevelPiece>>,
+    /// A road that is open on every side. It is needed with [member crossroads].
+    #[export]
+    crossroads_piece: Option<Gd<LevelPiece>>,
+    /// A road that is open to the north. It is needed with [member dead_ends].
+    #[export]
+    dead_end_piece: Option<Gd<LevelPiece>>,
+    /// Buildings that face north. Each lot gets one, chosen by the seed. With none, the lots are left empty.
+    #[export]
+    building_pieces: Array<Option<Gd<LevelPiece>>>,
+    /// Parks that face north, chosen like [member building_pieces].
+    #[export]
+    park_pieces: Array<Option<Gd<LevelPiece>>>,
+
+    /// What was last written to [member map], so that the next level can replace just that.
+    #[var(rename = _written, get = _get_written, set = _set_written, usage_flags = [STORAGE, INTERNAL])]
+    written: PhantomVar<PackedInt32Array>,
+    state: State,
+    base: Base<Node>,
+}
+
+#[godot_api]
+impl INode for RoadGenerator {
+    fn on_notification(&mut self, what: NodeNotification) {
+        lifecycle::notify(self, what);
+    }
+
+    fn on_validate_property(&self, property: &mut PropertyInfo) {
+        output::hide_unused(self.output, property);
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        editor::warnings(self)
+    }
+}
+
+#[godot_api]
+impl RoadGenerator {
+    /// Shows the level in the addon's own style, with nothing to set up. In 2D it is a flat plan.
+    #[constant]
+    const OUTPUT_BUNDLED: i32 = output::BUNDLED;
+    /// Writes your pieces to [member map].
+    #[constant]
+    const OUTPUT_MAP: i32 = output::MAP;
+    /// Places your pieces' scenes, as internal children.
+    #[constant]
+    const OUTPUT_SCENES: i32 = output::SCENES;
+    /// Only fills the grid.
+    #[constant]
+    const OUTPUT_NONE: i32 = output::NONE;
+
+    /// The tile is outside the town.
+    #[constant]
+    const PIECE_NONE: i32 = -1;
+    /// A road that is open to the north and south before it is turned.
+    #[constant]
+    const PIECE_STRAIGHT: i32 = Piece::Straight as i32;
+    /// A road that is open to the north and east before it is turned.
+    #[constant]
+    const PIECE_CORNER: i32 = Piece::Corner as i32;
+    /// A road that is open to the north, east and west before it is turned.
+    #[constant]
+    const PIECE_T_JUNCTION: i32 = Piece::TJunction as i32;
+    /// A road that is open on every side.
+    #[constant]
+    const PIECE_CROSSROADS: i32 = Piece::Crossroads as i32;
+    /// A road that is open to the north before it is turned.
+    #[constant]
+    const PIECE_DEAD_END: i32 = Piece::DeadEnd as i32;
+    /// A solid lot. It faces north before it is turned.
+    #[constant]
+    const PIECE_BUILDING: i32 = Piece::Building as i32;
+    /// An open lot that can be walked to. It faces north before it is turned.
+    #[constant]
+    const PIECE_PARK: i32 = Piece::Park as i32;
+
+    /// Emitted when a new level is in place. For the level of [member auto_generate] it comes at the end of the frame, when the whole scene is ready.
+    #[signal]
+    fn generated();
+
+    /// Makes the level, fills the grid, and replaces what this node built before. If a setting or a piece is at fault, it logs why and leaves the old level in place.
+    #[func(gd_self)]
+    fn generate(mut this: Gd<Self>) -> Error {
+        lifecycle::generate(&mut this)
+    }
+
+    /// Removes what this node built, and puts back the cells of [member map] that it covered. The grid keeps its walls.
+    #[func(gd_self)]
+    fn clear(mut this: Gd<Self>) {
+        lifecycle::clear(&mut this);
+    }
+
+    #[func]
+    fn set_size(&mut self, value: Vector2i) {
+        assign(
+            &mut self.size,
+            checked_size(member("size"), value, Town::MAX_SIDE),
+        );
+    }
+
+    #[func]
+    fn set_cells_per_tile(&mut self, value: i64) {
+        assign(
+            &mut self.cells_per_tile,
+            member("cells_per_tile").in_range(value, 1..=64),
+        );
+    }
+
+    #[func]
+    fn set_density(&mut self, value: f64) {
+        assign(
+            &mut self.density,
+            member("density").in_range(value, 0.0..=1.0),
+        );
+    }
+
+    #[func]
+    fn set_block_size(&mut self, value: i64) {
+        assign(
+            &mut self.block_size,
+            member("block_size").in_range(value, 1..=32),
+        );
+    }
+
+    #[func]
+    fn set_straightness(&mut self, value: f64) {
+        assign(
+            &mut self.straightness,
+            member("straightness").in_range(value, 0.0..=1.0),
+        );
+    }
+
+    #[func]
+    fn set_park_ratio(&mut self, value: f64) {
+        assign(
+            &mut self.park_ratio,
+            member("park_ratio").in_range(value, 0.0..=1.0),
+        );
+    }
+
+    #[func]
+    fn set_outskirts(&mut self, value: i64) {
+        assign(
+            &mut self.outskirts,
+            member("outskirts").in_range(value, 0..=16),
+        );
+    }
+
+    #[func]
+    fn set_output(&mut self, value: i64) {
+        assign(&mut self.output, member("output").in_range(value, 0..=3));
+        self.base_mut().notify_property_list_changed();
+    }
+
+    #[func]
+    fn set_lamp_energy(&mut self, value: f64) {
+        assign(
+            &mut self.lamp_energy,
+            member("lamp_energy").in_range(value, 0.0..=16.0),
+        );
+    }
+
+    #[func]
+    fn set_see_through_radius(&mut self, value: f64) {
+        assign(
+            &mut self.see_through_radius,
+            member("see_through_radius").in_range(value, 0.0..=1000.0),
+        );
+    }
+
+    #[func]
+    fn _get_written(&self) -> PackedInt32Array {
+        self.state.written.to_array()
+    }
+
+    #[func]
+    fn _set_written(&mut self, array: PackedInt32Array) {
+        self.state.written = Written::from_array(&array);
+    }
+}
+
+impl RoadGenerator {
+    /// In the order of `Piece`.
+    fn kit(&self) -> Kit {
+        Kit(vec![
+            Slot::new("straight_piece", true, self.straight_piece.clone()),
+            Slot::new("corner_piece", true, self.corner_piece.clone()),
+            Slot::new("t_junction_piece", true, self.t_junction_piece.clone()),
+            Slot::new(
+                "crossroads_piece",
+                self.crossroads,
+                self.crossroads_piece.clone(),
+            ),
+            Slot::new(
+                "dead_end_piece",
+                self.dead_ends,
+                self.dead_end_piece.clone(),
+            ),
+            Slot::new(
+                "building_pieces",
+                false,
+                self.building_pieces.iter_shared().flatten(),
+            ),
+            Slot::new(
+                "park_pieces",
+                false,
+                self.park_pieces.iter_shared().flatten(),
+            ),
+        ])
+    }
+}
+
+impl Generator for RoadGenerator {
+    const CLASS: &'static str = "RoadGenerator";
+
+    fn settings(&self) -> Settings {
+        let mut town = TownSettings::default();
+        town.size = to_core(self.size);
+        town.seed = self.seed as u64;
+        town.cells_per_tile = self.cells_per_tile as i32;
+        town.density = self.density as f32;
+        town.block_size = self.block_size as i32;
+        town.straightness = self.straightness as f32;
+        town.crossroads = self.crossroads;
+        town.dead_ends = self.dead_ends;
+        town.park_ratio = self.park_ratio as f32;
+        Settings::Town(town)
+    }
+
+    fn output(&self) -> Output {
+        let style = Style {
+            has_collision: self.collision_enabled,
+            wall_height: 0.0,
+            outskirts: self.outskirts as i32,
+        };
+        Output::new(self.output, style, self.map.get(), || self.kit())
+    }
+
+    fn lighting(&self) -> Lighting {
+        Lighting {
+            lamp_energy: self.lamp_energy as f32,
+            see_through_target: self.see_through_target.get(),
+            see_through_radius: self.see_through_radius as f32,
+        }
+    }
+
+    fn linked_grid(&self) -> Option<Gd<NavGrid>> {
+        self.grid.get()
+    }
+
+    fn linked_map(&self) -> Option<Gd<Node>> {
+        self.map.get()
+    }
+
+    fn generates_by_itself(&self) -> bool {
+        if in_editor() {
+            self.live_preview
+        } else {
+            self.auto_generate
+        }
+    }
+
+    fn state(&mut self) -> &mut State {
+        &mut self.state
+    }
+}
+
+fn member(name: &'static str) -> Member {
+    Member(RoadGenerator::CLASS, name)
+}
