@@ -54,12 +54,22 @@ func screenshot(file_name := "") -> Image:
 	await RenderingServer.frame_post_draw
 	var image := get_viewport().get_texture().get_image()
 	if file_name:
-		var folder := OS.get_environment("SHAMBLE_ROOT").path_join("target/screenshots")
+		var folder := checkout_path("target/screenshots")
 		DirAccess.make_dir_recursive_absolute(folder)
 		var renderer := RenderingServer.get_current_rendering_method()
 		image.save_png(folder.path_join("%s.%s.png" % [file_name, renderer]))
 	await get_tree().process_frame
 	return image
+
+
+## Says what the test is doing. The latest text is shown if Godot then crashes or hangs.
+func report_progress(text: String) -> void:
+	print("@@progress ", text.c_escape())
+
+
+## The path of a file in the checkout, which the tests' own project is not.
+func checkout_path(relative: String) -> String:
+	return OS.get_environment("SHAMBLE_ROOT").path_join(relative)
 
 
 ## Returns an array that gains the arguments of each emission from now on, as an array.

@@ -1,20 +1,24 @@
 //! The folder that a user copies, and the library in it.
 
-use std::env::consts::{ARCH, DLL_PREFIX, DLL_SUFFIX, OS};
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX, OS};
 use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::{files, process, repo};
+use crate::godot::ARCHITECTURE;
+use crate::{files, notices, process, repo};
 
 /// Where the addon lies in any Godot project.
 pub const FOLDER: &str = "addons/shamble";
 
+pub fn folder() -> PathBuf {
+    repo::godot_project().join(FOLDER)
+}
+
 /// This platform's library, as shamble.gdextension names it.
 pub fn library() -> PathBuf {
-    let arch = if ARCH == "aarch64" { "arm64" } else { ARCH };
-    let name = format!("{DLL_PREFIX}shamble.{OS}.{arch}{DLL_SUFFIX}");
-    repo::godot_project().join(FOLDER).join("bin").join(name)
+    let name = format!("{DLL_PREFIX}shamble.{OS}.{ARCHITECTURE}{DLL_SUFFIX}");
+    folder().join("bin").join(name)
 }
 
 /// One optimised library serves the editor and exports, since a crowd is unusable without that.
@@ -25,5 +29,7 @@ pub fn build() -> Result<()> {
             .env("CARGO_TARGET_DIR", repo::target()),
     )?;
     let built = repo::target().join(format!("release/{DLL_PREFIX}shamble{DLL_SUFFIX}"));
-    files::copy_if_changed(&built, &library())
+    files::copy_if_changed(&built, &library())?;
+    files::copy_if_changed(&repo::root().join("LICENSE"), &folder().join("LICENSE"))?;
+    notices::update(&folder().join("THIRD-PARTY-NOTICES.md"))
 }

@@ -1,14 +1,12 @@
 //! `cargo xtask bench`: the scripts of tests/bench, in an exported release game.
 
 use std::process::Command;
-use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
 use crate::godot::{Godot, log};
-use crate::process::{self, Watched};
 use crate::stage::{self, Stage};
-use crate::{addon, export, files, repo};
+use crate::{addon, export, files, process};
 
 /// A release game runs only its main scene, and holds its output back unless told not to.
 const SETTINGS: &str = r#"
@@ -16,8 +14,6 @@ const SETTINGS: &str = r#"
 run/main_scene="res://tests/harness/bench_runner.tscn"
 run/flush_stdout_on_print=true
 "#;
-/// A script error can leave Godot idle for good.
-const SILENCE_LIMIT: Duration = Duration::from_secs(900);
 
 pub fn run(filter: Option<&str>, only_export: bool) -> Result<()> {
     let mut command = prepare()?;
@@ -27,15 +23,7 @@ pub fn run(filter: Option<&str>, only_export: bool) -> Result<()> {
         println!("{}", process::line(&command));
         return Ok(());
     }
-    let mut game = Watched::start(command, SILENCE_LIMIT)?;
-    let mut is_clean = true;
-    while let Some(line) = game.next_line()? {
-        println!("{line}");
-        is_clean &= !log::is_problem(&line);
-        game.allow(SILENCE_LIMIT);
-    }
-    ensure!(is_clean && game.status()?.success(), "a benchmark failed");
-    Ok(())
+    log::run_aloud(command)
 }
 
 /// The program that runs the benchmarks.
@@ -59,8 +47,5 @@ fn prepare() -> Result<Command> {
     let library = addon::library();
     let name = library.file_name().context("the library has a name")?;
     files::copy_if_changed(&library, &folder.join(name))?;
-    let mut command = Command::new(export::program(&folder));
-    command.current_dir(repo::root());
-    command.env("GODOT_SILENCE_ROOT_WARNING", "1");
-    Ok(command)
+    Ok(export::command(&folder))
 }

@@ -1,16 +1,16 @@
 //! Somewhere to open a window.
 
-use std::env;
 use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 
 use crate::process::{self, Watched};
+use crate::repo;
 
 /// Whether the user has a screen.
 pub fn is_present() -> bool {
-    let is_set = |name| env::var_os(name).is_some_and(|value| !value.is_empty());
+    let is_set = |name| repo::setting(name).is_some();
     cfg!(any(windows, target_os = "macos")) || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
 }
 
@@ -26,7 +26,7 @@ impl Display {
         if is_present() {
             return Ok(Some(Self::Real));
         }
-        let Some(xvfb) = process::find_on_path("Xvfb") else {
+        let Some(xvfb) = process::on_path("Xvfb").into_iter().next() else {
             return Ok(None);
         };
         // The server picks a free number, and prints it when it is ready.

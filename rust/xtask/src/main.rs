@@ -1,13 +1,21 @@
 //! The command line of `cargo xtask`.
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use xtask::{addon, bench, test};
+use xtask::{addon, bench, lint, package, play, test};
 
 xflags::xflags! {
     /// Builds, tests, plays and packages Shamble.
     cmd xtask {
+        /// Play the sample game. With no display, its bot plays.
+        cmd play {
+            /// How many seconds the bot plays for (default 20).
+            optional --seconds seconds: u32
+        }
+        /// Open the sample project in Godot's editor.
+        cmd editor {}
         /// Build the optimised addon in godot-project/addons/shamble.
         cmd build {}
         /// Run every test, or only the tests inside Godot that match.
@@ -21,6 +29,18 @@ xflags::xflags! {
             optional filter: String
             /// Only export, and print the command line that runs the benchmarks.
             optional --no-run
+        }
+        /// Check the format, lints and types of all Rust and GDScript.
+        cmd lint {
+            /// Format the code, and add missing .uid and .import files.
+            optional --fix
+        }
+        /// Write the addon to target/package/shamble-VERSION.zip.
+        cmd package {}
+        /// Put the addon into a Godot project.
+        cmd install {
+            /// The folder that holds project.godot.
+            required project: PathBuf
         }
     }
 }
@@ -37,6 +57,11 @@ fn main() -> ExitCode {
 
 fn run(command: XtaskCmd) -> Result<()> {
     match command {
+        XtaskCmd::Play(flags) => play::game(flags.seconds.unwrap_or(20)),
+        XtaskCmd::Editor(_) => play::editor(),
+        XtaskCmd::Lint(flags) => lint::run(flags.fix),
+        XtaskCmd::Package(_) => package::zip().map(drop),
+        XtaskCmd::Install(flags) => package::install(&flags.project),
         XtaskCmd::Build(_) => addon::build(),
         XtaskCmd::Test(flags) => test::run(flags.filter.as_deref()),
         XtaskCmd::Bench(flags) => bench::run(flags.filter.as_deref(), flags.no_run),

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -41,10 +41,12 @@ pub fn line(command: &Command) -> String {
     words.collect::<Vec<_>>().join(" ")
 }
 
-pub fn find_on_path(name: &str) -> Option<PathBuf> {
-    env::split_paths(&env::var_os("PATH")?)
+/// Every program of that name on PATH, first choice first.
+pub fn on_path(name: &str) -> Vec<PathBuf> {
+    env::split_paths(&env::var_os("PATH").unwrap_or_default())
         .map(|folder| folder.join(format!("{name}{}", env::consts::EXE_SUFFIX)))
-        .find(|path| path.is_file())
+        .filter(|path| path.is_file())
+        .collect()
 }
 
 fn cannot_start(command: &Command) -> String {
@@ -88,7 +90,7 @@ impl Watched {
     /// The next line, `None` at the end, or an error once the time is up.
     pub fn next_line(&mut self) -> Result<Option<String>> {
         while self.waited < self.limit {
-            let start = std::time::Instant::now();
+            let start = Instant::now();
             let received = self.lines.recv_timeout(POLL);
             // Anything longer means that we were suspended, and the program with us.
             self.waited += start.elapsed().min(2 * POLL);

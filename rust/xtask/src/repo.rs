@@ -1,4 +1,4 @@
-//! Where things are in the checkout.
+//! Where things are, in the checkout and round it.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -17,6 +17,23 @@ pub fn target() -> PathBuf {
 
 pub fn godot_project() -> PathBuf {
     root().join("godot-project")
+}
+
+/// The user's folder for the programs that we install.
+pub fn cache() -> PathBuf {
+    let home = env::home_dir().unwrap_or_else(target);
+    let (variable, default) = match env::consts::OS {
+        "windows" => ("LOCALAPPDATA", "AppData/Local"),
+        "macos" => ("XDG_CACHE_HOME", "Library/Caches"),
+        _ => ("XDG_CACHE_HOME", ".cache"),
+    };
+    let folder = setting(variable).map_or(home.join(default), PathBuf::from);
+    folder.join("shamble")
+}
+
+/// An environment variable, unless it is empty.
+pub fn setting(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.is_empty())
 }
 
 /// The cargo that started us, working in the root.

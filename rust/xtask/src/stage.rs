@@ -1,4 +1,4 @@
-//! A working copy of godot-project under target/, so that tests leave the real one clean.
+//! godot-project, or a working copy of it under target/ that keeps tests out of the real one.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -20,14 +20,23 @@ pub struct Stage {
 }
 
 impl Stage {
+    /// godot-project itself.
+    pub fn original() -> Result<Self> {
+        let folder = repo::godot_project();
+        let paths = files::list(&folder)?.into_iter();
+        let sources = paths
+            .map(|path| (path.clone(), folder.join(path)))
+            .collect();
+        Ok(Self { folder, sources })
+    }
+
     /// Brings target/stage/`name` up to date: godot-project, the checkout's `extra` folders at
     /// their own paths, and `settings` in place of the project's where both have one.
     pub fn prepare(name: &str, extra: &[&str], settings: &str) -> Result<Self> {
-        let project = repo::godot_project();
-        let mut sources = BTreeMap::new();
-        for path in files::list(&project)? {
-            sources.insert(path.clone(), project.join(path));
-        }
+        let Self {
+            folder: project,
+            mut sources,
+        } = Self::original()?;
         for prefix in extra {
             let folder = repo::root().join(prefix);
             for path in files::list(&folder)? {
@@ -48,6 +57,13 @@ impl Stage {
         &self.folder
     }
 
+    /// The .uid and .import files that Godot has added here, as relative paths.
+    pub fn added_by_godot(&self) -> Result<Vec<String>> {
+        let mut paths = files::list(&self.folder)?;
+        paths.retain(|path| !self.sources.contains_key(path));
+        Ok(paths)
+    }
+
     /// Imports, unless nothing that an import records has changed. One takes several seconds.
     pub fn import(&self, godot: &Godot) -> Result<()> {
         self.when_changed(godot, "import", import_key, || {
@@ -65,7 +81,7 @@ impl Stage {
         work: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
         let mut hasher = DefaultHasher::new();
-        godot.program().hash(&mut hasher);
+        godot.description().hash(&mut hasher);
         for (path, source) in &self.sources {
             let key = key(source)?;
             if !key.is_empty() {
@@ -83,10 +99,10 @@ impl Stage {
     }
 
     fn mirror(&self) -> Result<()> {
-        for path in files::list(&self.folder)? {
+        for path in self.added_by_godot()? {
             // Godot writes these beside a file, and they go when that file does.
             let owner = path.trim_end_matches(".uid").trim_end_matches(".import");
-            if !self.sources.contains_key(&path) && !self.sources.contains_key(owner) {
+            if !self.sources.contains_key(owner) {
                 fs::remove_file(self.folder.join(path))?;
             }
         }

@@ -3,11 +3,14 @@
 use std::process::Command;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, ensure};
 
 use crate::process::{self, Watched};
 
+/// A script error before `quit()` leaves Godot idle for good.
 const TIME_LIMIT: Duration = Duration::from_secs(300);
+/// A run that shows its output may go on for as long as it keeps printing.
+const SILENCE_LIMIT: Duration = Duration::from_secs(900);
 
 pub fn is_panic(line: &str) -> bool {
     line.contains("[panic") || line.contains("panicked at")
@@ -25,22 +28,34 @@ pub fn is_problem(line: &str) -> bool {
 
 /// Runs Godot to its end and returns its log. A problem, a bad exit or a hang is an error.
 pub fn run_clean(command: Command) -> Result<String> {
-    let line = process::line(&command);
-    let mut godot = Watched::start(command, TIME_LIMIT)?;
     let mut log = String::new();
-    loop {
-        match godot.next_line() {
-            Ok(Some(line)) => log += &(line + "\n"),
-            Ok(None) => break,
-            Err(error) => bail!("{line} {error}:\n{log}"),
-        }
+    let outcome = follow(command, TIME_LIMIT, |line, _| log.extend([line, "\n"]));
+    outcome.with_context(|| format!("Godot's log was:\n{log}"))?;
+    Ok(log)
+}
+
+/// Like [`run_clean`], with the log on our terminal.
+pub fn run_aloud(command: Command) -> Result<()> {
+    follow(command, SILENCE_LIMIT, |line, godot| {
+        println!("{line}");
+        godot.allow(SILENCE_LIMIT);
+    })
+}
+
+fn follow(
+    command: Command,
+    limit: Duration,
+    mut on_line: impl FnMut(&str, &mut Watched),
+) -> Result<()> {
+    let name = process::line(&command);
+    let mut godot = Watched::start(command, limit)?;
+    let mut is_clean = true;
+    while let Some(line) = godot.next_line().with_context(|| name.clone())? {
+        is_clean &= !is_problem(&line);
+        on_line(&line, &mut godot);
     }
     let status = godot.status()?;
-    if !status.success() {
-        bail!("{line} ended with {status}:\n{log}");
-    }
-    if log.lines().any(is_problem) {
-        bail!("{line} logged a problem:\n{log}");
-    }
-    Ok(log)
+    ensure!(status.success(), "{name} ended with {status}");
+    ensure!(is_clean, "{name} logged a problem");
+    Ok(())
 }

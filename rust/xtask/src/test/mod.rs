@@ -4,7 +4,6 @@ mod session;
 mod suite;
 mod tally;
 
-use std::env;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
@@ -27,12 +26,16 @@ pub fn run(filter: Option<&str>) -> Result<()> {
     }
     Suite::prepare(&godot, "tests/godot")?.run(filter.unwrap_or(""), &mut tally)?;
     if filter.is_none() {
-        cargo_test(&["--package", "xtask"], &mut tally)?;
+        // One at a time, since they build and copy the same addon.
+        cargo_test(
+            &["--package", "xtask", "--", "--test-threads=1"],
+            &mut tally,
+        )?;
     }
     println!("{tally}");
     ensure!(tally.failures.is_empty(), "some tests failed");
     ensure!(tally.passed + tally.skipped > 0, "no test ran");
-    let in_ci = env::var_os("CI").is_some_and(|value| !value.is_empty());
+    let in_ci = repo::setting("CI").is_some();
     ensure!(tally.skipped == 0 || !in_ci, "CI allows no skipped test");
     Ok(())
 }

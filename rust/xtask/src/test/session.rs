@@ -30,6 +30,7 @@ pub fn run(
     let mut running: Option<(String, Instant)> = None;
     let (mut test_log, mut outer_log) = (Vec::new(), Vec::new());
     let (mut has_begun, mut is_done, mut is_clean) = (false, false, true);
+    let mut progress = None;
     let ending = loop {
         let line = match godot.next_line() {
             Ok(Some(line)) => line,
@@ -41,7 +42,7 @@ pub fn run(
             ["@@begin", method, seconds] => {
                 godot.allow(Duration::from_secs(seconds.parse()?));
                 running = Some((format!("{file}::{method}{suffix}"), Instant::now()));
-                has_begun = true;
+                (has_begun, progress) = (true, None);
             }
             ["@@end", verdict] => {
                 godot.allow(TIME_LIMIT);
@@ -49,6 +50,7 @@ pub fn run(
                     judge(&name, verdict, start, mem::take(&mut test_log), tally);
                 }
             }
+            ["@@progress", ref words @ ..] => progress = Some(format!("at {}", words.join(" "))),
             ["@@done"] => is_done = true,
             _ if running.is_some() => test_log.push(line),
             _ => {
@@ -70,6 +72,7 @@ pub fn run(
         None => (format!("{file}{suffix}"), outer_log),
     };
     details.push(cause);
+    details.extend(progress);
     tally.fail(&name, &details);
     Ok(elsewhere)
 }

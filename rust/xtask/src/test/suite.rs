@@ -28,6 +28,8 @@ pub struct Suite<'a> {
 impl<'a> Suite<'a> {
     /// Stages the tests in the checkout's `folder`.
     pub fn prepare(godot: &'a Godot, folder: &'a str) -> Result<Self> {
+        let has_loggers = godot.version() >= (4, 5);
+        ensure!(has_loggers, "the tests need Godot 4.5 or later");
         let name = folder.replace('/', "-");
         let stage = Stage::prepare(&name, &["tests/harness", folder], SETTINGS)?;
         stage.import(godot)?;

@@ -1,0 +1,65 @@
+//! `cargo xtask package` and `cargo xtask install`: the built addon, for another project.
+
+use std::fs::{self, File};
+use std::io::{Seek, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
+
+use crate::stage::{EXTENSION_LIST, SETTINGS};
+use crate::{addon, files, repo};
+
+/// Writes the zip and returns its path. It holds every platform's library that is in bin/.
+pub fn zip() -> Result<PathBuf> {
+    addon::build()?;
+    let folder = repo::target().join("package");
+    fs::create_dir_all(&folder)?;
+    let path = folder.join(concat!("shamble-", env!("CARGO_PKG_VERSION"), ".zip"));
+    write_zip(File::create(&path)?)?;
+    println!("Wrote {}", path.display());
+    Ok(path)
+}
+
+fn write_zip(file: impl Write + Seek) -> Result<()> {
+    let mut zip = ZipWriter::new(file);
+    for path in files::list(&addon::folder())? {
+        let name = format!("{}/{path}", addon::FOLDER);
+        zip.start_file(name, SimpleFileOptions::default())?;
+        zip.write_all(&fs::read(addon::folder().join(path))?)?;
+    }
+    zip.finish()?;
+    Ok(())
+}
+
+/// Copies the addon over any earlier version, and leaves the project's other files alone.
+pub fn install(project: &Path) -> Result<()> {
+    ensure!(
+        project.join(SETTINGS).is_file(),
+        "{} is not a Godot project: it has no {SETTINGS}",
+        project.display()
+    );
+    addon::build()?;
+    let destination = project.join(addon::FOLDER);
+    for path in files::list(&addon::folder())? {
+        files::copy_if_changed(&addon::folder().join(&path), &destination.join(&path))?;
+    }
+    list_extension(project)?;
+    println!("Installed {}", destination.display());
+    Ok(())
+}
+
+/// The editor does this when it next opens. Until then a game would find none of the classes.
+fn list_extension(project: &Path) -> Result<()> {
+    let path = project.join(EXTENSION_LIST);
+    let entry = format!("res://{}/shamble.gdextension", addon::FOLDER);
+    let list = if path.exists() {
+        files::read(&path)?
+    } else {
+        String::new()
+    };
+    let others = list.lines().filter(|line| *line != entry);
+    let lines: Vec<_> = others.chain([entry.as_str(), ""]).collect();
+    files::write(&path, lines.join("\n"))
+}

@@ -1,0 +1,36 @@
+//! The harness must fail for each kind of fault, or a green run means nothing.
+
+use anyhow::Result;
+use xtask::addon;
+use xtask::godot::Godot;
+use xtask::test::{Suite, Tally};
+
+#[test]
+fn every_kind_of_fault_fails_its_test_or_its_file() -> Result<()> {
+    let godot = Godot::find()?;
+    addon::build()?;
+    let mut tally = Tally::default();
+    Suite::prepare(&godot, "tests/tooling/failing")?.run("", &mut tally)?;
+    let expected = [
+        "crash::test_crash",
+        "empty",
+        "faults::test_failed_assertion",
+        "faults::test_unlike_types",
+        "faults::test_no_assertion",
+        "faults::test_unexpected_error",
+        "faults::test_unexpected_warning",
+        "faults::test_missing_error",
+        "faults::test_two_errors_for_one",
+        "faults::test_script_error_after_await",
+        "faults::test_panic_cannot_be_expected",
+        "faults::test_leaked_node",
+        "hang::test_hang",
+        "leak",
+    ];
+    assert_eq!(tally.failures, expected);
+    assert_eq!(
+        tally.passed, 2,
+        "one after the faults, and one whose leak shows at exit"
+    );
+    Ok(())
+}
