@@ -82,14 +82,13 @@ impl Maze {
         for cell in rooms.iter().flat_map(|room| room.cells()) {
             walls[cell] = false;
         }
-        let entrance = farthest_on_edge(&junctions, IVec2::ZERO);
-        let exit = farthest_on_edge(&junctions, entrance);
+
         let centre = |junction: IVec2| junction * pitch + 1 + settings.corridor_width / 2;
         Ok(Self {
             walls,
             rooms,
-            entrance: centre(entrance),
-            exit: centre(exit),
+            entrance: centre(IVec2::ZERO),
+            exit: centre(find_exit(&junctions)),
         })
     }
 
@@ -103,12 +102,13 @@ impl Maze {
         self.walls.get(cell).unwrap_or(true)
     }
 
-    /// A floor cell in a corridor along the outer wall.
+    /// A floor cell in the north-west corner.
     pub fn entrance(&self) -> IVec2 {
         self.entrance
     }
 
-    /// A floor cell in the corridor along the outer wall that is farthest from the entrance.
+    /// A floor cell by the outer wall of the south-east quarter, as long a walk from the entrance
+    /// as can be.
     pub fn exit(&self) -> IVec2 {
         self.exit
     }
@@ -142,11 +142,14 @@ fn walls_round(junctions: &Network, settings: &MazeSettings) -> Table<bool> {
     walls
 }
 
-fn farthest_on_edge(junctions: &Network, start: IVec2) -> IVec2 {
+/// A long walk alone could end just behind a wall from the entrance, so the exit is also kept to
+/// the opposite quarter.
+fn find_exit(junctions: &Network) -> IVec2 {
+    let middle = junctions.size() / 2;
     junctions
-        .spread(start)
+        .spread(IVec2::ZERO)
         .map(|(junction, _)| junction)
-        .filter(|junction| junctions.is_on_edge(*junction))
+        .filter(|junction| junctions.is_on_edge(*junction) && junction.cmpge(middle).all())
         .last()
-        .unwrap_or(start)
+        .unwrap_or_default()
 }

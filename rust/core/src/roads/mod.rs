@@ -45,7 +45,7 @@ impl Default for TownSettings {
             size: IVec2::splat(20),
             seed: 0,
             cells_per_tile: 8,
-            density: 0.7,
+            density: 0.8,
             block_size: 2,
             straightness: 0.7,
             crossroads: false,

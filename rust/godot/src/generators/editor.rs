@@ -5,10 +5,14 @@ use godot::global::randi;
 use godot::prelude::*;
 
 use super::lifecycle::{self, Generator, Recipe, node};
+use crate::support::check::Member;
 use crate::support::scene::in_editor;
 
 /// Properties that do not change what is generated, or that are not values at all.
 const NOT_RESTORED: [&str; 4] = ["live_preview", "_written", "generate_now", "new_seed"];
+
+/// New seeds are short enough to read out and type in.
+const SEEDS: i64 = 1_000_000;
 
 #[derive(Default)]
 pub struct Memory {
@@ -61,50 +65,70 @@ fn properties<T: Generator>(this: &Gd<T>) -> Vec<(StringName, Variant)> {
         .collect()
 }
 
-/// Undoing it generates from the properties that the old level had, then puts today's back.
-pub fn press_generate<T: Generator>(generator: &mut T) {
-    with_action(generator, "Generate Level", |this, history| {
-        let target = node(this);
-        history.add_do_method(&target, "generate", &[]);
-        if this.bind_mut().state().level().is_none() {
-            return history.add_undo_method(&target, "clear", &[]);
-        }
-        let then = this.bind_mut().state().editor.properties.clone();
-        let changed: Vec<_> = std::iter::zip(then, properties(this))
-            .filter(|(then, now)| then != now)
-            .collect();
-        for ((name, value), _) in &changed {
-            history.add_undo_property(&target, name, value);
-        }
-        history.add_undo_method(&target, "generate", &[]);
-        for (_, (name, value)) in &changed {
-            history.add_undo_property(&target, name, value);
-        }
-    });
+pub enum Button {
+    Generate,
+    NewSeed,
 }
 
-pub fn press_new_seed<T: Generator>(generator: &mut T) {
-    /// Short enough to read out and type in.
-    const SEEDS: i64 = 1_000_000;
-    with_action(generator, "New Seed", |this, history| {
-        let target = node(this);
-        history.add_do_property(&target, "seed", &(randi() % SEEDS).to_variant());
-        history.add_undo_property(&target, "seed", &target.get("seed"));
-    });
+/// The editor caches a property's default value. A Rust closure there would dangle after a hot
+/// reload, so a button calls a method by name.
+pub fn button<T: Generator>(generator: &T, button: Button) -> Callable {
+    let press = Callable::from_object_method(&generator.to_gd(), "_press");
+    press.bind(vslice![button as i64])
 }
 
-fn with_action<T: Generator>(
-    generator: &mut T,
-    name: &str,
-    record: impl FnOnce(&mut Gd<T>, &mut Gd<EditorUndoRedoManager>),
-) {
+pub fn press<T: Generator>(this: &mut Gd<T>, button: i64) {
     let history = in_editor().then(|| EditorInterface::singleton().get_editor_undo_redo());
     let Some(mut history) = history.flatten() else {
         return;
     };
-    let mut this = generator.to_gd();
-    let _reentrant = generator.base_mut();
-    history.create_action(name);
-    record(&mut this, &mut history);
+    let target = node(this);
+    if button == Button::NewSeed as i64 {
+        history.create_action("New Seed");
+        history.add_do_property(&target, "seed", &(randi() % SEEDS).to_variant());
+        history.add_undo_property(&target, "seed", &target.get("seed"));
+    } else {
+        if let Err(fault) = Recipe::of(this).check() {
+            return Member(T::CLASS, "generate").error(fault);
+        }
+        history.create_action("Generate Level");
+        history.add_do_method(&target, "generate", &[]);
+        if this.bind_mut().state().level().is_some() {
+            undo_by_generating(this, &mut history);
+        } else {
+            undo_by_clearing(this, &mut history);
+        }
+    }
     history.commit_action();
+}
+
+/// Generates from the properties that the present level had, then puts today's back.
+fn undo_by_generating<T: Generator>(this: &mut Gd<T>, history: &mut Gd<EditorUndoRedoManager>) {
+    let target = node(this);
+    let then = this.bind_mut().state().editor.properties.clone();
+    let changed: Vec<_> = std::iter::zip(then, properties(this))
+        .filter(|(then, now)| then != now)
+        .collect();
+    for ((name, value), _) in &changed {
+        history.add_undo_property(&target, name, value);
+    }
+    history.add_undo_method(&target, "generate", &[]);
+    for (_, (name, value)) in &changed {
+        history.add_undo_property(&target, name, value);
+    }
+}
+
+/// The map may hold a level that was saved with the scene, from properties that are unknown now.
+fn undo_by_clearing<T: Generator>(this: &Gd<T>, history: &mut Gd<EditorUndoRedoManager>) {
+    let target = node(this);
+    history.add_undo_method(&target, "clear", &[]);
+    history.add_undo_property(&target, "_written", &target.get("_written"));
+    if let Some(map) = this.bind().linked_map() {
+        let cells = if map.is_class("GridMap") {
+            "data"
+        } else {
+            "tile_map_data"
+        };
+        history.add_undo_property(&map, cells, &map.get(cells));
+    }
 }

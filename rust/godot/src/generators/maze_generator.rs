@@ -7,7 +7,7 @@ use godot::register::info::PropertyInfo;
 use shamble_core::grid::Region;
 use shamble_core::maze::{Maze, MazeSettings};
 
-use super::editor;
+use super::editor::{self, Button};
 use super::level::{Level, Settings};
 use super::level_piece::LevelPiece;
 use super::lifecycle::{self, Generator, State};
@@ -28,10 +28,10 @@ use crate::support::space::{to_core, to_godot};
 #[class(tool, init, base = Node)]
 pub struct MazeGenerator {
     /// Generates now, with undo. Use it when [member live_preview] is off.
-    #[export_tool_button(fn = editor::press_generate, name = "Generate", icon = "Reload")]
+    #[var(no_set, get = _get_generate_now, usage_flags = [EDITOR], hint = TOOL_BUTTON, hint_string = "Generate,Reload")]
     generate_now: PhantomVar<Callable>,
     /// Picks a random [member seed], with undo.
-    #[export_tool_button(fn = editor::press_new_seed, name = "New Seed", icon = "RandomNumberGenerator")]
+    #[var(no_set, get = _get_new_seed, usage_flags = [EDITOR], hint = TOOL_BUTTON, hint_string = "New Seed,RandomNumberGenerator")]
     new_seed: PhantomVar<Callable>,
     /// The grid to fill from cell (0, 0). Left empty, it is the nearest one in the scene.
     #[export]
@@ -176,14 +176,14 @@ impl MazeGenerator {
         lifecycle::clear(&mut this);
     }
 
-    /// A floor cell in a corridor along the outer wall, or (-1, -1) when there is no maze.
+    /// A floor cell in the north-west corner, or (-1, -1) when there is no maze.
     #[func]
     fn get_entrance(&self) -> Vector2i {
         self.ask(|maze| to_godot(maze.entrance()))
             .unwrap_or(-Vector2i::ONE)
     }
 
-    /// The floor cell along the outer wall with the longest walk from the entrance, or (-1, -1) when there is no maze.
+    /// A floor cell by the outer wall of the south-east quarter, as long a walk from the entrance as can be, or (-1, -1) when there is no maze.
     #[func]
     fn get_exit(&self) -> Vector2i {
         self.ask(|maze| to_godot(maze.exit()))
@@ -277,6 +277,21 @@ impl MazeGenerator {
     }
 
     #[func]
+    fn _get_generate_now(&self) -> Callable {
+        editor::button(self, Button::Generate)
+    }
+
+    #[func]
+    fn _get_new_seed(&self) -> Callable {
+        editor::button(self, Button::NewSeed)
+    }
+
+    #[func(gd_self)]
+    fn _press(mut this: Gd<Self>, button: i64) {
+        editor::press(&mut this, button);
+    }
+
+    #[func]
     fn _get_written(&self) -> PackedInt32Array {
         self.state.written.to_array()
     }
@@ -326,7 +341,7 @@ impl Generator for MazeGenerator {
         let style = Style {
             has_collision: self.collision_enabled,
             wall_height: self.wall_height as f32,
-            outskirts: 0,
+            ..Style::default()
         };
         Output::new(self.output, style, self.map.get(), || self.kit())
     }

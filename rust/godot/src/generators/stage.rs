@@ -22,7 +22,10 @@ pub fn is_2d(generator: &Gd<Node>) -> bool {
 
 pub fn create(is_2d: bool) -> Gd<Node> {
     let mut stage: Gd<Node> = if is_2d {
-        Node2D::new_alloc().upcast()
+        let mut stage = Node2D::new_alloc();
+        // Under a plain Node it would be drawn after all of its ancestors' other children.
+        stage.set_z_index(-1);
+        stage.upcast()
     } else {
         Node3D::new_alloc().upcast()
     };

@@ -83,7 +83,7 @@ pub fn terrace() -> Model {
     for (x, extra, windows, wall) in [left, right] {
         let house = plot(x, extra * 0.15, 3.64, 7.0);
         add_door(&mut model, x - 0.91, house.front());
-        model.floor(house, 0.2, Paint::Dark);
+        model.floor(house, 0.2, Paint::Floor);
         model.rises = true;
         model.walls(house, 0.0, STOREY, windows);
         model.walls(house, STOREY, STOREY + extra, wall);
@@ -208,7 +208,7 @@ fn paved() -> Model {
 
 /// The walls, and the floor that shows when they are cut away. What follows sits on top of them.
 fn add_body(model: &mut Model, house: Plot, paint: Paint) {
-    model.floor(house, 0.2, Paint::Dark);
+    model.floor(house, 0.2, Paint::Floor);
     model.rises = true;
     model.walls(house, 0.0, STOREY, paint);
 }

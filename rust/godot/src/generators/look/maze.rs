@@ -1,10 +1,10 @@
-//! Dresses a maze: stone walls with lanterns on them, on a flagged floor.
+//! Dresses a maze: overgrown stone walls with lanterns on them, on a flagged floor.
 
-use glam::{IVec2, Vec3};
+use glam::{IVec2, Vec2, vec3};
 use shamble_core::maze::Maze;
 
-use super::model::Plot;
-use super::scenery::{Batch, Instance, Scenery, lamp_map, masonry};
+use super::model::{Paint, Plot};
+use super::scenery::{self, Batch, Instance, Scenery, lamp_map};
 use super::{Style, TILE, collision, props, texture};
 use crate::generators::level::{MazePiece, maze_piece, tiles};
 
@@ -25,11 +25,15 @@ pub fn dress(maze: &Maze, style: &Style) -> Scenery {
         Some((cell.as_vec2() + 0.5) * CELL)
     };
     let mut lanterns = Batch::new("Lanterns", props::lantern());
+    let aloft = |place: Vec2| Instance {
+        at: vec3(place.x, height, place.y),
+        ..Instance::at(place)
+    };
     for place in tiles(squares).filter_map(lantern_in) {
-        let mut lantern = Instance::at(place);
-        lantern.at += Vec3::Y * height;
-        lanterns.add(lantern);
+        lanterns.add(aloft(place));
     }
+    let mut beacon = Batch::new("Beacon", props::beacon());
+    beacon.add(aloft((maze.exit().as_vec2() + 0.5) * CELL));
     let half = maze.size().as_vec2() * CELL / 2.0;
     Scenery {
         cells_per_metre: CELL.recip(),
@@ -41,7 +45,11 @@ pub fn dress(maze: &Maze, style: &Style) -> Scenery {
             MazePiece::Floor => [0, 0, 0, 255],
         }),
         lamps: lamp_map(squares, |square| Some(lantern_in(square)? - middle(square))),
-        batches: vec![masonry(&walls, height), lanterns],
+        batches: vec![
+            scenery::walls(&walls, height, Paint::Masonry),
+            lanterns,
+            beacon,
+        ],
         obstacles: walls,
         obstacle_height: height,
     }

@@ -29,13 +29,14 @@ const TOWN_GROUND: &str = include_str!("shaders/town_ground.gdshaderinc");
 const MAZE_GROUND: &str = include_str!("shaders/maze_ground.gdshaderinc");
 
 /// The properties that the look is built from.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Style {
     pub has_collision: bool,
     /// Of a maze, in cells.
     pub wall_height: f32,
     /// Round a town, in tiles.
     pub outskirts: i32,
+    pub max_storeys: u32,
 }
 
 /// The properties that take effect without building again.

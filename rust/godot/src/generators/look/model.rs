@@ -37,6 +37,8 @@ pub enum Paint {
     Stone,
     Dark,
     Masonry,
+    Beacon,
+    Floor,
 }
 
 /// A rectangle on the ground.

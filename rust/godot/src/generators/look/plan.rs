@@ -31,7 +31,7 @@ pub fn draw(level: &Level) -> Gd<Sprite2D> {
     sprite.set_texture(pixels.as_ref());
     sprite.set_texture_filter(TextureFilter::NEAREST);
     sprite.set_centered(false);
-    sprite.set_z_index(-1);
+
     if let Level::Town(town) = level {
         sprite.set_scale(Vector2::splat(town.settings().cells_per_tile as f32));
     }

@@ -93,20 +93,29 @@ pub fn street_lamp() -> Model {
 /// It stands on top of a wall.
 pub fn lantern() -> Model {
     let mut model = Model::default();
-    let base = plot(0.0, 0.0, 0.36, 0.36);
-    model.block(base.grown(0.14), 0.0, 0.14, Paint::Metal);
-    model.taper((base, 0.14), (base.grown(0.08), 0.75), Paint::Lamp);
-    model.taper(
-        (base.grown(0.1), 0.75),
-        (base.grown(-1.0), 1.0),
-        Paint::Metal,
+    let base = plot(0.0, 0.0, 0.4, 0.4);
+    model.block(base.grown(0.2), 0.0, 0.25, Paint::Stone);
+    model.taper((base, 0.25), (base.grown(0.12), 0.95), Paint::Lamp);
+    model.taper((base.grown(0.12), 0.95), (base, 1.1), Paint::Lamp);
+    model.taper((base, 1.1), (base.grown(-1.0), 1.4), Paint::Metal);
+    model
+}
+
+/// A crystal that floats over a maze's exit, where it shows above the walls.
+pub fn beacon() -> Model {
+    let mut model = Model::default();
+    model.lathe(
+        Vec2::ZERO,
+        5,
+        &[(0.0, 0.6), (0.55, 1.7), (0.0, 2.4)],
+        Paint::Beacon,
     );
     model
 }
 
-/// A cube of one metre, to be stretched. The shader lays its stones by where it stands.
-pub fn masonry() -> Model {
+/// One metre on each side, to be stretched.
+pub fn cube(paint: Paint) -> Model {
     let mut model = Model::default();
-    model.block(plot(0.0, 0.0, 1.0, 1.0), 0.0, 1.0, Paint::Masonry);
+    model.block(plot(0.0, 0.0, 1.0, 1.0), 0.0, 1.0, paint);
     model
 }

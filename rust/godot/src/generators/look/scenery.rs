@@ -10,7 +10,7 @@ use godot::classes::{
 };
 use godot::prelude::*;
 
-use super::model::{Model, Plot};
+use super::model::{Model, Paint, Plot};
 use super::{Materials, TILE, collision, props, texture};
 
 /// Instances are drawn, and culled, in squares of this many metres.
@@ -133,9 +133,9 @@ pub fn lamp_map(
     })
 }
 
-/// Stone walls of `height` on every plot.
-pub fn masonry(plots: &[Plot], height: f32) -> Batch {
-    let mut batch = Batch::new("Walls", props::masonry());
+/// Walls of `height` on every plot.
+pub fn walls(plots: &[Plot], height: f32, paint: Paint) -> Batch {
+    let mut batch = Batch::new("Walls", props::cube(paint));
     for plot in plots {
         batch.add(Instance {
             scale: vec3(plot.half.x * 2.0, height, plot.half.y * 2.0),
@@ -161,10 +161,8 @@ impl Scenery {
         let mut root = Node3D::new_alloc();
         root.set_name("Look");
         root.set_scale(Vector3::splat(self.cells_per_metre));
-        materials
-            .ground
-            .set_shader_parameter("tiles", &self.layout.to_variant());
         for material in [&mut materials.ground, &mut materials.models] {
+            material.set_shader_parameter("tiles", &self.layout.to_variant());
             material.set_shader_parameter("lamps", &self.lamps.to_variant());
         }
         root.add_child(&ground(self.ground, materials));

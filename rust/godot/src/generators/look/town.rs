@@ -1,13 +1,11 @@
 //! Dresses a town: shops and flats in the middle, houses round them, and woods outside.
 
-use std::ops::RangeInclusive;
-
 use glam::{IVec2, Vec2, Vec3, vec2};
 use shamble_core::level::Side;
 use shamble_core::roads::{Piece, Town};
 
-use super::model::{Model, Plot, plot};
-use super::scenery::{Batch, Instance, Scenery, lamp_map, masonry};
+use super::model::{Model, Paint, Plot, plot};
+use super::scenery::{Batch, Instance, Scenery, lamp_map, walls};
 use super::{Style, TILE, buildings, collision, props, texture};
 use crate::generators::level::tiles;
 
@@ -17,19 +15,34 @@ const BOUNDARY_HEIGHT: f32 = 1.1;
 /// A large town has a centre about once in this many tiles.
 const DISTRICT: i32 = 32;
 
-/// A building, its storeys, and how often it stands in the centre, in the suburbs and deep in a block.
-struct Design(&'static str, fn() -> Model, RangeInclusive<u32>, [u32; 3]);
+#[derive(Clone, Copy)]
+enum Quarter {
+    Centre,
+    Suburb,
+    /// In a suburb, with no street beside it.
+    Backyard,
+}
 
+struct Design {
+    name: &'static str,
+    model: fn() -> Model,
+    /// One of these is picked for each building.
+    storeys: &'static [u32],
+    /// How common it is in each [`Quarter`].
+    weights: [u32; 3],
+}
+
+#[rustfmt::skip]
 const DESIGNS: [Design; 9] = [
-    Design("Cottages", buildings::cottage, 1..=2, [0, 12, 1]),
-    Design("Villas", buildings::villa, 1..=2, [0, 10, 1]),
-    Design("Bungalows", buildings::bungalow, 1..=2, [0, 10, 0]),
-    Design("Orchards", buildings::orchard, 1..=1, [0, 0, 6]),
-    Design("Terraces", buildings::terrace, 2..=3, [10, 5, 0]),
-    Design("Shops", buildings::shop, 1..=2, [8, 2, 0]),
-    Design("Mansards", buildings::mansard, 2..=3, [9, 0, 0]),
-    Design("Flats", buildings::flats, 3..=5, [8, 0, 0]),
-    Design("Churches", buildings::church, 1..=1, [1, 1, 0]),
+    Design { name: "Cottages", model: buildings::cottage, storeys: &[1, 1, 2], weights: [0, 24, 1] },
+    Design { name: "Villas", model: buildings::villa, storeys: &[1, 2], weights: [0, 20, 1] },
+    Design { name: "Bungalows", model: buildings::bungalow, storeys: &[1, 1, 2], weights: [0, 20, 0] },
+    Design { name: "Orchards", model: buildings::orchard, storeys: &[1], weights: [0, 0, 6] },
+    Design { name: "Terraces", model: buildings::terrace, storeys: &[2, 2, 3], weights: [20, 8, 0] },
+    Design { name: "Shops", model: buildings::shop, storeys: &[1, 1, 2], weights: [18, 4, 0] },
+    Design { name: "Mansards", model: buildings::mansard, storeys: &[2, 2, 3], weights: [16, 0, 0] },
+    Design { name: "Flats", model: buildings::flats, storeys: &[3, 3, 3, 5, 8], weights: [12, 0, 0] },
+    Design { name: "Churches", model: buildings::church, storeys: &[1], weights: [1, 1, 0] },
 ];
 
 pub fn dress(town: &Town, style: &Style) -> Scenery {
@@ -43,12 +56,12 @@ pub fn dress(town: &Town, style: &Style) -> Scenery {
         .flat_map(|tile| town.tree_cells(tile))
         .collect();
 
-    let mut batches = raise_buildings(town);
+    let mut batches = raise_buildings(town, style.max_storeys);
     batches.extend(plant_woods(town, style.outskirts));
     batches.extend([
         plant_parks(town, &trees, cell),
         put_up_lamps(town),
-        masonry(&boundary, BOUNDARY_HEIGHT),
+        walls(&boundary, BOUNDARY_HEIGHT, Paint::Hedge),
     ]);
     let mut obstacles = collision::cover(size, TILE, |tile| is(town, tile, Piece::Building));
     obstacles.extend(boundary);
@@ -80,7 +93,7 @@ fn centre(tile: IVec2) -> Vec2 {
     (tile.as_vec2() + 0.5) * TILE
 }
 
-/// The low wall that shows where the grid ends.
+/// The hedge that shows where the grid ends.
 fn boundary(Plot { centre, half }: Plot) -> [Plot; 4] {
     let (size, out) = (half * 2.0, half + BOUNDARY_THICKNESS / 2.0);
     let width = size.x + BOUNDARY_THICKNESS * 2.0;
@@ -92,26 +105,19 @@ fn boundary(Plot { centre, half }: Plot) -> [Plot; 4] {
     ]
 }
 
-fn raise_buildings(town: &Town) -> Vec<Batch> {
-    let mut batches: Vec<_> = DESIGNS
-        .iter()
-        .map(|design| Batch::new(design.0, design.1()))
-        .collect();
+fn raise_buildings(town: &Town, max_storeys: u32) -> Vec<Batch> {
+    let mut batches = Vec::from(DESIGNS.map(|design| Batch::new(design.name, (design.model)())));
     for tile in town.tiles() {
         let Some((Piece::Building, turns)) = town.piece(tile) else {
             continue;
         };
         // The tile's own number gives the colours, so the design takes that of a tile outside.
-        let choice = town.variation(!tile);
-        let quarter = quarter_of(town, tile, choice);
-        let weights = DESIGNS.iter().map(|design| design.3[quarter]);
-        let mut ticket = (choice >> 8) % weights.clone().sum::<u32>();
-        let mut draws = weights.map(|weight| ticket.checked_sub(weight).map(|rest| ticket = rest));
-        let design = draws.position(|draw| draw.is_none()).unwrap_or(0);
-        let (fewest, most) = DESIGNS[design].2.clone().into_inner();
+        let [blur, ticket, height, _] = town.variation(!tile).to_le_bytes();
+        let design = draw_design(quarter_of(town, tile, blur), ticket);
+        let storeys = DESIGNS[design].storeys;
         batches[design].add(Instance {
             quarter_turns: turns.into(),
-            extra_storeys: fewest - 1 + (choice >> 24) % (most - fewest + 1),
+            extra_storeys: storeys[usize::from(height) % storeys.len()].min(max_storeys) - 1,
             variation: town.variation(tile),
             ..Instance::at(centre(tile))
         });
@@ -119,22 +125,32 @@ fn raise_buildings(town: &Town) -> Vec<Batch> {
     batches
 }
 
-/// Which of a design's three weights applies to a lot.
-fn quarter_of(town: &Town, tile: IVec2, choice: u32) -> usize {
+/// `blur` mixes the buildings where the centre meets the suburbs.
+fn quarter_of(town: &Town, tile: IVec2, blur: u8) -> Quarter {
     let size = town.settings().size;
     let district = size.as_vec2() / (size / DISTRICT).max(IVec2::ONE).as_vec2();
     let from_centre = (((tile.as_vec2() + 0.5) / district).fract() - 0.5).length();
-    let blur = (choice & 255) as f32 / 255.0 * 0.14;
     let is_on_street = Side::ALL
         .iter()
         .any(|side| town.connections(tile + side.offset()) != 0);
-    if from_centre < 0.22 + blur {
-        0
+    if from_centre < 0.2 + f32::from(blur) / 255.0 * 0.14 {
+        Quarter::Centre
     } else if is_on_street {
-        1
+        Quarter::Suburb
     } else {
-        2
+        Quarter::Backyard
     }
+}
+
+/// An index into [`DESIGNS`].
+fn draw_design(quarter: Quarter, ticket: u8) -> usize {
+    let mut total = 0;
+    let running_totals = DESIGNS.map(|design| {
+        total += design.weights[quarter as usize];
+        total
+    });
+    let drawn = u32::from(ticket) * total / 256;
+    running_totals.partition_point(|sum| *sum <= drawn)
 }
 
 /// The sides to which a park's paths lead, and 16 to mark it as a park.

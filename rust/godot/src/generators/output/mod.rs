@@ -82,7 +82,7 @@ pub fn hide_unused(mode: i64, property: &mut PropertyInfo) {
     let modes: &[i32] = match name.as_str() {
         "map" => &[MAP],
         "collision_enabled" | "lamp_energy" | "outskirts" | "wall_height" => &[BUNDLED],
-        "see_through_target" | "see_through_radius" => &[BUNDLED],
+        "max_storeys" | "see_through_target" | "see_through_radius" => &[BUNDLED],
         _ if name.ends_with("_piece") || name.ends_with("_pieces") => &[MAP, SCENES],
         _ => return,
     };

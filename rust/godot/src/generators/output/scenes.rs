@@ -17,7 +17,9 @@ pub fn check(kit: &Kit, is_2d: bool) -> Result<(), String> {
         if ClassDb::singleton().is_parent_class(&root, class) {
             return Ok(());
         }
-        Err(format!("has a scene whose root is a {root}, not a {class}"))
+        Err(format!(
+            "has a scene whose root is a {root}, but the level is among {class}s"
+        ))
     })
 }
 

@@ -8,7 +8,7 @@ use godot::prelude::*;
 use godot::register::info::PropertyInfo;
 use shamble_core::roads::{Piece, Town, TownSettings};
 
-use super::editor;
+use super::editor::{self, Button};
 use super::level::Settings;
 use super::level_piece::LevelPiece;
 use super::lifecycle::{self, Generator, State};
@@ -29,10 +29,10 @@ use crate::support::space::to_core;
 #[class(tool, init, base = Node)]
 pub struct RoadGenerator {
     /// Generates now, with undo. Use it when [member live_preview] is off.
-    #[export_tool_button(fn = editor::press_generate, name = "Generate", icon = "Reload")]
+    #[var(no_set, get = _get_generate_now, usage_flags = [EDITOR], hint = TOOL_BUTTON, hint_string = "Generate,Reload")]
     generate_now: PhantomVar<Callable>,
     /// Picks a random [member seed], with undo.
-    #[export_tool_button(fn = editor::press_new_seed, name = "New Seed", icon = "RandomNumberGenerator")]
+    #[var(no_set, get = _get_new_seed, usage_flags = [EDITOR], hint = TOOL_BUTTON, hint_string = "New Seed,RandomNumberGenerator")]
     new_seed: PhantomVar<Callable>,
     /// The grid to fill from cell (0, 0). Left empty, it is the nearest one in the scene.
     #[export]
@@ -63,7 +63,7 @@ pub struct RoadGenerator {
     #[export_group(name = "Layout")]
     #[export(range = (0.0, 1.0, 0.01))]
     #[var(set)]
-    #[init(val = 0.7)]
+    #[init(val = 0.8)]
     density: f64,
     /// The fewest lots between two parallel streets.
     #[export(range = (1.0, 32.0, 1.0, suffix = "tiles"))]
@@ -100,6 +100,11 @@ pub struct RoadGenerator {
     #[var(set)]
     #[init(val = 1)]
     outskirts: i64,
+    /// The most storeys that a bundled building has. Low ones show more of the streets.
+    #[export(range = (1.0, 8.0, 1.0))]
+    #[var(set)]
+    #[init(val = 4)]
+    max_storeys: i64,
     /// Gives the bundled look a floor and solid walls on physics layer 1.
     #[export]
     #[init(val = true)]
@@ -276,6 +281,14 @@ impl RoadGenerator {
     }
 
     #[func]
+    fn set_max_storeys(&mut self, value: i64) {
+        assign(
+            &mut self.max_storeys,
+            member("max_storeys").in_range(value, 1..=8),
+        );
+    }
+
+    #[func]
     fn set_output(&mut self, value: i64) {
         assign(&mut self.output, member("output").in_range(value, 0..=3));
         self.base_mut().notify_property_list_changed();
@@ -295,6 +308,21 @@ impl RoadGenerator {
             &mut self.see_through_radius,
             member("see_through_radius").in_range(value, 0.0..=1000.0),
         );
+    }
+
+    #[func]
+    fn _get_generate_now(&self) -> Callable {
+        editor::button(self, Button::Generate)
+    }
+
+    #[func]
+    fn _get_new_seed(&self) -> Callable {
+        editor::button(self, Button::NewSeed)
+    }
+
+    #[func(gd_self)]
+    fn _press(mut this: Gd<Self>, button: i64) {
+        editor::press(&mut this, button);
     }
 
     #[func]
@@ -359,8 +387,10 @@ impl Generator for RoadGenerator {
     fn output(&self) -> Output {
         let style = Style {
             has_collision: self.collision_enabled,
-            wall_height: 0.0,
+
             outskirts: self.outskirts as i32,
+            max_storeys: self.max_storeys as u32,
+            ..Style::default()
         };
         Output::new(self.output, style, self.map.get(), || self.kit())
     }

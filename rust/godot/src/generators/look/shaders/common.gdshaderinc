@@ -3,8 +3,13 @@
 const float TILE = 8.0;
 // No lamp outside the four nearest tiles can reach farther than this.
 const float LAMP_RADIUS = 5.3;
-const vec3 LAMP_COLOUR = vec3(1.0, 0.78, 0.48);
+const vec3 LAMP_COLOUR = vec3(1.12, 0.83, 0.46);
+const float MAZE_CELL = 2.0;
+const vec3 EXIT_COLOUR = vec3(0.4, 1.0, 0.5);
 
+// A pixel for each tile. Each ground shader says what it holds.
+uniform sampler2D tiles : filter_linear, repeat_disable;
+// A pixel for each square of TILE metres: red and green place its lamp, and blue lights it.
 uniform sampler2D lamps : filter_nearest, repeat_disable;
 uniform float lamp_energy = 1.0;
 
@@ -30,6 +35,13 @@ float lines(float value, float width, float blur) {
 	return under(nearness, width * 0.5, blur) * min(1.0, width / blur);
 }
 
+// A shade for each triangle of a slanted lattice, to match the faceted models.
+float facets(vec2 at) {
+	vec2 slanted = vec2(at.x + at.y * 0.5, at.y);
+	vec2 inside = fract(slanted);
+	return roll(floor(slanted) + step(inside.x, inside.y) * 17.0);
+}
+
 float lamplight(vec2 place) {
 	ivec2 size = textureSize(lamps, 0);
 	ivec2 first = ivec2(floor(place / TILE - 0.5));
@@ -39,7 +51,7 @@ float lamplight(vec2 place) {
 		ivec2 inside = clamp(tile, ivec2(0), size - 1);
 		vec3 lamp = texelFetch(lamps, inside, 0).rgb;
 		float away = distance(place, (vec2(inside) + lamp.xy) * TILE);
-		light += tile == inside ? lamp.z * smoothstep(LAMP_RADIUS, 0.0, away) : 0.0;
+		light += tile == inside ? lamp.z * (1.0 - smoothstep(0.0, LAMP_RADIUS, away)) : 0.0;
 	}
 	return light * lamp_energy;
 }
@@ -47,4 +59,9 @@ float lamplight(vec2 place) {
 // What a surface gives off: lamplight, and enough to be seen in a scene that has no light yet.
 vec3 glow(vec3 colour, float light) {
 	return colour * (0.16 + LAMP_COLOUR * light);
+}
+
+// In a maze: 1 in the middle of a wall, 0.5 on its face, and 0 in the middle of a corridor.
+float wall_depth(vec2 place) {
+	return texture(tiles, place / MAZE_CELL / vec2(textureSize(tiles, 0))).r;
 }

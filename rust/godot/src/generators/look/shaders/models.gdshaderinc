@@ -29,6 +29,8 @@ const int LAMP = 15;
 const int STONE = 16;
 const int DARK = 17;
 const int MASONRY = 18;
+const int BEACON = 19;
+const int FLOOR = 20;
 
 const vec3 WALLS[8] = {
 	vec3(0.92, 0.85, 0.71), vec3(0.90, 0.70, 0.44), vec3(0.74, 0.42, 0.34), vec3(0.56, 0.69, 0.76),
@@ -89,7 +91,11 @@ vec3 colour_of(int kind, ivec3 dice) {
 		case DARK:
 			return vec3(0.17, 0.17, 0.21);
 		case MASONRY:
-			return vec3(0.66, 0.60, 0.54);
+			return vec3(0.60, 0.58, 0.60);
+		case BEACON:
+			return EXIT_COLOUR * 0.6;
+		case FLOOR:
+			return vec3(0.52, 0.42, 0.35);
 	}
 	return vec3(0.62, 0.60, 0.58);
 }
@@ -111,7 +117,7 @@ float in_the_way(vec3 point, vec3 to_camera) {
 	// Seen from straight above, nothing is behind the target.
 	float lean = length(to_camera.xz);
 	float in_front = lean < 0.1 ? 1.0 : smoothstep(-0.3, 0.1, dot(offset.xz, to_camera.xz) / lean);
-	return smoothstep(opening.w, opening.w * 0.8, from_sight_line) * in_front;
+	return (1.0 - smoothstep(opening.w * 0.85, opening.w, from_sight_line)) * in_front;
 }
 
 // An ordered dither, from just over 0 to just under 1.
@@ -135,16 +141,18 @@ void add_window(float across, float blur, inout vec3 colour, inout vec3 light) {
 	light = window_light(chance) * glass * step(chance, 0.42);
 }
 
+// Courses of stone, with turf on top.
 vec3 lay_stones(vec3 colour, float blur) {
 	if (facing.y > 0.5) {
-		float slab = roll(floor(place.xz));
-		float joints = max(lines(place.x, 0.06, blur), lines(place.z, 0.06, blur));
-		return mix(colour * 1.1, vec3(0.47, 0.59, 0.36), step(0.86, slab) * 0.6) * (0.96 + 0.08 * slab - 0.15 * joints);
+		vec3 turf = FOLIAGE[1] * (0.86 + 0.24 * facets(place.xz * 1.3));
+		float joints = max(lines(place.x + 0.5, 0.06, blur), lines(place.z + 0.5, 0.06, blur));
+		return mix(turf, colour * (1.2 - 0.2 * joints), under(wall_depth(place.xz), 0.62, blur / MAZE_CELL));
 	}
 	float row = place.y / 0.5;
 	float along = (abs(facing.x) > 0.5 ? place.z : place.x) + 0.5 * mod(floor(row), 2.0);
+	float stone = roll(floor(vec2(along, row)));
 	float joints = max(lines(row, 0.12, blur * 2.0), lines(along, 0.06, blur));
-	return colour * (0.84 + 0.16 * roll(floor(vec2(along, row))) - 0.22 * joints);
+	return mix(colour, FOLIAGE[1], step(0.9, stone) * 0.4) * (0.82 + 0.2 * stone - 0.22 * joints);
 }
 
 void fragment() {
@@ -170,13 +178,15 @@ void fragment() {
 		light = window_light(chance) * step(chance, 0.75) * 0.9;
 	} else if (paint == LAMP) {
 		light = vec3(1.0, 0.86, 0.58) * min(lamp_energy, 1.5) * 1.25;
+	} else if (paint == BEACON) {
+		light = EXIT_COLOUR * (0.8 + 0.15 * facing.x + 0.15 * facing.y);
 	} else if (paint == MASONRY) {
 		colour = lay_stones(colour, blur);
 	}
 	// Walls darken towards the ground, which stands in for ambient occlusion.
 	colour *= abs(facing.y) < 0.3 ? mix(0.74, 1.0, smoothstep(0.0, 1.6, place.y)) : 1.0;
 
-	float lit = lamplight(place.xz) * smoothstep(5.5, 2.0, place.y) * 0.75;
+	float lit = lamplight(place.xz) * (1.0 - smoothstep(2.0, 5.5, place.y)) * 0.75;
 	ALBEDO = for_renderer(colour, OUTPUT_IS_SRGB);
 	EMISSION = for_renderer(max(glow(colour, lit), light), OUTPUT_IS_SRGB);
 	ROUGHNESS = 1.0;

@@ -1,10 +1,9 @@
-// Red holds a tile's connections. Green holds a park's paths, plus 16.
-uniform sampler2D tiles : filter_nearest, repeat_disable;
+// In `tiles`, red holds a road's connections, and green a park's paths plus 16.
 
 const float ROAD_HALF_WIDTH = 2.75;
-const vec3 ASPHALT = vec3(0.30, 0.315, 0.37);
-const vec3 PAVEMENT = vec3(0.60, 0.58, 0.57);
-const vec3 KERB = vec3(0.74, 0.72, 0.69);
+const vec3 ASPHALT = vec3(0.35, 0.365, 0.42);
+const vec3 PAVEMENT = vec3(0.64, 0.62, 0.60);
+const vec3 KERB = vec3(0.79, 0.77, 0.73);
 const vec3 WHITE_PAINT = vec3(0.88, 0.87, 0.82);
 const vec3 YELLOW_PAINT = vec3(0.92, 0.76, 0.34);
 const vec3 GRASS = vec3(0.40, 0.57, 0.31);
@@ -36,13 +35,6 @@ float from_middle(vec2 local, int open) {
 	return along_x ? away.y : (along_y ? away.x : length(away));
 }
 
-// A shade for each triangle of a slanted lattice, to match the faceted models.
-float facets(vec2 at) {
-	vec2 slanted = vec2(at.x + at.y * 0.5, at.y);
-	vec2 inside = fract(slanted);
-	return roll(floor(slanted) + step(inside.x, inside.y) * 17.0);
-}
-
 vec3 lawn(vec3 colour) {
 	return colour * (0.95 + 0.1 * facets(place / 2.3));
 }
@@ -59,14 +51,13 @@ vec3 park(vec2 local, int paths, float blur) {
 	return mix(colour, GRAVEL * (0.97 + 0.06 * facets(place)), under(from_path, 0.7, blur));
 }
 
-// `along` runs from the tile's middle towards the junction, if there is one that way.
-vec3 mark_straight(vec3 colour, float along, float across, bool ends_at_junction, float blur) {
-	if (ends_at_junction && along > 0.4) {
+// `along` runs from the tile's middle towards its end.
+vec3 mark_straight(vec3 colour, float along, float across, bool has_crossing, float blur) {
+	if (has_crossing && along > 0.4) {
 		float stripes = under(abs(fract(across / 0.9) - 0.5) * 0.9, 0.25, blur) * under(abs(across), 2.3, blur);
 		return mix(colour, WHITE_PAINT, stripes * under(abs(along - 2.7), 0.95, blur) * 0.9);
 	}
 	float dashes = under(abs(fract(along / 4.0) - 0.5) * 4.0, 1.0, blur);
-	dashes = 1.0 - dashes;
 	return mix(colour, YELLOW_PAINT, dashes * under(abs(across), 0.09, blur) * min(1.0, 0.3 / blur));
 }
 
@@ -77,8 +68,9 @@ vec3 road(ivec2 tile, vec2 local, int open, float blur) {
 	if (open == 5 || open == 10) {
 		vec2 axis = open == 5 ? vec2(0.0, 1.0) : vec2(1.0, 0.0);
 		float along = dot(local, axis);
-		bool ends_at_junction = arms(read(tile + ivec2(axis * sign(along))).x) > 2;
-		colour = mark_straight(colour, abs(along), dot(local, axis.yx), ends_at_junction, blur);
+		vec2 onward = axis * sign(along);
+		bool has_crossing = arms(read(tile + ivec2(onward)).x) > 2 && roll(vec2(tile) * 3.0 + onward) < 0.6;
+		colour = mark_straight(colour, abs(along), dot(local, axis.yx), has_crossing, blur);
 	} else if (arms(open) == 2) {
 		vec2 from_pivot = local - vec2((open & 2) != 0 ? 1.0 : -1.0, (open & 4) != 0 ? 1.0 : -1.0) * TILE / 2.0;
 		away = abs(length(from_pivot) - TILE / 2.0);
