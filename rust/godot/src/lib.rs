@@ -1,6 +1,7 @@
 //! The Godot nodes of Shamble. A node converts values, calls the core and emits signals.
 
 mod crowd;
+mod debug;
 mod generators;
 mod nav_grid;
 mod navigators;

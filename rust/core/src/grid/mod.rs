@@ -1,13 +1,17 @@
 //! Walls and costs on a rectangle of cells.
 
 mod history;
+pub(crate) mod moves;
 mod region;
+mod sight;
 
 use glam::IVec2;
 
 use history::History;
 pub use history::Revision;
+pub use moves::DiagonalMode;
 pub use region::Region;
+pub(crate) use sight::line_passes;
 
 /// The lowest cost that a cell may have.
 pub const MIN_COST: f32 = 0.01;
@@ -41,7 +45,6 @@ pub struct Grid {
     /// Laid out like `solid`. Empty until a cost other than 1 is set.
     costs: Vec<f32>,
     weighted_cells: usize,
-    /// No cost is below the first or above the second.
     cost_bounds: (f32, f32),
     history: History,
 }
@@ -174,8 +177,32 @@ impl Grid {
 
     /// The cell at `index` of the padded layout.
     pub(crate) fn cell_at(&self, index: usize) -> IVec2 {
-        let stride = self.stride();
-        IVec2::new((index % stride) as i32, (index / stride) as i32) + self.region.origin() - 1
+        self.padded_at(index) + self.region.origin() - 1
+    }
+
+    /// The column and row of `index` in the padded layout.
+    pub(crate) fn padded_at(&self, index: usize) -> IVec2 {
+        let (index, stride) = (index as u32, self.stride() as u32);
+        IVec2::new((index % stride) as i32, (index / stride) as i32)
+    }
+
+    /// From an index to those of its neighbours, by direction.
+    pub(crate) fn offsets(&self) -> [isize; 8] {
+        moves::STEPS.map(|step| step.y as isize * self.stride() as isize + step.x as isize)
+    }
+
+    /// Every cost, in the padded layout. It may be empty while the grid is uniform.
+    pub(crate) fn costs(&self) -> &[f32] {
+        &self.costs
+    }
+
+    /// No cost is below the first or above the second.
+    pub(crate) fn cost_bounds(&self) -> (f32, f32) {
+        self.cost_bounds
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.solid.len() + size_of_val(self.costs())
     }
 
     /// Every wall, in the padded layout.

@@ -1,13 +1,16 @@
 //! NavGrid, the level that every mover reads.
 
 mod cells;
+mod display;
 mod grid_map;
 mod markers;
+mod queries;
+mod roster;
 mod source;
 mod state;
 mod tile_map;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use godot::classes::notify::NodeNotification;
 use godot::classes::{Texture2D, TileMapLayer};
@@ -17,13 +20,17 @@ use shamble_core::grid::Region;
 
 use crate::support::check::Member;
 use crate::support::link::Link;
+use crate::support::scene::in_editor;
 use crate::support::space::{Frame, to_core, to_godot};
+use display::Display;
+use roster::Roster;
 use state::{Origin, State};
 
 const CLASS: &str = "NavGrid";
 
 thread_local! {
     static IN_TREE: RefCell<Vec<InstanceId>> = const { RefCell::new(Vec::new()) };
+    static TREE_CHANGES: Cell<u64> = const { Cell::new(0) };
 }
 
 /// The walls and costs of a level, shared by navigators and crowds.
@@ -113,10 +120,13 @@ pub struct NavGrid {
     /// Draws walls in red, costly cells in orange and cheap ones in green, in the editor and in the game.
     #[export_group(name = "Debug", prefix = "debug_")]
     #[export]
+    #[var(set)]
     debug_enabled: bool,
 
     /// In a cell, because the getter of `region` may have to read the source.
     state: RefCell<State>,
+    roster: Roster,
+    display: Display,
     base: Base<Node>,
 }
 
@@ -129,9 +139,19 @@ impl INode for NavGrid {
             NodeNotification::EXIT_TREE => {
                 let id = self.base().instance_id();
                 IN_TREE.with_borrow_mut(|ids| ids.retain(|other| *other != id));
+                TREE_CHANGES.set(TREE_CHANGES.get() + 1);
+                self.erase();
+            }
+            NodeNotification::INTERNAL_PROCESS => self.process_display(),
+            NodeNotification::INTERNAL_PHYSICS_PROCESS => {
+                self.state.get_mut().level.drop_unused_fields();
             }
             _ => {}
         }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        self.warnings()
     }
 
     fn on_validate_property(&self, property: &mut PropertyInfo) {
@@ -167,7 +187,7 @@ impl NavGrid {
     #[func]
     fn get_region(&self) -> Rect2i {
         self.read_if_needed();
-        let region = self.state.borrow().grid.region();
+        let region = self.state.borrow().level.grid().region();
         Rect2i::new(to_godot(region.origin()), to_godot(region.size()))
     }
 
@@ -261,6 +281,13 @@ impl NavGrid {
             self.rule_changed();
         }
     }
+
+    #[func]
+    fn set_debug_enabled(&mut self, enabled: bool) {
+        self.debug_enabled = enabled;
+        self.base_mut().set_process_internal(enabled || in_editor());
+        self.draw();
+    }
 }
 
 impl NavGrid {
@@ -272,8 +299,17 @@ impl NavGrid {
         })
     }
 
+    /// Differs whenever `all_in_tree` does.
+    pub fn tree_changes() -> u64 {
+        TREE_CHANGES.get()
+    }
+
     fn enlist(&mut self) {
         let id = self.base().instance_id();
         IN_TREE.with_borrow_mut(|ids| ids.push(id));
+        TREE_CHANGES.set(TREE_CHANGES.get() + 1);
+        let displays = self.debug_enabled || in_editor();
+        self.base_mut().set_process_internal(displays);
+        self.base_mut().set_physics_process_internal(true);
     }
 }

@@ -2,6 +2,7 @@
 
 use godot::prelude::*;
 use shamble_core::grid::Grid;
+use shamble_core::navigation::Level;
 
 use super::source::{Source, scaled};
 use super::{CLASS, NavGrid, grid_map, tile_map};
@@ -24,7 +25,7 @@ pub(super) enum Origin {
 
 #[derive(Default)]
 pub(super) struct State {
-    pub grid: Grid,
+    pub level: Level,
     pub origin: Origin,
     /// The map that a generator wrote to, and how many cells span one of that map's.
     drawn_on: Option<(Link<Node>, i32)>,
@@ -34,7 +35,7 @@ pub(super) struct State {
 
 impl State {
     fn replace(&mut self, grid: Grid, origin: Origin) {
-        self.grid = grid;
+        *self.level.grid_mut() = grid;
         self.origin = origin;
         self.drawn_on = None;
         self.read_error = None;
@@ -84,9 +85,14 @@ impl NavGrid {
         }
     }
 
-    pub(super) fn grid_mut(&mut self) -> &mut Grid {
+    /// The grid with its actors and tables, read first like `grid`.
+    pub fn level(&mut self) -> &mut Level {
         self.read_if_needed();
-        &mut self.state.get_mut().grid
+        &mut self.state.get_mut().level
+    }
+
+    pub(super) fn grid_mut(&mut self) -> &mut Grid {
+        self.level().grid_mut()
     }
 
     pub(super) fn read_if_needed(&self) {

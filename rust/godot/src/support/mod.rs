@@ -1,6 +1,8 @@
 //! What every node needs: errors, references to other nodes, and the plane.
 
+pub mod cells;
 pub mod check;
 pub mod link;
 pub mod scene;
 pub mod space;
+pub mod warnings;

@@ -1,0 +1,183 @@
+//! Distance fields: the cost from every cell to the nearest of some goals.
+//!
+//! A field spreads only as far as the cells that are asked about, so a chase near the target costs
+//! the same on any size of map.
+
+mod cache;
+mod flood;
+mod wave;
+
+use glam::IVec2;
+
+use crate::grid::moves::{Cost, Direction, STRAIGHT, UNREACHED, each};
+use crate::grid::{DiagonalMode, Revision};
+use crate::terrain::Ground;
+pub(crate) use cache::{Fields, Lease};
+use flood::Flood;
+use wave::Wave;
+
+/// How many cells round a threat count as places to flee to. Beyond them a mover is safe.
+const FLEE_CELLS: usize = 16_384;
+/// How many steps a fleeing mover will walk to end one step farther away. Above 1, open ground
+/// beyond the threat is worth more than a dead end at hand.
+const FLEE_GAIN: Cost = 2;
+/// What passing within a step of the threat adds, so that a mover gives it room where it can.
+const FLEE_BERTH: Cost = 2 * STRAIGHT;
+
+/// The distances to one set of goals, and what is derived from them.
+#[derive(Default)]
+pub(crate) struct Field {
+    /// The state of the grid that the distances are for.
+    revision: Option<Revision>,
+    goals: Vec<IVec2>,
+    by_steps: bool,
+    wave: Wave,
+    flood: Option<Flood>,
+    escape: Option<Flood>,
+    /// The farthest distance that `escape` covers. `None` until it has been started.
+    escape_reach: Option<Cost>,
+    /// The distances with actors counted in, for a pack too large to search one by one.
+    crowded: Option<Flood>,
+    pub round: Round,
+}
+
+/// The work done since some chaser last came round to ask a second time.
+#[derive(Default)]
+pub(crate) struct Round {
+    pub number: u64,
+    pub cells_searched: usize,
+    crowded_started: bool,
+}
+
+impl Round {
+    pub fn next(&mut self) {
+        *self = Self {
+            number: self.number + 1,
+            ..Self::default()
+        };
+    }
+}
+
+impl Field {
+    /// Starts over if the grid has changed, and returns whether it had.
+    fn refresh(&mut self, ground: &Ground) -> bool {
+        let revision = Some(ground.grid.revision());
+        if std::mem::replace(&mut self.revision, revision) == revision {
+            return false;
+        }
+        let goals = self.goals.iter().filter_map(|goal| ground.open(*goal));
+        self.by_steps = ground.mode == DiagonalMode::Never && ground.grid.is_uniform();
+        if self.by_steps {
+            self.wave.restart(ground.grid, goals);
+        } else {
+            let flood = self.flood.get_or_insert_default();
+            flood.restart(ground, goals.map(|goal| (goal, 0)));
+        }
+        self.escape_reach = None;
+        self.round.next();
+        true
+    }
+
+    /// The cost from an open cell to the nearest goal, or unreached if that is above `limit`.
+    #[inline(always)]
+    pub fn distance(&mut self, ground: &Ground, index: usize, limit: Cost) -> Cost {
+        let distance = match &mut self.flood {
+            Some(flood) if !self.by_steps => flood.settle(ground, index, limit, |_| Some(0)),
+            _ => self.wave.settle(ground.grid, index, limit),
+        };
+        if distance <= limit {
+            distance
+        } else {
+            UNREACHED
+        }
+    }
+
+    /// The first step of a cheapest way from an open cell.
+    pub fn downhill(&mut self, ground: &Ground, index: usize) -> Option<Direction> {
+        self.distance(ground, index, UNREACHED);
+        best_step(ground, index, |cell| self.known(cell), |_| 0)
+    }
+
+    /// The `count` cells nearest to the goals, with their distances.
+    pub fn nearest(&mut self, ground: &Ground, count: usize) -> Vec<(usize, Cost)> {
+        let cells: Vec<usize> = match &mut self.flood {
+            Some(flood) if !self.by_steps => flood.nearest(ground, count).collect(),
+            _ => self.wave.nearest(ground.grid, count).collect(),
+        };
+        cells.into_iter().map(|i| (i, self.known(i))).collect()
+    }
+
+    /// The first step from an open cell toward the best place to get away from the goals.
+    pub fn away(&mut self, ground: &Ground, index: usize) -> Option<Direction> {
+        let mut escape = self.escape.take().unwrap_or_default();
+        let reach = self.escape_reach.unwrap_or_else(|| {
+            let places = self.nearest(ground, FLEE_CELLS);
+            let reach = places.last().map_or(0, |(_, distance)| *distance);
+            let worth = |&(place, distance)| (place, (reach - distance) * FLEE_GAIN);
+            escape.restart(ground, places.iter().map(worth));
+            reach
+        });
+        self.escape_reach = Some(reach);
+        let berth = |cell| FLEE_BERTH * (2 - (self.known(cell) / STRAIGHT).min(2));
+        let toll = |cell| (self.known(cell) <= reach).then(|| berth(cell));
+        let step = toll(index).and_then(|_| {
+            let here = escape.settle(ground, index, UNREACHED, toll);
+            let staying = (reach - self.known(index)) * FLEE_GAIN;
+            let step = || best_step(ground, index, |cell| escape.known(cell), berth);
+            (here < staying).then(step)?
+        });
+        self.escape = Some(escape);
+        step
+    }
+
+    /// The first step from an open cell, with tolls as they were when this round reached each
+    /// cell, except next to `index`, where they are as they are now.
+    pub fn downhill_through_crowd(
+        &mut self,
+        ground: &Ground,
+        index: usize,
+        toll: impl Fn(usize) -> Cost,
+    ) -> Option<Direction> {
+        let crowded = self.crowded.get_or_insert_default();
+        if !std::mem::replace(&mut self.round.crowded_started, true) {
+            let goals = self.goals.iter().filter_map(|goal| ground.open(*goal));
+            crowded.restart(ground, goals.map(|goal| (goal, 0)));
+        }
+        crowded.settle(ground, index, UNREACHED, |cell| Some(toll(cell)));
+        best_step(ground, index, |cell| crowded.known(cell), &toll)
+    }
+
+    #[inline(always)]
+    fn known(&self, index: usize) -> Cost {
+        match &self.flood {
+            Some(flood) if !self.by_steps => flood.known(index),
+            _ => self.wave.known(index),
+        }
+    }
+
+    fn bytes(&self) -> usize {
+        let floods = [&self.flood, &self.escape, &self.crowded];
+        self.wave.bytes()
+            + floods
+                .into_iter()
+                .flatten()
+                .map(Flood::bytes)
+                .sum::<usize>()
+    }
+}
+
+/// The cheapest step to a cell of lower `value`, so that following these steps always ends.
+#[inline(always)]
+fn best_step(
+    ground: &Ground,
+    index: usize,
+    value: impl Fn(usize) -> Cost,
+    toll: impl Fn(usize) -> Cost,
+) -> Option<Direction> {
+    let here = value(index);
+    let steps = each(ground.moves(index)).map(|way| (way, ground.step(index, way)));
+    let (direction, _) = steps
+        .filter(|(_, next)| value(*next) < here)
+        .min_by_key(|&(way, next)| value(next) + ground.entry_cost(next, way) + toll(next))?;
+    Some(direction)
+}

@@ -1,0 +1,133 @@
+//! The steps between neighbouring cells, and what they cost.
+
+use glam::IVec2;
+
+/// When a diagonal step is allowed. The numbers are those of Godot's `AStarGrid2D`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum DiagonalMode {
+    /// Even between two walls that touch at a corner.
+    Always = 0,
+    /// Four ways only.
+    #[default]
+    Never = 1,
+    /// Past one wall, but not between two.
+    AtLeastOneWalkable = 2,
+    /// Only when both cells beside the step are open.
+    OnlyIfNoObstacles = 3,
+}
+
+impl DiagonalMode {
+    /// Every mode, by its number.
+    pub const ALL: [Self; 4] = [
+        Self::Always,
+        Self::Never,
+        Self::AtLeastOneWalkable,
+        Self::OnlyIfNoObstacles,
+    ];
+
+    /// Whether a diagonal step may pass between two cells, given which of them are open.
+    pub(crate) const fn allows(self, left_open: bool, right_open: bool) -> bool {
+        match self {
+            Self::Always => true,
+            Self::Never => false,
+            Self::AtLeastOneWalkable => left_open || right_open,
+            Self::OnlyIfNoObstacles => left_open && right_open,
+        }
+    }
+
+    /// For each set of open neighbours, those that one step reaches.
+    pub(crate) const fn moves(self) -> &'static [Directions; 256] {
+        static MOVES: [[Directions; 256]; 4] = {
+            let mut table = [[0; 256]; 4];
+            let mut entry = 0;
+            while entry < 4 * 256 {
+                let (mode, open) = (entry / 256, entry % 256);
+                table[mode][open] = DiagonalMode::ALL[mode].moves_among(open as Directions);
+                entry += 1;
+            }
+            table
+        };
+        &MOVES[self as usize]
+    }
+
+    const fn moves_among(self, open: Directions) -> Directions {
+        let mut moves = open;
+        let mut side = 0;
+        while side < 4 {
+            if !self.allows(has(open, side), has(open, (side + 1) % 4)) {
+                moves &= !(1 << (4 + side));
+            }
+            side += 1;
+        }
+        moves
+    }
+}
+
+/// An index into [`STEPS`].
+pub(crate) type Direction = usize;
+/// One bit for each [`Direction`].
+pub(crate) type Directions = u8;
+
+/// The straight steps clockwise, then the diagonals. Diagonal `4 + n` lies between `n` and `n + 1`.
+pub(crate) const STEPS: [IVec2; 8] = [
+    IVec2::new(1, 0),
+    IVec2::new(0, 1),
+    IVec2::new(-1, 0),
+    IVec2::new(0, -1),
+    IVec2::new(1, 1),
+    IVec2::new(-1, 1),
+    IVec2::new(-1, -1),
+    IVec2::new(1, -1),
+];
+
+pub(crate) const fn has(directions: Directions, direction: Direction) -> bool {
+    directions >> direction & 1 != 0
+}
+
+pub(crate) fn each(mut directions: Directions) -> impl Iterator<Item = Direction> {
+    std::iter::from_fn(move || {
+        let direction = (directions != 0).then(|| directions.trailing_zeros() as Direction % 8);
+        directions &= directions.wrapping_sub(1);
+        direction
+    })
+}
+
+/// The values of a padded table round `index`, by direction.
+#[inline(always)]
+pub(crate) fn around<T: Copy>(table: &[T], index: usize, stride: usize) -> [T; 8] {
+    let [above, row, below] = [index - stride, index, index + stride].map(|i| &table[i - 1..][..3]);
+    [
+        row[2], below[1], row[0], above[1], below[2], below[0], above[0], above[2],
+    ]
+}
+
+/// A path cost in fixed point, so that equal paths tie exactly and long ones lose no precision.
+/// The longest and dearest path that a grid allows takes 58 bits.
+pub(crate) type Cost = u64;
+
+/// A straight step onto a cell of cost 1. It makes costs with three decimals whole numbers, and
+/// [`DIAGONAL`] right to nine digits.
+pub(crate) const STRAIGHT: Cost = 693_000;
+pub(crate) const DIAGONAL: Cost = 980_050;
+pub(crate) const UNREACHED: Cost = Cost::MAX;
+
+/// The cost of a step in `direction` onto a cell that costs `cell_cost`.
+#[inline(always)]
+pub(crate) fn step_cost(cell_cost: f32, direction: Direction) -> Cost {
+    // Adding 2^52 leaves the rounded value in the low bits, which is cheaper than a checked cast.
+    const ROUNDER: f64 = (1_u64 << 52) as f64;
+    let length = if direction < 4 { STRAIGHT } else { DIAGONAL };
+    (f64::from(cell_cost) * length as f64 + ROUNDER).to_bits() - ROUNDER.to_bits()
+}
+
+/// Saturates at [`UNREACHED`].
+pub(crate) fn to_cost(value: f32) -> Cost {
+    (f64::from(value) * STRAIGHT as f64).round() as Cost
+}
+
+pub(crate) fn from_cost(cost: Cost) -> f64 {
+    match cost {
+        UNREACHED => f64::INFINITY,
+        _ => cost as f64 / STRAIGHT as f64,
+    }
+}

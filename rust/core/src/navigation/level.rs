@@ -1,0 +1,136 @@
+use std::ops::RangeInclusive;
+
+use glam::{IVec2, Vec2};
+
+use super::actors::{ActorId, Actors};
+use crate::field::Fields;
+use crate::grid::moves::to_cost;
+use crate::grid::{DiagonalMode, Grid};
+use crate::search::{self, Path, PathOptions, Searcher};
+use crate::terrain::Terrains;
+
+/// A grid, the actors on it, and the tables and fields that answer questions about it. Each of
+/// those is built when it is first needed and follows the grid's edits by itself.
+#[derive(Default)]
+pub struct Level {
+    pub(super) grid: Grid,
+    pub(super) terrains: Terrains,
+    pub(super) fields: Fields,
+    pub(super) searcher: Searcher,
+    pub(super) actors: Actors,
+}
+
+/// What a [`Level`] holds and has done.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Statistics {
+    /// The sets of goals that movers have now. Each has one distance field.
+    pub fields: usize,
+    /// How often a distance field has been started anew.
+    pub field_builds: u64,
+    /// How many cells all path searches have expanded.
+    pub expanded_cells: u64,
+    /// The memory of the grid and of all that is derived from it.
+    pub bytes: usize,
+}
+
+impl Level {
+    /// A level with no actors.
+    pub fn new(grid: Grid) -> Self {
+        Self {
+            grid,
+            ..Self::default()
+        }
+    }
+
+    /// The walls and costs.
+    pub fn grid(&self) -> &Grid {
+        &self.grid
+    }
+
+    /// The walls and costs, to edit or to replace.
+    pub fn grid_mut(&mut self) -> &mut Grid {
+        &mut self.grid
+    }
+
+    /// The cheapest path, counting what the actors in the way add.
+    pub fn find_path(&mut self, from: IVec2, to: IVec2, options: &PathOptions) -> Path {
+        self.actors.fit(&self.grid);
+        let ground = (self.terrains).ground(&self.grid, options.width(), options.diagonal_mode);
+        let tolls = self.actors.tolls(&self.grid, options);
+        self.searcher
+            .find_path(&ground, &tolls, [from, to], options)
+    }
+
+    /// The cells of `path` at which a mover that walks straight lines has to turn, and its ends.
+    pub fn smooth(&mut self, path: &Path, options: &PathOptions) -> Vec<IVec2> {
+        let ground = (self.terrains).ground(&self.grid, options.width(), options.diagonal_mode);
+        search::smooth(ground.grid, &path.cells)
+    }
+
+    /// Whether there is a way between two cells. It takes no search.
+    pub fn connects(&mut self, from: IVec2, to: IVec2, mode: DiagonalMode) -> bool {
+        self.terrains.ground(&self.grid, 1, mode).connects(from, to)
+    }
+
+    /// The cells that cost at most `budget` to reach from `from`, cheapest first.
+    pub fn cells_within(&mut self, from: IVec2, budget: f32, mode: DiagonalMode) -> Vec<IVec2> {
+        let ground = self.terrains.ground(&self.grid, 1, mode);
+        match ground.open(from) {
+            Some(start) if budget >= 0.0 => self.searcher.within(&ground, start, to_cost(budget)),
+            _ => Vec::new(),
+        }
+    }
+
+    /// A cell that nobody holds, that straight steps reach from `from`, and that lies within
+    /// `distance` of it as the crow flies. All such cells are equally likely.
+    pub fn random_cell(
+        &mut self,
+        from: IVec2,
+        distance: RangeInclusive<f32>,
+        seed: u64,
+    ) -> Option<IVec2> {
+        self.actors.fit(&self.grid);
+        let ground = self.terrains.ground(&self.grid, 1, DiagonalMode::Never);
+        let free = |cell| self.actors.occupancy.is_free(&self.grid, cell, 1);
+        search::random_cell(&ground, from, distance, seed, free)
+    }
+
+    /// Tells the level where actors are. Those that are not where they were walking take the cell
+    /// under them or, if that is held, the nearest free one.
+    pub fn observe(&mut self, positions: impl IntoIterator<Item = (ActorId, Vec2)>) {
+        self.actors
+            .observe(&self.grid, &mut self.terrains, positions);
+    }
+
+    /// Whether [`Self::observe`] has seen this actor, and would leave it alone at `position`.
+    pub fn expects(&mut self, actor: ActorId, position: Vec2) -> bool {
+        self.actors.fit(&self.grid);
+        self.actors.expects(actor, position)
+    }
+
+    /// The actor that holds `cell`.
+    pub fn holder(&mut self, cell: IVec2) -> Option<ActorId> {
+        self.actors.fit(&self.grid);
+        self.actors.holder(&self.grid, cell)
+    }
+
+    /// Frees the memory of distance fields that no mover uses any more.
+    pub fn drop_unused_fields(&mut self) {
+        self.fields.sweep();
+    }
+
+    /// Counters for tests and tuning.
+    pub fn statistics(&self) -> Statistics {
+        Statistics {
+            fields: self.fields.held(),
+            field_builds: self.fields.builds,
+            expanded_cells: self.searcher.expanded,
+            bytes: self.grid.bytes()
+                + self.terrains.bytes()
+                + self.fields.bytes()
+                + self.searcher.bytes()
+                + self.actors.occupancy.bytes(),
+        }
+    }
+}

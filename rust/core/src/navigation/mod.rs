@@ -1,0 +1,20 @@
+//! Paths, and the two kinds of mover that walk them.
+//!
+//! A [`Level`] holds a grid and all that is derived from it. A [`Navigator`] walks down a distance
+//! field that it shares with others; an [`Agent`] holds a cell and plans a path of its own.
+//! Positions are in cells: cell (0, 0) spans 0 to 1 on both axes.
+
+mod actors;
+mod agent;
+mod level;
+mod motion;
+mod navigator;
+mod planner;
+
+pub use crate::search::{Path, PathOptions, PathStatus};
+pub use crate::terrain::MAX_AGENT_SIZE;
+pub use actors::ActorId;
+pub use agent::{Action, Agent, AgentSettings};
+pub use level::{Level, Statistics};
+pub use motion::{Event, Goal, Motion};
+pub use navigator::{FieldCell, Navigator, NavigatorSettings, State};

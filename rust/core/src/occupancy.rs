@@ -1,0 +1,97 @@
+//! Which cells actors hold.
+
+use glam::IVec2;
+
+use crate::grid::moves::Cost;
+use crate::grid::{Grid, Region};
+use crate::terrain::block;
+
+/// One bit for each cell of the padded layout.
+#[derive(Default)]
+pub(crate) struct Occupancy {
+    region: Region,
+    words: Vec<u64>,
+    count: usize,
+}
+
+impl Occupancy {
+    /// Starts empty, and returns true, if `grid` covers other cells than before.
+    pub fn fit(&mut self, grid: &Grid) -> bool {
+        let changed = self.region != grid.region();
+        if changed {
+            *self = Self {
+                region: grid.region(),
+                words: vec![0; grid.solids().len().div_ceil(64)],
+                count: 0,
+            };
+        }
+        changed
+    }
+
+    /// Takes or frees the square of `size` cells from `first` on, as far as it is on the grid.
+    pub fn set(&mut self, grid: &Grid, first: IVec2, size: i32, held: bool) {
+        for index in block(first, IVec2::splat(size)).filter_map(|cell| grid.index(cell)) {
+            if self.holds(index) != held {
+                self.words[index / 64] ^= 1 << (index % 64);
+                self.count = if held { self.count + 1 } else { self.count - 1 };
+            }
+        }
+    }
+
+    /// Whether nobody holds any of the square of `size` cells from `first` on.
+    pub fn is_free(&self, grid: &Grid, first: IVec2, size: i32) -> bool {
+        let mut indices = block(first, IVec2::splat(size)).filter_map(|cell| grid.index(cell));
+        !indices.any(|index| self.holds(index))
+    }
+
+    pub fn tolls(&self, grid: &Grid, size: i32, amount: Cost) -> Tolls<'_> {
+        Tolls {
+            occupancy: self,
+            stride: grid.stride(),
+            size: size as usize,
+            amount: if self.count == 0 { 0 } else { amount },
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(self.words.as_slice())
+    }
+
+    #[inline(always)]
+    fn holds(&self, index: usize) -> bool {
+        self.words[index / 64] >> (index % 64) & 1 != 0
+    }
+}
+
+/// What a mover pays for the actors in its way.
+pub(crate) struct Tolls<'a> {
+    occupancy: &'a Occupancy,
+    stride: usize,
+    size: usize,
+    /// For one step that meets an actor.
+    pub amount: Cost,
+}
+
+impl Tolls<'_> {
+    /// The toll for a cell where the mover fits.
+    #[inline(always)]
+    pub fn at(&self, index: usize) -> Cost {
+        match (self.amount, self.size) {
+            (0, _) => 0,
+            (_, 1) => self.amount * Cost::from(self.occupancy.holds(index)),
+            _ => self.amount * Cost::from(self.meets_someone(index)),
+        }
+    }
+
+    /// Whether any cell between the ends of a path has a toll.
+    pub fn charge_along(&self, grid: &Grid, cells: &[IVec2]) -> bool {
+        let between = cells.get(1..cells.len().saturating_sub(1));
+        let mut indices = (between.into_iter().flatten()).filter_map(|cell| grid.index(*cell));
+        self.amount > 0 && indices.any(|index| self.at(index) > 0)
+    }
+
+    fn meets_someone(&self, index: usize) -> bool {
+        let rows = (0..self.size).map(|y| index + y * self.stride);
+        (rows.flat_map(|first| first..first + self.size)).any(|cell| self.occupancy.holds(cell))
+    }
+}

@@ -1,0 +1,103 @@
+//! A*, for wherever costs or actors matter.
+
+use glam::IVec2;
+
+use super::Searcher;
+use crate::grid::DiagonalMode;
+use crate::grid::moves::{Cost, STEPS, around, each, step_cost};
+use crate::terrain::Ground;
+
+/// What one use of A* is looking for. Cells come as an index and as their padded coordinates.
+pub(crate) trait Quest {
+    /// A consistent lower bound on the cost that remains.
+    fn estimate(&mut self, index: usize, at: IVec2) -> Cost;
+
+    /// What entering a cell costs on top of its own cost.
+    fn toll(&mut self, _index: usize, _at: IVec2) -> Cost {
+        0
+    }
+
+    /// Sees each cell once, with its final cost, and returns whether the search ends there.
+    fn ends_at(&mut self, index: usize, cost: Cost, estimate: Cost) -> bool;
+}
+
+impl Searcher {
+    /// Searches from an open cell. No toll may be above `max_toll`.
+    pub fn astar(&mut self, ground: &Ground, start: usize, max_toll: Cost, quest: &mut impl Quest) {
+        self.reset(ground, max_toll);
+        match (ground.mode, ground.grid.is_uniform()) {
+            (DiagonalMode::Never, true) => self.run::<4, false>(ground, start, quest),
+            (DiagonalMode::Never, false) => self.run::<4, true>(ground, start, quest),
+            (_, true) => self.run::<8, false>(ground, start, quest),
+            (_, false) => self.run::<8, true>(ground, start, quest),
+        }
+    }
+
+    /// The cells from `start` to `end`, which the last [`Self::astar`] has seen.
+    pub fn retrace(&self, ground: &Ground, start: usize, end: usize) -> Vec<IVec2> {
+        let (mut index, mut cell) = (end, ground.grid.cell_at(end));
+        let mut cells = vec![cell];
+        while index != start {
+            let arrival = self.scores.arrival(index);
+            index = ground.step_back(index, arrival);
+            cell -= STEPS[arrival];
+            cells.push(cell);
+        }
+        cells.reverse();
+        cells
+    }
+
+    fn run<const WAYS: usize, const WEIGHTED: bool>(
+        &mut self,
+        ground: &Ground,
+        start: usize,
+        quest: &mut impl Quest,
+    ) {
+        let stride = ground.grid.stride();
+        let at = ground.grid.padded_at(start);
+        self.scores.record(start, 0, 0);
+        self.queue.push(quest.estimate(start, at), pack(at));
+        while let Some((key, packed)) = self.queue.pop() {
+            let at = unpack(packed);
+            let index = at.y as usize * stride + at.x as usize;
+            let (cost, estimate) = (self.scores.cost(index), quest.estimate(index, at));
+            if cost + estimate != key {
+                continue;
+            }
+            self.expanded += 1;
+            if quest.ends_at(index, cost, estimate) {
+                return;
+            }
+            // All neighbours are compared without a branch, and only the few that gain are visited.
+            let known = self.scores.costs_around(index, stride);
+            let weights = match WEIGHTED {
+                true => around(ground.grid.costs(), index, stride),
+                false => [1.0; 8],
+            };
+            let mut through = [0; 8];
+            let mut improved = 0;
+            for direction in 0..WAYS {
+                through[direction] = cost + step_cost(weights[direction], direction);
+                improved |= u8::from(through[direction] < known[direction]) << direction;
+            }
+            for direction in each(improved & ground.moves(index)) {
+                let (next, at) = (ground.step(index, direction), at + STEPS[direction]);
+                let toll = quest.toll(next, at);
+                let cost = through[direction] + toll;
+                if toll == 0 || cost < known[direction] {
+                    self.scores.record(next, cost, direction);
+                    self.queue.push(cost + quest.estimate(next, at), pack(at));
+                }
+            }
+        }
+    }
+}
+
+/// The queue carries coordinates, because getting them from an index takes a division.
+fn pack(at: IVec2) -> u32 {
+    (at.y << 16 | at.x) as u32
+}
+
+fn unpack(packed: u32) -> IVec2 {
+    IVec2::new(packed as i32 & 0xffff, packed as i32 >> 16)
+}

@@ -1,0 +1,95 @@
+//! Questions about the cells round a cell.
+
+use std::ops::RangeInclusive;
+
+use glam::IVec2;
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg32;
+
+use super::{Quest, Searcher};
+use crate::grid::moves::Cost;
+use crate::terrain::{Ground, block};
+
+/// Random picks before [`random_cell`] falls back to listing every candidate.
+const RANDOM_TRIES: usize = 64;
+
+impl Searcher {
+    /// The cells that cost at most `budget` to reach from an open cell, cheapest first.
+    pub fn within(&mut self, ground: &Ground, start: usize, budget: Cost) -> Vec<IVec2> {
+        struct Within(Cost, Vec<usize>);
+
+        impl Quest for Within {
+            fn estimate(&mut self, _index: usize, _at: IVec2) -> Cost {
+                0
+            }
+
+            fn ends_at(&mut self, index: usize, cost: Cost, _estimate: Cost) -> bool {
+                self.1.extend((cost <= self.0).then_some(index));
+                cost > self.0
+            }
+        }
+
+        let mut quest = Within(budget, Vec::new());
+        self.astar(ground, start, 0, &mut quest);
+        let cells = quest.1.into_iter().map(|index| ground.grid.cell_at(index));
+        cells.collect()
+    }
+}
+
+/// The cell that connects to the open cell `from` and is nearest to `to` as the crow flies.
+pub(super) fn nearest_reachable(ground: &Ground, from: IVec2, to: IVec2) -> IVec2 {
+    let region = ground.grid.region();
+    let (first, last) = (region.origin(), region.origin() + region.size() - 1);
+    let squared = |a: IVec2, b: IVec2| a.as_dvec2().distance_squared(b.as_dvec2());
+    let rank = |cell| (squared(cell, to), squared(cell, from));
+    let centre = to.clamp(first, last);
+    let area = ground.area(from);
+    let mut best = from;
+    for radius in 0..region.size().max_element() {
+        if squared(centre, to) + f64::from(radius * radius) > rank(best).0 {
+            break;
+        }
+        let (low, high) = (centre - radius, centre + radius);
+        let sides = [
+            (low, high.with_y(low.y)),
+            (low, high.with_x(low.x)),
+            (low.with_y(high.y), high),
+            (low.with_x(high.x), high),
+        ];
+        for (low, high) in sides.map(|(low, high)| (low.max(first), high.min(last))) {
+            for cell in block(low, high - low + 1) {
+                if rank(cell) < rank(best) && ground.area(cell) == area {
+                    best = cell;
+                }
+            }
+        }
+    }
+    best
+}
+
+/// A cell that is `free`, connects to `from`, and lies within `distance` of it as the crow flies.
+pub(crate) fn random_cell(
+    ground: &Ground,
+    from: IVec2,
+    distance: RangeInclusive<f32>,
+    seed: u64,
+    free: impl Fn(IVec2) -> bool,
+) -> Option<IVec2> {
+    let area = Some(ground.area(from)?);
+    let region = ground.grid.region();
+    let radius = (*distance.end() as i32).clamp(0, region.size().max_element());
+    let low = (from - radius).max(region.origin());
+    let extent = (from + radius + 1).min(region.origin() + region.size()) - low;
+    let fits = |cell: &IVec2| {
+        distance.contains(&(cell - from).as_vec2().length())
+            && ground.area(*cell) == area
+            && free(*cell)
+    };
+    let mut random = Pcg32::seed_from_u64(seed);
+    let pick = |_| low + extent.map(|side| random.random_range(0..side));
+    (0..RANDOM_TRIES).map(pick).find(fits).or_else(|| {
+        let count = block(low, extent).filter(fits).count();
+        let chosen = random.random_range(0..count.max(1));
+        block(low, extent).filter(fits).nth(chosen)
+    })
+}

@@ -1,0 +1,152 @@
+//! Which cells connect, kept up to date as walls come and go.
+
+use std::collections::VecDeque;
+
+const WALL: u32 = 0;
+
+/// A label for each open cell, and a union-find forest that joins the labels of one area.
+pub(crate) struct Areas {
+    labels: Vec<u32>,
+    parents: Vec<u32>,
+    ranks: Vec<u8>,
+    /// From a cell to those that touch it.
+    offsets: Vec<isize>,
+}
+
+impl Areas {
+    /// With `through_corners`, cells that share only a corner connect too.
+    pub fn new(solids: &[bool], stride: usize, through_corners: bool) -> Self {
+        let row = stride as isize;
+        let mut offsets = vec![1, -1, row, -row];
+        if through_corners {
+            offsets.extend([row + 1, row - 1, 1 - row, -1 - row]);
+        }
+        let mut areas = Self {
+            labels: vec![WALL; solids.len()],
+            parents: vec![WALL],
+            ranks: vec![0],
+            offsets,
+        };
+        let overhang = usize::from(through_corners);
+        let mut start = 0;
+        for run in solids.split(|solid| *solid) {
+            if !run.is_empty() {
+                let above = start - stride - overhang..start - stride + run.len() + overhang;
+                let label = areas.join_all(above);
+                areas.labels[start..][..run.len()].fill(label);
+            }
+            start += run.len() + 1;
+        }
+        areas
+    }
+
+    /// The same number for all cells of an area, and `None` for a wall.
+    pub fn area(&self, index: usize) -> Option<u32> {
+        let label = self.labels[index];
+        (label != WALL).then(|| self.root(label))
+    }
+
+    pub fn bytes(&self) -> usize {
+        (self.labels.len() + self.parents.capacity()) * size_of::<u32>() + self.ranks.capacity()
+    }
+
+    /// Whether edits have left so many labels behind that starting over is worth it.
+    pub fn is_cluttered(&self) -> bool {
+        self.parents.len() > self.labels.len()
+    }
+
+    /// Follows one edit, and returns how many cells that took.
+    pub fn set(&mut self, index: usize, solid: bool) -> usize {
+        match (self.labels[index], solid) {
+            (WALL, false) => {
+                self.labels[index] = self.join_all(self.touching(index).into_iter());
+                1
+            }
+            (WALL, true) | (_, false) => 0,
+            (_, true) => self.close(index),
+        }
+    }
+
+    /// Floods from every side of a new wall in step, each with a label of its own, until at most
+    /// one flood is still going. The work is thus bounded by the smaller parts or the way round.
+    fn close(&mut self, index: usize) -> usize {
+        let old = std::mem::replace(&mut self.labels[index], WALL);
+        let first_new = self.parents.len() as u32;
+        let mut floods = Vec::new();
+        for side in self.touching(index) {
+            self.labels[side] = self.new_label();
+            floods.push((self.labels[side], VecDeque::from([side])));
+        }
+        let mut visited = 0;
+        while let Some(&(first, _)) = floods.first() {
+            let root = self.root(first);
+            if floods.iter().all(|(label, _)| self.root(*label) == root) {
+                self.join(first, old);
+                break;
+            }
+            floods.retain_mut(|(label, frontier)| {
+                let Some(cell) = frontier.pop_front() else {
+                    return false;
+                };
+                visited += 1;
+                for side in 0..self.offsets.len() {
+                    let next = cell.wrapping_add_signed(self.offsets[side]);
+                    match self.labels[next] {
+                        WALL => {}
+                        other if other >= first_new => self.join(*label, other),
+                        _ => {
+                            self.labels[next] = *label;
+                            frontier.push_back(next);
+                        }
+                    }
+                }
+                true
+            });
+        }
+        visited
+    }
+
+    fn touching(&self, index: usize) -> Vec<usize> {
+        let cells = self.offsets.iter().map(|by| index.wrapping_add_signed(*by));
+        cells.filter(|cell| self.labels[*cell] != WALL).collect()
+    }
+
+    /// Joins the areas of `cells` and returns a label of the result, a new one if all are walls.
+    fn join_all(&mut self, cells: impl Iterator<Item = usize>) -> u32 {
+        let mut last = WALL;
+        for cell in cells {
+            let label = self.labels[cell];
+            if label != WALL && label != last {
+                if last != WALL {
+                    self.join(last, label);
+                }
+                last = label;
+            }
+        }
+        if last == WALL { self.new_label() } else { last }
+    }
+
+    fn new_label(&mut self) -> u32 {
+        let label = self.parents.len() as u32;
+        self.parents.push(label);
+        self.ranks.push(0);
+        label
+    }
+
+    fn root(&self, mut label: u32) -> u32 {
+        while self.parents[label as usize] != label {
+            label = self.parents[label as usize];
+        }
+        label
+    }
+
+    fn join(&mut self, one: u32, other: u32) {
+        let mut roots = [one, other].map(|label| self.root(label) as usize);
+        roots.sort_by_key(|root| self.ranks[*root]);
+        let [low, high] = roots;
+        if low != high {
+            self.parents[low] = high as u32;
+            self.ranks[high] += u8::from(self.ranks[low] == self.ranks[high]);
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! Showing a sketch over the scene. It talks to the rendering server, so that no node appears in
+//! the user's tree and nothing outlives a reload.
+
+use godot::classes::base_material_3d::{CullMode, Flags, ShadingMode, Transparency};
+use godot::classes::mesh::{ArrayType, PrimitiveType};
+use godot::classes::rendering_server::ShadowCastingSetting;
+use godot::classes::{ArrayMesh, CanvasItem, RenderingServer, StandardMaterial3D};
+use godot::prelude::*;
+
+use super::Sketch;
+use crate::support::space::{Frame, Point};
+
+/// Later layers are drawn over earlier ones.
+#[derive(Clone, Copy)]
+pub enum Layer {
+    Field,
+    Walls,
+    Path,
+}
+
+/// The world that a node is seen in.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stage {
+    Canvas(Rid),
+    Scenario(Rid),
+}
+
+impl Stage {
+    /// That of `node` or its nearest 2D or 3D ancestor; failing that, 3D if there is a 3D camera.
+    pub fn of(node: &Gd<Node>) -> Option<Self> {
+        let viewport = node.get_viewport()?;
+        let scenario = || Some(Self::Scenario(viewport.find_world_3d()?.get_scenario()));
+        for ancestor in std::iter::successors(Some(node.clone()), |node| node.get_parent()) {
+            match ancestor.try_cast::<CanvasItem>() {
+                Ok(item) => return Some(Self::Canvas(item.get_canvas())),
+                Err(other) if other.is_class("Node3D") => return scenario(),
+                Err(other) if other.is_class("Viewport") => break,
+                Err(_) => {}
+            }
+        }
+        match viewport.get_camera_3d() {
+            Some(_) => scenario(),
+            None => Some(Self::Canvas(viewport.find_world_2d()?.get_canvas())),
+        }
+    }
+}
+
+pub struct Overlay {
+    item: Rid,
+    stage: Stage,
+    /// Keeps the mesh of a 3D overlay alive.
+    _mesh: Option<Gd<ArrayMesh>>,
+}
+
+impl Overlay {
+    pub fn new(sketch: &Sketch, stage: Stage, layer: Layer) -> Self {
+        let colors = PackedColorArray::from(sketch.colors.as_slice());
+        let mut server = RenderingServer::singleton();
+        match stage {
+            Stage::Canvas(canvas) => {
+                let item = server.canvas_item_create();
+                server.canvas_item_set_parent(item, canvas);
+                server.canvas_item_set_z_index(item, 4000 + layer as i32);
+                server.canvas_item_set_interpolated(item, false);
+                if !colors.is_empty() {
+                    let (indices, corners) = (PackedInt32Array::new(), corners(sketch));
+                    server.canvas_item_add_triangle_array(item, &indices, &corners, &colors);
+                }
+                Self {
+                    item,
+                    stage,
+                    _mesh: None,
+                }
+            }
+            Stage::Scenario(scenario) => {
+                let mesh = mesh(&corners(sketch), &colors, layer);
+                let item = server.instance_create2(mesh.get_rid(), scenario);
+                server.instance_geometry_set_cast_shadows_setting(item, ShadowCastingSetting::OFF);
+                Self {
+                    item,
+                    stage,
+                    _mesh: Some(mesh),
+                }
+            }
+        }
+    }
+
+    pub fn place(&self, frame: &Frame) {
+        let mut server = RenderingServer::singleton();
+        let [x, y, origin] = frame.to_plane.to_cols_array_2d().map(glam::Vec2::from);
+        match self.stage {
+            Stage::Canvas(_) => {
+                let [x, y, origin] = [x, y, origin].map(|v| Vector2::from_plane(v, 0.0));
+                server.canvas_item_set_transform(self.item, Transform2D::from_cols(x, y, origin));
+            }
+            Stage::Scenario(_) => {
+                let [x, z] = [x, y].map(|axis| Vector3::from_plane(axis, 0.0));
+                let origin = Vector3::from_plane(origin, frame.height);
+                let transform = Transform3D::from_cols(x, Vector3::UP, z, origin);
+                server.instance_set_transform(self.item, transform);
+            }
+        }
+    }
+}
+
+impl Drop for Overlay {
+    fn drop(&mut self) {
+        RenderingServer::singleton().free_rid(self.item);
+    }
+}
+
+fn corners<P: Point + godot::meta::PackedElement>(sketch: &Sketch) -> PackedArray<P> {
+    let points = sketch.corners.iter();
+    points.map(|point| P::from_plane(*point, 0.0)).collect()
+}
+
+/// Unlit and seen through everything, since floors have any thickness and walls any height.
+fn mesh(corners: &PackedVector3Array, colors: &PackedColorArray, layer: Layer) -> Gd<ArrayMesh> {
+    let mut mesh = ArrayMesh::new_gd();
+    if corners.is_empty() {
+        return mesh;
+    }
+    let mut arrays = VarArray::new();
+    arrays.resize(ArrayType::MAX.ord() as usize, &Variant::nil());
+    arrays.set(ArrayType::VERTEX.ord() as usize, &corners.to_variant());
+    arrays.set(ArrayType::COLOR.ord() as usize, &colors.to_variant());
+    mesh.add_surface_from_arrays(PrimitiveType::TRIANGLES, &arrays);
+
+    let mut material = StandardMaterial3D::new_gd();
+    material.set_shading_mode(ShadingMode::UNSHADED);
+    material.set_transparency(Transparency::ALPHA);
+    material.set_cull_mode(CullMode::DISABLED);
+    material.set_render_priority(100 + layer as i32);
+    for flag in [
+        Flags::ALBEDO_FROM_VERTEX_COLOR,
+        Flags::SRGB_VERTEX_COLOR,
+        Flags::DISABLE_DEPTH_TEST,
+        Flags::DISABLE_FOG,
+    ] {
+        material.set_flag(flag, true);
+    }
+    mesh.surface_set_material(0, &material);
+    mesh
+}

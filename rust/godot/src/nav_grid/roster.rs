@@ -1,0 +1,81 @@
+//! The actors that hold cells, and noticing when a script has moved one.
+
+use std::collections::BTreeMap;
+
+use godot::classes::Engine;
+use godot::prelude::*;
+use shamble_core::navigation::{ActorId, Level};
+
+use super::NavGrid;
+use crate::navigators::Actor;
+
+/// Godot does not report a moved node at once, so actors have to be asked where they are. Each
+/// query from a script pays for asking this many, which keeps a turn of a large pack linear.
+const ACTORS_PER_QUERY: usize = 32;
+
+#[derive(Default)]
+pub(super) struct Roster {
+    actors: BTreeMap<ActorId, Actor>,
+    /// How many more actors must be paid for before all are asked again.
+    owed: usize,
+    /// The physics and process frame in which they last were.
+    asked_in: (u64, u64),
+}
+
+impl NavGrid {
+    /// Records the node of the actor that `join` adds. The source stays unread, as it may not be
+    /// ready yet.
+    pub fn admit(&mut self, actor: Actor, join: impl FnOnce(&mut Level) -> ActorId) -> ActorId {
+        let id = join(&mut self.state.get_mut().level);
+        self.roster.actors.insert(id, actor);
+        self.roster.owed = 0;
+        id
+    }
+
+    pub fn dismiss(&mut self, id: ActorId, leave: impl FnOnce(&mut Level)) {
+        self.roster.actors.remove(&id);
+        leave(&mut self.state.get_mut().level);
+    }
+
+    /// Brings all actors up to date if that is due.
+    pub fn observe_for_query(&mut self) {
+        if self.roster.actors.is_empty() {
+            return;
+        }
+        self.roster.owed = self.roster.owed.saturating_sub(ACTORS_PER_QUERY);
+        if self.roster.owed == 0 || self.roster.asked_in != frame_numbers() {
+            self.observe_all();
+        }
+    }
+
+    /// Brings all actors up to date if this one is not where it should be, as they may have swapped.
+    pub fn observe_if_astray(&mut self, id: ActorId) {
+        let to_cells = self.frame().to_plane.inverse();
+        let position = self.roster.actors.get(&id).and_then(Actor::position);
+        let position = position.map(|position| to_cells.transform_point2(position));
+        if position.is_some_and(|at| at.is_finite() && !self.level().expects(id, at)) {
+            self.observe_all();
+        }
+    }
+
+    fn observe_all(&mut self) {
+        let to_cells = self.frame().to_plane.inverse();
+        self.read_if_needed();
+        let positions = self.roster.actors.iter().filter_map(|(id, actor)| {
+            let position = to_cells.transform_point2(actor.position()?);
+            position.is_finite().then_some((*id, position))
+        });
+        self.state.get_mut().level.observe(positions);
+        self.roster.owed = self.roster.actors.len();
+        self.roster.asked_in = frame_numbers();
+    }
+
+    pub(super) fn node_of(&self, id: ActorId) -> Option<Gd<Node>> {
+        self.roster.actors.get(&id)?.node()
+    }
+}
+
+fn frame_numbers() -> (u64, u64) {
+    let engine = Engine::singleton();
+    (engine.get_physics_frames(), engine.get_process_frames())
+}

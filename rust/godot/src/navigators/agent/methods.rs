@@ -1,0 +1,115 @@
+//! AStarAgent's methods.
+
+use godot::prelude::*;
+use shamble_core::navigation::Action;
+
+use super::AStarAgent;
+use crate::navigators::shell::{Shell, emit};
+use crate::support::cells::{CellList, to_array};
+use crate::support::space::to_godot;
+
+#[godot_api(secondary)]
+impl AStarAgent {
+    /// Runs one update of [param delta] seconds, for [constant UPDATE_MANUAL]. While [member turn_based] is on it only glides the actor.
+    #[func(gd_self)]
+    fn step(mut this: Gd<Self>, delta: f32) {
+        this.bind_mut().is_stepped_by_script = true;
+        Self::step_by_script(this, delta);
+    }
+
+    /// Attacks if a target is adjacent, or else steps toward the goal, or else waits, and returns which as one of the [code]ACTION_[/code] constants. [method get_cell] changes at once, and the actor glides after it.
+    #[func(gd_self)]
+    fn take_turn(mut this: Gd<Self>) -> i32 {
+        let action = this.bind_mut().turn().unwrap_or(Action::Wait);
+        let signals = this.bind_mut().take_signals();
+        emit(this.upcast(), signals);
+        action as i32
+    }
+
+    /// Returns a cheapest path as every cell, both ends included, or an empty array when there is none. It counts cell costs, other agents and [member agent_size], and does not change where the actor is going.
+    #[func]
+    fn find_path(&mut self, from: Vector2i, to: Vector2i) -> Array<Vector2i> {
+        to_array(&self.search(from, to, |_, _, path| path.cells))
+    }
+
+    /// Like [method find_path], but returns only the ends and the cells at which an actor that walks straight lines has to turn. The lines touch no wall and cut across no dearer ground, but may cross other agents.
+    #[func]
+    fn find_smooth_path(&mut self, from: Vector2i, to: Vector2i) -> Array<Vector2i> {
+        to_array(&self.search(from, to, |level, options, path| {
+            level.smooth(&path, options)
+        }))
+    }
+
+    /// Returns how the latest search ended, as one of the [code]PATH_[/code] constants. That is the latest [method find_path], or the agent's own planning if it has updated since.
+    #[func]
+    fn get_path_status(&self) -> i32 {
+        self.answer
+            .map_or(self.agent.path().status, |(status, _)| status) as i32
+    }
+
+    /// Returns the cost of the path that [method get_path_status] speaks of, without what other agents add, or [constant @GDScript.INF] when there is none.
+    #[func]
+    fn get_path_cost(&self) -> f64 {
+        self.answer.map_or(self.agent.path().cost, |(_, cost)| cost)
+    }
+
+    /// Returns what is left of the path that it is walking, from the cell that it holds.
+    #[func]
+    fn get_current_path(&self) -> Array<Vector2i> {
+        to_array(self.agent.remaining_path())
+    }
+
+    /// Returns the cell that it holds, or (0, 0) when it has no actor or no grid.
+    #[func]
+    fn get_cell(&mut self) -> Vector2i {
+        self.cell().map_or(Vector2i::ZERO, to_godot)
+    }
+
+    /// Returns whether it has come to the end of its path. See [signal navigation_finished].
+    #[func]
+    fn is_navigation_finished(&self) -> bool {
+        self.agent.is_finished()
+    }
+
+    /// Replaces the target with cells to walk to, of which it takes the nearest by path. An empty array returns it to [member target].
+    #[func]
+    fn set_goal_cells(&mut self, cells: CellList) {
+        self.order_cells(&cells);
+    }
+
+    /// Replaces the target with a global position in 2D.
+    #[func]
+    fn set_goal_position_2d(&mut self, position: Vector2) {
+        self.order_position(position, "set_goal_position_2d");
+    }
+
+    /// Replaces the target with a global position in 3D.
+    #[func]
+    fn set_goal_position_3d(&mut self, position: Vector3) {
+        self.order_position(position, "set_goal_position_3d");
+    }
+
+    /// Returns the global position that the parent should head for in 2D, or its own when it has nowhere to go.
+    #[func]
+    fn get_next_position_2d(&mut self) -> Vector2 {
+        self.next_position()
+    }
+
+    /// Returns the global position that the parent should head for in 3D, at its own height, or its own position when it has nowhere to go.
+    #[func]
+    fn get_next_position_3d(&mut self) -> Vector3 {
+        self.next_position()
+    }
+
+    /// Returns the unit vector toward [method get_next_position_2d], or zero when there is nowhere to go.
+    #[func]
+    fn get_direction_2d(&mut self) -> Vector2 {
+        self.direction()
+    }
+
+    /// Returns the unit vector toward [method get_next_position_3d], or zero when there is nowhere to go.
+    #[func]
+    fn get_direction_3d(&mut self) -> Vector3 {
+        self.direction()
+    }
+}

@@ -1,0 +1,200 @@
+//! How both navigators are driven, and how they call out safely.
+
+use glam::Vec2;
+use godot::classes::notify::NodeNotification;
+use godot::obj::{Bounds, WithBaseField, bounds};
+use godot::prelude::*;
+
+use super::pilot::{Controls, Order, Pilot, Pose, Walk};
+use crate::support::cells::CellList;
+use crate::support::check::Member;
+use crate::support::scene::in_editor;
+use crate::support::space::{Frame, Point};
+
+/// The most for any speed, distance or time, so that products of them stay finite.
+pub const MAX_AMOUNT: f32 = 1e6;
+
+/// A signal's name and arguments.
+pub type Emission = (&'static str, Vec<Variant>);
+
+/// What differs between the two navigators.
+pub trait Shell:
+    GodotClass<Base = Node> + WithBaseField + Inherits<Node> + Bounds<Declarer = bounds::DeclUser>
+{
+    const CLASS: &'static str;
+
+    fn parts(&mut self) -> (&mut Pilot, Controls<'_>);
+    /// Whether this physics tick should update it.
+    fn runs_on_physics(&self) -> bool;
+    /// Runs the core for `seconds`. With none, it only works out where the actor should head.
+    fn update(&mut self, seconds: f32) -> Option<Walk>;
+    fn take_signals(&mut self) -> Vec<Emission>;
+    fn forget_goal(&mut self);
+    fn entered_tree(&mut self) {}
+    fn left_tree(&mut self);
+    fn is_debugging(&self) -> bool;
+    /// `None` when there is nothing to draw.
+    fn draw(&mut self) -> Option<()>;
+    fn erase(&mut self);
+
+    fn member(name: &'static str) -> Member {
+        Member(Self::CLASS, name)
+    }
+
+    fn notified(&mut self, what: NodeNotification) {
+        match what {
+            NodeNotification::ENTER_TREE => self.start(),
+            NodeNotification::EXTENSION_RELOADED if self.base().is_inside_tree() => self.start(),
+            NodeNotification::EXIT_TREE => {
+                self.left_tree();
+                self.parts().0.left_tree();
+            }
+            NodeNotification::INTERNAL_PHYSICS_PROCESS if self.runs_on_physics() => self.tick(),
+            NodeNotification::INTERNAL_PROCESS => self.process_display(),
+            _ => {}
+        }
+    }
+
+    fn start(&mut self) {
+        self.base_mut().set_physics_process_internal(!in_editor());
+        let displays = self.is_debugging() || in_editor();
+        self.base_mut().set_process_internal(displays);
+        self.entered_tree();
+    }
+
+    /// The engine holds this node for the whole notification, so signals go out just after it,
+    /// when a handler is free to do anything.
+    fn tick(&mut self) {
+        let seconds = self.base().get_physics_process_delta_time() as f32;
+        let (pose, signals) = self.advance(seconds);
+        let mut node = self.base_mut();
+        for (name, mut arguments) in signals {
+            arguments.insert(0, StringName::from(name).to_variant());
+            node.call_deferred("emit_signal", &arguments);
+        }
+        if let Some(pose) = pose {
+            pose.apply();
+        }
+    }
+
+    fn advance(&mut self, seconds: f32) -> (Option<Pose>, Vec<Emission>) {
+        let pose = self.update(seconds).and_then(|walk| {
+            let (pilot, controls) = self.parts();
+            pilot.pose(&controls, walk, seconds)
+        });
+        (pose, self.take_signals())
+    }
+
+    fn step_by_script(mut this: Gd<Self>, seconds: f32) {
+        let seconds = Self::member("step").in_range(seconds, 0.0..=MAX_AMOUNT);
+        if let Some(seconds) = seconds.filter(|_| !in_editor()) {
+            let (pose, signals) = this.bind_mut().advance(seconds);
+            let node = this.upcast();
+            if let Some(pose) = pose {
+                pose.apply();
+            }
+            emit(node, signals);
+        }
+    }
+
+    /// Where the actor is on the plane, where it should head, and its height.
+    fn advice(&mut self) -> Option<(Vec2, Vec2, f32)> {
+        let walk = (!in_editor()).then(|| self.update(0.0)).flatten();
+        let actor = self.parts().1.actor()?;
+        let here = actor.position()?;
+        let heading = walk.filter(|walk| walk.motion.next_position() != walk.motion.position());
+        let to_plane =
+            |walk: Walk| (walk.frame.to_plane).transform_point2(walk.motion.next_position());
+        Some((here, heading.map_or(here, to_plane), actor.height()))
+    }
+
+    fn next_position<P: Point>(&mut self) -> P {
+        let (_, next, height) = self.advice().unwrap_or_default();
+        P::from_plane(next, height)
+    }
+
+    fn direction<P: Point>(&mut self) -> P {
+        let (here, next, _) = self.advice().unwrap_or_default();
+        P::from_plane((next - here).normalize_or_zero(), 0.0)
+    }
+
+    fn give_order(&mut self, order: Order) {
+        self.parts().0.order = order;
+        self.forget_goal();
+    }
+
+    fn order_cells(&mut self, cells: &CellList) {
+        match Self::member("set_goal_cells").ok(cells.cells()) {
+            Some(cells) if cells.is_empty() => self.give_order(Order::None),
+            Some(cells) if matches!(&self.parts().0.order, Order::Cells(old) if *old == cells) => {}
+            Some(cells) => self.give_order(Order::Cells(cells)),
+            None => {}
+        }
+    }
+
+    fn order_position(&mut self, position: impl Point, method: &'static str) {
+        let point = position.to_plane();
+        match self.parts().0.order {
+            _ if !point.is_finite() => {
+                Self::member(method).error(format_args!("position {point} must be finite"));
+            }
+            Order::Position(old) if old == point => {}
+            _ => self.give_order(Order::Position(point)),
+        }
+    }
+
+    /// Whether `target` may be set, which then ends any order.
+    fn accepts_target(&mut self, target: Option<&Gd<Node>>) -> bool {
+        if let Some(target) = target.filter(|target| Frame::of(target).is_none()) {
+            Self::member("target").error(format_args!("{target} is not a Node2D or Node3D"));
+            return false;
+        }
+        let (pilot, controls) = self.parts();
+        if controls.target.get().as_ref() != target || !matches!(pilot.order, Order::None) {
+            self.give_order(Order::None);
+        }
+        true
+    }
+
+    fn debugging_changed(&mut self) {
+        let displays = self.is_debugging() || in_editor();
+        self.base_mut().set_process_internal(displays);
+        self.redraw();
+    }
+
+    fn process_display(&mut self) {
+        if in_editor() {
+            let seconds = self.base().get_process_delta_time();
+            let (pilot, controls) = self.parts();
+            if !pilot.watch.is_due(seconds) {
+                return;
+            }
+            if pilot.watch.changed(controls.warnings()) {
+                self.base_mut().update_configuration_warnings();
+            }
+        }
+        self.redraw();
+    }
+
+    fn redraw(&mut self) {
+        if !self.is_debugging() || !self.base().is_inside_tree() || self.draw().is_none() {
+            self.erase();
+        }
+    }
+}
+
+/// Stops early if a handler frees the node.
+pub fn emit(mut node: Gd<Node>, signals: Vec<Emission>) {
+    for (name, arguments) in signals {
+        if node.is_instance_valid() {
+            node.emit_signal(name, &arguments);
+        }
+    }
+}
+
+/// Sets a property unless `value` is outside `0..=most`.
+pub fn set_amount(property: &mut f32, member: Member, value: f32, most: f32) {
+    if let Some(value) = member.in_range(value, 0.0..=most) {
+        *property = value;
+    }
+}

@@ -1,0 +1,46 @@
+//! Lists of cells, and diagonal modes, as they cross to and from Godot.
+
+use glam::IVec2;
+use godot::meta::shape::GodotShape;
+use godot::prelude::*;
+use shamble_core::grid::DiagonalMode;
+
+use super::check::Member;
+use super::space::{to_core, to_godot};
+
+pub fn to_array(cells: &[IVec2]) -> Array<Vector2i> {
+    let cells: Vec<Vector2i> = cells.iter().copied().map(to_godot).collect();
+    Array::from(cells.as_slice())
+}
+
+pub fn diagonal_mode(member: Member, number: i32) -> Option<DiagonalMode> {
+    Some(DiagonalMode::ALL[member.in_range(number, 0..=3)? as usize])
+}
+
+/// An `Array[Vector2i]` parameter that, like those of the engine, also takes an untyped array.
+#[derive(Debug)]
+pub struct CellList(AnyArray);
+
+impl CellList {
+    pub fn cells(&self) -> Result<Vec<IVec2>, String> {
+        let cell = |value: Variant| match value.get_type() {
+            VariantType::VECTOR2I => Ok(to_core(value.to())),
+            _ => Err(format!("{value} is not a Vector2i")),
+        };
+        self.0.iter_shared().map(cell).collect()
+    }
+}
+
+impl GodotConvert for CellList {
+    type Via = AnyArray;
+
+    fn godot_shape() -> GodotShape {
+        Array::<Vector2i>::godot_shape()
+    }
+}
+
+impl FromGodot for CellList {
+    fn try_from_godot(array: AnyArray) -> Result<Self, ConvertError> {
+        Ok(Self(array))
+    }
+}
