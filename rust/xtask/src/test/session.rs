@@ -77,17 +77,29 @@ pub fn run(
     Ok(elsewhere)
 }
 
-fn judge(name: &str, verdict: &str, start: Instant, lines: Vec<String>, tally: &mut Tally) {
-    if verdict != "passed" || lines.iter().any(|line| log::is_panic(line)) {
+fn judge(name: &str, verdict: &str, start: Instant, mut lines: Vec<String>, tally: &mut Tally) {
+    let has_panicked = lines.iter().any(|line| log::is_panic(line));
+    if !has_panicked
+        && !lines
+            .iter()
+            .any(|line| line.starts_with("unexpected error"))
+    {
+        remove_errors(&mut lines);
+    }
+    if has_panicked || verdict != "passed" {
         return tally.fail(name, &lines);
     }
     tally.pass(name, start.elapsed());
-    // Show what the test printed, but not the errors that it expected, nor their indented traces.
-    let mut in_error = false;
     for line in lines {
-        in_error = log::is_problem(&line) || (in_error && line.starts_with([' ', '\t']));
-        if !in_error && !line.is_empty() {
-            println!("      {line}");
-        }
+        println!("      {line}");
     }
+}
+
+/// Leaves what the test printed, without the errors that it expected and their indented traces.
+fn remove_errors(lines: &mut Vec<String>) {
+    let mut in_error = false;
+    lines.retain(|line| {
+        in_error = log::is_problem(line) || (in_error && line.starts_with([' ', '\t']));
+        !in_error && !line.is_empty()
+    });
 }
