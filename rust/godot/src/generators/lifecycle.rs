@@ -115,7 +115,7 @@ fn enter_tree<T: Generator>(this: &mut Gd<T>) {
         // A handler must not run before its own node is ready.
         this.bind_mut().state().owes_signal = true;
         this.run_deferred_gd(|mut this| {
-            if this.bind_mut().state().owes_signal {
+            if this.is_instance_valid() && this.bind_mut().state().owes_signal {
                 announce(&mut this);
             }
         });

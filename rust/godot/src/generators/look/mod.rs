@@ -11,6 +11,7 @@ mod model;
 mod plan;
 mod props;
 mod scenery;
+mod stand_in_sun;
 mod town;
 
 use glam::IVec2;
@@ -20,6 +21,8 @@ use godot::prelude::*;
 use shamble_core::grid::Grid;
 
 use super::level::{Level, tiles};
+use crate::support::scene::in_editor;
+use stand_in_sun::StandInSun;
 
 const TILE: f32 = 8.0;
 
@@ -56,6 +59,7 @@ pub struct Look {
     /// Kept from level to level, because compiling shaders takes longer than generating.
     materials: Option<Materials>,
     cells_per_metre: f32,
+    sun: StandInSun,
     /// What the shaders were last given. Giving it again would keep the editor redrawing.
     uniforms: Option<(f32, Vector4, Transform3D)>,
 }
@@ -75,6 +79,9 @@ impl Look {
         });
         self.cells_per_metre = scenery.cells_per_metre;
         stage.add_child(&scenery.into_node(materials, style.has_collision));
+        if !in_editor() {
+            self.sun = StandInSun::add_to(stage);
+        }
     }
 
     pub fn update(&mut self, stage: &Gd<Node>, lighting: &Lighting) {
@@ -83,6 +90,7 @@ impl Look {
         else {
             return;
         };
+        self.sun.update();
         let target = lighting.see_through_target.as_ref();
         let opening = target
             .filter(|target| target.is_inside_tree())
