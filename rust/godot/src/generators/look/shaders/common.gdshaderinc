@@ -4,6 +4,8 @@ const float TILE = 8.0;
 // No lamp outside the four nearest tiles can reach farther than this.
 const float LAMP_RADIUS = 5.3;
 const vec3 LAMP_COLOUR = vec3(1.12, 0.83, 0.46);
+// Keeps pale paint from burning out under a full sun.
+const float REFLECTANCE = 0.9;
 const float MAZE_CELL = 2.0;
 const vec3 EXIT_COLOUR = vec3(0.4, 1.0, 0.5);
 
@@ -56,9 +58,9 @@ float lamplight(vec2 place) {
 	return light * lamp_energy;
 }
 
-// What a surface gives off: lamplight, and enough to be seen in a scene that has no light yet.
+// What a surface gives off: lamplight, and a little more so that no shadow is black.
 vec3 glow(vec3 colour, float light) {
-	return colour * (0.16 + LAMP_COLOUR * light);
+	return colour * (0.08 + LAMP_COLOUR * light);
 }
 
 // In a maze: 1 in the middle of a wall, 0.5 on its face, and 0 in the middle of a corridor.

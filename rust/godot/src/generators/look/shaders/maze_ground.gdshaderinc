@@ -26,7 +26,7 @@ void fragment() {
 	float rings = under(abs(from_centre - 0.72), 0.08, blur) + under(from_centre, 0.4, blur);
 	vec3 mark = (ENTRANCE_COLOUR * here.g + EXIT_COLOUR * here.b) * max(rings, 0.5 - 0.5 * smoothstep(0.5, 1.0, from_centre));
 
-	ALBEDO = for_renderer(colour, OUTPUT_IS_SRGB);
+	ALBEDO = for_renderer(colour * REFLECTANCE, OUTPUT_IS_SRGB);
 	EMISSION = for_renderer(max(glow(colour, lamplight(place) * 1.2), mark), OUTPUT_IS_SRGB);
 	ROUGHNESS = 1.0;
 	SPECULAR = 0.0;

@@ -187,7 +187,7 @@ void fragment() {
 	colour *= abs(facing.y) < 0.3 ? mix(0.74, 1.0, smoothstep(0.0, 1.6, place.y)) : 1.0;
 
 	float lit = lamplight(place.xz) * (1.0 - smoothstep(2.0, 5.5, place.y)) * 0.75;
-	ALBEDO = for_renderer(colour, OUTPUT_IS_SRGB);
+	ALBEDO = for_renderer(colour * REFLECTANCE, OUTPUT_IS_SRGB);
 	EMISSION = for_renderer(max(glow(colour, lit), light), OUTPUT_IS_SRGB);
 	ROUGHNESS = 1.0;
 	SPECULAR = 0.0;

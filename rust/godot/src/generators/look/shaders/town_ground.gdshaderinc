@@ -104,7 +104,7 @@ void fragment() {
 	} else {
 		colour = lawn(GRASS * 0.92);
 	}
-	ALBEDO = for_renderer(colour, OUTPUT_IS_SRGB);
+	ALBEDO = for_renderer(colour * REFLECTANCE, OUTPUT_IS_SRGB);
 	EMISSION = for_renderer(glow(mix(colour, vec3(0.7), 0.3), lamplight(place)), OUTPUT_IS_SRGB);
 	ROUGHNESS = 1.0;
 	SPECULAR = 0.0;
