@@ -1,0 +1,82 @@
+//! The crowd's limits, and what it says of a value beyond them.
+
+use std::ops::RangeInclusive;
+
+use glam::Vec2;
+
+/// The most agents that one crowd holds.
+pub const MAX_AGENTS: usize = 4_000_000;
+/// The most targets that one crowd chases.
+pub const MAX_TARGETS: usize = 256;
+/// The most threads that one crowd works on.
+pub const MAX_THREADS: usize = 64;
+/// How far from the origin a position may be on each axis, and the largest length or speed.
+pub const MAX_DISTANCE: f32 = 1e7;
+/// The radius of the smallest agent.
+pub const MIN_RADIUS: f32 = 0.01;
+/// The radius of the largest agent.
+pub const MAX_RADIUS: f32 = 10_000.0;
+
+/// Why a crowd refused a call. It has then changed nothing.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum CrowdError {
+    /// A point or a vector is NaN, infinite or beyond [`MAX_DISTANCE`].
+    #[error("{name} ({}, {}) must be finite and within {MAX_DISTANCE} of zero", value.x, value.y)]
+    Point {
+        /// Which argument.
+        name: &'static str,
+        /// What was given.
+        value: Vec2,
+    },
+    /// A number is NaN or out of range.
+    #[error("{name} {value} must be from {min} to {max}")]
+    Number {
+        /// Which argument or setting.
+        name: &'static str,
+        /// What was given.
+        value: f32,
+        /// The least that is allowed.
+        min: f32,
+        /// The most that is allowed.
+        max: f32,
+    },
+    /// The crowd would hold this many agents, which is more than [`MAX_AGENTS`].
+    #[error("{0} agents are more than the limit of {MAX_AGENTS}")]
+    TooManyAgents(usize),
+    /// There are this many targets, which is more than [`MAX_TARGETS`].
+    #[error("{0} targets are more than the limit of {MAX_TARGETS}")]
+    TooManyTargets(usize),
+    /// No open cell was found to spawn on.
+    #[error("there is no free ground to spawn on")]
+    NoFreeGround,
+    /// The grid's cells have no area, or lie beyond [`MAX_DISTANCE`].
+    #[error("the grid's cells must have an area and lie within {MAX_DISTANCE} of zero")]
+    Frame,
+}
+
+pub(super) fn check_point(name: &'static str, value: Vec2) -> Result<(), CrowdError> {
+    let is_near = value.abs().cmple(Vec2::splat(MAX_DISTANCE)).all();
+    is_near
+        .then_some(())
+        .ok_or(CrowdError::Point { name, value })
+}
+
+pub(super) fn check_number(
+    name: &'static str,
+    value: f32,
+    range: RangeInclusive<f32>,
+) -> Result<(), CrowdError> {
+    let (min, max) = (*range.start(), *range.end());
+    let error = CrowdError::Number {
+        name,
+        value,
+        min,
+        max,
+    };
+    range.contains(&value).then_some(()).ok_or(error)
+}
+
+pub(super) fn check_length(name: &'static str, value: f32) -> Result<(), CrowdError> {
+    check_number(name, value, 0.0..=MAX_DISTANCE)
+}

@@ -1,0 +1,317 @@
+//! The way to the nearest target from every cell, at any angle.
+//!
+//! A wave spreads from the targets by the fast marching method, a bounded number of cells a tick,
+//! and overwrites the old field as it passes. So a rebuild is never a hitch, and the agents
+//! nearest to a target are the first to learn that it moved.
+
+use glam::{IVec2, Vec2};
+
+use super::Circle;
+use super::terrain::Terrain;
+
+/// The wave settles cells in order of distance, to within a quarter of a cell.
+const BUCKETS_PER_CELL: f32 = 4.0;
+const BUCKETS: usize = 256;
+/// Clearing up after a wave costs about this much less for a cell than settling it.
+const SWEPT_PER_SETTLED: usize = 32;
+/// A target that has moved fewer cells than this starts no new wave.
+const TARGET_SLACK: f32 = 0.5;
+/// From this [`Waypost::sight`] on, agents walk straight at the target.
+pub const IN_SIGHT: u8 = 235;
+/// The straight line counts as out of sight when the wave found a way cheaper by this factor.
+const CHEAPER: f32 = 0.97;
+
+/// What a cell tells the agents on it.
+#[derive(Clone, Copy)]
+#[repr(C, align(8))]
+pub struct Waypost {
+    /// The cost of the way in cells; infinite where there is none.
+    pub distance: f32,
+    /// From the low byte up: the direction's x and y as signed bytes, the target, and the sight.
+    pub packed: u32,
+}
+
+impl Waypost {
+    const NO_ROUTE: Self = Self {
+        distance: f32::INFINITY,
+        packed: 0,
+    };
+
+    fn new(distance: f32, direction: Vec2, target: u8, sight: u8) -> Self {
+        let direction = direction.normalize_or_zero() * 127.0;
+        let (x, y) = (direction.x as i32 as u8, direction.y as i32 as u8);
+        Self {
+            distance,
+            packed: u32::from_le_bytes([x, y, target, sight]),
+        }
+    }
+
+    fn target(self) -> u8 {
+        (self.packed >> 16) as u8
+    }
+
+    /// How much of the target the cell sees, from 0 to 255.
+    fn sight(self) -> u8 {
+        (self.packed >> 24) as u8
+    }
+}
+
+/// Where a target stood when the wave began.
+#[derive(Clone, Copy)]
+struct Source {
+    /// In cell space.
+    point: Vec2,
+    cell: IVec2,
+    cost: f32,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    Resting,
+    Spreading,
+    /// Forgetting the routes that the wave did not confirm, from this cell on.
+    Sweeping(usize),
+}
+
+pub struct Flow {
+    pub posts: Vec<Waypost>,
+    /// The current wave's best distance so far, negated once it is settled.
+    arrival: Vec<f32>,
+    buckets: Vec<Vec<u32>>,
+    bucket: u64,
+    queued: usize,
+    /// `None` for a target that is off open ground.
+    sources: Vec<Option<Source>>,
+    stage: Stage,
+    pub walls_changed: bool,
+}
+
+impl Flow {
+    pub fn new(terrain: &Terrain) -> Self {
+        let cells = terrain.walls.len();
+        Self {
+            posts: vec![Waypost::NO_ROUTE; cells],
+            arrival: vec![f32::INFINITY; cells],
+            buckets: vec![Vec::new(); BUCKETS],
+            bucket: 0,
+            queued: 0,
+            sources: Vec::new(),
+            stage: Stage::Resting,
+            walls_changed: false,
+        }
+    }
+
+    pub fn has_work(&self, terrain: &Terrain, targets: &[Circle]) -> bool {
+        self.stage != Stage::Resting || self.is_outdated(terrain, targets)
+    }
+
+    /// Does the work of settling about `budget` cells.
+    pub fn advance(&mut self, terrain: &Terrain, targets: &[Circle], mut budget: usize) {
+        if self.stage == Stage::Resting && self.is_outdated(terrain, targets) {
+            self.start_wave(terrain, targets);
+        }
+        if self.stage == Stage::Spreading {
+            budget = self.spread(terrain, budget);
+        }
+        if let Stage::Sweeping(from) = self.stage {
+            self.sweep(from, budget * SWEPT_PER_SETTLED);
+        }
+    }
+
+    fn is_outdated(&self, terrain: &Terrain, targets: &[Circle]) -> bool {
+        let moved = |(old, target): (&Option<Source>, &Circle)| match (old, source(terrain, target))
+        {
+            (Some(old), Some(new)) => {
+                old.cell != new.cell || old.point.distance(new.point) > TARGET_SLACK
+            }
+            (old, new) => old.is_some() != new.is_some(),
+        };
+        self.walls_changed
+            || self.sources.len() != targets.len()
+            || self.sources.iter().zip(targets).any(moved)
+    }
+
+    fn start_wave(&mut self, terrain: &Terrain, targets: &[Circle]) {
+        (self.stage, self.bucket, self.walls_changed) = (Stage::Spreading, 0, false);
+        self.sources.clear();
+        self.sources
+            .extend(targets.iter().map(|target| source(terrain, target)));
+        for target in 0..targets.len() {
+            if let Some(source) = self.sources[target] {
+                let index = terrain.index(source.cell);
+                let offset = source.point - (source.cell.as_vec2() + 0.5);
+                let distance = offset.length() * source.cost;
+                self.posts[index] = Waypost::new(distance, offset, target as u8, u8::MAX);
+                self.pass_on(terrain, index, distance);
+            }
+        }
+    }
+
+    /// Returns what is left of `budget`.
+    fn spread(&mut self, terrain: &Terrain, mut budget: usize) -> usize {
+        while self.queued > 0 && budget > 0 {
+            let slot = self.bucket as usize % BUCKETS;
+            let mut next = 0;
+            // Settling a cheap cell may add to the bucket in hand.
+            while let Some(&index) = self.buckets[slot].get(next).filter(|_| budget > 0) {
+                next += 1;
+                self.queued -= 1;
+                let arrival = self.arrival[index as usize];
+                if arrival.is_sign_negative() {
+                    continue;
+                }
+                budget -= 1;
+                if bucket_of(arrival) > self.bucket {
+                    self.enqueue(index as usize, arrival);
+                } else {
+                    self.settle(terrain, index as usize, arrival);
+                }
+            }
+            self.buckets[slot].drain(..next);
+            self.bucket += u64::from(self.buckets[slot].is_empty());
+        }
+        if self.queued == 0 {
+            self.stage = Stage::Sweeping(0);
+        }
+        budget
+    }
+
+    #[inline]
+    fn settle(&mut self, terrain: &Terrain, index: usize, mut distance: f32) {
+        let stride = terrain.grid.stride();
+        let downhill = |before: usize, after: usize| {
+            let (low, high) = (self.arrival[before].abs(), self.arrival[after].abs());
+            let drop = (distance - low.min(high)).max(0.0);
+            if low <= high {
+                (-drop, before)
+            } else {
+                (drop, after)
+            }
+        };
+        let (drop_x, across) = downhill(index - 1, index + 1);
+        let (drop_y, along) = downhill(index - stride, index + stride);
+        let parent = if drop_x.abs() > drop_y.abs() {
+            across
+        } else {
+            along
+        };
+        let target = self.posts[parent].target();
+        let mut direction = Vec2::new(drop_x, drop_y);
+        let mut sight = 0;
+        if self.posts[parent].sight() > 0
+            && let Some(Some(source)) = self.sources.get(usize::from(target))
+            && terrain.grid.cost_at(index) == source.cost
+        {
+            let cell = terrain.cell_at(index);
+            let offset = source.point - (cell.as_vec2() + 0.5);
+            let straight = offset.length() * source.cost;
+            if distance + source.cost >= straight * CHEAPER {
+                sight = self.sight(index, stride, source.cell - cell, target);
+            }
+            if sight >= IN_SIGHT {
+                (direction, distance) = (offset, straight);
+            }
+        }
+        self.posts[index] = Waypost::new(distance, direction, target, sight);
+        self.pass_on(terrain, index, distance);
+    }
+
+    /// Blends the sight of the two neighbours between which the line to the source runs.
+    fn sight(&self, index: usize, stride: usize, to_source: IVec2, target: u8) -> u8 {
+        let seen = |step: isize| {
+            let neighbour = index.wrapping_add_signed(step);
+            let post = self.posts[neighbour];
+            let counts = self.arrival[neighbour].is_finite() && post.target() == target;
+            // A neighbour that is about to be settled has nothing to say yet.
+            let pending =
+                self.arrival[neighbour].is_finite() && self.arrival[neighbour].is_sign_positive();
+            (!pending).then_some(if counts { u32::from(post.sight()) } else { 0 })
+        };
+        let across = seen(to_source.x.signum() as isize);
+        let along = seen(to_source.y.signum() as isize * stride as isize);
+        let (across, along) = (across.or(along).unwrap_or(0), along.or(across).unwrap_or(0));
+        let weights = to_source.abs().as_uvec2();
+        let total = weights.element_sum().max(1);
+        ((across * weights.x + along * weights.y) / total) as u8
+    }
+
+    /// Marks the cell as settled, and offers each neighbour the way through it.
+    #[inline]
+    fn pass_on(&mut self, terrain: &Terrain, index: usize, distance: f32) {
+        self.arrival[index] = -distance;
+        let (stride, solids) = (terrain.grid.stride(), terrain.grid.solids());
+        for (next, sideways) in [
+            (index - 1, stride),
+            (index + 1, stride),
+            (index - stride, 1),
+            (index + stride, 1),
+        ] {
+            let known = self.arrival[next];
+            if known.is_sign_negative() || solids[next] {
+                continue;
+            }
+            let side = self.arrival[next - sideways]
+                .abs()
+                .min(self.arrival[next + sideways].abs());
+            let arrival = arrive(distance, side, terrain.grid.cost_at(next));
+            if arrival < known {
+                self.arrival[next] = arrival;
+                if bucket_of(arrival) != bucket_of(known) {
+                    self.enqueue(next, arrival);
+                }
+            }
+        }
+    }
+
+    /// A cell too far ahead for the ring waits in its last bucket, and is queued again from there.
+    #[inline]
+    fn enqueue(&mut self, index: usize, arrival: f32) {
+        let bucket = bucket_of(arrival).clamp(self.bucket, self.bucket + BUCKETS as u64 - 1);
+        self.buckets[bucket as usize % BUCKETS].push(index as u32);
+        self.queued += 1;
+    }
+
+    fn sweep(&mut self, from: usize, cells: usize) {
+        let end = (from + cells).min(self.posts.len());
+        for (post, arrival) in self.posts[from..end]
+            .iter_mut()
+            .zip(&mut self.arrival[from..end])
+        {
+            if std::mem::replace(arrival, f32::INFINITY).is_infinite() {
+                *post = Waypost::NO_ROUTE;
+            }
+        }
+        let done = end == self.posts.len();
+        self.stage = if done {
+            Stage::Resting
+        } else {
+            Stage::Sweeping(end)
+        };
+    }
+}
+
+fn source(terrain: &Terrain, target: &Circle) -> Option<Source> {
+    let position = terrain.nearby_ground(target.center)?;
+    let cell = terrain.cell(position);
+    Some(Source {
+        point: terrain.to_cells.transform_point2(position),
+        cell,
+        cost: terrain.grid.cost_at(terrain.index(cell)),
+    })
+}
+
+#[inline]
+fn bucket_of(distance: f32) -> u64 {
+    (distance * BUCKETS_PER_CELL) as i64 as u64
+}
+
+/// When a straight front that passes two perpendicular neighbours at `a` and `b` reaches the cell.
+#[inline]
+fn arrive(a: f32, b: f32, cost: f32) -> f32 {
+    let apart = (a - b).abs();
+    if apart >= cost {
+        a.min(b) + cost
+    } else {
+        (a + b + (2.0 * cost * cost - apart * apart).sqrt()) * 0.5
+    }
+}

@@ -1,0 +1,205 @@
+//! Which way each agent wants to go, and how far it has to.
+
+use fearless_simd::prelude::*;
+use glam::Vec2;
+
+use super::Circle;
+use super::flow::{IN_SIGHT, Waypost};
+use super::lanes::{Bits, Floats, Ints, Lanes, Mask, Vectors, only, splat};
+use super::terrain::{Footing, Ground};
+
+/// An agent's own cell counts a little more than its share. Otherwise one that faces the middle
+/// of a pillar, where the two ways round cancel, would never choose.
+const OWN_CELL_BIAS: f32 = 1.1;
+
+/// The direction of eight agents during a tick.
+#[derive(Clone, Copy, Default)]
+pub struct Course {
+    /// A unit vector, or zero for an agent with nowhere to go.
+    pub x: Lanes,
+    pub y: Lanes,
+}
+
+impl Course {
+    #[inline(always)]
+    pub fn direction<S: Simd>(&self, simd: S) -> Vectors<S> {
+        Vectors::load(simd, &self.x, &self.y)
+    }
+
+    pub fn direction_of(&self, lane: usize) -> Vec2 {
+        Vec2::new(self.x[lane], self.y[lane])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Way<S: Simd> {
+    /// A unit vector, or zero where there is no way.
+    pub direction: Vectors<S>,
+    /// In world units; zero where there is no way.
+    pub distance: Floats<S>,
+}
+
+/// All that steering reads.
+#[derive(Clone, Copy)]
+pub struct Guide<'a> {
+    pub targets: &'a [Circle],
+    pub field: Option<(Ground<'a>, &'a [Waypost])>,
+}
+
+impl Guide<'_> {
+    pub fn ground(&self) -> Option<&Ground<'_>> {
+        self.field.as_ref().map(|(ground, _)| ground)
+    }
+
+    #[inline(always)]
+    pub fn way<S: Simd>(&self, position: Vectors<S>) -> Way<S> {
+        let simd = position.x.simd;
+        match &self.field {
+            _ if self.targets.is_empty() => Way {
+                direction: Vectors::splat(simd, Vec2::ZERO),
+                distance: splat(simd, 0.0),
+            },
+            None => straight(self.nearest_target(position) - position),
+            Some((ground, posts)) => self.along_field(ground, posts, position),
+        }
+    }
+
+    #[inline(always)]
+    fn nearest_target<S: Simd>(&self, position: Vectors<S>) -> Vectors<S> {
+        let simd = position.x.simd;
+        let mut nearest = Vectors::splat(simd, self.targets[0].center);
+        for target in &self.targets[1..] {
+            let center = Vectors::splat(simd, target.center);
+            let (new, old) = (center - position, nearest - position);
+            nearest = center.or(new.dot(new).simd_lt(old.dot(old)), nearest);
+        }
+        nearest
+    }
+
+    #[inline(always)]
+    fn along_field<S: Simd>(
+        &self,
+        ground: &Ground,
+        posts: &[Waypost],
+        position: Vectors<S>,
+    ) -> Way<S> {
+        let footing = ground.footing(position);
+        let own = Posts::at(posts, footing.index);
+        let in_sight = (own.packed >> 24).simd_ge(u32::from(IN_SIGHT));
+        if !in_sight.any_true() {
+            return blend(ground, posts, footing, own);
+        }
+        let direct = straight(self.target_of(own) - position);
+        if in_sight.all_true() {
+            return direct;
+        }
+        let blended = blend(ground, posts, footing, own);
+        Way {
+            direction: direct.direction.or(in_sight, blended.direction),
+            distance: in_sight.select(direct.distance, blended.distance),
+        }
+    }
+
+    #[inline(always)]
+    fn target_of<S: Simd>(&self, posts: Posts<S>) -> Vectors<S> {
+        let simd = posts.packed.simd;
+        if let [target] = self.targets {
+            return Vectors::splat(simd, target.center);
+        }
+        // The field may still name a target that has gone.
+        let index = ((posts.packed >> 16) & 0xff).min(self.targets.len() as u32 - 1);
+        Vectors {
+            x: Floats::from_fn(simd, |lane| self.targets[index[lane] as usize].center.x),
+            y: Floats::from_fn(simd, |lane| self.targets[index[lane] as usize].center.y),
+        }
+    }
+}
+
+#[inline(always)]
+fn straight<S: Simd>(offset: Vectors<S>) -> Way<S> {
+    let distance = offset.length();
+    Way {
+        direction: offset * (splat(distance.simd, 1.0) / distance),
+        distance,
+    }
+}
+
+/// Eight [`Waypost`]s.
+#[derive(Clone, Copy)]
+struct Posts<S: Simd> {
+    distance: Floats<S>,
+    packed: Bits<S>,
+}
+
+impl<S: Simd> Posts<S> {
+    #[inline(always)]
+    fn at(posts: &[Waypost], index: Ints<S>) -> Self {
+        let (mut distance, mut packed) = (Lanes::default(), Lanes::default());
+        for (lane, index) in index.to_array().into_iter().enumerate() {
+            let post = posts[index as usize];
+            (distance[lane], packed[lane]) = (post.distance, post.packed);
+        }
+        Self {
+            distance: Floats::load_array(index.simd, distance),
+            packed: Bits::load_array(index.simd, packed),
+        }
+    }
+
+    #[inline(always)]
+    fn has_route(self) -> Mask<S> {
+        self.distance.simd_lt(f32::INFINITY)
+    }
+
+    #[inline(always)]
+    fn direction(self) -> Vectors<S> {
+        let signed = self.packed.cast_signed();
+        Vectors {
+            x: ((signed << 24) >> 24).to_float(),
+            y: ((signed << 16) >> 24).to_float(),
+        }
+    }
+}
+
+/// Interpolates between the four cell centres round each agent. Reading only the cell underfoot
+/// would make the direction jump at every side of a cell, and the crowd jitter there.
+#[inline(always)]
+fn blend<S: Simd>(
+    ground: &Ground,
+    posts: &[Waypost],
+    footing: Footing<S>,
+    own: Posts<S>,
+) -> Way<S> {
+    let simd = own.packed.simd;
+    let (off_x, off_y) = (footing.local.x - 0.5, footing.local.y - 0.5);
+    let step_x = off_x
+        .simd_lt(0.0)
+        .select(Ints::splat(simd, -1), Ints::splat(simd, 1));
+    let row = Ints::splat(simd, ground.size.x);
+    let step_y = off_y.simd_lt(0.0).select(-row, row);
+    let across = Posts::at(posts, footing.index + step_x);
+    let along = Posts::at(posts, footing.index + step_y);
+    let diagonal = Posts::at(posts, footing.index + step_x + step_y);
+
+    let (far_x, far_y) = (off_x.abs().min(0.5), off_y.abs().min(0.5));
+    let (near_x, near_y) = (-far_x + 1.0, -far_y + 1.0);
+    // Between two walls that touch at a corner, the diagonal cell is no neighbour.
+    let joined = across.has_route() | along.has_route();
+    let mut direction = Vectors::splat(simd, Vec2::ZERO);
+    let (mut distance, mut total) = (splat(simd, 0.0), splat(simd, 0.0));
+    for (corner, weight, bias) in [
+        (own, near_x * near_y, OWN_CELL_BIAS),
+        (across, far_x * near_y, 1.0),
+        (along, near_x * far_y, 1.0),
+        (diagonal, only(joined, far_x * far_y), 1.0),
+    ] {
+        let counts = corner.has_route() & own.has_route();
+        let weight = only(counts, weight);
+        direction = direction + corner.direction() * (weight * bias);
+        distance += only(counts, corner.distance * weight);
+        total += weight;
+    }
+    Way {
+        direction: direction.transform_vectors(&ground.to_world).normalize(),
+        distance: distance * ground.cell_size / total.max(0.1),
+    }
+}

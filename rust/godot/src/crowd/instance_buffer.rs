@@ -1,0 +1,65 @@
+//! The MultiMesh that a crowd draws with, and the one buffer that fills it.
+
+use godot::classes::multi_mesh::TransformFormat;
+use godot::classes::{Mesh, MultiMesh};
+use godot::prelude::*;
+
+/// Room for this many more instances, as a share of the count and as a number. It is kept small
+/// because the Compatibility renderer converts every allocated instance on each upload.
+const SPARE_SHARE: usize = 32;
+const SPARE_INSTANCES: usize = 64;
+
+pub struct InstanceBuffer {
+    pub multimesh: Gd<MultiMesh>,
+    floats: PackedFloat32Array,
+    floats_per_instance: usize,
+}
+
+impl InstanceBuffer {
+    pub fn new(format: TransformFormat, floats_per_instance: usize) -> Self {
+        let mut multimesh = MultiMesh::new_gd();
+        multimesh.set_transform_format(format);
+        multimesh.set_use_colors(true);
+        multimesh.set_use_custom_data(true);
+        Self {
+            multimesh,
+            floats: PackedFloat32Array::new(),
+            floats_per_instance,
+        }
+    }
+
+    pub fn set_mesh(&mut self, mesh: &Gd<Mesh>) {
+        if self.multimesh.get_mesh().as_ref() != Some(mesh) {
+            self.multimesh.set_mesh(mesh);
+        }
+    }
+
+    /// Makes the culling box cover `bounds`. Without a box of its own, the engine would scan every
+    /// instance on each upload.
+    pub fn cover(&mut self, bounds: Aabb) {
+        let (current, slack) = (
+            self.multimesh.get_custom_aabb(),
+            bounds.longest_axis_size() / 8.0,
+        );
+        if !current.encloses(bounds) || !bounds.grow(slack * 4.0).encloses(current) {
+            self.multimesh.set_custom_aabb(bounds.grow(slack));
+        }
+    }
+
+    /// Shows the `count` instances that `write` fills in.
+    pub fn upload(&mut self, count: usize, write: impl FnOnce(&mut [f32])) {
+        let capacity = self.floats.len() / self.floats_per_instance;
+        let fitting = count + count / SPARE_SHARE + SPARE_INSTANCES;
+        if count > capacity || fitting < capacity / 2 {
+            self.floats = PackedFloat32Array::new();
+            self.floats.resize(fitting * self.floats_per_instance);
+            self.multimesh.set_visible_instance_count(0);
+            self.multimesh.set_instance_count(fitting as i32);
+        }
+        if count > 0 {
+            write(self.floats.as_mut_slice());
+            self.multimesh.set_buffer(&self.floats);
+        }
+        self.multimesh.set_visible_instance_count(count as i32);
+    }
+}
