@@ -1,1 +1,36 @@
-//! Tests of the core's navigation.
+//! Text maps, paths, fields and movers.
+
+mod agents;
+mod fields;
+mod navigators;
+mod oracle;
+mod paths;
+mod scenarios;
+mod text_maps;
+
+use glam::{IVec2, Vec2};
+use shamble_core::grid::DiagonalMode;
+use shamble_core::navigation::{Level, PathOptions};
+use shamble_core::text::{self, Legend};
+
+fn level(map: &str) -> Level {
+    Level::new(text::parse(map, &Legend::default()).unwrap())
+}
+
+fn open_level(side: usize) -> Level {
+    level(&(".".repeat(side) + "\n").repeat(side))
+}
+
+fn options(diagonal_mode: DiagonalMode) -> PathOptions {
+    let mut options = PathOptions::default();
+    options.diagonal_mode = diagonal_mode;
+    options
+}
+
+fn cell(x: i32, y: i32) -> IVec2 {
+    IVec2::new(x, y)
+}
+
+fn centre(cell: IVec2) -> Vec2 {
+    cell.as_vec2() + 0.5
+}

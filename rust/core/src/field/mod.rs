@@ -20,9 +20,10 @@ use wave::Wave;
 const FLEE_CELLS: usize = 16_384;
 /// How many steps a fleeing mover will walk to end one step farther away. Above 1, open ground
 /// beyond the threat is worth more than a dead end at hand.
-const FLEE_GAIN: Cost = 2;
-/// What passing within a step of the threat adds, so that a mover gives it room where it can.
-const FLEE_BERTH: Cost = 2 * STRAIGHT;
+const FLEE_GAIN: Cost = 3;
+/// What passing next to the threat adds, so that a mover gives it room where it can. Passing
+/// through it adds four times as much.
+const FLEE_BERTH: Cost = STRAIGHT;
 
 /// The distances to one set of goals, and what is derived from them.
 #[derive(Default)]
@@ -118,7 +119,7 @@ impl Field {
             reach
         });
         self.escape_reach = Some(reach);
-        let berth = |cell| FLEE_BERTH * (2 - (self.known(cell) / STRAIGHT).min(2));
+        let berth = |cell| FLEE_BERTH * (2 - (self.known(cell) / STRAIGHT).min(2)).pow(2);
         let toll = |cell| (self.known(cell) <= reach).then(|| berth(cell));
         let step = toll(index).and_then(|_| {
             let here = escape.settle(ground, index, UNREACHED, toll);

@@ -143,13 +143,17 @@ impl Actors {
                 && (actor.held.is_none() || !actor.expects(position))
             {
                 actor.release(grid, &mut self.occupancy);
-                strays.push((id, cell_under(position - half_width(actor.size))));
+                let under = cell_under(position - half_width(actor.size));
+                let fits = terrains.ground(grid, actor.size, DiagonalMode::Never).grid;
+                let way_out =
+                    (actor.walker.as_ref()).and_then(|walker| walker.way_out(fits, under));
+                strays.push((id, under, way_out));
             }
         }
         // Those who stand on a free cell come first, lest another be sent to it.
-        strays.retain(|&(id, cell)| !self.place(grid, id, cell, &[]));
-        for (id, cell) in strays {
-            self.send_to_free_cell(grid, terrains, id, [cell, cell]);
+        strays.retain(|(id, under, way_out)| !self.place(grid, *id, *under, way_out.as_slice()));
+        for (id, under, way_out) in strays {
+            self.send_to_free_cell(grid, terrains, id, [under, way_out.unwrap_or(under)]);
         }
     }
 

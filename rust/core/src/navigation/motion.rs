@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use glam::{IVec2, Vec2};
 
+use crate::grid::Grid;
 use crate::terrain::Ground;
 
 /// The farthest that one update walks, in cells, so that no speed or frame time hangs it.
@@ -174,6 +175,15 @@ impl Walker {
         let to = self.ahead.front().copied().unwrap_or(self.from);
         let under = cell_under(position);
         under == under.clamp(self.from.min(to), self.from.max(to))
+    }
+
+    /// The cell to return to, if the mover has been pushed or has overshot into the wall at `under`.
+    pub fn way_out(&self, grid: &Grid, under: IVec2) -> Option<IVec2> {
+        let is_beside = |cell: &IVec2| !grid.is_solid(*cell) && cell.chebyshev_distance(under) == 1;
+        let cells = [self.cell(), self.from];
+        cells
+            .into_iter()
+            .find(|cell| grid.is_solid(under) && is_beside(cell))
     }
 
     /// The cell to turn back to, if a new wall bars the present step.

@@ -7,8 +7,8 @@ use rand_pcg::Pcg32;
 use super::motion::{Walker, cell_under, normalise};
 use super::{Event, Goal, Level, Motion};
 use crate::field::{Field, Lease};
-use crate::grid::DiagonalMode;
 use crate::grid::moves::{Direction, STEPS, UNREACHED, each, from_cost, to_cost};
+use crate::grid::{DiagonalMode, Grid};
 use crate::terrain::Ground;
 
 /// Allows for the rounding of positions, so that a catch distance of zero can be met.
@@ -136,7 +136,7 @@ impl Navigator {
 
     /// The cells that it would walk if nothing changed, from the one that it is heading for.
     pub fn route(&mut self, level: &mut Level, goal: Goal, position: Vec2) -> Vec<IVec2> {
-        self.locate(position);
+        self.locate(&level.grid, position);
         let (settings, start) = (self.settings, self.walker.cell());
         let Some((ground, field)) = self.field(level, goal) else {
             return vec![start];
@@ -167,7 +167,7 @@ impl Navigator {
         let slot = self.take_lease(level, goal);
         let ground = (level.terrains).ground(&level.grid, 1, self.settings.diagonal_mode);
         let mut field = slot.map(|slot| level.fields.field(slot, &ground));
-        self.locate(motion.position);
+        self.locate(ground.grid, motion.position);
         if let Some(back) = self.walker.retreat(&ground, motion.position) {
             self.walker = Walker::at(cell_under(motion.position));
             self.walker.ahead.push_back(back);
@@ -188,9 +188,11 @@ impl Navigator {
         (caught && !had_caught).then_some(Event::TargetReached)
     }
 
-    fn locate(&mut self, position: Vec2) {
+    fn locate(&mut self, grid: &Grid, position: Vec2) {
         if !self.walker.expects(position) {
+            let way_out = self.walker.way_out(grid, cell_under(position));
             self.walker = Walker::at(cell_under(position));
+            self.walker.ahead.extend(way_out);
         }
     }
 

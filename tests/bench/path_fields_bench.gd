@@ -1,0 +1,131 @@
+extends "res://tests/bench/path_maps.gd"
+## Many movers with one target, and the memory of a large grid.
+
+const MODES := {4: AStarGrid2D.DIAGONAL_MODE_NEVER, 8: AStarGrid2D.DIAGONAL_MODE_ONLY_IF_NO_OBSTACLES}
+
+
+func bench_pack():
+	var rows := []
+	for ways in MODES:
+		var map := load_map("16room_000")
+		var stock := make_stock(map.grid, MODES[ways])
+		var flight := stock.get_id_path(map.queries.back()[0], map.queries.back()[1])
+		flight = flight.slice(flight.size() / 2)
+		var target := _body_at(map.grid, flight[0])
+		seed(1)
+		var agents := range(500).map(
+			func(_index):
+				var body := _body_at(map.grid, map.grid.get_random_cell(flight[0]))
+				var agent := make_agent(map.grid, MODES[ways], body)
+				agent.target = target
+				return agent
+		)
+		var queries := agents.map(func(agent): return [agent.get_cell(), flight[0]])
+		var theirs := time_queries(stock.get_id_path, queries) * agents.size() / 1000.0
+		stock.jumping_enabled = true
+		theirs = minf(theirs, time_queries(stock.get_id_path, every(5, queries)) * 0.5)
+		var turns := []
+		for turn in 100:
+			target.position = map.grid.cell_to_world_3d(flight[turn % flight.size()])
+			turns.append(time_ms(func(): agents.map(func(agent): return agent.take_turn())))
+		var median := percentile(turns, 50)
+		rows.append([ways, theirs, turns[0], median, ratio(theirs, turns[0]), ratio(theirs, median)])
+	print_table(
+		["500 chasers, ways", "AStarGrid2D ms", "first turn ms", "median ms", "first", "median"], rows
+	)
+
+
+func bench_field():
+	var rows := []
+	for kind in ["maze", "Berlin_0_1024"]:
+		var grid: NavGrid = add(NavGrid.new()) if kind == "maze" else load_map(kind).grid
+		if kind == "maze":
+			make_maze(grid, 1025, 1)
+		var side := grid.region.size.x + 2
+		var walls := PackedByteArray()
+		for index in side * side:
+			walls.append(int(grid.is_solid(Vector2i(index % side - 1, index / side - 1))))
+		var goal := Vector2i(1, 1)
+		var flood := _flood.bind(walls, side, 2 * side + 2)
+		var theirs := time_ms(flood, 3)
+		var last: Array = flood.call()
+		var farthest := Vector2i(last[0] % side - 1, last[0] / side - 1)
+		var navigator: MazeNavigator = add(MazeNavigator.new())
+		navigator.grid = grid
+		navigator.set_goal_cells([goal])
+		verify(navigator.get_distance(farthest) == last[1], "the distances differ")
+		# An edit starts the field anew, and asking for the farthest cell has all of it worked out.
+		var rebuild := func():
+			grid.set_solid(goal, true)
+			grid.set_solid(goal, false)
+			navigator.get_distance(farthest)
+		var four := time_ms(rebuild, 9)
+		navigator.diagonal_mode = MODES[8]
+		rows.append([kind, theirs, four, ratio(theirs, four), time_ms(rebuild, 9)])
+	print_table(["whole field", "GDScript ms", "Shamble ms", "ratio", "8 ways ms"], rows)
+
+
+func bench_navigators():
+	var map := load_map("16room_000")
+	var target := _body_at(map.grid, map.queries.back()[1])
+	seed(1)
+	var navigators := range(1000).map(
+		func(_index):
+			var body := _body_at(map.grid, map.grid.get_random_cell(map.queries.back()[1]))
+			var navigator: MazeNavigator = add(MazeNavigator.new(), body)
+			navigator.grid = map.grid
+			navigator.target = target
+			return navigator
+	)
+	var tick := func():
+		for navigator in navigators:
+			navigator.step(1.0 / 60.0)
+	var median := time_ms(tick, 200)
+	var statistics := map.grid.get_statistics()
+	verify(statistics.fields == 1 and statistics.field_builds == 1, "the field is not shared")
+	print_table(
+		["MazeNavigators", "ms a tick", "fields", "builds"],
+		[[navigators.size(), median, statistics.fields, statistics.field_builds]]
+	)
+
+
+func bench_memory():
+	var map := load_map("Berlin_0_1024")
+	var agent := make_agent(map.grid, MODES[8])
+	var rows := []
+	for costs in ["uniform", "with costs"]:
+		agent.find_path(map.queries.back()[0], map.queries.back()[1])
+		rows.append([costs, map.grid.get_statistics().bytes / 1048576.0])
+		map.grid.set_cost(map.queries.back()[0], 2)
+	print_table(["1024×1024 and a search", "MiB"], rows)
+
+
+func _body_at(grid: NavGrid, cell: Vector2i) -> Node3D:
+	var body: Node3D = add(Node3D.new())
+	body.position = grid.cell_to_world_3d(cell)
+	return body
+
+
+## Breadth-first search as fast as GDScript does it. Returns the last cell and its distance.
+func _flood(walls: PackedByteArray, side: int, goal: int) -> Array:
+	var steps := PackedInt32Array()
+	steps.resize(walls.size())
+	steps.fill(-1)
+	var queue := PackedInt32Array()
+	queue.resize(walls.size())
+	var offsets := PackedInt32Array([1, -1, side, -side])
+	steps[goal] = 0
+	queue[0] = goal
+	var head := 0
+	var tail := 1
+	while head < tail:
+		var cell := queue[head]
+		var further := steps[cell] + 1
+		head += 1
+		for offset in offsets:
+			var next := cell + offset
+			if walls[next] == 0 and steps[next] < 0:
+				steps[next] = further
+				queue[tail] = next
+				tail += 1
+	return [queue[tail - 1], steps[queue[tail - 1]]]

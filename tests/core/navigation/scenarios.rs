@@ -1,0 +1,63 @@
+//! The published lengths of the Moving AI benchmarks, for the maps in the folder that
+//! `SHAMBLE_MAPS` names. Without it there is nothing to check.
+
+use std::path::{Path, PathBuf};
+
+use shamble_core::grid::DiagonalMode;
+use shamble_core::navigation::Level;
+use shamble_core::text::{self, Legend};
+
+use crate::{cell, options};
+
+#[test]
+fn a_sample_of_the_scenarios_has_the_published_lengths() {
+    scenario_files().for_each(|file| check(&file, 20));
+}
+
+#[test]
+#[ignore = "takes half a minute"]
+fn every_scenario_has_the_published_length() {
+    scenario_files().for_each(|file| check(&file, 1));
+}
+
+fn scenario_files() -> impl Iterator<Item = PathBuf> {
+    let folder = std::env::var_os("SHAMBLE_MAPS").filter(|folder| !folder.is_empty());
+    (folder.into_iter())
+        .flat_map(|folder| std::fs::read_dir(folder).unwrap())
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| {
+            path.extension()
+                .is_some_and(|extension| extension == "scen")
+        })
+}
+
+fn check(file: &Path, stride: usize) {
+    let map = std::fs::read(file.with_extension("")).unwrap();
+    let mut level = Level::new(text::parse_bytes(&map, &Legend::default()).unwrap());
+    let options = options(DiagonalMode::OnlyIfNoObstacles);
+    for line in std::fs::read_to_string(file)
+        .unwrap()
+        .lines()
+        .skip(1)
+        .step_by(stride)
+    {
+        let numbers: Vec<f64> = line
+            .split_whitespace()
+            .skip(4)
+            .map(|n| n.parse().unwrap())
+            .collect();
+        let [x, y, goal_x, goal_y, length] = numbers[..] else {
+            panic!("{line} is not a scenario");
+        };
+        let path = level.find_path(
+            cell(x as i32, y as i32),
+            cell(goal_x as i32, goal_y as i32),
+            &options,
+        );
+        assert!(
+            (path.cost - length).abs() <= 0.006 + 1e-6 * length,
+            "{line}: {}",
+            path.cost
+        );
+    }
+}
