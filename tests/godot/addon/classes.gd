@@ -8,6 +8,8 @@ const LEVEL = """
 	#.......#
 	#########
 	"""
+## Whichever of these a class has, they fit it to the level.
+const SETTINGS = {"text": LEVEL, "initial_count": 8, "radius": 0.25, "target_radius": 0.25}
 const NOT_A_VALUE = PROPERTY_USAGE_GROUP | PROPERTY_USAGE_SUBGROUP | PROPERTY_USAGE_CATEGORY
 
 
@@ -55,7 +57,7 @@ static func scene(types: Array, in_2d := false) -> Node:
 		var holder := _spatial(in_2d, type + "Holder", Vector2(1.5, 1.5))
 		var node: Node = ClassDB.instantiate(type)
 		node.name = type
-		var settings := {"grid": grid, "target": target, "initial_count": 8, "text": LEVEL}
+		var settings := SETTINGS.merged({"grid": grid, "target": target})
 		for property in settings:
 			node.set(property, settings[property])
 		holder.add_child(node)
