@@ -11,7 +11,12 @@ use crate::godot::Godot;
 use crate::stage::Stage;
 use crate::{files, repo};
 
+/// The sample game's stretching and smoothing would change the pixels that tests look at.
 const SETTINGS: &str = r#"
+[display]
+window/stretch/mode="disabled"
+[rendering]
+anti_aliasing/quality/msaa_3d=0
 [editor_plugins]
 enabled=PackedStringArray("res://tests/harness/plugin.cfg")
 "#;

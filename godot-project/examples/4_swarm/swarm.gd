@@ -1,0 +1,30 @@
+extends Node2D
+## A swarm of sprites that packs round the hero. The CrowdMultiMesh2D has the hero as its target.
+
+const HERO_SPEED: float = 260.0
+## The ground that each agent gets when it spawns, in square pixels.
+const ROOM: float = 700.0
+
+@onready var _swarm: CrowdMultiMesh2D = $Swarm
+@onready var _hero: Node2D = $Hero
+@onready var _camera: Camera2D = $Hero/Camera2D
+@onready var _status: Label = %Status
+
+
+func _ready() -> void:
+	_set_count((%Count as Slider).value)
+
+
+func _physics_process(delta: float) -> void:
+	var keys: Vector2 = Input.get_vector(&"ui_left", &"ui_right", &"ui_up", &"ui_down")
+	_hero.position += keys * HERO_SPEED * delta
+	_status.text = "%d agents, %.1f ms a step" % [_swarm.get_count(), _swarm.get_step_time() * 1000]
+
+
+## Connected to the slider's value_changed.
+func _set_count(count: float) -> void:
+	var side: float = sqrt(count * ROOM)
+	var area: Rect2 = Rect2(_hero.position, Vector2.ZERO).grow(side / 2.0)
+	_swarm.clear()
+	_swarm.spawn_in_area(int(count), area, 60.0)
+	_camera.zoom = Vector2.ONE * clampf(1100.0 / side, 0.2, 2.0)

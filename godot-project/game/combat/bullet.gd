@@ -1,0 +1,22 @@
+class_name Bullet
+extends Node3D
+## Flies along -Z, and each tick has the stretch that it covers checked for hits.
+
+var combat: Combat
+var weapon: Weapon
+
+@onready var _reach_left: float = weapon.reach * randf_range(0.85, 1.0)
+@onready var _hits_left: int = weapon.pierce
+@onready var _tracer: Node3D = $Tracer
+
+
+func _physics_process(delta: float) -> void:
+	var stride: float = weapon.bullet_speed * delta
+	var next: Vector3 = position - basis.z * stride
+	_hits_left = combat.trace(position, next, weapon, _hits_left)
+	_reach_left -= stride
+	position = next
+	# The tracer grows out of the muzzle, instead of showing behind the player.
+	_tracer.scale.z = minf(_tracer.scale.z + stride * 0.3, 1.0)
+	if _hits_left <= 0 or _reach_left <= 0.0:
+		queue_free()

@@ -1,0 +1,58 @@
+class_name Maze
+extends Level
+## Reach the exit. Every ten seconds a stalker comes, and one blow from it ends the game.
+
+const STALKER: PackedScene = preload("../zombies/stalker.tscn")
+## How far from the player a stalker appears, in cells as the crow flies.
+const SPAWN_RING: Vector2 = Vector2(3.0, 6.0)
+## In cells a second.
+const FIRST_SPEED: float = 1.5
+const SPEED_PER_WAVE: float = 0.2
+const TOP_SPEED: float = 3.2
+## In cells.
+const CATCH_DISTANCE: float = 0.4
+
+@onready var generator: MazeGenerator = $MazeGenerator
+@onready var exit: Area3D = $Exit
+## It moves nothing, and answers how far any cell is from the exit.
+@onready var _way_out: MazeNavigator = $WayOut/MazeNavigator
+
+
+func _enter_tree() -> void:
+	super()
+	# A parent enters the tree first, so this is in time for the generator's own first maze.
+	($MazeGenerator as MazeGenerator).seed = randi()
+
+
+func _ready() -> void:
+	super()
+	exit.position = grid.cell_to_world_3d(generator.get_exit())
+	_way_out.set_goal_cells([generator.get_exit()])
+	place_player(grid.cell_to_world_3d(generator.get_entrance()))
+
+
+func get_goals() -> PackedVector3Array:
+	return [exit.position]
+
+
+func get_progress_text() -> String:
+	return "EXIT  %.0f m" % (_way_out.get_distance(get_player_cell()) * grid.cell_size)
+
+
+func _on_spawn_timer_timeout() -> void:
+	if state != State.PLAYING:
+		return
+	var stalker: Stalker = STALKER.instantiate()
+	stalker.health = 1.0
+	stalker.damage = Player.MAX_HEALTH
+	add_zombie(stalker, grid.get_random_cell(get_player_cell(), SPAWN_RING.x, SPAWN_RING.y))
+	stalker.navigator.diagonal_mode = MazeNavigator.DIAGONAL_MODE_NEVER
+	stalker.navigator.speed = minf(FIRST_SPEED + SPEED_PER_WAVE * wave, TOP_SPEED)
+	stalker.navigator.catch_distance = CATCH_DISTANCE
+	stalker.navigator.stop_distance = CATCH_DISTANCE * 0.9
+	sounds.play(&"Growl")
+	start_wave()
+
+
+func _on_exit_body_entered(_player: Node3D) -> void:
+	finish(State.WON)

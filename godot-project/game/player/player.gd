@@ -1,0 +1,61 @@
+class_name Player
+extends CharacterBody3D
+## Moves, turns and shoots as its controls say.
+
+signal hurt
+signal died
+
+const MAX_HEALTH: float = 100.0
+const ACCELERATION: float = 70.0
+
+@export_range(0.0, 20.0, 0.1, "suffix:m/s") var speed: float = 8.0
+
+var health: float = MAX_HEALTH
+## The share of its speed that it has. Wading through the horde lowers it.
+var pace: float = 1.0
+
+var _is_retired: bool = false
+
+@onready var controls: Controls = $HumanControls
+@onready var arsenal: Arsenal = $Arsenal
+@onready var _figure: Figure = $Figure
+
+
+func _physics_process(delta: float) -> void:
+	controls.decide()
+	velocity = velocity.move_toward(controls.movement * speed * pace, ACCELERATION * delta)
+	move_and_slide()
+	if not controls.aim.is_zero_approx():
+		rotation.y = atan2(-controls.aim.x, -controls.aim.z)
+	arsenal.operate(controls, delta)
+
+
+func take_damage(amount: float) -> void:
+	if _is_retired:
+		return
+	health = maxf(health - amount, 0.0)
+	_figure.flash()
+	hurt.emit()
+	if health == 0.0:
+		_figure.fall()
+		died.emit()
+
+
+func heal(amount: float) -> void:
+	health = minf(health + amount, MAX_HEALTH)
+
+
+func hand_controls_to(other: Controls) -> void:
+	add_child(other)
+	controls = other
+
+
+func take_back_controls() -> void:
+	controls.queue_free()
+	controls = $HumanControls
+
+
+## From now on it neither acts nor takes damage.
+func retire() -> void:
+	_is_retired = true
+	set_physics_process(false)

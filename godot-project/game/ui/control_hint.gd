@@ -1,0 +1,24 @@
+@tool
+extends HBoxContainer
+## One control on the screen, named for the device that was used last.
+
+const STICK_THRESHOLD: float = 0.5
+
+@export var keyboard: String
+@export var gamepad: String
+@export var caption: String
+
+@onready var _key: Label = $Key
+
+
+func _ready() -> void:
+	_key.text = keyboard
+	($Caption as Label).text = caption
+
+
+func _input(event: InputEvent) -> void:
+	var stick: InputEventJoypadMotion = event as InputEventJoypadMotion
+	if event is InputEventJoypadButton or (stick and absf(stick.axis_value) > STICK_THRESHOLD):
+		_key.text = gamepad
+	elif event is InputEventKey or event is InputEventMouseButton:
+		_key.text = keyboard
