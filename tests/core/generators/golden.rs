@@ -86,7 +86,7 @@ fn mazes_of_every_kind() {
             maze.room_size = choice(4) * 4 + 3;
         }))
     });
-    assert_eq!(found, 0x0ff1_9db1_77be_fc4c);
+    assert_eq!(found, 0x84d2_cd9c_bb64_fb3c);
 }
 
 #[test]

@@ -59,7 +59,9 @@ proptest! {
         for (index, room) in maze.rooms().iter().enumerate() {
             for cell in room.cells() {
                 prop_assert!(!maze.is_wall(cell));
-                prop_assert!(maze.rooms()[..index].iter().all(|other| !other.contains(cell)));
+                for near in [-2, 0, 2].map(|x| [-2, 0, 2].map(|y| cell + ivec2(x, y))).concat() {
+                    prop_assert!(maze.rooms()[..index].iter().all(|other| !other.contains(near)));
+                }
             }
         }
     }

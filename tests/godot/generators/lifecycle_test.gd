@@ -220,6 +220,19 @@ func test_a_handler_may_free_the_grid_and_the_generator():
 		assert_false(is_instance_valid(level[1]))
 
 
+func test_a_handler_that_frees_the_generator_outright_causes_no_panic():
+	for type in CLASSES:
+		for calls_generate in [true, false]:
+			var level := level_of(type)
+			level[1].generated.connect(level[2].free)
+			if calls_generate:
+				level[1].generate()
+			await process_frames(2)
+			assert_false(is_instance_valid(level[1]))
+			# The engine itself objects to freeing any object while it emits.
+			assert_eq(take_errors().filter(func(error): return not "signal" in error), [])
+
+
 func test_a_generator_freed_before_its_first_signal_is_silent():
 	var generator = add(MazeGenerator.new())
 	var emissions := watch(generator.generated)

@@ -67,6 +67,22 @@ func test_a_character_stands_on_the_road_and_cannot_leave_town():
 	assert_near(body.position, Vector3(14, 1, 0.5), 0.05)
 
 
+func test_reaching_an_area_may_start_a_new_level_in_the_middle_of_physics():
+	var maze = add(MazeGenerator.new(), world)
+	var emissions := watch(maze.generated)
+	var area := Area3D.new()
+	add(CollisionShape3D.new(), area).shape = SphereShape3D.new()
+	area.position.y = 20
+	area.body_entered.connect(func(_body): maze.generate())
+	add(area)
+	var body := RigidBody3D.new()
+	add(CollisionShape3D.new(), body).shape = SphereShape3D.new()
+	body.position.y = 21.2
+	add(body)
+	await physics_frames(30)
+	assert_eq(emissions.size(), 2)
+
+
 func test_the_default_town_takes_few_draw_calls_and_triangles():
 	var town = add(RoadGenerator.new(), world)
 	var triangles := 0

@@ -29,6 +29,11 @@ impl Dice {
         low + self.below((high - low + 1) as usize) as i32
     }
 
+    /// A place from `low` to `high`, both included.
+    pub fn place_between(&mut self, low: IVec2, high: IVec2) -> IVec2 {
+        IVec2::new(self.between(low.x, high.x), self.between(low.y, high.y))
+    }
+
     /// A number from 0 up to, but never, 1.
     pub fn fraction(&mut self) -> f32 {
         (self.0.next_u32() % CHANCE_STEPS) as f32 / CHANCE_STEPS as f32

@@ -52,27 +52,26 @@ impl Carver {
             return;
         }
         let longest = space.min(IVec2::splat((settings.room_size + 1) / settings.pitch()));
-        let mut side = |longest: i32| {
-            let longest = longest.max(2);
-            dice.between((longest / 2).max(2), longest)
-        };
-        let tries = settings.room_count * TRIES_PER_ROOM;
-        let sizes: Vec<_> = (0..tries)
-            .map(|_| IVec2::new(side(longest.x), side(longest.y)))
-            .collect();
-        for size in sizes {
-            let slack = space - size;
-            let corner = IVec2::new(dice.between(0, slack.x), dice.between(0, slack.y));
+        let longest = longest.max(IVec2::splat(2));
+        let shortest = (longest / 2).max(IVec2::splat(2));
+        for _ in 0..settings.room_count * TRIES_PER_ROOM {
+            let size = dice.place_between(shortest, longest);
+            let corner = dice.place_between(IVec2::ZERO, space - size);
             // The margin leaves a corridor between any two rooms.
-            let is_free = rectangle(corner - 1, size + 2)
-                .all(|place| self.room_at.get(place).is_none_or(|room| room == NO_ROOM));
-            if is_free {
+            if self.has_no_room(corner - 1, corner + size, shortest) {
                 self.add_room(Room { corner, size });
             }
             if self.rooms.len() == settings.room_count as usize {
                 return;
             }
         }
+    }
+
+    /// No room is smaller than `shortest`, so none can slip between probes that far apart.
+    fn has_no_room(&self, first: IVec2, last: IVec2, shortest: IVec2) -> bool {
+        rectangle(IVec2::ZERO, (last - first) / shortest + 2)
+            .map(|probe| (first + probe * shortest).min(last))
+            .all(|place| self.room_at.get(place).is_none_or(|room| room == NO_ROOM))
     }
 
     fn add_room(&mut self, room: Room) {
@@ -93,7 +92,7 @@ impl Carver {
     fn grow_corridors(&mut self, settings: &MazeSettings) {
         let mut dice = Dice::new(settings.seed, CORRIDOR_STREAM);
         let last = self.junctions.size() - 1;
-        self.reach(IVec2::new(dice.between(0, last.x), dice.between(0, last.y)));
+        self.reach(dice.place_between(IVec2::ZERO, last));
         while let Some(newest) = self.growing.len().checked_sub(1) {
             let index = if dice.chance(settings.winding) {
                 newest

@@ -77,8 +77,7 @@ fn lay_parks(lots: &mut Table<Option<Lot>>, mut on_street: Vec<IVec2>, settings:
         && let Some(gate) = dice.take(&mut on_street)
     {
         let longest = LONGEST_PARK.min(wanted);
-        let mut side = || dice.between(longest.min(2), longest);
-        let size = IVec2::new(side(), side());
+        let size = dice.place_between(IVec2::splat(longest.min(2)), IVec2::splat(longest));
         // It reaches away from its street, into the block.
         let inward = lots[gate].map_or(IVec2::ZERO, |lot| -lot.facing.offset());
         let corner = gate + inward.min(IVec2::ZERO) * (size - 1);

@@ -18,21 +18,24 @@ pub enum Piece {
     Park,
 }
 
-const ROADS: [(Piece, u8); 5] = [
-    (Piece::Straight, 0b0101),
-    (Piece::Corner, 0b0011),
-    (Piece::TJunction, 0b1011),
-    (Piece::Crossroads, 0b1111),
-    (Piece::DeadEnd, 0b0001),
-];
-
 impl Piece {
     /// The road piece that has these openings, and the fewest clockwise quarter turns to get them.
     pub(super) fn with_connections(connections: u8) -> Option<(Self, u8)> {
-        ROADS.into_iter().find_map(|(piece, open)| {
-            let turns =
-                (0..4).find(|turns| (open << turns | open >> (4 - turns)) & 15 == connections);
-            Some((piece, turns?))
+        // The bits are west, south, east and north.
+        Some(match connections {
+            0b0101 => (Self::Straight, 0),
+            0b1010 => (Self::Straight, 1),
+            0b0011 => (Self::Corner, 0),
+            0b0110 => (Self::Corner, 1),
+            0b1100 => (Self::Corner, 2),
+            0b1001 => (Self::Corner, 3),
+            0b1011 => (Self::TJunction, 0),
+            0b0111 => (Self::TJunction, 1),
+            0b1110 => (Self::TJunction, 2),
+            0b1101 => (Self::TJunction, 3),
+            0b1111 => (Self::Crossroads, 0),
+            0b0001 | 0b0010 | 0b0100 | 0b1000 => (Self::DeadEnd, connections.ilog2() as u8),
+            _ => return None,
         })
     }
 }
