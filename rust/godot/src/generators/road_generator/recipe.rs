@@ -1,0 +1,101 @@
+//! RoadGenerator's properties, as the shared lifecycle reads them.
+
+use godot::prelude::*;
+use shamble_core::roads::TownSettings;
+
+use super::RoadGenerator;
+use crate::generators::level::Settings;
+use crate::generators::lifecycle::{Generator, State};
+use crate::generators::look::{Lighting, Style};
+use crate::generators::output::{Kit, Output, Slot};
+use crate::nav_grid::NavGrid;
+use crate::support::scene::in_editor;
+use crate::support::space::to_core;
+
+impl RoadGenerator {
+    /// In the order of `Piece`.
+    fn kit(&self) -> Kit {
+        Kit(vec![
+            Slot::new("straight_piece", true, self.straight_piece.clone()),
+            Slot::new("corner_piece", true, self.corner_piece.clone()),
+            Slot::new("t_junction_piece", true, self.t_junction_piece.clone()),
+            Slot::new(
+                "crossroads_piece",
+                self.crossroads,
+                self.crossroads_piece.clone(),
+            ),
+            Slot::new(
+                "dead_end_piece",
+                self.dead_ends,
+                self.dead_end_piece.clone(),
+            ),
+            Slot::new(
+                "building_pieces",
+                false,
+                self.building_pieces.iter_shared().flatten(),
+            ),
+            Slot::new(
+                "park_pieces",
+                false,
+                self.park_pieces.iter_shared().flatten(),
+            ),
+        ])
+    }
+}
+
+impl Generator for RoadGenerator {
+    const CLASS: &'static str = "RoadGenerator";
+
+    fn settings(&self) -> Settings {
+        let mut town = TownSettings::default();
+        town.size = to_core(self.size);
+        town.seed = self.seed as u64;
+        town.cells_per_tile = self.cells_per_tile as i32;
+        town.density = self.density as f32;
+        town.block_size = self.block_size as i32;
+        town.straightness = self.straightness as f32;
+        town.crossroads = self.crossroads;
+        town.dead_ends = self.dead_ends;
+        town.park_ratio = self.park_ratio as f32;
+        Settings::Town(town)
+    }
+
+    fn output(&self) -> Output {
+        let style = Style {
+            has_collision: self.collision_enabled,
+
+            outskirts: self.outskirts as i32,
+            max_storeys: self.max_storeys as u32,
+            ..Style::default()
+        };
+        Output::new(self.output, style, self.map.get(), || self.kit())
+    }
+
+    fn lighting(&self) -> Lighting {
+        Lighting {
+            lamp_energy: self.lamp_energy as f32,
+            see_through_target: self.see_through_target.get(),
+            see_through_radius: self.see_through_radius as f32,
+        }
+    }
+
+    fn linked_grid(&self) -> Option<Gd<NavGrid>> {
+        self.grid.get()
+    }
+
+    fn linked_map(&self) -> Option<Gd<Node>> {
+        self.map.get()
+    }
+
+    fn generates_by_itself(&self) -> bool {
+        if in_editor() {
+            self.live_preview
+        } else {
+            self.auto_generate
+        }
+    }
+
+    fn state(&mut self) -> &mut State {
+        &mut self.state
+    }
+}
