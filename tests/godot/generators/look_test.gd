@@ -142,7 +142,7 @@ func test_pixels_show_roads_and_parks_on_their_tiles_with_no_grid_or_light():
 		var colour := image.get_pixelv(camera.unproject_position(corner))
 		assert_gt(colour.v, 0.15)
 		if town.get_piece(tile) != RoadGenerator.PIECE_BUILDING:
-			var is_green := colour.g > colour.b * 1.25
+			var is_green := colour.g > maxf(colour.r, colour.b) * 1.1
 			assert_eq(is_green, town.get_piece(tile) == RoadGenerator.PIECE_PARK, str(tile, colour))
 
 
