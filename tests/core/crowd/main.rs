@@ -1,1 +1,10 @@
-//! Tests of the core's crowd.
+//! Tests of the crowd, through its public items.
+
+mod combat;
+mod drawing;
+mod input;
+mod movement;
+mod packing;
+mod queries;
+mod scene;
+mod walls;

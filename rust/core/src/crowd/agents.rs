@@ -65,8 +65,6 @@ pub mod timer {
     pub const FADE_IN: usize = 0;
     pub const FLASH: usize = 1;
     pub const ATTACK: usize = 2;
-    /// Not a countdown: 1 while a sprite faces left.
-    pub const MIRRORED: usize = 3;
 
     pub const PER_SECOND: f64 = 256.0;
     pub const FADE_IN_TIME: u8 = 128;
@@ -78,6 +76,18 @@ pub mod timer {
         bytes[which] = value;
         u32::from_le_bytes(bytes)
     }
+}
+
+/// The bits of the last byte of [`State::timers`], which is no countdown.
+pub mod flag {
+    /// A sprite faces left.
+    pub const MIRRORED: u32 = 1 << 24;
+    pub const VEERING_LEFT: u32 = 1 << 25;
+    pub const VEERING_RIGHT: u32 = 1 << 26;
+    pub const VEERING: u32 = VEERING_LEFT | VEERING_RIGHT;
+    /// Three bits that count the looks for a way round that an agent still skips.
+    pub const PAUSE: u32 = 7 * PAUSE_UNIT;
+    pub const PAUSE_UNIT: u32 = 1 << 27;
 }
 
 /// What eight agents know of themselves and their neighbours do not read.

@@ -72,8 +72,14 @@ impl Table {
         (row.cast_unsigned() * self.row_step + column.cast_unsigned()) & self.key_mask
     }
 
+    #[inline(always)]
+    fn bin(&self, point: Vec2) -> IVec2 {
+        (point * self.bins_per_unit).floor().as_ivec2()
+    }
+
+    #[inline(always)]
     fn key(&self, bin: IVec2) -> u32 {
-        let bin = (bin - self.first_bin).as_uvec2();
+        let bin = bin.wrapping_sub(self.first_bin).as_uvec2();
         bin.y.wrapping_mul(self.row_step).wrapping_add(bin.x) & self.key_mask
     }
 
@@ -175,13 +181,19 @@ impl Bins {
         ]
     }
 
+    /// The places in the bin that holds `point`.
+    #[inline(always)]
+    pub fn in_bin_of(&self, table: &Table, point: Vec2) -> Range<usize> {
+        let [run, _] = self.runs(table, table.key(table.bin(point)), 1);
+        run
+    }
+
     /// Calls `visit` with runs that hold every agent of `table` that was in `area` at the sort,
     /// among others. No place is in two runs.
     #[inline(always)]
     pub fn visit_area(&self, table: &Table, area: Bounds, mut visit: impl FnMut(Range<usize>)) {
-        let bin = |point: Vec2| (point * table.bins_per_unit).floor().as_ivec2();
-        let first = bin(area.min).max(table.first_bin);
-        let last = bin(area.max).min(table.last_bin);
+        let first = table.bin(area.min).max(table.first_bin);
+        let last = table.bin(area.max).min(table.last_bin);
         if first.cmpgt(last).any() {
             return;
         }

@@ -1,4 +1,4 @@
-//! What touching bodies do to each other: the inner loop of the crowd.
+//! What touching bodies do to each other.
 
 use fearless_simd::prelude::*;
 use glam::Vec2;
@@ -147,7 +147,7 @@ impl<S: Simd> Contacts<S> {
         self.deepest = self.deepest.max(touch.depth);
     }
 
-    /// Adds the contacts of the block at `place` with the neighbours in `spans`.
+    /// Adds the contacts of the block at `place` with the windows in `spans`.
     #[inline(always)]
     pub fn add_neighbours(
         &mut self,
@@ -159,7 +159,7 @@ impl<S: Simd> Contacts<S> {
     ) {
         let own = bodies.window(simd, place);
         for span in spans {
-            for start in span.start as usize..span.end as usize {
+            for start in span.start as u32 as usize..span.end as u32 as usize {
                 if start != place {
                     self.add(Touch::between(own, bodies.window(simd, start)), direction);
                 }

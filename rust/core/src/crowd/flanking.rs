@@ -1,89 +1,156 @@
 //! Sends agents on the rim of a pack round it, so that it rings the target instead of queueing.
+//!
+//! Now and then a held-up agent looks for free ground diagonally ahead that is nearer to the
+//! target, and veers to that side for as long as there is some and the pack is in its way.
+//! Since each such move shortens its
+//! way, the pack still comes to rest.
 
 use fearless_simd::prelude::*;
 use glam::Vec2;
 
+use super::agents::{State, flag};
 use super::bins::{Bins, Table};
 use super::bounds::Bounds;
-use super::contacts::{BodyColumns, Contacts};
-use super::lanes::{Vectors, set_lanes};
-use super::motion::Movers;
+use super::contacts::BodyColumns;
+use super::lanes::{Bits, LANES, Mask, Vectors, load, only, set_lanes, splat};
 use super::steering::Guide;
 
-/// Where an agent looks for room, in radii: to its side, and ahead.
-const ASIDE: f32 = 5.0;
-const AHEAD: f32 = 2.0;
+/// The ticks between two looks of a block.
+const LOOK_INTERVAL: u32 = 16;
+/// Below this throttle an agent counts as held up.
+const HELD_UP: f32 = 0.7;
+/// A turn of more than this in one step, in turns, is a change of course.
+const SHARP_TURN: f32 = 0.001;
+/// Where it looks, in radii: to its side, and ahead.
+const ASIDE: f32 = 6.0;
+const AHEAD: f32 = 4.0;
+/// The ground there must be free this far round, and this much nearer to the target, in radii.
+const ROOM: f32 = 1.0;
+const GAIN: f32 = 0.5;
+/// With nobody this near the point straight ahead, in radii, there is no pack to go round.
+const PACK_AHEAD: f32 = 2.5;
+/// The tangent of the angle at which it veers.
+const VEER: f32 = 1.4;
+/// More agents than this in a row of bins are a heap, where looking on is pointless.
+const MOST_IN_A_ROW: usize = 32;
 
-pub struct Surroundings<'a> {
+/// `direction`, turned to the side that each agent has chosen.
+#[inline(always)]
+pub fn veer<S: Simd>(direction: Vectors<S>, state: &State) -> Vectors<S> {
+    let simd = direction.x.simd;
+    let flags = Bits::load_array(simd, state.timers);
+    let is_veering = (flags & flag::VEERING).simd_ne(0);
+    if !is_veering.any_true() {
+        return direction;
+    }
+    let tangent = (flags & flag::VEERING_LEFT)
+        .simd_ne(0)
+        .select(splat(simd, VEER), splat(simd, -VEER));
+    (direction + direction.left() * only(is_veering, tangent)).normalize()
+}
+
+pub fn is_time_to_look(block: usize, tick: u32) -> bool {
+    tick.wrapping_add(block as u32)
+        .is_multiple_of(LOOK_INTERVAL)
+}
+
+/// An agent that is turning has a new goal, and its pack is about to set off. Veering then would
+/// only jam those behind, so it pauses.
+#[inline(always)]
+fn who_looks<S: Simd>(simd: S, state: &mut State) -> Mask<S> {
+    let flags = Bits::load_array(simd, state.timers);
+    let is_veering = (flags & flag::VEERING).simd_ne(0);
+    let is_turning = load(simd, &state.turned).abs().simd_gt(SHARP_TURN) & !is_veering;
+    let is_paused = (flags & flag::PAUSE).simd_ne(0);
+    let counted_down = is_paused.select(flags - flag::PAUSE_UNIT, flags);
+    is_turning
+        .select(flags | flag::PAUSE, counted_down)
+        .store_array(&mut state.timers);
+    is_veering | (load(simd, &state.throttle).simd_lt(HELD_UP) & !is_paused & !is_turning)
+}
+
+pub struct Lookout<'a> {
     pub bins: &'a Bins,
     pub table: &'a Table,
     pub bodies: BodyColumns<'a>,
     pub guide: &'a Guide<'a>,
 }
 
-impl Surroundings<'_> {
-    /// Turns aside the blocked agents of the block at `place` that have room there.
+impl Lookout<'_> {
     #[inline(always)]
-    pub fn flank<S: Simd>(
-        &self,
-        simd: S,
-        place: usize,
-        movers: &mut Movers<S>,
-        contacts: &Contacts<S>,
-    ) {
-        let throttle = super::lanes::load(simd, &movers.state.throttle);
-        let candidates =
-            throttle.simd_lt(0.9) & contacts.blocked.simd_gt(0.0) & contacts.weight.simd_lt(100.0);
-        if !candidates.any_true() {
+    pub fn choose_sides<S: Simd>(&self, simd: S, block: usize, state: &mut State) {
+        let looks = who_looks(simd, state).to_bitmask();
+        if looks == 0 {
             return;
         }
-        let forward = movers.direction;
-        let left = Vectors {
-            x: -forward.y,
-            y: forward.x,
-        };
-        let ahead = movers.position + forward * (movers.radius * AHEAD);
-        let aside = left * (movers.radius * ASIDE);
-        for lane in set_lanes(candidates.to_bitmask()) {
-            let radius = movers.radius[lane];
-            let l = self.has_room(
-                simd,
-                (ahead + aside).lane(lane),
-                radius,
-                self.bodies.distance[place + lane],
-            );
-            let r = self.has_room(
-                simd,
-                (ahead - aside).lane(lane),
-                radius,
-                self.bodies.distance[place + lane],
-            );
-            if l != r {
-                let side = left.lane(lane) * if l { 1.0 } else { -1.0 };
-                let d =
-                    (forward.lane(lane) + side * 2.0 * (1.0 - throttle[lane] * 1.0)).normalize();
-                movers.direction.x[lane] = d.x;
-                movers.direction.y[lane] = d.y;
+        let own = self.bodies.window(simd, block * LANES);
+        let forward = self.guide.way(own.position).direction;
+        let ahead = own.position + forward * (own.radius * AHEAD);
+        let aside = forward.left() * (own.radius * ASIDE);
+        let (left, right) = (ahead + aside, ahead - aside);
+        let nearer = own.distance - own.radius * GAIN;
+        let (left_way, right_way) = (
+            self.guide.way(left).distance,
+            self.guide.way(right).distance,
+        );
+        for lane in set_lanes(looks) {
+            let flags = &mut state.timers[lane];
+            let was = *flags & flag::VEERING;
+            *flags &= !flag::VEERING;
+            let mut sides = [
+                (flag::VEERING_LEFT, left.lane(lane), left_way[lane]),
+                (flag::VEERING_RIGHT, right.lane(lane), right_way[lane]),
+            ];
+            if was == flag::VEERING_RIGHT || was == 0 && state.entry[lane] % 2 == 1 {
+                sides.reverse();
+            }
+            let (from, radius) = (own.position.lane(lane), own.radius[lane]);
+            let is_better = |&(_, spot, way): &(u32, Vec2, f32)| {
+                way > 0.0
+                    && way < nearer[lane]
+                    && self.is_free(spot, radius * ROOM)
+                    && !self.is_walled_off(from, spot)
+            };
+            if let Some((side, ..)) = sides.into_iter().find(is_better)
+                && !self.is_free(ahead.lane(lane), radius * PACK_AHEAD)
+            {
+                *flags |= side;
             }
         }
     }
 
-    #[inline(always)]
-    fn has_room<S: Simd>(&self, simd: S, at: Vec2, radius: f32, distance: f32) -> bool {
-        let reach = radius * 2.0;
-        let mut free = true;
-        self.bins
-            .visit_area(self.table, Bounds::at(at).grown(reach), |run| {
-                free = free
-                    && run.take(16).all(|p| {
-                        Vec2::new(self.bodies.x[p], self.bodies.y[p]).distance_squared(at)
-                            > reach * reach
-                    });
-            });
-        if !free {
+    #[inline]
+    fn is_free(&self, spot: Vec2, room: f32) -> bool {
+        let is_clear_of = |place: usize| {
+            let reach = room + self.bodies.radius[place];
+            Vec2::new(self.bodies.x[place], self.bodies.y[place]).distance_squared(spot)
+                > reach * reach
+        };
+        // Inside a pack, this settles it at a fraction of the cost.
+        if !self
+            .bins
+            .in_bin_of(self.table, spot)
+            .take(2)
+            .all(is_clear_of)
+        {
             return false;
         }
-        let way = self.guide.way(Vectors::splat(simd, at));
-        way.distance[0] > 0.0 && way.distance[0] < distance - radius * 0.5
+        let mut is_free = true;
+        for table in &self.bins.tables {
+            self.bins.visit_area(
+                table,
+                Bounds::at(spot).grown(room + table.class.largest),
+                |mut run| {
+                    is_free = is_free && run.len() <= MOST_IN_A_ROW && run.all(is_clear_of);
+                },
+            );
+        }
+        is_free
+    }
+
+    fn is_walled_off(&self, from: Vec2, spot: Vec2) -> bool {
+        self.guide
+            .terrain()
+            .is_some_and(|terrain| terrain.wall_between(from, spot).is_some())
     }
 }

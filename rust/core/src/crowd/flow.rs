@@ -14,12 +14,15 @@ const BUCKETS_PER_CELL: f32 = 4.0;
 const BUCKETS: usize = 256;
 /// Clearing up after a wave costs about this much less for a cell than settling it.
 const SWEPT_PER_SETTLED: usize = 32;
-/// A target that has moved fewer cells than this starts no new wave.
-const TARGET_SLACK: f32 = 0.5;
 /// From this [`Waypost::sight`] on, agents walk straight at the target.
-pub const IN_SIGHT: u8 = 235;
+pub const IN_SIGHT: u8 = 117;
+const FULL_SIGHT: u8 = 127;
+/// Set above the sight in a cell that touches no wall.
+pub const IN_THE_OPEN: u8 = 128;
 /// The straight line counts as out of sight when the wave found a way cheaper by this factor.
 const CHEAPER: f32 = 0.97;
+/// So it does when the wave came from elsewhere: the cosine between the two is less than this.
+const DOWNHILL: f32 = 0.85;
 
 /// What a cell tells the agents on it.
 #[derive(Clone, Copy)]
@@ -50,9 +53,9 @@ impl Waypost {
         (self.packed >> 16) as u8
     }
 
-    /// How much of the target the cell sees, from 0 to 255.
+    /// How much of the target the cell sees, from 0 to [`FULL_SIGHT`].
     fn sight(self) -> u8 {
-        (self.packed >> 24) as u8
+        (self.packed >> 24) as u8 & FULL_SIGHT
     }
 }
 
@@ -119,13 +122,8 @@ impl Flow {
     }
 
     fn is_outdated(&self, terrain: &Terrain, targets: &[Circle]) -> bool {
-        let moved = |(old, target): (&Option<Source>, &Circle)| match (old, source(terrain, target))
-        {
-            (Some(old), Some(new)) => {
-                old.cell != new.cell || old.point.distance(new.point) > TARGET_SLACK
-            }
-            (old, new) => old.is_some() != new.is_some(),
-        };
+        let cell = |source: Option<Source>| source.map(|source| source.cell);
+        let moved = |(&old, target)| cell(old) != cell(source(terrain, target));
         self.walls_changed
             || self.sources.len() != targets.len()
             || self.sources.iter().zip(targets).any(moved)
@@ -141,7 +139,7 @@ impl Flow {
                 let index = terrain.index(source.cell);
                 let offset = source.point - (source.cell.as_vec2() + 0.5);
                 let distance = offset.length() * source.cost;
-                self.posts[index] = Waypost::new(distance, offset, target as u8, u8::MAX);
+                self.posts[index] = Waypost::new(distance, offset, target as u8, FULL_SIGHT);
                 self.pass_on(terrain, index, distance);
             }
         }
@@ -197,6 +195,10 @@ impl Flow {
         };
         let target = self.posts[parent].target();
         let mut direction = Vec2::new(drop_x, drop_y);
+        if terrain.grid.solids()[across + along - index] && drop_x != 0.0 && drop_y != 0.0 {
+            // Two ways round one corner meet here, and their mean would lead straight into it.
+            direction *= if parent == across { Vec2::X } else { Vec2::Y };
+        }
         let mut sight = 0;
         if self.posts[parent].sight() > 0
             && let Some(Some(source)) = self.sources.get(usize::from(target))
@@ -205,11 +207,18 @@ impl Flow {
             let cell = terrain.cell_at(index);
             let offset = source.point - (cell.as_vec2() + 0.5);
             let straight = offset.length() * source.cost;
-            if distance + source.cost >= straight * CHEAPER {
+            let is_downhill =
+                direction.dot(offset) >= DOWNHILL * direction.length() * offset.length();
+            if is_downhill && distance + source.cost >= straight * CHEAPER {
                 sight = self.sight(index, stride, source.cell - cell, target);
             }
             if sight >= IN_SIGHT {
                 (direction, distance) = (offset, straight);
+                sight |= if terrain.walls[index] == 0 {
+                    IN_THE_OPEN
+                } else {
+                    0
+                };
             }
         }
         self.posts[index] = Waypost::new(distance, direction, target, sight);
@@ -218,21 +227,24 @@ impl Flow {
 
     /// Blends the sight of the two neighbours between which the line to the source runs.
     fn sight(&self, index: usize, stride: usize, to_source: IVec2, target: u8) -> u8 {
-        let seen = |step: isize| {
-            let neighbour = index.wrapping_add_signed(step);
-            let post = self.posts[neighbour];
-            let counts = self.arrival[neighbour].is_finite() && post.target() == target;
-            // A neighbour that is about to be settled has nothing to say yet.
-            let pending =
-                self.arrival[neighbour].is_finite() && self.arrival[neighbour].is_sign_positive();
-            (!pending).then_some(if counts { u32::from(post.sight()) } else { 0 })
-        };
-        let across = seen(to_source.x.signum() as isize);
-        let along = seen(to_source.y.signum() as isize * stride as isize);
-        let (across, along) = (across.or(along).unwrap_or(0), along.or(across).unwrap_or(0));
         let weights = to_source.abs().as_uvec2();
-        let total = weights.element_sum().max(1);
-        ((across * weights.x + along * weights.y) / total) as u8
+        let steps = [
+            to_source.x.signum() as isize,
+            to_source.y.signum() as isize * stride as isize,
+        ];
+        let (mut seen, mut total) = (0, 0);
+        for (step, weight) in steps.into_iter().zip(weights.to_array()) {
+            let neighbour = index.wrapping_add_signed(step);
+            let (post, arrival) = (self.posts[neighbour], self.arrival[neighbour]);
+            if arrival.is_sign_negative() && post.target() == target {
+                seen += weight * u32::from(post.sight());
+            } else if arrival.is_finite() && weight * 3 < weights.max_element() {
+                // It is nearly abreast of this cell, and only just not settled yet.
+                continue;
+            }
+            total += weight;
+        }
+        ((seen + total / 2) / total.max(1)) as u8
     }
 
     /// Marks the cell as settled, and offers each neighbour the way through it.

@@ -27,7 +27,8 @@ impl Crowd {
                 if reach.grown(radius).contains(position) {
                     let place = self.agents.push(position, radius);
                     let (state, lane) = self.agents.state_mut(place);
-                    (state.entry[lane], state.speed[lane]) = (GUEST, 0.0);
+                    state.copy_lane(lane, &Default::default(), 0);
+                    state.entry[lane] = GUEST;
                     self.sizes.add(radius);
                 }
             });

@@ -275,13 +275,7 @@ impl Sprites<'_> {
                 custom,
             } = self.cast.poses(simd, block);
             let (right, down) = if self.rotate {
-                (
-                    facing,
-                    Vectors {
-                        x: -facing.y,
-                        y: facing.x,
-                    },
-                )
+                (facing, facing.left())
             } else {
                 let side = mirrored.select(splat(simd, -1.0), splat(simd, 1.0));
                 (

@@ -118,6 +118,15 @@ impl<S: Simd> Vectors<S> {
         (self.dot(self) + TINY).sqrt()
     }
 
+    /// Turned by a quarter turn, from x toward y.
+    #[inline(always)]
+    pub fn left(self) -> Self {
+        Self {
+            x: -self.y,
+            y: self.x,
+        }
+    }
+
     /// Zero stays zero.
     #[inline(always)]
     pub fn normalize(self) -> Self {

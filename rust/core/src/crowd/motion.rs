@@ -7,10 +7,10 @@ use fearless_simd::prelude::*;
 use fearless_simd::u8x32;
 use glam::Vec2;
 
-use super::agents::{State, timer};
+use super::agents::{State, flag};
 use super::contacts::Contacts;
 use super::lanes::{Bits, Floats, Mask, TINY, Vectors, load, only, scramble, set_lanes, splat};
-use super::terrain::Ground;
+use super::terrain::Terrain;
 use super::walls::LONGEST_MOVE;
 
 /// The longest move of one pass, in radii. More would let an agent jump through another.
@@ -63,7 +63,7 @@ impl<S: Simd> Movers<'_, S> {
         &self,
         contacts: Contacts<S>,
         tick: Tick,
-        ground: Option<&Ground>,
+        terrain: Option<&Terrain>,
     ) -> (Vectors<S>, Mask<S>) {
         let simd = self.radius.simd;
         let freedom = (-contacts.blocked / (self.radius * FULLY_BLOCKED + TINY) + 1.0).max(0.0);
@@ -74,16 +74,23 @@ impl<S: Simd> Movers<'_, S> {
             motion.x[lane] += kick.x;
             motion.y[lane] += kick.y;
         }
+        // One that touches nobody is never at rest, however slowly it slides round a corner.
+        let dead_zone = only(contacts.weight.simd_gt(0.0), self.dead_zone(tick));
         (
-            self.advance(motion, tick, ground),
+            self.advance(motion, dead_zone, terrain),
             contacts.blocked.simd_gt(0.0),
         )
     }
 
     /// The positions after the second pass.
     #[inline(always)]
-    pub fn settle(&self, contacts: Contacts<S>, tick: Tick, ground: Option<&Ground>) -> Vectors<S> {
-        self.advance(separation(contacts), tick, ground)
+    pub fn settle(
+        &self,
+        contacts: Contacts<S>,
+        tick: Tick,
+        terrain: Option<&Terrain>,
+    ) -> Vectors<S> {
+        self.advance(separation(contacts), self.dead_zone(tick), terrain)
     }
 
     /// Updates the agents' own state from how far the tick has `moved` them.
@@ -112,17 +119,27 @@ impl<S: Simd> Movers<'_, S> {
     }
 
     #[inline(always)]
-    fn advance(&self, motion: Vectors<S>, tick: Tick, ground: Option<&Ground>) -> Vectors<S> {
+    fn dead_zone(&self, tick: Tick) -> Floats<S> {
+        self.full_stride(tick) * DEAD_ZONE
+    }
+
+    #[inline(always)]
+    fn advance(
+        &self,
+        motion: Vectors<S>,
+        dead_zone: Floats<S>,
+        terrain: Option<&Terrain>,
+    ) -> Vectors<S> {
         let mut longest = self.radius * LONGEST_PASS;
-        if let Some(ground) = ground {
-            longest = longest.min(LONGEST_MOVE / ground.cells_per_unit.max_element());
+        if let Some(terrain) = terrain {
+            longest = longest.min(LONGEST_MOVE / terrain.cells_per_unit.max_element());
         }
         let mut motion = motion * (longest / motion.length()).min(1.0);
         // Walls come before the dead zone, or an agent that leans on one would creep along it.
-        if let Some(ground) = ground {
-            motion = ground.slide(self.position, self.radius, motion);
+        if let Some(terrain) = terrain {
+            motion = terrain.slide(self.position, self.radius, motion);
         }
-        let shortest = self.full_stride(tick).min(longest) * DEAD_ZONE;
+        let shortest = dead_zone.min(longest * DEAD_ZONE);
         let moves = motion.dot(motion).simd_ge(shortest * shortest);
         (self.position + motion).or(moves, self.position)
     }
@@ -167,16 +184,15 @@ impl<S: Simd> Movers<'_, S> {
         let heading = heading + turned;
         (heading - heading.round_ties_even()).store_array(&mut self.state.heading);
 
-        let mirrored = 1 << (8 * timer::MIRRORED);
         let timers = Bits::load_array(simd, self.state.timers);
         let timers = facing
             .x
             .simd_lt(-MIRROR_MARGIN)
-            .select(timers | mirrored, timers);
+            .select(timers | flag::MIRRORED, timers);
         let timers = facing
             .x
             .simd_gt(MIRROR_MARGIN)
-            .select(timers & !mirrored, timers);
+            .select(timers & !flag::MIRRORED, timers);
         timers.store_array(&mut self.state.timers);
         turned
     }

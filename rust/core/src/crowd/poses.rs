@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::agents::{Agents, NOWHERE, timer};
+use super::agents::{Agents, NOWHERE, flag, timer};
 use super::combat::{CORPSE_TIME, Corpse};
 use super::lanes::{Bits, Floats, LANES, Mask, Vectors, load, only, splat};
 use super::motion::{gait_rate, pace};
@@ -82,7 +82,7 @@ impl Cast<'_> {
             facing: Vectors::from_turns(
                 load(simd, &state.heading) - load(simd, &state.turned) * self.lag,
             ),
-            mirrored: byte(timers, timer::MIRRORED).simd_gt(0.0),
+            mirrored: (timers & flag::MIRRORED).simd_ne(0),
             tilt: Vectors::splat(simd, glam::Vec2::X),
             color: color(Bits::load_array(simd, state.tint), -fade_in + 1.0),
             custom: [
@@ -106,7 +106,7 @@ impl Cast<'_> {
         let timers = Bits::load_array(simd, corpses.map(|corpse| corpse.timers));
         Poses {
             facing: Vectors::from_turns(load(simd, &corpses.map(|corpse| corpse.heading))),
-            mirrored: byte(timers, timer::MIRRORED).simd_gt(0.0),
+            mirrored: (timers & flag::MIRRORED).simd_ne(0),
             tilt: Vectors::from_turns(fall * fall * FALLEN),
             color: color(
                 Bits::load_array(simd, corpses.map(|corpse| corpse.tint)),

@@ -7,7 +7,7 @@ use super::Circle;
 use super::agents::{Agents, Column, Positions, State, resize_snugly};
 use super::bins::{Bins, Table};
 use super::contacts::BodyColumns;
-use super::flanking::Surroundings;
+use super::flanking::{Lookout, is_time_to_look, veer};
 use super::lanes::{LANES, Lanes, Mask, Vectors};
 use super::motion::{LONGEST_PASS, Movers, Tick};
 use super::outsiders::{Outsiders, Sorted};
@@ -79,7 +79,7 @@ impl Solver {
             .zip(&mut self.spans);
         workers.for_each(chunks, |(((mut chunk, (radii, states)), (distances, courses)), spans)| {
             chunk.gather(old, scene.bins, radii, states);
-            dispatch!(scene.level, simd => chunk.steer(simd, &scene, distances, courses, spans));
+            dispatch!(scene.level, simd => chunk.steer(simd, &scene, states, distances, courses, spans));
         });
     }
 
@@ -96,7 +96,7 @@ impl Solver {
             .zip(agents.states.chunks_mut(CHUNK).zip(&self.spans))
             .zip(
                 self.courses
-                    .chunks_mut(CHUNK)
+                    .chunks(CHUNK)
                     .zip(self.blocked.chunks_mut(CHUNK)),
             );
         workers.for_each(chunks, |((chunk, (states, spans)), (courses, blocked))| {
@@ -214,6 +214,7 @@ impl Chunk<'_> {
         &self,
         simd: S,
         scene: &Scene,
+        states: &[State],
         distances: &mut [Lanes],
         courses: &mut [Course],
         spans: &mut Spans,
@@ -224,7 +225,7 @@ impl Chunk<'_> {
             let position = Vectors::load(simd, &self.x[index], &self.y[index]);
             let way = scene.guide.way(position);
             way.distance.store_array(distance);
-            way.direction.store(&mut course.x, &mut course.y);
+            veer(way.direction, &states[index]).store(&mut course.x, &mut course.y);
             match table_of(scene.bins, block) {
                 Some(table) => {
                     let keys = table.keys(position).to_array();
@@ -250,37 +251,32 @@ impl Pass<'_> {
         out: Chunk,
         states: &mut [State],
         spans: &Spans,
-        courses: &mut [Course],
+        courses: &[Course],
         blocked: &mut [u8],
     ) {
         let Scene {
             tick, bins, guide, ..
         } = &self.scene;
-        let (bodies, ground) = (self.bodies.trimmed(), guide.ground());
+        let (bodies, terrain) = (self.bodies.trimmed(), guide.terrain());
         for (index, (state, spans)) in states.iter_mut().zip(spans.blocks()).enumerate() {
             let block = out.first_block + index;
-            let course = &mut courses[index];
-            let mut movers = movers(simd, bodies, block, course, state);
+            let movers = movers(simd, bodies, block, &courses[index], state);
             let mut contacts = self.outsiders.contacts(simd, block);
             contacts.add_neighbours(simd, bodies, block * LANES, spans, movers.direction);
-            if let Some(table) = table_of(bins, block) {
-                let surroundings = Surroundings {
+            let (position, is_blocked) = movers.walk(contacts, *tick, terrain);
+            position.store(&mut out.x[index], &mut out.y[index]);
+            blocked[index] = is_blocked.to_bitmask() as u8;
+            if let Some(table) =
+                table_of(bins, block).filter(|_| is_time_to_look(block, tick.number))
+            {
+                Lookout {
                     bins,
                     table,
                     bodies,
                     guide,
-                };
-                let before = movers.direction;
-                surroundings.flank(simd, block * LANES, &mut movers, &contacts);
-                if 1.0 > 0.0 && movers.direction.x.simd_ne(before.x).any_true() {
-                    contacts = self.outsiders.contacts(simd, block);
-                    contacts.add_neighbours(simd, bodies, block * LANES, spans, movers.direction);
                 }
-                movers.direction.store(&mut course.x, &mut course.y);
+                .choose_sides(simd, block, state);
             }
-            let (position, is_blocked) = movers.walk(contacts, *tick, ground);
-            position.store(&mut out.x[index], &mut out.y[index]);
-            blocked[index] = is_blocked.to_bitmask() as u8;
         }
     }
 
@@ -295,13 +291,13 @@ impl Pass<'_> {
         courses: &[Course],
         blocked: &[u8],
     ) {
-        let (bodies, ground) = (self.bodies.trimmed(), self.scene.guide.ground());
+        let (bodies, terrain) = (self.bodies.trimmed(), self.scene.guide.terrain());
         for (index, (state, spans)) in states.iter_mut().zip(spans.blocks()).enumerate() {
             let block = out.first_block + index;
             let mut movers = movers(simd, bodies, block, &courses[index], state);
             let mut contacts = self.outsiders.contacts(simd, block);
             contacts.add_neighbours(simd, bodies, block * LANES, spans, movers.direction);
-            let position = movers.settle(contacts, self.scene.tick, ground);
+            let position = movers.settle(contacts, self.scene.tick, terrain);
             let (x, y) = (&mut out.x[index], &mut out.y[index]);
             let moved = position - Vectors::load(simd, x, y);
             position.store(x, y);

@@ -4,9 +4,9 @@ use fearless_simd::prelude::*;
 use glam::Vec2;
 
 use super::Circle;
-use super::flow::{IN_SIGHT, Waypost};
+use super::flow::{IN_SIGHT, IN_THE_OPEN, Waypost};
 use super::lanes::{Bits, Floats, Ints, Lanes, Mask, Vectors, only, splat};
-use super::terrain::{Footing, Ground};
+use super::terrain::{Footing, Terrain};
 
 /// An agent's own cell counts a little more than its share. Otherwise one that faces the middle
 /// of a pillar, where the two ways round cancel, would never choose.
@@ -43,12 +43,12 @@ pub struct Way<S: Simd> {
 #[derive(Clone, Copy)]
 pub struct Guide<'a> {
     pub targets: &'a [Circle],
-    pub field: Option<(Ground<'a>, &'a [Waypost])>,
+    pub field: Option<(&'a Terrain, &'a [Waypost])>,
 }
 
 impl Guide<'_> {
-    pub fn ground(&self) -> Option<&Ground<'_>> {
-        self.field.as_ref().map(|(ground, _)| ground)
+    pub fn terrain(&self) -> Option<&Terrain> {
+        self.field.map(|(terrain, _)| terrain)
     }
 
     #[inline(always)]
@@ -60,7 +60,7 @@ impl Guide<'_> {
                 distance: splat(simd, 0.0),
             },
             None => straight(self.nearest_target(position) - position),
-            Some((ground, posts)) => self.along_field(ground, posts, position),
+            Some((terrain, posts)) => self.along_field(terrain, posts, position),
         }
     }
 
@@ -79,21 +79,23 @@ impl Guide<'_> {
     #[inline(always)]
     fn along_field<S: Simd>(
         &self,
-        ground: &Ground,
+        terrain: &Terrain,
         posts: &[Waypost],
         position: Vectors<S>,
     ) -> Way<S> {
-        let footing = ground.footing(position);
+        let footing = terrain.footing(position);
         let own = Posts::at(posts, footing.index);
-        let in_sight = (own.packed >> 24).simd_ge(u32::from(IN_SIGHT));
+        if (own.packed >> 24)
+            .simd_ge(u32::from(IN_THE_OPEN))
+            .all_true()
+        {
+            return straight(self.target_of(own) - position);
+        }
+        let (blended, in_sight) = blend(terrain, posts, footing, own);
         if !in_sight.any_true() {
-            return blend(ground, posts, footing, own);
+            return blended;
         }
         let direct = straight(self.target_of(own) - position);
-        if in_sight.all_true() {
-            return direct;
-        }
-        let blended = blend(ground, posts, footing, own);
         Way {
             direction: direct.direction.or(in_sight, blended.direction),
             distance: in_sight.select(direct.distance, blended.distance),
@@ -162,19 +164,22 @@ impl<S: Simd> Posts<S> {
 
 /// Interpolates between the four cell centres round each agent. Reading only the cell underfoot
 /// would make the direction jump at every side of a cell, and the crowd jitter there.
+///
+/// Also returns who may walk straight at the target. By a wall that takes all four cells to see
+/// it, or a shoulder would catch on the corner.
 #[inline(always)]
 fn blend<S: Simd>(
-    ground: &Ground,
+    terrain: &Terrain,
     posts: &[Waypost],
     footing: Footing<S>,
     own: Posts<S>,
-) -> Way<S> {
+) -> (Way<S>, Mask<S>) {
     let simd = own.packed.simd;
     let (off_x, off_y) = (footing.local.x - 0.5, footing.local.y - 0.5);
     let step_x = off_x
         .simd_lt(0.0)
         .select(Ints::splat(simd, -1), Ints::splat(simd, 1));
-    let row = Ints::splat(simd, ground.size.x);
+    let row = Ints::splat(simd, terrain.size().x);
     let step_y = off_y.simd_lt(0.0).select(-row, row);
     let across = Posts::at(posts, footing.index + step_x);
     let along = Posts::at(posts, footing.index + step_y);
@@ -186,6 +191,7 @@ fn blend<S: Simd>(
     let joined = across.has_route() | along.has_route();
     let mut direction = Vectors::splat(simd, Vec2::ZERO);
     let (mut distance, mut total) = (splat(simd, 0.0), splat(simd, 0.0));
+    let mut all_see = own.has_route();
     for (corner, weight, bias) in [
         (own, near_x * near_y, OWN_CELL_BIAS),
         (across, far_x * near_y, 1.0),
@@ -197,9 +203,15 @@ fn blend<S: Simd>(
         direction = direction + corner.direction() * (weight * bias);
         distance += only(counts, corner.distance * weight);
         total += weight;
+        all_see &= !counts
+            | ((corner.packed >> 24) & u32::from(!IN_THE_OPEN)).simd_ge(u32::from(IN_SIGHT));
     }
-    Way {
-        direction: direction.transform_vectors(&ground.to_world).normalize(),
-        distance: distance * ground.cell_size / total.max(0.1),
-    }
+    let way = Way {
+        direction: direction.transform_vectors(&terrain.to_world).normalize(),
+        distance: distance * terrain.cell_size / total.max(0.1),
+    };
+    (
+        way,
+        all_see | (own.packed >> 24).simd_ge(u32::from(IN_THE_OPEN)),
+    )
 }

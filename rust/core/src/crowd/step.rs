@@ -18,8 +18,11 @@ const LONGEST_TICK: f32 = 1.0 / 55.0;
 const LONGEST_STRIDE: f32 = 0.4;
 /// A longer step drops the rest of its time, so that one slow frame does not cause the next.
 const MOST_TICKS: u32 = 16;
-/// The cells of the flow field that a tick settles. A larger crowd hides a larger slice.
-const LEAST_FLOW_BUDGET: usize = 12_000;
+/// The cells of the flow field that a tick settles: a tenth of the grid, within these bounds. A
+/// large crowd settles more, on a thread that would otherwise wait for its sort.
+const FLOW_SLICES: usize = 10;
+const LEAST_FLOW_CELLS: usize = 4000;
+const MOST_FLOW_CELLS: usize = 12_000;
 const AGENTS_PER_FLOW_CELL: usize = 6;
 /// Below this many agents a thread costs more to wake than it saves.
 const AGENTS_PER_THREAD: usize = 2000;
@@ -133,7 +136,7 @@ impl Crowd {
         let field = self
             .level
             .as_ref()
-            .map(|(terrain, flow)| (terrain.ground(), flow.posts.as_slice()));
+            .map(|(terrain, flow)| (terrain, flow.posts.as_slice()));
         let scene = Scene {
             level: self.simd,
             tick,
@@ -151,12 +154,14 @@ impl Crowd {
 
     /// Neither job can be split, so they run side by side.
     fn sort_and_spread_flow(&mut self, targets: &[Circle]) {
-        let budget = LEAST_FLOW_BUDGET.max(self.count() / AGENTS_PER_FLOW_CELL);
-        let is_needed = self.count() > 0;
+        let count = self.count();
         let mut sort =
             || dispatch!(self.simd, simd => self.bins.sort(simd, &self.agents, &self.sizes));
         match &mut self.level {
-            Some((terrain, flow)) if is_needed && flow.has_work(terrain, targets) => {
+            Some((terrain, flow)) if count > 0 && flow.has_work(terrain, targets) => {
+                let slice =
+                    (flow.posts.len() / FLOW_SLICES).clamp(LEAST_FLOW_CELLS, MOST_FLOW_CELLS);
+                let budget = slice.max(count / AGENTS_PER_FLOW_CELL);
                 let mut spread = || flow.advance(terrain, targets, budget);
                 let jobs: [&mut (dyn FnMut() + Send); 2] = [&mut sort, &mut spread];
                 self.workers.for_each(jobs.into_iter(), |job| job());

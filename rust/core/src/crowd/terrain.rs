@@ -52,18 +52,6 @@ pub struct Terrain {
     nearest_open: OnceLock<Vec<u32>>,
 }
 
-/// The part of a [`Terrain`] that threads share.
-#[derive(Clone, Copy)]
-pub struct Ground<'a> {
-    pub walls: &'a [u8],
-    pub to_cells: Affine2,
-    pub to_world: Affine2,
-    pub cells_per_unit: Vec2,
-    pub cell_size: f32,
-    /// The padded layout's columns and rows.
-    pub size: IVec2,
-}
-
 impl Terrain {
     pub fn new(grid: &Grid) -> Self {
         let mut terrain = Self {
@@ -115,17 +103,6 @@ impl Terrain {
         self.cells_per_unit = Vec2::new(rows.x_axis.length(), rows.y_axis.length());
         self.cell_size = to_world.matrix2.determinant().abs().sqrt();
         moved
-    }
-
-    pub fn ground(&self) -> Ground<'_> {
-        Ground {
-            walls: &self.walls,
-            to_cells: self.to_cells,
-            to_world: self.to_world,
-            cells_per_unit: self.cells_per_unit,
-            cell_size: self.cell_size,
-            size: self.size(),
-        }
     }
 
     /// Round the whole grid, in the world.
@@ -260,17 +237,17 @@ pub struct Footing<S: Simd> {
     pub local: Vectors<S>,
 }
 
-impl Ground<'_> {
+impl Terrain {
     #[inline(always)]
     pub fn footing<S: Simd>(&self, position: Vectors<S>) -> Footing<S> {
         let point = position.transform_points(&self.to_cells);
-        let last = (self.size - 2).as_vec2();
+        let last = (self.size() - 2).as_vec2();
         let corner = Vectors {
             x: point.x.floor().max(1.0).min(last.x),
             y: point.y.floor().max(1.0).min(last.y),
         };
         Footing {
-            index: corner.y.to_int::<Ints<S>>() * self.size.x + corner.x.to_int::<Ints<S>>(),
+            index: corner.y.to_int::<Ints<S>>() * self.size().x + corner.x.to_int::<Ints<S>>(),
             local: point - corner,
         }
     }

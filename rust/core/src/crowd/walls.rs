@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 
 use super::lanes::{Bits, Floats, Mask, Vectors, splat};
-use super::terrain::Ground;
+use super::terrain::Terrain;
 
 /// The longest move along one axis, in cells. Under half a cell, it cannot reach a wall that the
 /// eight neighbours do not show.
@@ -20,7 +20,7 @@ const SOUTH: u32 = 8;
 /// Shifted left by one for east and by two for south, it gives the other corners.
 const NORTH_WEST: u32 = 16;
 
-impl Ground<'_> {
+impl Terrain {
     /// What is left of `motion` for agents at `position` once the walls have had their say.
     #[inline(always)]
     pub fn slide<S: Simd>(

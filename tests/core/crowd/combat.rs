@@ -1,0 +1,124 @@
+//! Spawning, damage, knockback and attacks.
+
+use std::collections::{HashMap, HashSet};
+
+use glam::{Vec2, vec2};
+use shamble_core::crowd::{Attack, Breed, Circle, SpawnArea, StepInput};
+
+use crate::scene::*;
+
+#[test]
+fn ids_are_never_reused() {
+    let (mut crowd, _) = crowd(None, &[]);
+    let mut seen = HashSet::new();
+    for _ in 0..50 {
+        let ids = crowd
+            .spawn(&spiral(20, Vec2::ZERO, 2.0), &Breed::default())
+            .unwrap();
+        assert!(seen.iter().all(|&id| !crowd.is_alive(id)));
+        assert!(ids.into_iter().all(|id| seen.insert(id)));
+        tick(&mut crowd, Vec2::ZERO);
+        crowd.clear();
+    }
+}
+
+#[test]
+fn variation_stays_within_its_share_and_follows_the_seed() {
+    let radii = |seed| {
+        let (mut crowd, _) = crowd(None, &[]);
+        let mut breed = Breed::default();
+        breed.radius_variation = 0.2;
+        crowd.set_seed(seed);
+        crowd
+            .spawn_in_area(
+                300,
+                &SpawnArea::between(Vec2::ZERO, Vec2::splat(50.0)),
+                &breed,
+            )
+            .unwrap();
+        bodies(&crowd)
+            .iter()
+            .map(|body| body.radius)
+            .collect::<Vec<_>>()
+    };
+    assert!(radii(1).iter().all(|radius| (0.4..=0.6).contains(radius)));
+    assert!(radii(1).iter().any(|&radius| radius > 0.58));
+    assert_eq!(radii(1), radii(1));
+    assert_ne!(radii(1), radii(2));
+}
+
+#[test]
+fn the_dead_are_reported_once_and_block_nobody() {
+    let level = grid(20, 1, |_| false);
+    let (mut crowd, ids) = crowd(Some(&level), &[vec2(1.5, 0.5)]);
+    let blocker = crowd.spawn(&[vec2(2.5, 0.5)], &breed(0.5, 0.0)).unwrap()[0];
+    crowd.damage(blocker, 0.75).unwrap();
+    assert_eq!(crowd.health(blocker), Some(0.25));
+    crowd.damage(blocker, 0.25).unwrap();
+    crowd.damage(blocker, 0.25).unwrap();
+    let deaths = crowd.take_deaths();
+    assert_eq!(
+        deaths
+            .iter()
+            .map(|death| (death.id, death.position))
+            .collect::<Vec<_>>(),
+        [(blocker, vec2(2.5, 0.5))]
+    );
+    chase(&mut crowd, vec2(19.0, 0.5), 1.0);
+    assert!(crowd.position(ids[0]).unwrap().x > 4.0);
+    assert_eq!(crowd.take_deaths(), []);
+}
+
+#[test]
+fn a_throw_covers_a_fifth_of_its_velocity() {
+    let (mut crowd, ids) = crowd(None, &[Vec2::ZERO]);
+    crowd.knock_back(ids[0], vec2(0.0, -40.0)).unwrap();
+    for _ in 0..120 {
+        crowd.step(TICK, &StepInput::default()).unwrap();
+    }
+    assert!(crowd.position(ids[0]).unwrap().distance(vec2(0.0, -8.0)) < 0.1);
+}
+
+#[test]
+fn blows_come_only_from_those_in_reach_each_on_its_own_beat() {
+    let (mut crowd, _) = crowd(None, &spiral(600, Vec2::ZERO, 1.0));
+    let target = [Circle::new(Vec2::ZERO, 0.5)];
+    let mut input = StepInput::chasing(&target);
+    input.attack = Some(Attack::new(5.0, 1.0));
+    let mut latest = HashMap::new();
+    for tick in 0..600 {
+        crowd.step(TICK, &input).unwrap();
+        assert!(
+            crowd.strikes().len() <= 8,
+            "{} blows at once",
+            crowd.strikes().len()
+        );
+        for strike in crowd.strikes() {
+            assert!(crowd.position(strike.id).unwrap().length() <= 6.001);
+            assert!(
+                latest
+                    .insert(strike.id, tick)
+                    .is_none_or(|before| tick - before >= 59)
+            );
+        }
+    }
+    assert!(latest.len() >= 100);
+}
+
+#[test]
+fn nobody_strikes_through_a_wall() {
+    let level = grid(5, 1, |cell| cell.x == 2);
+    let (mut crowd, ids) = crowd(Some(&level), &[vec2(1.5, 0.5), vec2(4.5, 0.5)]);
+    let target = [Circle::new(vec2(3.5, 0.5), 0.4)];
+    let mut input = StepInput::chasing(&target);
+    input.attack = Some(Attack::new(3.0, 0.1));
+    crowd.step(0.2, &input).unwrap();
+    assert_eq!(
+        crowd
+            .strikes()
+            .iter()
+            .map(|strike| strike.id)
+            .collect::<Vec<_>>(),
+        [ids[1]]
+    );
+}

@@ -1,0 +1,55 @@
+//! The crowd's memory. It counts every allocation of the process, so it is a program of its own.
+
+use glam::{Affine2, Affine3A, IVec2, Vec2};
+use shamble_core::crowd::{Attack, Breed, Circle, Crowd, FLOATS_3D, SpawnArea, StepInput, View};
+use shamble_core::grid::{Grid, Region};
+use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
+
+#[global_allocator]
+static ALLOCATOR: &StatsAlloc<std::alloc::System> = &INSTRUMENTED_SYSTEM;
+
+const AGENTS: usize = 100_000;
+
+fn bytes_held() -> usize {
+    let stats = ALLOCATOR.stats();
+    stats.bytes_allocated - stats.bytes_deallocated
+}
+
+fn allocations() -> usize {
+    let stats = ALLOCATOR.stats();
+    stats.allocations + stats.reallocations
+}
+
+#[test]
+fn an_agent_takes_at_most_256_bytes_and_a_steady_tick_allocates_nothing() {
+    let grid = Grid::from_fn(
+        Region::new(IVec2::ZERO, IVec2::splat(480)).unwrap(),
+        |cell| cell.x % 20 < 5 && cell.y % 20 < 5,
+    );
+    let mut crowd = Crowd::default();
+    crowd.set_thread_count(2);
+    crowd.set_grid(&grid, Affine2::IDENTITY).unwrap();
+    let before = bytes_held();
+    let area = SpawnArea::between(Vec2::ZERO, Vec2::splat(480.0));
+    crowd
+        .spawn_in_area(AGENTS, &area, &Breed::default())
+        .unwrap();
+    let mut buffer = vec![0.0; AGENTS * FLOATS_3D];
+    let target = [Circle::new(Vec2::splat(250.0), 0.5)];
+    let mut input = StepInput::chasing(&target);
+    input.attack = Some(Attack::new(0.5, 1.0));
+    let mut run = |ticks| {
+        for _ in 0..ticks {
+            crowd.step(1.0 / 60.0, &input).unwrap();
+            crowd
+                .instances(&View::default())
+                .write_3d(Affine3A::IDENTITY, &mut buffer);
+        }
+    };
+    run(60);
+    let (each, warm) = ((bytes_held() - before) / AGENTS, allocations());
+    run(60);
+    assert_eq!(allocations() - warm, 0);
+    println!("{each} bytes an agent, the draw buffer included");
+    assert!(each <= 256);
+}

@@ -1,0 +1,109 @@
+//! Scenes for the tests, and measures that share no code with the crowd.
+
+use glam::{Affine2, IVec2, Vec2};
+use shamble_core::crowd::{AgentId, Breed, Circle, Crowd, SpawnArea, StepInput};
+use shamble_core::grid::{Grid, Region};
+
+pub const TICK: f32 = 1.0 / 60.0;
+/// How far an agent of the default breed walks in a tick.
+pub const STRIDE: f32 = 3.0 * TICK;
+
+/// A sunflower spiral with `area` of ground for each point.
+pub fn spiral(count: usize, center: Vec2, area: f32) -> Vec<Vec2> {
+    let point = |index: usize| {
+        let angle = (index as f64 * 2.399_963_229_728_653) % std::f64::consts::TAU;
+        center
+            + Vec2::from_angle(angle as f32)
+                * ((index as f32 + 1.5) * area / std::f32::consts::PI).sqrt()
+    };
+    (0..count).map(point).collect()
+}
+
+pub fn grid(width: i32, height: i32, is_solid: impl FnMut(IVec2) -> bool) -> Grid {
+    Grid::from_fn(
+        Region::new(IVec2::ZERO, IVec2::new(width, height)).unwrap(),
+        is_solid,
+    )
+}
+
+pub fn breed(radius: f32, speed: f32) -> Breed {
+    let mut breed = Breed::default();
+    (breed.radius, breed.speed) = (radius, speed);
+    breed
+}
+
+/// The tests run side by side, so each keeps to one thread.
+pub fn crowd(grid: Option<&Grid>, positions: &[Vec2]) -> (Crowd, Vec<AgentId>) {
+    let mut crowd = Crowd::default();
+    crowd.set_thread_count(1);
+    if let Some(grid) = grid {
+        crowd.set_grid(grid, Affine2::IDENTITY).unwrap();
+    }
+    let ids = crowd.spawn(positions, &Breed::default()).unwrap();
+    (crowd, ids)
+}
+
+pub fn scatter(crowd: &mut Crowd, count: usize, from: Vec2, to: Vec2) -> Vec<AgentId> {
+    crowd
+        .spawn_in_area(count, &SpawnArea::between(from, to), &Breed::default())
+        .unwrap()
+}
+
+pub fn tick(crowd: &mut Crowd, target: Vec2) {
+    crowd
+        .step(TICK, &StepInput::chasing(&[Circle::new(target, 0.5)]))
+        .unwrap();
+}
+
+pub fn chase(crowd: &mut Crowd, target: Vec2, seconds: f32) {
+    for _ in 0..(seconds / TICK).round() as usize {
+        tick(crowd, target);
+    }
+}
+
+/// Every body, in the order of the ids.
+pub fn bodies(crowd: &Crowd) -> Vec<Circle> {
+    let mut ids: Vec<_> = crowd.ids().collect();
+    ids.sort();
+    ids.iter()
+        .map(|&id| Circle::new(crowd.position(id).unwrap(), crowd.radius(id).unwrap()))
+        .collect()
+}
+
+/// Each body's deepest penetration over the sum of the radii: the 99th percentile and the most.
+pub fn overlap(mut bodies: Vec<Circle>) -> (f32, f32) {
+    bodies.sort_by(|a, b| a.center.x.total_cmp(&b.center.x));
+    let largest = bodies.iter().map(|body| body.radius).fold(0.0, f32::max);
+    let mut depths = vec![0.0_f32; bodies.len()];
+    for (i, a) in bodies.iter().enumerate() {
+        for (j, b) in bodies.iter().enumerate().skip(i + 1) {
+            if b.center.x - a.center.x > a.radius + largest {
+                break;
+            }
+            let depth = 1.0 - a.center.distance(b.center) / (a.radius + b.radius);
+            (depths[i], depths[j]) = (depths[i].max(depth), depths[j].max(depth));
+        }
+    }
+    depths.sort_by(f32::total_cmp);
+    (depths[depths.len() * 99 / 100], depths[depths.len() - 1])
+}
+
+/// Runs a second, and returns the mean movement a tick as a share of a full stride.
+pub fn jitter(crowd: &mut Crowd, target: Vec2) -> f32 {
+    let (mut before, mut total) = (bodies(crowd), 0.0);
+    for _ in 0..60 {
+        tick(crowd, target);
+        let after = bodies(crowd);
+        total += before
+            .iter()
+            .zip(&after)
+            .map(|(a, b)| a.center.distance(b.center))
+            .sum::<f32>();
+        before = after;
+    }
+    total / (60.0 * before.len() as f32 * STRIDE)
+}
+
+pub fn is_in_wall(grid: &Grid, position: Vec2) -> bool {
+    grid.is_solid(position.floor().as_ivec2())
+}

@@ -1,0 +1,142 @@
+//! Walls hold, and doors flow.
+
+use glam::{Affine2, Mat2, Vec2, ivec2, vec2};
+use proptest::prelude::*;
+use rand::{RngExt, SeedableRng};
+use shamble_core::crowd::{Circle, SpawnArea, StepInput};
+use shamble_core::grid::{Grid, Region};
+
+use crate::scene::*;
+
+#[test]
+fn a_thousand_pass_a_door_two_diameters_wide() {
+    let level = grid(160, 80, |cell| cell.x == 60 && !(39..41).contains(&cell.y));
+    for (seed, target_y) in [(0, 40.0), (1, 12.0), (2, 47.0)] {
+        let (mut crowd, _) = crowd(Some(&level), &[]);
+        crowd.set_seed(seed);
+        scatter(&mut crowd, 1000, vec2(15.0, 15.0), vec2(58.0, 65.0));
+        let passed = (1..=240).find(|_| {
+            chase(&mut crowd, vec2(140.0, target_y), 1.0);
+            crowd.positions().all(|at| at.x > 61.0)
+        });
+        println!("door, seed {seed}: {passed:?} s");
+        assert!(passed.is_some());
+    }
+}
+
+#[test]
+fn a_thin_wall_holds_five_thousand_through_a_long_frame() {
+    let level = grid(200, 120, |cell| cell.x == 90 && !(59..61).contains(&cell.y));
+    let (mut crowd, _) = crowd(Some(&level), &[]);
+    scatter(&mut crowd, 5000, vec2(30.0, 0.0), vec2(90.0, 120.0));
+    let target = [Circle::new(vec2(190.0, 60.0), 0.5)];
+    let (mut before, mut through) = (bodies(&crowd), Vec::new());
+    for index in 0..900 {
+        let delta = if index == 450 { 0.25 } else { TICK };
+        crowd.step(delta, &StepInput::chasing(&target)).unwrap();
+        let after = bodies(&crowd);
+        for (old, new) in before.iter().zip(&after) {
+            let crossed = old.center.x < 90.0 && new.center.x >= 90.0;
+            assert!(
+                !crossed || (59.0..61.0).contains(&new.center.y),
+                "{old:?} to {new:?}"
+            );
+            assert!(!is_in_wall(&level, new.center));
+        }
+        through.push(after.iter().filter(|body| body.center.x > 91.0).count());
+        before = after;
+    }
+    assert!(
+        through[899] >= through[599] + 15,
+        "{} then {}",
+        through[599],
+        through[899]
+    );
+}
+
+#[test]
+fn nothing_passes_between_walls_that_touch_at_a_corner() {
+    let level = grid(30, 30, |cell| cell.x + cell.y == 20);
+    let (mut crowd, _) = crowd(Some(&level), &[]);
+    crowd
+        .spawn(&spiral(300, vec2(6.0, 6.0), 0.3), &breed(0.1, 3.0))
+        .unwrap();
+    for index in 0..300 {
+        crowd
+            .knock_back_radius(Circle::new(Vec2::ZERO, 30.0), (index % 7 * 20) as f32)
+            .unwrap();
+        tick(&mut crowd, vec2(25.0, 25.0));
+    }
+    assert!(
+        crowd
+            .positions()
+            .all(|at| at.x.floor() + at.y.floor() < 20.0)
+    );
+}
+
+#[test]
+fn a_spawn_in_a_wall_and_a_wall_on_an_agent_move_it_to_free_ground() {
+    let mut level = grid(40, 40, |cell| cell.x < 30);
+    let (mut crowd, ids) = crowd(Some(&level), &[vec2(2.5, 7.5), vec2(500.0, 20.5)]);
+    assert_eq!(crowd.position(ids[0]), Some(vec2(30.25, 7.5)));
+    assert_eq!(crowd.position(ids[1]), Some(vec2(39.75, 20.5)));
+    tick(&mut crowd, vec2(-50.0, 0.0));
+    level.set_solid(ivec2(30, 7), true).unwrap();
+    crowd.set_grid(&level, Affine2::IDENTITY).unwrap();
+    let moved = crowd.position(ids[0]).unwrap();
+    assert!(!is_in_wall(&level, moved));
+    assert_eq!(
+        crowd.query_radius(Circle::new(moved, 0.0)).unwrap(),
+        [ids[0]]
+    );
+}
+
+#[test]
+fn agents_find_their_way_on_an_isometric_grid_with_negative_cells() {
+    let region = Region::new(ivec2(-10, -10), ivec2(20, 20)).unwrap();
+    let level = Grid::from_fn(region, |cell| cell.x == 0 && cell.y < 7);
+    let frame = Affine2::from_mat2_translation(
+        Mat2::from_cols(vec2(32.0, 16.0), vec2(-32.0, 16.0)),
+        vec2(100.0, 50.0),
+    );
+    let (mut crowd, _) = crowd(None, &[]);
+    crowd.set_grid(&level, frame).unwrap();
+    let start = frame.transform_point2(vec2(-5.0, -5.0));
+    crowd
+        .spawn(&spiral(30, start, 400.0), &breed(8.0, 100.0))
+        .unwrap();
+    let target = frame.transform_point2(vec2(6.0, -5.0));
+    for _ in 0..900 {
+        tick(&mut crowd, target);
+        assert!(
+            crowd
+                .positions()
+                .all(|at| !is_in_wall(&level, frame.inverse().transform_point2(at)))
+        );
+    }
+    assert!(crowd.positions().all(|at| at.distance(target) < 90.0));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 32, rng_seed: prop::test_runner::RngSeed::Fixed(7), ..Default::default() })]
+
+    #[test]
+    fn no_centre_ever_leaves_its_sealed_room(seed: u64, radius in 0.05_f32..2.0, speed in 0.0_f32..60.0) {
+        let mut random = rand_pcg::Pcg32::seed_from_u64(seed);
+        let level = grid(24, 24, |cell| cell.x == 12 || random.random_bool(0.25));
+        let (mut crowd, _) = crowd(Some(&level), &[]);
+        let room = SpawnArea::between(Vec2::ZERO, vec2(12.0, 24.0));
+        crowd.spawn_in_area(300, &room, &breed(radius, speed)).unwrap();
+        for _ in 0..40 {
+            let point = vec2(random.random_range(0.0..13.0), random.random_range(0.0..24.0));
+            let (targets, obstacles) = ([Circle::new(point, 0.5)], [Circle::new(vec2(9.0, point.x), 4.0)]);
+            let mut input = StepInput::chasing(&targets);
+            input.obstacles = &obstacles;
+            crowd.knock_back_radius(Circle::new(point, 6.0), random.random_range(0.0..500.0)).unwrap();
+            crowd.step(random.random_range(0.0..0.1), &input).unwrap();
+            for position in crowd.positions() {
+                prop_assert!(position.x < 12.0 && !is_in_wall(&level, position), "{}", position);
+            }
+        }
+    }
+}
