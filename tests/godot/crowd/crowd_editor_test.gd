@@ -15,6 +15,7 @@ func test_editor_shows_a_still_preview_that_follows_the_properties() -> void:
 
 func test_editor_saves_a_large_preview_as_a_small_scene_twice_alike() -> void:
 	var crowd = add(CrowdMultiMesh.new())
+	crowd.name = "Horde"
 	crowd.initial_count = 100_000
 	var texts := []
 	for round in 2:

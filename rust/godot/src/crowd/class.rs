@@ -1,4 +1,4 @@
-//! The declarations that the two crowd classes share. What they do is in [`super::horde`].
+//! The declarations that the two crowd classes share. What they do is in [`super::host`].
 
 macro_rules! crowd_class {
     (
@@ -130,7 +130,7 @@ macro_rules! crowd_class {
             }
 
             fn get_configuration_warnings(&self) -> PackedStringArray {
-                self.settings().warnings().into_iter().map(GString::from).collect()
+                self.settings().warnings()
             }
         }
 

@@ -8,6 +8,9 @@ use crate::nav_grid::NavGrid;
 use crate::support::link::Link;
 use crate::support::scene;
 use crate::support::space::Frame;
+use crate::support::warnings::those_that_apply;
+
+const WIDEST_RADIUS_IN_CELLS: f32 = 2.0;
 
 pub struct Settings {
     pub node: Gd<Node>,
@@ -56,18 +59,32 @@ impl Settings {
             .collect()
     }
 
-    pub fn warnings(&self) -> Vec<&'static str> {
-        let mut warnings = Vec::new();
-        match self.target.get() {
-            None if self.target_group.is_empty() => {
-                warnings.push("The agents have nothing to chase. Set Target or Target Group.");
-            }
-            Some(target) if Frame::of(&target).is_none() => {
-                warnings.push("Target has no position. Choose a Node2D or a Node3D.");
-            }
-            _ => {}
-        }
-        warnings
+    pub fn find_grid(&self) -> Option<Gd<NavGrid>> {
+        self.grid
+            .clone()
+            .or_else(|| scene::nearest_grid(&self.node))
+    }
+
+    pub fn warnings(&self) -> PackedStringArray {
+        let target = self.target.get();
+        let cell_area = self
+            .find_grid()
+            .map(|grid| grid.bind().frame().to_plane.matrix2.determinant().abs());
+        those_that_apply([
+            (
+                target.is_none() && self.target_group.is_empty(),
+                "The agents have nothing to chase. Set Target or Target Group.",
+            ),
+            (
+                target.is_some_and(|target| Frame::of(&target).is_none()),
+                "Target has no position. Choose a Node2D or a Node3D.",
+            ),
+            (
+                cell_area
+                    .is_some_and(|area| self.breed.radius > WIDEST_RADIUS_IN_CELLS * area.sqrt()),
+                "An agent is many cells wide, and will sink into walls. Lower Radius, or raise the NavGrid's Cell Size.",
+            ),
+        ])
     }
 }
 
