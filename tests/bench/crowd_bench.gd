@@ -8,6 +8,7 @@ const ROUNDS := 6
 func bench_packed() -> void:
 	var stock: StockCrowd = add(StockCrowd.new(_spiral(10_000, 1.5)))
 	await stock.run(900)
+	verify(stock.positions[-1].length() < 65.0, "the stock crowd did not close in")
 	var giants := _crowd(_spiral(10_000, 1.5), 0)
 	giants.radius = 4.0
 	giants.spawn_many(_spiral(10, 1500.0))
