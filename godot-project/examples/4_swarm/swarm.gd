@@ -2,6 +2,7 @@ extends Node2D
 ## A swarm of sprites that packs round the hero. The CrowdMultiMesh2D has the hero as its target.
 
 const HERO_SPEED: float = 260.0
+const HERO_RADIUS: float = 44.0
 ## The ground that each agent gets when it spawns, in square pixels.
 const ROOM: float = 700.0
 
@@ -27,4 +28,8 @@ func _set_count(count: float) -> void:
 	var area: Rect2 = Rect2(_hero.position, Vector2.ZERO).grow(side / 2.0)
 	_swarm.clear()
 	_swarm.spawn_in_area(int(count), area, 60.0)
-	_camera.zoom = Vector2.ONE * clampf(1100.0 / side, 0.2, 2.0)
+	# The camera draws back from a large swarm, and the hero grows to stay in sight.
+	var zoom: float = clampf(1000.0 / side, 0.2, 1.5)
+	_camera.zoom = Vector2.ONE * zoom
+	_hero.scale = Vector2.ONE / zoom
+	_swarm.target_radius = HERO_RADIUS / zoom

@@ -5,6 +5,8 @@ extends Controls
 const SIGHT: float = 16.0
 ## Anything this near is shot first, wherever it stands.
 const DANGER_DISTANCE: float = 2.2
+## It shoots its way through this many, instead of walking into them.
+const BLOCKING_CROWD: int = 3
 const SHOTGUN_DISTANCE: float = 6.0
 const SHOTGUN_CROWD: int = 12
 const GRENADE_DISTANCE: float = 8.0
@@ -13,7 +15,7 @@ const GRENADE_CROWD: int = 45
 var level: Level
 var walks: bool = true
 
-var _goal_count: int = -1
+var _goals: PackedVector3Array = []
 
 ## It only advises, since the player is a body that moves itself.
 @onready var _navigator: MazeNavigator = $MazeNavigator
@@ -29,7 +31,8 @@ static func take_over(played: Level) -> Bot:
 func decide() -> void:
 	_update_goals()
 	var heading: Vector3 = _navigator.get_direction_3d()
-	movement = heading if walks else Vector3.ZERO
+	var is_blocked: bool = _count_horde(global_position + heading * 1.5, 1.2) >= BLOCKING_CROWD
+	movement = heading if walks and not is_blocked else Vector3.ZERO
 	var threat: Vector3 = _find_threat(heading)
 	var has_threat: bool = threat.is_finite()
 	aim = threat - global_position if has_threat else heading
@@ -47,8 +50,8 @@ func decide() -> void:
 
 func _update_goals() -> void:
 	var goals: PackedVector3Array = level.get_goals()
-	if goals.size() != _goal_count:
-		_goal_count = goals.size()
+	if goals != _goals:
+		_goals = goals
 		var cells: Array[Vector2i] = []
 		cells.assign(Array(goals).map(level.grid.world_to_cell_3d))
 		_navigator.set_goal_cells(cells)

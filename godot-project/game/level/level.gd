@@ -35,7 +35,12 @@ var shows_paths: bool = false
 
 
 func _enter_tree() -> void:
+	# Here and not in the project's settings, which the examples share.
 	get_tree().physics_interpolation = true
+
+
+func _exit_tree() -> void:
+	get_tree().physics_interpolation = false
 
 
 func _ready() -> void:

@@ -4,14 +4,11 @@ extends Control
 const GROUND: Color = Color(0.07, 0.06, 0.13, 0.96)
 const STREET: Color = Color(0.33, 0.32, 0.47)
 const PARK: Color = Color(0.16, 0.27, 0.25)
-const HORDE: Color = Color(0.58, 0.88, 0.36)
+const HORDE: Color = Color(0.45, 0.74, 0.3)
 const COIN: Color = Color(1.0, 0.8, 0.25)
-const PLAYER: Color = Color(0.45, 0.92, 1.0)
 const ZOMBIES: Dictionary[StringName, Color] = {
 	&"stalker": Color(0.85, 0.5, 1.0), &"hunter": Color(1.0, 0.35, 0.28)
 }
-const CONE_LENGTH: float = 30.0
-const CONE_HALF_ANGLE: float = 0.45
 const HORDE_PIXELS: int = 128
 
 @export var town: Town
@@ -21,11 +18,13 @@ var _horde_image: Image = Image.create_empty(HORDE_PIXELS, HORDE_PIXELS, false, 
 @onready var _map: Node2D = $Map
 @onready var _horde: Sprite2D = $Map/Horde
 @onready var _markers: Node2D = $Map/Markers
+@onready var _cone: Node2D = $Map/Cone
 
 
 func _ready() -> void:
 	await town.ready
 	_map.scale = Vector2.ONE * size.x / town.get_bounds().size.x
+	_horde.texture = ImageTexture.create_from_image(_horde_image)
 	_horde.scale = Vector2.ONE * town.get_bounds().size.x / HORDE_PIXELS
 	pivot_offset = size / 2.0
 	rotation = town.camera.global_rotation.y
@@ -33,15 +32,17 @@ func _ready() -> void:
 
 
 func _process(_delta: float) -> void:
+	_cone.position = _flat(town.player.position)
+	_cone.rotation = -town.player.rotation.y
+
+
+func _refresh() -> void:
 	_markers.queue_redraw()
-
-
-func _plot_horde() -> void:
 	var pixels_per_metre: float = HORDE_PIXELS / town.get_bounds().size.x
 	_horde_image.fill(Color(HORDE, 0.0))
 	for at: Vector3 in town.horde.get_positions():
 		_horde_image.set_pixel(int(at.x * pixels_per_metre), int(at.z * pixels_per_metre), HORDE)
-	_horde.texture = ImageTexture.create_from_image(_horde_image)
+	(_horde.texture as ImageTexture).update(_horde_image)
 
 
 func _draw_streets() -> void:
@@ -60,14 +61,6 @@ func _draw_markers() -> void:
 		_draw_dot(zombie.position, 2.5, ZOMBIES[zombie.kind])
 	for coin: Vector3 in town.get_goals():
 		_draw_dot(coin, 3.5, COIN)
-	var tip: Vector2 = _flat(town.player.position)
-	var ahead: Vector2 = _flat(-town.player.basis.z) * CONE_LENGTH
-	var faded: Color = Color(PLAYER, 0.15)
-	_markers.draw_polygon(
-		[tip, tip + ahead.rotated(-CONE_HALF_ANGLE), tip + ahead.rotated(CONE_HALF_ANGLE)],
-		[PLAYER, faded, faded]
-	)
-	_draw_dot(town.player.position, 3.5, Color.WHITE)
 
 
 func _draw_dot(at: Vector3, radius: float, color: Color) -> void:

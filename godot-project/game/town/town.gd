@@ -51,6 +51,7 @@ func get_bounds() -> AABB:
 
 func start_wave() -> void:
 	super()
+	horde.prepare_for(wave)
 	sounds.play(&"Wave")
 	camera.distance = minf(camera.distance + ZOOM_PER_WAVE, FARTHEST_ZOOM)
 

@@ -24,6 +24,17 @@ func test_a_player_who_stands_still_in_the_town_is_caught():
 	assert_eq(level.player.health, 0.0)
 
 
+func test_the_bot_is_caught_when_it_shoots_but_stands_still():
+	await start(TOWN)
+	Bot.take_over(level).walks = false
+	# It holds out through the first waves, which would only take time here.
+	for wave in 8:
+		level.waves.start_next()
+	await wait_for_the_end(90)
+	assert_gt(level.get_kill_count(), 100)
+	assert_eq(level.state, Level.State.LOST)
+
+
 func test_the_bot_escapes_the_maze():
 	await start(MAZE)
 	Bot.take_over(level)
