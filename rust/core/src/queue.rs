@@ -82,7 +82,10 @@ impl Queue {
 
     #[inline(always)]
     pub fn pop(&mut self) -> Option<(Cost, u32)> {
-        let item = self.ties.pop().or_else(|| self.advance())?;
+        let item = match self.ties.pop() {
+            Some(item) => item,
+            None => self.advance()?,
+        };
         Some((self.now, item))
     }
 
@@ -93,7 +96,7 @@ impl Queue {
     }
 
     /// Moves on to the lowest key, and spreads its bucket over the finer ones.
-    #[inline]
+    #[inline(always)]
     fn advance(&mut self) -> Option<u32> {
         let first = self.take_lowest_bucket()?;
         let mut entry = self.entries[first as usize];

@@ -67,8 +67,8 @@ fn every_turn_follows_a_cheapest_path_among_the_others() {
             let asked = agent.find_path(&mut level, from, target).cells;
             assert_close(oracle.cost_of(&asked), best.unwrap_or(0.0));
             let walked = match turn(&mut level, agent, target) {
-                Action::Move => [&[from], agent.remaining_path()].concat(),
-                Action::Wait => agent.remaining_path().to_vec(),
+                Action::Move => [&[from], agent.remaining_path(&mut level)].concat(),
+                Action::Wait => agent.remaining_path(&mut level).to_vec(),
                 _ => continue,
             };
             assert_close(oracle.cost_of(&walked), best.unwrap_or(0.0));

@@ -99,13 +99,16 @@ impl Field {
         best_step(ground, index, |cell| self.known(cell), |_| 0)
     }
 
-    /// The `count` cells nearest to the goals, with their distances.
+    /// The `count` cells nearest to the goals, nearest first, with their distances.
     pub fn nearest(&mut self, ground: &Ground, count: usize) -> Vec<(usize, Cost)> {
-        let cells: Vec<usize> = match &mut self.flood {
-            Some(flood) if !self.by_steps => flood.nearest(ground, count).collect(),
-            _ => self.wave.nearest(ground.grid, count).collect(),
+        let cells = match &mut self.flood {
+            Some(flood) if !self.by_steps => flood.nearest(ground, count).to_vec(),
+            _ => self.wave.nearest(ground.grid, count).to_vec(),
         };
-        cells.into_iter().map(|i| (i, self.known(i))).collect()
+        let with_distance = |cell: u32| (cell as usize, self.known(cell as usize));
+        let mut cells: Vec<_> = cells.into_iter().map(with_distance).collect();
+        cells.sort_by_key(|(_, distance)| *distance);
+        cells
     }
 
     /// The first step from an open cell toward the best place to get away from the goals.

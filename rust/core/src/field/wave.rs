@@ -3,98 +3,102 @@
 use crate::grid::moves::{Cost, STRAIGHT, UNREACHED};
 use crate::grid::{Grid, Revision};
 
-const UNSEEN: u32 = u32::MAX;
-/// Walls count as reached in no steps, so the search needs no second table to avoid them.
-const WALL: u32 = 0;
+/// A cell's mark. Walls look like cells in the queue, so one test keeps the search off both.
+const BARRED: u8 = 0;
+const NEW: u8 = 1;
+const SETTLED: u8 = 2;
 
 /// Steps to the nearest goal, worked out only as far as someone has asked.
 #[derive(Default)]
 pub(super) struct Wave {
+    /// The only table that the search reads, and small enough to stay in the cache.
+    marks: Vec<u8>,
+    /// Valid for settled cells.
     steps: Vec<u32>,
-    /// The cells reached are `order[..reached]`. Those from `spread` on are the frontier.
+    /// The settled cells, nearest first, and then the queue.
     order: Vec<u32>,
-    reached: usize,
-    spread: usize,
+    settled: usize,
+    queued: usize,
+    /// The steps of the cells in the queue.
+    depth: u32,
     revision: Option<Revision>,
 }
 
 impl Wave {
     pub fn restart(&mut self, grid: &Grid, goals: impl Iterator<Item = usize>) {
         let solids = grid.solids();
-        if self.revision == Some(grid.revision()) && self.reached < solids.len() / 16 {
-            for index in &self.order[..self.reached] {
-                self.steps[*index as usize] = UNSEEN;
+        if self.revision == Some(grid.revision()) && self.queued < solids.len() / 32 {
+            for index in &self.order[..self.queued] {
+                self.marks[*index as usize] = NEW;
             }
         } else {
-            self.steps.clear();
-            let blank = |&solid| if solid { WALL } else { UNSEEN };
-            self.steps.extend(solids.iter().map(blank));
-            if self.order.len() != solids.len() {
-                self.order = vec![0; solids.len()];
-            }
+            self.marks.clear();
+            let blank = |&solid| if solid { BARRED } else { NEW };
+            self.marks.extend(solids.iter().map(blank));
+        }
+        if self.order.len() != solids.len() {
+            (self.order, self.steps) = (vec![0; solids.len()], vec![0; solids.len()]);
         }
         self.revision = Some(grid.revision());
-        (self.reached, self.spread) = (0, 0);
+        (self.settled, self.queued, self.depth) = (0, 0, 0);
         for goal in goals {
-            self.steps[goal] = 0;
-            self.order[self.reached] = goal as u32;
-            self.reached += 1;
+            self.marks[goal] = BARRED;
+            self.order[self.queued] = goal as u32;
+            self.queued += 1;
         }
     }
 
-    /// What is known of an open cell so far.
+    /// What is known of a cell so far.
     #[inline(always)]
     pub fn known(&self, index: usize) -> Cost {
-        match self.steps[index] {
-            UNSEEN => UNREACHED,
-            steps => Cost::from(steps) * STRAIGHT,
+        match self.marks[index] {
+            SETTLED => Cost::from(self.steps[index]) * STRAIGHT,
+            _ => UNREACHED,
         }
     }
 
     /// The distance of an open cell. Above `limit` it may be given as unreached.
     #[inline(always)]
     pub fn settle(&mut self, grid: &Grid, index: usize, limit: Cost) -> Cost {
-        while self.steps[index] == UNSEEN && self.frontier().is_some_and(|cost| cost < limit) {
+        while self.marks[index] != SETTLED
+            && self.settled < self.queued
+            && Cost::from(self.depth) * STRAIGHT <= limit
+        {
             self.spread(grid.stride());
         }
         self.known(index)
     }
 
-    /// About `count` of the cells nearest to the goals, and the distance that they cover.
-    pub fn nearest(&mut self, grid: &Grid, count: usize) -> impl Iterator<Item = usize> {
-        while self.reached < count && self.frontier().is_some() {
+    /// The `count` cells that are nearest to the goals.
+    pub fn nearest(&mut self, grid: &Grid, count: usize) -> &[u32] {
+        while self.settled < count.min(self.queued) {
             self.spread(grid.stride());
         }
-        let nearest = &self.order[..self.reached.min(count)];
-        nearest.iter().map(|index| *index as usize)
+        &self.order[..self.settled.min(count)]
     }
 
     pub fn bytes(&self) -> usize {
-        (self.steps.capacity() + self.order.capacity()) * size_of::<u32>()
+        self.marks.capacity() + (self.steps.len() + self.order.len()) * size_of::<u32>()
     }
 
-    fn frontier(&self) -> Option<Cost> {
-        (self.spread < self.reached).then(|| self.known(self.order[self.spread] as usize))
-    }
-
-    /// Spreads from a batch of cells. Whether a neighbour is new cannot be predicted, so each is
-    /// written to the queue, and the queue's end moves only past the new ones.
+    /// Settles the queue. Whether a neighbour is new cannot be predicted, so each is written to
+    /// the queue, whose end moves only past the new ones.
+    #[inline(never)]
     fn spread(&mut self, stride: usize) {
-        const BATCH: usize = 128;
-        let (steps, order) = (self.steps.as_mut_slice(), self.order.as_mut_slice());
-        let (mut next, mut end) = (self.spread, self.reached);
-        let stop = next + BATCH;
-        while next < end.min(stop) {
-            let index = order[next] as usize;
-            let further = steps[index] + 1;
+        let marks = self.marks.as_mut_slice();
+        let (known, fresh) = self.order.split_at_mut(self.queued);
+        let mut added = 0;
+        for index in known[self.settled..].iter().map(|index| *index as usize) {
+            self.steps[index] = self.depth;
+            marks[index] = SETTLED;
             for neighbour in [index + 1, index - 1, index + stride, index - stride] {
-                let before = steps[neighbour];
-                steps[neighbour] = before.min(further);
-                order[end] = neighbour as u32;
-                end += usize::from(before == UNSEEN);
+                let mark = marks[neighbour];
+                marks[neighbour] = mark & !NEW;
+                fresh[added] = neighbour as u32;
+                added += usize::from(mark & NEW);
             }
-            next += 1;
         }
-        (self.spread, self.reached) = (next, end);
+        (self.settled, self.queued) = (self.queued, self.queued + added);
+        self.depth += 1;
     }
 }

@@ -35,6 +35,10 @@ impl DiagonalMode {
         }
     }
 
+    pub(crate) fn cuts_corners(self) -> bool {
+        self.allows(true, false)
+    }
+
     /// For each set of open neighbours, those that one step reaches.
     pub(crate) const fn moves(self) -> &'static [Directions; 256] {
         static MOVES: [[Directions; 256]; 4] = {
@@ -95,7 +99,8 @@ pub(crate) fn each(mut directions: Directions) -> impl Iterator<Item = Direction
 /// The values of a padded table round `index`, by direction.
 #[inline(always)]
 pub(crate) fn around<T: Copy>(table: &[T], index: usize, stride: usize) -> [T; 8] {
-    let [above, row, below] = [index - stride, index, index + stride].map(|i| &table[i - 1..][..3]);
+    let three = |middle: usize| &table[middle - 1..middle + 2];
+    let (above, row, below) = (three(index - stride), three(index), three(index + stride));
     [
         row[2], below[1], row[0], above[1], below[2], below[0], above[0], above[2],
     ]

@@ -100,12 +100,14 @@ impl Agent {
     }
 
     /// The last path that it planned for itself.
-    pub fn path(&self) -> &Path {
+    pub fn path(&mut self, level: &mut Level) -> &Path {
+        self.planner.complete(level, &self.settings.path);
         &self.planner.path
     }
 
     /// What is left of that path, from the cell that it holds.
-    pub fn remaining_path(&self) -> &[IVec2] {
+    pub fn remaining_path(&mut self, level: &mut Level) -> &[IVec2] {
+        self.planner.complete(level, &self.settings.path);
         self.planner.remaining()
     }
 
@@ -135,6 +137,7 @@ impl Agent {
         unseen(level, self.actor, |level| {
             planner.plan(level, from, &self.goals, terms)
         });
+        planner.complete(level, &terms.options);
         planner.path
     }
 

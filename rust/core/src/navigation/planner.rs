@@ -12,6 +12,8 @@ use crate::terrain::Ground;
 
 /// From this many chasers of one goal on, a shared field costs less than a search for each.
 const PACK: usize = 4;
+/// From this many on, even a search along the field costs more than one field with the actors in it.
+const HORDE: usize = 100;
 /// How many cells a pack's searches may expand in a round on even the smallest grid.
 const MIN_ROUND_EFFORT: usize = 1 << 16;
 
@@ -26,6 +28,8 @@ pub(super) struct Terms {
 #[derive(Debug, Default)]
 pub(super) struct Planner {
     pub path: Path,
+    /// Whether `path` has only its first steps, as a horde needs no more.
+    is_open_ended: bool,
     /// How many cells of `path` lie behind.
     walked: usize,
     goals: Vec<IVec2>,
@@ -55,11 +59,37 @@ impl Planner {
             return false;
         }
         let (path, met_actor) = self.search(level, from, goals, terms);
-        let changed = path.cells != self.remaining();
+        let is_open_ended = path.status == PathStatus::Found
+            && path.cells.last().is_some_and(|end| !goals.contains(end));
+        let changed = match is_open_ended {
+            true => path.cells.get(..2) != self.remaining().get(..2),
+            false => path.cells != self.remaining(),
+        };
+        self.is_open_ended = is_open_ended;
         (self.path, self.walked) = (path, 0);
         self.valid_for = (!met_actor).then_some(terms);
         goals.clone_into(&mut self.goals);
         changed
+    }
+
+    /// Fills in the rest of an open-ended path, with no regard to actors.
+    pub fn complete(&mut self, level: &mut Level, options: &PathOptions) {
+        if !std::mem::take(&mut self.is_open_ended) {
+            return;
+        }
+        let mover = (options.diagonal_mode, options.width());
+        let slot = level.fields.lease(&mut self.lease, &self.goals, mover);
+        let ground = level.terrains.ground(&level.grid, mover.1, mover.0);
+        let field = level.fields.field(slot, &ground);
+        let mut cells = std::mem::take(&mut self.path.cells);
+        while let Some(&end) = cells.last()
+            && let Some(way) = ground
+                .open(end)
+                .and_then(|end| field.downhill(&ground, end))
+        {
+            cells.push(end + STEPS[way]);
+        }
+        self.path = Path::along(cells, self.path.status, ground.grid);
     }
 
     /// A path that was the cheapest with no actors about stays so until one steps onto it.
@@ -85,9 +115,9 @@ impl Planner {
         let options = &terms.options;
         let mover = (options.diagonal_mode, options.width());
         // When the target steps on, the first to notice is alone on the new field, but not for long.
-        let chasers = self.lease.holders();
+        let before = self.lease.holders();
         let slot = level.fields.lease(&mut self.lease, goals, mover);
-        let in_pack = chasers.max(self.lease.holders()) >= PACK;
+        let chasers = before.max(self.lease.holders());
 
         let ground = level.terrains.ground(&level.grid, mover.1, mover.0);
         let tolls = level.actors.tolls(&level.grid, options);
@@ -110,7 +140,7 @@ impl Planner {
         if !in_sight {
             return (Path::default(), false);
         }
-        let wants_field = in_pack || goals.len() > 1;
+        let wants_field = chasers >= PACK || goals.len() > 1;
         match start.filter(|_| wants_field && options.max_search_cells.is_none()) {
             Some(start) => {
                 let field = level.fields.field(slot, &ground);
@@ -118,8 +148,12 @@ impl Planner {
                     field.round.next();
                 }
                 self.round = field.round.number;
+                let effort = MIN_ROUND_EFFORT.max(ground.neighbours.len() / 4);
                 let (cells, met_actor) =
-                    by_field(&mut level.searcher, &ground, field, &tolls, start);
+                    match chasers >= HORDE || field.round.cells_searched > effort {
+                        true => (with_the_horde(&ground, field, &tolls, start), true),
+                        false => by_field(&mut level.searcher, &ground, field, &tolls, start),
+                    };
                 (
                     Path::along(cells, PathStatus::Found, ground.grid),
                     met_actor,
@@ -137,9 +171,18 @@ fn crow_flight(from: IVec2, to: IVec2) -> f32 {
     from.as_vec2().distance(to.as_vec2())
 }
 
-/// A* with the field as its estimate, which is exact until an actor is in the way. A large pack
-/// makes those searches wide, so once they have cost a round as much as a whole field does, the
-/// rest of that round shares one field that has the actors counted in.
+/// The next two steps down a field that has the actors counted in where they stood when the round
+/// began. Only the cells that these steps choose between are looked at afresh.
+fn with_the_horde(ground: &Ground, field: &mut Field, tolls: &Tolls, start: usize) -> Vec<IVec2> {
+    let next = |&(index, cell): &(usize, IVec2)| {
+        let way = field.downhill_through_crowd(ground, index, |next| tolls.at(next))?;
+        Some((ground.step(index, way), cell + STEPS[way]))
+    };
+    let steps = std::iter::successors(Some((start, ground.grid.cell_at(start))), next);
+    steps.take(3).map(|(_, cell)| cell).collect()
+}
+
+/// A* with the field as its estimate, which is exact until an actor is in the way.
 fn by_field(
     searcher: &mut Searcher,
     ground: &Ground,
@@ -147,15 +190,6 @@ fn by_field(
     tolls: &Tolls,
     start: usize,
 ) -> (Vec<IVec2>, bool) {
-    if field.round.cells_searched > MIN_ROUND_EFFORT.max(ground.neighbours.len() / 2) {
-        let (mut index, mut cell) = (start, ground.grid.cell_at(start));
-        let mut cells = vec![cell];
-        while let Some(way) = field.downhill_through_crowd(ground, index, |next| tolls.at(next)) {
-            (index, cell) = (ground.step(index, way), cell + STEPS[way]);
-            cells.push(cell);
-        }
-        return (cells, true);
-    }
     let unhindered = field.distance(ground, start, UNREACHED);
     let expanded = searcher.expanded;
     let mut quest = DownField {

@@ -9,6 +9,10 @@ use crate::terrain::Ground;
 
 /// What one use of A* is looking for. Cells come as an index and as their padded coordinates.
 pub(crate) trait Quest {
+    /// Whether the search starts at the path's end. A step then costs what the cell being expanded
+    /// does, which saves reading the costs of all its neighbours.
+    const BACKWARD: bool = false;
+
     /// A consistent lower bound on the cost that remains.
     fn estimate(&mut self, index: usize, at: IVec2) -> Cost;
 
@@ -26,10 +30,10 @@ impl Searcher {
     pub fn astar(&mut self, ground: &Ground, start: usize, max_toll: Cost, quest: &mut impl Quest) {
         self.reset(ground, max_toll);
         match (ground.mode, ground.grid.is_uniform()) {
-            (DiagonalMode::Never, true) => self.run::<4, false>(ground, start, quest),
-            (DiagonalMode::Never, false) => self.run::<4, true>(ground, start, quest),
-            (_, true) => self.run::<8, false>(ground, start, quest),
-            (_, false) => self.run::<8, true>(ground, start, quest),
+            (DiagonalMode::Never, true) => self.run::<4, false, _>(ground, start, quest),
+            (DiagonalMode::Never, false) => self.run::<4, true, _>(ground, start, quest),
+            (_, true) => self.run::<8, false, _>(ground, start, quest),
+            (_, false) => self.run::<8, true, _>(ground, start, quest),
         }
     }
 
@@ -47,20 +51,21 @@ impl Searcher {
         cells
     }
 
-    fn run<const WAYS: usize, const WEIGHTED: bool>(
+    #[inline(never)]
+    fn run<const WAYS: usize, const WEIGHTED: bool, Q: Quest>(
         &mut self,
         ground: &Ground,
         start: usize,
-        quest: &mut impl Quest,
+        quest: &mut Q,
     ) {
-        let stride = ground.grid.stride();
+        let (stride, costs) = (ground.grid.stride(), ground.grid.costs());
         let at = ground.grid.padded_at(start);
         self.scores.record(start, 0, 0);
         self.queue.push(quest.estimate(start, at), pack(at));
         while let Some((key, packed)) = self.queue.pop() {
             let at = unpack(packed);
             let index = at.y as usize * stride + at.x as usize;
-            let (cost, estimate) = (self.scores.cost(index), quest.estimate(index, at));
+            let (mut cost, estimate) = (self.scores.cost(index), quest.estimate(index, at));
             if cost + estimate != key {
                 continue;
             }
@@ -68,23 +73,24 @@ impl Searcher {
             if quest.ends_at(index, cost, estimate) {
                 return;
             }
-            // All neighbours are compared without a branch, and only the few that gain are visited.
-            let known = self.scores.costs_around(index, stride);
-            let weights = match WEIGHTED {
-                true => around(ground.grid.costs(), index, stride),
-                false => [1.0; 8],
+            if Q::BACKWARD {
+                cost += quest.toll(index, at);
+            }
+            let weights = match (WEIGHTED, Q::BACKWARD) {
+                (false, _) => [1.0; 8],
+                (true, true) => [costs[index]; 8],
+                (true, false) => around(costs, index, stride),
             };
             let mut through = [0; 8];
-            let mut improved = 0;
             for direction in 0..WAYS {
                 through[direction] = cost + step_cost(weights[direction], direction);
-                improved |= u8::from(through[direction] < known[direction]) << direction;
             }
+            let improved = self.scores.improved::<WAYS>(index, stride, &through);
             for direction in each(improved & ground.moves(index)) {
                 let (next, at) = (ground.step(index, direction), at + STEPS[direction]);
-                let toll = quest.toll(next, at);
+                let toll = if Q::BACKWARD { 0 } else { quest.toll(next, at) };
                 let cost = through[direction] + toll;
-                if toll == 0 || cost < known[direction] {
+                if toll == 0 || cost < self.scores.cost(next) {
                     self.scores.record(next, cost, direction);
                     self.queue.push(cost + quest.estimate(next, at), pack(at));
                 }

@@ -66,19 +66,12 @@ fn turns(mode: DiagonalMode, arrival: Direction, open: Directions) -> Directions
     for side in [ahead.perp(), -ahead.perp()] {
         turns |= match mode {
             DiagonalMode::Never if ahead.x == 0 => bit(side),
-            _ if cuts_corners(mode) && !is_open(side) => bit(ahead + side),
-            _ if !cuts_corners(mode) && !is_open(side - ahead) => bit(side) | bit(ahead + side),
+            _ if mode.cuts_corners() && !is_open(side) => bit(ahead + side),
+            _ if !mode.cuts_corners() && !is_open(side - ahead) => bit(side) | bit(ahead + side),
             _ => 0,
         };
     }
     turns
-}
-
-fn cuts_corners(mode: DiagonalMode) -> bool {
-    matches!(
-        mode,
-        DiagonalMode::Always | DiagonalMode::AtLeastOneWalkable
-    )
 }
 
 impl Searcher {
@@ -232,16 +225,10 @@ impl<'a, const DIAGONALS: bool, const CUTS_CORNERS: bool> Jumper<'a, DIAGONALS, 
         };
         let goal = self.goal[way % 2];
         let (run, to_goal) = match way < 2 {
-            true => (
-                lines.scan::<true, CUTS_CORNERS>(start),
-                goal.wrapping_sub(start),
-            ),
-            false => (
-                lines.scan::<false, CUTS_CORNERS>(start),
-                start.wrapping_sub(goal),
-            ),
+            true => (lines.scan::<true>(start), goal.wrapping_sub(start)),
+            false => (lines.scan::<false>(start), start.wrapping_sub(goal)),
         };
-        if run.at_corner || to_goal <= run.length {
+        if run.at_corner || to_goal < run.length {
             let length = run.length.min(to_goal);
             self.offer(
                 at + STEPS[way] * length as i32,

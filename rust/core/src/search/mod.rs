@@ -75,6 +75,7 @@ impl Searcher {
         end: IVec2,
         options: &PathOptions,
     ) -> Vec<IVec2> {
+        let last = ground.open(end).unwrap_or(start);
         let mut aim = Aim::new(ground, end, options);
         if ground.grid.is_uniform() {
             // A shortest path that meets nobody is also a cheapest one.
@@ -84,14 +85,33 @@ impl Searcher {
             }
             aim.least_estimate = UNREACHED;
         }
-        let mut quest = ToCell {
+        if options.max_search_cells.is_some() {
+            // Only a search from the start leaves a partial path when it is cut short.
+            return self.plod::<false>(ground, tolls, [start, last], aim);
+        }
+        let aim = Aim::new(ground, ground.grid.cell_at(start), options);
+        let mut cells = self.plod::<true>(ground, tolls, [last, last], aim);
+        cells.reverse();
+        cells
+    }
+
+    /// A* from `origin` to the goal of `aim`, for a path whose last cell is `last`.
+    fn plod<const BACKWARD: bool>(
+        &mut self,
+        ground: &Ground,
+        tolls: &Tolls,
+        [origin, last]: [usize; 2],
+        aim: Aim,
+    ) -> Vec<IVec2> {
+        let mut quest = ToCell::<BACKWARD> {
             aim,
             tolls,
+            last,
             met_actor: false,
         };
-        self.astar(ground, start, tolls.amount, &mut quest);
+        self.astar(ground, origin, tolls.amount, &mut quest);
         self.met_actor = quest.met_actor;
-        self.retrace(ground, start, quest.aim.nearest)
+        self.retrace(ground, origin, quest.aim.nearest)
     }
 
     fn reset(&mut self, ground: &Ground, max_toll: Cost) {
@@ -149,13 +169,16 @@ impl Aim {
     }
 }
 
-struct ToCell<'a> {
+struct ToCell<'a, const BACKWARD: bool> {
     aim: Aim,
+    last: usize,
     tolls: &'a Tolls<'a>,
     met_actor: bool,
 }
 
-impl Quest for ToCell<'_> {
+impl<const BACKWARD: bool> Quest for ToCell<'_, BACKWARD> {
+    const BACKWARD: bool = BACKWARD;
+
     #[inline(always)]
     fn estimate(&mut self, _index: usize, at: IVec2) -> Cost {
         self.aim.estimate(at)
@@ -163,9 +186,9 @@ impl Quest for ToCell<'_> {
 
     /// Every path pays the same for an actor on the goal, and charging it would only widen the search.
     #[inline(always)]
-    fn toll(&mut self, index: usize, at: IVec2) -> Cost {
+    fn toll(&mut self, index: usize, _at: IVec2) -> Cost {
         let toll = self.tolls.at(index);
-        if toll == 0 || at == self.aim.goal {
+        if toll == 0 || index == self.last {
             return 0;
         }
         self.met_actor = true;

@@ -1,6 +1,6 @@
 //! The cheapest known way to each cell, in a table that needs no clearing between searches.
 
-use crate::grid::moves::{Cost, Direction, around};
+use crate::grid::moves::{Cost, Direction, Directions, around};
 
 const DIRECTION_BITS: u32 = 3;
 
@@ -27,9 +27,22 @@ impl Scores {
         self.ceiling - (self.table[index] >> DIRECTION_BITS)
     }
 
+    /// The first `WAYS` directions in which `costs` is below what is known of the neighbour. They
+    /// are compared without a branch, as which ones gain cannot be predicted.
     #[inline(always)]
-    pub fn costs_around(&self, index: usize, stride: usize) -> [Cost; 8] {
-        around(&self.table, index, stride).map(|score| self.ceiling - (score >> DIRECTION_BITS))
+    pub fn improved<const WAYS: usize>(
+        &self,
+        index: usize,
+        stride: usize,
+        costs: &[Cost; 8],
+    ) -> Directions {
+        let known = around(&self.table, index, stride);
+        let mut improved = 0;
+        for direction in (0..WAYS).rev() {
+            let score = (self.ceiling - costs[direction]) << DIRECTION_BITS;
+            improved = 2 * improved + u8::from(known[direction] < score);
+        }
+        improved
     }
 
     pub fn arrival(&self, index: usize) -> Direction {

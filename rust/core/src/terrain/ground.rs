@@ -59,10 +59,11 @@ impl<'a> Ground<'a> {
     /// The walls by rows and by columns.
     pub fn lines(&self) -> &'a [BitLines; 2] {
         let (solids, stride) = (self.grid.solids(), self.grid.stride());
-        self.tables.lines.get_or_init(|| {
+        let cuts_corners = self.mode.cuts_corners();
+        self.tables.lines[usize::from(cuts_corners)].get_or_init(|| {
             [
-                BitLines::rows(solids, stride),
-                BitLines::columns(solids, stride),
+                BitLines::rows(solids, stride, cuts_corners),
+                BitLines::columns(solids, stride, cuts_corners),
             ]
         })
     }

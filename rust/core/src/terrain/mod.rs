@@ -108,8 +108,8 @@ fn fit(wide: &mut Grid, grid: &Grid, cell: IVec2, extent: IVec2) {
 struct Tables {
     /// Which neighbours of each cell are open.
     neighbours: Vec<Directions>,
-    /// Rows and columns.
-    lines: OnceCell<[BitLines; 2]>,
+    /// Rows and columns, for movers that do not and that do cut corners.
+    lines: [OnceCell<[BitLines; 2]>; 2],
     /// Without and with connections through corners.
     areas: [OnceCell<Areas>; 2],
 }
@@ -128,7 +128,7 @@ impl Tables {
         }
         Self {
             neighbours,
-            lines: OnceCell::new(),
+            lines: Default::default(),
             areas: Default::default(),
         }
     }
@@ -145,7 +145,7 @@ impl Tables {
                 self.neighbours[from] |= u8::from(!solid) << direction;
             }
         }
-        if let Some([rows, columns]) = self.lines.get_mut() {
+        for [rows, columns] in self.lines.iter_mut().flat_map(OnceCell::get_mut) {
             let (x, y) = (index % grid.stride(), index / grid.stride());
             rows.set(index, solid);
             columns.set(x * columns.stride() + y, solid);
@@ -161,7 +161,12 @@ impl Tables {
     }
 
     fn bytes(&self) -> usize {
-        let lines = self.lines.get().into_iter().flatten().map(BitLines::bytes);
+        let lines = self
+            .lines
+            .iter()
+            .flat_map(OnceCell::get)
+            .flatten()
+            .map(BitLines::bytes);
         let areas = self.areas.iter().flat_map(OnceCell::get).map(Areas::bytes);
         self.neighbours.len() + lines.chain(areas).sum::<usize>()
     }

@@ -18,12 +18,14 @@ use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use shamble_core::grid::Region;
 
+use crate::support::actor::Actor;
 use crate::support::check::Member;
 use crate::support::link::Link;
 use crate::support::scene::in_editor;
 use crate::support::space::{Frame, to_core, to_godot};
 use display::Display;
 use roster::Roster;
+use source::Source;
 use state::{Origin, State};
 
 const CLASS: &str = "NavGrid";
@@ -135,7 +137,14 @@ impl INode for NavGrid {
     fn on_notification(&mut self, what: NodeNotification) {
         match what {
             NodeNotification::ENTER_TREE => self.enlist(),
-            NodeNotification::EXTENSION_RELOADED if self.base().is_inside_tree() => self.enlist(),
+            NodeNotification::PARENTED => self.find_parent(),
+            NodeNotification::UNPARENTED => self.state.get_mut().parent = None,
+            NodeNotification::EXTENSION_RELOADED => {
+                self.find_parent();
+                if self.base().is_inside_tree() {
+                    self.enlist();
+                }
+            }
             NodeNotification::EXIT_TREE => {
                 let id = self.base().instance_id();
                 IN_TREE.with_borrow_mut(|ids| ids.retain(|other| *other != id));
@@ -171,6 +180,7 @@ impl NavGrid {
             return Member(CLASS, "map").error(format_args!("{map} is not a Node2D or Node3D"));
         }
         self.map = Link::to(map.as_ref());
+        self.state.get_mut().map = map.map(Source::of_map);
         self.source_changed();
     }
 
@@ -302,6 +312,11 @@ impl NavGrid {
     /// Differs whenever `all_in_tree` does.
     pub fn tree_changes() -> u64 {
         TREE_CHANGES.get()
+    }
+
+    fn find_parent(&mut self) {
+        let parent = self.base().get_parent();
+        self.state.get_mut().parent = parent.and_then(Actor::of);
     }
 
     fn enlist(&mut self) {

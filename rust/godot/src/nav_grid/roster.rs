@@ -2,19 +2,23 @@
 
 use std::collections::BTreeMap;
 
+use glam::Vec2;
 use godot::classes::Engine;
 use godot::prelude::*;
 use shamble_core::navigation::{ActorId, Level};
 
 use super::NavGrid;
-use crate::navigators::Actor;
+use crate::support::actor::Actor;
 
-/// Godot does not report a moved node at once, so actors have to be asked where they are. Each
-/// query from a script pays for asking this many, which keeps a turn of a large pack linear.
-const ACTORS_PER_QUERY: usize = 32;
+/// Godot does not report a moved node at once, so actors have to be asked where they are. Up to
+/// this many are asked before every query from a script.
+const FEW_ACTORS: usize = 32;
+/// With more, each query pays for asking this many, which keeps a turn of a large pack linear.
+const ACTORS_PER_QUERY: usize = 4;
 
 #[derive(Default)]
 pub(super) struct Roster {
+    /// All are in the tree, as an agent leaves when it exits.
     actors: BTreeMap<ActorId, Actor>,
     /// How many more actors must be paid for before all are asked again.
     owed: usize,
@@ -43,17 +47,15 @@ impl NavGrid {
             return;
         }
         self.roster.owed = self.roster.owed.saturating_sub(ACTORS_PER_QUERY);
-        if self.roster.owed == 0 || self.roster.asked_in != frame_numbers() {
+        let are_few = self.roster.actors.len() <= FEW_ACTORS;
+        if are_few || self.roster.owed == 0 || self.roster.asked_in != frame_numbers() {
             self.observe_all();
         }
     }
 
     /// Brings all actors up to date if this one is not where it should be, as they may have swapped.
-    pub fn observe_if_astray(&mut self, id: ActorId) {
-        let to_cells = self.frame().to_plane.inverse();
-        let position = self.roster.actors.get(&id).and_then(Actor::position);
-        let position = position.map(|position| to_cells.transform_point2(position));
-        if position.is_some_and(|at| at.is_finite() && !self.level().expects(id, at)) {
+    pub fn observe_if_astray(&mut self, id: ActorId, position: Vec2) {
+        if !self.level().expects(id, position) {
             self.observe_all();
         }
     }
@@ -62,7 +64,7 @@ impl NavGrid {
         let to_cells = self.frame().to_plane.inverse();
         self.read_if_needed();
         let positions = self.roster.actors.iter().filter_map(|(id, actor)| {
-            let position = to_cells.transform_point2(actor.position()?);
+            let position = to_cells.transform_point2(actor.position());
             position.is_finite().then_some((*id, position))
         });
         self.state.get_mut().level.observe(positions);

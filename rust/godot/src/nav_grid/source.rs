@@ -77,11 +77,16 @@ impl NavGrid {
         }
     }
 
-    pub(super) fn frame_of_source(&self) -> Option<Frame> {
-        match Source::of_map(self.map.get()?) {
-            Source::Tiles(layer) => tile_map::frame(&layer),
-            Source::Blocks(map) => Some(grid_map::frame(&map, self.floor_level)),
-            Source::Markers(parent) => markers::frame(&parent, self.cell_size),
+    /// `None` once the map is freed.
+    pub(super) fn frame_of(&self, map: &Source, floor_level: i32) -> Option<Frame> {
+        match map {
+            Source::Tiles(layer) if layer.is_instance_valid() => tile_map::frame(layer),
+            Source::Blocks(map) if map.is_instance_valid() => {
+                Some(grid_map::frame(map, floor_level))
+            }
+            Source::Markers(parent) if parent.is_instance_valid() => {
+                markers::frame(parent, self.cell_size)
+            }
             _ => None,
         }
     }

@@ -6,8 +6,9 @@ use shamble_core::navigation::Level;
 
 use super::source::{Source, scaled};
 use super::{CLASS, NavGrid, grid_map, tile_map};
+use crate::support::actor::Actor;
 use crate::support::check::Member;
-use crate::support::link::Link;
+
 use crate::support::scene::in_editor;
 use crate::support::space::Frame;
 
@@ -28,7 +29,10 @@ pub(super) struct State {
     pub level: Level,
     pub origin: Origin,
     /// The map that a generator wrote to, and how many cells span one of that map's.
-    drawn_on: Option<(Link<Node>, i32)>,
+    drawn_on: Option<(Source, i32)>,
+    /// The map and the parent, cast once, because every mover asks for the frame on every tick.
+    pub map: Option<Source>,
+    pub parent: Option<Actor>,
     /// Why the source could not be read.
     pub read_error: Option<String>,
 }
@@ -56,20 +60,19 @@ impl NavGrid {
     /// Like `replace_grid`, for cells that subdivide those of a GridMap or TileMapLayer.
     pub fn replace_grid_on(&mut self, grid: Grid, map: &Gd<Node>, cells_per_map_cell: i32) {
         self.replace_grid(grid);
-        self.state.get_mut().drawn_on = Some((Link::to(Some(map)), cells_per_map_cell));
+        self.state.get_mut().drawn_on = Some((Source::of_map(map.clone()), cells_per_map_cell));
     }
 
     /// Where the cells lie in the world now.
     pub fn frame(&self) -> Frame {
         let state = self.state.borrow();
-        let drawn = state.drawn_on.as_ref().and_then(|(map, cells)| {
-            let frame = Self::frame_of_map(&map.get()?).ok()?;
-            Some(scaled(frame, 1.0 / *cells as f32))
-        });
-        drawn.or_else(|| self.frame_of_source()).unwrap_or_else(|| {
-            let parent = self.base().get_parent();
-            let frame = parent.as_ref().and_then(Frame::of).unwrap_or_default();
-            scaled(frame, self.cell_size)
+        let drawn = (state.drawn_on.as_ref())
+            .and_then(|(map, cells)| Some(scaled(self.frame_of(map, 0)?, 1.0 / *cells as f32)));
+        let of_map = || self.frame_of(state.map.as_ref()?, self.floor_level);
+        drawn.or_else(of_map).unwrap_or_else(|| {
+            let frame =
+                (state.parent.as_ref().filter(|parent| parent.is_alive())).map(Actor::frame);
+            scaled(frame.unwrap_or_default(), self.cell_size)
         })
     }
 

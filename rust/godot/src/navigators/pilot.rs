@@ -6,19 +6,16 @@ use glam::{Affine2, IVec2, Vec2};
 use godot::prelude::*;
 use shamble_core::navigation::{Goal, Motion};
 
-use super::Actor;
 use crate::debug::{Layer, Overlay, Sketch, Stage};
 use crate::nav_grid::NavGrid;
-use crate::support::link::Link;
-use crate::support::scene::{nearest_grid, targets};
+use crate::support::actor::Actor;
+use crate::support::scene::nearest_grid;
 use crate::support::space::Frame;
 use crate::support::warnings::{WarningWatch, those_that_apply};
 
-/// The properties that both navigators declare.
+/// The properties that both navigators declare, apart from those that `Pilot` keeps.
 pub struct Controls<'a> {
     pub node: Gd<Node>,
-    pub grid: &'a Link<NavGrid>,
-    pub target: &'a Link<Node>,
     pub target_group: &'a StringName,
     pub speed: f32,
     pub move_parent: bool,
@@ -27,48 +24,6 @@ pub struct Controls<'a> {
     /// In degrees.
     pub turn_speed: f32,
     pub facing_offset: f32,
-}
-
-impl Controls<'_> {
-    pub fn actor(&self) -> Option<Actor> {
-        Actor::of(self.node.get_parent()?)
-    }
-
-    pub fn warnings(&self) -> PackedStringArray {
-        // A scene saved by itself, such as an enemy, finds its grid and its target once it is spawned.
-        let tree = self.node.get_tree_or_null();
-        let edited = tree.and_then(|tree| tree.get_edited_scene_root());
-        let is_spawnable = edited.is_some() && edited == self.node.get_parent();
-        let has_grid = self
-            .grid
-            .get()
-            .or_else(|| nearest_grid(&self.node))
-            .is_some();
-        let parent = self.node.get_parent();
-        let is_body =
-            parent.is_some_and(|p| p.is_class("RigidBody2D") || p.is_class("RigidBody3D"));
-        those_that_apply([
-            (
-                !has_grid && !is_spawnable,
-                "There is no NavGrid in the scene. Add one, or set Grid.",
-            ),
-            (
-                self.actor().is_none()
-                    && (self.target.get().is_some() || !self.target_group.is_empty()),
-                "The parent is not a Node2D or Node3D, so nothing moves. Make this node a child of the actor.",
-            ),
-            (
-                is_body && self.move_parent,
-                "Physics moves a RigidBody. Turn off Move Parent and steer it from a script.",
-            ),
-            (
-                self.target
-                    .get()
-                    .is_some_and(|target| Some(target) == self.node.get_parent()),
-                "Target is the actor itself.",
-            ),
-        ])
-    }
 }
 
 /// A goal given by a call, which stands in for the target.
@@ -86,8 +41,15 @@ pub enum Order {
 pub struct Pilot {
     pub order: Order,
     pub watch: WarningWatch,
+    /// The `grid` and `target` properties. Either may have been freed.
+    pub chosen_grid: Option<Gd<NavGrid>>,
+    pub target: Option<Actor>,
+    /// The parent, while it is a Node2D or Node3D in the tree.
+    pub actor: Option<Actor>,
     /// The nearest grid, and the state of the tree in which it was.
-    nearest: Option<(u64, Link<NavGrid>)>,
+    nearest: Option<(u64, Option<Gd<NavGrid>>)>,
+    /// The members of the target group when it was last looked at.
+    members: Vec<Actor>,
     /// The heading that the actor has yet to finish turning to.
     turning_to: Option<Vec2>,
     path_picture: Option<Overlay>,
@@ -95,45 +57,110 @@ pub struct Pilot {
 
 impl Pilot {
     pub fn left_tree(&mut self) {
-        self.nearest = None;
+        (self.nearest, self.actor) = (None, None);
         self.erase();
     }
 
-    pub fn grid(&mut self, controls: &Controls) -> Option<Gd<NavGrid>> {
-        controls.grid.get().or_else(|| {
+    pub fn chosen_grid(&self) -> Option<Gd<NavGrid>> {
+        let grid = self.chosen_grid.as_ref();
+        grid.filter(|grid| grid.is_instance_valid()).cloned()
+    }
+
+    pub fn grid(&mut self, node: &Gd<Node>) -> Option<Gd<NavGrid>> {
+        self.chosen_grid().or_else(|| {
             let now = NavGrid::tree_changes();
-            if !controls.node.is_inside_tree() {
-                return nearest_grid(&controls.node);
+            match &self.nearest {
+                Some((then, grid)) if *then == now => grid.clone(),
+                _ if node.is_inside_tree() => {
+                    self.nearest.insert((now, nearest_grid(node))).1.clone()
+                }
+                _ => None,
             }
-            if self.nearest.as_ref().is_none_or(|(then, _)| *then != now) {
-                self.nearest = Some((now, Link::to(nearest_grid(&controls.node).as_ref())));
-            }
-            self.nearest.as_ref()?.1.get()
         })
     }
 
     /// Looks at the scene. `None` when there is no grid.
     pub fn survey(&mut self, controls: &Controls) -> Option<Survey> {
-        let grid = self.grid(controls)?;
-        let frame = grid.bind().frame();
-        let mut survey = Survey {
-            grid,
-            frame,
-            to_cells: frame.to_plane.inverse(),
-            targets: Vec::new(),
-            points: Vec::new(),
-        };
+        let mut survey = Survey::of(self.grid(&controls.node)?);
         if matches!(self.order, Order::None) {
-            let parent = controls.node.get_parent();
-            for node in targets(&controls.node, controls.target, controls.target_group) {
-                let actor = Actor::of(node.clone()).filter(|_| Some(&node) != parent.as_ref());
-                if let Some(point) = actor.and_then(|actor| survey.locate(&actor)) {
-                    survey.targets.push(node);
-                    survey.points.push(point);
+            match self.target.as_ref().filter(|target| target.is_in_tree()) {
+                Some(target) => survey.add_target(target),
+                None => {
+                    self.list_members(controls);
+                    self.members
+                        .iter()
+                        .for_each(|member| survey.add_target(member));
                 }
             }
         }
         Some(survey)
+    }
+
+    fn list_members(&mut self, controls: &Controls) {
+        let mut known = std::mem::take(&mut self.members).into_iter().peekable();
+        let tree = controls.node.get_tree_or_null();
+        let Some(tree) = tree.filter(|_| !controls.target_group.is_empty()) else {
+            return;
+        };
+        let own = self.actor.as_ref().map(Actor::id);
+        let nodes = tree
+            .get_nodes_in_group(controls.target_group)
+            .upcast_any_array();
+        let others = nodes.iter_shared().filter(|node| node.object_id() != own);
+        self.members.extend(others.filter_map(|node| {
+            let same = known.next_if(|actor| Some(actor.id()) == node.object_id());
+            same.or_else(|| Actor::of(node.try_to().ok()?))
+        }));
+    }
+
+    pub fn warnings(&self, controls: &Controls) -> PackedStringArray {
+        let (node, parent) = (&controls.node, controls.node.get_parent());
+        // A scene saved by itself, such as an enemy, finds its grid once it is spawned.
+        let edited = node
+            .get_tree_or_null()
+            .and_then(|tree| tree.get_edited_scene_root());
+        let is_spawnable = edited.is_some() && edited == parent;
+        let has_grid = self.chosen_grid().or_else(|| nearest_grid(node)).is_some();
+        let target = self.target.as_ref().and_then(Actor::node);
+        let is_rigid =
+            |body: &Gd<Node>| body.is_class("RigidBody2D") || body.is_class("RigidBody3D");
+        those_that_apply([
+            (
+                !has_grid && !is_spawnable,
+                "There is no NavGrid in the scene. Add one, or set Grid.",
+            ),
+            (
+                self.actor.is_none() && (target.is_some() || !controls.target_group.is_empty()),
+                "The parent is not a Node2D or Node3D, so nothing moves. Make this node a child of the actor.",
+            ),
+            (
+                controls.move_parent && parent.as_ref().is_some_and(is_rigid),
+                "Physics moves a RigidBody. Turn off Move Parent and steer it from a script.",
+            ),
+            (
+                target.is_some() && target == parent,
+                "Target is the actor itself.",
+            ),
+        ])
+    }
+
+    /// The start of an update. `None` when there is no actor to move.
+    pub fn walk(&self, controls: &Controls, survey: &Survey, seconds: f32) -> Option<Walk> {
+        let start = self.locate(survey)?;
+        let motion = match controls.move_parent {
+            true => Motion::walked(start, controls.speed, seconds),
+            false => Motion::advised(start, controls.waypoint_distance, seconds),
+        };
+        Some(Walk {
+            start,
+            motion,
+            frame: survey.frame,
+        })
+    }
+
+    /// Where the actor is, in cells.
+    pub fn locate(&self, survey: &Survey) -> Option<Vec2> {
+        survey.locate(self.actor.as_ref()?)
     }
 
     pub fn goal<'a>(&'a self, survey: &'a Survey) -> Goal<'a> {
@@ -154,14 +181,11 @@ impl Pilot {
     /// Where a finished `motion` puts the actor.
     pub fn pose(&mut self, controls: &Controls, walk: Walk, seconds: f32) -> Option<Pose> {
         let Walk {
-            actor,
             start,
             motion,
             frame,
         } = walk;
-        if !controls.move_parent {
-            return None;
-        }
+        let actor = self.actor.clone().filter(|_| controls.move_parent)?;
         if motion.heading() != Vec2::ZERO {
             self.turning_to = Some(frame.to_plane.transform_vector2(motion.heading()));
         }
@@ -199,38 +223,39 @@ pub struct Survey {
     pub grid: Gd<NavGrid>,
     pub frame: Frame,
     to_cells: Affine2,
-    pub targets: Vec<Gd<Node>>,
+    pub targets: Vec<InstanceId>,
     /// Where the targets are, in cells.
     points: Vec<Vec2>,
 }
 
 impl Survey {
-    /// Where `actor` is, in cells.
-    pub fn locate(&self, actor: &Actor) -> Option<Vec2> {
-        let point = self.to_cells.transform_point2(actor.position()?);
-        point.is_finite().then_some(point)
+    /// With no targets.
+    pub fn of(grid: Gd<NavGrid>) -> Self {
+        let frame = grid.bind().frame();
+        Self {
+            grid,
+            frame,
+            to_cells: frame.to_plane.inverse(),
+            targets: Vec::new(),
+            points: Vec::new(),
+        }
     }
 
-    /// The start of an update. `None` when there is no actor to move.
-    pub fn walk(&self, controls: &Controls, seconds: f32) -> Option<Walk> {
-        let actor = controls.actor()?;
-        let start = self.locate(&actor)?;
-        let motion = match controls.move_parent {
-            true => Motion::walked(start, controls.speed, seconds),
-            false => Motion::advised(start, controls.waypoint_distance, seconds),
-        };
-        Some(Walk {
-            actor,
-            start,
-            motion,
-            frame: self.frame,
-        })
+    fn add_target(&mut self, target: &Actor) {
+        if let Some(point) = self.locate(target) {
+            self.targets.push(target.id());
+            self.points.push(point);
+        }
+    }
+
+    fn locate(&self, actor: &Actor) -> Option<Vec2> {
+        let point = self.to_cells.transform_point2(actor.position());
+        point.is_finite().then_some(point)
     }
 }
 
 /// One update of one actor.
 pub struct Walk {
-    pub actor: Actor,
     pub start: Vec2,
     pub motion: Motion,
     pub frame: Frame,
@@ -248,7 +273,7 @@ impl Pose {
         if let Some(position) = self.position {
             self.actor.set_position(position);
         }
-        if let Some(rotation) = self.rotation.filter(|_| self.actor.node().is_some()) {
+        if let Some(rotation) = self.rotation.filter(|_| self.actor.is_in_tree()) {
             self.actor.set_rotation(rotation);
         }
     }
@@ -258,9 +283,7 @@ impl Pose {
 macro_rules! controls {
     ($shell:expr) => {
         $crate::navigators::pilot::Controls {
-            node: $shell.to_gd().upcast(),
-            grid: &$shell.grid,
-            target: &$shell.target,
+            node: $shell.base().clone(),
             target_group: &$shell.target_group,
             speed: $shell.speed,
             move_parent: $shell.move_parent,

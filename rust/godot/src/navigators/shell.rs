@@ -6,10 +6,11 @@ use godot::obj::{Bounds, WithBaseField, bounds};
 use godot::prelude::*;
 
 use super::pilot::{Controls, Order, Pilot, Pose, Walk};
+use crate::support::actor::Actor;
 use crate::support::cells::CellList;
 use crate::support::check::Member;
 use crate::support::scene::in_editor;
-use crate::support::space::{Frame, Point};
+use crate::support::space::Point;
 
 /// The most for any speed, distance or time, so that products of them stay finite.
 pub const MAX_AMOUNT: f32 = 1e6;
@@ -56,6 +57,7 @@ pub trait Shell:
     }
 
     fn start(&mut self) {
+        self.parts().0.actor = self.base().get_parent().and_then(Actor::of);
         self.base_mut().set_physics_process_internal(!in_editor());
         let displays = self.is_debugging() || in_editor();
         self.base_mut().set_process_internal(displays);
@@ -67,6 +69,9 @@ pub trait Shell:
     fn tick(&mut self) {
         let seconds = self.base().get_physics_process_delta_time() as f32;
         let (pose, signals) = self.advance(seconds);
+        if pose.is_none() && signals.is_empty() {
+            return;
+        }
         let mut node = self.base_mut();
         for (name, mut arguments) in signals {
             arguments.insert(0, StringName::from(name).to_variant());
@@ -89,19 +94,19 @@ pub trait Shell:
         let seconds = Self::member("step").in_range(seconds, 0.0..=MAX_AMOUNT);
         if let Some(seconds) = seconds.filter(|_| !in_editor()) {
             let (pose, signals) = this.bind_mut().advance(seconds);
-            let node = this.upcast();
+
             if let Some(pose) = pose {
                 pose.apply();
             }
-            emit(node, signals);
+            emit(this, signals);
         }
     }
 
     /// Where the actor is on the plane, where it should head, and its height.
     fn advice(&mut self) -> Option<(Vec2, Vec2, f32)> {
         let walk = (!in_editor()).then(|| self.update(0.0)).flatten();
-        let actor = self.parts().1.actor()?;
-        let here = actor.position()?;
+        let actor = self.parts().0.actor.as_ref()?;
+        let here = actor.position();
         let heading = walk.filter(|walk| walk.motion.next_position() != walk.motion.position());
         let to_plane =
             |walk: Walk| (walk.frame.to_plane).transform_point2(walk.motion.next_position());
@@ -143,17 +148,18 @@ pub trait Shell:
         }
     }
 
-    /// Whether `target` may be set, which then ends any order.
-    fn accepts_target(&mut self, target: Option<&Gd<Node>>) -> bool {
-        if let Some(target) = target.filter(|target| Frame::of(target).is_none()) {
-            Self::member("target").error(format_args!("{target} is not a Node2D or Node3D"));
-            return false;
+    /// A new target ends any order.
+    fn choose_target(&mut self, node: Option<Gd<Node>>) {
+        let target = node.clone().and_then(Actor::of);
+        if let Some(node) = node.filter(|_| target.is_none()) {
+            return Self::member("target").error(format_args!("{node} is not a Node2D or Node3D"));
         }
-        let (pilot, controls) = self.parts();
-        if controls.target.get().as_ref() != target || !matches!(pilot.order, Order::None) {
+        let pilot = self.parts().0;
+        let is_same = pilot.target.as_ref().map(Actor::id) == target.as_ref().map(Actor::id);
+        pilot.target = target;
+        if !is_same || !matches!(pilot.order, Order::None) {
             self.give_order(Order::None);
         }
-        true
     }
 
     fn debugging_changed(&mut self) {
@@ -169,7 +175,7 @@ pub trait Shell:
             if !pilot.watch.is_due(seconds) {
                 return;
             }
-            if pilot.watch.changed(controls.warnings()) {
+            if pilot.watch.changed(pilot.warnings(&controls)) {
                 self.base_mut().update_configuration_warnings();
             }
         }
@@ -184,10 +190,10 @@ pub trait Shell:
 }
 
 /// Stops early if a handler frees the node.
-pub fn emit(mut node: Gd<Node>, signals: Vec<Emission>) {
+pub fn emit(mut node: Gd<impl Shell>, signals: Vec<Emission>) {
     for (name, arguments) in signals {
         if node.is_instance_valid() {
-            node.emit_signal(name, &arguments);
+            node.upcast_mut::<Node>().emit_signal(name, &arguments);
         }
     }
 }

@@ -1,5 +1,6 @@
 //! What every node needs: errors, references to other nodes, and the plane.
 
+pub mod actor;
 pub mod cells;
 pub mod check;
 pub mod link;

@@ -8,7 +8,8 @@ const SECONDS_BETWEEN_LOOKS: f64 = 0.25;
 #[derive(Default)]
 pub struct WarningWatch {
     wait: f64,
-    shown: PackedStringArray,
+    /// `None` at first, when the editor shows whatever held as the scene loaded.
+    shown: Option<PackedStringArray>,
 }
 
 impl WarningWatch {
@@ -24,7 +25,7 @@ impl WarningWatch {
 
     /// Whether `warnings` differ from those of the last look.
     pub fn changed(&mut self, warnings: PackedStringArray) -> bool {
-        std::mem::replace(&mut self.shown, warnings) != self.shown
+        self.shown.replace(warnings) != self.shown
     }
 }
 

@@ -5,15 +5,15 @@ use std::cell::RefCell;
 use glam::{IVec2, Vec2};
 use godot::prelude::*;
 use shamble_core::grid::DiagonalMode;
-use shamble_core::navigation::{Action, Event, Level, Path, PathOptions};
+use shamble_core::navigation::{Action, Event, Level, Path, PathOptions, PathStatus};
 
 use super::{AStarAgent, AUTOMATIC};
 use crate::debug::Stage;
 use crate::nav_grid::NavGrid;
-use crate::navigators::Actor;
 use crate::navigators::pilot::{Controls, Pilot, Survey, Walk, controls};
 use crate::navigators::shell::{Emission, Shell};
-use crate::support::link::Link;
+use crate::support::actor::Actor;
+
 use crate::support::scene::{UPDATE_PHYSICS, in_editor};
 use crate::support::space::{to_core, to_godot};
 
@@ -40,7 +40,7 @@ fn admit_newcomers_but(mut asker: Option<&mut AStarAgent>) {
 
 impl AStarAgent {
     pub(super) fn cell(&mut self) -> Option<IVec2> {
-        let mut grid = self.prepare(true)?;
+        let mut grid = self.grid_for_query()?;
         self.agent.cell(grid.bind_mut().level())
     }
 
@@ -50,7 +50,7 @@ impl AStarAgent {
         to: Vector2i,
         finish: impl FnOnce(&mut Level, &PathOptions, Path) -> Vec<IVec2>,
     ) -> Vec<IVec2> {
-        let Some(mut grid) = self.prepare(true) else {
+        let Some(mut grid) = self.grid_for_query() else {
             Self::member("find_path")
                 .error("there is no NavGrid in the scene, and grid is not set");
             return Vec::new();
@@ -63,62 +63,93 @@ impl AStarAgent {
         finish(grid.level(), &self.agent.settings.path, path)
     }
 
+    /// The status and cost of the latest search.
+    pub(super) fn latest(&mut self) -> (PathStatus, f64) {
+        let own = |this: &mut Self| {
+            let mut grid = this.seat_grid()?;
+            let path = this.agent.path(grid.bind_mut().level());
+            Some((path.status, path.cost))
+        };
+        (self.answer.or_else(|| own(self))).unwrap_or((PathStatus::None, f64::INFINITY))
+    }
+
+    pub(super) fn remaining_path(&mut self) -> &[IVec2] {
+        match self.seat_grid() {
+            Some(mut grid) => self.agent.remaining_path(grid.bind_mut().level()),
+            None => &[],
+        }
+    }
+
     pub(super) fn turn(&mut self) -> Option<Action> {
-        let mut grid = self.prepare(true).filter(|_| !in_editor())?;
-        let survey = self.survey()?;
+        self.take_seats();
+        let mut survey = self.survey().filter(|_| self.seat.is_some())?;
+        self.report_position(&mut survey, true);
         self.turn_based = true;
         self.answer = None;
+        let mut grid = survey.grid.clone();
         let action = (self.agent).take_turn(grid.bind_mut().level(), self.pilot.goal(&survey));
         self.collect_signals(&survey);
         Some(action)
     }
 
     pub(super) fn give_up_seat(&mut self) {
-        let seat = self.seat.take();
-        match seat.and_then(|(grid, id)| Some((grid.get()?, id))) {
-            Some((mut grid, id)) => grid
-                .bind_mut()
-                .dismiss(id, |level| self.agent.leave(Some(level))),
+        match self.seat_grid().zip(self.seat.take()) {
+            Some((mut grid, (_, id))) => {
+                grid.bind_mut()
+                    .dismiss(id, |level| self.agent.leave(Some(level)));
+            }
             None => self.agent.leave(None),
         }
+    }
+
+    fn seat_grid(&self) -> Option<Gd<NavGrid>> {
+        Gd::try_from_instance_id(self.seat?.0).ok()
+    }
+
+    fn take_seats(&mut self) -> Option<Gd<NavGrid>> {
+        admit_newcomers_but(Some(self));
+        self.take_seat()
     }
 
     /// Makes sure that it is an actor on its present grid, if it can be one, and returns that grid.
     fn take_seat(&mut self) -> Option<Gd<NavGrid>> {
         let resized = self.agent.settings.path.size != self.agent_size;
         self.copy_settings();
-        let (pilot, controls) = self.parts();
-        let grid = pilot.grid(&controls);
-        let is_seated =
-            (self.seat.as_ref()).is_some_and(|(seat, _)| grid.is_some() && seat.get() == grid);
-        if is_seated && !resized {
-            return grid;
-        }
-        if self.seat.is_some() {
+        let node = self.base().clone();
+        let grid = self.pilot.grid(&node);
+        let grid_id = grid.as_ref().map(Gd::instance_id_unchecked);
+        if self
+            .seat
+            .is_some_and(|(seat, _)| resized || Some(seat) != grid_id)
+        {
             self.give_up_seat();
         }
         let mut grid = grid?;
-        let may_act = self.base().is_inside_tree() && !in_editor();
-        if let Some(actor) = controls!(self).actor().filter(|_| may_act) {
+        if self.seat.is_none()
+            && let Some(actor) = self.pilot.actor.clone().filter(|_| !in_editor())
+        {
             let id = grid.bind_mut().admit(actor, |level| self.agent.join(level));
-            self.seat = Some((Link::to(Some(&grid)), id));
+            self.seat = Some((grid.instance_id(), id));
         }
         Some(grid)
     }
 
+    fn grid_for_query(&mut self) -> Option<Gd<NavGrid>> {
+        let mut survey = Survey::of(self.take_seats()?);
+        self.report_position(&mut survey, true);
+        Some(survey.grid)
+    }
+
     /// Brings the grid's idea of this actor up to date and, for a script's query, of the others.
-    fn prepare(&mut self, for_query: bool) -> Option<Gd<NavGrid>> {
-        admit_newcomers_but(Some(self));
-        let mut grid = self.take_seat()?;
-        let mut bound = grid.bind_mut();
+    fn report_position(&mut self, survey: &mut Survey, for_query: bool) {
+        let position = self.pilot.locate(survey);
+        let mut grid = survey.grid.bind_mut();
         if for_query {
-            bound.observe_for_query();
+            grid.observe_for_query();
         }
-        if let Some((_, id)) = self.seat {
-            bound.observe_if_astray(id);
+        if let Some(((_, id), position)) = self.seat.zip(position) {
+            grid.observe_if_astray(id, position);
         }
-        drop(bound);
-        Some(grid)
     }
 
     fn survey(&mut self) -> Option<Survey> {
@@ -147,7 +178,10 @@ impl AStarAgent {
                 Event::Moved(from, to) => {
                     ("moved", [from, to].map(|c| to_godot(c).to_variant()).into())
                 }
-                Event::Attacked(index) => ("attacked", vec![survey.targets[index].to_variant()]),
+                Event::Attacked(index) => (
+                    "attacked",
+                    vec![Gd::<Node>::from_instance_id(survey.targets[index]).to_variant()],
+                ),
                 Event::WaypointReached(cell) => {
                     ("waypoint_reached", vec![self.details(survey, cell)])
                 }
@@ -159,7 +193,7 @@ impl AStarAgent {
 
     fn details(&self, survey: &Survey, cell: IVec2) -> Variant {
         let point = survey.frame.to_plane.transform_point2(self.centre_at(cell));
-        let position = match controls!(self).actor() {
+        let position = match &self.pilot.actor {
             Some(actor @ Actor::Spatial(_)) => {
                 Vector3::new(point.x, actor.height(), point.y).to_variant()
             }
@@ -187,9 +221,13 @@ impl Shell for AStarAgent {
     }
 
     fn update(&mut self, seconds: f32) -> Option<Walk> {
-        let mut grid = self.prepare(self.update_mode != UPDATE_PHYSICS && !self.turn_based)?;
-        let survey = self.survey()?;
-        let mut walk = survey.walk(&controls!(self), seconds)?;
+        let mut grid = self.take_seats()?;
+        let mut survey = self.survey()?;
+        self.report_position(
+            &mut survey,
+            self.update_mode != UPDATE_PHYSICS && !self.turn_based,
+        );
+        let mut walk = self.pilot.walk(&controls!(self), &survey, seconds)?;
         if self.turn_based {
             self.agent.glide(grid.bind_mut().level(), &mut walk.motion);
         } else {
@@ -229,7 +267,7 @@ impl Shell for AStarAgent {
     fn draw(&mut self) -> Option<()> {
         self.copy_settings();
         let survey = self.survey()?;
-        let start = survey.locate(&controls!(self).actor()?)?;
+        let start = self.pilot.locate(&survey)?;
         let cells = match in_editor() {
             true => {
                 let (mut grid, goal) = (survey.grid.clone(), self.pilot.goal(&survey));
@@ -237,11 +275,11 @@ impl Shell for AStarAgent {
                     .preview(grid.bind_mut().level(), goal, start)
                     .cells
             }
-            false => self.agent.remaining_path().to_vec(),
+            false => self.remaining_path().to_vec(),
         };
         let ahead = cells.into_iter().map(|cell| self.centre_at(cell));
         let points: Vec<Vec2> = [start].into_iter().chain(ahead).collect();
-        let stage = Stage::of(&self.to_gd().upcast())?;
+        let stage = Stage::of(&self.base())?;
         self.pilot.draw_path(stage, &survey.frame, &points);
         Some(())
     }

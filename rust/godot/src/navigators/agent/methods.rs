@@ -22,7 +22,7 @@ impl AStarAgent {
     fn take_turn(mut this: Gd<Self>) -> i32 {
         let action = this.bind_mut().turn().unwrap_or(Action::Wait);
         let signals = this.bind_mut().take_signals();
-        emit(this.upcast(), signals);
+        emit(this, signals);
         action as i32
     }
 
@@ -42,21 +42,20 @@ impl AStarAgent {
 
     /// Returns how the latest search ended, as one of the [code]PATH_[/code] constants. That is the latest [method find_path], or the agent's own planning if it has updated since.
     #[func]
-    fn get_path_status(&self) -> i32 {
-        self.answer
-            .map_or(self.agent.path().status, |(status, _)| status) as i32
+    fn get_path_status(&mut self) -> i32 {
+        self.latest().0 as i32
     }
 
     /// Returns the cost of the path that [method get_path_status] speaks of, without what other agents add, or [constant @GDScript.INF] when there is none.
     #[func]
-    fn get_path_cost(&self) -> f64 {
-        self.answer.map_or(self.agent.path().cost, |(_, cost)| cost)
+    fn get_path_cost(&mut self) -> f64 {
+        self.latest().1
     }
 
     /// Returns what is left of the path that it is walking, from the cell that it holds.
     #[func]
-    fn get_current_path(&self) -> Array<Vector2i> {
-        to_array(self.agent.remaining_path())
+    fn get_current_path(&mut self) -> Array<Vector2i> {
+        to_array(self.remaining_path())
     }
 
     /// Returns the cell that it holds, or (0, 0) when it has no actor or no grid.

@@ -12,7 +12,7 @@ use shamble_core::navigation::{Action, ActorId, Agent, MAX_AGENT_SIZE, PathStatu
 use super::pilot::{Order, Pilot, controls};
 use super::shell::{Emission, MAX_AMOUNT, Shell, set_amount};
 use crate::nav_grid::NavGrid;
-use crate::support::link::Link;
+
 use crate::support::scene;
 pub use driving::admit_newcomers;
 
@@ -29,12 +29,12 @@ const AUTOMATIC: f32 = -1.0;
 pub struct AStarAgent {
     /// The grid to walk on. Left empty, it is the nearest [NavGrid] in the scene.
     #[export]
-    #[var(set)]
-    grid: Link<NavGrid>,
+    #[var(get, set)]
+    grid: PhantomVar<Option<Gd<NavGrid>>>,
     /// The [Node2D] or [Node3D] to chase. Setting it ends the goal that a method gave.
     #[export]
-    #[var(set)]
-    target: Link<Node>,
+    #[var(get, set)]
+    target: PhantomVar<Option<Gd<Node>>>,
     /// While there is no [member target], it chases the member of this group that is nearest by path.
     #[export]
     #[var(set)]
@@ -120,7 +120,7 @@ pub struct AStarAgent {
     pilot: Pilot,
     agent: Agent,
     /// The grid on which it holds a cell.
-    seat: Option<(Link<NavGrid>, ActorId)>,
+    seat: Option<(InstanceId, ActorId)>,
     /// The status and cost of the latest `find_path`, until the agent plans a path of its own.
     answer: Option<(PathStatus, f64)>,
     /// Once a script calls `step`, gliding in manual mode is left to it.
@@ -136,7 +136,7 @@ impl INode for AStarAgent {
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        controls!(self).warnings()
+        self.pilot.warnings(&controls!(self))
     }
 }
 
@@ -217,18 +217,26 @@ impl AStarAgent {
 
     #[func]
     fn set_grid(&mut self, grid: Option<Gd<NavGrid>>) {
-        if self.grid.get() != grid {
-            self.grid = Link::to(grid.as_ref());
+        if self.pilot.chosen_grid() != grid {
+            self.pilot.chosen_grid = grid;
             self.give_up_seat();
             self.entered_tree();
         }
     }
 
     #[func]
+    fn get_grid(&self) -> Option<Gd<NavGrid>> {
+        self.pilot.chosen_grid()
+    }
+
+    #[func]
+    fn get_target(&self) -> Option<Gd<Node>> {
+        self.pilot.target.as_ref()?.node()
+    }
+
+    #[func]
     fn set_target(&mut self, target: Option<Gd<Node>>) {
-        if self.accepts_target(target.as_ref()) {
-            self.target = Link::to(target.as_ref());
-        }
+        self.choose_target(target);
     }
 
     #[func]

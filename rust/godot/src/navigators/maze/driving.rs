@@ -27,7 +27,7 @@ impl MazeNavigator {
     /// Where the actor is, and the cells that it would walk.
     pub(super) fn route(&mut self) -> Option<(Vec2, Vec<IVec2>)> {
         let survey = self.survey()?;
-        let start = survey.locate(&controls!(self).actor()?)?;
+        let start = self.pilot.locate(&survey)?;
         let cells = self.ask_in(&survey, |navigator, level, goal| {
             navigator.route(level, goal, start)
         });
@@ -78,7 +78,7 @@ impl Shell for MazeNavigator {
 
     fn update(&mut self, seconds: f32) -> Option<Walk> {
         let survey = self.survey()?;
-        let mut walk = survey.walk(&controls!(self), seconds)?;
+        let mut walk = self.pilot.walk(&controls!(self), &survey, seconds)?;
         let motion = &mut walk.motion;
         let event = self.ask_in(&survey, |navigator, level, goal| {
             navigator.step(level, goal, motion)
@@ -107,7 +107,7 @@ impl Shell for MazeNavigator {
 
     fn draw(&mut self) -> Option<()> {
         let survey = self.survey()?;
-        let stage = Stage::of(&self.to_gd().upcast())?;
+        let stage = Stage::of(&self.base())?;
         let points = self.route().map_or_else(Vec::new, |(start, cells)| {
             // The first cell is only a waypoint until the actor has passed into it.
             let ahead = cells

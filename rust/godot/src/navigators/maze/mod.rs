@@ -14,7 +14,7 @@ use super::pilot::{Order, Pilot, controls};
 use super::shell::{MAX_AMOUNT, Shell, set_amount};
 use crate::debug::Overlay;
 use crate::nav_grid::NavGrid;
-use crate::support::link::Link;
+
 use crate::support::scene;
 
 /// Walks its parent to a target down a distance field that all chasers of that target share.
@@ -27,11 +27,12 @@ use crate::support::scene;
 pub struct MazeNavigator {
     /// The grid to walk on. Left empty, it is the nearest [NavGrid] in the scene.
     #[export]
-    grid: Link<NavGrid>,
+    #[var(get, set)]
+    grid: PhantomVar<Option<Gd<NavGrid>>>,
     /// The [Node2D] or [Node3D] to chase. Setting it ends the goal that a method gave.
     #[export]
-    #[var(set)]
-    target: Link<Node>,
+    #[var(get, set)]
+    target: PhantomVar<Option<Gd<Node>>>,
     /// While there is no [member target], it chases the member of this group that is nearest by path.
     #[export]
     #[var(set)]
@@ -119,7 +120,7 @@ impl INode for MazeNavigator {
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        controls!(self).warnings()
+        self.pilot.warnings(&controls!(self))
     }
 }
 
@@ -161,10 +162,23 @@ impl MazeNavigator {
     fn target_reached();
 
     #[func]
+    fn get_grid(&self) -> Option<Gd<NavGrid>> {
+        self.pilot.chosen_grid()
+    }
+
+    #[func]
+    fn set_grid(&mut self, grid: Option<Gd<NavGrid>>) {
+        self.pilot.chosen_grid = grid;
+    }
+
+    #[func]
+    fn get_target(&self) -> Option<Gd<Node>> {
+        self.pilot.target.as_ref()?.node()
+    }
+
+    #[func]
     fn set_target(&mut self, target: Option<Gd<Node>>) {
-        if self.accepts_target(target.as_ref()) {
-            self.target = Link::to(target.as_ref());
-        }
+        self.choose_target(target);
     }
 
     #[func]

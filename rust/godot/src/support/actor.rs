@@ -1,12 +1,13 @@
-//! The node that a navigator moves or chases, in 2D or 3D.
+//! A node that has a place, in 2D or 3D.
 
 use std::f32::consts::FRAC_PI_2;
 
 use glam::Vec2;
 use godot::prelude::*;
 
-use crate::support::space::Point;
+use super::space::{Frame, Point};
 
+/// Casting a node takes several times as long as a whole update, so it is done once and kept.
 #[derive(Clone)]
 pub enum Actor {
     Flat(Gd<Node2D>),
@@ -14,35 +15,52 @@ pub enum Actor {
 }
 
 impl Actor {
-    /// `None` unless `node` is a Node2D or Node3D in the tree.
+    /// `None` unless `node` is a Node2D or Node3D.
     pub fn of(node: Gd<Node>) -> Option<Self> {
-        if !node.is_inside_tree() {
-            return None;
-        }
         match node.try_cast() {
             Ok(node) => Some(Self::Spatial(node)),
             Err(node) => node.try_cast().ok().map(Self::Flat),
         }
     }
 
-    /// `None` once the node is freed.
-    pub fn node(&self) -> Option<Gd<Node>> {
+    pub fn id(&self) -> InstanceId {
         match self {
-            Self::Flat(node) => node.is_instance_valid().then(|| node.clone().upcast()),
-            Self::Spatial(node) => node.is_instance_valid().then(|| node.clone().upcast()),
+            Self::Flat(node) => node.instance_id_unchecked(),
+            Self::Spatial(node) => node.instance_id_unchecked(),
         }
     }
 
-    /// On the plane. `None` once the node is freed.
-    pub fn position(&self) -> Option<Vec2> {
+    pub fn is_alive(&self) -> bool {
+        self.id().lookup_validity()
+    }
+
+    pub fn is_in_tree(&self) -> bool {
+        self.is_alive()
+            && match self {
+                Self::Flat(node) => node.is_inside_tree(),
+                Self::Spatial(node) => node.is_inside_tree(),
+            }
+    }
+
+    /// Outside the tree it is relative to the node's parent.
+    pub fn frame(&self) -> Frame {
         match self {
-            Self::Flat(node) if node.is_instance_valid() => {
-                Some(node.get_global_position().to_plane())
-            }
-            Self::Spatial(node) if node.is_instance_valid() => {
-                Some(node.get_global_position().to_plane())
-            }
-            _ => None,
+            Self::Flat(node) => node.get_global_transform().into(),
+            Self::Spatial(node) if node.is_inside_tree() => node.get_global_transform().into(),
+            Self::Spatial(node) => node.get_transform().into(),
+        }
+    }
+
+    /// `None` once the node is freed.
+    pub fn node(&self) -> Option<Gd<Node>> {
+        Gd::try_from_instance_id(self.id()).ok()
+    }
+
+    /// On the plane. The node must be in the tree.
+    pub fn position(&self) -> Vec2 {
+        match self {
+            Self::Flat(node) => node.get_global_position().to_plane(),
+            Self::Spatial(node) => node.get_global_position().to_plane(),
         }
     }
 
