@@ -1,7 +1,9 @@
 extends "res://tests/bench/path_maps.gd"
 ## Many movers with one target, and the memory of a large grid.
 
-const MODES := {4: AStarGrid2D.DIAGONAL_MODE_NEVER, 8: AStarGrid2D.DIAGONAL_MODE_ONLY_IF_NO_OBSTACLES}
+const MODES := {
+	4: AStarGrid2D.DIAGONAL_MODE_NEVER, 8: AStarGrid2D.DIAGONAL_MODE_ONLY_IF_NO_OBSTACLES
+}
 
 
 func bench_pack():
@@ -29,9 +31,12 @@ func bench_pack():
 			target.position = map.grid.cell_to_world_3d(flight[turn % flight.size()])
 			turns.append(time_ms(func(): agents.map(func(agent): return agent.take_turn())))
 		var median := percentile(turns, 50)
-		rows.append([ways, theirs, turns[0], median, ratio(theirs, turns[0]), ratio(theirs, median)])
+		rows.append(
+			[ways, theirs, turns[0], median, ratio(theirs, turns[0]), ratio(theirs, median)]
+		)
 	print_table(
-		["500 chasers, ways", "AStarGrid2D ms", "first turn ms", "median ms", "first", "median"], rows
+		["500 chasers, ways", "AStarGrid2D ms", "first turn ms", "median ms", "first", "median"],
+		rows
 	)
 
 
@@ -92,12 +97,20 @@ func bench_navigators():
 func bench_memory():
 	var map := load_map("Berlin_0_1024")
 	var agent := make_agent(map.grid, MODES[8])
-	var rows := []
-	for costs in ["uniform", "with costs"]:
+	var before := _resident_mib()
+	var stock := make_stock(map.grid, MODES[8])
+	stock.get_id_path(map.queries.back()[0], map.queries.back()[1])
+	var rows := [["AStarGrid2D (Linux only)", _resident_mib() - before]]
+	for costs in ["Shamble", "Shamble, with costs"]:
 		agent.find_path(map.queries.back()[0], map.queries.back()[1])
 		rows.append([costs, map.grid.get_statistics().bytes / 1048576.0])
 		map.grid.set_cost(map.queries.back()[0], 2)
 	print_table(["1024×1024 and a search", "MiB"], rows)
+
+
+func _resident_mib() -> float:
+	var file := FileAccess.open("/proc/self/statm", FileAccess.READ)
+	return float(file.get_line().get_slice(" ", 1)) * 4096 / 1048576 if file else NAN
 
 
 func _body_at(grid: NavGrid, cell: Vector2i) -> Node3D:

@@ -94,9 +94,13 @@ func bench_no_way():
 	)
 
 
+## The two take turns, so that a change in the machine's speed touches both.
 func _race(map: Map, agent: AStarAgent, stock: AStarGrid2D, queries: Array) -> Array:
-	var theirs := time_queries(stock.get_id_path, queries)
-	var ours := time_queries(agent.find_path, queries)
+	var theirs := 0.0
+	var ours := 0.0
+	for query in queries:
+		theirs += time_queries(stock.get_id_path, [query]) / queries.size()
+		ours += time_queries(agent.find_path, [query]) / queries.size()
 	var ways := 4 if agent.diagonal_mode == FOUR_WAYS else 8
 	return [map.title, ways, theirs, ours, ratio(theirs, ours)]
 

@@ -1,149 +1,160 @@
 //! The open list of every search.
 
-use crate::grid::moves::Cost;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 
-const DIGIT_BITS: u32 = 6;
-const DIGITS: usize = 1 << DIGIT_BITS;
-/// Eleven digits cover a cost; a power of two lets the compiler drop the bounds tests.
-const PLACES: usize = 16;
-const END: u32 = u32::MAX;
+use crate::grid::moves::{Cost, UNREACHED};
 
-#[derive(Clone, Copy)]
-struct Entry {
-    key: Cost,
-    item: u32,
-    next: u32,
-}
+/// How many bands, from the present one on, have a list of their own.
+const RING: usize = 256;
 
-/// A radix heap: an exact priority queue for keys that never fall below the last one taken.
+/// A band that has served this many entries sorts those that it gains from then on. Where costs
+/// are all but equal, a whole search fits in one band and would expand its cells over and over.
+const CROWDED: usize = 1024;
+
+/// A bucket queue for keys that never fall below the present band.
 ///
-/// An entry waits in the bucket named by the highest digit in which its key differs from that
-/// last key. Adding takes no comparison, and an entry moves about twice before it is taken. Equal
-/// keys come out newest first, so a search dives through a plateau instead of filling it.
+/// Keys are cut into bands. Bands are served in order, but the entries of one are not sorted, so
+/// nothing is compared and the processor can work on several entries at once. A search stays exact
+/// by finishing the band in which it finds its goal. Entries that tie with the last one taken come
+/// out first and newest first, so that a search dives through a plateau instead of filling it.
 pub(crate) struct Queue {
-    now: Cost,
+    /// A key's band is the key shifted right by this.
+    band_bits: u32,
+    /// The lowest key of the present band.
+    floor: Cost,
+    /// Each entry is the low half of a key, and an item.
+    ring: Box<[Vec<(u32, u32)>; RING]>,
+    used: [u64; RING / 64],
+    /// The present band's place in `ring`, and how many of its entries have been taken.
+    slot: usize,
+    taken: usize,
+    last_key: Cost,
     ties: Vec<u32>,
-    /// The first entry of each bucket.
-    heads: Box<[[u32; DIGITS]; PLACES]>,
-    used_digits: [u64; PLACES],
-    used_places: u16,
-    entries: Vec<Entry>,
-    free: u32,
+    /// Entries in bands beyond the ring, and the late ones of a crowded band.
+    sorted: BinaryHeap<Reverse<(Cost, u32)>>,
 }
 
 impl Default for Queue {
     fn default() -> Self {
         Self {
-            now: 0,
+            band_bits: 0,
+            floor: 0,
+            ring: Box::new([const { Vec::new() }; RING]),
+            used: [0; RING / 64],
+            slot: 0,
+            taken: 0,
+            last_key: UNREACHED,
             ties: Vec::new(),
-            heads: Box::new([[END; DIGITS]; PLACES]),
-            used_digits: [0; PLACES],
-            used_places: 0,
-            entries: Vec::new(),
-            free: END,
+            sorted: BinaryHeap::new(),
         }
     }
 }
 
 impl Queue {
-    pub fn clear(&mut self) {
-        while self.take_lowest_bucket().is_some() {}
-        self.now = 0;
+    /// Empties it. Its bands will be more than half as wide as `width`, and no wider.
+    pub fn reset(&mut self, width: Cost) {
+        for (word, used) in self.used.iter_mut().enumerate() {
+            while *used != 0 {
+                self.ring[word * 64 + used.trailing_zeros() as usize].clear();
+                *used &= *used - 1;
+            }
+        }
         self.ties.clear();
-        self.entries.clear();
-        self.free = END;
+        self.sorted.clear();
+        self.band_bits = width.ilog2();
+        (self.floor, self.slot, self.taken, self.last_key) = (0, 0, 0, UNREACHED);
     }
 
-    /// The last key taken. No entry has a lower one.
-    pub fn now(&self) -> Cost {
-        self.now
+    /// The first key beyond the present band.
+    #[inline(always)]
+    pub fn horizon(&self) -> Cost {
+        self.floor + (1 << self.band_bits)
     }
 
     #[inline(always)]
     pub fn push(&mut self, key: Cost, item: u32) {
-        debug_assert!(key >= self.now);
-        if key == self.now {
-            return self.ties.push(item);
+        let bands_ahead = (key - self.floor) >> self.band_bits;
+        if key == self.last_key {
+            self.ties.push(item);
+        } else if bands_ahead < RING as Cost && (self.taken < CROWDED || bands_ahead > 0) {
+            let slot = (key >> self.band_bits) as usize % RING;
+            self.ring[slot].push((key as u32, item));
+            self.used[slot / 64] |= 1 << (slot % 64);
+        } else {
+            self.push_sorted(key, item);
         }
-        let next = END;
-        let entry = Entry { key, item, next };
-        let slot = match self.entries.get_mut(self.free as usize) {
-            Some(free) => {
-                let next_free = std::mem::replace(free, entry).next;
-                std::mem::replace(&mut self.free, next_free)
-            }
-            None => {
-                self.entries.push(entry);
-                self.entries.len() as u32 - 1
-            }
-        };
-        self.file(slot, key);
     }
 
+    /// Takes an entry of the present band.
     #[inline(always)]
     pub fn pop(&mut self) -> Option<(Cost, u32)> {
-        let item = match self.ties.pop() {
-            Some(item) => item,
-            None => self.advance()?,
+        if let Some(item) = self.ties.pop() {
+            return Some((self.last_key, item));
+        }
+        let Some(&(low_half, item)) = self.ring[self.slot % RING].get(self.taken) else {
+            return self.pop_sorted();
         };
-        Some((self.now, item))
+        self.taken += 1;
+        self.last_key = self.floor + Cost::from(low_half.wrapping_sub(self.floor as u32));
+        Some((self.last_key, item))
+    }
+
+    /// Moves from an emptied band to the next that has entries, and returns whether there is one.
+    #[inline]
+    pub fn next_band(&mut self) -> bool {
+        self.ring[self.slot].clear();
+        self.used[self.slot / 64] &= !(1 << (self.slot % 64));
+        self.taken = 0;
+        let near = self
+            .bands_to_next()
+            .map(|bands| (self.floor >> self.band_bits) + bands);
+        let sorted = (self.sorted.peek()).map(|Reverse((key, _))| key >> self.band_bits);
+        let band = near.unwrap_or(UNREACHED).min(sorted.unwrap_or(UNREACHED));
+        if band == UNREACHED {
+            return false;
+        }
+        (self.floor, self.slot) = (band << self.band_bits, band as usize % RING);
+        true
+    }
+
+    /// The items that are waiting, and perhaps some that have been taken.
+    pub fn items(&self) -> impl Iterator<Item = u32> {
+        let near = self.ring.iter().flatten().map(|(_, item)| item);
+        let sorted = self.sorted.iter().map(|Reverse((_, item))| item);
+        near.chain(sorted).chain(&self.ties).copied()
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&*self.heads)
-            + self.ties.capacity() * size_of::<u32>()
-            + self.entries.capacity() * size_of::<Entry>()
+        let near: usize = self.ring.iter().map(Vec::capacity).sum();
+        size_of_val(&*self.ring) + 8 * near + 4 * self.ties.capacity() + 16 * self.sorted.capacity()
     }
 
-    /// Moves on to the lowest key, and spreads its bucket over the finer ones.
     #[inline(always)]
-    fn advance(&mut self) -> Option<u32> {
-        let first = self.take_lowest_bucket()?;
-        let mut entry = self.entries[first as usize];
-        self.now = entry.key;
-        if entry.next == END {
-            self.release(first);
-            return Some(entry.item);
+    fn pop_sorted(&mut self) -> Option<(Cost, u32)> {
+        if self.sorted.peek()?.0.0 >= self.horizon() {
+            return None;
         }
-        while let Some(next) = self.entries.get(entry.next as usize) {
-            entry = *next;
-            self.now = self.now.min(entry.key);
-        }
-        let mut slot = first;
-        while let Some(&Entry { key, item, next }) = self.entries.get(slot as usize) {
-            if key == self.now {
-                self.ties.push(item);
-                self.release(slot);
-            } else {
-                self.file(slot, key);
+        let Reverse((key, item)) = self.sorted.pop()?;
+        self.last_key = key;
+        Some((key, item))
+    }
+
+    #[inline(never)]
+    fn push_sorted(&mut self, key: Cost, item: u32) {
+        self.sorted.push(Reverse((key, item)));
+    }
+
+    #[inline(always)]
+    fn bands_to_next(&self) -> Option<Cost> {
+        let mut bands = 0;
+        while bands < RING {
+            let slot = (self.slot + bands) % RING;
+            match self.used[slot / 64] >> (slot % 64) {
+                0 => bands += 64 - slot % 64,
+                used => return Some(bands as Cost + Cost::from(used.trailing_zeros())),
             }
-            slot = next;
         }
-        self.ties.pop()
-    }
-
-    #[inline(always)]
-    fn file(&mut self, slot: u32, key: Cost) {
-        let place = ((key ^ self.now) | 1).ilog2() / DIGIT_BITS;
-        let digit = (key >> (place * DIGIT_BITS)) as usize % DIGITS;
-        let place = place as usize % PLACES;
-        self.entries[slot as usize].next = std::mem::replace(&mut self.heads[place][digit], slot);
-        self.used_digits[place] |= 1 << digit;
-        self.used_places |= 1 << place;
-    }
-
-    #[inline(always)]
-    fn release(&mut self, slot: u32) {
-        self.entries[slot as usize].next = std::mem::replace(&mut self.free, slot);
-    }
-
-    #[inline(always)]
-    fn take_lowest_bucket(&mut self) -> Option<u32> {
-        let place = self.used_places.trailing_zeros() as usize;
-        let digits = self.used_digits.get_mut(place)?;
-        let digit = digits.trailing_zeros() as usize % DIGITS;
-        *digits &= *digits - 1;
-        self.used_places ^= u16::from(*digits == 0) << place;
-        Some(std::mem::replace(&mut self.heads[place][digit], END))
+        None
     }
 }

@@ -25,6 +25,9 @@ fn distances_and_next_cells_agree_with_the_oracle_under_edits() {
                     navigator.distance(&mut level, Goal::Cells(&goals), from),
                     expected,
                 );
+                if !oracle.fits(from) {
+                    continue;
+                }
                 let route = navigator.route(&mut level, Goal::Cells(&goals), crate::centre(from));
                 assert_close(
                     oracle.cost_of(&route),

@@ -1,6 +1,7 @@
 use glam::IVec2;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use rand::RngExt;
 use shamble_core::grid::DiagonalMode::{self, Never, OnlyIfNoObstacles};
 use shamble_core::grid::Grid;
 use shamble_core::navigation::{Level, PathStatus};
@@ -240,4 +241,23 @@ fn more_edits_than_the_grid_remembers_and_a_new_grid_are_noticed() {
             .status,
         PathStatus::Outside
     );
+}
+
+/// Ways that differ by far less than a band of the queue could be expanded over and over.
+#[test]
+fn nearly_equal_costs_do_not_blow_up_the_search() {
+    for spread in [1e-5, 1e-3, 0.1] {
+        let mut level = open_level(200);
+        let mut dice = Dice::new(1, false);
+        for cell in level.grid().region().cells() {
+            let cost = 1.0 + spread * dice.random.random::<f32>();
+            level.grid_mut().set_cost(cell, cost).unwrap();
+        }
+        for mode in [Never, OnlyIfNoObstacles] {
+            let before = level.statistics().expanded_cells;
+            level.find_path(cell(0, 0), cell(199, 120), &options(mode));
+            let expanded = level.statistics().expanded_cells - before;
+            assert!(expanded < 2 * 200 * 200, "{expanded} at {spread}, {mode:?}");
+        }
+    }
 }

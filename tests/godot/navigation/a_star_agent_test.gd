@@ -78,6 +78,20 @@ func test_occupancy_follows_teleports_and_frees_at_once():
 	assert_eq(grid.get_occupant(Vector2i(1, 2)), null)
 
 
+func test_a_horde_keeps_whole_paths_and_notices_a_teleport_by_the_next_frame():
+	make_grid((".".repeat(40) + "\n").repeat(40))
+	var target := body_at(39, 39)
+	var agents := range(120).map(func(index): return agent_at(index % 12, index / 12, target))
+	for turn in 2:
+		agents.map(func(agent): return agent.take_turn())
+	for agent in agents:
+		var path: Array = agent.get_current_path()
+		assert_eq([path.front(), path.back()], [agent.get_cell(), Vector2i(39, 39)])
+	put(agents[0].get_parent(), 30, 30)
+	await process_frames()
+	assert_eq(grid.get_occupant(Vector2i(30, 30)), agents[0].get_parent())
+
+
 func test_agents_added_before_their_grid_hold_cells():
 	var body: Node3D = add(Node3D.new())
 	add(AStarAgent.new(), body)

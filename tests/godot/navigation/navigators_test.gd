@@ -19,6 +19,15 @@ class Scripted:
 		ticks += 1
 
 
+class Nosy:
+	extends Node3D
+	var paths := []
+
+	func _notification(what):
+		if what == NOTIFICATION_LOCAL_TRANSFORM_CHANGED:
+			paths.append(get_child(0).get_current_path())
+
+
 func test_nothing_passes_between_walls_that_touch_at_a_corner():
 	make_grid(".#\n#.")
 	var movers := both_at(0, 0, body_at(1, 1))
@@ -158,6 +167,18 @@ func test_a_handler_may_free_the_grid_the_target_and_the_actor():
 				mover.step(5.0)
 			await physics_frames(60)
 			assert_false(is_instance_valid(mover))
+
+
+func test_a_parent_that_hears_of_its_move_may_call_back():
+	make_grid(ROOM)
+	for mover in [MazeNavigator.new(), AStarAgent.new()]:
+		var body: Nosy = add(Nosy.new())
+		put(body, 1, 1)
+		add(mover, body).target = body_at(7, 1)
+		body.set_notify_local_transform(true)
+		mover.step(0.1)
+		await physics_frames(3)
+		assert_ge(body.paths.size(), 3)
 
 
 func test_bad_values_change_nothing():

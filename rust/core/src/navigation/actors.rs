@@ -79,6 +79,10 @@ impl Actors {
         }
     }
 
+    pub fn count(&self) -> usize {
+        self.all.len()
+    }
+
     pub fn walker(&mut self, id: ActorId) -> Option<&mut Walker> {
         self.all.get_mut(&id)?.walker.as_mut()
     }

@@ -7,7 +7,7 @@ use crate::field::{Field, Lease};
 use crate::grid::Revision;
 use crate::grid::moves::{Cost, STEPS, UNREACHED, to_cost};
 use crate::occupancy::Tolls;
-use crate::search::{Quest, Searcher};
+use crate::search::{Quest, Searcher, Verdict};
 use crate::terrain::Ground;
 
 /// From this many chasers of one goal on, a shared field costs less than a search for each.
@@ -117,7 +117,11 @@ impl Planner {
         // When the target steps on, the first to notice is alone on the new field, but not for long.
         let before = self.lease.holders();
         let slot = level.fields.lease(&mut self.lease, goals, mover);
-        let chasers = before.max(self.lease.holders());
+        let chasers = match before.max(self.lease.holders()) {
+            // In a chase's first round most have yet to join in, so a pack is taken to be everyone.
+            chasers if before == 0 && chasers >= PACK => level.actors.count().max(chasers),
+            chasers => chasers,
+        };
 
         let ground = level.terrains.ground(&level.grid, mover.1, mover.0);
         let tolls = level.actors.tolls(&level.grid, options);
@@ -208,7 +212,7 @@ struct DownField<'a> {
     ground: &'a Ground<'a>,
     field: &'a mut Field,
     tolls: &'a Tolls<'a>,
-    /// The last cell expanded, and its cost.
+    /// The goal reached, and its cost.
     end: (usize, Cost),
 }
 
@@ -228,8 +232,11 @@ impl Quest for DownField<'_> {
     }
 
     #[inline(always)]
-    fn ends_at(&mut self, index: usize, cost: Cost, estimate: Cost) -> bool {
+    fn visit(&mut self, index: usize, cost: Cost, estimate: Cost) -> Verdict {
+        if estimate > 0 {
+            return Verdict::GoOn;
+        }
         self.end = (index, cost);
-        estimate == 0
+        Verdict::Arrived
     }
 }

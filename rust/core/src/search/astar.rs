@@ -2,9 +2,9 @@
 
 use glam::IVec2;
 
-use super::Searcher;
+use super::{Searcher, Verdict};
 use crate::grid::DiagonalMode;
-use crate::grid::moves::{Cost, STEPS, around, each, step_cost};
+use crate::grid::moves::{Cost, STEPS, UNREACHED, around, each, step_cost};
 use crate::terrain::Ground;
 
 /// What one use of A* is looking for. Cells come as an index and as their padded coordinates.
@@ -21,14 +21,14 @@ pub(crate) trait Quest {
         0
     }
 
-    /// Sees each cell once, with its final cost, and returns whether the search ends there.
-    fn ends_at(&mut self, index: usize, cost: Cost, estimate: Cost) -> bool;
+    /// Sees each cell that is expanded. A cell comes again if a cheaper way to it turns up.
+    fn visit(&mut self, index: usize, cost: Cost, estimate: Cost) -> Verdict;
 }
 
 impl Searcher {
     /// Searches from an open cell. No toll may be above `max_toll`.
     pub fn astar(&mut self, ground: &Ground, start: usize, max_toll: Cost, quest: &mut impl Quest) {
-        self.reset(ground, max_toll);
+        self.reset(ground, max_toll, step_cost(ground.grid.cost_bounds().0, 0));
         match (ground.mode, ground.grid.is_uniform()) {
             (DiagonalMode::Never, true) => self.run::<4, false, _>(ground, start, quest),
             (DiagonalMode::Never, false) => self.run::<4, true, _>(ground, start, quest),
@@ -62,7 +62,8 @@ impl Searcher {
         let at = ground.grid.padded_at(start);
         self.scores.record(start, 0, 0);
         self.queue.push(quest.estimate(start, at), pack(at));
-        while let Some((key, packed)) = self.queue.pop() {
+        let mut best = UNREACHED;
+        while let Some((key, packed)) = self.next_below(best) {
             let at = unpack(packed);
             let index = at.y as usize * stride + at.x as usize;
             let (mut cost, estimate) = (self.scores.cost(index), quest.estimate(index, at));
@@ -70,8 +71,13 @@ impl Searcher {
                 continue;
             }
             self.expanded += 1;
-            if quest.ends_at(index, cost, estimate) {
-                return;
+            match quest.visit(index, cost, estimate) {
+                Verdict::GoOn => {}
+                Verdict::Arrived => {
+                    best = key;
+                    continue;
+                }
+                Verdict::GiveUp => return,
             }
             if Q::BACKWARD {
                 cost += quest.toll(index, at);

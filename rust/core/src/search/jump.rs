@@ -8,14 +8,16 @@ use std::sync::LazyLock;
 
 use glam::IVec2;
 
-use super::{Aim, Searcher};
+use super::{Aim, Searcher, Verdict};
 use crate::grid::DiagonalMode;
-use crate::grid::moves::{Cost, DIAGONAL, Direction, Directions, STEPS, STRAIGHT, has};
+use crate::grid::moves::{Cost, DIAGONAL, Direction, Directions, STEPS, STRAIGHT, UNREACHED, has};
 use crate::terrain::{BitLines, Ground};
 
 /// How far a sweep may stray from the most promising cell before it is queued to go on later.
 /// Without this, a short query in the open would scan the whole map.
 const SWEEP_SLACK: Cost = 12 * STRAIGHT;
+/// Wider bands expand cells that need not be; narrower ones gain nothing.
+const BAND_WIDTH: Cost = STRAIGHT;
 /// The arrival of the start, from which every direction is open.
 const ANY: Direction = 8;
 
@@ -77,7 +79,7 @@ fn turns(mode: DiagonalMode, arrival: Direction, open: Directions) -> Directions
 impl Searcher {
     /// The cells from `start` to the goal of `aim` or, once its effort is spent, toward it.
     pub(super) fn jump(&mut self, ground: &Ground, start: usize, aim: &mut Aim) -> Vec<IVec2> {
-        self.reset(ground, 0);
+        self.reset(ground, 0, BAND_WIDTH);
         self.jump_points.clear();
         match ground.mode {
             DiagonalMode::Never => Jumper::<false, false>::new(self, ground, aim).run(start),
@@ -146,7 +148,8 @@ impl<'a, const DIAGONALS: bool, const CUTS_CORNERS: bool> Jumper<'a, DIAGONALS, 
 
     fn run(mut self, start: usize) {
         self.offer(self.ground.grid.padded_at(start), 0, ANY);
-        while let Some((key, id)) = self.searcher.queue.pop() {
+        let mut best = UNREACHED;
+        while let Some((key, id)) = self.searcher.next_below(best) {
             let point = self.searcher.jump_points[id as usize];
             let (at, cost) = (point.at(), point.cost);
             let index = self.index(at);
@@ -154,8 +157,13 @@ impl<'a, const DIAGONALS: bool, const CUTS_CORNERS: bool> Jumper<'a, DIAGONALS, 
                 continue;
             }
             self.searcher.expanded += 1;
-            if self.aim.ends_at(id as usize, key - cost) {
-                return;
+            match self.aim.visit(id as usize, key - cost) {
+                Verdict::GoOn => {}
+                Verdict::Arrived => {
+                    best = key;
+                    continue;
+                }
+                Verdict::GiveUp => return,
             }
             self.parent = id;
             let turns = self.turns_at(index, point.arrival.into());
@@ -191,7 +199,7 @@ impl<'a, const DIAGONALS: bool, const CUTS_CORNERS: bool> Jumper<'a, DIAGONALS, 
             false => (0, 2),
         };
         let natural = 1 << WAY | 1 << one | 1 << other;
-        let bound = self.searcher.queue.now() + SWEEP_SLACK;
+        let bound = self.searcher.queue.horizon() + SWEEP_SLACK;
         let mut index = self.index(at);
         loop {
             at += STEPS[WAY];

@@ -114,12 +114,33 @@ impl Searcher {
         self.retrace(ground, origin, quest.aim.nearest)
     }
 
-    fn reset(&mut self, ground: &Ground, max_toll: Cost) {
+    /// The next entry that could lead to a path cheaper than `best`.
+    #[inline(always)]
+    fn next_below(&mut self, best: Cost) -> Option<(Cost, u32)> {
+        loop {
+            match self.queue.pop() {
+                Some((key, item)) if key < best => return Some((key, item)),
+                Some(_) => {}
+                None if best == UNREACHED && self.queue.next_band() => {}
+                None => return None,
+            }
+        }
+    }
+
+    fn reset(&mut self, ground: &Ground, max_toll: Cost, band_width: Cost) {
         let cells = ground.neighbours.len();
         let dearest_step = step_cost(ground.grid.cost_bounds().1, 4) + max_toll;
         self.scores.reset(cells, cells as Cost * dearest_step);
-        self.queue.clear();
+        self.queue.reset(band_width);
     }
+}
+
+/// What a search does after expanding a cell.
+pub(crate) enum Verdict {
+    GoOn,
+    /// It looks on only for a cheaper way.
+    Arrived,
+    GiveUp,
 }
 
 /// The goal of a search, and how near the search has come to it.
@@ -160,12 +181,16 @@ impl Aim {
     }
 
     #[inline(always)]
-    fn ends_at(&mut self, id: usize, estimate: Cost) -> bool {
-        if estimate < self.least_estimate {
+    fn visit(&mut self, id: usize, estimate: Cost) -> Verdict {
+        if estimate <= self.least_estimate {
             (self.nearest, self.least_estimate) = (id, estimate);
         }
-        self.effort -= 1;
-        estimate == 0 || self.effort == 0
+        self.effort -= usize::from(self.least_estimate > 0);
+        match (estimate, self.effort) {
+            (0, _) => Verdict::Arrived,
+            (_, 0) => Verdict::GiveUp,
+            _ => Verdict::GoOn,
+        }
     }
 }
 
@@ -196,7 +221,7 @@ impl<const BACKWARD: bool> Quest for ToCell<'_, BACKWARD> {
     }
 
     #[inline(always)]
-    fn ends_at(&mut self, index: usize, _cost: Cost, estimate: Cost) -> bool {
-        self.aim.ends_at(index, estimate)
+    fn visit(&mut self, index: usize, _cost: Cost, estimate: Cost) -> Verdict {
+        self.aim.visit(index, estimate)
     }
 }

@@ -6,7 +6,7 @@ use glam::IVec2;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 
-use super::{Quest, Searcher};
+use super::{Quest, Searcher, Verdict};
 use crate::grid::moves::Cost;
 use crate::terrain::{Ground, block};
 
@@ -16,22 +16,29 @@ const RANDOM_TRIES: usize = 64;
 impl Searcher {
     /// The cells that cost at most `budget` to reach from an open cell, cheapest first.
     pub fn within(&mut self, ground: &Ground, start: usize, budget: Cost) -> Vec<IVec2> {
-        struct Within(Cost, Vec<usize>);
+        struct Within(Cost, Vec<(Cost, usize)>);
 
         impl Quest for Within {
             fn estimate(&mut self, _index: usize, _at: IVec2) -> Cost {
                 0
             }
 
-            fn ends_at(&mut self, index: usize, cost: Cost, _estimate: Cost) -> bool {
-                self.1.extend((cost <= self.0).then_some(index));
-                cost > self.0
+            fn visit(&mut self, index: usize, cost: Cost, _estimate: Cost) -> Verdict {
+                if cost > self.0 {
+                    return Verdict::Arrived;
+                }
+                self.1.push((cost, index));
+                Verdict::GoOn
             }
         }
 
         let mut quest = Within(budget, Vec::new());
         self.astar(ground, start, 0, &mut quest);
-        let cells = quest.1.into_iter().map(|index| ground.grid.cell_at(index));
+        quest.1.sort_unstable();
+        let cells = quest
+            .1
+            .into_iter()
+            .map(|(_, index)| ground.grid.cell_at(index));
         cells.collect()
     }
 }

@@ -1,0 +1,74 @@
+@tool
+extends "res://tests/godot/navigation/stage.gd"
+## Configuration warnings, as the Scene dock shows them.
+
+var world: Node3D
+
+
+func test_editor_warnings_appear_and_clear_and_nothing_moves():
+	world = Node3D.new()
+	world.name = "World"
+	EditorInterface.add_root_node(world)
+	var holder := _own(Node.new())
+	var target := _own(Node3D.new())
+	var movers := [_own(MazeNavigator.new(), holder), _own(AStarAgent.new(), holder)]
+	await _expect(movers, "no NavGrid")
+	grid = _own(NavGrid.new())
+	await _expect(movers, "")
+	await _expect([grid], "no cells")
+	grid.text = "..\n.?"
+	await _expect([grid], "line 2, column 2")
+	var layer := make_layer(["0000"])
+	layer.tile_set.tile_shape = TileSet.TILE_SHAPE_HEXAGON
+	grid.map = layer
+	await _expect([grid], "hexagon")
+	layer.tile_set.tile_shape = TileSet.TILE_SHAPE_SQUARE
+	await _expect([grid], "Only the first")
+	grid.text = ""
+	await _expect([grid], "")
+
+	for mover in movers:
+		mover.target = target
+		mover.debug_enabled = true
+	await _expect(movers, "not a Node2D or Node3D")
+	var actor := _own(Node3D.new())
+	target.position.x = 50
+	for mover in movers:
+		mover.reparent(actor)
+		mover.step(1.0)
+	await _expect(movers, "")
+	assert_eq([movers[1].take_turn(), actor.position], [AStarAgent.ACTION_WAIT, Vector3.ZERO])
+	EditorInterface.close_scene()
+
+
+func _own(node: Node, parent: Node = world) -> Node:
+	parent.add_child(node, true)
+	node.owner = world
+	return node
+
+
+## Each node comes to show a warning with `text`, or none if that is empty.
+func _expect(nodes: Array, text: String):
+	for node in nodes:
+		var is_shown := func(): return text in _warning(node) if text else _warning(node) == ""
+		for frame in 300:
+			await process_frames()
+			if frame > 40 and is_shown.call():
+				break
+		assert_true(is_shown.call(), "%s shows '%s', not '%s'" % [node.name, _warning(node), text])
+
+
+func _warning(node: Node) -> String:
+	var dock := (
+		EditorInterface.get_base_control().find_children("", "SceneTreeDock", true, false)[0]
+	)
+	for tree in dock.find_children("", "Tree", true, false):
+		var item: TreeItem = tree.get_root()
+		while item and item.get_text(0) != node.name:
+			item = item.get_next_in_tree()
+		for button in item.get_button_count(0) if item else 0:
+			if "onfiguration warning" in item.get_button_tooltip_text(0, button):
+				return " ".join(item.get_button_tooltip_text(0, button).split("\n")).replace(
+					"  ", ""
+				)
+	return ""
