@@ -6,38 +6,28 @@ const MODES := {
 }
 
 
+## It comes first, as later the process has freed memory to reuse and does not grow.
+func bench_memory():
+	var map := load_map("Berlin_0_1024")
+	var agent := make_agent(map.grid, MODES[8])
+	var before := _resident_mib()
+	var stock := make_stock(map.grid, MODES[8])
+	stock.get_id_path(map.queries.back()[0], map.queries.back()[1])
+	var rows := [["AStarGrid2D (Linux only)", _resident_mib() - before]]
+	for costs in ["Shamble", "Shamble, with costs"]:
+		agent.find_path(map.queries.back()[0], map.queries.back()[1])
+		rows.append([costs, map.grid.get_statistics().bytes / 1048576.0])
+		map.grid.set_cost(map.queries.back()[0], 2)
+	print_table(["1024×1024 and a search", "MiB"], rows)
+
+
 func bench_pack():
 	var rows := []
 	for ways in MODES:
-		var map := load_map("16room_000")
-		var stock := make_stock(map.grid, MODES[ways])
-		var flight := stock.get_id_path(map.queries.back()[0], map.queries.back()[1])
-		flight = flight.slice(flight.size() / 2)
-		var target := _body_at(map.grid, flight[0])
-		seed(1)
-		var agents := range(500).map(
-			func(_index):
-				var body := _body_at(map.grid, map.grid.get_random_cell(flight[0]))
-				var agent := make_agent(map.grid, MODES[ways], body)
-				agent.target = target
-				return agent
-		)
-		var queries := agents.map(func(agent): return [agent.get_cell(), flight[0]])
-		var theirs := time_queries(stock.get_id_path, queries) * agents.size() / 1000.0
-		stock.jumping_enabled = true
-		theirs = minf(theirs, time_queries(stock.get_id_path, every(5, queries)) * 0.5)
-		var turns := []
-		for turn in 100:
-			target.position = map.grid.cell_to_world_3d(flight[turn % flight.size()])
-			turns.append(time_ms(func(): agents.map(func(agent): return agent.take_turn())))
-		var median := percentile(turns, 50)
-		rows.append(
-			[ways, theirs, turns[0], median, ratio(theirs, turns[0]), ratio(theirs, median)]
-		)
-	print_table(
-		["500 chasers, ways", "AStarGrid2D ms", "first turn ms", "median ms", "first", "median"],
-		rows
-	)
+		for place in ["edge", "middle"]:
+			rows.append([place, ways] + _chase(MODES[ways], place == "middle"))
+	var header := ["500 chasers, target at", "ways", "AStarGrid2D ms", "first turn ms", "median ms"]
+	print_table(header + ["ratio"], rows)
 
 
 func bench_field():
@@ -52,7 +42,6 @@ func bench_field():
 			walls.append(int(grid.is_solid(Vector2i(index % side - 1, index / side - 1))))
 		var goal := Vector2i(1, 1)
 		var flood := _flood.bind(walls, side, 2 * side + 2)
-		var theirs := time_ms(flood, 3)
 		var last: Array = flood.call()
 		var farthest := Vector2i(last[0] % side - 1, last[0] / side - 1)
 		var navigator: MazeNavigator = add(MazeNavigator.new())
@@ -64,7 +53,9 @@ func bench_field():
 			grid.set_solid(goal, true)
 			grid.set_solid(goal, false)
 			navigator.get_distance(farthest)
-		var four := time_ms(rebuild, 9)
+		var rounds := range(7).map(func(_round): return [time_ms(flood), time_ms(rebuild, 3)])
+		var theirs := percentile(rounds.map(func(times): return times[0]), 50)
+		var four := percentile(rounds.map(func(times): return times[1]), 50)
 		navigator.diagonal_mode = MODES[8]
 		rows.append([kind, theirs, four, ratio(theirs, four), time_ms(rebuild, 9)])
 	print_table(["whole field", "GDScript ms", "Shamble ms", "ratio", "8 ways ms"], rows)
@@ -94,18 +85,37 @@ func bench_navigators():
 	)
 
 
-func bench_memory():
-	var map := load_map("Berlin_0_1024")
-	var agent := make_agent(map.grid, MODES[8])
-	var before := _resident_mib()
-	var stock := make_stock(map.grid, MODES[8])
-	stock.get_id_path(map.queries.back()[0], map.queries.back()[1])
-	var rows := [["AStarGrid2D (Linux only)", _resident_mib() - before]]
-	for costs in ["Shamble", "Shamble, with costs"]:
-		agent.find_path(map.queries.back()[0], map.queries.back()[1])
-		rows.append([costs, map.grid.get_statistics().bytes / 1048576.0])
-		map.grid.set_cost(map.queries.back()[0], 2)
-	print_table(["1024×1024 and a search", "MiB"], rows)
+## The target runs along the longest query's path, a cell a turn, from its start or its middle.
+func _chase(mode: int, from_middle: bool) -> Array:
+	var map := load_map("16room_000")
+	var stock := make_stock(map.grid, mode)
+	var flight := stock.get_id_path(map.queries.back()[0], map.queries.back()[1])
+	flight = flight.slice(flight.size() / 2 if from_middle else 0)
+	var target := _body_at(map.grid, flight[0])
+	seed(1)
+	var agents := []
+	for index in 500:
+		var body := _body_at(map.grid, map.grid.get_random_cell(flight[0]))
+		agents.append(make_agent(map.grid, mode, body))
+		agents.back().target = target
+	var queries := agents.map(func(agent): return [agent.get_cell(), flight[0]])
+	var theirs := [0.0, 0.0]
+	var turns := []
+	for turn in 50:
+		# A share of the 500 queries after each turn, and a sample of them with jumping.
+		for jumping in 2:
+			stock.jumping_enabled = jumping
+			var share := queries.slice(turn * 10, turn * 10 + (2 if jumping else 10))
+			theirs[jumping] += time_queries(stock.get_id_path, share) * 10 / 1000
+		target.position = map.grid.cell_to_world_3d(flight[turn % flight.size()])
+		turns.append(time_ms(_take_turns.bind(agents)))
+	var median := percentile(turns, 50)
+	return [theirs.min(), turns[0], median, ratio(theirs.min(), median)]
+
+
+func _take_turns(agents: Array):
+	for agent: AStarAgent in agents:
+		agent.take_turn()
 
 
 func _resident_mib() -> float:

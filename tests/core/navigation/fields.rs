@@ -97,3 +97,18 @@ fn a_field_is_shared_and_dropped_with_its_last_user() {
         (0, bare)
     );
 }
+
+#[test]
+fn a_way_of_more_steps_than_two_bytes_count_is_measured() {
+    let mut level = open_level(401);
+    for wall in level.grid().region().cells().filter(|cell| cell.y % 2 == 1) {
+        let gap = if wall.y % 4 == 1 { 400 } else { 0 };
+        level.grid_mut().set_solid(wall, wall.x != gap).unwrap();
+    }
+    let mut navigator = Navigator::default();
+    for (goal, from) in [(cell(0, 0), cell(400, 400)), (cell(400, 400), cell(0, 0))] {
+        let route = navigator.route(&mut level, Goal::Cells(&[goal]), crate::centre(from));
+        let distance = navigator.distance(&mut level, Goal::Cells(&[goal]), from);
+        assert_eq!((route.len(), distance), (80_801, 80_800.0));
+    }
+}

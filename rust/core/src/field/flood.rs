@@ -1,7 +1,7 @@
 //! Dijkstra's algorithm, from the goals outward.
 
 use crate::grid::DiagonalMode;
-use crate::grid::moves::{Cost, UNREACHED, around, each, step_cost};
+use crate::grid::moves::{Cost, DIAGONAL, STRAIGHT, UNREACHED, around, each, step_cost};
 use crate::queue::Queue;
 use crate::terrain::Ground;
 
@@ -86,6 +86,7 @@ impl Flood {
         toll: &impl Fn(usize) -> Option<Cost>,
     ) {
         let (costs, stride) = (self.costs.as_mut_slice(), ground.grid.stride());
+        let is_uniform = ground.grid.is_uniform();
         while let Some((cost, cell)) = self.queue.pop() {
             let index = cell as usize;
             if cost != costs[index] {
@@ -93,10 +94,11 @@ impl Flood {
             }
             self.settled.push(cell);
             let Some(toll) = toll(index) else { continue };
-            let through = [
-                cost + toll + ground.entry_cost(index, 0),
-                cost + toll + ground.entry_cost(index, 4),
-            ];
+            let (straight, diagonal) = match is_uniform {
+                true => (STRAIGHT, DIAGONAL),
+                false => (ground.entry_cost(index, 0), ground.entry_cost(index, 4)),
+            };
+            let through = [cost + toll + straight, cost + toll + diagonal];
             let known = around(costs, index, stride);
             let mut improved = 0;
             for direction in (0..WAYS).rev() {

@@ -222,6 +222,10 @@ impl<const BACKWARD: bool> Quest for ToCell<'_, BACKWARD> {
 
     #[inline(always)]
     fn visit(&mut self, index: usize, _cost: Cost, estimate: Cost) -> Verdict {
-        self.aim.visit(index, estimate)
+        match BACKWARD {
+            // It has no cap, so it need not count, nor remember how near it came.
+            true if estimate > 0 => Verdict::GoOn,
+            _ => self.aim.visit(index, estimate),
+        }
     }
 }
