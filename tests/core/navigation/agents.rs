@@ -148,7 +148,7 @@ fn a_huge_pack_closes_in_with_bounded_work() {
         .map(|n| agent_at(&mut level, cell(n % 30 * 2, n / 30 * 3)))
         .collect();
     let target = cell(70, 70);
-    for _ in 0..200 {
+    for _ in 0..280 {
         let before = level.statistics().expanded_cells;
         for agent in &mut agents {
             turn(&mut level, agent, target);
@@ -160,7 +160,7 @@ fn a_huge_pack_closes_in_with_bounded_work() {
     assert!(
         cells
             .iter()
-            .all(|cell| cell.manhattan_distance(target) < 30)
+            .all(|cell| cell.manhattan_distance(target) <= 18)
     );
 }
 

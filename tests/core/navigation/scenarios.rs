@@ -15,7 +15,7 @@ fn a_sample_of_the_scenarios_has_the_published_lengths() {
 }
 
 #[test]
-#[ignore = "takes half a minute"]
+#[ignore = "takes about a minute"]
 fn every_scenario_has_the_published_length() {
     scenario_files().for_each(|file| check(&file, 1));
 }

@@ -6,9 +6,9 @@ var world: Node3D
 
 
 func test_editor_warnings_appear_and_clear_and_nothing_moves():
-	world = Node3D.new()
-	world.name = "World"
-	EditorInterface.add_root_node(world)
+	EditorInterface.open_scene_from_path("res://tests/godot/navigation/empty_world.tscn")
+	await process_frames(5)
+	world = EditorInterface.get_edited_scene_root()
 	var holder := _own(Node.new())
 	var target := _own(Node3D.new())
 	var movers := [_own(MazeNavigator.new(), holder), _own(AStarAgent.new(), holder)]
@@ -34,7 +34,9 @@ func test_editor_warnings_appear_and_clear_and_nothing_moves():
 	var actor := _own(Node3D.new())
 	target.position.x = 50
 	for mover in movers:
-		mover.reparent(actor)
+		mover.owner = null
+		holder.remove_child(mover)
+		_own(mover, actor)
 		mover.step(1.0)
 	await _expect(movers, "")
 	assert_eq([movers[1].take_turn(), actor.position], [AStarAgent.ACTION_WAIT, Vector3.ZERO])
