@@ -130,8 +130,10 @@ impl Pilot {
                 "There is no NavGrid in the scene. Add one, or set Grid.",
             ),
             (
-                self.actor.is_none() && (target.is_some() || !controls.target_group.is_empty()),
-                "The parent is not a Node2D or Node3D, so nothing moves. Make this node a child of the actor.",
+                self.actor.is_none()
+                    && controls.move_parent
+                    && (target.is_some() || !controls.target_group.is_empty()),
+                "The parent is not a Node2D or Node3D, so nothing moves. Make this node a child of the actor, or turn off Move Parent to only ask it questions.",
             ),
             (
                 controls.move_parent && parent.as_ref().is_some_and(is_rigid),
