@@ -34,6 +34,6 @@ mod terrain;
 
 pub mod crowd;
 
-pub mod level;
+pub mod generation;
 pub mod maze;
 pub mod roads;

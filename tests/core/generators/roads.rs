@@ -3,7 +3,7 @@ use std::collections::HashSet;
 use glam::{IVec2, ivec2};
 use pathfinding::prelude::{bfs, bfs_reach};
 use proptest::prelude::*;
-use shamble_core::level::Side;
+use shamble_core::generation::Side;
 use shamble_core::roads::{Piece, Town, TownSettings};
 
 use crate::maze::any_chance;

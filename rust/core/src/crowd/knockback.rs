@@ -49,7 +49,7 @@ impl Crowd {
     }
 
     pub(super) fn fly(&mut self, seconds: f32) {
-        let terrain = self.level.as_ref().map(|(terrain, _)| terrain);
+        let terrain = self.ground.as_ref().map(|(terrain, _)| terrain);
         self.knocked.retain(|&entry, velocity| {
             let place = self.roster.place(entry, &self.agents);
             let (from, radius) = (self.agents.positions.get(place), self.agents.radius(place));
@@ -63,7 +63,7 @@ impl Crowd {
     }
 
     pub(super) fn throw_corpses(&mut self, seconds: f32) {
-        let terrain = self.level.as_ref().map(|(terrain, _)| terrain);
+        let terrain = self.ground.as_ref().map(|(terrain, _)| terrain);
         for corpse in &mut self.corpses {
             let to = glide(
                 corpse.position,

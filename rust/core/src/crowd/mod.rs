@@ -103,7 +103,7 @@ pub struct Crowd {
     bins: Bins,
     /// The agents that the bins do not hold yet.
     newcomers: Newcomers,
-    level: Option<(Terrain, Flow)>,
+    ground: Option<(Terrain, Flow)>,
     /// The velocity of each roster entry that has been knocked back.
     knocked: FxHashMap<u32, Vec2>,
     corpses: Vec<Corpse>,
@@ -133,7 +133,7 @@ impl Default for Crowd {
             sizes: Sizes::default(),
             bins: Bins::default(),
             newcomers: Newcomers::default(),
-            level: None,
+            ground: None,
             knocked: FxHashMap::default(),
             corpses: Vec::new(),
             deaths: Vec::new(),
@@ -173,8 +173,8 @@ impl Crowd {
             return Ok(());
         }
         terrain::check_frame(grid.region(), cell_to_world)?;
-        let mut changed = self.level.is_none();
-        let (terrain, flow) = self.level.get_or_insert_with(|| {
+        let mut changed = self.ground.is_none();
+        let (terrain, flow) = self.ground.get_or_insert_with(|| {
             let terrain = Terrain::new(grid);
             let flow = Flow::new(&terrain);
             (terrain, flow)
@@ -194,7 +194,7 @@ impl Crowd {
 
     /// Makes the ground open and unbounded, as it is in a new crowd.
     pub fn clear_grid(&mut self) {
-        self.level = None;
+        self.ground = None;
     }
 
     /// The number of living agents.
@@ -235,7 +235,7 @@ impl Crowd {
     }
 
     fn terrain(&self) -> Option<&Terrain> {
-        self.level.as_ref().map(|(terrain, _)| terrain)
+        self.ground.as_ref().map(|(terrain, _)| terrain)
     }
 
     fn place_of(&self, id: AgentId) -> Option<usize> {

@@ -170,7 +170,7 @@ impl Crowd {
 
     /// A wall may also push an agent out by its radius, once.
     fn drift(&self, radius: f32) -> f32 {
-        radius * (DRIFT + if self.level.is_some() { 1.0 } else { 0.0 })
+        radius * (DRIFT + if self.ground.is_some() { 1.0 } else { 0.0 })
     }
 }
 

@@ -21,7 +21,7 @@ pub const CHUNK: usize = 64;
 /// What a tick moves the agents through.
 #[derive(Clone, Copy)]
 pub struct Scene<'a> {
-    pub level: Level,
+    pub simd: Level,
     pub tick: Tick,
     pub bins: &'a Bins,
     pub guide: Guide<'a>,
@@ -79,7 +79,7 @@ impl Solver {
             .zip(&mut self.spans);
         workers.for_each(chunks, |(((mut chunk, (radii, states)), (distances, courses)), spans)| {
             chunk.gather(old, scene.bins, radii, states);
-            dispatch!(scene.level, simd => chunk.steer(simd, &scene, states, distances, courses, spans));
+            dispatch!(scene.simd, simd => chunk.steer(simd, &scene, states, distances, courses, spans));
         });
     }
 
@@ -100,7 +100,7 @@ impl Solver {
                     .zip(self.blocked.chunks_mut(CHUNK)),
             );
         workers.for_each(chunks, |((chunk, (states, spans)), (courses, blocked))| {
-            dispatch!(scene.level, simd => pass.walk(simd, chunk, states, spans, courses, blocked));
+            dispatch!(scene.simd, simd => pass.walk(simd, chunk, states, spans, courses, blocked));
         });
     }
 
@@ -123,7 +123,7 @@ impl Solver {
             .zip(agents.states.chunks_mut(CHUNK).zip(&self.spans))
             .zip(self.courses.chunks(CHUNK).zip(self.blocked.chunks(CHUNK)));
         workers.for_each(chunks, |((chunk, (states, spans)), (courses, blocked))| {
-            dispatch!(scene.level, simd => pass.settle(simd, chunk, states, spans, courses, blocked));
+            dispatch!(scene.simd, simd => pass.settle(simd, chunk, states, spans, courses, blocked));
         });
     }
 }
@@ -155,7 +155,7 @@ fn collect_outsiders(
         drift,
     };
     let round = scene.guide.targets.iter().chain(scene.obstacles).copied();
-    dispatch!(scene.level, simd => outsiders.collect(simd, sorted, round));
+    dispatch!(scene.simd, simd => outsiders.collect(simd, sorted, round));
 }
 
 /// The positions that one thread writes.

@@ -134,11 +134,11 @@ impl Crowd {
         self.fly(tick.seconds);
         self.sort_and_spread_flow(input.targets);
         let field = self
-            .level
+            .ground
             .as_ref()
             .map(|(terrain, flow)| (terrain, flow.posts.as_slice()));
         let scene = Scene {
-            level: self.simd,
+            simd: self.simd,
             tick,
             bins: &self.bins,
             guide: Guide {
@@ -157,7 +157,7 @@ impl Crowd {
         let count = self.count();
         let mut sort =
             || dispatch!(self.simd, simd => self.bins.sort(simd, &self.agents, &self.sizes));
-        match &mut self.level {
+        match &mut self.ground {
             Some((terrain, flow)) if count > 0 && flow.has_work(terrain, targets) => {
                 let slice =
                     (flow.posts.len() / FLOW_SLICES).clamp(LEAST_FLOW_CELLS, MOST_FLOW_CELLS);

@@ -3,9 +3,9 @@
 use glam::IVec2;
 
 use super::MazeSettings;
-use crate::level::Side;
-use crate::level::dice::Dice;
-use crate::level::table::{Network, Table, rectangle};
+use crate::generation::Side;
+use crate::generation::dice::Dice;
+use crate::generation::table::{Network, Table, rectangle};
 
 const ROOM_STREAM: u64 = 1;
 const CORRIDOR_STREAM: u64 = 2;

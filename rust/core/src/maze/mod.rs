@@ -5,8 +5,8 @@ mod carve;
 use glam::IVec2;
 
 use crate::grid::{Grid, Region};
-use crate::level::table::{Network, Table};
-use crate::level::{LevelError, Side, check_setting, check_size, grid_of};
+use crate::generation::table::{Network, Table};
+use crate::generation::{GenerationError, Side, check_setting, check_size, grid_of};
 
 /// What kind of maze to make. The same settings give the same maze in every release.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,7 +44,7 @@ impl Default for MazeSettings {
 
 impl MazeSettings {
     /// Whether a maze can be made from these settings.
-    pub fn check(&self) -> Result<(), LevelError> {
+    pub fn check(&self) -> Result<(), GenerationError> {
         check_setting("winding", self.winding, 0.0, 1.0)?;
         check_setting("loop_chance", self.loop_chance, 0.0, 1.0)?;
         check_setting("corridor_width", self.corridor_width, 1, 64)?;
@@ -70,7 +70,7 @@ pub struct Maze {
 
 impl Maze {
     /// Makes the maze, in time and memory that are linear in its area.
-    pub fn generate(settings: &MazeSettings) -> Result<Self, LevelError> {
+    pub fn generate(settings: &MazeSettings) -> Result<Self, GenerationError> {
         settings.check()?;
         let pitch = settings.pitch();
         let (junctions, rooms) = carve::carve(settings);

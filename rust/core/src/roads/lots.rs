@@ -5,9 +5,9 @@ use std::collections::VecDeque;
 use glam::IVec2;
 
 use super::{Piece, Town, TownSettings};
-use crate::level::Side;
-use crate::level::dice::Dice;
-use crate::level::table::{Network, Table, rectangle};
+use crate::generation::Side;
+use crate::generation::dice::Dice;
+use crate::generation::table::{Network, Table, rectangle};
 
 const FACING_STREAM: u64 = 2;
 const PARK_STREAM: u64 = 3;

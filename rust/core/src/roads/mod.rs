@@ -10,9 +10,9 @@ use glam::IVec2;
 pub use piece::Piece;
 
 use crate::grid::{Grid, Region};
-use crate::level::dice::roll_at;
-use crate::level::table::{Network, Table};
-use crate::level::{LevelError, Side, check_setting, check_size, grid_of};
+use crate::generation::dice::roll_at;
+use crate::generation::table::{Network, Table};
+use crate::generation::{GenerationError, Side, check_setting, check_size, grid_of};
 use lots::Lot;
 
 /// What kind of town to make. The same settings give the same town in every release.
@@ -57,7 +57,7 @@ impl Default for TownSettings {
 
 impl TownSettings {
     /// Whether a town can be made from these settings.
-    pub fn check(&self) -> Result<(), LevelError> {
+    pub fn check(&self) -> Result<(), GenerationError> {
         check_setting("cells_per_tile", self.cells_per_tile, 1, 64)?;
         check_setting("density", self.density, 0.0, 1.0)?;
         check_setting("block_size", self.block_size, 1, 32)?;
@@ -87,7 +87,7 @@ impl Town {
     pub const MAX_SIDE: i32 = 1024;
 
     /// Makes the town, in time and memory that are linear in its area.
-    pub fn generate(settings: &TownSettings) -> Result<Self, LevelError> {
+    pub fn generate(settings: &TownSettings) -> Result<Self, GenerationError> {
         settings.check()?;
         let roads = streets::lay(settings);
         Ok(Self {

@@ -6,9 +6,9 @@
 use glam::IVec2;
 
 use super::TownSettings;
-use crate::level::Side;
-use crate::level::dice::Dice;
-use crate::level::table::Network;
+use crate::generation::Side;
+use crate::generation::dice::Dice;
+use crate::generation::table::Network;
 
 const STREET_STREAM: u64 = 1;
 /// The chance of a bend at each tile where one fits, at a straightness of 0.

@@ -3,9 +3,9 @@
 use glam::{IVec2, Vec2};
 
 use super::Town;
-use crate::level::Side;
-use crate::level::dice::Dice;
-use crate::level::table::Table;
+use crate::generation::Side;
+use crate::generation::dice::Dice;
+use crate::generation::table::Table;
 
 const POINT_STREAM: u64 = 4;
 /// How far from the middle of the road a point may be, in tiles. It stays off the pavement.

@@ -2,7 +2,7 @@
 
 use glam::IVec2;
 use shamble_core::grid::Grid;
-use shamble_core::level::LevelError;
+use shamble_core::generation::GenerationError;
 use shamble_core::maze::{Maze, MazeSettings};
 use shamble_core::roads::{Town, TownSettings};
 
@@ -13,7 +13,7 @@ pub enum Settings {
 }
 
 impl Settings {
-    pub fn check(&self) -> Result<(), LevelError> {
+    pub fn check(&self) -> Result<(), GenerationError> {
         match self {
             Self::Maze(maze) => maze.check(),
             Self::Town(town) => town.check(),
@@ -35,7 +35,7 @@ impl Settings {
         }
     }
 
-    pub fn generate(&self) -> Result<Level, LevelError> {
+    pub fn generate(&self) -> Result<Level, GenerationError> {
         Ok(match self {
             Self::Maze(maze) => Level::Maze(Maze::generate(maze)?),
             Self::Town(town) => Level::Town(Town::generate(town)?),

@@ -1,7 +1,7 @@
 //! Dresses a town: shops and flats in the middle, houses round them, and woods outside.
 
 use glam::{IVec2, Vec2, Vec3, vec2};
-use shamble_core::level::Side;
+use shamble_core::generation::Side;
 use shamble_core::roads::{Piece, Town};
 
 use super::model::{Model, Paint, Plot, plot};

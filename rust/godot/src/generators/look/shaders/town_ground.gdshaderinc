@@ -2,8 +2,8 @@
 
 const float ROAD_HALF_WIDTH = 2.75;
 const vec3 ASPHALT = vec3(0.35, 0.365, 0.42);
-const vec3 PAVEMENT = vec3(0.64, 0.62, 0.60);
-const vec3 KERB = vec3(0.79, 0.77, 0.73);
+const vec3 PAVEMENT = vec3(0.55, 0.53, 0.51);
+const vec3 KERB = vec3(0.70, 0.68, 0.64);
 const vec3 WHITE_PAINT = vec3(0.88, 0.87, 0.82);
 const vec3 YELLOW_PAINT = vec3(0.92, 0.76, 0.34);
 const vec3 GRASS = vec3(0.40, 0.57, 0.31);

@@ -13,7 +13,7 @@ use crate::grid::{Grid, Region};
 /// Why a generator refused its settings.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
-pub enum LevelError {
+pub enum GenerationError {
     /// A side of the level is too short or too long.
     #[error("size ({}, {}) must be from {min} to {max} on each side", size.x, size.y)]
     Size {
@@ -38,9 +38,9 @@ pub enum LevelError {
     },
 }
 
-pub(crate) fn check_size(size: IVec2, min: i32, max: i32) -> Result<(), LevelError> {
+pub(crate) fn check_size(size: IVec2, min: i32, max: i32) -> Result<(), GenerationError> {
     if size.min_element() < min || size.max_element() > max {
-        return Err(LevelError::Size { size, min, max });
+        return Err(GenerationError::Size { size, min, max });
     }
     Ok(())
 }
@@ -50,12 +50,12 @@ pub(crate) fn check_setting<T: Into<f64>>(
     value: T,
     min: T,
     max: T,
-) -> Result<(), LevelError> {
+) -> Result<(), GenerationError> {
     let [value, min, max] = [value, min, max].map(T::into);
     if (min..=max).contains(&value) {
         return Ok(());
     }
-    Err(LevelError::Setting {
+    Err(GenerationError::Setting {
         name,
         value,
         min,
