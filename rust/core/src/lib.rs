@@ -22,8 +22,12 @@
 //! ```
 #![warn(missing_docs)]
 
+pub mod crowd;
+pub mod generation;
 pub mod grid;
+pub mod maze;
 pub mod navigation;
+pub mod roads;
 pub mod text;
 
 mod field;
@@ -31,9 +35,3 @@ mod occupancy;
 mod queue;
 mod search;
 mod terrain;
-
-pub mod crowd;
-
-pub mod generation;
-pub mod maze;
-pub mod roads;

@@ -4,9 +4,9 @@ mod carve;
 
 use glam::IVec2;
 
-use crate::grid::{Grid, Region};
 use crate::generation::table::{Network, Table};
 use crate::generation::{GenerationError, Side, check_setting, check_size, grid_of};
+use crate::grid::{Grid, Region};
 
 /// What kind of maze to make. The same settings give the same maze in every release.
 #[derive(Clone, Copy, Debug, PartialEq)]

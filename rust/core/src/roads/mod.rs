@@ -9,10 +9,10 @@ use glam::IVec2;
 
 pub use piece::Piece;
 
-use crate::grid::{Grid, Region};
 use crate::generation::dice::roll_at;
 use crate::generation::table::{Network, Table};
 use crate::generation::{GenerationError, Side, check_setting, check_size, grid_of};
+use crate::grid::{Grid, Region};
 use lots::Lot;
 
 /// What kind of town to make. The same settings give the same town in every release.

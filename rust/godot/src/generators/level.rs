@@ -1,8 +1,8 @@
 //! A maze or a town, as the outputs see it.
 
 use glam::IVec2;
-use shamble_core::grid::Grid;
 use shamble_core::generation::GenerationError;
+use shamble_core::grid::Grid;
 use shamble_core::maze::{Maze, MazeSettings};
 use shamble_core::roads::{Town, TownSettings};
 

@@ -5,10 +5,36 @@ extends "res://tests/godot/navigation/stage.gd"
 var world: Node3D
 
 
-func test_editor_warnings_appear_and_clear_and_nothing_moves():
-	EditorInterface.open_scene_from_path("res://tests/godot/navigation/empty_world.tscn")
+func before_each():
+	EditorInterface.open_scene_from_path("res://tests/godot/addon/empty_world.tscn")
 	await process_frames(5)
 	world = EditorInterface.get_edited_scene_root()
+
+
+func test_editor_crowd_and_generator_warnings_appear_and_clear():
+	var crowds := [_own(CrowdMultiMesh.new()), _own(CrowdMultiMesh2D.new())]
+	await _expect(crowds, "nothing to chase")
+	for crowd in crowds:
+		crowd.target = _own(Node.new())
+	await _expect(crowds, "has no position")
+	for crowd in crowds:
+		crowd.target = world
+	await _expect(crowds, "")
+	_own(NavGrid.new())
+	await _expect([crowds[1]], "many cells wide")
+
+	var generators := [_own(MazeGenerator.new()), _own(RoadGenerator.new())]
+	for generator in generators:
+		generator.auto_generate = false
+		generator.output = generator.OUTPUT_SCENES
+	await _expect(generators, "Nothing is generated")
+	for generator in generators:
+		generator.output = generator.OUTPUT_NONE
+	await _expect(generators, "")
+	EditorInterface.close_scene()
+
+
+func test_editor_navigation_warnings_appear_and_clear_and_nothing_moves():
 	var holder := _own(Node.new())
 	var target := _own(Node3D.new())
 	var movers := [_own(MazeNavigator.new(), holder), _own(AStarAgent.new(), holder)]
