@@ -6,12 +6,13 @@ var combat: Combat
 var weapon: Weapon
 
 @onready var _reach_left: float = weapon.reach * randf_range(0.85, 1.0)
+@onready var _speed: float = weapon.bullet_speed * randf_range(0.7, 1.15)
 @onready var _hits_left: int = weapon.pierce
 @onready var _tracer: Node3D = $Tracer
 
 
 func _physics_process(delta: float) -> void:
-	var stride: float = weapon.bullet_speed * delta
+	var stride: float = _speed * delta
 	var next: Vector3 = position - basis.z * stride
 	_hits_left = combat.trace(position, next, weapon, _hits_left)
 	_reach_left -= stride

@@ -6,8 +6,8 @@ const STALKER: PackedScene = preload("../zombies/stalker.tscn")
 ## How far from the player a stalker appears, in cells as the crow flies.
 const SPAWN_RING: Vector2 = Vector2(3.0, 6.0)
 ## In cells a second.
-const FIRST_SPEED: float = 1.5
-const SPEED_PER_WAVE: float = 0.2
+const FIRST_SPEED: float = 1.9
+const SPEED_PER_WAVE: float = 0.15
 const TOP_SPEED: float = 3.2
 ## In cells.
 const CATCH_DISTANCE: float = 0.4

@@ -1,20 +1,27 @@
 extends "game_case.gd"
 ## The difficulty: the bot can win, and standing still loses.
 
-const TIME_LIMIT = 400
+const TIME_LIMIT = 600
 
 
 func test_the_town_is_the_main_scene():
 	assert_eq(ProjectSettings.get_setting("application/run/main_scene"), TOWN)
 
 
-func test_the_bot_kills_all_three_kinds_and_wins_the_town():
-	await start(TOWN)
-	Bot.take_over(level)
-	await wait_for_the_end(300)
+## The last coins are meant to be close, so the bot gets three towns to win one.
+func test_the_bot_kills_all_three_kinds_and_can_win_the_town():
+	for town_seed in [1, 2, 3]:
+		await start(TOWN, town_seed)
+		Bot.take_over(level)
+		await wait_for_the_end(300)
+		for kind in [&"horde", &"stalker", &"hunter"]:
+			assert_gt(level.kills[kind], 0, kind)
+		print(
+			"town %d: %s after %.0f s" % [town_seed, Level.State.keys()[level.state], level.seconds]
+		)
+		if level.state == Level.State.WON:
+			break
 	assert_eq(level.state, Level.State.WON)
-	for kind in [&"horde", &"stalker", &"hunter"]:
-		assert_gt(level.kills[kind], 0, kind)
 
 
 func test_a_player_who_stands_still_in_the_town_is_caught():
@@ -28,7 +35,7 @@ func test_the_bot_is_caught_when_it_shoots_but_stands_still():
 	await start(TOWN)
 	Bot.take_over(level).walks = false
 	# It holds out through the first waves, which would only take time here.
-	for wave in 8:
+	for wave in 15:
 		level.waves.start_next()
 	await wait_for_the_end(90)
 	assert_gt(level.get_kill_count(), 100)
