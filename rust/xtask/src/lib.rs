@@ -9,6 +9,7 @@ pub mod godot;
 pub mod lint;
 mod notices;
 pub mod package;
+pub mod pictures;
 pub mod play;
 pub mod process;
 pub mod repo;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use xtask::{addon, bench, lint, package, play, test};
+use xtask::{addon, bench, lint, package, pictures, play, test};
 
 xflags::xflags! {
     /// Builds, tests, plays and packages Shamble.
@@ -35,6 +35,11 @@ xflags::xflags! {
             /// Format the code, and add missing .uid and .import files.
             optional --fix
         }
+        /// Retake the pictures in docs/images.
+        cmd pictures {
+            /// Only this one, such as `town`.
+            optional name: String
+        }
         /// Write the addon to target/package/shamble-VERSION.zip.
         cmd package {}
         /// Put the addon into a Godot project.
@@ -60,6 +65,7 @@ fn run(command: XtaskCmd) -> Result<()> {
         XtaskCmd::Play(flags) => play::game(flags.seconds.unwrap_or(20)),
         XtaskCmd::Editor(_) => play::editor(),
         XtaskCmd::Lint(flags) => lint::run(flags.fix),
+        XtaskCmd::Pictures(flags) => pictures::take(flags.name.as_deref()),
         XtaskCmd::Package(_) => package::zip().map(drop),
         XtaskCmd::Install(flags) => package::install(&flags.project),
         XtaskCmd::Build(_) => addon::build(),
