@@ -1,7 +1,7 @@
 //! The published lengths of the Moving AI benchmarks, for the maps in the folder that
-//! `SHAMBLE_MAPS` names. Without it there is nothing to check.
+//! `SHAMBLE_MAPS` names. One in twenty is checked, or all when `SHAMBLE_EVERY_SCENARIO` is set.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use shamble_core::grid::DiagonalMode;
 use shamble_core::navigation::Level;
@@ -10,14 +10,17 @@ use shamble_core::text::{self, Legend};
 use crate::{cell, options};
 
 #[test]
-fn a_sample_of_the_scenarios_has_the_published_lengths() {
-    scenario_files().for_each(|file| check(&file, 20));
-}
-
-#[test]
-#[ignore = "takes about a minute"]
-fn every_scenario_has_the_published_length() {
-    scenario_files().for_each(|file| check(&file, 1));
+fn scenarios_have_the_published_lengths() {
+    check(
+        b"...\n.#.\n...",
+        "version 1\n0 ring.map 3 3 0 0 2 2 4.00",
+        1,
+    );
+    let stride = std::env::var_os("SHAMBLE_EVERY_SCENARIO").map_or(20, |_| 1);
+    for file in scenario_files() {
+        let map = std::fs::read(file.with_extension("")).unwrap();
+        check(&map, &std::fs::read_to_string(file).unwrap(), stride);
+    }
 }
 
 fn scenario_files() -> impl Iterator<Item = PathBuf> {
@@ -31,16 +34,10 @@ fn scenario_files() -> impl Iterator<Item = PathBuf> {
         })
 }
 
-fn check(file: &Path, stride: usize) {
-    let map = std::fs::read(file.with_extension("")).unwrap();
-    let mut level = Level::new(text::parse_bytes(&map, &Legend::default()).unwrap());
+fn check(map: &[u8], scenarios: &str, stride: usize) {
+    let mut level = Level::new(text::parse_bytes(map, &Legend::default()).unwrap());
     let options = options(DiagonalMode::OnlyIfNoObstacles);
-    for line in std::fs::read_to_string(file)
-        .unwrap()
-        .lines()
-        .skip(1)
-        .step_by(stride)
-    {
+    for line in scenarios.lines().skip(1).step_by(stride) {
         let numbers: Vec<f64> = line
             .split_whitespace()
             .skip(4)

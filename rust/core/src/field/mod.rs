@@ -11,6 +11,7 @@ use glam::IVec2;
 
 use crate::grid::moves::{Cost, Direction, STRAIGHT, UNREACHED, each};
 use crate::grid::{DiagonalMode, Revision};
+use crate::occupancy::Tolls;
 use crate::terrain::Ground;
 pub(crate) use cache::{Fields, Lease};
 use flood::Flood;
@@ -24,6 +25,9 @@ const FLEE_GAIN: Cost = 3;
 /// What passing next to the threat adds, so that a mover gives it room where it can. Passing
 /// through it adds four times as much.
 const FLEE_BERTH: Cost = STRAIGHT;
+
+/// The highest toll that a wave waits out step by step.
+const LONGEST_DELAY: Cost = 64 * STRAIGHT;
 
 /// The distances to one set of goals, and what is derived from them.
 #[derive(Default)]
@@ -39,6 +43,8 @@ pub(crate) struct Field {
     escape_reach: Option<Cost>,
     /// The distances with actors counted in, for a pack too large to search one by one.
     crowded: Option<Flood>,
+    /// Stands in for `crowded` where every step and toll is a whole number of steps.
+    crowded_wave: Wave,
     pub round: Round,
 }
 
@@ -48,6 +54,8 @@ pub(crate) struct Round {
     pub number: u64,
     pub cells_searched: usize,
     crowded_started: bool,
+    /// The toll in steps, if this round uses the crowded wave.
+    delay: Option<u32>,
 }
 
 impl Round {
@@ -140,15 +148,28 @@ impl Field {
         &mut self,
         ground: &Ground,
         index: usize,
-        toll: impl Fn(usize) -> Cost,
+        tolls: &Tolls,
     ) -> Option<Direction> {
-        let crowded = self.crowded.get_or_insert_default();
+        let toll = |cell| tolls.at(cell);
         if !std::mem::replace(&mut self.round.crowded_started, true) {
             let goals = self.goals.iter().filter_map(|goal| ground.open(*goal));
-            crowded.restart(ground, goals.map(|goal| (goal, 0)));
+            let is_whole = tolls.amount.is_multiple_of(STRAIGHT) && tolls.amount <= LONGEST_DELAY;
+            self.round.delay =
+                (self.by_steps && is_whole).then_some((tolls.amount / STRAIGHT) as u32);
+            match self.round.delay {
+                Some(_) => self.crowded_wave.restart(ground.grid, goals),
+                None => (self.crowded.get_or_insert_default())
+                    .restart(ground, goals.map(|goal| (goal, 0))),
+            }
         }
+        if let Some(delay) = self.round.delay {
+            let wave = &mut self.crowded_wave;
+            wave.settle_with_delays(ground.grid, index, delay, |cell| toll(cell) > 0);
+            return best_step(ground, index, |cell| wave.known(cell), toll);
+        }
+        let crowded = self.crowded.as_mut()?;
         crowded.settle(ground, index, UNREACHED, |cell| Some(toll(cell)));
-        best_step(ground, index, |cell| crowded.known(cell), &toll)
+        best_step(ground, index, |cell| crowded.known(cell), toll)
     }
 
     #[inline(always)]
@@ -162,6 +183,7 @@ impl Field {
     fn bytes(&self) -> usize {
         let floods = [&self.flood, &self.escape, &self.crowded];
         self.wave.bytes()
+            + self.crowded_wave.bytes()
             + floods
                 .into_iter()
                 .flatten()

@@ -179,7 +179,7 @@ fn crow_flight(from: IVec2, to: IVec2) -> f32 {
 /// began. Only the cells that these steps choose between are looked at afresh.
 fn with_the_horde(ground: &Ground, field: &mut Field, tolls: &Tolls, start: usize) -> Vec<IVec2> {
     let next = |&(index, cell): &(usize, IVec2)| {
-        let way = field.downhill_through_crowd(ground, index, |next| tolls.at(next))?;
+        let way = field.downhill_through_crowd(ground, index, tolls)?;
         Some((ground.step(index, way), cell + STEPS[way]))
     };
     let steps = std::iter::successors(Some((start, ground.grid.cell_at(start))), next);
