@@ -43,6 +43,7 @@ pub struct Strike {
     pub id: AgentId,
     /// The index of the target in the step's input.
     pub target: usize,
+    place: usize,
 }
 
 /// An agent that ran out of health.
@@ -159,16 +160,15 @@ impl Crowd {
                         strikes.push(Strike {
                             id: self.id_at(place),
                             target: index,
+                            place,
                         });
                     }
                 },
             );
         }
         for strike in &strikes {
-            if let Some(place) = self.place_of(strike.id) {
-                self.agents
-                    .start_timer(place, timer::ATTACK, timer::ATTACK_TIME);
-            }
+            self.agents
+                .start_timer(strike.place, timer::ATTACK, timer::ATTACK_TIME);
         }
         self.strikes = strikes;
     }

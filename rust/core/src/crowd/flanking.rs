@@ -2,8 +2,7 @@
 //!
 //! Now and then a held-up agent looks for free ground diagonally ahead that is nearer to the
 //! target, and veers to that side for as long as there is some and the pack is in its way.
-//! Since each such move shortens its
-//! way, the pack still comes to rest.
+//! Since each such move shortens its way, the pack still comes to rest.
 
 use fearless_simd::prelude::*;
 use glam::Vec2;

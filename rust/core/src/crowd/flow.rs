@@ -21,7 +21,7 @@ const FULL_SIGHT: u8 = 127;
 pub const IN_THE_OPEN: u8 = 128;
 /// The straight line counts as out of sight when the wave found a way cheaper by this factor.
 const CHEAPER: f32 = 0.97;
-/// So it does when the wave came from elsewhere: the cosine between the two is less than this.
+/// It also does when the cosine between it and the way that the wave came is less than this.
 const DOWNHILL: f32 = 0.85;
 
 /// What a cell tells the agents on it.
