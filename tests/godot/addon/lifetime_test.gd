@@ -65,3 +65,15 @@ func _run_godot(arguments: Array) -> String:
 	var problems := RegEx.create_from_string("(ERROR|WARNING):.*\\n.*").search_all(output[0])
 	assert_eq(problems.map(func(problem): return problem.get_string()), [])
 	return output[0]
+
+
+func test_a_freed_node_gives_back_all_of_godots_memory():
+	for type in Classes.node_names():
+		var before := 0
+		for round in 30:
+			before = OS.get_static_memory_usage() if round == 10 else before
+			var node: Node = ClassDB.instantiate(type)
+			add_child(node)
+			node.free()
+			await process_frames()
+		assert_lt(OS.get_static_memory_usage() - before, 2000, type)

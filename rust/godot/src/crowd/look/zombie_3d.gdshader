@@ -8,12 +8,6 @@ const int SHOULDER = 3;
 const int HIP = 4;
 const int SHIRT = 1;
 const int EYE = 3;
-const vec3 PAINTS[5] = {
-	vec3(0.56, 0.76, 0.42), vec3(0.0), vec3(0.24, 0.25, 0.34), vec3(1.0, 0.93, 0.55), vec3(0.2, 0.22, 0.16)
-};
-const vec3 SHIRTS[5] = {
-	vec3(0.36, 0.52, 0.56), vec3(0.62, 0.36, 0.32), vec3(0.7, 0.66, 0.52), vec3(0.46, 0.38, 0.56), vec3(0.4, 0.46, 0.34)
-};
 
 varying flat vec4 paint;
 varying flat vec3 glow;
@@ -23,6 +17,19 @@ void pitch(inout vec3 point, inout vec3 normal, float pivot_height, float angle)
 	mat2 turn = mat2(vec2(cos(angle), sin(angle)), vec2(-sin(angle), cos(angle)));
 	point.yz = turn * (point.yz - vec2(pivot_height, 0.0)) + vec2(pivot_height, 0.0);
 	normal.yz = turn * normal.yz;
+}
+
+vec3 color_of(int kind, vec3 tint) {
+	// In a function, because Godot leaks a global array each time it compiles the shader.
+	const vec3 PAINTS[5] = {
+		vec3(0.56, 0.76, 0.42), vec3(0.0), vec3(0.24, 0.25, 0.34), vec3(1.0, 0.93, 0.55), vec3(0.2, 0.22, 0.16)
+	};
+	const vec3 SHIRTS[5] = {
+		vec3(0.36, 0.52, 0.56), vec3(0.62, 0.36, 0.32), vec3(0.7, 0.66, 0.52), vec3(0.46, 0.38, 0.56), vec3(0.4, 0.46, 0.34)
+	};
+	// The tint is the only thing that differs between agents for good, so it picks the shirt.
+	ivec3 bytes = ivec3(round(tint * 255.0));
+	return kind == SHIRT ? SHIRTS[(bytes.r + bytes.g + bytes.b) % 5] : PAINTS[clamp(kind, 0, 4)];
 }
 
 void vertex() {
@@ -51,10 +58,8 @@ void vertex() {
 	VERTEX.y *= 1.0 + cos(cycle * 2.0) * 0.02 * pace;
 	VERTEX.z += lunge * (is_bundled ? 0.12 : 0.2 * VERTEX.y) + death * 0.1;
 
-	// The tint is the only thing that differs between agents for good, so it picks the shirt.
 	int kind = int(round(UV2.y));
-	ivec3 tint = ivec3(round(COLOR.rgb * 255.0));
-	vec3 base = kind == SHIRT ? SHIRTS[(tint.r + tint.g + tint.b) % 5] : PAINTS[clamp(kind, 0, 4)];
+	vec3 base = color_of(kind, COLOR.rgb);
 	vec3 color = mix(COLOR.rgb * (is_bundled ? base : vec3(0.8)), vec3(1.0), INSTANCE_CUSTOM.w);
 	paint = vec4(OUTPUT_IS_SRGB ? color : pow(color, vec3(2.2)), COLOR.a);
 	glow = paint.rgb * max(INSTANCE_CUSTOM.w, is_bundled && kind == EYE ? 1.0 - death : 0.0);

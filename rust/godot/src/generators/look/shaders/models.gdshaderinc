@@ -32,21 +32,7 @@ const int MASONRY = 18;
 const int BEACON = 19;
 const int FLOOR = 20;
 
-const vec3 WALLS[8] = {
-	vec3(0.92, 0.85, 0.71), vec3(0.90, 0.70, 0.44), vec3(0.74, 0.42, 0.34), vec3(0.56, 0.69, 0.76),
-	vec3(0.89, 0.64, 0.56), vec3(0.63, 0.73, 0.60), vec3(0.86, 0.84, 0.82), vec3(0.66, 0.49, 0.41)
-};
-const vec3 ROOFS[6] = {
-	vec3(0.74, 0.36, 0.27), vec3(0.33, 0.39, 0.50), vec3(0.79, 0.47, 0.31),
-	vec3(0.29, 0.48, 0.49), vec3(0.55, 0.29, 0.28), vec3(0.42, 0.37, 0.41)
-};
-const vec3 ACCENTS[5] = {
-	vec3(0.80, 0.25, 0.24), vec3(0.18, 0.52, 0.54), vec3(0.23, 0.38, 0.66), vec3(0.92, 0.64, 0.22), vec3(0.29, 0.53, 0.33)
-};
-const vec3 FOLIAGE[6] = {
-	vec3(0.40, 0.60, 0.29), vec3(0.31, 0.53, 0.31), vec3(0.52, 0.65, 0.29),
-	vec3(0.36, 0.57, 0.34), vec3(0.87, 0.60, 0.25), vec3(0.45, 0.62, 0.30)
-};
+const vec3 MOSS = vec3(0.31, 0.53, 0.31);
 const vec3 TRIM_COLOUR = vec3(0.91, 0.88, 0.82);
 const vec3 GLASS = vec3(0.19, 0.25, 0.36);
 
@@ -58,6 +44,22 @@ varying vec3 place;
 varying flat vec3 facing;
 
 vec3 colour_of(int kind, ivec3 dice) {
+	// In a function, because Godot leaks a global array each time it compiles the shader.
+	const vec3 WALLS[8] = {
+		vec3(0.92, 0.85, 0.71), vec3(0.90, 0.70, 0.44), vec3(0.74, 0.42, 0.34), vec3(0.56, 0.69, 0.76),
+		vec3(0.89, 0.64, 0.56), vec3(0.63, 0.73, 0.60), vec3(0.86, 0.84, 0.82), vec3(0.66, 0.49, 0.41)
+	};
+	const vec3 ROOFS[6] = {
+		vec3(0.74, 0.36, 0.27), vec3(0.33, 0.39, 0.50), vec3(0.79, 0.47, 0.31),
+		vec3(0.29, 0.48, 0.49), vec3(0.55, 0.29, 0.28), vec3(0.42, 0.37, 0.41)
+	};
+	const vec3 ACCENTS[5] = {
+		vec3(0.80, 0.25, 0.24), vec3(0.18, 0.52, 0.54), vec3(0.23, 0.38, 0.66), vec3(0.92, 0.64, 0.22), vec3(0.29, 0.53, 0.33)
+	};
+	const vec3 FOLIAGE[6] = {
+		vec3(0.40, 0.60, 0.29), MOSS, vec3(0.52, 0.65, 0.29),
+		vec3(0.36, 0.57, 0.34), vec3(0.87, 0.60, 0.25), vec3(0.45, 0.62, 0.30)
+	};
 	switch (kind) {
 		case WALL:
 		case WINDOWS:
@@ -144,7 +146,7 @@ void add_window(float across, float blur, inout vec3 colour, inout vec3 light) {
 // Courses of stone, with turf on top.
 vec3 lay_stones(vec3 colour, float blur) {
 	if (facing.y > 0.5) {
-		vec3 turf = FOLIAGE[1] * (0.86 + 0.24 * facets(place.xz * 1.3));
+		vec3 turf = MOSS * (0.86 + 0.24 * facets(place.xz * 1.3));
 		float joints = max(lines(place.x + 0.5, 0.06, blur), lines(place.z + 0.5, 0.06, blur));
 		return mix(turf, colour * (1.2 - 0.2 * joints), under(wall_depth(place.xz), 0.62, blur / MAZE_CELL));
 	}
@@ -152,7 +154,7 @@ vec3 lay_stones(vec3 colour, float blur) {
 	float along = (abs(facing.x) > 0.5 ? place.z : place.x) + 0.5 * mod(floor(row), 2.0);
 	float stone = roll(floor(vec2(along, row)));
 	float joints = max(lines(row, 0.12, blur * 2.0), lines(along, 0.06, blur));
-	return mix(colour, FOLIAGE[1], step(0.9, stone) * 0.4) * (0.82 + 0.2 * stone - 0.22 * joints);
+	return mix(colour, MOSS, step(0.9, stone) * 0.4) * (0.82 + 0.2 * stone - 0.22 * joints);
 }
 
 void fragment() {
