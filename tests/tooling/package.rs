@@ -43,7 +43,7 @@ fn the_zip_works_in_the_editor_and_in_an_exported_release_game() -> Result<()> {
     assert!(files::read(&addon.join("README.md"))?.starts_with("# Shamble"));
     assert!(files::read(&addon.join("LICENSE"))?.starts_with("MIT License"));
     let notices = files::read(&addon.join("THIRD-PARTY-NOTICES.md"))?;
-    assert!(notices.contains("| godot v0.5") && notices.contains("| rayon v"));
+    assert!(notices.contains("| godot v0.5") && notices.contains("| fearless_simd v"));
     assert!(!notices.contains("proptest"), "it is not in the library");
 
     let mut editor = godot.headless(project.path());
