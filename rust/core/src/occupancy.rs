@@ -3,8 +3,7 @@
 use glam::IVec2;
 
 use crate::grid::moves::Cost;
-use crate::grid::{Grid, Region};
-use crate::terrain::block;
+use crate::grid::{Grid, Region, block};
 
 /// One bit for each cell of the padded layout.
 #[derive(Default)]

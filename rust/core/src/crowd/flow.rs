@@ -204,7 +204,7 @@ impl Flow {
             && let Some(Some(source)) = self.sources.get(usize::from(target))
             && terrain.grid.cost_at(index) == source.cost
         {
-            let cell = terrain.cell_at(index);
+            let cell = terrain.grid.padded_at(index);
             let offset = source.point - (cell.as_vec2() + 0.5);
             let straight = offset.length() * source.cost;
             let is_downhill =

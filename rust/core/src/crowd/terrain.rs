@@ -127,10 +127,6 @@ impl Terrain {
         cell.y as usize * self.grid.stride() + cell.x as usize
     }
 
-    pub fn cell_at(&self, index: usize) -> IVec2 {
-        self.grid.cell_at(index) - self.grid.region().origin() + 1
-    }
-
     pub fn is_open(&self, position: Vec2) -> bool {
         self.is_open_cell(self.cell(position))
     }
@@ -140,7 +136,7 @@ impl Terrain {
         self.nearby_ground(position).or_else(|| {
             let nearest = self.nearest_open.get_or_init(|| self.find_nearest_open());
             let index = nearest[self.index(self.cell(position))];
-            (index != NO_CELL).then(|| self.point_in(self.cell_at(index as usize), position))
+            (index != NO_CELL).then(|| self.point_in(self.grid.padded_at(index as usize), position))
         })
     }
 
@@ -215,7 +211,7 @@ impl Terrain {
         let by_a_wall = |&index: &usize| !solids[index] && self.walls[index] != 0;
         let mut queue: VecDeque<usize> = (0..solids.len()).filter(by_a_wall).collect();
         while let Some(index) = queue.pop_front() {
-            let cell = self.cell_at(index);
+            let cell = self.grid.padded_at(index);
             for offset in &AROUND[..4] {
                 let next = self.index((cell + offset).clamp(IVec2::ZERO, self.size() - 1));
                 if nearest[next] == NO_CELL {

@@ -6,6 +6,7 @@ use std::ops::{Index, IndexMut};
 use glam::IVec2;
 
 use super::Side;
+use crate::grid::block;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Table<T> {
@@ -37,7 +38,7 @@ impl<T: Copy> Table<T> {
 
     /// Every place, row by row.
     pub fn places(&self) -> impl Iterator<Item = IVec2> + use<T> {
-        rectangle(IVec2::ZERO, self.size)
+        block(IVec2::ZERO, self.size)
     }
 }
 
@@ -53,11 +54,6 @@ impl<T> IndexMut<IVec2> for Table<T> {
     fn index_mut(&mut self, place: IVec2) -> &mut T {
         &mut self.values[(place.y * self.size.x + place.x) as usize]
     }
-}
-
-/// The `size` places from `corner` on, row by row.
-pub(crate) fn rectangle(corner: IVec2, size: IVec2) -> impl Iterator<Item = IVec2> + Clone {
-    (0..size.y).flat_map(move |y| (0..size.x).map(move |x| corner + IVec2::new(x, y)))
 }
 
 /// The open sides of every place. Openings are made in pairs, so each one meets another.

@@ -11,6 +11,7 @@ use history::History;
 pub use history::Revision;
 pub use moves::DiagonalMode;
 pub use region::Region;
+pub(crate) use region::block;
 pub(crate) use sight::line_passes;
 
 /// The lowest cost that a cell may have.

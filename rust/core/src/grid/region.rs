@@ -56,7 +56,11 @@ impl Region {
 
     /// Every cell, row by row.
     pub fn cells(self) -> impl Iterator<Item = IVec2> {
-        (0..self.size.y)
-            .flat_map(move |y| (0..self.size.x).map(move |x| self.origin + IVec2::new(x, y)))
+        block(self.origin, self.size)
     }
+}
+
+/// The `extent` cells from `first` on, row by row.
+pub(crate) fn block(first: IVec2, extent: IVec2) -> impl Iterator<Item = IVec2> + Clone {
+    (0..extent.y).flat_map(move |y| (0..extent.x).map(move |x| first + IVec2::new(x, y)))
 }

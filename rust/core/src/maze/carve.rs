@@ -5,7 +5,8 @@ use glam::IVec2;
 use super::MazeSettings;
 use crate::generation::Side;
 use crate::generation::dice::Dice;
-use crate::generation::table::{Network, Table, rectangle};
+use crate::generation::table::{Network, Table};
+use crate::grid::block;
 
 const ROOM_STREAM: u64 = 1;
 const CORRIDOR_STREAM: u64 = 2;
@@ -69,14 +70,14 @@ impl Carver {
 
     /// No room is smaller than `shortest`, so none can slip between probes that far apart.
     fn has_no_room(&self, first: IVec2, last: IVec2, shortest: IVec2) -> bool {
-        rectangle(IVec2::ZERO, (last - first) / shortest + 2)
+        block(IVec2::ZERO, (last - first) / shortest + 2)
             .map(|probe| (first + probe * shortest).min(last))
             .all(|place| self.room_at.get(place).is_none_or(|room| room == NO_ROOM))
     }
 
     fn add_room(&mut self, room: Room) {
         let last = room.corner + room.size - 1;
-        for place in rectangle(room.corner, room.size) {
+        for place in block(room.corner, room.size) {
             self.room_at[place] = self.rooms.len() as u16;
             if place.x < last.x {
                 self.junctions.link(place, Side::East);
@@ -118,7 +119,7 @@ impl Carver {
             Some(room) => (room.corner, room.size),
             None => (junction, IVec2::ONE),
         };
-        for place in rectangle(corner, size) {
+        for place in block(corner, size) {
             self.reached[place] = true;
             self.growing.push(place);
         }

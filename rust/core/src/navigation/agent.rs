@@ -6,8 +6,7 @@ use super::actors::half_width;
 use super::motion::{cell_under, centre, normalise};
 use super::planner::{Planner, Terms};
 use super::{ActorId, Event, Goal, Level, Motion, Path, PathOptions, PathStatus};
-use crate::grid::Grid;
-use crate::terrain::block;
+use crate::grid::{Grid, block};
 
 /// How long an agent stands behind another, in seconds, before it looks for a better way again.
 const PATIENCE: f32 = 0.25;

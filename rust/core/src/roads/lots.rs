@@ -7,7 +7,8 @@ use glam::IVec2;
 use super::{Piece, Town, TownSettings};
 use crate::generation::Side;
 use crate::generation::dice::Dice;
-use crate::generation::table::{Network, Table, rectangle};
+use crate::generation::table::{Network, Table};
+use crate::grid::block;
 
 const FACING_STREAM: u64 = 2;
 const PARK_STREAM: u64 = 3;
@@ -81,7 +82,7 @@ fn lay_parks(lots: &mut Table<Option<Lot>>, mut on_street: Vec<IVec2>, settings:
         // It reaches away from its street, into the block.
         let inward = lots[gate].map_or(IVec2::ZERO, |lot| -lot.facing.offset());
         let corner = gate + inward.min(IVec2::ZERO) * (size - 1);
-        for tile in rectangle(corner, size) {
+        for tile in block(corner, size) {
             if lots.contains(tile)
                 && let Some(lot) = &mut lots[tile]
             {

@@ -9,7 +9,7 @@ use std::cell::OnceCell;
 use glam::IVec2;
 
 use crate::grid::moves::{Directions, STEPS};
-use crate::grid::{DiagonalMode, Grid, Revision};
+use crate::grid::{DiagonalMode, Grid, Revision, block};
 use areas::Areas;
 pub(crate) use bits::BitLines;
 pub(crate) use ground::Ground;
@@ -80,11 +80,6 @@ impl Terrain {
             }
         }
     }
-}
-
-/// The `extent` cells from `first` on.
-pub(crate) fn block(first: IVec2, extent: IVec2) -> impl Iterator<Item = IVec2> {
-    (0..extent.y).flat_map(move |y| (0..extent.x).map(move |x| first + IVec2::new(x, y)))
 }
 
 fn widen(grid: &Grid, extent: IVec2) -> Grid {
