@@ -27,20 +27,32 @@ impl Occupancy {
         changed
     }
 
+    pub fn clear(&mut self) {
+        self.words.fill(0);
+        self.count = 0;
+    }
+
     /// Takes or frees the square of `size` cells from `first` on, as far as it is on the grid.
     pub fn set(&mut self, grid: &Grid, first: IVec2, size: i32, held: bool) {
-        for index in block(first, IVec2::splat(size)).filter_map(|cell| grid.index(cell)) {
-            if self.holds(index) != held {
+        let mut set = |cell| {
+            if let Some(index) = grid.index(cell).filter(|index| self.holds(*index) != held) {
                 self.words[index / 64] ^= 1 << (index % 64);
                 self.count = if held { self.count + 1 } else { self.count - 1 };
             }
+        };
+        match size {
+            1 => set(first),
+            _ => block(first, IVec2::splat(size)).for_each(set),
         }
     }
 
     /// Whether nobody holds any of the square of `size` cells from `first` on.
     pub fn is_free(&self, grid: &Grid, first: IVec2, size: i32) -> bool {
-        let mut indices = block(first, IVec2::splat(size)).filter_map(|cell| grid.index(cell));
-        !indices.any(|index| self.holds(index))
+        let is_free = |cell| grid.index(cell).is_none_or(|index| !self.holds(index));
+        match size {
+            1 => is_free(first),
+            _ => block(first, IVec2::splat(size)).all(is_free),
+        }
     }
 
     pub fn tolls(&self, grid: &Grid, size: i32, amount: Cost) -> Tolls<'_> {

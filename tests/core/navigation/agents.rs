@@ -7,7 +7,7 @@ use shamble_core::navigation::{Action, Agent, Event, Goal, Level, Motion, PathSt
 use crate::oracle::{Dice, Oracle, assert_close};
 use crate::{cell, centre, level, open_level};
 
-fn agent_at(level: &mut Level, cell: IVec2) -> Agent {
+pub fn agent_at(level: &mut Level, cell: IVec2) -> Agent {
     let mut agent = Agent::default();
     teleport(level, &mut agent, cell);
     agent
@@ -18,11 +18,11 @@ fn teleport(level: &mut Level, agent: &mut Agent, cell: IVec2) {
     level.observe([(id, cell.as_vec2() + agent.settings.path.size as f32 / 2.0)]);
 }
 
-fn turn(level: &mut Level, agent: &mut Agent, target: IVec2) -> Action {
+pub fn turn(level: &mut Level, agent: &mut Agent, target: IVec2) -> Action {
     agent.take_turn(level, Goal::Targets(&[centre(target)]))
 }
 
-fn cells_of(level: &mut Level, agents: &[Agent]) -> Vec<IVec2> {
+pub fn cells_of(level: &mut Level, agents: &[Agent]) -> Vec<IVec2> {
     agents
         .iter()
         .map(|agent| agent.cell(level).unwrap())
@@ -142,29 +142,6 @@ fn a_pack_surrounds_its_target_in_a_room() {
 }
 
 #[test]
-fn a_huge_pack_closes_in_with_bounded_work() {
-    let mut level = open_level(150);
-    let mut agents: Vec<_> = (0..600)
-        .map(|n| agent_at(&mut level, cell(n % 30 * 2, n / 30 * 3)))
-        .collect();
-    let target = cell(70, 70);
-    for _ in 0..280 {
-        let before = level.statistics().expanded_cells;
-        for agent in &mut agents {
-            turn(&mut level, agent, target);
-        }
-        assert!(level.statistics().expanded_cells - before < 100_000);
-    }
-    let cells: HashSet<_> = cells_of(&mut level, &agents).into_iter().collect();
-    assert_eq!(cells.len(), 600);
-    assert!(
-        cells
-            .iter()
-            .all(|cell| cell.manhattan_distance(target) <= 18)
-    );
-}
-
-#[test]
 fn it_does_not_attack_across_a_corner_that_it_could_not_cut() {
     let actions = DiagonalMode::ALL.map(|mode| {
         let mut level = level(".#\n..");
@@ -262,7 +239,7 @@ fn a_fast_agent_passes_every_waypoint_and_finishes_a_partial_path_once() {
         position = motion.position();
         assert_eq!(position, expected);
     }
-    let mut events = agent.take_events();
+    let mut events = agent.events().to_vec();
     events.retain(|event| !matches!(event, Event::Moved(..)));
     let waypoints = [cell(1, 0), cell(2, 0), cell(2, 1), cell(2, 2)].map(Event::WaypointReached);
     assert_eq!(

@@ -2,6 +2,7 @@
 
 mod agents;
 mod fields;
+mod hordes;
 mod navigators;
 mod oracle;
 mod paths;

@@ -40,7 +40,7 @@ impl<'a> Oracle<'a> {
     }
 
     /// `None` for a step that is not allowed.
-    fn step(&self, from: IVec2, to: IVec2) -> Option<f64> {
+    pub fn step(&self, from: IVec2, to: IVec2) -> Option<f64> {
         let beside = [from.with_x(to.x), from.with_y(to.y)];
         let open_beside = beside.into_iter().filter(|cell| self.fits(*cell)).count();
         let allowed = match (from.distance_squared(to), self.mode) {
@@ -65,9 +65,22 @@ impl<'a> Oracle<'a> {
     }
 
     pub fn costs_from(&self, start: IVec2) -> HashMap<IVec2, f64> {
+        self.flood(start, |from, to| self.step(from, to))
+    }
+
+    pub fn costs_to(&self, goal: IVec2) -> HashMap<IVec2, f64> {
+        self.flood(goal, |to, from| {
+            self.step(from, to).filter(|_| self.fits(from))
+        })
+    }
+
+    fn flood(
+        &self,
+        start: IVec2,
+        step: impl Fn(IVec2, IVec2) -> Option<f64> + Copy,
+    ) -> HashMap<IVec2, f64> {
         let successors = |&from: &IVec2| {
-            let around = (0..9).map(move |n| from + IVec2::new(n % 3 - 1, n / 3 - 1));
-            around.filter_map(move |to| Some((to, (self.step(from, to)? * SCALE) as u64)))
+            around(from).filter_map(move |to| Some((to, (step(from, to)? * SCALE) as u64)))
         };
         let reached = pathfinding::prelude::dijkstra_all(&start, successors).into_iter();
         let costs = reached.map(|(cell, (_, cost))| (cell, cost as f64 / SCALE));
@@ -76,6 +89,11 @@ impl<'a> Oracle<'a> {
             .filter(|_| self.fits(start))
             .collect()
     }
+}
+
+/// The 3×3 cells with `cell` in the middle.
+pub fn around(cell: IVec2) -> impl Iterator<Item = IVec2> {
+    (0..9).map(move |n| cell + IVec2::new(n % 3 - 1, n / 3 - 1))
 }
 
 #[track_caller]
@@ -107,6 +125,10 @@ impl Dice {
     pub fn grid(&mut self) -> Grid {
         let longest = [[18, 18], [140, 6], [6, 140]][self.random.random_range(0..3)];
         let size = IVec2::from(longest).map(|side| self.random.random_range(1..=side));
+        self.grid_of(size)
+    }
+
+    pub fn grid_of(&mut self, size: IVec2) -> Grid {
         let origin = size.map(|_| self.random.random_range(-20..20));
         let mut grid = Grid::new(Region::new(origin, size).unwrap());
         for cell in grid.region().cells() {

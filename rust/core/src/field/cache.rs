@@ -33,6 +33,7 @@ struct Entry {
 pub(crate) struct Fields {
     entries: Vec<Entry>,
     pub builds: u64,
+    clock: u64,
 }
 
 impl Fields {
@@ -50,6 +51,12 @@ impl Fields {
         });
         lease.clone_from(&self.entries[slot].lease);
         slot
+    }
+
+    /// A number that is higher each time.
+    pub fn tick(&mut self) -> u64 {
+        self.clock += 1;
+        self.clock
     }
 
     /// The field in `slot`, up to date with `ground`.

@@ -5,6 +5,9 @@
 
 mod cache;
 mod flood;
+mod horde;
+mod tile_wave;
+mod tiles;
 mod wave;
 
 use glam::IVec2;
@@ -15,6 +18,7 @@ use crate::occupancy::Tolls;
 use crate::terrain::Ground;
 pub(crate) use cache::{Fields, Lease};
 use flood::Flood;
+use horde::HordeField;
 use wave::Wave;
 
 /// How many cells round a threat count as places to flee to. Beyond them a mover is safe.
@@ -25,9 +29,6 @@ const FLEE_GAIN: Cost = 3;
 /// What passing next to the threat adds, so that a mover gives it room where it can. Passing
 /// through it adds four times as much.
 const FLEE_BERTH: Cost = STRAIGHT;
-
-/// The highest toll that a wave waits out step by step.
-const LONGEST_DELAY: Cost = 64 * STRAIGHT;
 
 /// The distances to one set of goals, and what is derived from them.
 #[derive(Default)]
@@ -41,29 +42,29 @@ pub(crate) struct Field {
     escape: Option<Flood>,
     /// The farthest distance that `escape` covers. `None` until it has been started.
     escape_reach: Option<Cost>,
-    /// The distances with actors counted in, for a pack too large to search one by one.
-    crowded: Option<Flood>,
-    /// Stands in for `crowded` where every step and toll is a whole number of steps.
-    crowded_wave: Wave,
+    horde: HordeField,
     pub round: Round,
 }
 
-/// The work done since some chaser last came round to ask a second time.
+/// The work done since some chaser last came round to plan a second time.
 #[derive(Default)]
 pub(crate) struct Round {
-    pub number: u64,
+    /// By [`Fields::tick`].
+    began_at: u64,
     pub cells_searched: usize,
-    crowded_started: bool,
-    /// The toll in steps, if this round uses the crowded wave.
-    delay: Option<u32>,
+    pub has_horde_field: bool,
 }
 
 impl Round {
-    pub fn next(&mut self) {
-        *self = Self {
-            number: self.number + 1,
-            ..Self::default()
-        };
+    /// Begins the next round if the chaser that plans `now` has done so in this one, even if that
+    /// was for other goals.
+    pub fn admit(&mut self, last_planned_at: u64, now: u64) {
+        if last_planned_at >= self.began_at {
+            *self = Self {
+                began_at: now,
+                ..Self::default()
+            };
+        }
     }
 }
 
@@ -83,7 +84,7 @@ impl Field {
             flood.restart(ground, goals.map(|goal| (goal, 0)));
         }
         self.escape_reach = None;
-        self.round.next();
+        self.round = Round::default();
         true
     }
 
@@ -142,34 +143,19 @@ impl Field {
         step
     }
 
-    /// The first step from an open cell, with tolls as they were when this round reached each
-    /// cell, except next to `index`, where they are as they are now.
-    pub fn downhill_through_crowd(
+    /// The first step from an open cell among actors. Further on they count in the cells that were
+    /// `held` when this round first asked.
+    pub fn downhill_in_horde(
         &mut self,
         ground: &Ground,
-        index: usize,
+        cell: IVec2,
         tolls: &Tolls,
+        held: impl Iterator<Item = IVec2>,
     ) -> Option<Direction> {
-        let toll = |cell| tolls.at(cell);
-        if !std::mem::replace(&mut self.round.crowded_started, true) {
-            let goals = self.goals.iter().filter_map(|goal| ground.open(*goal));
-            let is_whole = tolls.amount.is_multiple_of(STRAIGHT) && tolls.amount <= LONGEST_DELAY;
-            self.round.delay =
-                (self.by_steps && is_whole).then_some((tolls.amount / STRAIGHT) as u32);
-            match self.round.delay {
-                Some(_) => self.crowded_wave.restart(ground.grid, goals),
-                None => (self.crowded.get_or_insert_default())
-                    .restart(ground, goals.map(|goal| (goal, 0))),
-            }
+        if !std::mem::replace(&mut self.round.has_horde_field, true) {
+            self.horde.restart(ground, &self.goals, held, tolls.amount);
         }
-        if let Some(delay) = self.round.delay {
-            let wave = &mut self.crowded_wave;
-            wave.settle_with_delays(ground.grid, index, delay, |cell| toll(cell) > 0);
-            return best_step(ground, index, |cell| wave.known(cell), toll);
-        }
-        let crowded = self.crowded.as_mut()?;
-        crowded.settle(ground, index, UNREACHED, |cell| Some(toll(cell)));
-        best_step(ground, index, |cell| crowded.known(cell), toll)
+        self.horde.downhill(ground, cell, tolls)
     }
 
     #[inline(always)]
@@ -181,14 +167,8 @@ impl Field {
     }
 
     fn bytes(&self) -> usize {
-        let floods = [&self.flood, &self.escape, &self.crowded];
-        self.wave.bytes()
-            + self.crowded_wave.bytes()
-            + floods
-                .into_iter()
-                .flatten()
-                .map(Flood::bytes)
-                .sum::<usize>()
+        let floods = [&self.flood, &self.escape].into_iter().flatten();
+        self.wave.bytes() + self.horde.bytes() + floods.map(Flood::bytes).sum::<usize>()
     }
 }
 

@@ -1,6 +1,5 @@
 //! Breadth-first search, for four ways and uniform costs.
 
-use std::collections::VecDeque;
 use std::hint::select_unpredictable;
 
 use crate::grid::moves::{Cost, STRAIGHT, UNREACHED};
@@ -25,8 +24,6 @@ pub(super) struct Wave {
     reached: usize,
     /// The distance of the frontier.
     depth: u32,
-    /// The cells that hold the wave up, each with the depth at which it spreads on.
-    waiting: VecDeque<(u32, u32)>,
     revision: Option<Revision>,
 }
 
@@ -42,11 +39,9 @@ impl Wave {
             let blank = |&solid| if solid { WALL } else { UNSEEN };
             self.steps.extend(solids.iter().map(blank));
         }
-        if self.order.len() < solids.len() {
+        if self.order.len() != solids.len() {
             self.order = vec![0; solids.len()];
         }
-        self.order.truncate(solids.len());
-        self.waiting.clear();
         self.laps.clear();
         self.revision = Some(grid.revision());
         (self.spread, self.reached, self.depth) = (0, 0, 0);
@@ -77,34 +72,6 @@ impl Wave {
             self.step_out(grid.stride());
         }
         self.known(index)
-    }
-
-    /// Spreads as far as an open cell, and waits `delay` steps at every cell that `is_held`.
-    pub fn settle_with_delays(
-        &mut self,
-        grid: &Grid,
-        index: usize,
-        delay: u32,
-        is_held: impl Fn(usize) -> bool,
-    ) {
-        while self.steps[index] == UNSEEN
-            && (self.spread < self.reached || !self.waiting.is_empty())
-        {
-            for at in self.spread..self.reached {
-                if is_held(self.order[at] as usize) {
-                    self.waiting.push_back((self.depth + delay, self.order[at]));
-                    self.order.swap(at, self.spread);
-                    self.spread += 1;
-                }
-            }
-            while let Some((_, cell)) = self.waiting.pop_front_if(|(due, _)| *due <= self.depth) {
-                // It is listed a second time, which takes one more place.
-                self.order.push(0);
-                self.order[self.reached] = cell;
-                self.reached += 1;
-            }
-            self.step_out(grid.stride());
-        }
     }
 
     /// The `count` cells that are nearest to the goals.
@@ -143,46 +110,5 @@ impl Wave {
             }
         }
         (self.spread, self.reached) = (self.reached, self.reached + added);
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use glam::IVec2;
-    use rand::{RngExt, SeedableRng};
-
-    use super::*;
-    use crate::grid::Region;
-
-    #[test]
-    fn delays_give_the_distances_of_plain_relaxation() {
-        let mut random = rand_pcg::Pcg32::seed_from_u64(1);
-        let mut wave = Wave::default();
-        for delay in [0, 1, 3, 20, 20] {
-            let region = Region::new(IVec2::ZERO, IVec2::splat(16)).unwrap();
-            let grid = Grid::from_fn(region, |cell| cell.x > 0 && random.random_bool(0.2));
-            let (stride, goal) = (grid.stride(), grid.index(IVec2::ZERO).unwrap());
-            let held: Vec<bool> = grid
-                .solids()
-                .iter()
-                .map(|_| random.random_bool(0.5))
-                .collect();
-            let open: Vec<usize> = (0..held.len())
-                .filter(|&cell| !grid.solids()[cell])
-                .collect();
-            let mut expected = vec![UNREACHED; held.len()];
-            expected[goal] = 0;
-            for &cell in open.iter().cycle().take(open.len().pow(2)) {
-                for from in [cell - 1, cell + 1, cell - stride, cell + stride] {
-                    let step = STRAIGHT * Cost::from(1 + delay * u32::from(held[from]));
-                    expected[cell] = expected[cell].min(expected[from].saturating_add(step));
-                }
-            }
-            wave.restart(&grid, [goal].into_iter());
-            for &cell in &open {
-                wave.settle_with_delays(&grid, cell, delay, |cell| held[cell]);
-                assert_eq!(wave.known(cell), expected[cell]);
-            }
-        }
     }
 }

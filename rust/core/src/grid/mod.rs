@@ -181,6 +181,11 @@ impl Grid {
         self.padded_at(index) + self.region.origin() - 1
     }
 
+    /// The column and row of `cell` in the padded layout.
+    pub(crate) fn padded(&self, cell: IVec2) -> IVec2 {
+        cell - self.region.origin() + 1
+    }
+
     /// The column and row of `index` in the padded layout.
     pub(crate) fn padded_at(&self, index: usize) -> IVec2 {
         let (index, stride) = (index as u32, self.stride() as u32);
@@ -217,7 +222,7 @@ impl Grid {
     }
 
     fn index_unchecked(&self, cell: IVec2) -> usize {
-        let padded = cell - self.region.origin() + 1;
+        let padded = self.padded(cell);
         padded.y as usize * self.stride() + padded.x as usize
     }
 }

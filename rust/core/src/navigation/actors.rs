@@ -1,12 +1,13 @@
 //! The actors that hold cells. No two ever hold the same one.
 
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::collections::{HashMap, VecDeque};
 
 use glam::{IVec2, Vec2};
+use rustc_hash::FxHashMap;
 
 use super::motion::{Walker, cell_under};
 use crate::grid::moves::{STEPS, to_cost};
-use crate::grid::{DiagonalMode, Grid};
+use crate::grid::{DiagonalMode, Grid, block};
 use crate::occupancy::{Occupancy, Tolls};
 use crate::search::PathOptions;
 use crate::terrain::Terrains;
@@ -29,10 +30,25 @@ impl Actor {
         (self.walker.as_ref()).is_some_and(|walker| walker.expects(corner))
     }
 
-    fn release(&mut self, grid: &Grid, occupancy: &mut Occupancy) {
-        if let Some(cell) = self.held.take() {
-            occupancy.set(grid, cell, self.size, false);
+    fn set_visible(&self, grid: &Grid, occupancy: &mut Occupancy, visible: bool) {
+        if let Some(cell) = self.held {
+            occupancy.set(grid, cell, self.size, visible);
         }
+    }
+
+    fn has_room(&self, grid: &Grid, occupancy: &mut Occupancy, cell: IVec2) -> bool {
+        if occupancy.is_free(grid, cell, self.size) {
+            return true;
+        }
+        self.set_visible(grid, occupancy, false);
+        let is_free = occupancy.is_free(grid, cell, self.size);
+        self.set_visible(grid, occupancy, true);
+        is_free
+    }
+
+    fn release(&mut self, grid: &Grid, occupancy: &mut Occupancy) {
+        self.set_visible(grid, occupancy, false);
+        self.held = None;
     }
 
     fn hold(&mut self, grid: &Grid, occupancy: &mut Occupancy, cell: IVec2) {
@@ -49,7 +65,7 @@ pub(super) fn half_width(size: i32) -> Vec2 {
 
 #[derive(Default)]
 pub(super) struct Actors {
-    all: BTreeMap<ActorId, Actor>,
+    all: FxHashMap<ActorId, Actor>,
     added: u64,
     pub occupancy: Occupancy,
 }
@@ -105,32 +121,32 @@ impl Actors {
         self.occupancy.tolls(grid, options.width(), amount)
     }
 
+    /// The cells at which a mover `size` cells wide would meet an actor, visible or not.
+    pub fn cells_in_the_way(&self, size: i32) -> impl Iterator<Item = IVec2> {
+        let held = (self.all.values()).filter_map(|actor| Some((actor.held?, actor.size)));
+        held.flat_map(move |(first, side)| block(first + 1 - size, IVec2::splat(side + size - 1)))
+    }
+
     /// Takes an actor's cells off the board or puts them back, so that it is not in its own way.
     pub fn set_visible(&mut self, grid: &Grid, id: ActorId, visible: bool) {
-        if let Some(actor) = self.all.get(&id)
-            && let Some(cell) = actor.held
-        {
-            self.occupancy.set(grid, cell, actor.size, visible);
+        if let Some(actor) = self.all.get(&id) {
+            actor.set_visible(grid, &mut self.occupancy, visible);
         }
     }
 
     /// Whether an actor could take `cell`.
     pub fn has_room(&mut self, grid: &Grid, id: ActorId, cell: IVec2) -> bool {
-        let size = self.all.get(&id).map_or(1, |actor| actor.size);
-        self.set_visible(grid, id, false);
-        let free = self.occupancy.is_free(grid, cell, size);
-        self.set_visible(grid, id, true);
-        free
+        (self.all.get(&id)).is_some_and(|actor| actor.has_room(grid, &mut self.occupancy, cell))
     }
 
     /// Has an actor take the neighbouring `cell` and start walking there, unless it is held.
     pub fn try_step(&mut self, grid: &Grid, id: ActorId, cell: IVec2) -> bool {
-        let free = self.has_room(grid, id, cell);
-        if let Some(actor) = self.all.get_mut(&id).filter(|_| free) {
-            actor.hold(grid, &mut self.occupancy, cell);
-            (actor.walker.iter_mut()).for_each(|walker| walker.ahead.push_back(cell));
-        }
-        free
+        let actor = self.all.get_mut(&id);
+        let actor = actor.filter(|actor| actor.has_room(grid, &mut self.occupancy, cell));
+        let Some(actor) = actor else { return false };
+        actor.hold(grid, &mut self.occupancy, cell);
+        actor.walker.iter_mut().for_each(|walker| walker.push(cell));
+        true
     }
 
     /// All strays let go before any takes hold, so that two actors can swap places.
@@ -186,7 +202,7 @@ impl Actors {
     /// Puts an actor over `under` with `way` to walk, if the cell where that ends is free.
     fn place(&mut self, grid: &Grid, id: ActorId, under: IVec2, way: &[IVec2]) -> bool {
         let mut walker = Walker::at(under);
-        walker.ahead.extend(way);
+        way.iter().for_each(|cell| walker.push(*cell));
         let actor = self.all.get_mut(&id);
         let free = actor.filter(|actor| self.occupancy.is_free(grid, walker.cell(), actor.size));
         let Some(actor) = free else { return false };

@@ -1,11 +1,12 @@
 //! A mover that holds a cell and plans its own path round the others.
 
 use glam::{IVec2, Vec2};
+use smallvec::SmallVec;
 
 use super::actors::half_width;
-use super::motion::{cell_under, centre, normalise};
+use super::motion::{GoalCells, cell_under, centre, normalised};
 use super::planner::{Planner, Terms};
-use super::{ActorId, Event, Goal, Level, Motion, Path, PathOptions, PathStatus};
+use super::{ActorId, Event, Goal, Level, Motion, Path, PathOptions};
 use crate::grid::{Grid, block};
 
 /// How long an agent stands behind another, in seconds, before it looks for a better way again.
@@ -62,8 +63,7 @@ pub struct Agent {
     pub settings: AgentSettings,
     actor: Option<ActorId>,
     planner: Planner,
-    goals: Vec<IVec2>,
-    events: Vec<Event>,
+    events: SmallVec<[Event; 2]>,
     has_reached: bool,
     has_finished: bool,
     /// Seconds until the next attack, and until it tires of queueing.
@@ -100,13 +100,12 @@ impl Agent {
 
     /// The last path that it planned for itself.
     pub fn path(&mut self, level: &mut Level) -> &Path {
-        self.planner.complete(level, &self.settings.path);
-        &self.planner.path
+        self.planner.whole_path(level)
     }
 
     /// What is left of that path, from the cell that it holds.
     pub fn remaining_path(&mut self, level: &mut Level) -> &[IVec2] {
-        self.planner.complete(level, &self.settings.path);
+        self.planner.whole_path(level);
         self.planner.remaining()
     }
 
@@ -115,9 +114,14 @@ impl Agent {
         self.has_finished
     }
 
-    /// What has happened since the last call, oldest first.
-    pub fn take_events(&mut self) -> Vec<Event> {
-        std::mem::take(&mut self.events)
+    /// What has happened since [`Self::clear_events`], oldest first.
+    pub fn events(&self) -> &[Event] {
+        &self.events
+    }
+
+    /// Forgets the events, which would otherwise pile up.
+    pub fn clear_events(&mut self) {
+        self.events.clear();
     }
 
     /// A path for this agent, which pays nothing for its own cell.
@@ -129,15 +133,14 @@ impl Agent {
     }
 
     /// The path that it would take from `position`, without taking it.
-    pub fn preview(&mut self, level: &mut Level, goal: Goal, position: Vec2) -> Path {
-        self.list_goals(&level.grid, goal);
+    pub fn preview(&self, level: &mut Level, goal: Goal, position: Vec2) -> Path {
+        let goals = self.goal_cells(&level.grid, goal);
         let (from, terms) = (cell_under(position - self.half_width()), self.terms(level));
         let mut planner = Planner::default();
         unseen(level, self.actor, |level| {
-            planner.plan(level, from, &self.goals, terms)
+            planner.plan(level, from, &goals, terms)
         });
-        planner.complete(level, &terms.options);
-        planner.path
+        planner.whole_path(level).clone()
     }
 
     /// Attacks a target next to it, or else takes the next cell of its path, or else waits. Call
@@ -168,7 +171,7 @@ impl Agent {
     /// Walks the actor through the cells that its turns have taken, faster if it has fallen behind.
     pub fn glide(&mut self, level: &mut Level, motion: &mut Motion) {
         if let Some(walker) = self.actor.and_then(|id| level.actors.walker(id)) {
-            motion.distance *= walker.ahead.len().max(1) as f32;
+            motion.distance *= walker.cells_ahead().max(1) as f32;
         }
         self.by_first_cell(motion, |agent, motion| _ = agent.follow(level, motion));
     }
@@ -295,16 +298,16 @@ impl Agent {
         goal: Goal,
     ) -> Option<IVec2> {
         self.has_reached = false;
-        self.list_goals(&level.grid, goal);
+        let goals = self.goal_cells(&level.grid, goal);
         let terms = self.terms(level);
-        let plan = |level: &mut Level| self.planner.plan(level, cell, &self.goals, terms);
+        let plan = |level: &mut Level| self.planner.plan(level, cell, &goals, terms);
         if unseen(level, Some(id), plan) {
             self.events.push(Event::PathChanged);
         }
         let Some(&next) = self.planner.remaining().get(1) else {
-            match self.planner.path.status {
-                PathStatus::Partial => self.finish(),
-                _ => self.has_finished = false,
+            match self.planner.is_partial() {
+                true => self.finish(),
+                false => self.has_finished = false,
             }
             return None;
         };
@@ -324,23 +327,17 @@ impl Agent {
         }
     }
 
-    fn list_goals(&mut self, grid: &Grid, goal: Goal) {
-        let mut goals = std::mem::take(&mut self.goals);
-        goals.clear();
-        let size = self.settings.path.width();
+    fn goal_cells(&self, grid: &Grid, goal: Goal) -> GoalCells {
+        let (cells, size) = (goal.points().map(cell_under), self.settings.path.width());
         match goal {
             // A wide agent may not fit where its target stands, so it aims for all it can strike from.
-            Goal::Targets(_) if size > 1 => {
-                for target in goal.points().map(cell_under) {
-                    let around = block(target - size, IVec2::splat(size + 2));
-                    goals.extend(around.filter(|cell| self.can_strike(grid, *cell, target)));
-                }
-            }
-            Goal::Point(point) => goals.push(cell_under(point - self.half_width())),
-            _ => goals.extend(goal.points().map(cell_under)),
+            Goal::Targets(_) if size > 1 => normalised(cells.flat_map(|target| {
+                let around = block(target - size, IVec2::splat(size + 2));
+                around.filter(move |cell| self.can_strike(grid, *cell, target))
+            })),
+            Goal::Point(point) => normalised([cell_under(point - self.half_width())]),
+            _ => normalised(cells),
         }
-        normalise(&mut goals);
-        self.goals = goals;
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use glam::{IVec2, Vec2};
+use smallvec::SmallVec;
 
 use crate::grid::Grid;
 use crate::terrain::Ground;
@@ -29,9 +30,7 @@ pub enum Goal<'a> {
 impl Goal<'_> {
     /// The cells that it lies in, sorted and each once.
     pub fn cells(&self) -> Vec<IVec2> {
-        let mut cells = self.points().map(cell_under).collect();
-        normalise(&mut cells);
-        cells
+        normalised(self.points().map(cell_under)).into_vec()
     }
 
     pub(super) fn points(&self) -> impl Iterator<Item = Vec2> {
@@ -154,7 +153,11 @@ impl Motion {
 #[derive(Clone, Debug)]
 pub(super) struct Walker {
     from: IVec2,
-    pub ahead: VecDeque<IVec2>,
+    ahead: VecDeque<IVec2>,
+    /// The first and last of `ahead`, or else `from`. Most updates need only these, and would
+    /// miss the cache for them.
+    to: IVec2,
+    last: IVec2,
 }
 
 impl Walker {
@@ -162,19 +165,32 @@ impl Walker {
         Self {
             from: cell,
             ahead: VecDeque::new(),
+            to: cell,
+            last: cell,
         }
     }
 
     /// The cell where the walk ends.
     pub fn cell(&self) -> IVec2 {
-        self.ahead.back().copied().unwrap_or(self.from)
+        self.last
+    }
+
+    pub fn cells_ahead(&self) -> usize {
+        self.ahead.len()
+    }
+
+    pub fn push(&mut self, cell: IVec2) {
+        if self.ahead.is_empty() {
+            self.to = cell;
+        }
+        self.ahead.push_back(cell);
+        self.last = cell;
     }
 
     /// Whether `position` lies along the present step. If not, something else moved the mover.
     pub fn expects(&self, position: Vec2) -> bool {
-        let to = self.ahead.front().copied().unwrap_or(self.from);
         let under = cell_under(position);
-        under == under.clamp(self.from.min(to), self.from.max(to))
+        under == under.clamp(self.from.min(self.to), self.from.max(self.to))
     }
 
     /// The cell to return to, if the mover has been pushed or has overshot into the wall at `under`.
@@ -206,6 +222,7 @@ impl Walker {
             }
             self.from = cell;
             self.ahead.pop_front();
+            self.to = self.ahead.front().copied().unwrap_or(cell);
             reached(cell);
         }
         true
@@ -214,15 +231,24 @@ impl Walker {
 
 pub(super) fn cell_under(position: Vec2) -> IVec2 {
     let limit = Vec2::splat(MAX_COORDINATE);
-    position.clamp(-limit, limit).floor().as_ivec2()
+    let position = position.clamp(-limit, limit);
+    // On the oldest x86-64, which the library is built for, `floor` is a call for each axis.
+    let truncated = position.as_ivec2();
+    truncated - IVec2::from(truncated.as_vec2().cmpgt(position))
 }
 
 pub(super) fn centre(cell: IVec2) -> Vec2 {
     cell.as_vec2() + 0.5
 }
 
-/// Sorts and dedups goal cells, so that equal sets of goals share a field.
-pub(super) fn normalise(cells: &mut Vec<IVec2>) {
-    cells.sort_unstable_by_key(|cell| (cell.y, cell.x));
-    cells.dedup();
+/// Goal cells, sorted and each once, so that equal sets of goals share a field.
+pub(super) type GoalCells = SmallVec<[IVec2; 2]>;
+
+pub(super) fn normalised(cells: impl IntoIterator<Item = IVec2>) -> GoalCells {
+    let mut cells = GoalCells::from_iter(cells);
+    if cells.len() > 1 {
+        cells.sort_unstable_by_key(|cell| (cell.y, cell.x));
+        cells.dedup();
+    }
+    cells
 }

@@ -4,7 +4,7 @@ use glam::{IVec2, Vec2};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 
-use super::motion::{Walker, cell_under, normalise};
+use super::motion::{Walker, cell_under, normalised};
 use super::{Event, Goal, Level, Motion};
 use crate::field::{Field, Lease};
 use crate::grid::moves::{Direction, STEPS, UNREACHED, each, from_cost, to_cost};
@@ -78,7 +78,6 @@ pub struct FieldCell {
 pub struct Navigator {
     /// May be changed at any time.
     pub settings: NavigatorSettings,
-    goals: Vec<IVec2>,
     lease: Lease,
     walker: Walker,
     last_step: IVec2,
@@ -91,7 +90,6 @@ impl Default for Navigator {
     fn default() -> Self {
         Self {
             settings: NavigatorSettings::default(),
-            goals: Vec::new(),
             lease: Lease::default(),
             walker: Walker::at(IVec2::MAX),
             last_step: IVec2::ZERO,
@@ -170,7 +168,7 @@ impl Navigator {
         self.locate(ground.grid, motion.position);
         if let Some(back) = self.walker.retreat(&ground, motion.position) {
             self.walker = Walker::at(cell_under(motion.position));
-            self.walker.ahead.push_back(back);
+            self.walker.push(back);
         }
         while !self.close_in(&ground, goal, motion) && self.walker.follow(motion, |_| {}) {
             if self.close_in(&ground, goal, motion) || motion.is_spent() {
@@ -180,7 +178,7 @@ impl Navigator {
                 break;
             };
             self.last_step = STEPS[way];
-            self.walker.ahead.push_back(self.walker.cell() + STEPS[way]);
+            self.walker.push(self.walker.cell() + STEPS[way]);
         }
         let range = self.settings.catch_distance + CATCH_SLACK;
         let caught = nearest_within(&ground, goal, motion.position, range).is_some();
@@ -192,7 +190,7 @@ impl Navigator {
         if !self.walker.expects(position) {
             let way_out = self.walker.way_out(grid, cell_under(position));
             self.walker = Walker::at(cell_under(position));
-            self.walker.ahead.extend(way_out);
+            way_out.into_iter().for_each(|cell| self.walker.push(cell));
         }
     }
 
@@ -244,15 +242,13 @@ impl Navigator {
     }
 
     fn take_lease(&mut self, level: &mut Level, goal: Goal) -> Option<usize> {
-        self.goals.clear();
-        self.goals.extend(goal.points().map(cell_under));
-        normalise(&mut self.goals);
-        if self.goals.is_empty() {
+        let goals = normalised(goal.points().map(cell_under));
+        if goals.is_empty() {
             self.lease.release();
             return None;
         }
         let mover = (self.settings.diagonal_mode, 1);
-        Some(level.fields.lease(&mut self.lease, &self.goals, mover))
+        Some(level.fields.lease(&mut self.lease, &goals, mover))
     }
 
     fn field<'a>(

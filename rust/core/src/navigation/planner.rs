@@ -1,14 +1,16 @@
 //! Choosing an agent's path, and keeping it for as long as it is the best.
 
 use glam::IVec2;
+use smallvec::SmallVec;
 
+use super::motion::GoalCells;
 use super::{Level, Path, PathOptions, PathStatus};
 use crate::field::{Field, Lease};
-use crate::grid::Revision;
 use crate::grid::moves::{Cost, STEPS, UNREACHED, to_cost};
+use crate::grid::{DiagonalMode, Grid, Revision};
 use crate::occupancy::Tolls;
 use crate::search::{Quest, Searcher, Verdict};
-use crate::terrain::Ground;
+use crate::terrain::{Ground, Terrains};
 
 /// From this many chasers of one goal on, a shared field costs less than a search for each.
 const PACK: usize = 4;
@@ -25,29 +27,56 @@ pub(super) struct Terms {
     pub revision: Revision,
 }
 
+impl Terms {
+    fn mover(&self) -> (DiagonalMode, i32) {
+        (self.options.diagonal_mode, self.options.width())
+    }
+
+    fn ground<'a>(&self, grid: &'a Grid, terrains: &'a mut Terrains) -> Ground<'a> {
+        terrains.ground(grid, self.options.width(), self.options.diagonal_mode)
+    }
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Planner {
-    pub path: Path,
-    /// Whether `path` has only its first steps, as a horde needs no more.
-    is_open_ended: bool,
-    /// How many cells of `path` lie behind.
+    path: Path,
+    /// Unless it is empty it stands in for `path`, which is worked out from it if someone asks.
+    opening: Opening,
+    /// How many cells of either lie behind.
     walked: usize,
-    goals: Vec<IVec2>,
-    /// `None` if actors shaped the path, so that it is only good until they move.
-    valid_for: Option<Terms>,
+    goals: GoalCells,
+    terms: Option<Terms>,
+    /// Whether actors shaped the route, so that it is only good until they move.
+    met_actor: bool,
+    /// Which cells connect to the route.
+    area: Option<u32>,
     lease: Lease,
-    /// The round of the shared field in which this agent last planned.
-    round: u64,
+    planned_at: u64,
+}
+
+/// The first cells of a path, as a horde needs no more.
+type Opening = SmallVec<[IVec2; 3]>;
+
+enum Route {
+    Whole(Path),
+    Opening(Opening),
 }
 
 impl Planner {
-    /// The cells from the agent's own on.
+    /// The cells from the agent's own on, as far as they have been worked out.
     pub fn remaining(&self) -> &[IVec2] {
-        &self.path.cells[self.walked..]
+        match self.opening.is_empty() {
+            true => &self.path.cells[self.walked..],
+            false => &self.opening[self.walked..],
+        }
     }
 
     pub fn advance(&mut self) {
         self.walked += 1;
+    }
+
+    pub fn is_partial(&self) -> bool {
+        self.opening.is_empty() && self.path.status == PathStatus::Partial
     }
 
     /// Finds the cheapest path to any of `goals`, and returns whether that is a different one.
@@ -55,135 +84,124 @@ impl Planner {
         if goals.is_empty() {
             return !std::mem::take(self).remaining().is_empty();
         }
-        if self.still_holds(level, from, goals, terms) {
+        let is_on_route = self.terms == Some(terms) && self.remaining().first() == Some(&from);
+        let has_new_goals = self.goals[..] != *goals;
+        if is_on_route && !has_new_goals && self.still_holds(level, &terms.options) {
             return false;
         }
-        let (path, met_actor) = self.search(level, from, goals, terms);
-        let is_open_ended = path.status == PathStatus::Found
-            && path.cells.last().is_some_and(|end| !goals.contains(end));
-        let changed = match is_open_ended {
-            true => path.cells.get(..2) != self.remaining().get(..2),
-            false => path.cells != self.remaining(),
-        };
-        self.is_open_ended = is_open_ended;
-        (self.path, self.walked) = (path, 0);
-        self.valid_for = (!met_actor).then_some(terms);
-        goals.clone_into(&mut self.goals);
+        if !is_on_route {
+            self.area = terms.ground(&level.grid, &mut level.terrains).area(from);
+        }
+        let changed;
+        match self.search(level, from, goals, terms) {
+            Route::Whole(path) => {
+                changed = path.cells != self.remaining();
+                (self.path, self.opening) = (path, Opening::new());
+            }
+            Route::Opening(cells) => {
+                changed = has_new_goals || cells.get(..2) != self.remaining().get(..2);
+                self.opening = cells;
+            }
+        }
+        (self.walked, self.terms) = (0, Some(terms));
+        if has_new_goals {
+            self.goals = GoalCells::from_slice(goals);
+        }
         changed
     }
 
-    /// Fills in the rest of an open-ended path, with no regard to actors.
-    pub fn complete(&mut self, level: &mut Level, options: &PathOptions) {
-        if !std::mem::take(&mut self.is_open_ended) {
-            return;
+    /// The path that was last planned. An opening is carried on with no regard to actors.
+    pub fn whole_path(&mut self, level: &mut Level) -> &Path {
+        if let Some(terms) = self.terms.filter(|_| !self.opening.is_empty()) {
+            let slot = (level.fields).lease(&mut self.lease, &self.goals, terms.mover());
+            let ground = terms.ground(&level.grid, &mut level.terrains);
+            let field = level.fields.field(slot, &ground);
+            let mut cells = std::mem::take(&mut self.opening).into_vec();
+            while let Some(&end) = cells.last()
+                && let Some(index) = ground.open(end)
+                && let Some(way) = field.downhill(&ground, index)
+            {
+                cells.push(end + STEPS[way]);
+            }
+            self.path = Path::along(cells, PathStatus::Found, ground.grid);
         }
-        let mover = (options.diagonal_mode, options.width());
-        let slot = level.fields.lease(&mut self.lease, &self.goals, mover);
-        let ground = level.terrains.ground(&level.grid, mover.1, mover.0);
-        let field = level.fields.field(slot, &ground);
-        let mut cells = std::mem::take(&mut self.path.cells);
-        while let Some(&end) = cells.last()
-            && let Some(way) = ground
-                .open(end)
-                .and_then(|end| field.downhill(&ground, end))
-        {
-            cells.push(end + STEPS[way]);
-        }
-        self.path = Path::along(cells, self.path.status, ground.grid);
+        &self.path
     }
 
     /// A path that was the cheapest with no actors about stays so until one steps onto it.
-    fn still_holds(&self, level: &mut Level, from: IVec2, goals: &[IVec2], terms: Terms) -> bool {
+    fn still_holds(&self, level: &Level, options: &PathOptions) -> bool {
         let remaining = self.remaining();
-        let was_cut_short = terms.options.max_search_cells.is_some() && remaining.len() == 1;
-        self.valid_for == Some(terms)
-            && self.goals == goals
-            && remaining.first() == Some(&from)
-            && !was_cut_short
-            && !(level.actors.tolls(&level.grid, &terms.options))
-                .charge_along(&level.grid, remaining)
+        let was_cut_short = options.max_search_cells.is_some() && remaining.len() == 1;
+        let tolls = || level.actors.tolls(&level.grid, options);
+        !(self.met_actor || was_cut_short || tolls().charge_along(&level.grid, remaining))
     }
 
-    /// The path, and whether actors may have shaped it.
-    fn search(
-        &mut self,
-        level: &mut Level,
-        from: IVec2,
-        goals: &[IVec2],
-        terms: Terms,
-    ) -> (Path, bool) {
-        let options = &terms.options;
-        let mover = (options.diagonal_mode, options.width());
+    fn search(&mut self, level: &mut Level, from: IVec2, goals: &[IVec2], terms: Terms) -> Route {
+        let (options, now) = (&terms.options, level.fields.tick());
+        let last_planned_at = std::mem::replace(&mut self.planned_at, now);
         // When the target steps on, the first to notice is alone on the new field, but not for long.
         let before = self.lease.holders();
-        let slot = level.fields.lease(&mut self.lease, goals, mover);
+        let slot = level.fields.lease(&mut self.lease, goals, terms.mover());
         let chasers = match before.max(self.lease.holders()) {
             // In a chase's first round most have yet to join in, so a pack is taken to be everyone.
             chasers if before == 0 && chasers >= PACK => level.actors.count().max(chasers),
             chasers => chasers,
         };
 
-        let ground = level.terrains.ground(&level.grid, mover.1, mover.0);
+        let ground = terms.ground(&level.grid, &mut level.terrains);
         let tolls = level.actors.tolls(&level.grid, options);
-        let rank = |goal: &IVec2| {
-            (
-                !ground.connects(from, *goal),
-                crow_flight(from, *goal).to_bits(),
-            )
+        let connects = |goal: &IVec2| self.area.is_some() && ground.area(*goal) == self.area;
+        let start = (ground.grid.index(from)).filter(|_| goals.iter().any(connects));
+        let nearest = || {
+            let rank = |goal: &IVec2| (!connects(goal), crow_flight(from, *goal).to_bits());
+            goals.iter().copied().min_by_key(rank).unwrap_or(from)
         };
-        let nearest = goals.iter().copied().min_by_key(rank).unwrap_or(from);
-        let start = ground.open(from).filter(|_| ground.connects(from, nearest));
 
         let in_sight = terms.sight_range.is_none_or(|range| match start {
             Some(start) => {
                 let field = level.fields.field(slot, &ground);
                 field.distance(&ground, start, to_cost(range)) != UNREACHED
             }
-            None => crow_flight(from, nearest) <= range,
+            None => crow_flight(from, nearest()) <= range,
         });
         if !in_sight {
-            return (Path::default(), false);
+            return Route::Whole(Path::default());
         }
-        let wants_field = chasers >= PACK || goals.len() > 1;
-        match start.filter(|_| wants_field && options.max_search_cells.is_none()) {
-            Some(start) => {
-                let field = level.fields.field(slot, &ground);
-                if self.round == field.round.number {
-                    field.round.next();
-                }
-                self.round = field.round.number;
-                let effort = MIN_ROUND_EFFORT.max(ground.neighbours.len() / 4);
-                let (cells, met_actor) =
-                    match chasers >= HORDE || field.round.cells_searched > effort {
-                        true => (with_the_horde(&ground, field, &tolls, start), true),
-                        false => by_field(&mut level.searcher, &ground, field, &tolls, start),
-                    };
-                (
-                    Path::along(cells, PathStatus::Found, ground.grid),
-                    met_actor,
-                )
-            }
-            None => {
-                let path = (level.searcher).find_path(&ground, &tolls, [from, nearest], options);
-                (path, level.searcher.met_actor)
-            }
+        let wants_field =
+            (chasers >= PACK || goals.len() > 1) && options.max_search_cells.is_none();
+        let Some(start) = start.filter(|_| wants_field) else {
+            let path = (level.searcher).find_path(&ground, &tolls, [from, nearest()], options);
+            self.met_actor = level.searcher.met_actor;
+            return Route::Whole(path);
+        };
+
+        let field = level.fields.field(slot, &ground);
+        let round = &mut field.round;
+        round.admit(last_planned_at, now);
+        let effort = MIN_ROUND_EFFORT.max(ground.neighbours.len() / 4);
+        if !round.has_horde_field && chasers < HORDE && round.cells_searched <= effort {
+            let (cells, met_actor) = by_field(&mut level.searcher, &ground, field, &tolls, start);
+            self.met_actor = met_actor;
+            return Route::Whole(Path::along(cells, PathStatus::Found, ground.grid));
         }
+
+        self.met_actor = true;
+        // A second step serves only to tell next time whether the path has changed, which it will
+        // have anyway if the goal keeps moving.
+        let steps = if self.goals[..] == *goals { 2 } else { 1 };
+        let mut cells = Opening::from_slice(&[from]);
+        while let Some(&cell) = cells.last().filter(|_| cells.len() <= steps)
+            && let held = level.actors.cells_in_the_way(options.width())
+            && let Some(way) = field.downhill_in_horde(&ground, cell, &tolls, held)
+        {
+            cells.push(cell + STEPS[way]);
+        }
+        Route::Opening(cells)
     }
 }
 
 fn crow_flight(from: IVec2, to: IVec2) -> f32 {
     from.as_vec2().distance(to.as_vec2())
-}
-
-/// The next two steps down a field that has the actors counted in where they stood when the round
-/// began. Only the cells that these steps choose between are looked at afresh.
-fn with_the_horde(ground: &Ground, field: &mut Field, tolls: &Tolls, start: usize) -> Vec<IVec2> {
-    let next = |&(index, cell): &(usize, IVec2)| {
-        let way = field.downhill_through_crowd(ground, index, tolls)?;
-        Some((ground.step(index, way), cell + STEPS[way]))
-    };
-    let steps = std::iter::successors(Some((start, ground.grid.cell_at(start))), next);
-    steps.take(3).map(|(_, cell)| cell).collect()
 }
 
 /// A* with the field as its estimate, which is exact until an actor is in the way.

@@ -162,7 +162,7 @@ impl Aim {
         let cheapest = ground.grid.cost_bounds().0;
         let straight = step_cost(cheapest, 0);
         Self {
-            goal: goal - ground.grid.region().origin() + 1,
+            goal: ground.grid.padded(goal),
             straight,
             sideways: match ground.mode {
                 DiagonalMode::Never => straight,

@@ -1,0 +1,81 @@
+//! One field with the actors counted in, for a pack too large to search one by one.
+
+use std::hint::select_unpredictable;
+
+use glam::IVec2;
+
+use super::best_step;
+use super::flood::Flood;
+use super::tile_wave::{LONGEST_DELAY, TileWave};
+use crate::grid::DiagonalMode;
+use crate::grid::moves::{Cost, Direction, STRAIGHT, UNREACHED};
+use crate::occupancy::{Occupancy, Tolls};
+use crate::terrain::Ground;
+
+/// Distances with the tolls of one moment.
+#[derive(Default)]
+pub(super) struct HordeField {
+    toll: Cost,
+    /// Whether every step and toll is a whole number of steps, so that the wave can serve.
+    by_steps: bool,
+    wave: TileWave,
+    flood: Option<Box<Flood>>,
+    /// The cells that have a toll in the flood.
+    held: Occupancy,
+}
+
+impl HordeField {
+    /// Every cell that is `held` costs `toll` more, unless it is a goal.
+    pub fn restart(
+        &mut self,
+        ground: &Ground,
+        goals: &[IVec2],
+        held: impl Iterator<Item = IVec2>,
+        toll: Cost,
+    ) {
+        let grid = ground.grid;
+        let goals = goals.iter().copied().filter(|goal| !grid.is_solid(*goal));
+        let held = held.filter(|cell| grid.region().contains(*cell));
+        self.toll = toll;
+        self.by_steps = ground.mode == DiagonalMode::Never
+            && grid.is_uniform()
+            && toll.is_multiple_of(STRAIGHT)
+            && toll / STRAIGHT <= LONGEST_DELAY.into();
+        if self.by_steps {
+            let delay = (toll / STRAIGHT) as u32;
+            return (self.wave).restart(grid, goals, held, delay);
+        }
+        self.held.fit(grid);
+        self.held.clear();
+        held.for_each(|cell| self.held.set(grid, cell, 1, true));
+        (goals.clone()).for_each(|goal| self.held.set(grid, goal, 1, false));
+        let starts = goals.filter_map(|goal| Some((grid.index(goal)?, 0)));
+        self.flood.get_or_insert_default().restart(ground, starts);
+    }
+
+    /// The first step of a cheapest way from an open cell. That step pays `tolls` as they are now.
+    pub fn downhill(&mut self, ground: &Ground, cell: IVec2, tolls: &Tolls) -> Option<Direction> {
+        let index = ground.grid.index(cell)?;
+        if self.by_steps {
+            let descents = self.wave.descents(cell);
+            let price = |way: Direction| {
+                let toll = tolls.at(ground.step(index, way));
+                let price = toll as i64 - (Cost::from(descents[way]) * STRAIGHT) as i64;
+                select_unpredictable(descents[way] > 0, price, i64::MAX)
+            };
+            return (0..4)
+                .min_by_key(|way| price(*way))
+                .filter(|way| descents[*way] > 0);
+        }
+        let (flood, earlier) = (
+            self.flood.as_mut()?,
+            self.held.tolls(ground.grid, 1, self.toll),
+        );
+        flood.settle(ground, index, UNREACHED, |cell| Some(earlier.at(cell)));
+        best_step(ground, index, |at| flood.known(at), |at| tolls.at(at))
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.wave.bytes() + self.flood.as_deref().map_or(0, Flood::bytes) + self.held.bytes()
+    }
+}

@@ -1,0 +1,136 @@
+//! Packs so large that they share one field with the actors in it.
+
+use std::collections::{HashMap, HashSet};
+
+use glam::IVec2;
+use rand::RngExt;
+use shamble_core::grid::DiagonalMode;
+use shamble_core::navigation::{Action, Agent, Event, Goal, Level};
+
+use crate::agents::{agent_at, cells_of, turn};
+use crate::oracle::{Dice, Oracle, around, assert_close};
+use crate::{cell, open_level};
+
+const AGENTS: usize = 110;
+
+fn horde(level: &mut Level, dice: &mut Dice) -> Vec<Agent> {
+    let mut agents = Vec::new();
+    while agents.len() < AGENTS {
+        let start = dice.cell(level.grid());
+        if !level.grid().is_solid(start) && level.holder(start).is_none() {
+            agents.push(agent_at(level, start));
+        }
+    }
+    agents
+}
+
+/// The cost from every cell to the nearest goal, on which an actor is free of charge.
+fn costs_to_any(oracle: &Oracle, goals: &[IVec2]) -> HashMap<IVec2, f64> {
+    let mut costs = HashMap::new();
+    for (cell, cost) in goals.iter().flat_map(|goal| oracle.costs_to(*goal)) {
+        let least = costs.entry(cell).or_insert(cost);
+        *least = cost.min(*least);
+    }
+    costs
+}
+
+/// The goals stand, move on and come back, and the walls change, between rounds.
+#[test]
+fn every_step_is_cheapest_among_the_actors_as_the_round_found_them() {
+    let mut checked = 0;
+    for seed in 0..21_u64 {
+        let mut dice = Dice::new(seed, seed % 10 == 9);
+        let size = [cell(40, 34), cell(200, 9), cell(16, 96)][seed as usize / 7];
+        let mut level = Level::new(dice.grid_of(size));
+        let toll = [20.0, 0.0, 1.0, 7.0, 62.0, 63.0, 2.5][seed as usize % 7];
+        let mode = match seed % 3 {
+            2 => DiagonalMode::ALL[seed as usize / 3 % 4],
+            _ => DiagonalMode::Never,
+        };
+        let mut agents = horde(&mut level, &mut dice);
+        for agent in &mut agents {
+            agent.settings.path.diagonal_mode = mode;
+            agent.settings.path.actor_cost = Some(toll);
+        }
+        let places =
+            [1, 1, 3].map(|count| Vec::from_iter((0..count).map(|_| dice.cell(level.grid()))));
+        for (round, place) in [1, 0, 0, 0, 1, 0, 2, 2].into_iter().enumerate() {
+            if dice.random.random_bool(0.3) {
+                dice.edit(level.grid_mut());
+            }
+            let (grid, goals) = (level.grid().clone(), &places[place]);
+            let mut earlier = cells_of(&mut level, &agents);
+            earlier.retain(|cell| !goals.contains(cell));
+            let oracle = |held| Oracle {
+                held,
+                toll: toll.into(),
+                ..Oracle::new(&grid, mode)
+            };
+            let costs = costs_to_any(&oracle(&earlier), goals);
+            for mover in 0..AGENTS {
+                let held = cells_of(&mut level, &agents);
+                let (from, agent) = (held[mover], &mut agents[mover]);
+                let action = agent.take_turn(&mut level, Goal::Cells(goals));
+                // In the first round they have yet to find that they are many.
+                let Some(&here) = costs.get(&from).filter(|cost| **cost > 0.0 && round > 0) else {
+                    continue;
+                };
+                let path = agent.remaining_path(&mut level);
+                assert!(goals.contains(path.last().unwrap()));
+                let chosen = path[usize::from(action == Action::Wait)];
+                let now = Oracle {
+                    held: &held,
+                    ..oracle(&earlier)
+                };
+                let price = |next| {
+                    let rest = costs.get(&next).filter(|rest| **rest < here - 1e-5)?;
+                    Some(now.step(from, next)? + rest)
+                };
+                let least = around(from).filter_map(price).fold(f64::INFINITY, f64::min);
+                assert_close(price(chosen).unwrap_or(f64::NAN), least);
+                checked += 1;
+            }
+        }
+    }
+    assert!(checked > 8_000, "{checked}");
+}
+
+#[test]
+fn paths_change_when_the_target_moves_and_not_while_all_goes_as_planned() {
+    let mut level = open_level(2 * AGENTS);
+    let mut agents =
+        Vec::from_iter((0..AGENTS as i32).map(|n| agent_at(&mut level, cell(0, 2 * n))));
+    let mut changes_in_round = |target| {
+        let changes = agents.iter_mut().map(|agent| {
+            agent.clear_events();
+            turn(&mut level, agent, target);
+            usize::from(agent.events().contains(&Event::PathChanged))
+        });
+        changes.sum::<usize>()
+    };
+    let changes = [0, 0, 0, 0, 1, 2].map(|y| changes_in_round(cell(200, y)));
+    assert_eq!(changes[3..], [0, AGENTS, AGENTS]);
+}
+
+#[test]
+fn a_huge_pack_closes_in_with_bounded_work() {
+    let mut level = open_level(150);
+    let mut agents: Vec<_> = (0..600)
+        .map(|n| agent_at(&mut level, cell(n % 30 * 2, n / 30 * 3)))
+        .collect();
+    let target = cell(70, 70);
+    for _ in 0..280 {
+        let before = level.statistics().expanded_cells;
+        for agent in &mut agents {
+            turn(&mut level, agent, target);
+        }
+        assert!(level.statistics().expanded_cells - before < 100_000);
+    }
+    let cells: HashSet<_> = cells_of(&mut level, &agents).into_iter().collect();
+    assert_eq!(cells.len(), 600);
+    assert!(
+        cells
+            .iter()
+            .all(|cell| cell.manhattan_distance(target) <= 18)
+    );
+}
