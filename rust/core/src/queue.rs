@@ -12,6 +12,9 @@ const RING: usize = 256;
 /// are all but equal, a whole search fits in one band and would expand its cells over and over.
 const CROWDED: usize = 1024;
 
+/// Each entry is the low half of a key, and an item.
+pub(crate) type Band = Vec<(u32, u32)>;
+
 /// A bucket queue for keys that never fall below the present band.
 ///
 /// Keys are cut into bands. Bands are served in order, but the entries of one are not sorted, so
@@ -21,11 +24,15 @@ const CROWDED: usize = 1024;
 pub(crate) struct Queue {
     /// A key's band is the key shifted right by this.
     band_bits: u32,
+    /// How many keys the ring covers.
+    span: Cost,
     /// The lowest key of the present band.
     floor: Cost,
-    /// Each entry is the low half of a key, and an item.
-    ring: Box<[Vec<(u32, u32)>; RING]>,
+    /// A band has memory only while its bit in `used` is set.
+    ring: [Band; RING],
     used: [u64; RING / 64],
+    /// The memory of the bands that were served last, which is still in the cache.
+    spare: Vec<Band>,
     /// The present band's place in `ring`, and how many of its entries have been taken.
     slot: usize,
     taken: usize,
@@ -39,8 +46,10 @@ impl Default for Queue {
     fn default() -> Self {
         Self {
             band_bits: 0,
+            span: 0,
             floor: 0,
-            ring: Box::new([const { Vec::new() }; RING]),
+            ring: [const { Vec::new() }; RING],
+            spare: Vec::new(),
             used: [0; RING / 64],
             slot: 0,
             taken: 0,
@@ -54,15 +63,13 @@ impl Default for Queue {
 impl Queue {
     /// Empties it. Its bands will be more than half as wide as `width`, and no wider.
     pub fn reset(&mut self, width: Cost) {
-        for (word, used) in self.used.iter_mut().enumerate() {
-            while *used != 0 {
-                self.ring[word * 64 + used.trailing_zeros() as usize].clear();
-                *used &= *used - 1;
-            }
+        while let Some(bands) = self.bands_to_next() {
+            self.recycle((self.slot + bands as usize) % RING);
         }
         self.ties.clear();
         self.sorted.clear();
         self.band_bits = width.ilog2();
+        self.span = (RING as Cost) << self.band_bits;
         (self.floor, self.slot, self.taken, self.last_key) = (0, 0, 0, UNREACHED);
     }
 
@@ -74,16 +81,40 @@ impl Queue {
 
     #[inline(always)]
     pub fn push(&mut self, key: Cost, item: u32) {
-        let bands_ahead = (key - self.floor) >> self.band_bits;
         if key == self.last_key {
             self.ties.push(item);
-        } else if bands_ahead < RING as Cost && (self.taken < CROWDED || bands_ahead > 0) {
-            let slot = (key >> self.band_bits) as usize % RING;
-            self.ring[slot].push((key as u32, item));
-            self.used[slot / 64] |= 1 << (slot % 64);
-        } else {
+        } else if self.taken >= CROWDED && key < self.horizon() {
             self.push_sorted(key, item);
+        } else {
+            self.push_in_turn(key, item);
         }
+    }
+
+    /// Adds an entry behind the others of its band, whether it ties or not.
+    #[inline(always)]
+    pub fn push_in_turn(&mut self, key: Cost, item: u32) {
+        if key - self.floor >= self.span {
+            return self.push_sorted(key, item);
+        }
+        let slot = (key >> self.band_bits) as usize % RING;
+        let band = &mut self.ring[slot];
+        if band.len() < band.capacity() {
+            band.push((key as u32, item));
+        } else {
+            self.push_growing(slot, (key as u32, item));
+        }
+    }
+
+    /// Hands all of the present band to `serve`, which may push only beyond it.
+    #[inline(always)]
+    pub fn serve_band(&mut self, serve: impl FnOnce(&mut Self, &Band)) {
+        while let Some((key, item)) = self.pop_sorted() {
+            self.push_in_turn(key, item);
+        }
+        let mut band = std::mem::take(&mut self.ring[self.slot]);
+        serve(self, &band);
+        band.clear();
+        self.ring[self.slot] = band;
     }
 
     /// Takes an entry of the present band.
@@ -103,8 +134,7 @@ impl Queue {
     /// Moves from an emptied band to the next that has entries, and returns whether there is one.
     #[inline]
     pub fn next_band(&mut self) -> bool {
-        self.ring[self.slot].clear();
-        self.used[self.slot / 64] &= !(1 << (self.slot % 64));
+        self.recycle(self.slot);
         self.taken = 0;
         let near = self
             .bands_to_next()
@@ -126,8 +156,8 @@ impl Queue {
     }
 
     pub fn bytes(&self) -> usize {
-        let near: usize = self.ring.iter().map(Vec::capacity).sum();
-        size_of_val(&*self.ring) + 8 * near + 4 * self.ties.capacity() + 16 * self.sorted.capacity()
+        let near: usize = self.ring.iter().chain(&self.spare).map(Vec::capacity).sum();
+        size_of_val(&self.ring) + 8 * near + 4 * self.ties.capacity() + 16 * self.sorted.capacity()
     }
 
     #[inline(always)]
@@ -140,6 +170,27 @@ impl Queue {
         Some((key, item))
     }
 
+    #[cold]
+    #[inline(never)]
+    fn push_growing(&mut self, slot: usize, entry: (u32, u32)) {
+        if self.ring[slot].capacity() == 0 {
+            self.ring[slot] = self.spare.pop().unwrap_or_default();
+            self.used[slot / 64] |= 1 << (slot % 64);
+        }
+        self.ring[slot].push(entry);
+    }
+
+    #[inline(always)]
+    fn recycle(&mut self, slot: usize) {
+        let mut band = std::mem::take(&mut self.ring[slot]);
+        self.used[slot / 64] &= !(1 << (slot % 64));
+        if band.capacity() > 0 {
+            band.clear();
+            self.spare.push(band);
+        }
+    }
+
+    #[cold]
     #[inline(never)]
     fn push_sorted(&mut self, key: Cost, item: u32) {
         self.sorted.push(Reverse((key, item)));

@@ -34,7 +34,7 @@ impl Flood {
         self.queue.reset(step_cost(ground.grid.cost_bounds().0, 0));
         for (goal, cost) in goals {
             self.costs[goal] = cost;
-            self.queue.push(cost, goal as u32);
+            self.queue.push_in_turn(cost, goal as u32);
         }
     }
 
@@ -72,43 +72,47 @@ impl Flood {
     /// Spreads from the present band, and returns whether there is another.
     #[inline(never)]
     fn spread(&mut self, ground: &Ground, toll: &impl Fn(usize) -> Option<Cost>) -> bool {
-        match ground.mode {
-            DiagonalMode::Never => self.spread_band::<4>(ground, toll),
-            _ => self.spread_band::<8>(ground, toll),
+        match (ground.mode, ground.grid.is_uniform()) {
+            (DiagonalMode::Never, _) => self.spread_band::<4, true>(ground, toll),
+            (_, false) => self.spread_band::<8, true>(ground, toll),
+            (_, true) => self.spread_band::<8, false>(ground, toll),
         }
         self.queue.next_band()
     }
 
-    #[inline(always)]
-    fn spread_band<const WAYS: usize>(
+    #[inline(never)]
+    fn spread_band<const WAYS: usize, const WEIGHTED: bool>(
         &mut self,
         ground: &Ground,
         toll: &impl Fn(usize) -> Option<Cost>,
     ) {
         let (costs, stride) = (self.costs.as_mut_slice(), ground.grid.stride());
-        let is_uniform = ground.grid.is_uniform();
-        while let Some((cost, cell)) = self.queue.pop() {
-            let index = cell as usize;
-            if cost != costs[index] {
-                continue;
+        self.queue.serve_band(|queue, band| {
+            for &(low_half, cell) in band {
+                let index = cell as usize;
+                let cost = costs[index];
+                if cost as u32 != low_half {
+                    continue;
+                }
+                self.settled.push(cell);
+                let Some(toll) = toll(index) else { continue };
+                let steps = match WEIGHTED {
+                    true => [0, 4].map(|way| ground.entry_cost(index, way)),
+                    false => [STRAIGHT, DIAGONAL],
+                };
+                let through = steps.map(|step| cost + toll + step);
+                let known = around(costs, index, stride);
+                let mut improved = 0;
+                for direction in (0..WAYS).rev() {
+                    improved = 2 * improved + u8::from(through[direction / 4] < known[direction]);
+                }
+                for direction in each(improved & ground.moves(index)) {
+                    let (next, cost) = (ground.step(index, direction), through[direction / 4]);
+                    costs[next] = cost;
+                    ground.prefetch::<WEIGHTED, _>(next, costs);
+                    queue.push_in_turn(cost, next as u32);
+                }
             }
-            self.settled.push(cell);
-            let Some(toll) = toll(index) else { continue };
-            let (straight, diagonal) = match is_uniform {
-                true => (STRAIGHT, DIAGONAL),
-                false => (ground.entry_cost(index, 0), ground.entry_cost(index, 4)),
-            };
-            let through = [cost + toll + straight, cost + toll + diagonal];
-            let known = around(costs, index, stride);
-            let mut improved = 0;
-            for direction in (0..WAYS).rev() {
-                improved = 2 * improved + u8::from(through[direction / 4] < known[direction]);
-            }
-            for direction in each(improved & ground.moves(index)) {
-                let (next, cost) = (ground.step(index, direction), through[direction / 4]);
-                costs[next] = cost;
-                self.queue.push(cost, next as u32);
-            }
-        }
+        });
     }
 }

@@ -99,8 +99,10 @@ pub(crate) fn each(mut directions: Directions) -> impl Iterator<Item = Direction
 /// The values of a padded table round `index`, by direction.
 #[inline(always)]
 pub(crate) fn around<T: Copy>(table: &[T], index: usize, stride: usize) -> [T; 8] {
-    let three = |middle: usize| &table[middle - 1..middle + 2];
-    let (above, row, below) = (three(index - stride), three(index), three(index + stride));
+    // Its length is the same for every cell, which leaves one bounds test in a loop and not six.
+    let stride = usize::from(stride as u16);
+    let window = &table[index - stride - 1..][..2 * stride + 3];
+    let (above, row, below) = (window, &window[stride..], &window[2 * stride..]);
     [
         row[2], below[1], row[0], above[1], below[2], below[0], above[0], above[2],
     ]

@@ -98,6 +98,7 @@ impl Searcher {
                 let cost = through[direction] + toll;
                 if toll == 0 || cost < self.scores.cost(next) {
                     self.scores.record(next, cost, direction);
+                    ground.prefetch::<WEIGHTED, _>(next, self.scores.table());
                     self.queue.push(cost + quest.estimate(next, at), pack(at));
                 }
             }

@@ -45,6 +45,11 @@ impl Scores {
         improved
     }
 
+    #[inline(always)]
+    pub fn table(&self) -> &[u64] {
+        &self.table
+    }
+
     pub fn arrival(&self, index: usize) -> Direction {
         self.table[index] as Direction % 8
     }

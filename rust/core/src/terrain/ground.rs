@@ -56,6 +56,22 @@ impl<'a> Ground<'a> {
         step_cost(self.grid.cost_at(index), direction)
     }
 
+    /// Asks for what expanding a cell will read, here and round it in a search's own `table`. A
+    /// search does so on queueing the cell, as it would otherwise spend a fifth of its time waiting.
+    #[inline(always)]
+    pub fn prefetch<const WEIGHTED: bool, T>(&self, index: usize, table: &[T]) {
+        #[inline(always)]
+        fn fetch<T>(table: &[T], index: usize) {
+            branches::prefetch_read_data::<_, 0>(table.as_ptr().wrapping_add(index));
+        }
+        fetch(table, index - self.grid.stride());
+        fetch(table, index + self.grid.stride());
+        fetch(self.neighbours, index);
+        if WEIGHTED {
+            fetch(self.grid.costs(), index);
+        }
+    }
+
     /// The walls by rows and by columns.
     pub fn lines(&self) -> &'a [BitLines; 2] {
         let (solids, stride) = (self.grid.solids(), self.grid.stride());

@@ -10,6 +10,8 @@ use super::instance_buffer::InstanceBuffer;
 use super::look::{self, Look};
 use super::settings::Settings;
 use super::stage::{Moment, Shot, Stage, reach};
+use crate::support::actor::outermost_transform;
+use crate::support::direct::Handle;
 use crate::support::space::Point;
 
 #[derive(Default)]
@@ -42,11 +44,7 @@ impl Stage for Stage3D {
         }
         lend_material(&node, mesh, look, &mut self.lends_material);
 
-        let global = if node.is_inside_tree() {
-            node.get_global_transform()
-        } else {
-            node.get_transform()
-        };
+        let global = outermost_transform(Handle::of(&node)).unwrap_or_default();
         let shot = Shot {
             moment,
             placement: to_affine(global).inverse()

@@ -9,6 +9,8 @@ use shamble_core::grid::{GridError, MAX_COST, MIN_COST};
 
 use super::NavGrid;
 use super::source::{Reading, assemble, number};
+use crate::support::actor::outermost_transform;
+use crate::support::direct::{self, Handle};
 use crate::support::space::{Frame, Point};
 
 impl NavGrid {
@@ -31,16 +33,12 @@ impl NavGrid {
 }
 
 /// Cells span what `local_to_map` says, wherever the GridMap centres its meshes.
-pub(super) fn frame(map: &Gd<GridMap>, level: i32) -> Frame {
-    let transform = if map.is_inside_tree() {
-        map.get_global_transform()
-    } else {
-        map.get_transform()
-    };
-    let floor = map.map_to_local(Vector3i::new(0, level, 0)).y;
-    let mut frame = Frame::from(transform.translated_local(Vector3::UP * floor));
-    frame.to_plane *= Affine2::from_scale(map.get_cell_size().to_plane());
-    frame
+pub(super) fn frame(map: &Gd<GridMap>, level: i32) -> Option<Frame> {
+    let map = Handle::of(map);
+    let floor = direct::block_centre(map, &Vector3i::new(0, level, 0))?.y;
+    let mut frame = Frame::from(outermost_transform(map)?.translated_local(Vector3::UP * floor));
+    frame.to_plane *= Affine2::from_scale(direct::block_size(map)?.to_plane());
+    Some(frame)
 }
 
 pub(super) fn item_costs(costs: &VarDictionary) -> Reading<HashMap<i32, f32>> {

@@ -9,21 +9,21 @@ use shamble_core::navigation::{ActorId, Level};
 
 use super::NavGrid;
 use crate::support::actor::Actor;
+use crate::support::direct::{self, Handle};
 
 /// Godot does not report a moved node at once, so actors have to be asked where they are. Up to
 /// this many are asked before every query from a script.
 const FEW_ACTORS: usize = 32;
-/// With more, each query pays for asking this many, which keeps a turn of a large pack linear.
-const ACTORS_PER_QUERY: usize = 4;
 
 #[derive(Default)]
 pub(super) struct Roster {
     /// All are in the tree, as an agent leaves when it exits.
     actors: BTreeMap<ActorId, Actor>,
-    /// How many more actors must be paid for before all are asked again.
-    owed: usize,
+    /// With more than a few, all are asked again after as many queries as there are actors, which
+    /// keeps a turn of a large pack linear.
+    queries_left: usize,
     /// The physics and process frame in which they last were.
-    asked_in: (u64, u64),
+    asked_in: [Option<i64>; 2],
 }
 
 impl NavGrid {
@@ -32,7 +32,7 @@ impl NavGrid {
     pub fn admit(&mut self, actor: Actor, join: impl FnOnce(&mut Level) -> ActorId) -> ActorId {
         let id = join(&mut self.state.get_mut().level);
         self.roster.actors.insert(id, actor);
-        self.roster.owed = 0;
+        self.roster.queries_left = 0;
         id
     }
 
@@ -46,16 +46,16 @@ impl NavGrid {
         if self.roster.actors.is_empty() {
             return;
         }
-        self.roster.owed = self.roster.owed.saturating_sub(ACTORS_PER_QUERY);
+        self.roster.queries_left = self.roster.queries_left.saturating_sub(1);
         let are_few = self.roster.actors.len() <= FEW_ACTORS;
-        if are_few || self.roster.owed == 0 || self.roster.asked_in != frame_numbers() {
+        if are_few || self.roster.queries_left == 0 || self.roster.asked_in != frame_numbers() {
             self.observe_all();
         }
     }
 
     /// Brings all actors up to date if this one is not where it should be, as they may have swapped.
-    pub fn observe_if_astray(&mut self, id: ActorId, position: Vec2) {
-        if !self.level().expects(id, position) {
+    pub fn observe_if_astray(&mut self, id: ActorId, position: Option<Vec2>) {
+        if position.is_some_and(|position| !self.level().expects(id, position)) {
             self.observe_all();
         }
     }
@@ -64,11 +64,11 @@ impl NavGrid {
         let to_cells = self.frame().to_plane.inverse();
         self.read_if_needed();
         let positions = self.roster.actors.iter().filter_map(|(id, actor)| {
-            let position = to_cells.transform_point2(actor.position());
+            let position = to_cells.transform_point2(actor.position()?);
             position.is_finite().then_some((*id, position))
         });
         self.state.get_mut().level.observe(positions);
-        self.roster.owed = self.roster.actors.len();
+        self.roster.queries_left = self.roster.actors.len();
         self.roster.asked_in = frame_numbers();
     }
 
@@ -77,7 +77,14 @@ impl NavGrid {
     }
 }
 
-fn frame_numbers() -> (u64, u64) {
-    let engine = Engine::singleton();
-    (engine.get_physics_frames(), engine.get_process_frames())
+fn frame_numbers() -> [Option<i64>; 2] {
+    thread_local! {
+        static ENGINE: Handle<Engine> = Handle::of(&Engine::singleton());
+    }
+    ENGINE.with(|&engine| {
+        [
+            direct::physics_frames(engine),
+            direct::process_frames(engine),
+        ]
+    })
 }

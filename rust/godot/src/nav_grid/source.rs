@@ -81,9 +81,7 @@ impl NavGrid {
     pub(super) fn frame_of(&self, map: &Source, floor_level: i32) -> Option<Frame> {
         match map {
             Source::Tiles(layer) if layer.is_instance_valid() => tile_map::frame(layer),
-            Source::Blocks(map) if map.is_instance_valid() => {
-                Some(grid_map::frame(map, floor_level))
-            }
+            Source::Blocks(map) => grid_map::frame(map, floor_level),
             Source::Markers(parent) if parent.is_instance_valid() => {
                 markers::frame(parent, self.cell_size)
             }

@@ -8,7 +8,6 @@ use super::source::{Source, scaled};
 use super::{CLASS, NavGrid, grid_map, tile_map};
 use crate::support::actor::Actor;
 use crate::support::check::Member;
-
 use crate::support::scene::in_editor;
 use crate::support::space::Frame;
 
@@ -70,8 +69,7 @@ impl NavGrid {
             .and_then(|(map, cells)| Some(scaled(self.frame_of(map, 0)?, 1.0 / *cells as f32)));
         let of_map = || self.frame_of(state.map.as_ref()?, self.floor_level);
         drawn.or_else(of_map).unwrap_or_else(|| {
-            let frame =
-                (state.parent.as_ref().filter(|parent| parent.is_alive())).map(Actor::frame);
+            let frame = state.parent.and_then(Actor::frame);
             scaled(frame.unwrap_or_default(), self.cell_size)
         })
     }
@@ -83,7 +81,7 @@ impl NavGrid {
                 tile_map::supported_tile_set(&layer).map_err(|cause| cause.to_string())?;
                 Ok(tile_map::frame(&layer).unwrap_or_default())
             }
-            Source::Blocks(map) => Ok(grid_map::frame(&map, 0)),
+            Source::Blocks(map) => Ok(grid_map::frame(&map, 0).unwrap_or_default()),
             _ => Err(format!("{map} is not a TileMapLayer or GridMap")),
         }
     }

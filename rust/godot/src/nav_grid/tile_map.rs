@@ -9,6 +9,7 @@ use godot::prelude::*;
 
 use super::NavGrid;
 use super::source::{Reading, assemble, number};
+use crate::support::direct::{self, Handle};
 use crate::support::space::{Frame, Point, to_core};
 
 impl NavGrid {
@@ -63,10 +64,14 @@ impl NavGrid {
 
 pub(super) fn frame(layer: &Gd<TileMapLayer>) -> Option<Frame> {
     layer.get_tile_set()?;
-    let [centre, right, below] = [Vector2i::ZERO, Vector2i::RIGHT, Vector2i::DOWN]
-        .map(|cell| layer.map_to_local(cell).to_plane());
-    let (x, y) = (right - centre, below - centre);
-    let mut frame = Frame::from(layer.get_global_transform());
+    let layer = Handle::of(layer);
+    let centre_of = |cell| direct::tile_centre(layer, &cell).map(Point::to_plane);
+    let centre = centre_of(Vector2i::ZERO)?;
+    let (x, y) = (
+        centre_of(Vector2i::RIGHT)? - centre,
+        centre_of(Vector2i::DOWN)? - centre,
+    );
+    let mut frame = Frame::from(direct::transform_2d(layer)?);
     frame.to_plane *= Affine2::from_cols(x, y, centre - (x + y) / 2.0);
     Some(frame)
 }

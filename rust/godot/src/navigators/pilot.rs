@@ -1,11 +1,13 @@
-//! What both navigators do alike: find the grid and the goal, and carry a step into the scene.
+//! What both navigators do alike: find the goal, and carry a step into the scene.
 
 use std::f32::consts::{PI, TAU};
 
 use glam::{Affine2, IVec2, Vec2};
 use godot::prelude::*;
 use shamble_core::navigation::{Goal, Motion};
+use smallvec::SmallVec;
 
+use super::grid_link::GridLink;
 use crate::debug::{Layer, Overlay, Sketch, Stage};
 use crate::nav_grid::NavGrid;
 use crate::support::actor::Actor;
@@ -13,9 +15,11 @@ use crate::support::scene::nearest_grid;
 use crate::support::space::Frame;
 use crate::support::warnings::{WarningWatch, those_that_apply};
 
+/// Up to this many targets, a survey allocates nothing.
+const FEW_TARGETS: usize = 2;
+
 /// The properties that both navigators declare, apart from those that `Pilot` keeps.
 pub struct Controls<'a> {
-    pub node: Gd<Node>,
     pub target_group: &'a StringName,
     pub speed: f32,
     pub move_parent: bool,
@@ -41,13 +45,12 @@ pub enum Order {
 pub struct Pilot {
     pub order: Order,
     pub watch: WarningWatch,
-    /// The `grid` and `target` properties. Either may have been freed.
-    pub chosen_grid: Option<Gd<NavGrid>>,
+    /// It may have been freed.
     pub target: Option<Actor>,
+    /// The navigator itself, while it is in the tree.
+    pub node: Option<Gd<Node>>,
     /// The parent, while it is a Node2D or Node3D in the tree.
     pub actor: Option<Actor>,
-    /// The nearest grid, and the state of the tree in which it was.
-    nearest: Option<(u64, Option<Gd<NavGrid>>)>,
     /// The members of the target group when it was last looked at.
     members: Vec<Actor>,
     /// The heading that the actor has yet to finish turning to.
@@ -57,55 +60,33 @@ pub struct Pilot {
 
 impl Pilot {
     pub fn left_tree(&mut self) {
-        (self.nearest, self.actor) = (None, None);
+        (self.node, self.actor) = (None, None);
         self.erase();
     }
 
-    pub fn chosen_grid(&self) -> Option<Gd<NavGrid>> {
-        let grid = self.chosen_grid.as_ref();
-        grid.filter(|grid| grid.is_instance_valid()).cloned()
-    }
-
-    pub fn grid(&mut self, node: &Gd<Node>) -> Option<Gd<NavGrid>> {
-        self.chosen_grid().or_else(|| {
-            let now = NavGrid::tree_changes();
-            match &self.nearest {
-                Some((then, grid)) if *then == now => grid.clone(),
-                _ if node.is_inside_tree() => {
-                    self.nearest.insert((now, nearest_grid(node))).1.clone()
-                }
-                _ => None,
-            }
-        })
-    }
-
-    /// Looks at the scene. `None` when there is no grid.
-    pub fn survey(&mut self, controls: &Controls) -> Option<Survey> {
-        let mut survey = Survey::of(self.grid(&controls.node)?);
+    /// Looks at the scene.
+    pub fn survey(&mut self, grid: &NavGrid, target_group: &StringName) -> Survey {
+        let mut survey = Survey::of(grid);
         if matches!(self.order, Order::None) {
-            match self.target.as_ref().filter(|target| target.is_in_tree()) {
+            match self.target.filter(|target| target.is_in_tree()) {
                 Some(target) => survey.add_target(target),
                 None => {
-                    self.list_members(controls);
-                    self.members
-                        .iter()
-                        .for_each(|member| survey.add_target(member));
+                    self.list_members(target_group);
+                    (self.members.iter()).for_each(|member| survey.add_target(*member));
                 }
             }
         }
-        Some(survey)
+        survey
     }
 
-    fn list_members(&mut self, controls: &Controls) {
+    fn list_members(&mut self, group: &StringName) {
         let mut known = std::mem::take(&mut self.members).into_iter().peekable();
-        let tree = controls.node.get_tree_or_null();
-        let Some(tree) = tree.filter(|_| !controls.target_group.is_empty()) else {
+        let node = self.node.as_ref().filter(|_| !group.is_empty());
+        let Some(tree) = node.and_then(|node| node.get_tree_or_null()) else {
             return;
         };
-        let own = self.actor.as_ref().map(Actor::id);
-        let nodes = tree
-            .get_nodes_in_group(controls.target_group)
-            .upcast_any_array();
+        let own = self.actor.map(Actor::id);
+        let nodes = tree.get_nodes_in_group(group).upcast_any_array();
         let others = nodes.iter_shared().filter(|node| node.object_id() != own);
         self.members.extend(others.filter_map(|node| {
             let same = known.next_if(|actor| Some(actor.id()) == node.object_id());
@@ -113,15 +94,20 @@ impl Pilot {
         }));
     }
 
-    pub fn warnings(&self, controls: &Controls) -> PackedStringArray {
-        let (node, parent) = (&controls.node, controls.node.get_parent());
+    pub fn warnings(
+        &self,
+        node: &Gd<Node>,
+        grid: &GridLink,
+        controls: &Controls,
+    ) -> PackedStringArray {
+        let parent = node.get_parent();
         // A scene saved by itself, such as an enemy, finds its grid once it is spawned.
         let edited = node
             .get_tree_or_null()
             .and_then(|tree| tree.get_edited_scene_root());
         let is_spawnable = edited.is_some() && edited == parent;
-        let has_grid = self.chosen_grid().or_else(|| nearest_grid(node)).is_some();
-        let target = self.target.as_ref().and_then(Actor::node);
+        let has_grid = grid.chosen().or_else(|| nearest_grid(node)).is_some();
+        let target = self.target.and_then(Actor::node);
         let is_rigid =
             |body: &Gd<Node>| body.is_class("RigidBody2D") || body.is_class("RigidBody3D");
         those_that_apply([
@@ -162,7 +148,7 @@ impl Pilot {
 
     /// Where the actor is, in cells.
     pub fn locate(&self, survey: &Survey) -> Option<Vec2> {
-        survey.locate(self.actor.as_ref()?)
+        survey.locate(self.actor?)
     }
 
     pub fn goal<'a>(&'a self, survey: &'a Survey) -> Goal<'a> {
@@ -187,7 +173,7 @@ impl Pilot {
             motion,
             frame,
         } = walk;
-        let actor = self.actor.clone().filter(|_| controls.move_parent)?;
+        let actor = self.actor.filter(|_| controls.move_parent)?;
         if motion.heading() != Vec2::ZERO {
             self.turning_to = Some(frame.to_plane.transform_vector2(motion.heading()));
         }
@@ -220,38 +206,36 @@ impl Pilot {
     }
 }
 
-/// The grid and the targets at one moment.
+/// Where the grid and the targets lie at one moment.
 pub struct Survey {
-    pub grid: Gd<NavGrid>,
     pub frame: Frame,
     to_cells: Affine2,
-    pub targets: Vec<InstanceId>,
+    pub targets: SmallVec<[Actor; FEW_TARGETS]>,
     /// Where the targets are, in cells.
-    points: Vec<Vec2>,
+    points: SmallVec<[Vec2; FEW_TARGETS]>,
 }
 
 impl Survey {
     /// With no targets.
-    pub fn of(grid: Gd<NavGrid>) -> Self {
-        let frame = grid.bind().frame();
+    pub fn of(grid: &NavGrid) -> Self {
+        let frame = grid.frame();
         Self {
-            grid,
             frame,
             to_cells: frame.to_plane.inverse(),
-            targets: Vec::new(),
-            points: Vec::new(),
+            targets: SmallVec::new(),
+            points: SmallVec::new(),
         }
     }
 
-    fn add_target(&mut self, target: &Actor) {
+    fn add_target(&mut self, target: Actor) {
         if let Some(point) = self.locate(target) {
-            self.targets.push(target.id());
+            self.targets.push(target);
             self.points.push(point);
         }
     }
 
-    fn locate(&self, actor: &Actor) -> Option<Vec2> {
-        let point = self.to_cells.transform_point2(actor.position());
+    fn locate(&self, actor: Actor) -> Option<Vec2> {
+        let point = self.to_cells.transform_point2(actor.position()?);
         point.is_finite().then_some(point)
     }
 }
@@ -271,7 +255,7 @@ pub struct Pose {
 }
 
 impl Pose {
-    pub fn apply(mut self) {
+    pub fn apply(self) {
         if let Some(position) = self.position {
             self.actor.set_position(position);
         }
@@ -285,7 +269,6 @@ impl Pose {
 macro_rules! controls {
     ($shell:expr) => {
         $crate::navigators::pilot::Controls {
-            node: $shell.base().clone(),
             target_group: &$shell.target_group,
             speed: $shell.speed,
             move_parent: $shell.move_parent,

@@ -6,6 +6,7 @@ use godot::obj::{Bounds, WithBaseField, bounds};
 use godot::prelude::*;
 
 use super::pilot::{Controls, Order, Pilot, Pose, Walk};
+use super::reply::{Emission, Reply};
 use crate::support::actor::Actor;
 use crate::support::cells::CellList;
 use crate::support::check::Member;
@@ -14,9 +15,6 @@ use crate::support::space::Point;
 
 /// The most for any speed, distance or time, so that products of them stay finite.
 pub const MAX_AMOUNT: f32 = 1e6;
-
-/// A signal's name and arguments.
-pub type Emission = (&'static str, Vec<Variant>);
 
 /// What differs between the two navigators.
 pub trait Shell:
@@ -29,6 +27,7 @@ pub trait Shell:
     fn runs_on_physics(&self) -> bool;
     /// Runs the core for `seconds`. With none, it only works out where the actor should head.
     fn update(&mut self, seconds: f32) -> Option<Walk>;
+    fn warnings(&self) -> PackedStringArray;
     fn take_signals(&mut self) -> Vec<Emission>;
     fn forget_goal(&mut self);
     fn entered_tree(&mut self) {}
@@ -57,7 +56,10 @@ pub trait Shell:
     }
 
     fn start(&mut self) {
-        self.parts().0.actor = self.base().get_parent().and_then(Actor::of);
+        let node = self.base().clone();
+        let pilot = self.parts().0;
+        pilot.actor = node.get_parent().and_then(Actor::of);
+        pilot.node = Some(node);
         self.base_mut().set_physics_process_internal(!in_editor());
         let displays = self.is_debugging() || in_editor();
         self.base_mut().set_process_internal(displays);
@@ -68,13 +70,13 @@ pub trait Shell:
     /// when a handler is free to do anything.
     fn tick(&mut self) {
         let seconds = self.base().get_physics_process_delta_time() as f32;
-        let (pose, signals) = self.advance(seconds);
+        let (pose, signals) = (self.advance(seconds), self.take_signals());
         if pose.is_none() && signals.is_empty() {
             return;
         }
         let mut node = self.base_mut();
         for (name, mut arguments) in signals {
-            arguments.insert(0, StringName::from(name).to_variant());
+            arguments.insert(0, name.to_variant());
             node.call_deferred("emit_signal", &arguments);
         }
         if let Some(pose) = pose {
@@ -82,31 +84,28 @@ pub trait Shell:
         }
     }
 
-    fn advance(&mut self, seconds: f32) -> (Option<Pose>, Vec<Emission>) {
-        let pose = self.update(seconds).and_then(|walk| {
-            let (pilot, controls) = self.parts();
-            pilot.pose(&controls, walk, seconds)
-        });
-        (pose, self.take_signals())
+    fn advance(&mut self, seconds: f32) -> Option<Pose> {
+        let walk = self.update(seconds)?;
+        let (pilot, controls) = self.parts();
+        pilot.pose(&controls, walk, seconds)
     }
 
-    fn step_by_script(mut this: Gd<Self>, seconds: f32) {
+    fn step_by_script(&mut self, seconds: f32) -> Reply<()> {
         let seconds = Self::member("step").in_range(seconds, 0.0..=MAX_AMOUNT);
-        if let Some(seconds) = seconds.filter(|_| !in_editor()) {
-            let (pose, signals) = this.bind_mut().advance(seconds);
+        let pose = (seconds.filter(|_| !in_editor())).and_then(|seconds| self.advance(seconds));
+        self.reply((), pose)
+    }
 
-            if let Some(pose) = pose {
-                pose.apply();
-            }
-            emit(this, signals);
-        }
+    fn reply<T>(&mut self, value: T, pose: Option<Pose>) -> Reply<T> {
+        let signals = self.take_signals();
+        Reply::new(value, pose, &self.base(), signals)
     }
 
     /// Where the actor is on the plane, where it should head, and its height.
     fn advice(&mut self) -> Option<(Vec2, Vec2, f32)> {
         let walk = (!in_editor()).then(|| self.update(0.0)).flatten();
-        let actor = self.parts().0.actor.as_ref()?;
-        let here = actor.position();
+        let actor = self.parts().0.actor?;
+        let here = actor.position()?;
         let heading = walk.filter(|walk| walk.motion.next_position() != walk.motion.position());
         let to_plane =
             |walk: Walk| (walk.frame.to_plane).transform_point2(walk.motion.next_position());
@@ -155,7 +154,7 @@ pub trait Shell:
             return Self::member("target").error(format_args!("{node} is not a Node2D or Node3D"));
         }
         let pilot = self.parts().0;
-        let is_same = pilot.target.as_ref().map(Actor::id) == target.as_ref().map(Actor::id);
+        let is_same = pilot.target.map(Actor::id) == target.map(Actor::id);
         pilot.target = target;
         if !is_same || !matches!(pilot.order, Order::None) {
             self.give_order(Order::None);
@@ -171,11 +170,11 @@ pub trait Shell:
     fn process_display(&mut self) {
         if in_editor() {
             let seconds = self.base().get_process_delta_time();
-            let (pilot, controls) = self.parts();
-            if !pilot.watch.is_due(seconds) {
+            if !self.parts().0.watch.is_due(seconds) {
                 return;
             }
-            if pilot.watch.changed(pilot.warnings(&controls)) {
+            let warnings = self.warnings();
+            if self.parts().0.watch.changed(warnings) {
                 self.base_mut().update_configuration_warnings();
             }
         }
@@ -185,15 +184,6 @@ pub trait Shell:
     fn redraw(&mut self) {
         if !self.is_debugging() || !self.base().is_inside_tree() || self.draw().is_none() {
             self.erase();
-        }
-    }
-}
-
-/// Stops early if a handler frees the node.
-pub fn emit(mut node: Gd<impl Shell>, signals: Vec<Emission>) {
-    for (name, arguments) in signals {
-        if node.is_instance_valid() {
-            node.upcast_mut::<Node>().emit_signal(name, &arguments);
         }
     }
 }

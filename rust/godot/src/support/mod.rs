@@ -3,6 +3,7 @@
 pub mod actor;
 pub mod cells;
 pub mod check;
+pub mod direct;
 pub mod link;
 pub mod scene;
 pub mod space;

@@ -1,6 +1,5 @@
 //! Finding things in the scene tree.
 
-use godot::classes::Engine;
 use godot::prelude::*;
 
 use super::link::Link;
@@ -12,7 +11,7 @@ pub const UPDATE_PHYSICS: i32 = 0;
 pub const UPDATE_MANUAL: i32 = 1;
 
 pub fn in_editor() -> bool {
-    Engine::singleton().is_editor_hint()
+    godot::init::is_editor_hint()
 }
 
 /// The NavGrid that shares the closest ancestor with `node`.

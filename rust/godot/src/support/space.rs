@@ -5,6 +5,8 @@
 use glam::{Affine2, IVec2, Vec2};
 use godot::prelude::*;
 
+use super::actor::Actor;
+
 /// A `Vector2` or a `Vector3`.
 pub trait Point: Copy {
     fn to_plane(self) -> Vec2;
@@ -52,16 +54,7 @@ pub struct Frame {
 impl Frame {
     /// The frame of a Node2D or Node3D. Outside the tree it is relative to the node's parent.
     pub fn of(node: &Gd<Node>) -> Option<Self> {
-        match node.clone().try_cast::<Node3D>() {
-            Ok(node) if node.is_inside_tree() => Some(node.get_global_transform().into()),
-            Ok(node) => Some(node.get_transform().into()),
-            Err(node) => Some(
-                node.try_cast::<Node2D>()
-                    .ok()?
-                    .get_global_transform()
-                    .into(),
-            ),
-        }
+        Actor::of(node.clone())?.frame()
     }
 
     /// The centre of `cell`.

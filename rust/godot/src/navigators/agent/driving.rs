@@ -5,17 +5,16 @@ use std::cell::RefCell;
 use glam::{IVec2, Vec2};
 use godot::prelude::*;
 use shamble_core::grid::DiagonalMode;
-use shamble_core::navigation::{Action, Event, Level, Path, PathOptions, PathStatus};
+use shamble_core::navigation::{Action, Level, Path, PathOptions, PathStatus};
 
 use super::{AStarAgent, AUTOMATIC};
 use crate::debug::Stage;
 use crate::nav_grid::NavGrid;
 use crate::navigators::pilot::{Controls, Pilot, Survey, Walk, controls};
-use crate::navigators::shell::{Emission, Shell};
-use crate::support::actor::Actor;
-
+use crate::navigators::reply::Emission;
+use crate::navigators::shell::Shell;
 use crate::support::scene::{UPDATE_PHYSICS, in_editor};
-use crate::support::space::{to_core, to_godot};
+use crate::support::space::to_core;
 
 thread_local! {
     /// Agents that have yet to take a seat. That waits until someone needs to know, because an
@@ -31,10 +30,20 @@ pub fn admit_newcomers() {
 fn admit_newcomers_but(mut asker: Option<&mut AStarAgent>) {
     for id in NEWCOMERS.take() {
         match (&mut asker, Gd::<AStarAgent>::try_from_instance_id(id)) {
-            (Some(asker), _) if asker.base().instance_id() == id => _ = asker.take_seat(),
-            (_, Ok(mut agent)) => _ = agent.bind_mut().take_seat(),
+            (Some(asker), _) if asker.base().instance_id() == id => asker.take_seat(),
+            (_, Ok(mut agent)) => agent.bind_mut().take_seat(),
             _ => {}
         }
+    }
+}
+
+/// An agent spans a dozen cache lines, which a game's frame has evicted. Asking for all at once
+/// takes a tenth off a large pack's turn.
+fn prefetch(agent: &AStarAgent) {
+    const CACHE_LINE: usize = 64;
+    let start = std::ptr::from_ref(agent).cast::<u8>();
+    for offset in (0..size_of::<AStarAgent>() + CACHE_LINE).step_by(CACHE_LINE) {
+        branches::prefetch_read_data::<_, 0>(start.wrapping_add(offset));
     }
 }
 
@@ -82,12 +91,15 @@ impl AStarAgent {
 
     pub(super) fn turn(&mut self) -> Option<Action> {
         self.take_seats();
-        let mut survey = self.survey().filter(|_| self.seat.is_some())?;
-        self.report_position(&mut survey, true);
+        let (_, id) = self.seat?;
+        let mut grid = self.grid_link.resolve(self.pilot.node.as_ref())?.bind_mut();
+        let survey = self.pilot.survey(&grid, &self.target_group);
+        grid.observe_for_query();
+        grid.observe_if_astray(id, self.pilot.locate(&survey));
         self.turn_based = true;
         self.answer = None;
-        let mut grid = survey.grid.clone();
-        let action = (self.agent).take_turn(grid.bind_mut().level(), self.pilot.goal(&survey));
+        let action = self.agent.take_turn(grid.level(), self.pilot.goal(&survey));
+        drop(grid);
         self.collect_signals(&survey);
         Some(action)
     }
@@ -106,55 +118,41 @@ impl AStarAgent {
         Gd::try_from_instance_id(self.seat?.0).ok()
     }
 
-    fn take_seats(&mut self) -> Option<Gd<NavGrid>> {
+    fn take_seats(&mut self) {
+        prefetch(self);
         admit_newcomers_but(Some(self));
-        self.take_seat()
+        self.take_seat();
     }
 
-    /// Makes sure that it is an actor on its present grid, if it can be one, and returns that grid.
-    fn take_seat(&mut self) -> Option<Gd<NavGrid>> {
+    /// Makes sure that it is an actor on its present grid, if it can be one.
+    fn take_seat(&mut self) {
         let resized = self.agent.settings.path.size != self.agent_size;
         self.copy_settings();
-        let node = self.base().clone();
-        let grid = self.pilot.grid(&node);
-        let grid_id = grid.as_ref().map(Gd::instance_id_unchecked);
-        if self
-            .seat
-            .is_some_and(|(seat, _)| resized || Some(seat) != grid_id)
-        {
+        let grid = self.grid_link.resolve(self.pilot.node.as_ref());
+        let grid_id = grid.map(|grid| grid.instance_id_unchecked());
+        if (self.seat).is_some_and(|(seat, _)| resized || Some(seat) != grid_id) {
             self.give_up_seat();
         }
-        let mut grid = grid?;
         if self.seat.is_none()
-            && let Some(actor) = self.pilot.actor.clone().filter(|_| !in_editor())
+            && let Some(actor) = self.pilot.actor.filter(|_| !in_editor())
+            && let Some(grid) = self.grid_link.resolve(self.pilot.node.as_ref())
         {
             let id = grid.bind_mut().admit(actor, |level| self.agent.join(level));
             self.seat = Some((grid.instance_id(), id));
         }
-        Some(grid)
     }
 
     fn grid_for_query(&mut self) -> Option<Gd<NavGrid>> {
-        let mut survey = Survey::of(self.take_seats()?);
-        self.report_position(&mut survey, true);
-        Some(survey.grid)
-    }
-
-    /// Brings the grid's idea of this actor up to date and, for a script's query, of the others.
-    fn report_position(&mut self, survey: &mut Survey, for_query: bool) {
-        let position = self.pilot.locate(survey);
-        let mut grid = survey.grid.bind_mut();
-        if for_query {
-            grid.observe_for_query();
+        self.take_seats();
+        let grid = self.grid_link.resolve(self.pilot.node.as_ref())?;
+        let mut bound = grid.bind_mut();
+        bound.observe_for_query();
+        if let Some((_, id)) = self.seat {
+            let position = self.pilot.locate(&Survey::of(&bound));
+            bound.observe_if_astray(id, position);
         }
-        if let Some(((_, id), position)) = self.seat.zip(position) {
-            grid.observe_if_astray(id, position);
-        }
-    }
-
-    fn survey(&mut self) -> Option<Survey> {
-        let (pilot, controls) = self.parts();
-        pilot.survey(&controls)
+        drop(bound);
+        Some(grid.clone())
     }
 
     fn copy_settings(&mut self) {
@@ -169,41 +167,8 @@ impl AStarAgent {
         path.max_search_cells = Some(self.max_search_cells as usize).filter(|cells| *cells > 0);
     }
 
-    fn collect_signals(&mut self, survey: &Survey) {
-        for event in self.agent.take_events() {
-            let signal = match event {
-                Event::PathChanged => ("path_changed", Vec::new()),
-                Event::TargetReached => ("target_reached", Vec::new()),
-                Event::NavigationFinished => ("navigation_finished", Vec::new()),
-                Event::Moved(from, to) => {
-                    ("moved", [from, to].map(|c| to_godot(c).to_variant()).into())
-                }
-                Event::Attacked(index) => (
-                    "attacked",
-                    vec![Gd::<Node>::from_instance_id(survey.targets[index]).to_variant()],
-                ),
-                Event::WaypointReached(cell) => {
-                    ("waypoint_reached", vec![self.details(survey, cell)])
-                }
-                _ => continue,
-            };
-            self.signals.push(signal);
-        }
-    }
-
-    fn details(&self, survey: &Survey, cell: IVec2) -> Variant {
-        let point = survey.frame.to_plane.transform_point2(self.centre_at(cell));
-        let position = match &self.pilot.actor {
-            Some(actor @ Actor::Spatial(_)) => {
-                Vector3::new(point.x, actor.height(), point.y).to_variant()
-            }
-            _ => Vector2::new(point.x, point.y).to_variant(),
-        };
-        vdict! { "cell" => to_godot(cell), "position" => &position }.to_variant()
-    }
-
     /// Where the actor stands when it holds `cell`.
-    fn centre_at(&self, cell: IVec2) -> Vec2 {
+    pub(super) fn centre_at(&self, cell: IVec2) -> Vec2 {
         cell.as_vec2() + self.agent_size as f32 / 2.0
     }
 }
@@ -221,23 +186,28 @@ impl Shell for AStarAgent {
     }
 
     fn update(&mut self, seconds: f32) -> Option<Walk> {
-        let mut grid = self.take_seats()?;
-        let mut survey = self.survey()?;
-        self.report_position(
-            &mut survey,
-            self.update_mode != UPDATE_PHYSICS && !self.turn_based,
-        );
+        self.take_seats();
+        let mut grid = self.grid_link.resolve(self.pilot.node.as_ref())?.bind_mut();
+        let survey = self.pilot.survey(&grid, &self.target_group);
         let mut walk = self.pilot.walk(&controls!(self), &survey, seconds)?;
+        if self.update_mode != UPDATE_PHYSICS && !self.turn_based {
+            grid.observe_for_query();
+        }
+        grid.observe_if_astray(self.seat?.1, Some(walk.start));
         if self.turn_based {
-            self.agent.glide(grid.bind_mut().level(), &mut walk.motion);
+            self.agent.glide(grid.level(), &mut walk.motion);
         } else {
             self.answer = None;
             let goal = self.pilot.goal(&survey);
-            self.agent
-                .step(grid.bind_mut().level(), goal, &mut walk.motion);
+            self.agent.step(grid.level(), goal, &mut walk.motion);
         }
+        drop(grid);
         self.collect_signals(&survey);
         Some(walk)
+    }
+
+    fn warnings(&self) -> PackedStringArray {
+        (self.pilot).warnings(&self.base(), &self.grid_link, &controls!(self))
     }
 
     fn take_signals(&mut self) -> Vec<Emission> {
@@ -255,6 +225,7 @@ impl Shell for AStarAgent {
     }
 
     fn left_tree(&mut self) {
+        self.grid_link.forget_nearest();
         let id = self.base().instance_id();
         NEWCOMERS.with_borrow_mut(|ids| ids.retain(|other| *other != id));
         self.give_up_seat();
@@ -266,11 +237,12 @@ impl Shell for AStarAgent {
 
     fn draw(&mut self) -> Option<()> {
         self.copy_settings();
-        let survey = self.survey()?;
+        let mut grid = self.grid_link.resolve(self.pilot.node.as_ref())?.clone();
+        let survey = self.pilot.survey(&grid.bind(), &self.target_group);
         let start = self.pilot.locate(&survey)?;
         let cells = match in_editor() {
             true => {
-                let (mut grid, goal) = (survey.grid.clone(), self.pilot.goal(&survey));
+                let goal = self.pilot.goal(&survey);
                 self.agent
                     .preview(grid.bind_mut().level(), goal, start)
                     .cells

@@ -4,26 +4,25 @@ use godot::prelude::*;
 use shamble_core::navigation::Action;
 
 use super::AStarAgent;
-use crate::navigators::shell::{Shell, emit};
+use crate::navigators::reply::Reply;
+use crate::navigators::shell::Shell;
 use crate::support::cells::{CellList, to_array};
 use crate::support::space::to_godot;
 
 #[godot_api(secondary)]
 impl AStarAgent {
     /// Runs one update of [param delta] seconds, for [constant UPDATE_MANUAL]. While [member turn_based] is on it only glides the actor.
-    #[func(gd_self)]
-    fn step(mut this: Gd<Self>, delta: f32) {
-        this.bind_mut().is_stepped_by_script = true;
-        Self::step_by_script(this, delta);
+    #[func]
+    fn step(&mut self, delta: f32) -> Reply<()> {
+        self.is_stepped_by_script = true;
+        self.step_by_script(delta)
     }
 
     /// Attacks if a target is adjacent, or else steps toward the goal, or else waits, and returns which as one of the [code]ACTION_[/code] constants. [method get_cell] changes at once, and the actor glides after it.
-    #[func(gd_self)]
-    fn take_turn(mut this: Gd<Self>) -> i32 {
-        let action = this.bind_mut().turn().unwrap_or(Action::Wait);
-        let signals = this.bind_mut().take_signals();
-        emit(this, signals);
-        action as i32
+    #[func]
+    fn take_turn(&mut self) -> Reply<i32> {
+        let action = self.turn().unwrap_or(Action::Wait);
+        self.reply(action as i32, None)
     }
 
     /// Returns a cheapest path as every cell, both ends included, or an empty array when there is none. It counts cell costs, other agents and [member agent_size], and does not change where the actor is going.

@@ -2,6 +2,7 @@
 
 mod driving;
 mod methods;
+mod signals;
 
 use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
@@ -9,12 +10,14 @@ use shamble_core::grid::DiagonalMode;
 use shamble_core::grid::MAX_COST;
 use shamble_core::navigation::{Action, ActorId, Agent, MAX_AGENT_SIZE, PathStatus};
 
-use super::pilot::{Order, Pilot, controls};
-use super::shell::{Emission, MAX_AMOUNT, Shell, set_amount};
+use super::grid_link::GridLink;
+use super::pilot::{Order, Pilot};
+use super::reply::Emission;
+use super::shell::{MAX_AMOUNT, Shell, set_amount};
 use crate::nav_grid::NavGrid;
-
 use crate::support::scene;
 pub use driving::admit_newcomers;
+use signals::SignalNames;
 
 /// The `actor_cost` that follows the number of agents.
 const AUTOMATIC: f32 = -1.0;
@@ -117,6 +120,7 @@ pub struct AStarAgent {
     #[var(set)]
     debug_enabled: bool,
 
+    grid_link: GridLink,
     pilot: Pilot,
     agent: Agent,
     /// The grid on which it holds a cell.
@@ -126,6 +130,7 @@ pub struct AStarAgent {
     /// Once a script calls `step`, gliding in manual mode is left to it.
     is_stepped_by_script: bool,
     signals: Vec<Emission>,
+    signal_names: SignalNames,
     base: Base<Node>,
 }
 
@@ -136,7 +141,7 @@ impl INode for AStarAgent {
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        self.pilot.warnings(&controls!(self))
+        self.warnings()
     }
 }
 
@@ -217,8 +222,8 @@ impl AStarAgent {
 
     #[func]
     fn set_grid(&mut self, grid: Option<Gd<NavGrid>>) {
-        if self.pilot.chosen_grid() != grid {
-            self.pilot.chosen_grid = grid;
+        if self.grid_link.chosen() != grid {
+            self.grid_link.choose(grid);
             self.give_up_seat();
             self.entered_tree();
         }
@@ -226,12 +231,12 @@ impl AStarAgent {
 
     #[func]
     fn get_grid(&self) -> Option<Gd<NavGrid>> {
-        self.pilot.chosen_grid()
+        self.grid_link.chosen()
     }
 
     #[func]
     fn get_target(&self) -> Option<Gd<Node>> {
-        self.pilot.target.as_ref()?.node()
+        self.pilot.target?.node()
     }
 
     #[func]

@@ -7,8 +7,9 @@ use shamble_core::navigation::{Goal, Level, Navigator};
 
 use super::MazeNavigator;
 use crate::debug::{Layer, Overlay, Sketch, Stage};
-use crate::navigators::pilot::{Controls, Pilot, Survey, Walk, controls};
-use crate::navigators::shell::{Emission, Shell};
+use crate::navigators::pilot::{Controls, Pilot, Walk, controls};
+use crate::navigators::reply::Emission;
+use crate::navigators::shell::Shell;
 use crate::support::scene::UPDATE_PHYSICS;
 
 /// How many cells round the goal the picture of a field shows.
@@ -20,21 +21,26 @@ impl MazeNavigator {
         &mut self,
         query: impl FnOnce(&mut Navigator, &mut Level, Goal) -> T,
     ) -> Option<T> {
-        let survey = self.survey()?;
-        Some(self.ask_in(&survey, query))
+        self.copy_settings();
+        let mut grid = self.grid_link.resolve(self.pilot.node.as_ref())?.bind_mut();
+        let survey = self.pilot.survey(&grid, &self.target_group);
+        Some(query(
+            &mut self.navigator,
+            grid.level(),
+            self.pilot.goal(&survey),
+        ))
     }
 
     /// Where the actor is, and the cells that it would walk.
     pub(super) fn route(&mut self) -> Option<(Vec2, Vec<IVec2>)> {
-        let survey = self.survey()?;
-        let start = self.pilot.locate(&survey)?;
-        let cells = self.ask_in(&survey, |navigator, level, goal| {
-            navigator.route(level, goal, start)
-        });
-        Some((start, cells))
+        self.copy_settings();
+        let mut grid = self.grid_link.resolve(self.pilot.node.as_ref())?.bind_mut();
+        let survey = self.pilot.survey(&grid, &self.target_group);
+        let (start, goal) = (self.pilot.locate(&survey)?, self.pilot.goal(&survey));
+        Some((start, self.navigator.route(grid.level(), goal, start)))
     }
 
-    fn survey(&mut self) -> Option<Survey> {
+    fn copy_settings(&mut self) {
         let settings = &mut self.navigator.settings;
         settings.diagonal_mode = DiagonalMode::ALL[self.diagonal_mode as usize];
         settings.sight_range = Some(self.sight_range).filter(|range| *range > 0.0);
@@ -46,21 +52,6 @@ impl MazeNavigator {
         if self.wander && !std::mem::replace(&mut self.is_seeded, true) {
             self.navigator.seed(godot::global::randi() as u64);
         }
-        let controls = controls!(self);
-        self.pilot.survey(&controls)
-    }
-
-    fn ask_in<T>(
-        &mut self,
-        survey: &Survey,
-        query: impl FnOnce(&mut Navigator, &mut Level, Goal) -> T,
-    ) -> T {
-        let goal = self.pilot.goal(survey);
-        query(
-            &mut self.navigator,
-            survey.grid.clone().bind_mut().level(),
-            goal,
-        )
     }
 }
 
@@ -77,19 +68,23 @@ impl Shell for MazeNavigator {
     }
 
     fn update(&mut self, seconds: f32) -> Option<Walk> {
-        let survey = self.survey()?;
+        self.copy_settings();
+        let mut grid = self.grid_link.resolve(self.pilot.node.as_ref())?.bind_mut();
+        let survey = self.pilot.survey(&grid, &self.target_group);
         let mut walk = self.pilot.walk(&controls!(self), &survey, seconds)?;
-        let motion = &mut walk.motion;
-        let event = self.ask_in(&survey, |navigator, level, goal| {
-            navigator.step(level, goal, motion)
-        });
+        let goal = self.pilot.goal(&survey);
+        let event = self.navigator.step(grid.level(), goal, &mut walk.motion);
         self.has_caught |= event.is_some();
         Some(walk)
     }
 
+    fn warnings(&self) -> PackedStringArray {
+        (self.pilot).warnings(&self.base(), &self.grid_link, &controls!(self))
+    }
+
     fn take_signals(&mut self) -> Vec<Emission> {
         let caught = std::mem::take(&mut self.has_caught);
-        Vec::from_iter(caught.then(|| ("target_reached", Vec::new())))
+        Vec::from_iter(caught.then(|| ("target_reached".into(), Vec::new())))
     }
 
     fn forget_goal(&mut self) {
@@ -97,6 +92,7 @@ impl Shell for MazeNavigator {
     }
 
     fn left_tree(&mut self) {
+        self.grid_link.forget_nearest();
         self.navigator.forget_goal();
         self.erase();
     }
@@ -106,7 +102,8 @@ impl Shell for MazeNavigator {
     }
 
     fn draw(&mut self) -> Option<()> {
-        let survey = self.survey()?;
+        let mut grid = self.grid_link.resolve(self.pilot.node.as_ref())?.clone();
+        let survey = self.pilot.survey(&grid.bind(), &self.target_group);
         let stage = Stage::of(&self.base())?;
         let points = self.route().map_or_else(Vec::new, |(start, cells)| {
             // The first cell is only a waypoint until the actor has passed into it.
@@ -121,7 +118,6 @@ impl Shell for MazeNavigator {
         self.pilot.draw_path(stage, &survey.frame, &points);
 
         let (goal, navigator) = (self.pilot.goal(&survey), &mut self.navigator);
-        let mut grid = survey.grid.clone();
         let revision = grid.bind_mut().grid().revision();
         let key = (goal.cells(), navigator.settings.diagonal_mode, revision);
         let picture = grid.bind_mut().field_picture(key, |grid| {

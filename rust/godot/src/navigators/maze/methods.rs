@@ -3,6 +3,7 @@
 use godot::prelude::*;
 
 use super::MazeNavigator;
+use crate::navigators::reply::Reply;
 use crate::navigators::shell::Shell;
 use crate::support::cells::{CellList, to_array};
 use crate::support::space::{to_core, to_godot};
@@ -10,9 +11,9 @@ use crate::support::space::{to_core, to_godot};
 #[godot_api(secondary)]
 impl MazeNavigator {
     /// Runs one update of [param delta] seconds, for [constant UPDATE_MANUAL].
-    #[func(gd_self)]
-    fn step(this: Gd<Self>, delta: f32) {
-        Self::step_by_script(this, delta);
+    #[func]
+    fn step(&mut self, delta: f32) -> Reply<()> {
+        self.step_by_script(delta)
     }
 
     /// Replaces the target with cells to walk to, of which it takes the nearest by path. An empty array returns it to [member target].

@@ -10,7 +10,8 @@ use godot::prelude::*;
 use shamble_core::grid::DiagonalMode;
 use shamble_core::navigation::{Navigator, NavigatorSettings, State};
 
-use super::pilot::{Order, Pilot, controls};
+use super::grid_link::GridLink;
+use super::pilot::{Order, Pilot};
 use super::shell::{MAX_AMOUNT, Shell, set_amount};
 use crate::debug::Overlay;
 use crate::nav_grid::NavGrid;
@@ -104,6 +105,7 @@ pub struct MazeNavigator {
     #[var(set)]
     debug_enabled: bool,
 
+    grid_link: GridLink,
     pilot: Pilot,
     navigator: Navigator,
     is_seeded: bool,
@@ -120,7 +122,7 @@ impl INode for MazeNavigator {
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        self.pilot.warnings(&controls!(self))
+        self.warnings()
     }
 }
 
@@ -163,17 +165,17 @@ impl MazeNavigator {
 
     #[func]
     fn get_grid(&self) -> Option<Gd<NavGrid>> {
-        self.pilot.chosen_grid()
+        self.grid_link.chosen()
     }
 
     #[func]
     fn set_grid(&mut self, grid: Option<Gd<NavGrid>>) {
-        self.pilot.chosen_grid = grid;
+        self.grid_link.choose(grid);
     }
 
     #[func]
     fn get_target(&self) -> Option<Gd<Node>> {
-        self.pilot.target.as_ref()?.node()
+        self.pilot.target?.node()
     }
 
     #[func]

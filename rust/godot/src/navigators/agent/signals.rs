@@ -1,0 +1,85 @@
+//! The core's events as AStarAgent's signals.
+
+use glam::IVec2;
+use godot::prelude::*;
+use shamble_core::navigation::Event;
+
+use super::AStarAgent;
+use crate::navigators::pilot::Survey;
+use crate::support::actor::Actor;
+use crate::support::direct::{self, Handle};
+use crate::support::space::to_godot;
+
+/// Kept, as making one takes longer than a turn. A static would outlive a reloaded library.
+pub(super) struct SignalNames {
+    path_changed: StringName,
+    moved: StringName,
+    waypoint_reached: StringName,
+    attacked: StringName,
+    target_reached: StringName,
+    navigation_finished: StringName,
+}
+
+impl Default for SignalNames {
+    fn default() -> Self {
+        Self {
+            path_changed: "path_changed".into(),
+            moved: "moved".into(),
+            waypoint_reached: "waypoint_reached".into(),
+            attacked: "attacked".into(),
+            target_reached: "target_reached".into(),
+            navigation_finished: "navigation_finished".into(),
+        }
+    }
+}
+
+impl SignalNames {
+    fn of(&self, event: Event) -> Option<&StringName> {
+        Some(match event {
+            Event::PathChanged => &self.path_changed,
+            Event::Moved(..) => &self.moved,
+            Event::WaypointReached(_) => &self.waypoint_reached,
+            Event::Attacked(_) => &self.attacked,
+            Event::TargetReached => &self.target_reached,
+            Event::NavigationFinished => &self.navigation_finished,
+            _ => return None,
+        })
+    }
+}
+
+impl AStarAgent {
+    /// Queues all or none, as a handler of one signal may begin to await the next.
+    pub(super) fn collect_signals(&mut self, survey: &Survey) {
+        let node = Handle::of(&self.base());
+        let named = |event: &Event| Some((self.signal_names.of(*event)?, *event));
+        let events = self.agent.events().iter().filter_map(named);
+        let is_heard = |(name, _)| direct::has_connections(node, name) == Some(true);
+        if !self.signals.is_empty() || events.clone().any(is_heard) {
+            let emission =
+                |(name, event): (&StringName, _)| (name.clone(), self.arguments(event, survey));
+            let emissions: Vec<_> = events.map(emission).collect();
+            self.signals.extend(emissions);
+        }
+        self.agent.clear_events();
+    }
+
+    fn arguments(&self, event: Event, survey: &Survey) -> Vec<Variant> {
+        match event {
+            Event::Moved(from, to) => [from, to].map(|cell| to_godot(cell).to_variant()).into(),
+            Event::Attacked(index) => vec![survey.targets[index].node().to_variant()],
+            Event::WaypointReached(cell) => vec![self.details(survey, cell)],
+            _ => Vec::new(),
+        }
+    }
+
+    fn details(&self, survey: &Survey, cell: IVec2) -> Variant {
+        let point = survey.frame.to_plane.transform_point2(self.centre_at(cell));
+        let position = match self.pilot.actor {
+            Some(actor @ Actor::Spatial(_)) => {
+                Vector3::new(point.x, actor.height(), point.y).to_variant()
+            }
+            _ => Vector2::new(point.x, point.y).to_variant(),
+        };
+        vdict! { "cell" => to_godot(cell), "position" => &position }.to_variant()
+    }
+}
