@@ -26,6 +26,7 @@ func bench_pack():
 	for ways in MODES:
 		for place in ["edge", "middle"]:
 			rows.append([place, ways] + _chase(MODES[ways], place == "middle"))
+	rows.append(["middle, `moved` heard", 4] + _chase(MODES[4], true, true))
 	var header := ["500 chasers, target at", "ways", "AStarGrid2D ms", "first turn ms", "median ms"]
 	print_table(header + ["ratio"], rows)
 
@@ -86,7 +87,7 @@ func bench_navigators():
 
 
 ## The target runs along the longest query's path, a cell a turn, from its start or its middle.
-func _chase(mode: int, from_middle: bool) -> Array:
+func _chase(mode: int, from_middle: bool, with_handlers := false) -> Array:
 	var map := load_map("16room_000")
 	var stock := make_stock(map.grid, mode)
 	var flight := stock.get_id_path(map.queries.back()[0], map.queries.back()[1])
@@ -98,6 +99,8 @@ func _chase(mode: int, from_middle: bool) -> Array:
 		var body := _body_at(map.grid, map.grid.get_random_cell(flight[0]))
 		agents.append(make_agent(map.grid, mode, body))
 		agents.back().target = target
+		if with_handlers:
+			agents.back().moved.connect(_hear_move)
 	var queries := agents.map(func(agent): return [agent.get_cell(), flight[0]])
 	var theirs := [0.0, 0.0]
 	var turns := []
@@ -116,6 +119,10 @@ func _chase(mode: int, from_middle: bool) -> Array:
 func _take_turns(agents: Array):
 	for agent: AStarAgent in agents:
 		agent.take_turn()
+
+
+func _hear_move(_from: Vector2i, _to: Vector2i):
+	pass
 
 
 func _resident_mib() -> float:

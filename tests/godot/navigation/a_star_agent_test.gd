@@ -63,6 +63,40 @@ func test_a_turn_takes_the_cell_at_once_and_the_actor_glides():
 		agent.get_parent().free()
 
 
+func test_a_script_that_awaits_one_signal_of_a_turn_hears_the_next():
+	make_grid("...")
+	var agent := agent_at(0, 0, body_at(2, 0))
+	var heard := []
+	var listen := func():
+		heard.append(await agent.moved)
+		await agent.target_reached
+		heard.append(agent.get_cell())
+	listen.call()
+	agent.take_turn()
+	assert_eq(heard, [[Vector2i(0, 0), Vector2i(1, 0)], Vector2i(1, 0)])
+
+
+func test_a_handler_may_take_another_turn_or_free_the_actor_at_once():
+	make_grid(".......")
+	var agent := agent_at(0, 0, body_at(6, 0))
+	agent.moved.connect(func(_from, _to): agent.take_turn(), CONNECT_ONE_SHOT)
+	assert_eq(agent.take_turn(), AStarAgent.ACTION_MOVE)
+	assert_eq(agent.get_cell(), Vector2i(2, 0))
+	var body := agent.get_parent()
+	agent.moved.connect(func(_from, _to): body.free())
+	assert_eq(agent.take_turn(), AStarAgent.ACTION_MOVE)
+	assert_error("freed or unreferenced while a signal")
+	assert_eq(grid.get_occupant(Vector2i(3, 0)), null)
+
+
+func test_a_path_is_an_ordinary_typed_array():
+	make_grid("...")
+	var path: Array = add(AStarAgent.new()).find_path(Vector2i(2, 0), Vector2i(0, 0))
+	assert_eq(path.get_typed_builtin(), TYPE_VECTOR2I)
+	path.append(Vector2i(-1, 7))
+	assert_eq(path, [Vector2i(2, 0), Vector2i(1, 0), Vector2i(0, 0), Vector2i(-1, 7)])
+
+
 func test_occupancy_follows_teleports_and_frees_at_once():
 	make_grid(ROOM)
 	var one := agent_at(1, 2)

@@ -23,25 +23,25 @@ macro_rules! crowd_class {
             target_group: StringName,
             /// The radius of a target's body, which agents stay out of.
             #[export(range = (0.0, 64.0, 0.01, or_greater, suffix = $unit))]
-            #[init(val = Bounded::new(Self::CLASS, "target_radius", $radius, 0.0..=MAX_RADIUS))]
+            #[init(val = bounded!("target_radius", $radius, 0.0..=MAX_RADIUS))]
             target_radius: Bounded<f32>,
             /// How many agents spawn round this node when it is ready. The editor shows them standing still.
             #[export(range = (0.0, 100_000.0, 1.0, or_greater))]
-            #[init(val = Bounded::new(Self::CLASS, "initial_count", 200, 0..=MAX_AGENTS as i64))]
+            #[init(val = bounded!("initial_count", 200, 0..=MAX_AGENTS as i64))]
             initial_count: Bounded<i64>,
 
             /// The radius of the agents that spawn from now on.
             #[export_group(name = "Agents")]
             #[export(range = (0.01, 64.0, 0.01, or_greater, suffix = $unit))]
-            #[init(val = Bounded::new(Self::CLASS, "radius", $radius, MIN_RADIUS..=MAX_RADIUS))]
+            #[init(val = bounded!("radius", $radius, MIN_RADIUS..=MAX_RADIUS))]
             radius: Bounded<f32>,
             /// The speed of the agents that spawn from now on.
             #[export(range = (0.0, 256.0, 0.01, or_greater, suffix = $speed_unit))]
-            #[init(val = Bounded::new(Self::CLASS, "speed", $speed, 0.0..=MAX_DISTANCE))]
+            #[init(val = bounded!("speed", $speed, 0.0..=MAX_DISTANCE))]
             speed: Bounded<f32>,
             /// The health of the agents that spawn from now on.
             #[export(range = (0.01, 1000.0, 0.01, or_greater))]
-            #[init(val = Bounded::new(Self::CLASS, "health", 1.0, 0.001..=1e9))]
+            #[init(val = bounded!("health", 1.0, 0.001..=1e9))]
             health: Bounded<f32>,
             /// Multiplies the colour of the agents that spawn from now on. Alpha is not used.
             #[export(color_no_alpha)]
@@ -51,15 +51,15 @@ macro_rules! crowd_class {
             /// Each new agent is up to this share larger or smaller than [member radius].
             #[export_subgroup(name = "Variation")]
             #[export(range = (0.0, 0.9, 0.01))]
-            #[init(val = Bounded::new(Self::CLASS, "radius_variation", 0.0, 0.0..=0.9))]
+            #[init(val = bounded!("radius_variation", 0.0, 0.0..=0.9))]
             radius_variation: Bounded<f32>,
             /// Each new agent is up to this share faster or slower than [member speed].
             #[export(range = (0.0, 1.0, 0.01))]
-            #[init(val = Bounded::new(Self::CLASS, "speed_variation", 0.0, 0.0..=1.0))]
+            #[init(val = bounded!("speed_variation", 0.0, 0.0..=1.0))]
             speed_variation: Bounded<f32>,
             /// Each new agent is up to this share darker than [member tint], and a little off its hue.
             #[export(range = (0.0, 1.0, 0.01))]
-            #[init(val = Bounded::new(Self::CLASS, "tint_variation", 0.0, 0.0..=1.0))]
+            #[init(val = bounded!("tint_variation", 0.0, 0.0..=1.0))]
             tint_variation: Bounded<f32>,
             /// Seeds the variation and the random spawn points.
             #[export]
@@ -68,11 +68,11 @@ macro_rules! crowd_class {
             /// The widest gap between an agent's body and a target's across which it strikes.
             #[export_group(name = "Attack", prefix = "attack_")]
             #[export(range = (0.0, 64.0, 0.01, or_greater, suffix = $unit))]
-            #[init(val = Bounded::new(Self::CLASS, "attack_range", $radius, 0.0..=MAX_RADIUS))]
+            #[init(val = bounded!("attack_range", $radius, 0.0..=MAX_RADIUS))]
             attack_range: Bounded<f32>,
             /// The time between two blows of one agent. Each has a beat of its own, so blows do not land together.
             #[export(range = (0.01, 10.0, 0.01, or_greater, suffix = "s"))]
-            #[init(val = Bounded::new(Self::CLASS, "attack_interval", 1.0, 0.01..=3600.0))]
+            #[init(val = bounded!("attack_interval", 1.0, 0.01..=3600.0))]
             attack_interval: Bounded<f32>,
 
             /// The nodes of this group are round bodies that push agents aside, such as vehicles.
@@ -81,7 +81,7 @@ macro_rules! crowd_class {
             obstacle_group: StringName,
             /// The radius of an obstacle that has no [code]radius[/code] property of its own.
             #[export(range = (0.0, 64.0, 0.01, or_greater, suffix = $unit))]
-            #[init(val = Bounded::new(Self::CLASS, "obstacle_radius", $radius, 0.0..=MAX_RADIUS))]
+            #[init(val = bounded!("obstacle_radius", $radius, 0.0..=MAX_RADIUS))]
             obstacle_radius: Bounded<f32>,
 
             /// What each agent looks like. In 3D it stands on its origin and faces +Z. A shader gets the tint and the opacity in [code]COLOR[/code]. [code]INSTANCE_CUSTOM[/code] holds the walk cycle, the pace, the action (an attack from 0 to 1, a death from 0 to -1) and the flash of a hit.
@@ -90,7 +90,7 @@ macro_rules! crowd_class {
             mesh: Option<Gd<Mesh>>,
             /// The radius of an agent that shows your mesh or texture at its own size. Other agents are scaled to match.
             #[export(range = (0.01, 64.0, 0.01, or_greater, suffix = $unit))]
-            #[init(val = Bounded::new(Self::CLASS, "mesh_radius", $radius, MIN_RADIUS..=MAX_RADIUS))]
+            #[init(val = bounded!("mesh_radius", $radius, MIN_RADIUS..=MAX_RADIUS))]
             mesh_radius: Bounded<f32>,
             /// Leaves agents that this viewport's camera cannot see out of the upload. Turn it off when a second camera shows them too.
             #[export]
@@ -105,11 +105,11 @@ macro_rules! crowd_class {
             /// Whether the crowd steps on every physics tick, or only when a script calls [method step].
             #[export_group(name = "Simulation")]
             #[export(enum = (Physics, Manual))]
-            #[init(val = Bounded::new(Self::CLASS, "update_mode", 0, 0..=1))]
+            #[init(val = bounded!("update_mode", 0, 0..=1))]
             update_mode: Bounded<i64>,
             /// How many threads work on a step, the calling one included. 0 chooses by the size of the crowd, and 1 starts no thread. The result is the same at any count.
             #[export(range = (0.0, 64.0, 1.0))]
-            #[init(val = Bounded::new(Self::CLASS, "thread_count", 0, 0..=MAX_THREADS as i64))]
+            #[init(val = bounded!("thread_count", 0, 0..=MAX_THREADS as i64))]
             thread_count: Bounded<i64>,
 
             horde: Horde<$Stage>,

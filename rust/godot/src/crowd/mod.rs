@@ -1,6 +1,5 @@
 //! CrowdMultiMesh and CrowdMultiMesh2D.
 
-mod bounded;
 mod class;
 mod combat;
 mod horde;
@@ -24,11 +23,11 @@ use shamble_core::crowd::{
 };
 
 use crate::nav_grid::NavGrid;
+use crate::support::bounded::{Bounded, bounded};
 use crate::support::check::Member;
 use crate::support::link::Link;
 use crate::support::scene;
 use crate::support::space::Point;
-use bounded::Bounded;
 use class::crowd_class;
 use horde::Horde;
 use host::Host;

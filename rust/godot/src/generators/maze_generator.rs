@@ -16,6 +16,7 @@ use super::output::map::Written;
 use super::output::{self, Kit, Output, Slot};
 use super::{assign, checked_size};
 use crate::nav_grid::NavGrid;
+use crate::support::bounded::{Bounded, bounded};
 use crate::support::check::Member;
 use crate::support::link::Link;
 use crate::support::scene::in_editor;
@@ -56,27 +57,24 @@ pub struct MazeGenerator {
     /// From 0, short corridors with many branches, to 1, long winding ones.
     #[export_group(name = "Layout")]
     #[export(range = (0.0, 1.0, 0.01))]
-    #[var(set)]
-    #[init(val = 0.9)]
-    winding: f64,
+    #[init(val = bounded!("winding", 0.9, 0.0..=1.0))]
+    winding: Bounded<f64>,
     /// The chance that a dead end is opened into a loop. At 0 the maze is perfect, and at 1 it has no dead end.
     #[export(range = (0.0, 1.0, 0.01))]
-    #[var(set)]
-    loop_chance: f64,
+    #[init(val = bounded!("loop_chance", 0.0, 0.0..=1.0))]
+    loop_chance: Bounded<f64>,
     /// The width of a corridor. Walls are always one cell thick.
     #[export(range = (1.0, 64.0, 1.0, suffix = "cells"))]
-    #[var(set)]
-    #[init(val = 1)]
-    corridor_width: i64,
+    #[init(val = bounded!("corridor_width", 1, 1..=64))]
+    corridor_width: Bounded<i64>,
     /// How many rooms to make, if they fit.
     #[export(range = (0.0, 100.0, 1.0, or_greater))]
-    #[var(set)]
-    room_count: i64,
+    #[init(val = bounded!("room_count", 0, 0..=10_000))]
+    room_count: Bounded<i64>,
     /// The longest side of a room. A room is at least two corridors wide.
     #[export(range = (3.0, 256.0, 1.0, suffix = "cells"))]
-    #[var(set)]
-    #[init(val = 7)]
-    room_size: i64,
+    #[init(val = bounded!("room_size", 7, 3..=256))]
+    room_size: Bounded<i64>,
 
     /// What is built besides the grid: one of the [code]OUTPUT_[/code] constants.
     #[export_group(name = "Output")]
@@ -88,26 +86,23 @@ pub struct MazeGenerator {
     map: Link<Node>,
     /// The height of the bundled look's walls.
     #[export(range = (0.1, 16.0, 0.05, suffix = "cells"))]
-    #[var(set)]
-    #[init(val = 1.2)]
-    wall_height: f64,
+    #[init(val = bounded!("wall_height", 1.2, 0.1..=16.0))]
+    wall_height: Bounded<f64>,
     /// Gives the bundled look a floor and solid walls on physics layer 1.
     #[export]
     #[init(val = true)]
     collision_enabled: bool,
     /// How brightly the bundled look's lamps and windows shine. Use 0 for daytime.
     #[export(range = (0.0, 4.0, 0.01))]
-    #[var(set)]
-    #[init(val = 1.0)]
-    lamp_energy: f64,
+    #[init(val = bounded!("lamp_energy", 1.0, 0.0..=16.0))]
+    lamp_energy: Bounded<f64>,
     /// The bundled look is cut away where it would hide this node from the camera.
     #[export]
     see_through_target: Link<Node3D>,
     /// The radius of the opening round [member see_through_target].
     #[export(range = (0.5, 20.0, 0.1, or_greater, suffix = "m"))]
-    #[var(set)]
-    #[init(val = 4.0)]
-    see_through_radius: f64,
+    #[init(val = bounded!("see_through_radius", 4.0, 0.0..=1000.0))]
+    see_through_radius: Bounded<f64>,
 
     /// The piece for a wall cell. It is needed.
     #[export_group(name = "Pieces")]
@@ -207,73 +202,9 @@ impl MazeGenerator {
     }
 
     #[func]
-    fn set_winding(&mut self, value: f64) {
-        assign(
-            &mut self.winding,
-            member("winding").in_range(value, 0.0..=1.0),
-        );
-    }
-
-    #[func]
-    fn set_loop_chance(&mut self, value: f64) {
-        assign(
-            &mut self.loop_chance,
-            member("loop_chance").in_range(value, 0.0..=1.0),
-        );
-    }
-
-    #[func]
-    fn set_corridor_width(&mut self, value: i64) {
-        assign(
-            &mut self.corridor_width,
-            member("corridor_width").in_range(value, 1..=64),
-        );
-    }
-
-    #[func]
-    fn set_room_count(&mut self, value: i64) {
-        assign(
-            &mut self.room_count,
-            member("room_count").in_range(value, 0..=10_000),
-        );
-    }
-
-    #[func]
-    fn set_room_size(&mut self, value: i64) {
-        assign(
-            &mut self.room_size,
-            member("room_size").in_range(value, 3..=256),
-        );
-    }
-
-    #[func]
-    fn set_wall_height(&mut self, value: f64) {
-        assign(
-            &mut self.wall_height,
-            member("wall_height").in_range(value, 0.1..=16.0),
-        );
-    }
-
-    #[func]
     fn set_output(&mut self, value: i64) {
         assign(&mut self.output, member("output").in_range(value, 0..=3));
         self.base_mut().notify_property_list_changed();
-    }
-
-    #[func]
-    fn set_lamp_energy(&mut self, value: f64) {
-        assign(
-            &mut self.lamp_energy,
-            member("lamp_energy").in_range(value, 0.0..=16.0),
-        );
-    }
-
-    #[func]
-    fn set_see_through_radius(&mut self, value: f64) {
-        assign(
-            &mut self.see_through_radius,
-            member("see_through_radius").in_range(value, 0.0..=1000.0),
-        );
     }
 
     #[func]
@@ -329,18 +260,18 @@ impl Generator for MazeGenerator {
         let mut maze = MazeSettings::default();
         maze.size = to_core(self.size);
         maze.seed = self.seed as u64;
-        maze.winding = self.winding as f32;
-        maze.loop_chance = self.loop_chance as f32;
-        maze.corridor_width = self.corridor_width as i32;
-        maze.room_count = self.room_count as i32;
-        maze.room_size = self.room_size as i32;
+        maze.winding = self.winding.get() as f32;
+        maze.loop_chance = self.loop_chance.get() as f32;
+        maze.corridor_width = self.corridor_width.get() as i32;
+        maze.room_count = self.room_count.get() as i32;
+        maze.room_size = self.room_size.get() as i32;
         Settings::Maze(maze)
     }
 
     fn output(&self) -> Output {
         let style = Style {
             has_collision: self.collision_enabled,
-            wall_height: self.wall_height as f32,
+            wall_height: self.wall_height.get() as f32,
             ..Style::default()
         };
         Output::new(self.output, style, self.map.get(), || self.kit())
@@ -348,9 +279,9 @@ impl Generator for MazeGenerator {
 
     fn lighting(&self) -> Lighting {
         Lighting {
-            lamp_energy: self.lamp_energy as f32,
+            lamp_energy: self.lamp_energy.get() as f32,
             see_through_target: self.see_through_target.get(),
-            see_through_radius: self.see_through_radius as f32,
+            see_through_radius: self.see_through_radius.get() as f32,
         }
     }
 

@@ -16,7 +16,7 @@ impl NavGrid {
     /// Any other text logs an error with its line and column, returns [constant @GlobalScope.ERR_PARSE_ERROR] and leaves the cells as they were.
     #[func]
     fn load_text(&mut self, text: GString) -> Error {
-        let parsed = text::parse(&text.to_string(), &self.legend());
+        let parsed = text::parse(&String::from(&text), &self.legend());
         let Some(grid) = Member(CLASS, "load_text").ok(parsed) else {
             return Error::ERR_PARSE_ERROR;
         };

@@ -70,7 +70,7 @@ impl NavGrid {
             Source::Tiles(layer) => self.read_tiles(layer),
             Source::Blocks(map) => self.read_blocks(map),
             Source::Markers(parent) => markers::read(parent, self.cell_size),
-            Source::Text => Ok(text::parse(&self.text.to_string(), &self.legend())?),
+            Source::Text => Ok(text::parse(&String::from(&self.text), &self.legend())?),
             Source::File => read_file(&self.text_file, &self.legend())
                 .map_err(|cause| format!("{}: {cause}", self.text_file).into()),
             Source::Texture(texture) => read_image(texture.get_image()),

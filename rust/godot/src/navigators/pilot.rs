@@ -270,12 +270,12 @@ macro_rules! controls {
     ($shell:expr) => {
         $crate::navigators::pilot::Controls {
             target_group: &$shell.target_group,
-            speed: $shell.speed,
+            speed: $shell.speed.get(),
             move_parent: $shell.move_parent,
-            waypoint_distance: $shell.waypoint_distance,
+            waypoint_distance: $shell.waypoint_distance.get(),
             face_movement: $shell.face_movement,
-            turn_speed: $shell.turn_speed,
-            facing_offset: $shell.facing_offset,
+            turn_speed: $shell.turn_speed.get(),
+            facing_offset: $shell.facing_offset.get(),
         }
     };
 }

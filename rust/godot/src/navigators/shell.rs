@@ -187,10 +187,3 @@ pub trait Shell:
         }
     }
 }
-
-/// Sets a property unless `value` is outside `0..=most`.
-pub fn set_amount(property: &mut f32, member: Member, value: f32, most: f32) {
-    if let Some(value) = member.in_range(value, 0.0..=most) {
-        *property = value;
-    }
-}

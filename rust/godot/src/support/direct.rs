@@ -11,7 +11,7 @@ use std::ptr;
 
 use godot::classes::{CanvasItem, Engine, GridMap, TileMapLayer};
 use godot::prelude::*;
-use godot::sys;
+use godot::sys::{self, GodotFfi};
 
 /// An object that is a `T` for as long as it lives, since the engine never reuses an id.
 pub struct Handle<T>(InstanceId, PhantomData<T>);
@@ -71,6 +71,31 @@ methods! {
     fn set_rotation_3d(angles: Vector3) -> () = Node3D.set_global_rotation, 3460891852;
     fn block_centre(cell: Vector3i) -> Vector3 = GridMap.map_to_local, 1088329196;
     fn block_size() -> Vector3 = GridMap.get_cell_size, 3360562783;
+}
+
+/// Built with godot-rust, the array of a long path takes as long as the search.
+pub fn cell_array(cells: impl ExactSizeIterator<Item = Vector2i>) -> Array<Vector2i> {
+    let mut array = Array::new();
+    if cells.len() == 0 {
+        return array;
+    }
+    array
+        .to_variant()
+        .call("resize", vslice![cells.len() as i64]);
+    // SAFETY: a node is calling, so the extension is loaded. The engine gives null for an index
+    // that is out of range, and any other element holds a Vector2i, which needs no destructor.
+    unsafe {
+        let interface = sys::get_interface();
+        let construct =
+            (interface.get_variant_from_type_constructor)(sys::GDEXTENSION_VARIANT_TYPE_VECTOR2I);
+        for (index, mut cell) in (0..).zip(cells) {
+            let element = (interface.array_operator_index)(array.sys_mut(), index);
+            if let Some(construct) = construct.filter(|_| !element.is_null()) {
+                construct(element.cast(), (&raw mut cell).cast());
+            }
+        }
+    }
+    array
 }
 
 struct Method {

@@ -47,18 +47,32 @@ fn cargo_test(arguments: &[&str], tally: &mut Tally) -> Result<()> {
     let failures_before = tally.failures.len();
     while let Some(line) = cargo.next_line()? {
         println!("{line}");
-        match line
-            .strip_prefix("test ")
-            .and_then(|it| it.split_once(" ... "))
+        // Passes are counted from the summary, as a test's own output can split its line.
+        if let Some(summary) = line.strip_prefix("test result: ") {
+            tally.passed += count(summary, " passed;");
+            tally.skipped += count(summary, " ignored;");
+        } else if let Some(name) =
+            (line.strip_prefix("test ")).and_then(|it| it.strip_suffix(" ... FAILED"))
         {
-            Some((_, "ok")) => tally.passed += 1,
-            Some((name, "FAILED")) => tally.failures.push(name.to_owned()),
-            Some((_, outcome)) if outcome.starts_with("ignored") => tally.skipped += 1,
-            _ => {}
+            tally.failures.push(name.to_owned());
         }
     }
     if !cargo.status()?.success() && tally.failures.len() == failures_before {
         tally.fail("cargo test", &[]);
     }
     Ok(())
+}
+
+/// The number before `label`.
+fn count(summary: &str, label: &str) -> usize {
+    let number = || {
+        summary
+            .split_once(label)?
+            .0
+            .rsplit(' ')
+            .next()?
+            .parse()
+            .ok()
+    };
+    number().unwrap_or(0)
 }

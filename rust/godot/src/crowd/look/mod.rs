@@ -1,8 +1,10 @@
 //! The bundled zombie, in 3D and 2D.
 
 use godot::classes::mesh::PrimitiveType;
-use godot::classes::{Mesh, Shader, ShaderMaterial, SurfaceTool};
+use godot::classes::{Mesh, ShaderMaterial, SurfaceTool};
 use godot::prelude::*;
+
+use crate::support::material::shader_material;
 
 /// The radius of the agent that each bundled zombie is made for.
 pub const RADIUS_3D: f32 = 0.5;
@@ -73,7 +75,7 @@ pub fn zombie_3d() -> Look {
         }
     }
     surface.index();
-    let material = material(include_str!("zombie_3d.gdshader"));
+    let material = shader_material(include_str!("zombie_3d.gdshader"));
     surface.set_material(&material);
     Look {
         mesh: commit(surface),
@@ -85,7 +87,7 @@ pub fn zombie_2d() -> Look {
     let canvas = Rect2::new(Vector2::new(-13.0, -23.0), Vector2::new(28.0, 30.0));
     Look {
         mesh: quad(canvas),
-        material: material(include_str!("zombie_2d.gdshader")),
+        material: shader_material(include_str!("zombie_2d.gdshader")),
     }
 }
 
@@ -135,12 +137,4 @@ impl Block {
 
 fn commit(mut surface: Gd<SurfaceTool>) -> Gd<Mesh> {
     surface.commit().expect("the surface has vertices").upcast()
-}
-
-fn material(code: &str) -> Gd<ShaderMaterial> {
-    let mut shader = Shader::new_gd();
-    shader.set_code(code);
-    let mut material = ShaderMaterial::new_gd();
-    material.set_shader(&shader);
-    material
 }

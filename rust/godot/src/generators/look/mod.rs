@@ -16,11 +16,12 @@ mod town;
 
 use glam::IVec2;
 use godot::classes::image::Format;
-use godot::classes::{Image, ImageTexture, Shader, ShaderMaterial};
+use godot::classes::{Image, ImageTexture, ShaderMaterial};
 use godot::prelude::*;
 use shamble_core::grid::Grid;
 
 use super::level::{Level, tiles};
+use crate::support::material::shader_material;
 use crate::support::scene::in_editor;
 use stand_in_sun::StandInSun;
 
@@ -123,11 +124,7 @@ pub fn block_props(level: &Level, grid: &mut Grid) {
 }
 
 fn material(code: &str) -> Gd<ShaderMaterial> {
-    let mut shader = Shader::new_gd();
-    shader.set_code(&format!("shader_type spatial;\n{COMMON}{code}"));
-    let mut material = ShaderMaterial::new_gd();
-    material.set_shader(&shader);
-    material
+    shader_material(&format!("shader_type spatial;\n{COMMON}{code}"))
 }
 
 fn texture(size: IVec2, pixel: impl FnMut(IVec2) -> [u8; 4]) -> Option<Gd<ImageTexture>> {

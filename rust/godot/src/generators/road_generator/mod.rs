@@ -16,6 +16,7 @@ use super::output;
 use super::output::map::Written;
 use super::{assign, checked_size};
 use crate::nav_grid::NavGrid;
+use crate::support::bounded::{Bounded, bounded};
 use crate::support::check::Member;
 use crate::support::link::Link;
 
@@ -44,9 +45,8 @@ pub struct RoadGenerator {
     size: Vector2i,
     /// Grid cells along one side of a tile, which is the width of a street.
     #[export(range = (1.0, 64.0, 1.0))]
-    #[var(set)]
-    #[init(val = 8)]
-    cells_per_tile: i64,
+    #[init(val = bounded!("cells_per_tile", 8, 1..=64))]
+    cells_per_tile: Bounded<i64>,
     /// Generates on entering the scene tree, before any node of the scene is ready. After that, changes take effect when you call [method generate].
     #[export]
     #[init(val = true)]
@@ -59,19 +59,16 @@ pub struct RoadGenerator {
     /// From 0, the ring road alone, to 1, a street wherever one fits.
     #[export_group(name = "Layout")]
     #[export(range = (0.0, 1.0, 0.01))]
-    #[var(set)]
-    #[init(val = 0.8)]
-    density: f64,
+    #[init(val = bounded!("density", 0.8, 0.0..=1.0))]
+    density: Bounded<f64>,
     /// The fewest lots between two parallel streets.
     #[export(range = (1.0, 32.0, 1.0, suffix = "tiles"))]
-    #[var(set)]
-    #[init(val = 2)]
-    block_size: i64,
+    #[init(val = bounded!("block_size", 2, 1..=32))]
+    block_size: Bounded<i64>,
     /// From 0, streets that bend wherever they can, to 1, straight ones at even distances.
     #[export(range = (0.0, 1.0, 0.01))]
-    #[var(set)]
-    #[init(val = 0.7)]
-    straightness: f64,
+    #[init(val = bounded!("straightness", 0.7, 0.0..=1.0))]
+    straightness: Bounded<f64>,
     /// Whether four streets may meet. With this and [member dead_ends] off, there are only straights, corners and T-junctions.
     #[export]
     crossroads: bool,
@@ -80,9 +77,8 @@ pub struct RoadGenerator {
     dead_ends: bool,
     /// About what share of the lots are parks.
     #[export(range = (0.0, 1.0, 0.01))]
-    #[var(set)]
-    #[init(val = 0.12)]
-    park_ratio: f64,
+    #[init(val = bounded!("park_ratio", 0.12, 0.0..=1.0))]
+    park_ratio: Bounded<f64>,
 
     /// What is built besides the grid: one of the [code]OUTPUT_[/code] constants.
     #[export_group(name = "Output")]
@@ -94,31 +90,27 @@ pub struct RoadGenerator {
     map: Link<Node>,
     /// The width of the woods that the bundled look puts round the town. They are outside the grid.
     #[export(range = (0.0, 16.0, 1.0, suffix = "tiles"))]
-    #[var(set)]
-    #[init(val = 1)]
-    outskirts: i64,
+    #[init(val = bounded!("outskirts", 1, 0..=16))]
+    outskirts: Bounded<i64>,
     /// The most storeys that a bundled building has. Low ones show more of the streets.
     #[export(range = (1.0, 8.0, 1.0))]
-    #[var(set)]
-    #[init(val = 4)]
-    max_storeys: i64,
+    #[init(val = bounded!("max_storeys", 4, 1..=8))]
+    max_storeys: Bounded<i64>,
     /// Gives the bundled look a floor and solid walls on physics layer 1.
     #[export]
     #[init(val = true)]
     collision_enabled: bool,
     /// How brightly the bundled look's lamps and windows shine. Use 0 for daytime.
     #[export(range = (0.0, 4.0, 0.01))]
-    #[var(set)]
-    #[init(val = 1.0)]
-    lamp_energy: f64,
+    #[init(val = bounded!("lamp_energy", 1.0, 0.0..=16.0))]
+    lamp_energy: Bounded<f64>,
     /// The bundled look is cut away where it would hide this node from the camera.
     #[export]
     see_through_target: Link<Node3D>,
     /// The radius of the opening round [member see_through_target].
     #[export(range = (0.5, 20.0, 0.1, or_greater, suffix = "m"))]
-    #[var(set)]
-    #[init(val = 4.0)]
-    see_through_radius: f64,
+    #[init(val = bounded!("see_through_radius", 4.0, 0.0..=1000.0))]
+    see_through_radius: Bounded<f64>,
 
     /// A road that is open to the north and south. It is needed.
     #[export_group(name = "Pieces")]
@@ -230,81 +222,9 @@ impl RoadGenerator {
     }
 
     #[func]
-    fn set_cells_per_tile(&mut self, value: i64) {
-        assign(
-            &mut self.cells_per_tile,
-            member("cells_per_tile").in_range(value, 1..=64),
-        );
-    }
-
-    #[func]
-    fn set_density(&mut self, value: f64) {
-        assign(
-            &mut self.density,
-            member("density").in_range(value, 0.0..=1.0),
-        );
-    }
-
-    #[func]
-    fn set_block_size(&mut self, value: i64) {
-        assign(
-            &mut self.block_size,
-            member("block_size").in_range(value, 1..=32),
-        );
-    }
-
-    #[func]
-    fn set_straightness(&mut self, value: f64) {
-        assign(
-            &mut self.straightness,
-            member("straightness").in_range(value, 0.0..=1.0),
-        );
-    }
-
-    #[func]
-    fn set_park_ratio(&mut self, value: f64) {
-        assign(
-            &mut self.park_ratio,
-            member("park_ratio").in_range(value, 0.0..=1.0),
-        );
-    }
-
-    #[func]
-    fn set_outskirts(&mut self, value: i64) {
-        assign(
-            &mut self.outskirts,
-            member("outskirts").in_range(value, 0..=16),
-        );
-    }
-
-    #[func]
-    fn set_max_storeys(&mut self, value: i64) {
-        assign(
-            &mut self.max_storeys,
-            member("max_storeys").in_range(value, 1..=8),
-        );
-    }
-
-    #[func]
     fn set_output(&mut self, value: i64) {
         assign(&mut self.output, member("output").in_range(value, 0..=3));
         self.base_mut().notify_property_list_changed();
-    }
-
-    #[func]
-    fn set_lamp_energy(&mut self, value: f64) {
-        assign(
-            &mut self.lamp_energy,
-            member("lamp_energy").in_range(value, 0.0..=16.0),
-        );
-    }
-
-    #[func]
-    fn set_see_through_radius(&mut self, value: f64) {
-        assign(
-            &mut self.see_through_radius,
-            member("see_through_radius").in_range(value, 0.0..=1000.0),
-        );
     }
 
     #[func]

@@ -118,7 +118,7 @@ fn tile_frame(mut this: Gd<RoadGenerator>) -> Frame {
     let mut frame = lifecycle::frame(&mut this);
     let generator = this.bind();
     let cells = generator.ask(|town| Some(town.settings().cells_per_tile));
-    let cells = cells.unwrap_or(generator.cells_per_tile as i32);
+    let cells = cells.unwrap_or(generator.cells_per_tile.get() as i32);
     frame.to_plane *= Affine2::from_scale(Vec2::splat(cells as f32));
     frame
 }

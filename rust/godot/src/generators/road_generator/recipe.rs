@@ -50,13 +50,13 @@ impl Generator for RoadGenerator {
         let mut town = TownSettings::default();
         town.size = to_core(self.size);
         town.seed = self.seed as u64;
-        town.cells_per_tile = self.cells_per_tile as i32;
-        town.density = self.density as f32;
-        town.block_size = self.block_size as i32;
-        town.straightness = self.straightness as f32;
+        town.cells_per_tile = self.cells_per_tile.get() as i32;
+        town.density = self.density.get() as f32;
+        town.block_size = self.block_size.get() as i32;
+        town.straightness = self.straightness.get() as f32;
         town.crossroads = self.crossroads;
         town.dead_ends = self.dead_ends;
-        town.park_ratio = self.park_ratio as f32;
+        town.park_ratio = self.park_ratio.get() as f32;
         Settings::Town(town)
     }
 
@@ -64,8 +64,8 @@ impl Generator for RoadGenerator {
         let style = Style {
             has_collision: self.collision_enabled,
 
-            outskirts: self.outskirts as i32,
-            max_storeys: self.max_storeys as u32,
+            outskirts: self.outskirts.get() as i32,
+            max_storeys: self.max_storeys.get() as u32,
             ..Style::default()
         };
         Output::new(self.output, style, self.map.get(), || self.kit())
@@ -73,9 +73,9 @@ impl Generator for RoadGenerator {
 
     fn lighting(&self) -> Lighting {
         Lighting {
-            lamp_energy: self.lamp_energy as f32,
+            lamp_energy: self.lamp_energy.get() as f32,
             see_through_target: self.see_through_target.get(),
-            see_through_radius: self.see_through_radius as f32,
+            see_through_radius: self.see_through_radius.get() as f32,
         }
     }
 

@@ -157,14 +157,15 @@ impl AStarAgent {
 
     fn copy_settings(&mut self) {
         let settings = &mut self.agent.settings;
-        settings.sight_range = Some(self.sight_range).filter(|range| *range > 0.0);
-        settings.attack_interval = self.attack_interval;
+        settings.sight_range = Some(self.sight_range.get()).filter(|range| *range > 0.0);
+        settings.attack_interval = self.attack_interval.get();
         let path = &mut settings.path;
-        path.diagonal_mode = DiagonalMode::ALL[self.diagonal_mode as usize];
+        path.diagonal_mode = DiagonalMode::ALL[self.diagonal_mode.get() as usize];
         path.size = self.agent_size;
         path.actor_cost = Some(self.actor_cost).filter(|cost| *cost != AUTOMATIC);
         path.allow_partial = self.allow_partial_path;
-        path.max_search_cells = Some(self.max_search_cells as usize).filter(|cells| *cells > 0);
+        path.max_search_cells =
+            Some(self.max_search_cells.get() as usize).filter(|cells| *cells > 0);
     }
 
     /// Where the actor stands when it holds `cell`.
@@ -182,7 +183,7 @@ impl Shell for AStarAgent {
     }
 
     fn runs_on_physics(&self) -> bool {
-        self.update_mode == UPDATE_PHYSICS || (self.turn_based && !self.is_stepped_by_script)
+        self.update_mode.get() == UPDATE_PHYSICS || (self.turn_based && !self.is_stepped_by_script)
     }
 
     fn update(&mut self, seconds: f32) -> Option<Walk> {
@@ -190,7 +191,7 @@ impl Shell for AStarAgent {
         let mut grid = self.grid_link.resolve(self.pilot.node.as_ref())?.bind_mut();
         let survey = self.pilot.survey(&grid, &self.target_group);
         let mut walk = self.pilot.walk(&controls!(self), &survey, seconds)?;
-        if self.update_mode != UPDATE_PHYSICS && !self.turn_based {
+        if self.update_mode.get() != UPDATE_PHYSICS && !self.turn_based {
             grid.observe_for_query();
         }
         grid.observe_if_astray(self.seat?.1, Some(walk.start));

@@ -13,8 +13,9 @@ use shamble_core::navigation::{Action, ActorId, Agent, MAX_AGENT_SIZE, PathStatu
 use super::grid_link::GridLink;
 use super::pilot::{Order, Pilot};
 use super::reply::Emission;
-use super::shell::{MAX_AMOUNT, Shell, set_amount};
+use super::shell::{MAX_AMOUNT, Shell};
 use crate::nav_grid::NavGrid;
+use crate::support::bounded::{Bounded, bounded};
 use crate::support::scene;
 pub use driving::admit_newcomers;
 use signals::SignalNames;
@@ -44,8 +45,8 @@ pub struct AStarAgent {
     target_group: StringName,
     /// Whether it updates on every physics tick, or only when a script calls [method step].
     #[export(enum = (Physics = 0, Manual = 1))]
-    #[var(set)]
-    update_mode: i32,
+    #[init(val = bounded!("update_mode", 0, 0..=1))]
+    update_mode: Bounded<i32>,
     /// Whether it acts only in [method take_turn], and between turns just glides after its cell. The first [method take_turn] turns it on.
     #[export]
     turn_based: bool,
@@ -53,36 +54,33 @@ pub struct AStarAgent {
     /// Cells a second.
     #[export_group(name = "Movement")]
     #[export(range = (0.0, 20.0, 0.1, or_greater, suffix = "cells/s"))]
-    #[var(set)]
-    #[init(val = 3.0)]
-    speed: f32,
+    #[init(val = bounded!("speed", 3.0, 0.0..=MAX_AMOUNT))]
+    speed: Bounded<f32>,
     /// When it may step diagonally. The modes are those of [AStarGrid2D]. A diagonal step costs √2 times the cell entered.
     #[export]
-    #[var(set, hint = ENUM, hint_string = "Always,Never,At Least One Walkable,Only If No Obstacles")]
-    #[init(val = DiagonalMode::Never as i32)]
-    diagonal_mode: i32,
+    #[var(hint = ENUM, hint_string = "Always,Never,At Least One Walkable,Only If No Obstacles")]
+    #[init(val = bounded!("diagonal_mode", DiagonalMode::Never as i32, 0..=3))]
+    diagonal_mode: Bounded<i32>,
     /// Whether it moves and turns its parent. Turn it off for a body that moves itself, and steer that with [method get_direction_2d] or [method get_direction_3d].
     #[export]
     #[init(val = true)]
     move_parent: bool,
     /// While [member move_parent] is off: how near to the centre of a cell the parent must come before it is sent on to the next.
     #[export(range = (0.01, 0.49, 0.01, suffix = "cells"))]
-    #[var(set)]
-    #[init(val = 0.25)]
-    waypoint_distance: f32,
+    #[init(val = bounded!("waypoint_distance", 0.25, 0.01..=0.49))]
+    waypoint_distance: Bounded<f32>,
     /// Whether the parent turns to face its way. Its front is +X in 2D and -Z in 3D.
     #[export_subgroup(name = "Facing")]
     #[export]
     face_movement: bool,
     /// How fast the parent turns, in degrees a second.
     #[export(range = (0.0, 1440.0, 1.0, or_greater, suffix = "°/s"))]
-    #[var(set)]
-    #[init(val = 540.0)]
-    turn_speed: f32,
+    #[init(val = bounded!("turn_speed", 540.0, 0.0..=MAX_AMOUNT))]
+    turn_speed: Bounded<f32>,
     /// Degrees added to the parent's rotation, for art that faces another way. It is 180 for a model that faces +Z.
     #[export(range = (-180.0, 180.0, 1.0, degrees))]
-    #[var(set)]
-    facing_offset: f32,
+    #[init(val = bounded!("facing_offset", 0.0, -360.0..=360.0))]
+    facing_offset: Bounded<f32>,
 
     /// Added for a cell that another actor holds: low to queue behind it, high to go round. -1 is twice the number of agents on the grid, at most 20.
     #[export_group(name = "Pathfinding")]
@@ -100,19 +98,18 @@ pub struct AStarAgent {
     allow_partial_path: bool,
     /// How many cells one search may expand before it gives up. 0 is no limit.
     #[export(range = (0.0, 100_000.0, 1.0, or_greater, suffix = "cells"))]
-    #[var(set)]
-    max_search_cells: i32,
+    #[init(val = bounded!("max_search_cells", 0, 0..=i32::MAX))]
+    max_search_cells: Bounded<i32>,
 
     /// The path cost beyond which it ignores its goal. 0 is no limit.
     #[export_group(name = "Behavior")]
     #[export(range = (0.0, 100.0, 0.5, or_greater, suffix = "cells"))]
-    #[var(set)]
-    sight_range: f32,
+    #[init(val = bounded!("sight_range", 0.0, 0.0..=f32::INFINITY))]
+    sight_range: Bounded<f32>,
     /// Seconds between attacks in real time.
     #[export(range = (0.0, 10.0, 0.05, or_greater, suffix = "s"))]
-    #[var(set)]
-    #[init(val = 1.0)]
-    attack_interval: f32,
+    #[init(val = bounded!("attack_interval", 1.0, 0.0..=MAX_AMOUNT))]
+    attack_interval: Bounded<f32>,
 
     /// Draws the actor's path, in the editor and in the game.
     #[export_group(name = "Debug", prefix = "debug_")]
@@ -251,59 +248,6 @@ impl AStarAgent {
     }
 
     #[func]
-    fn set_update_mode(&mut self, value: i32) {
-        if let Some(value) = Self::member("update_mode").in_range(value, 0..=1) {
-            self.update_mode = value;
-        }
-    }
-
-    #[func]
-    fn set_speed(&mut self, value: f32) {
-        set_amount(&mut self.speed, Self::member("speed"), value, MAX_AMOUNT);
-    }
-
-    #[func]
-    fn set_diagonal_mode(&mut self, value: i32) {
-        if let Some(value) = Self::member("diagonal_mode").in_range(value, 0..=3) {
-            self.diagonal_mode = value;
-        }
-    }
-
-    #[func]
-    fn set_waypoint_distance(&mut self, value: f32) {
-        if let Some(value) = Self::member("waypoint_distance").in_range(value, 0.01..=0.49) {
-            self.waypoint_distance = value;
-        }
-    }
-
-    #[func]
-    fn set_turn_speed(&mut self, value: f32) {
-        set_amount(
-            &mut self.turn_speed,
-            Self::member("turn_speed"),
-            value,
-            MAX_AMOUNT,
-        );
-    }
-
-    #[func]
-    fn set_facing_offset(&mut self, value: f32) {
-        if let Some(value) = Self::member("facing_offset").in_range(value, -360.0..=360.0) {
-            self.facing_offset = value;
-        }
-    }
-
-    #[func]
-    fn set_sight_range(&mut self, value: f32) {
-        set_amount(
-            &mut self.sight_range,
-            Self::member("sight_range"),
-            value,
-            f32::INFINITY,
-        );
-    }
-
-    #[func]
     fn set_debug_enabled(&mut self, enabled: bool) {
         self.debug_enabled = enabled;
         self.debugging_changed();
@@ -325,22 +269,5 @@ impl AStarAgent {
             self.agent_size = value;
             self.entered_tree();
         }
-    }
-
-    #[func]
-    fn set_max_search_cells(&mut self, value: i32) {
-        if let Some(value) = Self::member("max_search_cells").in_range(value, 0..=i32::MAX) {
-            self.max_search_cells = value;
-        }
-    }
-
-    #[func]
-    fn set_attack_interval(&mut self, value: f32) {
-        set_amount(
-            &mut self.attack_interval,
-            Self::member("attack_interval"),
-            value,
-            MAX_AMOUNT,
-        );
     }
 }

@@ -42,10 +42,10 @@ impl MazeNavigator {
 
     fn copy_settings(&mut self) {
         let settings = &mut self.navigator.settings;
-        settings.diagonal_mode = DiagonalMode::ALL[self.diagonal_mode as usize];
-        settings.sight_range = Some(self.sight_range).filter(|range| *range > 0.0);
-        settings.catch_distance = self.catch_distance;
-        settings.stop_distance = self.stop_distance;
+        settings.diagonal_mode = DiagonalMode::ALL[self.diagonal_mode.get() as usize];
+        settings.sight_range = Some(self.sight_range.get()).filter(|range| *range > 0.0);
+        settings.catch_distance = self.catch_distance.get();
+        settings.stop_distance = self.stop_distance.get();
         settings.flee = self.flee;
         settings.wander = self.wander;
         // Only those that wander draw from the global generator, which the game may have seeded.
@@ -64,7 +64,7 @@ impl Shell for MazeNavigator {
     }
 
     fn runs_on_physics(&self) -> bool {
-        self.update_mode == UPDATE_PHYSICS
+        self.update_mode.get() == UPDATE_PHYSICS
     }
 
     fn update(&mut self, seconds: f32) -> Option<Walk> {

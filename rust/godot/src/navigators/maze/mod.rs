@@ -12,9 +12,10 @@ use shamble_core::navigation::{Navigator, NavigatorSettings, State};
 
 use super::grid_link::GridLink;
 use super::pilot::{Order, Pilot};
-use super::shell::{MAX_AMOUNT, Shell, set_amount};
+use super::shell::{MAX_AMOUNT, Shell};
 use crate::debug::Overlay;
 use crate::nav_grid::NavGrid;
+use crate::support::bounded::{Bounded, bounded};
 
 use crate::support::scene;
 
@@ -40,29 +41,27 @@ pub struct MazeNavigator {
     target_group: StringName,
     /// Whether it updates on every physics tick, or only when a script calls [method step].
     #[export(enum = (Physics = 0, Manual = 1))]
-    #[var(set)]
-    update_mode: i32,
+    #[init(val = bounded!("update_mode", 0, 0..=1))]
+    update_mode: Bounded<i32>,
 
     /// Cells a second.
     #[export_group(name = "Movement")]
     #[export(range = (0.0, 20.0, 0.1, or_greater, suffix = "cells/s"))]
-    #[var(set)]
-    #[init(val = 3.0)]
-    speed: f32,
+    #[init(val = bounded!("speed", 3.0, 0.0..=MAX_AMOUNT))]
+    speed: Bounded<f32>,
     /// When it may step diagonally. The modes are those of [AStarGrid2D]. A diagonal step costs √2 times the cell entered.
     #[export]
-    #[var(set, hint = ENUM, hint_string = "Always,Never,At Least One Walkable,Only If No Obstacles")]
-    #[init(val = DiagonalMode::Never as i32)]
-    diagonal_mode: i32,
+    #[var(hint = ENUM, hint_string = "Always,Never,At Least One Walkable,Only If No Obstacles")]
+    #[init(val = bounded!("diagonal_mode", DiagonalMode::Never as i32, 0..=3))]
+    diagonal_mode: Bounded<i32>,
     /// Whether it moves and turns its parent. Turn it off for a body that moves itself, and steer that with [method get_direction_2d] or [method get_direction_3d].
     #[export]
     #[init(val = true)]
     move_parent: bool,
     /// While [member move_parent] is off: how near to the centre of a cell the parent must come before it is sent on to the next.
     #[export(range = (0.01, 0.49, 0.01, suffix = "cells"))]
-    #[var(set)]
-    #[init(val = 0.25)]
-    waypoint_distance: f32,
+    #[init(val = bounded!("waypoint_distance", 0.25, 0.01..=0.49))]
+    waypoint_distance: Bounded<f32>,
     /// Whether the parent turns to face its way. Its front is +X in 2D and -Z in 3D.
     #[export_subgroup(name = "Facing")]
     #[export]
@@ -70,19 +69,18 @@ pub struct MazeNavigator {
     face_movement: bool,
     /// How fast the parent turns, in degrees a second.
     #[export(range = (0.0, 1440.0, 1.0, or_greater, suffix = "°/s"))]
-    #[var(set)]
-    #[init(val = 540.0)]
-    turn_speed: f32,
+    #[init(val = bounded!("turn_speed", 540.0, 0.0..=MAX_AMOUNT))]
+    turn_speed: Bounded<f32>,
     /// Degrees added to the parent's rotation, for art that faces another way. It is 180 for a model that faces +Z.
     #[export(range = (-180.0, 180.0, 1.0, degrees))]
-    #[var(set)]
-    facing_offset: f32,
+    #[init(val = bounded!("facing_offset", 0.0, -360.0..=360.0))]
+    facing_offset: Bounded<f32>,
 
     /// The path cost beyond which it ignores its goal, and stands or wanders. 0 is no limit.
     #[export_group(name = "Behavior")]
     #[export(range = (0.0, 100.0, 0.5, or_greater, suffix = "cells"))]
-    #[var(set)]
-    sight_range: f32,
+    #[init(val = bounded!("sight_range", 0.0, 0.0..=f32::INFINITY))]
+    sight_range: Bounded<f32>,
     /// Whether it roams, instead of standing, while no goal is in sight or can be reached.
     #[export]
     wander: bool,
@@ -91,13 +89,12 @@ pub struct MazeNavigator {
     flee: bool,
     /// How near it must come, with no wall between, for [signal target_reached].
     #[export(range = (0.0, 5.0, 0.05, or_greater, suffix = "cells"))]
-    #[var(set)]
-    #[init(val = NavigatorSettings::default().catch_distance)]
-    catch_distance: f32,
+    #[init(val = bounded!("catch_distance", NavigatorSettings::default().catch_distance, 0.0..=MAX_AMOUNT))]
+    catch_distance: Bounded<f32>,
     /// How near to its goal it stops. Keep it within [member catch_distance].
     #[export(range = (0.0, 5.0, 0.05, or_greater, suffix = "cells"))]
-    #[var(set)]
-    stop_distance: f32,
+    #[init(val = bounded!("stop_distance", 0.0, 0.0..=MAX_AMOUNT))]
+    stop_distance: Bounded<f32>,
 
     /// Draws the field round the goal and this actor's way down it, in the editor and in the game.
     #[export_group(name = "Debug", prefix = "debug_")]
@@ -190,81 +187,8 @@ impl MazeNavigator {
     }
 
     #[func]
-    fn set_update_mode(&mut self, value: i32) {
-        if let Some(value) = Self::member("update_mode").in_range(value, 0..=1) {
-            self.update_mode = value;
-        }
-    }
-
-    #[func]
-    fn set_speed(&mut self, value: f32) {
-        set_amount(&mut self.speed, Self::member("speed"), value, MAX_AMOUNT);
-    }
-
-    #[func]
-    fn set_diagonal_mode(&mut self, value: i32) {
-        if let Some(value) = Self::member("diagonal_mode").in_range(value, 0..=3) {
-            self.diagonal_mode = value;
-        }
-    }
-
-    #[func]
-    fn set_waypoint_distance(&mut self, value: f32) {
-        if let Some(value) = Self::member("waypoint_distance").in_range(value, 0.01..=0.49) {
-            self.waypoint_distance = value;
-        }
-    }
-
-    #[func]
-    fn set_turn_speed(&mut self, value: f32) {
-        set_amount(
-            &mut self.turn_speed,
-            Self::member("turn_speed"),
-            value,
-            MAX_AMOUNT,
-        );
-    }
-
-    #[func]
-    fn set_facing_offset(&mut self, value: f32) {
-        if let Some(value) = Self::member("facing_offset").in_range(value, -360.0..=360.0) {
-            self.facing_offset = value;
-        }
-    }
-
-    #[func]
-    fn set_sight_range(&mut self, value: f32) {
-        set_amount(
-            &mut self.sight_range,
-            Self::member("sight_range"),
-            value,
-            f32::INFINITY,
-        );
-    }
-
-    #[func]
     fn set_debug_enabled(&mut self, enabled: bool) {
         self.debug_enabled = enabled;
         self.debugging_changed();
-    }
-
-    #[func]
-    fn set_catch_distance(&mut self, value: f32) {
-        set_amount(
-            &mut self.catch_distance,
-            Self::member("catch_distance"),
-            value,
-            MAX_AMOUNT,
-        );
-    }
-
-    #[func]
-    fn set_stop_distance(&mut self, value: f32) {
-        set_amount(
-            &mut self.stop_distance,
-            Self::member("stop_distance"),
-            value,
-            MAX_AMOUNT,
-        );
     }
 }

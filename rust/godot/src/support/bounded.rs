@@ -7,26 +7,32 @@ use godot::meta::shape::GodotShape;
 use godot::meta::{GodotConvert, GodotType};
 use godot::register::property::{Export, Var};
 
-use crate::support::check::Member;
+use super::check::Member;
 
-pub struct Bounded<T> {
+pub struct Bounded<T: 'static> {
     value: T,
-    range: RangeInclusive<T>,
-    member: Member,
+    rule: &'static (Member, RangeInclusive<T>),
 }
 
+/// The default value and the range of a property of `Self`.
+macro_rules! bounded {
+    ($property:literal, $value:expr, $range:expr) => {
+        $crate::support::bounded::Bounded::new(
+            $value,
+            const {
+                &(
+                    $crate::support::check::Member(Self::CLASS, $property),
+                    $range,
+                )
+            },
+        )
+    };
+}
+pub(crate) use bounded;
+
 impl<T: Copy> Bounded<T> {
-    pub fn new(
-        class: &'static str,
-        property: &'static str,
-        value: T,
-        range: RangeInclusive<T>,
-    ) -> Self {
-        Self {
-            value,
-            range,
-            member: Member(class, property),
-        }
+    pub fn new(value: T, rule: &'static (Member, RangeInclusive<T>)) -> Self {
+        Self { value, rule }
     }
 
     pub fn get(&self) -> T {
@@ -50,7 +56,8 @@ impl<T: GodotType + Copy + PartialOrd + Display> Var for Bounded<T> {
     }
 
     fn var_set(field: &mut Self, value: T) {
-        if let Some(value) = field.member.in_range(value, field.range.clone()) {
+        let (member, range) = field.rule;
+        if let Some(value) = member.in_range(value, range.clone()) {
             field.value = value;
         }
     }

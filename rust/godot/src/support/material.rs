@@ -1,0 +1,12 @@
+//! Materials for the shaders that are compiled into the library.
+
+use godot::classes::{Shader, ShaderMaterial};
+use godot::prelude::*;
+
+pub fn shader_material(code: &str) -> Gd<ShaderMaterial> {
+    let mut shader = Shader::new_gd();
+    shader.set_code(code);
+    let mut material = ShaderMaterial::new_gd();
+    material.set_shader(&shader);
+    material
+}
