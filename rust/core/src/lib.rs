@@ -30,6 +30,7 @@ pub mod navigation;
 pub mod roads;
 pub mod text;
 
+mod bits;
 mod field;
 mod occupancy;
 mod queue;

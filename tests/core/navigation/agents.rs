@@ -13,7 +13,7 @@ pub fn agent_at(level: &mut Level, cell: IVec2) -> Agent {
     agent
 }
 
-fn teleport(level: &mut Level, agent: &mut Agent, cell: IVec2) {
+pub fn teleport(level: &mut Level, agent: &mut Agent, cell: IVec2) {
     let id = agent.join(level);
     level.observe([(id, cell.as_vec2() + agent.settings.path.size as f32 / 2.0)]);
 }

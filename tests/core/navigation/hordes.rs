@@ -7,7 +7,7 @@ use rand::RngExt;
 use shamble_core::grid::DiagonalMode;
 use shamble_core::navigation::{Action, Agent, Event, Goal, Level};
 
-use crate::agents::{agent_at, cells_of, turn};
+use crate::agents::{agent_at, cells_of, teleport, turn};
 use crate::oracle::{Dice, Oracle, around, assert_close};
 use crate::{cell, open_level};
 
@@ -34,7 +34,7 @@ fn costs_to_any(oracle: &Oracle, goals: &[IVec2]) -> HashMap<IVec2, f64> {
     costs
 }
 
-/// The goals stand, move on and come back, and the walls change, between rounds.
+/// The goals stand, are given anew, move on and come back, and the walls change, between rounds.
 #[test]
 fn every_step_is_cheapest_among_the_actors_as_the_round_found_them() {
     let mut checked = 0;
@@ -70,6 +70,9 @@ fn every_step_is_cheapest_among_the_actors_as_the_round_found_them() {
             for mover in 0..AGENTS {
                 let held = cells_of(&mut level, &agents);
                 let (from, agent) = (held[mover], &mut agents[mover]);
+                if round == 3 {
+                    agent.forget_goal();
+                }
                 let action = agent.take_turn(&mut level, Goal::Cells(goals));
                 // In the first round they have yet to find that they are many.
                 let Some(&here) = costs.get(&from).filter(|cost| **cost > 0.0 && round > 0) else {
@@ -110,6 +113,32 @@ fn paths_change_when_the_target_moves_and_not_while_all_goes_as_planned() {
     };
     let changes = [0, 0, 0, 0, 1, 2].map(|y| changes_in_round(cell(200, y)));
     assert_eq!(changes[3..], [0, AGENTS, AGENTS]);
+}
+
+/// In a field with the actors in it, a wide agent would find itself in its way at each bend.
+#[test]
+fn a_wide_agent_among_many_takes_the_shortest_way_round_a_block() {
+    let mut level = open_level(60);
+    for wall in level.grid().region().cells() {
+        let is_block = wall.min_element() >= 2 && wall.max_element() < 8;
+        (level
+            .grid_mut()
+            .set_solid(wall, is_block || wall.max_element() == 10))
+        .unwrap();
+    }
+    let starts = (0..AGENTS as i32).map(|n| cell(n % 20 * 2, 20 + n / 20 * 2));
+    let mut agents = Vec::from_iter(starts.chain([cell(4, 0)]).map(|start| {
+        let mut agent = Agent::default();
+        agent.settings.path.size = 2;
+        teleport(&mut level, &mut agent, start);
+        agent
+    }));
+    for _ in 0..12 {
+        for agent in &mut agents {
+            agent.take_turn(&mut level, Goal::Cells(&[cell(8, 8)]));
+        }
+    }
+    assert_eq!(agents[AGENTS].cell(&mut level), Some(cell(8, 8)));
 }
 
 #[test]

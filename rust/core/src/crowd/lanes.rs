@@ -9,6 +9,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8, mask32x8, u32x8};
 use glam::{Affine2, Vec2};
 
+use crate::bits::set_bits;
+
 pub const LANES: usize = 8;
 
 pub type Floats<S> = f32x8<S>;
@@ -44,12 +46,8 @@ pub fn round_down<S: Simd>(value: Floats<S>) -> Ints<S> {
 }
 
 /// The lanes whose bit is set, in order.
-pub fn set_lanes(mut bits: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
-        bits &= bits - 1;
-        Some(lane % LANES)
-    })
+pub fn set_lanes(bits: u64) -> impl Iterator<Item = usize> {
+    set_bits(bits).map(|lane| lane % LANES)
 }
 
 /// Scrambles `value` into well-mixed bits.

@@ -6,8 +6,6 @@
 mod cache;
 mod flood;
 mod horde;
-mod tile_wave;
-mod tiles;
 mod wave;
 
 use glam::IVec2;

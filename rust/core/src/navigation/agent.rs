@@ -88,7 +88,7 @@ impl Agent {
 
     /// Drops its path, and will report the next goal as reached even if it is there already.
     pub fn forget_goal(&mut self) {
-        self.planner = Planner::default();
+        self.planner.clear();
         (self.has_reached, self.has_finished) = (false, false);
     }
 

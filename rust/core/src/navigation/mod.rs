@@ -9,6 +9,7 @@ mod agent;
 mod level;
 mod motion;
 mod navigator;
+mod pack;
 mod planner;
 
 pub use crate::search::{Path, PathOptions, PathStatus};

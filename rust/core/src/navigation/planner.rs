@@ -4,12 +4,11 @@ use glam::IVec2;
 use smallvec::SmallVec;
 
 use super::motion::GoalCells;
+use super::pack::by_field;
 use super::{Level, Path, PathOptions, PathStatus};
-use crate::field::{Field, Lease};
-use crate::grid::moves::{Cost, STEPS, UNREACHED, to_cost};
+use crate::field::Lease;
+use crate::grid::moves::{STEPS, UNREACHED, to_cost};
 use crate::grid::{DiagonalMode, Grid, Revision};
-use crate::occupancy::Tolls;
-use crate::search::{Quest, Searcher, Verdict};
 use crate::terrain::{Ground, Terrains};
 
 /// From this many chasers of one goal on, a shared field costs less than a search for each.
@@ -51,6 +50,7 @@ pub(super) struct Planner {
     /// Which cells connect to the route.
     area: Option<u32>,
     lease: Lease,
+    /// By the clock of the shared fields.
     planned_at: u64,
 }
 
@@ -71,6 +71,15 @@ impl Planner {
         }
     }
 
+    /// It still counts as having planned, or a pack that is given its goal anew for every step
+    /// would never begin another round.
+    pub fn clear(&mut self) {
+        *self = Self {
+            planned_at: self.planned_at,
+            ..Self::default()
+        };
+    }
+
     pub fn advance(&mut self) {
         self.walked += 1;
     }
@@ -82,7 +91,9 @@ impl Planner {
     /// Finds the cheapest path to any of `goals`, and returns whether that is a different one.
     pub fn plan(&mut self, level: &mut Level, from: IVec2, goals: &[IVec2], terms: Terms) -> bool {
         if goals.is_empty() {
-            return !std::mem::take(self).remaining().is_empty();
+            let had_path = !self.remaining().is_empty();
+            self.clear();
+            return had_path;
         }
         let is_on_route = self.terms == Some(terms) && self.remaining().first() == Some(&from);
         let has_new_goals = self.goals[..] != *goals;
@@ -179,7 +190,9 @@ impl Planner {
         let round = &mut field.round;
         round.admit(last_planned_at, now);
         let effort = MIN_ROUND_EFFORT.max(ground.neighbours.len() / 4);
-        if !round.has_horde_field && chasers < HORDE && round.cells_searched <= effort {
+        let is_horde = round.has_horde_field || chasers >= HORDE || round.cells_searched > effort;
+        // In a field with the actors in it, a wide agent would be in its own way.
+        if !is_horde || options.width() > 1 {
             let (cells, met_actor) = by_field(&mut level.searcher, &ground, field, &tolls, start);
             self.met_actor = met_actor;
             return Route::Whole(Path::along(cells, PathStatus::Found, ground.grid));
@@ -191,7 +204,7 @@ impl Planner {
         let steps = if self.goals[..] == *goals { 2 } else { 1 };
         let mut cells = Opening::from_slice(&[from]);
         while let Some(&cell) = cells.last().filter(|_| cells.len() <= steps)
-            && let held = level.actors.cells_in_the_way(options.width())
+            && let held = level.actors.held_cells()
             && let Some(way) = field.downhill_in_horde(&ground, cell, &tolls, held)
         {
             cells.push(cell + STEPS[way]);
@@ -202,59 +215,4 @@ impl Planner {
 
 fn crow_flight(from: IVec2, to: IVec2) -> f32 {
     from.as_vec2().distance(to.as_vec2())
-}
-
-/// A* with the field as its estimate, which is exact until an actor is in the way.
-fn by_field(
-    searcher: &mut Searcher,
-    ground: &Ground,
-    field: &mut Field,
-    tolls: &Tolls,
-    start: usize,
-) -> (Vec<IVec2>, bool) {
-    let unhindered = field.distance(ground, start, UNREACHED);
-    let expanded = searcher.expanded;
-    let mut quest = DownField {
-        ground,
-        field,
-        tolls,
-        end: (start, 0),
-    };
-    searcher.astar(ground, start, tolls.amount, &mut quest);
-    let (end, cost) = quest.end;
-    field.round.cells_searched += (searcher.expanded - expanded) as usize;
-    (searcher.retrace(ground, start, end), cost != unhindered)
-}
-
-struct DownField<'a> {
-    ground: &'a Ground<'a>,
-    field: &'a mut Field,
-    tolls: &'a Tolls<'a>,
-    /// The goal reached, and its cost.
-    end: (usize, Cost),
-}
-
-impl Quest for DownField<'_> {
-    #[inline(always)]
-    fn estimate(&mut self, index: usize, _at: IVec2) -> Cost {
-        self.field.distance(self.ground, index, UNREACHED)
-    }
-
-    /// An actor on a goal is free of charge, as it is when there is one goal.
-    #[inline(always)]
-    fn toll(&mut self, index: usize, at: IVec2) -> Cost {
-        match self.tolls.at(index) {
-            toll if toll > 0 && self.estimate(index, at) > 0 => toll,
-            _ => 0,
-        }
-    }
-
-    #[inline(always)]
-    fn visit(&mut self, index: usize, cost: Cost, estimate: Cost) -> Verdict {
-        if estimate > 0 {
-            return Verdict::GoOn;
-        }
-        self.end = (index, cost);
-        Verdict::Arrived
-    }
 }

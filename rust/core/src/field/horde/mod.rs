@@ -1,16 +1,20 @@
 //! One field with the actors counted in, for a pack too large to search one by one.
 
+mod tile;
+mod tiles;
+mod wave;
+
 use std::hint::select_unpredictable;
 
 use glam::IVec2;
 
 use super::best_step;
 use super::flood::Flood;
-use super::tile_wave::{LONGEST_DELAY, TileWave};
 use crate::grid::DiagonalMode;
 use crate::grid::moves::{Cost, Direction, STRAIGHT, UNREACHED};
 use crate::occupancy::{Occupancy, Tolls};
 use crate::terrain::Ground;
+use wave::{LONGEST_DELAY, TileWave};
 
 /// Distances with the tolls of one moment.
 #[derive(Default)]
@@ -43,7 +47,7 @@ impl HordeField {
             && toll / STRAIGHT <= LONGEST_DELAY.into();
         if self.by_steps {
             let delay = (toll / STRAIGHT) as u32;
-            return (self.wave).restart(grid, goals, held, delay);
+            return self.wave.restart(grid, goals, held, delay);
         }
         self.held.fit(grid);
         self.held.clear();
@@ -63,14 +67,11 @@ impl HordeField {
                 let price = toll as i64 - (Cost::from(descents[way]) * STRAIGHT) as i64;
                 select_unpredictable(descents[way] > 0, price, i64::MAX)
             };
-            return (0..4)
-                .min_by_key(|way| price(*way))
-                .filter(|way| descents[*way] > 0);
+            let cheapest = (0..4).min_by_key(|way| price(*way));
+            return cheapest.filter(|way| descents[*way] > 0);
         }
-        let (flood, earlier) = (
-            self.flood.as_mut()?,
-            self.held.tolls(ground.grid, 1, self.toll),
-        );
+        let flood = self.flood.as_mut()?;
+        let earlier = self.held.tolls(ground.grid, 1, self.toll);
         flood.settle(ground, index, UNREACHED, |cell| Some(earlier.at(cell)));
         best_step(ground, index, |at| flood.known(at), |at| tolls.at(at))
     }

@@ -5,7 +5,9 @@ use std::collections::VecDeque;
 use fearless_simd::{Level, Simd, dispatch};
 use glam::IVec2;
 
-use super::tiles::{Cells, DEPTH_BITS, Tile, Tiles, any};
+use super::tile::{Cells, DEPTH_BITS, Tile, any};
+use super::tiles::Tiles;
+use crate::bits::set_bits;
 use crate::grid::Grid;
 use crate::grid::moves::{STEPS, each};
 
@@ -35,7 +37,7 @@ pub(super) struct TileWave {
     depth: u32,
     delay: u32,
     /// What a restart needs to know to leave the rest of a large grid alone.
-    goal_bounds: [IVec2; 2],
+    goal_bounds: Option<[IVec2; 2]>,
     held_tiles: Vec<usize>,
 }
 
@@ -56,18 +58,14 @@ impl TileWave {
             self.tiles.all[tile].held.set(spot, true);
             self.held_tiles.push(tile);
         }
-        for (earlier, goal) in goals.enumerate() {
+        for goal in goals {
             let (index, spot) = self.tiles.locate(goal);
             let tile = &mut self.tiles.all[index];
             tile.held.set(spot, false);
             tile.incoming.set(spot, true);
             dispatch!(Level::new(), simd => self.wake(simd, index));
-            let [low, high] = if earlier > 0 {
-                self.goal_bounds
-            } else {
-                [goal; 2]
-            };
-            self.goal_bounds = [low.min(goal), high.max(goal)];
+            let [low, high] = self.goal_bounds.unwrap_or([goal; 2]);
+            self.goal_bounds = Some([low.min(goal), high.max(goal)]);
         }
     }
 
@@ -97,8 +95,10 @@ impl TileWave {
 
     /// Undoes the last wave, as far as it can have come.
     fn wipe(&mut self) {
-        let ([low, high], reach) = (self.goal_bounds, self.depth as i32);
-        (self.tiles.covering(low - reach, high + reach)).for_each(Tile::forget_seen);
+        if let Some([low, high]) = self.goal_bounds.take() {
+            let reach = self.depth as i32;
+            (self.tiles.covering(low - reach, high + reach)).for_each(Tile::forget_seen);
+        }
         for tile in self.held_tiles.drain(..) {
             self.tiles.all[tile].held = Cells::default();
         }
@@ -179,12 +179,4 @@ impl TileWave {
             self.awake.push(index as u32);
         }
     }
-}
-
-fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let bit = (bits != 0).then(|| bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
-        bit
-    })
 }

@@ -1,11 +1,7 @@
-//! A grid cut into squares of one bit a cell, each of which fits a vector register.
+//! A square of one bit a cell that fits a vector register, and a wave's steps in it.
 
 use fearless_simd::prelude::*;
 use fearless_simd::u16x16;
-use glam::IVec2;
-
-use crate::grid::moves::STEPS;
-use crate::grid::{Grid, Revision};
 
 pub(super) const SIDE: usize = 16;
 
@@ -18,7 +14,7 @@ pub(super) type Spot = (usize, usize);
 /// Some cells of a tile, with a word for each row.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
-pub(super) struct Cells([u16; SIDE]);
+pub(super) struct Cells(pub [u16; SIDE]);
 
 impl Cells {
     #[inline(always)]
@@ -52,12 +48,12 @@ pub(super) fn any<S: Simd>(cells: u16x16<S>) -> bool {
 #[repr(C, align(64))]
 pub(super) struct Tile {
     pub unseen: Cells,
-    open: Cells,
+    pub open: Cells,
     front: Cells,
     /// What the neighbours' fronts enter next.
     pub incoming: Cells,
     /// The cells from which a step leads to another tile.
-    exits: Cells,
+    pub exits: Cells,
     pub held: Cells,
     /// While it is not, `front` and `incoming` are empty.
     pub is_awake: bool,
@@ -77,10 +73,8 @@ impl Tile {
     pub fn forget_seen(&mut self) {
         self.unseen = self.open;
         // The next wave will come this way too, and would otherwise wait for each tile in turn.
-        for cells in [&self.front, &self.exits]
-            .into_iter()
-            .chain(self.depths.iter().step_by(2))
-        {
+        let depth_lines = self.depths.iter().step_by(2);
+        for cells in depth_lines.chain([&self.front, &self.exits]) {
             branches::prefetch_read_data::<_, 1>(cells);
         }
     }
@@ -164,79 +158,5 @@ impl Tile {
         let fresh = cells & self.unseen.load(simd);
         self.incoming.store(self.incoming.load(simd) | fresh);
         any(fresh)
-    }
-}
-
-/// The tiles of a grid, row by row, inside a border of empty ones.
-#[derive(Default)]
-pub(super) struct Tiles {
-    pub all: Vec<Tile>,
-    pub across: usize,
-    /// The first cell of the first tile.
-    origin: IVec2,
-    revision: Option<Revision>,
-}
-
-impl Tiles {
-    #[inline(always)]
-    pub fn locate(&self, cell: IVec2) -> (usize, Spot) {
-        let [x, y] = (cell - self.origin).to_array().map(|at| at as usize);
-        (y / SIDE * self.across + x / SIDE, (x % SIDE, y % SIDE))
-    }
-
-    /// The tiles that have cells from `low` to `high`.
-    pub fn covering(&mut self, low: IVec2, high: IVec2) -> impl Iterator<Item = &mut Tile> {
-        let [low, high] =
-            [low, high].map(|cell| (cell - self.origin).max(IVec2::ZERO).as_usizevec2() / SIDE);
-        let rows = self.all.chunks_mut(self.across.max(1));
-        (rows.take(high.y + 1).skip(low.y))
-            .flat_map(move |row| row.iter_mut().take(high.x + 1).skip(low.x))
-    }
-
-    /// Follows the grid's edits. There must be no wave in the tiles.
-    pub fn catch_up(&mut self, grid: &Grid) {
-        let Some(edits) = self.revision.and_then(|then| grid.edits_since(then)) else {
-            return *self = Self::new(grid);
-        };
-        for cell in edits {
-            let (index, spot) = self.locate(cell);
-            self.all[index].open.set(spot, !grid.is_solid(cell));
-            for step in [IVec2::ZERO].iter().chain(&STEPS[..4]) {
-                self.finish(self.locate(cell + step).0);
-            }
-        }
-        self.revision = Some(grid.revision());
-    }
-
-    fn new(grid: &Grid) -> Self {
-        let region = grid.region();
-        let [across, down] =
-            (region.size().to_array()).map(|side| (side as usize).div_ceil(SIDE) + 2);
-        let mut tiles = Self {
-            all: vec![Tile::default(); across * down],
-            across,
-            origin: region.origin() - SIDE as i32,
-            revision: Some(grid.revision()),
-        };
-        for (y, row) in grid.solids().chunks(grid.stride()).skip(1).enumerate() {
-            let in_row = &mut tiles.all[(y / SIDE + 1) * across + 1..];
-            for (tile, solids) in in_row.iter_mut().zip(row[1..].chunks(SIDE)) {
-                let cells = solids.iter().rev();
-                tile.open.0[y % SIDE] = cells.fold(0, |bits, solid| 2 * bits + u16::from(!solid));
-            }
-        }
-        (0..tiles.all.len()).for_each(|index| tiles.finish(index));
-        tiles
-    }
-
-    /// Works out what follows from the walls of a tile and its neighbours.
-    fn finish(&mut self, index: usize) {
-        let open = |index: usize| self.all.get(index).map_or([0; SIDE], |tile| tile.open.0);
-        let (east, west) = (open(index + 1), open(index.wrapping_sub(1)));
-        let mut exits: [u16; SIDE] = std::array::from_fn(|y| east[y] << 15 | west[y] >> 15);
-        exits[0] |= open(index.wrapping_sub(self.across))[SIDE - 1];
-        exits[SIDE - 1] |= open(index + self.across)[0];
-        self.all[index].exits = Cells(exits);
-        self.all[index].forget_seen();
     }
 }
