@@ -84,6 +84,10 @@ pub(crate) struct Tolls<'a> {
 }
 
 impl Tolls<'_> {
+    pub fn mover_size(&self) -> i32 {
+        self.size as i32
+    }
+
     /// The toll for a cell where the mover fits.
     #[inline(always)]
     pub fn at(&self, index: usize) -> Cost {

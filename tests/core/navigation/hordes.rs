@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use glam::IVec2;
 use rand::RngExt;
-use shamble_core::grid::DiagonalMode;
-use shamble_core::navigation::{Action, Agent, Event, Goal, Level};
+use shamble_core::grid::{DiagonalMode, Grid, Region};
+use shamble_core::navigation::{Action, Agent, Event, Goal, Level, Navigator};
 
 use crate::agents::{agent_at, cells_of, teleport, turn};
 use crate::oracle::{Dice, Oracle, around, assert_close};
@@ -98,6 +98,31 @@ fn every_step_is_cheapest_among_the_actors_as_the_round_found_them() {
     assert!(checked > 8_000, "{checked}");
 }
 
+/// The front is long enough to cross hundreds of tiles at once.
+#[test]
+fn with_no_actor_cost_a_horde_follows_the_plain_field_over_a_large_grid() {
+    let mut dice = Dice::new(1, false);
+    let region = Region::new(cell(-7, 3), cell(700, 600)).unwrap();
+    let goals = [cell(340, 300), cell(350, 310), cell(0, 10)];
+    let is_wall = |at| !goals.contains(&at) && dice.random.random_bool(0.2);
+    let mut level = Level::new(Grid::from_fn(region, is_wall));
+    let (mut agents, mut navigator) = (horde(&mut level, &mut dice), Navigator::default());
+    let mut moves = 0;
+    for goal in goals.chunks(1).map(Goal::Cells) {
+        for agent in &mut agents {
+            agent.settings.path.actor_cost = Some(0.0);
+            let before = agent.cell(&mut level).unwrap();
+            if agent.take_turn(&mut level, goal) == Action::Move {
+                let cells = [before, agent.cell(&mut level).unwrap()];
+                let [before, after] = cells.map(|cell| navigator.distance(&mut level, goal, cell));
+                assert_eq!(before - after, 1.0);
+                moves += 1;
+            }
+        }
+    }
+    assert!(moves > 300, "{moves}");
+}
+
 #[test]
 fn paths_change_when_the_target_moves_and_not_while_all_goes_as_planned() {
     let mut level = open_level(2 * AGENTS);
@@ -115,30 +140,70 @@ fn paths_change_when_the_target_moves_and_not_while_all_goes_as_planned() {
     assert_eq!(changes[3..], [0, AGENTS, AGENTS]);
 }
 
-/// In a field with the actors in it, a wide agent would find itself in its way at each bend.
+fn wide_agent_at(level: &mut Level, size: i32, start: IVec2) -> Agent {
+    let mut agent = Agent::default();
+    agent.settings.path.size = size;
+    teleport(level, &mut agent, start);
+    agent
+}
+
+/// The others are walled off, so that only its own cells could mislead it.
 #[test]
-fn a_wide_agent_among_many_takes_the_shortest_way_round_a_block() {
-    let mut level = open_level(60);
-    for wall in level.grid().region().cells() {
-        let is_block = wall.min_element() >= 2 && wall.max_element() < 8;
-        (level
-            .grid_mut()
-            .set_solid(wall, is_block || wall.max_element() == 10))
-        .unwrap();
+fn a_wide_agent_of_a_horde_walks_a_cheapest_path() {
+    let mut walks = 0;
+    for seed in 0..120 {
+        let (mut dice, size) = (Dice::new(seed, false), 2 + seed as i32 % 2);
+        let mode = DiagonalMode::ALL[seed as usize / 2 % 4];
+        let region = Region::new(IVec2::ZERO, cell(33, 51)).unwrap();
+        let mut is_wall = |at: IVec2| at.y == 20 || (at.y < 20 && dice.random.random_bool(0.05));
+        let grid = Grid::from_fn(region, &mut is_wall);
+        let [start, goal] = [(); 2].map(|()| dice.cell(&grid) % cell(33, 20));
+        let oracle = Oracle {
+            size,
+            ..Oracle::new(&grid, mode)
+        };
+        let Some(&least) = oracle.costs_from(start).get(&goal) else {
+            continue;
+        };
+        let mut level = Level::new(grid.clone());
+        let others = (0..AGENTS as i32).map(|n| cell(n % 11 * 3, 21 + n / 11 * 3));
+        let mut agents = Vec::from_iter(
+            others
+                .chain([start])
+                .map(|start| wide_agent_at(&mut level, size, start)),
+        );
+        let mut walked = vec![start];
+        while walked.last() != Some(&goal) && walked.len() < 200 {
+            for agent in &mut agents {
+                agent.settings.path.diagonal_mode = mode;
+                agent.take_turn(&mut level, Goal::Cells(&[goal]));
+            }
+            walked.extend(agents[AGENTS].cell(&mut level));
+        }
+        assert_close(oracle.cost_of(&walked), least);
+        walks += 1;
     }
-    let starts = (0..AGENTS as i32).map(|n| cell(n % 20 * 2, 20 + n / 20 * 2));
-    let mut agents = Vec::from_iter(starts.chain([cell(4, 0)]).map(|start| {
-        let mut agent = Agent::default();
-        agent.settings.path.size = 2;
-        teleport(&mut level, &mut agent, start);
-        agent
-    }));
-    for _ in 0..12 {
+    assert!(walks > 40, "{walks}");
+}
+
+#[test]
+fn a_wide_horde_surrounds_its_target_with_bounded_work() {
+    let mut level = open_level(100);
+    let starts = (0..AGENTS as i32).map(|n| cell(n % 11 * 3, n / 11 * 3));
+    let mut agents = Vec::from_iter(starts.map(|start| wide_agent_at(&mut level, 2, start)));
+    let target = cell(60, 60);
+    for _ in 0..200 {
         for agent in &mut agents {
-            agent.take_turn(&mut level, Goal::Cells(&[cell(8, 8)]));
+            turn(&mut level, agent, target);
         }
     }
-    assert_eq!(agents[AGENTS].cell(&mut level), Some(cell(8, 8)));
+    assert!(level.statistics().expanded_cells < 200 * 20 * AGENTS as u64);
+    let cells = cells_of(&mut level, &agents);
+    assert!(
+        cells
+            .iter()
+            .all(|cell| cell.manhattan_distance(target) <= 24)
+    );
 }
 
 #[test]

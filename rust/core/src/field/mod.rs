@@ -16,7 +16,7 @@ use crate::occupancy::Tolls;
 use crate::terrain::Ground;
 pub(crate) use cache::{Fields, Lease};
 use flood::Flood;
-use horde::HordeField;
+pub(crate) use horde::HordeField;
 use wave::Wave;
 
 /// How many cells round a threat count as places to flee to. Beyond them a mover is safe.
@@ -141,19 +141,17 @@ impl Field {
         step
     }
 
-    /// The first step from an open cell among actors. Further on they count in the cells that were
-    /// `held` when this round first asked.
-    pub fn downhill_in_horde(
+    /// The distances with actors in the cells that were `held` when this round first asked.
+    pub fn among_actors(
         &mut self,
         ground: &Ground,
-        cell: IVec2,
         tolls: &Tolls,
         held: impl Iterator<Item = IVec2>,
-    ) -> Option<Direction> {
+    ) -> &mut HordeField {
         if !std::mem::replace(&mut self.round.has_horde_field, true) {
-            self.horde.restart(ground, &self.goals, held, tolls.amount);
+            self.horde.restart(ground, &self.goals, held, tolls);
         }
-        self.horde.downhill(ground, cell, tolls)
+        &mut self.horde
     }
 
     #[inline(always)]

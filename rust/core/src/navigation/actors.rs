@@ -121,10 +121,10 @@ impl Actors {
         self.occupancy.tolls(grid, options.width(), amount)
     }
 
-    /// Those of every actor, visible or not.
-    pub fn held_cells(&self) -> impl Iterator<Item = IVec2> {
+    /// The cells at which a mover `size` cells wide would meet an actor, visible or not.
+    pub fn cells_in_the_way(&self, size: i32) -> impl Iterator<Item = IVec2> {
         let held = (self.all.values()).filter_map(|actor| Some((actor.held?, actor.size)));
-        held.flat_map(|(first, size)| block(first, IVec2::splat(size)))
+        held.flat_map(move |(first, side)| block(first + 1 - size, IVec2::splat(side + size - 1)))
     }
 
     /// Takes an actor's cells off the board or puts them back, so that it is not in its own way.

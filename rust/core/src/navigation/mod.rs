@@ -6,6 +6,7 @@
 
 mod actors;
 mod agent;
+mod horde;
 mod level;
 mod motion;
 mod navigator;

@@ -1,8 +1,8 @@
 //! Choosing an agent's path, and keeping it for as long as it is the best.
 
 use glam::IVec2;
-use smallvec::SmallVec;
 
+use super::horde::{Opening, down_horde_field, out_of_own_way};
 use super::motion::GoalCells;
 use super::pack::by_field;
 use super::{Level, Path, PathOptions, PathStatus};
@@ -53,9 +53,6 @@ pub(super) struct Planner {
     /// By the clock of the shared fields.
     planned_at: u64,
 }
-
-/// The first cells of a path, as a horde needs no more.
-type Opening = SmallVec<[IVec2; 3]>;
 
 enum Route {
     Whole(Path),
@@ -191,8 +188,7 @@ impl Planner {
         round.admit(last_planned_at, now);
         let effort = MIN_ROUND_EFFORT.max(ground.neighbours.len() / 4);
         let is_horde = round.has_horde_field || chasers >= HORDE || round.cells_searched > effort;
-        // In a field with the actors in it, a wide agent would be in its own way.
-        if !is_horde || options.width() > 1 {
+        if !is_horde {
             let (cells, met_actor) = by_field(&mut level.searcher, &ground, field, &tolls, start);
             self.met_actor = met_actor;
             return Route::Whole(Path::along(cells, PathStatus::Found, ground.grid));
@@ -202,14 +198,15 @@ impl Planner {
         // A second step serves only to tell next time whether the path has changed, which it will
         // have anyway if the goal keeps moving.
         let steps = if self.goals[..] == *goals { 2 } else { 1 };
-        let mut cells = Opening::from_slice(&[from]);
-        while let Some(&cell) = cells.last().filter(|_| cells.len() <= steps)
-            && let held = level.actors.held_cells()
-            && let Some(way) = field.downhill_in_horde(&ground, cell, &tolls, held)
-        {
-            cells.push(cell + STEPS[way]);
-        }
-        Route::Opening(cells)
+        let horde = field.among_actors(
+            &ground,
+            &tolls,
+            level.actors.cells_in_the_way(options.width()),
+        );
+        Route::Opening(match options.width() {
+            1 => down_horde_field(&ground, horde, &tolls, from, steps),
+            _ => out_of_own_way(&mut level.searcher, &ground, horde, &tolls, start),
+        })
     }
 }
 

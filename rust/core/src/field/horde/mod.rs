@@ -18,9 +18,10 @@ use wave::{LONGEST_DELAY, TileWave};
 
 /// Distances with the tolls of one moment.
 #[derive(Default)]
-pub(super) struct HordeField {
+pub(crate) struct HordeField {
     toll: Cost,
-    /// Whether every step and toll is a whole number of steps, so that the wave can serve.
+    /// Whether the wave serves. It needs steps and tolls that are whole numbers, and tells only
+    /// how neighbours compare, which is too little for a wide mover.
     by_steps: bool,
     wave: TileWave,
     flood: Option<Box<Flood>>,
@@ -29,20 +30,21 @@ pub(super) struct HordeField {
 }
 
 impl HordeField {
-    /// Every cell that is `held` costs `toll` more, unless it is a goal.
-    pub fn restart(
+    /// Every cell that is `held` costs one of `tolls` more, unless it is a goal.
+    pub(super) fn restart(
         &mut self,
         ground: &Ground,
         goals: &[IVec2],
         held: impl Iterator<Item = IVec2>,
-        toll: Cost,
+        tolls: &Tolls,
     ) {
-        let grid = ground.grid;
+        let (grid, toll) = (ground.grid, tolls.amount);
         let goals = goals.iter().copied().filter(|goal| !grid.is_solid(*goal));
         let held = held.filter(|cell| grid.region().contains(*cell));
         self.toll = toll;
         self.by_steps = ground.mode == DiagonalMode::Never
             && grid.is_uniform()
+            && tolls.mover_size() == 1
             && toll.is_multiple_of(STRAIGHT)
             && toll / STRAIGHT <= LONGEST_DELAY.into();
         if self.by_steps {
@@ -70,13 +72,21 @@ impl HordeField {
             let cheapest = (0..4).min_by_key(|way| price(*way));
             return cheapest.filter(|way| descents[*way] > 0);
         }
-        let flood = self.flood.as_mut()?;
-        let earlier = self.held.tolls(ground.grid, 1, self.toll);
-        flood.settle(ground, index, UNREACHED, |cell| Some(earlier.at(cell)));
+        self.distance(ground, index);
+        let flood = self.flood.as_ref()?;
         best_step(ground, index, |at| flood.known(at), |at| tolls.at(at))
     }
 
-    pub fn bytes(&self) -> usize {
+    /// The cost from an open cell, unless the wave serves.
+    pub fn distance(&mut self, ground: &Ground, index: usize) -> Cost {
+        let earlier = self.held.tolls(ground.grid, 1, self.toll);
+        let toll = |cell| Some(earlier.at(cell));
+        (self.flood.as_mut()).map_or(UNREACHED, |flood| {
+            flood.settle(ground, index, UNREACHED, toll)
+        })
+    }
+
+    pub(super) fn bytes(&self) -> usize {
         self.wave.bytes() + self.flood.as_deref().map_or(0, Flood::bytes) + self.held.bytes()
     }
 }
