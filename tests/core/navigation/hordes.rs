@@ -123,6 +123,24 @@ fn with_no_actor_cost_a_horde_follows_the_plain_field_over_a_large_grid() {
     assert!(moves > 300, "{moves}");
 }
 
+/// The doors lie on either side of the edge between two of the field's tiles.
+#[test]
+fn a_horde_takes_a_door_that_opens_during_the_chase() {
+    for wall in [15, 16] {
+        let region = Region::new(IVec2::ZERO, cell(30, 90)).unwrap();
+        let mut level = Level::new(Grid::from_fn(region, |at| at.x == wall && at.y < 89));
+        let starts = (0..AGENTS as i32).map(|n| cell(n % 14, n / 14));
+        let mut agents = Vec::from_iter(starts.map(|start| agent_at(&mut level, start)));
+        for round in 0..20 {
+            (level.grid_mut().set_solid(cell(wall, 5), round < 3)).unwrap();
+            for agent in &mut agents {
+                turn(&mut level, agent, cell(29, 5));
+            }
+        }
+        assert!(cells_of(&mut level, &agents).iter().any(|at| at.x > wall));
+    }
+}
+
 #[test]
 fn paths_change_when_the_target_moves_and_not_while_all_goes_as_planned() {
     let mut level = open_level(2 * AGENTS);
