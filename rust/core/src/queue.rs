@@ -24,8 +24,6 @@ pub(crate) type Band = Vec<(u32, u32)>;
 pub(crate) struct Queue {
     /// A key's band is the key shifted right by this.
     band_bits: u32,
-    /// How many keys the ring covers.
-    span: Cost,
     /// The lowest key of the present band.
     floor: Cost,
     /// A band has memory only while its bit in `used` is set.
@@ -46,7 +44,6 @@ impl Default for Queue {
     fn default() -> Self {
         Self {
             band_bits: 0,
-            span: 0,
             floor: 0,
             ring: [const { Vec::new() }; RING],
             spare: Vec::new(),
@@ -69,7 +66,6 @@ impl Queue {
         self.ties.clear();
         self.sorted.clear();
         self.band_bits = width.ilog2();
-        self.span = (RING as Cost) << self.band_bits;
         (self.floor, self.slot, self.taken, self.last_key) = (0, 0, 0, UNREACHED);
     }
 
@@ -93,7 +89,7 @@ impl Queue {
     /// Adds an entry behind the others of its band, whether it ties or not.
     #[inline(always)]
     pub fn push_in_turn(&mut self, key: Cost, item: u32) {
-        if key - self.floor >= self.span {
+        if key - self.floor >= (RING as Cost) << self.band_bits {
             return self.push_sorted(key, item);
         }
         let slot = (key >> self.band_bits) as usize % RING;

@@ -10,8 +10,8 @@ mod wave;
 
 use glam::IVec2;
 
+use crate::grid::Revision;
 use crate::grid::moves::{Cost, Direction, STRAIGHT, UNREACHED, each};
-use crate::grid::{DiagonalMode, Revision};
 use crate::occupancy::Tolls;
 use crate::terrain::Ground;
 pub(crate) use cache::{Fields, Lease};
@@ -74,7 +74,7 @@ impl Field {
             return false;
         }
         let goals = self.goals.iter().filter_map(|goal| ground.open(*goal));
-        self.by_steps = ground.mode == DiagonalMode::Never && ground.grid.is_uniform();
+        self.by_steps = ground.has_equal_steps();
         if self.by_steps {
             self.wave.restart(ground.grid, goals);
         } else {

@@ -2,6 +2,8 @@
 
 use glam::IVec2;
 
+use crate::bits::set_bits;
+
 /// When a diagonal step is allowed. The numbers are those of Godot's `AStarGrid2D`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum DiagonalMode {
@@ -88,12 +90,8 @@ pub(crate) const fn has(directions: Directions, direction: Direction) -> bool {
     directions >> direction & 1 != 0
 }
 
-pub(crate) fn each(mut directions: Directions) -> impl Iterator<Item = Direction> {
-    std::iter::from_fn(move || {
-        let direction = (directions != 0).then(|| directions.trailing_zeros() as Direction % 8);
-        directions &= directions.wrapping_sub(1);
-        direction
-    })
+pub(crate) fn each(directions: Directions) -> impl Iterator<Item = Direction> {
+    set_bits(directions.into()).map(|direction| direction % 8)
 }
 
 /// The values of a padded table round `index`, by direction.

@@ -328,15 +328,16 @@ impl Agent {
     }
 
     fn goal_cells(&self, grid: &Grid, goal: Goal) -> GoalCells {
-        let (cells, size) = (goal.points().map(cell_under), self.settings.path.width());
+        let size = self.settings.path.width();
         match goal {
             // A wide agent may not fit where its target stands, so it aims for all it can strike from.
-            Goal::Targets(_) if size > 1 => normalised(cells.flat_map(|target| {
+            Goal::Targets(targets) if size > 1 => normalised(targets.iter().flat_map(|point| {
+                let target = cell_under(*point);
                 let around = block(target - size, IVec2::splat(size + 2));
                 around.filter(move |cell| self.can_strike(grid, *cell, target))
             })),
             Goal::Point(point) => normalised([cell_under(point - self.half_width())]),
-            _ => normalised(cells),
+            _ => goal.distinct_cells(),
         }
     }
 }

@@ -30,7 +30,11 @@ pub enum Goal<'a> {
 impl Goal<'_> {
     /// The cells that it lies in, sorted and each once.
     pub fn cells(&self) -> Vec<IVec2> {
-        normalised(self.points().map(cell_under)).into_vec()
+        self.distinct_cells().into_vec()
+    }
+
+    pub(super) fn distinct_cells(&self) -> GoalCells {
+        normalised(self.points().map(cell_under))
     }
 
     pub(super) fn points(&self) -> impl Iterator<Item = Vec2> {

@@ -4,7 +4,7 @@ use glam::{IVec2, Vec2};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 
-use super::motion::{Walker, cell_under, normalised};
+use super::motion::{Walker, cell_under};
 use super::{Event, Goal, Level, Motion};
 use crate::field::{Field, Lease};
 use crate::grid::moves::{Direction, STEPS, UNREACHED, each, from_cost, to_cost};
@@ -242,7 +242,7 @@ impl Navigator {
     }
 
     fn take_lease(&mut self, level: &mut Level, goal: Goal) -> Option<usize> {
-        let goals = normalised(goal.points().map(cell_under));
+        let goals = goal.distinct_cells();
         if goals.is_empty() {
             self.lease.release();
             return None;

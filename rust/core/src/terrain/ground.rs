@@ -34,6 +34,11 @@ impl<'a> Ground<'a> {
         (!self.grid.solids()[index]).then_some(index)
     }
 
+    /// Whether every step costs the same, so that counting them is enough.
+    pub fn has_equal_steps(&self) -> bool {
+        self.mode == DiagonalMode::Never && self.grid.is_uniform()
+    }
+
     /// The steps that may be taken from an open cell.
     #[inline(always)]
     pub fn moves(&self, index: usize) -> Directions {

@@ -38,6 +38,39 @@ pub trait Generator:
     fn state(&mut self) -> &mut State;
 }
 
+/// The methods of [`Generator`] that read the properties which both generators declare.
+macro_rules! shared_properties {
+    () => {
+        fn lighting(&self) -> $crate::generators::look::Lighting {
+            $crate::generators::look::Lighting {
+                lamp_energy: self.lamp_energy.get() as f32,
+                see_through_target: self.see_through_target.get(),
+                see_through_radius: self.see_through_radius.get() as f32,
+            }
+        }
+
+        fn linked_grid(&self) -> Option<Gd<$crate::nav_grid::NavGrid>> {
+            self.grid.get()
+        }
+
+        fn linked_map(&self) -> Option<Gd<Node>> {
+            self.map.get()
+        }
+
+        fn generates_by_itself(&self) -> bool {
+            match $crate::support::scene::in_editor() {
+                true => self.live_preview,
+                false => self.auto_generate,
+            }
+        }
+
+        fn state(&mut self) -> &mut $crate::generators::lifecycle::State {
+            &mut self.state
+        }
+    };
+}
+pub(super) use shared_properties;
+
 /// Everything that decides what a generator makes.
 #[derive(Clone, PartialEq)]
 pub struct Recipe {

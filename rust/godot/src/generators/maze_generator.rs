@@ -10,8 +10,8 @@ use shamble_core::maze::{Maze, MazeSettings};
 use super::editor::{self, Button};
 use super::level::{Level, Settings};
 use super::level_piece::LevelPiece;
-use super::lifecycle::{self, Generator, State};
-use super::look::{Lighting, Style};
+use super::lifecycle::{self, Generator, State, shared_properties};
+use super::look::Style;
 use super::output::map::Written;
 use super::output::{self, Kit, Output, Slot};
 use super::{assign, checked_size};
@@ -19,7 +19,6 @@ use crate::nav_grid::NavGrid;
 use crate::support::bounded::{Bounded, bounded};
 use crate::support::check::Member;
 use crate::support::link::Link;
-use crate::support::scene::in_editor;
 use crate::support::space::{to_core, to_godot};
 
 /// Makes a maze or a dungeon from a seed, shows it, and fills a [NavGrid] with it.
@@ -277,33 +276,7 @@ impl Generator for MazeGenerator {
         Output::new(self.output, style, self.map.get(), || self.kit())
     }
 
-    fn lighting(&self) -> Lighting {
-        Lighting {
-            lamp_energy: self.lamp_energy.get() as f32,
-            see_through_target: self.see_through_target.get(),
-            see_through_radius: self.see_through_radius.get() as f32,
-        }
-    }
-
-    fn linked_grid(&self) -> Option<Gd<NavGrid>> {
-        self.grid.get()
-    }
-
-    fn linked_map(&self) -> Option<Gd<Node>> {
-        self.map.get()
-    }
-
-    fn generates_by_itself(&self) -> bool {
-        if in_editor() {
-            self.live_preview
-        } else {
-            self.auto_generate
-        }
-    }
-
-    fn state(&mut self) -> &mut State {
-        &mut self.state
-    }
+    shared_properties!();
 }
 
 fn member(name: &'static str) -> Member {

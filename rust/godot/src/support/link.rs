@@ -1,38 +1,29 @@
 //! An exported reference to a node that may be freed at any time.
 
-use std::marker::PhantomData;
-
 use godot::meta::shape::GodotShape;
 use godot::meta::{ClassId, GodotConvert};
 use godot::obj::{Bounds, bounds};
 use godot::prelude::*;
 use godot::register::property::{Export, Var};
 
+use super::direct::Handle;
+
 /// Reads as null once its node is freed, where an `Option<Gd<T>>` would panic.
-pub struct Link<T> {
-    id: Option<InstanceId>,
-    class: PhantomData<T>,
-}
+pub struct Link<T>(Option<Handle<T>>);
 
 impl<T> Default for Link<T> {
     fn default() -> Self {
-        Self {
-            id: None,
-            class: PhantomData,
-        }
+        Self(None)
     }
 }
 
 impl<T: GodotClass> Link<T> {
     pub fn to(node: Option<&Gd<T>>) -> Self {
-        Self {
-            id: node.map(Gd::instance_id),
-            class: PhantomData,
-        }
+        Self(node.map(Handle::of))
     }
 
     pub fn get(&self) -> Option<Gd<T>> {
-        Gd::try_from_instance_id(self.id?).ok()
+        Gd::try_from_instance_id(self.0?.id()).ok()
     }
 }
 

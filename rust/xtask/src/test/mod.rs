@@ -65,14 +65,7 @@ fn cargo_test(arguments: &[&str], tally: &mut Tally) -> Result<()> {
 
 /// The number before `label`.
 fn count(summary: &str, label: &str) -> usize {
-    let number = || {
-        summary
-            .split_once(label)?
-            .0
-            .rsplit(' ')
-            .next()?
-            .parse()
-            .ok()
-    };
-    number().unwrap_or(0)
+    let before = summary.split_once(label).map_or("", |(before, _)| before);
+    let word = before.rsplit(' ').next();
+    word.and_then(|word| word.parse().ok()).unwrap_or(0)
 }

@@ -10,7 +10,6 @@ use glam::IVec2;
 
 use super::best_step;
 use super::flood::Flood;
-use crate::grid::DiagonalMode;
 use crate::grid::moves::{Cost, Direction, STRAIGHT, UNREACHED};
 use crate::occupancy::{Occupancy, Tolls};
 use crate::terrain::Ground;
@@ -42,8 +41,7 @@ impl HordeField {
         let goals = goals.iter().copied().filter(|goal| !grid.is_solid(*goal));
         let held = held.filter(|cell| grid.region().contains(*cell));
         self.toll = toll;
-        self.by_steps = ground.mode == DiagonalMode::Never
-            && grid.is_uniform()
+        self.by_steps = ground.has_equal_steps()
             && tolls.mover_size() == 1
             && toll.is_multiple_of(STRAIGHT)
             && toll / STRAIGHT <= LONGEST_DELAY.into();

@@ -5,11 +5,9 @@ use shamble_core::roads::TownSettings;
 
 use super::RoadGenerator;
 use crate::generators::level::Settings;
-use crate::generators::lifecycle::{Generator, State};
-use crate::generators::look::{Lighting, Style};
+use crate::generators::lifecycle::{Generator, shared_properties};
+use crate::generators::look::Style;
 use crate::generators::output::{Kit, Output, Slot};
-use crate::nav_grid::NavGrid;
-use crate::support::scene::in_editor;
 use crate::support::space::to_core;
 
 impl RoadGenerator {
@@ -63,7 +61,6 @@ impl Generator for RoadGenerator {
     fn output(&self) -> Output {
         let style = Style {
             has_collision: self.collision_enabled,
-
             outskirts: self.outskirts.get() as i32,
             max_storeys: self.max_storeys.get() as u32,
             ..Style::default()
@@ -71,31 +68,5 @@ impl Generator for RoadGenerator {
         Output::new(self.output, style, self.map.get(), || self.kit())
     }
 
-    fn lighting(&self) -> Lighting {
-        Lighting {
-            lamp_energy: self.lamp_energy.get() as f32,
-            see_through_target: self.see_through_target.get(),
-            see_through_radius: self.see_through_radius.get() as f32,
-        }
-    }
-
-    fn linked_grid(&self) -> Option<Gd<NavGrid>> {
-        self.grid.get()
-    }
-
-    fn linked_map(&self) -> Option<Gd<Node>> {
-        self.map.get()
-    }
-
-    fn generates_by_itself(&self) -> bool {
-        if in_editor() {
-            self.live_preview
-        } else {
-            self.auto_generate
-        }
-    }
-
-    fn state(&mut self) -> &mut State {
-        &mut self.state
-    }
+    shared_properties!();
 }

@@ -37,8 +37,8 @@ fn admit_newcomers_but(mut asker: Option<&mut AStarAgent>) {
     }
 }
 
-/// An agent spans a dozen cache lines, which a game's frame has evicted. Asking for all at once
-/// takes a tenth off a large pack's turn.
+/// An agent spans a dozen cache lines, which a game's frame has evicted. Asked for at once,
+/// they arrive together instead of one after another.
 fn prefetch(agent: &AStarAgent) {
     const CACHE_LINE: usize = 64;
     let start = std::ptr::from_ref(agent).cast::<u8>();
