@@ -1,6 +1,7 @@
 //! Tests of the crowd, through its public items.
 
 mod combat;
+mod determinism;
 mod drawing;
 mod input;
 mod movement;

@@ -31,9 +31,11 @@ mod motion;
 mod newcomers;
 mod outsiders;
 mod overflow;
+mod phases;
 mod poses;
 mod queries;
 mod roster;
+mod simd_level;
 mod sizes;
 mod solver;
 mod spans;
@@ -62,9 +64,11 @@ use error::{check_length, check_point};
 use flow::Flow;
 pub use instances::{FLOATS_2D, FLOATS_3D, Instances, View};
 use newcomers::Newcomers;
+pub use phases::{Phase, PhaseTimes};
 pub use queries::Hit;
 pub use roster::AgentId;
 use roster::Roster;
+pub use simd_level::SimdLevel;
 use sizes::Sizes;
 use solver::Solver;
 pub use spawning::{Breed, SpawnArea};
@@ -119,6 +123,7 @@ pub struct Crowd {
     random: Pcg32,
     simd: Level,
     solver: Solver,
+    times: PhaseTimes,
     thread_count: usize,
     workers: Workers,
     /// Working memory for drawing.
@@ -145,6 +150,7 @@ impl Default for Crowd {
             random: Pcg32::seed_from_u64(0),
             simd: Level::new(),
             solver: Solver::default(),
+            times: PhaseTimes::default(),
             thread_count: 0,
             workers: Workers::default(),
             draw_list: instances::DrawList::default(),
@@ -162,6 +168,16 @@ impl Crowd {
     /// default, chooses by the size of the crowd and the number of cores.
     pub fn set_thread_count(&mut self, count: usize) {
         self.thread_count = count.min(MAX_THREADS);
+    }
+
+    /// Runs on `level` instead of the fastest instruction set.
+    pub fn set_simd_level(&mut self, level: SimdLevel) {
+        self.simd = level.0;
+    }
+
+    /// What the latest step spent its time on.
+    pub fn phase_times(&self) -> PhaseTimes {
+        self.times
     }
 
     /// Puts the crowd on `grid`, whose cell (0, 0) `cell_to_world` maps from the unit square.

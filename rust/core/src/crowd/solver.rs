@@ -11,6 +11,7 @@ use super::flanking::{Lookout, is_time_to_look, veer};
 use super::lanes::{LANES, Lanes, Mask, Vectors};
 use super::motion::{LONGEST_PASS, Movers, Tick};
 use super::outsiders::{Outsiders, Sorted};
+use super::phases::{Phase, PhaseTimes, timed};
 use super::spans::Spans;
 use super::steering::{Course, Guide};
 use super::workers::Workers;
@@ -43,13 +44,22 @@ pub struct Solver {
 
 impl Solver {
     /// Puts `agents` in the order of the bins and moves them.
-    pub fn tick(&mut self, agents: &mut Agents, scene: Scene, workers: &mut Workers) {
+    pub fn tick(
+        &mut self,
+        agents: &mut Agents,
+        scene: Scene,
+        workers: &mut Workers,
+        times: &mut PhaseTimes,
+    ) {
         self.make_room(scene.bins.order.len());
-        self.gather_and_steer(agents, scene, workers);
+        times.add(
+            Phase::Steer,
+            timed(|| self.gather_and_steer(agents, scene, workers)),
+        );
         std::mem::swap(agents, &mut self.spare);
         self.spare.resize(agents.len());
-        self.walk(agents, scene, workers);
-        self.settle(agents, scene, workers);
+        times.add(Phase::Walk, timed(|| self.walk(agents, scene, workers)));
+        times.add(Phase::Settle, timed(|| self.settle(agents, scene, workers)));
     }
 
     fn make_room(&mut self, blocks: usize) {

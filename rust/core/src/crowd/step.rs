@@ -8,6 +8,7 @@ use fearless_simd::dispatch;
 use super::agents::timer;
 use super::error::{CrowdError, MAX_TARGETS, check_number};
 use super::motion::Tick;
+use super::phases::{Phase, timed};
 use super::solver::Scene;
 use super::steering::Guide;
 use super::{Attack, Circle, Crowd};
@@ -79,6 +80,7 @@ impl Crowd {
         }
         let (ticks, seconds) = self.divide(delta);
         let started = self.clock;
+        self.times = Default::default();
         self.choose_threads();
         let guests = self.invite_guests(input.neighbours, seconds * ticks as f32);
         for index in 0..ticks {
@@ -89,10 +91,13 @@ impl Crowd {
             self.dismiss_guests();
         }
         self.latest_step = seconds * ticks as f32;
-        self.age_corpses(self.latest_step);
-        if let Some(attack) = input.attack {
-            self.strike(input.targets, attack, started);
-        }
+        let combat = timed(|| {
+            self.age_corpses(self.latest_step);
+            if let Some(attack) = input.attack {
+                self.strike(input.targets, attack, started);
+            }
+        });
+        self.times.add(Phase::Combat, combat);
         Ok(())
     }
 
@@ -131,7 +136,8 @@ impl Crowd {
             self.forget_motion();
             tick.is_first = false;
         }
-        self.fly(tick.seconds);
+        let throw = timed(|| self.fly(tick.seconds));
+        self.times.add(Phase::Throw, throw);
         self.sort_and_spread_flow(input.targets);
         let field = self
             .ground
@@ -147,7 +153,8 @@ impl Crowd {
             },
             obstacles: input.obstacles,
         };
-        self.solver.tick(&mut self.agents, scene, &mut self.workers);
+        self.solver
+            .tick(&mut self.agents, scene, &mut self.workers, &mut self.times);
         self.roster.forget_places();
         self.newcomers = Default::default();
     }
@@ -155,18 +162,24 @@ impl Crowd {
     /// Neither job can be split, so they run side by side.
     fn sort_and_spread_flow(&mut self, targets: &[Circle]) {
         let count = self.count();
-        let mut sort =
-            || dispatch!(self.simd, simd => self.bins.sort(simd, &self.agents, &self.sizes));
+        let (mut sort_time, mut flow_time) = Default::default();
+        let mut sort = || {
+            sort_time = timed(
+                || dispatch!(self.simd, simd => self.bins.sort(simd, &self.agents, &self.sizes)),
+            );
+        };
         match &mut self.ground {
             Some((terrain, flow)) if count > 0 && flow.has_work(terrain, targets) => {
                 let slice =
                     (flow.posts.len() / FLOW_SLICES).clamp(LEAST_FLOW_CELLS, MOST_FLOW_CELLS);
                 let budget = slice.max(count / AGENTS_PER_FLOW_CELL);
-                let mut spread = || flow.advance(terrain, targets, budget);
+                let mut spread = || flow_time = timed(|| flow.advance(terrain, targets, budget));
                 let jobs: [&mut (dyn FnMut() + Send); 2] = [&mut sort, &mut spread];
                 self.workers.for_each(jobs.into_iter(), |job| job());
             }
             _ => sort(),
         }
+        self.times.add(Phase::Sort, sort_time);
+        self.times.add(Phase::Flow, flow_time);
     }
 }

@@ -18,7 +18,42 @@ func test_the_api_is_the_one_promised():
 	else:
 		assert_eq(added, [], "additions that are not recorded")
 	for line in promised:
-		assert_true(line in current, "this has gone or changed: " + line)
+		var is_kept: bool = line in current or current.any(_only_adds_options.bind(line))
+		assert_true(is_kept, "this has gone or changed: " + line)
+
+
+func test_an_optional_argument_may_be_added_and_nothing_else():
+	var promised := "A func f(int, Vector2 = Vector2(0, 0)) -> int"
+	for kept in [
+		"A func f(int, Vector2 = Vector2(0, 0), int = 0) -> int",
+		"A func f(int, Vector2 = Vector2(0, 0), Vector2 = Vector2(1, 2), bool = true) -> int",
+	]:
+		assert_true(_only_adds_options(kept, promised), kept)
+	assert_true(_only_adds_options("A func f(int = 0) -> int", "A func f() -> int"))
+	for broken in [
+		"A func f(int, Vector2 = Vector2(0, 0), int) -> int",
+		"A func f(int, Vector2 = Vector2(0, 0), int = 0) -> float",
+		"A func f(int, Vector2 = Vector2(1, 0), int = 0) -> int",
+		"A func f(int, Vector2, int = 0) -> int",
+		"A func f(float, Vector2 = Vector2(0, 0), int = 0) -> int",
+		"A func f(int, int = 0, Vector2 = Vector2(0, 0)) -> int",
+		"A func f(int) -> int",
+		"B func f(int, Vector2 = Vector2(0, 0), int = 0) -> int",
+	]:
+		assert_false(_only_adds_options(broken, promised), broken)
+	assert_false(_only_adds_options("A func f(int, int = 0) -> int", "A func f() -> int"))
+	assert_false(_only_adds_options("A func f(int = 10) -> int", "A func f(int = 1) -> int"))
+	assert_false(_only_adds_options("A signal s(int, int = 0)", "A signal s(int)"))
+
+
+## Whether `current` is the method that was promised, with more arguments that all have defaults.
+func _only_adds_options(current: String, promised: String) -> bool:
+	var end := promised.rfind(") -> ")
+	if end < 0 or not current.ends_with(promised.substr(end)):
+		return false
+	var start := promised.left(end) + ("" if promised[end - 1] == "(" else ", ")
+	# Godot allows no required argument after an optional one, so the first one decides.
+	return current.begins_with(start) and " = " in current.trim_prefix(start).get_slice(",", 0)
 
 
 func _describe(type: String) -> Array:

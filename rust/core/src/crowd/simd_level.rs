@@ -1,0 +1,31 @@
+//! The instruction sets that a crowd can run on.
+
+use fearless_simd::Level;
+
+/// An instruction set that this processor has. Every one gives the same result.
+#[derive(Clone, Copy, Debug)]
+pub struct SimdLevel(pub(super) Level);
+
+/// The fastest.
+impl Default for SimdLevel {
+    fn default() -> Self {
+        Self(Level::new())
+    }
+}
+
+impl SimdLevel {
+    /// All that this processor has, slowest first.
+    pub fn available() -> Vec<Self> {
+        let best = Level::new();
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        let levels = [
+            best.as_sse2().map(Level::Sse2),
+            best.as_sse4_2().map(Level::Sse4_2),
+            best.as_avx2().map(Level::Avx2),
+            best.as_avx512().map(Level::Avx512),
+        ];
+        #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+        let levels = [Some(best)];
+        levels.into_iter().flatten().map(Self).collect()
+    }
+}

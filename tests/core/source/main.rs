@@ -1,0 +1,4 @@
+//! Tests that read the Rust source: what the core promises.
+
+mod modules;
+mod public_items;
