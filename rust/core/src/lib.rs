@@ -25,14 +25,9 @@
 pub mod crowd;
 pub mod generation;
 pub mod grid;
-pub mod maze;
 pub mod navigation;
-pub mod roads;
-pub mod text;
 
 mod bits;
-mod field;
-mod occupancy;
-mod queue;
-mod search;
-mod terrain;
+
+pub use generation::{maze, roads};
+pub use grid::text;

@@ -1,8 +1,10 @@
-//! What mazes and towns share: sides, refused settings, and a source of chance.
+//! Mazes and towns, and what they share: sides, refused settings, and a source of chance.
 
 pub(crate) mod dice;
+pub mod maze;
+pub(crate) mod raster;
+pub mod roads;
 mod side;
-pub(crate) mod table;
 
 use glam::IVec2;
 

@@ -4,6 +4,7 @@ mod history;
 pub(crate) mod moves;
 mod region;
 mod sight;
+pub mod text;
 
 use glam::IVec2;
 

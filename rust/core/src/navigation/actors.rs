@@ -8,9 +8,9 @@ use rustc_hash::FxHashMap;
 use super::motion::{Walker, cell_under};
 use crate::grid::moves::{STEPS, to_cost};
 use crate::grid::{DiagonalMode, Grid, block};
-use crate::occupancy::{Occupancy, Tolls};
-use crate::search::PathOptions;
-use crate::terrain::Terrains;
+use crate::navigation::occupancy::{Occupancy, Tolls};
+use crate::navigation::search::PathOptions;
+use crate::navigation::terrain::Terrains;
 
 /// An actor on one [`Level`](super::Level).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

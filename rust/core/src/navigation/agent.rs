@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::actors::half_width;
 use super::motion::{GoalCells, cell_under, centre, normalised};
-use super::planner::{Planner, Terms};
+use super::planner::{PathPlanner, Terms};
 use super::{ActorId, Event, Goal, Level, Motion, Path, PathOptions};
 use crate::grid::{Grid, block};
 
@@ -62,7 +62,7 @@ pub struct Agent {
     /// May be changed at any time, except that a new size takes a new [`Self::join`].
     pub settings: AgentSettings,
     actor: Option<ActorId>,
-    planner: Planner,
+    planner: PathPlanner,
     events: SmallVec<[Event; 2]>,
     has_reached: bool,
     has_finished: bool,
@@ -136,7 +136,7 @@ impl Agent {
     pub fn preview(&self, level: &mut Level, goal: Goal, position: Vec2) -> Path {
         let goals = self.goal_cells(&level.grid, goal);
         let (from, terms) = (cell_under(position - self.half_width()), self.terms(level));
-        let mut planner = Planner::default();
+        let mut planner = PathPlanner::default();
         unseen(level, self.actor, |level| {
             planner.plan(level, from, &goals, terms)
         });

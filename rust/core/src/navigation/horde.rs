@@ -3,11 +3,11 @@
 use glam::IVec2;
 use smallvec::SmallVec;
 
-use crate::field::HordeField;
 use crate::grid::moves::{Cost, STEPS};
-use crate::occupancy::Tolls;
-use crate::search::{Quest, Searcher, Verdict};
-use crate::terrain::Ground;
+use crate::navigation::field::HordeField;
+use crate::navigation::occupancy::Tolls;
+use crate::navigation::search::{Quest, Searcher, Verdict};
+use crate::navigation::terrain::Ground;
 
 /// The first cells of a path, as a horde needs no more.
 pub(super) type Opening = SmallVec<[IVec2; 3]>;

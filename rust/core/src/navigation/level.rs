@@ -3,11 +3,11 @@ use std::ops::RangeInclusive;
 use glam::{IVec2, Vec2};
 
 use super::actors::{ActorId, Actors};
-use crate::field::Fields;
 use crate::grid::moves::to_cost;
 use crate::grid::{DiagonalMode, Grid};
-use crate::search::{self, Path, PathOptions, Searcher};
-use crate::terrain::Terrains;
+use crate::navigation::field::Fields;
+use crate::navigation::search::{self, Path, PathOptions, Searcher};
+use crate::navigation::terrain::Terrains;
 
 /// A grid, the actors on it, and the tables and fields that answer questions about it. Each of
 /// those is built when it is first needed and follows the grid's edits by itself.

@@ -6,17 +6,22 @@
 
 mod actors;
 mod agent;
+mod field;
 mod horde;
 mod level;
 mod motion;
 mod navigator;
+mod occupancy;
 mod pack;
 mod planner;
+mod queue;
+mod search;
+mod terrain;
 
-pub use crate::search::{Path, PathOptions, PathStatus};
-pub use crate::terrain::MAX_AGENT_SIZE;
 pub use actors::ActorId;
 pub use agent::{Action, Agent, AgentSettings};
 pub use level::{Level, Statistics};
 pub use motion::{Event, Goal, Motion};
 pub use navigator::{FieldCell, Navigator, NavigatorSettings, State};
+pub use search::{Path, PathOptions, PathStatus};
+pub use terrain::MAX_AGENT_SIZE;

@@ -6,7 +6,7 @@ use glam::{IVec2, Vec2};
 use smallvec::SmallVec;
 
 use crate::grid::Grid;
-use crate::terrain::Ground;
+use crate::navigation::terrain::Ground;
 
 /// The farthest that one update walks, in cells, so that no speed or frame time hangs it.
 const MAX_STRIDE: f32 = 4096.0;

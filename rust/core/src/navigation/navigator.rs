@@ -6,10 +6,10 @@ use rand_pcg::Pcg32;
 
 use super::motion::{Walker, cell_under};
 use super::{Event, Goal, Level, Motion};
-use crate::field::{Field, Lease};
 use crate::grid::moves::{Direction, STEPS, UNREACHED, each, from_cost, to_cost};
 use crate::grid::{DiagonalMode, Grid};
-use crate::terrain::Ground;
+use crate::navigation::field::{Field, Lease};
+use crate::navigation::terrain::Ground;
 
 /// Allows for the rounding of positions, so that a catch distance of zero can be met.
 const CATCH_SLACK: f32 = 0.001;

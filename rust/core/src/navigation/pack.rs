@@ -2,11 +2,11 @@
 
 use glam::IVec2;
 
-use crate::field::Field;
 use crate::grid::moves::{Cost, UNREACHED};
-use crate::occupancy::Tolls;
-use crate::search::{Quest, Searcher, Verdict};
-use crate::terrain::Ground;
+use crate::navigation::field::Field;
+use crate::navigation::occupancy::Tolls;
+use crate::navigation::search::{Quest, Searcher, Verdict};
+use crate::navigation::terrain::Ground;
 
 /// A* with the field as its estimate, which is exact until an actor is in the way. Returns the
 /// path, and whether actors shaped it.

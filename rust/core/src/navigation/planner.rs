@@ -6,10 +6,10 @@ use super::horde::{Opening, down_horde_field, out_of_own_way};
 use super::motion::GoalCells;
 use super::pack::by_field;
 use super::{Level, Path, PathOptions, PathStatus};
-use crate::field::Lease;
 use crate::grid::moves::{STEPS, UNREACHED, to_cost};
 use crate::grid::{DiagonalMode, Grid, Revision};
-use crate::terrain::{Ground, Terrains};
+use crate::navigation::field::Lease;
+use crate::navigation::terrain::{Ground, Terrains};
 
 /// From this many chasers of one goal on, a shared field costs less than a search for each.
 const PACK: usize = 4;
@@ -37,7 +37,7 @@ impl Terms {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Planner {
+pub(super) struct PathPlanner {
     path: Path,
     /// Unless it is empty it stands in for `path`, which is worked out from it if someone asks.
     opening: Opening,
@@ -59,7 +59,7 @@ enum Route {
     Opening(Opening),
 }
 
-impl Planner {
+impl PathPlanner {
     /// The cells from the agent's own on, as far as they have been worked out.
     pub fn remaining(&self) -> &[IVec2] {
         match self.opening.is_empty() {

@@ -8,7 +8,7 @@ use glam::IVec2;
 use super::TownSettings;
 use crate::generation::Side;
 use crate::generation::dice::Dice;
-use crate::generation::table::Network;
+use crate::generation::raster::Network;
 
 const STREET_STREAM: u64 = 1;
 /// The chance of a bend at each tile where one fits, at a straightness of 0.
@@ -16,7 +16,7 @@ const MOST_BENDS: f32 = 0.8;
 /// The share of streets that try to be a dead end, where those are allowed.
 const DEAD_END_CHANCE: f32 = 0.3;
 
-struct Planner<'a> {
+struct StreetPlanner<'a> {
     settings: &'a TownSettings,
     dice: Dice,
     roads: Network,
@@ -31,7 +31,7 @@ struct Planner<'a> {
 
 pub(super) fn lay(settings: &TownSettings) -> Network {
     let widest_gap = (settings.size.max_element() - 3) / 2;
-    let mut planner = Planner {
+    let mut planner = StreetPlanner {
         settings,
         dice: Dice::new(settings.seed, STREET_STREAM),
         roads: Network::new(settings.size, 0),
@@ -52,7 +52,7 @@ pub(super) fn lay(settings: &TownSettings) -> Network {
     planner.roads
 }
 
-impl Planner<'_> {
+impl StreetPlanner<'_> {
     fn lay_ring(&mut self) {
         let mut tile = IVec2::ZERO;
         for side in [Side::East, Side::South, Side::West, Side::North] {

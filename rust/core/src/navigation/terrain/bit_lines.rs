@@ -7,9 +7,9 @@ const SPAN: usize = 56;
 
 /// One bit for each cell.
 #[derive(Clone)]
-struct Bits(Vec<u8>);
+struct BitSet(Vec<u8>);
 
-impl Bits {
+impl BitSet {
     fn new(cells: usize) -> Self {
         Self(vec![0; cells.div_ceil(8) + 2 * MARGIN])
     }
@@ -37,9 +37,9 @@ impl Bits {
 /// A run stops at a wall or a corner. A corner is the first cell past a wall in either line beside
 /// its own or, for movers that cut corners, the last cell along that wall.
 pub(crate) struct BitLines {
-    walls: Bits,
+    walls: BitSet,
     /// For runs backward and forward.
-    stops: [Bits; 2],
+    stops: [BitSet; 2],
     cells: usize,
     stride: usize,
     cuts_corners: bool,
@@ -57,7 +57,7 @@ impl BitLines {
     pub fn rows(solids: &[bool], stride: usize, cuts_corners: bool) -> Self {
         let pack =
             |cells: &[bool]| (cells.iter().rev()).fold(0, |byte, &s| byte << 1 | u8::from(s));
-        let mut walls = Bits::new(solids.len());
+        let mut walls = BitSet::new(solids.len());
         for (byte, cells) in walls.0[MARGIN..].iter_mut().zip(solids.chunks(8)) {
             *byte = pack(cells);
         }
@@ -66,7 +66,7 @@ impl BitLines {
 
     pub fn columns(solids: &[bool], stride: usize, cuts_corners: bool) -> Self {
         let height = solids.len() / stride;
-        let mut walls = Bits::new(solids.len());
+        let mut walls = BitSet::new(solids.len());
         for (y, row) in solids.chunks(stride).enumerate() {
             for (x, &solid) in row.iter().enumerate() {
                 let at = x * height + y;
@@ -76,7 +76,7 @@ impl BitLines {
         Self::new(walls, solids.len(), height, cuts_corners)
     }
 
-    fn new(walls: Bits, cells: usize, stride: usize, cuts_corners: bool) -> Self {
+    fn new(walls: BitSet, cells: usize, stride: usize, cuts_corners: bool) -> Self {
         let stops = [walls.clone(), walls.clone()];
         let mut lines = Self {
             walls,

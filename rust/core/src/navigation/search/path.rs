@@ -3,7 +3,7 @@
 use glam::IVec2;
 
 use crate::grid::{DiagonalMode, MAX_COST};
-use crate::terrain::MAX_AGENT_SIZE;
+use crate::navigation::terrain::MAX_AGENT_SIZE;
 
 /// The most that an actor adds to a cell when its cost is left automatic.
 const MAX_AUTOMATIC_ACTOR_COST: usize = 20;

@@ -10,7 +10,7 @@ use glam::IVec2;
 pub use piece::Piece;
 
 use crate::generation::dice::roll_at;
-use crate::generation::table::{Network, Table};
+use crate::generation::raster::{Network, Raster};
 use crate::generation::{GenerationError, Side, check_setting, check_size, grid_of};
 use crate::grid::{Grid, Region};
 use lots::Lot;
@@ -79,7 +79,7 @@ impl TownSettings {
 pub struct Town {
     settings: TownSettings,
     roads: Network,
-    lots: Table<Option<Lot>>,
+    lots: Raster<Option<Lot>>,
 }
 
 impl Town {

@@ -12,8 +12,8 @@ use glam::IVec2;
 
 use crate::grid::Revision;
 use crate::grid::moves::{Cost, Direction, STRAIGHT, UNREACHED, each};
-use crate::occupancy::Tolls;
-use crate::terrain::Ground;
+use crate::navigation::occupancy::Tolls;
+use crate::navigation::terrain::Ground;
 pub(crate) use cache::{Fields, Lease};
 use flood::Flood;
 pub(crate) use horde::HordeField;

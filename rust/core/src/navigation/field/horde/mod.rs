@@ -11,8 +11,8 @@ use glam::IVec2;
 use super::best_step;
 use super::flood::Flood;
 use crate::grid::moves::{Cost, Direction, STRAIGHT, UNREACHED};
-use crate::occupancy::{Occupancy, Tolls};
-use crate::terrain::Ground;
+use crate::navigation::occupancy::{Occupancy, Tolls};
+use crate::navigation::terrain::Ground;
 use wave::{LONGEST_DELAY, TileWave};
 
 /// Distances with the tolls of one moment.

@@ -9,7 +9,7 @@ use rand_pcg::Pcg32;
 use super::{Quest, Searcher, Verdict};
 use crate::grid::block;
 use crate::grid::moves::Cost;
-use crate::terrain::Ground;
+use crate::navigation::terrain::Ground;
 
 /// Random picks before [`random_cell`] falls back to listing every candidate.
 const RANDOM_TRIES: usize = 64;

@@ -9,12 +9,12 @@ use super::Side;
 use crate::grid::block;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Table<T> {
+pub(crate) struct Raster<T> {
     size: IVec2,
     values: Vec<T>,
 }
 
-impl<T: Copy> Table<T> {
+impl<T: Copy> Raster<T> {
     pub fn new(size: IVec2, value: T) -> Self {
         let values = vec![value; size.element_product() as usize];
         Self { size, values }
@@ -42,7 +42,7 @@ impl<T: Copy> Table<T> {
     }
 }
 
-impl<T> Index<IVec2> for Table<T> {
+impl<T> Index<IVec2> for Raster<T> {
     type Output = T;
 
     fn index(&self, place: IVec2) -> &T {
@@ -50,14 +50,14 @@ impl<T> Index<IVec2> for Table<T> {
     }
 }
 
-impl<T> IndexMut<IVec2> for Table<T> {
+impl<T> IndexMut<IVec2> for Raster<T> {
     fn index_mut(&mut self, place: IVec2) -> &mut T {
         &mut self.values[(place.y * self.size.x + place.x) as usize]
     }
 }
 
 /// The open sides of every place. Openings are made in pairs, so each one meets another.
-pub(crate) type Network = Table<u8>;
+pub(crate) type Network = Raster<u8>;
 
 impl Network {
     pub fn link(&mut self, place: IVec2, side: Side) {
@@ -72,7 +72,7 @@ impl Network {
 
     /// Every place that `start` connects to, nearest first, with the side that leads back.
     pub fn spread(&self, start: IVec2) -> impl Iterator<Item = (IVec2, Option<Side>)> {
-        let mut seen = Table::new(self.size, false);
+        let mut seen = Raster::new(self.size, false);
         seen[start] = true;
         let mut queue = VecDeque::from([(start, None)]);
         std::iter::from_fn(move || {

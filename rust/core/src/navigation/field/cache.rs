@@ -6,7 +6,7 @@ use glam::IVec2;
 
 use super::Field;
 use crate::grid::DiagonalMode;
-use crate::terrain::Ground;
+use crate::navigation::terrain::Ground;
 
 /// Keeps a field alive.
 #[derive(Clone, Debug, Default)]
@@ -23,7 +23,7 @@ impl Lease {
     }
 }
 
-struct Entry {
+struct CachedField {
     lease: Lease,
     mover: (DiagonalMode, i32),
     field: Field,
@@ -31,7 +31,7 @@ struct Entry {
 
 #[derive(Default)]
 pub(crate) struct Fields {
-    entries: Vec<Entry>,
+    entries: Vec<CachedField>,
     pub builds: u64,
     clock: u64,
 }
@@ -44,7 +44,7 @@ impl Fields {
         goals: &[IVec2],
         mover: (DiagonalMode, i32),
     ) -> usize {
-        let fits = |entry: &Entry| entry.mover == mover && entry.field.goals == goals;
+        let fits = |entry: &CachedField| entry.mover == mover && entry.field.goals == goals;
         let slot = self.entries.iter().position(fits).unwrap_or_else(|| {
             lease.release();
             self.allot(goals, mover)
@@ -84,13 +84,13 @@ impl Fields {
     }
 
     fn allot(&mut self, goals: &[IVec2], mover: (DiagonalMode, i32)) -> usize {
-        let is_spare = |entry: &Entry| entry.lease.holders() == 0;
+        let is_spare = |entry: &CachedField| entry.lease.holders() == 0;
         let spare = self.entries.iter().position(is_spare);
         let mut field = spare.map_or_else(Field::default, |at| self.entries.swap_remove(at).field);
         field.revision = None;
         goals.clone_into(&mut field.goals);
         let lease = Lease(Some(Arc::default()));
-        self.entries.push(Entry {
+        self.entries.push(CachedField {
             lease,
             mover,
             field,

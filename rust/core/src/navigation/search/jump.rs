@@ -11,7 +11,7 @@ use glam::IVec2;
 use super::{Aim, Searcher, Verdict};
 use crate::grid::DiagonalMode;
 use crate::grid::moves::{Cost, DIAGONAL, Direction, Directions, STEPS, STRAIGHT, UNREACHED, has};
-use crate::terrain::{BitLines, Ground};
+use crate::navigation::terrain::{BitLines, Ground};
 
 /// How far a sweep may stray from the most promising cell before it is queued to go on later.
 /// Without this, a short query in the open would scan the whole map.

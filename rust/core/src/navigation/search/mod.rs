@@ -11,9 +11,9 @@ use glam::IVec2;
 
 use crate::grid::DiagonalMode;
 use crate::grid::moves::{Cost, UNREACHED, step_cost};
-use crate::occupancy::Tolls;
-use crate::queue::Queue;
-use crate::terrain::Ground;
+use crate::navigation::occupancy::Tolls;
+use crate::navigation::queue::Queue;
+use crate::navigation::terrain::Ground;
 pub(crate) use astar::Quest;
 pub(crate) use nearby::random_cell;
 pub use path::{Path, PathOptions, PathStatus};

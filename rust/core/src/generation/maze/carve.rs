@@ -5,7 +5,7 @@ use glam::IVec2;
 use super::MazeSettings;
 use crate::generation::Side;
 use crate::generation::dice::Dice;
-use crate::generation::table::{Network, Table};
+use crate::generation::raster::{Network, Raster};
 use crate::grid::block;
 
 const ROOM_STREAM: u64 = 1;
@@ -24,8 +24,8 @@ pub(super) struct Room {
 struct Carver {
     junctions: Network,
     rooms: Vec<Room>,
-    room_at: Table<u16>,
-    reached: Table<bool>,
+    room_at: Raster<u16>,
+    reached: Raster<bool>,
     /// Reached junctions that may still have an unreached neighbour, the newest last.
     growing: Vec<IVec2>,
 }
@@ -35,8 +35,8 @@ pub(super) fn carve(settings: &MazeSettings) -> (Network, Vec<Room>) {
     let mut carver = Carver {
         junctions: Network::new(size, 0),
         rooms: Vec::new(),
-        room_at: Table::new(size, NO_ROOM),
-        reached: Table::new(size, false),
+        room_at: Raster::new(size, NO_ROOM),
+        reached: Raster::new(size, false),
         growing: Vec::new(),
     };
     carver.place_rooms(settings);

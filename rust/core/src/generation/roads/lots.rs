@@ -7,7 +7,7 @@ use glam::IVec2;
 use super::{Piece, Town, TownSettings};
 use crate::generation::Side;
 use crate::generation::dice::Dice;
-use crate::generation::table::{Network, Table};
+use crate::generation::raster::{Network, Raster};
 use crate::grid::block;
 
 const FACING_STREAM: u64 = 2;
@@ -32,8 +32,8 @@ impl Lot {
     }
 }
 
-pub(super) fn divide(roads: &Network, settings: &TownSettings) -> Table<Option<Lot>> {
-    let mut lots = Table::new(roads.size(), None);
+pub(super) fn divide(roads: &Network, settings: &TownSettings) -> Raster<Option<Lot>> {
+    let mut lots = Raster::new(roads.size(), None);
     let on_street = face_streets(&mut lots, roads, settings.seed);
     face_inner_lots_outward(&mut lots, roads, &on_street);
     lay_parks(&mut lots, on_street, settings);
@@ -41,7 +41,7 @@ pub(super) fn divide(roads: &Network, settings: &TownSettings) -> Table<Option<L
 }
 
 /// Returns the lots that have a street beside them.
-fn face_streets(lots: &mut Table<Option<Lot>>, roads: &Network, seed: u64) -> Vec<IVec2> {
+fn face_streets(lots: &mut Raster<Option<Lot>>, roads: &Network, seed: u64) -> Vec<IVec2> {
     let mut dice = Dice::new(seed, FACING_STREAM);
     let mut on_street = Vec::new();
     for tile in roads.places().filter(|tile| roads[*tile] == 0) {
@@ -56,7 +56,7 @@ fn face_streets(lots: &mut Table<Option<Lot>>, roads: &Network, seed: u64) -> Ve
     on_street
 }
 
-fn face_inner_lots_outward(lots: &mut Table<Option<Lot>>, roads: &Network, on_street: &[IVec2]) {
+fn face_inner_lots_outward(lots: &mut Raster<Option<Lot>>, roads: &Network, on_street: &[IVec2]) {
     let mut queue: VecDeque<_> = on_street.iter().copied().collect();
     while let Some(tile) = queue.pop_front() {
         for side in Side::ALL {
@@ -70,7 +70,7 @@ fn face_inner_lots_outward(lots: &mut Table<Option<Lot>>, roads: &Network, on_st
 }
 
 /// A park is a rectangle round a lot on a street, so all of it can be walked to.
-fn lay_parks(lots: &mut Table<Option<Lot>>, mut on_street: Vec<IVec2>, settings: &TownSettings) {
+fn lay_parks(lots: &mut Raster<Option<Lot>>, mut on_street: Vec<IVec2>, settings: &TownSettings) {
     let mut dice = Dice::new(settings.seed, PARK_STREAM);
     let count = lots.places().filter(|tile| lots[*tile].is_some()).count();
     let mut wanted = (count as f32 * settings.park_ratio + 0.5) as i32;

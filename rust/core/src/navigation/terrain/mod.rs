@@ -1,7 +1,7 @@
 //! Tables derived from a grid for movers of one size. They catch up with edits cell by cell.
 
 mod areas;
-mod bits;
+mod bit_lines;
 mod ground;
 
 use std::cell::OnceCell;
@@ -11,7 +11,7 @@ use glam::IVec2;
 use crate::grid::moves::{Directions, STEPS};
 use crate::grid::{DiagonalMode, Grid, Revision, block};
 use areas::Areas;
-pub(crate) use bits::BitLines;
+pub(crate) use bit_lines::BitLines;
 pub(crate) use ground::Ground;
 
 /// The widest mover, in cells.

@@ -2,8 +2,8 @@
 
 use crate::grid::DiagonalMode;
 use crate::grid::moves::{Cost, DIAGONAL, STRAIGHT, UNREACHED, around, each, step_cost};
-use crate::queue::Queue;
-use crate::terrain::Ground;
+use crate::navigation::queue::Queue;
+use crate::navigation::terrain::Ground;
 
 /// Costs to the nearest goal, worked out only as far as someone has asked.
 ///

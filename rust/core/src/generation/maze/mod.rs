@@ -4,7 +4,7 @@ mod carve;
 
 use glam::IVec2;
 
-use crate::generation::table::{Network, Table};
+use crate::generation::raster::{Network, Raster};
 use crate::generation::{GenerationError, Side, check_setting, check_size, grid_of};
 use crate::grid::{Grid, Region};
 
@@ -62,7 +62,7 @@ impl MazeSettings {
 /// Corridors and rooms inside a closed outer wall. All of its floor is connected.
 #[derive(Clone, Debug)]
 pub struct Maze {
-    walls: Table<bool>,
+    walls: Raster<bool>,
     rooms: Vec<Region>,
     entrance: IVec2,
     exit: IVec2,
@@ -124,8 +124,8 @@ impl Maze {
     }
 }
 
-fn walls_round(junctions: &Network, settings: &MazeSettings) -> Table<bool> {
-    let mut walls = Table::new(settings.size, true);
+fn walls_round(junctions: &Network, settings: &MazeSettings) -> Raster<bool> {
+    let mut walls = Raster::new(settings.size, true);
     let width = settings.corridor_width;
     for junction in junctions.places() {
         let corner = junction * settings.pitch() + 1;

@@ -5,7 +5,7 @@ use glam::{IVec2, Vec2};
 use super::Town;
 use crate::generation::Side;
 use crate::generation::dice::Dice;
-use crate::generation::table::Table;
+use crate::generation::raster::Raster;
 
 const POINT_STREAM: u64 = 4;
 /// How far from the middle of the road a point may be, in tiles. It stays off the pavement.
@@ -17,7 +17,7 @@ impl Town {
         if self.connections(from) == 0 || self.connections(to) == 0 {
             return Vec::new();
         }
-        let mut onward = Table::new(self.roads.size(), None);
+        let mut onward = Raster::new(self.roads.size(), None);
         for (tile, side) in self.roads.spread(to) {
             onward[tile] = side;
             if tile == from {

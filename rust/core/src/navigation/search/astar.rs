@@ -5,7 +5,7 @@ use glam::IVec2;
 use super::{Searcher, Verdict};
 use crate::grid::DiagonalMode;
 use crate::grid::moves::{Cost, STEPS, UNREACHED, around, each, step_cost};
-use crate::terrain::Ground;
+use crate::navigation::terrain::Ground;
 
 /// What one use of A* is looking for. Cells come as an index and as their padded coordinates.
 pub(crate) trait Quest {
