@@ -26,6 +26,7 @@ pub mod crowd;
 pub mod generation;
 pub mod grid;
 pub mod navigation;
+pub mod save;
 
 mod bits;
 

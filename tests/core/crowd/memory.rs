@@ -1,7 +1,9 @@
 //! The crowd's memory. It counts every allocation of the process, so it is a program of its own.
 
 use glam::{Affine2, Affine3A, IVec2, Vec2};
-use shamble_core::crowd::{Attack, Breed, Circle, Crowd, FLOATS_3D, SpawnArea, StepInput, View};
+use shamble_core::crowd::{
+    Attack, Breed, Circle, Crowd, FLOATS_3D, SpawnArea, StepInput, View, World,
+};
 use shamble_core::grid::{Grid, Region};
 use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 
@@ -20,7 +22,39 @@ fn allocations() -> usize {
     stats.allocations + stats.reallocations
 }
 
+/// One test, as they would count each other's memory side by side.
 #[test]
+fn memory_stays_within_its_limits() {
+    an_agent_takes_at_most_256_bytes_and_a_steady_tick_allocates_nothing();
+    changes_with_no_step_between_them_keep_memory_flat();
+}
+
+fn changes_with_no_step_between_them_keep_memory_flat() {
+    let mut world = World::default();
+    let [crowd, bystanders] = [(); 2].map(|()| world.add_crowd());
+    world.spawn(bystanders, &[Vec2::NEG_ONE; 50], 0).unwrap();
+    let mut rounds = |first: usize| {
+        for round in first..first + 60 {
+            let corner = Vec2::X * round as f32 * 100.0;
+            world.clear(crowd);
+            let area = SpawnArea::between(corner, corner + 100.0);
+            for id in world.spawn_in_area(crowd, 1000, &area, 0).unwrap() {
+                world
+                    .set_position(crowd, id, corner + i64::from(id) as u16 as f32)
+                    .unwrap();
+                let brief = world.spawn(bystanders, &[corner], 0).unwrap();
+                world.despawn(bystanders, brief[0]);
+            }
+        }
+        bytes_held()
+    };
+    let (first, later) = (rounds(0), (1..4).map(|batch| rounds(batch * 60)).max());
+    assert!(
+        later.unwrap() < first + 500_000,
+        "{first} bytes, then {later:?}"
+    );
+}
+
 fn an_agent_takes_at_most_256_bytes_and_a_steady_tick_allocates_nothing() {
     let grid = Grid::from_fn(
         Region::new(IVec2::ZERO, IVec2::splat(480)).unwrap(),

@@ -4,7 +4,7 @@ use glam::{Vec2, vec2};
 use proptest::prelude::*;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
-use shamble_core::crowd::{AgentId, Circle, Crowd};
+use shamble_core::crowd::{AgentId, Circle, Crowd, CrowdId, SpawnArea, World};
 
 use crate::scene::*;
 
@@ -36,6 +36,42 @@ fn busy_crowd(random: &mut Pcg32, spread: f32) -> Crowd {
         }
     }
     crowd
+}
+
+/// Two mingled crowds of many sizes, with a wall: sorted or not, and with some moved since.
+fn busy_world(random: &mut Pcg32) -> (World, CrowdId) {
+    let level = grid(80, 80, |cell| cell.x == 50 && cell.y > 30);
+    let (mut world, crowds) = world::<2>(Some(&level));
+    let area = SpawnArea::between(Vec2::ZERO, Vec2::splat(80.0));
+    for crowd in crowds {
+        world.set_seed(crowd, random.random());
+        world
+            .set_kinds(crowd, &[kind(0.5, 3.0), kind(3.0, 3.0), kind(0.1, 1.0)])
+            .unwrap();
+        for (kind, most) in [1500, 6, 60].into_iter().enumerate() {
+            world
+                .spawn_in_area(crowd, random.random_range(1..most), &area, kind)
+                .unwrap();
+        }
+    }
+    run(
+        &mut world,
+        &crowds,
+        Vec2::splat(40.0),
+        random.random_range(0..3) as f32 * 0.2,
+    );
+    for id in world.ids(crowds[0]).step_by(40).collect::<Vec<_>>() {
+        world
+            .set_position(crowds[0], id, point(random, 40.0) + 40.0)
+            .unwrap();
+    }
+    (world, crowds[0])
+}
+
+/// From `at` to the line between two points.
+fn gap_to_line(at: Vec2, from: Vec2, to: Vec2) -> f32 {
+    let share = (at - from).dot(to - from) / from.distance_squared(to).max(1e-12);
+    at.distance(from.lerp(to, share.clamp(0.0, 1.0)))
 }
 
 fn point(random: &mut Pcg32, spread: f32) -> Vec2 {
@@ -89,12 +125,88 @@ proptest! {
             if ray % 5 == 0 {
                 to.x = from.x;
             }
-            let gap = |at: Vec2| at.distance(from.lerp(to, ((at - from).dot(to - from) / from.distance_squared(to)).clamp(0.0, 1.0)));
+            let gap = |at: Vec2| gap_to_line(at, from, to);
             let hits = crowd.raycast(from, to, usize::MAX).unwrap();
             prop_assert_eq!(sorted(hits.iter().map(|hit| hit.id).collect()), those(&crowd, |at, radius| gap(at) <= radius));
             prop_assert!(hits.is_sorted_by_key(|hit| hit.distance));
             prop_assert_eq!(crowd.raycast(from, to, 1).unwrap(), &hits[..hits.len().min(1)]);
         }
+    }
+
+    #[test]
+    fn many_rays_find_what_a_walk_along_each_does(seed: u64, threads in 1_usize..3) {
+        let mut random = Pcg32::seed_from_u64(seed);
+        let (mut world, crowd) = busy_world(&mut random);
+        world.set_thread_count(crowd, threads);
+        let lines: Vec<[Vec2; 2]> = (0..300).map(|index| {
+            let from = point(&mut random, 39.0) + 40.0;
+            let along = point(&mut random, [1.0, 60.0][index % 2]) * [Vec2::ONE, Vec2::X, Vec2::Y][index % 7 % 3];
+            [from, (from + along).clamp(Vec2::splat(0.1), Vec2::splat(79.9))]
+        }).collect();
+        let single: Vec<_> = lines.iter().map(|&[from, to]| world.raycast(crowd, from, to, 3).unwrap()).collect();
+        let firsts: Vec<_> = single.iter().map(|hits| hits.first().map(|hit| hit.id)).collect();
+        prop_assert_eq!(world.raycast_many(crowd, &lines).unwrap(), firsts);
+        let bodies = outlines(&world, crowd);
+        for (&[from, to], hits) in lines.iter().zip(&single).take(40) {
+            let is_in_wall = |at: Vec2| at.x.floor() == 50.0 && at.y >= 31.0;
+            let walk = (0..=2000).map(|step| from.lerp(to, step as f32 / 2000.0));
+            let end = hits.first().map_or(walk.clone().take_while(|&at| !is_in_wall(at)).last().unwrap_or(from), |hit| hit.position);
+            prop_assert!(hits.is_empty() || !walk.take_while(|at| at.distance(from) < hits[0].distance).any(is_in_wall));
+            // Nobody stands before the hit, or before the wall or the end when there is none.
+            let is_passed = |body: &Circle| gap_to_line(body.center, from, end) < body.radius - 0.01;
+            prop_assert!(end == from || !bodies.iter().any(is_passed), "{} to {}", from, to);
+            for hit in hits {
+                let agent = world.agent(crowd, hit.id).unwrap();
+                prop_assert!(agent.position.distance(hit.position) < agent.radius + 0.01);
+            }
+        }
+    }
+
+    #[test]
+    fn cones_agree_with_a_fan_of_lines(seed: u64, angle in 0.0_f32..3.3, reach in 0.0_f32..25.0) {
+        let mut random = Pcg32::seed_from_u64(seed);
+        let (world, crowd) = busy_world(&mut random);
+        let (origin, direction) = (point(&mut random, 30.0) + 40.0, point(&mut random, 5.0));
+        let found = world.query_cone(crowd, Circle::new(origin, reach), direction, angle).unwrap();
+        let ends: Vec<_> = (-800..=800).map(|step| origin + Vec2::from_angle(direction.to_angle() + angle * step as f32 / 800.0) * reach).collect();
+        for id in world.ids(crowd) {
+            let agent = world.agent(crowd, id).unwrap();
+            let gap = match agent.position.distance(origin) < reach + 4.0 {
+                true => ends.iter().map(|&end| gap_to_line(agent.position, origin, end)).fold(f32::MAX, f32::min),
+                false => f32::MAX,
+            };
+            prop_assert!(found.contains(&id) == (gap <= agent.radius) || (gap - agent.radius).abs() < 0.01);
+        }
+    }
+
+    #[test]
+    fn a_slide_never_goes_deeper_into_an_agent_or_farther_than_asked(seed: u64, radius in 0.0_f32..1.5) {
+        let mut random = Pcg32::seed_from_u64(seed);
+        let (world, crowd) = busy_world(&mut random);
+        let bodies = outlines(&world, crowd);
+        for _ in 0..30 {
+            let (from, motion) = (point(&mut random, 40.0) + 40.0, point(&mut random, 3.0));
+            let left = world.slide_motion(crowd, Circle::new(from, radius), motion).unwrap();
+            prop_assert!(left.length() <= motion.length() * 1.001 && left.dot(motion) >= 0.0);
+            for body in &bodies {
+                let allowed = (body.radius + radius).min(body.center.distance(from));
+                prop_assert!(body.center.distance(from + left) > allowed - 0.002, "{} by {}", from, motion);
+            }
+            let is_clear = |body: &Circle| gap_to_line(body.center, from, from + motion) > body.radius + radius + 0.001;
+            prop_assert!(left == motion || !bodies.iter().all(is_clear));
+        }
+    }
+
+    #[test]
+    fn the_nearest_of_a_small_crowd_is_found_among_a_large_one(seed: u64) {
+        let mut random = Pcg32::seed_from_u64(seed);
+        let (mut world, _) = busy_world(&mut random);
+        let few = world.add_crowd();
+        world.spawn(few, &[(); 3].map(|()| point(&mut random, 40.0) + 40.0), 0).unwrap();
+        let from = point(&mut random, 100.0);
+        let nearest = world.nearest(few, from, f32::INFINITY).unwrap().unwrap();
+        let least = world.positions(few).map(|at| at.distance(from)).reduce(f32::min);
+        prop_assert_eq!(Some(world.agent(few, nearest).unwrap().position.distance(from)), least);
     }
 }
 
@@ -113,4 +225,20 @@ fn a_wall_stops_a_ray() {
         crowd.raycast(vec2(8.0, 2.5), vec2(19.0, 2.5), 9).unwrap(),
         []
     );
+}
+
+#[test]
+fn a_body_stops_at_an_agent_slides_past_its_side_and_may_always_leave() {
+    let (mut world, [crowd]) = world(None);
+    world.spawn(crowd, &[vec2(3.0, 0.0)], 0).unwrap();
+    let slide = |from, motion| {
+        world
+            .slide_motion(crowd, Circle::new(from, 0.5), motion)
+            .unwrap()
+    };
+    assert_eq!(slide(Vec2::ZERO, vec2(10.0, 0.0)), vec2(2.0, 0.0));
+    let past = slide(vec2(0.0, 0.8), vec2(10.0, 0.0));
+    assert!(past.x > 6.0 && past.y > 1.0, "{past}");
+    assert_eq!(slide(vec2(2.5, 0.0), vec2(-1.0, 0.0)), vec2(-1.0, 0.0));
+    assert_eq!(slide(vec2(2.5, 0.0), vec2(1.0, 0.0)), Vec2::ZERO);
 }

@@ -1,7 +1,10 @@
 //! Scenes for the tests, and measures that share no code with the crowd.
 
-use glam::{Affine2, IVec2, Vec2};
-use shamble_core::crowd::{AgentId, Breed, Circle, Crowd, SpawnArea, StepInput};
+use glam::{Affine2, Affine3A, IVec2, Vec2};
+use shamble_core::crowd::{
+    AgentId, Breed, Circle, Crowd, CrowdId, CrowdInput, FLOATS_3D, Kind, SpawnArea, StepInput,
+    View, World,
+};
 use shamble_core::grid::{Grid, Region};
 
 pub const TICK: f32 = 1.0 / 60.0;
@@ -106,4 +109,50 @@ pub fn jitter(crowd: &mut Crowd, target: Vec2) -> f32 {
 
 pub fn is_in_wall(grid: &Grid, position: Vec2) -> bool {
     grid.is_solid(position.floor().as_ivec2())
+}
+
+pub fn kind(radius: f32, speed: f32) -> Kind {
+    let mut kind = Kind::default();
+    kind.breed = breed(radius, speed);
+    kind
+}
+
+/// A world on one thread, with `N` crowds of the default kind.
+pub fn world<const N: usize>(grid: Option<&Grid>) -> (World, [CrowdId; N]) {
+    let mut world = World::default();
+    if let Some(grid) = grid {
+        world.set_grid(grid, Affine2::IDENTITY, 0).unwrap();
+    }
+    let crowds = [(); N].map(|()| world.add_crowd());
+    crowds
+        .iter()
+        .for_each(|&crowd| world.set_thread_count(crowd, 1));
+    (world, crowds)
+}
+
+/// Steps `crowds` together after one target.
+pub fn run(world: &mut World, crowds: &[CrowdId], target: Vec2, seconds: f32) {
+    let target = [Circle::new(target, 0.5)];
+    let inputs: Vec<_> = crowds
+        .iter()
+        .map(|&crowd| CrowdInput::chasing(crowd, &target))
+        .collect();
+    for _ in 0..(seconds / TICK).round() as usize {
+        world.step(TICK, &inputs).unwrap();
+    }
+}
+
+pub fn outlines(world: &World, crowd: CrowdId) -> Vec<Circle> {
+    let agents = world.ids(crowd).map(|id| world.agent(crowd, id).unwrap());
+    agents
+        .map(|agent| Circle::new(agent.position, agent.radius))
+        .collect()
+}
+
+/// Every instance of a crowd, as it is drawn in 3D.
+pub fn drawn(world: &mut World, crowd: CrowdId) -> Vec<[f32; FLOATS_3D]> {
+    let instances = world.instances(crowd, &View::default());
+    let mut buffer = vec![[0.0; FLOATS_3D]; instances.count()];
+    instances.write_3d(Affine3A::IDENTITY, buffer.as_flattened_mut());
+    buffer
 }

@@ -2,13 +2,15 @@
 
 use std::ops::RangeInclusive;
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 
 /// The most agents that one crowd holds.
 pub const MAX_AGENTS: usize = 4_000_000;
 /// The most targets that one crowd chases.
 pub const MAX_TARGETS: usize = 256;
-/// The most threads that one crowd works on.
+/// The most kinds that one crowd has.
+pub const MAX_KINDS: usize = 256;
+/// The most threads that one world works on.
 pub const MAX_THREADS: usize = 64;
 /// How far from the origin a position may be on each axis, and the largest length or speed.
 pub const MAX_DISTANCE: f32 = 1e7;
@@ -16,6 +18,9 @@ pub const MAX_DISTANCE: f32 = 1e7;
 pub const MIN_RADIUS: f32 = 0.01;
 /// The radius of the largest agent.
 pub const MAX_RADIUS: f32 = 10_000.0;
+
+pub(super) const MIN_HEALTH: f32 = 0.001;
+pub(super) const MAX_HEALTH: f32 = 1e9;
 
 /// Why a crowd refused a call. It has then changed nothing.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
@@ -47,6 +52,20 @@ pub enum CrowdError {
     /// There are this many targets, which is more than [`MAX_TARGETS`].
     #[error("{0} targets are more than the limit of {MAX_TARGETS}")]
     TooManyTargets(usize),
+    /// A crowd was given this many kinds, which is none or more than [`MAX_KINDS`].
+    #[error("{0} kinds must be from 1 to {MAX_KINDS}")]
+    KindCount(usize),
+    /// The crowd has no kind with this index.
+    #[error("kind {kind} must be from 0 to {last}")]
+    NoSuchKind {
+        /// What was given.
+        kind: i64,
+        /// The index of the last kind.
+        last: usize,
+    },
+    /// A direction has no length in the plane.
+    #[error("direction (0, 0) must point somewhere in the ground plane")]
+    NoDirection,
     /// No open cell was found to spawn on.
     #[error("there is no free ground to spawn on")]
     NoFreeGround,
@@ -79,4 +98,8 @@ pub(super) fn check_number(
 
 pub(super) fn check_length(name: &'static str, value: f32) -> Result<(), CrowdError> {
     check_number(name, value, 0.0..=MAX_DISTANCE)
+}
+
+pub(super) fn check_tint(tint: Vec3) -> Result<(), CrowdError> {
+    (tint.to_array().into_iter()).try_for_each(|channel| check_number("tint", channel, 0.0..=1.0))
 }

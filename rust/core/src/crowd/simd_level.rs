@@ -4,7 +4,7 @@ use fearless_simd::Level;
 
 /// An instruction set that this processor has. Every one gives the same result.
 #[derive(Clone, Copy, Debug)]
-pub struct SimdLevel(pub(super) Level);
+pub struct SimdLevel(pub(crate) Level);
 
 /// The fastest.
 impl Default for SimdLevel {

@@ -1,9 +1,9 @@
-//! The crowd's own threads, joined when it is dropped so that the library can be unloaded.
+//! A world's own threads, joined when it is dropped so that the library can be unloaded.
 //!
-//! A tick is three short phases. A general pool puts the calling thread to sleep and wakes it
+//! A tick is a few short phases. A general pool puts the calling thread to sleep and wakes it
 //! again for each, and allocates now and then. Here the caller works too, helpers stay awake from
-//! one phase to the next, and a helper that is late is not waited for. That makes a step of
-//! 10,000 agents about 9% faster than on a rayon pool, and is what the one `unsafe` line is for.
+//! one phase to the next, and a helper that is late is not waited for. That is worth about a tenth
+//! of a step of 10,000 agents, and is what the one `unsafe` line is for.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
@@ -60,7 +60,20 @@ impl Workers {
     where
         I: DoubleEndedIterator + ExactSizeIterator + Send,
     {
+        self.for_each_beside(|| {}, items, work);
+    }
+
+    /// Like `for_each`, but the caller first does `chore`, which cannot be split.
+    pub fn for_each_beside<I>(
+        &mut self,
+        chore: impl FnOnce(),
+        items: I,
+        work: impl Fn(I::Item) + Sync,
+    ) where
+        I: DoubleEndedIterator + ExactSizeIterator + Send,
+    {
         if self.helpers.is_empty() || items.len() <= 1 {
+            chore();
             return items.for_each(work);
         }
         let items = Mutex::new(items);
@@ -70,7 +83,10 @@ impl Workers {
             };
             work(item);
         };
-        self.share(&|| drain(I::next_back), || drain(I::next));
+        self.share(&|| drain(I::next_back), || {
+            chore();
+            drain(I::next);
+        });
     }
 
     /// Runs `job` on each helper that turns up before `own` returns.

@@ -3,6 +3,7 @@
 mod history;
 pub(crate) mod moves;
 mod region;
+mod saving;
 mod sight;
 pub mod text;
 
@@ -13,6 +14,7 @@ pub use history::Revision;
 pub use moves::DiagonalMode;
 pub use region::Region;
 pub(crate) use region::block;
+pub use saving::CELL_SIZES;
 pub(crate) use sight::line_passes;
 
 /// The lowest cost that a cell may have.
@@ -220,6 +222,12 @@ impl Grid {
     /// The cost at `index` of the padded layout.
     pub(crate) fn cost_at(&self, index: usize) -> f32 {
         self.costs.get(index).copied().unwrap_or(1.0)
+    }
+
+    /// The indices of each row of the region.
+    pub(crate) fn rows(&self) -> impl Iterator<Item = std::ops::Range<usize>> + use<> {
+        let (stride, height) = (self.stride(), self.region.size().y as usize);
+        (1..=height).map(move |row| row * stride + 1..(row + 1) * stride - 1)
     }
 
     fn index_unchecked(&self, cell: IVec2) -> usize {

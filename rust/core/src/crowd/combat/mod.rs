@@ -1,0 +1,4 @@
+//! Blows, and bodies that are thrown.
+
+pub mod attacks;
+pub mod throws;

@@ -1,0 +1,91 @@
+//! Throwing agents and corpses.
+
+use glam::Vec2;
+
+use crate::crowd::error::MAX_DISTANCE;
+use crate::crowd::ground::wall_map::WallMap;
+use crate::crowd::index::places::Places;
+use crate::crowd::plane::circle::Circle;
+use crate::crowd::state::bodies::Bodies;
+use crate::crowd::state::corpses::{CORPSE_TIME, Corpse};
+use crate::crowd::state::crowds::{CrowdId, CrowdState};
+
+/// The rate at which a throw slows. One at `v` units a second covers `v / DRAG` units in all.
+const DRAG: f32 = 5.0;
+/// A throw is over below this speed, in radii a second.
+const SLOWEST: f32 = 0.5;
+/// From the local origin.
+const FARTHEST_THROW: f32 = MAX_DISTANCE;
+
+/// The velocity that a blast gives to what stands at `position`.
+pub fn blast_velocity(blast: Circle, speed: f32, position: Vec2) -> Vec2 {
+    let (direction, distance) = (position - blast.center).normalize_and_length();
+    direction * speed * (1.0 - 0.5 * (distance / blast.radius).min(1.0))
+}
+
+/// Moves the thrown agents of a crowd, and adds that to the record of the step's motion.
+pub fn fly(
+    (id, crowd): (CrowdId, &mut CrowdState),
+    bodies: &mut Bodies,
+    places: &Places,
+    walls: Option<&WallMap>,
+    seconds: f32,
+) {
+    crowd.thrown.retain(|&entry, velocity| {
+        let place = places.get(id, entry);
+        let Circle {
+            center: from,
+            radius,
+        } = bodies.outline(place);
+        let to = glide(from, velocity, radius, seconds, walls);
+        bodies.positions.set(place, to);
+        bodies.edit(place, |body| {
+            body.moved_x += to.x - from.x;
+            body.moved_y += to.y - from.y;
+        });
+        *velocity != Vec2::ZERO
+    });
+}
+
+pub fn age_corpses(corpses: &mut Vec<Corpse>, walls: Option<&WallMap>, seconds: f32) {
+    corpses.retain_mut(|corpse| {
+        let to = glide(
+            corpse.position,
+            &mut corpse.velocity,
+            corpse.radius,
+            seconds,
+            walls,
+        );
+        (corpse.moved, corpse.position) = (to - corpse.position, to);
+        corpse.age += seconds;
+        corpse.age < CORPSE_TIME
+    });
+}
+
+/// Where a thrown body is after `seconds`. Its velocity falls, to zero once the throw is over.
+fn glide(
+    from: Vec2,
+    velocity: &mut Vec2,
+    radius: f32,
+    seconds: f32,
+    walls: Option<&WallMap>,
+) -> Vec2 {
+    if velocity.length() < SLOWEST * radius {
+        *velocity = Vec2::ZERO;
+        return from;
+    }
+    *velocity /= 1.0 + DRAG * seconds;
+    let to = (from + *velocity * seconds)
+        .clamp(Vec2::splat(-FARTHEST_THROW), Vec2::splat(FARTHEST_THROW));
+    let Some(walls) = walls else {
+        return to;
+    };
+    let mut end = to;
+    if let Some(share) = walls.wall_between(from, to) {
+        *velocity = Vec2::ZERO;
+        let (direction, length) = (to - from).normalize_and_length();
+        end = from + direction * (length * share - radius).max(0.0);
+    }
+    // Rounding may still put the end of a line that grazes a wall inside it.
+    if walls.is_open(end) { end } else { from }
+}

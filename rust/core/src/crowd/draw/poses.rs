@@ -1,0 +1,158 @@
+//! How agents and corpses look at one moment between two steps.
+
+use fearless_simd::prelude::*;
+
+use crate::crowd::plane::lanes::{Bits, Floats, LANES, Mask, Vectors, load, only, splat};
+use crate::crowd::state::attributes::{flag, timer};
+use crate::crowd::state::bodies::{Bodies, NOWHERE};
+use crate::crowd::state::corpses::{CORPSE_TIME, Corpse};
+
+/// The share of a corpse's time that it spends falling, and the share after which it fades.
+const FALLING: f32 = 0.3;
+const FADING_FROM: f32 = 0.55;
+/// A little short of a quarter turn, which keeps a flat back above the ground.
+const FALLEN: f32 = 0.235;
+
+/// The living agents' blocks, then the corpses in blocks of eight.
+#[derive(Clone, Copy)]
+pub struct Cast<'a> {
+    pub bodies: &'a Bodies,
+    pub corpses: &'a [Corpse],
+    /// The share of the latest step that is not shown yet.
+    pub lag: f32,
+    pub step_seconds: f32,
+}
+
+/// Where eight bodies are drawn.
+#[derive(Clone, Copy)]
+pub struct Spots<S: Simd> {
+    pub position: Vectors<S>,
+    /// Zero where there is nobody.
+    pub radius: Floats<S>,
+}
+
+/// The rest of how they look.
+pub struct Poses<S: Simd> {
+    pub facing: Vectors<S>,
+    pub mirrored: Mask<S>,
+    /// The cosine and sine of how far a body has fallen over backward.
+    pub tilt: Vectors<S>,
+    /// The tint and the opacity.
+    pub color: [Floats<S>; 4],
+    /// The walk cycle, the pace, the action (an attack from 0 to 1, a death from 0 to -1) and the
+    /// flash of a hit.
+    pub custom: [Floats<S>; 4],
+}
+
+impl Cast<'_> {
+    pub fn blocks(&self) -> usize {
+        self.bodies.blocks() + self.corpses.len().div_ceil(LANES)
+    }
+
+    #[inline(always)]
+    pub fn spots<S: Simd>(&self, simd: S, block: usize) -> Spots<S> {
+        let lag = splat(simd, self.lag);
+        let Some(attributes) = self.bodies.attributes.get(block) else {
+            let corpses = self.corpses_of(block);
+            let position = corpses.map(|corpse| corpse.position - corpse.moved * self.lag);
+            return Spots {
+                position: Vectors::load(simd, &position.map(|at| at.x), &position.map(|at| at.y)),
+                radius: load(simd, &corpses.map(|corpse| corpse.radius)),
+            };
+        };
+        let moved = Vectors::load(simd, &attributes.moved_x, &attributes.moved_y);
+        Spots {
+            position: self.bodies.positions.block(simd, block) - moved * lag,
+            radius: load(simd, &self.bodies.radii.0[block]),
+        }
+    }
+
+    #[inline(always)]
+    pub fn poses<S: Simd>(&self, simd: S, block: usize) -> Poses<S> {
+        let Some(attributes) = self.bodies.attributes.get(block) else {
+            return self.corpse_poses(simd, block);
+        };
+        let seconds_ago = self.lag * self.step_seconds;
+        let timers = Bits::load_array(simd, attributes.timers);
+        let radius = load(simd, &self.bodies.radii.0[block]);
+        let gait = load(simd, &attributes.gait) - attributes.gait_rate(radius) * seconds_ago;
+        let attack = time_left(timers, timer::ATTACK, timer::ATTACK_TIME, seconds_ago);
+        let fade_in = time_left(timers, timer::FADE_IN, timer::FADE_IN_TIME, seconds_ago);
+        Poses {
+            facing: Vectors::from_turns(
+                load(simd, &attributes.heading) - load(simd, &attributes.turned) * self.lag,
+            ),
+            mirrored: (timers & flag::MIRRORED).simd_ne(0),
+            tilt: Vectors::splat(simd, glam::Vec2::X),
+            color: color(Bits::load_array(simd, attributes.tint), -fade_in + 1.0),
+            custom: [
+                gait - gait.floor(),
+                attributes.pace(simd),
+                only(attack.simd_gt(0.0), -attack + 1.0),
+                time_left(timers, timer::FLASH, timer::FLASH_TIME, seconds_ago),
+            ],
+        }
+    }
+
+    #[inline(always)]
+    fn corpse_poses<S: Simd>(&self, simd: S, block: usize) -> Poses<S> {
+        let corpses = self.corpses_of(block);
+        let age =
+            (load(simd, &corpses.map(|corpse| corpse.age)) - self.lag * self.step_seconds).max(0.0);
+        let progress = age * (1.0 / CORPSE_TIME);
+        let fall = (progress * (1.0 / FALLING)).min(1.0);
+        let opacity = ((-progress + 1.0) * (1.0 / (1.0 - FADING_FROM))).min(1.0);
+        let flash_seconds = f32::from(timer::FLASH_TIME) / timer::PER_SECOND as f32;
+        let timers = Bits::load_array(simd, corpses.map(|corpse| corpse.timers));
+        Poses {
+            facing: Vectors::from_turns(load(simd, &corpses.map(|corpse| corpse.heading))),
+            mirrored: (timers & flag::MIRRORED).simd_ne(0),
+            tilt: Vectors::from_turns(fall * fall * FALLEN),
+            color: color(
+                Bits::load_array(simd, corpses.map(|corpse| corpse.tint)),
+                opacity,
+            ),
+            custom: [
+                load(simd, &corpses.map(|corpse| corpse.gait)),
+                splat(simd, 0.0),
+                -progress.max(0.001),
+                (-age * (1.0 / flash_seconds) + 1.0).max(0.0),
+            ],
+        }
+    }
+
+    fn corpses_of(&self, block: usize) -> [Corpse; LANES] {
+        let first = (block - self.bodies.blocks()) * LANES;
+        let nobody = Corpse {
+            position: glam::Vec2::splat(NOWHERE),
+            ..Corpse::default()
+        };
+        std::array::from_fn(|lane| self.corpses.get(first + lane).copied().unwrap_or(nobody))
+    }
+}
+
+#[inline(always)]
+fn byte<S: Simd>(bits: Bits<S>, which: usize) -> Floats<S> {
+    ((bits >> (8 * which as u32)) & 0xff)
+        .cast_signed()
+        .to_float()
+}
+
+/// The share of a timer that was left `seconds_ago`; zero once it has run out.
+#[inline(always)]
+fn time_left<S: Simd>(timers: Bits<S>, which: usize, full: u8, seconds_ago: f32) -> Floats<S> {
+    let left = byte(timers, which);
+    let earlier = (left + seconds_ago * timer::PER_SECOND as f32) * (1.0 / f32::from(full));
+    only(left.simd_gt(0.0), earlier.min(1.0))
+}
+
+#[inline(always)]
+fn color<S: Simd>(tint: Bits<S>, opacity: Floats<S>) -> [Floats<S>; 4] {
+    const SCALE: f32 = 1.0 / 255.0;
+    [
+        byte(tint, 0) * SCALE,
+        byte(tint, 1) * SCALE,
+        byte(tint, 2) * SCALE,
+        opacity,
+    ]
+}

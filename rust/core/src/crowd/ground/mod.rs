@@ -1,0 +1,6 @@
+//! What agents walk on: the walls, and the flow fields that lead round them.
+
+pub mod fields;
+pub mod flow;
+pub mod sliding;
+pub mod wall_map;

@@ -1,0 +1,273 @@
+//! A world's own copy of the grid, with the tables that walls need.
+//!
+//! *Cell space* here is the grid's padded layout: the cell at column `x` and row `y` of it spans
+//! `x` to `x + 1` and `y` to `y + 1`.
+
+use std::collections::VecDeque;
+use std::sync::OnceLock;
+
+use fearless_simd::prelude::*;
+use glam::{Affine2, DVec2, IVec2, Vec2};
+
+use crate::crowd::error::{CrowdError, check_point};
+use crate::crowd::plane::bounds::Bounds;
+use crate::crowd::plane::lanes::{Ints, Vectors};
+use crate::grid::{Grid, Region, Revision};
+
+/// The neighbours of a cell, in the order of their bits in [`WallMap::walls`].
+pub const AROUND: [IVec2; 8] = [
+    IVec2::new(-1, 0),
+    IVec2::new(1, 0),
+    IVec2::new(0, -1),
+    IVec2::new(0, 1),
+    IVec2::new(-1, -1),
+    IVec2::new(1, -1),
+    IVec2::new(-1, 1),
+    IVec2::new(1, 1),
+];
+/// Open ground within this many cells is found by looking; farther, from a table.
+const NEARBY: i32 = 2;
+const NO_CELL: u32 = u32::MAX;
+pub const SMALLEST_CELL_AREA: f32 = 1e-8;
+
+pub struct WallMap {
+    pub grid: Grid,
+    /// For each cell, which of its neighbours are solid.
+    pub walls: Vec<u8>,
+    pub to_cells: Affine2,
+    pub to_world: Affine2,
+    /// Turns a distance from a wall into cells, for walls across x and across y.
+    pub cells_per_unit: Vec2,
+    /// The side of a square with a cell's area.
+    pub cell_size: f32,
+    /// Equal for equal cells, however they came about. State refers to walls by this.
+    pub fingerprint: u64,
+    copied: Revision,
+    nearest_open: OnceLock<Vec<u32>>,
+}
+
+impl WallMap {
+    pub fn new(grid: &Grid) -> Self {
+        let region = grid.region();
+        let corners = [region.origin(), region.size()].map(bytemuck::cast::<IVec2, u64>);
+        let mut map = Self {
+            grid: grid.clone(),
+            walls: vec![u8::MAX; grid.solids().len()],
+            to_cells: Affine2::IDENTITY,
+            to_world: Affine2::IDENTITY,
+            cells_per_unit: Vec2::ONE,
+            cell_size: 1.0,
+            fingerprint: mix(mix(corners[0]) ^ corners[1]),
+            copied: grid.revision(),
+            nearest_open: OnceLock::new(),
+        };
+        for index in grid.rows().flatten() {
+            map.note_walls(index);
+            map.fingerprint ^= map.print_of(index);
+        }
+        map
+    }
+
+    pub fn is_copy_of(&self, grid: &Grid) -> bool {
+        grid.revision() == self.copied
+    }
+
+    /// Copies what was edited in `grid`. It must then be placed again.
+    pub fn catch_up(&mut self, grid: &Grid) {
+        if self.is_copy_of(grid) {
+            return;
+        }
+        let Some(edits) = grid.edits_since(self.copied) else {
+            return *self = Self::new(grid);
+        };
+        for (cell, index) in edits.filter_map(|cell| Some((cell, grid.index(cell)?))) {
+            self.fingerprint ^= self.print_of(index);
+            // The original took these values, so the copy does too.
+            let _ = self.grid.set_solid(cell, grid.is_solid(cell));
+            let _ = self.grid.set_cost(cell, grid.cost(cell));
+            self.fingerprint ^= self.print_of(index);
+            for neighbour in AROUND.iter().filter_map(|offset| grid.index(cell + offset)) {
+                self.note_walls(neighbour);
+            }
+        }
+        self.copied = grid.revision();
+        self.nearest_open.take();
+    }
+
+    /// Lays the grid in local coordinates that have their zero at `origin`.
+    pub fn place(&mut self, cell_to_world: Affine2, origin: DVec2) {
+        let corner = (self.grid.region().origin() - 1).as_dvec2();
+        let corner = cell_to_world.as_daffine2().transform_point2(corner) - origin;
+        self.to_world = Affine2::from_mat2_translation(cell_to_world.matrix2, corner.as_vec2());
+        self.to_cells = self.to_world.inverse();
+        let rows = self.to_cells.matrix2.transpose();
+        self.cells_per_unit = Vec2::new(rows.x_axis.length(), rows.y_axis.length());
+        self.cell_size = self.to_world.matrix2.determinant().abs().sqrt();
+    }
+
+    /// Round the whole grid, in the world.
+    pub fn bounds(&self) -> Bounds {
+        let far = (self.size() - 1).as_vec2();
+        let corners = [Vec2::ONE, far, far.with_x(1.0), far.with_y(1.0)];
+        let corners = corners.map(|corner| Bounds::at(self.to_world.transform_point2(corner)));
+        corners.into_iter().fold(Bounds::EMPTY, Bounds::union)
+    }
+
+    pub fn size(&self) -> IVec2 {
+        self.grid.region().size() + 2
+    }
+
+    /// The cell of the padded layout that holds `position`, or the border cell nearest to it.
+    pub fn cell(&self, position: Vec2) -> IVec2 {
+        let cell = self.to_cells.transform_point2(position).floor().as_ivec2();
+        cell.clamp(IVec2::ZERO, self.size() - 1)
+    }
+
+    pub fn index(&self, cell: IVec2) -> usize {
+        cell.y as usize * self.grid.stride() + cell.x as usize
+    }
+
+    pub fn is_open(&self, position: Vec2) -> bool {
+        self.is_open_cell(self.cell(position))
+    }
+
+    /// `position` if it is on open ground, else the nearest point that is, if there is any.
+    pub fn free_ground(&self, position: Vec2) -> Option<Vec2> {
+        self.nearby_ground(position).or_else(|| {
+            let nearest = self.nearest_open.get_or_init(|| self.find_nearest_open());
+            let index = nearest[self.index(self.cell(position))];
+            (index != NO_CELL).then(|| self.point_in(self.grid.padded_at(index as usize), position))
+        })
+    }
+
+    /// Like `free_ground`, but only for a point at most [`NEARBY`] cells deep in a wall.
+    pub fn nearby_ground(&self, position: Vec2) -> Option<Vec2> {
+        let cell = self.cell(position);
+        if self.is_open_cell(cell) {
+            return Some(position);
+        }
+        let cell = self.to_cells.transform_point2(position).floor().as_ivec2();
+        (-NEARBY..=NEARBY)
+            .flat_map(|y| (-NEARBY..=NEARBY).map(move |x| cell.saturating_add(IVec2::new(x, y))))
+            .filter(|&cell| self.is_open_cell(cell))
+            .map(|cell| self.point_in(cell, position))
+            .min_by(|a, b| {
+                a.distance_squared(position)
+                    .total_cmp(&b.distance_squared(position))
+            })
+    }
+
+    /// The share of the way from `from` to `to` at which a wall stands, if one does.
+    pub fn wall_between(&self, from: Vec2, to: Vec2) -> Option<f32> {
+        self.wall_within(from, to, 1.0)
+    }
+
+    /// Like `wall_between`, but it looks only as far as `share` of the way.
+    pub fn wall_within(&self, from: Vec2, to: Vec2, share: f32) -> Option<f32> {
+        let mut cell = self.cell(from);
+        let start = self.to_cells.transform_point2(from);
+        let along = self.to_cells.transform_vector2(to - from);
+        let step = along.signum().as_ivec2();
+        let mut reached = 0.0;
+        // The border is solid, so this ends.
+        while self.is_open_cell(cell) {
+            let far_sides = (cell + step.max(IVec2::ZERO)).as_vec2();
+            let exits = (far_sides - start).abs() / along.abs();
+            let exits = Vec2::select(exits.is_nan_mask(), Vec2::INFINITY, exits);
+            let axis = exits.min_position();
+            reached = exits[axis];
+            if reached > share {
+                return None;
+            }
+            cell[axis] += step[axis];
+        }
+        Some(reached)
+    }
+
+    fn is_open_cell(&self, cell: IVec2) -> bool {
+        let inside = cell.as_uvec2().cmplt(self.size().as_uvec2()).all();
+        inside && !self.grid.solids()[self.index(cell)]
+    }
+
+    /// The point of `cell` nearest to `position`, well clear of its sides.
+    fn point_in(&self, cell: IVec2, position: Vec2) -> Vec2 {
+        let corner = cell.as_vec2();
+        let point = self.to_cells.transform_point2(position);
+        self.to_world
+            .transform_point2(point.clamp(corner + 0.25, corner + 0.75))
+    }
+
+    fn print_of(&self, index: usize) -> u64 {
+        let place = (index as u64) << 1 | u64::from(self.grid.solids()[index]);
+        mix(place << 32 | u64::from(self.grid.cost_at(index).to_bits()))
+    }
+
+    fn note_walls(&mut self, index: usize) {
+        let (solids, stride) = (self.grid.solids(), self.grid.stride() as i32);
+        self.walls[index] = AROUND.iter().enumerate().fold(0, |bits, (bit, offset)| {
+            let neighbour = index.wrapping_add_signed((offset.y * stride + offset.x) as isize);
+            bits | u8::from(solids[neighbour]) << bit
+        });
+    }
+
+    /// Spreads the index of every open cell into the walls round it.
+    fn find_nearest_open(&self) -> Vec<u32> {
+        let solids = self.grid.solids();
+        let own = |(index, &solid): (usize, &bool)| if solid { NO_CELL } else { index as u32 };
+        let mut nearest: Vec<u32> = solids.iter().enumerate().map(own).collect();
+        let by_a_wall = |&index: &usize| !solids[index] && self.walls[index] != 0;
+        let mut queue: VecDeque<usize> = (0..solids.len()).filter(by_a_wall).collect();
+        while let Some(index) = queue.pop_front() {
+            let cell = self.grid.padded_at(index);
+            for offset in &AROUND[..4] {
+                let next = self.index((cell + offset).clamp(IVec2::ZERO, self.size() - 1));
+                if nearest[next] == NO_CELL {
+                    nearest[next] = nearest[index];
+                    queue.push_back(next);
+                }
+            }
+        }
+        nearest
+    }
+}
+
+/// The finaliser of SplitMix64.
+fn mix(value: u64) -> u64 {
+    let mixed = (value ^ value >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    mixed ^ mixed >> 31
+}
+
+/// Where eight agents stand.
+#[derive(Clone, Copy)]
+pub struct Footing<S: Simd> {
+    /// The cell's index. Anything outside counts as the nearest cell inside the border.
+    pub index: Ints<S>,
+    /// From 0 to 1 within that cell.
+    pub local: Vectors<S>,
+}
+
+impl WallMap {
+    #[inline(always)]
+    pub fn footing<S: Simd>(&self, position: Vectors<S>) -> Footing<S> {
+        let point = position.transform_points(&self.to_cells);
+        let last = (self.size() - 2).as_vec2();
+        let corner = Vectors {
+            x: point.x.floor().max(1.0).min(last.x),
+            y: point.y.floor().max(1.0).min(last.y),
+        };
+        Footing {
+            index: corner.y.to_int::<Ints<S>>() * self.size().x + corner.x.to_int::<Ints<S>>(),
+            local: point - corner,
+        }
+    }
+}
+
+pub fn check_frame(region: Region, cell_to_world: Affine2) -> Result<(), CrowdError> {
+    let (near, far) = (region.origin(), region.origin() + region.size());
+    let is_near = [near, far, near.with_x(far.x), far.with_x(near.x)]
+        .iter()
+        .all(|corner| check_point("", cell_to_world.transform_point2(corner.as_vec2())).is_ok());
+    let has_area = cell_to_world.matrix2.determinant().abs() > SMALLEST_CELL_AREA;
+    (is_near && has_area).then_some(()).ok_or(CrowdError::Frame)
+}

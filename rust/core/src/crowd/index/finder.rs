@@ -1,0 +1,116 @@
+//! Finding bodies in an area, in local coordinates.
+
+use glam::Vec2;
+
+use super::Index;
+use crate::crowd::plane::bounds::Bounds;
+use crate::crowd::plane::circle::Circle;
+use crate::crowd::state::bodies::Bodies;
+use crate::crowd::state::crowds::CrowdId;
+use crate::crowd::state::records::Records;
+
+/// Looks among the living agents of one crowd, or of all.
+#[derive(Clone, Copy)]
+pub struct Finder<'a> {
+    pub index: &'a Index,
+    pub bodies: &'a Bodies,
+    pub crowd: Option<CrowdId>,
+}
+
+impl Finder<'_> {
+    #[inline(always)]
+    pub(super) fn counts(&self, place: usize) -> bool {
+        self.bodies.is_occupied(place)
+            && (self.crowd).is_none_or(|crowd| self.bodies.crowd(place) == crowd.0)
+    }
+
+    /// Calls `visit` once with the place of every body that touches `area`, among others and in
+    /// no fixed order. Returns how many places it looked at.
+    pub fn visit_near(&self, area: Bounds, mut visit: impl FnMut(usize)) -> usize {
+        let (index, mut looks) = (self.index, 0);
+        let mut look = |place| {
+            looks += 1;
+            if self.counts(place) {
+                visit(place);
+            }
+        };
+        for table in &index.bins.tables {
+            let area = area.grown(index.margin(table, area.magnitude()));
+            (index.bins).visit_area(table, area, |run| {
+                run.for_each(|rank| look(index.place_at(rank)))
+            });
+        }
+        index.strays.visit(area, look);
+        looks
+    }
+
+    pub fn visit_touching(&self, circle: Circle, mut visit: impl FnMut(usize)) {
+        self.visit_near(Bounds::at(circle.center).grown(circle.radius), |place| {
+            if self.bodies.outline(place).touches(circle) {
+                visit(place);
+            }
+        });
+    }
+
+    pub fn is_free(&self, circle: Circle) -> bool {
+        let mut is_free = true;
+        self.visit_touching(circle, |_| is_free = false);
+        is_free
+    }
+
+    /// In the order of their places, which a save restores.
+    pub fn touching(&self, circle: Circle) -> Vec<usize> {
+        let mut places = Vec::new();
+        self.visit_touching(circle, |place| places.push(place));
+        places.sort_unstable();
+        places
+    }
+
+    /// Those that touch the part of `circle` within `angle` of the unit vector `direction`.
+    pub fn in_cone(&self, circle: Circle, direction: Vec2, angle: f32) -> Vec<usize> {
+        let (sine, cosine) = libm::sincosf(angle.min(std::f32::consts::PI));
+        let edge = Vec2::new(cosine, sine.max(0.0));
+        let mut places = self.touching(circle);
+        places.retain(|&place| {
+            let body = self.bodies.outline(place);
+            let offset = body.center - circle.center;
+            // With the axis along x and the body folded to one side, only one edge matters.
+            let folded = Vec2::new(direction.dot(offset), direction.perp_dot(offset).abs());
+            let on_edge = edge * edge.dot(folded).clamp(0.0, circle.radius);
+            folded.x >= cosine * folded.length() || folded.distance(on_edge) <= body.radius
+        });
+        places
+    }
+
+    /// The one whose centre is nearest to `point`. `records` are those of the crowd.
+    pub fn nearest(&self, point: Vec2, max_distance: f32, records: &Records) -> Option<usize> {
+        let crowd = self.crowd.filter(|_| records.living() > 0)?;
+        let extent = self.index.extent();
+        let gap = point.distance(point.clamp(extent.min, extent.max));
+        let mut reach = (gap + self.index.largest_radius()).min(max_distance);
+        let mut best: Option<(f32, usize)> = None;
+        let keep_nearer = |best: &mut Option<_>, place: usize| {
+            let candidate = (self.bodies.positions.get(place).distance(point), place);
+            *best = Some(best.filter(|&best| best < candidate).unwrap_or(candidate));
+        };
+        loop {
+            let area = Bounds::at(point).grown(reach);
+            let looks = self.visit_near(area, |place| keep_nearer(&mut best, place));
+            if reach == max_distance || best.is_some_and(|(distance, _)| distance <= reach) {
+                break;
+            }
+            // A small crowd among large ones is sooner found in its own records.
+            if looks > records.entries() as usize {
+                let living = (0..records.entries()).filter(|&entry| records.is_living(entry));
+                living
+                    .for_each(|entry| keep_nearer(&mut best, self.index.places.get(crowd, entry)));
+                break;
+            }
+            reach = best
+                .map_or(reach * 2.0, |(distance, _)| distance)
+                .min(max_distance);
+        }
+        let (distance, place) = best?;
+        (distance <= max_distance).then_some(place)
+    }
+}

@@ -1,0 +1,134 @@
+//! Finds bodies by position and by id. It is a cache: no result depends on how it was built.
+
+pub mod bins;
+pub mod finder;
+pub mod places;
+pub mod rays;
+pub mod sweeps;
+
+mod sizes;
+mod strays;
+
+use fearless_simd::{Level, dispatch};
+
+use super::plane::bounds::Bounds;
+use super::plane::lanes::LANES;
+use super::state::bodies::{Bodies, Body, Column, Positions};
+use bins::{BinTable, Bins};
+use places::Places;
+use sizes::Sizes;
+use strays::Strays;
+
+/// The farthest that a tick moves a body, in its radii: two passes, and a wall's push.
+const LONGEST_DRIFT: f32 = 2.6;
+
+/// The outlines in the order of the bins, while the bodies are in another.
+#[derive(Default)]
+struct SortedOutlines {
+    positions: Positions,
+    radii: Column,
+}
+
+#[derive(Default)]
+pub struct Index {
+    pub bins: Bins,
+    pub places: Places,
+    sizes: Sizes,
+    strays: Strays,
+    copy: Option<SortedOutlines>,
+    /// The farthest that a body has moved along an axis since the sort.
+    drift: f32,
+    /// Differs whenever a body has another place.
+    revision: u64,
+}
+
+impl Index {
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    pub fn stray_count(&self) -> usize {
+        self.strays.len()
+    }
+
+    pub fn add(&mut self, crowd: u32, body: &Body, place: usize) {
+        self.sizes.add(body.radius);
+        self.strays.add(place, body.position, body.radius);
+        self.places.set(crowd, body.entry, place);
+        self.revision += 1;
+    }
+
+    pub fn remove(&mut self, radius: f32) {
+        self.sizes.remove(radius);
+        self.revision += 1;
+    }
+
+    /// Works out the order of the bins. The bodies are to be put in it before the next query.
+    pub fn sort(&mut self, simd: Level, bodies: &Bodies) {
+        if self.sizes.is_too_wide {
+            self.sizes = Sizes::of(bodies.radii.flat());
+        }
+        dispatch!(simd, simd => self.bins.sort(simd, bodies, &self.sizes));
+        (self.strays, self.copy, self.drift) = Default::default();
+        self.revision += 1;
+    }
+
+    pub fn note_drift(&mut self, drift: f32) {
+        self.drift = drift;
+    }
+
+    /// Takes in the strays, and leaves the bodies in their order, which is state.
+    pub fn refresh(&mut self, simd: Level, bodies: &Bodies) {
+        self.sort(simd, bodies);
+        let pick = |column: &Column| {
+            let blocks = self.bins.order.iter();
+            Column(
+                blocks
+                    .map(|order| order.map(|place| column.flat()[place as usize]))
+                    .collect(),
+            )
+        };
+        let (x, y) = (pick(&bodies.positions.x), pick(&bodies.positions.y));
+        self.copy = Some(SortedOutlines {
+            positions: Positions { x, y },
+            radii: pick(&bodies.radii),
+        });
+    }
+
+    /// For bodies that have nothing to do with those that it knew.
+    pub fn rebuild(&mut self, simd: Level, bodies: &Bodies) {
+        self.sizes = Sizes::of(bodies.radii.flat());
+        self.places.fill(&bodies.owners, &bodies.radii);
+        self.refresh(simd, bodies);
+    }
+
+    pub fn largest_radius(&self) -> f32 {
+        (self.sizes.classes().next()).map_or(0.0, |class| class.largest)
+    }
+
+    /// Round the centres of all bodies.
+    pub fn extent(&self) -> Bounds {
+        let sorted = self
+            .bins
+            .tables
+            .first()
+            .map(|_| self.bins.bounds.grown(self.drift));
+        sorted.unwrap_or(Bounds::EMPTY).union(self.strays.bounds())
+    }
+
+    /// How far a body of `table` reaches beyond its bin, with room for the rounding of numbers
+    /// as large as `magnitude`.
+    fn margin(&self, table: &BinTable, magnitude: f32) -> f32 {
+        let largest = table.class.largest;
+        largest * 1.001 + self.drift.min(largest * LONGEST_DRIFT) + magnitude * 8.0 * f32::EPSILON
+    }
+
+    /// The place of the body that comes at `rank` in the order of the bins.
+    #[inline(always)]
+    fn place_at(&self, rank: usize) -> usize {
+        match self.copy {
+            Some(_) => self.bins.order[rank / LANES][rank % LANES] as usize,
+            None => rank,
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! Eight agents at a time.
+//!
+//! The width is the same on every processor and nothing here fuses or approximates an operation,
+//! so every processor computes the same result.
+
+use std::ops::{Add, Mul, Sub};
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, i32x8, mask32x8, u32x8};
+use glam::{Affine2, Vec2};
+
+use crate::bits::set_bits;
+
+pub const LANES: usize = 8;
+pub const LANE_NUMBERS: Lanes<u32> = [0, 1, 2, 3, 4, 5, 6, 7];
+
+pub type Floats<S> = f32x8<S>;
+pub type Ints<S> = i32x8<S>;
+pub type Bits<S> = u32x8<S>;
+pub type Mask<S> = mask32x8<S>;
+
+/// One value for each agent of a block.
+pub type Lanes<T = f32> = [T; LANES];
+
+/// Keeps the length of a zero vector divisible.
+pub const TINY: f32 = 1e-12;
+
+#[inline(always)]
+pub fn splat<S: Simd>(simd: S, value: f32) -> Floats<S> {
+    Floats::splat(simd, value)
+}
+
+#[inline(always)]
+pub fn load<S: Simd>(simd: S, values: &Lanes) -> Floats<S> {
+    Floats::load_array_ref(simd, values)
+}
+
+/// `value` where `mask` holds, and zero elsewhere.
+#[inline(always)]
+pub fn only<S: Simd>(mask: Mask<S>, value: Floats<S>) -> Floats<S> {
+    mask.select(value, splat(value.simd, 0.0))
+}
+
+#[inline(always)]
+pub fn round_down<S: Simd>(value: Floats<S>) -> Ints<S> {
+    value.floor().to_int()
+}
+
+/// The lanes whose bit is set, in order.
+pub fn set_lanes(bits: u64) -> impl Iterator<Item = usize> {
+    set_bits(bits).map(|lane| lane % LANES)
+}
+
+/// Scrambles `value` into well-mixed bits.
+pub fn scramble(value: u32) -> u32 {
+    let mixed = (value ^ (value >> 16)).wrapping_mul(0x7feb_352d);
+    let mixed = (mixed ^ (mixed >> 15)).wrapping_mul(0x846c_a68b);
+    mixed ^ (mixed >> 16)
+}
+
+/// Eight points or directions.
+#[derive(Clone, Copy)]
+pub struct Vectors<S: Simd> {
+    pub x: Floats<S>,
+    pub y: Floats<S>,
+}
+
+impl<S: Simd> Vectors<S> {
+    #[inline(always)]
+    pub fn splat(simd: S, value: Vec2) -> Self {
+        Self {
+            x: splat(simd, value.x),
+            y: splat(simd, value.y),
+        }
+    }
+
+    #[inline(always)]
+    pub fn load(simd: S, x: &Lanes, y: &Lanes) -> Self {
+        Self {
+            x: load(simd, x),
+            y: load(simd, y),
+        }
+    }
+
+    #[inline(always)]
+    pub fn store(self, x: &mut Lanes, y: &mut Lanes) {
+        self.x.store_array(x);
+        self.y.store_array(y);
+    }
+
+    /// Unit vectors at angles given in turns, accurate to 0.1%.
+    #[inline(always)]
+    pub fn from_turns(turns: Floats<S>) -> Self {
+        Self {
+            x: sine(turns + 0.25),
+            y: sine(turns),
+        }
+    }
+
+    #[inline(always)]
+    pub fn lane(self, lane: usize) -> Vec2 {
+        Vec2::new(self.x[lane], self.y[lane])
+    }
+
+    #[inline(always)]
+    pub fn dot(self, other: Self) -> Floats<S> {
+        self.x * other.x + self.y * other.y
+    }
+
+    #[inline(always)]
+    pub fn cross(self, other: Self) -> Floats<S> {
+        self.x * other.y - self.y * other.x
+    }
+
+    #[inline(always)]
+    pub fn length(self) -> Floats<S> {
+        (self.dot(self) + TINY).sqrt()
+    }
+
+    /// Turned by a quarter turn, from x toward y.
+    #[inline(always)]
+    pub fn left(self) -> Self {
+        Self {
+            x: -self.y,
+            y: self.x,
+        }
+    }
+
+    /// Zero stays zero.
+    #[inline(always)]
+    pub fn normalize(self) -> Self {
+        self * (splat(self.x.simd, 1.0) / self.length())
+    }
+
+    /// `self` where `mask` holds, and `other` elsewhere.
+    #[inline(always)]
+    pub fn or(self, mask: Mask<S>, other: Self) -> Self {
+        Self {
+            x: mask.select(self.x, other.x),
+            y: mask.select(self.y, other.y),
+        }
+    }
+
+    #[inline(always)]
+    pub fn transform_vectors(self, by: &Affine2) -> Self {
+        Self {
+            x: self.x * by.x_axis.x + self.y * by.y_axis.x,
+            y: self.x * by.x_axis.y + self.y * by.y_axis.y,
+        }
+    }
+
+    #[inline(always)]
+    pub fn transform_points(self, by: &Affine2) -> Self {
+        self.transform_vectors(by) + Self::splat(self.x.simd, by.translation)
+    }
+}
+
+/// A parabola through the sine's zeros and peaks, bent once more toward it.
+#[inline(always)]
+pub fn sine<S: Simd>(turns: Floats<S>) -> Floats<S> {
+    let centred = turns - turns.round_ties_even();
+    let parabola = centred * (centred.abs() * -16.0 + 8.0);
+    parabola * (parabola.abs() * 0.225 + 0.775)
+}
+
+impl<S: Simd> Add for Vectors<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self {
+            x: self.x + other.x,
+            y: self.y + other.y,
+        }
+    }
+}
+
+impl<S: Simd> Sub for Vectors<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        Self {
+            x: self.x - other.x,
+            y: self.y - other.y,
+        }
+    }
+}
+
+impl<S: Simd> Mul<Floats<S>> for Vectors<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, scale: Floats<S>) -> Self {
+        Self {
+            x: self.x * scale,
+            y: self.y * scale,
+        }
+    }
+}

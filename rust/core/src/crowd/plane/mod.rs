@@ -1,0 +1,5 @@
+//! Shapes in the plane, and eight points of it at a time.
+
+pub mod bounds;
+pub mod circle;
+pub mod lanes;

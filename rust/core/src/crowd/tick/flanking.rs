@@ -1,0 +1,167 @@
+//! Sends agents on the rim of a pack round it, so that it rings the target instead of queueing.
+//!
+//! Now and then a held-up agent looks for free ground diagonally ahead that is nearer to the
+//! target, and veers to that side for as long as there is some and the pack is in its way.
+//! Since each such move shortens its way, the pack still comes to rest.
+
+use fearless_simd::prelude::*;
+use glam::Vec2;
+
+use super::contacts::BodyColumns;
+use super::scene::TickScene;
+use super::steering::ways;
+use crate::crowd::index::bins::BinTable;
+use crate::crowd::plane::bounds::Bounds;
+use crate::crowd::plane::lanes::{Bits, LANES, Mask, Vectors, load, only, set_lanes, splat};
+use crate::crowd::state::attributes::{AttributeBlock, flag};
+use crate::crowd::state::bodies::Owners;
+
+/// The ticks between two looks of a block.
+const LOOK_INTERVAL: u32 = 16;
+/// Below this throttle an agent counts as held up.
+const HELD_UP: f32 = 0.7;
+/// A turn of more than this in one step, in turns, is a change of course.
+const SHARP_TURN: f32 = 0.001;
+/// Where it looks, in radii: to its side, and ahead.
+const ASIDE: f32 = 6.0;
+const AHEAD: f32 = 4.0;
+/// The ground there must be free this far round, and this much nearer to the target, in radii.
+const ROOM: f32 = 1.0;
+const GAIN: f32 = 0.5;
+/// With nobody this near the point straight ahead, in radii, there is no pack to go round.
+const PACK_AHEAD: f32 = 2.5;
+/// The tangent of the angle at which it veers.
+const VEER: f32 = 1.4;
+/// More agents than this in a row of bins are a heap, where looking on is pointless.
+const MOST_IN_A_ROW: usize = 32;
+
+/// `direction`, turned to the side that each agent has chosen.
+#[inline(always)]
+pub fn veer<S: Simd>(direction: Vectors<S>, attributes: &AttributeBlock) -> Vectors<S> {
+    let simd = direction.x.simd;
+    let flags = Bits::load_array(simd, attributes.timers);
+    let is_veering = (flags & flag::VEERING).simd_ne(0);
+    if !is_veering.any_true() {
+        return direction;
+    }
+    let tangent = (flags & flag::VEERING_LEFT)
+        .simd_ne(0)
+        .select(splat(simd, VEER), splat(simd, -VEER));
+    (direction + direction.left() * only(is_veering, tangent)).normalize()
+}
+
+pub fn is_time_to_look(block: usize, tick: u32) -> bool {
+    tick.wrapping_add(block as u32)
+        .is_multiple_of(LOOK_INTERVAL)
+}
+
+/// An agent that is turning has a new goal, and its pack is about to set off. Veering then would
+/// only jam those behind, so it pauses.
+#[inline(always)]
+fn who_looks<S: Simd>(simd: S, attributes: &mut AttributeBlock, moves: Mask<S>) -> Mask<S> {
+    let flags = Bits::load_array(simd, attributes.timers);
+    let is_veering = (flags & flag::VEERING).simd_ne(0);
+    let is_turning = load(simd, &attributes.turned).abs().simd_gt(SHARP_TURN) & !is_veering;
+    let is_paused = (flags & flag::PAUSE).simd_ne(0);
+    let counted_down = is_paused.select(flags - flag::PAUSE_UNIT, flags);
+    let paused = is_turning.select(flags | flag::PAUSE, counted_down);
+    moves
+        .select(paused, flags)
+        .store_array(&mut attributes.timers);
+    let is_held_up = load(simd, &attributes.throttle).simd_lt(HELD_UP);
+    moves & (is_veering | (is_held_up & !is_paused & !is_turning))
+}
+
+pub struct Lookout<'a> {
+    pub scene: &'a TickScene<'a>,
+    pub table: &'a BinTable,
+    pub bodies: BodyColumns<'a>,
+}
+
+impl Lookout<'_> {
+    #[inline(always)]
+    pub fn choose_sides<S: Simd>(
+        &self,
+        simd: S,
+        block: usize,
+        owners: &Owners,
+        attributes: &mut AttributeBlock,
+    ) {
+        let looks =
+            who_looks(simd, attributes, self.scene.lineup.who_moves(simd, owners)).to_bitmask();
+        if looks == 0 {
+            return;
+        }
+        let own = self.bodies.window(simd, block * LANES);
+        let (guides, goals) = (self.scene.guides, self.scene.lineup.goals_of(simd, owners));
+        let forward = ways(guides, goals, own.position).direction;
+        let ahead = own.position + forward * (own.radius * AHEAD);
+        let aside = forward.left() * (own.radius * ASIDE);
+        let (left, right) = (ahead + aside, ahead - aside);
+        let nearer = own.distance - own.radius * GAIN;
+        let (left_way, right_way) = (
+            ways(guides, goals, left).distance,
+            ways(guides, goals, right).distance,
+        );
+        for lane in set_lanes(looks) {
+            let flags = &mut attributes.timers[lane];
+            let was = *flags & flag::VEERING;
+            *flags &= !flag::VEERING;
+            let mut sides = [
+                (flag::VEERING_LEFT, left.lane(lane), left_way[lane]),
+                (flag::VEERING_RIGHT, right.lane(lane), right_way[lane]),
+            ];
+            if was == flag::VEERING_RIGHT || was == 0 && owners.entry[lane] % 2 == 1 {
+                sides.reverse();
+            }
+            let (from, radius) = (own.position.lane(lane), own.radius[lane]);
+            let is_better = |&(_, spot, way): &(u32, Vec2, f32)| {
+                way > 0.0
+                    && way < nearer[lane]
+                    && self.is_free(spot, radius * ROOM)
+                    && !self.is_walled_off(from, spot)
+            };
+            if let Some((side, ..)) = sides.into_iter().find(is_better)
+                && !self.is_free(ahead.lane(lane), radius * PACK_AHEAD)
+            {
+                *flags |= side;
+            }
+        }
+    }
+
+    #[inline]
+    fn is_free(&self, spot: Vec2, room: f32) -> bool {
+        let is_clear_of = |place: usize| {
+            let reach = room + self.bodies.radius[place];
+            Vec2::new(self.bodies.x[place], self.bodies.y[place]).distance_squared(spot)
+                > reach * reach
+        };
+        // Inside a pack, this settles it at a fraction of the cost.
+        if !self
+            .scene
+            .bins
+            .in_bin_of(self.table, spot)
+            .take(2)
+            .all(is_clear_of)
+        {
+            return false;
+        }
+        let mut is_free = true;
+        for table in &self.scene.bins.tables {
+            self.scene.bins.visit_area(
+                table,
+                Bounds::at(spot).grown(room + table.class.largest),
+                |mut run| {
+                    is_free = is_free && run.len() <= MOST_IN_A_ROW && run.all(is_clear_of);
+                },
+            );
+        }
+        is_free
+    }
+
+    fn is_walled_off(&self, from: Vec2, spot: Vec2) -> bool {
+        self.scene
+            .walls
+            .is_some_and(|walls| walls.wall_between(from, spot).is_some())
+    }
+}

@@ -1,0 +1,148 @@
+//! The part that each crowd has in a step.
+//!
+//! A crowd that is left out stands where it is. Its agents seem to give way like any other, but
+//! that is thrown away: they take their share of each correction when their own crowd steps.
+
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
+
+use crate::crowd::plane::circle::Circle;
+use crate::crowd::plane::lanes::{Bits, Mask};
+use crate::crowd::state::bodies::Owners;
+use crate::crowd::state::crowds::{CrowdId, Crowds};
+
+const STANDS: u32 = u32::MAX;
+
+#[derive(Clone, Copy)]
+struct Role {
+    /// An index into [`Lineup::leaders`].
+    goal: u32,
+    /// Which set of pushers it feels, or [`STANDS`].
+    pusher_set: u32,
+    rank: u32,
+}
+
+/// A target or an obstacle: a body that moves agents and is not moved.
+#[derive(Clone, Copy)]
+pub struct Pusher {
+    pub outline: Circle,
+    set: u32,
+}
+
+#[derive(Default)]
+pub struct Lineup {
+    /// The crowds that step, by rank.
+    pub movers: Vec<CrowdId>,
+    /// For each goal, the first of the crowds that have it.
+    pub leaders: Vec<CrowdId>,
+    /// Crowds with the same targets and obstacles share a set, so twenty cost what one does.
+    pub pushers: Vec<Pusher>,
+    pusher_sets: Vec<Range<usize>>,
+    /// By slot.
+    roles: Vec<Role>,
+    is_anyone_standing: bool,
+}
+
+impl Lineup {
+    /// `obstacles_of` gives a crowd's obstacles, and its targets are in its state.
+    pub fn draw_up<I: Iterator<Item = Circle>>(
+        &mut self,
+        crowds: &Crowds,
+        movers: impl Iterator<Item = CrowdId>,
+        obstacles_of: impl Fn(CrowdId) -> I,
+    ) {
+        self.movers.clear();
+        self.movers.extend(movers);
+        self.movers
+            .sort_unstable_by_key(|&crowd| (crowds[crowd].rank, crowd.0));
+        self.movers.dedup();
+        self.leaders.clear();
+        self.pushers.clear();
+        self.pusher_sets.clear();
+        self.roles.clear();
+        let standing = Role {
+            goal: 0,
+            pusher_set: STANDS,
+            rank: 0,
+        };
+        self.roles.resize(crowds.slots(), standing);
+        for (id, crowd) in crowds.iter() {
+            self.roles[id.0 as usize].rank = crowd.rank;
+        }
+        for index in 0..self.movers.len() {
+            let (id, slot) = (self.movers[index], self.movers[index].0 as usize);
+            let targets = &crowds[id].targets;
+            let goal = (self.leaders.iter()).position(|&leader| crowds[leader].targets == *targets);
+            self.roles[slot].goal = goal.unwrap_or(self.leaders.len()) as u32;
+            self.leaders.extend(goal.is_none().then_some(id));
+            self.roles[slot].pusher_set =
+                self.add_pushers(targets.iter().copied().chain(obstacles_of(id)));
+        }
+        let stands = |(id, _): &(CrowdId, _)| !self.moves(id.0);
+        self.is_anyone_standing =
+            (crowds.iter().filter(stands)).any(|(_, crowd)| crowd.records.living() > 0);
+    }
+
+    /// Returns their set.
+    fn add_pushers(&mut self, outlines: impl Iterator<Item = Circle>) -> u32 {
+        let (first, set) = (self.pushers.len(), self.pusher_sets.len() as u32);
+        self.pushers
+            .extend(outlines.map(|outline| Pusher { outline, set }));
+        let outlines_in =
+            |range: Range<usize>| self.pushers[range].iter().map(|pusher| pusher.outline);
+        let new = first..self.pushers.len();
+        let is_same = |old: &Range<usize>| outlines_in(old.clone()).eq(outlines_in(new.clone()));
+        if let Some(same) = self.pusher_sets.iter().position(is_same) {
+            self.pushers.truncate(first);
+            return same as u32;
+        }
+        self.pusher_sets.push(new);
+        set
+    }
+
+    #[inline(always)]
+    pub fn moves(&self, slot: u32) -> bool {
+        self.roles[slot as usize].pusher_set != STANDS
+    }
+
+    /// The goal of a crowd that steps.
+    pub fn goal_of(&self, crowd: CrowdId) -> Option<usize> {
+        self.moves(crowd.0)
+            .then(|| self.roles[crowd.0 as usize].goal as usize)
+    }
+
+    pub fn rank_of(&self, slot: u32) -> u32 {
+        self.roles[slot as usize].rank
+    }
+
+    #[inline(always)]
+    pub fn who_moves<S: Simd>(&self, simd: S, owners: &Owners) -> Mask<S> {
+        match self.is_anyone_standing {
+            true => self.pusher_sets_of(simd, owners).simd_ne(STANDS),
+            false => Mask::splat(simd, true),
+        }
+    }
+
+    #[inline(always)]
+    pub fn who_feels<S: Simd>(&self, simd: S, pusher: Pusher, owners: &Owners) -> Mask<S> {
+        let sets = self.pusher_sets_of(simd, owners);
+        sets.simd_eq(pusher.set) | sets.simd_eq(STANDS)
+    }
+
+    /// Those who stand are measured by the first goal, which makes them comparable.
+    #[inline(always)]
+    pub fn goals_of<S: Simd>(&self, simd: S, owners: &Owners) -> Bits<S> {
+        match self.leaders.len() {
+            1 => Bits::splat(simd, 0),
+            _ => Bits::from_fn(simd, |lane| self.roles[owners.crowd[lane] as usize].goal),
+        }
+    }
+
+    #[inline(always)]
+    fn pusher_sets_of<S: Simd>(&self, simd: S, owners: &Owners) -> Bits<S> {
+        Bits::from_fn(simd, |lane| {
+            self.roles[owners.crowd[lane] as usize].pusher_set
+        })
+    }
+}

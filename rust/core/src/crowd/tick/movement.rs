@@ -1,0 +1,233 @@
+//! How an agent moves, given its way and its contacts.
+//!
+//! A tick has two passes. Each reads old positions and writes new ones, so the order in which
+//! agents are handled does not matter. The first walks and separates; the second only separates.
+
+use fearless_simd::prelude::*;
+use fearless_simd::u8x32;
+use glam::Vec2;
+
+use super::contacts::Contacts;
+use super::lineup::Lineup;
+use super::scene::{Tick, TickScene};
+use crate::crowd::ground::sliding::LONGEST_MOVE;
+use crate::crowd::plane::lanes::{
+    Bits, Floats, Mask, TINY, Vectors, load, only, scramble, set_lanes, splat,
+};
+use crate::crowd::state::attributes::{AttributeBlock, IDLE_THROTTLE, flag};
+use crate::crowd::state::bodies::{Bodies, Owners};
+
+/// The longest move of one pass, in radii. More would let an agent jump through another.
+pub const LONGEST_PASS: f32 = 0.8;
+/// How much of its progress a blocked agent tries to add, so that a queue gathers speed.
+const EAGERNESS: f32 = 1.5;
+/// A second's rise and fall of the throttle, as shares of the difference. A quick fall jitters.
+const THROTTLE_RISE: f32 = 12.0;
+const THROTTLE_FALL: f32 = 3.0;
+/// At this penetration of what is ahead, in radii, an agent stops walking.
+const FULLY_BLOCKED: f32 = 0.4;
+/// Moves shorter than this share of a full stride are dropped, which brings a pack to rest.
+const DEAD_ZONE: f32 = 0.2;
+/// A contact this deep has no usable direction: the centres coincide.
+const COINCIDENT: f32 = 1000.0;
+/// The fastest turn, in turns a second.
+const TURN_RATE: f32 = 1.25;
+/// How far past straight up or down a sprite must face before it is mirrored, as a cosine.
+const MIRROR_MARGIN: f32 = 0.2;
+
+/// Eight agents in one pass.
+pub struct Movers<'a, S: Simd> {
+    pub position: Vectors<S>,
+    pub radius: Floats<S>,
+    pub direction: Vectors<S>,
+    pub owners: &'a Owners,
+    pub attributes: &'a mut AttributeBlock,
+}
+
+impl<S: Simd> Movers<'_, S> {
+    /// The positions after the first pass, and who found the way blocked.
+    #[inline(always)]
+    pub fn walk(
+        &self,
+        contacts: Contacts<S>,
+        moves: Mask<S>,
+        scene: &TickScene,
+    ) -> (Vectors<S>, Mask<S>) {
+        let (simd, tick) = (self.radius.simd, scene.tick);
+        let freedom = (-contacts.blocked / (self.radius * FULLY_BLOCKED + TINY) + 1.0).max(0.0);
+        let stride = self.full_stride(tick) * load(simd, &self.attributes.throttle) * freedom;
+        let mut motion = separation(contacts) + self.direction * only(moves, stride);
+        for lane in set_lanes(contacts.deepest.simd_gt(COINCIDENT).to_bitmask()) {
+            let kick = self.kick(lane, scene);
+            motion.x[lane] += kick.x;
+            motion.y[lane] += kick.y;
+        }
+        // One that touches nobody is never at rest, however slowly it slides round a corner.
+        let dead_zone = only(contacts.weight.simd_gt(0.0), self.dead_zone(tick));
+        (
+            self.advance(motion, dead_zone, scene),
+            contacts.blocked.simd_gt(0.0),
+        )
+    }
+
+    /// The positions after the second pass.
+    #[inline(always)]
+    pub fn settle(&self, contacts: Contacts<S>, scene: &TickScene) -> Vectors<S> {
+        self.advance(separation(contacts), self.dead_zone(scene.tick), scene)
+    }
+
+    /// Updates the agents' attributes from how far the tick has `moved` them.
+    #[inline(always)]
+    pub fn finish(&mut self, moved: Vectors<S>, blocked: Mask<S>, tick: Tick) {
+        let simd = self.radius.simd;
+        self.adjust_throttle(moved, blocked, tick);
+        let turned = self.turn(tick);
+        let attributes = &mut *self.attributes;
+        let carried = splat(simd, if tick.is_first { 0.0 } else { 1.0 });
+        (Vectors::load(simd, &attributes.moved_x, &attributes.moved_y) * carried + moved)
+            .store(&mut attributes.moved_x, &mut attributes.moved_y);
+        (load(simd, &attributes.turned) * carried + turned).store_array(&mut attributes.turned);
+        let gait = load(simd, &attributes.gait) + attributes.gait_rate(self.radius) * tick.seconds;
+        (gait - gait.floor()).store_array(&mut attributes.gait);
+        let countdown =
+            u32::from_le_bytes([tick.timer_units, tick.timer_units, tick.timer_units, 0]);
+        let timers: u8x32<S> = Bits::load_array(simd, attributes.timers).bitcast();
+        let timers = timers.saturating_sub(Bits::splat(simd, countdown).bitcast::<u8x32<S>>());
+        timers
+            .bitcast::<Bits<S>>()
+            .store_array(&mut attributes.timers);
+    }
+
+    #[inline(always)]
+    fn full_stride(&self, tick: Tick) -> Floats<S> {
+        (load(self.radius.simd, &self.attributes.speed) * tick.seconds)
+            .min(self.radius * LONGEST_PASS)
+    }
+
+    #[inline(always)]
+    fn dead_zone(&self, tick: Tick) -> Floats<S> {
+        self.full_stride(tick) * DEAD_ZONE
+    }
+
+    #[inline(always)]
+    fn advance(&self, motion: Vectors<S>, dead_zone: Floats<S>, scene: &TickScene) -> Vectors<S> {
+        let mut longest = self.radius * LONGEST_PASS;
+        if let Some(walls) = scene.walls {
+            longest = longest.min(LONGEST_MOVE / walls.cells_per_unit.max_element());
+        }
+        let mut motion = motion * (longest / motion.length()).min(1.0);
+        // Walls come before the dead zone, or an agent that leans on one would creep along it.
+        if let Some(walls) = scene.walls {
+            motion = walls.slide(self.position, self.radius, motion);
+        }
+        let shortest = dead_zone.min(longest * DEAD_ZONE);
+        let moves = motion.dot(motion).simd_ge(shortest * shortest);
+        if scene.is_far_out {
+            motion.x += dither(self.position.x, scene.tick);
+            motion.y += dither(self.position.y, scene.tick);
+        }
+        (self.position + motion).or(moves, self.position)
+    }
+
+    /// Parts agents that stand on one point, each in a direction of its own.
+    #[cold]
+    fn kick(&self, lane: usize, scene: &TickScene) -> Vec2 {
+        let who = self.owners.entry[lane] ^ scramble(scene.lineup.rank_of(self.owners.crowd[lane]));
+        let [x, y, ..] = scramble(who ^ scramble(scene.tick.number)).to_le_bytes();
+        (Vec2::new(x.into(), y.into()) - 127.5).normalize() * self.radius[lane]
+    }
+
+    #[inline(always)]
+    fn adjust_throttle(&mut self, moved: Vectors<S>, blocked: Mask<S>, tick: Tick) {
+        let simd = self.radius.simd;
+        let progress = (moved.dot(self.direction) / (self.full_stride(tick) + TINY)).max(0.0);
+        let held_back = blocked | self.direction.dot(self.direction).simd_lt(0.5);
+        let wanted = held_back.select(
+            (progress * EAGERNESS + IDLE_THROTTLE).min(1.0),
+            splat(simd, 1.0),
+        );
+        let throttle = load(simd, &self.attributes.throttle);
+        let rate = wanted
+            .simd_gt(throttle)
+            .select(splat(simd, THROTTLE_RISE), splat(simd, THROTTLE_FALL));
+        (throttle + (wanted - throttle) * (rate * tick.seconds))
+            .store_array(&mut self.attributes.throttle);
+    }
+
+    /// Turns toward the way, which is steady even while the agent is jostled. Returns the turn.
+    #[inline(always)]
+    fn turn(&mut self, tick: Tick) -> Floats<S> {
+        let simd = self.radius.simd;
+        let heading = load(simd, &self.attributes.heading);
+        let facing = Vectors::from_turns(heading);
+        let aside = facing.cross(self.direction);
+        let is_behind = facing.dot(self.direction).simd_lt(0.0);
+        let aside = is_behind.select(splat(simd, 1.0).copysign(aside), aside);
+        let turned = only(
+            aside.abs().simd_gt(0.01) & self.attributes.lacks(simd, flag::FROZEN),
+            aside * (TURN_RATE * tick.seconds),
+        );
+        let heading = heading + turned;
+        (heading - heading.round_ties_even()).store_array(&mut self.attributes.heading);
+
+        let timers = Bits::load_array(simd, self.attributes.timers);
+        let timers = facing
+            .x
+            .simd_lt(-MIRROR_MARGIN)
+            .select(timers | flag::MIRRORED, timers);
+        let timers = facing
+            .x
+            .simd_gt(MIRROR_MARGIN)
+            .select(timers & !flag::MIRRORED, timers);
+        timers.store_array(&mut self.attributes.timers);
+        turned
+    }
+}
+
+#[inline(always)]
+fn separation<S: Simd>(contacts: Contacts<S>) -> Vectors<S> {
+    contacts.push * (splat(contacts.weight.simd, 1.0) / contacts.weight.max(1.0))
+}
+
+/// Up to half the gap between `position` and the next number either way, differently on each
+/// tick. Added to a move, it makes rounding right on average, where it would swallow a short one.
+#[inline(always)]
+fn dither<S: Simd>(position: Floats<S>, tick: Tick) -> Floats<S> {
+    const GOLDEN_STEP: u32 = 0x9e37_79b9;
+    const EXPONENT: u32 = 0x7f80_0000;
+    let share = tick.number.wrapping_mul(GOLDEN_STEP).cast_signed() as f32 / u32::MAX as f32;
+    let power_of_two: Floats<S> = (position.bitcast::<Bits<S>>() & EXPONENT).bitcast();
+    power_of_two * (share * f32::EPSILON)
+}
+
+/// The highest speed, in radii a second, among those who move.
+#[inline(always)]
+pub fn briskest<S: Simd>(simd: S, bodies: &Bodies, lineup: &Lineup) -> f32 {
+    let mut briskest = splat(simd, 0.0);
+    for ((attributes, owners), radii) in bodies
+        .attributes
+        .iter()
+        .zip(&bodies.owners)
+        .zip(&bodies.radii.0)
+    {
+        let radius = load(simd, radii);
+        let counts = radius.simd_gt(0.0) & lineup.who_moves(simd, owners);
+        briskest = briskest.max(only(counts, load(simd, &attributes.speed) / radius));
+    }
+    briskest.reduce_max()
+}
+
+/// Starts the record of a step's motion before the solver would, so that a throw can add to it.
+#[inline(always)]
+pub fn forget_motion<S: Simd>(simd: S, bodies: &mut Bodies, lineup: &Lineup) {
+    for (attributes, owners) in bodies.attributes.iter_mut().zip(&bodies.owners) {
+        let stands = !lineup.who_moves(simd, owners);
+        for values in [
+            &mut attributes.moved_x,
+            &mut attributes.moved_y,
+            &mut attributes.turned,
+        ] {
+            only(stands, load(simd, values)).store_array(values);
+        }
+    }
+}

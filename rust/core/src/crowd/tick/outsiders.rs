@@ -1,0 +1,201 @@
+//! Contacts that the spans do not cover: with obstacles, targets and agents of another size class.
+//!
+//! Of two classes, the one for which that is less work looks up the other. So a few giants, or a
+//! few dwarves, cost what their own surroundings do, and the many pay nothing.
+
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
+
+use super::contacts::{BodyColumns, Contacts, Neighbours, Touch};
+use super::lineup::{Lineup, Pusher};
+use super::steering::Course;
+use crate::crowd::index::bins::{BinTable, Bins};
+use crate::crowd::plane::bounds::Bounds;
+use crate::crowd::plane::lanes::{
+    Bits, Floats, LANE_NUMBERS, LANES, Lanes, Mask, Vectors, load, only, splat,
+};
+use crate::crowd::snug::resize_snugly;
+use crate::crowd::state::bodies::{Owners, SPACING};
+
+const UNTOUCHED: u32 = u32::MAX;
+
+/// The [`Contacts`] of each block that has any.
+#[derive(Default)]
+pub struct Outsiders {
+    sum_of_block: Vec<u32>,
+    sums: Vec<[Lanes; 5]>,
+}
+
+/// The agents that outsiders are tested against.
+#[derive(Clone, Copy)]
+pub struct Sorted<'a> {
+    pub bins: &'a Bins,
+    pub bodies: BodyColumns<'a>,
+    pub owners: &'a [Owners],
+    pub courses: &'a [Course],
+    /// How far an agent may have moved since the sort, as a share of its radius.
+    pub drift: f32,
+}
+
+impl Outsiders {
+    #[inline(always)]
+    pub fn collect<S: Simd>(&mut self, simd: S, sorted: Sorted, lineup: &Lineup) {
+        self.sums.clear();
+        self.sum_of_block.clear();
+        resize_snugly(&mut self.sum_of_block, sorted.courses.len(), UNTOUCHED);
+        self.sums.reserve(64);
+        let tables = sorted.bins.tables.as_slice();
+        for &pusher in &lineup.pushers {
+            for table in tables {
+                self.add_pusher(simd, sorted, table, pusher, lineup);
+            }
+        }
+        for (index, larger) in tables.iter().enumerate() {
+            for smaller in &tables[index + 1..] {
+                let (seekers, sought) = match effort(larger, smaller) <= effort(smaller, larger) {
+                    true => (larger, smaller),
+                    false => (smaller, larger),
+                };
+                for place in seekers.places.clone() {
+                    self.add_seeker(simd, sorted, sought, place);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn contacts<S: Simd>(&self, simd: S, block: usize) -> Contacts<S> {
+        match self.sums.get(self.sum_of_block[block] as usize) {
+            None => Contacts::none(simd),
+            Some([x, y, weight, blocked, deepest]) => Contacts {
+                push: Vectors::load(simd, x, y),
+                weight: load(simd, weight),
+                blocked: load(simd, blocked),
+                deepest: load(simd, deepest),
+            },
+        }
+    }
+
+    #[inline(always)]
+    fn add_pusher<S: Simd>(
+        &mut self,
+        simd: S,
+        sorted: Sorted,
+        table: &BinTable,
+        pusher: Pusher,
+        lineup: &Lineup,
+    ) {
+        let body = Neighbours {
+            position: Vectors::splat(simd, pusher.outline.center),
+            radius: splat(simd, pusher.outline.radius),
+            // It is ahead of everyone, so it blocks whoever walks toward it.
+            distance: splat(simd, -1e12),
+        };
+        sorted.visit_touching(
+            simd,
+            table,
+            body,
+            #[inline(always)]
+            |block, mut touch| {
+                let feels = lineup.who_feels(simd, pusher, &sorted.owners[block]);
+                (touch.depth, touch.share) = (only(feels, touch.depth), splat(simd, 1.0));
+                self.add(simd, sorted, block, touch);
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn add_seeker<S: Simd>(&mut self, simd: S, sorted: Sorted, table: &BinTable, place: usize) {
+        let (own_block, lane) = (place / LANES, place % LANES);
+        let body = sorted.bodies.splat(simd, place);
+        let direction = Vectors::splat(simd, sorted.courses[own_block].direction_of(lane));
+        let mut felt = Contacts::none(simd);
+        sorted.visit_touching(
+            simd,
+            table,
+            body,
+            #[inline(always)]
+            |block, touch| {
+                self.add(simd, sorted, block, touch);
+                felt.add(touch.reversed(), direction);
+            },
+        );
+        if felt.deepest.simd_gt(0.0).any_true() {
+            let [x, y, weight, blocked, deepest] = self.sum_mut(own_block);
+            x[lane] += sum(felt.push.x);
+            y[lane] += sum(felt.push.y);
+            weight[lane] += sum(felt.weight);
+            blocked[lane] = blocked[lane].max(felt.blocked.reduce_max());
+            deepest[lane] = deepest[lane].max(felt.deepest.reduce_max());
+        }
+    }
+
+    #[inline(always)]
+    fn add<S: Simd>(&mut self, simd: S, sorted: Sorted, block: usize, touch: Touch<S>) {
+        let mut contacts = self.contacts(simd, block);
+        contacts.add(touch, sorted.courses[block].direction(simd));
+        let [x, y, weight, blocked, deepest] = self.sum_mut(block);
+        contacts.push.store(x, y);
+        contacts.weight.store_array(weight);
+        contacts.blocked.store_array(blocked);
+        contacts.deepest.store_array(deepest);
+    }
+
+    #[inline(always)]
+    fn sum_mut(&mut self, block: usize) -> &mut [Lanes; 5] {
+        if self.sum_of_block[block] == UNTOUCHED {
+            self.sum_of_block[block] = self.sums.len() as u32;
+            self.sums.push(Default::default());
+        }
+        &mut self.sums[self.sum_of_block[block] as usize]
+    }
+}
+
+impl Sorted<'_> {
+    /// Calls `visit` for each block of `table` that touches `body`, with the contact as the block
+    /// feels it.
+    #[inline(always)]
+    fn visit_touching<S: Simd>(
+        &self,
+        simd: S,
+        table: &BinTable,
+        body: Neighbours<S>,
+        mut visit: impl FnMut(usize, Touch<S>),
+    ) {
+        let reach =
+            (body.radius[0] + table.class.largest) * SPACING + table.class.largest * self.drift;
+        self.bins.visit_area(
+            table,
+            Bounds::at(body.position.lane(0)).grown(reach),
+            #[inline(always)]
+            |run| {
+                for block in run.start / LANES..run.end.div_ceil(LANES) {
+                    let mut touch = Touch::between(self.bodies.window(simd, block * LANES), body);
+                    touch.depth = only(lanes_in(simd, block, &run), touch.depth);
+                    if touch.depth.simd_gt(0.0).any_true() {
+                        visit(block, touch);
+                    }
+                }
+            },
+        );
+    }
+}
+
+/// How many rows of bins the agents of `seekers` look through to find those of `sought`.
+fn effort(seekers: &BinTable, sought: &BinTable) -> f32 {
+    seekers.places.len() as f32 * (seekers.class.largest / sought.class.largest + 2.0)
+}
+
+#[inline(always)]
+fn lanes_in<S: Simd>(simd: S, block: usize, run: &Range<usize>) -> Mask<S> {
+    let places = Bits::load_array(simd, LANE_NUMBERS).cast_signed() + (block * LANES) as i32;
+    places.simd_ge(run.start as i32) & places.simd_lt(run.end as i32)
+}
+
+/// In a fixed order, which a processor's own sum across lanes does not promise.
+#[inline(always)]
+fn sum<S: Simd>(values: Floats<S>) -> f32 {
+    let [a, b, c, d, e, f, g, h] = values.to_array();
+    ((a + e) + (c + g)) + ((b + f) + (d + h))
+}

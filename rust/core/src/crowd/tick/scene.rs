@@ -1,0 +1,32 @@
+//! All that a tick reads and no thread writes.
+
+use fearless_simd::Level;
+
+use super::lineup::Lineup;
+use super::steering::Guide;
+use crate::crowd::ground::wall_map::WallMap;
+use crate::crowd::index::bins::Bins;
+
+/// One step of the simulation's clock.
+#[derive(Clone, Copy)]
+pub struct Tick {
+    pub number: u32,
+    pub seconds: f32,
+    /// How far the timers count down.
+    pub timer_units: u8,
+    /// Whether the record of the step's motion starts with this tick.
+    pub is_first: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct TickScene<'a> {
+    pub simd: Level,
+    pub tick: Tick,
+    pub bins: &'a Bins,
+    pub walls: Option<&'a WallMap>,
+    pub lineup: &'a Lineup,
+    /// One for each goal of the lineup.
+    pub guides: &'a [Guide<'a>],
+    /// Whether some agent is so far from the origin that rounding could swallow its stride.
+    pub is_far_out: bool,
+}

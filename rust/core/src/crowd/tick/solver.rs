@@ -1,0 +1,323 @@
+//! The phases of a tick that run over chunks of bodies: steer, walk and settle.
+
+use fearless_simd::dispatch;
+use fearless_simd::prelude::*;
+
+use super::contacts::BodyColumns;
+use super::flanking::{Lookout, is_time_to_look, veer};
+use super::movement::{LONGEST_PASS, Movers};
+use super::outsiders::{Outsiders, Sorted};
+use super::phases::{Phase, PhaseTimes, timed};
+use super::scene::TickScene;
+use super::spans::Spans;
+use super::steering::{Course, ways};
+use crate::crowd::index::bins::{BinTable, Bins};
+use crate::crowd::index::places::Places;
+use crate::crowd::plane::lanes::{LANES, Lanes, Mask, Vectors, set_lanes, splat};
+use crate::crowd::snug::resize_snugly;
+use crate::crowd::state::attributes::AttributeBlock;
+use crate::crowd::state::bodies::{
+    Bodies, BodyChunk, CHUNK, Column, Owners, PositionChunk, Positions,
+};
+use crate::crowd::workers::Workers;
+
+/// What the thread that works on a chunk keeps from one phase to the next.
+struct ChunkNotes {
+    spans: Spans,
+    /// For each block, a bit for each agent that found its way blocked.
+    blocked: [u8; CHUNK],
+    /// The farthest that one of its bodies moved along an axis.
+    drift: f32,
+}
+
+/// The memory that a tick works in, kept so that the next one allocates nothing.
+#[derive(Default)]
+pub struct Solver {
+    /// The sort copies the bodies to here, and the two then swap. Between ticks it is free.
+    pub spare: Bodies,
+    distances: Column,
+    courses: Vec<Course>,
+    notes: Vec<ChunkNotes>,
+    outsiders: Outsiders,
+}
+
+impl Solver {
+    /// Puts `bodies` in the order of the bins and moves them. Returns the farthest that one moved
+    /// along an axis.
+    pub fn tick(
+        &mut self,
+        bodies: &mut Bodies,
+        places: &mut Places,
+        scene: &TickScene,
+        workers: &mut Workers,
+        times: &mut PhaseTimes,
+    ) -> f32 {
+        self.make_room(scene.bins.order.len());
+        times.add(
+            Phase::Steer,
+            timed(|| self.gather_and_steer(bodies, scene, workers)),
+        );
+        std::mem::swap(bodies, &mut self.spare);
+        self.spare.resize(bodies.len());
+        times.add(
+            Phase::Walk,
+            timed(|| self.walk(bodies, places, scene, workers)),
+        );
+        times.add(Phase::Settle, timed(|| self.settle(bodies, scene, workers)));
+        self.notes
+            .iter()
+            .map(|notes| notes.drift)
+            .fold(0.0, f32::max)
+    }
+
+    fn make_room(&mut self, blocks: usize) {
+        self.spare.resize(blocks * LANES);
+        self.distances.resize(blocks, 0.0);
+        resize_snugly(&mut self.courses, blocks, Course::default());
+        self.notes
+            .resize_with(blocks.div_ceil(CHUNK), || ChunkNotes {
+                spans: Spans::for_blocks(CHUNK),
+                blocked: [0; CHUNK],
+                drift: 0.0,
+            });
+    }
+
+    fn gather_and_steer(&mut self, old: &Bodies, scene: &TickScene, workers: &mut Workers) {
+        let ways = (self.distances.0.chunks_mut(CHUNK)).zip(self.courses.chunks_mut(CHUNK));
+        let chunks = self.spare.chunks_mut().zip(ways).zip(&mut self.notes);
+        workers.for_each(chunks, |((mut chunk, (distances, courses)), notes)| {
+            dispatch!(scene.simd, simd => chunk.gather(simd, old, &scene.bins.order));
+            dispatch!(scene.simd, simd => steer(simd, scene, &chunk, distances, courses, &mut notes.spans));
+        });
+    }
+
+    /// From the bodies' positions to the spare ones.
+    fn walk(
+        &mut self,
+        bodies: &mut Bodies,
+        places: &mut Places,
+        scene: &TickScene,
+        workers: &mut Workers,
+    ) {
+        let columns = columns(&bodies.positions, &bodies.radii, &self.distances);
+        let pass = ContactPass::begin(
+            scene,
+            columns,
+            &bodies.owners,
+            &self.courses,
+            &mut self.outsiders,
+            0.0,
+        );
+        let chunks = (self.spare.positions.chunks_mut())
+            .zip(bodies.attributes.chunks_mut(CHUNK))
+            .zip(&mut self.notes);
+        let note_places = || places.fill(&bodies.owners, &bodies.radii);
+        workers.for_each_beside(note_places, chunks, |((out, attributes), notes)| {
+            dispatch!(scene.simd, simd => pass.walk(simd, out, attributes, notes));
+        });
+    }
+
+    /// From the spare positions back to the bodies'.
+    fn settle(&mut self, bodies: &mut Bodies, scene: &TickScene, workers: &mut Workers) {
+        let columns = columns(&self.spare.positions, &bodies.radii, &self.distances);
+        let pass = ContactPass::begin(
+            scene,
+            columns,
+            &bodies.owners,
+            &self.courses,
+            &mut self.outsiders,
+            LONGEST_PASS,
+        );
+        let chunks = (bodies.positions.chunks_mut())
+            .zip(bodies.attributes.chunks_mut(CHUNK))
+            .zip(&mut self.notes);
+        workers.for_each(chunks, |((out, attributes), notes)| {
+            dispatch!(scene.simd, simd => pass.settle(simd, out, attributes, notes));
+        });
+    }
+}
+
+fn columns<'a>(
+    positions: &'a Positions,
+    radii: &'a Column,
+    distances: &'a Column,
+) -> BodyColumns<'a> {
+    BodyColumns {
+        x: positions.x.flat(),
+        y: positions.y.flat(),
+        radius: radii.flat(),
+        distance: distances.flat(),
+    }
+}
+
+/// The table whose agents are in `block`, unless it is vacant.
+#[inline(always)]
+fn table_of(bins: &Bins, block: usize) -> Option<&BinTable> {
+    (bins.tables.iter()).find(|table| table.blocks().contains(&block))
+}
+
+#[inline(always)]
+fn steer<S: Simd>(
+    simd: S,
+    scene: &TickScene,
+    chunk: &BodyChunk,
+    distances: &mut [Lanes],
+    courses: &mut [Course],
+    spans: &mut Spans,
+) {
+    spans.clear();
+    for (index, (distance, course)) in distances.iter_mut().zip(courses).enumerate() {
+        let block = chunk.positions.first_block + index;
+        let position = Vectors::load(simd, &chunk.positions.x[index], &chunk.positions.y[index]);
+        let goals = scene.lineup.goals_of(simd, &chunk.owners[index]);
+        let way = ways(scene.guides, goals, position);
+        way.distance.store_array(distance);
+        veer(way.direction, &chunk.attributes[index]).store(&mut course.x, &mut course.y);
+        match table_of(scene.bins, block) {
+            Some(table) => {
+                let keys = table.keys(position).to_array();
+                spans.push_block(scene.bins, table, block, &keys, scene.tick.number);
+            }
+            None => spans.push_vacant_block(),
+        }
+    }
+}
+
+/// What all threads read during one pass over the contacts.
+struct ContactPass<'a> {
+    scene: &'a TickScene<'a>,
+    bodies: BodyColumns<'a>,
+    owners: &'a [Owners],
+    courses: &'a [Course],
+    outsiders: &'a Outsiders,
+}
+
+impl<'a> ContactPass<'a> {
+    /// `drift` is how far a body may have moved since the sort, as a share of its radius.
+    fn begin(
+        scene: &'a TickScene,
+        bodies: BodyColumns<'a>,
+        owners: &'a [Owners],
+        courses: &'a [Course],
+        outsiders: &'a mut Outsiders,
+        drift: f32,
+    ) -> Self {
+        let sorted = Sorted {
+            bins: scene.bins,
+            bodies,
+            owners,
+            courses,
+            drift,
+        };
+        dispatch!(scene.simd, simd => outsiders.collect(simd, sorted, scene.lineup));
+        Self {
+            scene,
+            bodies,
+            owners,
+            courses,
+            outsiders,
+        }
+    }
+
+    #[inline(always)]
+    fn walk<S: Simd>(
+        &self,
+        simd: S,
+        out: PositionChunk,
+        attributes: &mut [AttributeBlock],
+        notes: &mut ChunkNotes,
+    ) {
+        let (scene, bodies) = (self.scene, self.bodies.trimmed());
+        for (index, (attributes, spans)) in
+            attributes.iter_mut().zip(notes.spans.blocks()).enumerate()
+        {
+            let block = out.first_block + index;
+            let moves = scene.lineup.who_moves(simd, &self.owners[block]);
+            let movers = self.movers(simd, bodies, block, attributes);
+            // A vacant lane counts for nothing, whichever crowd it names.
+            if !(moves & movers.radius.simd_gt(0.0)).any_true() {
+                movers.position.store(&mut out.x[index], &mut out.y[index]);
+                continue;
+            }
+            let mut contacts = self.outsiders.contacts(simd, block);
+            contacts.add_neighbours(simd, bodies, block * LANES, spans, movers.direction);
+            let (position, is_blocked) = movers.walk(contacts, moves, scene);
+            position.store(&mut out.x[index], &mut out.y[index]);
+            notes.blocked[index] = is_blocked.to_bitmask() as u8;
+            if is_time_to_look(block, scene.tick.number)
+                && let Some(table) = table_of(scene.bins, block)
+            {
+                let lookout = Lookout {
+                    scene,
+                    table,
+                    bodies,
+                };
+                lookout.choose_sides(simd, block, &self.owners[block], attributes);
+            }
+        }
+    }
+
+    /// On entry `out` holds the positions from before the tick.
+    #[inline(always)]
+    fn settle<S: Simd>(
+        &self,
+        simd: S,
+        out: PositionChunk,
+        attributes: &mut [AttributeBlock],
+        notes: &mut ChunkNotes,
+    ) {
+        let (scene, bodies) = (self.scene, self.bodies.trimmed());
+        let mut drift = splat(simd, 0.0);
+        for (index, (attributes, spans)) in
+            attributes.iter_mut().zip(notes.spans.blocks()).enumerate()
+        {
+            let block = out.first_block + index;
+            let moves = scene.lineup.who_moves(simd, &self.owners[block]);
+            if !(moves & bodies.window(simd, block * LANES).radius.simd_gt(0.0)).any_true() {
+                continue;
+            }
+            let untouched = if moves.all_true() {
+                None
+            } else {
+                Some(*attributes)
+            };
+            let mut movers = self.movers(simd, bodies, block, attributes);
+            let mut contacts = self.outsiders.contacts(simd, block);
+            contacts.add_neighbours(simd, bodies, block * LANES, spans, movers.direction);
+            let (x, y) = (&mut out.x[index], &mut out.y[index]);
+            let before = Vectors::load(simd, x, y);
+            let position = movers.settle(contacts, scene).or(moves, before);
+            position.store(x, y);
+            let moved = position - before;
+            drift = drift.max(moved.x.abs().max(moved.y.abs()));
+            movers.finish(
+                moved,
+                Mask::from_bitmask(simd, notes.blocked[index].into()),
+                scene.tick,
+            );
+            if let Some(untouched) = &untouched {
+                set_lanes((!moves).to_bitmask())
+                    .for_each(|lane| attributes.set(lane, untouched.get(lane)));
+            }
+        }
+        notes.drift = drift.reduce_max();
+    }
+
+    #[inline(always)]
+    fn movers<'b, S: Simd>(
+        &'b self,
+        simd: S,
+        bodies: BodyColumns,
+        block: usize,
+        attributes: &'b mut AttributeBlock,
+    ) -> Movers<'b, S> {
+        let own = bodies.window(simd, block * LANES);
+        Movers {
+            position: own.position,
+            radius: own.radius,
+            direction: self.courses[block].direction(simd),
+            owners: &self.owners[block],
+            attributes,
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! Reading and changing single agents. An id that is not alive is passed over.
+
+use fearless_simd::dispatch;
+use glam::{Vec2, Vec3};
+
+use super::World;
+use crate::crowd::combat::attacks::target_in_reach;
+use crate::crowd::error::{CrowdError, check_number, check_point, check_tint};
+use crate::crowd::plane::lanes::Vectors;
+use crate::crowd::state::attributes::{Attributes, pack_tint};
+use crate::crowd::state::crowds::{CrowdId, CrowdState};
+use crate::crowd::state::effects::{ScaledSpeed, Tint};
+use crate::crowd::state::records::AgentId;
+use crate::crowd::tick::steering::Guide;
+
+const HIGHEST_SPEED_SCALE: f32 = 1000.0;
+
+/// An agent as it is, or as it was when it died.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct AgentFacts {
+    /// In world units.
+    pub position: Vec2,
+    /// Over the latest step, pushes and throws included, in world units a second.
+    pub velocity: Vec2,
+    /// In world units.
+    pub radius: f32,
+    /// Zero for the dead.
+    pub health: f32,
+    /// The index that it was spawned with.
+    pub kind: usize,
+}
+
+/// What an agent is doing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AgentState {
+    /// It has no goal, or no way there.
+    Idle = 0,
+    /// It is making for its goal, as fast as the others let it.
+    Chasing = 1,
+    /// It has a target in reach.
+    Attacking = 2,
+    /// It has died, has been despawned, or never was.
+    Dead = 3,
+}
+
+impl World {
+    /// Whether `id` was spawned in this crowd and has neither died nor been despawned.
+    #[inline]
+    pub fn is_alive(&self, crowd: CrowdId, id: AgentId) -> bool {
+        self.state.crowds[crowd].records.find(id).is_some()
+    }
+
+    /// A living agent, or a killed one until [`World::forget_dead`].
+    #[inline]
+    pub fn agent(&self, crowd: CrowdId, id: AgentId) -> Option<AgentFacts> {
+        let state = &self.state.crowds[crowd];
+        let Some(place) = self.place_of(crowd, id) else {
+            return state.events.victim(id).map(|victim| AgentFacts {
+                position: victim.position,
+                velocity: victim.velocity,
+                radius: victim.radius,
+                health: 0.0,
+                kind: victim.kind.into(),
+            });
+        };
+        let body = self.state.bodies.get(place);
+        let record = state.records[body.entry];
+        Some(AgentFacts {
+            position: self.global_position(body.position),
+            velocity: state.velocity_of(&body),
+            radius: body.radius,
+            health: record.health,
+            kind: record.kind.into(),
+        })
+    }
+
+    /// By the targets of the crowd's latest step.
+    pub fn agent_state(&self, crowd: CrowdId, id: AgentId) -> AgentState {
+        let Some(body) = (self.place_of(crowd, id)).map(|place| self.state.bodies.get(place))
+        else {
+            return AgentState::Dead;
+        };
+        if target_in_reach(&self.state.crowds[crowd], &body, self.walls.as_ref()).is_some() {
+            AgentState::Attacking
+        } else if self.way_left(crowd, body.position).is_some() {
+            AgentState::Chasing
+        } else {
+            AgentState::Idle
+        }
+    }
+
+    /// The length of an agent's way to the centre of its target, with each cell counted as often
+    /// as its cost. `None` when it has no way.
+    pub fn agent_distance(&self, crowd: CrowdId, id: AgentId) -> Option<f32> {
+        let position = match self.place_of(crowd, id) {
+            Some(place) => self.state.bodies.positions.get(place),
+            None => {
+                (self.state.frame).to_local(self.state.crowds[crowd].events.victim(id)?.position)
+            }
+        };
+        self.way_left(crowd, position)
+    }
+
+    /// A crowd's living agents, in an order that changes with each step.
+    pub fn ids(&self, crowd: CrowdId) -> impl Iterator<Item = AgentId> {
+        (self.state.bodies.places_of(crowd.0)).map(move |place| self.id_at(crowd, place))
+    }
+
+    /// Where they are, in the order of [`World::ids`].
+    pub fn positions(&self, crowd: CrowdId) -> impl Iterator<Item = Vec2> {
+        let bodies = &self.state.bodies;
+        (bodies.places_of(crowd.0)).map(|place| self.global_position(bodies.positions.get(place)))
+    }
+
+    /// Puts an agent at `position` as a spawn would, and ends any throw. All else about it stays.
+    pub fn set_position(
+        &mut self,
+        crowd: CrowdId,
+        id: AgentId,
+        position: Vec2,
+    ) -> Result<(), CrowdError> {
+        check_point("position", position)?;
+        if let Some(place) = self.place_of(crowd, id) {
+            let ground = self.free_ground(position)?;
+            (self.state.crowds[crowd].thrown).remove(&self.state.bodies.entry(place));
+            // Or it would be drawn sliding in from where its last step began.
+            (self.state.bodies).edit(place, |body| (body.moved_x, body.moved_y) = (0.0, 0.0));
+            self.relocate(place, ground);
+            self.tidy();
+        }
+        Ok(())
+    }
+
+    /// Has agents walk at `scale` times the speed that they spawned with. At zero they do not turn
+    /// or strike either. After `seconds` they return to the last scale that was given for ever.
+    pub fn set_speed_scale(
+        &mut self,
+        crowd: CrowdId,
+        ids: &[AgentId],
+        scale: f32,
+        seconds: f32,
+    ) -> Result<(), CrowdError> {
+        check_number("scale", scale, 0.0..=HIGHEST_SPEED_SCALE)?;
+        self.start_effect(crowd, ids, seconds, |state, entry, body, until| {
+            (state.speeds).start(entry, body, until, |speed| ScaledSpeed { scale, ..speed });
+        })
+    }
+
+    /// Gives agents another tint. After `seconds` they return to the last one that was given for
+    /// ever, or else to their own.
+    pub fn set_tint(
+        &mut self,
+        crowd: CrowdId,
+        ids: &[AgentId],
+        tint: Vec3,
+        seconds: f32,
+    ) -> Result<(), CrowdError> {
+        check_tint(tint)?;
+        self.start_effect(crowd, ids, seconds, |state, entry, body, until| {
+            (state.tints).start(entry, body, until, |_| Tint(pack_tint(tint)));
+        })
+    }
+
+    fn start_effect(
+        &mut self,
+        crowd: CrowdId,
+        ids: &[AgentId],
+        seconds: f32,
+        start: impl Fn(&mut CrowdState, u32, &mut Attributes, f64),
+    ) -> Result<(), CrowdError> {
+        check_number("seconds", seconds, 0.0..=f32::INFINITY)?;
+        let state = &mut self.state.crowds[crowd];
+        let until = state.clock.seconds + f64::from(seconds);
+        for &id in ids {
+            if let Some(entry) = state.records.find(id) {
+                let place = self.index.places.get(crowd, entry);
+                (self.state.bodies).edit(place, |body| start(state, entry, body, until));
+            }
+        }
+        self.end_effects(crowd);
+        Ok(())
+    }
+
+    pub(super) fn end_effects(&mut self, id: CrowdId) {
+        let (crowd, bodies) = (&mut self.state.crowds[id], &mut self.state.bodies);
+        let (now, place) = (crowd.clock.seconds, |entry| {
+            self.index.places.get(id, entry)
+        });
+        crowd.speeds.expire(now, bodies, place);
+        crowd.tints.expire(now, bodies, place);
+    }
+
+    fn way_left(&self, crowd: CrowdId, position: Vec2) -> Option<f32> {
+        let guide = Guide::of(
+            &self.state.crowds[crowd],
+            &self.state.fields,
+            self.walls.as_ref(),
+        );
+        let distance =
+            dispatch!(self.simd.0, simd => guide.way(Vectors::splat(simd, position)).distance[0]);
+        (distance > 0.0).then_some(distance)
+    }
+}

@@ -1,0 +1,144 @@
+//! Hurting and throwing agents, and telling what came of it.
+
+use glam::Vec2;
+
+use super::World;
+use crate::crowd::combat::throws::blast_velocity;
+use crate::crowd::error::{CrowdError, MAX_DISTANCE, MAX_HEALTH, check_number, check_point};
+use crate::crowd::plane::circle::Circle;
+use crate::crowd::state::attributes::timer;
+use crate::crowd::state::corpses::Corpse;
+use crate::crowd::state::crowds::CrowdId;
+use crate::crowd::state::events::{CrowdEvent, Death, Events, Victim};
+use crate::crowd::state::records::AgentId;
+
+impl World {
+    /// Takes `amount` from an agent's health, and makes it flash. With none left it is dead at once.
+    pub fn damage(&mut self, crowd: CrowdId, id: AgentId, amount: f32) -> Result<(), CrowdError> {
+        check_amount(amount)?;
+        if let Some(place) = self.place_of(crowd, id) {
+            self.hurt(crowd, place, amount);
+        }
+        Ok(())
+    }
+
+    /// Damages every agent of a crowd that touches `circle`, and returns them.
+    pub fn damage_radius(
+        &mut self,
+        crowd: CrowdId,
+        circle: Circle,
+        amount: f32,
+    ) -> Result<Vec<AgentId>, CrowdError> {
+        check_amount(amount)?;
+        let places = self
+            .finder(Some(crowd))
+            .touching(self.local_circle(circle)?);
+        let hurt = |place| {
+            let id = self.id_at(crowd, place);
+            self.hurt(crowd, place, amount);
+            id
+        };
+        Ok(places.into_iter().map(hurt).collect())
+    }
+
+    /// Sets an agent's health, with no flash. Zero kills it.
+    pub fn set_health(
+        &mut self,
+        crowd: CrowdId,
+        id: AgentId,
+        health: f32,
+    ) -> Result<(), CrowdError> {
+        check_number("health", health, 0.0..=MAX_HEALTH)?;
+        if let Some(place) = self.place_of(crowd, id) {
+            self.leave_with(crowd, place, health);
+        }
+        Ok(())
+    }
+
+    /// Throws an agent. It slows quickly, covering a fifth of `velocity` in all, and stops at walls.
+    pub fn knock_back(
+        &mut self,
+        crowd: CrowdId,
+        id: AgentId,
+        velocity: Vec2,
+    ) -> Result<(), CrowdError> {
+        check_point("velocity", velocity)?;
+        let state = &mut self.state.crowds[crowd];
+        if let Some(entry) = state.records.find(id) {
+            *state.thrown.entry(entry).or_default() += velocity;
+        }
+        Ok(())
+    }
+
+    /// Throws a crowd's agents and corpses that touch `circle` away from its centre, at `speed` in
+    /// the middle and half of it at the edge. A negative speed pulls them in.
+    pub fn knock_back_radius(
+        &mut self,
+        crowd: CrowdId,
+        circle: Circle,
+        speed: f32,
+    ) -> Result<(), CrowdError> {
+        check_number("speed", speed, -MAX_DISTANCE..=MAX_DISTANCE)?;
+        let blast = self.local_circle(circle)?;
+        let places = self.finder(Some(crowd)).touching(blast);
+        let (state, bodies) = (&mut self.state.crowds[crowd], &self.state.bodies);
+        for place in places {
+            let velocity = state.thrown.entry(bodies.entry(place)).or_default();
+            *velocity += blast_velocity(blast, speed, bodies.positions.get(place));
+        }
+        for corpse in &mut state.corpses {
+            if corpse.position.distance(blast.center) <= blast.radius + corpse.radius {
+                corpse.velocity += blast_velocity(blast, speed, corpse.position);
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether [`World::next_event`] has anything to tell.
+    pub fn has_events(&self, crowd: CrowdId) -> bool {
+        self.state.crowds[crowd].events.has_due()
+    }
+
+    /// Takes the next thing that a crowd's steps have to report. What is not taken yet is saved.
+    pub fn next_event(&mut self, crowd: CrowdId) -> Option<CrowdEvent> {
+        self.state.crowds[crowd].events.next_due()
+    }
+
+    /// Ends the time in which [`World::agent`] answers for those that an event reported dead.
+    pub fn forget_dead(&mut self, crowd: CrowdId, deaths: &[Death]) {
+        self.state.crowds[crowd].events.forget(deaths);
+    }
+
+    pub(crate) fn events_mut(&mut self, crowd: CrowdId) -> &mut Events {
+        &mut self.state.crowds[crowd].events
+    }
+
+    fn hurt(&mut self, crowd: CrowdId, place: usize, amount: f32) {
+        let health = self.state.crowds[crowd].records[self.state.bodies.entry(place)].health;
+        (self.state.bodies).start_timer(place, timer::FLASH, timer::FLASH_TIME);
+        self.leave_with(crowd, place, health - amount);
+    }
+
+    fn leave_with(&mut self, crowd: CrowdId, place: usize, health: f32) {
+        let body = self.state.bodies.get(place);
+        if health > 0.0 {
+            return self.state.crowds[crowd].records[body.entry].health = health;
+        }
+        let position = self.global_position(body.position);
+        let state = &mut self.state.crowds[crowd];
+        let throw = state.thrown.get(&body.entry).copied().unwrap_or_default();
+        state.corpses.push(Corpse::of(&body, throw));
+        state.events.add_victim(Victim {
+            id: state.records.id(body.entry),
+            position,
+            velocity: state.velocity_of(&body),
+            radius: body.radius,
+            kind: state.records[body.entry].kind,
+        });
+        self.remove(crowd, place);
+    }
+}
+
+fn check_amount(amount: f32) -> Result<(), CrowdError> {
+    check_number("amount", amount, 0.0..=f32::INFINITY)
+}

@@ -1,0 +1,150 @@
+//! The owner of every crowd on one grid. Each file here holds one group of its methods.
+
+pub mod agents;
+pub mod queries;
+pub mod spawning;
+pub mod step;
+
+mod damage;
+mod drawing;
+mod grounding;
+mod parcel;
+mod saves;
+
+use super::draw::batches::Batches;
+use super::draw::instances::DrawList;
+use super::error::{CrowdError, MAX_KINDS, MAX_THREADS};
+use super::ground::wall_map::WallMap;
+use super::index::Index;
+use super::index::finder::Finder;
+use super::simd_level::SimdLevel;
+use super::state::WorldState;
+use super::state::crowds::{CrowdId, CrowdState};
+use super::state::kinds::Kind;
+use super::state::records::AgentId;
+use super::tick::lineup::Lineup;
+use super::tick::phases::PhaseTimes;
+use super::tick::solver::Solver;
+use super::workers::Workers;
+
+/// Crowds that share their ground, keep out of each other and step on the same threads.
+///
+/// The same calls give the same result, whatever the processor and the number of threads. Every
+/// position is global. A method that takes a [`CrowdId`] panics if that crowd has been removed.
+///
+/// ```
+/// use glam::Vec2;
+/// use shamble_core::crowd::{Circle, CrowdInput, World};
+///
+/// let mut world = World::default();
+/// let [rats, bats] = [(); 2].map(|()| world.add_crowd());
+/// let rat = world.spawn(rats, &[Vec2::new(9.0, 0.0)], 0)?[0];
+/// world.spawn(bats, &[Vec2::new(0.0, 9.0)], 0)?;
+/// let player = [Circle::new(Vec2::ZERO, 0.5)];
+/// world.step(0.25, &[rats, bats].map(|crowd| CrowdInput::chasing(crowd, &player)))?;
+/// assert!(world.agent(rats, rat).unwrap().velocity.x < 0.0);
+/// # Ok::<(), shamble_core::crowd::CrowdError>(())
+/// ```
+#[derive(Default)]
+pub struct World {
+    state: WorldState,
+    /// A cache of the grid.
+    walls: Option<WallMap>,
+    /// A cache of the bodies.
+    index: Index,
+    /// From a load until the next step: where each body came in the order of the saved world.
+    saved_order: Vec<u32>,
+    scratch: Scratch,
+    simd: SimdLevel,
+    workers: Workers,
+    times: PhaseTimes,
+}
+
+/// Working memory, kept so that a steady tick allocates nothing.
+#[derive(Default)]
+struct Scratch {
+    lineup: Lineup,
+    solver: Solver,
+    blows: Vec<(usize, usize)>,
+    batches: Batches,
+    draw_list: DrawList,
+}
+
+impl World {
+    /// Adds a crowd with no agents and one default kind.
+    pub fn add_crowd(&mut self) -> CrowdId {
+        let rank = self.state.crowds.next_rank();
+        self.state.crowds.add(CrowdState {
+            rank,
+            ..CrowdState::default()
+        })
+    }
+
+    /// Removes a crowd with all its agents.
+    pub fn remove_crowd(&mut self, crowd: CrowdId) {
+        self.clear(crowd);
+        self.state.crowds.remove(crowd);
+        self.drop_unused_fields();
+    }
+
+    /// Sets the kinds that `spawn` chooses from, by index. Living agents keep their index, and
+    /// count as the first kind once the list is too short for it.
+    pub fn set_kinds(&mut self, crowd: CrowdId, kinds: &[Kind]) -> Result<(), CrowdError> {
+        if !(1..=MAX_KINDS).contains(&kinds.len()) {
+            return Err(CrowdError::KindCount(kinds.len()));
+        }
+        kinds.iter().try_for_each(Kind::check)?;
+        kinds.clone_into(&mut self.state.crowds[crowd].settings.kinds);
+        Ok(())
+    }
+
+    /// Restarts the random numbers behind a crowd's variation and random spawn points.
+    pub fn set_seed(&mut self, crowd: CrowdId, seed: u64) {
+        self.state.crowds[crowd].random = rand::SeedableRng::seed_from_u64(seed);
+    }
+
+    /// Asks for `count` threads, the caller's included, up to [`MAX_THREADS`]. Zero, the default,
+    /// chooses by the number of agents and cores. The world works on the most that a crowd asks for.
+    pub fn set_thread_count(&mut self, crowd: CrowdId, count: usize) {
+        self.state.crowds[crowd].settings.thread_count = count.min(MAX_THREADS);
+    }
+
+    /// Runs on `level` instead of the fastest instruction set.
+    pub fn set_simd_level(&mut self, level: SimdLevel) {
+        self.simd = level;
+    }
+
+    /// What the latest step spent its time on.
+    pub fn phase_times(&self) -> PhaseTimes {
+        self.times
+    }
+
+    /// The number of a crowd's living agents.
+    pub fn count(&self, crowd: CrowdId) -> usize {
+        self.state.crowds[crowd].records.living()
+    }
+
+    fn finder(&self, crowd: Option<CrowdId>) -> Finder<'_> {
+        Finder {
+            index: &self.index,
+            bodies: &self.state.bodies,
+            crowd,
+        }
+    }
+
+    #[inline]
+    fn place_of(&self, crowd: CrowdId, id: AgentId) -> Option<usize> {
+        let entry = self.state.crowds[crowd].records.find(id)?;
+        Some(self.index.places.get(crowd, entry))
+    }
+
+    #[inline]
+    fn id_at(&self, crowd: CrowdId, place: usize) -> AgentId {
+        (self.state.crowds[crowd].records).id(self.state.bodies.entry(place))
+    }
+
+    fn drop_unused_fields(&mut self) {
+        let WorldState { crowds, fields, .. } = &mut self.state;
+        (fields.0).retain(|&id, _| crowds.on_field(id).next().is_some());
+    }
+}

@@ -1,0 +1,348 @@
+//! Adding and removing agents.
+
+use glam::{Vec2, Vec3};
+use rand::RngExt;
+
+use super::World;
+use crate::crowd::error::{
+    CrowdError, MAX_AGENTS, MAX_DISTANCE, MAX_RADIUS, MIN_RADIUS, check_point,
+};
+use crate::crowd::plane::bounds::Bounds;
+use crate::crowd::plane::circle::Circle;
+use crate::crowd::plane::lanes::LANES;
+use crate::crowd::state::attributes::{Attributes, IDLE_THROTTLE, pack_tint, timer};
+use crate::crowd::state::bodies::{Bodies, Body};
+use crate::crowd::state::crowds::CrowdId;
+use crate::crowd::state::heaps::Heaps;
+use crate::crowd::state::kinds::Breed;
+use crate::crowd::state::records::AgentId;
+
+/// New agents lie this many layers deep on one spot before the rest are put beside it.
+const DEEPEST_HEAP: f32 = 6.0;
+/// An area counts as having no free ground after this many random points in a row miss it.
+const MOST_MISSES: usize = 100_000;
+/// How many open points a random spawn tries for one that nobody stands on.
+const TRIES_FOR_ROOM: usize = 4;
+/// `spawn_around` fills a square with this many radii of ground to each side of an agent.
+const SPACING_AROUND: f32 = 2.5;
+/// It keeps this many radii from a target.
+const DISTANCE_AROUND: f32 = 16.0;
+/// Fewer vacant places or strays than this are not worth tidying.
+const UNTIDY: usize = 1024;
+
+/// Where [`World::spawn_in_area`] may put agents.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct SpawnArea<'a> {
+    /// One corner of a rectangle.
+    pub from: Vec2,
+    /// The opposite corner.
+    pub to: Vec2,
+    /// Parts that are left out, such as the surroundings of the player.
+    pub excluded: &'a [Circle],
+}
+
+impl SpawnArea<'_> {
+    /// The whole rectangle between two corners.
+    pub fn between(from: Vec2, to: Vec2) -> Self {
+        Self {
+            from,
+            to,
+            excluded: &[],
+        }
+    }
+}
+
+impl World {
+    /// Adds an agent of `kind` at each position. One in a wall moves to the nearest free ground,
+    /// and so do all but the first few of a heap on one spot.
+    pub fn spawn(
+        &mut self,
+        crowd: CrowdId,
+        positions: &[Vec2],
+        kind: usize,
+    ) -> Result<Vec<AgentId>, CrowdError> {
+        let breed = self.check_spawn(crowd, positions.len(), kind)?;
+        for &position in positions {
+            check_point("position", position)?;
+        }
+        if self.state.crowds.living() == 0 && !positions.is_empty() {
+            self.begin_at(median(positions), breed.radius);
+        }
+        // Free ground for one position means free ground for all, so no spawn stops halfway.
+        let place = |&position: &Vec2| {
+            let ground = self.free_ground(position)?;
+            Ok(self.add(crowd, ground, kind, &breed))
+        };
+        let ids = positions.iter().map(place).collect();
+        self.tidy();
+        ids
+    }
+
+    /// Adds `count` agents of `kind` at random points of open ground in `area`, apart from all
+    /// others as far as there is room.
+    pub fn spawn_in_area(
+        &mut self,
+        crowd: CrowdId,
+        count: usize,
+        area: &SpawnArea,
+        kind: usize,
+    ) -> Result<Vec<AgentId>, CrowdError> {
+        let breed = self.check_spawn(crowd, count, kind)?;
+        check_point("corner", area.from)?;
+        check_point("corner", area.to)?;
+        area.excluded.iter().try_for_each(|circle| circle.check())?;
+        if count == 0 {
+            return Ok(Vec::new());
+        }
+        if self.state.crowds.living() == 0 {
+            let bounds = self.open_part(area);
+            let middle = self.state.frame.to_global(bounds.min.midpoint(bounds.max));
+            self.begin_at(middle, breed.radius);
+        }
+        let (frame, bounds) = (self.state.frame, self.open_part(area));
+        let to_local = |circle: &Circle| Circle::new(frame.to_local(circle.center), circle.radius);
+        let excluded: Vec<_> = area.excluded.iter().map(to_local).collect();
+        let random = self.state.crowds[crowd].random.clone();
+        let Some(mut point) = self.random_ground(crowd, bounds, &excluded, MOST_MISSES) else {
+            self.state.crowds[crowd].random = random;
+            return Err(CrowdError::NoFreeGround);
+        };
+        let spawn_one = |_| {
+            for _ in 0..TRIES_FOR_ROOM {
+                if self.has_room(crowd, Circle::new(point, breed.radius)) {
+                    break;
+                }
+                // Where ground is this scarce the last point serves again, and the heap spreads.
+                point = (self.random_ground(crowd, bounds, &excluded, 256)).unwrap_or(point);
+            }
+            self.add(crowd, point, kind, &breed)
+        };
+        let ids = (0..count).map(spawn_one).collect();
+        self.tidy();
+        Ok(ids)
+    }
+
+    /// Adds `count` agents of `kind` round `center` and away from `targets`, or anywhere if there
+    /// is no free ground there.
+    pub fn spawn_around(
+        &mut self,
+        crowd: CrowdId,
+        count: usize,
+        center: Vec2,
+        targets: &[Circle],
+        kind: usize,
+    ) -> Result<Vec<AgentId>, CrowdError> {
+        let radius = self.check_spawn(crowd, count, kind)?.radius;
+        let distance = radius * DISTANCE_AROUND;
+        let near = (count as f32).sqrt() * radius * SPACING_AROUND + distance;
+        let widened = |target: &Circle| Circle::new(target.center, target.radius.max(distance));
+        let excluded: Vec<_> = targets.iter().map(widened).collect();
+        let mut area = SpawnArea::between(center - near, center + near);
+        area.excluded = &excluded;
+        match self.spawn_in_area(crowd, count, &area, kind) {
+            Err(CrowdError::NoFreeGround) => {
+                area = SpawnArea::between(Vec2::splat(-MAX_DISTANCE), Vec2::splat(MAX_DISTANCE));
+                area.excluded = targets;
+                self.spawn_in_area(crowd, count, &area, kind)
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// Removes an agent at once, with no death and no corpse.
+    pub fn despawn(&mut self, crowd: CrowdId, id: AgentId) {
+        if let Some(place) = self.place_of(crowd, id) {
+            self.remove(crowd, place);
+        }
+    }
+
+    /// Removes every agent and corpse of a crowd.
+    pub fn clear(&mut self, crowd: CrowdId) {
+        for place in self.state.bodies.places_of(crowd.0).collect::<Vec<_>>() {
+            self.remove(crowd, place);
+        }
+        self.state.crowds[crowd].corpses.clear();
+        self.state.crowds[crowd].heaps = Heaps::default();
+        self.tidy();
+    }
+
+    /// Shows every agent of a crowd fully at once, as a still picture needs.
+    pub fn skip_fade_in(&mut self, crowd: CrowdId) {
+        for place in self.state.bodies.places_of(crowd.0).collect::<Vec<_>>() {
+            self.state.bodies.start_timer(place, timer::FADE_IN, 0);
+        }
+    }
+
+    pub(super) fn remove(&mut self, crowd: CrowdId, place: usize) {
+        self.state.crowds[crowd].release(self.state.bodies.entry(place));
+        self.vacate(place);
+    }
+
+    /// The body gets a new place, because the bins still look for the old one by the old position.
+    pub(super) fn relocate(&mut self, place: usize, position: Vec2) {
+        let (crowd, body) = (
+            CrowdId(self.state.bodies.crowd(place)),
+            self.state.bodies.get(place),
+        );
+        self.state.crowds[crowd].heaps.remove(body.position);
+        self.vacate(place);
+        self.arrive(crowd, Body { position, ..body });
+    }
+
+    /// In local coordinates, for a global `position`.
+    pub(super) fn free_ground(&self, position: Vec2) -> Result<Vec2, CrowdError> {
+        let position = self.state.frame.to_local(position);
+        let ground =
+            (self.walls.as_ref()).map_or(Some(position), |walls| walls.free_ground(position));
+        ground.ok_or(CrowdError::NoFreeGround)
+    }
+
+    /// Does what the next tick would, once enough has piled up without one. Places change.
+    pub(super) fn tidy(&mut self) {
+        let (bodies, living) = (&mut self.state.bodies, self.state.crowds.living());
+        if bodies.len() > 2 * living + UNTIDY {
+            let mut kept = Bodies::default();
+            kept.reserve(living + LANES);
+            for place in bodies.occupied() {
+                kept.push(bodies.crowd(place), &bodies.get(place));
+            }
+            *bodies = kept;
+            self.saved_order.clear();
+            self.index.rebuild(self.simd.0, bodies);
+        } else if self.index.stray_count() > living / 2 + UNTIDY {
+            self.index.refresh(self.simd.0, bodies);
+        }
+    }
+
+    fn check_spawn(&self, crowd: CrowdId, count: usize, kind: usize) -> Result<Breed, CrowdError> {
+        let total = self.count(crowd).saturating_add(count);
+        if total > MAX_AGENTS {
+            return Err(CrowdError::TooManyAgents(total));
+        }
+        let kinds = &self.state.crowds[crowd].settings.kinds;
+        let missing = CrowdError::NoSuchKind {
+            kind: kind as i64,
+            last: kinds.len() - 1,
+        };
+        kinds.get(kind).map(|kind| kind.breed).ok_or(missing)
+    }
+
+    /// The first agents of a world decide where its origin is.
+    fn begin_at(&mut self, position: Vec2, radius: f32) {
+        self.keep_origin_near(Bounds::at(self.state.frame.to_local(position)), radius);
+    }
+
+    /// The part of `area` that is on the grid, in local coordinates.
+    fn open_part(&self, area: &SpawnArea) -> Bounds {
+        let frame = self.state.frame;
+        let bounds = Bounds::between(frame.to_local(area.from), frame.to_local(area.to));
+        (self.walls.as_ref()).map_or(bounds, |walls| bounds.intersection(walls.bounds()))
+    }
+
+    fn random_ground(
+        &mut self,
+        crowd: CrowdId,
+        bounds: Bounds,
+        excluded: &[Circle],
+        tries: usize,
+    ) -> Option<Vec2> {
+        if bounds.is_empty() {
+            return None;
+        }
+        let random = &mut self.state.crowds[crowd].random;
+        (0..tries).find_map(|_| {
+            let share = Vec2::new(random.random(), random.random());
+            let point = bounds.min + (bounds.max - bounds.min) * share;
+            let is_open = self.walls.as_ref().is_none_or(|walls| walls.is_open(point));
+            let is_clear = |circle: &Circle| circle.center.distance(point) >= circle.radius;
+            (is_open && excluded.iter().all(is_clear)).then_some(point)
+        })
+    }
+
+    fn has_room(&self, crowd: CrowdId, outline: Circle) -> bool {
+        self.state.crowds[crowd]
+            .heaps
+            .depth(outline.center, outline.radius)
+            < 1.0
+            && self.finder(None).is_free(outline)
+    }
+
+    fn vacate(&mut self, place: usize) {
+        self.index.remove(self.state.bodies.radius(place));
+        self.state.bodies.vacate(place);
+    }
+
+    /// Gives a body a place at its position, or beside that if there is a heap.
+    fn arrive(&mut self, crowd: CrowdId, mut body: Body) {
+        let state = &mut self.state.crowds[crowd];
+        if state.heaps.arrivals() > 2 * state.records.living() + UNTIDY {
+            state.heaps = Heaps::default();
+        }
+        if state.heaps.depth(body.position, body.radius) >= DEEPEST_HEAP {
+            let mut overflow = std::mem::take(&mut state.heaps.overflow);
+            let heaps = &self.state.crowds[crowd].heaps;
+            // A fraction of the radius, so that agents of varied size do not refuse every point.
+            let is_free = |point| {
+                heaps.depth(point, body.radius) < DEEPEST_HEAP
+                    && (self.finder(None)).is_free(Circle::new(point, body.radius * 0.25))
+            };
+            let room = overflow.find_room(body.position, body.radius, self.walls.as_ref(), is_free);
+            body.position = room.unwrap_or(body.position);
+            self.state.crowds[crowd].heaps.overflow = overflow;
+        }
+        self.state.crowds[crowd]
+            .heaps
+            .add(body.position, body.radius);
+        self.admit(crowd, &body);
+    }
+
+    pub(super) fn admit(&mut self, crowd: CrowdId, body: &Body) {
+        let place = self.state.bodies.push(crowd.0, body);
+        self.index.add(crowd.0, body, place);
+    }
+
+    fn add(&mut self, crowd: CrowdId, position: Vec2, kind: usize, breed: &Breed) -> AgentId {
+        let state = &mut self.state.crowds[crowd];
+        let mut vary = |value: f32, share: f32| {
+            value * (1.0 + share * (state.random.random::<f32>() * 2.0 - 1.0))
+        };
+        let radius = vary(breed.radius, breed.radius_variation).clamp(MIN_RADIUS, MAX_RADIUS);
+        let speed = vary(breed.speed, breed.speed_variation);
+        let [shade, red, green, blue, heading, gait]: [f32; 6] =
+            std::array::from_fn(|_| state.random.random());
+        let darker = (shade * 0.7 + Vec3::new(red, green, blue) * 0.3) * breed.tint_variation;
+        let attributes = Attributes {
+            speed,
+            throttle: IDLE_THROTTLE,
+            heading: heading - 0.5,
+            gait,
+            tint: pack_tint(breed.tint * (1.0 - darker)),
+            timers: timer::with(0, timer::FADE_IN, timer::FADE_IN_TIME),
+            ..Attributes::default()
+        };
+        let entry = state.records.enrol(breed.health, kind as u8);
+        let id = state.records.id(entry);
+        self.arrive(
+            crowd,
+            Body {
+                position,
+                radius,
+                entry,
+                attributes,
+            },
+        );
+        id
+    }
+}
+
+/// Of each axis by itself.
+fn median(points: &[Vec2]) -> Vec2 {
+    let of_axis = |axis: usize| {
+        let mut values: Vec<f32> = points.iter().map(|point| point[axis]).collect();
+        *values
+            .select_nth_unstable_by(points.len() / 2, f32::total_cmp)
+            .1
+    };
+    Vec2::new(of_axis(0), of_axis(1))
+}

@@ -1,0 +1,363 @@
+//! A step of any length, cut into ticks that are short enough to be stable.
+
+use std::num::NonZero;
+use std::sync::LazyLock;
+
+use fearless_simd::dispatch;
+use smallvec::SmallVec;
+
+use super::World;
+use crate::crowd::combat::{attacks, throws};
+use crate::crowd::error::{CrowdError, MAX_TARGETS, check_number};
+use crate::crowd::ground::flow::Flow;
+use crate::crowd::index::finder::Finder;
+use crate::crowd::plane::circle::Circle;
+use crate::crowd::state::WorldState;
+use crate::crowd::state::attributes::timer;
+use crate::crowd::state::crowds::CrowdId;
+use crate::crowd::state::heaps::Heaps;
+use crate::crowd::tick::movement::{briskest, forget_motion};
+use crate::crowd::tick::phases::{Phase, timed};
+use crate::crowd::tick::scene::{Tick, TickScene};
+use crate::crowd::tick::steering::Guide;
+
+/// A step a little over a sixtieth of a second still takes one tick.
+const LONGEST_TICK: f32 = 1.0 / 55.0;
+/// The farthest that the briskest agent walks in a tick, in radii.
+const LONGEST_STRIDE: f32 = 0.4;
+/// A longer step drops the rest of its time, so that one slow frame does not cause the next.
+const MOST_TICKS: u32 = 16;
+/// The cells of the flow field that a tick settles: a tenth of the grid, within these bounds. A
+/// large crowd settles more, on a thread that would otherwise wait for its sort.
+const FLOW_SLICES: usize = 10;
+const LEAST_FLOW_CELLS: usize = 4000;
+const MOST_FLOW_CELLS: usize = 12_000;
+const AGENTS_PER_FLOW_CELL: usize = 6;
+/// Below this many agents a thread costs more to wake than it saves.
+const AGENTS_PER_THREAD: usize = 2000;
+/// Past this many threads, memory is the limit; the rest of the cores are left to the game.
+const MOST_CHOSEN_THREADS: usize = 8;
+/// From this many radii out, rounding is a noticeable share of a slow stride.
+const FAR_OUT: f32 = 2048.0;
+
+static CORES: LazyLock<usize> =
+    LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
+
+/// What one crowd meets during a step.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct CrowdInput<'a> {
+    /// Which crowd.
+    pub crowd: CrowdId,
+    /// Each agent chases the one that is nearest by path, and stays out of the bodies of all.
+    pub targets: &'a [Circle],
+    /// Bodies that push its agents aside.
+    pub obstacles: &'a [Circle],
+}
+
+impl<'a> CrowdInput<'a> {
+    /// Only targets.
+    pub fn chasing(crowd: CrowdId, targets: &'a [Circle]) -> Self {
+        Self {
+            crowd,
+            targets,
+            obstacles: &[],
+        }
+    }
+
+    fn check(&self) -> Result<(), CrowdError> {
+        if self.targets.len() > MAX_TARGETS {
+            return Err(CrowdError::TooManyTargets(self.targets.len()));
+        }
+        (self.targets.iter().chain(self.obstacles)).try_for_each(|body| body.check())
+    }
+}
+
+impl World {
+    /// Simulates `delta` seconds, or about a quarter of a second if `delta` is longer, for the
+    /// crowds in `inputs`. For the others no time passes, and their agents stand in the way.
+    pub fn step(&mut self, delta: f32, inputs: &[CrowdInput]) -> Result<(), CrowdError> {
+        check_number("delta", delta, 0.0..=1e6)?;
+        inputs.iter().try_for_each(CrowdInput::check)?;
+        // Shorter than this, a stride is lost to rounding.
+        if delta >= 1e-6 && !inputs.is_empty() {
+            self.begin_step(inputs);
+            let (ticks, seconds) = self.divide(delta);
+            for index in 0..ticks {
+                self.tick(seconds, index == 0);
+            }
+            self.end_step(seconds * ticks as f32);
+        }
+        (inputs.iter()).for_each(|input| self.state.crowds[input.crowd].events.end_step());
+        Ok(())
+    }
+
+    fn begin_step(&mut self, inputs: &[CrowdInput]) {
+        self.times = Default::default();
+        self.free_the_walled_in();
+        self.saved_order = Vec::new();
+        let WorldState { crowds, frame, .. } = &mut self.state;
+        (crowds.iter_mut()).for_each(|(_, crowd)| crowd.is_restored = false);
+        let to_local = |body: &Circle| Circle::new(frame.to_local(body.center), body.radius);
+        for input in inputs {
+            let crowd = &mut crowds[input.crowd];
+            crowd.targets.clear();
+            crowd.targets.extend(input.targets.iter().map(to_local));
+            crowd.clock.step_began = crowd.clock.seconds;
+            crowd.heaps = Heaps::default();
+        }
+        let obstacles_of = |crowd| {
+            let own = inputs.iter().filter(move |input| input.crowd == crowd);
+            own.flat_map(|input| input.obstacles).map(to_local)
+        };
+        let movers = inputs.iter().map(|input| input.crowd);
+        self.scratch.lineup.draw_up(crowds, movers, obstacles_of);
+        self.lease_fields();
+        self.choose_threads();
+    }
+
+    /// Gives the crowds of each goal one field, and no other crowd that field.
+    fn lease_fields(&mut self) {
+        let (WorldState { crowds, fields, .. }, lineup) = (&mut self.state, &self.scratch.lineup);
+        for goal in 0..lineup.leaders.len() {
+            let has_goal = |&crowd: &CrowdId| lineup.goal_of(crowd) == Some(goal);
+            let members = || lineup.movers.iter().copied().filter(has_goal);
+            let mut held = members().filter_map(|crowd| crowds[crowd].field);
+            let fits = |flow: &Flow| self.walls.as_ref().is_some_and(|walls| flow.fits(walls));
+            let old = held.find(|id| fields.0.get(id).is_some_and(fits));
+            let own = old.filter(|&id| crowds.on_field(id).all(|(crowd, _)| has_goal(&crowd)));
+            let is_needed = members().any(|crowd| crowds[crowd].records.living() > 0)
+                && !crowds[lineup.leaders[goal]].targets.is_empty();
+            let field = own.or_else(|| {
+                let walls = self.walls.as_ref().filter(|_| is_needed)?;
+                // A copy, so that those who part from the others keep walking meanwhile.
+                let flow = old.map_or_else(|| Flow::new(walls), |id| fields.0[&id].clone());
+                let id = fields.unused_id(|id| crowds.on_field(id).next().is_some());
+                fields.0.insert(id, flow);
+                Some(id)
+            });
+            members().for_each(|crowd| crowds[crowd].field = field);
+        }
+        self.drop_unused_fields();
+    }
+
+    /// Makes a crowd's field now, which spares its first step the wait.
+    pub(crate) fn prepare_field(&mut self, crowd: CrowdId) {
+        let WorldState { crowds, fields, .. } = &mut self.state;
+        if let Some(walls) = self
+            .walls
+            .as_ref()
+            .filter(|_| crowds[crowd].field.is_none())
+        {
+            let id = fields.unused_id(|_| false);
+            fields.0.insert(id, Flow::new(walls));
+            crowds[crowd].field = Some(id);
+        }
+    }
+
+    fn choose_threads(&mut self) {
+        let useful = self.state.crowds.living() / AGENTS_PER_THREAD;
+        let useful = useful.clamp(1, MOST_CHOSEN_THREADS.min(*CORES));
+        // Never fewer than before, or a count that hovers at a threshold would restart them.
+        let chosen = useful.max(self.workers.threads().min(*CORES));
+        let asked = self
+            .state
+            .crowds
+            .iter()
+            .map(|(_, crowd)| crowd.settings.thread_count);
+        let most = asked
+            .map(|count| if count == 0 { chosen } else { count })
+            .max();
+        self.workers.resize(most.unwrap_or(1));
+    }
+
+    /// How many ticks `delta` takes, and the seconds of each.
+    fn divide(&self, delta: f32) -> (u32, f32) {
+        let briskest = dispatch!(self.simd.0, simd => briskest(simd, &self.state.bodies, &self.scratch.lineup));
+        let delta = delta.min(LONGEST_TICK * MOST_TICKS as f32);
+        let ticks = (delta / LONGEST_TICK).max(delta * briskest / LONGEST_STRIDE);
+        let ticks = (ticks.ceil() as u32).clamp(1, MOST_TICKS);
+        (ticks, delta / ticks as f32)
+    }
+
+    fn tick(&mut self, seconds: f32, is_first: bool) {
+        let mut tick = self.advance_clocks(seconds, is_first);
+        let time = timed(|| self.throw(&mut tick));
+        self.times.add(Phase::Throw, time);
+        self.sort_and_spread_flow();
+        self.solve(tick);
+        for index in 0..self.scratch.lineup.movers.len() {
+            self.end_effects(self.scratch.lineup.movers[index]);
+        }
+    }
+
+    /// The world has no clock of its own, which no crowd's save would hold. The eldest crowd's serves.
+    fn advance_clocks(&mut self, seconds: f32, is_first: bool) -> Tick {
+        let units = |clock: f64| (clock * timer::PER_SECOND) as u64;
+        let ticks = self.scratch.lineup.movers.iter().map(|&crowd| {
+            let clock = &mut self.state.crowds[crowd].clock;
+            let before = units(clock.seconds);
+            clock.seconds += f64::from(seconds);
+            clock.ticks = clock.ticks.wrapping_add(1);
+            let timer_units = (units(clock.seconds) - before) as u8;
+            Tick {
+                number: clock.ticks,
+                seconds,
+                timer_units,
+                is_first,
+            }
+        });
+        ticks.reduce(|eldest, _| eldest).expect("some crowd steps")
+    }
+
+    fn throw(&mut self, tick: &mut Tick) {
+        let (WorldState { crowds, bodies, .. }, lineup) = (&mut self.state, &self.scratch.lineup);
+        if lineup
+            .movers
+            .iter()
+            .all(|&crowd| crowds[crowd].thrown.is_empty())
+        {
+            return;
+        }
+        if std::mem::take(&mut tick.is_first) {
+            dispatch!(self.simd.0, simd => forget_motion(simd, bodies, lineup));
+        }
+        for &crowd in &lineup.movers {
+            let (places, walls) = (&self.index.places, self.walls.as_ref());
+            throws::fly(
+                (crowd, &mut crowds[crowd]),
+                bodies,
+                places,
+                walls,
+                tick.seconds,
+            );
+        }
+    }
+
+    /// Neither job can be split, so they run side by side.
+    fn sort_and_spread_flow(&mut self) {
+        let (
+            WorldState {
+                crowds,
+                bodies,
+                fields,
+                ..
+            },
+            lineup,
+        ) = (&mut self.state, &self.scratch.lineup);
+        let mut busy = SmallVec::<[_; 4]>::new();
+        for (&id, flow) in &mut fields.0 {
+            let agents: usize = crowds
+                .on_field(id)
+                .map(|(_, crowd)| crowd.records.living())
+                .sum();
+            let leader = lineup
+                .leaders
+                .iter()
+                .map(|&crowd| &crowds[crowd])
+                .find(|crowd| crowd.field == Some(id));
+            if let Some((walls, leader)) = self.walls.as_ref().zip(leader)
+                && agents > 0
+                && flow.has_work(walls, &leader.targets)
+            {
+                let slice =
+                    (flow.posts.len() / FLOW_SLICES).clamp(LEAST_FLOW_CELLS, MOST_FLOW_CELLS);
+                busy.push((
+                    flow,
+                    walls,
+                    &leader.targets,
+                    slice.max(agents / AGENTS_PER_FLOW_CELL),
+                ));
+            }
+        }
+        let job_count = if busy.is_empty() { 1 } else { 2 };
+        let (mut sort_time, mut flow_time) = Default::default();
+        let mut sort = || sort_time = timed(|| self.index.sort(self.simd.0, bodies));
+        let mut spread = || {
+            flow_time = timed(|| {
+                for (flow, walls, targets, budget) in &mut busy {
+                    flow.advance(walls, targets, *budget);
+                }
+            });
+        };
+        let jobs: [&mut (dyn FnMut() + Send); 2] = [&mut sort, &mut spread];
+        self.workers
+            .for_each(jobs.into_iter().take(job_count), |job| job());
+        self.times.add(Phase::Sort, sort_time);
+        self.times.add(Phase::Flow, flow_time);
+    }
+
+    fn solve(&mut self, tick: Tick) {
+        let (
+            WorldState {
+                crowds,
+                bodies,
+                fields,
+                ..
+            },
+            lineup,
+        ) = (&mut self.state, &self.scratch.lineup);
+        let walls = self.walls.as_ref();
+        let guide = |&leader: &CrowdId| Guide::of(&crowds[leader], fields, walls);
+        let guides: SmallVec<[_; 4]> = lineup.leaders.iter().map(guide).collect();
+        let bins = &self.index.bins;
+        let smallest = bins
+            .tables
+            .last()
+            .map_or(f32::INFINITY, |table| table.class.smallest);
+        let is_far_out = bins.bounds.magnitude() > FAR_OUT * smallest;
+        let scene = TickScene {
+            simd: self.simd.0,
+            tick,
+            bins,
+            walls,
+            lineup,
+            guides: &guides,
+            is_far_out,
+        };
+        let drift = (self.scratch.solver).tick(
+            bodies,
+            &mut self.index.places,
+            &scene,
+            &mut self.workers,
+            &mut self.times,
+        );
+        self.index.note_drift(drift);
+    }
+
+    fn end_step(&mut self, seconds: f32) {
+        let time = timed(|| {
+            for index in 0..self.scratch.lineup.movers.len() {
+                self.fight(self.scratch.lineup.movers[index], seconds);
+            }
+        });
+        self.times.add(Phase::Combat, time);
+        if let Some(smallest) = self
+            .index
+            .bins
+            .tables
+            .last()
+            .map(|table| table.class.smallest)
+        {
+            self.keep_origin_near(self.index.bins.bounds, smallest);
+        }
+    }
+
+    fn fight(&mut self, id: CrowdId, seconds: f32) {
+        let (crowd, bodies) = (&mut self.state.crowds[id], &mut self.state.bodies);
+        let (walls, blows) = (self.walls.as_ref(), &mut self.scratch.blows);
+        crowd.clock.latest_step = seconds;
+        throws::age_corpses(&mut crowd.corpses, walls, seconds);
+        let finder = Finder {
+            index: &self.index,
+            bodies,
+            crowd: Some(id),
+        };
+        attacks::find_blows(crowd, finder, walls, blows);
+        crowd.events.blows.reserve(64);
+        for &(target, place) in blows.iter() {
+            bodies.start_timer(place, timer::ATTACK, timer::ATTACK_TIME);
+            (crowd.events.blows).push_back((target, crowd.records.id(bodies.entry(place))));
+        }
+    }
+}

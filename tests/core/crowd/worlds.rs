@@ -1,0 +1,195 @@
+//! Several crowds in one world.
+
+use glam::{Affine2, Vec2, vec2};
+use shamble_core::crowd::{Circle, CrowdInput, Phase, SpawnArea, World};
+
+use crate::scene::*;
+
+#[test]
+fn crowds_pack_as_one_and_each_draws_and_finds_its_own() {
+    let (mut world, crowds) = world::<5>(Some(&grid(60, 60, |_| false)));
+    let area = SpawnArea::between(Vec2::ZERO, Vec2::splat(60.0));
+    for (index, crowd) in crowds.into_iter().enumerate() {
+        world
+            .set_kinds(crowd, &[kind(0.3 + 0.1 * index as f32, 3.0)])
+            .unwrap();
+        world.spawn_in_area(crowd, 200, &area, 0).unwrap();
+    }
+    run(&mut world, &crowds, Vec2::splat(30.0), 20.0);
+    let (p99, _) = overlap(
+        crowds
+            .iter()
+            .flat_map(|&crowd| outlines(&world, crowd))
+            .collect(),
+    );
+    assert!(p99 <= 0.06, "{p99}");
+    for crowd in crowds {
+        let shown = drawn(&mut world, crowd)
+            .into_iter()
+            .map(|floats| vec2(floats[3], floats[11]));
+        assert_eq!(
+            shown.collect::<Vec<_>>(),
+            world.positions(crowd).collect::<Vec<_>>()
+        );
+        let everywhere = Circle::new(Vec2::ZERO, 200.0);
+        assert_eq!(world.query_radius(crowd, everywhere).unwrap().len(), 200);
+    }
+}
+
+#[test]
+fn a_crowd_that_is_left_out_of_a_step_changes_in_nothing_and_is_in_the_way() {
+    let (mut world, [walkers, paused]) = world(Some(&grid(40, 5, |_| false)));
+    let wall = (0..5).map(|row| vec2(20.0, row as f32 + 0.5));
+    let ids = world.spawn(paused, &wall.collect::<Vec<_>>(), 0).unwrap();
+    world
+        .spawn(walkers, &spiral(20, vec2(8.0, 2.5), 1.0), 0)
+        .unwrap();
+    run(&mut world, &[walkers, paused], vec2(20.0, 500.0), 0.1);
+    world.knock_back(paused, ids[0], Vec2::X).unwrap();
+    world.set_speed_scale(paused, &ids, 0.5, 1.0).unwrap();
+    let picture = |world: &mut World| {
+        let mut instances = drawn(world, paused);
+        instances.sort_by(|a, b| a[11].total_cmp(&b[11]));
+        instances
+    };
+    let before = picture(&mut world);
+    run(&mut world, &[walkers], vec2(39.0, 2.5), 8.0);
+    assert_eq!(picture(&mut world), before);
+    assert!(world.positions(walkers).all(|at| at.x < 19.5));
+}
+
+#[test]
+fn each_crowd_has_its_own_targets_and_obstacles() {
+    let (mut world, [east, west]) = world(Some(&grid(40, 20, |cell| cell.x == 30 && cell.y < 15)));
+    let [a, b] = [(east, 8.0), (west, 12.0)]
+        .map(|(crowd, y)| world.spawn(crowd, &[vec2(20.0, y)], 0).unwrap()[0]);
+    let goals = [vec2(38.0, 3.0), vec2(2.0, 12.0)].map(|center| [Circle::new(center, 0.5)]);
+    // It would bar the whole way west, but it is the other crowd's.
+    let boulder = [Circle::new(vec2(5.0, 10.0), 11.0)];
+    let mut inputs = [
+        CrowdInput::chasing(east, &goals[0]),
+        CrowdInput::chasing(west, &goals[1]),
+    ];
+    inputs[0].obstacles = &boulder;
+    (0..720).for_each(|_| world.step(TICK, &inputs).unwrap());
+    assert!(
+        world
+            .agent(east, a)
+            .unwrap()
+            .position
+            .distance(goals[0][0].center)
+            < 1.1
+    );
+    assert!(
+        world
+            .agent(west, b)
+            .unwrap()
+            .position
+            .distance(goals[1][0].center)
+            < 1.1
+    );
+}
+
+#[test]
+fn crowds_with_one_target_share_a_field_and_keep_walking_when_they_part() {
+    let level = grid(300, 300, |cell| cell.x == 100 && cell.y > 20);
+    let (mut world, crowds) = world::<3>(Some(&level));
+    let ids = crowds.map(|crowd| world.spawn(crowd, &[vec2(290.0, 290.0)], 0).unwrap()[0]);
+    run(&mut world, &crowds, Vec2::splat(5.0), 1.0);
+    let sizes = crowds.map(|crowd| {
+        world
+            .save(crowd, shamble_core::save::Subject::Crowd3d)
+            .len()
+    });
+    assert!(
+        sizes[0] > 100 * sizes[1].max(sizes[2]),
+        "only one holds a field: {sizes:?}"
+    );
+    run(&mut world, &crowds[1..2], Vec2::splat(9.0), TICK);
+    assert!(world.agent(crowds[1], ids[1]).unwrap().velocity.length() > 2.0);
+}
+
+#[test]
+fn agents_of_two_crowds_on_one_point_part() {
+    let (mut world, crowds) = world::<2>(None);
+    let ids = crowds.map(|crowd| world.spawn(crowd, &[Vec2::ONE], 0).unwrap()[0]);
+    run(&mut world, &crowds, vec2(1.0, 50.0), 1.0);
+    let [a, b] = [0, 1].map(|index| world.agent(crowds[index], ids[index]).unwrap().position);
+    assert!(a.distance(b) > 0.98);
+}
+
+#[test]
+fn a_crowd_moves_to_another_world_with_its_ids_and_leaves_nobody_behind() {
+    let level = grid(30, 30, |_| false);
+    let (mut here, [stays, goes]) = world(Some(&level));
+    here.spawn(stays, &spiral(30, Vec2::splat(8.0), 2.0), 0)
+        .unwrap();
+    let ids = here
+        .spawn(goes, &spiral(30, Vec2::splat(20.0), 2.0), 0)
+        .unwrap();
+    here.set_speed_scale(goes, &ids, 0.0, 2.0).unwrap();
+    run(&mut here, &[stays, goes], Vec2::splat(15.0), 1.0);
+    let before: Vec<_> = ids.iter().map(|&id| here.agent(goes, id)).collect();
+
+    let mut there = World::default();
+    there
+        .set_grid(&level, Affine2::from_translation(Vec2::ONE), 1)
+        .unwrap();
+    let arrived = here.transfer(goes, &mut there);
+    assert_eq!(
+        ids.iter()
+            .map(|&id| there.agent(arrived, id))
+            .collect::<Vec<_>>(),
+        before
+    );
+    run(&mut there, &[arrived], Vec2::splat(3.0), 1.5);
+    assert!(
+        there.agent(arrived, ids[0]).unwrap().velocity.length() > 1.0,
+        "it has thawed"
+    );
+    run(&mut here, &[stays], Vec2::splat(20.0), 10.0);
+    assert!(
+        here.positions(stays)
+            .any(|at| at.distance(Vec2::splat(20.0)) < 1.1)
+    );
+}
+
+#[test]
+fn a_fast_agent_that_has_gone_no_longer_shortens_the_ticks() {
+    let ends = [false, true].map(|had_a_runner| {
+        let (mut world, [crowd]) = world(None);
+        world
+            .set_kinds(crowd, &[kind(0.5, 3.0), kind(0.5, 90.0)])
+            .unwrap();
+        world
+            .spawn(crowd, &spiral(100, Vec2::ZERO, 1.5), 0)
+            .unwrap();
+        if had_a_runner {
+            let runner = world.spawn(crowd, &[Vec2::splat(50.0)], 1).unwrap();
+            world.despawn(crowd, runner[0]);
+        }
+        run(&mut world, &[crowd], Vec2::ZERO, 1.0);
+        assert!(!world.phase_times().get(Phase::Walk).is_zero());
+        outlines(&world, crowd)
+    });
+    assert_eq!(ends[0], ends[1]);
+}
+
+#[test]
+fn a_few_dwarves_and_a_wide_spread_of_sizes_keep_apart() {
+    for (variation, dwarves) in [(0.0, 60), (0.5, 0), (0.9, 20)] {
+        let (mut world, [crowd]) = world(None);
+        let mut kinds = [kind(0.5, 3.0), kind(0.1, 1.0)];
+        kinds[0].breed.radius_variation = variation;
+        world.set_kinds(crowd, &kinds).unwrap();
+        world
+            .spawn(crowd, &spiral(1500, Vec2::ZERO, 2.0), 0)
+            .unwrap();
+        world
+            .spawn(crowd, &spiral(dwarves, Vec2::ONE, 20.0), 1)
+            .unwrap();
+        run(&mut world, &[crowd], Vec2::ZERO, 15.0);
+        let (p99, _) = overlap(outlines(&world, crowd));
+        assert!(p99 <= 0.06, "{p99} with variation {variation}");
+    }
+}
