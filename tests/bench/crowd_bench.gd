@@ -1,8 +1,15 @@
-extends Benchmark
-## The crowd beside Godot's own avoidance. Radius 0.5, speed 3, 60 ticks a second.
+extends "res://tests/bench/crowd_scenes.gd"
+## The crowd beside Godot's own avoidance, and beside itself in other shapes.
 
-const TICK := 1.0 / 60.0
 const ROUNDS := 6
+
+
+## It comes first, as later the process has freed memory to reuse and does not grow.
+func bench_memory() -> void:
+	var before := resident_mib()
+	var crowd := _crowd(_spiral(1_000_000, 0.95), 3)
+	var bytes := (resident_mib() - before) * 1048576.0 / crowd.get_count()
+	print_table(["Crowd", "Bytes an agent (Linux only)"], [["1,000,000, drawn", bytes]])
 
 
 func bench_packed() -> void:
@@ -40,35 +47,64 @@ func bench_packed() -> void:
 
 
 func bench_streets() -> void:
-	var grid: NavGrid = add(NavGrid.new())
-	var map := read_map("Berlin_0_1024.map")
-	if map:
-		grid.load_text(map)
-	else:
-		var town := RoadGenerator.new()
-		town.output = RoadGenerator.OUTPUT_NONE
-		town.size = Vector2i(128, 128)
-		add(town)
-	var crowd := _crowd([], 0)
-	var ids := crowd.spawn_in_area(100_000, AABB(Vector3.ZERO, Vector3(1024, 0, 1024)))
-	var start := crowd.get_agent_position(crowd.get_nearest(Vector3(512, 0, 512)))
-	var planner: AStarAgent = add(AStarAgent.new())
-	var route := []
-	for id in ids:
-		var goal := grid.world_to_cell_3d(crowd.get_agent_position(id))
-		route = planner.find_path(grid.world_to_cell_3d(start), goal)
-		if route.size() > 200:
-			break
-	var times := []
-	for tick in 1200:
-		# Six cells a second, so the field is never done being rebuilt.
-		crowd.target.position = grid.cell_to_world_3d(route[tick / 10])
-		times += sample_ms(crowd.step.bind(TICK), 1)
-	var median := percentile(times.slice(60), 50)
-	var p99 := percentile(times.slice(60), 99)
-	var place := "Berlin_0_1024" if map else "a generated town"
-	var row := ["100,000 in %s, target running" % place, median, p99, "%.2f×" % (p99 / median)]
-	print_table(["Crowd", "Median ms", "p99 ms", "p99 over median"], [row])
+	var streets := _streets()
+	var times := _run_streets(streets)
+	var median := percentile(times, 50)
+	var p99 := percentile(times, 99)
+	var row := ["100,000 in " + streets.place, mean(times), median, p99, "%.2f×" % (p99 / median)]
+	print_table(["Crowd", "Mean ms", "Median ms", "p99 ms", "p99 over median"], [row])
+
+	var parts := [streets.grid, streets.crowd]
+	var saves := parts.map(func(part): return part.save_state())
+	var loads := func():
+		for index in 2:
+			verify(parts[index].load_state(saves[index]) == OK, "a load failed")
+	var work := [
+		streets.crowd.step.bind(TICK), func(): parts.map(func(part): part.save_state()), loads
+	]
+	var rounds := range(15).map(func(_round): return work.map(time_ms))
+	var rows := []
+	for index in [1, 2]:
+		var ms := percentile(rounds.map(func(round): return round[index]), 50)
+		var megabytes: float = (saves[0].size() + saves[1].size()) / 1e6
+		rows.append([["", "Save", "Load"][index], megabytes, ms, ratio(ms, median)])
+	print_table(["That grid and crowd", "MB", "ms", "Over a tick"], rows)
+
+
+func bench_mixtures() -> void:
+	var ways := ["one node", "20 nodes", "100 small", "radius_variation 0.5", "a fast one gone"]
+	var levels := ways.map(_mixture)
+	var times := ways.map(func(_way): return [])
+	for round in ROUNDS:
+		for index in ways.size():
+			levels[index].process_mode = PROCESS_MODE_ALWAYS
+			get_tree().paused = true
+			await get_tree().process_frame
+			for frame in 20:
+				var start := Time.get_ticks_usec()
+				await get_tree().process_frame
+				times[index].append((Time.get_ticks_usec() - start) / 1000.0)
+			levels[index].process_mode = PROCESS_MODE_PAUSABLE
+	get_tree().paused = false
+	var medians := times.map(percentile.bind(50))
+	var row := func(index):
+		return [ways[index], medians[index], "%.2f×" % (medians[index] / medians[0])]
+	print_table(["20,000 scattered", "ms a frame", "Over one node"], range(ways.size()).map(row))
+
+
+func bench_rays() -> void:
+	var crowd := _shooting_range()
+	var rows := []
+	for length in [0.5, 40.0]:
+		var rays := _rays(length)
+		var ids := crowd.raycast_many(rays[0], rays[1])
+		for index in ids.size():
+			var hit := crowd.raycast(rays[0][index], rays[1][index])
+			verify(hit.get("id", -1) == ids[index], "the two find different agents")
+		var loop := time_ms(_cast_each.bind(crowd, rays[0], rays[1]), 31)
+		var many := time_ms(crowd.raycast_many.bind(rays[0], rays[1]), 31)
+		rows.append([length, loop, many, ratio(loop, many)])
+	print_table(["2,000 rays of length", "Loop ms", "raycast_many ms", "Ratio"], rows)
 
 
 func bench_heap() -> void:
@@ -89,41 +125,29 @@ func bench_heap() -> void:
 	print_table(["Crowd", "Usual ms", "Longest ms", "Longest over usual"], [row])
 
 
-func _spiral(count: int, area: float) -> PackedVector3Array:
-	var points := PackedVector3Array()
-	for index in count:
-		var angle := fmod(index * 2.399963229728653, TAU)
-		points.append(Vector3(cos(angle), 0, sin(angle)) * sqrt((index + 1.5) * area / PI))
-	return points
-
-
-func _crowd(points: PackedVector3Array, ticks: int, threads := 0) -> CrowdMultiMesh:
-	var crowd: CrowdMultiMesh = _manual(CrowdMultiMesh.new())
-	crowd.thread_count = threads
-	crowd.spawn_many(points)
-	return _settled(crowd, ticks)
-
-
-func _crowd_2d(points: PackedVector3Array, ticks: int) -> CrowdMultiMesh2D:
-	var crowd: CrowdMultiMesh2D = _manual(CrowdMultiMesh2D.new())
-	crowd.spawn_many(Array(points).map(func(point): return Vector2(point.x, point.z) * 16))
-	return _settled(crowd, ticks)
-
-
-func _manual(crowd: Node) -> Node:
-	crowd.initial_count = 0
-	crowd.update_mode = CrowdMultiMesh.UPDATE_MANUAL
-	crowd.culling_enabled = false
-	crowd.target = add(Node3D.new())
-	return add(crowd)
-
-
-func _settled(crowd: Node, ticks: int) -> Node:
-	for tick in ticks:
-		crowd.step(TICK)
-	var drawn: int = crowd.multimesh.visible_instance_count
-	verify(ticks == 0 or drawn == crowd.get_count(), "not every agent was drawn")
-	return crowd
+## A level of its own that updates by physics, on one thread.
+func _mixture(way: String) -> Node:
+	var level := add(Node3D.new())
+	add(NavGrid.new(), level).region = Rect2i(-128, -128, 256, 256)
+	var area := AABB(Vector3(-128, 0, -128), Vector3(256, 0, 256))
+	var nodes := 20 if way == "20 nodes" else 1
+	var crowd: CrowdMultiMesh
+	for index in nodes:
+		crowd = CrowdMultiMesh.new()
+		crowd.target = level
+		crowd.initial_count = 0
+		crowd.thread_count = 1
+		crowd.seed = index
+		crowd.radius_variation = 0.5 if way == "radius_variation 0.5" else 0.0
+		add(crowd, level).spawn_in_area(20_000 / nodes, area)
+	if way == "100 small":
+		crowd.radius = 0.1
+		crowd.speed = 1.0
+		crowd.spawn_in_area(100, area)
+	elif way == "a fast one gone":
+		crowd.speed = 90.0
+		crowd.despawn(crowd.spawn(Vector3.ONE))
+	return level
 
 
 ## NavigationServer2D's avoidance through the server's own calls, with no node for an agent.

@@ -10,10 +10,10 @@ const MODES := {
 func bench_memory():
 	var map := load_map("Berlin_0_1024")
 	var agent := make_agent(map.grid, MODES[8])
-	var before := _resident_mib()
+	var before := resident_mib()
 	var stock := make_stock(map.grid, MODES[8])
 	stock.get_id_path(map.queries.back()[0], map.queries.back()[1])
-	var rows := [["AStarGrid2D (Linux only)", _resident_mib() - before]]
+	var rows := [["AStarGrid2D (Linux only)", resident_mib() - before]]
 	for costs in ["Shamble", "Shamble, with costs"]:
 		agent.find_path(map.queries.back()[0], map.queries.back()[1])
 		rows.append([costs, map.grid.get_statistics().bytes / 1048576.0])
@@ -123,11 +123,6 @@ func _take_turns(agents: Array):
 
 func _hear_move(_from: Vector2i, _to: Vector2i):
 	pass
-
-
-func _resident_mib() -> float:
-	var file := FileAccess.open("/proc/self/statm", FileAccess.READ)
-	return float(file.get_line().get_slice(" ", 1)) * 4096 / 1048576 if file else NAN
 
 
 func _body_at(grid: NavGrid, cell: Vector2i) -> Node3D:

@@ -31,6 +31,16 @@ func percentile(values: Array, percent: float) -> float:
 	return sorted[roundi((sorted.size() - 1) * percent / 100.0)]
 
 
+func mean(values: Array) -> float:
+	return values.reduce(func(sum, value): return sum + value, 0.0) / values.size()
+
+
+## NAN except on Linux.
+func resident_mib() -> float:
+	var file := FileAccess.open("/proc/self/statm", FileAccess.READ)
+	return float(file.get_line().get_slice(" ", 1)) * 4096 / 1048576 if file else NAN
+
+
 func geometric_mean(values: Array) -> float:
 	return exp(values.reduce(func(sum, value): return sum + log(value), 0.0) / values.size())
 

@@ -1,5 +1,6 @@
 //! `cargo xtask bench`: the scripts of tests/bench, in an exported release game.
 
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result};
@@ -15,8 +16,8 @@ run/main_scene="res://tests/harness/bench_runner.tscn"
 run/flush_stdout_on_print=true
 "#;
 
-pub fn run(filter: Option<&str>, only_export: bool) -> Result<()> {
-    let mut command = prepare()?;
+pub fn run(filter: Option<&str>, only_export: bool, baseline: Option<&Path>) -> Result<()> {
+    let mut command = prepare(baseline)?;
     command.args(["--headless", "--fixed-fps", "60", "--"]);
     command.args(filter);
     if only_export {
@@ -27,7 +28,7 @@ pub fn run(filter: Option<&str>, only_export: bool) -> Result<()> {
 }
 
 /// The program that runs the benchmarks.
-fn prepare() -> Result<Command> {
+fn prepare(baseline: Option<&Path>) -> Result<Command> {
     let godot = Godot::find()?;
     addon::build()?;
     let stage = Stage::prepare("bench", &["tests/harness", "tests/bench"], SETTINGS)?;
@@ -47,5 +48,19 @@ fn prepare() -> Result<Command> {
     let library = addon::library();
     let name = library.file_name().context("the library has a name")?;
     files::copy_if_changed(&library, &folder.join(name))?;
-    Ok(export::command(&folder))
+    let mut command = export::command(&folder);
+    if let Some(baseline) = baseline {
+        let twin = stage.folder().join(".baseline");
+        for entry in std::fs::read_dir(&folder)? {
+            let file = entry?.file_name();
+            let source = if file == name {
+                baseline.to_owned()
+            } else {
+                folder.join(&file)
+            };
+            files::copy_if_changed(&source, &twin.join(file))?;
+        }
+        command.env("SHAMBLE_BASELINE", export::command(&twin).get_program());
+    }
+    Ok(command)
 }

@@ -29,6 +29,8 @@ xflags::xflags! {
             optional filter: String
             /// Only export, and print the command line that runs the benchmarks.
             optional --no-run
+            /// The library of an earlier build, which the `baseline` benchmarks take turns with.
+            optional --baseline library: PathBuf
         }
         /// Check the format, lints and types of all Rust and GDScript.
         cmd lint {
@@ -70,6 +72,10 @@ fn run(command: XtaskCmd) -> Result<()> {
         XtaskCmd::Install(flags) => package::install(&flags.project),
         XtaskCmd::Build(_) => addon::build(),
         XtaskCmd::Test(flags) => test::run(flags.filter.as_deref()),
-        XtaskCmd::Bench(flags) => bench::run(flags.filter.as_deref(), flags.no_run),
+        XtaskCmd::Bench(flags) => bench::run(
+            flags.filter.as_deref(),
+            flags.no_run,
+            flags.baseline.as_deref(),
+        ),
     }
 }

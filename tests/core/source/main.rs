@@ -1,4 +1,5 @@
-//! Tests that read the Rust source: what the core promises.
+//! Tests that read the Rust source: what the core promises, and how both crates are laid out.
 
+mod layout;
 mod modules;
 mod public_items;

@@ -1,6 +1,23 @@
 ## Builds crowds and their surroundings for the tests.
 
 const TICK := 1.0 / 60.0
+const LENGTHS := ["radius", "speed", "attack_range"]
+const KIND_PROPERTIES := [
+	"radius",
+	"speed",
+	"health",
+	"tint",
+	"radius_variation",
+	"speed_variation",
+	"tint_variation",
+	"attack_range",
+	"attack_interval",
+]
+
+
+## 3D in metres, then 2D with 16 pixels for each.
+static func spaces(test: TestCase) -> Array:
+	return [Space.new(test, 1.0), Space.new(test, 16.0)]
 
 
 static func manual(crowd):
@@ -42,3 +59,44 @@ static func coverage(image: Image) -> float:
 		for x in range(0, image.get_width(), 4):
 			covered += int(not image.get_pixel(x, y).is_equal_approx(background))
 	return covered * 16.0 / (image.get_width() * image.get_height())
+
+
+## Builds the same scene in either dimension. Lengths are given in metres.
+class Space:
+	var unit: float
+	var _test: TestCase
+
+	func _init(test: TestCase, units_per_metre: float) -> void:
+		_test = test
+		unit = units_per_metre
+
+	func at(x: float, y: float) -> Variant:
+		return Vector3(x, 0, y) if unit == 1.0 else Vector2(x, y) * unit
+
+	func area(x: float, y: float, width: float, height: float) -> Variant:
+		if unit == 1.0:
+			return AABB(at(x, y), at(width, height))
+		return Rect2(at(x, y), at(width, height))
+
+	func marker(x: float, y: float, parent: Node = _test) -> Node:
+		var node = Node3D.new() if unit == 1.0 else Node2D.new()
+		node.position = at(x, y)
+		return _test.add(node, parent)
+
+	func grid(width: int, height: int, parent: Node = _test) -> NavGrid:
+		var settings := {"region": Rect2i(0, 0, width, height), "cell_size": unit}
+		return _test.add(_with(NavGrid.new(), settings), parent)
+
+	## Manual and empty, unless `properties` say otherwise.
+	func crowd(properties := {}, parent: Node = _test) -> Node:
+		var node = CrowdMultiMesh.new() if unit == 1.0 else CrowdMultiMesh2D.new()
+		var settings := properties.merged({"initial_count": 0, "update_mode": 1})
+		return _test.add(_with(node, settings), parent)
+
+	func kind(properties := {}) -> Resource:
+		return _with(CrowdKind.new() if unit == 1.0 else CrowdKind2D.new(), properties)
+
+	func _with(object: Object, properties: Dictionary) -> Object:
+		for key in properties:
+			object.set(key, properties[key] * unit if key in LENGTHS else properties[key])
+		return object

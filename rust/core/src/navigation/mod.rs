@@ -6,6 +6,7 @@
 
 mod actors;
 mod agent;
+mod facing;
 mod field;
 mod horde;
 mod level;
@@ -20,6 +21,7 @@ mod terrain;
 
 pub use actors::ActorId;
 pub use agent::{Action, Agent, AgentSettings};
+pub use facing::Facing;
 pub use level::{Level, Statistics};
 pub use motion::{Event, Goal, Motion};
 pub use navigator::{FieldCell, Navigator, NavigatorSettings, State};

@@ -1,9 +1,9 @@
-//! The declarations that the two crowd classes share. What they do is in [`super::host`].
+//! The declarations that the two crowd classes share. What they do is in [`super::node`].
 
 macro_rules! crowd_class {
     (
         $(#[doc = $doc:tt])*
-        $Class:ident: $Base:ident, $Virtuals:ident, $Notification:ident, $Stage:ident;
+        $Class:ident: $Base:ident, $Virtuals:ident, $Notification:ident, $Renderer:ident, $Kind:ident;
         point: $Point:ident, points: $Points:ident, area: $Area:ident;
         unit: $unit:tt, speed_unit: $speed_unit:tt, radius: $radius:tt, speed: $speed:tt;
         $(#[doc = $flag_doc:tt] flag: $rotate_sprites:ident;)?
@@ -14,24 +14,29 @@ macro_rules! crowd_class {
         pub struct $Class {
             /// The walls and costs. Left empty, it is the nearest one in the scene. With none, the ground is open and unbounded. Crowds on one grid do not overlap each other.
             #[export]
+            #[var(set)]
             grid: Link<NavGrid>,
             /// The [Node2D] or [Node3D] that the agents chase. With no target, or no way to it, they stand still.
             #[export]
             target: Link<Node>,
-            /// While there is no [member target], each agent chases the member of this group that is nearest by path.
+            /// While there is no [member target], each agent chases the member of this group that is nearest by path. Members that are disabled, or in another world, do not count.
             #[export]
             target_group: StringName,
             /// The radius of a target's body, which agents stay out of.
             #[export(range = (0.0, 64.0, 0.01, or_greater, suffix = $unit))]
             #[init(val = bounded!("target_radius", $radius, 0.0..=MAX_RADIUS))]
             target_radius: Bounded<f32>,
-            /// How many agents spawn round this node when it is ready. The editor shows them standing still.
+            /// How many agents spawn round this node when it is ready, all of the first kind. The editor shows them standing still.
             #[export(range = (0.0, 100_000.0, 1.0, or_greater))]
             #[init(val = bounded!("initial_count", 200, 0..=MAX_AGENTS as i64))]
             initial_count: Bounded<i64>,
 
-            /// The radius of the agents that spawn from now on.
+            /// The kinds of agent, which [method spawn] and its like choose by index. While it is empty, this node's own properties are the one kind.
             #[export_group(name = "Agents")]
+            #[export]
+            #[var(set)]
+            kinds: KindList<$Kind>,
+            /// The radius of the agents that spawn from now on.
             #[export(range = (0.01, 64.0, 0.01, or_greater, suffix = $unit))]
             #[init(val = bounded!("radius", $radius, MIN_RADIUS..=MAX_RADIUS))]
             radius: Bounded<f32>,
@@ -45,9 +50,8 @@ macro_rules! crowd_class {
             health: Bounded<f32>,
             /// Multiplies the colour of the agents that spawn from now on. Alpha is not used.
             #[export(color_no_alpha)]
-            #[var(set)]
-            #[init(val = Color::WHITE)]
-            tint: Color,
+            #[init(val = TintProperty::white(Self::CLASS))]
+            tint: TintProperty,
             /// Each new agent is up to this share larger or smaller than [member radius].
             #[export_subgroup(name = "Variation")]
             #[export(range = (0.0, 0.9, 0.01))]
@@ -75,7 +79,7 @@ macro_rules! crowd_class {
             #[init(val = bounded!("attack_interval", 1.0, 0.01..=3600.0))]
             attack_interval: Bounded<f32>,
 
-            /// The nodes of this group are round bodies that push agents aside, such as vehicles.
+            /// The nodes of this group are round bodies that push agents aside, such as vehicles. A disabled one does not.
             #[export_group(name = "Obstacles", prefix = "obstacle_")]
             #[export]
             obstacle_group: StringName,
@@ -102,35 +106,32 @@ macro_rules! crowd_class {
                 $rotate_sprites: bool,
             )?
 
-            /// Whether the crowd steps on every physics tick, or only when a script calls [method step].
+            /// Whether the crowd steps on every physics tick, together with the other crowds on its grid, or only when a script calls [method step].
             #[export_group(name = "Simulation")]
             #[export(enum = (Physics, Manual))]
             #[init(val = bounded!("update_mode", 0, 0..=1))]
             update_mode: Bounded<i64>,
-            /// How many threads work on a step, the calling one included. 0 chooses by the size of the crowd, and 1 starts no thread. The result is the same at any count.
+            /// How many threads work on a step, the calling one included. 0 chooses by the size of the crowd, and 1 starts no thread. Crowds on one grid share the most that any of them asks for. The result is the same at any count.
             #[export(range = (0.0, 64.0, 1.0))]
             #[init(val = bounded!("thread_count", 0, 0..=MAX_THREADS as i64))]
             thread_count: Bounded<i64>,
 
-            horde: Horde<$Stage>,
+            internals: Internals<$Renderer>,
             base: Base<$Base>,
         }
 
         #[godot_api]
         impl $Virtuals for $Class {
             fn on_notification(&mut self, what: $Notification) {
-                self.notified(what.into());
+                self.notified(i32::from(what).into());
             }
 
             fn on_validate_property(&self, property: &mut PropertyInfo) {
-                // It is generated, and would add megabytes to the scene.
-                if property.property_name == "multimesh" {
-                    property.usage = PropertyUsageFlags::NONE;
-                }
+                hide_unused(property, !self.kinds.is_empty());
             }
 
             fn get_configuration_warnings(&self) -> PackedStringArray {
-                self.settings().warnings()
+                self.warnings()
             }
         }
 
@@ -142,8 +143,20 @@ macro_rules! crowd_class {
             /// The crowd steps only when a script calls [method step].
             #[constant]
             const UPDATE_MANUAL: i32 = scene::UPDATE_MANUAL;
+            /// The agent has no goal, or no way there.
+            #[constant]
+            const STATE_IDLE: i32 = AgentState::Idle as i32;
+            /// The agent is making for its goal, as fast as the others let it.
+            #[constant]
+            const STATE_CHASING: i32 = AgentState::Chasing as i32;
+            /// The agent has a target in reach.
+            #[constant]
+            const STATE_ATTACKING: i32 = AgentState::Attacking as i32;
+            /// The agent has died, has been despawned, or never was.
+            #[constant]
+            const STATE_DEAD: i32 = AgentState::Dead as i32;
 
-            /// Emitted after a step, with all the agents that have run out of health since the step before, and where they died.
+            /// Emitted after a step, with all the agents that have run out of health since the step before, and where they died. Until its handlers have run, [method get_agent_kind] and the other getters still answer for them.
             #[signal]
             fn agents_died(ids: PackedInt64Array, positions: $Points);
 
@@ -152,189 +165,274 @@ macro_rules! crowd_class {
             fn agents_attacked(target: Gd<Node>, ids: PackedInt64Array);
 
             #[func]
-            fn set_tint(&mut self, tint: Color) {
-                let member = Member(Self::CLASS, "tint");
-                if [tint.r, tint.g, tint.b].into_iter().all(|channel| member.in_range(channel, 0.0..=1.0).is_some()) {
-                    self.tint = Color { a: 1.0, ..tint };
-                }
+            fn set_grid(&mut self, grid: Option<Gd<NavGrid>>) {
+                self.choose_grid(grid);
             }
 
-            /// Simulates [param delta] seconds, fills the [MultiMesh] and emits the signals. Of a longer time, about a quarter of a second is simulated. For [constant UPDATE_MANUAL].
+            #[func]
+            fn set_kinds(&mut self, kinds: AnyArray) {
+                self.kinds.set(&kinds);
+                self.base_mut().notify_property_list_changed();
+            }
+
+            /// Simulates [param delta] seconds for this node's agents, fills the [MultiMesh] and emits the signals. Of a longer time, about a quarter of a second is simulated. For [constant UPDATE_MANUAL].
             #[func(gd_self)]
             fn step(this: Gd<Self>, delta: f32) {
-                Self::manual_step(this, delta);
+                call(&this, "step").step(this, delta);
             }
 
-            /// The seconds that the latest step took to simulate.
-            #[func]
-            fn get_step_time(&self) -> f64 {
-                self.horde.shared.step_seconds.get()
+            /// The seconds that the latest step took to simulate, with all the crowds that stepped in it.
+            #[func(gd_self)]
+            fn get_step_time(this: Gd<Self>) -> f64 {
+                call(&this, "get_step_time").step_time()
             }
 
-            /// Adds an agent and returns its id, or -1 after an error. In a wall, or on a heap of other new agents, it moves to the nearest free ground.
-            #[func]
-            fn spawn(&mut self, position: $Point) -> i64 {
-                self.spawn_at("spawn", &[position]).first().map_or(combat::NO_AGENT, |&id| id.into())
+            /// Returns the agents, the corpses, the random numbers and the way that they follow, as bytes that are the same on every platform. Properties are not in it.
+            #[func(gd_self)]
+            fn save_state(this: Gd<Self>) -> PackedByteArray {
+                call(&this, "save_state").save_state().unwrap_or_default()
+            }
+
+            /// Replaces the crowd with what [method save_state] returned. Once the [NavGrid] and all its crowds are restored, into nodes with the same properties, the game goes on exactly as the saved one did, ids included.
+            ///
+            /// Other bytes log an error and change nothing. Truncated or damaged ones return [constant @GlobalScope.ERR_FILE_CORRUPT], and foreign or newer ones [constant @GlobalScope.ERR_FILE_UNRECOGNIZED].
+            #[func(gd_self)]
+            fn load_state(this: Gd<Self>, bytes: PackedByteArray) -> Error {
+                call(&this, "load_state").load_state(&bytes).err().unwrap_or(Error::OK)
+            }
+
+            /// Adds an agent and returns its id, or -1 after an error. [param kind] is an index into [member kinds]. In a wall, or on a heap of other new agents, it moves to the nearest free ground.
+            #[func(gd_self)]
+            fn spawn(this: Gd<Self>, position: $Point, #[opt(default = 0)] kind: i64) -> i64 {
+                call(&this, "spawn").spawn(position, kind)
             }
 
             /// Adds an agent at each position, as [method spawn] does, and returns their ids.
-            #[func]
-            fn spawn_many(&mut self, positions: $Points) -> PackedInt64Array {
-                combat::pack_ids(self.spawn_at("spawn_many", positions.as_slice()))
+            #[func(gd_self)]
+            fn spawn_many(this: Gd<Self>, positions: $Points, #[opt(default = 0)] kind: i64) -> PackedInt64Array {
+                call(&this, "spawn_many").spawn_many(positions.as_slice(), kind)
             }
 
             /// Adds [param count] agents at random points of free ground in [param area], at least [param min_target_distance] from every target, and returns their ids.
-            #[func]
-            fn spawn_in_area(&mut self, count: i64, area: $Area, #[opt(default = 0.0)] min_target_distance: f32) -> PackedInt64Array {
-                combat::pack_ids(self.spawn_within(count, area, min_target_distance).unwrap_or_default())
+            #[func(gd_self)]
+            fn spawn_in_area(this: Gd<Self>, count: i64, area: $Area, #[opt(default = 0.0)] min_target_distance: f32, #[opt(default = 0)] kind: i64) -> PackedInt64Array {
+                call(&this, "spawn_in_area").spawn_in_area(count, area, min_target_distance, kind).unwrap_or_default()
             }
 
             /// Removes an agent at once, with no corpse and no [signal agents_died].
-            #[func]
-            fn despawn(&mut self, id: i64) {
-                self.horde.crowd_mut().despawn(id.into());
+            #[func(gd_self)]
+            fn despawn(this: Gd<Self>, id: i64) {
+                call(&this, "despawn").despawn(id);
             }
 
             /// Removes every agent and corpse.
-            #[func]
-            fn clear(&mut self) {
-                self.horde.crowd_mut().clear();
+            #[func(gd_self)]
+            fn clear(this: Gd<Self>) {
+                call(&this, "clear").clear();
             }
 
             /// Whether the agent has spawned, and has neither died nor been despawned.
-            #[func]
-            fn is_alive(&self, id: i64) -> bool {
-                self.crowd().is_alive(id.into())
+            #[func(gd_self)]
+            fn is_alive(this: Gd<Self>, id: i64) -> bool {
+                call(&this, "is_alive").read(|world, crowd| world.is_alive(crowd, id.into())).unwrap_or_default()
             }
 
             /// The number of living agents.
-            #[func]
-            fn get_count(&self) -> i64 {
-                self.crowd().count() as i64
+            #[func(gd_self)]
+            fn get_count(this: Gd<Self>) -> i64 {
+                call(&this, "get_count").read(|world, crowd| world.count(crowd)).unwrap_or_default() as i64
             }
 
-            /// Where an agent is. A zero vector if it is not alive.
-            #[func]
-            fn get_agent_position(&self, id: i64) -> $Point {
-                self.crowd().position(id.into()).map_or($Point::ZERO, self.lift())
+            /// Where an agent is. A zero vector once it has gone.
+            #[func(gd_self)]
+            fn get_agent_position(this: Gd<Self>, id: i64) -> $Point {
+                call(&this, "get_agent_position").position(id).unwrap_or_default()
             }
 
-            /// An agent's radius. 0 if it is not alive.
-            #[func]
-            fn get_agent_radius(&self, id: i64) -> f32 {
-                self.crowd().radius(id.into()).unwrap_or_default()
+            /// How an agent moved in the latest step, for a second, pushes and throws included.
+            #[func(gd_self)]
+            fn get_agent_velocity(this: Gd<Self>, id: i64) -> $Point {
+                call(&this, "get_agent_velocity").velocity(id)
+            }
+
+            /// An agent's radius. 0 once it has gone.
+            #[func(gd_self)]
+            fn get_agent_radius(this: Gd<Self>, id: i64) -> f32 {
+                call(&this, "get_agent_radius").agent(id).unwrap_or_default().radius
             }
 
             /// The health that an agent has left. 0 if it is not alive.
-            #[func]
-            fn get_agent_health(&self, id: i64) -> f32 {
-                self.crowd().health(id.into()).unwrap_or_default()
+            #[func(gd_self)]
+            fn get_agent_health(this: Gd<Self>, id: i64) -> f32 {
+                call(&this, "get_agent_health").agent(id).unwrap_or_default().health
+            }
+
+            /// The index into [member kinds] that an agent was spawned with. -1 once it has gone.
+            #[func(gd_self)]
+            fn get_agent_kind(this: Gd<Self>, id: i64) -> i64 {
+                call(&this, "get_agent_kind").agent(id).map_or(-1, |agent| agent.kind as i64)
+            }
+
+            /// What an agent is doing, as one of the [code]STATE_[/code] constants.
+            #[func(gd_self)]
+            fn get_agent_state(this: Gd<Self>, id: i64) -> i32 {
+                call(&this, "get_agent_state").state(id) as i32
+            }
+
+            /// The length of the way from an agent to its goal as of the latest step, in which a cell counts as often as its cost. [constant @GDScript.INF] when it has no way.
+            #[func(gd_self)]
+            fn get_agent_distance(this: Gd<Self>, id: i64) -> f32 {
+                call(&this, "get_agent_distance").distance(id).unwrap_or(f32::INFINITY)
             }
 
             /// The living agents, in an order that changes with each step.
-            #[func]
-            fn get_ids(&self) -> PackedInt64Array {
-                combat::pack_ids(self.crowd().ids())
+            #[func(gd_self)]
+            fn get_ids(this: Gd<Self>) -> PackedInt64Array {
+                call(&this, "get_ids").ids()
             }
 
             /// Where the living agents are, in the order of [method get_ids].
-            #[func]
-            fn get_positions(&self) -> $Points {
-                self.crowd().positions().map(self.lift()).collect::<Vec<_>>().into()
+            #[func(gd_self)]
+            fn get_positions(this: Gd<Self>) -> $Points {
+                call(&this, "get_positions").positions()
+            }
+
+            /// Puts an agent at [param position], or on the nearest free ground as [method spawn] would, and ends any throw. It keeps its id, facing and opacity.
+            #[func(gd_self)]
+            fn set_agent_position(this: Gd<Self>, id: i64, position: $Point) {
+                call(&this, "set_agent_position").change(|world, crowd| world.set_position(crowd, id.into(), position.to_plane()));
+            }
+
+            /// Sets an agent's health, with no flash. 0 kills it.
+            #[func(gd_self)]
+            fn set_agent_health(this: Gd<Self>, id: i64, health: f32) {
+                call(&this, "set_agent_health").change(|world, crowd| world.set_health(crowd, id.into(), health));
+            }
+
+            /// Has agents walk at [param scale] times the speed that they spawned with. At 0 they are frozen, and do not turn or strike either. After [param seconds] they return to the last scale that was given with no end, which at first is 1.
+            #[func(gd_self)]
+            fn set_agents_speed_scale(this: Gd<Self>, ids: PackedInt64Array, scale: f32, #[opt(default = f32::INFINITY)] seconds: f32) {
+                call(&this, "set_agents_speed_scale").set_speed_scale(&ids, scale, seconds);
+            }
+
+            /// Gives agents [param color] as their tint. After [param seconds] they return to the last tint that was given with no end, or else to their own. Alpha is not used.
+            #[func(gd_self)]
+            fn set_agents_tint(this: Gd<Self>, ids: PackedInt64Array, color: Color, #[opt(default = f32::INFINITY)] seconds: f32) {
+                call(&this, "set_agents_tint").set_tint(&ids, color, seconds);
             }
 
             /// The first agent on the line, as its [code]id[/code] and the [code]position[/code] where the line enters it. Empty on a miss, or when a wall comes first.
-            #[func]
-            fn raycast(&mut self, from: $Point, to: $Point) -> VarDictionary {
-                self.hits("raycast", from, to, 1).pop().unwrap_or_default()
+            #[func(gd_self)]
+            fn raycast(this: Gd<Self>, from: $Point, to: $Point) -> VarDictionary {
+                call(&this, "raycast").hits(from, to, 1).pop().unwrap_or_default()
             }
 
             /// Like [method raycast], but it pierces: the first [param max_hits] agents before any wall, nearest first.
-            #[func]
-            fn raycast_all(&mut self, from: $Point, to: $Point, #[opt(default = 32)] max_hits: i64) -> Array<VarDictionary> {
-                self.hits("raycast_all", from, to, max_hits).into_iter().collect()
+            #[func(gd_self)]
+            fn raycast_all(this: Gd<Self>, from: $Point, to: $Point, #[opt(default = 32)] max_hits: i64) -> Array<VarDictionary> {
+                call(&this, "raycast_all").hits(from, to, max_hits).into_iter().collect()
+            }
+
+            /// For each line from a point of [param from] to the same one of [param to], the id that [method raycast] would find, or -1. It is several times as fast as a loop.
+            #[func(gd_self)]
+            fn raycast_many(this: Gd<Self>, from: $Points, to: $Points) -> PackedInt64Array {
+                call(&this, "raycast_many").raycast_many(from.as_slice(), to.as_slice()).unwrap_or_default()
             }
 
             /// The agents whose body touches the circle, whatever walls lie between.
-            #[func]
-            fn query_radius(&mut self, center: $Point, radius: f32) -> PackedInt64Array {
-                let found = self.ask("query_radius", |crowd| crowd.query_radius(combat::circle(center, radius)));
-                combat::pack_ids(found.unwrap_or_default())
+            #[func(gd_self)]
+            fn query_radius(this: Gd<Self>, center: $Point, radius: f32) -> PackedInt64Array {
+                call(&this, "query_radius").query_radius(center, radius)
+            }
+
+            /// The agents whose body touches the part of the circle round [param origin] that lies within [param angle] radians to either side of [param direction], whatever walls lie between.
+            #[func(gd_self)]
+            fn query_cone(this: Gd<Self>, origin: $Point, direction: $Point, angle: f32, radius: f32) -> PackedInt64Array {
+                call(&this, "query_cone").query_cone(origin, direction, angle, radius)
             }
 
             /// The agent whose centre is nearest to [param position] in a straight line, or -1 if none is within [param max_distance].
-            #[func]
-            fn get_nearest(&mut self, position: $Point, #[opt(default = f32::INFINITY)] max_distance: f32) -> i64 {
-                let found = self.ask("get_nearest", |crowd| crowd.nearest(position.to_plane(), max_distance));
-                found.flatten().map_or(combat::NO_AGENT, i64::from)
+            #[func(gd_self)]
+            fn get_nearest(this: Gd<Self>, position: $Point, #[opt(default = f32::INFINITY)] max_distance: f32) -> i64 {
+                call(&this, "get_nearest").nearest(position, max_distance)
+            }
+
+            /// What is left of [param motion] for a round body at [param position], once it has stopped at or slid along this node's agents. It may always move away from one that it overlaps. Walls play no part, and in 3D the motion's Y is kept.
+            #[func(gd_self)]
+            fn slide_motion(this: Gd<Self>, position: $Point, radius: f32, motion: $Point) -> $Point {
+                call(&this, "slide_motion").slide_motion(position, radius, motion).unwrap_or_default()
             }
 
             /// Takes [param amount] from an agent's health and makes it flash. With no health left it is dead at once, and its corpse blocks nobody.
-            #[func]
-            fn damage(&mut self, id: i64, amount: f32) {
-                Member(Self::CLASS, "damage").ok(self.horde.crowd_mut().damage(id.into(), amount));
+            #[func(gd_self)]
+            fn damage(this: Gd<Self>, id: i64, amount: f32) {
+                call(&this, "damage").change(|world, crowd| world.damage(crowd, id.into(), amount));
             }
 
             /// Damages the agents that [method query_radius] finds, and returns their ids.
-            #[func]
-            fn damage_radius(&mut self, center: $Point, radius: f32, amount: f32) -> PackedInt64Array {
-                let hurt = self.ask("damage_radius", |crowd| crowd.damage_radius(combat::circle(center, radius), amount));
-                combat::pack_ids(hurt.unwrap_or_default())
+            #[func(gd_self)]
+            fn damage_radius(this: Gd<Self>, center: $Point, radius: f32, amount: f32) -> PackedInt64Array {
+                call(&this, "damage_radius").damage_radius(center, radius, amount)
             }
 
             /// Throws an agent. It slows quickly, covers a fifth of [param velocity] in all, and stops at walls. Call it before a deadly [method damage] to throw the corpse.
-            #[func]
-            fn knock_back(&mut self, id: i64, velocity: $Point) {
-                Member(Self::CLASS, "knock_back").ok(self.horde.crowd_mut().knock_back(id.into(), velocity.to_plane()));
+            #[func(gd_self)]
+            fn knock_back(this: Gd<Self>, id: i64, velocity: $Point) {
+                call(&this, "knock_back").change(|world, crowd| world.knock_back(crowd, id.into(), velocity.to_plane()));
             }
 
             /// Throws the agents and corpses in the circle away from its centre, at [param speed] in the middle and half of it at the edge. A negative speed pulls them in.
-            #[func]
-            fn knock_back_radius(&mut self, center: $Point, radius: f32, speed: f32) {
-                self.ask("knock_back_radius", |crowd| crowd.knock_back_radius(combat::circle(center, radius), speed));
+            #[func(gd_self)]
+            fn knock_back_radius(this: Gd<Self>, center: $Point, radius: f32, speed: f32) {
+                call(&this, "knock_back_radius").change(|world, crowd| world.knock_back_radius(crowd, circle(center, radius), speed));
             }
         }
 
-        impl Host for $Class {
+        impl CrowdClass for $Class {
             const CLASS: &'static str = stringify!($Class);
-            type Stage = $Stage;
+            type Renderer = $Renderer;
 
-            fn settings(&self) -> Settings {
-                let mut breed = Breed::default();
-                breed.radius = self.radius.get();
-                breed.speed = self.speed.get();
-                breed.health = self.health.get();
-                breed.tint = glam::Vec3::new(self.tint.r, self.tint.g, self.tint.b);
-                breed.radius_variation = self.radius_variation.get();
-                breed.speed_variation = self.speed_variation.get();
-                breed.tint_variation = self.tint_variation.get();
-                Settings {
-                    node: self.to_gd().upcast(),
-                    grid: self.grid.get(),
-                    target: Link::to(self.target.get().as_ref()),
+            fn properties(&self) -> CrowdProperties {
+                CrowdProperties {
+                    node: self.node(),
+                    target: self.target.clone(),
                     target_group: self.target_group.clone(),
                     target_radius: self.target_radius.get(),
                     obstacle_group: self.obstacle_group.clone(),
                     obstacle_radius: self.obstacle_radius.get(),
-                    breed,
+                    own_kind: kind_of!(self),
+                    kinds: self.kinds.kinds(),
                     initial_count: self.initial_count.get() as usize,
                     seed: self.seed,
-                    attack: Attack::new(self.attack_range.get(), self.attack_interval.get()),
-                    mesh: self.mesh.clone(),
-                    mesh_radius: self.mesh_radius.get(),
-                    culling_enabled: self.culling_enabled,
-                    rotate_sprites: [$(self.$rotate_sprites)?].contains(&true),
-                    is_manual: self.update_mode.get() == i64::from(scene::UPDATE_MANUAL),
+                    is_manual: self.is_manual(),
                     thread_count: self.thread_count.get() as usize,
                 }
             }
 
-            fn horde(&self) -> &Horde<$Stage> {
-                &self.horde
+            fn appearance(&self) -> Appearance {
+                Appearance {
+                    node: self.node(),
+                    mesh: self.mesh.clone(),
+                    mesh_radius: self.mesh_radius.get(),
+                    culling_enabled: self.culling_enabled,
+                    rotate_sprites: [$(self.$rotate_sprites)?].contains(&true),
+                }
             }
 
-            fn horde_mut(&mut self) -> &mut Horde<$Stage> {
-                &mut self.horde
+            fn is_manual(&self) -> bool {
+                self.update_mode.get() == i64::from(scene::UPDATE_MANUAL)
+            }
+
+            fn grid_property(&mut self) -> &mut Link<NavGrid> {
+                &mut self.grid
+            }
+
+            fn internals(&self) -> &Internals<$Renderer> {
+                &self.internals
+            }
+
+            fn internals_mut(&mut self) -> &mut Internals<$Renderer> {
+                &mut self.internals
             }
         }
     };

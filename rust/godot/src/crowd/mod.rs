@@ -1,47 +1,42 @@
-//! CrowdMultiMesh and CrowdMultiMesh2D.
+//! CrowdMultiMesh and CrowdMultiMesh2D, and their kinds.
 
 mod class;
-mod combat;
-mod horde;
-mod host;
-mod instance_buffer;
-mod look;
-mod registry;
-mod settings;
-mod stage;
-mod stage_2d;
-mod stage_3d;
+mod kind;
+mod node;
+mod render;
 
 use godot::classes::notify::{CanvasItemNotification, Node3DNotification};
 use godot::classes::{
     IMultiMeshInstance2D, IMultiMeshInstance3D, Mesh, MultiMeshInstance2D, MultiMeshInstance3D,
 };
+use godot::global::Error;
 use godot::prelude::*;
-use godot::register::info::{PropertyInfo, PropertyUsageFlags};
+use godot::register::info::PropertyInfo;
 use shamble_core::crowd::{
-    Attack, Breed, MAX_AGENTS, MAX_DISTANCE, MAX_RADIUS, MAX_THREADS, MIN_RADIUS,
+    AgentState, MAX_AGENTS, MAX_DISTANCE, MAX_RADIUS, MAX_THREADS, MIN_RADIUS,
 };
 
 use crate::nav_grid::NavGrid;
-use crate::support::bounded::{Bounded, bounded};
-use crate::support::check::Member;
+use crate::support::bounded::{Bounded, TintProperty, bounded};
 use crate::support::link::Link;
 use crate::support::scene;
 use crate::support::space::Point;
 use class::crowd_class;
-use horde::Horde;
-use host::Host;
-use settings::Settings;
-use stage_2d::Stage2D;
-use stage_3d::Stage3D;
+use kind::{CrowdKind, CrowdKind2D, KindList, kind_of};
+use node::calls::{call, circle};
+use node::notifications::{CrowdClass, Internals};
+use node::properties::{CrowdProperties, hide_unused};
+use render::flat::FlatRenderer;
+use render::renderer::Appearance;
+use render::spatial::SpatialRenderer;
 
 crowd_class! {
     /// Thousands of enemies in 3D that chase a target, pack without overlap and draw in one call.
     ///
     /// Set [member target] and the agents walk to it, round the walls of the nearest [NavGrid] if the scene has one. With no [member mesh] they are animated zombies. They stand at this node's global Y, and all queries work in the ground plane.
     ///
-    /// An agent is not a node. Scripts know it by an id, which stays valid until it dies and is never reused. Positions are global, and moving this node does not move the agents.
-    CrowdMultiMesh: MultiMeshInstance3D, IMultiMeshInstance3D, Node3DNotification, Stage3D;
+    /// An agent is not a node. Scripts know it by an id, which stays valid until it dies and is never reused. Positions are global. The agents ride along when their grid moves, and stay when only this node does.
+    CrowdMultiMesh: MultiMeshInstance3D, IMultiMeshInstance3D, Node3DNotification, SpatialRenderer, CrowdKind;
     point: Vector3, points: PackedVector3Array, area: Aabb;
     unit: "m", speed_unit: "m/s", radius: 0.5, speed: 3.0;
 }
@@ -51,8 +46,8 @@ crowd_class! {
     ///
     /// Set [member target] and the agents walk to it, round the walls of the nearest [NavGrid] if the scene has one. With no [member MultiMeshInstance2D.texture] and no [member mesh] they are animated zombies. Lower sprites are drawn on top.
     ///
-    /// An agent is not a node. Scripts know it by an id, which stays valid until it dies and is never reused. Positions are global, and moving this node does not move the agents.
-    CrowdMultiMesh2D: MultiMeshInstance2D, IMultiMeshInstance2D, CanvasItemNotification, Stage2D;
+    /// An agent is not a node. Scripts know it by an id, which stays valid until it dies and is never reused. Positions are global. The agents ride along when their grid moves, and stay when only this node does.
+    CrowdMultiMesh2D: MultiMeshInstance2D, IMultiMeshInstance2D, CanvasItemNotification, FlatRenderer, CrowdKind2D;
     point: Vector2, points: PackedVector2Array, area: Rect2;
     unit: "px", speed_unit: "px/s", radius: 8.0, speed: 48.0;
     /// Turns each sprite to face its way, for art seen from above. Otherwise a sprite stays upright and is mirrored when it walks left. Draw it facing right.

@@ -3,5 +3,5 @@
 mod overlay;
 mod sketch;
 
-pub use overlay::{Layer, Overlay, Stage};
+pub use overlay::{DrawTarget, Layer, Overlay};
 pub use sketch::Sketch;

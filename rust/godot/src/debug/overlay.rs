@@ -8,6 +8,7 @@ use godot::classes::{ArrayMesh, CanvasItem, RenderingServer, StandardMaterial3D}
 use godot::prelude::*;
 
 use super::Sketch;
+use crate::support::scene::lineage;
 use crate::support::space::{Frame, Point};
 
 /// Later layers are drawn over earlier ones.
@@ -20,17 +21,17 @@ pub enum Layer {
 
 /// The world that a node is seen in.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Stage {
+pub enum DrawTarget {
     Canvas(Rid),
     Scenario(Rid),
 }
 
-impl Stage {
+impl DrawTarget {
     /// That of `node` or its nearest 2D or 3D ancestor; failing that, 3D if there is a 3D camera.
     pub fn of(node: &Gd<Node>) -> Option<Self> {
         let viewport = node.get_viewport()?;
         let scenario = || Some(Self::Scenario(viewport.find_world_3d()?.get_scenario()));
-        for ancestor in std::iter::successors(Some(node.clone()), |node| node.get_parent()) {
+        for ancestor in lineage(node) {
             match ancestor.try_cast::<CanvasItem>() {
                 Ok(item) => return Some(Self::Canvas(item.get_canvas())),
                 Err(other) if other.is_class("Node3D") => return scenario(),
@@ -47,17 +48,17 @@ impl Stage {
 
 pub struct Overlay {
     item: Rid,
-    stage: Stage,
+    target: DrawTarget,
     /// Keeps the mesh of a 3D overlay alive.
     _mesh: Option<Gd<ArrayMesh>>,
 }
 
 impl Overlay {
-    pub fn new(sketch: &Sketch, stage: Stage, layer: Layer) -> Self {
+    pub fn new(sketch: &Sketch, target: DrawTarget, layer: Layer) -> Self {
         let colors = PackedColorArray::from(sketch.colors.as_slice());
         let mut server = RenderingServer::singleton();
-        match stage {
-            Stage::Canvas(canvas) => {
+        match target {
+            DrawTarget::Canvas(canvas) => {
                 let item = server.canvas_item_create();
                 server.canvas_item_set_parent(item, canvas);
                 server.canvas_item_set_z_index(item, 4000 + layer as i32);
@@ -68,17 +69,17 @@ impl Overlay {
                 }
                 Self {
                     item,
-                    stage,
+                    target,
                     _mesh: None,
                 }
             }
-            Stage::Scenario(scenario) => {
+            DrawTarget::Scenario(scenario) => {
                 let mesh = mesh(&corners(sketch), &colors, layer);
                 let item = server.instance_create2(mesh.get_rid(), scenario);
                 server.instance_geometry_set_cast_shadows_setting(item, ShadowCastingSetting::OFF);
                 Self {
                     item,
-                    stage,
+                    target,
                     _mesh: Some(mesh),
                 }
             }
@@ -88,12 +89,12 @@ impl Overlay {
     pub fn place(&self, frame: &Frame) {
         let mut server = RenderingServer::singleton();
         let [x, y, origin] = frame.to_plane.to_cols_array_2d().map(glam::Vec2::from);
-        match self.stage {
-            Stage::Canvas(_) => {
+        match self.target {
+            DrawTarget::Canvas(_) => {
                 let [x, y, origin] = [x, y, origin].map(|v| Vector2::from_plane(v, 0.0));
                 server.canvas_item_set_transform(self.item, Transform2D::from_cols(x, y, origin));
             }
-            Stage::Scenario(_) => {
+            DrawTarget::Scenario(_) => {
                 let [x, z] = [x, y].map(|axis| Vector3::from_plane(axis, 0.0));
                 let origin = Vector3::from_plane(origin, frame.height);
                 let transform = Transform3D::from_cols(x, Vector3::UP, z, origin);
@@ -109,7 +110,7 @@ impl Drop for Overlay {
     }
 }
 
-fn corners<P: Point + godot::meta::PackedElement>(sketch: &Sketch) -> PackedArray<P> {
+fn corners<P: Point>(sketch: &Sketch) -> PackedArray<P> {
     let points = sketch.corners.iter();
     points.map(|point| P::from_plane(*point, 0.0)).collect()
 }

@@ -1,25 +1,16 @@
 //! The live preview, the warnings, and the inspector's buttons with their undo.
 
-use godot::classes::{ClassDb, EditorInterface, EditorUndoRedoManager};
+use godot::classes::{EditorInterface, EditorUndoRedoManager};
 use godot::global::randi;
 use godot::prelude::*;
 
-use super::lifecycle::{self, Generator, Recipe, node};
+use super::class::{Generator, Recipe, node, properties};
+use super::lifecycle;
 use crate::support::check::Member;
 use crate::support::scene::in_editor;
 
-/// Properties that do not change what is generated, or that are not values at all.
-const NOT_RESTORED: [&str; 4] = ["live_preview", "_written", "generate_now", "new_seed"];
-
 /// New seeds are short enough to read out and type in.
 const SEEDS: i64 = 1_000_000;
-
-#[derive(Default)]
-pub struct Memory {
-    warning: Option<String>,
-    /// The properties that the level was made from, so that an undo can make it again.
-    properties: Vec<(StringName, Variant)>,
-}
 
 /// Comparing recipes on each frame catches every kind of change: an edit, its undo, a changed
 /// LevelPiece, a reloaded extension.
@@ -27,7 +18,7 @@ pub fn process<T: Generator>(this: &mut Gd<T>) {
     let recipe = Recipe::of(this);
     let warning = recipe.check().err();
     let is_live = warning.is_none() && this.bind().generates_by_itself();
-    let old = std::mem::replace(&mut this.bind_mut().state().editor.warning, warning.clone());
+    let old = std::mem::replace(&mut this.bind_mut().state().warning, warning.clone());
     if old != warning {
         node(this).update_configuration_warnings();
     }
@@ -43,26 +34,6 @@ pub fn warnings<T: Generator>(generator: &T) -> PackedStringArray {
     let fault = Recipe::of(&generator.to_gd()).check().err();
     let warning = fault.map(|fault| GString::from(&format!("Nothing is generated: {fault}.")));
     warning.into_iter().collect()
-}
-
-pub fn remember_properties<T: Generator>(this: &mut Gd<T>) {
-    if in_editor() {
-        let properties = properties(this);
-        this.bind_mut().state().editor.properties = properties;
-    }
-}
-
-fn properties<T: Generator>(this: &Gd<T>) -> Vec<(StringName, Variant)> {
-    let class = ClassDb::singleton();
-    let list = class
-        .class_get_property_list_ex(T::CLASS)
-        .no_inheritance(true);
-    list.done()
-        .iter_shared()
-        .filter_map(|property| Some(property.get("name")?.to_string()))
-        .filter(|name| !NOT_RESTORED.contains(&name.as_str()))
-        .map(|name| (StringName::from(&name), node(this).get(&name)))
-        .collect()
 }
 
 pub enum Button {
@@ -105,7 +76,7 @@ pub fn press<T: Generator>(this: &mut Gd<T>, button: i64) {
 /// Generates from the properties that the present level had, then puts today's back.
 fn undo_by_generating<T: Generator>(this: &mut Gd<T>, history: &mut Gd<EditorUndoRedoManager>) {
     let target = node(this);
-    let then = this.bind_mut().state().editor.properties.clone();
+    let then = this.bind_mut().state().made_from.clone();
     let changed: Vec<_> = std::iter::zip(then, properties(this))
         .filter(|(then, now)| then != now)
         .collect();

@@ -7,12 +7,12 @@ use shamble_core::maze::{Maze, MazeSettings};
 use shamble_core::roads::{Town, TownSettings};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Settings {
+pub enum GeneratorSettings {
     Maze(MazeSettings),
     Town(TownSettings),
 }
 
-impl Settings {
+impl GeneratorSettings {
     pub fn check(&self) -> Result<(), GenerationError> {
         match self {
             Self::Maze(maze) => maze.check(),
@@ -35,15 +35,15 @@ impl Settings {
         }
     }
 
-    pub fn generate(&self) -> Result<Level, GenerationError> {
+    pub fn generate(&self) -> Result<GeneratedLevel, GenerationError> {
         Ok(match self {
-            Self::Maze(maze) => Level::Maze(Maze::generate(maze)?),
-            Self::Town(town) => Level::Town(Town::generate(town)?),
+            Self::Maze(maze) => GeneratedLevel::Maze(Maze::generate(maze)?),
+            Self::Town(town) => GeneratedLevel::Town(Town::generate(town)?),
         })
     }
 }
 
-pub enum Level {
+pub enum GeneratedLevel {
     Maze(Maze),
     Town(Town),
 }
@@ -68,7 +68,7 @@ pub struct Placement {
     pub variation: u32,
 }
 
-impl Level {
+impl GeneratedLevel {
     pub fn size(&self) -> IVec2 {
         match self {
             Self::Maze(maze) => maze.size(),
@@ -76,9 +76,11 @@ impl Level {
         }
     }
 
-    pub fn to_grid(&self) -> Grid {
+    /// Trees stand in the way only where they are shown.
+    pub fn to_grid(&self, shows_trees: bool) -> Grid {
         match self {
             Self::Maze(maze) => maze.to_grid(),
+            Self::Town(town) if shows_trees => town.to_grid_with_trees(),
             Self::Town(town) => town.to_grid(),
         }
     }

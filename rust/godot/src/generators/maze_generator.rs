@@ -7,10 +7,11 @@ use godot::register::info::PropertyInfo;
 use shamble_core::grid::Region;
 use shamble_core::maze::{Maze, MazeSettings};
 
+use super::class::{Generator, GeneratorState, shared_properties};
 use super::editor::{self, Button};
-use super::level::{Level, Settings};
+use super::level::{GeneratedLevel, GeneratorSettings};
 use super::level_piece::LevelPiece;
-use super::lifecycle::{self, Generator, State, shared_properties};
+use super::lifecycle;
 use super::look::Style;
 use super::output::map::Written;
 use super::output::{self, Kit, Output, Slot};
@@ -120,14 +121,14 @@ pub struct MazeGenerator {
     /// What was last written to [member map], so that the next level can replace just that.
     #[var(rename = _written, get = _get_written, set = _set_written, usage_flags = [STORAGE, INTERNAL])]
     written: PhantomVar<PackedInt32Array>,
-    state: State,
+    state: GeneratorState,
     base: Base<Node>,
 }
 
 #[godot_api]
 impl INode for MazeGenerator {
     fn on_notification(&mut self, what: NodeNotification) {
-        lifecycle::notify(self, what);
+        super::notify(self, what);
     }
 
     fn on_validate_property(&self, property: &mut PropertyInfo) {
@@ -235,8 +236,8 @@ impl MazeGenerator {
 impl MazeGenerator {
     fn ask<R>(&self, question: impl FnOnce(&Maze) -> R) -> Option<R> {
         match &*self.state.level()? {
-            Level::Maze(maze) => Some(question(maze)),
-            Level::Town(_) => None,
+            GeneratedLevel::Maze(maze) => Some(question(maze)),
+            GeneratedLevel::Town(_) => None,
         }
     }
 
@@ -255,7 +256,7 @@ impl MazeGenerator {
 impl Generator for MazeGenerator {
     const CLASS: &'static str = "MazeGenerator";
 
-    fn settings(&self) -> Settings {
+    fn settings(&self) -> GeneratorSettings {
         let mut maze = MazeSettings::default();
         maze.size = to_core(self.size);
         maze.seed = self.seed as u64;
@@ -264,7 +265,7 @@ impl Generator for MazeGenerator {
         maze.corridor_width = self.corridor_width.get() as i32;
         maze.room_count = self.room_count.get() as i32;
         maze.room_size = self.room_size.get() as i32;
-        Settings::Maze(maze)
+        GeneratorSettings::Maze(maze)
     }
 
     fn output(&self) -> Output {

@@ -1,5 +1,7 @@
 //! MazeGenerator and RoadGenerator: two sets of declarations round one lifecycle.
 
+mod class;
+mod container;
 mod editor;
 mod level;
 mod level_piece;
@@ -8,14 +10,32 @@ mod look;
 mod maze_generator;
 mod output;
 mod road_generator;
-mod stage;
 
+use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
 
 use crate::support::check::Member;
+use crate::support::scene::in_editor;
+use crate::support::threads::postpone_to_main_thread;
+use class::Generator;
 
 /// A ring road or an outer wall round one tile.
 const SHORTEST_SIDE: i32 = 3;
+
+fn notify<T: Generator>(generator: &mut T, what: NodeNotification) {
+    let react: fn(&mut Gd<T>) = match what {
+        _ if postpone_to_main_thread(generator, what) => return,
+        // Every node of a scene enters before any is ready, so siblings in any order see the level.
+        NodeNotification::ENTER_TREE => lifecycle::enter_tree,
+        NodeNotification::READY => lifecycle::follow_scene,
+        NodeNotification::INTERNAL_PROCESS if in_editor() => editor::process,
+        NodeNotification::INTERNAL_PROCESS => lifecycle::follow_scene,
+        _ => return,
+    };
+    let mut this = generator.to_gd();
+    let _reentrant = generator.base_mut();
+    react(&mut this);
+}
 
 fn checked_size(member: Member, size: Vector2i, longest: i32) -> Option<Vector2i> {
     let sides = SHORTEST_SIDE..=longest;

@@ -1,13 +1,15 @@
-//! NavGrid's methods for loading, editing and placing cells.
+//! NavGrid's methods for loading, saving, editing and placing cells.
 
 use godot::classes::Image;
 use godot::global::Error;
 use godot::prelude::*;
 use shamble_core::text;
 
-use super::{CLASS, NavGrid, source};
+use super::sources::files::read_image;
+use super::state::{GridState, Origin, SharedGrid};
+use super::{CLASS, NavGrid};
 use crate::support::check::Member;
-use crate::support::space::{Point, to_core, to_godot};
+use crate::support::space::{Frame, Point, to_core, to_godot};
 
 #[godot_api(secondary)]
 impl NavGrid {
@@ -16,95 +18,156 @@ impl NavGrid {
     /// Any other text logs an error with its line and column, returns [constant @GlobalScope.ERR_PARSE_ERROR] and leaves the cells as they were.
     #[func]
     fn load_text(&mut self, text: GString) -> Error {
+        if !self.allows("load_text") {
+            return Error::ERR_UNAVAILABLE;
+        }
         let parsed = text::parse(&String::from(&text), &self.legend());
         let Some(grid) = Member(CLASS, "load_text").ok(parsed) else {
             return Error::ERR_PARSE_ERROR;
         };
-        self.replace_grid(grid);
+        self.shared().unread().fill(grid, None);
         Error::OK
     }
 
     /// Replaces the cells with the pixels of [param image]. A pixel is a wall when it is darker than mid-grey or more than half transparent.
     #[func]
     fn load_image(&mut self, image: Option<Gd<Image>>) -> Error {
-        let Some(grid) = Member(CLASS, "load_image").ok(source::read_image(image)) else {
+        if !self.allows("load_image") {
+            return Error::ERR_UNAVAILABLE;
+        }
+        let Some(grid) = Member(CLASS, "load_image").ok(read_image(image)) else {
             return Error::ERR_INVALID_PARAMETER;
         };
-        self.replace_grid(grid);
+        self.shared().unread().fill(grid, None);
         Error::OK
     }
 
-    /// Returns the cells of [member region] in the format of [method load_text], with costs rounded to the nearest of 1 to 9.
+    /// Returns the cells of [member region] in the format of [method load_text]. Text has no place for the region's position, and costs are rounded to the nearest of 1 to 9; [method save_state] keeps both.
+    #[func(gd_self)]
+    fn to_text(this: Gd<Self>) -> GString {
+        let text = with_cells(&this, "to_text", |state| text::write(state.level.grid()));
+        text.unwrap_or_default().as_str().into()
+    }
+
+    /// Returns [member region], [member cell_size] and every wall and cost, as bytes that are the same on every platform. For a saved game, also save each crowd on the grid.
     #[func]
-    #[allow(clippy::wrong_self_convention, reason = "it may read the source first")]
-    fn to_text(&mut self) -> GString {
-        text::write(self.grid()).as_str().into()
+    fn save_state(&self) -> PackedByteArray {
+        let bytes = self
+            .allows("save_state")
+            .then(|| self.state().level.grid().save(self.cell_size));
+        bytes.unwrap_or_default().into()
+    }
+
+    /// Restores what [method save_state] returned. Like the cells of [method load_text], they stay until a source is set or [method rebuild] is called.
+    ///
+    /// Other bytes log an error and change nothing. Truncated or damaged ones return [constant @GlobalScope.ERR_FILE_CORRUPT], and foreign or newer ones [constant @GlobalScope.ERR_FILE_UNRECOGNIZED].
+    #[func]
+    fn load_state(&mut self, bytes: PackedByteArray) -> Error {
+        if !self.allows("load_state") {
+            return Error::ERR_UNAVAILABLE;
+        }
+        let loaded = self
+            .shared()
+            .unread()
+            .level
+            .grid_mut()
+            .load(bytes.as_slice());
+        self.cell_size = match Member(CLASS, "load_state").loaded(loaded) {
+            Ok(cell_size) => cell_size,
+            Err(code) => return code,
+        };
+        let mut state = self.shared().unread();
+        (state.origin, state.read_error) = (Origin::Replaced, None);
+        state.anchors_mut().cell_size = self.cell_size;
+        Error::OK
     }
 
     /// Reads [member map], or whichever source is set, again. This undoes [method set_solid] and [method set_cost]. With no source it does nothing.
     #[func]
     fn rebuild(&mut self) {
-        if self.source().is_some() {
+        if self.allows("rebuild") && self.source().is_some() {
             self.read_source();
         }
     }
 
     /// Builds or removes a wall. It is cheap, and everyone on the grid reroutes.
-    #[func]
-    fn set_solid(&mut self, cell: Vector2i, #[opt(default = true)] solid: bool) {
-        Member(CLASS, "set_solid").ok(self.grid_mut().set_solid(to_core(cell), solid));
+    #[func(gd_self)]
+    fn set_solid(this: Gd<Self>, cell: Vector2i, #[opt(default = true)] solid: bool) {
+        with_cells(&this, "set_solid", |state| {
+            Member(CLASS, "set_solid").ok(state.level.grid_mut().set_solid(to_core(cell), solid))
+        });
     }
 
     /// Returns whether [param cell] is a wall or outside [member region].
-    #[func]
-    fn is_solid(&mut self, cell: Vector2i) -> bool {
-        self.grid().is_solid(to_core(cell))
+    #[func(gd_self)]
+    fn is_solid(this: Gd<Self>, cell: Vector2i) -> bool {
+        with_cells(&this, "is_solid", |state| {
+            state.level.grid().is_solid(to_core(cell))
+        })
+        .unwrap_or(true)
     }
 
     /// Sets the cost of entering [param cell], from 0.01 to 10,000. A diagonal step costs √2 times as much.
-    #[func]
-    fn set_cost(&mut self, cell: Vector2i, cost: f32) {
-        Member(CLASS, "set_cost").ok(self.grid_mut().set_cost(to_core(cell), cost));
+    #[func(gd_self)]
+    fn set_cost(this: Gd<Self>, cell: Vector2i, cost: f32) {
+        with_cells(&this, "set_cost", |state| {
+            Member(CLASS, "set_cost").ok(state.level.grid_mut().set_cost(to_core(cell), cost))
+        });
     }
 
     /// Returns the cost of entering [param cell], which is 1 by default.
-    #[func]
-    fn get_cost(&mut self, cell: Vector2i) -> f32 {
-        self.grid().cost(to_core(cell))
+    #[func(gd_self)]
+    fn get_cost(this: Gd<Self>, cell: Vector2i) -> f32 {
+        with_cells(&this, "get_cost", |state| {
+            state.level.grid().cost(to_core(cell))
+        })
+        .unwrap_or(1.0)
     }
 
     /// Returns the global position of the centre of [param cell] in 2D.
-    #[func]
-    fn cell_to_world_2d(&self, cell: Vector2i) -> Vector2 {
-        self.frame().cell_to_world(to_core(cell))
+    #[func(gd_self)]
+    fn cell_to_world_2d(this: Gd<Self>, cell: Vector2i) -> Vector2 {
+        frame(&this, "cell_to_world_2d").cell_to_world(to_core(cell))
     }
 
     /// Returns the global position of the centre of [param cell] in 3D.
-    #[func]
-    fn cell_to_world_3d(&self, cell: Vector2i) -> Vector3 {
-        self.frame().cell_to_world(to_core(cell))
+    #[func(gd_self)]
+    fn cell_to_world_3d(this: Gd<Self>, cell: Vector2i) -> Vector3 {
+        frame(&this, "cell_to_world_3d").cell_to_world(to_core(cell))
     }
 
     /// Returns the cell under a global position in 2D. It may be outside [member region].
-    #[func]
-    fn world_to_cell_2d(&self, position: Vector2) -> Vector2i {
-        self.cell_under(position, "world_to_cell_2d")
+    #[func(gd_self)]
+    fn world_to_cell_2d(this: Gd<Self>, position: Vector2) -> Vector2i {
+        cell_under(&this, position, "world_to_cell_2d")
     }
 
     /// Returns the cell under a global position in 3D. It may be outside [member region].
-    #[func]
-    fn world_to_cell_3d(&self, position: Vector3) -> Vector2i {
-        self.cell_under(position, "world_to_cell_3d")
+    #[func(gd_self)]
+    fn world_to_cell_3d(this: Gd<Self>, position: Vector3) -> Vector2i {
+        cell_under(&this, position, "world_to_cell_3d")
     }
 }
 
-impl NavGrid {
-    fn cell_under(&self, position: impl Point, method: &'static str) -> Vector2i {
-        let point = position.to_plane();
-        if !point.is_finite() {
-            Member(CLASS, method).error(format_args!("position {point} must be finite"));
-            return Vector2i::MIN;
-        }
-        to_godot(self.frame().world_to_cell(position))
+/// `None` once an error is logged.
+pub(super) fn with_cells<T>(
+    node: &Gd<NavGrid>,
+    method: &'static str,
+    work: impl FnOnce(&mut GridState) -> T,
+) -> Option<T> {
+    Some(work(&mut SharedGrid::for_call(node, method)?.open()))
+}
+
+fn frame(node: &Gd<NavGrid>, method: &'static str) -> Frame {
+    let frame = SharedGrid::for_call(node, method).map(|grid| grid.unread().fresh_frame());
+    frame.unwrap_or_default()
+}
+
+fn cell_under(node: &Gd<NavGrid>, position: impl Point, method: &'static str) -> Vector2i {
+    let point = position.to_plane();
+    if !point.is_finite() {
+        Member(CLASS, method).error(format_args!("position {point} must be finite"));
+        return Vector2i::MIN;
     }
+    to_godot(frame(node, method).world_to_cell(position))
 }

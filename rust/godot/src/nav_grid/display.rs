@@ -7,9 +7,9 @@ use godot::prelude::*;
 use shamble_core::grid::{DiagonalMode, Revision};
 
 use super::NavGrid;
-use super::source::Source;
-use super::tile_map::supported_tile_set;
-use crate::debug::{Layer, Overlay, Sketch, Stage};
+use super::sources::Source;
+use super::sources::tile_map::supported_tile_set;
+use crate::debug::{DrawTarget, Layer, Overlay, Sketch};
 use crate::support::scene::in_editor;
 use crate::support::warnings::{WarningWatch, those_that_apply};
 
@@ -17,7 +17,7 @@ use crate::support::warnings::{WarningWatch, those_that_apply};
 pub type FieldKey = (Vec<IVec2>, DiagonalMode, Revision);
 
 #[derive(Default)]
-pub(super) struct Display {
+pub(super) struct GridDisplay {
     watch: WarningWatch,
     walls: Option<(Revision, Overlay)>,
     /// Navigators that share a field share its picture, and it goes when the last lets go.
@@ -26,8 +26,7 @@ pub(super) struct Display {
 
 impl NavGrid {
     pub(super) fn warnings(&self) -> PackedStringArray {
-        self.read_if_needed();
-        let state = self.state.borrow();
+        let state = self.state();
         let layout = match self.source() {
             Some(Source::Tiles(layer)) => supported_tile_set(&layer).err(),
             _ => None,
@@ -53,9 +52,10 @@ impl NavGrid {
         let seconds = self.base().get_process_delta_time();
         if in_editor() && self.display.watch.is_due(seconds) {
             // No map signals its edits.
-            let is_watched = self.debug_enabled || self.state.get_mut().read_error.is_some();
+            self.shared().unread().doubt_layout();
+            let is_watched = self.debug_enabled || self.shared().unread().read_error.is_some();
             if is_watched && self.map.get().is_some() {
-                self.rule_changed();
+                self.change_rule("map", |_| {});
             }
             let warnings = self.warnings();
             if self.display.watch.changed(warnings) {
@@ -69,16 +69,16 @@ impl NavGrid {
         if !self.debug_enabled || !self.base().is_inside_tree() {
             return self.erase();
         }
-        let revision = self.grid().revision();
+        let revision = self.state().level.grid().revision();
         if (self.display.walls.as_ref()).is_none_or(|(drawn, _)| *drawn != revision) {
             let map = self.map.get().filter(|map| map.is_inside_tree());
-            let stage = Stage::of(&map.unwrap_or_else(|| self.to_gd().upcast()));
-            let sketch = Sketch::of_grid(self.grid());
+            let target = DrawTarget::of(&map.unwrap_or_else(|| self.to_gd().upcast()));
+            let sketch = Sketch::of_grid(self.state().level.grid());
             self.display.walls =
-                stage.map(|stage| (revision, Overlay::new(&sketch, stage, Layer::Walls)));
+                target.map(|target| (revision, Overlay::new(&sketch, target, Layer::Walls)));
         }
         if let Some((_, overlay)) = &self.display.walls {
-            overlay.place(&self.frame());
+            overlay.place(&self.state().fresh_frame());
         }
     }
 
@@ -87,18 +87,14 @@ impl NavGrid {
     }
 
     /// The picture of a field, which `draw` makes if no other navigator shows it yet.
-    pub fn field_picture(
-        &mut self,
-        key: FieldKey,
-        draw: impl FnOnce(&mut Self) -> Overlay,
-    ) -> Rc<Overlay> {
+    pub fn field_picture(&mut self, key: FieldKey, draw: impl FnOnce() -> Overlay) -> Rc<Overlay> {
         let fields = &mut self.display.fields;
         fields.retain(|(_, picture)| picture.strong_count() > 0);
         let shown = fields.iter().find(|(shown, _)| *shown == key);
         shown
             .and_then(|(_, picture)| picture.upgrade())
             .unwrap_or_else(|| {
-                let picture = Rc::new(draw(self));
+                let picture = Rc::new(draw());
                 self.display.fields.push((key, Rc::downgrade(&picture)));
                 picture
             })

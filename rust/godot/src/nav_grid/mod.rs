@@ -2,38 +2,37 @@
 
 mod cells;
 mod display;
-mod grid_map;
-mod markers;
+mod layout;
+mod link;
+mod occupants;
 mod queries;
-mod roster;
-mod source;
+mod sources;
 mod state;
-mod tile_map;
 
-use std::cell::{Cell, RefCell};
+use std::cell::OnceCell;
+use std::rc::Rc;
 
 use godot::classes::notify::NodeNotification;
 use godot::classes::{Texture2D, TileMapLayer};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
-use shamble_core::grid::Region;
+use shamble_core::grid::{CELL_SIZES, Region};
 
-use crate::support::actor::Actor;
 use crate::support::check::Member;
 use crate::support::link::Link;
+use crate::support::placed_node::frame_of;
 use crate::support::scene::in_editor;
-use crate::support::space::{Frame, to_core, to_godot};
-use display::Display;
-use roster::Roster;
-use source::Source;
-use state::{Origin, State};
+use crate::support::space::{to_core, to_godot};
+use crate::support::threads::postpone_to_main_thread;
+use display::GridDisplay;
+pub use layout::frame_of_map;
+pub use link::GridLink;
+pub use occupants::{NEWCOMERS, seat_newcomers};
+use sources::grid_map;
+use state::Origin;
+pub use state::{GridState, SharedGrid};
 
 const CLASS: &str = "NavGrid";
-
-thread_local! {
-    static IN_TREE: RefCell<Vec<InstanceId>> = const { RefCell::new(Vec::new()) };
-    static TREE_CHANGES: Cell<u64> = const { Cell::new(0) };
-}
 
 /// The walls and costs of a level, shared by navigators and crowds.
 ///
@@ -125,10 +124,8 @@ pub struct NavGrid {
     #[var(set)]
     debug_enabled: bool,
 
-    /// In a cell, because the getter of `region` may have to read the source.
-    state: RefCell<State>,
-    roster: Roster,
-    display: Display,
+    shared: OnceCell<Rc<SharedGrid>>,
+    display: GridDisplay,
     base: Base<Node>,
 }
 
@@ -136,9 +133,12 @@ pub struct NavGrid {
 impl INode for NavGrid {
     fn on_notification(&mut self, what: NodeNotification) {
         match what {
+            _ if postpone_to_main_thread(self, what) => {}
             NodeNotification::ENTER_TREE => self.enlist(),
             NodeNotification::PARENTED => self.find_parent(),
-            NodeNotification::UNPARENTED => self.state.get_mut().parent = None,
+            NodeNotification::UNPARENTED => {
+                self.shared().unread().anchors_mut().parent = Link::default()
+            }
             NodeNotification::EXTENSION_RELOADED => {
                 self.find_parent();
                 if self.base().is_inside_tree() {
@@ -146,14 +146,14 @@ impl INode for NavGrid {
                 }
             }
             NodeNotification::EXIT_TREE => {
-                let id = self.base().instance_id();
-                IN_TREE.with_borrow_mut(|ids| ids.retain(|other| *other != id));
-                TREE_CHANGES.set(TREE_CHANGES.get() + 1);
+                self.shared().set_in_tree(false);
                 self.erase();
             }
             NodeNotification::INTERNAL_PROCESS => self.process_display(),
             NodeNotification::INTERNAL_PHYSICS_PROCESS => {
-                self.state.get_mut().level.drop_unused_fields();
+                let mut state = self.shared().unread();
+                state.level.drop_unused_fields();
+                state.doubt_layout();
             }
             _ => {}
         }
@@ -165,8 +165,9 @@ impl INode for NavGrid {
 
     fn on_validate_property(&self, property: &mut PropertyInfo) {
         // A region that follows from something else would be saved stale, and crop the next load.
-        let derived = self.state.borrow().origin == Origin::Replaced || self.source().is_some();
-        if derived && property.property_name == "region" {
+        let is_derived =
+            || self.shared().unread().origin == Origin::Replaced || self.source().is_some();
+        if property.property_name == "region" && is_derived() {
             property.usage = PropertyUsageFlags::EDITOR | PropertyUsageFlags::READ_ONLY;
         }
     }
@@ -176,153 +177,134 @@ impl INode for NavGrid {
 impl NavGrid {
     #[func]
     fn set_map(&mut self, map: Option<Gd<Node>>) {
-        if let Some(map) = map.as_ref().filter(|map| Frame::of(map).is_none()) {
+        if let Some(map) = map.as_ref().filter(|map| frame_of(map).is_none()) {
             return Member(CLASS, "map").error(format_args!("{map} is not a Node2D or Node3D"));
         }
-        self.map = Link::to(map.as_ref());
-        self.state.get_mut().map = map.map(Source::of_map);
-        self.source_changed();
+        self.change_source("map", |grid| grid.map = Link::to(map.as_ref()));
     }
 
     #[func]
     fn set_cell_size(&mut self, size: f32) {
-        if let Some(size) = Member(CLASS, "cell_size").in_range(size, 0.001..=100_000.0) {
+        let size = Member(CLASS, "cell_size").in_range(size, CELL_SIZES);
+        if let Some(size) = size.filter(|_| self.allows("cell_size")) {
             self.cell_size = size;
+            self.shared().unread().anchors_mut().cell_size = size;
             if self.source().is_some_and(|source| source.is_markers()) {
-                self.rule_changed();
+                self.change_rule("cell_size", |_| {});
             }
         }
     }
 
     #[func]
     fn get_region(&self) -> Rect2i {
-        self.read_if_needed();
-        let region = self.state.borrow().level.grid().region();
+        let region = self
+            .allows("region")
+            .then(|| self.state().level.grid().region());
+        let region = region.unwrap_or_default();
         Rect2i::new(to_godot(region.origin()), to_godot(region.size()))
     }
 
     #[func]
     fn set_region(&mut self, region: Rect2i) {
         let region = Region::new(to_core(region.position), to_core(region.size));
-        if let Some(region) = Member(CLASS, "region").ok(region)
-            && region != self.grid().region()
+        if let Some(region) = Member(CLASS, "region")
+            .ok(region)
+            .filter(|_| self.allows("region"))
         {
-            *self.grid_mut() = self.grid().resized(region);
+            let level = &mut self.state().level;
+            if region != level.grid().region() {
+                *level.grid_mut() = level.grid().resized(region);
+            }
         }
     }
 
     #[func]
     fn set_text(&mut self, text: GString) {
-        self.text = text;
-        self.source_changed();
+        self.change_source("text", |grid| grid.text = text);
     }
 
     #[func]
     fn set_text_file(&mut self, path: GString) {
-        self.text_file = path;
-        self.source_changed();
+        self.change_source("text_file", |grid| grid.text_file = path);
     }
 
     #[func]
     fn set_texture(&mut self, texture: Option<Gd<Texture2D>>) {
-        self.texture = texture;
-        self.source_changed();
+        self.change_source("texture", |grid| grid.texture = texture);
     }
 
     #[func]
     fn set_wall_characters(&mut self, characters: GString) {
-        self.wall_characters = characters;
-        self.rule_changed();
+        self.change_rule("wall_characters", |grid| grid.wall_characters = characters);
     }
 
     #[func]
     fn set_floor_characters(&mut self, characters: GString) {
-        self.floor_characters = characters;
-        self.rule_changed();
+        self.change_rule("floor_characters", |grid| {
+            grid.floor_characters = characters
+        });
     }
 
     #[func]
     fn set_empty_is_solid(&mut self, solid: bool) {
-        self.empty_is_solid = solid;
-        self.rule_changed();
+        self.change_rule("empty_is_solid", |grid| grid.empty_is_solid = solid);
     }
 
     #[func]
     fn set_collision_is_solid(&mut self, solid: bool) {
-        self.collision_is_solid = solid;
-        self.rule_changed();
+        self.change_rule("collision_is_solid", |grid| grid.collision_is_solid = solid);
     }
 
     #[func]
     fn set_solid_data_layer(&mut self, name: GString) {
-        self.solid_data_layer = name;
-        self.rule_changed();
+        self.change_rule("solid_data_layer", |grid| grid.solid_data_layer = name);
     }
 
     #[func]
     fn set_cost_data_layer(&mut self, name: GString) {
-        self.cost_data_layer = name;
-        self.rule_changed();
+        self.change_rule("cost_data_layer", |grid| grid.cost_data_layer = name);
     }
 
     #[func]
     fn set_wall_layers(&mut self, layers: Array<Option<Gd<TileMapLayer>>>) {
-        self.wall_layers = layers;
-        self.rule_changed();
+        self.change_rule("wall_layers", |grid| grid.wall_layers = layers);
     }
 
     #[func]
     fn set_floor_level(&mut self, level: i32) {
-        self.floor_level = level;
-        self.rule_changed();
+        self.change_rule("floor_level", |grid| grid.floor_level = level);
     }
 
     #[func]
     fn set_wall_items(&mut self, items: PackedInt32Array) {
-        self.wall_items = items;
-        self.rule_changed();
+        self.change_rule("wall_items", |grid| grid.wall_items = items);
     }
 
     #[func]
     fn set_item_costs(&mut self, costs: VarDictionary) {
         let checked = Member(CLASS, "item_costs").ok(grid_map::item_costs(&costs));
         if checked.is_some() {
-            self.item_costs = costs;
-            self.rule_changed();
+            self.change_rule("item_costs", |grid| grid.item_costs = costs);
         }
     }
 
     #[func]
     fn set_debug_enabled(&mut self, enabled: bool) {
-        self.debug_enabled = enabled;
-        self.base_mut().set_process_internal(enabled || in_editor());
-        self.draw();
+        if self.allows("debug_enabled") {
+            self.debug_enabled = enabled;
+            self.base_mut().set_process_internal(enabled || in_editor());
+            self.draw();
+        }
     }
 }
 
 impl NavGrid {
-    pub fn all_in_tree() -> Vec<Gd<Self>> {
-        IN_TREE.with_borrow(|ids| {
-            ids.iter()
-                .filter_map(|id| Gd::try_from_instance_id(*id).ok())
-                .collect()
-        })
-    }
-
-    /// Differs whenever `all_in_tree` does.
-    pub fn tree_changes() -> u64 {
-        TREE_CHANGES.get()
-    }
-
     fn find_parent(&mut self) {
-        let parent = self.base().get_parent();
-        self.state.get_mut().parent = parent.and_then(Actor::of);
+        self.shared().unread().anchors_mut().parent = Link::to(self.base().get_parent().as_ref());
     }
 
     fn enlist(&mut self) {
-        let id = self.base().instance_id();
-        IN_TREE.with_borrow_mut(|ids| ids.push(id));
-        TREE_CHANGES.set(TREE_CHANGES.get() + 1);
+        self.shared().set_in_tree(true);
         let displays = self.debug_enabled || in_editor();
         self.base_mut().set_process_internal(displays);
         self.base_mut().set_physics_process_internal(true);

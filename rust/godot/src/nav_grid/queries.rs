@@ -3,8 +3,10 @@
 use godot::prelude::*;
 use shamble_core::grid::DiagonalMode;
 
+use super::cells::with_cells;
+use super::occupants::seat_newcomers;
+use super::state::{GridState, SharedGrid};
 use super::{CLASS, NavGrid};
-use crate::navigators::admit_newcomers;
 use crate::support::cells::diagonal_mode;
 use crate::support::check::Member;
 use crate::support::space::{to_core, to_godot};
@@ -12,27 +14,36 @@ use crate::support::space::{to_core, to_godot};
 #[godot_api(secondary)]
 impl NavGrid {
     /// Returns whether no wall lies on the line between the centres of two open cells. The line may graze a corner, but not pass between two walls that touch at one.
-    #[func]
-    fn has_line_of_sight(&mut self, from: Vector2i, to: Vector2i) -> bool {
-        self.grid().has_line_of_sight(to_core(from), to_core(to))
+    #[func(gd_self)]
+    fn has_line_of_sight(this: Gd<Self>, from: Vector2i, to: Vector2i) -> bool {
+        let sees = |state: &mut GridState| {
+            state
+                .level
+                .grid()
+                .has_line_of_sight(to_core(from), to_core(to))
+        };
+        with_cells(&this, "has_line_of_sight", sees).unwrap_or_default()
     }
 
     /// Returns whether there is a way between two cells, without searching for it. [param diagonal_mode] is as in [member AStarAgent.diagonal_mode].
-    #[func]
+    #[func(gd_self)]
     fn are_cells_connected(
-        &mut self,
+        this: Gd<Self>,
         from: Vector2i,
         to: Vector2i,
         #[opt(default = DiagonalMode::Never as i32)] diagonal_mode: i32,
     ) -> bool {
-        self::diagonal_mode(Member(CLASS, "are_cells_connected"), diagonal_mode)
-            .is_some_and(|mode| self.level().connects(to_core(from), to_core(to), mode))
+        let connects = with_cells(&this, "are_cells_connected", |state| {
+            let mode = self::diagonal_mode(Member(CLASS, "are_cells_connected"), diagonal_mode);
+            mode.is_some_and(|mode| state.level.connects(to_core(from), to_core(to), mode))
+        });
+        connects.unwrap_or_default()
     }
 
     /// Returns a random cell that connects to [param from], is held by no [AStarAgent], and lies from [param min_distance] to [param max_distance] cells away as the crow flies. Returns [param from] when there is none. It follows [method @GlobalScope.seed].
     #[func(gd_self)]
     fn get_random_cell(
-        mut this: Gd<Self>,
+        this: Gd<Self>,
         from: Vector2i,
         #[opt(default = 0.0)] min_distance: f32,
         #[opt(default = f32::INFINITY)] max_distance: f32,
@@ -44,29 +55,31 @@ impl NavGrid {
         let Some(distance) = distance else {
             return from;
         };
-        admit_newcomers();
-        let mut grid = this.bind_mut();
-        grid.observe_for_query();
-        let seed = godot::global::randi() as u64;
-        let cell = grid.level().random_cell(to_core(from), distance, seed);
+        let cell = with_actors(&this, "get_random_cell", |state| {
+            let seed = godot::global::randi() as u64;
+            state.level.random_cell(to_core(from), distance, seed)
+        });
         cell.map_or(from, to_godot)
     }
 
     /// Returns the actor whose [AStarAgent] holds [param cell], or [code]null[/code].
     #[func(gd_self)]
-    fn get_occupant(mut this: Gd<Self>, cell: Vector2i) -> Option<Gd<Node>> {
-        admit_newcomers();
-        let mut grid = this.bind_mut();
-        grid.observe_for_query();
-        let holder = grid.level().holder(to_core(cell))?;
-        grid.node_of(holder)
+    fn get_occupant(this: Gd<Self>, cell: Vector2i) -> Option<Gd<Node>> {
+        with_actors(&this, "get_occupant", |state| {
+            state.occupants.node_of(state.level.holder(to_core(cell))?)
+        })
     }
 
     /// Returns counters for tuning. [code]fields[/code] is the number of distance fields in use, [code]field_builds[/code] how often one was started anew, [code]expanded_cells[/code] the work of all path searches so far, and [code]bytes[/code] the memory of the grid and its tables.
-    #[func]
-    fn get_statistics(&mut self) -> VarDictionary {
-        self.level().drop_unused_fields();
-        let statistics = self.level().statistics();
+    #[func(gd_self)]
+    fn get_statistics(this: Gd<Self>) -> VarDictionary {
+        let statistics = with_cells(&this, "get_statistics", |state| {
+            state.level.drop_unused_fields();
+            state.level.statistics()
+        });
+        let Some(statistics) = statistics else {
+            return VarDictionary::new();
+        };
         vdict! {
             "fields" => statistics.fields as i64,
             "field_builds" => statistics.field_builds as i64,
@@ -74,4 +87,18 @@ impl NavGrid {
             "bytes" => statistics.bytes as i64,
         }
     }
+}
+
+/// Like `with_cells`, with every actor where it is now.
+fn with_actors<T>(
+    node: &Gd<NavGrid>,
+    method: &'static str,
+    work: impl FnOnce(&mut GridState) -> Option<T>,
+) -> Option<T> {
+    let grid = SharedGrid::for_call(node, method)?;
+    seat_newcomers();
+    let state = &mut *grid.open();
+    let frame = state.frame();
+    state.occupants.observe_for_query(&mut state.level, &frame);
+    work(state)
 }

@@ -1,15 +1,25 @@
-//! NavGrid's cells, where they came from, and where they lie.
+//! A NavGrid's cells, where they came from and where they lie. Movers use them without binding the node.
+
+use std::cell::{Cell, RefCell, RefMut};
+use std::rc::Rc;
 
 use godot::prelude::*;
 use shamble_core::grid::Grid;
 use shamble_core::navigation::Level;
 
-use super::source::{Source, scaled};
-use super::{CLASS, NavGrid, grid_map, tile_map};
-use crate::support::actor::Actor;
+use super::layout::{Anchors, CellLayout};
+use super::occupants::Occupants;
+use super::{CLASS, NavGrid};
 use crate::support::check::Member;
-use crate::support::scene::in_editor;
+use crate::support::link::Link;
+use crate::support::scene::{in_editor, lineage};
 use crate::support::space::Frame;
+use crate::support::threads::{InTree, check_thread};
+
+thread_local! {
+    static IN_TREE: InTree<SharedGrid> = InTree::default();
+    static TREE_CHANGES: Cell<u64> = const { Cell::new(0) };
+}
 
 /// Where the present cells came from.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -24,112 +34,210 @@ pub(super) enum Origin {
 }
 
 #[derive(Default)]
-pub(super) struct State {
+pub struct GridState {
     pub level: Level,
-    pub origin: Origin,
-    /// The map that a generator wrote to, and how many cells span one of that map's.
-    drawn_on: Option<(Source, i32)>,
-    /// The map and the parent, cast once, because every mover asks for the frame on every tick.
-    pub map: Option<Source>,
-    pub parent: Option<Actor>,
+    pub occupants: Occupants,
+    pub(super) origin: Origin,
     /// Why the source could not be read.
-    pub read_error: Option<String>,
+    pub(super) read_error: Option<String>,
+    anchors: Anchors,
+    layout: CellLayout,
+    /// No map signals a change, so the layout is also looked at again on every tick.
+    is_layout_current: bool,
 }
 
-impl State {
-    fn replace(&mut self, grid: Grid, origin: Origin) {
+impl GridState {
+    pub(super) fn anchors_mut(&mut self) -> &mut Anchors {
+        self.is_layout_current = false;
+        &mut self.anchors
+    }
+
+    /// Where the cells lie in the world now.
+    pub fn frame(&mut self) -> Frame {
+        let frame = self
+            .is_layout_current
+            .then(|| self.layout.frame())
+            .flatten();
+        frame.unwrap_or_else(|| self.fresh_frame())
+    }
+
+    /// Like `frame`, but it also sees a change to a map's own cell size at once.
+    pub fn fresh_frame(&mut self) -> Frame {
+        self.doubt_layout();
+        if !std::mem::replace(&mut self.is_layout_current, true) || self.layout.frame().is_none() {
+            self.layout.follow(&self.anchors);
+        }
+        self.layout.frame().unwrap_or_default()
+    }
+
+    /// The one behind the latest `frame`.
+    pub fn layout(&self) -> &CellLayout {
+        &self.layout
+    }
+
+    /// With no map, only a setter changes the layout.
+    pub(super) fn doubt_layout(&mut self) {
+        self.is_layout_current &=
+            self.anchors.map.id().is_none() && self.anchors.drawn_on.is_none();
+    }
+
+    pub(super) fn replace(&mut self, grid: Grid, origin: Origin) {
         *self.level.grid_mut() = grid;
-        self.origin = origin;
-        self.drawn_on = None;
-        self.read_error = None;
+        (self.origin, self.read_error) = (origin, None);
+        self.anchors_mut().drawn_on = None;
+    }
+
+    /// Replaces every cell. With a `map`, they subdivide its cells so many times each way.
+    pub fn fill(&mut self, grid: Grid, map: Option<(&Gd<Node>, i32)>) {
+        self.replace(grid, Origin::Replaced);
+        self.anchors_mut().drawn_on = map.map(|(map, cells)| (Link::to(Some(map)), cells));
+    }
+}
+
+pub struct SharedGrid {
+    pub id: InstanceId,
+    /// How many grids had entered or left the tree when this one entered.
+    entered_at: Cell<u64>,
+    state: RefCell<GridState>,
+}
+
+impl SharedGrid {
+    pub(super) fn new(id: InstanceId, cell_size: f32) -> Rc<Self> {
+        let mut state = GridState::default();
+        state.anchors.cell_size = cell_size;
+        Rc::new(Self {
+            id,
+            entered_at: Cell::new(0),
+            state: RefCell::new(state),
+        })
+    }
+
+    /// `None` once the node is freed. The caller has checked that its thread may use the node.
+    #[inline]
+    pub fn of(id: InstanceId) -> Option<Rc<Self>> {
+        let outside_tree = || {
+            Some(Rc::clone(
+                Gd::<NavGrid>::try_from_instance_id(id)
+                    .ok()?
+                    .bind()
+                    .shared(),
+            ))
+        };
+        IN_TREE.with(|grids| grids.get(id)).or_else(outside_tree)
+    }
+
+    /// For a script's call of `method`. `None` once an error is logged.
+    #[inline]
+    pub(super) fn for_call(node: &Gd<NavGrid>, method: &'static str) -> Option<Rc<Self>> {
+        let id = node.instance_id_unchecked();
+        check_thread(Member(CLASS, method), [Some(id)])?;
+        Self::of(id)
+    }
+
+    /// The one in the tree that shares the closest ancestor with `node`.
+    pub fn nearest(node: &Gd<Node>) -> Option<Gd<NavGrid>> {
+        let mut grids = IN_TREE.with(InTree::all);
+        grids.sort_by_key(|grid| grid.entered_at.get());
+        let grids: Vec<Gd<NavGrid>> = grids
+            .iter()
+            .filter_map(|grid| Gd::try_from_instance_id(grid.id).ok())
+            .collect();
+        lineage(node).find_map(|ancestor| {
+            let is_under = |grid: &&Gd<NavGrid>| {
+                grid.instance_id() == ancestor.instance_id() || ancestor.is_ancestor_of(*grid)
+            };
+            grids.iter().find(is_under).cloned()
+        })
+    }
+
+    /// Differs whenever a grid has entered or left the tree.
+    pub fn tree_changes() -> u64 {
+        TREE_CHANGES.get()
+    }
+
+    pub(super) fn set_in_tree(self: &Rc<Self>, is_in_tree: bool) {
+        self.entered_at
+            .set(TREE_CHANGES.replace(TREE_CHANGES.get() + 1));
+        IN_TREE.with(|grids| match is_in_tree {
+            true => grids.enter(self.id, self),
+            false => grids.exit(self.id),
+        });
+    }
+
+    /// With its cells read from their source, if that had not happened yet. The node must not be
+    /// bound.
+    #[inline]
+    pub fn open(&self) -> RefMut<'_, GridState> {
+        if self.state.borrow().origin == Origin::Unread {
+            Gd::<NavGrid>::from_instance_id(self.id)
+                .bind()
+                .read_source();
+        }
+        self.unread()
+    }
+
+    /// The source stays unread, as it may not be ready yet.
+    pub fn unread(&self) -> RefMut<'_, GridState> {
+        self.state.borrow_mut()
     }
 }
 
 impl NavGrid {
-    /// The walls and costs, read from their source first if that has not happened yet.
-    pub fn grid(&mut self) -> &Grid {
-        self.grid_mut()
+    pub(super) fn shared(&self) -> &Rc<SharedGrid> {
+        (self.shared).get_or_init(|| SharedGrid::new(self.base().instance_id(), self.cell_size))
     }
 
-    /// Replaces every cell. It emits nothing, so a caller may hold the guard.
-    pub fn replace_grid(&mut self, grid: Grid) {
-        self.state.get_mut().replace(grid, Origin::Replaced);
-    }
-
-    /// Like `replace_grid`, for cells that subdivide those of a GridMap or TileMapLayer.
-    pub fn replace_grid_on(&mut self, grid: Grid, map: &Gd<Node>, cells_per_map_cell: i32) {
-        self.replace_grid(grid);
-        self.state.get_mut().drawn_on = Some((Source::of_map(map.clone()), cells_per_map_cell));
-    }
-
-    /// Where the cells lie in the world now.
-    pub fn frame(&self) -> Frame {
-        let state = self.state.borrow();
-        let drawn = (state.drawn_on.as_ref())
-            .and_then(|(map, cells)| Some(scaled(self.frame_of(map, 0)?, 1.0 / *cells as f32)));
-        let of_map = || self.frame_of(state.map.as_ref()?, self.floor_level);
-        drawn.or_else(of_map).unwrap_or_else(|| {
-            let frame = state.parent.and_then(Actor::frame);
-            scaled(frame.unwrap_or_default(), self.cell_size)
-        })
-    }
-
-    /// The frame of a TileMapLayer or of a GridMap's level 0, or why `map` has none.
-    pub fn frame_of_map(map: &Gd<Node>) -> Result<Frame, String> {
-        match Source::of_map(map.clone()) {
-            Source::Tiles(layer) => {
-                tile_map::supported_tile_set(&layer).map_err(|cause| cause.to_string())?;
-                Ok(tile_map::frame(&layer).unwrap_or_default())
-            }
-            Source::Blocks(map) => Ok(grid_map::frame(&map, 0).unwrap_or_default()),
-            _ => Err(format!("{map} is not a TileMapLayer or GridMap")),
-        }
-    }
-
-    /// The grid with its actors and tables, read first like `grid`.
-    pub fn level(&mut self) -> &mut Level {
-        self.read_if_needed();
-        &mut self.state.get_mut().level
-    }
-
-    pub(super) fn grid_mut(&mut self) -> &mut Grid {
-        self.level().grid_mut()
-    }
-
-    pub(super) fn read_if_needed(&self) {
-        if self.state.borrow().origin == Origin::Unread {
+    /// [`SharedGrid::open`] for the node itself.
+    pub(super) fn state(&self) -> RefMut<'_, GridState> {
+        if self.shared().unread().origin == Origin::Unread {
             self.read_source();
         }
+        self.shared().unread()
     }
 
     /// A source that cannot be read leaves the cells as they are.
     pub(super) fn read_source(&self) {
-        self.state.borrow_mut().origin = Origin::Properties;
+        self.shared().unread().origin = Origin::Properties;
         let Some(source) = self.source() else { return };
         match self.read(&source) {
-            Ok(grid) => self.state.borrow_mut().replace(grid, Origin::Properties),
+            Ok(grid) => self.shared().unread().replace(grid, Origin::Properties),
             Err(cause) => {
                 // The editor shows a warning instead, as the user may be half-way through typing.
                 if !in_editor() {
                     Member(CLASS, source.property()).error(&cause);
                 }
-                let message = format!("{}: {cause}", source.property());
-                self.state.borrow_mut().read_error = Some(message);
+                self.shared().unread().read_error = Some(format!("{}: {cause}", source.property()));
             }
         }
     }
 
-    pub(super) fn source_changed(&mut self) {
-        self.state.get_mut().read_error = None;
-        if self.source().is_some() {
-            self.state.get_mut().origin = Origin::Unread;
+    /// Whether this thread may use `member`. If not, the error is logged.
+    pub(super) fn allows(&self, member: &'static str) -> bool {
+        check_thread(Member(CLASS, member), [Some(self.base().instance_id())]).is_some()
+    }
+
+    /// Sets a property that names a source.
+    pub(super) fn change_source(&mut self, property: &'static str, set: impl FnOnce(&mut Self)) {
+        if self.allows(property) {
+            set(self);
+            let mut state = self.shared().unread();
+            state.read_error = None;
+            state.anchors_mut().map = Link::to(self.map.get().as_ref());
+            if self.source().is_some() {
+                state.origin = Origin::Unread;
+            }
         }
     }
 
-    pub(super) fn rule_changed(&mut self) {
-        let state = self.state.get_mut();
-        if state.origin == Origin::Properties {
-            state.origin = Origin::Unread;
+    /// Sets a property that says how a source is read.
+    pub(super) fn change_rule(&mut self, property: &'static str, set: impl FnOnce(&mut Self)) {
+        if self.allows(property) {
+            set(self);
+            let mut state = self.shared().unread();
+            state.anchors_mut().floor_level = self.floor_level;
+            if state.origin == Origin::Properties {
+                state.origin = Origin::Unread;
+            }
         }
     }
 }

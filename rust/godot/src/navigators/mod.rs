@@ -1,10 +1,6 @@
-//! MazeNavigator and AStarAgent: two shells round one `Pilot`.
+//! MazeNavigator and AStarAgent: two sets of declarations round one `Pilot`.
 
 mod agent;
-mod grid_link;
+mod class;
 mod maze;
 mod pilot;
-mod reply;
-mod shell;
-
-pub use agent::admit_newcomers;

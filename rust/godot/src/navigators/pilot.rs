@@ -1,17 +1,16 @@
 //! What both navigators do alike: find the goal, and carry a step into the scene.
 
-use std::f32::consts::{PI, TAU};
+use std::rc::Rc;
 
 use glam::{Affine2, IVec2, Vec2};
 use godot::prelude::*;
-use shamble_core::navigation::{Goal, Motion};
+use shamble_core::navigation::{Facing, Goal, Motion};
 use smallvec::SmallVec;
 
-use super::grid_link::GridLink;
-use crate::debug::{Layer, Overlay, Sketch, Stage};
-use crate::nav_grid::NavGrid;
-use crate::support::actor::Actor;
-use crate::support::scene::nearest_grid;
+use crate::debug::{DrawTarget, Layer, Overlay, Sketch};
+use crate::nav_grid::{GridLink, GridState, SharedGrid};
+use crate::support::groups::GroupMembers;
+use crate::support::placed_node::PlacedNode;
 use crate::support::space::Frame;
 use crate::support::warnings::{WarningWatch, those_that_apply};
 
@@ -32,7 +31,7 @@ pub struct Controls<'a> {
 
 /// A goal given by a call, which stands in for the target.
 #[derive(Default)]
-pub enum Order {
+pub enum GivenGoal {
     #[default]
     None,
     Cells(Vec<IVec2>),
@@ -43,71 +42,61 @@ pub enum Order {
 /// The state that both navigators keep.
 #[derive(Default)]
 pub struct Pilot {
-    pub order: Order,
+    pub given_goal: GivenGoal,
     pub watch: WarningWatch,
-    /// It may have been freed.
-    pub target: Option<Actor>,
+    pub grid: GridLink,
+    pub target: Option<PlacedNode>,
     /// The navigator itself, while it is in the tree.
     pub node: Option<Gd<Node>>,
     /// The parent, while it is a Node2D or Node3D in the tree.
-    pub actor: Option<Actor>,
-    /// The members of the target group when it was last looked at.
-    members: Vec<Actor>,
-    /// The heading that the actor has yet to finish turning to.
-    turning_to: Option<Vec2>,
+    pub actor: Option<PlacedNode>,
+    members: GroupMembers,
+    facing: Facing,
     path_picture: Option<Overlay>,
 }
 
 impl Pilot {
     pub fn left_tree(&mut self) {
         (self.node, self.actor) = (None, None);
+        self.grid.forget_nearest();
         self.erase();
     }
 
+    pub fn find_grid(&mut self) -> Option<Rc<SharedGrid>> {
+        self.grid.resolve(self.node.as_ref())
+    }
+
     /// Looks at the scene.
-    pub fn survey(&mut self, grid: &NavGrid, target_group: &StringName) -> Survey {
+    pub fn survey(&mut self, grid: &mut GridState, target_group: &StringName) -> Survey {
         let mut survey = Survey::of(grid);
-        if matches!(self.order, Order::None) {
-            match self.target.filter(|target| target.is_in_tree()) {
+        if matches!(self.given_goal, GivenGoal::None) {
+            match self.target.as_ref().filter(|target| target.is_in_tree()) {
                 Some(target) => survey.add_target(target),
                 None => {
-                    self.list_members(target_group);
-                    (self.members.iter()).for_each(|member| survey.add_target(*member));
+                    let own = self.actor.as_ref().map(PlacedNode::id);
+                    let members = self.members.present(self.node.as_ref(), target_group);
+                    let others = members.iter().filter(|member| Some(member.id()) != own);
+                    others.for_each(|member| survey.add_target(member));
                 }
             }
         }
         survey
     }
 
-    fn list_members(&mut self, group: &StringName) {
-        let mut known = std::mem::take(&mut self.members).into_iter().peekable();
-        let node = self.node.as_ref().filter(|_| !group.is_empty());
-        let Some(tree) = node.and_then(|node| node.get_tree_or_null()) else {
-            return;
-        };
-        let own = self.actor.map(Actor::id);
-        let nodes = tree.get_nodes_in_group(group).upcast_any_array();
-        let others = nodes.iter_shared().filter(|node| node.object_id() != own);
-        self.members.extend(others.filter_map(|node| {
-            let same = known.next_if(|actor| Some(actor.id()) == node.object_id());
-            same.or_else(|| Actor::of(node.try_to().ok()?))
-        }));
-    }
-
-    pub fn warnings(
-        &self,
-        node: &Gd<Node>,
-        grid: &GridLink,
-        controls: &Controls,
-    ) -> PackedStringArray {
+    pub fn warnings(&self, node: &Gd<Node>, controls: &Controls) -> PackedStringArray {
         let parent = node.get_parent();
         // A scene saved by itself, such as an enemy, finds its grid once it is spawned.
         let edited = node
             .get_tree_or_null()
             .and_then(|tree| tree.get_edited_scene_root());
         let is_spawnable = edited.is_some() && edited == parent;
-        let has_grid = grid.chosen().or_else(|| nearest_grid(node)).is_some();
-        let target = self.target.and_then(Actor::node);
+        let has_grid = self
+            .grid
+            .chosen
+            .get()
+            .or_else(|| SharedGrid::nearest(node))
+            .is_some();
+        let target = self.target.as_ref().and_then(PlacedNode::node);
         let is_rigid =
             |body: &Gd<Node>| body.is_class("RigidBody2D") || body.is_class("RigidBody3D");
         those_that_apply([
@@ -148,14 +137,14 @@ impl Pilot {
 
     /// Where the actor is, in cells.
     pub fn locate(&self, survey: &Survey) -> Option<Vec2> {
-        survey.locate(self.actor?)
+        survey.locate(self.actor.as_ref()?.movable_position()?)
     }
 
     pub fn goal<'a>(&'a self, survey: &'a Survey) -> Goal<'a> {
-        match &self.order {
-            Order::None => Goal::Targets(&survey.points),
-            Order::Cells(cells) => Goal::Cells(cells),
-            Order::Position(point) => {
+        match &self.given_goal {
+            GivenGoal::None => Goal::Targets(&survey.points),
+            GivenGoal::Cells(cells) => Goal::Cells(cells),
+            GivenGoal::Position(point) => {
                 let point = survey.to_cells.transform_point2(*point);
                 if point.is_finite() {
                     Goal::Point(point)
@@ -173,30 +162,26 @@ impl Pilot {
             motion,
             frame,
         } = walk;
-        let actor = self.actor.filter(|_| controls.move_parent)?;
-        if motion.heading() != Vec2::ZERO {
-            self.turning_to = Some(frame.to_plane.transform_vector2(motion.heading()));
-        }
-        let heading = self.turning_to.take().filter(|_| controls.face_movement);
-        let rotation = heading.and_then(|heading| {
-            let wanted = actor.rotation_toward(heading) + controls.facing_offset.to_radians();
-            let now = actor.rotation();
-            let gap = (wanted - now + PI).rem_euclid(TAU) - PI;
-            let most = controls.turn_speed.to_radians() * seconds;
-            self.turning_to = (gap.abs() > most).then_some(heading);
-            (gap.abs() > 1e-4).then(|| now + gap.clamp(-most, most))
-        });
+        let actor = self.actor.as_ref().filter(|_| controls.move_parent)?;
+        let heading = frame.to_plane.transform_vector2(motion.heading());
+        let most = controls.turn_speed.to_radians() * seconds;
+        let front = || actor.front(controls.facing_offset.to_radians());
+        let turn = controls
+            .face_movement
+            .then(|| self.facing.turn(heading, most, front));
+        let turn = turn.flatten().filter(|_| actor.has_size());
         let moved = motion.position() != start;
         let position = moved.then(|| frame.to_plane.transform_point2(motion.position()));
+        let actor = Some(actor).filter(|_| moved || turn.is_some())?.alive()?;
         Some(Pose {
             actor,
             position,
-            rotation,
+            turn,
         })
     }
 
-    pub fn draw_path(&mut self, stage: Stage, frame: &Frame, points: &[Vec2]) {
-        let picture = Overlay::new(&Sketch::of_path(points), stage, Layer::Path);
+    pub fn draw_path(&mut self, target: DrawTarget, frame: &Frame, points: &[Vec2]) {
+        let picture = Overlay::new(&Sketch::of_path(points), target, Layer::Path);
         picture.place(frame);
         self.path_picture = Some(picture);
     }
@@ -210,14 +195,14 @@ impl Pilot {
 pub struct Survey {
     pub frame: Frame,
     to_cells: Affine2,
-    pub targets: SmallVec<[Actor; FEW_TARGETS]>,
+    pub targets: SmallVec<[InstanceId; FEW_TARGETS]>,
     /// Where the targets are, in cells.
     points: SmallVec<[Vec2; FEW_TARGETS]>,
 }
 
 impl Survey {
     /// With no targets.
-    pub fn of(grid: &NavGrid) -> Self {
+    pub fn of(grid: &mut GridState) -> Self {
         let frame = grid.frame();
         Self {
             frame,
@@ -227,15 +212,15 @@ impl Survey {
         }
     }
 
-    fn add_target(&mut self, target: Actor) {
-        if let Some(point) = self.locate(target) {
-            self.targets.push(target);
+    fn add_target(&mut self, target: &PlacedNode) {
+        if let Some(point) = target.position().and_then(|position| self.locate(position)) {
+            self.targets.push(target.id());
             self.points.push(point);
         }
     }
 
-    fn locate(&self, actor: Actor) -> Option<Vec2> {
-        let point = self.to_cells.transform_point2(actor.position()?);
+    fn locate(&self, position: Vec2) -> Option<Vec2> {
+        let point = self.to_cells.transform_point2(position);
         point.is_finite().then_some(point)
     }
 }
@@ -249,33 +234,33 @@ pub struct Walk {
 
 /// A move that waits until no node is bound, because the actor's script may notice it and call in.
 pub struct Pose {
-    actor: Actor,
+    actor: PlacedNode,
     position: Option<Vec2>,
-    rotation: Option<f32>,
+    turn: Option<f32>,
 }
 
 impl Pose {
-    pub fn apply(self) {
+    pub fn apply(mut self) {
         if let Some(position) = self.position {
             self.actor.set_position(position);
         }
-        if let Some(rotation) = self.rotation.filter(|_| self.actor.is_in_tree()) {
-            self.actor.set_rotation(rotation);
+        if let Some(turn) = self.turn {
+            self.actor.turn(turn);
         }
     }
 }
 
 /// Borrows the [`Controls`] of either navigator, and leaves its other fields free.
 macro_rules! controls {
-    ($shell:expr) => {
+    ($node:expr) => {
         $crate::navigators::pilot::Controls {
-            target_group: &$shell.target_group,
-            speed: $shell.speed.get(),
-            move_parent: $shell.move_parent,
-            waypoint_distance: $shell.waypoint_distance.get(),
-            face_movement: $shell.face_movement,
-            turn_speed: $shell.turn_speed.get(),
-            facing_offset: $shell.facing_offset.get(),
+            target_group: &$node.target_group,
+            speed: $node.speed.get(),
+            move_parent: $node.move_parent,
+            waypoint_distance: $node.waypoint_distance.get(),
+            face_movement: $node.face_movement,
+            turn_speed: $node.turn_speed.get(),
+            facing_offset: $node.facing_offset.get(),
         }
     };
 }

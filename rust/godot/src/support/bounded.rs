@@ -1,10 +1,11 @@
-//! A numeric property that checks its own range, and so needs no setter.
+//! Properties that check their own range, and so need no setter.
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 use godot::meta::shape::GodotShape;
 use godot::meta::{GodotConvert, GodotType};
+use godot::prelude::Color;
 use godot::register::property::{Export, Var};
 
 use super::check::Member;
@@ -72,3 +73,55 @@ impl<T: GodotType + Copy + PartialOrd + Display> Var for Bounded<T> {
 }
 
 impl<T: GodotType + Copy + PartialOrd + Display> Export for Bounded<T> {}
+
+/// A colour that multiplies another: each channel is from 0 to 1, and alpha is not used.
+pub struct TintProperty {
+    color: Color,
+    member: Member,
+}
+
+impl TintProperty {
+    pub fn white(class: &'static str) -> Self {
+        Self {
+            color: Color::WHITE,
+            member: Member(class, "tint"),
+        }
+    }
+
+    pub fn get(&self) -> Color {
+        self.color
+    }
+}
+
+impl GodotConvert for TintProperty {
+    type Via = Color;
+
+    fn godot_shape() -> GodotShape {
+        Color::godot_shape()
+    }
+}
+
+impl Var for TintProperty {
+    type PubType = Color;
+
+    fn var_get(field: &Self) -> Color {
+        field.color
+    }
+
+    fn var_set(field: &mut Self, color: Color) {
+        let is_in_range = |channel| field.member.in_range(channel, 0.0..=1.0).is_some();
+        if [color.r, color.g, color.b].into_iter().all(is_in_range) {
+            field.color = Color { a: 1.0, ..color };
+        }
+    }
+
+    fn var_pub_get(field: &Self) -> Color {
+        field.color
+    }
+
+    fn var_pub_set(field: &mut Self, color: Color) {
+        Self::var_set(field, color);
+    }
+}
+
+impl Export for TintProperty {}

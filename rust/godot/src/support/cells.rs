@@ -6,11 +6,11 @@ use godot::prelude::*;
 use shamble_core::grid::DiagonalMode;
 
 use super::check::Member;
-use super::direct;
 use super::space::{to_core, to_godot};
 
 pub fn to_array(cells: &[IVec2]) -> Array<Vector2i> {
-    direct::cell_array(cells.iter().copied().map(to_godot))
+    let cells: Vec<_> = cells.iter().copied().map(to_godot).collect();
+    cells.as_slice().into()
 }
 
 pub fn diagonal_mode(member: Member, number: i32) -> Option<DiagonalMode> {

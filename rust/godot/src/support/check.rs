@@ -3,7 +3,9 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
+use godot::global::Error;
 use godot::prelude::*;
+use shamble_core::save::SaveError;
 
 /// A property or method of a class, as an error names it.
 #[derive(Clone, Copy)]
@@ -18,6 +20,16 @@ impl Member {
     /// The value, or `None` once its error is logged.
     pub fn ok<T>(self, result: Result<T, impl Display>) -> Option<T> {
         result.map_err(|cause| self.error(cause)).ok()
+    }
+
+    /// The value, or the code that a `load_state` returns once its error is logged.
+    pub fn loaded<T>(self, result: Result<T, SaveError>) -> Result<T, Error> {
+        result
+            .inspect_err(|cause| self.error(cause))
+            .map_err(|cause| match cause {
+                SaveError::Truncated(_) | SaveError::Damaged(_) => Error::ERR_FILE_CORRUPT,
+                _ => Error::ERR_FILE_UNRECOGNIZED,
+            })
     }
 
     /// `value` if it is in `range`, which NaN never is; else `None` once the error is logged.

@@ -1,29 +1,40 @@
 //! An exported reference to a node that may be freed at any time.
 
+use std::marker::PhantomData;
+
 use godot::meta::shape::GodotShape;
 use godot::meta::{ClassId, GodotConvert};
 use godot::obj::{Bounds, bounds};
 use godot::prelude::*;
 use godot::register::property::{Export, Var};
 
-use super::direct::Handle;
-
 /// Reads as null once its node is freed, where an `Option<Gd<T>>` would panic.
-pub struct Link<T>(Option<Handle<T>>);
+pub struct Link<T>(Option<InstanceId>, PhantomData<T>);
 
 impl<T> Default for Link<T> {
     fn default() -> Self {
-        Self(None)
+        Self(None, PhantomData)
+    }
+}
+
+impl<T> Clone for Link<T> {
+    fn clone(&self) -> Self {
+        Self(self.0, PhantomData)
     }
 }
 
 impl<T: GodotClass> Link<T> {
     pub fn to(node: Option<&Gd<T>>) -> Self {
-        Self(node.map(Handle::of))
+        Self(node.map(Gd::instance_id), PhantomData)
+    }
+
+    /// Its node may have been freed.
+    pub fn id(&self) -> Option<InstanceId> {
+        self.0
     }
 
     pub fn get(&self) -> Option<Gd<T>> {
-        Gd::try_from_instance_id(self.0?.id()).ok()
+        Gd::try_from_instance_id(self.0?).ok()
     }
 }
 

@@ -1,12 +1,16 @@
-//! What every node needs: errors, references to other nodes, and the plane.
+//! What every node needs: errors, signals, threads, references to other nodes, and the plane.
 
-pub mod actor;
 pub mod bounded;
 pub mod cells;
 pub mod check;
-pub mod direct;
+pub mod groups;
 pub mod link;
 pub mod material;
+pub mod placed_node;
 pub mod scene;
+pub mod signals;
 pub mod space;
+pub mod threads;
 pub mod warnings;
+
+mod direct;

@@ -3,15 +3,15 @@
 //! The plane is global X and Y in 2D, and global X and Z in 3D.
 
 use glam::{Affine2, IVec2, Vec2};
+use godot::meta::PackedElement;
 use godot::prelude::*;
 
-use super::actor::Actor;
-
 /// A `Vector2` or a `Vector3`.
-pub trait Point: Copy {
+pub trait Point: PackedElement + ToGodot + Copy + Default {
     fn to_plane(self) -> Vec2;
     /// `height` is Y in 3D and unused in 2D.
     fn from_plane(point: Vec2, height: f32) -> Self;
+    fn height(self) -> f32;
 }
 
 impl Point for Vector2 {
@@ -22,6 +22,10 @@ impl Point for Vector2 {
     fn from_plane(point: Vec2, _height: f32) -> Self {
         Self::new(point.x, point.y)
     }
+
+    fn height(self) -> f32 {
+        0.0
+    }
 }
 
 impl Point for Vector3 {
@@ -31,6 +35,10 @@ impl Point for Vector3 {
 
     fn from_plane(point: Vec2, height: f32) -> Self {
         Self::new(point.x, height, point.y)
+    }
+
+    fn height(self) -> f32 {
+        self.y
     }
 }
 
@@ -52,9 +60,10 @@ pub struct Frame {
 }
 
 impl Frame {
-    /// The frame of a Node2D or Node3D. Outside the tree it is relative to the node's parent.
-    pub fn of(node: &Gd<Node>) -> Option<Self> {
-        Actor::of(node.clone())?.frame()
+    /// With axes `factor` times as long.
+    pub fn scaled(mut self, factor: f32) -> Self {
+        self.to_plane *= Affine2::from_scale(Vec2::splat(factor));
+        self
     }
 
     /// The centre of `cell`.

@@ -11,7 +11,7 @@ use crate::crowd::plane::lanes::{Bits, LANE_NUMBERS, LANES, Lanes, Mask};
 
 /// Lanes of a new block that come from one old block, all shifted alike.
 #[derive(Clone, Copy)]
-struct Run<S: Simd> {
+struct LaneRun<S: Simd> {
     simd: S,
     block: usize,
     /// From a new lane to its old one, plus [`LANES`].
@@ -35,7 +35,7 @@ impl BodyChunk<'_> {
                 let (block, shift) = (place / LANES, place % LANES + LANES - lane);
                 let lanes = blocks.simd_eq(block as u32) & shifts.simd_eq(shift as u32);
                 lanes_left &= !lanes.to_bitmask();
-                let run = Run {
+                let run = LaneRun {
                     simd,
                     block,
                     shift,
@@ -51,7 +51,7 @@ impl BodyChunk<'_> {
     }
 }
 
-impl<S: Simd> Run<S> {
+impl<S: Simd> LaneRun<S> {
     /// A `T` is one block of any number of columns. What a shifted load takes from the columns on
     /// either side lies in lanes that are not copied.
     #[inline(always)]

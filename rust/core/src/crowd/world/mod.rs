@@ -87,6 +87,12 @@ impl World {
         self.drop_unused_fields();
     }
 
+    /// Lower for a crowd that joined earlier. A load restores it, so it is an order in which to
+    /// handle the crowds that a restored game shares with the saved one.
+    pub fn rank(&self, crowd: CrowdId) -> u32 {
+        self.state.crowds[crowd].rank
+    }
+
     /// Sets the kinds that `spawn` chooses from, by index. Living agents keep their index, and
     /// count as the first kind once the list is too short for it.
     pub fn set_kinds(&mut self, crowd: CrowdId, kinds: &[Kind]) -> Result<(), CrowdError> {

@@ -138,4 +138,13 @@ impl Town {
             self.lots[cell / cells].is_some_and(|lot| !lot.is_park)
         })
     }
+
+    /// Like [`Self::to_grid`], with a wall on each of the [`Self::tree_cells`].
+    pub fn to_grid_with_trees(&self) -> Grid {
+        let mut grid = self.to_grid();
+        for cell in self.tiles().flat_map(|tile| self.tree_cells(tile)) {
+            grid.set_solid(cell, true).expect("trees stand in the town");
+        }
+        grid
+    }
 }

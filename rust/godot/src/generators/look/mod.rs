@@ -18,9 +18,8 @@ use glam::IVec2;
 use godot::classes::image::Format;
 use godot::classes::{Image, ImageTexture, ShaderMaterial};
 use godot::prelude::*;
-use shamble_core::grid::Grid;
 
-use super::level::{Level, tiles};
+use super::level::{GeneratedLevel, tiles};
 use crate::support::material::shader_material;
 use crate::support::scene::in_editor;
 use stand_in_sun::StandInSun;
@@ -56,7 +55,7 @@ struct Materials {
 }
 
 #[derive(Default)]
-pub struct Look {
+pub struct LevelLook {
     /// Kept from level to level, because compiling shaders takes longer than generating.
     materials: Option<Materials>,
     cells_per_metre: f32,
@@ -65,29 +64,29 @@ pub struct Look {
     uniforms: Option<(f32, Vector4, Transform3D)>,
 }
 
-impl Look {
-    pub fn build(&mut self, stage: &mut Gd<Node>, level: &Level, style: &Style) {
-        if stage.is_class("Node2D") {
-            return stage.add_child(&plan::draw(level));
+impl LevelLook {
+    pub fn build(&mut self, container: &mut Gd<Node>, level: &GeneratedLevel, style: &Style) {
+        if container.is_class("Node2D") {
+            return container.add_child(&plan::draw(level));
         }
         let (scenery, ground_code) = match level {
-            Level::Maze(maze) => (maze::dress(maze, style), MAZE_GROUND),
-            Level::Town(town) => (town::dress(town, style), TOWN_GROUND),
+            GeneratedLevel::Maze(maze) => (maze::dress(maze, style), MAZE_GROUND),
+            GeneratedLevel::Town(town) => (town::dress(town, style), TOWN_GROUND),
         };
         let materials = self.materials.get_or_insert_with(|| Materials {
             ground: material(ground_code),
             models: material(MODELS),
         });
         self.cells_per_metre = scenery.cells_per_metre;
-        stage.add_child(&scenery.into_node(materials, style.has_collision));
+        container.add_child(&scenery.into_node(materials, style.has_collision));
         if !in_editor() {
-            self.sun = StandInSun::add_to(stage);
+            self.sun = StandInSun::add_to(container);
         }
     }
 
-    pub fn update(&mut self, stage: &Gd<Node>, lighting: &Lighting) {
-        let (Some(materials), Ok(stage)) =
-            (&mut self.materials, stage.clone().try_cast::<Node3D>())
+    pub fn update(&mut self, container: &Gd<Node>, lighting: &Lighting) {
+        let (Some(materials), Ok(container)) =
+            (&mut self.materials, container.clone().try_cast::<Node3D>())
         else {
             return;
         };
@@ -100,7 +99,7 @@ impl Look {
                 Vector4::new(x, y, z, lighting.see_through_radius)
             });
         let opening = opening.unwrap_or_default();
-        let to_world = stage.get_transform();
+        let to_world = container.get_transform();
         let to_world = to_world.scaled_local(Vector3::splat(self.cells_per_metre));
         let uniforms = Some((lighting.lamp_energy, opening, to_world));
         if std::mem::replace(&mut self.uniforms, uniforms) == uniforms {
@@ -110,15 +109,6 @@ impl Look {
             material.set_shader_parameter("lamp_energy", &lighting.lamp_energy.to_variant());
             material.set_shader_parameter("opening", &opening.to_variant());
             material.set_shader_parameter("to_level", &to_world.affine_inverse().to_variant());
-        }
-    }
-}
-
-/// Makes solid the open cells on which the look puts something in the way.
-pub fn block_props(level: &Level, grid: &mut Grid) {
-    if let Level::Town(town) = level {
-        for cell in town.tiles().flat_map(|tile| town.tree_cells(tile)) {
-            grid.set_solid(cell, true).expect("trees stand in the town");
         }
     }
 }

@@ -6,22 +6,22 @@ use godot::prelude::*;
 use shamble_core::roads::Piece;
 
 use super::texture;
-use crate::generators::level::{Level, MazePiece, maze_piece};
+use crate::generators::level::{GeneratedLevel, MazePiece, maze_piece};
 
 const OPEN: [u8; 4] = [62, 66, 82, 255];
 const SOLID: [u8; 4] = [196, 164, 132, 255];
 const GREEN: [u8; 4] = [98, 150, 88, 255];
 const BLUE: [u8; 4] = [92, 150, 214, 255];
 
-pub fn draw(level: &Level) -> Gd<Sprite2D> {
+pub fn draw(level: &GeneratedLevel) -> Gd<Sprite2D> {
     let pixels = texture(level.size(), |tile| match level {
-        Level::Maze(maze) => match maze_piece(maze, tile) {
+        GeneratedLevel::Maze(maze) => match maze_piece(maze, tile) {
             MazePiece::Wall => SOLID,
             MazePiece::Floor => OPEN,
             MazePiece::Entrance => BLUE,
             MazePiece::Exit => GREEN,
         },
-        Level::Town(town) => match town.piece(tile) {
+        GeneratedLevel::Town(town) => match town.piece(tile) {
             Some((Piece::Building, _)) => SOLID,
             Some((Piece::Park, _)) => GREEN,
             _ => OPEN,
@@ -32,7 +32,7 @@ pub fn draw(level: &Level) -> Gd<Sprite2D> {
     sprite.set_texture_filter(TextureFilter::NEAREST);
     sprite.set_centered(false);
 
-    if let Level::Town(town) = level {
+    if let GeneratedLevel::Town(town) = level {
         sprite.set_scale(Vector2::splat(town.settings().cells_per_tile as f32));
     }
     sprite

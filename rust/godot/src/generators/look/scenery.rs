@@ -159,7 +159,7 @@ pub struct Scenery {
 impl Scenery {
     pub(super) fn into_node(self, materials: &mut Materials, has_collision: bool) -> Gd<Node3D> {
         let mut root = Node3D::new_alloc();
-        root.set_name("Look");
+        root.set_name("LevelLook");
         root.set_scale(Vector3::splat(self.cells_per_metre));
         for material in [&mut materials.ground, &mut materials.models] {
             material.set_shader_parameter("tiles", &self.layout.to_variant());

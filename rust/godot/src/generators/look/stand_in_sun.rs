@@ -16,7 +16,7 @@ pub struct StandInSun {
 }
 
 impl StandInSun {
-    pub fn add_to(stage: &mut Gd<Node>) -> Self {
+    pub fn add_to(container: &mut Gd<Node>) -> Self {
         let mut sun = light(Color::from_rgb(1.0, 0.86, 0.7), 0.8, -42.0, -50.0);
         sun.set_shadow(true);
         sun.set_shadow_mode(ShadowMode::PARALLEL_2_SPLITS);
@@ -27,7 +27,7 @@ impl StandInSun {
         node.hide();
         node.add_child(&sun);
         node.add_child(&sky);
-        stage.add_child(&node);
+        container.add_child(&node);
         Self {
             node: Link::to(Some(&node)),
             node_count: 0,

@@ -8,9 +8,9 @@ use godot::classes::{GridMap, TileMapLayer, TileSetAtlasSource};
 use godot::prelude::*;
 
 use super::Kit;
-use crate::generators::level::{Level, Settings, tiles};
+use crate::generators::level::{GeneratedLevel, GeneratorSettings, tiles};
 use crate::generators::level_piece::Part;
-use crate::nav_grid::NavGrid;
+use crate::nav_grid::frame_of_map;
 use crate::support::space::to_godot;
 
 /// What a cell shows: a GridMap's item and two zeros, or a tile's source and atlas coordinates.
@@ -70,7 +70,7 @@ impl Map {
         }
     }
 
-    pub fn check(&self, kit: &Kit, settings: &Settings) -> Result<(), String> {
+    pub fn check(&self, kit: &Kit, settings: &GeneratorSettings) -> Result<(), String> {
         match self {
             Self::Grid(map) => {
                 let library = map.get_mesh_library().ok_or("map has no mesh_library")?;
@@ -82,9 +82,8 @@ impl Map {
             }
             Self::Tiles(map) => {
                 let set = map.get_tile_set().ok_or("map has no tile_set")?;
-                NavGrid::frame_of_map(&map.clone().upcast())
-                    .map_err(|cause| format!("map: {cause}"))?;
-                let turns_pieces = matches!(settings, Settings::Town(_));
+                frame_of_map(&map.clone().upcast()).map_err(|cause| format!("map: {cause}"))?;
+                let turns_pieces = matches!(settings, GeneratorSettings::Town(_));
                 if turns_pieces && set.get_tile_shape() != TileShape::SQUARE {
                     return Err("map must have square tiles, as no others can be turned".into());
                 }
@@ -102,7 +101,7 @@ impl Map {
         }
     }
 
-    pub fn write(&mut self, level: &Level, kit: &Kit) -> Written {
+    pub fn write(&mut self, level: &GeneratedLevel, kit: &Kit) -> Written {
         let orientations = self.orientations();
         let mut covered = Vec::new();
         for placement in level.placements() {

@@ -10,7 +10,7 @@ use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 
 pub use kit::{Kit, Slot};
 
-use super::level::Settings;
+use super::level::GeneratorSettings;
 use super::look::Style;
 use map::Map;
 
@@ -51,7 +51,7 @@ impl Output {
     }
 
     /// Why a level with these settings cannot go here.
-    pub fn check(&self, settings: &Settings, is_2d: bool) -> Result<(), String> {
+    pub fn check(&self, settings: &GeneratorSettings, is_2d: bool) -> Result<(), String> {
         let size = settings.size();
         let most = match self {
             Self::Bundled(_) | Self::Map(..) => MOST_TILES,

@@ -6,7 +6,7 @@ use godot::classes::ClassDb;
 use godot::prelude::*;
 
 use super::Kit;
-use crate::generators::level::Level;
+use crate::generators::level::GeneratedLevel;
 use crate::support::space::Point;
 
 pub fn check(kit: &Kit, is_2d: bool) -> Result<(), String> {
@@ -32,7 +32,13 @@ fn root_class(scene: &Gd<PackedScene>) -> Option<StringName> {
 }
 
 /// Adds a scene for every tile to `root`, whose units are cells of `cell_size`.
-pub fn place(root: &mut Gd<Node>, level: &Level, kit: &Kit, cells_per_tile: i32, cell_size: f32) {
+pub fn place(
+    root: &mut Gd<Node>,
+    level: &GeneratedLevel,
+    kit: &Kit,
+    cells_per_tile: i32,
+    cell_size: f32,
+) {
     // The scenes keep their own size, whatever a cell's.
     let scale = cell_size.recip();
     for placement in level.placements() {

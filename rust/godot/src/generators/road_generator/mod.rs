@@ -9,9 +9,10 @@ use godot::prelude::*;
 use godot::register::info::PropertyInfo;
 use shamble_core::roads::{Piece, Town};
 
+use super::class::{Generator, GeneratorState};
 use super::editor::{self, Button};
 use super::level_piece::LevelPiece;
-use super::lifecycle::{self, Generator, State};
+use super::lifecycle;
 use super::output;
 use super::output::map::Written;
 use super::{assign, checked_size};
@@ -138,14 +139,14 @@ pub struct RoadGenerator {
     /// What was last written to [member map], so that the next level can replace just that.
     #[var(rename = _written, get = _get_written, set = _set_written, usage_flags = [STORAGE, INTERNAL])]
     written: PhantomVar<PackedInt32Array>,
-    state: State,
+    state: GeneratorState,
     base: Base<Node>,
 }
 
 #[godot_api]
 impl INode for RoadGenerator {
     fn on_notification(&mut self, what: NodeNotification) {
-        lifecycle::notify(self, what);
+        super::notify(self, what);
     }
 
     fn on_validate_property(&self, property: &mut PropertyInfo) {

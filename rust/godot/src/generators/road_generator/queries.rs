@@ -1,12 +1,10 @@
 //! What scripts can ask about the town.
 
-use glam::{Affine2, Vec2};
-use godot::meta::PackedElement;
 use godot::prelude::*;
 use shamble_core::roads::Town;
 
 use super::{RoadGenerator, member};
-use crate::generators::level::Level;
+use crate::generators::level::GeneratedLevel;
 use crate::generators::lifecycle;
 use crate::support::space::{Frame, Point, to_core, to_godot};
 
@@ -82,55 +80,54 @@ impl RoadGenerator {
     /// The global position of the tile's centre.
     #[func(gd_self)]
     fn tile_to_world_2d(this: Gd<Self>, tile: Vector2i) -> Vector2 {
-        tile_frame(this).cell_to_world(to_core(tile))
+        tile_frame(this, "tile_to_world_2d").cell_to_world(to_core(tile))
     }
 
     /// The global position of the tile's centre, on the ground.
     #[func(gd_self)]
     fn tile_to_world_3d(this: Gd<Self>, tile: Vector2i) -> Vector3 {
-        tile_frame(this).cell_to_world(to_core(tile))
+        tile_frame(this, "tile_to_world_3d").cell_to_world(to_core(tile))
     }
 
     /// The tile at a global position.
     #[func(gd_self)]
     fn world_to_tile_2d(this: Gd<Self>, position: Vector2) -> Vector2i {
-        to_godot(tile_frame(this).world_to_cell(position))
+        to_godot(tile_frame(this, "world_to_tile_2d").world_to_cell(position))
     }
 
     /// The tile at a global position, whatever its height.
     #[func(gd_self)]
     fn world_to_tile_3d(this: Gd<Self>, position: Vector3) -> Vector2i {
-        to_godot(tile_frame(this).world_to_cell(position))
+        to_godot(tile_frame(this, "world_to_tile_3d").world_to_cell(position))
     }
 }
 
 impl RoadGenerator {
     fn ask<R>(&self, question: impl FnOnce(&Town) -> Option<R>) -> Option<R> {
         match &*self.state.level()? {
-            Level::Town(town) => question(town),
-            Level::Maze(_) => None,
+            GeneratedLevel::Town(town) => question(town),
+            GeneratedLevel::Maze(_) => None,
         }
     }
 }
 
 /// The frame in which a cell is a whole tile.
-fn tile_frame(mut this: Gd<RoadGenerator>) -> Frame {
-    let mut frame = lifecycle::frame(&mut this);
+fn tile_frame(mut this: Gd<RoadGenerator>, method: &'static str) -> Frame {
+    let frame = lifecycle::frame_for_call(&mut this, method);
     let generator = this.bind();
     let cells = generator.ask(|town| Some(town.settings().cells_per_tile));
     let cells = cells.unwrap_or(generator.cells_per_tile.get() as i32);
-    frame.to_plane *= Affine2::from_scale(Vec2::splat(cells as f32));
-    frame
+    frame.scaled(cells as f32)
 }
 
-fn road_points<P: Point + PackedElement>(
+fn road_points<P: Point>(
     mut this: Gd<RoadGenerator>,
     method: &'static str,
     count: i64,
     seed: i64,
 ) -> PackedArray<P> {
     let count = member(method).in_range(count, 0..=MOST_POINTS).unwrap_or(0);
-    let frame = lifecycle::frame(&mut this);
+    let frame = lifecycle::frame_for_call(&mut this, method);
     let to_world = |point| P::from_plane(frame.to_plane.transform_point2(point), frame.height);
     let points = this.bind().ask(|town| {
         let points = town.road_points(seed as u64).take(count as usize);

@@ -4,8 +4,8 @@ use godot::prelude::*;
 use shamble_core::roads::TownSettings;
 
 use super::RoadGenerator;
-use crate::generators::level::Settings;
-use crate::generators::lifecycle::{Generator, shared_properties};
+use crate::generators::class::{Generator, shared_properties};
+use crate::generators::level::GeneratorSettings;
 use crate::generators::look::Style;
 use crate::generators::output::{Kit, Output, Slot};
 use crate::support::space::to_core;
@@ -44,7 +44,7 @@ impl RoadGenerator {
 impl Generator for RoadGenerator {
     const CLASS: &'static str = "RoadGenerator";
 
-    fn settings(&self) -> Settings {
+    fn settings(&self) -> GeneratorSettings {
         let mut town = TownSettings::default();
         town.size = to_core(self.size);
         town.seed = self.seed as u64;
@@ -55,7 +55,7 @@ impl Generator for RoadGenerator {
         town.crossroads = self.crossroads;
         town.dead_ends = self.dead_ends;
         town.park_ratio = self.park_ratio.get() as f32;
-        Settings::Town(town)
+        GeneratorSettings::Town(town)
     }
 
     fn output(&self) -> Output {

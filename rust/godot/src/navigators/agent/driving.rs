@@ -1,6 +1,6 @@
 //! AStarAgent's calls into the core, and its seat on the grid.
 
-use std::cell::RefCell;
+use std::rc::Rc;
 
 use glam::{IVec2, Vec2};
 use godot::prelude::*;
@@ -8,32 +8,17 @@ use shamble_core::grid::DiagonalMode;
 use shamble_core::navigation::{Action, Level, Path, PathOptions, PathStatus};
 
 use super::{AStarAgent, AUTOMATIC};
-use crate::debug::Stage;
-use crate::nav_grid::NavGrid;
+use crate::debug::DrawTarget;
+use crate::nav_grid::{NEWCOMERS, SharedGrid, seat_newcomers};
+use crate::navigators::class::NavigatorClass;
 use crate::navigators::pilot::{Controls, Pilot, Survey, Walk, controls};
-use crate::navigators::reply::Emission;
-use crate::navigators::shell::Shell;
-use crate::support::scene::{UPDATE_PHYSICS, in_editor};
+use crate::support::scene::{UPDATE_PHYSICS, in_editor, is_disabled};
+use crate::support::signals::Emission;
 use crate::support::space::to_core;
 
-thread_local! {
-    /// Agents that have yet to take a seat. That waits until someone needs to know, because an
-    /// actor is often positioned, or its grid added, only after `add_child`.
-    static NEWCOMERS: RefCell<Vec<InstanceId>> = const { RefCell::new(Vec::new()) };
-}
-
-/// Seats every agent that has entered the tree. No grid or agent may be bound.
-pub fn admit_newcomers() {
-    admit_newcomers_but(None);
-}
-
-fn admit_newcomers_but(mut asker: Option<&mut AStarAgent>) {
-    for id in NEWCOMERS.take() {
-        match (&mut asker, Gd::<AStarAgent>::try_from_instance_id(id)) {
-            (Some(asker), _) if asker.base().instance_id() == id => asker.take_seat(),
-            (_, Ok(mut agent)) => agent.bind_mut().take_seat(),
-            _ => {}
-        }
+fn seat(agent: InstanceId) {
+    if let Ok(mut agent) = Gd::<AStarAgent>::try_from_instance_id(agent) {
+        agent.bind_mut().take_seat();
     }
 }
 
@@ -49,34 +34,34 @@ fn prefetch(agent: &AStarAgent) {
 
 impl AStarAgent {
     pub(super) fn cell(&mut self) -> Option<IVec2> {
-        let mut grid = self.grid_for_query()?;
-        self.agent.cell(grid.bind_mut().level())
+        let grid = self.grid_for_query()?;
+        self.agent.cell(&mut grid.open().level)
     }
 
     pub(super) fn search(
         &mut self,
+        method: &'static str,
         from: Vector2i,
         to: Vector2i,
         finish: impl FnOnce(&mut Level, &PathOptions, Path) -> Vec<IVec2>,
     ) -> Vec<IVec2> {
-        let Some(mut grid) = self.grid_for_query() else {
-            Self::member("find_path")
-                .error("there is no NavGrid in the scene, and grid is not set");
-            return Vec::new();
-        };
-        let mut grid = grid.bind_mut();
-        let path = self
-            .agent
-            .find_path(grid.level(), to_core(from), to_core(to));
+        let grid = self.for_call(method).and_then(|agent| {
+            let grid = agent.grid_for_query();
+            Self::member(method)
+                .ok(grid.ok_or("there is no NavGrid in the scene, and grid is not set"))
+        });
+        let Some(grid) = grid else { return Vec::new() };
+        let level = &mut grid.open().level;
+        let path = self.agent.find_path(level, to_core(from), to_core(to));
         self.answer = Some((path.status, path.cost));
-        finish(grid.level(), &self.agent.settings.path, path)
+        finish(level, &self.agent.settings.path, path)
     }
 
     /// The status and cost of the latest search.
-    pub(super) fn latest(&mut self) -> (PathStatus, f64) {
+    pub(super) fn latest(&mut self, method: &'static str) -> (PathStatus, f64) {
         let own = |this: &mut Self| {
-            let mut grid = this.seat_grid()?;
-            let path = this.agent.path(grid.bind_mut().level());
+            let grid = this.for_call(method)?.seat_grid()?;
+            let path = this.agent.path(&mut grid.open().level);
             Some((path.status, path.cost))
         };
         (self.answer.or_else(|| own(self))).unwrap_or((PathStatus::None, f64::INFINITY))
@@ -84,75 +69,85 @@ impl AStarAgent {
 
     pub(super) fn remaining_path(&mut self) -> &[IVec2] {
         match self.seat_grid() {
-            Some(mut grid) => self.agent.remaining_path(grid.bind_mut().level()),
+            Some(grid) => self.agent.remaining_path(&mut grid.open().level),
             None => &[],
         }
     }
 
     pub(super) fn turn(&mut self) -> Option<Action> {
-        self.take_seats();
-        let (_, id) = self.seat?;
-        let mut grid = self.grid_link.resolve(self.pilot.node.as_ref())?.bind_mut();
-        let survey = self.pilot.survey(&grid, &self.target_group);
-        grid.observe_for_query();
-        grid.observe_if_astray(id, self.pilot.locate(&survey));
+        let (grid, (_, id)) = (self.take_seats()?, self.seat?);
+        let grid = &mut *grid.open();
+        let survey = self.pilot.survey(grid, &self.target_group);
+        let (level, position) = (&mut grid.level, self.pilot.locate(&survey));
+        grid.occupants.observe_for_query(level, &survey.frame);
+        (grid.occupants).observe_if_astray(level, &survey.frame, id, position);
         self.turn_based = true;
         self.answer = None;
-        let action = self.agent.take_turn(grid.level(), self.pilot.goal(&survey));
-        drop(grid);
+        let action = self.agent.take_turn(level, self.pilot.goal(&survey));
         self.collect_signals(&survey);
         Some(action)
     }
 
     pub(super) fn give_up_seat(&mut self) {
         match self.seat_grid().zip(self.seat.take()) {
-            Some((mut grid, (_, id))) => {
-                grid.bind_mut()
-                    .dismiss(id, |level| self.agent.leave(Some(level)));
+            Some((grid, (_, id))) => {
+                let mut grid = grid.unread();
+                grid.occupants.dismiss(id);
+                self.agent.leave(Some(&mut grid.level));
             }
             None => self.agent.leave(None),
         }
     }
 
-    fn seat_grid(&self) -> Option<Gd<NavGrid>> {
-        Gd::try_from_instance_id(self.seat?.0).ok()
+    fn seat_grid(&self) -> Option<Rc<SharedGrid>> {
+        SharedGrid::of(self.seat?.0)
     }
 
-    fn take_seats(&mut self) {
+    /// Seats everyone who is waiting, in the order in which they came, and returns its own grid.
+    fn take_seats(&mut self) -> Option<Rc<SharedGrid>> {
         prefetch(self);
-        admit_newcomers_but(Some(self));
-        self.take_seat();
+        if !NEWCOMERS.with_borrow(Vec::is_empty) {
+            let _reentrant = self.base_mut();
+            seat_newcomers();
+        }
+        self.take_seat()
     }
 
-    /// Makes sure that it is an actor on its present grid, if it can be one.
-    fn take_seat(&mut self) {
+    /// Makes sure that it is an actor on its present grid, if it can be one, and returns that grid.
+    fn take_seat(&mut self) -> Option<Rc<SharedGrid>> {
         let resized = self.agent.settings.path.size != self.agent_size;
         self.copy_settings();
-        let grid = self.grid_link.resolve(self.pilot.node.as_ref());
-        let grid_id = grid.map(|grid| grid.instance_id_unchecked());
+        let grid = self.pilot.find_grid();
+        let grid_id = grid.as_ref().map(|grid| grid.id);
         if (self.seat).is_some_and(|(seat, _)| resized || Some(seat) != grid_id) {
             self.give_up_seat();
         }
+        let grid = grid?;
         if self.seat.is_none()
-            && let Some(actor) = self.pilot.actor.filter(|_| !in_editor())
-            && let Some(grid) = self.grid_link.resolve(self.pilot.node.as_ref())
+            && !self.is_disabled
+            && let Some(actor) = self.pilot.actor.as_ref().filter(|_| !in_editor())
         {
-            let id = grid.bind_mut().admit(actor, |level| self.agent.join(level));
-            self.seat = Some((grid.instance_id(), id));
+            let mut state = grid.unread();
+            let id = self.agent.join(&mut state.level);
+            state.occupants.admit(id, actor.alive()?);
+            self.seat = Some((grid.id, id));
         }
+        Some(grid)
     }
 
-    fn grid_for_query(&mut self) -> Option<Gd<NavGrid>> {
-        self.take_seats();
-        let grid = self.grid_link.resolve(self.pilot.node.as_ref())?;
-        let mut bound = grid.bind_mut();
-        bound.observe_for_query();
+    fn grid_for_query(&mut self) -> Option<Rc<SharedGrid>> {
+        let grid = self.take_seats()?;
+        let mut open = grid.open();
+        let (survey, state) = (Survey::of(&mut open), &mut *open);
+        state
+            .occupants
+            .observe_for_query(&mut state.level, &survey.frame);
         if let Some((_, id)) = self.seat {
-            let position = self.pilot.locate(&Survey::of(&bound));
-            bound.observe_if_astray(id, position);
+            let position = self.pilot.locate(&survey);
+            (state.occupants).observe_if_astray(&mut state.level, &survey.frame, id, position);
         }
-        drop(bound);
-        Some(grid.clone())
+        drop(open);
+        Some(grid)
     }
 
     fn copy_settings(&mut self) {
@@ -174,7 +169,7 @@ impl AStarAgent {
     }
 }
 
-impl Shell for AStarAgent {
+impl NavigatorClass for AStarAgent {
     const CLASS: &'static str = "AStarAgent";
 
     fn parts(&mut self) -> (&mut Pilot, Controls<'_>) {
@@ -187,28 +182,28 @@ impl Shell for AStarAgent {
     }
 
     fn update(&mut self, seconds: f32) -> Option<Walk> {
-        self.take_seats();
-        let mut grid = self.grid_link.resolve(self.pilot.node.as_ref())?.bind_mut();
-        let survey = self.pilot.survey(&grid, &self.target_group);
+        let grid = self.take_seats()?;
+        let grid = &mut *grid.open();
+        let survey = self.pilot.survey(grid, &self.target_group);
+        let (level, frame) = (&mut grid.level, &survey.frame);
         let mut walk = self.pilot.walk(&controls!(self), &survey, seconds)?;
         if self.update_mode.get() != UPDATE_PHYSICS && !self.turn_based {
-            grid.observe_for_query();
+            grid.occupants.observe_for_query(level, frame);
         }
-        grid.observe_if_astray(self.seat?.1, Some(walk.start));
+        (grid.occupants).observe_if_astray(level, frame, self.seat?.1, Some(walk.start));
         if self.turn_based {
-            self.agent.glide(grid.level(), &mut walk.motion);
+            self.agent.glide(level, &mut walk.motion);
         } else {
             self.answer = None;
-            let goal = self.pilot.goal(&survey);
-            self.agent.step(grid.level(), goal, &mut walk.motion);
+            self.agent
+                .step(level, self.pilot.goal(&survey), &mut walk.motion);
         }
-        drop(grid);
         self.collect_signals(&survey);
         Some(walk)
     }
 
     fn warnings(&self) -> PackedStringArray {
-        (self.pilot).warnings(&self.base(), &self.grid_link, &controls!(self))
+        (self.pilot).warnings(&self.base(), &controls!(self))
     }
 
     fn take_signals(&mut self) -> Vec<Emission> {
@@ -219,16 +214,20 @@ impl Shell for AStarAgent {
         self.agent.forget_goal();
     }
 
-    fn entered_tree(&mut self) {
-        if self.base().is_inside_tree() && !in_editor() {
-            NEWCOMERS.with_borrow_mut(|ids| ids.push(self.base().instance_id()));
+    fn presence_changed(&mut self) {
+        let Some(node) = self.pilot.node.as_ref().filter(|_| !in_editor()) else {
+            return;
+        };
+        self.is_disabled = is_disabled(node);
+        match self.is_disabled {
+            true => self.give_up_seat(),
+            false => NEWCOMERS.with_borrow_mut(|waiting| waiting.push((node.instance_id(), seat))),
         }
     }
 
     fn left_tree(&mut self) {
-        self.grid_link.forget_nearest();
         let id = self.base().instance_id();
-        NEWCOMERS.with_borrow_mut(|ids| ids.retain(|other| *other != id));
+        NEWCOMERS.with_borrow_mut(|waiting| waiting.retain(|(other, _)| *other != id));
         self.give_up_seat();
     }
 
@@ -238,22 +237,22 @@ impl Shell for AStarAgent {
 
     fn draw(&mut self) -> Option<()> {
         self.copy_settings();
-        let mut grid = self.grid_link.resolve(self.pilot.node.as_ref())?.clone();
-        let survey = self.pilot.survey(&grid.bind(), &self.target_group);
+        let grid = self.pilot.find_grid()?;
+        let survey = self.pilot.survey(&mut grid.open(), &self.target_group);
         let start = self.pilot.locate(&survey)?;
         let cells = match in_editor() {
             true => {
                 let goal = self.pilot.goal(&survey);
                 self.agent
-                    .preview(grid.bind_mut().level(), goal, start)
+                    .preview(&mut grid.open().level, goal, start)
                     .cells
             }
             false => self.remaining_path().to_vec(),
         };
         let ahead = cells.into_iter().map(|cell| self.centre_at(cell));
         let points: Vec<Vec2> = [start].into_iter().chain(ahead).collect();
-        let stage = Stage::of(&self.base())?;
-        self.pilot.draw_path(stage, &survey.frame, &points);
+        let target = DrawTarget::of(&self.base())?;
+        self.pilot.draw_path(target, &survey.frame, &points);
         Some(())
     }
 

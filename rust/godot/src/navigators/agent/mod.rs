@@ -10,14 +10,13 @@ use shamble_core::grid::DiagonalMode;
 use shamble_core::grid::MAX_COST;
 use shamble_core::navigation::{Action, ActorId, Agent, MAX_AGENT_SIZE, PathStatus};
 
-use super::grid_link::GridLink;
-use super::pilot::{Order, Pilot};
-use super::reply::Emission;
-use super::shell::{MAX_AMOUNT, Shell};
+use super::class::{MAX_AMOUNT, NavigatorClass};
+use super::pilot::{GivenGoal, Pilot};
 use crate::nav_grid::NavGrid;
 use crate::support::bounded::{Bounded, bounded};
+use crate::support::link::Link;
 use crate::support::scene;
-pub use driving::admit_newcomers;
+use crate::support::signals::Emission;
 use signals::SignalNames;
 
 /// The `actor_cost` that follows the number of agents.
@@ -117,13 +116,14 @@ pub struct AStarAgent {
     #[var(set)]
     debug_enabled: bool,
 
-    grid_link: GridLink,
     pilot: Pilot,
     agent: Agent,
     /// The grid on which it holds a cell.
     seat: Option<(InstanceId, ActorId)>,
     /// The status and cost of the latest `find_path`, until the agent plans a path of its own.
     answer: Option<(PathStatus, f64)>,
+    /// While it is disabled it holds no cell.
+    is_disabled: bool,
     /// Once a script calls `step`, gliding in manual mode is left to it.
     is_stepped_by_script: bool,
     signals: Vec<Emission>,
@@ -219,21 +219,21 @@ impl AStarAgent {
 
     #[func]
     fn set_grid(&mut self, grid: Option<Gd<NavGrid>>) {
-        if self.grid_link.chosen() != grid {
-            self.grid_link.choose(grid);
+        if self.pilot.grid.chosen.get() != grid && self.for_call("grid").is_some() {
+            self.pilot.grid.chosen = Link::to(grid.as_ref());
             self.give_up_seat();
-            self.entered_tree();
+            self.presence_changed();
         }
     }
 
     #[func]
     fn get_grid(&self) -> Option<Gd<NavGrid>> {
-        self.grid_link.chosen()
+        self.pilot.grid.chosen.get()
     }
 
     #[func]
     fn get_target(&self) -> Option<Gd<Node>> {
-        self.pilot.target?.node()
+        self.pilot.target.as_ref()?.node()
     }
 
     #[func]
@@ -244,7 +244,7 @@ impl AStarAgent {
     #[func]
     fn set_target_group(&mut self, group: StringName) {
         self.target_group = group;
-        self.give_order(Order::None);
+        self.give_goal(GivenGoal::None);
     }
 
     #[func]
@@ -265,9 +265,10 @@ impl AStarAgent {
 
     #[func]
     fn set_agent_size(&mut self, value: i32) {
-        if let Some(value) = Self::member("agent_size").in_range(value, 1..=MAX_AGENT_SIZE) {
+        let value = Self::member("agent_size").in_range(value, 1..=MAX_AGENT_SIZE);
+        if let Some(value) = value.filter(|_| self.for_call("agent_size").is_some()) {
             self.agent_size = value;
-            self.entered_tree();
+            self.presence_changed();
         }
     }
 }

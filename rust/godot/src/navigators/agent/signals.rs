@@ -6,8 +6,8 @@ use shamble_core::navigation::Event;
 
 use super::AStarAgent;
 use crate::navigators::pilot::Survey;
-use crate::support::actor::Actor;
-use crate::support::direct::{self, Handle};
+use crate::support::placed_node::PlacedNode;
+use crate::support::signals::Emission;
 use crate::support::space::to_godot;
 
 /// Kept, as making one takes longer than a turn. A static would outlive a reloaded library.
@@ -50,13 +50,17 @@ impl SignalNames {
 impl AStarAgent {
     /// Queues all or none, as a handler of one signal may begin to await the next.
     pub(super) fn collect_signals(&mut self, survey: &Survey) {
-        let node = Handle::of(&self.base());
+        let Some(node) = &self.pilot.node else {
+            return self.agent.clear_events();
+        };
         let named = |event: &Event| Some((self.signal_names.of(*event)?, *event));
         let events = self.agent.events().iter().filter_map(named);
-        let is_heard = |(name, _)| direct::has_connections(node, name) == Some(true);
+        let is_heard = |(name, _): (&StringName, _)| node.has_connections(name);
         if !self.signals.is_empty() || events.clone().any(is_heard) {
-            let emission =
-                |(name, event): (&StringName, _)| (name.clone(), self.arguments(event, survey));
+            let emission = |(name, event): (&StringName, _)| Emission {
+                signal: name.clone(),
+                arguments: self.arguments(event, survey),
+            };
             let emissions: Vec<_> = events.map(emission).collect();
             self.signals.extend(emissions);
         }
@@ -66,7 +70,11 @@ impl AStarAgent {
     fn arguments(&self, event: Event, survey: &Survey) -> Vec<Variant> {
         match event {
             Event::Moved(from, to) => [from, to].map(|cell| to_godot(cell).to_variant()).into(),
-            Event::Attacked(index) => vec![survey.targets[index].node().to_variant()],
+            Event::Attacked(index) => vec![
+                Gd::<Node>::try_from_instance_id(survey.targets[index])
+                    .ok()
+                    .to_variant(),
+            ],
             Event::WaypointReached(cell) => vec![self.details(survey, cell)],
             _ => Vec::new(),
         }
@@ -74,8 +82,8 @@ impl AStarAgent {
 
     fn details(&self, survey: &Survey, cell: IVec2) -> Variant {
         let point = survey.frame.to_plane.transform_point2(self.centre_at(cell));
-        let position = match self.pilot.actor {
-            Some(actor @ Actor::Spatial(_)) => {
+        let position = match &self.pilot.actor {
+            Some(actor @ PlacedNode::Spatial(_)) => {
                 Vector3::new(point.x, actor.height(), point.y).to_variant()
             }
             _ => Vector2::new(point.x, point.y).to_variant(),

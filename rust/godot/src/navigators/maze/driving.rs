@@ -6,38 +6,46 @@ use shamble_core::grid::DiagonalMode;
 use shamble_core::navigation::{Goal, Level, Navigator};
 
 use super::MazeNavigator;
-use crate::debug::{Layer, Overlay, Sketch, Stage};
-use crate::navigators::pilot::{Controls, Pilot, Walk, controls};
-use crate::navigators::reply::Emission;
-use crate::navigators::shell::Shell;
+use crate::debug::{DrawTarget, Layer, Overlay, Sketch};
+use crate::nav_grid::NavGrid;
+use crate::navigators::class::NavigatorClass;
+use crate::navigators::pilot::{Controls, Pilot, Survey, Walk, controls};
 use crate::support::scene::UPDATE_PHYSICS;
+use crate::support::signals::Emission;
 
 /// How many cells round the goal the picture of a field shows.
 const DRAWN_FIELD_CELLS: usize = 8192;
 
 impl MazeNavigator {
     /// `None` when there is no grid.
-    pub(super) fn ask<T>(
+    fn on_grid<T>(
         &mut self,
-        query: impl FnOnce(&mut Navigator, &mut Level, Goal) -> T,
+        work: impl FnOnce(&mut Self, &mut Level, &Survey) -> Option<T>,
     ) -> Option<T> {
         self.copy_settings();
-        let mut grid = self.grid_link.resolve(self.pilot.node.as_ref())?.bind_mut();
-        let survey = self.pilot.survey(&grid, &self.target_group);
-        Some(query(
-            &mut self.navigator,
-            grid.level(),
-            self.pilot.goal(&survey),
-        ))
+        let grid = self.pilot.find_grid()?;
+        let mut grid = grid.open();
+        let survey = self.pilot.survey(&mut grid, &self.target_group);
+        work(self, &mut grid.level, &survey)
+    }
+
+    /// For a script's call of `method`.
+    pub(super) fn ask<T>(
+        &mut self,
+        method: &'static str,
+        query: impl FnOnce(&mut Navigator, &mut Level, Goal) -> T,
+    ) -> Option<T> {
+        self.for_call(method)?.on_grid(|this, level, survey| {
+            Some(query(&mut this.navigator, level, this.pilot.goal(survey)))
+        })
     }
 
     /// Where the actor is, and the cells that it would walk.
     pub(super) fn route(&mut self) -> Option<(Vec2, Vec<IVec2>)> {
-        self.copy_settings();
-        let mut grid = self.grid_link.resolve(self.pilot.node.as_ref())?.bind_mut();
-        let survey = self.pilot.survey(&grid, &self.target_group);
-        let (start, goal) = (self.pilot.locate(&survey)?, self.pilot.goal(&survey));
-        Some((start, self.navigator.route(grid.level(), goal, start)))
+        self.on_grid(|this, level, survey| {
+            let (start, goal) = (this.pilot.locate(survey)?, this.pilot.goal(survey));
+            Some((start, this.navigator.route(level, goal, start)))
+        })
     }
 
     fn copy_settings(&mut self) {
@@ -55,7 +63,7 @@ impl MazeNavigator {
     }
 }
 
-impl Shell for MazeNavigator {
+impl NavigatorClass for MazeNavigator {
     const CLASS: &'static str = "MazeNavigator";
 
     fn parts(&mut self) -> (&mut Pilot, Controls<'_>) {
@@ -68,23 +76,23 @@ impl Shell for MazeNavigator {
     }
 
     fn update(&mut self, seconds: f32) -> Option<Walk> {
-        self.copy_settings();
-        let mut grid = self.grid_link.resolve(self.pilot.node.as_ref())?.bind_mut();
-        let survey = self.pilot.survey(&grid, &self.target_group);
-        let mut walk = self.pilot.walk(&controls!(self), &survey, seconds)?;
-        let goal = self.pilot.goal(&survey);
-        let event = self.navigator.step(grid.level(), goal, &mut walk.motion);
-        self.has_caught |= event.is_some();
-        Some(walk)
+        self.on_grid(|this, level, survey| {
+            let mut walk = this.pilot.walk(&controls!(this), survey, seconds)?;
+            let event = this
+                .navigator
+                .step(level, this.pilot.goal(survey), &mut walk.motion);
+            this.has_caught |= event.is_some();
+            Some(walk)
+        })
     }
 
     fn warnings(&self) -> PackedStringArray {
-        (self.pilot).warnings(&self.base(), &self.grid_link, &controls!(self))
+        (self.pilot).warnings(&self.base(), &controls!(self))
     }
 
     fn take_signals(&mut self) -> Vec<Emission> {
         let caught = std::mem::take(&mut self.has_caught);
-        Vec::from_iter(caught.then(|| ("target_reached".into(), Vec::new())))
+        Vec::from_iter(caught.then(|| Emission::new("target_reached", &[])))
     }
 
     fn forget_goal(&mut self) {
@@ -92,7 +100,6 @@ impl Shell for MazeNavigator {
     }
 
     fn left_tree(&mut self) {
-        self.grid_link.forget_nearest();
         self.navigator.forget_goal();
         self.erase();
     }
@@ -102,9 +109,9 @@ impl Shell for MazeNavigator {
     }
 
     fn draw(&mut self) -> Option<()> {
-        let mut grid = self.grid_link.resolve(self.pilot.node.as_ref())?.clone();
-        let survey = self.pilot.survey(&grid.bind(), &self.target_group);
-        let stage = Stage::of(&self.base())?;
+        let grid = self.pilot.find_grid()?;
+        let survey = self.pilot.survey(&mut grid.open(), &self.target_group);
+        let target = DrawTarget::of(&self.base())?;
         let points = self.route().map_or_else(Vec::new, |(start, cells)| {
             // The first cell is only a waypoint until the actor has passed into it.
             let ahead = cells
@@ -115,15 +122,21 @@ impl Shell for MazeNavigator {
                 .chain(ahead.map(|cell| cell.as_vec2() + 0.5))
                 .collect()
         });
-        self.pilot.draw_path(stage, &survey.frame, &points);
+        self.pilot.draw_path(target, &survey.frame, &points);
 
         let (goal, navigator) = (self.pilot.goal(&survey), &mut self.navigator);
-        let revision = grid.bind_mut().grid().revision();
-        let key = (goal.cells(), navigator.settings.diagonal_mode, revision);
-        let picture = grid.bind_mut().field_picture(key, |grid| {
-            let cells = navigator.field_cells(grid.level(), goal, DRAWN_FIELD_CELLS);
-            Overlay::new(&Sketch::of_field(&cells), stage, Layer::Field)
-        });
+        let level = &mut grid.open().level;
+        let key = (
+            goal.cells(),
+            navigator.settings.diagonal_mode,
+            level.grid().revision(),
+        );
+        let picture = Gd::<NavGrid>::from_instance_id(grid.id)
+            .bind_mut()
+            .field_picture(key, || {
+                let cells = navigator.field_cells(level, goal, DRAWN_FIELD_CELLS);
+                Overlay::new(&Sketch::of_field(&cells), target, Layer::Field)
+            });
         picture.place(&survey.frame);
         self.field_picture = Some(picture);
         Some(())

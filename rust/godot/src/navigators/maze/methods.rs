@@ -3,73 +3,76 @@
 use godot::prelude::*;
 
 use super::MazeNavigator;
-use crate::navigators::reply::Reply;
-use crate::navigators::shell::Shell;
+use crate::navigators::class::NavigatorClass;
 use crate::support::cells::{CellList, to_array};
 use crate::support::space::{to_core, to_godot};
 
 #[godot_api(secondary)]
 impl MazeNavigator {
     /// Runs one update of [param delta] seconds, for [constant UPDATE_MANUAL].
-    #[func]
-    fn step(&mut self, delta: f32) -> Reply<()> {
-        self.step_by_script(delta)
+    #[func(gd_self)]
+    fn step(this: Gd<Self>, delta: f32) {
+        Self::act(this, "step", |navigator| navigator.step_by_script(delta));
     }
 
     /// Replaces the target with cells to walk to, of which it takes the nearest by path. An empty array returns it to [member target].
     #[func]
     fn set_goal_cells(&mut self, cells: CellList) {
-        self.order_cells(&cells);
+        self.give_cells(&cells);
     }
 
     /// Replaces the target with a global position in 2D.
     #[func]
     fn set_goal_position_2d(&mut self, position: Vector2) {
-        self.order_position(position, "set_goal_position_2d");
+        self.give_position(position, "set_goal_position_2d");
     }
 
     /// Replaces the target with a global position in 3D.
     #[func]
     fn set_goal_position_3d(&mut self, position: Vector3) {
-        self.order_position(position, "set_goal_position_3d");
+        self.give_position(position, "set_goal_position_3d");
     }
 
     /// Returns the global position that the parent should head for in 2D, or its own when it has nowhere to go.
     #[func]
     fn get_next_position_2d(&mut self) -> Vector2 {
-        self.next_position()
+        self.next_position("get_next_position_2d")
     }
 
     /// Returns the global position that the parent should head for in 3D, at its own height, or its own position when it has nowhere to go.
     #[func]
     fn get_next_position_3d(&mut self) -> Vector3 {
-        self.next_position()
+        self.next_position("get_next_position_3d")
     }
 
     /// Returns the unit vector toward [method get_next_position_2d], or zero when there is nowhere to go.
     #[func]
     fn get_direction_2d(&mut self) -> Vector2 {
-        self.direction()
+        self.direction("get_direction_2d")
     }
 
     /// Returns the unit vector toward [method get_next_position_3d], or zero when there is nowhere to go.
     #[func]
     fn get_direction_3d(&mut self) -> Vector3 {
-        self.direction()
+        self.direction("get_direction_3d")
     }
 
     /// Returns the path cost from [param cell] to the nearest goal, or [constant @GDScript.INF] when there is no way.
     #[func]
     fn get_distance(&mut self, cell: Vector2i) -> f64 {
-        self.ask(|navigator, level, goal| navigator.distance(level, goal, to_core(cell)))
-            .unwrap_or(f64::INFINITY)
+        self.ask("get_distance", |navigator, level, goal| {
+            navigator.distance(level, goal, to_core(cell))
+        })
+        .unwrap_or(f64::INFINITY)
     }
 
     /// Returns the cell one step nearer to a goal, or [param cell] itself at a goal or with no way.
     #[func]
     fn get_next_cell(&mut self, cell: Vector2i) -> Vector2i {
-        self.ask(|navigator, level, goal| navigator.next_cell(level, goal, to_core(cell)))
-            .map_or(cell, to_godot)
+        self.ask("get_next_cell", |navigator, level, goal| {
+            navigator.next_cell(level, goal, to_core(cell))
+        })
+        .map_or(cell, to_godot)
     }
 
     /// Returns the cells that cost at most [param max_cost] to reach from [param from], cheapest first, as for a unit's movement range. It does not depend on the goal.
@@ -77,7 +80,7 @@ impl MazeNavigator {
     fn get_cells_within(&mut self, from: Vector2i, max_cost: f32) -> Array<Vector2i> {
         let budget = Self::member("get_cells_within").in_range(max_cost, 0.0..=f32::INFINITY);
         let cells = budget.and_then(|budget| {
-            self.ask(|navigator, level, _| {
+            self.ask("get_cells_within", |navigator, level, _| {
                 level.cells_within(to_core(from), budget, navigator.settings.diagonal_mode)
             })
         });
@@ -87,7 +90,8 @@ impl MazeNavigator {
     /// Returns the cells that the actor would walk if nothing changed, from the one that it is heading for.
     #[func]
     fn get_current_path(&mut self) -> Array<Vector2i> {
-        to_array(&self.route().map(|(_, cells)| cells).unwrap_or_default())
+        let route = self.for_call("get_current_path").and_then(Self::route);
+        to_array(&route.map(|(_, cells)| cells).unwrap_or_default())
     }
 
     /// Returns what it is doing, as one of the [code]STATE_[/code] constants.

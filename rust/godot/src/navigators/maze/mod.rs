@@ -10,13 +10,13 @@ use godot::prelude::*;
 use shamble_core::grid::DiagonalMode;
 use shamble_core::navigation::{Navigator, NavigatorSettings, State};
 
-use super::grid_link::GridLink;
-use super::pilot::{Order, Pilot};
-use super::shell::{MAX_AMOUNT, Shell};
+use super::class::{MAX_AMOUNT, NavigatorClass};
+use super::pilot::{GivenGoal, Pilot};
 use crate::debug::Overlay;
 use crate::nav_grid::NavGrid;
 use crate::support::bounded::{Bounded, bounded};
 
+use crate::support::link::Link;
 use crate::support::scene;
 
 /// Walks its parent to a target down a distance field that all chasers of that target share.
@@ -102,7 +102,6 @@ pub struct MazeNavigator {
     #[var(set)]
     debug_enabled: bool,
 
-    grid_link: GridLink,
     pilot: Pilot,
     navigator: Navigator,
     is_seeded: bool,
@@ -162,17 +161,17 @@ impl MazeNavigator {
 
     #[func]
     fn get_grid(&self) -> Option<Gd<NavGrid>> {
-        self.grid_link.chosen()
+        self.pilot.grid.chosen.get()
     }
 
     #[func]
     fn set_grid(&mut self, grid: Option<Gd<NavGrid>>) {
-        self.grid_link.choose(grid);
+        self.pilot.grid.chosen = Link::to(grid.as_ref());
     }
 
     #[func]
     fn get_target(&self) -> Option<Gd<Node>> {
-        self.pilot.target?.node()
+        self.pilot.target.as_ref()?.node()
     }
 
     #[func]
@@ -183,7 +182,7 @@ impl MazeNavigator {
     #[func]
     fn set_target_group(&mut self, group: StringName) {
         self.target_group = group;
-        self.give_order(Order::None);
+        self.give_goal(GivenGoal::None);
     }
 
     #[func]

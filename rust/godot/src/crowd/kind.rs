@@ -1,0 +1,193 @@
+//! CrowdKind and CrowdKind2D, and the list of them that a crowd has.
+
+use godot::meta::shape::GodotShape;
+use godot::obj::{Bounds, bounds};
+use godot::prelude::*;
+use godot::register::property::{Export, Var};
+use shamble_core::crowd::{Kind, MAX_DISTANCE, MAX_KINDS, MAX_RADIUS, MIN_RADIUS};
+
+use crate::support::bounded::{Bounded, TintProperty, bounded};
+use crate::support::check::Member;
+
+/// The core's kind, from the properties that a kind and a crowd both declare.
+macro_rules! kind_of {
+    ($owner:expr) => {{
+        let (mut kind, tint) = (shamble_core::crowd::Kind::default(), $owner.tint.get());
+        kind.breed.radius = $owner.radius.get();
+        kind.breed.speed = $owner.speed.get();
+        kind.breed.health = $owner.health.get();
+        kind.breed.tint = glam::Vec3::new(tint.r, tint.g, tint.b);
+        kind.breed.radius_variation = $owner.radius_variation.get();
+        kind.breed.speed_variation = $owner.speed_variation.get();
+        kind.breed.tint_variation = $owner.tint_variation.get();
+        let (range, interval) = ($owner.attack_range.get(), $owner.attack_interval.get());
+        kind.attack = Some(shamble_core::crowd::Attack::new(range, interval));
+        kind
+    }};
+}
+pub(super) use kind_of;
+
+/// Those properties, which a crowd that has kinds does not use.
+pub const KIND_PROPERTIES: [&str; 9] = [
+    "radius",
+    "speed",
+    "health",
+    "tint",
+    "radius_variation",
+    "speed_variation",
+    "tint_variation",
+    "attack_range",
+    "attack_interval",
+];
+
+pub trait KindClass: Inherits<Resource> + Bounds<Declarer = bounds::DeclUser> {
+    const CLASS: &'static str;
+    /// The crowd class that takes it.
+    const CROWD: &'static str;
+
+    fn kind(&self) -> Kind;
+}
+
+macro_rules! kind_class {
+    (
+        $(#[doc = $doc:tt])*
+        $Class:ident for $Crowd:ident;
+        unit: $unit:tt, speed_unit: $speed_unit:tt, radius: $radius:tt, speed: $speed:tt;
+    ) => {
+        $(#[doc = $doc])*
+        ///
+        /// An agent is given its radius, speed, health and tint when it spawns. A change to any other property acts on living agents too.
+        #[derive(GodotClass)]
+        #[class(tool, init, base = Resource)]
+        pub struct $Class {
+            /// The radius of an agent's round body. Its picture is scaled to match.
+            #[export(range = (0.01, 64.0, 0.01, or_greater, suffix = $unit))]
+            #[init(val = bounded!("radius", $radius, MIN_RADIUS..=MAX_RADIUS))]
+            radius: Bounded<f32>,
+            /// How fast an agent walks when nothing is in its way.
+            #[export(range = (0.0, 256.0, 0.01, or_greater, suffix = $speed_unit))]
+            #[init(val = bounded!("speed", $speed, 0.0..=MAX_DISTANCE))]
+            speed: Bounded<f32>,
+            /// The damage that kills an agent.
+            #[export(range = (0.01, 1000.0, 0.01, or_greater))]
+            #[init(val = bounded!("health", 1.0, 0.001..=1e9))]
+            health: Bounded<f32>,
+            /// Multiplies an agent's colour. Alpha is not used.
+            #[export(color_no_alpha)]
+            #[init(val = TintProperty::white(Self::CLASS))]
+            tint: TintProperty,
+
+            /// Each agent is up to this share larger or smaller than [member radius].
+            #[export_group(name = "Variation")]
+            #[export(range = (0.0, 0.9, 0.01))]
+            #[init(val = bounded!("radius_variation", 0.0, 0.0..=0.9))]
+            radius_variation: Bounded<f32>,
+            /// Each agent is up to this share faster or slower than [member speed].
+            #[export(range = (0.0, 1.0, 0.01))]
+            #[init(val = bounded!("speed_variation", 0.0, 0.0..=1.0))]
+            speed_variation: Bounded<f32>,
+            /// Each agent is up to this share darker than [member tint], and a little off its hue.
+            #[export(range = (0.0, 1.0, 0.01))]
+            #[init(val = bounded!("tint_variation", 0.0, 0.0..=1.0))]
+            tint_variation: Bounded<f32>,
+
+            /// The widest gap between an agent's body and a target's across which it strikes.
+            #[export_group(name = "Attack", prefix = "attack_")]
+            #[export(range = (0.0, 64.0, 0.01, or_greater, suffix = $unit))]
+            #[init(val = bounded!("attack_range", $radius, 0.0..=MAX_RADIUS))]
+            attack_range: Bounded<f32>,
+            /// The time between two blows of one agent. Each has a beat of its own, so blows do not land together.
+            #[export(range = (0.01, 10.0, 0.01, or_greater, suffix = "s"))]
+            #[init(val = bounded!("attack_interval", 1.0, 0.01..=3600.0))]
+            attack_interval: Bounded<f32>,
+        }
+
+        impl KindClass for $Class {
+            const CLASS: &'static str = stringify!($Class);
+            const CROWD: &'static str = stringify!($Crowd);
+
+            fn kind(&self) -> Kind {
+                kind_of!(self)
+            }
+        }
+    };
+}
+
+kind_class! {
+    /// One kind of agent for [member CrowdMultiMesh.kinds], such as a runner or a brute.
+    CrowdKind for CrowdMultiMesh;
+    unit: "m", speed_unit: "m/s", radius: 0.5, speed: 3.0;
+}
+
+kind_class! {
+    /// One kind of agent for [member CrowdMultiMesh2D.kinds], such as a runner or a brute.
+    CrowdKind2D for CrowdMultiMesh2D;
+    unit: "px", speed_unit: "px/s", radius: 8.0, speed: 48.0;
+}
+
+/// A typed array that, like those of the engine, may also be set from an untyped one.
+pub struct KindList<K: KindClass>(Array<Option<Gd<K>>>);
+
+impl<K: KindClass> Default for KindList<K> {
+    fn default() -> Self {
+        Self(Array::new())
+    }
+}
+
+impl<K: KindClass> KindList<K> {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// A script can append past the limit, which no setter sees.
+    pub fn kinds(&self) -> Vec<Option<Kind>> {
+        let slots = self.0.iter_shared().take(MAX_KINDS);
+        slots.map(|slot| Some(slot?.bind().kind())).collect()
+    }
+
+    pub fn set(&mut self, list: &AnyArray) {
+        let slot =
+            |slot: Variant| (slot.try_to()).map_err(|_| format!("{slot} is not a {}", K::CLASS));
+        let typed = match list.len() {
+            0..=MAX_KINDS => {
+                (list.to_variant().try_to()).or_else(|_| list.iter_shared().map(slot).collect())
+            }
+            count => Err(format!(
+                "{count} kinds are more than the limit of {MAX_KINDS}"
+            )),
+        };
+        if let Some(typed) = Member(K::CROWD, "kinds").ok(typed) {
+            self.0 = typed;
+        }
+    }
+}
+
+impl<K: KindClass> GodotConvert for KindList<K> {
+    type Via = AnyArray;
+
+    fn godot_shape() -> GodotShape {
+        Array::<Option<Gd<K>>>::godot_shape()
+    }
+}
+
+impl<K: KindClass> Var for KindList<K> {
+    type PubType = AnyArray;
+
+    fn var_get(field: &Self) -> AnyArray {
+        field.0.clone().upcast_any_array()
+    }
+
+    fn var_set(field: &mut Self, list: AnyArray) {
+        field.set(&list);
+    }
+
+    fn var_pub_get(field: &Self) -> AnyArray {
+        Self::var_get(field)
+    }
+
+    fn var_pub_set(field: &mut Self, list: AnyArray) {
+        field.set(&list);
+    }
+}
+
+impl<K: KindClass> Export for KindList<K> {}

@@ -1,0 +1,94 @@
+//! What a crowd's steps report, as signals.
+//!
+//! An event stays in the world until its turn comes, so a save in between holds it, and a load in
+//! between drops it.
+
+use std::rc::Rc;
+
+use godot::prelude::*;
+use shamble_core::crowd::{AgentId, CrowdEvent, Death};
+
+use super::state::{CROWDS_IN_TREE, CrowdNode, SharedCrowd};
+use crate::support::placed_node::PlacedNode;
+use crate::support::signals::{Emission, defer, emit};
+use crate::support::space::Point;
+use crate::support::threads::InTree;
+
+pub fn emit_later(shared: &SharedCrowd) {
+    let state = shared.borrow();
+    if state.world().has_events(state.crowd)
+        && let Some(node) = &state.in_tree
+    {
+        defer(node, |node| emit_world_of(node.instance_id()));
+    }
+}
+
+/// By rank, since what a handler does shapes the game, and the order of the nodes is not saved.
+fn emit_world_of(node: InstanceId) {
+    let Some(own) = CROWDS_IN_TREE.with(|crowds| crowds.get(node)) else {
+        return;
+    };
+    let rank = |shared: &SharedCrowd| {
+        let (state, own) = (shared.borrow(), own.borrow());
+        let world = state.world();
+        (Rc::ptr_eq(&state.world, &own.world) && world.has_events(state.crowd))
+            .then(|| world.rank(state.crowd))
+    };
+    let mut due = CROWDS_IN_TREE.with(InTree::all);
+    due.retain(|shared| rank(shared).is_some());
+    due.sort_by_key(rank);
+    due.iter().for_each(emit_now);
+}
+
+/// Nothing may be bound or borrowed.
+pub fn emit_now(shared: &SharedCrowd) {
+    let Some(mut node) = shared.borrow().placed.node() else {
+        return;
+    };
+    let next = || {
+        let state = shared.borrow();
+        let event = state.world().next_event(state.crowd)?;
+        Some((emission(&state, &event), event))
+    };
+    while let Some((emission, event)) = next() {
+        emit(&mut node, emission);
+        if let CrowdEvent::Died(deaths) = event {
+            let state = shared.borrow();
+            state.world().forget_dead(state.crowd, &deaths);
+        }
+    }
+}
+
+pub fn pack_ids(ids: impl IntoIterator<Item = AgentId>) -> PackedInt64Array {
+    ids.into_iter().map(i64::from).collect::<Vec<_>>().into()
+}
+
+/// `None` for a blow at a target that has been freed.
+fn emission(state: &CrowdNode, event: &CrowdEvent) -> Option<Emission> {
+    match event {
+        CrowdEvent::Died(deaths) => {
+            let positions = match state.placed {
+                PlacedNode::Flat(_) => positions::<Vector2>(deaths, 0.0),
+                PlacedNode::Spatial(_) => positions::<Vector3>(deaths, state.placed.height()),
+            };
+            let ids = pack_ids(deaths.iter().map(|death| death.id));
+            Some(Emission::new("agents_died", vslice![ids, positions]))
+        }
+        CrowdEvent::Attacked(index, ids) => {
+            let target =
+                Gd::<Node>::try_from_instance_id(*state.surroundings.target_nodes.get(*index)?);
+            Some(Emission::new(
+                "agents_attacked",
+                vslice![target.ok()?, pack_ids(ids.iter().copied())],
+            ))
+        }
+        _ => None,
+    }
+}
+
+fn positions<P: Point>(deaths: &[Death], height: f32) -> Variant {
+    let positions = deaths
+        .iter()
+        .map(|death| P::from_plane(death.position, height));
+    positions.collect::<PackedArray<P>>().to_variant()
+}

@@ -1,0 +1,229 @@
+//! A crowd node's life in the tree: entering, ticking, drawing and leaving.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
+
+use godot::classes::Engine;
+use godot::classes::node::PhysicsInterpolationMode;
+use godot::classes::notify::NodeNotification;
+use godot::obj::{WithBaseField, bounds};
+use godot::prelude::*;
+
+use super::preview::{self, Preview};
+use super::properties::CrowdProperties;
+use super::state::{CROWDS_IN_TREE, ClassFacts, CrowdNode, SharedCrowd, Standing};
+use super::{events, monitors, stepping};
+use crate::crowd::render::renderer::{Appearance, Moment, Renderer};
+use crate::nav_grid::{NavGrid, SharedGrid};
+use crate::support::check::Member;
+use crate::support::link::Link;
+use crate::support::scene::{in_editor, is_disabled};
+use crate::support::signals::defer;
+use crate::support::threads::{check_thread, postpone_to_main_thread};
+use crate::support::warnings::WarningWatch;
+
+thread_local! {
+    static ARRIVALS: Cell<u64> = const { Cell::new(0) };
+}
+
+/// All that a crowd class holds beside its properties.
+#[derive(Default)]
+pub struct Internals<R> {
+    /// Made on first use, so that it survives a hot reload.
+    shared: OnceCell<SharedCrowd>,
+    renderer: R,
+    preview: Option<Preview>,
+    warnings: WarningWatch,
+}
+
+/// The two classes give the methods without a body, and share the rest.
+pub trait CrowdClass:
+    WithBaseField + Inherits<Node> + godot::obj::Bounds<Declarer = bounds::DeclUser>
+{
+    const CLASS: &'static str;
+    const FACTS: &'static ClassFacts = &ClassFacts {
+        name: Self::CLASS,
+        properties_of: |id| {
+            Some(
+                Gd::<Self>::try_from_instance_id(id)
+                    .ok()?
+                    .bind()
+                    .properties(),
+            )
+        },
+    };
+    type Renderer: Renderer;
+
+    fn properties(&self) -> CrowdProperties;
+    fn appearance(&self) -> Appearance;
+    fn is_manual(&self) -> bool;
+    fn grid_property(&mut self) -> &mut Link<NavGrid>;
+    fn internals(&self) -> &Internals<Self::Renderer>;
+    fn internals_mut(&mut self) -> &mut Internals<Self::Renderer>;
+
+    fn node(&self) -> Gd<Node> {
+        self.to_gd().upcast()
+    }
+
+    fn shared(&self) -> SharedCrowd {
+        let new = || Rc::new(RefCell::new(CrowdNode::new(Self::FACTS, self.node())));
+        Rc::clone(self.internals().shared.get_or_init(new))
+    }
+
+    fn choose_grid(&mut self, grid: Option<Gd<NavGrid>>) {
+        if check_thread(
+            Member(Self::CLASS, "grid"),
+            [Some(self.node().instance_id())],
+        )
+        .is_some()
+        {
+            *self.grid_property() = Link::to(grid.as_ref());
+            self.shared().borrow_mut().grid.chosen = Link::to(grid.as_ref());
+        }
+    }
+
+    fn warnings(&self) -> PackedStringArray {
+        let chosen = self.shared().borrow().grid.chosen.get();
+        let grid = chosen.or_else(|| SharedGrid::nearest(&self.node()));
+        let frame =
+            grid.and_then(|grid| Some(SharedGrid::of(grid.instance_id())?.unread().frame()));
+        (self.properties()).warnings(frame.map(|frame| frame.to_plane.matrix2.determinant().abs()))
+    }
+
+    fn notified(&mut self, what: NodeNotification) {
+        use NodeNotification as N;
+        match what {
+            _ if postpone_to_main_thread(self, what) => {}
+            N::ENTER_TREE => self.enter_tree(),
+            N::EXTENSION_RELOADED if self.node().is_inside_tree() => self.enter_tree(),
+            N::EXIT_TREE => self.set_in_tree(false),
+            N::DISABLED | N::ENABLED => self.note_presence(),
+            N::PREDELETE => {
+                let node = self.node();
+                self.internals_mut().renderer.release(node);
+            }
+            N::READY if !in_editor() => self.begin(),
+            N::INTERNAL_PHYSICS_PROCESS => {
+                let (shared, delta) = (self.shared(), self.node().get_physics_process_delta_time());
+                if !self.is_manual() {
+                    let _reentrant = self.base_mut();
+                    stepping::physics_tick(&shared, delta as f32);
+                }
+            }
+            N::INTERNAL_PROCESS if in_editor() => self.show_in_editor(),
+            // Deferred, because the camera may yet move in this frame.
+            N::INTERNAL_PROCESS => defer(&self.to_gd(), |mut this| this.bind_mut().draw(true)),
+            // No frame will follow the camera now, so everyone must be there for it to find.
+            N::PAUSED if !in_editor() => self.draw(false),
+            _ => {}
+        }
+    }
+
+    fn enter_tree(&mut self) {
+        self.set_in_tree(true);
+        events::emit_later(&self.shared());
+        let mut node = self.node();
+        let _reentrant = self.base_mut();
+        node.set_process_internal(true);
+        if !in_editor() {
+            node.set_physics_process_internal(true);
+            // The engine would blend instances that the sort has reordered.
+            node.set_physics_interpolation_mode(PhysicsInterpolationMode::OFF);
+        }
+    }
+
+    fn set_in_tree(&mut self, is_in_tree: bool) {
+        let (shared, node) = (self.shared(), self.node());
+        CROWDS_IN_TREE.with(|crowds| match is_in_tree {
+            true => crowds.enter(node.instance_id(), &shared),
+            false => crowds.exit(node.instance_id()),
+        });
+        let mut state = shared.borrow_mut();
+        (state.in_tree, state.arrival) = (
+            is_in_tree.then_some(node),
+            ARRIVALS.replace(ARRIVALS.get() + 1),
+        );
+        state.grid.forget_nearest();
+        drop(state);
+        self.note_presence();
+        if !in_editor() {
+            monitors::show_or_hide();
+        }
+    }
+
+    fn note_presence(&mut self) {
+        let shared = self.shared();
+        let mut state = shared.borrow_mut();
+        state.is_present = !in_editor()
+            && state
+                .in_tree
+                .as_ref()
+                .is_some_and(|node| !is_disabled(node));
+        if !state.is_present {
+            state.leave_world();
+        }
+    }
+
+    fn begin(&mut self) {
+        let (shared, properties) = (self.shared(), self.properties());
+        let mut state = shared.borrow_mut();
+        state.owes_initial_spawn = !state.has_loaded;
+        state.surroundings.find_targets(&properties);
+        match state.follow_grid() {
+            Standing::OpenGround | Standing::OnGrid(..) => {
+                state.apply(&properties);
+                stepping::spawn_if_owed(&mut state, &properties);
+            }
+            // The first step that can will spawn them, and one that cannot says why.
+            Standing::Collapsed | Standing::Refused(_) => {}
+        }
+        drop(state);
+        self.draw(false);
+    }
+
+    fn draw(&mut self, follows_camera: bool) {
+        let (shared, appearance) = (self.shared(), self.appearance());
+        let mut state = shared.borrow_mut();
+        let is_between_ticks = follows_camera && state.is_moving && !self.is_manual();
+        let moment = Moment {
+            version: state.version,
+            ground: match state.follow_grid() {
+                Standing::OnGrid(revision, frame) => Some((revision, frame)),
+                _ => None,
+            },
+            interpolation: match is_between_ticks {
+                true => Engine::singleton().get_physics_interpolation_fraction() as f32,
+                false => 1.0,
+            },
+            is_culled: follows_camera
+                && appearance.culling_enabled
+                && state.in_tree.is_some()
+                && !in_editor(),
+        };
+        drop(state);
+        let mut renderer = std::mem::take(&mut self.internals_mut().renderer);
+        {
+            // Setting the node's own properties may notify it.
+            let _reentrant = self.base_mut();
+            renderer.dress(&appearance);
+            let state = shared.borrow();
+            renderer.draw(&appearance, (&mut state.world(), state.crowd), moment);
+        }
+        self.internals_mut().renderer = renderer;
+    }
+
+    fn show_in_editor(&mut self) {
+        let (shared, mut properties) = (self.shared(), self.properties());
+        preview::refresh(
+            &mut self.internals_mut().preview,
+            &mut shared.borrow_mut(),
+            &properties,
+        );
+        self.draw(false);
+        let warnings = self.warnings();
+        if self.internals_mut().warnings.changed(warnings) {
+            let _reentrant = self.base_mut();
+            properties.node.update_configuration_warnings();
+        }
+    }
+}

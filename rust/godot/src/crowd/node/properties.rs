@@ -1,0 +1,88 @@
+//! A crowd node's properties, as the shared code reads them.
+
+use godot::prelude::*;
+use godot::register::info::{PropertyInfo, PropertyUsageFlags};
+use shamble_core::crowd::{CrowdError, Kind};
+
+use crate::crowd::kind::KIND_PROPERTIES;
+use crate::support::link::Link;
+use crate::support::placed_node::frame_of;
+use crate::support::warnings::those_that_apply;
+
+const WIDEST_RADIUS_IN_CELLS: f32 = 2.0;
+
+pub struct CrowdProperties {
+    pub node: Gd<Node>,
+    pub target: Link<Node>,
+    pub target_group: StringName,
+    pub target_radius: f32,
+    pub obstacle_group: StringName,
+    pub obstacle_radius: f32,
+    /// From the node's own properties. It stands in for an empty slot of `kinds`.
+    pub own_kind: Kind,
+    pub kinds: Vec<Option<Kind>>,
+    pub initial_count: usize,
+    pub seed: i64,
+    pub is_manual: bool,
+    pub thread_count: usize,
+}
+
+impl CrowdProperties {
+    /// Never empty.
+    pub fn all_kinds(&self) -> Vec<Kind> {
+        let listed = self.kinds.iter().map(|kind| kind.unwrap_or(self.own_kind));
+        listed
+            .chain(self.kinds.is_empty().then_some(self.own_kind))
+            .collect()
+    }
+
+    /// A script's `kind` argument as an index.
+    pub fn kind_index(&self, kind: i64) -> Result<usize, String> {
+        let last = self.kinds.len().saturating_sub(1);
+        match usize::try_from(kind).ok().filter(|&index| index <= last) {
+            None => Err(CrowdError::NoSuchKind { kind, last }.to_string()),
+            Some(index) if self.kinds.get(index) == Some(&None) => {
+                Err(format!("kind {kind} is an empty slot of kinds"))
+            }
+            Some(index) => Ok(index),
+        }
+    }
+
+    /// `cell_area` is that of the grid, if there is one.
+    pub fn warnings(&self, cell_area: Option<f32>) -> PackedStringArray {
+        let target = self.target.get();
+        let radii = self.all_kinds().into_iter().map(|kind| kind.breed.radius);
+        let largest = radii.fold(0.0, f32::max);
+        those_that_apply([
+            (
+                target.is_none() && self.target_group.is_empty(),
+                "The agents have nothing to chase. Set Target or Target Group.",
+            ),
+            (
+                target.is_some_and(|target| frame_of(&target).is_none()),
+                "Target has no position. Choose a Node2D or a Node3D.",
+            ),
+            (
+                self.kinds.contains(&None),
+                "A slot of Kinds is empty. Make a new kind there, or remove the slot.",
+            ),
+            (
+                cell_area.is_some_and(|area| largest > WIDEST_RADIUS_IN_CELLS * area.sqrt()),
+                "An agent is many cells wide, and will sink into walls. Lower Radius, or raise the NavGrid's Cell Size.",
+            ),
+        ])
+    }
+}
+
+pub fn hide_unused(property: &mut PropertyInfo, has_kinds: bool) {
+    // It is generated, and would add megabytes to the scene.
+    if property.property_name == "multimesh" {
+        property.usage = PropertyUsageFlags::NONE;
+    } else if has_kinds
+        && KIND_PROPERTIES
+            .iter()
+            .any(|&name| property.property_name == name)
+    {
+        property.usage = PropertyUsageFlags::STORAGE;
+    }
+}

@@ -1,0 +1,193 @@
+//! A crowd node's state, and which world its agents are in.
+
+use std::cell::{RefCell, RefMut};
+use std::rc::{Rc, Weak};
+
+use godot::prelude::*;
+use rustc_hash::FxHashMap;
+use shamble_core::crowd::{CrowdError, CrowdId, World};
+use shamble_core::grid::Revision;
+
+use super::properties::CrowdProperties;
+use super::surroundings::Surroundings;
+use crate::nav_grid::{GridLink, SharedGrid};
+use crate::support::check::Member;
+use crate::support::placed_node::PlacedNode;
+use crate::support::space::Frame;
+use crate::support::threads::InTree;
+
+thread_local! {
+    pub static CROWDS_IN_TREE: InTree<RefCell<CrowdNode>> = InTree::default();
+    /// The world of each grid that has a crowd.
+    static WORLDS: RefCell<FxHashMap<InstanceId, Weak<RefCell<World>>>> = RefCell::default();
+}
+
+pub type SharedCrowd = Rc<RefCell<CrowdNode>>;
+
+/// What the shared code needs of a crowd's class.
+pub struct ClassFacts {
+    pub name: &'static str,
+    /// Binds the node, unless it has been freed.
+    pub properties_of: fn(InstanceId) -> Option<CrowdProperties>,
+}
+
+/// How a crowd stands on its grid.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Standing {
+    OpenGround,
+    OnGrid(Revision, Frame),
+    /// The level is at scale zero, as when it is about to pop in. The crowd waits.
+    Collapsed,
+    Refused(CrowdError),
+}
+
+pub struct CrowdNode {
+    pub class: &'static ClassFacts,
+    pub placed: PlacedNode,
+    /// The node itself, while it is in the tree.
+    pub in_tree: Option<Gd<Node>>,
+    /// Counts up with each crowd that enters the tree.
+    pub arrival: u64,
+    pub grid: GridLink,
+    /// In the tree of a game, and not disabled. Otherwise it has a world to itself.
+    pub is_present: bool,
+    pub world: Rc<RefCell<World>>,
+    pub crowd: CrowdId,
+    /// The grid whose world `world` is.
+    home: Option<InstanceId>,
+    /// Differs whenever a step or a call has changed the agents.
+    pub version: u64,
+    /// Whether the latest step moved anyone, and so can be interpolated.
+    pub is_moving: bool,
+    /// The physics frame in which it last stepped by itself.
+    pub ticked_in: Option<u64>,
+    pub step_seconds: f64,
+    /// The value of the property that the random numbers started from.
+    pub seed: i64,
+    pub owes_initial_spawn: bool,
+    /// A loaded crowd spawns no initial agents.
+    pub has_loaded: bool,
+    pub surroundings: Surroundings,
+    /// The keys of the faults that have been logged and still last.
+    pub logged_faults: Vec<Option<InstanceId>>,
+}
+
+impl CrowdNode {
+    pub fn new(class: &'static ClassFacts, node: Gd<Node>) -> Self {
+        let mut world = World::default();
+        Self {
+            class,
+            placed: PlacedNode::of(node).expect("a crowd is a Node2D or a Node3D"),
+            in_tree: None,
+            arrival: 0,
+            grid: GridLink::default(),
+            is_present: false,
+            crowd: world.add_crowd(),
+            world: Rc::new(RefCell::new(world)),
+            home: None,
+            version: 0,
+            is_moving: false,
+            ticked_in: None,
+            step_seconds: 0.0,
+            seed: 0,
+            owes_initial_spawn: false,
+            has_loaded: false,
+            surroundings: Surroundings::default(),
+            logged_faults: Vec::new(),
+        }
+    }
+
+    pub fn member(&self, name: &'static str) -> Member {
+        Member(self.class.name, name)
+    }
+
+    pub fn world(&self) -> RefMut<'_, World> {
+        self.world.borrow_mut()
+    }
+
+    /// Hands the properties to the world.
+    pub fn apply(&mut self, properties: &CrowdProperties) {
+        let mut world = self.world.borrow_mut();
+        let kinds = world.set_kinds(self.crowd, &properties.all_kinds());
+        self.member("kinds").ok(kinds);
+        world.set_thread_count(self.crowd, properties.thread_count);
+        if std::mem::replace(&mut self.seed, properties.seed) != properties.seed {
+            world.set_seed(self.crowd, properties.seed.cast_unsigned());
+        }
+    }
+
+    /// Brings the agents into the world of their grid, and that world up to date with the grid.
+    #[inline]
+    pub fn follow_grid(&mut self) -> Standing {
+        let grid = self.join_world();
+        stand_on(&mut self.world(), grid.as_deref())
+    }
+
+    /// The first half of `follow_grid`. Returns the grid.
+    #[inline]
+    pub fn join_world(&mut self) -> Option<Rc<SharedGrid>> {
+        let grid = self.grid.resolve(self.in_tree.as_ref());
+        let shared = grid.as_deref().filter(|_| self.is_present);
+        if shared.map(|grid| grid.id) != self.home {
+            self.leave_world();
+            shared.inspect(|grid| self.enter_world(grid));
+        }
+        grid
+    }
+
+    /// Gives the crowd a world to itself.
+    pub fn leave_world(&mut self) {
+        let Some(home) = self.home.take() else { return };
+        if Rc::strong_count(&self.world) == 1 {
+            WORLDS.with_borrow_mut(|worlds| worlds.remove(&home));
+        } else {
+            self.move_to(Rc::default());
+        }
+    }
+
+    fn enter_world(&mut self, grid: &SharedGrid) {
+        self.home = Some(grid.id);
+        match WORLDS.with_borrow(|worlds| worlds.get(&grid.id)?.upgrade()) {
+            Some(world) => {
+                stand_on(&mut world.borrow_mut(), Some(grid));
+                self.move_to(world);
+            }
+            None => {
+                _ = WORLDS
+                    .with_borrow_mut(|worlds| worlds.insert(grid.id, Rc::downgrade(&self.world)))
+            }
+        }
+    }
+
+    fn move_to(&mut self, world: Rc<RefCell<World>>) {
+        let arrival = self.world().transfer(self.crowd, &mut world.borrow_mut());
+        (self.world, self.crowd) = (world, arrival);
+    }
+}
+
+#[inline]
+fn stand_on(world: &mut World, grid: Option<&SharedGrid>) -> Standing {
+    let Some(grid) = grid else {
+        world.clear_grid();
+        return Standing::OpenGround;
+    };
+    let mut state = grid.open();
+    let frame = state.frame();
+    if state.layout().is_collapsed(&frame) {
+        return Standing::Collapsed;
+    }
+    let layout = state.layout().serial.unwrap_or_default();
+    match world.set_grid(state.level.grid(), frame.to_plane, layout) {
+        Ok(()) => Standing::OnGrid(state.level.grid().revision(), frame),
+        Err(cause) => Standing::Refused(cause),
+    }
+}
+
+/// The node's properties. It must not be bound, nor `shared` borrowed.
+pub fn properties(shared: &SharedCrowd) -> Option<CrowdProperties> {
+    let (class, id) = {
+        let node = shared.borrow();
+        (node.class, node.placed.id())
+    };
+    (class.properties_of)(id)
+}

@@ -1,0 +1,77 @@
+//! What differs between a crowd in 2D and one in 3D.
+
+use glam::{Vec2, Vec3};
+use godot::classes::Mesh;
+use godot::prelude::*;
+use shamble_core::crowd::{CrowdId, View, World};
+use shamble_core::grid::Revision;
+use shamble_core::save::Subject;
+
+use crate::support::space::{Frame, Point};
+
+pub trait Renderer: Default {
+    type Point: Point;
+    type Area;
+    const SUBJECT: Subject;
+
+    fn corners(area: Self::Area) -> (Vec2, Vec2);
+
+    /// Gives the node its MultiMesh, mesh and material. A script may notice that and call in.
+    fn dress(&mut self, appearance: &Appearance);
+
+    /// Brings the picture up to date with the crowd, the node and the camera.
+    fn draw(&mut self, appearance: &Appearance, crowd: (&mut World, CrowdId), moment: Moment);
+
+    /// Takes back what it lent to `node`, which is about to be freed.
+    fn release(&mut self, _node: Gd<Node>) {}
+}
+
+/// The properties that drawing reads.
+pub struct Appearance {
+    pub node: Gd<Node>,
+    pub mesh: Option<Gd<Mesh>>,
+    pub mesh_radius: f32,
+    pub culling_enabled: bool,
+    pub rotate_sprites: bool,
+}
+
+/// Which state of the crowd is drawn.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Moment {
+    /// Differs whenever a step or a call has changed the agents.
+    pub version: u64,
+    /// An edit or a move of the grid moves them too.
+    pub ground: Option<(Revision, Frame)>,
+    pub interpolation: f32,
+    pub is_culled: bool,
+}
+
+/// All that a picture depends on. While it stays the same, nothing is uploaded.
+#[derive(Default, PartialEq)]
+pub struct Picture<T> {
+    pub moment: Moment,
+    /// From the plane to the node's own space.
+    pub placement: T,
+    pub sides: Vec<Vec3>,
+    pub mesh_radius: f32,
+    /// How far the mesh reaches from its origin, at its own size.
+    pub mesh_reach: f32,
+}
+
+impl<T> Picture<T> {
+    /// Limbs swing beyond the mesh's box, and in 3D a shadow falls beyond the body.
+    const SPARE_REACH: f32 = 1.5;
+
+    pub fn view(&self) -> View<'_> {
+        let mut view = View::default();
+        view.interpolation = self.moment.interpolation;
+        view.mesh_radius = self.mesh_radius;
+        view.sides = &self.sides;
+        view.margin = self.mesh_reach * Self::SPARE_REACH / self.mesh_radius;
+        view
+    }
+}
+
+pub fn reach(bounds: Aabb) -> f32 {
+    bounds.position.abs().coord_max(bounds.end().abs()).length()
+}

@@ -1,0 +1,140 @@
+//! The bundled zombie, in 3D and 2D.
+
+use godot::classes::mesh::PrimitiveType;
+use godot::classes::{Mesh, ShaderMaterial, SurfaceTool};
+use godot::prelude::*;
+
+use crate::support::material::shader_material;
+
+/// The radius of the agent that each bundled zombie is made for.
+pub const RADIUS_3D: f32 = 0.5;
+pub const RADIUS_2D: f32 = 8.0;
+
+pub struct ZombieLook {
+    pub mesh: Gd<Mesh>,
+    pub material: Gd<ShaderMaterial>,
+}
+
+/// Which joint moves a block. The shader reads it from `UV2.x`, where 0 is a user's own mesh.
+#[derive(Clone, Copy)]
+enum Joint {
+    Trunk = 1,
+    Neck,
+    Shoulder,
+    Hip,
+}
+
+/// Which colour the shader gives a block, from `UV2.y`.
+#[derive(Clone, Copy)]
+enum ZombiePaint {
+    Skin,
+    Shirt,
+    Trousers,
+    Eye,
+    Hair,
+}
+
+/// A box with its top scaled by `taper`, of which only the listed faces can ever be seen.
+struct Block {
+    joint: Joint,
+    paint: ZombiePaint,
+    center: [f32; 3],
+    size: [f32; 3],
+    taper: f32,
+    faces: &'static [Face],
+}
+
+/// Corners, clockwise from outside. Bits 0, 1 and 2 of a corner are its side in x, y and z.
+type Face = [u8; 4];
+const LEFT: Face = [0, 2, 6, 4];
+const RIGHT: Face = [1, 5, 7, 3];
+const TOP: Face = [2, 3, 7, 6];
+const BOTTOM: Face = [0, 4, 5, 1];
+const BACK: Face = [0, 1, 3, 2];
+const FRONT: Face = [4, 6, 7, 5];
+
+/// A block off the middle also appears mirrored.
+#[rustfmt::skip]
+const BODY: [Block; 7] = [
+    Block { joint: Joint::Hip, paint: ZombiePaint::Trousers, center: [0.14, 0.38, 0.0], size: [0.18, 0.76, 0.2], taper: 1.3, faces: &[LEFT, RIGHT, FRONT, BACK] },
+    Block { joint: Joint::Trunk, paint: ZombiePaint::Shirt, center: [0.0, 1.05, 0.0], size: [0.5, 0.66, 0.29], taper: 1.28, faces: &[LEFT, RIGHT, FRONT, BACK, TOP] },
+    Block { joint: Joint::Shoulder, paint: ZombiePaint::Skin, center: [0.37, 1.26, 0.26], size: [0.14, 0.15, 0.7], taper: 1.0, faces: &[LEFT, RIGHT, TOP, BOTTOM, FRONT, BACK] },
+    Block { joint: Joint::Neck, paint: ZombiePaint::Skin, center: [0.0, 1.59, 0.05], size: [0.33, 0.42, 0.35], taper: 1.2, faces: &[LEFT, RIGHT, FRONT, BACK, TOP] },
+    Block { joint: Joint::Neck, paint: ZombiePaint::Eye, center: [0.09, 1.65, 0.255], size: [0.09, 0.07, 0.0], taper: 1.0, faces: &[FRONT] },
+    Block { joint: Joint::Neck, paint: ZombiePaint::Hair, center: [0.0, 1.48, 0.24], size: [0.17, 0.08, 0.0], taper: 0.8, faces: &[FRONT] },
+    Block { joint: Joint::Neck, paint: ZombiePaint::Hair, center: [0.0, 1.81, -0.06], size: [0.3, 0.0, 0.19], taper: 1.0, faces: &[TOP] },
+];
+
+pub fn zombie_3d() -> ZombieLook {
+    let mut surface = SurfaceTool::new_gd();
+    surface.begin(PrimitiveType::TRIANGLES);
+    for block in &BODY {
+        block.add_to(&mut surface, 1.0);
+        if block.center[0] != 0.0 {
+            block.add_to(&mut surface, -1.0);
+        }
+    }
+    surface.index();
+    let material = shader_material(include_str!("zombie_3d.gdshader"));
+    surface.set_material(&material);
+    ZombieLook {
+        mesh: commit(surface),
+        material,
+    }
+}
+
+pub fn zombie_2d() -> ZombieLook {
+    let canvas = Rect2::new(Vector2::new(-13.0, -23.0), Vector2::new(28.0, 30.0));
+    ZombieLook {
+        mesh: quad(canvas),
+        material: shader_material(include_str!("zombie_2d.gdshader")),
+    }
+}
+
+/// Godot's QuadMesh would show a texture upside down in 2D.
+pub fn quad(rect: Rect2) -> Gd<Mesh> {
+    let mut surface = SurfaceTool::new_gd();
+    surface.begin(PrimitiveType::TRIANGLES);
+    for (u, v) in [
+        (0.0, 0.0),
+        (1.0, 0.0),
+        (1.0, 1.0),
+        (0.0, 0.0),
+        (1.0, 1.0),
+        (0.0, 1.0),
+    ] {
+        let corner = rect.position + rect.size * Vector2::new(u, v);
+        surface.set_uv(Vector2::new(u, v));
+        surface.add_vertex(Vector3::new(corner.x, corner.y, 0.0));
+    }
+    surface.index();
+    commit(surface)
+}
+
+impl Block {
+    fn add_to(&self, surface: &mut Gd<SurfaceTool>, side: f32) {
+        let center = Vector3::from_array(self.center) * Vector3::new(side, 1.0, 1.0);
+        let corner = |bits: u8| {
+            let half = |bit: u8| if bits & bit == 0 { -0.5 } else { 0.5 };
+            let taper = if bits & 2 == 0 { 1.0 } else { self.taper };
+            center
+                + Vector3::new(half(1) * taper, half(2), half(4) * taper)
+                    * Vector3::from_array(self.size)
+        };
+        for face in self.faces {
+            let [a, b, c, d] = face.map(corner);
+            surface.set_normal((c - a).cross(b - a).normalized());
+            surface.set_uv2(Vector2::new(
+                self.joint as u8 as f32,
+                self.paint as u8 as f32,
+            ));
+            for vertex in [a, b, c, a, c, d] {
+                surface.add_vertex(vertex);
+            }
+        }
+    }
+}
+
+fn commit(mut surface: Gd<SurfaceTool>) -> Gd<Mesh> {
+    surface.commit().expect("the surface has vertices").upcast()
+}

@@ -1,0 +1,100 @@
+//! Where a grid's cells lie in the world.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use glam::{Affine2, Vec2};
+use godot::prelude::*;
+
+use super::sources::{Source, tile_map};
+use crate::support::link::Link;
+use crate::support::placed_node::{PlacedNode, SHORTEST_AXIS};
+use crate::support::space::Frame;
+
+static NEXT_SERIAL: AtomicU64 = AtomicU64::new(0);
+
+/// What decides a layout. The first of `drawn_on`, `map` and `parent` that has a place counts.
+#[derive(Default)]
+pub struct Anchors {
+    /// The map that a generator wrote to, and how many cells span one of that map's.
+    pub drawn_on: Option<(Link<Node>, i32)>,
+    pub map: Link<Node>,
+    pub parent: Link<Node>,
+    pub cell_size: f32,
+    pub floor_level: i32,
+}
+
+/// How the cells lie on the node that carries them. Movers ask for the frame many times a tick,
+/// and with this kept, that is one question to the engine.
+#[derive(Default)]
+pub struct CellLayout {
+    /// Differs between any two layouts. While it stays the same, a new frame means that the level
+    /// has moved.
+    pub serial: Option<u64>,
+    anchor: Option<PlacedNode>,
+    cells: Affine2,
+    /// How far up the anchor's Y the floor is.
+    floor: f32,
+}
+
+impl CellLayout {
+    /// `None` when the anchor has been freed.
+    pub fn frame(&self) -> Option<Frame> {
+        let anchor = self.anchor.as_ref();
+        let mut frame = anchor.map_or(Some(Frame::default()), |anchor| {
+            anchor.frame_above(self.floor)
+        })?;
+        frame.to_plane *= self.cells;
+        Some(frame)
+    }
+
+    /// Whether `frame` shows the anchor at scale zero.
+    pub fn is_collapsed(&self, frame: &Frame) -> bool {
+        let anchor = frame.to_plane.matrix2 * self.cells.matrix2.inverse();
+        anchor
+            .x_axis
+            .length_squared()
+            .min(anchor.y_axis.length_squared())
+            < SHORTEST_AXIS * SHORTEST_AXIS
+    }
+
+    pub fn follow(&mut self, anchors: &Anchors) {
+        let drawn = anchors.drawn_on.as_ref().and_then(|(map, cells)| {
+            let mut layout = Self::on_map(map.get()?, anchors.cell_size, 0)?;
+            layout.cells *= Affine2::from_scale(Vec2::splat(1.0 / *cells as f32));
+            Some(layout)
+        });
+        let of_map = || Self::on_map(anchors.map.get()?, anchors.cell_size, anchors.floor_level);
+        let mut new = drawn.or_else(of_map).unwrap_or_else(|| Self {
+            anchor: anchors.parent.get().and_then(PlacedNode::of),
+            cells: Affine2::from_scale(Vec2::splat(anchors.cell_size)),
+            ..Self::default()
+        });
+        let key = |layout: &Self| (layout.anchor.as_ref().map(PlacedNode::id), layout.cells);
+        let kept = self.serial.filter(|_| key(self) == key(&new));
+        new.serial = kept.or_else(|| Some(NEXT_SERIAL.fetch_add(1, Ordering::Relaxed)));
+        *self = new;
+    }
+
+    fn on_map(map: Gd<Node>, cell_size: f32, floor_level: i32) -> Option<Self> {
+        let (cells, floor) = Source::of_map(map.clone()).cells_on_map(cell_size, floor_level)?;
+        Some(Self {
+            serial: None,
+            anchor: PlacedNode::of(map),
+            cells,
+            floor,
+        })
+    }
+}
+
+/// The frame of a TileMapLayer or of a GridMap's level 0, or why `map` has none.
+pub fn frame_of_map(map: &Gd<Node>) -> Result<Frame, String> {
+    match Source::of_map(map.clone()) {
+        Source::Tiles(layer) => {
+            _ = tile_map::supported_tile_set(&layer).map_err(|cause| cause.to_string())?
+        }
+        Source::Blocks(_) => {}
+        _ => return Err(format!("{map} is not a TileMapLayer or GridMap")),
+    }
+    let layout = CellLayout::on_map(map.clone(), 1.0, 0);
+    Ok(layout.and_then(|layout| layout.frame()).unwrap_or_default())
+}

@@ -1,0 +1,38 @@
+//! Which grid a mover walks on.
+
+use std::rc::Rc;
+
+use godot::prelude::*;
+
+use super::NavGrid;
+use super::state::SharedGrid;
+use crate::support::link::Link;
+
+/// The `grid` property, or else the nearest grid.
+#[derive(Default)]
+pub struct GridLink {
+    pub chosen: Link<NavGrid>,
+    /// The nearest grid, and the state of the tree in which it was.
+    nearest: Option<(u64, Option<InstanceId>)>,
+}
+
+impl GridLink {
+    pub fn forget_nearest(&mut self) {
+        self.nearest = None;
+    }
+
+    /// `node` is the mover while it is in the tree.
+    #[inline]
+    pub fn resolve(&mut self, node: Option<&Gd<Node>>) -> Option<Rc<SharedGrid>> {
+        self.chosen.id().and_then(SharedGrid::of).or_else(|| {
+            let (node, now) = (node?, SharedGrid::tree_changes());
+            if self.nearest.is_none_or(|(then, _)| then != now) {
+                self.nearest = Some((
+                    now,
+                    SharedGrid::nearest(node).map(|grid| grid.instance_id()),
+                ));
+            }
+            SharedGrid::of(self.nearest?.1?)
+        })
+    }
+}

@@ -1,0 +1,43 @@
+//! Reading a text file or a picture.
+
+use glam::IVec2;
+use godot::classes::file_access::ModeFlags;
+use godot::classes::image::Format;
+use godot::classes::{FileAccess, Image};
+use godot::prelude::*;
+use shamble_core::grid::{Grid, Region};
+use shamble_core::text::{self, Legend};
+
+use super::reading::Reading;
+use crate::support::space::to_core;
+
+/// Room for the largest grid at four bytes a cell, with its line ends and indentation.
+const MAX_FILE_BYTES: u64 = 80 << 20;
+
+pub fn read_file(path: &GString, legend: &Legend) -> Reading {
+    let mut file = FileAccess::open(path, ModeFlags::READ).ok_or("the file cannot be opened")?;
+    let length = file.get_length();
+    if length > MAX_FILE_BYTES {
+        return Err(format!("{length} bytes are more than any map takes").into());
+    }
+    let bytes = file.get_buffer(length as i64);
+    Ok(text::parse_bytes(bytes.as_slice(), legend)?)
+}
+
+pub fn read_image(image: Option<Gd<Image>>) -> Reading {
+    let image = image.filter(|image| !image.is_empty());
+    let image = image.ok_or("the image is null or empty")?;
+    let region = Region::new(IVec2::ZERO, to_core(image.get_size()))?;
+    let mut copy = Image::new_gd();
+    copy.copy_from(&image);
+    if copy.is_compressed() && copy.decompress() != godot::global::Error::OK {
+        return Err("the image cannot be decompressed; import it as Lossless".into());
+    }
+    copy.convert(Format::LA8);
+    let data = copy.get_data();
+    let (pixels, _) = data.as_slice().as_chunks::<2>();
+    Ok(Grid::from_fn(region, |cell| {
+        let [lightness, alpha] = pixels[(cell.y * region.size().x + cell.x) as usize];
+        lightness.min(alpha) < 128
+    }))
+}

@@ -1,0 +1,51 @@
+//! Reading one level of a GridMap.
+
+use std::collections::HashMap;
+
+use glam::{Affine2, IVec2};
+use godot::classes::GridMap;
+use godot::prelude::*;
+use shamble_core::grid::{GridError, MAX_COST, MIN_COST};
+
+use super::reading::{Reading, assemble, number};
+use crate::nav_grid::NavGrid;
+use crate::support::space::Point;
+
+impl NavGrid {
+    pub(super) fn read_blocks(&self, map: &Gd<GridMap>) -> Reading {
+        let costs = item_costs(&self.item_costs)?;
+        let walls = self.wall_items.as_slice();
+        let mut cells = Vec::new();
+        for block in map.get_used_cells().iter_shared() {
+            let item = map.get_cell_item(block);
+            let cost = match block.y.saturating_sub(self.floor_level) {
+                0 | 1 if walls.contains(&item) => None,
+                1 if walls.is_empty() => None,
+                0 => Some(costs.get(&item).copied().unwrap_or(1.0)),
+                _ => continue,
+            };
+            cells.push((IVec2::new(block.x, block.z), cost));
+        }
+        assemble(&cells, self.empty_is_solid)
+    }
+}
+
+/// Cells span what `local_to_map` says, wherever the GridMap centres its meshes.
+pub fn cells_on(map: &Gd<GridMap>, level: i32) -> (Affine2, f32) {
+    let floor = map.map_to_local(Vector3i::new(0, level, 0)).y;
+    (Affine2::from_scale(map.get_cell_size().to_plane()), floor)
+}
+
+pub fn item_costs(costs: &VarDictionary) -> Reading<HashMap<i32, f32>> {
+    let mut checked = HashMap::new();
+    for (key, value) in costs.iter_shared() {
+        let (Ok(item), Some(cost)) = (key.try_to(), number(&value)) else {
+            return Err(format!("{key}: {value} must be an item number and a cost").into());
+        };
+        if !(MIN_COST..=MAX_COST).contains(&cost) {
+            return Err(GridError::Cost(cost).into());
+        }
+        checked.insert(item, cost);
+    }
+    Ok(checked)
+}

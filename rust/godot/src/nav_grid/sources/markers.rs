@@ -1,0 +1,47 @@
+//! Reading a node whose children mark the walkable points.
+
+use glam::{Affine2, Vec2};
+use godot::prelude::*;
+
+use super::reading::{Reading, assemble};
+use crate::support::space::Point;
+
+/// How far short of a cell's edge, in cells, rounding may leave a marker that was put on it.
+const SLACK: f32 = 0.001;
+
+pub(super) fn read(parent: &Gd<Node>, cell_size: f32) -> Reading {
+    let centre = first_centre(parent, cell_size);
+    let mut cells = Vec::new();
+    for point in points(parent) {
+        if !point.is_finite() {
+            return Err(format!("a marker is at {point}").into());
+        }
+        cells.push(((point / cell_size - centre).round().as_ivec2(), Some(1.0)));
+    }
+    if cells.is_empty() {
+        let name = parent.get_name();
+        return Err(format!("\"{name}\" has no Node2D or Node3D children to mark cells").into());
+    }
+    assemble(&cells, true)
+}
+
+/// The cells are shifted so that the markers are their centres.
+pub fn cells_on(parent: &Gd<Node>, cell_size: f32) -> Affine2 {
+    let shift = Affine2::from_translation(first_centre(parent, cell_size) - 0.5);
+    Affine2::from_scale(Vec2::splat(cell_size)) * shift
+}
+
+/// Where a marker for cell (0, 0) would be, in cells.
+fn first_centre(parent: &Gd<Node>, cell_size: f32) -> Vec2 {
+    let point = points(parent).next().unwrap_or_default() / cell_size;
+    point - (point + SLACK).floor()
+}
+
+fn points(parent: &Gd<Node>) -> impl Iterator<Item = Vec2> {
+    (0..parent.get_child_count()).filter_map(|index| {
+        Some(match parent.get_child(index)?.try_cast::<Node3D>() {
+            Ok(child) => child.get_position().to_plane(),
+            Err(child) => child.try_cast::<Node2D>().ok()?.get_position().to_plane(),
+        })
+    })
+}

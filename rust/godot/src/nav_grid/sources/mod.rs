@@ -1,0 +1,95 @@
+//! Choosing the source of the cells, and where a map lays them.
+
+pub mod files;
+pub mod grid_map;
+pub mod tile_map;
+
+mod markers;
+mod reading;
+
+use glam::Affine2;
+use godot::classes::{GridMap, Texture2D, TileMapLayer};
+use godot::prelude::*;
+use shamble_core::text::{self, Legend};
+
+use super::NavGrid;
+use files::{read_file, read_image};
+use reading::Reading;
+
+pub enum Source {
+    Tiles(Gd<TileMapLayer>),
+    Blocks(Gd<GridMap>),
+    Markers(Gd<Node>),
+    Text,
+    File,
+    Texture(Gd<Texture2D>),
+}
+
+impl Source {
+    pub fn of_map(map: Gd<Node>) -> Self {
+        (map.try_cast().map(Self::Tiles))
+            .or_else(|map| map.try_cast().map(Self::Blocks))
+            .unwrap_or_else(Self::Markers)
+    }
+
+    pub fn property(&self) -> &'static str {
+        match self {
+            Self::Tiles(_) | Self::Blocks(_) | Self::Markers(_) => "map",
+            Self::Text => "text",
+            Self::File => "text_file",
+            Self::Texture(_) => "texture",
+        }
+    }
+
+    /// From cells to the map's own plane, and how far up its Y that lies. `None` for what is no
+    /// map, or has no cells.
+    pub fn cells_on_map(&self, cell_size: f32, floor_level: i32) -> Option<(Affine2, f32)> {
+        match self {
+            Self::Tiles(layer) => Some((tile_map::cells_on(layer)?, 0.0)),
+            Self::Blocks(map) => Some(grid_map::cells_on(map, floor_level)),
+            Self::Markers(parent) => Some((markers::cells_on(parent, cell_size), 0.0)),
+            _ => None,
+        }
+    }
+
+    pub fn is_markers(&self) -> bool {
+        matches!(self, Self::Markers(_))
+    }
+}
+
+impl NavGrid {
+    /// Every source that is set. The first one counts.
+    pub(super) fn sources(&self) -> impl Iterator<Item = Source> {
+        [
+            self.map.get().map(Source::of_map),
+            (!self.text.is_empty()).then_some(Source::Text),
+            (!self.text_file.is_empty()).then_some(Source::File),
+            self.texture.clone().map(Source::Texture),
+        ]
+        .into_iter()
+        .flatten()
+    }
+
+    pub(super) fn source(&self) -> Option<Source> {
+        self.sources().next()
+    }
+
+    pub(super) fn read(&self, source: &Source) -> Reading {
+        match source {
+            Source::Tiles(layer) => self.read_tiles(layer),
+            Source::Blocks(map) => self.read_blocks(map),
+            Source::Markers(parent) => markers::read(parent, self.cell_size),
+            Source::Text => Ok(text::parse(&String::from(&self.text), &self.legend())?),
+            Source::File => read_file(&self.text_file, &self.legend())
+                .map_err(|cause| format!("{}: {cause}", self.text_file).into()),
+            Source::Texture(texture) => read_image(texture.get_image()),
+        }
+    }
+
+    pub(super) fn legend(&self) -> Legend {
+        let mut legend = Legend::default();
+        legend.walls = self.wall_characters.to_string();
+        legend.floors = self.floor_characters.to_string();
+        legend
+    }
+}

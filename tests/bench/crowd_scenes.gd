@@ -1,0 +1,102 @@
+extends Benchmark
+## The scenes of the crowd's benchmarks. Radius 0.5, speed 3, 60 ticks a second. They use only what
+## release 0.1.0 has, so that they run on any baseline.
+
+const TICK := 1.0 / 60.0
+
+
+## 100,000 on the middle of a street map, and the way of a target that runs 6 cells a second.
+func _streets() -> Dictionary:
+	var grid: NavGrid = add(NavGrid.new())
+	var map := read_map("Berlin_0_1024.map")
+	if map:
+		grid.load_text(map)
+	else:
+		var town := RoadGenerator.new()
+		town.output = RoadGenerator.OUTPUT_NONE
+		town.size = Vector2i(128, 128)
+		add(town)
+	var crowd := _crowd([], 0)
+	var ids := crowd.spawn_in_area(100_000, AABB(Vector3(212, 0, 212), Vector3(600, 0, 600)))
+	var start := crowd.get_agent_position(crowd.get_nearest(Vector3(512, 0, 512)))
+	var planner: AStarAgent = add(AStarAgent.new())
+	var route := []
+	for id in ids:
+		var goal := grid.world_to_cell_3d(crowd.get_agent_position(id))
+		route = planner.find_path(grid.world_to_cell_3d(start), goal)
+		if route.size() > 200:
+			break
+	var place := "Berlin_0_1024" if map else "a generated town"
+	return {"grid": grid, "crowd": crowd, "route": route.map(grid.cell_to_world_3d), "place": place}
+
+
+## The milliseconds of each tick from the 10th to the 25th second.
+func _run_streets(streets: Dictionary) -> Array:
+	var times := []
+	for tick in 1500:
+		streets.crowd.target.position = streets.route[tick / 10]
+		times += sample_ms(streets.crowd.step.bind(TICK), 1)
+	return times.slice(600)
+
+
+## 5,000 agents that have walked for a second over 100×100 cells.
+func _shooting_range() -> CrowdMultiMesh:
+	var level := add(Node3D.new())
+	add(NavGrid.new(), level).region = Rect2i(-50, -50, 100, 100)
+	var crowd := _crowd([], 0)
+	crowd.reparent(level)
+	crowd.spawn_in_area(5000, AABB(Vector3(-50, 0, -50), Vector3(100, 0, 100)))
+	return _settled(crowd, 60)
+
+
+## The starts and the ends of 2,000 rays of one length, anywhere on that range.
+func _rays(length: float) -> Array[PackedVector3Array]:
+	seed(1)
+	var rays: Array[PackedVector3Array] = [[], []]
+	for index in 2000:
+		var from := Vector3(randf_range(-50, 50), 0, randf_range(-50, 50))
+		rays[0].append(from)
+		rays[1].append(from + Vector3.RIGHT.rotated(Vector3.UP, randf() * TAU) * length)
+	return rays
+
+
+func _cast_each(crowd: CrowdMultiMesh, from: PackedVector3Array, to: PackedVector3Array) -> void:
+	for index in from.size():
+		crowd.raycast(from[index], to[index])
+
+
+func _spiral(count: int, area: float) -> PackedVector3Array:
+	var points := PackedVector3Array()
+	for index in count:
+		var angle := fmod(index * 2.399963229728653, TAU)
+		points.append(Vector3(cos(angle), 0, sin(angle)) * sqrt((index + 1.5) * area / PI))
+	return points
+
+
+func _crowd(points: PackedVector3Array, ticks: int, threads := 0) -> CrowdMultiMesh:
+	var crowd: CrowdMultiMesh = _manual(CrowdMultiMesh.new())
+	crowd.thread_count = threads
+	crowd.spawn_many(points)
+	return _settled(crowd, ticks)
+
+
+func _crowd_2d(points: PackedVector3Array, ticks: int) -> CrowdMultiMesh2D:
+	var crowd: CrowdMultiMesh2D = _manual(CrowdMultiMesh2D.new())
+	crowd.spawn_many(Array(points).map(func(point): return Vector2(point.x, point.z) * 16))
+	return _settled(crowd, ticks)
+
+
+func _manual(crowd: Node) -> Node:
+	crowd.initial_count = 0
+	crowd.update_mode = CrowdMultiMesh.UPDATE_MANUAL
+	crowd.culling_enabled = false
+	crowd.target = add(Node3D.new())
+	return add(crowd)
+
+
+func _settled(crowd: Node, ticks: int) -> Node:
+	for tick in ticks:
+		crowd.step(TICK)
+	var drawn: int = crowd.multimesh.visible_instance_count
+	verify(ticks == 0 or drawn == crowd.get_count(), "not every agent was drawn")
+	return crowd
