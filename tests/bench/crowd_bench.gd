@@ -6,10 +6,13 @@ const ROUNDS := 6
 
 ## It comes first, as later the process has freed memory to reuse and does not grow.
 func bench_memory() -> void:
+	var points := _spiral(1_000_000, 0.95)
 	var before := resident_mib()
-	var crowd := _crowd(_spiral(1_000_000, 0.95), 3)
-	var bytes := (resident_mib() - before) * 1048576.0 / crowd.get_count()
-	print_table(["Crowd", "Bytes an agent (Linux only)"], [["1,000,000, drawn", bytes]])
+	var crowd := _crowd(points, 3)
+	var grown := (resident_mib() - before) * 1048576.0 / crowd.get_count()
+	var copy := crowd.multimesh.instance_count * 80.0 / crowd.get_count()
+	var header := ["Bytes an agent (Linux only)", "The process", "Without the renderer's own copy"]
+	print_table(header, [["1,000,000, drawn", grown, grown - copy]])
 
 
 func bench_packed() -> void:

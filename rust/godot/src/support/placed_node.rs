@@ -1,7 +1,5 @@
 //! A node that has a place, in 2D or 3D.
 
-use std::f32::consts::FRAC_PI_2;
-
 use glam::Vec2;
 use godot::prelude::*;
 
@@ -112,9 +110,12 @@ impl PlacedNode {
     /// The angle on the plane of its front, +X in 2D and -Z in 3D, were it rotated `offset` less.
     pub fn front(&self, offset: f32) -> f32 {
         match self {
-            _ if !self.is_in_tree() => 0.0,
-            Self::Flat(node) => node.get_global_rotation() - offset,
-            Self::Spatial(node) => offset - node.get_global_rotation().y - FRAC_PI_2,
+            Self::Flat(node) => direct::transform_2d(node).unwrap_or_default().rotation() - offset,
+            Self::Spatial(node) => {
+                let basis = direct::transform_3d(node).unwrap_or_default().basis;
+                // Godot takes a mirrored basis for a rotation with a negative scale.
+                offset + (basis.col_c().to_plane() * -basis.determinant().signum()).to_angle()
+            }
         }
     }
 

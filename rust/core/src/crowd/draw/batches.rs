@@ -1,9 +1,7 @@
 //! Takes one crowd's bodies out of a world of several, so that drawing it costs what it holds.
 
-use fearless_simd::{Level, dispatch};
-
 use crate::crowd::plane::lanes::LANES;
-use crate::crowd::state::bodies::Bodies;
+use crate::crowd::state::bodies::{Bodies, CHUNK};
 use crate::crowd::state::crowds::CrowdId;
 use crate::crowd::workers::Workers;
 
@@ -31,19 +29,23 @@ impl Batches {
         }
     }
 
-    pub fn gather(
-        &self,
-        crowd: CrowdId,
-        from: &Bodies,
-        to: &mut Bodies,
-        simd: Level,
-        workers: &mut Workers,
-    ) {
-        let (order, _) = self.places[crowd.0 as usize].as_chunks();
+    /// One by one, as crowds that mingle leave no runs to speak of.
+    pub fn gather(&self, crowd: CrowdId, from: &Bodies, to: &mut Bodies, workers: &mut Workers) {
+        let (order, _) = self.places[crowd.0 as usize].as_chunks::<LANES>();
         to.resize(order.len() * LANES);
         workers.for_each(
-            to.chunks_mut(),
-            |mut chunk| dispatch!(simd, simd => chunk.gather(simd, from, order)),
+            to.chunks_mut().zip(order.chunks(CHUNK)),
+            |(chunk, order)| {
+                for (block, places) in order.iter().enumerate() {
+                    for (lane, &place) in places.iter().enumerate() {
+                        let body = from.get(place as usize);
+                        chunk.positions.x[block][lane] = body.position.x;
+                        chunk.positions.y[block][lane] = body.position.y;
+                        chunk.radii[block][lane] = body.radius;
+                        chunk.attributes[block].set(lane, body.attributes);
+                    }
+                }
+            },
         );
     }
 }

@@ -33,6 +33,8 @@ struct SortedOutlines {
 pub struct Index {
     pub bins: Bins,
     pub places: Places,
+    /// No body is faster than this, in radii a second.
+    pub briskest: Option<f32>,
     sizes: Sizes,
     strays: Strays,
     copy: Option<SortedOutlines>,
@@ -53,6 +55,9 @@ impl Index {
 
     pub fn add(&mut self, crowd: u32, body: &Body, place: usize) {
         self.sizes.add(body.radius);
+        self.briskest = self
+            .briskest
+            .map(|bound| bound.max(body.attributes.speed / body.radius));
         self.strays.add(place, body.position, body.radius);
         self.places.set(crowd, body.entry, place);
         self.revision += 1;
@@ -97,7 +102,7 @@ impl Index {
 
     /// For bodies that have nothing to do with those that it knew.
     pub fn rebuild(&mut self, simd: Level, bodies: &Bodies) {
-        self.sizes = Sizes::of(bodies.radii.flat());
+        (self.sizes, self.briskest) = (Sizes::of(bodies.radii.flat()), None);
         self.places.fill(&bodies.owners, &bodies.radii);
         self.refresh(simd, bodies);
     }

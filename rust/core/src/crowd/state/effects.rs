@@ -98,10 +98,15 @@ impl<E: Effect> Effects<E> {
         self.next_end = self.next_end.min(until);
     }
 
-    /// Ends each effect that is over by `now`.
-    pub fn expire(&mut self, now: f64, bodies: &mut Bodies, place_of: impl Fn(u32) -> usize) {
+    /// Ends each effect that is over by `now`, and returns whether there may have been any.
+    pub fn expire(
+        &mut self,
+        now: f64,
+        bodies: &mut Bodies,
+        place_of: impl Fn(u32) -> usize,
+    ) -> bool {
         if now < self.next_end {
-            return;
+            return false;
         }
         self.next_end = f64::INFINITY;
         for (&entry, change) in &mut self.changes {
@@ -111,6 +116,7 @@ impl<E: Effect> Effects<E> {
             }
             self.next_end = self.next_end.min(change.until);
         }
+        true
     }
 
     pub fn forget(&mut self, entry: u32) {

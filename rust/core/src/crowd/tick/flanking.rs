@@ -129,7 +129,7 @@ impl Lookout<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_free(&self, spot: Vec2, room: f32) -> bool {
         let is_clear_of = |place: usize| {
             let reach = room + self.bodies.radius[place];

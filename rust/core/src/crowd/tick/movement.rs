@@ -200,10 +200,10 @@ fn dither<S: Simd>(position: Floats<S>, tick: Tick) -> Floats<S> {
     power_of_two * (share * f32::EPSILON)
 }
 
-/// The highest speed, in radii a second, among those who move.
+/// The highest speed, in radii a second, among those who move and among all.
 #[inline(always)]
-pub fn briskest<S: Simd>(simd: S, bodies: &Bodies, lineup: &Lineup) -> f32 {
-    let mut briskest = splat(simd, 0.0);
+pub fn briskest<S: Simd>(simd: S, bodies: &Bodies, lineup: &Lineup) -> (f32, f32) {
+    let (mut of_movers, mut of_all) = (splat(simd, 0.0), splat(simd, 0.0));
     for ((attributes, owners), radii) in bodies
         .attributes
         .iter()
@@ -211,10 +211,11 @@ pub fn briskest<S: Simd>(simd: S, bodies: &Bodies, lineup: &Lineup) -> f32 {
         .zip(&bodies.radii.0)
     {
         let radius = load(simd, radii);
-        let counts = radius.simd_gt(0.0) & lineup.who_moves(simd, owners);
-        briskest = briskest.max(only(counts, load(simd, &attributes.speed) / radius));
+        let rate = only(radius.simd_gt(0.0), load(simd, &attributes.speed) / radius);
+        of_movers = of_movers.max(only(lineup.who_moves(simd, owners), rate));
+        of_all = of_all.max(rate);
     }
-    briskest.reduce_max()
+    (of_movers.reduce_max(), of_all.reduce_max())
 }
 
 /// Starts the record of a step's motion before the solver would, so that a throw can add to it.

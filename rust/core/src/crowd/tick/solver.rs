@@ -1,9 +1,13 @@
 //! The phases of a tick that run over chunks of bodies: steer, walk and settle.
+//!
+//! Each is several short loops over a chunk and not one long one. A block's work is a chain of roots
+//! and divisions, and only in a short loop does the processor start on the next block meanwhile.
 
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
+use glam::Vec2;
 
-use super::contacts::BodyColumns;
+use super::contacts::{BodyColumns, Contacts};
 use super::flanking::{Lookout, is_time_to_look, veer};
 use super::movement::{LONGEST_PASS, Movers};
 use super::outsiders::{Outsiders, Sorted};
@@ -165,17 +169,22 @@ fn steer<S: Simd>(
     courses: &mut [Course],
     spans: &mut Spans,
 ) {
-    spans.clear();
+    let position =
+        |index: usize| Vectors::load(simd, &chunk.positions.x[index], &chunk.positions.y[index]);
     for (index, (distance, course)) in distances.iter_mut().zip(courses).enumerate() {
-        let block = chunk.positions.first_block + index;
-        let position = Vectors::load(simd, &chunk.positions.x[index], &chunk.positions.y[index]);
         let goals = scene.lineup.goals_of(simd, &chunk.owners[index]);
-        let way = ways(scene.guides, goals, position);
+        let way = ways(scene.guides, goals, position(index));
         way.distance.store_array(distance);
         veer(way.direction, &chunk.attributes[index]).store(&mut course.x, &mut course.y);
+    }
+    spans.clear();
+    for (index, block) in (chunk.positions.first_block..)
+        .take(chunk.radii.len())
+        .enumerate()
+    {
         match table_of(scene.bins, block) {
             Some(table) => {
-                let keys = table.keys(position).to_array();
+                let keys = table.keys(position(index)).to_array();
                 spans.push_block(scene.bins, table, block, &keys, scene.tick.number);
             }
             None => spans.push_vacant_block(),
@@ -228,22 +237,17 @@ impl<'a> ContactPass<'a> {
         notes: &mut ChunkNotes,
     ) {
         let (scene, bodies) = (self.scene, self.bodies.trimmed());
-        for (index, (attributes, spans)) in
-            attributes.iter_mut().zip(notes.spans.blocks()).enumerate()
-        {
+        let mut contacts = [Contacts::none(simd); CHUNK];
+        self.sum_contacts(simd, out.first_block, &notes.spans, &mut contacts);
+        for (index, (attributes, &contacts)) in attributes.iter_mut().zip(&contacts).enumerate() {
             let block = out.first_block + index;
             let moves = scene.lineup.who_moves(simd, &self.owners[block]);
             let movers = self.movers(simd, bodies, block, attributes);
-            // A vacant lane counts for nothing, whichever crowd it names.
-            if !(moves & movers.radius.simd_gt(0.0)).any_true() {
-                movers.position.store(&mut out.x[index], &mut out.y[index]);
-                continue;
-            }
-            let mut contacts = self.outsiders.contacts(simd, block);
-            contacts.add_neighbours(simd, bodies, block * LANES, spans, movers.direction);
             let (position, is_blocked) = movers.walk(contacts, moves, scene);
             position.store(&mut out.x[index], &mut out.y[index]);
             notes.blocked[index] = is_blocked.to_bitmask() as u8;
+        }
+        for (block, attributes) in (out.first_block..).zip(attributes) {
             if is_time_to_look(block, scene.tick.number)
                 && let Some(table) = table_of(scene.bins, block)
             {
@@ -267,40 +271,59 @@ impl<'a> ContactPass<'a> {
         notes: &mut ChunkNotes,
     ) {
         let (scene, bodies) = (self.scene, self.bodies.trimmed());
-        let mut drift = splat(simd, 0.0);
-        for (index, (attributes, spans)) in
-            attributes.iter_mut().zip(notes.spans.blocks()).enumerate()
-        {
+        let mut contacts = [Contacts::none(simd); CHUNK];
+        self.sum_contacts(simd, out.first_block, &notes.spans, &mut contacts);
+        let mut moved = [Vectors::splat(simd, Vec2::ZERO); CHUNK];
+        for (index, (attributes, &contacts)) in attributes.iter_mut().zip(&contacts).enumerate() {
             let block = out.first_block + index;
             let moves = scene.lineup.who_moves(simd, &self.owners[block]);
-            if !(moves & bodies.window(simd, block * LANES).radius.simd_gt(0.0)).any_true() {
-                continue;
-            }
-            let untouched = if moves.all_true() {
-                None
-            } else {
-                Some(*attributes)
-            };
-            let mut movers = self.movers(simd, bodies, block, attributes);
-            let mut contacts = self.outsiders.contacts(simd, block);
-            contacts.add_neighbours(simd, bodies, block * LANES, spans, movers.direction);
             let (x, y) = (&mut out.x[index], &mut out.y[index]);
             let before = Vectors::load(simd, x, y);
+            let movers = self.movers(simd, bodies, block, attributes);
             let position = movers.settle(contacts, scene).or(moves, before);
             position.store(x, y);
-            let moved = position - before;
-            drift = drift.max(moved.x.abs().max(moved.y.abs()));
-            movers.finish(
-                moved,
-                Mask::from_bitmask(simd, notes.blocked[index].into()),
-                scene.tick,
-            );
+            moved[index] = position - before;
+        }
+        let mut drift = splat(simd, 0.0);
+        for (index, (attributes, &moved)) in attributes.iter_mut().zip(&moved).enumerate() {
+            let block = out.first_block + index;
+            let stands = !scene.lineup.who_moves(simd, &self.owners[block]);
+            let untouched = if stands.any_true() {
+                Some(*attributes)
+            } else {
+                None
+            };
+            let blocked = Mask::from_bitmask(simd, notes.blocked[index].into());
+            (self.movers(simd, bodies, block, attributes)).finish(moved, blocked, scene.tick);
             if let Some(untouched) = &untouched {
-                set_lanes((!moves).to_bitmask())
+                set_lanes(stands.to_bitmask())
                     .for_each(|lane| attributes.set(lane, untouched.get(lane)));
             }
+            drift = drift.max(moved.x.abs().max(moved.y.abs()));
         }
         notes.drift = drift.reduce_max();
+    }
+
+    /// A block in which nobody moves is left with no contacts.
+    #[inline(always)]
+    fn sum_contacts<S: Simd>(
+        &self,
+        simd: S,
+        first_block: usize,
+        spans: &Spans,
+        sums: &mut [Contacts<S>],
+    ) {
+        let bodies = self.bodies.trimmed();
+        for ((block, spans), sum) in (first_block..).zip(spans.blocks()).zip(sums) {
+            // A vacant lane counts for nothing, whichever crowd it names.
+            let is_occupied = bodies.window(simd, block * LANES).radius.simd_gt(0.0);
+            if (is_occupied & self.scene.lineup.who_moves(simd, &self.owners[block])).any_true() {
+                let mut contacts = self.outsiders.contacts(simd, block);
+                let direction = self.courses[block].direction(simd);
+                contacts.add_neighbours(simd, bodies, block * LANES, spans, direction);
+                *sum = contacts;
+            }
+        }
     }
 
     #[inline(always)]

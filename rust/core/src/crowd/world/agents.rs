@@ -143,6 +143,7 @@ impl World {
         seconds: f32,
     ) -> Result<(), CrowdError> {
         check_number("scale", scale, 0.0..=HIGHEST_SPEED_SCALE)?;
+        self.index.briskest = None;
         self.start_effect(crowd, ids, seconds, |state, entry, body, until| {
             (state.speeds).start(entry, body, until, |speed| ScaledSpeed { scale, ..speed });
         })
@@ -188,8 +189,9 @@ impl World {
         let (now, place) = (crowd.clock.seconds, |entry| {
             self.index.places.get(id, entry)
         });
-        crowd.speeds.expire(now, bodies, place);
+        let has_changed_speeds = crowd.speeds.expire(now, bodies, place);
         crowd.tints.expire(now, bodies, place);
+        self.index.briskest.take_if(|_| has_changed_speeds);
     }
 
     fn way_left(&self, crowd: CrowdId, position: Vec2) -> Option<f32> {

@@ -12,13 +12,7 @@ impl World {
         let mut bodies = &self.state.bodies;
         if crowds.living() > crowds[crowd].records.living() {
             (scratch.batches).catch_up(bodies, crowds.slots(), self.index.revision());
-            (scratch.batches).gather(
-                crowd,
-                bodies,
-                &mut scratch.solver.spare,
-                self.simd.0,
-                &mut self.workers,
-            );
+            (scratch.batches).gather(crowd, bodies, &mut scratch.solver.spare, &mut self.workers);
             bodies = &scratch.solver.spare;
         }
         let cast = Cast {

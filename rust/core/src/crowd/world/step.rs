@@ -172,11 +172,23 @@ impl World {
     }
 
     /// How many ticks `delta` takes, and the seconds of each.
-    fn divide(&self, delta: f32) -> (u32, f32) {
-        let briskest = dispatch!(self.simd.0, simd => briskest(simd, &self.state.bodies, &self.scratch.lineup));
+    fn divide(&mut self, delta: f32) -> (u32, f32) {
         let delta = delta.min(LONGEST_TICK * MOST_TICKS as f32);
-        let ticks = (delta / LONGEST_TICK).max(delta * briskest / LONGEST_STRIDE);
-        let ticks = (ticks.ceil() as u32).clamp(1, MOST_TICKS);
+        let ticks_for = |briskest: f32| {
+            let ticks = (delta / LONGEST_TICK).max(delta * briskest / LONGEST_STRIDE);
+            (ticks.ceil() as u32).clamp(1, MOST_TICKS)
+        };
+        let mut ticks = ticks_for(0.0);
+        if self
+            .index
+            .briskest
+            .is_none_or(|bound| ticks_for(bound) > ticks)
+        {
+            let (bodies, lineup) = (&self.state.bodies, &self.scratch.lineup);
+            let (of_movers, of_all) =
+                dispatch!(self.simd.0, simd => briskest(simd, bodies, lineup));
+            (ticks, self.index.briskest) = (ticks_for(of_movers), Some(of_all));
+        }
         (ticks, delta / ticks as f32)
     }
 
