@@ -60,20 +60,7 @@ impl Workers {
     where
         I: DoubleEndedIterator + ExactSizeIterator + Send,
     {
-        self.for_each_beside(|| {}, items, work);
-    }
-
-    /// Like `for_each`, but the caller first does `chore`, which cannot be split.
-    pub fn for_each_beside<I>(
-        &mut self,
-        chore: impl FnOnce(),
-        items: I,
-        work: impl Fn(I::Item) + Sync,
-    ) where
-        I: DoubleEndedIterator + ExactSizeIterator + Send,
-    {
         if self.helpers.is_empty() || items.len() <= 1 {
-            chore();
             return items.for_each(work);
         }
         let items = Mutex::new(items);
@@ -83,10 +70,7 @@ impl Workers {
             };
             work(item);
         };
-        self.share(&|| drain(I::next_back), || {
-            chore();
-            drain(I::next);
-        });
+        self.share(&|| drain(I::next_back), || drain(I::next));
     }
 
     /// Runs `job` on each helper that turns up before `own` returns.

@@ -4,7 +4,7 @@ use glam::Vec2;
 
 use crate::crowd::error::MAX_DISTANCE;
 use crate::crowd::ground::wall_map::WallMap;
-use crate::crowd::index::places::Places;
+use crate::crowd::index::Index;
 use crate::crowd::plane::circle::Circle;
 use crate::crowd::state::bodies::Bodies;
 use crate::crowd::state::corpses::{CORPSE_TIME, Corpse};
@@ -27,12 +27,12 @@ pub fn blast_velocity(blast: Circle, speed: f32, position: Vec2) -> Vec2 {
 pub fn fly(
     (id, crowd): (CrowdId, &mut CrowdState),
     bodies: &mut Bodies,
-    places: &Places,
+    index: &Index,
     walls: Option<&WallMap>,
     seconds: f32,
 ) {
     crowd.thrown.retain(|&entry, velocity| {
-        let place = places.get(id, entry);
+        let place = index.place_of(id, entry);
         let Circle {
             center: from,
             radius,

@@ -129,11 +129,13 @@ fn cull<S: Simd>(
 ) -> usize {
     let mut count = 0;
     for (block, visible) in (first_block..).zip(visible) {
-        let Spots { position, radius } = cast.spots(simd, block);
-        let mut in_view = radius.simd_gt(0.0);
-        for side in view.sides {
-            in_view &=
-                (position.x * side.x + position.y * side.y + side.z).simd_le(radius * view.margin);
+        let mut in_view = cast.radii(simd, block).simd_gt(0.0);
+        if !view.sides.is_empty() {
+            let Spots { position, radius } = cast.spots(simd, block);
+            for side in view.sides {
+                in_view &= (position.x * side.x + position.y * side.y + side.z)
+                    .simd_le(radius * view.margin);
+            }
         }
         *visible = in_view.to_bitmask() as u8;
         count += visible.count_ones() as usize;

@@ -50,6 +50,14 @@ impl Cast<'_> {
     }
 
     #[inline(always)]
+    pub fn radii<S: Simd>(&self, simd: S, block: usize) -> Floats<S> {
+        match self.bodies.radii.0.get(block) {
+            Some(radii) => load(simd, radii),
+            None => self.spots(simd, block).radius,
+        }
+    }
+
+    #[inline(always)]
     pub fn spots<S: Simd>(&self, simd: S, block: usize) -> Spots<S> {
         let lag = splat(simd, self.lag);
         let Some(attributes) = self.bodies.attributes.get(block) else {

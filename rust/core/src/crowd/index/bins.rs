@@ -99,6 +99,7 @@ pub struct Bins {
     pub order: Vec<Lanes<u32>>,
     /// The first place of each bin of each table.
     starts: Vec<u32>,
+    /// For each old place its bin and, once the sort is done, its new place.
     keys: Vec<Lanes<u32>>,
 }
 
@@ -138,9 +139,9 @@ impl Bins {
     }
 
     fn count_and_place(&mut self, vacant_key: u32) {
-        let (keys, order) = (self.keys.as_flattened(), self.order.as_flattened_mut());
+        let (keys, order) = (self.keys.as_flattened_mut(), self.order.as_flattened_mut());
         let starts = self.starts.as_mut_slice();
-        for &key in keys {
+        for &key in &*keys {
             starts[key as usize] += 1;
         }
         order[..LANES].fill(0);
@@ -153,13 +154,19 @@ impl Bins {
             order[table.places.end..(table.blocks().end + 1) * LANES].fill(0);
         }
         // Filling each bin from its end leaves the entry at its start, and keeps the old order.
-        for (old_place, &key) in keys.iter().enumerate().rev() {
-            if key != vacant_key {
-                let start = &mut starts[key as usize];
+        for (old_place, key) in keys.iter_mut().enumerate().rev() {
+            if *key != vacant_key {
+                let start = &mut starts[*key as usize];
                 *start -= 1;
                 order[*start as usize] = old_place as u32;
+                *key = *start;
             }
         }
+    }
+
+    /// For each old place that was not vacant, the new one.
+    pub fn moves(&self) -> &[u32] {
+        self.keys.as_flattened()
     }
 
     /// The first place of each bin of `table`, and the end of the last.

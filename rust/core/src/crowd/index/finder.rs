@@ -102,8 +102,7 @@ impl Finder<'_> {
             // A small crowd among large ones is sooner found in its own records.
             if looks > records.entries() as usize {
                 let living = (0..records.entries()).filter(|&entry| records.is_living(entry));
-                living
-                    .for_each(|entry| keep_nearer(&mut best, self.index.places.get(crowd, entry)));
+                living.for_each(|entry| keep_nearer(&mut best, self.index.place_of(crowd, entry)));
                 break;
             }
             reach = best

@@ -2,10 +2,10 @@
 
 pub mod bins;
 pub mod finder;
-pub mod places;
 pub mod rays;
 pub mod sweeps;
 
+mod places;
 mod sizes;
 mod strays;
 
@@ -14,6 +14,7 @@ use fearless_simd::{Level, dispatch};
 use super::plane::bounds::Bounds;
 use super::plane::lanes::LANES;
 use super::state::bodies::{Bodies, Body, Column, Positions};
+use super::state::crowds::CrowdId;
 use bins::{BinTable, Bins};
 use places::Places;
 use sizes::Sizes;
@@ -32,7 +33,7 @@ struct SortedOutlines {
 #[derive(Default)]
 pub struct Index {
     pub bins: Bins,
-    pub places: Places,
+    places: Places,
     /// No body is faster than this, in radii a second.
     pub briskest: Option<f32>,
     sizes: Sizes,
@@ -68,14 +69,33 @@ impl Index {
         self.revision += 1;
     }
 
-    /// Works out the order of the bins. The bodies are to be put in it before the next query.
-    pub fn sort(&mut self, simd: Level, bodies: &Bodies) {
+    #[inline]
+    pub fn place_of(&self, crowd: CrowdId, entry: u32) -> usize {
+        (self.places).get(crowd, entry, self.copy.is_none().then(|| self.bins.moves()))
+    }
+
+    /// The two jobs that work out the order of the bins, which may run side by side. The bodies are
+    /// to be put in that order before the next query.
+    pub fn sort<'a>(
+        &'a mut self,
+        simd: Level,
+        bodies: &'a Bodies,
+    ) -> (impl FnMut() + Send + 'a, impl FnMut() + Send + 'a) {
         if self.sizes.is_too_wide {
             self.sizes = Sizes::of(bodies.radii.flat());
         }
-        dispatch!(simd, simd => self.bins.sort(simd, bodies, &self.sizes));
         (self.strays, self.copy, self.drift) = Default::default();
         self.revision += 1;
+        let Self {
+            bins,
+            sizes,
+            places,
+            ..
+        } = self;
+        (
+            move || dispatch!(simd, simd => bins.sort(simd, bodies, sizes)),
+            || places.fill(bodies),
+        )
     }
 
     pub fn note_drift(&mut self, drift: f32) {
@@ -84,7 +104,11 @@ impl Index {
 
     /// Takes in the strays, and leaves the bodies in their order, which is state.
     pub fn refresh(&mut self, simd: Level, bodies: &Bodies) {
-        self.sort(simd, bodies);
+        {
+            let (mut sort, mut note_places) = self.sort(simd, bodies);
+            sort();
+            note_places();
+        }
         let pick = |column: &Column| {
             let blocks = self.bins.order.iter();
             Column(
@@ -103,7 +127,6 @@ impl Index {
     /// For bodies that have nothing to do with those that it knew.
     pub fn rebuild(&mut self, simd: Level, bodies: &Bodies) {
         (self.sizes, self.briskest) = (Sizes::of(bodies.radii.flat()), None);
-        self.places.fill(&bodies.owners, &bodies.radii);
         self.refresh(simd, bodies);
     }
 

@@ -1,59 +1,73 @@
 //! From an agent's entry to its place.
+//!
+//! Filling the table takes about as long as the sort, so it runs beside the sort and is one sort
+//! behind. The bins know where that sort took each body.
 
 use crate::crowd::plane::lanes::LANES;
 use crate::crowd::snug::resize_snugly;
-use crate::crowd::state::bodies::{Column, Owners};
+use crate::crowd::state::bodies::Bodies;
 use crate::crowd::state::crowds::CrowdId;
+
+/// Marks a place that was given after the sort.
+const CURRENT: u32 = 1 << 31;
 
 /// By crowd, then by entry. What it says of a free entry means nothing.
 #[derive(Default)]
 pub struct Places(Vec<Vec<u32>>);
 
 impl Places {
+    /// `moves` gives the new place for each place before the sort, if the bodies were moved.
     #[inline]
-    pub fn get(&self, crowd: CrowdId, entry: u32) -> usize {
-        self.0[crowd.0 as usize][entry as usize] as usize
-    }
-
-    #[inline(always)]
-    pub fn set(&mut self, crowd: u32, entry: u32, place: usize) {
-        let (crowd, entry) = (crowd as usize, entry as usize);
-        match self
-            .0
-            .get_mut(crowd)
-            .and_then(|places| places.get_mut(entry))
-        {
-            Some(known) => *known = place as u32,
-            None => self.add(crowd, entry, place),
+    pub fn get(&self, crowd: CrowdId, entry: u32, moves: Option<&[u32]>) -> usize {
+        let place = self.0[crowd.0 as usize][entry as usize];
+        match moves {
+            Some(moves) if place < CURRENT => moves[place as usize] as usize,
+            _ => (place & !CURRENT) as usize,
         }
     }
 
-    pub fn fill(&mut self, owners: &[Owners], radii: &Column) {
-        for (block, (owners, radii)) in owners.iter().zip(&radii.0).enumerate() {
-            let first = block * LANES;
-            // Most blocks are full, and of one crowd.
-            let is_plain = (0..LANES).fold(true, |all, lane| {
-                all & (radii[lane] > 0.0) & (owners.crowd[lane] == owners.crowd[0])
-            });
+    #[inline]
+    pub fn set(&mut self, crowd: u32, entry: u32, place: usize) {
+        *self.slot(crowd, entry) = place as u32 | CURRENT;
+    }
+
+    pub fn fill(&mut self, bodies: &Bodies) {
+        for (block, (owners, radii)) in bodies.owners.iter().zip(&bodies.radii.0).enumerate() {
+            let first = (block * LANES) as u32;
+            let is_own =
+                |lane: usize| (radii[lane] > 0.0) & (owners.crowd[lane] == owners.crowd[0]);
             let highest = owners.entry.into_iter().fold(0, u32::max) as usize;
             match self.0.get_mut(owners.crowd[0] as usize) {
-                Some(places) if is_plain && highest < places.len() => {
-                    (owners.entry.iter().zip(first as u32..))
-                        .for_each(|(&entry, place)| places[entry as usize] = place);
+                // Most blocks are full, and of one crowd.
+                Some(places)
+                    if highest < places.len()
+                        && (0..LANES).fold(true, |all, lane| all & is_own(lane)) =>
+                {
+                    for (&entry, place) in owners.entry.iter().zip(first..) {
+                        places[entry as usize] = place;
+                    }
                 }
                 _ => {
                     for lane in (0..LANES).filter(|&lane| radii[lane] > 0.0) {
-                        self.set(owners.crowd[lane], owners.entry[lane], first + lane);
+                        *self.slot(owners.crowd[lane], owners.entry[lane]) = first + lane as u32;
                     }
                 }
             }
         }
     }
 
+    #[inline(always)]
+    fn slot(&mut self, crowd: u32, entry: u32) -> &mut u32 {
+        let (crowd, entry) = (crowd as usize, entry as usize);
+        if self.0.get(crowd).is_none_or(|places| entry >= places.len()) {
+            self.make_room(crowd, entry);
+        }
+        &mut self.0[crowd][entry]
+    }
+
     #[cold]
-    fn add(&mut self, crowd: usize, entry: usize, place: usize) {
+    fn make_room(&mut self, crowd: usize, entry: usize) {
         self.0.resize_with(self.0.len().max(crowd + 1), Vec::new);
         resize_snugly(&mut self.0[crowd], entry + 1, 0);
-        self.0[crowd][entry] = place as u32;
     }
 }

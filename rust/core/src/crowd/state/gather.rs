@@ -6,8 +6,11 @@
 use bytemuck::Pod;
 use fearless_simd::prelude::*;
 
+use super::attributes::AttributeBlock;
 use super::bodies::{Bodies, BodyChunk};
 use crate::crowd::plane::lanes::{Bits, LANE_NUMBERS, LANES, Lanes, Mask};
+
+const WIDEST_BLOCK: usize = size_of::<AttributeBlock>() / size_of::<u32>();
 
 /// Lanes of a new block that come from one old block, all shifted alike.
 #[derive(Clone, Copy)]
@@ -28,6 +31,9 @@ impl BodyChunk<'_> {
         for (index, order) in order.iter().enumerate() {
             let places = Bits::load_array_ref(simd, order);
             let (blocks, shifts) = (places >> 3, (places & 7) + LANES as u32 - lane_numbers);
+            // Put together here and stored once, so that nothing waits for the old contents.
+            let (mut x, mut y, mut radii) = Default::default();
+            let (mut owners, mut attributes) = Default::default();
             let mut lanes_left = (1_u64 << LANES) - 1;
             while lanes_left != 0 {
                 let lane = lanes_left.trailing_zeros() as usize % LANES;
@@ -41,12 +47,18 @@ impl BodyChunk<'_> {
                     shift,
                     lanes,
                 };
-                run.copy(&from.positions.x.0, &mut self.positions.x[index]);
-                run.copy(&from.positions.y.0, &mut self.positions.y[index]);
-                run.copy(&from.radii.0, &mut self.radii[index]);
-                run.copy(&from.owners, &mut self.owners[index]);
-                run.copy(&from.attributes, &mut self.attributes[index]);
+                run.copy(&from.positions.x.0, &mut x);
+                run.copy(&from.positions.y.0, &mut y);
+                run.copy(&from.radii.0, &mut radii);
+                run.copy(&from.owners, &mut owners);
+                run.copy(&from.attributes, &mut attributes);
             }
+            (
+                self.positions.x[index],
+                self.positions.y[index],
+                self.radii[index],
+            ) = (x, y, radii);
+            (self.owners[index], self.attributes[index]) = (owners, attributes);
         }
     }
 }
@@ -60,8 +72,13 @@ impl<S: Simd> LaneRun<S> {
         let from: &[u32] = bytemuck::cast_slice(from);
         let to: &mut [u32] = bytemuck::cast_slice_mut(std::slice::from_mut(to));
         let start = (self.block * to.len() + self.shift).wrapping_sub(LANES);
-        let Some(shifted) = from.get(start..start.wrapping_add(to.len())) else {
-            return copy_at_an_end(from, start, self.lanes.to_bitmask(), to);
+        let padded: [u32; WIDEST_BLOCK];
+        let shifted = match from.get(start..start.wrapping_add(to.len())) {
+            Some(shifted) => shifted,
+            None => {
+                padded = read_past_an_end(from, start);
+                &padded[..to.len()]
+            }
         };
         for (from, to) in shifted.as_chunks().0.iter().zip(to.as_chunks_mut().0) {
             let (new, old) = (
@@ -75,10 +92,6 @@ impl<S: Simd> LaneRun<S> {
 
 /// For the first and the last block, where a shifted load would leave the list.
 #[cold]
-fn copy_at_an_end(from: &[u32], start: usize, lanes: u64, to: &mut [u32]) {
-    for (index, to) in to.iter_mut().enumerate() {
-        if lanes >> (index % LANES) & 1 == 1 {
-            *to = from[start.wrapping_add(index)];
-        }
-    }
+fn read_past_an_end(from: &[u32], start: usize) -> [u32; WIDEST_BLOCK] {
+    std::array::from_fn(|index| from.get(start.wrapping_add(index)).copied().unwrap_or(0))
 }

@@ -27,6 +27,7 @@ const LAST_GENERATION: u32 = i32::MAX as u32;
 
 /// What no tick needs of an agent. A field added here is saved with the rest.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[repr(C, packed)]
 pub struct Record {
     generation: u32,
     /// Zero while the entry is free.
@@ -95,7 +96,7 @@ impl Records {
             (is_seen.get_mut(entry as usize)).is_some_and(|seen| !std::mem::replace(seen, true))
         };
         let is_in_range = |record: &Record| {
-            record.generation <= LAST_GENERATION && (0.0..=MAX_HEALTH).contains(&record.health)
+            record.generation <= LAST_GENERATION && (0.0..=MAX_HEALTH).contains(&{ record.health })
         };
         let living = (0..self.entries()).filter(|&entry| self.is_living(entry));
         self.entries.iter().all(is_in_range)

@@ -3,7 +3,6 @@
 use fearless_simd::prelude::*;
 use glam::Vec2;
 
-use super::spans::Span;
 use crate::crowd::plane::lanes::{Floats, LANES, TINY, Vectors, only, splat};
 use crate::crowd::state::bodies::SPACING;
 
@@ -89,9 +88,11 @@ impl<S: Simd> Touch<S> {
         let inverse_length = splat(offset.x.simd, SPACING) / (offset.dot(offset) + TINY).sqrt();
         let behind = own.distance - other.distance;
         let share = behind * inverse_length * (YIELD_SLOPE / SPACING) + 0.5;
+        let depth = (own.radius + other.radius) * inverse_length - 1.0;
         Self {
             offset,
-            depth: ((own.radius + other.radius) * inverse_length - 1.0).max(0.0),
+            depth: depth.max(0.0),
+
             behind,
             share: share.max(LEAST_SHARE).min(1.0 - LEAST_SHARE),
         }
@@ -106,6 +107,7 @@ impl<S: Simd> Touch<S> {
                 y: -self.offset.y,
             },
             depth: self.depth,
+
             behind: -self.behind,
             share: -self.share + 1.0,
         }
@@ -136,33 +138,42 @@ impl<S: Simd> Contacts<S> {
         }
     }
 
+    /// The move that parts the agents from what they touch.
+    #[inline(always)]
+    pub fn separation(&self) -> Vectors<S> {
+        self.push * (splat(self.weight.simd, 1.0) / self.weight.max(1.0))
+    }
+
     /// Adds one contact a lane, for agents that head along `direction`.
     #[inline(always)]
     pub fn add(&mut self, touch: Touch<S>, direction: Vectors<S>) {
         self.push = self.push + touch.offset * (touch.depth * touch.share);
         self.weight += only(touch.depth.simd_gt(0.0), touch.share);
-        let ahead = touch.behind.min(-touch.offset.dot(direction));
+        let backward = Vectors {
+            x: -direction.x,
+            y: -direction.y,
+        };
+        let ahead = touch.behind.min(touch.offset.dot(backward));
         self.blocked = self.blocked.max(touch.depth * ahead);
         self.deepest = self.deepest.max(touch.depth);
     }
 
-    /// Adds the contacts of the block at `place` with the windows in `spans`.
+    /// Adds the contacts of the block at `place` with the windows that begin at `starts`.
     #[inline(always)]
-    pub fn add_neighbours(
+    pub fn add_windows(
         &mut self,
         simd: S,
         bodies: BodyColumns,
         place: usize,
-        spans: &[Span],
+        starts: &[u32],
         direction: Vectors<S>,
     ) {
         let own = bodies.window(simd, place);
-        for span in spans {
-            for start in span.start as u32 as usize..span.end as u32 as usize {
-                if start != place {
-                    self.add(Touch::between(own, bodies.window(simd, start)), direction);
-                }
-            }
+        for &start in starts {
+            self.add(
+                Touch::between(own, bodies.window(simd, start as usize)),
+                direction,
+            );
         }
     }
 }

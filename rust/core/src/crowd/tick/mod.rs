@@ -10,4 +10,4 @@ pub mod steering;
 mod contacts;
 mod flanking;
 mod outsiders;
-mod spans;
+mod windows;

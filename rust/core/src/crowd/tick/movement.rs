@@ -56,7 +56,7 @@ impl<S: Simd> Movers<'_, S> {
         let (simd, tick) = (self.radius.simd, scene.tick);
         let freedom = (-contacts.blocked / (self.radius * FULLY_BLOCKED + TINY) + 1.0).max(0.0);
         let stride = self.full_stride(tick) * load(simd, &self.attributes.throttle) * freedom;
-        let mut motion = separation(contacts) + self.direction * only(moves, stride);
+        let mut motion = contacts.separation() + self.direction * only(moves, stride);
         for lane in set_lanes(contacts.deepest.simd_gt(COINCIDENT).to_bitmask()) {
             let kick = self.kick(lane, scene);
             motion.x[lane] += kick.x;
@@ -72,8 +72,8 @@ impl<S: Simd> Movers<'_, S> {
 
     /// The positions after the second pass.
     #[inline(always)]
-    pub fn settle(&self, contacts: Contacts<S>, scene: &TickScene) -> Vectors<S> {
-        self.advance(separation(contacts), self.dead_zone(scene.tick), scene)
+    pub fn settle(&self, separation: Vectors<S>, scene: &TickScene) -> Vectors<S> {
+        self.advance(separation, self.dead_zone(scene.tick), scene)
     }
 
     /// Updates the agents' attributes from how far the tick has `moved` them.
@@ -182,11 +182,6 @@ impl<S: Simd> Movers<'_, S> {
         timers.store_array(&mut self.attributes.timers);
         turned
     }
-}
-
-#[inline(always)]
-fn separation<S: Simd>(contacts: Contacts<S>) -> Vectors<S> {
-    contacts.push * (splat(contacts.weight.simd, 1.0) / contacts.weight.max(1.0))
 }
 
 /// Up to half the gap between `position` and the next number either way, differently on each

@@ -1,4 +1,4 @@
-//! Contacts that the spans do not cover: with obstacles, targets and agents of another size class.
+//! Contacts that the windows do not cover: with obstacles, targets and agents of another size class.
 //!
 //! Of two classes, the one for which that is less work looks up the other. So a few giants, or a
 //! few dwarves, cost what their own surroundings do, and the many pay nothing.

@@ -13,10 +13,9 @@ use super::movement::{LONGEST_PASS, Movers};
 use super::outsiders::{Outsiders, Sorted};
 use super::phases::{Phase, PhaseTimes, timed};
 use super::scene::TickScene;
-use super::spans::Spans;
 use super::steering::{Course, ways};
+use super::windows::Windows;
 use crate::crowd::index::bins::{BinTable, Bins};
-use crate::crowd::index::places::Places;
 use crate::crowd::plane::lanes::{LANES, Lanes, Mask, Vectors, set_lanes, splat};
 use crate::crowd::snug::resize_snugly;
 use crate::crowd::state::attributes::AttributeBlock;
@@ -27,7 +26,7 @@ use crate::crowd::workers::Workers;
 
 /// What the thread that works on a chunk keeps from one phase to the next.
 struct ChunkNotes {
-    spans: Spans,
+    windows: Windows,
     /// For each block, a bit for each agent that found its way blocked.
     blocked: [u8; CHUNK],
     /// The farthest that one of its bodies moved along an axis.
@@ -51,7 +50,7 @@ impl Solver {
     pub fn tick(
         &mut self,
         bodies: &mut Bodies,
-        places: &mut Places,
+
         scene: &TickScene,
         workers: &mut Workers,
         times: &mut PhaseTimes,
@@ -63,10 +62,7 @@ impl Solver {
         );
         std::mem::swap(bodies, &mut self.spare);
         self.spare.resize(bodies.len());
-        times.add(
-            Phase::Walk,
-            timed(|| self.walk(bodies, places, scene, workers)),
-        );
+        times.add(Phase::Walk, timed(|| self.walk(bodies, scene, workers)));
         times.add(Phase::Settle, timed(|| self.settle(bodies, scene, workers)));
         self.notes
             .iter()
@@ -80,7 +76,7 @@ impl Solver {
         resize_snugly(&mut self.courses, blocks, Course::default());
         self.notes
             .resize_with(blocks.div_ceil(CHUNK), || ChunkNotes {
-                spans: Spans::for_blocks(CHUNK),
+                windows: Windows::for_blocks(CHUNK),
                 blocked: [0; CHUNK],
                 drift: 0.0,
             });
@@ -91,18 +87,12 @@ impl Solver {
         let chunks = self.spare.chunks_mut().zip(ways).zip(&mut self.notes);
         workers.for_each(chunks, |((mut chunk, (distances, courses)), notes)| {
             dispatch!(scene.simd, simd => chunk.gather(simd, old, &scene.bins.order));
-            dispatch!(scene.simd, simd => steer(simd, scene, &chunk, distances, courses, &mut notes.spans));
+            dispatch!(scene.simd, simd => steer(simd, scene, &chunk, distances, courses, &mut notes.windows));
         });
     }
 
     /// From the bodies' positions to the spare ones.
-    fn walk(
-        &mut self,
-        bodies: &mut Bodies,
-        places: &mut Places,
-        scene: &TickScene,
-        workers: &mut Workers,
-    ) {
+    fn walk(&mut self, bodies: &mut Bodies, scene: &TickScene, workers: &mut Workers) {
         let columns = columns(&bodies.positions, &bodies.radii, &self.distances);
         let pass = ContactPass::begin(
             scene,
@@ -115,8 +105,7 @@ impl Solver {
         let chunks = (self.spare.positions.chunks_mut())
             .zip(bodies.attributes.chunks_mut(CHUNK))
             .zip(&mut self.notes);
-        let note_places = || places.fill(&bodies.owners, &bodies.radii);
-        workers.for_each_beside(note_places, chunks, |((out, attributes), notes)| {
+        workers.for_each(chunks, |((out, attributes), notes)| {
             dispatch!(scene.simd, simd => pass.walk(simd, out, attributes, notes));
         });
     }
@@ -154,6 +143,15 @@ fn columns<'a>(
     }
 }
 
+/// Has a block arrive while its contacts are summed, for the loop that follows.
+#[inline(always)]
+fn prefetch(attributes: &AttributeBlock) {
+    const CACHE_LINE: usize = 64;
+    for line in bytemuck::bytes_of(attributes).chunks(CACHE_LINE) {
+        branches::prefetch_read_data::<_, 1>(line.as_ptr());
+    }
+}
+
 /// The table whose agents are in `block`, unless it is vacant.
 #[inline(always)]
 fn table_of(bins: &Bins, block: usize) -> Option<&BinTable> {
@@ -167,17 +165,23 @@ fn steer<S: Simd>(
     chunk: &BodyChunk,
     distances: &mut [Lanes],
     courses: &mut [Course],
-    spans: &mut Spans,
+    windows: &mut Windows,
 ) {
     let position =
         |index: usize| Vectors::load(simd, &chunk.positions.x[index], &chunk.positions.y[index]);
+    if let Some(guide) = scene.guides.first() {
+        (0..chunk.radii.len()).for_each(
+            #[inline(always)]
+            |index| guide.prefetch(position(index)),
+        );
+    }
     for (index, (distance, course)) in distances.iter_mut().zip(courses).enumerate() {
         let goals = scene.lineup.goals_of(simd, &chunk.owners[index]);
         let way = ways(scene.guides, goals, position(index));
         way.distance.store_array(distance);
         veer(way.direction, &chunk.attributes[index]).store(&mut course.x, &mut course.y);
     }
-    spans.clear();
+    windows.clear();
     for (index, block) in (chunk.positions.first_block..)
         .take(chunk.radii.len())
         .enumerate()
@@ -185,9 +189,9 @@ fn steer<S: Simd>(
         match table_of(scene.bins, block) {
             Some(table) => {
                 let keys = table.keys(position(index)).to_array();
-                spans.push_block(scene.bins, table, block, &keys, scene.tick.number);
+                windows.push_block(simd, scene.bins, table, block, &keys, scene.tick.number);
             }
-            None => spans.push_vacant_block(),
+            None => windows.push_vacant_block(),
         }
     }
 }
@@ -238,7 +242,10 @@ impl<'a> ContactPass<'a> {
     ) {
         let (scene, bodies) = (self.scene, self.bodies.trimmed());
         let mut contacts = [Contacts::none(simd); CHUNK];
-        self.sum_contacts(simd, out.first_block, &notes.spans, &mut contacts);
+        for (index, windows) in notes.windows.blocks().enumerate() {
+            prefetch(&attributes[index]);
+            contacts[index] = self.contacts(simd, bodies, out.first_block + index, windows);
+        }
         for (index, (attributes, &contacts)) in attributes.iter_mut().zip(&contacts).enumerate() {
             let block = out.first_block + index;
             let moves = scene.lineup.who_moves(simd, &self.owners[block]);
@@ -271,16 +278,21 @@ impl<'a> ContactPass<'a> {
         notes: &mut ChunkNotes,
     ) {
         let (scene, bodies) = (self.scene, self.bodies.trimmed());
-        let mut contacts = [Contacts::none(simd); CHUNK];
-        self.sum_contacts(simd, out.first_block, &notes.spans, &mut contacts);
+        // First the push that parts each body from the others, then how far the tick moved it.
         let mut moved = [Vectors::splat(simd, Vec2::ZERO); CHUNK];
-        for (index, (attributes, &contacts)) in attributes.iter_mut().zip(&contacts).enumerate() {
+        for (index, windows) in notes.windows.blocks().enumerate() {
+            prefetch(&attributes[index]);
+            moved[index] = self
+                .contacts(simd, bodies, out.first_block + index, windows)
+                .separation();
+        }
+        for (index, attributes) in attributes.iter_mut().enumerate() {
             let block = out.first_block + index;
             let moves = scene.lineup.who_moves(simd, &self.owners[block]);
             let (x, y) = (&mut out.x[index], &mut out.y[index]);
             let before = Vectors::load(simd, x, y);
             let movers = self.movers(simd, bodies, block, attributes);
-            let position = movers.settle(contacts, scene).or(moves, before);
+            let position = movers.settle(moved[index], scene).or(moves, before);
             position.store(x, y);
             moved[index] = position - before;
         }
@@ -304,26 +316,24 @@ impl<'a> ContactPass<'a> {
         notes.drift = drift.reduce_max();
     }
 
-    /// A block in which nobody moves is left with no contacts.
+    /// A block in which nobody moves has none.
     #[inline(always)]
-    fn sum_contacts<S: Simd>(
+    fn contacts<S: Simd>(
         &self,
         simd: S,
-        first_block: usize,
-        spans: &Spans,
-        sums: &mut [Contacts<S>],
-    ) {
-        let bodies = self.bodies.trimmed();
-        for ((block, spans), sum) in (first_block..).zip(spans.blocks()).zip(sums) {
-            // A vacant lane counts for nothing, whichever crowd it names.
-            let is_occupied = bodies.window(simd, block * LANES).radius.simd_gt(0.0);
-            if (is_occupied & self.scene.lineup.who_moves(simd, &self.owners[block])).any_true() {
-                let mut contacts = self.outsiders.contacts(simd, block);
-                let direction = self.courses[block].direction(simd);
-                contacts.add_neighbours(simd, bodies, block * LANES, spans, direction);
-                *sum = contacts;
-            }
+        bodies: BodyColumns,
+        block: usize,
+        windows: &[u32],
+    ) -> Contacts<S> {
+        // A vacant lane counts for nothing, whichever crowd it names.
+        let is_occupied = bodies.window(simd, block * LANES).radius.simd_gt(0.0);
+        if !(is_occupied & self.scene.lineup.who_moves(simd, &self.owners[block])).any_true() {
+            return Contacts::none(simd);
         }
+        let mut contacts = self.outsiders.contacts(simd, block);
+        let direction = self.courses[block].direction(simd);
+        contacts.add_windows(simd, bodies, block * LANES, windows, direction);
+        contacts
     }
 
     #[inline(always)]

@@ -73,6 +73,21 @@ impl<'a> Guide<'a> {
         }
     }
 
+    /// A large field is far beyond the cache, and asked for together its rows arrive together.
+    #[inline(always)]
+    pub fn prefetch<S: Simd>(&self, position: Vectors<S>) {
+        if let Some((map, posts)) = self.field {
+            let (index, row) = (map.footing(position).index, map.size().x);
+            for index in [index[0], index[LANES - 1]] {
+                for index in [index - row, index, index + row] {
+                    branches::prefetch_read_data::<_, 0>(
+                        posts.as_ptr().wrapping_add(index as usize),
+                    );
+                }
+            }
+        }
+    }
+
     #[inline(always)]
     fn nearest_target<S: Simd>(&self, position: Vectors<S>) -> Vectors<S> {
         let simd = position.x.simd;

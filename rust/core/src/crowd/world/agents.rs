@@ -176,7 +176,7 @@ impl World {
         let until = state.clock.seconds + f64::from(seconds);
         for &id in ids {
             if let Some(entry) = state.records.find(id) {
-                let place = self.index.places.get(crowd, entry);
+                let place = self.index.place_of(crowd, entry);
                 (self.state.bodies).edit(place, |body| start(state, entry, body, until));
             }
         }
@@ -186,9 +186,7 @@ impl World {
 
     pub(super) fn end_effects(&mut self, id: CrowdId) {
         let (crowd, bodies) = (&mut self.state.crowds[id], &mut self.state.bodies);
-        let (now, place) = (crowd.clock.seconds, |entry| {
-            self.index.places.get(id, entry)
-        });
+        let (now, place) = (crowd.clock.seconds, |entry| self.index.place_of(id, entry));
         let has_changed_speeds = crowd.speeds.expire(now, bodies, place);
         crowd.tints.expire(now, bodies, place);
         self.index.briskest.take_if(|_| has_changed_speeds);

@@ -141,7 +141,7 @@ impl World {
     #[inline]
     fn place_of(&self, crowd: CrowdId, id: AgentId) -> Option<usize> {
         let entry = self.state.crowds[crowd].records.find(id)?;
-        Some(self.index.places.get(crowd, entry))
+        Some(self.index.place_of(crowd, entry))
     }
 
     #[inline]

@@ -235,18 +235,17 @@ impl World {
             dispatch!(self.simd.0, simd => forget_motion(simd, bodies, lineup));
         }
         for &crowd in &lineup.movers {
-            let (places, walls) = (&self.index.places, self.walls.as_ref());
             throws::fly(
                 (crowd, &mut crowds[crowd]),
                 bodies,
-                places,
-                walls,
+                &self.index,
+                self.walls.as_ref(),
                 tick.seconds,
             );
         }
     }
 
-    /// Neither job can be split, so they run side by side.
+    /// None of the three jobs can be split, so they run side by side.
     fn sort_and_spread_flow(&mut self) {
         let (
             WorldState {
@@ -282,9 +281,9 @@ impl World {
                 ));
             }
         }
-        let job_count = if busy.is_empty() { 1 } else { 2 };
+        let (mut sort_bins, mut note_places) = self.index.sort(self.simd.0, bodies);
         let (mut sort_time, mut flow_time) = Default::default();
-        let mut sort = || sort_time = timed(|| self.index.sort(self.simd.0, bodies));
+        let mut sort = || sort_time = timed(&mut sort_bins);
         let mut spread = || {
             flow_time = timed(|| {
                 for (flow, walls, targets, budget) in &mut busy {
@@ -292,9 +291,8 @@ impl World {
                 }
             });
         };
-        let jobs: [&mut (dyn FnMut() + Send); 2] = [&mut sort, &mut spread];
-        self.workers
-            .for_each(jobs.into_iter().take(job_count), |job| job());
+        let jobs: [&mut (dyn FnMut() + Send); 3] = [&mut sort, &mut note_places, &mut spread];
+        self.workers.for_each(jobs.into_iter(), |job| job());
         self.times.add(Phase::Sort, sort_time);
         self.times.add(Phase::Flow, flow_time);
     }
@@ -327,13 +325,7 @@ impl World {
             guides: &guides,
             is_far_out,
         };
-        let drift = (self.scratch.solver).tick(
-            bodies,
-            &mut self.index.places,
-            &scene,
-            &mut self.workers,
-            &mut self.times,
-        );
+        let drift = (self.scratch.solver).tick(bodies, &scene, &mut self.workers, &mut self.times);
         self.index.note_drift(drift);
     }
 
