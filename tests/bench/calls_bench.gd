@@ -13,60 +13,15 @@ func bench_calls() -> void:
 	var navigator: MazeNavigator = add(MazeNavigator.new(), actor)
 	navigator.set_goal_cells([Vector2i(49, 49)])
 	var loops := {
-		"Node3D.get_global_position":
-		func():
-## What one call costs from typed GDScript, beside a call of a built-in node.
-
-			for index in CALLS:
-				actor.get_global_position(),
-		"is_alive":
-		func():
-## What one call costs from typed GDScript, beside a call of a built-in node.
-
-			for index in CALLS:
-				crowd.is_alive(id),
-		"get_agent_health":
-		func():
-## What one call costs from typed GDScript, beside a call of a built-in node.
-
-			for index in CALLS:
-				crowd.get_agent_health(id),
-		"get_agent_position":
-		func():
-## What one call costs from typed GDScript, beside a call of a built-in node.
-
-			for index in CALLS:
-				crowd.get_agent_position(id),
-		"get_nearest":
-		func():
-## What one call costs from typed GDScript, beside a call of a built-in node.
-
-			for index in CALLS:
-				crowd.get_nearest(at),
-		"query_radius, 1 m":
-		func():
-## What one call costs from typed GDScript, beside a call of a built-in node.
-
-			for index in CALLS:
-				crowd.query_radius(at, 1.0),
-		"raycast, a hit":
-		func():
-## What one call costs from typed GDScript, beside a call of a built-in node.
-
-			for index in CALLS:
-				crowd.raycast(at, Vector3.ZERO),
-		"NavGrid.is_solid":
-		func():
-## What one call costs from typed GDScript, beside a call of a built-in node.
-
-			for index in CALLS:
-				grid.is_solid(Vector2i.ONE),
-		"MazeNavigator.step":
-		func():
-## What one call costs from typed GDScript, beside a call of a built-in node.
-
-			for index in CALLS:
-				navigator.step(0.0001),
+		"Node3D.get_global_position": _global_positions.bind(actor),
+		"is_alive": _lives.bind(crowd, id),
+		"get_agent_health": _healths.bind(crowd, id),
+		"get_agent_position": _positions.bind(crowd, id),
+		"get_nearest": _nearest.bind(crowd, at),
+		"query_radius, 1 m": _radii.bind(crowd, at),
+		"raycast, a hit": _hits.bind(crowd, at),
+		"NavGrid.is_solid": _solids.bind(grid),
+		"MazeNavigator.step": _steps.bind(navigator),
 	}
 	var rounds := range(9).map(func(_round): return loops.values().map(time_ms))
 	var nanoseconds := func(index):
@@ -76,3 +31,49 @@ func bench_calls() -> void:
 		var each: float = nanoseconds.call(index)
 		rows.append([loops.keys()[index], each, ratio(each, nanoseconds.call(0))])
 	print_table(["Call", "ns", "Over the built-in"], rows)
+
+
+# Each call has a loop of its own, as a Callable would cost more than most of them.
+func _global_positions(actor: Node3D) -> void:
+	for index in CALLS:
+		actor.get_global_position()
+
+
+func _lives(crowd: CrowdMultiMesh, id: int) -> void:
+	for index in CALLS:
+		crowd.is_alive(id)
+
+
+func _healths(crowd: CrowdMultiMesh, id: int) -> void:
+	for index in CALLS:
+		crowd.get_agent_health(id)
+
+
+func _positions(crowd: CrowdMultiMesh, id: int) -> void:
+	for index in CALLS:
+		crowd.get_agent_position(id)
+
+
+func _nearest(crowd: CrowdMultiMesh, at: Vector3) -> void:
+	for index in CALLS:
+		crowd.get_nearest(at)
+
+
+func _radii(crowd: CrowdMultiMesh, at: Vector3) -> void:
+	for index in CALLS:
+		crowd.query_radius(at, 1.0)
+
+
+func _hits(crowd: CrowdMultiMesh, at: Vector3) -> void:
+	for index in CALLS:
+		crowd.raycast(at, Vector3.ZERO)
+
+
+func _solids(grid: NavGrid) -> void:
+	for index in CALLS:
+		grid.is_solid(Vector2i.ONE)
+
+
+func _steps(navigator: MazeNavigator) -> void:
+	for index in CALLS:
+		navigator.step(0.0001)

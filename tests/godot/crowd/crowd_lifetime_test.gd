@@ -93,6 +93,21 @@ func test_a_handler_may_free_the_crowd_and_its_target() -> void:
 	assert_eq(attacks, [])
 
 
+func test_blows_name_their_target_though_a_handler_changes_the_group_and_spawns() -> void:
+	var space = Crowds.spaces(self)[0]
+	var crowd = space.crowd({"target_group": &"prey", "attack_interval": 0.01})
+	var prey := [space.marker(-50, 0), space.marker(1, 0), space.marker(50, 0)]
+	prey.map(func(node): node.add_to_group(&"prey"))
+	crowd.damage(crowd.spawn_many([Vector3.ZERO, Vector3(9, 0, 0)])[1], 1.0)
+	var meddle := func(_ids, _positions):
+		prey[0].remove_from_group(&"prey")
+		crowd.spawn_in_area(1, space.area(20, 20, 5, 5))
+	crowd.agents_died.connect(meddle)
+	var attacks := watch(crowd.agents_attacked)
+	crowd.step(Crowds.TICK)
+	assert_eq(attacks.map(func(attack): return attack[0]), [prey[1]])
+
+
 func test_a_lasting_fault_is_logged_once() -> void:
 	var crowd := chaser()
 	crowd.target.position.x = 1e20

@@ -11,8 +11,10 @@ use shamble_core::crowd::{
 
 use super::events::{self, pack_ids};
 use super::notifications::CrowdClass;
+use super::properties::CrowdProperties;
 use super::state::{CROWDS_IN_TREE, CrowdNode, SharedCrowd, Standing, properties};
 use super::stepping;
+use super::surroundings::Surroundings;
 use crate::crowd::render::renderer::Renderer;
 use crate::support::check::Member;
 use crate::support::space::Point;
@@ -144,7 +146,7 @@ impl<C: CrowdClass> Call<C> {
             .iter()
             .map(|position| position.to_plane())
             .collect();
-        self.spawn_with(kind, false, |node, kind| {
+        self.spawn_with(kind, |node, _, kind| {
             node.world().spawn(node.crowd, &points, kind)
         })
     }
@@ -159,9 +161,12 @@ impl<C: CrowdClass> Call<C> {
         let count = usize::try_from(count).map_err(|_| format!("count {count} is negative"));
         let count = self.member.ok(count)?;
         self.member.in_range(distance, 0.0..=MAX_DISTANCE)?;
-        Some(self.spawn_with(kind, true, |node, kind| {
+        Some(self.spawn_with(kind, |node, properties, kind| {
+            // Not the node's own, whose targets the blows that are yet to be told refer to.
+            let mut surroundings = Surroundings::default();
+            surroundings.find_targets(properties);
             let widened = |target: &Circle| Circle::new(target.center, target.radius.max(distance));
-            let excluded: Vec<_> = node.surroundings.targets.iter().map(widened).collect();
+            let excluded: Vec<_> = surroundings.targets.iter().map(widened).collect();
             let (from, to) = C::Renderer::corners(area);
             let mut area = SpawnArea::between(from, to);
             area.excluded = &excluded;
@@ -172,8 +177,7 @@ impl<C: CrowdClass> Call<C> {
     fn spawn_with(
         &self,
         kind: i64,
-        needs_targets: bool,
-        spawn: impl FnOnce(&CrowdNode, usize) -> Result<Vec<AgentId>, CrowdError>,
+        spawn: impl FnOnce(&CrowdNode, &CrowdProperties, usize) -> Result<Vec<AgentId>, CrowdError>,
     ) -> PackedInt64Array {
         let ids = self.shared.as_ref().and_then(|shared| {
             let properties = properties(shared)?;
@@ -185,10 +189,7 @@ impl<C: CrowdClass> Call<C> {
                 Standing::OpenGround | Standing::OnGrid(..) => {
                     node.apply(&properties);
                     node.version += 1;
-                    if needs_targets {
-                        node.surroundings.find_targets(&properties);
-                    }
-                    spawn(&node, kind)
+                    spawn(&node, &properties, kind)
                 }
             };
             drop(node);
