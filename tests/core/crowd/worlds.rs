@@ -1,6 +1,6 @@
 //! Several crowds in one world.
 
-use glam::{Affine2, Vec2, vec2};
+use glam::{Affine2, Vec2, Vec3, vec2};
 use shamble_core::crowd::{Circle, CrowdInput, Phase, SpawnArea, World};
 
 use crate::scene::*;
@@ -34,6 +34,27 @@ fn crowds_pack_as_one_and_each_draws_and_finds_its_own() {
         let everywhere = Circle::new(Vec2::ZERO, 200.0);
         assert_eq!(world.query_radius(crowd, everywhere).unwrap().len(), 200);
     }
+}
+
+#[test]
+fn a_change_shows_though_another_crowd_was_drawn_just_before_it() {
+    let (mut world, [other, crowd]) = world(Some(&grid(20, 20, |_| false)));
+    world.spawn(other, &[Vec2::splat(2.0)], 0).unwrap();
+    let id = world.spawn(crowd, &[Vec2::splat(9.0)], 0).unwrap()[0];
+    let mut after = |change: &dyn Fn(&mut World)| {
+        drawn(&mut world, other);
+        change(&mut world);
+        drawn(&mut world, crowd)
+    };
+    let tinted = after(&|world| world.set_tint(crowd, &[id], Vec3::Z, 9.0).unwrap());
+    assert_eq!(tinted[0][12..15], [0.0, 0.0, 1.0]);
+    let hit = after(&|world| world.damage(crowd, id, 0.1).unwrap());
+    assert!(hit[0][19] > 0.9);
+    let moved = after(&|world| world.set_position(crowd, id, Vec2::splat(5.0)).unwrap());
+    assert_eq!(moved[0][3], 5.0);
+    let walked = after(&|world| run(world, &[crowd], vec2(19.0, 5.0), 1.0));
+    assert!(walked[0][3] > 6.0);
+    assert!(after(&|world| world.despawn(crowd, id)).is_empty());
 }
 
 #[test]

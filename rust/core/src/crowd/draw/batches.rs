@@ -1,51 +1,63 @@
-//! Takes one crowd's bodies out of a world of several, so that drawing it costs what it holds.
+//! Deals the bodies of a world out by crowd, so that drawing a crowd costs what it holds.
+
+use std::ops::Range;
 
 use crate::crowd::plane::lanes::LANES;
-use crate::crowd::state::bodies::{Bodies, CHUNK};
-use crate::crowd::state::crowds::CrowdId;
-use crate::crowd::workers::Workers;
+use crate::crowd::state::bodies::Bodies;
+use crate::crowd::state::crowds::{CrowdId, Crowds};
 
 #[derive(Default)]
 pub struct Batches {
-    /// The places of each crowd, filled up to whole blocks with the vacant place 0.
-    places: Vec<Vec<u32>>,
-    /// The revision of the index that they are from.
-    revision: Option<u64>,
+    /// By slot, the places that a crowd fills in the copy. Each starts a block.
+    places: Vec<Range<usize>>,
+    /// The index's revision and the bodies' count of edits when the copy was made.
+    copied: Option<(u64, u64)>,
 }
 
 impl Batches {
-    /// One pass serves every crowd until a body is sorted, added or removed.
-    pub fn catch_up(&mut self, bodies: &Bodies, slots: usize, revision: u64) {
-        if self.revision.replace(revision) == Some(revision) && self.places.len() == slots {
+    /// One pass serves every crowd until a body changes. Whoever else writes `copy` also changes
+    /// the index's `revision`.
+    pub fn catch_up(&mut self, crowds: &Crowds, from: &Bodies, revision: u64, copy: &mut Bodies) {
+        let now = Some((revision, from.edits()));
+        if std::mem::replace(&mut self.copied, now) == now && self.places.len() == crowds.slots() {
             return;
         }
-        self.places.resize_with(slots, Vec::new);
-        self.places.iter_mut().for_each(Vec::clear);
-        for place in bodies.occupied() {
-            self.places[bodies.crowd(place) as usize].push(place as u32);
+        self.places.clear();
+        self.places.resize(crowds.slots(), 0..0);
+        let mut len = 0;
+        for (id, crowd) in crowds.iter() {
+            self.places[id.0 as usize] = len..len;
+            len += crowd.records.living().next_multiple_of(LANES);
         }
-        for places in &mut self.places {
-            places.resize(places.len().next_multiple_of(LANES), 0);
+        copy.resize(len);
+        self.deal(from, copy);
+        for places in &self.places {
+            (places.end..places.end.next_multiple_of(LANES)).for_each(|place| copy.vacate(place));
         }
     }
 
     /// One by one, as crowds that mingle leave no runs to speak of.
-    pub fn gather(&self, crowd: CrowdId, from: &Bodies, to: &mut Bodies, workers: &mut Workers) {
-        let (order, _) = self.places[crowd.0 as usize].as_chunks::<LANES>();
-        to.resize(order.len() * LANES);
-        workers.for_each(
-            to.chunks_mut().zip(order.chunks(CHUNK)),
-            |(chunk, order)| {
-                for (block, places) in order.iter().enumerate() {
-                    for (lane, &place) in places.iter().enumerate() {
-                        let body = from.get(place as usize);
-                        chunk.positions.x[block][lane] = body.position.x;
-                        chunk.positions.y[block][lane] = body.position.y;
-                        chunk.radii[block][lane] = body.radius;
-                        chunk.attributes[block].set(lane, body.attributes);
-                    }
-                }
-            },
-        );
+    fn deal(&mut self, from: &Bodies, to: &mut Bodies) {
+        let to_attributes = to.attributes.as_mut_slice();
+        let [to_x, to_y, to_radii] = [&mut to.positions.x, &mut to.positions.y, &mut to.radii]
+            .map(|column| &mut column.0[..to_attributes.len()]);
+        let positions = from.positions.x.0.iter().zip(&from.positions.y.0);
+        let rest = from.owners.iter().zip(&from.attributes);
+        for (((x, y), radii), (owners, attributes)) in positions.zip(&from.radii.0).zip(rest) {
+            for lane in (0..LANES).filter(|&lane| radii[lane] > 0.0) {
+                let next = &mut self.places[owners.crowd[lane] as usize].end;
+                let (block, to_lane) = (*next / LANES, *next % LANES);
+                *next += 1;
+                to_attributes[block].set(to_lane, attributes.get(lane));
+                to_x[block][to_lane] = x[lane];
+                to_y[block][to_lane] = y[lane];
+                to_radii[block][to_lane] = radii[lane];
+            }
+        }
+    }
+
+    pub fn blocks_of(&self, crowd: CrowdId) -> Range<usize> {
+        let places = &self.places[crowd.0 as usize];
+        places.start / LANES..places.end.div_ceil(LANES)
     }
 }

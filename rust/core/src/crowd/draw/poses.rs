@@ -1,9 +1,11 @@
 //! How agents and corpses look at one moment between two steps.
 
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
 
-use crate::crowd::plane::lanes::{Bits, Floats, LANES, Mask, Vectors, load, only, splat};
-use crate::crowd::state::attributes::{flag, timer};
+use crate::crowd::plane::lanes::{Bits, Floats, LANES, Lanes, Mask, Vectors, load, only, splat};
+use crate::crowd::state::attributes::{AttributeBlock, flag, timer};
 use crate::crowd::state::bodies::{Bodies, NOWHERE};
 use crate::crowd::state::corpses::{CORPSE_TIME, Corpse};
 
@@ -16,11 +18,31 @@ const FALLEN: f32 = 0.235;
 /// The living agents' blocks, then the corpses in blocks of eight.
 #[derive(Clone, Copy)]
 pub struct Cast<'a> {
-    pub bodies: &'a Bodies,
+    pub living: Living<'a>,
     pub corpses: &'a [Corpse],
     /// The share of the latest step that is not shown yet.
     pub lag: f32,
     pub step_seconds: f32,
+}
+
+/// Some blocks of [`Bodies`].
+#[derive(Clone, Copy)]
+pub struct Living<'a> {
+    x: &'a [Lanes],
+    y: &'a [Lanes],
+    radii: &'a [Lanes],
+    attributes: &'a [AttributeBlock],
+}
+
+impl<'a> Living<'a> {
+    pub fn of(bodies: &'a Bodies, blocks: Range<usize>) -> Self {
+        Self {
+            x: &bodies.positions.x.0[blocks.clone()],
+            y: &bodies.positions.y.0[blocks.clone()],
+            radii: &bodies.radii.0[blocks.clone()],
+            attributes: &bodies.attributes[blocks],
+        }
+    }
 }
 
 /// Where eight bodies are drawn.
@@ -46,12 +68,12 @@ pub struct Poses<S: Simd> {
 
 impl Cast<'_> {
     pub fn blocks(&self) -> usize {
-        self.bodies.blocks() + self.corpses.len().div_ceil(LANES)
+        self.living.radii.len() + self.corpses.len().div_ceil(LANES)
     }
 
     #[inline(always)]
     pub fn radii<S: Simd>(&self, simd: S, block: usize) -> Floats<S> {
-        match self.bodies.radii.0.get(block) {
+        match self.living.radii.get(block) {
             Some(radii) => load(simd, radii),
             None => self.spots(simd, block).radius,
         }
@@ -60,7 +82,7 @@ impl Cast<'_> {
     #[inline(always)]
     pub fn spots<S: Simd>(&self, simd: S, block: usize) -> Spots<S> {
         let lag = splat(simd, self.lag);
-        let Some(attributes) = self.bodies.attributes.get(block) else {
+        let Some(attributes) = self.living.attributes.get(block) else {
             let corpses = self.corpses_of(block);
             let position = corpses.map(|corpse| corpse.position - corpse.moved * self.lag);
             return Spots {
@@ -70,19 +92,20 @@ impl Cast<'_> {
         };
         let moved = Vectors::load(simd, &attributes.moved_x, &attributes.moved_y);
         Spots {
-            position: self.bodies.positions.block(simd, block) - moved * lag,
-            radius: load(simd, &self.bodies.radii.0[block]),
+            position: Vectors::load(simd, &self.living.x[block], &self.living.y[block])
+                - moved * lag,
+            radius: load(simd, &self.living.radii[block]),
         }
     }
 
     #[inline(always)]
     pub fn poses<S: Simd>(&self, simd: S, block: usize) -> Poses<S> {
-        let Some(attributes) = self.bodies.attributes.get(block) else {
+        let Some(attributes) = self.living.attributes.get(block) else {
             return self.corpse_poses(simd, block);
         };
         let seconds_ago = self.lag * self.step_seconds;
         let timers = Bits::load_array(simd, attributes.timers);
-        let radius = load(simd, &self.bodies.radii.0[block]);
+        let radius = load(simd, &self.living.radii[block]);
         let gait = load(simd, &attributes.gait) - attributes.gait_rate(radius) * seconds_ago;
         let attack = time_left(timers, timer::ATTACK, timer::ATTACK_TIME, seconds_ago);
         let fade_in = time_left(timers, timer::FADE_IN, timer::FADE_IN_TIME, seconds_ago);
@@ -130,7 +153,7 @@ impl Cast<'_> {
     }
 
     fn corpses_of(&self, block: usize) -> [Corpse; LANES] {
-        let first = (block - self.bodies.blocks()) * LANES;
+        let first = (block - self.living.radii.len()) * LANES;
         let nobody = Corpse {
             position: glam::Vec2::splat(NOWHERE),
             ..Corpse::default()

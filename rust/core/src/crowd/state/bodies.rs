@@ -129,6 +129,7 @@ pub struct Bodies {
     pub owners: Vec<Owners>,
     pub attributes: Vec<AttributeBlock>,
     len: usize,
+    edits: u64,
 }
 
 impl Default for Bodies {
@@ -139,6 +140,7 @@ impl Default for Bodies {
             owners: Vec::new(),
             attributes: Vec::new(),
             len: 0,
+            edits: 0,
         };
         bodies.resize(LANES);
         bodies
@@ -153,6 +155,11 @@ impl Bodies {
 
     pub fn blocks(&self) -> usize {
         self.owners.len()
+    }
+
+    /// How often a single body has been written. A tick, which writes the columns, is not counted.
+    pub fn edits(&self) -> u64 {
+        self.edits
     }
 
     /// Places that a shrink leaves in the last block keep what they held.
@@ -203,6 +210,7 @@ impl Bodies {
 
     #[inline]
     pub fn set(&mut self, place: usize, body: &Body) {
+        self.edits += 1;
         self.positions.set(place, body.position);
         self.radii.set(place, body.radius);
         self.owners[place / LANES].entry[place % LANES] = body.entry;
@@ -210,6 +218,7 @@ impl Bodies {
     }
 
     pub fn vacate(&mut self, place: usize) {
+        self.edits += 1;
         self.positions.set(place, Vec2::splat(NOWHERE));
         self.radii.set(place, 0.0);
         self.attributes[place / LANES].set(place % LANES, Attributes::default());
@@ -246,6 +255,7 @@ impl Bodies {
         let mut attributes = block.get(lane);
         change(&mut attributes);
         block.set(lane, attributes);
+        self.edits += 1;
     }
 
     pub fn start_timer(&mut self, place: usize, which: usize, time: u8) {

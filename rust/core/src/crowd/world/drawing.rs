@@ -2,21 +2,23 @@
 
 use super::World;
 use crate::crowd::draw::instances::{Instances, View};
-use crate::crowd::draw::poses::Cast;
+use crate::crowd::draw::poses::{Cast, Living};
 use crate::crowd::state::crowds::CrowdId;
 
 impl World {
     /// Picks the agents and corpses of a crowd that `view` shows.
     pub fn instances(&mut self, crowd: CrowdId, view: &View) -> Instances<'_> {
         let (crowds, scratch) = (&self.state.crowds, &mut self.scratch);
-        let mut bodies = &self.state.bodies;
-        if crowds.living() > crowds[crowd].records.living() {
-            (scratch.batches).catch_up(bodies, crowds.slots(), self.index.revision());
-            (scratch.batches).gather(crowd, bodies, &mut scratch.solver.spare, &mut self.workers);
-            bodies = &scratch.solver.spare;
-        }
+        let bodies = &self.state.bodies;
+        let living = if crowds.living() > crowds[crowd].records.living() {
+            let copy = &mut scratch.solver.spare;
+            (scratch.batches).catch_up(crowds, bodies, self.index.revision(), copy);
+            Living::of(copy, scratch.batches.blocks_of(crowd))
+        } else {
+            Living::of(bodies, 0..bodies.blocks())
+        };
         let cast = Cast {
-            bodies,
+            living,
             corpses: &crowds[crowd].corpses,
             lag: 1.0 - view.interpolation.clamp(0.0, 1.0),
             step_seconds: crowds[crowd].clock.latest_step,
