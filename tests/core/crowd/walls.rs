@@ -1,6 +1,8 @@
 //! Walls hold, and doors flow.
 
-use glam::{Affine2, Mat2, Vec2, ivec2, vec2};
+use std::collections::HashSet;
+
+use glam::{Affine2, IVec2, Mat2, Vec2, ivec2, vec2};
 use proptest::prelude::*;
 use rand::{RngExt, SeedableRng};
 use shamble_core::crowd::{Circle, SpawnArea, StepInput};
@@ -117,8 +119,43 @@ fn agents_find_their_way_on_an_isometric_grid_with_negative_cells() {
     assert!(crowd.positions().all(|at| at.distance(target) < 90.0));
 }
 
+/// The open cells that can be walked to from `start`.
+fn room_of(level: &Grid, start: IVec2) -> HashSet<IVec2> {
+    let (mut room, mut stack) = (HashSet::new(), vec![start]);
+    while let Some(cell) = stack.pop() {
+        if !level.is_solid(cell) && room.insert(cell) {
+            stack.extend([IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y].map(|step| cell + step));
+        }
+    }
+    room
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 32, rng_seed: prop::test_runner::RngSeed::Fixed(7), ..Default::default() })]
+
+    #[test]
+    fn new_walls_leave_everyone_in_their_own_room(seed: u64, is_rebuilt: bool) {
+        let mut random = rand_pcg::Pcg32::seed_from_u64(seed);
+        let mut level = grid(16, 16, |_| random.random_bool(0.45));
+        let (mut crowd, _) = crowd(Some(&level), &[]);
+        let area = SpawnArea::between(Vec2::ZERO, Vec2::splat(16.0));
+        crowd.spawn_in_area(100, &area, &breed(0.05, 0.0)).unwrap();
+        let (old, before) = (level.clone(), bodies(&crowd));
+        for cell in old.region().cells().filter(|_| random.random_bool(0.6)) {
+            level.set_solid(cell, true).unwrap();
+        }
+        if is_rebuilt {
+            level = grid(18, 17, |cell| level.is_solid(cell));
+        }
+        crowd.set_grid(&level, Affine2::IDENTITY).unwrap();
+        for (before, after) in before.iter().zip(bodies(&crowd)) {
+            let room = room_of(&old, before.center.floor().as_ivec2());
+            prop_assert!(!is_in_wall(&level, after.center));
+            if room.iter().any(|&cell| !level.is_solid(cell)) {
+                prop_assert!(room.contains(&after.center.floor().as_ivec2()));
+            }
+        }
+    }
 
     #[test]
     fn no_centre_ever_leaves_its_sealed_room(seed: u64, radius in 0.05_f32..2.0, speed in 0.0_f32..60.0) {

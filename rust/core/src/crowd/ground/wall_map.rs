@@ -72,15 +72,23 @@ impl WallMap {
         grid.revision() == self.copied
     }
 
-    /// Copies what was edited in `grid`. It must then be placed again.
-    pub fn catch_up(&mut self, grid: &Grid) {
+    /// Copies what was edited in `grid`. It must then be placed again. Returns the indices of the
+    /// cells that were open and are solid now.
+    pub fn catch_up(&mut self, grid: &Grid) -> Vec<usize> {
+        let mut new_walls = Vec::new();
         if self.is_copy_of(grid) {
-            return;
+            return new_walls;
         }
         let Some(edits) = grid.edits_since(self.copied) else {
-            return *self = Self::new(grid);
+            let old = std::mem::replace(self, Self::new(grid)).grid;
+            let was_open = |index| !old.is_solid(grid.cell_at(index));
+            let cells = grid.rows().flatten();
+            return cells
+                .filter(|&index| grid.solids()[index] && was_open(index))
+                .collect();
         };
         for (cell, index) in edits.filter_map(|cell| Some((cell, grid.index(cell)?))) {
+            new_walls.extend((grid.is_solid(cell) && !self.grid.is_solid(cell)).then_some(index));
             self.fingerprint ^= self.print_of(index);
             // The original took these values, so the copy does too.
             let _ = self.grid.set_solid(cell, grid.is_solid(cell));
@@ -92,6 +100,7 @@ impl WallMap {
         }
         self.copied = grid.revision();
         self.nearest_open.take();
+        new_walls
     }
 
     /// Lays the grid in local coordinates that have their zero at `origin`.
@@ -147,9 +156,18 @@ impl WallMap {
             return Some(position);
         }
         let cell = self.to_cells.transform_point2(position).floor().as_ivec2();
-        (-NEARBY..=NEARBY)
-            .flat_map(|y| (-NEARBY..=NEARBY).map(move |x| cell.saturating_add(IVec2::new(x, y))))
-            .filter(|&cell| self.is_open_cell(cell))
+        let around = (-NEARBY..=NEARBY)
+            .flat_map(|y| (-NEARBY..=NEARBY).map(move |x| cell.saturating_add(IVec2::new(x, y))));
+        self.nearest_point(around.filter(|&cell| self.is_open_cell(cell)), position)
+    }
+
+    /// The point of any of `cells` that is nearest to `position`, well clear of their sides.
+    pub fn nearest_point(
+        &self,
+        cells: impl Iterator<Item = IVec2>,
+        position: Vec2,
+    ) -> Option<Vec2> {
+        cells
             .map(|cell| self.point_in(cell, position))
             .min_by(|a, b| {
                 a.distance_squared(position)

@@ -1,9 +1,12 @@
 //! Keeps a world on its grid: with its edits, where it moves, and with its origin near the agents.
 
+use std::cell::LazyCell;
+
 use glam::{Affine2, BVec2, Vec2};
 
 use super::World;
 use crate::crowd::error::CrowdError;
+use crate::crowd::ground::exits::Exits;
 use crate::crowd::ground::wall_map::{WallMap, check_frame};
 use crate::crowd::plane::bounds::Bounds;
 use crate::crowd::state::crowds::CrowdId;
@@ -54,9 +57,9 @@ impl World {
             return Ok(());
         }
         check_frame(grid.region(), cell_to_world)?;
-        (self.walls.get_or_insert_with(|| WallMap::new(grid))).catch_up(grid);
+        let new_walls = (self.walls.get_or_insert_with(|| WallMap::new(grid))).catch_up(grid);
         self.move_to(self.state.frame.on_grid(cell_to_world, Some(layout)));
-        self.free_the_walled_in();
+        self.free_the_walled_in(&new_walls);
         Ok(())
     }
 
@@ -80,8 +83,9 @@ impl World {
         }
     }
 
-    /// Moves the agents that a wall covers to free ground.
-    pub(super) fn free_the_walled_in(&mut self) {
+    /// Moves the agents that a wall covers to free ground, in their own room if the wall is one of
+    /// `new_walls`.
+    pub(super) fn free_the_walled_in(&mut self, new_walls: &[usize]) {
         let Some(walls) = &self.walls else { return };
         let (crowds, bodies) = (&mut self.state.crowds, &self.state.bodies);
         let fingerprint = Some(walls.fingerprint);
@@ -91,11 +95,17 @@ impl World {
         {
             return;
         }
+        let exits = LazyCell::new(|| Exits::find(walls, new_walls));
         let way_out = |place: usize| {
             let position = bodies.positions.get(place);
             let is_covered = !walls.is_open(position);
             let is_new = is_covered && crowds[CrowdId(bodies.crowd(place))].clear_of != fingerprint;
-            Some((place, is_new.then(|| walls.free_ground(position))??))
+            let ground = || {
+                exits
+                    .nearest_to(position)
+                    .or_else(|| walls.free_ground(position))
+            };
+            Some((place, is_new.then(ground)??))
         };
         let moves: Vec<_> = bodies.occupied().filter_map(way_out).collect();
         (crowds.iter_mut()).for_each(|(_, crowd)| crowd.clear_of = fingerprint);

@@ -85,7 +85,7 @@ impl World {
         self.replace_bodies(id, parcel.bodies);
         self.drop_unused_fields();
         if !self.state.crowds[id].is_restored {
-            self.free_the_walled_in();
+            self.free_the_walled_in(&[]);
         }
     }
 

@@ -94,7 +94,7 @@ impl World {
 
     fn begin_step(&mut self, inputs: &[CrowdInput]) {
         self.times = Default::default();
-        self.free_the_walled_in();
+        self.free_the_walled_in(&[]);
         self.saved_order = Vec::new();
         let WorldState { crowds, frame, .. } = &mut self.state;
         (crowds.iter_mut()).for_each(|(_, crowd)| crowd.is_restored = false);

@@ -1,0 +1,51 @@
+//! The way out for agents whom new walls cover. It crosses no old wall, so nobody changes rooms.
+
+use std::collections::VecDeque;
+
+use glam::Vec2;
+use rustc_hash::FxHashMap;
+
+use super::wall_map::WallMap;
+
+/// For each cell of the new walls, a near open cell, if one can be reached through them.
+pub struct Exits<'a> {
+    map: &'a WallMap,
+    by_cell: FxHashMap<usize, Option<usize>>,
+}
+
+impl<'a> Exits<'a> {
+    /// `new_walls` are the indices of solid cells that were open.
+    pub fn find(map: &'a WallMap, new_walls: &[usize]) -> Self {
+        let mut by_cell: FxHashMap<_, _> = new_walls.iter().map(|&cell| (cell, None)).collect();
+        let beside = new_walls.iter().flat_map(|&cell| neighbours(map, cell));
+        let open = beside.filter(|&cell| !map.grid.solids()[cell]);
+        let mut queue: VecDeque<_> = open.map(|cell| (cell, cell)).collect();
+        while let Some((cell, exit)) = queue.pop_front() {
+            for next in neighbours(map, cell) {
+                if let Some(unreached @ None) = by_cell.get_mut(&next) {
+                    *unreached = Some(exit);
+                    queue.push_back((next, exit));
+                }
+            }
+        }
+        Self { map, by_cell }
+    }
+
+    /// `None` unless `position` is in a new wall, and some of its room is left.
+    pub fn nearest_to(&self, position: Vec2) -> Option<Vec2> {
+        let (map, cell) = (self.map, self.map.index(self.map.cell(position)));
+        (*self.by_cell.get(&cell)?)?;
+        // Which of them is nearest depends on where in its cell the agent stands.
+        let exit_of = |cell: usize| match map.grid.solids()[cell] {
+            true => *self.by_cell.get(&cell)?,
+            false => Some(cell),
+        };
+        let exits = neighbours(map, cell).into_iter().filter_map(exit_of);
+        map.nearest_point(exits.map(|exit| map.grid.padded_at(exit)), position)
+    }
+}
+
+fn neighbours(map: &WallMap, cell: usize) -> [usize; 4] {
+    let stride = map.grid.stride();
+    [cell - 1, cell + 1, cell - stride, cell + stride]
+}
