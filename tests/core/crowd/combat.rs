@@ -71,12 +71,15 @@ fn the_dead_are_reported_once_and_block_nobody() {
 
 #[test]
 fn a_throw_covers_a_fifth_of_its_velocity() {
-    let (mut crowd, ids) = crowd(None, &[Vec2::ZERO]);
-    crowd.knock_back(ids[0], vec2(0.0, -40.0)).unwrap();
-    for _ in 0..120 {
-        crowd.step(TICK, &StepInput::default()).unwrap();
+    for speed in [0.01, 0.2, 1.0, 40.0] {
+        let (mut crowd, ids) = crowd(None, &[Vec2::ZERO]);
+        crowd.knock_back(ids[0], vec2(0.0, -speed)).unwrap();
+        for _ in 0..120 {
+            crowd.step(TICK, &StepInput::default()).unwrap();
+        }
+        let (reached, expected) = (crowd.position(ids[0]).unwrap(), vec2(0.0, -speed / 5.0));
+        assert!(reached.distance(expected) < speed * 1e-4, "{reached}");
     }
-    assert!(crowd.position(ids[0]).unwrap().distance(vec2(0.0, -8.0)) < 0.1);
 }
 
 #[test]

@@ -119,6 +119,33 @@ fn agents_find_their_way_on_an_isometric_grid_with_negative_cells() {
     assert!(crowd.positions().all(|at| at.distance(target) < 90.0));
 }
 
+#[test]
+fn small_cells_slow_nobody_and_their_thin_walls_hold() {
+    for (cells_per_radius, radius) in [(4.0, 0.5), (16.0, 0.5), (8.0, 12.0)] {
+        let level = grid(500, 40, |cell| cell.x == 450);
+        let cell_size = radius / cells_per_radius;
+        let (mut crowd, _) = crowd(None, &[]);
+        let frame = Affine2::from_scale(Vec2::splat(cell_size));
+        crowd.set_grid(&level, frame).unwrap();
+        let (speed, target) = (16.0 * radius, vec2(449.0, 20.0) * cell_size);
+        let start = vec2(20.0, 20.0) * cell_size;
+        let id = crowd.spawn(&[start], &breed(radius, speed)).unwrap()[0];
+        chase(&mut crowd, target, 0.5);
+        let from = crowd.position(id).unwrap();
+        chase(&mut crowd, target, 0.5);
+        let pace = crowd.position(id).unwrap().distance(from) / (speed * 0.5);
+        assert!((0.98..1.01).contains(&pace), "{pace}");
+
+        let heap = spiral(60, target, radius * radius);
+        let heap: Vec<_> = heap.into_iter().map(|at| at.min(target)).collect();
+        crowd.spawn(&heap, &breed(radius, speed)).unwrap();
+        let is_left = |at: &Vec2| at.x < 450.0 * cell_size;
+        let left = crowd.positions().filter(is_left).count();
+        chase(&mut crowd, target, 2.0);
+        assert_eq!(crowd.positions().filter(is_left).count(), left);
+    }
+}
+
 /// The open cells that can be walked to from `start`.
 fn room_of(level: &Grid, start: IVec2) -> HashSet<IVec2> {
     let (mut room, mut stack) = (HashSet::new(), vec![start]);

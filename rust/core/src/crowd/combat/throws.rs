@@ -12,8 +12,8 @@ use crate::crowd::state::crowds::{CrowdId, CrowdState};
 
 /// The rate at which a throw slows. One at `v` units a second covers `v / DRAG` units in all.
 const DRAG: f32 = 5.0;
-/// A throw is over below this speed, in radii a second.
-const SLOWEST: f32 = 0.5;
+/// Below this speed, in radii a second, the rest of a throw is too short to see and is made at once.
+const SLOWEST: f32 = 0.1;
 /// From the local origin.
 const FARTHEST_THROW: f32 = MAX_DISTANCE;
 
@@ -70,13 +70,16 @@ fn glide(
     seconds: f32,
     walls: Option<&WallMap>,
 ) -> Vec2 {
-    if velocity.length() < SLOWEST * radius {
-        *velocity = Vec2::ZERO;
+    if *velocity == Vec2::ZERO {
         return from;
     }
-    *velocity /= 1.0 + DRAG * seconds;
-    let to = (from + *velocity * seconds)
-        .clamp(Vec2::splat(-FARTHEST_THROW), Vec2::splat(FARTHEST_THROW));
+    let motion = if velocity.length() < SLOWEST * radius {
+        std::mem::take(velocity) / DRAG
+    } else {
+        *velocity /= 1.0 + DRAG * seconds;
+        *velocity * seconds
+    };
+    let to = (from + motion).clamp(Vec2::splat(-FARTHEST_THROW), Vec2::splat(FARTHEST_THROW));
     let Some(walls) = walls else {
         return to;
     };

@@ -1,13 +1,16 @@
 //! Keeps agents out of walls, from the eight cells round the one that they stand in.
 
 use fearless_simd::prelude::*;
+use glam::Vec2;
 
 use super::wall_map::WallMap;
 use crate::crowd::plane::lanes::{Bits, Floats, Mask, Vectors, splat};
 
-/// The longest move along one axis, in cells. Under half a cell, it cannot reach a wall that the
-/// eight neighbours do not show.
-pub const LONGEST_MOVE: f32 = 0.45;
+/// A move is checked in pieces of at most this many cells. Under half a cell, a piece cannot reach
+/// a wall that the eight neighbours do not show.
+const LONGEST_PIECE: f32 = 0.45;
+/// In cells. It bounds the work of a tick.
+pub const LONGEST_MOVE: f32 = 64.0 * LONGEST_PIECE;
 /// Walls see an agent as no wider than a cell, so whoever has a route also fits through it.
 const WIDEST_RADIUS: f32 = 0.49;
 /// Keeps a centre far enough from a wall that rounding cannot put it inside.
@@ -24,6 +27,29 @@ impl WallMap {
     /// What is left of `motion` for agents at `position` once the walls have had their say.
     #[inline(always)]
     pub fn slide<S: Simd>(
+        &self,
+        position: Vectors<S>,
+        radius: Floats<S>,
+        motion: Vectors<S>,
+    ) -> Vectors<S> {
+        let simd = radius.simd;
+        let longest = LONGEST_PIECE / self.cells_per_unit.max_element();
+        let is_long = motion.dot(motion).simd_gt(longest * longest);
+        if !is_long.any_true() {
+            return self.slide_piece(position, radius, motion);
+        }
+        let pieces = is_long.select((motion.length() / longest).ceil(), splat(simd, 1.0));
+        let piece = motion * (splat(simd, 1.0) / pieces);
+        let mut moved = Vectors::splat(simd, Vec2::ZERO);
+        for done in 0..pieces.reduce_max() as u32 {
+            let farther = moved + self.slide_piece(position + moved, radius, piece);
+            moved = farther.or(pieces.simd_gt(done as f32), moved);
+        }
+        moved
+    }
+
+    #[inline(always)]
+    fn slide_piece<S: Simd>(
         &self,
         position: Vectors<S>,
         radius: Floats<S>,
