@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use glam::{Affine2, IVec2, Mat2, Vec2, ivec2, vec2};
 use proptest::prelude::*;
 use rand::{RngExt, SeedableRng};
-use shamble_core::crowd::{Circle, SpawnArea, StepInput};
+use shamble_core::crowd::{AgentState, Attack, Circle, SpawnArea, StepInput};
 use shamble_core::grid::{Grid, Region};
 
 use crate::scene::*;
@@ -144,6 +144,46 @@ fn small_cells_slow_nobody_and_their_thin_walls_hold() {
         chase(&mut crowd, target, 2.0);
         assert_eq!(crowd.positions().filter(is_left).count(), left);
     }
+}
+
+/// Who of those at `starts` has come to strike `target` after ten seconds, and where they stand.
+fn besiege(level: &Grid, target: Vec2, starts: &[Vec2]) -> Vec<(AgentState, Vec2)> {
+    let (mut world, [crowd]) = world(Some(level));
+    let mut fighter = kind(0.4, 3.0);
+    fighter.attack = Some(Attack::new(1.5, 1.0));
+    world.set_kinds(crowd, &[fighter]).unwrap();
+    let ids = world.spawn(crowd, starts, 0).unwrap();
+    run(&mut world, &[crowd], target, 10.0);
+    let outcome = |&id| {
+        (
+            world.agent_state(crowd, id),
+            world.agent(crowd, id).unwrap().position,
+        )
+    };
+    ids.iter().map(outcome).collect()
+}
+
+#[test]
+fn a_target_in_the_middle_of_a_wall_is_struck_from_every_side() {
+    let center = Vec2::splat(10.5);
+    let starts = [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y].map(|side| center + side * 8.0);
+    for half_width in [0, 1] {
+        let level = grid(21, 21, |cell| {
+            let offset = (cell - 10).abs();
+            offset.max_element() <= half_width || offset.x == offset.y
+        });
+        for (state, _) in besiege(&level, center, &starts) {
+            assert_eq!(state, AgentState::Attacking, "{half_width}");
+        }
+    }
+}
+
+#[test]
+fn a_target_that_leans_into_a_thin_wall_is_struck_only_from_its_own_side() {
+    let level = grid(11, 9, |cell| cell.x == 5 && cell.y < 7);
+    let (state, position) = besiege(&level, vec2(5.1, 1.5), &[vec2(6.5, 1.5)])[0];
+    assert_eq!(state, AgentState::Attacking);
+    assert!(position.x < 5.0, "{position}");
 }
 
 /// The open cells that can be walked to from `start`.

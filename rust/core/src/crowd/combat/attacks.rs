@@ -57,8 +57,8 @@ pub fn target_in_reach(crowd: &CrowdState, body: &Body, walls: Option<&WallMap>)
     let gap = |index: usize| targets[index].center.distance(body.position) - targets[index].radius;
     let is_walled = |index: usize| {
         walls.is_some_and(|walls| {
-            let target = walls.nearby_ground(targets[index].center);
-            target.is_none_or(|target| walls.wall_between(body.position, target).is_some())
+            let sides = walls.approaches(targets[index].center);
+            (sides.iter()).all(|&side| walls.wall_between(body.position, side).is_some())
         })
     };
     (0..targets.len())

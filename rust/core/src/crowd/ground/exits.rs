@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use glam::Vec2;
 use rustc_hash::FxHashMap;
 
-use super::wall_map::WallMap;
+use super::wall_map::{WallMap, nearest_of};
 
 /// For each cell of the new walls, a near open cell, if one can be reached through them.
 pub struct Exits<'a> {
@@ -41,7 +41,8 @@ impl<'a> Exits<'a> {
             false => Some(cell),
         };
         let exits = neighbours(map, cell).into_iter().filter_map(exit_of);
-        map.nearest_point(exits.map(|exit| map.grid.padded_at(exit)), position)
+        let point_in = |exit| map.point_in(map.grid.padded_at(exit), position);
+        nearest_of(exits.map(point_in), position)
     }
 }
 

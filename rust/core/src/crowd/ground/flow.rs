@@ -70,6 +70,8 @@ struct WaveSource {
     point: Vec2,
     cell: IVec2,
     cost: f32,
+    /// How many it has. The point is on the nearest.
+    sides: u8,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -138,7 +140,7 @@ impl Flow {
     }
 
     fn is_outdated(&self, map: &WallMap, targets: &[Circle]) -> bool {
-        let cell = |source: Option<WaveSource>| source.map(|source| source.cell);
+        let cell = |source: Option<WaveSource>| source.map(|source| (source.cell, source.sides));
         let moved = |(&old, target)| cell(old) != cell(source(map, target));
         self.walls != Some(map.fingerprint)
             || self.sources.len() != targets.len()
@@ -158,6 +160,18 @@ impl Flow {
                 self.posts[index] = Waypost::new(distance, offset, target as u8, FULL_SIGHT);
                 self.pass_on(map, index, distance);
             }
+            self.start_on_far_sides(map, targets[target].center, target as u8);
+        }
+    }
+
+    /// Sight is measured to the nearest side, so from the others agents follow the field.
+    fn start_on_far_sides(&mut self, map: &WallMap, center: Vec2, target: u8) {
+        for &side in map.approaches(center).iter().skip(1) {
+            let (cell, index) = (map.cell(side), map.index(map.cell(side)));
+            let offset = |to| map.to_cells.transform_point2(to) - (cell.as_vec2() + 0.5);
+            let distance = offset(side).length() * map.grid.cost_at(index);
+            self.posts[index] = Waypost::new(distance, offset(center), target, 0);
+            self.pass_on(map, index, distance);
         }
     }
 
@@ -369,12 +383,14 @@ fn corners(region: Region) -> [IVec2; 2] {
 }
 
 fn source(map: &WallMap, target: &Circle) -> Option<WaveSource> {
-    let position = map.nearby_ground(target.center)?;
+    let approaches = map.approaches(target.center);
+    let position = *approaches.first()?;
     let cell = map.cell(position);
     Some(WaveSource {
         point: map.to_cells.transform_point2(position),
         cell,
         cost: map.grid.cost_at(map.index(cell)),
+        sides: approaches.len() as u8,
     })
 }
 

@@ -1,5 +1,6 @@
 //! What agents walk on: the walls, and the flow fields that lead round them.
 
+pub mod approaches;
 pub mod exits;
 pub mod fields;
 pub mod flow;

@@ -142,37 +142,25 @@ impl WallMap {
 
     /// `position` if it is on open ground, else the nearest point that is, if there is any.
     pub fn free_ground(&self, position: Vec2) -> Option<Vec2> {
-        self.nearby_ground(position).or_else(|| {
+        if self.is_open(position) {
+            return Some(position);
+        }
+        nearest_of(self.ground_around(position), position).or_else(|| {
             let nearest = self.nearest_open.get_or_init(|| self.find_nearest_open());
             let index = nearest[self.index(self.cell(position))];
             (index != NO_CELL).then(|| self.point_in(self.grid.padded_at(index as usize), position))
         })
     }
 
-    /// Like `free_ground`, but only for a point at most [`NEARBY`] cells deep in a wall.
-    pub fn nearby_ground(&self, position: Vec2) -> Option<Vec2> {
-        let cell = self.cell(position);
-        if self.is_open_cell(cell) {
-            return Some(position);
-        }
+    /// The nearest point of each open cell within [`NEARBY`] cells.
+    pub fn ground_around(&self, position: Vec2) -> impl Iterator<Item = Vec2> {
         let cell = self.to_cells.transform_point2(position).floor().as_ivec2();
-        let around = (-NEARBY..=NEARBY)
-            .flat_map(|y| (-NEARBY..=NEARBY).map(move |x| cell.saturating_add(IVec2::new(x, y))));
-        self.nearest_point(around.filter(|&cell| self.is_open_cell(cell)), position)
-    }
-
-    /// The point of any of `cells` that is nearest to `position`, well clear of their sides.
-    pub fn nearest_point(
-        &self,
-        cells: impl Iterator<Item = IVec2>,
-        position: Vec2,
-    ) -> Option<Vec2> {
-        cells
-            .map(|cell| self.point_in(cell, position))
-            .min_by(|a, b| {
-                a.distance_squared(position)
-                    .total_cmp(&b.distance_squared(position))
+        (-NEARBY..=NEARBY)
+            .flat_map(move |y| {
+                (-NEARBY..=NEARBY).map(move |x| cell.saturating_add(IVec2::new(x, y)))
             })
+            .filter(|&cell| self.is_open_cell(cell))
+            .map(move |cell| self.point_in(cell, position))
     }
 
     /// The share of the way from `from` to `to` at which a wall stands, if one does.
@@ -208,7 +196,7 @@ impl WallMap {
     }
 
     /// The point of `cell` nearest to `position`, well clear of its sides.
-    fn point_in(&self, cell: IVec2, position: Vec2) -> Vec2 {
+    pub fn point_in(&self, cell: IVec2, position: Vec2) -> Vec2 {
         let corner = cell.as_vec2();
         let point = self.to_cells.transform_point2(position);
         self.to_world
@@ -247,6 +235,10 @@ impl WallMap {
         }
         nearest
     }
+}
+
+pub fn nearest_of(points: impl Iterator<Item = Vec2>, to: Vec2) -> Option<Vec2> {
+    points.min_by(|a, b| a.distance_squared(to).total_cmp(&b.distance_squared(to)))
 }
 
 /// The finaliser of SplitMix64.
