@@ -32,20 +32,38 @@ impl WallMap {
         radius: Floats<S>,
         motion: Vectors<S>,
     ) -> Vectors<S> {
-        let simd = radius.simd;
         let longest = LONGEST_PIECE / self.cells_per_unit.max_element();
-        let is_long = motion.dot(motion).simd_gt(longest * longest);
-        if !is_long.any_true() {
-            return self.slide_piece(position, radius, motion);
+        if motion.dot(motion).simd_gt(longest * longest).any_true() {
+            return self.slide_in_pieces(position, radius, motion, longest);
         }
-        let pieces = is_long.select((motion.length() / longest).ceil(), splat(simd, 1.0));
-        let piece = motion * (splat(simd, 1.0) / pieces);
-        let mut moved = Vectors::splat(simd, Vec2::ZERO);
-        for done in 0..pieces.reduce_max() as u32 {
-            let farther = moved + self.slide_piece(position + moved, radius, piece);
-            moved = farther.or(pieces.simd_gt(done as f32), moved);
-        }
-        moved
+        self.slide_piece(position, radius, motion)
+    }
+
+    /// Out of line, as few scenes need it and it would crowd the tick's registers.
+    #[cold]
+    #[inline(never)]
+    fn slide_in_pieces<S: Simd>(
+        &self,
+        position: Vectors<S>,
+        radius: Floats<S>,
+        motion: Vectors<S>,
+        longest: f32,
+    ) -> Vectors<S> {
+        let simd = radius.simd;
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let is_long = motion.dot(motion).simd_gt(longest * longest);
+                let pieces = is_long.select((motion.length() / longest).ceil(), splat(simd, 1.0));
+                let piece = motion * (splat(simd, 1.0) / pieces);
+                let mut moved = Vectors::splat(simd, Vec2::ZERO);
+                for done in 0..pieces.reduce_max() as u32 {
+                    let farther = moved + self.slide_piece(position + moved, radius, piece);
+                    moved = farther.or(pieces.simd_gt(done as f32), moved);
+                }
+                moved
+            },
+        )
     }
 
     #[inline(always)]
