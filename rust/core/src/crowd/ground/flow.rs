@@ -152,7 +152,7 @@ impl Flow {
         self.sources.clear();
         self.sources
             .extend(targets.iter().map(|target| source(map, target)));
-        for target in 0..targets.len() {
+        for (target, outline) in targets.iter().enumerate() {
             if let Some(source) = self.sources[target] {
                 let index = map.index(source.cell);
                 let offset = source.point - (source.cell.as_vec2() + 0.5);
@@ -160,7 +160,7 @@ impl Flow {
                 self.posts[index] = Waypost::new(distance, offset, target as u8, FULL_SIGHT);
                 self.pass_on(map, index, distance);
             }
-            self.start_on_far_sides(map, targets[target].center, target as u8);
+            self.start_on_far_sides(map, outline.center, target as u8);
         }
     }
 
