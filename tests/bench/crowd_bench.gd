@@ -95,6 +95,41 @@ func bench_mixtures() -> void:
 	print_table(["20,000 scattered", "ms a frame", "Over one node"], range(ways.size()).map(row))
 
 
+func bench_squads() -> void:
+	var crowds := [_squads(1), _squads(40)]
+	var times := [[], []]
+	for second in 30:
+		for index in 2:
+			if second % 10 == 0:
+				_send_squads(crowds[index], second)
+			times[index] += sample_ms(crowds[index].step.bind(TICK), 60)
+	var row := func(index):
+		var ms := mean(times[index])
+		return [[1, 40][index], ms, times[index].max(), ratio(ms, mean(times[0]))]
+	print_table(["Squads of 2,000 in all", "Mean ms", "Longest ms", "Over one"], [0, 1].map(row))
+
+
+func bench_battle() -> void:
+	var streets := _streets()
+	var armies := _armies()
+	var times := [[], []]
+	var frame := func():
+		var start := Time.get_ticks_usec()
+		await get_tree().process_frame
+		return (Time.get_ticks_usec() - start) / 1000.0
+	await get_tree().process_frame
+	for tick in 1500:
+		streets.crowd.target.position = streets.route[tick / 10]
+		streets.crowd.set_process_internal(false)
+		times[0] += sample_ms(streets.crowd.step.bind(TICK), 1)
+		times[1].append(await frame.call())
+	var living: int = armies[0].get_count() + armies[1].get_count()
+	verify(living > 80_000 and living < 99_000, "%d are left" % living)
+	var means := times.map(func(all): return mean(all.slice(600)))
+	var row := [living, means[1], percentile(times[1].slice(600), 99), ratio(means[1], means[0])]
+	print_table(["Left of two teams of 50,000", "Mean ms", "p99 ms", "Over streets"], [row])
+
+
 func bench_rays() -> void:
 	var crowd := _shooting_range()
 	var rows := []
@@ -126,6 +161,46 @@ func bench_heap() -> void:
 	var usual := percentile(times.slice(600), 50)
 	var row := ["10,000 from one point by a wall", usual, times.max(), ratio(times.max(), usual)]
 	print_table(["Crowd", "Usual ms", "Longest ms", "Longest over usual"], [row])
+
+
+## 2,000 in 40 groups on a grid of blocks. `count` says in how many squads they take orders.
+func _squads(count: int) -> CrowdMultiMesh:
+	var level := add(Node3D.new())
+	var grid: NavGrid = add(NavGrid.new(), level)
+	grid.region = Rect2i(0, 0, 256, 256)
+	for index in 256 * 256:
+		grid.set_solid(Vector2i(index % 256, index / 256), index % 16 < 6 and index / 256 % 16 < 6)
+	var crowd := _crowd([], 0)
+	crowd.reparent(level)
+	var squads := range(count).map(func(_index): return PackedInt64Array())
+	for group in 40:
+		var corner := Vector3(group % 8 * 32, 0, group / 8 * 50)
+		squads[group % count] += crowd.spawn_in_area(50, AABB(corner, Vector3(14, 0, 14)))
+	crowd.set_meta("squads", squads)
+	return crowd
+
+
+func _send_squads(crowd: CrowdMultiMesh, goal_seed: int) -> void:
+	seed(goal_seed)
+	for squad in crowd.get_meta("squads"):
+		crowd.order_move(squad, Vector3(randf() * 256, 0, randf() * 256))
+
+
+## Two teams that update by physics, 10 m apart along a front of 600 m.
+func _armies() -> Array:
+	var level := add(Node3D.new())
+	add(NavGrid.new(), level).region = Rect2i(0, 0, 1024, 1024)
+	var armies := []
+	for team in 2:
+		var army := CrowdMultiMesh.new()
+		army.initial_count = 0
+		army.culling_enabled = false
+		army.team = team
+		army.health = 5.0
+		var area := AABB(Vector3(347 + 170 * team, 0, 212), Vector3(160, 0, 600))
+		add(army, level).spawn_in_area(50_000, area)
+		armies.append(army)
+	return armies
 
 
 ## A level of its own that updates by physics, on one thread.

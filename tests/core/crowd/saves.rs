@@ -8,7 +8,9 @@ use proptest::prelude::*;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
-use shamble_core::crowd::{Attack, Circle, CrowdEvent, CrowdId, CrowdInput, SpawnArea, World};
+use shamble_core::crowd::{
+    Attack, Circle, CrowdEvent, CrowdId, CrowdInput, Physique, Rules, SpawnArea, World,
+};
 use shamble_core::grid::Grid;
 use shamble_core::save::{SaveError, Subject};
 
@@ -35,11 +37,18 @@ impl Game {
         (kinds[0].breed.radius_variation, kinds[0].breed.health) = (0.3, 2.0);
         (kinds[0].attack, kinds[1].attack) =
             (Some(Attack::new(2.0, 0.3)), Some(Attack::new(5.0, 0.5)));
-        for crowd in added {
+        kinds[0].attack.as_mut().unwrap().windup = 0.1;
+        (kinds[1].physique, kinds[1].keep_distance) = (Some(Physique::by_area(0.5)), 2.0);
+        (kinds[2].sight_range, kinds[2].wander_speed, kinds[2].layers) = (3.0, 0.5, 2);
+        let (level, shift, crowds) = (Grid::default(), Vec2::ZERO, slots.map(|slot| added[slot]));
+        for (index, crowd) in crowds.into_iter().enumerate() {
+            let mut rules = Rules::default();
+            (rules.team, rules.cost_slows) = (i64::from(index == 2), index == 0);
+            rules.allows_partial_path = index == 2;
             world.set_kinds(crowd, &kinds).unwrap();
+            world.set_rules(crowd, rules);
             world.set_thread_count(crowd, threads);
         }
-        let (level, shift, crowds) = (Grid::default(), Vec2::ZERO, slots.map(|slot| added[slot]));
         Self {
             level,
             shift,
@@ -107,7 +116,7 @@ impl Game {
         let (world, circle) = (&mut self.world, Circle::new(at, 3.0));
         let near = world.query_radius(crowd, circle).unwrap();
         let (kind, seconds) = (random.random_range(0..3), random.random_range(0.0..0.3));
-        let answer = match random.random_range(0..24) {
+        let answer = match random.random_range(0..36) {
             0 => format!("{:?}", world.spawn(crowd, &[at; 12], 0)),
             1 => format!(
                 "{:?}",
@@ -136,6 +145,30 @@ impl Game {
             10 => format!("{:?}", std::mem::replace(&mut self.shift, spot * 100.0)),
             11 | 12 => self.take_event(crowd),
             13 => self.step(&[random.random_range(0..CROWDS)], spot),
+            14 => format!(
+                "{:?}",
+                world.order_route(crowd, &near, &[at + 1.0, at - 1.0])
+            ),
+            15 => format!(
+                "{:?}",
+                world.order_route(crowd, &near, &[self.shift + 30.0])
+            ),
+            16 => format!(
+                "{:?}",
+                world.order_chase(crowd, &near, ["doe", "elk", "fox"][kind], circle)
+            ),
+            17 => format!(
+                "{:?}",
+                world.move_quarries(crowd, |name| (name != "fox").then_some(circle))
+            ),
+            18 if kind == 0 => format!("{:?}", world.clear_orders(crowd, &near)),
+            18 => format!("{:?}", world.order_hold(crowd, &near)),
+            19 => format!("{:?}", world.make_noise(crowd, Circle::new(at, 20.0))),
+            20 => format!("{:?}", self.level.set_breakable(spot.as_ivec2(), 1.0)),
+            21 => format!(
+                "{:?}",
+                self.level.set_layers(spot.as_ivec2(), kind as u32 + 1)
+            ),
             _ => self.step(&[0, 1, 2], spot),
         };
         self.follow_grid();
@@ -168,7 +201,11 @@ impl Game {
         let targets = [spot * 0.1 + 4.0, spot].map(|at| [Circle::new(at + self.shift, 0.5)]);
         let input = |&crowd: &usize| CrowdInput::chasing(self.crowds[crowd], &targets[crowd / 2]);
         let inputs: Vec<_> = crowds.iter().map(input).collect();
-        format!("{:?}", self.world.step(TICK, &inputs))
+        format!(
+            "{:?}",
+            self.world
+                .step(TICK * (1.0 + (spot.x % 3.0).floor()), &inputs)
+        )
     }
 }
 
@@ -219,7 +256,8 @@ proptest! {
         other.crowds.iter().for_each(|&crowd| other.world.remove_crowd(crowd));
         other.load(&save, game.shift, &[0]);
         for index in [2, 0, 1] {
-            let Game { mut world, crowds: [crowd, ..], .. } = Game::empty([0, 1, 2], 1);
+            let Game { mut world, crowds, .. } = Game::empty([0, 1, 2], 1);
+            let crowd = crowds[index];
             world.load(crowd, &save[index + 1], Subject::Crowd3d).unwrap();
             other.crowds[index] = world.transfer(crowd, &mut other.world);
             other.follow_grid();

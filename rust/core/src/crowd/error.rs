@@ -10,6 +10,8 @@ pub const MAX_AGENTS: usize = 4_000_000;
 pub const MAX_TARGETS: usize = 256;
 /// The most kinds that one crowd has.
 pub const MAX_KINDS: usize = 256;
+/// The most orders that are live in one crowd at once. Equal orders count as one.
+pub const MAX_ORDERS: usize = 4096;
 /// The most threads that one world works on.
 pub const MAX_THREADS: usize = 64;
 /// How far from the origin a position may be on each axis, and the largest length or speed.
@@ -21,6 +23,7 @@ pub const MAX_RADIUS: f32 = 10_000.0;
 
 pub(super) const MIN_HEALTH: f32 = 0.001;
 pub(super) const MAX_HEALTH: f32 = 1e9;
+pub(super) const MAX_MASS: f32 = 1e9;
 
 /// Why a crowd refused a call. It has then changed nothing.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
@@ -63,6 +66,12 @@ pub enum CrowdError {
         /// The index of the last kind.
         last: usize,
     },
+    /// The crowd has [`MAX_ORDERS`] live orders already.
+    #[error("{MAX_ORDERS} orders are live, which is the limit; give one order to many agents")]
+    TooManyOrders,
+    /// A route is empty.
+    #[error("waypoints is empty; a route needs at least one")]
+    NoWaypoints,
     /// A direction has no length in the plane.
     #[error("direction (0, 0) must point somewhere in the ground plane")]
     NoDirection,

@@ -26,21 +26,23 @@ mod simd_level;
 mod snug;
 mod standalone;
 mod state;
+mod thinking;
 mod tick;
 mod workers;
 mod world;
 
 pub use draw::instances::{FLOATS_2D, FLOATS_3D, Instances, View};
 pub use error::{
-    CrowdError, MAX_AGENTS, MAX_DISTANCE, MAX_KINDS, MAX_RADIUS, MAX_TARGETS, MAX_THREADS,
-    MIN_RADIUS,
+    CrowdError, MAX_AGENTS, MAX_DISTANCE, MAX_KINDS, MAX_ORDERS, MAX_RADIUS, MAX_TARGETS,
+    MAX_THREADS, MIN_RADIUS,
 };
+pub use ground::fields::MAX_FIELD_BYTES;
 pub use plane::circle::Circle;
 pub use simd_level::SimdLevel;
 pub use standalone::{Crowd, StepInput, Strike};
-pub use state::crowds::CrowdId;
+pub use state::crowds::{CrowdId, Rules};
 pub use state::events::{CrowdEvent, Death};
-pub use state::kinds::{Attack, Breed, Kind};
+pub use state::kinds::{Attack, Breed, Kind, Physique};
 pub use state::records::AgentId;
 pub use tick::phases::{Phase, PhaseTimes};
 pub use world::World;

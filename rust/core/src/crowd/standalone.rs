@@ -104,9 +104,7 @@ impl Crowd {
             self.layout.0 + u64::from(self.layout.1 != cell_to_world),
             cell_to_world,
         );
-        self.world.set_grid(grid, cell_to_world, self.layout.0)?;
-        self.world.prepare_field(self.id);
-        Ok(())
+        self.world.set_grid(grid, cell_to_world, self.layout.0)
     }
 
     /// Makes the ground open and unbounded, as it is in a new crowd.
@@ -149,13 +147,20 @@ impl Crowd {
     /// Simulates `delta` seconds, or about a quarter of a second if `delta` is longer.
     pub fn step(&mut self, delta: f32, input: &StepInput) -> Result<(), CrowdError> {
         self.set_kind(Breed::default(), input.attack)?;
-        let neighbours = input.neighbours.iter().map(|neighbour| &neighbour.world);
-        let guests = (neighbours.len() > 0).then(|| self.world.add_guests(neighbours, delta));
+        let invite = |other: &&Self| {
+            self.world
+                .add_guests((&other.world, other.id), input.targets, delta)
+        };
+        let guests: Vec<_> = input.neighbours.iter().map(invite).collect();
         let mut own = CrowdInput::chasing(self.id, input.targets);
         own.obstacles = input.obstacles;
         let outcome = self.world.step(delta, &[own]);
-        guests.inspect(|&guests| self.world.remove_crowd(guests));
+        guests
+            .into_iter()
+            .for_each(|guests| self.world.remove_crowd(guests));
         outcome?;
+        // It has no way to tell of broken walls.
+        self.world.events_mut(self.id).reports.clear();
         let blows = self.world.events_mut(self.id).blows.drain(..);
         self.strikes.clear();
         self.strikes
@@ -253,7 +258,14 @@ impl Crowd {
     }
 
     fn set_kind(&mut self, breed: Breed, attack: Option<Attack>) -> Result<(), CrowdError> {
-        self.world.set_kinds(self.id, &[Kind { breed, attack }])
+        self.world.set_kinds(
+            self.id,
+            &[Kind {
+                breed,
+                attack,
+                ..Kind::default()
+            }],
+        )
     }
 
     fn living(&self, id: AgentId) -> Option<AgentFacts> {

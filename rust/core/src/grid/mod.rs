@@ -1,6 +1,7 @@
 //! Walls and costs on a rectangle of cells.
 
 mod history;
+mod layers;
 pub(crate) mod moves;
 mod region;
 mod saving;
@@ -11,6 +12,8 @@ use glam::IVec2;
 
 use history::History;
 pub use history::Revision;
+pub use layers::ALL_LAYERS;
+use layers::SpecialCells;
 pub use moves::DiagonalMode;
 pub use region::Region;
 pub(crate) use region::block;
@@ -50,6 +53,7 @@ pub struct Grid {
     costs: Vec<f32>,
     weighted_cells: usize,
     cost_bounds: (f32, f32),
+    special: SpecialCells,
     history: History,
 }
 
@@ -74,6 +78,7 @@ impl Grid {
             costs: Vec::new(),
             weighted_cells: 0,
             cost_bounds: (1.0, 1.0),
+            special: SpecialCells::default(),
             history: History::default(),
         };
         for cell in region.cells() {
@@ -93,6 +98,7 @@ impl Grid {
                 grid.store_cost(grid.index_unchecked(cell), self.cost(cell));
             }
         }
+        grid.special = (self.special).reindexed(|index| grid.index(self.cell_at(index)));
         grid
     }
 
@@ -106,14 +112,9 @@ impl Grid {
         self.index(cell).is_none_or(|index| self.solid[index])
     }
 
-    /// Builds or removes a wall.
+    /// Builds or removes a wall, for every layer.
     pub fn set_solid(&mut self, cell: IVec2, solid: bool) -> Result<(), GridError> {
-        let index = self.index(cell).ok_or(GridError::Outside(cell))?;
-        if self.solid[index] != solid {
-            self.solid[index] = solid;
-            self.history.record(cell);
-        }
-        Ok(())
+        self.set_layers(cell, if solid { 0 } else { ALL_LAYERS })
     }
 
     /// The cost of entering `cell`; 1 outside.
@@ -124,9 +125,7 @@ impl Grid {
     /// Sets the cost of entering `cell`.
     pub fn set_cost(&mut self, cell: IVec2, cost: f32) -> Result<(), GridError> {
         let index = self.index(cell).ok_or(GridError::Outside(cell))?;
-        if !(MIN_COST..=MAX_COST).contains(&cost) {
-            return Err(GridError::Cost(cost));
-        }
+        check_cost(cost)?;
         if self.store_cost(index, cost) {
             self.history.record(cell);
         }
@@ -234,4 +233,9 @@ impl Grid {
         let padded = self.padded(cell);
         padded.y as usize * self.stride() + padded.x as usize
     }
+}
+
+fn check_cost(cost: f32) -> Result<(), GridError> {
+    let is_in_range = (MIN_COST..=MAX_COST).contains(&cost);
+    is_in_range.then_some(()).ok_or(GridError::Cost(cost))
 }

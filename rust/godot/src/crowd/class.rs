@@ -30,6 +30,15 @@ macro_rules! crowd_class {
             #[export(range = (0.0, 100_000.0, 1.0, or_greater))]
             #[init(val = bounded!("initial_count", 200, 0..=MAX_AGENTS as i64))]
             initial_count: Bounded<i64>,
+            /// Crowds of different teams on one [NavGrid] seek out and strike each other's agents, as well as their own targets.
+            #[export]
+            team: i64,
+            /// Whether agents with no way to their goal go as near as they can, instead of standing.
+            #[export]
+            allow_partial_path: bool,
+            /// Whether the cost of the cell underfoot divides an agent's speed.
+            #[export]
+            cost_slows: bool,
 
             /// The kinds of agent, which [method spawn] and its like choose by index. While it is empty, this node's own properties are the one kind.
             #[export_group(name = "Agents")]
@@ -143,13 +152,13 @@ macro_rules! crowd_class {
             /// The crowd steps only when a script calls [method step].
             #[constant]
             const UPDATE_MANUAL: i32 = scene::UPDATE_MANUAL;
-            /// The agent has no goal, or no way there.
+            /// The agent has no goal or no way there, has noticed nothing, or has arrived.
             #[constant]
             const STATE_IDLE: i32 = AgentState::Idle as i32;
             /// The agent is making for its goal, as fast as the others let it.
             #[constant]
             const STATE_CHASING: i32 = AgentState::Chasing as i32;
-            /// The agent has a target in reach.
+            /// The agent has a target, an enemy or a breakable wall in reach.
             #[constant]
             const STATE_ATTACKING: i32 = AgentState::Attacking as i32;
             /// The agent has died, has been despawned, or never was.
@@ -160,9 +169,17 @@ macro_rules! crowd_class {
             #[signal]
             fn agents_died(ids: PackedInt64Array, positions: $Points);
 
-            /// Emitted after a step for each [param target] that was struck in it, with one id for each blow.
+            /// Emitted after a step for each [param target] that was struck in it, with one id for each blow. For blows at agents of another team, the target is their crowd.
             #[signal]
             fn agents_attacked(target: Gd<Node>, ids: PackedInt64Array);
+
+            /// Emitted after a step with the agents that have come to the end of an order, once for each agent and order.
+            #[signal]
+            fn agents_arrived(ids: PackedInt64Array);
+
+            /// Emitted after a step with the breakable cells that were struck in it, and how often each was. See [method NavGrid.set_breakable].
+            #[signal]
+            fn cells_attacked(cells: Array<Vector2i>, blows: PackedInt32Array);
 
             #[func]
             fn set_grid(&mut self, grid: Option<Gd<NavGrid>>) {
@@ -187,7 +204,7 @@ macro_rules! crowd_class {
                 call(&this, "get_step_time").step_time()
             }
 
-            /// Returns the agents, the corpses, the random numbers and the way that they follow, as bytes that are the same on every platform. Properties are not in it.
+            /// Returns the agents, their orders, the corpses, the random numbers and the way that they follow, as bytes that are the same on every platform. Properties are not in it.
             #[func(gd_self)]
             fn save_state(this: Gd<Self>) -> PackedByteArray {
                 call(&this, "save_state").save_state().unwrap_or_default()
@@ -279,7 +296,7 @@ macro_rules! crowd_class {
                 call(&this, "get_agent_state").state(id) as i32
             }
 
-            /// The length of the way from an agent to its goal as of the latest step, in which a cell counts as often as its cost. [constant @GDScript.INF] when it has no way.
+            /// The length of the way from an agent to its goal as of the latest step, with straight lines between the waypoints that it has left. [constant @GDScript.INF] when it has no way.
             #[func(gd_self)]
             fn get_agent_distance(this: Gd<Self>, id: i64) -> f32 {
                 call(&this, "get_agent_distance").distance(id).unwrap_or(f32::INFINITY)
@@ -319,6 +336,44 @@ macro_rules! crowd_class {
             #[func(gd_self)]
             fn set_agents_tint(this: Gd<Self>, ids: PackedInt64Array, color: Color, #[opt(default = f32::INFINITY)] seconds: f32) {
                 call(&this, "set_agents_tint").set_tint(&ids, color, seconds);
+            }
+
+            /// Sends agents to [param position] instead of after the target. They pack round it, are reported by [signal agents_arrived], and rest there until [method clear_orders].
+            ///
+            /// A position in a wall or off the grid counts as the nearest free ground. With no way there they wait for one; see [member allow_partial_path].
+            #[func(gd_self)]
+            fn order_move(this: Gd<Self>, ids: PackedInt64Array, position: $Point) {
+                call(&this, "order_move").order_route(&ids, &[position]);
+            }
+
+            /// Like [method order_move], by way of each of [param waypoints] in turn.
+            #[func(gd_self)]
+            fn order_route(this: Gd<Self>, ids: PackedInt64Array, waypoints: $Points) {
+                call(&this, "order_route").order_route(&ids, waypoints.as_slice());
+            }
+
+            /// Sends agents after a [Node2D] or [Node3D] in the tree, which they strike as they would [member target]. The order ends when that node is freed, disabled or taken out of the tree.
+            #[func(gd_self)]
+            fn order_chase(this: Gd<Self>, ids: PackedInt64Array, target: Option<Gd<Node>>) {
+                call(&this, "order_chase").order_chase(&ids, target);
+            }
+
+            /// Has agents stay where they are and strike the enemies in reach. They make way for those who pass, and then return.
+            #[func(gd_self)]
+            fn order_hold(this: Gd<Self>, ids: PackedInt64Array) {
+                call(&this, "order_hold").order_hold(&ids);
+            }
+
+            /// Ends the orders of agents, who go after [member target] and enemies again.
+            #[func(gd_self)]
+            fn clear_orders(this: Gd<Self>, ids: PackedInt64Array) {
+                call(&this, "clear_orders").clear_orders(&ids);
+            }
+
+            /// This node's agents within [param radius] that have a sight range and no order, and have noticed nothing, come to look at [param position]. Walls do not muffle it.
+            #[func(gd_self)]
+            fn make_noise(this: Gd<Self>, position: $Point, radius: f32) {
+                call(&this, "make_noise").change(|world, crowd| world.make_noise(crowd, circle(position, radius)));
             }
 
             /// The first agent on the line, as its [code]id[/code] and the [code]position[/code] where the line enters it. Empty on a miss, or when a wall comes first.
@@ -375,7 +430,7 @@ macro_rules! crowd_class {
                 call(&this, "damage_radius").damage_radius(center, radius, amount)
             }
 
-            /// Throws an agent. It slows quickly, covers a fifth of [param velocity] in all, and stops at walls. Call it before a deadly [method damage] to throw the corpse.
+            /// Throws an agent. It slows quickly, covers a fifth of [param velocity] in all, divided by the mass of its kind, and stops at walls. Call it before a deadly [method damage] to throw the corpse.
             #[func(gd_self)]
             fn knock_back(this: Gd<Self>, id: i64, velocity: $Point) {
                 call(&this, "knock_back").change(|world, crowd| world.knock_back(crowd, id.into(), velocity.to_plane()));
@@ -393,7 +448,11 @@ macro_rules! crowd_class {
             type Renderer = $Renderer;
 
             fn properties(&self) -> CrowdProperties {
+                let mut rules = shamble_core::crowd::Rules::default();
+                (rules.team, rules.cost_slows) = (self.team, self.cost_slows);
+                rules.allows_partial_path = self.allow_partial_path;
                 CrowdProperties {
+                    rules,
                     node: self.node(),
                     target: self.target.clone(),
                     target_group: self.target_group.clone(),

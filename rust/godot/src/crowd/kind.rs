@@ -4,7 +4,7 @@ use godot::meta::shape::GodotShape;
 use godot::obj::{Bounds, bounds};
 use godot::prelude::*;
 use godot::register::property::{Export, Var};
-use shamble_core::crowd::{Kind, MAX_DISTANCE, MAX_KINDS, MAX_RADIUS, MIN_RADIUS};
+use shamble_core::crowd::{Kind, MAX_DISTANCE, MAX_KINDS, MAX_RADIUS, MIN_RADIUS, Physique};
 
 use crate::support::bounded::{Bounded, TintProperty, bounded};
 use crate::support::check::Member;
@@ -52,7 +52,7 @@ macro_rules! kind_class {
     (
         $(#[doc = $doc:tt])*
         $Class:ident for $Crowd:ident;
-        unit: $unit:tt, speed_unit: $speed_unit:tt, radius: $radius:tt, speed: $speed:tt;
+        unit: $unit:tt, speed_unit: $speed_unit:tt, radius: $radius:tt, speed: $speed:tt, layers: $layers:ident;
     ) => {
         $(#[doc = $doc])*
         ///
@@ -60,7 +60,7 @@ macro_rules! kind_class {
         #[derive(GodotClass)]
         #[class(tool, init, base = Resource)]
         pub struct $Class {
-            /// The radius of an agent's round body. Its picture is scaled to match.
+            /// The radius of an agent's round body. Its picture is scaled to match. The whole body stays out of walls, and takes only gaps that it fits.
             #[export(range = (0.01, 64.0, 0.01, or_greater, suffix = $unit))]
             #[init(val = bounded!("radius", $radius, MIN_RADIUS..=MAX_RADIUS))]
             radius: Bounded<f32>,
@@ -76,6 +76,14 @@ macro_rules! kind_class {
             #[export(color_no_alpha)]
             #[init(val = TintProperty::white(Self::CLASS))]
             tint: TintProperty,
+            /// Who gives way, and how far a throw carries. At 0 it follows the body's area, and is 1 for the default radius.
+            #[export(range = (0.0, 100.0, 0.01, or_greater))]
+            #[init(val = bounded!("mass", 0.0, 0.0..=1e9))]
+            mass: Bounded<f32>,
+            /// An agent enters the cells that share a layer with these. See [method NavGrid.set_cell_layers].
+            #[export($layers)]
+            #[init(val = bounded!("navigation_layers", 1, 0..=u32::MAX as i64))]
+            navigation_layers: Bounded<i64>,
 
             /// Each agent is up to this share larger or smaller than [member radius].
             #[export_group(name = "Variation")]
@@ -100,6 +108,28 @@ macro_rules! kind_class {
             #[export(range = (0.01, 10.0, 0.01, or_greater, suffix = "s"))]
             #[init(val = bounded!("attack_interval", 1.0, 0.01..=3600.0))]
             attack_interval: Bounded<f32>,
+            /// The health that a blow takes from an agent of another team.
+            #[export(range = (0.0, 1000.0, 0.01, or_greater))]
+            #[init(val = bounded!("attack_damage", 1.0, 0.0..=1e9))]
+            attack_damage: Bounded<f32>,
+            /// The time from the start of a swing to the blow, which misses if nothing is in reach by then. It counts as no longer than [member attack_interval].
+            #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "s"))]
+            #[init(val = bounded!("attack_windup", 0.0, 0.0..=3600.0))]
+            attack_windup: Bounded<f32>,
+
+            /// The gap that an agent keeps between its body and what it chases. It backs off at its own speed. To strike from there, it needs an [member attack_range] that is at least as long.
+            #[export_group(name = "Behavior")]
+            #[export(range = (0.0, 256.0, 0.01, or_greater, suffix = $unit))]
+            #[init(val = bounded!("keep_distance", 0.0, 0.0..=MAX_DISTANCE))]
+            keep_distance: Bounded<f32>,
+            /// Above 0, an agent chases only once it has seen a target or an enemy within this range, been hurt, or been alarmed by a neighbour. It loses interest some seconds after it last did.
+            #[export(range = (0.0, 256.0, 0.01, or_greater, suffix = $unit))]
+            #[init(val = bounded!("sight_range", 0.0, 0.0..=MAX_DISTANCE))]
+            sight_range: Bounded<f32>,
+            /// How fast an agent with a [member sight_range] roams while it has noticed nothing. At 0 it stands.
+            #[export(range = (0.0, 256.0, 0.01, or_greater, suffix = $speed_unit))]
+            #[init(val = bounded!("wander_speed", 0.0, 0.0..=MAX_DISTANCE))]
+            wander_speed: Bounded<f32>,
         }
 
         impl KindClass for $Class {
@@ -107,7 +137,17 @@ macro_rules! kind_class {
             const CROWD: &'static str = stringify!($Crowd);
 
             fn kind(&self) -> Kind {
-                kind_of!(self)
+                let (mut kind, mut physique) = (kind_of!(self), Physique::by_area($radius));
+                physique.mass = Some(self.mass.get()).filter(|&mass| mass > 0.0);
+                kind.physique = Some(physique);
+                if let Some(attack) = &mut kind.attack {
+                    (attack.damage, attack.windup) = (self.attack_damage.get(), self.attack_windup.get());
+                }
+                kind.layers = self.navigation_layers.get() as u32;
+                kind.keep_distance = self.keep_distance.get();
+                kind.sight_range = self.sight_range.get();
+                kind.wander_speed = self.wander_speed.get();
+                kind
             }
         }
     };
@@ -116,13 +156,13 @@ macro_rules! kind_class {
 kind_class! {
     /// One kind of agent for [member CrowdMultiMesh.kinds], such as a runner or a brute.
     CrowdKind for CrowdMultiMesh;
-    unit: "m", speed_unit: "m/s", radius: 0.5, speed: 3.0;
+    unit: "m", speed_unit: "m/s", radius: 0.5, speed: 3.0, layers: flags_3d_navigation;
 }
 
 kind_class! {
     /// One kind of agent for [member CrowdMultiMesh2D.kinds], such as a runner or a brute.
     CrowdKind2D for CrowdMultiMesh2D;
-    unit: "px", speed_unit: "px/s", radius: 8.0, speed: 48.0;
+    unit: "px", speed_unit: "px/s", radius: 8.0, speed: 48.0, layers: flags_2d_navigation;
 }
 
 /// A typed array that, like those of the engine, may also be set from an untyped one.

@@ -49,7 +49,7 @@ impl NavGrid {
         text.unwrap_or_default().as_str().into()
     }
 
-    /// Returns [member region], [member cell_size] and every wall and cost, as bytes that are the same on every platform. For a saved game, also save each crowd on the grid.
+    /// Returns [member region], [member cell_size] and every wall, cost and layer, as bytes that are the same on every platform. For a saved game, also save each crowd on the grid.
     #[func]
     fn save_state(&self) -> PackedByteArray {
         let bytes = self
@@ -82,7 +82,7 @@ impl NavGrid {
         Error::OK
     }
 
-    /// Reads [member map], or whichever source is set, again. This undoes [method set_solid] and [method set_cost]. With no source it does nothing.
+    /// Reads [member map], or whichever source is set, again. This undoes every edit of a cell. With no source it does nothing.
     #[func]
     fn rebuild(&mut self) {
         if self.allows("rebuild") && self.source().is_some() {
@@ -122,6 +122,39 @@ impl NavGrid {
             state.level.grid().cost(to_core(cell))
         })
         .unwrap_or(1.0)
+    }
+
+    /// Sets who may enter [param cell]: those whose navigation layers share a bit with [param mask]. Floor has all 32 bits and a wall none, and [method is_solid] asks about the first. A mask of 2 makes water that only fliers on the second layer cross. Sight and shots cross every cell that has any bit.
+    #[func(gd_self)]
+    fn set_cell_layers(this: Gd<Self>, cell: Vector2i, mask: i64) {
+        let member = Member(CLASS, "set_cell_layers");
+        // A script's ~2 is negative.
+        if let Some(mask) = member.in_range(mask, -(1 << 32)..=u32::MAX.into()) {
+            with_cells(&this, member.1, |state| {
+                member.ok(state
+                    .level
+                    .grid_mut()
+                    .set_layers(to_core(cell), mask as u32))
+            });
+        }
+    }
+
+    /// Returns the mask of [method set_cell_layers], which is 0 outside [member region].
+    #[func(gd_self)]
+    fn get_cell_layers(this: Gd<Self>, cell: Vector2i) -> i64 {
+        with_cells(&this, "get_cell_layers", |state| {
+            state.level.grid().layers(to_core(cell))
+        })
+        .map_or(0, i64::from)
+    }
+
+    /// Makes [param cell] a wall that crowds plan through as if it were floor of [param cost], from 0.01 to 10,000. They stop at it and strike it, which [signal CrowdMultiMesh.cells_attacked] reports, until a script opens it with [method set_solid].
+    #[func(gd_self)]
+    fn set_breakable(this: Gd<Self>, cell: Vector2i, cost: f32) {
+        with_cells(&this, "set_breakable", |state| {
+            Member(CLASS, "set_breakable")
+                .ok(state.level.grid_mut().set_breakable(to_core(cell), cost))
+        });
     }
 
     /// Returns the global position of the centre of [param cell] in 2D.

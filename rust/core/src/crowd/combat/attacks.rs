@@ -1,67 +1,190 @@
-//! Who strikes whom, and when.
+//! What an agent can see and strike, and when.
 
-use crate::crowd::ground::wall_map::WallMap;
-use crate::crowd::index::finder::Finder;
+use glam::{IVec2, Vec2};
+
+use super::breaking::wall_to_break;
+use super::foes::{Foe, TeamBuckets, nearest_foe};
+use crate::crowd::ground::fields::FlowFields;
+use crate::crowd::ground::maps::Ground;
 use crate::crowd::plane::circle::Circle;
 use crate::crowd::state::attributes::flag;
-use crate::crowd::state::bodies::Body;
-use crate::crowd::state::crowds::CrowdState;
+use crate::crowd::state::bodies::Bodies;
+use crate::crowd::state::crowds::{CrowdId, CrowdState, Crowds};
+use crate::crowd::state::kinds::{Attack, Kind};
+use crate::crowd::state::mind::INTEREST;
+use crate::crowd::state::squads::{Squad, Task};
+use crate::crowd::tick::steering::Guide;
 
-/// Spreads consecutive entries evenly over the attack interval.
-const GOLDEN_STEP: u32 = 0x9e37_79b9;
+/// Spreads consecutive entries evenly over an interval.
+pub const GOLDEN_STEP: u32 = 0x9e37_79b9;
 
-/// Lists the target and the striker's place of each blow that falls in the latest step.
-///
-/// Each agent has a beat of its own, and strikes on it if a target is in reach. So blows are
-/// spread evenly even when a hundred agents arrive together.
-pub fn find_blows(
-    crowd: &CrowdState,
-    finder: Finder,
-    walls: Option<&WallMap>,
-    blows: &mut Vec<(usize, usize)>,
-) {
-    blows.clear();
-    blows.reserve(64);
-    let attacks = crowd.settings.kinds.iter().filter_map(|kind| kind.attack);
-    let Some(longest) = attacks.map(|attack| attack.range).reduce(f32::max) else {
-        return;
-    };
-    for (index, target) in crowd.targets.iter().enumerate() {
-        finder.visit_touching(
-            Circle::new(target.center, target.radius + longest),
-            |place| {
-                if is_on_beat(crowd, finder.bodies.entry(place))
-                    && target_in_reach(crowd, &finder.bodies.get(place), walls) == Some(index)
-                {
-                    blows.push((index, place));
-                }
-            },
-        );
+/// What a blow falls on.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Mark {
+    /// An index into the crowd's targets.
+    Target(usize),
+    /// That of this order.
+    Quarry(u32),
+    /// The rank of its crowd, and its place.
+    Foe(u32, u32),
+    Cell([i32; 2]),
+}
+
+/// The world as an agent meets it. The bodies' attributes play no part.
+#[derive(Clone, Copy)]
+pub struct Arena<'a> {
+    pub crowds: &'a Crowds,
+    pub bodies: &'a Bodies,
+    pub ground: Option<&'a Ground>,
+    pub fields: &'a FlowFields,
+    /// The teams that have agents, and where those are. Empty with fewer than two.
+    pub teams: (&'a [i64], &'a [TeamBuckets]),
+}
+
+/// One agent in an arena.
+#[derive(Clone, Copy)]
+pub struct Agent<'a> {
+    pub arena: &'a Arena<'a>,
+    pub crowd: &'a CrowdState,
+    pub squad: &'a Squad,
+    pub kind: &'a Kind,
+    pub body: Circle,
+    pub entry: u32,
+}
+
+impl Arena<'_> {
+    #[inline]
+    pub fn agent(&self, place: usize) -> Agent<'_> {
+        let crowd = &self.crowds[CrowdId(self.bodies.crowd(place))];
+        let squad = &crowd.squads.list[self.bodies.squad(place)];
+        Agent {
+            arena: self,
+            crowd,
+            squad,
+            kind: crowd.kind(squad.key.kind),
+            body: self.bodies.outline(place),
+            entry: self.bodies.entry(place),
+        }
     }
-    blows.sort_unstable();
 }
 
-fn is_on_beat(crowd: &CrowdState, entry: u32) -> bool {
-    crowd.kind_of(entry).attack.is_some_and(|attack| {
-        let phase = f64::from(entry.wrapping_mul(GOLDEN_STEP)) / f64::from(u32::MAX);
-        let beat = |time: f64| (time / f64::from(attack.interval) + phase).floor();
-        beat(crowd.clock.step_began) < beat(crowd.clock.seconds)
-    })
-}
-
-/// The nearest target that `body` can strike, with no wall between them.
-pub fn target_in_reach(crowd: &CrowdState, body: &Body, walls: Option<&WallMap>) -> Option<usize> {
-    let can_move = body.attributes.timers & flag::FROZEN == 0;
-    let attack = crowd.kind_of(body.entry).attack.filter(|_| can_move)?;
-    let targets = &crowd.targets;
-    let gap = |index: usize| targets[index].center.distance(body.position) - targets[index].radius;
-    let is_walled = |index: usize| {
-        walls.is_some_and(|walls| {
-            let sides = walls.approaches(targets[index].center);
-            (sides.iter()).all(|&side| walls.wall_between(body.position, side).is_some())
+impl Agent<'_> {
+    /// Each agent has a beat of its own, and starts a swing on it if something is in reach. So
+    /// blows are spread evenly even when a hundred agents arrive together.
+    #[inline]
+    pub fn is_on_beat(&self) -> bool {
+        self.kind.attack.is_some_and(|attack| {
+            let phase = f64::from(self.entry.wrapping_mul(GOLDEN_STEP)) / f64::from(u32::MAX);
+            let beat = |time: f64| (time / f64::from(attack.interval) + phase).floor();
+            beat(self.crowd.clock.step_began) < beat(self.crowd.clock.seconds)
         })
-    };
-    (0..targets.len())
-        .filter(|&index| gap(index) <= attack.range + body.radius && !is_walled(index))
-        .min_by(|&a, &b| gap(a).total_cmp(&gap(b)))
+    }
+
+    /// `timers` and `mind` are its attributes. Returns its attack, unless it is frozen or unaware.
+    pub fn ready_attack(&self, timers: u32, mind: u32) -> Option<Attack> {
+        self.kind
+            .attack
+            .filter(|_| timers & flag::FROZEN == 0 && self.is_aware(mind))
+    }
+
+    /// One that is under orders needs no senses.
+    pub fn is_aware(&self, mind: u32) -> bool {
+        !self.relies_on_senses() || INTEREST.get(mind) > 0
+    }
+
+    pub fn relies_on_senses(&self) -> bool {
+        self.kind.has_senses() && self.crowd.squads.is_unordered(self.squad.key.task)
+    }
+
+    /// What it would strike across `range`.
+    pub fn mark(&self, range: f32) -> Option<Mark> {
+        let foe = || {
+            let place = self.foe_within(range)?.place;
+            Some(Mark::Foe(
+                self.arena
+                    .crowds
+                    .rank_of(self.arena.bodies.crowd(place as usize)),
+                place,
+            ))
+        };
+        let cell = || Some(Mark::Cell(self.wall_within(range)?.0.into()));
+        self.prey_within(range)
+            .map(|(mark, _)| mark)
+            .or_else(foe)
+            .or_else(cell)
+    }
+
+    /// The nearest of its targets, or its quarry, with a gap of at most `range` and no wall between.
+    pub fn prey_within(&self, range: f32) -> Option<(Mark, Circle)> {
+        let gap = |prey: &Circle| prey.center.distance(self.body.center) - prey.radius;
+        let is_near = |prey: &Circle| {
+            gap(prey) <= range + self.body.radius && self.sees_a_side_of(prey.center)
+        };
+        let (squads, task) = (&self.crowd.squads, self.squad.key.task);
+        if let (Task::Errand { order, .. }, Some((_, body))) =
+            (task, squads.errand(task).and_then(|errand| errand.quarry()))
+        {
+            return is_near(&body).then_some((Mark::Quarry(order), body));
+        }
+        let targets = self.crowd.targets.iter().enumerate();
+        let near = targets.filter(|(_, target)| squads.is_unordered(task) && is_near(target));
+        let nearest = near.min_by(|(_, a), (_, b)| gap(a).total_cmp(&gap(b)));
+        nearest.map(|(index, &target)| (Mark::Target(index), target))
+    }
+
+    /// The nearest agent of another team with a gap of at most `range` and no wall between.
+    #[inline]
+    pub fn foe_within(&self, range: f32) -> Option<Foe> {
+        let ((teams, buckets), own) = (self.arena.teams, self.body.center);
+        let team = teams.binary_search(&self.crowd.settings.rules.team).ok()?;
+        nearest_foe(buckets, team, own, range + self.body.radius, |foe| {
+            self.sees(foe)
+        })
+    }
+
+    /// The breakable cell that bars its way within `range`, and the middle of it.
+    pub fn wall_within(&self, range: f32) -> Option<(IVec2, Vec2)> {
+        let ground = self
+            .arena
+            .ground
+            .filter(|ground| ground.plain().grid.has_breakables())?;
+        let way = self.guide().direction_at(self.body.center)?;
+        wall_to_break(
+            ground,
+            self.crowd.passage(self.squad.key),
+            self.body,
+            way,
+            range,
+        )
+    }
+
+    pub fn guide(&self) -> Guide<'_> {
+        Guide::of(self.crowd, self.squad, self.arena.fields, self.arena.ground)
+    }
+
+    pub fn sees(&self, point: Vec2) -> bool {
+        (self.arena.ground).is_none_or(|ground| {
+            ground
+                .sight()
+                .wall_between(self.body.center, point)
+                .is_none()
+        })
+    }
+
+    pub fn can_walk_straight_to(&self, point: Vec2) -> bool {
+        self.arena.ground.is_none_or(|ground| {
+            let map = ground.map(self.crowd.passage(self.squad.key));
+            map.wall_between(self.body.center, point).is_none()
+        })
+    }
+
+    fn sees_a_side_of(&self, center: Vec2) -> bool {
+        (self.arena.ground).is_none_or(|ground| {
+            ground
+                .sight()
+                .approaches(center)
+                .iter()
+                .any(|&side| self.sees(side))
+        })
+    }
 }

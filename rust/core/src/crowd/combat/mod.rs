@@ -1,4 +1,7 @@
-//! Blows, and bodies that are thrown.
+//! Foes, blows, and bodies that are thrown.
 
 pub mod attacks;
+pub mod foes;
 pub mod throws;
+
+mod breaking;

@@ -3,6 +3,7 @@
 use glam::Vec2;
 
 use crate::crowd::error::MAX_DISTANCE;
+use crate::crowd::ground::maps::Ground;
 use crate::crowd::ground::wall_map::WallMap;
 use crate::crowd::index::Index;
 use crate::crowd::plane::circle::Circle;
@@ -28,11 +29,14 @@ pub fn fly(
     (id, crowd): (CrowdId, &mut CrowdState),
     bodies: &mut Bodies,
     index: &Index,
-    walls: Option<&WallMap>,
+    ground: Option<&Ground>,
     seconds: f32,
 ) {
-    crowd.thrown.retain(|&entry, velocity| {
+    let mut thrown = std::mem::take(&mut crowd.thrown);
+    thrown.retain(|&entry, velocity| {
         let place = index.place_of(id, entry);
+        let walls = ground
+            .map(|ground| ground.map(crowd.passage(crowd.squads.list[bodies.squad(place)].key)));
         let Circle {
             center: from,
             radius,
@@ -45,6 +49,7 @@ pub fn fly(
         });
         *velocity != Vec2::ZERO
     });
+    crowd.thrown = thrown;
 }
 
 pub fn age_corpses(corpses: &mut Vec<Corpse>, walls: Option<&WallMap>, seconds: f32) {

@@ -4,5 +4,7 @@ pub mod approaches;
 pub mod exits;
 pub mod fields;
 pub mod flow;
+pub mod maps;
+pub mod passages;
 pub mod sliding;
 pub mod wall_map;

@@ -11,8 +11,8 @@ use crate::crowd::plane::lanes::{Bits, Floats, Mask, Vectors, splat};
 const LONGEST_PIECE: f32 = 0.45;
 /// In cells. It bounds the work of a tick.
 pub const LONGEST_MOVE: f32 = 64.0 * LONGEST_PIECE;
-/// Walls see an agent as no wider than a cell, so whoever has a route also fits through it.
-const WIDEST_RADIUS: f32 = 0.49;
+/// Walls see no more than a cell of an agent, so whoever has a route also fits through it.
+pub const WIDEST_RADIUS: f32 = 0.49;
 /// Keeps a centre far enough from a wall that rounding cannot put it inside.
 const NARROWEST_RADIUS: f32 = 0.02;
 
@@ -80,11 +80,12 @@ impl WallMap {
         if !near_wall.any_true() {
             return motion;
         }
+        let grown = (self.body_width - 1).as_vec2() * 0.5;
         let clearance = Vectors {
-            x: (radius * self.cells_per_unit.x)
+            x: (radius * self.cells_per_unit.x - grown.x)
                 .max(NARROWEST_RADIUS)
                 .min(WIDEST_RADIUS),
-            y: (radius * self.cells_per_unit.y)
+            y: (radius * self.cells_per_unit.y - grown.y)
                 .max(NARROWEST_RADIUS)
                 .min(WIDEST_RADIUS),
         };

@@ -1,4 +1,4 @@
-//! A world's own copy of the grid, with the tables that walls need.
+//! A grid as some agents meet it, with the tables that walls need.
 //!
 //! *Cell space* here is the grid's padded layout: the cell at column `x` and row `y` of it spans
 //! `x` to `x + 1` and `y` to `y + 1`.
@@ -12,7 +12,7 @@ use glam::{Affine2, DVec2, IVec2, Vec2};
 use crate::crowd::error::{CrowdError, check_point};
 use crate::crowd::plane::bounds::Bounds;
 use crate::crowd::plane::lanes::{Ints, Vectors};
-use crate::grid::{Grid, Region, Revision};
+use crate::grid::{Grid, Region, block};
 
 /// The neighbours of a cell, in the order of their bits in [`WallMap::walls`].
 pub const AROUND: [IVec2; 8] = [
@@ -42,70 +42,70 @@ pub struct WallMap {
     pub cell_size: f32,
     /// Equal for equal cells, however they came about. State refers to walls by this.
     pub fingerprint: u64,
-    copied: Revision,
+    /// How many cells wide a body is, along x and y. Walls are grown by all but one cell of that.
+    pub body_width: IVec2,
+    /// How many cells cost less than 1.
+    pub cheap_cells: usize,
     nearest_open: OnceLock<Vec<u32>>,
 }
 
 impl WallMap {
-    pub fn new(grid: &Grid) -> Self {
+    pub fn new(grid: Grid, body_width: IVec2) -> Self {
         let region = grid.region();
         let corners = [region.origin(), region.size()].map(bytemuck::cast::<IVec2, u64>);
         let mut map = Self {
-            grid: grid.clone(),
             walls: vec![u8::MAX; grid.solids().len()],
+            grid,
             to_cells: Affine2::IDENTITY,
             to_world: Affine2::IDENTITY,
             cells_per_unit: Vec2::ONE,
             cell_size: 1.0,
             fingerprint: mix(mix(corners[0]) ^ corners[1]),
-            copied: grid.revision(),
+            body_width,
+            cheap_cells: 0,
             nearest_open: OnceLock::new(),
         };
-        for index in grid.rows().flatten() {
+        for index in map.grid.rows().flatten() {
             map.note_walls(index);
             map.fingerprint ^= map.print_of(index);
+            map.cheap_cells += usize::from(map.grid.cost_at(index) < 1.0);
         }
         map
     }
 
-    pub fn is_copy_of(&self, grid: &Grid) -> bool {
-        grid.revision() == self.copied
-    }
-
-    /// Copies what was edited in `grid`. It must then be placed again. Returns the indices of the
-    /// cells that were open and are solid now.
-    pub fn catch_up(&mut self, grid: &Grid) -> Vec<usize> {
-        let mut new_walls = Vec::new();
-        if self.is_copy_of(grid) {
-            return new_walls;
+    /// Has `change` edit one cell. Returns whether that was open and is solid now.
+    pub fn edit(&mut self, index: usize, change: impl FnOnce(&mut Grid)) -> bool {
+        let (was_solid, old_print) = (self.grid.solids()[index], self.print_of(index));
+        self.cheap_cells -= usize::from(self.grid.cost_at(index) < 1.0);
+        change(&mut self.grid);
+        self.cheap_cells += usize::from(self.grid.cost_at(index) < 1.0);
+        self.fingerprint ^= old_print ^ self.print_of(index);
+        if self.grid.solids()[index] == was_solid {
+            return false;
         }
-        let Some(edits) = grid.edits_since(self.copied) else {
-            let old = std::mem::replace(self, Self::new(grid)).grid;
-            let was_open = |index| !old.is_solid(grid.cell_at(index));
-            let cells = grid.rows().flatten();
-            return cells
-                .filter(|&index| grid.solids()[index] && was_open(index))
-                .collect();
-        };
-        for (cell, index) in edits.filter_map(|cell| Some((cell, grid.index(cell)?))) {
-            new_walls.extend((grid.is_solid(cell) && !self.grid.is_solid(cell)).then_some(index));
-            self.fingerprint ^= self.print_of(index);
-            // The original took these values, so the copy does too.
-            let _ = self.grid.set_solid(cell, grid.is_solid(cell));
-            let _ = self.grid.set_cost(cell, grid.cost(cell));
-            self.fingerprint ^= self.print_of(index);
-            for neighbour in AROUND.iter().filter_map(|offset| grid.index(cell + offset)) {
+        let cell = self.grid.cell_at(index);
+        for offset in AROUND {
+            if let Some(neighbour) = self.grid.index(cell + offset) {
                 self.note_walls(neighbour);
             }
         }
-        self.copied = grid.revision();
         self.nearest_open.take();
-        new_walls
+        !was_solid
+    }
+
+    /// Becomes `new`. Returns the indices of the cells that were open and are solid now.
+    pub fn replace(&mut self, new: Self) -> Vec<usize> {
+        let (old, grid) = (std::mem::replace(self, new).grid, &self.grid);
+        let is_new_wall =
+            |&index: &usize| grid.solids()[index] && !old.is_solid(grid.cell_at(index));
+        grid.rows().flatten().filter(is_new_wall).collect()
     }
 
     /// Lays the grid in local coordinates that have their zero at `origin`.
     pub fn place(&mut self, cell_to_world: Affine2, origin: DVec2) {
-        let corner = (self.grid.region().origin() - 1).as_dvec2();
+        // The middle of an even number of cells is the line between two.
+        let shift = ((self.body_width + 1) % 2).as_dvec2() * 0.5;
+        let corner = (self.grid.region().origin() - 1).as_dvec2() + shift;
         let corner = cell_to_world.as_daffine2().transform_point2(corner) - origin;
         self.to_world = Affine2::from_mat2_translation(cell_to_world.matrix2, corner.as_vec2());
         self.to_cells = self.to_world.inverse();
@@ -152,13 +152,12 @@ impl WallMap {
         })
     }
 
-    /// The nearest point of each open cell within [`NEARBY`] cells.
+    /// The nearest point of each open cell within [`NEARBY`] cells of a body at `position`.
     pub fn ground_around(&self, position: Vec2) -> impl Iterator<Item = Vec2> {
         let cell = self.to_cells.transform_point2(position).floor().as_ivec2();
-        (-NEARBY..=NEARBY)
-            .flat_map(move |y| {
-                (-NEARBY..=NEARBY).map(move |x| cell.saturating_add(IVec2::new(x, y)))
-            })
+        let reach = self.body_width / 2 + NEARBY;
+        block(-reach, reach * 2 + 1)
+            .map(move |offset| cell.saturating_add(offset))
             .filter(|&cell| self.is_open_cell(cell))
             .map(move |cell| self.point_in(cell, position))
     }
@@ -190,7 +189,7 @@ impl WallMap {
         Some(reached)
     }
 
-    fn is_open_cell(&self, cell: IVec2) -> bool {
+    pub fn is_open_cell(&self, cell: IVec2) -> bool {
         let inside = cell.as_uvec2().cmplt(self.size().as_uvec2()).all();
         inside && !self.grid.solids()[self.index(cell)]
     }
@@ -205,7 +204,11 @@ impl WallMap {
 
     fn print_of(&self, index: usize) -> u64 {
         let place = (index as u64) << 1 | u64::from(self.grid.solids()[index]);
-        mix(place << 32 | u64::from(self.grid.cost_at(index).to_bits()))
+        let print = mix(place << 32 | u64::from(self.grid.cost_at(index).to_bits()));
+        match self.grid.special_bits(index) {
+            0 => print,
+            special => mix(print ^ special),
+        }
     }
 
     fn note_walls(&mut self, index: usize) {
@@ -242,7 +245,7 @@ pub fn nearest_of(points: impl Iterator<Item = Vec2>, to: Vec2) -> Option<Vec2> 
 }
 
 /// The finaliser of SplitMix64.
-fn mix(value: u64) -> u64 {
+pub fn mix(value: u64) -> u64 {
     let mixed = (value ^ value >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
     mixed ^ mixed >> 31
@@ -251,7 +254,9 @@ fn mix(value: u64) -> u64 {
 /// Where eight agents stand.
 #[derive(Clone, Copy)]
 pub struct Footing<S: Simd> {
-    /// The cell's index. Anything outside counts as the nearest cell inside the border.
+    /// The cell. Anything outside counts as the nearest cell inside the border.
+    pub x: Ints<S>,
+    pub y: Ints<S>,
     pub index: Ints<S>,
     /// From 0 to 1 within that cell.
     pub local: Vectors<S>,
@@ -266,8 +271,11 @@ impl WallMap {
             x: point.x.floor().max(1.0).min(last.x),
             y: point.y.floor().max(1.0).min(last.y),
         };
+        let (x, y): (Ints<S>, Ints<S>) = (corner.x.to_int(), corner.y.to_int());
         Footing {
-            index: corner.y.to_int::<Ints<S>>() * self.size().x + corner.x.to_int::<Ints<S>>(),
+            x,
+            y,
+            index: y * self.size().x + x,
             local: point - corner,
         }
     }

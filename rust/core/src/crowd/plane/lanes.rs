@@ -51,6 +51,32 @@ pub fn set_lanes(bits: u64) -> impl Iterator<Item = usize> {
     set_bits(bits).map(|lane| lane % LANES)
 }
 
+/// Each of the different `values`, with the lanes that hold it.
+#[inline(always)]
+pub fn lane_groups<S: Simd>(values: Bits<S>) -> LaneGroups<S> {
+    LaneGroups {
+        values,
+        lanes_left: (1 << LANES) - 1,
+    }
+}
+
+pub struct LaneGroups<S: Simd> {
+    values: Bits<S>,
+    lanes_left: u64,
+}
+
+impl<S: Simd> Iterator for LaneGroups<S> {
+    type Item = (u32, Mask<S>);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        let value = self.values[set_lanes(self.lanes_left).next()?];
+        let lanes = self.values.simd_eq(value);
+        self.lanes_left &= !lanes.to_bitmask();
+        Some((value, lanes))
+    }
+}
+
 /// Scrambles `value` into well-mixed bits.
 pub fn scramble(value: u32) -> u32 {
     let mixed = (value ^ (value >> 16)).wrapping_mul(0x7feb_352d);

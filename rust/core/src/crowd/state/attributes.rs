@@ -5,6 +5,7 @@ use fearless_simd::prelude::*;
 use glam::Vec3;
 
 use super::frame::FARTHEST;
+use super::mind::EASE;
 use crate::crowd::plane::lanes::{Bits, Floats, Lanes, Mask, TINY, load, only};
 
 /// Declares an attribute with the values that it can take. Sorting, moving between worlds, saving
@@ -61,6 +62,8 @@ attributes! {
     tint: u32 = ..=u32::MAX,
     /// Three [`timer`]s, then a byte of [`flag`]s.
     timers: u32 = ..=u32::MAX,
+    /// See [`super::mind`].
+    mind: u32 = ..=u32::MAX,
 }
 
 /// Which byte of [`Attributes::timers`] counts down what, in 256ths of a second.
@@ -117,7 +120,11 @@ impl AttributeBlock {
     #[inline(always)]
     pub fn pace<S: Simd>(&self, simd: S) -> Floats<S> {
         let pace = (load(simd, &self.throttle) - IDLE_THROTTLE) * (1.0 / (1.0 - IDLE_THROTTLE));
-        only(load(simd, &self.speed).simd_gt(0.0), pace.max(0.0))
+        let ease = EASE.floats_of(Bits::load_array(simd, self.mind)) * (1.0 / EASE.most as f32);
+        only(
+            load(simd, &self.speed).simd_gt(0.0),
+            pace.max(0.0) * (-ease + 1.0),
+        )
     }
 
     /// Walk cycles a second.

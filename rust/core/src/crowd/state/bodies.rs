@@ -27,6 +27,8 @@ pub struct Body {
     pub radius: f32,
     /// Its record in its crowd.
     pub entry: u32,
+    /// Its squad in its crowd.
+    pub squad: u32,
     pub attributes: Attributes,
 }
 
@@ -114,11 +116,12 @@ pub struct PositionChunk<'a> {
 
 /// Whose eight bodies are. No tick writes it, so any thread may read it.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
-#[repr(C, align(64))]
+#[repr(C, align(32))]
 pub struct Owners {
     /// The crowd's slot in the world.
     pub crowd: Lanes<u32>,
     pub entry: Lanes<u32>,
+    pub squad: Lanes<u32>,
 }
 
 /// The bodies in the order of the latest sort, then those added since. A radius of zero marks a
@@ -204,6 +207,7 @@ impl Bodies {
             position: self.positions.get(place),
             radius: self.radius(place),
             entry: self.entry(place),
+            squad: self.squad(place),
             attributes: self.attributes[place / LANES].get(place % LANES),
         }
     }
@@ -214,6 +218,7 @@ impl Bodies {
         self.positions.set(place, body.position);
         self.radii.set(place, body.radius);
         self.owners[place / LANES].entry[place % LANES] = body.entry;
+        self.set_squad(place, body.squad);
         self.attributes[place / LANES].set(place % LANES, body.attributes);
     }
 
@@ -247,6 +252,27 @@ impl Bodies {
     #[inline(always)]
     pub fn entry(&self, place: usize) -> u32 {
         self.owners[place / LANES].entry[place % LANES]
+    }
+
+    #[inline(always)]
+    pub fn squad(&self, place: usize) -> u32 {
+        self.owners[place / LANES].squad[place % LANES]
+    }
+
+    #[inline]
+    pub fn set_squad(&mut self, place: usize, squad: u32) {
+        self.owners[place / LANES].squad[place % LANES] = squad;
+    }
+
+    #[inline(always)]
+    pub fn mind(&self, place: usize) -> u32 {
+        self.attributes[place / LANES].mind[place % LANES]
+    }
+
+    /// It is not counted as an edit, since no picture shows it before the next step.
+    #[inline]
+    pub fn set_mind(&mut self, place: usize, mind: u32) {
+        self.attributes[place / LANES].mind[place % LANES] = mind;
     }
 
     #[inline]

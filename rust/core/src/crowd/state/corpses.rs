@@ -17,6 +17,8 @@ pub struct Corpse {
     /// During the latest step.
     pub moved: Vec2,
     pub velocity: Vec2,
+    /// The share of a blast that it takes.
+    pub lightness: f32,
     pub radius: f32,
     pub heading: f32,
     pub gait: f32,
@@ -26,11 +28,12 @@ pub struct Corpse {
 }
 
 impl Corpse {
-    pub fn of(body: &Body, velocity: Vec2) -> Self {
+    pub fn of(body: &Body, velocity: Vec2, lightness: f32) -> Self {
         Self {
             position: body.position,
             moved: body.moved(),
             velocity,
+            lightness,
             radius: body.radius,
             heading: body.attributes.heading,
             gait: body.attributes.gait,
@@ -49,6 +52,7 @@ impl Corpse {
     pub fn is_in_range(&self) -> bool {
         [self.position, self.moved].into_iter().all(is_in_reach)
             && self.velocity.is_finite()
+            && (0.0..=100.0).contains(&self.lightness)
             && (0.0..=MAX_RADIUS).contains(&self.radius)
             && [self.heading, self.gait]
                 .iter()

@@ -1,5 +1,7 @@
 //! What each crowd of a world keeps for itself.
 
+use std::collections::BTreeSet;
+
 use glam::Vec2;
 use rand::SeedableRng;
 use rand_pcg::Pcg32;
@@ -13,11 +15,17 @@ use super::events::Events;
 use super::frame::{Reframing, is_in_reach};
 use super::heaps::Heaps;
 use super::kinds::Kind;
-use super::records::Records;
+use super::orders::is_target;
+use super::records::{AgentId, Records};
+use super::slots::Slots;
 use super::sorted_keys;
-use crate::crowd::error::{MAX_DISTANCE, MAX_TARGETS};
+use super::squads::{Squad, SquadKey, Squads, Task};
+use crate::crowd::error::MAX_TARGETS;
 use crate::crowd::ground::fields::FieldId;
+use crate::crowd::ground::maps::Ground;
+use crate::crowd::ground::passages::Passage;
 use crate::crowd::plane::circle::Circle;
+use crate::crowd::snug::resize_snugly;
 use crate::save::{SaveError, require};
 
 /// One crowd of one [`World`](crate::crowd::World), until it is removed.
@@ -33,20 +41,39 @@ pub struct Clock {
     pub step_began: f64,
     /// The seconds that the latest step covered.
     pub latest_step: f32,
+    /// How many steps its world has taken without it since then.
+    pub missed: u32,
+}
+
+/// What holds for all the kinds of a crowd.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Rules {
+    /// Agents of different teams seek out and strike each other.
+    pub team: i64,
+    /// Whether agents with no route go as near as they can, instead of standing.
+    pub allows_partial_path: bool,
+    /// Whether a cell's cost divides the speed.
+    pub cost_slows: bool,
 }
 
 /// What the game tells a crowd, and will tell it again after a load.
 pub struct CrowdSettings {
     /// Never empty.
     pub kinds: Vec<Kind>,
+    pub rules: Rules,
     pub thread_count: usize,
+    /// The minds of its agents are given to them, and hold though they have nothing to think about.
+    pub keeps_its_minds: bool,
 }
 
 impl Default for CrowdSettings {
     fn default() -> Self {
         Self {
             kinds: vec![Kind::default()],
+            rules: Rules::default(),
             thread_count: 0,
+            keeps_its_minds: false,
         }
     }
 }
@@ -60,7 +87,16 @@ pub struct CrowdState {
     pub records: Records,
     /// Those of its latest step.
     pub targets: Vec<Circle>,
-    pub field: Option<FieldId>,
+    pub squads: Squads,
+    /// By entry, as far as any agent has had one.
+    pub aims: Vec<Vec2>,
+    /// Where each entry that holds is to stand.
+    #[serde(serialize_with = "sorted_keys::map")]
+    pub posts: FxHashMap<u32, Vec2>,
+    /// Who is winding up, and when the blow falls.
+    pub swings: Vec<(AgentId, f64)>,
+    /// Damage from crowds that stepped before this one, which it takes after its own blows.
+    pub wounds: Vec<(AgentId, f32)>,
     /// The velocity of each entry that has been knocked back.
     #[serde(serialize_with = "sorted_keys::map")]
     pub thrown: FxHashMap<u32, Vec2>,
@@ -69,7 +105,7 @@ pub struct CrowdState {
     pub corpses: Vec<Corpse>,
     pub events: Events,
     pub heaps: Heaps,
-    /// The fingerprint of the walls that its agents are known to stand clear of.
+    /// The fingerprint of the walls and kinds by which its agents are known to stand on free ground.
     pub clear_of: Option<u64>,
     #[serde(skip)]
     pub settings: CrowdSettings,
@@ -86,7 +122,11 @@ impl Default for CrowdState {
             random: Pcg32::seed_from_u64(0),
             records: Records::default(),
             targets: Vec::new(),
-            field: None,
+            squads: Squads::default(),
+            aims: Vec::new(),
+            posts: FxHashMap::default(),
+            swings: Vec::new(),
+            wounds: Vec::new(),
             thrown: FxHashMap::default(),
             speeds: Effects::default(),
             tints: Effects::default(),
@@ -102,9 +142,72 @@ impl Default for CrowdState {
 
 impl CrowdState {
     /// An agent whose kind has been taken off the list is of the first.
-    pub fn kind_of(&self, entry: u32) -> &Kind {
+    #[inline]
+    pub fn kind(&self, index: u8) -> &Kind {
         let kinds = &self.settings.kinds;
-        (kinds.get(usize::from(self.records[entry].kind))).unwrap_or(&kinds[0])
+        kinds.get(usize::from(index)).unwrap_or(&kinds[0])
+    }
+
+    pub fn passage(&self, key: SquadKey) -> Passage {
+        Passage {
+            layers: self.kind(key.kind).layers,
+            width: key.width,
+            breaks_walls: false,
+        }
+    }
+
+    pub fn passages(&self) -> impl Iterator<Item = Passage> {
+        self.squads
+            .list
+            .iter()
+            .map(|(_, squad)| self.passage(squad.key))
+    }
+
+    /// What a squad walks to, foes aside.
+    #[inline]
+    pub fn targets_of<'a>(&'a self, squad: &'a Squad) -> &'a [Circle] {
+        match squad.key.task {
+            Task::Free => &self.targets,
+            Task::Rest | Task::Hold => &[],
+            Task::Errand { .. } => std::slice::from_ref(&squad.spot),
+        }
+    }
+
+    /// Puts the end of each squad's errand on ground that it can stand on. A quarry is approached
+    /// like a target instead.
+    pub fn place_spots(&mut self, ground: Option<&Ground>) {
+        for slot in 0..self.squads.list.len() as u32 {
+            let Some(key) = self.squads.list.get(slot).map(|squad| squad.key) else {
+                continue;
+            };
+            let Some(end) = self.squads.end_of(key.task) else {
+                continue;
+            };
+            let is_point = self.squads.leads_to_a_point(key.task);
+            let map = ground
+                .filter(|_| is_point)
+                .map(|ground| ground.map(self.passage(key).planning()));
+            let free = map.and_then(|map| map.free_ground(end.center));
+            let (center, squad) = (free.unwrap_or(end.center), &mut self.squads.list[slot]);
+            let is_clear =
+                |&past: &Vec2| map.is_none_or(|map| map.wall_between(center, past).is_none());
+            let mut tries = [1.0, 0.75, 0.5, 0.25]
+                .into_iter()
+                .map(|share| center + squad.overshoot * share);
+            squad.spot = Circle::new(tries.find(is_clear).unwrap_or(center), end.radius);
+        }
+    }
+
+    #[inline]
+    pub fn aim(&self, entry: u32) -> Vec2 {
+        self.aims.get(entry as usize).copied().unwrap_or_default()
+    }
+
+    pub fn set_aim(&mut self, entry: u32, aim: Vec2) {
+        if entry as usize >= self.aims.len() {
+            resize_snugly(&mut self.aims, self.records.entries() as usize, Vec2::ZERO);
+        }
+        self.aims[entry as usize] = aim;
     }
 
     /// Over the latest step.
@@ -113,7 +216,9 @@ impl CrowdState {
     }
 
     /// Drops all that it knows of an agent.
-    pub fn release(&mut self, entry: u32) {
+    pub fn release(&mut self, entry: u32, squad: u32) {
+        self.squads.list[squad].members -= 1;
+        self.posts.remove(&entry);
         self.records.release(entry);
         self.thrown.remove(&entry);
         self.speeds.forget(entry);
@@ -124,21 +229,34 @@ impl CrowdState {
         (self.targets.iter_mut()).for_each(|target| target.center = change.point(target.center));
         (self.thrown.values_mut()).for_each(|velocity| *velocity = change.turn(*velocity));
         (self.corpses.iter_mut()).for_each(|corpse| corpse.reframe(change));
+        (self.aims.iter_mut().chain(self.posts.values_mut()))
+            .for_each(|point| *point = change.point(*point));
+        self.squads.reframe(change);
         (self.heaps, self.clear_of) = Default::default();
     }
 
-    /// Whether what was read from a save can be, with bodies for the entries `embodied`.
-    pub fn check(&self, embodied: impl ExactSizeIterator<Item = u32>) -> Result<(), SaveError> {
+    /// Whether what was read from a save can be, with these `bodies`.
+    pub fn check<'a>(
+        &self,
+        bodies: impl ExactSizeIterator<Item = &'a Body> + Clone,
+    ) -> Result<(), SaveError> {
         let is_living = |entry| self.records.is_living(entry);
-        let is_target = |target: &Circle| {
-            is_in_reach(target.center) && (0.0..=MAX_DISTANCE).contains(&target.radius)
-        };
         let is_throw = |(&entry, velocity): (_, &Vec2)| is_living(entry) && velocity.is_finite();
         let is_clock = (0.0..=1e15).contains(&self.clock.seconds)
             && (0.0..=1.0).contains(&self.clock.latest_step);
         require(
-            self.records.are_consistent(embodied),
+            self.records
+                .are_consistent(bodies.clone().map(|body| body.entry)),
             "its ids and agents disagree",
+        )?;
+        require(
+            self.squads.are_consistent(bodies.map(|body| body.squad))
+                && (self.aims.iter().chain(self.posts.values())).all(|&point| is_in_reach(point)),
+            "an order is out of range",
+        )?;
+        require(
+            self.wounds.iter().all(|&(_, damage)| damage >= 0.0),
+            "a blow is out of range",
         )?;
         require(is_clock, "its clock is out of range")?;
         require(
@@ -161,7 +279,7 @@ impl CrowdState {
 
 /// The crowds of a world, by slot.
 #[derive(Default)]
-pub struct Crowds(Vec<Option<CrowdState>>);
+pub struct Crowds(Slots<CrowdState>);
 
 impl Crowds {
     pub fn slots(&self) -> usize {
@@ -169,25 +287,26 @@ impl Crowds {
     }
 
     pub fn add(&mut self, crowd: CrowdState) -> CrowdId {
-        let slot = self.0.iter().position(Option::is_none).unwrap_or_else(|| {
-            self.0.push(None);
-            self.0.len() - 1
-        });
-        self.0[slot] = Some(crowd);
-        CrowdId(slot as u32)
+        CrowdId(self.0.add(crowd))
     }
 
     pub fn remove(&mut self, id: CrowdId) -> CrowdState {
-        self.0[id.0 as usize].take().expect(REMOVED)
+        self.0.remove(id.0)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (CrowdId, &CrowdState)> {
-        (self.0.iter().zip(0..)).filter_map(|(crowd, slot)| Some((CrowdId(slot), crowd.as_ref()?)))
+        self.0.iter().map(|(slot, crowd)| (CrowdId(slot), crowd))
     }
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (CrowdId, &mut CrowdState)> {
-        let slots = self.0.iter_mut().zip(0..);
-        slots.filter_map(|(crowd, slot)| Some((CrowdId(slot), crowd.as_mut()?)))
+        self.0
+            .iter_mut()
+            .map(|(slot, crowd)| (CrowdId(slot), crowd))
+    }
+
+    /// A vacant place may name any slot.
+    pub fn rank_of(&self, slot: u32) -> u32 {
+        self.0.get(slot).map_or(0, |crowd| crowd.rank)
     }
 
     pub fn next_rank(&self) -> u32 {
@@ -200,25 +319,32 @@ impl Crowds {
         self.iter().map(|(_, crowd)| crowd.records.living()).sum()
     }
 
-    /// Those that follow `field`.
-    pub fn on_field(&self, field: FieldId) -> impl Iterator<Item = (CrowdId, &CrowdState)> {
-        self.iter()
-            .filter(move |(_, crowd)| crowd.field == Some(field))
+    /// Whether a crowd stands still for longer than it takes all others to step in turn.
+    pub fn is_paused(&self, id: CrowdId) -> bool {
+        let missed = self[id].clock.missed as usize;
+        missed > 0 && missed > self.iter().count()
+    }
+
+    /// Those that the crowds which `counts` picks follow.
+    pub fn fields(&self, counts: impl Fn(CrowdId, &CrowdState) -> bool) -> BTreeSet<FieldId> {
+        let picked = self.iter().filter(|(id, crowd)| counts(*id, crowd));
+        picked
+            .flat_map(|(_, crowd)| crowd.squads.fields())
+            .collect()
     }
 }
-
-const REMOVED: &str = "the crowd is in this world";
 
 impl std::ops::Index<CrowdId> for Crowds {
     type Output = CrowdState;
 
+    #[inline]
     fn index(&self, id: CrowdId) -> &CrowdState {
-        self.0[id.0 as usize].as_ref().expect(REMOVED)
+        &self.0[id.0]
     }
 }
 
 impl std::ops::IndexMut<CrowdId> for Crowds {
     fn index_mut(&mut self, id: CrowdId) -> &mut CrowdState {
-        self.0[id.0 as usize].as_mut().expect(REMOVED)
+        &mut self.0[id.0]
     }
 }

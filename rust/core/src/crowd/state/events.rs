@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use glam::Vec2;
+use glam::{IVec2, Vec2};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -26,6 +26,34 @@ pub enum CrowdEvent {
     Died(Vec<Death>),
     /// These struck the target with this index in the step's input.
     Attacked(usize, Vec<AgentId>),
+    /// These struck the quarry of this name, which they were ordered to chase.
+    AttackedQuarry(String, Vec<AgentId>),
+    /// These struck agents of the crowd that has this [rank](crate::crowd::World::rank).
+    AttackedCrowd(u32, Vec<AgentId>),
+    /// These breakable cells were struck, each so many times.
+    AttackedCells(Vec<(IVec2, u32)>),
+    /// These have come to where they were ordered.
+    Arrived(Vec<AgentId>),
+}
+
+/// The events that are saved just as they are told.
+#[derive(Serialize, Deserialize)]
+pub enum Report {
+    Quarry(String, Vec<AgentId>),
+    Crowd(u32, Vec<AgentId>),
+    Cells(Vec<(IVec2, u32)>),
+    Arrival(Vec<AgentId>),
+}
+
+impl Report {
+    fn event(self) -> CrowdEvent {
+        match self {
+            Self::Quarry(name, ids) => CrowdEvent::AttackedQuarry(name, ids),
+            Self::Crowd(rank, ids) => CrowdEvent::AttackedCrowd(rank, ids),
+            Self::Cells(cells) => CrowdEvent::AttackedCells(cells),
+            Self::Arrival(ids) => CrowdEvent::Arrived(ids),
+        }
+    }
 }
 
 /// An agent as it was when it died, in global coordinates.
@@ -36,6 +64,8 @@ pub struct Victim {
     pub velocity: Vec2,
     pub radius: f32,
     pub kind: u8,
+    /// The way that it had left.
+    pub distance: Option<f32>,
 }
 
 impl Victim {
@@ -54,6 +84,7 @@ pub struct Events {
     due: usize,
     /// A target and who struck it, ordered by target within a step.
     pub blows: VecDeque<(usize, AgentId)>,
+    pub reports: VecDeque<Report>,
     /// Finds the victims by id.
     #[serde(skip)]
     untold: FxHashMap<AgentId, usize>,
@@ -78,7 +109,7 @@ impl Events {
     }
 
     pub fn has_due(&self) -> bool {
-        self.due > 0 || !self.blows.is_empty()
+        self.due > 0 || !self.blows.is_empty() || !self.reports.is_empty()
     }
 
     pub fn next_due(&mut self) -> Option<CrowdEvent> {
@@ -88,7 +119,9 @@ impl Events {
                 .extend(told.iter().map(|victim| (victim.id, *victim)));
             return Some(CrowdEvent::Died(self.take_deaths(self.due)));
         }
-        let (target, _) = *self.blows.front()?;
+        let Some(&(target, _)) = self.blows.front() else {
+            return self.reports.pop_front().map(Report::event);
+        };
         let blows = self
             .blows
             .iter()
@@ -120,7 +153,10 @@ impl Events {
 
     pub fn are_in_range(&self) -> bool {
         let is_finite = |victim: &Victim| {
-            victim.position.is_finite() && victim.velocity.is_finite() && victim.radius.is_finite()
+            victim.position.is_finite()
+                && victim.velocity.is_finite()
+                && victim.radius.is_finite()
+                && victim.distance.is_none_or(f32::is_finite)
         };
         self.due <= self.victims.len() && self.victims.iter().all(is_finite)
     }

@@ -1,27 +1,121 @@
 //! The kinds of agent that a crowd holds. They are settings, which no save holds.
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use crate::crowd::error::{
-    CrowdError, MAX_HEALTH, MAX_RADIUS, MIN_HEALTH, MIN_RADIUS, check_length, check_number,
-    check_tint,
+    CrowdError, MAX_HEALTH, MAX_MASS, MAX_RADIUS, MIN_HEALTH, MIN_RADIUS, check_length,
+    check_number, check_tint,
 };
+use crate::crowd::ground::passages::Passage;
+
+/// A body of less mass is thrown no farther.
+const LEAST_THROWN_MASS: f32 = 0.25;
 
 /// One kind of agent.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Kind {
     /// What an agent is given when it spawns. All else acts on living agents too.
     pub breed: Breed,
     /// How it strikes, if it does.
     pub attack: Option<Attack>,
+    /// With one, its whole body stays out of walls and its mass divides a throw. With none, walls
+    /// see at most one cell of it and every body is thrown alike.
+    pub physique: Option<Physique>,
+    /// The gap that it keeps between its body and what it chases.
+    pub keep_distance: f32,
+    /// Above zero, it chases only what it has noticed, and sees this far.
+    pub sight_range: f32,
+    /// How fast it roams until then.
+    pub wander_speed: f32,
+    /// It enters the cells whose [layers](crate::grid::Grid::layers) share a bit with these.
+    pub layers: u32,
+}
+
+impl Default for Kind {
+    fn default() -> Self {
+        Self {
+            breed: Breed::default(),
+            attack: None,
+            physique: None,
+            keep_distance: 0.0,
+            sight_range: 0.0,
+            wander_speed: 0.0,
+            layers: 1,
+        }
+    }
 }
 
 impl Kind {
     /// Whether every value is in its range.
     pub fn check(&self) -> Result<(), CrowdError> {
         self.breed.check()?;
-        self.attack.map_or(Ok(()), Attack::check)
+        self.attack.map_or(Ok(()), Attack::check)?;
+        self.physique.map_or(Ok(()), Physique::check)?;
+        check_length("keep_distance", self.keep_distance)?;
+        check_length("sight_range", self.sight_range)?;
+        check_length("wander_speed", self.wander_speed)
+    }
+
+    pub(crate) fn has_senses(&self) -> bool {
+        self.sight_range > 0.0
+    }
+
+    pub(crate) fn passage(&self, radius: f32, cells_per_unit: Vec2) -> Passage {
+        Passage {
+            layers: self.layers,
+            width: self
+                .physique
+                .map_or([1, 1], |_| Passage::width_of(radius, cells_per_unit)),
+            breaks_walls: false,
+        }
+    }
+
+    /// The bulk that its mass stands for, if it has one of its own.
+    pub(crate) fn bulk(&self) -> Option<u8> {
+        let physique = self.physique?;
+        Some(bulk_of(physique.unit_radius * physique.mass?.sqrt()))
+    }
+
+    /// The share of a throw that a body of `radius` takes.
+    pub(crate) fn lightness(&self, radius: f32) -> f32 {
+        self.physique.map_or(1.0, |Physique { mass, unit_radius }| {
+            let size = radius / unit_radius;
+            1.0 / mass.unwrap_or(size * size).max(LEAST_THROWN_MASS)
+        })
+    }
+}
+
+/// The area of a body of `radius`, in four steps to each doubling.
+pub fn bulk_of(radius: f32) -> u8 {
+    let step = |radius: f32| (radius * radius).to_bits() >> 21;
+    step(radius)
+        .saturating_sub(step(MIN_RADIUS / 16.0))
+        .min(255) as u8
+}
+
+/// How heavy a body is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Physique {
+    /// With `None` it follows the body's area.
+    pub mass: Option<f32>,
+    /// The radius of a body whose area gives it a mass of 1.
+    pub unit_radius: f32,
+}
+
+impl Physique {
+    /// A mass that follows the area.
+    pub fn by_area(unit_radius: f32) -> Self {
+        Self {
+            mass: None,
+            unit_radius,
+        }
+    }
+
+    fn check(self) -> Result<(), CrowdError> {
+        check_number("mass", self.mass.unwrap_or(1.0), 0.0..=MAX_MASS)?;
+        check_number("unit_radius", self.unit_radius, MIN_RADIUS..=MAX_RADIUS)
     }
 }
 
@@ -80,17 +174,28 @@ pub struct Attack {
     pub range: f32,
     /// The seconds between two strikes of one agent.
     pub interval: f32,
+    /// What a blow takes from an agent of another team.
+    pub damage: f32,
+    /// The seconds from the start of a swing to the blow, which misses if nothing is in reach then.
+    pub windup: f32,
 }
 
 impl Attack {
     /// A strike every `interval` seconds across at most `range`.
     pub fn new(range: f32, interval: f32) -> Self {
-        Self { range, interval }
+        Self {
+            range,
+            interval,
+            damage: 1.0,
+            windup: 0.0,
+        }
     }
 
-    /// Whether both values are in their range.
+    /// Whether every value is in its range.
     pub fn check(self) -> Result<(), CrowdError> {
         check_length("range", self.range)?;
-        check_number("interval", self.interval, 0.01..=3600.0)
+        check_number("interval", self.interval, 0.01..=3600.0)?;
+        check_number("damage", self.damage, 0.0..=MAX_HEALTH)?;
+        check_number("windup", self.windup, 0.0..=3600.0)
     }
 }

@@ -9,10 +9,14 @@ pub mod events;
 pub mod frame;
 pub mod heaps;
 pub mod kinds;
+pub mod mind;
+pub mod orders;
 pub mod records;
+pub mod squads;
 
 mod gather;
 mod overflow;
+mod slots;
 mod sorted_keys;
 
 use super::ground::fields::FlowFields;

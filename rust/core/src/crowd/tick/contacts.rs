@@ -87,14 +87,12 @@ impl<S: Simd> Touch<S> {
         let offset = own.position - other.position;
         let inverse_length = splat(offset.x.simd, SPACING) / (offset.dot(offset) + TINY).sqrt();
         let behind = own.distance - other.distance;
-        let share = behind * inverse_length * (YIELD_SLOPE / SPACING) + 0.5;
         let depth = (own.radius + other.radius) * inverse_length - 1.0;
         Self {
             offset,
             depth: depth.max(0.0),
-
             behind,
-            share: share.max(LEAST_SHARE).min(1.0 - LEAST_SHARE),
+            share: share_at(behind * inverse_length, YIELD_SLOPE / SPACING),
         }
     }
 
@@ -107,11 +105,23 @@ impl<S: Simd> Touch<S> {
                 y: -self.offset.y,
             },
             depth: self.depth,
-
             behind: -self.behind,
             share: -self.share + 1.0,
         }
     }
+}
+
+/// The part of a correction that a body takes which is `behind` by this share of the distance.
+#[inline(always)]
+pub fn share_for<S: Simd>(behind: Floats<S>) -> Floats<S> {
+    share_at(behind, YIELD_SLOPE)
+}
+
+#[inline(always)]
+fn share_at<S: Simd>(behind: Floats<S>, slope: f32) -> Floats<S> {
+    (behind * slope + 0.5)
+        .max(LEAST_SHARE)
+        .min(1.0 - LEAST_SHARE)
 }
 
 /// The sum of the contacts of eight agents.
@@ -124,6 +134,8 @@ pub struct Contacts<S: Simd> {
     pub blocked: Floats<S>,
     /// The largest [`Touch::depth`].
     pub deepest: Floats<S>,
+    /// Above zero for one that touches a friend of another company or bulk.
+    pub opposed: Floats<S>,
 }
 
 impl<S: Simd> Contacts<S> {
@@ -135,6 +147,7 @@ impl<S: Simd> Contacts<S> {
             weight: zero,
             blocked: zero,
             deepest: zero,
+            opposed: zero,
         }
     }
 

@@ -8,6 +8,8 @@ use fearless_simd::prelude::*;
 use glam::Vec2;
 
 use super::contacts::BodyColumns;
+use super::courses::goals;
+use super::roles::{NO_GOAL, Role, habit};
 use super::scene::TickScene;
 use super::steering::ways;
 use crate::crowd::index::bins::BinTable;
@@ -23,8 +25,9 @@ const HELD_UP: f32 = 0.7;
 /// A turn of more than this in one step, in turns, is a change of course.
 const SHARP_TURN: f32 = 0.001;
 /// Where it looks, in radii: to its side, and ahead.
-const ASIDE: f32 = 6.0;
-const AHEAD: f32 = 4.0;
+const FAR_LOOK: [f32; 2] = [6.0, 4.0];
+/// Every other look is nearer for those who pack round a point, as even a few should not queue.
+const NEAR_LOOK: [f32; 2] = [2.2, 1.5];
 /// The ground there must be free this far round, and this much nearer to the target, in radii.
 const ROOM: f32 = 1.0;
 const GAIN: f32 = 0.5;
@@ -87,16 +90,23 @@ impl Lookout<'_> {
         owners: &Owners,
         attributes: &mut AttributeBlock,
     ) {
-        let looks =
-            who_looks(simd, attributes, self.scene.lineup.who_moves(simd, owners)).to_bitmask();
+        let roles = self.scene.roles.of_block(simd, owners);
+        let goals = goals(&roles, Bits::load_array(simd, attributes.mind));
+        let looks = who_looks(simd, attributes, self.scene.lineup.who_moves(simd, owners));
+        let is_veering = !attributes.lacks(simd, flag::VEERING);
+        let looks = (looks & (goals.simd_ne(NO_GOAL) | is_veering)).to_bitmask();
         if looks == 0 {
             return;
         }
         let own = self.bodies.window(simd, block * LANES);
-        let (guides, goals) = (self.scene.guides, self.scene.lineup.goals_of(simd, owners));
+        let (guides, maps) = (self.scene.guides, roles.bits(simd, |role| role.map));
         let forward = ways(guides, goals, own.position).direction;
-        let ahead = own.position + forward * (own.radius * AHEAD);
-        let aside = forward.left() * (own.radius * ASIDE);
+        let is_near_turn = (self.scene.tick.number / LOOK_INTERVAL).is_multiple_of(2);
+        let is_near = |role: &Role| is_near_turn && role.habits & habit::STOPS_AT_GOAL != 0;
+        let look = |role: &Role| if is_near(role) { NEAR_LOOK } else { FAR_LOOK };
+        let [aside, ahead] =
+            [0, 1].map(|axis| own.radius * roles.floats(simd, |role| look(role)[axis]));
+        let (ahead, aside) = (own.position + forward * ahead, forward.left() * aside);
         let (left, right) = (ahead + aside, ahead - aside);
         let nearer = own.distance - own.radius * GAIN;
         let (left_way, right_way) = (
@@ -119,7 +129,7 @@ impl Lookout<'_> {
                 way > 0.0
                     && way < nearer[lane]
                     && self.is_free(spot, radius * ROOM)
-                    && !self.is_walled_off(from, spot)
+                    && !self.is_walled_off(maps[lane], from, spot)
             };
             if let Some((side, ..)) = sides.into_iter().find(is_better)
                 && !self.is_free(ahead.lane(lane), radius * PACK_AHEAD)
@@ -159,9 +169,8 @@ impl Lookout<'_> {
         is_free
     }
 
-    fn is_walled_off(&self, from: Vec2, spot: Vec2) -> bool {
-        self.scene
-            .walls
-            .is_some_and(|walls| walls.wall_between(from, spot).is_some())
+    fn is_walled_off(&self, map: u32, from: Vec2, spot: Vec2) -> bool {
+        (self.scene.ground)
+            .is_some_and(|ground| ground.at(map as usize).wall_between(from, spot).is_some())
     }
 }

@@ -14,15 +14,6 @@ use crate::crowd::state::crowds::{CrowdId, Crowds};
 
 const STANDS: u32 = u32::MAX;
 
-#[derive(Clone, Copy)]
-struct Role {
-    /// An index into [`Lineup::leaders`].
-    goal: u32,
-    /// Which set of pushers it feels, or [`STANDS`].
-    pusher_set: u32,
-    rank: u32,
-}
-
 /// A target or an obstacle: a body that moves agents and is not moved.
 #[derive(Clone, Copy)]
 pub struct Pusher {
@@ -34,18 +25,16 @@ pub struct Pusher {
 pub struct Lineup {
     /// The crowds that step, by rank.
     pub movers: Vec<CrowdId>,
-    /// For each goal, the first of the crowds that have it.
-    pub leaders: Vec<CrowdId>,
     /// Crowds with the same targets and obstacles share a set, so twenty cost what one does.
     pub pushers: Vec<Pusher>,
     pusher_sets: Vec<Range<usize>>,
-    /// By slot.
-    roles: Vec<Role>,
+    /// By slot: which set of pushers the crowd feels, or [`STANDS`].
+    felt_sets: Vec<u32>,
     is_anyone_standing: bool,
 }
 
 impl Lineup {
-    /// `obstacles_of` gives a crowd's obstacles, and its targets are in its state.
+    /// `obstacles_of` gives a crowd's obstacles, and its targets and quarries are in its state.
     pub fn draw_up<I: Iterator<Item = Circle>>(
         &mut self,
         crowds: &Crowds,
@@ -57,27 +46,24 @@ impl Lineup {
         self.movers
             .sort_unstable_by_key(|&crowd| (crowds[crowd].rank, crowd.0));
         self.movers.dedup();
-        self.leaders.clear();
         self.pushers.clear();
         self.pusher_sets.clear();
-        self.roles.clear();
-        let standing = Role {
-            goal: 0,
-            pusher_set: STANDS,
-            rank: 0,
-        };
-        self.roles.resize(crowds.slots(), standing);
-        for (id, crowd) in crowds.iter() {
-            self.roles[id.0 as usize].rank = crowd.rank;
-        }
+        self.felt_sets.clear();
+        self.felt_sets.resize(crowds.slots(), STANDS);
         for index in 0..self.movers.len() {
-            let (id, slot) = (self.movers[index], self.movers[index].0 as usize);
-            let targets = &crowds[id].targets;
-            let goal = (self.leaders.iter()).position(|&leader| crowds[leader].targets == *targets);
-            self.roles[slot].goal = goal.unwrap_or(self.leaders.len()) as u32;
-            self.leaders.extend(goal.is_none().then_some(id));
-            self.roles[slot].pusher_set =
-                self.add_pushers(targets.iter().copied().chain(obstacles_of(id)));
+            let (id, crowd) = (self.movers[index], &crowds[self.movers[index]]);
+            let quarries = crowd
+                .squads
+                .quarries()
+                .filter(|body| !crowd.targets.contains(body));
+            self.felt_sets[id.0 as usize] = self.add_pushers(
+                crowd
+                    .targets
+                    .iter()
+                    .copied()
+                    .chain(quarries)
+                    .chain(obstacles_of(id)),
+            );
         }
         let stands = |(id, _): &(CrowdId, _)| !self.moves(id.0);
         self.is_anyone_standing =
@@ -103,17 +89,7 @@ impl Lineup {
 
     #[inline(always)]
     pub fn moves(&self, slot: u32) -> bool {
-        self.roles[slot as usize].pusher_set != STANDS
-    }
-
-    /// The goal of a crowd that steps.
-    pub fn goal_of(&self, crowd: CrowdId) -> Option<usize> {
-        self.moves(crowd.0)
-            .then(|| self.roles[crowd.0 as usize].goal as usize)
-    }
-
-    pub fn rank_of(&self, slot: u32) -> u32 {
-        self.roles[slot as usize].rank
+        self.felt_sets[slot as usize] != STANDS
     }
 
     #[inline(always)]
@@ -130,19 +106,8 @@ impl Lineup {
         sets.simd_eq(pusher.set) | sets.simd_eq(STANDS)
     }
 
-    /// Those who stand are measured by the first goal, which makes them comparable.
-    #[inline(always)]
-    pub fn goals_of<S: Simd>(&self, simd: S, owners: &Owners) -> Bits<S> {
-        match self.leaders.len() {
-            1 => Bits::splat(simd, 0),
-            _ => Bits::from_fn(simd, |lane| self.roles[owners.crowd[lane] as usize].goal),
-        }
-    }
-
     #[inline(always)]
     fn pusher_sets_of<S: Simd>(&self, simd: S, owners: &Owners) -> Bits<S> {
-        Bits::from_fn(simd, |lane| {
-            self.roles[owners.crowd[lane] as usize].pusher_set
-        })
+        Bits::from_fn(simd, |lane| self.felt_sets[owners.crowd[lane] as usize])
     }
 }

@@ -3,11 +3,17 @@
 pub mod lineup;
 pub mod movement;
 pub mod phases;
+pub mod roles;
 pub mod scene;
 pub mod solver;
 pub mod steering;
+pub mod survey;
 
 mod contacts;
+mod courses;
 mod flanking;
+mod meetings;
 mod outsiders;
+mod patience;
+mod tags;
 mod windows;

@@ -8,14 +8,17 @@ use fearless_simd::u8x32;
 use glam::Vec2;
 
 use super::contacts::Contacts;
+use super::courses::Gait;
 use super::lineup::Lineup;
+use super::patience::{self, Felt};
 use super::scene::{Tick, TickScene};
 use crate::crowd::ground::sliding::LONGEST_MOVE;
 use crate::crowd::plane::lanes::{
-    Bits, Floats, Mask, TINY, Vectors, load, only, scramble, set_lanes, splat,
+    Bits, Floats, Ints, Mask, TINY, Vectors, lane_groups, load, only, scramble, set_lanes, splat,
 };
 use crate::crowd::state::attributes::{AttributeBlock, IDLE_THROTTLE, flag};
 use crate::crowd::state::bodies::{Bodies, Owners};
+use crate::crowd::state::mind::EASE;
 
 /// The longest move of one pass, in radii. More would let an agent jump through another.
 pub const LONGEST_PASS: f32 = 0.8;
@@ -40,22 +43,23 @@ pub struct Movers<'a, S: Simd> {
     pub position: Vectors<S>,
     pub radius: Floats<S>,
     pub direction: Vectors<S>,
+    pub gait: &'a Gait,
     pub owners: &'a Owners,
     pub attributes: &'a mut AttributeBlock,
 }
 
 impl<S: Simd> Movers<'_, S> {
-    /// The positions after the first pass, and who found the way blocked.
+    /// The positions after the first pass, and what the agents felt.
     #[inline(always)]
     pub fn walk(
         &self,
         contacts: Contacts<S>,
         moves: Mask<S>,
         scene: &TickScene,
-    ) -> (Vectors<S>, Mask<S>) {
+    ) -> (Vectors<S>, Felt) {
         let (simd, tick) = (self.radius.simd, scene.tick);
         let freedom = (-contacts.blocked / (self.radius * FULLY_BLOCKED + TINY) + 1.0).max(0.0);
-        let stride = self.full_stride(tick) * load(simd, &self.attributes.throttle) * freedom;
+        let stride = self.stride(tick) * load(simd, &self.attributes.throttle) * freedom;
         let mut motion = contacts.separation() + self.direction * only(moves, stride);
         for lane in set_lanes(contacts.deepest.simd_gt(COINCIDENT).to_bitmask()) {
             let kick = self.kick(lane, scene);
@@ -63,10 +67,15 @@ impl<S: Simd> Movers<'_, S> {
             motion.y[lane] += kick.y;
         }
         // One that touches nobody is never at rest, however slowly it slides round a corner.
-        let dead_zone = only(contacts.weight.simd_gt(0.0), self.dead_zone(tick));
+        let is_touched = contacts.weight.simd_gt(0.0);
+        let felt = Felt {
+            blocked: contacts.blocked.simd_gt(0.0).to_bitmask() as u8,
+            touched: is_touched.to_bitmask() as u8,
+            opposed: contacts.opposed.simd_gt(0.0).to_bitmask() as u8,
+        };
         (
-            self.advance(motion, dead_zone, scene),
-            contacts.blocked.simd_gt(0.0),
+            self.advance(motion, only(is_touched, self.dead_zone(tick)), scene),
+            felt,
         )
     }
 
@@ -78,9 +87,23 @@ impl<S: Simd> Movers<'_, S> {
 
     /// Updates the agents' attributes from how far the tick has `moved` them.
     #[inline(always)]
-    pub fn finish(&mut self, moved: Vectors<S>, blocked: Mask<S>, tick: Tick) {
-        let simd = self.radius.simd;
-        self.adjust_throttle(moved, blocked, tick);
+    pub fn finish(&mut self, moved: Vectors<S>, felt: Felt, tick: Tick) {
+        let (simd, stride) = (self.radius.simd, self.stride(tick));
+        let (progress, walks) = (
+            (moved.dot(self.direction) / (stride + TINY)).max(0.0),
+            load(simd, &self.gait.pace).abs().simd_gt(0.0),
+        );
+        self.adjust_throttle(
+            only(walks, progress),
+            Mask::from_bitmask(simd, felt.blocked.into()) | !walks,
+            tick,
+        );
+        let minds = Bits::load_array(simd, self.attributes.mind);
+        let ease =
+            only(walks, (-load(simd, &self.gait.pace).abs() + 1.0).max(0.0)) * EASE.most as f32;
+        let minds = EASE.with_each(minds, ease.to_int::<Ints<S>>().cast_unsigned());
+        patience::after_tick(minds, progress, stride.simd_gt(0.0), felt, tick)
+            .store_array(&mut self.attributes.mind);
         let turned = self.turn(tick);
         let attributes = &mut *self.attributes;
         let carried = splat(simd, if tick.is_first { 0.0 } else { 1.0 });
@@ -98,27 +121,40 @@ impl<S: Simd> Movers<'_, S> {
             .store_array(&mut attributes.timers);
     }
 
+    /// What it means to walk, with nobody in its way.
     #[inline(always)]
-    fn full_stride(&self, tick: Tick) -> Floats<S> {
-        (load(self.radius.simd, &self.attributes.speed) * tick.seconds)
-            .min(self.radius * LONGEST_PASS)
+    fn stride(&self, tick: Tick) -> Floats<S> {
+        self.stride_at(load(self.radius.simd, &self.gait.pace).abs(), tick)
     }
 
     #[inline(always)]
+    fn stride_at(&self, pace: Floats<S>, tick: Tick) -> Floats<S> {
+        (load(pace.simd, &self.attributes.speed) * pace * tick.seconds)
+            .min(self.radius * LONGEST_PASS)
+    }
+
+    /// It is less for one that walks slowly, who would otherwise never start.
+    #[inline(always)]
     fn dead_zone(&self, tick: Tick) -> Floats<S> {
-        self.full_stride(tick) * DEAD_ZONE
+        let pace = load(self.radius.simd, &self.gait.pace).abs();
+        self.stride_at(pace.simd_gt(0.0).select(pace, splat(pace.simd, 1.0)), tick) * DEAD_ZONE
     }
 
     #[inline(always)]
     fn advance(&self, motion: Vectors<S>, dead_zone: Floats<S>, scene: &TickScene) -> Vectors<S> {
         let mut longest = self.radius * LONGEST_PASS;
-        if let Some(walls) = scene.walls {
-            longest = longest.min(LONGEST_MOVE / walls.cells_per_unit.max_element());
+        if let Some(ground) = scene.ground {
+            longest = longest.min(LONGEST_MOVE / ground.plain().cells_per_unit.max_element());
         }
         let mut motion = motion * (longest / motion.length()).min(1.0);
         // Walls come before the dead zone, or an agent that leans on one would creep along it.
-        if let Some(walls) = scene.walls {
-            motion = walls.slide(self.position, self.radius, motion);
+        if let Some(ground) = scene.ground {
+            for (map, lanes) in lane_groups(Bits::load_array(self.radius.simd, self.gait.map)) {
+                let slid = ground
+                    .at(map as usize)
+                    .slide(self.position, self.radius, motion);
+                motion = slid.or(lanes, motion);
+            }
         }
         let shortest = dead_zone.min(longest * DEAD_ZONE);
         let moves = motion.dot(motion).simd_ge(shortest * shortest);
@@ -132,16 +168,14 @@ impl<S: Simd> Movers<'_, S> {
     /// Parts agents that stand on one point, each in a direction of its own.
     #[cold]
     fn kick(&self, lane: usize, scene: &TickScene) -> Vec2 {
-        let who = self.owners.entry[lane] ^ scramble(scene.lineup.rank_of(self.owners.crowd[lane]));
+        let who = self.owners.entry[lane] ^ scramble(scene.crowds.rank_of(self.owners.crowd[lane]));
         let [x, y, ..] = scramble(who ^ scramble(scene.tick.number)).to_le_bytes();
         (Vec2::new(x.into(), y.into()) - 127.5).normalize() * self.radius[lane]
     }
 
     #[inline(always)]
-    fn adjust_throttle(&mut self, moved: Vectors<S>, blocked: Mask<S>, tick: Tick) {
+    fn adjust_throttle(&mut self, progress: Floats<S>, held_back: Mask<S>, tick: Tick) {
         let simd = self.radius.simd;
-        let progress = (moved.dot(self.direction) / (self.full_stride(tick) + TINY)).max(0.0);
-        let held_back = blocked | self.direction.dot(self.direction).simd_lt(0.5);
         let wanted = held_back.select(
             (progress * EAGERNESS + IDLE_THROTTLE).min(1.0),
             splat(simd, 1.0),
@@ -160,8 +194,9 @@ impl<S: Simd> Movers<'_, S> {
         let simd = self.radius.simd;
         let heading = load(simd, &self.attributes.heading);
         let facing = Vectors::from_turns(heading);
-        let aside = facing.cross(self.direction);
-        let is_behind = facing.dot(self.direction).simd_lt(0.0);
+        let forward = self.direction * splat(simd, 1.0).copysign(load(simd, &self.gait.pace));
+        let aside = facing.cross(forward);
+        let is_behind = facing.dot(forward).simd_lt(0.0);
         let aside = is_behind.select(splat(simd, 1.0).copysign(aside), aside);
         let turned = only(
             aside.abs().simd_gt(0.01) & self.attributes.lacks(simd, flag::FROZEN),

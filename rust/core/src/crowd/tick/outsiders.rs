@@ -9,7 +9,7 @@ use fearless_simd::prelude::*;
 
 use super::contacts::{BodyColumns, Contacts, Neighbours, Touch};
 use super::lineup::{Lineup, Pusher};
-use super::steering::Course;
+use super::meetings::{Party, PartyColumns};
 use crate::crowd::index::bins::{BinTable, Bins};
 use crate::crowd::plane::bounds::Bounds;
 use crate::crowd::plane::lanes::{
@@ -24,7 +24,7 @@ const UNTOUCHED: u32 = u32::MAX;
 #[derive(Default)]
 pub struct Outsiders {
     sum_of_block: Vec<u32>,
-    sums: Vec<[Lanes; 5]>,
+    sums: Vec<[Lanes; 6]>,
 }
 
 /// The agents that outsiders are tested against.
@@ -33,7 +33,9 @@ pub struct Sorted<'a> {
     pub bins: &'a Bins,
     pub bodies: BodyColumns<'a>,
     pub owners: &'a [Owners],
-    pub courses: &'a [Course],
+    /// Their true radii, which no impatience lessens for a target or an obstacle.
+    pub radii: &'a [f32],
+    pub parties: PartyColumns<'a>,
     /// How far an agent may have moved since the sort, as a share of its radius.
     pub drift: f32,
 }
@@ -43,12 +45,14 @@ impl Outsiders {
     pub fn collect<S: Simd>(&mut self, simd: S, sorted: Sorted, lineup: &Lineup) {
         self.sums.clear();
         self.sum_of_block.clear();
-        resize_snugly(&mut self.sum_of_block, sorted.courses.len(), UNTOUCHED);
+        resize_snugly(&mut self.sum_of_block, sorted.owners.len(), UNTOUCHED);
         self.sums.reserve(64);
         let tables = sorted.bins.tables.as_slice();
+        let mut whole = sorted;
+        whole.bodies.radius = sorted.radii;
         for &pusher in &lineup.pushers {
             for table in tables {
-                self.add_pusher(simd, sorted, table, pusher, lineup);
+                self.add_pusher(simd, whole, table, pusher, lineup);
             }
         }
         for (index, larger) in tables.iter().enumerate() {
@@ -68,11 +72,12 @@ impl Outsiders {
     pub fn contacts<S: Simd>(&self, simd: S, block: usize) -> Contacts<S> {
         match self.sums.get(self.sum_of_block[block] as usize) {
             None => Contacts::none(simd),
-            Some([x, y, weight, blocked, deepest]) => Contacts {
+            Some([x, y, weight, blocked, deepest, opposed]) => Contacts {
                 push: Vectors::load(simd, x, y),
                 weight: load(simd, weight),
                 blocked: load(simd, blocked),
                 deepest: load(simd, deepest),
+                opposed: load(simd, opposed),
             },
         }
     }
@@ -100,7 +105,9 @@ impl Outsiders {
             |block, mut touch| {
                 let feels = lineup.who_feels(simd, pusher, &sorted.owners[block]);
                 (touch.depth, touch.share) = (only(feels, touch.depth), splat(simd, 1.0));
-                self.add(simd, sorted, block, touch);
+                let mut contacts = self.contacts(simd, block);
+                contacts.add(touch, sorted.parties.direction(simd, block * LANES));
+                self.store(block, contacts);
             },
         );
     }
@@ -109,7 +116,7 @@ impl Outsiders {
     fn add_seeker<S: Simd>(&mut self, simd: S, sorted: Sorted, table: &BinTable, place: usize) {
         let (own_block, lane) = (place / LANES, place % LANES);
         let body = sorted.bodies.splat(simd, place);
-        let direction = Vectors::splat(simd, sorted.courses[own_block].direction_of(lane));
+        let direction = Vectors::splat(simd, sorted.parties.direction_of(place));
         let mut felt = Contacts::none(simd);
         sorted.visit_touching(
             simd,
@@ -117,33 +124,48 @@ impl Outsiders {
             body,
             #[inline(always)]
             |block, touch| {
-                self.add(simd, sorted, block, touch);
-                felt.add(touch.reversed(), direction);
+                let (mut contacts, first) = (self.contacts(simd, block), block * LANES);
+                if let Some(&tag) = sorted.parties.tag.get(place) {
+                    let seeker = Party {
+                        body,
+                        direction,
+                        tag: Bits::splat(simd, tag),
+                    };
+                    let found = sorted
+                        .parties
+                        .window(sorted.bodies.window(simd, first), first);
+                    contacts.add_meeting(found, seeker, touch.depth.simd_gt(0.0));
+                    felt.add_meeting(seeker, found, touch.depth.simd_gt(0.0));
+                } else {
+                    contacts.add(touch, sorted.parties.direction(simd, first));
+                    felt.add(touch.reversed(), direction);
+                }
+                self.store(block, contacts);
             },
         );
-        if felt.deepest.simd_gt(0.0).any_true() {
-            let [x, y, weight, blocked, deepest] = self.sum_mut(own_block);
+        if felt.deepest.max(felt.opposed).simd_gt(0.0).any_true() {
+            let [x, y, weight, blocked, deepest, opposed] = self.sum_mut(own_block);
             x[lane] += sum(felt.push.x);
             y[lane] += sum(felt.push.y);
             weight[lane] += sum(felt.weight);
             blocked[lane] = blocked[lane].max(felt.blocked.reduce_max());
             deepest[lane] = deepest[lane].max(felt.deepest.reduce_max());
+            opposed[lane] = opposed[lane].max(felt.opposed.reduce_max());
         }
     }
 
     #[inline(always)]
-    fn add<S: Simd>(&mut self, simd: S, sorted: Sorted, block: usize, touch: Touch<S>) {
-        let mut contacts = self.contacts(simd, block);
-        contacts.add(touch, sorted.courses[block].direction(simd));
-        let [x, y, weight, blocked, deepest] = self.sum_mut(block);
+    fn store<S: Simd>(&mut self, block: usize, contacts: Contacts<S>) {
+        let [x, y, weight, blocked, deepest, opposed] = self.sum_mut(block);
         contacts.push.store(x, y);
         contacts.weight.store_array(weight);
         contacts.blocked.store_array(blocked);
         contacts.deepest.store_array(deepest);
+        contacts.opposed.store_array(opposed);
     }
 
     #[inline(always)]
-    fn sum_mut(&mut self, block: usize) -> &mut [Lanes; 5] {
+    fn sum_mut(&mut self, block: usize) -> &mut [Lanes; 6] {
         if self.sum_of_block[block] == UNTOUCHED {
             self.sum_of_block[block] = self.sums.len() as u32;
             self.sums.push(Default::default());

@@ -18,6 +18,8 @@ pub enum Phase {
     Walk,
     /// Separating once more, and turning.
     Settle,
+    /// Senses, orders and the search for foes.
+    Think,
     /// Blows and corpses.
     Combat,
 }
@@ -31,6 +33,7 @@ impl Phase {
         Self::Steer,
         Self::Walk,
         Self::Settle,
+        Self::Think,
         Self::Combat,
     ];
 }

@@ -3,9 +3,11 @@
 use fearless_simd::Level;
 
 use super::lineup::Lineup;
+use super::roles::Roles;
 use super::steering::Guide;
-use crate::crowd::ground::wall_map::WallMap;
+use crate::crowd::ground::maps::Ground;
 use crate::crowd::index::bins::Bins;
+use crate::crowd::state::crowds::Crowds;
 
 /// One step of the simulation's clock.
 #[derive(Clone, Copy)]
@@ -23,9 +25,11 @@ pub struct TickScene<'a> {
     pub simd: Level,
     pub tick: Tick,
     pub bins: &'a Bins,
-    pub walls: Option<&'a WallMap>,
+    pub ground: Option<&'a Ground>,
+    pub crowds: &'a Crowds,
     pub lineup: &'a Lineup,
-    /// One for each goal of the lineup.
+    pub roles: &'a Roles,
+    /// One for each goal of the roles.
     pub guides: &'a [Guide<'a>],
     /// Whether some agent is so far from the origin that rounding could swallow its stride.
     pub is_far_out: bool,

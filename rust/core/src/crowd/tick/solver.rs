@@ -8,29 +8,111 @@ use fearless_simd::prelude::*;
 use glam::Vec2;
 
 use super::contacts::{BodyColumns, Contacts};
-use super::flanking::{Lookout, is_time_to_look, veer};
+use super::courses::{Choosers, Gait};
+use super::flanking::{Lookout, is_time_to_look};
+use super::meetings::PartyColumns;
 use super::movement::{LONGEST_PASS, Movers};
 use super::outsiders::{Outsiders, Sorted};
+use super::patience::Felt;
 use super::phases::{Phase, PhaseTimes, timed};
 use super::scene::TickScene;
-use super::steering::{Course, ways};
 use super::windows::Windows;
 use crate::crowd::index::bins::{BinTable, Bins};
-use crate::crowd::plane::lanes::{LANES, Lanes, Mask, Vectors, set_lanes, splat};
+use crate::crowd::plane::lanes::{Floats, LANES, Lanes, Vectors, load, set_lanes, splat};
 use crate::crowd::snug::resize_snugly;
 use crate::crowd::state::attributes::AttributeBlock;
 use crate::crowd::state::bodies::{
-    Bodies, BodyChunk, CHUNK, Column, Owners, PositionChunk, Positions,
+    Bodies, BodyChunk, CHUNK, Chunks, Column, Owners, PositionChunk, Positions,
 };
 use crate::crowd::workers::Workers;
 
 /// What the thread that works on a chunk keeps from one phase to the next.
 struct ChunkNotes {
     windows: Windows,
-    /// For each block, a bit for each agent that found its way blocked.
-    blocked: [u8; CHUNK],
+    /// For each block.
+    felt: [Felt; CHUNK],
     /// The farthest that one of its bodies moved along an axis.
     drift: f32,
+}
+
+/// The course of every body, by place.
+#[derive(Default)]
+struct Courses {
+    directions: Positions,
+    distances: Column,
+    girths: Column,
+    tags: Vec<Lanes<u32>>,
+    gaits: Vec<Gait>,
+}
+
+/// Those that one thread writes.
+struct CourseChunk<'a> {
+    directions: PositionChunk<'a>,
+    distances: &'a mut [Lanes],
+    girths: &'a mut [Lanes],
+    tags: &'a mut [Lanes<u32>],
+    gaits: &'a mut [Gait],
+}
+
+impl Courses {
+    fn resize(&mut self, blocks: usize) {
+        let Positions { x, y } = &mut self.directions;
+        for column in [x, y, &mut self.distances, &mut self.girths] {
+            column.resize(blocks, 0.0);
+        }
+        resize_snugly(&mut self.tags, blocks, Lanes::default());
+        resize_snugly(&mut self.gaits, blocks, Gait::default());
+    }
+
+    /// `drift` is how far a body may have moved since the sort, as a share of its radius.
+    fn sorted<'a>(
+        &'a self,
+        scene: &TickScene<'a>,
+        positions: &'a Positions,
+        radii: &'a Column,
+        owners: &'a [Owners],
+        drift: f32,
+    ) -> Sorted<'a> {
+        Sorted {
+            bins: scene.bins,
+            bodies: BodyColumns {
+                x: positions.x.flat(),
+                y: positions.y.flat(),
+                radius: self.girths.flat(),
+                distance: self.distances.flat(),
+            },
+            owners,
+            radii: radii.flat(),
+            parties: PartyColumns {
+                direction_x: self.directions.x.flat(),
+                direction_y: self.directions.y.flat(),
+                tag: if scene.roles.is_mixed {
+                    self.tags.as_flattened()
+                } else {
+                    &[]
+                },
+            },
+            drift,
+        }
+    }
+
+    fn chunks_mut(&mut self) -> impl Chunks<Item = CourseChunk<'_>> {
+        let numbers = (self.distances.0.chunks_mut(CHUNK)).zip(self.girths.0.chunks_mut(CHUNK));
+        let rest = self
+            .tags
+            .chunks_mut(CHUNK)
+            .zip(self.gaits.chunks_mut(CHUNK));
+        let chunks = self.directions.chunks_mut().zip(numbers).zip(rest);
+        chunks.map(
+            |((directions, (distances, girths)), (tags, gaits))| CourseChunk {
+                directions,
+                distances,
+                girths,
+                tags,
+                gaits,
+            },
+        )
+    }
 }
 
 /// The memory that a tick works in, kept so that the next one allocates nothing.
@@ -38,8 +120,7 @@ struct ChunkNotes {
 pub struct Solver {
     /// The sort copies the bodies to here, and the two then swap. Between ticks it is free.
     pub spare: Bodies,
-    distances: Column,
-    courses: Vec<Course>,
+    courses: Courses,
     notes: Vec<ChunkNotes>,
     outsiders: Outsiders,
 }
@@ -50,7 +131,6 @@ impl Solver {
     pub fn tick(
         &mut self,
         bodies: &mut Bodies,
-
         scene: &TickScene,
         workers: &mut Workers,
         times: &mut PhaseTimes,
@@ -70,38 +150,40 @@ impl Solver {
             .fold(0.0, f32::max)
     }
 
+    /// The way that each body had left in the latest tick, by place; zero where it had none.
+    pub fn distances(&self) -> &[f32] {
+        self.courses.distances.flat()
+    }
+
     fn make_room(&mut self, blocks: usize) {
         self.spare.resize(blocks * LANES);
-        self.distances.resize(blocks, 0.0);
-        resize_snugly(&mut self.courses, blocks, Course::default());
+        self.courses.resize(blocks);
         self.notes
             .resize_with(blocks.div_ceil(CHUNK), || ChunkNotes {
                 windows: Windows::for_blocks(CHUNK),
-                blocked: [0; CHUNK],
+                felt: [Felt::default(); CHUNK],
                 drift: 0.0,
             });
     }
 
     fn gather_and_steer(&mut self, old: &Bodies, scene: &TickScene, workers: &mut Workers) {
-        let ways = (self.distances.0.chunks_mut(CHUNK)).zip(self.courses.chunks_mut(CHUNK));
-        let chunks = self.spare.chunks_mut().zip(ways).zip(&mut self.notes);
-        workers.for_each(chunks, |((mut chunk, (distances, courses)), notes)| {
+        let chunks = self
+            .spare
+            .chunks_mut()
+            .zip(self.courses.chunks_mut())
+            .zip(&mut self.notes);
+        workers.for_each(chunks, |((mut chunk, mut courses), notes)| {
             dispatch!(scene.simd, simd => chunk.gather(simd, old, &scene.bins.order));
-            dispatch!(scene.simd, simd => steer(simd, scene, &chunk, distances, courses, &mut notes.windows));
+            dispatch!(scene.simd, simd => steer(simd, scene, &mut chunk, &mut courses, &mut notes.windows));
         });
     }
 
     /// From the bodies' positions to the spare ones.
     fn walk(&mut self, bodies: &mut Bodies, scene: &TickScene, workers: &mut Workers) {
-        let columns = columns(&bodies.positions, &bodies.radii, &self.distances);
-        let pass = ContactPass::begin(
-            scene,
-            columns,
-            &bodies.owners,
-            &self.courses,
-            &mut self.outsiders,
-            0.0,
-        );
+        let sorted =
+            self.courses
+                .sorted(scene, &bodies.positions, &bodies.radii, &bodies.owners, 0.0);
+        let pass = ContactPass::begin(scene, sorted, &self.courses.gaits, &mut self.outsiders);
         let chunks = (self.spare.positions.chunks_mut())
             .zip(bodies.attributes.chunks_mut(CHUNK))
             .zip(&mut self.notes);
@@ -112,34 +194,20 @@ impl Solver {
 
     /// From the spare positions back to the bodies'.
     fn settle(&mut self, bodies: &mut Bodies, scene: &TickScene, workers: &mut Workers) {
-        let columns = columns(&self.spare.positions, &bodies.radii, &self.distances);
-        let pass = ContactPass::begin(
+        let sorted = self.courses.sorted(
             scene,
-            columns,
+            &self.spare.positions,
+            &bodies.radii,
             &bodies.owners,
-            &self.courses,
-            &mut self.outsiders,
             LONGEST_PASS,
         );
+        let pass = ContactPass::begin(scene, sorted, &self.courses.gaits, &mut self.outsiders);
         let chunks = (bodies.positions.chunks_mut())
             .zip(bodies.attributes.chunks_mut(CHUNK))
             .zip(&mut self.notes);
         workers.for_each(chunks, |((out, attributes), notes)| {
             dispatch!(scene.simd, simd => pass.settle(simd, out, attributes, notes));
         });
-    }
-}
-
-fn columns<'a>(
-    positions: &'a Positions,
-    radii: &'a Column,
-    distances: &'a Column,
-) -> BodyColumns<'a> {
-    BodyColumns {
-        x: positions.x.flat(),
-        y: positions.y.flat(),
-        radius: radii.flat(),
-        distance: distances.flat(),
     }
 }
 
@@ -162,24 +230,40 @@ fn table_of(bins: &Bins, block: usize) -> Option<&BinTable> {
 fn steer<S: Simd>(
     simd: S,
     scene: &TickScene,
-    chunk: &BodyChunk,
-    distances: &mut [Lanes],
-    courses: &mut [Course],
+    chunk: &mut BodyChunk,
+    courses: &mut CourseChunk,
     windows: &mut Windows,
 ) {
     let position =
         |index: usize| Vectors::load(simd, &chunk.positions.x[index], &chunk.positions.y[index]);
-    if let Some(guide) = scene.guides.first() {
+    if let [guide] = scene.guides {
         (0..chunk.radii.len()).for_each(
             #[inline(always)]
             |index| guide.prefetch(position(index)),
         );
     }
-    for (index, (distance, course)) in distances.iter_mut().zip(courses).enumerate() {
-        let goals = scene.lineup.goals_of(simd, &chunk.owners[index]);
-        let way = ways(scene.guides, goals, position(index));
-        way.distance.store_array(distance);
-        veer(way.direction, &chunk.attributes[index]).store(&mut course.x, &mut course.y);
+    for (index, attributes) in chunk.attributes.iter_mut().enumerate() {
+        let choosers = Choosers {
+            scene,
+            position: position(index),
+            radius: load(simd, &chunk.radii[index]),
+            owners: &chunk.owners[index],
+        };
+        let (course, gait) = (choosers.choose(attributes), &mut courses.gaits[index]);
+        (course.way.direction).store(
+            &mut courses.directions.x[index],
+            &mut courses.directions.y[index],
+        );
+        course
+            .way
+            .distance
+            .store_array(&mut courses.distances[index]);
+        course.girth.store_array(&mut courses.girths[index]);
+        course.pace.store_array(&mut gait.pace);
+        course.map.store_array(&mut gait.map);
+        if scene.roles.is_mixed {
+            course.tag.store_array(&mut courses.tags[index]);
+        }
     }
     windows.clear();
     for (index, block) in (chunk.positions.first_block..)
@@ -199,35 +283,23 @@ fn steer<S: Simd>(
 /// What all threads read during one pass over the contacts.
 struct ContactPass<'a> {
     scene: &'a TickScene<'a>,
-    bodies: BodyColumns<'a>,
-    owners: &'a [Owners],
-    courses: &'a [Course],
+    sorted: Sorted<'a>,
+    gaits: &'a [Gait],
     outsiders: &'a Outsiders,
 }
 
 impl<'a> ContactPass<'a> {
-    /// `drift` is how far a body may have moved since the sort, as a share of its radius.
     fn begin(
         scene: &'a TickScene,
-        bodies: BodyColumns<'a>,
-        owners: &'a [Owners],
-        courses: &'a [Course],
+        sorted: Sorted<'a>,
+        gaits: &'a [Gait],
         outsiders: &'a mut Outsiders,
-        drift: f32,
     ) -> Self {
-        let sorted = Sorted {
-            bins: scene.bins,
-            bodies,
-            owners,
-            courses,
-            drift,
-        };
         dispatch!(scene.simd, simd => outsiders.collect(simd, sorted, scene.lineup));
         Self {
             scene,
-            bodies,
-            owners,
-            courses,
+            sorted,
+            gaits,
             outsiders,
         }
     }
@@ -240,7 +312,7 @@ impl<'a> ContactPass<'a> {
         attributes: &mut [AttributeBlock],
         notes: &mut ChunkNotes,
     ) {
-        let (scene, bodies) = (self.scene, self.bodies.trimmed());
+        let (scene, bodies) = (self.scene, self.sorted.bodies.trimmed());
         let mut contacts = [Contacts::none(simd); CHUNK];
         for (index, windows) in notes.windows.blocks().enumerate() {
             prefetch(&attributes[index]);
@@ -248,11 +320,11 @@ impl<'a> ContactPass<'a> {
         }
         for (index, (attributes, &contacts)) in attributes.iter_mut().zip(&contacts).enumerate() {
             let block = out.first_block + index;
-            let moves = scene.lineup.who_moves(simd, &self.owners[block]);
+            let moves = scene.lineup.who_moves(simd, &self.sorted.owners[block]);
             let movers = self.movers(simd, bodies, block, attributes);
-            let (position, is_blocked) = movers.walk(contacts, moves, scene);
+            let (position, felt) = movers.walk(contacts, moves, scene);
             position.store(&mut out.x[index], &mut out.y[index]);
-            notes.blocked[index] = is_blocked.to_bitmask() as u8;
+            notes.felt[index] = felt;
         }
         for (block, attributes) in (out.first_block..).zip(attributes) {
             if is_time_to_look(block, scene.tick.number)
@@ -261,9 +333,12 @@ impl<'a> ContactPass<'a> {
                 let lookout = Lookout {
                     scene,
                     table,
-                    bodies,
+                    bodies: BodyColumns {
+                        radius: self.sorted.radii,
+                        ..bodies
+                    },
                 };
-                lookout.choose_sides(simd, block, &self.owners[block], attributes);
+                lookout.choose_sides(simd, block, &self.sorted.owners[block], attributes);
             }
         }
     }
@@ -277,7 +352,7 @@ impl<'a> ContactPass<'a> {
         attributes: &mut [AttributeBlock],
         notes: &mut ChunkNotes,
     ) {
-        let (scene, bodies) = (self.scene, self.bodies.trimmed());
+        let (scene, bodies) = (self.scene, self.sorted.bodies.trimmed());
         // First the push that parts each body from the others, then how far the tick moved it.
         let mut moved = [Vectors::splat(simd, Vec2::ZERO); CHUNK];
         for (index, windows) in notes.windows.blocks().enumerate() {
@@ -288,7 +363,7 @@ impl<'a> ContactPass<'a> {
         }
         for (index, attributes) in attributes.iter_mut().enumerate() {
             let block = out.first_block + index;
-            let moves = scene.lineup.who_moves(simd, &self.owners[block]);
+            let moves = scene.lineup.who_moves(simd, &self.sorted.owners[block]);
             let (x, y) = (&mut out.x[index], &mut out.y[index]);
             let before = Vectors::load(simd, x, y);
             let movers = self.movers(simd, bodies, block, attributes);
@@ -299,14 +374,17 @@ impl<'a> ContactPass<'a> {
         let mut drift = splat(simd, 0.0);
         for (index, (attributes, &moved)) in attributes.iter_mut().zip(&moved).enumerate() {
             let block = out.first_block + index;
-            let stands = !scene.lineup.who_moves(simd, &self.owners[block]);
+            let stands = !scene.lineup.who_moves(simd, &self.sorted.owners[block]);
             let untouched = if stands.any_true() {
                 Some(*attributes)
             } else {
                 None
             };
-            let blocked = Mask::from_bitmask(simd, notes.blocked[index].into());
-            (self.movers(simd, bodies, block, attributes)).finish(moved, blocked, scene.tick);
+            (self.movers(simd, bodies, block, attributes)).finish(
+                moved,
+                notes.felt[index],
+                scene.tick,
+            );
             if let Some(untouched) = &untouched {
                 set_lanes(stands.to_bitmask())
                     .for_each(|lane| attributes.set(lane, untouched.get(lane)));
@@ -326,14 +404,30 @@ impl<'a> ContactPass<'a> {
         windows: &[u32],
     ) -> Contacts<S> {
         // A vacant lane counts for nothing, whichever crowd it names.
-        let is_occupied = bodies.window(simd, block * LANES).radius.simd_gt(0.0);
-        if !(is_occupied & self.scene.lineup.who_moves(simd, &self.owners[block])).any_true() {
+        let is_occupied = self.radii(simd, block).simd_gt(0.0);
+        if !(is_occupied
+            & self
+                .scene
+                .lineup
+                .who_moves(simd, &self.sorted.owners[block]))
+        .any_true()
+        {
             return Contacts::none(simd);
         }
         let mut contacts = self.outsiders.contacts(simd, block);
-        let direction = self.courses[block].direction(simd);
-        contacts.add_windows(simd, bodies, block * LANES, windows, direction);
+        let (parties, place) = (self.sorted.parties, block * LANES);
+        match self.scene.roles.is_mixed {
+            true => contacts.add_mixed_windows(simd, (bodies, parties), place, windows),
+            false => {
+                contacts.add_windows(simd, bodies, place, windows, parties.direction(simd, place))
+            }
+        }
         contacts
+    }
+
+    #[inline(always)]
+    fn radii<S: Simd>(&self, simd: S, block: usize) -> Floats<S> {
+        load(simd, &self.sorted.radii.as_chunks().0[block])
     }
 
     #[inline(always)]
@@ -347,9 +441,10 @@ impl<'a> ContactPass<'a> {
         let own = bodies.window(simd, block * LANES);
         Movers {
             position: own.position,
-            radius: own.radius,
-            direction: self.courses[block].direction(simd),
-            owners: &self.owners[block],
+            radius: self.radii(simd, block),
+            direction: self.sorted.parties.direction(simd, block * LANES),
+            gait: &self.gaits[block],
+            owners: &self.sorted.owners[block],
             attributes,
         }
     }

@@ -1,88 +1,151 @@
 //! Which way each agent wants to go, and how far it has to.
 
 use fearless_simd::prelude::*;
-use glam::Vec2;
+use glam::{IVec2, Vec2};
 
 use crate::crowd::ground::fields::FlowFields;
-use crate::crowd::ground::flow::{IN_SIGHT, IN_THE_OPEN, Waypost};
+use crate::crowd::ground::flow::tiles::{TILE_SIDE, Tiles};
+use crate::crowd::ground::flow::waypost::{FULL_SIGHT, IN_SIGHT, IN_THE_OPEN, Remark};
+use crate::crowd::ground::maps::Ground;
 use crate::crowd::ground::wall_map::{Footing, WallMap};
 use crate::crowd::plane::circle::Circle;
-use crate::crowd::plane::lanes::{Bits, Floats, Ints, LANES, Lanes, Mask, Vectors, only, splat};
+use crate::crowd::plane::lanes::{
+    Bits, Floats, Ints, LANES, Lanes, Mask, Vectors, lane_groups, only, splat,
+};
 use crate::crowd::state::crowds::CrowdState;
+use crate::crowd::state::squads::{Squad, Task};
 
 /// An agent's own cell counts a little more than its share. Otherwise one that faces the middle
 /// of a pillar, where the two ways round cancel, would never choose.
 const OWN_CELL_BIAS: f32 = 1.1;
 
-/// The direction of eight agents during a tick.
-#[derive(Clone, Copy, Default)]
-pub struct Course {
-    /// A unit vector, or zero for an agent with nowhere to go.
-    pub x: Lanes,
-    pub y: Lanes,
-}
-
-impl Course {
-    #[inline(always)]
-    pub fn direction<S: Simd>(&self, simd: S) -> Vectors<S> {
-        Vectors::load(simd, &self.x, &self.y)
-    }
-
-    pub fn direction_of(&self, lane: usize) -> Vec2 {
-        Vec2::new(self.x[lane], self.y[lane])
-    }
-}
-
 #[derive(Clone, Copy)]
 pub struct Way<S: Simd> {
     /// A unit vector, or zero where there is no way.
     pub direction: Vectors<S>,
-    /// In world units; zero where there is no way.
+    /// In world units, of which a dear or jammed cell counts more; zero where there is no way.
     pub distance: Floats<S>,
+    /// Whether it only leads up to a wall that seals the goal off.
+    pub is_walled: Mask<S>,
+}
+
+impl<S: Simd> Way<S> {
+    #[inline(always)]
+    fn none(simd: S) -> Self {
+        Self {
+            direction: Vectors::splat(simd, Vec2::ZERO),
+            distance: splat(simd, 0.0),
+            is_walled: Mask::splat(simd, false),
+        }
+    }
+
+    #[inline(always)]
+    pub fn straight(offset: Vectors<S>) -> Self {
+        let distance = offset.length();
+        Self {
+            direction: offset * (splat(distance.simd, 1.0) / distance),
+            distance,
+            ..Self::none(distance.simd)
+        }
+    }
+
+    /// `self` where `mask` holds, and `other` elsewhere.
+    #[inline(always)]
+    pub fn or(self, mask: Mask<S>, other: Self) -> Self {
+        Self {
+            direction: self.direction.or(mask, other.direction),
+            distance: mask.select(self.distance, other.distance),
+            is_walled: (mask & self.is_walled) | (!mask & other.is_walled),
+        }
+    }
 }
 
 /// The way to one goal.
 #[derive(Clone, Copy)]
 pub struct Guide<'a> {
-    pub targets: &'a [Circle],
-    pub field: Option<(&'a WallMap, &'a [Waypost])>,
+    targets: &'a [Circle],
+    field: Option<(&'a WallMap, &'a Tiles)>,
+    /// Whether an agent that has no way makes straight for a target.
+    walks_blind: bool,
 }
 
 impl<'a> Guide<'a> {
-    /// To the targets of a crowd's latest step. Among walls, there is no way without a field.
-    pub fn of(crowd: &'a CrowdState, fields: &'a FlowFields, walls: Option<&'a WallMap>) -> Self {
-        let flow = crowd.field.and_then(|id| fields.0.get(&id));
-        let field = walls.zip(flow).filter(|(walls, flow)| flow.fits(walls));
-        let is_lost = walls.is_some() && field.is_none();
+    /// To the goal of a squad's latest step. One that is sent somewhere sets off before its field
+    /// has come, unless a wave has found that there is no way.
+    pub fn of(
+        crowd: &'a CrowdState,
+        squad: &'a Squad,
+        fields: &'a FlowFields,
+        ground: Option<&'a Ground>,
+    ) -> Self {
+        let map = ground.map(|ground| ground.map(crowd.passage(squad.key).planning()));
+        let field = map.zip(squad.field.and_then(|id| fields.0.get(&id)));
+        let field = field.filter(|(map, flow)| flow.fits(map));
+        let is_sent =
+            squad.key.task != Task::Free && field.is_none_or(|(_, flow)| !flow.has_dead_ends);
+        let targets = crowd.targets_of(squad);
         Self {
-            targets: if is_lost { &[] } else { &crowd.targets },
-            field: field.map(|(walls, flow)| (walls, flow.posts.as_slice())),
+            targets,
+            field: field
+                .map(|(map, flow)| (map, &flow.tiles))
+                .filter(|(_, tiles)| !tiles.is_unopened()),
+            walks_blind: (map.is_none() || is_sent) && !targets.is_empty(),
         }
+    }
+
+    /// Whether the way from `position` is known to lead all the way to the goal.
+    pub fn is_sure_at(&self, position: Vec2) -> bool {
+        self.field.is_some_and(|(map, tiles)| {
+            let post = tiles.posts[tiles.address(map.cell(position))];
+            post.is_current() && !post.has(Remark::Walled)
+        })
+    }
+
+    /// The length of the way from `position`, unless its [`Way::distance`] is that already.
+    #[inline]
+    pub fn length_at(&self, position: Vec2) -> Option<f32> {
+        let (map, tiles) = self.field?;
+        let cell = map.cell(position);
+        let (address, point) = (tiles.address(cell), map.to_cells.transform_point2(position));
+        let post = tiles.posts[address];
+        let gained = post.direction().dot(point - (cell.as_vec2() + 0.5));
+        (post.distance.is_finite() && post.sight() < IN_SIGHT)
+            .then(|| (tiles.lengths[address] - gained).abs() * map.cell_size)
+    }
+
+    /// What the cell at `position` says, in cell space.
+    pub fn direction_at(&self, position: Vec2) -> Option<Vec2> {
+        let (map, tiles) = self.field?;
+        Some(tiles.posts[tiles.address(map.cell(position))].direction())
     }
 
     #[inline(always)]
     pub fn way<S: Simd>(&self, position: Vectors<S>) -> Way<S> {
-        let simd = position.x.simd;
-        match &self.field {
-            _ if self.targets.is_empty() => Way {
-                direction: Vectors::splat(simd, Vec2::ZERO),
-                distance: splat(simd, 0.0),
-            },
-            None => straight(self.nearest_target(position) - position),
-            Some((map, posts)) => self.along_field(map, posts, position),
+        let known = match &self.field {
+            Some((map, tiles)) => self.along_field(map, tiles, position),
+            None => Way::none(position.x.simd),
+        };
+        let is_lost = known.distance.simd_eq(0.0);
+        match self.walks_blind && is_lost.any_true() {
+            true => Way::straight(self.nearest_target(position) - position).or(is_lost, known),
+            false => known,
         }
     }
 
     /// A large field is far beyond the cache, and asked for together its rows arrive together.
     #[inline(always)]
     pub fn prefetch<S: Simd>(&self, position: Vectors<S>) {
-        if let Some((map, posts)) = self.field {
-            let (index, row) = (map.footing(position).index, map.size().x);
-            for index in [index[0], index[LANES - 1]] {
-                for index in [index - row, index, index + row] {
-                    branches::prefetch_read_data::<_, 0>(
-                        posts.as_ptr().wrapping_add(index as usize),
-                    );
+        if let Some((map, tiles)) = self.field {
+            let footing = map.footing(position);
+            for lane in [0, LANES - 1] {
+                let own = tiles.address(IVec2::new(footing.x[lane], footing.y[lane]));
+                for rows in [-1, 0, 1] {
+                    let post = tiles
+                        .posts
+                        .as_ptr()
+                        .wrapping_add(own)
+                        .wrapping_offset(rows * TILE_SIDE as isize);
+                    branches::prefetch_read_data::<_, 0>(post);
                 }
             }
         }
@@ -101,28 +164,21 @@ impl<'a> Guide<'a> {
     }
 
     #[inline(always)]
-    fn along_field<S: Simd>(
-        &self,
-        map: &WallMap,
-        posts: &[Waypost],
-        position: Vectors<S>,
-    ) -> Way<S> {
+    fn along_field<S: Simd>(&self, map: &WallMap, tiles: &Tiles, position: Vectors<S>) -> Way<S> {
         let footing = map.footing(position);
-        let own = Posts::at(posts, footing.index);
-        if (own.packed >> 24)
-            .simd_ge(u32::from(IN_THE_OPEN))
-            .all_true()
+        let own = Posts::at(tiles, footing.x, footing.y);
+        let has_targets = !self.targets.is_empty();
+        if has_targets
+            && (own.packed >> 24)
+                .simd_ge(u32::from(IN_THE_OPEN))
+                .all_true()
         {
-            return straight(self.target_of(own) - position);
+            return Way::straight(self.target_of(own) - position);
         }
-        let (blended, in_sight) = blend(map, posts, footing, own);
-        if !in_sight.any_true() {
-            return blended;
-        }
-        let direct = straight(self.target_of(own) - position);
-        Way {
-            direction: direct.direction.or(in_sight, blended.direction),
-            distance: in_sight.select(direct.distance, blended.distance),
+        let (blended, in_sight) = blend(map, tiles, footing, own);
+        match has_targets && in_sight.any_true() {
+            true => Way::straight(self.target_of(own) - position).or(in_sight, blended),
+            false => blended,
         }
     }
 
@@ -144,32 +200,16 @@ impl<'a> Guide<'a> {
 /// The ways of eight agents, each by the guide that `goals` names for it.
 #[inline(always)]
 pub fn ways<S: Simd>(guides: &[Guide], goals: Bits<S>, position: Vectors<S>) -> Way<S> {
-    let zero = splat(goals.simd, 0.0);
-    let mut ways = Way {
-        direction: Vectors { x: zero, y: zero },
-        distance: zero,
-    };
-    let mut lanes_left = (1_u64 << LANES) - 1;
-    while lanes_left != 0 {
-        let goal = goals[lanes_left.trailing_zeros() as usize % LANES];
-        let (way, follows) = (guides[goal as usize].way(position), goals.simd_eq(goal));
-        ways.direction = way.direction.or(follows, ways.direction);
-        ways.distance = follows.select(way.distance, ways.distance);
-        lanes_left &= !follows.to_bitmask();
+    let mut ways = Way::none(goals.simd);
+    for (goal, follows) in lane_groups(goals) {
+        if let Some(guide) = guides.get(goal as usize) {
+            ways = guide.way(position).or(follows, ways);
+        }
     }
     ways
 }
 
-#[inline(always)]
-fn straight<S: Simd>(offset: Vectors<S>) -> Way<S> {
-    let distance = offset.length();
-    Way {
-        direction: offset * (splat(distance.simd, 1.0) / distance),
-        distance,
-    }
-}
-
-/// Eight [`Waypost`]s.
+/// Eight wayposts.
 #[derive(Clone, Copy)]
 struct Posts<S: Simd> {
     distance: Floats<S>,
@@ -178,15 +218,15 @@ struct Posts<S: Simd> {
 
 impl<S: Simd> Posts<S> {
     #[inline(always)]
-    fn at(posts: &[Waypost], index: Ints<S>) -> Self {
+    fn at(tiles: &Tiles, x: Ints<S>, y: Ints<S>) -> Self {
         let (mut distance, mut packed) = (Lanes::default(), Lanes::default());
-        for (lane, index) in index.to_array().into_iter().enumerate() {
-            let post = posts[index as usize];
+        for (lane, address) in tiles.addresses(x, y).into_iter().enumerate() {
+            let post = tiles.posts[address];
             (distance[lane], packed[lane]) = (post.distance, post.packed);
         }
         Self {
-            distance: Floats::load_array(index.simd, distance),
-            packed: Bits::load_array(index.simd, packed),
+            distance: Floats::load_array(x.simd, distance),
+            packed: Bits::load_array(x.simd, packed),
         }
     }
 
@@ -213,20 +253,18 @@ impl<S: Simd> Posts<S> {
 #[inline(always)]
 fn blend<S: Simd>(
     map: &WallMap,
-    posts: &[Waypost],
+    tiles: &Tiles,
     footing: Footing<S>,
     own: Posts<S>,
 ) -> (Way<S>, Mask<S>) {
     let simd = own.packed.simd;
     let (off_x, off_y) = (footing.local.x - 0.5, footing.local.y - 0.5);
-    let step_x = off_x
-        .simd_lt(0.0)
-        .select(Ints::splat(simd, -1), Ints::splat(simd, 1));
-    let row = Ints::splat(simd, map.size().x);
-    let step_y = off_y.simd_lt(0.0).select(-row, row);
-    let across = Posts::at(posts, footing.index + step_x);
-    let along = Posts::at(posts, footing.index + step_y);
-    let diagonal = Posts::at(posts, footing.index + step_x + step_y);
+    let (back, on) = (Ints::splat(simd, -1), Ints::splat(simd, 1));
+    let next_x = footing.x + off_x.simd_lt(0.0).select(back, on);
+    let next_y = footing.y + off_y.simd_lt(0.0).select(back, on);
+    let across = Posts::at(tiles, next_x, footing.y);
+    let along = Posts::at(tiles, footing.x, next_y);
+    let diagonal = Posts::at(tiles, next_x, next_y);
 
     let (far_x, far_y) = (off_x.abs().min(0.5), off_y.abs().min(0.5));
     let (near_x, near_y) = (-far_x + 1.0, -far_y + 1.0);
@@ -246,12 +284,13 @@ fn blend<S: Simd>(
         direction = direction + corner.direction() * (weight * bias);
         distance += only(counts, corner.distance * weight);
         total += weight;
-        all_see &= !counts
-            | ((corner.packed >> 24) & u32::from(!IN_THE_OPEN)).simd_ge(u32::from(IN_SIGHT));
+        all_see &=
+            !counts | ((corner.packed >> 24) & u32::from(FULL_SIGHT)).simd_ge(u32::from(IN_SIGHT));
     }
     let way = Way {
         direction: direction.transform_vectors(&map.to_world).normalize(),
         distance: distance * map.cell_size / total.max(0.1),
+        is_walled: (own.packed >> 16).simd_eq(Remark::Walled as u32),
     };
     (
         way,

@@ -4,14 +4,14 @@ use fearless_simd::dispatch;
 use glam::{Vec2, Vec3};
 
 use super::World;
-use crate::crowd::combat::attacks::target_in_reach;
 use crate::crowd::error::{CrowdError, check_number, check_point, check_tint};
 use crate::crowd::plane::lanes::Vectors;
 use crate::crowd::state::attributes::{Attributes, pack_tint};
 use crate::crowd::state::crowds::{CrowdId, CrowdState};
 use crate::crowd::state::effects::{ScaledSpeed, Tint};
+use crate::crowd::state::mind::{ARRIVED, Activity, IN_REACH};
 use crate::crowd::state::records::AgentId;
-use crate::crowd::tick::steering::Guide;
+use crate::crowd::state::squads::Task;
 
 const HIGHEST_SPEED_SCALE: f32 = 1000.0;
 
@@ -35,11 +35,11 @@ pub struct AgentFacts {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum AgentState {
-    /// It has no goal, or no way there.
+    /// It has no goal or no way there, has noticed nothing, or has arrived.
     Idle = 0,
     /// It is making for its goal, as fast as the others let it.
     Chasing = 1,
-    /// It has a target in reach.
+    /// It has a target, a foe or a breakable wall in reach.
     Attacking = 2,
     /// It has died, has been despawned, or never was.
     Dead = 3,
@@ -76,31 +76,36 @@ impl World {
         })
     }
 
-    /// By the targets of the crowd's latest step.
+    /// As of the crowd's latest step.
     pub fn agent_state(&self, crowd: CrowdId, id: AgentId) -> AgentState {
-        let Some(body) = (self.place_of(crowd, id)).map(|place| self.state.bodies.get(place))
-        else {
+        let Some(place) = self.place_of(crowd, id) else {
             return AgentState::Dead;
         };
-        if target_in_reach(&self.state.crowds[crowd], &body, self.walls.as_ref()).is_some() {
+        let (arena, Attributes { timers, mind, .. }) =
+            (self.arena(), self.state.bodies.get(place).attributes);
+        let agent = arena.agent(place);
+        let has_mark = |range| mind & IN_REACH != 0 || agent.prey_within(range).is_some();
+        let has_arrived =
+            mind & ARRIVED != 0 && agent.crowd.squads.leads_to_a_point(agent.squad.key.task);
+        if agent
+            .ready_attack(timers, mind)
+            .is_some_and(|attack| has_mark(attack.range))
+        {
             AgentState::Attacking
-        } else if self.way_left(crowd, body.position).is_some() {
+        } else if !has_arrived && self.way_left(place).is_some() {
             AgentState::Chasing
         } else {
             AgentState::Idle
         }
     }
 
-    /// The length of an agent's way to the centre of its target, with each cell counted as often
-    /// as its cost. `None` when it has no way.
+    /// The length of an agent's way to the centre of its target, or over all the waypoints that it
+    /// has left, with straight lines between those. `None` when it has no goal or no way.
     pub fn agent_distance(&self, crowd: CrowdId, id: AgentId) -> Option<f32> {
-        let position = match self.place_of(crowd, id) {
-            Some(place) => self.state.bodies.positions.get(place),
-            None => {
-                (self.state.frame).to_local(self.state.crowds[crowd].events.victim(id)?.position)
-            }
-        };
-        self.way_left(crowd, position)
+        match self.place_of(crowd, id) {
+            Some(place) => self.way_left(place),
+            None => self.state.crowds[crowd].events.victim(id)?.distance,
+        }
     }
 
     /// A crowd's living agents, in an order that changes with each step.
@@ -123,7 +128,12 @@ impl World {
     ) -> Result<(), CrowdError> {
         check_point("position", position)?;
         if let Some(place) = self.place_of(crowd, id) {
-            let ground = self.free_ground(position)?;
+            let passage = self.state.crowds[crowd].passage(self.key_at(place));
+            let ground = self.free_ground(self.state.frame.to_local(position), passage)?;
+            (self.state.crowds[crowd]
+                .posts
+                .entry(self.state.bodies.entry(place)))
+            .and_modify(|post| *post = ground);
             (self.state.crowds[crowd].thrown).remove(&self.state.bodies.entry(place));
             // Or it would be drawn sliding in from where its last step began.
             (self.state.bodies).edit(place, |body| (body.moved_x, body.moved_y) = (0.0, 0.0));
@@ -192,14 +202,18 @@ impl World {
         self.index.briskest.take_if(|_| has_changed_speeds);
     }
 
-    fn way_left(&self, crowd: CrowdId, position: Vec2) -> Option<f32> {
-        let guide = Guide::of(
-            &self.state.crowds[crowd],
-            &self.state.fields,
-            self.walls.as_ref(),
-        );
+    pub(super) fn way_left(&self, place: usize) -> Option<f32> {
+        let (arena, mind) = (self.arena(), self.state.bodies.mind(place));
+        let agent = arena.agent(place);
+        let (guide, position, task) = (agent.guide(), agent.body.center, agent.squad.key.task);
+        if Activity::CloseIn.is_in(mind) {
+            return Some(agent.crowd.aim(agent.entry).distance(position));
+        }
         let distance =
             dispatch!(self.simd.0, simd => guide.way(Vectors::splat(simd, position)).distance[0]);
-        (distance > 0.0).then_some(distance)
+        let is_on_duty = task != Task::Free || agent.is_aware(mind);
+        (distance > 0.0 && is_on_duty).then(|| {
+            guide.length_at(position).unwrap_or(distance) + agent.crowd.squads.length_after(task)
+        })
     }
 }

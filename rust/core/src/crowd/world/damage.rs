@@ -10,6 +10,7 @@ use crate::crowd::state::attributes::timer;
 use crate::crowd::state::corpses::Corpse;
 use crate::crowd::state::crowds::CrowdId;
 use crate::crowd::state::events::{CrowdEvent, Death, Events, Victim};
+use crate::crowd::state::mind::{ALARM_HOPS, alerted};
 use crate::crowd::state::records::AgentId;
 
 impl World {
@@ -56,6 +57,7 @@ impl World {
     }
 
     /// Throws an agent. It slows quickly, covering a fifth of `velocity` in all, and stops at walls.
+    /// The mass of a kind that has a [`Physique`](crate::crowd::Physique) divides the velocity.
     pub fn knock_back(
         &mut self,
         crowd: CrowdId,
@@ -63,9 +65,8 @@ impl World {
         velocity: Vec2,
     ) -> Result<(), CrowdError> {
         check_point("velocity", velocity)?;
-        let state = &mut self.state.crowds[crowd];
-        if let Some(entry) = state.records.find(id) {
-            *state.thrown.entry(entry).or_default() += velocity;
+        if let Some(place) = self.place_of(crowd, id) {
+            self.add_throw(crowd, place, velocity);
         }
         Ok(())
     }
@@ -81,14 +82,16 @@ impl World {
         check_number("speed", speed, -MAX_DISTANCE..=MAX_DISTANCE)?;
         let blast = self.local_circle(circle)?;
         let places = self.finder(Some(crowd)).touching(blast);
-        let (state, bodies) = (&mut self.state.crowds[crowd], &self.state.bodies);
         for place in places {
-            let velocity = state.thrown.entry(bodies.entry(place)).or_default();
-            *velocity += blast_velocity(blast, speed, bodies.positions.get(place));
+            self.add_throw(
+                crowd,
+                place,
+                blast_velocity(blast, speed, self.state.bodies.positions.get(place)),
+            );
         }
-        for corpse in &mut state.corpses {
+        for corpse in &mut self.state.crowds[crowd].corpses {
             if corpse.position.distance(blast.center) <= blast.radius + corpse.radius {
-                corpse.velocity += blast_velocity(blast, speed, corpse.position);
+                corpse.velocity += blast_velocity(blast, speed, corpse.position) * corpse.lightness;
             }
         }
         Ok(())
@@ -113,7 +116,28 @@ impl World {
         &mut self.state.crowds[crowd].events
     }
 
-    fn hurt(&mut self, crowd: CrowdId, place: usize, amount: f32) {
+    fn lightness(&self, crowd: CrowdId, place: usize) -> f32 {
+        (self.state.crowds[crowd].kind(self.key_at(place).kind))
+            .lightness(self.state.bodies.radius(place))
+    }
+
+    fn add_throw(&mut self, crowd: CrowdId, place: usize, velocity: Vec2) {
+        let velocity = velocity * self.lightness(crowd, place);
+        *(self.state.crowds[crowd]
+            .thrown
+            .entry(self.state.bodies.entry(place)))
+        .or_default() += velocity;
+    }
+
+    pub(super) fn hurt(&mut self, crowd: CrowdId, place: usize, amount: f32) {
+        if self.state.crowds[crowd]
+            .kind(self.key_at(place).kind)
+            .has_senses()
+        {
+            self.state
+                .bodies
+                .set_mind(place, alerted(self.state.bodies.mind(place), ALARM_HOPS));
+        }
         let health = self.state.crowds[crowd].records[self.state.bodies.entry(place)].health;
         (self.state.bodies).start_timer(place, timer::FLASH, timer::FLASH_TIME);
         self.leave_with(crowd, place, health - amount);
@@ -125,15 +149,17 @@ impl World {
             return self.state.crowds[crowd].records[body.entry].health = health;
         }
         let position = self.global_position(body.position);
+        let (distance, lightness) = (self.way_left(place), self.lightness(crowd, place));
         let state = &mut self.state.crowds[crowd];
         let throw = state.thrown.get(&body.entry).copied().unwrap_or_default();
-        state.corpses.push(Corpse::of(&body, throw));
+        state.corpses.push(Corpse::of(&body, throw, lightness));
         state.events.add_victim(Victim {
             id: state.records.id(body.entry),
             position,
             velocity: state.velocity_of(&body),
             radius: body.radius,
             kind: state.records[body.entry].kind,
+            distance,
         });
         self.remove(crowd, place);
     }

@@ -1,16 +1,19 @@
 //! Keeps a world on its grid: with its edits, where it moves, and with its origin near the agents.
 
-use std::cell::LazyCell;
-
 use glam::{Affine2, BVec2, Vec2};
+use rustc_hash::FxHashMap;
 
 use super::World;
 use crate::crowd::error::CrowdError;
 use crate::crowd::ground::exits::Exits;
-use crate::crowd::ground::wall_map::{WallMap, check_frame};
+use crate::crowd::ground::maps::Ground;
+use crate::crowd::ground::passages::Passage;
+use crate::crowd::ground::wall_map::{check_frame, mix};
 use crate::crowd::plane::bounds::Bounds;
-use crate::crowd::state::crowds::CrowdId;
+use crate::crowd::state::crowds::{CrowdId, CrowdState};
 use crate::crowd::state::frame::LocalFrame;
+use crate::crowd::state::kinds::Kind;
+use crate::crowd::state::squads::SquadKey;
 use crate::grid::Grid;
 
 impl World {
@@ -32,9 +35,9 @@ impl World {
         let is_in_place = frame.grid == Some(cell_to_world) && frame.layout == Some(layout);
         if is_in_place
             && self
-                .walls
+                .ground
                 .as_ref()
-                .is_some_and(|walls| walls.is_copy_of(grid))
+                .is_some_and(|ground| ground.is_copy_of(grid))
         {
             return Ok(());
         }
@@ -43,7 +46,7 @@ impl World {
 
     /// Makes the ground open and unbounded, as it is in a new world.
     pub fn clear_grid(&mut self) {
-        self.walls = None;
+        self.ground = None;
     }
 
     fn follow_grid(
@@ -57,7 +60,7 @@ impl World {
             return Ok(());
         }
         check_frame(grid.region(), cell_to_world)?;
-        let new_walls = (self.walls.get_or_insert_with(|| WallMap::new(grid))).catch_up(grid);
+        let new_walls = (self.ground.get_or_insert_with(|| Ground::new(grid))).catch_up(grid);
         self.move_to(self.state.frame.on_grid(cell_to_world, Some(layout)));
         self.free_the_walled_in(&new_walls);
         Ok(())
@@ -71,8 +74,8 @@ impl World {
         if self.state.reframe(frame, old.change_to(frame)) {
             self.index.refresh(self.simd.0, &self.state.bodies);
         }
-        if let Some((walls, cell_to_world)) = self.walls.as_mut().zip(frame.grid) {
-            walls.place(cell_to_world, frame.origin);
+        if let Some((ground, cell_to_world)) = self.ground.as_mut().zip(frame.grid) {
+            ground.place(cell_to_world, frame.origin);
         }
     }
 
@@ -84,35 +87,95 @@ impl World {
     }
 
     /// Moves the agents that a wall covers to free ground, in their own room if the wall is one of
-    /// `new_walls`.
-    pub(super) fn free_the_walled_in(&mut self, new_walls: &[usize]) {
-        let Some(walls) = &self.walls else { return };
-        let (crowds, bodies) = (&mut self.state.crowds, &self.state.bodies);
-        let fingerprint = Some(walls.fingerprint);
-        if crowds
-            .iter()
-            .all(|(_, crowd)| crowd.clear_of == fingerprint)
-        {
+    /// the `new_walls` of their map.
+    pub(super) fn free_the_walled_in(&mut self, new_walls: &[Vec<usize>]) {
+        self.prepare_maps();
+        let Some(ground) = &self.ground else { return };
+        let mut is_due = Vec::new();
+        for (id, crowd) in self.state.crowds.iter_mut() {
+            let fingerprint = Some(fingerprint(ground, crowd));
+            if std::mem::replace(&mut crowd.clear_of, fingerprint) != fingerprint {
+                is_due.resize(is_due.len().max(id.0 as usize + 1), false);
+                is_due[id.0 as usize] = true;
+            }
+        }
+        if is_due.is_empty() {
             return;
         }
-        let exits = LazyCell::new(|| Exits::find(walls, new_walls));
-        let way_out = |place: usize| {
-            let position = bodies.positions.get(place);
-            let is_covered = !walls.is_open(position);
-            let is_new = is_covered && crowds[CrowdId(bodies.crowd(place))].clear_of != fingerprint;
-            let ground = || {
-                exits
-                    .nearest_to(position)
-                    .or_else(|| walls.free_ground(position))
-            };
-            Some((place, is_new.then(ground)??))
-        };
-        let moves: Vec<_> = bodies.occupied().filter_map(way_out).collect();
-        (crowds.iter_mut()).for_each(|(_, crowd)| crowd.clear_of = fingerprint);
-        for (place, ground) in moves {
-            self.relocate(place, ground);
+        let bodies = &self.state.bodies;
+        let is_due = |&place: &usize| is_due.get(bodies.crowd(place) as usize) == Some(&true);
+        let misfits = bodies
+            .occupied()
+            .filter(is_due)
+            .filter(|&place| !self.is_on_its_ground(place));
+        let misfits: Vec<_> = misfits.collect();
+        for &place in &misfits {
+            self.move_to_squad(place, self.fitting_key(place));
+        }
+        self.prepare_maps();
+        for (place, spot) in self.ways_out(&misfits, new_walls) {
+            self.relocate(place, spot);
         }
         self.tidy();
+    }
+
+    fn is_on_its_ground(&self, place: usize) -> bool {
+        let (key, bodies) = (self.key_at(place), &self.state.bodies);
+        let passage = self.state.crowds[CrowdId(bodies.crowd(place))].passage(key);
+        key == self.fitting_key(place)
+            && (self.ground.as_ref())
+                .is_none_or(|ground| ground.map(passage).is_open(bodies.positions.get(place)))
+    }
+
+    /// Its squad's, with the width that it has among the present cells.
+    fn fitting_key(&self, place: usize) -> SquadKey {
+        let (key, bodies) = (self.key_at(place), &self.state.bodies);
+        let kind = self.state.crowds[CrowdId(bodies.crowd(place))].kind(key.kind);
+        SquadKey {
+            width: passage_of(kind, bodies.radius(place), self.ground.as_ref()).width,
+            ..key
+        }
+    }
+
+    fn ways_out(&self, places: &[usize], new_walls: &[Vec<usize>]) -> Vec<(usize, Vec2)> {
+        let (bodies, mut exits) = (&self.state.bodies, FxHashMap::default());
+        let way_out = |&place: &usize| {
+            let (ground, position) = (self.ground.as_ref()?, bodies.positions.get(place));
+            let index = ground.index_of(
+                self.state.crowds[CrowdId(bodies.crowd(place))].passage(self.key_at(place)),
+            );
+            let map = Some(ground.at(index)).filter(|map| !map.is_open(position))?;
+            let find = || Exits::find(map, new_walls.get(index).map_or(&[], Vec::as_slice));
+            let exit = exits.entry(index).or_insert_with(find).nearest_to(position);
+            Some((place, exit.or_else(|| map.free_ground(position))?))
+        };
+        places.iter().filter_map(way_out).collect()
+    }
+
+    pub(super) fn prepare_maps(&mut self) {
+        if let Some(ground) = &mut self.ground {
+            for (_, crowd) in self.state.crowds.iter() {
+                crowd
+                    .passages()
+                    .for_each(|passage| ground.prepare_body(passage));
+            }
+        }
+    }
+
+    /// Those of the kinds are kept too, or each lone boss would have its map made anew.
+    pub(super) fn drop_unused_maps(&mut self) {
+        let Some(ground) = &mut self.ground else {
+            return;
+        };
+        let (crowds, cells_per_unit) = (&self.state.crowds, ground.plain().cells_per_unit);
+        let of_kinds = crowds.iter().flat_map(|(_, crowd)| &crowd.settings.kinds);
+        let of_kinds = of_kinds.map(|kind| kind.passage(kind.breed.radius, cells_per_unit));
+        ground.keep_only(
+            crowds
+                .iter()
+                .flat_map(|(_, crowd)| crowd.passages())
+                .chain(of_kinds),
+        );
     }
 
     /// Far from zero a global position is coarse, and the nearest one may lie in a wall.
@@ -121,7 +184,12 @@ impl World {
         let frame = self.state.frame;
         let global = frame.to_global(position);
         let rounded = frame.to_local(global);
-        let Some(walls) = self.walls.as_ref().filter(|_| rounded != position) else {
+        let Some(walls) = self
+            .ground
+            .as_ref()
+            .filter(|_| rounded != position)
+            .map(Ground::plain)
+        else {
             return global;
         };
         let (below, above) = (global.map(f32::next_down), global.map(f32::next_up));
@@ -131,4 +199,26 @@ impl World {
             (choices.into_iter()).map(|axes| Vec2::select(BVec2::from(axes), other, global));
         (choices.find(|&choice| walls.is_open(frame.to_local(choice)))).unwrap_or(global)
     }
+}
+
+pub fn passage_of(kind: &Kind, radius: f32, ground: Option<&Ground>) -> Passage {
+    kind.passage(
+        radius,
+        ground.map_or(Vec2::ZERO, |ground| ground.plain().cells_per_unit),
+    )
+}
+
+/// Of all that decides where the agents of `crowd` may stand.
+fn fingerprint(ground: &Ground, crowd: &CrowdState) -> u64 {
+    let plain = ground.plain();
+    crowd
+        .settings
+        .kinds
+        .iter()
+        .fold(plain.fingerprint, |print, kind| {
+            let cells = kind
+                .physique
+                .map_or(0, |_| bytemuck::cast(plain.cells_per_unit));
+            mix(mix(print ^ u64::from(kind.layers)) ^ cells)
+        })
 }

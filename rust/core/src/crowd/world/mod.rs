@@ -7,24 +7,35 @@ pub mod step;
 
 mod damage;
 mod drawing;
+mod fields;
+mod fights;
 mod grounding;
+mod guests;
+mod orders;
 mod parcel;
 mod saves;
+mod thoughts;
 
+use super::combat::attacks::{Arena, Mark};
+use super::combat::foes::TeamBuckets;
 use super::draw::batches::Batches;
 use super::draw::instances::DrawList;
 use super::error::{CrowdError, MAX_KINDS, MAX_THREADS};
-use super::ground::wall_map::WallMap;
+use super::ground::fields::FieldScratch;
+use super::ground::maps::Ground;
 use super::index::Index;
 use super::index::finder::Finder;
 use super::simd_level::SimdLevel;
 use super::state::WorldState;
-use super::state::crowds::{CrowdId, CrowdState};
+use super::state::crowds::{CrowdId, CrowdState, Rules};
 use super::state::kinds::Kind;
 use super::state::records::AgentId;
+use super::thinking::Notes;
 use super::tick::lineup::Lineup;
 use super::tick::phases::PhaseTimes;
+use super::tick::roles::Roles;
 use super::tick::solver::Solver;
+use super::tick::survey::Survey;
 use super::workers::Workers;
 
 /// Crowds that share their ground, keep out of each other and step on the same threads.
@@ -49,7 +60,7 @@ use super::workers::Workers;
 pub struct World {
     state: WorldState,
     /// A cache of the grid.
-    walls: Option<WallMap>,
+    ground: Option<Ground>,
     /// A cache of the bodies.
     index: Index,
     /// From a load until the next step: where each body came in the order of the saved world.
@@ -65,7 +76,16 @@ pub struct World {
 struct Scratch {
     lineup: Lineup,
     solver: Solver,
-    blows: Vec<(usize, usize)>,
+    roles: Roles,
+    survey: Survey,
+    fields: FieldScratch,
+    leases: fields::Leases,
+    teams: Vec<TeamBuckets>,
+    notes: Notes,
+    /// The places of those whose beat has come.
+    beats: Vec<usize>,
+    /// The slot of the striker's crowd, what it strikes, and its place.
+    blows: Vec<(u32, Mark, usize)>,
     batches: Batches,
     draw_list: DrawList,
 }
@@ -102,6 +122,11 @@ impl World {
         kinds.iter().try_for_each(Kind::check)?;
         kinds.clone_into(&mut self.state.crowds[crowd].settings.kinds);
         Ok(())
+    }
+
+    /// Sets what holds for all the kinds of a crowd. Like them, it is not saved.
+    pub fn set_rules(&mut self, crowd: CrowdId, rules: Rules) {
+        self.state.crowds[crowd].settings.rules = rules;
     }
 
     /// Restarts the random numbers behind a crowd's variation and random spawn points.
@@ -149,8 +174,27 @@ impl World {
         (self.state.crowds[crowd].records).id(self.state.bodies.entry(place))
     }
 
-    fn drop_unused_fields(&mut self) {
-        let WorldState { crowds, fields, .. } = &mut self.state;
-        (fields.0).retain(|&id, _| crowds.on_field(id).next().is_some());
+    /// Between steps it shows no foes.
+    fn arena(&self) -> Arena<'_> {
+        Arena {
+            crowds: &self.state.crowds,
+            bodies: &self.state.bodies,
+            ground: self.ground.as_ref(),
+            fields: &self.state.fields,
+            teams: (&[], &[]),
+        }
+    }
+
+    /// With the foes as they stood after the latest tick.
+    fn arena_with_foes(&self) -> Arena<'_> {
+        let teams = &self.scratch.roles.teams;
+        Arena {
+            teams: if teams.len() > 1 {
+                (teams, &self.scratch.teams)
+            } else {
+                (&[], &[])
+            },
+            ..self.arena()
+        }
     }
 }

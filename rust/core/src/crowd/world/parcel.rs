@@ -1,13 +1,14 @@
 //! A crowd outside any world, on its way to another or from a save.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use bytemuck::{Pod, Zeroable};
 
 use super::World;
+use crate::crowd::ground::fields::FieldId;
 use crate::crowd::ground::flow::Flow;
-use crate::crowd::plane::bounds::Bounds;
 use crate::crowd::plane::lanes::LANES;
 use crate::crowd::state::WorldState;
-use crate::crowd::state::attributes::Attributes;
 use crate::crowd::state::bodies::Body;
 use crate::crowd::state::crowds::{CrowdId, CrowdState};
 use crate::crowd::state::frame::LocalFrame;
@@ -23,7 +24,7 @@ pub struct OrderedBody {
 pub struct Parcel {
     pub crowd: CrowdState,
     pub bodies: Vec<OrderedBody>,
-    pub flow: Option<Flow>,
+    pub flows: Vec<(FieldId, Flow)>,
     pub frame: LocalFrame,
 }
 
@@ -34,9 +35,11 @@ impl World {
         let own = self.ordered_bodies().filter(|&(slot, _)| slot == crowd.0);
         let bodies = own.map(|(_, body)| body).collect();
         let state = self.state.crowds.remove(crowd);
-        let is_unshared = |&field: &_| self.state.crowds.on_field(field).next().is_none();
-        let field = state.field.filter(is_unshared);
-        let flow = field.and_then(|field| self.state.fields.0.remove(&field));
+        let shared = self.state.crowds.fields(|_, _| true);
+        let unshared = state.squads.fields().filter(|id| !shared.contains(id));
+        let flows = unshared
+            .filter_map(|id| self.state.fields.0.remove_entry(&id))
+            .collect();
         self.replace_bodies(crowd, Vec::new());
         let frame = self.state.frame;
         let arrival = to.add_crowd();
@@ -45,7 +48,7 @@ impl World {
             Parcel {
                 crowd: state,
                 bodies,
-                flow,
+                flows,
                 frame,
             },
         );
@@ -63,10 +66,10 @@ impl World {
                 layout: None,
                 ..parcel.frame
             });
-            self.free_field_id(id, &parcel.crowd);
+            self.free_field_ids(id, &parcel.crowd);
         } else {
             if self.state.crowds.living() == 0 {
-                let ground = if self.walls.is_some() {
+                let ground = if self.ground.is_some() {
                     present
                 } else {
                     parcel.frame
@@ -78,56 +81,59 @@ impl World {
             }
             self.make_newcomer(id, &mut parcel);
         }
-        if let Some((field, flow)) = parcel.crowd.field.zip(parcel.flow) {
-            self.state.fields.0.insert(field, flow);
-        }
+        self.state.fields.0.extend(parcel.flows);
         self.state.crowds[id] = parcel.crowd;
         self.replace_bodies(id, parcel.bodies);
         self.drop_unused_fields();
-        if !self.state.crowds[id].is_restored {
-            self.free_the_walled_in(&[]);
+        match self.state.crowds[id].is_restored {
+            true => self.prepare_maps(),
+            false => self.free_the_walled_in(&[]),
         }
     }
 
     /// Has the parcel come last in every order, in this world's coordinates.
-    fn make_newcomer(&self, id: CrowdId, parcel: &mut Parcel) {
+    fn make_newcomer(&mut self, id: CrowdId, parcel: &mut Parcel) {
         let WorldState {
             crowds,
             fields,
             frame,
             ..
-        } = &self.state;
+        } = &mut self.state;
         if let Some(change) = parcel.frame.change_to(*frame) {
             parcel.crowd.reframe(&change);
             (parcel.bodies.iter_mut()).for_each(|ordered| ordered.body.reframe(&change));
         }
         (parcel.bodies.iter_mut()).for_each(|ordered| ordered.order = u32::MAX);
         (parcel.crowd.rank, parcel.crowd.clear_of) = (crowds[id].rank, None);
-        let unused = fields.unused_id(|field| crowds.on_field(field).next().is_some());
-        parcel.crowd.field = parcel.flow.is_some().then_some(unused);
+        let used = crowds.fields(|_, _| true);
+        let add = |(old, flow)| (old, fields.add(flow, |field| used.contains(&field)));
+        let names: BTreeMap<_, _> = parcel.flows.drain(..).map(add).collect();
+        parcel
+            .crowd
+            .squads
+            .rename_fields(|old| names.get(&old).copied());
     }
 
-    /// A save names its field as the saved world did. Whoever was not in that world and has a
-    /// field of that name here keeps it under another.
-    fn free_field_id(&mut self, id: CrowdId, restored: &CrowdState) {
+    /// A save names its fields as the saved world did. Whoever was not in that world and has a
+    /// field of such a name here keeps it under another.
+    fn free_field_ids(&mut self, id: CrowdId, restored: &CrowdState) {
         let WorldState { crowds, fields, .. } = &mut self.state;
-        let Some(taken) = restored.field else { return };
-        if crowds
-            .on_field(taken)
-            .any(|(other, crowd)| other != id && crowd.is_restored)
-        {
-            return;
-        }
-        let unused =
-            fields.unused_id(|field| field == taken || crowds.on_field(field).next().is_some());
-        if let Some(flow) = fields.0.remove(&taken) {
-            fields.0.insert(unused, flow);
-        }
-        for (_, crowd) in crowds
-            .iter_mut()
-            .filter(|(_, crowd)| crowd.field == Some(taken))
-        {
-            crowd.field = Some(unused);
+        let (wanted, used): (BTreeSet<_>, _) = (
+            restored.squads.fields().collect(),
+            crowds.fields(|_, _| true),
+        );
+        let of_the_save = crowds.fields(|other, crowd| other != id && crowd.is_restored);
+        for &taken in wanted.difference(&of_the_save) {
+            let is_reserved = |field| wanted.contains(&field) || used.contains(&field);
+            let new = fields
+                .0
+                .remove(&taken)
+                .map(|flow| fields.add(flow, is_reserved));
+            for (_, crowd) in crowds.iter_mut().filter(|_| used.contains(&taken)) {
+                crowd
+                    .squads
+                    .rename_fields(|field| if field == taken { new } else { Some(field) });
+            }
         }
     }
 
@@ -171,48 +177,5 @@ impl World {
         self.saved_order = if is_restoring { orders } else { Vec::new() };
         self.scratch.solver.spare = std::mem::replace(&mut self.state.bodies, merged);
         self.index.rebuild(self.simd.0, &self.state.bodies);
-    }
-
-    /// Adds the agents of `others` that this world's could touch within `seconds`, as a crowd that
-    /// is never stepped.
-    pub(crate) fn add_guests<'a>(
-        &mut self,
-        others: impl Iterator<Item = &'a Self>,
-        seconds: f32,
-    ) -> CrowdId {
-        let (guests, frame) = (self.add_crowd(), self.state.frame);
-        self.state.crowds[guests].settings.thread_count = 1;
-        let speeds = self
-            .state
-            .bodies
-            .attributes
-            .iter()
-            .flat_map(|block| block.speed);
-        let stride = speeds.fold(0.0, f32::max) * seconds;
-        let reach = (self.index.extent()).grown(2.0 * self.index.largest_radius() + stride);
-        for other in others.filter(|_| !reach.is_empty()) {
-            let shift = (other.state.frame.origin - frame.origin).as_vec2();
-            let area = Bounds::between(reach.min - shift, reach.max - shift);
-            let mut places = Vec::new();
-            other
-                .finder(None)
-                .visit_near(area, |place| places.push(place));
-            places.sort_unstable();
-            let outlines = places
-                .into_iter()
-                .map(|place| other.state.bodies.outline(place));
-            for outline in
-                outlines.filter(|outline| area.grown(outline.radius).contains(outline.center))
-            {
-                let body = Body {
-                    position: outline.center + shift,
-                    radius: outline.radius,
-                    entry: self.state.crowds[guests].records.enrol(1.0, 0),
-                    attributes: Attributes::default(),
-                };
-                self.admit(guests, &body);
-            }
-        }
-        guests
     }
 }

@@ -2,28 +2,31 @@
 
 use super::World;
 use super::parcel::{OrderedBody, Parcel};
+use crate::crowd::ground::fields::FieldId;
 use crate::crowd::ground::flow::Flow;
 use crate::crowd::state::crowds::{CrowdId, CrowdState};
 use crate::crowd::state::frame::LocalFrame;
 use crate::save::{SaveError, SaveReader, SaveWriter, Subject, require};
 
 impl World {
-    /// A crowd's agents, corpses, clock, random numbers and untold events, and its flow field
-    /// unless an elder crowd shares that. Its kinds and the grid are left out. Saving changes
-    /// nothing.
+    /// A crowd's agents, corpses, clock, orders, random numbers and untold events, and the flow
+    /// fields that no elder crowd shares. Its kinds, its rules and the grid are left out. Saving
+    /// changes nothing.
     pub fn save(&self, crowd: CrowdId, subject: Subject) -> Vec<u8> {
         let (crowds, bodies) = (&self.state.crowds, &self.state.bodies);
         let state = &crowds[crowd];
-        let is_eldest = |&field: &_| {
-            crowds
-                .on_field(field)
-                .all(|(_, other)| other.rank >= state.rank)
-        };
-        let flow =
-            (state.field.filter(is_eldest)).and_then(|field| self.state.fields.0.get(&field));
+        let of_elders = crowds.fields(|_, other| other.rank < state.rank);
+        let own = crowds.fields(|other, _| other == crowd);
+        let flows = own
+            .difference(&of_elders)
+            .filter_map(|id| self.state.fields.0.get_key_value(id));
+        let (ids, flows): (Vec<FieldId>, Vec<&Flow>) = flows.unzip();
         let size = state.records.entries() as usize * (size_of::<OrderedBody>() + 16);
-        let mut writer = SaveWriter::new(subject, size + flow.map_or(0, Flow::bytes));
-        writer.value(&(self.state.frame, state, flow.is_some()));
+        let mut writer = SaveWriter::new(
+            subject,
+            size + flows.iter().map(|flow| flow.bytes()).sum::<usize>(),
+        );
+        writer.value(&(self.state.frame, state, ids));
         for (place, order) in bodies.occupied().zip(0..) {
             if bodies.crowd(place) == crowd.0 {
                 writer.rows(&[OrderedBody {
@@ -32,11 +35,11 @@ impl World {
                 }]);
             }
         }
-        flow.inspect(|flow| flow.write(&mut writer));
+        flows.iter().for_each(|flow| flow.write(&mut writer));
         writer.finish()
     }
 
-    /// Replaces a crowd with what [`World::save`] wrote. It keeps its kinds and its thread count.
+    /// Replaces a crowd with what [`World::save`] wrote. It keeps its kinds, rules and its thread count.
     ///
     /// Once the grid and every crowd of the saved world are back, in any order and with no other
     /// change between, the world goes on exactly as that one did.
@@ -55,9 +58,10 @@ impl World {
 
 fn read(bytes: &[u8], subject: Subject) -> Result<Parcel, SaveError> {
     let mut reader = SaveReader::open(bytes, subject)?;
-    let (frame, mut crowd, has_flow): (LocalFrame, CrowdState, bool) = reader.value()?;
+    let (frame, mut crowd, ids): (LocalFrame, CrowdState, Vec<FieldId>) = reader.value()?;
     let bodies: Vec<OrderedBody> = reader.rows(crowd.records.living())?;
-    let flow = has_flow.then(|| Flow::read(&mut reader)).transpose()?;
+    let flows = ids.into_iter().map(|id| Ok((id, Flow::read(&mut reader)?)));
+    let flows = flows.collect::<Result<_, SaveError>>()?;
     reader.finish()?;
 
     require(frame.is_in_range(), "its place is out of range")?;
@@ -65,13 +69,14 @@ fn read(bytes: &[u8], subject: Subject) -> Result<Parcel, SaveError> {
         bodies.iter().all(|ordered| ordered.body.is_in_range()),
         "an agent is out of range",
     )?;
-    crowd.check(bodies.iter().map(|ordered| ordered.body.entry))?;
+    crowd.check(bodies.iter().map(|ordered| &ordered.body))?;
     crowd.events.index_victims();
+    crowd.squads.index_keys();
     crowd.is_restored = true;
     Ok(Parcel {
         crowd,
         bodies,
-        flow,
+        flows,
         frame,
     })
 }

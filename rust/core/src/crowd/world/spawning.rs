@@ -4,9 +4,11 @@ use glam::{Vec2, Vec3};
 use rand::RngExt;
 
 use super::World;
+use super::grounding::passage_of;
 use crate::crowd::error::{
     CrowdError, MAX_AGENTS, MAX_DISTANCE, MAX_RADIUS, MIN_RADIUS, check_point,
 };
+use crate::crowd::ground::passages::Passage;
 use crate::crowd::plane::bounds::Bounds;
 use crate::crowd::plane::circle::Circle;
 use crate::crowd::plane::lanes::LANES;
@@ -14,8 +16,10 @@ use crate::crowd::state::attributes::{Attributes, IDLE_THROTTLE, pack_tint, time
 use crate::crowd::state::bodies::{Bodies, Body};
 use crate::crowd::state::crowds::CrowdId;
 use crate::crowd::state::heaps::Heaps;
-use crate::crowd::state::kinds::Breed;
+use crate::crowd::state::kinds::{Breed, bulk_of};
+use crate::crowd::state::mind::{ACTIVITY, Activity};
 use crate::crowd::state::records::AgentId;
+use crate::crowd::state::squads::{SquadKey, Task};
 
 /// New agents lie this many layers deep on one spot before the rest are put beside it.
 const DEEPEST_HEAP: f32 = 6.0;
@@ -70,13 +74,15 @@ impl World {
             self.begin_at(median(positions), breed.radius);
         }
         // Free ground for one position means free ground for all, so no spawn stops halfway.
-        let place = |&position: &Vec2| {
-            let ground = self.free_ground(position)?;
-            Ok(self.add(crowd, ground, kind, &breed))
-        };
+        if let Some(&first) = positions.first() {
+            let widest = self.widest_passage(crowd, kind);
+            self.free_ground(self.state.frame.to_local(first), widest)?;
+        }
+        let place =
+            |&position: &Vec2| self.add(crowd, self.state.frame.to_local(position), kind, &breed);
         let ids = positions.iter().map(place).collect();
         self.tidy();
-        ids
+        Ok(ids)
     }
 
     /// Adds `count` agents of `kind` at random points of open ground in `area`, apart from all
@@ -103,8 +109,11 @@ impl World {
         let (frame, bounds) = (self.state.frame, self.open_part(area));
         let to_local = |circle: &Circle| Circle::new(frame.to_local(circle.center), circle.radius);
         let excluded: Vec<_> = area.excluded.iter().map(to_local).collect();
-        let random = self.state.crowds[crowd].random.clone();
-        let Some(mut point) = self.random_ground(crowd, bounds, &excluded, MOST_MISSES) else {
+        let (random, open) = (
+            self.state.crowds[crowd].random.clone(),
+            (bounds, self.widest_passage(crowd, kind)),
+        );
+        let Some(mut point) = self.random_ground(crowd, open, &excluded, MOST_MISSES) else {
             self.state.crowds[crowd].random = random;
             return Err(CrowdError::NoFreeGround);
         };
@@ -114,7 +123,7 @@ impl World {
                     break;
                 }
                 // Where ground is this scarce the last point serves again, and the heap spreads.
-                point = (self.random_ground(crowd, bounds, &excluded, 256)).unwrap_or(point);
+                point = (self.random_ground(crowd, open, &excluded, 256)).unwrap_or(point);
             }
             self.add(crowd, point, kind, &breed)
         };
@@ -175,7 +184,10 @@ impl World {
     }
 
     pub(super) fn remove(&mut self, crowd: CrowdId, place: usize) {
-        self.state.crowds[crowd].release(self.state.bodies.entry(place));
+        self.state.crowds[crowd].release(
+            self.state.bodies.entry(place),
+            self.state.bodies.squad(place),
+        );
         self.vacate(place);
     }
 
@@ -190,12 +202,34 @@ impl World {
         self.arrive(crowd, Body { position, ..body });
     }
 
-    /// In local coordinates, for a global `position`.
-    pub(super) fn free_ground(&self, position: Vec2) -> Result<Vec2, CrowdError> {
-        let position = self.state.frame.to_local(position);
-        let ground =
-            (self.walls.as_ref()).map_or(Some(position), |walls| walls.free_ground(position));
-        ground.ok_or(CrowdError::NoFreeGround)
+    /// In local coordinates.
+    pub(super) fn free_ground(
+        &mut self,
+        position: Vec2,
+        passage: Passage,
+    ) -> Result<Vec2, CrowdError> {
+        let Some(ground) = &mut self.ground else {
+            return Ok(position);
+        };
+        ground.prepare_body(passage);
+        ground
+            .map(passage)
+            .free_ground(position)
+            .ok_or(CrowdError::NoFreeGround)
+    }
+
+    /// That of the largest agent that a kind can give.
+    fn widest_passage(&mut self, crowd: CrowdId, kind: usize) -> Passage {
+        let kind = self.state.crowds[crowd].kind(kind as u8);
+        let passage = passage_of(
+            kind,
+            kind.breed.radius * (1.0 + kind.breed.radius_variation),
+            self.ground.as_ref(),
+        );
+        self.ground
+            .iter_mut()
+            .for_each(|ground| ground.prepare_body(passage));
+        passage
     }
 
     /// Does what the next tick would, once enough has piled up without one. Places change.
@@ -237,13 +271,15 @@ impl World {
     fn open_part(&self, area: &SpawnArea) -> Bounds {
         let frame = self.state.frame;
         let bounds = Bounds::between(frame.to_local(area.from), frame.to_local(area.to));
-        (self.walls.as_ref()).map_or(bounds, |walls| bounds.intersection(walls.bounds()))
+        (self.ground.as_ref()).map_or(bounds, |ground| {
+            bounds.intersection(ground.plain().bounds())
+        })
     }
 
     fn random_ground(
         &mut self,
         crowd: CrowdId,
-        bounds: Bounds,
+        (bounds, passage): (Bounds, Passage),
         excluded: &[Circle],
         tries: usize,
     ) -> Option<Vec2> {
@@ -254,7 +290,10 @@ impl World {
         (0..tries).find_map(|_| {
             let share = Vec2::new(random.random(), random.random());
             let point = bounds.min + (bounds.max - bounds.min) * share;
-            let is_open = self.walls.as_ref().is_none_or(|walls| walls.is_open(point));
+            let is_open = self
+                .ground
+                .as_ref()
+                .is_none_or(|ground| ground.map(passage).is_open(point));
             let is_clear = |circle: &Circle| circle.center.distance(point) >= circle.radius;
             (is_open && excluded.iter().all(is_clear)).then_some(point)
         })
@@ -281,13 +320,18 @@ impl World {
         }
         if state.heaps.depth(body.position, body.radius) >= DEEPEST_HEAP {
             let mut overflow = std::mem::take(&mut state.heaps.overflow);
-            let heaps = &self.state.crowds[crowd].heaps;
+            let state = &self.state.crowds[crowd];
+            let (heaps, passage) = (
+                &state.heaps,
+                state.passage(state.squads.list[body.squad].key),
+            );
+            let walls = self.ground.as_ref().map(|ground| ground.map(passage));
             // A fraction of the radius, so that agents of varied size do not refuse every point.
             let is_free = |point| {
                 heaps.depth(point, body.radius) < DEEPEST_HEAP
                     && (self.finder(None)).is_free(Circle::new(point, body.radius * 0.25))
             };
-            let room = overflow.find_room(body.position, body.radius, self.walls.as_ref(), is_free);
+            let room = overflow.find_room(body.position, body.radius, walls, is_free);
             body.position = room.unwrap_or(body.position);
             self.state.crowds[crowd].heaps.overflow = overflow;
         }
@@ -312,7 +356,14 @@ impl World {
         let [shade, red, green, blue, heading, gait]: [f32; 6] =
             std::array::from_fn(|_| state.random.random());
         let darker = (shade * 0.7 + Vec3::new(red, green, blue) * 0.3) * breed.tint_variation;
+        let passage = passage_of(state.kind(kind as u8), radius, self.ground.as_ref());
+        let activity = if state.kind(kind as u8).has_senses() {
+            Activity::Stand
+        } else {
+            Activity::Follow
+        };
         let attributes = Attributes {
+            mind: ACTIVITY.with(0, activity as u32),
             speed,
             throttle: IDLE_THROTTLE,
             heading: heading - 0.5,
@@ -323,12 +374,20 @@ impl World {
         };
         let entry = state.records.enrol(breed.health, kind as u8);
         let id = state.records.id(entry);
+        let squad = state.squads.join(SquadKey {
+            kind: kind as u8,
+            bulk: bulk_of(breed.radius),
+            width: passage.width,
+            task: Task::Free,
+        });
+        let position = self.free_ground(position, passage).unwrap_or(position);
         self.arrive(
             crowd,
             Body {
                 position,
                 radius,
                 entry,
+                squad,
                 attributes,
             },
         );

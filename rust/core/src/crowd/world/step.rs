@@ -6,11 +6,10 @@ use std::sync::LazyLock;
 use fearless_simd::dispatch;
 use smallvec::SmallVec;
 
-use super::World;
-use crate::crowd::combat::{attacks, throws};
+use super::{World, fields};
+use crate::crowd::combat::throws;
 use crate::crowd::error::{CrowdError, MAX_TARGETS, check_number};
-use crate::crowd::ground::flow::Flow;
-use crate::crowd::index::finder::Finder;
+use crate::crowd::ground::maps::Ground;
 use crate::crowd::plane::circle::Circle;
 use crate::crowd::state::WorldState;
 use crate::crowd::state::attributes::timer;
@@ -18,8 +17,10 @@ use crate::crowd::state::crowds::CrowdId;
 use crate::crowd::state::heaps::Heaps;
 use crate::crowd::tick::movement::{briskest, forget_motion};
 use crate::crowd::tick::phases::{Phase, timed};
+use crate::crowd::tick::roles::Goal;
 use crate::crowd::tick::scene::{Tick, TickScene};
 use crate::crowd::tick::steering::Guide;
+use crate::crowd::tick::survey::SURVEY_INTERVAL;
 
 /// A step a little over a sixtieth of a second still takes one tick.
 const LONGEST_TICK: f32 = 1.0 / 55.0;
@@ -27,12 +28,8 @@ const LONGEST_TICK: f32 = 1.0 / 55.0;
 const LONGEST_STRIDE: f32 = 0.4;
 /// A longer step drops the rest of its time, so that one slow frame does not cause the next.
 const MOST_TICKS: u32 = 16;
-/// The cells of the flow field that a tick settles: a tenth of the grid, within these bounds. A
-/// large crowd settles more, on a thread that would otherwise wait for its sort.
-const FLOW_SLICES: usize = 10;
-const LEAST_FLOW_CELLS: usize = 4000;
-const MOST_FLOW_CELLS: usize = 12_000;
-const AGENTS_PER_FLOW_CELL: usize = 6;
+/// With more agents than this, a survey takes the place of a tick's work on the fields.
+const LONG_SURVEY: usize = 20_000;
 /// Below this many agents a thread costs more to wake than it saves.
 const AGENTS_PER_THREAD: usize = 2000;
 /// Past this many threads, memory is the limit; the rest of the cores are left to the game.
@@ -94,17 +91,22 @@ impl World {
 
     fn begin_step(&mut self, inputs: &[CrowdInput]) {
         self.times = Default::default();
+        (inputs.iter()).for_each(|input| self.state.crowds[input.crowd].squads.prune());
         self.free_the_walled_in(&[]);
+        self.drop_unused_maps();
         self.saved_order = Vec::new();
         let WorldState { crowds, frame, .. } = &mut self.state;
-        (crowds.iter_mut()).for_each(|(_, crowd)| crowd.is_restored = false);
+        for (_, crowd) in crowds.iter_mut() {
+            (crowd.is_restored, crowd.clock.missed) = (false, crowd.clock.missed.saturating_add(1));
+        }
         let to_local = |body: &Circle| Circle::new(frame.to_local(body.center), body.radius);
         for input in inputs {
             let crowd = &mut crowds[input.crowd];
             crowd.targets.clear();
             crowd.targets.extend(input.targets.iter().map(to_local));
             crowd.clock.step_began = crowd.clock.seconds;
-            crowd.heaps = Heaps::default();
+            (crowd.heaps, crowd.clock.missed) = (Heaps::default(), 0);
+            crowd.place_spots(self.ground.as_ref());
         }
         let obstacles_of = |crowd| {
             let own = inputs.iter().filter(move |input| input.crowd == crowd);
@@ -112,47 +114,9 @@ impl World {
         };
         let movers = inputs.iter().map(|input| input.crowd);
         self.scratch.lineup.draw_up(crowds, movers, obstacles_of);
+        (self.scratch.roles).cast(crowds, &self.scratch.lineup, self.ground.as_ref());
         self.lease_fields();
         self.choose_threads();
-    }
-
-    /// Gives the crowds of each goal one field, and no other crowd that field.
-    fn lease_fields(&mut self) {
-        let (WorldState { crowds, fields, .. }, lineup) = (&mut self.state, &self.scratch.lineup);
-        for goal in 0..lineup.leaders.len() {
-            let has_goal = |&crowd: &CrowdId| lineup.goal_of(crowd) == Some(goal);
-            let members = || lineup.movers.iter().copied().filter(has_goal);
-            let mut held = members().filter_map(|crowd| crowds[crowd].field);
-            let fits = |flow: &Flow| self.walls.as_ref().is_some_and(|walls| flow.fits(walls));
-            let old = held.find(|id| fields.0.get(id).is_some_and(fits));
-            let own = old.filter(|&id| crowds.on_field(id).all(|(crowd, _)| has_goal(&crowd)));
-            let is_needed = members().any(|crowd| crowds[crowd].records.living() > 0)
-                && !crowds[lineup.leaders[goal]].targets.is_empty();
-            let field = own.or_else(|| {
-                let walls = self.walls.as_ref().filter(|_| is_needed)?;
-                // A copy, so that those who part from the others keep walking meanwhile.
-                let flow = old.map_or_else(|| Flow::new(walls), |id| fields.0[&id].clone());
-                let id = fields.unused_id(|id| crowds.on_field(id).next().is_some());
-                fields.0.insert(id, flow);
-                Some(id)
-            });
-            members().for_each(|crowd| crowds[crowd].field = field);
-        }
-        self.drop_unused_fields();
-    }
-
-    /// Makes a crowd's field now, which spares its first step the wait.
-    pub(crate) fn prepare_field(&mut self, crowd: CrowdId) {
-        let WorldState { crowds, fields, .. } = &mut self.state;
-        if let Some(walls) = self
-            .walls
-            .as_ref()
-            .filter(|_| crowds[crowd].field.is_none())
-        {
-            let id = fields.unused_id(|_| false);
-            fields.0.insert(id, Flow::new(walls));
-            crowds[crowd].field = Some(id);
-        }
     }
 
     fn choose_threads(&mut self) {
@@ -196,7 +160,7 @@ impl World {
         let mut tick = self.advance_clocks(seconds, is_first);
         let time = timed(|| self.throw(&mut tick));
         self.times.add(Phase::Throw, time);
-        self.sort_and_spread_flow();
+        self.sort_and_spread_flow(tick.number, is_first);
         self.solve(tick);
         for index in 0..self.scratch.lineup.movers.len() {
             self.end_effects(self.scratch.lineup.movers[index]);
@@ -239,14 +203,14 @@ impl World {
                 (crowd, &mut crowds[crowd]),
                 bodies,
                 &self.index,
-                self.walls.as_ref(),
+                self.ground.as_ref(),
                 tick.seconds,
             );
         }
     }
 
     /// None of the three jobs can be split, so they run side by side.
-    fn sort_and_spread_flow(&mut self) {
+    fn sort_and_spread_flow(&mut self, tick: u32, is_first: bool) {
         let (
             WorldState {
                 crowds,
@@ -254,45 +218,35 @@ impl World {
                 fields,
                 ..
             },
-            lineup,
-        ) = (&mut self.state, &self.scratch.lineup);
-        let mut busy = SmallVec::<[_; 4]>::new();
-        for (&id, flow) in &mut fields.0 {
-            let agents: usize = crowds
-                .on_field(id)
-                .map(|(_, crowd)| crowd.records.living())
-                .sum();
-            let leader = lineup
-                .leaders
-                .iter()
-                .map(|&crowd| &crowds[crowd])
-                .find(|crowd| crowd.field == Some(id));
-            if let Some((walls, leader)) = self.walls.as_ref().zip(leader)
-                && agents > 0
-                && flow.has_work(walls, &leader.targets)
-            {
-                let slice =
-                    (flow.posts.len() / FLOW_SLICES).clamp(LEAST_FLOW_CELLS, MOST_FLOW_CELLS);
-                busy.push((
-                    flow,
-                    walls,
-                    &leader.targets,
-                    slice.max(agents / AGENTS_PER_FLOW_CELL),
-                ));
-            }
-        }
-        let (mut sort_bins, mut note_places) = self.index.sort(self.simd.0, bodies);
+            scratch,
+        ) = (&mut self.state, &mut self.scratch);
+        let (roles, ground) = (&scratch.roles, self.ground.as_ref());
+        let is_regular = tick.is_multiple_of(SURVEY_INTERVAL);
+        let is_due = |goal: &Goal| goal.is_active && (is_regular || (goal.is_new && is_first));
+        let has_survey = roles.goals.iter().any(is_due);
         let (mut sort_time, mut flow_time) = Default::default();
+        let (mut sort_bins, mut note_places) = self.index.sort(self.simd.0, bodies);
         let mut sort = || sort_time = timed(&mut sort_bins);
         let mut spread = || {
             flow_time = timed(|| {
-                for (flow, walls, targets, budget) in &mut busy {
-                    flow.advance(walls, targets, *budget);
+                if has_survey {
+                    scratch
+                        .survey
+                        .take((bodies, crowds, roles), (ground, fields), is_due);
+                }
+                if let Some(ground) = ground.filter(|_| !is_regular || bodies.len() <= LONG_SURVEY)
+                {
+                    fields::spread(fields, (bodies, crowds, roles), ground, &mut scratch.fields);
                 }
             });
         };
         let jobs: [&mut (dyn FnMut() + Send); 3] = [&mut sort, &mut note_places, &mut spread];
         self.workers.for_each(jobs.into_iter(), |job| job());
+        for &id in scratch.lineup.movers.iter().filter(|_| has_survey) {
+            scratch
+                .survey
+                .measure_packs((id, crowds, roles), (ground, fields), is_due);
+        }
         self.times.add(Phase::Sort, sort_time);
         self.times.add(Phase::Flow, flow_time);
     }
@@ -305,11 +259,14 @@ impl World {
                 fields,
                 ..
             },
-            lineup,
-        ) = (&mut self.state, &self.scratch.lineup);
-        let walls = self.walls.as_ref();
-        let guide = |&leader: &CrowdId| Guide::of(&crowds[leader], fields, walls);
-        let guides: SmallVec<[_; 4]> = lineup.leaders.iter().map(guide).collect();
+            scratch,
+        ) = (&mut self.state, &mut self.scratch);
+        let ground = self.ground.as_ref();
+        let guide = |goal: &Goal| {
+            let crowd = &crowds[goal.crowd];
+            Guide::of(crowd, &crowd.squads.list[goal.squad], fields, ground)
+        };
+        let guides: SmallVec<[_; 4]> = scratch.roles.goals.iter().map(guide).collect();
         let bins = &self.index.bins;
         let smallest = bins
             .tables
@@ -320,20 +277,33 @@ impl World {
             simd: self.simd.0,
             tick,
             bins,
-            walls,
-            lineup,
+            ground,
+            crowds,
+            lineup: &scratch.lineup,
+            roles: &scratch.roles,
             guides: &guides,
             is_far_out,
         };
-        let drift = (self.scratch.solver).tick(bodies, &scene, &mut self.workers, &mut self.times);
+        let drift = scratch
+            .solver
+            .tick(bodies, &scene, &mut self.workers, &mut self.times);
         self.index.note_drift(drift);
     }
 
     fn end_step(&mut self, seconds: f32) {
+        let time = timed(|| self.think());
+        self.times.add(Phase::Think, time);
         let time = timed(|| {
-            for index in 0..self.scratch.lineup.movers.len() {
-                self.fight(self.scratch.lineup.movers[index], seconds);
+            for &id in &self.scratch.lineup.movers {
+                let crowd = &mut self.state.crowds[id];
+                crowd.clock.latest_step = seconds;
+                throws::age_corpses(
+                    &mut crowd.corpses,
+                    self.ground.as_ref().map(Ground::sight),
+                    seconds,
+                );
             }
+            self.fight();
         });
         self.times.add(Phase::Combat, time);
         if let Some(smallest) = self
@@ -344,24 +314,6 @@ impl World {
             .map(|table| table.class.smallest)
         {
             self.keep_origin_near(self.index.bins.bounds, smallest);
-        }
-    }
-
-    fn fight(&mut self, id: CrowdId, seconds: f32) {
-        let (crowd, bodies) = (&mut self.state.crowds[id], &mut self.state.bodies);
-        let (walls, blows) = (self.walls.as_ref(), &mut self.scratch.blows);
-        crowd.clock.latest_step = seconds;
-        throws::age_corpses(&mut crowd.corpses, walls, seconds);
-        let finder = Finder {
-            index: &self.index,
-            bodies,
-            crowd: Some(id),
-        };
-        attacks::find_blows(crowd, finder, walls, blows);
-        crowd.events.blows.reserve(64);
-        for &(target, place) in blows.iter() {
-            bodies.start_timer(place, timer::ATTACK, timer::ATTACK_TIME);
-            (crowd.events.blows).push_back((target, crowd.records.id(bodies.entry(place))));
         }
     }
 }

@@ -128,6 +128,7 @@ impl<C: CrowdClass> Call<C> {
         self.member.loaded(loaded)?;
         (node.seed, node.has_loaded, node.owes_initial_spawn) = (properties.seed, true, false);
         (node.version, node.is_moving) = (node.version + 1, false);
+        node.quarries = Default::default();
         node.apply(&properties);
         node.surroundings.find_targets(&properties);
         drop(node);
@@ -257,6 +258,36 @@ impl<C: CrowdClass> Call<C> {
     pub fn set_tint(&self, ids: &PackedInt64Array, color: Color, seconds: f32) {
         let tint = Vec3::new(color.r, color.g, color.b);
         self.change(|world, crowd| world.set_tint(crowd, &unpack_ids(ids), tint, seconds));
+    }
+}
+
+/// Orders.
+impl<C: CrowdClass> Call<C> {
+    pub fn order_route(&self, ids: &PackedInt64Array, waypoints: &[PointOf<C>]) {
+        let waypoints: Vec<_> = waypoints.iter().map(|point| point.to_plane()).collect();
+        self.ask(|world, crowd| world.order_route(crowd, &unpack_ids(ids), &waypoints));
+    }
+
+    pub fn order_chase(&self, ids: &PackedInt64Array, target: Option<Gd<Node>>) -> Option<()> {
+        let shared = self.shared.as_ref()?;
+        let properties = properties(shared)?;
+        let quarry = shared.borrow_mut().quarries.add(&properties, target);
+        let (name, body) = self.member.ok(quarry)?;
+        self.ask(|world, crowd| world.order_chase(crowd, &unpack_ids(ids), &name, body))
+    }
+
+    pub fn order_hold(&self, ids: &PackedInt64Array) {
+        self.ask(|world, crowd| {
+            world.order_hold(crowd, &unpack_ids(ids));
+            Ok(())
+        });
+    }
+
+    pub fn clear_orders(&self, ids: &PackedInt64Array) {
+        self.ask(|world, crowd| {
+            world.clear_orders(crowd, &unpack_ids(ids));
+            Ok(())
+        });
     }
 }
 

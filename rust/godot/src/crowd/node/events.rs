@@ -11,7 +11,7 @@ use shamble_core::crowd::{AgentId, CrowdEvent, Death};
 use super::state::{CROWDS_IN_TREE, CrowdNode, SharedCrowd};
 use crate::support::placed_node::PlacedNode;
 use crate::support::signals::{Emission, defer, emit};
-use crate::support::space::Point;
+use crate::support::space::{Point, to_godot};
 use crate::support::threads::InTree;
 
 pub fn emit_later(shared: &SharedCrowd) {
@@ -75,15 +75,40 @@ fn emission(state: &CrowdNode, event: &CrowdEvent) -> Option<Emission> {
             Some(Emission::new("agents_died", vslice![ids, positions]))
         }
         CrowdEvent::Attacked(index, ids) => {
-            let target =
-                Gd::<Node>::try_from_instance_id(*state.surroundings.target_nodes.get(*index)?);
-            Some(Emission::new(
-                "agents_attacked",
-                vslice![target.ok()?, pack_ids(ids.iter().copied())],
-            ))
+            let target = *state.surroundings.target_nodes.get(*index)?;
+            Some(attack(Gd::try_from_instance_id(target).ok()?, ids))
         }
+        CrowdEvent::AttackedQuarry(name, ids) => Some(attack(
+            state.quarries.node(&state.placed.node()?, name)?,
+            ids,
+        )),
+        CrowdEvent::AttackedCrowd(rank, ids) => Some(attack(crowd_of_rank(state, *rank)?, ids)),
+        CrowdEvent::AttackedCells(struck) => {
+            let cells: Array<Vector2i> = struck.iter().map(|&(cell, _)| to_godot(cell)).collect();
+            let blows: PackedInt32Array = struck.iter().map(|&(_, blows)| blows as i32).collect();
+            Some(Emission::new("cells_attacked", vslice![cells, blows]))
+        }
+        CrowdEvent::Arrived(ids) => Some(Emission::new(
+            "agents_arrived",
+            vslice![pack_ids(ids.iter().copied())],
+        )),
         _ => None,
     }
+}
+
+fn attack(target: Gd<Node>, ids: &[AgentId]) -> Emission {
+    Emission::new(
+        "agents_attacked",
+        vslice![target, pack_ids(ids.iter().copied())],
+    )
+}
+
+fn crowd_of_rank(own: &CrowdNode, rank: u32) -> Option<Gd<Node>> {
+    CROWDS_IN_TREE.with(InTree::all).iter().find_map(|other| {
+        let other = other.borrow();
+        let is_it = Rc::ptr_eq(&other.world, &own.world) && other.world().rank(other.crowd) == rank;
+        other.in_tree.clone().filter(|_| is_it)
+    })
 }
 
 fn positions<P: Point>(deaths: &[Death], height: f32) -> Variant {

@@ -8,5 +8,6 @@ pub mod state;
 mod events;
 mod monitors;
 mod preview;
+mod quarries;
 mod stepping;
 mod surroundings;

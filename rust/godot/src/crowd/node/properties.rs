@@ -2,7 +2,7 @@
 
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
-use shamble_core::crowd::{CrowdError, Kind};
+use shamble_core::crowd::{CrowdError, Kind, Rules};
 
 use crate::crowd::kind::KIND_PROPERTIES;
 use crate::support::link::Link;
@@ -10,6 +10,7 @@ use crate::support::placed_node::frame_of;
 use crate::support::warnings::those_that_apply;
 
 const WIDEST_RADIUS_IN_CELLS: f32 = 2.0;
+const WIDEST_KIND_RADIUS_IN_CELLS: f32 = 16.0;
 
 pub struct CrowdProperties {
     pub node: Gd<Node>,
@@ -21,6 +22,7 @@ pub struct CrowdProperties {
     /// From the node's own properties. It stands in for an empty slot of `kinds`.
     pub own_kind: Kind,
     pub kinds: Vec<Option<Kind>>,
+    pub rules: Rules,
     pub initial_count: usize,
     pub seed: i64,
     pub is_manual: bool,
@@ -51,11 +53,21 @@ impl CrowdProperties {
     /// `cell_area` is that of the grid, if there is one.
     pub fn warnings(&self, cell_area: Option<f32>) -> PackedStringArray {
         let target = self.target.get();
-        let radii = self.all_kinds().into_iter().map(|kind| kind.breed.radius);
-        let largest = radii.fold(0.0, f32::max);
+        let kinds = self.all_kinds();
+        let sinks = |kind: &Kind| {
+            let widest = kind
+                .physique
+                .map_or(WIDEST_RADIUS_IN_CELLS, |_| WIDEST_KIND_RADIUS_IN_CELLS);
+            cell_area.is_some_and(|area| kind.breed.radius > widest * area.sqrt())
+        };
+        let cannot_reach = |kind: &Kind| {
+            kind.attack
+                .is_some_and(|attack| attack.range < kind.keep_distance)
+        };
+        let has_purpose = self.rules.team != 0 || kinds.iter().any(|kind| kind.wander_speed > 0.0);
         those_that_apply([
             (
-                target.is_none() && self.target_group.is_empty(),
+                target.is_none() && self.target_group.is_empty() && !has_purpose,
                 "The agents have nothing to chase. Set Target or Target Group.",
             ),
             (
@@ -67,8 +79,16 @@ impl CrowdProperties {
                 "A slot of Kinds is empty. Make a new kind there, or remove the slot.",
             ),
             (
-                cell_area.is_some_and(|area| largest > WIDEST_RADIUS_IN_CELLS * area.sqrt()),
+                kinds.iter().any(sinks),
                 "An agent is many cells wide, and will sink into walls. Lower Radius, or raise the NavGrid's Cell Size.",
+            ),
+            (
+                kinds.iter().any(cannot_reach),
+                "A kind keeps farther away than it can strike. Raise its Attack Range to its Keep Distance.",
+            ),
+            (
+                self.rules.team != 0 && cell_area.is_none(),
+                "Crowds meet only on a NavGrid, so Team does nothing. Add one to the scene.",
             ),
         ])
     }

@@ -9,6 +9,7 @@ use shamble_core::crowd::{CrowdError, CrowdId, World};
 use shamble_core::grid::Revision;
 
 use super::properties::CrowdProperties;
+use super::quarries::Quarries;
 use super::surroundings::Surroundings;
 use crate::nav_grid::{GridLink, SharedGrid};
 use crate::support::check::Member;
@@ -68,6 +69,7 @@ pub struct CrowdNode {
     /// A loaded crowd spawns no initial agents.
     pub has_loaded: bool,
     pub surroundings: Surroundings,
+    pub quarries: Quarries,
     /// The keys of the faults that have been logged and still last.
     pub logged_faults: Vec<Option<InstanceId>>,
 }
@@ -93,6 +95,7 @@ impl CrowdNode {
             owes_initial_spawn: false,
             has_loaded: false,
             surroundings: Surroundings::default(),
+            quarries: Quarries::default(),
             logged_faults: Vec::new(),
         }
     }
@@ -110,6 +113,7 @@ impl CrowdNode {
         let mut world = self.world.borrow_mut();
         let kinds = world.set_kinds(self.crowd, &properties.all_kinds());
         self.member("kinds").ok(kinds);
+        world.set_rules(self.crowd, properties.rules);
         world.set_thread_count(self.crowd, properties.thread_count);
         if std::mem::replace(&mut self.seed, properties.seed) != properties.seed {
             world.set_seed(self.crowd, properties.seed.cast_unsigned());

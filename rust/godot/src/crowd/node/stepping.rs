@@ -80,6 +80,9 @@ pub fn step(movers: &[(SharedCrowd, CrowdProperties)], delta: f32) {
     if can_move {
         for (node, properties) in &mut nodes {
             spawn_if_owed(node, properties);
+            let crowd = node.crowd;
+            node.quarries
+                .follow(properties, &mut world.borrow_mut(), crowd);
         }
         let inputs: Vec<_> = nodes.iter().map(|(node, _)| input_of(node)).collect();
         let outcome = world.borrow_mut().step(delta, &inputs);

@@ -1,0 +1,143 @@
+//! Finds the nearest agent of another team.
+//!
+//! The bins hold all teams together, so an archer deep in its own ranks would look through
+//! hundreds of friends. Here each team has coarse buckets of its own, which wrap round a table.
+
+use glam::{IVec2, Vec2};
+
+use crate::crowd::plane::circle::Circle;
+use crate::crowd::snug::resize_snugly;
+use crate::crowd::state::bodies::Bodies;
+
+/// The side of a bucket, in the largest radius of the world.
+const BUCKET_RADII: f32 = 6.0;
+const FEWEST_ACROSS: usize = 4;
+
+#[derive(Clone, Copy)]
+pub struct Foe {
+    pub outline: Circle,
+    pub place: u32,
+}
+
+/// The agents of one team, bucket by bucket.
+#[derive(Default)]
+pub struct TeamBuckets {
+    members: Vec<Foe>,
+    unsorted: Vec<(u32, u32)>,
+    starts: Vec<u32>,
+    /// A power of two.
+    across: i32,
+    side: f32,
+    largest_radius: f32,
+}
+
+/// The best so far, and the gap from a point to its outline.
+type Nearest = (f32, Option<Foe>);
+
+impl TeamBuckets {
+    /// `count` is how many bodies are of crowds that `is_member` picks by slot.
+    pub fn fill(
+        &mut self,
+        bodies: &Bodies,
+        count: usize,
+        largest_radius: f32,
+        is_member: impl Fn(u32) -> bool,
+    ) {
+        let across = count.isqrt().next_power_of_two().max(FEWEST_ACROSS);
+        (self.across, self.side, self.largest_radius) =
+            (across as i32, largest_radius * BUCKET_RADII, 0.0);
+        self.starts.clear();
+        resize_snugly(&mut self.starts, across * across + 1, 0);
+        self.unsorted.clear();
+        for place in bodies
+            .occupied()
+            .filter(|&place| is_member(bodies.crowd(place)))
+        {
+            let bucket = self.bucket(bodies.positions.get(place)) & (self.across - 1);
+            let key = (bucket.y * self.across + bucket.x) as u32;
+            self.starts[key as usize] += 1;
+            self.unsorted.push((key, place as u32));
+        }
+        let mut end = 0;
+        for start in &mut self.starts {
+            end += *start;
+            *start = end;
+        }
+        let nobody = Foe {
+            outline: Circle::new(Vec2::ZERO, 0.0),
+            place: 0,
+        };
+        resize_snugly(&mut self.members, self.unsorted.len(), nobody);
+        for &(key, place) in &self.unsorted {
+            let (start, outline) = (
+                &mut self.starts[key as usize],
+                bodies.outline(place as usize),
+            );
+            *start -= 1;
+            self.members[*start as usize] = Foe { outline, place };
+            self.largest_radius = self.largest_radius.max(outline.radius);
+        }
+    }
+
+    #[inline]
+    fn bucket(&self, point: Vec2) -> IVec2 {
+        (point / self.side).floor().as_ivec2()
+    }
+
+    /// Row by row from the point's own outward, so that a near find cuts the rest short. Only the
+    /// best of a row is put to `is_seen`, which is the dear part.
+    fn improve(&self, point: Vec2, best: &mut Nearest, is_seen: &impl Fn(Vec2) -> bool) {
+        let (own_row, mask) = (self.bucket(point).y, self.across - 1);
+        for turn in 0..self.across {
+            let rows = if turn % 2 == 0 {
+                turn / 2
+            } else {
+                -(turn + 1) / 2
+            };
+            let reach = best.0 + self.largest_radius;
+            let apart = (rows.abs() - 1).max(0) as f32 * self.side;
+            if apart > reach {
+                return;
+            }
+            let aside = Vec2::X * (reach * reach - apart * apart).sqrt();
+            let (first, last) = (self.bucket(point - aside).x, self.bucket(point + aside).x);
+            let (from, width) = (first & mask, last.saturating_sub(first).min(mask) + 1);
+            let starts =
+                &self.starts[((own_row.wrapping_add(rows) & mask) * self.across) as usize..];
+            let run = |from: i32, to: i32| {
+                &self.members[starts[from as usize] as usize..starts[to as usize] as usize]
+            };
+            let mut in_row = (best.0, None);
+            for run in [
+                run(from, (from + width).min(self.across)),
+                run(0, (from + width - self.across).max(0)),
+            ] {
+                for &foe in run {
+                    let gap = foe.outline.center.distance(point) - foe.outline.radius;
+                    if gap <= in_row.0 {
+                        in_row = (gap, Some(foe));
+                    }
+                }
+            }
+            if in_row.1.is_some_and(|foe| is_seen(foe.outline.center)) {
+                *best = in_row;
+            }
+        }
+    }
+}
+
+/// Among all `teams` but the one at `own`, the agent whose outline is nearest to `point`, within
+/// `range` of it.
+pub fn nearest_foe(
+    teams: &[TeamBuckets],
+    own: usize,
+    point: Vec2,
+    range: f32,
+    is_seen: impl Fn(Vec2) -> bool,
+) -> Option<Foe> {
+    let mut best = (range, None);
+    for (_, team) in teams.iter().enumerate().filter(|&(index, _)| index != own) {
+        team.improve(point, &mut best, &is_seen);
+    }
+    best.1
+}

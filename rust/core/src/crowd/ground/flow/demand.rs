@@ -1,0 +1,74 @@
+//! What the agents that follow a field ask of it: where they are, and where they jam.
+
+use glam::IVec2;
+use serde::{Deserialize, Serialize};
+
+use super::marching::JAM_UNIT;
+use super::queue::ShortCell;
+use super::tiles::{ABSENT, Tiles, cells_of};
+
+/// What a cell that is full of agents who get nowhere adds to its cost, in the end.
+const FULL_JAM: f32 = 10.0;
+/// A survey replaces one part in two to this power of the jam. Quicker, and streams would swing.
+const JAM_SHIFT: u32 = 4;
+
+/// The agent of one tile whose way is the longest, or unknown. A wave goes on until it has them all.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Witness {
+    pub cell: ShortCell,
+    /// Infinite where the latest wave has not been.
+    pub distance: f32,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Demand {
+    pub witnesses: Vec<Witness>,
+    pub followers: u32,
+    /// How many of them have no way at all.
+    pub lost: u32,
+    /// How many of them are held up on their way, and yet move.
+    pub queueing: u32,
+    /// The ground that they would cover in a pack.
+    pub pack_cells: u32,
+    /// The sum over all cells.
+    pub jam: u64,
+}
+
+impl Demand {
+    /// Forgets the followers, and some of the jam.
+    pub fn begin_survey(&mut self, tiles: &mut Tiles) {
+        self.witnesses.clear();
+        (self.followers, self.lost, self.queueing, self.jam) = (0, 0, 0, 0);
+        for (slot, head) in tiles
+            .heads
+            .iter_mut()
+            .enumerate()
+            .filter(|(_, head)| head.has_jam)
+        {
+            let mut sum = 0;
+            for jam in &mut tiles.jam[cells_of(slot)] {
+                *jam = jam.saturating_sub((*jam >> JAM_SHIFT) + 1);
+                sum += u32::from(*jam);
+            }
+            head.has_jam = sum > 0;
+            self.jam += u64::from(sum);
+        }
+    }
+
+    /// The corners of the cells that hold witnesses.
+    pub fn corners(&self) -> [IVec2; 2] {
+        let cells = self.witnesses.iter().map(|witness| [witness.cell.get(); 2]);
+        (cells.reduce(|[low, high], [cell, _]| [low.min(cell), high.max(cell)])).unwrap_or_default()
+    }
+}
+
+/// Adds an agent that takes up `share` of `cell`.
+#[inline]
+pub fn add_jam(tiles: &mut Tiles, cell: IVec2, share: f32) {
+    let (slot, address) = (tiles.slot(cell), tiles.address(cell));
+    if slot != ABSENT {
+        let jam = share * (FULL_JAM / JAM_UNIT / (1 << JAM_SHIFT) as f32);
+        tiles.jam[address] = tiles.jam[address].saturating_add(jam as u16);
+        tiles.heads[slot].has_jam = true;
+    }
+}

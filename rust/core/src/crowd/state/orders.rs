@@ -1,0 +1,83 @@
+//! The errands that agents are on.
+
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+
+use super::frame::{Reframing, is_in_reach};
+use crate::crowd::error::MAX_DISTANCE;
+use crate::crowd::plane::circle::Circle;
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub enum Errand {
+    /// One *leg* to each waypoint. Never empty.
+    Route(Vec<Vec2>),
+    /// A look at where something was heard, until a time on the crowd's clock.
+    Noise { point: Vec2, until: f64 },
+    /// After a body that the game moves.
+    Chase { quarry: String, body: Circle },
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Order {
+    pub errand: Errand,
+    /// From the first arrival on: when someone last arrived or was still on the way, on the
+    /// crowd's clock.
+    pub last_busy: Option<f64>,
+}
+
+impl Order {
+    pub fn new(errand: Errand) -> Self {
+        Self {
+            errand,
+            last_busy: None,
+        }
+    }
+}
+
+impl Errand {
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        match (self.quarry(), other.quarry()) {
+            (Some((own, _)), Some((other, _))) => own == other,
+            _ => self == other,
+        }
+    }
+
+    pub fn legs(&self) -> u32 {
+        match self {
+            Self::Route(waypoints) => waypoints.len() as u32,
+            _ => 1,
+        }
+    }
+
+    pub fn end_of(&self, leg: u32) -> Circle {
+        match self {
+            Self::Route(waypoints) => Circle::new(waypoints[leg as usize], 0.0),
+            Self::Noise { point, .. } => Circle::new(*point, 0.0),
+            Self::Chase { body, .. } => *body,
+        }
+    }
+
+    pub fn quarry(&self) -> Option<(&str, Circle)> {
+        match self {
+            Self::Chase { quarry, body } => Some((quarry, *body)),
+            _ => None,
+        }
+    }
+
+    pub fn reframe(&mut self, change: &Reframing) {
+        let points = match self {
+            Self::Route(waypoints) => waypoints.as_mut_slice(),
+            Self::Noise { point, .. } => std::slice::from_mut(point),
+            Self::Chase { body, .. } => std::slice::from_mut(&mut body.center),
+        };
+        (points.iter_mut()).for_each(|point| *point = change.point(*point));
+    }
+
+    pub fn is_in_range(&self) -> bool {
+        (0..self.legs()).all(|leg| is_target(&self.end_of(leg)))
+    }
+}
+
+pub fn is_target(body: &Circle) -> bool {
+    is_in_reach(body.center) && (0.0..=MAX_DISTANCE).contains(&body.radius)
+}

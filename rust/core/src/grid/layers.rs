@@ -1,0 +1,137 @@
+//! Cells that are neither plain floor nor plain wall: those that only some may enter, and walls
+//! that can be broken.
+
+use std::collections::BTreeMap;
+
+use glam::IVec2;
+use serde::{Deserialize, Serialize};
+
+use super::{Grid, GridError, check_cost};
+
+/// The layers of plain floor. A plain wall has none.
+pub const ALL_LAYERS: u32 = u32::MAX;
+
+/// By index in the padded layout. Most grids have none, and pay nothing.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct SpecialCells {
+    layers: BTreeMap<usize, u32>,
+    breaking_costs: BTreeMap<usize, f32>,
+}
+
+impl SpecialCells {
+    pub fn indices(&self) -> impl Iterator<Item = usize> {
+        (self.layers.keys().chain(self.breaking_costs.keys())).copied()
+    }
+
+    pub fn at(&self, index: usize) -> (Option<u32>, Option<f32>) {
+        (
+            self.layers.get(&index).copied(),
+            self.breaking_costs.get(&index).copied(),
+        )
+    }
+
+    /// Without the cells that have no new index.
+    pub fn reindexed(&self, new_index: impl Fn(usize) -> Option<usize>) -> Self {
+        Self {
+            layers: (self.layers.iter())
+                .filter_map(|(&index, &mask)| Some((new_index(index)?, mask)))
+                .collect(),
+            breaking_costs: (self.breaking_costs.iter())
+                .filter_map(|(&index, &cost)| Some((new_index(index)?, cost)))
+                .collect(),
+        }
+    }
+
+    pub fn agree_with(&self, grid: &Grid) -> bool {
+        let is_cell = |index| index < grid.solid.len() && grid.index(grid.cell_at(index)).is_some();
+        let is_mask = |(&index, &mask): (&usize, &u32)| {
+            !is_plain(mask) && grid.solid[index] == is_solid(mask)
+        };
+        self.indices().all(is_cell)
+            && self.layers.iter().all(is_mask)
+            && (self.breaking_costs.iter())
+                .all(|(&index, &cost)| grid.solid[index] && check_cost(cost).is_ok())
+    }
+}
+
+impl Grid {
+    /// A mover may enter `cell` if its own layers share a bit with these. None outside.
+    pub fn layers(&self, cell: IVec2) -> u32 {
+        self.index(cell).map_or(0, |index| self.layers_at(index))
+    }
+
+    /// The cell is solid unless `mask` has the first bit.
+    pub fn set_layers(&mut self, cell: IVec2, mask: u32) -> Result<(), GridError> {
+        let index = self.index(cell).ok_or(GridError::Outside(cell))?;
+        if self.layers_at(index) == mask {
+            return Ok(());
+        }
+        self.solid[index] = is_solid(mask);
+        match is_plain(mask) {
+            true => self.special.layers.remove(&index),
+            false => self.special.layers.insert(index, mask),
+        };
+        if !is_solid(mask) {
+            self.special.breaking_costs.remove(&index);
+        }
+        self.history.record(cell);
+        Ok(())
+    }
+
+    /// Makes `cell` a wall that crowds plan through at `cost`, and strike, until it is opened. One
+    /// that is solid already keeps its layers.
+    pub fn set_breakable(&mut self, cell: IVec2, cost: f32) -> Result<(), GridError> {
+        let index = self.index(cell).ok_or(GridError::Outside(cell))?;
+        check_cost(cost)?;
+        if !self.solid[index] {
+            self.set_layers(cell, 0)?;
+        }
+        if self.special.breaking_costs.insert(index, cost) != Some(cost) {
+            self.history.record(cell);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn breaking_cost(&self, cell: IVec2) -> Option<f32> {
+        self.special.breaking_costs.get(&self.index(cell)?).copied()
+    }
+
+    pub(crate) fn has_layers(&self) -> bool {
+        !self.special.layers.is_empty()
+    }
+
+    pub(crate) fn has_breakables(&self) -> bool {
+        !self.special.breaking_costs.is_empty()
+    }
+
+    /// Makes a cell in all ways as it is in `other`, which has the same region.
+    pub(crate) fn copy_cell(&mut self, other: &Self, index: usize) {
+        let cell = self.cell_at(index);
+        // The other took these values, so this one does too.
+        let _ = self.set_layers(cell, ALL_LAYERS);
+        let _ = self.set_layers(cell, other.layers_at(index));
+        let _ = self.set_cost(cell, other.cost_at(index));
+        if let Some(cost) = other.breaking_cost(cell) {
+            let _ = self.set_breakable(cell, cost);
+        }
+    }
+
+    /// Zero for a plain cell.
+    pub(crate) fn special_bits(&self, index: usize) -> u64 {
+        let (mask, cost) = self.special.at(index);
+        u64::from(mask.unwrap_or(0)) << 32 | u64::from(cost.map_or(0, f32::to_bits))
+    }
+
+    fn layers_at(&self, index: usize) -> u32 {
+        let plain = if self.solid[index] { 0 } else { ALL_LAYERS };
+        self.special.layers.get(&index).copied().unwrap_or(plain)
+    }
+}
+
+fn is_plain(mask: u32) -> bool {
+    mask == 0 || mask == ALL_LAYERS
+}
+
+fn is_solid(mask: u32) -> bool {
+    mask & 1 == 0
+}

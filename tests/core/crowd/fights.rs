@@ -1,0 +1,253 @@
+//! Teams fight each other, and hordes press against walls and break them.
+
+use glam::{IVec2, Vec2, ivec2, vec2};
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg32;
+use shamble_core::crowd::{AgentState, Attack, CrowdEvent, CrowdId, Kind};
+
+use crate::scene::grid;
+use crate::trial::*;
+
+fn fighter(health: f32) -> Kind {
+    changed(soldier(), |kind| kind.breed.health = health)
+}
+
+fn add_team(trial: &mut Trial, team: i64, kind: Kind, points: &[Vec2]) -> CrowdId {
+    let crowd = trial.add(&[kind]);
+    trial.rule(crowd, |rules| rules.team = team);
+    trial.spawn(crowd, 0, points);
+    crowd
+}
+
+/// Two armies of `count`, each the mirror image of the other.
+fn battle(count: usize, seed: Seed, has_grid: bool) -> (Trial, [CrowdId; 2]) {
+    let mut random = Pcg32::seed_from_u64(seed.0);
+    let ranks = (0..count).map(|index| {
+        vec2(
+            30.0 - (index / 20) as f32 * 1.3,
+            12.0 + (index % 20) as f32 * 1.3,
+        ) + vec2(random.random(), random.random()) * 0.25
+    });
+    let left = Vec::from_iter(ranks);
+    let right = Vec::from_iter(left.iter().map(|at| vec2(80.0 - at.x, at.y)));
+    let mut trial = Trial::new(has_grid.then(|| grid(80, 50, |_| false)), seed);
+    let armies = [(1, left), (2, right)]
+        .map(|(team, points)| add_team(&mut trial, team, fighter(4.0), &points));
+    (trial, armies)
+}
+
+#[test]
+fn neither_side_of_a_mirrored_battle_gains_from_its_turn() {
+    for (has_grid, steps_in_turn) in [(true, false), (true, true), (false, false)] {
+        let margins = Vec::from_iter(seeds(16).map(|seed| {
+            let (mut trial, armies) = battle(80, seed, has_grid);
+            trial.steps_in_turn = steps_in_turn;
+            let time = trial.until(120.0, |trial| {
+                armies.iter().any(|&army| trial.world.count(army) == 0)
+            });
+            assert!(time.is_finite(), "{seed:?}");
+            trial.world.count(armies[0]) as i32 - trial.world.count(armies[1]) as i32
+        }));
+        let count = margins.len() as f32;
+        let mean = margins.iter().sum::<i32>() as f32 / count;
+        let error = margins
+            .iter()
+            .map(|&margin| (margin as f32 - mean).powi(2))
+            .sum::<f32>()
+            .sqrt()
+            / count;
+        println!("the first army's margin, in turn {steps_in_turn}: {mean:.1} ± {error:.1} of 80");
+        assert!(mean.abs() < 3.0 * error);
+    }
+}
+
+#[test]
+fn a_duel_of_equals_kills_both() {
+    for steps_in_turn in [false, true] {
+        let mut trial = Trial::new(grid(20, 9, |_| false), Seed(0));
+        trial.steps_in_turn = steps_in_turn;
+        let sides = [(0, 5.0), (7, 15.0)]
+            .map(|(team, x)| add_team(&mut trial, team, fighter(3.0), &[vec2(x, 4.5)]));
+        trial.run(8.0);
+        assert_eq!(sides.map(|side| trial.world.count(side)), [0, 0]);
+    }
+}
+
+#[test]
+fn armies_meet_in_a_front_and_do_not_mix() {
+    for seed in seeds(2) {
+        let (mut trial, [left, right]) = battle(400, seed, true);
+        trial.run(12.0);
+        let is_inner = |at: Vec2| (18.0..32.0).contains(&at.y);
+        assert_eq!(trial.count_where(left, |at| is_inner(at) && at.x > 44.0), 0);
+        assert_eq!(
+            trial.count_where(right, |at| is_inner(at) && at.x < 36.0),
+            0
+        );
+        let deaths = trial.events.iter().map(|(_, _, event)| match event {
+            CrowdEvent::Died(deaths) => deaths.len(),
+            _ => 0,
+        });
+        let dead = 800 - trial.world.count(left) - trial.world.count(right);
+        assert!(deaths.sum::<usize>() == dead && dead > 60, "{dead}");
+    }
+}
+
+#[test]
+fn the_nearest_enemy_by_path_is_sought_and_friends_are_left_alone() {
+    let mut trial = Trial::new(grid(60, 40, |cell| cell.x == 20 && cell.y < 38), Seed(1));
+    let dummy = changed(fighter(2.0), |kind| {
+        (kind.breed.speed, kind.attack) = (0.0, None)
+    });
+    let hunter = add_team(&mut trial, 1, fighter(1.0), &[vec2(22.0, 5.0)]);
+    let friend = add_team(&mut trial, 1, dummy, &[vec2(24.0, 7.0)]);
+    let [hidden, open] =
+        [(2, 18.0), (3, 40.0)].map(|(team, x)| add_team(&mut trial, team, dummy, &[vec2(x, 5.0)]));
+    let counts =
+        |trial: &Trial| [hunter, friend, hidden, open].map(|crowd| trial.world.count(crowd));
+    trial.run(10.0);
+    assert_eq!(counts(&trial), [1, 1, 1, 0]);
+    trial.run(30.0);
+    assert_eq!(counts(&trial), [1, 1, 0, 0]);
+    assert_eq!(trial.jitter(hunter), 0.0);
+}
+
+#[test]
+fn a_blow_lands_after_its_windup_and_misses_one_who_has_gone() {
+    let first_blow = |windup: f32, flees_at: f32| {
+        let mut trial = Trial::new(None, Seed(0));
+        let attack = changed(Attack::new(0.5, 1.0), |attack| {
+            (attack.windup, attack.damage) = (windup, 2.5)
+        });
+        add_team(
+            &mut trial,
+            0,
+            changed(soldier(), |kind| kind.attack = Some(attack)),
+            &[Vec2::ZERO],
+        );
+        let victim = add_team(
+            &mut trial,
+            1,
+            changed(fighter(10.0), |kind| kind.attack = None),
+            &[Vec2::X],
+        );
+        let id = trial.world.ids(victim).next().unwrap();
+        trial.run(flees_at);
+        trial
+            .world
+            .set_position(victim, id, Vec2::X * 100.0)
+            .unwrap();
+        trial.run(1.0);
+        let rank = trial.world.rank(victim);
+        let blows = Vec::from_iter(trial.events.iter().filter(
+            |(.., event)| matches!(event, CrowdEvent::AttackedCrowd(struck, _) if *struck == rank),
+        ));
+        assert_eq!(
+            trial.world.agent(victim, id).unwrap().health,
+            10.0 - 2.5 * blows.len() as f32
+        );
+        blows.first().map(|(time, ..)| *time)
+    };
+    let swing = first_blow(0.0, 2.0).unwrap();
+    assert!((first_blow(0.4, 2.0).unwrap() - swing - 0.4).abs() < 0.001);
+    assert_eq!(first_blow(0.4, swing + 0.2), None);
+}
+
+#[test]
+fn those_who_hold_strike_what_comes_in_reach_and_stay() {
+    let mut trial = Trial::new(grid(60, 20, |_| false), Seed(1));
+    let archer = changed(fighter(3.0), |kind| {
+        kind.attack = Some(Attack::new(12.0, 0.5))
+    });
+    let posts = Vec::from_iter((0..10).map(|index| vec2(5.0, 4.0 + index as f32 * 1.2)));
+    let guards = add_team(&mut trial, 1, archer, &posts);
+    let ids = changed(Vec::from_iter(trial.world.ids(guards)), |ids| ids.sort());
+    trial.world.order_hold(guards, &ids);
+    let raiders = add_team(&mut trial, 2, fighter(1.0), &[vec2(50.0, 10.0); 20]);
+    trial.run(20.0);
+    assert_eq!(trial.world.count(raiders), 0);
+    assert_eq!(trial.all_at(guards, &ids), posts);
+}
+
+fn is_rampart(cell: IVec2) -> bool {
+    (cell - 40).abs().max_element() == 10
+}
+
+#[test]
+fn a_horde_that_is_sealed_off_presses_against_the_wall_if_it_may() {
+    for seed in seeds(2) {
+        let mut trial = Trial::new(grid(80, 80, is_rampart), seed);
+        let crowd = trial.add(&[soldier()]);
+        trial.aim(crowd, vec2(36.0, 40.5));
+        trial.scatter(crowd, 0, 100, vec2(2.0, 10.0), vec2(10.0, 60.0));
+        trial.run(5.0);
+        assert_eq!(trial.count_where(crowd, |at| at.x > 13.0), 0);
+        trial.rule(crowd, |rules| rules.allows_partial_path = true);
+        trial.run(35.0);
+        assert_eq!(
+            trial.count_where(crowd, |at| at.distance(vec2(30.0, 40.5)) < 14.0
+                && at.x < 30.0),
+            100
+        );
+        assert!(trial.count_where(crowd, |at| at.x > 29.0) >= 8);
+        let jitter = trial.jitter(crowd);
+        assert!(jitter < 0.01, "{jitter} with {seed:?}");
+    }
+}
+
+#[test]
+fn the_cheapest_breakable_wall_is_struck_until_the_game_opens_it() {
+    let (near, far) = (ivec2(30, 40), ivec2(40, 30));
+    for (seed, (near_cost, radius, expected)) in
+        (0..)
+            .map(Seed)
+            .zip([(5.0, 0.5, near), (300.0, 0.5, far), (5.0, 0.9, near)])
+    {
+        let mut trial = Trial::new(grid(80, 80, is_rampart), seed);
+        for offset in -1..=1 {
+            trial
+                .level()
+                .set_breakable(near + IVec2::Y * offset, near_cost)
+                .unwrap();
+            trial
+                .level()
+                .set_breakable(far + IVec2::X * offset, 60.0)
+                .unwrap();
+        }
+        let crowd = trial.add(&[changed(soldier(), |kind| kind.breed.radius = radius)]);
+        trial.aim(crowd, Vec2::splat(40.5));
+        let ids = trial.scatter(crowd, 0, 12, vec2(5.0, 35.0), Vec2::splat(10.0));
+        trial.run(25.0);
+        let struck = trial.events.iter().flat_map(|(.., event)| match event {
+            CrowdEvent::AttackedCells(cells) => cells.clone(),
+            _ => Vec::new(),
+        });
+        let struck = Vec::from_iter(struck);
+        assert!(
+            struck.len() > 10
+                && struck
+                    .iter()
+                    .all(|(cell, _)| cell.chebyshev_distance(expected) <= 1),
+            "{struck:?} with {seed:?}"
+        );
+        assert!(
+            ids.iter()
+                .any(|&id| trial.world.agent_state(crowd, id) == AgentState::Attacking)
+        );
+        assert_eq!(
+            trial.count_where(crowd, |at| (at - 40.5).abs().max_element() < 10.5),
+            0
+        );
+        let time = trial.until(40.0, |trial| {
+            for (.., event) in std::mem::take(&mut trial.events) {
+                if let CrowdEvent::AttackedCells(cells) = event {
+                    cells
+                        .iter()
+                        .for_each(|&(cell, _)| trial.level().set_solid(cell, false).unwrap());
+                }
+            }
+            trial.count_where(crowd, |at| at.distance(Vec2::splat(40.5)) < 7.0) == 12
+        });
+        assert!(time.is_finite(), "{seed:?}");
+    }
+}

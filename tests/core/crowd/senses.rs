@@ -1,0 +1,248 @@
+//! What agents notice, the distance that they keep, and the ground that they cross.
+
+use glam::{IVec2, Vec2, ivec2, vec2};
+use shamble_core::crowd::{AgentState, Attack, CrowdEvent, CrowdId, Kind};
+
+use crate::scene::{grid, outlines, overlap};
+use crate::trial::*;
+
+fn watchman(sight_range: f32, wander_speed: f32) -> Kind {
+    changed(soldier(), |kind| {
+        (kind.sight_range, kind.wander_speed, kind.breed.health) = (sight_range, wander_speed, 5.0);
+    })
+}
+
+fn chasing(trial: &Trial, crowd: CrowdId) -> usize {
+    let states = trial
+        .world
+        .ids(crowd)
+        .map(|id| trial.world.agent_state(crowd, id));
+    states.filter(|&state| state != AgentState::Idle).count()
+}
+
+#[test]
+fn only_a_target_in_range_and_in_sight_is_chased() {
+    for seed in seeds(2) {
+        let mut trial = Trial::new(grid(60, 40, |cell| cell.x == 27 && cell.y < 30), seed);
+        let crowd = trial.add(&[watchman(10.0, 0.0)]);
+        trial.aim(crowd, vec2(30.0, 20.0));
+        let points = [vec2(39.0, 20.0), vec2(24.0, 20.0), vec2(30.0, 8.0)];
+        let ids = trial.spawn(crowd, 0, &points);
+        trial.run(20.0);
+        assert_eq!(
+            trial.world.agent_state(crowd, ids[0]),
+            AgentState::Attacking
+        );
+        assert_eq!(trial.all_at(crowd, &ids[1..]), points[1..]);
+    }
+}
+
+#[test]
+fn one_that_is_hurt_alarms_its_neighbours_and_all_lose_interest() {
+    for seed in seeds(2) {
+        let mut trial = Trial::new(grid(200, 60, |_| false), seed);
+        let crowd = trial.add(&[watchman(5.0, 0.0)]);
+        trial.aim(crowd, vec2(190.0, 10.0));
+        let near = trial.scatter(crowd, 0, 40, Vec2::splat(5.0), Vec2::splat(10.0));
+        trial.scatter(crowd, 0, 40, vec2(5.0, 45.0), Vec2::splat(10.0));
+        trial.run(2.0);
+        assert_eq!(chasing(&trial, crowd), 0);
+        trial.world.damage(crowd, near[0], 1.0).unwrap();
+        trial.run(2.0);
+        assert_eq!(chasing(&trial, crowd), 40);
+        trial.run(10.0);
+        assert!(chasing(&trial, crowd) == 0 && trial.jitter(crowd) == 0.0);
+        assert_eq!(trial.count_where(crowd, |at| at.x > 20.0), 40);
+    }
+}
+
+#[test]
+fn a_noise_draws_those_in_earshot_round_walls() {
+    for seed in seeds(2) {
+        let mut trial = Trial::new(grid(80, 40, |cell| cell.x == 20 && cell.y < 18), seed);
+        let (crowd, noise) = (
+            trial.add(&[watchman(5.0, 0.0), soldier()]),
+            vec2(28.0, 10.0),
+        );
+        trial.scatter(crowd, 0, 30, Vec2::splat(6.0), Vec2::splat(8.0));
+        let deaf = [
+            trial.spawn(crowd, 0, &[vec2(70.0, 30.0)])[0],
+            trial.spawn(crowd, 1, &[vec2(40.0, 10.0)])[0],
+        ];
+        trial
+            .world
+            .make_noise(crowd, trial.circle(noise, 25.0))
+            .unwrap();
+        trial.run(30.0);
+        assert_eq!(trial.count_where(crowd, |at| at.distance(noise) < 8.0), 30);
+        assert_eq!(
+            trial.all_at(crowd, &deaf),
+            [vec2(70.0, 30.0), vec2(40.0, 10.0)]
+        );
+        assert!(chasing(&trial, crowd) == 0 && trial.arrivals().is_empty());
+    }
+}
+
+#[test]
+fn wanderers_spread_out_unhurried() {
+    for seed in seeds(2) {
+        let mut trial = Trial::new(
+            grid(80, 80, |cell| cell.x % 16 < 3 && cell.y % 16 < 3),
+            seed,
+        );
+        let crowd = trial.add(&[watchman(5.0, 1.0)]);
+        let ids = trial.spawn(crowd, 0, &[Vec2::splat(41.0); 200]);
+        trial.run(60.0);
+        let (pace, points) = (trial.jitter(crowd), trial.all_at(crowd, &ids));
+        let spread = points
+            .iter()
+            .map(|at| at.distance(Vec2::splat(41.0)))
+            .sum::<f32>()
+            / 200.0;
+        let speeds = ids
+            .iter()
+            .map(|&id| trial.world.agent(crowd, id).unwrap().velocity.length() / trial.unit);
+        let fastest = speeds.fold(0.0, f32::max);
+        println!("wanderers: pace {pace:.2}, {spread:.0} m out, fastest {fastest:.1}");
+        assert!(
+            (0.1..0.3).contains(&pace) && spread > 12.0 && fastest < 3.0,
+            "{seed:?}"
+        );
+        assert!(overlap(outlines(&trial.world, crowd)).1 < 0.1);
+    }
+}
+
+#[test]
+fn archers_strike_from_their_distance_and_back_off_at_their_own_speed() {
+    for seed in seeds(4) {
+        let mut trial = Trial::new((seed.0 % 4 < 2).then(|| grid(100, 60, |_| false)), seed);
+        let archer = changed(soldier(), |kind| {
+            (kind.keep_distance, kind.attack) = (8.0, Some(Attack::new(8.0, 1.0)));
+        });
+        let (crowd, mut target) = (trial.add(&[archer]), vec2(70.0, 30.0));
+        trial.aim(crowd, target);
+        let ids = trial.spawn(
+            crowd,
+            0,
+            &Vec::from_iter((0..10).map(|index| vec2(50.0, 3.0 + index as f32 * 6.0))),
+        );
+        let gaps = |trial: &Trial, target: Vec2| {
+            Vec::from_iter(
+                trial
+                    .all_at(crowd, &ids)
+                    .iter()
+                    .map(|at| at.distance(target) - 1.0),
+            )
+        };
+        trial.run(25.0);
+        assert!(
+            gaps(&trial, target)
+                .iter()
+                .all(|gap| (7.5..=8.0).contains(gap)),
+            "{:?}",
+            gaps(&trial, target)
+        );
+        let jitter = trial.jitter(crowd);
+        assert!(jitter < 0.01, "{jitter}");
+        trial.events.clear();
+        trial.run(2.0);
+        let blows = trial.events.iter().map(|(_, _, event)| match event {
+            CrowdEvent::Attacked(0, by) => by.len(),
+            _ => 0,
+        });
+        assert_eq!(blows.sum::<usize>(), 20);
+        for _ in 0..240 {
+            target.x -= 2.0 / 60.0;
+            trial.aim(crowd, target);
+            let pace = trial.all_at(crowd, &ids);
+            trial.tick();
+            assert!(
+                pace.iter()
+                    .zip(trial.all_at(crowd, &ids))
+                    .all(|(before, at)| before.distance(at) < 3.3 / 60.0)
+            );
+        }
+        assert!(
+            gaps(&trial, target).iter().all(|&gap| gap > 7.0),
+            "{:?}",
+            gaps(&trial, target)
+        );
+    }
+}
+
+#[test]
+fn more_archers_than_fit_in_a_ring_come_to_rest_outside_it() {
+    for seed in seeds(2) {
+        let mut trial = Trial::new(grid(80, 80, |_| false), seed);
+        let (crowd, target) = (
+            trial.add(&[changed(soldier(), |kind| kind.keep_distance = 6.0)]),
+            Vec2::splat(40.0),
+        );
+        trial.aim(crowd, target);
+        trial.scatter(crowd, 0, 400, Vec2::ZERO, Vec2::splat(80.0));
+        trial.run(40.0);
+        let (jitter, (p99, _)) = (trial.jitter(crowd), overlap(outlines(&trial.world, crowd)));
+        assert_eq!(trial.count_where(crowd, |at| at.distance(target) < 6.3), 0);
+        assert!(jitter < 0.01 && p99 < 0.06, "{jitter}, {p99} with {seed:?}");
+    }
+}
+
+#[test]
+fn fliers_cross_what_their_layers_allow() {
+    let is_water = |cell: IVec2| (18..24).contains(&cell.x) && cell.y < 26;
+    let mut trial = Trial::new(grid(44, 30, |cell| cell.x == 30 && cell.y < 12), Seed(1));
+    for cell in trial
+        .level()
+        .region()
+        .cells()
+        .filter(|&cell| is_water(cell))
+    {
+        trial.level().set_layers(cell, 0b10).unwrap();
+    }
+    let crowd = trial.add(&[soldier(), changed(soldier(), |kind| kind.layers = 0b10)]);
+    trial.aim(crowd, vec2(40.0, 4.0));
+    let ids = [0, 1].map(|kind| trial.scatter(crowd, kind, 15, Vec2::splat(2.0), Vec2::splat(8.0)));
+    let mut got_wet = [false; 2];
+    trial.until(35.0, |trial| {
+        for (got_wet, ids) in got_wet.iter_mut().zip(&ids) {
+            *got_wet |= trial
+                .all_at(crowd, ids)
+                .iter()
+                .any(|at| is_water(at.as_ivec2()));
+        }
+        assert_eq!(
+            trial.count_where(crowd, |at| at.x as i32 == 30 && at.y < 12.0),
+            0
+        );
+        false
+    });
+    assert_eq!(got_wet, [false, true]);
+    assert_eq!(trial.count_where(crowd, |at| at.x > 31.0), 30);
+}
+
+#[test]
+fn a_cost_divides_the_speed_only_where_the_rules_say_so() {
+    for (cost, cost_slows, speed) in [
+        (4.0, false, 3.0),
+        (4.0, true, 0.75),
+        (0.5, true, 6.0),
+        (50.0, true, 0.06),
+    ] {
+        let mut trial = Trial::new(grid(60, 3, |_| false), Seed(1));
+        for x in 0..180 {
+            trial.level().set_cost(ivec2(x % 60, x / 60), cost).unwrap();
+        }
+        let crowd = trial.add(&[soldier()]);
+        trial.rule(crowd, |rules| rules.cost_slows = cost_slows);
+        trial.aim(crowd, vec2(58.0, 1.5));
+        let id = trial.spawn(crowd, 0, &[vec2(2.0, 1.5)])[0];
+        trial.run(1.0);
+        let from = trial.at(crowd, id);
+        trial.run(2.0);
+        let walked = trial.at(crowd, id).distance(from) / 2.0;
+        assert!(
+            (walked / speed - 1.0).abs() < 0.02,
+            "{walked} at cost {cost}"
+        );
+    }
+}

@@ -1,0 +1,229 @@
+//! A world that is set up and measured in metres, and simulated in metres or in pixels.
+
+use glam::{Affine2, Vec2};
+use shamble_core::crowd::{
+    AgentId, Attack, Circle, CrowdEvent, CrowdId, CrowdInput, Kind, Physique, Rules, SpawnArea,
+    World,
+};
+use shamble_core::grid::Grid;
+
+use crate::scene::{STRIDE, TICK, kind};
+
+const PIXELS: f32 = 16.0;
+
+/// One go at a scene. Odd seeds are in pixels.
+#[derive(Clone, Copy, Debug)]
+pub struct Seed(pub u64);
+
+/// The first `usual`, or as many as `SHAMBLE_SEEDS` says.
+pub fn seeds(usual: u64) -> impl Iterator<Item = Seed> {
+    let count = std::env::var("SHAMBLE_SEEDS").map_or(usual, |count| count.parse().unwrap());
+    (0..count).map(Seed)
+}
+
+/// The kind that a new `CrowdKind` is.
+pub fn soldier() -> Kind {
+    let mut kind = kind(0.5, 3.0);
+    (kind.attack, kind.physique) = (Some(Attack::new(0.5, 1.0)), Some(Physique::by_area(0.5)));
+    kind
+}
+
+pub fn changed<T>(mut value: T, change: impl FnOnce(&mut T)) -> T {
+    change(&mut value);
+    value
+}
+
+pub struct Trial {
+    pub world: World,
+    pub level: Option<Grid>,
+    /// World units to a metre.
+    pub unit: f32,
+    pub seconds: f32,
+    /// Everything that has been reported, and when.
+    pub events: Vec<(f32, CrowdId, CrowdEvent)>,
+    /// Whether each crowd takes a step of its own, as nodes that are updated manually do.
+    pub steps_in_turn: bool,
+    /// In metres.
+    pub cell_size: Vec2,
+    seed: u64,
+    crowds: Vec<(CrowdId, Vec<Circle>)>,
+}
+
+impl Trial {
+    pub fn new(level: impl Into<Option<Grid>>, Seed(seed): Seed) -> Self {
+        Self {
+            world: World::default(),
+            level: level.into(),
+            unit: if seed % 2 == 0 { 1.0 } else { PIXELS },
+            seconds: 0.0,
+            events: Vec::new(),
+            steps_in_turn: false,
+            cell_size: Vec2::ONE,
+            seed,
+            crowds: Vec::new(),
+        }
+    }
+
+    pub fn add(&mut self, kinds: &[Kind]) -> CrowdId {
+        let (crowd, unit) = (self.world.add_crowd(), self.unit);
+        let in_units = |&(mut kind): &Kind| {
+            let attack = kind.attack.as_mut().map(|attack| &mut attack.range);
+            let physique = kind.physique.as_mut().map(|body| &mut body.unit_radius);
+            let lengths = [
+                &mut kind.breed.radius,
+                &mut kind.breed.speed,
+                &mut kind.keep_distance,
+                &mut kind.sight_range,
+                &mut kind.wander_speed,
+            ];
+            lengths
+                .into_iter()
+                .chain(attack)
+                .chain(physique)
+                .for_each(|length| *length *= unit);
+            kind
+        };
+        self.world
+            .set_kinds(crowd, &Vec::from_iter(kinds.iter().map(in_units)))
+            .unwrap();
+        self.world.set_thread_count(crowd, 1);
+        self.world
+            .set_seed(crowd, self.seed * 100 + self.crowds.len() as u64);
+        self.crowds.push((crowd, Vec::new()));
+        crowd
+    }
+
+    pub fn rule(&mut self, crowd: CrowdId, change: impl FnOnce(&mut Rules)) {
+        self.world
+            .set_rules(crowd, changed(Rules::default(), change));
+    }
+
+    pub fn aim(&mut self, crowd: CrowdId, target: impl Into<Option<Vec2>>) {
+        let targets = Vec::from_iter(target.into().map(|center| self.circle(center, 0.5)));
+        self.crowds.iter_mut().find(|own| own.0 == crowd).unwrap().1 = targets;
+    }
+
+    pub fn circle(&self, center: Vec2, radius: f32) -> Circle {
+        Circle::new(center * self.unit, radius * self.unit)
+    }
+
+    pub fn level(&mut self) -> &mut Grid {
+        self.level.as_mut().unwrap()
+    }
+
+    pub fn spawn(&mut self, crowd: CrowdId, kind: usize, points: &[Vec2]) -> Vec<AgentId> {
+        self.follow_grid();
+        let points = Vec::from_iter(points.iter().map(|&point| point * self.unit));
+        self.world.spawn(crowd, &points, kind).unwrap()
+    }
+
+    pub fn scatter(
+        &mut self,
+        crowd: CrowdId,
+        kind: usize,
+        count: usize,
+        from: Vec2,
+        size: Vec2,
+    ) -> Vec<AgentId> {
+        self.follow_grid();
+        let area = SpawnArea::between(from * self.unit, (from + size) * self.unit);
+        self.world.spawn_in_area(crowd, count, &area, kind).unwrap()
+    }
+
+    pub fn send(&mut self, crowd: CrowdId, ids: &[AgentId], waypoints: &[Vec2]) {
+        let waypoints = Vec::from_iter(waypoints.iter().map(|&point| point * self.unit));
+        self.world.order_route(crowd, ids, &waypoints).unwrap();
+    }
+
+    pub fn tick(&mut self) {
+        self.follow_grid();
+        let inputs = self
+            .crowds
+            .iter()
+            .map(|(crowd, targets)| CrowdInput::chasing(*crowd, targets));
+        let inputs = Vec::from_iter(inputs);
+        for together in inputs.chunks(if self.steps_in_turn { 1 } else { inputs.len() }) {
+            self.world.step(TICK, together).unwrap();
+        }
+        self.seconds += TICK;
+        for &(crowd, _) in &self.crowds {
+            while let Some(event) = self.world.next_event(crowd) {
+                self.events.push((self.seconds, crowd, event));
+            }
+        }
+    }
+
+    pub fn run(&mut self, seconds: f32) {
+        (0..(seconds / TICK).round() as usize).for_each(|_| self.tick());
+    }
+
+    /// The seconds until `is_done`, which is asked ten times a second; infinite past `limit`.
+    pub fn until(&mut self, limit: f32, mut is_done: impl FnMut(&mut Self) -> bool) -> f32 {
+        let start = self.seconds;
+        while !is_done(self) {
+            if self.seconds - start >= limit {
+                return f32::INFINITY;
+            }
+            self.run(0.1);
+        }
+        self.seconds - start
+    }
+
+    pub fn at(&self, crowd: CrowdId, id: AgentId) -> Vec2 {
+        self.world.agent(crowd, id).unwrap().position / self.unit
+    }
+
+    pub fn all_at(&self, crowd: CrowdId, ids: &[AgentId]) -> Vec<Vec2> {
+        ids.iter().map(|&id| self.at(crowd, id)).collect()
+    }
+
+    pub fn count_where(&self, crowd: CrowdId, holds: impl Fn(Vec2) -> bool) -> usize {
+        self.world
+            .positions(crowd)
+            .filter(|&point| holds(point / self.unit))
+            .count()
+    }
+
+    /// Returns how many are left.
+    pub fn despawn_where(&mut self, crowd: CrowdId, holds: impl Fn(Vec2) -> bool) -> usize {
+        let ids = Vec::from_iter(
+            self.world
+                .ids(crowd)
+                .filter(|&id| holds(self.at(crowd, id))),
+        );
+        ids.into_iter().for_each(|id| self.world.despawn(crowd, id));
+        self.world.count(crowd)
+    }
+
+    /// Runs a second, and returns the mean movement a tick as a share of a full stride.
+    pub fn jitter(&mut self, crowd: CrowdId) -> f32 {
+        let ids = Vec::from_iter(self.world.ids(crowd));
+        let mut total = 0.0;
+        for _ in 0..60 {
+            let before = self.all_at(crowd, &ids);
+            self.tick();
+            total += before
+                .iter()
+                .zip(self.all_at(crowd, &ids))
+                .map(|(a, b)| a.distance(b))
+                .sum::<f32>();
+        }
+        total / (60.0 * ids.len() as f32 * STRIDE)
+    }
+
+    /// Every arrival that has been reported, sorted.
+    pub fn arrivals(&self) -> Vec<AgentId> {
+        let ids = self.events.iter().flat_map(|(_, _, event)| match event {
+            CrowdEvent::Arrived(ids) => ids.clone(),
+            _ => Vec::new(),
+        });
+        changed(ids.collect::<Vec<_>>(), |ids| ids.sort())
+    }
+
+    fn follow_grid(&mut self) {
+        if let Some(level) = &self.level {
+            let frame = Affine2::from_scale(self.cell_size * self.unit);
+            self.world.set_grid(level, frame, 0).unwrap();
+        }
+    }
+}
