@@ -52,7 +52,8 @@ fn a_group_packs_round_the_spot_reports_once_and_rests() {
             trial.jitter(crowd) == 0.0 && is_idle(&trial, crowd),
             "{seed:?}"
         );
-        assert!(overlap(outlines(&trial.world, crowd)).1 < 0.06, "{seed:?}");
+        let (_, deep) = overlap(outlines(&trial.world, crowd));
+        assert!(deep < 0.06, "{deep} with {seed:?}");
     }
 }
 

@@ -31,6 +31,8 @@ const THROTTLE_FALL: f32 = 3.0;
 const FULLY_BLOCKED: f32 = 0.4;
 /// Moves shorter than this share of a full stride are dropped, which brings a pack to rest.
 const DEAD_ZONE: f32 = 0.2;
+/// One that stands has the dead zone of this pace. A pack that has stopped pressing can loosen.
+const STANDING_PACE: f32 = 0.6;
 /// A contact this deep has no usable direction: the centres coincide.
 const COINCIDENT: f32 = 1000.0;
 /// The fastest turn, in turns a second.
@@ -137,7 +139,11 @@ impl<S: Simd> Movers<'_, S> {
     #[inline(always)]
     fn dead_zone(&self, tick: Tick) -> Floats<S> {
         let pace = load(self.radius.simd, &self.gait.pace).abs();
-        self.stride_at(pace.simd_gt(0.0).select(pace, splat(pace.simd, 1.0)), tick) * DEAD_ZONE
+        self.stride_at(
+            pace.simd_gt(0.0)
+                .select(pace, splat(pace.simd, STANDING_PACE)),
+            tick,
+        ) * DEAD_ZONE
     }
 
     #[inline(always)]
