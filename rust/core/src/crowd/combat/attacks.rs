@@ -5,7 +5,7 @@ use glam::{IVec2, Vec2};
 use super::breaking::wall_to_break;
 use super::foes::{Foe, TeamBuckets, nearest_foe};
 use crate::crowd::ground::fields::FlowFields;
-use crate::crowd::ground::maps::Ground;
+use crate::crowd::ground::maps::GroundMaps;
 use crate::crowd::plane::circle::Circle;
 use crate::crowd::state::attributes::flag;
 use crate::crowd::state::bodies::Bodies;
@@ -35,7 +35,7 @@ pub enum Mark {
 pub struct Arena<'a> {
     pub crowds: &'a Crowds,
     pub bodies: &'a Bodies,
-    pub ground: Option<&'a Ground>,
+    pub ground: Option<&'a GroundMaps>,
     pub fields: &'a FlowFields,
     /// The teams that have agents, and where those are. Empty with fewer than two.
     pub teams: (&'a [i64], &'a [TeamBuckets]),
@@ -43,7 +43,7 @@ pub struct Arena<'a> {
 
 /// One agent in an arena.
 #[derive(Clone, Copy)]
-pub struct Agent<'a> {
+pub struct AgentView<'a> {
     pub arena: &'a Arena<'a>,
     pub crowd: &'a CrowdState,
     pub squad: &'a Squad,
@@ -54,10 +54,10 @@ pub struct Agent<'a> {
 
 impl Arena<'_> {
     #[inline]
-    pub fn agent(&self, place: usize) -> Agent<'_> {
+    pub fn agent(&self, place: usize) -> AgentView<'_> {
         let crowd = &self.crowds[CrowdId(self.bodies.crowd(place))];
         let squad = &crowd.squads.list[self.bodies.squad(place)];
-        Agent {
+        AgentView {
             arena: self,
             crowd,
             squad,
@@ -68,7 +68,7 @@ impl Arena<'_> {
     }
 }
 
-impl Agent<'_> {
+impl AgentView<'_> {
     /// Each agent has a beat of its own, and starts a swing on it if something is in reach. So
     /// blows are spread evenly even when a hundred agents arrive together.
     #[inline]

@@ -2,7 +2,7 @@
 
 use glam::{IVec2, Vec2};
 
-use crate::crowd::ground::maps::Ground;
+use crate::crowd::ground::maps::GroundMaps;
 use crate::crowd::ground::passages::Passage;
 use crate::crowd::plane::circle::Circle;
 use crate::grid::block;
@@ -15,7 +15,7 @@ const SLACK: f32 = 0.1;
 /// The cell, in the grid's own coordinates, that `body` has to break to go on along `way`, which is
 /// in cell space; and the middle of that cell. `None` unless it is within `range`.
 pub fn wall_to_break(
-    ground: &Ground,
+    ground: &GroundMaps,
     passage: Passage,
     body: Circle,
     way: Vec2,

@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use crate::crowd::error::MAX_DISTANCE;
-use crate::crowd::ground::maps::Ground;
+use crate::crowd::ground::maps::GroundMaps;
 use crate::crowd::ground::wall_map::WallMap;
 use crate::crowd::index::Index;
 use crate::crowd::plane::circle::Circle;
@@ -29,7 +29,7 @@ pub fn fly(
     (id, crowd): (CrowdId, &mut CrowdState),
     bodies: &mut Bodies,
     index: &Index,
-    ground: Option<&Ground>,
+    ground: Option<&GroundMaps>,
     seconds: f32,
 ) {
     let mut thrown = std::mem::take(&mut crowd.thrown);

@@ -6,14 +6,14 @@ use super::passages::Passage;
 use super::wall_map::WallMap;
 use crate::grid::{Grid, Revision, block};
 
-pub struct Ground {
+pub struct GroundMaps {
     /// The first is the plain one, which holds the whole copy.
     maps: Vec<(Passage, WallMap)>,
     copied: Revision,
     placement: (Affine2, DVec2),
 }
 
-impl Ground {
+impl GroundMaps {
     pub fn new(grid: &Grid) -> Self {
         let mut ground = Self {
             maps: vec![(Passage::PLAIN, WallMap::new(grid.clone(), IVec2::ONE))],

@@ -22,7 +22,7 @@ use super::sorted_keys;
 use super::squads::{Squad, SquadKey, Squads, Task};
 use crate::crowd::error::MAX_TARGETS;
 use crate::crowd::ground::fields::FieldId;
-use crate::crowd::ground::maps::Ground;
+use crate::crowd::ground::maps::GroundMaps;
 use crate::crowd::ground::passages::Passage;
 use crate::crowd::plane::circle::Circle;
 use crate::crowd::snug::resize_snugly;
@@ -175,7 +175,7 @@ impl CrowdState {
 
     /// Puts the end of each squad's errand on ground that it can stand on. A quarry is approached
     /// like a target instead.
-    pub fn place_spots(&mut self, ground: Option<&Ground>) {
+    pub fn place_spots(&mut self, ground: Option<&GroundMaps>) {
         for slot in 0..self.squads.list.len() as u32 {
             let Some(key) = self.squads.list.get(slot).map(|squad| squad.key) else {
                 continue;

@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use crate::crowd::combat::attacks::Agent;
+use crate::crowd::combat::attacks::AgentView;
 use crate::crowd::plane::lanes::scramble;
 use crate::crowd::state::mind::Activity;
 use crate::crowd::state::squads::Task;
@@ -24,7 +24,7 @@ pub enum Note {
 }
 
 pub struct Thought<'a> {
-    pub agent: Agent<'a>,
+    pub agent: AgentView<'a>,
     pub mind: u32,
     /// Zero if it has no way.
     pub way_left: f32,

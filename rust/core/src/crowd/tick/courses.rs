@@ -9,7 +9,7 @@ use super::scene::TickScene;
 use super::steering::{Way, ways};
 use super::survey::SURVEY_INTERVAL;
 use super::tags::{self, COMPANY, PAUSED, STANDING, STROLLING, Stance};
-use crate::crowd::ground::maps::Ground;
+use crate::crowd::ground::maps::GroundMaps;
 use crate::crowd::plane::lanes::{
     Bits, Floats, Lanes, Mask, TINY, Vectors, lane_groups, only, set_lanes, splat,
 };
@@ -56,16 +56,6 @@ pub struct Choosers<'a, S: Simd> {
     pub owners: &'a Owners,
 }
 
-/// The goals of those who are on duty.
-#[inline(always)]
-pub fn goals<S: Simd>(roles: &BlockRoles, minds: Bits<S>) -> Bits<S> {
-    let simd = minds.simd;
-    who_has(minds, OFF_DUTY).select(
-        Bits::splat(simd, NO_GOAL),
-        roles.bits(simd, |role| role.goal),
-    )
-}
-
 impl<S: Simd> Choosers<'_, S> {
     #[inline(always)]
     pub fn choose(&self, attributes: &mut AttributeBlock) -> Course<S> {
@@ -74,7 +64,7 @@ impl<S: Simd> Choosers<'_, S> {
         let habits = roles.bits(simd, |role| role.habits);
         let minds = Bits::load_array(simd, attributes.mind);
         let minds = who_has(habits, habit::THINKS).select(minds, minds & !THOUGHTS);
-        let mut way = ways(scene.guides, goals(&roles, minds), self.position);
+        let mut way = ways(scene.guides, roles.goals(minds), self.position);
         way.direction = veer(way.direction, attributes);
         let mut course = Course {
             way,
@@ -108,7 +98,7 @@ impl<S: Simd> Choosers<'_, S> {
             roles.floats(minds.simd, |role| role.pack_reach),
         );
         let (goals, is_unsure) = (
-            goals(roles, minds),
+            roles.goals(minds),
             length.simd_ge(reach) & length.simd_lt(reach * DEAREST_PACK),
         );
         for lane in set_lanes((is_unsure & goals.simd_ne(NO_GOAL)).to_bitmask()) {
@@ -188,7 +178,7 @@ impl<S: Simd> Choosers<'_, S> {
     }
 
     #[inline(always)]
-    fn costs(&self, ground: &Ground, maps: Bits<S>) -> Floats<S> {
+    fn costs(&self, ground: &GroundMaps, maps: Bits<S>) -> Floats<S> {
         let mut costs = splat(maps.simd, 1.0);
         for (map, lanes) in lane_groups(maps) {
             let map = ground.at(map as usize);

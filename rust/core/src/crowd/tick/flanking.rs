@@ -8,7 +8,6 @@ use fearless_simd::prelude::*;
 use glam::Vec2;
 
 use super::contacts::BodyColumns;
-use super::courses::goals;
 use super::roles::{NO_GOAL, Role, habit};
 use super::scene::TickScene;
 use super::steering::ways;
@@ -91,7 +90,7 @@ impl Lookout<'_> {
         attributes: &mut AttributeBlock,
     ) {
         let roles = self.scene.roles.of_block(simd, owners);
-        let goals = goals(&roles, Bits::load_array(simd, attributes.mind));
+        let goals = roles.goals(Bits::load_array(simd, attributes.mind));
         let looks = who_looks(simd, attributes, self.scene.lineup.who_moves(simd, owners));
         let is_veering = !attributes.lacks(simd, flag::VEERING);
         let looks = (looks & (goals.simd_ne(NO_GOAL) | is_veering)).to_bitmask();

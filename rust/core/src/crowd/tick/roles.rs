@@ -5,11 +5,12 @@ use rustc_hash::FxHashMap;
 
 use super::lineup::Lineup;
 use super::tags::{self, FIRST_COMPANY, OUTWEIGHS, PAUSED, STANDING, WADES};
-use crate::crowd::ground::maps::Ground;
+use crate::crowd::ground::maps::GroundMaps;
 use crate::crowd::plane::circle::Circle;
 use crate::crowd::plane::lanes::{Bits, Floats, LANES, Lanes};
 use crate::crowd::state::bodies::Owners;
 use crate::crowd::state::crowds::{CrowdId, CrowdState, Crowds};
+use crate::crowd::state::mind::{OFF_DUTY, who_has};
 use crate::crowd::state::squads::{Squad, Task};
 
 pub const NO_GOAL: u32 = u32::MAX;
@@ -62,7 +63,7 @@ impl Role {
 
 /// What some squads walk to, on one field.
 #[derive(Clone, Copy)]
-pub struct Goal {
+pub struct SharedGoal {
     /// The first of them.
     pub crowd: CrowdId,
     pub squad: u32,
@@ -92,7 +93,7 @@ impl Lure {
 #[derive(Default)]
 pub struct Roles {
     /// The active ones come first, in an order that a load restores.
-    pub goals: Vec<Goal>,
+    pub goals: Vec<SharedGoal>,
     /// Those that have living agents, in rising order.
     pub teams: Vec<i64>,
     /// Whether any contact may need the tags.
@@ -124,7 +125,7 @@ struct Casting<'a> {
 }
 
 impl Roles {
-    pub fn cast(&mut self, crowds: &Crowds, lineup: &Lineup, ground: Option<&Ground>) {
+    pub fn cast(&mut self, crowds: &Crowds, lineup: &Lineup, ground: Option<&GroundMaps>) {
         self.begin(crowds);
         let others = || {
             crowds
@@ -189,7 +190,7 @@ impl Roles {
         casting: &Casting,
         slot: u32,
         squad: &Squad,
-        ground: Option<&Ground>,
+        ground: Option<&GroundMaps>,
     ) -> Role {
         let (crowd, task) = (casting.crowd, squad.key.task);
         let (kind, passage) = (crowd.kind(squad.key.kind), crowd.passage(squad.key));
@@ -267,7 +268,7 @@ impl Roles {
             true => *self.goal_by_key.entry(goal_key).or_insert(next),
             false => next,
         };
-        self.goals.extend((goal == next).then_some(Goal {
+        self.goals.extend((goal == next).then_some(SharedGoal {
             crowd: casting.id,
             squad: slot,
             plan,
@@ -365,6 +366,13 @@ pub enum BlockRoles<'a> {
 }
 
 impl BlockRoles<'_> {
+    /// Those who are off duty have none.
+    #[inline(always)]
+    pub fn goals<S: Simd>(&self, minds: Bits<S>) -> Bits<S> {
+        let own = self.bits(minds.simd, |role| role.goal);
+        who_has(minds, OFF_DUTY).select(Bits::splat(minds.simd, NO_GOAL), own)
+    }
+
     #[inline(always)]
     pub fn bits<S: Simd>(&self, simd: S, part: impl Fn(&Role) -> u32) -> Bits<S> {
         match self {

@@ -5,7 +5,7 @@ use fearless_simd::Level;
 use super::lineup::Lineup;
 use super::roles::Roles;
 use super::steering::Guide;
-use crate::crowd::ground::maps::Ground;
+use crate::crowd::ground::maps::GroundMaps;
 use crate::crowd::index::bins::Bins;
 use crate::crowd::state::crowds::Crowds;
 
@@ -25,7 +25,7 @@ pub struct TickScene<'a> {
     pub simd: Level,
     pub tick: Tick,
     pub bins: &'a Bins,
-    pub ground: Option<&'a Ground>,
+    pub ground: Option<&'a GroundMaps>,
     pub crowds: &'a Crowds,
     pub lineup: &'a Lineup,
     pub roles: &'a Roles,

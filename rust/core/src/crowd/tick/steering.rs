@@ -4,9 +4,9 @@ use fearless_simd::prelude::*;
 use glam::{IVec2, Vec2};
 
 use crate::crowd::ground::fields::FlowFields;
-use crate::crowd::ground::flow::tiles::{TILE_SIDE, Tiles};
+use crate::crowd::ground::flow::tiles::{FlowTiles, TILE_SIDE};
 use crate::crowd::ground::flow::waypost::{FULL_SIGHT, IN_SIGHT, IN_THE_OPEN, Remark};
-use crate::crowd::ground::maps::Ground;
+use crate::crowd::ground::maps::GroundMaps;
 use crate::crowd::ground::wall_map::{Footing, WallMap};
 use crate::crowd::plane::circle::Circle;
 use crate::crowd::plane::lanes::{
@@ -64,7 +64,7 @@ impl<S: Simd> Way<S> {
 #[derive(Clone, Copy)]
 pub struct Guide<'a> {
     targets: &'a [Circle],
-    field: Option<(&'a WallMap, &'a Tiles)>,
+    field: Option<(&'a WallMap, &'a FlowTiles)>,
     /// Whether an agent that has no way makes straight for a target.
     walks_blind: bool,
 }
@@ -76,7 +76,7 @@ impl<'a> Guide<'a> {
         crowd: &'a CrowdState,
         squad: &'a Squad,
         fields: &'a FlowFields,
-        ground: Option<&'a Ground>,
+        ground: Option<&'a GroundMaps>,
     ) -> Self {
         let map = ground.map(|ground| ground.map(crowd.passage(squad.key).planning()));
         let field = map.zip(squad.field.and_then(|id| fields.0.get(&id)));
@@ -164,7 +164,12 @@ impl<'a> Guide<'a> {
     }
 
     #[inline(always)]
-    fn along_field<S: Simd>(&self, map: &WallMap, tiles: &Tiles, position: Vectors<S>) -> Way<S> {
+    fn along_field<S: Simd>(
+        &self,
+        map: &WallMap,
+        tiles: &FlowTiles,
+        position: Vectors<S>,
+    ) -> Way<S> {
         let footing = map.footing(position);
         let own = Posts::at(tiles, footing.x, footing.y);
         let has_targets = !self.targets.is_empty();
@@ -218,7 +223,7 @@ struct Posts<S: Simd> {
 
 impl<S: Simd> Posts<S> {
     #[inline(always)]
-    fn at(tiles: &Tiles, x: Ints<S>, y: Ints<S>) -> Self {
+    fn at(tiles: &FlowTiles, x: Ints<S>, y: Ints<S>) -> Self {
         let (mut distance, mut packed) = (Lanes::default(), Lanes::default());
         for (lane, address) in tiles.addresses(x, y).into_iter().enumerate() {
             let post = tiles.posts[address];
@@ -253,7 +258,7 @@ impl<S: Simd> Posts<S> {
 #[inline(always)]
 fn blend<S: Simd>(
     map: &WallMap,
-    tiles: &Tiles,
+    tiles: &FlowTiles,
     footing: Footing<S>,
     own: Posts<S>,
 ) -> (Way<S>, Mask<S>) {

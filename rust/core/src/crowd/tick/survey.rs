@@ -7,14 +7,14 @@ use glam::{IVec2, Vec2};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::roles::{Goal, Roles, habit};
+use super::roles::{Roles, SharedGoal, habit};
 use crate::crowd::error::MIN_RADIUS;
 use crate::crowd::ground::fields::FlowFields;
 use crate::crowd::ground::flow::Flow;
 use crate::crowd::ground::flow::demand::{Witness, add_jam};
 use crate::crowd::ground::flow::queue::ShortCell;
 use crate::crowd::ground::flow::tiles::TILE_SIDE;
-use crate::crowd::ground::maps::Ground;
+use crate::crowd::ground::maps::GroundMaps;
 use crate::crowd::ground::wall_map::WallMap;
 use crate::crowd::plane::lanes::LANES;
 use crate::crowd::state::attributes::IDLE_THROTTLE;
@@ -61,7 +61,7 @@ struct Pack {
 }
 
 #[derive(Default)]
-pub struct Survey {
+pub struct Surveyor {
     packs: Vec<Pack>,
     /// From a goal and a tile to an index among that goal's witnesses.
     witnesses: FxHashMap<u64, u32>,
@@ -70,13 +70,13 @@ pub struct Survey {
 /// The field of a goal that is surveyed, if it has one.
 type Surveyed<'a> = Option<(&'a WallMap, &'a mut Flow)>;
 
-impl Survey {
+impl Surveyor {
     /// Renews the demand on the field of each goal that `is_due`.
     pub fn take(
         &mut self,
         (bodies, crowds, roles): (&Bodies, &Crowds, &Roles),
-        (ground, fields): (Option<&Ground>, &mut FlowFields),
-        is_due: impl Fn(&Goal) -> bool,
+        (ground, fields): (Option<&GroundMaps>, &mut FlowFields),
+        is_due: impl Fn(&SharedGoal) -> bool,
     ) {
         self.packs.clear();
         self.packs.resize(roles.company_count(), Pack::default());
@@ -86,7 +86,7 @@ impl Survey {
             .iter_mut()
             .map(|(&id, flow)| (id, Some(flow)))
             .collect();
-        let open = |goal: &Goal| {
+        let open = |goal: &SharedGoal| {
             let id = crowds[goal.crowd].squads.list[goal.squad]
                 .field
                 .filter(|_| is_due(goal))?;
@@ -186,8 +186,8 @@ impl Survey {
     pub fn measure_packs(
         &self,
         (id, crowds, roles): (CrowdId, &mut Crowds, &Roles),
-        (ground, fields): (Option<&Ground>, &mut FlowFields),
-        is_due: impl Fn(&Goal) -> bool,
+        (ground, fields): (Option<&GroundMaps>, &mut FlowFields),
+        is_due: impl Fn(&SharedGoal) -> bool,
     ) {
         let crowd = &mut crowds[id];
         let widest_target = crowd

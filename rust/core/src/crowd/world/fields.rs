@@ -6,8 +6,8 @@ use smallvec::SmallVec;
 
 use super::World;
 use crate::crowd::ground::fields::{FieldId, FieldScratch, FlowFields};
-use crate::crowd::ground::flow::{Destination, Flow, FoeWalk};
-use crate::crowd::ground::maps::Ground;
+use crate::crowd::ground::flow::{Flow, FoeWalk, SharedGoal};
+use crate::crowd::ground::maps::GroundMaps;
 use crate::crowd::state::WorldState;
 use crate::crowd::state::bodies::Bodies;
 use crate::crowd::state::crowds::{CrowdId, Crowds};
@@ -90,7 +90,7 @@ impl World {
 pub fn spread(
     fields: &mut FlowFields,
     (bodies, crowds, roles): (&Bodies, &Crowds, &Roles),
-    ground: &Ground,
+    ground: &GroundMaps,
     scratch: &mut FieldScratch,
 ) {
     let foes_of = |&team: &i64| {
@@ -107,7 +107,7 @@ pub fn spread(
             &crowds[goal.crowd],
             &crowds[goal.crowd].squads.list[goal.squad],
         );
-        Destination {
+        SharedGoal {
             map: ground.at(goal.plan),
             targets: crowd.targets_of(squad),
             foes: goal.foes_of.map(|team| &foes[team] as FoeWalk),

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::World;
 use crate::crowd::error::CrowdError;
 use crate::crowd::ground::exits::Exits;
-use crate::crowd::ground::maps::Ground;
+use crate::crowd::ground::maps::GroundMaps;
 use crate::crowd::ground::passages::Passage;
 use crate::crowd::ground::wall_map::{check_frame, mix};
 use crate::crowd::plane::bounds::Bounds;
@@ -60,7 +60,7 @@ impl World {
             return Ok(());
         }
         check_frame(grid.region(), cell_to_world)?;
-        let new_walls = (self.ground.get_or_insert_with(|| Ground::new(grid))).catch_up(grid);
+        let new_walls = (self.ground.get_or_insert_with(|| GroundMaps::new(grid))).catch_up(grid);
         self.move_to(self.state.frame.on_grid(cell_to_world, Some(layout)));
         self.free_the_walled_in(&new_walls);
         Ok(())
@@ -188,7 +188,7 @@ impl World {
             .ground
             .as_ref()
             .filter(|_| rounded != position)
-            .map(Ground::plain)
+            .map(GroundMaps::plain)
         else {
             return global;
         };
@@ -201,7 +201,7 @@ impl World {
     }
 }
 
-pub fn passage_of(kind: &Kind, radius: f32, ground: Option<&Ground>) -> Passage {
+pub fn passage_of(kind: &Kind, radius: f32, ground: Option<&GroundMaps>) -> Passage {
     kind.passage(
         radius,
         ground.map_or(Vec2::ZERO, |ground| ground.plain().cells_per_unit),
@@ -209,7 +209,7 @@ pub fn passage_of(kind: &Kind, radius: f32, ground: Option<&Ground>) -> Passage 
 }
 
 /// Of all that decides where the agents of `crowd` may stand.
-fn fingerprint(ground: &Ground, crowd: &CrowdState) -> u64 {
+fn fingerprint(ground: &GroundMaps, crowd: &CrowdState) -> u64 {
     let plain = ground.plain();
     crowd
         .settings

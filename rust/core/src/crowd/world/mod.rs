@@ -22,7 +22,7 @@ use super::draw::batches::Batches;
 use super::draw::instances::DrawList;
 use super::error::{CrowdError, MAX_KINDS, MAX_THREADS};
 use super::ground::fields::FieldScratch;
-use super::ground::maps::Ground;
+use super::ground::maps::GroundMaps;
 use super::index::Index;
 use super::index::finder::Finder;
 use super::simd_level::SimdLevel;
@@ -35,7 +35,7 @@ use super::tick::lineup::Lineup;
 use super::tick::phases::PhaseTimes;
 use super::tick::roles::Roles;
 use super::tick::solver::Solver;
-use super::tick::survey::Survey;
+use super::tick::survey::Surveyor;
 use super::workers::Workers;
 
 /// Crowds that share their ground, keep out of each other and step on the same threads.
@@ -60,7 +60,7 @@ use super::workers::Workers;
 pub struct World {
     state: WorldState,
     /// A cache of the grid.
-    ground: Option<Ground>,
+    ground: Option<GroundMaps>,
     /// A cache of the bodies.
     index: Index,
     /// From a load until the next step: where each body came in the order of the saved world.
@@ -77,7 +77,7 @@ struct Scratch {
     lineup: Lineup,
     solver: Solver,
     roles: Roles,
-    survey: Survey,
+    survey: Surveyor,
     fields: FieldScratch,
     leases: fields::Leases,
     teams: Vec<TeamBuckets>,

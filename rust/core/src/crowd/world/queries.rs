@@ -6,7 +6,7 @@ use glam::Vec2;
 
 use super::World;
 use crate::crowd::error::{CrowdError, check_number, check_point};
-use crate::crowd::ground::maps::Ground;
+use crate::crowd::ground::maps::GroundMaps;
 use crate::crowd::ground::wall_map::WallMap;
 use crate::crowd::index::finder::Finder;
 use crate::crowd::index::rays::Ray;
@@ -158,7 +158,7 @@ impl World {
         RayCaster {
             finder: self.finder(Some(crowd)),
             records: &self.state.crowds[crowd].records,
-            walls: self.ground.as_ref().map(Ground::sight),
+            walls: self.ground.as_ref().map(GroundMaps::sight),
             frame: self.state.frame,
         }
     }

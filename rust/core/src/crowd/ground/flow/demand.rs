@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::marching::JAM_UNIT;
 use super::queue::ShortCell;
-use super::tiles::{ABSENT, Tiles, cells_of};
+use super::tiles::{ABSENT, FlowTiles, cells_of};
 
 /// What a cell that is full of agents who get nowhere adds to its cost, in the end.
 const FULL_JAM: f32 = 10.0;
@@ -36,7 +36,7 @@ pub struct Demand {
 
 impl Demand {
     /// Forgets the followers, and some of the jam.
-    pub fn begin_survey(&mut self, tiles: &mut Tiles) {
+    pub fn begin_survey(&mut self, tiles: &mut FlowTiles) {
         self.witnesses.clear();
         (self.followers, self.lost, self.queueing, self.jam) = (0, 0, 0, 0);
         for (slot, head) in tiles
@@ -64,7 +64,7 @@ impl Demand {
 
 /// Adds an agent that takes up `share` of `cell`.
 #[inline]
-pub fn add_jam(tiles: &mut Tiles, cell: IVec2, share: f32) {
+pub fn add_jam(tiles: &mut FlowTiles, cell: IVec2, share: f32) {
     let (slot, address) = (tiles.slot(cell), tiles.address(cell));
     if slot != ABSENT {
         let jam = share * (FULL_JAM / JAM_UNIT / (1 << JAM_SHIFT) as f32);

@@ -4,7 +4,7 @@ use glam::{IVec2, Vec2};
 
 use super::front::{Front, WaveSource};
 use super::queue::{ShortCell, bucket_of};
-use super::tiles::{ABSENT, TILE_SIDE, Tiles, address_in, cells_of, is_inland};
+use super::tiles::{ABSENT, FlowTiles, TILE_SIDE, address_in, cells_of, is_inland};
 use super::waypost::{FULL_SIGHT, IN_SIGHT, IN_THE_OPEN, Remark, Waypost};
 use crate::crowd::ground::wall_map::{AROUND, WallMap};
 
@@ -33,7 +33,7 @@ pub struct Stash {
 
 pub struct March<'a> {
     pub map: &'a WallMap,
-    pub tiles: &'a mut Tiles,
+    pub tiles: &'a mut FlowTiles,
     pub front: &'a mut Front,
     pub stash: Option<&'a mut Stash>,
     pub notes_walls: bool,

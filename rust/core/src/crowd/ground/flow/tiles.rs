@@ -27,7 +27,7 @@ pub struct TileHead {
 }
 
 #[derive(Clone, Default)]
-pub struct Tiles {
+pub struct FlowTiles {
     across: i32,
     /// By a tile's number.
     slots: Vec<u16>,
@@ -42,7 +42,7 @@ pub struct Tiles {
     pub jam: Vec<u16>,
 }
 
-impl Tiles {
+impl FlowTiles {
     /// For a grid whose padded layout has `size`.
     pub fn new(size: IVec2) -> Self {
         let count: IVec2 = (size + WITHIN) >> SHIFT;

@@ -3,7 +3,7 @@
 use glam::{IVec2, Vec2};
 
 use super::front::Front;
-use super::tiles::{ABSENT, TILE_CELLS, TILE_SIDE, Tiles, cells_of};
+use super::tiles::{ABSENT, FlowTiles, TILE_CELLS, TILE_SIDE, cells_of};
 use super::waypost::Waypost;
 use super::{Flow, Progress};
 use crate::crowd::ground::wall_map::WallMap;
@@ -61,7 +61,7 @@ impl Flow {
 
     /// Gives up all its memory.
     pub fn blank(&mut self) {
-        self.tiles = Tiles::default();
+        self.tiles = FlowTiles::default();
         self.forget_wave();
     }
 
