@@ -7,7 +7,9 @@ const Crowds := preload("res://tests/godot/crowd/crowds.gd")
 func test_teams_fight_by_physics_and_report_blows_and_deaths() -> void:
 	for space in Crowds.spaces(self):
 		var grid: NavGrid = space.grid(12, 8)
-		var armies := [1, 2].map(func(team): return space.crowd({"grid": grid, "team": team, "update_mode": 0}))
+		var armies := [1, 2].map(
+			func(team): return space.crowd({"grid": grid, "team": team, "update_mode": 0})
+		)
 		armies[0].kinds = [space.kind({"health": 50.0, "attack_damage": 3.0, "attack_windup": 0.2})]
 		armies[1].health = 3.0
 		armies[0].spawn_in_area(6, space.area(0, 0, 3, 8))

@@ -112,8 +112,14 @@ func test_layers_and_costs_act_through_the_properties() -> void:
 			grid.set_cell_layers(Vector2i(10, y), ~1)
 			for x in range(11, 30):
 				grid.set_cost(Vector2i(x, y), 3.0)
-		assert_eq([grid.get_cell_layers(Vector2i(10, 0)), grid.is_solid(Vector2i(10, 0))], [0xfffffffe, true])
-		assert_eq([grid.get_cell_layers(Vector2i.ZERO), grid.get_cell_layers(-Vector2i.ONE)], [0xffffffff, 0])
+		assert_eq(
+			[grid.get_cell_layers(Vector2i(10, 0)), grid.is_solid(Vector2i(10, 0))],
+			[0xfffffffe, true]
+		)
+		assert_eq(
+			[grid.get_cell_layers(Vector2i.ZERO), grid.get_cell_layers(-Vector2i.ONE)],
+			[0xffffffff, 0]
+		)
 		var crowd = space.crowd({"grid": grid, "target": space.marker(29, 0.5), "cost_slows": true})
 		crowd.kinds = [space.kind(), space.kind({"navigation_layers": 2})]
 		var ids := [crowd.spawn(space.at(2, 1.5), 0), crowd.spawn(space.at(5, 0.5), 1)]

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::flow::{Flow, NewsScratch, SharedGoal};
+use super::flow::{Destination, Flow, NewsScratch};
 
 /// What the fields of a world may hold together, besides the two largest, in bytes.
 pub const MAX_FIELD_BYTES: usize = 128 << 20;
@@ -50,7 +50,7 @@ impl FlowFields {
     pub fn advance<'a>(
         &mut self,
         in_use: impl Iterator<Item = (usize, FieldId)>,
-        destination: impl Fn(usize) -> SharedGoal<'a>,
+        destination: impl Fn(usize) -> Destination<'a>,
         scratch: &mut FieldScratch,
     ) {
         let FieldScratch { news, busy } = scratch;

@@ -63,7 +63,7 @@ impl Role {
 
 /// What some squads walk to, on one field.
 #[derive(Clone, Copy)]
-pub struct SharedGoal {
+pub struct Objective {
     /// The first of them.
     pub crowd: CrowdId,
     pub squad: u32,
@@ -93,7 +93,7 @@ impl Lure {
 #[derive(Default)]
 pub struct Roles {
     /// The active ones come first, in an order that a load restores.
-    pub goals: Vec<SharedGoal>,
+    pub goals: Vec<Objective>,
     /// Those that have living agents, in rising order.
     pub teams: Vec<i64>,
     /// Whether any contact may need the tags.
@@ -268,7 +268,7 @@ impl Roles {
             true => *self.goal_by_key.entry(goal_key).or_insert(next),
             false => next,
         };
-        self.goals.extend((goal == next).then_some(SharedGoal {
+        self.goals.extend((goal == next).then_some(Objective {
             crowd: casting.id,
             squad: slot,
             plan,

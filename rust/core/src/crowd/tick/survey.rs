@@ -7,7 +7,7 @@ use glam::{IVec2, Vec2};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::roles::{Roles, SharedGoal, habit};
+use super::roles::{Objective, Roles, habit};
 use crate::crowd::error::MIN_RADIUS;
 use crate::crowd::ground::fields::FlowFields;
 use crate::crowd::ground::flow::Flow;
@@ -76,7 +76,7 @@ impl Surveyor {
         &mut self,
         (bodies, crowds, roles): (&Bodies, &Crowds, &Roles),
         (ground, fields): (Option<&GroundMaps>, &mut FlowFields),
-        is_due: impl Fn(&SharedGoal) -> bool,
+        is_due: impl Fn(&Objective) -> bool,
     ) {
         self.packs.clear();
         self.packs.resize(roles.company_count(), Pack::default());
@@ -86,7 +86,7 @@ impl Surveyor {
             .iter_mut()
             .map(|(&id, flow)| (id, Some(flow)))
             .collect();
-        let open = |goal: &SharedGoal| {
+        let open = |goal: &Objective| {
             let id = crowds[goal.crowd].squads.list[goal.squad]
                 .field
                 .filter(|_| is_due(goal))?;
@@ -187,7 +187,7 @@ impl Surveyor {
         &self,
         (id, crowds, roles): (CrowdId, &mut Crowds, &Roles),
         (ground, fields): (Option<&GroundMaps>, &mut FlowFields),
-        is_due: impl Fn(&SharedGoal) -> bool,
+        is_due: impl Fn(&Objective) -> bool,
     ) {
         let crowd = &mut crowds[id];
         let widest_target = crowd

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::World;
 use crate::crowd::ground::fields::{FieldId, FieldScratch, FlowFields};
-use crate::crowd::ground::flow::{Flow, FoeWalk, SharedGoal};
+use crate::crowd::ground::flow::{Destination, Flow, FoeWalk};
 use crate::crowd::ground::maps::GroundMaps;
 use crate::crowd::state::WorldState;
 use crate::crowd::state::bodies::Bodies;
@@ -107,7 +107,7 @@ pub fn spread(
             &crowds[goal.crowd],
             &crowds[goal.crowd].squads.list[goal.squad],
         );
-        SharedGoal {
+        Destination {
             map: ground.at(goal.plan),
             targets: crowd.targets_of(squad),
             foes: goal.foes_of.map(|team| &foes[team] as FoeWalk),

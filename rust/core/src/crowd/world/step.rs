@@ -17,7 +17,7 @@ use crate::crowd::state::crowds::CrowdId;
 use crate::crowd::state::heaps::Heaps;
 use crate::crowd::tick::movement::{briskest, forget_motion};
 use crate::crowd::tick::phases::{Phase, timed};
-use crate::crowd::tick::roles::SharedGoal;
+use crate::crowd::tick::roles::Objective;
 use crate::crowd::tick::scene::{Tick, TickScene};
 use crate::crowd::tick::steering::Guide;
 use crate::crowd::tick::survey::SURVEY_INTERVAL;
@@ -222,8 +222,7 @@ impl World {
         ) = (&mut self.state, &mut self.scratch);
         let (roles, ground) = (&scratch.roles, self.ground.as_ref());
         let is_regular = tick.is_multiple_of(SURVEY_INTERVAL);
-        let is_due =
-            |goal: &SharedGoal| goal.is_active && (is_regular || (goal.is_new && is_first));
+        let is_due = |goal: &Objective| goal.is_active && (is_regular || (goal.is_new && is_first));
         let has_survey = roles.goals.iter().any(is_due);
         let (mut sort_time, mut flow_time) = Default::default();
         let (mut sort_bins, mut note_places) = self.index.sort(self.simd.0, bodies);
@@ -263,7 +262,7 @@ impl World {
             scratch,
         ) = (&mut self.state, &mut self.scratch);
         let ground = self.ground.as_ref();
-        let guide = |goal: &SharedGoal| {
+        let guide = |goal: &Objective| {
             let crowd = &crowds[goal.crowd];
             Guide::of(crowd, &crowd.squads.list[goal.squad], fields, ground)
         };

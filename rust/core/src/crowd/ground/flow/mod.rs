@@ -49,7 +49,7 @@ pub type FoeWalk<'a> = &'a dyn Fn(&mut dyn FnMut(Vec2));
 
 /// What a field leads to.
 #[derive(Clone, Copy)]
-pub struct SharedGoal<'a> {
+pub struct Destination<'a> {
     pub map: &'a WallMap,
     pub targets: &'a [Circle],
     pub foes: Option<FoeWalk<'a>>,
@@ -91,7 +91,7 @@ pub struct Flow {
     progress: Progress,
     premises: Premises,
     /// The walls and the targets as of the latest wave, brief or not.
-    news: (u64, Vec<Option<(IVec2, u8)>>),
+    news: (u64, Vec<Option<SourceSpot>>),
     /// Ticks since then.
     age: u32,
     profile: PackProfile,
@@ -144,7 +144,7 @@ impl Flow {
     }
 
     /// Lets a tick pass. Returns whether there is work for [`Self::advance`].
-    pub fn tick(&mut self, to: &SharedGoal) -> bool {
+    pub fn tick(&mut self, to: &Destination) -> bool {
         self.age = self.age.saturating_add(1);
         (self.premises.walls).take_if(|walls| *walls != to.map.fingerprint);
         let has_work = match self.progress {
@@ -160,7 +160,7 @@ impl Flow {
     /// Does the work of settling about `budget` cells, and returns what is left of that.
     pub fn advance(
         &mut self,
-        to: &SharedGoal,
+        to: &Destination,
         mut budget: usize,
         scratch: &mut NewsScratch,
     ) -> usize {
@@ -200,7 +200,7 @@ impl Flow {
         !self.front.parked.is_empty() || !self.front.walls_met.is_empty()
     }
 
-    fn is_outdated(&self, to: &SharedGoal) -> bool {
+    fn is_outdated(&self, to: &Destination) -> bool {
         let (premises, demand) = (&self.premises, &self.demand);
         let sources = self.front.sources.iter().map(|source| source.map(spot));
         let has_jam_changed = demand.queueing >= SHORTEST_QUEUE
@@ -214,20 +214,20 @@ impl Flow {
     }
 
     /// Enemies are too many for a brief wave.
-    fn has_news(&self, to: &SharedGoal) -> bool {
+    fn has_news(&self, to: &Destination) -> bool {
         let (walls, told) = &self.news;
         to.foes.is_none() && (*walls != to.map.fingerprint || !told.iter().copied().eq(spots(to)))
     }
 
-    fn has_jumped(&self, to: &SharedGoal) -> bool {
-        let is_far = |(old, new): (&Option<(IVec2, u8)>, Option<(IVec2, u8)>)| {
+    fn has_jumped(&self, to: &Destination) -> bool {
+        let is_far = |(old, new): (&Option<SourceSpot>, Option<SourceSpot>)| {
             (old.zip(new))
                 .is_none_or(|((old, _), (new, _))| old.chebyshev_distance(new) > JUMP as u32)
         };
         self.news.1.iter().zip(spots(to)).all(is_far)
     }
 
-    fn note_news(&mut self, to: &SharedGoal) {
+    fn note_news(&mut self, to: &Destination) {
         (self.news.0, self.age) = (to.map.fingerprint, 0);
         self.news.1.clear();
         self.news.1.extend(spots(to));
@@ -242,7 +242,7 @@ impl Flow {
         })
     }
 
-    fn start_wave(&mut self, to: &SharedGoal) {
+    fn start_wave(&mut self, to: &Destination) {
         if self.tiles.is_unopened() {
             self.tiles = FlowTiles::new(to.map.size());
         }
@@ -272,7 +272,7 @@ impl Flow {
         }
     }
 
-    fn march<'a>(&'a mut self, to: &SharedGoal<'a>) -> March<'a> {
+    fn march<'a>(&'a mut self, to: &Destination<'a>) -> March<'a> {
         March {
             map: to.map,
             tiles: &mut self.tiles,
@@ -282,7 +282,7 @@ impl Flow {
         }
     }
 
-    fn spread(&mut self, to: &SharedGoal, budget: &mut usize) {
+    fn spread(&mut self, to: &Destination, budget: &mut usize) {
         let unbounded = to.least_cells.saturating_add(self.demand.pack_cells);
         while *budget > 0 {
             if !self.front.queue.is_empty() {
@@ -314,7 +314,7 @@ impl Flow {
     }
 
     /// A whole wave of at most `cells`, which leaves the one under way as it was.
-    fn spread_news(&mut self, to: &SharedGoal, mut cells: usize, scratch: &mut NewsScratch) {
+    fn spread_news(&mut self, to: &Destination, mut cells: usize, scratch: &mut NewsScratch) {
         self.note_news(to);
         let NewsScratch {
             front,
@@ -385,10 +385,12 @@ fn corners(region: Region) -> [IVec2; 2] {
 }
 
 /// All about a source that a new wave would depend on.
-fn spot(source: WaveSource) -> (IVec2, u8) {
+type SourceSpot = (IVec2, u8);
+
+fn spot(source: WaveSource) -> SourceSpot {
     (source.cell, source.sides)
 }
 
-fn spots(to: &SharedGoal) -> impl Iterator<Item = Option<(IVec2, u8)>> {
+fn spots(to: &Destination) -> impl Iterator<Item = Option<SourceSpot>> {
     (to.targets.iter()).map(|target| source_at(to.map, target.center).map(spot))
 }
