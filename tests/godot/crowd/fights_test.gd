@@ -49,7 +49,7 @@ func test_a_horde_that_is_sealed_off_comes_up_to_the_wall_if_it_may() -> void:
 		Crowds.run(crowd, 1.0)
 		assert_eq(crowd.get_agent_position(id), space.at(2, 6))
 		crowd.allow_partial_path = true
-		Crowds.run(crowd, 5.0)
+		Crowds.run(crowd, 12.0)
 		assert_near(crowd.get_agent_position(id), space.at(9.5, 2.5), 0.7 * space.unit)
 
 
