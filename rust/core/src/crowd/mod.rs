@@ -31,7 +31,10 @@ mod tick;
 mod workers;
 mod world;
 
-pub use draw::instances::{FLOATS_2D, FLOATS_3D, Instances, View};
+pub use draw::bands::Batches;
+pub use draw::instances::{Instances, View};
+pub use draw::look;
+pub use draw::packing::{FLOATS_2D, FLOATS_3D};
 pub use error::{
     CrowdError, MAX_AGENTS, MAX_DISTANCE, MAX_KINDS, MAX_ORDERS, MAX_RADIUS, MAX_TARGETS,
     MAX_THREADS, MIN_RADIUS,

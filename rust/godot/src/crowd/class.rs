@@ -97,7 +97,7 @@ macro_rules! crowd_class {
             #[init(val = bounded!("obstacle_radius", $radius, 0.0..=MAX_RADIUS))]
             obstacle_radius: Bounded<f32>,
 
-            /// What each agent looks like. In 3D it stands on its origin and faces +Z. A shader gets the tint and the opacity in [code]COLOR[/code]. [code]INSTANCE_CUSTOM[/code] holds the walk cycle, the pace, the action (an attack from 0 to 1, a death from 0 to -1) and the flash of a hit.
+            /// What the agents look like whose kind has no look of its own. In 3D it stands on its origin and faces +Z. A shader gets the tint and the opacity in [code]COLOR[/code]. [code]INSTANCE_CUSTOM[/code] holds the walk cycle, the pace, the action (an attack from 0 to 1, a death from 0 to -1) and the flash of a hit.
             #[export_group(name = "Drawing")]
             #[export]
             mesh: Option<Gd<Mesh>>,
@@ -105,7 +105,7 @@ macro_rules! crowd_class {
             #[export(range = (0.01, 64.0, 0.01, or_greater, suffix = $unit))]
             #[init(val = bounded!("mesh_radius", $radius, MIN_RADIUS..=MAX_RADIUS))]
             mesh_radius: Bounded<f32>,
-            /// Leaves agents that this viewport's camera cannot see out of the upload. Turn it off when a second camera shows them too.
+            /// Leaves agents out of the upload when no viewport's camera can see them or their shadow. Turn it off for a [ReflectionProbe] that is to show them all.
             #[export]
             #[init(val = true)]
             culling_enabled: bool,
@@ -338,6 +338,12 @@ macro_rules! crowd_class {
                 call(&this, "set_agents_tint").set_tint(&ids, color, seconds);
             }
 
+            /// Has agents play a clip of their kind over their idling, walking and attacking: once, or with [param loops] until the next call. An empty name ends it. They move and strike as before. Those whose kind lacks the clip are passed over, and it is an error if all kinds do.
+            #[func(gd_self)]
+            fn play_agents_animation(this: Gd<Self>, ids: PackedInt64Array, animation: StringName, #[opt(default = false)] loops: bool) {
+                call(&this, "play_agents_animation").play_animation(this, &ids, &animation.to_string(), loops);
+            }
+
             /// Sends agents to [param position] instead of after the target. They pack round it, are reported by [signal agents_arrived], and rest there until [method clear_orders].
             ///
             /// A position in a wall or off the grid counts as the nearest free ground. With no way there they wait for one; see [member allow_partial_path].
@@ -471,6 +477,7 @@ macro_rules! crowd_class {
             fn appearance(&self) -> Appearance {
                 Appearance {
                     node: self.node(),
+                    arts: self.kinds.arts(),
                     mesh: self.mesh.clone(),
                     mesh_radius: self.mesh_radius.get(),
                     culling_enabled: self.culling_enabled,

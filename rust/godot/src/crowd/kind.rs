@@ -1,11 +1,16 @@
 //! CrowdKind and CrowdKind2D, and the list of them that a crowd has.
 
+use godot::classes::SpriteFrames;
 use godot::meta::shape::GodotShape;
 use godot::obj::{Bounds, bounds};
 use godot::prelude::*;
+use godot::register::info::{PropertyHint, PropertyInfo};
 use godot::register::property::{Export, Var};
 use shamble_core::crowd::{Kind, MAX_DISTANCE, MAX_KINDS, MAX_RADIUS, MIN_RADIUS, Physique};
 
+use super::render::art::{FALL_TIME, KindArt};
+use super::render::model::puppet::Puppet;
+use super::render::sheet::animations::Animations;
 use crate::support::bounded::{Bounded, TintProperty, bounded};
 use crate::support::check::Member;
 
@@ -46,6 +51,37 @@ pub trait KindClass: Inherits<Resource> + Bounds<Declarer = bounds::DeclUser> {
     const CROWD: &'static str;
 
     fn kind(&self) -> Kind;
+    fn art(&self) -> Option<KindArt>;
+}
+
+/// What a kind's look can come from.
+trait ClipSource: Inherits<Resource> {
+    fn clip_names(source: Gd<Self>) -> Vec<String>;
+}
+
+impl ClipSource for PackedScene {
+    fn clip_names(scene: Gd<Self>) -> Vec<String> {
+        Puppet::of(&scene)
+            .map(|puppet| puppet.clip_names())
+            .unwrap_or_default()
+    }
+}
+
+impl ClipSource for SpriteFrames {
+    fn clip_names(frames: Gd<Self>) -> Vec<String> {
+        Animations::of(frames).names
+    }
+}
+
+/// Gives each `_animation` property a dropdown of the clips that there are.
+fn offer_clips<S: ClipSource>(property: &mut PropertyInfo, source: &Option<Gd<S>>) {
+    if let Some(source) = source
+        .clone()
+        .filter(|_| property.property_name.ends_with("_animation"))
+    {
+        property.hint_info.hint = PropertyHint::ENUM_SUGGESTION;
+        property.hint_info.hint_string = GString::from(&S::clip_names(source).join(","));
+    }
 }
 
 macro_rules! kind_class {
@@ -53,6 +89,9 @@ macro_rules! kind_class {
         $(#[doc = $doc:tt])*
         $Class:ident for $Crowd:ident;
         unit: $unit:tt, speed_unit: $speed_unit:tt, radius: $radius:tt, speed: $speed:tt, layers: $layers:ident;
+        $(#[doc = $source_doc:tt])*
+        source: $source:ident: $Source:ident, $set_source:ident;
+        $(#[doc = $offset_doc:tt] offset: $sprite_offset:ident;)?
     ) => {
         $(#[doc = $doc])*
         ///
@@ -60,6 +99,10 @@ macro_rules! kind_class {
         #[derive(GodotClass)]
         #[class(tool, init, base = Resource)]
         pub struct $Class {
+            $(#[doc = $source_doc])*
+            #[export]
+            #[var(set = $set_source)]
+            $source: Option<Gd<$Source>>,
             /// The radius of an agent's round body. Its picture is scaled to match. The whole body stays out of walls, and takes only gaps that it fits.
             #[export(range = (0.01, 64.0, 0.01, or_greater, suffix = $unit))]
             #[init(val = bounded!("radius", $radius, MIN_RADIUS..=MAX_RADIUS))]
@@ -130,6 +173,51 @@ macro_rules! kind_class {
             #[export(range = (0.0, 256.0, 0.01, or_greater, suffix = $speed_unit))]
             #[init(val = bounded!("wander_speed", 0.0, 0.0..=MAX_DISTANCE))]
             wander_speed: Bounded<f32>,
+
+            /// The clip of an agent that stands. Left empty, it is guessed from the names.
+            #[export_group(name = "Animation")]
+            #[export]
+            idle_animation: StringName,
+            /// The clip of an agent that moves, paced by the ground that it covers. Left empty, it is guessed from the names.
+            #[export]
+            walk_animation: StringName,
+            /// The clip of a swing, timed so that its blow lands at [member attack_windup]. With no wind-up it plays whole, from the blow on. Left empty, it is guessed from the names.
+            #[export]
+            attack_animation: StringName,
+            /// The clip of a death. Left empty, it is guessed from the names.
+            #[export]
+            death_animation: StringName,
+            /// How far into [member attack_animation] its blow lands. At 0 that is where a model reaches farthest forward, and halfway through a sprite's frames.
+            #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "s"))]
+            #[init(val = bounded!("impact_time", 0.0, 0.0..=3600.0))]
+            impact_time: Bounded<f32>,
+            /// How long a corpse stays once it has fallen. It fades at the end of that time.
+            #[export(range = (0.0, 60.0, 0.1, or_greater, suffix = "s"))]
+            #[init(val = bounded!("corpse_time", 1.0, 0.0..=86_400.0))]
+            corpse_time: Bounded<f32>,
+            $(
+                #[doc = $offset_doc]
+                #[export]
+                $sprite_offset: Vector2,
+            )?
+
+            base: Base<Resource>,
+        }
+
+        #[godot_api]
+        impl IResource for $Class {
+            fn on_validate_property(&self, property: &mut PropertyInfo) {
+                offer_clips(property, &self.$source);
+            }
+        }
+
+        #[godot_api]
+        impl $Class {
+            #[func]
+            fn $set_source(&mut self, $source: Option<Gd<$Source>>) {
+                self.$source = $source;
+                self.base_mut().notify_property_list_changed();
+            }
         }
 
         impl KindClass for $Class {
@@ -147,7 +235,21 @@ macro_rules! kind_class {
                 kind.keep_distance = self.keep_distance.get();
                 kind.sight_range = self.sight_range.get();
                 kind.wander_speed = self.wander_speed.get();
+                kind.corpse_time = FALL_TIME + self.corpse_time.get();
                 kind
+            }
+
+            fn art(&self) -> Option<KindArt> {
+                let animations = [&self.idle_animation, &self.walk_animation, &self.attack_animation, &self.death_animation];
+                Some(KindArt {
+                    source: self.$source.clone()?.upcast(),
+                    radius: self.radius.get(),
+                    speed: self.speed.get(),
+                    keeps_distance: self.keep_distance.get() > 0.0,
+                    animations: animations.map(StringName::clone),
+                    impact_time: self.impact_time.get(),
+                    sprite_offset: [$(self.$sprite_offset)?].into_iter().find(|offset: &Vector2| offset.is_finite()).unwrap_or_default(),
+                })
             }
         }
     };
@@ -157,12 +259,18 @@ kind_class! {
     /// One kind of agent for [member CrowdMultiMesh.kinds], such as a runner or a brute.
     CrowdKind for CrowdMultiMesh;
     unit: "m", speed_unit: "m/s", radius: 0.5, speed: 3.0, layers: flags_3d_navigation;
+    /// A character, such as an imported glTF, that stands on its origin and faces +Z. An agent of [member radius] shows it at its own size. Left empty, the kind has its crowd's look.
+    source: scene: PackedScene, set_scene;
 }
 
 kind_class! {
     /// One kind of agent for [member CrowdMultiMesh2D.kinds], such as a runner or a brute.
     CrowdKind2D for CrowdMultiMesh2D;
     unit: "px", speed_unit: "px/s", radius: 8.0, speed: 48.0, layers: flags_2d_navigation;
+    /// A character's animations. They face right, or end in a direction such as [code]_up[/code] or [code]_se[/code]. An agent of [member radius] shows them at their own size. Left empty, the kind has its crowd's look.
+    source: sprite_frames: SpriteFrames, set_sprite_frames;
+    /// Moves the sprite, whose lowest pixels otherwise stand on the agent's position.
+    offset: sprite_offset;
 }
 
 /// A typed array that, like those of the engine, may also be set from an untyped one.
@@ -183,6 +291,11 @@ impl<K: KindClass> KindList<K> {
     pub fn kinds(&self) -> Vec<Option<Kind>> {
         let slots = self.0.iter_shared().take(MAX_KINDS);
         slots.map(|slot| Some(slot?.bind().kind())).collect()
+    }
+
+    pub fn arts(&self) -> Vec<Option<KindArt>> {
+        let slots = self.0.iter_shared().take(MAX_KINDS);
+        slots.map(|slot| slot?.bind().art()).collect()
     }
 
     pub fn set(&mut self, list: &AnyArray) {

@@ -10,3 +10,8 @@ pub fn shader_material(code: &str) -> Gd<ShaderMaterial> {
     material.set_shader(&shader);
     material
 }
+
+/// `code` with one of the addon's include files after its first line, wherever the addon lies.
+pub fn addon_shader(code: &str, include: &str) -> String {
+    code.replacen('\n', &format!("\n{include}\n"), 1)
+}

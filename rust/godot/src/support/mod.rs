@@ -12,5 +12,6 @@ pub mod signals;
 pub mod space;
 pub mod threads;
 pub mod warnings;
+pub mod watch;
 
 mod direct;

@@ -101,3 +101,9 @@ impl From<Transform3D> for Frame {
         }
     }
 }
+
+pub fn to_affine(transform: Transform3D) -> glam::Affine3A {
+    let Transform3D { basis, origin } = transform;
+    let columns = [basis.col_a(), basis.col_b(), basis.col_c(), origin];
+    glam::Affine3A::from_cols_array_2d(&columns.map(|column| column.to_array()))
+}

@@ -8,7 +8,7 @@ use crate::crowd::ground::wall_map::WallMap;
 use crate::crowd::index::Index;
 use crate::crowd::plane::circle::Circle;
 use crate::crowd::state::bodies::Bodies;
-use crate::crowd::state::corpses::{CORPSE_TIME, Corpse};
+use crate::crowd::state::corpses::Corpse;
 use crate::crowd::state::crowds::{CrowdId, CrowdState};
 
 /// The rate at which a throw slows. One at `v` units a second covers `v / DRAG` units in all.
@@ -63,7 +63,7 @@ pub fn age_corpses(corpses: &mut Vec<Corpse>, walls: Option<&WallMap>, seconds: 
         );
         (corpse.moved, corpse.position) = (to - corpse.position, to);
         corpse.age += seconds;
-        corpse.age < CORPSE_TIME
+        corpse.age < corpse.lifetime
     });
 }
 

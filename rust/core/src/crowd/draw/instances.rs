@@ -5,23 +5,24 @@
 //! of a hit.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f32x4};
+use fearless_simd::{Level, dispatch};
 use glam::{Affine2, Affine3A, DVec3, Vec2, Vec3};
 use smallvec::SmallVec;
 
+use super::bands::{Batches, Dealing};
 use super::depth_order::DepthOrder;
-use super::poses::{Cast, Poses, Spots};
+use super::look::{Eye, KindLook, SheetFrame};
+use super::packing::{FLOATS_2D, FLOATS_3D, Parts};
+use super::poses::{Cast, Spots};
+use super::solids::write_solids;
+use super::sprites::Sprites;
+use super::wardrobe::Wardrobe;
 use crate::crowd::plane::bounds::Bounds;
-use crate::crowd::plane::lanes::{Floats, LANES, Vectors, set_lanes, splat};
+use crate::crowd::plane::lanes::Mask;
 use crate::crowd::snug::resize_snugly;
 use crate::crowd::state::bodies::CHUNK;
 use crate::crowd::state::frame::LocalFrame;
 use crate::crowd::workers::Workers;
-
-/// The numbers of one instance in 3D.
-pub const FLOATS_3D: usize = 20;
-/// The numbers of one instance in 2D.
-pub const FLOATS_2D: usize = 16;
 
 /// What is drawn, and when.
 #[derive(Clone, Copy, Debug)]
@@ -34,6 +35,8 @@ pub struct View<'a> {
     /// The sides of the visible ground. An agent at `p` is left out if, for any of them,
     /// `side.x * p.x + side.y * p.y + side.z` is more than `margin` times its radius.
     pub sides: &'a [Vec3],
+    /// Further stretches of ground that are seen, each given like `sides`.
+    pub other_sides: &'a [Vec<Vec3>],
     /// How far the mesh reaches from an agent's position, in radii.
     pub margin: f32,
 }
@@ -44,10 +47,13 @@ impl Default for View<'_> {
             interpolation: 1.0,
             mesh_radius: 0.5,
             sides: &[],
+            other_sides: &[],
             margin: 1.0,
         }
     }
 }
+
+type Sides = SmallVec<[Vec3; 8]>;
 
 #[derive(Default)]
 pub struct DrawList {
@@ -56,6 +62,7 @@ pub struct DrawList {
     /// For each chunk, how many bodies are in view.
     counts: Vec<usize>,
     depth_order: DepthOrder,
+    dealing: Dealing,
 }
 
 /// The agents and corpses in a [`View`], ready to be written out.
@@ -81,17 +88,21 @@ impl DrawList {
         simd: Level,
         workers: &'a mut Workers,
     ) -> Instances<'a> {
-        for corpse in cast.corpses {
+        for corpse in &cast.crowd.corpses {
             bounds = bounds.union(Bounds::at(corpse.position));
             largest = largest.max(corpse.radius);
         }
         let to_local =
             |side: &Vec3| side.with_z(side.as_dvec3().dot(frame.origin.extend(1.0)) as f32);
-        let sides: SmallVec<[Vec3; 8]> = view.sides.iter().map(to_local).collect();
-        let view = &View {
-            sides: &sides,
-            ..*view
-        };
+        let all = [view.sides]
+            .into_iter()
+            .chain(view.other_sides.iter().map(Vec::as_slice));
+        let mut regions: SmallVec<[Sides; 2]> = all
+            .map(|sides| sides.iter().map(to_local).collect())
+            .collect();
+        if regions.iter().any(Sides::is_empty) {
+            regions.clear();
+        }
         let list = self;
         resize_snugly(&mut list.visible, cast.blocks(), 0);
         resize_snugly(&mut list.counts, cast.blocks().div_ceil(CHUNK), 0);
@@ -101,7 +112,7 @@ impl DrawList {
             .zip(&mut list.counts)
             .enumerate();
         workers.for_each(chunks, |(chunk, (visible, count))| {
-            *count = dispatch!(simd, simd => cull(simd, &cast, view, chunk * CHUNK, visible));
+            *count = dispatch!(simd, simd => cull(simd, &cast, (&regions, view.margin), chunk * CHUNK, visible));
         });
         Instances {
             cast,
@@ -123,19 +134,25 @@ impl DrawList {
 fn cull<S: Simd>(
     simd: S,
     cast: &Cast,
-    view: &View,
+    (regions, margin): (&[Sides], f32),
     first_block: usize,
     visible: &mut [u8],
 ) -> usize {
     let mut count = 0;
     for (block, visible) in (first_block..).zip(visible) {
         let mut in_view = cast.radii(simd, block).simd_gt(0.0);
-        if !view.sides.is_empty() {
+        if !regions.is_empty() {
             let Spots { position, radius } = cast.spots(simd, block);
-            for side in view.sides {
-                in_view &= (position.x * side.x + position.y * side.y + side.z)
-                    .simd_le(radius * view.margin);
+            let mut in_any = Mask::splat(simd, false);
+            for sides in regions {
+                let mut is_inside = in_view;
+                for side in sides {
+                    is_inside &= (position.x * side.x + position.y * side.y + side.z)
+                        .simd_le(radius * margin);
+                }
+                in_any |= is_inside;
             }
+            in_view = in_any;
         }
         *visible = in_view.to_bitmask() as u8;
         count += visible.count_ones() as usize;
@@ -143,7 +160,7 @@ fn cull<S: Simd>(
     count
 }
 
-impl Instances<'_> {
+impl<'a> Instances<'a> {
     /// How many there are.
     pub fn count(&self) -> usize {
         self.list.counts.iter().sum()
@@ -160,9 +177,8 @@ impl Instances<'_> {
     ///
     /// # Panics
     /// If `buffer` is shorter than [`FLOATS_3D`] for each instance.
-    pub fn write_3d(self, mut placement: Affine3A, buffer: &mut [f32]) {
-        let origin = DVec3::new(self.frame.origin.x, 0.0, self.frame.origin.y);
-        placement.translation = placement.as_daffine3().transform_point3(origin).as_vec3a();
+    pub fn write_3d(self, placement: Affine3A, buffer: &mut [f32]) {
+        let placement = self.localised(placement);
         let mut rest = &mut buffer.as_chunks_mut::<FLOATS_3D>().0[..self.count()];
         let parts = Parts {
             counts: self.list.counts.iter(),
@@ -180,7 +196,85 @@ impl Instances<'_> {
     ///
     /// # Panics
     /// If `buffer` is shorter than [`FLOATS_2D`] for each instance.
-    pub fn write_2d(self, mut placement: Affine2, rotate: bool, buffer: &mut [f32]) {
+    pub fn write_2d(self, placement: Affine2, rotate: bool, buffer: &mut [f32]) {
+        self.write_sprites(placement, rotate, None, (buffer, &mut []));
+    }
+
+    /// Like [`Self::write_2d`], by one look for each kind, and with the y of each in `heights`.
+    /// One that has clips is a unit square that is laid over a frame of `sheet`.
+    ///
+    /// # Panics
+    /// If either slice is too short, `looks` is empty, or a clip's frames are not in `sheet`.
+    pub fn write_looks_2d(
+        self,
+        placement: Affine2,
+        rotate: bool,
+        (looks, sheet): (&[KindLook], &[SheetFrame]),
+        (buffer, heights): (&mut [f32], &mut [f32]),
+    ) {
+        let (wardrobe, origin) = (
+            Wardrobe {
+                cast: self.cast,
+                looks,
+            },
+            self.frame.origin.y,
+        );
+        let heights = &mut heights[..self.count()];
+        self.write_sprites(
+            placement,
+            rotate,
+            Some((wardrobe, sheet)),
+            (buffer, heights),
+        );
+        (heights.iter_mut()).for_each(|y| *y = (f64::from(*y) + origin) as f32);
+    }
+
+    /// Deals them out for 3D, by one look for each kind and by how large `eyes` see them. With no
+    /// eye, all are in their finest band. `placement` is as for [`Self::write_3d`].
+    ///
+    /// # Panics
+    /// If `looks` is empty.
+    pub fn into_batches(
+        self,
+        looks: &'a [KindLook],
+        eyes: &[Eye],
+        placement: Affine3A,
+    ) -> Batches<'a> {
+        let to_local = |eye: &Eye| Eye {
+            position: eye
+                .position
+                .map(|at| self.frame.to_local(at.truncate()).extend(at.z)),
+            ..*eye
+        };
+        let eyes: SmallVec<[Eye; 4]> = eyes.iter().map(to_local).collect();
+        let (placement, wardrobe) = (
+            self.localised(placement),
+            Wardrobe {
+                cast: self.cast,
+                looks,
+            },
+        );
+        (self.list.dealing).deal(
+            wardrobe,
+            (&self.list.visible, &eyes),
+            placement,
+            (self.simd, self.workers),
+        )
+    }
+
+    fn localised(&self, mut placement: Affine3A) -> Affine3A {
+        let origin = DVec3::new(self.frame.origin.x, 0.0, self.frame.origin.y);
+        placement.translation = placement.as_daffine3().transform_point3(origin).as_vec3a();
+        placement
+    }
+
+    fn write_sprites(
+        self,
+        mut placement: Affine2,
+        rotate: bool,
+        looks: Option<(Wardrobe, &[SheetFrame])>,
+        (buffer, heights): (&mut [f32], &mut [f32]),
+    ) {
         let origin = placement.as_daffine2().transform_point2(self.frame.origin);
         placement.translation = origin.as_vec2();
         let out = &mut buffer.as_chunks_mut::<FLOATS_2D>().0[..self.count()];
@@ -194,161 +288,11 @@ impl Instances<'_> {
             scale_per_radius: self.scale_per_radius,
             placement,
             rotate,
+            looks,
         };
         dispatch!(self.simd, simd => {
             let ranks = depth_order.rank(simd, &sprites.cast, visible, out.len());
-            sprites.write(simd, visible, ranks, out);
+            sprites.write(simd, visible, ranks, out, heights);
         });
-    }
-}
-
-/// Cuts a buffer into parts of the given lengths, from either end.
-struct Parts<'a, 'b, T> {
-    counts: std::slice::Iter<'a, usize>,
-    rest: &'a mut &'b mut [T],
-}
-
-impl<'b, T> Iterator for Parts<'_, 'b, T> {
-    type Item = &'b mut [T];
-
-    fn next(&mut self) -> Option<Self::Item> {
-        self.rest.split_off_mut(..*self.counts.next()?)
-    }
-
-    fn size_hint(&self) -> (usize, Option<usize>) {
-        self.counts.size_hint()
-    }
-}
-
-impl<T> DoubleEndedIterator for Parts<'_, '_, T> {
-    fn next_back(&mut self) -> Option<Self::Item> {
-        let start = self.rest.len() - self.counts.next_back()?;
-        self.rest.split_off_mut(start..)
-    }
-}
-
-impl<T> ExactSizeIterator for Parts<'_, '_, T> {}
-
-#[inline(always)]
-fn write_solids<S: Simd>(
-    simd: S,
-    cast: &Cast,
-    scale_per_radius: f32,
-    placement: &Affine3A,
-    first_block: usize,
-    visible: &[u8],
-    out: &mut [[f32; FLOATS_3D]],
-) {
-    let mut out = out.iter_mut();
-    for (block, &visible) in (first_block..)
-        .zip(visible)
-        .filter(|(_, visible)| **visible != 0)
-    {
-        let Spots { position, radius } = cast.spots(simd, block);
-        let Poses {
-            facing,
-            tilt,
-            color,
-            custom,
-            ..
-        } = cast.poses(simd, block);
-        let scale = radius * scale_per_radius;
-        let mut quads = [[f32x4::splat(simd, 0.0); LANES]; FLOATS_3D / 4];
-        for (axis, quad) in quads[..3].iter_mut().enumerate() {
-            let row = placement.matrix3.row(axis);
-            let forward = (facing.x * row.x + facing.y * row.z) * scale;
-            let up = scale * row.y;
-            *quad = transpose([
-                (facing.y * row.x - facing.x * row.z) * scale,
-                up * tilt.x - forward * tilt.y,
-                forward * tilt.x + up * tilt.y,
-                position.x * row.x + position.y * row.z + placement.translation[axis],
-            ]);
-        }
-        (quads[3], quads[4]) = (transpose(color), transpose(custom));
-        for (lane, instance) in set_lanes(visible.into()).zip(&mut out) {
-            store(&quads, lane, instance);
-        }
-    }
-}
-
-struct Sprites<'a> {
-    cast: Cast<'a>,
-    scale_per_radius: f32,
-    placement: Affine2,
-    rotate: bool,
-}
-
-impl Sprites<'_> {
-    #[inline(always)]
-    fn write<S: Simd>(&self, simd: S, visible: &[u8], ranks: &[u32], out: &mut [[f32; FLOATS_2D]]) {
-        let mut ranks = ranks.iter();
-        for (block, &visible) in visible
-            .iter()
-            .enumerate()
-            .filter(|(_, visible)| **visible != 0)
-        {
-            let Spots { position, radius } = self.cast.spots(simd, block);
-            let Poses {
-                facing,
-                mirrored,
-                tilt,
-                color,
-                custom,
-            } = self.cast.poses(simd, block);
-            let (right, down) = if self.rotate {
-                (facing, facing.left())
-            } else {
-                let side = mirrored.select(splat(simd, -1.0), splat(simd, 1.0));
-                (
-                    Vectors {
-                        x: tilt.x * side,
-                        y: -tilt.y,
-                    },
-                    Vectors {
-                        x: tilt.y * side,
-                        y: tilt.x,
-                    },
-                )
-            };
-            let scale = radius * self.scale_per_radius;
-            let right = right.transform_vectors(&self.placement) * scale;
-            let down = down.transform_vectors(&self.placement) * scale;
-            let (origin, zero) = (position.transform_points(&self.placement), splat(simd, 0.0));
-            let quads = [
-                transpose([right.x, down.x, zero, origin.x]),
-                transpose([right.y, down.y, zero, origin.y]),
-                transpose(color),
-                transpose(custom),
-            ];
-            for (lane, &rank) in set_lanes(visible.into()).zip(&mut ranks) {
-                store(&quads, lane, &mut out[rank as usize]);
-            }
-        }
-    }
-}
-
-/// From four numbers of eight agents to eight agents' four numbers.
-#[inline(always)]
-fn transpose<S: Simd>([a, b, c, d]: [Floats<S>; 4]) -> [f32x4<S>; LANES] {
-    let ((a, far_a), (b, far_b)) = (a.split(), b.split());
-    let ((c, far_c), (d, far_d)) = (c.split(), d.split());
-    let [p, q, r, s] = transpose_four(a, b, c, d);
-    let [t, u, v, w] = transpose_four(far_a, far_b, far_c, far_d);
-    [p, q, r, s, t, u, v, w]
-}
-
-#[inline(always)]
-fn transpose_four<S: Simd>(a: f32x4<S>, b: f32x4<S>, c: f32x4<S>, d: f32x4<S>) -> [f32x4<S>; 4] {
-    let ((ac_low, ac_high), (bd_low, bd_high)) = (a.interleave(c), b.interleave(d));
-    let ((first, second), (third, fourth)) =
-        (ac_low.interleave(bd_low), ac_high.interleave(bd_high));
-    [first, second, third, fourth]
-}
-
-#[inline(always)]
-fn store<S: Simd>(quads: &[[f32x4<S>; LANES]], lane: usize, instance: &mut [f32]) {
-    for (quad, out) in quads.iter().zip(instance.as_chunks_mut::<4>().0) {
-        quad[lane].store_array(out);
     }
 }

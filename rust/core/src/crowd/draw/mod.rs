@@ -1,7 +1,14 @@
-//! Culling, and the buffer of an instanced draw call.
+//! Culling, detail, animation, and the buffers of instanced draw calls.
 
-pub mod batches;
+pub mod bands;
+pub mod by_crowd;
 pub mod instances;
+pub mod look;
+pub mod packing;
 pub mod poses;
+mod wardrobe;
 
+mod animation;
 mod depth_order;
+mod solids;
+mod sprites;

@@ -1,15 +1,18 @@
 //! How agents and corpses look at one moment between two steps.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use fearless_simd::prelude::*;
 
 use crate::crowd::plane::lanes::{Bits, Floats, LANES, Lanes, Mask, Vectors, load, only, splat};
+use crate::crowd::state::acts::Act;
 use crate::crowd::state::attributes::{AttributeBlock, flag, timer};
-use crate::crowd::state::bodies::{Bodies, NOWHERE};
+use crate::crowd::state::bodies::{Bodies, NOWHERE, Owners};
 use crate::crowd::state::corpses::{CORPSE_TIME, Corpse};
+use crate::crowd::state::crowds::CrowdState;
 
-/// The share of a corpse's time that it spends falling, and the share after which it fades.
+/// The share of a corpse's usual time that it spends falling, and the share after which it fades.
 const FALLING: f32 = 0.3;
 const FADING_FROM: f32 = 0.55;
 /// A little short of a quarter turn, which keeps a flat back above the ground.
@@ -19,10 +22,9 @@ const FALLEN: f32 = 0.235;
 #[derive(Clone, Copy)]
 pub struct Cast<'a> {
     pub living: Living<'a>,
-    pub corpses: &'a [Corpse],
+    pub crowd: &'a CrowdState,
     /// The share of the latest step that is not shown yet.
     pub lag: f32,
-    pub step_seconds: f32,
 }
 
 /// Some blocks of [`Bodies`].
@@ -31,6 +33,7 @@ pub struct Living<'a> {
     x: &'a [Lanes],
     y: &'a [Lanes],
     radii: &'a [Lanes],
+    owners: &'a [Owners],
     attributes: &'a [AttributeBlock],
 }
 
@@ -40,6 +43,7 @@ impl<'a> Living<'a> {
             x: &bodies.positions.x.0[blocks.clone()],
             y: &bodies.positions.y.0[blocks.clone()],
             radii: &bodies.radii.0[blocks.clone()],
+            owners: &bodies.owners[blocks.clone()],
             attributes: &bodies.attributes[blocks],
         }
     }
@@ -66,9 +70,83 @@ pub struct Poses<S: Simd> {
     pub custom: [Floats<S>; 4],
 }
 
+/// What the clips of one body go by.
+pub struct Performer {
+    pub kind: u8,
+    pub entry: u32,
+    pub footwork: u32,
+    /// The radii that it walked in the part of the latest step that is not shown yet.
+    pub unshown: f32,
+    pub is_frozen: bool,
+    pub act: Act,
+    /// In seconds.
+    pub dead_for: Option<f32>,
+}
+
 impl Cast<'_> {
+    /// The moment that is shown, on the crowd's clock.
+    #[inline]
+    pub fn now(&self) -> f64 {
+        self.crowd.clock.seconds - f64::from(self.lag * self.crowd.clock.latest_step)
+    }
+
+    pub fn is_living(&self, block: usize) -> bool {
+        block < self.living.radii.len()
+    }
+
+    /// Of a body that is there.
+    #[inline]
+    pub fn kind_and_entry(&self, block: usize, lane: usize) -> (u8, u32) {
+        match self.living.owners.get(block) {
+            Some(owners) => (
+                self.crowd.squads.list[owners.squad[lane]].key.kind,
+                owners.entry[lane],
+            ),
+            None => (
+                self.corpse(block, lane).kind,
+                self.corpse(block, lane).entry,
+            ),
+        }
+    }
+
+    #[inline]
+    pub fn performer(&self, block: usize, lane: usize, facing: glam::Vec2) -> Performer {
+        let (kind, entry) = self.kind_and_entry(block, lane);
+        let Some(attributes) = self.living.attributes.get(block) else {
+            let corpse = self.corpse(block, lane);
+            return Performer {
+                kind,
+                entry,
+                footwork: corpse.footwork,
+                unshown: 0.0,
+                is_frozen: corpse.timers & flag::FROZEN != 0,
+                act: corpse.act,
+                dead_for: Some((corpse.age - self.lag * self.crowd.clock.latest_step).max(0.0)),
+            };
+        };
+        let is_frozen = attributes.timers[lane] & flag::FROZEN != 0;
+        let forward = attributes.moved_x[lane] * facing.x + attributes.moved_y[lane] * facing.y;
+        Performer {
+            kind,
+            entry,
+            footwork: attributes.footwork[lane],
+            unshown: if is_frozen {
+                0.0
+            } else {
+                forward * self.lag / self.living.radii[block][lane]
+            },
+            is_frozen,
+            act: self.crowd.acts.of(entry),
+            dead_for: None,
+        }
+    }
+
+    fn corpse(&self, block: usize, lane: usize) -> &Corpse {
+        &self.crowd.corpses[(block - self.living.radii.len()) * LANES + lane]
+    }
+
     pub fn blocks(&self) -> usize {
-        self.living.radii.len() + self.corpses.len().div_ceil(LANES)
+        self.living.radii.len() + self.crowd.corpses.len().div_ceil(LANES)
     }
 
     #[inline(always)]
@@ -103,7 +181,7 @@ impl Cast<'_> {
         let Some(attributes) = self.living.attributes.get(block) else {
             return self.corpse_poses(simd, block);
         };
-        let seconds_ago = self.lag * self.step_seconds;
+        let seconds_ago = self.lag * self.crowd.clock.latest_step;
         let timers = Bits::load_array(simd, attributes.timers);
         let radius = load(simd, &self.living.radii[block]);
         let gait = load(simd, &attributes.gait) - attributes.gait_rate(radius) * seconds_ago;
@@ -128,11 +206,13 @@ impl Cast<'_> {
     #[inline(always)]
     fn corpse_poses<S: Simd>(&self, simd: S, block: usize) -> Poses<S> {
         let corpses = self.corpses_of(block);
-        let age =
-            (load(simd, &corpses.map(|corpse| corpse.age)) - self.lag * self.step_seconds).max(0.0);
+        let age = (load(simd, &corpses.map(|corpse| corpse.age))
+            - self.lag * self.crowd.clock.latest_step)
+            .max(0.0);
         let progress = age * (1.0 / CORPSE_TIME);
         let fall = (progress * (1.0 / FALLING)).min(1.0);
-        let opacity = ((-progress + 1.0) * (1.0 / (1.0 - FADING_FROM))).min(1.0);
+        let end = load(simd, &corpses.map(|corpse| corpse.lifetime)) / CORPSE_TIME;
+        let opacity = ((end - progress) * (1.0 / (1.0 - FADING_FROM))).min(1.0);
         let flash_seconds = f32::from(timer::FLASH_TIME) / timer::PER_SECOND as f32;
         let timers = Bits::load_array(simd, corpses.map(|corpse| corpse.timers));
         Poses {
@@ -146,19 +226,21 @@ impl Cast<'_> {
             custom: [
                 load(simd, &corpses.map(|corpse| corpse.gait)),
                 splat(simd, 0.0),
-                -progress.max(0.001),
+                -progress.max(0.001).min(1.0),
                 (-age * (1.0 / flash_seconds) + 1.0).max(0.0),
             ],
         }
     }
 
-    fn corpses_of(&self, block: usize) -> [Corpse; LANES] {
-        let first = (block - self.living.radii.len()) * LANES;
-        let nobody = Corpse {
+    fn corpses_of(&self, block: usize) -> [&Corpse; LANES] {
+        static NOBODY: LazyLock<Corpse> = LazyLock::new(|| Corpse {
             position: glam::Vec2::splat(NOWHERE),
             ..Corpse::default()
-        };
-        std::array::from_fn(|lane| self.corpses.get(first + lane).copied().unwrap_or(nobody))
+        });
+        let first = (block - self.living.radii.len()) * LANES;
+        std::array::from_fn(|lane| {
+            (self.crowd.corpses.get(first + lane)).unwrap_or_else(|| &NOBODY)
+        })
     }
 }
 

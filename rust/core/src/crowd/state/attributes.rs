@@ -54,6 +54,8 @@ attributes! {
     heading: f32 = -1.0..=1.0,
     /// The walk cycle, from 0 to 1.
     gait: f32 = 0.0..=1.0,
+    /// See [`super::footwork`].
+    footwork: u32 = ..=u32::MAX,
     /// The motion of the latest step, which drawing interpolates.
     moved_x: f32 = -FARTHEST..=FARTHEST,
     moved_y: f32 = -FARTHEST..=FARTHEST,

@@ -3,12 +3,14 @@
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
+use super::acts::Act;
 use super::bodies::Body;
 use super::frame::{Reframing, is_in_reach};
 use crate::crowd::error::MAX_RADIUS;
 
-/// The seconds from a death until the corpse has fallen and faded.
+/// The seconds from a death until the corpse has fallen and faded, unless its kind says otherwise.
 pub const CORPSE_TIME: f32 = 1.5;
+pub const LONGEST_CORPSE_TIME: f32 = 1e6;
 
 /// Only drawn: it blocks nobody and no query finds it.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -25,21 +27,29 @@ pub struct Corpse {
     pub tint: u32,
     pub timers: u32,
     pub age: f32,
+    /// The age at which it is gone.
+    pub lifetime: f32,
+    pub kind: u8,
+    /// What it had in life, which its death fades out of.
+    pub entry: u32,
+    pub footwork: u32,
+    pub act: Act,
 }
 
 impl Corpse {
-    pub fn of(body: &Body, velocity: Vec2, lightness: f32) -> Self {
+    /// One of the first kind that lies where it fell.
+    pub fn of(body: &Body) -> Self {
         Self {
             position: body.position,
             moved: body.moved(),
-            velocity,
-            lightness,
             radius: body.radius,
             heading: body.attributes.heading,
             gait: body.attributes.gait,
             tint: body.attributes.tint,
             timers: body.attributes.timers,
-            age: 0.0,
+            entry: body.entry,
+            footwork: body.attributes.footwork,
+            ..Self::default()
         }
     }
 
@@ -57,6 +67,8 @@ impl Corpse {
             && [self.heading, self.gait]
                 .iter()
                 .all(|turns| turns.abs() <= 1.0)
-            && (0.0..=CORPSE_TIME).contains(&self.age)
+            && (0.0..=LONGEST_CORPSE_TIME).contains(&self.lifetime)
+            && (0.0..=self.lifetime).contains(&self.age)
+            && self.act.is_in_range()
     }
 }

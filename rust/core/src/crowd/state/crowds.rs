@@ -8,6 +8,7 @@ use rand_pcg::Pcg32;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::acts::Acts;
 use super::bodies::Body;
 use super::corpses::Corpse;
 use super::effects::{Effects, ScaledSpeed, Tint};
@@ -102,6 +103,7 @@ pub struct CrowdState {
     pub thrown: FxHashMap<u32, Vec2>,
     pub speeds: Effects<ScaledSpeed>,
     pub tints: Effects<Tint>,
+    pub acts: Acts,
     pub corpses: Vec<Corpse>,
     pub events: Events,
     pub heaps: Heaps,
@@ -130,6 +132,7 @@ impl Default for CrowdState {
             thrown: FxHashMap::default(),
             speeds: Effects::default(),
             tints: Effects::default(),
+            acts: Acts::default(),
             corpses: Vec::new(),
             events: Events::default(),
             heaps: Heaps::default(),
@@ -223,6 +226,7 @@ impl CrowdState {
         self.thrown.remove(&entry);
         self.speeds.forget(entry);
         self.tints.forget(entry);
+        self.acts.forget(entry);
     }
 
     pub fn reframe(&mut self, change: &Reframing) {
@@ -266,7 +270,8 @@ impl CrowdState {
         require(
             self.thrown.iter().all(is_throw)
                 && self.speeds.are_consistent(is_living)
-                && self.tints.are_consistent(is_living),
+                && self.tints.are_consistent(is_living)
+                && self.acts.are_in_range(),
             "an effect is out of range",
         )?;
         require(

@@ -2,6 +2,7 @@
 
 use glam::{Vec2, Vec3};
 
+use super::corpses::{CORPSE_TIME, LONGEST_CORPSE_TIME};
 use crate::crowd::error::{
     CrowdError, MAX_HEALTH, MAX_MASS, MAX_RADIUS, MIN_HEALTH, MIN_RADIUS, check_length,
     check_number, check_tint,
@@ -30,6 +31,8 @@ pub struct Kind {
     pub wander_speed: f32,
     /// It enters the cells whose [layers](crate::grid::Grid::layers) share a bit with these.
     pub layers: u32,
+    /// The seconds from a death until the corpse has faded.
+    pub corpse_time: f32,
 }
 
 impl Default for Kind {
@@ -42,6 +45,7 @@ impl Default for Kind {
             sight_range: 0.0,
             wander_speed: 0.0,
             layers: 1,
+            corpse_time: CORPSE_TIME,
         }
     }
 }
@@ -53,6 +57,7 @@ impl Kind {
         self.attack.map_or(Ok(()), Attack::check)?;
         self.physique.map_or(Ok(()), Physique::check)?;
         check_length("keep_distance", self.keep_distance)?;
+        check_number("corpse_time", self.corpse_time, 0.0..=LONGEST_CORPSE_TIME)?;
         check_length("sight_range", self.sight_range)?;
         check_length("wander_speed", self.wander_speed)
     }

@@ -1,11 +1,13 @@
 //! Plain data: all that decides how a game goes on, and so all that a save holds.
 
+pub mod acts;
 pub mod attributes;
 pub mod bodies;
 pub mod corpses;
 pub mod crowds;
 pub mod effects;
 pub mod events;
+pub mod footwork;
 pub mod frame;
 pub mod heaps;
 pub mod kinds;

@@ -18,6 +18,7 @@ use crate::crowd::plane::lanes::{
 };
 use crate::crowd::state::attributes::{AttributeBlock, IDLE_THROTTLE, flag};
 use crate::crowd::state::bodies::{Bodies, Owners};
+use crate::crowd::state::footwork;
 use crate::crowd::state::mind::EASE;
 
 /// The longest move of one pass, in radii. More would let an agent jump through another.
@@ -33,6 +34,8 @@ const FULLY_BLOCKED: f32 = 0.4;
 const DEAD_ZONE: f32 = 0.2;
 /// One that stands has the dead zone of this pace. A pack that has stopped pressing can loosen.
 const STANDING_PACE: f32 = 0.6;
+/// From this many dead zones a tick on, a character shows its walk with no idling mixed in.
+const FULL_WALK: f32 = 1.25;
 /// A contact this deep has no usable direction: the centres coincide.
 const COINCIDENT: f32 = 1000.0;
 /// The fastest turn, in turns a second.
@@ -106,7 +109,9 @@ impl<S: Simd> Movers<'_, S> {
         let minds = EASE.with_each(minds, ease.to_int::<Ints<S>>().cast_unsigned());
         patience::after_tick(minds, progress, stride.simd_gt(0.0), felt, tick)
             .store_array(&mut self.attributes.mind);
-        let turned = self.turn(tick);
+        let facing = Vectors::from_turns(load(simd, &self.attributes.heading));
+        let turned = self.turn(facing, tick);
+        self.count_steps(moved.dot(facing), tick);
         let attributes = &mut *self.attributes;
         let carried = splat(simd, if tick.is_first { 0.0 } else { 1.0 });
         (Vectors::load(simd, &attributes.moved_x, &attributes.moved_y) * carried + moved)
@@ -194,12 +199,23 @@ impl<S: Simd> Movers<'_, S> {
             .store_array(&mut self.attributes.throttle);
     }
 
+    #[inline(always)]
+    fn count_steps(&mut self, forward: Floats<S>, tick: Tick) {
+        let simd = forward.simd;
+        let old = Bits::load_array(simd, self.attributes.footwork);
+        let wanted = (forward.abs() / (self.dead_zone(tick) * FULL_WALK + TINY)).min(1.0);
+        let new = footwork::advance(old, forward / (self.radius + TINY), wanted, tick.seconds);
+        let is_thawed = self.attributes.lacks(simd, flag::FROZEN);
+        is_thawed
+            .select(new, old)
+            .store_array(&mut self.attributes.footwork);
+    }
+
     /// Turns toward the way, which is steady even while the agent is jostled. Returns the turn.
     #[inline(always)]
-    fn turn(&mut self, tick: Tick) -> Floats<S> {
+    fn turn(&mut self, facing: Vectors<S>, tick: Tick) -> Floats<S> {
         let simd = self.radius.simd;
         let heading = load(simd, &self.attributes.heading);
-        let facing = Vectors::from_turns(heading);
         let forward = self.direction * splat(simd, 1.0).copysign(load(simd, &self.gait.pace));
         let aside = facing.cross(forward);
         let is_behind = facing.dot(forward).simd_lt(0.0);

@@ -152,13 +152,21 @@ impl World {
         let (distance, lightness) = (self.way_left(place), self.lightness(crowd, place));
         let state = &mut self.state.crowds[crowd];
         let throw = state.thrown.get(&body.entry).copied().unwrap_or_default();
-        state.corpses.push(Corpse::of(&body, throw, lightness));
+        let kind = state.records[body.entry].kind;
+        state.corpses.push(Corpse {
+            velocity: throw,
+            lightness,
+            lifetime: state.kind(kind).corpse_time,
+            kind,
+            act: state.acts.of(body.entry),
+            ..Corpse::of(&body)
+        });
         state.events.add_victim(Victim {
             id: state.records.id(body.entry),
             position,
             velocity: state.velocity_of(&body),
             radius: body.radius,
-            kind: state.records[body.entry].kind,
+            kind,
             distance,
         });
         self.remove(crowd, place);

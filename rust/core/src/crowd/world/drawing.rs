@@ -1,27 +1,50 @@
-//! Hands a crowd's bodies to the drawing code.
+//! Hands a crowd's bodies to the drawing code, and has them play clips.
 
 use super::World;
 use crate::crowd::draw::instances::{Instances, View};
 use crate::crowd::draw::poses::{Cast, Living};
+use crate::crowd::state::acts::Play;
 use crate::crowd::state::crowds::CrowdId;
+use crate::crowd::state::records::AgentId;
 
 impl World {
+    /// Has agents show the clip `name` over all else that they do, once or until it is replaced.
+    /// An empty name ends it. A save holds it, and only drawing heeds it.
+    pub fn play_clip(&mut self, crowd: CrowdId, ids: &[AgentId], name: &str, loops: bool) {
+        let crowd = &mut self.state.crowds[crowd];
+        let now = crowd.clock.seconds;
+        let play = (!name.is_empty()).then(|| Play {
+            clip: crowd.acts.clip_named(name),
+            loops,
+            began: now,
+            stopped: f64::INFINITY,
+        });
+        for entry in ids.iter().filter_map(|&id| crowd.records.find(id)) {
+            crowd.acts.play(entry, play, now);
+        }
+    }
+
+    /// The names that [`World::play_clip`] has been given, in the order of
+    /// [`ClipSet::named`](crate::crowd::look::ClipSet::named).
+    pub fn clip_names(&self, crowd: CrowdId) -> &[String] {
+        &self.state.crowds[crowd].acts.clip_names
+    }
+
     /// Picks the agents and corpses of a crowd that `view` shows.
     pub fn instances(&mut self, crowd: CrowdId, view: &View) -> Instances<'_> {
         let (crowds, scratch) = (&self.state.crowds, &mut self.scratch);
         let bodies = &self.state.bodies;
         let living = if crowds.living() > crowds[crowd].records.living() {
             let copy = &mut scratch.solver.spare;
-            (scratch.batches).catch_up(crowds, bodies, self.index.revision(), copy);
-            Living::of(copy, scratch.batches.blocks_of(crowd))
+            (scratch.by_crowd).catch_up(crowds, bodies, self.index.revision(), copy);
+            Living::of(copy, scratch.by_crowd.blocks_of(crowd))
         } else {
             Living::of(bodies, 0..bodies.blocks())
         };
         let cast = Cast {
             living,
-            corpses: &crowds[crowd].corpses,
+            crowd: &crowds[crowd],
             lag: 1.0 - view.interpolation.clamp(0.0, 1.0),
-            step_seconds: crowds[crowd].clock.latest_step,
         };
         let extent = (self.index.extent(), self.index.largest_radius());
         (scratch.draw_list).pick(

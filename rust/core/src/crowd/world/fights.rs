@@ -80,6 +80,11 @@ impl World {
         let (id, kind) = (self.id_at(CrowdId(blow.0), place), self.key_at(place).kind);
         let crowd = &mut self.state.crowds[CrowdId(blow.0)];
         let attack = crowd.kind(kind).attack?;
+        (crowd.acts).swing(
+            self.state.bodies.entry(place),
+            crowd.records.entries(),
+            crowd.clock.seconds,
+        );
         if attack.windup == 0.0 {
             return Some(blow);
         }

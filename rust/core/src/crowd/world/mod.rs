@@ -18,7 +18,7 @@ mod thoughts;
 
 use super::combat::attacks::{Arena, Mark};
 use super::combat::foes::TeamBuckets;
-use super::draw::batches::Batches;
+use super::draw::by_crowd::ByCrowd;
 use super::draw::instances::DrawList;
 use super::error::{CrowdError, MAX_KINDS, MAX_THREADS};
 use super::ground::fields::FieldScratch;
@@ -86,7 +86,7 @@ struct Scratch {
     beats: Vec<usize>,
     /// The slot of the striker's crowd, what it strikes, and its place.
     blows: Vec<(u32, Mark, usize)>,
-    batches: Batches,
+    by_crowd: ByCrowd,
     draw_list: DrawList,
 }
 

@@ -15,6 +15,7 @@ use crate::crowd::plane::lanes::LANES;
 use crate::crowd::state::attributes::{Attributes, IDLE_THROTTLE, pack_tint, timer};
 use crate::crowd::state::bodies::{Bodies, Body};
 use crate::crowd::state::crowds::CrowdId;
+use crate::crowd::state::footwork;
 use crate::crowd::state::heaps::Heaps;
 use crate::crowd::state::kinds::{Breed, bulk_of};
 use crate::crowd::state::mind::{ACTIVITY, Activity};
@@ -368,6 +369,7 @@ impl World {
             throttle: IDLE_THROTTLE,
             heading: heading - 0.5,
             gait,
+            footwork: footwork::start_at(gait),
             tint: pack_tint(breed.tint * (1.0 - darker)),
             timers: timer::with(0, timer::FADE_IN, timer::FADE_IN_TIME),
             ..Attributes::default()

@@ -255,6 +255,25 @@ impl<C: CrowdClass> Call<C> {
         self.change(|world, crowd| world.set_speed_scale(crowd, &unpack_ids(ids), scale, seconds));
     }
 
+    pub fn play_animation(
+        &self,
+        mut this: Gd<C>,
+        ids: &PackedInt64Array,
+        name: &str,
+        loops: bool,
+    ) -> Option<()> {
+        self.shared.as_ref()?;
+        if !name.is_empty() && !this.bind_mut().tailor().has_clip(name) {
+            return self
+                .member
+                .ok(Err(format!("no kind has a clip \"{name}\"")));
+        }
+        self.change(|world, crowd| {
+            world.play_clip(crowd, &unpack_ids(ids), name, loops);
+            Ok(())
+        })
+    }
+
     pub fn set_tint(&self, ids: &PackedInt64Array, color: Color, seconds: f32) {
         let tint = Vec3::new(color.r, color.g, color.b);
         self.change(|world, crowd| world.set_tint(crowd, &unpack_ids(ids), tint, seconds));

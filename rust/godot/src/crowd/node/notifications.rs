@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use godot::classes::Engine;
 use godot::classes::node::PhysicsInterpolationMode;
-use godot::classes::notify::NodeNotification;
+use godot::classes::notify::{Node3DNotification, NodeNotification};
 use godot::obj::{WithBaseField, bounds};
 use godot::prelude::*;
 
@@ -13,6 +13,7 @@ use super::preview::{self, Preview};
 use super::properties::CrowdProperties;
 use super::state::{CROWDS_IN_TREE, ClassFacts, CrowdNode, SharedCrowd, Standing};
 use super::{events, monitors, stepping};
+use crate::crowd::render::art::Outfits;
 use crate::crowd::render::renderer::{Appearance, Moment, Renderer};
 use crate::nav_grid::{NavGrid, SharedGrid};
 use crate::support::check::Member;
@@ -21,6 +22,11 @@ use crate::support::scene::{in_editor, is_disabled};
 use crate::support::signals::defer;
 use crate::support::threads::{check_thread, postpone_to_main_thread};
 use crate::support::warnings::WarningWatch;
+
+const MOVED_OR_HIDDEN: [Node3DNotification; 2] = [
+    Node3DNotification::TRANSFORM_CHANGED,
+    Node3DNotification::VISIBILITY_CHANGED,
+];
 
 thread_local! {
     static ARRIVALS: Cell<u64> = const { Cell::new(0) };
@@ -87,7 +93,17 @@ pub trait CrowdClass:
         let grid = chosen.or_else(|| SharedGrid::nearest(&self.node()));
         let frame =
             grid.and_then(|grid| Some(SharedGrid::of(grid.instance_id())?.unread().frame()));
-        (self.properties()).warnings(frame.map(|frame| frame.to_plane.matrix2.determinant().abs()))
+        let cell_area = frame.map(|frame| frame.to_plane.matrix2.determinant().abs());
+        let mut warnings = self.properties().warnings(cell_area);
+        warnings.extend(
+            self.internals()
+                .renderer
+                .outfits()
+                .warnings
+                .iter()
+                .map(GString::from),
+        );
+        warnings
     }
 
     fn notified(&mut self, what: NodeNotification) {
@@ -96,7 +112,11 @@ pub trait CrowdClass:
             _ if postpone_to_main_thread(self, what) => {}
             N::ENTER_TREE => self.enter_tree(),
             N::EXTENSION_RELOADED if self.node().is_inside_tree() => self.enter_tree(),
-            N::EXIT_TREE => self.set_in_tree(false),
+            N::EXIT_TREE => {
+                self.set_in_tree(false);
+                self.follow_node();
+            }
+            _ if MOVED_OR_HIDDEN.contains(&i32::from(what).into()) => self.follow_node(),
             N::DISABLED | N::ENABLED => self.note_presence(),
             N::PREDELETE => {
                 let node = self.node();
@@ -121,6 +141,7 @@ pub trait CrowdClass:
 
     fn enter_tree(&mut self) {
         self.set_in_tree(true);
+        self.follow_node();
         events::emit_later(&self.shared());
         let mut node = self.node();
         let _reentrant = self.base_mut();
@@ -149,6 +170,14 @@ pub trait CrowdClass:
         if !in_editor() {
             monitors::show_or_hide();
         }
+    }
+
+    /// A crowd that is paused or disabled is not drawn anew, and still shows.
+    fn follow_node(&mut self) {
+        let is_in_tree =
+            CROWDS_IN_TREE.with(|crowds| crowds.get(self.node().instance_id()).is_some());
+        let node = self.node();
+        self.internals_mut().renderer.follow(node, is_in_tree);
     }
 
     fn note_presence(&mut self) {
@@ -181,8 +210,37 @@ pub trait CrowdClass:
         self.draw(false);
     }
 
+    fn tailor(&mut self) -> &Outfits {
+        self.tailor_for(&self.appearance());
+        self.internals().renderer.outfits()
+    }
+
+    fn tailor_for(&mut self, appearance: &Appearance) {
+        let shared = self.shared();
+        let clip_names = {
+            let state = shared.borrow();
+            state.world.borrow().clip_names(state.crowd).to_vec()
+        };
+        if self.with_renderer(|renderer| renderer.tailor(appearance, &clip_names)) {
+            let (properties, mut state) = (self.properties(), shared.borrow_mut());
+            state.fall_times = self.internals().renderer.outfits().fall_times();
+            state.apply(&properties);
+        }
+    }
+
+    /// Setting the node's own properties may notify it, and a scene's scripts may call it.
+    fn with_renderer<T>(&mut self, work: impl FnOnce(&mut Self::Renderer) -> T) -> T {
+        let mut renderer = std::mem::take(&mut self.internals_mut().renderer);
+        let reentrant = self.base_mut();
+        let outcome = work(&mut renderer);
+        drop(reentrant);
+        self.internals_mut().renderer = renderer;
+        outcome
+    }
+
     fn draw(&mut self, follows_camera: bool) {
         let (shared, appearance) = (self.shared(), self.appearance());
+        self.tailor_for(&appearance);
         let mut state = shared.borrow_mut();
         let is_between_ticks = follows_camera && state.is_moving && !self.is_manual();
         let moment = Moment {
@@ -199,17 +257,14 @@ pub trait CrowdClass:
                 && appearance.culling_enabled
                 && state.in_tree.is_some()
                 && !in_editor(),
+            is_in_tree: state.in_tree.is_some(),
         };
         drop(state);
-        let mut renderer = std::mem::take(&mut self.internals_mut().renderer);
-        {
-            // Setting the node's own properties may notify it.
-            let _reentrant = self.base_mut();
+        self.with_renderer(|renderer| {
             renderer.dress(&appearance);
             let state = shared.borrow();
             renderer.draw(&appearance, (&mut state.world(), state.crowd), moment);
-        }
-        self.internals_mut().renderer = renderer;
+        });
     }
 
     fn show_in_editor(&mut self) {

@@ -11,6 +11,7 @@ use shamble_core::grid::Revision;
 use super::properties::CrowdProperties;
 use super::quarries::Quarries;
 use super::surroundings::Surroundings;
+use crate::crowd::render::art::FALL_TIME;
 use crate::nav_grid::{GridLink, SharedGrid};
 use crate::support::check::Member;
 use crate::support::placed_node::PlacedNode;
@@ -70,6 +71,8 @@ pub struct CrowdNode {
     pub has_loaded: bool,
     pub surroundings: Surroundings,
     pub quarries: Quarries,
+    /// For each kind, how long its look takes to die.
+    pub fall_times: Vec<f32>,
     /// The keys of the faults that have been logged and still last.
     pub logged_faults: Vec<Option<InstanceId>>,
 }
@@ -96,6 +99,7 @@ impl CrowdNode {
             has_loaded: false,
             surroundings: Surroundings::default(),
             quarries: Quarries::default(),
+            fall_times: Vec::new(),
             logged_faults: Vec::new(),
         }
     }
@@ -111,7 +115,10 @@ impl CrowdNode {
     /// Hands the properties to the world.
     pub fn apply(&mut self, properties: &CrowdProperties) {
         let mut world = self.world.borrow_mut();
-        let kinds = world.set_kinds(self.crowd, &properties.all_kinds());
+        let mut kinds = properties.all_kinds();
+        (kinds.iter_mut().zip(&self.fall_times))
+            .for_each(|(kind, time)| kind.corpse_time += time - FALL_TIME);
+        let kinds = world.set_kinds(self.crowd, &kinds);
         self.member("kinds").ok(kinds);
         world.set_rules(self.crowd, properties.rules);
         world.set_thread_count(self.crowd, properties.thread_count);

@@ -1,4 +1,4 @@
-//! The MultiMesh that a crowd draws with, and the one buffer that fills it.
+//! A MultiMesh that a crowd draws with, and the one buffer that fills it.
 
 use godot::classes::multi_mesh::TransformFormat;
 use godot::classes::{Mesh, MultiMesh};
@@ -13,6 +13,7 @@ pub struct InstanceBuffer {
     pub multimesh: Gd<MultiMesh>,
     floats: PackedFloat32Array,
     floats_per_instance: usize,
+    shown: Option<usize>,
 }
 
 impl InstanceBuffer {
@@ -25,6 +26,7 @@ impl InstanceBuffer {
             multimesh,
             floats: PackedFloat32Array::new(),
             floats_per_instance,
+            shown: None,
         }
     }
 
@@ -48,18 +50,29 @@ impl InstanceBuffer {
 
     /// Shows the `count` instances that `write` fills in.
     pub fn upload(&mut self, count: usize, write: impl FnOnce(&mut [f32])) {
+        write(self.room_for(count));
+        self.show(count);
+    }
+
+    pub fn room_for(&mut self, count: usize) -> &mut [f32] {
         let capacity = self.floats.len() / self.floats_per_instance;
         let fitting = count + count / SPARE_SHARE + SPARE_INSTANCES;
         if count > capacity || fitting < capacity / 2 {
             self.floats = PackedFloat32Array::new();
             self.floats.resize(fitting * self.floats_per_instance);
-            self.multimesh.set_visible_instance_count(0);
+            self.show(0);
             self.multimesh.set_instance_count(fitting as i32);
         }
+        self.floats.as_mut_slice()
+    }
+
+    /// Shows as many as were last given room.
+    pub fn show(&mut self, count: usize) {
         if count > 0 {
-            write(self.floats.as_mut_slice());
             self.multimesh.set_buffer(&self.floats);
         }
-        self.multimesh.set_visible_instance_count(count as i32);
+        if self.shown.replace(count) != Some(count) {
+            self.multimesh.set_visible_instance_count(count as i32);
+        }
     }
 }

@@ -7,6 +7,7 @@ use shamble_core::crowd::{CrowdId, View, World};
 use shamble_core::grid::Revision;
 use shamble_core::save::Subject;
 
+use super::art::{KindArt, Outfits};
 use crate::support::space::{Frame, Point};
 
 pub trait Renderer: Default {
@@ -16,11 +17,20 @@ pub trait Renderer: Default {
 
     fn corners(area: Self::Area) -> (Vec2, Vec2);
 
+    /// Bakes what the kinds need, unless it has. Returns whether anything changed. A scene's scripts
+    /// may run, and call in.
+    fn tailor(&mut self, appearance: &Appearance, clip_names: &[String]) -> bool;
+
+    fn outfits(&self) -> &Outfits;
+
     /// Gives the node its MultiMesh, mesh and material. A script may notice that and call in.
     fn dress(&mut self, appearance: &Appearance);
 
     /// Brings the picture up to date with the crowd, the node and the camera.
     fn draw(&mut self, appearance: &Appearance, crowd: (&mut World, CrowdId), moment: Moment);
+
+    /// The node has moved, been shown or hidden, or is about to leave the tree.
+    fn follow(&mut self, _node: Gd<Node>, _is_in_tree: bool) {}
 
     /// Takes back what it lent to `node`, which is about to be freed.
     fn release(&mut self, _node: Gd<Node>) {}
@@ -29,6 +39,7 @@ pub trait Renderer: Default {
 /// The properties that drawing reads.
 pub struct Appearance {
     pub node: Gd<Node>,
+    pub arts: Vec<Option<KindArt>>,
     pub mesh: Option<Gd<Mesh>>,
     pub mesh_radius: f32,
     pub culling_enabled: bool,
@@ -44,6 +55,7 @@ pub struct Moment {
     pub ground: Option<(Revision, Frame)>,
     pub interpolation: f32,
     pub is_culled: bool,
+    pub is_in_tree: bool,
 }
 
 /// All that a picture depends on. While it stays the same, nothing is uploaded.
@@ -52,22 +64,26 @@ pub struct Picture<T> {
     pub moment: Moment,
     /// From the plane to the node's own space.
     pub placement: T,
-    pub sides: Vec<Vec3>,
+    /// Each is the sides of a stretch of ground that is seen. None at all means everywhere.
+    pub regions: Vec<Vec<Vec3>>,
+    /// Of the node's own look.
     pub mesh_radius: f32,
-    /// How far the mesh reaches from its origin, at its own size.
-    pub mesh_reach: f32,
+    /// How far any look reaches from an agent's position, in radii.
+    pub reach: f32,
 }
 
 impl<T> Picture<T> {
-    /// Limbs swing beyond the mesh's box, and in 3D a shadow falls beyond the body.
+    /// Limbs swing beyond the mesh's box, and in 3D a shadow may fall on lower ground.
     const SPARE_REACH: f32 = 1.5;
 
     pub fn view(&self) -> View<'_> {
         let mut view = View::default();
         view.interpolation = self.moment.interpolation;
         view.mesh_radius = self.mesh_radius;
-        view.sides = &self.sides;
-        view.margin = self.mesh_reach * Self::SPARE_REACH / self.mesh_radius;
+        if let [first, others @ ..] = &self.regions[..] {
+            (view.sides, view.other_sides) = (first, others);
+        }
+        view.margin = self.reach * Self::SPARE_REACH;
         view
     }
 }

@@ -9,9 +9,13 @@ use crate::support::material::shader_material;
 /// The radius of the agent that each bundled zombie is made for.
 pub const RADIUS_3D: f32 = 0.5;
 pub const RADIUS_2D: f32 = 8.0;
+/// The most pixels that a radius covers for the far mesh, which is then 11 tall.
+pub const FAR_BAND_LIMIT: f32 = 3.0;
 
 pub struct ZombieLook {
     pub mesh: Gd<Mesh>,
+    /// In 3D.
+    pub far_mesh: Option<Gd<Mesh>>,
     pub material: Gd<ShaderMaterial>,
 }
 
@@ -65,34 +69,51 @@ const BODY: [Block; 7] = [
     Block { joint: Joint::Neck, paint: ZombiePaint::Hair, center: [0.0, 1.81, -0.06], size: [0.3, 0.0, 0.19], taper: 1.0, faces: &[TOP] },
 ];
 
+/// The arms are one slab, the legs another, and there is no face.
+#[rustfmt::skip]
+const FAR_BODY: [Block; 4] = [
+    Block { joint: Joint::Trunk, paint: ZombiePaint::Trousers, center: [0.0, 0.38, 0.0], size: [0.4, 0.76, 0.22], taper: 1.1, faces: &[LEFT, RIGHT, FRONT, BACK] },
+    Block { joint: Joint::Trunk, paint: ZombiePaint::Shirt, center: [0.0, 1.05, 0.0], size: [0.5, 0.66, 0.29], taper: 1.28, faces: &[LEFT, RIGHT, FRONT, BACK, TOP] },
+    Block { joint: Joint::Shoulder, paint: ZombiePaint::Skin, center: [0.0, 1.26, 0.38], size: [0.5, 0.15, 0.46], taper: 1.0, faces: &[TOP] },
+    Block { joint: Joint::Neck, paint: ZombiePaint::Skin, center: [0.0, 1.59, 0.05], size: [0.33, 0.42, 0.35], taper: 1.2, faces: &[LEFT, RIGHT, FRONT, BACK, TOP] },
+];
+
 pub fn zombie_3d() -> ZombieLook {
-    let mut surface = SurfaceTool::new_gd();
-    surface.begin(PrimitiveType::TRIANGLES);
-    for block in &BODY {
-        block.add_to(&mut surface, 1.0);
-        if block.center[0] != 0.0 {
-            block.add_to(&mut surface, -1.0);
-        }
-    }
-    surface.index();
     let material = shader_material(include_str!("zombie_3d.gdshader"));
-    surface.set_material(&material);
+    let mesh_of = |blocks: &[Block]| {
+        let mut surface = SurfaceTool::new_gd();
+        surface.begin(PrimitiveType::TRIANGLES);
+        for block in blocks {
+            block.add_to(&mut surface, 1.0);
+            if block.center[0] != 0.0 {
+                block.add_to(&mut surface, -1.0);
+            }
+        }
+        surface.index();
+        surface.set_material(&material);
+        commit(surface)
+    };
     ZombieLook {
-        mesh: commit(surface),
+        mesh: mesh_of(&BODY),
+        far_mesh: Some(mesh_of(&FAR_BODY)),
         material,
     }
 }
 
+pub const SHADER_2D: &str = include_str!("zombie_2d.gdshader");
+pub const CANVAS_2D: Rect2 = Rect2::from_components(-13.0, -23.0, 28.0, 30.0);
+pub const UNIT_SQUARE: Rect2 = Rect2::from_components(0.0, 0.0, 1.0, 1.0);
+
 pub fn zombie_2d() -> ZombieLook {
-    let canvas = Rect2::new(Vector2::new(-13.0, -23.0), Vector2::new(28.0, 30.0));
     ZombieLook {
-        mesh: quad(canvas),
-        material: shader_material(include_str!("zombie_2d.gdshader")),
+        mesh: quad(CANVAS_2D, UNIT_SQUARE),
+        far_mesh: None,
+        material: shader_material(SHADER_2D),
     }
 }
 
 /// Godot's QuadMesh would show a texture upside down in 2D.
-pub fn quad(rect: Rect2) -> Gd<Mesh> {
+pub fn quad(rect: Rect2, uvs: Rect2) -> Gd<Mesh> {
     let mut surface = SurfaceTool::new_gd();
     surface.begin(PrimitiveType::TRIANGLES);
     for (u, v) in [
@@ -104,7 +125,7 @@ pub fn quad(rect: Rect2) -> Gd<Mesh> {
         (0.0, 1.0),
     ] {
         let corner = rect.position + rect.size * Vector2::new(u, v);
-        surface.set_uv(Vector2::new(u, v));
+        surface.set_uv(uvs.position + uvs.size * Vector2::new(u, v));
         surface.add_vertex(Vector3::new(corner.x, corner.y, 0.0));
     }
     surface.index();

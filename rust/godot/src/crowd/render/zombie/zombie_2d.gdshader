@@ -9,19 +9,38 @@ const vec3 TROUSERS = vec3(0.24, 0.25, 0.34);
 const vec3 EYE = vec3(1.0, 0.95, 0.7);
 const vec3 INK = vec3(0.08, 0.1, 0.1);
 
+#ifdef SHAMBLE_FRAME
+// Among sprite frames the mesh is a unit square, which a zombie stretches to this.
+uniform vec4 canvas;
+// A pixel of the sheet that leaves a zombie's colours as they are.
+uniform vec2 white_spot;
+#endif
+
+varying flat float is_zombie;
 varying vec2 point;
 varying flat vec4 motion;
 // The swing of the legs and of the arms.
 varying flat vec2 swing;
 
 void vertex() {
-	float cycle = INSTANCE_CUSTOM.x * TAU;
-	float attack = sqrt(max(INSTANCE_CUSTOM.z, 0.0));
-	point = VERTEX;
 	motion = INSTANCE_CUSTOM;
-	swing = vec2(sin(cycle) * INSTANCE_CUSTOM.y, sin(cycle) * 0.6 - sin(attack * TAU) * 5.0);
+	is_zombie = float(draws_zombie);
+#ifdef SHAMBLE_FRAME
+	SHAMBLE_FRAME;
+	if (shamble_has_frame(INSTANCE_CUSTOM)) {
+		motion = vec4(0.0, 0.0, 0.0, shamble_flash(INSTANCE_CUSTOM));
+		is_zombie = 0.0;
+	} else {
+		VERTEX = canvas.xy + VERTEX * canvas.zw;
+		UV = white_spot * TEXTURE_PIXEL_SIZE;
+	}
+#endif
+	float cycle = motion.x * TAU;
+	float attack = sqrt(max(motion.z, 0.0));
+	point = VERTEX;
+	swing = vec2(sin(cycle) * motion.y, sin(cycle) * 0.6 - sin(attack * TAU) * 5.0);
 	VERTEX.x -= VERTEX.y * (sin(cycle) * 0.04 + sin(attack * PI) * 0.25);
-	VERTEX.y *= 1.0 + cos(cycle * 2.0) * 0.03 * INSTANCE_CUSTOM.y;
+	VERTEX.y *= 1.0 + cos(cycle * 2.0) * 0.03 * motion.y;
 }
 
 // Paints an outlined capsule from `a` to `b` over `under`.
@@ -34,7 +53,7 @@ vec4 limb(vec4 under, vec2 at, float pixel, vec2 a, vec2 b, float radius, vec3 c
 
 void fragment() {
 	float pixel = max(length(fwidth(point)) * 0.7, 0.01);
-	if (draws_zombie) {
+	if (is_zombie > 0.5) {
 		vec4 art = vec4(INK, 0.0);
 		art = limb(art, point, pixel, vec2(1.0, -9.5), vec2(11.0, -10.5 + swing.y), 1.3, SKIN * 0.8);
 		art = limb(art, point, pixel, vec2(1.5, -2.0), vec2(2.0 - swing.x * 4.0, 4.0), 1.7, TROUSERS * 0.8);

@@ -7,14 +7,14 @@ use crate::crowd::state::bodies::Bodies;
 use crate::crowd::state::crowds::{CrowdId, Crowds};
 
 #[derive(Default)]
-pub struct Batches {
+pub struct ByCrowd {
     /// By slot, the places that a crowd fills in the copy. Each starts a block.
     places: Vec<Range<usize>>,
     /// The index's revision and the bodies' count of edits when the copy was made.
     copied: Option<(u64, u64)>,
 }
 
-impl Batches {
+impl ByCrowd {
     /// One pass serves every crowd until a body changes. Whoever else writes `copy` also changes
     /// the index's `revision`.
     pub fn catch_up(&mut self, crowds: &Crowds, from: &Bodies, revision: u64, copy: &mut Bodies) {
@@ -52,6 +52,8 @@ impl Batches {
                 to_x[block][to_lane] = x[lane];
                 to_y[block][to_lane] = y[lane];
                 to_radii[block][to_lane] = radii[lane];
+                to.owners[block].entry[to_lane] = owners.entry[lane];
+                to.owners[block].squad[to_lane] = owners.squad[lane];
             }
         }
     }

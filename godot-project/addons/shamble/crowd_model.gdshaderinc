@@ -1,0 +1,63 @@
+// Lets a spatial shader draw the model of a CrowdKind. Begin vertex() with SHAMBLE_POSE;
+// On a mesh that is in no crowd it does nothing.
+
+// A row for each frame, and in it three texels for each bone.
+uniform highp sampler2D shamble_poses : filter_nearest, repeat_disable;
+
+#define SHAMBLE_POSE shamble_pose(INSTANCE_CUSTOM, CUSTOM0, CUSTOM1, VERTEX, NORMAL, TANGENT, BINORMAL)
+
+// Each number holds 15 bits in a way that survives a half float.
+ivec4 shamble_bits(vec4 custom) {
+	uvec4 bits = floatBitsToUint(custom);
+	return ivec4((((bits & uvec4(0x7fffffffu)) - uvec4(0x3f800000u)) >> 13u) | ((bits >> 31u) << 14u));
+}
+
+// From 1 at a hit to 0.
+float shamble_flash(vec4 custom) {
+	return abs(custom.w) < 1.0 ? 0.0 : float(shamble_bits(custom).w >> 10) / 31.0;
+}
+
+// The whole part of a bone's number is its index, and the rest is half its weight.
+void shamble_add_row(int row, float share, vec4 first_bones, vec4 last_bones, inout mat4 rows) {
+	for (int i = 0; i < 8; i++) {
+		float bone = first_bones.x;
+		float weight = fract(bone) * 2.0 * share;
+		if (weight == 0.0) {
+			break;
+		}
+		ivec2 at = ivec2(int(bone) * 3, row);
+		rows[0] += texelFetch(shamble_poses, at, 0) * weight;
+		rows[1] += texelFetch(shamble_poses, at + ivec2(1, 0), 0) * weight;
+		rows[2] += texelFetch(shamble_poses, at + ivec2(2, 0), 0) * weight;
+		rows[3].w += weight;
+		first_bones = vec4(first_bones.yzw, last_bones.x);
+		last_bones = vec4(last_bones.yzw, 0.0);
+	}
+}
+
+// `place` counts eighths of a row.
+void shamble_add_clip(int place, float share, vec4 first_bones, vec4 last_bones, inout mat4 rows) {
+	float next = float(place & 7) / 8.0;
+	shamble_add_row(place >> 3, share * (1.0 - next), first_bones, last_bones, rows);
+	shamble_add_row((place >> 3) + 1, share * next, first_bones, last_bones, rows);
+}
+
+void shamble_pose(vec4 custom, vec4 first_bones, vec4 last_bones, inout vec3 point, inout vec3 normal, inout vec3 tangent, inout vec3 binormal) {
+	if (abs(custom.w) >= 1.0) {
+		ivec4 bits = shamble_bits(custom);
+		int second = bits.w & 31;
+		int third = (bits.w >> 5) & 31;
+		mat4 rows = mat4(0.0);
+		shamble_add_clip(bits.x, float(31 - second - third), first_bones, last_bones, rows);
+		shamble_add_clip(bits.y, float(second), first_bones, last_bones, rows);
+		shamble_add_clip(bits.z, float(third), first_bones, last_bones, rows);
+		rows /= rows[3].w;
+		mat3 basis = mat3(rows);
+		mat3 cofactors = mat3(cross(basis[1], basis[2]), cross(basis[2], basis[0]), cross(basis[0], basis[1]));
+		point = (vec4(point, 1.0) * rows).xyz;
+		// A part that a clip hides has no size, and so no directions.
+		normal = normalize(normal * cofactors + vec3(1e-15));
+		tangent = normalize(tangent * basis + vec3(1e-15));
+		binormal = normalize(binormal * basis + vec3(1e-15));
+	}
+}

@@ -1,0 +1,72 @@
+//! Lays the numbers of eight agents out as eight instances.
+
+use fearless_simd::f32x4;
+use fearless_simd::prelude::*;
+
+use crate::crowd::plane::lanes::{Floats, LANES};
+
+/// The numbers of one instance in 3D.
+pub const FLOATS_3D: usize = 20;
+/// The numbers of one instance in 2D.
+pub const FLOATS_2D: usize = 16;
+/// The most of a weight or a flash, which take five bits in an instance that has clips.
+pub const FULL_WEIGHT: f32 = 31.0;
+
+/// Carries 15 bits through a renderer that stores half floats, as the sign, four bits of the
+/// exponent and the ten of the mantissa. The result is at least 1 from zero.
+#[inline(always)]
+pub fn as_half_float(bits: u32) -> f32 {
+    f32::from_bits((bits & 0x4000) << 17 | (((bits & 0x3fff) << 13) + 1.0_f32.to_bits()))
+}
+
+/// Cuts a buffer into parts of the given lengths, from either end.
+pub struct Parts<'a, 'b, T> {
+    pub counts: std::slice::Iter<'a, usize>,
+    pub rest: &'a mut &'b mut [T],
+}
+
+impl<'b, T> Iterator for Parts<'_, 'b, T> {
+    type Item = &'b mut [T];
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.rest.split_off_mut(..*self.counts.next()?)
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.counts.size_hint()
+    }
+}
+
+impl<T> DoubleEndedIterator for Parts<'_, '_, T> {
+    fn next_back(&mut self) -> Option<Self::Item> {
+        let start = self.rest.len() - self.counts.next_back()?;
+        self.rest.split_off_mut(start..)
+    }
+}
+
+impl<T> ExactSizeIterator for Parts<'_, '_, T> {}
+
+/// From four numbers of eight agents to eight agents' four numbers.
+#[inline(always)]
+pub fn transpose<S: Simd>([a, b, c, d]: [Floats<S>; 4]) -> [f32x4<S>; LANES] {
+    let ((a, far_a), (b, far_b)) = (a.split(), b.split());
+    let ((c, far_c), (d, far_d)) = (c.split(), d.split());
+    let [p, q, r, s] = transpose_four(a, b, c, d);
+    let [t, u, v, w] = transpose_four(far_a, far_b, far_c, far_d);
+    [p, q, r, s, t, u, v, w]
+}
+
+#[inline(always)]
+fn transpose_four<S: Simd>(a: f32x4<S>, b: f32x4<S>, c: f32x4<S>, d: f32x4<S>) -> [f32x4<S>; 4] {
+    let ((ac_low, ac_high), (bd_low, bd_high)) = (a.interleave(c), b.interleave(d));
+    let ((first, second), (third, fourth)) =
+        (ac_low.interleave(bd_low), ac_high.interleave(bd_high));
+    [first, second, third, fourth]
+}
+
+#[inline(always)]
+pub fn store<S: Simd>(quads: &[[f32x4<S>; LANES]], lane: usize, instance: &mut [f32]) {
+    for (quad, out) in quads.iter().zip(instance.as_chunks_mut::<4>().0) {
+        quad[lane].store_array(out);
+    }
+}

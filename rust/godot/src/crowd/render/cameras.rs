@@ -1,0 +1,176 @@
+//! The ground that cameras see, or that throws a shadow which they see.
+
+use glam::Vec3;
+use godot::classes::camera_3d::ProjectionType;
+use godot::classes::geometry_instance_3d::ShadowCastingSetting;
+use godot::classes::light_3d::Param;
+use godot::classes::{Camera3D, CanvasItem, DirectionalLight3D, GeometryInstance3D, Viewport};
+use godot::prelude::*;
+use shamble_core::crowd::look::Eye;
+
+use super::onlookers::Onlookers;
+use crate::support::space::{Frame, Point};
+
+/// The sine of the lowest sun that counts as it is. A lower one throws no longer a shadow.
+const LOWEST_SUN: f32 = 0.01;
+
+/// The cameras that see a 3D node.
+pub struct Cameras {
+    cameras: Vec<(Gd<Viewport>, Gd<Camera3D>)>,
+    node: Gd<GeometryInstance3D>,
+    /// Of the ground.
+    height: f32,
+}
+
+impl Cameras {
+    pub fn of(node: Gd<GeometryInstance3D>, height: f32, onlookers: &Onlookers) -> Self {
+        let (world, layers) = (node.get_world_3d(), node.get_layer_mask());
+        let camera = |viewport: Gd<Viewport>| {
+            let camera = viewport.get_camera_3d()?;
+            let sees = viewport.find_world_3d() == world && camera.get_cull_mask() & layers != 0;
+            (sees && camera.is_inside_tree()).then_some((viewport, camera))
+        };
+        let cameras = onlookers
+            .viewports()
+            .into_iter()
+            .filter_map(camera)
+            .collect();
+        Self {
+            cameras,
+            node,
+            height,
+        }
+    }
+
+    pub fn eyes(&self) -> Vec<Eye> {
+        let eye = |(viewport, camera): &(Gd<Viewport>, Gd<Camera3D>)| {
+            let (mut eye, at) = (Eye::default(), camera.get_camera_transform().origin);
+            let rows =
+                viewport.get_visible_rect().size.y * viewport.get_final_transform().b.length();
+            let bias = self.node.get_lod_bias() / viewport.get_mesh_lod_threshold().max(1e-6);
+            eye.pixels_per_unit =
+                camera.get_camera_projection().cols[1].y.abs() * rows / 2.0 * bias;
+            eye.position = (camera.get_projection() != ProjectionType::ORTHOGONAL)
+                .then_some(at.to_plane().extend(at.y - self.height));
+            eye
+        };
+        self.cameras.iter().map(eye).collect()
+    }
+
+    /// Whether they show motion by the slots of a MultiMesh.
+    pub fn need_motion_vectors(&self) -> bool {
+        use godot::classes::viewport::Scaling3DMode as Mode;
+        self.cameras.iter().any(|(viewport, _)| {
+            viewport.is_using_taa()
+                || [Mode::FSR2, Mode::METALFX_TEMPORAL].contains(&viewport.get_scaling_3d_mode())
+        })
+    }
+
+    /// Each is the sides of a stretch of ground. None at all means everywhere.
+    pub fn regions(&self, onlookers: &Onlookers) -> Vec<Vec<Vec3>> {
+        // A headset sees more than its camera's frustum.
+        if self.cameras.is_empty()
+            || self
+                .cameras
+                .iter()
+                .any(|(viewport, _)| viewport.is_using_xr())
+        {
+            return Vec::new();
+        }
+        let (suns, lamps) = self.shadow_lights(onlookers);
+        let mut regions = Vec::new();
+        for (_, camera) in &self.cameras {
+            let planes = Vec::from_iter(camera.get_frustum().iter_shared());
+            regions.push(
+                planes
+                    .iter()
+                    .map(|plane| self.side_under_suns(plane, &suns))
+                    .collect(),
+            );
+            regions.extend(
+                lamps
+                    .iter()
+                    .filter_map(|&lamp| self.region_by_lamp(&planes, lamp)),
+            );
+        }
+        regions
+    }
+
+    /// The directions of the suns, and the places and ranges of the other lights.
+    fn shadow_lights(&self, onlookers: &Onlookers) -> (Vec<Vector3>, Vec<(Vector3, f32)>) {
+        let (mut suns, mut lamps, world) = (Vec::new(), Vec::new(), self.node.get_world_3d());
+        if self.node.get_cast_shadows_setting() == ShadowCastingSetting::OFF {
+            return (suns, lamps);
+        }
+        for light in onlookers.lights() {
+            if light.has_shadow() && light.is_visible_in_tree() && light.get_world_3d() == world {
+                let place = light.get_global_transform();
+                match light.try_cast::<DirectionalLight3D>() {
+                    Ok(_) => suns.push(-place.basis.col_c().normalized_or_zero()),
+                    Err(lamp) => lamps.push((place.origin, lamp.get_param(Param::RANGE))),
+                }
+            }
+        }
+        (suns, lamps)
+    }
+
+    fn side(&self, plane: &Plane) -> Vec3 {
+        Vec3::new(
+            plane.normal.x,
+            plane.normal.z,
+            plane.normal.y * self.height - plane.d,
+        )
+    }
+
+    /// An agent may be as far outside as it reaches. Dividing the side adds its shadow to that.
+    fn side_under_suns(&self, plane: &Plane, suns: &[Vector3]) -> Vec3 {
+        let inward = |sun: &Vector3| -plane.normal.dot(*sun) / sun.y.abs().max(LOWEST_SUN);
+        self.side(plane) / (1.0 + suns.iter().map(inward).fold(0.0, f32::max))
+    }
+
+    /// What lies between a light outside the frustum and the part of the frustum that it reaches.
+    fn region_by_lamp(&self, planes: &[Plane], (at, range): (Vector3, f32)) -> Option<Vec<Vec3>> {
+        let outside = |plane: &Plane| plane.distance_to(at).max(0.0);
+        let farthest = planes.iter().map(outside).fold(0.0, f32::max);
+        let widened = planes
+            .iter()
+            .map(|plane| self.side(plane) - Vec3::Z * outside(plane));
+        let round = [
+            Vector3::LEFT,
+            Vector3::RIGHT,
+            Vector3::FORWARD,
+            Vector3::BACK,
+        ]
+        .map(|normal| Vec3::new(normal.x, normal.z, -normal.dot(at) - range));
+        (farthest > 0.0 && farthest < range).then(|| widened.chain(round).collect())
+    }
+}
+
+/// The four sides of each viewport that shows a 2D node, in its canvas.
+pub fn screens(node: &Gd<CanvasItem>, onlookers: &Onlookers) -> Vec<Vec<Vec3>> {
+    let (own, canvas) = (node.get_viewport(), node.get_canvas());
+    let others = onlookers.viewports().into_iter().filter(|viewport| {
+        Some(viewport) != own.as_ref()
+            && viewport
+                .find_world_2d()
+                .is_some_and(|world| world.get_canvas() == canvas)
+    });
+    let others =
+        others.map(|viewport| (viewport.get_canvas_transform(), viewport.get_visible_rect()));
+    let all = [(node.get_canvas_transform(), node.get_viewport_rect())]
+        .into_iter()
+        .chain(others);
+    all.map(|(to_screen, screen)| screen_sides(to_screen, screen))
+        .collect()
+}
+
+fn screen_sides(to_screen: Transform2D, screen: Rect2) -> Vec<Vec3> {
+    let to_screen = Frame::from(to_screen).to_plane;
+    let (rows, size) = (to_screen.matrix2.transpose(), screen.size.to_plane());
+    (0..2)
+        .flat_map(|axis| {
+            let (row, offset) = (rows.col(axis), to_screen.translation[axis]);
+            [-row.extend(offset), row.extend(offset - size[axis])].map(|side| side / row.length())
+        })
+        .collect()
+}

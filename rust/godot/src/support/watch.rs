@@ -1,0 +1,58 @@
+//! Listens to a signal of one of the engine's objects, and leaves nothing behind for a hot reload.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use godot::prelude::*;
+
+pub struct SignalWatch {
+    object: InstanceId,
+    signal: &'static str,
+    handler: Callable,
+}
+
+impl SignalWatch {
+    pub fn new(
+        mut object: Gd<Object>,
+        signal: &'static str,
+        handler: impl FnMut(&[&Variant]) + Send + Sync + 'static,
+    ) -> Self {
+        let handler = Callable::from_sync_fn(signal, handler);
+        object.connect(signal, &handler);
+        Self {
+            object: object.instance_id(),
+            signal,
+            handler,
+        }
+    }
+}
+
+impl Drop for SignalWatch {
+    fn drop(&mut self) {
+        if let Ok(mut object) = Gd::<Object>::try_from_instance_id(self.object) {
+            object.disconnect(self.signal, &self.handler);
+        }
+    }
+}
+
+/// Whether a resource has changed since this was made.
+pub struct ChangeWatch {
+    has_changed: Arc<AtomicBool>,
+    _watch: SignalWatch,
+}
+
+impl ChangeWatch {
+    pub fn new(resource: Gd<Resource>) -> Self {
+        let has_changed = Arc::new(AtomicBool::new(false));
+        let flag = Arc::clone(&has_changed);
+        let note = move |_: &[&Variant]| flag.store(true, Ordering::Relaxed);
+        Self {
+            has_changed,
+            _watch: SignalWatch::new(resource.upcast(), "changed", note),
+        }
+    }
+
+    pub fn has_changed(&self) -> bool {
+        self.has_changed.load(Ordering::Relaxed)
+    }
+}
