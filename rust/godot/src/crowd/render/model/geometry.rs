@@ -29,6 +29,12 @@ pub struct ModelVertex {
     pub surface: usize,
 }
 
+#[derive(Clone, Default)]
+pub struct Shape {
+    pub vertices: Vec<ModelVertex>,
+    pub triangles: Vec<[u32; 3]>,
+}
+
 /// What moves some vertices of one mesh.
 pub struct ModelBone {
     mesh_joint: usize,

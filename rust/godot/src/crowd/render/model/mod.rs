@@ -3,11 +3,13 @@
 pub mod puppet;
 pub mod troupe;
 
+mod blocks;
 mod detail;
 mod geometry;
 mod materials;
 mod meshes;
 mod motion;
+mod paint;
 
 use std::cell::RefCell;
 use std::rc::{Rc, Weak};

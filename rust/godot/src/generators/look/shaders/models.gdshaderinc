@@ -36,6 +36,7 @@ const vec3 MOSS = vec3(0.31, 0.53, 0.31);
 const vec3 TRIM_COLOUR = vec3(0.91, 0.88, 0.82);
 const vec3 GLASS = vec3(0.19, 0.25, 0.36);
 
+varying flat float is_seen_by_camera;
 varying flat int paint;
 varying flat vec3 base_colour;
 varying flat float luck;
@@ -110,6 +111,8 @@ void vertex() {
 	world_place = (MODEL_MATRIX * vec4(VERTEX, 1.0)).xyz;
 	place = (to_level * vec4(world_place, 1.0)).xyz;
 	facing = NORMAL;
+	// A shadow pass looks from its light. Godot has a flag for that only from 4.5 on.
+	is_seen_by_camera = float(distance(INV_VIEW_MATRIX[3], MAIN_CAM_INV_VIEW_MATRIX[3]) < 0.5);
 }
 
 // 1 where a point stands between the camera and the opening, and 0 where it is well clear.
@@ -159,7 +162,7 @@ vec3 lay_stones(vec3 colour, float blur) {
 
 void fragment() {
 	float blur = max(length(fwidth(place)) * 0.6, 0.001);
-	if (opening.w > 0.0 && !IN_SHADOW_PASS && place.y > STUB) {
+	if (opening.w > 0.0 && is_seen_by_camera > 0.5 && place.y > STUB) {
 		bool is_orthogonal = PROJECTION_MATRIX[3][3] != 0.0;
 		vec3 to_camera = is_orthogonal ? INV_VIEW_MATRIX[2].xyz : CAMERA_POSITION_WORLD - opening.xyz;
 		if (in_the_way(world_place, normalize(to_camera)) > dither(FRAGCOORD.xy)) {

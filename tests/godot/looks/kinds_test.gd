@@ -1,0 +1,128 @@
+@tool
+extends TestCase
+## What a kind makes of a scene or of sprite frames, short of pixels.
+
+const Crowds := preload("res://tests/godot/crowd/crowds.gd")
+const Rigs := preload("res://tests/godot/looks/rigs.gd")
+const Sheets := preload("res://tests/godot/looks/sheets.gd")
+
+
+func test_the_clips_are_offered_in_a_dropdown() -> void:
+	var model := CrowdKind.new()
+	model.scene = Rigs.pack(Rigs.skinned())
+	var sprite := CrowdKind2D.new()
+	sprite.sprite_frames = Sheets.frames({"hop_up": Color.RED, "hop_left": Color.RED, "sit": Color.RED})
+	for case in [[model, "Walking_A,Walking_Backwards,Wave"], [sprite, "hop,sit"]]:
+		var all: Array = case[0].get_property_list()
+		var clips := all.filter(func(property): return property.name.ends_with("_animation"))
+		assert_eq(clips.size(), 4)
+		for property in clips:
+			assert_eq(property.hint, PROPERTY_HINT_ENUM_SUGGESTION)
+			assert_true(property.hint_string.ends_with(case[1]), property.hint_string)
+
+
+func test_a_clip_that_no_kind_has_is_one_error_and_a_save_holds_one_that_plays() -> void:
+	for space in Crowds.spaces(self):
+		var kind = space.kind()
+		kind.set("scene", Rigs.pack(Rigs.skinned()))
+		kind.set("sprite_frames", Sheets.frames({"idle": Color.RED, "Wave": Color.BLUE}))
+		var crowd = space.crowd({"kinds": [kind, space.kind()]})
+		var ids := [crowd.spawn(space.at(0, 0)), crowd.spawn(space.at(5, 0), 1), 77]
+		var before: PackedByteArray = crowd.save_state()
+		crowd.play_agents_animation(ids, "Wive")
+		assert_error("play_agents_animation", "Wive")
+		assert_eq(crowd.save_state(), before)
+		crowd.play_agents_animation(ids, "Wave", true)
+		var playing: PackedByteArray = crowd.save_state()
+		assert_ne(playing, before)
+		var other = space.crowd({"kinds": crowd.kinds})
+		assert_eq(other.load_state(playing), OK)
+		Crowds.run(other, 0.1)
+
+
+func test_nodes_share_a_bake_and_the_last_one_frees_it() -> void:
+	var kind := CrowdKind.new()
+	kind.scene = Rigs.pack(Rigs.skinned())
+	var space = Crowds.spaces(self)[0]
+	space.crowd()
+	var counts := [_objects()]
+	var crowds := []
+	for index in 3:
+		crowds.append(space.crowd({"kinds": [kind.duplicate(), kind]}))
+		counts.append(_objects())
+	assert_eq(counts[3] - counts[2], counts[2] - counts[1])
+	assert_lt(counts[2] - counts[1], counts[1] - counts[0] - 8)
+	crowds.map(func(crowd): crowd.free())
+	assert_le(_objects(), counts[0])
+	assert_eq(Performance.get_monitor(Performance.OBJECT_ORPHAN_NODE_COUNT), 0)
+
+
+func test_scenes_that_are_of_no_use_log_nothing() -> void:
+	var flat := Rigs.skinned()
+	flat.scale = Vector3(1, 1e-20, 1)
+	var lone := MeshInstance3D.new()
+	lone.mesh = PlaneMesh.new()
+	for scene in [PackedScene.new(), Rigs.pack(Node2D.new()), Rigs.pack(flat), Rigs.pack(lone)]:
+		var space = Crowds.spaces(self)[0]
+		var crowd = space.crowd({"kinds": [space.kind({"scene": scene})]})
+		crowd.damage(crowd.spawn_many([Vector3.ZERO, Vector3.ONE])[0], 1.0)
+		Crowds.run(crowd, 0.2)
+		assert_eq(crowd.get_count(), 1)
+
+
+func test_editor_warnings_name_what_is_missing_and_a_saved_scene_stays_small() -> void:
+	var odd := Rigs.skinned()
+	var face: MeshInstance3D = Rigs.part(odd, "Face", Vector3.UP, Vector3.ONE, Color.WHITE)
+	var arrays: Array = face.mesh.get_mesh_arrays()
+	face.mesh = ArrayMesh.new()
+	face.mesh.add_blend_shape("Smile")
+	face.mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays, [_blend_shape(arrays)])
+	face.material_override.rim_enabled = true
+	Rigs.part(odd, "Aura", Vector3.UP, Vector3.ONE, Color.WHITE).material_override = ShaderMaterial.new()
+	Rigs.child(odd, Label3D.new(), "Tag")
+	var crowd: CrowdMultiMesh = add(CrowdMultiMesh.new())
+	crowd.target = add(Node3D.new())
+	crowd.kinds = [CrowdKind.new()]
+	for case in [
+		[Rigs.skinned(), "", []],
+		[Rigs.skinned(), "Stroll", ["Stroll"]],
+		[Node3D.new(), "", ["no mesh"]],
+		[odd, "", ["Smile", "Tag", "rim_enabled", "Aura"]],
+	]:
+		crowd.kinds[0].scene = Rigs.pack(case[0])
+		crowd.kinds[0].walk_animation = case[1]
+		await process_frames(2)
+		var warnings := _warnings(crowd)
+		assert_eq(warnings.size(), case[2].size(), str(warnings))
+		for word in case[2]:
+			assert_has("".join(warnings), word)
+	crowd.kinds[0].scene.take_over_path("user://odd.tscn")
+	crowd.target = null
+	var scene := PackedScene.new()
+	scene.pack(crowd)
+	ResourceSaver.save(scene, "user://horde.tscn")
+	assert_lt(FileAccess.get_file_as_string("user://horde.tscn").length(), 600)
+
+
+func test_editor_warnings_follow_an_edit_of_the_sprite_frames() -> void:
+	var crowd: CrowdMultiMesh2D = add(CrowdMultiMesh2D.new())
+	crowd.target = add(Node2D.new())
+	crowd.kinds = [CrowdKind2D.new()]
+	var frames := SpriteFrames.new()
+	crowd.kinds[0].sprite_frames = frames
+	await process_frames(2)
+	assert_has("".join(_warnings(crowd)), "no frames")
+	frames.add_frame("default", Sheets.square(Color.RED, 8))
+	await process_frames(2)
+	assert_eq(_warnings(crowd), [])
+
+
+func _objects() -> int:
+	return int(Performance.get_monitor(Performance.OBJECT_COUNT))
+
+
+func _blend_shape(arrays: Array) -> Array:
+	var shape := arrays.duplicate()
+	for index in range(Mesh.ARRAY_COLOR, Mesh.ARRAY_MAX):
+		shape[index] = null
+	return shape

@@ -1,0 +1,146 @@
+extends TestCase
+## An agent looks as its scene does when the engine animates that.
+
+const Crowds := preload("res://tests/godot/crowd/crowds.gd")
+const Rigs := preload("res://tests/godot/looks/rigs.gd")
+const Studio := preload("res://tests/godot/looks/studio.gd")
+const RENDERERS := ["gl_compatibility", "mobile", "forward_plus"]
+const TIME_LIMIT := 300
+const ALIKE := 0.02
+const OWN_SHADER := """
+shader_type spatial;
+#include "res://addons/shamble/crowd_model.gdshaderinc"
+uniform vec4 paint : source_color;
+void vertex() {
+	SHAMBLE_POSE;
+}
+void fragment() {
+	ALBEDO = paint.rgb * step(0.5, fract(UV.x * 6.0));
+}
+"""
+
+var studio: Studio
+
+
+func before_each() -> void:
+	studio = add(Studio.new())
+
+
+func test_pixels_of_every_build_of_character_match_its_scene() -> void:
+	var turned := Rigs.skinned()
+	turned.transform = Transform3D(Basis(Vector3.UP, 1.0).scaled(Vector3(1.2, 0.8, 1.2)))
+	var state := GLTFState.new()
+	GLTFDocument.new().append_from_scene(add(Rigs.pack(Rigs.skinned()).instantiate()), state)
+	var imported := GLTFState.new()
+	GLTFDocument.new().append_from_buffer(GLTFDocument.new().generate_buffer(state), "", imported)
+	var builds := {
+		"skinned": Rigs.skinned(),
+		"eight_weights": Rigs.skinned(8),
+		"turned": turned,
+		"jointed": Rigs.jointed(),
+		"gltf": GLTFDocument.new().generate_scene(imported),
+	}
+	for build in builds:
+		var scene := Rigs.pack(builds[build])
+		var crowd := _standing(scene)
+		crowd.play_agents_animation(crowd.get_ids(), "Wave")
+		Crowds.run(crowd, 0.75)
+		var ours := await studio.picture("agent_" + build)
+		crowd.free()
+		assert_lt(Studio.difference(ours, await _real(scene, "Wave", 0.75)), ALIKE, build)
+		assert_gt(Studio.difference(ours, await _real(scene, "Wave", 0.4)), 3 * ALIKE, build)
+
+
+func test_pixels_of_idling_striking_and_dying_match_the_scene() -> void:
+	var scene := Rigs.pack(Rigs.skinned())
+	var idle := await _real(scene, "Idle", 0.0)
+	var blow := await _real(scene, "Sword_Attack", Rigs.IMPACT)
+	var dying := await _real(scene, "Death_A", 0.5)
+	var dead := await _real(scene, "Death_A", 1.0)
+	var crowd := _standing(scene, {"attack_windup": 0.25, "corpse_time": 5.0})
+	assert_lt(Studio.difference(await studio.picture(), idle), ALIKE)
+	var blows := watch(crowd.agents_attacked)
+	crowd.target.position.z = 1.3
+	while blows.is_empty():
+		crowd.step(Crowds.TICK)
+	assert_lt(Studio.difference(await studio.picture("agent_blow"), blow), ALIKE)
+	crowd.set_agent_health(crowd.get_ids()[0], 0.0)
+	Crowds.run(crowd, 0.5)
+	assert_lt(Studio.difference(await studio.picture(), dying), ALIKE)
+	Crowds.run(crowd, 4.5)
+	assert_lt(Studio.difference(await studio.picture("agent_dead"), dead), ALIKE)
+	Crowds.run(crowd, 1.1)
+	assert_eq(Studio.light(await studio.picture()), Vector3.ZERO)
+
+
+func test_pixels_of_materials_match_the_scene() -> void:
+	var bumps := Rigs.checks(Color(0.9, 0.5, 0.8), Color(0.2, 0.3, 0.9))
+	var holes := Rigs.checks(Color.ORANGE, Color.TRANSPARENT)
+	var own := ShaderMaterial.new()
+	own.shader = Shader.new()
+	own.shader.code = OWN_SHADER
+	own.set_shader_parameter("paint", Color.CORAL)
+	var outline := _with(Rigs.plain(Color.RED), {"grow": true, "grow_amount": 0.05, "cull_mode": 1})
+	var glow := {"emission_enabled": true, "emission_texture": holes, "emission": Color.NAVY_BLUE}
+	var materials := [
+		_with(Rigs.patterned(), {"normal_enabled": true, "normal_texture": bumps}),
+		_with(Rigs.plain(Color.DIM_GRAY), glow.merged({"metallic": 0.6, "roughness": 0.3})),
+		_with(Rigs.patterned(), {"albedo_texture": holes, "transparency": 2, "cull_mode": 2}),
+		_with(ORMMaterial3D.new(), {"orm_texture": bumps, "ao_enabled": true, "next_pass": outline}),
+		_with(Rigs.plain(Color.WHITE), {"vertex_color_use_as_albedo": true}),
+		own,
+	]
+	var statue := Node3D.new()
+	var arrays := BoxMesh.new().get_mesh_arrays()
+	arrays[Mesh.ARRAY_COLOR] = PackedColorArray(range(24).map(func(_at): return Color.PERU))
+	var box := ArrayMesh.new()
+	box.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays)
+	for index in materials.size():
+		var at := Vector3(index % 2 - 0.5, floori(index / 2.0) * 0.8, 0)
+		var part := Rigs.part(statue, "Part%d" % index, at, Vector3.ONE, Color.WHITE)
+		_with(part, {"mesh": box, "scale": Vector3.ONE * 0.6, "material_override": materials[index]})
+	var scene := Rigs.pack(statue)
+	var crowd := _standing(scene)
+	var ours := await studio.picture("agent_materials")
+	crowd.free()
+	assert_lt(Studio.difference(ours, await _real(scene, "", 0.0)), ALIKE)
+
+
+func test_pixels_show_the_tint_the_flash_and_the_fade() -> void:
+	var crowd := _standing(Rigs.pack(Rigs.skinned()), {"health": 9.0})
+	var plain := Studio.light(await studio.picture())
+	crowd.damage(crowd.get_ids()[0], 1.0)
+	assert_gt(Studio.light(await studio.picture()).length(), plain.length() * 1.4)
+	Crowds.run(crowd, 0.5)
+	crowd.set_agents_tint(crowd.get_ids(), Color.RED)
+	var red := Studio.light(await studio.picture())
+	assert_true(red.x > plain.x * 0.9 and red.z < plain.z * 0.3, str(red))
+	crowd.clear()
+	crowd.spawn(Vector3.ZERO)
+	Crowds.run(crowd, 0.15)
+	assert_near(Studio.light(await studio.picture()).length() / plain.length(), 0.3, 0.15)
+
+
+func _standing(scene: PackedScene, properties := {}) -> CrowdMultiMesh:
+	var crowd := studio.crowd(scene, properties.merged({"speed": 0.0}))
+	crowd.spawn(Vector3.ZERO)
+	Crowds.run(crowd, 2.0)
+	return crowd
+
+
+func _real(scene: PackedScene, clip: String, seconds: float) -> Image:
+	var node := scene.instantiate()
+	studio.add_child(node)
+	for player: AnimationPlayer in node.find_children("*", "AnimationPlayer"):
+		player.speed_scale = 0.0
+		player.play(clip)
+		player.seek(seconds, true)
+	var image := await studio.picture("real_" + clip)
+	node.free()
+	return image
+
+
+func _with(object: Object, properties: Dictionary) -> Object:
+	for key in properties:
+		object.set(key, properties[key])
+	return object

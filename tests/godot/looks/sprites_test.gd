@@ -1,0 +1,223 @@
+extends TestCase
+## An agent looks as an AnimatedSprite2D does, and sorts as one.
+
+const Crowds := preload("res://tests/godot/crowd/crowds.gd")
+const Sheets := preload("res://tests/godot/looks/sheets.gd")
+const Studio := preload("res://tests/godot/looks/studio.gd")
+const RENDERERS := ["gl_compatibility", "mobile", "forward_plus"]
+const TIME_LIMIT := 240
+const SPOT := Vector2(32, 40)
+const CLIPS := {
+	"Idle": Color.GREEN,
+	"Run": Color.BLUE,
+	"attack1": Color.RED,
+	"die": Color.YELLOW,
+	"dance": Color.CYAN,
+}
+const OWN_SHADER := """
+shader_type canvas_item;
+#include "res://addons/shamble/crowd_sprite.gdshaderinc"
+void vertex() {
+	SHAMBLE_FRAME;
+}
+void fragment() {
+	COLOR.rgb = COLOR.grb;
+}
+"""
+
+var studio: Studio
+
+
+func before_each() -> void:
+	studio = add(Studio.new(64, false))
+
+
+func test_pixels_of_each_clip_match_an_animated_sprite_either_way_round() -> void:
+	for case in [[false, 1.0], [true, -1.0]]:
+		var frames := Sheets.frames(CLIPS, case[0])
+		var crowd := _crowd([frames], {"speed": 0.0, "attack_windup": 0.5})
+		var id := crowd.spawn(SPOT)
+		var shown := []
+		crowd.target.position = SPOT + Vector2(100 * case[1], 0)
+		Crowds.run(crowd, 1.0)
+		shown.append([await studio.picture(), "Idle", range(4)])
+		crowd.play_agents_animation([id], "dance")
+		Crowds.run(crowd, 0.15)
+		shown.append([await studio.picture(), "dance", [1]])
+		var blows := watch(crowd.agents_attacked)
+		crowd.target.position = SPOT + Vector2(20 * case[1], 0)
+		while blows.is_empty():
+			crowd.step(Crowds.TICK)
+		crowd.step(Crowds.TICK)
+		shown.append([await studio.picture(), "attack1", [2]])
+		crowd.set_agent_health(id, 0.0)
+		Crowds.run(crowd, 0.6)
+		shown.append([await studio.picture("sprite_dead"), "die", [3]])
+		crowd.free()
+		for own in shown:
+			var least := INF
+			for number in own[2]:
+				var sprite := _sprite(frames, own[1], SPOT)
+				sprite.frame = number
+				sprite.flip_h = case[1] < 0.0
+				least = minf(least, Studio.difference(own[0], await studio.picture(), 0))
+				sprite.free()
+			assert_eq(least, 0.0, "%s %s" % [own[1], case])
+
+
+func test_pixels_face_the_way_that_the_suffixes_say() -> void:
+	# For the ways clockwise from right: an index into the names, plus 10 where it is mirrored.
+	var cases := {
+		["walk_right", "walk_down", "walk_left", "walk_up"]: [0, 0, 1, 2, 2, 2, 3, 0],
+		["WalkSide", "WalkFront", "WalkBack"]: [0, 0, 1, 10, 10, 10, 2, 0],
+		["run-e", "run-se", "run-s", "run-n", "run-up-right"]: [0, 1, 2, 11, 10, 14, 3, 4],
+	}
+	var colors := [Color.RED, Color.GREEN, Color.BLUE, Color.YELLOW, Color.CYAN]
+	for names in cases:
+		var clips := {}
+		for index in names.size():
+			clips[names[index]] = colors[index]
+		var crowd := _crowd([Sheets.frames(clips)], {"speed": 4.0})
+		var id := crowd.spawn(SPOT)
+		for way in 8:
+			crowd.target.position = SPOT + Vector2.from_angle(way * PI / 4) * 1000
+			Crowds.run(crowd, 1.0)
+			var image := await studio.picture()
+			var body := Studio.find(image, colors[cases[names][way] % 10])
+			assert_gt(body.size(), 90, "%s %d" % [names, way])
+			var nose := Studio.middle(Studio.find(image, Color.WHITE))
+			assert_eq(nose.x < crowd.get_agent_position(id).x, cases[names][way] >= 10)
+		crowd.free()
+
+
+func test_pixels_of_all_kinds_sort_among_props_tiles_and_other_crowds() -> void:
+	var level: Node2D = add(Node2D.new(), studio)
+	level.y_sort_enabled = true
+	level.add_child(_tiles())
+	var random := RandomNumberGenerator.new()
+	random.seed = 5
+	var frames := [Color.RED, Color.GREEN, Color.BLUE].map(
+		func(color):
+			var own := SpriteFrames.new()
+			own.add_frame("default", ImageTexture.create_from_image(Sheets.frame(color)))
+			return own
+	)
+	var rows := range(10, 62, 2)
+	var agents := []
+	for row in rows:
+		var at := Vector2(random.randi_range(14, 50), row + 1)
+		if row % 6 == 0:
+			var prop: Sprite2D = add(Sprite2D.new(), level)
+			prop.texture = Sheets.square(Color.ORANGE, 12)
+			prop.position = at
+		else:
+			agents.append([at, agents.size() % 3])
+	for crowd_count in [1, 2]:
+		var crowds := range(crowd_count).map(func(_at): return _crowd(frames, {"speed": 0.0}))
+		for crowd in crowds:
+			crowd.reparent(level)
+			crowd.y_sort_enabled = true
+			crowd.target.position = Vector2(1e5, 0)
+		var ids := range(agents.size()).map(
+			func(at): return crowds[at % crowd_count].spawn(Vector2(at * 99, -99), agents[at][1])
+		)
+		for crowd in crowds:
+			Crowds.run(crowd, 1.0)
+			crowd.set_agents_speed_scale(crowd.get_ids(), 0.0)
+		for at in agents.size():
+			crowds[at % crowd_count].set_agent_position(ids[at], agents[at][0])
+			agents[at][0] = crowds[at % crowd_count].get_agent_position(ids[at])
+		var ours := await studio.picture("sprites_sorted")
+		crowds.map(func(crowd): crowd.free())
+		var sprites := agents.map(func(own): return _sprite(frames[own[1]], "default", own[0]))
+		sprites.map(func(sprite): sprite.reparent(level))
+		assert_eq(Studio.difference(ours, await studio.picture("sprites_real"), 0), 0.0)
+		sprites.map(func(sprite): sprite.free())
+
+
+func test_pixels_of_the_bundled_zombie_are_the_same_sorted_and_among_sprites() -> void:
+	var crowd := _crowd([null])
+	crowd.spawn(SPOT)
+	crowd.target.position = SPOT
+	Crowds.run(crowd, 1.0)
+	var alone := await studio.picture()
+	crowd.y_sort_enabled = true
+	assert_lt(Studio.difference(alone, await studio.picture(), 0), 0.01)
+	crowd.kinds.append(CrowdKind2D.new())
+	crowd.kinds[1].sprite_frames = Sheets.frames(CLIPS)
+	assert_lt(Studio.difference(alone, await studio.picture(), 0), 0.01)
+
+
+func test_pixels_of_an_atlas_texture_are_its_frame_alone() -> void:
+	var nested := AtlasTexture.new()
+	nested.atlas = Sheets.frames(CLIPS, true).get_frame_texture("Run", 2)
+	nested.region = Rect2(0, 2, 8, 8)
+	for texture in [nested.atlas, nested]:
+		var crowd := _crowd([])
+		crowd.texture = texture
+		crowd.material = CanvasItemMaterial.new()
+		crowd.speed = 0.0
+		crowd.target.position = Vector2(1000, SPOT.y)
+		crowd.spawn(SPOT)
+		Crowds.run(crowd, 1.0)
+		var ours := await studio.picture()
+		crowd.free()
+		var sprite: Sprite2D = add(Sprite2D.new(), studio)
+		sprite.texture = texture
+		sprite.position = SPOT
+		assert_eq(Studio.difference(ours, await studio.picture(), 0), 0.0)
+		sprite.free()
+
+
+func test_pixels_take_the_tint_the_flash_a_shader_and_a_second_camera() -> void:
+	var crowd := _crowd([Sheets.frames({"idle": Color.YELLOW})], {"speed": 0.0, "health": 9.0})
+	var ids := crowd.spawn_many([SPOT, SPOT + Vector2(5000, 0)])
+	Crowds.run(crowd, 1.0)
+	var other: Studio = add(Studio.new(64, false))
+	other.world_2d = studio.world_2d
+	other.canvas_transform = Transform2D(0.0, Vector2(-5000, 0))
+	assert_gt(Studio.find(await other.picture(), Color.YELLOW).size(), 90)
+	crowd.damage(ids[0], 1.0)
+	assert_gt(Studio.find(await studio.picture(), Color.WHITE).size(), 100)
+	Crowds.run(crowd, 0.5)
+	crowd.set_agents_tint(ids, Color.RED)
+	assert_gt(Studio.find(await studio.picture(), Color.RED).size(), 90)
+	crowd.material = ShaderMaterial.new()
+	crowd.material.shader = Shader.new()
+	crowd.material.shader.code = OWN_SHADER
+	assert_near(Studio.find(await studio.picture(), Color.GREEN).size(), 105, 5)
+
+
+func _crowd(all_frames: Array, properties := {}) -> CrowdMultiMesh2D:
+	var crowd: CrowdMultiMesh2D = Crowds.manual(CrowdMultiMesh2D.new())
+	for frames in all_frames:
+		var kind := CrowdKind2D.new()
+		kind.sprite_frames = frames
+		for key in properties:
+			kind.set(key, properties[key])
+		crowd.kinds.append(kind)
+	crowd.target = add(Node2D.new(), studio)
+	return add(crowd, studio)
+
+
+func _sprite(frames: SpriteFrames, clip: String, at: Vector2) -> AnimatedSprite2D:
+	var sprite := AnimatedSprite2D.new()
+	sprite.sprite_frames = frames
+	sprite.animation = clip
+	sprite.position = at
+	sprite.offset = Sheets.TO_MIDDLE
+	return add(sprite, studio)
+
+
+func _tiles() -> TileMapLayer:
+	var source := TileSetAtlasSource.new()
+	source.texture = Sheets.square(Color.PURPLE, 16)
+	source.create_tile(Vector2i.ZERO)
+	var layer := TileMapLayer.new()
+	layer.tile_set = TileSet.new()
+	layer.tile_set.add_source(source)
+	layer.y_sort_enabled = true
+	source.get_tile_data(Vector2i.ZERO, 0).y_sort_origin = 4
+	for cell in [Vector2i(1, 1), Vector2i(2, 2), Vector2i(1, 3)]:
+		layer.set_cell(cell, 0, Vector2i.ZERO)
+	return layer
