@@ -1,5 +1,6 @@
 //! Tests of the crowd, through its public items.
 
+mod clips;
 mod combat;
 mod control;
 mod determinism;

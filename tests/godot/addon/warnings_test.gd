@@ -2,6 +2,9 @@
 extends "res://tests/godot/navigation/stage.gd"
 ## Configuration warnings, as the Scene dock shows them.
 
+const Rigs := preload("res://tests/godot/looks/rigs.gd")
+const Sheets := preload("res://tests/godot/looks/sheets.gd")
+
 var world: Node3D
 
 
@@ -31,6 +34,42 @@ func test_editor_crowd_and_generator_warnings_appear_and_clear():
 	for generator in generators:
 		generator.output = generator.OUTPUT_NONE
 	await _expect(generators, "")
+	EditorInterface.close_scene()
+
+
+func test_editor_warnings_name_what_a_look_lacks():
+	var crowds := [_own(CrowdMultiMesh.new()), _own(CrowdMultiMesh2D.new())]
+	var model := CrowdKind.new()
+	var sprite := CrowdKind2D.new()
+	for index in 2:
+		crowds[index].target = world
+		crowds[index].kinds = [[model, sprite][index]]
+	model.scene = Rigs.pack(Node3D.new())
+	sprite.sprite_frames = SpriteFrames.new()
+	await _expect([crowds[0]], "no mesh")
+	await _expect([crowds[1]], "no frames")
+	model.scene = Rigs.pack(Rigs.skinned())
+	sprite.sprite_frames.add_frame("default", Sheets.square(Color.RED, 8))
+	await _expect(crowds, "")
+	model.walk_animation = "Stroll"
+	sprite.death_animation = "Stroll"
+	await _expect(crowds, "Stroll")
+
+	var odd := Node3D.new()
+	var face := Rigs.part(odd, "Face", Vector3.UP, Vector3.ONE, Color.WHITE)
+	var arrays: Array = face.mesh.get_mesh_arrays()
+	var shape := arrays.slice(0, Mesh.ARRAY_COLOR)
+	shape.resize(Mesh.ARRAY_MAX)
+	face.mesh = ArrayMesh.new()
+	face.mesh.add_blend_shape("Smile")
+	face.mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays, [shape])
+	face.material_override.rim_enabled = true
+	var aura := Rigs.part(odd, "Aura", Vector3.UP, Vector3.ONE, Color.WHITE)
+	aura.material_override = ShaderMaterial.new()
+	Rigs.child(odd, Label3D.new(), "Tag")
+	model.scene = Rigs.pack(odd)
+	for word in ["Smile", "Tag", "rim_enabled", "Aura"]:
+		await _expect([crowds[0]], word)
 	EditorInterface.close_scene()
 
 

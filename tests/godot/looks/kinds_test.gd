@@ -70,59 +70,18 @@ func test_scenes_that_are_of_no_use_log_nothing() -> void:
 		assert_eq(crowd.get_count(), 1)
 
 
-func test_editor_warnings_name_what_is_missing_and_a_saved_scene_stays_small() -> void:
-	var odd := Rigs.skinned()
-	var face: MeshInstance3D = Rigs.part(odd, "Face", Vector3.UP, Vector3.ONE, Color.WHITE)
-	var arrays: Array = face.mesh.get_mesh_arrays()
-	face.mesh = ArrayMesh.new()
-	face.mesh.add_blend_shape("Smile")
-	face.mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays, [_blend_shape(arrays)])
-	face.material_override.rim_enabled = true
-	Rigs.part(odd, "Aura", Vector3.UP, Vector3.ONE, Color.WHITE).material_override = ShaderMaterial.new()
-	Rigs.child(odd, Label3D.new(), "Tag")
+func test_editor_previews_a_model_and_saves_none_of_it() -> void:
 	var crowd: CrowdMultiMesh = add(CrowdMultiMesh.new())
-	crowd.target = add(Node3D.new())
 	crowd.kinds = [CrowdKind.new()]
-	for case in [
-		[Rigs.skinned(), "", []],
-		[Rigs.skinned(), "Stroll", ["Stroll"]],
-		[Node3D.new(), "", ["no mesh"]],
-		[odd, "", ["Smile", "Tag", "rim_enabled", "Aura"]],
-	]:
-		crowd.kinds[0].scene = Rigs.pack(case[0])
-		crowd.kinds[0].walk_animation = case[1]
-		await process_frames(2)
-		var warnings := _warnings(crowd)
-		assert_eq(warnings.size(), case[2].size(), str(warnings))
-		for word in case[2]:
-			assert_has("".join(warnings), word)
-	crowd.kinds[0].scene.take_over_path("user://odd.tscn")
-	crowd.target = null
+	crowd.kinds[0].scene = Rigs.pack(Rigs.skinned())
+	crowd.kinds[0].scene.take_over_path("user://rig.tscn")
+	await process_frames(2)
+	assert_eq(crowd.multimesh.visible_instance_count, 0, "they are no zombies")
 	var scene := PackedScene.new()
 	scene.pack(crowd)
 	ResourceSaver.save(scene, "user://horde.tscn")
 	assert_lt(FileAccess.get_file_as_string("user://horde.tscn").length(), 600)
 
 
-func test_editor_warnings_follow_an_edit_of_the_sprite_frames() -> void:
-	var crowd: CrowdMultiMesh2D = add(CrowdMultiMesh2D.new())
-	crowd.target = add(Node2D.new())
-	crowd.kinds = [CrowdKind2D.new()]
-	var frames := SpriteFrames.new()
-	crowd.kinds[0].sprite_frames = frames
-	await process_frames(2)
-	assert_has("".join(_warnings(crowd)), "no frames")
-	frames.add_frame("default", Sheets.square(Color.RED, 8))
-	await process_frames(2)
-	assert_eq(_warnings(crowd), [])
-
-
 func _objects() -> int:
 	return int(Performance.get_monitor(Performance.OBJECT_COUNT))
-
-
-func _blend_shape(arrays: Array) -> Array:
-	var shape := arrays.duplicate()
-	for index in range(Mesh.ARRAY_COLOR, Mesh.ARRAY_MAX):
-		shape[index] = null
-	return shape

@@ -20,6 +20,8 @@ void fragment() {
 """
 
 var studio: Studio
+## Of the latest agent, which stops turning a hair short of its way.
+var heading := 0.0
 
 
 func before_each() -> void:
@@ -29,16 +31,17 @@ func before_each() -> void:
 func test_pixels_of_every_build_of_character_match_its_scene() -> void:
 	var turned := Rigs.skinned()
 	turned.transform = Transform3D(Basis(Vector3.UP, 1.0).scaled(Vector3(1.2, 0.8, 1.2)))
+	var document := GLTFDocument.new()
 	var state := GLTFState.new()
-	GLTFDocument.new().append_from_scene(add(Rigs.pack(Rigs.skinned()).instantiate()), state)
+	document.append_from_scene(add(Rigs.pack(Rigs.skinned()).instantiate()), state)
 	var imported := GLTFState.new()
-	GLTFDocument.new().append_from_buffer(GLTFDocument.new().generate_buffer(state), "", imported)
+	document.append_from_buffer(document.generate_buffer(state), "", imported)
 	var builds := {
 		"skinned": Rigs.skinned(),
 		"eight_weights": Rigs.skinned(8),
 		"turned": turned,
 		"jointed": Rigs.jointed(),
-		"gltf": GLTFDocument.new().generate_scene(imported),
+		"gltf": document.generate_scene(imported),
 	}
 	for build in builds:
 		var scene := Rigs.pack(builds[build])
@@ -47,7 +50,7 @@ func test_pixels_of_every_build_of_character_match_its_scene() -> void:
 		Crowds.run(crowd, 0.75)
 		var ours := await studio.picture("agent_" + build)
 		crowd.free()
-		assert_lt(Studio.difference(ours, await _real(scene, "Wave", 0.75)), ALIKE, build)
+		assert_lt(Studio.difference(ours, await _real(scene, "Wave", 0.75, "real_" + build)), ALIKE, build)
 		assert_gt(Studio.difference(ours, await _real(scene, "Wave", 0.4)), 3 * ALIKE, build)
 
 
@@ -103,7 +106,7 @@ func test_pixels_of_materials_match_the_scene() -> void:
 	var crowd := _standing(scene)
 	var ours := await studio.picture("agent_materials")
 	crowd.free()
-	assert_lt(Studio.difference(ours, await _real(scene, "", 0.0)), ALIKE)
+	assert_lt(Studio.difference(ours, await _real(scene, "", 0.0, "real_materials")), ALIKE)
 
 
 func test_pixels_show_the_tint_the_flash_and_the_fade() -> void:
@@ -122,20 +125,23 @@ func test_pixels_show_the_tint_the_flash_and_the_fade() -> void:
 
 
 func _standing(scene: PackedScene, properties := {}) -> CrowdMultiMesh:
-	var crowd := studio.crowd(scene, properties.merged({"speed": 0.0}))
+	var crowd := studio.crowd(null, properties.merged({"speed": 0.0}))
 	crowd.spawn(Vector3.ZERO)
 	Crowds.run(crowd, 2.0)
+	heading = asin(Crowds.instance(crowd, 0)[2])
+	crowd.kinds[0].scene = scene
 	return crowd
 
 
-func _real(scene: PackedScene, clip: String, seconds: float) -> Image:
+func _real(scene: PackedScene, clip: String, seconds: float, file_name := "") -> Image:
 	var node := scene.instantiate()
+	node.transform = node.transform.rotated(Vector3.UP, heading)
 	studio.add_child(node)
 	for player: AnimationPlayer in node.find_children("*", "AnimationPlayer"):
 		player.speed_scale = 0.0
 		player.play(clip)
 		player.seek(seconds, true)
-	var image := await studio.picture("real_" + clip)
+	var image := await studio.picture(file_name)
 	node.free()
 	return image
 

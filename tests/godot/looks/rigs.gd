@@ -1,3 +1,4 @@
+@tool
 ## Makes the characters of the tests: 1.8 m tall, facing +Z, with a left foot of pure magenta.
 
 ## The ground that one walk cycle covers, and the share of the attack at which the sword is out.
@@ -26,6 +27,7 @@ const LIMBS := [
 static func pack(root: Node) -> PackedScene:
 	for node in root.find_children("*", "", true, false):
 		node.owner = root
+	root.name = "Character"
 	var scene := PackedScene.new()
 	scene.pack(root)
 	root.free()
@@ -148,27 +150,22 @@ static func _skinned_part(skeleton: Skeleton3D, part_name: String, bones: Array)
 ## Each piece is a mesh, its place and its bone. With no bone it follows the first `count`.
 static func _add_surface(node: MeshInstance3D, pieces: Array, count: int, paint: Material) -> void:
 	var surface := SurfaceTool.new()
-	surface.begin(Mesh.PRIMITIVE_TRIANGLES)
-	surface.set_skin_weight_count(int(count == 8) as SurfaceTool.SkinWeightCount)
+	var bones := PackedInt32Array()
+	var weights := PackedFloat32Array()
 	for piece in pieces:
-		var arrays: Array = piece[0].get_mesh_arrays()
-		for index in arrays[Mesh.ARRAY_INDEX]:
-			var point: Vector3 = arrays[Mesh.ARRAY_VERTEX][index] + piece[1]
-			var bones := range(count)
-			var weights := bones.map(func(bone): return 0.3 + absf(sin(bone + point.y * 2.0)))
-			if piece[2]:
-				weights = bones.map(func(bone): return float(bone == 0))
-				bones.fill(node.get_meta("bones").find(piece[2]))
-			var total: float = weights.reduce(func(sum, weight): return sum + weight)
-			surface.set_bones(bones)
-			surface.set_weights(weights.map(func(weight): return weight / total))
-			surface.set_normal(arrays[Mesh.ARRAY_NORMAL][index])
-			surface.set_uv(arrays[Mesh.ARRAY_TEX_UV][index])
-			surface.add_vertex(point)
-	surface.generate_tangents()
-	surface.index()
-	surface.set_material(paint)
-	surface.commit(node.mesh, Mesh.ARRAY_FLAG_USE_8_BONE_WEIGHTS if count == 8 else 0)
+		surface.append_from(piece[0], 0, Transform3D(Basis.IDENTITY, piece[1]))
+		for point in piece[0].get_mesh_arrays()[Mesh.ARRAY_VERTEX]:
+			var shares := range(count).map(func(bone): return 0.3 + absf(sin(bone + point.y * 2.0)))
+			var total: float = shares.reduce(func(sum, share): return sum + share)
+			for slot in count:
+				bones.append(node.get_meta("bones").find(piece[2]) if piece[2] else slot)
+				weights.append(float(slot == 0) if piece[2] else shares[slot] / total)
+	var arrays := surface.commit_to_arrays()
+	arrays[Mesh.ARRAY_BONES] = bones
+	arrays[Mesh.ARRAY_WEIGHTS] = weights
+	var flags := Mesh.ARRAY_FLAG_USE_8_BONE_WEIGHTS if count == 8 else 0
+	node.mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays, [], {}, flags)
+	node.mesh.surface_set_material(node.mesh.get_surface_count() - 1, paint)
 
 
 ## Returns the clip "Wave".
@@ -193,7 +190,7 @@ static func _add_clips(root: Node, path_of: Callable, has_root_motion: bool) -> 
 		{
 			"arm_l": {0.0: _roll(1.5), 1.0: _roll(3.0)},
 			"head": {0.0: _pitch(0), 1.0: _pitch(0.8)},
-			"leg_l": {0.0: _pitch(0), 1.0: _pitch(-1.2)},
+			"leg_l": {0.0: Vector3.ZERO, 1.0: Vector3(0.4, 0.3, 0.5)},
 			"tail": {0.0: Vector3.ZERO, 1.0: Vector3(-2, 0, 0)},
 		},
 	}

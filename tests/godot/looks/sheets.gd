@@ -1,3 +1,4 @@
+@tool
 ## Makes the sprite frames of the tests. Each frame is 12 by 16 pixels, with two empty rows below.
 
 const SIZE := Vector2i(12, 16)

@@ -182,10 +182,11 @@ func test_pixels_take_the_tint_the_flash_a_shader_and_a_second_camera() -> void:
 	Crowds.run(crowd, 0.5)
 	crowd.set_agents_tint(ids, Color.RED)
 	assert_gt(Studio.find(await studio.picture(), Color.RED).size(), 90)
+	var shader := Shader.new()
+	shader.code = OWN_SHADER
 	crowd.material = ShaderMaterial.new()
-	crowd.material.shader = Shader.new()
-	crowd.material.shader.code = OWN_SHADER
-	assert_near(Studio.find(await studio.picture(), Color.GREEN).size(), 105, 5)
+	crowd.material.shader = shader
+	assert_near(Studio.find(await studio.picture("sprite_shader"), Color.GREEN).size(), 105, 5)
 
 
 func _crowd(all_frames: Array, properties := {}) -> CrowdMultiMesh2D:

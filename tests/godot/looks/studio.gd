@@ -34,7 +34,7 @@ func crowd(scene: PackedScene, properties := {}) -> CrowdMultiMesh:
 	for key in properties:
 		kind.set(key, properties[key])
 	node.kinds = [kind]
-	node.target = Crowds.marker(Vector3(0, 0, 1000))
+	node.target = Crowds.marker(Vector3(0, 0, 1e6))
 	node.add_child(node.target)
 	add_child(node)
 	return node

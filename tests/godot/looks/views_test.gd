@@ -58,9 +58,9 @@ func test_pixels_change_little_from_band_to_band_and_the_last_is_cheap() -> void
 			var fine := Studio.light(await studio.picture())
 			crowd.lod_bias = 1.0
 			var coarse := Studio.light(await studio.picture("band_%d" % distance))
-			assert_lt(coarse.distance_to(fine), fine.length() * 0.2, str(distance))
+			assert_lt(coarse.distance_to(fine), fine.length() * 0.2, str([scene, distance]))
 			triangles.append(_info(Viewport.RENDER_INFO_PRIMITIVES_IN_FRAME) / 12.0)
-			assert_le(_info(Viewport.RENDER_INFO_DRAW_CALLS_IN_FRAME), 5 * 5)
+			assert_le(_info(Viewport.RENDER_INFO_DRAW_CALLS_IN_FRAME), 5 * 3)
 		assert_le(triangles[-1], 60 if scene else 30, str(triangles))
 		assert_gt(triangles[0], 1000 if scene else 60, str(triangles))
 		crowd.free()
@@ -99,11 +99,12 @@ func test_pixels_of_a_second_camera_show_its_own_agents() -> void:
 		var crowd := studio.crowd(scene, {"speed": 0.0})
 		crowd.spawn_many([Vector3.ZERO, Vector3(500, 0, 0)])
 		Crowds.run(crowd, 2.0)
-		var other: Studio = add(Studio.new())
+		var other := Studio.new()
 		other.own_world_3d = false
 		other.world_3d = studio.find_world_3d()
 		other.sun.visible = false
 		other.camera.position.x += 500
+		add(other)
 		var seen := Studio.light(await other.picture())
 		assert_near(seen, Studio.light(await studio.picture()), 0.01)
 		assert_gt(seen.length(), 0.02)
@@ -128,7 +129,7 @@ func test_pixels_follow_a_paused_crowd_that_is_moved_hidden_or_taken_out() -> vo
 		assert_eq(Studio.difference(await studio.picture(), shown), 0.0)
 
 
-func test_agents_keep_their_slots_where_motion_vectors_are_used() -> void:
+func test_pixels_keep_their_slots_where_motion_vectors_are_used() -> void:
 	var crowd := studio.crowd(null)
 	crowd.culling_enabled = false
 	crowd.target.position = Vector3.ZERO

@@ -18,7 +18,8 @@ impl SignalWatch {
         handler: impl FnMut(&[&Variant]) + Send + Sync + 'static,
     ) -> Self {
         let handler = Callable::from_sync_fn(signal, handler);
-        object.connect(signal, &handler);
+        // The typed `connect` would have godot-rust warn of it at every reload, though `drop` ends it.
+        object.call("connect", &[signal.to_variant(), handler.to_variant()]);
         Self {
             object: object.instance_id(),
             signal,

@@ -61,7 +61,8 @@ impl Default for Batch {
 }
 
 impl Batch {
-    pub fn follow(&mut self, setting: BatchSetting) {
+    pub fn follow(&mut self, mut setting: BatchSetting) {
+        setting.is_visible &= !self.buffer.is_empty();
         let old = self.setting.replace(setting);
         if old == Some(setting) {
             return;

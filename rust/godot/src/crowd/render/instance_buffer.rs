@@ -36,6 +36,10 @@ impl InstanceBuffer {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.shown.is_none_or(|count| count == 0)
+    }
+
     /// Makes the culling box cover `bounds`. Without a box of its own, the engine would scan every
     /// instance on each upload.
     pub fn cover(&mut self, bounds: Aabb) {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use glam::{Affine3A, Vec2, Vec3};
 use godot::classes::multi_mesh::TransformFormat;
-use godot::classes::{Mesh, MultiMeshInstance3D, RenderingServer};
+use godot::classes::{ArrayMesh, Mesh, MultiMeshInstance3D, RenderingServer};
 use godot::prelude::*;
 use shamble_core::crowd::look::{Eye, KindLook};
 use shamble_core::crowd::{Batches, CrowdId, FLOATS_3D, World};
@@ -28,6 +28,8 @@ const PLAIN_BATCHES: u16 = 2;
 #[derive(Default)]
 pub struct SpatialRenderer {
     parts: Option<(InstanceBuffer, ZombieLook)>,
+    /// For when no kind has the node's own look. Any other would count as a draw call.
+    no_mesh: Option<Gd<Mesh>>,
     troupe: Troupe,
     /// All but the node's own. There are none until one is needed.
     batches: Vec<Batch>,
@@ -68,7 +70,12 @@ impl Renderer for SpatialRenderer {
             )
         });
         let mesh = appearance.mesh.as_ref().unwrap_or(&look.mesh);
-        buffer.set_mesh(mesh);
+        buffer.set_mesh(match self.troupe.outfits.has_plain_kind() {
+            true => mesh,
+            false => self
+                .no_mesh
+                .get_or_insert_with(|| ArrayMesh::new_gd().upcast()),
+        });
         if node.get_multimesh().as_ref() != Some(&buffer.multimesh) {
             node.set_multimesh(&buffer.multimesh);
         }

@@ -20,8 +20,8 @@ const FACES: [[u32; 4]; 6] = [
 ];
 /// The places along each axis at which a cut is tried.
 const CUTS: u16 = 12;
-/// How far a corner is drawn in to the surface. A ball then covers as many pixels as it did.
-const SNUGNESS: f32 = 0.55;
+/// How far a corner is drawn in to the surface. A ball then covers about as many pixels as it did.
+const SNUGNESS: f32 = 0.4;
 /// A box counts as this share of the model's size thicker, so that a flat one has a volume.
 const PADDING: f32 = 0.01;
 

@@ -12,8 +12,9 @@ use super::paint::Painter;
 
 /// The most triangles of each band after the first.
 const BUDGETS: [usize; 4] = [1800, 520, 168, 60];
-/// Boxes stand in up to this budget, where a simplified model would be too far off.
-const MOST_FOR_BLOCKS: usize = 200;
+/// The last band is always boxes. They stand in for the one before if that would be too far off.
+const LAST: usize = BUDGETS[3];
+const NEXT_TO_LAST: usize = BUDGETS[2];
 /// A band has at most this share of the triangles of the one before, or it is not worth a draw call.
 const WORTHWHILE: f32 = 0.6;
 /// A band is used while the square of the model's size on screen has at most this many pixels for
@@ -42,9 +43,11 @@ pub fn coarser_bands(geometry: &Geometry) -> Vec<(Shape, f32)> {
         if budget as f32 > most {
             continue;
         }
-        simplify(&mut shape, budget, TOLERANCE / pixels);
-        let band = match budget <= MOST_FOR_BLOCKS && !(1..=budget).contains(&shape.triangles.len())
-        {
+        if budget != LAST {
+            simplify(&mut shape, budget, TOLERANCE / pixels);
+        }
+        let fits = (1..=budget).contains(&shape.triangles.len());
+        let band = match budget == LAST || (budget == NEXT_TO_LAST && !fits) {
             true => painter.painted(&blocks(&painter.swatches, budget / TRIANGLES_PER_BLOCK)),
             false => painter.touched_up(&shape),
         };

@@ -44,13 +44,19 @@ pub struct ModelBone {
     bind: Affine3A,
 }
 
+pub struct PartMaterial {
+    pub material: Option<Gd<Material>>,
+    /// The name and the scale of the first part that has it.
+    pub part: String,
+    pub scale: f32,
+}
+
 #[derive(Default)]
 pub struct Geometry {
     pub vertices: Vec<ModelVertex>,
     pub triangles: Vec<[u32; 3]>,
     pub bones: Vec<ModelBone>,
-    /// Each with the name of a part that has it.
-    pub materials: Vec<(Option<Gd<Material>>, String)>,
+    pub materials: Vec<PartMaterial>,
     pub warnings: Vec<String>,
 }
 
@@ -143,9 +149,12 @@ impl Geometry {
             let known = self
                 .materials
                 .iter()
-                .position(|(known, _)| *known == material);
-            self.materials
-                .extend(known.is_none().then(|| (material, name.clone())));
+                .position(|known| known.material == material);
+            self.materials.extend(known.is_none().then(|| PartMaterial {
+                material,
+                part: name.clone(),
+                scale: rest.globals[joint].matrix3.determinant().abs().cbrt(),
+            }));
             self.add_surface(
                 &mesh,
                 surface,

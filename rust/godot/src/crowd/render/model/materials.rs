@@ -5,19 +5,20 @@ use std::cell::RefCell;
 use glam::Vec4;
 use godot::classes::base_material_3d::{Feature, Flags, Transparency};
 use godot::classes::{
-    BaseMaterial3D, ImageTexture, Material, RenderingServer, Shader, ShaderMaterial,
-    StandardMaterial3D, Texture2D,
+    BaseMaterial3D, ImageTexture, RenderingServer, Shader, ShaderMaterial, StandardMaterial3D,
+    Texture2D,
 };
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::geometry::PartMaterial;
 use crate::support::material::addon_shader;
 
 const INCLUDE: &str =
     include_str!("../../../../../../godot-project/addons/shamble/crowd_model.gdshaderinc");
 const POSES: &str = "shamble_poses";
 /// Properties that are the shader's uniforms as they are.
-const COPIED: [&str; 19] = [
+const COPIED: [&str; 18] = [
     "albedo_color",
     "albedo_texture",
     "alpha_scissor_threshold",
@@ -36,7 +37,6 @@ const COPIED: [&str; 19] = [
     "emission_energy_multiplier",
     "uv1_scale",
     "uv1_offset",
-    "grow_amount",
 ];
 /// Properties that do nothing here unless they are off.
 const LEFT_OUT: [&str; 16] = [
@@ -115,13 +115,8 @@ pub struct Coat {
 }
 
 impl Coat {
-    /// `part` names a mesh that has the material, for the warnings.
-    pub fn of(
-        material: Option<Gd<Material>>,
-        part: &str,
-        poses: &Gd<ImageTexture>,
-        warnings: &mut Vec<String>,
-    ) -> Self {
+    pub fn of(source: &PartMaterial, poses: &Gd<ImageTexture>, warnings: &mut Vec<String>) -> Self {
+        let (material, part) = (source.material.clone(), &source.part);
         let material = material.unwrap_or_else(|| StandardMaterial3D::new_gd().upcast());
         let name = match material.get_name() {
             name if name.is_empty() => format!("The material of \"{part}\""),
@@ -136,7 +131,7 @@ impl Coat {
                 warnings.extend(
                     losses(&standard).map(|losses| format!("{name} is drawn without: {losses}.")),
                 );
-                Self::standard(&standard)
+                Self::standard(&standard, source.scale)
             }
             Err(Ok(own)) if joins_in(&own) => Self {
                 material: own.duplicate_resource(),
@@ -144,26 +139,36 @@ impl Coat {
             },
             Err(own) => {
                 warnings.push(format!("{name} is drawn as a plain one, as its shader does not begin vertex() with SHAMBLE_POSE, from crowd_model.gdshaderinc."));
-                Self::standard(&stand_in(own.ok()))
+                Self::standard(&stand_in(own.ok()), source.scale)
             }
         };
         coat.material
             .set_shader_parameter(POSES, &poses.to_variant());
         coat.material
             .set_render_priority(material.get_render_priority());
-        let next = material
-            .get_next_pass()
-            .map(|next| Self::of(Some(next), part, poses, warnings).material);
+        let next = material.get_next_pass().map(|next| {
+            Self::of(
+                &PartMaterial {
+                    material: Some(next),
+                    part: part.clone(),
+                    ..*source
+                },
+                poses,
+                warnings,
+            )
+            .material
+        });
         coat.material.set_next_pass(next.as_ref());
         coat
     }
 
-    fn standard(source: &Gd<BaseMaterial3D>) -> Self {
+    fn standard(source: &Gd<BaseMaterial3D>, scale: f32) -> Self {
         let mut material = ShaderMaterial::new_gd();
         material.set_shader(&shader_for(defines(source)));
         COPIED
             .into_iter()
             .for_each(|name| material.set_shader_parameter(name, &source.get(name)));
+        material.set_shader_parameter("grow_amount", &(source.get_grow() * scale).to_variant());
         for name in ["roughness", "metallic", "ao"] {
             let channel = Vector4::from_array(
                 CHANNELS[number(source, &format!("{name}_texture_channel")).min(4)],

@@ -136,9 +136,7 @@ impl Model {
     }
 
     fn add_bands(&mut self, geometry: &Geometry) {
-        let coat = |(material, part): &(Option<_>, String)| {
-            Coat::of(material.clone(), part, &self.poses, &mut self.warnings)
-        };
+        let coat = |source| Coat::of(source, &self.poses, &mut self.warnings);
         let coats = Vec::from_iter(geometry.materials.iter().map(coat));
         (self.bands).push((
             mesh_of(&geometry.vertices, &geometry.triangles, &coats),

@@ -1,0 +1,132 @@
+extends Benchmark
+## Processor time only: nothing is drawn. SHAMBLE_MODEL names a glTF file to use for the character.
+
+const Rigs := preload("res://tests/godot/looks/rigs.gd")
+const Sheets := preload("res://tests/godot/looks/sheets.gd")
+const TURNS := 5
+const FRAMES := 40
+
+
+func bench_bake() -> void:
+	var scene := _character()
+	var times := [[], []]
+	for turn in TURNS:
+		var crowds := [_crowd(scene, 0), _crowd(scene, 0)]
+		for index in 2:
+			times[index] += sample_ms(add.bind(crowds[index]), 1)
+		crowds.map(func(crowd): crowd.free())
+	var medians := times.map(func(all): return percentile(all, 50))
+	print_table(["Adding a node", "ms"], [["The first", medians[0]], ["A second", medians[1]]])
+
+
+func bench_characters() -> void:
+	var scene := _character()
+	var camera: Camera3D = add(Camera3D.new())
+	camera.look_at_from_position(Vector3(0, 30, 50), Vector3.ZERO)
+	var stock: Node3D = add(Node3D.new())
+	for index in 1000:
+		var player: AnimationPlayer = add(scene.instantiate(), stock).find_child("*Player")
+		var clips := Array(player.get_animation_list())
+		var walk: String = clips.filter(func(clip): return "walk" in clip.to_lower())[0]
+		player.get_animation(walk).loop_mode = Animation.LOOP_LINEAR
+		player.play(walk)
+	var times := await _take_turns([stock, add(_crowd(scene, 1000))])
+	print_table(["1,000 characters", "ms a frame", "Stock over ours"], _rows(times))
+
+
+func bench_many_characters() -> void:
+	var camera: Camera3D = add(Camera3D.new())
+	camera.look_at_from_position(Vector3(0, 250, 350), Vector3.ZERO)
+	var crowds := [add(_crowd(null, 100_000)), add(_crowd(_character(), 100_000))]
+	crowds[0].mesh = BoxMesh.new()
+	var times := await _take_turns(crowds)
+	verify(crowds[0].multimesh.visible_instance_count == 100_000, "some are out of view")
+	var rows := [["A mesh", times[0], "1.0×"], ["Characters", times[1], ratio(times[1], times[0])]]
+	print_table(["100,000 in view", "ms a frame", "Over a mesh"], rows)
+
+
+func bench_sorted_sprites() -> void:
+	var frames := Sheets.frames({"walk": Color.GREEN})
+	var area := Rect2(0, 0, 1280, 720)
+	var levels := [add(Node2D.new()), add(Node2D.new())]
+	var anywhere := func(): return Vector2(randf(), randf()) * area.size
+	for level in levels:
+		seed(1)
+		level.y_sort_enabled = true
+		for index in 200:
+			_sprite(frames, anywhere.call(), level)
+	var herd: Herd = add(Herd.new(), levels[0])
+	for index in 5000:
+		herd.sprites.append(_sprite(frames, anywhere.call(), levels[0]))
+	var crowd := CrowdMultiMesh2D.new()
+	crowd.kinds = [CrowdKind2D.new()]
+	crowd.kinds[0].sprite_frames = frames
+	crowd.kinds[0].radius = 4.0
+	crowd.initial_count = 0
+	crowd.y_sort_enabled = true
+	crowd.target = add(Node2D.new())
+	crowd.target.position = Herd.GOAL
+	add(crowd, levels[1]).spawn_in_area(5000, area)
+	var rows := _rows(await _take_turns(levels))
+	print_table(["5,000 sprites among 200 props", "ms a frame", "Stock over ours"], rows)
+
+
+## The median milliseconds of a whole frame with each alone in the tree.
+func _take_turns(nodes: Array) -> Array:
+	var times := nodes.map(func(_node): return [])
+	nodes.map(remove_child)
+	for turn in TURNS:
+		for index in nodes.size():
+			add_child(nodes[index])
+			await get_tree().process_frame
+			for frame in FRAMES:
+				var start := Time.get_ticks_usec()
+				await get_tree().process_frame
+				times[index].append((Time.get_ticks_usec() - start) / 1000.0)
+			remove_child(nodes[index])
+	nodes.map(add_child)
+	return times.map(func(all): return percentile(all, 50))
+
+
+func _rows(times: Array) -> Array:
+	return [["Stock", times[0], "1.0×"], ["Shamble", times[1], ratio(times[0], times[1])]]
+
+
+func _character() -> PackedScene:
+	var file := OS.get_environment("SHAMBLE_MODEL")
+	if not file:
+		return Rigs.pack(Rigs.skinned(4, 4))
+	var document := GLTFDocument.new()
+	var state := GLTFState.new()
+	verify(document.append_from_file(file, state) == OK, "cannot read " + file)
+	return Rigs.pack(document.generate_scene(state))
+
+
+func _crowd(scene: PackedScene, count: int) -> CrowdMultiMesh:
+	var crowd := CrowdMultiMesh.new()
+	crowd.kinds = [CrowdKind.new()]
+	crowd.kinds[0].scene = scene
+	crowd.initial_count = count
+	crowd.target = add(Node3D.new())
+	crowd.target.position.x = 1000
+	return crowd
+
+
+func _sprite(frames: SpriteFrames, at: Vector2, parent: Node) -> Sprite2D:
+	var sprite := Sprite2D.new()
+	sprite.texture = frames.get_frame_texture("walk", 0)
+	sprite.position = at
+	return add(sprite, parent)
+
+
+## One loop moves all, with no separation and no animation, which is the least that a script can do.
+class Herd:
+	extends Node
+
+	const GOAL := Vector2(640, 360)
+
+	var sprites: Array[Sprite2D] = []
+
+	func _process(delta: float) -> void:
+		for sprite in sprites:
+			sprite.position = sprite.position.move_toward(GOAL, 48.0 * delta)
