@@ -1,8 +1,8 @@
 extends Benchmark
 ## Processor time only: nothing is drawn. SHAMBLE_MODEL names a glTF file to use for the character.
 
-const Rigs := preload("res://tests/godot/looks/rigs.gd")
-const Sheets := preload("res://tests/godot/looks/sheets.gd")
+const Rigs := preload("res://tests/harness/rigs.gd")
+const Sheets := preload("res://tests/harness/sheets.gd")
 const TURNS := 5
 const FRAMES := 40
 
@@ -25,21 +25,29 @@ func bench_characters() -> void:
 	camera.look_at_from_position(Vector3(0, 30, 50), Vector3.ZERO)
 	var stock: Node3D = add(Node3D.new())
 	for index in 1000:
-		var player: AnimationPlayer = add(scene.instantiate(), stock).find_child("*Player")
+		var character := scene.instantiate()
+		# A release build logs an error for each that leaves the tree. Stock is the faster without.
+		character.find_children("*", "BoneAttachment3D").map(func(node): node.free())
+		var player: AnimationPlayer = add(character, stock).find_child("*Player")
 		var clips := Array(player.get_animation_list())
 		var walk: String = clips.filter(func(clip): return "walk" in clip.to_lower())[0]
 		player.get_animation(walk).loop_mode = Animation.LOOP_LINEAR
 		player.play(walk)
 	var times := await _take_turns([stock, add(_crowd(scene, 1000))])
-	print_table(["1,000 characters", "ms a frame", "Stock over ours"], _rows(times))
+	verify(stock.get_child(0).find_child("*Player").is_playing(), "the scenes stand still")
+	var rows := [["Scenes", times[0], ratio(times[0], times[1])], ["Shamble", times[1], "1.0×"]]
+	print_table(["1,000 characters", "ms a frame", "Over ours"], rows)
 
 
 func bench_many_characters() -> void:
 	var camera: Camera3D = add(Camera3D.new())
-	camera.look_at_from_position(Vector3(0, 250, 350), Vector3.ZERO)
-	var crowds := [add(_crowd(null, 100_000)), add(_crowd(_character(), 100_000))]
+	camera.look_at_from_position(Vector3(0, 400, 300), Vector3.ZERO)
+	var crowds := [add(_crowd(null, 0)), add(_crowd(_character(), 0))]
+	for crowd in crowds:
+		crowd.spawn_in_area(100_000, AABB(Vector3(-180, 0, -180), Vector3(360, 0, 360)))
 	crowds[0].mesh = BoxMesh.new()
 	var times := await _take_turns(crowds)
+	await get_tree().process_frame
 	verify(crowds[0].multimesh.visible_instance_count == 100_000, "some are out of view")
 	var rows := [["A mesh", times[0], "1.0×"], ["Characters", times[1], ratio(times[1], times[0])]]
 	print_table(["100,000 in view", "ms a frame", "Over a mesh"], rows)
@@ -48,16 +56,17 @@ func bench_many_characters() -> void:
 func bench_sorted_sprites() -> void:
 	var frames := Sheets.frames({"walk": Color.GREEN})
 	var area := Rect2(0, 0, 1280, 720)
-	var levels := [add(Node2D.new()), add(Node2D.new())]
+	var levels := range(3).map(func(_index): return add(Node2D.new()))
 	var anywhere := func(): return Vector2(randf(), randf()) * area.size
 	for level in levels:
 		seed(1)
 		level.y_sort_enabled = true
 		for index in 200:
 			_sprite(frames, anywhere.call(), level)
-	var herd: Herd = add(Herd.new(), levels[0])
+	var herd: Herd = add(Herd.new(), levels[1])
 	for index in 5000:
-		herd.sprites.append(_sprite(frames, anywhere.call(), levels[0]))
+		_sprite(frames, anywhere.call(), levels[0], Walker.new())
+		herd.sprites.append(_sprite(frames, anywhere.call(), levels[1]))
 	var crowd := CrowdMultiMesh2D.new()
 	crowd.kinds = [CrowdKind2D.new()]
 	crowd.kinds[0].sprite_frames = frames
@@ -66,9 +75,12 @@ func bench_sorted_sprites() -> void:
 	crowd.y_sort_enabled = true
 	crowd.target = add(Node2D.new())
 	crowd.target.position = Herd.GOAL
-	add(crowd, levels[1]).spawn_in_area(5000, area)
-	var rows := _rows(await _take_turns(levels))
-	print_table(["5,000 sprites among 200 props", "ms a frame", "Stock over ours"], rows)
+	add(crowd, levels[2]).spawn_in_area(5000, area)
+	var times := await _take_turns(levels)
+	var names := ["A script on each", "One loop", "Shamble"]
+	var rows := range(3).map(func(at): return [names[at], times[at], ratio(times[at], times[2])])
+	rows.append(["Of that, the tick", crowd.get_step_time() * 1000.0, ""])
+	print_table(["5,000 sprites among 200 props", "ms a frame", "Over ours"], rows)
 
 
 ## The median milliseconds of a whole frame with each alone in the tree.
@@ -86,10 +98,6 @@ func _take_turns(nodes: Array) -> Array:
 			remove_child(nodes[index])
 	nodes.map(add_child)
 	return times.map(func(all): return percentile(all, 50))
-
-
-func _rows(times: Array) -> Array:
-	return [["Stock", times[0], "1.0×"], ["Shamble", times[1], ratio(times[0], times[1])]]
 
 
 func _character() -> PackedScene:
@@ -112,14 +120,20 @@ func _crowd(scene: PackedScene, count: int) -> CrowdMultiMesh:
 	return crowd
 
 
-func _sprite(frames: SpriteFrames, at: Vector2, parent: Node) -> Sprite2D:
-	var sprite := Sprite2D.new()
+func _sprite(frames: SpriteFrames, at: Vector2, parent: Node, sprite := Sprite2D.new()) -> Sprite2D:
 	sprite.texture = frames.get_frame_texture("walk", 0)
 	sprite.position = at
 	return add(sprite, parent)
 
 
-## One loop moves all, with no separation and no animation, which is the least that a script can do.
+## Neither this nor the herd keeps sprites apart or animates them.
+class Walker:
+	extends Sprite2D
+
+	func _process(delta: float) -> void:
+		position = position.move_toward(Herd.GOAL, 48.0 * delta)
+
+
 class Herd:
 	extends Node
 

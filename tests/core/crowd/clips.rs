@@ -23,12 +23,26 @@ fn look() -> KindLook {
         (clips.attack, clips.death) = (Some(clip(ATTACK)), Some(clip(DEATH)));
         (clips.named, clips.stride, clips.impact) = (vec![Some(clip(CHEER))], STRIDE, IMPACT);
     });
-    changed(KindLook::default(), |look| (look.mesh_radius, look.clips) = (0.5, Some(clips)))
+    changed(KindLook::default(), |look| {
+        (look.mesh_radius, look.clips) = (0.5, Some(clips))
+    })
 }
 
-fn batches(trial: &mut Trial, crowd: CrowdId, looks: &[KindLook], view: &View, eyes: &[Eye]) -> Vec<Vec<[f32; FLOATS_3D]>> {
-    let batches = (trial.world.instances(crowd, view)).into_batches(looks, eyes, Affine3A::IDENTITY);
-    let mut all = Vec::from_iter(batches.counts().iter().map(|&count| vec![[0.0; FLOATS_3D]; count]));
+fn batches(
+    trial: &mut Trial,
+    crowd: CrowdId,
+    looks: &[KindLook],
+    view: &View,
+    eyes: &[Eye],
+) -> Vec<Vec<[f32; FLOATS_3D]>> {
+    let batches =
+        (trial.world.instances(crowd, view)).into_batches(looks, eyes, Affine3A::IDENTITY);
+    let mut all = Vec::from_iter(
+        batches
+            .counts()
+            .iter()
+            .map(|&count| vec![[0.0; FLOATS_3D]; count]),
+    );
     batches.write(all.iter_mut().map(|own| own.as_flattened_mut()).collect());
     all
 }
@@ -41,7 +55,10 @@ fn decode(instance: &[f32; FLOATS_3D]) -> Shown {
     let bits = |value: f32| {
         let exponent = value.abs().log2().floor();
         let mantissa = (value.abs() / exponent.exp2() - 1.0) * 1024.0;
-        assert!(mantissa.fract() == 0.0 && (0.0..16.0).contains(&exponent), "{value}");
+        assert!(
+            mantissa.fract() == 0.0 && (0.0..16.0).contains(&exponent),
+            "{value}"
+        );
         (exponent * 1024.0 + mantissa) as usize + usize::from(value < 0.0) * 16384
     };
     let [.., a, b, c, weights] = *instance;
@@ -50,14 +67,20 @@ fn decode(instance: &[f32; FLOATS_3D]) -> Shown {
     for (place, weight) in [(a, 31 - second - third), (b, second), (c, third)] {
         if weight > 0 {
             let clip = &mut shown[bits(place) / 800];
-            *clip = (clip.0 + weight as f32 / 31.0, (bits(place) % 800) as f32 / 792.0);
+            *clip = (
+                clip.0 + weight as f32 / 31.0,
+                (bits(place) % 800) as f32 / 792.0,
+            );
         }
     }
     shown
 }
 
 fn shown(trial: &mut Trial, crowd: CrowdId) -> Vec<Shown> {
-    batches(trial, crowd, &[look()], &View::default(), &[])[0].iter().map(decode).collect()
+    batches(trial, crowd, &[look()], &View::default(), &[])[0]
+        .iter()
+        .map(decode)
+        .collect()
 }
 
 #[test]
@@ -72,11 +95,21 @@ fn the_walk_follows_the_ground_covered_between_ticks_and_over_a_long_way() {
         // At the highest speed, the count of the ground wraps in this time.
         for round in 0..2000 {
             trial.run(0.1);
-            let view = changed(View::default(), |view| view.interpolation = (round % 3) as f32 / 2.0);
+            let view = changed(View::default(), |view| {
+                view.interpolation = (round % 3) as f32 / 2.0
+            });
             let instance = batches(&mut trial, crowd, &[look()], &view, &[])[0][0];
-            let (cycles, (weight, phase)) = (instance[3] / trial.unit / 0.5 / STRIDE, decode(&instance)[WALK]);
-            let slip = last.replace(cycles - phase).map_or(0.0, |last| cycles - phase - last);
-            assert!(weight == 1.0 && (slip - slip.round()).abs() < 0.004, "{slip} at {speed}");
+            let (cycles, (weight, phase)) = (
+                instance[3] / trial.unit / 0.5 / STRIDE,
+                decode(&instance)[WALK],
+            );
+            let slip = last
+                .replace(cycles - phase)
+                .map_or(0.0, |last| cycles - phase - last);
+            assert!(
+                weight == 1.0 && (slip - slip.round()).abs() < 0.004,
+                "{slip} at {speed}"
+            );
         }
     }
 }
@@ -86,7 +119,11 @@ fn a_blow_lands_at_its_frame_and_no_change_of_clip_is_sudden() {
     for (windup, interval) in [(0.5, 2.0), (0.25, 0.5), (1.5, 3.0)] {
         let mut trial = Trial::new(None, Seed(0));
         let mut kind = changed(soldier(), |kind| kind.corpse_time = 4.0);
-        kind.attack = kind.attack.map(|attack| changed(attack, |own| (own.windup, own.interval) = (windup, interval)));
+        kind.attack = kind.attack.map(|attack| {
+            changed(attack, |own| {
+                (own.windup, own.interval) = (windup, interval)
+            })
+        });
         let crowd = trial.add(&[kind]);
         let ids = trial.spawn(crowd, 0, &[Vec2::ZERO]);
         let (mut last, mut most, mut blows) = (shown(&mut trial, crowd)[0], [0.0_f32; 5], 0);
@@ -101,17 +138,27 @@ fn a_blow_lands_at_its_frame_and_no_change_of_clip_is_sudden() {
             trial.tick();
             let now = shown(&mut trial, crowd)[0];
             for clip in 0..5 {
-                assert!((now[clip].0 - last[clip].0).abs() < 0.3, "{last:?} to {now:?} at {tick}");
+                assert!(
+                    (now[clip].0 - last[clip].0).abs() < 0.3,
+                    "{last:?} to {now:?} at {tick}"
+                );
                 most[clip] = most[clip].max(now[clip].0);
             }
-            let has_struck = (trial.events.drain(..)).any(|(.., event)| matches!(event, CrowdEvent::Attacked { .. }));
+            let has_struck = (trial.events.drain(..))
+                .any(|(.., event)| matches!(event, CrowdEvent::Attacked { .. }));
             if has_struck && tick < 600 {
-                assert!(now[ATTACK].0 == 1.0 && (now[ATTACK].1 - IMPACT).abs() < 0.01, "{now:?}");
+                assert!(
+                    now[ATTACK].0 == 1.0 && (now[ATTACK].1 - IMPACT).abs() < 0.01,
+                    "{now:?}"
+                );
                 blows += 1;
             }
             last = now;
         }
-        assert!(blows >= 2 && most == [1.0; 5] && last[DEATH] == (1.0, 1.0), "{most:?}");
+        assert!(
+            blows >= 2 && most == [1.0; 5] && last[DEATH] == (1.0, 1.0),
+            "{most:?}"
+        );
         trial.run(1.0);
         assert_eq!(shown(&mut trial, crowd).len(), 0);
     }
@@ -126,14 +173,19 @@ fn neighbours_are_out_of_step_and_the_frozen_hold_their_pose() {
         trial.aim(crowd, target);
         trial.run(1.0);
         let mut quarters = [0; 4];
-        (shown(&mut trial, crowd).iter()).for_each(|own| quarters[(own[clip].1 * 3.99) as usize] += 1);
+        (shown(&mut trial, crowd).iter())
+            .for_each(|own| quarters[(own[clip].1 * 3.99) as usize] += 1);
         assert!(quarters.iter().all(|&count| count > 30), "{quarters:?}");
     }
     trial.world.set_speed_scale(crowd, &ids, 0.0, 9.0).unwrap();
     trial.tick();
     let before = shown(&mut trial, crowd);
     trial.run(0.4);
-    assert!(shown(&mut trial, crowd).iter().all(|own| before.contains(own) && own[WALK].0 == 1.0));
+    assert!(
+        shown(&mut trial, crowd)
+            .iter()
+            .all(|own| before.contains(own) && own[WALK].0 == 1.0)
+    );
 }
 
 #[test]
@@ -147,14 +199,34 @@ fn each_agent_in_any_region_is_in_the_band_of_its_kind_and_nearest_eye() {
     }
     trial.tick();
     let places = [vec3(-100.0, 0.0, 10.0), vec3(120.0, 50.0, 5.0)];
-    let eyes = places.map(|at| changed(Eye::default(), |eye| (eye.position, eye.pixels_per_unit) = (Some(at), 1000.0)));
+    let eyes = places.map(|at| {
+        changed(Eye::default(), |eye| {
+            (eye.position, eye.pixels_per_unit) = (Some(at), 1000.0)
+        })
+    });
     let (left, right) = ([vec3(1.0, 0.0, 50.0)], [vec![vec3(-1.0, 0.0, 50.0)]]);
-    let view = changed(View::default(), |view| (view.sides, view.other_sides) = (&left, &right));
+    let view = changed(View::default(), |view| {
+        (view.sides, view.other_sides) = (&left, &right)
+    });
     let all = batches(&mut trial, crowd, &[first, second], &view, &eyes);
-    assert_eq!(all.concat().len(), trial.count_where(crowd, |at| at.x.abs() >= 49.5));
-    for (batch, range) in all.iter().zip([0.0..29.0, 21.0..116.0, 84.0..1e3, 0.0..1e3]) {
-        let distance = |own: &[f32; FLOATS_3D]| places.map(|eye| eye.distance(Vec3::new(own[3], own[11], 0.0))).into_iter().fold(f32::MAX, f32::min);
-        assert!(batch.len() > 20 && batch.iter().all(|own| range.contains(&distance(own))), "{range:?}");
+    assert_eq!(
+        all.concat().len(),
+        trial.count_where(crowd, |at| at.x.abs() >= 49.5)
+    );
+    for (batch, range) in all
+        .iter()
+        .zip([0.0..29.0, 21.0..116.0, 84.0..1e3, 0.0..1e3])
+    {
+        let distance = |own: &[f32; FLOATS_3D]| {
+            places
+                .map(|eye| eye.distance(Vec3::new(own[3], own[11], 0.0)))
+                .into_iter()
+                .fold(f32::MAX, f32::min)
+        };
+        assert!(
+            batch.len() > 20 && batch.iter().all(|own| range.contains(&distance(own))),
+            "{range:?}"
+        );
     }
     assert!(all[3].iter().all(|own| own[5] == 2.0) && all[0].iter().all(|own| own[5] == 1.0));
 }

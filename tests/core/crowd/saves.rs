@@ -116,7 +116,7 @@ impl Game {
         let (world, circle) = (&mut self.world, Circle::new(at, 3.0));
         let near = world.query_radius(crowd, circle).unwrap();
         let (kind, seconds) = (random.random_range(0..3), random.random_range(0.0..0.3));
-        let answer = match random.random_range(0..36) {
+        let answer = match random.random_range(0..37) {
             0 => format!("{:?}", world.spawn(crowd, &[at; 12], 0)),
             1 => format!(
                 "{:?}",
@@ -168,6 +168,10 @@ impl Game {
             21 => format!(
                 "{:?}",
                 self.level.set_layers(spot.as_ivec2(), kind as u32 + 1)
+            ),
+            22 => format!(
+                "{:?}",
+                world.play_clip(crowd, &near, ["", "bow", "nod"][kind], seconds > 0.1)
             ),
             _ => self.step(&[0, 1, 2], spot),
         };

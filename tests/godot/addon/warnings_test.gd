@@ -2,8 +2,8 @@
 extends "res://tests/godot/navigation/stage.gd"
 ## Configuration warnings, as the Scene dock shows them.
 
-const Rigs := preload("res://tests/godot/looks/rigs.gd")
-const Sheets := preload("res://tests/godot/looks/sheets.gd")
+const Rigs := preload("res://tests/harness/rigs.gd")
+const Sheets := preload("res://tests/harness/sheets.gd")
 
 var world: Node3D
 

@@ -3,8 +3,8 @@ extends TestCase
 ## What a kind makes of a scene or of sprite frames, short of pixels.
 
 const Crowds := preload("res://tests/godot/crowd/crowds.gd")
-const Rigs := preload("res://tests/godot/looks/rigs.gd")
-const Sheets := preload("res://tests/godot/looks/sheets.gd")
+const Rigs := preload("res://tests/harness/rigs.gd")
+const Sheets := preload("res://tests/harness/sheets.gd")
 
 
 func test_the_clips_are_offered_in_a_dropdown() -> void:

@@ -2,7 +2,7 @@ extends TestCase
 ## An agent looks as its scene does when the engine animates that.
 
 const Crowds := preload("res://tests/godot/crowd/crowds.gd")
-const Rigs := preload("res://tests/godot/looks/rigs.gd")
+const Rigs := preload("res://tests/harness/rigs.gd")
 const Studio := preload("res://tests/godot/looks/studio.gd")
 const RENDERERS := ["gl_compatibility", "mobile", "forward_plus"]
 const TIME_LIMIT := 300

@@ -2,7 +2,7 @@ extends TestCase
 ## An agent looks as an AnimatedSprite2D does, and sorts as one.
 
 const Crowds := preload("res://tests/godot/crowd/crowds.gd")
-const Sheets := preload("res://tests/godot/looks/sheets.gd")
+const Sheets := preload("res://tests/harness/sheets.gd")
 const Studio := preload("res://tests/godot/looks/studio.gd")
 const RENDERERS := ["gl_compatibility", "mobile", "forward_plus"]
 const TIME_LIMIT := 240

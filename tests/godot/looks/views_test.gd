@@ -2,7 +2,7 @@ extends TestCase
 ## What cameras, lights and distance do to the picture.
 
 const Crowds := preload("res://tests/godot/crowd/crowds.gd")
-const Rigs := preload("res://tests/godot/looks/rigs.gd")
+const Rigs := preload("res://tests/harness/rigs.gd")
 const Studio := preload("res://tests/godot/looks/studio.gd")
 const RENDERERS := ["forward_plus"]
 const TIME_LIMIT := 300

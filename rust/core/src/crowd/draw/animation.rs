@@ -30,20 +30,24 @@ pub struct Blend {
 /// The same for all agents of a kind.
 pub struct Director<'a> {
     pub clips: &'a ClipSet,
-    pub attack: Option<Attack>,
+    pub attack: Option<&'a Attack>,
     pub now: f64,
     /// Sprites cut from one clip to the next.
     pub fades: bool,
 }
 
 impl Director<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn blend(&self, body: &Performer) -> Blend {
         let mut blend = self.locomotion(body);
-        if let Some(began) = body.act.swung_at.filter(|_| !body.is_frozen) {
-            self.swing((self.now - began) as f32, &mut blend);
+        if let Some(age) = body.swung_at.map(|began| (self.now - began) as f32)
+            && self
+                .attack
+                .is_some_and(|attack| age < attack.interval && !body.is_frozen)
+        {
+            self.swing(age, &mut blend);
         }
-        for play in body.act.plays.iter().flatten() {
+        for play in body.plays.iter().flatten() {
             self.play(play, &mut blend);
         }
         if let Some(age) = body.dead_for {
@@ -55,7 +59,7 @@ impl Director<'_> {
         blend
     }
 
-    #[inline]
+    #[inline(always)]
     fn locomotion(&self, body: &Performer) -> Blend {
         let ClipSet {
             idle, walk, stride, ..
@@ -70,7 +74,8 @@ impl Director<'_> {
             } else {
                 self.now / f64::from(idle.seconds.max(1e-3))
             };
-            let progress = (cycles + f64::from(scramble(body.entry)) / f64::from(u32::MAX)).fract();
+            let cycles = cycles + f64::from(scramble(body.entry)) * (1.0 / f64::from(u32::MAX));
+            let progress = cycles - cycles.floor();
             layers[0] = ClipLayer {
                 clip: idle,
                 progress: progress as f32,
@@ -90,9 +95,8 @@ impl Director<'_> {
 
     /// The lead-in fills the wind-up. The rest plays at its own speed, or as fast as the next swing
     /// needs. With no wind-up to fill, the whole clip is the rest.
-    #[inline]
     fn swing(&self, age: f32, blend: &mut Blend) {
-        let Some(Attack {
+        let Some(&Attack {
             windup, interval, ..
         }) = self.attack
         else {
@@ -155,7 +159,7 @@ impl Director<'_> {
     }
 
     /// The weight, `age` seconds into a stretch of `seconds`.
-    #[inline]
+    #[inline(always)]
     fn fade(&self, age: f32, seconds: f32) -> f32 {
         match self.fades {
             true => (age / (seconds * LONGEST_FADE).clamp(1e-3, CROSS_FADE)).clamp(0.0, 1.0),
@@ -166,7 +170,7 @@ impl Director<'_> {
 
 impl Blend {
     /// Lays a clip over the others, in the place of the one that shows least.
-    #[inline]
+    #[inline(always)]
     fn cover(&mut self, clip: Clip, progress: f32, weight: f32) {
         if weight <= 0.0 {
             return;
@@ -185,7 +189,7 @@ impl Blend {
         };
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn heaviest(&self) -> &ClipLayer {
         let [a, b, c] = &self.layers;
         let first = if a.weight > b.weight { a } else { b };

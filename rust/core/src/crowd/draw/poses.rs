@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use fearless_simd::prelude::*;
 
 use crate::crowd::plane::lanes::{Bits, Floats, LANES, Lanes, Mask, Vectors, load, only, splat};
-use crate::crowd::state::acts::Act;
+use crate::crowd::state::acts::Play;
 use crate::crowd::state::attributes::{AttributeBlock, flag, timer};
 use crate::crowd::state::bodies::{Bodies, NOWHERE, Owners};
 use crate::crowd::state::corpses::{CORPSE_TIME, Corpse};
@@ -71,21 +71,22 @@ pub struct Poses<S: Simd> {
 }
 
 /// What the clips of one body go by.
-pub struct Performer {
+pub struct Performer<'a> {
     pub kind: u8,
     pub entry: u32,
     pub footwork: u32,
     /// The radii that it walked in the part of the latest step that is not shown yet.
     pub unshown: f32,
     pub is_frozen: bool,
-    pub act: Act,
+    pub swung_at: Option<f64>,
+    pub plays: &'a [Option<Play>],
     /// In seconds.
     pub dead_for: Option<f32>,
 }
 
 impl Cast<'_> {
     /// The moment that is shown, on the crowd's clock.
-    #[inline]
+    #[inline(always)]
     pub fn now(&self) -> f64 {
         self.crowd.clock.seconds - f64::from(self.lag * self.crowd.clock.latest_step)
     }
@@ -95,7 +96,7 @@ impl Cast<'_> {
     }
 
     /// Of a body that is there.
-    #[inline]
+    #[inline(always)]
     pub fn kind_and_entry(&self, block: usize, lane: usize) -> (u8, u32) {
         match self.living.owners.get(block) {
             Some(owners) => (
@@ -109,8 +110,8 @@ impl Cast<'_> {
         }
     }
 
-    #[inline]
-    pub fn performer(&self, block: usize, lane: usize, facing: glam::Vec2) -> Performer {
+    #[inline(always)]
+    pub fn performer(&self, block: usize, lane: usize, facing: glam::Vec2) -> Performer<'_> {
         let (kind, entry) = self.kind_and_entry(block, lane);
         let Some(attributes) = self.living.attributes.get(block) else {
             let corpse = self.corpse(block, lane);
@@ -120,7 +121,8 @@ impl Cast<'_> {
                 footwork: corpse.footwork,
                 unshown: 0.0,
                 is_frozen: corpse.timers & flag::FROZEN != 0,
-                act: corpse.act,
+                swung_at: corpse.act.swung_at,
+                plays: &corpse.act.plays,
                 dead_for: Some((corpse.age - self.lag * self.crowd.clock.latest_step).max(0.0)),
             };
         };
@@ -136,7 +138,8 @@ impl Cast<'_> {
                 forward * self.lag / self.living.radii[block][lane]
             },
             is_frozen,
-            act: self.crowd.acts.of(entry),
+            swung_at: self.crowd.acts.swung_at(entry),
+            plays: self.crowd.acts.plays(entry).map_or(&[], |plays| plays),
             dead_for: None,
         }
     }

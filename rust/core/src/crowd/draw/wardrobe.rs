@@ -14,12 +14,12 @@ pub struct Wardrobe<'a> {
 
 impl Wardrobe<'_> {
     /// An agent whose kind has been taken off the list is of the first.
-    #[inline]
+    #[inline(always)]
     pub fn look(&self, kind: u8) -> &KindLook {
         self.looks.get(usize::from(kind)).unwrap_or(&self.looks[0])
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn blend(
         &self,
         clips: &ClipSet,
@@ -30,7 +30,7 @@ impl Wardrobe<'_> {
         let body = self.cast.performer(block, lane, facing);
         let director = Director {
             clips,
-            attack: self.cast.crowd.kind(body.kind).attack,
+            attack: self.cast.crowd.kind(body.kind).attack.as_ref(),
             now: self.cast.now(),
             fades,
         };

@@ -38,12 +38,21 @@ pub struct Acts {
 }
 
 impl Acts {
-    #[inline]
     pub fn of(&self, entry: u32) -> Act {
         Act {
-            swung_at: (self.swung_at.get(entry as usize).copied()).filter(|&time| time > 0.0),
-            plays: self.plays.get(&entry).copied().unwrap_or_default(),
+            swung_at: self.swung_at(entry),
+            plays: self.plays(entry).copied().unwrap_or_default(),
         }
+    }
+
+    #[inline(always)]
+    pub fn swung_at(&self, entry: u32) -> Option<f64> {
+        (self.swung_at.get(entry as usize).copied()).filter(|&time| time > 0.0)
+    }
+
+    #[inline(always)]
+    pub fn plays(&self, entry: u32) -> Option<&Plays> {
+        self.plays.get(&entry)
     }
 
     /// `entries` is how many the crowd has.

@@ -17,7 +17,7 @@ use super::instance_buffer::InstanceBuffer;
 use super::onlookers::Onlookers;
 use super::renderer::{Appearance, Moment, Picture, Renderer, reach};
 use super::sheet::{SpriteCast, Understudy};
-use super::sort_lines::{SortLines, TileOrigins};
+use super::sort_lines::{SortLines, SortScout};
 use super::strips::{StripStyle, Strips};
 use super::zombie::{self, ZombieLook};
 use crate::support::space::{Frame, Point};
@@ -29,7 +29,7 @@ pub struct FlatRenderer {
     quad: Option<(Cutout, Gd<Mesh>)>,
     sprites: SpriteCast,
     strips: Strips,
-    tile_origins: TileOrigins,
+    scout: SortScout,
     onlookers: Option<Rc<Onlookers>>,
     picture: Picture<FlatPlacement>,
     /// While the bundled material is lent, whether it draws the zombie.
@@ -143,7 +143,7 @@ impl FlatRenderer {
                 StripStyle::new(&item, mesh, texture, None)
             }),
         };
-        let lines = is_sorted.then(|| SortLines::round(&item, &mut self.tile_origins));
+        let lines = is_sorted.then(|| self.scout.lines_round(&item));
         let to_local = Frame::from(node.get_global_transform()).to_plane.inverse();
         let regions = moment.is_culled.then(|| {
             screens(

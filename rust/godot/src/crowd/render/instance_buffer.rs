@@ -5,9 +5,11 @@ use godot::classes::{Mesh, MultiMesh};
 use godot::prelude::*;
 
 /// Room for this many more instances, as a share of the count and as a number. It is kept small
-/// because the Compatibility renderer converts every allocated instance on each upload.
+/// because every allocated instance is uploaded, and the Compatibility renderer converts each.
 const SPARE_SHARE: usize = 32;
-const SPARE_INSTANCES: usize = 64;
+const SPARE_INSTANCES: usize = 16;
+/// Giving back less room than this is not worth a new buffer.
+const LEAST_SAVING: usize = 64;
 
 pub struct InstanceBuffer {
     pub multimesh: Gd<MultiMesh>,
@@ -61,7 +63,7 @@ impl InstanceBuffer {
     pub fn room_for(&mut self, count: usize) -> &mut [f32] {
         let capacity = self.floats.len() / self.floats_per_instance;
         let fitting = count + count / SPARE_SHARE + SPARE_INSTANCES;
-        if count > capacity || fitting < capacity / 2 {
+        if count > capacity || fitting + LEAST_SAVING < capacity / 2 {
             self.floats = PackedFloat32Array::new();
             self.floats.resize(fitting * self.floats_per_instance);
             self.show(0);

@@ -31,26 +31,36 @@ pub struct SortLines {
     lattices: Vec<Lattice>,
 }
 
-/// By tile set, each `y_sort_origin` that its tiles have.
+/// Finds the lines, and remembers what is slow to ask.
 #[derive(Default)]
-pub struct TileOrigins(FxHashMap<InstanceId, Vec<i32>>);
+pub struct SortScout {
+    /// The nodes that it has met, if they are canvas items. A cast costs more than all else.
+    items: FxHashMap<InstanceId, Option<Gd<CanvasItem>>>,
+    /// By tile set, each `y_sort_origin` that its tiles have.
+    origins: FxHashMap<InstanceId, Vec<i32>>,
+    met: usize,
+}
 
-impl SortLines {
-    pub fn round(crowd: &Gd<CanvasItem>, origins: &mut TileOrigins) -> Self {
+impl SortScout {
+    pub fn lines_round(&mut self, crowd: &Gd<CanvasItem>) -> SortLines {
         let sorted_parent = |item: &Gd<CanvasItem>| {
             let parent = item.get_parent()?.try_cast::<CanvasItem>().ok()?;
             parent.is_y_sort_enabled().then_some(parent)
         };
-        let mut lines = Self::default();
+        // Most of them have been freed by then.
+        if self.items.len() > 2 * std::mem::take(&mut self.met) {
+            self.items.clear();
+        }
+        let mut lines = SortLines::default();
         if let Some(root) = std::iter::successors(Some(crowd.clone()), sorted_parent).last() {
-            lines.add(root, crowd, origins);
+            self.add(root, crowd, &mut lines);
         }
         lines.heights.sort_unstable_by(f32::total_cmp);
         lines
     }
 
-    fn add(&mut self, item: Gd<CanvasItem>, crowd: &Gd<CanvasItem>, origins: &mut TileOrigins) {
-        self.heights.push(item.get_global_transform().origin.y);
+    fn add(&mut self, item: Gd<CanvasItem>, crowd: &Gd<CanvasItem>, lines: &mut SortLines) {
+        lines.heights.push(item.get_global_transform().origin.y);
         if !item.is_y_sort_enabled() {
             return;
         }
@@ -60,18 +70,20 @@ impl SortLines {
             .done()
             .iter_shared()
         {
-            if let Ok(child) = child.try_cast::<CanvasItem>() {
-                self.add(child, crowd, origins);
+            let known = self.items.entry(child.instance_id());
+            self.met += 1;
+            if let Some(child) = known.or_insert_with(|| child.try_cast().ok()).clone() {
+                self.add(child, crowd, lines);
             }
         }
         if item != *crowd && (item.is_class("CrowdMultiMesh2D") || item.is_class("TileMap")) {
-            self.lattices.push(ANYWHERE);
+            lines.lattices.push(ANYWHERE);
         } else if let Ok(layer) = item.try_cast::<TileMapLayer>() {
-            self.add_tiles(&layer, origins);
+            self.add_tiles(&layer, lines);
         }
     }
 
-    fn add_tiles(&mut self, layer: &Gd<TileMapLayer>, origins: &mut TileOrigins) {
+    fn add_tiles(&mut self, layer: &Gd<TileMapLayer>, lines: &mut SortLines) {
         let Some(tile_set) = layer.get_tile_set() else {
             return;
         };
@@ -79,16 +91,16 @@ impl SortLines {
         let steps = [height(1, 0), height(0, 1)].map(|next| (next - height(0, 0)).abs());
         let step = (steps.into_iter().filter(|&step| step > 0.0)).fold(f32::INFINITY, f32::min);
         let to_global = layer.get_global_transform();
-        let own =
-            (origins.0.entry(tile_set.instance_id())).or_insert_with(|| tile_origins(&tile_set));
-        for origin in own {
+        let known = self.origins.entry(tile_set.instance_id());
+        for origin in known.or_insert_with(|| tile_origins(&tile_set)) {
             let local = height(0, 0) + (*origin + layer.get_y_sort_origin()) as f32;
             let pitch = (step * to_global.b.y).abs();
             let lattice = Lattice {
                 start: (to_global * Vector2::new(0.0, local)).y,
                 pitch,
             };
-            self.lattices
+            lines
+                .lattices
                 .push(if to_global.a.y == 0.0 && pitch.is_normal() {
                     lattice
                 } else {
@@ -96,7 +108,9 @@ impl SortLines {
                 });
         }
     }
+}
 
+impl SortLines {
     /// Cuts agents whose `heights` rise into runs that no line passes through.
     pub fn strips<'a>(&'a self, heights: &'a [f32]) -> impl Iterator<Item = Range<usize>> {
         let span = (heights.first().zip(heights.last())).map_or(0.0, |(top, bottom)| bottom - top);
