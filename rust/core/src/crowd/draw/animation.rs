@@ -4,7 +4,7 @@ use super::look::{Clip, ClipSet};
 use super::poses::Performer;
 use crate::crowd::plane::lanes::scramble;
 use crate::crowd::state::acts::Play;
-use crate::crowd::state::footwork::{CROSS_FADE, walk_phase, walk_weight};
+use crate::crowd::state::footwork::{CROSS_FADE, cycles_per_lap, walk_phase, walk_weight};
 use crate::crowd::state::kinds::Attack;
 
 /// A clip of next to no length is a pose, and played once it is shown for this long.
@@ -12,39 +12,99 @@ const SHORTEST_PLAY: f32 = 2.0 * CROSS_FADE;
 /// A fade takes at most this share of the time that it is part of.
 const LONGEST_FADE: f32 = 0.3;
 
-#[derive(Clone, Copy, Default)]
-pub struct ClipLayer {
-    pub clip: Clip,
+#[derive(Clone, Copy)]
+pub struct ClipLayer<'a> {
+    pub clip: &'a Clip,
     /// From 0 to 1.
     pub progress: f32,
     pub weight: f32,
 }
 
 /// The three clips that show most. Their weights add up to 1.
-pub struct Blend {
-    pub layers: [ClipLayer; 3],
+pub struct Blend<'a> {
+    pub layers: [ClipLayer<'a>; 3],
     /// From 0 to 1 and back, for a swing that has no clip.
     pub lunge: f32,
 }
 
-/// The same for all agents of a kind.
+/// What all agents of a kind go by at one moment.
 pub struct Director<'a> {
     pub clips: &'a ClipSet,
-    pub attack: Option<&'a Attack>,
-    pub now: f64,
+    attack: Option<Attack>,
+    now: f64,
     /// Sprites cut from one clip to the next.
-    pub fades: bool,
+    fades: bool,
+    /// Like a walk's phase, a share of the range of a `u32`.
+    idle_phase: u32,
+    cycles_per_lap: u32,
+    phase_per_radius: f32,
 }
 
-impl Director<'_> {
+impl<'a> Director<'a> {
+    pub fn new(clips: &'a ClipSet, attack: Option<Attack>, now: f64, fades: bool) -> Self {
+        let idle_cycles = now / f64::from(clips.idle.seconds.max(1e-3));
+        Self {
+            clips,
+            attack,
+            now,
+            fades,
+            idle_phase: (idle_cycles.fract() * f64::from(u32::MAX)) as u32,
+            cycles_per_lap: cycles_per_lap(clips.stride),
+            phase_per_radius: u32::MAX as f32 / clips.stride,
+        }
+    }
+
     #[inline(always)]
-    pub fn blend(&self, body: &Performer) -> Blend {
-        let mut blend = self.locomotion(body);
-        if let Some(age) = body.swung_at.map(|began| (self.now - began) as f32)
-            && self
-                .attack
-                .is_some_and(|attack| age < attack.interval && !body.is_frozen)
-        {
+    pub fn blend(&self, body: &Performer) -> Blend<'a> {
+        let swing_age = (body.swung_at.map(|began| (self.now - began) as f32)).filter(|&age| {
+            !body.is_frozen && self.attack.is_some_and(|attack| age < attack.interval)
+        });
+        let blend = self.locomotion(body);
+        match swing_age.is_none() && body.plays.is_empty() && body.dead_for.is_none() {
+            true => blend,
+            false => self.with_acts(blend, body, swing_age),
+        }
+    }
+
+    #[inline(always)]
+    fn locomotion(&self, body: &Performer) -> Blend<'a> {
+        let ClipSet {
+            idle, walk, death, ..
+        } = self.clips;
+        let weight = if walk.is_some() {
+            walk_weight(body.footwork)
+        } else {
+            0.0
+        };
+        let is_still = body.is_frozen || (body.dead_for.is_some() && death.is_none());
+        let idle_phase =
+            scramble(body.entry).wrapping_add(if is_still { 0 } else { self.idle_phase });
+        let unshown = (body.unshown * self.phase_per_radius) as i64 as u32;
+        let walk_phase = walk_phase(body.footwork, self.cycles_per_lap).wrapping_sub(unshown);
+        let layer = |clip, phase: u32, weight| ClipLayer {
+            clip,
+            progress: phase as f32 * (1.0 / u32::MAX as f32),
+            weight,
+        };
+        Blend {
+            layers: [
+                layer(idle, idle_phase, 1.0 - weight),
+                layer(walk.as_ref().unwrap_or(idle), walk_phase, weight),
+                layer(idle, 0, 0.0),
+            ],
+            lunge: 0.0,
+        }
+    }
+
+    /// Out of line, which keeps the blend of one that only walks in registers.
+    #[inline(never)]
+    fn with_acts(
+        &self,
+        mut blend: Blend<'a>,
+        body: &Performer,
+        swing_age: Option<f32>,
+    ) -> Blend<'a> {
+        if let Some(age) = swing_age {
             self.swing(age, &mut blend);
         }
         for play in body.plays.iter().flatten() {
@@ -52,57 +112,23 @@ impl Director<'_> {
         }
         if let Some(age) = body.dead_for {
             blend.lunge = 0.0;
-            if let Some(clip) = self.clips.death {
+            if let Some(clip) = &self.clips.death {
                 blend.cover(clip, age / clip.seconds, self.fade(age, clip.seconds));
             }
         }
         blend
     }
 
-    #[inline(always)]
-    fn locomotion(&self, body: &Performer) -> Blend {
-        let ClipSet {
-            idle, walk, stride, ..
-        } = *self.clips;
-        let weight = walk.map_or(0.0, |_| walk_weight(body.footwork));
-        let mut layers = [ClipLayer::default(); 3];
-        if weight < 1.0 {
-            let is_still =
-                body.is_frozen || (body.dead_for.is_some() && self.clips.death.is_none());
-            let cycles = if is_still {
-                0.0
-            } else {
-                self.now / f64::from(idle.seconds.max(1e-3))
-            };
-            let cycles = cycles + f64::from(scramble(body.entry)) * (1.0 / f64::from(u32::MAX));
-            let progress = cycles - cycles.floor();
-            layers[0] = ClipLayer {
-                clip: idle,
-                progress: progress as f32,
-                weight: 1.0 - weight,
-            };
-        }
-        if let Some(clip) = walk {
-            let cycles = walk_phase(body.footwork, stride) - body.unshown / stride;
-            layers[1] = ClipLayer {
-                clip,
-                progress: cycles - cycles.floor(),
-                weight,
-            };
-        }
-        Blend { layers, lunge: 0.0 }
-    }
-
     /// The lead-in fills the wind-up. The rest plays at its own speed, or as fast as the next swing
     /// needs. With no wind-up to fill, the whole clip is the rest.
-    fn swing(&self, age: f32, blend: &mut Blend) {
-        let Some(&Attack {
+    fn swing(&self, age: f32, blend: &mut Blend<'a>) {
+        let Some(Attack {
             windup, interval, ..
         }) = self.attack
         else {
             return;
         };
-        let (windup, clip) = (windup.min(interval), self.clips.attack);
+        let (windup, clip) = (windup.min(interval), self.clips.attack.as_ref());
         let impact = if windup > 0.0 { self.clips.impact } else { 0.0 };
         let seconds = clip.map_or(SHORTEST_PLAY, |clip| clip.seconds);
         let rest = (seconds * (1.0 - impact)).min(interval - windup).max(1e-3);
@@ -132,8 +158,8 @@ impl Director<'_> {
         }
     }
 
-    fn play(&self, play: &Play, blend: &mut Blend) {
-        let Some(&Some(clip)) = self.clips.named.get(play.clip as usize) else {
+    fn play(&self, play: &Play, blend: &mut Blend<'a>) {
+        let Some(Some(clip)) = self.clips.named.get(play.clip as usize) else {
             return;
         };
         let age = self.now - play.began;
@@ -168,10 +194,10 @@ impl Director<'_> {
     }
 }
 
-impl Blend {
+impl<'a> Blend<'a> {
     /// Lays a clip over the others, in the place of the one that shows least.
     #[inline(always)]
-    fn cover(&mut self, clip: Clip, progress: f32, weight: f32) {
+    fn cover(&mut self, clip: &'a Clip, progress: f32, weight: f32) {
         if weight <= 0.0 {
             return;
         }
@@ -190,8 +216,8 @@ impl Blend {
     }
 
     #[inline(always)]
-    pub fn heaviest(&self) -> &ClipLayer {
-        let [a, b, c] = &self.layers;
+    pub fn heaviest(&self) -> ClipLayer<'a> {
+        let [a, b, c] = self.layers;
         let first = if a.weight > b.weight { a } else { b };
         if first.weight > c.weight { first } else { c }
     }

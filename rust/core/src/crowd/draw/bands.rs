@@ -8,7 +8,7 @@ use super::look::Eye;
 use super::packing::{FLOATS_3D, store};
 use super::poses::Spots;
 use super::solids::dressed_rows;
-use super::wardrobe::Wardrobe;
+use super::wardrobe::{Costume, Wardrobe};
 use crate::crowd::plane::lanes::{Floats, Lanes, TINY, scramble, set_lanes, splat};
 use crate::crowd::snug::resize_snugly;
 use crate::crowd::state::bodies::CHUNK;
@@ -44,8 +44,8 @@ impl Dealing {
         placement: Affine3A,
         (simd, workers): (Level, &'a mut Workers),
     ) -> Batches<'a> {
-        let ends = (wardrobe.looks.iter())
-            .map(|look| usize::from(look.first_batch) + look.band_limits.len() + 1);
+        let ends = (wardrobe.costumes.iter())
+            .map(|Costume { look, .. }| usize::from(look.first_batch) + look.band_limits.len() + 1);
         let count = ends.max().expect("there is a look");
         resize_snugly(&mut self.batches, visible.len(), Lanes::default());
         self.counts.clear();
@@ -90,7 +90,10 @@ fn choose<S: Simd>(
         for lane in set_lanes(visible.into()) {
             let (kind, entry) = wardrobe.cast.kind_and_entry(block, lane);
             let luck = scramble(entry).cast_signed() as f32 / i32::MAX as f32;
-            let (look, size) = (wardrobe.look(kind), pixels[lane] * (1.0 + SPREAD * luck));
+            let (look, size) = (
+                wardrobe.costume(kind).look,
+                pixels[lane] * (1.0 + SPREAD * luck),
+            );
             let band = look
                 .band_limits
                 .iter()

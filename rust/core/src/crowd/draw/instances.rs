@@ -212,13 +212,7 @@ impl<'a> Instances<'a> {
         (looks, sheet): (&[KindLook], &[SheetFrame]),
         (buffer, heights): (&mut [f32], &mut [f32]),
     ) {
-        let (wardrobe, origin) = (
-            Wardrobe {
-                cast: self.cast,
-                looks,
-            },
-            self.frame.origin.y,
-        );
+        let (wardrobe, origin) = (Wardrobe::new(self.cast, looks, false), self.frame.origin.y);
         let heights = &mut heights[..self.count()];
         self.write_sprites(
             placement,
@@ -249,10 +243,7 @@ impl<'a> Instances<'a> {
         let eyes: SmallVec<[Eye; 4]> = eyes.iter().map(to_local).collect();
         let (placement, wardrobe) = (
             self.localised(placement),
-            Wardrobe {
-                cast: self.cast,
-                looks,
-            },
+            Wardrobe::new(self.cast, looks, true),
         );
         (self.list.dealing).deal(
             wardrobe,

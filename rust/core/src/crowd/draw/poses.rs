@@ -72,7 +72,6 @@ pub struct Poses<S: Simd> {
 
 /// What the clips of one body go by.
 pub struct Performer<'a> {
-    pub kind: u8,
     pub entry: u32,
     pub footwork: u32,
     /// The radii that it walked in the part of the latest step that is not shown yet.
@@ -112,12 +111,10 @@ impl Cast<'_> {
 
     #[inline(always)]
     pub fn performer(&self, block: usize, lane: usize, facing: glam::Vec2) -> Performer<'_> {
-        let (kind, entry) = self.kind_and_entry(block, lane);
         let Some(attributes) = self.living.attributes.get(block) else {
             let corpse = self.corpse(block, lane);
             return Performer {
-                kind,
-                entry,
+                entry: corpse.entry,
                 footwork: corpse.footwork,
                 unshown: 0.0,
                 is_frozen: corpse.timers & flag::FROZEN != 0,
@@ -126,10 +123,10 @@ impl Cast<'_> {
                 dead_for: Some((corpse.age - self.lag * self.crowd.clock.latest_step).max(0.0)),
             };
         };
+        let entry = self.living.owners[block].entry[lane];
         let is_frozen = attributes.timers[lane] & flag::FROZEN != 0;
         let forward = attributes.moved_x[lane] * facing.x + attributes.moved_y[lane] * facing.y;
         Performer {
-            kind,
             entry,
             footwork: attributes.footwork[lane],
             unshown: if is_frozen {

@@ -55,16 +55,18 @@ pub fn dressed_rows<S: Simd>(
 ) -> SolidRows<S> {
     let cast = &wardrobe.cast;
     let (spots, mut poses) = (cast.spots(simd, block), cast.poses(simd, block));
-    let (mut mesh_radii, mut custom) = ([1.0; LANES], poses.custom.map(|values| values.to_array()));
+    let (mut scales, mut custom) = ([1.0; LANES], poses.custom.map(|values| values.to_array()));
     let (mut cosines, mut sines) = (poses.tilt.x.to_array(), poses.tilt.y.to_array());
     for lane in set_lanes(visible.into()) {
-        let look = wardrobe.look(cast.kind_and_entry(block, lane).0);
-        mesh_radii[lane] = look.mesh_radius;
-        let Some(clips) = &look.clips else { continue };
-        let blend = wardrobe.blend(clips, (block, lane), poses.facing.lane(lane), true);
+        let costume = wardrobe.costume(cast.kind_and_entry(block, lane).0);
+        scales[lane] = costume.scale_per_radius;
+        let Some(director) = &costume.director else {
+            continue;
+        };
+        let blend = director.blend(&cast.performer(block, lane, poses.facing.lane(lane)));
         if blend.lunge > 0.0 {
             (cosines[lane], sines[lane]) = Vec2::new(1.0, -LUNGE * blend.lunge).normalize().into();
-        } else if clips.death.is_some() {
+        } else if director.clips.death.is_some() {
             (cosines[lane], sines[lane]) = (1.0, 0.0);
         }
         let coded = encode(&blend, custom[3][lane]);
@@ -80,7 +82,7 @@ pub fn dressed_rows<S: Simd>(
     ];
     solid_rows(
         spots.position,
-        spots.radius / load(simd, &mesh_radii),
+        spots.radius * load(simd, &scales),
         poses,
         placement,
     )

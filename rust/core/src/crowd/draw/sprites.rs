@@ -80,27 +80,30 @@ impl Sprites<'_> {
                 if let Some(looks) = &self.looks {
                     heights[rank as usize] = position.y[lane];
                     let stance = (facing.lane(lane), faces_left >> lane & 1 == 1, radius[lane]);
-                    self.dress(looks, (block, lane), stance, instance);
+                    let own = (origin.lane(lane), custom[3][lane]);
+                    if let Some([x, y, numbers]) = self.frame(looks, (block, lane), stance, own) {
+                        let rows = instance.as_chunks_mut().0;
+                        (rows[0], rows[1], rows[3]) = (x, y, numbers);
+                    }
                 }
             }
         }
     }
 
-    /// Turns a plain instance into its frame, if its kind has clips. The four numbers are then the
-    /// frame's position and size in the sheet, with the flash in their spare bits.
+    /// The two rows and the four numbers of a body whose kind has clips. The numbers are its frame's
+    /// position and size in the sheet, with the flash in their spare bits.
     #[inline(always)]
-    fn dress(
+    fn frame(
         &self,
         (wardrobe, sheet): &(Wardrobe, &[SheetFrame]),
         (block, lane): (usize, usize),
         (facing, faces_left, radius): (Vec2, bool, f32),
-        instance: &mut [f32; FLOATS_2D],
-    ) {
-        let look = wardrobe.look(self.cast.kind_and_entry(block, lane).0);
-        let Some(clips) = &look.clips else { return };
-        let &ClipLayer { clip, progress, .. } = wardrobe
-            .blend(clips, (block, lane), facing, false)
-            .heaviest();
+        (origin, flash): (Vec2, f32),
+    ) -> Option<[[f32; 4]; 3]> {
+        let costume = wardrobe.costume(self.cast.kind_and_entry(block, lane).0);
+        let director = costume.director.as_ref()?;
+        let ClipLayer { clip, progress, .. } =
+            (director.blend(&self.cast.performer(block, lane, facing))).heaviest();
         let turns = self.rotate && clip.directions <= 2;
         let direction = if turns {
             0
@@ -110,19 +113,16 @@ impl Sprites<'_> {
         let number = ((progress * clip.frames as f32) as u32).min(clip.frames.saturating_sub(1));
         let frame = &sheet[(clip.first + direction * clip.frames + number) as usize];
 
-        let across = if turns { facing } else { Vec2::X } * (radius / look.mesh_radius);
+        let across = if turns { facing } else { Vec2::X } * (radius * costume.scale_per_radius);
         let side = if frame.is_mirrored { -1.0 } else { 1.0 };
         let [right, down] =
             [across * side, across.perp()].map(|axis| self.placement.transform_vector2(axis));
-        let corner = right * frame.offset.x + down * frame.offset.y;
+        let corner = origin + right * frame.offset.x + down * frame.offset.y;
         let (right, down) = (
             right * f32::from(frame.size.x),
             down * f32::from(frame.size.y),
         );
-        (instance[0], instance[1], instance[3]) = (right.x, down.x, instance[3] + corner.x);
-        (instance[4], instance[5], instance[7]) = (right.y, down.y, instance[7] + corner.y);
-
-        let flash = (instance[15] * FULL_WEIGHT + 0.5) as u32;
+        let flash = (flash * FULL_WEIGHT + 0.5) as u32;
         let numbers = [
             frame.position.x,
             frame.position.y,
@@ -132,9 +132,13 @@ impl Sprites<'_> {
         .map(u32::from);
         // The last has a high bit set, which makes it more than any plain flash.
         let spare = [flash & 3, flash >> 2 & 3, flash >> 4, 1];
-        for (index, out) in instance[12..].iter_mut().enumerate() {
-            *out = as_half_float(numbers[index] | spare[index] << 13);
-        }
+        let numbers =
+            std::array::from_fn(|index| as_half_float(numbers[index] | spare[index] << 13));
+        Some([
+            [right.x, down.x, 0.0, corner.x],
+            [right.y, down.y, 0.0, corner.y],
+            numbers,
+        ])
     }
 }
 

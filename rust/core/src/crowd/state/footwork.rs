@@ -38,9 +38,13 @@ pub fn walk_weight(footwork: u32) -> f32 {
     (footwork & WEIGHT) as f32 * (1.0 / WEIGHT as f32)
 }
 
-/// From 0 to 1, for a walk whose cycle covers `stride` radii. A lap is a whole number of cycles.
+/// How many cycles of a walk that covers `stride` radii make a lap.
+pub fn cycles_per_lap(stride: f32) -> u32 {
+    ((LAP / stride + 0.5) as u32).max(1)
+}
+
+/// Where it is in the walk's cycle, as a share of the range of a `u32`.
 #[inline]
-pub fn walk_phase(footwork: u32, stride: f32) -> f32 {
-    let cycles = ((LAP / stride + 0.5) as u32).max(1);
-    (footwork & !WEIGHT).wrapping_mul(cycles) as f32 * (1.0 / u32::MAX as f32)
+pub fn walk_phase(footwork: u32, cycles_per_lap: u32) -> u32 {
+    (footwork & !WEIGHT).wrapping_mul(cycles_per_lap)
 }

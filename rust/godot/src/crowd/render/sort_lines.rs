@@ -53,17 +53,15 @@ impl SortScout {
         }
         let mut lines = SortLines::default();
         if let Some(root) = std::iter::successors(Some(crowd.clone()), sorted_parent).last() {
+            lines.heights.push(root.get_global_transform().origin.y);
             self.add(root, crowd, &mut lines);
         }
         lines.heights.sort_unstable_by(f32::total_cmp);
         lines
     }
 
+    /// `item` is y-sorted.
     fn add(&mut self, item: Gd<CanvasItem>, crowd: &Gd<CanvasItem>, lines: &mut SortLines) {
-        lines.heights.push(item.get_global_transform().origin.y);
-        if !item.is_y_sort_enabled() {
-            return;
-        }
         for child in item
             .get_children_ex()
             .include_internal(true)
@@ -72,7 +70,12 @@ impl SortScout {
         {
             let known = self.items.entry(child.instance_id());
             self.met += 1;
-            if let Some(child) = known.or_insert_with(|| child.try_cast().ok()).clone() {
+            let Some(child) = known.or_insert_with(|| child.try_cast().ok()) else {
+                continue;
+            };
+            lines.heights.push(child.get_global_transform().origin.y);
+            if child.is_y_sort_enabled() {
+                let child = child.clone();
                 self.add(child, crowd, lines);
             }
         }
