@@ -24,14 +24,18 @@ static func frames(colors: Dictionary, from_atlas := false) -> SpriteFrames:
 		var sheet := Image.create_empty(SIZE.x * 4, SIZE.y, false, Image.FORMAT_RGBA8)
 		var images := range(4).map(func(number): return frame(colors[clip], number))
 		for number in 4:
-			sheet.blit_rect(images[number], Rect2i(Vector2i.ZERO, SIZE), Vector2i(SIZE.x * number, 0))
+			sheet.blit_rect(
+				images[number], Rect2i(Vector2i.ZERO, SIZE), Vector2i(SIZE.x * number, 0)
+			)
 		var atlas := ImageTexture.create_from_image(sheet)
 		for number in 4:
 			var cut := AtlasTexture.new()
 			cut.atlas = atlas
 			cut.region = Rect2(SIZE.x * number + 1, 0, SIZE.x - 1, SIZE.y - 1)
 			cut.margin = Rect2(1, 0, 1, 1)
-			sprites.add_frame(clip, cut if from_atlas else ImageTexture.create_from_image(images[number]))
+			sprites.add_frame(
+				clip, cut if from_atlas else ImageTexture.create_from_image(images[number])
+			)
 	return sprites
 
 

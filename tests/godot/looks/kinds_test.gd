@@ -11,7 +11,9 @@ func test_the_clips_are_offered_in_a_dropdown() -> void:
 	var model := CrowdKind.new()
 	model.scene = Rigs.pack(Rigs.skinned())
 	var sprite := CrowdKind2D.new()
-	sprite.sprite_frames = Sheets.frames({"hop_up": Color.RED, "hop_left": Color.RED, "sit": Color.RED})
+	sprite.sprite_frames = Sheets.frames(
+		{"hop_up": Color.RED, "hop_left": Color.RED, "sit": Color.RED}
+	)
 	for case in [[model, "Walking_A,Walking_Backwards,Wave"], [sprite, "hop,sit"]]:
 		var all: Array = case[0].get_property_list()
 		var clips := all.filter(func(property): return property.name.ends_with("_animation"))

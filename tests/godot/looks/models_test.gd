@@ -50,7 +50,9 @@ func test_pixels_of_every_build_of_character_match_its_scene() -> void:
 		Crowds.run(crowd, 0.75)
 		var ours := await studio.picture("agent_" + build)
 		crowd.free()
-		assert_lt(Studio.difference(ours, await _real(scene, "Wave", 0.75, "real_" + build)), ALIKE, build)
+		assert_lt(
+			Studio.difference(ours, await _real(scene, "Wave", 0.75, "real_" + build)), ALIKE, build
+		)
 		assert_gt(Studio.difference(ours, await _real(scene, "Wave", 0.4)), 3 * ALIKE, build)
 
 
@@ -89,7 +91,9 @@ func test_pixels_of_materials_match_the_scene() -> void:
 		_with(Rigs.patterned(), {"normal_enabled": true, "normal_texture": bumps}),
 		_with(Rigs.plain(Color.DIM_GRAY), glow.merged({"metallic": 0.6, "roughness": 0.3})),
 		_with(Rigs.patterned(), {"albedo_texture": holes, "transparency": 2, "cull_mode": 2}),
-		_with(ORMMaterial3D.new(), {"orm_texture": bumps, "ao_enabled": true, "next_pass": outline}),
+		_with(
+			ORMMaterial3D.new(), {"orm_texture": bumps, "ao_enabled": true, "next_pass": outline}
+		),
 		_with(Rigs.plain(Color.WHITE), {"vertex_color_use_as_albedo": true}),
 		own,
 	]
@@ -101,7 +105,9 @@ func test_pixels_of_materials_match_the_scene() -> void:
 	for index in materials.size():
 		var at := Vector3(index % 2 - 0.5, floori(index / 2.0) * 0.8, 0)
 		var part := Rigs.part(statue, "Part%d" % index, at, Vector3.ONE, Color.WHITE)
-		_with(part, {"mesh": box, "scale": Vector3.ONE * 0.6, "material_override": materials[index]})
+		_with(
+			part, {"mesh": box, "scale": Vector3.ONE * 0.6, "material_override": materials[index]}
+		)
 	var scene := Rigs.pack(statue)
 	var crowd := _standing(scene)
 	var ours := await studio.picture("agent_materials")

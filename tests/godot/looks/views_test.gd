@@ -141,7 +141,8 @@ func test_pixels_keep_their_slots_where_motion_vectors_are_used() -> void:
 		var before := range(1000).map(func(slot): return Crowds.drawn_at(crowd, slot))
 		crowd.damage(ids[int(uses_taa)], 1.0)
 		crowd.step(Crowds.TICK)
-		var has_jumped := func(slot): return before[slot].distance_to(Crowds.drawn_at(crowd, slot)) > 0.3
+		var has_jumped := func(slot):
+			return before[slot].distance_to(Crowds.drawn_at(crowd, slot)) > 0.3
 		jumps.append(range(1000).filter(has_jumped).size())
 	assert_gt(jumps[0], 100)
 	assert_eq(jumps[1], 0)

@@ -31,9 +31,9 @@ use render::renderer::Appearance;
 use render::spatial::SpatialRenderer;
 
 crowd_class! {
-    /// Thousands of enemies in 3D that chase a target, pack without overlap and draw in one call.
+    /// Thousands of enemies in 3D that chase a target, pack without overlap and are drawn as instances.
     ///
-    /// Set [member target] and the agents walk to it, round the walls of the nearest [NavGrid] if the scene has one. With no [member mesh] they are animated zombies. They stand at this node's global Y, and all queries work in the ground plane.
+    /// Set [member target] and the agents walk to it, round the walls of the nearest [NavGrid] if the scene has one. With no [member mesh] and no [member CrowdKind.scene] they are animated zombies. They stand at this node's global Y, and all queries work in the ground plane.
     ///
     /// An agent is not a node. Scripts know it by an id, which stays valid until it dies and is never reused. Positions are global. The agents ride along when their grid moves, and stay when only this node does.
     CrowdMultiMesh: MultiMeshInstance3D, IMultiMeshInstance3D, Node3DNotification, SpatialRenderer, CrowdKind;
@@ -42,9 +42,9 @@ crowd_class! {
 }
 
 crowd_class! {
-    /// Thousands of enemies in 2D that chase a target, pack without overlap and draw in one call.
+    /// Thousands of enemies in 2D that chase a target, pack without overlap and are drawn as instances.
     ///
-    /// Set [member target] and the agents walk to it, round the walls of the nearest [NavGrid] if the scene has one. With no [member MultiMeshInstance2D.texture] and no [member mesh] they are animated zombies. Lower sprites are drawn on top.
+    /// Set [member target] and the agents walk to it, round the walls of the nearest [NavGrid] if the scene has one. With no [member MultiMeshInstance2D.texture], [member mesh] or [member CrowdKind2D.sprite_frames] they are animated zombies. Lower sprites are drawn on top, and with [member CanvasItem.y_sort_enabled] they sort among other nodes and tiles too.
     ///
     /// An agent is not a node. Scripts know it by an id, which stays valid until it dies and is never reused. Positions are global. The agents ride along when their grid moves, and stay when only this node does.
     CrowdMultiMesh2D: MultiMeshInstance2D, IMultiMeshInstance2D, CanvasItemNotification, FlatRenderer, CrowdKind2D;

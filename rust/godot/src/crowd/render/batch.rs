@@ -21,7 +21,7 @@ pub struct BatchSetting {
     pub materials: [Rid; 2],
 }
 
-pub struct Batch {
+pub struct BatchInstance {
     pub buffer: InstanceBuffer,
     instance: Rid,
     setting: Option<BatchSetting>,
@@ -47,7 +47,7 @@ impl BatchSetting {
     }
 }
 
-impl Default for Batch {
+impl Default for BatchInstance {
     fn default() -> Self {
         let buffer = InstanceBuffer::new(TransformFormat::TRANSFORM_3D, FLOATS_3D);
         let instance =
@@ -60,7 +60,7 @@ impl Default for Batch {
     }
 }
 
-impl Batch {
+impl BatchInstance {
     pub fn follow(&mut self, mut setting: BatchSetting) {
         setting.is_visible &= !self.buffer.is_empty();
         let old = self.setting.replace(setting);
@@ -84,7 +84,7 @@ impl Batch {
     }
 }
 
-impl Drop for Batch {
+impl Drop for BatchInstance {
     fn drop(&mut self) {
         RenderingServer::singleton().free_rid(self.instance);
     }

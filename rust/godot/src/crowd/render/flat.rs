@@ -103,6 +103,10 @@ impl Renderer for FlatRenderer {
         }
     }
 
+    fn follow(&mut self, _node: Gd<Node>, is_in_tree: bool) {
+        self.onlookers.take_if(|_| !is_in_tree);
+    }
+
     fn release(&mut self, _node: Gd<Node>) {
         self.strips = Strips::default();
     }

@@ -29,7 +29,8 @@ pub trait Renderer: Default {
     /// Brings the picture up to date with the crowd, the node and the camera.
     fn draw(&mut self, appearance: &Appearance, crowd: (&mut World, CrowdId), moment: Moment);
 
-    /// The node has moved, been shown or hidden, or is about to leave the tree.
+    /// The node has moved, been shown or hidden, or is about to leave the tree. Outside it, the
+    /// node may be freed on any thread, and so must not be the last to watch the tree.
     fn follow(&mut self, _node: Gd<Node>, _is_in_tree: bool) {}
 
     /// Takes back what it lent to `node`, which is about to be freed.

@@ -11,7 +11,7 @@ use shamble_core::crowd::{Batches, CrowdId, FLOATS_3D, World};
 use shamble_core::save::Subject;
 
 use super::art::Outfits;
-use super::batch::{Batch, BatchSetting};
+use super::batch::{BatchInstance, BatchSetting};
 use super::cameras::Cameras;
 use super::instance_buffer::InstanceBuffer;
 use super::model::troupe::Troupe;
@@ -32,7 +32,7 @@ pub struct SpatialRenderer {
     no_mesh: Option<Gd<Mesh>>,
     troupe: Troupe,
     /// All but the node's own. There are none until one is needed.
-    batches: Vec<Batch>,
+    batches: Vec<BatchInstance>,
     onlookers: Option<Rc<Onlookers>>,
     seating: Option<Seating>,
     picture: Picture<(Affine3A, Vec<Eye>)>,
@@ -101,6 +101,7 @@ impl Renderer for SpatialRenderer {
     }
 
     fn follow(&mut self, node: Gd<Node>, is_in_tree: bool) {
+        self.onlookers.take_if(|_| !is_in_tree);
         if let [far_zombies, models @ ..] = &mut self.batches[..] {
             let mut setting = BatchSetting::of(&node.cast(), is_in_tree);
             far_zombies.follow(setting);
@@ -183,7 +184,7 @@ impl SpatialRenderer {
         } else {
             meshes.clone().count()
         };
-        self.batches.resize_with(count, Batch::default);
+        self.batches.resize_with(count, BatchInstance::default);
         (self.batches.iter_mut().zip(meshes)).for_each(|(batch, mesh)| batch.buffer.set_mesh(mesh));
 
         let others = self.batches.iter_mut().map(|batch| &mut batch.buffer);

@@ -11,7 +11,7 @@ use godot::meta::PackedElement;
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::puppet::{Pose, Puppet};
+use super::puppet::{Puppet, PuppetPose};
 use crate::support::space::to_affine;
 
 pub const MOST_WEIGHTS: usize = 8;
@@ -62,7 +62,7 @@ pub struct Geometry {
 
 impl ModelBone {
     /// One that is hidden shrinks to a point.
-    pub fn matrix(&self, pose: &Pose) -> Affine3A {
+    pub fn matrix(&self, pose: &PuppetPose) -> Affine3A {
         let global = |joint: usize| pose.globals.get(joint).copied().unwrap_or_default();
         let inner = (self.skeleton_joints).map_or(Affine3A::IDENTITY, |(skeleton, bone)| {
             global(skeleton).inverse() * global(bone)
@@ -107,7 +107,13 @@ impl Geometry {
         geometry
     }
 
-    fn add_part(&mut self, part: &Gd<MeshInstance3D>, joint: usize, puppet: &Puppet, rest: &Pose) {
+    fn add_part(
+        &mut self,
+        part: &Gd<MeshInstance3D>,
+        joint: usize,
+        puppet: &Puppet,
+        rest: &PuppetPose,
+    ) {
         let Some(mesh) = part.get_mesh() else { return };
         let (name, arrays) = (
             part.get_name().to_string(),

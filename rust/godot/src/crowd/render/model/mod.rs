@@ -35,7 +35,7 @@ const FEWEST_FRAMES: u32 = 16;
 const MOST_FRAMES: u32 = 300;
 
 thread_local! {
-    static MODELS: RefCell<Vec<Weak<RefCell<Model>>>> = RefCell::default();
+    static MODELS: RefCell<Vec<Weak<RefCell<BakedModel>>>> = RefCell::default();
 }
 
 /// What becomes of a clip's root motion.
@@ -56,7 +56,7 @@ struct BakedClip {
     impact: f32,
 }
 
-struct Model {
+struct BakedModel {
     scene: Gd<PackedScene>,
     /// A scene that is saved or imported anew gets another, and may not say that it changed.
     state: Option<Gd<SceneState>>,
@@ -75,7 +75,7 @@ struct Model {
     warnings: Vec<String>,
 }
 
-impl Model {
+impl BakedModel {
     fn shared(scene: Gd<PackedScene>) -> Rc<RefCell<Self>> {
         let known = MODELS.with_borrow_mut(|models| {
             models.retain(|model| model.strong_count() > 0);

@@ -41,7 +41,7 @@ struct JointPose {
 }
 
 /// Where every joint is in the scene.
-pub struct Pose {
+pub struct PuppetPose {
     pub globals: Vec<Affine3A>,
     pub are_visible: Vec<bool>,
 }
@@ -91,7 +91,7 @@ impl Puppet {
     }
 
     /// As the scene was saved.
-    pub fn rest(&self) -> Pose {
+    pub fn rest(&self) -> PuppetPose {
         pose_of(&self.joints)
     }
 
@@ -100,7 +100,7 @@ impl Puppet {
     }
 
     /// The poses at the start of each of `frames` and at the end of the last.
-    pub fn perform(&self, clip: &str, frames: u32, keeps_root_motion: bool) -> Vec<Pose> {
+    pub fn perform(&self, clip: &str, frames: u32, keeps_root_motion: bool) -> Vec<PuppetPose> {
         let (animation, root) = &self.animations[clip];
         let is_kept = |&track: &i32| {
             animation.track_is_enabled(track)
@@ -338,8 +338,8 @@ impl Channel {
     }
 }
 
-fn pose_of(joints: &[PuppetJoint]) -> Pose {
-    let mut pose = Pose {
+fn pose_of(joints: &[PuppetJoint]) -> PuppetPose {
+    let mut pose = PuppetPose {
         globals: Vec::with_capacity(joints.len()),
         are_visible: Vec::with_capacity(joints.len()),
     };

@@ -8,7 +8,7 @@ use godot::prelude::*;
 use shamble_core::crowd::look::{Clip, ClipSet, KindLook};
 
 use super::puppet::Puppet;
-use super::{BakedClip, ClipUse, Model};
+use super::{BakedClip, BakedModel, ClipUse};
 use crate::crowd::render::art::{KindArt, Outfits};
 use crate::crowd::render::clip_names;
 
@@ -21,7 +21,7 @@ pub struct Troupe {
     /// One for each batch.
     pub meshes: Vec<Gd<Mesh>>,
     /// Each with its first batch.
-    models: Vec<(Rc<RefCell<Model>>, u16)>,
+    models: Vec<(Rc<RefCell<BakedModel>>, u16)>,
 }
 
 impl Troupe {
@@ -53,7 +53,7 @@ impl Troupe {
         first_batch: u16,
     ) -> Option<KindLook> {
         let (shared, mut look) = (
-            Model::shared(art.source.clone().cast()),
+            BakedModel::shared(art.source.clone().cast()),
             KindLook::default(),
         );
         let mut model = shared.borrow_mut();
@@ -83,7 +83,7 @@ impl Troupe {
     }
 }
 
-fn choose_clips(model: &mut Model, art: &KindArt, asked: &[String]) -> (ClipSet, Vec<String>) {
+fn choose_clips(model: &mut BakedModel, art: &KindArt, asked: &[String]) -> (ClipSet, Vec<String>) {
     let (names, puppet, mut clips) = (
         model.clip_names.clone(),
         &mut None::<Puppet>,
