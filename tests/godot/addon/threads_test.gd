@@ -17,6 +17,7 @@ func save_scene() -> String:
 	Classes.node_in(root, "MazeGenerator").wall_piece = LevelPiece.new()
 	Classes.node_in(root, "CrowdMultiMesh").kinds = [CrowdKind.new()]
 	Classes.node_in(root, "CrowdMultiMesh2D").kinds = [CrowdKind2D.new()]
+	Classes.node_in(root, "CrowdMultiMesh2D").kinds[0].radius = 0.4
 	var scene := PackedScene.new()
 	scene.pack(root)
 	ResourceSaver.save(scene, "user://everything.tscn")

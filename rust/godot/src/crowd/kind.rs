@@ -198,6 +198,7 @@ macro_rules! kind_class {
             $(
                 #[doc = $offset_doc]
                 #[export]
+                #[var(set = set_sprite_offset)]
                 $sprite_offset: Vector2,
             )?
 
@@ -218,6 +219,16 @@ macro_rules! kind_class {
                 self.$source = $source;
                 self.base_mut().notify_property_list_changed();
             }
+
+            $(
+                #[func]
+                fn set_sprite_offset(&mut self, $sprite_offset: Vector2) {
+                    let is_in_range = |axis| Member(Self::CLASS, "sprite_offset").in_range(axis, -MAX_RADIUS..=MAX_RADIUS).is_some();
+                    if $sprite_offset.to_array().into_iter().all(is_in_range) {
+                        self.$sprite_offset = $sprite_offset;
+                    }
+                }
+            )?
         }
 
         impl KindClass for $Class {
@@ -248,7 +259,7 @@ macro_rules! kind_class {
                     keeps_distance: self.keep_distance.get() > 0.0,
                     animations: animations.map(StringName::clone),
                     impact_time: self.impact_time.get(),
-                    sprite_offset: [$(self.$sprite_offset)?].into_iter().find(|offset: &Vector2| offset.is_finite()).unwrap_or_default(),
+                    sprite_offset: [$(self.$sprite_offset)?].into_iter().next().unwrap_or_default(),
                 })
             }
         }
