@@ -204,9 +204,12 @@ fn each_agent_in_any_region_is_in_the_band_of_its_kind_and_nearest_eye() {
             (eye.position, eye.pixels_per_unit) = (Some(at), 1000.0)
         })
     });
-    let (left, right) = ([vec3(1.0, 0.0, 50.0)], [vec![vec3(-1.0, 0.0, 50.0)]]);
+    let (left, right) = (
+        [vec3(1.0, 0.0, 50.0)],
+        [vec![vec3(-1.0, 0.0, 50.0).extend(0.0)]],
+    );
     let view = changed(View::default(), |view| {
-        (view.sides, view.other_sides) = (&left, &right)
+        (view.sides, view.volumes) = (&left, &right)
     });
     let all = batches(&mut trial, crowd, &[first, second], &view, &eyes);
     assert_eq!(

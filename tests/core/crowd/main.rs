@@ -7,6 +7,7 @@ mod determinism;
 mod drawing;
 mod fights;
 mod flow;
+mod heights;
 mod input;
 mod movement;
 mod orders;

@@ -137,7 +137,7 @@ fn a_quarry_is_followed_and_struck_until_it_is_lost() {
             quarry.center.y += trial.unit / 60.0;
             trial
                 .world
-                .move_quarries(crowd, |name| (name == "deer").then_some(quarry));
+                .move_quarries(crowd, |name| (name == "deer").then_some(quarry.into()));
             trial.tick();
         }
         assert!(

@@ -159,7 +159,7 @@ impl Game {
             ),
             17 => format!(
                 "{:?}",
-                world.move_quarries(crowd, |name| (name != "fox").then_some(circle))
+                world.move_quarries(crowd, |name| (name != "fox").then_some(circle.into()))
             ),
             18 if kind == 0 => format!("{:?}", world.clear_orders(crowd, &near)),
             18 => format!("{:?}", world.order_hold(crowd, &near)),

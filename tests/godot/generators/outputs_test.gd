@@ -212,3 +212,28 @@ func test_a_pieces_script_may_ask_the_generator_but_not_replace_itself_at_once()
 	assert_eq(nosy.tile, Vector2i.ONE)
 	town.building_pieces.clear()
 	assert_eq(nosy.generate_again(), OK)
+
+
+func test_a_kit_of_any_size_is_fitted_to_the_tiles_and_gets_a_ground():
+	var slab: MeshInstance3D = auto_free(MeshInstance3D.new())
+	slab.mesh = BoxMesh.new()
+	slab.mesh.size = Vector3(0.7, 0.01, 0.7)
+	slab.position = Vector3(3, 0, -1)
+	var piece := LevelPiece.new()
+	piece.scene = PackedScene.new()
+	piece.scene.pack(slab)
+	piece.fit_to_tile = true
+	var town := Kits.town()
+	for property in Kits.ROADS:
+		town.set(property, piece)
+	add(town, add(Node3D.new()))
+	var side := float(town.cells_per_tile)
+	var roads := Kits.built(town, "MeshInstance3D").filter(func(node): return node.mesh == slab.mesh)
+	assert_gt(roads.size(), 50)
+	for road in roads:
+		var box: AABB = road.global_transform * road.get_aabb()
+		assert_near(Vector2(box.size.x, box.size.z), Vector2(side, side), 0.01)
+		assert_near(box.position, box.position.snapped(Vector3(side, 0, side)), 0.01)
+	await physics_frames(2)
+	var ray := PhysicsRayQueryParameters3D.create(Vector3(2, 1, 2), Vector3(2, -1, 2))
+	assert_near(roads[0].get_world_3d().direct_space_state.intersect_ray(ray).position.y, 0.0, 0.01)

@@ -13,6 +13,7 @@ func test_tile_rules():
 	grid.solid_data_layer = "none"
 	grid.cost_data_layer = ""
 	assert_eq(grid.to_text(), "...\n...")
+	assert_error("solid_data_layer", "none")
 
 
 func test_rebuild_reads_edited_tiles():

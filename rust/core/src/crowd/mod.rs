@@ -40,7 +40,9 @@ pub use error::{
     MAX_THREADS, MIN_RADIUS,
 };
 pub use ground::fields::MAX_FIELD_BYTES;
+pub use ground::relief::Elevation;
 pub use plane::circle::Circle;
+pub use plane::raised::Raised;
 pub use simd_level::SimdLevel;
 pub use standalone::{Crowd, StepInput, Strike};
 pub use state::crowds::{CrowdId, Rules};
@@ -50,6 +52,6 @@ pub use state::records::AgentId;
 pub use tick::phases::{Phase, PhaseTimes};
 pub use world::World;
 pub use world::agents::{AgentFacts, AgentState};
-pub use world::queries::Hit;
+pub use world::raycasts::Hit;
 pub use world::spawning::SpawnArea;
 pub use world::step::CrowdInput;

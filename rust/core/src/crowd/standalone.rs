@@ -13,7 +13,7 @@ use super::state::records::AgentId;
 use super::tick::phases::PhaseTimes;
 use super::world::World;
 use super::world::agents::AgentFacts;
-use super::world::queries::Hit;
+use super::world::raycasts::Hit;
 use super::world::spawning::SpawnArea;
 use super::world::step::CrowdInput;
 use crate::grid::Grid;

@@ -30,16 +30,16 @@ impl SpecialCells {
         )
     }
 
-    /// Without the cells that have no new index.
-    pub fn reindexed(&self, new_index: impl Fn(usize) -> Option<usize>) -> Self {
-        Self {
-            layers: (self.layers.iter())
-                .filter_map(|(&index, &mask)| Some((new_index(index)?, mask)))
-                .collect(),
-            breaking_costs: (self.breaking_costs.iter())
-                .filter_map(|(&index, &cost)| Some((new_index(index)?, cost)))
-                .collect(),
+    /// Takes what `at` gives. Returns whether anything changed.
+    pub fn store(&mut self, index: usize, new: (Option<u32>, Option<f32>)) -> bool {
+        if self.at(index) == new {
+            return false;
         }
+        self.layers.remove(&index);
+        self.layers.extend(new.0.map(|mask| (index, mask)));
+        self.breaking_costs.remove(&index);
+        self.breaking_costs.extend(new.1.map(|cost| (index, cost)));
+        true
     }
 
     pub fn agree_with(&self, grid: &Grid) -> bool {
@@ -104,16 +104,10 @@ impl Grid {
         !self.special.breaking_costs.is_empty()
     }
 
-    /// Makes a cell in all ways as it is in `other`, which has the same region.
-    pub(crate) fn copy_cell(&mut self, other: &Self, index: usize) {
-        let cell = self.cell_at(index);
-        // The other took these values, so this one does too.
-        let _ = self.set_layers(cell, ALL_LAYERS);
-        let _ = self.set_layers(cell, other.layers_at(index));
-        let _ = self.set_cost(cell, other.cost_at(index));
-        if let Some(cost) = other.breaking_cost(cell) {
-            let _ = self.set_breakable(cell, cost);
-        }
+    /// Whether nobody may enter it.
+    #[inline]
+    pub(crate) fn is_wall_at(&self, index: usize) -> bool {
+        self.solid[index] && !(self.has_layers() && self.special.layers.contains_key(&index))
     }
 
     /// Zero for a plain cell.

@@ -1,5 +1,8 @@
-//! Walls and costs on a rectangle of cells.
+//! Walls, costs and heights on a rectangle of cells.
 
+pub mod colliders;
+mod copying;
+mod heights;
 mod history;
 mod layers;
 pub(crate) mod moves;
@@ -10,6 +13,9 @@ pub mod text;
 
 use glam::IVec2;
 
+pub(crate) use heights::CellHeight;
+use heights::Heights;
+pub use heights::MAX_HEIGHT;
 use history::History;
 pub use history::Revision;
 pub use layers::ALL_LAYERS;
@@ -41,6 +47,9 @@ pub enum GridError {
     /// The cost is not from [`MIN_COST`] to [`MAX_COST`].
     #[error("cost {0} must be from {MIN_COST} to {MAX_COST}")]
     Cost(f32),
+    /// The height is farther from zero than [`MAX_HEIGHT`].
+    #[error("height {0} must be within {MAX_HEIGHT} of zero")]
+    Height(f32),
 }
 
 /// Which cells are solid, and what it costs to enter the others. Everything outside is solid.
@@ -54,6 +63,7 @@ pub struct Grid {
     weighted_cells: usize,
     cost_bounds: (f32, f32),
     special: SpecialCells,
+    heights: Heights,
     history: History,
 }
 
@@ -79,26 +89,13 @@ impl Grid {
             weighted_cells: 0,
             cost_bounds: (1.0, 1.0),
             special: SpecialCells::default(),
+            heights: Heights::default(),
             history: History::default(),
         };
         for cell in region.cells() {
             let index = grid.index_unchecked(cell);
             grid.solid[index] = is_solid(cell);
         }
-        grid
-    }
-
-    /// A copy that covers `region`. Cells that were not covered before are open.
-    pub fn resized(&self, region: Region) -> Self {
-        let mut grid = Self::from_fn(region, |cell| {
-            self.index(cell).is_some_and(|index| self.solid[index])
-        });
-        if !self.is_uniform() {
-            for cell in region.cells() {
-                grid.store_cost(grid.index_unchecked(cell), self.cost(cell));
-            }
-        }
-        grid.special = (self.special).reindexed(|index| grid.index(self.cell_at(index)));
         grid
     }
 
@@ -162,7 +159,7 @@ impl Grid {
 
     /// The cells edited after `revision`, oldest first. `None` when that revision is too old or
     /// of another grid, so that whatever was derived from it must be built anew.
-    pub(crate) fn edits_since(&self, revision: Revision) -> Option<impl Iterator<Item = IVec2>> {
+    pub fn edits_since(&self, revision: Revision) -> Option<impl Iterator<Item = IVec2>> {
         self.history.edits_since(revision)
     }
 
@@ -210,7 +207,7 @@ impl Grid {
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        self.solid.len() + size_of_val(self.costs())
+        self.solid.len() + size_of_val(self.costs()) + self.heights.bytes()
     }
 
     /// Every wall, in the padded layout.

@@ -54,6 +54,25 @@ impl Region {
         offset.cmplt(self.size.as_uvec2()).all()
     }
 
+    /// The cells that both have.
+    pub fn intersection(self, other: Self) -> Self {
+        let origin = self.origin.max(other.origin);
+        let end = (self.origin + self.size).min(other.origin + other.size);
+        Self {
+            origin,
+            size: (end - origin).max(IVec2::ZERO),
+        }
+    }
+
+    /// With `cells` more on every side, as far as they are in `bounds`.
+    pub fn grown_within(self, cells: i32, bounds: Self) -> Self {
+        let cells = cells.clamp(0, Self::MAX_SIDE);
+        bounds.intersection(Self {
+            origin: self.origin - cells,
+            size: self.size + 2 * cells,
+        })
+    }
+
     /// Every cell, row by row.
     pub fn cells(self) -> impl Iterator<Item = IVec2> {
         block(self.origin, self.size)

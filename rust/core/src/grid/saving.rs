@@ -2,7 +2,7 @@
 
 use glam::IVec2;
 
-use super::{Grid, Region, SpecialCells, check_cost};
+use super::{CellHeight, Grid, Region, SpecialCells, check_cost};
 use crate::save::{SaveError, SaveReader, SaveWriter, Subject, require};
 
 /// The side of the smallest and of the largest cell, in world units.
@@ -18,6 +18,7 @@ impl Grid {
             self.region.size(),
             cell_size,
             has_costs,
+            self.has_heights(),
         ));
         writer.value(&self.special);
         let pack = |cells: &[bool]| {
@@ -31,6 +32,15 @@ impl Grid {
         for row in self.rows().filter(|_| has_costs) {
             writer.rows(&self.costs[row]);
         }
+        if self.has_heights() {
+            let heights = || self.rows().flatten().map(|index| self.height_at(index));
+            writer.rows(&Vec::from_iter(
+                heights().map(|cell| [cell.ground, cell.top]),
+            ));
+            writer.rows(&Vec::from_iter(
+                heights().map(|cell| u8::from(cell.is_overlapped)),
+            ));
+        }
         writer.finish()
     }
 
@@ -38,30 +48,14 @@ impl Grid {
     /// region is the same, the cells that differ count as edits, so tables are only patched.
     pub fn load(&mut self, bytes: &[u8]) -> Result<f32, SaveError> {
         let (saved, cell_size) = Self::read(bytes)?;
-        if saved.region != self.region {
-            *self = saved;
-            return Ok(cell_size);
-        }
-        if saved.solid != self.solid || !(saved.is_uniform() && self.is_uniform()) {
-            for index in self.rows().flatten() {
-                let was_solid = std::mem::replace(&mut self.solid[index], saved.solid[index]);
-                if self.store_cost(index, saved.cost_at(index)) || was_solid != saved.solid[index] {
-                    self.history.record(self.cell_at(index));
-                }
-            }
-        }
-        let old = std::mem::replace(&mut self.special, saved.special);
-        for index in old.indices().chain(self.special.indices()) {
-            if old.at(index) != self.special.at(index) {
-                self.history.record(self.cell_at(index));
-            }
-        }
+        self.assign(saved);
         Ok(cell_size)
     }
 
     fn read(bytes: &[u8]) -> Result<(Self, f32), SaveError> {
         let mut reader = SaveReader::open(bytes, Subject::Grid)?;
-        let (origin, size, cell_size, has_costs): (IVec2, IVec2, f32, bool) = reader.value()?;
+        let (origin, size, cell_size, has_costs, has_heights): (IVec2, IVec2, f32, bool, bool) =
+            reader.value()?;
         let special: SpecialCells = reader.value()?;
         let region = Region::new(origin, size);
         let region = region.map_err(|_| SaveError::Damaged("the region is out of range"))?;
@@ -72,6 +66,8 @@ impl Grid {
         let (width, height) = (size.x as usize, size.y as usize);
         let walls: Vec<u8> = reader.rows(width.div_ceil(8) * height)?;
         let costs: Vec<f32> = reader.rows(usize::from(has_costs) * width * height)?;
+        let heights: Vec<[f32; 2]> = reader.rows(usize::from(has_heights) * width * height)?;
+        let overlaps: Vec<u8> = reader.rows(heights.len())?;
         reader.finish()?;
         let is_cost = |&cost| check_cost(cost).is_ok();
         require(costs.iter().all(is_cost), "a cost is out of range")?;
@@ -84,6 +80,17 @@ impl Grid {
         }
         for (index, cost) in grid.rows().flatten().zip(costs) {
             grid.store_cost(index, cost);
+        }
+        for (index, ([ground, top], overlap)) in
+            grid.rows().flatten().zip(heights.into_iter().zip(overlaps))
+        {
+            let cell = CellHeight {
+                ground,
+                top,
+                is_overlapped: overlap != 0,
+            };
+            require(cell.is_in_range(), "a height is out of range")?;
+            grid.store_height(index, cell);
         }
         require(special.agree_with(&grid), "its layers and walls disagree")?;
         grid.special = special;

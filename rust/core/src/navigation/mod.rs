@@ -17,6 +17,7 @@ mod pack;
 mod planner;
 mod queue;
 mod search;
+mod stance;
 mod terrain;
 
 pub use actors::ActorId;
@@ -26,4 +27,5 @@ pub use level::{Level, Statistics};
 pub use motion::{Event, Goal, Motion};
 pub use navigator::{FieldCell, Navigator, NavigatorSettings, State};
 pub use search::{Path, PathOptions, PathStatus};
+pub use stance::Stance;
 pub use terrain::MAX_AGENT_SIZE;

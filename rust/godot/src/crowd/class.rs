@@ -7,6 +7,7 @@ macro_rules! crowd_class {
         point: $Point:ident, points: $Points:ident, area: $Area:ident;
         unit: $unit:tt, speed_unit: $speed_unit:tt, radius: $radius:tt, speed: $speed:tt;
         $(#[doc = $flag_doc:tt] flag: $rotate_sprites:ident;)?
+        $(height: $use_height:ident;)?
     ) => {
         $(#[doc = $doc])*
         #[derive(GodotClass)]
@@ -39,6 +40,12 @@ macro_rules! crowd_class {
             /// Whether the cost of the cell underfoot divides an agent's speed.
             #[export]
             cost_slows: bool,
+            $(
+                /// Whether rays, radii, reach and sight work in space, and not in the ground plane. An agent is then an upright capsule of [member CrowdKind.height], a ray passes over low walls and stops at hills, and a radius is that of a sphere.
+                #[export]
+                #[var(set = set_use_height)]
+                $use_height: bool,
+            )?
 
             /// The kinds of agent, which [method spawn] and its like choose by index. While it is empty, this node's own properties are the one kind.
             #[export_group(name = "Agents")]
@@ -191,6 +198,15 @@ macro_rules! crowd_class {
                 self.kinds.set(&kinds);
                 self.base_mut().notify_property_list_changed();
             }
+
+            $(
+                #[func]
+                fn set_use_height(&mut self, $use_height: bool) {
+                    if self.choose_height($use_height) {
+                        self.$use_height = $use_height;
+                    }
+                }
+            )?
 
             /// Simulates [param delta] seconds for this node's agents, fills the [MultiMesh] and emits the signals. Of a longer time, about a quarter of a second is simulated. For [constant UPDATE_MANUAL].
             #[func(gd_self)]
@@ -379,7 +395,7 @@ macro_rules! crowd_class {
             /// This node's agents within [param radius] that have a sight range and no order, and have noticed nothing, come to look at [param position]. Walls do not muffle it.
             #[func(gd_self)]
             fn make_noise(this: Gd<Self>, position: $Point, radius: f32) {
-                call(&this, "make_noise").change(|world, crowd| world.make_noise(crowd, circle(position, radius)));
+                call(&this, "make_noise").make_noise(position, radius);
             }
 
             /// The first agent on the line, as its [code]id[/code] and the [code]position[/code] where the line enters it. Empty on a miss, or when a wall comes first.
@@ -445,7 +461,7 @@ macro_rules! crowd_class {
             /// Throws the agents and corpses in the circle away from its centre, at [param speed] in the middle and half of it at the edge. A negative speed pulls them in.
             #[func(gd_self)]
             fn knock_back_radius(this: Gd<Self>, center: $Point, radius: f32, speed: f32) {
-                call(&this, "knock_back_radius").change(|world, crowd| world.knock_back_radius(crowd, circle(center, radius), speed));
+                call(&this, "knock_back_radius").knock_back_radius(center, radius, speed);
             }
         }
 
@@ -457,6 +473,7 @@ macro_rules! crowd_class {
                 let mut rules = shamble_core::crowd::Rules::default();
                 (rules.team, rules.cost_slows) = (self.team, self.cost_slows);
                 rules.allows_partial_path = self.allow_partial_path;
+                rules.uses_height = [$(self.$use_height)?].contains(&true);
                 CrowdProperties {
                     rules,
                     node: self.node(),

@@ -92,6 +92,7 @@ macro_rules! kind_class {
         $(#[doc = $source_doc:tt])*
         source: $source:ident: $Source:ident, $set_source:ident;
         $(#[doc = $offset_doc:tt] offset: $sprite_offset:ident;)?
+        $(height: $height:ident;)?
     ) => {
         $(#[doc = $doc])*
         ///
@@ -107,6 +108,12 @@ macro_rules! kind_class {
             #[export(range = (0.01, 64.0, 0.01, or_greater, suffix = $unit))]
             #[init(val = bounded!("radius", $radius, MIN_RADIUS..=MAX_RADIUS))]
             radius: Bounded<f32>,
+            $(
+                /// The height of the upright capsule that is an agent's body with [member CrowdMultiMesh.use_height]. It grows with the agent's radius, and is never less than two of those. At 0 it is 3.6 radii, as the bundled zombie is.
+                #[export(range = (0.0, 64.0, 0.01, or_greater, suffix = "m"))]
+                #[init(val = bounded!("height", 0.0, 0.0..=MAX_DISTANCE))]
+                $height: Bounded<f32>,
+            )?
             /// How fast an agent walks when nothing is in its way.
             #[export(range = (0.0, 256.0, 0.01, or_greater, suffix = $speed_unit))]
             #[init(val = bounded!("speed", $speed, 0.0..=MAX_DISTANCE))]
@@ -242,6 +249,7 @@ macro_rules! kind_class {
                 if let Some(attack) = &mut kind.attack {
                     (attack.damage, attack.windup) = (self.attack_damage.get(), self.attack_windup.get());
                 }
+                $(kind.height = Some(self.$height.get()).filter(|&height| height > 0.0);)?
                 kind.layers = self.navigation_layers.get() as u32;
                 kind.keep_distance = self.keep_distance.get();
                 kind.sight_range = self.sight_range.get();
@@ -272,6 +280,7 @@ kind_class! {
     unit: "m", speed_unit: "m/s", radius: 0.5, speed: 3.0, layers: flags_3d_navigation;
     /// A character, such as an imported glTF, that stands on its origin and faces +Z. An agent of [member radius] shows it at its own size. Left empty, the kind has its crowd's look.
     source: scene: PackedScene, set_scene;
+    height: height;
 }
 
 kind_class! {

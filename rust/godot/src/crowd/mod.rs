@@ -23,7 +23,7 @@ use crate::support::scene;
 use crate::support::space::Point;
 use class::crowd_class;
 use kind::{CrowdKind, CrowdKind2D, KindList, kind_of};
-use node::calls::{call, circle};
+use node::calls::call;
 use node::notifications::{CrowdClass, Internals};
 use node::properties::{CrowdProperties, hide_unused};
 use render::flat::FlatRenderer;
@@ -33,12 +33,13 @@ use render::spatial::SpatialRenderer;
 crowd_class! {
     /// Thousands of enemies in 3D that chase a target, pack without overlap and are drawn as instances.
     ///
-    /// Set [member target] and the agents walk to it, round the walls of the nearest [NavGrid] if the scene has one. With no [member mesh] and no [member CrowdKind.scene] they are animated zombies. They stand at this node's global Y, and all queries work in the ground plane.
+    /// Set [member target] and the agents walk to it, round the walls of the nearest [NavGrid] if the scene has one. With no [member mesh] and no [member CrowdKind.scene] they are animated zombies. They walk on the grid's heights if it has any, and otherwise stand at this node's global Y or on a [GridMap]'s floor. Queries work in the ground plane unless [member use_height] is on.
     ///
     /// An agent is not a node. Scripts know it by an id, which stays valid until it dies and is never reused. Positions are global. The agents ride along when their grid moves, and stay when only this node does.
     CrowdMultiMesh: MultiMeshInstance3D, IMultiMeshInstance3D, Node3DNotification, SpatialRenderer, CrowdKind;
     point: Vector3, points: PackedVector3Array, area: Aabb;
     unit: "m", speed_unit: "m/s", radius: 0.5, speed: 3.0;
+    height: use_height;
 }
 
 crowd_class! {

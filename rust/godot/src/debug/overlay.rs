@@ -7,7 +7,7 @@ use godot::classes::rendering_server::ShadowCastingSetting;
 use godot::classes::{ArrayMesh, CanvasItem, RenderingServer, StandardMaterial3D};
 use godot::prelude::*;
 
-use super::Sketch;
+use super::sketch::Sketch;
 use crate::support::scene::lineage;
 use crate::support::space::{Frame, Point};
 
@@ -27,10 +27,16 @@ pub enum DrawTarget {
 }
 
 impl DrawTarget {
+    pub fn spatial(node: &Gd<Node>) -> Option<Self> {
+        Some(Self::Scenario(
+            node.get_viewport()?.find_world_3d()?.get_scenario(),
+        ))
+    }
+
     /// That of `node` or its nearest 2D or 3D ancestor; failing that, 3D if there is a 3D camera.
     pub fn of(node: &Gd<Node>) -> Option<Self> {
         let viewport = node.get_viewport()?;
-        let scenario = || Some(Self::Scenario(viewport.find_world_3d()?.get_scenario()));
+        let scenario = || Self::spatial(node);
         for ancestor in lineage(node) {
             match ancestor.try_cast::<CanvasItem>() {
                 Ok(item) => return Some(Self::Canvas(item.get_canvas())),
@@ -97,7 +103,7 @@ impl Overlay {
             DrawTarget::Scenario(_) => {
                 let [x, z] = [x, y].map(|axis| Vector3::from_plane(axis, 0.0));
                 let origin = Vector3::from_plane(origin, frame.height);
-                let transform = Transform3D::from_cols(x, Vector3::UP, z, origin);
+                let transform = Transform3D::from_cols(x, Vector3::UP * frame.up, z, origin);
                 server.instance_set_transform(self.item, transform);
             }
         }
@@ -112,7 +118,9 @@ impl Drop for Overlay {
 
 fn corners<P: Point>(sketch: &Sketch) -> PackedArray<P> {
     let points = sketch.corners.iter();
-    points.map(|point| P::from_plane(*point, 0.0)).collect()
+    points
+        .map(|point| P::from_plane(point.truncate(), point.z))
+        .collect()
 }
 
 /// Unlit and seen through everything, since floors have any thickness and walls any height.

@@ -1,13 +1,14 @@
 //! Pictures of walls, fields and paths, as coloured triangles in cell coordinates.
 
-use glam::{IVec2, Vec2};
+use glam::{IVec2, Vec2, Vec3};
 use godot::prelude::*;
 use shamble_core::grid::Grid;
 use shamble_core::navigation::FieldCell;
 
-/// Keeps the picture of a huge, noisy grid to a size that can be drawn.
-const MAX_RECTANGLES: usize = 1 << 18;
+const UNIT_SQUARE: [Vec2; 4] = [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y];
 const WALL: Color = Color::from_rgba(0.95, 0.22, 0.22, 0.5);
+const FLOOR: Color = Color::from_rgba(0.2, 0.6, 1.0, 0.3);
+const OVERLAPPED: Color = Color::from_rgba(0.75, 0.3, 1.0, 0.5);
 const DEAR: Color = Color::from_rgb(1.0, 0.6, 0.1);
 const CHEAP: Color = Color::from_rgb(0.3, 0.9, 0.4);
 const NEAR: Color = Color::from_rgba(0.2, 0.9, 0.95, 0.4);
@@ -17,31 +18,58 @@ const PATH: Color = Color::from_rgba(1.0, 0.92, 0.25, 0.95);
 
 #[derive(Default)]
 pub struct Sketch {
-    pub(super) corners: Vec<Vec2>,
+    /// In cells, and then the height.
+    pub(super) corners: Vec<Vec3>,
     pub(super) colors: Vec<Color>,
 }
 
 impl Sketch {
-    /// Walls, costs and the edge of the region.
-    pub fn of_grid(grid: &Grid) -> Self {
+    /// Walls, costs and sloping floors, in the `extent` cells from `first` on.
+    pub fn of_cells(grid: &Grid, first: IVec2, extent: IVec2) -> Self {
         let mut sketch = Self::default();
-        let (first, size) = (grid.region().origin(), grid.region().size());
-        for y in first.y..first.y + size.y {
-            let cells = (first.x..first.x + size.x).map(|x| IVec2::new(x, y));
-            let row: Vec<_> = cells.map(|cell| tint(grid, cell)).collect();
+        for y in first.y..first.y + extent.y {
+            let cells = (first.x..first.x + extent.x).map(|x| IVec2::new(x, y));
+            let row: Vec<_> = cells
+                .map(|cell| (tint(grid, cell), corner_heights(grid, cell)))
+                .collect();
+            let is_level = |heights: &[f32; 4]| heights.iter().all(|&height| height == heights[0]);
             let mut corner = IVec2::new(first.x, y).as_vec2();
-            for run in row.chunk_by(|a, b| a == b) {
+            for run in row.chunk_by(|a, b| a == b && is_level(&a.1)) {
                 let extent = Vec2::new(run.len() as f32, 1.0);
-                if let Some(color) = run[0].filter(|_| sketch.corners.len() < 6 * MAX_RECTANGLES) {
-                    sketch.rectangle(corner, extent, color);
+                if let (Some(color), heights) = run[0] {
+                    sketch.quad(
+                        std::array::from_fn(|index| {
+                            (corner + UNIT_SQUARE[index] * extent).extend(heights[index])
+                        }),
+                        color,
+                    );
                 }
                 corner.x += extent.x;
             }
         }
-        let corners = [IVec2::ZERO, IVec2::X, IVec2::ONE, IVec2::Y, IVec2::ZERO];
-        let edge = corners.map(|corner| (first + corner * size).as_vec2());
-        sketch.polyline(&edge, 0.08, WALL);
         sketch
+    }
+
+    /// Round the region. Among heights it would only hang in the air.
+    pub fn of_edge(grid: &Grid) -> Self {
+        let (mut sketch, region) = (Self::default(), grid.region());
+        let corners = [0, 1, 2, 3, 0]
+            .map(|index| region.origin().as_vec2() + UNIT_SQUARE[index] * region.size().as_vec2());
+        if !grid.has_heights() {
+            sketch.polyline(&corners, 0.08, WALL);
+        }
+        sketch
+    }
+
+    /// Laid on the ground of `grid`.
+    pub fn draped_on(mut self, grid: &Grid) -> Self {
+        for triangle in self.corners.as_chunks_mut::<3>().0 {
+            let middle = triangle.iter().sum::<Vec3>() / 3.0;
+            (triangle.iter_mut()).for_each(|corner| {
+                corner.z = grid.ground_height(corner.lerp(middle, 0.01).truncate())
+            });
+        }
+        self
     }
 
     /// Cells shaded by distance, each with an arrow. The farthest is the last.
@@ -53,7 +81,8 @@ impl Sketch {
             sketch.rectangle(corner, Vec2::ONE, NEAR.lerp(FAR, cell.distance / farthest));
             let ahead = cell.step.as_vec2().normalize_or_zero() * 0.2;
             let (centre, side) = (corner + 0.5, ahead.perp() * 0.6);
-            let arrow = [ahead, side - ahead, -side - ahead].map(|offset| centre + offset);
+            let arrow =
+                [ahead, side - ahead, -side - ahead].map(|offset| (centre + offset).extend(0.0));
             sketch.triangle(arrow, ARROW);
         }
         sketch
@@ -73,21 +102,26 @@ impl Sketch {
         for pair in points.windows(2) {
             let along = (pair[1] - pair[0]).normalize_or_zero() * width / 2.0;
             let (from, to, side) = (pair[0] - along, pair[1] + along, along.perp());
-            self.quad([from - side, to - side, to + side, from + side], color);
+            self.quad(
+                [from - side, to - side, to + side, from + side].map(|corner| corner.extend(0.0)),
+                color,
+            );
         }
     }
 
     fn rectangle(&mut self, corner: Vec2, extent: Vec2, color: Color) {
-        let units = [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y];
-        self.quad(units.map(|unit| corner + unit * extent), color);
+        self.quad(
+            UNIT_SQUARE.map(|unit| (corner + unit * extent).extend(0.0)),
+            color,
+        );
     }
 
-    fn quad(&mut self, [a, b, c, d]: [Vec2; 4], color: Color) {
+    fn quad(&mut self, [a, b, c, d]: [Vec3; 4], color: Color) {
         self.triangle([a, b, c], color);
         self.triangle([a, c, d], color);
     }
 
-    fn triangle(&mut self, corners: [Vec2; 3], color: Color) {
+    fn triangle(&mut self, corners: [Vec3; 3], color: Color) {
         self.corners.extend(corners);
         self.colors.extend([color; 3]);
     }
@@ -95,9 +129,24 @@ impl Sketch {
 
 fn tint(grid: &Grid, cell: IVec2) -> Option<Color> {
     if grid.is_solid(cell) {
-        return Some(WALL);
+        return (!grid.is_abyss(cell)).then_some(WALL);
     }
     let doublings = grid.cost(cell).log2();
     let color = if doublings > 0.0 { DEAR } else { CHEAP };
-    (doublings != 0.0).then(|| color.with_alpha((0.15 + 0.15 * doublings.abs()).min(0.7)))
+    let floor = if grid.is_overlapped(cell) {
+        OVERLAPPED
+    } else {
+        FLOOR
+    };
+    let cost =
+        (doublings != 0.0).then(|| color.with_alpha((0.15 + 0.15 * doublings.abs()).min(0.7)));
+    cost.or(grid.has_heights().then_some(floor))
+}
+
+/// In the order of [`UNIT_SQUARE`]. A wall is drawn on its top.
+fn corner_heights(grid: &Grid, cell: IVec2) -> [f32; 4] {
+    match grid.has_heights() && !grid.is_solid(cell) {
+        true => UNIT_SQUARE.map(|unit| grid.ground_height(cell.as_vec2() + 0.01 + unit * 0.98)),
+        false => [grid.height(cell); 4],
+    }
 }

@@ -13,6 +13,9 @@ pub struct LevelPiece {
     /// The scene to place, with its origin in the middle of the tile. Its root is a [Node3D] or a [Node2D].
     #[export]
     scene: Option<Gd<PackedScene>>,
+    /// Scales [member scene] so that its meshes, or in 2D its sprites and polygons, are as wide as a tile, and centres them. A 3D level with such a piece also gets a plain ground, and the collision of the generator's [code]collision_enabled[/code].
+    #[export]
+    fit_to_tile: bool,
     /// The item in the [GridMap]'s [MeshLibrary].
     #[export(range = (0.0, 255.0, 1.0, or_greater))]
     #[var(set)]
@@ -63,6 +66,7 @@ impl LevelPiece {
 #[derive(Clone, PartialEq)]
 pub struct Part {
     pub scene: Option<Gd<PackedScene>>,
+    pub fits_to_tile: bool,
     pub item: i32,
     pub source_id: i32,
     pub atlas_coords: Vector2i,
@@ -75,6 +79,7 @@ impl Part {
         let piece = piece.bind();
         Self {
             scene: piece.scene.clone(),
+            fits_to_tile: piece.fit_to_tile,
             item: piece.item as i32,
             source_id: piece.source_id as i32,
             atlas_coords: piece.atlas_coords,

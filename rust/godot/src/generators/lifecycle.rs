@@ -11,6 +11,7 @@ use godot::prelude::*;
 use super::class::{Generator, Recipe, node, properties};
 use super::container;
 use super::level::GeneratedLevel;
+use super::look::plain_ground;
 use super::output::map::Map;
 use super::output::{Output, scenes};
 use crate::nav_grid::{NavGrid, SharedGrid, frame_of_map};
@@ -144,10 +145,17 @@ fn put_up<T: Generator>(this: &mut Gd<T>, recipe: &Recipe, level: &GeneratedLeve
                 .build(&mut container, level, style);
             container
         }
-        Output::Scenes(kit) => {
+        Output::Scenes(kit, has_collision) => {
             let mut container = container::create(recipe.is_2d);
             let cells_per_tile = recipe.settings.cells_per_tile();
             scenes::place(&mut container, level, kit, cells_per_tile, cell_size);
+            if !recipe.is_2d && kit.parts().any(|part| part.fits_to_tile) {
+                container.add_child(&plain_ground(
+                    &level.to_grid(false),
+                    cells_per_tile,
+                    *has_collision,
+                ));
+            }
             container
         }
         Output::Map(_, kit) => {
@@ -267,5 +275,5 @@ pub fn is_stale<T: Generator>(this: &mut Gd<T>, recipe: &Recipe) -> bool {
     let mut generator = this.bind_mut();
     let state = generator.state();
     let is_resized = (cell_size / state.cell_size - 1.0).abs() > 1e-3;
-    state.recipe() != Some(recipe) || (is_resized && matches!(recipe.output, Output::Scenes(_)))
+    state.recipe() != Some(recipe) || (is_resized && matches!(recipe.output, Output::Scenes(..)))
 }

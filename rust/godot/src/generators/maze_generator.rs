@@ -88,7 +88,7 @@ pub struct MazeGenerator {
     #[export(range = (0.1, 16.0, 0.05, suffix = "cells"))]
     #[init(val = bounded!("wall_height", 1.2, 0.1..=16.0))]
     wall_height: Bounded<f64>,
-    /// Gives the bundled look a floor and solid walls on physics layer 1.
+    /// Gives the bundled look, or 3D scenes with [member LevelPiece.fit_to_tile], a floor and solid walls on physics layer 1.
     #[export]
     #[init(val = true)]
     collision_enabled: bool,

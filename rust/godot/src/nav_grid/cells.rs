@@ -3,11 +3,12 @@
 use godot::classes::Image;
 use godot::global::Error;
 use godot::prelude::*;
+use shamble_core::grid::Region;
 use shamble_core::text;
 
 use super::sources::files::read_image;
-use super::state::{GridState, Origin, SharedGrid};
-use super::{CLASS, NavGrid};
+use super::state::{GridState, SharedGrid};
+use super::{CLASS, NavGrid, Origin};
 use crate::support::check::Member;
 use crate::support::space::{Frame, Point, to_core, to_godot};
 
@@ -49,7 +50,7 @@ impl NavGrid {
         text.unwrap_or_default().as_str().into()
     }
 
-    /// Returns [member region], [member cell_size] and every wall, cost and layer, as bytes that are the same on every platform. For a saved game, also save each crowd on the grid.
+    /// Returns [member region], [member cell_size] and every wall, cost, height and layer, as bytes that are the same on every platform. For a saved game, also save each crowd on the grid.
     #[func]
     fn save_state(&self) -> PackedByteArray {
         let bytes = self
@@ -78,6 +79,7 @@ impl NavGrid {
         };
         let mut state = self.shared().unread();
         (state.origin, state.read_error) = (Origin::Replaced, None);
+        state.early_readings.iter_mut().for_each(Vec::clear);
         state.anchors_mut().cell_size = self.cell_size;
         Error::OK
     }
@@ -85,9 +87,49 @@ impl NavGrid {
     /// Reads [member map], or whichever source is set, again. This undoes every edit of a cell. With no source it does nothing.
     #[func]
     fn rebuild(&mut self) {
-        if self.allows("rebuild") && self.source().is_some() {
-            self.read_source();
+        if self.allows("rebuild") {
+            self.read_again();
         }
+    }
+
+    /// Like [method rebuild], for the cells of [param cells] alone, as after a door has moved. With [member colliders] it costs what the area does, and one look at each node. Let it cover all that the change affects, such as a roof that a new ramp leads to.
+    #[func]
+    fn rebuild_region(&mut self, cells: Rect2i) {
+        let member = Member(CLASS, "rebuild_region");
+        if !self.allows(member.1) {
+            return;
+        }
+        if cells.size.x < 0 || cells.size.y < 0 {
+            return member.error(format_args!("size {} is negative", cells.size));
+        }
+        let (whole, first) = (self.state().level.grid().region(), to_core(cells.position));
+        let inside = |cell: glam::IVec2| cell.clamp(whole.origin(), whole.origin() + whole.size());
+        let (first, end) = (
+            inside(first),
+            inside(first.saturating_add(to_core(cells.size))),
+        );
+        if let Ok(part) = Region::new(first, end - first) {
+            member.ok(self.read_part(part));
+        }
+    }
+
+    /// Sets how far the floor of [param cell] is above the grid's plane, in 3D. Movers walk smoothly from one cell's height to the next, however steep that is.
+    ///
+    /// Given to a wall, it is also where the wall ends, so that shots pass over it. See [member CrowdMultiMesh.use_height].
+    #[func(gd_self)]
+    fn set_height(this: Gd<Self>, cell: Vector2i, height: f32) {
+        with_cells(&this, "set_height", |state| {
+            Member(CLASS, "set_height").ok(state.level.grid_mut().set_height(to_core(cell), height))
+        });
+    }
+
+    /// Returns the height of the floor of [param cell] above the grid's plane, or of the top of a wall that has one.
+    #[func(gd_self)]
+    fn get_height(this: Gd<Self>, cell: Vector2i) -> f32 {
+        with_cells(&this, "get_height", |state| {
+            state.level.grid().height(to_core(cell))
+        })
+        .unwrap_or_default()
     }
 
     /// Builds or removes a wall. It is cheap, and everyone on the grid reroutes.
@@ -163,10 +205,24 @@ impl NavGrid {
         frame(&this, "cell_to_world_2d").cell_to_world(to_core(cell))
     }
 
-    /// Returns the global position of the centre of [param cell] in 3D.
+    /// Returns the global position of the centre of [param cell] in 3D, at its height.
     #[func(gd_self)]
     fn cell_to_world_3d(this: Gd<Self>, cell: Vector2i) -> Vector3 {
-        frame(&this, "cell_to_world_3d").cell_to_world(to_core(cell))
+        let Some(grid) = SharedGrid::for_call(&this, "cell_to_world_3d") else {
+            return Frame::default().cell_to_world(to_core(cell));
+        };
+        // Reading a map may be too early, and gives no heights.
+        let mut state = if grid.unread().may_read_heights {
+            grid.open()
+        } else {
+            grid.unread()
+        };
+        let (mut frame, height) = (
+            state.fresh_frame(),
+            state.level.grid().height(to_core(cell)),
+        );
+        frame.height = frame.global_height(height);
+        frame.cell_to_world(to_core(cell))
     }
 
     /// Returns the cell under a global position in 2D. It may be outside [member region].

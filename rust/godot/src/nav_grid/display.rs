@@ -1,17 +1,23 @@
 //! What NavGrid shows: its warnings and its debug drawing.
 
 use std::rc::{Rc, Weak};
+use std::time::Instant;
 
 use glam::IVec2;
+use godot::classes::EditorInterface;
 use godot::prelude::*;
 use shamble_core::grid::{DiagonalMode, Revision};
 
-use super::NavGrid;
 use super::sources::Source;
+use super::sources::colliders::LevelShapes;
 use super::sources::tile_map::supported_tile_set;
-use crate::debug::{DrawTarget, Layer, Overlay, Sketch};
+use super::{NavGrid, Origin};
+use crate::debug::{DrawTarget, GridPicture, Overlay};
 use crate::support::scene::in_editor;
 use crate::support::warnings::{WarningWatch, those_that_apply};
+
+/// The editor spends at most one part in this many of its time on looking for edits.
+const PATIENCE: f64 = 20.0;
 
 /// Everything that the picture of a field depends on.
 pub type FieldKey = (Vec<IVec2>, DiagonalMode, Revision);
@@ -19,13 +25,19 @@ pub type FieldKey = (Vec<IVec2>, DiagonalMode, Revision);
 #[derive(Default)]
 pub(super) struct GridDisplay {
     watch: WarningWatch,
-    walls: Option<(Revision, Overlay)>,
+    walls: Option<GridPicture>,
+    /// As the editor last saw them.
+    shapes: Option<Result<LevelShapes, String>>,
+    /// The cells that were last put into the data, and which data that was.
+    baked: Option<(Revision, InstanceId)>,
     /// Navigators that share a field share its picture, and it goes when the last lets go.
     fields: Vec<(FieldKey, Weak<Overlay>)>,
 }
 
 impl NavGrid {
     pub(super) fn warnings(&self) -> PackedStringArray {
+        drop(self.state());
+        let doubts = self.source().map(|source| self.doubts(&source));
         let state = self.state();
         let layout = match self.source() {
             Some(Source::Tiles(layer)) => supported_tile_set(&layer).err(),
@@ -35,28 +47,30 @@ impl NavGrid {
         let error = error.map(|cause| format!("Cannot read {cause}."));
         let sources = self.sources().count();
         let is_empty = state.level.grid().region().size().min_element() == 0;
-        those_that_apply([
+        let mut warnings = those_that_apply([
             (error.is_some(), error.as_deref().unwrap_or_default()),
             (
                 sources > 1,
-                "Only the first of Map, Text, Text File and Texture is read. Clear the others.",
+                "Only the first of Map, Colliders, Text, Text File and Texture is read. Clear the others.",
             ),
             (
                 is_empty && sources == 0 && self.base().get_script().is_none(),
-                "The grid has no cells. Set Map, Text, Text File, Texture or Region, or add a generator.",
+                "The grid has no cells. Set Map, Colliders, Text, Text File, Texture or Region, or add a generator.",
             ),
-        ])
+        ]);
+        let doubts = doubts.into_iter().flatten();
+        warnings.extend(
+            doubts.map(|(property, doubt)| GString::from(&format!("Check {property}: {doubt}."))),
+        );
+        warnings
     }
 
     pub(super) fn process_display(&mut self) {
         let seconds = self.base().get_process_delta_time();
         if in_editor() && self.display.watch.is_due(seconds) {
-            // No map signals its edits.
-            self.shared().unread().doubt_layout();
-            let is_watched = self.debug_enabled || self.shared().unread().read_error.is_some();
-            if is_watched && self.map.get().is_some() {
-                self.change_rule("map", |_| {});
-            }
+            let started = Instant::now();
+            self.follow_edits();
+            (self.display.watch).wait_at_least(started.elapsed().as_secs_f64() * PATIENCE);
             let warnings = self.warnings();
             if self.display.watch.changed(warnings) {
                 self.base_mut().update_configuration_warnings();
@@ -65,21 +79,82 @@ impl NavGrid {
         self.draw();
     }
 
+    /// For the editor. Neither maps nor colliders signal their edits.
+    pub(super) fn follow_edits(&mut self) {
+        self.shared().unread().doubt_layout();
+        let is_watched =
+            self.is_shown() || self.data.is_some() || self.shared().unread().read_error.is_some();
+        let is_outdated = match self.source() {
+            Some(Source::Colliders(root)) => {
+                let shapes = self.gather_shapes(&root, self.chosen_region);
+                self.display
+                    .shapes
+                    .replace(shapes.map_err(|cause| cause.to_string()))
+                    != self.display.shapes
+            }
+            Some(_) => is_watched && self.map.get().is_some(),
+            None => return,
+        };
+        if is_outdated {
+            self.change_rule("map", |_| {});
+        }
+        self.bake();
+    }
+
+    fn bake(&mut self) {
+        let Some(mut data) = self.data.clone() else {
+            return;
+        };
+        let state = self.state();
+        let baked = Some((state.level.grid().revision(), data.instance_id()));
+        let is_due = state.origin == Origin::Properties
+            && state.read_error.is_none()
+            && baked != self.display.baked;
+        let bytes = is_due.then(|| PackedByteArray::from(state.level.grid().save(self.cell_size)));
+        drop(state);
+        if let Some(bytes) = bytes {
+            self.display.baked = baked;
+            if bytes != data.bind().bytes {
+                // Through the engine, which then knows to save a file that holds it.
+                data.set("bytes", &bytes.to_variant());
+            }
+        }
+    }
+
+    fn is_shown(&self) -> bool {
+        let is_selected = || {
+            let selection = EditorInterface::singleton().get_selection();
+            selection.is_some_and(|selection| {
+                selection
+                    .get_selected_nodes()
+                    .contains(&self.to_gd().upcast::<Node>())
+            })
+        };
+        self.debug_enabled || (in_editor() && self.colliders.get().is_some() && is_selected())
+    }
+
     pub(super) fn draw(&mut self) {
-        if !self.debug_enabled || !self.base().is_inside_tree() {
+        if !self.base().is_inside_tree() || !self.is_shown() {
             return self.erase();
         }
-        let revision = self.state().level.grid().revision();
-        if (self.display.walls.as_ref()).is_none_or(|(drawn, _)| *drawn != revision) {
-            let map = self.map.get().filter(|map| map.is_inside_tree());
-            let target = DrawTarget::of(&map.unwrap_or_else(|| self.to_gd().upcast()));
-            let sketch = Sketch::of_grid(self.state().level.grid());
-            self.display.walls =
-                target.map(|target| (revision, Overlay::new(&sketch, target, Layer::Walls)));
-        }
-        if let Some((_, overlay)) = &self.display.walls {
-            overlay.place(&self.state().fresh_frame());
-        }
+        let source = self.map.get().or_else(|| self.colliders.get());
+        let placed = source.filter(|node| {
+            node.is_inside_tree() && (node.is_class("Node2D") || node.is_class("Node3D"))
+        });
+        let target = match self.state().level.grid().has_heights() {
+            true => DrawTarget::spatial(&self.base()),
+            false => DrawTarget::of(&placed.unwrap_or_else(|| self.to_gd().upcast())),
+        };
+        let Some(target) = target else {
+            return self.erase();
+        };
+        let (shared, picture) = (
+            Rc::clone(self.shared()),
+            self.display.walls.get_or_insert_default(),
+        );
+        let mut state = shared.unread();
+        let frame = state.fresh_frame();
+        picture.show(state.level.grid(), target, frame);
     }
 
     pub(super) fn erase(&mut self) {

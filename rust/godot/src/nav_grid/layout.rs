@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::{Affine2, Vec2};
+use godot::classes::GridMap;
 use godot::prelude::*;
 
 use super::sources::{Source, tile_map};
@@ -34,6 +35,8 @@ pub struct CellLayout {
     cells: Affine2,
     /// How far up the anchor's Y the floor is.
     floor: f32,
+    /// The height of a GridMap's cells.
+    pub storey: Option<f32>,
 }
 
 impl CellLayout {
@@ -79,6 +82,11 @@ impl CellLayout {
         let (cells, floor) = Source::of_map(map.clone()).cells_on_map(cell_size, floor_level)?;
         Some(Self {
             serial: None,
+            storey: map
+                .clone()
+                .try_cast::<GridMap>()
+                .ok()
+                .map(|map| map.get_cell_size().y),
             anchor: PlacedNode::of(map),
             cells,
             floor,

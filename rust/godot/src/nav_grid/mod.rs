@@ -1,11 +1,14 @@
 //! NavGrid, the level that every mover reads.
 
 mod cells;
+mod data;
 mod display;
 mod layout;
 mod link;
+mod loading;
 mod occupants;
 mod queries;
+mod rules;
 mod sources;
 mod state;
 
@@ -16,7 +19,7 @@ use godot::classes::notify::NodeNotification;
 use godot::classes::{Texture2D, TileMapLayer};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
-use shamble_core::grid::{CELL_SIZES, Region};
+use shamble_core::grid::{CELL_SIZES, Grid, MAX_HEIGHT, Region};
 
 use crate::support::check::Member;
 use crate::support::link::Link;
@@ -24,19 +27,31 @@ use crate::support::placed_node::frame_of;
 use crate::support::scene::in_editor;
 use crate::support::space::{to_core, to_godot};
 use crate::support::threads::postpone_to_main_thread;
+use data::NavGridData;
 use display::GridDisplay;
 pub use layout::frame_of_map;
 pub use link::GridLink;
 pub use occupants::{NEWCOMERS, seat_newcomers};
 use sources::grid_map;
-use state::Origin;
 pub use state::{GridState, SharedGrid};
 
 const CLASS: &str = "NavGrid";
 
-/// The walls and costs of a level, shared by navigators and crowds.
+/// Where the present cells came from.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Origin {
+    /// The source properties have changed, and are read when the cells are next needed.
+    #[default]
+    Unread,
+    /// The source properties, or `region` alone.
+    Properties,
+    /// A generator or a `load_` method, which only a new source or `rebuild` overrides.
+    Replaced,
+}
+
+/// The walls, costs and heights of a level, shared by navigators and crowds.
 ///
-/// It reads the first of [member map], [member text], [member text_file] and [member texture] that is set, when its cells are first needed. A generator or a script may fill it instead. Every [MazeNavigator], [AStarAgent] and crowd with no grid of its own uses the nearest one in the scene.
+/// It reads the first of [member map], [member colliders], [member text], [member text_file] and [member texture] that is set, when its cells are first needed. A generator or a script may fill it instead. Every [MazeNavigator], [AStarAgent] and crowd with no grid of its own uses the nearest one in the scene.
 ///
 /// Cells are in the map's own coordinates and may be negative. Positions are global.
 #[derive(GodotClass)]
@@ -46,15 +61,49 @@ pub struct NavGrid {
     #[export]
     #[var(set)]
     map: Link<Node>,
+    /// A node of any class. The static collision under it is read, in 2D or 3D: static bodies, CSG, grid maps and tiles. A cell is a wall if any shape reaches into it, so make [member cell_size] about an agent's radius. The cells are complete by the end of the frame. After a change, call [method rebuild_region].
+    #[export]
+    #[var(set)]
+    colliders: Link<Node>,
     /// The side of a cell in world units. A [TileMapLayer] or [GridMap] brings its own.
     #[export(range = (0.01, 128.0, 0.01, or_greater))]
     #[var(set)]
     #[init(val = 1.0)]
     cell_size: f32,
-    /// The cells covered. Everything outside is solid. Reading a source fits it to that source. Setting it keeps the cells that stay inside, and new cells are open.
+    /// The cells covered. Everything outside is solid. Until it is set, and after it is set to an empty rectangle, it fits the source. Setting it keeps the cells that stay inside, and new cells are open until the source is read again.
     #[export]
     #[var(get, set)]
     region: PhantomVar<Rect2i>,
+    /// Keeps the cells with the scene, so that a game need not read the source. Put a new one here, and the editor fills it and keeps it up to date. A game reads the source only after [method rebuild] or a change of the rules.
+    #[export]
+    #[var(set)]
+    data: Option<Gd<NavGridData>>,
+
+    /// The physics layers whose shapes count, in [member colliders] and in the tiles of [member map].
+    #[export_group(name = "Collider Rules")]
+    #[export(flags_3d_physics)]
+    #[var(set)]
+    #[init(val = u32::MAX.into())]
+    collision_mask: i64,
+    /// The steepest ground that can be walked on, in 3D.
+    #[export(range = (0.0, 89.0, 0.1, degrees))]
+    #[var(set)]
+    #[init(val = 45.0)]
+    max_slope: f32,
+    /// The highest step that can be taken, up or down, in 3D. At a higher one, the cells on the side that has more room are walls.
+    #[export(range = (0.0, 4.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    #[init(val = 0.3)]
+    max_step: f32,
+    /// The free height that a floor needs, in 3D.
+    #[export(range = (0.0, 8.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    #[init(val = 1.8)]
+    headroom: f32,
+    /// The height of the main floor above the grid's parent, in 3D. A floor there is never taken for a roof, and it wins where overlapping floors lead to different places.
+    #[export(range = (-100.0, 100.0, 0.01, or_greater, or_less, suffix = "m"))]
+    #[var(set)]
+    floor_height: f32,
 
     /// The level as text, in the format of [method load_text].
     #[export_group(name = "Text and Image")]
@@ -78,14 +127,18 @@ pub struct NavGrid {
     #[var(set)]
     texture: Option<Gd<Texture2D>>,
 
-    /// Whether a cell of [member map] with no tile or item is solid. Turn it off for a map that holds only walls.
+    /// Whether a cell of [member map] with no tile or item is solid. Turn it off for a map that holds only walls. For 3D [member colliders], turn it off to have ground at [member floor_height] wherever they have none.
     #[export_group(name = "Map Rules")]
     #[export]
     #[var(set)]
     #[init(val = true)]
     empty_is_solid: bool,
-    /// Whether a tile with a collision polygon is solid.
+    /// Whether every tile is a wall and every empty cell is floor, as when the map is drawn over a background. Set [member region] to the whole playing field.
     #[export_subgroup(name = "TileMapLayer")]
+    #[export]
+    #[var(set)]
+    tiles_are_solid: bool,
+    /// Whether a tile with collision on [member collision_mask] is solid. One-way polygons do not count, and the static bodies of a scene tile do.
     #[export]
     #[var(set)]
     #[init(val = true)]
@@ -95,11 +148,19 @@ pub struct NavGrid {
     #[var(set)]
     #[init(val = "solid".into())]
     solid_data_layer: GString,
+    /// The custom data layer that marks a tile as floor. With one, every other tile of that [TileSet] is solid.
+    #[export]
+    #[var(set)]
+    walkable_data_layer: GString,
     /// The custom data layer that holds a tile's cost. A tile that leaves it at 0 costs 1.
     #[export]
     #[var(set)]
     #[init(val = "cost".into())]
     cost_data_layer: GString,
+    /// Further layers, read by the rules of [member map]. An empty cell in them changes nothing, a wall on any layer is a wall, and the last tile that has a cost gives it.
+    #[export]
+    #[var(set)]
+    extra_layers: Array<Option<Gd<TileMapLayer>>>,
     /// Further layers on which every tile is a wall.
     #[export]
     #[var(set)]
@@ -118,12 +179,17 @@ pub struct NavGrid {
     #[var(set)]
     item_costs: VarDictionary,
 
-    /// Draws walls in red, costly cells in orange and cheap ones in green, in the editor and in the game.
+    /// Draws walls in red, costly cells in orange and cheap ones in green, in the editor and in the game. Floor that has a height is blue, and violet where it overlaps another. The editor also shows this while a grid with [member colliders] is selected.
     #[export_group(name = "Debug", prefix = "debug_")]
     #[export]
     #[var(set)]
     debug_enabled: bool,
 
+    /// What `region` was set to.
+    chosen_region: Option<Region>,
+    /// Whether `data` is what the source would give.
+    #[init(val = true)]
+    trusts_data: bool,
     shared: OnceCell<Rc<SharedGrid>>,
     display: GridDisplay,
     base: Base<Node>,
@@ -149,6 +215,7 @@ impl INode for NavGrid {
                 self.shared().set_in_tree(false);
                 self.erase();
             }
+            NodeNotification::EDITOR_PRE_SAVE => self.follow_edits(),
             NodeNotification::INTERNAL_PROCESS => self.process_display(),
             NodeNotification::INTERNAL_PHYSICS_PROCESS => {
                 let mut state = self.shared().unread();
@@ -165,10 +232,14 @@ impl INode for NavGrid {
 
     fn on_validate_property(&self, property: &mut PropertyInfo) {
         // A region that follows from something else would be saved stale, and crop the next load.
-        let is_derived =
-            || self.shared().unread().origin == Origin::Replaced || self.source().is_some();
-        if property.property_name == "region" && is_derived() {
-            property.usage = PropertyUsageFlags::EDITOR | PropertyUsageFlags::READ_ONLY;
+        if property.property_name == "region" {
+            if self.shared().unread().origin == Origin::Replaced {
+                property.usage = PropertyUsageFlags::EDITOR | PropertyUsageFlags::READ_ONLY;
+            } else if self.chosen_region.is_none()
+                && (self.source().is_some() || self.data.is_some())
+            {
+                property.usage = PropertyUsageFlags::EDITOR;
+            }
         }
     }
 }
@@ -189,7 +260,10 @@ impl NavGrid {
         if let Some(size) = size.filter(|_| self.allows("cell_size")) {
             self.cell_size = size;
             self.shared().unread().anchors_mut().cell_size = size;
-            if self.source().is_some_and(|source| source.is_markers()) {
+            if self
+                .source()
+                .is_some_and(|source| source.depends_on_cell_size())
+            {
                 self.change_rule("cell_size", |_| {});
             }
         }
@@ -211,11 +285,86 @@ impl NavGrid {
             .ok(region)
             .filter(|_| self.allows("region"))
         {
-            let level = &mut self.state().level;
-            if region != level.grid().region() {
-                *level.grid_mut() = level.grid().resized(region);
-            }
+            self.choose_region(region);
         }
+    }
+
+    #[func]
+    fn set_colliders(&mut self, colliders: Option<Gd<Node>>) {
+        self.change_source("colliders", |grid| {
+            grid.colliders = Link::to(colliders.as_ref())
+        });
+    }
+
+    #[func]
+    fn set_data(&mut self, data: Option<Gd<NavGridData>>) {
+        if !self.allows("data") {
+            return;
+        }
+        let bytes = data.as_ref().map(|data| data.bind().bytes.clone());
+        let cell_size = bytes.and_then(|bytes| Grid::default().load(bytes.as_slice()).ok());
+        self.set_cell_size(cell_size.unwrap_or(self.cell_size));
+        self.change_source("data", |grid| grid.data = data);
+        self.trusts_data = true;
+    }
+
+    #[func]
+    fn set_collision_mask(&mut self, mask: i64) {
+        // A script's ~2 is negative.
+        if let Some(mask) =
+            Member(CLASS, "collision_mask").in_range(mask, -(1 << 32)..=u32::MAX.into())
+        {
+            self.change_rule("collision_mask", |grid| {
+                grid.collision_mask = (mask as u32).into()
+            });
+        }
+    }
+
+    #[func]
+    fn set_max_slope(&mut self, degrees: f32) {
+        if let Some(degrees) = Member(CLASS, "max_slope").in_range(degrees, 0.0..=89.0) {
+            self.change_rule("max_slope", |grid| grid.max_slope = degrees);
+        }
+    }
+
+    #[func]
+    fn set_max_step(&mut self, height: f32) {
+        if let Some(height) = Member(CLASS, "max_step").in_range(height, 0.0..=MAX_HEIGHT) {
+            self.change_rule("max_step", |grid| grid.max_step = height);
+        }
+    }
+
+    #[func]
+    fn set_headroom(&mut self, height: f32) {
+        if let Some(height) = Member(CLASS, "headroom").in_range(height, 0.0..=MAX_HEIGHT) {
+            self.change_rule("headroom", |grid| grid.headroom = height);
+        }
+    }
+
+    #[func]
+    fn set_floor_height(&mut self, height: f32) {
+        if let Some(height) =
+            Member(CLASS, "floor_height").in_range(height, -MAX_HEIGHT..=MAX_HEIGHT)
+        {
+            self.change_rule("floor_height", |grid| grid.floor_height = height);
+        }
+    }
+
+    #[func]
+    fn set_tiles_are_solid(&mut self, solid: bool) {
+        self.change_rule("tiles_are_solid", |grid| grid.tiles_are_solid = solid);
+    }
+
+    #[func]
+    fn set_walkable_data_layer(&mut self, name: GString) {
+        self.change_rule("walkable_data_layer", |grid| {
+            grid.walkable_data_layer = name
+        });
+    }
+
+    #[func]
+    fn set_extra_layers(&mut self, layers: Array<Option<Gd<TileMapLayer>>>) {
+        self.change_rule("extra_layers", |grid| grid.extra_layers = layers);
     }
 
     #[func]
@@ -305,6 +454,7 @@ impl NavGrid {
 
     fn enlist(&mut self) {
         self.shared().set_in_tree(true);
+        self.settle_later();
         let displays = self.debug_enabled || in_editor();
         self.base_mut().set_process_internal(displays);
         self.base_mut().set_physics_process_internal(true);

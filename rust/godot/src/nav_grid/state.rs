@@ -4,15 +4,16 @@ use std::cell::{Cell, RefCell, RefMut};
 use std::rc::Rc;
 
 use godot::prelude::*;
-use shamble_core::grid::Grid;
+use shamble_core::grid::{Grid, Region};
 use shamble_core::navigation::Level;
 
 use super::layout::{Anchors, CellLayout};
 use super::occupants::Occupants;
-use super::{CLASS, NavGrid};
+use super::sources::colliders::LevelShapes;
+use super::{CLASS, NavGrid, Origin};
 use crate::support::check::Member;
 use crate::support::link::Link;
-use crate::support::scene::{in_editor, lineage};
+use crate::support::scene::lineage;
 use crate::support::space::Frame;
 use crate::support::threads::{InTree, check_thread};
 
@@ -21,16 +22,13 @@ thread_local! {
     static TREE_CHANGES: Cell<u64> = const { Cell::new(0) };
 }
 
-/// Where the present cells came from.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) enum Origin {
-    /// The source properties have changed, and are read when the cells are next needed.
-    #[default]
-    Unread,
-    /// The source properties, or `region` alone.
-    Properties,
-    /// A generator or a `load_` method, which only a new source or `rebuild` overrides.
-    Replaced,
+/// Colliders that were read before the end of their frame, and are looked at again then.
+pub(super) struct EarlyReading {
+    /// `None` for the whole grid.
+    pub part: Option<Region>,
+    pub shapes: Option<LevelShapes>,
+    /// As they were just after it. What differs later is a script's edit, and stays.
+    pub cells: Grid,
 }
 
 #[derive(Default)]
@@ -40,6 +38,10 @@ pub struct GridState {
     pub(super) origin: Origin,
     /// Why the source could not be read.
     pub(super) read_error: Option<String>,
+    /// Whether `colliders` or `data` is set.
+    pub(super) may_read_heights: bool,
+    /// `Some` from a change of the colliders until the end of that frame.
+    pub(super) early_readings: Option<Vec<EarlyReading>>,
     anchors: Anchors,
     layout: CellLayout,
     /// No map signals a change, so the layout is also looked at again on every tick.
@@ -81,8 +83,13 @@ impl GridState {
             self.anchors.map.id().is_none() && self.anchors.drawn_on.is_none();
     }
 
+    /// Whether it has no cells only because its colliders are yet to be built.
+    pub fn is_pending(&self) -> bool {
+        self.early_readings.is_some() && self.level.grid().region().size().min_element() == 0
+    }
+
     pub(super) fn replace(&mut self, grid: Grid, origin: Origin) {
-        *self.level.grid_mut() = grid;
+        self.level.grid_mut().assign(grid);
         (self.origin, self.read_error) = (origin, None);
         self.anchors_mut().drawn_on = None;
     }
@@ -90,6 +97,7 @@ impl GridState {
     /// Replaces every cell. With a `map`, they subdivide its cells so many times each way.
     pub fn fill(&mut self, grid: Grid, map: Option<(&Gd<Node>, i32)>) {
         self.replace(grid, Origin::Replaced);
+        self.early_readings.iter_mut().for_each(Vec::clear);
         self.anchors_mut().drawn_on = map.map(|(map, cells)| (Link::to(Some(map)), cells));
     }
 }
@@ -195,49 +203,8 @@ impl NavGrid {
         self.shared().unread()
     }
 
-    /// A source that cannot be read leaves the cells as they are.
-    pub(super) fn read_source(&self) {
-        self.shared().unread().origin = Origin::Properties;
-        let Some(source) = self.source() else { return };
-        match self.read(&source) {
-            Ok(grid) => self.shared().unread().replace(grid, Origin::Properties),
-            Err(cause) => {
-                // The editor shows a warning instead, as the user may be half-way through typing.
-                if !in_editor() {
-                    Member(CLASS, source.property()).error(&cause);
-                }
-                self.shared().unread().read_error = Some(format!("{}: {cause}", source.property()));
-            }
-        }
-    }
-
     /// Whether this thread may use `member`. If not, the error is logged.
     pub(super) fn allows(&self, member: &'static str) -> bool {
         check_thread(Member(CLASS, member), [Some(self.base().instance_id())]).is_some()
-    }
-
-    /// Sets a property that names a source.
-    pub(super) fn change_source(&mut self, property: &'static str, set: impl FnOnce(&mut Self)) {
-        if self.allows(property) {
-            set(self);
-            let mut state = self.shared().unread();
-            state.read_error = None;
-            state.anchors_mut().map = Link::to(self.map.get().as_ref());
-            if self.source().is_some() {
-                state.origin = Origin::Unread;
-            }
-        }
-    }
-
-    /// Sets a property that says how a source is read.
-    pub(super) fn change_rule(&mut self, property: &'static str, set: impl FnOnce(&mut Self)) {
-        if self.allows(property) {
-            set(self);
-            let mut state = self.shared().unread();
-            state.anchors_mut().floor_level = self.floor_level;
-            if state.origin == Origin::Properties {
-                state.origin = Origin::Unread;
-            }
-        }
     }
 }

@@ -119,16 +119,21 @@ pub trait NavigatorClass:
         )
     }
 
-    /// Where the actor is on the plane, where it should head, and its height.
+    /// Where the actor is on the plane, where it should head, and its height there.
     fn advice(&mut self, method: &'static str) -> Option<(Vec2, Vec2, f32)> {
         self.for_call(method)?;
         let walk = (!in_editor()).then(|| self.update(0.0)).flatten();
         let actor = self.parts().0.actor.as_ref()?;
         let here = actor.position()?;
         let heading = walk.filter(|walk| walk.motion.next_position() != walk.motion.position());
+        let height = heading.as_ref().and_then(|walk| walk.heights);
         let to_plane =
             |walk: Walk| (walk.frame.to_plane).transform_point2(walk.motion.next_position());
-        Some((here, heading.map_or(here, to_plane), actor.height()))
+        Some((
+            here,
+            heading.map_or(here, to_plane),
+            height.map_or_else(|| actor.height(), |[_, next]| next),
+        ))
     }
 
     fn next_position<P: Point>(&mut self, method: &'static str) -> P {

@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use glam::{Affine2, IVec2, Vec2};
 use godot::prelude::*;
-use shamble_core::navigation::{Facing, Goal, Motion};
+use shamble_core::grid::Grid;
+use shamble_core::navigation::{Facing, Goal, Motion, Stance};
 use smallvec::SmallVec;
 
 use crate::debug::{DrawTarget, Layer, Overlay, Sketch};
@@ -52,6 +53,7 @@ pub struct Pilot {
     pub actor: Option<PlacedNode>,
     members: GroupMembers,
     facing: Facing,
+    stance: Stance,
     path_picture: Option<Overlay>,
 }
 
@@ -132,7 +134,33 @@ impl Pilot {
             start,
             motion,
             frame: survey.frame,
+            heights: None,
         })
+    }
+
+    /// Notes how high a finished `walk` takes a 3D actor, on a grid that has heights.
+    pub fn climb(&mut self, walk: &mut Walk, grid: &Grid) {
+        if let Some(actor @ PlacedNode::Spatial(_)) =
+            self.actor.as_ref().filter(|_| grid.has_heights())
+        {
+            let ground = walk.frame.global_height(grid.ground_height(walk.start));
+            self.stance
+                .observe(actor.height(), ground, walk.frame.height);
+            let ends = [walk.motion.position(), walk.motion.next_position()];
+            let [now, next] = ends.map(|point| self.height_at(point, &walk.frame, grid));
+            self.stance.expect(now);
+            walk.heights = Some([now, next]);
+        }
+    }
+
+    /// The global Y that the actor would have at a point in cells.
+    pub fn height_at(&self, point: Vec2, frame: &Frame, grid: &Grid) -> f32 {
+        match grid.has_heights() {
+            true => self
+                .stance
+                .height_on(frame.global_height(grid.ground_height(point))),
+            false => self.actor.as_ref().map_or(0.0, PlacedNode::height),
+        }
     }
 
     /// Where the actor is, in cells.
@@ -161,6 +189,7 @@ impl Pilot {
             start,
             motion,
             frame,
+            heights,
         } = walk;
         let actor = self.actor.as_ref().filter(|_| controls.move_parent)?;
         let heading = frame.to_plane.transform_vector2(motion.heading());
@@ -170,18 +199,30 @@ impl Pilot {
             .face_movement
             .then(|| self.facing.turn(heading, most, front));
         let turn = turn.flatten().filter(|_| actor.has_size());
-        let moved = motion.position() != start;
+        let height = heights.map(|[now, _]| now);
+        let moved = motion.position() != start
+            || height.is_some_and(|height| Stance::differ(height, actor.height()));
         let position = moved.then(|| frame.to_plane.transform_point2(motion.position()));
         let actor = Some(actor).filter(|_| moved || turn.is_some())?.alive()?;
         Some(Pose {
             actor,
             position,
+            height,
             turn,
         })
     }
 
-    pub fn draw_path(&mut self, target: DrawTarget, frame: &Frame, points: &[Vec2]) {
-        let picture = Overlay::new(&Sketch::of_path(points), target, Layer::Path);
+    pub fn draw_path(
+        &mut self,
+        target: DrawTarget,
+        (frame, grid): (&Frame, &Grid),
+        points: &[Vec2],
+    ) {
+        let picture = Overlay::new(
+            &Sketch::of_path(points).draped_on(grid),
+            target,
+            Layer::Path,
+        );
         picture.place(frame);
         self.path_picture = Some(picture);
     }
@@ -230,19 +271,22 @@ pub struct Walk {
     pub start: Vec2,
     pub motion: Motion,
     pub frame: Frame,
+    /// The actor's global Y where the motion ends and where it heads, if the ground decides that.
+    pub heights: Option<[f32; 2]>,
 }
 
 /// A move that waits until no node is bound, because the actor's script may notice it and call in.
 pub struct Pose {
     actor: PlacedNode,
     position: Option<Vec2>,
+    height: Option<f32>,
     turn: Option<f32>,
 }
 
 impl Pose {
     pub fn apply(mut self) {
         if let Some(position) = self.position {
-            self.actor.set_position(position);
+            self.actor.set_position(position, self.height);
         }
         if let Some(turn) = self.turn {
             self.actor.turn(turn);

@@ -17,6 +17,11 @@ impl Member {
         godot_error!("{}.{}: {cause}", self.0, self.1);
     }
 
+    /// Logs `Class.member: cause` as a warning.
+    pub fn warn(self, cause: impl Display) {
+        godot_warn!("{}.{}: {cause}", self.0, self.1);
+    }
+
     /// The value, or `None` once its error is logged.
     pub fn ok<T>(self, result: Result<T, impl Display>) -> Option<T> {
         result.map_err(|cause| self.error(cause)).ok()

@@ -95,13 +95,14 @@ impl PlacedNode {
         }
     }
 
-    pub fn set_position(&mut self, point: Vec2) {
+    /// With no `height`, a 3D node keeps its own.
+    pub fn set_position(&mut self, point: Vec2, height: Option<f32>) {
         match self {
             Self::Flat(node) if node.is_instance_valid() => {
                 node.set_global_position(Point::from_plane(point, 0.0));
             }
             Self::Spatial(node) if let Some(now) = direct::transform_3d(node) => {
-                node.set_global_position(Point::from_plane(point, now.origin.y));
+                node.set_global_position(Point::from_plane(point, height.unwrap_or(now.origin.y)));
             }
             _ => {}
         }

@@ -5,6 +5,7 @@
 use glam::{Affine2, IVec2, Vec2};
 use godot::meta::PackedElement;
 use godot::prelude::*;
+use shamble_core::crowd::Raised;
 
 /// A `Vector2` or a `Vector3`.
 pub trait Point: PackedElement + ToGodot + Copy + Default {
@@ -12,6 +13,14 @@ pub trait Point: PackedElement + ToGodot + Copy + Default {
     /// `height` is Y in 3D and unused in 2D.
     fn from_plane(point: Vec2, height: f32) -> Self;
     fn height(self) -> f32;
+
+    /// As the core takes it. Its height goes along only if that is in use.
+    fn raised(self, uses_height: bool) -> Raised<Vec2> {
+        Raised {
+            flat: self.to_plane(),
+            height: uses_height.then(|| self.height()),
+        }
+    }
 }
 
 impl Point for Vector2 {
@@ -51,12 +60,20 @@ pub fn to_godot(cell: IVec2) -> Vector2i {
 }
 
 /// Where a node or a grid lies in the world.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Frame {
     /// From local coordinates to the plane. For a grid, cell (0, 0) spans 0 to 1.
     pub to_plane: Affine2,
     /// The global Y of the ground in 3D.
     pub height: f32,
+    /// How far up the global Y one unit of height goes.
+    pub up: f32,
+}
+
+impl Default for Frame {
+    fn default() -> Self {
+        Transform2D::IDENTITY.into()
+    }
 }
 
 impl Frame {
@@ -64,6 +81,23 @@ impl Frame {
     pub fn scaled(mut self, factor: f32) -> Self {
         self.to_plane *= Affine2::from_scale(Vec2::splat(factor));
         self
+    }
+
+    /// The global Y of what is `height` above its plane.
+    pub fn global_height(&self, height: f32) -> f32 {
+        self.height + height * self.up
+    }
+
+    /// From global space to its own, whose plane is X and Z.
+    pub fn to_local_3d(self) -> glam::Affine3A {
+        let [x, z, origin] = self.to_plane.to_cols_array_2d();
+        let columns = [
+            [x[0], 0.0, x[1]],
+            [0.0, self.up, 0.0],
+            [z[0], 0.0, z[1]],
+            [origin[0], self.height, origin[1]],
+        ];
+        glam::Affine3A::from_cols_array_2d(&columns).inverse()
     }
 
     /// The centre of `cell`.
@@ -87,6 +121,7 @@ impl From<Transform2D> for Frame {
         Self {
             to_plane: Affine2::from_cols(x, y, origin),
             height: 0.0,
+            up: 1.0,
         }
     }
 }
@@ -98,6 +133,7 @@ impl From<Transform3D> for Frame {
         Self {
             to_plane: Affine2::from_cols(x, y, offset),
             height: origin.y,
+            up: basis.col_b().length(),
         }
     }
 }
@@ -106,4 +142,8 @@ pub fn to_affine(transform: Transform3D) -> glam::Affine3A {
     let Transform3D { basis, origin } = transform;
     let columns = [basis.col_a(), basis.col_b(), basis.col_c(), origin];
     glam::Affine3A::from_cols_array_2d(&columns.map(|column| column.to_array()))
+}
+
+pub fn to_vec3(vector: Vector3) -> glam::Vec3 {
+    vector.to_array().into()
 }

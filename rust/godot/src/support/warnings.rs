@@ -23,6 +23,10 @@ impl WarningWatch {
         due
     }
 
+    pub fn wait_at_least(&mut self, seconds: f64) {
+        self.wait = self.wait.max(seconds);
+    }
+
     /// Whether `warnings` differ from those of the last look.
     pub fn changed(&mut self, warnings: PackedStringArray) -> bool {
         self.shown.replace(warnings) != self.shown

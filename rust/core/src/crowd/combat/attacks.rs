@@ -1,12 +1,15 @@
 //! What an agent can see and strike, and when.
 
-use glam::{IVec2, Vec2};
+use glam::{IVec2, Vec2, Vec3};
 
 use super::breaking::wall_to_break;
 use super::foes::{Foe, TeamBuckets, nearest_foe};
 use crate::crowd::ground::fields::FlowFields;
 use crate::crowd::ground::maps::GroundMaps;
+use crate::crowd::ground::relief::Relief;
+use crate::crowd::plane::capsule::Capsule;
 use crate::crowd::plane::circle::Circle;
+use crate::crowd::plane::raised::Raised;
 use crate::crowd::state::attributes::flag;
 use crate::crowd::state::bodies::Bodies;
 use crate::crowd::state::crowds::{CrowdId, CrowdState, Crowds};
@@ -117,19 +120,23 @@ impl AgentView<'_> {
     /// The nearest of its targets, or its quarry, with a gap of at most `range` and no wall between.
     pub fn prey_within(&self, range: f32) -> Option<(Mark, Circle)> {
         let gap = |prey: &Circle| prey.center.distance(self.body.center) - prey.radius;
-        let is_near = |prey: &Circle| {
-            gap(prey) <= range + self.body.radius && self.sees_a_side_of(prey.center)
+        let is_near = |prey: &Raised<Circle>| {
+            gap(&prey.flat) <= range + self.body.radius
+                && match self.crowd.settings.rules.uses_height {
+                    true => self.reaches_in_space(*prey, range),
+                    false => self.sides_of(prey.flat.center).any(|side| self.sees(side)),
+                }
         };
         let (squads, task) = (&self.crowd.squads, self.squad.key.task);
         if let (Task::Errand { order, .. }, Some((_, body))) =
             (task, squads.errand(task).and_then(|errand| errand.quarry()))
         {
-            return is_near(&body).then_some((Mark::Quarry(order), body));
+            return is_near(&body).then_some((Mark::Quarry(order), body.flat));
         }
-        let targets = self.crowd.targets.iter().enumerate();
+        let targets = self.crowd.raised_targets().enumerate();
         let near = targets.filter(|(_, target)| squads.is_unordered(task) && is_near(target));
-        let nearest = near.min_by(|(_, a), (_, b)| gap(a).total_cmp(&gap(b)));
-        nearest.map(|(index, &target)| (Mark::Target(index), target))
+        let nearest = near.min_by(|(_, a), (_, b)| gap(&a.flat).total_cmp(&gap(&b.flat)));
+        nearest.map(|(index, target)| (Mark::Target(index), target.flat))
     }
 
     /// The nearest agent of another team with a gap of at most `range` and no wall between.
@@ -137,9 +144,16 @@ impl AgentView<'_> {
     pub fn foe_within(&self, range: f32) -> Option<Foe> {
         let ((teams, buckets), own) = (self.arena.teams, self.body.center);
         let team = teams.binary_search(&self.crowd.settings.rules.team).ok()?;
-        nearest_foe(buckets, team, own, range + self.body.radius, |foe| {
-            self.sees(foe)
-        })
+        nearest_foe(
+            buckets,
+            team,
+            own,
+            range + self.body.radius,
+            |foe| match self.crowd.settings.rules.uses_height {
+                true => self.reaches_foe_in_space(foe, range),
+                false => self.sees(foe.outline.center),
+            },
+        )
     }
 
     /// The breakable cell that bars its way within `range`, and the middle of it.
@@ -178,13 +192,60 @@ impl AgentView<'_> {
         })
     }
 
-    fn sees_a_side_of(&self, center: Vec2) -> bool {
-        (self.arena.ground).is_none_or(|ground| {
-            ground
-                .sight()
-                .approaches(center)
-                .iter()
-                .any(|&side| self.sees(side))
-        })
+    /// The points that a target is reached at.
+    fn sides_of(&self, center: Vec2) -> impl Iterator<Item = Vec2> {
+        let sides = self
+            .arena
+            .ground
+            .map(|ground| ground.sight().approaches(center));
+        sides
+            .unwrap_or_else(|| smallvec::smallvec![center])
+            .into_iter()
+    }
+
+    #[inline]
+    pub fn relief(&self) -> Relief<'_> {
+        Relief::of(self.arena.ground, self.crowd.settings.elevation)
+    }
+
+    #[inline]
+    pub fn capsule(&self) -> Capsule {
+        Capsule {
+            outline: self.body,
+            bottom: self.relief().height_at(self.body.center),
+            height: self.kind.height_of(self.body.radius),
+        }
+    }
+
+    fn reaches_in_space(&self, prey: Raised<Circle>, range: f32) -> bool {
+        let (own, Circle { center, radius }) = (self.capsule(), prey.flat);
+        let height = prey
+            .height
+            .unwrap_or_else(|| self.relief().height_at(center));
+        // The top of its sphere, as its origin may be at its feet.
+        let is_seen = |side: Vec2| self.sees_in_space(own, side.extend(height + radius));
+        self.spans(prey.flat, own.rise_to(height), range)
+            && (is_seen(center) || self.sides_of(center).any(is_seen))
+    }
+
+    fn reaches_foe_in_space(&self, foe: Foe, range: f32) -> bool {
+        let (own, other) = (
+            self.capsule(),
+            self.arena.agent(foe.place as usize).capsule(),
+        );
+        self.spans(foe.outline, own.rise_between(other), range)
+            && self.sees_in_space(own, other.eye())
+    }
+
+    /// Whether the gap to `other`, which is `rise` higher or lower, is at most `range`.
+    fn spans(&self, other: Circle, rise: f32, range: f32) -> bool {
+        (other.center - self.body.center).extend(rise).length() - other.radius
+            <= range + self.body.radius
+    }
+
+    fn sees_in_space(&self, own: Capsule, point: Vec3) -> bool {
+        self.relief()
+            .obstacle_within(own.eye(), point, 1.0)
+            .is_none()
     }
 }

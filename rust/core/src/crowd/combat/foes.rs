@@ -86,7 +86,7 @@ impl TeamBuckets {
 
     /// Row by row from the point's own outward, so that a near find cuts the rest short. Only the
     /// best of a row is put to `is_seen`, which is the dear part.
-    fn improve(&self, point: Vec2, best: &mut Nearest, is_seen: &impl Fn(Vec2) -> bool) {
+    fn improve(&self, point: Vec2, best: &mut Nearest, is_seen: &impl Fn(Foe) -> bool) {
         let (own_row, mask) = (self.bucket(point).y, self.across - 1);
         for turn in 0..self.across {
             let rows = if turn % 2 == 0 {
@@ -119,7 +119,7 @@ impl TeamBuckets {
                     }
                 }
             }
-            if in_row.1.is_some_and(|foe| is_seen(foe.outline.center)) {
+            if in_row.1.is_some_and(is_seen) {
                 *best = in_row;
             }
         }
@@ -133,7 +133,7 @@ pub fn nearest_foe(
     own: usize,
     point: Vec2,
     range: f32,
-    is_seen: impl Fn(Vec2) -> bool,
+    is_seen: impl Fn(Foe) -> bool,
 ) -> Option<Foe> {
     let mut best = (range, None);
     for (_, team) in teams.iter().enumerate().filter(|&(index, _)| index != own) {

@@ -86,7 +86,11 @@ fn choose<S: Simd>(
         if visible == 0 {
             continue;
         }
-        let pixels = pixels_per_radius(wardrobe.cast.spots(simd, block), eyes).to_array();
+        let (spots, rise) = (
+            wardrobe.cast.spots(simd, block),
+            wardrobe.cast.rises(simd, block),
+        );
+        let pixels = pixels_per_radius(spots, rise, eyes).to_array();
         for lane in set_lanes(visible.into()) {
             let (kind, entry) = wardrobe.cast.kind_and_entry(block, lane);
             let luck = scramble(entry).cast_signed() as f32 / i32::MAX as f32;
@@ -107,7 +111,11 @@ fn choose<S: Simd>(
 
 /// For the eye that sees each body largest.
 #[inline(always)]
-fn pixels_per_radius<S: Simd>(Spots { position, radius }: Spots<S>, eyes: &[Eye]) -> Floats<S> {
+fn pixels_per_radius<S: Simd>(
+    Spots { position, radius }: Spots<S>,
+    rise: Floats<S>,
+    eyes: &[Eye],
+) -> Floats<S> {
     let mut most = splat(
         radius.simd,
         if eyes.is_empty() { f32::INFINITY } else { 0.0 },
@@ -115,8 +123,8 @@ fn pixels_per_radius<S: Simd>(Spots { position, radius }: Spots<S>, eyes: &[Eye]
     for eye in eyes {
         let mut pixels = radius * eye.pixels_per_unit;
         if let Some(at) = eye.position {
-            let (x, y) = (position.x - at.x, position.y - at.y);
-            pixels /= (x * x + y * y + (at.z * at.z + TINY)).sqrt();
+            let (x, y, z) = (position.x - at.x, position.y - at.y, rise - at.z);
+            pixels /= (x * x + y * y + (z * z + TINY)).sqrt();
         }
         most = most.max(pixels);
     }

@@ -6,7 +6,7 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
-use glam::{Affine2, Affine3A, DVec3, Vec2, Vec3};
+use glam::{Affine2, Affine3A, DVec3, Vec2, Vec3, Vec4};
 use smallvec::SmallVec;
 
 use super::bands::{Batches, Dealing};
@@ -18,7 +18,7 @@ use super::solids::write_solids;
 use super::sprites::Sprites;
 use super::wardrobe::Wardrobe;
 use crate::crowd::plane::bounds::Bounds;
-use crate::crowd::plane::lanes::Mask;
+use crate::crowd::plane::lanes::{Lanes, Mask, splat};
 use crate::crowd::snug::resize_snugly;
 use crate::crowd::state::bodies::CHUNK;
 use crate::crowd::state::frame::LocalFrame;
@@ -35,8 +35,9 @@ pub struct View<'a> {
     /// The sides of the visible ground. An agent at `p` is left out if, for any of them,
     /// `side.x * p.x + side.y * p.y + side.z` is more than `margin` times its radius.
     pub sides: &'a [Vec3],
-    /// Further stretches of ground that are seen, each given like `sides`.
-    pub other_sides: &'a [Vec<Vec3>],
+    /// Further parts of the level that are seen. Each is given like `sides`, and `side.w` times
+    /// the height of an agent's ground above the [base](crate::crowd::Elevation::base) is added.
+    pub volumes: &'a [Vec<Vec4>],
     /// How far the mesh reaches from an agent's position, in radii.
     pub margin: f32,
 }
@@ -47,13 +48,13 @@ impl Default for View<'_> {
             interpolation: 1.0,
             mesh_radius: 0.5,
             sides: &[],
-            other_sides: &[],
+            volumes: &[],
             margin: 1.0,
         }
     }
 }
 
-type Sides = SmallVec<[Vec3; 8]>;
+type Sides = SmallVec<[Vec4; 8]>;
 
 #[derive(Default)]
 pub struct DrawList {
@@ -61,6 +62,7 @@ pub struct DrawList {
     visible: Vec<u8>,
     /// For each chunk, how many bodies are in view.
     counts: Vec<usize>,
+    rises: Vec<Lanes>,
     depth_order: DepthOrder,
     dealing: Dealing,
 }
@@ -72,7 +74,10 @@ pub struct Instances<'a> {
     extent: (Vec2, Vec2, f32),
     frame: LocalFrame,
     simd: Level,
-    list: &'a mut DrawList,
+    visible: &'a [u8],
+    counts: &'a [usize],
+    depth_order: &'a mut DepthOrder,
+    dealing: &'a mut Dealing,
     workers: &'a mut Workers,
 }
 
@@ -92,30 +97,42 @@ impl DrawList {
             bounds = bounds.union(Bounds::at(corpse.position));
             largest = largest.max(corpse.radius);
         }
-        let to_local =
-            |side: &Vec3| side.with_z(side.as_dvec3().dot(frame.origin.extend(1.0)) as f32);
-        let all = [view.sides]
-            .into_iter()
-            .chain(view.other_sides.iter().map(Vec::as_slice));
-        let mut regions: SmallVec<[Sides; 2]> = all
-            .map(|sides| sides.iter().map(to_local).collect())
-            .collect();
-        if regions.iter().any(Sides::is_empty) {
-            regions.clear();
-        }
+        let to_local = |side: Vec4| {
+            side.with_z(side.truncate().as_dvec3().dot(frame.origin.extend(1.0)) as f32)
+        };
+        let first = (!view.sides.is_empty()).then(|| {
+            view.sides
+                .iter()
+                .map(|side| to_local(side.extend(0.0)))
+                .collect()
+        });
+        let others =
+            (view.volumes.iter()).map(|sides| sides.iter().copied().map(to_local).collect());
+        let regions: SmallVec<[Sides; 2]> = first.into_iter().chain(others).collect();
         let list = self;
         resize_snugly(&mut list.visible, cast.blocks(), 0);
         resize_snugly(&mut list.counts, cast.blocks().div_ceil(CHUNK), 0);
-        let chunks = list
-            .visible
-            .chunks_mut(CHUNK)
-            .zip(&mut list.counts)
-            .enumerate();
-        workers.for_each(chunks, |(chunk, (visible, count))| {
-            *count = dispatch!(simd, simd => cull(simd, &cast, (&regions, view.margin), chunk * CHUNK, visible));
+        let sloped_blocks = if cast.relief.is_level() {
+            0
+        } else {
+            cast.blocks()
+        };
+        resize_snugly(&mut list.rises, sloped_blocks, Lanes::default());
+        let mut rises = list.rises.chunks_mut(CHUNK);
+        let chunks = (list.visible.chunks_mut(CHUNK).zip(&mut list.counts)).enumerate();
+        let chunks = chunks.map(move |chunk| (chunk, rises.next().unwrap_or_default()));
+        workers.for_each(chunks, |((chunk, (visible, count)), rises)| {
+            *count = dispatch!(simd, simd => cull(simd, &cast, (&regions, view.margin), chunk * CHUNK, (visible, rises)));
         });
+        let DrawList {
+            visible,
+            counts,
+            rises,
+            depth_order,
+            dealing,
+        } = list;
         Instances {
-            cast,
+            cast: Cast { rises, ..cast },
             scale_per_radius: 1.0 / view.mesh_radius,
             extent: (
                 frame.to_global(bounds.min),
@@ -124,7 +141,10 @@ impl DrawList {
             ),
             frame,
             simd,
-            list,
+            visible,
+            counts,
+            depth_order,
+            dealing,
             workers,
         }
     }
@@ -136,19 +156,25 @@ fn cull<S: Simd>(
     cast: &Cast,
     (regions, margin): (&[Sides], f32),
     first_block: usize,
-    visible: &mut [u8],
+    (visible, rises): (&mut [u8], &mut [Lanes]),
 ) -> usize {
-    let mut count = 0;
+    let (mut count, mut rises) = (0, rises.iter_mut());
     for (block, visible) in (first_block..).zip(visible) {
         let mut in_view = cast.radii(simd, block).simd_gt(0.0);
+        let mut rise = splat(simd, 0.0);
+        if let Some(rises) = rises.next() {
+            rise = cast.relief.rises(cast.spots(simd, block).position);
+            *rises = rise.to_array();
+        }
         if !regions.is_empty() {
             let Spots { position, radius } = cast.spots(simd, block);
             let mut in_any = Mask::splat(simd, false);
             for sides in regions {
                 let mut is_inside = in_view;
                 for side in sides {
-                    is_inside &= (position.x * side.x + position.y * side.y + side.z)
-                        .simd_le(radius * margin);
+                    is_inside &=
+                        (position.x * side.x + position.y * side.y + rise * side.w + side.z)
+                            .simd_le(radius * margin);
                 }
                 in_any |= is_inside;
             }
@@ -163,7 +189,7 @@ fn cull<S: Simd>(
 impl<'a> Instances<'a> {
     /// How many there are.
     pub fn count(&self) -> usize {
-        self.list.counts.iter().sum()
+        self.counts.iter().sum()
     }
 
     /// The lowest and highest corner of a rectangle round the positions of all agents and corpses,
@@ -172,8 +198,8 @@ impl<'a> Instances<'a> {
         (self.count() > 0).then_some(self.extent)
     }
 
-    /// Writes them for 3D. The plane's x and y become X and Z, a mesh faces along its +Z, and
-    /// `placement` is then applied to all.
+    /// Writes them for 3D. The plane's x and y become X and Z, the ground's rise above its base becomes Y,
+    /// a mesh faces along its +Z, and `placement` is then applied to all.
     ///
     /// # Panics
     /// If `buffer` is shorter than [`FLOATS_3D`] for each instance.
@@ -181,10 +207,10 @@ impl<'a> Instances<'a> {
         let placement = self.localised(placement);
         let mut rest = &mut buffer.as_chunks_mut::<FLOATS_3D>().0[..self.count()];
         let parts = Parts {
-            counts: self.list.counts.iter(),
+            counts: self.counts.iter(),
             rest: &mut rest,
         };
-        let chunks = self.list.visible.chunks(CHUNK).enumerate().zip(parts);
+        let chunks = self.visible.chunks(CHUNK).enumerate().zip(parts);
         let (cast, scale, simd) = (self.cast, self.scale_per_radius, self.simd);
         self.workers.for_each(chunks, |((chunk, visible), out)| {
             dispatch!(simd, simd => write_solids(simd, &cast, scale, &placement, chunk * CHUNK, visible, out));
@@ -245,9 +271,9 @@ impl<'a> Instances<'a> {
             self.localised(placement),
             Wardrobe::new(self.cast, looks, true),
         );
-        (self.list.dealing).deal(
+        self.dealing.deal(
             wardrobe,
-            (&self.list.visible, &eyes),
+            (self.visible, &eyes),
             placement,
             (self.simd, self.workers),
         )
@@ -269,11 +295,7 @@ impl<'a> Instances<'a> {
         let origin = placement.as_daffine2().transform_point2(self.frame.origin);
         placement.translation = origin.as_vec2();
         let out = &mut buffer.as_chunks_mut::<FLOATS_2D>().0[..self.count()];
-        let DrawList {
-            visible,
-            depth_order,
-            ..
-        } = self.list;
+        let (visible, depth_order) = (self.visible, self.depth_order);
         let sprites = Sprites {
             cast: self.cast,
             scale_per_radius: self.scale_per_radius,

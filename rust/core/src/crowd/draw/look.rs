@@ -83,7 +83,8 @@ pub struct SheetFrame {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Eye {
-    /// Its x and y in the plane and its height above it. `None` for an orthogonal one.
+    /// Its x and y in the plane and its height above the base of the [`Elevation`](crate::crowd::Elevation).
+    /// `None` for an orthogonal one.
     pub position: Option<Vec3>,
     /// The pixels that one unit covers, from one unit away.
     pub pixels_per_unit: f32,

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use fearless_simd::prelude::*;
 
+use crate::crowd::ground::relief::Relief;
 use crate::crowd::plane::lanes::{Bits, Floats, LANES, Lanes, Mask, Vectors, load, only, splat};
 use crate::crowd::state::acts::Play;
 use crate::crowd::state::attributes::{AttributeBlock, flag, timer};
@@ -23,6 +24,9 @@ const FALLEN: f32 = 0.235;
 pub struct Cast<'a> {
     pub living: Living<'a>,
     pub crowd: &'a CrowdState,
+    pub relief: Relief<'a>,
+    /// Of the ground under each block, once culling has found them. Empty on level ground.
+    pub rises: &'a [Lanes],
     /// The share of the latest step that is not shown yet.
     pub lag: f32,
 }
@@ -173,6 +177,15 @@ impl Cast<'_> {
             position: Vectors::load(simd, &self.living.x[block], &self.living.y[block])
                 - moved * lag,
             radius: load(simd, &self.living.radii[block]),
+        }
+    }
+
+    /// How far above the elevation's base they stand.
+    #[inline(always)]
+    pub fn rises<S: Simd>(&self, simd: S, block: usize) -> Floats<S> {
+        match self.rises.get(block) {
+            Some(rises) => load(simd, rises),
+            None => splat(simd, 0.0),
         }
     }
 

@@ -34,7 +34,7 @@ pub fn write_solids<S: Simd>(
     {
         let Spots { position, radius } = cast.spots(simd, block);
         let quads = solid_rows(
-            position,
+            (position, cast.rises(simd, block)),
             radius * scale_per_radius,
             cast.poses(simd, block),
             placement,
@@ -81,7 +81,7 @@ pub fn dressed_rows<S: Simd>(
         load(simd, &custom[3]),
     ];
     solid_rows(
-        spots.position,
+        (spots.position, cast.rises(simd, block)),
         spots.radius * load(simd, &scales),
         poses,
         placement,
@@ -108,7 +108,7 @@ fn encode(blend: &Blend, flash: f32) -> [u32; 4] {
 
 #[inline(always)]
 fn solid_rows<S: Simd>(
-    position: Vectors<S>,
+    (position, rise): (Vectors<S>, Floats<S>),
     scale: Floats<S>,
     Poses {
         facing,
@@ -128,7 +128,7 @@ fn solid_rows<S: Simd>(
             (facing.y * row.x - facing.x * row.z) * scale,
             up * tilt.x - forward * tilt.y,
             forward * tilt.x + up * tilt.y,
-            position.x * row.x + position.y * row.z + placement.translation[axis],
+            position.x * row.x + position.y * row.z + rise * row.y + placement.translation[axis],
         ]);
     }
     (quads[3], quads[4]) = (transpose(color), transpose(custom));

@@ -102,7 +102,7 @@ impl GroundMaps {
             (None, Passage::PLAIN) => map.replace(WallMap::new(grid.clone(), IVec2::ONE)),
             (None, _) => map.replace(derive(grid, *passage)),
             (Some(edits), Passage::PLAIN) => (edits.iter().filter_map(|&cell| grid.index(cell)))
-                .filter(|&index| map.edit(index, |copy| copy.copy_cell(grid, index)))
+                .filter(|&index| map.edit(index, |copy| copy.copy_cell(grid, grid.cell_at(index))))
                 .collect(),
             (Some(edits), _) => (edits.iter())
                 .flat_map(|&cell| patch(map, grid, *passage, cell))

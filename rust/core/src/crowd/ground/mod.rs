@@ -6,5 +6,6 @@ pub mod fields;
 pub mod flow;
 pub mod maps;
 pub mod passages;
+pub mod relief;
 pub mod sliding;
 pub mod wall_map;

@@ -66,31 +66,22 @@ impl Finder<'_> {
         places
     }
 
-    /// Those that touch the part of `circle` within `angle` of the unit vector `direction`.
-    pub fn in_cone(&self, circle: Circle, direction: Vec2, angle: f32) -> Vec<usize> {
-        let (sine, cosine) = libm::sincosf(angle.min(std::f32::consts::PI));
-        let edge = Vec2::new(cosine, sine.max(0.0));
-        let mut places = self.touching(circle);
-        places.retain(|&place| {
-            let body = self.bodies.outline(place);
-            let offset = body.center - circle.center;
-            // With the axis along x and the body folded to one side, only one edge matters.
-            let folded = Vec2::new(direction.dot(offset), direction.perp_dot(offset).abs());
-            let on_edge = edge * edge.dot(folded).clamp(0.0, circle.radius);
-            folded.x >= cosine * folded.length() || folded.distance(on_edge) <= body.radius
-        });
-        places
-    }
-
-    /// The one whose centre is nearest to `point`. `records` are those of the crowd.
-    pub fn nearest(&self, point: Vec2, max_distance: f32, records: &Records) -> Option<usize> {
+    /// The one to which `distance` is least. That is never less than from `point` to its centre.
+    /// `records` are those of the crowd.
+    pub fn nearest(
+        &self,
+        point: Vec2,
+        max_distance: f32,
+        records: &Records,
+        distance: impl Fn(usize) -> f32,
+    ) -> Option<usize> {
         let crowd = self.crowd.filter(|_| records.living() > 0)?;
         let extent = self.index.extent();
         let gap = point.distance(point.clamp(extent.min, extent.max));
         let mut reach = (gap + self.index.largest_radius()).min(max_distance);
         let mut best: Option<(f32, usize)> = None;
         let keep_nearer = |best: &mut Option<_>, place: usize| {
-            let candidate = (self.bodies.positions.get(place).distance(point), place);
+            let candidate = (distance(place), place);
             *best = Some(best.filter(|&best| best < candidate).unwrap_or(candidate));
         };
         loop {

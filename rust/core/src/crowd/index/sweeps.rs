@@ -12,8 +12,10 @@ const GRAZING: f32 = 1e-4;
 
 impl Finder<'_> {
     /// What is left of `motion` for `body`. It may always move away from an agent that it overlaps.
-    pub fn slide(&self, body: Circle, motion: Vec2) -> Vec2 {
-        let places = self.touching(Circle::new(body.center, body.radius + motion.length()));
+    /// `blocks` is asked about each place.
+    pub fn slide(&self, body: Circle, motion: Vec2, blocks: impl Fn(usize) -> bool) -> Vec2 {
+        let mut places = self.touching(Circle::new(body.center, body.radius + motion.length()));
+        places.retain(|&place| blocks(place));
         // Relative to the start, and grown so that the body is a point.
         let grown = |&place: &usize| {
             let agent = self.bodies.outline(place);

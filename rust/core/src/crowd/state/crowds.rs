@@ -25,7 +25,9 @@ use crate::crowd::error::MAX_TARGETS;
 use crate::crowd::ground::fields::FieldId;
 use crate::crowd::ground::maps::GroundMaps;
 use crate::crowd::ground::passages::Passage;
+use crate::crowd::ground::relief::Elevation;
 use crate::crowd::plane::circle::Circle;
+use crate::crowd::plane::raised::{Raised, with_heights};
 use crate::crowd::snug::resize_snugly;
 use crate::save::{SaveError, require};
 
@@ -56,6 +58,8 @@ pub struct Rules {
     pub allows_partial_path: bool,
     /// Whether a cell's cost divides the speed.
     pub cost_slows: bool,
+    /// Whether agents reach and see in space, and not in the plane.
+    pub uses_height: bool,
 }
 
 /// What the game tells a crowd, and will tell it again after a load.
@@ -63,6 +67,7 @@ pub struct CrowdSettings {
     /// Never empty.
     pub kinds: Vec<Kind>,
     pub rules: Rules,
+    pub elevation: Elevation,
     pub thread_count: usize,
     /// The minds of its agents are given to them, and hold though they have nothing to think about.
     pub keeps_its_minds: bool,
@@ -73,6 +78,7 @@ impl Default for CrowdSettings {
         Self {
             kinds: vec![Kind::default()],
             rules: Rules::default(),
+            elevation: Elevation::default(),
             thread_count: 0,
             keeps_its_minds: false,
         }
@@ -88,6 +94,8 @@ pub struct CrowdState {
     pub records: Records,
     /// Those of its latest step.
     pub targets: Vec<Circle>,
+    /// Of as many of them as were given one.
+    pub target_heights: Vec<f32>,
     pub squads: Squads,
     /// By entry, as far as any agent has had one.
     pub aims: Vec<Vec2>,
@@ -124,6 +132,7 @@ impl Default for CrowdState {
             random: Pcg32::seed_from_u64(0),
             records: Records::default(),
             targets: Vec::new(),
+            target_heights: Vec::new(),
             squads: Squads::default(),
             aims: Vec::new(),
             posts: FxHashMap::default(),
@@ -164,6 +173,11 @@ impl CrowdState {
             .list
             .iter()
             .map(|(_, squad)| self.passage(squad.key))
+    }
+
+    #[inline]
+    pub fn raised_targets(&self) -> impl Iterator<Item = Raised<Circle>> {
+        with_heights(self.targets.iter().copied(), &self.target_heights)
     }
 
     /// What a squad walks to, foes aside.
@@ -264,7 +278,9 @@ impl CrowdState {
         )?;
         require(is_clock, "its clock is out of range")?;
         require(
-            self.targets.len() <= MAX_TARGETS && self.targets.iter().all(is_target),
+            self.targets.len() <= MAX_TARGETS
+                && self.targets.iter().all(is_target)
+                && self.target_heights.iter().all(|height| height.is_finite()),
             "a target is out of range",
         )?;
         require(

@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::crowd::ground::wall_map::SMALLEST_CELL_AREA;
 use crate::crowd::plane::bounds::Bounds;
+use crate::crowd::plane::circle::Circle;
+use crate::crowd::plane::raised::Raised;
 
 /// No local position or speed is larger, however far agents were pushed past the limits.
 pub const FARTHEST: f32 = 1e9;
@@ -38,6 +40,12 @@ impl LocalFrame {
     #[inline]
     pub fn to_global(self, point: Vec2) -> Vec2 {
         (point.as_dvec2() + self.origin).as_vec2()
+    }
+
+    #[inline]
+    pub fn local_body(self, mut body: Raised<Circle>) -> Raised<Circle> {
+        body.flat.center = self.to_local(body.flat.center);
+        body
     }
 
     /// The frame of agents that have followed their grid to `grid`, or stayed where they were if

@@ -12,6 +12,9 @@ use crate::crowd::ground::passages::Passage;
 /// A body of less mass is thrown no farther.
 const LEAST_THROWN_MASS: f32 = 0.25;
 
+/// The height of a body of no given one, in radii: a person's.
+const USUAL_HEIGHT: f32 = 3.6;
+
 /// One kind of agent.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -33,6 +36,8 @@ pub struct Kind {
     pub layers: u32,
     /// The seconds from a death until the corpse has faded.
     pub corpse_time: f32,
+    /// Of the upright capsule that an agent of the breed's radius is. With `None`, 3.6 radii.
+    pub height: Option<f32>,
 }
 
 impl Default for Kind {
@@ -46,6 +51,7 @@ impl Default for Kind {
             wander_speed: 0.0,
             layers: 1,
             corpse_time: CORPSE_TIME,
+            height: None,
         }
     }
 }
@@ -58,8 +64,14 @@ impl Kind {
         self.physique.map_or(Ok(()), Physique::check)?;
         check_length("keep_distance", self.keep_distance)?;
         check_number("corpse_time", self.corpse_time, 0.0..=LONGEST_CORPSE_TIME)?;
+        check_length("height", self.height.unwrap_or(0.0))?;
         check_length("sight_range", self.sight_range)?;
         check_length("wander_speed", self.wander_speed)
+    }
+
+    /// Of a body of `radius`.
+    pub(crate) fn height_of(&self, radius: f32) -> f32 {
+        radius * (self.height).map_or(USUAL_HEIGHT, |height| (height / self.breed.radius).max(2.0))
     }
 
     pub(crate) fn has_senses(&self) -> bool {

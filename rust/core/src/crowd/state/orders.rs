@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::frame::{Reframing, is_in_reach};
 use crate::crowd::error::MAX_DISTANCE;
 use crate::crowd::plane::circle::Circle;
+use crate::crowd::plane::raised::Raised;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub enum Errand {
@@ -14,7 +15,10 @@ pub enum Errand {
     /// A look at where something was heard, until a time on the crowd's clock.
     Noise { point: Vec2, until: f64 },
     /// After a body that the game moves.
-    Chase { quarry: String, body: Circle },
+    Chase {
+        quarry: String,
+        body: Raised<Circle>,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -53,11 +57,11 @@ impl Errand {
         match self {
             Self::Route(waypoints) => Circle::new(waypoints[leg as usize], 0.0),
             Self::Noise { point, .. } => Circle::new(*point, 0.0),
-            Self::Chase { body, .. } => *body,
+            Self::Chase { body, .. } => body.flat,
         }
     }
 
-    pub fn quarry(&self) -> Option<(&str, Circle)> {
+    pub fn quarry(&self) -> Option<(&str, Raised<Circle>)> {
         match self {
             Self::Chase { quarry, body } => Some((quarry, *body)),
             _ => None,
@@ -68,13 +72,14 @@ impl Errand {
         let points = match self {
             Self::Route(waypoints) => waypoints.as_mut_slice(),
             Self::Noise { point, .. } => std::slice::from_mut(point),
-            Self::Chase { body, .. } => std::slice::from_mut(&mut body.center),
+            Self::Chase { body, .. } => std::slice::from_mut(&mut body.flat.center),
         };
         (points.iter_mut()).for_each(|point| *point = change.point(*point));
     }
 
     pub fn is_in_range(&self) -> bool {
         (0..self.legs()).all(|leg| is_target(&self.end_of(leg)))
+            && (self.quarry().and_then(|(_, body)| body.height)).is_none_or(f32::is_finite)
     }
 }
 

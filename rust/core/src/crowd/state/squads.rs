@@ -11,6 +11,7 @@ use super::slots::Slots;
 use crate::crowd::ground::fields::FieldId;
 use crate::crowd::ground::passages::WIDEST_BODY;
 use crate::crowd::plane::circle::Circle;
+use crate::crowd::plane::raised::Raised;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Task {
@@ -103,7 +104,7 @@ impl Squads {
         }
     }
 
-    pub fn quarries(&self) -> impl Iterator<Item = Circle> {
+    pub fn quarries(&self) -> impl Iterator<Item = Raised<Circle>> {
         self.orders
             .iter()
             .filter_map(|(_, order)| Some(order.errand.quarry()?.1))

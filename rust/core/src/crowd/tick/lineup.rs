@@ -34,12 +34,12 @@ pub struct Lineup {
 }
 
 impl Lineup {
-    /// `obstacles_of` gives a crowd's obstacles, and its targets and quarries are in its state.
+    /// `pushers_of` gives the bodies that a crowd's agents keep out of.
     pub fn draw_up<I: Iterator<Item = Circle>>(
         &mut self,
         crowds: &Crowds,
         movers: impl Iterator<Item = CrowdId>,
-        obstacles_of: impl Fn(CrowdId) -> I,
+        pushers_of: impl Fn(CrowdId) -> I,
     ) {
         self.movers.clear();
         self.movers.extend(movers);
@@ -51,19 +51,8 @@ impl Lineup {
         self.felt_sets.clear();
         self.felt_sets.resize(crowds.slots(), STANDS);
         for index in 0..self.movers.len() {
-            let (id, crowd) = (self.movers[index], &crowds[self.movers[index]]);
-            let quarries = crowd
-                .squads
-                .quarries()
-                .filter(|body| !crowd.targets.contains(body));
-            self.felt_sets[id.0 as usize] = self.add_pushers(
-                crowd
-                    .targets
-                    .iter()
-                    .copied()
-                    .chain(quarries)
-                    .chain(obstacles_of(id)),
-            );
+            let id = self.movers[index];
+            self.felt_sets[id.0 as usize] = self.add_pushers(pushers_of(id));
         }
         let stands = |(id, _): &(CrowdId, _)| !self.moves(id.0);
         self.is_anyone_standing =

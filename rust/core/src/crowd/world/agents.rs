@@ -76,6 +76,16 @@ impl World {
         })
     }
 
+    /// How fast an agent rose with the ground over the latest step.
+    pub fn climb_rate(&self, crowd: CrowdId, agent: &AgentFacts) -> f32 {
+        let (seconds, relief) = (
+            self.state.crowds[crowd].clock.latest_step.max(1e-6),
+            self.relief(crowd),
+        );
+        let now = self.state.frame.to_local(agent.position);
+        (relief.height_at(now) - relief.height_at(now - agent.velocity * seconds)) / seconds
+    }
+
     /// As of the crowd's latest step.
     pub fn agent_state(&self, crowd: CrowdId, id: AgentId) -> AgentState {
         let Some(place) = self.place_of(crowd, id) else {

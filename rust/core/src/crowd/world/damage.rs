@@ -5,7 +5,9 @@ use glam::Vec2;
 use super::World;
 use crate::crowd::combat::throws::blast_velocity;
 use crate::crowd::error::{CrowdError, MAX_DISTANCE, MAX_HEALTH, check_number, check_point};
+use crate::crowd::ground::relief::Relief;
 use crate::crowd::plane::circle::Circle;
+use crate::crowd::plane::raised::Raised;
 use crate::crowd::state::attributes::timer;
 use crate::crowd::state::corpses::Corpse;
 use crate::crowd::state::crowds::CrowdId;
@@ -27,13 +29,11 @@ impl World {
     pub fn damage_radius(
         &mut self,
         crowd: CrowdId,
-        circle: Circle,
+        circle: impl Into<Raised<Circle>>,
         amount: f32,
     ) -> Result<Vec<AgentId>, CrowdError> {
         check_amount(amount)?;
-        let places = self
-            .finder(Some(crowd))
-            .touching(self.local_circle(circle)?);
+        let places = self.touching(crowd, self.local_body(circle)?);
         let hurt = |place| {
             let id = self.id_at(crowd, place);
             self.hurt(crowd, place, amount);
@@ -76,21 +76,27 @@ impl World {
     pub fn knock_back_radius(
         &mut self,
         crowd: CrowdId,
-        circle: Circle,
+        circle: impl Into<Raised<Circle>>,
         speed: f32,
     ) -> Result<(), CrowdError> {
         check_number("speed", speed, -MAX_DISTANCE..=MAX_DISTANCE)?;
-        let blast = self.local_circle(circle)?;
-        let places = self.finder(Some(crowd)).touching(blast);
-        for place in places {
+        let body = self.local_body(circle)?;
+        let blast = body.flat;
+        for place in self.touching(crowd, body) {
             self.add_throw(
                 crowd,
                 place,
                 blast_velocity(blast, speed, self.state.bodies.positions.get(place)),
             );
         }
-        for corpse in &mut self.state.crowds[crowd].corpses {
-            if corpse.position.distance(blast.center) <= blast.radius + corpse.radius {
+        let state = &mut self.state.crowds[crowd];
+        let relief = Relief::of(self.ground.as_ref(), state.settings.elevation);
+        for corpse in &mut state.corpses {
+            let rise =
+                (body.height).map_or(0.0, |height| height - relief.height_at(corpse.position));
+            if (corpse.position - blast.center).extend(rise).length()
+                <= blast.radius + corpse.radius
+            {
                 corpse.velocity += blast_velocity(blast, speed, corpse.position) * corpse.lightness;
             }
         }

@@ -3,6 +3,7 @@
 use super::World;
 use crate::crowd::draw::instances::{Instances, View};
 use crate::crowd::draw::poses::{Cast, Living};
+use crate::crowd::ground::relief::Relief;
 use crate::crowd::state::acts::Play;
 use crate::crowd::state::crowds::CrowdId;
 use crate::crowd::state::records::AgentId;
@@ -44,6 +45,8 @@ impl World {
         let cast = Cast {
             living,
             crowd: &crowds[crowd],
+            relief: Relief::of(self.ground.as_ref(), crowds[crowd].settings.elevation),
+            rises: &[],
             lag: 1.0 - view.interpolation.clamp(0.0, 1.0),
         };
         let extent = (self.index.extent(), self.index.largest_radius());

@@ -50,7 +50,8 @@ impl World {
             let Some(longest) = attacks.map(|attack| attack.range).reduce(f32::max) else {
                 continue;
             };
-            for prey in crowd.targets.iter().copied().chain(crowd.squads.quarries()) {
+            let quarries = crowd.squads.quarries().map(|body| body.flat);
+            for prey in crowd.targets.iter().copied().chain(quarries) {
                 self.finder(Some(id)).visit_touching(
                     Circle::new(prey.center, prey.radius + longest),
                     |place| {

@@ -1,7 +1,7 @@
 //! The owner of every crowd on one grid. Each file here holds one group of its methods.
 
 pub mod agents;
-pub mod queries;
+pub mod raycasts;
 pub mod spawning;
 pub mod step;
 
@@ -13,6 +13,7 @@ mod grounding;
 mod guests;
 mod orders;
 mod parcel;
+mod queries;
 mod saves;
 mod thoughts;
 
@@ -23,6 +24,7 @@ use super::draw::instances::DrawList;
 use super::error::{CrowdError, MAX_KINDS, MAX_THREADS};
 use super::ground::fields::FieldScratch;
 use super::ground::maps::GroundMaps;
+use super::ground::relief::{Elevation, Relief};
 use super::index::Index;
 use super::index::finder::Finder;
 use super::simd_level::SimdLevel;
@@ -129,6 +131,23 @@ impl World {
         self.state.crowds[crowd].settings.rules = rules;
     }
 
+    /// Sets how high a crowd's ground is. It is not saved either.
+    pub fn set_elevation(&mut self, crowd: CrowdId, elevation: Elevation) {
+        self.state.crowds[crowd].settings.elevation = elevation;
+    }
+
+    /// The height of a crowd's ground at `position`.
+    #[inline]
+    pub fn ground_height(&self, crowd: CrowdId, position: glam::Vec2) -> f32 {
+        self.relief(crowd)
+            .height_at(self.state.frame.to_local(position))
+    }
+
+    /// No ground of a crowd is below the first height or above the second.
+    pub fn ground_bounds(&self, crowd: CrowdId) -> (f32, f32) {
+        self.relief(crowd).bounds()
+    }
+
     /// Restarts the random numbers behind a crowd's variation and random spawn points.
     pub fn set_seed(&mut self, crowd: CrowdId, seed: u64) {
         self.state.crowds[crowd].random = rand::SeedableRng::seed_from_u64(seed);
@@ -153,6 +172,14 @@ impl World {
     /// The number of a crowd's living agents.
     pub fn count(&self, crowd: CrowdId) -> usize {
         self.state.crowds[crowd].records.living()
+    }
+
+    #[inline]
+    fn relief(&self, crowd: CrowdId) -> Relief<'_> {
+        Relief::of(
+            self.ground.as_ref(),
+            self.state.crowds[crowd].settings.elevation,
+        )
     }
 
     fn finder(&self, crowd: Option<CrowdId>) -> Finder<'_> {

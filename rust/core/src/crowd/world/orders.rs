@@ -5,6 +5,7 @@ use glam::Vec2;
 use super::World;
 use crate::crowd::error::{CrowdError, MAX_ORDERS, check_point};
 use crate::crowd::plane::circle::Circle;
+use crate::crowd::plane::raised::Raised;
 use crate::crowd::state::crowds::{CrowdId, CrowdState};
 use crate::crowd::state::mind::{ACTIVITY, ARRIVED, Activity, HELD, IN_PACK, INTEREST};
 use crate::crowd::state::orders::{Errand, Order};
@@ -52,20 +53,24 @@ impl World {
         crowd: CrowdId,
         ids: &[AgentId],
         quarry: &str,
-        body: Circle,
+        body: impl Into<Raised<Circle>>,
     ) -> Result<(), CrowdError> {
-        let (quarry, body) = (quarry.to_owned(), self.local_circle(body)?);
+        let (quarry, body) = (quarry.to_owned(), self.local_body(body)?);
         self.send(crowd, ids, Errand::Chase { quarry, body })
     }
 
     /// Asks `find` where each quarry of a crowd is now. Those who chase one that it does not find,
     /// or finds out of range, are free of their order.
-    pub fn move_quarries(&mut self, crowd: CrowdId, mut find: impl FnMut(&str) -> Option<Circle>) {
+    pub fn move_quarries(
+        &mut self,
+        crowd: CrowdId,
+        mut find: impl FnMut(&str) -> Option<Raised<Circle>>,
+    ) {
         let (frame, mut lost) = (self.state.frame, Vec::new());
         for (slot, order) in self.state.crowds[crowd].squads.orders.iter_mut() {
             if let Errand::Chase { quarry, body } = &mut order.errand {
-                match find(quarry).filter(|found| found.check().is_ok()) {
-                    Some(found) => *body = Circle::new(frame.to_local(found.center), found.radius),
+                match find(quarry).filter(|found| found.check_body().is_ok()) {
+                    Some(found) => *body = frame.local_body(found),
                     None => lost.push(Task::Errand {
                         order: slot,
                         leg: 0,
@@ -105,9 +110,13 @@ impl World {
 
     /// Those of a crowd who touch `noise`, have a sight range and no order, and have noticed
     /// nothing, come to look at its centre.
-    pub fn make_noise(&mut self, crowd: CrowdId, noise: Circle) -> Result<(), CrowdError> {
-        let (noise, arena) = (self.local_circle(noise)?, self.arena());
-        let mut places = self.finder(Some(crowd)).touching(noise);
+    pub fn make_noise(
+        &mut self,
+        crowd: CrowdId,
+        noise: impl Into<Raised<Circle>>,
+    ) -> Result<(), CrowdError> {
+        let (noise, arena) = (self.local_body(noise)?, self.arena());
+        let (mut places, noise) = (self.touching(crowd, noise), noise.flat);
         places.retain(|&place| !arena.agent(place).is_aware(self.state.bodies.mind(place)));
         let speeds = places
             .iter()

@@ -10,10 +10,12 @@ use super::{World, fields};
 use crate::crowd::combat::throws;
 use crate::crowd::error::{CrowdError, MAX_TARGETS, check_number};
 use crate::crowd::ground::maps::GroundMaps;
+use crate::crowd::ground::relief::Relief;
 use crate::crowd::plane::circle::Circle;
+use crate::crowd::plane::raised::{Raised, with_heights};
 use crate::crowd::state::WorldState;
 use crate::crowd::state::attributes::timer;
-use crate::crowd::state::crowds::CrowdId;
+use crate::crowd::state::crowds::{CrowdId, CrowdState};
 use crate::crowd::state::heaps::Heaps;
 use crate::crowd::tick::movement::{briskest, forget_motion};
 use crate::crowd::tick::phases::{Phase, timed};
@@ -50,6 +52,10 @@ pub struct CrowdInput<'a> {
     pub targets: &'a [Circle],
     /// Bodies that push its agents aside.
     pub obstacles: &'a [Circle],
+    /// Those of the first so many targets, for a crowd that uses height. The rest are on the ground.
+    pub target_heights: &'a [f32],
+    /// The same for the obstacles.
+    pub obstacle_heights: &'a [f32],
 }
 
 impl<'a> CrowdInput<'a> {
@@ -59,6 +65,8 @@ impl<'a> CrowdInput<'a> {
             crowd,
             targets,
             obstacles: &[],
+            target_heights: &[],
+            obstacle_heights: &[],
         }
     }
 
@@ -66,7 +74,14 @@ impl<'a> CrowdInput<'a> {
         if self.targets.len() > MAX_TARGETS {
             return Err(CrowdError::TooManyTargets(self.targets.len()));
         }
-        (self.targets.iter().chain(self.obstacles)).try_for_each(|body| body.check())
+        let targets = with_heights(self.targets.iter().copied(), self.target_heights);
+        targets
+            .chain(self.raised_obstacles())
+            .try_for_each(Raised::check_body)
+    }
+
+    fn raised_obstacles(&self) -> impl Iterator<Item = Raised<Circle>> {
+        with_heights(self.obstacles.iter().copied(), self.obstacle_heights)
     }
 }
 
@@ -104,16 +119,28 @@ impl World {
             let crowd = &mut crowds[input.crowd];
             crowd.targets.clear();
             crowd.targets.extend(input.targets.iter().map(to_local));
+            crowd.target_heights.clear();
+            (crowd.target_heights).extend(input.target_heights.iter().take(input.targets.len()));
             crowd.clock.step_began = crowd.clock.seconds;
             (crowd.heaps, crowd.clock.missed) = (Heaps::default(), 0);
             crowd.place_spots(self.ground.as_ref());
         }
-        let obstacles_of = |crowd| {
-            let own = inputs.iter().filter(move |input| input.crowd == crowd);
-            own.flat_map(|input| input.obstacles).map(to_local)
+        let (crowds, frame, ground) = (&*crowds, *frame, self.ground.as_ref());
+        let pushers_of = |id| {
+            let crowd: &CrowdState = &crowds[id];
+            let own = inputs.iter().filter(move |input| input.crowd == id);
+            let obstacles = own
+                .flat_map(CrowdInput::raised_obstacles)
+                .map(move |body| frame.local_body(body));
+            let quarries =
+                (crowd.squads.quarries()).filter(|body| !crowd.targets.contains(&body.flat));
+            let all = crowd.raised_targets().chain(quarries).chain(obstacles);
+            all.filter(move |&body| !is_overhead(body, crowd, ground))
+                .map(|body| body.flat)
         };
         let movers = inputs.iter().map(|input| input.crowd);
-        self.scratch.lineup.draw_up(crowds, movers, obstacles_of);
+        self.scratch.lineup.draw_up(crowds, movers, pushers_of);
+        let crowds = &mut self.state.crowds;
         (self.scratch.roles).cast(crowds, &self.scratch.lineup, self.ground.as_ref());
         self.lease_fields();
         self.choose_threads();
@@ -316,4 +343,15 @@ impl World {
             self.keep_origin_near(self.index.bins.bounds, smallest);
         }
     }
+}
+
+/// Whether the tallest kind of `crowd` passes under `body`.
+fn is_overhead(body: Raised<Circle>, crowd: &CrowdState, ground: Option<&GroundMaps>) -> bool {
+    let settings = &crowd.settings;
+    (body.height.filter(|_| settings.rules.uses_height)).is_some_and(|height| {
+        let clearance = height
+            - body.flat.radius
+            - Relief::of(ground, settings.elevation).height_at(body.flat.center);
+        (settings.kinds.iter()).all(|kind| kind.height_of(kind.breed.radius) < clearance)
+    })
 }

@@ -6,7 +6,8 @@ use glam::{Vec2, Vec3};
 use godot::global::Error;
 use godot::prelude::*;
 use shamble_core::crowd::{
-    AgentFacts, AgentId, AgentState, Circle, CrowdError, CrowdId, MAX_DISTANCE, SpawnArea, World,
+    AgentFacts, AgentId, AgentState, Circle, CrowdError, CrowdId, MAX_DISTANCE, Raised, SpawnArea,
+    World,
 };
 
 use super::events::{self, pack_ids};
@@ -84,11 +85,25 @@ impl<C: CrowdClass> Call<C> {
         self.ask(work)
     }
 
-    /// Turns points of the plane into global positions.
+    /// Whether queries work in space. If so, the world learns how tall the kinds are now.
     #[inline]
-    fn lift(&self) -> impl Fn(Vec2) -> PointOf<C> + use<C> {
-        let height = (self.shared.as_ref()).map_or(0.0, |node| node.borrow().placed.height());
-        move |point| PointOf::<C>::from_plane(point, height)
+    fn uses_height(&self) -> bool {
+        let shared = self
+            .shared
+            .as_ref()
+            .filter(|node| node.borrow().uses_height);
+        let apply =
+            |shared| properties(shared).map(|properties| shared.borrow_mut().apply(&properties));
+        shared.and_then(apply).is_some()
+    }
+
+    #[inline]
+    fn ball(&self, center: PointOf<C>, radius: f32) -> Raised<Circle> {
+        let Raised { flat, height } = center.raised(self.uses_height());
+        Raised {
+            flat: Circle::new(flat, radius),
+            height,
+        }
     }
 }
 
@@ -209,12 +224,23 @@ impl<C: CrowdClass> Call<C> {
     }
 
     pub fn position(&self, id: i64) -> Option<PointOf<C>> {
-        let agent = self.ask(|world, crowd| Ok(world.agent(crowd, id.into())))??;
-        Some(self.lift()(agent.position))
+        self.ask(|world, crowd| {
+            Ok(
+                (world.agent(crowd, id.into()))
+                    .map(|agent| on_ground(world, crowd, agent.position)),
+            )
+        })?
     }
 
     pub fn velocity(&self, id: i64) -> PointOf<C> {
-        Point::from_plane(self.agent(id).unwrap_or_default().velocity, 0.0)
+        let velocity = self.read(|world, crowd| {
+            let agent = world.agent(crowd, id.into())?;
+            Some(Point::from_plane(
+                agent.velocity,
+                world.climb_rate(crowd, &agent),
+            ))
+        });
+        velocity.flatten().unwrap_or_default()
     }
 
     pub fn state(&self, id: i64) -> AgentState {
@@ -231,9 +257,12 @@ impl<C: CrowdClass> Call<C> {
     }
 
     pub fn positions(&self) -> PackedArray<PointOf<C>> {
-        let lift = self.lift();
-        let positions =
-            self.ask(|world, crowd| Ok(world.positions(crowd).map(lift).collect::<Vec<_>>()));
+        let positions = self.ask(|world, crowd| {
+            Ok(world
+                .positions(crowd)
+                .map(|point| on_ground::<PointOf<C>>(world, crowd, point))
+                .collect::<Vec<_>>())
+        });
         positions.unwrap_or_default().into()
     }
 
@@ -313,21 +342,26 @@ impl<C: CrowdClass> Call<C> {
 /// Queries.
 impl<C: CrowdClass> Call<C> {
     pub fn hits(&self, from: PointOf<C>, to: PointOf<C>, max_hits: i64) -> Vec<VarDictionary> {
+        let uses_height = self.uses_height();
         let hits = self
             .member
             .in_range(max_hits, 0..=i64::MAX)
             .and_then(|max_hits| {
                 let max_hits = usize::try_from(max_hits).unwrap_or(usize::MAX);
                 self.ask(|world, crowd| {
-                    world.raycast(crowd, from.to_plane(), to.to_plane(), max_hits)
+                    world.raycast(
+                        crowd,
+                        from.raised(uses_height),
+                        to.raised(uses_height),
+                        max_hits,
+                    )
                 })
             });
         let Some(hits) = hits.filter(|hits| !hits.is_empty()) else {
             return Vec::new();
         };
-        let lift = self.lift();
         let described = hits.iter().map(|hit| {
-            vdict! { "id" => i64::from(hit.id), "position" => &lift(hit.position).to_variant() }
+            vdict! { "id" => i64::from(hit.id), "position" => &PointOf::<C>::from_plane(hit.position, hit.height).to_variant() }
         });
         described.collect()
     }
@@ -341,8 +375,9 @@ impl<C: CrowdClass> Call<C> {
             ));
             return None;
         }
+        let uses_height = self.uses_height();
         let lines: Vec<_> = (from.iter().zip(to))
-            .map(|(from, to)| [from.to_plane(), to.to_plane()])
+            .map(|(from, to)| [from.raised(uses_height), to.raised(uses_height)])
             .collect();
         let ids = self.ask(|world, crowd| world.raycast_many(crowd, &lines))?;
         Some(pack_ids(
@@ -351,7 +386,8 @@ impl<C: CrowdClass> Call<C> {
     }
 
     pub fn query_radius(&self, center: PointOf<C>, radius: f32) -> PackedInt64Array {
-        let ids = self.ask(|world, crowd| world.query_radius(crowd, circle(center, radius)));
+        let ball = self.ball(center, radius);
+        let ids = self.ask(|world, crowd| world.query_radius(crowd, ball));
         pack_ids(ids.unwrap_or_default())
     }
 
@@ -362,14 +398,16 @@ impl<C: CrowdClass> Call<C> {
         angle: f32,
         radius: f32,
     ) -> PackedInt64Array {
+        let ball = self.ball(origin, radius);
         let ids = self.ask(|world, crowd| {
-            world.query_cone(crowd, circle(origin, radius), direction.to_plane(), angle)
+            world.query_cone(crowd, ball, direction.raised(ball.height.is_some()), angle)
         });
         pack_ids(ids.unwrap_or_default())
     }
 
     pub fn nearest(&self, position: PointOf<C>, max_distance: f32) -> i64 {
-        let id = self.ask(|world, crowd| world.nearest(crowd, position.to_plane(), max_distance));
+        let position = position.raised(self.uses_height());
+        let id = self.ask(|world, crowd| world.nearest(crowd, position, max_distance));
         id.flatten().map_or(NO_AGENT, i64::from)
     }
 
@@ -382,21 +420,31 @@ impl<C: CrowdClass> Call<C> {
         let height = self
             .member
             .in_range(motion.height(), -MAX_DISTANCE..=MAX_DISTANCE)?;
-        let left = self.ask(|world, crowd| {
-            world.slide_motion(crowd, circle(position, radius), motion.to_plane())
-        });
+        let ball = self.ball(position, radius);
+        let left = self.ask(|world, crowd| world.slide_motion(crowd, ball, motion.to_plane()));
         Some(Point::from_plane(left?, height))
     }
 
     pub fn damage_radius(&self, center: PointOf<C>, radius: f32, amount: f32) -> PackedInt64Array {
-        let ids =
-            self.change(|world, crowd| world.damage_radius(crowd, circle(center, radius), amount));
+        let ball = self.ball(center, radius);
+        let ids = self.change(|world, crowd| world.damage_radius(crowd, ball, amount));
         pack_ids(ids.unwrap_or_default())
+    }
+
+    pub fn knock_back_radius(&self, center: PointOf<C>, radius: f32, speed: f32) {
+        let ball = self.ball(center, radius);
+        self.change(|world, crowd| world.knock_back_radius(crowd, ball, speed));
+    }
+
+    pub fn make_noise(&self, position: PointOf<C>, radius: f32) {
+        let ball = self.ball(position, radius);
+        self.change(|world, crowd| world.make_noise(crowd, ball));
     }
 }
 
-pub fn circle(center: impl Point, radius: f32) -> Circle {
-    Circle::new(center.to_plane(), radius)
+#[inline]
+fn on_ground<P: Point>(world: &World, crowd: CrowdId, point: Vec2) -> P {
+    P::from_plane(point, world.ground_height(crowd, point))
 }
 
 fn unpack_ids(ids: &PackedInt64Array) -> Vec<AgentId> {

@@ -68,8 +68,8 @@ fn emission(state: &CrowdNode, event: &CrowdEvent) -> Option<Emission> {
     match event {
         CrowdEvent::Died(deaths) => {
             let positions = match state.placed {
-                PlacedNode::Flat(_) => positions::<Vector2>(deaths, 0.0),
-                PlacedNode::Spatial(_) => positions::<Vector3>(deaths, state.placed.height()),
+                PlacedNode::Flat(_) => positions::<Vector2>(state, deaths),
+                PlacedNode::Spatial(_) => positions::<Vector3>(state, deaths),
             };
             let ids = pack_ids(deaths.iter().map(|death| death.id));
             Some(Emission::new("agents_died", vslice![ids, positions]))
@@ -111,9 +111,13 @@ fn crowd_of_rank(own: &CrowdNode, rank: u32) -> Option<Gd<Node>> {
     })
 }
 
-fn positions<P: Point>(deaths: &[Death], height: f32) -> Variant {
-    let positions = deaths
-        .iter()
-        .map(|death| P::from_plane(death.position, height));
+fn positions<P: Point>(state: &CrowdNode, deaths: &[Death]) -> Variant {
+    let world = state.world();
+    let positions = deaths.iter().map(|death| {
+        P::from_plane(
+            death.position,
+            world.ground_height(state.crowd, death.position),
+        )
+    });
     positions.collect::<PackedArray<P>>().to_variant()
 }

@@ -88,6 +88,17 @@ pub trait CrowdClass:
         }
     }
 
+    /// Returns whether this thread may.
+    fn choose_height(&mut self, uses_height: bool) -> bool {
+        let allowed = check_thread(
+            Member(Self::CLASS, "use_height"),
+            [Some(self.node().instance_id())],
+        );
+        allowed
+            .inspect(|()| self.shared().borrow_mut().uses_height = uses_height)
+            .is_some()
+    }
+
     fn warnings(&self) -> PackedStringArray {
         let chosen = self.shared().borrow().grid.chosen.get();
         let grid = chosen.or_else(|| SharedGrid::nearest(&self.node()));
@@ -243,12 +254,16 @@ pub trait CrowdClass:
         self.tailor_for(&appearance);
         let mut state = shared.borrow_mut();
         let is_between_ticks = follows_camera && state.is_moving && !self.is_manual();
+        let standing = state.follow_grid();
+        let ground_bounds = state.world().ground_bounds(state.crowd);
         let moment = Moment {
             version: state.version,
-            ground: match state.follow_grid() {
+            ground: match standing {
                 Standing::OnGrid(revision, frame) => Some((revision, frame)),
                 _ => None,
             },
+            base_height: state.elevation.base,
+            ground_bounds,
             interpolation: match is_between_ticks {
                 true => Engine::singleton().get_physics_interpolation_fraction() as f32,
                 false => 1.0,

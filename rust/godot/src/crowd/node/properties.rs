@@ -2,11 +2,11 @@
 
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
-use shamble_core::crowd::{CrowdError, Kind, Rules};
+use shamble_core::crowd::{Circle, CrowdError, Kind, Raised, Rules};
 
 use crate::crowd::kind::KIND_PROPERTIES;
 use crate::support::link::Link;
-use crate::support::placed_node::frame_of;
+use crate::support::placed_node::{PlacedNode, frame_of};
 use crate::support::warnings::those_that_apply;
 
 const WIDEST_RADIUS_IN_CELLS: f32 = 2.0;
@@ -30,6 +30,15 @@ pub struct CrowdProperties {
 }
 
 impl CrowdProperties {
+    /// A target or an obstacle where it is now, unless it has been freed.
+    pub fn body_of(&self, node: &PlacedNode, radius: f32) -> Option<Raised<Circle>> {
+        let frame = node.frame()?;
+        Some(Raised {
+            flat: Circle::new(frame.to_plane.translation, radius),
+            height: self.rules.uses_height.then_some(frame.height),
+        })
+    }
+
     /// Never empty.
     pub fn all_kinds(&self) -> Vec<Kind> {
         let listed = self.kinds.iter().map(|kind| kind.unwrap_or(self.own_kind));

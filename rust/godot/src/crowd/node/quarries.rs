@@ -5,7 +5,7 @@
 
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
-use shamble_core::crowd::{Circle, CrowdId, World};
+use shamble_core::crowd::{Circle, CrowdId, Raised, World};
 
 use super::properties::CrowdProperties;
 use crate::support::placed_node::PlacedNode;
@@ -23,7 +23,7 @@ impl Quarries {
         &mut self,
         properties: &CrowdProperties,
         target: Option<Gd<Node>>,
-    ) -> Result<(String, Circle), String> {
+    ) -> Result<(String, Raised<Circle>), String> {
         let node = target
             .filter(Gd::is_instance_valid)
             .ok_or("target is null or has been freed")?;
@@ -71,10 +71,8 @@ fn at_path(crowd: &Gd<Node>, name: &str) -> Option<Gd<Node>> {
     crowd.get_node_or_null(name.trim_end_matches(NAMESAKE))
 }
 
-fn body_of(placed: &PlacedNode, properties: &CrowdProperties) -> Option<Circle> {
+fn body_of(placed: &PlacedNode, properties: &CrowdProperties) -> Option<Raised<Circle>> {
     let node = placed.node().filter(|node| node.is_inside_tree())?;
-    let center = placed
-        .position()
-        .filter(|_| node.can_process() || !is_disabled(&node))?;
-    Some(Circle::new(center, properties.target_radius))
+    let body = properties.body_of(placed, properties.target_radius);
+    body.filter(|_| node.can_process() || !is_disabled(&node))
 }

@@ -5,7 +5,7 @@ use std::rc::{Rc, Weak};
 
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
-use shamble_core::crowd::{CrowdError, CrowdId, World};
+use shamble_core::crowd::{CrowdError, CrowdId, Elevation, World};
 use shamble_core::grid::Revision;
 
 use super::properties::CrowdProperties;
@@ -14,7 +14,7 @@ use super::surroundings::Surroundings;
 use crate::crowd::render::art::FALL_TIME;
 use crate::nav_grid::{GridLink, SharedGrid};
 use crate::support::check::Member;
-use crate::support::placed_node::PlacedNode;
+use crate::support::placed_node::{PlacedNode, outermost_transform};
 use crate::support::space::Frame;
 use crate::support::threads::InTree;
 
@@ -43,6 +43,15 @@ pub enum Standing {
     Refused(CrowdError),
 }
 
+impl Standing {
+    fn frame(self) -> Option<Frame> {
+        match self {
+            Self::OnGrid(_, frame) => Some(frame),
+            _ => None,
+        }
+    }
+}
+
 pub struct CrowdNode {
     pub class: &'static ClassFacts,
     pub placed: PlacedNode,
@@ -53,6 +62,10 @@ pub struct CrowdNode {
     pub grid: GridLink,
     /// In the tree of a game, and not disabled. Otherwise it has a world to itself.
     pub is_present: bool,
+    /// The property, which queries read without binding the node.
+    pub uses_height: bool,
+    /// As of the latest `follow_grid`.
+    pub elevation: Elevation,
     pub world: Rc<RefCell<World>>,
     pub crowd: CrowdId,
     /// The grid whose world `world` is.
@@ -87,6 +100,8 @@ impl CrowdNode {
             arrival: 0,
             grid: GridLink::default(),
             is_present: false,
+            uses_height: false,
+            elevation: Elevation::default(),
             crowd: world.add_crowd(),
             world: Rc::new(RefCell::new(world)),
             home: None,
@@ -131,7 +146,18 @@ impl CrowdNode {
     #[inline]
     pub fn follow_grid(&mut self) -> Standing {
         let grid = self.join_world();
-        stand_on(&mut self.world(), grid.as_deref())
+        let standing = stand_on(&mut self.world(), grid.as_deref());
+        if let PlacedNode::Spatial(node) = &self.placed {
+            self.elevation = elevation_of(node, grid.as_deref().zip(standing.frame()));
+            self.world().set_elevation(self.crowd, self.elevation);
+        }
+        standing
+    }
+
+    /// Whether its grid is yet to get its cells from colliders.
+    pub fn awaits_grid(&mut self) -> bool {
+        self.join_world()
+            .is_some_and(|grid| grid.open().is_pending())
     }
 
     /// The first half of `follow_grid`. Returns the grid.
@@ -191,6 +217,29 @@ fn stand_on(world: &mut World, grid: Option<&SharedGrid>) -> Standing {
     match world.set_grid(state.level.grid(), frame.to_plane, layout) {
         Ok(()) => Standing::OnGrid(state.level.grid().revision(), frame),
         Err(cause) => Standing::Refused(cause),
+    }
+}
+
+/// On level ground a crowd stands at its node's Y. A GridMap's floor may be anywhere in its storey,
+/// so there that holds within the storey, and above it for a node that was lifted on purpose.
+#[inline]
+fn elevation_of(node: &Gd<Node3D>, grid: Option<(&SharedGrid, Frame)>) -> Elevation {
+    let own = outermost_transform(node).unwrap_or_default().origin.y;
+    let Some((grid, frame)) = grid else {
+        return Elevation {
+            base: own,
+            scale: 1.0,
+        };
+    };
+    let state = grid.unread();
+    let is_off_storey = |storey: f32| {
+        own < frame.height || (own > frame.global_height(storey) && node.get_position().y == 0.0)
+    };
+    let is_on_grid =
+        state.level.grid().has_heights() || state.layout().storey.is_some_and(is_off_storey);
+    Elevation {
+        base: if is_on_grid { frame.height } else { own },
+        scale: frame.up,
     }
 }
 

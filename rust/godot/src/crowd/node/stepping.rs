@@ -100,7 +100,9 @@ pub fn step(movers: &[(SharedCrowd, CrowdProperties)], delta: f32) {
 
 /// The agents of `initial_count`. The node's targets have been found.
 pub fn spawn_if_owed(node: &mut CrowdNode, properties: &CrowdProperties) {
-    if std::mem::take(&mut node.owes_initial_spawn) && properties.initial_count > 0 {
+    let is_due = node.owes_initial_spawn && !node.awaits_grid();
+    node.owes_initial_spawn &= !is_due;
+    if is_due && properties.initial_count > 0 {
         let spawned = spawn_initial(node, properties, properties.initial_count);
         node.member("initial_count").ok(spawned);
     }
@@ -126,6 +128,8 @@ pub fn spawn_initial(
 fn input_of(node: &CrowdNode) -> CrowdInput<'_> {
     let mut input = CrowdInput::chasing(node.crowd, &node.surroundings.targets);
     input.obstacles = &node.surroundings.obstacles;
+    input.target_heights = &node.surroundings.target_heights;
+    input.obstacle_heights = &node.surroundings.obstacle_heights;
     input
 }
 

@@ -1,7 +1,7 @@
 //! The targets and obstacles that a crowd finds in the scene.
 
 use godot::prelude::*;
-use shamble_core::crowd::{Circle, CrowdError, MAX_TARGETS};
+use shamble_core::crowd::{Circle, CrowdError, MAX_TARGETS, Raised};
 
 use super::properties::CrowdProperties;
 use crate::support::groups::GroupMembers;
@@ -18,6 +18,9 @@ pub struct Surroundings {
     pub target_nodes: Vec<InstanceId>,
     pub targets: Vec<Circle>,
     pub obstacles: Vec<Circle>,
+    /// Both are empty unless the crowd uses height.
+    pub target_heights: Vec<f32>,
+    pub obstacle_heights: Vec<f32>,
     pub faults: Vec<Fault>,
     target_members: GroupMembers,
     obstacle_members: GroupMembers,
@@ -27,6 +30,7 @@ impl Surroundings {
     pub fn find_targets(&mut self, properties: &CrowdProperties) {
         self.target_nodes.clear();
         self.targets.clear();
+        self.target_heights.clear();
         self.faults.clear();
         let own = properties
             .target
@@ -45,11 +49,14 @@ impl Surroundings {
             self.faults.push(Fault { key: None, message });
         }
         for node in nodes.iter().take(MAX_TARGETS) {
-            if let Some(body) =
-                checked_body(node, "target", properties.target_radius, &mut self.faults)
-            {
+            if let Some(body) = checked_body(
+                properties.body_of(node, properties.target_radius),
+                (node, "target"),
+                &mut self.faults,
+            ) {
                 self.target_nodes.push(node.id());
-                self.targets.push(body);
+                self.targets.push(body.flat);
+                self.target_heights.extend(body.height);
             }
         }
     }
@@ -57,6 +64,7 @@ impl Surroundings {
     /// This may run a script's getter, so nothing may be bound or borrowed.
     pub fn find_obstacles(&mut self, properties: &CrowdProperties) {
         self.obstacles.clear();
+        self.obstacle_heights.clear();
         let asker = Some(&properties.node).filter(|node| node.is_instance_valid());
         for node in self
             .obstacle_members
@@ -68,19 +76,25 @@ impl Surroundings {
                 .filter(|own| !own.is_nil());
             let radius = own.and_then(|own| own.try_to_relaxed().ok());
             let radius = radius.unwrap_or(properties.obstacle_radius);
-            (self.obstacles).extend(checked_body(node, "obstacle", radius, &mut self.faults));
+            if let Some(body) = checked_body(
+                properties.body_of(node, radius),
+                (node, "obstacle"),
+                &mut self.faults,
+            ) {
+                self.obstacles.push(body.flat);
+                self.obstacle_heights.extend(body.height);
+            }
         }
     }
 }
 
 fn checked_body(
-    node: &PlacedNode,
-    role: &str,
-    radius: f32,
+    body: Option<Raised<Circle>>,
+    (node, role): (&PlacedNode, &str),
     faults: &mut Vec<Fault>,
-) -> Option<Circle> {
-    let body = Circle::new(node.frame()?.to_plane.translation, radius);
-    let Err(cause) = body.check() else {
+) -> Option<Raised<Circle>> {
+    let body = body?;
+    let Err(cause) = body.check_body() else {
         return Some(body);
     };
     let message = format!(

@@ -1,6 +1,6 @@
 //! The ground that cameras see, or that throws a shadow which they see.
 
-use glam::Vec3;
+use glam::Vec4;
 use godot::classes::camera_3d::ProjectionType;
 use godot::classes::geometry_instance_3d::ShadowCastingSetting;
 use godot::classes::light_3d::Param;
@@ -18,12 +18,18 @@ const LOWEST_SUN: f32 = 0.01;
 pub struct Cameras {
     cameras: Vec<(Gd<Viewport>, Gd<Camera3D>)>,
     node: Gd<GeometryInstance3D>,
-    /// Of the ground.
+    /// What the ground's heights are measured from.
     height: f32,
+    /// How far below that a shadow may fall.
+    depth: f32,
 }
 
 impl Cameras {
-    pub fn of(node: Gd<GeometryInstance3D>, height: f32, onlookers: &Onlookers) -> Self {
+    pub fn of(
+        node: Gd<GeometryInstance3D>,
+        (height, lowest): (f32, f32),
+        onlookers: &Onlookers,
+    ) -> Self {
         let (world, layers) = (node.get_world_3d(), node.get_layer_mask());
         let camera = |viewport: Gd<Viewport>| {
             let camera = viewport.get_camera_3d()?;
@@ -39,6 +45,7 @@ impl Cameras {
             cameras,
             node,
             height,
+            depth: height - lowest,
         }
     }
 
@@ -67,7 +74,7 @@ impl Cameras {
     }
 
     /// Each is the sides of a stretch of ground. None at all means everywhere.
-    pub fn regions(&self, onlookers: &Onlookers) -> Vec<Vec<Vec3>> {
+    pub fn regions(&self, onlookers: &Onlookers) -> Vec<Vec<Vec4>> {
         // A headset sees more than its camera's frustum.
         if self.cameras.is_empty()
             || self
@@ -114,40 +121,39 @@ impl Cameras {
         (suns, lamps)
     }
 
-    fn side(&self, plane: &Plane) -> Vec3 {
-        Vec3::new(
-            plane.normal.x,
-            plane.normal.z,
-            plane.normal.y * self.height - plane.d,
-        )
+    fn side(&self, plane: &Plane) -> Vec4 {
+        let Vector3 { x, y, z } = plane.normal;
+        Vec4::new(x, z, y * self.height - plane.d, y)
     }
 
-    /// An agent may be as far outside as it reaches. Dividing the side adds its shadow to that.
-    fn side_under_suns(&self, plane: &Plane, suns: &[Vector3]) -> Vec3 {
+    /// An agent may be as far outside as it reaches. Dividing the side adds its shadow to that,
+    /// which is longer by all that it stands above the lowest ground.
+    fn side_under_suns(&self, plane: &Plane, suns: &[Vector3]) -> Vec4 {
         let inward = |sun: &Vector3| -plane.normal.dot(*sun) / sun.y.abs().max(LOWEST_SUN);
-        self.side(plane) / (1.0 + suns.iter().map(inward).fold(0.0, f32::max))
+        let stretch = suns.iter().map(inward).fold(0.0, f32::max);
+        (self.side(plane) - Vec4::new(0.0, 0.0, self.depth, 1.0) * stretch) / (1.0 + stretch)
     }
 
     /// What lies between a light outside the frustum and the part of the frustum that it reaches.
-    fn region_by_lamp(&self, planes: &[Plane], (at, range): (Vector3, f32)) -> Option<Vec<Vec3>> {
+    fn region_by_lamp(&self, planes: &[Plane], (at, range): (Vector3, f32)) -> Option<Vec<Vec4>> {
         let outside = |plane: &Plane| plane.distance_to(at).max(0.0);
         let farthest = planes.iter().map(outside).fold(0.0, f32::max);
         let widened = planes
             .iter()
-            .map(|plane| self.side(plane) - Vec3::Z * outside(plane));
+            .map(|plane| self.side(plane) - Vec4::Z * outside(plane));
         let round = [
             Vector3::LEFT,
             Vector3::RIGHT,
             Vector3::FORWARD,
             Vector3::BACK,
         ]
-        .map(|normal| Vec3::new(normal.x, normal.z, -normal.dot(at) - range));
+        .map(|normal| Vec4::new(normal.x, normal.z, -normal.dot(at) - range, 0.0));
         (farthest > 0.0 && farthest < range).then(|| widened.chain(round).collect())
     }
 }
 
 /// The four sides of each viewport that shows a 2D node, in its canvas.
-pub fn screens(node: &Gd<CanvasItem>, onlookers: &Onlookers) -> Vec<Vec<Vec3>> {
+pub fn screens(node: &Gd<CanvasItem>, onlookers: &Onlookers) -> Vec<Vec<Vec4>> {
     let (own, canvas) = (node.get_viewport(), node.get_canvas());
     let others = onlookers.viewports().into_iter().filter(|viewport| {
         Some(viewport) != own.as_ref()
@@ -164,13 +170,14 @@ pub fn screens(node: &Gd<CanvasItem>, onlookers: &Onlookers) -> Vec<Vec<Vec3>> {
         .collect()
 }
 
-fn screen_sides(to_screen: Transform2D, screen: Rect2) -> Vec<Vec3> {
+fn screen_sides(to_screen: Transform2D, screen: Rect2) -> Vec<Vec4> {
     let to_screen = Frame::from(to_screen).to_plane;
     let (rows, size) = (to_screen.matrix2.transpose(), screen.size.to_plane());
     (0..2)
         .flat_map(|axis| {
             let (row, offset) = (rows.col(axis), to_screen.translation[axis]);
-            [-row.extend(offset), row.extend(offset - size[axis])].map(|side| side / row.length())
+            [-row.extend(offset), row.extend(offset - size[axis])]
+                .map(|side| side.extend(0.0) / row.length())
         })
         .collect()
 }

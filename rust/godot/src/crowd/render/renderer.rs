@@ -1,6 +1,6 @@
 //! What differs between a crowd in 2D and one in 3D.
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec4};
 use godot::classes::Mesh;
 use godot::prelude::*;
 use shamble_core::crowd::{CrowdId, View, World};
@@ -54,6 +54,9 @@ pub struct Moment {
     pub version: u64,
     /// An edit or a move of the grid moves them too.
     pub ground: Option<(Revision, Frame)>,
+    /// The global Y that the ground's heights are measured from, and its lowest and highest.
+    pub base_height: f32,
+    pub ground_bounds: (f32, f32),
     pub interpolation: f32,
     pub is_culled: bool,
     pub is_in_tree: bool,
@@ -66,7 +69,7 @@ pub struct Picture<T> {
     /// From the plane to the node's own space.
     pub placement: T,
     /// Each is the sides of a stretch of ground that is seen. None at all means everywhere.
-    pub regions: Vec<Vec<Vec3>>,
+    pub regions: Vec<Vec<Vec4>>,
     /// Of the node's own look.
     pub mesh_radius: f32,
     /// How far any look reaches from an agent's position, in radii.
@@ -81,9 +84,7 @@ impl<T> Picture<T> {
         let mut view = View::default();
         view.interpolation = self.moment.interpolation;
         view.mesh_radius = self.mesh_radius;
-        if let [first, others @ ..] = &self.regions[..] {
-            (view.sides, view.other_sides) = (first, others);
-        }
+        view.volumes = &self.regions;
         view.margin = self.reach * Self::SPARE_REACH;
         view
     }

@@ -136,12 +136,16 @@ impl SpatialRenderer {
         let plain_reach =
             f32::from(outfits.has_plain_kind()) * reach(mesh.get_aabb()) / mesh_radius;
         let placement =
-            to_affine(global).inverse() * Affine3A::from_translation(Vec3::Y * global.origin.y);
+            to_affine(global).inverse() * Affine3A::from_translation(Vec3::Y * moment.base_height);
         let (mut regions, mut eyes) = (Vec::new(), Vec::new());
         if moment.is_in_tree {
             let onlookers =
                 (self.onlookers).get_or_insert_with(|| Onlookers::shared(&appearance.node));
-            let cameras = Cameras::of(appearance.node.clone().cast(), global.origin.y, onlookers);
+            let cameras = Cameras::of(
+                appearance.node.clone().cast(),
+                (moment.base_height, moment.ground_bounds.0),
+                onlookers,
+            );
             eyes = cameras.eyes();
             if moment.is_culled {
                 regions = cameras.regions(onlookers);
@@ -190,8 +194,11 @@ impl SpatialRenderer {
         let others = self.batches.iter_mut().map(|batch| &mut batch.buffer);
         let mut buffers = Vec::from_iter([own].into_iter().chain(others));
         if let Some((low, high, radius)) = instances.extent() {
-            let [low, high] =
-                [low, high].map(|corner| Vector3::from_plane(corner, global.origin.y));
+            let (lowest, highest) = picture.moment.ground_bounds;
+            let (low, high) = (
+                Vector3::from_plane(low, lowest),
+                Vector3::from_plane(high, highest),
+            );
             let bounds = global.affine_inverse()
                 * Aabb::from_position_end(low, high).grow(radius * view.margin);
             buffers.iter_mut().for_each(|buffer| buffer.cover(bounds));

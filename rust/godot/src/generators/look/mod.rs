@@ -8,6 +8,7 @@ mod buildings;
 mod collision;
 mod maze;
 mod model;
+mod plain_ground;
 mod plan;
 mod props;
 mod scenery;
@@ -22,6 +23,7 @@ use godot::prelude::*;
 use super::level::{GeneratedLevel, tiles};
 use crate::support::material::shader_material;
 use crate::support::scene::in_editor;
+pub use plain_ground::plain_ground;
 use stand_in_sun::StandInSun;
 
 const TILE: f32 = 8.0;

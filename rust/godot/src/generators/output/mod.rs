@@ -1,5 +1,6 @@
 //! Where a level goes besides the grid.
 
+mod fitting;
 mod kit;
 pub mod map;
 pub mod scenes;
@@ -28,7 +29,8 @@ const MOST_SCENES: i32 = 256 * 256;
 pub enum Output {
     Bundled(Style),
     Map(Option<InstanceId>, Kit),
-    Scenes(Kit),
+    /// And whether fitted pieces get collision.
+    Scenes(Kit, bool),
     None,
 }
 
@@ -37,7 +39,7 @@ impl Output {
         match mode as i32 {
             BUNDLED => Self::Bundled(style),
             MAP => Self::Map(map.map(|map| map.instance_id()), kit()),
-            SCENES => Self::Scenes(kit()),
+            SCENES => Self::Scenes(kit(), style.has_collision),
             _ => Self::None,
         }
     }
@@ -55,7 +57,7 @@ impl Output {
         let size = settings.size();
         let most = match self {
             Self::Bundled(_) | Self::Map(..) => MOST_TILES,
-            Self::Scenes(_) => MOST_SCENES,
+            Self::Scenes(..) => MOST_SCENES,
             Self::None => i32::MAX,
         };
         if size.element_product() > most {
@@ -70,7 +72,7 @@ impl Output {
                 map.ok_or("map must be a GridMap or a TileMapLayer")?
                     .check(kit, settings)
             }
-            Self::Scenes(kit) => scenes::check(kit, is_2d),
+            Self::Scenes(kit, _) => scenes::check(kit, is_2d),
             Self::Bundled(_) | Self::None => Ok(()),
         }
     }
@@ -81,7 +83,8 @@ pub fn hide_unused(mode: i64, property: &mut PropertyInfo) {
     let name = property.property_name.to_string();
     let modes: &[i32] = match name.as_str() {
         "map" => &[MAP],
-        "collision_enabled" | "lamp_energy" | "outskirts" | "wall_height" => &[BUNDLED],
+        "collision_enabled" => &[BUNDLED, SCENES],
+        "lamp_energy" | "outskirts" | "wall_height" => &[BUNDLED],
         "max_storeys" | "see_through_target" | "see_through_radius" => &[BUNDLED],
         _ if name.ends_with("_piece") || name.ends_with("_pieces") => &[MAP, SCENES],
         _ => return,

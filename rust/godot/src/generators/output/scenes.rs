@@ -2,10 +2,12 @@
 
 use std::f32::consts::FRAC_PI_2;
 
+use glam::Vec2;
 use godot::classes::ClassDb;
 use godot::prelude::*;
 
 use super::Kit;
+use super::fitting::measure;
 use crate::generators::level::GeneratedLevel;
 use crate::support::space::Point;
 
@@ -39,8 +41,6 @@ pub fn place(
     cells_per_tile: i32,
     cell_size: f32,
 ) {
-    // The scenes keep their own size, whatever a cell's.
-    let scale = cell_size.recip();
     for placement in level.placements() {
         let Some((part, turns)) = kit.choose(placement) else {
             continue;
@@ -48,16 +48,25 @@ pub fn place(
         let Some(node) = part.scene.as_ref().and_then(|scene| scene.instantiate()) else {
             continue;
         };
+        // Any other scene keeps its own size, whatever a cell's.
+        let fitted = part.fits_to_tile.then(|| measure(&node)).flatten();
+        let (middle, scale) = fitted.map_or((Vec2::ZERO, cell_size.recip()), |(middle, width)| {
+            (middle, cells_per_tile as f32 / width)
+        });
         let centre = (placement.tile.as_vec2() + 0.5) * cells_per_tile as f32;
         let angle = f32::from(turns) * FRAC_PI_2;
         if let Ok(mut node) = node.clone().try_cast::<Node3D>() {
             let basis = Basis::from_axis_angle(Vector3::DOWN, angle) * scale;
             let placed = Transform3D::new(basis, Point::from_plane(centre, 0.0));
-            let own = node.get_transform();
+            let own = node
+                .get_transform()
+                .translated(Point::from_plane(-middle, 0.0));
             node.set_transform(placed * own);
         } else if let Ok(mut node) = node.clone().try_cast::<Node2D>() {
             let placed = Transform2D::from_angle_origin(angle, Point::from_plane(centre, 0.0));
-            let own = node.get_transform();
+            let own = node
+                .get_transform()
+                .translated(Point::from_plane(-middle, 0.0));
             node.set_transform(placed.scaled_local(Vector2::splat(scale)) * own);
         }
         root.add_child(&node);

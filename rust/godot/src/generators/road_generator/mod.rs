@@ -97,7 +97,7 @@ pub struct RoadGenerator {
     #[export(range = (1.0, 8.0, 1.0))]
     #[init(val = bounded!("max_storeys", 4, 1..=8))]
     max_storeys: Bounded<i64>,
-    /// Gives the bundled look a floor and solid walls on physics layer 1.
+    /// Gives the bundled look, or 3D scenes with [member LevelPiece.fit_to_tile], a floor and solid walls on physics layer 1.
     #[export]
     #[init(val = true)]
     collision_enabled: bool,

@@ -14,6 +14,9 @@ use crate::support::space::to_core;
 /// Room for the largest grid at four bytes a cell, with its line ends and indentation.
 const MAX_FILE_BYTES: u64 = 80 << 20;
 
+/// `Image.FORMAT_R16`, which is newer than the API that this is built against.
+const R16: i32 = 39;
+
 pub fn read_file(path: &GString, legend: &Legend) -> Reading {
     let mut file = FileAccess::open(path, ModeFlags::READ).ok_or("the file cannot be opened")?;
     let length = file.get_length();
@@ -32,6 +35,16 @@ pub fn read_image(image: Option<Gd<Image>>) -> Reading {
     copy.copy_from(&image);
     if copy.is_compressed() && copy.decompress() != godot::global::Error::OK {
         return Err("the image cannot be decompressed; import it as Lossless".into());
+    }
+    let is_red_only = [Format::R8, Format::RH, Format::RF].contains(&copy.get_format())
+        || copy.get_format().ord() == R16;
+    // Each other format would weigh its colours in a way of its own.
+    copy.convert(Format::RGBA8);
+    if is_red_only {
+        copy.convert(Format::R8);
+        let (size, reds) = (copy.get_size(), copy.get_data());
+        let has_mipmaps = copy.has_mipmaps();
+        copy.set_data(size.x, size.y, has_mipmaps, Format::L8, &reds);
     }
     copy.convert(Format::LA8);
     let data = copy.get_data();

@@ -5,28 +5,31 @@ use std::collections::HashMap;
 use glam::{Affine2, IVec2};
 use godot::classes::GridMap;
 use godot::prelude::*;
-use shamble_core::grid::{GridError, MAX_COST, MIN_COST};
+use shamble_core::grid::{GridError, MAX_COST, MIN_COST, Region};
 
-use super::reading::{Reading, assemble, number};
+use super::reading::{Cover, Reading, assemble, number};
 use crate::nav_grid::NavGrid;
 use crate::support::space::Point;
 
 impl NavGrid {
-    pub(super) fn read_blocks(&self, map: &Gd<GridMap>) -> Reading {
+    pub(super) fn read_blocks(&self, map: &Gd<GridMap>, region: Option<Region>) -> Reading {
         let costs = item_costs(&self.item_costs)?;
         let walls = self.wall_items.as_slice();
         let mut cells = Vec::new();
         for block in map.get_used_cells().iter_shared() {
             let item = map.get_cell_item(block);
-            let cost = match block.y.saturating_sub(self.floor_level) {
-                0 | 1 if walls.contains(&item) => None,
-                1 if walls.is_empty() => None,
-                0 => Some(costs.get(&item).copied().unwrap_or(1.0)),
+            let cover = match block.y.saturating_sub(self.floor_level) {
+                0 | 1 if walls.contains(&item) => Cover::Wall,
+                1 if walls.is_empty() => Cover::Wall,
+                0 => costs
+                    .get(&item)
+                    .copied()
+                    .map_or(Cover::Floor, Cover::Costly),
                 _ => continue,
             };
-            cells.push((IVec2::new(block.x, block.z), cost));
+            cells.push((IVec2::new(block.x, block.z), cover));
         }
-        assemble(&cells, self.empty_is_solid)
+        assemble(&cells, region, self.empty_is_solid)
     }
 }
 

@@ -2,27 +2,40 @@
 
 use glam::{Affine2, Vec2};
 use godot::prelude::*;
+use shamble_core::grid::Region;
 
-use super::reading::{Reading, assemble};
+use super::reading::{Cover, Reading, assemble};
 use crate::support::space::Point;
 
 /// How far short of a cell's edge, in cells, rounding may leave a marker that was put on it.
 const SLACK: f32 = 0.001;
 
-pub(super) fn read(parent: &Gd<Node>, cell_size: f32) -> Reading {
+pub(super) fn read(parent: &Gd<Node>, cell_size: f32, region: Option<Region>) -> Reading {
     let centre = first_centre(parent, cell_size);
     let mut cells = Vec::new();
     for point in points(parent) {
         if !point.is_finite() {
             return Err(format!("a marker is at {point}").into());
         }
-        cells.push(((point / cell_size - centre).round().as_ivec2(), Some(1.0)));
+        cells.push((
+            (point / cell_size - centre).round().as_ivec2(),
+            Cover::Floor,
+        ));
     }
     if cells.is_empty() {
         let name = parent.get_name();
-        return Err(format!("\"{name}\" has no Node2D or Node3D children to mark cells").into());
+        return Err(match parent.is_class("TileMap") {
+            true => format!(
+                "\"{name}\" is an old TileMap; in the toolbox of its panel, choose \"Extract TileMap \
+                layers as individual TileMapLayer nodes\", and set map to one of those"
+            ),
+            false => format!(
+                "\"{name}\" has no Node2D or Node3D children to mark cells; to read its collision, \
+                set colliders instead"
+            ),
+        }.into());
     }
-    assemble(&cells, true)
+    assemble(&cells, region, true)
 }
 
 /// The cells are shifted so that the markers are their centres.

@@ -1,15 +1,21 @@
 //! Choosing the source of the cells, and where a map lays them.
 
+pub mod colliders;
 pub mod files;
 pub mod grid_map;
+pub mod reading;
 pub mod tile_map;
 
+mod bodies;
 mod markers;
-mod reading;
+mod shapes_2d;
+mod shapes_3d;
+mod tiles;
 
 use glam::Affine2;
 use godot::classes::{GridMap, Texture2D, TileMapLayer};
 use godot::prelude::*;
+use shamble_core::grid::Region;
 use shamble_core::text::{self, Legend};
 
 use super::NavGrid;
@@ -17,6 +23,7 @@ use files::{read_file, read_image};
 use reading::Reading;
 
 pub enum Source {
+    Colliders(Gd<Node>),
     Tiles(Gd<TileMapLayer>),
     Blocks(Gd<GridMap>),
     Markers(Gd<Node>),
@@ -35,6 +42,7 @@ impl Source {
     pub fn property(&self) -> &'static str {
         match self {
             Self::Tiles(_) | Self::Blocks(_) | Self::Markers(_) => "map",
+            Self::Colliders(_) => "colliders",
             Self::Text => "text",
             Self::File => "text_file",
             Self::Texture(_) => "texture",
@@ -52,8 +60,8 @@ impl Source {
         }
     }
 
-    pub fn is_markers(&self) -> bool {
-        matches!(self, Self::Markers(_))
+    pub fn depends_on_cell_size(&self) -> bool {
+        matches!(self, Self::Markers(_) | Self::Colliders(_))
     }
 }
 
@@ -62,6 +70,7 @@ impl NavGrid {
     pub(super) fn sources(&self) -> impl Iterator<Item = Source> {
         [
             self.map.get().map(Source::of_map),
+            self.colliders.get().map(Source::Colliders),
             (!self.text.is_empty()).then_some(Source::Text),
             (!self.text_file.is_empty()).then_some(Source::File),
             self.texture.clone().map(Source::Texture),
@@ -74,16 +83,19 @@ impl NavGrid {
         self.sources().next()
     }
 
-    pub(super) fn read(&self, source: &Source) -> Reading {
-        match source {
-            Source::Tiles(layer) => self.read_tiles(layer),
-            Source::Blocks(map) => self.read_blocks(map),
-            Source::Markers(parent) => markers::read(parent, self.cell_size),
-            Source::Text => Ok(text::parse(&String::from(&self.text), &self.legend())?),
+    /// With no `region`, the grid fits the source.
+    pub(super) fn read(&self, source: &Source, region: Option<Region>) -> Reading {
+        let whole = match source {
+            Source::Colliders(root) => return self.gather_shapes(root, region)?.read(None),
+            Source::Tiles(layer) => return self.read_tiles(layer, region),
+            Source::Blocks(map) => return self.read_blocks(map, region),
+            Source::Markers(parent) => return markers::read(parent, self.cell_size, region),
+            Source::Text => text::parse(&String::from(&self.text), &self.legend())?,
             Source::File => read_file(&self.text_file, &self.legend())
-                .map_err(|cause| format!("{}: {cause}", self.text_file).into()),
-            Source::Texture(texture) => read_image(texture.get_image()),
-        }
+                .map_err(|cause| format!("{}: {cause}", self.text_file))?,
+            Source::Texture(texture) => read_image(texture.get_image())?,
+        };
+        Ok(region.map(|region| whole.resized(region)).unwrap_or(whole))
     }
 
     pub(super) fn legend(&self) -> Legend {

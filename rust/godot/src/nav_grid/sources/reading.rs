@@ -8,18 +8,28 @@ use shamble_core::grid::{Grid, Region};
 
 pub type Reading<T = Grid> = Result<T, Box<dyn Error>>;
 
-/// A grid that just covers `cells`, each a wall or floor with a cost. A wall wins over floor.
-pub fn assemble(cells: &[(IVec2, Option<f32>)], empty_is_solid: bool) -> Reading {
-    let region = Region::around(cells.iter().map(|(cell, _)| *cell))?;
+/// What a map puts on a cell.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cover {
+    Wall,
+    /// It keeps any cost that the cell has.
+    Floor,
+    Costly(f32),
+}
+
+/// With no `region`, a grid that just covers `cells`. A wall wins over floor, and a later cost over
+/// an earlier one.
+pub fn assemble(cells: &[(IVec2, Cover)], region: Option<Region>, empty_is_solid: bool) -> Reading {
+    let region = region.map_or_else(|| Region::around(cells.iter().map(|(cell, _)| *cell)), Ok)?;
     let mut grid = Grid::from_fn(region, |_| empty_is_solid);
-    for (cell, cost) in cells {
-        if let Some(cost) = cost {
-            grid.set_solid(*cell, false)?;
-            grid.set_cost(*cell, *cost)
-                .map_err(|cause| format!("cell {cell}: {cause}"))?;
+    let inside = || cells.iter().filter(|(cell, _)| region.contains(*cell));
+    for &(cell, cover) in inside().filter(|(_, cover)| *cover != Cover::Wall) {
+        grid.set_solid(cell, false)?;
+        if let Cover::Costly(cost) = cover {
+            (grid.set_cost(cell, cost)).map_err(|cause| format!("cell {cell}: {cause}"))?;
         }
     }
-    for (cell, _) in cells.iter().filter(|(_, cost)| cost.is_none()) {
+    for (cell, _) in inside().filter(|(_, cover)| *cover == Cover::Wall) {
         grid.set_solid(*cell, true)?;
     }
     Ok(grid)

@@ -1,64 +1,135 @@
-//! Reading a TileMapLayer.
+//! Reading TileMapLayers.
 
-use std::collections::HashMap;
-
-use glam::Affine2;
+use glam::{Affine2, IVec2, Vec2};
 use godot::classes::tile_set::{TileLayout, TileShape};
-use godot::classes::{TileData, TileMapLayer, TileSet};
+use godot::classes::{TileMapLayer, TileSet};
 use godot::prelude::*;
+use shamble_core::grid::Region;
+use shamble_core::grid::colliders::Shape2d;
 
-use super::reading::{Reading, assemble, number};
+use super::reading::{Cover, Reading, assemble};
+use super::shapes_2d::tile_placement;
+use super::tiles::TileReader;
 use crate::nav_grid::NavGrid;
 use crate::support::space::{Frame, Point, to_core};
 
+/// What the layers put on the cells of the map.
+#[derive(Default)]
+struct Covers {
+    /// These give the grid its size.
+    cells: Vec<(IVec2, Cover)>,
+    /// What walls cover beyond their own cell.
+    overhangs: Vec<IVec2>,
+}
+
 impl NavGrid {
-    pub(super) fn read_tiles(&self, layer: &Gd<TileMapLayer>) -> Reading {
-        let tile_set = supported_tile_set(layer)?;
-        let mut known = HashMap::new();
-        let mut cells = Vec::new();
-        for cell in layer.get_used_cells().iter_shared() {
-            // A scene tile has no data.
-            let cost = layer.get_cell_tile_data(cell).map_or(Some(1.0), |tile| {
-                *known
-                    .entry(tile.instance_id())
-                    .or_insert_with(|| self.tile_cost(&tile, &tile_set))
-            });
-            cells.push((to_core(cell), cost));
+    pub(super) fn read_tiles(&self, map: &Gd<TileMapLayer>, region: Option<Region>) -> Reading {
+        let (mut covers, to_cells) = (
+            Covers::default(),
+            frame(map).unwrap_or_default().to_plane.inverse(),
+        );
+        for layer in [map.clone()]
+            .into_iter()
+            .chain(live_layers(&self.extra_layers))
+        {
+            let reader = TileReader::new(self, supported_tile_set(&layer)?, self.tiles_are_solid);
+            covers.add(&layer, reader, (layer != *map).then_some(to_cells))?;
         }
-        let floor = frame(layer).unwrap_or_default();
-        for walls in self.live_wall_layers() {
-            supported_tile_set(&walls)?;
-            let above = frame(&walls).unwrap_or_default();
-            cells.extend(walls.get_used_cells().iter_shared().map(|cell| {
-                let centre: Vector2 = above.cell_to_world(to_core(cell));
-                (floor.world_to_cell(centre), None)
-            }));
+        for layer in live_layers(&self.wall_layers) {
+            covers.add(
+                &layer,
+                TileReader::new(self, supported_tile_set(&layer)?, true),
+                Some(to_cells),
+            )?;
         }
-        assemble(&cells, self.empty_is_solid)
+        let Covers {
+            mut cells,
+            overhangs,
+        } = covers;
+        let region =
+            region.map_or_else(|| Region::around(cells.iter().map(|(cell, _)| *cell)), Ok)?;
+        cells.extend(overhangs.into_iter().map(|cell| (cell, Cover::Wall)));
+        assemble(
+            &cells,
+            Some(region),
+            self.empty_is_solid && !self.tiles_are_solid,
+        )
     }
 
-    /// Read as variants, because a typed element panics once its node is freed.
-    fn live_wall_layers(&self) -> Vec<Gd<TileMapLayer>> {
-        let layers = self.wall_layers.clone().upcast_any_array();
-        let live = layers.iter_shared().filter_map(|layer| layer.try_to().ok());
-        live.collect()
-    }
-
-    /// `None` for a wall.
-    fn tile_cost(&self, tile: &Gd<TileData>, tile_set: &Gd<TileSet>) -> Option<f32> {
-        let data = |name: &GString| {
-            let layer = tile_set.get_custom_data_layer_by_name(name);
-            (layer >= 0).then(|| tile.get_custom_data_by_layer_id(layer))
+    /// The properties that name a custom data layer which no TileSet has. The defaults may.
+    pub(in crate::nav_grid) fn missing_data_layers(
+        &self,
+        map: &Gd<TileMapLayer>,
+    ) -> Vec<(&'static str, String)> {
+        let layers = [map.clone()]
+            .into_iter()
+            .chain(live_layers(&self.extra_layers));
+        let tile_sets = Vec::from_iter(layers.filter_map(|layer| layer.get_tile_set()));
+        let named = [
+            ("solid_data_layer", &self.solid_data_layer, "solid"),
+            ("walkable_data_layer", &self.walkable_data_layer, ""),
+            ("cost_data_layer", &self.cost_data_layer, "cost"),
+        ];
+        let is_missing = |name: &GString| {
+            tile_sets
+                .iter()
+                .all(|set| set.get_custom_data_layer_by_name(name) < 0)
         };
-        let collides = (0..tile_set.get_physics_layers_count())
-            .any(|layer| tile.get_collision_polygons_count(layer) > 0);
-        let marked = data(&self.solid_data_layer).is_some_and(|solid| solid.booleanize());
-        if marked || (collides && self.collision_is_solid) {
-            return None;
-        }
-        let cost = data(&self.cost_data_layer).as_ref().and_then(number);
-        Some(cost.filter(|cost| *cost != 0.0).unwrap_or(1.0))
+        let missing = (named.into_iter())
+            .filter(|&(_, name, usual)| !name.is_empty() && *name != usual && is_missing(name));
+        (missing.map(|(property, name, _)| {
+            (
+                property,
+                format!("the TileSet has no custom data layer \"{name}\""),
+            )
+        }))
+        .collect()
     }
+}
+
+impl Covers {
+    /// `to_cells` leads from the world to the cells of the map, unless `layer` is the map.
+    fn add(
+        &mut self,
+        layer: &Gd<TileMapLayer>,
+        mut reader: TileReader,
+        to_cells: Option<Affine2>,
+    ) -> Reading<()> {
+        let own_cells = cells_on(layer).unwrap_or_default();
+        let to_world = Frame::from(layer.get_global_transform()).to_plane;
+        let to_map = to_cells.map_or(own_cells.inverse(), |to_cells| to_cells * to_world);
+        let is_coarser = (to_map * own_cells).matrix2.determinant().abs() > 1.01;
+        let whole_cell = Shape2d::rectangle(Vec2::splat(0.999));
+        for cell in layer.get_used_cells().iter_shared() {
+            let tile = reader.tile(layer, cell);
+            let centre =
+                to_map * own_cells * Affine2::from_translation(to_core(cell).as_vec2() + 0.5);
+            let own = to_cells.map_or(to_core(cell), |_| centre.translation.floor().as_ivec2());
+            self.cells.push((own, tile.cover));
+            let mut spread = |other| match tile.cover {
+                _ if other == own => {}
+                Cover::Wall => self.overhangs.push(other),
+                floor => self.cells.push((other, floor)),
+            };
+            if is_coarser && !tile.is_only_its_shapes {
+                whole_cell.visit_centres(centre, &mut spread)?;
+            }
+            for (shape, in_tile) in &tile.shapes {
+                shape
+                    .visit_centres(to_map * tile_placement(layer, cell) * *in_tile, &mut spread)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Read as variants, because a typed element panics once its node is freed.
+fn live_layers(layers: &Array<Option<Gd<TileMapLayer>>>) -> Vec<Gd<TileMapLayer>> {
+    let layers = layers.clone().upcast_any_array();
+    layers
+        .iter_shared()
+        .filter_map(|layer| layer.try_to().ok())
+        .collect()
 }
 
 pub fn cells_on(layer: &Gd<TileMapLayer>) -> Option<Affine2> {

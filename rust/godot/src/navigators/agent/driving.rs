@@ -84,7 +84,7 @@ impl AStarAgent {
         self.turn_based = true;
         self.answer = None;
         let action = self.agent.take_turn(level, self.pilot.goal(&survey));
-        self.collect_signals(&survey);
+        self.collect_signals(&survey, level.grid());
         Some(action)
     }
 
@@ -198,7 +198,8 @@ impl NavigatorClass for AStarAgent {
             self.agent
                 .step(level, self.pilot.goal(&survey), &mut walk.motion);
         }
-        self.collect_signals(&survey);
+        self.pilot.climb(&mut walk, level.grid());
+        self.collect_signals(&survey, level.grid());
         Some(walk)
     }
 
@@ -252,7 +253,8 @@ impl NavigatorClass for AStarAgent {
         let ahead = cells.into_iter().map(|cell| self.centre_at(cell));
         let points: Vec<Vec2> = [start].into_iter().chain(ahead).collect();
         let target = DrawTarget::of(&self.base())?;
-        self.pilot.draw_path(target, &survey.frame, &points);
+        self.pilot
+            .draw_path(target, (&survey.frame, grid.open().level.grid()), &points);
         Some(())
     }
 

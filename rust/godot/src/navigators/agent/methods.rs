@@ -101,7 +101,7 @@ impl AStarAgent {
         self.next_position("get_next_position_2d")
     }
 
-    /// Returns the global position that the parent should head for in 3D, at its own height, or its own position when it has nowhere to go.
+    /// Returns the global position that the parent should head for in 3D, as high above the ground as it is now, or its own position when it has nowhere to go.
     #[func]
     fn get_next_position_3d(&mut self) -> Vector3 {
         self.next_position("get_next_position_3d")

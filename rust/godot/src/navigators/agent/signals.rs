@@ -2,6 +2,7 @@
 
 use glam::IVec2;
 use godot::prelude::*;
+use shamble_core::grid::Grid;
 use shamble_core::navigation::Event;
 
 use super::AStarAgent;
@@ -49,7 +50,7 @@ impl SignalNames {
 
 impl AStarAgent {
     /// Queues all or none, as a handler of one signal may begin to await the next.
-    pub(super) fn collect_signals(&mut self, survey: &Survey) {
+    pub(super) fn collect_signals(&mut self, survey: &Survey, grid: &Grid) {
         let Some(node) = &self.pilot.node else {
             return self.agent.clear_events();
         };
@@ -59,7 +60,7 @@ impl AStarAgent {
         if !self.signals.is_empty() || events.clone().any(is_heard) {
             let emission = |(name, event): (&StringName, _)| Emission {
                 signal: name.clone(),
-                arguments: self.arguments(event, survey),
+                arguments: self.arguments(event, survey, grid),
             };
             let emissions: Vec<_> = events.map(emission).collect();
             self.signals.extend(emissions);
@@ -67,7 +68,7 @@ impl AStarAgent {
         self.agent.clear_events();
     }
 
-    fn arguments(&self, event: Event, survey: &Survey) -> Vec<Variant> {
+    fn arguments(&self, event: Event, survey: &Survey, grid: &Grid) -> Vec<Variant> {
         match event {
             Event::Moved(from, to) => [from, to].map(|cell| to_godot(cell).to_variant()).into(),
             Event::Attacked(index) => vec![
@@ -75,16 +76,19 @@ impl AStarAgent {
                     .ok()
                     .to_variant(),
             ],
-            Event::WaypointReached(cell) => vec![self.details(survey, cell)],
+            Event::WaypointReached(cell) => vec![self.details(survey, grid, cell)],
             _ => Vec::new(),
         }
     }
 
-    fn details(&self, survey: &Survey, cell: IVec2) -> Variant {
+    fn details(&self, survey: &Survey, grid: &Grid, cell: IVec2) -> Variant {
         let point = survey.frame.to_plane.transform_point2(self.centre_at(cell));
         let position = match &self.pilot.actor {
-            Some(actor @ PlacedNode::Spatial(_)) => {
-                Vector3::new(point.x, actor.height(), point.y).to_variant()
+            Some(PlacedNode::Spatial(_)) => {
+                let height = self
+                    .pilot
+                    .height_at(self.centre_at(cell), &survey.frame, grid);
+                Vector3::new(point.x, height, point.y).to_variant()
             }
             _ => Vector2::new(point.x, point.y).to_variant(),
         };

@@ -82,6 +82,7 @@ impl NavigatorClass for MazeNavigator {
                 .navigator
                 .step(level, this.pilot.goal(survey), &mut walk.motion);
             this.has_caught |= event.is_some();
+            this.pilot.climb(&mut walk, level.grid());
             Some(walk)
         })
     }
@@ -122,7 +123,8 @@ impl NavigatorClass for MazeNavigator {
                 .chain(ahead.map(|cell| cell.as_vec2() + 0.5))
                 .collect()
         });
-        self.pilot.draw_path(target, &survey.frame, &points);
+        self.pilot
+            .draw_path(target, (&survey.frame, grid.open().level.grid()), &points);
 
         let (goal, navigator) = (self.pilot.goal(&survey), &mut self.navigator);
         let level = &mut grid.open().level;
@@ -135,7 +137,11 @@ impl NavigatorClass for MazeNavigator {
             .bind_mut()
             .field_picture(key, || {
                 let cells = navigator.field_cells(level, goal, DRAWN_FIELD_CELLS);
-                Overlay::new(&Sketch::of_field(&cells), target, Layer::Field)
+                Overlay::new(
+                    &Sketch::of_field(&cells).draped_on(level.grid()),
+                    target,
+                    Layer::Field,
+                )
             });
         picture.place(&survey.frame);
         self.field_picture = Some(picture);

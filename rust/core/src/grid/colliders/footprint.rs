@@ -1,0 +1,106 @@
+//! The cells that a set of shapes is read into, and what reading them will cost.
+
+use glam::{IVec2, Vec2};
+
+use super::polygon::MARGIN;
+use super::{ColliderError, MAX_COVERED_CELLS, MAX_TRIANGLES};
+use crate::grid::Region;
+
+/// No grid reaches this many cells from (0, 0), and below it products stay finite.
+const FARTHEST: f32 = 1e12;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Footprint {
+    chosen: Option<Region>,
+    /// Round all that was admitted.
+    corners: Option<(Vec2, Vec2)>,
+    covered_cells: f64,
+}
+
+impl Footprint {
+    pub fn new(chosen: Option<Region>) -> Self {
+        Self {
+            chosen,
+            corners: None,
+            covered_cells: 0.0,
+        }
+    }
+
+    /// The corners of the chosen region.
+    pub fn window(&self) -> Option<(Vec2, Vec2)> {
+        let corners = |region: Region| (region.origin(), region.origin() + region.size());
+        self.chosen
+            .map(corners)
+            .map(|(low, high)| (low.as_vec2(), high.as_vec2()))
+    }
+
+    /// Whether something between two corners is to be read. It is an error if no grid can hold it.
+    pub fn admits(&mut self, (low, high): (Vec2, Vec2)) -> Result<bool, ColliderError> {
+        if !(low.abs().max_element() < FARTHEST
+            && high.abs().max_element() < FARTHEST
+            && (high - low).is_finite())
+        {
+            return Err(ColliderError::NotFinite);
+        }
+        if self.chosen.is_some() {
+            return Ok(self.touches((low, high)));
+        }
+        let (least, most) = self.corners.unwrap_or((low, high));
+        self.corners = Some((least.min(low), most.max(high)));
+        self.region().map(|_| true)
+    }
+
+    pub fn touches(&self, (low, high): (Vec2, Vec2)) -> bool {
+        (self.window()).is_none_or(|(first, end)| low.cmple(end).all() && high.cmpge(first).all())
+    }
+
+    /// Notes a polygon of `area` between two corners, which makes `count` triangles in all.
+    pub fn charge(
+        &mut self,
+        (low, high): (Vec2, Vec2),
+        area: f32,
+        count: usize,
+    ) -> Result<(), ColliderError> {
+        let (first, end) = self.window().unwrap_or((low, high));
+        let extent = high.min(end) - low.max(first) + 1.0;
+        self.covered_cells += f64::from(extent.element_product().min(area + extent.element_sum()));
+        if count > MAX_TRIANGLES {
+            Err(ColliderError::TooManyTriangles)
+        } else if self.covered_cells > MAX_COVERED_CELLS as f64 {
+            Err(ColliderError::TooManyCells)
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn region(&self) -> Result<Region, ColliderError> {
+        if let Some(chosen) = self.chosen {
+            return Ok(chosen);
+        }
+        let (low, high) = self.corners.ok_or(ColliderError::NoShapes)?;
+        let first = (low + MARGIN).floor().as_ivec2();
+        let last = (high - MARGIN).floor().as_ivec2().max(first);
+        let size = last.saturating_sub(first).saturating_add(IVec2::ONE);
+        Region::new(first, size).map_err(|_| ColliderError::TooWide(low, high))
+    }
+}
+
+/// The lowest and the highest corner round `points`. Both are NaN if any point is.
+pub fn corners_round(points: impl IntoIterator<Item = Vec2>) -> (Vec2, Vec2) {
+    let nowhere = (Vec2::INFINITY, Vec2::NEG_INFINITY);
+    let widened = |(low, high): (Vec2, Vec2), point: Vec2| {
+        (!point.is_nan()).then(|| (low.min(point), high.max(point)))
+    };
+    (points.into_iter().try_fold(nowhere, widened)).unwrap_or((Vec2::NAN, Vec2::NAN))
+}
+
+/// How many corners a circle needs to be within a fiftieth of a cell of its `radius` in cells.
+pub fn corners_of_circle(radius: f32) -> usize {
+    ((radius.sqrt() * 4.0).ceil() as usize).clamp(2, 32) * 4
+}
+
+/// The unit vector `step` of `steps` round a circle. It is the same on every platform.
+pub fn on_circle(step: usize, steps: usize) -> Vec2 {
+    let (y, x) = libm::sincosf((step % steps) as f32 / steps as f32 * std::f32::consts::TAU);
+    Vec2::new(x, y)
+}

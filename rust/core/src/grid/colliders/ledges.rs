@@ -1,0 +1,116 @@
+//! A grid has no walls between cells, so at a ledge either the top or the foot becomes one. It is
+//! the side that has more room, which spares narrow ramps and narrow trenches alike, unless only
+//! that side is a way through.
+
+use glam::IVec2;
+
+use super::floors::{Floor, Floors, SIDES};
+use super::rules::Gait;
+use crate::grid::block;
+
+/// In cells. Wider ground has room enough.
+const AMPLE_ROOM: u8 = 4;
+
+/// Each cell of `floors` has at most one. Returns which must be closed.
+pub fn close_ledges(floors: &Floors, gait: &Gait) -> Vec<bool> {
+    let squares = squares(floors, gait);
+    let room = |at: IVec2| {
+        let offsets = block(IVec2::ZERO, IVec2::splat(AMPLE_ROOM.into()));
+        let holding = offsets.filter_map(|offset| {
+            let side = squares[floors.cell_at(at + offset)?];
+            (i32::from(side) > offset.max_element()).then_some(side)
+        });
+        holding.max().unwrap_or(0)
+    };
+    let mut ways = Ways {
+        floors,
+        gait,
+        is_closed: vec![false; squares.len()],
+    };
+    for at in block(IVec2::ZERO, floors.size) {
+        for next in [at + IVec2::X, at + IVec2::Y] {
+            let (Some(own), Some(other)) = (ways.open_floor(at), ways.open_floor(next)) else {
+                continue;
+            };
+            if !own.leads_to(&other, gait) {
+                let (foot, top) = if own.height < other.height {
+                    (at, next)
+                } else {
+                    (next, at)
+                };
+                // Between two that are one cell wide, a passage is worth more than a wall's top.
+                let (roomy, narrow) = if room(foot) >= room(top).max(2) {
+                    (foot, top)
+                } else {
+                    (top, foot)
+                };
+                let closed = if ways.is_neck(roomy) && !ways.is_neck(narrow) {
+                    narrow
+                } else {
+                    roomy
+                };
+                ways.is_closed[(closed.y * floors.size.x + closed.x) as usize] = true;
+            }
+        }
+    }
+    ways.is_closed
+}
+
+struct Ways<'a> {
+    floors: &'a Floors,
+    gait: &'a Gait,
+    is_closed: Vec<bool>,
+}
+
+impl Ways<'_> {
+    #[inline]
+    fn open_floor(&self, at: IVec2) -> Option<Floor> {
+        let is_open = !self.is_closed[self.floors.cell_at(at)?];
+        floor_at(self.floors, at).filter(|_| is_open).copied()
+    }
+
+    fn joins(&self, from: IVec2, to: IVec2) -> bool {
+        (self.open_floor(from).zip(self.open_floor(to)))
+            .is_some_and(|(from, to)| from.leads_to(&to, self.gait))
+    }
+
+    /// Whether the cells beside `at` have no way to each other round its corners.
+    fn is_neck(&self, at: IVec2) -> bool {
+        let is_joined = |side: IVec2| self.joins(at, at + side);
+        let has_way_round = |&side: &IVec2| {
+            let corner = at + side + side.perp();
+            [side, side.perp()]
+                .into_iter()
+                .all(|side| is_joined(side) && self.joins(at + side, corner))
+        };
+        SIDES.into_iter().filter(|&side| is_joined(side)).count()
+            > SIDES.into_iter().filter(has_way_round).count() + 1
+    }
+}
+
+#[inline]
+fn floor_at(floors: &Floors, at: IVec2) -> Option<&Floor> {
+    floors.list[floors.of(floors.cell_at(at)?)].first()
+}
+
+/// For each cell, the side of the largest square of even ground that ends in it.
+fn squares(floors: &Floors, gait: &Gait) -> Vec<u8> {
+    let mut sides: Vec<u8> = Vec::with_capacity(floors.cells().len());
+    for at in block(IVec2::ZERO, floors.size) {
+        let round =
+            [IVec2::ZERO, IVec2::X, IVec2::ONE, IVec2::Y].map(|back| floor_at(floors, at - back));
+        let side = match round {
+            [Some(a), Some(b), Some(c), Some(d)]
+                if [(a, b), (b, c), (c, d), (d, a)]
+                    .iter()
+                    .all(|(from, to)| from.leads_to(to, gait)) =>
+            {
+                let (left, above) = (sides.len() - 1, sides.len() - floors.size.x as usize);
+                (sides[left].min(sides[above]).min(sides[above - 1]) + 1).min(AMPLE_ROOM)
+            }
+            [own, ..] => u8::from(own.is_some()),
+        };
+        sides.push(side);
+    }
+    sides
+}

@@ -1,0 +1,111 @@
+//! Chooses one floor for each cell that has several.
+//!
+//! Neighbouring such cells are one *zone*, and choose together, or a bridge would have holes.
+
+use std::collections::BTreeSet;
+
+use super::floors::{Earlier, Floors, SIDES};
+use super::rules::Gait;
+
+/// Returns which cells had a choice.
+pub fn choose_floors(floors: &mut Floors, gait: &Gait, earlier: Option<Earlier>) -> Vec<bool> {
+    let is_overlapped = Vec::from_iter(floors.cells().map(|cell| floors.of(cell).len() > 1));
+    if !is_overlapped.contains(&true) {
+        return is_overlapped;
+    }
+    let chooser = Chooser {
+        floors,
+        gait,
+        open_ground: floors.islands(gait, |cell| !is_overlapped[cell]),
+    };
+    let (mut is_waiting, mut is_chosen) = (is_overlapped.clone(), vec![false; floors.list.len()]);
+    for cell in floors.cells() {
+        let zone = take_zone(floors, cell, &mut is_waiting);
+        if !zone.is_empty() {
+            (chooser.choose(&zone, earlier).into_iter()).for_each(|floor| is_chosen[floor] = true);
+        }
+    }
+    floors.retain(|cell, floor| !is_overlapped[cell] || is_chosen[floor]);
+    is_overlapped
+}
+
+fn take_zone(floors: &Floors, first: usize, is_waiting: &mut [bool]) -> Vec<usize> {
+    let mut zone = Vec::from_iter(std::mem::take(&mut is_waiting[first]).then_some(first));
+    let mut next = 0;
+    while let Some(&cell) = zone.get(next) {
+        let around = SIDES
+            .iter()
+            .filter_map(|&side| floors.cell_at(floors.position(cell) + side));
+        zone.extend(around.filter(|&other| std::mem::take(&mut is_waiting[other])));
+        next += 1;
+    }
+    zone
+}
+
+struct Chooser<'a> {
+    floors: &'a Floors,
+    gait: &'a Gait,
+    /// The islands of the cells that have only one floor.
+    open_ground: (Vec<u32>, Vec<u64>),
+}
+
+impl Chooser<'_> {
+    /// One floor for each cell of `zone`.
+    fn choose(&self, zone: &[usize], earlier: Option<Earlier>) -> Vec<usize> {
+        let floors = self.floors;
+        // What the floors lead to is out of sight in a part, so a choice that was made stands.
+        if let Some(earlier) = earlier {
+            let positions = || zone.iter().map(|&cell| floors.position(cell));
+            let had_choice = |at| earlier.height(at).is_overlapped;
+            if positions().all(had_choice) || positions().any(|at| earlier.is_cut_at(at)) {
+                return self.nearest(zone, |cell| earlier.height(floors.position(cell)).ground);
+            }
+        }
+        let usual = self.nearest(zone, |_| self.gait.floor_height);
+        let lowest = Vec::from_iter(zone.iter().map(|&cell| floors.of(cell).start));
+        let highest = Vec::from_iter(zone.iter().map(|&cell| floors.of(cell).end - 1));
+        let [below, above] = [&lowest, &highest].map(|choice| self.islands_joined(zone, choice));
+        // Over a sealed room, the rim of its own ceiling is not worth the room.
+        let area_above: u64 = above
+            .iter()
+            .map(|&island| self.open_ground.1[island as usize])
+            .sum();
+        if above.is_superset(&below) && (!below.is_empty() || area_above > 2 * zone.len() as u64) {
+            highest
+        } else if below.is_superset(&above) {
+            lowest
+        } else {
+            usual
+        }
+    }
+
+    fn nearest(&self, zone: &[usize], height_in: impl Fn(usize) -> f32) -> Vec<usize> {
+        let nearest = |&cell: &usize| {
+            let gap = |floor: &usize| (self.floors.list[*floor].height - height_in(cell)).abs();
+            self.floors
+                .of(cell)
+                .min_by(|a, b| gap(a).total_cmp(&gap(b)))
+        };
+        zone.iter().filter_map(nearest).collect()
+    }
+
+    /// The open ground that can be stepped onto from `choice`.
+    fn islands_joined(&self, zone: &[usize], choice: &[usize]) -> BTreeSet<u32> {
+        let (floors, mut joined) = (self.floors, BTreeSet::new());
+        for (&cell, &floor) in zone.iter().zip(choice) {
+            for at in SIDES.map(|side| floors.position(cell) + side) {
+                if floors
+                    .cell_at(at)
+                    .is_some_and(|other| floors.of(other).len() == 1)
+                {
+                    joined.extend(
+                        floors
+                            .reached(floor, at, self.gait)
+                            .map(|other| self.open_ground.0[other]),
+                    );
+                }
+            }
+        }
+        joined
+    }
+}

@@ -1,0 +1,100 @@
+//! Which cells a polygon touches, and which centres it holds.
+
+use std::ops::Range;
+
+use glam::{Vec2, Vec3};
+use smallvec::SmallVec;
+
+/// A shape must reach this far into a cell to touch it, so one that ends on a line spares the next.
+pub const MARGIN: f32 = 1.0 / 256.0;
+
+/// The cells that a stretch of one axis touches. However short, it touches one: on a line between
+/// two, that on the side of `inward`.
+#[inline]
+pub fn cells_along(low: f32, high: f32, inward: f32) -> Range<i32> {
+    let (first, last) = ((low + MARGIN).floor(), (high - MARGIN).floor());
+    let (first, last) = match last < first {
+        true if inward < 0.0 => (last, last),
+        true => (first, first),
+        false => (first, last),
+    };
+    first as i32..(last as i32).saturating_add(1)
+}
+
+/// The stretch of `cells` that one of them answers for. The outer ones take the margins too.
+#[inline]
+pub fn share_of(cell: i32, cells: &Range<i32>) -> (f32, f32) {
+    (
+        if cell == cells.start {
+            f32::MIN
+        } else {
+            cell as f32
+        },
+        if cell + 1 == cells.end {
+            f32::MAX
+        } else {
+            (cell + 1) as f32
+        },
+    )
+}
+
+#[inline]
+pub fn within(cells: &Range<i32>, bounds: &Range<i32>) -> Range<i32> {
+    cells.start.max(bounds.start)..cells.end.min(bounds.end)
+}
+
+/// Calls `visit` with the corners, in order, of the part of a convex polygon that has one
+/// coordinate from `low` to `high`.
+#[inline(always)]
+pub fn clip<const AXIS: usize>(
+    polygon: &[Vec3],
+    (low, high): (f32, f32),
+    mut visit: impl FnMut(Vec3),
+) {
+    let Some(mut from) = polygon.last().copied() else {
+        return;
+    };
+    for &to in polygon {
+        let lines = if from[AXIS] < to[AXIS] {
+            [low, high]
+        } else {
+            [high, low]
+        };
+        for line in lines {
+            if (from[AXIS] < line) != (to[AXIS] < line) {
+                let mut point =
+                    from + (to - from) * ((line - from[AXIS]) / (to[AXIS] - from[AXIS]));
+                point[AXIS] = line;
+                visit(point);
+            }
+        }
+        if (low..=high).contains(&to[AXIS]) {
+            visit(to);
+        }
+        from = to;
+    }
+}
+
+/// The runs of cells in `row` whose centres a polygon holds. Of two polygons that share an edge,
+/// exactly one holds a centre on it.
+#[inline]
+pub fn centres_in(polygon: &[Vec2], row: i32) -> impl Iterator<Item = Range<i32>> + use<> {
+    let (y, mut crossings) = (row as f32 + 0.5, SmallVec::<[i32; 4]>::new());
+    let mut from = polygon.last().copied().unwrap_or_default();
+    for &to in polygon {
+        if (from.y <= y) != (to.y <= y) {
+            // Always from the same end, so that both neighbours round alike.
+            let (a, b) = if from.y < to.y {
+                (from, to)
+            } else {
+                (to, from)
+            };
+            let (a, b) = (a.as_dvec2(), b.as_dvec2());
+            let x = a.x + (b.x - a.x) * ((f64::from(y) - a.y) / (b.y - a.y));
+            crossings.push((x - 0.5).ceil() as i32);
+        }
+        from = to;
+    }
+    crossings.sort_unstable();
+    (0..crossings.len() / 2).map(move |pair| crossings[2 * pair]..crossings[2 * pair + 1])
+}

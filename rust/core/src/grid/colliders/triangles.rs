@@ -1,0 +1,118 @@
+//! A grid from 3D shapes: one floor for each cell, and a wall where there is none to walk on.
+
+use std::collections::VecDeque;
+
+use glam::{Affine3A, Vec3, Vec3Swizzles};
+
+use super::columns::rasterise;
+use super::floors::{Earlier, Floors, SIDES};
+use super::footprint::{Footprint, corners_round};
+use super::ledges::close_ledges;
+use super::overlaps::choose_floors;
+use super::roofs::drop_roofs;
+use super::rules::Gait;
+use super::shape_3d::{Triangle, normal};
+use super::{ColliderError, Shape3d, WalkRules};
+use crate::grid::{CellHeight, Grid, MAX_HEIGHT, Region};
+
+/// The shapes of a 3D level.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Colliders3d {
+    footprint: Footprint,
+    triangles: Vec<Triangle>,
+}
+
+impl Colliders3d {
+    /// With no `region`, the grid fits the shapes.
+    pub fn new(region: Option<Region>) -> Self {
+        Self {
+            footprint: Footprint::new(region),
+            triangles: Vec::new(),
+        }
+    }
+
+    /// Adds `shape`, which `to_cells` puts into cell space.
+    pub fn add(&mut self, shape: &Shape3d, to_cells: Affine3A) -> Result<(), ColliderError> {
+        let bounds = shape.placed_bounds(to_cells);
+        if !to_cells.is_finite() || bounds.is_some_and(|(low, high)| !(high - low).is_finite()) {
+            return Err(ColliderError::NotFinite);
+        }
+        if bounds.is_some_and(|bounds| !self.footprint.touches(bounds)) {
+            return Ok(());
+        }
+        shape.visit_triangles(to_cells, self.footprint.window(), |triangle| {
+            let (bounds, normal) = (corners_round(triangle.map(Vec3::xz)), normal(&triangle));
+            if !normal.is_finite() {
+                return Err(ColliderError::NotFinite);
+            }
+            if normal != Vec3::ZERO && self.footprint.admits(bounds)? {
+                self.triangles.push(triangle);
+                (self.footprint).charge(bounds, normal.y.abs() / 2.0, self.triangles.len())?;
+            }
+            Ok(())
+        })
+    }
+
+    /// The grid. If it is a part of an `earlier` one, that says which floors go on beyond it.
+    pub fn read(&self, rules: &WalkRules, earlier: Option<&Grid>) -> Result<Grid, ColliderError> {
+        let (region, gait) = (self.footprint.region()?, Gait::of(rules)?);
+        let earlier = earlier.map(|grid| Earlier { grid, region });
+        let ground = (!rules.empty_is_solid).then_some(rules.floor_height);
+        let (mut floors, tops) = rasterise(&self.triangles, region, &gait, ground);
+        drop_roofs(&mut floors, &gait, earlier);
+        let is_overlapped = choose_floors(&mut floors, &gait, earlier);
+        if is_overlapped.contains(&true) {
+            // Of a floor that lost, the parts over the walls are left.
+            drop_roofs(&mut floors, &gait, earlier);
+        }
+        let (is_ledge, grounds) = (close_ledges(&floors, &gait), grounds(&floors));
+
+        let mut grid = Grid::new(region);
+        let limited = |height: f32| height.clamp(-MAX_HEIGHT, MAX_HEIGHT);
+        for (cell, index) in grid.rows().flatten().enumerate() {
+            let top = match floors.list[floors.of(cell)].first() {
+                Some(floor) if is_ledge[cell] => limited(floor.high),
+                Some(_) => CellHeight::ENDLESS,
+                None if tops[cell] == CellHeight::ABYSS => CellHeight::ABYSS,
+                None => limited(tops[cell]),
+            };
+            grid.solid[index] = top != CellHeight::ENDLESS;
+            let (ground, is_overlapped) = (limited(grounds[cell]), is_overlapped[cell]);
+            grid.store_height(
+                index,
+                CellHeight {
+                    ground,
+                    top,
+                    is_overlapped,
+                },
+            );
+        }
+        Ok(grid)
+    }
+}
+
+/// A wall takes the height of the nearest floor, for when a script opens it.
+fn grounds(floors: &Floors) -> Vec<f32> {
+    let own = |cell| {
+        floors.list[floors.of(cell)]
+            .first()
+            .map(|floor| floor.height)
+    };
+    let mut grounds = Vec::from_iter(floors.cells().map(own));
+    let mut queue = VecDeque::from_iter(
+        floors
+            .cells()
+            .filter(|&cell| grounds[cell].is_some())
+            .map(|cell| cell as u32),
+    );
+    while let Some(cell) = queue.pop_front() {
+        let at = floors.position(cell as usize);
+        for next in SIDES.iter().filter_map(|&side| floors.cell_at(at + side)) {
+            if grounds[next].is_none() {
+                grounds[next] = grounds[cell as usize];
+                queue.push_back(next as u32);
+            }
+        }
+    }
+    grounds.into_iter().map(Option::unwrap_or_default).collect()
+}

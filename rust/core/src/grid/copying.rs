@@ -1,0 +1,71 @@
+//! Taking cells over from another grid. Those that differ count as edits, so tables are only patched.
+
+use glam::IVec2;
+
+use super::{Grid, Region};
+
+impl Grid {
+    /// Becomes `other`.
+    pub fn assign(&mut self, other: Self) {
+        if other.region != self.region || other.has_heights() != self.has_heights() {
+            *self = other;
+            return;
+        }
+        let has_only_walls = self.is_uniform() && other.is_uniform() && !self.has_heights();
+        if !has_only_walls || other.solid != self.solid || other.special != self.special {
+            (self.rows().flatten()).for_each(|index| self.copy_at(index, &other, index));
+        }
+    }
+
+    /// Makes `cell` in all ways as it is in `other`, if both grids have it.
+    pub fn copy_cell(&mut self, other: &Self, cell: IVec2) {
+        if let Some((index, from)) = self.index(cell).zip(other.index(cell)) {
+            self.copy_at(index, other, from);
+        }
+    }
+
+    /// Takes `part` from `new`, which was read from the colliders round it, and with it the ledges
+    /// that it makes or ends just outside. Cells that differ from `unedited` stay as they are.
+    pub fn paste(&mut self, new: &Self, part: Region, unedited: Option<&Self>) {
+        for cell in part.grown_within(1, self.region).cells() {
+            // A script's wall has no top.
+            let was_ledge =
+                || (self.index(cell)).is_some_and(|index| self.height_at(index).top.is_finite());
+            let is_due = part.contains(cell)
+                || (new.is_solid(cell) != self.is_solid(cell)
+                    && (new.is_solid(cell) || was_ledge()));
+            if is_due && unedited.is_none_or(|unedited| self.has_same_cell(unedited, cell)) {
+                self.copy_cell(new, cell);
+            }
+        }
+    }
+
+    /// Whether both grids have `cell`, and it is the same in all ways.
+    pub fn has_same_cell(&self, other: &Self, cell: IVec2) -> bool {
+        (self.index(cell).zip(other.index(cell))).is_some_and(|(own, others)| {
+            self.solid[own] == other.solid[others]
+                && self.cost_at(own) == other.cost_at(others)
+                && self.height_at(own) == other.height_at(others)
+                && self.special.at(own) == other.special.at(others)
+        })
+    }
+
+    /// A copy that covers `region`. Cells that were not covered before are open.
+    pub fn resized(&self, region: Region) -> Self {
+        let mut grid = Self::new(region);
+        (region.intersection(self.region).cells()).for_each(|cell| grid.copy_cell(self, cell));
+        grid
+    }
+
+    fn copy_at(&mut self, index: usize, other: &Self, from: usize) {
+        let was_solid = std::mem::replace(&mut self.solid[index], other.solid[from]);
+        let has_heights = self.has_heights() || other.has_heights();
+        let has_changed = (was_solid != other.solid[from])
+            | self.store_cost(index, other.cost_at(from))
+            | self.special.store(index, other.special.at(from))
+            | (has_heights && self.store_height(index, other.height_at(from)));
+        if has_changed {
+            self.history.record(self.cell_at(index));
+        }
+    }
+}

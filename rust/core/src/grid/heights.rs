@@ -1,0 +1,177 @@
+//! How high the ground and the walls are. Heights are measured from the grid's own plane.
+
+use glam::{IVec2, Vec2};
+
+use super::{Grid, GridError};
+
+/// The farthest that the ground may be above or below the grid's plane.
+pub const MAX_HEIGHT: f32 = 1_000_000.0;
+
+/// What is known of one cell in the third dimension.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct CellHeight {
+    /// Of a wall, the ground that is left when it is opened.
+    pub ground: f32,
+    /// Where it ends while it is a wall: [`Self::ENDLESS`], a height, or [`Self::ABYSS`].
+    pub top: f32,
+    /// Whether another floor lies over or under this one.
+    pub is_overlapped: bool,
+}
+
+impl CellHeight {
+    /// Nothing passes over a wall of which no more is known.
+    pub const ENDLESS: f32 = f32::INFINITY;
+    /// The cell is solid only because there is nothing to stand on.
+    pub const ABYSS: f32 = f32::NEG_INFINITY;
+    pub const LEVEL: Self = Self {
+        ground: 0.0,
+        top: Self::ENDLESS,
+        is_overlapped: false,
+    };
+
+    pub fn is_in_range(self) -> bool {
+        check_height(self.ground).is_ok()
+            && (self.top.is_infinite() || check_height(self.top).is_ok())
+    }
+}
+
+/// In the padded layout. A flat grid has none, and pays nothing.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Heights {
+    grounds: Vec<f32>,
+    tops: Vec<f32>,
+    overlaps: Vec<bool>,
+    /// No ground is below the first or above the second.
+    bounds: (f32, f32),
+}
+
+impl Heights {
+    pub fn bytes(&self) -> usize {
+        self.grounds.len() * (2 * size_of::<f32>() + size_of::<bool>())
+    }
+}
+
+impl Grid {
+    /// Whether any cell has been given a height.
+    #[inline]
+    pub fn has_heights(&self) -> bool {
+        !self.heights.grounds.is_empty()
+    }
+
+    /// The height of the floor, or of the top of a wall that has one; 0 outside.
+    pub fn height(&self, cell: IVec2) -> f32 {
+        self.index(cell).map_or(0.0, |index| {
+            let CellHeight { ground, top, .. } = self.height_at(index);
+            if self.is_wall_at(index) && top.is_finite() {
+                top
+            } else {
+                ground
+            }
+        })
+    }
+
+    /// Sets the height of the floor. Given to a wall, it is also where that ends.
+    pub fn set_height(&mut self, cell: IVec2, height: f32) -> Result<(), GridError> {
+        let index = self.index(cell).ok_or(GridError::Outside(cell))?;
+        check_height(height)?;
+        let new = CellHeight {
+            ground: height,
+            top: if self.is_wall_at(index) {
+                height
+            } else {
+                CellHeight::ENDLESS
+            },
+            is_overlapped: false,
+        };
+        let was_flat = !self.has_heights();
+        if self.store_height(index, new) || was_flat {
+            self.history.record(cell);
+        }
+        Ok(())
+    }
+
+    /// Whether `cell` was read from colliders that have another floor over or under its own.
+    pub fn is_overlapped(&self, cell: IVec2) -> bool {
+        (self.index(cell)).is_some_and(|index| self.height_at(index).is_overlapped)
+    }
+
+    /// Whether `cell` is solid only because colliders had nothing there.
+    pub fn is_abyss(&self, cell: IVec2) -> bool {
+        self.index(cell).is_some_and(|index| {
+            self.is_wall_at(index) && self.height_at(index).top == CellHeight::ABYSS
+        })
+    }
+
+    /// The height of the ground at a point in cells. It passes through the centres of the cells
+    /// and has no jump on any way that can be walked. Walls do not bend it.
+    #[inline]
+    pub fn ground_height(&self, point: Vec2) -> f32 {
+        self.ground_at(point - (self.region.origin() - 1).as_vec2())
+    }
+
+    /// Like `ground_height`, for a point in the padded layout.
+    #[inline]
+    pub(crate) fn ground_at(&self, point: Vec2) -> f32 {
+        let (grounds, size) = (&self.heights.grounds, self.region.size());
+        if grounds.is_empty() || size.min_element() == 0 {
+            return 0.0;
+        }
+        let cell = point.as_ivec2().clamp(IVec2::ONE, size);
+        let offset = point - (cell.as_vec2() + 0.5);
+        let own = cell.y as usize * self.stride() + cell.x as usize;
+        let beside = if offset.x < 0.0 { own - 1 } else { own + 1 };
+        let rows = self.stride() as isize * if offset.y < 0.0 { -1 } else { 1 };
+        let [ahead, across] = [own, beside].map(|index| index.wrapping_add_signed(rows));
+
+        let [has_beside, has_ahead] = [beside, ahead].map(|index| !self.is_wall_at(index));
+        // Two cells that only touch at a corner may be the foot and the top of a cliff.
+        let has_across = (has_beside | has_ahead) & !self.is_wall_at(across);
+        let Vec2 { x, y } = offset.abs().min(Vec2::splat(0.5));
+        let (mut weights, mut rise) = ((1.0 - x) * (1.0 - y), 0.0);
+        for (index, counts, weight) in [
+            (beside, has_beside, x * (1.0 - y)),
+            (ahead, has_ahead, (1.0 - x) * y),
+            (across, has_across, x * y),
+        ] {
+            let weight = weight * f32::from(counts);
+            weights += weight;
+            rise += weight * (grounds[index] - grounds[own]);
+        }
+        grounds[own] + rise / weights
+    }
+
+    /// No ground is below the first or above the second.
+    pub(crate) fn height_bounds(&self) -> (f32, f32) {
+        self.heights.bounds
+    }
+
+    #[inline]
+    pub(crate) fn height_at(&self, index: usize) -> CellHeight {
+        let heights = &self.heights;
+        (heights.grounds.get(index)).map_or(CellHeight::LEVEL, |&ground| CellHeight {
+            ground,
+            top: heights.tops[index],
+            is_overlapped: heights.overlaps[index],
+        })
+    }
+
+    /// Returns whether anything changed.
+    pub(super) fn store_height(&mut self, index: usize, new: CellHeight) -> bool {
+        let (old, heights) = (self.height_at(index), &mut self.heights);
+        if heights.grounds.is_empty() {
+            heights.grounds.resize(self.solid.len(), old.ground);
+            heights.tops.resize(self.solid.len(), old.top);
+            heights.overlaps.resize(self.solid.len(), old.is_overlapped);
+        }
+        (heights.grounds[index], heights.tops[index]) = (new.ground, new.top);
+        heights.overlaps[index] = new.is_overlapped;
+        let (lowest, highest) = heights.bounds;
+        heights.bounds = (lowest.min(new.ground), highest.max(new.ground));
+        old != new
+    }
+}
+
+fn check_height(height: f32) -> Result<(), GridError> {
+    let is_in_range = (-MAX_HEIGHT..=MAX_HEIGHT).contains(&height);
+    is_in_range.then_some(()).ok_or(GridError::Height(height))
+}

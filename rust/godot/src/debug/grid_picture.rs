@@ -1,0 +1,77 @@
+//! The picture of a whole grid, in patches, so that an edit redraws only its own.
+
+use std::collections::BTreeSet;
+
+use glam::IVec2;
+use rustc_hash::FxHashMap;
+use shamble_core::grid::{Grid, Revision};
+
+use super::overlay::{DrawTarget, Layer, Overlay};
+use super::sketch::Sketch;
+use crate::support::space::Frame;
+
+const PATCH_SIDE: i32 = 64;
+/// Keeps the picture of a huge, noisy grid to a size that can be drawn.
+const MOST_CORNERS: usize = 6 << 20;
+
+#[derive(Default)]
+pub struct GridPicture {
+    drawn: Option<(Revision, DrawTarget)>,
+    frame: Option<Frame>,
+    edge: Option<Overlay>,
+    /// With the corners of each.
+    patches: FxHashMap<[i32; 2], (Overlay, usize)>,
+    corners: usize,
+}
+
+impl GridPicture {
+    pub fn show(&mut self, grid: &Grid, target: DrawTarget, frame: Frame) {
+        let (first, size) = (grid.region().origin(), grid.region().size());
+        let drawn = self.drawn.filter(|&(_, old)| old == target);
+        let outdated: BTreeSet<[i32; 2]> =
+            match drawn.and_then(|(revision, _)| grid.edits_since(revision)) {
+                // The slopes of a cell's neighbours change with it.
+                Some(edits) => (edits.flat_map(|cell| {
+                    [
+                        cell - 1,
+                        cell + 1,
+                        cell + IVec2::new(1, -1),
+                        cell + IVec2::new(-1, 1),
+                    ]
+                }))
+                .map(|cell| (((cell - first).clamp(IVec2::ZERO, size - 1)) / PATCH_SIDE).into())
+                .collect(),
+                None => {
+                    *self = Self::default();
+                    self.edge = Some(Overlay::new(&Sketch::of_edge(grid), target, Layer::Walls));
+                    let patches = (size + PATCH_SIDE - 1) / PATCH_SIDE;
+                    (0..patches.y)
+                        .flat_map(|y| (0..patches.x).map(move |x| [x, y]))
+                        .collect()
+                }
+            };
+        for patch in outdated {
+            self.corners -= self
+                .patches
+                .remove(&patch)
+                .map_or(0, |(_, corners)| corners);
+            let offset = IVec2::from(patch) * PATCH_SIDE;
+            let extent = (size - offset).min(IVec2::splat(PATCH_SIDE));
+            let sketch = (self.corners < MOST_CORNERS)
+                .then(|| Sketch::of_cells(grid, first + offset, extent));
+            if let Some(sketch) = sketch.filter(|sketch| !sketch.corners.is_empty()) {
+                let overlay = Overlay::new(&sketch, target, Layer::Walls);
+                overlay.place(&frame);
+                self.corners += sketch.corners.len();
+                self.patches.insert(patch, (overlay, sketch.corners.len()));
+            }
+        }
+        self.drawn = Some((grid.revision(), target));
+        if self.frame.replace(frame) != Some(frame) {
+            let patches = self.patches.values().map(|(overlay, _)| overlay);
+            patches
+                .chain(&self.edge)
+                .for_each(|overlay| overlay.place(&frame));
+        }
+    }
+}

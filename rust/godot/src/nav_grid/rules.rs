@@ -1,0 +1,68 @@
+//! What follows when a property that decides the cells is set.
+
+use godot::prelude::*;
+use shamble_core::grid::Region;
+
+use super::sources::Source;
+use super::{NavGrid, Origin};
+use crate::support::link::Link;
+use crate::support::scene::in_editor;
+
+impl NavGrid {
+    pub(super) fn choose_region(&mut self, region: Region) {
+        let (source, is_empty) = (self.source(), region.size().min_element() == 0);
+        let reads_again = source.is_some_and(|source| {
+            is_empty || in_editor() || matches!(source, Source::Colliders(_))
+        });
+        let mut state = if reads_again {
+            self.shared().unread()
+        } else {
+            self.state()
+        };
+        if region != state.level.grid().region() {
+            *state.level.grid_mut() = state.level.grid().resized(region);
+        }
+        let is_replaced = state.origin == Origin::Replaced;
+        drop(state);
+        self.chosen_region = (!is_empty && !is_replaced).then_some(region);
+        if reads_again {
+            self.change_rule("region", |_| {});
+        }
+    }
+
+    /// Sets a property that names a source.
+    pub(super) fn change_source(&mut self, property: &'static str, set: impl FnOnce(&mut Self)) {
+        if self.allows(property) {
+            set(self);
+            let mut state = self.shared().unread();
+            state.read_error = None;
+            state.may_read_heights = self.colliders.id().is_some() || self.data.is_some();
+            state.anchors_mut().map = Link::to(self.map.get().as_ref());
+            if self.source().is_some() || self.data.is_some() {
+                state.origin = Origin::Unread;
+            }
+            drop(state);
+            self.outdate_data();
+            self.settle_later();
+        }
+    }
+
+    /// Sets a property that says how a source is read.
+    pub(super) fn change_rule(&mut self, property: &'static str, set: impl FnOnce(&mut Self)) {
+        if self.allows(property) {
+            set(self);
+            let mut state = self.shared().unread();
+            state.anchors_mut().floor_level = self.floor_level;
+            if state.origin == Origin::Properties {
+                state.origin = Origin::Unread;
+            }
+            drop(state);
+            self.outdate_data();
+        }
+    }
+
+    /// Until the node is in the tree, its properties are being loaded with the data that they made.
+    fn outdate_data(&mut self) {
+        self.trusts_data &= !self.base().is_inside_tree();
+    }
+}

@@ -1,0 +1,141 @@
+//! Reading the static collision under a node.
+
+use glam::Vec2;
+use godot::classes::{CsgShape3D, GridMap, StaticBody2D, StaticBody3D, TileMapLayer};
+use godot::prelude::*;
+use shamble_core::grid::colliders::{Colliders2d, Colliders3d, WalkRules};
+use shamble_core::grid::{Grid, Region};
+
+use super::bodies::visit_nodes;
+use super::reading::Reading;
+use super::shapes_2d::{Shapes2d, tile_placement};
+use super::shapes_3d::Shapes3d;
+use crate::nav_grid::NavGrid;
+use crate::support::space::Frame;
+
+/// A level's shapes in cell space.
+#[derive(PartialEq)]
+pub enum LevelShapes {
+    Flat(Colliders2d),
+    Spatial(Colliders3d, WalkRules),
+}
+
+impl LevelShapes {
+    /// `earlier` is the grid that this is a part of.
+    pub fn read(&self, earlier: Option<&Grid>) -> Reading {
+        Ok(match self {
+            Self::Flat(colliders) => colliders.read()?,
+            Self::Spatial(colliders, rules) => colliders.read(rules, earlier)?,
+        })
+    }
+}
+
+impl NavGrid {
+    /// With no `region`, all of them.
+    pub(in crate::nav_grid) fn gather_shapes(
+        &self,
+        root: &Gd<Node>,
+        region: Option<Region>,
+    ) -> Reading<LevelShapes> {
+        let frame = self.shared().unread().fresh_frame();
+        if !frame.to_local_3d().is_finite() {
+            return Err("the grid's parent is at scale zero".into());
+        }
+        if is_flat(root) {
+            return Ok(LevelShapes::Flat(gather_2d(
+                root,
+                frame,
+                region,
+                self.collision_mask as u32,
+            )?));
+        }
+        let mut rules = WalkRules::default();
+        rules.cell_size = Vec2::new(
+            frame.to_plane.x_axis.length(),
+            frame.to_plane.y_axis.length(),
+        ) / frame.up;
+        (rules.max_step, rules.headroom) = (self.max_step / frame.up, self.headroom / frame.up);
+        (rules.max_slope, rules.floor_height) = (self.max_slope, self.floor_height);
+        rules.empty_is_solid = self.empty_is_solid;
+        Ok(LevelShapes::Spatial(
+            gather_3d(root, frame, region, self.collision_mask as u32)?,
+            rules,
+        ))
+    }
+}
+
+/// Whether the engine makes some of the collision under `root` only at the end of the frame.
+pub fn has_late_shapes(root: &Gd<Node>) -> bool {
+    has_class(root, "CSGShape3D") || has_class(root, "TileMapLayer")
+}
+
+/// Under a plain Node, it is 2D unless something is 3D.
+fn is_flat(root: &Gd<Node>) -> bool {
+    root.is_class("Node2D") || !has_class(root, "Node3D")
+}
+
+fn has_class(node: &Gd<Node>, class: &str) -> bool {
+    let children = || node.get_children_ex().include_internal(true).done();
+    node.is_class(class)
+        || children()
+            .iter_shared()
+            .any(|child| has_class(&child, class))
+}
+
+fn gather_2d(
+    root: &Gd<Node>,
+    frame: Frame,
+    region: Option<Region>,
+    mask: u32,
+) -> Reading<Colliders2d> {
+    let (mut colliders, mut shapes, to_cells) = (
+        Colliders2d::new(region),
+        Shapes2d::new(mask),
+        frame.to_plane.inverse(),
+    );
+    visit_nodes(root, |node| {
+        let mut add = |own: &[_], placement| {
+            own.iter()
+                .try_for_each(|shape| colliders.add(shape, to_cells * placement))
+        };
+        let added = match_class! { node.clone(),
+            body @ StaticBody2D => (shapes.of_body(&body).iter()).try_for_each(|(own, placement)| add(own, *placement)),
+            layer @ TileMapLayer => match layer.get_tile_set().filter(|_| layer.is_enabled() && layer.is_collision_enabled()) {
+                Some(tile_set) => {
+                    let to_world = Frame::from(layer.get_global_transform()).to_plane;
+                    layer.get_used_cells().iter_shared().try_for_each(|cell| {
+                        let own = layer.get_cell_tile_data(cell).map(|tile| shapes.of_tile(&tile, &tile_set));
+                        (own.filter(|own| !own.is_empty())).map_or(Ok(()), |own| add(&own, to_world * tile_placement(&layer, cell)))
+                    })
+                }
+                None => Ok(()),
+            },
+            _ => Ok(()),
+        };
+        added.map_err(|cause| format!("at \"{}\": {cause}", node.get_name()).into())
+    })?;
+    Ok(colliders)
+}
+
+fn gather_3d(
+    root: &Gd<Node>,
+    frame: Frame,
+    region: Option<Region>,
+    mask: u32,
+) -> Reading<Colliders3d> {
+    let (mut colliders, to_cells) = (Colliders3d::new(region), frame.to_local_3d());
+    let mut shapes = Shapes3d::new(mask, |shape, placement| {
+        Ok(colliders.add(shape, to_cells * placement)?)
+    });
+    visit_nodes(root, |node| {
+        let added = match_class! { node.clone(),
+            body @ StaticBody3D => shapes.add_body(body),
+            csg @ CsgShape3D => shapes.add_csg(csg),
+            map @ GridMap => shapes.add_grid_map(map),
+            _ => Ok(()),
+        };
+        added.map_err(|cause| format!("at \"{}\": {cause}", node.get_name()).into())
+    })?;
+    drop(shapes);
+    Ok(colliders)
+}

@@ -1,0 +1,118 @@
+//! The engine's 2D collision shapes and tile polygons, as the core's.
+
+use std::rc::Rc;
+
+use glam::{Affine2, Vec2};
+use godot::classes::{self, StaticBody2D, TileData, TileMapLayer, TileSet, TileSetAtlasSource};
+use godot::prelude::*;
+use rustc_hash::FxHashMap;
+use shamble_core::grid::colliders::Shape2d;
+
+use super::bodies::counts_2d;
+use crate::support::space::{Frame, Point};
+
+/// Converts each resource once.
+pub struct Shapes2d {
+    mask: u32,
+    known: FxHashMap<InstanceId, Rc<[Shape2d]>>,
+}
+
+impl Shapes2d {
+    pub fn new(mask: u32) -> Self {
+        Self {
+            mask,
+            known: FxHashMap::default(),
+        }
+    }
+
+    /// Each with its global transform. One-way shapes can be walked through, and are left out.
+    pub fn of_body(&mut self, body: &Gd<StaticBody2D>) -> Vec<(Rc<[Shape2d]>, Affine2)> {
+        let mut shapes = Vec::new();
+        if !counts_2d(&body, self.mask) {
+            return shapes;
+        }
+        let to_world = Frame::from(body.get_global_transform()).to_plane;
+        for owner in body
+            .get_shape_owners()
+            .as_slice()
+            .iter()
+            .map(|&owner| owner as u32)
+        {
+            if body.is_shape_owner_disabled(owner)
+                || body.is_shape_owner_one_way_collision_enabled(owner)
+            {
+                continue;
+            }
+            let placed = to_world * Frame::from(body.shape_owner_get_transform(owner)).to_plane;
+            let own = (0..body.shape_owner_get_shape_count(owner))
+                .filter_map(|index| body.shape_owner_get_shape(owner, index));
+            for shape in own {
+                let known = self.known.entry(shape.instance_id());
+                shapes.push((
+                    Rc::clone(known.or_insert_with(|| convert(shape).into_iter().collect())),
+                    placed,
+                ));
+            }
+        }
+        shapes
+    }
+
+    /// Round the middle of its cell.
+    pub fn of_tile(&mut self, tile: &Gd<TileData>, tile_set: &Gd<TileSet>) -> Rc<[Shape2d]> {
+        let layers = (0..tile_set.get_physics_layers_count())
+            .filter(|&layer| tile_set.get_physics_layer_collision_layer(layer) & self.mask != 0);
+        let polygons = layers.flat_map(|layer| {
+            (0..tile.get_collision_polygons_count(layer)).map(move |index| (layer, index))
+        });
+        let shapes = (polygons
+            .filter(|&(layer, index)| !tile.is_collision_polygon_one_way(layer, index)))
+        .map(|(layer, index)| {
+            Shape2d::polygon(points(&tile.get_collision_polygon_points(layer, index)))
+        });
+        match self.known.get(&tile.instance_id()) {
+            Some(known) => Rc::clone(known),
+            None => {
+                let shapes: Rc<[_]> = shapes.collect();
+                self.known.insert(tile.instance_id(), Rc::clone(&shapes));
+                shapes
+            }
+        }
+    }
+}
+
+/// From the tile in `cell`, with its flips, to its layer.
+pub fn tile_placement(layer: &Gd<TileMapLayer>, cell: Vector2i) -> Affine2 {
+    let flags = layer.get_cell_alternative_tile(cell);
+    let sign = |flag| if flags & flag == 0 { 1.0 } else { -1.0 };
+    let flip = Vec2::new(
+        sign(TileSetAtlasSource::TRANSFORM_FLIP_H),
+        sign(TileSetAtlasSource::TRANSFORM_FLIP_V),
+    );
+    let [x, y] = match flags & TileSetAtlasSource::TRANSFORM_TRANSPOSE {
+        0 => [Vec2::X, Vec2::Y],
+        _ => [Vec2::Y, Vec2::X],
+    };
+    Affine2::from_cols(x * flip, y * flip, layer.map_to_local(cell).to_plane())
+}
+
+/// `None` for a separation ray, which only pushes its own body.
+fn convert(shape: Gd<classes::Shape2D>) -> Option<Shape2d> {
+    match_class! { shape,
+        shape @ classes::RectangleShape2D => Some(Shape2d::rectangle(shape.get_size().to_plane())),
+        shape @ classes::CircleShape2D => Some(Shape2d::capsule(shape.get_radius(), 0.0)),
+        shape @ classes::CapsuleShape2D => Some(Shape2d::capsule(shape.get_radius(), shape.get_height())),
+        shape @ classes::ConvexPolygonShape2D => Some(Shape2d::polygon(points(&shape.get_points()))),
+        shape @ classes::ConcavePolygonShape2D => Some(Shape2d::segments(points(&shape.get_segments()))),
+        shape @ classes::SegmentShape2D => Some(Shape2d::segments(vec![shape.get_a().to_plane(), shape.get_b().to_plane()])),
+        shape @ classes::WorldBoundaryShape2D => Some(Shape2d::half_plane(shape.get_normal().to_plane(), shape.get_distance())),
+        _ => None,
+    }
+}
+
+fn points(points: &PackedVector2Array) -> Vec<Vec2> {
+    points
+        .as_slice()
+        .iter()
+        .map(|point| point.to_plane())
+        .collect()
+}

@@ -1,0 +1,175 @@
+//! What each tile of a TileSet is to a grid, by the grid's rules.
+
+use glam::{Affine2, Vec2};
+use godot::classes::tile_set::TileShape;
+use godot::classes::{
+    StaticBody2D, TileData, TileMapLayer, TileSet, TileSetAtlasSource,
+    TileSetScenesCollectionSource, TileSetSource,
+};
+use godot::prelude::*;
+use rustc_hash::FxHashMap;
+use shamble_core::grid::colliders::Shape2d;
+
+use super::bodies::visit_nodes;
+use super::reading::{Cover, number};
+use super::shapes_2d::Shapes2d;
+use crate::nav_grid::NavGrid;
+use crate::support::space::{Point, to_core};
+
+/// A large tile of an even size ends on the centres of cells. Scaled by this, a wall takes those
+/// cells, and by its inverse a floor leaves them.
+const GENEROUS: f32 = 1.001;
+
+pub struct TileFacts {
+    pub cover: Cover,
+    /// Besides its own cell, it covers those whose centre is in one of these.
+    pub shapes: Vec<(Shape2d, Affine2)>,
+    /// It is a wall only by its collision, and so need not fill a cell that is larger than the map's.
+    pub is_only_its_shapes: bool,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum TileKey {
+    Data(InstanceId),
+    /// A source and a scene in it.
+    Scene(i32, i32),
+}
+
+pub struct TileReader<'a> {
+    grid: &'a NavGrid,
+    tile_set: Gd<TileSet>,
+    are_all_walls: bool,
+    shapes: Shapes2d,
+    known: FxHashMap<TileKey, TileFacts>,
+}
+
+impl<'a> TileReader<'a> {
+    pub fn new(grid: &'a NavGrid, tile_set: Gd<TileSet>, are_all_walls: bool) -> Self {
+        Self {
+            grid,
+            tile_set,
+            are_all_walls,
+            shapes: Shapes2d::new(grid.collision_mask as u32),
+            known: FxHashMap::default(),
+        }
+    }
+
+    pub fn tile(&mut self, layer: &Gd<TileMapLayer>, cell: Vector2i) -> &TileFacts {
+        let data = layer.get_cell_tile_data(cell);
+        let key = match &data {
+            Some(data) => TileKey::Data(data.instance_id()),
+            None => TileKey::Scene(
+                layer.get_cell_source_id(cell),
+                layer.get_cell_alternative_tile(cell),
+            ),
+        };
+        if !self.known.contains_key(&key) {
+            let facts = self.facts(layer, cell, data.as_ref());
+            return self.known.entry(key).or_insert(facts);
+        }
+        &self.known[&key]
+    }
+
+    fn facts(
+        &mut self,
+        layer: &Gd<TileMapLayer>,
+        cell: Vector2i,
+        data: Option<&Gd<TileData>>,
+    ) -> TileFacts {
+        let mut shapes = match data {
+            Some(data) => {
+                let own = self.shapes.of_tile(data, &self.tile_set);
+                own.iter()
+                    .map(|shape| (shape.clone(), Affine2::IDENTITY))
+                    .collect()
+            }
+            None => self.scene_shapes(layer, cell).unwrap_or_default(),
+        };
+        let value = |name: &GString| {
+            let index = self.tile_set.get_custom_data_layer_by_name(name);
+            data.filter(|_| index >= 0 && !name.is_empty())
+                .map(|data| data.get_custom_data_by_layer_id(index))
+        };
+        let is_marked = self.are_all_walls
+            || value(&self.grid.solid_data_layer).is_some_and(|solid| solid.booleanize())
+            || value(&self.grid.walkable_data_layer).is_some_and(|walkable| !walkable.booleanize());
+        let collides = self.grid.collision_is_solid && !shapes.is_empty();
+        let cost = value(&self.grid.cost_data_layer).as_ref().and_then(number);
+        let (cover, scale) = match is_marked || collides {
+            true => (Cover::Wall, GENEROUS),
+            false => (
+                cost.filter(|cost| *cost != 0.0)
+                    .map_or(Cover::Floor, Cover::Costly),
+                1.0 / GENEROUS,
+            ),
+        };
+        let picture = data.and_then(|data| self.large_picture(layer, cell, data));
+        let scale = Affine2::from_scale(Vec2::splat(if picture.is_some() {
+            scale
+        } else {
+            1.0 / GENEROUS
+        }));
+        if !collides {
+            shapes = Vec::from_iter(picture);
+        }
+        shapes
+            .iter_mut()
+            .for_each(|(_, placement)| *placement *= scale);
+        TileFacts {
+            cover,
+            shapes,
+            is_only_its_shapes: !is_marked && collides,
+        }
+    }
+
+    /// The rectangle of a tile that spans several of its atlas. An isometric one is only tall.
+    fn large_picture(
+        &self,
+        layer: &Gd<TileMapLayer>,
+        cell: Vector2i,
+        data: &Gd<TileData>,
+    ) -> Option<(Shape2d, Affine2)> {
+        let atlas: Gd<TileSetAtlasSource> = self.source(layer, cell)?;
+        let span = to_core(atlas.get_tile_size_in_atlas(layer.get_cell_atlas_coords(cell)));
+        let size = (span * to_core(atlas.get_texture_region_size())).as_vec2();
+        let centre = -data.get_texture_origin().to_vector2().to_plane();
+        (span.max_element() > 1 && self.tile_set.get_tile_shape() == TileShape::SQUARE)
+            .then(|| (Shape2d::rectangle(size), Affine2::from_translation(centre)))
+    }
+
+    /// From an instance of its own, as the layer makes its instances only at the end of the frame.
+    fn scene_shapes(
+        &mut self,
+        layer: &Gd<TileMapLayer>,
+        cell: Vector2i,
+    ) -> Option<Vec<(Shape2d, Affine2)>> {
+        let scenes: Gd<TileSetScenesCollectionSource> = self.source(layer, cell)?;
+        let id = Some(layer.get_cell_alternative_tile(cell))
+            .filter(|&id| scenes.has_scene_tile_id(id))?;
+        let scene = scenes
+            .get_scene_tile_scene(id)
+            .filter(|scene| scene.can_instantiate())?;
+        let (root, mut shapes) = (scene.instantiate()?, Vec::new());
+        let visited = visit_nodes(&root, |node| {
+            for (own, placement) in node
+                .try_cast::<StaticBody2D>()
+                .iter()
+                .flat_map(|body| self.shapes.of_body(body))
+            {
+                shapes.extend(own.iter().map(|shape| (shape.clone(), placement)));
+            }
+            Ok(())
+        });
+        root.free();
+        visited.ok().map(|()| shapes)
+    }
+
+    fn source<T: Inherits<TileSetSource>>(
+        &self,
+        layer: &Gd<TileMapLayer>,
+        cell: Vector2i,
+    ) -> Option<Gd<T>> {
+        let id = Some(layer.get_cell_source_id(cell)).filter(|&id| self.tile_set.has_source(id))?;
+        self.tile_set.get_source(id)?.try_cast().ok()
+    }
+}

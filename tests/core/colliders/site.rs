@@ -1,0 +1,91 @@
+//! Levels made of blocks, in cells one unit wide.
+
+use glam::{Affine3A, IVec2, Quat, Vec3, vec3};
+use shamble_core::grid::colliders::{Colliders3d, SURROUNDING_CELLS, Shape3d, WalkRules};
+use shamble_core::grid::{DiagonalMode, Grid, Region};
+use shamble_core::navigation::Level;
+
+#[derive(Clone, Default)]
+pub struct Site {
+    pub shapes: Vec<(Shape3d, Affine3A)>,
+    pub rules: WalkRules,
+}
+
+impl Site {
+    /// Ground at 0, from (0, 0) to `side`.
+    pub fn with_ground(side: f32) -> Self {
+        Self::default().block([0.0, -1.0, 0.0], [side, 0.0, side])
+    }
+
+    pub fn block(self, low: [f32; 3], high: [f32; 3]) -> Self {
+        let (low, high) = (Vec3::from(low), Vec3::from(high));
+        self.shape(
+            Shape3d::cuboid(high - low),
+            Affine3A::from_translation(low.midpoint(high)),
+        )
+    }
+
+    /// A thin board whose upper face runs between two points.
+    pub fn plank(self, from: [f32; 3], to: [f32; 3], width: f32) -> Self {
+        let (from, to) = (Vec3::from(from), Vec3::from(to));
+        let along = to - from;
+        let turn = Quat::from_rotation_y(along.x.atan2(along.z))
+            * Quat::from_rotation_x(-(along.y / along.length()).asin());
+        let placement = Affine3A::from_rotation_translation(turn, from.midpoint(to))
+            * Affine3A::from_translation(Vec3::Y * -0.1);
+        self.shape(Shape3d::cuboid(vec3(width, 0.2, along.length())), placement)
+    }
+
+    pub fn shape(mut self, shape: Shape3d, placement: Affine3A) -> Self {
+        self.shapes.push((shape, placement));
+        self
+    }
+
+    pub fn read(&self) -> Grid {
+        self.gather(None).read(&self.rules, None).unwrap()
+    }
+
+    pub fn read_into(&self, grid: &mut Grid, part: Region) {
+        let colliders = self.gather(Some(part.grown_within(SURROUNDING_CELLS, grid.region())));
+        let new = colliders.read(&self.rules, Some(grid)).unwrap();
+        grid.paste(&new, part, None);
+    }
+
+    pub fn connects(&self, from: [i32; 2], to: [i32; 2]) -> bool {
+        Level::new(self.read()).connects(from.into(), to.into(), DiagonalMode::Never)
+    }
+
+    /// `None` for a wall.
+    pub fn floor(&self, cell: [i32; 2]) -> Option<f32> {
+        let (grid, cell) = (self.read(), IVec2::from(cell));
+        (!grid.is_solid(cell)).then(|| (grid.height(cell) * 100.0).round() / 100.0)
+    }
+
+    /// Floors as their heights in tenths, for a failure's message.
+    pub fn picture(&self) -> String {
+        let grid = self.read();
+        let show = |cell: IVec2| {
+            let start = if cell.x == grid.region().origin().x {
+                "\n"
+            } else {
+                ""
+            };
+            match grid.is_solid(cell) {
+                true => format!("{start} ##"),
+                false => format!("{start}{:3.0}", grid.height(cell) * 10.0),
+            }
+        };
+        grid.region().cells().map(show).collect()
+    }
+
+    fn gather(&self, region: Option<Region>) -> Colliders3d {
+        let mut colliders = Colliders3d::new(region);
+        (self.shapes.iter())
+            .for_each(|(shape, placement)| colliders.add(shape, *placement).unwrap());
+        colliders
+    }
+}
+
+pub fn region(origin: [i32; 2], size: [i32; 2]) -> Region {
+    Region::new(origin.into(), size.into()).unwrap()
+}

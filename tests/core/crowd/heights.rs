@@ -1,0 +1,283 @@
+//! Crowds on hills, and queries in space beside a march along each line.
+
+use glam::{Affine2, Affine3A, IVec2, Vec2, Vec3, Vec4, vec2, vec3};
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg32;
+use shamble_core::crowd::{
+    AgentId, AgentState, Attack, Circle, CrowdId, CrowdInput, Elevation, FLOATS_3D, Raised, Rules,
+    SpawnArea, View, World,
+};
+use shamble_core::grid::{Grid, Region};
+
+use crate::trial::{changed, soldier};
+
+const BASE: f32 = 10.0;
+const HEIGHT: f32 = 2.4;
+
+struct Hills {
+    world: World,
+    crowd: CrowdId,
+    grid: Grid,
+}
+
+impl Hills {
+    fn new(height: impl Fn(IVec2) -> f32) -> Self {
+        let mut grid = Grid::new(Region::new(IVec2::ZERO, IVec2::splat(32)).unwrap());
+        (grid.region().cells()).for_each(|cell| grid.set_height(cell, height(cell)).unwrap());
+        let mut world = World::default();
+        let crowd = Self::add_crowd(&mut world, 0, 0.5);
+        let mut hills = Self { world, crowd, grid };
+        hills.follow();
+        hills
+    }
+
+    fn add_crowd(world: &mut World, team: i64, range: f32) -> CrowdId {
+        let crowd = world.add_crowd();
+        let kind = changed(soldier(), |kind| {
+            (kind.height, kind.attack) = (Some(HEIGHT), Some(Attack::new(range, 0.2)))
+        });
+        world.set_kinds(crowd, &[kind]).unwrap();
+        world.set_rules(
+            crowd,
+            changed(Rules::default(), |rules| {
+                (rules.uses_height, rules.team) = (true, team)
+            }),
+        );
+        world.set_elevation(
+            crowd,
+            Elevation {
+                base: BASE,
+                scale: 1.0,
+            },
+        );
+        crowd
+    }
+
+    fn rolling() -> Self {
+        let mut hills = Self::new(|cell| (cell.x as f32 * 0.4).sin() * 1.5 + cell.y as f32 * 0.1);
+        let area = SpawnArea::between(Vec2::ONE, Vec2::splat(31.0));
+        hills
+            .world
+            .spawn_in_area(hills.crowd, 120, &area, 0)
+            .unwrap();
+        hills
+    }
+
+    fn follow(&mut self) {
+        self.world
+            .set_grid(&self.grid, Affine2::IDENTITY, 0)
+            .unwrap();
+    }
+
+    fn wall(&mut self, x: i32, top: Option<f32>) {
+        for cell in (0..32).map(|y| IVec2::new(x, y)) {
+            self.grid.set_solid(cell, true).unwrap();
+            top.inspect(|&top| self.grid.set_height(cell, top).unwrap());
+        }
+        self.follow();
+    }
+
+    fn feet(&self) -> Vec<Vec3> {
+        let on_ground = |at: Vec2| at.extend(BASE + self.grid.ground_height(at));
+        self.world.positions(self.crowd).map(on_ground).collect()
+    }
+
+    fn gaps(&self, point: Vec3) -> Vec<(f32, AgentId)> {
+        let gaps = self.feet().into_iter().map(|feet| gap(feet, point));
+        gaps.zip(self.world.ids(self.crowd)).collect()
+    }
+
+    fn shoot(&self, from: Vec3, to: Vec3) -> Option<AgentId> {
+        let [from, to] = [from, to].map(|end| raised(end + Vec3::Z * BASE));
+        (self.world.raycast(self.crowd, from, to, 1).unwrap().pop()).map(|hit| hit.id)
+    }
+}
+
+/// From a point to the skin of an agent.
+fn gap(feet: Vec3, point: Vec3) -> f32 {
+    point.distance(feet.with_z(point.z.clamp(feet.z + 0.5, feet.z + HEIGHT - 0.5))) - 0.5
+}
+
+fn raised(point: Vec3) -> Raised<Vec2> {
+    Raised {
+        flat: point.truncate(),
+        height: Some(point.z),
+    }
+}
+
+fn somewhere(random: &mut Pcg32, lowest: f32) -> Vec3 {
+    vec3(
+        random.random_range(0.0..32.0),
+        random.random_range(0.0..32.0),
+        BASE + random.random_range(lowest..8.0),
+    )
+}
+
+#[test]
+fn a_ray_in_space_meets_what_a_march_along_it_does() {
+    let (mut hills, mut random, mut hits) = (Hills::rolling(), Pcg32::seed_from_u64(1), 0);
+    let feet = hills.feet();
+    for round in 0..150 {
+        let (from, mut to) = (somewhere(&mut random, 5.0), somewhere(&mut random, -2.0));
+        if round % 10 == 0 {
+            to = from.with_z(0.0);
+        }
+        let march = |margin: f32| {
+            let points = (0..=600).map(|step| from.lerp(to, step as f32 / 600.0));
+            let mut aloft = points
+                .take_while(|at| at.z - BASE > hills.grid.ground_height(at.truncate()) - margin);
+            aloft
+                .find(|&at| feet.iter().any(|&feet| gap(feet, at) < margin))
+                .map(|at| at.distance(from))
+        };
+        let (earliest, latest) = (march(0.08), march(-0.05));
+        let found = hills
+            .world
+            .raycast(hills.crowd, raised(from), raised(to), 3)
+            .unwrap();
+        let many = hills
+            .world
+            .raycast_many(hills.crowd, &[[from, to].map(raised)])
+            .unwrap();
+        assert_eq!(many[0], found.first().map(|hit| hit.id));
+        let Some(hit) = found.first() else {
+            assert_eq!(latest, None, "round {round}");
+            continue;
+        };
+        hits += 1;
+        assert!(
+            earliest.unwrap() <= hit.distance + 0.01 && hit.distance <= latest.unwrap_or(f32::MAX),
+            "round {round}"
+        );
+        let gaps = hills.gaps(hit.position.extend(hit.height));
+        assert!(
+            gaps.iter()
+                .any(|&(gap, id)| id == hit.id && (gap.abs() < 1e-3 || hit.distance == 0.0))
+        );
+    }
+    assert!(hits > 30);
+}
+
+#[test]
+fn radii_cones_and_distances_are_those_of_space() {
+    let (hills, mut random) = (Hills::rolling(), Pcg32::seed_from_u64(2));
+    for _ in 0..100 {
+        let center = somewhere(&mut random, -2.0);
+        let ball = Raised {
+            flat: Circle::new(center.truncate(), 3.0),
+            height: Some(center.z),
+        };
+        let mut gaps = hills.gaps(center);
+        let inside = Vec::from_iter(
+            gaps.iter()
+                .filter(|(gap, _)| *gap <= 3.0)
+                .map(|(_, id)| *id),
+        );
+        assert_eq!(hills.world.query_radius(hills.crowd, ball).unwrap(), inside);
+        let cone = |direction, angle| {
+            hills
+                .world
+                .query_cone(hills.crowd, ball, raised(direction), angle)
+                .unwrap()
+        };
+        assert!(cone(Vec3::X, 3.2).len() + 1 >= inside.len());
+        let is_lower = |id| {
+            hills.world.ground_height(
+                hills.crowd,
+                hills.world.agent(hills.crowd, id).unwrap().position,
+            ) + HEIGHT
+                < center.z
+        };
+        assert!(!cone(Vec3::Z, 1.5).into_iter().any(is_lower));
+        gaps.sort_by(|a, b| a.0.total_cmp(&b.0));
+        assert_eq!(
+            hills
+                .world
+                .nearest(hills.crowd, raised(center), f32::INFINITY)
+                .unwrap(),
+            Some(gaps[0].1)
+        );
+    }
+}
+
+#[test]
+fn a_shot_passes_over_a_low_wall_and_no_other() {
+    let mut hills = Hills::new(|_| 0.0);
+    let id = hills
+        .world
+        .spawn(hills.crowd, &[vec2(20.5, 5.5)], 0)
+        .unwrap()[0];
+    let level =
+        |hills: &Hills, x, height| hills.shoot(vec3(x, 5.5, height), vec3(30.0, 5.5, height));
+    assert_eq!(
+        [0.3, 2.3, 2.5].map(|height| level(&hills, -9.0, height)),
+        [Some(id), Some(id), None]
+    );
+    hills.wall(10, Some(1.0));
+    assert_eq!(
+        [0.9, 1.1].map(|height| level(&hills, 2.0, height)),
+        [None, Some(id)]
+    );
+    hills.wall(12, None);
+    assert_eq!([2.0, 12.5].map(|x| level(&hills, x, 2.0)), [None, Some(id)]);
+}
+
+#[test]
+fn a_target_on_a_roof_is_not_bitten() {
+    for (height, is_bitten) in [(0.0, true), (2.0, true), (4.0, false)] {
+        let mut hills = Hills::new(|_| 0.0);
+        hills.wall(10, Some(height));
+        let id = hills
+            .world
+            .spawn(hills.crowd, &[vec2(5.5, 5.5)], 0)
+            .unwrap()[0];
+        let (targets, heights) = ([Circle::new(vec2(10.3, 5.5), 0.5)], [BASE + height]);
+        let input = changed(CrowdInput::chasing(hills.crowd, &targets), |input| {
+            input.target_heights = &heights
+        });
+        (0..200).for_each(|_| hills.world.step(1.0 / 60.0, &[input]).unwrap());
+        let is_attacking = hills.world.agent_state(hills.crowd, id) == AgentState::Attacking;
+        assert_eq!(
+            [is_attacking, hills.world.has_events(hills.crowd)],
+            [is_bitten; 2],
+            "{height}"
+        );
+    }
+}
+
+#[test]
+fn archers_shoot_down_a_cliff_that_swords_cannot_reach_up() {
+    let mut hills = Hills::new(|cell| if cell.x < 10 { 6.0 } else { 0.0 });
+    hills.wall(10, Some(0.0));
+    let archers = Hills::add_crowd(&mut hills.world, 1, 12.0);
+    let archer = hills.world.spawn(archers, &[vec2(9.5, 5.5)], 0).unwrap()[0];
+    hills
+        .world
+        .spawn(hills.crowd, &[vec2(13.5, 5.5)], 0)
+        .unwrap();
+    let inputs = [archers, hills.crowd].map(|crowd| CrowdInput::chasing(crowd, &[]));
+    (0..60).for_each(|_| hills.world.step(1.0 / 60.0, &inputs).unwrap());
+    assert!(hills.world.is_alive(archers, archer));
+    assert_eq!(hills.world.count(hills.crowd), 0);
+}
+
+#[test]
+fn agents_are_drawn_and_culled_on_the_ground() {
+    let mut hills = Hills::rolling();
+    let above_three = [vec![Vec4::new(0.0, 0.0, 3.0, -1.0)]];
+    let view = changed(View::default(), |view| {
+        (view.volumes, view.margin) = (&above_three, 0.0)
+    });
+    let expected = (hills.world.positions(hills.crowd))
+        .filter(|&at| hills.grid.ground_height(at) >= 3.0)
+        .count();
+    let instances = hills.world.instances(hills.crowd, &view);
+    let mut buffer = vec![0.0; instances.count() * FLOATS_3D];
+    instances.write_3d(Affine3A::IDENTITY, &mut buffer);
+    assert!(expected > 5 && buffer.len() == expected * FLOATS_3D);
+    for instance in buffer.chunks(FLOATS_3D) {
+        assert!(
+            (instance[7] - hills.grid.ground_height(vec2(instance[3], instance[11]))).abs() < 1e-4
+        );
+    }
+}
