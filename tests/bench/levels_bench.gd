@@ -14,7 +14,14 @@ func make_level(side: int) -> Array:
 	var faces := PackedVector3Array()
 	for x in quads:
 		for z in quads:
-			for corner in [Vector2(0, 0), Vector2(1, 0), Vector2(1, 1), Vector2(0, 0), Vector2(1, 1), Vector2(0, 1)]:
+			for corner in [
+				Vector2(0, 0),
+				Vector2(1, 0),
+				Vector2(1, 1),
+				Vector2(0, 0),
+				Vector2(1, 1),
+				Vector2(0, 1)
+			]:
 				var at: Vector2 = (Vector2(x, z) + corner) * side * CELL / quads
 				faces.append(Vector3(at.x, height.call(at.x, at.y), at.y))
 	var terrain := ConcavePolygonShape3D.new()
@@ -25,7 +32,9 @@ func make_level(side: int) -> Array:
 	var boxes := ceili(side * side / 195.0)
 	for index in boxes:
 		var box := BoxShape3D.new()
-		box.size = Vector3(random.randf_range(0.2, 4), random.randf_range(1, 8), random.randf_range(0.2, 4))
+		box.size = Vector3(
+			random.randf_range(0.2, 4), random.randf_range(1, 8), random.randf_range(0.2, 4)
+		)
 		var at := Vector2(random.randf(), random.randf()) * (side * CELL - 6) + Vector2(3, 3)
 		var turn := Basis(Vector3.UP, random.randf() * TAU)
 		add_body(level, box, Transform3D(turn, Vector3(at.x, height.call(at.x, at.y), at.y)))
@@ -52,6 +61,15 @@ func bake(level: Node3D) -> void:
 	verify(mesh.get_polygon_count() > 100, "The bake is empty.")
 
 
+func time_first_reading(level: Node3D) -> float:
+	var grid: NavGrid = add(NavGrid.new(), level)
+	grid.cell_size = CELL
+	grid.colliders = level
+	var ms := time_ms(grid.is_solid.bind(Vector2i.ZERO))
+	grid.free()
+	return ms
+
+
 func bench_colliders():
 	var rows := []
 	for side in [256, 512, 1024]:
@@ -60,16 +78,21 @@ func bench_colliders():
 		grid.cell_size = CELL
 		grid.colliders = made[0]
 		await get_tree().process_frame
-		var ours := time_ms(grid.rebuild, 5)
-		var walls := 1.0 * grid.to_text().count("#") / (side * side)
+		var ours := percentile(range(5).map(func(_run): return time_first_reading(made[0])), 50)
+		var walls: float = 1.0 * grid.to_text().count("#") / (side * side)
 		verify(grid.region.size.x == side and walls > 0.05 and walls < 0.3, "The grid is wrong.")
 		var area := time_ms(grid.rebuild_region.bind(Rect2i(100, 100, 8, 8)), 9)
 		var saved := grid.save_state()
 		var loading := time_ms(grid.load_state.bind(saved), 5)
 		var theirs := time_ms(bake.bind(made[0]), 3)
-		rows.append(["%d×%d" % [side, side], made[1], theirs, ours, ratio(theirs, ours), area, loading])
+		rows.append(
+			["%d×%d" % [side, side], made[1], theirs, ours, ratio(theirs, ours), area, loading]
+		)
 		made[0].free()
-	print_table(["cells", "triangles", "bake, ms", "rebuild, ms", "ratio", "8×8 again, ms", "stored, ms"], rows)
+	print_table(
+		["cells", "triangles", "bake, ms", "reading, ms", "ratio", "8×8 again, ms", "stored, ms"],
+		rows
+	)
 
 
 func bench_overlay():

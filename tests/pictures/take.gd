@@ -17,6 +17,7 @@ func _initialize() -> void:
 		"roguelike.jpg": _roguelike,
 		"town-generator.jpg": _town_generator,
 		"swarm.jpg": _swarm,
+		"colliders.jpg": _colliders,
 	}
 	var names := pictures.keys().filter(
 		func(name): return arguments.size() == 1 or name.get_basename() == arguments[1]
@@ -142,6 +143,12 @@ func _swarm() -> Image:
 	await _wait(1.5)
 	Input.action_release(&"ui_right")
 	await _wait(5.0)
+	return await _draw_small()
+
+
+func _colliders() -> Image:
+	change_scene_to_node(preload("fort.gd").build())
+	await _wait(0.2)
 	return await _draw_small()
 
 

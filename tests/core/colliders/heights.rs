@@ -2,7 +2,7 @@
 
 use glam::{IVec2, Vec2, vec2};
 use shamble_core::grid::{Grid, GridError};
-use shamble_core::navigation::Stance;
+use shamble_core::navigation::Clearance;
 
 use crate::site::{Site, region};
 
@@ -70,13 +70,13 @@ fn saves_and_resizing_keep_heights() {
 #[test]
 fn an_actor_keeps_its_height_above_the_ground() {
     for (height, ground, expected) in [(2.9, 2.0, 5.9), (1.0, 2.0, 5.0), (0.0, -3.0, 5.0)] {
-        let mut stance = Stance::default();
-        stance.observe(height, ground, 0.0);
-        assert!((stance.height_on(5.0) - expected).abs() < 1e-5);
+        let mut clearance = Clearance::default();
+        clearance.observe(height, ground, 0.0);
+        assert!((clearance.height_on(5.0) - expected).abs() < 1e-5);
     }
-    let mut stance = Stance::default();
-    stance.observe(1.5, 0.5, 0.0);
-    stance.expect(0.0);
-    stance.observe(0.0, -1.0, 0.0);
-    assert_eq!(stance.height_on(5.0), 6.0);
+    let mut clearance = Clearance::default();
+    clearance.observe(1.5, 0.5, 0.0);
+    clearance.expect(0.0);
+    clearance.observe(0.0, -1.0, 0.0);
+    assert_eq!(clearance.height_on(5.0), 6.0);
 }

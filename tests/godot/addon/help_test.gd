@@ -55,10 +55,9 @@ func _help_page(type: String) -> String:
 	await process_frames(5)
 	for help in editor.find_children("*", "EditorHelp", true, false):
 		if help.name == type:
-			return (
-				help
-				. find_children("*", "RichTextLabel", true, false)[0]
-				. get_parsed_text()
-				. replace("\u00a0", " ")
-			)
+			var label: RichTextLabel = help.find_children("*", "RichTextLabel", true, false)[0]
+			# The engine may crash when two pages are laid out at once, each on its own thread.
+			while not label.is_finished():
+				await process_frames()
+			return label.get_parsed_text().replace("\u00a0", " ")
 	return ""

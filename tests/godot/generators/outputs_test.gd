@@ -228,7 +228,9 @@ func test_a_kit_of_any_size_is_fitted_to_the_tiles_and_gets_a_ground():
 		town.set(property, piece)
 	add(town, add(Node3D.new()))
 	var side := float(town.cells_per_tile)
-	var roads := Kits.built(town, "MeshInstance3D").filter(func(node): return node.mesh == slab.mesh)
+	var roads := Kits.built(town, "MeshInstance3D").filter(
+		func(node): return node.mesh == slab.mesh
+	)
 	assert_gt(roads.size(), 50)
 	for road in roads:
 		var box: AABB = road.global_transform * road.get_aabb()

@@ -41,9 +41,13 @@ func test_characters_areas_and_what_is_off_are_no_walls():
 
 
 func test_csg_is_there_by_the_second_physics_frame_and_edits_stay():
-	var solid: CSGBox3D = Shapes.with(CSGBox3D.new(), {size = Vector3(10, 4, 10), use_collision = true})
+	var solid: CSGBox3D = Shapes.with(
+		CSGBox3D.new(), {size = Vector3(10, 4, 10), use_collision = true}
+	)
 	solid.position = Vector3(5, 1, 5)
-	var hollow := {size = Vector3(8, 4, 8), position = Vector3.UP, operation = CSGShape3D.OPERATION_SUBTRACTION}
+	var hollow := {
+		size = Vector3(8, 4, 8), position = Vector3.UP, operation = CSGShape3D.OPERATION_SUBTRACTION
+	}
 	solid.add_child(Shapes.with(CSGBox3D.new(), hollow))
 	make_level([solid], {region = Rect2i(0, 0, 10, 10)})
 	grid.set_cost(Vector2i(4, 4), 3.0)
@@ -54,8 +58,12 @@ func test_csg_is_there_by_the_second_physics_frame_and_edits_stay():
 
 
 func test_a_grid_map_with_a_ramp():
-	var map: GridMap = Shapes.with(GridMap.new(), {mesh_library = MeshLibrary.new(), cell_size = Vector3(2, 1, 2)})
-	var items := [Shapes.with(BoxShape3D.new(), {size = map.cell_size}), Shapes.wedge(map.cell_size)]
+	var map: GridMap = Shapes.with(
+		GridMap.new(), {mesh_library = MeshLibrary.new(), cell_size = Vector3(2, 1, 2)}
+	)
+	var items := [
+		Shapes.with(BoxShape3D.new(), {size = map.cell_size}), Shapes.wedge(map.cell_size)
+	]
 	for item in 2:
 		map.mesh_library.create_item(item)
 		map.mesh_library.set_item_shapes(item, [items[item], Transform3D.IDENTITY])
@@ -77,7 +85,12 @@ func test_tile_polygons_scene_tiles_and_a_thin_fence():
 	prop.get_child(0).owner = prop
 	var scene := PackedScene.new()
 	scene.pack(auto_free(prop))
-	layer.set_cell(Vector2i(3, 0), layer.tile_set.add_source(scenes), Vector2i.ZERO, scenes.create_scene_tile(scene))
+	layer.set_cell(
+		Vector2i(3, 0),
+		layer.tile_set.add_source(scenes),
+		Vector2i.ZERO,
+		scenes.create_scene_tile(scene)
+	)
 	layer.add_child(Shapes.rectangle(Rect2(1, 0, 2, 32)))
 	var settings := {colliders = layer, cell_size = 8.0, region = Rect2i(0, 0, 8, 4)}
 	grid = add(Shapes.with(NavGrid.new(), settings))
@@ -101,6 +114,18 @@ func test_an_area_is_read_again_and_the_rest_keeps_its_edits():
 	assert_eq(grid.to_text().count("#"), 1)
 	grid.rebuild_region(Rect2i(0, 0, -1, 1))
 	assert_error("rebuild_region", "negative")
+
+
+func test_an_edited_terrain_is_seen_when_an_area_is_read_again():
+	var hill := Shapes.terrain(20, func(_x, _z): return 0.0)
+	make_level([hill])
+	await physics_frames(2)
+	var shape: HeightMapShape3D = hill.get_child(0).shape
+	var heights := shape.map_data
+	heights.fill(0.25)
+	shape.map_data = heights
+	grid.rebuild_region(Rect2i(2, 2, 2, 2))
+	assert_eq([grid.get_height(Vector2i(2, 2)), grid.get_height(Vector2i(9, 9))], [0.25, 0.0])
 
 
 func test_what_cannot_be_read_leaves_the_grid():
@@ -147,3 +172,12 @@ func test_a_game_trusts_the_data_until_it_rebuilds():
 	assert_eq([grid.cell_size, grid.is_solid(Vector2i(10, 3))], [0.5, true])
 	grid.rebuild()
 	assert_false(grid.is_solid(Vector2i(10, 3)))
+
+
+func test_the_first_agents_stand_where_there_is_a_way_to_their_node():
+	make_level([Shapes.ground(10), door()])
+	var crowd: CrowdMultiMesh = add(
+		Shapes.with(CrowdMultiMesh.new(), {initial_count = 40, position = Vector3(7, 0, 5)})
+	)
+	await physics_frames(2)
+	assert_eq(Array(crowd.get_positions()).filter(func(at): return at.x > 6).size(), 40)

@@ -36,7 +36,7 @@ func test_navigators_walk_smoothly_over_a_hill_and_keep_their_lift():
 func test_a_crowd_stands_and_is_drawn_on_the_ground():
 	var crowd := make_crowd({target = body_at(15, 15), position = Vector3(0, 7, 0)})
 	var deaths := watch(crowd.agents_died)
-	var ids := crowd.spawn_in_area(AABB(Vector3(1, 0, 1), Vector3(5, 0, 25)), 60)
+	var ids := crowd.spawn_in_area(60, AABB(Vector3(1, 0, 1), Vector3(5, 0, 25)))
 	for second in 6:
 		Crowds.run(crowd, 1.0)
 		for at in crowd.get_positions():
@@ -63,7 +63,9 @@ func test_rays_and_blasts_work_in_space():
 	assert_false(hits.call(Vector3(2, 1, 5), 1.0), "behind the hill")
 	grid.set_solid(Vector2i(26, 5), true)
 	grid.set_height(Vector2i(26, 5), 1.0)
-	assert_eq([hits.call(Vector3(25, 1.5, 5), 1.5), hits.call(Vector3(25, 0.5, 5), 0.5)], [true, false])
+	assert_eq(
+		[hits.call(Vector3(25, 1.5, 5), 1.5), hits.call(Vector3(25, 0.5, 5), 0.5)], [true, false]
+	)
 	assert_eq(crowd.query_radius(Vector3(28, 5, 5), 2.0), [])
 	crowd.use_height = false
 	assert_eq(crowd.query_radius(Vector3(28, 5, 5), 2.0), [id])
@@ -72,7 +74,7 @@ func test_rays_and_blasts_work_in_space():
 func test_a_target_on_a_roof_is_not_bitten():
 	var player := body_at(2, 2)
 	var crowd := make_crowd({use_height = true, target = player})
-	var bites := watch(crowd.target_attacked)
+	var bites := watch(crowd.agents_attacked)
 	crowd.spawn(Vector3(4, 0, 4))
 	player.position.y = 4.0
 	Crowds.run(crowd, 3.0)

@@ -35,7 +35,7 @@ func test_text_property_is_read_when_first_needed():
 
 func test_loaded_cells_outlast_the_source_and_are_not_saved():
 	grid = auto_free(NavGrid.new())
-	grid.text = "#"
+	grid.text = "#."
 	grid.load_text("..")
 	grid.wall_characters = "X"
 	add(grid)
@@ -43,7 +43,7 @@ func test_loaded_cells_outlast_the_source_and_are_not_saved():
 	assert_eq(grid.to_text(), "..")
 	var scene := PackedScene.new()
 	scene.pack(grid)
-	assert_eq(auto_free(scene.instantiate()).to_text(), "#")
+	assert_eq(auto_free(scene.instantiate()).to_text(), "#.")
 
 
 func test_text_file():

@@ -35,6 +35,7 @@ func shape_3d(kind: int, cell: float) -> Shape3D:
 	for corner in 10:
 		points.append(Vector3(size(cell), size(cell), size(cell)) - Vector3.ONE * cell)
 	var box := Vector3(size(cell), size(cell), size(cell))
+	var slab := Shapes.with(BoxMesh.new(), {size = box * Vector3(2, 2, 0.2)})
 	return [
 		Shapes.with(BoxShape3D.new(), {size = box}),
 		Shapes.with(BoxShape3D.new(), {size = box * Vector3(3, 2, 0.001)}),
@@ -42,7 +43,7 @@ func shape_3d(kind: int, cell: float) -> Shape3D:
 		Shapes.with(CapsuleShape3D.new(), {radius = size(cell) / 3, height = 4 * cell}),
 		Shapes.with(CylinderShape3D.new(), {radius = size(cell) / 2, height = size(cell)}),
 		Shapes.with(ConvexPolygonShape3D.new(), {points = points}),
-		Shapes.with(BoxMesh.new(), {size = box * Vector3(2, 2, 0.2)}).create_trimesh_shape(),
+		Shapes.with(slab.create_trimesh_shape(), {backface_collision = true}),
 	][kind % 7]
 
 
@@ -76,7 +77,11 @@ func test_in_2d_a_cell_is_solid_where_a_shape_touches_it():
 			query.collision_mask = 5
 			return not level.get_world_2d().direct_space_state.intersect_shape(query, 1).is_empty()
 		var is_wrong := func(at):
-			return not touches.call(at, 1 + DOUBT) if grid.is_solid(at) else touches.call(at, 1 - DOUBT)
+			return (
+				not touches.call(at, 1 + DOUBT)
+				if grid.is_solid(at)
+				else touches.call(at, 1 - DOUBT)
+			)
 		assert_eq(cells().filter(is_wrong), [], "scene %d" % scene)
 		assert_gt(cells().filter(grid.is_solid).size(), 20)
 		level.free()
@@ -87,18 +92,28 @@ func test_in_3d_a_cell_is_floor_where_a_body_has_room():
 		random.seed = scene
 		var cell: float = [1.0, 0.5, 2.0][scene % 3]
 		var level: Node3D = add(Node3D.new())
-		level.transform = Transform3D(Basis(Vector3.UP, random.randf() * (scene % 2)), Vector3(-9, 4, 7))
+		level.transform = Transform3D(
+			Basis(Vector3.UP, random.randf() * (scene % 2)), Vector3(-9, 4, 7)
+		)
 		level.add_child(Shapes.ground(SIDE * cell))
 		for kind in 14:
-			var at := Vector3(random.randf() * SIDE, random.randf() * 3, random.randf() * SIDE) * cell
-			var turn := Basis.from_euler(Vector3(random.randf(), random.randf(), random.randf()) * TAU)
+			var at := (
+				Vector3(random.randf() * SIDE, random.randf() * 3, random.randf() * SIDE) * cell
+			)
+			var turn := Basis.from_euler(
+				Vector3(random.randf(), random.randf(), random.randf()) * TAU
+			)
 			level.add_child(Shapes.body_3d(shape_3d(kind, cell), Transform3D(turn, at)))
 		var grid := Shapes.with(grid_over(level, cell), {max_slope = 1.0, max_step = 0.01})
 		await physics_frames(2)
 		var touches := func(at: Vector2i, margin: float):
 			var query := PhysicsShapeQueryParameters3D.new()
 			var room := Vector3(cell, grid.headroom, cell) + Vector3(1, 0.5, 1) * margin * cell
-			query.shape = Shapes.with(BoxShape3D.new(), {size = room})
+			# The engine finds contacts between a box and a cylinder that are a fifth of a cell apart.
+			var corners := range(8).map(AABB(-room / 2, room).get_endpoint)
+			query.shape = Shapes.with(
+				ConvexPolygonShape3D.new(), {points = PackedVector3Array(corners)}
+			)
 			var lift := room.y / 2 + (0.002 if margin > 0 else 0.03)
 			var centre := Vector3((at.x + 0.5) * cell, lift, (at.y + 0.5) * cell)
 			query.transform = level.transform.translated_local(centre)
@@ -117,13 +132,17 @@ func test_heights_are_where_a_ray_lands():
 		random.seed = scene
 		var level: Node3D = add(Node3D.new())
 		var phase := random.randf() * TAU
-		level.add_child(Shapes.terrain(SIDE, func(x, z): return sin(x * 0.3 + phase) * cos(z * 0.2) * 1.5))
+		level.add_child(
+			Shapes.terrain(SIDE, func(x, z): return sin(x * 0.3 + phase) * cos(z * 0.2) * 1.5)
+		)
 		level.position = Vector3(3, -2, 5) * scene
 		var grid := grid_over(level, [1.0, 0.7, 0.35][scene % 3])
 		await physics_frames(2)
 		var is_wrong := func(at):
 			var point := grid.cell_to_world_3d(at) + Vector3(0.001, 0, 0.002)
-			var ray := PhysicsRayQueryParameters3D.create(point + Vector3.UP * 9, point + Vector3.DOWN * 9)
+			var ray := PhysicsRayQueryParameters3D.create(
+				point + Vector3.UP * 9, point + Vector3.DOWN * 9
+			)
 			var hit := level.get_world_3d().direct_space_state.intersect_ray(ray)
 			return grid.is_solid(at) or hit.position.distance_to(point) > 0.03
 		assert_eq(cells().filter(is_wrong), [], "scene %d" % scene)

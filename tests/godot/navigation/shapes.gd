@@ -22,11 +22,15 @@ static func body_2d(shape: Shape2D, transform := Transform2D.IDENTITY) -> Static
 
 
 static func block(low: Vector3, high: Vector3) -> StaticBody3D:
-	return body_3d(with(BoxShape3D.new(), {size = high - low}), Transform3D(Basis(), (low + high) / 2))
+	return body_3d(
+		with(BoxShape3D.new(), {size = high - low}), Transform3D(Basis(), (low + high) / 2)
+	)
 
 
 static func rectangle(rect: Rect2) -> StaticBody2D:
-	return body_2d(with(RectangleShape2D.new(), {size = rect.size}), Transform2D(0, rect.get_center()))
+	return body_2d(
+		with(RectangleShape2D.new(), {size = rect.size}), Transform2D(0, rect.get_center())
+	)
 
 
 static func ground(side: float) -> StaticBody3D:
@@ -40,7 +44,9 @@ static func terrain(side: int, height: Callable) -> StaticBody3D:
 		for x in side + 1:
 			heights.append(height.call(x, z))
 	var size := {map_width = side + 1, map_depth = side + 1, map_data = heights}
-	return body_3d(with(HeightMapShape3D.new(), size), Transform3D(Basis(), Vector3(side, 0, side) / 2))
+	return body_3d(
+		with(HeightMapShape3D.new(), size), Transform3D(Basis(), Vector3(side, 0, side) / 2)
+	)
 
 
 ## A unit wedge round the origin that rises towards +X.

@@ -24,9 +24,12 @@ func test_tiles_may_be_the_walls_in_a_region_that_stays():
 
 
 func test_data_may_mean_walkable():
-	var layer := make_layer(["0202"])
-	layer.tile_set.set_custom_data_layer_name(0, "walkable")
-	assert_eq(read(layer, {walkable_data_layer = "walkable"}), ["#.#."])
+	var layer := make_layer(["0303"])
+	layer.tile_set.add_custom_data_layer()
+	layer.tile_set.set_custom_data_layer_name(2, "walkable")
+	layer.tile_set.set_custom_data_layer_type(2, TYPE_BOOL)
+	layer.get_cell_tile_data(Vector2i(1, 0)).set_custom_data("walkable", true)
+	assert_eq(read(layer, {walkable_data_layer = "walkable"}), ["#5#5"])
 	read(layer, {walkable_data_layer = "walkabel"})
 	assert_error("walkable_data_layer", "walkabel")
 
@@ -50,7 +53,9 @@ func test_a_large_tile_covers_all_its_cells():
 	assert_eq(read(layer), [".....", ".###.", ".###.", ".###."])
 	var walls: Array[TileMapLayer] = [make_layer([" 0"])]
 	walls[0].tile_set.tile_size *= 2
-	assert_eq(read(make_layer(["0000", "0000", "0000"]), {wall_layers = walls}), ["..##", "..##", "...."])
+	assert_eq(
+		read(make_layer(["0000", "0000", "0000"]), {wall_layers = walls}), ["..##", "..##", "...."]
+	)
 
 
 func test_an_old_tile_map_is_told_the_cure():
@@ -61,7 +66,9 @@ func test_an_old_tile_map_is_told_the_cure():
 
 func test_every_image_format_reads_alike():
 	grid = add(NavGrid.new())
-	var masks := [Image.FORMAT_R8, Image.FORMAT_RH, Image.FORMAT_RF, Image.FORMAT_R16, Image.FORMAT_L8]
+	var masks := [
+		Image.FORMAT_R8, Image.FORMAT_RH, Image.FORMAT_RF, Image.FORMAT_R16, Image.FORMAT_L8
+	]
 	var coloured := [Image.FORMAT_RGBA8, Image.FORMAT_RGB8, Image.FORMAT_RGBAF, Image.FORMAT_RGBH]
 	for format in masks + coloured:
 		var image := Image.create_empty(3, 1, false, format)

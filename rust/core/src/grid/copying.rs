@@ -11,9 +11,16 @@ impl Grid {
             *self = other;
             return;
         }
-        let has_only_walls = self.is_uniform() && other.is_uniform() && !self.has_heights();
-        if !has_only_walls || other.solid != self.solid || other.special != self.special {
-            (self.rows().flatten()).for_each(|index| self.copy_at(index, &other, index));
+        let are_alike = self.special == other.special;
+        let are_uniform = self.is_uniform() && other.is_uniform();
+        for row in self.rows() {
+            let is_same = are_alike
+                && self.solid[row.clone()] == other.solid[row.clone()]
+                && (are_uniform || self.costs.get(row.clone()) == other.costs.get(row.clone()))
+                && self.heights.agree_in(&other.heights, row.clone());
+            if !is_same {
+                row.for_each(|index| self.copy_at(index, &other, index));
+            }
         }
     }
 
@@ -28,9 +35,11 @@ impl Grid {
     /// that it makes or ends just outside. Cells that differ from `unedited` stay as they are.
     pub fn paste(&mut self, new: &Self, part: Region, unedited: Option<&Self>) {
         for cell in part.grown_within(1, self.region).cells() {
-            // A script's wall has no top.
-            let was_ledge =
-                || (self.index(cell)).is_some_and(|index| self.height_at(index).top.is_finite());
+            // A script's wall has no top, and a roof is not where the ground was.
+            let was_ledge = || {
+                (self.index(cell).map(|index| self.height_at(index)))
+                    .is_some_and(|old| old.top.is_finite() && old.ground == new.height(cell))
+            };
             let is_due = part.contains(cell)
                 || (new.is_solid(cell) != self.is_solid(cell)
                     && (new.is_solid(cell) || was_ledge()));

@@ -1,5 +1,7 @@
 //! How high the ground and the walls are. Heights are measured from the grid's own plane.
 
+use std::ops::Range;
+
 use glam::{IVec2, Vec2};
 
 use super::{Grid, GridError};
@@ -46,6 +48,19 @@ pub(super) struct Heights {
 }
 
 impl Heights {
+    /// Both have heights, or neither.
+    pub fn agree_in(&self, other: &Self, cells: Range<usize>) -> bool {
+        // With no early way out, the loop compares many at once.
+        let agree = |own: &[f32], others: &[f32]| {
+            (own[cells.clone()].iter().zip(&others[cells.clone()]))
+                .fold(true, |all, (a, b)| all & (a == b))
+        };
+        self.grounds.is_empty()
+            || (agree(&self.grounds, &other.grounds)
+                && agree(&self.tops, &other.tops)
+                && self.overlaps[cells.clone()] == other.overlaps[cells])
+    }
+
     pub fn bytes(&self) -> usize {
         self.grounds.len() * (2 * size_of::<f32>() + size_of::<bool>())
     }
@@ -153,6 +168,31 @@ impl Grid {
             top: heights.tops[index],
             is_overlapped: heights.overlaps[index],
         })
+    }
+
+    /// For a new grid. `height_of` is given each cell's number, counted row by row.
+    pub(super) fn fill_heights(&mut self, mut height_of: impl FnMut(usize) -> CellHeight) {
+        let (level, cells) = (CellHeight::LEVEL, self.solid.len());
+        let (mut grounds, mut tops, mut overlaps) = (
+            vec![level.ground; cells],
+            vec![level.top; cells],
+            vec![false; cells],
+        );
+        let (mut lowest, mut highest) = (level.ground, level.ground);
+        self.rows().flatten().enumerate().for_each(|(cell, index)| {
+            let new = height_of(cell);
+            (grounds[index], tops[index], overlaps[index]) =
+                (new.ground, new.top, new.is_overlapped);
+            if new.ground < lowest || new.ground > highest {
+                (lowest, highest) = (lowest.min(new.ground), highest.max(new.ground));
+            }
+        });
+        self.heights = Heights {
+            grounds,
+            tops,
+            overlaps,
+            bounds: (lowest, highest),
+        };
     }
 
     /// Returns whether anything changed.

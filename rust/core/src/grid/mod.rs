@@ -1,5 +1,6 @@
 //! Walls, costs and heights on a rectangle of cells.
 
+mod areas;
 pub mod colliders;
 mod copying;
 mod heights;
@@ -13,6 +14,7 @@ pub mod text;
 
 use glam::IVec2;
 
+pub(crate) use areas::Areas;
 pub(crate) use heights::CellHeight;
 use heights::Heights;
 pub use heights::MAX_HEIGHT;

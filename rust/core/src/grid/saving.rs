@@ -81,16 +81,20 @@ impl Grid {
         for (index, cost) in grid.rows().flatten().zip(costs) {
             grid.store_cost(index, cost);
         }
-        for (index, ([ground, top], overlap)) in
-            grid.rows().flatten().zip(heights.into_iter().zip(overlaps))
-        {
-            let cell = CellHeight {
+        let height_of = |cell: usize| {
+            let [ground, top] = heights[cell];
+            CellHeight {
                 ground,
                 top,
-                is_overlapped: overlap != 0,
-            };
-            require(cell.is_in_range(), "a height is out of range")?;
-            grid.store_height(index, cell);
+                is_overlapped: overlaps[cell] != 0,
+            }
+        };
+        require(
+            (0..heights.len()).all(|cell| height_of(cell).is_in_range()),
+            "a height is out of range",
+        )?;
+        if has_heights {
+            grid.fill_heights(height_of);
         }
         require(special.agree_with(&grid), "its layers and walls disagree")?;
         grid.special = special;

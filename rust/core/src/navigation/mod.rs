@@ -6,6 +6,7 @@
 
 mod actors;
 mod agent;
+mod clearance;
 mod facing;
 mod field;
 mod horde;
@@ -17,15 +18,14 @@ mod pack;
 mod planner;
 mod queue;
 mod search;
-mod stance;
 mod terrain;
 
 pub use actors::ActorId;
 pub use agent::{Action, Agent, AgentSettings};
+pub use clearance::Clearance;
 pub use facing::Facing;
 pub use level::{Level, Statistics};
 pub use motion::{Event, Goal, Motion};
 pub use navigator::{FieldCell, Navigator, NavigatorSettings, State};
 pub use search::{Path, PathOptions, PathStatus};
-pub use stance::Stance;
 pub use terrain::MAX_AGENT_SIZE;

@@ -80,7 +80,7 @@ impl Overlay {
                 }
             }
             DrawTarget::Scenario(scenario) => {
-                let mesh = mesh(&corners(sketch), &colors, layer);
+                let mesh = mesh(sketch, &colors, layer);
                 let item = server.instance_create2(mesh.get_rid(), scenario);
                 server.instance_geometry_set_cast_shadows_setting(item, ShadowCastingSetting::OFF);
                 Self {
@@ -123,9 +123,9 @@ fn corners<P: Point>(sketch: &Sketch) -> PackedArray<P> {
         .collect()
 }
 
-/// Unlit and seen through everything, since floors have any thickness and walls any height.
-fn mesh(corners: &PackedVector3Array, colors: &PackedColorArray, layer: Layer) -> Gd<ArrayMesh> {
-    let mut mesh = ArrayMesh::new_gd();
+/// Unlit. With no heights it is seen through everything, as floors have any thickness.
+fn mesh(sketch: &Sketch, colors: &PackedColorArray, layer: Layer) -> Gd<ArrayMesh> {
+    let (mut mesh, corners) = (ArrayMesh::new_gd(), corners::<Vector3>(sketch));
     if corners.is_empty() {
         return mesh;
     }
@@ -143,11 +143,11 @@ fn mesh(corners: &PackedVector3Array, colors: &PackedColorArray, layer: Layer) -
     for flag in [
         Flags::ALBEDO_FROM_VERTEX_COLOR,
         Flags::SRGB_VERTEX_COLOR,
-        Flags::DISABLE_DEPTH_TEST,
         Flags::DISABLE_FOG,
     ] {
         material.set_flag(flag, true);
     }
+    material.set_flag(Flags::DISABLE_DEPTH_TEST, !sketch.is_on_surfaces);
     mesh.surface_set_material(0, &material);
     mesh
 }

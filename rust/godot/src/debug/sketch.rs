@@ -6,6 +6,8 @@ use shamble_core::grid::Grid;
 use shamble_core::navigation::FieldCell;
 
 const UNIT_SQUARE: [Vec2; 4] = [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y];
+/// Keeps a picture clear of the ground between the centres of its cells.
+const LIFT: f32 = 0.1;
 const WALL: Color = Color::from_rgba(0.95, 0.22, 0.22, 0.5);
 const FLOOR: Color = Color::from_rgba(0.2, 0.6, 1.0, 0.3);
 const OVERLAPPED: Color = Color::from_rgba(0.75, 0.3, 1.0, 0.5);
@@ -21,12 +23,18 @@ pub struct Sketch {
     /// In cells, and then the height.
     pub(super) corners: Vec<Vec3>,
     pub(super) colors: Vec<Color>,
+    /// Whether it lies on the level's own surfaces, so that what is in front may hide it.
+    pub(super) is_on_surfaces: bool,
 }
 
 impl Sketch {
     /// Walls, costs and sloping floors, in the `extent` cells from `first` on.
     pub fn of_cells(grid: &Grid, first: IVec2, extent: IVec2) -> Self {
-        let mut sketch = Self::default();
+        let mut sketch = Self {
+            is_on_surfaces: grid.has_heights(),
+            ..Self::default()
+        };
+        let lift = LIFT * f32::from(sketch.is_on_surfaces);
         for y in first.y..first.y + extent.y {
             let cells = (first.x..first.x + extent.x).map(|x| IVec2::new(x, y));
             let row: Vec<_> = cells
@@ -39,7 +47,7 @@ impl Sketch {
                 if let (Some(color), heights) = run[0] {
                     sketch.quad(
                         std::array::from_fn(|index| {
-                            (corner + UNIT_SQUARE[index] * extent).extend(heights[index])
+                            (corner + UNIT_SQUARE[index] * extent).extend(heights[index] + lift)
                         }),
                         color,
                     );

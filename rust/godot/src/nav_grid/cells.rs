@@ -212,7 +212,7 @@ impl NavGrid {
             return Frame::default().cell_to_world(to_core(cell));
         };
         // Reading a map may be too early, and gives no heights.
-        let mut state = if grid.unread().may_read_heights {
+        let mut state = if grid.unread().has_colliders {
             grid.open()
         } else {
             grid.unread()

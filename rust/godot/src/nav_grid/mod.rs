@@ -12,7 +12,7 @@ mod rules;
 mod sources;
 mod state;
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use godot::classes::notify::NodeNotification;
@@ -32,7 +32,7 @@ use display::GridDisplay;
 pub use layout::frame_of_map;
 pub use link::GridLink;
 pub use occupants::{NEWCOMERS, seat_newcomers};
-use sources::grid_map;
+use sources::{LargeShapes, grid_map};
 pub use state::{GridState, SharedGrid};
 
 const CLASS: &str = "NavGrid";
@@ -190,6 +190,7 @@ pub struct NavGrid {
     /// Whether `data` is what the source would give.
     #[init(val = true)]
     trusts_data: bool,
+    large_shapes: RefCell<LargeShapes>,
     shared: OnceCell<Rc<SharedGrid>>,
     display: GridDisplay,
     base: Base<Node>,

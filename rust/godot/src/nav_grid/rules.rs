@@ -36,7 +36,7 @@ impl NavGrid {
             set(self);
             let mut state = self.shared().unread();
             state.read_error = None;
-            state.may_read_heights = self.colliders.id().is_some() || self.data.is_some();
+            state.has_colliders = self.colliders.id().is_some() || self.data.is_some();
             state.anchors_mut().map = Link::to(self.map.get().as_ref());
             if self.source().is_some() || self.data.is_some() {
                 state.origin = Origin::Unread;

@@ -39,7 +39,7 @@ pub struct GridState {
     /// Why the source could not be read.
     pub(super) read_error: Option<String>,
     /// Whether `colliders` or `data` is set.
-    pub(super) may_read_heights: bool,
+    pub has_colliders: bool,
     /// `Some` from a change of the colliders until the end of that frame.
     pub(super) early_readings: Option<Vec<EarlyReading>>,
     anchors: Anchors,

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use glam::{Affine2, IVec2, Vec2};
 use godot::prelude::*;
 use shamble_core::grid::Grid;
-use shamble_core::navigation::{Facing, Goal, Motion, Stance};
+use shamble_core::navigation::{Clearance, Facing, Goal, Motion};
 use smallvec::SmallVec;
 
 use crate::debug::{DrawTarget, Layer, Overlay, Sketch};
@@ -53,7 +53,7 @@ pub struct Pilot {
     pub actor: Option<PlacedNode>,
     members: GroupMembers,
     facing: Facing,
-    stance: Stance,
+    clearance: Clearance,
     path_picture: Option<Overlay>,
 }
 
@@ -144,11 +144,11 @@ impl Pilot {
             self.actor.as_ref().filter(|_| grid.has_heights())
         {
             let ground = walk.frame.global_height(grid.ground_height(walk.start));
-            self.stance
+            self.clearance
                 .observe(actor.height(), ground, walk.frame.height);
             let ends = [walk.motion.position(), walk.motion.next_position()];
             let [now, next] = ends.map(|point| self.height_at(point, &walk.frame, grid));
-            self.stance.expect(now);
+            self.clearance.expect(now);
             walk.heights = Some([now, next]);
         }
     }
@@ -157,7 +157,7 @@ impl Pilot {
     pub fn height_at(&self, point: Vec2, frame: &Frame, grid: &Grid) -> f32 {
         match grid.has_heights() {
             true => self
-                .stance
+                .clearance
                 .height_on(frame.global_height(grid.ground_height(point))),
             false => self.actor.as_ref().map_or(0.0, PlacedNode::height),
         }
@@ -201,7 +201,7 @@ impl Pilot {
         let turn = turn.flatten().filter(|_| actor.has_size());
         let height = heights.map(|[now, _]| now);
         let moved = motion.position() != start
-            || height.is_some_and(|height| Stance::differ(height, actor.height()));
+            || height.is_some_and(|height| Clearance::differ(height, actor.height()));
         let position = moved.then(|| frame.to_plane.transform_point2(motion.position()));
         let actor = Some(actor).filter(|_| moved || turn.is_some())?.alive()?;
         Some(Pose {

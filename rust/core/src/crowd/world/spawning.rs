@@ -21,6 +21,7 @@ use crate::crowd::state::kinds::{Breed, bulk_of};
 use crate::crowd::state::mind::{ACTIVITY, Activity};
 use crate::crowd::state::records::AgentId;
 use crate::crowd::state::squads::{SquadKey, Task};
+use crate::grid::Areas;
 
 /// New agents lie this many layers deep on one spot before the rest are put beside it.
 const DEEPEST_HEAP: f32 = 6.0;
@@ -45,6 +46,8 @@ pub struct SpawnArea<'a> {
     pub to: Vec2,
     /// Parts that are left out, such as the surroundings of the player.
     pub excluded: &'a [Circle],
+    /// Leaves out the ground that has no way to the free ground nearest to this point.
+    pub joined_to: Option<Vec2>,
 }
 
 impl SpawnArea<'_> {
@@ -54,6 +57,7 @@ impl SpawnArea<'_> {
             from,
             to,
             excluded: &[],
+            joined_to: None,
         }
     }
 }
@@ -110,10 +114,14 @@ impl World {
         let (frame, bounds) = (self.state.frame, self.open_part(area));
         let to_local = |circle: &Circle| Circle::new(frame.to_local(circle.center), circle.radius);
         let excluded: Vec<_> = area.excluded.iter().map(to_local).collect();
-        let (random, open) = (
+        let (random, passage) = (
             self.state.crowds[crowd].random.clone(),
-            (bounds, self.widest_passage(crowd, kind)),
+            self.widest_passage(crowd, kind),
         );
+        let island = area
+            .joined_to
+            .and_then(|point| self.island_at(frame.to_local(point), passage));
+        let open = (bounds, passage, island.as_ref());
         let Some(mut point) = self.random_ground(crowd, open, &excluded, MOST_MISSES) else {
             self.state.crowds[crowd].random = random;
             return Err(CrowdError::NoFreeGround);
@@ -134,12 +142,13 @@ impl World {
     }
 
     /// Adds `count` agents of `kind` round `center` and away from `targets`, or anywhere if there
-    /// is no free ground there.
+    /// is no free ground there. With `is_joined`, only where there is a way to `center`.
     pub fn spawn_around(
         &mut self,
         crowd: CrowdId,
         count: usize,
         center: Vec2,
+        is_joined: bool,
         targets: &[Circle],
         kind: usize,
     ) -> Result<Vec<AgentId>, CrowdError> {
@@ -149,10 +158,10 @@ impl World {
         let widened = |target: &Circle| Circle::new(target.center, target.radius.max(distance));
         let excluded: Vec<_> = targets.iter().map(widened).collect();
         let mut area = SpawnArea::between(center - near, center + near);
-        area.excluded = &excluded;
+        (area.excluded, area.joined_to) = (&excluded, is_joined.then_some(center));
         match self.spawn_in_area(crowd, count, &area, kind) {
             Err(CrowdError::NoFreeGround) => {
-                area = SpawnArea::between(Vec2::splat(-MAX_DISTANCE), Vec2::splat(MAX_DISTANCE));
+                (area.from, area.to) = (Vec2::splat(-MAX_DISTANCE), Vec2::splat(MAX_DISTANCE));
                 area.excluded = targets;
                 self.spawn_in_area(crowd, count, &area, kind)
             }
@@ -277,10 +286,18 @@ impl World {
         })
     }
 
+    /// The areas of the ground, and the one that is nearest to `point`.
+    fn island_at(&self, point: Vec2, passage: Passage) -> Option<(Areas, u32)> {
+        let map = self.ground.as_ref()?.map(passage);
+        let areas = Areas::new(map.grid.solids(), map.grid.stride(), false);
+        let area = areas.area(map.index(map.cell(map.free_ground(point)?)))?;
+        Some((areas, area))
+    }
+
     fn random_ground(
         &mut self,
         crowd: CrowdId,
-        (bounds, passage): (Bounds, Passage),
+        (bounds, passage, island): (Bounds, Passage, Option<&(Areas, u32)>),
         excluded: &[Circle],
         tries: usize,
     ) -> Option<Vec2> {
@@ -291,10 +308,13 @@ impl World {
         (0..tries).find_map(|_| {
             let share = Vec2::new(random.random(), random.random());
             let point = bounds.min + (bounds.max - bounds.min) * share;
-            let is_open = self
-                .ground
-                .as_ref()
-                .is_none_or(|ground| ground.map(passage).is_open(point));
+            let is_open = self.ground.as_ref().is_none_or(|ground| {
+                let map = ground.map(passage);
+                let is_on = |(areas, area): &(Areas, u32)| {
+                    areas.area(map.index(map.cell(point))) == Some(*area)
+                };
+                map.is_open(point) && island.is_none_or(is_on)
+            });
             let is_clear = |circle: &Circle| circle.center.distance(point) >= circle.radius;
             (is_open && excluded.iter().all(is_clear)).then_some(point)
         })

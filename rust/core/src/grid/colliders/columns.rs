@@ -5,14 +5,17 @@
 
 use std::ops::Range;
 
-use glam::{Vec3, Vec3Swizzles};
-use smallvec::SmallVec;
+use glam::{IVec2, Vec4};
 
+use super::facet::{Facet, rows_of};
 use super::floors::{Floor, Floors};
-use super::polygon::{cells_along, centres_in, clip, share_of, within};
-use super::rules::Gait;
-use super::shape_3d::{Triangle, normal};
+use super::polygon::within;
+use super::rules::WalkLimits;
+use super::shape_3d::Triangle;
 use crate::grid::{CellHeight, Region};
+
+/// A thread is worth starting for this many cells.
+const CELLS_FOR_A_THREAD: usize = 1 << 15;
 
 /// The part of a triangle that is in one cell.
 #[derive(Clone, Copy)]
@@ -23,7 +26,7 @@ struct Fragment {
 }
 
 #[derive(Default)]
-struct Column {
+struct CellColumn {
     fragments: Vec<Fragment>,
     /// Where the centre line meets a triangle, and whether that faces up.
     crossings: Vec<(f32, bool)>,
@@ -34,39 +37,64 @@ struct Column {
 pub fn rasterise(
     triangles: &[Triangle],
     region: Region,
-    gait: &Gait,
+    limits: &WalkLimits,
     ground: Option<f32>,
 ) -> (Floors, Vec<f32>) {
     let (first, size) = (region.origin(), region.size());
-    let (all_columns, all_rows) = (first.x..first.x + size.x, first.y..first.y + size.y);
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let bands = (size.element_product() as usize / CELLS_FOR_A_THREAD).clamp(1, cores) as i32;
+    let read_band = |band: i32| {
+        let [from, to] = [band, band + 1].map(|band| first.y + size.y * band / bands);
+        rasterise_band(
+            triangles,
+            [first.x..first.x + size.x, from..to],
+            limits,
+            ground,
+        )
+    };
+    std::thread::scope(|scope| {
+        let start = |band| std::thread::Builder::new().spawn_scoped(scope, move || read_band(band));
+        let others = Vec::from_iter((1..bands).map(|band| (band, start(band))));
+        let (mut floors, mut tops) = read_band(0);
+        for (band, thread) in others {
+            let read = thread.ok().and_then(|thread| thread.join().ok());
+            let (more, more_tops) = read.unwrap_or_else(|| read_band(band));
+            floors.append(&more);
+            tops.extend(more_tops);
+        }
+        (floors, tops)
+    })
+}
+
+fn rasterise_band(
+    triangles: &[Triangle],
+    [all_columns, all_rows]: [Range<i32>; 2],
+    limits: &WalkLimits,
+    ground: Option<f32>,
+) -> (Floors, Vec<f32>) {
     let mut waiting = vec![Vec::new(); all_rows.len()];
     for triangle in triangles {
-        let [a, b, c] = triangle.map(|corner| corner.z);
-        let rows = cells_along(a.min(b).min(c), a.max(b).max(c), -normal(triangle).z);
-        if let Some(row) = within(&rows, &all_rows).next() {
-            waiting[(row - first.y) as usize].push((triangle, rows));
+        if let Some(row) = within(&rows_of(triangle), &all_rows).next() {
+            waiting[(row - all_rows.start) as usize].push(triangle);
         }
     }
     let mut floors = Floors {
-        size,
-        list: Vec::new(),
+        size: IVec2::new(all_columns.len() as i32, all_rows.len() as i32),
+        list: Vec::with_capacity(all_columns.len() * all_rows.len()),
         starts: vec![0],
     };
     let (mut tops, mut active) = (Vec::new(), Vec::new());
-    let mut columns = Vec::from_iter(all_columns.clone().map(|_| Column::default()));
+    let mut columns = Vec::from_iter(all_columns.clone().map(|_| CellColumn::default()));
     for (row, arrivals) in all_rows.zip(waiting) {
-        active.extend(arrivals);
-        for (triangle, rows) in &active {
-            draw(triangle, (row, rows), (&mut columns, &all_columns), gait);
-        }
-        active.retain(|(_, rows)| rows.end > row + 1);
+        active.extend(arrivals.into_iter().map(Facet::new));
+        active.retain(|facet| {
+            draw(facet, row, (&mut columns, &all_columns), limits);
+            facet.rows.end > row + 1
+        });
         for column in &mut columns {
-            ground.inspect(|&height| column.support_at(height, gait));
-            column.find_floors(gait, &mut floors.list);
+            ground.inspect(|&height| column.support_at(height, limits));
+            tops.push(column.finish(limits, &mut floors.list));
             floors.starts.push(floors.list.len() as u32);
-            tops.push(column.top(gait));
-            column.fragments.clear();
-            column.crossings.clear();
         }
     }
     (floors, tops)
@@ -74,54 +102,89 @@ pub fn rasterise(
 
 #[inline]
 fn draw(
-    triangle: &Triangle,
-    (row, rows): (i32, &Range<i32>),
-    (columns, all): (&mut [Column], &Range<i32>),
-    gait: &Gait,
+    facet: &Facet,
+    row: i32,
+    (columns, all): (&mut [CellColumn], &Range<i32>),
+    limits: &WalkLimits,
 ) {
-    let (normal, mut strip) = (normal(triangle), SmallVec::<[Vec3; 8]>::new());
-    clip::<2>(triangle, share_of(row, rows), |corner| strip.push(corner));
-    let (left, right) = (strip.iter()).fold((f32::MAX, f32::MIN), |(left, right), at| {
-        (left.min(at.x), right.max(at.x))
-    });
-    let (touched, is_gentle) = (cells_along(left, right, -normal.x), gait.is_gentle(normal));
-    let [a, b, c] = triangle.map(|corner| corner.y);
-    let (lowest, highest) = (a.min(b).min(c), a.max(b).max(c));
-    for x in within(&touched, all) {
-        let (mut low, mut high) = (highest, lowest);
-        if lowest < highest {
-            clip::<0>(&strip, share_of(x, &touched), |at| {
-                (low, high) = (low.min(at.y), high.max(at.y))
-            });
-        }
-        columns[(x - all.start) as usize].fragments.push(Fragment {
-            low,
-            high,
-            is_gentle,
-        });
+    let (strip, is_gentle) = (facet.in_row(row), limits.is_gentle(facet.normal));
+    for x in within(&strip.cells, all) {
+        let (low, high) = strip.heights_in(x);
+        columns[(x - all.start) as usize].add(
+            Fragment {
+                low,
+                high,
+                is_gentle,
+            },
+            limits,
+        );
     }
-    for x in centres_in(&triangle.map(Vec3::xz), row).flat_map(|run| within(&run, all)) {
-        let offset = glam::Vec2::new(x as f32, row as f32) + 0.5 - triangle[0].xz();
-        // `max` also stands in for the NaN of a sliver that is all but upright.
-        let height = (a - offset.dot(normal.xz()) / normal.y)
-            .max(lowest)
-            .min(highest);
+    let faces_up = facet.normal.y > 0.0;
+    for x in within(&facet.centres(row), all) {
+        let height = facet
+            .heights_at(Vec4::splat(x as f32 + 0.5), Vec4::splat(row as f32 + 0.5))
+            .x;
         // Where a solid has no thickness, its top is to come before its bottom.
-        let height = if normal.y > 0.0 {
+        let height = if faces_up {
             height
         } else {
-            height - gait.slack
+            height - limits.slack
         };
         columns[(x - all.start) as usize]
             .crossings
-            .push((height, normal.y > 0.0));
+            .push((height, faces_up));
     }
 }
 
-impl Column {
+impl CellColumn {
+    /// The pieces of one surface become one, so that most cells have only one.
+    #[inline]
+    fn add(&mut self, new: Fragment, limits: &WalkLimits) {
+        match self.fragments.last_mut() {
+            Some(last)
+                if last.is_gentle == new.is_gentle
+                    && last.low.max(new.low) <= last.high.min(new.high) + limits.slack =>
+            {
+                (last.low, last.high) = (last.low.min(new.low), last.high.max(new.high));
+            }
+            _ => self.fragments.push(new),
+        }
+    }
+
+    /// Adds its floors to `floors`, empties it, and returns its top.
+    #[inline]
+    fn finish(&mut self, limits: &WalkLimits, floors: &mut Vec<Floor>) -> f32 {
+        let top = match (&self.fragments[..], &self.crossings[..]) {
+            (
+                &[
+                    Fragment {
+                        low,
+                        high,
+                        is_gentle: true,
+                    },
+                ],
+                &[(height, true)],
+            ) => {
+                floors.push(Floor {
+                    height,
+                    low: low.min(height),
+                    high: high.max(height),
+                });
+                high
+            }
+            _ => {
+                self.find_floors(limits, floors);
+                self.top(limits)
+            }
+        };
+        self.fragments.clear();
+        self.crossings.clear();
+        top
+    }
+
     /// Adds a floor at `height`, unless the shapes have one there or below.
-    fn support_at(&mut self, height: f32, gait: &Gait) {
-        if !(self.crossings.iter()).any(|&(at, faces_up)| faces_up && at <= height + gait.slack) {
+    fn support_at(&mut self, height: f32, limits: &WalkLimits) {
+        if !(self.crossings.iter()).any(|&(at, faces_up)| faces_up && at <= height + limits.slack) {
             self.crossings.push((height, true));
             self.fragments.push(Fragment {
                 low: height,
@@ -132,7 +195,7 @@ impl Column {
     }
 
     /// From the sky down. The insides of solids become fragments.
-    fn find_floors(&mut self, gait: &Gait, floors: &mut Vec<Floor>) {
+    fn find_floors(&mut self, limits: &WalkLimits, floors: &mut Vec<Floor>) {
         self.crossings.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
         self.fragments
             .sort_unstable_by(|a, b| a.low.total_cmp(&b.low));
@@ -141,8 +204,8 @@ impl Column {
         for &(height, faces_up) in &self.crossings {
             if faces_up && depth == 0 {
                 entered = height;
-                if ceiling - height >= gait.headroom {
-                    floors.extend(floor_at(height, &self.fragments[..faces], gait));
+                if ceiling - height >= limits.headroom {
+                    floors.extend(floor_at(height, &self.fragments[..faces], limits));
                 }
             } else if !faces_up && depth == 1 {
                 self.fragments.push(Fragment {
@@ -167,7 +230,7 @@ impl Column {
     }
 
     /// Where the first gap begins that a body fits in.
-    fn top(&mut self, gait: &Gait) -> f32 {
+    fn top(&mut self, limits: &WalkLimits) -> f32 {
         self.fragments
             .sort_unstable_by(|a, b| a.low.total_cmp(&b.low));
         let mut top = self
@@ -175,7 +238,7 @@ impl Column {
             .first()
             .map_or(CellHeight::ABYSS, |lowest| lowest.high);
         for fragment in &self.fragments {
-            if fragment.low - top < gait.headroom {
+            if fragment.low - top < limits.headroom {
                 top = top.max(fragment.high);
             }
         }
@@ -185,26 +248,26 @@ impl Column {
 
 /// `fragments` are in rising order. `None` if the ground there is steep, or something is in the way.
 #[inline]
-fn floor_at(height: f32, fragments: &[Fragment], gait: &Gait) -> Option<Floor> {
-    let reach = gait.rise_over(std::f32::consts::FRAC_1_SQRT_2);
+fn floor_at(height: f32, fragments: &[Fragment], limits: &WalkLimits) -> Option<Floor> {
+    let reach = limits.rise_to_corner;
     let gentle = || {
         (fragments.iter()).filter(|part| {
             part.is_gentle && part.low <= height + reach && part.high >= height - reach
         })
     };
-    gentle().find(|part| part.low <= height + gait.step && part.high >= height - gait.step)?;
+    gentle().find(|part| part.low <= height + limits.step && part.high >= height - limits.step)?;
     let (mut low, mut high) = (height, height);
     for part in gentle() {
-        if part.low <= high + gait.step {
+        if part.low <= high + limits.step {
             high = high.max(part.high);
         }
     }
     for part in gentle().rev() {
-        if part.high >= low - gait.step {
+        if part.high >= low - limits.step {
             low = low.min(part.low);
         }
     }
     let is_in_the_way =
-        |part: &Fragment| part.high > high + gait.step && part.low < height + gait.headroom;
+        |part: &Fragment| part.high > high + limits.step && part.low < height + limits.headroom;
     (!fragments.iter().any(is_in_the_way)).then_some(Floor { height, low, high })
 }

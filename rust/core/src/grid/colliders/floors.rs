@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::IVec2;
 
-use super::rules::Gait;
+use super::rules::WalkLimits;
 use crate::grid::{CellHeight, Grid, Region};
 
 pub const SIDES: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
@@ -21,11 +21,22 @@ pub struct Floor {
 
 impl Floor {
     #[inline]
-    pub fn leads_to(&self, other: &Self, gait: &Gait) -> bool {
-        self.low.max(other.low) - self.high.min(other.high) <= gait.step
-            && (self.height - other.height).abs() <= gait.rise_over(1.0)
+    pub fn leads_to(&self, other: &Self, limits: &WalkLimits) -> bool {
+        (self.low - other.high <= limits.step)
+            & (other.low - self.high <= limits.step)
+            & ((self.height - other.height).abs() <= limits.rise_over_cell)
     }
 }
+
+/// The sets of floors that can be walked between.
+pub struct Islands {
+    pub of_floor: Vec<u32>,
+    pub sizes: Vec<u64>,
+    /// For each floor, a bit for each of [`SIDES`] to which it leads on.
+    pub exits: Vec<u8>,
+}
+
+pub const ALL_SIDES: u8 = 0b1111;
 
 /// Cells are counted from (0, 0), row by row.
 pub struct Floors {
@@ -37,6 +48,15 @@ pub struct Floors {
 }
 
 impl Floors {
+    /// Adds the rows that follow.
+    pub fn append(&mut self, rows: &Self) {
+        let before = self.list.len() as u32;
+        self.size.y += rows.size.y;
+        self.list.extend(&rows.list);
+        self.starts
+            .extend(rows.starts[1..].iter().map(|start| before + start));
+    }
+
     pub fn cells(&self) -> Range<usize> {
         0..self.starts.len() - 1
     }
@@ -59,27 +79,56 @@ impl Floors {
 
     /// The floors in the cell at `at` that `floor` leads to.
     #[inline]
-    pub fn reached(&self, floor: usize, at: IVec2, gait: &Gait) -> impl Iterator<Item = usize> {
+    pub fn reached(
+        &self,
+        floor: usize,
+        at: IVec2,
+        limits: &WalkLimits,
+    ) -> impl Iterator<Item = usize> {
         let others = self.cell_at(at).map_or(0..0, |cell| self.of(cell));
-        others.filter(move |&other| self.list[floor].leads_to(&self.list[other], gait))
+        others.filter(move |&other| self.list[floor].leads_to(&self.list[other], limits))
     }
 
-    /// Numbers the sets of floors that can be walked between, in the cells that `counts` picks.
-    /// Returns the set of each floor, and the size of each set.
-    pub fn islands(&self, gait: &Gait, counts: impl Fn(usize) -> bool) -> (Vec<u32>, Vec<u64>) {
-        let mut parents = Vec::from_iter(0..self.list.len() as u32);
-        for cell in self.cells().filter(|&cell| counts(cell)) {
-            for side in [IVec2::NEG_X, IVec2::NEG_Y] {
-                let at = self.position(cell) + side;
-                for floor in self
-                    .of(cell)
-                    .filter(|_| self.cell_at(at).is_some_and(&counts))
-                {
-                    (self.reached(floor, at, gait))
-                        .for_each(|other| unite(&mut parents, floor, other));
+    /// Calls `visit` with two floors that lead to each other, and the number of the side on which
+    /// the second lies. It sees each pair once, in the cells that `counts` picks.
+    #[inline]
+    pub fn visit_steps(
+        &self,
+        limits: &WalkLimits,
+        counts: impl Fn(usize) -> bool,
+        mut visit: impl FnMut(usize, usize, usize),
+    ) {
+        let width = self.size.x as usize;
+        for (y, x) in (0..self.size.y as usize).flat_map(|y| (0..width).map(move |x| (y, x))) {
+            let cell = y * width + x;
+            for (side, is_inside, back) in [(2, x > 0, 1), (3, y > 0, width)] {
+                if is_inside && counts(cell) && counts(cell - back) {
+                    for floor in self.of(cell) {
+                        let others = self
+                            .of(cell - back)
+                            .filter(|&other| self.list[floor].leads_to(&self.list[other], limits));
+                        others.for_each(|other| visit(floor, other, side));
+                    }
                 }
             }
         }
+    }
+
+    /// Numbers the sets of floors that can be walked between, in the cells that `counts` picks.
+    pub fn islands(&self, limits: &WalkLimits, counts: impl Fn(usize) -> bool) -> Islands {
+        let (mut parents, mut exits) = (
+            Vec::from_iter(0..self.list.len() as u32),
+            vec![0; self.list.len()],
+        );
+        self.visit_steps(limits, counts, |floor, other, side| {
+            exits[floor] |= 1 << side;
+            exits[other] |= 1 << (side - 2);
+            if parents[floor] as usize == floor {
+                parents[floor] = parents[other];
+            } else if parents[floor] != parents[other] {
+                unite(&mut parents, floor, other);
+            }
+        });
         // A parent comes before its child, and so has its number already.
         let mut sizes = Vec::new();
         for floor in 0..parents.len() {
@@ -92,7 +141,11 @@ impl Floors {
             sizes.extend((parent == floor).then_some(0));
             sizes[parents[floor] as usize] += 1;
         }
-        (parents, sizes)
+        Islands {
+            of_floor: parents,
+            sizes,
+            exits,
+        }
     }
 
     /// `keeps` is given a cell and one of its floors.
@@ -145,8 +198,8 @@ impl Earlier<'_> {
     }
 
     /// Whether `floor` was the one that the cell at `at` took. A script may have closed it since.
-    pub fn took(&self, at: IVec2, floor: &Floor, gait: &Gait) -> bool {
+    pub fn took(&self, at: IVec2, floor: &Floor, limits: &WalkLimits) -> bool {
         let old = self.height(at);
-        old.top == CellHeight::ENDLESS && (old.ground - floor.height).abs() <= gait.step
+        old.top == CellHeight::ENDLESS && (old.ground - floor.height).abs() <= limits.step
     }
 }

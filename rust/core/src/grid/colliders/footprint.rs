@@ -35,6 +35,7 @@ impl Footprint {
     }
 
     /// Whether something between two corners is to be read. It is an error if no grid can hold it.
+    #[inline]
     pub fn admits(&mut self, (low, high): (Vec2, Vec2)) -> Result<bool, ColliderError> {
         if !(low.abs().max_element() < FARTHEST
             && high.abs().max_element() < FARTHEST
@@ -46,8 +47,11 @@ impl Footprint {
             return Ok(self.touches((low, high)));
         }
         let (least, most) = self.corners.unwrap_or((low, high));
-        self.corners = Some((least.min(low), most.max(high)));
-        self.region().map(|_| true)
+        let corners = Some((least.min(low), most.max(high)));
+        if std::mem::replace(&mut self.corners, corners) != corners {
+            self.region()?;
+        }
+        Ok(true)
     }
 
     pub fn touches(&self, (low, high): (Vec2, Vec2)) -> bool {
@@ -55,6 +59,7 @@ impl Footprint {
     }
 
     /// Notes a polygon of `area` between two corners, which makes `count` triangles in all.
+    #[inline]
     pub fn charge(
         &mut self,
         (low, high): (Vec2, Vec2),

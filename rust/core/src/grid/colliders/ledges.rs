@@ -4,16 +4,30 @@
 
 use glam::IVec2;
 
-use super::floors::{Floor, Floors, SIDES};
-use super::rules::Gait;
+use super::floors::{ALL_SIDES, Floor, Floors, SIDES};
+use super::rules::WalkLimits;
 use crate::grid::block;
 
 /// In cells. Wider ground has room enough.
 const AMPLE_ROOM: u8 = 4;
 
 /// Each cell of `floors` has at most one. Returns which must be closed.
-pub fn close_ledges(floors: &Floors, gait: &Gait) -> Vec<bool> {
-    let squares = squares(floors, gait);
+pub fn close_ledges(floors: &Floors, limits: &WalkLimits) -> Vec<bool> {
+    let mut exits = vec![0_u8; floors.list.len()];
+    floors.visit_steps(
+        limits,
+        |_| true,
+        |floor, other, side| {
+            exits[floor] |= 1 << side;
+            exits[other] |= 1 << (side - 2);
+        },
+    );
+    let exits = Vec::from_iter(
+        floors
+            .cells()
+            .map(|cell| exits[floors.of(cell)].first().copied()),
+    );
+    let squares = squares(&exits, floors.size.x as usize);
     let room = |at: IVec2| {
         let offsets = block(IVec2::ZERO, IVec2::splat(AMPLE_ROOM.into()));
         let holding = offsets.filter_map(|offset| {
@@ -24,15 +38,20 @@ pub fn close_ledges(floors: &Floors, gait: &Gait) -> Vec<bool> {
     };
     let mut ways = Ways {
         floors,
-        gait,
+        limits,
         is_closed: vec![false; squares.len()],
     };
-    for at in block(IVec2::ZERO, floors.size) {
+    let has_edge = |&cell: &usize| exits[cell].is_some_and(|exits| exits != ALL_SIDES);
+    for at in floors
+        .cells()
+        .filter(has_edge)
+        .map(|cell| floors.position(cell))
+    {
         for next in [at + IVec2::X, at + IVec2::Y] {
             let (Some(own), Some(other)) = (ways.open_floor(at), ways.open_floor(next)) else {
                 continue;
             };
-            if !own.leads_to(&other, gait) {
+            if !own.leads_to(&other, limits) {
                 let (foot, top) = if own.height < other.height {
                     (at, next)
                 } else {
@@ -58,7 +77,7 @@ pub fn close_ledges(floors: &Floors, gait: &Gait) -> Vec<bool> {
 
 struct Ways<'a> {
     floors: &'a Floors,
-    gait: &'a Gait,
+    limits: &'a WalkLimits,
     is_closed: Vec<bool>,
 }
 
@@ -71,7 +90,7 @@ impl Ways<'_> {
 
     fn joins(&self, from: IVec2, to: IVec2) -> bool {
         (self.open_floor(from).zip(self.open_floor(to)))
-            .is_some_and(|(from, to)| from.leads_to(&to, self.gait))
+            .is_some_and(|(from, to)| from.leads_to(&to, self.limits))
     }
 
     /// Whether the cells beside `at` have no way to each other round its corners.
@@ -94,23 +113,18 @@ fn floor_at(floors: &Floors, at: IVec2) -> Option<&Floor> {
 }
 
 /// For each cell, the side of the largest square of even ground that ends in it.
-fn squares(floors: &Floors, gait: &Gait) -> Vec<u8> {
-    let mut sides: Vec<u8> = Vec::with_capacity(floors.cells().len());
-    for at in block(IVec2::ZERO, floors.size) {
-        let round =
-            [IVec2::ZERO, IVec2::X, IVec2::ONE, IVec2::Y].map(|back| floor_at(floors, at - back));
-        let side = match round {
-            [Some(a), Some(b), Some(c), Some(d)]
-                if [(a, b), (b, c), (c, d), (d, a)]
-                    .iter()
-                    .all(|(from, to)| from.leads_to(to, gait)) =>
-            {
-                let (left, above) = (sides.len() - 1, sides.len() - floors.size.x as usize);
-                (sides[left].min(sides[above]).min(sides[above - 1]) + 1).min(AMPLE_ROOM)
-            }
-            [own, ..] => u8::from(own.is_some()),
-        };
-        sides.push(side);
+fn squares(exits: &[Option<u8>], width: usize) -> Vec<u8> {
+    const BACK: u8 = 0b1100;
+    const AHEAD: u8 = 0b0011;
+    let has = |cell: usize, sides: u8| exits[cell].is_some_and(|exits| exits & sides == sides);
+    let mut sides = Vec::from_iter(exits.iter().map(|exits| u8::from(exits.is_some())));
+    for cell in 0..sides.len() {
+        if has(cell, BACK) && has(cell - width - 1, AHEAD) {
+            let smallest = sides[cell - 1]
+                .min(sides[cell - width])
+                .min(sides[cell - width - 1]);
+            sides[cell] = (smallest + 1).min(AMPLE_ROOM);
+        }
     }
     sides
 }

@@ -18,6 +18,7 @@
 //! ```
 
 mod columns;
+mod facet;
 mod floors;
 mod footprint;
 mod ledges;

@@ -4,19 +4,25 @@
 
 use std::collections::BTreeSet;
 
-use super::floors::{Earlier, Floors, SIDES};
-use super::rules::Gait;
+use rustc_hash::FxHashMap;
+
+use super::floors::{Earlier, Floors, Islands, SIDES};
+use super::rules::WalkLimits;
 
 /// Returns which cells had a choice.
-pub fn choose_floors(floors: &mut Floors, gait: &Gait, earlier: Option<Earlier>) -> Vec<bool> {
+pub fn choose_floors(
+    floors: &mut Floors,
+    limits: &WalkLimits,
+    earlier: Option<Earlier>,
+) -> Vec<bool> {
     let is_overlapped = Vec::from_iter(floors.cells().map(|cell| floors.of(cell).len() > 1));
     if !is_overlapped.contains(&true) {
         return is_overlapped;
     }
     let chooser = Chooser {
         floors,
-        gait,
-        open_ground: floors.islands(gait, |cell| !is_overlapped[cell]),
+        limits,
+        open_ground: floors.islands(limits, |cell| !is_overlapped[cell]),
     };
     let (mut is_waiting, mut is_chosen) = (is_overlapped.clone(), vec![false; floors.list.len()]);
     for cell in floors.cells() {
@@ -27,6 +33,26 @@ pub fn choose_floors(floors: &mut Floors, gait: &Gait, earlier: Option<Earlier>)
     }
     floors.retain(|cell, floor| !is_overlapped[cell] || is_chosen[floor]);
     is_overlapped
+}
+
+/// Where the lower floor was chosen and is now blocked, as by a door, the upper must not take its
+/// place. Returns those cells, with the height of their ground.
+pub fn drop_floors_over_blocked(
+    floors: &mut Floors,
+    limits: &WalkLimits,
+    earlier: Earlier,
+) -> FxHashMap<usize, f32> {
+    let blocked = floors.cells().filter_map(|cell| {
+        let (old, lowest) = (
+            earlier.height(floors.position(cell)),
+            floors.list[floors.of(cell)].first(),
+        );
+        let is_gone = lowest.is_none_or(|floor| floor.height >= old.ground + limits.headroom);
+        (old.is_overlapped && is_gone).then_some((cell, old.ground))
+    });
+    let blocked = FxHashMap::from_iter(blocked);
+    floors.retain(|cell, _| !blocked.contains_key(&cell));
+    blocked
 }
 
 fn take_zone(floors: &Floors, first: usize, is_waiting: &mut [bool]) -> Vec<usize> {
@@ -44,9 +70,9 @@ fn take_zone(floors: &Floors, first: usize, is_waiting: &mut [bool]) -> Vec<usiz
 
 struct Chooser<'a> {
     floors: &'a Floors,
-    gait: &'a Gait,
+    limits: &'a WalkLimits,
     /// The islands of the cells that have only one floor.
-    open_ground: (Vec<u32>, Vec<u64>),
+    open_ground: Islands,
 }
 
 impl Chooser<'_> {
@@ -61,14 +87,14 @@ impl Chooser<'_> {
                 return self.nearest(zone, |cell| earlier.height(floors.position(cell)).ground);
             }
         }
-        let usual = self.nearest(zone, |_| self.gait.floor_height);
+        let usual = self.nearest(zone, |_| self.limits.floor_height);
         let lowest = Vec::from_iter(zone.iter().map(|&cell| floors.of(cell).start));
         let highest = Vec::from_iter(zone.iter().map(|&cell| floors.of(cell).end - 1));
         let [below, above] = [&lowest, &highest].map(|choice| self.islands_joined(zone, choice));
         // Over a sealed room, the rim of its own ceiling is not worth the room.
         let area_above: u64 = above
             .iter()
-            .map(|&island| self.open_ground.1[island as usize])
+            .map(|&island| self.open_ground.sizes[island as usize])
             .sum();
         if above.is_superset(&below) && (!below.is_empty() || area_above > 2 * zone.len() as u64) {
             highest
@@ -100,8 +126,8 @@ impl Chooser<'_> {
                 {
                     joined.extend(
                         floors
-                            .reached(floor, at, self.gait)
-                            .map(|other| self.open_ground.0[other]),
+                            .reached(floor, at, self.limits)
+                            .map(|other| self.open_ground.of_floor[other]),
                     );
                 }
             }

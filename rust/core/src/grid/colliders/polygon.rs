@@ -8,17 +8,30 @@ use smallvec::SmallVec;
 /// A shape must reach this far into a cell to touch it, so one that ends on a line spares the next.
 pub const MARGIN: f32 = 1.0 / 256.0;
 
+/// Farther than any shape reaches.
+const BEYOND: f32 = 1e13;
+
 /// The cells that a stretch of one axis touches. However short, it touches one: on a line between
 /// two, that on the side of `inward`.
 #[inline]
 pub fn cells_along(low: f32, high: f32, inward: f32) -> Range<i32> {
-    let (first, last) = ((low + MARGIN).floor(), (high - MARGIN).floor());
+    let (first, last) = (
+        round_down(f64::from(low + MARGIN)),
+        round_down(f64::from(high - MARGIN)),
+    );
     let (first, last) = match last < first {
         true if inward < 0.0 => (last, last),
         true => (first, first),
         false => (first, last),
     };
-    first as i32..(last as i32).saturating_add(1)
+    first..last.saturating_add(1)
+}
+
+/// On the oldest x86-64, which the library is built for, `floor` is a call.
+#[inline(always)]
+pub fn round_down(value: f64) -> i32 {
+    let truncated = value as i32;
+    truncated.saturating_sub(i32::from(f64::from(truncated) > value))
 }
 
 /// The stretch of `cells` that one of them answers for. The outer ones take the margins too.
@@ -26,12 +39,12 @@ pub fn cells_along(low: f32, high: f32, inward: f32) -> Range<i32> {
 pub fn share_of(cell: i32, cells: &Range<i32>) -> (f32, f32) {
     (
         if cell == cells.start {
-            f32::MIN
+            -BEYOND
         } else {
             cell as f32
         },
         if cell + 1 == cells.end {
-            f32::MAX
+            BEYOND
         } else {
             (cell + 1) as f32
         },
@@ -91,7 +104,7 @@ pub fn centres_in(polygon: &[Vec2], row: i32) -> impl Iterator<Item = Range<i32>
             };
             let (a, b) = (a.as_dvec2(), b.as_dvec2());
             let x = a.x + (b.x - a.x) * ((f64::from(y) - a.y) / (b.y - a.y));
-            crossings.push((x - 0.5).ceil() as i32);
+            crossings.push(round_down(0.5 - x).saturating_neg());
         }
         from = to;
     }

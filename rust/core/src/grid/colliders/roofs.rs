@@ -3,8 +3,8 @@
 use glam::IVec2;
 use rustc_hash::FxHashSet;
 
-use super::floors::{Earlier, Floors, SIDES};
-use super::rules::Gait;
+use super::floors::{ALL_SIDES, Earlier, Floors, Islands, SIDES};
+use super::rules::WalkLimits;
 
 /// How many cells away the ground may begin. Those between hold the walls.
 const FARTHEST_DROP: i32 = 3;
@@ -24,24 +24,31 @@ struct Island {
     is_cut: bool,
 }
 
-pub fn drop_roofs(floors: &mut Floors, gait: &Gait, earlier: Option<Earlier>) {
-    let (island_of, mut sizes) = floors.islands(gait, |_| true);
+pub fn drop_roofs(floors: &mut Floors, limits: &WalkLimits, earlier: Option<Earlier>) {
+    let Islands {
+        of_floor: island_of,
+        mut sizes,
+        exits,
+    } = floors.islands(limits, |_| true);
     let mut islands = vec![Island::default(); sizes.len()];
     let mut overlooks = FxHashSet::default();
     for cell in floors.cells() {
-        let at = floors.position(cell);
         for floor in floors.of(cell) {
             let (own, height) = (island_of[floor] as usize, floors.list[floor].height);
             let island = &mut islands[own];
+            island.is_ground |= (height - limits.floor_height).abs() <= limits.step;
+            if exits[floor] == ALL_SIDES {
+                continue;
+            }
+            let at = floors.position(cell);
             if let Some(earlier) = earlier.filter(|earlier| earlier.is_cut_at(at)) {
                 island.is_cut = true;
-                if earlier.took(at, &floors.list[floor], gait) {
+                if earlier.took(at, &floors.list[floor], limits) {
                     sizes[own] = UNSEEN_CELLS;
                 }
             }
-            island.is_ground |= (height - gait.floor_height).abs() <= gait.step;
-            for side in SIDES {
-                if floors.reached(floor, at + side, gait).next().is_none() {
+            for (number, side) in SIDES.into_iter().enumerate() {
+                if exits[floor] >> number & 1 == 0 {
                     island.rim += 1;
                     let below = floor_below(floors, height, at, side)
                         .map(|below| island_of[below] as usize);

@@ -38,18 +38,21 @@ impl Default for WalkRules {
 
 /// [`WalkRules`] with room for rounding, as the reading uses them.
 #[derive(Clone, Copy)]
-pub struct Gait {
+pub struct WalkLimits {
     cell_size: Vec2,
     /// The tangent of the steepest slope.
     steepness: f32,
     /// Heights that differ by less are the same.
     pub slack: f32,
     pub step: f32,
+    /// The most that the ground may rise to the next centre and to a corner, stairs included.
+    pub rise_over_cell: f32,
+    pub rise_to_corner: f32,
     pub headroom: f32,
     pub floor_height: f32,
 }
 
-impl Gait {
+impl WalkLimits {
     pub fn of(rules: &WalkRules) -> Result<Self, ColliderError> {
         let lengths = 0.0..=MAX_HEIGHT;
         for (name, value, range) in [
@@ -66,11 +69,18 @@ impl Gait {
                 .ok_or(ColliderError::Rule(name))?;
         }
         let slack = rules.cell_size.min_element() / 512.0;
+        let (steepness, step) = (
+            libm::tanf((rules.max_slope + 0.05).to_radians()),
+            rules.max_step + slack,
+        );
+        let rise_over = |cells: f32| rules.cell_size.max_element() * cells * steepness + step;
         Ok(Self {
+            rise_over_cell: rise_over(1.0),
+            rise_to_corner: rise_over(std::f32::consts::FRAC_1_SQRT_2),
             cell_size: rules.cell_size,
-            steepness: libm::tanf((rules.max_slope + 0.05).to_radians()),
+            steepness,
             slack,
-            step: rules.max_step + slack,
+            step,
             headroom: (rules.headroom - 2.0 * slack).max(2.0 * slack),
             floor_height: rules.floor_height,
         })
@@ -81,11 +91,5 @@ impl Gait {
     pub fn is_gentle(&self, normal: Vec3) -> bool {
         let slope = Vec2::new(normal.x, normal.z) / self.cell_size;
         normal.y > 0.0 && slope.length() <= normal.y * self.steepness
-    }
-
-    /// The most that the ground may rise over so many `cells`, stairs included.
-    #[inline]
-    pub fn rise_over(&self, cells: f32) -> f32 {
-        self.cell_size.max_element() * cells * self.steepness + self.step
     }
 }

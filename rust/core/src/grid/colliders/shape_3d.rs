@@ -1,6 +1,6 @@
 //! The collision shapes of 3D, and their triangles.
 
-use glam::{Affine3A, IVec2, Vec2, Vec3, Vec3Swizzles};
+use glam::{Affine3A, IVec2, Vec2, Vec3, Vec3A, Vec3Swizzles};
 
 use super::footprint::{corners_of_circle, corners_round, on_circle};
 use super::{ColliderError, MAX_TRIANGLES};
@@ -9,6 +9,8 @@ use crate::grid::block;
 /// Counter-clockwise, seen from outside.
 pub type Triangle = [Vec3; 3];
 
+/// Triangles that follow each other in a mesh mostly lie together, and are passed over together.
+const RUN: usize = 32;
 /// A plane whose normal has less of an upward part is a wall.
 const UPRIGHT: f32 = 0.02;
 /// How far such a wall reaches up and down.
@@ -24,7 +26,11 @@ pub struct Shape3d {
 
 #[derive(Clone, Debug)]
 enum Form3d {
-    Triangles(Vec<Triangle>),
+    /// With the bounds of each run of [`RUN`] triangles.
+    Triangles(Vec<Triangle>, Vec<(Vec3, Vec3)>),
+    Box {
+        half_size: Vec3,
+    },
     Round {
         radius: f32,
         height: f32,
@@ -43,7 +49,11 @@ enum Form3d {
 impl Shape3d {
     /// A box.
     pub fn cuboid(size: Vec3) -> Self {
-        Self::of_triangles(box_triangles(Affine3A::from_scale(size.abs() / 2.0)).collect())
+        let half_size = size.abs() / 2.0;
+        Self {
+            form: Form3d::Box { half_size },
+            bounds: Some((-half_size, half_size)),
+        }
     }
 
     /// Along Y, with its caps counted in `height`. One no higher than wide is a sphere.
@@ -92,11 +102,10 @@ impl Shape3d {
                 .iter()
                 .map(|&corners| flipped(corners)),
         );
-        let normals = || triangles.iter().map(normal);
-        let (sum, area) = (
-            normals().sum::<Vec3>(),
-            normals().map(Vec3::length).sum::<f32>(),
-        );
+        let normals = triangles.iter().map(|corners| Vec3A::from(normal(corners)));
+        let (sum, area) = normals.fold((Vec3A::ZERO, 0.0), |(sum, area), normal| {
+            (sum + normal, area + normal.length())
+        });
         if sum.length() > 0.999 * area {
             triangles.extend_from_within(..);
             let half = triangles.len() / 2;
@@ -144,9 +153,13 @@ impl Shape3d {
     }
 
     fn of_triangles(triangles: Vec<Triangle>) -> Self {
+        let runs = triangles
+            .chunks(RUN)
+            .filter_map(|run| bounds_of(run.as_flattened().iter().copied()));
+        let runs = Vec::from_iter(runs);
         Self {
-            bounds: bounds_of(triangles.as_flattened().iter().copied()),
-            form: Form3d::Triangles(triangles),
+            bounds: bounds_of(runs.iter().flat_map(|&(low, high)| [low, high])),
+            form: Form3d::Triangles(triangles, runs),
         }
     }
 
@@ -164,10 +177,7 @@ impl Shape3d {
 
     /// The corners in the plane round its box, unless it is endless or empty.
     pub(super) fn placed_bounds(&self, to_cells: Affine3A) -> Option<(Vec2, Vec2)> {
-        let (low, high) = self.bounds?;
-        let middle = to_cells.transform_point3(low.midpoint(high)).xz();
-        let reach = (to_cells.matrix3.abs() * (high - low) / 2.0).xz();
-        Some((middle - reach, middle + reach))
+        Some(placed(self.bounds?, to_cells))
     }
 
     /// In cells. Those that are far from `window` may be left out, and a half-space is made to fill it.
@@ -183,7 +193,22 @@ impl Shape3d {
             visit(if is_mirrored { flipped(placed) } else { placed })
         };
         match self.form {
-            Form3d::Triangles(ref triangles) => triangles.iter().copied().try_for_each(place),
+            Form3d::Triangles(ref triangles, ref runs) => {
+                let is_near = |&bounds: &(Vec3, Vec3)| {
+                    window.is_none_or(|(first, end)| {
+                        let (low, high) = placed(bounds, to_cells);
+                        low.cmple(end + 1.0).all() && high.cmpge(first - 1.0).all()
+                    })
+                };
+                let mut near = triangles
+                    .chunks(RUN)
+                    .zip(runs)
+                    .filter(|(_, bounds)| is_near(bounds));
+                near.try_for_each(|(run, _)| run.iter().copied().try_for_each(&mut place))
+            }
+            Form3d::Box { half_size } => {
+                box_triangles(Affine3A::from_scale(half_size)).try_for_each(place)
+            }
             Form3d::Round {
                 radius,
                 height,
@@ -240,16 +265,22 @@ fn flipped([a, b, c]: Triangle) -> Triangle {
     [a, c, b]
 }
 
-/// Both corners are NaN if any point is.
+/// The corners in the plane round a box.
+fn placed((low, high): (Vec3, Vec3), to_cells: Affine3A) -> (Vec2, Vec2) {
+    let middle = to_cells.transform_point3(low.midpoint(high)).xz();
+    let reach = (to_cells.matrix3.abs() * (high - low) / 2.0).xz();
+    (middle - reach, middle + reach)
+}
+
+/// Both corners are NaN if any point is not finite.
 fn bounds_of(points: impl Iterator<Item = Vec3>) -> Option<(Vec3, Vec3)> {
-    points
-        .map(|point| (point, point))
-        .reduce(
-            |(low, high), (point, _)| match low.is_nan() || point.is_nan() {
-                true => (Vec3::NAN, Vec3::NAN),
-                false => (low.min(point), high.max(point)),
-            },
-        )
+    let mut points = points.map(Vec3A::from).peekable();
+    let first = *points.peek()?;
+    let (low, high, fault) = points
+        .fold((first, first, Vec3A::ZERO), |(low, high, fault), point| {
+            (low.min(point), high.max(point), fault + point * 0.0)
+        });
+    Some(((low + fault).into(), (high + fault).into()))
 }
 
 /// Of the box from -1 to 1, under a `placement` that does not mirror.

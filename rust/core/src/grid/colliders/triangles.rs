@@ -6,11 +6,11 @@ use glam::{Affine3A, Vec3, Vec3Swizzles};
 
 use super::columns::rasterise;
 use super::floors::{Earlier, Floors, SIDES};
-use super::footprint::{Footprint, corners_round};
+use super::footprint::Footprint;
 use super::ledges::close_ledges;
-use super::overlaps::choose_floors;
+use super::overlaps::{choose_floors, drop_floors_over_blocked};
 use super::roofs::drop_roofs;
-use super::rules::Gait;
+use super::rules::WalkLimits;
 use super::shape_3d::{Triangle, normal};
 use super::{ColliderError, Shape3d, WalkRules};
 use crate::grid::{CellHeight, Grid, MAX_HEIGHT, Region};
@@ -41,7 +41,8 @@ impl Colliders3d {
             return Ok(());
         }
         shape.visit_triangles(to_cells, self.footprint.window(), |triangle| {
-            let (bounds, normal) = (corners_round(triangle.map(Vec3::xz)), normal(&triangle));
+            let [a, b, c] = triangle.map(Vec3::xz);
+            let (bounds, normal) = ((a.min(b).min(c), a.max(b).max(c)), normal(&triangle));
             if !normal.is_finite() {
                 return Err(ColliderError::NotFinite);
             }
@@ -55,37 +56,40 @@ impl Colliders3d {
 
     /// The grid. If it is a part of an `earlier` one, that says which floors go on beyond it.
     pub fn read(&self, rules: &WalkRules, earlier: Option<&Grid>) -> Result<Grid, ColliderError> {
-        let (region, gait) = (self.footprint.region()?, Gait::of(rules)?);
+        let (region, limits) = (self.footprint.region()?, WalkLimits::of(rules)?);
         let earlier = earlier.map(|grid| Earlier { grid, region });
         let ground = (!rules.empty_is_solid).then_some(rules.floor_height);
-        let (mut floors, tops) = rasterise(&self.triangles, region, &gait, ground);
-        drop_roofs(&mut floors, &gait, earlier);
-        let is_overlapped = choose_floors(&mut floors, &gait, earlier);
+        let (mut floors, tops) = rasterise(&self.triangles, region, &limits, ground);
+        let blocked =
+            earlier.map(|earlier| drop_floors_over_blocked(&mut floors, &limits, earlier));
+        drop_roofs(&mut floors, &limits, earlier);
+        let mut is_overlapped = choose_floors(&mut floors, &limits, earlier);
         if is_overlapped.contains(&true) {
             // Of a floor that lost, the parts over the walls are left.
-            drop_roofs(&mut floors, &gait, earlier);
+            drop_roofs(&mut floors, &limits, earlier);
         }
-        let (is_ledge, grounds) = (close_ledges(&floors, &gait), grounds(&floors));
+        let (is_ledge, mut grounds) = (close_ledges(&floors, &limits), grounds(&floors));
+        for (cell, ground) in blocked.into_iter().flatten() {
+            (grounds[cell], is_overlapped[cell]) = (ground, true);
+        }
 
         let mut grid = Grid::new(region);
         let limited = |height: f32| height.clamp(-MAX_HEIGHT, MAX_HEIGHT);
-        for (cell, index) in grid.rows().flatten().enumerate() {
+        grid.fill_heights(|cell| {
             let top = match floors.list[floors.of(cell)].first() {
                 Some(floor) if is_ledge[cell] => limited(floor.high),
                 Some(_) => CellHeight::ENDLESS,
                 None if tops[cell] == CellHeight::ABYSS => CellHeight::ABYSS,
                 None => limited(tops[cell]),
             };
-            grid.solid[index] = top != CellHeight::ENDLESS;
-            let (ground, is_overlapped) = (limited(grounds[cell]), is_overlapped[cell]);
-            grid.store_height(
-                index,
-                CellHeight {
-                    ground,
-                    top,
-                    is_overlapped,
-                },
-            );
+            CellHeight {
+                ground: limited(grounds[cell]),
+                top,
+                is_overlapped: is_overlapped[cell],
+            }
+        });
+        for index in grid.rows().flatten() {
+            grid.solid[index] = grid.height_at(index).top != CellHeight::ENDLESS;
         }
         Ok(grid)
     }
@@ -99,12 +103,18 @@ fn grounds(floors: &Floors) -> Vec<f32> {
             .map(|floor| floor.height)
     };
     let mut grounds = Vec::from_iter(floors.cells().map(own));
-    let mut queue = VecDeque::from_iter(
-        floors
-            .cells()
-            .filter(|&cell| grounds[cell].is_some())
-            .map(|cell| cell as u32),
-    );
+    let width = floors.size.x as usize;
+    let is_wall = |cell: usize| grounds.get(cell).is_some_and(Option::is_none);
+    let is_by_wall = |cell: usize| {
+        is_wall(cell + 1)
+            | is_wall(cell + width)
+            | is_wall(cell.wrapping_sub(1))
+            | is_wall(cell.wrapping_sub(width))
+    };
+    let rims = floors
+        .cells()
+        .filter(|&cell| !is_wall(cell) && is_by_wall(cell));
+    let mut queue = VecDeque::from_iter(rims.map(|cell| cell as u32));
     while let Some(cell) = queue.pop_front() {
         let at = floors.position(cell as usize);
         for next in SIDES.iter().filter_map(|&side| floors.cell_at(at + side)) {

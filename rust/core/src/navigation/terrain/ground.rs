@@ -1,8 +1,8 @@
 use glam::IVec2;
 
-use super::{Areas, BitLines, Tables};
+use super::{BitLines, Tables};
 use crate::grid::moves::{Cost, Direction, Directions, step_cost};
-use crate::grid::{DiagonalMode, Grid};
+use crate::grid::{Areas, DiagonalMode, Grid};
 
 /// A grid as one kind of mover walks it. Cells are indices into the padded layout.
 #[derive(Clone, Copy)]

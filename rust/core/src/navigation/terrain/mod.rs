@@ -1,6 +1,5 @@
 //! Tables derived from a grid for movers of one size. They catch up with edits cell by cell.
 
-mod areas;
 mod bit_lines;
 mod ground;
 
@@ -9,8 +8,7 @@ use std::cell::OnceCell;
 use glam::IVec2;
 
 use crate::grid::moves::{Directions, STEPS};
-use crate::grid::{DiagonalMode, Grid, Revision, block};
-use areas::Areas;
+use crate::grid::{Areas, DiagonalMode, Grid, Revision, block};
 pub(crate) use bit_lines::BitLines;
 pub(crate) use ground::Ground;
 

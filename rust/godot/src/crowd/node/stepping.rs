@@ -117,11 +117,15 @@ pub fn spawn_initial(
         properties.kind_index(0)?,
         node.placed.frame().unwrap_or_default(),
     );
+    // Colliders leave open ground where no player goes, such as outside the outer walls.
+    let is_joined = node
+        .join_world()
+        .is_some_and(|grid| grid.unread().has_colliders);
     let (center, targets) = (center.to_plane.translation, &node.surroundings.targets);
     node.version += 1;
     let spawned = node
         .world()
-        .spawn_around(node.crowd, count, center, targets, kind);
+        .spawn_around(node.crowd, count, center, is_joined, targets, kind);
     spawned.map(drop).map_err(|cause| cause.to_string())
 }
 

@@ -9,7 +9,7 @@ use shamble_core::grid::{Grid, Region};
 use super::bodies::visit_nodes;
 use super::reading::Reading;
 use super::shapes_2d::{Shapes2d, tile_placement};
-use super::shapes_3d::Shapes3d;
+use super::shapes_3d::{LargeShapes, Shapes3d};
 use crate::nav_grid::NavGrid;
 use crate::support::space::Frame;
 
@@ -58,7 +58,13 @@ impl NavGrid {
         (rules.max_slope, rules.floor_height) = (self.max_slope, self.floor_height);
         rules.empty_is_solid = self.empty_is_solid;
         Ok(LevelShapes::Spatial(
-            gather_3d(root, frame, region, self.collision_mask as u32)?,
+            gather_3d(
+                root,
+                frame,
+                region,
+                self.collision_mask as u32,
+                &mut self.large_shapes.borrow_mut(),
+            )?,
             rules,
         ))
     }
@@ -122,9 +128,10 @@ fn gather_3d(
     frame: Frame,
     region: Option<Region>,
     mask: u32,
+    large: &mut LargeShapes,
 ) -> Reading<Colliders3d> {
     let (mut colliders, to_cells) = (Colliders3d::new(region), frame.to_local_3d());
-    let mut shapes = Shapes3d::new(mask, |shape, placement| {
+    let mut shapes = Shapes3d::new(mask, std::mem::take(large), |shape, placement| {
         Ok(colliders.add(shape, to_cells * placement)?)
     });
     visit_nodes(root, |node| {
@@ -136,6 +143,6 @@ fn gather_3d(
         };
         added.map_err(|cause| format!("at \"{}\": {cause}", node.get_name()).into())
     })?;
-    drop(shapes);
+    *large = shapes.large;
     Ok(colliders)
 }

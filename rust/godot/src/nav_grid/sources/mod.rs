@@ -21,6 +21,7 @@ use shamble_core::text::{self, Legend};
 use super::NavGrid;
 use files::{read_file, read_image};
 use reading::Reading;
+pub use shapes_3d::LargeShapes;
 
 pub enum Source {
     Colliders(Gd<Node>),

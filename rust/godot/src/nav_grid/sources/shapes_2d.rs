@@ -28,7 +28,7 @@ impl Shapes2d {
     /// Each with its global transform. One-way shapes can be walked through, and are left out.
     pub fn of_body(&mut self, body: &Gd<StaticBody2D>) -> Vec<(Rc<[Shape2d]>, Affine2)> {
         let mut shapes = Vec::new();
-        if !counts_2d(&body, self.mask) {
+        if !counts_2d(body, self.mask) {
             return shapes;
         }
         let to_world = Frame::from(body.get_global_transform()).to_plane;

@@ -12,16 +12,57 @@ use super::bodies::counts_3d;
 use super::reading::Reading;
 use crate::support::space::{to_affine, to_vec3};
 
+/// Converted meshes and height maps, kept so that reading a part does not convert all of a terrain.
+#[derive(Default)]
+pub struct LargeShapes(FxHashMap<InstanceId, (ShapeData, Rc<Shape3d>)>);
+
+/// Holding an array makes the engine copy it before any change, so its address tells of one.
+enum ShapeData {
+    Faces(PackedVector3Array, bool),
+    Heights(PackedFloat32Array, i32),
+}
+
+impl ShapeData {
+    fn of(shape: &Gd<classes::Shape3D>) -> Option<Self> {
+        match_class! { shape.clone(),
+            shape @ classes::ConcavePolygonShape3D => Some(Self::Faces(shape.get_faces(), shape.is_backface_collision_enabled())),
+            shape @ classes::HeightMapShape3D => Some(Self::Heights(shape.get_map_data(), shape.get_map_width())),
+            _ => None,
+        }
+    }
+
+    fn identity(&self) -> (usize, i32) {
+        match self {
+            Self::Faces(faces, is_two_sided) => {
+                (faces.as_slice().as_ptr().addr(), i32::from(*is_two_sided))
+            }
+            Self::Heights(heights, width) => (heights.as_slice().as_ptr().addr(), *width),
+        }
+    }
+
+    fn convert(&self) -> Shape3d {
+        match self {
+            Self::Faces(faces, is_two_sided) => Shape3d::mesh(&points(faces), *is_two_sided),
+            Self::Heights(heights, width) => Shape3d::height_map(*width as usize, heights.to_vec()),
+        }
+    }
+}
+
 /// Converts each resource once, and hands every shape to `visit` with its global transform.
 pub struct Shapes3d<F> {
     mask: u32,
     known: FxHashMap<InstanceId, Option<Rc<Shape3d>>>,
+    /// Those of the last reading, and of this one.
+    earlier: LargeShapes,
+    pub large: LargeShapes,
     visit: F,
 }
 
 impl<F: FnMut(&Shape3d, Affine3A) -> Reading<()>> Shapes3d<F> {
-    pub fn new(mask: u32, visit: F) -> Self {
+    pub fn new(mask: u32, earlier: LargeShapes, visit: F) -> Self {
         Self {
+            earlier,
+            large: LargeShapes::default(),
             mask,
             known: FxHashMap::default(),
             visit,
@@ -61,7 +102,7 @@ impl<F: FnMut(&Shape3d, Affine3A) -> Reading<()>> Shapes3d<F> {
             && csg.is_using_collision()
             && csg.get_collision_layer() & self.mask != 0;
         match counts
-            .then(|| convert(csg.bake_collision_shape()?.upcast()))
+            .then(|| Some(ShapeData::of(&csg.bake_collision_shape()?.upcast())?.convert()))
             .flatten()
         {
             Some(shape) => (self.visit)(&shape, global_transform(csg.upcast())),
@@ -105,8 +146,21 @@ impl<F: FnMut(&Shape3d, Affine3A) -> Reading<()>> Shapes3d<F> {
     }
 
     fn converted(&mut self, shape: Gd<classes::Shape3D>) -> Option<Rc<Shape3d>> {
-        (self.known.entry(shape.instance_id()))
-            .or_insert_with(|| convert(shape).map(Rc::new))
+        let id = shape.instance_id();
+        let large = || {
+            let data = ShapeData::of(&shape)?;
+            let kept = self
+                .earlier
+                .0
+                .remove(&id)
+                .filter(|(old, _)| old.identity() == data.identity());
+            let converted =
+                kept.map_or_else(|| Rc::new(data.convert()), |(_, converted)| converted);
+            self.large.0.insert(id, (data, Rc::clone(&converted)));
+            Some(converted)
+        };
+        (self.known.entry(id))
+            .or_insert_with(|| convert(shape.clone()).map(Rc::new).or_else(large))
             .clone()
     }
 }
@@ -120,7 +174,7 @@ fn global_transform(node: Gd<Node3D>) -> Affine3A {
     parent.map_or(Affine3A::IDENTITY, global_transform) * to_affine(node.get_transform())
 }
 
-/// `None` for a separation ray, which only pushes its own body.
+/// `None` for a large shape, and for a separation ray, which only pushes its own body.
 fn convert(shape: Gd<classes::Shape3D>) -> Option<Shape3d> {
     match_class! { shape,
         shape @ classes::BoxShape3D => Some(Shape3d::cuboid(to_vec3(shape.get_size()))),
@@ -128,8 +182,6 @@ fn convert(shape: Gd<classes::Shape3D>) -> Option<Shape3d> {
         shape @ classes::CapsuleShape3D => Some(Shape3d::capsule(shape.get_radius(), shape.get_height())),
         shape @ classes::CylinderShape3D => Some(Shape3d::cylinder(shape.get_radius(), shape.get_height())),
         shape @ classes::ConvexPolygonShape3D => Some(Shape3d::hull(&points(&shape.get_points()))),
-        shape @ classes::ConcavePolygonShape3D => Some(Shape3d::mesh(&points(&shape.get_faces()), shape.is_backface_collision_enabled())),
-        shape @ classes::HeightMapShape3D => Some(Shape3d::height_map(shape.get_map_width() as usize, shape.get_map_data().to_vec())),
         shape @ classes::WorldBoundaryShape3D => Some(Shape3d::half_space(to_vec3(shape.get_plane().normal), shape.get_plane().d)),
         _ => None,
     }

@@ -4,12 +4,12 @@
 /// middle or it may fly. One that was put under the ground, or on the grid's own plane as if there
 /// were no hills, stands on the ground.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Stance {
+pub struct Clearance {
     lift: f32,
     expected: Option<f32>,
 }
 
-impl Stance {
+impl Clearance {
     /// The actor is at `height`, over `ground`, on a grid whose plane is at `plane`.
     pub fn observe(&mut self, height: f32, ground: f32, plane: f32) {
         if self
