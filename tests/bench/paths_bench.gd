@@ -3,6 +3,7 @@ extends "res://tests/bench/path_maps.gd"
 
 const OCTILE := AStarGrid2D.DIAGONAL_MODE_ONLY_IF_NO_OBSTACLES
 const FOUR_WAYS := AStarGrid2D.DIAGONAL_MODE_NEVER
+const WARM_UP := 1000
 const MAPS := [
 	"maze512-1-0", "maze512-4-0", "maze512-32-0", "16room_000", "random512-10-0", "Berlin_0_1024"
 ]
@@ -21,14 +22,15 @@ func bench_uniform():
 		stock.jumping_enabled = time_queries(stock.get_id_path, every(20, map.queries)) < plain
 		var theirs := time_queries(stock.get_id_path, map.queries)
 		var first := time_queries(agent.find_path, map.queries)
+		_warm_up(map, agent)
 		var again := time_queries(agent.find_path, map.queries)
 		_verify_lengths(map, agent, stock)
 		var mode := "jumping" if stock.jumping_enabled else "plain"
-		rows.append([map.title, mode, theirs, first, again, ratio(theirs, first)])
-		ratios.append(theirs / first)
-	var header := ["map", "better mode", "AStarGrid2D µs", "Shamble µs", "second pass µs", "ratio"]
+		rows.append([map.title, mode, theirs, first, again, ratio(theirs, again), _mib(map)])
+		ratios.append(theirs / again)
+	var header := ["map", "better mode", "AStarGrid2D µs", "first pass µs", "with tables µs", "ratio", "MiB"]
 	print_table(header, rows)
-	print("Geometric mean: %.1f× (target 30×, and no map under 3×)" % geometric_mean(ratios))
+	print("Geometric mean: %.1f× (target 100×, and no map under 10×)" % geometric_mean(ratios))
 
 
 func bench_costs():
@@ -43,10 +45,12 @@ func bench_costs():
 		var stock := make_stock(map.grid, OCTILE)
 		for mode in [FOUR_WAYS, OCTILE]:
 			set_stock_mode(stock, mode)
-			rows.append(_race(map, make_agent(map.grid, mode), stock, queries))
+			var first := time_queries(make_agent(map.grid, mode).find_path, queries)
+			_warm_up(map, make_agent(map.grid, mode))
+			rows.append(_race(map, make_agent(map.grid, mode), stock, queries) + [first])
 			for query in every(5, queries):
 				_verify_cost(map, make_agent(map.grid, mode), stock, query)
-	print_table(["costs of 1 to 9", "ways", "AStarGrid2D µs", "Shamble µs", "ratio"], rows)
+	print_table(["costs of 1 to 9", "ways", "AStarGrid2D µs", "Shamble µs", "ratio", "first pass µs"], rows)
 
 
 func bench_actors():
@@ -64,7 +68,10 @@ func bench_actors():
 			stock.set_point_weight_scale(cell, 21)
 		for mode in [FOUR_WAYS, OCTILE]:
 			set_stock_mode(stock, mode)
+			_warm_up(map, make_agent(map.grid, mode))
 			rows.append(_race(map, make_agent(map.grid, mode), stock, queries))
+			for query in every(5, queries):
+				_verify_cost_among_actors(map, make_agent(map.grid, mode), stock, query)
 	print_table(["2,000 actors", "ways", "AStarGrid2D µs", "Shamble µs", "ratio"], rows)
 
 
@@ -92,6 +99,28 @@ func bench_no_way():
 		["sealed goal", "AStarGrid2D µs", "Shamble µs", "first query µs", "door and query µs"],
 		[[map.title, theirs, ours, first, door]]
 	)
+
+
+## Asks for other paths than those that are timed, so that searches pay for their tables.
+func _warm_up(map: Map, agent: AStarAgent):
+	seed(2)
+	for query in WARM_UP:
+		agent.find_path(map.queries.pick_random()[0], map.queries.pick_random()[1])
+
+
+func _mib(map: Map) -> float:
+	return map.grid.get_statistics().bytes / 1048576.0
+
+
+func _verify_cost_among_actors(map: Map, agent: AStarAgent, stock: AStarGrid2D, query: Array):
+	var cost_of := func(path: Array[Vector2i]):
+		var cost := 0.0
+		for step in range(1, path.size()):
+			var is_held := step < path.size() - 1 and map.grid.get_occupant(path[step]) != null
+			cost += path[step].distance_to(path[step - 1]) + 20 * int(is_held)
+		return cost
+	var ours: float = cost_of.call(agent.find_path(query[0], query[1]))
+	verify(ours > 0 and ours <= cost_of.call(stock.get_id_path(query[0], query[1])) + 0.01, "dearer than AStarGrid2D's path")
 
 
 ## The two take turns, so that a change in the machine's speed touches both.

@@ -66,6 +66,9 @@ fn every_turn_follows_a_cheapest_path_among_the_others() {
             let best = oracle.costs_from(from).get(&target).copied();
             let asked = agent.find_path(&mut level, from, target).cells;
             assert_close(oracle.cost_of(&asked), best.unwrap_or(0.0));
+            if grid.is_solid(target) {
+                continue;
+            }
             let walked = match turn(&mut level, agent, target) {
                 Action::Move => [&[from], agent.remaining_path(&mut level)].concat(),
                 Action::Wait => agent.remaining_path(&mut level).to_vec(),

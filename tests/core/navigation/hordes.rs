@@ -54,6 +54,7 @@ fn every_step_is_cheapest_among_the_actors_as_the_round_found_them() {
         }
         let places =
             [1, 1, 3].map(|count| Vec::from_iter((0..count).map(|_| dice.cell(level.grid()))));
+        let (mut last_cells, mut waits) = (cells_of(&mut level, &agents), [0; AGENTS]);
         for (round, place) in [1, 0, 0, 0, 1, 0, 2, 2].into_iter().enumerate() {
             if dice.random.random_bool(0.3) {
                 dice.edit(level.grid_mut());
@@ -74,6 +75,15 @@ fn every_step_is_cheapest_among_the_actors_as_the_round_found_them() {
                     agent.forget_goal();
                 }
                 let action = agent.take_turn(&mut level, Goal::Cells(goals));
+                // One that has stood for long, or has changed places, may be getting past another.
+                let was_moved =
+                    std::mem::replace(&mut last_cells[mover], agent.cell(&mut level).unwrap())
+                        != from;
+                let is_held_up = action == Action::Wait && !goals.contains(&from);
+                waits[mover] += 2 * usize::from(was_moved) + usize::from(is_held_up);
+                if waits[mover] >= 2 {
+                    continue;
+                }
                 // In the first round they have yet to find that they are many.
                 let Some(&here) = costs.get(&from).filter(|cost| **cost > 0.0 && round > 0) else {
                     continue;

@@ -3,11 +3,16 @@
 mod agents;
 mod fields;
 mod hordes;
+mod landmarks;
 mod navigators;
 mod oracle;
 mod paths;
+mod scale;
 mod scenarios;
+mod tactics;
 mod text_maps;
+mod traffic;
+mod views;
 
 use glam::{IVec2, Vec2};
 use shamble_core::grid::DiagonalMode;

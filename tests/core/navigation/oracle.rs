@@ -17,6 +17,9 @@ pub struct Oracle<'a> {
     /// Cells that cost extra, and how much.
     pub held: &'a [IVec2],
     pub toll: f64,
+    pub layers: u32,
+    /// With axes 60° apart.
+    pub is_hexagonal: bool,
 }
 
 impl<'a> Oracle<'a> {
@@ -27,6 +30,8 @@ impl<'a> Oracle<'a> {
             size: 1,
             held: &[],
             toll: 0.0,
+            layers: 1,
+            is_hexagonal: false,
         }
     }
 
@@ -36,14 +41,16 @@ impl<'a> Oracle<'a> {
 
     pub fn fits(&self, cell: IVec2) -> bool {
         self.covered(cell)
-            .all(|covered| !self.grid.is_solid(covered))
+            .all(|covered| self.grid.layers(covered) & self.layers != 0)
     }
 
     /// `None` for a step that is not allowed.
     pub fn step(&self, from: IVec2, to: IVec2) -> Option<f64> {
         let beside = [from.with_x(to.x), from.with_y(to.y)];
         let open_beside = beside.into_iter().filter(|cell| self.fits(*cell)).count();
-        let allowed = match (from.distance_squared(to), self.mode) {
+        let offset = to - from;
+        let squared = offset.length_squared() + offset.x * offset.y * i32::from(self.is_hexagonal);
+        let allowed = match (squared, self.mode) {
             (1, _) | (2, DiagonalMode::Always) => true,
             (2, DiagonalMode::AtLeastOneWalkable) => open_beside >= 1,
             (2, DiagonalMode::OnlyIfNoObstacles) => open_beside == 2,
@@ -54,8 +61,17 @@ impl<'a> Oracle<'a> {
             .map(|cell| self.grid.cost(cell))
             .fold(0.0, f32::max);
         let is_held = self.covered(to).any(|cell| self.held.contains(&cell));
-        let cost = f64::from(weight) * from.as_dvec2().distance(to.as_dvec2());
-        (allowed && self.fits(to)).then_some(cost + self.toll * f64::from(is_held))
+        let walked = allowed.then(|| f64::from(weight) * f64::from(squared).sqrt());
+        let links = self
+            .grid
+            .links()
+            .filter(|link| (link.0, link.1) == (from, to));
+        let cost = links
+            .map(|link| f64::from(link.2))
+            .chain(walked)
+            .reduce(f64::min)?;
+        self.fits(to)
+            .then_some(cost + self.toll * f64::from(is_held))
     }
 
     /// Panics on a step that is not allowed.
@@ -80,7 +96,10 @@ impl<'a> Oracle<'a> {
         step: impl Fn(IVec2, IVec2) -> Option<f64> + Copy,
     ) -> HashMap<IVec2, f64> {
         let successors = |&from: &IVec2| {
-            around(from).filter_map(move |to| Some((to, (step(from, to)? * SCALE) as u64)))
+            let linked = self.grid.links().flat_map(|link| [link.0, link.1]);
+            around(from)
+                .chain(linked)
+                .filter_map(move |to| Some((to, (step(from, to)? * SCALE) as u64)))
         };
         let reached = pathfinding::prelude::dijkstra_all(&start, successors).into_iter();
         let costs = reached.map(|(cell, (_, cost))| (cell, cost as f64 / SCALE));

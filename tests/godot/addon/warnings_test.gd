@@ -84,10 +84,10 @@ func test_editor_navigation_warnings_appear_and_clear_and_nothing_moves():
 	grid.text = "..\n.?"
 	await _expect([grid], "line 2, column 2")
 	var layer := make_layer(["0000"])
-	layer.tile_set.tile_shape = TileSet.TILE_SHAPE_HEXAGON
+	layer.tile_set = null
 	grid.map = layer
-	await _expect([grid], "hexagon")
-	layer.tile_set.tile_shape = TileSet.TILE_SHAPE_SQUARE
+	await _expect([grid], "no TileSet")
+	layer.tile_set = make_tile_set()
 	await _expect([grid], "Only the first")
 	grid.text = ""
 	await _expect([grid], "")

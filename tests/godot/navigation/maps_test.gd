@@ -52,14 +52,6 @@ func test_negative_cells_under_a_moved_parent_agree_with_local_to_map():
 			_assert_agrees_with(layer)
 
 
-func test_hexagons_give_a_message_and_no_path():
-	var layer := make_layer(["000"])
-	layer.tile_set.tile_shape = TileSet.TILE_SHAPE_HEXAGON
-	grid.map = layer
-	assert_eq(add(AStarAgent.new()).find_path(Vector2i(0, 0), Vector2i(2, 0)), [])
-	assert_error("NavGrid.map", "hexagon")
-
-
 func test_a_freed_map_leaves_the_cells():
 	grid.map = make_layer(["01"])
 	assert_eq(grid.to_text(), ".#")

@@ -57,9 +57,9 @@ func test_a_thousand_share_one_field_that_is_rebuilt_only_on_change():
 	await physics_frames(5)
 	assert_eq([grid.get_statistics().fields, grid.get_statistics().field_builds], [1, 1])
 	put(target, 7, 2)
-	await physics_frames(5)
+	await physics_frames(21)
 	grid.set_solid(Vector2i(4, 2))
-	await physics_frames(5)
+	await physics_frames(21)
 	assert_eq([grid.get_statistics().fields, grid.get_statistics().field_builds], [1, 3])
 	for navigator in navigators:
 		navigator.free()

@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 
+use super::moves::{Directions, STEPS, each, has};
+
 const WALL: u32 = 0;
 
 /// A label for each open cell, and a union-find forest that joins the labels of one area.
@@ -14,24 +16,21 @@ pub(crate) struct Areas {
 }
 
 impl Areas {
-    /// With `through_corners`, cells that share only a corner connect too.
-    pub fn new(solids: &[bool], stride: usize, through_corners: bool) -> Self {
-        let row = stride as isize;
-        let mut offsets = vec![1, -1, row, -row];
-        if through_corners {
-            offsets.extend([row + 1, row - 1, 1 - row, -1 - row]);
-        }
+    /// Cells connect in `directions`, among which are the four straight ones.
+    pub fn new(solids: &[bool], stride: usize, directions: Directions) -> Self {
+        let offset = |way: usize| STEPS[way].y as isize * stride as isize + STEPS[way].x as isize;
+        let offsets = each(directions).map(offset).collect();
         let mut areas = Self {
             labels: vec![WALL; solids.len()],
             parents: vec![WALL],
             ranks: vec![0],
             offsets,
         };
-        let overhang = usize::from(through_corners);
+        let [left, right] = [6, 7].map(|up| usize::from(has(directions, up)));
         let mut start = 0;
         for run in solids.split(|solid| *solid) {
             if !run.is_empty() {
-                let above = start - stride - overhang..start - stride + run.len() + overhang;
+                let above = start - stride - left..start - stride + run.len() + right;
                 let label = areas.join_all(above);
                 areas.labels[start..][..run.len()].fill(label);
             }

@@ -7,10 +7,13 @@ use super::{Grid, Region};
 impl Grid {
     /// Becomes `other`.
     pub fn assign(&mut self, other: Self) {
-        if other.region != self.region || other.has_heights() != self.has_heights() {
+        if (other.region, other.lattice) != (self.region, self.lattice)
+            || other.has_heights() != self.has_heights()
+        {
             *self = other;
             return;
         }
+        self.copy_links(&other, |cell| cell);
         let are_alike = self.special == other.special;
         let are_uniform = self.is_uniform() && other.is_uniform();
         for row in self.rows() {
@@ -63,10 +66,12 @@ impl Grid {
     pub fn resized(&self, region: Region) -> Self {
         let mut grid = Self::new(region);
         (region.intersection(self.region).cells()).for_each(|cell| grid.copy_cell(self, cell));
+        grid.copy_links(self, |cell| cell);
+        grid.lattice = self.lattice;
         grid
     }
 
-    fn copy_at(&mut self, index: usize, other: &Self, from: usize) {
+    pub(super) fn copy_at(&mut self, index: usize, other: &Self, from: usize) {
         let was_solid = std::mem::replace(&mut self.solid[index], other.solid[from]);
         let has_heights = self.has_heights() || other.has_heights();
         let has_changed = (was_solid != other.solid[from])

@@ -17,7 +17,7 @@ pub struct Revision {
 
 /// The latest edits of a grid, so that derived tables can catch up instead of starting over.
 #[derive(Debug)]
-pub(super) struct History {
+pub(crate) struct History {
     revision: Revision,
     recent: VecDeque<IVec2>,
 }

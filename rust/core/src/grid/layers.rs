@@ -92,6 +92,15 @@ impl Grid {
         Ok(())
     }
 
+    /// Whether a mover on `layers` may enter `cell`.
+    #[inline]
+    pub(crate) fn admits(&self, cell: IVec2, layers: u32) -> bool {
+        match layers {
+            1 => !self.is_solid(cell),
+            _ => self.layers(cell) & layers != 0,
+        }
+    }
+
     pub(crate) fn breaking_cost(&self, cell: IVec2) -> Option<f32> {
         self.special.breaking_costs.get(&self.index(cell)?).copied()
     }

@@ -5,12 +5,17 @@ pub mod colliders;
 mod copying;
 mod heights;
 mod history;
+mod lattice;
 mod layers;
+mod links;
 pub(crate) mod moves;
+mod projection;
 mod region;
 mod saving;
 mod sight;
 pub mod text;
+mod tiling;
+mod view;
 
 use glam::IVec2;
 
@@ -18,15 +23,19 @@ pub(crate) use areas::Areas;
 pub(crate) use heights::CellHeight;
 use heights::Heights;
 pub use heights::MAX_HEIGHT;
-use history::History;
+pub(crate) use history::History;
 pub use history::Revision;
+pub(crate) use lattice::Lattice;
 pub use layers::ALL_LAYERS;
 use layers::SpecialCells;
+use links::Links;
 pub use moves::DiagonalMode;
+pub use projection::Projection;
 pub use region::Region;
 pub(crate) use region::block;
 pub use saving::CELL_SIZES;
 pub(crate) use sight::line_passes;
+pub use tiling::{Numbering, Tiling};
 
 /// The lowest cost that a cell may have.
 pub const MIN_COST: f32 = 0.01;
@@ -52,6 +61,18 @@ pub enum GridError {
     /// The height is farther from zero than [`MAX_HEIGHT`].
     #[error("height {0} must be within {MAX_HEIGHT} of zero")]
     Height(f32),
+    /// The cost of a link is not from 0 to [`MAX_COST`].
+    #[error("cost {0} must be from 0 to {MAX_COST}")]
+    LinkCost(f32),
+    /// Both ends of a link are this cell.
+    #[error("cell {0} cannot be linked to itself")]
+    LinkToItself(IVec2),
+    /// A map of this size fails [`Tiling::check`].
+    #[error(
+        "{0} tiles in this layout span more than {max} cells along a slant, or half tiles along a row",
+        max = Region::MAX_SIDE
+    )]
+    Slanted(IVec2),
 }
 
 /// Which cells are solid, and what it costs to enter the others. Everything outside is solid.
@@ -66,6 +87,8 @@ pub struct Grid {
     cost_bounds: (f32, f32),
     special: SpecialCells,
     heights: Heights,
+    links: Links,
+    lattice: Lattice,
     history: History,
 }
 
@@ -92,6 +115,8 @@ impl Grid {
             cost_bounds: (1.0, 1.0),
             special: SpecialCells::default(),
             heights: Heights::default(),
+            links: Links::default(),
+            lattice: Lattice::Square,
             history: History::default(),
         };
         for cell in region.cells() {
@@ -163,6 +188,19 @@ impl Grid {
     /// of another grid, so that whatever was derived from it must be built anew.
     pub fn edits_since(&self, revision: Revision) -> Option<impl Iterator<Item = IVec2>> {
         self.history.edits_since(revision)
+    }
+
+    #[inline]
+    pub(crate) fn lattice(&self) -> Lattice {
+        self.lattice
+    }
+
+    /// An open grid of the same cells.
+    pub(crate) fn blank(&self) -> Self {
+        Self {
+            lattice: self.lattice,
+            ..Self::new(self.region)
+        }
     }
 
     /// The distance between two rows in the padded layout.

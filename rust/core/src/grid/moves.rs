@@ -5,7 +5,7 @@ use glam::IVec2;
 use crate::bits::set_bits;
 
 /// When a diagonal step is allowed. The numbers are those of Godot's `AStarGrid2D`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum DiagonalMode {
     /// Even between two walls that touch at a corner.
     Always = 0,
@@ -116,13 +116,12 @@ pub(crate) const STRAIGHT: Cost = 693_000;
 pub(crate) const DIAGONAL: Cost = 980_050;
 pub(crate) const UNREACHED: Cost = Cost::MAX;
 
-/// The cost of a step in `direction` onto a cell that costs `cell_cost`.
+/// The cost of a step of `length` onto a cell that costs `cell_cost`.
 #[inline(always)]
-pub(crate) fn step_cost(cell_cost: f32, direction: Direction) -> Cost {
+pub(crate) fn step_cost(cell_cost: f32, length: Cost) -> Cost {
     // Adding 2^52 leaves the rounded value in the low bits, which is cheaper than a checked cast.
     const ROUNDER: f64 = (1_u64 << 52) as f64;
-    let length = if direction < 4 { STRAIGHT } else { DIAGONAL };
-    (f64::from(cell_cost) * length as f64 + ROUNDER).to_bits() - ROUNDER.to_bits()
+    (f64::from(cell_cost) * f64::from(length as u32) + ROUNDER).to_bits() - ROUNDER.to_bits()
 }
 
 /// Saturates at [`UNREACHED`].

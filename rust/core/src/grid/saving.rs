@@ -21,6 +21,7 @@ impl Grid {
             self.has_heights(),
         ));
         writer.value(&self.special);
+        writer.value(&Vec::from_iter(self.links()));
         let pack = |cells: &[bool]| {
             cells
                 .iter()
@@ -57,6 +58,7 @@ impl Grid {
         let (origin, size, cell_size, has_costs, has_heights): (IVec2, IVec2, f32, bool, bool) =
             reader.value()?;
         let special: SpecialCells = reader.value()?;
+        let links: Vec<(IVec2, IVec2, f32)> = reader.value()?;
         let region = Region::new(origin, size);
         let region = region.map_err(|_| SaveError::Damaged("the region is out of range"))?;
         require(
@@ -98,6 +100,10 @@ impl Grid {
         }
         require(special.agree_with(&grid), "its layers and walls disagree")?;
         grid.special = special;
+        let are_added = links
+            .into_iter()
+            .all(|(from, to, cost)| grid.add_link(from, to, cost).is_ok());
+        require(are_added, "a link is out of range")?;
         Ok((grid, cell_size))
     }
 }

@@ -4,15 +4,22 @@ use glam::{IVec2, Vec2};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 
-use super::motion::{Walker, cell_under};
-use super::{Event, Goal, Level, Motion};
-use crate::grid::moves::{Direction, STEPS, UNREACHED, each, from_cost, to_cost};
-use crate::grid::{DiagonalMode, Grid};
-use crate::navigation::field::{Field, Lease};
-use crate::navigation::terrain::Ground;
+use super::field::{Field, Lease, PACK};
+use super::goal::{Goal, GoalCells};
+use super::level::Level;
+use super::marks::Marks;
+use super::motion::{Event, Motion};
+use super::search::PathOptions;
+use super::terrain::{Ground, Mover};
+use super::walker::Walker;
+use crate::grid::moves::{STEPS, UNREACHED, each, from_cost, to_cost};
+use crate::grid::{DiagonalMode, Grid, Lattice, Revision};
 
 /// Allows for the rounding of positions, so that a catch distance of zero can be met.
 const CATCH_SLACK: f32 = 0.001;
+
+/// Far from any grid.
+const NOWHERE: IVec2 = IVec2::splat(1 << 28);
 
 /// How a [`Navigator`] behaves. Distances are in cells.
 #[derive(Clone, Copy, Debug)]
@@ -30,6 +37,8 @@ pub struct NavigatorSettings {
     pub flee: bool,
     /// Whether it roams, instead of standing, while no goal is in sight.
     pub wander: bool,
+    /// It may enter the cells whose [layers](Grid::layers) share a bit with these.
+    pub layers: u32,
 }
 
 impl Default for NavigatorSettings {
@@ -41,6 +50,16 @@ impl Default for NavigatorSettings {
             stop_distance: 0.0,
             flee: false,
             wander: false,
+            layers: 1,
+        }
+    }
+}
+
+impl NavigatorSettings {
+    fn mover(&self) -> Mover {
+        Mover {
+            layers: self.layers,
+            ..Mover::plain(self.diagonal_mode)
         }
     }
 }
@@ -79,6 +98,7 @@ pub struct Navigator {
     /// May be changed at any time.
     pub settings: NavigatorSettings,
     lease: Lease,
+    own_path: OwnPath,
     walker: Walker,
     last_step: IVec2,
     state: State,
@@ -86,12 +106,22 @@ pub struct Navigator {
     random: Pcg32,
 }
 
+/// What a navigator walks when there is no room for its field.
+#[derive(Debug, Default)]
+struct OwnPath {
+    /// What it was found for.
+    terms: Option<(GoalCells, Mover, Revision)>,
+    /// From the goal back to the navigator's cell. Empty if there is no way.
+    cells: Vec<IVec2>,
+}
+
 impl Default for Navigator {
     fn default() -> Self {
         Self {
             settings: NavigatorSettings::default(),
             lease: Lease::default(),
-            walker: Walker::at(IVec2::MAX),
+            own_path: OwnPath::default(),
+            walker: Walker::at(NOWHERE, Lattice::Square),
             last_step: IVec2::ZERO,
             state: State::Idle,
             has_caught: false,
@@ -129,19 +159,25 @@ impl Navigator {
     pub fn next_cell(&mut self, level: &mut Level, goal: Goal, cell: IVec2) -> IVec2 {
         let way = (self.field(level, goal))
             .and_then(|(ground, field)| field.downhill(&ground, ground.open(cell)?));
-        way.map_or(cell, |way| cell + STEPS[way])
+        way.map_or(cell, |way| cell + way)
     }
 
     /// The cells that it would walk if nothing changed, from the one that it is heading for.
     pub fn route(&mut self, level: &mut Level, goal: Goal, position: Vec2) -> Vec<IVec2> {
-        self.locate(&level.grid, position);
+        self.locate(
+            level
+                .terrains
+                .ground(&level.grid, self.settings.mover())
+                .grid,
+            position,
+        );
         let (settings, start) = (self.settings, self.walker.cell());
         let Some((ground, field)) = self.field(level, goal) else {
             return vec![start];
         };
         let next = |cell: &IVec2| {
             let way = pursue(&ground, field, &settings, *cell).flatten()?;
-            Some(cell + STEPS[way])
+            Some(cell + way)
         };
         std::iter::successors(Some(start), next).collect()
     }
@@ -155,100 +191,140 @@ impl Navigator {
         let describe = |(index, distance)| FieldCell {
             cell: ground.grid.cell_at(index),
             distance: from_cost(distance),
-            step: (field.downhill(&ground, index)).map_or(IVec2::ZERO, |way| STEPS[way]),
+            step: (field.downhill(&ground, index)).unwrap_or_default(),
         };
         nearest.into_iter().map(describe).collect()
     }
 
     /// One update.
     pub fn step(&mut self, level: &mut Level, goal: Goal, motion: &mut Motion) -> Option<Event> {
-        let slot = self.take_lease(level, goal);
-        let ground = (level.terrains).ground(&level.grid, 1, self.settings.diagonal_mode);
-        let mut field = slot.map(|slot| level.fields.field(slot, &ground));
+        let (mover, marks) = (
+            self.settings.mover(),
+            Marks::of(goal, &level.grid, self.settings.layers),
+        );
+        let goals = marks.cells(&level.grid, mover.layers, None);
+        let slot = self.take_lease(level, &goals);
+        let ground = level.terrains.ground(&level.grid, mover);
+        motion.lattice = ground.grid.lattice();
         self.locate(ground.grid, motion.position);
         if let Some(back) = self.walker.retreat(&ground, motion.position) {
-            self.walker = Walker::at(cell_under(motion.position));
+            self.walker = Walker::at(motion.lattice.cell_under(motion.position), motion.lattice);
             self.walker.push(back);
         }
-        while !self.close_in(&ground, goal, motion) && self.walker.follow(motion, |_| {}) {
-            if self.close_in(&ground, goal, motion) || motion.is_spent() {
+        let mut link = None;
+        let mut note =
+            |event| link = link.or(matches!(event, Event::LinkReached(..)).then_some(event));
+        while !self.close_in(level, &marks, motion) && self.walker.follow(motion, &mut note) {
+            if self.close_in(level, &marks, motion) || motion.is_spent() {
                 break;
             }
-            let Some(way) = self.choose(&ground, field.as_deref_mut()) else {
+            let Some(step) = self.choose(level, slot, &goals) else {
                 break;
             };
-            self.last_step = STEPS[way];
-            self.walker.push(self.walker.cell() + STEPS[way]);
+            let (from, ground) = (
+                self.walker.cell(),
+                level.terrains.ground(&level.grid, mover),
+            );
+            self.last_step = step;
+            self.walker
+                .push_step(from + step, ground.is_link(from, from + step));
         }
-        let range = self.settings.catch_distance + CATCH_SLACK;
-        let caught = nearest_within(&ground, goal, motion.position, range).is_some();
-        let had_caught = std::mem::replace(&mut self.has_caught, caught);
-        (caught && !had_caught).then_some(Event::TargetReached)
+        link.or_else(|| {
+            let range = self.settings.catch_distance + CATCH_SLACK;
+            let caught = nearest_within(&level.grid, &marks, motion.position, range).is_some();
+            let had_caught = std::mem::replace(&mut self.has_caught, caught);
+            (caught && !had_caught).then_some(Event::TargetReached)
+        })
     }
 
     fn locate(&mut self, grid: &Grid, position: Vec2) {
         if !self.walker.expects(position) {
-            let way_out = self.walker.way_out(grid, cell_under(position));
-            self.walker = Walker::at(cell_under(position));
+            let under = grid.lattice().cell_under(position);
+            let way_out = self.walker.way_out(grid, under);
+            self.walker = Walker::at(under, grid.lattice());
             way_out.into_iter().for_each(|cell| self.walker.push(cell));
         }
     }
 
     /// Goes straight for a goal that is in the mover's own cell, or stands if one is near enough.
-    fn close_in(&mut self, ground: &Ground, goal: Goal, motion: &mut Motion) -> bool {
+    fn close_in(&mut self, level: &Level, marks: &Marks, motion: &mut Motion) -> bool {
         let (settings, position) = (&self.settings, motion.position);
-        let cell = cell_under(position);
-        if settings.flee || ground.grid.is_solid(cell) {
+        let cell = motion.lattice.cell_under(position);
+        if settings.flee || !level.grid.admits(cell, settings.layers) {
             return false;
         }
-        let here = goal.points().filter(|point| cell_under(*point) == cell);
+        let here = marks.within(cell, cell).map(|mark| mark.point);
         let Some(point) = nearest(here, position)
-            .or_else(|| nearest_within(ground, goal, position, settings.stop_distance))
+            .or_else(|| nearest_within(&level.grid, marks, position, settings.stop_distance))
         else {
             return false;
         };
         let tolerance = motion.tolerance.unwrap_or(0.0).min(settings.catch_distance);
         motion.face(point);
         motion.approach(point, settings.stop_distance.max(tolerance));
-        self.walker = Walker::at(cell);
+        self.walker = Walker::at(cell, motion.lattice);
         self.state = State::Chasing;
         true
     }
 
-    fn choose(&mut self, ground: &Ground, field: Option<&mut Field>) -> Option<Direction> {
-        let cell = self.walker.cell();
-        let pursuit = field.and_then(|field| pursue(ground, field, &self.settings, cell));
+    fn choose(
+        &mut self,
+        level: &mut Level,
+        slot: Option<usize>,
+        goals: &GoalCells,
+    ) -> Option<IVec2> {
+        let (cell, settings) = (self.walker.cell(), self.settings);
+        let pursuit = slot.and_then(|slot| {
+            let ground = level.terrains.ground(&level.grid, settings.mover());
+            // These two look only so far, and may as well borrow a field for that.
+            let needs_field = settings.flee || settings.sight_range.is_some();
+            match level
+                .fields
+                .grant(slot, &ground, self.lease.holders() >= PACK)
+                || needs_field
+            {
+                true => pursue(&ground, level.fields.field(slot, &ground), &settings, cell),
+                false => self
+                    .own_path
+                    .next_step(level, settings.mover(), cell, goals),
+            }
+        });
         self.state = match pursuit {
-            Some(_) if self.settings.flee => State::Fleeing,
+            Some(_) if settings.flee => State::Fleeing,
             Some(_) => State::Chasing,
-            None if self.settings.wander => State::Wandering,
+            None if settings.wander => State::Wandering,
             None => State::Idle,
         };
         match self.state {
-            State::Wandering => self.wander(ground, cell),
+            State::Wandering => {
+                self.wander(&level.terrains.ground(&level.grid, settings.mover()), cell)
+            }
             _ => pursuit.flatten(),
         }
     }
 
     /// Mostly keeps its heading, and turns round only in a dead end.
-    fn wander(&mut self, ground: &Ground, cell: IVec2) -> Option<Direction> {
-        let moves = ground.moves(ground.open(cell)?);
-        let whim = |way: &Direction| match STEPS[*way] {
+    fn wander(&mut self, ground: &Ground, cell: IVec2) -> Option<IVec2> {
+        let whim = |step: &IVec2| match *step {
             step if step == -self.last_step => 0,
             step if step == self.last_step => self.random.random_range(1..=200),
             _ => self.random.random_range(1..=100),
         };
-        each(moves).max_by_key(whim)
+        each(ground.moves(ground.open(cell)?))
+            .map(|way| STEPS[way])
+            .max_by_key(whim)
     }
 
-    fn take_lease(&mut self, level: &mut Level, goal: Goal) -> Option<usize> {
-        let goals = goal.distinct_cells();
+    fn take_lease(&mut self, level: &mut Level, goals: &GoalCells) -> Option<usize> {
         if goals.is_empty() {
             self.lease.release();
             return None;
         }
-        let mover = (self.settings.diagonal_mode, 1);
-        Some(level.fields.lease(&mut self.lease, &goals, mover))
+        Some(
+            level
+                .fields
+                .lease(&mut self.lease, goals, self.settings.mover()),
+        )
     }
 
     fn field<'a>(
@@ -256,9 +332,53 @@ impl Navigator {
         level: &'a mut Level,
         goal: Goal,
     ) -> Option<(Ground<'a>, &'a mut Field)> {
-        let slot = self.take_lease(level, goal)?;
-        let ground = (level.terrains).ground(&level.grid, 1, self.settings.diagonal_mode);
+        let layers = self.settings.layers;
+        let goals = Marks::of(goal, &level.grid, layers).cells(&level.grid, layers, None);
+        let slot = self.take_lease(level, &goals)?;
+        let ground = level.terrains.ground(&level.grid, self.settings.mover());
         Some((ground, level.fields.field(slot, &ground)))
+    }
+}
+
+impl OwnPath {
+    /// Like [`pursue`].
+    fn next_step(
+        &mut self,
+        level: &mut Level,
+        mover: Mover,
+        cell: IVec2,
+        goals: &GoalCells,
+    ) -> Option<Option<IVec2>> {
+        let terms = Some((goals.clone(), mover, level.grid.revision()));
+        if self.terms != terms || self.cells.last() != Some(&cell) {
+            let ground = level.terrains.ground(&level.grid, mover);
+            let (searcher, free) = (
+                &mut level.searcher,
+                level.actors.occupancy().tolls(&level.grid, 1, 0),
+            );
+            self.cells = match goals[..] {
+                _ if level.outlooks.walled_off(&ground, cell, goals).is_some() => Vec::new(),
+                [goal] => {
+                    searcher
+                        .find_path(&ground, &free, [cell, goal], &PathOptions::default())
+                        .cells
+                }
+                _ => searcher.path_to_any(
+                    &ground,
+                    ground.open(cell)?,
+                    goals,
+                    UNREACHED,
+                    (0, &mut |_| 0),
+                )?,
+            };
+            self.cells.reverse();
+            self.terms = terms;
+        }
+        match self.cells[..] {
+            [] => None,
+            [_] => Some(None),
+            [.., next, _] => self.cells.pop().map(|_| Some(next - cell)),
+        }
     }
 }
 
@@ -268,7 +388,7 @@ fn pursue(
     field: &mut Field,
     settings: &NavigatorSettings,
     cell: IVec2,
-) -> Option<Option<Direction>> {
+) -> Option<Option<IVec2>> {
     let index = ground.open(cell)?;
     let sight = settings.sight_range.map_or(UNREACHED, to_cost);
     (field.distance(ground, index, sight) != UNREACHED).then(|| match settings.flee {
@@ -282,11 +402,15 @@ fn nearest(points: impl Iterator<Item = Vec2>, to: Vec2) -> Option<Vec2> {
 }
 
 /// The nearest goal within `range` that no wall hides.
-fn nearest_within(ground: &Ground, goal: Goal, position: Vec2, range: f32) -> Option<Vec2> {
-    let in_sight = |point| (ground.grid).has_line_of_sight(cell_under(position), cell_under(point));
-    let points = goal.points();
-    nearest(
-        points.filter(|point| point.distance(position) <= range && in_sight(*point)),
-        position,
-    )
+fn nearest_within(grid: &Grid, marks: &Marks, position: Vec2, range: f32) -> Option<Vec2> {
+    let lattice = grid.lattice();
+    // Along an axis, hexagons are up to a sixth farther apart than the crow flies.
+    let (cell, cells) = (
+        lattice.cell_under(position),
+        (range * 1.2).min(1e6) as i32 + 1,
+    );
+    let near = marks.within(cell - cells, cell + cells).filter(|mark| {
+        lattice.length(mark.point - position) <= range && grid.has_line_of_sight(cell, mark.cell)
+    });
+    nearest(near.map(|mark| mark.point), position)
 }

@@ -3,12 +3,15 @@
 use glam::IVec2;
 
 use crate::grid::moves::Cost;
-use crate::grid::{Grid, Region, block};
+use crate::grid::{Grid, History, Lattice, Region, Revision, block};
 
 /// One bit for each cell of the padded layout.
 #[derive(Default)]
 pub(crate) struct Occupancy {
-    region: Region,
+    cells: (Region, Lattice),
+    history: History,
+    /// Whether anyone follows the history.
+    is_watched: bool,
     words: Vec<u64>,
     count: usize,
 }
@@ -16,15 +19,28 @@ pub(crate) struct Occupancy {
 impl Occupancy {
     /// Starts empty, and returns true, if `grid` covers other cells than before.
     pub fn fit(&mut self, grid: &Grid) -> bool {
-        let changed = self.region != grid.region();
+        let changed = self.cells != (grid.region(), grid.lattice());
         if changed {
             *self = Self {
-                region: grid.region(),
+                cells: (grid.region(), grid.lattice()),
                 words: vec![0; grid.solids().len().div_ceil(64)],
-                count: 0,
+                is_watched: self.is_watched,
+                ..Self::default()
             };
         }
         changed
+    }
+
+    pub fn watch(&mut self) {
+        self.is_watched = true;
+    }
+
+    pub fn revision(&self) -> Revision {
+        self.history.revision()
+    }
+
+    pub fn edits_since(&self, revision: Revision) -> Option<impl Iterator<Item = IVec2>> {
+        self.history.edits_since(revision)
     }
 
     pub fn clear(&mut self) {
@@ -38,6 +54,9 @@ impl Occupancy {
             if let Some(index) = grid.index(cell).filter(|index| self.holds(*index) != held) {
                 self.words[index / 64] ^= 1 << (index % 64);
                 self.count = if held { self.count + 1 } else { self.count - 1 };
+                if self.is_watched {
+                    self.history.record(cell);
+                }
             }
         };
         match size {

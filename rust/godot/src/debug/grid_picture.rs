@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use glam::IVec2;
 use rustc_hash::FxHashMap;
-use shamble_core::grid::{Grid, Revision};
+use shamble_core::grid::{Grid, Revision, Tiling};
 
 use super::overlay::{DrawTarget, Layer, Overlay};
 use super::sketch::Sketch;
@@ -16,7 +16,7 @@ const MOST_CORNERS: usize = 6 << 20;
 
 #[derive(Default)]
 pub struct GridPicture {
-    drawn: Option<(Revision, DrawTarget)>,
+    drawn: Option<(Revision, (DrawTarget, Tiling))>,
     frame: Option<Frame>,
     edge: Option<Overlay>,
     /// With the corners of each.
@@ -25,9 +25,9 @@ pub struct GridPicture {
 }
 
 impl GridPicture {
-    pub fn show(&mut self, grid: &Grid, target: DrawTarget, frame: Frame) {
+    pub fn show(&mut self, grid: &Grid, tiling: Tiling, target: DrawTarget, frame: Frame) {
         let (first, size) = (grid.region().origin(), grid.region().size());
-        let drawn = self.drawn.filter(|&(_, old)| old == target);
+        let drawn = self.drawn.filter(|&(_, old)| old == (target, tiling));
         let outdated: BTreeSet<[i32; 2]> =
             match drawn.and_then(|(revision, _)| grid.edits_since(revision)) {
                 // The slopes of a cell's neighbours change with it.
@@ -43,7 +43,9 @@ impl GridPicture {
                 .collect(),
                 None => {
                     *self = Self::default();
-                    self.edge = Some(Overlay::new(&Sketch::of_edge(grid), target, Layer::Walls));
+                    self.edge = tiling
+                        .is_plain()
+                        .then(|| Overlay::new(&Sketch::of_edge(grid), target, Layer::Walls));
                     let patches = (size + PATCH_SIDE - 1) / PATCH_SIDE;
                     (0..patches.y)
                         .flat_map(|y| (0..patches.x).map(move |x| [x, y]))
@@ -57,8 +59,10 @@ impl GridPicture {
                 .map_or(0, |(_, corners)| corners);
             let offset = IVec2::from(patch) * PATCH_SIDE;
             let extent = (size - offset).min(IVec2::splat(PATCH_SIDE));
-            let sketch = (self.corners < MOST_CORNERS)
-                .then(|| Sketch::of_cells(grid, first + offset, extent));
+            let sketch = (self.corners < MOST_CORNERS).then(|| match tiling.is_plain() {
+                true => Sketch::of_cells(grid, first + offset, extent),
+                false => Sketch::of_tiles(grid, tiling, first + offset, extent),
+            });
             if let Some(sketch) = sketch.filter(|sketch| !sketch.corners.is_empty()) {
                 let overlay = Overlay::new(&sketch, target, Layer::Walls);
                 overlay.place(&frame);
@@ -66,7 +70,7 @@ impl GridPicture {
                 self.patches.insert(patch, (overlay, sketch.corners.len()));
             }
         }
-        self.drawn = Some((grid.revision(), target));
+        self.drawn = Some((grid.revision(), (target, tiling)));
         if self.frame.replace(frame) != Some(frame) {
             let patches = self.patches.values().map(|(overlay, _)| overlay);
             patches

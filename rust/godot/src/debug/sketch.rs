@@ -2,10 +2,19 @@
 
 use glam::{IVec2, Vec2, Vec3};
 use godot::prelude::*;
-use shamble_core::grid::Grid;
+use shamble_core::grid::{Grid, Tiling};
 use shamble_core::navigation::FieldCell;
 
 const UNIT_SQUARE: [Vec2; 4] = [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y];
+/// In thirds of a cell from the centre, on axes that are 60° apart.
+const HEXAGON: [[f32; 2]; 6] = [
+    [1.0, 1.0],
+    [-1.0, 2.0],
+    [-2.0, 1.0],
+    [-1.0, -1.0],
+    [1.0, -2.0],
+    [2.0, -1.0],
+];
 /// Keeps a picture clear of the ground between the centres of its cells.
 const LIFT: f32 = 0.1;
 const WALL: Color = Color::from_rgba(0.95, 0.22, 0.22, 0.5);
@@ -58,6 +67,18 @@ impl Sketch {
         sketch
     }
 
+    /// Like `of_cells`, for a map whose rows are offset.
+    pub fn of_tiles(grid: &Grid, tiling: Tiling, first: IVec2, extent: IVec2) -> Self {
+        let mut sketch = Self::default();
+        for tile in (0..extent.y).flat_map(|y| (0..extent.x).map(move |x| first + IVec2::new(x, y)))
+        {
+            tint(grid, tile)
+                .into_iter()
+                .for_each(|color| sketch.cell(tiling.to_lattice(tile), tiling, color));
+        }
+        sketch
+    }
+
     /// Round the region. Among heights it would only hang in the air.
     pub fn of_edge(grid: &Grid) -> Self {
         let (mut sketch, region) = (Self::default(), grid.region());
@@ -81,12 +102,12 @@ impl Sketch {
     }
 
     /// Cells shaded by distance, each with an arrow. The farthest is the last.
-    pub fn of_field(cells: &[FieldCell]) -> Self {
+    pub fn of_field(cells: &[FieldCell], tiling: Tiling) -> Self {
         let mut sketch = Self::default();
         let farthest = cells.last().map_or(1.0, |cell| cell.distance.max(1e-6));
         for cell in cells {
             let corner = cell.cell.as_vec2();
-            sketch.rectangle(corner, Vec2::ONE, NEAR.lerp(FAR, cell.distance / farthest));
+            sketch.cell(cell.cell, tiling, NEAR.lerp(FAR, cell.distance / farthest));
             let ahead = cell.step.as_vec2().normalize_or_zero() * 0.2;
             let (centre, side) = (corner + 0.5, ahead.perp() * 0.6);
             let arrow =
@@ -115,6 +136,16 @@ impl Sketch {
                 color,
             );
         }
+    }
+
+    fn cell(&mut self, cell: IVec2, tiling: Tiling, color: Color) {
+        if !tiling.is_hexagonal() {
+            return self.rectangle(cell.as_vec2(), Vec2::ONE, color);
+        }
+        let [a, b, c, d, e, f] =
+            HEXAGON.map(|corner| (cell.as_vec2() + 0.5 + Vec2::from(corner) / 3.0).extend(0.0));
+        self.quad([a, b, c, d], color);
+        self.quad([d, e, f, a], color);
     }
 
     fn rectangle(&mut self, corner: Vec2, extent: Vec2, color: Color) {

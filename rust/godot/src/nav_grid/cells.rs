@@ -3,7 +3,7 @@
 use godot::classes::Image;
 use godot::global::Error;
 use godot::prelude::*;
-use shamble_core::grid::Region;
+use shamble_core::grid::{Region, Tiling};
 use shamble_core::text;
 
 use super::sources::files::read_image;
@@ -46,16 +46,16 @@ impl NavGrid {
     /// Returns the cells of [member region] in the format of [method load_text]. Text has no place for the region's position, and costs are rounded to the nearest of 1 to 9; [method save_state] keeps both.
     #[func(gd_self)]
     fn to_text(this: Gd<Self>) -> GString {
-        let text = with_cells(&this, "to_text", |state| text::write(state.level.grid()));
+        let text = with_cells(&this, "to_text", |state| text::write(state.cells()));
         text.unwrap_or_default().as_str().into()
     }
 
-    /// Returns [member region], [member cell_size] and every wall, cost, height and layer, as bytes that are the same on every platform. For a saved game, also save each crowd on the grid.
+    /// Returns [member region], [member cell_size] and every wall, cost, height, layer and link, as bytes that are the same on every platform. For a saved game, also save each crowd on the grid.
     #[func]
     fn save_state(&self) -> PackedByteArray {
         let bytes = self
             .allows("save_state")
-            .then(|| self.state().level.grid().save(self.cell_size));
+            .then(|| self.state().cells().save(self.cell_size));
         bytes.unwrap_or_default().into()
     }
 
@@ -67,12 +67,7 @@ impl NavGrid {
         if !self.allows("load_state") {
             return Error::ERR_UNAVAILABLE;
         }
-        let loaded = self
-            .shared()
-            .unread()
-            .level
-            .grid_mut()
-            .load(bytes.as_slice());
+        let loaded = self.shared().unread().cells_mut().load(bytes.as_slice());
         self.cell_size = match Member(CLASS, "load_state").loaded(loaded) {
             Ok(cell_size) => cell_size,
             Err(code) => return code,
@@ -102,7 +97,7 @@ impl NavGrid {
         if cells.size.x < 0 || cells.size.y < 0 {
             return member.error(format_args!("size {} is negative", cells.size));
         }
-        let (whole, first) = (self.state().level.grid().region(), to_core(cells.position));
+        let (whole, first) = (self.state().cells().region(), to_core(cells.position));
         let inside = |cell: glam::IVec2| cell.clamp(whole.origin(), whole.origin() + whole.size());
         let (first, end) = (
             inside(first),
@@ -119,7 +114,7 @@ impl NavGrid {
     #[func(gd_self)]
     fn set_height(this: Gd<Self>, cell: Vector2i, height: f32) {
         with_cells(&this, "set_height", |state| {
-            Member(CLASS, "set_height").ok(state.level.grid_mut().set_height(to_core(cell), height))
+            Member(CLASS, "set_height").ok(state.cells_mut().set_height(to_core(cell), height))
         });
     }
 
@@ -127,7 +122,7 @@ impl NavGrid {
     #[func(gd_self)]
     fn get_height(this: Gd<Self>, cell: Vector2i) -> f32 {
         with_cells(&this, "get_height", |state| {
-            state.level.grid().height(to_core(cell))
+            state.cells().height(to_core(cell))
         })
         .unwrap_or_default()
     }
@@ -136,7 +131,7 @@ impl NavGrid {
     #[func(gd_self)]
     fn set_solid(this: Gd<Self>, cell: Vector2i, #[opt(default = true)] solid: bool) {
         with_cells(&this, "set_solid", |state| {
-            Member(CLASS, "set_solid").ok(state.level.grid_mut().set_solid(to_core(cell), solid))
+            Member(CLASS, "set_solid").ok(state.cells_mut().set_solid(to_core(cell), solid))
         });
     }
 
@@ -144,7 +139,7 @@ impl NavGrid {
     #[func(gd_self)]
     fn is_solid(this: Gd<Self>, cell: Vector2i) -> bool {
         with_cells(&this, "is_solid", |state| {
-            state.level.grid().is_solid(to_core(cell))
+            state.cells().is_solid(to_core(cell))
         })
         .unwrap_or(true)
     }
@@ -153,17 +148,14 @@ impl NavGrid {
     #[func(gd_self)]
     fn set_cost(this: Gd<Self>, cell: Vector2i, cost: f32) {
         with_cells(&this, "set_cost", |state| {
-            Member(CLASS, "set_cost").ok(state.level.grid_mut().set_cost(to_core(cell), cost))
+            Member(CLASS, "set_cost").ok(state.cells_mut().set_cost(to_core(cell), cost))
         });
     }
 
     /// Returns the cost of entering [param cell], which is 1 by default.
     #[func(gd_self)]
     fn get_cost(this: Gd<Self>, cell: Vector2i) -> f32 {
-        with_cells(&this, "get_cost", |state| {
-            state.level.grid().cost(to_core(cell))
-        })
-        .unwrap_or(1.0)
+        with_cells(&this, "get_cost", |state| state.cells().cost(to_core(cell))).unwrap_or(1.0)
     }
 
     /// Sets who may enter [param cell]: those whose navigation layers share a bit with [param mask]. Floor has all 32 bits and a wall none, and [method is_solid] asks about the first. A mask of 2 makes water that only fliers on the second layer cross. Sight and shots cross every cell that has any bit.
@@ -173,10 +165,7 @@ impl NavGrid {
         // A script's ~2 is negative.
         if let Some(mask) = member.in_range(mask, -(1 << 32)..=u32::MAX.into()) {
             with_cells(&this, member.1, |state| {
-                member.ok(state
-                    .level
-                    .grid_mut()
-                    .set_layers(to_core(cell), mask as u32))
+                member.ok(state.cells_mut().set_layers(to_core(cell), mask as u32))
             });
         }
     }
@@ -185,7 +174,7 @@ impl NavGrid {
     #[func(gd_self)]
     fn get_cell_layers(this: Gd<Self>, cell: Vector2i) -> i64 {
         with_cells(&this, "get_cell_layers", |state| {
-            state.level.grid().layers(to_core(cell))
+            state.cells().layers(to_core(cell))
         })
         .map_or(0, i64::from)
     }
@@ -194,15 +183,44 @@ impl NavGrid {
     #[func(gd_self)]
     fn set_breakable(this: Gd<Self>, cell: Vector2i, cost: f32) {
         with_cells(&this, "set_breakable", |state| {
-            Member(CLASS, "set_breakable")
-                .ok(state.level.grid_mut().set_breakable(to_core(cell), cost))
+            Member(CLASS, "set_breakable").ok(state.cells_mut().set_breakable(to_core(cell), cost))
+        });
+    }
+
+    /// Lets both navigators step from [param from] to [param to] for [param cost] in all, from 0 to 10,000, as through a teleporter or down a drop. It serves those that can stand on both cells. See [signal AStarAgent.link_reached]. Crowds take no links.
+    #[func(gd_self)]
+    fn add_link(
+        this: Gd<Self>,
+        from: Vector2i,
+        to: Vector2i,
+        cost: f32,
+        #[opt(default = true)] bidirectional: bool,
+    ) {
+        with_cells(&this, "add_link", |state| {
+            let ways = [[from, to], [to, from]]
+                .into_iter()
+                .take(1 + usize::from(bidirectional));
+            let added = ways
+                .map(|ends| ends.map(to_core))
+                .try_for_each(|[from, to]| state.cells_mut().add_link(from, to, cost));
+            Member(CLASS, "add_link").ok(added)
+        });
+    }
+
+    /// Removes the link between two cells, both ways.
+    #[func(gd_self)]
+    fn remove_link(this: Gd<Self>, from: Vector2i, to: Vector2i) {
+        with_cells(&this, "remove_link", |state| {
+            state.cells_mut().remove_link(to_core(from), to_core(to));
+            state.cells_mut().remove_link(to_core(to), to_core(from));
         });
     }
 
     /// Returns the global position of the centre of [param cell] in 2D.
     #[func(gd_self)]
     fn cell_to_world_2d(this: Gd<Self>, cell: Vector2i) -> Vector2 {
-        frame(&this, "cell_to_world_2d").cell_to_world(to_core(cell))
+        let (frame, tiling) = frame(&this, "cell_to_world_2d");
+        frame.cell_to_world(tiling.to_lattice(to_core(cell)))
     }
 
     /// Returns the global position of the centre of [param cell] in 3D, at its height.
@@ -217,12 +235,9 @@ impl NavGrid {
         } else {
             grid.unread()
         };
-        let (mut frame, height) = (
-            state.fresh_frame(),
-            state.level.grid().height(to_core(cell)),
-        );
+        let (mut frame, height) = (state.fresh_frame(), state.cells().height(to_core(cell)));
         frame.height = frame.global_height(height);
-        frame.cell_to_world(to_core(cell))
+        frame.cell_to_world(state.tiling().to_lattice(to_core(cell)))
     }
 
     /// Returns the cell under a global position in 2D. It may be outside [member region].
@@ -247,9 +262,12 @@ pub(super) fn with_cells<T>(
     Some(work(&mut SharedGrid::for_call(node, method)?.open()))
 }
 
-fn frame(node: &Gd<NavGrid>, method: &'static str) -> Frame {
-    let frame = SharedGrid::for_call(node, method).map(|grid| grid.unread().fresh_frame());
-    frame.unwrap_or_default()
+fn frame(node: &Gd<NavGrid>, method: &'static str) -> (Frame, Tiling) {
+    let placed = SharedGrid::for_call(node, method).map(|grid| {
+        let mut state = grid.unread();
+        (state.fresh_frame(), state.tiling())
+    });
+    placed.unwrap_or_default()
 }
 
 fn cell_under(node: &Gd<NavGrid>, position: impl Point, method: &'static str) -> Vector2i {
@@ -258,5 +276,6 @@ fn cell_under(node: &Gd<NavGrid>, position: impl Point, method: &'static str) ->
         Member(CLASS, method).error(format_args!("position {point} must be finite"));
         return Vector2i::MIN;
     }
-    to_godot(frame(node, method).world_to_cell(position))
+    let (frame, tiling) = frame(node, method);
+    to_godot(tiling.tile_under(frame.to_plane.inverse().transform_point2(point)))
 }

@@ -10,7 +10,7 @@ use shamble_core::grid::{DiagonalMode, Revision};
 
 use super::sources::Source;
 use super::sources::colliders::LevelShapes;
-use super::sources::tile_map::supported_tile_set;
+use super::sources::tile_map::tile_set_of;
 use super::{NavGrid, Origin};
 use crate::debug::{DrawTarget, GridPicture, Overlay};
 use crate::support::scene::in_editor;
@@ -20,7 +20,7 @@ use crate::support::warnings::{WarningWatch, those_that_apply};
 const PATIENCE: f64 = 20.0;
 
 /// Everything that the picture of a field depends on.
-pub type FieldKey = (Vec<IVec2>, DiagonalMode, Revision);
+pub type FieldKey = (Vec<IVec2>, (DiagonalMode, u32), Revision);
 
 #[derive(Default)]
 pub(super) struct GridDisplay {
@@ -40,13 +40,13 @@ impl NavGrid {
         let doubts = self.source().map(|source| self.doubts(&source));
         let state = self.state();
         let layout = match self.source() {
-            Some(Source::Tiles(layer)) => supported_tile_set(&layer).err(),
+            Some(Source::Tiles(layer)) => tile_set_of(&layer).err(),
             _ => None,
         };
         let error = (layout.map(|cause| format!("map: {cause}"))).or(state.read_error.clone());
         let error = error.map(|cause| format!("Cannot read {cause}."));
         let sources = self.sources().count();
-        let is_empty = state.level.grid().region().size().min_element() == 0;
+        let is_empty = state.cells().region().size().min_element() == 0;
         let mut warnings = those_that_apply([
             (error.is_some(), error.as_deref().unwrap_or_default()),
             (
@@ -106,11 +106,11 @@ impl NavGrid {
             return;
         };
         let state = self.state();
-        let baked = Some((state.level.grid().revision(), data.instance_id()));
+        let baked = Some((state.cells().revision(), data.instance_id()));
         let is_due = state.origin == Origin::Properties
             && state.read_error.is_none()
             && baked != self.display.baked;
-        let bytes = is_due.then(|| PackedByteArray::from(state.level.grid().save(self.cell_size)));
+        let bytes = is_due.then(|| PackedByteArray::from(state.cells().save(self.cell_size)));
         drop(state);
         if let Some(bytes) = bytes {
             self.display.baked = baked;
@@ -141,7 +141,7 @@ impl NavGrid {
         let placed = source.filter(|node| {
             node.is_inside_tree() && (node.is_class("Node2D") || node.is_class("Node3D"))
         });
-        let target = match self.state().level.grid().has_heights() {
+        let target = match self.state().cells().has_heights() {
             true => DrawTarget::spatial(&self.base()),
             false => DrawTarget::of(&placed.unwrap_or_else(|| self.to_gd().upcast())),
         };
@@ -154,7 +154,7 @@ impl NavGrid {
         );
         let mut state = shared.unread();
         let frame = state.fresh_frame();
-        picture.show(state.level.grid(), target, frame);
+        picture.show(state.cells(), state.tiling(), target, frame);
     }
 
     pub(super) fn erase(&mut self) {

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use glam::{Affine2, Vec2};
 use godot::classes::GridMap;
 use godot::prelude::*;
+use shamble_core::grid::Tiling;
 
 use super::sources::{Source, tile_map};
 use crate::support::link::Link;
@@ -37,6 +38,7 @@ pub struct CellLayout {
     floor: f32,
     /// The height of a GridMap's cells.
     pub storey: Option<f32>,
+    pub tiling: Tiling,
 }
 
 impl CellLayout {
@@ -82,6 +84,11 @@ impl CellLayout {
         let (cells, floor) = Source::of_map(map.clone()).cells_on_map(cell_size, floor_level)?;
         Some(Self {
             serial: None,
+            tiling: map
+                .clone()
+                .try_cast()
+                .map(|layer| tile_map::tiling_of(&layer))
+                .unwrap_or_default(),
             storey: map
                 .clone()
                 .try_cast::<GridMap>()
@@ -98,7 +105,15 @@ impl CellLayout {
 pub fn frame_of_map(map: &Gd<Node>) -> Result<Frame, String> {
     match Source::of_map(map.clone()) {
         Source::Tiles(layer) => {
-            _ = tile_map::supported_tile_set(&layer).map_err(|cause| cause.to_string())?
+            tile_map::tile_set_of(&layer).map_err(|cause| cause.to_string())?;
+            if !tile_map::tiling_of(&layer).is_plain() {
+                let needed =
+                    "a generator needs square tiles, or isometric ones in a Diamond layout";
+                return Err(format!(
+                    "TileMapLayer \"{}\" has offset rows; {needed}",
+                    layer.get_name()
+                ));
+            }
         }
         Source::Blocks(_) => {}
         _ => return Err(format!("{map} is not a TileMapLayer or GridMap")),

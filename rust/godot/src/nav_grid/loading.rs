@@ -51,7 +51,7 @@ impl NavGrid {
     }
 
     pub(super) fn read_part(&self, part: Region) -> Reading<()> {
-        let whole = self.state().level.grid().region();
+        let whole = self.state().cells().region();
         let part = part.intersection(whole);
         match self.source().ok_or("no source is set")? {
             _ if part.size().min_element() == 0 => {}
@@ -65,7 +65,7 @@ impl NavGrid {
             source => {
                 let (new, mut state) = (self.read(&source, Some(part))?, self.shared().unread());
                 part.cells()
-                    .for_each(|cell| state.level.grid_mut().copy_cell(&new, cell));
+                    .for_each(|cell| state.cells_mut().copy_cell(&new, cell));
             }
         }
         Ok(())
@@ -87,7 +87,7 @@ impl NavGrid {
             _ => Vec::new(),
         };
         let state = self.shared().unread();
-        let (grid, region) = (state.level.grid(), state.level.grid().region());
+        let (grid, region) = (state.cells(), state.cells().region());
         if region.size().min_element() > 0 && region.cells().all(|cell| grid.layers(cell) == 0) {
             let cure = match source {
                 Source::Tiles(_) => "; if the tiles are the walls, turn on tiles_are_solid",
@@ -178,13 +178,14 @@ impl NavGrid {
 
     fn remember(&self, part: Option<Region>, shapes: Option<LevelShapes>) {
         let state = &mut *self.shared().unread();
-        let (grid, Some(readings)) = (state.level.grid(), &mut state.early_readings) else {
+        let Some(grid) = state.early_readings.as_ref().map(|_| state.cells()) else {
             return;
         };
         let cells = part.map_or_else(
             || grid.clone(),
             |part| grid.resized(part.grown_within(1, grid.region())),
         );
+        let readings = state.early_readings.get_or_insert_default();
         readings.retain(|_| part.is_some());
         readings.push(EarlyReading {
             part,
@@ -196,7 +197,7 @@ impl NavGrid {
     /// Reads `part` from the `shapes` round it, but for the cells that differ from `unedited`.
     fn paste(&self, shapes: &LevelShapes, part: Region, unedited: Option<&Grid>) -> Reading<()> {
         let mut state = self.shared().unread();
-        let grid = state.level.grid_mut();
+        let grid = state.cells_mut();
         let new = shapes.read(Some(grid))?;
         grid.paste(&new, part, unedited);
         Ok(())
@@ -220,7 +221,7 @@ impl NavGrid {
     }
 
     fn look_again(&self, root: &Gd<Node>, early: &EarlyReading) -> Reading<()> {
-        let whole = self.shared().unread().level.grid().region();
+        let whole = self.shared().unread().cells().region();
         let surroundings = early
             .part
             .map(|part| part.grown_within(SURROUNDING_CELLS, whole));
@@ -230,10 +231,11 @@ impl NavGrid {
             Some(part) => self.paste(&shapes, part, Some(&early.cells))?,
             None => {
                 let (mut new, mut state) = (shapes.read(None)?, self.shared().unread());
-                let now = state.level.grid();
+                let now = state.cells();
                 let edited = (early.cells.region().cells())
                     .filter(|&cell| !now.has_same_cell(&early.cells, cell));
                 edited.for_each(|cell| new.copy_cell(now, cell));
+                new.copy_links(now, |cell| cell);
                 state.replace(new, Origin::Properties);
             }
         }

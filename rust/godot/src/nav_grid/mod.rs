@@ -3,6 +3,7 @@
 mod cells;
 mod data;
 mod display;
+mod groups;
 mod layout;
 mod link;
 mod loading;
@@ -11,6 +12,7 @@ mod queries;
 mod rules;
 mod sources;
 mod state;
+mod tile_copies;
 
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
@@ -29,6 +31,7 @@ use crate::support::space::{to_core, to_godot};
 use crate::support::threads::postpone_to_main_thread;
 use data::NavGridData;
 use display::GridDisplay;
+pub use groups::{GroupSnapshot, SharedGroup};
 pub use layout::frame_of_map;
 pub use link::GridLink;
 pub use occupants::{NEWCOMERS, seat_newcomers};
@@ -272,9 +275,7 @@ impl NavGrid {
 
     #[func]
     fn get_region(&self) -> Rect2i {
-        let region = self
-            .allows("region")
-            .then(|| self.state().level.grid().region());
+        let region = self.allows("region").then(|| self.state().cells().region());
         let region = region.unwrap_or_default();
         Rect2i::new(to_godot(region.origin()), to_godot(region.size()))
     }

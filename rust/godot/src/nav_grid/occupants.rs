@@ -1,14 +1,14 @@
 //! The actors that hold cells, and noticing when a script has moved one.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use glam::Vec2;
-use godot::classes::Engine;
+use glam::{Affine2, Vec2};
 use godot::prelude::*;
 use shamble_core::navigation::{ActorId, Level};
 
 use crate::support::placed_node::PlacedNode;
+use crate::support::scene::FrameClock;
 use crate::support::space::Frame;
 
 /// Godot does not report a moved node at once, so actors have to be asked where they are. Up to
@@ -41,18 +41,20 @@ pub struct Occupants {
     queries_left: usize,
     /// The physics and process frame in which they last were.
     asked_in: [u64; 2],
-    /// Kept, as finding it takes longer than asking it.
-    engine: Option<Gd<Engine>>,
+    clock: FrameClock,
+    /// Those that have yet to be asked at all.
+    unseen: BTreeSet<ActorId>,
 }
 
 impl Occupants {
     pub fn admit(&mut self, id: ActorId, actor: PlacedNode) {
         self.actors.insert(id, actor);
-        self.queries_left = 0;
+        self.unseen.insert(id);
     }
 
     pub fn dismiss(&mut self, id: ActorId) {
         self.actors.remove(&id);
+        self.unseen.remove(&id);
     }
 
     /// Brings all actors up to date if that is due.
@@ -62,12 +64,14 @@ impl Occupants {
         }
         self.queries_left = self.queries_left.saturating_sub(1);
         let are_few = self.actors.len() <= FEW_ACTORS;
-        if are_few || self.queries_left == 0 || self.frame_numbers() != self.asked_in {
+        if are_few || self.queries_left == 0 || self.clock.frames() != self.asked_in {
             self.observe_all(level, frame);
+        } else if !self.unseen.is_empty() {
+            self.observe_strays(level, frame);
         }
     }
 
-    /// Brings all actors up to date if this one is not where it should be, as they may have swapped.
+    /// Brings this actor up to date, and with it those that it may have swapped with.
     pub fn observe_if_astray(
         &mut self,
         level: &mut Level,
@@ -76,7 +80,11 @@ impl Occupants {
         position: Option<Vec2>,
     ) {
         if position.is_some_and(|position| !level.expects(id, position)) {
-            self.observe_all(level, frame);
+            self.unseen.insert(id);
+            match self.actors.len() <= FEW_ACTORS {
+                true => self.observe_all(level, frame),
+                false => self.observe_strays(level, frame),
+            }
         }
     }
 
@@ -86,16 +94,35 @@ impl Occupants {
 
     fn observe_all(&mut self, level: &mut Level, frame: &Frame) {
         let to_cells = frame.to_plane.inverse();
-        level.observe(self.actors.iter().filter_map(|(id, actor)| {
-            let position = to_cells.transform_point2(actor.movable_position()?);
-            position.is_finite().then_some((*id, position))
-        }));
+        level.observe(
+            self.actors
+                .iter()
+                .filter_map(|(id, actor)| Some((*id, locate(actor, to_cells)?))),
+        );
+        self.unseen.clear();
         self.queries_left = self.actors.len();
-        self.asked_in = self.frame_numbers();
+        self.asked_in = self.clock.frames();
     }
 
-    fn frame_numbers(&mut self) -> [u64; 2] {
-        let engine = self.engine.get_or_insert_with(Engine::singleton);
-        [engine.get_physics_frames(), engine.get_process_frames()]
+    /// Asks the unseen, and the holders of the cells that they are found on, and so on.
+    fn observe_strays(&mut self, level: &mut Level, frame: &Frame) {
+        let (to_cells, mut found) = (frame.to_plane.inverse(), BTreeMap::new());
+        while let Some(id) = self.unseen.pop_first() {
+            let position = self
+                .actors
+                .get(&id)
+                .and_then(|actor| locate(actor, to_cells));
+            if let Some(position) = position.filter(|&position| {
+                found.insert(id, position).is_none() && !level.expects(id, position)
+            }) {
+                self.unseen.extend(level.rivals(id, position));
+            }
+        }
+        level.observe(found);
     }
+}
+
+fn locate(actor: &PlacedNode, to_cells: Affine2) -> Option<Vec2> {
+    Some(to_cells.transform_point2(actor.movable_position()?))
+        .filter(|position| position.is_finite())
 }

@@ -1,5 +1,6 @@
 //! NavGrid's methods that answer questions about ways and actors.
 
+use glam::IVec2;
 use godot::prelude::*;
 use shamble_core::grid::DiagonalMode;
 
@@ -7,7 +8,7 @@ use super::cells::with_cells;
 use super::occupants::seat_newcomers;
 use super::state::{GridState, SharedGrid};
 use super::{CLASS, NavGrid};
-use crate::support::cells::diagonal_mode;
+use crate::support::cells::{diagonal_mode, to_tiles};
 use crate::support::check::Member;
 use crate::support::space::{to_core, to_godot};
 
@@ -20,12 +21,32 @@ impl NavGrid {
             state
                 .level
                 .grid()
-                .has_line_of_sight(to_core(from), to_core(to))
+                .has_line_of_sight(on_lattice(state, from), on_lattice(state, to))
         };
         with_cells(&this, "has_line_of_sight", sees).unwrap_or_default()
     }
 
-    /// Returns whether there is a way between two cells, without searching for it. [param diagonal_mode] is as in [member AStarAgent.diagonal_mode].
+    /// Returns the field of view: the cells within [param radius] to which [param from] has a line of sight, and the walls that end those lines. If one open cell sees another, that sees it too. On hexagons the radius counts steps.
+    #[func(gd_self)]
+    fn get_visible_cells(this: Gd<Self>, from: Vector2i, radius: f32) -> Array<Vector2i> {
+        let member = Member(CLASS, "get_visible_cells");
+        let cells = member
+            .in_range(radius, 0.0..=f32::INFINITY)
+            .and_then(|radius| {
+                with_cells(&this, member.1, |state| {
+                    let (tiling, region) = (state.tiling(), state.cells().region());
+                    let mut cells = state
+                        .level
+                        .grid()
+                        .visible_cells(on_lattice(state, from), radius);
+                    cells.retain(|&cell| region.contains(tiling.to_tile(cell)));
+                    to_tiles(&cells, tiling)
+                })
+            });
+        cells.unwrap_or_default()
+    }
+
+    /// Returns whether there is a way from one cell to another, links included, without searching for it. [param diagonal_mode] is as in [member AStarAgent.diagonal_mode].
     #[func(gd_self)]
     fn are_cells_connected(
         this: Gd<Self>,
@@ -35,7 +56,11 @@ impl NavGrid {
     ) -> bool {
         let connects = with_cells(&this, "are_cells_connected", |state| {
             let mode = self::diagonal_mode(Member(CLASS, "are_cells_connected"), diagonal_mode);
-            mode.is_some_and(|mode| state.level.connects(to_core(from), to_core(to), mode))
+            mode.is_some_and(|mode| {
+                state
+                    .level
+                    .connects(on_lattice(state, from), on_lattice(state, to), mode)
+            })
         });
         connects.unwrap_or_default()
     }
@@ -57,7 +82,10 @@ impl NavGrid {
         };
         let cell = with_actors(&this, "get_random_cell", |state| {
             let seed = godot::global::randi() as u64;
-            state.level.random_cell(to_core(from), distance, seed)
+            let cell = state
+                .level
+                .random_cell(on_lattice(state, from), distance, seed)?;
+            Some(state.tiling().to_tile(cell))
         });
         cell.map_or(from, to_godot)
     }
@@ -66,11 +94,12 @@ impl NavGrid {
     #[func(gd_self)]
     fn get_occupant(this: Gd<Self>, cell: Vector2i) -> Option<Gd<Node>> {
         with_actors(&this, "get_occupant", |state| {
-            state.occupants.node_of(state.level.holder(to_core(cell))?)
+            let holder = state.level.holder(on_lattice(state, cell))?;
+            state.occupants.node_of(holder)
         })
     }
 
-    /// Returns counters for tuning. [code]fields[/code] is the number of distance fields in use, [code]field_builds[/code] how often one was started anew, [code]expanded_cells[/code] the work of all path searches so far, and [code]bytes[/code] the memory of the grid and its tables.
+    /// Returns counters for tuning. [code]fields[/code] is the number of different goals, each of which has at most one distance field, [code]field_builds[/code] how often a field was started anew, [code]expanded_cells[/code] the work of all path searches so far, and [code]bytes[/code] the memory of the grid and its tables.
     #[func(gd_self)]
     fn get_statistics(this: Gd<Self>) -> VarDictionary {
         let statistics = with_cells(&this, "get_statistics", |state| {
@@ -87,6 +116,10 @@ impl NavGrid {
             "bytes" => statistics.bytes as i64,
         }
     }
+}
+
+fn on_lattice(state: &GridState, tile: Vector2i) -> IVec2 {
+    state.tiling().to_lattice(to_core(tile))
 }
 
 /// Like `with_cells`, with every actor where it is now.

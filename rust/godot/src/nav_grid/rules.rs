@@ -19,8 +19,8 @@ impl NavGrid {
         } else {
             self.state()
         };
-        if region != state.level.grid().region() {
-            *state.level.grid_mut() = state.level.grid().resized(region);
+        if region != state.cells().region() {
+            *state.cells_mut() = state.cells().resized(region);
         }
         let is_replaced = state.origin == Origin::Replaced;
         drop(state);

@@ -4,12 +4,14 @@ use std::cell::{Cell, RefCell, RefMut};
 use std::rc::Rc;
 
 use godot::prelude::*;
-use shamble_core::grid::{Grid, Region};
+use shamble_core::grid::{Grid, Region, Tiling};
 use shamble_core::navigation::Level;
 
+use super::groups::LargeGroups;
 use super::layout::{Anchors, CellLayout};
 use super::occupants::Occupants;
 use super::sources::colliders::LevelShapes;
+use super::tile_copies::TileCopies;
 use super::{CLASS, NavGrid, Origin};
 use crate::support::check::Member;
 use crate::support::link::Link;
@@ -33,7 +35,10 @@ pub(super) struct EarlyReading {
 
 #[derive(Default)]
 pub struct GridState {
+    /// What navigators walk on. Its cells are those of a map only if that is square.
     pub level: Level,
+    tile_copies: Option<Box<TileCopies>>,
+    pub groups: LargeGroups,
     pub occupants: Occupants,
     pub(super) origin: Origin,
     /// Why the source could not be read.
@@ -49,6 +54,57 @@ pub struct GridState {
 }
 
 impl GridState {
+    /// In the map's own coordinates.
+    #[inline]
+    pub fn cells(&self) -> &Grid {
+        self.tile_copies
+            .as_ref()
+            .map_or(self.level.grid(), |copies| &copies.map)
+    }
+
+    /// The level follows when the grid is next opened.
+    #[inline]
+    pub(super) fn cells_mut(&mut self) -> &mut Grid {
+        match &mut self.tile_copies {
+            Some(copies) => &mut copies.map,
+            None => self.level.grid_mut(),
+        }
+    }
+
+    /// From the map's coordinates to the level's.
+    #[inline]
+    pub fn tiling(&self) -> Tiling {
+        self.tile_copies
+            .as_ref()
+            .map_or_else(Tiling::default, |copies| copies.tiling)
+    }
+
+    /// What crowds walk on.
+    #[inline]
+    pub fn crowds_grid(&mut self) -> &Grid {
+        match &mut self.tile_copies {
+            Some(copies) => copies.crowds_grid(),
+            None => self.level.grid(),
+        }
+    }
+
+    #[inline]
+    fn update_level(&mut self) {
+        if let Some(copies) = &mut self.tile_copies {
+            copies.update(self.level.grid_mut());
+        }
+    }
+
+    fn follow_tiling(&mut self, tiling: Tiling) {
+        if tiling != self.tiling() {
+            let cells = std::mem::take(self.cells_mut());
+            self.tile_copies =
+                (!tiling.is_plain()).then(|| Box::new(TileCopies::new(tiling, Grid::default())));
+            *self.cells_mut() = cells;
+            self.update_level();
+        }
+    }
+
     pub(super) fn anchors_mut(&mut self) -> &mut Anchors {
         self.is_layout_current = false;
         &mut self.anchors
@@ -68,6 +124,7 @@ impl GridState {
         self.doubt_layout();
         if !std::mem::replace(&mut self.is_layout_current, true) || self.layout.frame().is_none() {
             self.layout.follow(&self.anchors);
+            self.follow_tiling(self.layout.tiling);
         }
         self.layout.frame().unwrap_or_default()
     }
@@ -85,13 +142,16 @@ impl GridState {
 
     /// Whether it has no cells only because its colliders are yet to be built.
     pub fn is_pending(&self) -> bool {
-        self.early_readings.is_some() && self.level.grid().region().size().min_element() == 0
+        self.early_readings.is_some() && self.cells().region().size().min_element() == 0
     }
 
     pub(super) fn replace(&mut self, grid: Grid, origin: Origin) {
-        self.level.grid_mut().assign(grid);
+        self.cells_mut().assign(grid);
         (self.origin, self.read_error) = (origin, None);
         self.anchors_mut().drawn_on = None;
+        if self.anchors.map.id().is_some() || self.tile_copies.is_some() {
+            self.fresh_frame();
+        }
     }
 
     /// Replaces every cell. With a `map`, they subdivide its cells so many times each way.
@@ -99,6 +159,9 @@ impl GridState {
         self.replace(grid, Origin::Replaced);
         self.early_readings.iter_mut().for_each(Vec::clear);
         self.anchors_mut().drawn_on = map.map(|(map, cells)| (Link::to(Some(map)), cells));
+        if self.tile_copies.is_some() {
+            self.fresh_frame();
+        }
     }
 }
 
@@ -181,7 +244,9 @@ impl SharedGrid {
                 .bind()
                 .read_source();
         }
-        self.unread()
+        let mut state = self.unread();
+        state.update_level();
+        state
     }
 
     /// The source stays unread, as it may not be ready yet.

@@ -4,3 +4,4 @@ mod agent;
 mod class;
 mod maze;
 mod pilot;
+mod survey;

@@ -1,22 +1,20 @@
 //! What both navigators do alike: find the goal, and carry a step into the scene.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
-use glam::{Affine2, IVec2, Vec2};
+use glam::{IVec2, Vec2};
 use godot::prelude::*;
-use shamble_core::grid::Grid;
+use shamble_core::grid::{Grid, Tiling};
 use shamble_core::navigation::{Clearance, Facing, Goal, Motion};
-use smallvec::SmallVec;
 
+use super::survey::Survey;
 use crate::debug::{DrawTarget, Layer, Overlay, Sketch};
-use crate::nav_grid::{GridLink, GridState, SharedGrid};
+use crate::nav_grid::{GridLink, GridState, SharedGrid, SharedGroup};
 use crate::support::groups::GroupMembers;
 use crate::support::placed_node::PlacedNode;
 use crate::support::space::Frame;
 use crate::support::warnings::{WarningWatch, those_that_apply};
-
-/// Up to this many targets, a survey allocates nothing.
-const FEW_TARGETS: usize = 2;
 
 /// The properties that both navigators declare, apart from those that `Pilot` keeps.
 pub struct Controls<'a> {
@@ -52,6 +50,7 @@ pub struct Pilot {
     /// The parent, while it is a Node2D or Node3D in the tree.
     pub actor: Option<PlacedNode>,
     members: GroupMembers,
+    large_group: Option<Rc<RefCell<SharedGroup>>>,
     facing: Facing,
     clearance: Clearance,
     path_picture: Option<Overlay>,
@@ -59,7 +58,7 @@ pub struct Pilot {
 
 impl Pilot {
     pub fn left_tree(&mut self) {
-        (self.node, self.actor) = (None, None);
+        (self.node, self.actor, self.large_group) = (None, None, None);
         self.grid.forget_nearest();
         self.erase();
     }
@@ -71,18 +70,50 @@ impl Pilot {
     /// Looks at the scene.
     pub fn survey(&mut self, grid: &mut GridState, target_group: &StringName) -> Survey {
         let mut survey = Survey::of(grid);
-        if matches!(self.given_goal, GivenGoal::None) {
-            match self.target.as_ref().filter(|target| target.is_in_tree()) {
-                Some(target) => survey.add_target(target),
-                None => {
-                    let own = self.actor.as_ref().map(PlacedNode::id);
-                    let members = self.members.present(self.node.as_ref(), target_group);
-                    let others = members.iter().filter(|member| Some(member.id()) != own);
-                    others.for_each(|member| survey.add_target(member));
-                }
+        match (
+            &self.given_goal,
+            self.target.as_ref().filter(|target| target.is_in_tree()),
+        ) {
+            (GivenGoal::None, Some(target)) => survey.add_target(target),
+            (GivenGoal::None, None) if !target_group.is_empty() => {
+                self.survey_group(&mut survey, grid, target_group);
+                return survey;
             }
+            (GivenGoal::Cells(tiles), _) if !survey.tiling.is_plain() => {
+                survey.goal_cells = Some(
+                    tiles
+                        .iter()
+                        .map(|&tile| survey.tiling.to_lattice(tile))
+                        .collect(),
+                );
+            }
+            _ => {}
         }
+        self.large_group = None;
         survey
+    }
+
+    fn survey_group(&mut self, survey: &mut Survey, grid: &mut GridState, name: &StringName) {
+        let own = self.actor.as_ref().map(PlacedNode::id);
+        let large = (self.node.as_ref()).and_then(|node| {
+            grid.groups
+                .snapshot(node, name, survey.to_cells, &mut self.large_group)
+        });
+        if let Some(group) = large {
+            let own = own.and_then(|own| group.indices.get(&own).copied());
+            survey.group = Some((group, own));
+            return;
+        }
+        let members = self.members.present(self.node.as_ref(), name);
+        (members.iter().filter(|member| Some(member.id()) != own))
+            .for_each(|member| survey.add_target(member));
+    }
+
+    /// That of the grid that it walks on.
+    pub fn tiling(&mut self) -> Tiling {
+        self.find_grid()
+            .map(|grid| grid.unread().tiling())
+            .unwrap_or_default()
     }
 
     pub fn warnings(&self, node: &Gd<Node>, controls: &Controls) -> PackedStringArray {
@@ -170,8 +201,8 @@ impl Pilot {
 
     pub fn goal<'a>(&'a self, survey: &'a Survey) -> Goal<'a> {
         match &self.given_goal {
-            GivenGoal::None => Goal::Targets(&survey.points),
-            GivenGoal::Cells(cells) => Goal::Cells(cells),
+            GivenGoal::None => survey.chase(),
+            GivenGoal::Cells(cells) => Goal::Cells(survey.goal_cells.as_ref().unwrap_or(cells)),
             GivenGoal::Position(point) => {
                 let point = survey.to_cells.transform_point2(*point);
                 if point.is_finite() {
@@ -229,40 +260,6 @@ impl Pilot {
 
     pub fn erase(&mut self) {
         self.path_picture = None;
-    }
-}
-
-/// Where the grid and the targets lie at one moment.
-pub struct Survey {
-    pub frame: Frame,
-    to_cells: Affine2,
-    pub targets: SmallVec<[InstanceId; FEW_TARGETS]>,
-    /// Where the targets are, in cells.
-    points: SmallVec<[Vec2; FEW_TARGETS]>,
-}
-
-impl Survey {
-    /// With no targets.
-    pub fn of(grid: &mut GridState) -> Self {
-        let frame = grid.frame();
-        Self {
-            frame,
-            to_cells: frame.to_plane.inverse(),
-            targets: SmallVec::new(),
-            points: SmallVec::new(),
-        }
-    }
-
-    fn add_target(&mut self, target: &PlacedNode) {
-        if let Some(point) = target.position().and_then(|position| self.locate(position)) {
-            self.targets.push(target.id());
-            self.points.push(point);
-        }
-    }
-
-    fn locate(&self, position: Vec2) -> Option<Vec2> {
-        let point = self.to_cells.transform_point2(position);
-        point.is_finite().then_some(point)
     }
 }
 

@@ -3,13 +3,20 @@
 use glam::IVec2;
 use godot::meta::shape::GodotShape;
 use godot::prelude::*;
-use shamble_core::grid::DiagonalMode;
+use shamble_core::grid::{DiagonalMode, Tiling};
 
 use super::check::Member;
 use super::space::{to_core, to_godot};
 
-pub fn to_array(cells: &[IVec2]) -> Array<Vector2i> {
-    let cells: Vec<_> = cells.iter().copied().map(to_godot).collect();
+/// From the cells that movers use to those of the map.
+pub fn to_tiles(cells: &[IVec2], tiling: Tiling) -> Array<Vector2i> {
+    let cells: Vec<_> = match tiling.is_plain() {
+        true => cells.iter().copied().map(to_godot).collect(),
+        false => cells
+            .iter()
+            .map(|&cell| to_godot(tiling.to_tile(cell)))
+            .collect(),
+    };
     cells.as_slice().into()
 }
 

@@ -1,5 +1,6 @@
 //! How a node takes part in the scene tree.
 
+use godot::classes::Engine;
 use godot::classes::node::ProcessMode;
 use godot::prelude::*;
 
@@ -22,4 +23,16 @@ pub fn lineage(node: &Gd<Node>) -> impl Iterator<Item = Gd<Node>> + use<> {
 pub fn is_disabled(node: &Gd<Node>) -> bool {
     let mut modes = lineage(node).map(|node| node.get_process_mode());
     modes.find(|&mode| mode != ProcessMode::INHERIT) == Some(ProcessMode::DISABLED)
+}
+
+/// Keeps the engine, as finding it takes longer than asking it.
+#[derive(Default)]
+pub struct FrameClock(Option<Gd<Engine>>);
+
+impl FrameClock {
+    /// The numbers of the physics frame and of the process frame.
+    pub fn frames(&mut self) -> [u64; 2] {
+        let engine = self.0.get_or_insert_with(Engine::singleton);
+        [engine.get_physics_frames(), engine.get_process_frames()]
+    }
 }

@@ -289,7 +289,11 @@ impl World {
     /// The areas of the ground, and the one that is nearest to `point`.
     fn island_at(&self, point: Vec2, passage: Passage) -> Option<(Areas, u32)> {
         let map = self.ground.as_ref()?.map(passage);
-        let areas = Areas::new(map.grid.solids(), map.grid.stride(), false);
+        let areas = Areas::new(
+            map.grid.solids(),
+            map.grid.stride(),
+            map.grid.lattice().sides(),
+        );
         let area = areas.area(map.index(map.cell(map.free_ground(point)?)))?;
         Some((areas, area))
     }

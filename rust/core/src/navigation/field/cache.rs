@@ -1,55 +1,81 @@
-//! One field for all movers that have the same goals.
+//! One field for all movers that have the same goals, as far as there is room for fields.
 
 use std::sync::Arc;
 
-use glam::IVec2;
+use rustc_hash::FxHashMap;
 
 use super::Field;
-use crate::grid::DiagonalMode;
-use crate::navigation::terrain::Ground;
+use crate::navigation::goal::{GoalCells, GoalKey};
+use crate::navigation::terrain::{Ground, Mover};
 
-/// Keeps a field alive.
+/// From this many movers with one goal on, a shared field costs less than a search for each.
+pub(crate) const PACK: usize = 4;
+/// All fields together have no more cells. Movers that are not in a pack get half of them.
+const MOST_CELLS: usize = 1 << 24;
+/// However large or small the grid is, there is room for so many.
+const FIELD_COUNTS: (usize, usize) = (2, 512);
+
+/// Counts a mover among those that have some goals. It holds the number of their entry.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Lease(Option<Arc<()>>);
+pub(crate) struct Lease(Option<Arc<usize>>);
 
 impl Lease {
     pub fn release(&mut self) {
         self.0 = None;
     }
 
-    /// How many movers hold the same field.
+    /// How many movers have the same goals.
     pub fn holders(&self) -> usize {
         self.0.as_ref().map_or(0, |all| Arc::strong_count(all) - 1)
     }
 }
 
-struct CachedField {
+struct FieldEntry {
     lease: Lease,
-    mover: (DiagonalMode, i32),
-    field: Field,
+    mover: Mover,
+    goals: GoalCells,
+    field: Option<Box<Field>>,
+    /// The entry that the latest newcomer left. If a target has moved, the rest will follow.
+    predecessor: Option<usize>,
 }
 
 #[derive(Default)]
 pub(crate) struct Fields {
-    entries: Vec<CachedField>,
+    entries: Vec<FieldEntry>,
+    slots: FxHashMap<(Mover, GoalKey), usize>,
+    vacant: Vec<usize>,
+    /// The entries that have a field.
+    owners: Vec<usize>,
     pub builds: u64,
     clock: u64,
 }
 
 impl Fields {
-    /// Points `lease` at the field for `goals`, which are sorted and distinct, and returns its slot.
-    pub fn lease(
-        &mut self,
-        lease: &mut Lease,
-        goals: &[IVec2],
-        mover: (DiagonalMode, i32),
-    ) -> usize {
-        let fits = |entry: &CachedField| entry.mover == mover && entry.field.goals == goals;
-        let slot = self.entries.iter().position(fits).unwrap_or_else(|| {
+    /// Points `lease` at the entry for `goals`, and returns its slot.
+    pub fn lease(&mut self, lease: &mut Lease, goals: &GoalCells, mover: Mover) -> usize {
+        let is_here = |held: &&Arc<usize>| {
+            let own = self
+                .entries
+                .get(***held)
+                .and_then(|entry| entry.lease.0.as_ref());
+            own.is_some_and(|own| Arc::ptr_eq(own, held))
+        };
+        let old = lease.0.as_ref().filter(is_here).map(|slot| **slot);
+        let fits = |&slot: &usize| {
+            self.entries[slot].mover == mover && self.entries[slot].goals.has_key_of(goals)
+        };
+        let slot = old.filter(fits).unwrap_or_else(|| {
             lease.release();
-            self.allot(goals, mover)
+            let slot = (self.slots.get(&(mover, goals.key())).copied())
+                .unwrap_or_else(|| self.allot(goals, mover, old));
+            self.entries[slot].predecessor = old;
+            lease.clone_from(&self.entries[slot].lease);
+            slot
         });
-        lease.clone_from(&self.entries[slot].lease);
+        let entry = &mut self.entries[slot];
+        if goals.is_newer_than(&entry.goals) {
+            entry.goals = goals.clone();
+        }
         slot
     }
 
@@ -59,19 +85,60 @@ impl Fields {
         self.clock
     }
 
-    /// The field in `slot`, up to date with `ground`.
+    /// Whether the entry has a field or can be given one. If not, its movers search by themselves.
+    pub fn grant(&mut self, slot: usize, ground: &Ground, is_pack: bool) -> bool {
+        let entry = &self.entries[slot];
+        if entry.field.is_some() {
+            return true;
+        }
+        let room = (MOST_CELLS / ground.neighbours.len()).min(FIELD_COUNTS.1)
+            / if is_pack { 1 } else { 2 };
+        let holders = |&owner: &usize| self.entries[owner].lease.holders();
+        let least_used = self.owners.iter().copied().min_by_key(holders);
+        let predecessor = entry
+            .predecessor
+            .filter(|owner| is_pack && self.owners.contains(owner));
+        let donor = match least_used {
+            Some(owner) if holders(&owner) == 0 => Some(owner),
+            _ if self.owners.len() < room.max(FIELD_COUNTS.0) => None,
+            Some(owner) if is_pack && holders(&owner) < PACK => Some(owner),
+            _ if predecessor.is_some() => predecessor,
+            _ => return false,
+        };
+        self.hand_over(donor, slot);
+        true
+    }
+
+    /// The field in `slot`, up to date with `ground`. If there is no room, it takes another's.
     pub fn field(&mut self, slot: usize, ground: &Ground) -> &mut Field {
-        let field = &mut self.entries[slot].field;
+        if !self.grant(slot, ground, false) {
+            let least_used = self
+                .owners
+                .iter()
+                .copied()
+                .min_by_key(|&owner| self.entries[owner].lease.holders());
+            self.hand_over(least_used, slot);
+        }
+        let FieldEntry { field, goals, .. } = &mut self.entries[slot];
+        let field = field.get_or_insert_default();
+        if field.goals != *goals {
+            (field.goals, field.revision) = (goals.clone(), None);
+        }
         self.builds += u64::from(field.refresh(ground));
         field
     }
 
-    /// Drops the fields that nobody holds. While some are held, one of the others stays, as its
-    /// memory will be needed when a target steps to another cell.
+    /// Drops the entries that nobody holds. While some are held, the field of one of the others
+    /// stays, as its memory will be needed when a target steps to another cell.
     pub fn sweep(&mut self) {
         let mut keep_spare = self.held() > 0;
-        self.entries
-            .retain(|entry| entry.lease.holders() > 0 || std::mem::take(&mut keep_spare));
+        for slot in 0..self.entries.len() {
+            let entry = &self.entries[slot];
+            let is_unused = entry.lease.0.is_some() && entry.lease.holders() == 0;
+            if is_unused && !(entry.field.is_some() && std::mem::take(&mut keep_spare)) {
+                self.vacate(slot);
+            }
+        }
     }
 
     pub fn held(&self) -> usize {
@@ -80,21 +147,64 @@ impl Fields {
     }
 
     pub fn bytes(&self) -> usize {
-        self.entries.iter().map(|entry| entry.field.bytes()).sum()
+        let fields = self
+            .entries
+            .iter()
+            .filter_map(|entry| entry.field.as_deref());
+        fields.map(Field::bytes).sum()
     }
 
-    fn allot(&mut self, goals: &[IVec2], mover: (DiagonalMode, i32)) -> usize {
-        let is_spare = |entry: &CachedField| entry.lease.holders() == 0;
-        let spare = self.entries.iter().position(is_spare);
-        let mut field = spare.map_or_else(Field::default, |at| self.entries.swap_remove(at).field);
+    fn hand_over(&mut self, donor: Option<usize>, slot: usize) {
+        self.owners.retain(|&owner| Some(owner) != donor);
+        self.owners.push(slot);
+        let mut field = donor
+            .and_then(|donor| self.entries[donor].field.take())
+            .unwrap_or_default();
         field.revision = None;
-        goals.clone_into(&mut field.goals);
-        let lease = Lease(Some(Arc::default()));
-        self.entries.push(CachedField {
-            lease,
+        self.entries[slot].field = Some(field);
+    }
+
+    fn vacate(&mut self, slot: usize) {
+        let entry = &mut self.entries[slot];
+        self.slots.remove(&(entry.mover, entry.goals.key()));
+        if entry.field.take().is_some() {
+            self.owners.retain(|&owner| owner != slot);
+        }
+        (entry.lease, entry.goals) = Default::default();
+        self.vacant.push(slot);
+    }
+
+    /// A mover that was the last in its `old` entry keeps that, with its field's memory.
+    fn allot(&mut self, goals: &GoalCells, mover: Mover, old: Option<usize>) -> usize {
+        if let Some(slot) = old.filter(|&slot| self.entries[slot].lease.holders() == 0) {
+            let entry = &mut self.entries[slot];
+            self.slots.remove(&(entry.mover, entry.goals.key()));
+            self.slots.insert((mover, goals.key()), slot);
+            (entry.mover, entry.goals) = (mover, goals.clone());
+            entry
+                .field
+                .iter_mut()
+                .for_each(|field| field.revision = None);
+            return slot;
+        }
+        if self.vacant.is_empty() && self.entries.len() == self.entries.capacity() {
+            self.sweep();
+            self.entries
+                .reserve(self.entries.len().saturating_sub(2 * self.vacant.len()));
+        }
+        let slot = self.vacant.pop().unwrap_or(self.entries.len());
+        let entry = FieldEntry {
+            lease: Lease(Some(Arc::new(slot))),
             mover,
-            field,
-        });
-        self.entries.len() - 1
+            goals: goals.clone(),
+            field: None,
+            predecessor: None,
+        };
+        match self.entries.get_mut(slot) {
+            Some(vacant) => *vacant = entry,
+            None => self.entries.push(entry),
+        }
+        self.slots.insert((mover, goals.key()), slot);
+        slot
     }
 }

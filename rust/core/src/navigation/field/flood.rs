@@ -1,7 +1,6 @@
 //! Dijkstra's algorithm, from the goals outward.
 
-use crate::grid::DiagonalMode;
-use crate::grid::moves::{Cost, DIAGONAL, STRAIGHT, UNREACHED, around, each, step_cost};
+use crate::grid::moves::{Cost, UNREACHED, around, each};
 use crate::navigation::queue::Queue;
 use crate::navigation::terrain::Ground;
 
@@ -31,7 +30,7 @@ impl Flood {
             self.costs.resize(cells, UNREACHED);
         }
         self.settled.clear();
-        self.queue.reset(step_cost(ground.grid.cost_bounds().0, 0));
+        self.queue.reset(ground.cheapest_step());
         for (goal, cost) in goals {
             self.costs[goal] = cost;
             self.queue.push_in_turn(cost, goal as u32);
@@ -72,8 +71,8 @@ impl Flood {
     /// Spreads from the present band, and returns whether there is another.
     #[inline(never)]
     fn spread(&mut self, ground: &Ground, toll: &impl Fn(usize) -> Option<Cost>) -> bool {
-        match (ground.mode, ground.grid.is_uniform()) {
-            (DiagonalMode::Never, _) => self.spread_band::<4, true>(ground, toll),
+        match (ground.has_four_ways(), ground.grid.is_uniform()) {
+            (true, _) => self.spread_band::<4, true>(ground, toll),
             (_, false) => self.spread_band::<8, true>(ground, toll),
             (_, true) => self.spread_band::<8, false>(ground, toll),
         }
@@ -98,7 +97,7 @@ impl Flood {
                 let Some(toll) = toll(index) else { continue };
                 let steps = match WEIGHTED {
                     true => [0, 4].map(|way| ground.entry_cost(index, way)),
-                    false => [STRAIGHT, DIAGONAL],
+                    false => ground.lengths,
                 };
                 let through = steps.map(|step| cost + toll + step);
                 let known = around(costs, index, stride);
@@ -111,6 +110,12 @@ impl Flood {
                     costs[next] = cost;
                     ground.prefetch::<WEIGHTED, _>(next, costs);
                     queue.push_in_turn(cost, next as u32);
+                }
+                for (entry, link_cost) in ground.linked(index, true) {
+                    if cost + toll + link_cost < costs[entry] {
+                        costs[entry] = cost + toll + link_cost;
+                        queue.push_in_turn(costs[entry], entry as u32);
+                    }
                 }
             }
         });

@@ -11,10 +11,11 @@ mod wave;
 use glam::IVec2;
 
 use crate::grid::Revision;
-use crate::grid::moves::{Cost, Direction, STRAIGHT, UNREACHED, each};
+use crate::grid::moves::{Cost, STEPS, STRAIGHT, UNREACHED, each};
+use crate::navigation::goal::GoalCells;
 use crate::navigation::occupancy::Tolls;
 use crate::navigation::terrain::Ground;
-pub(crate) use cache::{Fields, Lease};
+pub(crate) use cache::{Fields, Lease, PACK};
 use flood::Flood;
 pub(crate) use horde::HordeField;
 use wave::Wave;
@@ -33,7 +34,7 @@ const FLEE_BERTH: Cost = STRAIGHT;
 pub(crate) struct Field {
     /// The state of the grid that the distances are for.
     revision: Option<Revision>,
-    goals: Vec<IVec2>,
+    goals: GoalCells,
     by_steps: bool,
     wave: Wave,
     flood: Option<Flood>,
@@ -69,8 +70,7 @@ impl Round {
 impl Field {
     /// Starts over if the grid has changed, and returns whether it had.
     fn refresh(&mut self, ground: &Ground) -> bool {
-        let revision = Some(ground.grid.revision());
-        if std::mem::replace(&mut self.revision, revision) == revision {
+        if std::mem::replace(&mut self.revision, ground.revision) == ground.revision {
             return false;
         }
         let goals = self.goals.iter().filter_map(|goal| ground.open(*goal));
@@ -101,7 +101,7 @@ impl Field {
     }
 
     /// The first step of a cheapest way from an open cell.
-    pub fn downhill(&mut self, ground: &Ground, index: usize) -> Option<Direction> {
+    pub fn downhill(&mut self, ground: &Ground, index: usize) -> Option<IVec2> {
         self.distance(ground, index, UNREACHED);
         best_step(ground, index, |cell| self.known(cell), |_| 0)
     }
@@ -119,7 +119,7 @@ impl Field {
     }
 
     /// The first step from an open cell toward the best place to get away from the goals.
-    pub fn away(&mut self, ground: &Ground, index: usize) -> Option<Direction> {
+    pub fn away(&mut self, ground: &Ground, index: usize) -> Option<IVec2> {
         let mut escape = self.escape.take().unwrap_or_default();
         let reach = self.escape_reach.unwrap_or_else(|| {
             let places = self.nearest(ground, FLEE_CELLS);
@@ -175,11 +175,25 @@ fn best_step(
     index: usize,
     value: impl Fn(usize) -> Cost,
     toll: impl Fn(usize) -> Cost,
-) -> Option<Direction> {
+) -> Option<IVec2> {
     let here = value(index);
     let steps = each(ground.moves(index)).map(|way| (way, ground.step(index, way)));
-    let (direction, _) = steps
+    let plain = steps
         .filter(|(_, next)| value(*next) < here)
-        .min_by_key(|&(way, next)| value(next) + ground.entry_cost(next, way) + toll(next))?;
-    Some(direction)
+        .map(|(way, next)| {
+            (
+                value(next) + ground.entry_cost(next, way) + toll(next),
+                STEPS[way],
+            )
+        });
+    let linked = (ground
+        .linked(index, false)
+        .filter(|(exit, _)| value(*exit) < here))
+    .map(|(exit, cost)| {
+        (
+            value(exit) + cost + toll(exit),
+            ground.grid.padded_at(exit) - ground.grid.padded_at(index),
+        )
+    });
+    Some(plain.chain(linked).min_by_key(|(cost, _)| *cost)?.1)
 }

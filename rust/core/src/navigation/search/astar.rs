@@ -3,9 +3,11 @@
 use glam::IVec2;
 
 use super::{Searcher, Verdict};
-use crate::grid::DiagonalMode;
 use crate::grid::moves::{Cost, STEPS, UNREACHED, around, each, step_cost};
 use crate::navigation::terrain::Ground;
+
+/// The toll of a cell that a forward search must not enter.
+pub(crate) const BARRED: Cost = UNREACHED;
 
 /// What one use of A* is looking for. Cells come as an index and as their padded coordinates.
 pub(crate) trait Quest {
@@ -28,12 +30,12 @@ pub(crate) trait Quest {
 impl Searcher {
     /// Searches from an open cell. No toll may be above `max_toll`.
     pub fn astar(&mut self, ground: &Ground, start: usize, max_toll: Cost, quest: &mut impl Quest) {
-        self.reset(ground, max_toll, step_cost(ground.grid.cost_bounds().0, 0));
-        match (ground.mode, ground.grid.is_uniform()) {
-            (DiagonalMode::Never, true) => self.run::<4, false, _>(ground, start, quest),
-            (DiagonalMode::Never, false) => self.run::<4, true, _>(ground, start, quest),
-            (_, true) => self.run::<8, false, _>(ground, start, quest),
-            (_, false) => self.run::<8, true, _>(ground, start, quest),
+        self.reset(ground, max_toll, ground.cheapest_step());
+        match (ground.has_four_ways(), ground.grid.is_uniform()) {
+            (true, true) => self.run::<4, false, _>(ground, start, quest),
+            (true, false) => self.run::<4, true, _>(ground, start, quest),
+            (false, true) => self.run::<8, false, _>(ground, start, quest),
+            (false, false) => self.run::<8, true, _>(ground, start, quest),
         }
     }
 
@@ -43,8 +45,12 @@ impl Searcher {
         let mut cells = vec![cell];
         while index != start {
             let arrival = self.scores.arrival(index);
-            index = ground.step_back(index, arrival);
-            cell -= STEPS[arrival];
+            (index, cell) = match self.link_arrivals.get(&index) {
+                Some(&(entry, cost)) if cost == self.scores.cost(index) => {
+                    (entry, ground.grid.cell_at(entry))
+                }
+                _ => (ground.step_back(index, arrival), cell - STEPS[arrival]),
+            };
             cells.push(cell);
         }
         cells.reverse();
@@ -89,18 +95,42 @@ impl Searcher {
             };
             let mut through = [0; 8];
             for direction in 0..WAYS {
-                through[direction] = cost + step_cost(weights[direction], direction);
+                through[direction] = cost
+                    + match WEIGHTED {
+                        true => step_cost(weights[direction], ground.lengths[direction / 4]),
+                        false => ground.lengths[direction / 4],
+                    };
             }
             let improved = self.scores.improved::<WAYS>(index, stride, &through);
             for direction in each(improved & ground.moves(index)) {
                 let (next, at) = (ground.step(index, direction), at + STEPS[direction]);
                 let toll = if Q::BACKWARD { 0 } else { quest.toll(next, at) };
-                let cost = through[direction] + toll;
+                let cost = through[direction].saturating_add(toll);
                 if toll == 0 || cost < self.scores.cost(next) {
                     self.scores.record(next, cost, direction);
                     ground.prefetch::<WEIGHTED, _>(next, self.scores.table());
                     self.queue.push(cost + quest.estimate(next, at), pack(at));
                 }
+            }
+            if ground.links.is_some() {
+                self.take_links(ground, index, cost, quest);
+            }
+        }
+    }
+
+    fn take_links<Q: Quest>(&mut self, ground: &Ground, index: usize, cost: Cost, quest: &mut Q) {
+        for (next, link_cost) in ground.linked(index, Q::BACKWARD) {
+            let at = ground.grid.padded_at(next);
+            let toll = if Q::BACKWARD { 0 } else { quest.toll(next, at) };
+            // Beyond a link that leads only one way, there may be no way on.
+            let (cost, estimate) = (
+                (cost + link_cost).saturating_add(toll),
+                quest.estimate(next, at),
+            );
+            if cost < self.scores.cost(next) && estimate != UNREACHED {
+                self.scores.record(next, cost, 0);
+                self.link_arrivals.insert(next, (index, cost));
+                self.queue.push(cost + estimate, pack(at));
             }
         }
     }

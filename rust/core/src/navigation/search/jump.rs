@@ -81,7 +81,7 @@ impl Searcher {
     pub(super) fn jump(&mut self, ground: &Ground, start: usize, aim: &mut Aim) -> Vec<IVec2> {
         self.reset(ground, 0, BAND_WIDTH);
         self.jump_points.clear();
-        match ground.mode {
+        match ground.mover.mode {
             DiagonalMode::Never => Jumper::<false, false>::new(self, ground, aim).run(start),
             DiagonalMode::OnlyIfNoObstacles => {
                 Jumper::<true, false>::new(self, ground, aim).run(start);
@@ -100,7 +100,7 @@ impl Searcher {
         while let Some(parent) = self.jump_points.get(point.parent as usize) {
             // Backwards, the straight run comes before the sweep.
             let gap = parent.at() - point.at();
-            let sweep = match ground.mode {
+            let sweep = match ground.mover.mode {
                 DiagonalMode::Never => gap * IVec2::Y,
                 _ => gap.signum() * gap.abs().min_element(),
             };
@@ -117,10 +117,10 @@ impl Searcher {
     }
 }
 
-struct Jumper<'a, const DIAGONALS: bool, const CUTS_CORNERS: bool> {
+struct Jumper<'a, 'b, const DIAGONALS: bool, const CUTS_CORNERS: bool> {
     searcher: &'a mut Searcher,
     ground: &'a Ground<'a>,
-    aim: &'a mut Aim,
+    aim: &'a mut Aim<'b>,
     turns: &'static Turns,
     rows: &'a BitLines,
     columns: &'a BitLines,
@@ -130,15 +130,17 @@ struct Jumper<'a, const DIAGONALS: bool, const CUTS_CORNERS: bool> {
     parent: u32,
 }
 
-impl<'a, const DIAGONALS: bool, const CUTS_CORNERS: bool> Jumper<'a, DIAGONALS, CUTS_CORNERS> {
-    fn new(searcher: &'a mut Searcher, ground: &'a Ground, aim: &'a mut Aim) -> Self {
+impl<'a, 'b, const DIAGONALS: bool, const CUTS_CORNERS: bool>
+    Jumper<'a, 'b, DIAGONALS, CUTS_CORNERS>
+{
+    fn new(searcher: &'a mut Searcher, ground: &'a Ground, aim: &'a mut Aim<'b>) -> Self {
         let [rows, columns] = ground.lines();
-        let (x, y) = (aim.goal.x as usize, aim.goal.y as usize);
+        let (x, y) = aim.estimate.goals.0.as_usizevec2().into();
         Self {
             searcher,
             ground,
             aim,
-            turns: &TURNS[ground.mode as usize],
+            turns: &TURNS[ground.mover.mode as usize],
             rows,
             columns,
             goal: [y * rows.stride() + x, x * columns.stride() + y],
@@ -207,7 +209,7 @@ impl<'a, const DIAGONALS: bool, const CUTS_CORNERS: bool> Jumper<'a, DIAGONALS, 
             cost += if DIAGONALS { DIAGONAL } else { STRAIGHT };
             let turns = self.turns_at(index, WAY);
             let forced = CUTS_CORNERS && turns & !natural != 0;
-            if forced || index == self.goal[0] || cost + self.aim.estimate(at) > bound {
+            if forced || index == self.goal[0] || cost + self.aim.estimate.at(index, at) > bound {
                 return self.offer(at, cost, WAY);
             }
             if has(turns, one) {
@@ -261,7 +263,9 @@ impl<'a, const DIAGONALS: bool, const CUTS_CORNERS: bool> Jumper<'a, DIAGONALS, 
             y: at.y as u16,
             arrival: arrival as u8,
         });
-        self.searcher.queue.push(cost + self.aim.estimate(at), id);
+        self.searcher
+            .queue
+            .push(cost + self.aim.estimate.at(index, at), id);
     }
 
     #[inline(always)]

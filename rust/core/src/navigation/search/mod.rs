@@ -1,24 +1,32 @@
 //! The cheapest path between two cells. The grid and the actors decide which algorithm runs.
 
 mod astar;
+mod estimate;
 mod jump;
+mod landmarks;
 mod nearby;
+mod nearest;
 mod path;
 mod scores;
 mod smooth;
 
 use glam::IVec2;
+use rustc_hash::FxHashMap;
 
-use crate::grid::DiagonalMode;
-use crate::grid::moves::{Cost, UNREACHED, step_cost};
+use crate::grid::moves::{Cost, DIAGONAL, UNREACHED, step_cost};
 use crate::navigation::occupancy::Tolls;
 use crate::navigation::queue::Queue;
-use crate::navigation::terrain::Ground;
-pub(crate) use astar::Quest;
-pub(crate) use nearby::random_cell;
+use crate::navigation::terrain::{Ground, Mover};
+pub(crate) use astar::{BARRED, Quest};
+use estimate::Estimate;
+use landmarks::Landmarks;
+pub(crate) use nearby::{nearest_reachable, random_cell};
 pub use path::{Path, PathOptions, PathStatus};
 use scores::Scores;
 pub(crate) use smooth::smooth;
+
+/// A jump point takes about as long as this many cells of a landmark's table.
+const JUMP_POINT_EFFORT: usize = 4;
 
 /// The memory that searches reuse.
 #[derive(Default)]
@@ -26,6 +34,9 @@ pub(crate) struct Searcher {
     scores: Scores,
     queue: Queue,
     jump_points: Vec<jump::JumpPoint>,
+    /// For a cell that was last reached by a link: from where, and at what cost.
+    link_arrivals: FxHashMap<usize, (usize, Cost)>,
+    landmarks: FxHashMap<Mover, Landmarks>,
     /// How many cells all searches have expanded.
     pub expanded: u64,
     /// Whether actors may have changed the result of the last [`Self::find_path`].
@@ -50,7 +61,12 @@ impl Searcher {
         };
         let end = match ground.connects(from, to) {
             true => to,
-            false if options.allow_partial => nearby::nearest_reachable(ground, from, to),
+            false if options.allow_partial => {
+                let nearest = nearest_reachable(ground, from, to).into_iter();
+                nearest
+                    .min_by_key(|cell| cell.distance_squared(from))
+                    .unwrap_or(from)
+            }
             false => return Path::failed(PathStatus::Unreachable),
         };
         let cells = self.search(ground, tolls, start, end, options);
@@ -59,12 +75,13 @@ impl Searcher {
             _ if options.allow_partial => PathStatus::Partial,
             _ => return Path::failed(PathStatus::LimitReached),
         };
-        Path::along(cells, status, ground.grid)
+        Path::along(cells, status, ground)
     }
 
     pub fn bytes(&self) -> usize {
         let jump_points = self.jump_points.capacity() * size_of::<jump::JumpPoint>();
-        self.scores.bytes() + self.queue.bytes() + jump_points
+        let landmarks = self.landmarks.values().map(Landmarks::bytes);
+        self.scores.bytes() + self.queue.bytes() + jump_points + landmarks.sum::<usize>()
     }
 
     fn search(
@@ -75,24 +92,84 @@ impl Searcher {
         end: IVec2,
         options: &PathOptions,
     ) -> Vec<IVec2> {
-        let last = ground.open(end).unwrap_or(start);
-        let mut aim = Aim::new(ground, end, options);
-        if ground.grid.is_uniform() {
+        let ends = [start, ground.open(end).unwrap_or(start)];
+        if options.max_search_cells.is_some() {
+            return self.search_with_limit(ground, tolls, ends, options);
+        }
+        if ground.revision.is_none() {
+            return self
+                .search_to_end(ground, tolls, ends, &Landmarks::default())
+                .0;
+        }
+        let mut all = std::mem::take(&mut self.landmarks);
+        let landmarks = all.entry(ground.mover).or_default();
+        landmarks.catch_up(ground, ground.links.map_or(0, |links| links.version));
+        let (cells, effort) = self.search_to_end(ground, tolls, ends, landmarks);
+        let cost = self.scores.cost(ends[0]).max(self.scores.cost(ends[1]));
+        landmarks.learn(
+            ground,
+            start,
+            effort.saturating_sub(JUMP_POINT_EFFORT * cells.len()),
+            cost,
+        );
+        self.landmarks = all;
+        cells
+    }
+
+    /// Returns the path, and what it took in cells expanded.
+    fn search_to_end(
+        &mut self,
+        ground: &Ground,
+        tolls: &Tolls,
+        [start, last]: [usize; 2],
+        landmarks: &Landmarks,
+    ) -> (Vec<IVec2>, usize) {
+        let aim_at = |goal: usize, origin: usize| {
+            let mut aim = Aim::new(ground, goal, true);
+            aim.estimate.landmarks = landmarks.bounds(origin, goal);
+            aim
+        };
+        let (mut backward, expanded) = (aim_at(start, last), self.expanded);
+        if ground.is_regular() {
+            // A landmark is of most use just beyond the goal, and here either end can be that.
+            let mut forward = aim_at(last, start);
+            let bound = |aim: &Aim, origin| aim.estimate.at(origin, ground.grid.padded_at(origin));
+            let cells = match bound(&backward, last) > bound(&forward, start) {
+                true => reversed(self.jump(ground, last, &mut backward)),
+                false => self.jump(ground, start, &mut forward),
+            };
             // A shortest path that meets nobody is also a cheapest one.
+            if !tolls.charge_along(ground.grid, &cells) {
+                return (
+                    cells,
+                    (self.expanded - expanded) as usize * JUMP_POINT_EFFORT,
+                );
+            }
+            backward.least_estimate = UNREACHED;
+        }
+        let cells = reversed(self.plod::<true>(ground, tolls, [last, last], backward));
+        (cells, (self.expanded - expanded) as usize)
+    }
+
+    /// Only a search from the start leaves a partial path when it is cut short. It uses no
+    /// landmarks, so that whether it gives up does not depend on the searches before it.
+    fn search_with_limit(
+        &mut self,
+        ground: &Ground,
+        tolls: &Tolls,
+        [start, last]: [usize; 2],
+        options: &PathOptions,
+    ) -> Vec<IVec2> {
+        let mut aim = Aim::new(ground, last, false);
+        aim.effort = options.max_search_cells.unwrap_or(usize::MAX).max(1);
+        if ground.is_regular() {
             let cells = self.jump(ground, start, &mut aim);
             if aim.effort == 0 || !tolls.charge_along(ground.grid, &cells) {
                 return cells;
             }
             aim.least_estimate = UNREACHED;
         }
-        if options.max_search_cells.is_some() {
-            // Only a search from the start leaves a partial path when it is cut short.
-            return self.plod::<false>(ground, tolls, [start, last], aim);
-        }
-        let aim = Aim::new(ground, ground.grid.cell_at(start), options);
-        let mut cells = self.plod::<true>(ground, tolls, [last, last], aim);
-        cells.reverse();
-        cells
+        self.plod::<false>(ground, tolls, [start, last], aim)
     }
 
     /// A* from `origin` to the goal of `aim`, for a path whose last cell is `last`.
@@ -129,10 +206,18 @@ impl Searcher {
 
     fn reset(&mut self, ground: &Ground, max_toll: Cost, band_width: Cost) {
         let cells = ground.neighbours.len();
-        let dearest_step = step_cost(ground.grid.cost_bounds().1, 4) + max_toll;
+        let dearest_link = ground.links.map_or(0, |links| links.dearest);
+        let dearest_step =
+            step_cost(ground.grid.cost_bounds().1, DIAGONAL).max(dearest_link) + max_toll;
+        self.link_arrivals.clear();
         self.scores.reset(cells, cells as Cost * dearest_step);
         self.queue.reset(band_width);
     }
+}
+
+fn reversed(mut cells: Vec<IVec2>) -> Vec<IVec2> {
+    cells.reverse();
+    cells
 }
 
 /// What a search does after expanding a cell.
@@ -144,12 +229,8 @@ pub(crate) enum Verdict {
 }
 
 /// The goal of a search, and how near the search has come to it.
-struct Aim {
-    /// In padded coordinates.
-    goal: IVec2,
-    /// The least that a straight step costs, and what a diagonal one adds to that.
-    straight: Cost,
-    sideways: Cost,
+struct Aim<'a> {
+    estimate: Estimate<'a>,
     /// How many more cells may be expanded.
     effort: usize,
     /// The expanded cell or jump point with the least estimate.
@@ -157,27 +238,15 @@ struct Aim {
     least_estimate: Cost,
 }
 
-impl Aim {
-    fn new(ground: &Ground, goal: IVec2, options: &PathOptions) -> Self {
-        let cheapest = ground.grid.cost_bounds().0;
-        let straight = step_cost(cheapest, 0);
+impl Aim<'_> {
+    fn new(ground: &Ground, goal: usize, backward: bool) -> Self {
+        let goal = ground.grid.cell_at(goal);
         Self {
-            goal: ground.grid.padded(goal),
-            straight,
-            sideways: match ground.mode {
-                DiagonalMode::Never => straight,
-                _ => step_cost(cheapest, 4) - straight,
-            },
-            effort: options.max_search_cells.unwrap_or(usize::MAX).max(1),
+            estimate: Estimate::new(ground, (goal, goal), backward),
+            effort: usize::MAX,
             nearest: 0,
             least_estimate: UNREACHED,
         }
-    }
-
-    #[inline(always)]
-    fn estimate(&self, at: IVec2) -> Cost {
-        let (x, y) = (at.x.abs_diff(self.goal.x), at.y.abs_diff(self.goal.y));
-        Cost::from(x.max(y)) * self.straight + Cost::from(x.min(y)) * self.sideways
     }
 
     #[inline(always)]
@@ -195,7 +264,7 @@ impl Aim {
 }
 
 struct ToCell<'a, const BACKWARD: bool> {
-    aim: Aim,
+    aim: Aim<'a>,
     last: usize,
     tolls: &'a Tolls<'a>,
     met_actor: bool,
@@ -205,8 +274,8 @@ impl<const BACKWARD: bool> Quest for ToCell<'_, BACKWARD> {
     const BACKWARD: bool = BACKWARD;
 
     #[inline(always)]
-    fn estimate(&mut self, _index: usize, at: IVec2) -> Cost {
-        self.aim.estimate(at)
+    fn estimate(&mut self, index: usize, at: IVec2) -> Cost {
+        self.aim.estimate.at(index, at)
     }
 
     /// Every path pays the same for an actor on the goal, and charging it would only widen the search.

@@ -7,8 +7,8 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 
 use super::{Quest, Searcher, Verdict};
-use crate::grid::block;
 use crate::grid::moves::Cost;
+use crate::grid::{Lattice, block};
 use crate::navigation::terrain::Ground;
 
 /// Random picks before [`random_cell`] falls back to listing every candidate.
@@ -44,17 +44,19 @@ impl Searcher {
     }
 }
 
-/// The cell that connects to the open cell `from` and is nearest to `to` as the crow flies.
-pub(super) fn nearest_reachable(ground: &Ground, from: IVec2, to: IVec2) -> IVec2 {
-    let region = ground.grid.region();
+/// The cells to which there is a way from the open cell `from`, and that are nearest to `to` as
+/// the crow flies.
+pub(crate) fn nearest_reachable(ground: &Ground, from: IVec2, to: IVec2) -> Vec<IVec2> {
+    let (region, lattice) = (ground.grid.region(), ground.grid.lattice());
     let (first, last) = (region.origin(), region.origin() + region.size() - 1);
-    let squared = |a: IVec2, b: IVec2| a.as_dvec2().distance_squared(b.as_dvec2());
-    let rank = |cell| (squared(cell, to), squared(cell, from));
-    let centre = to.clamp(first, last);
-    let area = ground.area(from);
-    let mut best = from;
+    let squared = |cell: IVec2| lattice.length_squared(cell.as_dvec2() - to.as_dvec2());
+    let (centre, reach) = (to.clamp(first, last), ground.reach(from));
+    let beyond = centre.as_dvec2().distance_squared(to.as_dvec2());
+    // Along their short diagonal, hexagons are nearer than their coordinates say.
+    let shrinkage = if lattice == Lattice::Square { 1.0 } else { 0.5 };
+    let (mut best, mut least) = (Vec::new(), squared(from));
     for radius in 0..region.size().max_element() {
-        if squared(centre, to) + f64::from(radius * radius) > rank(best).0 {
+        if (beyond + f64::from(radius * radius)) * shrinkage > least {
             break;
         }
         let (low, high) = (centre - radius, centre + radius);
@@ -66,8 +68,11 @@ pub(super) fn nearest_reachable(ground: &Ground, from: IVec2, to: IVec2) -> IVec
         ];
         for (low, high) in sides.map(|(low, high)| (low.max(first), high.min(last))) {
             for cell in block(low, high - low + 1) {
-                if rank(cell) < rank(best) && ground.area(cell) == area {
-                    best = cell;
+                if squared(cell) <= least && reach.has(cell) {
+                    if std::mem::replace(&mut least, squared(cell)) > least {
+                        best.clear();
+                    }
+                    best.push(cell);
                 }
             }
         }
@@ -83,14 +88,19 @@ pub(crate) fn random_cell(
     seed: u64,
     free: impl Fn(IVec2) -> bool,
 ) -> Option<IVec2> {
-    let area = Some(ground.area(from)?);
-    let region = ground.grid.region();
-    let radius = (*distance.end() as i32).clamp(0, region.size().max_element());
+    let (reach, region, lattice) = (
+        ground.reach(from),
+        ground.grid.region(),
+        ground.grid.lattice(),
+    );
+    reach.origin()?;
+    let widening = if lattice == Lattice::Square { 1.0 } else { 1.2 };
+    let radius = ((distance.end() * widening) as i32).clamp(0, region.size().max_element());
     let low = (from - radius).max(region.origin());
     let extent = (from + radius + 1).min(region.origin() + region.size()) - low;
     let fits = |cell: &IVec2| {
-        distance.contains(&(cell - from).as_vec2().length())
-            && ground.area(*cell) == area
+        distance.contains(&lattice.length((cell - from).as_vec2()))
+            && reach.has(*cell)
             && free(*cell)
     };
     let mut random = Pcg32::seed_from_u64(seed);

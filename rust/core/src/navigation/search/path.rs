@@ -2,8 +2,9 @@
 
 use glam::IVec2;
 
-use crate::grid::{DiagonalMode, MAX_COST};
-use crate::navigation::terrain::MAX_AGENT_SIZE;
+use crate::grid::moves::from_cost;
+use crate::grid::{DiagonalMode, Lattice, MAX_COST};
+use crate::navigation::terrain::{Ground, MAX_AGENT_SIZE, Mover};
 
 /// The most that an actor adds to a cell when its cost is left automatic.
 const MAX_AUTOMATIC_ACTOR_COST: usize = 20;
@@ -24,6 +25,10 @@ pub struct PathOptions {
     pub allow_partial: bool,
     /// How many cells one search may expand.
     pub max_search_cells: Option<usize>,
+    /// It may enter the cells whose [layers](crate::grid::Grid::layers) share a bit with these.
+    pub layers: u32,
+    /// Whether a cell that another actor holds is a wall, and not a cost.
+    pub actors_block: bool,
 }
 
 impl Default for PathOptions {
@@ -34,6 +39,8 @@ impl Default for PathOptions {
             actor_cost: None,
             allow_partial: false,
             max_search_cells: None,
+            layers: 1,
+            actors_block: false,
         }
     }
 }
@@ -41,6 +48,14 @@ impl Default for PathOptions {
 impl PathOptions {
     pub(crate) fn width(&self) -> i32 {
         self.size.clamp(1, MAX_AGENT_SIZE)
+    }
+
+    pub(crate) fn mover(&self) -> Mover {
+        Mover {
+            mode: self.diagonal_mode,
+            size: self.width(),
+            layers: self.layers,
+        }
     }
 
     pub(crate) fn actor_cost_among(&self, actors: usize) -> f32 {
@@ -97,8 +112,18 @@ impl Path {
         }
     }
 
-    pub(crate) fn along(cells: Vec<IVec2>, status: PathStatus, grid: &crate::grid::Grid) -> Self {
-        let steps = cells.windows(2).map(|pair| (pair[0], pair[1]));
+    pub(crate) fn along(cells: Vec<IVec2>, status: PathStatus, ground: &Ground) -> Self {
+        let (grid, steps) = (ground.grid, cells.windows(2).map(|pair| (pair[0], pair[1])));
+        if ground.links.is_some() || grid.lattice() == Lattice::Hexagonal {
+            let costs = steps.filter_map(|(from, to)| Some(ground.step_between(from, to)?.0));
+            // A free link is given the least cost there is.
+            let cost = from_cost(costs.filter(|&cost| cost > 1).sum());
+            return Self {
+                cells,
+                cost,
+                status,
+            };
+        }
         let is_diagonal = |(from, to): (IVec2, IVec2)| from.x != to.x && from.y != to.y;
         let (all, diagonal) = if grid.is_uniform() {
             let diagonal = steps.clone().filter(|step| is_diagonal(*step)).count();

@@ -1,12 +1,39 @@
 //! Pulling a path taut.
 
-use glam::IVec2;
+use glam::{IVec2, Vec2};
 
-use crate::grid::{DiagonalMode, Grid, line_passes};
+use crate::grid::{DiagonalMode, Lattice, line_passes};
+use crate::navigation::terrain::Ground;
+
+/// How often a line over hexagons is tried, for each of them.
+const PROBES: i32 = 16;
 
 /// The cells of `path` where a mover that walks straight lines has to turn. A shortcut touches no
 /// wall and crosses no cell that is dearer than the cheapest of those it replaces.
-pub(crate) fn smooth(grid: &Grid, path: &[IVec2]) -> Vec<IVec2> {
+/// Both ends of a link stay.
+pub(crate) fn smooth(ground: &Ground, path: &[IVec2]) -> Vec<IVec2> {
+    let legs = path.chunk_by(|&from, &to| !ground.is_link(from, to));
+    legs.flat_map(|leg| smooth_leg(ground, leg)).collect()
+}
+
+fn is_clear(lattice: Lattice, from: IVec2, to: IVec2, passable: impl Fn(IVec2) -> bool) -> bool {
+    if lattice == Lattice::Square {
+        return line_passes(from, to, DiagonalMode::OnlyIfNoObstacles, passable);
+    }
+    // Two lines a little to each side miss no corner that lies between two probes.
+    let (span, probes) = ((to - from).as_vec2(), PROBES * lattice.ring(to - from));
+    let aside = span.perp().normalize_or_zero() / PROBES as f32;
+    (0..probes).all(|probe| {
+        let point = Vec2::splat(0.5) + span * (probe as f32 / probes as f32);
+        [point + aside, point - aside]
+            .map(|point| from + lattice.cell_under(point))
+            .into_iter()
+            .all(|cell| cell == from || passable(cell))
+    })
+}
+
+fn smooth_leg(ground: &Ground, path: &[IVec2]) -> Vec<IVec2> {
+    let grid = ground.grid;
     let Some(&first) = path.first() else {
         return Vec::new();
     };
@@ -22,7 +49,7 @@ pub(crate) fn smooth(grid: &Grid, path: &[IVec2]) -> Vec<IVec2> {
             cheapest = cheapest.min(grid.cost(next));
             is_straight &= next - path[end] == heading;
             let passable = |cell| !grid.is_solid(cell) && grid.cost(cell) <= cheapest;
-            if !is_straight && !line_passes(from, next, DiagonalMode::OnlyIfNoObstacles, passable) {
+            if !is_straight && !is_clear(grid.lattice(), from, next, passable) {
                 break;
             }
             end += 1;

@@ -1,29 +1,81 @@
 use glam::IVec2;
+use smallvec::SmallVec;
 
-use super::{BitLines, Tables};
-use crate::grid::moves::{Cost, Direction, Directions, step_cost};
-use crate::grid::{Areas, DiagonalMode, Grid};
+use super::{BitLines, LinkTable, Mover, Tables};
+use crate::grid::moves::{Cost, DIAGONAL, Direction, Directions, STEPS, STRAIGHT, each, step_cost};
+use crate::grid::{Areas, DiagonalMode, Grid, Lattice, Revision};
+
+static HEXAGONAL_MOVES: [Directions; 256] = {
+    let (mut moves, mut open) = ([0; 256], 0);
+    while open < 256 {
+        moves[open] = open as Directions & Lattice::Hexagonal.sides();
+        open += 1;
+    }
+    moves
+};
 
 /// A grid as one kind of mover walks it. Cells are indices into the padded layout.
 #[derive(Clone, Copy)]
 pub(crate) struct Ground<'a> {
+    /// Its walls and costs.
     pub grid: &'a Grid,
-    pub mode: DiagonalMode,
+    pub mover: Mover,
     /// Which neighbours of each cell are open.
     pub neighbours: &'a [Directions],
+    pub links: Option<&'a LinkTable>,
+    /// The length of a step in the first four directions, and in the others.
+    pub lengths: [Cost; 2],
+    /// That of the level's own grid. `None` where actors are walls, as those never stay.
+    pub revision: Option<Revision>,
     tables: &'a Tables,
     moves: &'static [Directions; 256],
     offsets: [isize; 8],
 }
 
+/// The areas to which there is a way from one, that one first.
+pub(crate) struct Reach<'a> {
+    ground: &'a Ground<'a>,
+    areas: SmallVec<[u32; 4]>,
+}
+
+impl Reach<'_> {
+    pub fn has(&self, cell: IVec2) -> bool {
+        self.ground
+            .area(cell)
+            .is_some_and(|area| self.areas.contains(&area))
+    }
+
+    /// `None` from a wall.
+    pub fn origin(&self) -> Option<u32> {
+        self.areas.first().copied()
+    }
+}
+
 impl<'a> Ground<'a> {
-    pub(super) fn new(grid: &'a Grid, tables: &'a Tables, mode: DiagonalMode) -> Self {
+    #[inline]
+    pub(super) fn new(
+        grid: &'a Grid,
+        tables: &'a Tables,
+        links: Option<&'a LinkTable>,
+        mut mover: Mover,
+        revision: Option<Revision>,
+    ) -> Self {
+        let (moves, diagonal) = match grid.lattice() {
+            Lattice::Square => (mover.mode.moves(), DIAGONAL),
+            Lattice::Hexagonal => {
+                mover.mode = DiagonalMode::Always;
+                (&HEXAGONAL_MOVES, STRAIGHT)
+            }
+        };
         Self {
             grid,
-            mode,
+            mover,
             neighbours: &tables.neighbours,
+            links,
+            lengths: [STRAIGHT, diagonal],
+            revision,
             tables,
-            moves: mode.moves(),
+            moves,
             offsets: grid.offsets(),
         }
     }
@@ -34,9 +86,55 @@ impl<'a> Ground<'a> {
         (!self.grid.solids()[index]).then_some(index)
     }
 
+    pub fn has_four_ways(&self) -> bool {
+        self.mover.mode == DiagonalMode::Never
+    }
+
+    /// Whether it is squares that all cost 1, with no links.
+    pub fn is_regular(&self) -> bool {
+        self.grid.is_uniform() && self.links.is_none() && self.grid.lattice() == Lattice::Square
+    }
+
     /// Whether every step costs the same, so that counting them is enough.
     pub fn has_equal_steps(&self) -> bool {
-        self.mode == DiagonalMode::Never && self.grid.is_uniform()
+        self.has_four_ways() && self.is_regular()
+    }
+
+    /// No step costs less.
+    pub fn cheapest_step(&self) -> Cost {
+        let plain = step_cost(self.grid.cost_bounds().0, STRAIGHT);
+        self.links.map_or(plain, |links| plain.min(links.cheapest))
+    }
+
+    /// The open cells to which links lead from `index` or, `backward`, from which they lead to it.
+    #[inline(always)]
+    pub fn linked(&self, index: usize, backward: bool) -> impl Iterator<Item = (usize, Cost)> {
+        let ends = self
+            .links
+            .map_or(&[][..], |links| links.at(index, backward));
+        ends.iter()
+            .copied()
+            .filter(|&(end, _)| !self.grid.solids()[end])
+    }
+
+    /// The cost of the cheapest single step between two open cells, and whether that is a link.
+    pub fn step_between(&self, from: IVec2, to: IVec2) -> Option<(Cost, bool)> {
+        let (start, end) = (self.open(from)?, self.open(to)?);
+        let way = each(self.moves(start)).find(|&way| STEPS[way] == to - from);
+        let link = self.linked(start, false).find(|&(exit, _)| exit == end);
+        let plain = way.map(|way| (self.entry_cost(end, way), false));
+        plain
+            .into_iter()
+            .chain(link.map(|(_, cost)| (cost, true)))
+            .min()
+    }
+
+    #[inline]
+    pub fn is_link(&self, from: IVec2, to: IVec2) -> bool {
+        self.links.is_some()
+            && self
+                .step_between(from, to)
+                .is_some_and(|(_, is_link)| is_link)
     }
 
     /// The steps that may be taken from an open cell.
@@ -58,7 +156,7 @@ impl<'a> Ground<'a> {
     /// The cost of stepping onto `index` in `direction`.
     #[inline(always)]
     pub fn entry_cost(&self, index: usize, direction: Direction) -> Cost {
-        step_cost(self.grid.cost_at(index), direction)
+        step_cost(self.grid.cost_at(index), self.lengths[direction / 4 % 2])
     }
 
     /// Asks for what expanding a cell will read, here and round it in a search's own `table`. A
@@ -80,7 +178,7 @@ impl<'a> Ground<'a> {
     /// The walls by rows and by columns.
     pub fn lines(&self) -> &'a [BitLines; 2] {
         let (solids, stride) = (self.grid.solids(), self.grid.stride());
-        let cuts_corners = self.mode.cuts_corners();
+        let cuts_corners = self.mover.mode.cuts_corners();
         self.tables.lines[usize::from(cuts_corners)].get_or_init(|| {
             [
                 BitLines::rows(solids, stride, cuts_corners),
@@ -89,17 +187,49 @@ impl<'a> Ground<'a> {
         })
     }
 
-    /// The same number for all cells that connect, and `None` for a solid one.
+    /// The same number for all cells that connect without links, and `None` for a solid one.
     pub fn area(&self, cell: IVec2) -> Option<u32> {
-        let index = self.open(cell)?;
+        self.area_at(self.open(cell)?)
+    }
+
+    pub fn area_at(&self, index: usize) -> Option<u32> {
         // In the other modes, two straight steps can stand in for any diagonal one.
-        let through_corners = self.mode == DiagonalMode::Always;
+        let through_corners = self.mover.mode == DiagonalMode::Always;
+        let directions = if through_corners {
+            self.moves[255]
+        } else {
+            Lattice::Square.sides()
+        };
         self.tables.areas[usize::from(through_corners)]
-            .get_or_init(|| Areas::new(self.grid.solids(), self.grid.stride(), through_corners))
+            .get_or_init(|| Areas::new(self.grid.solids(), self.grid.stride(), directions))
             .area(index)
     }
 
+    pub fn reach(&'a self, from: IVec2) -> Reach<'a> {
+        let mut areas = SmallVec::from_iter(self.area(from));
+        if let Some(links) = self.links {
+            let ends = links
+                .all
+                .iter()
+                .filter_map(|&(from, to, _)| self.area_at(from).zip(self.area_at(to)));
+            let mut joins = Vec::from_iter(ends.filter(|(from, to)| from != to));
+            joins.sort_unstable();
+            let (mut seen, mut next) = (rustc_hash::FxHashSet::from_iter(areas.clone()), 0);
+            while let Some(&area) = areas.get(next) {
+                let leaving = joins[joins.partition_point(|&(from, _)| from < area)..]
+                    .iter()
+                    .take_while(|&&(from, _)| from == area);
+                areas.extend(leaving.map(|&(_, to)| to).filter(|&to| seen.insert(to)));
+                next += 1;
+            }
+        }
+        Reach {
+            ground: self,
+            areas,
+        }
+    }
+
     pub fn connects(&self, from: IVec2, to: IVec2) -> bool {
-        self.open(to).is_some() && self.area(from) == self.area(to)
+        self.open(to).is_some() && (self.area(from) == self.area(to) || self.reach(from).has(to))
     }
 }

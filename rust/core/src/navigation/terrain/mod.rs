@@ -1,78 +1,152 @@
-//! Tables derived from a grid for movers of one size. They catch up with edits cell by cell.
+//! A grid as each kind of mover finds it. The tables catch up with edits cell by cell.
 
 mod bit_lines;
 mod ground;
-
-use std::cell::OnceCell;
+mod links;
+mod tables;
 
 use glam::IVec2;
 
-use crate::grid::moves::{Directions, STEPS};
-use crate::grid::{Areas, DiagonalMode, Grid, Revision, block};
+use super::occupancy::Occupancy;
+use crate::grid::{DiagonalMode, Grid, Revision, block};
 pub(crate) use bit_lines::BitLines;
 pub(crate) use ground::Ground;
+use links::LinkTable;
+use tables::Tables;
 
 /// The widest mover, in cells.
 pub const MAX_AGENT_SIZE: i32 = 16;
 
-/// The terrain of each size of mover that has asked.
+/// All that decides which steps a mover may take.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Mover {
+    pub mode: DiagonalMode,
+    /// In cells. Its own cell is the first of those that it covers.
+    pub size: i32,
+    pub layers: u32,
+}
+
+impl Mover {
+    pub fn plain(mode: DiagonalMode) -> Self {
+        Self {
+            mode,
+            size: 1,
+            layers: 1,
+        }
+    }
+}
+
+/// The terrain of each kind of mover that has asked.
 #[derive(Default)]
-pub(crate) struct Terrains(Vec<Terrain>);
+pub(crate) struct Terrains {
+    all: Vec<Terrain>,
+    links: Option<LinkTable>,
+    /// The version of the links, and the cells that they were numbered on.
+    links_key: (u64, crate::grid::Region),
+}
 
 impl Terrains {
-    /// The grid as a mover `size` cells wide finds it. Its cell is the first of those it covers.
-    pub fn ground<'a>(&'a mut self, grid: &'a Grid, size: i32, mode: DiagonalMode) -> Ground<'a> {
-        let known = self.0.iter().position(|terrain| terrain.size == size);
-        let at = known.unwrap_or_else(|| {
-            self.0.push(Terrain::new(grid, size));
-            self.0.len() - 1
+    #[inline]
+    pub fn ground<'a>(&'a mut self, grid: &'a Grid, mover: Mover) -> Ground<'a> {
+        self.ground_among(grid, mover, None)
+    }
+
+    /// With `actors`, which are watched, the cells that they hold are walls.
+    pub fn ground_among<'a>(
+        &'a mut self,
+        grid: &'a Grid,
+        mut mover: Mover,
+        actors: Option<&Occupancy>,
+    ) -> Ground<'a> {
+        if !grid.has_layers() {
+            mover.layers = mover.layers.min(1);
+        }
+        let links_key = (grid.links_version(), grid.region());
+        if std::mem::replace(&mut self.links_key, links_key) != links_key {
+            self.links = LinkTable::of(grid);
+        }
+        let is_for = |terrain: &Terrain| {
+            (
+                terrain.size,
+                terrain.layers,
+                terrain.actors_revision.is_some(),
+            ) == (mover.size, mover.layers, actors.is_some())
+        };
+        let at = self.all.iter().position(is_for).unwrap_or_else(|| {
+            self.all.push(Terrain::new(grid, mover, actors));
+            self.all.len() - 1
         });
-        let terrain = &mut self.0[at];
-        terrain.catch_up(grid);
-        Ground::new(terrain.wide.as_ref().unwrap_or(grid), &terrain.tables, mode)
+        let terrain = &mut self.all[at];
+        if terrain.revision != grid.revision() || actors.is_some() {
+            terrain.catch_up(grid, mover, actors);
+        }
+        let walls = terrain.own.as_ref().unwrap_or(grid);
+        let revision = actors.is_none().then(|| grid.revision());
+        Ground::new(walls, &terrain.tables, self.links.as_ref(), mover, revision)
     }
 
     pub fn bytes(&self) -> usize {
-        let wide = |terrain: &Terrain| terrain.wide.as_ref().map_or(0, Grid::bytes);
-        self.0.iter().map(|t| wide(t) + t.tables.bytes()).sum()
+        let own = |terrain: &Terrain| terrain.own.as_ref().map_or(0, Grid::bytes);
+        let terrains = self
+            .all
+            .iter()
+            .map(|terrain| own(terrain) + terrain.tables.bytes());
+        terrains.sum::<usize>() + self.links.as_ref().map_or(0, LinkTable::bytes)
     }
 }
 
 struct Terrain {
     size: i32,
+    layers: u32,
     revision: Revision,
-    /// For a mover wider than one cell: where it fits, and the dearest cell that it covers there.
-    wide: Option<Grid>,
+    actors_revision: Option<Revision>,
+    /// Unless the grid itself serves: where the mover fits, and the dearest cell that it covers there.
+    own: Option<Grid>,
     tables: Tables,
 }
 
 impl Terrain {
-    fn new(grid: &Grid, size: i32) -> Self {
-        let wide =
-            (size > 1).then(|| widen(&widen(grid, IVec2::new(size, 1)), IVec2::new(1, size)));
+    fn new(grid: &Grid, mover: Mover, actors: Option<&Occupancy>) -> Self {
+        let Mover { size, layers, .. } = mover;
+        let own = ((size, layers) != (1, 1) || actors.is_some()).then(|| {
+            let rows = widen(grid, IVec2::new(size, 1), |cell| {
+                is_open(grid, cell, layers, actors)
+            });
+            match size {
+                1 => rows,
+                _ => widen(&rows, IVec2::new(1, size), |cell| !rows.is_solid(cell)),
+            }
+        });
         Self {
             size,
+            layers,
             revision: grid.revision(),
-            tables: Tables::new(wide.as_ref().unwrap_or(grid)),
-            wide,
+            actors_revision: actors.map(Occupancy::revision),
+            tables: Tables::new(own.as_ref().unwrap_or(grid)),
+            own,
         }
     }
 
-    fn catch_up(&mut self, grid: &Grid) {
-        if self.revision == grid.revision() {
-            return;
-        }
-        let Some(edits) = grid.edits_since(self.revision) else {
-            return *self = Self::new(grid, self.size);
+    fn catch_up(&mut self, grid: &Grid, mover: Mover, actors: Option<&Occupancy>) {
+        let steps = actors
+            .zip(self.actors_revision)
+            .map(|(actors, then)| actors.edits_since(then));
+        let (Some(edits), None | Some(Some(_))) = (grid.edits_since(self.revision), &steps) else {
+            return *self = Self::new(grid, mover, actors);
         };
-        self.revision = grid.revision();
+        (self.revision, self.actors_revision) = (grid.revision(), actors.map(Occupancy::revision));
         let extent = IVec2::splat(self.size);
         let mut flooded = 0;
-        for cell in edits.flat_map(|edited| block(edited + 1 - extent, extent)) {
-            if let Some(wide) = &mut self.wide {
-                fit(wide, grid, cell, extent);
+        for cell in edits
+            .chain(steps.flatten().into_iter().flatten())
+            .flat_map(|edited| block(edited + 1 - extent, extent))
+        {
+            if let Some(own) = &mut self.own {
+                fit(own, grid, cell, extent, |cell| {
+                    is_open(grid, cell, mover.layers, actors)
+                });
             }
-            flooded += self.tables.patch(self.wide.as_ref().unwrap_or(grid), cell);
+            flooded += self.tables.patch(self.own.as_ref().unwrap_or(grid), cell);
             if flooded > grid.solids().len() / 4 {
                 self.tables.areas = Default::default();
             }
@@ -80,87 +154,24 @@ impl Terrain {
     }
 }
 
-fn widen(grid: &Grid, extent: IVec2) -> Grid {
-    let mut wide = Grid::new(grid.region());
+fn is_open(grid: &Grid, cell: IVec2, layers: u32, actors: Option<&Occupancy>) -> bool {
+    grid.admits(cell, layers) && actors.is_none_or(|actors| actors.is_free(grid, cell, 1))
+}
+
+fn widen(grid: &Grid, extent: IVec2, is_open: impl Fn(IVec2) -> bool) -> Grid {
+    let mut wide = grid.blank();
     for cell in grid.region().cells() {
-        fit(&mut wide, grid, cell, extent);
+        fit(&mut wide, grid, cell, extent, &is_open);
     }
     wide
 }
 
-fn fit(wide: &mut Grid, grid: &Grid, cell: IVec2, extent: IVec2) {
-    let solid = block(cell, extent).any(|covered| grid.is_solid(covered));
+fn fit(wide: &mut Grid, grid: &Grid, cell: IVec2, extent: IVec2, is_open: impl Fn(IVec2) -> bool) {
+    let solid = !block(cell, extent).all(is_open);
     let cost = match solid || grid.is_uniform() {
         true => 1.0,
         false => (block(cell, extent).map(|covered| grid.cost(covered))).fold(0.0, f32::max),
     };
     // Only a cell outside is refused, and that is solid already.
     let _ = wide.set_solid(cell, solid).and(wide.set_cost(cell, cost));
-}
-
-struct Tables {
-    /// Which neighbours of each cell are open.
-    neighbours: Vec<Directions>,
-    /// Rows and columns, for movers that do not and that do cut corners.
-    lines: [OnceCell<[BitLines; 2]>; 2],
-    /// Without and with connections through corners.
-    areas: [OnceCell<Areas>; 2],
-}
-
-impl Tables {
-    fn new(grid: &Grid) -> Self {
-        let (solids, stride) = (grid.solids(), grid.stride());
-        let mut neighbours = vec![0; solids.len()];
-        let inner = stride + 1..(solids.len() - stride - 1).max(stride + 1);
-        for (direction, offset) in grid.offsets().into_iter().enumerate() {
-            let shifted = solids.get(inner.start.wrapping_add_signed(offset)..);
-            for (open, solid) in (neighbours[inner.clone()].iter_mut()).zip(shifted.unwrap_or(&[]))
-            {
-                *open |= u8::from(!solid) << direction;
-            }
-        }
-        Self {
-            neighbours,
-            lines: Default::default(),
-            areas: Default::default(),
-        }
-    }
-
-    /// Returns how many cells had to be flooded.
-    fn patch(&mut self, grid: &Grid, cell: IVec2) -> usize {
-        let Some(index) = grid.index(cell) else {
-            return 0;
-        };
-        let solid = grid.solids()[index];
-        for (direction, step) in STEPS.into_iter().enumerate() {
-            if let Some(from) = grid.index(cell - step) {
-                self.neighbours[from] &= !(1 << direction);
-                self.neighbours[from] |= u8::from(!solid) << direction;
-            }
-        }
-        for [rows, columns] in self.lines.iter_mut().flat_map(OnceCell::get_mut) {
-            let (x, y) = (index % grid.stride(), index / grid.stride());
-            rows.set(index, solid);
-            columns.set(x * columns.stride() + y, solid);
-        }
-        let mut flooded = 0;
-        for areas in &mut self.areas {
-            flooded += areas.get_mut().map_or(0, |areas| areas.set(index, solid));
-            if areas.get().is_some_and(Areas::is_cluttered) {
-                areas.take();
-            }
-        }
-        flooded
-    }
-
-    fn bytes(&self) -> usize {
-        let lines = self
-            .lines
-            .iter()
-            .flat_map(OnceCell::get)
-            .flatten()
-            .map(BitLines::bytes);
-        let areas = self.areas.iter().flat_map(OnceCell::get).map(Areas::bytes);
-        self.neighbours.len() + lines.chain(areas).sum::<usize>()
-    }
 }

@@ -5,13 +5,15 @@
 
 use std::rc::Rc;
 
+use std::collections::BTreeMap;
+
 use godot::prelude::*;
 use shamble_core::crowd::{AgentId, CrowdEvent, Death};
 
 use super::state::{CROWDS_IN_TREE, CrowdNode, SharedCrowd};
 use crate::support::placed_node::PlacedNode;
 use crate::support::signals::{Emission, defer, emit};
-use crate::support::space::{Point, to_godot};
+use crate::support::space::Point;
 use crate::support::threads::InTree;
 
 pub fn emit_later(shared: &SharedCrowd) {
@@ -84,8 +86,13 @@ fn emission(state: &CrowdNode, event: &CrowdEvent) -> Option<Emission> {
         )),
         CrowdEvent::AttackedCrowd(rank, ids) => Some(attack(crowd_of_rank(state, *rank)?, ids)),
         CrowdEvent::AttackedCells(struck) => {
-            let cells: Array<Vector2i> = struck.iter().map(|&(cell, _)| to_godot(cell)).collect();
-            let blows: PackedInt32Array = struck.iter().map(|&(_, blows)| blows as i32).collect();
+            let (tiling, mut tiles) = (state.tiling(), BTreeMap::<_, i32>::new());
+            for &(cell, blows) in struck {
+                let tile = tiling.tile_of_crowd_cell(cell);
+                *tiles.entry((tile.y, tile.x)).or_default() += blows as i32;
+            }
+            let cells: Array<Vector2i> = tiles.keys().map(|&(y, x)| Vector2i::new(x, y)).collect();
+            let blows: PackedInt32Array = tiles.into_values().collect();
             Some(Emission::new("cells_attacked", vslice![cells, blows]))
         }
         CrowdEvent::Arrived(ids) => Some(Emission::new(

@@ -6,7 +6,7 @@ use std::rc::{Rc, Weak};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 use shamble_core::crowd::{CrowdError, CrowdId, Elevation, World};
-use shamble_core::grid::Revision;
+use shamble_core::grid::{Revision, Tiling};
 
 use super::properties::CrowdProperties;
 use super::quarries::Quarries;
@@ -154,6 +154,13 @@ impl CrowdNode {
         standing
     }
 
+    pub fn tiling(&self) -> Tiling {
+        self.home
+            .and_then(SharedGrid::of)
+            .map(|grid| grid.unread().tiling())
+            .unwrap_or_default()
+    }
+
     /// Whether its grid is yet to get its cells from colliders.
     pub fn awaits_grid(&mut self) -> bool {
         self.join_world()
@@ -214,8 +221,12 @@ fn stand_on(world: &mut World, grid: Option<&SharedGrid>) -> Standing {
         return Standing::Collapsed;
     }
     let layout = state.layout().serial.unwrap_or_default();
-    match world.set_grid(state.level.grid(), frame.to_plane, layout) {
-        Ok(()) => Standing::OnGrid(state.level.grid().revision(), frame),
+    let to_plane = match state.tiling() {
+        tiling if tiling.is_plain() => frame.to_plane,
+        tiling => frame.to_plane * tiling.crowd_cells_on_lattice(),
+    };
+    match world.set_grid(state.crowds_grid(), to_plane, layout) {
+        Ok(()) => Standing::OnGrid(state.cells().revision(), frame),
         Err(cause) => Standing::Refused(cause),
     }
 }
@@ -236,7 +247,7 @@ fn elevation_of(node: &Gd<Node3D>, grid: Option<(&SharedGrid, Frame)>) -> Elevat
         own < frame.height || (own > frame.global_height(storey) && node.get_position().y == 0.0)
     };
     let is_on_grid =
-        state.level.grid().has_heights() || state.layout().storey.is_some_and(is_off_storey);
+        state.cells().has_heights() || state.layout().storey.is_some_and(is_off_storey);
     Elevation {
         base: if is_on_grid { frame.height } else { own },
         scale: frame.up,

@@ -1,21 +1,22 @@
 //! Reading TileMapLayers.
 
 use glam::{Affine2, IVec2, Vec2};
-use godot::classes::tile_set::{TileLayout, TileShape};
+use godot::classes::tile_set::{TileLayout, TileOffsetAxis, TileShape};
 use godot::classes::{TileMapLayer, TileSet};
 use godot::prelude::*;
-use shamble_core::grid::Region;
 use shamble_core::grid::colliders::Shape2d;
+use shamble_core::grid::{Numbering, Region, Tiling};
 
 use super::reading::{Cover, Reading, assemble};
 use super::shapes_2d::tile_placement;
 use super::tiles::TileReader;
 use crate::nav_grid::NavGrid;
-use crate::support::space::{Frame, Point, to_core};
+use crate::support::space::{Frame, Point, to_core, to_godot};
 
 /// What the layers put on the cells of the map.
 #[derive(Default)]
 struct Covers {
+    tiling: Tiling,
     /// These give the grid its size.
     cells: Vec<(IVec2, Cover)>,
     /// What walls cover beyond their own cell.
@@ -25,29 +26,34 @@ struct Covers {
 impl NavGrid {
     pub(super) fn read_tiles(&self, map: &Gd<TileMapLayer>, region: Option<Region>) -> Reading {
         let (mut covers, to_cells) = (
-            Covers::default(),
+            Covers {
+                tiling: tiling_of(map),
+                ..Covers::default()
+            },
             frame(map).unwrap_or_default().to_plane.inverse(),
         );
         for layer in [map.clone()]
             .into_iter()
             .chain(live_layers(&self.extra_layers))
         {
-            let reader = TileReader::new(self, supported_tile_set(&layer)?, self.tiles_are_solid);
+            let reader = TileReader::new(self, tile_set_of(&layer)?, self.tiles_are_solid);
             covers.add(&layer, reader, (layer != *map).then_some(to_cells))?;
         }
         for layer in live_layers(&self.wall_layers) {
             covers.add(
                 &layer,
-                TileReader::new(self, supported_tile_set(&layer)?, true),
+                TileReader::new(self, tile_set_of(&layer)?, true),
                 Some(to_cells),
             )?;
         }
         let Covers {
+            tiling,
             mut cells,
             overhangs,
         } = covers;
         let region =
             region.map_or_else(|| Region::around(cells.iter().map(|(cell, _)| *cell)), Ok)?;
+        tiling.check(region)?;
         cells.extend(overhangs.into_iter().map(|cell| (cell, Cover::Wall)));
         assemble(
             &cells,
@@ -95,21 +101,26 @@ impl Covers {
         mut reader: TileReader,
         to_cells: Option<Affine2>,
     ) -> Reading<()> {
-        let own_cells = cells_on(layer).unwrap_or_default();
+        let (own_cells, own_tiling, tiling) = (
+            cells_on(layer).unwrap_or_default(),
+            tiling_of(layer),
+            self.tiling,
+        );
         let to_world = Frame::from(layer.get_global_transform()).to_plane;
         let to_map = to_cells.map_or(own_cells.inverse(), |to_cells| to_cells * to_world);
         let is_coarser = (to_map * own_cells).matrix2.determinant().abs() > 1.01;
         let whole_cell = Shape2d::rectangle(Vec2::splat(0.999));
         for cell in layer.get_used_cells().iter_shared() {
             let tile = reader.tile(layer, cell);
-            let centre =
-                to_map * own_cells * Affine2::from_translation(to_core(cell).as_vec2() + 0.5);
-            let own = to_cells.map_or(to_core(cell), |_| centre.translation.floor().as_ivec2());
+            let centre = to_map
+                * own_cells
+                * Affine2::from_translation(own_tiling.to_lattice(to_core(cell)).as_vec2() + 0.5);
+            let own = to_cells.map_or(to_core(cell), |_| tiling.tile_under(centre.translation));
             self.cells.push((own, tile.cover));
-            let mut spread = |other| match tile.cover {
-                _ if other == own => {}
-                Cover::Wall => self.overhangs.push(other),
-                floor => self.cells.push((other, floor)),
+            let mut spread = |cell| match (tiling.to_tile(cell), tile.cover) {
+                (other, _) if other == own => {}
+                (other, Cover::Wall) => self.overhangs.push(other),
+                covered => self.cells.push(covered),
             };
             if is_coarser && !tile.is_only_its_shapes {
                 whole_cell.visit_centres(centre, &mut spread)?;
@@ -132,10 +143,14 @@ fn live_layers(layers: &Array<Option<Gd<TileMapLayer>>>) -> Vec<Gd<TileMapLayer>
         .collect()
 }
 
+/// From the lattice that movers use to the layer's own plane.
 pub fn cells_on(layer: &Gd<TileMapLayer>) -> Option<Affine2> {
-    layer.get_tile_set()?;
-    let [centre, right, down] = [Vector2i::ZERO, Vector2i::RIGHT, Vector2i::DOWN]
-        .map(|cell| layer.map_to_local(cell).to_plane());
+    let tiling = layer.get_tile_set().map(|_| tiling_of(layer))?;
+    let [centre, right, down] = [IVec2::ZERO, IVec2::X, IVec2::Y].map(|cell| {
+        layer
+            .map_to_local(to_godot(tiling.to_tile(cell)))
+            .to_plane()
+    });
     let (x, y) = (right - centre, down - centre);
     Some(Affine2::from_cols(x, y, centre - (x + y) / 2.0))
 }
@@ -146,21 +161,30 @@ fn frame(layer: &Gd<TileMapLayer>) -> Option<Frame> {
     Some(frame)
 }
 
-/// In other layouts, cells whose coordinates differ by one do not always share an edge.
-pub fn supported_tile_set(layer: &Gd<TileMapLayer>) -> Reading<Gd<TileSet>> {
-    let name = layer.get_name();
-    let tile_set = layer.get_tile_set();
-    let tile_set = tile_set.ok_or_else(|| format!("TileMapLayer \"{name}\" has no TileSet"))?;
-    let diamonds = [TileLayout::DIAMOND_RIGHT, TileLayout::DIAMOND_DOWN];
-    let tiles = match tile_set.get_tile_shape() {
-        TileShape::SQUARE => return Ok(tile_set),
-        TileShape::ISOMETRIC if diamonds.contains(&tile_set.get_tile_layout()) => {
-            return Ok(tile_set);
-        }
-        TileShape::ISOMETRIC => "isometric tiles in a stacked or stairs layout",
-        TileShape::HEXAGON => "hexagon tiles",
-        _ => "half-offset tiles",
+pub fn tile_set_of(layer: &Gd<TileMapLayer>) -> Reading<Gd<TileSet>> {
+    Ok(layer
+        .get_tile_set()
+        .ok_or_else(|| format!("TileMapLayer \"{}\" has no TileSet", layer.get_name()))?)
+}
+
+pub fn tiling_of(layer: &Gd<TileMapLayer>) -> Tiling {
+    let Some(tile_set) = layer
+        .get_tile_set()
+        .filter(|tile_set| tile_set.get_tile_shape() != TileShape::SQUARE)
+    else {
+        return Tiling::default();
     };
-    let supported = "only square tiles, and isometric ones in a Diamond layout, are supported";
-    Err(format!("TileMapLayer \"{name}\" has {tiles}; {supported}").into())
+    let numbering = match tile_set.get_tile_layout() {
+        TileLayout::STACKED_OFFSET => Numbering::StackedOffset,
+        TileLayout::STAIRS_RIGHT => Numbering::StairsRight,
+        TileLayout::STAIRS_DOWN => Numbering::StairsDown,
+        TileLayout::DIAMOND_RIGHT => Numbering::DiamondRight,
+        TileLayout::DIAMOND_DOWN => Numbering::DiamondDown,
+        _ => Numbering::Stacked,
+    };
+    let is_vertical = tile_set.get_tile_offset_axis() == TileOffsetAxis::VERTICAL;
+    match tile_set.get_tile_shape() {
+        TileShape::ISOMETRIC => Tiling::isometric(numbering, is_vertical),
+        _ => Tiling::hexagonal(numbering, is_vertical),
+    }
 }

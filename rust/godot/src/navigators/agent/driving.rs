@@ -11,7 +11,9 @@ use super::{AStarAgent, AUTOMATIC};
 use crate::debug::DrawTarget;
 use crate::nav_grid::{NEWCOMERS, SharedGrid, seat_newcomers};
 use crate::navigators::class::NavigatorClass;
-use crate::navigators::pilot::{Controls, Pilot, Survey, Walk, controls};
+use crate::navigators::pilot::{Controls, Pilot, Walk, controls};
+use crate::navigators::survey::Survey;
+use crate::support::cells::to_tiles;
 use crate::support::scene::{UPDATE_PHYSICS, in_editor, is_disabled};
 use crate::support::signals::Emission;
 use crate::support::space::to_core;
@@ -35,7 +37,19 @@ fn prefetch(agent: &AStarAgent) {
 impl AStarAgent {
     pub(super) fn cell(&mut self) -> Option<IVec2> {
         let grid = self.grid_for_query()?;
-        self.agent.cell(&mut grid.open().level)
+        let mut state = grid.open();
+        self.agent
+            .cell(&mut state.level)
+            .map(|cell| state.tiling().to_tile(cell))
+    }
+
+    pub(super) fn reachable_cells(&mut self, max_cost: f32) -> Option<Array<Vector2i>> {
+        let grid = self.grid_for_query()?;
+        let mut state = grid.open();
+        Some(to_tiles(
+            &self.agent.reachable_cells(&mut state.level, max_cost),
+            state.tiling(),
+        ))
     }
 
     pub(super) fn search(
@@ -44,17 +58,40 @@ impl AStarAgent {
         from: Vector2i,
         to: Vector2i,
         finish: impl FnOnce(&mut Level, &PathOptions, Path) -> Vec<IVec2>,
-    ) -> Vec<IVec2> {
+    ) -> Array<Vector2i> {
         let grid = self.for_call(method).and_then(|agent| {
             let grid = agent.grid_for_query();
             Self::member(method)
                 .ok(grid.ok_or("there is no NavGrid in the scene, and grid is not set"))
         });
-        let Some(grid) = grid else { return Vec::new() };
-        let level = &mut grid.open().level;
-        let path = self.agent.find_path(level, to_core(from), to_core(to));
-        self.answer = Some((path.status, path.cost));
-        finish(level, &self.agent.settings.path, path)
+        let Some(grid) = grid else {
+            return Array::new();
+        };
+        let mut state = grid.open();
+        let (tiling, region, ends) = (
+            state.tiling(),
+            state.cells().region(),
+            [from, to].map(to_core),
+        );
+        let path = self.agent.find_path(
+            &mut state.level,
+            tiling.to_lattice(ends[0]),
+            tiling.to_lattice(ends[1]),
+        );
+        // The movers' copy of a staggered map has walls where the map has ended.
+        let is_outside = path.cells.is_empty() && !ends.iter().all(|&end| region.contains(end));
+        self.answer = Some((
+            if is_outside && !tiling.is_plain() {
+                PathStatus::Outside
+            } else {
+                path.status
+            },
+            path.cost,
+        ));
+        to_tiles(
+            &finish(&mut state.level, &self.agent.settings.path, path),
+            tiling,
+        )
     }
 
     /// The status and cost of the latest search.
@@ -119,7 +156,9 @@ impl AStarAgent {
         self.copy_settings();
         let grid = self.pilot.find_grid();
         let grid_id = grid.as_ref().map(|grid| grid.id);
+        let mut step = None;
         if (self.seat).is_some_and(|(seat, _)| resized || Some(seat) != grid_id) {
+            step = self.unfinished_step().filter(|_| !resized);
             self.give_up_seat();
         }
         let grid = grid?;
@@ -132,7 +171,30 @@ impl AStarAgent {
             state.occupants.admit(id, actor.alive()?);
             self.seat = Some((grid.id, id));
         }
+        if let Some((end, (_, id))) = step.zip(self.seat) {
+            let state = &mut *grid.open();
+            let survey = Survey::of(state);
+            (state.occupants).observe_if_astray(
+                &mut state.level,
+                &survey.frame,
+                id,
+                self.pilot.locate(&survey),
+            );
+            survey
+                .locate(end)
+                .inspect(|&end| self.agent.resume_step(&mut state.level, end));
+        }
         Some(grid)
+    }
+
+    /// Where on the plane the actor is walking to, unless a script has moved it.
+    fn unfinished_step(&self) -> Option<Vec2> {
+        let (grid, (_, id)) = (self.seat_grid()?, self.seat?);
+        let state = &mut *grid.unread();
+        let survey = Survey::of(state);
+        let is_on_course = state.level.expects(id, self.pilot.locate(&survey)?);
+        let cell = self.agent.cell(&mut state.level).filter(|_| is_on_course)?;
+        Some(survey.frame.to_plane.transform_point2(self.centre_at(cell)))
     }
 
     fn grid_for_query(&mut self) -> Option<Rc<SharedGrid>> {
@@ -157,6 +219,7 @@ impl AStarAgent {
         let path = &mut settings.path;
         path.diagonal_mode = DiagonalMode::ALL[self.diagonal_mode.get() as usize];
         path.size = self.agent_size;
+        (path.layers, path.actors_block) = (self.navigation_layers.get() as u32, self.actors_block);
         path.actor_cost = Some(self.actor_cost).filter(|cost| *cost != AUTOMATIC);
         path.allow_partial = self.allow_partial_path;
         path.max_search_cells =
@@ -227,8 +290,9 @@ impl NavigatorClass for AStarAgent {
     }
 
     fn left_tree(&mut self) {
+        // Any others are passed over when their turn comes, which keeps freeing a level linear.
         let id = self.base().instance_id();
-        NEWCOMERS.with_borrow_mut(|waiting| waiting.retain(|(other, _)| *other != id));
+        NEWCOMERS.with_borrow_mut(|waiting| _ = waiting.pop_if(|(last, _)| *last == id));
         self.give_up_seat();
     }
 

@@ -5,7 +5,7 @@ use shamble_core::navigation::Action;
 
 use super::AStarAgent;
 use crate::navigators::class::NavigatorClass;
-use crate::support::cells::{CellList, to_array};
+use crate::support::cells::{CellList, to_tiles};
 use crate::support::space::to_godot;
 
 #[godot_api(secondary)]
@@ -19,7 +19,7 @@ impl AStarAgent {
         });
     }
 
-    /// Attacks if a target is adjacent, or else steps toward the goal, or else waits, and returns which as one of the [code]ACTION_[/code] constants. [method get_cell] changes at once, and the actor glides after it.
+    /// Attacks if a target is adjacent, or else steps toward the goal, or else waits, and returns which as one of the [code]ACTION_[/code] constants. [method get_cell] changes at once, and the actor glides after it. If another agent has changed places with it since its last turn, that was its step.
     #[func(gd_self)]
     fn take_turn(this: Gd<Self>) -> i32 {
         let action = Self::act(this, "take_turn", |agent| (agent.turn(), None));
@@ -29,17 +29,26 @@ impl AStarAgent {
     /// Returns a cheapest path as every cell, both ends included, or an empty array when there is none. It counts cell costs, other agents and [member agent_size], and does not change where the actor is going.
     #[func]
     fn find_path(&mut self, from: Vector2i, to: Vector2i) -> Array<Vector2i> {
-        to_array(&self.search("find_path", from, to, |_, _, path| path.cells))
+        self.search("find_path", from, to, |_, _, path| path.cells)
     }
 
     /// Like [method find_path], but returns only the ends and the cells at which an actor that walks straight lines has to turn. The lines touch no wall and cut across no dearer ground, but may cross other agents.
     #[func]
     fn find_smooth_path(&mut self, from: Vector2i, to: Vector2i) -> Array<Vector2i> {
-        to_array(
-            &self.search("find_smooth_path", from, to, |level, options, path| {
-                level.smooth(&path, options)
-            }),
-        )
+        self.search("find_smooth_path", from, to, |level, options, path| {
+            level.smooth(&path, options)
+        })
+    }
+
+    /// Returns the cells that it can walk to for at most [param max_cost], cheapest and so its own first. It goes by its own size, layers and [member actors_block]; other agents add no cost.
+    #[func]
+    fn get_reachable_cells(&mut self, max_cost: f32) -> Array<Vector2i> {
+        let max_cost = Self::member("get_reachable_cells").in_range(max_cost, 0.0..=f32::INFINITY);
+        let cells = max_cost.and_then(|max_cost| {
+            self.for_call("get_reachable_cells")?
+                .reachable_cells(max_cost)
+        });
+        cells.unwrap_or_default()
     }
 
     /// Returns how the latest search ended, as one of the [code]PATH_[/code] constants. That is the latest [method find_path], or the agent's own planning if it has updated since.
@@ -57,10 +66,11 @@ impl AStarAgent {
     /// Returns what is left of the path that it is walking, from the cell that it holds.
     #[func]
     fn get_current_path(&mut self) -> Array<Vector2i> {
-        to_array(
-            self.for_call("get_current_path")
-                .map_or(&[], Self::remaining_path),
-        )
+        let path = self.for_call("get_current_path").map(|agent| {
+            let tiling = agent.pilot.tiling();
+            to_tiles(agent.remaining_path(), tiling)
+        });
+        path.unwrap_or_default()
     }
 
     /// Returns the cell that it holds, or (0, 0) when it has no actor or no grid.

@@ -24,7 +24,7 @@ const AUTOMATIC: f32 = -1.0;
 
 /// Finds cheapest paths, and walks its parent along them in real time or in turns, round the other agents.
 ///
-/// Add it as a child of a [Node2D] or [Node3D] and set [member target]. The actor holds one cell, and no two agents ever hold the same. A cell that another holds costs [member actor_cost] extra and does not block, so agents queue in corridors and spread out where there is room. Next to its target it attacks.
+/// Add it as a child of a [Node2D] or [Node3D] and set [member target]. The actor holds one cell, and no two agents ever hold the same. A cell that another holds costs [member actor_cost] extra and does not block, so agents queue in corridors and spread out where there is room. Those that meet on different errands change places. Next to its target it attacks.
 ///
 /// Under any other parent it moves nothing, holds no cell, and only answers queries such as [method find_path].
 #[derive(GodotClass)]
@@ -55,11 +55,15 @@ pub struct AStarAgent {
     #[export(range = (0.0, 20.0, 0.1, or_greater, suffix = "cells/s"))]
     #[init(val = bounded!("speed", 3.0, 0.0..=MAX_AMOUNT))]
     speed: Bounded<f32>,
-    /// When it may step diagonally. The modes are those of [AStarGrid2D]. A diagonal step costs √2 times the cell entered.
+    /// When it may step diagonally. The modes are those of [AStarGrid2D]. A diagonal step costs √2 times the cell entered. On hexagons it always has six ways.
     #[export]
     #[var(hint = ENUM, hint_string = "Always,Never,At Least One Walkable,Only If No Obstacles")]
     #[init(val = bounded!("diagonal_mode", DiagonalMode::Never as i32, 0..=3))]
     diagonal_mode: Bounded<i32>,
+    /// It enters the cells that share a layer with these. See [method NavGrid.set_cell_layers].
+    #[export(flags_2d_navigation)]
+    #[init(val = bounded!("navigation_layers", 1, 0..=u32::MAX as i64))]
+    navigation_layers: Bounded<i64>,
     /// Whether it moves and turns its parent. Turn it off for a body that moves itself, and steer that with [method get_direction_2d] or [method get_direction_3d].
     #[export]
     #[init(val = true)]
@@ -87,6 +91,9 @@ pub struct AStarAgent {
     #[var(set)]
     #[init(val = AUTOMATIC)]
     actor_cost: f32,
+    /// Whether a cell that another agent holds is a wall, as in a tactics game. It then neither makes way nor has others make way.
+    #[export]
+    actors_block: bool,
     /// The actor's width and height in cells. Its cell is the one with the lowest coordinates of those that it covers, and its position is the centre of them all.
     #[export(range = (1.0, 16.0, 1.0, suffix = "cells"))]
     #[var(set)]
@@ -217,11 +224,14 @@ impl AStarAgent {
     #[signal]
     fn attacked(target: Gd<Node>);
 
+    /// Emitted when the actor stands at [param from] and is about to take a link. A link over one cell is walked, and a longer one is crossed in the next update. To play a jump first, set [member speed] to 0 until it is over. With [member move_parent] off, move the parent yourself.
+    #[signal]
+    fn link_reached(from: Vector2i, to: Vector2i);
+
     #[func]
     fn set_grid(&mut self, grid: Option<Gd<NavGrid>>) {
         if self.pilot.grid.chosen.get() != grid && self.for_call("grid").is_some() {
             self.pilot.grid.chosen = Link::to(grid.as_ref());
-            self.give_up_seat();
             self.presence_changed();
         }
     }

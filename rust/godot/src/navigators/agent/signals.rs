@@ -6,15 +6,15 @@ use shamble_core::grid::Grid;
 use shamble_core::navigation::Event;
 
 use super::AStarAgent;
-use crate::navigators::pilot::Survey;
+use crate::navigators::survey::Survey;
 use crate::support::placed_node::PlacedNode;
 use crate::support::signals::Emission;
-use crate::support::space::to_godot;
 
 /// Kept, as making one takes longer than a turn. A static would outlive a reloaded library.
 pub(super) struct SignalNames {
     path_changed: StringName,
     moved: StringName,
+    link_reached: StringName,
     waypoint_reached: StringName,
     attacked: StringName,
     target_reached: StringName,
@@ -26,6 +26,7 @@ impl Default for SignalNames {
         Self {
             path_changed: "path_changed".into(),
             moved: "moved".into(),
+            link_reached: "link_reached".into(),
             waypoint_reached: "waypoint_reached".into(),
             attacked: "attacked".into(),
             target_reached: "target_reached".into(),
@@ -39,6 +40,7 @@ impl SignalNames {
         Some(match event {
             Event::PathChanged => &self.path_changed,
             Event::Moved(..) => &self.moved,
+            Event::LinkReached(..) => &self.link_reached,
             Event::WaypointReached(_) => &self.waypoint_reached,
             Event::Attacked(_) => &self.attacked,
             Event::TargetReached => &self.target_reached,
@@ -70,9 +72,11 @@ impl AStarAgent {
 
     fn arguments(&self, event: Event, survey: &Survey, grid: &Grid) -> Vec<Variant> {
         match event {
-            Event::Moved(from, to) => [from, to].map(|cell| to_godot(cell).to_variant()).into(),
+            Event::Moved(from, to) | Event::LinkReached(from, to) => [from, to]
+                .map(|cell| survey.tile_of(cell).to_variant())
+                .into(),
             Event::Attacked(index) => vec![
-                Gd::<Node>::try_from_instance_id(survey.targets[index])
+                Gd::<Node>::try_from_instance_id(survey.target(index))
                     .ok()
                     .to_variant(),
             ],
@@ -92,6 +96,6 @@ impl AStarAgent {
             }
             _ => Vector2::new(point.x, point.y).to_variant(),
         };
-        vdict! { "cell" => to_godot(cell), "position" => &position }.to_variant()
+        vdict! { "cell" => survey.tile_of(cell), "position" => &position }.to_variant()
     }
 }

@@ -3,13 +3,14 @@
 use glam::{IVec2, Vec2};
 use godot::prelude::*;
 use shamble_core::grid::DiagonalMode;
-use shamble_core::navigation::{Goal, Level, Navigator};
+use shamble_core::navigation::{Event, Goal, Level, Navigator};
 
 use super::MazeNavigator;
 use crate::debug::{DrawTarget, Layer, Overlay, Sketch};
 use crate::nav_grid::NavGrid;
 use crate::navigators::class::NavigatorClass;
-use crate::navigators::pilot::{Controls, Pilot, Survey, Walk, controls};
+use crate::navigators::pilot::{Controls, Pilot, Walk, controls};
+use crate::navigators::survey::Survey;
 use crate::support::scene::UPDATE_PHYSICS;
 use crate::support::signals::Emission;
 
@@ -33,10 +34,15 @@ impl MazeNavigator {
     pub(super) fn ask<T>(
         &mut self,
         method: &'static str,
-        query: impl FnOnce(&mut Navigator, &mut Level, Goal) -> T,
+        query: impl FnOnce(&mut Navigator, &mut Level, Goal, &Survey) -> T,
     ) -> Option<T> {
         self.for_call(method)?.on_grid(|this, level, survey| {
-            Some(query(&mut this.navigator, level, this.pilot.goal(survey)))
+            Some(query(
+                &mut this.navigator,
+                level,
+                this.pilot.goal(survey),
+                survey,
+            ))
         })
     }
 
@@ -54,6 +60,7 @@ impl MazeNavigator {
         settings.sight_range = Some(self.sight_range.get()).filter(|range| *range > 0.0);
         settings.catch_distance = self.catch_distance.get();
         settings.stop_distance = self.stop_distance.get();
+        settings.layers = self.navigation_layers.get() as u32;
         settings.flee = self.flee;
         settings.wander = self.wander;
         // Only those that wander draw from the global generator, which the game may have seeded.
@@ -81,7 +88,13 @@ impl NavigatorClass for MazeNavigator {
             let event = this
                 .navigator
                 .step(level, this.pilot.goal(survey), &mut walk.motion);
-            this.has_caught |= event.is_some();
+            this.signals.extend(event.map(|event| match event {
+                Event::LinkReached(from, to) => Emission::new(
+                    "link_reached",
+                    vslice![survey.tile_of(from), survey.tile_of(to)],
+                ),
+                _ => Emission::new("target_reached", &[]),
+            }));
             this.pilot.climb(&mut walk, level.grid());
             Some(walk)
         })
@@ -92,8 +105,7 @@ impl NavigatorClass for MazeNavigator {
     }
 
     fn take_signals(&mut self) -> Vec<Emission> {
-        let caught = std::mem::take(&mut self.has_caught);
-        Vec::from_iter(caught.then(|| Emission::new("target_reached", &[])))
+        std::mem::take(&mut self.signals)
     }
 
     fn forget_goal(&mut self) {
@@ -130,7 +142,7 @@ impl NavigatorClass for MazeNavigator {
         let level = &mut grid.open().level;
         let key = (
             goal.cells(),
-            navigator.settings.diagonal_mode,
+            (navigator.settings.diagonal_mode, navigator.settings.layers),
             level.grid().revision(),
         );
         let picture = Gd::<NavGrid>::from_instance_id(grid.id)
@@ -138,7 +150,7 @@ impl NavigatorClass for MazeNavigator {
             .field_picture(key, || {
                 let cells = navigator.field_cells(level, goal, DRAWN_FIELD_CELLS);
                 Overlay::new(
-                    &Sketch::of_field(&cells).draped_on(level.grid()),
+                    &Sketch::of_field(&cells, survey.tiling).draped_on(level.grid()),
                     target,
                     Layer::Field,
                 )

@@ -1,11 +1,11 @@
 //! MazeNavigator's methods.
 
 use godot::prelude::*;
+use shamble_core::navigation::PathOptions;
 
 use super::MazeNavigator;
 use crate::navigators::class::NavigatorClass;
-use crate::support::cells::{CellList, to_array};
-use crate::support::space::{to_core, to_godot};
+use crate::support::cells::{CellList, to_tiles};
 
 #[godot_api(secondary)]
 impl MazeNavigator {
@@ -60,8 +60,8 @@ impl MazeNavigator {
     /// Returns the path cost from [param cell] to the nearest goal, or [constant @GDScript.INF] when there is no way.
     #[func]
     fn get_distance(&mut self, cell: Vector2i) -> f64 {
-        self.ask("get_distance", |navigator, level, goal| {
-            navigator.distance(level, goal, to_core(cell))
+        self.ask("get_distance", |navigator, level, goal, survey| {
+            navigator.distance(level, goal, survey.cell_of(cell))
         })
         .unwrap_or(f64::INFINITY)
     }
@@ -69,10 +69,10 @@ impl MazeNavigator {
     /// Returns the cell one step nearer to a goal, or [param cell] itself at a goal or with no way.
     #[func]
     fn get_next_cell(&mut self, cell: Vector2i) -> Vector2i {
-        self.ask("get_next_cell", |navigator, level, goal| {
-            navigator.next_cell(level, goal, to_core(cell))
+        self.ask("get_next_cell", |navigator, level, goal, survey| {
+            survey.tile_of(navigator.next_cell(level, goal, survey.cell_of(cell)))
         })
-        .map_or(cell, to_godot)
+        .unwrap_or(cell)
     }
 
     /// Returns the cells that cost at most [param max_cost] to reach from [param from], cheapest first, as for a unit's movement range. It does not depend on the goal.
@@ -80,18 +80,26 @@ impl MazeNavigator {
     fn get_cells_within(&mut self, from: Vector2i, max_cost: f32) -> Array<Vector2i> {
         let budget = Self::member("get_cells_within").in_range(max_cost, 0.0..=f32::INFINITY);
         let cells = budget.and_then(|budget| {
-            self.ask("get_cells_within", |navigator, level, _| {
-                level.cells_within(to_core(from), budget, navigator.settings.diagonal_mode)
+            self.ask("get_cells_within", |navigator, level, _, survey| {
+                let mut options = PathOptions::default();
+                (options.diagonal_mode, options.layers) =
+                    (navigator.settings.diagonal_mode, navigator.settings.layers);
+                to_tiles(
+                    &level.reachable_cells(survey.cell_of(from), budget, &options),
+                    survey.tiling,
+                )
             })
         });
-        to_array(&cells.unwrap_or_default())
+        cells.unwrap_or_default()
     }
 
     /// Returns the cells that the actor would walk if nothing changed, from the one that it is heading for.
     #[func]
     fn get_current_path(&mut self) -> Array<Vector2i> {
         let route = self.for_call("get_current_path").and_then(Self::route);
-        to_array(&route.map(|(_, cells)| cells).unwrap_or_default())
+        route
+            .map(|(_, cells)| to_tiles(&cells, self.pilot.tiling()))
+            .unwrap_or_default()
     }
 
     /// Returns what it is doing, as one of the [code]STATE_[/code] constants.

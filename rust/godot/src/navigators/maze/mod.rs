@@ -18,6 +18,7 @@ use crate::support::bounded::{Bounded, bounded};
 
 use crate::support::link::Link;
 use crate::support::scene;
+use crate::support::signals::Emission;
 
 /// Walks its parent to a target down a distance field that all chasers of that target share.
 ///
@@ -49,11 +50,15 @@ pub struct MazeNavigator {
     #[export(range = (0.0, 20.0, 0.1, or_greater, suffix = "cells/s"))]
     #[init(val = bounded!("speed", 3.0, 0.0..=MAX_AMOUNT))]
     speed: Bounded<f32>,
-    /// When it may step diagonally. The modes are those of [AStarGrid2D]. A diagonal step costs √2 times the cell entered.
+    /// When it may step diagonally. The modes are those of [AStarGrid2D]. A diagonal step costs √2 times the cell entered. On hexagons it always has six ways.
     #[export]
     #[var(hint = ENUM, hint_string = "Always,Never,At Least One Walkable,Only If No Obstacles")]
     #[init(val = bounded!("diagonal_mode", DiagonalMode::Never as i32, 0..=3))]
     diagonal_mode: Bounded<i32>,
+    /// It enters the cells that share a layer with these. See [method NavGrid.set_cell_layers].
+    #[export(flags_2d_navigation)]
+    #[init(val = bounded!("navigation_layers", 1, 0..=u32::MAX as i64))]
+    navigation_layers: Bounded<i64>,
     /// Whether it moves and turns its parent. Turn it off for a body that moves itself, and steer that with [method get_direction_2d] or [method get_direction_3d].
     #[export]
     #[init(val = true)]
@@ -105,8 +110,7 @@ pub struct MazeNavigator {
     pilot: Pilot,
     navigator: Navigator,
     is_seeded: bool,
-    /// Whether `target_reached` is waiting to be emitted.
-    has_caught: bool,
+    signals: Vec<Emission>,
     field_picture: Option<Rc<Overlay>>,
     base: Base<Node>,
 }
@@ -158,6 +162,10 @@ impl MazeNavigator {
     /// Emitted when the actor comes within [member catch_distance] of its goal. It is emitted again only after they have been farther apart.
     #[signal]
     fn target_reached();
+
+    /// Emitted when the actor stands at [param from] and is about to take a link. A link over one cell is walked, and a longer one is crossed in the next update. To play a jump first, set [member speed] to 0 until it is over. With [member move_parent] off, move the parent yourself.
+    #[signal]
+    fn link_reached(from: Vector2i, to: Vector2i);
 
     #[func]
     fn get_grid(&self) -> Option<Gd<NavGrid>> {

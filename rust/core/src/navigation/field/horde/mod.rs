@@ -10,7 +10,7 @@ use glam::IVec2;
 
 use super::best_step;
 use super::flood::Flood;
-use crate::grid::moves::{Cost, Direction, STRAIGHT, UNREACHED};
+use crate::grid::moves::{Cost, Direction, STEPS, STRAIGHT, UNREACHED};
 use crate::navigation::occupancy::{Occupancy, Tolls};
 use crate::navigation::terrain::Ground;
 use wave::{LONGEST_DELAY, TileWave};
@@ -58,7 +58,7 @@ impl HordeField {
     }
 
     /// The first step of a cheapest way from an open cell. That step pays `tolls` as they are now.
-    pub fn downhill(&mut self, ground: &Ground, cell: IVec2, tolls: &Tolls) -> Option<Direction> {
+    pub fn downhill(&mut self, ground: &Ground, cell: IVec2, tolls: &Tolls) -> Option<IVec2> {
         let index = ground.grid.index(cell)?;
         if self.by_steps {
             let descents = self.wave.descents(cell);
@@ -68,7 +68,9 @@ impl HordeField {
                 select_unpredictable(descents[way] > 0, price, i64::MAX)
             };
             let cheapest = (0..4).min_by_key(|way| price(*way));
-            return cheapest.filter(|way| descents[*way] > 0);
+            return cheapest
+                .filter(|way| descents[*way] > 0)
+                .map(|way| STEPS[way]);
         }
         self.distance(ground, index);
         let flood = self.flood.as_ref()?;

@@ -3,7 +3,7 @@
 use glam::IVec2;
 use smallvec::SmallVec;
 
-use crate::grid::moves::{Cost, STEPS};
+use crate::grid::moves::Cost;
 use crate::navigation::field::HordeField;
 use crate::navigation::occupancy::Tolls;
 use crate::navigation::search::{Quest, Searcher, Verdict};
@@ -22,9 +22,9 @@ pub(super) fn down_horde_field(
 ) -> Opening {
     let (mut cells, mut cell) = (Opening::from_slice(&[from]), from);
     while cells.len() <= steps
-        && let Some(way) = field.downhill(ground, cell, tolls)
+        && let Some(step) = field.downhill(ground, cell, tolls)
     {
-        cell += STEPS[way];
+        cell += step;
         cells.push(cell);
     }
     cells

@@ -1,0 +1,153 @@
+//! The moves by which actors get past each other. Each is made whole or not at all.
+
+use glam::IVec2;
+use smallvec::SmallVec;
+
+use super::seating::Spill;
+use super::{ActorId, Actors, Intent, Progress, half_width};
+use crate::grid::Grid;
+use crate::navigation::terrain::Terrains;
+
+/// How many cells are tried for an actor that has to make way.
+const ROOM_SOUGHT: usize = 256;
+
+/// The cells that an actor walks, each with whether a link leads to it.
+type Way = SmallVec<[(IVec2, bool); 1]>;
+
+impl Actors {
+    /// The actors that each wait for the next and the last for `id`, if there are such among the
+    /// first `limit` that it waits for.
+    pub fn cycle_through(&self, grid: &Grid, id: ActorId, limit: usize) -> Option<Vec<ActorId>> {
+        let (mut found, mut next) = (SmallVec::<[_; 8]>::from_slice(&[(id, usize::MAX)]), 0);
+        while let Some(&(waiter, _)) = found.get(next).filter(|_| next < limit) {
+            let actor = self.all.get(&waiter)?;
+            let wanted = actor.intent.wants.filter(|_| actor.moved_from.is_none());
+            for other in wanted
+                .into_iter()
+                .flat_map(|cell| self.blockers(grid, waiter, cell))
+            {
+                if other == id {
+                    let back =
+                        std::iter::successors(found.get(next), |(_, before)| found.get(*before));
+                    return Some(back.map(|(member, _)| *member).collect());
+                }
+                found.push((other, next));
+            }
+            next += 1;
+        }
+        None
+    }
+
+    /// Has all of a `cycle` take their steps at once, if they are one cell wide.
+    pub fn rotate(&mut self, grid: &Grid, terrains: &mut Terrains, cycle: &[ActorId]) -> bool {
+        let step_of = |&id: &ActorId| {
+            let actor = self.all.get(&id).filter(|actor| actor.mover.size == 1)?;
+            let (from, to) = (actor.held?, actor.intent.wants?);
+            let (_, is_link) = terrains.ground(grid, actor.mover).step_between(from, to)?;
+            Some((id, from, Way::from_slice(&[(to, is_link)])))
+        };
+        let Some(steps) = cycle.iter().map(step_of).collect::<Option<Vec<_>>>() else {
+            return false;
+        };
+        cycle.iter().for_each(|&id| self.move_to(grid, id, None));
+        for (id, from, way) in steps {
+            self.move_to(grid, id, Some(way[0].0));
+            self.send(id, from, &way, Progress::Moving);
+        }
+        true
+    }
+
+    /// Has an actor take the cell that it wants, and those who hold it go behind or aside.
+    pub fn displace(&mut self, grid: &Grid, terrains: &mut Terrains, id: ActorId) -> Option<()> {
+        let actor = self.all.get(&id)?;
+        let (from, to, mover) = (actor.held?, actor.intent.wants?, actor.mover);
+        let (_, is_link) = terrains.ground(grid, mover).step_between(from, to)?;
+        let place_of = |other: ActorId| {
+            let actor = self
+                .all
+                .get(&other)
+                .filter(|actor| actor.moved_from.is_none())?;
+            Some((other, actor.held?))
+        };
+        let others: Vec<_> = self
+            .blockers(grid, id, to)
+            .into_iter()
+            .map(place_of)
+            .collect::<Option<_>>()?;
+        others
+            .iter()
+            .for_each(|&(other, _)| self.move_to(grid, other, None));
+        self.move_to(grid, id, Some(to));
+        let make_way = |&(other, at): &(ActorId, IVec2)| {
+            let way = self.way_aside(grid, terrains, (other, at), [from, to], mover.size)?;
+            self.move_to(grid, other, Some(way.last()?.0));
+            Some(way)
+        };
+        let Some(ways) = others.iter().map(make_way).collect::<Option<Vec<_>>>() else {
+            let everyone = || others.iter().copied().chain([(id, from)]);
+            everyone().for_each(|(member, _)| self.move_to(grid, member, None));
+            everyone().for_each(|(member, at)| self.move_to(grid, member, Some(at)));
+            return None;
+        };
+        for ((other, at), way) in others.into_iter().zip(ways) {
+            self.send(other, at, &way, Progress::Waiting);
+        }
+        self.send(id, from, &[(to, is_link)], Progress::Moving);
+        Some(())
+    }
+
+    /// For an actor at `at` that gives its place to one `size` cells wide, who steps `from` and `to`.
+    fn way_aside(
+        &self,
+        grid: &Grid,
+        terrains: &mut Terrains,
+        (id, at): (ActorId, IVec2),
+        [from, to]: [IVec2; 2],
+        size: i32,
+    ) -> Option<Way> {
+        let mover = self.all.get(&id)?.mover;
+        let ground = terrains.ground(grid, mover);
+        let is_free = |cell| self.board.occupancy.is_free(grid, cell, mover.size);
+        // A link might lead where there is no way back.
+        if is_free(from)
+            && ground
+                .step_between(at, from)
+                .is_some_and(|(_, is_link)| !is_link)
+        {
+            return Some(Way::from_slice(&[(from, false)]));
+        }
+        // Ahead, it would be in the way again.
+        let is_behind = |cell: IVec2| {
+            let offset = (cell - to).as_vec2() + half_width(mover.size) - half_width(size);
+            offset.dot((to - from).as_vec2()) <= 0.0 && is_free(cell)
+        };
+        let seek = |wanted: &dyn Fn(IVec2) -> bool| {
+            Spill::from(at, ground.grid).way_to(
+                ground.grid,
+                ROOM_SOUGHT * mover.size as usize,
+                wanted,
+            )
+        };
+        let way = seek(&is_behind).or_else(|| seek(&is_free))?;
+        Some(way[1..].iter().map(|&cell| (cell, false)).collect())
+    }
+
+    fn move_to(&mut self, grid: &Grid, id: ActorId, cell: Option<IVec2>) {
+        match (self.all.get_mut(&id), cell) {
+            (Some(actor), Some(cell)) => self.board.hold(grid, (id, actor), cell),
+            (Some(actor), None) => self.board.release(grid, actor),
+            (None, _) => {}
+        }
+    }
+
+    fn send(&mut self, id: ActorId, from: IVec2, way: &[(IVec2, bool)], progress: Progress) {
+        let Some(actor) = self.all.get_mut(&id) else {
+            return;
+        };
+        (actor.moved_from, actor.intent) = (Some(from), Intent::new(progress, actor.intent.errand));
+        if let Some(walker) = &mut actor.walker {
+            way.iter()
+                .for_each(|&(cell, is_link)| walker.push_step(cell, is_link));
+        }
+    }
+}

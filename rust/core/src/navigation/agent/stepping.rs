@@ -1,0 +1,360 @@
+//! An agent's turns and updates.
+
+use std::hash::BuildHasher;
+
+use glam::{IVec2, Vec2};
+use rustc_hash::FxBuildHasher;
+
+use super::planner::Commitment;
+use super::traffic::{Holdup, Remedy};
+use super::{Action, Agent};
+use crate::grid::Grid;
+use crate::navigation::actors::{ActorId, Errand, Intent, Progress};
+use crate::navigation::goal::{Goal, Mark};
+use crate::navigation::level::Level;
+use crate::navigation::marks::Marks;
+use crate::navigation::motion::{Event, Motion, centre};
+use crate::navigation::terrain::Mover;
+
+/// How long an agent stands behind another, in seconds, before it tries again.
+const PATIENCE: f32 = 0.25;
+
+/// The part of a goal that an agent has got to.
+#[derive(Clone, Copy)]
+enum Reached {
+    Target(Mark),
+    Place(Vec2),
+}
+
+impl Agent {
+    /// Attacks a target next to it, or else takes the next cell of its path, or else waits. Call
+    /// [`Self::glide`] to bring the actor after it. If another has changed places with it since
+    /// its last turn, that counts as this turn's step.
+    pub fn take_turn(&mut self, level: &mut Level, goal: Goal) -> Action {
+        let Some((id, cell)) = self.catch_up(level) else {
+            return Action::Wait;
+        };
+        let marks = self.marks(&level.grid, goal);
+        let reached = |agent: &Self, level: &Level, cell| {
+            agent.reached(&level.grid, cell, goal, marks.as_ref())
+        };
+        let (action, cell) = match std::mem::take(&mut self.owes_turn) {
+            true => (Action::Move, cell),
+            false => match reached(self, level, cell) {
+                Some(Reached::Target(_)) => (Action::Attack, cell),
+                Some(Reached::Place(_)) => (Action::Wait, cell),
+                None => match self.try_step(level, id, cell, goal, marks.as_ref()) {
+                    Some(next) => (Action::Move, next),
+                    None => return Action::Wait,
+                },
+            },
+        };
+        if let Some(reached) = reached(self, level, cell) {
+            self.settle(level, id, reached);
+            self.arrive();
+            if let (Action::Attack, Reached::Target(mark)) = (action, reached) {
+                self.events.push(Event::Attacked(mark.index));
+            }
+        }
+        action
+    }
+
+    /// Walks the actor through the cells that its turns have taken, faster if it has fallen behind.
+    pub fn glide(&mut self, level: &mut Level, motion: &mut Motion) {
+        let Some((id, _)) = self.catch_up(level) else {
+            return;
+        };
+        if std::mem::take(&mut self.has_stale_intent) {
+            level.actors.declare(id, Intent::FIXED);
+        }
+        motion.distance *= level
+            .actors
+            .walker(id)
+            .map_or(1, |walker| walker.cells_ahead().max(1)) as f32;
+        self.by_first_cell(level, motion, |agent, level, motion| {
+            _ = agent.follow(level, id, motion)
+        });
+    }
+
+    /// One update in real time.
+    pub fn step(&mut self, level: &mut Level, goal: Goal, motion: &mut Motion) {
+        let Some((id, _)) = self.catch_up(level) else {
+            return;
+        };
+        self.owes_turn = false;
+        self.cooldown = (self.cooldown - motion.seconds).max(0.0);
+        self.patience = (self.patience - motion.seconds).max(0.0);
+        let has_no_speed = motion.is_spent() && motion.seconds > 0.0;
+        self.by_first_cell(level, motion, |agent, level, motion| {
+            agent.walk(level, id, goal, motion)
+        });
+        if let Some(actor) = has_no_speed.then(|| level.actors.get(id)).flatten() {
+            actor.intent = Intent::new(Progress::Fixed, actor.intent.errand);
+        }
+    }
+
+    fn walk(&mut self, level: &mut Level, id: ActorId, goal: Goal, motion: &mut Motion) {
+        self.retreat_if_barred(level, id, motion.position);
+        while let Some(cell) = self.follow(level, id, motion) {
+            let marks = self.marks(&level.grid, goal);
+            if let Some(reached) = self.reached(&level.grid, cell, goal, marks.as_ref()) {
+                self.settle(level, id, reached);
+                return self.act(reached, motion);
+            }
+            if motion.is_spent() || self.is_queueing(level, id, cell) {
+                return;
+            }
+            if self
+                .try_step(level, id, cell, goal, marks.as_ref())
+                .is_none()
+            {
+                self.patience = PATIENCE;
+                return;
+            }
+        }
+    }
+
+    /// Tells its actor how it walks, and learns whether that has been moved. Returns it and its cell.
+    #[inline]
+    fn catch_up(&mut self, level: &mut Level) -> Option<(ActorId, IVec2)> {
+        level.actors.fit(&level.grid);
+        let (id, options) = (self.actor?, &self.settings.path);
+        let actor = level.actors.get(id)?;
+        let cell = actor.walker.as_ref()?.cell();
+        actor.mover = Mover {
+            size: actor.mover.size,
+            ..options.mover()
+        };
+        if let Some(from) = actor.moved_from.take() {
+            self.planner.note_move(from, cell);
+            self.events.push(Event::Moved(from, cell));
+            (self.owes_turn, self.patience) = (true, 0.0);
+            self.home = self.home.or(self.has_finished.then_some(from));
+            self.traffic.note_step(&mut self.planner, [from, cell]);
+        }
+        Some((id, cell))
+    }
+
+    /// Runs `update` with the position of the agent's first cell in place of its centre.
+    fn by_first_cell(
+        &mut self,
+        level: &mut Level,
+        motion: &mut Motion,
+        update: impl FnOnce(&mut Self, &mut Level, &mut Motion),
+    ) {
+        motion.lattice = level.grid.lattice();
+        motion.shift(-self.half_width());
+        update(self, level, motion);
+        motion.shift(self.half_width());
+    }
+
+    /// The agent's cell, once the actor has caught up with it.
+    fn follow(&mut self, level: &mut Level, id: ActorId, motion: &mut Motion) -> Option<IVec2> {
+        let walker = level.actors.walker(id)?;
+        walker
+            .follow(motion, |event| self.events.push(event))
+            .then(|| walker.cell())
+    }
+
+    fn retreat_if_barred(&mut self, level: &mut Level, id: ActorId, position: Vec2) {
+        let ground = level
+            .terrains
+            .ground(&level.grid, self.settings.path.mover());
+        let walker = level.actors.walker(id);
+        if let Some(back) = walker.and_then(|walker| walker.retreat(&ground, position)) {
+            let cells = [level.grid.lattice().cell_under(position), back];
+            (level.actors).send_to_free_cell(&level.grid, &mut level.terrains, id, cells);
+        }
+    }
+
+    fn is_queueing(&self, level: &Level, id: ActorId, cell: IVec2) -> bool {
+        self.patience > 0.0
+            && match self.planner.remaining() {
+                [here, next, ..] => *here == cell && !level.actors.has_room(&level.grid, id, *next),
+                _ => self.settings.path.actors_block,
+            }
+    }
+
+    fn act(&mut self, reached: Reached, motion: &mut Motion) {
+        match reached {
+            Reached::Target(mark) => {
+                motion.face(mark.point - self.half_width());
+                self.arrive();
+                if self.cooldown == 0.0 && motion.seconds > 0.0 {
+                    self.cooldown = self.settings.attack_interval;
+                    self.events.push(Event::Attacked(mark.index));
+                }
+            }
+            Reached::Place(point) if motion.arrive(point) => self.arrive(),
+            Reached::Place(_) => {}
+        }
+    }
+
+    fn settle(&mut self, level: &mut Level, id: ActorId, reached: Reached) {
+        let errand = match reached {
+            Reached::Target(mark) => Errand::Attack(mark.cell),
+            Reached::Place(_) => Errand::None,
+        };
+        self.declare(level, id, Progress::Settled, errand);
+        (self.home, self.planner.commitment) = (None, Commitment::None);
+    }
+
+    fn declare(&mut self, level: &mut Level, id: ActorId, progress: Progress, errand: Errand) {
+        let progress = if self.settings.path.actors_block {
+            Progress::Fixed
+        } else {
+            progress
+        };
+        level.actors.declare(id, Intent::new(progress, errand));
+        self.has_stale_intent = false;
+    }
+
+    fn arrive(&mut self) {
+        if !std::mem::replace(&mut self.has_reached, true) {
+            self.events.push(Event::TargetReached);
+        }
+        self.finish();
+    }
+
+    fn finish(&mut self) {
+        if !std::mem::replace(&mut self.has_finished, true) {
+            self.events.push(Event::NavigationFinished);
+        }
+    }
+
+    #[inline]
+    fn reached(
+        &self,
+        grid: &Grid,
+        cell: IVec2,
+        goal: Goal,
+        marks: Option<&Marks>,
+    ) -> Option<Reached> {
+        match goal {
+            // On its way to a free goal, it passes through those that others have.
+            Goal::Cells(_)
+                if self.planner.commitment == Commitment::Passing
+                    && self.planner.remaining().len() > 1 =>
+            {
+                None
+            }
+            Goal::Cells(cells) => cells.contains(&cell).then(|| Reached::Place(centre(cell))),
+            Goal::Point(point) => {
+                // Off the centre, a wide agent would stand partly in cells that it does not hold.
+                let place = if self.settings.path.width() > 1 {
+                    centre(cell)
+                } else {
+                    point
+                };
+                (self.cell_at(grid, point) == cell).then_some(Reached::Place(place))
+            }
+            _ => marks?
+                .in_reach(grid, self.settings.path.mover(), cell)
+                .copied()
+                .map(Reached::Target),
+        }
+    }
+
+    /// Plans, and takes the next cell if there is one and it can be had.
+    fn try_step(
+        &mut self,
+        level: &mut Level,
+        id: ActorId,
+        cell: IVec2,
+        goal: Goal,
+        marks: Option<&Marks>,
+    ) -> Option<IVec2> {
+        let (goals, terms) = (self.goal_cells(&level.grid, goal, marks), self.terms(level));
+        let replan = level.without(Some(id), |level| {
+            self.planner.plan(level, cell, &goals, terms)
+        });
+        self.traffic.note_plan(replan);
+        self.events
+            .extend(replan.has_new_path.then_some(Event::PathChanged));
+        let is_in_reach = |home| {
+            marks.is_some_and(|marks| {
+                marks
+                    .in_reach(&level.grid, terms.options.mover(), home)
+                    .is_some()
+            })
+        };
+        self.home = self
+            .home
+            .filter(|&home| self.planner.ends().contains(&home) || is_in_reach(home));
+        self.has_reached &= self.home.is_some();
+        self.has_stale_intent = false;
+        let errand = match marks {
+            Some(marks) => marks
+                .all()
+                .next()
+                .map_or(Errand::None, |mark| Errand::Chase(mark.cell)),
+            None => Errand::Trip(FxBuildHasher.hash_one((&goals[..], terms.options.mover()))),
+        };
+        if self.planner.remaining().len() < 2 {
+            match self.planner.is_partial() {
+                true => self.finish(),
+                false => self.has_finished = false,
+            }
+            match (goals.is_empty(), self.planner.is_partial()) {
+                (true, _) => self.declare(level, id, Progress::Fixed, Errand::None),
+                (_, true) => self.declare(level, id, Progress::Settled, errand),
+                _ => self.declare(level, id, Progress::Stuck, Errand::None),
+            }
+            return None;
+        }
+        self.has_finished &= self.home.is_some();
+        let next = self.take_next_cell(level, id, cell, errand, marks)?;
+        self.planner.advance();
+        self.traffic.note_step(&mut self.planner, [cell, next]);
+        self.events.push(Event::Moved(cell, next));
+        if terms.options.actors_block {
+            self.declare(level, id, Progress::Fixed, errand);
+        }
+        Some(next)
+    }
+
+    fn take_next_cell(
+        &mut self,
+        level: &mut Level,
+        id: ActorId,
+        cell: IVec2,
+        errand: Errand,
+        marks: Option<&Marks>,
+    ) -> Option<IVec2> {
+        let options = &self.settings.path;
+        for _ in 0..2 {
+            let next = self.planner.remaining()[1];
+            let is_link = level.grid.links_version() != 0
+                && level
+                    .terrains
+                    .ground(&level.grid, options.mover())
+                    .is_link(cell, next);
+            if level
+                .actors
+                .try_step(&level.grid, id, (next, is_link), errand)
+            {
+                return Some(next);
+            }
+            match self.traffic.resolve(
+                level,
+                &mut self.planner,
+                &Holdup {
+                    id,
+                    cell,
+                    next,
+                    options,
+                    errand,
+                    marks,
+                },
+            ) {
+                Remedy::Wait => break,
+                Remedy::Passed => {
+                    level.actors.get(id)?.moved_from = None;
+                    return Some(next);
+                }
+                Remedy::Detour => self.events.push(Event::PathChanged),
+            }
+        }
+        None
+    }
+}

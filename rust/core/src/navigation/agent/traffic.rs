@@ -1,0 +1,283 @@
+//! What an agent does when another holds its next cell.
+//!
+//! It waits for one that is moving, and queues behind one that is after the same thing. Agents
+//! that wait for each other all step at once, which for two is a swap. One that has come to rest
+//! changes places with whoever has to pass, and walks back. These are the moves of token swapping,
+//! which unlike stepping aside need no free cell, and so work in a dead end.
+
+use glam::IVec2;
+use smallvec::SmallVec;
+
+use super::planner::{Commitment, PathPlanner, Replan};
+use crate::grid::moves::UNREACHED;
+use crate::navigation::actors::{ActorId, Errand, Intent, Progress};
+use crate::navigation::goal::GoalCells;
+use crate::navigation::level::Level;
+use crate::navigation::marks::Marks;
+use crate::navigation::search::{BARRED, Path, PathOptions, PathStatus};
+
+/// How often it tries a step before it takes the one in its way to be there for good.
+const TRIES: u32 = 3;
+/// How often it tries behind one that has made way.
+const LONGEST_WAIT: u32 = 16;
+/// Where there is none, it looks for a way past ever more seldom, down to once in so many tries.
+const RAREST_LOOK: u32 = 32;
+/// It looks through this many waiting agents for a cycle on every try.
+const SHORT_CYCLE: usize = 4;
+/// Coming back to a cell so often on the way to the same goals is dithering.
+const MOST_RETURNS: u32 = 3;
+
+#[derive(Debug, Default)]
+pub(super) struct Traffic {
+    /// The tries since its last step that met someone who was not moving.
+    waits: u32,
+    /// At how many of those it may look for a way past again.
+    next_look: u32,
+    /// The tries since its goals changed.
+    goal_age: u32,
+    trail: Trail,
+}
+
+/// Notices a walk in circles, by Brent's method.
+#[derive(Debug, Default)]
+struct Trail {
+    steps: u32,
+    /// The cell before this one, and the one that it left when its steps last doubled.
+    cells: [Option<IVec2>; 2],
+    returns: u32,
+}
+
+/// An agent that could not step from `cell` to `next`.
+pub(super) struct Holdup<'a> {
+    pub id: ActorId,
+    pub cell: IVec2,
+    pub next: IVec2,
+    pub options: &'a PathOptions,
+    pub errand: Errand,
+    /// Its targets, if it chases.
+    pub marks: Option<&'a Marks<'a>>,
+}
+
+pub(super) enum Remedy {
+    Wait,
+    /// Its actor has been moved on, with those in its way.
+    Passed,
+    /// It has a new path to try.
+    Detour,
+}
+
+impl Traffic {
+    pub fn note_plan(&mut self, replan: Replan) {
+        self.goal_age = self.goal_age.saturating_add(1);
+        if replan.has_new_goals {
+            (self.goal_age, self.trail) = Default::default();
+        }
+    }
+
+    /// Agents that keep going round each other's last place never meet, and never arrive either.
+    pub fn note_step(&mut self, planner: &mut PathPlanner, [from, to]: [IVec2; 2]) {
+        (self.waits, self.next_look) = (0, 0);
+        let Trail {
+            steps,
+            cells,
+            returns,
+        } = &mut self.trail;
+        (*steps, *returns) = (
+            steps.wrapping_add(1),
+            *returns + u32::from(cells.contains(&Some(to))),
+        );
+        *cells = [
+            Some(from),
+            if steps.is_power_of_two() {
+                Some(from)
+            } else {
+                cells[1]
+            },
+        ];
+        // A horde mills round its goal by design.
+        if *returns >= MOST_RETURNS
+            && planner.commitment == Commitment::None
+            && !planner.is_in_horde()
+        {
+            planner.commitment = Commitment::Steady;
+        }
+    }
+
+    pub fn resolve(
+        &mut self,
+        level: &mut Level,
+        planner: &mut PathPlanner,
+        holdup: &Holdup,
+    ) -> Remedy {
+        let Holdup {
+            id, next, errand, ..
+        } = *holdup;
+        let declare = |level: &mut Level, progress| {
+            level.actors.declare(
+                id,
+                Intent {
+                    progress,
+                    errand,
+                    wants: Some(next),
+                },
+            )
+        };
+        declare(level, Progress::Waiting);
+        let others: SmallVec<[Intent; 2]> =
+            level.actors.intents_at(&level.grid, id, next).collect();
+        if others
+            .iter()
+            .any(|other| other.progress == Progress::Moving)
+        {
+            return Remedy::Wait;
+        }
+        self.waits = self.waits.saturating_add(1);
+        let is_barred = others.iter().any(|other| holdup.is_barred_by(other));
+        let limit = SHORT_CYCLE
+            * if self.waits.is_power_of_two() {
+                self.waits as usize
+            } else {
+                1
+            };
+        let is_queue = others.iter().any(|other| self.queues_behind(holdup, other));
+        // In a queue that has come to rest, shoving would only stir it.
+        let may_shove = !is_barred
+            && (!is_queue
+                || others
+                    .iter()
+                    .all(|other| other.progress == Progress::Waiting));
+        // A narrow one would send a wide one a long way back, and meet it again.
+        let is_widest = |level: &Level| {
+            self.waits >= LONGEST_WAIT
+                || level.actors.widest_at(&level.grid, id, next) <= holdup.options.width()
+        };
+        if let Some(cycle) = level.actors.cycle_through(&level.grid, id, limit)
+            && (level
+                .actors
+                .rotate(&level.grid, &mut level.terrains, &cycle)
+                || (may_shove && is_widest(level) && displace(level, id)))
+        {
+            return Remedy::Passed;
+        }
+        // One that has made way may get no more turns.
+        let should_move = |other: &Intent| {
+            other.progress == Progress::Waiting
+                && (other.wants.is_some() || self.waits < LONGEST_WAIT)
+        };
+        if !is_barred && others.iter().any(should_move) {
+            return Remedy::Wait;
+        }
+        if planner.commitment == Commitment::Passing
+            && !is_barred
+            && holdup.can_end_at(level, planner.remaining().last())
+            && displace(level, id)
+        {
+            return Remedy::Passed;
+        }
+        if !is_queue && self.waits < TRIES {
+            return Remedy::Wait;
+        }
+        planner.commitment = Commitment::None;
+        // A cost that the game chose says how far round to go.
+        let may_look = !is_queue
+            && self.waits >= self.next_look
+            && !(is_barred && holdup.options.actor_cost.is_some());
+        if may_look {
+            self.next_look = self.waits.saturating_add(self.waits.min(RAREST_LOOK));
+        }
+        match may_look.then(|| holdup.way_past(level, planner)).flatten() {
+            Some(path) => {
+                self.next_look = 0;
+                planner.commit_to(path);
+                Remedy::Detour
+            }
+            None => {
+                declare(level, Progress::Stuck);
+                Remedy::Wait
+            }
+        }
+    }
+
+    fn queues_behind(&self, holdup: &Holdup, other: &Intent) -> bool {
+        match (other.errand, holdup.marks) {
+            // While targets move, the other's last word on its own may be out of date.
+            (Errand::Chase(prey) | Errand::Attack(prey), Some(marks)) => {
+                self.goal_age < TRIES || marks.within(prey, prey).next().is_some()
+            }
+            (errand, _) => {
+                errand == holdup.errand
+                    && other.progress == Progress::Stuck
+                    && other.wants.is_some()
+            }
+        }
+    }
+}
+
+impl Holdup<'_> {
+    /// A fight is no deadlock, so nobody slips past its own attacker.
+    fn is_barred_by(&self, other: &Intent) -> bool {
+        let is_own =
+            |cell: IVec2| cell == cell.clamp(self.cell, self.cell + self.options.width() - 1);
+        other.progress == Progress::Fixed
+            || matches!(other.errand, Errand::Attack(prey) if is_own(prey))
+    }
+
+    /// Two that took one place from each other would never stop.
+    fn can_end_at(&self, level: &Level, cell: Option<&IVec2>) -> bool {
+        let stays = |other: Intent| matches!(other.progress, Progress::Fixed | Progress::Settled);
+        cell.is_some_and(|&cell| {
+            !level
+                .actors
+                .intents_at(&level.grid, self.id, cell)
+                .any(stays)
+        })
+    }
+
+    /// The cheapest path to a goal that can be had, past those who can make way.
+    fn way_past(&self, level: &mut Level, planner: &PathPlanner) -> Option<Path> {
+        let mover = self.options.mover();
+        let ends = match self.marks.filter(|_| !planner.is_partial()) {
+            Some(marks) => marks.cells(&level.grid, mover.layers, Some(mover)),
+            None => planner.ends().clone(),
+        };
+        let ends = GoalCells::from_iter(
+            ends.iter()
+                .copied()
+                .filter(|end| self.can_end_at(level, Some(end))),
+        );
+        level.without(Some(self.id), |level| {
+            let (grid, actors) = (&level.grid, &level.actors);
+            let (ground, amount) = (
+                level.terrains.ground(grid, mover),
+                actors.tolls(grid, self.options).amount,
+            );
+            let mut toll = |index| match grid.cell_at(index) {
+                cell if actors.occupancy().is_free(grid, cell, mover.size) => 0,
+                cell if actors
+                    .intents_at(grid, self.id, cell)
+                    .any(|other| self.is_barred_by(&other)) =>
+                {
+                    BARRED
+                }
+                _ => amount,
+            };
+            let reach = ground.reach(self.cell);
+            ends.iter().find(|&&end| reach.has(end))?;
+            let cells = level.searcher.path_to_any(
+                &ground,
+                ground.open(self.cell)?,
+                &ends,
+                UNREACHED,
+                (amount, &mut toll),
+            )?;
+            (cells.len() > 1).then(|| Path::along(cells, PathStatus::Found, &ground))
+        })
+    }
+}
+
+fn displace(level: &mut Level, id: ActorId) -> bool {
+    level
+        .actors
+        .displace(&level.grid, &mut level.terrains, id)
+        .is_some()
+}

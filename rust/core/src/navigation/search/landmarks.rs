@@ -1,0 +1,324 @@
+//! Estimates that know the walls: the distances from a few far-apart cells to all others.
+//!
+//! No way from one cell to another is shorter than the difference of their distances. That holds
+//! for any table in which no step raises the value by more than it costs. So steps are rounded
+//! down to fit 16 bits, a new wall changes nothing, and an opened one only lowers some values.
+
+use std::collections::VecDeque;
+
+use glam::IVec2;
+
+use crate::grid::moves::{Cost, STRAIGHT, each};
+use crate::grid::{Revision, block};
+use crate::navigation::queue::Queue;
+use crate::navigation::terrain::Ground;
+
+/// The tables of one kind of mover take no more, unless there are only [`CONSULTED`] of them.
+const MOST_BYTES: usize = 17 << 20;
+/// How many tables there are once searches have paid for some, and once they have paid again.
+const STAGES: [usize; 2] = [8, 32];
+/// How many of them one search reads.
+const CONSULTED: usize = 4;
+/// Building begins once searches have wasted one part in this many of its cost.
+const EAGERNESS: usize = 4;
+/// The cells of a table that one search fills in, about a millisecond's worth.
+const SLICE: usize = 1 << 16;
+/// An edit is mended at once if that takes no more cells than this.
+const QUICK_MEND: usize = 64;
+/// A table that waits for more is dropped.
+const MOST_UNSETTLED: usize = 4096;
+/// The next landmark is the best of so many cells.
+const CANDIDATES: usize = 4096;
+const FAR: u16 = u16::MAX;
+
+#[derive(Default)]
+pub(super) struct Landmarks {
+    /// The state of the walls and of the links that the tables have seen.
+    seen: Option<(Revision, u64)>,
+    /// Table units for a straight step onto a cell of cost 1.
+    scale: f64,
+    tables: Vec<Distances>,
+    /// The table that `queue` is filling in.
+    filling: Option<usize>,
+    queue: Box<Queue>,
+    /// How many tables are being worked toward, or zero.
+    wanted: usize,
+    /// Cells that were expanded off the paths found, since work last began.
+    waste: usize,
+    /// The dearest path so far.
+    longest: Cost,
+    /// A search that follows an edit has done enough.
+    follows_edit: bool,
+}
+
+struct Distances {
+    values: Vec<u16>,
+    /// The cells that may yet lower a neighbour. While there are any, the table is no bound.
+    unsettled: VecDeque<u32>,
+}
+
+/// The tables that suit one search.
+pub(super) struct LandmarkBounds<'a> {
+    tables: [&'a [u16]; CONSULTED],
+    at_goal: [i32; CONSULTED],
+    unit: Cost,
+}
+
+impl LandmarkBounds<'_> {
+    /// No way from the goal to `index` costs less.
+    #[inline(always)]
+    pub fn at(&self, index: usize) -> Cost {
+        let mut most = 0;
+        for (table, at_goal) in self.tables.iter().zip(self.at_goal) {
+            most = most.max(i32::from(table[index]) - at_goal);
+        }
+        most as Cost * self.unit
+    }
+}
+
+impl Landmarks {
+    /// For the ways from `goal`, best round `origin`.
+    pub fn bounds(&self, origin: usize, goal: usize) -> Option<LandmarkBounds<'_>> {
+        let ready = (self.tables.iter().enumerate())
+            .filter(|&(number, table)| table.unsettled.is_empty() && self.filling != Some(number));
+        let mut tables = Vec::from_iter(ready.map(|(_, table)| table.values.as_slice()));
+        tables.sort_by_key(|table| i32::from(table[goal]) - i32::from(table[origin]));
+        let best = *tables.first()?;
+        let tables = std::array::from_fn(|rank| tables.get(rank).copied().unwrap_or(best));
+        Some(LandmarkBounds {
+            tables,
+            at_goal: tables.map(|table| table[goal].into()),
+            unit: (STRAIGHT as f64 / self.scale) as Cost,
+        })
+    }
+
+    /// Must come before `bounds`.
+    pub fn catch_up(&mut self, ground: &Ground, links_version: u64) {
+        let seen = self.seen.replace((ground.grid.revision(), links_version));
+        self.follows_edit = seen != self.seen;
+        if !self.follows_edit {
+            return;
+        }
+        let same_links = seen.filter(|&(_, version)| version == links_version);
+        let Some(edits) = same_links.and_then(|(revision, _)| ground.grid.edits_since(revision))
+        else {
+            (self.waste, self.longest, self.wanted) = (0, 0, 0);
+            return self.forget_tables();
+        };
+        if self.tables.is_empty() {
+            return;
+        }
+        let mut seeds = Vec::new();
+        for (cell, index) in edits.filter_map(|cell| Some((cell, ground.open(cell)?))) {
+            let around = block(cell - 1, IVec2::splat(3)).filter_map(|cell| ground.open(cell));
+            seeds.extend(
+                around
+                    .chain(ground.linked(index, true).map(|(entry, _)| entry))
+                    .map(|seed| seed as u32),
+            );
+        }
+        for Distances { values, unsettled } in &mut self.tables {
+            let effort = if unsettled.is_empty() {
+                seeds.len() + QUICK_MEND
+            } else {
+                0
+            };
+            unsettled.extend(&seeds);
+            for _ in 0..effort {
+                let Some(index) = unsettled.pop_front() else {
+                    break;
+                };
+                lower_neighbours(ground, self.scale, values, index as usize, |next, _| {
+                    unsettled.push_back(next as u32)
+                });
+            }
+        }
+        if self
+            .tables
+            .iter()
+            .any(|table| table.unsettled.len() > MOST_UNSETTLED)
+        {
+            self.forget_tables();
+        }
+    }
+
+    /// Notes a search from `start` that expanded `waste` cells in vain, and builds what is due.
+    pub fn learn(&mut self, ground: &Ground, start: usize, waste: usize, cost: Cost) {
+        (self.waste, self.longest) = (self.waste + waste, self.longest.max(cost));
+        if self.follows_edit {
+            return;
+        }
+        let (cells, count) = (ground.neighbours.len(), self.tables.len());
+        if self.wanted == 0 {
+            let most = (MOST_BYTES / (cells * size_of::<u16>())).max(CONSULTED);
+            let stage = STAGES
+                .into_iter()
+                .map(|stage| stage.min(most))
+                .find(|&stage| stage > count);
+            let unsettled = self
+                .tables
+                .iter()
+                .filter(|table| !table.unsettled.is_empty())
+                .count();
+            (self.wanted, self.waste) = match stage {
+                _ if unsettled > 0 && self.waste >= unsettled * cells / 2 => (count, 0),
+                Some(stage)
+                    if unsettled == 0 && self.waste >= (stage - count) * cells / EAGERNESS =>
+                {
+                    (stage, 0)
+                }
+                _ => return,
+            };
+        }
+        let mut effort = SLICE.max(waste);
+        while effort > 0 && (self.filling.is_some() || self.begin_table(ground, start)) {
+            self.fill(ground, &mut effort);
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.tables
+            .iter()
+            .map(|table| size_of_val(table.values.as_slice()))
+            .sum()
+    }
+
+    fn forget_tables(&mut self) {
+        (self.tables, self.filling) = (Vec::new(), None);
+    }
+
+    /// Returns whether there is one to fill in or to mend.
+    fn begin_table(&mut self, ground: &Ground, start: usize) -> bool {
+        let is_unsettled = |table: &Distances| !table.unsettled.is_empty();
+        if self.tables.is_empty() {
+            self.scale = scale_for(ground, self.longest);
+        }
+        if self.tables.len() < self.wanted && !self.tables.iter().any(is_unsettled) {
+            let landmark = self.farthest_cell(ground, start);
+            let mut values = vec![FAR; ground.neighbours.len()];
+            values[landmark] = 0;
+            self.tables.push(Distances {
+                values,
+                unsettled: [landmark as u32].into(),
+            });
+        }
+        self.filling = self.tables.iter().position(is_unsettled);
+        let Some(table) = self.filling.map(|number| &mut self.tables[number]) else {
+            self.wanted = 0;
+            return false;
+        };
+        self.queue
+            .reset(((f64::from(ground.grid.cost_bounds().0) * self.scale) as Cost).max(1));
+        for index in table.unsettled.drain(..) {
+            self.queue
+                .push_in_turn(table.values[index as usize].into(), index);
+        }
+        true
+    }
+
+    /// Dijkstra's algorithm.
+    fn fill(&mut self, ground: &Ground, effort: &mut usize) {
+        let Some(number) = self.filling else { return };
+        let (values, queue) = (&mut self.tables[number].values, &mut self.queue);
+        let mut farthest = 0;
+        while *effort > 0 {
+            match queue.pop() {
+                Some((key, index)) if key == values[index as usize].into() => {
+                    (*effort, farthest) = (*effort - 1, key);
+                    lower_neighbours(ground, self.scale, values, index as usize, |next, value| {
+                        queue.push_in_turn(value.into(), next as u32)
+                    });
+                }
+                Some(_) => {}
+                None if queue.next_band() => {}
+                None => {
+                    self.filling = None;
+                    break;
+                }
+            }
+        }
+        // The level is wider than the paths so far, and the far cells would all look alike.
+        let longest = (f64::from(FAR) / self.scale) as Cost * STRAIGHT;
+        if farthest > Cost::from(FAR - FAR / 64) && scale_for(ground, longest) < self.scale {
+            self.longest = longest;
+            self.forget_tables();
+        }
+    }
+
+    /// From the landmarks so far or else from `start`, in its area.
+    fn farthest_cell(&self, ground: &Ground, start: usize) -> usize {
+        let (cells, area) = (ground.neighbours.len(), ground.area_at(start));
+        let distance = |&index: &usize| {
+            let nearest = self
+                .tables
+                .iter()
+                .map(|table| table.values[index].into())
+                .min();
+            nearest.unwrap_or_else(|| {
+                ground
+                    .grid
+                    .padded_at(index)
+                    .manhattan_distance(ground.grid.padded_at(start))
+            })
+        };
+        // A large prime scatters them over all rows and columns.
+        let candidates =
+            (0..CANDIDATES as u64).map(|number| (number * 2_654_435_761 % cells as u64) as usize);
+        candidates
+            .filter(|&index| ground.area_at(index) == area)
+            .max_by_key(distance)
+            .unwrap_or(start)
+    }
+}
+
+/// The finest that has room for half as much again as `longest`, and makes whole costs exact.
+fn scale_for(ground: &Ground, longest: Cost) -> f64 {
+    let (cheapest, side) = (
+        ground.grid.cost_bounds().0,
+        ground.grid.region().size().max_element(),
+    );
+    let span = (longest as f64 / STRAIGHT as f64).max(f64::from(cheapest) * f64::from(side) * 1.4);
+    let most = f64::from(FAR) / (1.5 * span);
+    let diagonal = ground.lengths[1] as f64 / STRAIGHT as f64;
+    let worth = |scale: f64| {
+        if ground.grid.is_uniform() {
+            (scale * diagonal).floor() / scale
+        } else {
+            scale
+        }
+    };
+    let scales = (1..=(most as Cost).min(1000))
+        .filter(|&scale| STRAIGHT.is_multiple_of(scale))
+        .map(|scale| scale as f64);
+    (scales.max_by(|a, b| worth(*a).total_cmp(&worth(*b))))
+        .unwrap_or(most.max(f64::from(cheapest.max(1.0)).recip()))
+}
+
+#[inline(always)]
+fn lower_neighbours(
+    ground: &Ground,
+    scale: f64,
+    values: &mut [u16],
+    index: usize,
+    mut lowered: impl FnMut(usize, u16),
+) {
+    let own = u32::from(values[index]);
+    let mut offer = |next: usize, step: f64| {
+        let value = own + u32::from(step as u16);
+        if value < values[next].into() {
+            values[next] = value as u16;
+            lowered(next, value as u16);
+        }
+    };
+    let lengths = [scale, scale * (ground.lengths[1] as f64 / STRAIGHT as f64)];
+    for way in each(ground.moves(index)) {
+        let next = ground.step(index, way);
+        offer(
+            next,
+            f64::from(ground.grid.cost_at(next)) * lengths[way / 4],
+        );
+    }
+    for (exit, cost) in ground.linked(index, false) {
+        offer(exit, cost as f64 / STRAIGHT as f64 * scale);
+    }
+}

@@ -1,0 +1,139 @@
+//! Walking from centre to centre, which both kinds of mover do alike.
+
+use std::collections::VecDeque;
+
+use glam::{IVec2, Vec2};
+
+use super::motion::{Event, Motion, centre};
+use super::terrain::Ground;
+use crate::grid::{Grid, Lattice};
+
+/// A link that spans no more cells is walked. A longer one is crossed at once.
+const LONGEST_WALKED_LINK: i32 = 2;
+/// How many cells a game's own jump may swing wide of a link.
+const JUMP_ROOM: i32 = 4;
+/// A mover that is found farther than this from where it was left has been moved by someone else.
+const DRIFT: f32 = 0.02;
+/// One that is moved to this near a centre has been put on that cell.
+const PUT_ON_CELL: f32 = 0.3;
+
+/// The cells whose centres a mover has yet to walk through.
+#[derive(Clone, Debug)]
+pub(super) struct Walker {
+    lattice: Lattice,
+    from: IVec2,
+    /// With whether a link leads to each.
+    ahead: VecDeque<(IVec2, bool)>,
+    /// The first and last of `ahead`, or else `from`. Most updates need only these, and would
+    /// miss the cache for them.
+    to: IVec2,
+    last: IVec2,
+    /// Whether the present step is a link that has been announced.
+    is_on_link: bool,
+    /// Where it was left in the middle of a step.
+    left_at: Option<Vec2>,
+}
+
+impl Walker {
+    pub fn at(cell: IVec2, lattice: Lattice) -> Self {
+        Self {
+            lattice,
+            from: cell,
+            ahead: VecDeque::new(),
+            to: cell,
+            last: cell,
+            is_on_link: false,
+            left_at: None,
+        }
+    }
+
+    /// The cell where the walk ends.
+    pub fn cell(&self) -> IVec2 {
+        self.last
+    }
+
+    pub fn cells_ahead(&self) -> usize {
+        self.ahead.len()
+    }
+
+    pub fn push(&mut self, cell: IVec2) {
+        self.push_step(cell, false);
+    }
+
+    pub fn push_step(&mut self, cell: IVec2, is_link: bool) {
+        if self.ahead.is_empty() {
+            self.to = cell;
+        }
+        self.ahead.push_back((cell, is_link));
+        self.last = cell;
+    }
+
+    /// Whether `position` lies along the present step. If not, something else moved the mover.
+    pub fn expects(&self, position: Vec2) -> bool {
+        let (under, room) = (
+            self.lattice.cell_under(position),
+            JUMP_ROOM * i32::from(self.is_on_link),
+        );
+        let (low, high) = (self.from.min(self.to), self.from.max(self.to));
+        let is_undone = |left_at: Vec2| {
+            let is_behind =
+                under == self.to || (position - left_at).dot((self.to - self.from).as_vec2()) < 0.0;
+            position.distance(left_at) > DRIFT
+                && under != self.last
+                && is_behind
+                && position.distance(centre(under)) < PUT_ON_CELL
+        };
+        under == under.clamp(low - room, high + room) && !self.left_at.is_some_and(is_undone)
+    }
+
+    /// The cell to return to, if the mover has been pushed or has overshot into the wall at `under`.
+    pub fn way_out(&self, grid: &Grid, under: IVec2) -> Option<IVec2> {
+        let is_beside =
+            |cell: &IVec2| !grid.is_solid(*cell) && self.lattice.ring(cell - under) == 1;
+        [self.cell(), self.from]
+            .into_iter()
+            .find(|cell| grid.is_solid(under) && is_beside(cell))
+    }
+
+    /// The cell to turn back to, if a new wall bars the present step.
+    pub fn retreat(&self, ground: &Ground, position: Vec2) -> Option<IVec2> {
+        let (to, is_link) = *self.ahead.front()?;
+        let is_past = || self.lattice.cell_under(position) == to;
+        let barred = ground.grid.is_solid(to)
+            || !(is_link
+                || ground.grid.lets_past([self.from, to], ground.mover.mode, 1)
+                || is_past());
+        (barred && !ground.grid.is_solid(self.from)).then_some(self.from)
+    }
+
+    /// Walks on, and returns whether no cell is left ahead. It stops once at the start of a link,
+    /// so that the game can take over.
+    pub fn follow(&mut self, motion: &mut Motion, mut report: impl FnMut(Event)) -> bool {
+        self.left_at = None;
+        while let Some(&(cell, is_link)) = self.ahead.front() {
+            if is_link && !std::mem::replace(&mut self.is_on_link, true) {
+                report(Event::LinkReached(self.from, cell));
+                return false;
+            }
+            let is_walked = motion.tolerance.is_none();
+            if is_link
+                && is_walked
+                && !motion.is_spent()
+                && self.lattice.ring(cell - self.from) > LONGEST_WALKED_LINK
+            {
+                motion.position = centre(cell);
+            }
+            let beyond = (motion.position - centre(cell)).dot((cell - self.from).as_vec2()) > 0.0;
+            let overshot = !is_walked && beyond && self.lattice.cell_under(motion.position) == cell;
+            if !overshot && !motion.arrive(centre(cell)) {
+                self.left_at = (is_walked && !is_link).then_some(motion.position);
+                return false;
+            }
+            (self.from, self.is_on_link) = (cell, false);
+            self.ahead.pop_front();
+            self.to = self.ahead.front().map_or(cell, |&(next, _)| next);
+            report(Event::WaypointReached(cell));
+        }
+        true
+    }
+}

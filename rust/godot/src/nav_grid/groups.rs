@@ -1,0 +1,107 @@
+//! One look at a large group for all who chase it.
+
+use std::cell::RefCell;
+use std::rc::{Rc, Weak};
+
+use glam::Affine2;
+use godot::prelude::*;
+use rustc_hash::FxHashMap;
+use shamble_core::navigation::TargetGroup;
+
+use crate::support::groups::GroupMembers;
+use crate::support::scene::FrameClock;
+
+/// Up to this many members are asked where they are by each chaser, every time.
+const FEW_MEMBERS: i32 = 32;
+
+/// Where the members were at one moment.
+#[derive(Default)]
+pub struct GroupSnapshot {
+    pub targets: TargetGroup,
+    pub nodes: Vec<InstanceId>,
+    pub indices: FxHashMap<InstanceId, usize>,
+}
+
+/// Each chaser keeps it alive, and so counts as one of its users.
+pub struct SharedGroup {
+    key: (StringName, InstanceId),
+    members: GroupMembers,
+    snapshot: Rc<GroupSnapshot>,
+    /// The frames and the size of the group at the last look.
+    seen: ([u64; 2], i32),
+    /// Once as many have asked as there are users, the next begins another round.
+    queries: usize,
+}
+
+#[derive(Default)]
+pub struct LargeGroups {
+    groups: Vec<Weak<RefCell<SharedGroup>>>,
+    clock: FrameClock,
+}
+
+impl LargeGroups {
+    /// `None` unless the group is large. `held` is the asker's own hold on it.
+    pub fn snapshot(
+        &mut self,
+        asker: &Gd<Node>,
+        name: &StringName,
+        to_cells: Affine2,
+        held: &mut Option<Rc<RefCell<SharedGroup>>>,
+    ) -> Option<Rc<GroupSnapshot>> {
+        let earlier = held.take();
+        let size = asker
+            .get_tree_or_null()
+            .filter(|_| !name.is_empty())?
+            .get_node_count_in_group(name);
+        let key = (size > FEW_MEMBERS)
+            .then(|| Some((name.clone(), asker.get_viewport()?.instance_id())))??;
+        let shared = held.insert(self.find(key));
+        drop(earlier);
+        let (mut group, seen) = (shared.borrow_mut(), (self.clock.frames(), size));
+        group.queries += 1;
+        let is_due = group.queries > Rc::strong_count(shared);
+        if (is_due || seen != group.seen)
+            && let SharedGroup {
+                members, snapshot, ..
+            } = &mut *group
+            && let Some(snapshot) = Rc::get_mut(snapshot)
+        {
+            let placed = members
+                .present(Some(asker), name)
+                .iter()
+                .filter_map(|member| {
+                    let point = to_cells.transform_point2(member.position()?);
+                    point.is_finite().then_some((member.id(), point))
+                });
+            let (nodes, points): (Vec<_>, Vec<_>) = placed.unzip();
+            snapshot.targets.place(&points);
+            if snapshot.nodes != nodes {
+                (snapshot.indices, snapshot.nodes) =
+                    (nodes.iter().copied().zip(0..).collect(), nodes);
+            }
+            (group.seen, group.queries) = (seen, 1);
+        }
+        Some(Rc::clone(&group.snapshot))
+    }
+
+    fn find(&mut self, key: (StringName, InstanceId)) -> Rc<RefCell<SharedGroup>> {
+        let known = self
+            .groups
+            .iter()
+            .filter_map(Weak::upgrade)
+            .find(|group| group.borrow().key == key);
+        known.unwrap_or_else(|| {
+            let group = SharedGroup {
+                key,
+                members: GroupMembers::default(),
+                snapshot: Rc::default(),
+                seen: Default::default(),
+                queries: 0,
+            };
+            let group = Rc::new(RefCell::new(group));
+            self.groups.retain(|other| other.strong_count() > 0);
+            self.groups.push(Rc::downgrade(&group));
+            group
+        })
+    }
+}
