@@ -18,6 +18,8 @@ func bench_memory():
 		agent.find_path(map.queries.back()[0], map.queries.back()[1])
 		rows.append([costs, map.grid.get_statistics().bytes / 1048576.0])
 		map.grid.set_cost(map.queries.back()[0], 2)
+	time_queries(agent.find_path, map.queries + map.queries)
+	rows.append(["Shamble, with landmarks", map.grid.get_statistics().bytes / 1048576.0])
 	print_table(["1024×1024 and a search", "MiB"], rows)
 
 
@@ -26,9 +28,8 @@ func bench_pack():
 	for ways in MODES:
 		for place in ["edge", "middle"]:
 			rows.append([place, ways] + _chase(MODES[ways], place == "middle"))
-	rows.append(["middle, `moved` heard", 4] + _chase(MODES[4], true, true))
-	var header := ["500 chasers, target at", "ways", "AStarGrid2D ms", "first turn ms", "median ms"]
-	print_table(header + ["ratio"], rows)
+	var header := ["500 chasers, target at", "ways", "AStarGrid2D ms", "one flood ms"]
+	print_table(header + ["first turn ms", "median ms", "over queries", "over a flood"], rows)
 
 
 func bench_field():
@@ -38,9 +39,7 @@ func bench_field():
 		if kind == "maze":
 			make_maze(grid, 1025, 1)
 		var side := grid.region.size.x + 2
-		var walls := PackedByteArray()
-		for index in side * side:
-			walls.append(int(grid.is_solid(Vector2i(index % side - 1, index / side - 1))))
+		var walls := _walls_of(grid)
 		var goal := Vector2i(1, 1)
 		var flood := _flood.bind(walls, side, 2 * side + 2)
 		var last: Array = flood.call()
@@ -87,7 +86,7 @@ func bench_navigators():
 
 
 ## The target runs along the longest query's path, a cell a turn, from its start or its middle.
-func _chase(mode: int, from_middle: bool, with_handlers := false) -> Array:
+func _chase(mode: int, from_middle: bool) -> Array:
 	var map := load_map("16room_000")
 	var stock := make_stock(map.grid, mode)
 	var flight := stock.get_id_path(map.queries.back()[0], map.queries.back()[1])
@@ -99,11 +98,16 @@ func _chase(mode: int, from_middle: bool, with_handlers := false) -> Array:
 		var body := _body_at(map.grid, map.grid.get_random_cell(flight[0]))
 		agents.append(make_agent(map.grid, mode, body))
 		agents.back().target = target
-		if with_handlers:
-			agents.back().moved.connect(_hear_move)
+		agents.back().moved.connect(_hear_move)
 	var queries := agents.map(func(agent): return [agent.get_cell(), flight[0]])
 	var theirs := [0.0, 0.0]
 	var turns := []
+	var floods := []
+	var side := map.grid.region.size.x + 2
+	var walls := _walls_of(map.grid)
+	var cells := PackedInt32Array(
+		queries.map(func(query): return (query[0].y + 1) * side + query[0].x + 1)
+	)
 	for turn in 50:
 		# A share of the 500 queries after each turn, and a sample of them with jumping.
 		for jumping in 2:
@@ -112,8 +116,33 @@ func _chase(mode: int, from_middle: bool, with_handlers := false) -> Array:
 			theirs[jumping] += time_queries(stock.get_id_path, share) * 10 / 1000
 		target.position = map.grid.cell_to_world_3d(flight[turn % flight.size()])
 		turns.append(time_ms(_take_turns.bind(agents)))
+		var goal: Vector2i = flight[turn % flight.size()] + Vector2i.ONE
+		floods.append(time_ms(_step_down_flood.bind(walls, side, goal.y * side + goal.x, cells)))
 	var median := percentile(turns, 50)
-	return [theirs.min(), turns[0], median, ratio(theirs.min(), median)]
+	var flood := percentile(floods, 50)
+	return [
+		theirs.min(), flood, turns[0], median, ratio(theirs.min(), median), ratio(flood, median)
+	]
+
+
+## What a careful script does: one flood, and a step down it for each, four ways and with no signal.
+func _step_down_flood(walls: PackedByteArray, side: int, goal: int, cells: PackedInt32Array):
+	var steps: PackedInt32Array = _flood(walls, side, goal)[2]
+	for index in cells.size():
+		for offset in [1, -1, side, -side]:
+			var next: int = cells[index] + offset
+			if steps[next] > 0 and steps[next] < steps[cells[index]]:
+				cells[index] = next
+				break
+
+
+## Row by row, with a border.
+func _walls_of(grid: NavGrid) -> PackedByteArray:
+	var side := grid.region.size.x + 2
+	var walls := PackedByteArray()
+	for index in side * side:
+		walls.append(int(grid.is_solid(Vector2i(index % side - 1, index / side - 1))))
+	return walls
 
 
 func _take_turns(agents: Array):
@@ -131,7 +160,7 @@ func _body_at(grid: NavGrid, cell: Vector2i) -> Node3D:
 	return body
 
 
-## Breadth-first search as fast as GDScript does it. Returns the last cell and its distance.
+## Breadth-first search as fast as GDScript does it. Returns the last cell, its distance and all.
 func _flood(walls: PackedByteArray, side: int, goal: int) -> Array:
 	var steps := PackedInt32Array()
 	steps.resize(walls.size())
@@ -153,4 +182,4 @@ func _flood(walls: PackedByteArray, side: int, goal: int) -> Array:
 				steps[next] = further
 				queue[tail] = next
 				tail += 1
-	return [queue[tail - 1], steps[queue[tail - 1]]]
+	return [queue[tail - 1], steps[queue[tail - 1]], steps]

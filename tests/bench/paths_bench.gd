@@ -28,7 +28,9 @@ func bench_uniform():
 		var mode := "jumping" if stock.jumping_enabled else "plain"
 		rows.append([map.title, mode, theirs, first, again, ratio(theirs, again), _mib(map)])
 		ratios.append(theirs / again)
-	var header := ["map", "better mode", "AStarGrid2D µs", "first pass µs", "with tables µs", "ratio", "MiB"]
+	var header := [
+		"map", "better mode", "AStarGrid2D µs", "first pass µs", "with tables µs", "ratio", "MiB"
+	]
 	print_table(header, rows)
 	print("Geometric mean: %.1f× (target 100×, and no map under 10×)" % geometric_mean(ratios))
 
@@ -50,7 +52,9 @@ func bench_costs():
 			rows.append(_race(map, make_agent(map.grid, mode), stock, queries) + [first])
 			for query in every(5, queries):
 				_verify_cost(map, make_agent(map.grid, mode), stock, query)
-	print_table(["costs of 1 to 9", "ways", "AStarGrid2D µs", "Shamble µs", "ratio", "first pass µs"], rows)
+	print_table(
+		["costs of 1 to 9", "ways", "AStarGrid2D µs", "Shamble µs", "ratio", "first pass µs"], rows
+	)
 
 
 func bench_actors():
@@ -120,7 +124,10 @@ func _verify_cost_among_actors(map: Map, agent: AStarAgent, stock: AStarGrid2D, 
 			cost += path[step].distance_to(path[step - 1]) + 20 * int(is_held)
 		return cost
 	var ours: float = cost_of.call(agent.find_path(query[0], query[1]))
-	verify(ours > 0 and ours <= cost_of.call(stock.get_id_path(query[0], query[1])) + 0.01, "dearer than AStarGrid2D's path")
+	verify(
+		ours > 0 and ours <= cost_of.call(stock.get_id_path(query[0], query[1])) + 0.01,
+		"dearer than AStarGrid2D's path"
+	)
 
 
 ## The two take turns, so that a change in the machine's speed touches both.

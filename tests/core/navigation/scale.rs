@@ -95,11 +95,11 @@ fn a_horde_shares_the_way_to_a_target_that_is_walled_off() {
     let mut agents = Vec::from_iter(
         (0..150).map(|number| agent_at(&mut level, cell(number % 10 * 3, number / 10 * 7))),
     );
-    for round in 0..160 {
+    for round in 0..200 {
         let before = level.statistics().expanded_cells;
         for agent in &mut agents {
             agent.settings.path.allow_partial = true;
-            turn(&mut level, agent, cell(110, 40 + round / 8));
+            turn(&mut level, agent, cell(110, 40 + round.min(152) / 8));
         }
         assert!(
             round < 2 || level.statistics().expanded_cells == before,

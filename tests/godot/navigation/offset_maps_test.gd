@@ -61,13 +61,19 @@ func test_positions_are_the_maps_own():
 		func(note):
 			var is_wrong := func(cell):
 				var centre := layer.to_global(layer.map_to_local(cell))
-				var point := layer.map_to_local(cell) + Vector2.from_angle(random.randf() * TAU) * random.randf() * 24
+				var point := (
+					layer.map_to_local(cell)
+					+ Vector2.from_angle(random.randf() * TAU) * random.randf() * 24
+				)
 				var is_square := layer.tile_set.tile_shape == TileSet.TILE_SHAPE_HALF_OFFSET_SQUARE
 				var under = cell if is_square else layer.local_to_map(point)
 				return (
 					grid.cell_to_world_2d(cell).distance_to(centre) > 0.01
 					or grid.is_solid(cell) != (layer.get_cell_atlas_coords(cell).x == 2)
-					or grid.world_to_cell_2d(centre if is_square else layer.to_global(point)) != under
+					or (
+						grid.world_to_cell_2d(centre if is_square else layer.to_global(point))
+						!= under
+					)
 				)
 			assert_eq(layer.get_used_cells().filter(is_wrong), [], note)
 			assert_eq(grid.region, layer.get_used_rect(), note)
@@ -95,7 +101,9 @@ func test_paths_fields_and_ranges_follow_the_surrounding_cells():
 			assert_has(costs, grid.get_random_cell(START), note)
 			for cell in grid.get_visible_cells(START, 4):
 				assert_true(grid.is_solid(cell) or START in grid.get_visible_cells(cell, 4), note)
-			assert_true(layer.get_surrounding_cells(START).all(grid.get_visible_cells(START, 1).has), note)
+			assert_true(
+				layer.get_surrounding_cells(START).all(grid.get_visible_cells(START, 1).has), note
+			)
 	)
 
 
@@ -104,10 +112,17 @@ func test_turns_go_from_tile_to_tile_and_end_in_an_attack():
 		func(note):
 			var goal := farthest(costs_from(START))
 			var body := marker_at(START)
-			var agent: AStarAgent = add(Shapes.with(AStarAgent.new(), {target = marker_at(goal)}), body)
+			var agent: AStarAgent = add(
+				Shapes.with(AStarAgent.new(), {target = marker_at(goal)}), body
+			)
 			var moves := watch(agent.moved)
-			assert_true(range(60).any(func(_turn): return agent.take_turn() == AStarAgent.ACTION_ATTACK), note)
-			assert_true(moves.all(func(move): return move[1] in layer.get_surrounding_cells(move[0])), note)
+			assert_true(
+				range(60).any(func(_turn): return agent.take_turn() == AStarAgent.ACTION_ATTACK),
+				note
+			)
+			assert_true(
+				moves.all(func(move): return move[1] in layer.get_surrounding_cells(move[0])), note
+			)
 			assert_has(layer.get_surrounding_cells(goal) + [goal], agent.get_cell(), note)
 			assert_eq(grid.get_occupant(agent.get_cell()), body, note)
 			agent.step(100.0)
@@ -120,12 +135,18 @@ func test_crowds_walk_and_strike_tiles():
 		func(note):
 			var goal := farthest(costs_from(START))
 			var settings := {grid = grid, target = marker_at(goal), radius = 4.0, speed = 200.0}
-			var crowd: CrowdMultiMesh2D = add(Crowds.manual(Shapes.with(CrowdMultiMesh2D.new(), settings)), layer)
+			var crowd: CrowdMultiMesh2D = add(
+				Crowds.manual(Shapes.with(CrowdMultiMesh2D.new(), settings)), layer
+			)
 			var id := crowd.spawn(grid.cell_to_world_2d(START))
 			Crowds.run(crowd, 10.0)
-			assert_lt(crowd.get_agent_position(id).distance_to(crowd.target.global_position), 40.0, note)
+			assert_lt(
+				crowd.get_agent_position(id).distance_to(crowd.target.global_position), 40.0, note
+			)
 			var blows := watch(crowd.cells_attacked)
-			var gates := layer.get_surrounding_cells(goal).filter(func(cell): return not grid.is_solid(cell))
+			var gates := layer.get_surrounding_cells(goal).filter(
+				func(cell): return not grid.is_solid(cell)
+			)
 			gates.map(grid.set_breakable.bind(2.0))
 			crowd.set_agent_position(id, grid.cell_to_world_2d(START))
 			Crowds.run(crowd, 10.0)

@@ -11,7 +11,9 @@ func test_layers_share_one_occupancy():
 	for mover in movers:
 		mover.navigation_layers = 2
 	assert_eq(movers[0].get_distance(Vector2i(0, 0)), 4.0)
-	assert_eq(range(3).map(func(_turn): return movers[1].take_turn()).count(AStarAgent.ACTION_MOVE), 3)
+	assert_eq(
+		range(3).map(func(_turn): return movers[1].take_turn()).count(AStarAgent.ACTION_MOVE), 3
+	)
 	var walker := agent_at(4, 2)
 	walker.actors_block = true
 	assert_eq(walker.find_path(Vector2i(4, 2), Vector2i(3, 0)), [])
@@ -43,7 +45,9 @@ func test_a_game_may_play_the_jump_of_a_link():
 
 func test_the_field_of_view_ends_at_walls():
 	make_grid("..#..")
-	assert_eq(grid.get_visible_cells(Vector2i(0, 0), 9), [Vector2i(0, 0), Vector2i(1, 0), Vector2i(2, 0)])
+	assert_eq(
+		grid.get_visible_cells(Vector2i(0, 0), 9), [Vector2i(0, 0), Vector2i(1, 0), Vector2i(2, 0)]
+	)
 	assert_eq(grid.get_visible_cells(Vector2i(9, 9), 9), [])
 
 
@@ -53,7 +57,11 @@ func test_two_that_meet_in_a_dead_end_both_arrive():
 	var moves := agents.map(func(agent): return watch(agent.moved))
 	agents[0].set_goal_cells([Vector2i(6, 0)])
 	agents[1].set_goal_cells([Vector2i(0, 0)])
-	assert_true(await wait_until(func(): return agents.all(func(agent): return agent.is_navigation_finished())))
+	assert_true(
+		await wait_until(
+			func(): return agents.all(func(agent): return agent.is_navigation_finished())
+		)
+	)
 	assert_eq(agents.map(func(agent): return cell_of(agent.get_parent()).x), [6, 0])
 	assert_eq(moves.map(func(steps): return steps.size()), [6, 6])
 
@@ -87,13 +95,18 @@ func test_many_actors_that_are_teleported_swap_places():
 	grid.get_occupant(Vector2i.ZERO)
 	for x in 50:
 		put(agents[x].get_parent(), (x + 7) % 50, 0)
-	assert_eq(agents.map(func(agent): return agent.get_cell().x), range(50).map(func(x): return (x + 7) % 50))
+	assert_eq(
+		agents.map(func(agent): return agent.get_cell().x),
+		range(50).map(func(x): return (x + 7) % 50)
+	)
 
 
 func test_two_armies_share_two_fields_and_fight_to_the_end():
 	make_grid((".".repeat(40) + "\n").repeat(40))
 	for number in 160:
-		var agent := agent_at(number % 4 + 36 * (number % 2) - 2 * (number % 2), floori(number / 4.0))
+		var agent := agent_at(
+			number % 4 + 36 * (number % 2) - 2 * (number % 2), floori(number / 4.0)
+		)
 		agent.get_parent().add_to_group(["red", "blue"][number % 2])
 		agent.target_group = ["blue", "red"][number % 2]
 		agent.attacked.connect(func(target): target.queue_free())

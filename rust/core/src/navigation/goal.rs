@@ -64,14 +64,14 @@ pub(super) struct GroupView {
     pub layers: u32,
     /// Of the grid that the marks are for. `None` once a target has moved.
     pub revision: Option<Revision>,
-    pub marks: Arc<[Mark]>,
+    pub marks: Arc<[GoalMark]>,
     /// The cells of the marks, or those from which a mover strikes them, and whether they are current.
     pub cells: Vec<(Option<Mover>, GoalCells, bool)>,
 }
 
 /// Where one target or goal counts as being.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Mark {
+pub(super) struct GoalMark {
     pub cell: IVec2,
     pub point: Vec2,
     pub index: usize,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{IVec2, Vec2};
 use smallvec::SmallVec;
 
-use super::goal::{Goal, GoalCells, GroupView, Mark, TargetGroup};
+use super::goal::{Goal, GoalCells, GoalMark, GroupView, TargetGroup};
 use super::motion::centre;
 use super::terrain::Mover;
 use crate::grid::{Grid, Lattice, block};
@@ -19,8 +19,8 @@ const INSIDE: f32 = 0.49;
 
 /// The marks of one goal, sorted by rows.
 pub(super) struct Marks<'a> {
-    own: SmallVec<[Mark; 2]>,
-    shared: Option<(&'a TargetGroup, Arc<[Mark]>)>,
+    own: SmallVec<[GoalMark; 2]>,
+    shared: Option<(&'a TargetGroup, Arc<[GoalMark]>)>,
     left_out: Option<usize>,
 }
 
@@ -49,7 +49,7 @@ impl<'a> Marks<'a> {
         }
     }
 
-    pub fn all(&self) -> impl Iterator<Item = &Mark> {
+    pub fn all(&self) -> impl Iterator<Item = &GoalMark> {
         self.list()
             .iter()
             .filter(|mark| Some(mark.index) != self.left_out)
@@ -57,7 +57,7 @@ impl<'a> Marks<'a> {
 
     /// Those in the cells from `low` to `high`.
     #[inline]
-    pub fn within(&self, low: IVec2, high: IVec2) -> impl Iterator<Item = &Mark> {
+    pub fn within(&self, low: IVec2, high: IVec2) -> impl Iterator<Item = &GoalMark> {
         let mut rest = self.list();
         std::iter::from_fn(move || {
             loop {
@@ -78,7 +78,7 @@ impl<'a> Marks<'a> {
 
     /// The first target that a mover standing at `cell` can strike.
     #[inline]
-    pub fn in_reach(&self, grid: &Grid, mover: Mover, cell: IVec2) -> Option<&Mark> {
+    pub fn in_reach(&self, grid: &Grid, mover: Mover, cell: IVec2) -> Option<&GoalMark> {
         let near = self.within(cell - 1, cell + mover.size);
         near.filter(|mark| can_strike(grid, mover, cell, mark))
             .min_by_key(|mark| mark.index)
@@ -117,7 +117,7 @@ impl<'a> Marks<'a> {
     }
 
     #[inline]
-    fn list(&self) -> &[Mark] {
+    fn list(&self) -> &[GoalMark] {
         self.shared.as_ref().map_or(&self.own, |(_, marks)| marks)
     }
 }
@@ -137,10 +137,10 @@ fn view_for(views: &mut Vec<GroupView>, layers: u32) -> &mut GroupView {
 }
 
 #[inline]
-fn find_marks(goal: Goal, grid: &Grid, layers: u32) -> SmallVec<[Mark; 2]> {
+fn find_marks(goal: Goal, grid: &Grid, layers: u32) -> SmallVec<[GoalMark; 2]> {
     let mut marks = SmallVec::new();
     for (index, point) in goal.points().enumerate() {
-        let mark = Mark {
+        let mark = GoalMark {
             cell: grid.lattice().cell_under(point),
             point,
             index,
@@ -152,13 +152,13 @@ fn find_marks(goal: Goal, grid: &Grid, layers: u32) -> SmallVec<[Mark; 2]> {
         }
     }
     if marks.len() > 1 {
-        marks.sort_unstable_by_key(|mark: &Mark| (mark.cell.y, mark.cell.x, mark.index));
+        marks.sort_unstable_by_key(|mark: &GoalMark| (mark.cell.y, mark.cell.x, mark.index));
     }
     marks
 }
 
 /// With no open cell next to it, the mark stays where it is.
-fn marks_round_wall(grid: &Grid, layers: u32, mark: Mark) -> SmallVec<[Mark; 8]> {
+fn marks_round_wall(grid: &Grid, layers: u32, mark: GoalMark) -> SmallVec<[GoalMark; 8]> {
     let lattice = grid.lattice();
     let is_open = |&cell: &IVec2| lattice.ring(cell - mark.cell) == 1 && grid.admits(cell, layers);
     let moved_into = |cell: IVec2| {
@@ -170,7 +170,7 @@ fn marks_round_wall(grid: &Grid, layers: u32, mark: Mark) -> SmallVec<[Mark; 8]>
         let depth = lattice.length(offset - inside);
         (
             depth,
-            Mark {
+            GoalMark {
                 cell,
                 point: centre(cell) + inside,
                 is_beside: depth > LEAN,
@@ -195,7 +195,7 @@ fn marks_round_wall(grid: &Grid, layers: u32, mark: Mark) -> SmallVec<[Mark; 8]>
 
 /// Whether one step from a mover that stands at `cell` would enter the target's cell.
 #[inline]
-fn can_strike(grid: &Grid, mover: Mover, cell: IVec2, mark: &Mark) -> bool {
+fn can_strike(grid: &Grid, mover: Mover, cell: IVec2, mark: &GoalMark) -> bool {
     let edge = mark.cell.clamp(cell, cell + mover.size - 1);
     grid.lattice().ring(mark.cell - edge) <= i32::from(!mark.is_beside)
         && grid.lets_past([edge, mark.cell], mover.mode, mover.layers)

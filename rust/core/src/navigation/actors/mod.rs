@@ -13,7 +13,7 @@ use super::terrain::{Ground, Mover, Terrains};
 use super::walker::Walker;
 use crate::grid::moves::to_cost;
 use crate::grid::{Grid, block};
-use seating::Spill;
+use seating::RoomSearch;
 
 /// An actor on one [`Level`](super::Level).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -21,7 +21,7 @@ pub struct ActorId(u64);
 
 /// What others may expect of an actor that is in their way.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Progress {
+pub(super) enum Headway {
     /// It has no goal or no speed, and is never moved.
     Fixed,
     Moving,
@@ -34,7 +34,7 @@ pub(super) enum Progress {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Errand {
+pub(super) enum Purpose {
     None,
     /// With the cell of one of its targets.
     Chase(IVec2),
@@ -45,19 +45,19 @@ pub(super) enum Errand {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Intent {
-    pub progress: Progress,
-    pub errand: Errand,
+    pub headway: Headway,
+    pub purpose: Purpose,
     /// The step that it could not take.
     pub wants: Option<IVec2>,
 }
 
 impl Intent {
-    pub const FIXED: Self = Self::new(Progress::Fixed, Errand::None);
+    pub const FIXED: Self = Self::new(Headway::Fixed, Purpose::None);
 
-    pub const fn new(progress: Progress, errand: Errand) -> Self {
+    pub const fn new(headway: Headway, purpose: Purpose) -> Self {
         Self {
-            progress,
-            errand,
+            headway,
+            purpose,
             wants: None,
         }
     }
@@ -88,22 +88,22 @@ pub(super) fn half_width(size: i32) -> Vec2 {
 
 /// Who holds which cell.
 #[derive(Default)]
-struct Board {
+struct Holdings {
     occupancy: Occupancy,
     holders: FxHashMap<u32, ActorId>,
     /// The searches for room round crowded cells, which go on for as long as no cell is freed.
-    spills: FxHashMap<(IVec2, Mover), Spill>,
+    room_searches: FxHashMap<(IVec2, Mover), RoomSearch>,
 }
 
-impl Board {
+impl Holdings {
     fn release(&mut self, grid: &Grid, actor: &mut Actor) {
         let Some(first) = actor.held.take() else {
             return;
         };
         self.occupancy.set(grid, first, actor.mover.size, false);
         covered(grid, first, actor.mover.size).for_each(|index| _ = self.holders.remove(&index));
-        if !self.spills.is_empty() {
-            self.spills = FxHashMap::default();
+        if !self.room_searches.is_empty() {
+            self.room_searches = FxHashMap::default();
         }
     }
 
@@ -142,15 +142,15 @@ fn covered(grid: &Grid, first: IVec2, size: i32) -> impl Iterator<Item = u32> {
 pub(super) struct Actors {
     all: FxHashMap<ActorId, Actor>,
     added: u64,
-    board: Board,
+    holdings: Holdings,
 }
 
 impl Actors {
     /// Must follow any change of the grid's region, which makes everyone find a cell anew.
     #[inline]
     pub fn fit(&mut self, grid: &Grid) {
-        if self.board.occupancy.fit(grid) {
-            (self.board.holders, self.board.spills) = Default::default();
+        if self.holdings.occupancy.fit(grid) {
+            (self.holdings.holders, self.holdings.room_searches) = Default::default();
             for actor in self.all.values_mut() {
                 (actor.walker, actor.held, actor.moved_from, actor.intent) =
                     (None, None, None, Intent::FIXED);
@@ -177,7 +177,7 @@ impl Actors {
     pub fn remove(&mut self, grid: &Grid, id: ActorId) {
         self.fit(grid);
         if let Some(mut actor) = self.all.remove(&id) {
-            self.board.release(grid, &mut actor);
+            self.holdings.release(grid, &mut actor);
         }
     }
 
@@ -186,7 +186,7 @@ impl Actors {
     }
 
     pub fn occupancy(&self) -> &Occupancy {
-        &self.board.occupancy
+        &self.holdings.occupancy
     }
 
     pub fn get(&mut self, id: ActorId) -> Option<&mut Actor> {
@@ -208,14 +208,14 @@ impl Actors {
     }
 
     pub fn holder(&self, grid: &Grid, cell: IVec2) -> Option<ActorId> {
-        self.board.holders_of(grid, cell, 1).next()
+        self.holdings.holders_of(grid, cell, 1).next()
     }
 
     /// The others that an actor would meet at `cell`, each once.
     pub fn blockers(&self, grid: &Grid, id: ActorId, cell: IVec2) -> SmallVec<[ActorId; 2]> {
         let size = self.all.get(&id).map_or(0, |actor| actor.mover.size);
         let mut others = SmallVec::from_iter(
-            self.board
+            self.holdings
                 .holders_of(grid, cell, size)
                 .filter(|&holder| holder != id),
         );
@@ -253,12 +253,12 @@ impl Actors {
         options: &PathOptions,
     ) -> Ground<'a> {
         if options.actors_block {
-            self.board.occupancy.watch();
+            self.holdings.occupancy.watch();
         }
         terrains.ground_among(
             grid,
             options.mover(),
-            options.actors_block.then_some(&self.board.occupancy),
+            options.actors_block.then_some(&self.holdings.occupancy),
         )
     }
 
@@ -268,7 +268,7 @@ impl Actors {
         } else {
             to_cost(options.actor_cost_among(self.all.len()))
         };
-        self.board.occupancy.tolls(grid, options.width(), amount)
+        self.holdings.occupancy.tolls(grid, options.width(), amount)
     }
 
     /// The cells at which a mover `size` cells wide would meet an actor, visible or not.
@@ -284,14 +284,14 @@ impl Actors {
             .get(&id)
             .and_then(|actor| Some((actor.held?, actor.mover.size)))
         {
-            self.board.occupancy.set(grid, first, size, visible);
+            self.holdings.occupancy.set(grid, first, size, visible);
         }
     }
 
     /// Whether an actor could take `cell`.
     pub fn has_room(&self, grid: &Grid, id: ActorId, cell: IVec2) -> bool {
         (self.all.get(&id))
-            .is_some_and(|actor| self.board.has_room(grid, id, cell, actor.mover.size))
+            .is_some_and(|actor| self.holdings.has_room(grid, id, cell, actor.mover.size))
     }
 
     /// Has an actor take `cell` and start walking there, unless it is held.
@@ -300,17 +300,17 @@ impl Actors {
         grid: &Grid,
         id: ActorId,
         (cell, is_link): (IVec2, bool),
-        errand: Errand,
+        purpose: Purpose,
     ) -> bool {
         let actor = (self.all.get_mut(&id))
-            .filter(|actor| self.board.has_room(grid, id, cell, actor.mover.size));
+            .filter(|actor| self.holdings.has_room(grid, id, cell, actor.mover.size));
         let Some(actor) = actor else { return false };
-        self.board.hold(grid, (id, actor), cell);
+        self.holdings.hold(grid, (id, actor), cell);
         actor
             .walker
             .iter_mut()
             .for_each(|walker| walker.push_step(cell, is_link));
-        actor.intent = Intent::new(Progress::Moving, errand);
+        actor.intent = Intent::new(Headway::Moving, purpose);
         true
     }
 }

@@ -3,8 +3,8 @@
 use glam::IVec2;
 use smallvec::SmallVec;
 
-use super::seating::Spill;
-use super::{ActorId, Actors, Intent, Progress, half_width};
+use super::seating::RoomSearch;
+use super::{ActorId, Actors, Headway, Intent, half_width};
 use crate::grid::Grid;
 use crate::navigation::terrain::Terrains;
 
@@ -12,7 +12,7 @@ use crate::navigation::terrain::Terrains;
 const ROOM_SOUGHT: usize = 256;
 
 /// The cells that an actor walks, each with whether a link leads to it.
-type Way = SmallVec<[(IVec2, bool); 1]>;
+type Steps = SmallVec<[(IVec2, bool); 1]>;
 
 impl Actors {
     /// The actors that each wait for the next and the last for `id`, if there are such among the
@@ -44,7 +44,7 @@ impl Actors {
             let actor = self.all.get(&id).filter(|actor| actor.mover.size == 1)?;
             let (from, to) = (actor.held?, actor.intent.wants?);
             let (_, is_link) = terrains.ground(grid, actor.mover).step_between(from, to)?;
-            Some((id, from, Way::from_slice(&[(to, is_link)])))
+            Some((id, from, Steps::from_slice(&[(to, is_link)])))
         };
         let Some(steps) = cycle.iter().map(step_of).collect::<Option<Vec<_>>>() else {
             return false;
@@ -52,7 +52,7 @@ impl Actors {
         cycle.iter().for_each(|&id| self.move_to(grid, id, None));
         for (id, from, way) in steps {
             self.move_to(grid, id, Some(way[0].0));
-            self.send(id, from, &way, Progress::Moving);
+            self.send(id, from, &way, Headway::Moving);
         }
         true
     }
@@ -90,9 +90,9 @@ impl Actors {
             return None;
         };
         for ((other, at), way) in others.into_iter().zip(ways) {
-            self.send(other, at, &way, Progress::Waiting);
+            self.send(other, at, &way, Headway::Waiting);
         }
-        self.send(id, from, &[(to, is_link)], Progress::Moving);
+        self.send(id, from, &[(to, is_link)], Headway::Moving);
         Some(())
     }
 
@@ -104,17 +104,17 @@ impl Actors {
         (id, at): (ActorId, IVec2),
         [from, to]: [IVec2; 2],
         size: i32,
-    ) -> Option<Way> {
+    ) -> Option<Steps> {
         let mover = self.all.get(&id)?.mover;
         let ground = terrains.ground(grid, mover);
-        let is_free = |cell| self.board.occupancy.is_free(grid, cell, mover.size);
+        let is_free = |cell| self.holdings.occupancy.is_free(grid, cell, mover.size);
         // A link might lead where there is no way back.
         if is_free(from)
             && ground
                 .step_between(at, from)
                 .is_some_and(|(_, is_link)| !is_link)
         {
-            return Some(Way::from_slice(&[(from, false)]));
+            return Some(Steps::from_slice(&[(from, false)]));
         }
         // Ahead, it would be in the way again.
         let is_behind = |cell: IVec2| {
@@ -122,7 +122,7 @@ impl Actors {
             offset.dot((to - from).as_vec2()) <= 0.0 && is_free(cell)
         };
         let seek = |wanted: &dyn Fn(IVec2) -> bool| {
-            Spill::from(at, ground.grid).way_to(
+            RoomSearch::from(at, ground.grid).way_to(
                 ground.grid,
                 ROOM_SOUGHT * mover.size as usize,
                 wanted,
@@ -134,17 +134,17 @@ impl Actors {
 
     fn move_to(&mut self, grid: &Grid, id: ActorId, cell: Option<IVec2>) {
         match (self.all.get_mut(&id), cell) {
-            (Some(actor), Some(cell)) => self.board.hold(grid, (id, actor), cell),
-            (Some(actor), None) => self.board.release(grid, actor),
+            (Some(actor), Some(cell)) => self.holdings.hold(grid, (id, actor), cell),
+            (Some(actor), None) => self.holdings.release(grid, actor),
             (None, _) => {}
         }
     }
 
-    fn send(&mut self, id: ActorId, from: IVec2, way: &[(IVec2, bool)], progress: Progress) {
+    fn send(&mut self, id: ActorId, from: IVec2, way: &[(IVec2, bool)], headway: Headway) {
         let Some(actor) = self.all.get_mut(&id) else {
             return;
         };
-        (actor.moved_from, actor.intent) = (Some(from), Intent::new(progress, actor.intent.errand));
+        (actor.moved_from, actor.intent) = (Some(from), Intent::new(headway, actor.intent.purpose));
         if let Some(walker) = &mut actor.walker {
             way.iter()
                 .for_each(|&(cell, is_link)| walker.push_step(cell, is_link));

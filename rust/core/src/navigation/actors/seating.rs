@@ -3,7 +3,7 @@
 use glam::{IVec2, Vec2};
 use rustc_hash::FxHashSet;
 
-use super::{ActorId, Actors, Progress, half_width};
+use super::{ActorId, Actors, Headway, half_width};
 use crate::grid::moves::{STEPS, each};
 use crate::grid::{Grid, Revision};
 use crate::navigation::terrain::Terrains;
@@ -11,7 +11,7 @@ use crate::navigation::walker::Walker;
 
 /// A breadth-first search for free cells that can be resumed. It only ever crosses actors, so it
 /// is too small to need a table the size of the grid.
-pub(super) struct Spill {
+pub(super) struct RoomSearch {
     revision: Revision,
     /// Each cell, and the number of the one before it.
     found: Vec<(IVec2, usize)>,
@@ -19,7 +19,7 @@ pub(super) struct Spill {
     next: usize,
 }
 
-impl Spill {
+impl RoomSearch {
     pub fn from(start: IVec2, walls: &Grid) -> Self {
         Self {
             revision: walls.revision(),
@@ -68,7 +68,7 @@ impl Actors {
             if let Some(actor) = self.all.get_mut(&id)
                 && (actor.held.is_none() || !actor.expects(position))
             {
-                self.board.release(grid, actor);
+                self.holdings.release(grid, actor);
                 let under = grid
                     .lattice()
                     .cell_under(position - half_width(actor.mover.size));
@@ -96,19 +96,19 @@ impl Actors {
         let Some(actor) = self.all.get_mut(&id) else {
             return;
         };
-        self.board.release(grid, actor);
+        self.holdings.release(grid, actor);
         actor.walker = Some(Walker::at(under, grid.lattice()));
         let (mover, fits) = (actor.mover, terrains.ground(grid, actor.mover).grid);
-        let spill = self
-            .board
-            .spills
+        let search = self
+            .holdings
+            .room_searches
             .entry((wanted, mover))
-            .or_insert_with(|| Spill::from(wanted, fits));
-        if spill.revision != fits.revision() {
-            *spill = Spill::from(wanted, fits);
+            .or_insert_with(|| RoomSearch::from(wanted, fits));
+        if search.revision != fits.revision() {
+            *search = RoomSearch::from(wanted, fits);
         }
-        let free = |cell| self.board.occupancy.is_free(grid, cell, mover.size);
-        if let Some(way) = spill.way_to(fits, usize::MAX, free) {
+        let free = |cell| self.holdings.occupancy.is_free(grid, cell, mover.size);
+        if let Some(way) = search.way_to(fits, usize::MAX, free) {
             let skipped = usize::from(under == wanted && way.len() > 1);
             self.place(grid, id, under, &way[skipped..]);
         }
@@ -118,14 +118,14 @@ impl Actors {
     fn place(&mut self, grid: &Grid, id: ActorId, under: IVec2, way: &[IVec2]) -> bool {
         let end = way.last().copied().unwrap_or(under);
         let free = (self.all.get_mut(&id))
-            .filter(|actor| self.board.occupancy.is_free(grid, end, actor.mover.size));
+            .filter(|actor| self.holdings.occupancy.is_free(grid, end, actor.mover.size));
         let Some(actor) = free else { return false };
-        self.board.hold(grid, (id, actor), end);
+        self.holdings.hold(grid, (id, actor), end);
         let walker = actor.walker.insert(Walker::at(under, grid.lattice()));
         way.iter().for_each(|cell| walker.push(*cell));
         (actor.moved_from, actor.intent.wants) = (None, None);
-        if matches!(actor.intent.progress, Progress::Waiting | Progress::Settled) {
-            actor.intent.progress = Progress::Stuck;
+        if matches!(actor.intent.headway, Headway::Waiting | Headway::Settled) {
+            actor.intent.headway = Headway::Stuck;
         }
         true
     }

@@ -9,7 +9,7 @@ mod traffic;
 use glam::{IVec2, Vec2};
 use smallvec::SmallVec;
 
-use super::actors::{ActorId, Errand, half_width};
+use super::actors::{ActorId, Purpose, half_width};
 use super::goal::{Goal, GoalCells};
 use super::level::Level;
 use super::marks::Marks;
@@ -176,7 +176,7 @@ impl Agent {
         {
             level
                 .actors
-                .try_step(&level.grid, id, (to, false), Errand::None);
+                .try_step(&level.grid, id, (to, false), Purpose::None);
         }
     }
 

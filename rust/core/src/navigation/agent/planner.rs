@@ -216,10 +216,14 @@ impl PathPlanner {
         let remaining = self.remaining();
         let was_cut_short = options.max_search_cells.is_some() && remaining.len() <= 1;
         let tolls = || level.actors.tolls(&level.grid, options);
-        !(self.met_actor
+        let (is_outdated, watched) = match level.actors.count() >= HORDE && !self.in_horde {
+            true => (false, &remaining[..remaining.len().min(WATCHED_CELLS)]),
+            false => (self.met_actor, remaining),
+        };
+        !(is_outdated
             || options.actors_block
             || was_cut_short
-            || tolls().charge_along(&level.grid, remaining))
+            || tolls().charge_along(&level.grid, watched))
     }
 
     /// A target that moves a little, or a door far off, is no reason to go back into a jam.

@@ -9,8 +9,8 @@ use super::planner::Commitment;
 use super::traffic::{Holdup, Remedy};
 use super::{Action, Agent};
 use crate::grid::Grid;
-use crate::navigation::actors::{ActorId, Errand, Intent, Progress};
-use crate::navigation::goal::{Goal, Mark};
+use crate::navigation::actors::{ActorId, Headway, Intent, Purpose};
+use crate::navigation::goal::{Goal, GoalMark};
 use crate::navigation::level::Level;
 use crate::navigation::marks::Marks;
 use crate::navigation::motion::{Event, Motion, centre};
@@ -22,7 +22,7 @@ const PATIENCE: f32 = 0.25;
 /// The part of a goal that an agent has got to.
 #[derive(Clone, Copy)]
 enum Reached {
-    Target(Mark),
+    Target(GoalMark),
     Place(Vec2),
 }
 
@@ -89,7 +89,7 @@ impl Agent {
             agent.walk(level, id, goal, motion)
         });
         if let Some(actor) = has_no_speed.then(|| level.actors.get(id)).flatten() {
-            actor.intent = Intent::new(Progress::Fixed, actor.intent.errand);
+            actor.intent = Intent::new(Headway::Fixed, actor.intent.purpose);
         }
     }
 
@@ -191,21 +191,21 @@ impl Agent {
     }
 
     fn settle(&mut self, level: &mut Level, id: ActorId, reached: Reached) {
-        let errand = match reached {
-            Reached::Target(mark) => Errand::Attack(mark.cell),
-            Reached::Place(_) => Errand::None,
+        let purpose = match reached {
+            Reached::Target(mark) => Purpose::Attack(mark.cell),
+            Reached::Place(_) => Purpose::None,
         };
-        self.declare(level, id, Progress::Settled, errand);
+        self.declare(level, id, Headway::Settled, purpose);
         (self.home, self.planner.commitment) = (None, Commitment::None);
     }
 
-    fn declare(&mut self, level: &mut Level, id: ActorId, progress: Progress, errand: Errand) {
-        let progress = if self.settings.path.actors_block {
-            Progress::Fixed
+    fn declare(&mut self, level: &mut Level, id: ActorId, headway: Headway, purpose: Purpose) {
+        let headway = if self.settings.path.actors_block {
+            Headway::Fixed
         } else {
-            progress
+            headway
         };
-        level.actors.declare(id, Intent::new(progress, errand));
+        level.actors.declare(id, Intent::new(headway, purpose));
         self.has_stale_intent = false;
     }
 
@@ -283,12 +283,12 @@ impl Agent {
             .filter(|&home| self.planner.ends().contains(&home) || is_in_reach(home));
         self.has_reached &= self.home.is_some();
         self.has_stale_intent = false;
-        let errand = match marks {
+        let purpose = match marks {
             Some(marks) => marks
                 .all()
                 .next()
-                .map_or(Errand::None, |mark| Errand::Chase(mark.cell)),
-            None => Errand::Trip(FxBuildHasher.hash_one((&goals[..], terms.options.mover()))),
+                .map_or(Purpose::None, |mark| Purpose::Chase(mark.cell)),
+            None => Purpose::Trip(FxBuildHasher.hash_one((&goals[..], terms.options.mover()))),
         };
         if self.planner.remaining().len() < 2 {
             match self.planner.is_partial() {
@@ -296,19 +296,19 @@ impl Agent {
                 false => self.has_finished = false,
             }
             match (goals.is_empty(), self.planner.is_partial()) {
-                (true, _) => self.declare(level, id, Progress::Fixed, Errand::None),
-                (_, true) => self.declare(level, id, Progress::Settled, errand),
-                _ => self.declare(level, id, Progress::Stuck, Errand::None),
+                (true, _) => self.declare(level, id, Headway::Fixed, Purpose::None),
+                (_, true) => self.declare(level, id, Headway::Settled, purpose),
+                _ => self.declare(level, id, Headway::Stuck, Purpose::None),
             }
             return None;
         }
         self.has_finished &= self.home.is_some();
-        let next = self.take_next_cell(level, id, cell, errand, marks)?;
+        let next = self.take_next_cell(level, id, cell, purpose, marks)?;
         self.planner.advance();
         self.traffic.note_step(&mut self.planner, [cell, next]);
         self.events.push(Event::Moved(cell, next));
         if terms.options.actors_block {
-            self.declare(level, id, Progress::Fixed, errand);
+            self.declare(level, id, Headway::Fixed, purpose);
         }
         Some(next)
     }
@@ -318,7 +318,7 @@ impl Agent {
         level: &mut Level,
         id: ActorId,
         cell: IVec2,
-        errand: Errand,
+        purpose: Purpose,
         marks: Option<&Marks>,
     ) -> Option<IVec2> {
         let options = &self.settings.path;
@@ -331,7 +331,7 @@ impl Agent {
                     .is_link(cell, next);
             if level
                 .actors
-                .try_step(&level.grid, id, (next, is_link), errand)
+                .try_step(&level.grid, id, (next, is_link), purpose)
             {
                 return Some(next);
             }
@@ -343,7 +343,7 @@ impl Agent {
                     cell,
                     next,
                     options,
-                    errand,
+                    purpose,
                     marks,
                 },
             ) {

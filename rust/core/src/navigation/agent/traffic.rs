@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::planner::{Commitment, PathPlanner, Replan};
 use crate::grid::moves::UNREACHED;
-use crate::navigation::actors::{ActorId, Errand, Intent, Progress};
+use crate::navigation::actors::{ActorId, Headway, Intent, Purpose};
 use crate::navigation::goal::GoalCells;
 use crate::navigation::level::Level;
 use crate::navigation::marks::Marks;
@@ -53,7 +53,7 @@ pub(super) struct Holdup<'a> {
     pub cell: IVec2,
     pub next: IVec2,
     pub options: &'a PathOptions,
-    pub errand: Errand,
+    pub purpose: Purpose,
     /// Its targets, if it chases.
     pub marks: Option<&'a Marks<'a>>,
 }
@@ -110,25 +110,22 @@ impl Traffic {
         holdup: &Holdup,
     ) -> Remedy {
         let Holdup {
-            id, next, errand, ..
+            id, next, purpose, ..
         } = *holdup;
-        let declare = |level: &mut Level, progress| {
+        let declare = |level: &mut Level, headway| {
             level.actors.declare(
                 id,
                 Intent {
-                    progress,
-                    errand,
+                    headway,
+                    purpose,
                     wants: Some(next),
                 },
             )
         };
-        declare(level, Progress::Waiting);
+        declare(level, Headway::Waiting);
         let others: SmallVec<[Intent; 2]> =
             level.actors.intents_at(&level.grid, id, next).collect();
-        if others
-            .iter()
-            .any(|other| other.progress == Progress::Moving)
-        {
+        if others.iter().any(|other| other.headway == Headway::Moving) {
             return Remedy::Wait;
         }
         self.waits = self.waits.saturating_add(1);
@@ -142,10 +139,7 @@ impl Traffic {
         let is_queue = others.iter().any(|other| self.queues_behind(holdup, other));
         // In a queue that has come to rest, shoving would only stir it.
         let may_shove = !is_barred
-            && (!is_queue
-                || others
-                    .iter()
-                    .all(|other| other.progress == Progress::Waiting));
+            && (!is_queue || others.iter().all(|other| other.headway == Headway::Waiting));
         // A narrow one would send a wide one a long way back, and meet it again.
         let is_widest = |level: &Level| {
             self.waits >= LONGEST_WAIT
@@ -161,7 +155,7 @@ impl Traffic {
         }
         // One that has made way may get no more turns.
         let should_move = |other: &Intent| {
-            other.progress == Progress::Waiting
+            other.headway == Headway::Waiting
                 && (other.wants.is_some() || self.waits < LONGEST_WAIT)
         };
         if !is_barred && others.iter().any(should_move) {
@@ -192,22 +186,20 @@ impl Traffic {
                 Remedy::Detour
             }
             None => {
-                declare(level, Progress::Stuck);
+                declare(level, Headway::Stuck);
                 Remedy::Wait
             }
         }
     }
 
     fn queues_behind(&self, holdup: &Holdup, other: &Intent) -> bool {
-        match (other.errand, holdup.marks) {
+        match (other.purpose, holdup.marks) {
             // While targets move, the other's last word on its own may be out of date.
-            (Errand::Chase(prey) | Errand::Attack(prey), Some(marks)) => {
+            (Purpose::Chase(prey) | Purpose::Attack(prey), Some(marks)) => {
                 self.goal_age < TRIES || marks.within(prey, prey).next().is_some()
             }
-            (errand, _) => {
-                errand == holdup.errand
-                    && other.progress == Progress::Stuck
-                    && other.wants.is_some()
+            (purpose, _) => {
+                purpose == holdup.errand && other.headway == Headway::Stuck && other.wants.is_some()
             }
         }
     }
@@ -218,13 +210,13 @@ impl Holdup<'_> {
     fn is_barred_by(&self, other: &Intent) -> bool {
         let is_own =
             |cell: IVec2| cell == cell.clamp(self.cell, self.cell + self.options.width() - 1);
-        other.progress == Progress::Fixed
-            || matches!(other.errand, Errand::Attack(prey) if is_own(prey))
+        other.headway == Headway::Fixed
+            || matches!(other.purpose, Purpose::Attack(prey) if is_own(prey))
     }
 
     /// Two that took one place from each other would never stop.
     fn can_end_at(&self, level: &Level, cell: Option<&IVec2>) -> bool {
-        let stays = |other: Intent| matches!(other.progress, Progress::Fixed | Progress::Settled);
+        let stays = |other: Intent| matches!(other.headway, Headway::Fixed | Headway::Settled);
         cell.is_some_and(|&cell| {
             !level
                 .actors

@@ -68,7 +68,8 @@ impl Searcher {
         let at = ground.grid.padded_at(start);
         self.scores.record(start, 0, 0);
         self.queue.push(quest.estimate(start, at), pack(at));
-        let mut best = UNREACHED;
+        let (mut best, has_links) = (UNREACHED, ground.links.is_some());
+        let lengths = ground.lengths;
         while let Some((key, packed)) = self.next_below(best) {
             let at = unpack(packed);
             let index = at.y as usize * stride + at.x as usize;
@@ -97,8 +98,8 @@ impl Searcher {
             for direction in 0..WAYS {
                 through[direction] = cost
                     + match WEIGHTED {
-                        true => step_cost(weights[direction], ground.lengths[direction / 4]),
-                        false => ground.lengths[direction / 4],
+                        true => step_cost(weights[direction], lengths[direction / 4]),
+                        false => lengths[direction / 4],
                     };
             }
             let improved = self.scores.improved::<WAYS>(index, stride, &through);
@@ -112,12 +113,13 @@ impl Searcher {
                     self.queue.push(cost + quest.estimate(next, at), pack(at));
                 }
             }
-            if ground.links.is_some() {
+            if has_links {
                 self.take_links(ground, index, cost, quest);
             }
         }
     }
 
+    #[inline(never)]
     fn take_links<Q: Quest>(&mut self, ground: &Ground, index: usize, cost: Cost, quest: &mut Q) {
         for (next, link_cost) in ground.linked(index, Q::BACKWARD) {
             let at = ground.grid.padded_at(next);

@@ -14,18 +14,52 @@ const FEW_SHORTCUTS: usize = 8;
 /// The lowest and the highest corner of some cells, in padded coordinates.
 pub(super) type Corners = (IVec2, IVec2);
 
-/// It never falls by more than a step costs, and is zero only among the goals.
-pub(super) struct Estimate<'a> {
-    pub goals: Corners,
+/// A lower bound on what is left from a cell, given as an index and as padded coordinates. It never
+/// falls by more than a step costs, and is zero only among the goals. Searches are compiled for each
+/// kind, so that a plain grid pays nothing for the others.
+pub(super) trait Bound {
+    fn at(&self, index: usize, at: IVec2) -> Cost;
+}
+
+/// To one square, as if there were no walls.
+#[derive(Clone, Copy)]
+pub(super) struct Octile {
+    goal: IVec2,
+    straight: Cost,
+    sideways: Cost,
+}
+
+impl Bound for Octile {
+    #[inline(always)]
+    fn at(&self, _index: usize, at: IVec2) -> Cost {
+        let (x, y) = (at.x.abs_diff(self.goal.x), at.y.abs_diff(self.goal.y));
+        Cost::from(x.max(y)) * self.straight + Cost::from(x.min(y)) * self.sideways
+    }
+}
+
+impl<B: Bound> Bound for (B, LandmarkBounds<'_>) {
+    #[inline(always)]
+    fn at(&self, index: usize, at: IVec2) -> Cost {
+        self.0.at(index, at).max(self.1.at(index))
+    }
+}
+
+/// To several cells of any shape, with links.
+pub(super) struct Estimate {
+    goals: Corners,
     straight: Cost,
     /// What a step along the shorter axis adds, where both offsets have one sign and where not.
     sideways: [Cost; 2],
     /// Where the links begin that beat walking, and the least that is left from there.
     shortcuts: SmallVec<[(Corners, Cost); 1]>,
-    pub landmarks: Option<LandmarkBounds<'a>>,
 }
 
-impl Estimate<'_> {
+impl Estimate {
+    pub fn to_cell(ground: &Ground, goal: usize, backward: bool) -> Self {
+        let goal = ground.grid.cell_at(goal);
+        Self::new(ground, (goal, goal), backward)
+    }
+
     /// A `backward` search takes links from their exit to their entry.
     pub fn new(ground: &Ground, goals: Corners, backward: bool) -> Self {
         let [straight, diagonal] = ground
@@ -40,7 +74,6 @@ impl Estimate<'_> {
                 _ => [diagonal - straight; 2],
             },
             shortcuts: SmallVec::new(),
-            landmarks: None,
         };
         if let Some(links) = ground.links {
             let ends = |&(from, to, cost): &(usize, usize, Cost)| {
@@ -53,13 +86,21 @@ impl Estimate<'_> {
         estimate
     }
 
-    #[inline(always)]
-    pub fn at(&self, index: usize, at: IVec2) -> Cost {
-        let mut least = self.unhindered(at, self.goals);
-        for &(entries, rest) in &self.shortcuts {
-            least = least.min(self.unhindered(at, entries) + rest);
+    /// The same, where that is simple enough.
+    pub fn octile(&self) -> Option<Octile> {
+        let is_simple = self.goals.0 == self.goals.1
+            && self.sideways[0] == self.sideways[1]
+            && self.shortcuts.is_empty();
+        is_simple.then(|| self.ignoring_shape())
+    }
+
+    /// As if there were one goal, only squares and no links.
+    pub fn ignoring_shape(&self) -> Octile {
+        Octile {
+            goal: self.goals.0,
+            straight: self.straight,
+            sideways: self.sideways[0],
         }
-        (self.landmarks.as_ref()).map_or(least, |landmarks| least.max(landmarks.at(index)))
     }
 
     #[inline(always)]
@@ -91,6 +132,17 @@ impl Estimate<'_> {
                 .into_iter()
                 .collect(),
         };
+    }
+}
+
+impl Bound for Estimate {
+    #[inline(always)]
+    fn at(&self, _index: usize, at: IVec2) -> Cost {
+        let by_links = self
+            .shortcuts
+            .iter()
+            .map(|&(entries, rest)| self.unhindered(at, entries) + rest);
+        by_links.fold(self.unhindered(at, self.goals), Cost::min)
     }
 }
 

@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 
 use glam::IVec2;
 
+use super::estimate::Bound;
 use super::{Aim, Searcher, Verdict};
 use crate::grid::DiagonalMode;
 use crate::grid::moves::{Cost, DIAGONAL, Direction, Directions, STEPS, STRAIGHT, UNREACHED, has};
@@ -78,15 +79,20 @@ fn turns(mode: DiagonalMode, arrival: Direction, open: Directions) -> Directions
 
 impl Searcher {
     /// The cells from `start` to the goal of `aim` or, once its effort is spent, toward it.
-    pub(super) fn jump(&mut self, ground: &Ground, start: usize, aim: &mut Aim) -> Vec<IVec2> {
+    pub(super) fn jump(
+        &mut self,
+        ground: &Ground,
+        start: usize,
+        aim: &mut Aim<impl Bound>,
+    ) -> Vec<IVec2> {
         self.reset(ground, 0, BAND_WIDTH);
         self.jump_points.clear();
         match ground.mover.mode {
-            DiagonalMode::Never => Jumper::<false, false>::new(self, ground, aim).run(start),
+            DiagonalMode::Never => Jumper::<_, false, false>::new(self, ground, aim).run(start),
             DiagonalMode::OnlyIfNoObstacles => {
-                Jumper::<true, false>::new(self, ground, aim).run(start);
+                Jumper::<_, true, false>::new(self, ground, aim).run(start);
             }
-            _ => Jumper::<true, true>::new(self, ground, aim).run(start),
+            _ => Jumper::<_, true, true>::new(self, ground, aim).run(start),
         }
         self.unfold(ground, aim.nearest)
     }
@@ -117,10 +123,10 @@ impl Searcher {
     }
 }
 
-struct Jumper<'a, 'b, const DIAGONALS: bool, const CUTS_CORNERS: bool> {
+struct Jumper<'a, B, const DIAGONALS: bool, const CUTS_CORNERS: bool> {
     searcher: &'a mut Searcher,
     ground: &'a Ground<'a>,
-    aim: &'a mut Aim<'b>,
+    aim: &'a mut Aim<B>,
     turns: &'static Turns,
     rows: &'a BitLines,
     columns: &'a BitLines,
@@ -130,12 +136,12 @@ struct Jumper<'a, 'b, const DIAGONALS: bool, const CUTS_CORNERS: bool> {
     parent: u32,
 }
 
-impl<'a, 'b, const DIAGONALS: bool, const CUTS_CORNERS: bool>
-    Jumper<'a, 'b, DIAGONALS, CUTS_CORNERS>
+impl<'a, B: Bound, const DIAGONALS: bool, const CUTS_CORNERS: bool>
+    Jumper<'a, B, DIAGONALS, CUTS_CORNERS>
 {
-    fn new(searcher: &'a mut Searcher, ground: &'a Ground, aim: &'a mut Aim<'b>) -> Self {
+    fn new(searcher: &'a mut Searcher, ground: &'a Ground, aim: &'a mut Aim<B>) -> Self {
         let [rows, columns] = ground.lines();
-        let (x, y) = aim.estimate.goals.0.as_usizevec2().into();
+        let (x, y) = ground.grid.padded_at(aim.goal).as_usizevec2().into();
         Self {
             searcher,
             ground,
@@ -209,7 +215,7 @@ impl<'a, 'b, const DIAGONALS: bool, const CUTS_CORNERS: bool>
             cost += if DIAGONALS { DIAGONAL } else { STRAIGHT };
             let turns = self.turns_at(index, WAY);
             let forced = CUTS_CORNERS && turns & !natural != 0;
-            if forced || index == self.goal[0] || cost + self.aim.estimate.at(index, at) > bound {
+            if forced || index == self.goal[0] || cost + self.aim.bound.at(index, at) > bound {
                 return self.offer(at, cost, WAY);
             }
             if has(turns, one) {
@@ -265,7 +271,7 @@ impl<'a, 'b, const DIAGONALS: bool, const CUTS_CORNERS: bool>
         });
         self.searcher
             .queue
-            .push(cost + self.aim.estimate.at(index, at), id);
+            .push(cost + self.aim.bound.at(index, at), id);
     }
 
     #[inline(always)]

@@ -13,12 +13,13 @@ use crate::grid::{Revision, block};
 use crate::navigation::queue::Queue;
 use crate::navigation::terrain::Ground;
 
-/// The tables of one kind of mover take no more, unless there are only [`CONSULTED`] of them.
+/// The tables of one kind of mover take no more, unless there are only the fewest.
 const MOST_BYTES: usize = 17 << 20;
+const FEWEST_TABLES: usize = 4;
 /// How many tables there are once searches have paid for some, and once they have paid again.
 const STAGES: [usize; 2] = [8, 32];
-/// How many of them one search reads.
-const CONSULTED: usize = 4;
+/// How many of them one search reads. More spare it hardly a cell.
+const CONSULTED: usize = 2;
 /// Building begins once searches have wasted one part in this many of its cost.
 const EAGERNESS: usize = 4;
 /// The cells of a table that one search fills in, about a millisecond's worth.
@@ -32,7 +33,7 @@ const CANDIDATES: usize = 4096;
 const FAR: u16 = u16::MAX;
 
 #[derive(Default)]
-pub(super) struct Landmarks {
+pub(super) struct LandmarkTables {
     /// The state of the walls and of the links that the tables have seen.
     seen: Option<(Revision, u64)>,
     /// Table units for a straight step onto a cell of cost 1.
@@ -58,6 +59,7 @@ struct Distances {
 }
 
 /// The tables that suit one search.
+#[derive(Clone, Copy)]
 pub(super) struct LandmarkBounds<'a> {
     tables: [&'a [u16]; CONSULTED],
     at_goal: [i32; CONSULTED],
@@ -76,7 +78,7 @@ impl LandmarkBounds<'_> {
     }
 }
 
-impl Landmarks {
+impl LandmarkTables {
     /// For the ways from `goal`, best round `origin`.
     pub fn bounds(&self, origin: usize, goal: usize) -> Option<LandmarkBounds<'_>> {
         let ready = (self.tables.iter().enumerate())
@@ -150,7 +152,7 @@ impl Landmarks {
         }
         let (cells, count) = (ground.neighbours.len(), self.tables.len());
         if self.wanted == 0 {
-            let most = (MOST_BYTES / (cells * size_of::<u16>())).max(CONSULTED);
+            let most = (MOST_BYTES / (cells * size_of::<u16>())).max(FEWEST_TABLES);
             let stage = STAGES
                 .into_iter()
                 .map(|stage| stage.min(most))

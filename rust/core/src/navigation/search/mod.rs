@@ -18,8 +18,8 @@ use crate::navigation::occupancy::Tolls;
 use crate::navigation::queue::Queue;
 use crate::navigation::terrain::{Ground, Mover};
 pub(crate) use astar::{BARRED, Quest};
-use estimate::Estimate;
-use landmarks::Landmarks;
+use estimate::{Bound, Estimate};
+use landmarks::{LandmarkBounds, LandmarkTables};
 pub(crate) use nearby::{nearest_reachable, random_cell};
 pub use path::{Path, PathOptions, PathStatus};
 use scores::Scores;
@@ -36,7 +36,7 @@ pub(crate) struct Searcher {
     jump_points: Vec<jump::JumpPoint>,
     /// For a cell that was last reached by a link: from where, and at what cost.
     link_arrivals: FxHashMap<usize, (usize, Cost)>,
-    landmarks: FxHashMap<Mover, Landmarks>,
+    landmarks: FxHashMap<Mover, LandmarkTables>,
     /// How many cells all searches have expanded.
     pub expanded: u64,
     /// Whether actors may have changed the result of the last [`Self::find_path`].
@@ -80,7 +80,7 @@ impl Searcher {
 
     pub fn bytes(&self) -> usize {
         let jump_points = self.jump_points.capacity() * size_of::<jump::JumpPoint>();
-        let landmarks = self.landmarks.values().map(Landmarks::bytes);
+        let landmarks = self.landmarks.values().map(LandmarkTables::bytes);
         self.scores.bytes() + self.queue.bytes() + jump_points + landmarks.sum::<usize>()
     }
 
@@ -98,7 +98,7 @@ impl Searcher {
         }
         if ground.revision.is_none() {
             return self
-                .search_to_end(ground, tolls, ends, &Landmarks::default())
+                .search_to_end(ground, tolls, ends, &LandmarkTables::default())
                 .0;
         }
         let mut all = std::mem::take(&mut self.landmarks);
@@ -106,12 +106,7 @@ impl Searcher {
         landmarks.catch_up(ground, ground.links.map_or(0, |links| links.version));
         let (cells, effort) = self.search_to_end(ground, tolls, ends, landmarks);
         let cost = self.scores.cost(ends[0]).max(self.scores.cost(ends[1]));
-        landmarks.learn(
-            ground,
-            start,
-            effort.saturating_sub(JUMP_POINT_EFFORT * cells.len()),
-            cost,
-        );
+        landmarks.learn(ground, start, effort.saturating_sub(cells.len()), cost);
         self.landmarks = all;
         cells
     }
@@ -122,21 +117,16 @@ impl Searcher {
         ground: &Ground,
         tolls: &Tolls,
         [start, last]: [usize; 2],
-        landmarks: &Landmarks,
+        landmarks: &LandmarkTables,
     ) -> (Vec<IVec2>, usize) {
-        let aim_at = |goal: usize, origin: usize| {
-            let mut aim = Aim::new(ground, goal, true);
-            aim.estimate.landmarks = landmarks.bounds(origin, goal);
-            aim
-        };
-        let (mut backward, expanded) = (aim_at(start, last), self.expanded);
+        let (expanded, guide) = (self.expanded, landmarks.bounds(last, start));
         if ground.is_regular() {
             // A landmark is of most use just beyond the goal, and here either end can be that.
-            let mut forward = aim_at(last, start);
-            let bound = |aim: &Aim, origin| aim.estimate.at(origin, ground.grid.padded_at(origin));
-            let cells = match bound(&backward, last) > bound(&forward, start) {
-                true => reversed(self.jump(ground, last, &mut backward)),
-                false => self.jump(ground, start, &mut forward),
+            let cells = match (guide, landmarks.bounds(start, last)) {
+                (Some(back), Some(forth)) if back.at(last) > forth.at(start) => {
+                    reversed(self.jump_between(ground, [last, start], guide))
+                }
+                (_, forth) => self.jump_between(ground, [start, last], forth),
             };
             // A shortest path that meets nobody is also a cheapest one.
             if !tolls.charge_along(ground.grid, &cells) {
@@ -145,10 +135,33 @@ impl Searcher {
                     (self.expanded - expanded) as usize * JUMP_POINT_EFFORT,
                 );
             }
-            backward.least_estimate = UNREACHED;
         }
-        let cells = reversed(self.plod::<true>(ground, tolls, [last, last], backward));
-        (cells, (self.expanded - expanded) as usize)
+        let (estimate, ends) = (Estimate::to_cell(ground, start, true), [last, last]);
+        let cells = match (estimate.octile(), guide) {
+            (Some(octile), None) => self.plod::<true>(ground, tolls, ends, Aim::new(start, octile)),
+            (Some(octile), Some(guide)) => {
+                self.plod::<true>(ground, tolls, ends, Aim::new(start, (octile, guide)))
+            }
+            (None, None) => self.plod::<true>(ground, tolls, ends, Aim::new(start, estimate)),
+            (None, Some(guide)) => {
+                self.plod::<true>(ground, tolls, ends, Aim::new(start, (estimate, guide)))
+            }
+        };
+        (reversed(cells), (self.expanded - expanded) as usize)
+    }
+
+    /// The ground is regular.
+    fn jump_between(
+        &mut self,
+        ground: &Ground,
+        [origin, goal]: [usize; 2],
+        guide: Option<LandmarkBounds>,
+    ) -> Vec<IVec2> {
+        let octile = Estimate::to_cell(ground, goal, false).ignoring_shape();
+        match guide {
+            Some(guide) => self.jump(ground, origin, &mut Aim::new(goal, (octile, guide))),
+            None => self.jump(ground, origin, &mut Aim::new(goal, octile)),
+        }
     }
 
     /// Only a search from the start leaves a partial path when it is cut short. It uses no
@@ -160,16 +173,30 @@ impl Searcher {
         [start, last]: [usize; 2],
         options: &PathOptions,
     ) -> Vec<IVec2> {
-        let mut aim = Aim::new(ground, last, false);
-        aim.effort = options.max_search_cells.unwrap_or(usize::MAX).max(1);
+        let (estimate, mut effort) = (
+            Estimate::to_cell(ground, last, false),
+            options.max_search_cells.unwrap_or(usize::MAX).max(1),
+        );
         if ground.is_regular() {
+            let mut aim = Aim {
+                effort,
+                ..Aim::new(last, estimate.ignoring_shape())
+            };
             let cells = self.jump(ground, start, &mut aim);
             if aim.effort == 0 || !tolls.charge_along(ground.grid, &cells) {
                 return cells;
             }
-            aim.least_estimate = UNREACHED;
+            effort = aim.effort;
         }
-        self.plod::<false>(ground, tolls, [start, last], aim)
+        self.plod::<false>(
+            ground,
+            tolls,
+            [start, last],
+            Aim {
+                effort,
+                ..Aim::new(last, estimate)
+            },
+        )
     }
 
     /// A* from `origin` to the goal of `aim`, for a path whose last cell is `last`.
@@ -178,9 +205,9 @@ impl Searcher {
         ground: &Ground,
         tolls: &Tolls,
         [origin, last]: [usize; 2],
-        aim: Aim,
+        aim: Aim<impl Bound>,
     ) -> Vec<IVec2> {
-        let mut quest = ToCell::<BACKWARD> {
+        let mut quest = ToCell::<_, BACKWARD> {
             aim,
             tolls,
             last,
@@ -229,8 +256,9 @@ pub(crate) enum Verdict {
 }
 
 /// The goal of a search, and how near the search has come to it.
-struct Aim<'a> {
-    estimate: Estimate<'a>,
+struct Aim<B> {
+    goal: usize,
+    bound: B,
     /// How many more cells may be expanded.
     effort: usize,
     /// The expanded cell or jump point with the least estimate.
@@ -238,11 +266,11 @@ struct Aim<'a> {
     least_estimate: Cost,
 }
 
-impl Aim<'_> {
-    fn new(ground: &Ground, goal: usize, backward: bool) -> Self {
-        let goal = ground.grid.cell_at(goal);
+impl<B> Aim<B> {
+    fn new(goal: usize, bound: B) -> Self {
         Self {
-            estimate: Estimate::new(ground, (goal, goal), backward),
+            goal,
+            bound,
             effort: usize::MAX,
             nearest: 0,
             least_estimate: UNREACHED,
@@ -263,19 +291,19 @@ impl Aim<'_> {
     }
 }
 
-struct ToCell<'a, const BACKWARD: bool> {
-    aim: Aim<'a>,
+struct ToCell<'a, B, const BACKWARD: bool> {
+    aim: Aim<B>,
     last: usize,
     tolls: &'a Tolls<'a>,
     met_actor: bool,
 }
 
-impl<const BACKWARD: bool> Quest for ToCell<'_, BACKWARD> {
+impl<B: Bound, const BACKWARD: bool> Quest for ToCell<'_, B, BACKWARD> {
     const BACKWARD: bool = BACKWARD;
 
     #[inline(always)]
     fn estimate(&mut self, index: usize, at: IVec2) -> Cost {
-        self.aim.estimate.at(index, at)
+        self.aim.bound.at(index, at)
     }
 
     /// Every path pays the same for an actor on the goal, and charging it would only widen the search.

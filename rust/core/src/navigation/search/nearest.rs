@@ -2,7 +2,7 @@
 
 use glam::IVec2;
 
-use super::estimate::{Estimate, corners_of};
+use super::estimate::{Bound, Estimate, corners_of};
 use super::{Quest, Searcher, Verdict};
 use crate::grid::moves::Cost;
 use crate::navigation::terrain::Ground;
@@ -10,7 +10,7 @@ use crate::navigation::terrain::Ground;
 struct ToAny<'a, T> {
     ground: &'a Ground<'a>,
     goals: &'a [IVec2],
-    estimate: Estimate<'a>,
+    estimate: Estimate,
     toll: T,
     limit: Cost,
     end: Option<usize>,

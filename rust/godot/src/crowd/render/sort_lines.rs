@@ -12,13 +12,13 @@ use rustc_hash::FxHashMap;
 /// With more lines than this among the agents, some strips span several.
 const MOST_STRIPS: f32 = 512.0;
 /// Another crowd, or an old TileMap, may have something at any height.
-const ANYWHERE: Lattice = Lattice {
+const ANYWHERE: LineSpacing = LineSpacing {
     start: 0.0,
     pitch: 1.0,
 };
 
 #[derive(Clone, Copy, PartialEq)]
-struct Lattice {
+struct LineSpacing {
     start: f32,
     pitch: f32,
 }
@@ -28,7 +28,7 @@ struct Lattice {
 pub struct SortLines {
     /// Rising.
     heights: Vec<f32>,
-    lattices: Vec<Lattice>,
+    lattices: Vec<LineSpacing>,
 }
 
 /// Finds the lines, and remembers what is slow to ask.
@@ -98,7 +98,7 @@ impl SortScout {
         for origin in known.or_insert_with(|| tile_origins(&tile_set)) {
             let local = height(0, 0) + (*origin + layer.get_y_sort_origin()) as f32;
             let pitch = (step * to_global.b.y).abs();
-            let lattice = Lattice {
+            let lattice = LineSpacing {
                 start: (to_global * Vector2::new(0.0, local)).y,
                 pitch,
             };
@@ -134,7 +134,7 @@ impl SortLines {
         let next = self
             .heights
             .get(self.heights.partition_point(|&line| line <= y));
-        let in_lattice = |&Lattice { start, pitch }: &Lattice| {
+        let in_lattice = |&LineSpacing { start, pitch }: &LineSpacing| {
             start + (((y - start) / pitch).floor() + 1.0) * pitch
         };
         (self.lattices.iter().map(in_lattice).chain(next.copied())).fold(f32::INFINITY, f32::min)
