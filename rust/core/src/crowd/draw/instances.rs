@@ -303,9 +303,20 @@ impl<'a> Instances<'a> {
             rotate,
             looks,
         };
-        dispatch!(self.simd, simd => {
-            let ranks = depth_order.rank(simd, &sprites.cast, visible, out.len());
-            sprites.write(simd, visible, ranks, out, heights);
+        let ranks =
+            dispatch!(self.simd, simd => depth_order.rank(simd, &sprites.cast, visible, out.len()));
+        // A block's bodies are side by side, so most blocks fall to one thread.
+        let (share, level) = (
+            out.len().div_ceil(self.workers.threads().max(1)).max(1),
+            self.simd,
+        );
+        let mut heights = heights.chunks_mut(share);
+        let parts: SmallVec<[_; 8]> = out
+            .chunks_mut(share)
+            .map(|out| (out, heights.next().unwrap_or_default()))
+            .collect();
+        self.workers.for_each(parts.into_iter().enumerate(), |(part, (out, heights))| {
+            dispatch!(level, simd => sprites.write(simd, visible, (ranks, (part * share) as u32), out, heights));
         });
     }
 }

@@ -3,7 +3,7 @@
 use fearless_simd::f32x4;
 use fearless_simd::prelude::*;
 
-use crate::crowd::plane::lanes::{Floats, LANES};
+use crate::crowd::plane::lanes::{Floats, LANES, transpose_four};
 
 /// The numbers of one instance in 3D.
 pub const FLOATS_3D: usize = 20;
@@ -54,14 +54,6 @@ pub fn transpose<S: Simd>([a, b, c, d]: [Floats<S>; 4]) -> [f32x4<S>; LANES] {
     let [p, q, r, s] = transpose_four(a, b, c, d);
     let [t, u, v, w] = transpose_four(far_a, far_b, far_c, far_d);
     [p, q, r, s, t, u, v, w]
-}
-
-#[inline(always)]
-fn transpose_four<S: Simd>(a: f32x4<S>, b: f32x4<S>, c: f32x4<S>, d: f32x4<S>) -> [f32x4<S>; 4] {
-    let ((ac_low, ac_high), (bd_low, bd_high)) = (a.interleave(c), b.interleave(d));
-    let ((first, second), (third, fourth)) =
-        (ac_low.interleave(bd_low), ac_high.interleave(bd_high));
-    [first, second, third, fourth]
 }
 
 #[inline(always)]

@@ -24,22 +24,31 @@ pub struct Sprites<'a> {
 }
 
 impl Sprites<'_> {
-    /// `heights` is filled only with looks.
+    /// Writes those whose rank is from `first_rank` on and within `out`. `heights` is filled only
+    /// with looks.
     #[inline(always)]
     pub fn write<S: Simd>(
         &self,
         simd: S,
         visible: &[u8],
-        ranks: &[u32],
+        (mut ranks, first_rank): (&[u32], u32),
         out: &mut [[f32; FLOATS_2D]],
         heights: &mut [f32],
     ) {
-        let mut ranks = ranks.iter();
         for (block, &visible) in visible
             .iter()
             .enumerate()
             .filter(|(_, visible)| **visible != 0)
         {
+            let own = ranks
+                .split_off(..visible.count_ones() as usize)
+                .unwrap_or_default();
+            let places = own
+                .iter()
+                .map(|rank| rank.wrapping_sub(first_rank) as usize);
+            if places.clone().all(|place| place >= out.len()) {
+                continue;
+            }
             let Spots { position, radius } = self.cast.spots(simd, block);
             let Poses {
                 facing,
@@ -74,11 +83,13 @@ impl Sprites<'_> {
                 transpose(custom),
             ];
             let faces_left = mirrored.to_bitmask();
-            for (lane, &rank) in set_lanes(visible.into()).zip(&mut ranks) {
-                let instance = &mut out[rank as usize];
+            for (lane, place) in set_lanes(visible.into()).zip(places) {
+                let Some(instance) = out.get_mut(place) else {
+                    continue;
+                };
                 store(&quads, lane, instance);
                 if let Some(looks) = &self.looks {
-                    heights[rank as usize] = position.y[lane];
+                    heights[place] = position.y[lane];
                     let stance = (facing.lane(lane), faces_left >> lane & 1 == 1, radius[lane]);
                     let own = (origin.lane(lane), custom[3][lane]);
                     if let Some([x, y, numbers]) = self.frame(looks, (block, lane), stance, own) {

@@ -12,8 +12,8 @@ pub const MAX_FIELD_BYTES: usize = 128 << 20;
 /// more, on a thread that would otherwise wait for its sort.
 const SLICES: usize = 10;
 const LEAST_CELLS: usize = 4000;
-const MOST_CELLS: usize = 12_000;
-const AGENTS_PER_CELL: usize = 6;
+const MOST_CELLS: usize = 6000;
+const AGENTS_PER_CELL: usize = 16;
 /// On top of that, while agents wait for their first way.
 const URGENT_CELLS: usize = 32_000;
 /// Less than this is mostly overhead.

@@ -127,8 +127,10 @@ impl WallMap {
     }
 
     /// The cell of the padded layout that holds `position`, or the border cell nearest to it.
+    #[inline]
     pub fn cell(&self, position: Vec2) -> IVec2 {
-        let cell = self.to_cells.transform_point2(position).floor().as_ivec2();
+        // Cutting off is rounding down for all that the clamp leaves, and needs no call.
+        let cell = self.to_cells.transform_point2(position).as_ivec2();
         cell.clamp(IVec2::ZERO, self.size() - 1)
     }
 

@@ -6,7 +6,7 @@
 use std::ops::{Add, Mul, Sub};
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, i32x8, mask32x8, u32x8};
+use fearless_simd::{f32x4, f32x8, i32x8, mask32x8, u32x8};
 use glam::{Affine2, Vec2};
 
 use crate::bits::set_bits;
@@ -75,6 +75,19 @@ impl<S: Simd> Iterator for LaneGroups<S> {
         self.lanes_left &= !lanes.to_bitmask();
         Some((value, lanes))
     }
+}
+
+#[inline(always)]
+pub fn transpose_four<S: Simd>(
+    a: f32x4<S>,
+    b: f32x4<S>,
+    c: f32x4<S>,
+    d: f32x4<S>,
+) -> [f32x4<S>; 4] {
+    let ((ac_low, ac_high), (bd_low, bd_high)) = (a.interleave(c), b.interleave(d));
+    let ((first, second), (third, fourth)) =
+        (ac_low.interleave(bd_low), ac_high.interleave(bd_high));
+    [first, second, third, fourth]
 }
 
 /// Scrambles `value` into well-mixed bits.

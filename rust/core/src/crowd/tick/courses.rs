@@ -26,6 +26,8 @@ const NEAR_ENOUGH: f32 = 0.05;
 const KEPT_INSIDE: [f32; 2] = [0.2, 0.6];
 /// A way that costs this many times the reach of a pack is taken to be longer than that.
 const DEAREST_PACK: f32 = 32.0;
+/// So is a straight line of this many, which leaves room for a target that has moved on.
+const BEYOND_PACK: f32 = 1.25;
 /// In radii.
 const PLACED_LAG: f32 = 3.0;
 
@@ -97,10 +99,16 @@ impl<S: Simd> Choosers<'_, S> {
             way.distance,
             roles.floats(minds.simd, |role| role.pack_reach),
         );
-        let (goals, is_unsure) = (
+        let (goals, mut is_unsure) = (
             roles.goals(minds),
             length.simd_ge(reach) & length.simd_lt(reach * DEAREST_PACK),
         );
+        // With enemies about, a field leads to them too.
+        for (goal, follows) in lane_groups(goals).filter(|_| self.scene.roles.teams.len() < 2) {
+            if let Some(guide) = self.scene.guides.get(goal as usize) {
+                is_unsure &= !(follows & guide.who_is_beyond(self.position, reach * BEYOND_PACK));
+            }
+        }
         for lane in set_lanes((is_unsure & goals.simd_ne(NO_GOAL)).to_bitmask()) {
             let own = self.scene.guides[goals[lane] as usize].length_at(self.position.lane(lane));
             length[lane] = own.unwrap_or(length[lane]);

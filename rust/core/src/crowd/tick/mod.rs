@@ -12,6 +12,7 @@ pub mod survey;
 mod contacts;
 mod courses;
 mod flanking;
+mod followers;
 mod meetings;
 mod outsiders;
 mod patience;

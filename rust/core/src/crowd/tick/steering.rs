@@ -1,16 +1,17 @@
 //! Which way each agent wants to go, and how far it has to.
 
+use fearless_simd::f32x4;
 use fearless_simd::prelude::*;
 use glam::{IVec2, Vec2};
 
 use crate::crowd::ground::fields::FlowFields;
 use crate::crowd::ground::flow::tiles::{FlowTiles, TILE_SIDE};
-use crate::crowd::ground::flow::waypost::{FULL_SIGHT, IN_SIGHT, IN_THE_OPEN, Remark};
+use crate::crowd::ground::flow::waypost::{FULL_SIGHT, IN_SIGHT, IN_THE_OPEN, Remark, Waypost};
 use crate::crowd::ground::maps::GroundMaps;
 use crate::crowd::ground::wall_map::{Footing, WallMap};
 use crate::crowd::plane::circle::Circle;
 use crate::crowd::plane::lanes::{
-    Bits, Floats, Ints, LANES, Lanes, Mask, Vectors, lane_groups, only, splat,
+    Bits, Floats, LANES, Lanes, Mask, Vectors, lane_groups, only, splat, transpose_four,
 };
 use crate::crowd::state::crowds::CrowdState;
 use crate::crowd::state::squads::{Squad, Task};
@@ -113,6 +114,17 @@ impl<'a> Guide<'a> {
             .then(|| (tiles.lengths[address] - gained).abs() * map.cell_size)
     }
 
+    /// Who is at least `length` from every target as the crow flies.
+    #[inline(always)]
+    pub fn who_is_beyond<S: Simd>(&self, position: Vectors<S>, length: Floats<S>) -> Mask<S> {
+        match self.targets {
+            [] => Mask::splat(length.simd, false),
+            _ => (self.nearest_target(position) - position)
+                .length()
+                .simd_ge(length),
+        }
+    }
+
     /// What the cell at `position` says, in cell space.
     pub fn direction_at(&self, position: Vec2) -> Option<Vec2> {
         let (map, tiles) = self.field?;
@@ -171,7 +183,8 @@ impl<'a> Guide<'a> {
         position: Vectors<S>,
     ) -> Way<S> {
         let footing = map.footing(position);
-        let own = Posts::at(tiles, footing.x, footing.y);
+        let corners = Posts::round(tiles, footing);
+        let own = corners[0];
         let has_targets = !self.targets.is_empty();
         if has_targets
             && (own.packed >> 24)
@@ -180,7 +193,7 @@ impl<'a> Guide<'a> {
         {
             return Way::straight(self.target_of(own) - position);
         }
-        let (blended, in_sight) = blend(map, tiles, footing, own);
+        let (blended, in_sight) = blend(map, footing, corners);
         match has_targets && in_sight.any_true() {
             true => Way::straight(self.target_of(own) - position).or(in_sight, blended),
             false => blended,
@@ -222,16 +235,60 @@ struct Posts<S: Simd> {
 }
 
 impl<S: Simd> Posts<S> {
+    /// Of the four centres round each agent: its own cell's, the next across, along and diagonally.
     #[inline(always)]
-    fn at(tiles: &FlowTiles, x: Ints<S>, y: Ints<S>) -> Self {
-        let (mut distance, mut packed) = (Lanes::default(), Lanes::default());
-        for (lane, address) in tiles.addresses(x, y).into_iter().enumerate() {
-            let post = tiles.posts[address];
-            (distance[lane], packed[lane]) = (post.distance, post.packed);
-        }
+    fn round(tiles: &FlowTiles, footing: Footing<S>) -> [Self; 4] {
+        let (is_left, is_up) = (footing.local.x.simd_lt(0.5), footing.local.y.simd_lt(0.5));
+        let [upper, lower] = tiles.squares(
+            is_left.select(footing.x - 1, footing.x),
+            is_up.select(footing.y - 1, footing.y),
+        );
+        let [upper_own, upper_next] =
+            Self::swapped(is_left, Self::of_pairs(footing.x.simd, &upper));
+        let [lower_own, lower_next] =
+            Self::swapped(is_left, Self::of_pairs(footing.x.simd, &lower));
+        let [own, along] = Self::swapped(is_up, [upper_own, lower_own]);
+        let [across, diagonal] = Self::swapped(is_up, [upper_next, lower_next]);
+        [own, across, along, diagonal]
+    }
+
+    #[inline(always)]
+    fn of_pairs(simd: S, pairs: &Lanes<[Waypost; 2]>) -> [Self; 2] {
+        let [a, b, c, d, e, f, g, h]: &Lanes<[f32; 4]> = bytemuck::cast_ref(pairs);
+        let near = transpose_four(
+            f32x4::load_array_ref(simd, a),
+            f32x4::load_array_ref(simd, b),
+            f32x4::load_array_ref(simd, c),
+            f32x4::load_array_ref(simd, d),
+        );
+        let far = transpose_four(
+            f32x4::load_array_ref(simd, e),
+            f32x4::load_array_ref(simd, f),
+            f32x4::load_array_ref(simd, g),
+            f32x4::load_array_ref(simd, h),
+        );
+        [
+            Self {
+                distance: near[0].combine(far[0]),
+                packed: near[1].combine(far[1]).bitcast(),
+            },
+            Self {
+                distance: near[2].combine(far[2]),
+                packed: near[3].combine(far[3]).bitcast(),
+            },
+        ]
+    }
+
+    #[inline(always)]
+    fn swapped(mask: Mask<S>, [one, other]: [Self; 2]) -> [Self; 2] {
+        [other.or(mask, one), one.or(mask, other)]
+    }
+
+    #[inline(always)]
+    fn or(self, mask: Mask<S>, other: Self) -> Self {
         Self {
-            distance: Floats::load_array(x.simd, distance),
-            packed: Bits::load_array(x.simd, packed),
+            distance: mask.select(self.distance, other.distance),
+            packed: mask.select(self.packed, other.packed),
         }
     }
 
@@ -258,19 +315,11 @@ impl<S: Simd> Posts<S> {
 #[inline(always)]
 fn blend<S: Simd>(
     map: &WallMap,
-    tiles: &FlowTiles,
     footing: Footing<S>,
-    own: Posts<S>,
+    [own, across, along, diagonal]: [Posts<S>; 4],
 ) -> (Way<S>, Mask<S>) {
     let simd = own.packed.simd;
     let (off_x, off_y) = (footing.local.x - 0.5, footing.local.y - 0.5);
-    let (back, on) = (Ints::splat(simd, -1), Ints::splat(simd, 1));
-    let next_x = footing.x + off_x.simd_lt(0.0).select(back, on);
-    let next_y = footing.y + off_y.simd_lt(0.0).select(back, on);
-    let across = Posts::at(tiles, next_x, footing.y);
-    let along = Posts::at(tiles, footing.x, next_y);
-    let diagonal = Posts::at(tiles, next_x, next_y);
-
     let (far_x, far_y) = (off_x.abs().min(0.5), off_y.abs().min(0.5));
     let (near_x, near_y) = (-far_x + 1.0, -far_y + 1.0);
     // Between two walls that touch at a corner, the diagonal cell is no neighbour.

@@ -3,27 +3,24 @@
 //! Crowding is a cost in the field, so a crowd uses the width of a bend and the door next to a
 //! jammed one. The pack at the goal does not count, or it would never come to rest.
 
-use glam::{IVec2, Vec2};
-use rustc_hash::FxHashMap;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+use glam::Vec2;
 use smallvec::SmallVec;
 
-use super::roles::{Objective, Roles, habit};
+use super::followers::{Followers, WitnessIndex};
+use super::roles::{NO_GOAL, Objective, Roles, habit};
 use crate::crowd::error::MIN_RADIUS;
 use crate::crowd::ground::fields::FlowFields;
 use crate::crowd::ground::flow::Flow;
-use crate::crowd::ground::flow::demand::{Witness, add_jam};
-use crate::crowd::ground::flow::queue::ShortCell;
-use crate::crowd::ground::flow::tiles::TILE_SIDE;
 use crate::crowd::ground::maps::GroundMaps;
 use crate::crowd::ground::wall_map::WallMap;
-use crate::crowd::plane::lanes::LANES;
-use crate::crowd::state::attributes::IDLE_THROTTLE;
+use crate::crowd::plane::lanes::{Bits, Vectors, lane_groups, load, only, set_lanes};
 use crate::crowd::state::bodies::Bodies;
 use crate::crowd::state::crowds::{CrowdId, Crowds};
 use crate::crowd::state::frame::FARTHEST;
-use crate::crowd::state::mind::{HELD, IN_PACK, OFF_DUTY};
+use crate::crowd::state::mind::{HELD, IN_PACK, who_has};
 use crate::crowd::state::squads::Task;
-use crate::grid::block;
 
 /// In ticks.
 pub const SURVEY_INTERVAL: u32 = 8;
@@ -43,12 +40,6 @@ const MOST_OVERSHOOT: f32 = 0.85;
 const OVERSHOOT_GAIN: f32 = 0.15;
 /// In radii. A pack would follow smaller shifts for ever.
 const LEAST_SHIFT: f32 = 0.05;
-/// How much an agent at full speed adds to the jam, beside one that stands.
-const PASSING_JAM: f32 = 0.4;
-/// In cells.
-const WIDEST_JAM: i32 = 12;
-/// Below this share of full speed, an agent is in a queue.
-const QUEUEING: f32 = 0.6;
 
 /// The agents of one company.
 #[derive(Clone, Copy, Default)]
@@ -63,8 +54,7 @@ struct Pack {
 #[derive(Default)]
 pub struct Surveyor {
     packs: Vec<Pack>,
-    /// From a goal and a tile to an index among that goal's witnesses.
-    witnesses: FxHashMap<u64, u32>,
+    witnesses: WitnessIndex,
 }
 
 /// The field of a goal that is surveyed, if it has one.
@@ -74,6 +64,7 @@ impl Surveyor {
     /// Renews the demand on the field of each goal that `is_due`.
     pub fn take(
         &mut self,
+        level: Level,
         (bodies, crowds, roles): (&Bodies, &Crowds, &Roles),
         (ground, fields): (Option<&GroundMaps>, &mut FlowFields),
         is_due: impl Fn(&Objective) -> bool,
@@ -96,88 +87,62 @@ impl Surveyor {
             Some((ground?.at(goal.plan), flow))
         };
         let mut surveyed: SmallVec<[Surveyed; 4]> = roles.goals.iter().map(open).collect();
-        for place in bodies.occupied() {
-            let (role, mind) = (
-                roles.of(bodies.crowd(place), bodies.squad(place)),
-                bodies.mind(place),
-            );
-            let Some(field) = surveyed
-                .get_mut(role.goal as usize)
-                .filter(|_| mind & OFF_DUTY == 0)
-            else {
-                continue;
-            };
-            let (radius, pack) = (bodies.radius(place), &mut self.packs[role.company()]);
-            pack.largest_radius = pack.largest_radius.max(radius);
-            if mind & (HELD | IN_PACK) == HELD | IN_PACK {
-                let area = radius * radius * PACKED_AREA;
-                pack.area += area;
-                pack.middle += (bodies.positions.get(place) - pack.middle) * (area / pack.area);
+        dispatch!(level, simd => {
+            for block in 0..bodies.attributes.len() {
+                self.add_block(simd, (bodies, roles), block, &mut surveyed);
             }
-            if let Some((map, flow)) = field {
-                self.add_follower(role.goal, (map, flow), bodies, place);
-            }
-        }
+        });
     }
 
     #[inline(always)]
-    fn add_follower(
+    fn add_block<S: Simd>(
         &mut self,
-        goal: u32,
-        (map, flow): (&WallMap, &mut Flow),
-        bodies: &Bodies,
-        place: usize,
+        simd: S,
+        (bodies, roles): (&Bodies, &Roles),
+        block: usize,
+        surveyed: &mut [Surveyed],
     ) {
-        let cell = map
-            .cell(bodies.positions.get(place))
-            .clamp(IVec2::ONE, map.size() - 2);
-        let (post, demand) = (flow.post(cell), &mut flow.demand);
-        demand.followers += 1;
-        demand.lost += u32::from(post.distance.is_infinite());
-        let witness = Witness {
-            cell: ShortCell::of(cell),
-            distance: if post.is_current() {
-                post.distance
-            } else {
-                f32::INFINITY
-            },
-        };
-        let tile = (cell / TILE_SIDE).as_u64vec2();
-        let known = self
-            .witnesses
-            .entry(u64::from(goal) << 32 | tile.y << 16 | tile.x);
-        let index = *known.or_insert(demand.witnesses.len() as u32);
-        match demand.witnesses.get_mut(index as usize) {
-            Some(known) if known.distance < witness.distance => *known = witness,
-            Some(_) => {}
-            None => demand.witnesses.push(witness),
-        }
-        if post.distance.is_finite() && bodies.mind(place) & IN_PACK == 0 {
-            let throttle = bodies.attributes[place / LANES].throttle[place % LANES];
-            let pace = ((throttle - IDLE_THROTTLE) / (1.0 - IDLE_THROTTLE)).max(0.0);
-            let size = bodies.radius(place) / map.cell_size;
-            demand.queueing += u32::from(pace < QUEUEING);
-            let (area, held) = (
-                size * size * std::f32::consts::PI,
-                1.0 - (1.0 - PASSING_JAM) * pace,
+        let (attributes, roles) = (
+            &bodies.attributes[block],
+            roles.of_block(simd, &bodies.owners[block]),
+        );
+        let (radius, minds) = (
+            load(simd, &bodies.radii.0[block]),
+            Bits::load_array_ref(simd, &attributes.mind),
+        );
+        let position = Vectors::load(
+            simd,
+            &bodies.positions.x.0[block],
+            &bodies.positions.y.0[block],
+        );
+        let goals = radius
+            .simd_gt(0.0)
+            .select(roles.goals(minds), Bits::splat(simd, NO_GOAL));
+        let is_packed = who_has(minds, HELD) & who_has(minds, IN_PACK);
+        for (company, is_member) in lane_groups(roles.bits(simd, |role| role.company() as u32)) {
+            let (pack, counts) = (
+                &mut self.packs[company as usize],
+                is_member & !goals.simd_eq(NO_GOAL),
             );
-            if size < 0.75 {
-                return add_jam(&mut flow.tiles, cell, area.min(1.0) * held);
+            pack.largest_radius = pack.largest_radius.max(only(counts, radius).reduce_max());
+            for lane in set_lanes((counts & is_packed).to_bitmask()) {
+                let area = radius[lane] * radius[lane] * PACKED_AREA;
+                pack.area += area;
+                pack.middle += (position.lane(lane) - pack.middle) * (area / pack.area);
             }
-            // On fine cells, a way would otherwise thread between the agents' centres.
-            let side = ((2.0 * size + 0.5) as i32).min(WIDEST_JAM);
-            let share = (area / (side * side) as f32).min(1.0) * held;
-            for covered in block(
-                (map.to_cells.transform_point2(bodies.positions.get(place))
-                    - (side - 1) as f32 * 0.5)
-                    .as_ivec2(),
-                IVec2::splat(side),
-            ) {
-                add_jam(
-                    &mut flow.tiles,
-                    covered.clamp(IVec2::ONE, map.size() - 2),
-                    share,
-                );
+        }
+        for (goal, lanes) in lane_groups(goals) {
+            if let Some(Some((map, flow))) = surveyed.get_mut(goal as usize) {
+                let throttle = load(simd, &attributes.throttle);
+                Followers {
+                    goal,
+                    lanes,
+                    position,
+                    radius,
+                    minds,
+                    throttle,
+                }
+                .report(map, flow, &mut self.witnesses);
             }
         }
     }

@@ -252,14 +252,15 @@ impl World {
         let is_due = |goal: &Objective| goal.is_active && (is_regular || (goal.is_new && is_first));
         let has_survey = roles.goals.iter().any(is_due);
         let (mut sort_time, mut flow_time) = Default::default();
-        let (mut sort_bins, mut note_places) = self.index.sort(self.simd.0, bodies);
+        let level = self.simd.0;
+        let (mut sort_bins, mut note_places) = self.index.sort(level, bodies);
         let mut sort = || sort_time = timed(&mut sort_bins);
         let mut spread = || {
             flow_time = timed(|| {
                 if has_survey {
                     scratch
                         .survey
-                        .take((bodies, crowds, roles), (ground, fields), is_due);
+                        .take(level, (bodies, crowds, roles), (ground, fields), is_due);
                 }
                 if let Some(ground) = ground.filter(|_| !is_regular || bodies.len() <= LONG_SURVEY)
                 {

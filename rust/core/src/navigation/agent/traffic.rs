@@ -199,7 +199,9 @@ impl Traffic {
                 self.goal_age < TRIES || marks.within(prey, prey).next().is_some()
             }
             (purpose, _) => {
-                purpose == holdup.purpose && other.headway == Headway::Stuck && other.wants.is_some()
+                purpose == holdup.purpose
+                    && other.headway == Headway::Stuck
+                    && other.wants.is_some()
             }
         }
     }

@@ -7,7 +7,7 @@ use glam::IVec2;
 use serde::{Deserialize, Serialize};
 
 use super::waypost::Waypost;
-use crate::crowd::plane::lanes::{Ints, Lanes};
+use crate::crowd::plane::lanes::{Ints, LANES, Lanes, set_lanes};
 use crate::save::{SaveError, SaveReader, SaveWriter, require};
 
 const SHIFT: u32 = 5;
@@ -74,13 +74,29 @@ impl FlowTiles {
         address_in(self.slot(cell), cell)
     }
 
+    /// The posts of the two by two cells from each of eight on: the upper pairs, then the lower.
+    /// A pair is one load, unless the edge of a tile parts it.
     #[inline(always)]
-    pub fn addresses<S: Simd>(&self, x: Ints<S>, y: Ints<S>) -> Lanes<usize> {
+    pub fn squares<S: Simd>(&self, x: Ints<S>, y: Ints<S>) -> [Lanes<[Waypost; 2]>; 2] {
         let numbers = ((y >> SHIFT) * self.across + (x >> SHIFT)).to_array();
-        let within = ((y & WITHIN) << SHIFT | (x & WITHIN)).to_array();
-        std::array::from_fn(|lane| {
-            usize::from(self.slots[numbers[lane] as usize]) * TILE_CELLS + within[lane] as usize
-        })
+        let is_parted = (x & WITHIN).simd_eq(WITHIN) | (y & WITHIN).simd_eq(WITHIN);
+        let within = is_parted
+            .select(Ints::splat(x.simd, 0), (y & WITHIN) << SHIFT | (x & WITHIN))
+            .to_array();
+        let mut rows = [[[Waypost::NO_ROUTE; 2]; LANES]; 2];
+        for lane in 0..LANES {
+            let address = usize::from(self.slots[numbers[lane] as usize]) * TILE_CELLS
+                + within[lane] as usize;
+            let posts = &self.posts[address..address + TILE_SIDE as usize + 2];
+            rows[0][lane].copy_from_slice(&posts[..2]);
+            rows[1][lane].copy_from_slice(&posts[TILE_SIDE as usize..]);
+        }
+        for lane in set_lanes(is_parted.to_bitmask()) {
+            let post =
+                |right, down| self.posts[self.address(IVec2::new(x[lane] + right, y[lane] + down))];
+            (rows[0][lane], rows[1][lane]) = ([post(0, 0), post(1, 0)], [post(0, 1), post(1, 1)]);
+        }
+        rows
     }
 
     /// The first cell of the tile in `slot`.
