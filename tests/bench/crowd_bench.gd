@@ -2,6 +2,7 @@ extends "res://tests/bench/crowd_scenes.gd"
 ## The crowd beside Godot's own avoidance, and beside itself in other shapes.
 
 const ROUNDS := 6
+const STREET_RUNS := 5
 
 
 ## It comes first, as later the process has freed memory to reuse and does not grow.
@@ -50,12 +51,22 @@ func bench_packed() -> void:
 
 
 func bench_streets() -> void:
+	var stock: StockCrowd = add(StockCrowd.new(_spiral(10_000, 1.5)))
+	await stock.run(900)
 	var streets := _streets()
-	var times := _run_streets(streets)
-	var median := percentile(times, 50)
-	var p99 := percentile(times, 99)
-	var row := ["100,000 in " + streets.place, mean(times), median, p99, "%.2f×" % (p99 / median)]
-	print_table(["Crowd", "Mean ms", "Median ms", "p99 ms", "p99 over median"], [row])
+	# Stock takes a turn after each second, and each run gives a ratio of its own.
+	var runs := []
+	for run in STREET_RUNS:
+		if run > 0:
+			streets.crowd.free()
+			streets.grid.free()
+			streets = _streets()
+		runs.append(await _race_streets(streets, stock))
+	runs.sort_custom(func(one, other): return one[4] < other[4])
+	print("100,000 in %s, beside stock's 10,000. The middle row is the median." % streets.place)
+	var header := ["Stock ms", "Mean ms", "Median ms", "p99 ms", "Times stock", "At p99"]
+	print_table(header + ["p99 over median", "Pace"], runs)
+	var median: float = runs[STREET_RUNS / 2][2]
 
 	var parts := [streets.grid, streets.crowd]
 	var saves := parts.map(func(part): return part.save_state())
@@ -161,6 +172,27 @@ func bench_heap() -> void:
 	var usual := percentile(times.slice(600), 50)
 	var row := ["10,000 from one point by a wall", usual, times.max(), ratio(times.max(), usual)]
 	print_table(["Crowd", "Usual ms", "Longest ms", "Longest over usual"], [row])
+
+
+## One row of the streets' table. Pace is the mean speed over the full one.
+func _race_streets(streets: Dictionary, stock: StockCrowd) -> Array:
+	var times := []
+	var stock_times := []
+	var speeds := []
+	for tick in 1500:
+		streets.crowd.target.position = streets.route[tick / 10]
+		times += sample_ms(streets.crowd.step.bind(TICK), 1)
+		if tick >= 600 and tick % 60 == 59:
+			speeds += Array(streets.ids.slice(0, 1000)).map(
+				func(id): return streets.crowd.get_agent_velocity(id).length()
+			)
+			stock_times += await stock.run(10)
+	times = times.slice(600)
+	var theirs := percentile(stock_times, 50)
+	var median := percentile(times, 50)
+	var p99 := percentile(times, 99)
+	var ratios := [theirs * 10 / mean(times), theirs * 10 / p99, p99 / median]
+	return [theirs, mean(times), median, p99] + ratios + [mean(speeds) / streets.crowd.speed]
 
 
 ## 2,000 in 40 groups on a grid of blocks. `count` says in how many squads they take orders.

@@ -27,7 +27,8 @@ func _streets() -> Dictionary:
 		if route.size() > 200:
 			break
 	var place := "Berlin_0_1024" if map else "a generated town"
-	return {"grid": grid, "crowd": crowd, "route": route.map(grid.cell_to_world_3d), "place": place}
+	route = route.map(grid.cell_to_world_3d)
+	return {"grid": grid, "crowd": crowd, "ids": ids, "route": route, "place": place}
 
 
 ## The milliseconds of each tick from the 10th to the 25th second.

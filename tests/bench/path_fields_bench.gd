@@ -29,7 +29,8 @@ func bench_pack():
 		for place in ["edge", "middle"]:
 			rows.append([place, ways] + _chase(MODES[ways], place == "middle"))
 	var header := ["500 chasers, target at", "ways", "AStarGrid2D ms", "one flood ms"]
-	print_table(header + ["first turn ms", "median ms", "over queries", "over a flood"], rows)
+	header += ["median turn ms", "longest ms", "over queries", "over a flood", "at worst"]
+	print_table(header, rows)
 
 
 func bench_field():
@@ -120,9 +121,8 @@ func _chase(mode: int, from_middle: bool) -> Array:
 		floods.append(time_ms(_step_down_flood.bind(walls, side, goal.y * side + goal.x, cells)))
 	var median := percentile(turns, 50)
 	var flood := percentile(floods, 50)
-	return [
-		theirs.min(), flood, turns[0], median, ratio(theirs.min(), median), ratio(flood, median)
-	]
+	var ratios := [ratio(theirs.min(), median), ratio(flood, median), ratio(flood, turns.max())]
+	return [theirs.min(), flood, median, turns.max()] + ratios
 
 
 ## What a careful script does: one flood, and a step down it for each, four ways and with no signal.
