@@ -34,3 +34,12 @@ fn every_kind_of_fault_fails_its_test_or_its_file() -> Result<()> {
     );
     Ok(())
 }
+
+#[test]
+#[cfg(unix)]
+fn an_error_in_colour_is_an_error() {
+    let mut command = std::process::Command::new("printf");
+    command.arg(r"\033[1;31mERROR:\033[0;91m red\033[0m\n");
+    let error = format!("{:#}", xtask::godot::log::run_clean(command).unwrap_err());
+    assert!(error.contains("\nERROR: red\n"), "{error}");
+}

@@ -6,3 +6,5 @@ mod checkout;
 mod finding_godot;
 mod harness;
 mod package;
+#[cfg(target_os = "linux")]
+mod playing;

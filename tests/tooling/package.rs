@@ -28,6 +28,12 @@ fn classes_tried(command: Command) -> Result<Vec<String>> {
     Ok(names.map(str::to_owned).collect())
 }
 
+fn classes_tried_in_editor(godot: &Godot, project: &Path) -> Result<Vec<String>> {
+    let mut editor = godot.headless(project);
+    editor.args(["--editor", "res://main.tscn"]);
+    classes_tried(editor)
+}
+
 fn unpack_zip(project: &Path) -> Result<()> {
     let mut zip = ZipArchive::new(File::open(package::zip()?)?)?;
     zip.extract(project)?;
@@ -35,7 +41,7 @@ fn unpack_zip(project: &Path) -> Result<()> {
 }
 
 #[test]
-fn the_zip_works_in_the_editor_and_in_an_exported_release_game() -> Result<()> {
+fn the_zip_works_in_the_editor() -> Result<()> {
     let godot = Godot::find()?;
     let project = new_project()?;
     unpack_zip(project.path())?;
@@ -46,11 +52,18 @@ fn the_zip_works_in_the_editor_and_in_an_exported_release_game() -> Result<()> {
     assert!(notices.contains("| godot v0.5") && notices.contains("| fearless_simd v"));
     assert!(!notices.contains("proptest"), "it is not in the library");
 
-    let mut editor = godot.headless(project.path());
-    editor.args(["--editor", "res://main.tscn"]);
-    let in_editor = classes_tried(editor)?;
+    let in_editor = classes_tried_in_editor(&godot, project.path())?;
     assert!(in_editor.contains(&"NavGrid".to_owned()), "{in_editor:?}");
+    Ok(())
+}
 
+#[test]
+#[ignore = "needs a release export template, with which `cargo xtask test` runs it"]
+fn the_zip_works_in_an_exported_release_game() -> Result<()> {
+    let godot = Godot::find()?;
+    let project = new_project()?;
+    unpack_zip(project.path())?;
+    let in_editor = classes_tried_in_editor(&godot, project.path())?;
     let template = export::release_template(&godot).context("install the export templates")?;
     let game = tempfile::tempdir()?;
     export::release(&godot, &template, project.path(), game.path())?;
@@ -69,9 +82,25 @@ fn installing_gives_the_whole_addon_and_keeps_other_extensions_listed() -> Resul
     package::install(project.path())?;
     package::install(project.path())?;
     let installed = files::list(&project.path().join(addon::FOLDER))?;
-    assert_eq!(installed, files::list(&addon::folder())?);
+    assert_eq!(installed, addon::shipped_files()?);
     let expected = "res://other.gdextension\nres://addons/shamble/shamble.gdextension\n";
     assert_eq!(files::read(&list)?, expected);
+    Ok(())
+}
+
+#[test]
+fn the_editors_copy_of_a_library_is_not_shipped() -> Result<()> {
+    addon::build()?;
+    let _copy = (tempfile::Builder::new().prefix("~shamble").suffix(".dll"))
+        .tempfile_in(addon::folder().join("bin"))?;
+    let (installed, unpacked) = (new_project()?, new_project()?);
+    package::install(installed.path())?;
+    unpack_zip(unpacked.path())?;
+    for project in [installed, unpacked] {
+        let libraries = files::list(&project.path().join(addon::FOLDER).join("bin"))?;
+        assert!(!libraries.is_empty());
+        assert!(!libraries.concat().contains('~'), "{libraries:?}");
+    }
     Ok(())
 }
 

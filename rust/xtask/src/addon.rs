@@ -15,6 +15,13 @@ pub fn folder() -> PathBuf {
     repo::godot_project().join(FOLDER)
 }
 
+/// What a user gets. On Windows the editor loads a copy of the library whose name starts with `~`.
+pub fn shipped_files() -> Result<Vec<String>> {
+    let mut paths = files::list(&folder())?;
+    paths.retain(|path| !path.starts_with("bin/~"));
+    Ok(paths)
+}
+
 /// This platform's library, as shamble.gdextension names it.
 pub fn library() -> PathBuf {
     let name = format!("{DLL_PREFIX}shamble.{OS}.{ARCHITECTURE}{DLL_SUFFIX}");
@@ -23,11 +30,13 @@ pub fn library() -> PathBuf {
 
 /// One optimised library serves the editor and exports, since a crowd is unusable without that.
 pub fn build() -> Result<()> {
-    process::run(
-        repo::cargo()
-            .args(["build", "--release", "--package", "shamble-godot"])
-            .env("CARGO_TARGET_DIR", repo::target()),
-    )?;
+    let mut cargo = repo::cargo();
+    cargo.args(["build", "--release", "--package", "shamble-godot"]);
+    if OS == "macos" {
+        // macOS 27 may refuse a library that rustc has stripped (rust-lang/rust#157750).
+        cargo.env("CARGO_PROFILE_RELEASE_STRIP", "none");
+    }
+    process::run(cargo.env("CARGO_TARGET_DIR", repo::target()))?;
     let built = repo::target().join(format!("release/{DLL_PREFIX}shamble{DLL_SUFFIX}"));
     files::copy_if_changed(&built, &library())?;
     files::copy_if_changed(&repo::root().join("LICENSE"), &folder().join("LICENSE"))?;

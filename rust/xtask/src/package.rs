@@ -24,7 +24,7 @@ pub fn zip() -> Result<PathBuf> {
 
 fn write_zip(file: impl Write + Seek) -> Result<()> {
     let mut zip = ZipWriter::new(file);
-    for path in files::list(&addon::folder())? {
+    for path in addon::shipped_files()? {
         let name = format!("{}/{path}", addon::FOLDER);
         zip.start_file(name, SimpleFileOptions::default())?;
         zip.write_all(&fs::read(addon::folder().join(path))?)?;
@@ -42,7 +42,7 @@ pub fn install(project: &Path) -> Result<()> {
     );
     addon::build()?;
     let destination = project.join(addon::FOLDER);
-    for path in files::list(&addon::folder())? {
+    for path in addon::shipped_files()? {
         files::copy_if_changed(&addon::folder().join(&path), &destination.join(&path))?;
     }
     list_extension(project)?;

@@ -8,6 +8,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use anstream::adapter::strip_str;
 use anyhow::{Context, Result, bail, ensure};
 
 /// How often a silent program is checked against its time limit.
@@ -71,7 +72,9 @@ impl Watched {
         thread::spawn(move || {
             let lines = BufReader::new(reader).split(b'\n').map_while(Result::ok);
             lines
-                .map(|line| String::from_utf8_lossy(&line).trim_end().to_owned())
+                // On macOS, Godot colours its log even for a pipe.
+                .map(|line| strip_str(&String::from_utf8_lossy(&line)).to_string())
+                .map(|line| line.trim_end().to_owned())
                 .try_for_each(|line| sender.send(line))
         });
         Ok(Self {

@@ -1,6 +1,7 @@
 //! The published lengths of the Moving AI benchmarks, for the maps in the folder that
 //! `SHAMBLE_MAPS` names. One in twenty is checked, or all when `SHAMBLE_EVERY_SCENARIO` is set.
 
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use shamble_core::grid::DiagonalMode;
@@ -17,6 +18,11 @@ fn scenarios_have_the_published_lengths() {
         1,
     );
     let stride = std::env::var_os("SHAMBLE_EVERY_SCENARIO").map_or(20, |_| 1);
+    if scenario_files().next().is_none() {
+        // `eprintln!` would be held back in a test that passes.
+        let notice = "skipped: the published lengths, as SHAMBLE_MAPS names no folder of scenarios";
+        writeln!(io::stderr(), "{notice}").unwrap();
+    }
     for file in scenario_files() {
         let map = std::fs::read(file.with_extension("")).unwrap();
         check(&map, &std::fs::read_to_string(file).unwrap(), stride);

@@ -51,7 +51,7 @@ func _extremes(slot: Dictionary) -> Array:
 	return values
 
 
-## `use` takes the node and the value, and returns the result and whether anything changed.
+## `use` takes the node and the value, and returns the result.
 func _try(place: Place, type: String, slot: Dictionary, extreme, use: Callable):
 	var member := ("%s.%s %s" % [type, slot.get("member", ""), slot.name]).replace(". ", ".")
 	var is_object := _item_type(slot) == TYPE_OBJECT
@@ -63,15 +63,18 @@ func _try(place: Place, type: String, slot: Dictionary, extreme, use: Callable):
 	if place != Place.OUTSIDE_TREE:
 		add_child(root)
 	var value = _make_object(slot, extreme, node, root) if is_object else extreme
-	var outcome: Array = use.call(node, _wrap(slot, value))
-	var errors := take_errors().filter(_is_not_type_error)
+	var errors := take_errors()
+	var before := _contents(node, type)
+	var result = use.call(node, _wrap(slot, value))
+	errors = (errors + take_errors()).filter(_is_not_type_error)
+	var is_untouched := errors.is_empty() or _contents(node, type) == before
 	if is_object and extreme == Subject.FREED_AFTERWARDS and value is Node:
 		value.free()
 	if place == Place.OUTSIDE_TREE:
 		add_child(root)
 	await physics_frames(3)
 	var later_errors := take_errors()
-	var state := [outcome[0], _state(node, type)]
+	var state := [result, _state(node, type)]
 	# Each of those calls may rightly refuse what the value has led to.
 	take_errors()
 	root.free()
@@ -80,7 +83,7 @@ func _try(place: Place, type: String, slot: Dictionary, extreme, use: Callable):
 	var rules := {
 		"panicked: %s" % [faults.slice(0, 1)]: faults.is_empty(),
 		"logged %s" % [errors.slice(0, 3)]: errors.size() < 2 and errors.all(_names.bind(type)),
-		"changed in spite of %s" % [errors]: errors.is_empty() or not outcome[1],
+		"changed in spite of %s" % [errors]: is_untouched,
 		"then logged %s" % [later_errors.slice(0, 3)]: later_errors.size() < 2,
 		"made a NaN": not _has_nan(state),
 	}
@@ -90,17 +93,16 @@ func _try(place: Place, type: String, slot: Dictionary, extreme, use: Callable):
 		_complained_of[member] = true
 
 
-func _set_property(node: Object, value, property: String) -> Array:
-	var before := str(node.get(property))
+func _set_property(node: Object, value, property: String) -> Variant:
 	node.set(property, value)
-	return [null, str(node.get(property)) != before]
+	return null
 
 
-func _call_method(node: Object, value, method: Dictionary, index: int) -> Array:
+func _call_method(node: Object, value, method: Dictionary, index: int) -> Variant:
 	var arguments: Array = method.args.map(_ordinary)
 	if index >= 0:
 		arguments[index] = value
-	return [node.callv(method.name, arguments), false]
+	return node.callv(method.name, arguments)
 
 
 func _ordinary(slot: Dictionary) -> Variant:
@@ -129,6 +131,14 @@ func _new_object(slot: Dictionary) -> Object:
 	var type := _object_class(slot)
 	var object: Object = ClassDB.instantiate(Values.CONCRETE_CLASSES.get(type, type))
 	return auto_free(object) if object is Node else object
+
+
+## What a refused call must leave as it was: the properties, and the save of a node that has one.
+func _contents(node: Object, type: String) -> Array:
+	var properties := Classes.properties(type).map(func(property): return node.get(property.name))
+	var contents := [str(properties), node.save_state() if node.has_method("save_state") else null]
+	take_errors()
+	return contents
 
 
 ## The properties, the parent's transform, and the result of each method that takes no argument.

@@ -19,8 +19,11 @@ static func step_new_crowd(parent: Node) -> Node:
 
 
 ## Whether a crowd's threads come to be there, or gone. Linux lists a thread by its name only from
-## a moment after it starts until a moment after it is joined.
+## a moment after it starts until a moment after it is joined. Other systems have no such list.
 static func wait_for_threads(expected: bool) -> bool:
+	if OS.get_name() != "Linux":
+		print("skipped: counting threads, which needs Linux")
+		return true
 	for attempt in 500:
 		if Array(DirAccess.get_directories_at(THREADS)).any(_is_crowd_thread) == expected:
 			return true

@@ -13,7 +13,7 @@ pub use tally::Tally;
 
 use crate::godot::Godot;
 use crate::process::Watched;
-use crate::{addon, repo};
+use crate::{addon, export, repo};
 
 const CARGO_TIME_LIMIT: Duration = Duration::from_secs(3600);
 
@@ -27,10 +27,9 @@ pub fn run(filter: Option<&str>) -> Result<()> {
     Suite::prepare(&godot, "tests/godot")?.run(filter.unwrap_or(""), &mut tally)?;
     if filter.is_none() {
         // One at a time, since they build and copy the same addon.
-        cargo_test(
-            &["--package", "xtask", "--", "--test-threads=1"],
-            &mut tally,
-        )?;
+        let tooling = ["--package", "xtask", "--", "--test-threads=1"];
+        let exports = export::release_template(&godot).map(|_| "--include-ignored");
+        cargo_test(&[&tooling[..], exports.as_slice()].concat(), &mut tally)?;
     }
     println!("{tally}");
     ensure!(tally.failures.is_empty(), "some tests failed");
