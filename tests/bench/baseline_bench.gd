@@ -6,7 +6,7 @@ const ROUNDS := 5
 
 
 func bench_ticks() -> void:
-	_compare("ticks", ["packed", "packed_100000", "scattered", "streets"])
+	_compare("ticks", ["at_rest", "packed", "packed_100000", "scattered", "streets"])
 
 
 func bench_rays() -> void:
@@ -40,12 +40,16 @@ func _measure(program: String, method: String) -> float:
 	return output[0].get_slice("@@", 1).to_float()
 
 
+func _at_rest_ms() -> float:
+	return mean(sample_ms(_crowd(_spiral(10_000, 1.5), 1800).step.bind(TICK), 600))
+
+
 func _packed_ms() -> float:
-	return time_ms(_crowd(_spiral(10_000, 1.5), 1200).step.bind(TICK), 600)
+	return time_ms(_step_awake.bind(TICK, _crowd(_spiral(10_000, 1.5), 600)), 600)
 
 
 func _packed_100000_ms() -> float:
-	return time_ms(_crowd(_spiral(100_000, 1.5), 200).step.bind(TICK), 200)
+	return time_ms(_step_awake.bind(TICK, _crowd(_spiral(100_000, 1.5), 200)), 200)
 
 
 func _scattered_ms() -> float:

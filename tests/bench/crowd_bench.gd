@@ -24,7 +24,9 @@ func bench_packed() -> void:
 	giants.radius = 4.0
 	giants.spawn_many(_spiral(10, 1500.0))
 	var cases := [
-		["10,000 packed", _crowd(_spiral(10_000, 1.5), 1800)],
+		["10,000 at rest", _crowd(_spiral(10_000, 1.5), 1800)],
+		["10,000 at rest, 2D", _crowd_2d(_spiral(10_000, 1.5), 1800)],
+		["10,000 packed", _crowd(_spiral(10_000, 1.5), 900)],
 		["10,000 packed, one thread", _crowd(_spiral(10_000, 1.5), 900, 1)],
 		["10,000 packed, 2D", _crowd_2d(_spiral(10_000, 1.5), 900)],
 		["10,000 packed, with 10 giants", _settled(giants, 900)],
@@ -40,14 +42,39 @@ func bench_packed() -> void:
 		for index in cases.size():
 			var crowd = cases[index][1]
 			var runs := clampi(1_500_000 / crowd.get_count(), 4, 60)
-			times[index] += sample_ms(crowd.step.bind(TICK), runs)
+			var work: Callable = (
+				crowd.step if "at rest" in cases[index][0] else _step_awake.bind(crowd)
+			)
+			times[index] += sample_ms(work.bind(TICK), runs)
 	var stock_ms := percentile(stock_times, 50)
-	var rows := [["Stock avoidance, 10,000", stock_ms, stock_ms * 100, ratio(1, 1)]]
+	var rows := [["Stock avoidance, 10,000", stock_ms, stock_ms * 100, "", ""]]
 	for index in cases.size():
-		var ms := percentile(times[index], 50)
+		var ms := mean(times[index])
 		var each: float = ms * 1e6 / cases[index][1].get_count()
-		rows.append([cases[index][0], ms, each, ratio(stock_ms * 100, each)])
-	print_table(["Crowd", "ms a tick", "ns an agent", "Stock's time an agent over ours"], rows)
+		var worst := ratio(stock_ms * 100, each * percentile(times[index], 99) / ms)
+		rows.append([cases[index][0], ms, each, ratio(stock_ms * 100, each), worst])
+	print_table(["Crowd", "Mean ms", "ns an agent", "Times stock", "At p99"], rows)
+
+
+## The idle are 2 m apart, beyond the camera's view, in the same node as those who chase.
+func bench_idle() -> void:
+	var camera: Camera3D = add(Camera3D.new())
+	camera.look_at_from_position(Vector3(0, 160, 0), Vector3.ZERO, Vector3.FORWARD)
+	var crowds := [0, 1_000_000].map(_among_idle)
+	var times := [[], []]
+	for tick in 900:
+		for index in 2:
+			crowds[index].target.position = Vector3.RIGHT.rotated(Vector3.UP, tick * 0.005) * 20
+			times[index] += sample_ms(crowds[index].step.bind(TICK), 1)
+	var rows := []
+	for index in 2:
+		var own: Array = times[index].slice(300)
+		var drawn: int = crowds[index].multimesh.visible_instance_count
+		verify(drawn == 10_000, "%d are drawn" % drawn)
+		var over := ratio(mean(own), mean(times[0].slice(300)))
+		rows.append([crowds[index].get_count(), mean(own), own.max(), times[index].max(), over])
+	var header := ["Agents, of whom 10,000 chase", "Mean ms", "Longest ms", "Since spawning"]
+	print_table(header + ["Over the chasers alone"], rows)
 
 
 func bench_streets() -> void:
@@ -172,6 +199,19 @@ func bench_heap() -> void:
 	var usual := percentile(times.slice(600), 50)
 	var row := ["10,000 from one point by a wall", usual, times.max(), ratio(times.max(), usual)]
 	print_table(["Crowd", "Usual ms", "Longest ms", "Longest over usual"], [row])
+
+
+func _among_idle(count: int) -> CrowdMultiMesh:
+	var crowd := _crowd([], 0)
+	var kinds: Array[CrowdKind] = [CrowdKind.new(), CrowdKind.new()]
+	kinds[1].sight_range = 10.0
+	crowd.kinds = kinds
+	crowd.mesh = BoxMesh.new()
+	crowd.culling_enabled = true
+	crowd.spawn_many(_spiral(10_000, 1.5), 0)
+	var spot := func(index): return Vector3(400 + index % 1000 * 2, 0, index / 1000 * 2 - 1000)
+	crowd.spawn_many(range(count).map(spot), 1)
+	return crowd
 
 
 ## One row of the streets' table. Pace is the mean speed over the full one.

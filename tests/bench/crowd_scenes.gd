@@ -40,6 +40,12 @@ func _run_streets(streets: Dictionary) -> Array:
 	return times.slice(600)
 
 
+## A target that shifts by a hair in every tick keeps its pack from falling asleep.
+func _step_awake(delta: float, crowd: Node) -> void:
+	crowd.target.position.x = 0.0 if crowd.target.position.x else 0.001
+	crowd.step(delta)
+
+
 ## 5,000 agents that have walked for a second over 100×100 cells.
 func _shooting_range() -> CrowdMultiMesh:
 	var level := add(Node3D.new())

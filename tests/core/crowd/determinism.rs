@@ -10,7 +10,7 @@ use shamble_core::crowd::{
 use crate::scene::*;
 
 /// Renew it only when behaviour changes on purpose, in a commit that says why.
-const PINNED: u64 = 0x042a_742a_9e21_a089;
+const PINNED: u64 = 0xb4c7_2669_5e20_563d;
 
 /// FNV-1a, which unlike the standard library's hashers is the same in every release.
 struct Digest(u64);

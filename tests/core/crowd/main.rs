@@ -17,6 +17,7 @@ mod queries;
 mod saves;
 mod scene;
 mod senses;
+mod sleep;
 mod trial;
 mod walls;
 mod worlds;

@@ -53,7 +53,7 @@ impl TeamBuckets {
             .occupied()
             .filter(|&place| is_member(bodies.crowd(place)))
         {
-            let bucket = self.bucket(bodies.positions.get(place)) & (self.across - 1);
+            let bucket = self.bucket(bodies.position(place)) & (self.across - 1);
             let key = (bucket.y * self.across + bucket.x) as u32;
             self.starts[key as usize] += 1;
             self.unsorted.push((key, place as u32));

@@ -42,7 +42,7 @@ pub fn fly(
             radius,
         } = bodies.outline(place);
         let to = glide(from, velocity, radius, seconds, walls);
-        bodies.positions.set(place, to);
+        bodies.set_position(place, to);
         bodies.edit(place, |body| {
             body.moved_x += to.x - from.x;
             body.moved_y += to.y - from.y;

@@ -11,7 +11,7 @@ use super::solids::dressed_rows;
 use super::wardrobe::{Costume, Wardrobe};
 use crate::crowd::plane::lanes::{Floats, Lanes, TINY, scramble, set_lanes, splat};
 use crate::crowd::snug::resize_snugly;
-use crate::crowd::state::bodies::CHUNK;
+use crate::crowd::state::body_list::CHUNK;
 use crate::crowd::workers::Workers;
 
 /// Each agent changes band up to this share nearer or farther, so that no line runs through a crowd.

@@ -1,9 +1,10 @@
-//! Deals the bodies of a world out by crowd, so that drawing a crowd costs what it holds.
+//! Deals the ticked bodies of a world out by crowd, so that drawing a crowd costs what it holds.
 
 use std::ops::Range;
 
 use crate::crowd::plane::lanes::LANES;
 use crate::crowd::state::bodies::Bodies;
+use crate::crowd::state::body_list::BodyList;
 use crate::crowd::state::crowds::{CrowdId, Crowds};
 
 #[derive(Default)]
@@ -17,7 +18,14 @@ pub struct ByCrowd {
 impl ByCrowd {
     /// One pass serves every crowd until a body changes. Whoever else writes `copy` also changes
     /// the index's `revision`.
-    pub fn catch_up(&mut self, crowds: &Crowds, from: &Bodies, revision: u64, copy: &mut Bodies) {
+    pub fn catch_up(
+        &mut self,
+        crowds: &Crowds,
+        bodies: &Bodies,
+        revision: u64,
+        copy: &mut BodyList,
+    ) {
+        let from = &bodies.ticked;
         let now = Some((revision, from.edits()));
         if std::mem::replace(&mut self.copied, now) == now && self.places.len() == crowds.slots() {
             return;
@@ -27,7 +35,8 @@ impl ByCrowd {
         let mut len = 0;
         for (id, crowd) in crowds.iter() {
             self.places[id.0 as usize] = len..len;
-            len += crowd.records.living().next_multiple_of(LANES);
+            len +=
+                (crowd.records.living() - bodies.sleepers.count_of(id.0)).next_multiple_of(LANES);
         }
         copy.resize(len);
         self.deal(from, copy);
@@ -37,7 +46,7 @@ impl ByCrowd {
     }
 
     /// One by one, as crowds that mingle leave no runs to speak of.
-    fn deal(&mut self, from: &Bodies, to: &mut Bodies) {
+    fn deal(&mut self, from: &BodyList, to: &mut BodyList) {
         let to_attributes = to.attributes.as_mut_slice();
         let [to_x, to_y, to_radii] = [&mut to.positions.x, &mut to.positions.y, &mut to.radii]
             .map(|column| &mut column.0[..to_attributes.len()]);

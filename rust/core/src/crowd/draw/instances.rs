@@ -20,7 +20,7 @@ use super::wardrobe::Wardrobe;
 use crate::crowd::plane::bounds::Bounds;
 use crate::crowd::plane::lanes::{Lanes, Mask, splat};
 use crate::crowd::snug::resize_snugly;
-use crate::crowd::state::bodies::CHUNK;
+use crate::crowd::state::body_list::CHUNK;
 use crate::crowd::state::frame::LocalFrame;
 use crate::crowd::workers::Workers;
 
@@ -63,6 +63,7 @@ pub struct DrawList {
     /// For each chunk, how many bodies are in view.
     counts: Vec<usize>,
     rises: Vec<Lanes>,
+    sleeping_blocks: Vec<u32>,
     depth_order: DepthOrder,
     dealing: Dealing,
 }
@@ -86,7 +87,7 @@ impl DrawList {
     /// than `largest`.
     pub fn pick<'a>(
         &'a mut self,
-        cast: Cast<'a>,
+        mut cast: Cast<'a>,
         (mut bounds, mut largest): (Bounds, f32),
         frame: LocalFrame,
         view: &View,
@@ -109,28 +110,31 @@ impl DrawList {
         let others =
             (view.volumes.iter()).map(|sides| sides.iter().copied().map(to_local).collect());
         let regions: SmallVec<[Sides; 2]> = first.into_iter().chain(others).collect();
-        let list = self;
-        resize_snugly(&mut list.visible, cast.blocks(), 0);
-        resize_snugly(&mut list.counts, cast.blocks().div_ceil(CHUNK), 0);
+        let Self {
+            visible,
+            counts,
+            rises,
+            sleeping_blocks,
+            depth_order,
+            dealing,
+        } = self;
+        sleeping_blocks.clear();
+        sleeping_blocks.extend(sleepers_near(&cast, &regions, view.margin));
+        cast.living.sleeping_blocks = sleeping_blocks;
+        resize_snugly(visible, cast.blocks(), 0);
+        resize_snugly(counts, cast.blocks().div_ceil(CHUNK), 0);
         let sloped_blocks = if cast.relief.is_level() {
             0
         } else {
             cast.blocks()
         };
-        resize_snugly(&mut list.rises, sloped_blocks, Lanes::default());
-        let mut rises = list.rises.chunks_mut(CHUNK);
-        let chunks = (list.visible.chunks_mut(CHUNK).zip(&mut list.counts)).enumerate();
-        let chunks = chunks.map(move |chunk| (chunk, rises.next().unwrap_or_default()));
+        resize_snugly(rises, sloped_blocks, Lanes::default());
+        let mut slopes = rises.chunks_mut(CHUNK);
+        let chunks = (visible.chunks_mut(CHUNK).zip(&mut *counts)).enumerate();
+        let chunks = chunks.map(move |chunk| (chunk, slopes.next().unwrap_or_default()));
         workers.for_each(chunks, |((chunk, (visible, count)), rises)| {
             *count = dispatch!(simd, simd => cull(simd, &cast, (&regions, view.margin), chunk * CHUNK, (visible, rises)));
         });
-        let DrawList {
-            visible,
-            counts,
-            rises,
-            depth_order,
-            dealing,
-        } = list;
         Instances {
             cast: Cast { rises, ..cast },
             scale_per_radius: 1.0 / view.mesh_radius,
@@ -148,6 +152,34 @@ impl DrawList {
             workers,
         }
     }
+}
+
+/// The blocks of the sleepers that hold some of the crowd, in chunks that may be in view.
+fn sleepers_near(cast: &Cast, regions: &[Sides], margin: f32) -> impl Iterator<Item = u32> {
+    let (sleepers, crowd) = (cast.living.sleepers, cast.living.crowd.0);
+    let ((low, high), base) = (cast.relief.bounds(), cast.crowd.settings.elevation.base);
+    // Twice as much, for rounding.
+    let reach = 2.0 * sleepers.largest_radius() * margin.max(1.0);
+    let may_show = move |Bounds { min, max }: Bounds, side: &Vec4| {
+        let corners = [
+            min.extend(1.0).extend(low - base),
+            max.extend(1.0).extend(high - base),
+        ];
+        (corners[0] * *side).min(corners[1] * *side).element_sum() <= reach
+    };
+    let own = sleepers.count_of(crowd);
+    let chunks = sleepers
+        .chunks()
+        .take_while(move |_| own > 0)
+        .filter(move |(chunk, _)| {
+            let is_inside = |sides: &Sides| sides.iter().all(|side| may_show(chunk.bounds, side));
+            regions.is_empty() || regions.iter().any(is_inside)
+        });
+    let is_alone = own == sleepers.count();
+    let blocks = chunks.flat_map(|(_, blocks)| blocks);
+    let blocks =
+        blocks.filter(move |&block| is_alone || sleepers.list.owners[block].crowd.contains(&crowd));
+    blocks.map(|block| block as u32)
 }
 
 #[inline(always)]

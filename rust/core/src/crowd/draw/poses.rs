@@ -8,10 +8,11 @@ use fearless_simd::prelude::*;
 use crate::crowd::ground::relief::Relief;
 use crate::crowd::plane::lanes::{Bits, Floats, LANES, Lanes, Mask, Vectors, load, only, splat};
 use crate::crowd::state::acts::Play;
-use crate::crowd::state::attributes::{AttributeBlock, flag, timer};
-use crate::crowd::state::bodies::{Bodies, NOWHERE, Owners};
+use crate::crowd::state::attributes::{flag, timer};
+use crate::crowd::state::body_list::{BodyList, NOWHERE};
 use crate::crowd::state::corpses::{CORPSE_TIME, Corpse};
-use crate::crowd::state::crowds::CrowdState;
+use crate::crowd::state::crowds::{CrowdId, CrowdState};
+use crate::crowd::state::sleepers::Sleepers;
 
 /// The share of a corpse's usual time that it spends falling, and the share after which it fades.
 const FALLING: f32 = 0.3;
@@ -29,26 +30,52 @@ pub struct Cast<'a> {
     pub rises: &'a [Lanes],
     /// The share of the latest step that is not shown yet.
     pub lag: f32,
+    /// What the clock adds to every walk cycle.
+    pub sway: f32,
 }
 
-/// Some blocks of [`Bodies`].
+/// A crowd's ticked blocks, then those blocks of the sleepers that may be in view.
 #[derive(Clone, Copy)]
 pub struct Living<'a> {
-    x: &'a [Lanes],
-    y: &'a [Lanes],
-    radii: &'a [Lanes],
-    owners: &'a [Owners],
-    attributes: &'a [AttributeBlock],
+    pub crowd: CrowdId,
+    ticked: &'a BodyList,
+    first_ticked: usize,
+    ticked_blocks: usize,
+    pub sleepers: &'a Sleepers,
+    /// Other crowds may have lanes in them.
+    pub sleeping_blocks: &'a [u32],
 }
 
 impl<'a> Living<'a> {
-    pub fn of(bodies: &'a Bodies, blocks: Range<usize>) -> Self {
+    pub fn of(
+        crowd: CrowdId,
+        (ticked, blocks): (&'a BodyList, Range<usize>),
+        sleepers: &'a Sleepers,
+    ) -> Self {
         Self {
-            x: &bodies.positions.x.0[blocks.clone()],
-            y: &bodies.positions.y.0[blocks.clone()],
-            radii: &bodies.radii.0[blocks.clone()],
-            owners: &bodies.owners[blocks.clone()],
-            attributes: &bodies.attributes[blocks],
+            crowd,
+            ticked,
+            first_ticked: blocks.start,
+            ticked_blocks: blocks.len(),
+            sleepers,
+            sleeping_blocks: &[],
+        }
+    }
+
+    #[inline(always)]
+    fn blocks(&self) -> usize {
+        self.ticked_blocks + self.sleeping_blocks.len()
+    }
+
+    /// The list that holds one of its blocks, and where.
+    #[inline(always)]
+    fn find(&self, block: usize) -> Option<(&'a BodyList, usize)> {
+        match block.checked_sub(self.ticked_blocks) {
+            None => Some((self.ticked, self.first_ticked + block)),
+            Some(index) => Some((
+                &self.sleepers.list,
+                *self.sleeping_blocks.get(index)? as usize,
+            )),
         }
     }
 }
@@ -95,16 +122,18 @@ impl Cast<'_> {
     }
 
     pub fn is_living(&self, block: usize) -> bool {
-        block < self.living.radii.len()
+        block < self.living.blocks()
     }
 
     /// Of a body that is there.
     #[inline(always)]
     pub fn kind_and_entry(&self, block: usize, lane: usize) -> (u8, u32) {
-        match self.living.owners.get(block) {
-            Some(owners) => (
-                self.crowd.squads.list[owners.squad[lane]].key.kind,
-                owners.entry[lane],
+        match self.living.find(block) {
+            Some((list, block)) => (
+                self.crowd.squads.list[list.owners[block].squad[lane]]
+                    .key
+                    .kind,
+                list.owners[block].entry[lane],
             ),
             None => (
                 self.corpse(block, lane).kind,
@@ -115,7 +144,7 @@ impl Cast<'_> {
 
     #[inline(always)]
     pub fn performer(&self, block: usize, lane: usize, facing: glam::Vec2) -> Performer<'_> {
-        let Some(attributes) = self.living.attributes.get(block) else {
+        let Some((list, block)) = self.living.find(block) else {
             let corpse = self.corpse(block, lane);
             return Performer {
                 entry: corpse.entry,
@@ -127,7 +156,7 @@ impl Cast<'_> {
                 dead_for: Some((corpse.age - self.lag * self.crowd.clock.latest_step).max(0.0)),
             };
         };
-        let entry = self.living.owners[block].entry[lane];
+        let (attributes, entry) = (&list.attributes[block], list.owners[block].entry[lane]);
         let is_frozen = attributes.timers[lane] & flag::FROZEN != 0;
         let forward = attributes.moved_x[lane] * facing.x + attributes.moved_y[lane] * facing.y;
         Performer {
@@ -136,7 +165,7 @@ impl Cast<'_> {
             unshown: if is_frozen {
                 0.0
             } else {
-                forward * self.lag / self.living.radii[block][lane]
+                forward * self.lag / list.radii.0[block][lane]
             },
             is_frozen,
             swung_at: self.crowd.acts.swung_at(entry),
@@ -146,17 +175,22 @@ impl Cast<'_> {
     }
 
     fn corpse(&self, block: usize, lane: usize) -> &Corpse {
-        &self.crowd.corpses[(block - self.living.radii.len()) * LANES + lane]
+        &self.crowd.corpses[(block - self.living.blocks()) * LANES + lane]
     }
 
     pub fn blocks(&self) -> usize {
-        self.living.radii.len() + self.crowd.corpses.len().div_ceil(LANES)
+        self.living.blocks() + self.crowd.corpses.len().div_ceil(LANES)
     }
 
     #[inline(always)]
     pub fn radii<S: Simd>(&self, simd: S, block: usize) -> Floats<S> {
-        match self.living.radii.get(block) {
-            Some(radii) => load(simd, radii),
+        match self.living.find(block) {
+            Some((list, at)) if block < self.living.ticked_blocks => load(simd, &list.radii.0[at]),
+            Some((list, at)) => {
+                let is_own =
+                    Bits::load_array(simd, list.owners[at].crowd).simd_eq(self.living.crowd.0);
+                only(is_own, load(simd, &list.radii.0[at]))
+            }
             None => self.spots(simd, block).radius,
         }
     }
@@ -164,7 +198,7 @@ impl Cast<'_> {
     #[inline(always)]
     pub fn spots<S: Simd>(&self, simd: S, block: usize) -> Spots<S> {
         let lag = splat(simd, self.lag);
-        let Some(attributes) = self.living.attributes.get(block) else {
+        let Some((list, block)) = self.living.find(block) else {
             let corpses = self.corpses_of(block);
             let position = corpses.map(|corpse| corpse.position - corpse.moved * self.lag);
             return Spots {
@@ -172,11 +206,11 @@ impl Cast<'_> {
                 radius: load(simd, &corpses.map(|corpse| corpse.radius)),
             };
         };
+        let attributes = &list.attributes[block];
         let moved = Vectors::load(simd, &attributes.moved_x, &attributes.moved_y);
         Spots {
-            position: Vectors::load(simd, &self.living.x[block], &self.living.y[block])
-                - moved * lag,
-            radius: load(simd, &self.living.radii[block]),
+            position: list.positions.block(simd, block) - moved * lag,
+            radius: load(simd, &list.radii.0[block]),
         }
     }
 
@@ -191,13 +225,15 @@ impl Cast<'_> {
 
     #[inline(always)]
     pub fn poses<S: Simd>(&self, simd: S, block: usize) -> Poses<S> {
-        let Some(attributes) = self.living.attributes.get(block) else {
+        let Some((list, block)) = self.living.find(block) else {
             return self.corpse_poses(simd, block);
         };
+        let attributes = &list.attributes[block];
         let seconds_ago = self.lag * self.crowd.clock.latest_step;
         let timers = Bits::load_array(simd, attributes.timers);
-        let radius = load(simd, &self.living.radii[block]);
-        let gait = load(simd, &attributes.gait) - attributes.gait_rate(radius) * seconds_ago;
+        let radius = load(simd, &list.radii.0[block]);
+        let gait =
+            load(simd, &attributes.gait) + self.sway - attributes.gait_rate(radius) * seconds_ago;
         let attack = time_left(timers, timer::ATTACK, timer::ATTACK_TIME, seconds_ago);
         let fade_in = time_left(timers, timer::FADE_IN, timer::FADE_IN_TIME, seconds_ago);
         Poses {
@@ -250,7 +286,7 @@ impl Cast<'_> {
             position: glam::Vec2::splat(NOWHERE),
             ..Corpse::default()
         });
-        let first = (block - self.living.radii.len()) * LANES;
+        let first = (block - self.living.blocks()) * LANES;
         std::array::from_fn(|lane| {
             (self.crowd.corpses.get(first + lane)).unwrap_or_else(|| &NOBODY)
         })

@@ -12,7 +12,7 @@ use super::sizes::{SizeClass, Sizes};
 use crate::crowd::plane::bounds::Bounds;
 use crate::crowd::plane::lanes::{Bits, LANES, Lanes, Vectors, load, round_down, splat};
 use crate::crowd::snug::resize_snugly;
-use crate::crowd::state::bodies::{Bodies, SPACING};
+use crate::crowd::state::body_list::{BodyList, SPACING};
 
 /// Rows this share of the table apart spread most evenly, whatever the crowd's shape.
 const GOLDEN_SECTION: f64 = 0.618_033_988_749_895;
@@ -106,7 +106,7 @@ pub struct Bins {
 impl Bins {
     /// A counting sort. It fills `order` and moves nobody.
     #[inline(always)]
-    pub fn sort<S: Simd>(&mut self, simd: S, bodies: &Bodies, sizes: &Sizes) {
+    pub fn sort<S: Simd>(&mut self, simd: S, bodies: &BodyList, sizes: &Sizes) {
         self.bounds = bodies.bounds(simd);
         let vacant_key = self.lay_out_tables(sizes);
         resize_snugly(&mut self.keys, bodies.blocks(), [0; LANES]);

@@ -5,7 +5,7 @@ use glam::Vec2;
 use super::Index;
 use crate::crowd::plane::bounds::Bounds;
 use crate::crowd::plane::circle::Circle;
-use crate::crowd::state::bodies::Bodies;
+use crate::crowd::state::bodies::{Bodies, FIRST_SLEEPER};
 use crate::crowd::state::crowds::CrowdId;
 use crate::crowd::state::records::Records;
 
@@ -40,8 +40,26 @@ impl Finder<'_> {
                 run.for_each(|rank| look(index.place_at(rank)))
             });
         }
-        index.strays.visit(area, look);
+        index.strays.visit(area, &mut look);
+        let area = area.grown(area.magnitude() * 8.0 * f32::EPSILON);
+        (self.bodies.sleepers).visit_area(area, |run| {
+            run.for_each(|place| look(FIRST_SLEEPER + place))
+        });
         looks
+    }
+
+    /// Round the centres of the bodies of all crowds.
+    pub fn extent(&self) -> Bounds {
+        self.index.extent().union(self.bodies.sleepers.bounds())
+    }
+
+    /// No body of any crowd has a larger one.
+    pub fn largest_radius(&self) -> f32 {
+        let (sleepers, ticked) = (&self.bodies.sleepers, self.index.largest_radius());
+        match sleepers.count() {
+            0 => ticked,
+            _ => ticked.max(sleepers.largest_radius()),
+        }
     }
 
     pub fn visit_touching(&self, circle: Circle, mut visit: impl FnMut(usize)) {
@@ -76,9 +94,9 @@ impl Finder<'_> {
         distance: impl Fn(usize) -> f32,
     ) -> Option<usize> {
         let crowd = self.crowd.filter(|_| records.living() > 0)?;
-        let extent = self.index.extent();
+        let extent = self.extent();
         let gap = point.distance(point.clamp(extent.min, extent.max));
-        let mut reach = (gap + self.index.largest_radius()).min(max_distance);
+        let mut reach = (gap + self.largest_radius()).min(max_distance);
         let mut best: Option<(f32, usize)> = None;
         let keep_nearer = |best: &mut Option<_>, place: usize| {
             let candidate = (distance(place), place);

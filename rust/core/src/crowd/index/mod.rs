@@ -13,7 +13,7 @@ use fearless_simd::{Level, dispatch};
 
 use super::plane::bounds::Bounds;
 use super::plane::lanes::LANES;
-use super::state::bodies::{Bodies, Body, Column, Positions};
+use super::state::body_list::{Body, BodyList, Column, Positions};
 use super::state::crowds::CrowdId;
 use bins::{BinTable, Bins};
 use places::Places;
@@ -55,12 +55,22 @@ impl Index {
     }
 
     pub fn add(&mut self, crowd: u32, body: &Body, place: usize) {
+        self.add_for_sort(crowd, body, place);
+        self.strays.add(place, body.position, body.radius);
+    }
+
+    /// Until the next sort it is found only by its id.
+    pub fn add_for_sort(&mut self, crowd: u32, body: &Body, place: usize) {
         self.sizes.add(body.radius);
         self.briskest = self
             .briskest
             .map(|bound| bound.max(body.attributes.speed / body.radius));
-        self.strays.add(place, body.position, body.radius);
-        self.places.set(crowd, body.entry, place);
+        self.set_place(crowd, body.entry, place);
+    }
+
+    /// All that it knows of a sleeper.
+    pub fn set_place(&mut self, crowd: u32, entry: u32, place: usize) {
+        self.places.set(crowd, entry, place);
         self.revision += 1;
     }
 
@@ -79,7 +89,7 @@ impl Index {
     pub fn sort<'a>(
         &'a mut self,
         simd: Level,
-        bodies: &'a Bodies,
+        bodies: &'a BodyList,
     ) -> (impl FnMut() + Send + 'a, impl FnMut() + Send + 'a) {
         if self.sizes.is_too_wide {
             self.sizes = Sizes::of(bodies.radii.flat());
@@ -103,7 +113,7 @@ impl Index {
     }
 
     /// Takes in the strays, and leaves the bodies in their order, which is state.
-    pub fn refresh(&mut self, simd: Level, bodies: &Bodies) {
+    pub fn refresh(&mut self, simd: Level, bodies: &BodyList) {
         {
             let (mut sort, mut note_places) = self.sort(simd, bodies);
             sort();
@@ -125,17 +135,17 @@ impl Index {
     }
 
     /// For bodies that have nothing to do with those that it knew.
-    pub fn rebuild(&mut self, simd: Level, bodies: &Bodies) {
+    pub fn rebuild(&mut self, simd: Level, bodies: &BodyList) {
         (self.sizes, self.briskest) = (Sizes::of(bodies.radii.flat()), None);
         self.refresh(simd, bodies);
     }
 
-    pub fn largest_radius(&self) -> f32 {
+    fn largest_radius(&self) -> f32 {
         (self.sizes.classes().next()).map_or(0.0, |class| class.largest)
     }
 
-    /// Round the centres of all bodies.
-    pub fn extent(&self) -> Bounds {
+    /// Round the centres of all that are ticked.
+    fn extent(&self) -> Bounds {
         let sorted = self
             .bins
             .tables

@@ -5,7 +5,7 @@
 
 use crate::crowd::plane::lanes::LANES;
 use crate::crowd::snug::resize_snugly;
-use crate::crowd::state::bodies::Bodies;
+use crate::crowd::state::body_list::BodyList;
 use crate::crowd::state::crowds::CrowdId;
 
 /// Marks a place that was given after the sort.
@@ -31,7 +31,7 @@ impl Places {
         *self.slot(crowd, entry) = place as u32 | CURRENT;
     }
 
-    pub fn fill(&mut self, bodies: &Bodies) {
+    pub fn fill(&mut self, bodies: &BodyList) {
         for (block, (owners, radii)) in bodies.owners.iter().zip(&bodies.radii.0).enumerate() {
             let first = (block * LANES) as u32;
             let is_own =

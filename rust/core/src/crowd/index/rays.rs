@@ -9,9 +9,14 @@ use super::bins::BinTable;
 use super::finder::Finder;
 use crate::crowd::plane::bounds::Bounds;
 use crate::crowd::plane::lanes::{Floats, LANES, Vectors, set_lanes};
+use crate::crowd::state::bodies::FIRST_SLEEPER;
+use crate::crowd::state::body_list::{Column, Positions};
 
 /// A ray is followed this many bins along x at a time, so that a level one can stop early.
 const PIECE_BINS: f32 = 12.0;
+/// The same among sleepers, in patches.
+const PIECE_PATCHES: f32 = 1.5;
+const MOST_PIECES: f32 = 4096.0;
 /// A row of bins costs about as much as looking at this many bodies.
 const BODIES_PER_ROW: f32 = 24.0;
 
@@ -62,6 +67,9 @@ impl Finder<'_> {
         };
         for table in &self.index.bins.tables {
             self.walk_rows(simd, table, &mut ray, &mut try_body);
+        }
+        if !self.bodies.sleepers.bounds().is_empty() {
+            self.walk_patches(simd, &mut ray, &mut try_body);
         }
         if self.index.strays.len() > 0 {
             let area = Bounds::between(ray.from, ray.at(ray.length));
@@ -122,6 +130,42 @@ impl Finder<'_> {
         }
     }
 
+    #[inline(always)]
+    fn walk_patches<S: Simd>(
+        &self,
+        simd: S,
+        ray: &mut Ray,
+        try_body: &mut impl FnMut(&mut Ray, usize),
+    ) {
+        let (sleepers, list) = (&self.bodies.sleepers, &self.bodies.sleepers.list);
+        let rounding = (ray.from.abs().max_element() + ray.length) * 8.0 * f32::EPSILON;
+        let reach = sleepers
+            .bounds()
+            .grown(sleepers.largest_radius() + rounding);
+        let (mut near, end) = reach.clip(ray.from, ray.direction, ray.length);
+        // Across a wide and nearly empty land, the pieces are longer and are tested chunk by chunk.
+        let piece = (sleepers.side.0 * PIECE_PATCHES).max((end - near) / MOST_PIECES);
+        while near <= end.min(ray.length) {
+            let far = (near + piece).min(end);
+            let area = Bounds::between(ray.at(near), ray.at(far)).grown(rounding);
+            sleepers.visit_area(
+                area,
+                #[inline(always)]
+                |run| {
+                    let blocks = run.start / LANES * LANES..run.end;
+                    let outlines = (&list.positions, &list.radii);
+                    scan_outlines(simd, outlines, blocks, ray, |ray, place| {
+                        try_body(ray, FIRST_SLEEPER + place)
+                    });
+                },
+            );
+            if far >= end {
+                break;
+            }
+            near = far.max(near.next_up());
+        }
+    }
+
     /// A window may reach past the run. That only tries more bodies, and a vacant block follows.
     #[inline(always)]
     fn scan<S: Simd>(
@@ -131,36 +175,50 @@ impl Finder<'_> {
         ray: &mut Ray,
         try_body: &mut impl FnMut(&mut Ray, usize),
     ) {
-        let (positions, radii) = match &self.index.copy {
+        let outlines = match &self.index.copy {
             Some(copy) => (&copy.positions, &copy.radii),
-            None => (&self.bodies.positions, &self.bodies.radii),
+            None => (&self.bodies.ticked.positions, &self.bodies.ticked.radii),
         };
-        let (from, direction) = (
-            Vectors::splat(simd, ray.from),
-            Vectors::splat(simd, ray.direction),
+        scan_outlines(simd, outlines, run, ray, |ray, rank| {
+            try_body(ray, self.index.place_at(rank))
+        });
+    }
+}
+
+/// Tries those in `run` that are close to the ray, in windows of eight from its start.
+#[inline(always)]
+fn scan_outlines<S: Simd>(
+    simd: S,
+    (positions, radii): (&Positions, &Column),
+    run: Range<usize>,
+    ray: &mut Ray,
+    mut try_body: impl FnMut(&mut Ray, usize),
+) {
+    let (from, direction) = (
+        Vectors::splat(simd, ray.from),
+        Vectors::splat(simd, ray.direction),
+    );
+    let mut first = run.start;
+    while first < run.end {
+        let [x, y, radius] = [positions.x.flat(), positions.y.flat(), radii.flat()];
+        let window = first..first + LANES;
+        let center = Vectors {
+            x: Floats::from_slice(simd, &x[window.clone()]),
+            y: Floats::from_slice(simd, &y[window.clone()]),
+        };
+        // A little wide, since the exact test rounds in its own way.
+        let (offset, reach) = (
+            center - from,
+            Floats::from_slice(simd, &radius[window]) * 1.001,
         );
-        let mut first = run.start;
-        while first < run.end {
-            let [x, y, radius] = [positions.x.flat(), positions.y.flat(), radii.flat()];
-            let window = first..first + LANES;
-            let center = Vectors {
-                x: Floats::from_slice(simd, &x[window.clone()]),
-                y: Floats::from_slice(simd, &y[window.clone()]),
-            };
-            // A little wide, since the exact test rounds in its own way.
-            let (offset, reach) = (
-                center - from,
-                Floats::from_slice(simd, &radius[window]) * 1.001,
-            );
-            let along = offset.dot(direction);
-            let is_close = offset.cross(direction).abs().simd_lt(reach)
-                & along.simd_ge(-reach)
-                & along.simd_le(reach + ray.length);
-            for lane in set_lanes(is_close.to_bitmask()) {
-                try_body(ray, self.index.place_at(first + lane));
-            }
-            first += LANES;
+        let along = offset.dot(direction);
+        let is_close = offset.cross(direction).abs().simd_lt(reach)
+            & along.simd_ge(-reach)
+            & along.simd_le(reach + ray.length);
+        for lane in set_lanes(is_close.to_bitmask()) {
+            try_body(ray, first + lane);
         }
+        first += LANES;
     }
 }
 

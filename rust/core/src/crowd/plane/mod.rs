@@ -4,4 +4,5 @@ pub mod bounds;
 pub mod capsule;
 pub mod circle;
 pub mod lanes;
+pub mod patches;
 pub mod raised;

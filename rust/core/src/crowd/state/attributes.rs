@@ -52,7 +52,7 @@ attributes! {
     throttle: f32 = 0.0..=1.001,
     /// In turns.
     heading: f32 = -1.0..=1.0,
-    /// The walk cycle, from 0 to 1.
+    /// The walk cycle from 0 to 1, less the [`sway`] that all share.
     gait: f32 = 0.0..=1.0,
     /// See [`super::footwork`].
     footwork: u32 = ..=u32::MAX,
@@ -98,6 +98,8 @@ pub mod flag {
     pub const PAUSE_UNIT: u32 = 1 << 27;
     /// Its speed is scaled to zero, so it does not turn, sway or strike either.
     pub const FROZEN: u32 = 1 << 30;
+    /// No tick moves or changes it.
+    pub const ASLEEP: u32 = 1 << 31;
 }
 
 /// The throttle of an agent that gets nowhere. It keeps leaning, so it notices a gap.
@@ -105,7 +107,12 @@ pub const IDLE_THROTTLE: f32 = 0.3;
 /// The ground that one walk cycle covers, in radii.
 const STRIDE: f32 = 4.5;
 /// Walk cycles a second of an agent that stands, which sways it.
-const IDLE_GAIT: f32 = 0.25;
+pub const IDLE_GAIT: f32 = 0.25;
+
+/// The walk cycle after `seconds` of standing. It follows the clock, so a sleeper sways with no tick.
+pub fn sway(seconds: f64) -> f32 {
+    (seconds * f64::from(IDLE_GAIT)).fract() as f32
+}
 
 pub fn pack_tint(tint: Vec3) -> u32 {
     u32::from_le_bytes((tint * 255.0).round().as_u8vec3().extend(0).into())
@@ -116,6 +123,14 @@ impl AttributeBlock {
     #[inline(always)]
     pub fn lacks<S: Simd>(&self, simd: S, flags: u32) -> Mask<S> {
         (Bits::load_array(simd, self.timers) & flags).simd_eq(0)
+    }
+
+    #[inline(always)]
+    pub fn rouse<S: Simd>(&mut self, simd: S, lanes: Mask<S>) {
+        let timers = Bits::load_array(simd, self.timers);
+        lanes
+            .select(timers & !flag::ASLEEP, timers)
+            .store_array(&mut self.timers);
     }
 
     /// From 0 for an agent that stands to 1 for one at full speed.

@@ -1,20 +1,21 @@
-//! The hot half of every agent. Its *place* is its index here, and changes with every sort.
+//! A list of the hot halves of agents, in blocks of eight. A body's *place* is its index here.
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 use glam::Vec2;
 
-use super::attributes::{AttributeBlock, Attributes, timer};
+use super::attributes::{AttributeBlock, Attributes, IDLE_THROTTLE, flag};
+use super::footwork;
 use super::frame::{Reframing, is_in_reach};
 use crate::crowd::error::{MAX_RADIUS, MIN_RADIUS};
 use crate::crowd::plane::bounds::Bounds;
 use crate::crowd::plane::circle::Circle;
-use crate::crowd::plane::lanes::{LANES, Lanes, Vectors, load};
+use crate::crowd::plane::lanes::{LANES, Lanes, Vectors, load, set_lanes};
 use crate::crowd::snug::resize_snugly;
 
 /// Where a vacant place stands: beyond every agent, yet near enough for its distance to be finite.
 pub const NOWHERE: f32 = 1e17;
-/// Bodies are kept this much farther apart than touching, which absorbs the crowd's pressure.
+/// BodyList are kept this much farther apart than touching, which absorbs the crowd's pressure.
 pub const SPACING: f32 = 1.02;
 /// The blocks that a thread takes at a time: few enough to share out evenly and stay in its cache.
 pub const CHUNK: usize = 64;
@@ -124,9 +125,8 @@ pub struct Owners {
     pub squad: Lanes<u32>,
 }
 
-/// The bodies in the order of the latest sort, then those added since. A radius of zero marks a
-/// vacant place, and the first block is always vacant.
-pub struct Bodies {
+/// A radius of zero marks a vacant place, and the first block is always vacant.
+pub struct BodyList {
     pub positions: Positions,
     pub radii: Column,
     pub owners: Vec<Owners>,
@@ -135,7 +135,7 @@ pub struct Bodies {
     edits: u64,
 }
 
-impl Default for Bodies {
+impl Default for BodyList {
     fn default() -> Self {
         let mut bodies = Self {
             positions: Positions::default(),
@@ -150,7 +150,7 @@ impl Default for Bodies {
     }
 }
 
-impl Bodies {
+impl BodyList {
     /// The number of places, vacant ones included.
     pub fn len(&self) -> usize {
         self.len
@@ -176,6 +176,21 @@ impl Bodies {
             resize_snugly(&mut self.attributes, blocks, AttributeBlock::default());
         }
         self.len = len;
+    }
+
+    /// Gives memory back once most of it is unused, as after many have gone to the sleepers.
+    pub fn trim(&mut self) {
+        if self.owners.capacity() > 4 * self.blocks() + 16 * CHUNK {
+            for column in [
+                &mut self.positions.x,
+                &mut self.positions.y,
+                &mut self.radii,
+            ] {
+                column.0.shrink_to_fit();
+            }
+            self.owners.shrink_to_fit();
+            self.attributes.shrink_to_fit();
+        }
     }
 
     /// Keeps the memory.
@@ -227,6 +242,11 @@ impl Bodies {
         self.positions.set(place, Vec2::splat(NOWHERE));
         self.radii.set(place, 0.0);
         self.attributes[place / LANES].set(place % LANES, Attributes::default());
+    }
+
+    #[inline(always)]
+    pub fn position(&self, place: usize) -> Vec2 {
+        self.positions.get(place)
     }
 
     #[inline(always)]
@@ -284,20 +304,35 @@ impl Bodies {
         self.edits += 1;
     }
 
-    pub fn start_timer(&mut self, place: usize, which: usize, time: u8) {
-        self.edit(place, |body| {
-            body.timers = timer::with(body.timers, which, time)
+    /// The places in `block` that have [`flag::ASLEEP`].
+    #[inline]
+    pub fn asleep_in(&self, block: usize) -> impl Iterator<Item = usize> + use<> {
+        let timers = self.attributes[block].timers.iter().enumerate();
+        let lanes = timers.fold(0, |lanes, (lane, timers)| {
+            lanes | u64::from(timers & flag::ASLEEP != 0) << lane
         });
+        set_lanes(lanes).map(move |lane| block * LANES + lane)
+    }
+
+    /// Puts it to sleep, standing.
+    pub fn lull(&mut self, place: usize) {
+        let (block, lane) = (&mut self.attributes[place / LANES], place % LANES);
+        block.timers[lane] |= flag::ASLEEP;
+        block.throttle[lane] = IDLE_THROTTLE;
+        block.footwork[lane] &= !footwork::WEIGHT;
+        (block.moved_x[lane], block.moved_y[lane], block.turned[lane]) = (0.0, 0.0, 0.0);
+    }
+
+    /// Returns whether it was asleep.
+    #[inline]
+    pub fn rouse(&mut self, place: usize) -> bool {
+        let timers = &mut self.attributes[place / LANES].timers[place % LANES];
+        std::mem::replace(timers, *timers & !flag::ASLEEP) & flag::ASLEEP != 0
     }
 
     /// Every place that is not vacant.
     pub fn occupied(&self) -> impl Iterator<Item = usize> {
         (0..self.len).filter(|&place| self.is_occupied(place))
-    }
-
-    pub fn places_of(&self, crowd: u32) -> impl Iterator<Item = usize> {
-        self.occupied()
-            .filter(move |&place| self.crowd(place) == crowd)
     }
 
     /// Round all centres.

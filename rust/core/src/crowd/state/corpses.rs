@@ -4,7 +4,7 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::acts::Act;
-use super::bodies::Body;
+use super::body_list::Body;
 use super::frame::{Reframing, is_in_reach};
 use crate::crowd::error::MAX_RADIUS;
 
@@ -44,7 +44,6 @@ impl Corpse {
             moved: body.moved(),
             radius: body.radius,
             heading: body.attributes.heading,
-            gait: body.attributes.gait,
             tint: body.attributes.tint,
             timers: body.attributes.timers,
             entry: body.entry,

@@ -9,7 +9,8 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::acts::Acts;
-use super::bodies::Body;
+use super::body_list::Body;
+use super::calm::Calm;
 use super::corpses::Corpse;
 use super::effects::{Effects, ScaledSpeed, Tint};
 use super::events::Events;
@@ -115,6 +116,7 @@ pub struct CrowdState {
     pub corpses: Vec<Corpse>,
     pub events: Events,
     pub heaps: Heaps,
+    pub calm: Calm,
     /// The fingerprint of the walls and kinds by which its agents are known to stand on free ground.
     pub clear_of: Option<u64>,
     #[serde(skip)]
@@ -145,6 +147,7 @@ impl Default for CrowdState {
             corpses: Vec::new(),
             events: Events::default(),
             heaps: Heaps::default(),
+            calm: Calm::default(),
             clear_of: None,
             settings: CrowdSettings::default(),
             is_restored: false,

@@ -7,7 +7,7 @@ use fearless_simd::prelude::*;
 use crate::crowd::plane::lanes::{Bits, Floats, Ints};
 
 /// The low byte goes from standing to walking. The rest counts ground, and wraps after `LAP` radii.
-const WEIGHT: u32 = 0xff;
+pub const WEIGHT: u32 = 0xff;
 const LAP: f32 = 4096.0;
 const UNITS_PER_RADIUS: f32 = (1 << 24) as f32 / LAP;
 /// The seconds that one clip takes to fade into another.

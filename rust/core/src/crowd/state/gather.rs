@@ -7,7 +7,7 @@ use bytemuck::Pod;
 use fearless_simd::prelude::*;
 
 use super::attributes::AttributeBlock;
-use super::bodies::{Bodies, BodyChunk};
+use super::body_list::{BodyChunk, BodyList};
 use crate::crowd::plane::lanes::{Bits, LANE_NUMBERS, LANES, Lanes, Mask};
 
 const WIDEST_BLOCK: usize = size_of::<AttributeBlock>() / size_of::<u32>();
@@ -25,7 +25,7 @@ struct LaneRun<S: Simd> {
 impl BodyChunk<'_> {
     /// Copies into each place the body that `order` names for it.
     #[inline(always)]
-    pub fn gather<S: Simd>(&mut self, simd: S, from: &Bodies, order: &[Lanes<u32>]) {
+    pub fn gather<S: Simd>(&mut self, simd: S, from: &BodyList, order: &[Lanes<u32>]) {
         let order = &order[self.positions.first_block..][..self.radii.len()];
         let lane_numbers = Bits::load_array(simd, LANE_NUMBERS);
         for (index, order) in order.iter().enumerate() {

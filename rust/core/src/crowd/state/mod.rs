@@ -3,6 +3,8 @@
 pub mod acts;
 pub mod attributes;
 pub mod bodies;
+pub mod body_list;
+pub mod calm;
 pub mod corpses;
 pub mod crowds;
 pub mod effects;
@@ -14,6 +16,7 @@ pub mod kinds;
 pub mod mind;
 pub mod orders;
 pub mod records;
+pub mod sleepers;
 pub mod squads;
 
 mod gather;
@@ -36,15 +39,16 @@ pub struct WorldState {
 }
 
 impl WorldState {
-    /// Expresses every position in `frame`. Returns whether any number changed.
+    /// Expresses every position in `frame`. Nobody may be asleep. Returns whether any number changed.
     pub fn reframe(&mut self, frame: LocalFrame, change: Option<Reframing>) -> bool {
         self.frame = frame;
         let Some(change) = change else { return false };
-        for place in 0..self.bodies.len() {
-            if self.bodies.is_occupied(place) {
-                let mut body = self.bodies.get(place);
+        let bodies = &mut self.bodies.ticked;
+        for place in 0..bodies.len() {
+            if bodies.is_occupied(place) {
+                let mut body = bodies.get(place);
                 body.reframe(&change);
-                self.bodies.set(place, &body);
+                bodies.set(place, &body);
             }
         }
         (self.crowds.iter_mut()).for_each(|(_, crowd)| crowd.reframe(&change));

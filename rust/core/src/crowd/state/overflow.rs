@@ -9,7 +9,7 @@ use glam::{IVec2, Vec2};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::bodies::SPACING;
+use super::body_list::SPACING;
 use super::frame::is_in_reach;
 use super::sorted_keys;
 use crate::crowd::error::{MAX_RADIUS, MIN_RADIUS};

@@ -14,7 +14,7 @@ pub use thought::Note;
 use super::combat::attacks::{Arena, GOLDEN_STEP};
 use super::plane::lanes::LANES;
 use super::state::attributes::AttributeBlock;
-use super::state::bodies::CHUNK;
+use super::state::body_list::CHUNK;
 use super::state::crowds::Clock;
 use super::state::mind::{ACTIVITY, Activity, IN_REACH, INTEREST};
 use super::state::squads::Task;

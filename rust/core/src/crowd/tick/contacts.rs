@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use glam::Vec2;
 
 use crate::crowd::plane::lanes::{Floats, LANES, TINY, Vectors, only, splat};
-use crate::crowd::state::bodies::SPACING;
+use crate::crowd::state::body_list::SPACING;
 
 /// How quickly the correction shifts to whichever of two agents has farther to go. If both gave
 /// way equally, the weight of the back rows would crush the front.

@@ -14,7 +14,7 @@ use crate::crowd::plane::lanes::{
     Bits, Floats, Lanes, Mask, TINY, Vectors, lane_groups, only, set_lanes, splat,
 };
 use crate::crowd::state::attributes::AttributeBlock;
-use crate::crowd::state::bodies::Owners;
+use crate::crowd::state::body_list::Owners;
 use crate::crowd::state::crowds::CrowdId;
 use crate::crowd::state::mind::{Activity, IN_PACK, OFF_DUTY, THOUGHTS, flagged, who_has};
 

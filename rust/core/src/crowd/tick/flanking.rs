@@ -15,7 +15,7 @@ use crate::crowd::index::bins::BinTable;
 use crate::crowd::plane::bounds::Bounds;
 use crate::crowd::plane::lanes::{Bits, LANES, Mask, Vectors, load, only, set_lanes, splat};
 use crate::crowd::state::attributes::{AttributeBlock, flag};
-use crate::crowd::state::bodies::Owners;
+use crate::crowd::state::body_list::Owners;
 
 /// The ticks between two looks of a block.
 const LOOK_INTERVAL: u32 = 16;
@@ -91,7 +91,9 @@ impl Lookout<'_> {
     ) {
         let roles = self.scene.roles.of_block(simd, owners);
         let goals = roles.goals(Bits::load_array(simd, attributes.mind));
-        let looks = who_looks(simd, attributes, self.scene.lineup.who_moves(simd, owners));
+        let moves =
+            self.scene.lineup.who_moves(simd, owners) & attributes.lacks(simd, flag::ASLEEP);
+        let looks = who_looks(simd, attributes, moves);
         let is_veering = !attributes.lacks(simd, flag::VEERING);
         let looks = (looks & (goals.simd_ne(NO_GOAL) | is_veering)).to_bitmask();
         if looks == 0 {

@@ -116,7 +116,10 @@ impl<S: Simd> Followers<S> {
     ) {
         const SHIFT: u32 = TILE_SIDE.ilog2();
         let tiles: Bits<S> = ((footing.y >> SHIFT) << 16 | footing.x >> SHIFT).bitcast();
-        for (tile, is_inside) in lane_groups(tiles) {
+        // Grouped by who follows, the order does not depend on where a block begins.
+        for (tile, is_inside) in
+            lane_groups(self.lanes.select(tiles, Bits::splat(tiles.simd, u32::MAX)))
+        {
             let is_candidate = is_inside & self.lanes;
             let distance = is_candidate
                 .select(distances, splat(tiles.simd, f32::MIN))

@@ -9,7 +9,7 @@ use fearless_simd::prelude::*;
 
 use crate::crowd::plane::circle::Circle;
 use crate::crowd::plane::lanes::{Bits, Mask};
-use crate::crowd::state::bodies::Owners;
+use crate::crowd::state::body_list::Owners;
 use crate::crowd::state::crowds::{CrowdId, Crowds};
 
 const STANDS: u32 = u32::MAX;

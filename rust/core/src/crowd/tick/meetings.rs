@@ -6,7 +6,7 @@ use glam::Vec2;
 use super::contacts::{BodyColumns, Contacts, Neighbours, Touch, share_for};
 use super::tags::{self, COMPANY, FULL_SQUEEZE, OUTWEIGHS, PAUSED, Stance, TEAM, WADES};
 use crate::crowd::plane::lanes::{Bits, Floats, LANES, Mask, Vectors, only, splat};
-use crate::crowd::state::bodies::SPACING;
+use crate::crowd::state::body_list::SPACING;
 
 /// A step of stance counts as this many of bulk: one who passes moves a stander of twice its mass.
 const BULK_PER_STANCE: f32 = 3.5;

@@ -1,5 +1,6 @@
 //! One tick of movement. [`solver`] lists its phases.
 
+pub mod drowsiness;
 pub mod lineup;
 pub mod movement;
 pub mod phases;

@@ -16,8 +16,8 @@ use crate::crowd::ground::sliding::LONGEST_MOVE;
 use crate::crowd::plane::lanes::{
     Bits, Floats, Ints, Mask, TINY, Vectors, lane_groups, load, only, scramble, set_lanes, splat,
 };
-use crate::crowd::state::attributes::{AttributeBlock, IDLE_THROTTLE, flag};
-use crate::crowd::state::bodies::{Bodies, Owners};
+use crate::crowd::state::attributes::{AttributeBlock, IDLE_GAIT, IDLE_THROTTLE, flag};
+use crate::crowd::state::body_list::{BodyList, Owners};
 use crate::crowd::state::footwork;
 use crate::crowd::state::mind::EASE;
 
@@ -38,6 +38,8 @@ const STANDING_PACE: f32 = 0.6;
 const FULL_WALK: f32 = 1.25;
 /// A contact this deep has no usable direction: the centres coincide.
 const COINCIDENT: f32 = 1000.0;
+/// A contact this deep is an overlap of about 4%.
+const PRESSED: f32 = 0.06;
 /// The fastest turn, in turns a second.
 const TURN_RATE: f32 = 1.25;
 /// How far past straight up or down a sprite must face before it is mirrored, as a cosine.
@@ -77,6 +79,7 @@ impl<S: Simd> Movers<'_, S> {
             blocked: contacts.blocked.simd_gt(0.0).to_bitmask() as u8,
             touched: is_touched.to_bitmask() as u8,
             opposed: contacts.opposed.simd_gt(0.0).to_bitmask() as u8,
+            pressed: contacts.deepest.simd_gt(PRESSED).to_bitmask() as u8,
         };
         (
             self.advance(motion, only(is_touched, self.dead_zone(tick)), scene),
@@ -117,7 +120,8 @@ impl<S: Simd> Movers<'_, S> {
         (Vectors::load(simd, &attributes.moved_x, &attributes.moved_y) * carried + moved)
             .store(&mut attributes.moved_x, &mut attributes.moved_y);
         (load(simd, &attributes.turned) * carried + turned).store_array(&mut attributes.turned);
-        let gait = load(simd, &attributes.gait) + attributes.gait_rate(self.radius) * tick.seconds;
+        let gait = load(simd, &attributes.gait)
+            + (attributes.gait_rate(self.radius) - IDLE_GAIT) * tick.seconds;
         (gait - gait.floor()).store_array(&mut attributes.gait);
         let countdown =
             u32::from_le_bytes([tick.timer_units, tick.timer_units, tick.timer_units, 0]);
@@ -254,7 +258,7 @@ fn dither<S: Simd>(position: Floats<S>, tick: Tick) -> Floats<S> {
 
 /// The highest speed, in radii a second, among those who move and among all.
 #[inline(always)]
-pub fn briskest<S: Simd>(simd: S, bodies: &Bodies, lineup: &Lineup) -> (f32, f32) {
+pub fn briskest<S: Simd>(simd: S, bodies: &BodyList, lineup: &Lineup) -> (f32, f32) {
     let (mut of_movers, mut of_all) = (splat(simd, 0.0), splat(simd, 0.0));
     for ((attributes, owners), radii) in bodies
         .attributes
@@ -272,7 +276,7 @@ pub fn briskest<S: Simd>(simd: S, bodies: &Bodies, lineup: &Lineup) -> (f32, f32
 
 /// Starts the record of a step's motion before the solver would, so that a throw can add to it.
 #[inline(always)]
-pub fn forget_motion<S: Simd>(simd: S, bodies: &mut Bodies, lineup: &Lineup) {
+pub fn forget_motion<S: Simd>(simd: S, bodies: &mut BodyList, lineup: &Lineup) {
     for (attributes, owners) in bodies.attributes.iter_mut().zip(&bodies.owners) {
         let stands = !lineup.who_moves(simd, owners);
         for values in [

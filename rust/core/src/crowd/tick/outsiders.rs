@@ -16,7 +16,7 @@ use crate::crowd::plane::lanes::{
     Bits, Floats, LANE_NUMBERS, LANES, Lanes, Mask, Vectors, load, only, splat,
 };
 use crate::crowd::snug::resize_snugly;
-use crate::crowd::state::bodies::{Owners, SPACING};
+use crate::crowd::state::body_list::{Owners, SPACING};
 
 const UNTOUCHED: u32 = u32::MAX;
 

@@ -22,6 +22,8 @@ pub struct Felt {
     pub touched: u8,
     /// By a friend of another company or bulk.
     pub opposed: u8,
+    /// More deeply than a pack at rest is.
+    pub pressed: u8,
 }
 
 /// From 0 to 1.

@@ -22,12 +22,15 @@ pub enum Phase {
     Think,
     /// Blows and corpses.
     Combat,
+    /// Waking agents, and putting them to sleep.
+    Sleep,
 }
 
 impl Phase {
     /// In the order in which they run.
     pub const ALL: &[Self] = &[
         Self::Throw,
+        Self::Sleep,
         Self::Sort,
         Self::Flow,
         Self::Steer,

@@ -8,7 +8,7 @@ use super::tags::{self, FIRST_COMPANY, OUTWEIGHS, PAUSED, STANDING, WADES};
 use crate::crowd::ground::maps::GroundMaps;
 use crate::crowd::plane::circle::Circle;
 use crate::crowd::plane::lanes::{Bits, Floats, LANES, Lanes};
-use crate::crowd::state::bodies::Owners;
+use crate::crowd::state::body_list::Owners;
 use crate::crowd::state::crowds::{CrowdId, CrowdState, Crowds};
 use crate::crowd::state::mind::{OFF_DUTY, who_has};
 use crate::crowd::state::squads::{Squad, Task};
@@ -29,6 +29,16 @@ pub mod habit {
     pub const STOPS_AT_GOAL: u32 = 4;
 }
 
+/// The bits of [`Role::rests`].
+pub mod rest {
+    /// While it stands and has noticed nothing.
+    pub const STANDING: u32 = 1;
+    /// It has nothing to follow.
+    pub const AIMLESS: u32 = 2;
+    /// While it gets nowhere in the pack at its goal.
+    pub const IN_A_PACK: u32 = 4;
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub struct Role {
     /// An index into [`Roles::goals`], or [`NO_GOAL`].
@@ -38,6 +48,8 @@ pub struct Role {
     /// Its company, team and bulk.
     pub tag: u32,
     pub habits: u32,
+    /// When it may sleep.
+    pub rests: u32,
     pub pack_reach: f32,
     pub keep_distance: f32,
     /// The share of its speed at which it strolls.
@@ -50,6 +62,7 @@ const NO_ROLE: Role = Role {
     map: 0,
     tag: 0,
     habits: 0,
+    rests: 0,
     pack_reach: 0.0,
     keep_distance: 0.0,
     stroll_pace: 0.0,
@@ -100,6 +113,8 @@ pub struct Roles {
     pub is_mixed: bool,
     /// The habits that any squad which steps has.
     pub habits: u32,
+    /// Whether any squad which steps may sleep.
+    pub may_rest: bool,
     list: Vec<Role>,
     /// By a crowd's slot, where its squads begin in `list`.
     firsts: Vec<u32>,
@@ -160,6 +175,7 @@ impl Roles {
                     index,
                 ));
                 self.habits |= if casting.steps { role.habits } else { 0 };
+                self.may_rest |= casting.steps && role.rests != 0;
             }
         }
         self.choose_waders();
@@ -175,7 +191,7 @@ impl Roles {
         self.firsts.clear();
         self.firsts.resize(crowds.slots(), 0);
         self.teams.clear();
-        self.habits = 0;
+        (self.habits, self.may_rest) = (0, false);
         for (id, crowd) in crowds.iter() {
             self.firsts[id.0 as usize] = self.list.len() as u32;
             (self.list).resize(self.list.len() + crowd.squads.list.len(), NO_ROLE);
@@ -217,6 +233,7 @@ impl Roles {
             map: map as u32,
             tag: tags::tag(company, casting.team, kind.bulk().unwrap_or(squad.key.bulk)),
             habits: habits.iter().map(|&(has, bit)| u32::from(has) * bit).sum(),
+            rests: self.rests_of(crowd, squad),
             pack_reach: squad.pack_reach,
             keep_distance: kind.keep_distance,
             stroll_pace: match task {
@@ -225,6 +242,20 @@ impl Roles {
                 }
                 _ => 1.0,
             },
+        }
+    }
+
+    fn rests_of(&self, crowd: &CrowdState, squad: &Squad) -> u32 {
+        let kind = crowd.kind(squad.key.kind);
+        match squad.key.task {
+            _ if !crowd.calm.settings.has_lasted() => 0,
+            _ if self.teams.len() > 1 && !crowd.calm.walls.has_lasted() => 0,
+            Task::Rest | Task::Hold => rest::STANDING,
+            Task::Free if kind.has_senses() => u32::from(kind.wander_speed == 0.0) * rest::STANDING,
+            Task::Free if self.teams.len() > 1 || !crowd.calm.way.has_lasted() => 0,
+            Task::Free if crowd.targets.is_empty() => rest::AIMLESS,
+            Task::Free => rest::IN_A_PACK,
+            Task::Errand { .. } => 0,
         }
     }
 

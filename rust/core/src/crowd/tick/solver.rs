@@ -18,11 +18,11 @@ use super::phases::{Phase, PhaseTimes, timed};
 use super::scene::TickScene;
 use super::windows::Windows;
 use crate::crowd::index::bins::{BinTable, Bins};
-use crate::crowd::plane::lanes::{Floats, LANES, Lanes, Vectors, load, set_lanes, splat};
+use crate::crowd::plane::lanes::{Floats, LANES, Lanes, Mask, Vectors, load, set_lanes, splat};
 use crate::crowd::snug::resize_snugly;
-use crate::crowd::state::attributes::AttributeBlock;
-use crate::crowd::state::bodies::{
-    Bodies, BodyChunk, CHUNK, Chunks, Column, Owners, PositionChunk, Positions,
+use crate::crowd::state::attributes::{AttributeBlock, flag};
+use crate::crowd::state::body_list::{
+    BodyChunk, BodyList, CHUNK, Chunks, Column, Owners, PositionChunk, Positions,
 };
 use crate::crowd::workers::Workers;
 
@@ -119,7 +119,7 @@ impl Courses {
 #[derive(Default)]
 pub struct Solver {
     /// The sort copies the bodies to here, and the two then swap. Between ticks it is free.
-    pub spare: Bodies,
+    pub spare: BodyList,
     courses: Courses,
     notes: Vec<ChunkNotes>,
     outsiders: Outsiders,
@@ -130,7 +130,7 @@ impl Solver {
     /// along an axis.
     pub fn tick(
         &mut self,
-        bodies: &mut Bodies,
+        bodies: &mut BodyList,
         scene: &TickScene,
         workers: &mut Workers,
         times: &mut PhaseTimes,
@@ -155,8 +155,14 @@ impl Solver {
         self.courses.distances.flat()
     }
 
+    /// A bit for each body of `block` that was pressed in the latest tick.
+    pub fn pressed(&self, block: usize) -> u8 {
+        self.notes[block / CHUNK].felt[block % CHUNK].pressed
+    }
+
     fn make_room(&mut self, blocks: usize) {
         self.spare.resize(blocks * LANES);
+        self.spare.trim();
         self.courses.resize(blocks);
         self.notes
             .resize_with(blocks.div_ceil(CHUNK), || ChunkNotes {
@@ -166,7 +172,7 @@ impl Solver {
             });
     }
 
-    fn gather_and_steer(&mut self, old: &Bodies, scene: &TickScene, workers: &mut Workers) {
+    fn gather_and_steer(&mut self, old: &BodyList, scene: &TickScene, workers: &mut Workers) {
         let chunks = self
             .spare
             .chunks_mut()
@@ -179,7 +185,7 @@ impl Solver {
     }
 
     /// From the bodies' positions to the spare ones.
-    fn walk(&mut self, bodies: &mut Bodies, scene: &TickScene, workers: &mut Workers) {
+    fn walk(&mut self, bodies: &mut BodyList, scene: &TickScene, workers: &mut Workers) {
         let sorted =
             self.courses
                 .sorted(scene, &bodies.positions, &bodies.radii, &bodies.owners, 0.0);
@@ -193,7 +199,7 @@ impl Solver {
     }
 
     /// From the spare positions back to the bodies'.
-    fn settle(&mut self, bodies: &mut Bodies, scene: &TickScene, workers: &mut Workers) {
+    fn settle(&mut self, bodies: &mut BodyList, scene: &TickScene, workers: &mut Workers) {
         let sorted = self.courses.sorted(
             scene,
             &self.spare.positions,
@@ -322,7 +328,14 @@ impl<'a> ContactPass<'a> {
             let block = out.first_block + index;
             let moves = scene.lineup.who_moves(simd, &self.sorted.owners[block]);
             let movers = self.movers(simd, bodies, block, attributes);
-            let (position, felt) = movers.walk(contacts, moves, scene);
+            let ((position, felt), before) = (movers.walk(contacts, moves, scene), movers.position);
+            // One that is pressed hard has to give way, or the overlap would stay.
+            let would_move = position.x.simd_ne(before.x) | position.y.simd_ne(before.y);
+            attributes.rouse(
+                simd,
+                would_move & Mask::from_bitmask(simd, felt.pressed.into()),
+            );
+            let position = position.or(attributes.lacks(simd, flag::ASLEEP), before);
             position.store(&mut out.x[index], &mut out.y[index]);
             notes.felt[index] = felt;
         }
@@ -363,7 +376,7 @@ impl<'a> ContactPass<'a> {
         }
         for (index, attributes) in attributes.iter_mut().enumerate() {
             let block = out.first_block + index;
-            let moves = scene.lineup.who_moves(simd, &self.sorted.owners[block]);
+            let moves = self.who_moves(simd, block, attributes);
             let (x, y) = (&mut out.x[index], &mut out.y[index]);
             let before = Vectors::load(simd, x, y);
             let movers = self.movers(simd, bodies, block, attributes);
@@ -374,7 +387,7 @@ impl<'a> ContactPass<'a> {
         let mut drift = splat(simd, 0.0);
         for (index, (attributes, &moved)) in attributes.iter_mut().zip(&moved).enumerate() {
             let block = out.first_block + index;
-            let stands = !scene.lineup.who_moves(simd, &self.sorted.owners[block]);
+            let stands = !self.who_moves(simd, block, attributes);
             let untouched = if stands.any_true() {
                 Some(*attributes)
             } else {
@@ -392,6 +405,15 @@ impl<'a> ContactPass<'a> {
             drift = drift.max(moved.x.abs().max(moved.y.abs()));
         }
         notes.drift = drift.reduce_max();
+    }
+
+    #[inline(always)]
+    fn who_moves<S: Simd>(&self, simd: S, block: usize, attributes: &AttributeBlock) -> Mask<S> {
+        let steps = self
+            .scene
+            .lineup
+            .who_moves(simd, &self.sorted.owners[block]);
+        steps & attributes.lacks(simd, flag::ASLEEP)
     }
 
     /// A block in which nobody moves has none.

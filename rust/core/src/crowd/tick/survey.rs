@@ -17,6 +17,7 @@ use crate::crowd::ground::maps::GroundMaps;
 use crate::crowd::ground::wall_map::WallMap;
 use crate::crowd::plane::lanes::{Bits, Vectors, lane_groups, load, only, set_lanes};
 use crate::crowd::state::bodies::Bodies;
+use crate::crowd::state::body_list::BodyList;
 use crate::crowd::state::crowds::{CrowdId, Crowds};
 use crate::crowd::state::frame::FARTHEST;
 use crate::crowd::state::mind::{HELD, IN_PACK, who_has};
@@ -88,8 +89,12 @@ impl Surveyor {
         };
         let mut surveyed: SmallVec<[Surveyed; 4]> = roles.goals.iter().map(open).collect();
         dispatch!(level, simd => {
-            for block in 0..bodies.attributes.len() {
-                self.add_block(simd, (bodies, roles), block, &mut surveyed);
+            for block in 0..bodies.ticked.blocks() {
+                self.add_block(simd, (&bodies.ticked, roles), block, &mut surveyed);
+            }
+            let chunks = bodies.sleepers.chunks().filter(|(chunk, _)| chunk.has_followers);
+            for block in chunks.flat_map(|(_, blocks)| blocks) {
+                self.add_block(simd, (&bodies.sleepers.list, roles), block, &mut surveyed);
             }
         });
     }
@@ -98,7 +103,7 @@ impl Surveyor {
     fn add_block<S: Simd>(
         &mut self,
         simd: S,
-        (bodies, roles): (&Bodies, &Roles),
+        (bodies, roles): (&BodyList, &Roles),
         block: usize,
         surveyed: &mut [Surveyed],
     ) {

@@ -126,7 +126,7 @@ impl World {
     /// Where they are, in the order of [`World::ids`].
     pub fn positions(&self, crowd: CrowdId) -> impl Iterator<Item = Vec2> {
         let bodies = &self.state.bodies;
-        (bodies.places_of(crowd.0)).map(|place| self.global_position(bodies.positions.get(place)))
+        (bodies.places_of(crowd.0)).map(|place| self.global_position(bodies.position(place)))
     }
 
     /// Puts an agent at `position` as a spawn would, and ends any throw. All else about it stays.

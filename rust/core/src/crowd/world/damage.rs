@@ -8,6 +8,7 @@ use crate::crowd::error::{CrowdError, MAX_DISTANCE, MAX_HEALTH, check_number, ch
 use crate::crowd::ground::relief::Relief;
 use crate::crowd::plane::circle::Circle;
 use crate::crowd::plane::raised::Raised;
+use crate::crowd::state::attributes::sway;
 use crate::crowd::state::attributes::timer;
 use crate::crowd::state::corpses::Corpse;
 use crate::crowd::state::crowds::CrowdId;
@@ -86,7 +87,7 @@ impl World {
             self.add_throw(
                 crowd,
                 place,
-                blast_velocity(blast, speed, self.state.bodies.positions.get(place)),
+                blast_velocity(blast, speed, self.state.bodies.position(place)),
             );
         }
         let state = &mut self.state.crowds[crowd];
@@ -165,6 +166,7 @@ impl World {
             lifetime: state.kind(kind).corpse_time,
             kind,
             act: state.acts.of(body.entry),
+            gait: (body.attributes.gait + sway(state.clock.seconds)).fract(),
             ..Corpse::of(&body)
         });
         state.events.add_victim(Victim {

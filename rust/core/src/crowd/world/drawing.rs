@@ -5,6 +5,7 @@ use crate::crowd::draw::instances::{Instances, View};
 use crate::crowd::draw::poses::{Cast, Living};
 use crate::crowd::ground::relief::Relief;
 use crate::crowd::state::acts::Play;
+use crate::crowd::state::attributes::sway;
 use crate::crowd::state::crowds::CrowdId;
 use crate::crowd::state::records::AgentId;
 
@@ -33,23 +34,27 @@ impl World {
 
     /// Picks the agents and corpses of a crowd that `view` shows.
     pub fn instances(&mut self, crowd: CrowdId, view: &View) -> Instances<'_> {
+        let extent = (
+            self.finder(None).extent(),
+            self.finder(None).largest_radius(),
+        );
         let (crowds, scratch) = (&self.state.crowds, &mut self.scratch);
         let bodies = &self.state.bodies;
-        let living = if crowds.living() > crowds[crowd].records.living() {
+        let ticked = if crowds.living() > crowds[crowd].records.living() {
             let copy = &mut scratch.solver.spare;
             (scratch.by_crowd).catch_up(crowds, bodies, self.index.revision(), copy);
-            Living::of(copy, scratch.by_crowd.blocks_of(crowd))
+            (&*copy, scratch.by_crowd.blocks_of(crowd))
         } else {
-            Living::of(bodies, 0..bodies.blocks())
+            (&bodies.ticked, 0..bodies.ticked.blocks())
         };
         let cast = Cast {
-            living,
+            living: Living::of(crowd, ticked, &bodies.sleepers),
             crowd: &crowds[crowd],
             relief: Relief::of(self.ground.as_ref(), crowds[crowd].settings.elevation),
             rises: &[],
+            sway: sway(crowds[crowd].clock.seconds),
             lag: 1.0 - view.interpolation.clamp(0.0, 1.0),
         };
-        let extent = (self.index.extent(), self.index.largest_radius());
         (scratch.draw_list).pick(
             cast,
             extent,

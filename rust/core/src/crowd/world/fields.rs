@@ -97,7 +97,7 @@ pub fn spread(
         move |visit: &mut dyn FnMut(Vec2)| {
             let is_foe =
                 |&place: &usize| crowds[CrowdId(bodies.crowd(place))].settings.rules.team != team;
-            (bodies.occupied().filter(is_foe)).for_each(|place| visit(bodies.positions.get(place)));
+            (bodies.occupied().filter(is_foe)).for_each(|place| visit(bodies.position(place)));
         }
     };
     let foes: SmallVec<[_; 4]> = roles.teams.iter().map(foes_of).collect();

@@ -71,8 +71,12 @@ impl World {
         if old.grid != frame.grid && old.ridden(frame.layout).is_none() {
             (self.state.crowds.iter_mut()).for_each(|(_, crowd)| crowd.clear_of = None);
         }
-        if self.state.reframe(frame, old.change_to(frame)) {
-            self.index.refresh(self.simd.0, &self.state.bodies);
+        let change = old.change_to(frame);
+        if change.is_some() {
+            self.wake_all();
+        }
+        if self.state.reframe(frame, change) {
+            self.index.refresh(self.simd.0, &self.state.bodies.ticked);
         }
         if let Some((ground, cell_to_world)) = self.ground.as_mut().zip(frame.grid) {
             ground.place(cell_to_world, frame.origin);
@@ -124,7 +128,7 @@ impl World {
         let passage = self.state.crowds[CrowdId(bodies.crowd(place))].passage(key);
         key == self.fitting_key(place)
             && (self.ground.as_ref())
-                .is_none_or(|ground| ground.map(passage).is_open(bodies.positions.get(place)))
+                .is_none_or(|ground| ground.map(passage).is_open(bodies.position(place)))
     }
 
     /// Its squad's, with the width that it has among the present cells.
@@ -140,7 +144,7 @@ impl World {
     fn ways_out(&self, places: &[usize], new_walls: &[Vec<usize>]) -> Vec<(usize, Vec2)> {
         let (bodies, mut exits) = (&self.state.bodies, FxHashMap::default());
         let way_out = |&place: &usize| {
-            let (ground, position) = (self.ground.as_ref()?, bodies.positions.get(place));
+            let (ground, position) = (self.ground.as_ref()?, bodies.position(place));
             let index = ground.index_of(
                 self.state.crowds[CrowdId(bodies.crowd(place))].passage(self.key_at(place)),
             );

@@ -6,7 +6,7 @@ use super::World;
 use crate::crowd::plane::bounds::Bounds;
 use crate::crowd::plane::circle::Circle;
 use crate::crowd::state::attributes::Attributes;
-use crate::crowd::state::bodies::Body;
+use crate::crowd::state::body_list::Body;
 use crate::crowd::state::crowds::CrowdId;
 use crate::crowd::state::mind::{ACTIVITY, Activity, IN_PACK};
 use crate::crowd::state::squads::{SquadKey, Task};
@@ -87,11 +87,13 @@ impl World {
         let speeds = self
             .state
             .bodies
+            .ticked
             .attributes
             .iter()
             .flat_map(|block| block.speed);
         let stride = speeds.fold(0.0, f32::max) * seconds;
-        let reach = (self.index.extent()).grown(2.0 * self.index.largest_radius() + stride);
+        let reach =
+            (self.finder(None).extent()).grown(2.0 * self.finder(None).largest_radius() + stride);
         let shift = (other.state.frame.origin - self.state.frame.origin).as_vec2();
         let (area, mut places) = (
             Bounds::between(reach.min - shift, reach.max - shift),

@@ -5,6 +5,7 @@ pub mod raycasts;
 pub mod spawning;
 pub mod step;
 
+mod calm;
 mod damage;
 mod drawing;
 mod fields;
@@ -15,6 +16,7 @@ mod orders;
 mod parcel;
 mod queries;
 mod saves;
+mod sleep;
 mod thoughts;
 
 use super::combat::attacks::{Arena, Mark};
@@ -33,6 +35,7 @@ use super::state::crowds::{CrowdId, CrowdState, Rules};
 use super::state::kinds::Kind;
 use super::state::records::AgentId;
 use super::thinking::Notes;
+use super::tick::drowsiness::Unrest;
 use super::tick::lineup::Lineup;
 use super::tick::phases::PhaseTimes;
 use super::tick::roles::Roles;
@@ -65,8 +68,9 @@ pub struct World {
     ground: Option<GroundMaps>,
     /// A cache of the bodies.
     index: Index,
-    /// From a load until the next step: where each body came in the order of the saved world.
-    saved_order: Vec<u32>,
+    saved_order: parcel::SavedOrder,
+    /// Only while this holds may any body be asleep, or among the sleepers.
+    may_have_sleepers: bool,
     scratch: Scratch,
     simd: SimdLevel,
     workers: Workers,
@@ -88,6 +92,12 @@ struct Scratch {
     beats: Vec<usize>,
     /// The slot of the striker's crowd, what it strikes, and its place.
     blows: Vec<(u32, Mark, usize)>,
+    unrest: Unrest,
+    /// The patches that wake, and the places of their sleepers.
+    patches: Vec<glam::IVec2>,
+    woken: Vec<usize>,
+    /// The order of the patch and the place of each that is about to join the sleepers.
+    leavers: Vec<((i32, i32, u8), u32)>,
     by_crowd: ByCrowd,
     draw_list: DrawList,
 }

@@ -97,7 +97,7 @@ impl World {
             let bodies = &self.state.bodies;
             self.state.crowds[crowd]
                 .posts
-                .insert(bodies.entry(place), bodies.positions.get(place));
+                .insert(bodies.entry(place), bodies.position(place));
         }
     }
 

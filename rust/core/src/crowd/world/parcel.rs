@@ -8,17 +8,56 @@ use super::World;
 use crate::crowd::ground::fields::FieldId;
 use crate::crowd::ground::flow::Flow;
 use crate::crowd::plane::lanes::LANES;
+use crate::crowd::plane::patches::PatchSide;
 use crate::crowd::state::WorldState;
-use crate::crowd::state::bodies::Body;
+use crate::crowd::state::attributes::flag;
+use crate::crowd::state::bodies::{Bodies, FIRST_SLEEPER};
+use crate::crowd::state::body_list::Body;
 use crate::crowd::state::crowds::{CrowdId, CrowdState};
 use crate::crowd::state::frame::LocalFrame;
+use crate::crowd::state::mind::OFF_DUTY;
+use crate::crowd::state::sleepers::Sleepers;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct OrderedBody {
-    /// Where it came among the bodies of all crowds.
+    /// Where it came among the bodies of all crowds, plus [`FIRST_SLEEPER`] if it was one of those.
     pub order: u32,
     pub body: Body,
+}
+
+/// The order of one that was not in the saved world.
+const NEWCOMER: u32 = u32::MAX;
+
+impl OrderedBody {
+    /// For the body at `place`, which has `earlier` ones before it.
+    pub fn order_of(place: usize, earlier: u32) -> u32 {
+        (place & FIRST_SLEEPER) as u32 | earlier
+    }
+
+    fn is_sleeper(&self) -> bool {
+        self.order != NEWCOMER && self.order as usize >= FIRST_SLEEPER
+    }
+}
+
+/// From a load until the next step, the order of each ticked body and of each sleeper.
+#[derive(Default)]
+pub struct SavedOrder([Vec<u32>; 2]);
+
+impl SavedOrder {
+    pub fn clear(&mut self) {
+        *self = Self::default();
+    }
+
+    fn of(&self, place: usize) -> Option<u32> {
+        let orders = Some(&self.0[place / FIRST_SLEEPER]).filter(|orders| !orders.is_empty())?;
+        Some(
+            orders
+                .get(place % FIRST_SLEEPER)
+                .copied()
+                .unwrap_or(NEWCOMER),
+        )
+    }
 }
 
 pub struct Parcel {
@@ -26,6 +65,7 @@ pub struct Parcel {
     pub bodies: Vec<OrderedBody>,
     pub flows: Vec<(FieldId, Flow)>,
     pub frame: LocalFrame,
+    pub patch_side: PatchSide,
 }
 
 impl World {
@@ -40,7 +80,8 @@ impl World {
         let flows = unshared
             .filter_map(|id| self.state.fields.0.remove_entry(&id))
             .collect();
-        self.replace_bodies(crowd, Vec::new());
+        let patch_side = self.state.bodies.sleepers.side;
+        self.replace_bodies(crowd, Vec::new(), patch_side);
         let frame = self.state.frame;
         let arrival = to.add_crowd();
         to.unpack(
@@ -50,6 +91,7 @@ impl World {
                 bodies,
                 flows,
                 frame,
+                patch_side,
             },
         );
         arrival
@@ -83,7 +125,7 @@ impl World {
         }
         self.state.fields.0.extend(parcel.flows);
         self.state.crowds[id] = parcel.crowd;
-        self.replace_bodies(id, parcel.bodies);
+        self.replace_bodies(id, parcel.bodies, parcel.patch_side);
         self.drop_unused_fields();
         match self.state.crowds[id].is_restored {
             true => self.prepare_maps(),
@@ -97,13 +139,17 @@ impl World {
             crowds,
             fields,
             frame,
-            ..
+            bodies,
         } = &mut self.state;
+        parcel.patch_side = bodies.sleepers.side;
         if let Some(change) = parcel.frame.change_to(*frame) {
             parcel.crowd.reframe(&change);
             (parcel.bodies.iter_mut()).for_each(|ordered| ordered.body.reframe(&change));
         }
-        (parcel.bodies.iter_mut()).for_each(|ordered| ordered.order = u32::MAX);
+        for ordered in &mut parcel.bodies {
+            ordered.order = NEWCOMER;
+            ordered.body.attributes.timers &= !flag::ASLEEP;
+        }
         (parcel.crowd.rank, parcel.crowd.clear_of) = (crowds[id].rank, None);
         let used = crowds.fields(|_, _| true);
         let add = |(old, flow)| (old, fields.add(flow, |field| used.contains(&field)));
@@ -141,10 +187,7 @@ impl World {
     fn ordered_bodies(&self) -> impl Iterator<Item = (u32, OrderedBody)> {
         let bodies = &self.state.bodies;
         bodies.occupied().zip(0..).map(|(place, count)| {
-            let order = match self.saved_order.is_empty() {
-                true => count,
-                false => self.saved_order.get(place).copied().unwrap_or(u32::MAX),
-            };
+            let order = (self.saved_order.of(place)).unwrap_or(OrderedBody::order_of(place, count));
             (
                 bodies.crowd(place),
                 OrderedBody {
@@ -156,14 +199,29 @@ impl World {
     }
 
     /// Merges by order, so that once all crowds of a save are back, so is the order of the whole.
-    fn replace_bodies(&mut self, crowd: CrowdId, own: Vec<OrderedBody>) {
-        let mut merged = std::mem::take(&mut self.scratch.solver.spare);
-        merged.clear();
-        merged.reserve(LANES + self.state.crowds.living());
-        let mut orders = vec![0; LANES];
+    fn replace_bodies(&mut self, crowd: CrowdId, own: Vec<OrderedBody>, patch_side: PatchSide) {
+        let mut merged = Bodies {
+            ticked: std::mem::take(&mut self.scratch.solver.spare),
+            sleepers: Sleepers::new(patch_side),
+        };
+        let asleep = self.state.bodies.sleepers.count() - self.sleeping(crowd)
+            + own.iter().filter(|own| own.is_sleeper()).count();
+        merged.ticked.clear();
+        merged
+            .ticked
+            .reserve(LANES + self.state.crowds.living() - asleep);
+        merged.sleepers.list.reserve(LANES + asleep);
+        let mut orders = [(); 2].map(|()| vec![0; LANES]);
         let mut push = |slot, ordered: OrderedBody| {
-            merged.push(slot, &ordered.body);
-            orders.push(ordered.order);
+            let OrderedBody { order, body } = ordered;
+            let sleeps = ordered.is_sleeper() && body.radius <= merged.sleepers.largest_radius();
+            match sleeps {
+                true => merged
+                    .sleepers
+                    .push(slot, &body, body.attributes.mind & OFF_DUTY == 0),
+                false => merged.ticked.push(slot, &body),
+            };
+            orders[usize::from(sleeps)].push(order);
         };
         let mut own = own.into_iter().peekable();
         for (slot, other) in self.ordered_bodies().filter(|&(slot, _)| slot != crowd.0) {
@@ -174,8 +232,14 @@ impl World {
         }
         own.for_each(|later| push(crowd.0, later));
         let is_restoring = self.state.crowds.iter().any(|(_, crowd)| crowd.is_restored);
-        self.saved_order = if is_restoring { orders } else { Vec::new() };
-        self.scratch.solver.spare = std::mem::replace(&mut self.state.bodies, merged);
-        self.index.rebuild(self.simd.0, &self.state.bodies);
+        self.saved_order = SavedOrder(if is_restoring {
+            orders
+        } else {
+            Default::default()
+        });
+        self.scratch.solver.spare = std::mem::replace(&mut self.state.bodies, merged).ticked;
+        self.index.rebuild(self.simd.0, &self.state.bodies.ticked);
+        self.note_sleepers_places();
+        self.may_have_sleepers = true;
     }
 }

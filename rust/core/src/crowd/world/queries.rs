@@ -79,7 +79,7 @@ impl World {
         let (point, arena) = (self.state.frame.to_local(flat), self.arena());
         let distance = |place| match height {
             Some(height) => (arena.agent(place).capsule()).distance_from_axis(point.extend(height)),
-            None => self.state.bodies.positions.get(place).distance(point),
+            None => self.state.bodies.position(place).distance(point),
         };
         let records = &self.state.crowds[crowd].records;
         let place = (self.finder(Some(crowd))).nearest(point, max_distance, records, distance);

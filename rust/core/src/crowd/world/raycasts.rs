@@ -63,8 +63,10 @@ impl World {
             from.into().check("from")?;
             to.into().check("to")?;
         }
-        if lines.len() * self.index.stray_count() > self.state.bodies.len() * PAIRS_PER_SORTED {
-            self.index.refresh(self.simd.0, &self.state.bodies);
+        if lines.len() * self.index.stray_count()
+            > self.state.bodies.ticked.len() * PAIRS_PER_SORTED
+        {
+            self.index.refresh(self.simd.0, &self.state.bodies.ticked);
         }
         let mut ids = vec![None; lines.len()];
         let mut workers = std::mem::take(&mut self.workers);

@@ -2,8 +2,11 @@
 
 use super::World;
 use super::parcel::{OrderedBody, Parcel};
+use super::sleep::PATCH_RADII;
+use crate::crowd::error::{MAX_RADIUS, MIN_RADIUS};
 use crate::crowd::ground::fields::FieldId;
 use crate::crowd::ground::flow::Flow;
+use crate::crowd::plane::patches::PatchSide;
 use crate::crowd::state::crowds::{CrowdId, CrowdState};
 use crate::crowd::state::frame::LocalFrame;
 use crate::save::{SaveError, SaveReader, SaveWriter, Subject, require};
@@ -26,11 +29,11 @@ impl World {
             subject,
             size + flows.iter().map(|flow| flow.bytes()).sum::<usize>(),
         );
-        writer.value(&(self.state.frame, state, ids));
-        for (place, order) in bodies.occupied().zip(0..) {
+        writer.value(&(self.state.frame, bodies.sleepers.side.0, state, ids));
+        for (place, earlier) in bodies.occupied().zip(0..) {
             if bodies.crowd(place) == crowd.0 {
                 writer.rows(&[OrderedBody {
-                    order,
+                    order: OrderedBody::order_of(place, earlier),
                     body: bodies.get(place),
                 }]);
             }
@@ -58,13 +61,18 @@ impl World {
 
 fn read(bytes: &[u8], subject: Subject) -> Result<Parcel, SaveError> {
     let mut reader = SaveReader::open(bytes, subject)?;
-    let (frame, mut crowd, ids): (LocalFrame, CrowdState, Vec<FieldId>) = reader.value()?;
+    let (frame, patch_side, mut crowd, ids): (LocalFrame, f32, CrowdState, Vec<FieldId>) =
+        reader.value()?;
     let bodies: Vec<OrderedBody> = reader.rows(crowd.records.living())?;
     let flows = ids.into_iter().map(|id| Ok((id, Flow::read(&mut reader)?)));
     let flows = flows.collect::<Result<_, SaveError>>()?;
     reader.finish()?;
 
-    require(frame.is_in_range(), "its place is out of range")?;
+    let has_patches = (MIN_RADIUS..=MAX_RADIUS).contains(&(patch_side / PATCH_RADII));
+    require(
+        frame.is_in_range() && has_patches,
+        "its place is out of range",
+    )?;
     require(
         bodies.iter().all(|ordered| ordered.body.is_in_range()),
         "an agent is out of range",
@@ -78,5 +86,6 @@ fn read(bytes: &[u8], subject: Subject) -> Result<Parcel, SaveError> {
         bodies,
         flows,
         frame,
+        patch_side: PatchSide(patch_side),
     })
 }

@@ -13,7 +13,8 @@ use crate::crowd::plane::bounds::Bounds;
 use crate::crowd::plane::circle::Circle;
 use crate::crowd::plane::lanes::LANES;
 use crate::crowd::state::attributes::{Attributes, IDLE_THROTTLE, pack_tint, timer};
-use crate::crowd::state::bodies::{Bodies, Body};
+use crate::crowd::state::bodies::FIRST_SLEEPER;
+use crate::crowd::state::body_list::{Body, BodyList};
 use crate::crowd::state::crowds::CrowdId;
 use crate::crowd::state::footwork;
 use crate::crowd::state::heaps::Heaps;
@@ -244,9 +245,10 @@ impl World {
 
     /// Does what the next tick would, once enough has piled up without one. Places change.
     pub(super) fn tidy(&mut self) {
-        let (bodies, living) = (&mut self.state.bodies, self.state.crowds.living());
+        self.tidy_sleepers();
+        let (living, bodies) = (self.ticked_count(), &mut self.state.bodies.ticked);
         if bodies.len() > 2 * living + UNTIDY {
-            let mut kept = Bodies::default();
+            let mut kept = BodyList::default();
             kept.reserve(living + LANES);
             for place in bodies.occupied() {
                 kept.push(bodies.crowd(place), &bodies.get(place));
@@ -333,8 +335,12 @@ impl World {
     }
 
     fn vacate(&mut self, place: usize) {
-        self.index.remove(self.state.bodies.radius(place));
+        let outline = self.state.bodies.outline(place);
+        if place < FIRST_SLEEPER {
+            self.index.remove(outline.radius);
+        }
         self.state.bodies.vacate(place);
+        self.rouse_round(outline);
     }
 
     /// Gives a body a place at its position, or beside that if there is a heap.
@@ -367,6 +373,7 @@ impl World {
     }
 
     pub(super) fn admit(&mut self, crowd: CrowdId, body: &Body) {
+        self.rouse_round(Circle::new(body.position, body.radius));
         let place = self.state.bodies.push(crowd.0, body);
         self.index.add(crowd.0, body, place);
     }

@@ -93,7 +93,7 @@ impl World {
         inputs.iter().try_for_each(CrowdInput::check)?;
         // Shorter than this, a stride is lost to rounding.
         if delta >= 1e-6 && !inputs.is_empty() {
-            self.begin_step(inputs);
+            self.begin_step(inputs, delta);
             let (ticks, seconds) = self.divide(delta);
             for index in 0..ticks {
                 self.tick(seconds, index == 0);
@@ -104,12 +104,12 @@ impl World {
         Ok(())
     }
 
-    fn begin_step(&mut self, inputs: &[CrowdInput]) {
+    fn begin_step(&mut self, inputs: &[CrowdInput], delta: f32) {
         self.times = Default::default();
         (inputs.iter()).for_each(|input| self.state.crowds[input.crowd].squads.prune());
         self.free_the_walled_in(&[]);
         self.drop_unused_maps();
-        self.saved_order = Vec::new();
+        self.saved_order.clear();
         let WorldState { crowds, frame, .. } = &mut self.state;
         for (_, crowd) in crowds.iter_mut() {
             (crowd.is_restored, crowd.clock.missed) = (false, crowd.clock.missed.saturating_add(1));
@@ -140,6 +140,7 @@ impl World {
         };
         let movers = inputs.iter().map(|input| input.crowd);
         self.scratch.lineup.draw_up(crowds, movers, pushers_of);
+        self.observe_calm(delta.min(LONGEST_TICK * MOST_TICKS as f32));
         let crowds = &mut self.state.crowds;
         (self.scratch.roles).cast(crowds, &self.scratch.lineup, self.ground.as_ref());
         self.lease_fields();
@@ -147,7 +148,7 @@ impl World {
     }
 
     fn choose_threads(&mut self) {
-        let useful = self.state.crowds.living() / AGENTS_PER_THREAD;
+        let useful = self.ticked_count() / AGENTS_PER_THREAD;
         let useful = useful.clamp(1, MOST_CHOSEN_THREADS.min(*CORES));
         // Never fewer than before, or a count that hovers at a threshold would restart them.
         let chosen = useful.max(self.workers.threads().min(*CORES));
@@ -175,7 +176,7 @@ impl World {
             .briskest
             .is_none_or(|bound| ticks_for(bound) > ticks)
         {
-            let (bodies, lineup) = (&self.state.bodies, &self.scratch.lineup);
+            let (bodies, lineup) = (&self.state.bodies.ticked, &self.scratch.lineup);
             let (of_movers, of_all) =
                 dispatch!(self.simd.0, simd => briskest(simd, bodies, lineup));
             (ticks, self.index.briskest) = (ticks_for(of_movers), Some(of_all));
@@ -187,8 +188,12 @@ impl World {
         let mut tick = self.advance_clocks(seconds, is_first);
         let time = timed(|| self.throw(&mut tick));
         self.times.add(Phase::Throw, time);
+        let time = timed(|| self.wake(tick.number));
+        self.times.add(Phase::Sleep, time);
         self.sort_and_spread_flow(tick.number, is_first);
         self.solve(tick);
+        let time = timed(|| self.doze(tick.number));
+        self.times.add(Phase::Sleep, time);
         for index in 0..self.scratch.lineup.movers.len() {
             self.end_effects(self.scratch.lineup.movers[index]);
         }
@@ -223,7 +228,7 @@ impl World {
             return;
         }
         if std::mem::take(&mut tick.is_first) {
-            dispatch!(self.simd.0, simd => forget_motion(simd, bodies, lineup));
+            dispatch!(self.simd.0, simd => forget_motion(simd, &mut bodies.ticked, lineup));
         }
         for &crowd in &lineup.movers {
             throws::fly(
@@ -238,6 +243,7 @@ impl World {
 
     /// None of the three jobs can be split, so they run side by side.
     fn sort_and_spread_flow(&mut self, tick: u32, is_first: bool) {
+        let is_survey_short = self.ticked_count() <= LONG_SURVEY;
         let (
             WorldState {
                 crowds,
@@ -253,7 +259,7 @@ impl World {
         let has_survey = roles.goals.iter().any(is_due);
         let (mut sort_time, mut flow_time) = Default::default();
         let level = self.simd.0;
-        let (mut sort_bins, mut note_places) = self.index.sort(level, bodies);
+        let (mut sort_bins, mut note_places) = self.index.sort(level, &bodies.ticked);
         let mut sort = || sort_time = timed(&mut sort_bins);
         let mut spread = || {
             flow_time = timed(|| {
@@ -262,8 +268,7 @@ impl World {
                         .survey
                         .take(level, (bodies, crowds, roles), (ground, fields), is_due);
                 }
-                if let Some(ground) = ground.filter(|_| !is_regular || bodies.len() <= LONG_SURVEY)
-                {
+                if let Some(ground) = ground.filter(|_| !is_regular || is_survey_short) {
                     fields::spread(fields, (bodies, crowds, roles), ground, &mut scratch.fields);
                 }
             });
@@ -312,9 +317,12 @@ impl World {
             guides: &guides,
             is_far_out,
         };
-        let drift = scratch
-            .solver
-            .tick(bodies, &scene, &mut self.workers, &mut self.times);
+        let drift = scratch.solver.tick(
+            &mut bodies.ticked,
+            &scene,
+            &mut self.workers,
+            &mut self.times,
+        );
         self.index.note_drift(drift);
     }
 
@@ -340,6 +348,8 @@ impl World {
             .tables
             .last()
             .map(|table| table.class.smallest)
+            // Moving the origin would wake them all.
+            && self.state.bodies.sleepers.count() == 0
         {
             self.keep_origin_near(self.index.bins.bounds, smallest);
         }

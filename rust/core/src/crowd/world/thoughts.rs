@@ -19,7 +19,7 @@ impl World {
             return;
         }
         self.sort_teams();
-        let mut attributes = std::mem::take(&mut self.state.bodies.attributes);
+        let mut attributes = std::mem::take(&mut self.state.bodies.ticked.attributes);
         let (mut notes, mut workers) = (
             std::mem::take(&mut self.scratch.notes),
             std::mem::take(&mut self.workers),
@@ -27,7 +27,7 @@ impl World {
         let (arena, scratch) = (self.arena_with_foes(), &self.scratch);
         let parts = (&scratch.lineup, &scratch.roles, scratch.solver.distances());
         notes.think(&arena, parts, &mut attributes, &mut workers);
-        (self.state.bodies.attributes, self.workers) = (attributes, workers);
+        (self.state.bodies.ticked.attributes, self.workers) = (attributes, workers);
 
         let mut arrivals = Vec::new();
         for (place, note) in notes.iter() {
@@ -51,12 +51,9 @@ impl World {
     }
 
     fn sort_teams(&mut self) {
+        let largest = self.finder(None).largest_radius();
         let (teams, buckets) = (&self.scratch.roles.teams, &mut self.scratch.teams);
-        let (crowds, bodies, largest) = (
-            &self.state.crowds,
-            &self.state.bodies,
-            self.index.largest_radius(),
-        );
+        let (crowds, bodies) = (&self.state.crowds, &self.state.bodies);
         buckets.resize_with(
             if teams.len() > 1 { teams.len() } else { 0 },
             Default::default,

@@ -12,6 +12,7 @@ use crate::support::threads::InTree;
 #[derive(Clone, Copy)]
 enum Monitor {
     Agents,
+    Asleep,
     Step,
     Phase(Phase),
 }
@@ -21,7 +22,10 @@ pub fn show_or_hide() {
     let is_wanted = !CROWDS_IN_TREE.with(InTree::all).is_empty();
     let mut performance = Performance::singleton();
     let phases = Phase::ALL.iter().copied().map(Monitor::Phase);
-    for monitor in [Monitor::Agents, Monitor::Step].into_iter().chain(phases) {
+    for monitor in [Monitor::Agents, Monitor::Asleep, Monitor::Step]
+        .into_iter()
+        .chain(phases)
+    {
         let name = monitor.name();
         match (performance.has_custom_monitor(&name), is_wanted) {
             (false, true) => {
@@ -38,6 +42,7 @@ impl Monitor {
     fn name(self) -> String {
         match self {
             Self::Agents => "Shamble/Crowd agents".into(),
+            Self::Asleep => "Shamble/Crowd agents asleep".into(),
             Self::Step => "Shamble/Crowd step (ms)".into(),
             Self::Phase(phase) => format!("Shamble/Crowd phase {phase:?} (ms)"),
         }
@@ -49,7 +54,7 @@ impl Monitor {
         nodes.retain(|node| node.is_present);
         // Crowds that stepped together have one time, which counts once.
         let key = |node: &CrowdNode| match self {
-            Self::Agents => (node.placed.id().to_i64() as usize, 0),
+            Self::Agents | Self::Asleep => (node.placed.id().to_i64() as usize, 0),
             Self::Step => (Rc::as_ptr(&node.world).addr(), node.step_seconds.to_bits()),
             Self::Phase(_) => (Rc::as_ptr(&node.world).addr(), 0),
         };
@@ -61,6 +66,7 @@ impl Monitor {
     fn read(self, node: &CrowdNode) -> f64 {
         match self {
             Self::Agents => node.world().count(node.crowd) as f64,
+            Self::Asleep => node.world().sleeping(node.crowd) as f64,
             Self::Step => node.step_seconds * 1000.0,
             Self::Phase(phase) => node.world().phase_times().get(phase).as_secs_f64() * 1000.0,
         }

@@ -139,6 +139,11 @@ impl Flow {
         self.demand.lost > 0 && !self.has_dead_ends
     }
 
+    /// Whether all who follow it know their way.
+    pub fn is_resting(&self) -> bool {
+        self.demand.followers == 0 || (self.progress == Progress::Resting && !self.is_awaited())
+    }
+
     pub fn is_spreading(&self) -> bool {
         self.progress == Progress::Spreading
     }

@@ -1,0 +1,157 @@
+//! Sets of the squares of an endless lattice, 8×8 of them to a word.
+
+use fearless_simd::prelude::*;
+use glam::{IVec2, UVec2, Vec2};
+use rustc_hash::FxHashMap;
+
+use super::bounds::Bounds;
+use super::lanes::{Ints, Mask, Vectors, round_down, set_lanes};
+use crate::bits::set_bits;
+
+const SHIFT: i32 = 3;
+const ACROSS: i32 = 1 << SHIFT;
+const FIRST_COLUMN: u64 = 0x0101_0101_0101_0101;
+const LAST_COLUMN: u64 = FIRST_COLUMN << (ACROSS - 1);
+/// All that is farther out shares the outermost patches, so that no number overflows.
+const OUTERMOST: f32 = 1e9;
+
+/// The side of a patch.
+#[derive(Clone, Copy, PartialEq)]
+pub struct PatchSide(pub f32);
+
+impl PatchSide {
+    #[inline(always)]
+    pub fn patch_at(self, point: Vec2) -> IVec2 {
+        let outermost = Vec2::splat(OUTERMOST);
+        (point / self.0)
+            .clamp(-outermost, outermost)
+            .floor()
+            .as_ivec2()
+    }
+
+    #[inline(always)]
+    pub fn patches_at<S: Simd>(self, points: Vectors<S>) -> [Ints<S>; 2] {
+        [
+            round_down((points.x / self.0).max(-OUTERMOST).min(OUTERMOST)),
+            round_down((points.y / self.0).max(-OUTERMOST).min(OUTERMOST)),
+        ]
+    }
+
+    /// The first and the last that `area` touches.
+    pub fn patches_in(self, area: Bounds) -> [IVec2; 2] {
+        [area.min, area.max].map(|corner| self.patch_at(corner))
+    }
+}
+
+/// The order in which it lists them depends on its past, so no result may depend on that.
+#[derive(Default)]
+pub struct PatchSet(FxHashMap<IVec2, u64>);
+
+impl PatchSet {
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    #[inline]
+    pub fn contains(&self, patch: IVec2) -> bool {
+        (self.0.get(&(patch >> SHIFT))).is_some_and(|word| word & bit_of(patch) != 0)
+    }
+
+    pub fn insert(&mut self, patch: IVec2) {
+        self.add(patch >> SHIFT, bit_of(patch));
+    }
+
+    pub fn remove(&mut self, patch: IVec2) {
+        (self.0.entry(patch >> SHIFT)).and_modify(|word| *word &= !bit_of(patch));
+    }
+
+    #[inline(always)]
+    pub fn insert_lanes<S: Simd>(&mut self, [x, y]: [Ints<S>; 2], mut lanes: Mask<S>) {
+        let (word_x, word_y) = (x >> SHIFT as u32, y >> SHIFT as u32);
+        let bits = (y & (ACROSS - 1)) << SHIFT as u32 | (x & (ACROSS - 1));
+        while let Some(first) = set_lanes(lanes.to_bitmask()).next() {
+            let alike = lanes & word_x.simd_eq(word_x[first]) & word_y.simd_eq(word_y[first]);
+            let word = set_lanes(alike.to_bitmask()).fold(0, |word, lane| word | 1 << bits[lane]);
+            self.add(IVec2::new(word_x[first], word_y[first]), word);
+            lanes &= !alike;
+        }
+    }
+
+    /// How many words [`Self::insert_area`] would write.
+    pub fn words_in([first, last]: [IVec2; 2]) -> u64 {
+        ((last >> SHIFT) - (first >> SHIFT) + 1)
+            .as_u64vec2()
+            .element_product()
+    }
+
+    pub fn insert_area(&mut self, [first, last]: [IVec2; 2]) {
+        for y in first.y >> SHIFT..=last.y >> SHIFT {
+            for x in first.x >> SHIFT..=last.x >> SHIFT {
+                let key = IVec2::new(x, y);
+                let low = (first - key * ACROSS).max(IVec2::ZERO);
+                let spare = (key * ACROSS + (ACROSS - 1) - last).max(IVec2::ZERO);
+                let row = u64::from(u8::MAX << low.x & u8::MAX >> spare.x);
+                let rows = u64::MAX << (low.y * ACROSS) & u64::MAX >> (spare.y * ACROSS);
+                self.add(key, (row * FIRST_COLUMN) & rows);
+            }
+        }
+    }
+
+    /// Adds those of `other`, and the eight round each.
+    pub fn insert_round(&mut self, other: &Self) {
+        for (&key, &word) in &other.0 {
+            let level = word | (word & !LAST_COLUMN) << 1 | (word & !FIRST_COLUMN) >> 1;
+            let left = (word & FIRST_COLUMN) << (ACROSS - 1);
+            let right = (word & LAST_COLUMN) >> (ACROSS - 1);
+            for (aside, word) in [(-1, left), (0, level), (1, right)] {
+                let key = key + IVec2::X * aside;
+                self.add(key - IVec2::Y, word << (64 - ACROSS));
+                self.add(key, word | word << ACROSS | word >> ACROSS);
+                self.add(key + IVec2::Y, word >> (64 - ACROSS));
+            }
+        }
+    }
+
+    /// Areas that hold them all, of a set from which none has been removed.
+    pub fn areas(&self) -> impl Iterator<Item = [IVec2; 2]> {
+        self.0.iter().map(|(&key, &word)| {
+            let columns = word.to_le_bytes().into_iter().fold(0, |all, row| all | row);
+            let first = UVec2::new(columns.trailing_zeros(), word.trailing_zeros() >> SHIFT);
+            let spare = UVec2::new(columns.leading_zeros(), word.leading_zeros() >> SHIFT);
+            [
+                key * ACROSS + first.as_ivec2(),
+                key * ACROSS + (ACROSS - 1) - spare.as_ivec2(),
+            ]
+        })
+    }
+
+    /// Those that `other` has too. The work follows the size of this one.
+    pub fn shared_with(&self, other: &Self) -> impl Iterator<Item = IVec2> {
+        self.0.iter().flat_map(|(&key, word)| {
+            let bits = set_bits(word & other.0.get(&key).unwrap_or(&0));
+            bits.map(move |bit| key * ACROSS + IVec2::new(bit as i32 % ACROSS, bit as i32 / ACROSS))
+        })
+    }
+
+    #[inline(always)]
+    fn add(&mut self, key: IVec2, word: u64) {
+        if word != 0 {
+            *self.0.entry(key).or_default() |= word;
+        }
+    }
+}
+
+/// An order in which patches that follow each other lie close together.
+pub fn compact_order(patch: IVec2) -> (i32, i32, u8) {
+    (
+        patch.y >> SHIFT,
+        patch.x >> SHIFT,
+        bit_of(patch).trailing_zeros() as u8,
+    )
+}
+
+#[inline(always)]
+fn bit_of(patch: IVec2) -> u64 {
+    let within = patch & (ACROSS - 1);
+    1 << (within.y * ACROSS + within.x)
+}

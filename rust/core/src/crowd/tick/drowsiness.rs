@@ -1,0 +1,198 @@
+//! Who has nothing to do, and on which patches of ground nobody may sleep.
+//!
+//! Round each restless agent lies a ring of patches that are awake, and round that a ring that is
+//! asleep but still ticked. So those who move only ever touch bodies that the tick knows.
+
+use fearless_simd::prelude::*;
+use glam::{IVec2, Vec2};
+
+use super::lineup::Lineup;
+use super::roles::{Roles, rest};
+use crate::crowd::plane::bounds::Bounds;
+use crate::crowd::plane::circle::Circle;
+use crate::crowd::plane::lanes::{Bits, Mask, Vectors, load, set_lanes};
+use crate::crowd::plane::patches::{PatchSet, PatchSide};
+use crate::crowd::state::attributes::{AttributeBlock, IDLE_THROTTLE, flag};
+use crate::crowd::state::bodies::Bodies;
+use crate::crowd::state::crowds::{CrowdState, Crowds};
+use crate::crowd::state::footwork;
+use crate::crowd::state::mind::{
+    ALARM, Activity, IMPATIENCE, IN_PACK, IN_REACH, INTEREST, who_has,
+};
+
+/// A throttle takes over a second to fall this low.
+const STILL_THROTTLE: f32 = IDLE_THROTTLE + 0.02;
+/// One in a hundred of a pack rocks on the spot for ever, and would keep all the others awake. It
+/// stays under this throttle, this much of a second's walk in a step, and this part of a turn.
+const FIDGET_THROTTLE: f32 = IDLE_THROTTLE + 0.25;
+const FIDGET_SECONDS: f32 = 0.01;
+const FIDGET_TURN: f32 = 0.001;
+const COUNTDOWNS: u32 = 0x00ff_ffff;
+/// With more ground in sight than this, in words of a [`PatchSet`], all of it counts as stirred.
+const MOST_WORDS: u64 = 1 << 16;
+
+#[derive(Default)]
+pub struct Unrest {
+    /// Where nobody sleeps.
+    stirred: PatchSet,
+    /// Where every body is ticked.
+    pub watched: PatchSet,
+    pub is_everywhere: bool,
+    restless: PatchSet,
+    /// Where some are drowsy and have not fallen asleep.
+    dozing: PatchSet,
+    words: u64,
+}
+
+impl Unrest {
+    /// `pressed` gives the lanes of a block that are in the midst of being pushed apart.
+    #[inline(always)]
+    pub fn find<S: Simd>(
+        &mut self,
+        simd: S,
+        (bodies, crowds): (&Bodies, &Crowds),
+        (roles, lineup): (&Roles, &Lineup),
+        pressed: impl Fn(usize) -> u8,
+    ) {
+        for set in [
+            &mut self.stirred,
+            &mut self.watched,
+            &mut self.restless,
+            &mut self.dozing,
+        ] {
+            set.clear();
+        }
+        (self.words, self.is_everywhere) = (0, false);
+        let (list, side) = (&bodies.ticked, bodies.sleepers.side);
+        let reaches = crowds.iter().map(|(_, crowd)| reach_of(crowd));
+        let foes_reach = reaches.reduce(f32::max).filter(|_| roles.teams.len() > 1);
+        for (block, attributes) in list.attributes.iter().enumerate() {
+            let (position, radius) = (
+                list.positions.block(simd, block),
+                load(simd, &list.radii.0[block]),
+            );
+            let rests = roles
+                .of_block(simd, &list.owners[block])
+                .bits(simd, |role| role.rests);
+            let is_large = radius.simd_gt(bodies.sleepers.largest_radius());
+            let (is_there, is_drowsy) = (
+                radius.simd_gt(0.0),
+                who_is_drowsy(
+                    attributes,
+                    rests,
+                    Mask::from_bitmask(simd, pressed(block).into()),
+                ) & !is_large,
+            );
+            let patches = side.patches_at(position);
+            self.restless.insert_lanes(patches, is_there & !is_drowsy);
+            self.dozing.insert_lanes(
+                patches,
+                is_there & is_drowsy & attributes.lacks(simd, flag::ASLEEP),
+            );
+            for lane in set_lanes(is_large.to_bitmask()) {
+                let reach = 2.0 * radius[lane] + foes_reach.unwrap_or(0.0);
+                self.stir_round(side, Circle::new(position.lane(lane), reach));
+            }
+        }
+        self.add_targets(side, crowds, lineup);
+        if let Some(reach) = foes_reach {
+            self.add_foes(side, reach);
+        }
+        self.stirred.insert_round(&self.restless);
+        self.watched.insert_round(&self.stirred);
+        self.watched.insert_round(&self.dozing);
+    }
+
+    #[inline]
+    pub fn stirs(&self, patch: IVec2) -> bool {
+        self.is_everywhere || self.stirred.contains(patch)
+    }
+
+    #[inline]
+    pub fn watches(&self, patch: IVec2) -> bool {
+        self.is_everywhere || self.watched.contains(patch)
+    }
+
+    /// The ground from which a target can be noticed, or which an obstacle covers.
+    fn add_targets(&mut self, side: PatchSide, crowds: &Crowds, lineup: &Lineup) {
+        for pusher in &lineup.pushers {
+            self.stir_round(side, pusher.outline);
+        }
+        for (_, crowd) in crowds.iter() {
+            let reach = reach_of(crowd);
+            for target in &crowd.targets {
+                self.stir_round(side, Circle::new(target.center, target.radius + reach));
+            }
+        }
+    }
+
+    /// Any restless agent may be a sleeper's foe.
+    fn add_foes(&mut self, side: PatchSide, reach: f32) {
+        let restless = std::mem::take(&mut self.restless);
+        let reach = side.patch_at(Vec2::splat(reach)) + 2;
+        (restless.areas()).for_each(|[first, last]| self.stir([first - reach, last + reach]));
+        self.restless = restless;
+    }
+
+    /// With a patch to spare, for the sleepers' own size and for what moves before the next look.
+    fn stir_round(&mut self, side: PatchSide, outline: Circle) {
+        self.stir(side.patches_in(Bounds::at(outline.center).grown(outline.radius + side.0)));
+    }
+
+    fn stir(&mut self, area: [IVec2; 2]) {
+        self.words = self.words.saturating_add(PatchSet::words_in(area));
+        self.is_everywhere = self.words > MOST_WORDS;
+        if !self.is_everywhere {
+            self.stirred.insert_area(area);
+        }
+    }
+}
+
+/// How far its agents see or strike.
+fn reach_of(crowd: &CrowdState) -> f32 {
+    let kinds = crowd.settings.kinds.iter();
+    let reaches = kinds.map(|kind| {
+        kind.sight_range
+            .max(kind.attack.map_or(0.0, |attack| attack.range))
+    });
+    reaches.fold(0.0, f32::max)
+}
+
+/// Those who would get nowhere in further ticks. `rests` holds the bits of [`rest`].
+#[inline(always)]
+fn who_is_drowsy<S: Simd>(
+    attributes: &AttributeBlock,
+    rests: Bits<S>,
+    is_pressed: Mask<S>,
+) -> Mask<S> {
+    let simd = rests.simd;
+    let (minds, throttle) = (
+        Bits::load_array(simd, attributes.mind),
+        load(simd, &attributes.throttle),
+    );
+    let moved = Vectors::load(simd, &attributes.moved_x, &attributes.moved_y);
+    let (motion, turn) = (
+        moved.x.abs().max(moved.y.abs()),
+        load(simd, &attributes.turned).abs(),
+    );
+
+    let walks = who_has(
+        Bits::load_array(simd, attributes.footwork),
+        footwork::WEIGHT,
+    ) & attributes.lacks(simd, flag::FROZEN);
+    let is_still = (motion + turn).simd_eq(0.0) & throttle.simd_le(STILL_THROTTLE) & !walks;
+    let is_idle = (Activity::Stand.who(minds) & who_has(rests, rest::STANDING))
+        | (Activity::Follow.who(minds) & who_has(rests, rest::AIMLESS));
+
+    let is_packed =
+        Activity::Follow.who(minds) & who_has(rests, rest::IN_A_PACK) & who_has(minds, IN_PACK);
+    let only_fidgets = motion.simd_le(load(simd, &attributes.speed) * FIDGET_SECONDS)
+        & turn.simd_le(FIDGET_TURN)
+        & throttle.simd_le(FIDGET_THROTTLE);
+
+    let is_busy = who_has(
+        minds,
+        IN_REACH | IMPATIENCE.bits() | INTEREST.bits() | ALARM.bits(),
+    ) | !attributes.lacks(simd, COUNTDOWNS);
+    ((is_idle & is_still) | (is_packed & (is_still | (only_fidgets & !is_pressed)))) & !is_busy
+}

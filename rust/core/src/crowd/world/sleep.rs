@@ -1,0 +1,241 @@
+//! Puts agents to sleep where nothing happens, and wakes them before something does.
+//!
+//! Sleep has two stages. An agent that is flagged stands still, but is ticked and thinks. Once all
+//! round it are flagged too, it moves to the sleepers, where it costs nothing.
+
+use fearless_simd::dispatch;
+use smallvec::SmallVec;
+
+use super::World;
+use crate::crowd::plane::circle::Circle;
+use crate::crowd::plane::lanes::LANES;
+use crate::crowd::plane::patches::{PatchSide, compact_order};
+use crate::crowd::state::WorldState;
+use crate::crowd::state::bodies::FIRST_SLEEPER;
+use crate::crowd::state::crowds::CrowdId;
+use crate::crowd::state::mind::OFF_DUTY;
+use crate::crowd::state::sleepers::Sleepers;
+
+/// The side of a patch, in the radius of most agents.
+pub const PATCH_RADII: f32 = 8.0;
+/// In ticks. Nobody crosses a patch between two looks for whom to wake.
+const WAKE_INTERVAL: u32 = 4;
+/// In ticks. Everyone thinks between being flagged and moving to the sleepers.
+const DOZE_INTERVAL: u32 = 32;
+/// Apart from the surveys, and from the looks for whom to wake.
+const DOZE_TICK: u32 = 2;
+/// The room that is kept for those who move to the sleepers in one tick.
+const USUAL_LEAVERS: usize = 4096;
+/// One that comes or goes rouses those within this many of its radii.
+const ROUSING_RADII: f32 = 2.0;
+
+impl World {
+    /// How many of a crowd's agents sleep so deeply that a step spends no time on them.
+    pub fn sleeping(&self, crowd: CrowdId) -> usize {
+        self.state.bodies.sleepers.count_of(crowd.0)
+    }
+
+    /// Of all crowds.
+    pub(super) fn ticked_count(&self) -> usize {
+        self.state.crowds.living() - self.state.bodies.sleepers.count()
+    }
+
+    /// For a body that has come or gone.
+    #[inline]
+    pub(super) fn rouse_round(&mut self, outline: Circle) {
+        if self.may_have_sleepers {
+            let mut places = SmallVec::<[_; 32]>::new();
+            let reach = Circle::new(outline.center, outline.radius * ROUSING_RADII);
+            self.finder(None)
+                .visit_touching(reach, |place| places.push(place));
+            for place in places {
+                self.state.bodies.rouse(place);
+            }
+        }
+    }
+
+    /// Just before the sort.
+    pub(super) fn wake(&mut self, tick: u32) {
+        let Sleepers { roused, list, .. } = &mut self.state.bodies.sleepers;
+        roused.retain(|&place| list.is_occupied(place));
+        if !self.may_have_sleepers || (roused.is_empty() && !tick.is_multiple_of(WAKE_INTERVAL)) {
+            return;
+        }
+        self.find_unrest(false);
+        let (sleepers, unrest) = (&mut self.state.bodies.sleepers, &mut self.scratch.unrest);
+        if unrest.is_everywhere {
+            return self.wake_all();
+        }
+        for patch in sleepers
+            .roused
+            .iter()
+            .map(|&place| sleepers.patch_of(place))
+        {
+            unrest.watched.insert_area([patch - 1, patch + 1]);
+        }
+        sleepers.roused.clear();
+        let (mut places, patches) = (
+            std::mem::take(&mut self.scratch.woken),
+            &mut self.scratch.patches,
+        );
+        patches.clear();
+        patches.extend(unrest.watched.shared_with(sleepers.patches()));
+        for &patch in &*patches {
+            places.extend(
+                sleepers
+                    .runs_in(patch)
+                    .flatten()
+                    .filter(|&place| sleepers.list.is_occupied(place)),
+            );
+            sleepers.close(patch);
+        }
+        places.sort_unstable();
+        places.drain(..).for_each(|place| self.bring_back(place));
+        self.scratch.woken = places;
+        self.tidy_sleepers();
+
+        let bodies = &mut self.state.bodies;
+        let mut has_flags = false;
+        for block in 0..bodies.ticked.blocks() {
+            for place in bodies.ticked.asleep_in(block) {
+                match self
+                    .scratch
+                    .unrest
+                    .stirs(bodies.sleepers.side.patch_at(bodies.ticked.position(place)))
+                {
+                    true => _ = bodies.ticked.rouse(place),
+                    false => has_flags = true,
+                }
+            }
+        }
+        self.may_have_sleepers = has_flags || bodies.sleepers.count() > 0;
+    }
+
+    /// The index is to be sorted before the next query.
+    pub(super) fn wake_all(&mut self) {
+        if !std::mem::take(&mut self.may_have_sleepers) {
+            return;
+        }
+        for place in 0..self.state.bodies.sleepers.list.len() {
+            if self.state.bodies.sleepers.list.is_occupied(place) {
+                self.bring_back(place);
+            }
+        }
+        let bodies = &mut self.state.bodies;
+        bodies.sleepers = Sleepers::new(bodies.sleepers.side);
+        (0..bodies.ticked.len()).for_each(|place| _ = bodies.ticked.rouse(place));
+    }
+
+    /// `place` is in the list of the sleepers.
+    fn bring_back(&mut self, place: usize) {
+        let bodies = &mut self.state.bodies;
+        let (crowd, body) = (
+            bodies.sleepers.list.crowd(place),
+            bodies.sleepers.list.get(place),
+        );
+        bodies.sleepers.vacate(place);
+        self.index
+            .add_for_sort(crowd, &body, bodies.ticked.push(crowd, &body));
+    }
+
+    /// After the agents have moved, so that whoever was roused has had a tick to do so.
+    pub(super) fn doze(&mut self, tick: u32) {
+        if tick % DOZE_INTERVAL != DOZE_TICK || !self.scratch.roles.may_rest || !self.fit_patches()
+        {
+            return;
+        }
+        self.find_unrest(true);
+        let (bodies, scratch) = (&mut self.state.bodies, &mut self.scratch);
+        let (side, mut leavers) = (bodies.sleepers.side, std::mem::take(&mut scratch.leavers));
+        for place in 0..bodies.ticked.len() {
+            let patch = side.patch_at(bodies.ticked.position(place));
+            if !bodies.ticked.is_occupied(place) || scratch.unrest.stirs(patch) {
+                continue;
+            }
+            if !scratch.unrest.watches(patch) {
+                leavers.push((compact_order(patch), place as u32));
+            } else if scratch.lineup.moves(bodies.ticked.crowd(place)) {
+                bodies.ticked.lull(place);
+            }
+            self.may_have_sleepers = true;
+        }
+        leavers.sort_unstable();
+        bodies
+            .sleepers
+            .list
+            .reserve(bodies.sleepers.list.len() + leavers.len());
+        for (_, place) in leavers.drain(..) {
+            self.put_away(place as usize);
+        }
+        leavers.shrink_to(USUAL_LEAVERS);
+        self.scratch.leavers = leavers;
+    }
+
+    fn put_away(&mut self, place: usize) {
+        let WorldState { bodies, crowds, .. } = &mut self.state;
+        let (crowd, body) = (bodies.ticked.crowd(place), bodies.ticked.get(place));
+        let may_follow =
+            body.attributes.mind & OFF_DUTY == 0 && !crowds[CrowdId(crowd)].targets.is_empty();
+        bodies.ticked.vacate(place);
+        self.index.remove(body.radius);
+        let place = bodies.sleepers.push(crowd, &body, may_follow);
+        self.index
+            .set_place(crowd, body.entry, FIRST_SLEEPER + place);
+    }
+
+    /// Sizes the patches for the most numerous agents. Returns false if sleepers have to wake first.
+    fn fit_patches(&mut self) -> bool {
+        let sleepers = &self.state.bodies.sleepers;
+        let classes = self.index.bins.tables.iter().map(|table| table.class);
+        let most = classes
+            .max_by_key(|class| class.count)
+            .filter(|class| class.count > sleepers.count());
+        let side = most.map(|class| class.largest * PATCH_RADII);
+        let Some(side) = side.filter(|side| !(0.75..=1.5).contains(&(side / sleepers.side.0)))
+        else {
+            return true;
+        };
+        if sleepers.count() == 0 {
+            self.state.bodies.sleepers = Sleepers::new(PatchSide(side));
+            return true;
+        }
+        for place in 0..sleepers.list.len() {
+            self.state.bodies.rouse(FIRST_SLEEPER + place);
+        }
+        false
+    }
+
+    fn find_unrest(&mut self, has_just_moved: bool) {
+        let (state, scratch) = (&self.state, &mut self.scratch);
+        let (agents, parts) = (
+            (&state.bodies, &state.crowds),
+            (&scratch.roles, &scratch.lineup),
+        );
+        let pressed = |block| {
+            if has_just_moved {
+                scratch.solver.pressed(block)
+            } else {
+                0
+            }
+        };
+        dispatch!(self.simd.0, simd => scratch.unrest.find(simd, agents, parts, pressed));
+    }
+
+    /// Closes the gaps that those who woke or died have left, once they are many.
+    pub(super) fn tidy_sleepers(&mut self) {
+        let sleepers = &mut self.state.bodies.sleepers;
+        if sleepers.list.len() > 2 * sleepers.count() + LANES {
+            *sleepers = sleepers.compacted();
+            self.saved_order.clear();
+            self.note_sleepers_places();
+        }
+    }
+
+    pub(super) fn note_sleepers_places(&mut self) {
+        let list = &self.state.bodies.sleepers.list;
+        for place in list.occupied() {
+            self.index
+                .set_place(list.crowd(place), list.entry(place), FIRST_SLEEPER + place);
+        }
+    }
+}

@@ -1,0 +1,415 @@
+//! Agents with nothing to do sleep, wake when they have, and answer like any other meanwhile.
+
+use std::collections::HashSet;
+
+use glam::{Affine2, Affine3A, Vec2, Vec3, ivec2, vec2};
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg32;
+use shamble_core::crowd::{
+    AgentId, Attack, Circle, CrowdId, CrowdInput, FLOATS_3D, Kind, Rules, SimdLevel, SpawnArea,
+    View, World,
+};
+use shamble_core::save::Subject;
+
+use crate::scene::*;
+
+const SIDE: f32 = 120.0;
+const AFAR: Vec2 = vec2(-100.0, -100.0);
+const MIDDLE: Vec2 = vec2(60.0, 60.0);
+
+fn lookout(unit: f32) -> Kind {
+    let mut kind = kind(0.5 * unit, 3.0 * unit);
+    (kind.sight_range, kind.breed.radius_variation) = (8.0 * unit, 0.2);
+    kind.attack = Some(Attack::new(0.3 * unit, 0.5));
+    kind
+}
+
+/// Crowds of 1,000 that mingle on open ground, all asleep.
+fn dormitory<const N: usize>(unit: f32, seed: u64) -> (World, [CrowdId; N]) {
+    let (mut world, crowds) = world::<N>(None);
+    let area = SpawnArea::between(Vec2::ZERO, Vec2::splat(SIDE * unit));
+    for (seed, crowd) in (seed * 10..).zip(crowds) {
+        world.set_seed(crowd, seed);
+        world.set_kinds(crowd, &[lookout(unit)]).unwrap();
+        world.spawn_in_area(crowd, 1000, &area, 0).unwrap();
+    }
+    run(&mut world, &crowds, AFAR * unit, 4.0);
+    assert_eq!(crowds.map(|crowd| world.sleeping(crowd)), [1000; N]);
+    (world, crowds)
+}
+
+fn position(world: &World, crowd: CrowdId, id: AgentId) -> Vec2 {
+    world.agent(crowd, id).unwrap().position
+}
+
+/// Asserts that the one in the middle has moved `seconds` after `change`, and that most sleep on.
+fn assert_wakes(seconds: f32, target: Vec2, change: impl Fn(&mut World, CrowdId, AgentId, Vec2)) {
+    let (mut world, [crowd]) = dormitory(1.0, 0);
+    let id = world.nearest(crowd, MIDDLE, SIDE).unwrap().unwrap();
+    let before = position(&world, crowd, id);
+    change(&mut world, crowd, id, before);
+    run(&mut world, &[crowd], target, seconds);
+    assert!(position(&world, crowd, id).distance(before) > 0.005);
+    assert!(world.sleeping(crowd) > 600, "{}", world.sleeping(crowd));
+}
+
+#[test]
+fn an_order_a_throw_or_a_newcomer_moves_a_sleeper_in_the_next_tick() {
+    assert_wakes(TICK, AFAR, |world, crowd, id, at| {
+        world.order_route(crowd, &[id], &[at + 9.0]).unwrap();
+    });
+    assert_wakes(TICK, AFAR, |world, crowd, id, _| {
+        world.knock_back(crowd, id, Vec2::X * 9.0).unwrap();
+    });
+    assert_wakes(TICK, AFAR, |world, crowd, _, at| {
+        world.spawn(crowd, &[at + 0.4], 0).unwrap();
+    });
+}
+
+#[test]
+fn a_sleeper_notices_a_noise_a_target_or_an_enemy_by_its_second_thought() {
+    assert_wakes(0.25, AFAR, |world, crowd, _, at| {
+        world.make_noise(crowd, Circle::new(at + 4.0, 7.0)).unwrap();
+    });
+    assert_wakes(0.25, MIDDLE + 3.0, |_, _, _, _| {});
+    assert_wakes(0.25, AFAR, |world, _, _, at| {
+        let (enemies, mut rules) = (world.add_crowd(), Rules::default());
+        rules.team = 1;
+        world.set_rules(enemies, rules);
+        world.spawn(enemies, &[at + 5.0], 0).unwrap();
+    });
+}
+
+#[test]
+fn an_enemy_that_walks_up_is_seen_from_as_far_as_ever() {
+    let (mut world, [guards, enemies]) = world(None);
+    let (mut watchful, mut rules) = (lookout(1.0), Rules::default());
+    (watchful.sight_range, rules.team) = (70.0, 1);
+    world.set_kinds(guards, &[watchful]).unwrap();
+    world.set_rules(enemies, rules);
+    let guard = world.spawn(guards, &[Vec2::ZERO], 0).unwrap()[0];
+    let enemy = world.spawn(enemies, &[vec2(160.0, 0.0)], 0).unwrap();
+    world.order_route(enemies, &enemy, &[Vec2::ZERO]).unwrap();
+    let mut has_slept = false;
+    while position(&world, guards, guard) == Vec2::ZERO {
+        run(&mut world, &[guards, enemies], AFAR * 9.0, TICK);
+        has_slept |= world.sleeping(guards) == 1;
+        assert!(position(&world, enemies, enemy[0]).x > 69.0);
+    }
+    assert!(has_slept);
+}
+
+#[test]
+fn those_with_no_target_sleep_until_there_is_an_enemy() {
+    let (mut world, [idlers, enemies]) = world(None);
+    let mut rules = Rules::default();
+    rules.team = 1;
+    world.set_rules(enemies, rules);
+    let id = world.spawn(idlers, &[Vec2::ZERO], 0).unwrap()[0];
+    let wait = |world: &mut World, ticks| {
+        (0..ticks).for_each(|_| {
+            world
+                .step(TICK, &[CrowdInput::chasing(idlers, &[])])
+                .unwrap()
+        });
+    };
+    wait(&mut world, 240);
+    assert_eq!(world.sleeping(idlers), 1);
+    world.spawn(enemies, &[vec2(200.0, 0.0)], 0).unwrap();
+    wait(&mut world, 15);
+    assert!(position(&world, idlers, id).x > 0.05);
+}
+
+#[test]
+fn enemies_who_sleep_on_either_side_of_a_door_see_each_other_when_it_opens() {
+    let mut level = grid(40, 9, |cell| cell.x == 20);
+    let (mut world, crowds) = world::<2>(Some(&level));
+    for (team, crowd) in (0..).zip(crowds) {
+        let mut rules = Rules::default();
+        rules.team = team;
+        world.set_rules(crowd, rules);
+        world.set_kinds(crowd, &[lookout(1.0)]).unwrap();
+        world
+            .spawn(crowd, &[vec2(17.5 + 6.0 * team as f32, 4.5)], 0)
+            .unwrap();
+    }
+    run(&mut world, &crowds, AFAR, 4.0);
+    assert_eq!(crowds.map(|crowd| world.sleeping(crowd)), [1, 1]);
+    level.set_solid(ivec2(20, 4), false).unwrap();
+    world.set_grid(&level, Affine2::IDENTITY, 0).unwrap();
+    run(&mut world, &crowds, AFAR, 0.5);
+    assert!(world.positions(crowds[0]).all(|at| at.x > 17.6));
+}
+
+#[test]
+fn a_change_of_settings_wakes_the_whole_crowd() {
+    let (mut world, [crowd]) = dormitory(1.0, 0);
+    world.set_kinds(crowd, &[kind(0.5, 3.0)]).unwrap();
+    run(&mut world, &[crowd], AFAR, TICK);
+    let stands = |id| world.agent(crowd, id).unwrap().velocity == Vec2::ZERO;
+    assert!(world.ids(crowd).filter(|&id| stands(id)).count() < 100);
+    assert_eq!(world.sleeping(crowd), 0);
+}
+
+/// The mean of the deepest overlap, while a squad and a cart cross a crowd that stands.
+fn overlap_in_traffic(may_sleep: bool) -> f32 {
+    let (mut world, [crowd]) = dormitory(1.0, 1);
+    let walkers = world
+        .query_radius(crowd, Circle::new(MIDDLE, 10.0))
+        .unwrap();
+    world
+        .order_route(crowd, &walkers, &[vec2(SIDE, 60.0)])
+        .unwrap();
+    let (mut sum, mut restless) = (0.0, lookout(1.0));
+    for tick in 0..900 {
+        if !may_sleep {
+            restless.sight_range += 0.001;
+            world.set_kinds(crowd, &[restless]).unwrap();
+        }
+        let cart = [Circle::new(vec2(20.0, tick as f32 * 0.1 - 5.0), 2.0)];
+        let mut input = CrowdInput::chasing(crowd, &[]);
+        input.obstacles = &cart;
+        world.step(TICK, &[input]).unwrap();
+        let core = Circle::new(cart[0].center, 1.7);
+        assert_eq!(world.query_radius(crowd, core).unwrap(), [], "{tick}");
+        sum += if tick % 5 == 0 {
+            overlap(outlines(&world, crowd)).1
+        } else {
+            0.0
+        };
+    }
+    assert_eq!(world.sleeping(crowd) > 500, may_sleep);
+    sum / 180.0
+}
+
+#[test]
+fn nothing_walks_or_drives_through_sleepers() {
+    let [awake, asleep] = [false, true].map(overlap_in_traffic);
+    println!("through a crowd that stands: {awake:.3} awake, {asleep:.3} asleep");
+    assert!(asleep <= awake * 1.2, "{asleep} against {awake}");
+}
+
+#[test]
+fn a_pack_sleeps_fills_a_hole_and_sets_off_with_its_target() {
+    let (mut world, [crowd]) = world(Some(&grid(120, 120, |_| false)));
+    world.spawn(crowd, &spiral(3000, MIDDLE, 1.5), 0).unwrap();
+    run(&mut world, &[crowd], MIDDLE, 25.0);
+    assert!(world.sleeping(crowd) > 2000, "{}", world.sleeping(crowd));
+
+    let hole = Circle::new(MIDDLE + vec2(21.0, 0.0), 2.0);
+    for id in world.query_radius(crowd, hole).unwrap() {
+        world.despawn(crowd, id);
+    }
+    run(&mut world, &[crowd], MIDDLE, 4.0);
+    assert!(world.query_radius(crowd, hole).unwrap().len() >= 12);
+
+    run(&mut world, &[crowd], MIDDLE, 15.0);
+    assert!(world.sleeping(crowd) > 2000, "{}", world.sleeping(crowd));
+    run(&mut world, &[crowd], MIDDLE + 0.1, TICK);
+    assert_eq!(world.sleeping(crowd), 0);
+}
+
+#[test]
+fn those_who_are_shut_in_sleep_until_a_door_opens() {
+    let mut level = grid(300, 40, |cell| cell.x == 250);
+    let (mut world, [crowd]) = world(Some(&level));
+    let (start, target) = (vec2(280.0, 20.0), vec2(2.0, 20.0));
+    world.spawn(crowd, &spiral(50, start, 4.0), 0).unwrap();
+    run(&mut world, &[crowd], target, 5.0);
+    assert_eq!(world.sleeping(crowd), 50);
+    level.set_solid(ivec2(250, 20), false).unwrap();
+    world.set_grid(&level, Affine2::IDENTITY, 0).unwrap();
+    run(&mut world, &[crowd], target, 60.0);
+    assert!(world.positions(crowd).all(|at| at.x < 250.0));
+}
+
+#[test]
+fn a_sleeper_sways_on_as_if_it_had_never_slept() {
+    let (mut world, [crowd]) = world(None);
+    world.set_kinds(crowd, &[lookout(1.0)]).unwrap();
+    world.spawn(crowd, &[MIDDLE], 0).unwrap();
+    let (mut cycles, mut has_slept) = (Vec::new(), false);
+    for tick in 0..500 {
+        if tick == 300 {
+            world.skip_fade_in(crowd);
+        }
+        run(&mut world, &[crowd], AFAR, TICK);
+        cycles.push(drawn(&mut world, crowd)[0][16]);
+        has_slept |= world.sleeping(crowd) == 1;
+    }
+    assert!(has_slept);
+    for pair in cycles[60..].windows(2) {
+        let step = (pair[1] - pair[0]).rem_euclid(1.0);
+        assert!((step - 0.25 * TICK).abs() < 1e-4, "{pair:?}");
+    }
+}
+
+/// Changes a few agents, and lets up to a few seconds pass.
+fn meddle(world: &mut World, crowds: &[CrowdId], unit: f32, random: &mut Pcg32) {
+    let at = vec2(random.random(), random.random()) * SIDE * unit;
+    let (crowd, circle) = (
+        crowds[random.random_range(0..crowds.len())],
+        Circle::new(at, 4.0 * unit),
+    );
+    let near = world.query_radius(crowd, circle).unwrap();
+    match random.random_range(0..12) {
+        0 => _ = world.spawn(crowd, &[at; 3], 0).unwrap(),
+        1 => near.iter().for_each(|&id| world.despawn(crowd, id)),
+        2 => _ = world.damage_radius(crowd, circle, 0.6).unwrap(),
+        3 => world.knock_back_radius(crowd, circle, 30.0 * unit).unwrap(),
+        4 => world.order_route(crowd, &near, &[at + 5.0 * unit]).unwrap(),
+        5 => world.order_hold(crowd, &near),
+        6 => world.set_speed_scale(crowd, &near, 0.0, 3.0).unwrap(),
+        7 => (near.iter()).for_each(|&id| world.set_position(crowd, id, at * 0.5).unwrap()),
+        8 => crowds
+            .iter()
+            .for_each(|&crowd| run(world, &[crowd], AFAR * unit, TICK)),
+        _ => run(
+            world,
+            crowds,
+            AFAR * unit,
+            random.random_range(0.0_f32..1.6).powi(2),
+        ),
+    }
+}
+
+#[test]
+fn queries_and_drawing_find_sleepers_as_a_look_at_every_agent_does() {
+    for (seed, unit) in [(0, 1.0), (1, 16.0), (2, 0.1)] {
+        let (mut world, crowds) = dormitory::<2>(unit, seed);
+        let mut random = Pcg32::seed_from_u64(seed);
+        let mut asleep = 0;
+        for round in 0..150 {
+            meddle(&mut world, &crowds, unit, &mut random);
+            let crowd = crowds[round % 2];
+            asleep += world.sleeping(crowd);
+            let all: Vec<_> = world.ids(crowd).zip(outlines(&world, crowd)).collect();
+            assert_eq!(all.len(), world.count(crowd));
+            let [from, to] = [(); 2]
+                .map(|()| (vec2(random.random(), random.random()) * 1.4 - 0.2) * SIDE * unit);
+            let those = |picks: &dyn Fn(Circle) -> bool| -> HashSet<_> {
+                let picked = all.iter().filter(|(_, body)| picks(*body));
+                picked.map(|(id, _)| *id).collect()
+            };
+            // What lies within rounding of an edge may go either way.
+            let check = |found: Vec<AgentId>, gap: &dyn Fn(Circle) -> f32| {
+                let unique = HashSet::from_iter(found.iter().copied());
+                assert_eq!(unique.len(), found.len());
+                assert!(those(&|body| gap(body) < -0.001 * unit).is_subset(&unique));
+                assert!(those(&|body| gap(body) < 0.001 * unit).is_superset(&unique));
+            };
+
+            let circle = Circle::new(from, random.random_range(1.0_f32..8.0).powi(2) * unit);
+            check(world.query_radius(crowd, circle).unwrap(), &|body| {
+                body.center.distance(from) - body.radius - circle.radius
+            });
+            let hits = world.raycast(crowd, from, to, usize::MAX).unwrap();
+            check(hits.iter().map(|hit| hit.id).collect(), &|body| {
+                let share = (body.center - from).dot(to - from) / from.distance_squared(to);
+                from.lerp(to, share.clamp(0.0, 1.0)).distance(body.center) - body.radius
+            });
+            let nearest = world.nearest(crowd, from, f32::INFINITY).unwrap().unwrap();
+            let distance = position(&world, crowd, nearest).distance(from);
+            assert!(those(&|body| body.center.distance(from) < distance - 0.001 * unit).is_empty());
+
+            let (sides, mut view) = (
+                [Vec3::new(0.6, -0.8, -from.dot(vec2(0.6, -0.8)))],
+                View::default(),
+            );
+            view.sides = &sides;
+            let instances = world.instances(crowd, &view);
+            let mut buffer = vec![0.0; instances.count() * FLOATS_3D];
+            instances.write_3d(Affine3A::IDENTITY, &mut buffer);
+            let living = buffer
+                .chunks(FLOATS_3D)
+                .filter(|floats| floats[18] >= 0.0)
+                .count();
+            let shown = |slack: f32| {
+                those(&|body| sides[0].dot(body.center.extend(1.0)) < body.radius + slack * unit)
+                    .len()
+            };
+            assert!((shown(-0.001)..=shown(0.001)).contains(&living));
+        }
+        assert!(asleep / 150 > 300, "{asleep}");
+    }
+}
+
+#[test]
+fn a_save_among_sleepers_goes_on_bit_for_bit() {
+    let save = |world: &World, crowds: [CrowdId; 3]| {
+        crowds.map(|crowd| world.save(crowd, Subject::Crowd3d))
+    };
+    for seed in 0..2 {
+        let (mut original, mut crowds) = dormitory::<3>(1.0, seed);
+        // The third packs round the target, and so follows a way in its sleep.
+        original.clear(crowds[2]);
+        original.set_kinds(crowds[2], &[kind(0.5, 3.0)]).unwrap();
+        original
+            .spawn(crowds[2], &spiral(1500, AFAR, 1.0), 0)
+            .unwrap();
+        run(&mut original, &crowds, AFAR, 15.0);
+        assert!(original.sleeping(crowds[2]) > 0);
+        let mut random = Pcg32::seed_from_u64(seed);
+        for round in 0..12 {
+            let (mut restored, mut twins) = world::<3>(None);
+            twins.rotate_left(round % 3);
+            for index in [0, 1, 2].map(|index| (index + round / 3) % 3) {
+                let kind = if index == 2 {
+                    kind(0.5, 3.0)
+                } else {
+                    lookout(1.0)
+                };
+                restored.set_kinds(twins[index], &[kind]).unwrap();
+                restored.set_thread_count(twins[index], 1 + round % 2);
+                let bytes = &save(&original, crowds)[index];
+                restored
+                    .load(twins[index], bytes, Subject::Crowd3d)
+                    .unwrap();
+            }
+            let levels = SimdLevel::available();
+            restored.set_simd_level(levels[round % levels.len()]);
+            let mut same_random = random.clone();
+            for _ in 0..8 {
+                meddle(&mut original, &crowds, 1.0, &mut random);
+                meddle(&mut restored, &twins, 1.0, &mut same_random);
+            }
+            assert!(
+                save(&original, crowds) == save(&restored, twins),
+                "seed {seed}, round {round}"
+            );
+            if round % 4 == 3 {
+                (original, crowds) = (restored, twins);
+            }
+        }
+    }
+}
+
+#[test]
+fn sleepers_ride_a_grid_that_moves_and_go_with_their_crowd_to_another_world() {
+    let level = grid(60, 60, |_| false);
+    let (mut first, [crowd]) = world(Some(&level));
+    first.set_kinds(crowd, &[lookout(1.0)]).unwrap();
+    let ids = first
+        .spawn(crowd, &spiral(99, Vec2::splat(30.0), 9.0), 0)
+        .unwrap();
+    let before = position(&first, crowd, ids[0]);
+    run(&mut first, &[crowd], AFAR, 4.0);
+    assert_eq!(first.sleeping(crowd), 99);
+    first
+        .set_grid(&level, Affine2::from_translation(MIDDLE), 0)
+        .unwrap();
+    assert_eq!(
+        first.nearest(crowd, before + MIDDLE, 0.01),
+        Ok(Some(ids[0]))
+    );
+
+    run(&mut first, &[crowd], AFAR, 4.0);
+    assert_eq!(first.sleeping(crowd), 99);
+    let mut second = World::default();
+    let crowd = first.transfer(crowd, &mut second);
+    assert_eq!(
+        second.nearest(crowd, before + MIDDLE, 0.01),
+        Ok(Some(ids[0]))
+    );
+    assert_eq!(second.ids(crowd).count(), 99);
+}
