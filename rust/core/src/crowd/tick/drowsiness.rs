@@ -24,7 +24,7 @@ use crate::crowd::state::mind::{
 const STILL_THROTTLE: f32 = IDLE_THROTTLE + 0.02;
 /// One in a hundred of a pack rocks on the spot for ever, and would keep all the others awake. It
 /// stays under this throttle, this much of a second's walk in a step, and this part of a turn.
-const FIDGET_THROTTLE: f32 = IDLE_THROTTLE + 0.25;
+const FIDGET_THROTTLE: f32 = IDLE_THROTTLE + 0.2;
 const FIDGET_SECONDS: f32 = 0.01;
 const FIDGET_TURN: f32 = 0.001;
 const COUNTDOWNS: u32 = 0x00ff_ffff;

@@ -38,8 +38,8 @@ const STANDING_PACE: f32 = 0.6;
 const FULL_WALK: f32 = 1.25;
 /// A contact this deep has no usable direction: the centres coincide.
 const COINCIDENT: f32 = 1000.0;
-/// A contact this deep is an overlap of about 4%.
-const PRESSED: f32 = 0.06;
+/// A contact this deep is an overlap of about 2%, which is too much to fall asleep with.
+const PRESSED: f32 = 0.04;
 /// The fastest turn, in turns a second.
 const TURN_RATE: f32 = 1.25;
 /// How far past straight up or down a sprite must face before it is mirrored, as a cosine.
