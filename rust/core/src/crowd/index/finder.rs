@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::Index;
+use super::{Index, rounding};
 use crate::crowd::plane::bounds::Bounds;
 use crate::crowd::plane::circle::Circle;
 use crate::crowd::state::bodies::{Bodies, FIRST_SLEEPER};
@@ -41,7 +41,7 @@ impl Finder<'_> {
             });
         }
         index.strays.visit(area, &mut look);
-        let area = area.grown(area.magnitude() * 8.0 * f32::EPSILON);
+        let area = area.grown(rounding(area.magnitude()));
         (self.bodies.sleepers).visit_area(area, |run| {
             run.for_each(|place| look(FIRST_SLEEPER + place))
         });

@@ -158,7 +158,7 @@ impl Index {
     /// as large as `magnitude`.
     fn margin(&self, table: &BinTable, magnitude: f32) -> f32 {
         let largest = table.class.largest;
-        largest * 1.001 + self.drift.min(largest * LONGEST_DRIFT) + magnitude * 8.0 * f32::EPSILON
+        largest * 1.001 + self.drift.min(largest * LONGEST_DRIFT) + rounding(magnitude)
     }
 
     /// The place of the body that comes at `rank` in the order of the bins.
@@ -169,4 +169,10 @@ impl Index {
             None => rank,
         }
     }
+}
+
+/// Room for the rounding of numbers as large as `magnitude`.
+#[inline(always)]
+fn rounding(magnitude: f32) -> f32 {
+    magnitude * 8.0 * f32::EPSILON
 }

@@ -138,7 +138,7 @@ impl Finder<'_> {
         try_body: &mut impl FnMut(&mut Ray, usize),
     ) {
         let (sleepers, list) = (&self.bodies.sleepers, &self.bodies.sleepers.list);
-        let rounding = (ray.from.abs().max_element() + ray.length) * 8.0 * f32::EPSILON;
+        let rounding = super::rounding(ray.from.abs().max_element() + ray.length);
         let reach = sleepers
             .bounds()
             .grown(sleepers.largest_radius() + rounding);

@@ -143,15 +143,16 @@ impl PatchSet {
 
 /// An order in which patches that follow each other lie close together.
 pub fn compact_order(patch: IVec2) -> (i32, i32, u8) {
-    (
-        patch.y >> SHIFT,
-        patch.x >> SHIFT,
-        bit_of(patch).trailing_zeros() as u8,
-    )
+    (patch.y >> SHIFT, patch.x >> SHIFT, number_in_word(patch))
 }
 
 #[inline(always)]
 fn bit_of(patch: IVec2) -> u64 {
+    1 << number_in_word(patch)
+}
+
+#[inline(always)]
+fn number_in_word(patch: IVec2) -> u8 {
     let within = patch & (ACROSS - 1);
-    1 << (within.y * ACROSS + within.x)
+    (within.y * ACROSS + within.x) as u8
 }

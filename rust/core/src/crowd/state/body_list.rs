@@ -15,7 +15,7 @@ use crate::crowd::snug::resize_snugly;
 
 /// Where a vacant place stands: beyond every agent, yet near enough for its distance to be finite.
 pub const NOWHERE: f32 = 1e17;
-/// BodyList are kept this much farther apart than touching, which absorbs the crowd's pressure.
+/// Bodies are kept this much farther apart than touching, which absorbs the crowd's pressure.
 pub const SPACING: f32 = 1.02;
 /// The blocks that a thread takes at a time: few enough to share out evenly and stay in its cache.
 pub const CHUNK: usize = 64;

@@ -15,7 +15,7 @@ use crate::crowd::ground::fields::FlowFields;
 use crate::crowd::ground::flow::Flow;
 use crate::crowd::ground::maps::GroundMaps;
 use crate::crowd::ground::wall_map::WallMap;
-use crate::crowd::plane::lanes::{Bits, Vectors, lane_groups, load, only, set_lanes};
+use crate::crowd::plane::lanes::{Bits, lane_groups, load, only, set_lanes};
 use crate::crowd::state::bodies::Bodies;
 use crate::crowd::state::body_list::BodyList;
 use crate::crowd::state::crowds::{CrowdId, Crowds};
@@ -115,11 +115,7 @@ impl Surveyor {
             load(simd, &bodies.radii.0[block]),
             Bits::load_array_ref(simd, &attributes.mind),
         );
-        let position = Vectors::load(
-            simd,
-            &bodies.positions.x.0[block],
-            &bodies.positions.y.0[block],
-        );
+        let position = bodies.positions.block(simd, block);
         let goals = radius
             .simd_gt(0.0)
             .select(roles.goals(minds), Bits::splat(simd, NO_GOAL));

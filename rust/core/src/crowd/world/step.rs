@@ -93,6 +93,7 @@ impl World {
         inputs.iter().try_for_each(CrowdInput::check)?;
         // Shorter than this, a stride is lost to rounding.
         if delta >= 1e-6 && !inputs.is_empty() {
+            let delta = delta.min(LONGEST_TICK * MOST_TICKS as f32);
             self.begin_step(inputs, delta);
             let (ticks, seconds) = self.divide(delta);
             for index in 0..ticks {
@@ -140,7 +141,7 @@ impl World {
         };
         let movers = inputs.iter().map(|input| input.crowd);
         self.scratch.lineup.draw_up(crowds, movers, pushers_of);
-        self.observe_calm(delta.min(LONGEST_TICK * MOST_TICKS as f32));
+        self.observe_calm(delta);
         let crowds = &mut self.state.crowds;
         (self.scratch.roles).cast(crowds, &self.scratch.lineup, self.ground.as_ref());
         self.lease_fields();
@@ -165,7 +166,6 @@ impl World {
 
     /// How many ticks `delta` takes, and the seconds of each.
     fn divide(&mut self, delta: f32) -> (u32, f32) {
-        let delta = delta.min(LONGEST_TICK * MOST_TICKS as f32);
         let ticks_for = |briskest: f32| {
             let ticks = (delta / LONGEST_TICK).max(delta * briskest / LONGEST_STRIDE);
             (ticks.ceil() as u32).clamp(1, MOST_TICKS)

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use glam::{Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
 
-use super::polygon::{cells_along, round_down, share_of};
+use super::polygon::{cells_along, first_centre_beyond, share_of};
 use super::shape_3d::{Triangle, normal};
 
 /// Keeps the reciprocal of an edge that runs along an axis finite.
@@ -124,18 +124,12 @@ impl Facet {
         if z < low.y || z >= high.y {
             return 0..0;
         }
-        // Always from the same end, so that both neighbours round alike.
-        let first_beyond = |(from, to): (Vec2, Vec2)| {
-            let (from, to) = (from.as_dvec2(), to.as_dvec2());
-            let x = from.x + (to.x - from.x) * ((f64::from(z) - from.y) / (to.y - from.y));
-            round_down(0.5 - x).saturating_neg()
-        };
         let short = if z < middle.y {
             (low, middle)
         } else {
             (middle, high)
         };
-        let (one, other) = (first_beyond((low, high)), first_beyond(short));
+        let [one, other] = [(low, high), short].map(|edge| first_centre_beyond(edge, z));
         one.min(other)..one.max(other)
     }
 }

@@ -29,7 +29,7 @@ pub fn cells_along(low: f32, high: f32, inward: f32) -> Range<i32> {
 
 /// On the oldest x86-64, which the library is built for, `floor` is a call.
 #[inline(always)]
-pub fn round_down(value: f64) -> i32 {
+fn round_down(value: f64) -> i32 {
     let truncated = value as i32;
     truncated.saturating_sub(i32::from(f64::from(truncated) > value))
 }
@@ -96,18 +96,24 @@ pub fn centres_in(polygon: &[Vec2], row: i32) -> impl Iterator<Item = Range<i32>
     let mut from = polygon.last().copied().unwrap_or_default();
     for &to in polygon {
         if (from.y <= y) != (to.y <= y) {
-            // Always from the same end, so that both neighbours round alike.
-            let (a, b) = if from.y < to.y {
+            let edge = if from.y < to.y {
                 (from, to)
             } else {
                 (to, from)
             };
-            let (a, b) = (a.as_dvec2(), b.as_dvec2());
-            let x = a.x + (b.x - a.x) * ((f64::from(y) - a.y) / (b.y - a.y));
-            crossings.push(round_down(0.5 - x).saturating_neg());
+            crossings.push(first_centre_beyond(edge, y));
         }
         from = to;
     }
     crossings.sort_unstable();
     (0..crossings.len() / 2).map(move |pair| crossings[2 * pair]..crossings[2 * pair + 1])
+}
+
+/// The first cell whose centre at `y` is past an edge. The edge is given from its lower end, so
+/// that both polygons which share it round alike.
+#[inline]
+pub fn first_centre_beyond((from, to): (Vec2, Vec2), y: f32) -> i32 {
+    let (from, to) = (from.as_dvec2(), to.as_dvec2());
+    let x = from.x + (to.x - from.x) * ((f64::from(y) - from.y) / (to.y - from.y));
+    round_down(0.5 - x).saturating_neg()
 }

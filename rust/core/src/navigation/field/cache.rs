@@ -94,11 +94,10 @@ impl Fields {
         let room = (MOST_CELLS / ground.neighbours.len()).min(FIELD_COUNTS.1)
             / if is_pack { 1 } else { 2 };
         let holders = |&owner: &usize| self.entries[owner].lease.holders();
-        let least_used = self.owners.iter().copied().min_by_key(holders);
         let predecessor = entry
             .predecessor
             .filter(|owner| is_pack && self.owners.contains(owner));
-        let donor = match least_used {
+        let donor = match self.least_used() {
             Some(owner) if holders(&owner) == 0 => Some(owner),
             _ if self.owners.len() < room.max(FIELD_COUNTS.0) => None,
             Some(owner) if is_pack && holders(&owner) < PACK => Some(owner),
@@ -112,12 +111,7 @@ impl Fields {
     /// The field in `slot`, up to date with `ground`. If there is no room, it takes another's.
     pub fn field(&mut self, slot: usize, ground: &Ground) -> &mut Field {
         if !self.grant(slot, ground, false) {
-            let least_used = self
-                .owners
-                .iter()
-                .copied()
-                .min_by_key(|&owner| self.entries[owner].lease.holders());
-            self.hand_over(least_used, slot);
+            self.hand_over(self.least_used(), slot);
         }
         let FieldEntry { field, goals, .. } = &mut self.entries[slot];
         let field = field.get_or_insert_default();
@@ -152,6 +146,11 @@ impl Fields {
             .iter()
             .filter_map(|entry| entry.field.as_deref());
         fields.map(Field::bytes).sum()
+    }
+
+    /// Among the entries that have a field.
+    fn least_used(&self) -> Option<usize> {
+        (self.owners.iter().copied()).min_by_key(|&owner| self.entries[owner].lease.holders())
     }
 
     fn hand_over(&mut self, donor: Option<usize>, slot: usize) {

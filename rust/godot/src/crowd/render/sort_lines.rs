@@ -28,7 +28,7 @@ struct LineSpacing {
 pub struct SortLines {
     /// Rising.
     heights: Vec<f32>,
-    lattices: Vec<LineSpacing>,
+    spacings: Vec<LineSpacing>,
 }
 
 /// Finds the lines, and remembers what is slow to ask.
@@ -80,7 +80,7 @@ impl SortScout {
             }
         }
         if item != *crowd && (item.is_class("CrowdMultiMesh2D") || item.is_class("TileMap")) {
-            lines.lattices.push(ANYWHERE);
+            lines.spacings.push(ANYWHERE);
         } else if let Ok(layer) = item.try_cast::<TileMapLayer>() {
             self.add_tiles(&layer, lines);
         }
@@ -98,14 +98,14 @@ impl SortScout {
         for origin in known.or_insert_with(|| tile_origins(&tile_set)) {
             let local = height(0, 0) + (*origin + layer.get_y_sort_origin()) as f32;
             let pitch = (step * to_global.b.y).abs();
-            let lattice = LineSpacing {
+            let spacing = LineSpacing {
                 start: (to_global * Vector2::new(0.0, local)).y,
                 pitch,
             };
             lines
-                .lattices
+                .spacings
                 .push(if to_global.a.y == 0.0 && pitch.is_normal() {
-                    lattice
+                    spacing
                 } else {
                     ANYWHERE
                 });
@@ -134,10 +134,10 @@ impl SortLines {
         let next = self
             .heights
             .get(self.heights.partition_point(|&line| line <= y));
-        let in_lattice = |&LineSpacing { start, pitch }: &LineSpacing| {
+        let in_spacing = |&LineSpacing { start, pitch }: &LineSpacing| {
             start + (((y - start) / pitch).floor() + 1.0) * pitch
         };
-        (self.lattices.iter().map(in_lattice).chain(next.copied())).fold(f32::INFINITY, f32::min)
+        (self.spacings.iter().map(in_spacing).chain(next.copied())).fold(f32::INFINITY, f32::min)
     }
 }
 
