@@ -32,6 +32,7 @@ func bench_packed() -> void:
 		["10,000 packed, with 10 giants", _settled(giants, 900)],
 		["10,000 over 100 km²", _crowd(_spiral(10_000, 10_000.0), 10)],
 		["100,000 packed", _crowd(_spiral(100_000, 1.5), 1200)],
+		["100,000 packed, 2D", _crowd_2d(_spiral(100_000, 1.5), 1200)],
 		["1,000,000 packed", _crowd(_spiral(1_000_000, 0.95), 10)],
 	]
 	# Taking turns lets a change in the machine's speed fall on every case alike.

@@ -10,7 +10,7 @@ use shamble_core::crowd::{
 use crate::scene::*;
 
 /// Renew it only when behaviour changes on purpose, in a commit that says why.
-const PINNED: u64 = 0xb4c7_2669_5e20_563d;
+const PINNED: u64 = 0x425d_2a17_7460_7564;
 
 /// FNV-1a, which unlike the standard library's hashers is the same in every release.
 struct Digest(u64);
@@ -103,6 +103,44 @@ fn a_busy_scene_gives_the_pinned_hash_at_every_thread_count_and_simd_level() {
             hash, PINNED,
             "{hash:#018x} with {level:?} on {threads} threads"
         );
+    }
+}
+
+/// The sprites of a crowd so large that threads share its sorts. A straggler far away has its table
+/// of bins wrap.
+fn draw_large_crowd(threads: usize, has_straggler: bool) -> Vec<f32> {
+    let mut crowd = Crowd::default();
+    crowd.set_thread_count(threads);
+    let area = SpawnArea::between(Vec2::ZERO, Vec2::splat(400.0));
+    for (count, radius) in [(50_000, 0.5), (20, 3.0), (20_000, 0.1)] {
+        (crowd.spawn_in_area(count, &area, &breed(radius, 2.0))).unwrap();
+    }
+    if has_straggler {
+        crowd
+            .spawn(&[Vec2::splat(-900.0)], &breed(0.5, 2.0))
+            .unwrap();
+    }
+    (0..12).for_each(|_| tick(&mut crowd, Vec2::splat(200.0)));
+    let probe = Circle::new(Vec2::splat(200.0), 150.0);
+    let is_near = |id: &_| crowd.position(*id).unwrap().distance(probe.center) < probe.radius;
+    let mut found = crowd.query_radius(probe).unwrap();
+    found.retain(is_near);
+    assert_eq!(found.len(), crowd.ids().filter(is_near).count());
+    let mut buffer = vec![0.0; crowd.count() * FLOATS_2D];
+    (crowd.instances(&View::default())).write_2d(Affine2::IDENTITY, false, &mut buffer);
+    buffer
+}
+
+#[test]
+fn a_large_crowd_is_sorted_alike_at_every_thread_count() {
+    for has_straggler in [false, true] {
+        let alone = draw_large_crowd(1, has_straggler);
+        let heights = alone.chunks(FLOATS_2D).map(|sprite| sprite[7]);
+        assert!(heights.is_sorted_by(|above, below| *above < below + 0.001));
+        for threads in [2, 3, 8] {
+            let shared = draw_large_crowd(threads, has_straggler);
+            assert!(shared == alone, "on {threads} threads");
+        }
     }
 }
 

@@ -1,9 +1,8 @@
 //! A world's own threads, joined when it is dropped so that the library can be unloaded.
 //!
-//! A tick is a few short phases. A general pool puts the calling thread to sleep and wakes it
-//! again for each, and allocates now and then. Here the caller works too, helpers stay awake from
-//! one phase to the next, and a helper that is late is not waited for. That is worth about a tenth
-//! of a step of 10,000 agents, and is what the one `unsafe` line is for.
+//! A tick is a few short phases, and waking a thread for each would cost a small crowd a tenth of
+//! its step. So the caller works too, helpers stay awake from one phase to the next, and a helper
+//! that is late is not waited for. That is what the one `unsafe` line is for.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
@@ -64,13 +63,35 @@ impl Workers {
             return items.for_each(work);
         }
         let items = Mutex::new(items);
-        let drain = |take: fn(&mut I) -> Option<I::Item>| loop {
-            let Some(item) = take(&mut lock(&items)) else {
-                break;
-            };
-            work(item);
+        self.share(&|| drain(&items, I::next_back, &work), || {
+            drain(&items, I::next, &work)
+        });
+    }
+
+    /// Like [`Self::for_each`], while one thread does a `chore` that cannot be split.
+    pub fn for_each_beside<I>(
+        &mut self,
+        chore: impl FnOnce() + Send,
+        items: I,
+        work: impl Fn(I::Item) + Sync,
+    ) where
+        I: DoubleEndedIterator + ExactSizeIterator + Send,
+    {
+        let (chore, items) = (Mutex::new(Some(chore)), Mutex::new(items));
+        let do_chore = || {
+            let chore = lock(&chore).take();
+            if let Some(chore) = chore {
+                chore();
+            }
         };
-        self.share(&|| drain(I::next_back), || drain(I::next));
+        let help = || {
+            do_chore();
+            drain(&items, I::next_back, &work);
+        };
+        self.share(&help, || {
+            drain(&items, I::next, &work);
+            do_chore();
+        });
     }
 
     /// Runs `job` on each helper that turns up before `own` returns.
@@ -148,6 +169,19 @@ impl Board {
                 thread::park();
             }
         }
+    }
+}
+
+fn drain<I: Iterator>(
+    items: &Mutex<I>,
+    take: fn(&mut I) -> Option<I::Item>,
+    work: impl Fn(I::Item),
+) {
+    loop {
+        let Some(item) = take(&mut lock(items)) else {
+            break;
+        };
+        work(item);
     }
 }
 

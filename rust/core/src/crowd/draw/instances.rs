@@ -335,8 +335,11 @@ impl<'a> Instances<'a> {
             rotate,
             looks,
         };
-        let ranks =
-            dispatch!(self.simd, simd => depth_order.rank(simd, &sprites.cast, visible, out.len()));
+        let ranks = depth_order.rank(
+            (self.simd, self.workers),
+            &sprites.cast,
+            (visible, self.counts),
+        );
         // A block's bodies are side by side, so most blocks fall to one thread.
         let (share, level) = (
             out.len().div_ceil(self.workers.threads().max(1)).max(1),

@@ -1,5 +1,7 @@
 //! The instances of 2D.
 
+use std::sync::atomic::{AtomicU32, Ordering};
+
 use fearless_simd::prelude::*;
 use glam::{Affine2, Vec2};
 
@@ -14,6 +16,8 @@ use crate::crowd::plane::lanes::{Vectors, set_lanes, splat};
 const SIDEWAYS_BIAS: f32 = 1.25;
 /// The tangent of a sixteenth of a turn.
 const EIGHTH_EDGE: f32 = std::f32::consts::SQRT_2 - 1.0;
+/// Ranks rise, but too unevenly for the processor to fetch the buffer ahead by itself.
+const PREFETCH_RANKS: usize = 256;
 
 pub struct Sprites<'a> {
     pub cast: Cast<'a>,
@@ -31,7 +35,7 @@ impl Sprites<'_> {
         &self,
         simd: S,
         visible: &[u8],
-        (mut ranks, first_rank): (&[u32], u32),
+        (mut ranks, first_rank): (&[AtomicU32], u32),
         out: &mut [[f32; FLOATS_2D]],
         heights: &mut [f32],
     ) {
@@ -45,7 +49,7 @@ impl Sprites<'_> {
                 .unwrap_or_default();
             let places = own
                 .iter()
-                .map(|rank| rank.wrapping_sub(first_rank) as usize);
+                .map(|rank| rank.load(Ordering::Relaxed).wrapping_sub(first_rank) as usize);
             if places.clone().all(|place| place >= out.len()) {
                 continue;
             }
@@ -84,6 +88,10 @@ impl Sprites<'_> {
             ];
             let faces_left = mirrored.to_bitmask();
             for (lane, place) in set_lanes(visible.into()).zip(places) {
+                let coming = out
+                    .as_ptr()
+                    .wrapping_add(place.wrapping_add(PREFETCH_RANKS));
+                branches::prefetch_write_data::<_, 0>(coming);
                 let Some(instance) = out.get_mut(place) else {
                     continue;
                 };

@@ -9,7 +9,7 @@ use super::flow::{Destination, Flow, NewsScratch};
 /// What the fields of a world may hold together, besides the two largest, in bytes.
 pub const MAX_FIELD_BYTES: usize = 128 << 20;
 /// The cells that a tick settles: a tenth of the grid, within these bounds. A large crowd settles
-/// more, on a thread that would otherwise wait for its sort.
+/// more, as it covers more ground.
 const SLICES: usize = 10;
 const LEAST_CELLS: usize = 4000;
 const MOST_CELLS: usize = 6000;

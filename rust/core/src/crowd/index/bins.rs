@@ -1,22 +1,31 @@
 //! Sorts agents into square bins, row by row, so that neighbours lie side by side in memory.
 //!
-//! Each size class has a table with a little more room than it has agents. A crowd that covers
-//! more bins than that wraps round the table, so cost follows the count and not the area.
+//! Each size class has a table of bins. A crowd that covers far more bins than it has agents wraps
+//! round a smaller table, so cost follows the count and not the area.
 
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
 use glam::{IVec2, Vec2};
+use smallvec::SmallVec;
 
+use super::counting::{CountingSort, NO_KEY, Section};
 use super::sizes::{SizeClass, Sizes};
 use crate::crowd::plane::bounds::Bounds;
 use crate::crowd::plane::lanes::{Bits, LANES, Lanes, Vectors, load, round_down, splat};
 use crate::crowd::snug::resize_snugly;
 use crate::crowd::state::body_list::{BodyList, SPACING};
+use crate::crowd::workers::Workers;
 
 /// Rows this share of the table apart spread most evenly, whatever the crowd's shape.
 const GOLDEN_SECTION: f64 = 0.618_033_988_749_895;
 const SMALLEST_TABLE: usize = 16;
+/// Up to this many bins for each agent, the rows stay in order. That costs memory, but a tick then
+/// sweeps the walls and the field once, and does not jump about in them.
+const MOST_BINS_EACH: u64 = 8;
+/// The blocks that a thread measures at a time.
+const STRETCH: usize = 512;
 
 /// The bins of one size class.
 #[derive(Clone, Debug)]
@@ -26,8 +35,10 @@ pub struct BinTable {
     pub places: Range<usize>,
     /// The step in keys from one row of bins to the next.
     pub row_step: u32,
-    /// The number of bins, a power of two, less one.
+    /// Keys wrap at this plus one, which is a power of two.
     pub key_mask: u32,
+    /// The number of bins. Those of any higher keys are empty.
+    len: u32,
     /// Where the table begins among all tables.
     offset: u32,
     pub bins_per_unit: f32,
@@ -41,19 +52,20 @@ impl BinTable {
         let first_bin = (bounds.min * bins_per_unit).floor().as_ivec2() - 1;
         let last_bin = (bounds.max * bins_per_unit).floor().as_ivec2() + 1;
         let covered = (last_bin - first_bin + 1).as_u64vec2();
-        let len = (class.count * 3 / 2)
-            .next_power_of_two()
-            .max(SMALLEST_TABLE) as u64;
-        let row_step = if covered.element_product() <= len {
-            covered.x as u32
+        let (len, row_step) = if covered.element_product() <= class.count as u64 * MOST_BINS_EACH {
+            (covered.element_product() as usize, covered.x as u32)
         } else {
-            (len as f64 * GOLDEN_SECTION) as u32 | 1
+            let len = (class.count * 3 / 2)
+                .next_power_of_two()
+                .max(SMALLEST_TABLE);
+            (len, (len as f64 * GOLDEN_SECTION) as u32 | 1)
         };
         Self {
             class,
             places: first_place..first_place + class.count,
             row_step,
-            key_mask: len as u32 - 1,
+            key_mask: len.next_power_of_two() as u32 - 1,
+            len: len as u32,
             offset,
             bins_per_unit,
             first_bin,
@@ -85,7 +97,7 @@ impl BinTable {
 
     /// One more entry than bins, which holds the end of the last.
     fn entries(&self) -> Range<usize> {
-        self.offset as usize..(self.offset + self.key_mask + 2) as usize
+        self.offset as usize..(self.offset + self.len + 1) as usize
     }
 }
 
@@ -99,32 +111,44 @@ pub struct Bins {
     pub order: Vec<Lanes<u32>>,
     /// The first place of each bin of each table.
     starts: Vec<u32>,
-    /// For each old place its bin and, once the sort is done, its new place.
-    keys: Vec<Lanes<u32>>,
+    stretch_bounds: Vec<Bounds>,
+    counting: CountingSort,
 }
 
 impl Bins {
-    /// A counting sort. It fills `order` and moves nobody.
-    #[inline(always)]
-    pub fn sort<S: Simd>(&mut self, simd: S, bodies: &BodyList, sizes: &Sizes) {
-        self.bounds = bodies.bounds(simd);
-        let vacant_key = self.lay_out_tables(sizes);
-        resize_snugly(&mut self.keys, bodies.blocks(), [0; LANES]);
-        for (block, keys) in self.keys.iter_mut().enumerate() {
-            let position = bodies.positions.block(simd, block);
-            let radius = load(simd, &bodies.radii.0[block]);
-            let mut key = Bits::splat(simd, vacant_key);
-            for table in self.tables.iter().rev() {
-                let belongs = radius.simd_ge(splat(simd, table.class.smallest));
-                key = belongs.select(table.keys(position) + table.offset, key);
-            }
-            key.store_array(keys);
+    /// Fills `order`, and moves nobody.
+    pub fn sort(&mut self, level: Level, bodies: &BodyList, sizes: &Sizes, workers: &mut Workers) {
+        self.measure(level, bodies, workers);
+        self.lay_out_tables(sizes);
+        let tables = &self.tables;
+        self.counting.set_keys(bodies.blocks(), workers, |first_block, keys| {
+            dispatch!(level, simd => find_keys(simd, tables, bodies, first_block, keys))
+        });
+        let sections = tables.iter().map(|table| Section {
+            keys: table.entries(),
+            places: table.places.clone(),
+        });
+        let (sections, order): (SmallVec<[_; 8]>, _) =
+            (sections.collect(), self.order.as_flattened_mut());
+        self.counting
+            .sort(&sections, &mut self.starts, order, workers);
+        order[..LANES].fill(0);
+        for table in tables {
+            order[table.places.end..(table.blocks().end + 1) * LANES].fill(0);
         }
-        self.count_and_place(vacant_key);
     }
 
-    /// Returns the key that stands for a vacant place.
-    fn lay_out_tables(&mut self, sizes: &Sizes) -> u32 {
+    fn measure(&mut self, level: Level, bodies: &BodyList, workers: &mut Workers) {
+        let (blocks, all) = (bodies.blocks(), &mut self.stretch_bounds);
+        all.resize(blocks.div_ceil(STRETCH), Bounds::EMPTY);
+        workers.for_each(all.iter_mut().enumerate(), |(index, bounds)| {
+            let blocks = index * STRETCH..blocks.min((index + 1) * STRETCH);
+            *bounds = dispatch!(level, simd => bodies.bounds(simd, blocks));
+        });
+        self.bounds = all.iter().copied().fold(Bounds::EMPTY, Bounds::union);
+    }
+
+    fn lay_out_tables(&mut self, sizes: &Sizes) {
         self.tables.clear();
         let (mut blocks, mut entries) = (1, 0);
         for class in sizes.classes() {
@@ -133,40 +157,13 @@ impl Bins {
             self.tables.push(table);
         }
         resize_snugly(&mut self.order, blocks, [0; LANES]);
-        self.starts.clear();
-        resize_snugly(&mut self.starts, entries + 1, 0);
-        entries as u32
+        resize_snugly(&mut self.starts, entries, 0);
     }
 
-    fn count_and_place(&mut self, vacant_key: u32) {
-        let (keys, order) = (self.keys.as_flattened_mut(), self.order.as_flattened_mut());
-        let starts = self.starts.as_mut_slice();
-        for &key in &*keys {
-            starts[key as usize] += 1;
-        }
-        order[..LANES].fill(0);
-        for table in &self.tables {
-            let mut end = table.places.start as u32;
-            for entry in &mut starts[table.entries()] {
-                end += *entry;
-                *entry = end;
-            }
-            order[table.places.end..(table.blocks().end + 1) * LANES].fill(0);
-        }
-        // Filling each bin from its end leaves the entry at its start, and keeps the old order.
-        for (old_place, key) in keys.iter_mut().enumerate().rev() {
-            if *key != vacant_key {
-                let start = &mut starts[*key as usize];
-                *start -= 1;
-                order[*start as usize] = old_place as u32;
-                *key = *start;
-            }
-        }
-    }
-
-    /// For each old place that was not vacant, the new one.
-    pub fn moves(&self) -> &[u32] {
-        self.keys.as_flattened()
+    /// The table whose agents are in `block`, unless it is vacant.
+    #[inline(always)]
+    pub fn table_of(&self, block: usize) -> Option<&BinTable> {
+        (self.tables.iter()).find(|table| table.blocks().contains(&block))
     }
 
     /// The first place of each bin of `table`, and the end of the last.
@@ -180,8 +177,8 @@ impl Bins {
     pub fn runs(&self, table: &BinTable, key: u32, len: u32) -> [Range<usize>; 2] {
         let starts = self.starts(table);
         let (end, bins) = (key + len, table.key_mask + 1);
-        let places =
-            |from: u32, to: u32| starts[from as usize] as usize..starts[to as usize] as usize;
+        let start = |key: u32| starts[key.min(table.len) as usize] as usize;
+        let places = |from: u32, to: u32| start(from)..start(to);
         [
             places(key, end.min(bins)),
             places(0, end.saturating_sub(bins)),
@@ -215,6 +212,26 @@ impl Bins {
                 }
             }
         }
+    }
+}
+
+#[inline(always)]
+fn find_keys<S: Simd>(
+    simd: S,
+    tables: &[BinTable],
+    bodies: &BodyList,
+    first_block: usize,
+    keys: &mut [Lanes<u32>],
+) {
+    for (block, keys) in (first_block..).zip(keys) {
+        let position = bodies.positions.block(simd, block);
+        let radius = load(simd, &bodies.radii.0[block]);
+        let mut key = Bits::splat(simd, NO_KEY);
+        for table in tables.iter().rev() {
+            let belongs = radius.simd_ge(splat(simd, table.class.smallest));
+            key = belongs.select(table.keys(position) + table.offset, key);
+        }
+        key.store_array(keys);
     }
 }
 

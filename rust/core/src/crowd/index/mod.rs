@@ -2,19 +2,21 @@
 
 pub mod bins;
 pub mod finder;
+pub mod places;
 pub mod rays;
 pub mod sweeps;
 
-mod places;
+mod counting;
 mod sizes;
 mod strays;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 
 use super::plane::bounds::Bounds;
 use super::plane::lanes::LANES;
 use super::state::body_list::{Body, BodyList, Column, Positions};
 use super::state::crowds::CrowdId;
+use super::workers::Workers;
 use bins::{BinTable, Bins};
 use places::Places;
 use sizes::Sizes;
@@ -33,7 +35,7 @@ struct SortedOutlines {
 #[derive(Default)]
 pub struct Index {
     pub bins: Bins,
-    places: Places,
+    pub places: Places,
     /// No body is faster than this, in radii a second.
     pub briskest: Option<f32>,
     sizes: Sizes,
@@ -81,31 +83,18 @@ impl Index {
 
     #[inline]
     pub fn place_of(&self, crowd: CrowdId, entry: u32) -> usize {
-        (self.places).get(crowd, entry, self.copy.is_none().then(|| self.bins.moves()))
+        self.places.get(crowd, entry)
     }
 
-    /// The two jobs that work out the order of the bins, which may run side by side. The bodies are
-    /// to be put in that order before the next query.
-    pub fn sort<'a>(
-        &'a mut self,
-        simd: Level,
-        bodies: &'a BodyList,
-    ) -> (impl FnMut() + Send + 'a, impl FnMut() + Send + 'a) {
+    /// Works out the order of the bins. Before the next query, the bodies are to be put in that
+    /// order and their places filled in.
+    pub fn sort(&mut self, simd: Level, bodies: &BodyList, workers: &mut Workers) {
         if self.sizes.is_too_wide {
             self.sizes = Sizes::of(bodies.radii.flat());
         }
         (self.strays, self.copy, self.drift) = Default::default();
         self.revision += 1;
-        let Self {
-            bins,
-            sizes,
-            places,
-            ..
-        } = self;
-        (
-            move || dispatch!(simd, simd => bins.sort(simd, bodies, sizes)),
-            || places.fill(bodies),
-        )
+        self.bins.sort(simd, bodies, &self.sizes, workers);
     }
 
     pub fn note_drift(&mut self, drift: f32) {
@@ -113,12 +102,9 @@ impl Index {
     }
 
     /// Takes in the strays, and leaves the bodies in their order, which is state.
-    pub fn refresh(&mut self, simd: Level, bodies: &BodyList) {
-        {
-            let (mut sort, mut note_places) = self.sort(simd, bodies);
-            sort();
-            note_places();
-        }
+    pub fn refresh(&mut self, simd: Level, bodies: &BodyList, workers: &mut Workers) {
+        self.sort(simd, bodies, workers);
+        self.places.fill(&bodies.owners, &bodies.radii);
         let pick = |column: &Column| {
             let blocks = self.bins.order.iter();
             Column(
@@ -135,9 +121,9 @@ impl Index {
     }
 
     /// For bodies that have nothing to do with those that it knew.
-    pub fn rebuild(&mut self, simd: Level, bodies: &BodyList) {
+    pub fn rebuild(&mut self, simd: Level, bodies: &BodyList, workers: &mut Workers) {
         (self.sizes, self.briskest) = (Sizes::of(bodies.radii.flat()), None);
-        self.refresh(simd, bodies);
+        self.refresh(simd, bodies, workers);
     }
 
     fn largest_radius(&self) -> f32 {

@@ -1,38 +1,28 @@
 //! From an agent's entry to its place.
-//!
-//! Filling the table takes about as long as the sort, so it runs beside the sort and is one sort
-//! behind. The bins know where that sort took each body.
 
 use crate::crowd::plane::lanes::LANES;
 use crate::crowd::snug::resize_snugly;
-use crate::crowd::state::body_list::BodyList;
+use crate::crowd::state::body_list::{Column, Owners};
 use crate::crowd::state::crowds::CrowdId;
-
-/// Marks a place that was given after the sort.
-const CURRENT: u32 = 1 << 31;
 
 /// By crowd, then by entry. What it says of a free entry means nothing.
 #[derive(Default)]
 pub struct Places(Vec<Vec<u32>>);
 
 impl Places {
-    /// `moves` gives the new place for each place before the sort, if the bodies were moved.
     #[inline]
-    pub fn get(&self, crowd: CrowdId, entry: u32, moves: Option<&[u32]>) -> usize {
-        let place = self.0[crowd.0 as usize][entry as usize];
-        match moves {
-            Some(moves) if place < CURRENT => moves[place as usize] as usize,
-            _ => (place & !CURRENT) as usize,
-        }
+    pub fn get(&self, crowd: CrowdId, entry: u32) -> usize {
+        self.0[crowd.0 as usize][entry as usize] as usize
     }
 
     #[inline]
     pub fn set(&mut self, crowd: u32, entry: u32, place: usize) {
-        *self.slot(crowd, entry) = place as u32 | CURRENT;
+        *self.slot(crowd, entry) = place as u32;
     }
 
-    pub fn fill(&mut self, bodies: &BodyList) {
-        for (block, (owners, radii)) in bodies.owners.iter().zip(&bodies.radii.0).enumerate() {
+    /// On one thread, as entries are in no order and several would fight over each cache line.
+    pub fn fill(&mut self, owners: &[Owners], radii: &Column) {
+        for (block, (owners, radii)) in owners.iter().zip(&radii.0).enumerate() {
             let first = (block * LANES) as u32;
             let is_own =
                 |lane: usize| (radii[lane] > 0.0) & (owners.crowd[lane] == owners.crowd[0]);

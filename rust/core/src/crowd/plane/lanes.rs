@@ -6,7 +6,7 @@
 use std::ops::{Add, Mul, Sub};
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, f32x8, i32x8, mask32x8, u32x8};
+use fearless_simd::{f32x8, f32x16, i32x8, mask32x8, u32x8};
 use glam::{Affine2, Vec2};
 
 use crate::bits::set_bits;
@@ -18,6 +18,15 @@ pub type Floats<S> = f32x8<S>;
 pub type Ints<S> = i32x8<S>;
 pub type Bits<S> = u32x8<S>;
 pub type Mask<S> = mask32x8<S>;
+/// Two [`Floats`] side by side, which the widest processors take in one instruction.
+pub type TwinFloats<S> = f32x16<S>;
+/// Eight points or directions.
+pub type Vectors<S> = VectorsOf<Floats<S>>;
+
+/// [`Floats`] or [`TwinFloats`].
+pub trait AnyFloats<S: Simd>: SimdFloat<S, Element = f32> {}
+
+impl<S: Simd, F: SimdFloat<S, Element = f32>> AnyFloats<S> for F {}
 
 /// One value for each agent of a block.
 pub type Lanes<T = f32> = [T; LANES];
@@ -37,8 +46,8 @@ pub fn load<S: Simd>(simd: S, values: &Lanes) -> Floats<S> {
 
 /// `value` where `mask` holds, and zero elsewhere.
 #[inline(always)]
-pub fn only<S: Simd>(mask: Mask<S>, value: Floats<S>) -> Floats<S> {
-    mask.select(value, splat(value.simd, 0.0))
+pub fn only<S: Simd, F: AnyFloats<S>>(mask: F::Mask, value: F) -> F {
+    mask.select(value, F::splat(value.token(), 0.0))
 }
 
 #[inline(always)]
@@ -78,12 +87,7 @@ impl<S: Simd> Iterator for LaneGroups<S> {
 }
 
 #[inline(always)]
-pub fn transpose_four<S: Simd>(
-    a: f32x4<S>,
-    b: f32x4<S>,
-    c: f32x4<S>,
-    d: f32x4<S>,
-) -> [f32x4<S>; 4] {
+pub fn transpose_four<S: Simd, Q: SimdBase<S>>(a: Q, b: Q, c: Q, d: Q) -> [Q; 4] {
     let ((ac_low, ac_high), (bd_low, bd_high)) = (a.interleave(c), b.interleave(d));
     let ((first, second), (third, fourth)) =
         (ac_low.interleave(bd_low), ac_high.interleave(bd_high));
@@ -97,11 +101,17 @@ pub fn scramble(value: u32) -> u32 {
     mixed ^ (mixed >> 16)
 }
 
-/// Eight points or directions.
 #[derive(Clone, Copy)]
-pub struct Vectors<S: Simd> {
-    pub x: Floats<S>,
-    pub y: Floats<S>,
+pub struct VectorsOf<F> {
+    pub x: F,
+    pub y: F,
+}
+
+impl<F: Add<Output = F> + Mul<Output = F>> VectorsOf<F> {
+    #[inline(always)]
+    pub fn dot(self, other: Self) -> F {
+        self.x * other.x + self.y * other.y
+    }
 }
 
 impl<S: Simd> Vectors<S> {
@@ -142,8 +152,11 @@ impl<S: Simd> Vectors<S> {
     }
 
     #[inline(always)]
-    pub fn dot(self, other: Self) -> Floats<S> {
-        self.x * other.x + self.y * other.y
+    pub fn beside(self, other: Self) -> VectorsOf<TwinFloats<S>> {
+        VectorsOf {
+            x: self.x.combine(other.x),
+            y: self.y.combine(other.y),
+        }
     }
 
     #[inline(always)]
@@ -202,7 +215,7 @@ pub fn sine<S: Simd>(turns: Floats<S>) -> Floats<S> {
     parabola * (parabola.abs() * 0.225 + 0.775)
 }
 
-impl<S: Simd> Add for Vectors<S> {
+impl<F: Add<Output = F>> Add for VectorsOf<F> {
     type Output = Self;
 
     #[inline(always)]
@@ -214,7 +227,7 @@ impl<S: Simd> Add for Vectors<S> {
     }
 }
 
-impl<S: Simd> Sub for Vectors<S> {
+impl<F: Sub<Output = F>> Sub for VectorsOf<F> {
     type Output = Self;
 
     #[inline(always)]
@@ -226,11 +239,11 @@ impl<S: Simd> Sub for Vectors<S> {
     }
 }
 
-impl<S: Simd> Mul<Floats<S>> for Vectors<S> {
+impl<F: Mul<Output = F> + Copy> Mul<F> for VectorsOf<F> {
     type Output = Self;
 
     #[inline(always)]
-    fn mul(self, scale: Floats<S>) -> Self {
+    fn mul(self, scale: F) -> Self {
         Self {
             x: self.x * scale,
             y: self.y * scale,

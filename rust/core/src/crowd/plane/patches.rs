@@ -97,6 +97,10 @@ impl PatchSet {
         }
     }
 
+    pub fn insert_all(&mut self, other: &Self) {
+        (other.0.iter()).for_each(|(&key, &word)| self.add(key, word));
+    }
+
     /// Adds those of `other`, and the eight round each.
     pub fn insert_round(&mut self, other: &Self) {
         for (&key, &word) in &other.0 {

@@ -1,5 +1,7 @@
 //! A list of the hot halves of agents, in blocks of eight. A body's *place* is its index here.
 
+use std::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 use glam::Vec2;
@@ -335,14 +337,14 @@ impl BodyList {
         (0..self.len).filter(|&place| self.is_occupied(place))
     }
 
-    /// Round all centres.
+    /// Round the centres in `blocks`.
     #[inline(always)]
-    pub fn bounds<S: Simd>(&self, simd: S) -> Bounds {
+    pub fn bounds<S: Simd>(&self, simd: S, blocks: Range<usize>) -> Bounds {
         let mut min = Vectors::splat(simd, Bounds::EMPTY.min);
         let mut max = Vectors::splat(simd, Bounds::EMPTY.max);
-        for (block, radii) in self.radii.0.iter().enumerate() {
+        for block in blocks {
             let position = self.positions.block(simd, block);
-            let occupied = load(simd, radii).simd_gt(0.0);
+            let occupied = load(simd, &self.radii.0[block]).simd_gt(0.0);
             let (low, high) = (position.or(occupied, min), position.or(occupied, max));
             (min.x, min.y) = (min.x.min(low.x), min.y.min(low.y));
             (max.x, max.y) = (max.x.max(high.x), max.y.max(high.y));

@@ -3,7 +3,9 @@
 use fearless_simd::prelude::*;
 use glam::Vec2;
 
-use crate::crowd::plane::lanes::{Floats, LANES, TINY, Vectors, only, splat};
+use crate::crowd::plane::lanes::{
+    AnyFloats, Floats, LANES, TINY, TwinFloats, Vectors, VectorsOf, only, splat,
+};
 use crate::crowd::state::body_list::SPACING;
 
 /// How quickly the correction shifts to whichever of two agents has farther to go. If both gave
@@ -12,13 +14,28 @@ const YIELD_SLOPE: f32 = 1.6;
 /// The share of a correction that even the agent in front takes.
 const LEAST_SHARE: f32 = 0.1;
 
-/// Eight bodies as others see them.
+pub type Neighbours<S> = NeighboursOf<Floats<S>>;
+pub type Touch<S> = TouchOf<Floats<S>>;
+pub type Contacts<S> = ContactsOf<Floats<S>>;
+
+/// Bodies as others see them.
 #[derive(Clone, Copy)]
-pub struct Neighbours<S: Simd> {
-    pub position: Vectors<S>,
-    pub radius: Floats<S>,
+pub struct NeighboursOf<F> {
+    pub position: VectorsOf<F>,
+    pub radius: F,
     /// The length of the way to the target.
-    pub distance: Floats<S>,
+    pub distance: F,
+}
+
+impl<S: Simd> Neighbours<S> {
+    #[inline(always)]
+    fn beside(self, other: Self) -> NeighboursOf<TwinFloats<S>> {
+        NeighboursOf {
+            position: self.position.beside(other.position),
+            radius: self.radius.combine(other.radius),
+            distance: self.distance.combine(other.distance),
+        }
+    }
 }
 
 /// Every body, by place.
@@ -68,24 +85,28 @@ impl BodyColumns<'_> {
     }
 }
 
-/// How eight bodies meet eight others, lane by lane.
+/// How bodies meet others, lane by lane.
 #[derive(Clone, Copy)]
-pub struct Touch<S: Simd> {
+pub struct TouchOf<F> {
     /// From the other body to this one.
-    pub offset: Vectors<S>,
+    pub offset: VectorsOf<F>,
     /// The penetration as a share of the offset's length; zero when apart.
-    pub depth: Floats<S>,
+    pub depth: F,
     /// How much farther this body has to go than the other.
-    pub behind: Floats<S>,
+    pub behind: F,
     /// The part of the correction that this body takes.
-    pub share: Floats<S>,
+    pub share: F,
 }
 
-impl<S: Simd> Touch<S> {
+impl<F> TouchOf<F> {
     #[inline(always)]
-    pub fn between(own: Neighbours<S>, other: Neighbours<S>) -> Self {
+    pub fn between<S: Simd>(own: NeighboursOf<F>, other: NeighboursOf<F>) -> Self
+    where
+        F: AnyFloats<S>,
+    {
         let offset = own.position - other.position;
-        let inverse_length = splat(offset.x.simd, SPACING) / (offset.dot(offset) + TINY).sqrt();
+        let inverse_length =
+            F::splat(offset.x.token(), SPACING) / (offset.dot(offset) + TINY).sqrt();
         let behind = own.distance - other.distance;
         let depth = (own.radius + other.radius) * inverse_length - 1.0;
         Self {
@@ -95,7 +116,9 @@ impl<S: Simd> Touch<S> {
             share: share_at(behind * inverse_length, YIELD_SLOPE / SPACING),
         }
     }
+}
 
+impl<S: Simd> Touch<S> {
     /// The same contact as the other body feels it.
     #[inline(always)]
     pub fn reversed(self) -> Self {
@@ -118,32 +141,35 @@ pub fn share_for<S: Simd>(behind: Floats<S>) -> Floats<S> {
 }
 
 #[inline(always)]
-fn share_at<S: Simd>(behind: Floats<S>, slope: f32) -> Floats<S> {
+fn share_at<S: Simd, F: AnyFloats<S>>(behind: F, slope: f32) -> F {
     (behind * slope + 0.5)
         .max(LEAST_SHARE)
         .min(1.0 - LEAST_SHARE)
 }
 
-/// The sum of the contacts of eight agents.
+/// The sum of the contacts in each lane.
 #[derive(Clone, Copy)]
-pub struct Contacts<S: Simd> {
-    pub push: Vectors<S>,
+pub struct ContactsOf<F> {
+    pub push: VectorsOf<F>,
     /// The sum of the shares. Dividing by it keeps many pushes from overshooting together.
-    pub weight: Floats<S>,
+    pub weight: F,
     /// How deeply an agent presses into what is ahead of it.
-    pub blocked: Floats<S>,
-    /// The largest [`Touch::depth`].
-    pub deepest: Floats<S>,
+    pub blocked: F,
+    /// The largest [`TouchOf::depth`].
+    pub deepest: F,
     /// Above zero for one that touches a friend of another company or bulk.
-    pub opposed: Floats<S>,
+    pub opposed: F,
 }
 
-impl<S: Simd> Contacts<S> {
+impl<F> ContactsOf<F> {
     #[inline(always)]
-    pub fn none(simd: S) -> Self {
-        let zero = splat(simd, 0.0);
+    pub fn none<S: Simd>(simd: S) -> Self
+    where
+        F: AnyFloats<S>,
+    {
+        let zero = F::splat(simd, 0.0);
         Self {
-            push: Vectors { x: zero, y: zero },
+            push: VectorsOf { x: zero, y: zero },
             weight: zero,
             blocked: zero,
             deepest: zero,
@@ -151,18 +177,15 @@ impl<S: Simd> Contacts<S> {
         }
     }
 
-    /// The move that parts the agents from what they touch.
-    #[inline(always)]
-    pub fn separation(&self) -> Vectors<S> {
-        self.push * (splat(self.weight.simd, 1.0) / self.weight.max(1.0))
-    }
-
     /// Adds one contact a lane, for agents that head along `direction`.
     #[inline(always)]
-    pub fn add(&mut self, touch: Touch<S>, direction: Vectors<S>) {
+    pub fn add<S: Simd>(&mut self, touch: TouchOf<F>, direction: VectorsOf<F>)
+    where
+        F: AnyFloats<S>,
+    {
         self.push = self.push + touch.offset * (touch.depth * touch.share);
         self.weight += only(touch.depth.simd_gt(0.0), touch.share);
-        let backward = Vectors {
+        let backward = VectorsOf {
             x: -direction.x,
             y: -direction.y,
         };
@@ -170,8 +193,17 @@ impl<S: Simd> Contacts<S> {
         self.blocked = self.blocked.max(touch.depth * ahead);
         self.deepest = self.deepest.max(touch.depth);
     }
+}
 
-    /// Adds the contacts of the block at `place` with the windows that begin at `starts`.
+impl<S: Simd> Contacts<S> {
+    /// The move that parts the agents from what they touch.
+    #[inline(always)]
+    pub fn separation(&self) -> Vectors<S> {
+        self.push * (splat(self.weight.simd, 1.0) / self.weight.max(1.0))
+    }
+
+    /// Adds the contacts of the block at `place` with the windows that begin at `starts`, two
+    /// windows at a time.
     #[inline(always)]
     pub fn add_windows(
         &mut self,
@@ -182,11 +214,29 @@ impl<S: Simd> Contacts<S> {
         direction: Vectors<S>,
     ) {
         let own = bodies.window(simd, place);
-        for &start in starts {
-            self.add(
-                Touch::between(own, bodies.window(simd, start as usize)),
-                direction,
-            );
+        let (own, direction) = (own.beside(own), direction.beside(direction));
+        let mut twin = ContactsOf::<TwinFloats<S>>::none(simd);
+        for &[one, other] in starts.as_chunks().0 {
+            let others =
+                (bodies.window(simd, one as usize)).beside(bodies.window(simd, other as usize));
+            twin.add(TouchOf::between(own, others), direction);
         }
+        self.push.x += sum_of_halves(twin.push.x);
+        self.push.y += sum_of_halves(twin.push.y);
+        self.weight += sum_of_halves(twin.weight);
+        self.blocked = self.blocked.max(most_of_halves(twin.blocked));
+        self.deepest = self.deepest.max(most_of_halves(twin.deepest));
     }
+}
+
+#[inline(always)]
+fn sum_of_halves<S: Simd>(values: TwinFloats<S>) -> Floats<S> {
+    let (one, other) = values.split();
+    one + other
+}
+
+#[inline(always)]
+fn most_of_halves<S: Simd>(values: TwinFloats<S>) -> Floats<S> {
+    let (one, other) = values.split();
+    one.max(other)
 }

@@ -4,13 +4,14 @@
 //! asleep but still ticked. So those who move only ever touch bodies that the tick knows.
 
 use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
 use glam::{IVec2, Vec2};
 
 use super::lineup::Lineup;
 use super::roles::{Roles, rest};
 use crate::crowd::plane::bounds::Bounds;
 use crate::crowd::plane::circle::Circle;
-use crate::crowd::plane::lanes::{Bits, Mask, Vectors, load, set_lanes};
+use crate::crowd::plane::lanes::{Bits, LANES, Mask, Vectors, load, set_lanes};
 use crate::crowd::plane::patches::{PatchSet, PatchSide};
 use crate::crowd::state::attributes::{AttributeBlock, IDLE_THROTTLE, flag};
 use crate::crowd::state::bodies::Bodies;
@@ -19,6 +20,7 @@ use crate::crowd::state::footwork;
 use crate::crowd::state::mind::{
     ALARM, Activity, IMPATIENCE, IN_PACK, IN_REACH, INTEREST, who_has,
 };
+use crate::crowd::workers::Workers;
 
 /// A throttle takes over a second to fall this low.
 const STILL_THROTTLE: f32 = IDLE_THROTTLE + 0.02;
@@ -27,6 +29,8 @@ const STILL_THROTTLE: f32 = IDLE_THROTTLE + 0.02;
 const FIDGET_THROTTLE: f32 = IDLE_THROTTLE + 0.2;
 const FIDGET_SECONDS: f32 = 0.01;
 const FIDGET_TURN: f32 = 0.001;
+/// The blocks that a thread takes at a time.
+const STRETCH: usize = 1024;
 const COUNTDOWNS: u32 = 0x00ff_ffff;
 /// With more ground in sight than this, in words of a [`PatchSet`], all of it counts as stirred.
 const MOST_WORDS: u64 = 1 << 16;
@@ -42,17 +46,65 @@ pub struct Unrest {
     /// Where some are drowsy and have not fallen asleep.
     dozing: PatchSet,
     words: u64,
+    stretches: Vec<Findings>,
+}
+
+/// What one thread has found in a stretch of the bodies.
+#[derive(Default)]
+struct Findings {
+    restless: PatchSet,
+    dozing: PatchSet,
+    /// Too large to sleep.
+    giants: Vec<Circle>,
+}
+
+impl Findings {
+    #[inline(always)]
+    fn gather<S: Simd>(
+        &mut self,
+        simd: S,
+        (bodies, roles): (&Bodies, &Roles),
+        first_block: usize,
+        pressed: impl Fn(usize) -> u8,
+    ) {
+        self.restless.clear();
+        self.dozing.clear();
+        self.giants.clear();
+        let list = &bodies.ticked;
+        for (block, attributes) in list
+            .attributes
+            .iter()
+            .enumerate()
+            .skip(first_block)
+            .take(STRETCH)
+        {
+            let position = list.positions.block(simd, block);
+            let radius = load(simd, &list.radii.0[block]);
+            let rests = (roles.of_block(simd, &list.owners[block])).bits(simd, |role| role.rests);
+            let is_there = radius.simd_gt(0.0);
+            let is_large = radius.simd_gt(bodies.sleepers.largest_radius());
+            let is_pressed = Mask::from_bitmask(simd, pressed(block).into());
+            let is_drowsy = who_is_drowsy(attributes, rests, is_pressed) & !is_large;
+            let patches = bodies.sleepers.side.patches_at(position);
+            self.restless.insert_lanes(patches, is_there & !is_drowsy);
+            let is_awake = attributes.lacks(simd, flag::ASLEEP);
+            self.dozing
+                .insert_lanes(patches, is_there & is_drowsy & is_awake);
+            for lane in set_lanes(is_large.to_bitmask()) {
+                self.giants.push(list.outline(block * LANES + lane));
+            }
+        }
+    }
 }
 
 impl Unrest {
     /// `pressed` gives the lanes of a block that are in the midst of being pushed apart.
-    #[inline(always)]
-    pub fn find<S: Simd>(
+    pub fn find(
         &mut self,
-        simd: S,
+        (level, workers): (Level, &mut Workers),
         (bodies, crowds): (&Bodies, &Crowds),
         (roles, lineup): (&Roles, &Lineup),
-        pressed: impl Fn(usize) -> u8,
+        pressed: impl Fn(usize) -> u8 + Sync,
     ) {
         for set in [
             &mut self.stirred,
@@ -63,37 +115,23 @@ impl Unrest {
             set.clear();
         }
         (self.words, self.is_everywhere) = (0, false);
-        let (list, side) = (&bodies.ticked, bodies.sleepers.side);
+        let side = bodies.sleepers.side;
         let reaches = crowds.iter().map(|(_, crowd)| reach_of(crowd));
         let foes_reach = reaches.reduce(f32::max).filter(|_| roles.teams.len() > 1);
-        for (block, attributes) in list.attributes.iter().enumerate() {
-            let (position, radius) = (
-                list.positions.block(simd, block),
-                load(simd, &list.radii.0[block]),
-            );
-            let rests = roles
-                .of_block(simd, &list.owners[block])
-                .bits(simd, |role| role.rests);
-            let is_large = radius.simd_gt(bodies.sleepers.largest_radius());
-            let (is_there, is_drowsy) = (
-                radius.simd_gt(0.0),
-                who_is_drowsy(
-                    attributes,
-                    rests,
-                    Mask::from_bitmask(simd, pressed(block).into()),
-                ) & !is_large,
-            );
-            let patches = side.patches_at(position);
-            self.restless.insert_lanes(patches, is_there & !is_drowsy);
-            self.dozing.insert_lanes(
-                patches,
-                is_there & is_drowsy & attributes.lacks(simd, flag::ASLEEP),
-            );
-            for lane in set_lanes(is_large.to_bitmask()) {
-                let reach = 2.0 * radius[lane] + foes_reach.unwrap_or(0.0);
-                self.stir_round(side, Circle::new(position.lane(lane), reach));
+        let mut stretches = std::mem::take(&mut self.stretches);
+        stretches.resize_with(bodies.ticked.blocks().div_ceil(STRETCH), Findings::default);
+        workers.for_each(stretches.iter_mut().enumerate(), |(index, findings)| {
+            dispatch!(level, simd => findings.gather(simd, (bodies, roles), index * STRETCH, &pressed));
+        });
+        for findings in &stretches {
+            self.restless.insert_all(&findings.restless);
+            self.dozing.insert_all(&findings.dozing);
+            for giant in &findings.giants {
+                let reach = 2.0 * giant.radius + foes_reach.unwrap_or(0.0);
+                self.stir_round(side, Circle::new(giant.center, reach));
             }
         }
+        self.stretches = stretches;
         self.add_targets(side, crowds, lineup);
         if let Some(reach) = foes_reach {
             self.add_foes(side, reach);

@@ -16,6 +16,7 @@ mod flanking;
 mod followers;
 mod meetings;
 mod outsiders;
+mod passes;
 mod patience;
 mod tags;
 mod windows;

@@ -156,12 +156,20 @@ impl<S: Simd> Movers<'_, S> {
     }
 
     #[inline(always)]
-    fn advance(&self, motion: Vectors<S>, dead_zone: Floats<S>, scene: &TickScene) -> Vectors<S> {
+    fn advance(
+        &self,
+        mut motion: Vectors<S>,
+        dead_zone: Floats<S>,
+        scene: &TickScene,
+    ) -> Vectors<S> {
         let mut longest = self.radius * LONGEST_PASS;
         if let Some(ground) = scene.ground {
             longest = longest.min(LONGEST_MOVE / ground.plain().cells_per_unit.max_element());
         }
-        let mut motion = motion * (longest / motion.length()).min(1.0);
+        let is_too_long = motion.dot(motion).simd_gt(longest * longest);
+        if is_too_long.any_true() {
+            motion = (motion * (longest / motion.length())).or(is_too_long, motion);
+        }
         // Walls come before the dead zone, or an agent that leans on one would creep along it.
         if let Some(ground) = scene.ground {
             for (map, lanes) in lane_groups(Bits::load_array(self.radius.simd, self.gait.map)) {

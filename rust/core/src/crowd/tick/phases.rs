@@ -8,11 +8,11 @@ use std::time::{Duration, Instant};
 pub enum Phase {
     /// Moving the agents that were knocked back.
     Throw,
-    /// Sorting agents into bins.
+    /// Sorting agents into bins, and finding their neighbours.
     Sort,
     /// Spreading the flow fields. With more than one thread it runs beside the sort.
     Flow,
-    /// Finding each agent's direction and neighbours.
+    /// Finding each agent's direction.
     Steer,
     /// Separating and walking.
     Walk,

@@ -1,39 +1,26 @@
-//! The phases of a tick that run over chunks of bodies: steer, walk and settle.
-//!
-//! Each is several short loops over a chunk and not one long one. A block's work is a chain of roots
-//! and divisions, and only in a short loop does the processor start on the next block meanwhile.
+//! Shares the phases of a tick out among threads, a chunk of bodies at a time.
 
-use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
-use glam::Vec2;
+use fearless_simd::{Level, dispatch};
 
-use super::contacts::{BodyColumns, Contacts};
+use super::contacts::BodyColumns;
 use super::courses::{Choosers, Gait};
-use super::flanking::{Lookout, is_time_to_look};
 use super::meetings::PartyColumns;
-use super::movement::{LONGEST_PASS, Movers};
+use super::movement::LONGEST_PASS;
 use super::outsiders::{Outsiders, Sorted};
+use super::passes::{ChunkNotes, ContactPass};
 use super::patience::Felt;
 use super::phases::{Phase, PhaseTimes, timed};
 use super::scene::TickScene;
 use super::windows::Windows;
-use crate::crowd::index::bins::{BinTable, Bins};
-use crate::crowd::plane::lanes::{Floats, LANES, Lanes, Mask, Vectors, load, set_lanes, splat};
+use crate::crowd::index::bins::Bins;
+use crate::crowd::index::places::Places;
+use crate::crowd::plane::lanes::{LANES, Lanes, Vectors, load};
 use crate::crowd::snug::resize_snugly;
-use crate::crowd::state::attributes::{AttributeBlock, flag};
 use crate::crowd::state::body_list::{
     BodyChunk, BodyList, CHUNK, Chunks, Column, Owners, PositionChunk, Positions,
 };
 use crate::crowd::workers::Workers;
-
-/// What the thread that works on a chunk keeps from one phase to the next.
-struct ChunkNotes {
-    windows: Windows,
-    /// For each block.
-    felt: [Felt; CHUNK],
-    /// The farthest that one of its bodies moved along an axis.
-    drift: f32,
-}
 
 /// The course of every body, by place.
 #[derive(Default)]
@@ -126,23 +113,39 @@ pub struct Solver {
 }
 
 impl Solver {
-    /// Puts `bodies` in the order of the bins and moves them. Returns the farthest that one moved
-    /// along an axis.
+    /// Copies `bodies` into the order of the bins and finds their neighbours, while one thread does
+    /// `chore`. [`Self::tick`] takes the copy up.
+    pub fn line_up(
+        &mut self,
+        (bodies, bins): (&BodyList, &Bins),
+        (level, tick): (Level, u32),
+        workers: &mut Workers,
+        chore: impl FnOnce() + Send,
+    ) {
+        self.make_room(bins.order.len());
+        let chunks = self.spare.chunks_mut().zip(&mut self.notes);
+        workers.for_each_beside(chore, chunks, |(mut chunk, notes)| {
+            dispatch!(level, simd => chunk.gather(simd, bodies, &bins.order));
+            dispatch!(level, simd => notes.windows.find(simd, bins, &chunk.positions, tick));
+        });
+    }
+
+    /// Moves the bodies that are lined up, and leaves them in `bodies`. Returns the farthest that
+    /// one moved along an axis.
     pub fn tick(
         &mut self,
-        bodies: &mut BodyList,
+        (bodies, places): (&mut BodyList, &mut Places),
         scene: &TickScene,
         workers: &mut Workers,
         times: &mut PhaseTimes,
     ) -> f32 {
-        self.make_room(scene.bins.order.len());
-        times.add(
-            Phase::Steer,
-            timed(|| self.gather_and_steer(bodies, scene, workers)),
-        );
         std::mem::swap(bodies, &mut self.spare);
         self.spare.resize(bodies.len());
-        times.add(Phase::Walk, timed(|| self.walk(bodies, scene, workers)));
+        times.add(Phase::Steer, timed(|| self.steer(bodies, scene, workers)));
+        times.add(
+            Phase::Walk,
+            timed(|| self.walk((bodies, places), scene, workers)),
+        );
         times.add(Phase::Settle, timed(|| self.settle(bodies, scene, workers)));
         self.notes
             .iter()
@@ -172,20 +175,20 @@ impl Solver {
             });
     }
 
-    fn gather_and_steer(&mut self, old: &BodyList, scene: &TickScene, workers: &mut Workers) {
-        let chunks = self
-            .spare
-            .chunks_mut()
-            .zip(self.courses.chunks_mut())
-            .zip(&mut self.notes);
-        workers.for_each(chunks, |((mut chunk, mut courses), notes)| {
-            dispatch!(scene.simd, simd => chunk.gather(simd, old, &scene.bins.order));
-            dispatch!(scene.simd, simd => steer(simd, scene, &mut chunk, &mut courses, &mut notes.windows));
+    fn steer(&mut self, bodies: &mut BodyList, scene: &TickScene, workers: &mut Workers) {
+        let chunks = bodies.chunks_mut().zip(self.courses.chunks_mut());
+        workers.for_each(chunks, |(mut chunk, mut courses)| {
+            dispatch!(scene.simd, simd => steer(simd, scene, &mut chunk, &mut courses));
         });
     }
 
-    /// From the bodies' positions to the spare ones.
-    fn walk(&mut self, bodies: &mut BodyList, scene: &TickScene, workers: &mut Workers) {
+    /// From the bodies' positions to the spare ones. Meanwhile one thread notes their new places.
+    fn walk(
+        &mut self,
+        (bodies, places): (&mut BodyList, &mut Places),
+        scene: &TickScene,
+        workers: &mut Workers,
+    ) {
         let sorted =
             self.courses
                 .sorted(scene, &bodies.positions, &bodies.radii, &bodies.owners, 0.0);
@@ -193,7 +196,8 @@ impl Solver {
         let chunks = (self.spare.positions.chunks_mut())
             .zip(bodies.attributes.chunks_mut(CHUNK))
             .zip(&mut self.notes);
-        workers.for_each(chunks, |((out, attributes), notes)| {
+        let note_places = || places.fill(&bodies.owners, &bodies.radii);
+        workers.for_each_beside(note_places, chunks, |((out, attributes), notes)| {
             dispatch!(scene.simd, simd => pass.walk(simd, out, attributes, notes));
         });
     }
@@ -217,29 +221,8 @@ impl Solver {
     }
 }
 
-/// Has a block arrive while its contacts are summed, for the loop that follows.
 #[inline(always)]
-fn prefetch(attributes: &AttributeBlock) {
-    const CACHE_LINE: usize = 64;
-    for line in bytemuck::bytes_of(attributes).chunks(CACHE_LINE) {
-        branches::prefetch_read_data::<_, 1>(line.as_ptr());
-    }
-}
-
-/// The table whose agents are in `block`, unless it is vacant.
-#[inline(always)]
-fn table_of(bins: &Bins, block: usize) -> Option<&BinTable> {
-    (bins.tables.iter()).find(|table| table.blocks().contains(&block))
-}
-
-#[inline(always)]
-fn steer<S: Simd>(
-    simd: S,
-    scene: &TickScene,
-    chunk: &mut BodyChunk,
-    courses: &mut CourseChunk,
-    windows: &mut Windows,
-) {
+fn steer<S: Simd>(simd: S, scene: &TickScene, chunk: &mut BodyChunk, courses: &mut CourseChunk) {
     let position =
         |index: usize| Vectors::load(simd, &chunk.positions.x[index], &chunk.positions.y[index]);
     if let [guide] = scene.guides {
@@ -247,6 +230,11 @@ fn steer<S: Simd>(
             #[inline(always)]
             |index| guide.prefetch(position(index)),
         );
+    }
+    // Another thread may have put them in order.
+    for attributes in &*chunk.attributes {
+        branches::prefetch_read_data::<_, 0>(&raw const attributes.timers);
+        branches::prefetch_write_data::<_, 0>(&raw const attributes.mind);
     }
     for (index, attributes) in chunk.attributes.iter_mut().enumerate() {
         let choosers = Choosers {
@@ -269,205 +257,6 @@ fn steer<S: Simd>(
         course.map.store_array(&mut gait.map);
         if scene.roles.is_mixed {
             course.tag.store_array(&mut courses.tags[index]);
-        }
-    }
-    windows.clear();
-    for (index, block) in (chunk.positions.first_block..)
-        .take(chunk.radii.len())
-        .enumerate()
-    {
-        match table_of(scene.bins, block) {
-            Some(table) => {
-                let keys = table.keys(position(index)).to_array();
-                windows.push_block(simd, scene.bins, table, block, &keys, scene.tick.number);
-            }
-            None => windows.push_vacant_block(),
-        }
-    }
-}
-
-/// What all threads read during one pass over the contacts.
-struct ContactPass<'a> {
-    scene: &'a TickScene<'a>,
-    sorted: Sorted<'a>,
-    gaits: &'a [Gait],
-    outsiders: &'a Outsiders,
-}
-
-impl<'a> ContactPass<'a> {
-    fn begin(
-        scene: &'a TickScene,
-        sorted: Sorted<'a>,
-        gaits: &'a [Gait],
-        outsiders: &'a mut Outsiders,
-    ) -> Self {
-        dispatch!(scene.simd, simd => outsiders.collect(simd, sorted, scene.lineup));
-        Self {
-            scene,
-            sorted,
-            gaits,
-            outsiders,
-        }
-    }
-
-    #[inline(always)]
-    fn walk<S: Simd>(
-        &self,
-        simd: S,
-        out: PositionChunk,
-        attributes: &mut [AttributeBlock],
-        notes: &mut ChunkNotes,
-    ) {
-        let (scene, bodies) = (self.scene, self.sorted.bodies.trimmed());
-        let mut contacts = [Contacts::none(simd); CHUNK];
-        for (index, windows) in notes.windows.blocks().enumerate() {
-            prefetch(&attributes[index]);
-            contacts[index] = self.contacts(simd, bodies, out.first_block + index, windows);
-        }
-        for (index, (attributes, &contacts)) in attributes.iter_mut().zip(&contacts).enumerate() {
-            let block = out.first_block + index;
-            let moves = scene.lineup.who_moves(simd, &self.sorted.owners[block]);
-            let movers = self.movers(simd, bodies, block, attributes);
-            let ((position, felt), before) = (movers.walk(contacts, moves, scene), movers.position);
-            // One that is pressed hard has to give way, or the overlap would stay.
-            let would_move = position.x.simd_ne(before.x) | position.y.simd_ne(before.y);
-            attributes.rouse(
-                simd,
-                would_move & Mask::from_bitmask(simd, felt.pressed.into()),
-            );
-            let position = position.or(attributes.lacks(simd, flag::ASLEEP), before);
-            position.store(&mut out.x[index], &mut out.y[index]);
-            notes.felt[index] = felt;
-        }
-        for (block, attributes) in (out.first_block..).zip(attributes) {
-            if is_time_to_look(block, scene.tick.number)
-                && let Some(table) = table_of(scene.bins, block)
-            {
-                let lookout = Lookout {
-                    scene,
-                    table,
-                    bodies: BodyColumns {
-                        radius: self.sorted.radii,
-                        ..bodies
-                    },
-                };
-                lookout.choose_sides(simd, block, &self.sorted.owners[block], attributes);
-            }
-        }
-    }
-
-    /// On entry `out` holds the positions from before the tick.
-    #[inline(always)]
-    fn settle<S: Simd>(
-        &self,
-        simd: S,
-        out: PositionChunk,
-        attributes: &mut [AttributeBlock],
-        notes: &mut ChunkNotes,
-    ) {
-        let (scene, bodies) = (self.scene, self.sorted.bodies.trimmed());
-        // First the push that parts each body from the others, then how far the tick moved it.
-        let mut moved = [Vectors::splat(simd, Vec2::ZERO); CHUNK];
-        for (index, windows) in notes.windows.blocks().enumerate() {
-            prefetch(&attributes[index]);
-            moved[index] = self
-                .contacts(simd, bodies, out.first_block + index, windows)
-                .separation();
-        }
-        for (index, attributes) in attributes.iter_mut().enumerate() {
-            let block = out.first_block + index;
-            let moves = self.who_moves(simd, block, attributes);
-            let (x, y) = (&mut out.x[index], &mut out.y[index]);
-            let before = Vectors::load(simd, x, y);
-            let movers = self.movers(simd, bodies, block, attributes);
-            let position = movers.settle(moved[index], scene).or(moves, before);
-            position.store(x, y);
-            moved[index] = position - before;
-        }
-        let mut drift = splat(simd, 0.0);
-        for (index, (attributes, &moved)) in attributes.iter_mut().zip(&moved).enumerate() {
-            let block = out.first_block + index;
-            let stands = !self.who_moves(simd, block, attributes);
-            let untouched = if stands.any_true() {
-                Some(*attributes)
-            } else {
-                None
-            };
-            (self.movers(simd, bodies, block, attributes)).finish(
-                moved,
-                notes.felt[index],
-                scene.tick,
-            );
-            if let Some(untouched) = &untouched {
-                set_lanes(stands.to_bitmask())
-                    .for_each(|lane| attributes.set(lane, untouched.get(lane)));
-            }
-            drift = drift.max(moved.x.abs().max(moved.y.abs()));
-        }
-        notes.drift = drift.reduce_max();
-    }
-
-    #[inline(always)]
-    fn who_moves<S: Simd>(&self, simd: S, block: usize, attributes: &AttributeBlock) -> Mask<S> {
-        let steps = self
-            .scene
-            .lineup
-            .who_moves(simd, &self.sorted.owners[block]);
-        steps & attributes.lacks(simd, flag::ASLEEP)
-    }
-
-    /// A block in which nobody moves has none.
-    #[inline(always)]
-    fn contacts<S: Simd>(
-        &self,
-        simd: S,
-        bodies: BodyColumns,
-        block: usize,
-        windows: &[u32],
-    ) -> Contacts<S> {
-        // A vacant lane counts for nothing, whichever crowd it names.
-        let is_occupied = self.radii(simd, block).simd_gt(0.0);
-        if !(is_occupied
-            & self
-                .scene
-                .lineup
-                .who_moves(simd, &self.sorted.owners[block]))
-        .any_true()
-        {
-            return Contacts::none(simd);
-        }
-        let mut contacts = self.outsiders.contacts(simd, block);
-        let (parties, place) = (self.sorted.parties, block * LANES);
-        match self.scene.roles.is_mixed {
-            true => contacts.add_mixed_windows(simd, (bodies, parties), place, windows),
-            false => {
-                contacts.add_windows(simd, bodies, place, windows, parties.direction(simd, place))
-            }
-        }
-        contacts
-    }
-
-    #[inline(always)]
-    fn radii<S: Simd>(&self, simd: S, block: usize) -> Floats<S> {
-        load(simd, &self.sorted.radii.as_chunks().0[block])
-    }
-
-    #[inline(always)]
-    fn movers<'b, S: Simd>(
-        &'b self,
-        simd: S,
-        bodies: BodyColumns,
-        block: usize,
-        attributes: &'b mut AttributeBlock,
-    ) -> Movers<'b, S> {
-        let own = bodies.window(simd, block * LANES);
-        Movers {
-            position: own.position,
-            radius: self.radii(simd, block),
-            direction: self.sorted.parties.direction(simd, block * LANES),
-            gait: &self.gaits[block],
-            owners: &self.sorted.owners[block],
-            attributes,
         }
     }
 }

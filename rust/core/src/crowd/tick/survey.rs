@@ -5,7 +5,7 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
-use glam::Vec2;
+use glam::DVec2;
 use smallvec::SmallVec;
 
 use super::followers::{Followers, WitnessIndex};
@@ -46,9 +46,9 @@ const LEAST_SHIFT: f32 = 0.05;
 #[derive(Clone, Copy, Default)]
 struct Pack {
     /// Of those who are held near their goal.
-    area: f32,
-    /// Their centre of area.
-    middle: Vec2,
+    area: f64,
+    /// The sum of their positions, each times its area.
+    moment: DVec2,
     largest_radius: f32,
 }
 
@@ -127,9 +127,9 @@ impl Surveyor {
             );
             pack.largest_radius = pack.largest_radius.max(only(counts, radius).reduce_max());
             for lane in set_lanes((counts & is_packed).to_bitmask()) {
-                let area = radius[lane] * radius[lane] * PACKED_AREA;
+                let area = f64::from(radius[lane] * radius[lane] * PACKED_AREA);
                 pack.area += area;
-                pack.middle += (position.lane(lane) - pack.middle) * (area / pack.area);
+                pack.moment += position.lane(lane).as_dvec2() * area;
             }
         }
         for (goal, lanes) in lane_groups(goals) {
@@ -170,11 +170,11 @@ impl Surveyor {
             let filled = match ground.zip(squad.field.and_then(|id| fields.0.get_mut(&id))) {
                 Some((ground, flow)) => {
                     let side = ground.plain().cell_size;
-                    let cells = pack.area / (side * side);
+                    let cells = pack.area as f32 / (side * side);
                     flow.demand.pack_cells = (2.0 * cells) as u32;
                     flow.pack_reach(cells) * side
                 }
-                None => (pack.area / std::f32::consts::PI).sqrt(),
+                None => (pack.area as f32 / std::f32::consts::PI).sqrt(),
             };
             let (hollow, margin) = match squad.key.task {
                 Task::Free => (widest_target + role.keep_distance, PACK_MARGIN),
@@ -186,8 +186,9 @@ impl Surveyor {
                 .max(squad.pack_reach * FASTEST_SHRINK)
                 .clamp(MIN_RADIUS, FARTHEST);
             if role.habits & habit::STOPS_AT_GOAL != 0 && pack.area > 0.0 {
+                let middle = (pack.moment / pack.area).as_vec2();
                 let lopsidedness =
-                    (squad.spot.center - pack.middle).clamp_length_max(filled * MOST_OVERSHOOT);
+                    (squad.spot.center - middle).clamp_length_max(filled * MOST_OVERSHOOT);
                 let change = (lopsidedness - squad.overshoot) * OVERSHOOT_GAIN;
                 if change.length() > pack.largest_radius * LEAST_SHIFT {
                     squad.overshoot += change;

@@ -2,31 +2,44 @@
 //!
 //! A block lies along a row of bins, and so do its neighbours in the rows above and below. Sliding
 //! eight places of such a row past the block therefore pairs every lane with each of its
-//! neighbours in a few steps, with plain loads and no sum across lanes. A *span* holds the places
-//! at which that *window* starts.
+//! neighbours in a few steps, with plain loads and no sum across lanes. Those eight places are a
+//! *window*, which is known by its first.
 
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
+use fearless_simd::u32x4;
 
 use crate::crowd::index::bins::{BinTable, Bins};
-use crate::crowd::plane::lanes::{Bits, LANE_NUMBERS, LANES, Lanes, scramble};
+use crate::crowd::plane::lanes::{
+    Bits, LANE_NUMBERS, LANES, Lanes, Vectors, scramble, transpose_four,
+};
+use crate::crowd::state::body_list::PositionChunk;
 
 /// A bin and the one on either side.
 const RUN_BINS: u32 = 3;
-/// Up to this length one span for a whole row is cheaper than one for each lane.
-const LONGEST_SHARED_SPAN: i32 = 16;
+/// More windows than this in a row are a pile, or lanes that lie far apart.
+const MOST_IN_A_ROW: u32 = 24;
+/// It touches nobody.
+const VACANT_WINDOW: u32 = 0;
 
 type Span = Range<i32>;
+
+/// The windows of one row that lie close together: a bit for each place from `first` on.
+#[derive(Clone, Copy, Default)]
+struct RowWindows {
+    first: u32,
+    bits: u32,
+}
 
 /// The windows of a chunk of blocks.
 pub struct Windows {
     /// The place at which each starts. It is longer than `len`, by at least one store.
     starts: Vec<u32>,
     len: usize,
-    /// Which of them are each block's.
+    /// Which of them are each block's: an even number, as contacts take them in pairs.
     blocks: Vec<Range<u32>>,
-    /// Those of the block in hand. They never overlap.
+    /// The first places of those of the block in hand, on the slow way. They never overlap.
     spans: Vec<Span>,
 }
 
@@ -41,86 +54,106 @@ impl Windows {
         }
     }
 
-    pub fn clear(&mut self) {
-        self.len = 0;
-        self.blocks.clear();
-    }
-
     #[inline(always)]
     pub fn blocks(&self) -> impl Iterator<Item = &[u32]> {
         (self.blocks.iter()).map(|range| &self.starts[range.start as usize..range.end as usize])
     }
 
-    pub fn push_vacant_block(&mut self) {
-        self.blocks.push(0..0);
+    /// Those of the bodies at `positions`, which are in the order of `bins`.
+    #[inline(always)]
+    pub fn find<S: Simd>(&mut self, simd: S, bins: &Bins, positions: &PositionChunk, tick: u32) {
+        self.len = 0;
+        self.blocks.clear();
+        for (block, (x, y)) in (positions.first_block..).zip(positions.x.iter().zip(&*positions.y))
+        {
+            let first = self.len as u32;
+            if let Some(table) = bins.table_of(block) {
+                let keys = table.keys(Vectors::load(simd, x, y)).to_array();
+                self.push_block(simd, (bins, table), block * LANES, &keys, tick);
+            }
+            self.make_room(1);
+            self.starts[self.len] = VACANT_WINDOW;
+            self.len += self.len % 2;
+            self.blocks.push(first..self.len as u32);
+        }
     }
 
-    /// Adds `block`, whose agents are in the bins `keys` of `table`.
+    /// Adds the block at place `own`, whose agents are in the bins `keys` of `table`.
     #[inline(always)]
-    pub fn push_block<S: Simd>(
+    fn push_block<S: Simd>(
         &mut self,
         simd: S,
-        bins: &Bins,
-        table: &BinTable,
-        block: usize,
+        (bins, table): (&Bins, &BinTable),
+        own: usize,
         keys: &Lanes<u32>,
         tick: u32,
     ) {
-        let (first, own) = (self.len as u32, (block * LANES) as i32);
-        let occupied = (table.places.end - block * LANES).min(LANES);
+        let occupied = (table.places.end - own).min(LANES);
         let to_runs =
             [table.row_step.wrapping_neg(), 0, table.row_step].map(|rows| rows.wrapping_sub(1));
-        let mut shared = [None, None, None];
-        if occupied == LANES {
-            for (span, &to_run) in shared.iter_mut().zip(&to_runs) {
-                *span = shared_span(simd, bins, table, keys, to_run);
-            }
+        if occupied == LANES
+            && let Some(above) = RowWindows::of(simd, bins, table, keys, to_runs[0])
+            && let Some(level) = RowWindows::of(simd, bins, table, keys, to_runs[1])
+            && let Some(below) = RowWindows::of(simd, bins, table, keys, to_runs[2])
+        {
+            return self.push_rows([above, level, below], own as u32);
         }
-        match &shared {
-            // Nearly always: three rows that lie apart, in order.
-            [Some(above), Some(level), Some(below)]
-                if above.end <= level.start
-                    && level.start <= own
-                    && own < level.end
-                    && level.end <= below.start =>
+        self.spans.clear();
+        for to_run in to_runs {
+            self.insert_lanes(bins, table, &keys[..occupied], to_run, tick);
+        }
+        for index in 0..self.spans.len() {
+            for start in self.spans[index]
+                .clone()
+                .filter(|&start| start != own as i32)
             {
-                self.push_span(above.clone());
-                self.push_span(level.start..own);
-                self.push_span(own + 1..level.end);
-                self.push_span(below.clone());
-            }
-            _ => {
-                self.spans.clear();
-                for (span, to_run) in shared.into_iter().zip(to_runs) {
-                    match span {
-                        Some(span) => self.insert(span),
-                        None => self.insert_lanes(bins, table, &keys[..occupied], to_run, tick),
-                    }
-                }
-                for index in 0..self.spans.len() {
-                    let Range { start, end } = self.spans[index];
-                    self.push_span(start..end.min(own));
-                    self.push_span(start.max(own + 1)..end);
-                }
+                self.make_room(1);
+                self.starts[self.len] = start as u32;
+                self.len += 1;
             }
         }
-        self.blocks.push(first..self.len as u32);
     }
 
-    /// Eight are written however few there are, as a branch on the length could not be predicted.
+    /// Short rows share windows, which must not count twice.
     #[inline(always)]
-    fn push_span(&mut self, mut span: Span) {
+    fn push_rows(&mut self, mut rows: [RowWindows; 3], own: u32) {
+        if !rows.is_sorted_by_key(|row| row.first) {
+            rows.sort_unstable_by_key(|row| row.first);
+        }
+        self.make_room(3 * MOST_IN_A_ROW as usize + LANES);
+        let mut taken = RowWindows::default();
+        for row in rows {
+            let known = taken.bits.unbounded_shr(row.first - taken.first);
+            let itself = 1_u32.unbounded_shl(own.wrapping_sub(row.first));
+            taken = RowWindows {
+                bits: known | row.bits,
+                ..row
+            };
+            self.push_bits(row.first, row.bits & !(known | itself));
+        }
+    }
+
+    /// Eight are written however few there are, as a branch on the number could not be predicted.
+    #[inline(always)]
+    fn push_bits(&mut self, first: u32, mut bits: u32) {
+        let mut next = self.len;
+        self.len += bits.count_ones() as usize;
         loop {
-            if self.len + LANES > self.starts.len() {
-                self.starts.resize(self.starts.len() * 3 / 2, 0);
+            for start in &mut self.starts[next..next + LANES] {
+                *start = first + bits.trailing_zeros();
+                bits &= bits.wrapping_sub(1);
             }
-            let starts = LANE_NUMBERS.map(|lane| (span.start as u32).wrapping_add(lane));
-            self.starts[self.len..self.len + LANES].copy_from_slice(&starts);
-            self.len += (span.end - span.start).clamp(0, LANES as i32) as usize;
-            span.start += LANES as i32;
-            if span.is_empty() {
+            next += LANES;
+            if bits == 0 {
                 break;
             }
+        }
+    }
+
+    #[inline(always)]
+    fn make_room(&mut self, more: usize) {
+        if self.len + more > self.starts.len() {
+            self.starts.resize(self.starts.len() * 3 / 2, 0);
         }
     }
 
@@ -172,34 +205,41 @@ fn longest_run(table: &BinTable) -> usize {
     (8.0 * ratio * ratio) as usize
 }
 
-/// One span that covers every lane's run, if it is short.
-#[inline(always)]
-fn shared_span<S: Simd>(
-    simd: S,
-    bins: &Bins,
-    table: &BinTable,
-    keys: &Lanes<u32>,
-    to_run: u32,
-) -> Option<Span> {
-    let first_key = keys[0].wrapping_add(to_run) & table.key_mask;
-    let width = keys[LANES - 1] - keys[0] + RUN_BINS;
-    let starts = bins
-        .starts(table)
-        .get(first_key as usize..=(first_key + width) as usize)?;
-    let (mut run_starts, mut run_ends) = ([0; LANES], [0; LANES]);
-    let last = starts.len().checked_sub(RUN_BINS as usize + 1)?;
-    for (lane, key) in keys.iter().enumerate() {
-        // The keys rise, so this changes none. It spares the test of each index.
-        let bin = (key.wrapping_sub(keys[0]) as usize).min(last);
-        (run_starts[lane], run_ends[lane]) = (starts[bin], starts[bin + RUN_BINS as usize]);
+impl RowWindows {
+    /// Those that pair a lane with a body in its run, which begins `to_run` from its key.
+    #[inline(always)]
+    fn of<S: Simd>(
+        simd: S,
+        bins: &Bins,
+        table: &BinTable,
+        keys: &Lanes<u32>,
+        to_run: u32,
+    ) -> Option<Self> {
+        let first_key = keys[0].wrapping_add(to_run) & table.key_mask;
+        let width = keys[LANES - 1] - keys[0] + RUN_BINS;
+        let starts = (bins.starts(table)).get(first_key as usize..=(first_key + width) as usize)?;
+        let last = starts.len().checked_sub(RUN_BINS as usize + 1)?;
+        // A run's start and end come in one load. The keys rise, so `min` only spares a test.
+        let mut runs = [u32x4::splat(simd, 0); LANES];
+        for (run, key) in runs.iter_mut().zip(keys) {
+            let bin = (key.wrapping_sub(keys[0]) as usize).min(last);
+            *run = u32x4::from_slice(simd, &starts[bin..=bin + RUN_BINS as usize]);
+        }
+        let [a, b, c, d, e, f, g, h] = runs;
+        let [near_starts, _, _, near_ends] = transpose_four(a, b, c, d);
+        let [far_starts, _, _, far_ends] = transpose_four(e, f, g, h);
+        let first = starts[0] - (LANES as u32 - 1);
+        let origins = Bits::load_array(simd, LANE_NUMBERS) + first;
+        let from = near_starts.combine(far_starts) - origins;
+        let to = near_ends.combine(far_ends) - origins;
+        if to.simd_ge(u32::BITS).any_true() {
+            return None;
+        }
+        let one = Bits::splat(simd, 1);
+        let (near, far) = ((one << to) - (one << from)).split();
+        let halves = near | far;
+        let quarters = halves | halves.reverse();
+        let bits = quarters[0] | quarters[1];
+        (bits.count_ones() <= MOST_IN_A_ROW).then_some(Self { first, bits })
     }
-    let lanes = Bits::load_array(simd, LANE_NUMBERS);
-    let start = (Bits::load_array(simd, run_starts) - lanes)
-        .cast_signed()
-        .reduce_min();
-    let end = (Bits::load_array(simd, run_ends) - lanes)
-        .cast_signed()
-        .reduce_max();
-    let is_empty = starts[0] == starts[width as usize];
-    (end - start <= LONGEST_SHARED_SPAN).then_some(start..if is_empty { start } else { end })
 }

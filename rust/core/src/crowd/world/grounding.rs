@@ -76,7 +76,8 @@ impl World {
             self.wake_all();
         }
         if self.state.reframe(frame, change) {
-            self.index.refresh(self.simd.0, &self.state.bodies.ticked);
+            self.index
+                .refresh(self.simd.0, &self.state.bodies.ticked, &mut self.workers);
         }
         if let Some((ground, cell_to_world)) = self.ground.as_mut().zip(frame.grid) {
             ground.place(cell_to_world, frame.origin);

@@ -238,7 +238,8 @@ impl World {
             Default::default()
         });
         self.scratch.solver.spare = std::mem::replace(&mut self.state.bodies, merged).ticked;
-        self.index.rebuild(self.simd.0, &self.state.bodies.ticked);
+        self.index
+            .rebuild(self.simd.0, &self.state.bodies.ticked, &mut self.workers);
         self.note_sleepers_places();
         self.may_have_sleepers = true;
     }

@@ -66,7 +66,8 @@ impl World {
         if lines.len() * self.index.stray_count()
             > self.state.bodies.ticked.len() * PAIRS_PER_SORTED
         {
-            self.index.refresh(self.simd.0, &self.state.bodies.ticked);
+            self.index
+                .refresh(self.simd.0, &self.state.bodies.ticked, &mut self.workers);
         }
         let mut ids = vec![None; lines.len()];
         let mut workers = std::mem::take(&mut self.workers);

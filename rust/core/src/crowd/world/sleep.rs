@@ -3,7 +3,6 @@
 //! Sleep has two stages. An agent that is flagged stands still, but is ticked and thinks. Once all
 //! round it are flagged too, it moves to the sleepers, where it costs nothing.
 
-use fearless_simd::dispatch;
 use smallvec::SmallVec;
 
 use super::World;
@@ -218,7 +217,7 @@ impl World {
                 0
             }
         };
-        dispatch!(self.simd.0, simd => scratch.unrest.find(simd, agents, parts, pressed));
+        (scratch.unrest).find((self.simd.0, &mut self.workers), agents, parts, pressed);
     }
 
     /// Closes the gaps that those who woke or died have left, once they are many.

@@ -255,9 +255,9 @@ impl World {
             }
             *bodies = kept;
             self.saved_order.clear();
-            self.index.rebuild(self.simd.0, bodies);
+            self.index.rebuild(self.simd.0, bodies, &mut self.workers);
         } else if self.index.stray_count() > living / 2 + UNTIDY {
-            self.index.refresh(self.simd.0, bodies);
+            self.index.refresh(self.simd.0, bodies, &mut self.workers);
         }
     }
 

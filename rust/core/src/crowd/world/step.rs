@@ -241,7 +241,7 @@ impl World {
         }
     }
 
-    /// None of the three jobs can be split, so they run side by side.
+    /// A wave cannot be split, so it spreads while the other threads put the bodies in order.
     fn sort_and_spread_flow(&mut self, tick: u32, is_first: bool) {
         let is_survey_short = self.ticked_count() <= LONG_SURVEY;
         let (
@@ -257,11 +257,8 @@ impl World {
         let is_regular = tick.is_multiple_of(SURVEY_INTERVAL);
         let is_due = |goal: &Objective| goal.is_active && (is_regular || (goal.is_new && is_first));
         let has_survey = roles.goals.iter().any(is_due);
-        let (mut sort_time, mut flow_time) = Default::default();
-        let level = self.simd.0;
-        let (mut sort_bins, mut note_places) = self.index.sort(level, &bodies.ticked);
-        let mut sort = || sort_time = timed(&mut sort_bins);
-        let mut spread = || {
+        let (level, mut flow_time) = (self.simd.0, Default::default());
+        let spread = || {
             flow_time = timed(|| {
                 if has_survey {
                     scratch
@@ -273,8 +270,16 @@ impl World {
                 }
             });
         };
-        let jobs: [&mut (dyn FnMut() + Send); 3] = [&mut sort, &mut note_places, &mut spread];
-        self.workers.for_each(jobs.into_iter(), |job| job());
+        let sort_time = timed(|| {
+            let (index, workers) = (&mut self.index, &mut self.workers);
+            index.sort(level, &bodies.ticked, workers);
+            (scratch.solver).line_up(
+                (&bodies.ticked, &index.bins),
+                (level, tick),
+                workers,
+                spread,
+            );
+        });
         for &id in scratch.lineup.movers.iter().filter(|_| has_survey) {
             scratch
                 .survey
@@ -318,7 +323,7 @@ impl World {
             is_far_out,
         };
         let drift = scratch.solver.tick(
-            &mut bodies.ticked,
+            (&mut bodies.ticked, &mut self.index.places),
             &scene,
             &mut self.workers,
             &mut self.times,
