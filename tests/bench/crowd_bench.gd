@@ -82,7 +82,8 @@ func bench_streets() -> void:
 	var stock: StockCrowd = add(StockCrowd.new(_spiral(10_000, 1.5)))
 	await stock.run(900)
 	var streets := _streets()
-	# Stock takes a turn after each second, and each run gives a ratio of its own.
+	# Each run gives a ratio of its own. Stock takes few turns, as the tick after one finds the caches
+	# cold, and more than nine such ticks would be the 99th percentile.
 	var runs := []
 	for run in STREET_RUNS:
 		if run > 0:
@@ -227,7 +228,8 @@ func _race_streets(streets: Dictionary, stock: StockCrowd) -> Array:
 			speeds += Array(streets.ids.slice(0, 1000)).map(
 				func(id): return streets.crowd.get_agent_velocity(id).length()
 			)
-			stock_times += await stock.run(10)
+		if tick >= 600 and tick % 300 in [0, 299]:
+			stock_times += await stock.run(25)
 	times = times.slice(600)
 	var theirs := percentile(stock_times, 50)
 	var median := percentile(times, 50)

@@ -106,12 +106,16 @@ fn a_busy_scene_gives_the_pinned_hash_at_every_thread_count_and_simd_level() {
     }
 }
 
-/// The sprites of a crowd so large that threads share its sorts. A straggler far away has its table
+/// The sprites of a crowd so large that threads share its sorts and surveys. A straggler far away has its table
 /// of bins wrap.
 fn draw_large_crowd(threads: usize, has_straggler: bool) -> Vec<f32> {
     let mut crowd = Crowd::default();
     crowd.set_thread_count(threads);
     let area = SpawnArea::between(Vec2::ZERO, Vec2::splat(400.0));
+    if !has_straggler {
+        let pillars = grid(400, 400, |cell| cell.x % 20 < 3 && cell.y % 20 < 3);
+        crowd.set_grid(&pillars, Affine2::IDENTITY).unwrap();
+    }
     for (count, radius) in [(50_000, 0.5), (20, 3.0), (20_000, 0.1)] {
         (crowd.spawn_in_area(count, &area, &breed(radius, 2.0))).unwrap();
     }
@@ -120,7 +124,7 @@ fn draw_large_crowd(threads: usize, has_straggler: bool) -> Vec<f32> {
             .spawn(&[Vec2::splat(-900.0)], &breed(0.5, 2.0))
             .unwrap();
     }
-    (0..12).for_each(|_| tick(&mut crowd, Vec2::splat(200.0)));
+    (0..40).for_each(|_| tick(&mut crowd, Vec2::splat(200.0)));
     let probe = Circle::new(Vec2::splat(200.0), 150.0);
     let is_near = |id: &_| crowd.position(*id).unwrap().distance(probe.center) < probe.radius;
     let mut found = crowd.query_radius(probe).unwrap();

@@ -23,7 +23,7 @@ const GOLDEN_SECTION: f64 = 0.618_033_988_749_895;
 const SMALLEST_TABLE: usize = 16;
 /// Up to this many bins for each agent, the rows stay in order. That costs memory, but a tick then
 /// sweeps the walls and the field once, and does not jump about in them.
-const MOST_BINS_EACH: u64 = 8;
+const MOST_BINS_EACH: u64 = 6;
 /// The blocks that a thread measures at a time.
 const STRETCH: usize = 512;
 

@@ -32,7 +32,7 @@ pub struct CountingSort {
 }
 
 /// What one thread sorts.
-struct Share<'a> {
+struct KeyShare<'a> {
     first_key: u32,
     starts: &'a mut [u32],
     /// Until it is placed, only its length is known.
@@ -91,7 +91,7 @@ impl CountingSort {
         sections: &[Section],
         mut starts: &'a mut [u32],
         threads: usize,
-    ) -> SmallVec<[Share<'a>; 16]> {
+    ) -> SmallVec<[KeyShare<'a>; 16]> {
         let keys = self.keys.as_flattened();
         let count = threads.min(keys.len() / LEAST_SHARE);
         let samples = (1..count).map(|index| keys[keys.len() / count * index] as usize);
@@ -101,7 +101,7 @@ impl CountingSort {
         let (mut shares, mut first) = (SmallVec::new(), 0);
         for end in ends {
             if end > first {
-                shares.push(Share {
+                shares.push(KeyShare {
                     first_key: first as u32,
                     starts: starts.split_off_mut(..end - first).unwrap_or_default(),
                     places: 0..0,
@@ -113,7 +113,7 @@ impl CountingSort {
         shares
     }
 
-    fn count(&self, share: &mut Share) {
+    fn count(&self, share: &mut KeyShare) {
         share.starts.fill(0);
         let mut total = 0;
         for (_, keys) in self.stretches_of(share) {
@@ -130,7 +130,7 @@ impl CountingSort {
         share.places = 0..total;
     }
 
-    fn place(&self, share: &mut Share) {
+    fn place(&self, share: &mut KeyShare) {
         let (first_key, first_place) = (share.first_key, share.places.start);
         let mut end = first_place as u32;
         for entry in &mut *share.starts {
@@ -151,7 +151,7 @@ impl CountingSort {
     /// The first item and the keys of each stretch that may hold some of `share`.
     fn stretches_of<'a>(
         &'a self,
-        share: &Share,
+        share: &KeyShare,
     ) -> impl DoubleEndedIterator<Item = (usize, &'a [u32])> + use<'a> {
         let own = share.first_key..share.first_key + share.starts.len() as u32;
         let stretches = self.keys.chunks(STRETCH).zip(&self.extents).enumerate();

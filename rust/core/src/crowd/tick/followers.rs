@@ -5,7 +5,7 @@ use glam::{IVec2, Vec2};
 use rustc_hash::FxHashMap;
 
 use crate::crowd::ground::flow::Flow;
-use crate::crowd::ground::flow::demand::{Witness, add_jam};
+use crate::crowd::ground::flow::demand::{Jam, Witness};
 use crate::crowd::ground::flow::queue::ShortCell;
 use crate::crowd::ground::flow::tiles::{FlowTiles, TILE_SIDE};
 use crate::crowd::ground::wall_map::{Footing, WallMap};
@@ -24,40 +24,75 @@ const ONE_CELL_RADIUS: f32 = 0.75;
 const WIDEST_JAM: i32 = 12;
 /// Below this share of full speed, an agent is in a queue.
 const QUEUEING: f32 = 0.6;
+/// Less unused room than this is not worth giving back.
+const SPARE_JAMS: usize = 4096;
 
-/// Where the witness of each goal and tile is, among those of that goal.
+/// For each tile, the one with the longest way. They are in the order in which tiles were met.
 #[derive(Default)]
-pub struct WitnessIndex {
-    places: FxHashMap<(u32, u32), u32>,
-    /// Neighbours are mostly in one tile.
-    latest: Option<((u32, u32), u32)>,
+pub struct Witnesses {
+    list: Vec<(u32, Witness)>,
+    places: FxHashMap<u32, u32>,
+    /// The place of the latest tile. Neighbours are mostly in one.
+    latest: usize,
 }
 
-impl WitnessIndex {
+impl Witnesses {
     pub fn clear(&mut self) {
+        self.list.clear();
         self.places.clear();
-        self.latest = None;
     }
 
-    /// Keeps `witness` if it has the longest way so far.
+    pub fn iter(&self) -> impl Iterator<Item = Witness> {
+        self.list.iter().map(|&(_, witness)| witness)
+    }
+
     #[inline(always)]
-    fn offer(&mut self, goal_and_tile: (u32, u32), witness: Witness, all: &mut Vec<Witness>) {
-        let place = match self.latest {
-            Some((latest, place)) if latest == goal_and_tile => place,
-            _ => *self.places.entry(goal_and_tile).or_insert(all.len() as u32),
-        };
-        self.latest = Some((goal_and_tile, place));
-        match all.get_mut(place as usize) {
-            Some(known) if known.distance < witness.distance => *known = witness,
+    fn offer(&mut self, tile: u32, witness: Witness) {
+        if self
+            .list
+            .get(self.latest)
+            .is_none_or(|&(latest, _)| latest != tile)
+        {
+            self.latest = *self.places.entry(tile).or_insert(self.list.len() as u32) as usize;
+        }
+        match self.list.get_mut(self.latest) {
+            Some((_, known)) if known.distance < witness.distance => *known = witness,
             Some(_) => {}
-            None => all.push(witness),
+            None => self.list.push((tile, witness)),
         }
     }
 }
 
-/// Eight agents, of which those in `lanes` follow the field of `goal`.
+/// What some of the followers of one field have to tell it.
+#[derive(Default)]
+pub struct Tally {
+    followers: u32,
+    lost: u32,
+    queueing: u32,
+    witnesses: Witnesses,
+    jams: Vec<Jam>,
+}
+
+impl Tally {
+    /// Leaves it empty. `witnesses` are those of the tallies before it.
+    pub fn hand_in(&mut self, flow: &mut Flow, witnesses: &mut Witnesses) {
+        flow.demand.followers += std::mem::take(&mut self.followers);
+        flow.demand.lost += std::mem::take(&mut self.lost);
+        flow.demand.queueing += std::mem::take(&mut self.queueing);
+        for &(tile, witness) in &self.witnesses.list {
+            witnesses.offer(tile, witness);
+        }
+        self.witnesses.clear();
+        let count = self.jams.len();
+        (self.jams.drain(..)).for_each(|jam| jam.add_to(&mut flow.tiles));
+        if self.jams.capacity() > 4 * count + SPARE_JAMS {
+            self.jams.shrink_to(2 * count);
+        }
+    }
+}
+
+/// Eight agents, of which those in `lanes` follow one field.
 pub struct Followers<S: Simd> {
-    pub goal: u32,
     pub lanes: Mask<S>,
     pub position: Vectors<S>,
     pub radius: Floats<S>,
@@ -67,7 +102,7 @@ pub struct Followers<S: Simd> {
 
 impl<S: Simd> Followers<S> {
     #[inline(always)]
-    pub fn report(&self, map: &WallMap, flow: &mut Flow, index: &mut WitnessIndex) {
+    pub fn report(&self, map: &WallMap, flow: &Flow, tally: &mut Tally) {
         let (simd, footing) = (self.radius.simd, map.footing(self.position));
         let (mut distances, mut current) = (Lanes::default(), Lanes::default());
         for (lane, (distance, current)) in distances.iter_mut().zip(&mut current).enumerate() {
@@ -80,25 +115,31 @@ impl<S: Simd> Followers<S> {
             };
         }
         let has_way = Floats::load_array(simd, distances).simd_lt(f32::INFINITY);
-        flow.demand.followers += count(self.lanes);
-        flow.demand.lost += count(self.lanes & !has_way);
-        self.offer_witnesses(&footing, Floats::load_array(simd, current), flow, index);
+        tally.followers += count(self.lanes);
+        tally.lost += count(self.lanes & !has_way);
+        self.offer_witnesses(
+            &footing,
+            Floats::load_array(simd, current),
+            &mut tally.witnesses,
+        );
 
         let on_the_way = self.lanes & has_way & !who_has(self.minds, IN_PACK);
         let pace = ((self.throttle - IDLE_THROTTLE) / (1.0 - IDLE_THROTTLE)).max(0.0);
-        flow.demand.queueing += count(on_the_way & pace.simd_lt(QUEUEING));
+        tally.queueing += count(on_the_way & pace.simd_lt(QUEUEING));
         let size = self.radius / map.cell_size;
         let area = size * size * std::f32::consts::PI;
         let held = splat(simd, 1.0) - pace * (1.0 - PASSING_JAM);
         let (share, is_small) = (area.min(1.0) * held, size.simd_lt(ONE_CELL_RADIUS));
         for lane in set_lanes((on_the_way & is_small).to_bitmask()) {
-            add_jam(&mut flow.tiles, cell_of(&footing, lane), share[lane]);
+            tally
+                .jams
+                .extend(Jam::at(&flow.tiles, cell_of(&footing, lane), share[lane]));
         }
         for lane in set_lanes((on_the_way & !is_small).to_bitmask()) {
             let center = map.to_cells.transform_point2(self.position.lane(lane));
             add_wide_jam(
                 map,
-                &mut flow.tiles,
+                (&flow.tiles, &mut tally.jams),
                 center,
                 (size[lane], area[lane]),
                 held[lane],
@@ -111,8 +152,7 @@ impl<S: Simd> Followers<S> {
         &self,
         footing: &Footing<S>,
         distances: Floats<S>,
-        flow: &mut Flow,
-        index: &mut WitnessIndex,
+        witnesses: &mut Witnesses,
     ) {
         const SHIFT: u32 = TILE_SIDE.ilog2();
         let tiles: Bits<S> = ((footing.y >> SHIFT) << 16 | footing.x >> SHIFT).bitcast();
@@ -128,11 +168,7 @@ impl<S: Simd> Followers<S> {
                 set_lanes((is_candidate & distances.simd_eq(distance)).to_bitmask()).next()
             {
                 let cell = ShortCell::of(cell_of(footing, lane));
-                index.offer(
-                    (self.goal, tile),
-                    Witness { cell, distance },
-                    &mut flow.demand.witnesses,
-                );
+                witnesses.offer(tile, Witness { cell, distance });
             }
         }
     }
@@ -141,7 +177,7 @@ impl<S: Simd> Followers<S> {
 /// On fine cells, a way would otherwise thread between the agents' centres. All is in cells.
 fn add_wide_jam(
     map: &WallMap,
-    tiles: &mut FlowTiles,
+    (tiles, jams): (&FlowTiles, &mut Vec<Jam>),
     center: Vec2,
     (radius, area): (f32, f32),
     held: f32,
@@ -152,7 +188,11 @@ fn add_wide_jam(
         (center - (side - 1) as f32 * 0.5).as_ivec2(),
         IVec2::splat(side),
     ) {
-        add_jam(tiles, cell.clamp(IVec2::ONE, map.size() - 2), share);
+        jams.extend(Jam::at(
+            tiles,
+            cell.clamp(IVec2::ONE, map.size() - 2),
+            share,
+        ));
     }
 }
 

@@ -16,6 +16,7 @@ mod flanking;
 mod followers;
 mod meetings;
 mod outsiders;
+mod pack;
 mod passes;
 mod patience;
 mod tags;

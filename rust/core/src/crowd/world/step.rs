@@ -258,12 +258,16 @@ impl World {
         let is_due = |goal: &Objective| goal.is_active && (is_regular || (goal.is_new && is_first));
         let has_survey = roles.goals.iter().any(is_due);
         let (level, mut flow_time) = (self.simd.0, Default::default());
+        let survey_time = timed(|| {
+            if has_survey {
+                let (agents, ways) = ((&*bodies, &*crowds, roles), (ground, &*fields));
+                (scratch.survey).take((level, &mut self.workers), agents, ways, is_due);
+            }
+        });
         let spread = || {
             flow_time = timed(|| {
                 if has_survey {
-                    scratch
-                        .survey
-                        .take(level, (bodies, crowds, roles), (ground, fields), is_due);
+                    scratch.survey.hand_in(fields);
                 }
                 if let Some(ground) = ground.filter(|_| !is_regular || is_survey_short) {
                     fields::spread(fields, (bodies, crowds, roles), ground, &mut scratch.fields);
@@ -286,7 +290,7 @@ impl World {
                 .measure_packs((id, crowds, roles), (ground, fields), is_due);
         }
         self.times.add(Phase::Sort, sort_time);
-        self.times.add(Phase::Flow, flow_time);
+        self.times.add(Phase::Flow, survey_time + flow_time);
     }
 
     fn solve(&mut self, tick: Tick) {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::marching::JAM_UNIT;
 use super::queue::ShortCell;
-use super::tiles::{ABSENT, FlowTiles, cells_of};
+use super::tiles::{ABSENT, FlowTiles, TILE_CELLS, cells_of};
 
 /// What a cell that is full of agents who get nowhere adds to its cost, in the end.
 const FULL_JAM: f32 = 10.0;
@@ -62,13 +62,27 @@ impl Demand {
     }
 }
 
-/// Adds an agent that takes up `share` of `cell`.
-#[inline]
-pub fn add_jam(tiles: &mut FlowTiles, cell: IVec2, share: f32) {
-    let (slot, address) = (tiles.slot(cell), tiles.address(cell));
-    if slot != ABSENT {
-        let jam = share * (FULL_JAM / JAM_UNIT / (1 << JAM_SHIFT) as f32);
-        tiles.jam[address] = tiles.jam[address].saturating_add(jam as u16);
-        tiles.heads[slot].has_jam = true;
+/// What one agent adds to the jam of one cell.
+#[derive(Clone, Copy)]
+pub struct Jam {
+    address: u32,
+    amount: u16,
+}
+
+impl Jam {
+    /// Of an agent that takes up `share` of `cell`, unless the field does not cover that.
+    #[inline]
+    pub fn at(tiles: &FlowTiles, cell: IVec2, share: f32) -> Option<Self> {
+        (tiles.slot(cell) != ABSENT).then(|| Self {
+            address: tiles.address(cell) as u32,
+            amount: (share * (FULL_JAM / JAM_UNIT / (1 << JAM_SHIFT) as f32)) as u16,
+        })
+    }
+
+    #[inline]
+    pub fn add_to(self, tiles: &mut FlowTiles) {
+        let address = self.address as usize;
+        tiles.jam[address] = tiles.jam[address].saturating_add(self.amount);
+        tiles.heads[address / TILE_CELLS].has_jam = true;
     }
 }
