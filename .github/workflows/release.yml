@@ -10,34 +10,37 @@ permissions:
   contents: read
 
 jobs:
-  library:
+  test:
     strategy:
       matrix:
-        # The oldest Ubuntu on offer, since a library needs the glibc that it was built on.
-        os: [ubuntu-22.04, ubuntu-22.04-arm, windows-latest, macos-latest, macos-15-intel]
+        os: [ubuntu-latest, ubuntu-24.04-arm, windows-latest, macos-latest]
     runs-on: ${{ matrix.os }}
-    env:
-      # Players then need no Visual C++ runtime.
-      CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
     steps:
       - uses: actions/checkout@v5
       - run: rustup update stable --no-self-update
       - run: cargo test
-      - run: cargo xtask build
-      - name: Check the glibc floor that docs/development.md states
-        if: runner.os == 'Linux'
-        run: |
-          needed=$(objdump -T godot-project/addons/shamble/bin/*.so | grep -o 'GLIBC_[0-9.]*')
-          test "$(printf '%s\nGLIBC_2.34\n' "$needed" | sort -V | tail -n 1)" = GLIBC_2.34
+
+  # These need an SDK, which their runners have.
+  phone:
+    strategy:
+      matrix:
+        include:
+          - { os: ubuntu-latest, target: android.arm64 }
+          - { os: macos-latest, target: ios.arm64 }
+    runs-on: ${{ matrix.os }}
+    steps:
+      - uses: actions/checkout@v5
+      - run: rustup update stable --no-self-update
+      - run: cargo xtask build --target ${{ matrix.target }}
       - uses: actions/upload-artifact@v4
         with:
-          name: library-${{ matrix.os }}
+          name: library-${{ matrix.target }}
           path: godot-project/addons/shamble/bin/
           if-no-files-found: error
 
   package:
-    needs: library
-    runs-on: ubuntu-22.04
+    needs: [test, phone]
+    runs-on: ubuntu-latest
     permissions:
       contents: write
     steps:
@@ -47,8 +50,11 @@ jobs:
           pattern: library-*
           merge-multiple: true
           path: godot-project/addons/shamble/bin/
-      - run: rustup update stable --no-self-update
-      - run: cargo xtask package
+      - uses: mamba-org/setup-micromamba@v2
+      # With a later Rust, check that the web library still loads in Godot.
+      - run: rustup default 1.95.0
+      - name: Run `package --all`, and check the libraries in its zip
+        run: cargo test --package xtask --test platforms libraries
       - uses: actions/upload-artifact@v4
         with:
           name: shamble

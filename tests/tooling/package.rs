@@ -7,6 +7,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 use xtask::godot::{Godot, log};
+use xtask::platform::Platform;
 use xtask::stage::{EXTENSION_LIST, SETTINGS};
 use xtask::{addon, export, files, package, repo};
 use zip::ZipArchive;
@@ -100,6 +101,41 @@ fn the_editors_copy_of_a_library_is_not_shipped() -> Result<()> {
         let libraries = files::list(&project.path().join(addon::FOLDER).join("bin"))?;
         assert!(!libraries.is_empty());
         assert!(!libraries.concat().contains('~'), "{libraries:?}");
+    }
+    Ok(())
+}
+
+#[test]
+fn the_extension_lists_the_library_of_every_platform() -> Result<()> {
+    let entries = files::read(&addon::folder().join("shamble.gdextension"))?;
+    for platform in Platform::ALL {
+        let file = format!("\"bin/{}\"", platform.shipped_file());
+        let mut own = entries
+            .lines()
+            .filter(|line| line.starts_with(platform.name));
+        assert!(own.any(|line| line.ends_with(&file)), "{platform}");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_build_that_cannot_be_made_says_what_is_missing() -> Result<()> {
+    let cases: [(&[&str], _); 3] = [
+        (&["build", "--target", "amiga"], "web.wasm32"),
+        (&["build", "--target", "android.arm64"], "ANDROID_NDK_HOME"),
+        (&["export-web", "--template", "lost.zip"], "lost.zip"),
+    ];
+    for (arguments, missing) in cases {
+        let mut xtask = Command::new(env!("CARGO_BIN_EXE_xtask"));
+        let output = xtask
+            .args(arguments)
+            .env_remove("ANDROID_NDK_HOME")
+            .output()?;
+        let errors = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            !output.status.success() && errors.contains(missing),
+            "{errors}"
+        );
     }
     Ok(())
 }

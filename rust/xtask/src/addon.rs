@@ -1,15 +1,37 @@
 //! The folder that a user copies, and the library in it.
 
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX, OS};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::godot::ARCHITECTURE;
-use crate::{files, notices, process, repo};
+use crate::platform::{self, Platform};
+use crate::{cross, files, notices, process, repo};
 
 /// Where the addon lies in any Godot project.
 pub const FOLDER: &str = "addons/shamble";
+
+/// The Godot that a library is for.
+#[derive(Clone, Copy)]
+pub enum Engine {
+    Full,
+    /// Compiled without some of its classes.
+    Trimmed,
+}
+
+impl Engine {
+    /// Cargo's arguments that select such a library.
+    pub(crate) fn package(self) -> &'static [&'static str] {
+        match self {
+            Self::Full => &["--package=shamble-godot"],
+            Self::Trimmed => &[
+                "--package=shamble-godot",
+                "--no-default-features",
+                "--features=trimmed-engine",
+            ],
+        }
+    }
+}
 
 pub fn folder() -> PathBuf {
     repo::godot_project().join(FOLDER)
@@ -24,21 +46,38 @@ pub fn shipped_files() -> Result<Vec<String>> {
 
 /// This platform's library, as shamble.gdextension names it.
 pub fn library() -> PathBuf {
-    let name = format!("{DLL_PREFIX}shamble.{OS}.{ARCHITECTURE}{DLL_SUFFIX}");
-    folder().join("bin").join(name)
+    folder().join("bin").join(platform::own_shipped_file())
 }
 
 /// One optimised library serves the editor and exports, since a crowd is unusable without that.
 pub fn build() -> Result<()> {
+    build_for(None, Engine::Full)
+}
+
+/// With no `platform` it is this machine's, from Rust's own linker and with symbols for a profiler.
+pub fn build_for(platform: Option<Platform>, engine: Engine) -> Result<()> {
+    match platform {
+        Some(platform) => {
+            let library = folder().join("bin").join(platform.shipped_file());
+            complete(&cross::build(platform, engine)?, &library)
+        }
+        None => complete(&build_own(engine)?, &library()),
+    }
+}
+
+fn build_own(engine: Engine) -> Result<PathBuf> {
     let mut cargo = repo::cargo();
-    cargo.args(["build", "--release", "--package", "shamble-godot"]);
+    cargo.args(["build", "--release"]).args(engine.package());
     if OS == "macos" {
         // macOS 27 may refuse a library that rustc has stripped (rust-lang/rust#157750).
         cargo.env("CARGO_PROFILE_RELEASE_STRIP", "none");
     }
     process::run(cargo.env("CARGO_TARGET_DIR", repo::target()))?;
-    let built = repo::target().join(format!("release/{DLL_PREFIX}shamble{DLL_SUFFIX}"));
-    files::copy_if_changed(&built, &library())?;
+    Ok(repo::target().join(format!("release/{DLL_PREFIX}shamble{DLL_SUFFIX}")))
+}
+
+fn complete(built: &Path, library: &Path) -> Result<()> {
+    files::copy_if_changed(built, library)?;
     files::copy_if_changed(&repo::root().join("LICENSE"), &folder().join("LICENSE"))?;
     notices::update(&folder().join("THIRD-PARTY-NOTICES.md"))
 }

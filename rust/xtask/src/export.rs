@@ -1,7 +1,6 @@
-//! Exporting a project as a release game for this platform.
+//! Exporting a project as a release game.
 
 use std::env::{self, consts::OS};
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -31,41 +30,66 @@ pub fn release_template(godot: &Godot) -> Option<PathBuf> {
     // Debian's packages: unpacked behind a wrapper script, or installed.
     let debian =
         ["../root/usr/bin", "."].map(|bin| folder.join(bin).join("godot-template-release"));
-    let mut candidates = debian.into_iter().chain(official_template(godot));
+    let own = match OS {
+        "windows" => format!("windows_release_{ARCHITECTURE}.exe"),
+        _ => format!("linux_release.{ARCHITECTURE}"),
+    };
+    let mut candidates = debian.into_iter().chain(official_template(godot, &own));
     candidates.find(|path| path.is_file())
 }
 
-/// Where the editor's Manage Export Templates puts it.
-fn official_template(godot: &Godot) -> Option<PathBuf> {
-    let (data, name) = if OS == "windows" {
-        let data = PathBuf::from(repo::setting("APPDATA")?);
-        (data, format!("windows_release_{ARCHITECTURE}.exe"))
-    } else {
-        let data = repo::setting("XDG_DATA_HOME").map(PathBuf::from);
-        let data = data.unwrap_or(env::home_dir()?.join(".local/share"));
-        (data, format!("linux_release.{ARCHITECTURE}"))
+/// Where the editor's Manage Export Templates puts the one called `name`.
+pub fn official_template(godot: &Godot, name: &str) -> Option<PathBuf> {
+    let data = match OS {
+        "windows" => PathBuf::from(repo::setting("APPDATA")?),
+        "macos" => env::home_dir()?.join("Library/Application Support"),
+        _ => (repo::setting("XDG_DATA_HOME").map(PathBuf::from))
+            .unwrap_or(env::home_dir()?.join(".local/share")),
     };
     let release = godot.description().split_once(".official")?.0;
     Some(data.join("godot/export_templates").join(release).join(name))
 }
 
-/// Exports `project` into `folder`.
+/// Exports `project` into `folder`, for this platform.
 pub fn release(godot: &Godot, template: &Path, project: &Path, folder: &Path) -> Result<()> {
     let platform = if OS == "windows" {
         "Windows Desktop"
     } else {
         "Linux"
     };
-    let preset = format!(
-        "[preset.0]\nname=\"release\"\nplatform=\"{platform}\"\nrunnable=true\n\
-         export_filter=\"all_resources\"\ninclude_filter=\"*.txt,*.map\"\nexclude_filter=\"\"\n\
-         [preset.0.options]\ncustom_template/release={template:?}\n\
-         binary_format/architecture=\"{ARCHITECTURE}\"\napplication/modify_resources=false\n"
-    );
-    files::write(&project.join("export_presets.cfg"), preset)?;
-    fs::create_dir_all(folder)?;
-    let mut command = godot.headless(project);
-    command.args(["--export-release", "release"]);
-    command.arg(program(folder));
-    log::run_clean(command).map(drop)
+    let preset = Preset {
+        platform,
+        template,
+        options: &format!("binary_format/architecture=\"{ARCHITECTURE}\""),
+    };
+    preset.export(godot, project, &program(folder))
+}
+
+pub struct Preset<'a> {
+    /// As the editor's export dialog names it.
+    pub platform: &'a str,
+    pub template: &'a Path,
+    /// Lines of export_presets.cfg.
+    pub options: &'a str,
+}
+
+impl Preset<'_> {
+    /// Writes `program`, and the rest of the game beside it.
+    pub fn export(&self, godot: &Godot, project: &Path, program: &Path) -> Result<()> {
+        let Self {
+            platform, options, ..
+        } = self;
+        let template = std::path::absolute(self.template)?;
+        let preset = format!(
+            "[preset.0]\nname=\"release\"\nplatform=\"{platform}\"\nrunnable=true\n\
+             export_filter=\"all_resources\"\ninclude_filter=\"*.txt,*.map\"\n\
+             exclude_filter=\"\"\n[preset.0.options]\ncustom_template/release={template:?}\n\
+             application/modify_resources=false\n{options}\n"
+        );
+        files::write(&project.join("export_presets.cfg"), preset)?;
+        files::make_parent(program)?;
+        let mut command = godot.headless(project);
+        command.args(["--export-release", "release"]).arg(program);
+        log::run_clean(command).map(drop)
+    }
 }

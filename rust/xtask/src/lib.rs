@@ -2,6 +2,7 @@
 
 pub mod addon;
 pub mod bench;
+pub mod cross;
 pub mod display;
 pub mod export;
 pub mod files;
@@ -10,8 +11,11 @@ pub mod lint;
 mod notices;
 pub mod package;
 pub mod pictures;
+pub mod platform;
 pub mod play;
 pub mod process;
 pub mod repo;
 pub mod stage;
 pub mod test;
+pub mod tools;
+pub mod web;

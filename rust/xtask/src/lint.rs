@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::godot::{Godot, log};
 use crate::stage::Stage;
-use crate::{addon, files, process, repo};
+use crate::{addon, files, process, repo, tools};
 
 /// Pinned, since the format changes between releases.
 const GDTOOLKIT_VERSION: &str = "4.5.0";
@@ -55,26 +55,16 @@ fn gdtoolkit(tool: &str, flag: Option<&str>) -> Result<()> {
 
 /// The user's copy if it is the right version, else one in a virtual environment of our own.
 fn find_gdtoolkit(tool: &str) -> Result<PathBuf> {
-    let venv = repo::cache().join(format!("gdtoolkit-{GDTOOLKIT_VERSION}"));
-    let bin = venv.join(if cfg!(windows) { "Scripts" } else { "bin" });
-    let ours = bin.join(format!("{tool}{EXE_SUFFIX}"));
     let fits = |program: &PathBuf| {
         process::stdout(Command::new(program).arg("--version"))
             .is_ok_and(|version| version.trim().ends_with(GDTOOLKIT_VERSION))
     };
-    if let Some(program) = process::on_path(tool)
-        .into_iter()
-        .chain([ours.clone()])
-        .find(fits)
-    {
+    if let Some(program) = process::on_path(tool).into_iter().find(fits) {
         return Ok(program);
     }
-    eprintln!("Installing gdtoolkit into {}", venv.display());
-    let python = if cfg!(windows) { "python" } else { "python3" };
-    process::run(Command::new(python).args(["-m", "venv"]).arg(&venv))?;
-    let package = format!("gdtoolkit=={GDTOOLKIT_VERSION}");
-    process::run(Command::new(bin.join("pip")).args(["install", "--quiet", &package]))?;
-    Ok(ours)
+    let name = format!("gdtoolkit-{GDTOOLKIT_VERSION}");
+    let programs = tools::from_pypi(&name, &[&format!("gdtoolkit=={GDTOOLKIT_VERSION}")])?;
+    Ok(programs.join(format!("{tool}{EXE_SUFFIX}")))
 }
 
 fn check_project(fix: bool) -> Result<()> {

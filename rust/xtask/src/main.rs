@@ -4,7 +4,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use xtask::{addon, bench, lint, package, pictures, play, test};
+use xtask::addon::Engine;
+use xtask::platform::Platform;
+use xtask::{addon, bench, cross, lint, package, pictures, play, test, web};
 
 xflags::xflags! {
     /// Builds, tests, plays and packages Shamble.
@@ -17,7 +19,13 @@ xflags::xflags! {
         /// Open the sample project in Godot's editor.
         cmd editor {}
         /// Build the optimised addon in godot-project/addons/shamble.
-        cmd build {}
+        cmd build {
+            /// For this platform, as it is shipped: linux.x86_64, linux.arm64, windows.x86_64,
+            /// macos.x86_64, macos.arm64, web.wasm32, android.arm64 or ios.arm64.
+            optional --target platform: Platform
+            /// For a Godot that was compiled without some of its classes.
+            optional --trimmed-engine
+        }
         /// Run every test, or only the tests inside Godot that match.
         cmd test {
             /// Part of a path under tests/godot, or PATH::METHOD with parts of both.
@@ -36,6 +44,8 @@ xflags::xflags! {
         cmd lint {
             /// Format the code, and add missing .uid and .import files.
             optional --fix
+            /// Only type-check the library for this platform, which takes no linker or SDK.
+            optional --target platform: Platform
         }
         /// Retake the pictures in docs/images.
         cmd pictures {
@@ -43,7 +53,15 @@ xflags::xflags! {
             optional name: String
         }
         /// Write the addon to target/package/shamble-VERSION.zip.
-        cmd package {}
+        cmd package {
+            /// Build for Linux, Windows, macOS and the web first.
+            optional --all
+        }
+        /// Export the sample game to target/web.
+        cmd export-web {
+            /// An export template with extension support and no threads, in place of Godot's own.
+            optional --template zip: PathBuf
+        }
         /// Put the addon into a Godot project.
         cmd install {
             /// The folder that holds project.godot.
@@ -66,11 +84,18 @@ fn run(command: XtaskCmd) -> Result<()> {
     match command {
         XtaskCmd::Play(flags) => play::game(flags.seconds.unwrap_or(20)),
         XtaskCmd::Editor(_) => play::editor(),
-        XtaskCmd::Lint(flags) => lint::run(flags.fix),
+        XtaskCmd::Lint(flags) => flags
+            .target
+            .map_or_else(|| lint::run(flags.fix), cross::check),
         XtaskCmd::Pictures(flags) => pictures::take(flags.name.as_deref()),
+        XtaskCmd::Package(flags) if flags.all => package::zip_all().map(drop),
+        XtaskCmd::ExportWeb(flags) => web::export_game(flags.template.as_deref()).map(drop),
         XtaskCmd::Package(_) => package::zip().map(drop),
         XtaskCmd::Install(flags) => package::install(&flags.project),
-        XtaskCmd::Build(_) => addon::build(),
+        XtaskCmd::Build(flags) if flags.trimmed_engine => {
+            addon::build_for(flags.target, Engine::Trimmed)
+        }
+        XtaskCmd::Build(flags) => addon::build_for(flags.target, Engine::Full),
         XtaskCmd::Test(flags) => test::run(flags.filter.as_deref()),
         XtaskCmd::Bench(flags) => bench::run(
             flags.filter.as_deref(),

@@ -8,6 +8,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
+use crate::platform::Platform;
 use crate::{files, process, repo};
 
 const INTRODUCTION: &str = "\
@@ -63,10 +64,11 @@ fn render() -> Result<String> {
 
 /// `NAME vVERSION` of each crate in the library of any platform.
 fn linked_crates() -> Result<BTreeSet<String>> {
-    let arguments = "tree --package shamble-godot --edges normal,no-proc-macro --prefix none \
-        --target x86_64-unknown-linux-gnu --target aarch64-unknown-linux-gnu \
-        --target x86_64-pc-windows-msvc --target x86_64-apple-darwin --target aarch64-apple-darwin";
-    let tree = process::stdout(repo::cargo().args(arguments.split_whitespace()))?;
+    let arguments = "tree --package shamble-godot --all-features --edges normal,no-proc-macro";
+    let mut cargo = repo::cargo();
+    cargo.args(arguments.split(' ')).args(["--prefix", "none"]);
+    cargo.args(Platform::ALL.map(|platform| format!("--target={}", platform.triple)));
+    let tree = process::stdout(cargo.arg("--target=x86_64-pc-windows-msvc"))?;
     let names = tree.lines().filter_map(|line| line.split(" (").next());
     Ok(names.map(str::to_owned).collect())
 }

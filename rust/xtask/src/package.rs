@@ -8,12 +8,27 @@ use anyhow::{Result, ensure};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
+use crate::addon::Engine;
+use crate::platform::Platform;
 use crate::stage::{EXTENSION_LIST, SETTINGS};
 use crate::{addon, files, repo};
 
 /// Writes the zip and returns its path. It holds every platform's library that is in bin/.
 pub fn zip() -> Result<PathBuf> {
     addon::build()?;
+    zip_as_built()
+}
+
+/// The same, with a fresh library for every platform that needs no SDK.
+pub fn zip_all() -> Result<PathBuf> {
+    for platform in Platform::without_sdk() {
+        eprintln!("Building for {platform}");
+        addon::build_for(Some(platform), Engine::Full)?;
+    }
+    zip_as_built()
+}
+
+fn zip_as_built() -> Result<PathBuf> {
     let folder = repo::target().join("package");
     fs::create_dir_all(&folder)?;
     let path = folder.join(concat!("shamble-", env!("CARGO_PKG_VERSION"), ".zip"));

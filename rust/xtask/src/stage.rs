@@ -116,7 +116,7 @@ impl Stage {
 /// A file's contents, or nothing for a library, which neither an import nor a pack reads.
 pub fn contents_key(path: &Path) -> Result<Vec<u8>> {
     match extension(path) {
-        "so" | "dll" | "dylib" => Ok(Vec::new()),
+        "so" | "dll" | "dylib" | "wasm" => Ok(Vec::new()),
         _ => Ok(fs::read(path)?),
     }
 }

@@ -17,7 +17,10 @@ impl SignalWatch {
         signal: &'static str,
         handler: impl FnMut(&[&Variant]) + Send + Sync + 'static,
     ) -> Self {
+        #[cfg(feature = "threads")]
         let handler = Callable::from_sync_fn(signal, handler);
+        #[cfg(not(feature = "threads"))]
+        let handler = Callable::from_fn(signal, handler);
         // The typed `connect` would have godot-rust warn of it at every reload, though `drop` ends it.
         object.call("connect", &[signal.to_variant(), handler.to_variant()]);
         Self {

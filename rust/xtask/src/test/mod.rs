@@ -27,7 +27,12 @@ pub fn run(filter: Option<&str>) -> Result<()> {
     Suite::prepare(&godot, "tests/godot")?.run(filter.unwrap_or(""), &mut tally)?;
     if filter.is_none() {
         // One at a time, since they build and copy the same addon.
-        let tooling = ["--package", "xtask", "--", "--test-threads=1"];
+        let tooling = [
+            "--package=xtask",
+            "--test=tooling",
+            "--",
+            "--test-threads=1",
+        ];
         let exports = export::release_template(&godot).map(|_| "--include-ignored");
         cargo_test(&[&tooling[..], exports.as_slice()].concat(), &mut tally)?;
     }

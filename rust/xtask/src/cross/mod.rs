@@ -1,0 +1,108 @@
+//! Building for a named platform, as the library is shipped: stripped, and with one export.
+
+mod linkers;
+mod standard_library;
+
+use std::env::consts::OS;
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use crate::addon::Engine;
+use crate::platform::{Platform, System};
+use crate::{process, repo};
+
+/// The oldest that Godot's own builds run on.
+pub const OLDEST_GLIBC: &str = "2.28";
+/// Godot's templates have no exceptions, and without SIMD a tick takes eight times as long.
+const WEB_FLAGS: &str = "-Cpanic=abort -Zdefault-visibility=hidden -Ctarget-feature=+simd128";
+
+/// Builds the library, and returns where it lies.
+pub fn build(platform: Platform, engine: Engine) -> Result<PathBuf> {
+    let mut cargo = linking_cargo(platform, "rustc")?;
+    cargo.arg("--release").args(package(platform, engine));
+    process::run(cargo.arg("--").args(library_flags(platform)))?;
+    let built = folder().join(platform.triple).join("release");
+    Ok(built.join(platform.built_file()))
+}
+
+/// Type-checks the library, which takes no linker.
+pub fn check(platform: Platform) -> Result<()> {
+    let mut cargo = repo::cargo();
+    cargo.args(["check", "--target", platform.triple]);
+    aim(&mut cargo, platform)?;
+    process::run(cargo.args(package(platform, Engine::Full)))
+}
+
+/// `cargo SUBCOMMAND` for `platform`, with all that it needs to link.
+pub fn linking_cargo(platform: Platform, subcommand: &str) -> Result<Command> {
+    let cargo = linkers::cargo(platform, subcommand);
+    let mut cargo = cargo.with_context(|| format!("cannot link for {platform}"))?;
+    aim(&mut cargo, platform)?;
+    Ok(cargo)
+}
+
+/// The variable in which cargo looks for one of a platform's settings.
+pub fn setting_of(platform: Platform, setting: &str) -> String {
+    let triple = platform.triple.to_uppercase().replace('-', "_");
+    format!("CARGO_TARGET_{triple}_{setting}")
+}
+
+/// Apart from the plain build, whose build scripts these settings would make run again.
+fn folder() -> PathBuf {
+    repo::target().join("cross")
+}
+
+fn aim(cargo: &mut Command, platform: Platform) -> Result<()> {
+    cargo.current_dir(repo::root());
+    cargo.env("CARGO_TARGET_DIR", folder());
+    // The web's flags and a standard library from source are unstable options.
+    cargo.env("RUSTC_BOOTSTRAP", "1");
+    if platform.system == System::Web {
+        cargo.env(setting_of(platform, "RUSTFLAGS"), WEB_FLAGS);
+    }
+    standard_library::provide(cargo, platform)
+        .with_context(|| format!("Rust has no standard library for {platform}"))
+}
+
+fn package(platform: Platform, engine: Engine) -> &'static [&'static str] {
+    match platform.system {
+        System::Web => &[
+            "--package=shamble-godot",
+            "--no-default-features",
+            "--features=web",
+        ],
+        _ => engine.package(),
+    }
+}
+
+/// For the library alone, so that its dependencies serve the core's tests too.
+fn library_flags(platform: Platform) -> Vec<String> {
+    let install_name = format!("@rpath/{}", platform.shipped_file());
+    let (strip, link): (_, &[&str]) = match platform.system {
+        System::Linux | System::Windows => ("symbols", &[]),
+        // Google Play asks for pages of 16 KB.
+        System::Android => ("symbols", &["-Wl,-z,max-page-size=16384"]),
+        // The linker strips, as macOS 27 may refuse what rustc has (rust-lang/rust#157750).
+        System::Macos | System::Ios => (
+            "none",
+            &["-install_name", &install_name, "-Wl,-x", "-Wl,-S"],
+        ),
+        System::Web => ("symbols", &["-sSIDE_MODULE=2"]),
+    };
+    let mut flags = vec![format!("-Cstrip={strip}")];
+    for flag in link {
+        let is_lld_itself = platform.system == System::Macos && OS != "macos";
+        let flag = flag
+            .strip_prefix("-Wl,")
+            .filter(|_| is_lld_itself)
+            .unwrap_or(flag);
+        flags.push(format!("-Clink-arg={flag}"));
+    }
+    if platform.system == System::Web {
+        // The engine brings the C library.
+        flags.push("-Zlink-native-libraries=no".into());
+    }
+    flags
+}

@@ -1,0 +1,97 @@
+//! The platforms that the library is built for.
+
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX, OS};
+use std::fmt;
+use std::str::FromStr;
+
+use crate::godot::ARCHITECTURE;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum System {
+    Linux,
+    Windows,
+    Macos,
+    Web,
+    Android,
+    Ios,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Platform {
+    /// As in shamble.gdextension.
+    pub name: &'static str,
+    /// Rust's name for it.
+    pub triple: &'static str,
+    pub system: System,
+}
+
+impl Platform {
+    pub const ALL: [Self; 8] = [
+        Self::new("linux.x86_64", "x86_64-unknown-linux-gnu", System::Linux),
+        Self::new("linux.arm64", "aarch64-unknown-linux-gnu", System::Linux),
+        Self::new("windows.x86_64", "x86_64-pc-windows-gnu", System::Windows),
+        Self::new("macos.x86_64", "x86_64-apple-darwin", System::Macos),
+        Self::new("macos.arm64", "aarch64-apple-darwin", System::Macos),
+        Self::WEB,
+        Self::new("android.arm64", "aarch64-linux-android", System::Android),
+        Self::new("ios.arm64", "aarch64-apple-ios", System::Ios),
+    ];
+    pub const WEB: Self = Self::new("web.wasm32", "wasm32-unknown-emscripten", System::Web);
+
+    const fn new(name: &'static str, triple: &'static str, system: System) -> Self {
+        Self {
+            name,
+            triple,
+            system,
+        }
+    }
+
+    /// Those that need no SDK from their maker, and so build on any machine.
+    pub fn without_sdk() -> impl Iterator<Item = Self> {
+        let needs_sdk = |it: &Self| matches!(it.system, System::Android | System::Ios);
+        Self::ALL.into_iter().filter(move |it| !needs_sdk(it))
+    }
+
+    /// The library's file, as cargo names it.
+    pub fn built_file(self) -> String {
+        let (prefix, suffix) = self.affixes();
+        format!("{prefix}shamble{suffix}")
+    }
+
+    /// The same in the addon.
+    pub fn shipped_file(self) -> String {
+        let (prefix, suffix) = self.affixes();
+        format!("{prefix}shamble.{}{suffix}", self.name)
+    }
+
+    fn affixes(self) -> (&'static str, &'static str) {
+        match self.system {
+            System::Linux | System::Android => ("lib", ".so"),
+            System::Macos | System::Ios => ("lib", ".dylib"),
+            System::Windows => ("", ".dll"),
+            System::Web => ("", ".wasm"),
+        }
+    }
+}
+
+/// The file in the addon for this machine, which need not be in [`Platform::ALL`].
+pub fn own_shipped_file() -> String {
+    format!("{DLL_PREFIX}shamble.{OS}.{ARCHITECTURE}{DLL_SUFFIX}")
+}
+
+impl fmt::Display for Platform {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(self.name)
+    }
+}
+
+impl FromStr for Platform {
+    type Err = String;
+
+    /// Takes either name.
+    fn from_str(text: &str) -> Result<Self, String> {
+        let found = (Self::ALL.into_iter()).find(|it| [it.name, it.triple].contains(&text));
+        let names = Self::ALL.map(|it| it.name).join(", ");
+        found.ok_or_else(|| format!("`{text}` is none of {names}"))
+    }
+}

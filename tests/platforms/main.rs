@@ -1,0 +1,19 @@
+//! The shipped libraries, and what runs of them on Linux. `.ci/check-platforms` installs what these
+//! tests need, and runs them one at a time.
+
+mod core_tests;
+mod games;
+mod libraries;
+
+use std::path::PathBuf;
+
+use xtask::platform::Platform;
+use xtask::repo;
+
+fn platform(name: &str) -> Platform {
+    name.parse().unwrap()
+}
+
+fn wine() -> PathBuf {
+    repo::cache().join("wine/bin/wine")
+}
