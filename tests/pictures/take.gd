@@ -13,10 +13,14 @@ func _initialize() -> void:
 	var pictures := {
 		"town.jpg": _town,
 		"maze.jpg": _maze,
+		"siege.jpg": _siege,
 		"maze-chase.jpg": _maze_chase,
 		"roguelike.jpg": _roguelike,
 		"town-generator.jpg": _town_generator,
 		"swarm.jpg": _swarm,
+		"survivors.jpg": _survivors,
+		"tower-defence.jpg": _tower_defence,
+		"hex-tactics.jpg": _hex_tactics,
 		"colliders.jpg": _colliders,
 	}
 	var names := pictures.keys().filter(
@@ -112,6 +116,46 @@ func _maze() -> Image:
 	maze.player.controls.fires_rifle = true
 	await _wait(0.12)
 	_tidy_hud(maze)
+	return await _draw_small()
+
+
+## The boss is at the gate, and the bot holds the bastion.
+func _siege() -> Image:
+	await _start("res://game/siege/siege.tscn")
+	var siege: Siege = current_scene
+	Bot.take_over(siege)
+	siege.seconds = Siege.DAY_SECONDS - 5.0
+	for offset in [Vector3(8.0, 0.0, 0.0), Vector3(0.0, 0.0, 6.0)]:
+		siege.defences.build(Vector3.ZERO, offset)
+	await _wait(58.0)
+	siege.combat.explode(siege.combat.ground_at(Vector3(27.0, 0.0, 2.0)))
+	await _wait(0.15)
+	_tidy_hud(siege)
+	siege.get_node("Hud/SiegePanel/Keys").hide()
+	return await _draw()
+
+
+func _survivors() -> Image:
+	await _start("res://examples/5_survivors/survivors.tscn")
+	await _wait(15.0)
+	current_scene._cast_nova()
+	await _wait(0.35)
+	return await _draw_small()
+
+
+func _tower_defence() -> Image:
+	await _start("res://examples/6_tower_defence/tower_defence.tscn")
+	var game := current_scene
+	game.selected = game.get_node("Guards").get_ids()
+	game._build_tower(Vector2i(14, 5))
+	await _wait(42.1)
+	return await _draw_small()
+
+
+func _hex_tactics() -> Image:
+	await _start("res://examples/7_hex_tactics/hex_tactics.tscn")
+	await current_scene._play_round(Vector2i(7, 5))
+	await _wait(0.5)
 	return await _draw_small()
 
 

@@ -1,6 +1,6 @@
 class_name Bot
 extends Controls
-## Plays either level: it walks to the nearest goal and shoots what is in the way.
+## Plays the town or the maze: it walks to the nearest goal and shoots what is in the way.
 
 const SIGHT: float = 16.0
 ## Anything this near is shot first, wherever it stands.
@@ -22,7 +22,7 @@ var _goals: PackedVector3Array = []
 
 
 static func take_over(played: Level) -> Bot:
-	var bot: Bot = (load("res://game/bot/bot.tscn") as PackedScene).instantiate()
+	var bot: Bot = (load(played.bot_scene) as PackedScene).instantiate()
 	bot.level = played
 	played.player.hand_controls_to(bot)
 	return bot

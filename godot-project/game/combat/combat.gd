@@ -3,6 +3,7 @@ extends Node3D
 ## Works out what bullets and grenades hit, in the horde and among the single zombies.
 
 signal killed(kind: StringName, count: int)
+signal hit_head
 signal shook(strength: float)
 
 const BULLET: PackedScene = preload("bullet.tscn")
@@ -11,12 +12,17 @@ const GRENADE: PackedScene = preload("grenade.tscn")
 const WALL_LAYER: int = 1
 const ZOMBIE_LAYER: int = 2
 const BULLET_HEIGHT: float = 1.15
+const HEADSHOT_GAIN: float = 3.0
+## As shares of an agent's height.
+const NECK: float = 0.8
+const BROW: float = 0.86
 const BLAST_RADIUS: float = 6.0
 const BLAST_DAMAGE: float = 8.0
 ## The blast throws back a wider ring than it kills.
 const SHOCK_RADIUS: float = 10.0
 const SHOCK_SPEED: float = 30.0
 
+@export var grid: NavGrid
 ## The maze has none.
 @export var horde: CrowdMultiMesh
 
@@ -30,47 +36,53 @@ func _ready() -> void:
 		horde.agents_died.connect(_on_agents_died)
 
 
-func fire(weapon: Weapon, shooter: Transform3D) -> void:
+## Shoots from a place on the ground. With [param to] level with that, it aims at a chest there.
+func fire(weapon: Weapon, from: Vector3, to: Vector3) -> void:
+	var muzzle: Vector3 = from + Vector3.UP * BULLET_HEIGHT
+	var line: Vector3 = to - from + Vector3.UP * (ground_at(to).y - from.y)
+	var shooter: Transform3D = Transform3D(Basis.looking_at(line), muzzle)
 	for index: int in weapon.bullets:
 		var angle: float = ((index + randf()) / weapon.bullets - 0.5) * weapon.spread
 		var bullet: Bullet = BULLET.instantiate()
 		bullet.combat = self
 		bullet.weapon = weapon
 		bullet.transform = shooter.rotated_local(Vector3.UP, angle)
-		bullet.position.y = BULLET_HEIGHT
 		_projectiles.add_child(bullet)
 	_sounds.play(weapon.sound)
 	shook.emit(weapon.shake)
 
 
-## Hurts what stands between two points, and returns how many more the bullet can hit.
-func trace(from: Vector3, to: Vector3, weapon: Weapon, hits_left: int) -> int:
+## Hurts what stands between two points, and returns whether the bullet flies on. [param struck]
+## holds the agents that it has hit, as it may take several ticks to pass through one.
+func trace(from: Vector3, to: Vector3, weapon: Weapon, struck: Array[int]) -> bool:
 	var obstacle: Dictionary = _cast_ray(from, to, WALL_LAYER | ZOMBIE_LAYER)
 	var end: Vector3 = obstacle.get("position", to)
 	if horde:
-		for hit: Dictionary in horde.raycast_all(from, end, hits_left):
-			horde.knock_back(hit.id, from.direction_to(to) * weapon.knockback)
-			horde.damage(hit.id, weapon.damage)
-			effects.show_hit(hit.position)
-			_sounds.play(&"Hit")
-			hits_left -= 1
-	if obstacle.is_empty() or hits_left == 0:
-		return hits_left
+		for hit: Dictionary in horde.raycast_all(from, end, weapon.pierce):
+			if hit.id not in struck and struck.size() < weapon.pierce:
+				struck.append(hit.id)
+				horde.knock_back(hit.id, from.direction_to(to) * weapon.knockback)
+				_wound(hit, weapon)
+				effects.show_hit(Geometry3D.get_closest_point_to_segment(hit.position, from, end))
+	if obstacle.is_empty() or struck.size() == weapon.pierce:
+		return struck.size() < weapon.pierce
 	if obstacle.collider is Zombie:
 		(obstacle.collider as Zombie).take_damage(weapon.damage)
 		effects.show_hit(end)
 		_sounds.play(&"Hit")
 	else:
 		effects.show_sparks(end)
-	return 0
+	return false
 
 
 func throw_grenade(from: Vector3, to: Vector3) -> void:
 	var lift: Vector3 = Vector3.UP * BULLET_HEIGHT
-	var wall: Dictionary = _cast_ray(from + lift, to + lift, WALL_LAYER)
+	# Level with the higher end, as it is lobbed over the brow of a hill.
+	var brow: Vector3 = Vector3(to.x, maxf(from.y, ground_at(to).y), to.z)
+	var wall: Dictionary = _cast_ray(from + lift, brow + lift, WALL_LAYER)
 	var grenade: Grenade = GRENADE.instantiate()
 	grenade.position = from + lift
-	grenade.destination = wall.position + wall.normal * 0.5 - lift if wall else to
+	grenade.destination = ground_at(wall.position + wall.normal * 0.5 if wall else to)
 	grenade.landed.connect(explode)
 	_projectiles.add_child(grenade)
 	_sounds.play(&"Throw")
@@ -106,10 +118,38 @@ func get_zombies() -> Array[Zombie]:
 	return zombies
 
 
+## The middle of an agent at the height of a hit, or of its head if the hit is above that.
+func get_aim_point(hit: Dictionary) -> Vector3:
+	var feet: Vector3 = horde.get_agent_position(hit.id)
+	return feet + Vector3.UP * minf(hit.position.y - feet.y, _get_height(hit.id) * BROW)
+
+
+func ground_at(point: Vector3) -> Vector3:
+	return Vector3(point.x, grid.get_height(grid.world_to_cell_3d(point)), point.z)
+
+
 ## Whether no wall stands between two points on the ground.
 func is_in_view(from: Vector3, to: Vector3) -> bool:
 	var lift: Vector3 = Vector3.UP * BULLET_HEIGHT
 	return _cast_ray(from + lift, to + lift, WALL_LAYER).is_empty()
+
+
+func _wound(hit: Dictionary, weapon: Weapon) -> void:
+	var is_headshot: bool = horde.use_height and _is_on_head(hit.id, hit.position)
+	horde.damage(hit.id, weapon.damage * (HEADSHOT_GAIN if is_headshot else 1.0))
+	_sounds.play(&"Hit")
+	if is_headshot:
+		effects.show_sparks(hit.position)
+		hit_head.emit()
+
+
+func _is_on_head(id: int, point: Vector3) -> bool:
+	return point.y - horde.get_agent_position(id).y > _get_height(id) * NECK
+
+
+func _get_height(id: int) -> float:
+	var kind: CrowdKind = horde.kinds[horde.get_agent_kind(id)]
+	return kind.height * horde.get_agent_radius(id) / kind.radius
 
 
 func _cast_ray(from: Vector3, to: Vector3, layers: int) -> Dictionary:

@@ -14,7 +14,7 @@ const CHEST: Vector3 = Vector3(0.0, 1.1, 0.0)
 
 
 func show_hit(at: Vector3) -> void:
-	_hits.play(at.slide(Vector3.UP) + CHEST)
+	_hits.play(at)
 
 
 func show_sparks(at: Vector3) -> void:

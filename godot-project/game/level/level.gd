@@ -1,8 +1,8 @@
 class_name Level
 extends Node3D
-## What the town and the maze share: the score, winning and losing, and starting again.
+## What the levels share: the score, winning and losing, and starting again.
 
-signal wave_started
+signal announced(title: String, subtitle: String)
 signal finished
 
 enum State { PLAYING, WON, LOST }
@@ -15,8 +15,7 @@ static var _best_scores: Dictionary[String, int] = {}
 
 @export var objective: String
 @export var victory_text: String
-@export var other_level_name: String
-@export_file("*.tscn") var other_level: String
+@export_file("*.tscn") var bot_scene: String = "res://game/bot/bot.tscn"
 
 var state: State = State.PLAYING
 var seconds: float = 0.0
@@ -118,7 +117,7 @@ func get_player_cell() -> Vector2i:
 
 func start_wave() -> void:
 	wave += 1
-	wave_started.emit()
+	announced.emit("WAVE %d" % wave, "")
 
 
 func finish(outcome: State) -> void:

@@ -2,7 +2,7 @@ class_name Arsenal
 extends Node3D
 ## The player's weapons, and when each may be used again. It stands at the muzzle.
 
-signal fired(weapon: Weapon, shooter: Transform3D)
+signal fired(weapon: Weapon, from: Vector3, to: Vector3)
 signal thrown(from: Vector3, to: Vector3)
 
 const MAX_GRENADES: int = 4
@@ -35,7 +35,7 @@ func operate(controls: Controls, delta: float) -> void:
 	_throw_wait -= delta
 	add_grenades(delta / SECONDS_PER_GRENADE)
 	if _gun_wait <= 0.0 and (controls.fires_shotgun or controls.fires_rifle):
-		_fire(shotgun if controls.fires_shotgun else rifle)
+		_fire(shotgun if controls.fires_shotgun else rifle, controls.aim)
 	if controls.throws_grenade and can_throw():
 		grenades -= 1.0
 		_throw_wait = THROW_INTERVAL
@@ -51,8 +51,10 @@ func add_grenades(count: float) -> void:
 	grenades = minf(grenades + count, MAX_GRENADES)
 
 
-func _fire(weapon: Weapon) -> void:
+func _fire(weapon: Weapon, aim: Vector3) -> void:
 	_gun_wait = weapon.interval
 	_flash_wait = FLASH_SECONDS + get_physics_process_delta_time()
 	_flash.scale = Vector3.ONE * weapon.flash_size * randf_range(0.8, 1.2)
-	fired.emit(weapon, _holder.global_transform)
+	var from: Vector3 = _holder.global_position
+	var ahead: Vector3 = -_holder.global_basis.z * maxf(aim.slide(Vector3.UP).length(), 1.0)
+	fired.emit(weapon, from, from + ahead + Vector3.UP * aim.y)

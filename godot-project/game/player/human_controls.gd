@@ -3,9 +3,15 @@ extends Controls
 
 ## How far away a stick aims, which is where a grenade lands.
 const STICK_RANGE: float = 13.0
+const HIGHEST_GROUND: float = 3.0
+const LOWEST_GROUND: float = -14.0
+const PROBE_STEP: float = 0.25
+const SQUAD_ACTIONS: Array[StringName] = [&"send_squad_1", &"send_squad_2", &"send_squad_3"]
 
 var _pointer: Vector2
 var _aims_with_mouse: bool = false
+
+@onready var _level: Level = owner.owner
 
 
 func _input(event: InputEvent) -> void:
@@ -29,15 +35,35 @@ func decide() -> void:
 	fires_rifle = Input.is_action_pressed(&"fire_rifle")
 	fires_shotgun = Input.is_action_pressed(&"fire_shotgun")
 	throws_grenade = Input.is_action_pressed(&"throw_grenade")
+	builds = Input.is_action_just_pressed(&"build")
+	calls_night = Input.is_action_just_pressed(&"call_night")
+	sends_squad = SQUAD_ACTIONS.find_custom(Input.is_action_just_pressed)
 
 
 func _aim_at_pointer(camera: Camera3D) -> void:
-	# At the height of the bullets, so that they fly through the pointer.
-	var plane: Plane = Plane(Vector3.UP, Combat.BULLET_HEIGHT)
 	var origin: Vector3 = camera.project_ray_origin(_pointer)
-	var point: Variant = plane.intersects_ray(origin, camera.project_ray_normal(_pointer))
-	if point != null:
-		aim = ((point as Vector3) - global_position).slide(Vector3.UP)
+	var ray: Vector3 = camera.project_ray_normal(_pointer)
+	var horde: CrowdMultiMesh = _level.combat.horde
+	var hit: Dictionary = {}
+	if horde and horde.use_height:
+		hit = horde.raycast(origin, origin + ray * camera.far)
+	var point: Vector3 = (
+		_level.combat.get_aim_point(hit) if hit else _find_chest_height(origin, ray)
+	)
+	aim = point - global_position
+	aim.y = point.y - _level.combat.ground_at(point).y - Combat.BULLET_HEIGHT if hit else 0.0
+
+
+## Where a ray comes down to the height of the bullets, so that they fly through the pointer.
+func _find_chest_height(origin: Vector3, ray: Vector3) -> Vector3:
+	var point: Vector3
+	var height: float = HIGHEST_GROUND
+	while height > LOWEST_GROUND:
+		point = origin + ray * (height + Combat.BULLET_HEIGHT - origin.y) / ray.y
+		if height <= _level.combat.ground_at(point).y:
+			break
+		height -= PROBE_STEP
+	return point
 
 
 func _on_ground(on_screen: Vector2, camera: Camera3D) -> Vector3:

@@ -7,12 +7,15 @@ signal died
 
 const MAX_HEALTH: float = 100.0
 const ACCELERATION: float = 70.0
+const GRAVITY: float = 30.0
+## A little over the horde's target radius, or leaning on its agents would shove them along.
+const RADIUS: float = 0.55
 
 @export_range(0.0, 20.0, 0.1, "suffix:m/s") var speed: float = 8.0
+## Whose agents it cannot walk through. The maze has none.
+@export var horde: CrowdMultiMesh
 
 var health: float = MAX_HEALTH
-## The share of its speed that it has. Wading through the horde lowers it.
-var pace: float = 1.0
 
 var _is_retired: bool = false
 
@@ -23,7 +26,13 @@ var _is_retired: bool = false
 
 func _physics_process(delta: float) -> void:
 	controls.decide()
-	velocity = velocity.move_toward(controls.movement * speed * pace, ACCELERATION * delta)
+	var fall: float = 0.0 if axis_lock_linear_y else velocity.y - GRAVITY * delta
+	velocity = velocity.slide(Vector3.UP).move_toward(
+		controls.movement * speed, ACCELERATION * delta
+	)
+	if horde:
+		velocity = horde.slide_motion(global_position, RADIUS, velocity * delta) / delta
+	velocity.y = fall
 	move_and_slide()
 	if not controls.aim.is_zero_approx():
 		rotation.y = atan2(-controls.aim.x, -controls.aim.z)

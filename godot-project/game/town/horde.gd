@@ -2,52 +2,41 @@ class_name Horde
 extends CrowdMultiMesh
 ## The thousands. The crowd node moves and draws them, and this adds what they do to the player.
 
-const DAMAGE_PER_BLOW: float = 3.0
-## Each zombie this near takes some of the player's speed.
-const GRAB_RADIUS: float = 1.2
-const DRAG_PER_ZOMBIE: float = 0.06
-const LEAST_PACE: float = 0.35
+enum Kind { WALKER, BRUTE }
 
+## For each point of a kind's attack damage.
+const DAMAGE_PER_BLOW: float = 3.0
+
+const FIRST_SPEED: float = 3.0
 const SPEED_PER_WAVE: float = 0.15
 const TOP_SPEED: float = 6.0
 const WAVES_PER_HEALTH: int = 8
 
 const BRUTE_SHARE: float = 0.012
-const BRUTE_RADIUS: float = 0.8
 const BRUTE_TOUGHNESS: float = 8.0
 
 @onready var _player: Player = target
-@onready var _first_speed: float = speed
-
-
-func _physics_process(_delta: float) -> void:
-	var grabbing: int = query_radius(_player.global_position, GRAB_RADIUS).size()
-	_player.pace = maxf(1.0 - grabbing * DRAG_PER_ZOMBIE, LEAST_PACE)
 
 
 ## Makes the zombies that spawn from now on faster and tougher.
 func prepare_for(wave: int) -> void:
-	speed = minf(_first_speed + (wave - 1) * SPEED_PER_WAVE, TOP_SPEED)
-	health = 1.0 + floorf(float(wave) / WAVES_PER_HEALTH)
+	for kind: CrowdKind in kinds:
+		kind.speed = minf(FIRST_SPEED + (wave - 1) * SPEED_PER_WAVE, TOP_SPEED)
+	kinds[Kind.WALKER].health = 1.0 + floorf(float(wave) / WAVES_PER_HEALTH)
+	kinds[Kind.BRUTE].health = kinds[Kind.WALKER].health * BRUTE_TOUGHNESS
 
 
 ## Adds zombies on free ground in [param area], a few of them brutes.
 func reinforce(count: int, area: AABB, min_player_distance: float) -> void:
 	var brutes: int = floori(count * BRUTE_SHARE + randf())
-	spawn_in_area(count - brutes, area, min_player_distance)
-	# An agent keeps the radius and health that the node had when it spawned.
-	var usual_radius: float = radius
-	var usual_health: float = health
-	radius = BRUTE_RADIUS
-	health *= BRUTE_TOUGHNESS
-	spawn_in_area(brutes, area, min_player_distance)
-	radius = usual_radius
-	health = usual_health
+	spawn_in_area(count - brutes, area, min_player_distance, Kind.WALKER)
+	spawn_in_area(brutes, area, min_player_distance, Kind.BRUTE)
 
 
 func wipe_out() -> void:
-	damage_radius(_player.global_position, 1000.0, health * BRUTE_TOUGHNESS)
+	damage_radius(_player.global_position, 1000.0, kinds[Kind.BRUTE].health)
 
 
 func _on_agents_attacked(_target: Node, ids: PackedInt64Array) -> void:
-	_player.take_damage(ids.size() * DAMAGE_PER_BLOW)
+	for id: int in ids:
+		_player.take_damage(kinds[get_agent_kind(id)].attack_damage * DAMAGE_PER_BLOW)

@@ -1,7 +1,7 @@
 extends CanvasLayer
 ## Shows the state of the level that it is a child of.
 
-const BANNER_SECONDS: float = 1.5
+const BANNER_SECONDS: float = 2.0
 const TITLE_SECONDS: float = 4.0
 const LOW_HEALTH: float = 35.0
 
@@ -20,10 +20,10 @@ var _banner_fade: Tween
 
 func _ready() -> void:
 	await _level.ready
-	_level.wave_started.connect(_on_wave_started)
+	_level.announced.connect(_announce.bind(BANNER_SECONDS))
 	_level.finished.connect(_banner.hide)
 	_level.player.hurt.connect(_on_player_hurt)
-	_announce("SHAMBLE", _level.objective, TITLE_SECONDS)
+	_announce(_level.name.to_upper(), _level.objective, TITLE_SECONDS)
 
 
 func _process(delta: float) -> void:
@@ -32,7 +32,8 @@ func _process(delta: float) -> void:
 	for pip: ProgressBar in _grenades.get_children():
 		pip.value = player.arsenal.grenades - pip.get_index()
 	_progress.text = _level.get_progress_text()
-	_wave.text = "WAVE %d   ·   %s" % [_level.wave, Numbers.clock(_level.seconds)]
+	_wave.text = "WAVE %d   ·   " % _level.wave if _level.wave > 0 else ""
+	_wave.text += Numbers.clock(_level.seconds)
 	_score.text = Numbers.grouped(_level.score)
 	_statistics.text = (
 		"Agents  %s\nTick  %.1f ms"
@@ -50,10 +51,6 @@ func _announce(title: String, subtitle: String, seconds: float) -> void:
 	_banner.modulate.a = 1.0
 	_banner_fade = create_tween()
 	_banner_fade.tween_property(_banner, ^"modulate:a", 0.0, 0.5).set_delay(seconds)
-
-
-func _on_wave_started() -> void:
-	_announce("WAVE %d" % _level.wave, "", BANNER_SECONDS)
 
 
 func _on_player_hurt() -> void:

@@ -1,6 +1,7 @@
 extends CanvasLayer
 ## The pause, win and lose screens of the level that it is a child of, and the keys that leave it.
 
+const START_SCREEN: String = "res://game/start/start.tscn"
 ## The player sees how it ended before the screen covers it.
 const RESULT_DELAY: float = 1.4
 const WON_COLOR: Color = Color(1.0, 0.82, 0.3)
@@ -14,7 +15,7 @@ const LOST_COLOR: Color = Color(1.0, 0.4, 0.36)
 
 func _ready() -> void:
 	_restart.text = "New %s" % _level.name.to_lower()
-	(%OtherLevel as Button).text = "Play the %s" % _level.other_level_name
+	(%Quit as Button).visible = not OS.has_feature("web")
 	_level.finished.connect(_on_level_finished)
 	Input.set_default_cursor_shape(Input.CURSOR_CROSS)
 
@@ -60,7 +61,7 @@ func _restart_level() -> void:
 
 
 func _change_level() -> void:
-	_level.go_to(_level.other_level)
+	_level.go_to(START_SCREEN)
 
 
 func _quit() -> void:

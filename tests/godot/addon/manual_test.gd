@@ -5,6 +5,7 @@ extends TestCase
 ## class is the one that the block declares for it, or else its name, or else the scene's own.
 
 const Classes = preload("classes.gd")
+const FiveMinutes = preload("five_minutes.gd")
 const TICKS = 30
 
 
@@ -20,6 +21,42 @@ func test_every_gdscript_block_runs_with_a_clean_log():
 			assert_eq(test_record.error_log.take_faults() + take_errors(), [], place)
 			count += 1
 	assert_gt(count, 0, "blocks found")
+
+
+func test_the_five_minute_start_gives_time_to_look_round_and_a_gun_that_kills():
+	var readme := FileAccess.get_file_as_string(checkout_path("README.md"))
+	var root := add(FiveMinutes.build(readme))
+	var horde: CrowdMultiMesh = root.get_node("CrowdMultiMesh")
+	var bites := watch(horde.agents_attacked)
+	await physics_frames(8 * 60)
+	assert_eq(bites, [])
+	assert_true(await wait_until(func(): return bites, 20 * 60))
+	var click := InputEventMouseButton.new()
+	var biter := horde.get_agent_position(bites[0][1][0]) + Vector3.UP
+	click.position = get_viewport().get_camera_3d().unproject_position(biter)
+	click.button_index = MOUSE_BUTTON_LEFT
+	click.pressed = true
+	get_viewport().push_input(click, true)
+	assert_false(horde.is_alive(bites[0][1][0]))
+
+
+## Accessors go with their property, and a 2D class with its twin.
+func test_the_manual_names_every_member():
+	var pages := _pages("docs").filter(func(page): return "benchmarks" not in page)
+	var manual := "".join(
+		pages.map(func(page): return FileAccess.get_file_as_string(checkout_path(page)))
+	)
+	var snapshot := FileAccess.get_file_as_string(
+		"res://tests/godot/addon/promises/api_snapshot.txt"
+	)
+	var members := RegEx.create_from_string("(?m)^(\\w+) (?:func|var|signal|const) ([a-zA-Z]\\w*)")
+	var missing := {}
+	for found in members.search_all(snapshot):
+		var member := found.get_string(2)
+		var is_accessor := "%s var %s:" % [found.get_string(1), member.substr(4)] in snapshot
+		if not is_accessor and not RegEx.create_from_string("\\b%s\\b" % member).search(manual):
+			missing[member] = true
+	assert_eq(" ".join(missing.keys()), "")
 
 
 func _pages(folder: String) -> Array:

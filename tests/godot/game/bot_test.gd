@@ -4,10 +4,6 @@ extends "game_case.gd"
 const TIME_LIMIT = 600
 
 
-func test_the_town_is_the_main_scene():
-	assert_eq(ProjectSettings.get_setting("application/run/main_scene"), TOWN)
-
-
 ## The last coins are meant to be close, so the bot gets three towns to win one.
 func test_the_bot_kills_all_three_kinds_and_can_win_the_town():
 	for town_seed in [1, 2, 3]:

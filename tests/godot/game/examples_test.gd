@@ -4,6 +4,9 @@ const CHASE = "res://examples/1_maze_chase/maze_chase.tscn"
 const ROGUELIKE = "res://examples/2_roguelike/roguelike.tscn"
 const TOWNS = "res://examples/3_town_generator/town_generator.tscn"
 const SWARM = "res://examples/4_swarm/swarm.tscn"
+const SURVIVORS = "res://examples/5_survivors/survivors.tscn"
+const TOWERS = "res://examples/6_tower_defence/tower_defence.tscn"
+const HEXES = "res://examples/7_hex_tactics/hex_tactics.tscn"
 
 
 func test_in_the_chase_the_keys_walk_the_hero_and_the_zombie_catches_up():
@@ -88,6 +91,72 @@ func test_the_swarm_packs_round_the_hero_and_the_slider_spans_its_range():
 	for side in [Vector2.LEFT, Vector2.RIGHT, Vector2.UP, Vector2.DOWN]:
 		var beside: Vector2 = hero + side * (swarm.target_radius + swarm.radius)
 		assert_ne(swarm.get_nearest(beside, 3.0 * swarm.radius), -1, str(side))
+
+
+func test_the_survivor_shoots_is_shot_and_freezes_those_nearby():
+	await start(SURVIVORS)
+	var horde := _node("Horde")
+	var deaths := watch(horde.agents_died)
+	var game := get_tree().current_scene
+	assert_true(await wait_until(func(): return game.health < 100, 40 * SECOND))
+	assert_gt(deaths.size(), 0)
+	await tap_key(KEY_SPACE)
+	var near: PackedInt64Array = horde.query_radius(_node("Hero").position, game.NOVA_RADIUS - 40.0)
+	assert_gt(near.size(), 0)
+	await physics_frames(SECOND / 2)
+	var health: int = game.health
+	await physics_frames(SECOND / 2)
+	assert_eq(game.health, health)
+
+
+func test_guards_are_selected_with_a_box_and_sent_and_a_click_builds_a_tower():
+	get_window().size = Vector2i(1280, 720)
+	await start(TOWERS)
+	var game := get_tree().current_scene
+	await _drag(game.CAMP + Vector2(200.0, 200.0), game.CAMP - Vector2(0.0, 200.0))
+	assert_gt(game.selected.size(), 0)
+	assert_lt(game.selected.size(), _node("Guards").get_count())
+	var post := Vector2(2150.0, 700.0)
+	await _drag(post, post, MOUSE_BUTTON_RIGHT)
+	await physics_frames(8 * SECOND)
+	assert_eq(_node("Guards").query_radius(post, 200.0).size(), game.selected.size())
+	for place in [Vector2(1600.0, 1000.0), Vector2(1600.0, 1000.0), post]:
+		await _drag(place, place)
+	assert_eq(_node("Towers").get_child_count(), 3)
+	assert_true(await wait_until(func(): return game.gold > 100, 30 * SECOND))
+
+
+func test_on_hexagons_the_hero_moves_in_range_sees_more_and_strikes():
+	await start(HEXES)
+	var game := get_tree().current_scene
+	var hero := _node("Hero/AStarAgent")
+	var is_fog := func(cell): return _node("Marks").get_cell_atlas_coords(cell) == game.FOG
+	var hidden: Array = _node("Map").get_used_cells().filter(is_fog)
+	for goal in [Vector2i(9, 6), Vector2i(7, 5), Vector2i(7, 8)]:
+		await _click_cell(goal)
+		assert_eq(hero.get_cell() == goal, goal != Vector2i(9, 6), str(goal))
+	assert_false(hidden.all(is_fog))
+	for turn in 4:
+		var around: Array = _node("Map").get_surrounding_cells(hero.get_cell())
+		await _click_cell((around.filter(_node("NavGrid").get_occupant) + [hero.get_cell()])[0])
+	assert_lt(_node("Zombies").get_child_count(), 5)
+
+
+func _click_cell(cell: Vector2i) -> void:
+	var place: Vector2 = _node("NavGrid").cell_to_world_2d(cell)
+	await _drag(place, place)
+	await wait_until(func(): return get_tree().current_scene.is_heros_turn)
+
+
+func _drag(from: Vector2, to: Vector2, button := MOUSE_BUTTON_LEFT) -> void:
+	for is_down in [true, false]:
+		var event := InputEventMouseButton.new()
+		var to_window := get_viewport().get_final_transform() * get_viewport().canvas_transform
+		event.position = to_window * (from if is_down else to)
+		event.button_index = button
+		event.pressed = is_down
+		Input.parse_input_event(event)
+		await physics_frames(INPUT_TICKS)
 
 
 func _node(path: String) -> Node:

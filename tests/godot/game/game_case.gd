@@ -1,6 +1,8 @@
 extends TestCase
 ## Starts a level as the main scene, and plays it through real input events.
 
+const START = "res://game/start/start.tscn"
+const SIEGE = "res://game/siege/siege.tscn"
 const TOWN = "res://game/town/town.tscn"
 const MAZE = "res://game/maze/maze.tscn"
 const SECOND = 60
@@ -73,9 +75,9 @@ func point_at(place: Vector3) -> void:
 	Input.parse_input_event(event)
 
 
-func click_at(place: Vector3, button := MOUSE_BUTTON_LEFT) -> void:
+func click_at(place: Vector3, button := MOUSE_BUTTON_LEFT, height := Combat.BULLET_HEIGHT) -> void:
 	var event := InputEventMouseButton.new()
-	event.position = _in_window(place)
+	event.position = _in_window(place, height)
 	event.button_index = button
 	var release := event.duplicate()
 	event.pressed = true
@@ -135,9 +137,9 @@ func empty_the_town() -> void:
 		zombie.free()
 
 
-func _in_window(place: Vector3) -> Vector2:
-	var at_muzzle_height := Vector3(place.x, Combat.BULLET_HEIGHT, place.z)
-	return get_viewport().get_final_transform() * level.camera.unproject_position(at_muzzle_height)
+func _in_window(place: Vector3, height := Combat.BULLET_HEIGHT) -> Vector2:
+	var point := level.combat.ground_at(place) + Vector3.UP * height
+	return get_viewport().get_final_transform() * level.camera.unproject_position(point)
 
 
 func _tap(press: Callable, release: Callable) -> void:

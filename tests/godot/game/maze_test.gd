@@ -114,7 +114,7 @@ func test_the_gamepad_makes_a_new_maze():
 
 
 func _next_zombie() -> Stalker:
-	await level.wave_started
+	await level.announced
 	return level.get_zombies()[-1]
 
 

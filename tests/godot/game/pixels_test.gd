@@ -43,15 +43,6 @@ func test_pixels_the_maze_shows_the_player():
 	assert_gt(_count_coat_pixels(await _draw("maze")), 5)
 
 
-func test_pixels_every_example_draws_a_picture():
-	for folder in DirAccess.get_directories_at("res://examples"):
-		if folder.get_slice("_", 0).is_valid_int():
-			await start("res://examples/%s/%s.tscn" % [folder, folder.substr(2)])
-			await physics_frames(SECOND)
-			var picture := await _draw(folder)
-			assert_gt(_count(picture, func(pixel): return pixel.v > 0.6), 5000, folder)
-
-
 ## Against the wall of a house on the tile nearer to the camera.
 func _place_behind_a_building() -> Vector3:
 	var behind: Array = level.roads.get_lots().filter(

@@ -122,13 +122,41 @@ func test_pause_stops_the_horde_until_it_is_resumed():
 	assert_true(level.horde.get_positions() != positions)
 
 
-func test_the_level_changes_both_ways_even_while_paused():
-	await tap_pad(JOY_BUTTON_START)
-	await tap_key(KEY_L)
-	assert_true(level is Maze)
-	assert_false(get_tree().paused)
-	await tap_pad(JOY_BUTTON_BACK)
-	assert_true(level is Town)
+func test_the_start_screen_is_reached_even_while_paused_and_offers_each_level():
+	assert_eq(ProjectSettings.get_setting("application/run/main_scene"), START)
+	for index in 3:
+		await tap_pad(JOY_BUTTON_START)
+		await tap_key(KEY_L)
+		assert_eq(get_tree().current_scene.scene_file_path, START)
+		assert_false(get_tree().paused)
+		for press in index:
+			await tap_key(KEY_RIGHT)
+		await tap_pad(JOY_BUTTON_A)
+		await physics_frames(2)
+		assert_eq(level.scene_file_path, [TOWN, MAZE, SIEGE][index])
+
+
+func test_the_player_cannot_run_through_the_horde():
+	empty_the_town()
+	var from := level.player.position
+	var ahead := open_direction(8.0)
+	var row := range(-6, 7).map(
+		func(place): return ahead * 3.0 + ahead.cross(Vector3.UP) * place * 0.95
+	)
+	var wall: PackedInt64Array = level.horde.spawn_many(row.map(func(place): return from + place))
+	level.horde.set_agents_speed_scale(wall, 0.0)
+	steer(ahead)
+	await physics_frames(SECOND)
+	steer(Vector3.ZERO)
+	assert_gt((level.player.position - from).dot(ahead), 1.5)
+	assert_lt((level.player.position - from).dot(ahead), 3.0)
+
+
+func test_a_few_of_a_wave_are_brutes():
+	await physics_frames(SECOND)
+	var kinds: Array = Array(level.horde.get_ids()).map(level.horde.get_agent_kind)
+	assert_gt(kinds.count(Horde.Kind.BRUTE), 0)
+	assert_gt(kinds.count(Horde.Kind.WALKER), 20 * kinds.count(Horde.Kind.BRUTE))
 
 
 func test_waves_grow_from_hundreds_past_ten_thousand():

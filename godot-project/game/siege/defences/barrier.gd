@@ -1,0 +1,56 @@
+class_name Barrier
+extends Node3D
+## A row of breakable cells along its X axis. It has no collider, so the player climbs over it.
+
+## The horde goes this many metres out of its way to avoid it.
+const DETOUR: float = 15.0
+const SHUDDER: float = 0.05
+
+## In cells.
+@export var width: int = 5
+## Shots and sight pass over it above this.
+@export var height: float = 1.0
+@export var full_health: float = 100.0
+
+var health: float = 0.0
+
+@onready var _timber: Node3D = $Timber
+
+
+func _physics_process(delta: float) -> void:
+	var lean: float = 0.0 if health > 0.0 else -PI / 2.0
+	_timber.rotation.x = move_toward(
+		_timber.rotation.x, lean, delta * (0.4 if lean == 0.0 else 3.0)
+	)
+
+
+func get_cells(grid: NavGrid) -> Array[Vector2i]:
+	var cells: Array[Vector2i] = []
+	for index: int in width:
+		cells.append(
+			grid.world_to_cell_3d(transform * Vector3(index + 0.5 - width / 2.0, 0.0, 0.0))
+		)
+	return cells
+
+
+## Raises it if it has fallen.
+func mend(grid: NavGrid, amount: float) -> void:
+	if health <= 0.0:
+		_timber.rotation.x = 0.0
+		for cell: Vector2i in get_cells(grid):
+			grid.set_breakable(cell, DETOUR)
+			grid.set_height(cell, position.y + height)
+	health = minf(health + amount, full_health)
+
+
+## Returns whether that broke it.
+func strike(grid: NavGrid, amount: float) -> bool:
+	if health <= 0.0:
+		return false
+	health = maxf(health - amount, 0.0)
+	_timber.rotation.x = -SHUDDER
+	if health == 0.0:
+		for cell: Vector2i in get_cells(grid):
+			grid.set_solid(cell, false)
+			grid.set_height(cell, position.y)
+	return health == 0.0

@@ -1,0 +1,48 @@
+class_name Garrison
+extends CrowdMultiMesh
+## Three squads of riflemen. As their team is not the horde's, they shoot it by themselves.
+
+const SQUAD_SIZE: int = 10
+const COLORS: Array[Color] = [Color(0.4, 0.8, 1.0), Color(1.0, 0.85, 0.35), Color(1.0, 0.6, 0.85)]
+const MUZZLE: Vector3 = Vector3(0.0, 1.4, 0.0)
+
+@export var horde: CrowdMultiMesh
+@export var tracers: Tracers
+## Each shows where its squad has been sent.
+@export var flags: Array[Node3D]
+
+var squads: Array[PackedInt64Array] = []
+
+
+func _ready() -> void:
+	agents_attacked.connect(_on_agents_attacked)
+	for squad: int in flags.size():
+		var cloth: MeshInstance3D = flags[squad].get_node(^"Cloth")
+		(cloth.material_override as StandardMaterial3D).albedo_color = COLORS[squad]
+		(flags[squad].get_node(^"Number") as Label3D).text = str(squad + 1)
+
+
+func muster() -> void:
+	for squad: int in flags.size():
+		squads.append(
+			spawn_in_area(SQUAD_SIZE, AABB(flags[squad].position, Vector3.ZERO).grow(2.0))
+		)
+		set_agents_tint(squads[squad], COLORS[squad])
+		send(squad, flags[squad].position)
+
+
+func send(squad: int, to: Vector3) -> void:
+	order_move(squads[squad], to)
+	flags[squad].position = to
+
+
+func count_living(squad: int) -> int:
+	return Array(squads[squad]).filter(is_alive).size()
+
+
+func _on_agents_attacked(_victim: Node, ids: PackedInt64Array) -> void:
+	for id: int in ids:
+		var from: Vector3 = get_agent_position(id)
+		var foe: int = horde.get_nearest(from, kinds[0].attack_range + 2.0)
+		if foe != -1:
+			tracers.add(from + MUZZLE, horde.get_agent_position(foe) + MUZZLE)
