@@ -12,7 +12,7 @@ const SUITES: [&str; 5] = [
     "crowd",
     "crowd_memory",
 ];
-/// Each simulates minutes of a crowd, which takes qemu hours.
+/// Each simulates minutes of a crowd, and qemu is some fifty times slower.
 const LONG_SCENES: [&str; 2] = ["flow::", "packing::"];
 
 fn run(name: &str, runner: &str, suites: &[&str], arguments: &[String]) -> Result<()> {
@@ -54,6 +54,7 @@ fn the_pinned_hash_holds_in_webassembly() -> Result<()> {
         "-Clink-arg=-sALLOW_MEMORY_GROWTH",
         "-Clink-arg=-sSTACK_SIZE=8MB",
     ]);
+    cargo.arg("-Clink-arg=--pre-js=tests/platforms/unstable_options.js");
     let path = cargo.get_envs().find(|(name, _)| *name == "PATH");
     let mut node = std::process::Command::new("node");
     node.envs(path.and_then(|(name, value)| Some((name, value?))));

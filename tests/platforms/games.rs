@@ -32,7 +32,8 @@ fn add_library(stage: &Stage, name: &str, engine: Engine) -> Result<()> {
     files::copy_if_changed(&built, &bin.join(platform(name).shipped_file()))
 }
 
-fn under_wine(stage: &Stage, name: &str) -> Result<Command> {
+/// Exports `stage`, and returns the program.
+fn for_wine(stage: &Stage, name: &str) -> Result<PathBuf> {
     add_library(stage, "windows.x86_64", Engine::Trimmed)?;
     let program = output(name).join("game.exe");
     let preset = Preset {
@@ -41,9 +42,13 @@ fn under_wine(stage: &Stage, name: &str) -> Result<Command> {
         options: "binary_format/architecture=\"x86_64\"",
     };
     preset.export(&Godot::find()?, stage.folder(), &program)?;
+    Ok(program)
+}
+
+fn under_wine(program: &Path) -> Command {
     let mut command = Command::new(wine());
     command.arg(program).arg("--headless");
-    Ok(command)
+    command
 }
 
 fn in_chromium(folder: &Path, script: &str) -> Result<Command> {
@@ -73,7 +78,7 @@ fn a_save_from_linux_goes_on_identically_under_wine_and_in_chromium() -> Result<
     let linux = log::run_clean(godot.headless(stage.folder()))?;
     files::write(&stage.folder().join("save.txt"), reading(&linux, "saved")?)?;
 
-    let windows = log::run_clean(under_wine(&stage, "windows-probe")?)?;
+    let windows = log::run_clean(under_wine(&for_wine(&stage, "windows-probe")?))?;
     let page = output("web-probe");
     web::preset(&template("web.zip")).export(&godot, stage.folder(), &page.join("index.html"))?;
     let browser = log::run_clean(in_chromium(&page, "probe")?)?;
@@ -94,12 +99,20 @@ fn a_save_from_linux_goes_on_identically_under_wine_and_in_chromium() -> Result<
 #[test]
 fn the_bot_plays_the_exported_game_under_wine() -> Result<()> {
     addon::build()?;
-    let mut game = under_wine(&Stage::prepare("windows", &[], "")?, "windows-game")?;
-    game.args(["--fixed-fps", "60", "--", "--bot", "--seconds=20"]);
-    let log = log::run_clean(game)?;
-    println!("{log}");
-    let kills = reading(&log, "kills:")?.split(' ').next().unwrap_or("");
-    assert!(kills.parse::<u32>()? > 0);
+    let game = for_wine(&Stage::prepare("windows", &[], "")?, "windows-game")?;
+    for level in ["--level=town", "--level=maze", "--level=siege"] {
+        let mut command = under_wine(&game);
+        command.args(["--fixed-fps", "60", "--", "--bot", "--seconds=20", level]);
+        let log = log::run_clean(command)?;
+        println!("{log}");
+        let mut kills = reading(&log, "kills:")?
+            .split(' ')
+            .flat_map(str::parse::<u32>);
+        assert!(
+            kills.any(|count| count > 0) || level.ends_with("maze"),
+            "{level}"
+        );
+    }
     Ok(())
 }
 

@@ -42,7 +42,7 @@ fn the_zip_holds_a_stripped_library_with_one_export_for_each_platform() -> Resul
     Ok(())
 }
 
-/// Leaves out those that the platform's loader calls.
+/// Leaves out what Emscripten's loader needs: its own functions, and two of godot-rust's tables.
 fn own_exports(platform: Platform, library: &object::File) -> Result<Vec<String>> {
     let mut names: Vec<String> = match platform.system {
         System::Web => (library
@@ -54,7 +54,8 @@ fn own_exports(platform: Platform, library: &object::File) -> Result<Vec<String>
             .map(|export| String::from_utf8_lossy(export.name()).into_owned())
             .collect(),
     };
-    names.retain(|name| !name.starts_with("__wasm_"));
+    let is_for_loader = |name: &str| name.starts_with("__wasm_") || name.ends_with("_REGISTRY");
+    names.retain(|name| platform.system != System::Web || !is_for_loader(name));
     let plain = names.iter().map(|name| name.trim_start_matches('_'));
     Ok(plain.map(str::to_owned).collect())
 }

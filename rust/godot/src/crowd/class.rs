@@ -434,7 +434,7 @@ macro_rules! crowd_class {
                 call(&this, "get_nearest").nearest(position, max_distance)
             }
 
-            /// What is left of [param motion] for a round body at [param position], once it has stopped at or slid along this node's agents. It may always move away from one that it overlaps. Walls play no part, and in 3D the motion's Y is kept.
+            /// What is left of [param motion] for a round body at [param position], once it has stopped at or slid along this node's agents. It may always move away from one that it overlaps. For a target, take a tenth more than [member target_radius], within which it shoves agents aside. Walls play no part, and in 3D the motion's Y is kept.
             #[func(gd_self)]
             fn slide_motion(this: Gd<Self>, position: $Point, radius: f32, motion: $Point) -> $Point {
                 call(&this, "slide_motion").slide_motion(position, radius, motion).unwrap_or_default()

@@ -80,8 +80,13 @@ fn package(platform: Platform, engine: Engine) -> &'static [&'static str] {
 /// For the library alone, so that its dependencies serve the core's tests too.
 fn library_flags(platform: Platform) -> Vec<String> {
     let install_name = format!("@rpath/{}", platform.shipped_file());
+    // Zig would otherwise export everything on Windows, and a hook of godot-rust's on Linux.
+    let exports = repo::root().join("rust/xtask/src/cross/exports");
+    let windows_exports = format!("{}.def", exports.display());
+    let linux_exports = format!("-Wl,--version-script={}.map", exports.display());
     let (strip, link): (_, &[&str]) = match platform.system {
-        System::Linux | System::Windows => ("symbols", &[]),
+        System::Linux => ("symbols", &[&linux_exports]),
+        System::Windows => ("symbols", &[&windows_exports]),
         // Google Play asks for pages of 16 KB.
         System::Android => ("symbols", &["-Wl,-z,max-page-size=16384"]),
         // The linker strips, as macOS 27 may refuse what rustc has (rust-lang/rust#157750).

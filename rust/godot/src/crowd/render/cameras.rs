@@ -75,12 +75,12 @@ impl Cameras {
 
     /// Each is the sides of a stretch of ground. None at all means everywhere.
     pub fn regions(&self, onlookers: &Onlookers) -> Vec<Vec<Vec4>> {
-        // A headset sees more than its camera's frustum.
+        // A headset sees more than its camera's frustum. A trimmed engine lacks the getter.
         if self.cameras.is_empty()
             || self
                 .cameras
                 .iter()
-                .any(|(viewport, _)| viewport.is_using_xr())
+                .any(|(viewport, _)| viewport.get("use_xr").booleanize())
         {
             return Vec::new();
         }
