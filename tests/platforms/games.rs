@@ -108,10 +108,7 @@ fn the_bot_plays_the_exported_game_under_wine() -> Result<()> {
         let mut kills = reading(&log, "kills:")?
             .split(' ')
             .flat_map(str::parse::<u32>);
-        assert!(
-            kills.any(|count| count > 0) || level.ends_with("maze"),
-            "{level}"
-        );
+        assert!(kills.any(|count| count > 0), "{level}");
     }
     Ok(())
 }

@@ -5,7 +5,7 @@ use std::io::Read;
 
 use anyhow::Result;
 use object::read::elf::ElfFile64;
-use object::{Endianness, Object, ObjectSymbol};
+use object::{Endianness, Object, ObjectSymbol, SymbolKind};
 use xtask::platform::{Platform, System};
 use xtask::{addon, cross, package};
 use zip::ZipArchive;
@@ -47,7 +47,7 @@ fn own_exports(platform: Platform, library: &object::File) -> Result<Vec<String>
     let mut names: Vec<String> = match platform.system {
         System::Web => (library
             .symbols()
-            .filter(|it| it.is_global() && !it.is_undefined()))
+            .filter(|it| it.kind() != SymbolKind::File && !it.is_undefined()))
         .map(|symbol| Ok(symbol.name()?.to_owned()))
         .collect::<Result<_>>()?,
         _ => (library.exports()?.iter())

@@ -17,7 +17,7 @@ cp "$root/usr/x86_64-w64-mingw32/lib/zlib1.dll" "$folder/prefix/drive_c/windows/
 cat >"$folder/bin/partial" <<LAUNCHER
 #!/bin/sh
 export WINEPREFIX="$folder/prefix" WINESERVER="$programs/wineserver64" WINEDEBUG=-all
-export WINEDLLOVERRIDES="mscoree,mshtml="
+export WINEDLLOVERRIDES="mscoree,mshtml=" XDG_RUNTIME_DIR="$folder"
 exec "$programs/wine64" "\$@"
 LAUNCHER
 chmod +x "$folder/bin/partial"
