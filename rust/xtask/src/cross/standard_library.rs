@@ -6,7 +6,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 
 use crate::platform::{Platform, System};
-use crate::{process, repo, tools};
+use crate::{process, repo};
 
 const SOURCE: &str = "lib/rustlib/src";
 
@@ -38,34 +38,31 @@ fn rustc(argument: &str) -> Result<String> {
     Ok(output.trim().to_owned())
 }
 
-/// Cargo looks for the source beside rustc. A link to rustc takes the folder round the link as its
-/// sysroot, so the user's toolchain stays as it is.
+/// Cargo looks for the source in rustc's sysroot. This gives rustc another, and leaves the user's
+/// toolchain as it is.
+#[cfg(unix)]
 fn rustc_with_source(sysroot: &Path) -> Result<PathBuf> {
+    use std::fs::{self, Permissions};
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
     let description = rustc("--version")?;
     let version = description.split(' ').nth(1).context("rustc's version")?;
-    let prefix = tools::from_conda(&format!("rust-src={version}"), &["--no-deps"])?;
+    let prefix = crate::tools::from_conda(&format!("rust-src={version}"), &["--no-deps"])?;
     let host = format!("lib/rustlib/{}", rustc("--print=host-tuple")?);
-    for path in [&host, "bin/rustc"] {
-        link(&sysroot.join(path), &prefix.join(path))?;
+    if prefix.join(&host).is_symlink() {
+        fs::remove_file(prefix.join(&host))?;
     }
-    Ok(prefix.join("bin/rustc"))
-}
-
-#[cfg(unix)]
-fn link(original: &Path, link: &Path) -> Result<()> {
-    use std::fs;
-
-    if fs::read_link(link).is_ok_and(|known| known != original) {
-        fs::remove_file(link)?;
-    }
-    if !link.is_symlink() {
-        fs::create_dir_all(link.parent().context("a link lies in a folder")?)?;
-        std::os::unix::fs::symlink(original, link)?;
-    }
-    Ok(())
+    symlink(sysroot.join(&host), prefix.join(&host))?;
+    let (real, wrapper) = (sysroot.join("bin/rustc"), prefix.join("rustc"));
+    fs::write(
+        &wrapper,
+        format!("#!/bin/sh\nexec {real:?} --sysroot {prefix:?} \"$@\"\n"),
+    )?;
+    fs::set_permissions(&wrapper, Permissions::from_mode(0o755))?;
+    Ok(wrapper)
 }
 
 #[cfg(not(unix))]
-fn link(_original: &Path, _link: &Path) -> Result<()> {
+fn rustc_with_source(_sysroot: &Path) -> Result<PathBuf> {
     anyhow::bail!("on this system only rustup can add it")
 }
