@@ -30,6 +30,11 @@ fn the_core_works_as_a_git_dependency() -> Result<()> {
     let mut cargo = repo::cargo();
     cargo.current_dir(&user);
     cargo.env("CARGO_TARGET_DIR", repo::target().join("tooling/dependent"));
+    // One instruction set and no debug information compile in half the time.
+    let flags = ["sse4_2", "avx2", "avx512"].map(|level| format!("--cfg disable_dispatch_{level}"));
+    cargo
+        .env("RUSTFLAGS", flags.join(" "))
+        .env("CARGO_PROFILE_DEV_DEBUG", "0");
     assert_eq!(process::stdout(cargo.arg("run"))?, "[false, true, false]");
     let lock = files::read(&user.path().join("Cargo.lock"))?;
     assert!(!lock.contains("godot"), "the core needs no engine");

@@ -4,6 +4,7 @@ mod session;
 mod suite;
 mod tally;
 
+use std::thread;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
@@ -20,21 +21,19 @@ const CARGO_TIME_LIMIT: Duration = Duration::from_secs(3600);
 pub fn run(filter: Option<&str>) -> Result<()> {
     let godot = Godot::find()?;
     addon::build()?;
+    let mut suite = Suite::prepare(&godot, "tests/godot")?;
     let mut tally = Tally::default();
-    if filter.is_none() {
-        cargo_test(&[], &mut tally)?;
-    }
-    Suite::prepare(&godot, "tests/godot")?.run(filter.unwrap_or(""), &mut tally)?;
-    if filter.is_none() {
-        // One at a time, since they build and copy the same addon.
-        let tooling = [
-            "--package=xtask",
-            "--test=tooling",
-            "--",
-            "--test-threads=1",
-        ];
-        let exports = export::release_template(&godot).map(|_| "--include-ignored");
-        cargo_test(&[&tooling[..], exports.as_slice()].concat(), &mut tally)?;
+    if let Some(filter) = filter {
+        suite.run(filter, &mut tally)?;
+    } else {
+        // The tests inside Godot leave most cores idle. They work in a copy, so these can run beside.
+        let (log, of_cargo) = thread::scope(|scope| {
+            let cargo = scope.spawn(|| cargo_tests(&godot));
+            suite.run("", &mut tally)?;
+            cargo.join().expect("it only starts programs")
+        })?;
+        println!("{}", log.join("\n"));
+        tally.add(of_cargo);
     }
     println!("{tally}");
     ensure!(tally.failures.is_empty(), "some tests failed");
@@ -44,13 +43,32 @@ pub fn run(filter: Option<&str>) -> Result<()> {
     Ok(())
 }
 
-fn cargo_test(arguments: &[&str], tally: &mut Tally) -> Result<()> {
+/// Those of the core and of the tooling, with their log.
+fn cargo_tests(godot: &Godot) -> Result<(Vec<String>, Tally)> {
+    let (mut log, mut tally) = Default::default();
+    cargo_test(&[], &mut log, &mut tally)?;
+    // One at a time, since they build and copy the same addon.
+    let tooling = [
+        "--package=xtask",
+        "--test=tooling",
+        "--",
+        "--test-threads=1",
+    ];
+    let exports = export::release_template(godot).map(|_| "--include-ignored");
+    cargo_test(
+        &[&tooling[..], exports.as_slice()].concat(),
+        &mut log,
+        &mut tally,
+    )?;
+    Ok((log, tally))
+}
+
+fn cargo_test(arguments: &[&str], log: &mut Vec<String>, tally: &mut Tally) -> Result<()> {
     let mut command = repo::cargo();
     command.args(["test", "--no-fail-fast"]).args(arguments);
     let mut cargo = Watched::start(command, CARGO_TIME_LIMIT)?;
     let failures_before = tally.failures.len();
     while let Some(line) = cargo.next_line()? {
-        println!("{line}");
         // Passes are counted from the summary, as a test's own output can split its line.
         if let Some(summary) = line.strip_prefix("test result: ") {
             tally.passed += count(summary, " passed;");
@@ -60,6 +78,7 @@ fn cargo_test(arguments: &[&str], tally: &mut Tally) -> Result<()> {
         {
             tally.failures.push(name.to_owned());
         }
+        log.push(line);
     }
     if !cargo.status()?.success() && tally.failures.len() == failures_before {
         tally.fail("cargo test", &[]);

@@ -10,6 +10,12 @@ pub struct Tally {
 }
 
 impl Tally {
+    pub(super) fn add(&mut self, other: Self) {
+        self.passed += other.passed;
+        self.skipped += other.skipped;
+        self.failures.extend(other.failures);
+    }
+
     pub(super) fn pass(&mut self, name: &str, time: Duration) {
         println!("ok    {name} ({:.1} s)", time.as_secs_f32());
         self.passed += 1;
