@@ -26,6 +26,7 @@ fetch_source() {
   extract godot "$source"
   extract zlib "$third_party/zlib"
   extract libzstd "$third_party/zstd" --strip-components=2 '*/lib'
+  extract brotli "$third_party/brotli" --strip-components=2 '*/c/common' '*/c/dec' '*/c/include'
   extract freetype "$third_party/freetype"
   extract libwebp "$third_party/libwebp"
   extract mbedtls "$third_party/mbedtls" '*/include' '*/library'
@@ -51,7 +52,7 @@ fetch_source() {
 build() {
   "$folder/scons/bin/scons" --directory "$source" --jobs "${JOBS:-$(nproc)}" --silent \
     target=template_release optimize=none lto=none debug_symbols=no scu_build=yes warnings=no \
-    brotli=no builtin_certs=no vulkan=no disable_xr=yes disable_navigation_{2d,3d}=yes \
+    builtin_certs=no vulkan=no disable_xr=yes disable_navigation_{2d,3d}=yes \
     modules_enabled_by_default=no \
     module_{gdscript,gridmap,freetype,text_server_fb,webp,godot_physics_{2d,3d}}_enabled=yes "$@"
 }
