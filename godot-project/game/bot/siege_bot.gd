@@ -14,8 +14,11 @@ var _squads_sent: int = 0
 @onready var _siege: Siege = level
 
 
-func decide() -> void:
+func _ready() -> void:
 	_navigator.set_goal_cells([level.grid.world_to_cell_3d(POST)])
+
+
+func decide() -> void:
 	movement = _navigator.get_direction_3d() if walks else Vector3.ZERO
 	sends_squad = -1
 	var gate: Barrier = _weaker_gate()

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::platform::{self, Platform};
+use crate::godot::ARCHITECTURE;
+use crate::platform::Platform;
 use crate::{cross, files, notices, process, repo};
 
 /// Where the addon lies in any Godot project.
@@ -46,7 +47,8 @@ pub fn shipped_files() -> Result<Vec<String>> {
 
 /// This platform's library, as shamble.gdextension names it.
 pub fn library() -> PathBuf {
-    folder().join("bin").join(platform::own_shipped_file())
+    let name = format!("{DLL_PREFIX}shamble.{OS}.{ARCHITECTURE}{DLL_SUFFIX}");
+    folder().join("bin").join(name)
 }
 
 /// One optimised library serves the editor and exports, since a crowd is unusable without that.

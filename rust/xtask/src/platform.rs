@@ -1,10 +1,7 @@
 //! The platforms that the library is built for.
 
-use std::env::consts::{DLL_PREFIX, DLL_SUFFIX, OS};
 use std::fmt;
 use std::str::FromStr;
-
-use crate::godot::ARCHITECTURE;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum System {
@@ -72,11 +69,6 @@ impl Platform {
             System::Web => ("", ".wasm"),
         }
     }
-}
-
-/// The file in the addon for this machine, which need not be in [`Platform::ALL`].
-pub fn own_shipped_file() -> String {
-    format!("{DLL_PREFIX}shamble.{OS}.{ARCHITECTURE}{DLL_SUFFIX}")
 }
 
 impl fmt::Display for Platform {

@@ -90,6 +90,8 @@ fn library_flags(platform: Platform) -> Vec<String> {
         // Google Play asks for pages of 16 KB.
         System::Android => ("symbols", &["-Wl,-z,max-page-size=16384"]),
         // The linker strips, as macOS 27 may refuse what rustc has (rust-lang/rust#157750).
+        // Off a Mac, the flags go straight to the linker and not through a compiler.
+        System::Macos if OS != "macos" => ("none", &["-install_name", &install_name, "-x", "-S"]),
         System::Macos | System::Ios => (
             "none",
             &["-install_name", &install_name, "-Wl,-x", "-Wl,-S"],
@@ -97,14 +99,7 @@ fn library_flags(platform: Platform) -> Vec<String> {
         System::Web => ("symbols", &["-sSIDE_MODULE=2"]),
     };
     let mut flags = vec![format!("-Cstrip={strip}")];
-    for flag in link {
-        let is_lld_itself = platform.system == System::Macos && OS != "macos";
-        let flag = flag
-            .strip_prefix("-Wl,")
-            .filter(|_| is_lld_itself)
-            .unwrap_or(flag);
-        flags.push(format!("-Clink-arg={flag}"));
-    }
+    flags.extend(link.iter().map(|flag| format!("-Clink-arg={flag}")));
     if platform.system == System::Web {
         // The engine brings the C library.
         flags.push("-Zlink-native-libraries=no".into());
