@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use syn::{Item, UseTree, Visibility};
+use syn::{Item, UseTree};
 
 /// From the crate's root, which is the empty path.
 pub type ItemPath = Vec<String>;
@@ -13,20 +13,15 @@ pub type ItemPath = Vec<String>;
 pub struct Import {
     pub name: String,
     pub path: ItemPath,
-    pub is_public: bool,
 }
 
 pub struct Modules(pub BTreeMap<ItemPath, Vec<Item>>);
 
-pub fn checkout() -> PathBuf {
+fn checkout() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
 }
 
-pub fn is_public(visibility: &Visibility) -> bool {
-    matches!(visibility, Visibility::Public(_))
-}
-
-pub fn joined(module: &[String], name: impl ToString) -> ItemPath {
+fn joined(module: &[String], name: impl ToString) -> ItemPath {
     [module, &[name.to_string()]].concat()
 }
 
@@ -63,11 +58,7 @@ impl Modules {
         for item in &self.0[module] {
             if let Item::Use(item) = item {
                 flatten(&item.tree, Vec::new(), &mut |name, path| {
-                    imports.extend(self.absolute(module, path).map(|path| Import {
-                        name,
-                        path,
-                        is_public: is_public(&item.vis),
-                    }));
+                    imports.extend(self.absolute(module, path).map(|path| Import { name, path }));
                 });
             }
         }
