@@ -2,32 +2,22 @@ extends TestCase
 ## A scene that any release saved loads with its values. docs/development.md says how to add a set.
 
 const Classes = preload("../classes.gd")
-const FOLDER = "tests/godot/addon/promises/saved_scenes"
-const OTHER_VALUES = {
-	TYPE_STRING: "x",
-	TYPE_STRING_NAME: &"saved",
-	TYPE_VECTOR2: Vector2(2, 3),
-	TYPE_VECTOR3: Vector3(2, 3, 4),
-	TYPE_VECTOR2I: Vector2i(11, 9),
-	TYPE_RECT2: Rect2(1, 2, 3, 4),
-	TYPE_RECT2I: Rect2i(1, 2, 3, 4),
-	TYPE_COLOR: Color.TEAL,
-	TYPE_DICTIONARY: {1: 2.0},
-	TYPE_PACKED_INT32_ARRAY: [1, 2],
-}
+const OtherValues = preload("other_values.gd")
+const Records = preload("records.gd")
+
+var folder := Records.folder(self, "saved_scenes")
 
 
 func before_each():
-	var version := OS.get_environment("SHAMBLE_RECORD")
-	var path := checkout_path(FOLDER).path_join(version + ".tscn")
-	if version and not FileAccess.file_exists(path):
+	var path := folder.path_join(Records.release() + ".tscn")
+	if Records.is_due(path):
 		_record(path)
 
 
 func test_every_saved_value_loads():
 	var types_seen := []
-	for file in DirAccess.get_files_at(checkout_path(FOLDER)):
-		var scene: PackedScene = load(checkout_path(FOLDER).path_join(file))
+	for file in DirAccess.get_files_at(folder):
+		var scene: PackedScene = load(folder.path_join(file))
 		var root: Node = auto_free(scene.instantiate())
 		var state := scene.get_state()
 		for index in state.get_node_count():
@@ -54,25 +44,10 @@ func _assert_loaded(node: Node, property: StringName, saved):
 func _record(path: String):
 	var root: Node = auto_free(Classes.scene(Classes.node_names()))
 	for type in Classes.node_names():
-		var node := Classes.node_in(root, type)
-		for property in Classes.properties(type):
-			var default = ClassDB.class_get_property_default_value(type, property.name)
-			for value in _other_values(property, default):
-				if node.get(property.name) == default:
-					node.set(property.name, value)
+		OtherValues.apply(Classes.node_in(root, type))
 	# A property refuses the values that do not suit it.
 	take_errors()
 	var scene := PackedScene.new()
 	scene.pack(root)
 	DirAccess.make_dir_recursive_absolute(path.get_base_dir())
 	assert_eq(ResourceSaver.save(scene, path), OK)
-
-
-func _other_values(property: Dictionary, default) -> Array:
-	match property.type:
-		TYPE_BOOL:
-			return [not default]
-		TYPE_INT, TYPE_FLOAT:
-			return [default + 1, default - 1, 0.25]
-	var other = OTHER_VALUES.get(property.type)
-	return [] if other == null else [type_convert(other, property.type)]
