@@ -2,8 +2,11 @@ class_name QuickSave
 extends Node
 ## Saves the siege that it is a child of. A load starts the level anew, and then restores it.
 
-const PATH: String = "user://siege.save"
-## What the scripts keep, by the path of its node. The grid and the crowds save themselves.
+## The nodes that save themselves, by their key in the file.
+const PARTS: Dictionary[StringName, NodePath] = {
+	&"grid": ^"NavGrid", &"horde": ^"Horde", &"garrison": ^"Garrison"
+}
+## What the scripts keep, by the path of its node.
 const PROPERTIES: Array[NodePath] = [
 	^".:seconds",
 	^".:wave",
@@ -23,6 +26,7 @@ const PROPERTIES: Array[NodePath] = [
 	^"Defences:timber",
 ]
 
+static var file: SaveFile = SaveFile.new("user://siege.save")
 static var _to_restore: Dictionary = {}
 
 @onready var _siege: Siege = get_parent()
@@ -30,54 +34,90 @@ static var _to_restore: Dictionary = {}
 
 func _ready() -> void:
 	if _to_restore:
-		await _siege.ready
-		_restore(_to_restore)
+		var saved: Dictionary = _to_restore
 		_to_restore = {}
+		await _siege.ready
+		_announce("Loaded" if _restore(saved) else "The game was loaded only in part")
 
 
 func _unhandled_input(event: InputEvent) -> void:
-	if event.is_action_pressed(&"quick_save") and _siege.state == Level.State.PLAYING:
-		_siege.announced.emit("", "Saved" if _save() else "The game could not be saved")
+	if event.is_action_pressed(&"quick_save"):
+		var problem: String = save_game()
+		_announce("Not saved: " + problem if problem else "Saved")
 	elif event.is_action_pressed(&"quick_load"):
-		_to_restore = _read()
-		if _to_restore:
-			_siege.go_to(_siege.scene_file_path)
-		else:
-			_siege.announced.emit("", "There is no saved game that can be read")
+		var problem: String = load_game()
+		if problem:
+			_announce("Not loaded: " + problem)
 
 
-func _save() -> bool:
-	var saved: Dictionary = {
-		grid = _siege.grid.save_state(),
-		horde = _siege.horde.save_state(),
-		garrison = _siege.garrison.save_state(),
-		barriers = _siege.defences.save_barriers(),
-	}
+## Returns what went wrong, in words for the player, or "".
+func save_game() -> String:
+	if _siege.state != Level.State.PLAYING:
+		return "the game is over"
+	var saved: Dictionary = {}
+	for key: StringName in PARTS:
+		saved[key] = _siege.get_node(PARTS[key]).save_state()
+		if saved[key].is_empty():
+			return "the %s could not be saved" % key
+	saved.barriers = _siege.defences.save_barriers()
 	for path: NodePath in PROPERTIES:
-		saved[path] = _holder_of(path).get(path.get_subname(0))
-	var bytes: PackedByteArray = var_to_bytes(saved)
-	var file: FileAccess = FileAccess.open(PATH, FileAccess.WRITE)
-	return file != null and file.store_32(hash(bytes)) and file.store_buffer(bytes)
+		saved[path] = _value_of(path)
+	return file.write(var_to_bytes(saved))
 
 
-## Empty unless the file is whole, so that a bad one does not end the game in hand.
-func _read() -> Dictionary:
-	var bytes: PackedByteArray = FileAccess.get_file_as_bytes(PATH)
-	if bytes.size() < 4 or bytes.decode_u32(0) != hash(bytes.slice(4)):
-		return {}
-	return bytes_to_var(bytes.slice(4))
+## Returns what went wrong, or "". The game in hand ends only if the saved one can take its place.
+func load_game() -> String:
+	if not file.exists():
+		return "there is no saved game"
+	var bytes: PackedByteArray = file.read()
+	if bytes.is_empty():
+		return "the saved game is damaged or cannot be read"
+	var saved: Variant = bytes_to_var(bytes)
+	if not (saved is Dictionary and _has_every_value(saved) and _has_loadable_parts(saved)):
+		return "the saved game does not fit this version"
+	_to_restore = saved
+	_siege.go_to(_siege.scene_file_path)
+	return ""
 
 
-func _restore(saved: Dictionary) -> void:
+func _has_every_value(saved: Dictionary) -> bool:
+	for path: NodePath in PROPERTIES:
+		if typeof(saved.get(path)) != typeof(_value_of(path)):
+			return false
+	return _siege.defences.can_load_barriers(saved.get(&"barriers"))
+
+
+## Tries them in a spare level, which never enters the tree.
+func _has_loadable_parts(saved: Dictionary) -> bool:
+	var spare: Node = (load(_siege.scene_file_path) as PackedScene).instantiate()
+	var has_loaded: bool = _load_parts(spare, saved)
+	spare.free()
+	return has_loaded
+
+
+func _load_parts(level: Node, saved: Dictionary) -> bool:
+	for key: StringName in PARTS:
+		var state: Variant = saved.get(key)
+		if state is not PackedByteArray or level.get_node(PARTS[key]).load_state(state) != OK:
+			return false
+	return true
+
+
+func _restore(saved: Dictionary) -> bool:
 	for path: NodePath in PROPERTIES:
 		_holder_of(path).set(path.get_subname(0), saved[path])
 	_siege.place_player(_siege.player.position)
 	_siege.defences.load_barriers(saved.barriers)
 	_siege.horde.set_night(_siege.is_night())
-	_siege.grid.load_state(saved.grid)
-	_siege.horde.load_state(saved.horde)
-	_siege.garrison.load_state(saved.garrison)
-	_siege.announced.emit("", "Loaded")
+	return _load_parts(_siege, saved)
+
+
+func _announce(text: String) -> void:
+	_siege.announced.emit("", text)
+
+
+func _value_of(path: NodePath) -> Variant:
+	return _holder_of(path).get(path.get_subname(0))
 
 
 func _holder_of(path: NodePath) -> Node:

@@ -48,6 +48,8 @@ func _announce(title: String, subtitle: String, seconds: float) -> void:
 	(%BannerSubtitle as Label).text = subtitle
 	if _banner_fade:
 		_banner_fade.kill()
+	# The end of the level hides the banner, and a load can still fail after that.
+	_banner.show()
 	_banner.modulate.a = 1.0
 	_banner_fade = create_tween()
 	_banner_fade.tween_property(_banner, ^"modulate:a", 0.0, 0.5).set_delay(seconds)

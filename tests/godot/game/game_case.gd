@@ -75,6 +75,12 @@ func point_at(place: Vector3) -> void:
 	Input.parse_input_event(event)
 
 
+## Taps a key while the mouse is over a place in the level.
+func press_at(keycode: Key, place: Vector3) -> void:
+	point_at(place)
+	await tap_key(keycode)
+
+
 func click_at(place: Vector3, button := MOUSE_BUTTON_LEFT, height := Combat.BULLET_HEIGHT) -> void:
 	var event := InputEventMouseButton.new()
 	event.position = _in_window(place, height)

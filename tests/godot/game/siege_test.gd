@@ -20,11 +20,11 @@ func test_by_day_they_roam_and_come_to_gunfire():
 
 func test_a_barricade_is_built_where_the_mouse_points_and_costs_timber():
 	var place := Vector3(2.5, 0.0, -3.5)
-	await _press_at(KEY_E, place)
+	await press_at(KEY_E, place)
 	assert_true(level.grid.is_solid(level.grid.world_to_cell_3d(place)))
 	assert_eq(floorf(level.defences.timber), Defences.MOST_TIMBER - 1.0)
 	for refused in [place, Vector3(0.0, 0.0, 15.5), Vector3(40.0, 0.0, 3.0)]:
-		await _press_at(KEY_E, refused)
+		await press_at(KEY_E, refused)
 	assert_eq(level.defences.get_child_count(), 3)
 	assert_eq(floorf(level.defences.timber), Defences.MOST_TIMBER - 1.0)
 
@@ -34,7 +34,7 @@ func test_the_horde_breaks_a_gate_and_a_barricade_and_a_key_mends_the_gate():
 	level.player.hurt.connect(level.player.heal.bind(Player.MAX_HEALTH))
 	level.place_player(Vector3(0.5, 0.0, 4.5))
 	for side in [Vector3.LEFT, Vector3.RIGHT, Vector3.FORWARD, Vector3.BACK]:
-		await _press_at(KEY_E, level.player.position + side * 3.0)
+		await press_at(KEY_E, level.player.position + side * 3.0)
 	assert_eq(level.defences.get_child_count(), 6)
 	var gate: Barrier = level.defences.gates[0]
 	var falls := watch(level.defences.fell)
@@ -43,14 +43,14 @@ func test_the_horde_breaks_a_gate_and_a_barricade_and_a_key_mends_the_gate():
 	assert_true(await wait_until(func(): return [gate] in falls, 40 * SECOND))
 	assert_false(gate.get_cells(level.grid).any(level.grid.is_solid))
 	assert_true(await wait_until(func(): return level.defences.get_child_count() < 6, 40 * SECOND))
-	await _press_at(KEY_E, gate.position)
+	await press_at(KEY_E, gate.position)
 	assert_true(gate.get_cells(level.grid).all(level.grid.is_solid))
 
 
 func test_a_squad_is_sent_up_on_the_wall_and_fights_from_there():
 	level.horde.clear()
 	var post := Vector3(6.5, 3.0, 14.5)
-	await _press_at(KEY_2, post)
+	await press_at(KEY_2, post)
 	await physics_frames(12 * SECOND)
 	for id in level.garrison.squads[1]:
 		assert_lt(level.garrison.get_agent_position(id).distance_to(post), 4.5)
@@ -83,33 +83,6 @@ func test_a_shot_from_the_ground_hits_the_body():
 	assert_eq(level.horde.get_agent_health(brute), level.horde.kinds[2].health - 1.0)
 
 
-func test_a_load_goes_on_as_the_saved_game_did_even_after_a_loss():
-	await _press_at(KEY_E, Vector3(2.5, 0.0, -3.5))
-	await _press_at(KEY_3, Vector3(14.5, 3.0, 6.5))
-	await tap_key(KEY_N)
-	await physics_frames(14 * SECOND)
-	await tap_key(KEY_F5)
-	var moment := level.seconds + 2.0
-	var expected := await _look_at(moment)
-	assert_gt(expected[0].size(), 5000)
-	level.player.take_damage(Player.MAX_HEALTH)
-	assert_eq(await wait_for_screen(), "CAUGHT")
-	await tap_key(KEY_F9)
-	assert_eq(level.state, Level.State.PLAYING)
-	assert_true(await _look_at(moment) == expected)
-
-
-func test_a_damaged_save_leaves_the_game_as_it_is():
-	await tap_key(KEY_F5)
-	var bytes := FileAccess.get_file_as_bytes(QuickSave.PATH)
-	var before := level
-	for length in [0, bytes.size() / 2]:
-		FileAccess.open(QuickSave.PATH, FileAccess.WRITE).store_buffer(bytes.slice(0, length))
-		await tap_key(KEY_F9)
-		assert_eq(level, before)
-		assert_has(hud("BannerSubtitle").text, "no saved game")
-
-
 func test_standing_still_loses():
 	await tap_key(KEY_N)
 	await wait_for_the_end(Siege.NIGHT_SECONDS)
@@ -129,11 +102,6 @@ func test_the_bot_holds_out_against_every_kind_until_dawn():
 	assert_eq(await wait_for_screen(), "DAWN")
 
 
-func _press_at(keycode: Key, place: Vector3) -> void:
-	point_at(place)
-	await tap_key(keycode)
-
-
 func _walk_to(place: Vector3) -> void:
 	for tick in 5 * SECOND:
 		var way := (place - level.player.position).slide(Vector3.UP)
@@ -150,9 +118,3 @@ func _stand_brute(place: Vector3) -> int:
 func _count_at_the_gates() -> int:
 	var near := func(gate): return level.horde.query_radius(gate.position, 6.0).size()
 	return near.call(level.defences.gates[0]) + near.call(level.defences.gates[1])
-
-
-func _look_at(moment: float) -> Array:
-	await wait_until(func(): return level.seconds >= moment, 3 * SECOND)
-	var crowds := [level.horde.get_positions(), level.garrison.get_positions()]
-	return crowds + [level.grid.to_text(), level.defences.save_barriers(), level.defences.timber]

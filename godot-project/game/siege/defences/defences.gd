@@ -54,6 +54,13 @@ func save_barriers() -> Array:
 	return get_children().map(func(it: Barrier) -> Array: return [it.transform, it.health])
 
 
+## Whether a value from a file has the shape that [method save_barriers] gives.
+func can_load_barriers(saved: Variant) -> bool:
+	var is_barrier: Callable = func(it: Variant) -> bool:
+		return it is Array and it.size() == 2 and it[0] is Transform3D and it[1] is float
+	return saved is Array and saved.size() >= gates.size() and saved.all(is_barrier)
+
+
 ## For a level that has just begun.
 func load_barriers(saved: Array) -> void:
 	for index: int in saved.size():
