@@ -45,6 +45,8 @@ func _process(delta: float) -> void:
 
 func _announce(title: String, subtitle: String, seconds: float) -> void:
 	(%BannerTitle as Label).text = title
+	# With no title, the text moves up and clears the menu.
+	(%BannerTitle as Label).visible = not title.is_empty()
 	(%BannerSubtitle as Label).text = subtitle
 	if _banner_fade:
 		_banner_fade.kill()

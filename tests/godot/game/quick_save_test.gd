@@ -98,7 +98,11 @@ func test_a_file_with_other_contents_leaves_the_game_as_it_is():
 func test_failures_show_after_the_game_is_over():
 	level.player.take_damage(Player.MAX_HEALTH)
 	await _assert_says(KEY_F5, "Not saved: the game is over")
+	get_window().size = Vector2i(1280, 720)
+	assert_eq(await wait_for_screen(), "CAUGHT")
 	await _assert_load_fails("there is no saved game")
+	var menu: Rect2 = level.get_node("Menu/Shade/Panel").get_global_rect()
+	assert_false(menu.intersects(hud("BannerSubtitle").get_global_rect()), "the menu covers it")
 
 
 func test_a_refused_save_state_keeps_the_earlier_save():
