@@ -21,6 +21,8 @@ const BLAST_DAMAGE: float = 8.0
 ## The blast throws back a wider ring than it kills.
 const SHOCK_RADIUS: float = 10.0
 const SHOCK_SPEED: float = 30.0
+## No ground is farther than this above or below zero.
+const GROUND_REACH: float = 50.0
 
 @export var grid: NavGrid
 ## The maze has none.
@@ -125,7 +127,13 @@ func get_aim_point(hit: Dictionary) -> Vector3:
 
 
 func ground_at(point: Vector3) -> Vector3:
-	return Vector3(point.x, grid.get_height(grid.world_to_cell_3d(point)), point.z)
+	var cell: Vector2i = grid.world_to_cell_3d(point)
+	var flat: Vector3 = point.slide(Vector3.UP)
+	if grid.region.has_point(cell) or not grid.colliders:
+		return flat + Vector3.UP * grid.get_height(cell)
+	# A level of colliders goes on beyond its grid, and the player can aim there.
+	var reach: Vector3 = Vector3.UP * GROUND_REACH
+	return _cast_ray(flat + reach, flat - reach, WALL_LAYER).get("position", flat)
 
 
 ## Whether no wall stands between two points on the ground.

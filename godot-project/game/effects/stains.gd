@@ -6,6 +6,8 @@ extends MultiMeshInstance3D
 const MOST_AT_ONCE: int = 64
 const CAPACITY: int = 2048
 const HEIGHT: float = 0.03
+## The ground is looked for this far above and below a place.
+const REACH: Vector3 = Vector3(0.0, 0.5, 0.0)
 
 @export var mesh: Mesh
 
@@ -25,6 +27,18 @@ func add(positions: PackedVector3Array) -> void:
 		var size: Vector3 = Vector3(randf_range(0.4, 1.2), 1.0, randf_range(0.4, 1.2))
 		var shape: Basis = Basis(Vector3.UP, randf() * TAU) * Basis.from_scale(size)
 		var slot: int = _total % CAPACITY
-		multimesh.set_instance_transform(slot, Transform3D(shape, at + Vector3.UP * HEIGHT))
+		multimesh.set_instance_transform(slot, _surface_at(at) * Transform3D(shape))
 		_total += 1
 	multimesh.visible_instance_count = mini(_total, CAPACITY)
+
+
+## Tilted with the ground, because a level stain would be half buried in a hillside.
+func _surface_at(at: Vector3) -> Transform3D:
+	var ray: PhysicsRayQueryParameters3D = PhysicsRayQueryParameters3D.create(
+		at + REACH, at - REACH, Combat.WALL_LAYER
+	)
+	var hit: Dictionary = get_world_3d().direct_space_state.intersect_ray(ray)
+	var normal: Vector3 = hit.get("normal", Vector3.UP)
+	return Transform3D(
+		Basis(Quaternion(Vector3.UP, normal)), hit.get("position", at) + normal * HEIGHT
+	)

@@ -96,6 +96,9 @@ func _on_head_hit() -> void:
 func _on_barrier_fell(barrier: Barrier) -> void:
 	combat.effects.show_sparks(barrier.position + Vector3.UP)
 	sounds.play(&"Explosion")
+	# A flag may have been planted on top of it.
+	for flag: Node3D in garrison.flags:
+		flag.position.y = minf(flag.position.y, combat.ground_at(flag.position).y)
 	if barrier in defences.gates and state == State.PLAYING:
 		camera.shake(0.8)
 		announced.emit("", "The %s has fallen!" % barrier.name.capitalize().to_lower())

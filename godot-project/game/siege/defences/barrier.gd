@@ -14,6 +14,9 @@ const SHUDDER: float = 0.05
 
 var health: float = 0.0
 
+## The height of the bare ground in each of its cells, which comes back when it falls.
+var _ground: Dictionary[Vector2i, float] = {}
+
 @onready var _timber: Node3D = $Timber
 
 
@@ -33,10 +36,17 @@ func get_cells(grid: NavGrid) -> Array[Vector2i]:
 	return cells
 
 
+## Call it while the cells are bare, as the grid keeps only one height for each.
+func remember_ground(grid: NavGrid) -> void:
+	for cell: Vector2i in get_cells(grid):
+		_ground[cell] = grid.get_height(cell)
+
+
 ## Raises it if it has fallen.
 func mend(grid: NavGrid, amount: float) -> void:
 	if health <= 0.0:
 		_timber.rotation.x = 0.0
+		remember_ground(grid)
 		for cell: Vector2i in get_cells(grid):
 			grid.set_breakable(cell, DETOUR)
 			grid.set_height(cell, position.y + height)
@@ -52,5 +62,5 @@ func strike(grid: NavGrid, amount: float) -> bool:
 	if health == 0.0:
 		for cell: Vector2i in get_cells(grid):
 			grid.set_solid(cell, false)
-			grid.set_height(cell, position.y)
+			grid.set_height(cell, _ground[cell])
 	return health == 0.0

@@ -61,7 +61,7 @@ func can_load_barriers(saved: Variant) -> bool:
 	return saved is Array and saved.size() >= gates.size() and saved.all(is_barrier)
 
 
-## For a level that has just begun.
+## For a level that has just begun, and whose grid is yet to be loaded.
 func load_barriers(saved: Array) -> void:
 	for index: int in saved.size():
 		if index >= gates.size():
@@ -69,6 +69,8 @@ func load_barriers(saved: Array) -> void:
 		var barrier: Barrier = get_child(index)
 		barrier.transform = saved[index][0]
 		barrier.health = saved[index][1]
+		if barrier not in gates:
+			barrier.remember_ground(grid)
 		barrier.reset_physics_interpolation()
 
 
@@ -82,12 +84,20 @@ func _try_to_build(at: Vector3, away: Vector3) -> bool:
 	barricade.position = grid.cell_to_world_3d(grid.world_to_cell_3d(at))
 	barricade.rotation.y = snappedf(atan2(away.x, away.z), PI / 2.0)
 	for cell: Vector2i in barricade.get_cells(grid):
-		if grid.is_solid(cell) or absf(grid.get_height(cell) - barricade.position.y) > UNEVENNESS:
+		if not _can_build_on(cell, barricade.position.y):
 			barricade.free()
 			return false
 	add_child(barricade)
 	barricade.mend(grid, barricade.full_health)
 	return true
+
+
+## The cells of a fallen gate are kept free, so that it can be mended.
+func _can_build_on(cell: Vector2i, height: float) -> bool:
+	for gate: Barrier in gates:
+		if cell in gate.get_cells(grid):
+			return false
+	return not grid.is_solid(cell) and absf(grid.get_height(cell) - height) <= UNEVENNESS
 
 
 func _strike(barrier: Barrier, amount: float) -> void:
