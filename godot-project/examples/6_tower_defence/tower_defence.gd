@@ -63,7 +63,9 @@ func _build_tower(cell: Vector2i) -> void:
 	var is_taken: bool = _towers.get_children().any(
 		func(it: Node2D) -> bool: return it.position == place
 	)
-	if gold >= TOWER_COST and _grid.is_solid(cell) and not is_taken:
+	# Every cell outside the map counts as solid too.
+	var is_grass: bool = _grid.is_solid(cell) and _grid.region.has_point(cell)
+	if gold >= TOWER_COST and is_grass and not is_taken:
 		gold -= TOWER_COST
 		var tower: Node2D = _towers.get_child(0).duplicate()
 		tower.position = place

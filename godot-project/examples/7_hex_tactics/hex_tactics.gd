@@ -24,7 +24,8 @@ func _ready() -> void:
 
 
 func _unhandled_input(event: InputEvent) -> void:
-	if not (is_heros_turn and event is InputEventMouseButton and event.is_pressed()):
+	var click: InputEventMouseButton = event as InputEventMouseButton
+	if not (is_heros_turn and click and click.pressed and click.button_index == MOUSE_BUTTON_LEFT):
 		return
 	var cell: Vector2i = _grid.world_to_cell_2d(
 		(make_input_local(event) as InputEventMouse).position

@@ -142,6 +142,22 @@ func test_on_hexagons_the_hero_moves_in_range_sees_more_and_strikes():
 	assert_lt(_node("Zombies").get_child_count(), 5)
 
 
+func test_no_tower_is_built_outside_the_map():
+	get_window().size = Vector2i(1280, 720)
+	await start(TOWERS)
+	var grid: NavGrid = _node("NavGrid")
+	var place := grid.cell_to_world_2d(Vector2i(grid.region.get_center().x, grid.region.end.y))
+	await _drag(place, place)
+	assert_eq(get_tree().current_scene.gold, 100)
+
+
+func test_on_hexagons_the_mouse_wheel_takes_no_turn():
+	await start(HEXES)
+	var place: Vector2 = _node("NavGrid").cell_to_world_2d(Vector2i(7, 5))
+	await _drag(place, place, MOUSE_BUTTON_WHEEL_DOWN)
+	assert_true(get_tree().current_scene.is_heros_turn)
+
+
 func _click_cell(cell: Vector2i) -> void:
 	var place: Vector2 = _node("NavGrid").cell_to_world_2d(cell)
 	await _drag(place, place)
