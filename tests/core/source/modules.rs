@@ -58,7 +58,10 @@ impl Modules {
         for item in &self.0[module] {
             if let Item::Use(item) = item {
                 flatten(&item.tree, Vec::new(), &mut |name, path| {
-                    imports.extend(self.absolute(module, path).map(|path| Import { name, path }));
+                    imports.extend(
+                        self.absolute(module, path)
+                            .map(|path| Import { name, path }),
+                    );
                 });
             }
         }

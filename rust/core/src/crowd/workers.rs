@@ -55,6 +55,9 @@ impl Workers {
 
     /// Calls `work` on every item. The caller takes them from the front and helpers from the back,
     /// so that each core meets much the same agents, still in its cache, in every phase.
+    ///
+    /// An item must not depend on the order in which items are taken, so `items` may not be a `map`
+    /// whose closure has state.
     pub fn for_each<I>(&mut self, items: I, work: impl Fn(I::Item) + Sync)
     where
         I: DoubleEndedIterator + ExactSizeIterator + Send,

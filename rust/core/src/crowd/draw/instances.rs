@@ -129,12 +129,17 @@ impl DrawList {
             cast.blocks()
         };
         resize_snugly(rises, sloped_blocks, Lanes::default());
-        let mut slopes = rises.chunks_mut(CHUNK);
         let chunks = (visible.chunks_mut(CHUNK).zip(&mut *counts)).enumerate();
-        let chunks = chunks.map(move |chunk| (chunk, slopes.next().unwrap_or_default()));
-        workers.for_each(chunks, |((chunk, (visible, count)), rises)| {
+        let cull_chunk = |(chunk, (visible, count)): (usize, (&mut [u8], &mut usize)),
+                          rises: &mut [Lanes]| {
             *count = dispatch!(simd, simd => cull(simd, &cast, (&regions, view.margin), chunk * CHUNK, (visible, rises)));
-        });
+        };
+        if rises.is_empty() {
+            workers.for_each(chunks, |chunk| cull_chunk(chunk, &mut []));
+        } else {
+            let chunks = chunks.zip(rises.chunks_mut(CHUNK));
+            workers.for_each(chunks, |(chunk, rises)| cull_chunk(chunk, rises));
+        }
         Instances {
             cast: Cast { rises, ..cast },
             scale_per_radius: 1.0 / view.mesh_radius,
