@@ -8,17 +8,6 @@ use shamble_core::crowd::{AgentState, Attack, CrowdEvent, CrowdId, Kind};
 use crate::scene::grid;
 use crate::trial::*;
 
-fn fighter(health: f32) -> Kind {
-    changed(soldier(), |kind| kind.breed.health = health)
-}
-
-fn add_team(trial: &mut Trial, team: i64, kind: Kind, points: &[Vec2]) -> CrowdId {
-    let crowd = trial.add(&[kind]);
-    trial.rule(crowd, |rules| rules.team = team);
-    trial.spawn(crowd, 0, points);
-    crowd
-}
-
 /// Two armies of `count`, each the mirror image of the other.
 fn battle(count: usize, seed: Seed, has_grid: bool) -> (Trial, [CrowdId; 2]) {
     let mut random = Pcg32::seed_from_u64(seed.0);
@@ -31,8 +20,8 @@ fn battle(count: usize, seed: Seed, has_grid: bool) -> (Trial, [CrowdId; 2]) {
     let left = Vec::from_iter(ranks);
     let right = Vec::from_iter(left.iter().map(|at| vec2(80.0 - at.x, at.y)));
     let mut trial = Trial::new(has_grid.then(|| grid(80, 50, |_| false)), seed);
-    let armies = [(1, left), (2, right)]
-        .map(|(team, points)| add_team(&mut trial, team, fighter(4.0), &points));
+    let armies =
+        [(1, left), (2, right)].map(|(team, points)| trial.add_team(team, fighter(4.0), &points).0);
     (trial, armies)
 }
 
@@ -67,7 +56,7 @@ fn a_duel_of_equals_kills_both() {
         let mut trial = Trial::new(grid(20, 9, |_| false), Seed(0));
         trial.steps_in_turn = steps_in_turn;
         let sides = [(0, 5.0), (7, 15.0)]
-            .map(|(team, x)| add_team(&mut trial, team, fighter(3.0), &[vec2(x, 4.5)]));
+            .map(|(team, x)| trial.add_team(team, fighter(3.0), &[vec2(x, 4.5)]).0);
         trial.run(8.0);
         assert_eq!(sides.map(|side| trial.world.count(side)), [0, 0]);
     }
@@ -99,10 +88,10 @@ fn the_nearest_enemy_by_path_is_sought_and_friends_are_left_alone() {
     let dummy = changed(fighter(2.0), |kind| {
         (kind.breed.speed, kind.attack) = (0.0, None)
     });
-    let hunter = add_team(&mut trial, 1, fighter(1.0), &[vec2(22.0, 5.0)]);
-    let friend = add_team(&mut trial, 1, dummy, &[vec2(24.0, 7.0)]);
+    let hunter = trial.add_team(1, fighter(1.0), &[vec2(22.0, 5.0)]).0;
+    let friend = trial.add_team(1, dummy, &[vec2(24.0, 7.0)]).0;
     let [hidden, open] =
-        [(2, 18.0), (3, 40.0)].map(|(team, x)| add_team(&mut trial, team, dummy, &[vec2(x, 5.0)]));
+        [(2, 18.0), (3, 40.0)].map(|(team, x)| trial.add_team(team, dummy, &[vec2(x, 5.0)]).0);
     let counts =
         |trial: &Trial| [hunter, friend, hidden, open].map(|crowd| trial.world.count(crowd));
     trial.run(10.0);
@@ -119,18 +108,18 @@ fn a_blow_lands_after_its_windup_and_misses_one_who_has_gone() {
         let attack = changed(Attack::new(0.5, 1.0), |attack| {
             (attack.windup, attack.damage) = (windup, 2.5)
         });
-        add_team(
-            &mut trial,
+        trial.add_team(
             0,
             changed(soldier(), |kind| kind.attack = Some(attack)),
             &[Vec2::ZERO],
         );
-        let victim = add_team(
-            &mut trial,
-            1,
-            changed(fighter(10.0), |kind| kind.attack = None),
-            &[Vec2::X],
-        );
+        let victim = trial
+            .add_team(
+                1,
+                changed(fighter(10.0), |kind| kind.attack = None),
+                &[Vec2::X],
+            )
+            .0;
         let id = trial.world.ids(victim).next().unwrap();
         trial.run(flees_at);
         trial
@@ -160,10 +149,10 @@ fn those_who_hold_strike_what_comes_in_reach_and_stay() {
         kind.attack = Some(Attack::new(12.0, 0.5))
     });
     let posts = Vec::from_iter((0..10).map(|index| vec2(5.0, 4.0 + index as f32 * 1.2)));
-    let guards = add_team(&mut trial, 1, archer, &posts);
+    let guards = trial.add_team(1, archer, &posts).0;
     let ids = changed(Vec::from_iter(trial.world.ids(guards)), |ids| ids.sort());
     trial.world.order_hold(guards, &ids);
-    let raiders = add_team(&mut trial, 2, fighter(1.0), &[vec2(50.0, 10.0); 20]);
+    let raiders = trial.add_team(2, fighter(1.0), &[vec2(50.0, 10.0); 20]).0;
     trial.run(20.0);
     assert_eq!(trial.world.count(raiders), 0);
     assert_eq!(trial.all_at(guards, &ids), posts);
@@ -250,4 +239,132 @@ fn the_cheapest_breakable_wall_is_struck_until_the_game_opens_it() {
         });
         assert!(time.is_finite(), "{seed:?}");
     }
+}
+
+fn rider(radius: f32, speed: f32) -> Kind {
+    changed(fighter(1e6), |kind| {
+        (kind.breed.radius, kind.breed.speed) = (radius, speed)
+    })
+}
+
+#[test]
+fn a_larger_or_faster_fighter_stops_at_its_enemy() {
+    for (seed, (radius, speed)) in
+        (0..)
+            .map(Seed)
+            .zip([(0.5, 6.0), (0.8, 3.0), (0.8, 9.0), (2.5, 4.0), (0.2, 12.0)])
+    {
+        for has_grid in [true, false] {
+            let mut trial = Trial::new(has_grid.then(|| grid(120, 30, |_| false)), seed);
+            let (riders, _) = trial.add_team(1, rider(radius, speed), &[vec2(10.0, 15.0)]);
+            let (horde, victim) = trial.add_team(0, fighter(1e6), &[vec2(20.0, 15.0)]);
+            trial.run(3.0);
+            let before = trial.at(horde, victim[0]);
+            trial.events.clear();
+            trial.run(10.0);
+            assert!(
+                trial.at(horde, victim[0]).distance(before) < 0.1,
+                "{radius} at {speed}"
+            );
+            assert_eq!(
+                [riders, horde].map(|crowd| trial.attackers(crowd).len()),
+                [10, 10]
+            );
+        }
+    }
+}
+
+#[test]
+fn a_front_holds_against_riders_and_against_greater_numbers() {
+    for seed in seeds(2) {
+        for (kind, count, is_ordered) in [
+            (rider(0.9, 7.0), 30, false),
+            (rider(0.9, 7.0), 30, true),
+            (fighter(1e6), 600, false),
+        ] {
+            let mut trial = Trial::new(grid(160, 12, |_| false), seed);
+            let (riders, _) = trial.add_team(1, kind, &[]);
+            let ids = trial.scatter(riders, 0, count, Vec2::ZERO, vec2(70.0, 12.0));
+            if is_ordered {
+                trial.send(riders, &ids, &[vec2(155.0, 6.0)]);
+            }
+            let (horde, _) = trial.add_team(0, fighter(1e6), &[]);
+            let ids = trial.scatter(horde, 0, 150, vec2(75.0, 0.0), vec2(20.0, 12.0));
+            let middle = |trial: &Trial| trial.all_at(horde, &ids).iter().sum::<Vec2>().x / 150.0;
+            trial.run(15.0);
+            let before = middle(&trial);
+            trial.run(20.0);
+            let drift = middle(&trial) - before;
+            println!("{count} drive 150 back by {drift:.2} m in 20 s");
+            assert!(drift.abs() < 1.5, "{count}, ordered {is_ordered}, {seed:?}");
+        }
+    }
+}
+
+#[test]
+fn a_fighter_keeps_hitting_an_enemy_that_runs_away() {
+    for seed in seeds(2) {
+        let mut trial = Trial::new(grid(200, 9, |_| false), seed);
+        let (hunters, _) = trial.add_team(1, rider(0.5, 9.0), &[vec2(2.0, 4.5)]);
+        let (runners, ids) = trial.add_team(0, rider(0.5, 7.0), &[vec2(5.0, 4.5)]);
+        trial.send(runners, &ids, &[vec2(198.0, 4.5)]);
+        trial.run(4.0);
+        trial.events.clear();
+        trial.run(20.0);
+        assert!(
+            trial.attackers(hunters).len() >= 19,
+            "{}",
+            trial.attackers(hunters).len()
+        );
+    }
+}
+
+#[test]
+fn a_crowd_breaks_a_door_sooner_than_one_agent() {
+    for (seed, side) in (0..).map(Seed).zip([0.25, 0.5, 1.5]) {
+        let [one, many] = [1, 150].map(|count| {
+            let cells = |metres: f32| (metres / side) as i32;
+            let mut trial = Trial::new(
+                grid(cells(30.0), cells(30.0), |cell| cell.y == cells(21.0)),
+                seed,
+            );
+            trial.cell_size = Vec2::splat(side);
+            for x in cells(15.0)..cells(16.5) {
+                trial
+                    .level()
+                    .set_breakable(ivec2(x, cells(21.0)), 10.0)
+                    .unwrap();
+            }
+            let crowd = trial.add(&[soldier()]);
+            trial.aim(crowd, vec2(15.0, 27.0));
+            trial.scatter(crowd, 0, count, vec2(5.0, 3.0), vec2(20.0, 15.0));
+            trial.run(10.0);
+            trial.events.clear();
+            trial.run(10.0);
+            trial.attacks_on_walls()
+        });
+        assert!(
+            one == 10 && many >= 30,
+            "{one} and {many} on cells of {side}"
+        );
+    }
+}
+
+#[test]
+fn nobody_arrives_at_a_goal_while_a_breakable_wall_is_in_the_way() {
+    let mut trial = Trial::new(grid(30, 9, |_| false), Seed(0));
+    (0..9).for_each(|y| trial.level().set_breakable(ivec2(20, y), 1.0).unwrap());
+    let crowd = trial.add(&[soldier()]);
+    let ids = trial.scatter(crowd, 0, 40, Vec2::ZERO, Vec2::splat(9.0));
+    trial.send(crowd, &ids, &[vec2(21.5, 4.5)]);
+    trial.run(20.0);
+    assert!(
+        trial.arrivals().is_empty() && trial.attacks_on_walls() > 10,
+        "{:?} {}",
+        trial.all_at(crowd, &trial.arrivals()),
+        trial.attacks_on_walls()
+    );
+    (0..9).for_each(|y| trial.level().set_solid(ivec2(20, y), false).unwrap());
+    trial.run(15.0);
+    assert_eq!(trial.arrivals().len(), 40);
 }

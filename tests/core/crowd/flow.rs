@@ -1,7 +1,7 @@
 //! Crowds use the width of their way, pass each other, and never stand still for good.
 
 use glam::{IVec2, Vec2, ivec2, vec2};
-use shamble_core::crowd::{CrowdId, Kind};
+use shamble_core::crowd::{CrowdId, Kind, WallRadius};
 use shamble_core::grid::Grid;
 
 use crate::scene::{grid, kind, outlines, overlap};
@@ -405,5 +405,61 @@ fn a_horde_that_has_poured_through_a_maze_comes_to_rest() {
         println!("through a maze: overlap p99 {worst:.2} at worst, then jitter {jitter:.4}");
         assert_eq!(trial.count_where(crowd, |at| at.y < 17.0), 0);
         assert!(worst < 0.35 && jitter < 0.01, "{jitter} with {seed:?}");
+    }
+}
+
+#[test]
+fn variation_closes_no_gap_and_a_wall_radius_decides_which_gaps_fit() {
+    // The radius, its variation, the wall radius, and whether they pass a gap of one metre.
+    let bodies = [
+        (0.5, 0.15, WallRadius::Body, true),
+        (0.5, 0.5, WallRadius::Body, true),
+        (0.6, 0.5, WallRadius::Body, false),
+        (0.9, 0.0, WallRadius::Given(0.4), true),
+        (0.3, 0.0, WallRadius::Given(0.7), false),
+    ];
+    for (seed, (radius, variation, wall_radius, passes)) in (0..).map(Seed).zip(bodies) {
+        for cells in [1, 2, 4] {
+            let level = grid(24 * cells, 9 * cells, |cell| {
+                cell.x / cells == 12 && cell.y / cells != 4
+            });
+            let mut trial = Trial::new(level, seed);
+            trial.cell_size = Vec2::splat(1.0 / cells as f32);
+            let crowd = trial.add(&[changed(soldier(), |kind| {
+                (kind.breed.radius, kind.breed.radius_variation) = (radius, variation);
+                kind.wall_radius = wall_radius;
+            })]);
+            trial.aim(crowd, vec2(22.0, 4.5));
+            trial.scatter(crowd, 0, 12, Vec2::ZERO, vec2(11.0, 9.0));
+            trial.until(25.0, |trial| {
+                trial.count_where(crowd, |at| at.x < 13.0) == 0
+            });
+            let past = trial.count_where(crowd, |at| at.x > 13.0);
+            assert_eq!(
+                past,
+                12 * usize::from(passes),
+                "{radius} on {cells} cells a metre"
+            );
+        }
+    }
+}
+
+#[test]
+fn walls_keep_out_the_wall_radius() {
+    for (radius, wall_radius) in [(0.9, 0.2), (0.2, 0.45), (0.2, 1.3)] {
+        let mut trial = Trial::new(grid(20, 9, |cell| cell.x >= 15), Seed(1));
+        let crowd = trial.add(&[changed(soldier(), |kind| {
+            (kind.breed.radius, kind.wall_radius) = (radius, WallRadius::Given(wall_radius));
+        })]);
+        trial.rule(crowd, |rules| rules.allows_partial_path = true);
+        trial.aim(crowd, vec2(19.5, 4.5));
+        let id = trial.spawn(crowd, 0, &[vec2(5.0, 4.5)])[0];
+        trial.run(6.0);
+        assert!(
+            (15.0 - trial.at(crowd, id).x - wall_radius).abs() < 0.02,
+            "{}",
+            trial.at(crowd, id)
+        );
+        assert_eq!(trial.world.agent_distance(crowd, id), None);
     }
 }

@@ -4,12 +4,12 @@ use glam::{Affine2, Affine3A, IVec2, Vec2, Vec3, Vec4, vec2, vec3};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 use shamble_core::crowd::{
-    AgentId, AgentState, Attack, Circle, CrowdId, CrowdInput, Elevation, FLOATS_3D, Raised, Rules,
-    SpawnArea, View, World,
+    AgentId, AgentState, Attack, Blast, Circle, CrowdId, CrowdInput, Elevation, FLOATS_3D, Raised,
+    Rules, SpawnArea, View, World,
 };
 use shamble_core::grid::{Grid, Region};
 
-use crate::trial::{changed, soldier};
+use crate::trial::{changed, soldier, watchman};
 
 const BASE: f32 = 10.0;
 const HEIGHT: f32 = 2.4;
@@ -93,9 +93,9 @@ impl Hills {
     }
 }
 
-/// From a point to the skin of an agent.
+/// From a point to the skin of an agent, which has its full width at the feet.
 fn gap(feet: Vec3, point: Vec3) -> f32 {
-    point.distance(feet.with_z(point.z.clamp(feet.z + 0.5, feet.z + HEIGHT - 0.5))) - 0.5
+    point.distance(feet.with_z(point.z.clamp(feet.z, feet.z + HEIGHT - 0.5))) - 0.5
 }
 
 fn raised(point: Vec3) -> Raised<Vec2> {
@@ -278,6 +278,131 @@ fn agents_are_drawn_and_culled_on_the_ground() {
     for instance in buffer.chunks(FLOATS_3D) {
         assert!(
             (instance[7] - hills.grid.ground_height(vec2(instance[3], instance[11]))).abs() < 1e-4
+        );
+    }
+}
+
+#[test]
+fn a_level_ray_at_the_feet_hits_the_whole_width() {
+    for mut hills in [Hills::new(|_| 0.0), Hills::new(|_| 1.7)] {
+        let feet = hills.grid.height(IVec2::ZERO);
+        let id = hills
+            .world
+            .spawn(hills.crowd, &[vec2(20.5, 5.5)], 0)
+            .unwrap()[0];
+        let hits = [5.5, 5.95, 6.05].map(|y| hills.shoot(vec3(2.0, y, feet), vec3(30.0, y, feet)));
+        assert_eq!(hits, [Some(id), Some(id), None]);
+    }
+}
+
+#[test]
+fn one_who_leans_on_a_thin_wall_does_not_shoot_through_it() {
+    let mut hills = Hills::new(|_| 0.0);
+    hills.wall(10, Some(3.0));
+    let ids = hills
+        .world
+        .spawn(hills.crowd, &[vec2(5.5, 5.5), vec2(15.5, 5.5)], 0)
+        .unwrap();
+    let hits = [0.0, 30.0].map(|x| hills.shoot(vec3(10.1, 5.5, 1.0), vec3(x, 5.5, 1.0)));
+    assert_eq!(hits, [Some(ids[0]), None]);
+}
+
+#[test]
+fn a_blast_reaches_over_a_kerb_and_not_through_a_wall_or_the_ground() {
+    // The top of the wall, the height of the blast, and whether the agent behind the wall is hurt.
+    for (top, height, is_hurt) in [
+        (0.3, 0.0, true),
+        (0.3, -0.2, true),
+        (3.0, 0.0, false),
+        (3.0, 5.0, true),
+        (0.3, -2.0, false),
+    ] {
+        let mut hills = Hills::new(|_| 0.0);
+        hills.wall(10, Some(top));
+        hills
+            .world
+            .spawn(hills.crowd, &[vec2(14.5, 5.5)], 0)
+            .unwrap();
+        let blast = Blast {
+            sphere: Raised {
+                flat: Circle::new(vec2(8.0, 5.5), 9.0),
+                height: Some(BASE + height),
+            },
+            passes_walls: false,
+        };
+        let hurt = hills.world.damage_radius(hills.crowd, blast, 0.1).unwrap();
+        assert_eq!(hurt.len(), usize::from(is_hurt), "{top}, {height}");
+    }
+}
+
+#[test]
+fn a_sentry_sees_over_a_low_wall_and_alarms_a_friend_over_another() {
+    let mut hills = Hills::new(|_| 0.0);
+    [10, 12].into_iter().for_each(|x| hills.wall(x, Some(0.9)));
+    hills
+        .world
+        .set_kinds(hills.crowd, &[watchman(6.0, 0.0)])
+        .unwrap();
+    hills.world.set_rules(
+        hills.crowd,
+        changed(Rules::default(), |rules| {
+            (rules.uses_height, rules.allows_partial_path) = (true, true)
+        }),
+    );
+    let ids = hills
+        .world
+        .spawn(hills.crowd, &[vec2(11.5, 5.5), vec2(14.5, 5.5)], 0)
+        .unwrap();
+    let targets = [Circle::new(vec2(6.5, 5.5), 0.5)];
+    let input = changed(CrowdInput::chasing(hills.crowd, &targets), |input| {
+        input.target_heights = &[BASE]
+    });
+    (0..40).for_each(|_| hills.world.step(1.0 / 60.0, &[input]).unwrap());
+    assert!(
+        ids.iter()
+            .all(|&id| hills.world.agent_state(hills.crowd, id) == AgentState::Chasing)
+    );
+}
+
+#[test]
+fn small_agents_bite_and_block_a_player_whose_origin_is_at_its_middle() {
+    for (origin, touches) in [(0.0, true), (1.0, true), (2.5, false)] {
+        let mut hills = Hills::new(|_| 0.0);
+        let rat = changed(soldier(), |kind| {
+            (kind.breed.radius, kind.attack) = (0.1, Some(Attack::new(0.1, 0.2)))
+        });
+        hills.world.set_kinds(hills.crowd, &[rat]).unwrap();
+        let id = hills
+            .world
+            .spawn(hills.crowd, &[vec2(8.0, 5.5)], 0)
+            .unwrap()[0];
+        let (targets, heights) = ([Circle::new(vec2(10.0, 5.5), 0.5)], [BASE + origin]);
+        let input = changed(CrowdInput::chasing(hills.crowd, &targets), |input| {
+            input.target_heights = &heights
+        });
+        (0..120).for_each(|_| hills.world.step(1.0 / 60.0, &[input]).unwrap());
+        let player = Raised {
+            flat: targets[0],
+            height: Some(heights[0]),
+        };
+        let stride = hills
+            .world
+            .slide_motion(hills.crowd, player, Vec2::NEG_X)
+            .unwrap();
+        let gap = hills
+            .world
+            .agent(hills.crowd, id)
+            .unwrap()
+            .position
+            .distance(targets[0].center);
+        assert_eq!(
+            [
+                hills.world.has_events(hills.crowd),
+                gap > 0.5,
+                stride.x > -0.1
+            ],
+            [touches; 3],
+            "{origin}"
         );
     }
 }

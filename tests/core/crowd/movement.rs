@@ -205,3 +205,51 @@ fn a_vehicle_pushes_agents_aside() {
         );
     }
 }
+
+#[test]
+fn a_pressed_pack_slows_down_with_time() {
+    let moved = [1.0, 0.5, 0.1, 0.01].map(|time_scale| {
+        let (mut crowd, _) = crowd(None, &spiral(1000, Vec2::ZERO, 1.5));
+        chase(&mut crowd, Vec2::ZERO, 3.0);
+        (0..60).for_each(|index| tick(&mut crowd, Vec2::X * index as f32 * 0.1));
+        let before = bodies(&crowd);
+        for index in 0..8 {
+            let target = [Circle::new(
+                Vec2::X * (6.0 + index as f32 * 0.1 * time_scale),
+                0.5,
+            )];
+            crowd
+                .step(TICK * time_scale, &StepInput::chasing(&target))
+                .unwrap();
+        }
+        let moves = before
+            .iter()
+            .zip(bodies(&crowd))
+            .map(|(from, to)| from.center.distance(to.center));
+        moves.sum::<f32>() / time_scale
+    });
+    assert!(
+        moved
+            .iter()
+            .all(|slowed| (0.7..1.5).contains(&(slowed / moved[0]))),
+        "{moved:?}"
+    );
+}
+
+#[test]
+fn a_pack_keeps_its_quality_at_any_physics_rate() {
+    for rate in [30, 120, 240] {
+        let (mut crowd, _) = crowd(None, &spiral(1000, Vec2::ZERO, 1.5));
+        let target = [Circle::new(Vec2::ZERO, 0.5)];
+        (0..15 * rate).for_each(|_| {
+            crowd
+                .step(1.0 / rate as f32, &StepInput::chasing(&target))
+                .unwrap()
+        });
+        let (p99, most) = overlap(bodies(&crowd));
+        assert!(
+            p99 < 0.02 && most < 0.06,
+            "{p99} and {most} at {rate} ticks a second"
+        );
+    }
+}

@@ -291,6 +291,11 @@ fn orders_past_the_limit_are_refused_until_some_have_ended() {
         order(&mut trial, MAX_ORDERS),
         Err(CrowdError::TooManyOrders)
     );
+    // An order that ends another stays within the limit.
+    let again = trial
+        .world
+        .order_route(crowd, &ids[..1], &[points[0] - 0.5]);
+    assert_eq!(again, Ok(()));
     trial.run(3.0);
     assert_eq!(trial.arrivals().len(), MAX_ORDERS);
     assert_eq!(order(&mut trial, MAX_ORDERS), Ok(()));
@@ -335,4 +340,13 @@ fn hundreds_of_long_orders_are_all_followed_within_the_cap_on_memory() {
         most >> 20
     );
     assert!(most < MAX_FIELD_BYTES + 2 * 704 * 704 * 18 && least > 30.0);
+}
+
+#[test]
+fn one_order_may_replace_as_many_as_the_limit_allows() {
+    let mut trial = Trial::new(None, Seed(0));
+    let points = spiral(MAX_ORDERS, Vec2::ZERO, 9.0);
+    let (crowd, ids) = trial.add_team(0, soldier(), &points);
+    (ids.iter().zip(&points)).for_each(|(&id, &at)| trial.send(crowd, &[id], &[at + 0.5]));
+    assert_eq!(trial.world.order_route(crowd, &ids, &[Vec2::X]), Ok(()));
 }

@@ -4,7 +4,7 @@ use glam::{Vec2, vec2};
 use proptest::prelude::*;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
-use shamble_core::crowd::{AgentId, Circle, Crowd, CrowdId, SpawnArea, World};
+use shamble_core::crowd::{AgentId, Circle, Crowd, CrowdId, Hit, SpawnArea, World};
 
 use crate::scene::*;
 
@@ -149,6 +149,12 @@ proptest! {
         let bodies = outlines(&world, crowd);
         for (&[from, to], hits) in lines.iter().zip(&single).take(40) {
             let is_in_wall = |at: Vec2| at.x.floor() == 50.0 && at.y >= 31.0;
+            if is_in_wall(from) {
+                // It starts on the nearer side, and on both from the middle.
+                let is_beyond = |hit: &Hit| (hit.position.x - 50.5) * (from.x - 50.5).signum() < -0.5;
+                prop_assert!((from.x - 50.5).abs() < 0.3 || from.y < 33.0 || !hits.iter().any(is_beyond));
+                continue;
+            }
             let walk = (0..=2000).map(|step| from.lerp(to, step as f32 / 2000.0));
             let end = hits.first().map_or(walk.clone().take_while(|&at| !is_in_wall(at)).last().unwrap_or(from), |hit| hit.position);
             prop_assert!(hits.is_empty() || !walk.take_while(|at| at.distance(from) < hits[0].distance).any(is_in_wall));

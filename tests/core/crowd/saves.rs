@@ -9,7 +9,7 @@ use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 use shamble_core::crowd::{
-    Attack, Circle, CrowdEvent, CrowdId, CrowdInput, Physique, Rules, SpawnArea, World,
+    Attack, Circle, CrowdEvent, CrowdId, CrowdInput, Physique, Rules, SpawnArea, WallRadius, World,
 };
 use shamble_core::grid::Grid;
 use shamble_core::save::{SaveError, Subject};
@@ -39,6 +39,7 @@ impl Game {
             (Some(Attack::new(2.0, 0.3)), Some(Attack::new(5.0, 0.5)));
         kinds[0].attack.as_mut().unwrap().windup = 0.1;
         (kinds[1].physique, kinds[1].keep_distance) = (Some(Physique::by_area(0.5)), 2.0);
+        kinds[1].wall_radius = WallRadius::Body;
         (kinds[2].sight_range, kinds[2].wander_speed, kinds[2].layers) = (3.0, 0.5, 2);
         let (level, shift, crowds) = (Grid::default(), Vec2::ZERO, slots.map(|slot| added[slot]));
         for (index, crowd) in crowds.into_iter().enumerate() {

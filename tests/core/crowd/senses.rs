@@ -1,16 +1,10 @@
 //! What agents notice, the distance that they keep, and the ground that they cross.
 
 use glam::{IVec2, Vec2, ivec2, vec2};
-use shamble_core::crowd::{AgentState, Attack, CrowdEvent, CrowdId, Kind};
+use shamble_core::crowd::{AgentState, Attack, CrowdEvent, CrowdId};
 
-use crate::scene::{grid, outlines, overlap};
+use crate::scene::{grid, outlines, overlap, spiral};
 use crate::trial::*;
-
-fn watchman(sight_range: f32, wander_speed: f32) -> Kind {
-    changed(soldier(), |kind| {
-        (kind.sight_range, kind.wander_speed, kind.breed.health) = (sight_range, wander_speed, 5.0);
-    })
-}
 
 fn chasing(trial: &Trial, crowd: CrowdId) -> usize {
     let states = trial
@@ -244,5 +238,67 @@ fn a_cost_divides_the_speed_only_where_the_rules_say_so() {
             (walked / speed - 1.0).abs() < 0.02,
             "{walked} at cost {cost}"
         );
+    }
+}
+
+#[test]
+fn one_that_is_hurt_does_not_set_off_for_an_enemy_that_it_never_saw() {
+    for seed in seeds(4) {
+        for (enemy_x, has_target) in [(5.0, false), (45.0, false), (40.0, true)] {
+            let mut trial = Trial::new((seed.0 % 4 < 2).then(|| grid(120, 20, |_| false)), seed);
+            trial.add_team(1, dummy(), &[vec2(enemy_x, 10.0)]);
+            let (horde, ids) =
+                trial.add_team(0, watchman(6.0, 0.0), &spiral(8, vec2(60.0, 10.0), 3.0));
+            trial.aim(horde, has_target.then_some(vec2(110.0, 10.0)));
+            trial.run(3.0);
+            trial.world.damage(horde, ids[0], 1.0).unwrap();
+            trial.run(10.0);
+            let expected = if has_target { 70.0..100.0 } else { 55.0..65.0 };
+            assert_eq!(
+                trial.count_where(horde, |at| expected.contains(&at.x)),
+                8,
+                "{enemy_x}, {seed:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn one_that_is_shot_goes_for_the_archer_and_afterwards_for_nobody() {
+    for seed in seeds(4) {
+        let mut trial = Trial::new((seed.0 % 4 < 2).then(|| grid(120, 20, |_| false)), seed);
+        trial.add_team(1, dummy(), &[vec2(48.0, 10.0)]);
+        let (archers, archer) = trial.add_team(1, archer(0.0, 20.0), &[vec2(78.0, 10.0)]);
+        trial.world.order_hold(archers, &archer);
+        let tough = changed(watchman(6.0, 0.0), |kind| kind.breed.health = 100.0);
+        let (horde, ids) = trial.add_team(0, tough, &[vec2(60.0, 10.0)]);
+        trial.run(25.0);
+        assert_eq!(trial.world.count(archers), 0, "{seed:?}");
+        assert!(trial.at(horde, ids[0]).x > 75.0, "{seed:?}");
+    }
+}
+
+#[test]
+fn each_agent_goes_to_a_noise_that_it_heard() {
+    for seed in seeds(2) {
+        let mut trial = Trial::new(grid(256, 256, |_| false), seed);
+        let starts = Vec::from_iter(
+            (0..100).map(|index| ivec2(index % 10, index / 10).as_vec2() * 24.0 + 10.0),
+        );
+        let (crowd, ids) = trial.add_team(0, watchman(3.0, 0.0), &starts);
+        // The second is out of its earshot, though near the first.
+        for offset in [8.0, 11.0] {
+            for &start in &starts {
+                let noise = trial.circle(start + Vec2::X * offset, 10.0);
+                trial.world.make_noise(crowd, noise).unwrap();
+            }
+        }
+        trial.run(6.0);
+        for (at, start) in trial.all_at(crowd, &ids).into_iter().zip(starts) {
+            assert!(
+                at.distance(start + Vec2::X * 8.0) < 1.2,
+                "{at} from {start}"
+            );
+        }
     }
 }

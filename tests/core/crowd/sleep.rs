@@ -121,7 +121,7 @@ fn those_with_no_target_sleep_until_there_is_an_enemy() {
 }
 
 #[test]
-fn enemies_who_sleep_on_either_side_of_a_door_see_each_other_when_it_opens() {
+fn enemies_on_either_side_of_a_door_stay_awake_and_see_each_other_when_it_opens() {
     let mut level = grid(40, 9, |cell| cell.x == 20);
     let (mut world, crowds) = world::<2>(Some(&level));
     for (team, crowd) in (0..).zip(crowds) {
@@ -134,7 +134,7 @@ fn enemies_who_sleep_on_either_side_of_a_door_see_each_other_when_it_opens() {
             .unwrap();
     }
     run(&mut world, &crowds, AFAR, 4.0);
-    assert_eq!(crowds.map(|crowd| world.sleeping(crowd)), [1, 1]);
+    assert_eq!(crowds.map(|crowd| world.sleeping(crowd)), [0, 0]);
     level.set_solid(ivec2(20, 4), false).unwrap();
     world.set_grid(&level, Affine2::IDENTITY, 0).unwrap();
     run(&mut world, &crowds, AFAR, 0.5);

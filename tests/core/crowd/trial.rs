@@ -2,8 +2,8 @@
 
 use glam::{Affine2, Vec2};
 use shamble_core::crowd::{
-    AgentId, Attack, Circle, CrowdEvent, CrowdId, CrowdInput, Kind, Physique, Rules, SpawnArea,
-    World,
+    AgentId, Attack, Circle, CrowdEvent, CrowdId, CrowdInput, Elevation, Kind, Physique, Rules,
+    SpawnArea, WallRadius, World,
 };
 use shamble_core::grid::Grid;
 
@@ -25,7 +25,31 @@ pub fn seeds(usual: u64) -> impl Iterator<Item = Seed> {
 pub fn soldier() -> Kind {
     let mut kind = kind(0.5, 3.0);
     (kind.attack, kind.physique) = (Some(Attack::new(0.5, 1.0)), Some(Physique::by_area(0.5)));
+    kind.wall_radius = WallRadius::Body;
     kind
+}
+
+pub fn fighter(health: f32) -> Kind {
+    changed(soldier(), |kind| kind.breed.health = health)
+}
+
+pub fn archer(keep_distance: f32, range: f32) -> Kind {
+    changed(soldier(), |kind| {
+        (kind.keep_distance, kind.attack) = (keep_distance, Some(Attack::new(range, 1.0)));
+    })
+}
+
+pub fn watchman(sight_range: f32, wander_speed: f32) -> Kind {
+    changed(fighter(5.0), |kind| {
+        (kind.sight_range, kind.wander_speed) = (sight_range, wander_speed);
+    })
+}
+
+/// It never walks, attacks or dies.
+pub fn dummy() -> Kind {
+    changed(fighter(1e6), |kind| {
+        (kind.breed.speed, kind.attack) = (0.0, None)
+    })
 }
 
 pub fn changed<T>(mut value: T, change: impl FnOnce(&mut T)) -> T {
@@ -65,10 +89,26 @@ impl Trial {
     }
 
     pub fn add(&mut self, kinds: &[Kind]) -> CrowdId {
-        let (crowd, unit) = (self.world.add_crowd(), self.unit);
+        let crowd = self.world.add_crowd();
+        self.set_kinds(crowd, kinds);
+        self.world.set_thread_count(crowd, 1);
+        let scale = self.unit;
+        self.world
+            .set_elevation(crowd, Elevation { base: 0.0, scale });
+        self.world
+            .set_seed(crowd, self.seed * 100 + self.crowds.len() as u64);
+        self.crowds.push((crowd, Vec::new()));
+        crowd
+    }
+
+    pub fn set_kinds(&mut self, crowd: CrowdId, kinds: &[Kind]) {
+        let unit = self.unit;
         let in_units = |&(mut kind): &Kind| {
             let attack = kind.attack.as_mut().map(|attack| &mut attack.range);
             let physique = kind.physique.as_mut().map(|body| &mut body.unit_radius);
+            if let WallRadius::Given(radius) = &mut kind.wall_radius {
+                *radius *= unit;
+            }
             let lengths = [
                 &mut kind.breed.radius,
                 &mut kind.breed.speed,
@@ -80,17 +120,20 @@ impl Trial {
                 .into_iter()
                 .chain(attack)
                 .chain(physique)
+                .chain(kind.height.as_mut())
                 .for_each(|length| *length *= unit);
             kind
         };
         self.world
             .set_kinds(crowd, &Vec::from_iter(kinds.iter().map(in_units)))
             .unwrap();
-        self.world.set_thread_count(crowd, 1);
-        self.world
-            .set_seed(crowd, self.seed * 100 + self.crowds.len() as u64);
-        self.crowds.push((crowd, Vec::new()));
-        crowd
+    }
+
+    /// A crowd of one kind on `team`, with an agent at each point.
+    pub fn add_team(&mut self, team: i64, kind: Kind, points: &[Vec2]) -> (CrowdId, Vec<AgentId>) {
+        let crowd = self.add(&[kind]);
+        self.rule(crowd, |rules| rules.team = team);
+        (crowd, self.spawn(crowd, 0, points))
     }
 
     pub fn rule(&mut self, crowd: CrowdId, change: impl FnOnce(&mut Rules)) {
@@ -220,7 +263,26 @@ impl Trial {
         changed(ids.collect::<Vec<_>>(), |ids| ids.sort())
     }
 
-    fn follow_grid(&mut self) {
+    /// The id of the attacker, for each attack of `crowd` on a target or an enemy.
+    pub fn attackers(&self, crowd: CrowdId) -> Vec<AgentId> {
+        let own = self.events.iter().filter(|event| event.1 == crowd);
+        let ids = own.flat_map(|(.., event)| match event {
+            CrowdEvent::Attacked(_, ids) | CrowdEvent::AttackedCrowd(_, ids) => ids.clone(),
+            _ => Vec::new(),
+        });
+        ids.collect()
+    }
+
+    /// How many attacks on breakable cells have been reported.
+    pub fn attacks_on_walls(&self) -> u32 {
+        let counts = self.events.iter().map(|(.., event)| match event {
+            CrowdEvent::AttackedCells(cells) => cells.iter().map(|&(_, count)| count).sum(),
+            _ => 0,
+        });
+        counts.sum()
+    }
+
+    pub fn follow_grid(&mut self) {
         if let Some(level) = &self.level {
             let frame = Affine2::from_scale(self.cell_size * self.unit);
             self.world.set_grid(level, frame, 0).unwrap();

@@ -69,6 +69,9 @@ pub enum CrowdError {
     /// The crowd has [`MAX_ORDERS`] live orders already.
     #[error("{MAX_ORDERS} orders are live, which is the limit; give one order to many agents")]
     TooManyOrders,
+    /// The crowd is following [`MAX_ORDERS`] noises already.
+    #[error("agents are on their way to {MAX_ORDERS} noises, which is the limit")]
+    TooManyNoises,
     /// A route is empty.
     #[error("waypoints is empty; a route needs at least one")]
     NoWaypoints,

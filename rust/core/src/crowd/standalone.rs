@@ -13,9 +13,9 @@ use super::state::records::AgentId;
 use super::tick::phases::PhaseTimes;
 use super::world::World;
 use super::world::agents::AgentFacts;
+use super::world::input::CrowdInput;
 use super::world::raycasts::Hit;
-use super::world::spawning::SpawnArea;
-use super::world::step::CrowdInput;
+use super::world::spawn_areas::SpawnArea;
 use crate::grid::Grid;
 
 /// What a [`Crowd`] meets during one step.

@@ -2,6 +2,7 @@
 
 macro_rules! crowd_class {
     (
+        own_kind: [$($own:ident, $set_own:ident: $Own:ident;)*]
         $(#[doc = $doc:tt])*
         $Class:ident: $Base:ident, $Virtuals:ident, $Notification:ident, $Renderer:ident, $Kind:ident;
         point: $Point:ident, points: $Points:ident, area: $Area:ident;
@@ -13,11 +14,11 @@ macro_rules! crowd_class {
         #[derive(GodotClass)]
         #[class(tool, init, base = $Base)]
         pub struct $Class {
-            /// The walls and costs. Left empty, it is the nearest one in the scene. With none, the ground is open and unbounded. Crowds on one grid do not overlap each other.
+            /// The walls and costs. Left empty, it is the nearest one in the scene. With none, the ground is open and unbounded. Crowds on one grid keep apart from each other, and so do all crowds that have no grid.
             #[export]
             #[var(set)]
             grid: Link<NavGrid>,
-            /// The [Node2D] or [Node3D] that the agents chase. With no target, or no way to it, they stand still.
+            /// The [Node2D] or [Node3D] that the agents chase. With no target, they stand still.
             #[export]
             target: Link<Node>,
             /// While there is no [member target], each agent chases the member of this group that is nearest by path. Members that are disabled, or in another world, do not count.
@@ -31,19 +32,21 @@ macro_rules! crowd_class {
             #[export(range = (0.0, 100_000.0, 1.0, or_greater))]
             #[init(val = bounded!("initial_count", 200, 0..=MAX_AGENTS as i64))]
             initial_count: Bounded<i64>,
-            /// Crowds of different teams on one [NavGrid] seek out and strike each other's agents, as well as their own targets.
+            /// Crowds of different teams that share a [NavGrid], or have none, seek out and strike each other's agents, as well as their own targets.
             #[export]
             team: i64,
             /// Whether agents with no way to their goal go as near as they can, instead of standing.
             #[export]
+            #[init(val = true)]
             allow_partial_path: bool,
             /// Whether the cost of the cell underfoot divides an agent's speed.
             #[export]
             cost_slows: bool,
             $(
-                /// Whether rays, radii, reach and sight work in space, and not in the ground plane. An agent is then an upright capsule of [member CrowdKind.height], a ray passes over low walls and stops at hills, and a radius is that of a sphere.
+                /// Whether shots, blasts, attacks and sight take heights into account. An agent is then an upright body of [member CrowdKind.height], a ray passes over low walls and stops at hills, and a radius is that of a sphere. Turn it off to ignore every Y.
                 #[export]
                 #[var(set = set_use_height)]
+                #[init(val = true)]
                 $use_height: bool,
             )?
 
@@ -55,31 +58,38 @@ macro_rules! crowd_class {
             /// The radius of the agents that spawn from now on.
             #[export(range = (0.01, 64.0, 0.01, or_greater, suffix = $unit))]
             #[init(val = bounded!("radius", $radius, MIN_RADIUS..=MAX_RADIUS))]
+            #[var(set)]
             radius: Bounded<f32>,
             /// The speed of the agents that spawn from now on.
             #[export(range = (0.0, 256.0, 0.01, or_greater, suffix = $speed_unit))]
             #[init(val = bounded!("speed", $speed, 0.0..=MAX_DISTANCE))]
+            #[var(set)]
             speed: Bounded<f32>,
             /// The health of the agents that spawn from now on.
             #[export(range = (0.01, 1000.0, 0.01, or_greater))]
             #[init(val = bounded!("health", 1.0, 0.001..=1e9))]
+            #[var(set)]
             health: Bounded<f32>,
             /// Multiplies the colour of the agents that spawn from now on. Alpha is not used.
             #[export(color_no_alpha)]
             #[init(val = TintProperty::white(Self::CLASS))]
+            #[var(set)]
             tint: TintProperty,
             /// Each new agent is up to this share larger or smaller than [member radius].
             #[export_subgroup(name = "Variation")]
             #[export(range = (0.0, 0.9, 0.01))]
             #[init(val = bounded!("radius_variation", 0.0, 0.0..=0.9))]
+            #[var(set)]
             radius_variation: Bounded<f32>,
             /// Each new agent is up to this share faster or slower than [member speed].
             #[export(range = (0.0, 1.0, 0.01))]
             #[init(val = bounded!("speed_variation", 0.0, 0.0..=1.0))]
+            #[var(set)]
             speed_variation: Bounded<f32>,
             /// Each new agent is up to this share darker than [member tint], and a little off its hue.
             #[export(range = (0.0, 1.0, 0.01))]
             #[init(val = bounded!("tint_variation", 0.0, 0.0..=1.0))]
+            #[var(set)]
             tint_variation: Bounded<f32>,
             /// Seeds the variation and the random spawn points.
             #[export]
@@ -89,10 +99,12 @@ macro_rules! crowd_class {
             #[export_group(name = "Attack", prefix = "attack_")]
             #[export(range = (0.0, 64.0, 0.01, or_greater, suffix = $unit))]
             #[init(val = bounded!("attack_range", $radius, 0.0..=MAX_RADIUS))]
+            #[var(set)]
             attack_range: Bounded<f32>,
             /// The time between two blows of one agent. Each has a beat of its own, so blows do not land together.
             #[export(range = (0.01, 10.0, 0.01, or_greater, suffix = "s"))]
             #[init(val = bounded!("attack_interval", 1.0, 0.01..=3600.0))]
+            #[var(set)]
             attack_interval: Bounded<f32>,
 
             /// The nodes of this group are round bodies that push agents aside, such as vehicles. A disabled one does not.
@@ -143,7 +155,8 @@ macro_rules! crowd_class {
             }
 
             fn on_validate_property(&self, property: &mut PropertyInfo) {
-                hide_unused(property, !self.kinds.is_empty());
+                let own_kind = [$(stringify!($own)),*];
+                hide_unused(property, if self.kinds.is_empty() { &[] } else { &own_kind });
             }
 
             fn get_configuration_warnings(&self) -> PackedStringArray {
@@ -201,6 +214,14 @@ macro_rules! crowd_class {
 
             $(
                 #[func]
+                fn $set_own(&mut self, $own: $Own) {
+                    Var::var_set(&mut self.$own, $own);
+                    warn_if_unused(Member(Self::CLASS, stringify!($own)), &self.base(), self.kinds.is_empty());
+                }
+            )*
+
+            $(
+                #[func]
                 fn set_use_height(&mut self, $use_height: bool) {
                     if self.choose_height($use_height) {
                         self.$use_height = $use_height;
@@ -221,6 +242,8 @@ macro_rules! crowd_class {
             }
 
             /// Returns the agents, their orders, the corpses, the random numbers and the way that they follow, as bytes that are the same on every platform. Properties are not in it.
+            ///
+            /// While its [NavGrid] cannot be saved yet, it logs an error and returns no bytes.
             #[func(gd_self)]
             fn save_state(this: Gd<Self>) -> PackedByteArray {
                 call(&this, "save_state").save_state().unwrap_or_default()
@@ -246,7 +269,7 @@ macro_rules! crowd_class {
                 call(&this, "spawn_many").spawn_many(positions.as_slice(), kind)
             }
 
-            /// Adds [param count] agents at random points of free ground in [param area], at least [param min_target_distance] from every target, and returns their ids.
+            /// Adds [param count] agents at random points of free ground in [param area], at least [param min_target_distance] from every target, and returns their ids. Ground with no way to a target is left out, unless the area has no other.
             #[func(gd_self)]
             fn spawn_in_area(this: Gd<Self>, count: i64, area: $Area, #[opt(default = 0.0)] min_target_distance: f32, #[opt(default = 0)] kind: i64) -> PackedInt64Array {
                 call(&this, "spawn_in_area").spawn_in_area(count, area, min_target_distance, kind).unwrap_or_default()
@@ -312,7 +335,7 @@ macro_rules! crowd_class {
                 call(&this, "get_agent_state").state(id) as i32
             }
 
-            /// The length of the way from an agent to its goal as of the latest step, with straight lines between the waypoints that it has left. [constant @GDScript.INF] when it has no way.
+            /// The length of the way from an agent to its goal as of the latest step, with straight lines between the waypoints that it has left. [constant @GDScript.INF] when it has no way there, also while it goes as near as it can.
             #[func(gd_self)]
             fn get_agent_distance(this: Gd<Self>, id: i64) -> f32 {
                 call(&this, "get_agent_distance").distance(id).unwrap_or(f32::INFINITY)
@@ -362,7 +385,7 @@ macro_rules! crowd_class {
 
             /// Sends agents to [param position] instead of after the target. They pack round it, are reported by [signal agents_arrived], and rest there until [method clear_orders].
             ///
-            /// A position in a wall or off the grid counts as the nearest free ground. With no way there they wait for one; see [member allow_partial_path].
+            /// A position in a wall or off the grid counts as the nearest free ground. With no way there they go as near as they can and wait; see [member allow_partial_path].
             #[func(gd_self)]
             fn order_move(this: Gd<Self>, ids: PackedInt64Array, position: $Point) {
                 call(&this, "order_move").order_route(&ids, &[position]);
@@ -434,7 +457,7 @@ macro_rules! crowd_class {
                 call(&this, "get_nearest").nearest(position, max_distance)
             }
 
-            /// What is left of [param motion] for a round body at [param position], once it has stopped at or slid along this node's agents. It may always move away from one that it overlaps. For a target, take a tenth more than [member target_radius], within which it shoves agents aside. Walls play no part, and in 3D the motion's Y is kept.
+            /// What is left of [param motion] for a round body at [param position], once it has stopped at or slid along this node's agents. It may always move away from one that it overlaps. A body that is a target of this crowd counts as at least [member target_radius] in size, so that it pushes nobody. Walls play no part, and in 3D the motion's Y is kept.
             #[func(gd_self)]
             fn slide_motion(this: Gd<Self>, position: $Point, radius: f32, motion: $Point) -> $Point {
                 call(&this, "slide_motion").slide_motion(position, radius, motion).unwrap_or_default()
@@ -446,10 +469,10 @@ macro_rules! crowd_class {
                 call(&this, "damage").change(|world, crowd| world.damage(crowd, id.into(), amount));
             }
 
-            /// Damages the agents that [method query_radius] finds, and returns their ids.
+            /// Damages the agents whose body is within [param radius] of [param center], and returns their ids. Walls and the ground shield those behind them, unless [param through_walls] is [code]true[/code].
             #[func(gd_self)]
-            fn damage_radius(this: Gd<Self>, center: $Point, radius: f32, amount: f32) -> PackedInt64Array {
-                call(&this, "damage_radius").damage_radius(center, radius, amount)
+            fn damage_radius(this: Gd<Self>, center: $Point, radius: f32, amount: f32, #[opt(default = false)] through_walls: bool) -> PackedInt64Array {
+                call(&this, "damage_radius").damage_radius(center, radius, amount, through_walls)
             }
 
             /// Throws an agent. It slows quickly, covers a fifth of [param velocity] in all, divided by the mass of its kind, and stops at walls. Call it before a deadly [method damage] to throw the corpse.
@@ -458,10 +481,10 @@ macro_rules! crowd_class {
                 call(&this, "knock_back").change(|world, crowd| world.knock_back(crowd, id.into(), velocity.to_plane()));
             }
 
-            /// Throws the agents and corpses in the circle away from its centre, at [param speed] in the middle and half of it at the edge. A negative speed pulls them in.
+            /// Throws the agents and corpses in the circle away from its centre, at [param speed] in the middle and half of it at the edge. A negative speed pulls them in. Walls and the ground shield those behind them, unless [param through_walls] is [code]true[/code].
             #[func(gd_self)]
-            fn knock_back_radius(this: Gd<Self>, center: $Point, radius: f32, speed: f32) {
-                call(&this, "knock_back_radius").knock_back_radius(center, radius, speed);
+            fn knock_back_radius(this: Gd<Self>, center: $Point, radius: f32, speed: f32, #[opt(default = false)] through_walls: bool) {
+                call(&this, "knock_back_radius").knock_back_radius(center, radius, speed, through_walls);
             }
         }
 
@@ -484,6 +507,7 @@ macro_rules! crowd_class {
                     obstacle_radius: self.obstacle_radius.get(),
                     own_kind: kind_of!(self),
                     kinds: self.kinds.kinds(),
+                    has_too_many_kinds: self.kinds.is_too_long(),
                     initial_count: self.initial_count.get() as usize,
                     seed: self.seed,
                     is_manual: self.is_manual(),
@@ -517,6 +541,23 @@ macro_rules! crowd_class {
             fn internals_mut(&mut self) -> &mut Internals<$Renderer> {
                 &mut self.internals
             }
+        }
+    };
+    // Adds the properties that are the node's one kind while `kinds` is empty.
+    ($($declaration:tt)*) => {
+        crowd_class! {
+            own_kind: [
+                radius, set_radius: f32;
+                speed, set_speed: f32;
+                health, set_health: f32;
+                tint, set_tint: Color;
+                radius_variation, set_radius_variation: f32;
+                speed_variation, set_speed_variation: f32;
+                tint_variation, set_tint_variation: f32;
+                attack_range, set_attack_range: f32;
+                attack_interval, set_attack_interval: f32;
+            ]
+            $($declaration)*
         }
     };
 }

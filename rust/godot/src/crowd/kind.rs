@@ -6,12 +6,14 @@ use godot::obj::{Bounds, bounds};
 use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyInfo};
 use godot::register::property::{Export, Var};
-use shamble_core::crowd::{Kind, MAX_DISTANCE, MAX_KINDS, MAX_RADIUS, MIN_RADIUS, Physique};
+use shamble_core::crowd::{
+    Kind, MAX_DISTANCE, MAX_KINDS, MAX_RADIUS, MIN_RADIUS, Physique, WallRadius,
+};
 
 use super::render::art::{FALL_TIME, KindArt};
 use super::render::model::puppet::Puppet;
 use super::render::sheet::animations::Animations;
-use crate::support::bounded::{Bounded, TintProperty, bounded};
+use crate::support::bounded::{Bounded, TintProperty, bounded, note_edit};
 use crate::support::check::Member;
 
 /// The core's kind, from the properties that a kind and a crowd both declare.
@@ -31,19 +33,6 @@ macro_rules! kind_of {
     }};
 }
 pub(super) use kind_of;
-
-/// Those properties, which a crowd that has kinds does not use.
-pub const KIND_PROPERTIES: [&str; 9] = [
-    "radius",
-    "speed",
-    "health",
-    "tint",
-    "radius_variation",
-    "speed_variation",
-    "tint_variation",
-    "attack_range",
-    "attack_interval",
-];
 
 pub trait KindClass: Inherits<Resource> + Bounds<Declarer = bounds::DeclUser> {
     const CLASS: &'static str;
@@ -104,14 +93,18 @@ macro_rules! kind_class {
             #[export]
             #[var(set = $set_source)]
             $source: Option<Gd<$Source>>,
-            /// The radius of an agent's round body. Its picture is scaled to match. The whole body stays out of walls, and takes only gaps that it fits.
+            /// The radius of an agent's round body. Its picture is scaled to match.
             #[export(range = (0.01, 64.0, 0.01, or_greater, suffix = $unit))]
             #[init(val = bounded!("radius", $radius, MIN_RADIUS..=MAX_RADIUS))]
             radius: Bounded<f32>,
+            /// The radius that walls keep out, which also decides the gaps that an agent fits through. At 0 it is [member radius]. [member radius_variation] never closes a gap to an agent.
+            #[export(range = (0.0, 64.0, 0.01, or_greater, suffix = $unit))]
+            #[init(val = bounded!("wall_radius", 0.0, 0.0..=MAX_RADIUS))]
+            wall_radius: Bounded<f32>,
             $(
-                /// The height of the upright capsule that is an agent's body with [member CrowdMultiMesh.use_height]. It grows with the agent's radius, and is never less than two of those. At 0 it is 3.6 radii, as the bundled zombie is.
+                /// How tall an agent is for shots, blasts and sight. It grows with the agent's radius, and is never less than two radii. At 0 it is the height of the kind's model, or 3.6 radii for the bundled zombie.
                 #[export(range = (0.0, 64.0, 0.01, or_greater, suffix = "m"))]
-                #[init(val = bounded!("height", 0.0, 0.0..=MAX_DISTANCE))]
+                #[init(val = bounded!("height", 0.0, 0.0..=MAX_RADIUS))]
                 $height: Bounded<f32>,
             )?
             /// How fast an agent walks when nothing is in its way.
@@ -126,7 +119,7 @@ macro_rules! kind_class {
             #[export(color_no_alpha)]
             #[init(val = TintProperty::white(Self::CLASS))]
             tint: TintProperty,
-            /// Who gives way, and how far a throw carries. At 0 it follows the body's area, and is 1 for the default radius.
+            /// Who gives way among friends, and how far a throw carries. At 0 it follows the body's area, and is 1 for the default radius.
             #[export(range = (0.0, 100.0, 0.01, or_greater))]
             #[init(val = bounded!("mass", 0.0, 0.0..=1e9))]
             mass: Bounded<f32>,
@@ -172,7 +165,7 @@ macro_rules! kind_class {
             #[export(range = (0.0, 256.0, 0.01, or_greater, suffix = $unit))]
             #[init(val = bounded!("keep_distance", 0.0, 0.0..=MAX_DISTANCE))]
             keep_distance: Bounded<f32>,
-            /// Above 0, an agent chases only once it has seen a target or an enemy within this range, been hurt, or been alarmed by a neighbour. It loses interest some seconds after it last did.
+            /// Above 0, an agent chases only once it has seen a target or an enemy within this range, been hurt, or been alarmed by a neighbour. It goes after no enemy that it has not noticed, and loses interest some seconds after it last noticed anything.
             #[export(range = (0.0, 256.0, 0.01, or_greater, suffix = $unit))]
             #[init(val = bounded!("sight_range", 0.0, 0.0..=MAX_DISTANCE))]
             sight_range: Bounded<f32>,
@@ -224,6 +217,7 @@ macro_rules! kind_class {
             #[func]
             fn $set_source(&mut self, $source: Option<Gd<$Source>>) {
                 self.$source = $source;
+                note_edit();
                 self.base_mut().notify_property_list_changed();
             }
 
@@ -246,6 +240,10 @@ macro_rules! kind_class {
                 let (mut kind, mut physique) = (kind_of!(self), Physique::by_area($radius));
                 physique.mass = Some(self.mass.get()).filter(|&mass| mass > 0.0);
                 kind.physique = Some(physique);
+                kind.wall_radius = match self.wall_radius.get() {
+                    0.0 => WallRadius::Body,
+                    radius => WallRadius::Given(radius),
+                };
                 if let Some(attack) = &mut kind.attack {
                     (attack.damage, attack.windup) = (self.attack_damage.get(), self.attack_windup.get());
                 }
@@ -307,6 +305,10 @@ impl<K: KindClass> KindList<K> {
         self.0.is_empty()
     }
 
+    pub fn is_too_long(&self) -> bool {
+        self.0.len() > MAX_KINDS
+    }
+
     /// A script can append past the limit, which no setter sees.
     pub fn kinds(&self) -> Vec<Option<Kind>> {
         let slots = self.0.iter_shared().take(MAX_KINDS);
@@ -331,6 +333,7 @@ impl<K: KindClass> KindList<K> {
         };
         if let Some(typed) = Member(K::CROWD, "kinds").ok(typed) {
             self.0 = typed;
+            note_edit();
         }
     }
 }

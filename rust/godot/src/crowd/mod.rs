@@ -12,12 +12,14 @@ use godot::classes::{
 use godot::global::Error;
 use godot::prelude::*;
 use godot::register::info::PropertyInfo;
+use godot::register::property::Var;
 use shamble_core::crowd::{
     AgentState, MAX_AGENTS, MAX_DISTANCE, MAX_RADIUS, MAX_THREADS, MIN_RADIUS,
 };
 
 use crate::nav_grid::NavGrid;
 use crate::support::bounded::{Bounded, TintProperty, bounded};
+use crate::support::check::Member;
 use crate::support::link::Link;
 use crate::support::scene;
 use crate::support::space::Point;
@@ -25,7 +27,7 @@ use class::crowd_class;
 use kind::{CrowdKind, CrowdKind2D, KindList, kind_of};
 use node::calls::call;
 use node::notifications::{CrowdClass, Internals};
-use node::properties::{CrowdProperties, hide_unused};
+use node::properties::{CrowdProperties, hide_unused, warn_if_unused};
 use render::flat::FlatRenderer;
 use render::renderer::Appearance;
 use render::spatial::SpatialRenderer;
@@ -33,7 +35,7 @@ use render::spatial::SpatialRenderer;
 crowd_class! {
     /// Thousands of enemies in 3D that chase a target, pack without overlap and are drawn as instances.
     ///
-    /// Set [member target] and the agents walk to it, round the walls of the nearest [NavGrid] if the scene has one. With no [member mesh] and no [member CrowdKind.scene] they are animated zombies. They walk on the grid's heights if it has any, and otherwise stand at this node's global Y or on a [GridMap]'s floor. Queries work in the ground plane unless [member use_height] is on.
+    /// Set [member target] and the agents walk to it, round the walls of the nearest [NavGrid] if the scene has one. With no [member mesh] and no [member CrowdKind.scene] they are animated zombies. They walk on the grid's heights if it has any, and otherwise stand at this node's global Y or on a [GridMap]'s floor.
     ///
     /// An agent is not a node. Scripts know it by an id, which stays valid until it dies and is never reused. Positions are global. The agents ride along when their grid moves, and stay when only this node does.
     CrowdMultiMesh: MultiMeshInstance3D, IMultiMeshInstance3D, Node3DNotification, SpatialRenderer, CrowdKind;

@@ -51,11 +51,13 @@ impl NavGrid {
     }
 
     /// Returns [member region], [member cell_size] and every wall, cost, height, layer and link, as bytes that are the same on every platform. For a saved game, also save each crowd on the grid.
+    ///
+    /// Godot builds CSG shapes and scene tiles at the end of a frame. In the frame in which such a level is read, this logs an error and returns no bytes.
     #[func]
     fn save_state(&self) -> PackedByteArray {
-        let bytes = self
-            .allows("save_state")
-            .then(|| self.state().cells().save(self.cell_size));
+        let member = Member(CLASS, "save_state");
+        let can_save = self.allows(member.1) && member.ok(self.check_complete()).is_some();
+        let bytes = can_save.then(|| self.state().cells().save(self.cell_size));
         bytes.unwrap_or_default().into()
     }
 

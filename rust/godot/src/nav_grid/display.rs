@@ -14,7 +14,7 @@ use super::sources::tile_map::tile_set_of;
 use super::{NavGrid, Origin};
 use crate::debug::{DrawTarget, GridPicture, Overlay};
 use crate::support::scene::in_editor;
-use crate::support::warnings::{WarningWatch, those_that_apply};
+use crate::support::warnings::{WarningLog, WarningWatch, those_that_apply};
 
 /// The editor spends at most one part in this many of its time on looking for edits.
 const PATIENCE: f64 = 20.0;
@@ -25,6 +25,7 @@ pub type FieldKey = (Vec<IVec2>, (DiagonalMode, u32), Revision);
 #[derive(Default)]
 pub(super) struct GridDisplay {
     watch: WarningWatch,
+    log: WarningLog,
     walls: Option<GridPicture>,
     /// As the editor last saw them.
     shapes: Option<Result<LevelShapes, String>>,
@@ -45,24 +46,38 @@ impl NavGrid {
         };
         let error = (layout.map(|cause| format!("map: {cause}"))).or(state.read_error.clone());
         let error = error.map(|cause| format!("Cannot read {cause}."));
-        let sources = self.sources().count();
-        let is_empty = state.cells().region().size().min_element() == 0;
-        let mut warnings = those_that_apply([
-            (error.is_some(), error.as_deref().unwrap_or_default()),
-            (
-                sources > 1,
-                "Only the first of Map, Colliders, Text, Text File and Texture is read. Clear the others.",
-            ),
-            (
-                is_empty && sources == 0 && self.base().get_script().is_none(),
-                "The grid has no cells. Set Map, Colliders, Text, Text File, Texture or Region, or add a generator.",
-            ),
-        ]);
+        drop(state);
+        let mut warnings =
+            those_that_apply([(error.is_some(), error.as_deref().unwrap_or_default())]);
+        warnings.extend_array(&self.source_warnings());
         let doubts = doubts.into_iter().flatten();
         warnings.extend(
             doubts.map(|(property, doubt)| GString::from(&format!("Check {property}: {doubt}."))),
         );
         warnings
+    }
+
+    fn source_warnings(&self) -> PackedStringArray {
+        let sources = self.sources().count();
+        let is_empty = || self.state().cells().region().size().min_element() == 0;
+        those_that_apply([
+            (
+                sources > 1,
+                "Only the first of Map, Colliders, Text, Text File and Texture is read. Clear the others.",
+            ),
+            (
+                sources == 0 && self.base().get_script().is_none() && is_empty(),
+                "The grid has no cells. Set Map, Colliders, Text, Text File, Texture or Region, or add a generator.",
+            ),
+        ])
+    }
+
+    /// For a game. Reading a source has logged the other warnings.
+    pub(super) fn log_warnings(&mut self) {
+        if self.display.log.is_first_look() {
+            let (node, warnings) = (self.base().clone(), self.source_warnings());
+            self.display.log.log(&node, &warnings);
+        }
     }
 
     pub(super) fn process_display(&mut self) {

@@ -71,6 +71,19 @@ impl NavGrid {
         Ok(())
     }
 
+    /// An error while the cells may lack collision that the engine builds at the end of the frame.
+    /// A save would then hold a part of the level, and loading it would wipe the rest.
+    pub fn check_complete(&self) -> Result<(), &'static str> {
+        let was_read_early =
+            (self.state().early_readings.as_ref()).is_some_and(|early| !early.is_empty());
+        match self.source() {
+            Some(Source::Colliders(root)) if was_read_early && has_late_shapes(&root) => Err(
+                "Godot builds the level's CSG shapes or scene tiles at the end of this frame; save after `await get_tree().process_frame`",
+            ),
+            _ => Ok(()),
+        }
+    }
+
     /// Has the colliders looked at once the engine has built them all.
     pub(super) fn settle_later(&self) {
         let is_due = self.base().is_inside_tree() && !in_editor() && self.colliders.get().is_some();

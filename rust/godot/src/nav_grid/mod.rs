@@ -222,6 +222,7 @@ impl INode for NavGrid {
             NodeNotification::EDITOR_PRE_SAVE => self.follow_edits(),
             NodeNotification::INTERNAL_PROCESS => self.process_display(),
             NodeNotification::INTERNAL_PHYSICS_PROCESS => {
+                self.log_warnings();
                 let mut state = self.shared().unread();
                 state.level.drop_unused_fields();
                 state.doubt_layout();

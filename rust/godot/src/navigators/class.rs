@@ -90,6 +90,10 @@ pub trait NavigatorClass:
     }
 
     fn advance(&mut self, seconds: f32) -> Option<Pose> {
+        if self.parts().0.log.is_first_look() {
+            let (node, warnings) = (self.base().clone(), self.warnings());
+            self.parts().0.log.log(&node, &warnings);
+        }
         let walk = self.update(seconds)?;
         let (pilot, controls) = self.parts();
         pilot.pose(&controls, walk, seconds)

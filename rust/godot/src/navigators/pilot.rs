@@ -14,7 +14,7 @@ use crate::nav_grid::{GridLink, GridState, SharedGrid, SharedGroup};
 use crate::support::groups::GroupMembers;
 use crate::support::placed_node::PlacedNode;
 use crate::support::space::Frame;
-use crate::support::warnings::{WarningWatch, those_that_apply};
+use crate::support::warnings::{WarningLog, WarningWatch, those_that_apply};
 
 /// The properties that both navigators declare, apart from those that `Pilot` keeps.
 pub struct Controls<'a> {
@@ -43,6 +43,7 @@ pub enum GivenGoal {
 pub struct Pilot {
     pub given_goal: GivenGoal,
     pub watch: WarningWatch,
+    pub log: WarningLog,
     pub grid: GridLink,
     pub target: Option<PlacedNode>,
     /// The navigator itself, while it is in the tree.

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use godot::meta::shape::GodotShape;
 use godot::meta::{GodotConvert, GodotType};
@@ -9,6 +10,20 @@ use godot::prelude::Color;
 use godot::register::property::{Export, Var};
 
 use super::check::Member;
+
+static EDITS: AtomicU64 = AtomicU64::new(0);
+
+/// Differs after any of these properties has been set, on any object. A query that depends on
+/// properties compares it, which is much quicker than reading them all again.
+#[inline]
+pub fn edit_count() -> u64 {
+    EDITS.load(Ordering::Relaxed)
+}
+
+/// For a property of another type that such a query depends on.
+pub fn note_edit() {
+    EDITS.fetch_add(1, Ordering::Relaxed);
+}
 
 pub struct Bounded<T: 'static> {
     value: T,
@@ -60,6 +75,7 @@ impl<T: GodotType + Copy + PartialOrd + Display> Var for Bounded<T> {
         let (member, range) = field.rule;
         if let Some(value) = member.in_range(value, range.clone()) {
             field.value = value;
+            note_edit();
         }
     }
 

@@ -55,6 +55,14 @@ impl PlacedNode {
         answer == Some(true)
     }
 
+    /// Its World2D or World3D. The node must not be outside the tree.
+    pub fn space(&self) -> Option<InstanceId> {
+        Some(match self.alive()? {
+            Self::Flat(node) => node.get_viewport()?.find_world_2d()?.instance_id(),
+            Self::Spatial(node) => node.get_viewport()?.find_world_3d()?.instance_id(),
+        })
+    }
+
     /// Outside the tree it is relative to the node's parent.
     pub fn frame(&self) -> Option<Frame> {
         self.frame_above(0.0)

@@ -1,8 +1,17 @@
-//! Configuration warnings that depend on other nodes, which signal none of their edits.
+//! Configuration warnings that depend on other nodes, which signal none of their edits. The
+//! editor shows them, and a debug build of a game logs them.
 
+use std::sync::LazyLock;
+
+use godot::classes::Os;
 use godot::prelude::*;
 
+use super::scene::in_editor;
+
 const SECONDS_BETWEEN_LOOKS: f64 = 0.25;
+
+static IS_DEBUG_GAME: LazyLock<bool> =
+    LazyLock::new(|| Os::singleton().is_debug_build() && !in_editor());
 
 /// Paces the editor's checks, and remembers what it shows.
 #[derive(Default)]
@@ -30,6 +39,41 @@ impl WarningWatch {
     /// Whether `warnings` differ from those of the last look.
     pub fn changed(&mut self, warnings: PackedStringArray) -> bool {
         self.shown.replace(warnings) != self.shown
+    }
+}
+
+/// The warnings that a node has logged in a running game.
+#[derive(Default)]
+pub struct WarningLog {
+    looks: u32,
+    logged: PackedStringArray,
+}
+
+impl WarningLog {
+    /// Whether to look now. That is so on the first call, and on every `interval`th after it.
+    pub fn is_due(&mut self, interval: u32) -> bool {
+        let is_due = self.looks.is_multiple_of(interval) && *IS_DEBUG_GAME;
+        self.looks = self.looks.wrapping_add(1);
+        is_due
+    }
+
+    /// Like `is_due`, for a node that looks only once.
+    pub fn is_first_look(&mut self) -> bool {
+        self.is_due(u32::MAX)
+    }
+
+    pub fn look_next_time(&mut self) {
+        self.looks = 0;
+    }
+
+    /// Logs those that it has not logged yet.
+    pub fn log(&mut self, node: &Node, warnings: &PackedStringArray) {
+        for warning in warnings.as_slice() {
+            if !self.logged.contains(warning) {
+                godot_warn!("{} \"{}\": {warning}", node.get_class(), node.get_name());
+                self.logged.push(warning);
+            }
+        }
     }
 }
 

@@ -1,13 +1,16 @@
 //! What an agent can see and strike, and when.
 
-use glam::{IVec2, Vec2, Vec3};
+use glam::Vec2;
 
-use super::breaking::wall_to_break;
+use super::breaking::Breaker;
 use super::foes::{Foe, TeamBuckets, nearest_foe};
 use crate::crowd::ground::fields::FlowFields;
 use crate::crowd::ground::maps::GroundMaps;
 use crate::crowd::ground::relief::Relief;
-use crate::crowd::plane::capsule::Capsule;
+use crate::crowd::ground::sight::Sight;
+use crate::crowd::index::Index;
+use crate::crowd::index::finder::Finder;
+use crate::crowd::plane::capsule::{Capsule, EYE_LEVEL, USUAL_HEIGHT};
 use crate::crowd::plane::circle::Circle;
 use crate::crowd::plane::raised::Raised;
 use crate::crowd::state::attributes::flag;
@@ -20,6 +23,8 @@ use crate::crowd::tick::steering::Guide;
 
 /// Spreads consecutive entries evenly over an interval.
 pub const GOLDEN_STEP: u32 = 0x9e37_79b9;
+/// In radii. Enemies keep a small gap between their bodies, which even a range of zero must span.
+const LEAST_RANGE: f32 = 0.25;
 
 /// What a blow falls on.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,11 +38,21 @@ pub enum Mark {
     Cell([i32; 2]),
 }
 
+/// A target, an enemy or a breakable wall that an agent can see.
+#[derive(Clone, Copy)]
+pub struct Sighting {
+    pub mark: Mark,
+    pub outline: Circle,
+    /// The point of it that is seen.
+    pub point: Raised<Vec2>,
+}
+
 /// The world as an agent meets it. The bodies' attributes play no part.
 #[derive(Clone, Copy)]
 pub struct Arena<'a> {
     pub crowds: &'a Crowds,
     pub bodies: &'a Bodies,
+    pub index: &'a Index,
     pub ground: Option<&'a GroundMaps>,
     pub fields: &'a FlowFields,
     /// The teams that have agents, and where those are. Empty with fewer than two.
@@ -56,6 +71,19 @@ pub struct AgentView<'a> {
 }
 
 impl Arena<'_> {
+    /// Among the agents of all crowds.
+    pub fn finder(&self) -> Finder<'_> {
+        Finder {
+            index: self.index,
+            bodies: self.bodies,
+            crowd: None,
+        }
+    }
+
+    pub fn has_enemies(&self) -> bool {
+        !self.teams.0.is_empty()
+    }
+
     #[inline]
     pub fn agent(&self, place: usize) -> AgentView<'_> {
         let crowd = &self.crowds[CrowdId(self.bodies.crowd(place))];
@@ -83,11 +111,14 @@ impl AgentView<'_> {
         })
     }
 
-    /// `timers` and `mind` are its attributes. Returns its attack, unless it is frozen or unaware.
-    pub fn ready_attack(&self, timers: u32, mind: u32) -> Option<Attack> {
-        self.kind
-            .attack
-            .filter(|_| timers & flag::FROZEN == 0 && self.is_aware(mind))
+    /// `timers` is its attribute. Returns its attack, unless it is frozen.
+    pub fn ready_attack(&self, timers: u32) -> Option<Attack> {
+        self.kind.attack.filter(|_| timers & flag::FROZEN == 0)
+    }
+
+    /// The widest gap across which it attacks an enemy.
+    pub fn range_against_foes(&self) -> f32 {
+        (self.kind.attack.map_or(0.0, |attack| attack.range)).max(self.body.radius * LEAST_RANGE)
     }
 
     /// One that is under orders needs no senses.
@@ -99,90 +130,111 @@ impl AgentView<'_> {
         self.kind.has_senses() && self.crowd.squads.is_unordered(self.squad.key.task)
     }
 
-    /// What it would strike across `range`.
-    pub fn mark(&self, range: f32) -> Option<Mark> {
-        let foe = || {
-            let place = self.foe_within(range)?.place;
-            Some(Mark::Foe(
-                self.arena
-                    .crowds
-                    .rank_of(self.arena.bodies.crowd(place as usize)),
-                place,
-            ))
+    /// What it would attack across `range`. One that has noticed nothing attacks only walls.
+    pub fn mark(&self, range: f32, mind: u32) -> Option<Mark> {
+        let body = || {
+            self.prey_within(range)
+                .or_else(|| self.foe_within(self.range_against_foes()))
         };
-        let cell = || Some(Mark::Cell(self.wall_within(range)?.0.into()));
-        self.prey_within(range)
-            .map(|(mark, _)| mark)
-            .or_else(foe)
-            .or_else(cell)
+        let body = self.is_aware(mind).then(body).flatten();
+        Some(body.or_else(|| self.wall_within(range))?.mark)
     }
 
-    /// The nearest of its targets, or its quarry, with a gap of at most `range` and no wall between.
-    pub fn prey_within(&self, range: f32) -> Option<(Mark, Circle)> {
-        let gap = |prey: &Circle| prey.center.distance(self.body.center) - prey.radius;
-        let is_near = |prey: &Raised<Circle>| {
-            gap(&prey.flat) <= range + self.body.radius
-                && match self.crowd.settings.rules.uses_height {
-                    true => self.reaches_in_space(*prey, range),
-                    false => self.sides_of(prey.flat.center).any(|side| self.sees(side)),
-                }
+    /// The nearest of its targets, or its quarry, that it can see with a gap of at most `range`.
+    pub fn prey_within(&self, range: f32) -> Option<Sighting> {
+        let sighting = |mark, prey: Raised<Circle>| {
+            Some(Sighting {
+                mark,
+                outline: prey.flat,
+                point: self.visible_point_of(prey, range)?,
+            })
         };
         let (squads, task) = (&self.crowd.squads, self.squad.key.task);
         if let (Task::Errand { order, .. }, Some((_, body))) =
             (task, squads.errand(task).and_then(|errand| errand.quarry()))
         {
-            return is_near(&body).then_some((Mark::Quarry(order), body.flat));
+            return sighting(Mark::Quarry(order), body);
         }
         let targets = self.crowd.raised_targets().enumerate();
-        let near = targets.filter(|(_, target)| squads.is_unordered(task) && is_near(target));
-        let nearest = near.min_by(|(_, a), (_, b)| gap(&a.flat).total_cmp(&gap(&b.flat)));
-        nearest.map(|(index, target)| (Mark::Target(index), target.flat))
+        let targets = targets.filter(|_| squads.is_unordered(task));
+        self.nearest(targets.filter_map(|(index, target)| sighting(Mark::Target(index), target)))
     }
 
-    /// The nearest agent of another team with a gap of at most `range` and no wall between.
+    /// The nearest agent of another team that it can see with a gap of at most `range`.
     #[inline]
-    pub fn foe_within(&self, range: f32) -> Option<Foe> {
-        let ((teams, buckets), own) = (self.arena.teams, self.body.center);
+    pub fn foe_within(&self, range: f32) -> Option<Sighting> {
+        let (arena, (teams, buckets)) = (self.arena, self.arena.teams);
         let team = teams.binary_search(&self.crowd.settings.rules.team).ok()?;
-        nearest_foe(
+        let own = self.capsule();
+        let is_seen = |foe: Foe| {
+            let other = arena.agent(foe.place as usize).capsule();
+            let is_near =
+                !self.uses_height() || self.spans(foe.outline, own.rise_between(other), range);
+            is_near && self.sight().is_clear(self.eye_of(own), self.eye_of(other))
+        };
+        let foe = nearest_foe(
             buckets,
             team,
-            own,
+            self.body.center,
             range + self.body.radius,
-            |foe| match self.crowd.settings.rules.uses_height {
-                true => self.reaches_foe_in_space(foe, range),
-                false => self.sees(foe.outline.center),
-            },
-        )
+            is_seen,
+        )?;
+        let rank = arena.crowds.rank_of(arena.bodies.crowd(foe.place as usize));
+        Some(Sighting {
+            mark: Mark::Foe(rank, foe.place),
+            outline: foe.outline,
+            point: self.eye_of(arena.agent(foe.place as usize).capsule()),
+        })
     }
 
-    /// The breakable cell that bars its way within `range`, and the middle of it.
-    pub fn wall_within(&self, range: f32) -> Option<(IVec2, Vec2)> {
-        let ground = self
-            .arena
-            .ground
-            .filter(|ground| ground.plain().grid.has_breakables())?;
-        let way = self.guide().direction_at(self.body.center)?;
-        wall_to_break(
-            ground,
-            self.crowd.passage(self.squad.key),
-            self.body,
-            way,
-            range,
-        )
+    /// The breakable cell that bars its way, if it can see that with a gap of at most `range`. The
+    /// outline is as far away as the agent can walk toward the cell.
+    pub fn wall_within(&self, range: f32) -> Option<Sighting> {
+        let (cell, point, gap) = self.breaker()?.wall_within(range)?;
+        let toward = (point - self.body.center).normalize_or_zero();
+        Some(Sighting {
+            mark: Mark::Cell(cell.into()),
+            outline: Circle::new(self.body.center + toward * (self.body.radius + gap), 0.0),
+            point: point.into(),
+        })
+    }
+
+    /// Whether a breakable cell may lie anywhere on its way.
+    pub fn is_barred(&self) -> bool {
+        self.breaker()
+            .is_some_and(|breaker| !breaker.has_open_way())
+    }
+
+    fn breaker(&self) -> Option<Breaker<'_>> {
+        let ground = self.arena.ground;
+        Some(Breaker {
+            ground: ground.filter(|ground| ground.plain().grid.has_breakables())?,
+            passage: self.crowd.passage(self.squad.key),
+            guide: self.guide(),
+            body: self.body,
+            wall_radius: self.kind.wall_radius.given().unwrap_or(self.body.radius),
+        })
+    }
+
+    pub fn gap_to(&self, other: Circle) -> f32 {
+        self.body.center.distance(other.center) - self.body.radius - other.radius
+    }
+
+    pub fn nearest(&self, sightings: impl Iterator<Item = Sighting>) -> Option<Sighting> {
+        sightings.min_by(|a, b| self.gap_to(a.outline).total_cmp(&self.gap_to(b.outline)))
     }
 
     pub fn guide(&self) -> Guide<'_> {
         Guide::of(self.crowd, self.squad, self.arena.fields, self.arena.ground)
     }
 
-    pub fn sees(&self, point: Vec2) -> bool {
-        (self.arena.ground).is_none_or(|ground| {
-            ground
-                .sight()
-                .wall_between(self.body.center, point)
-                .is_none()
-        })
+    pub fn sees_agent(&self, other: &Self) -> bool {
+        self.sees_from(self.body.center, self.eye_of(other.capsule()))
+    }
+
+    /// Whether it would see `point` if it stood at `position`.
+    pub fn sees_from(&self, position: Vec2, point: Raised<Vec2>) -> bool {
+        (self.sight()).is_clear(point, self.eye_of(self.capsule_at(position)))
     }
 
     pub fn can_walk_straight_to(&self, point: Vec2) -> bool {
@@ -192,17 +244,6 @@ impl AgentView<'_> {
         })
     }
 
-    /// The points that a target is reached at.
-    fn sides_of(&self, center: Vec2) -> impl Iterator<Item = Vec2> {
-        let sides = self
-            .arena
-            .ground
-            .map(|ground| ground.sight().approaches(center));
-        sides
-            .unwrap_or_else(|| smallvec::smallvec![center])
-            .into_iter()
-    }
-
     #[inline]
     pub fn relief(&self) -> Relief<'_> {
         Relief::of(self.arena.ground, self.crowd.settings.elevation)
@@ -210,42 +251,63 @@ impl AgentView<'_> {
 
     #[inline]
     pub fn capsule(&self) -> Capsule {
+        self.capsule_at(self.body.center)
+    }
+
+    #[inline]
+    fn capsule_at(&self, position: Vec2) -> Capsule {
         Capsule {
-            outline: self.body,
-            bottom: self.relief().height_at(self.body.center),
+            outline: Circle::new(position, self.body.radius),
+            bottom: self.relief().height_at(position),
             height: self.kind.height_of(self.body.radius),
         }
     }
 
-    fn reaches_in_space(&self, prey: Raised<Circle>, range: f32) -> bool {
-        let (own, Circle { center, radius }) = (self.capsule(), prey.flat);
-        let height = prey
-            .height
-            .unwrap_or_else(|| self.relief().height_at(center));
-        // The top of its sphere, as its origin may be at its feet.
-        let is_seen = |side: Vec2| self.sees_in_space(own, side.extend(height + radius));
-        self.spans(prey.flat, own.rise_to(height), range)
-            && (is_seen(center) || self.sides_of(center).any(is_seen))
+    #[inline]
+    fn uses_height(&self) -> bool {
+        self.crowd.settings.rules.uses_height
     }
 
-    fn reaches_foe_in_space(&self, foe: Foe, range: f32) -> bool {
-        let (own, other) = (
-            self.capsule(),
-            self.arena.agent(foe.place as usize).capsule(),
-        );
-        self.spans(foe.outline, own.rise_between(other), range)
-            && self.sees_in_space(own, other.eye())
+    #[inline]
+    fn sight(&self) -> Sight<'_> {
+        Sight {
+            ground: self.arena.ground,
+            elevation: self.crowd.settings.elevation,
+        }
+    }
+
+    #[inline]
+    fn eye_of(&self, body: Capsule) -> Raised<Vec2> {
+        Raised {
+            flat: body.outline.center,
+            height: self.uses_height().then(|| body.eye_height()),
+        }
+    }
+
+    /// The head of `prey`, which is taken to be as tall as a person, if the agent can see that and
+    /// the gap is at most `range`.
+    fn visible_point_of(&self, mut prey: Raised<Circle>, range: f32) -> Option<Raised<Vec2>> {
+        if self.gap_to(prey.flat) > range {
+            return None;
+        }
+        let (mut head, relief) = (Raised::from(prey.flat.center), self.relief());
+        if self.uses_height() {
+            let origin = *prey
+                .height
+                .get_or_insert_with(|| relief.height_at(head.flat));
+            let feet = relief.feet_of(prey)?;
+            if !self.spans(prey.flat, self.capsule().rise_to(feet, origin), range) {
+                return None;
+            }
+            let radius = prey.flat.radius;
+            head.height = Some((feet + radius * USUAL_HEIGHT * EYE_LEVEL).max(origin + radius));
+        }
+        self.sees_from(self.body.center, head).then_some(head)
     }
 
     /// Whether the gap to `other`, which is `rise` higher or lower, is at most `range`.
     fn spans(&self, other: Circle, rise: f32, range: f32) -> bool {
         (other.center - self.body.center).extend(rise).length() - other.radius
             <= range + self.body.radius
-    }
-
-    fn sees_in_space(&self, own: Capsule, point: Vec3) -> bool {
-        self.relief()
-            .obstacle_within(own.eye(), point, 1.0)
-            .is_none()
     }
 }

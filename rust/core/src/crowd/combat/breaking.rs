@@ -4,58 +4,109 @@ use glam::{IVec2, Vec2};
 
 use crate::crowd::ground::maps::GroundMaps;
 use crate::crowd::ground::passages::Passage;
+use crate::crowd::ground::wall_map::nearest_of;
 use crate::crowd::plane::circle::Circle;
+use crate::crowd::tick::steering::Guide;
 use crate::grid::block;
 
-/// A way leads across a side of its cell if at least this much of its direction does.
+/// A way leads into a wall if at least this much of its direction does.
 const LEAST_LEAN: f32 = 0.3;
 /// In cells. One that leans on a wall is this near to it, whatever its range.
-const SLACK: f32 = 0.1;
+const SLACK: f32 = 0.03;
+/// In cells. A way with no more than this left is in the cell of its goal.
+const AT_GOAL: f32 = 1.0;
+/// A way is followed through at most this many cells.
+const MOST_STEPS: f32 = 1024.0;
 
-/// The cell, in the grid's own coordinates, that `body` has to break to go on along `way`, which is
-/// in cell space; and the middle of that cell. `None` unless it is within `range`.
-pub fn wall_to_break(
-    ground: &GroundMaps,
-    passage: Passage,
-    body: Circle,
-    way: Vec2,
-    range: f32,
-) -> Option<(IVec2, Vec2)> {
-    let (map, plan, plain) = (
-        ground.map(passage),
-        ground.map(passage.planning()),
-        ground.plain(),
-    );
-    let (own, main) = (map.cell(body.center), way.abs().max_position());
-    let next_along = |axis: usize| own + IVec2::AXES[axis] * way[axis].signum() as i32;
-    let mut axes = [main, 1 - main]
-        .into_iter()
-        .filter(|&axis| way[axis].abs() >= LEAST_LEAN);
-    let next =
-        axes.find_map(|axis| Some(next_along(axis)).filter(|&next| plan.is_open_cell(next)))?;
-    if map.is_open_cell(next) {
-        return None;
+/// An agent on a grid that has breakable cells.
+pub struct Breaker<'a> {
+    pub ground: &'a GroundMaps,
+    pub passage: Passage,
+    pub guide: Guide<'a>,
+    pub body: Circle,
+    pub wall_radius: f32,
+}
+
+impl Breaker<'_> {
+    /// The cell that it has to break next, in the grid's own coordinates, the nearest point of that
+    /// cell, and the gap to it. `None` unless the agent can see it and the gap is at most `range`.
+    pub fn wall_within(&self, range: f32) -> Option<(IVec2, Vec2, f32)> {
+        let (map, plain) = (self.ground.map(self.passage), self.ground.plain());
+        let Circle { center, radius } = self.body;
+        let barred = self.follow_way(range + radius.max(self.wall_radius));
+        if map.is_open_cell(barred) {
+            return None;
+        }
+        let to_grid = plain.grid.region().origin() - 1;
+        let in_grid = (barred + map.grid.region().origin() - 1).div_euclid(IVec2::splat(map.split));
+        let first = self.passage.first_covered(in_grid - to_grid);
+        let walls = block(first, self.passage.size())
+            .filter(|&cell| plain.grid.layers(cell + to_grid) & self.passage.layers == 0);
+        // Just inside the cell, so that the point tells which cell it is.
+        let point = nearest_of(
+            walls.map(|cell| plain.nearest_point(cell, center, SLACK)),
+            center,
+        )?;
+
+        // The walls of a wide body have grown, so it may be stopped before it touches the cell.
+        let clearance = (map.clearance(self.wall_radius) / map.cells_per_unit).max_element();
+        let walk = map.nearest_point(barred, center, 0.0).distance(center) - clearance;
+        let slack = SLACK * plain.cell_size;
+        let gap = (point.distance(center) - radius).min(walk) - slack;
+        let is_hidden = || {
+            let wall = self.ground.sight().wall_between(center, point);
+            wall.is_some_and(|share| (1.0 - share) * point.distance(center) > 4.0 * slack)
+        };
+        (gap <= range && (gap <= 0.0 || !is_hidden()))
+            .then(|| (plain.cell(point) + to_grid, point, gap.max(0.0)))
     }
-    let point = map.to_cells.transform_point2(body.center);
-    let to_side = point.clamp(next.as_vec2(), next.as_vec2() + 1.0) - point;
-    // The walls of a wide body have grown by all but one cell of it.
-    let cells = to_side.abs() + (map.body_width - 1).as_vec2() * 0.5 - SLACK;
-    let axis = (next - own).abs().max_position();
-    if cells[axis] / map.cells_per_unit[axis] > body.radius + range {
-        return None;
+
+    /// Whether its way leads to its goal through no breakable cell.
+    pub fn has_open_way(&self) -> bool {
+        let map = self.ground.map(self.passage);
+        let length_from = |position| {
+            self.guide
+                .rough_way_at(position)
+                .map_or(f32::INFINITY, |way| way.1)
+        };
+        let end = self.follow_way(2.0 * length_from(self.body.center));
+        let left = length_from(map.point_in(end, self.body.center));
+        map.is_open_cell(end) && left <= AT_GOAL * map.cell_size
     }
-    let to_grid = plain.grid.region().origin() - 1;
-    let middle = |cell: IVec2| {
-        plain
-            .to_world
-            .transform_point2((cell - to_grid).as_vec2() + 0.5)
-    };
-    let covered = block(passage.first_covered(next + to_grid), passage.size());
-    let walls = covered
-        .filter(|&cell| plain.grid.layers(cell) & passage.layers == 0)
-        .map(|cell| (cell, middle(cell)));
-    walls.min_by(|(_, a), (_, b)| {
-        a.distance_squared(body.center)
-            .total_cmp(&b.distance_squared(body.center))
-    })
+
+    /// Follows its way for about `length`, or into the first cell that it plans through and cannot
+    /// enter. Returns the last cell, in cell space.
+    fn follow_way(&self, length: f32) -> IVec2 {
+        let map = self.ground.map(self.passage);
+        let plan = self.ground.map(self.passage.planning());
+        let mut cell = map.cell(self.body.center);
+        let mut point = map.to_cells.transform_point2(self.body.center);
+        let mut length_left = length * map.cells_per_unit.max_element() + 1.0;
+        for _ in 0..(2.0 * length_left).min(MOST_STEPS) as u32 {
+            let way = self.guide.direction_in(cell).unwrap_or_default();
+            let step = way.signum().as_ivec2();
+            let exits = ((cell + step.max(IVec2::ZERO)).as_vec2() - point).abs() / way.abs();
+            let next_along = |axis: usize| cell + IVec2::AXES[axis] * step[axis];
+            let leads_on = |&axis: &usize| {
+                let next = next_along(axis);
+                let least = if map.is_open_cell(next) {
+                    0.0
+                } else {
+                    LEAST_LEAN
+                };
+                way[axis].abs() > least && plan.is_open_cell(next)
+            };
+            let first = usize::from(exits.y < exits.x);
+            let Some(axis) = [first, 1 - first].into_iter().find(leads_on) else {
+                break;
+            };
+            let exit = (point + way * exits[axis]).clamp(cell.as_vec2(), cell.as_vec2() + 1.0);
+            length_left -= exit.distance(point);
+            (cell, point) = (next_along(axis), exit);
+            if !map.is_open_cell(cell) || length_left < 0.0 {
+                break;
+            }
+        }
+        cell
+    }
 }

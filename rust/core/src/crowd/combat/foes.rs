@@ -84,8 +84,8 @@ impl TeamBuckets {
         (point / self.side).floor().as_ivec2()
     }
 
-    /// Row by row from the point's own outward, so that a near find cuts the rest short. Only the
-    /// best of a row is put to `is_seen`, which is the dear part.
+    /// Row by row from the point's own outward, so that a near find cuts the rest short. `is_seen`
+    /// is the costly part, so the others of a row are put to it only if the nearest is hidden.
     fn improve(&self, point: Vec2, best: &mut Nearest, is_seen: &impl Fn(Foe) -> bool) {
         let (own_row, mask) = (self.bucket(point).y, self.across - 1);
         for turn in 0..self.across {
@@ -107,23 +107,37 @@ impl TeamBuckets {
             let run = |from: i32, to: i32| {
                 &self.members[starts[from as usize] as usize..starts[to as usize] as usize]
             };
-            let mut in_row = (best.0, None);
-            for run in [
+            let runs = [
                 run(from, (from + width).min(self.across)),
                 run(0, (from + width - self.across).max(0)),
-            ] {
-                for &foe in run {
-                    let gap = foe.outline.center.distance(point) - foe.outline.radius;
-                    if gap <= in_row.0 {
-                        in_row = (gap, Some(foe));
+            ];
+            match nearest_in(runs, point, best.0, |_| true) {
+                (_, None) => {}
+                (gap, Some(foe)) if is_seen(foe) => *best = (gap, Some(foe)),
+                (_, Some(hidden)) => {
+                    let counts = |foe: Foe| foe.place != hidden.place && is_seen(foe);
+                    if let seen @ (_, Some(_)) = nearest_in(runs, point, best.0, counts) {
+                        *best = seen;
                     }
                 }
             }
-            if in_row.1.is_some_and(is_seen) {
-                *best = in_row;
+        }
+    }
+}
+
+/// The nearest one that `counts`, with a gap of at most `range`.
+#[inline(always)]
+fn nearest_in(runs: [&[Foe]; 2], point: Vec2, range: f32, counts: impl Fn(Foe) -> bool) -> Nearest {
+    let mut nearest = (range, None);
+    for run in runs {
+        for &foe in run {
+            let gap = foe.outline.center.distance(point) - foe.outline.radius;
+            if gap <= nearest.0 && counts(foe) {
+                nearest = (gap, Some(foe));
             }
         }
     }
+    nearest
 }
 
 /// Among all `teams` but the one at `own`, the agent whose outline is nearest to `point`, within

@@ -18,12 +18,6 @@ const SLOWEST: f32 = 0.1;
 /// From the local origin.
 const FARTHEST_THROW: f32 = MAX_DISTANCE;
 
-/// The velocity that a blast gives to what stands at `position`.
-pub fn blast_velocity(blast: Circle, speed: f32, position: Vec2) -> Vec2 {
-    let (direction, distance) = (position - blast.center).normalize_and_length();
-    direction * speed * (1.0 - 0.5 * (distance / blast.radius).min(1.0))
-}
-
 /// Moves the thrown agents of a crowd, and adds that to the record of the step's motion.
 pub fn fly(
     (id, crowd): (CrowdId, &mut CrowdState),

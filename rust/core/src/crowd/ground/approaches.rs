@@ -24,7 +24,9 @@ impl WallMap {
         let mut sides = SmallVec::new();
         for point in &points {
             let is_new = |side: &Vec2| self.wall_between(*side, *point).is_some();
-            if gap(point) <= gap(&points[0]) + FARTHER && sides.iter().all(is_new) {
+            if gap(point) <= gap(&points[0]) + FARTHER * self.split as f32
+                && sides.iter().all(is_new)
+            {
                 sides.push(*point);
             }
         }

@@ -2,23 +2,45 @@
 
 use glam::{Affine2, DVec2, IVec2};
 
-use super::passages::Passage;
+use super::passages::{Passage, PassageCell};
 use super::wall_map::WallMap;
-use crate::grid::{Grid, Revision, block};
+use crate::grid::{Grid, Region, Revision, block};
+
+/// A cell that is wider than this many radii is split. A field cannot tell the parts of one cell
+/// apart, so on such cells a whole stream would squeeze round the very corner of a bend.
+const WIDEST_CELL: f32 = 9.0;
+/// A cell is split into at most this many each way, and a grid into at most this many cells.
+const FINEST_SPLIT: i32 = 4;
+const MOST_SPLIT_CELLS: i32 = 1 << 20;
+
+/// What sets one map apart from the others.
+#[derive(Clone, Copy, PartialEq)]
+struct MapKey {
+    passage: Passage,
+    /// How many of its cells lie along the side of one cell of the grid.
+    split: i32,
+}
+
+const PLAIN: MapKey = MapKey {
+    passage: Passage::PLAIN,
+    split: 1,
+};
 
 pub struct GroundMaps {
     /// The first is the plain one, which holds the whole copy.
-    maps: Vec<(Passage, WallMap)>,
+    maps: Vec<(MapKey, WallMap)>,
     copied: Revision,
     placement: (Affine2, DVec2),
+    finest_split: i32,
 }
 
 impl GroundMaps {
     pub fn new(grid: &Grid) -> Self {
         let mut ground = Self {
-            maps: vec![(Passage::PLAIN, WallMap::new(grid.clone(), IVec2::ONE))],
+            maps: vec![(PLAIN, WallMap::new(grid.clone(), IVec2::ONE, 1))],
             copied: grid.revision(),
             placement: Default::default(),
+            finest_split: finest_split(grid.region()),
         };
         ground.prepare(Passage::SIGHT);
         ground
@@ -52,11 +74,20 @@ impl GroundMaps {
     /// That of the plain map, for a passage that has not been prepared.
     #[inline]
     pub fn index_of(&self, passage: Passage) -> usize {
-        self.find(self.simplified(passage)).unwrap_or(0)
+        self.find(self.key_of(passage)).unwrap_or(0)
     }
 
-    fn simplified(&self, passage: Passage) -> Passage {
-        passage.simplified(&self.plain().grid)
+    #[inline]
+    fn key_of(&self, passage: Passage) -> MapKey {
+        let (plain, widest) = (self.plain(), WIDEST_CELL * passage.radius);
+        let split = match plain.cell_size > widest && passage.width == [1, 1] {
+            true => ((plain.cell_size / widest).ceil() as i32).min(self.finest_split),
+            false => 1,
+        };
+        MapKey {
+            passage: passage.simplified(&plain.grid),
+            split,
+        }
     }
 
     /// Has the maps that a body walks on and plans by.
@@ -66,11 +97,11 @@ impl GroundMaps {
     }
 
     fn prepare(&mut self, passage: Passage) {
-        let passage = self.simplified(passage);
-        if self.find(passage).is_none() {
-            let mut map = derive(&self.plain().grid, passage);
+        let key = self.key_of(passage);
+        if self.find(key).is_none() {
+            let mut map = derive(&self.plain().grid, key);
             map.place(self.placement.0, self.placement.1);
-            self.maps.push((passage, map));
+            self.maps.push((key, map));
         }
     }
 
@@ -79,15 +110,17 @@ impl GroundMaps {
         if self.maps.len() == 1 {
             return;
         }
-        let mut used = smallvec::SmallVec::<[_; 8]>::from_slice(&[Passage::PLAIN]);
+        let mut used = smallvec::SmallVec::<[_; 8]>::from_slice(&[PLAIN]);
         let passages = bodies.flat_map(|body| [body, body.planning()]);
-        for passage in passages.chain([Passage::SIGHT]) {
-            let passage = self.simplified(passage);
-            if !used.contains(&passage) {
-                used.push(passage);
+        for key in passages
+            .chain([Passage::SIGHT])
+            .map(|passage| self.key_of(passage))
+        {
+            if !used.contains(&key) {
+                used.push(key);
             }
         }
-        self.maps.retain(|(passage, _)| used.contains(passage));
+        self.maps.retain(|(key, _)| used.contains(key));
     }
 
     /// Copies what was edited in `grid`. It must then be placed again. Returns, for each map, the
@@ -97,15 +130,16 @@ impl GroundMaps {
             return Vec::new();
         }
         let edits: Option<Vec<_>> = grid.edits_since(self.copied).map(Iterator::collect);
-        self.copied = grid.revision();
-        let update = |(passage, map): &mut (Passage, WallMap)| match (&edits, *passage) {
-            (None, Passage::PLAIN) => map.replace(WallMap::new(grid.clone(), IVec2::ONE)),
-            (None, _) => map.replace(derive(grid, *passage)),
-            (Some(edits), Passage::PLAIN) => (edits.iter().filter_map(|&cell| grid.index(cell)))
+        (self.copied, self.finest_split) = (grid.revision(), finest_split(grid.region()));
+        self.maps.retain(|(key, _)| key.split <= self.finest_split);
+        let update = |(key, map): &mut (MapKey, WallMap)| match (&edits, *key == PLAIN) {
+            (None, true) => map.replace(WallMap::new(grid.clone(), IVec2::ONE, 1)),
+            (None, false) => map.replace(derive(grid, *key)),
+            (Some(edits), true) => (edits.iter().filter_map(|&cell| grid.index(cell)))
                 .filter(|&index| map.edit(index, |copy| copy.copy_cell(grid, grid.cell_at(index))))
                 .collect(),
-            (Some(edits), _) => (edits.iter())
-                .flat_map(|&cell| patch(map, grid, *passage, cell))
+            (Some(edits), false) => (edits.iter())
+                .flat_map(|&cell| patch(map, grid, *key, cell))
                 .collect(),
         };
         let new_walls = self.maps.iter_mut().map(update).collect();
@@ -120,37 +154,60 @@ impl GroundMaps {
     }
 
     #[inline]
-    fn find(&self, passage: Passage) -> Option<usize> {
-        self.maps.iter().position(|(own, _)| *own == passage)
+    fn find(&self, key: MapKey) -> Option<usize> {
+        self.maps.iter().position(|(own, _)| *own == key)
     }
 }
 
-fn derive(grid: &Grid, passage: Passage) -> WallMap {
-    let region = grid.region();
-    let mut derived = Grid::new(region);
-    for (at, cell) in (region.cells()).zip(passage.cells(grid, region.origin(), region.size())) {
-        // Both values came from a grid.
-        let _ = (
-            derived.set_solid(at, cell.is_solid),
-            derived.set_cost(at, cell.cost),
-        );
+fn finest_split(region: Region) -> i32 {
+    let fits = |&split: &i32| {
+        split_region(region, split)
+            .is_some_and(|fine| fine.size().element_product() <= MOST_SPLIT_CELLS)
+    };
+    (2..=FINEST_SPLIT).rev().find(fits).unwrap_or(1)
+}
+
+fn split_region(region: Region, split: i32) -> Option<Region> {
+    Region::new(region.origin() * split, region.size() * split).ok()
+}
+
+impl MapKey {
+    /// The map's cells that lie in the `extent` cells of `grid` from `first` on.
+    fn cells(
+        self,
+        grid: &Grid,
+        first: IVec2,
+        extent: IVec2,
+    ) -> impl Iterator<Item = (IVec2, PassageCell)> {
+        let whole = block(first, extent).zip(self.passage.cells(grid, first, extent));
+        whole.flat_map(move |(at, cell)| {
+            block(at * self.split, IVec2::splat(self.split)).map(move |part| (part, cell))
+        })
     }
-    WallMap::new(derived, passage.size())
+}
+
+fn derive(grid: &Grid, key: MapKey) -> WallMap {
+    let region = grid.region();
+    let mut derived = Grid::new(split_region(region, key.split).expect("no finer split is chosen"));
+    (key.cells(grid, region.origin(), region.size()))
+        .for_each(|(at, cell)| store(&mut derived, at, cell));
+    WallMap::new(derived, key.passage.size(), key.split)
 }
 
 /// Renews the cells from which a body covers `edited`. Returns the new walls among them.
-fn patch(map: &mut WallMap, grid: &Grid, passage: Passage, edited: IVec2) -> Vec<usize> {
-    let (first, extent) = (passage.first_covering(edited), passage.size());
-    let cells = block(first, extent).zip(passage.cells(grid, first, extent));
+fn patch(map: &mut WallMap, grid: &Grid, key: MapKey, edited: IVec2) -> Vec<usize> {
+    let cells = key.cells(grid, key.passage.first_covering(edited), key.passage.size());
     let new_walls = cells.filter_map(|(at, cell)| {
-        let index = grid.index(at)?;
-        let change = |own: &mut Grid| {
-            _ = (
-                own.set_solid(at, cell.is_solid),
-                own.set_cost(at, cell.cost),
-            )
-        };
-        map.edit(index, change).then_some(index)
+        let index = map.grid.index(at)?;
+        map.edit(index, |own| store(own, at, cell)).then_some(index)
     });
     new_walls.collect()
+}
+
+fn store(grid: &mut Grid, at: IVec2, cell: PassageCell) {
+    // Both values came from a grid.
+    _ = (
+        grid.set_solid(at, cell.is_solid),
+        grid.set_cost(at, cell.cost),
+    );
 }

@@ -7,5 +7,6 @@ pub mod flow;
 pub mod maps;
 pub mod passages;
 pub mod relief;
+pub mod sight;
 pub mod sliding;
 pub mod wall_map;

@@ -11,13 +11,15 @@ use crate::grid::{ALL_LAYERS, Grid, block};
 /// In cells. A wider body overlaps walls by the rest.
 pub const WIDEST_BODY: u8 = 32;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Passage {
     pub layers: u32,
     /// In cells, along x and y.
     pub width: [u8; 2],
     /// Whether breakable walls are open at their cost, as they are to a plan.
     pub breaks_walls: bool,
+    /// Of the body, in world units. A small body walks on finer cells than the grid's.
+    pub radius: f32,
 }
 
 /// What a [`Passage`] makes of one cell.
@@ -33,6 +35,7 @@ impl Passage {
         layers: 1,
         width: [1, 1],
         breaks_walls: false,
+        radius: f32::INFINITY,
     };
     /// Sight and shots cross whatever anyone may cross.
     pub const SIGHT: Self = Self {
@@ -53,7 +56,7 @@ impl Passage {
         }
     }
 
-    /// Equal for passages that nothing on `grid` tells apart.
+    /// Equal for passages to which the cells of `grid` are the same.
     pub fn simplified(self, grid: &Grid) -> Self {
         Self {
             layers: if grid.has_layers() {
@@ -63,6 +66,7 @@ impl Passage {
             },
             width: self.width,
             breaks_walls: self.breaks_walls && grid.has_breakables(),
+            ..Self::PLAIN
         }
     }
 

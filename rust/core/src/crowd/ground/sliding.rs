@@ -1,6 +1,7 @@
 //! Keeps agents out of walls, from the eight cells round the one that they stand in.
 
 use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
 use glam::Vec2;
 
 use super::wall_map::WallMap;
@@ -37,6 +38,27 @@ impl WallMap {
             return self.slide_in_pieces(position, radius, motion, longest);
         }
         self.slide_piece(position, radius, motion)
+    }
+
+    /// How many cells a body of `radius` keeps from walls across x and across y.
+    pub fn clearance(&self, radius: f32) -> Vec2 {
+        (radius * self.cells_per_unit - self.growth())
+            .clamp(Vec2::splat(NARROWEST_RADIUS), Vec2::splat(WIDEST_RADIUS))
+    }
+
+    /// How many cells the walls have grown by on each side.
+    #[inline(always)]
+    fn growth(&self) -> Vec2 {
+        (self.body_width - 1).as_vec2() * 0.5
+    }
+
+    /// The nearest point to an open `position` at which a body of `radius` can stand.
+    pub fn clear_of_walls(&self, level: Level, position: Vec2, radius: f32) -> Vec2 {
+        position
+            + dispatch!(level, simd => {
+                let (at, motion) = (Vectors::splat(simd, position), Vectors::splat(simd, Vec2::ZERO));
+                self.slide_piece(at, splat(simd, radius), motion).lane(0)
+            })
     }
 
     /// Out of line, as few scenes need it and it would crowd the tick's registers.
@@ -80,7 +102,7 @@ impl WallMap {
         if !near_wall.any_true() {
             return motion;
         }
-        let grown = (self.body_width - 1).as_vec2() * 0.5;
+        let grown = self.growth();
         let clearance = Vectors {
             x: (radius * self.cells_per_unit.x - grown.x)
                 .max(NARROWEST_RADIUS)

@@ -12,7 +12,7 @@ use glam::{Affine2, DVec2, IVec2, Vec2};
 use crate::crowd::error::{CrowdError, check_point};
 use crate::crowd::plane::bounds::Bounds;
 use crate::crowd::plane::lanes::{Ints, Vectors};
-use crate::grid::{Grid, Region, block};
+use crate::grid::{Areas, Grid, Region, block};
 
 /// The neighbours of a cell, in the order of their bits in [`WallMap::walls`].
 pub const AROUND: [IVec2; 8] = [
@@ -44,13 +44,16 @@ pub struct WallMap {
     pub fingerprint: u64,
     /// How many cells wide a body is, along x and y. Walls are grown by all but one cell of that.
     pub body_width: IVec2,
+    /// How many of its cells lie along the side of one cell of the level.
+    pub split: i32,
     /// How many cells cost less than 1.
     pub cheap_cells: usize,
     nearest_open: OnceLock<Vec<u32>>,
+    areas: OnceLock<Areas>,
 }
 
 impl WallMap {
-    pub fn new(grid: Grid, body_width: IVec2) -> Self {
+    pub fn new(grid: Grid, body_width: IVec2, split: i32) -> Self {
         let region = grid.region();
         let corners = [region.origin(), region.size()].map(bytemuck::cast::<IVec2, u64>);
         let mut map = Self {
@@ -62,8 +65,10 @@ impl WallMap {
             cell_size: 1.0,
             fingerprint: mix(mix(corners[0]) ^ corners[1]),
             body_width,
+            split,
             cheap_cells: 0,
             nearest_open: OnceLock::new(),
+            areas: OnceLock::new(),
         };
         for index in map.grid.rows().flatten() {
             map.note_walls(index);
@@ -90,6 +95,12 @@ impl WallMap {
             }
         }
         self.nearest_open.take();
+        if let Some(areas) = self.areas.get_mut() {
+            areas.set(index, !was_solid);
+            if areas.is_cluttered() {
+                self.areas.take();
+            }
+        }
         !was_solid
     }
 
@@ -106,8 +117,10 @@ impl WallMap {
         // The middle of an even number of cells is the line between two.
         let shift = ((self.body_width + 1) % 2).as_dvec2() * 0.5;
         let corner = (self.grid.region().origin() - 1).as_dvec2() + shift;
+        let corner = corner / f64::from(self.split);
         let corner = cell_to_world.as_daffine2().transform_point2(corner) - origin;
-        self.to_world = Affine2::from_mat2_translation(cell_to_world.matrix2, corner.as_vec2());
+        let axes = cell_to_world.matrix2 / self.split as f32;
+        self.to_world = Affine2::from_mat2_translation(axes, corner.as_vec2());
         self.to_cells = self.to_world.inverse();
         let rows = self.to_cells.matrix2.transpose();
         self.cells_per_unit = Vec2::new(rows.x_axis.length(), rows.y_axis.length());
@@ -157,7 +170,7 @@ impl WallMap {
     /// The nearest point of each open cell within [`NEARBY`] cells of a body at `position`.
     pub fn ground_around(&self, position: Vec2) -> impl Iterator<Item = Vec2> {
         let cell = self.to_cells.transform_point2(position).floor().as_ivec2();
-        let reach = self.body_width / 2 + NEARBY;
+        let reach = self.body_width / 2 + NEARBY * self.split;
         block(-reach, reach * 2 + 1)
             .map(move |offset| cell.saturating_add(offset))
             .filter(|&cell| self.is_open_cell(cell))
@@ -198,10 +211,27 @@ impl WallMap {
 
     /// The point of `cell` nearest to `position`, well clear of its sides.
     pub fn point_in(&self, cell: IVec2, position: Vec2) -> Vec2 {
-        let corner = cell.as_vec2();
-        let point = self.to_cells.transform_point2(position);
-        self.to_world
-            .transform_point2(point.clamp(corner + 0.25, corner + 0.75))
+        self.nearest_point(cell, position, 0.25)
+    }
+
+    /// The point of `cell` nearest to `position` that is `inset` cells from its sides.
+    pub fn nearest_point(&self, cell: IVec2, position: Vec2, inset: f32) -> Vec2 {
+        let (point, corner) = (self.to_cells.transform_point2(position), cell.as_vec2());
+        (self.to_world).transform_point2(point.clamp(corner + inset, corner + (1.0 - inset)))
+    }
+
+    /// The same number for all cells that can be walked between, and `None` in a wall.
+    pub fn area_at(&self, position: Vec2) -> Option<u32> {
+        let find = || {
+            Areas::new(
+                self.grid.solids(),
+                self.grid.stride(),
+                self.grid.lattice().sides(),
+            )
+        };
+        self.areas
+            .get_or_init(find)
+            .area(self.index(self.cell(position)))
     }
 
     fn print_of(&self, index: usize) -> u64 {

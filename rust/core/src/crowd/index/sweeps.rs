@@ -12,14 +12,24 @@ const GRAZING: f32 = 1e-4;
 
 impl Finder<'_> {
     /// What is left of `motion` for `body`. It may always move away from an agent that it overlaps.
-    /// `blocks` is asked about each place.
-    pub fn slide(&self, body: Circle, motion: Vec2, blocks: impl Fn(usize) -> bool) -> Vec2 {
-        let mut places = self.touching(Circle::new(body.center, body.radius + motion.length()));
+    /// It stops at `spacing` times the distance at which they touch. `blocks` is asked about each place.
+    pub fn slide(
+        &self,
+        body: Circle,
+        spacing: f32,
+        motion: Vec2,
+        blocks: impl Fn(usize) -> bool,
+    ) -> Vec2 {
+        let reach = body.radius * spacing + self.largest_radius() * (spacing - 1.0);
+        let mut places = self.touching(Circle::new(body.center, reach + motion.length()));
         places.retain(|&place| blocks(place));
         // Relative to the start, and grown so that the body is a point.
         let grown = |&place: &usize| {
             let agent = self.bodies.outline(place);
-            Circle::new(agent.center - body.center, agent.radius + body.radius)
+            Circle::new(
+                agent.center - body.center,
+                (agent.radius + body.radius) * spacing,
+            )
         };
         let (mut moved, mut left, mut last_normal) = (Vec2::ZERO, motion, Vec2::ZERO);
         for _ in 0..MOST_SLIDES {

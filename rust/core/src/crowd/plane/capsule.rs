@@ -3,9 +3,12 @@
 use glam::Vec3;
 
 use super::circle::Circle;
+use super::raised::Raised;
 
+/// The height of a body that has no given one, in radii. It is that of a person.
+pub const USUAL_HEIGHT: f32 = 3.6;
 /// The share of its height from which a body looks.
-const EYE_LEVEL: f32 = 0.9;
+pub const EYE_LEVEL: f32 = 0.9;
 /// The points along its axis that are tried against a cone.
 const CONE_SAMPLES: usize = 16;
 
@@ -19,16 +22,14 @@ pub struct Capsule {
 }
 
 impl Capsule {
-    /// The heights between which its axis runs.
+    /// The heights between which its axis runs. It starts on the ground, so that the body has its
+    /// full width at the feet and a level ray there hits it.
     fn axis(self) -> (f32, f32) {
-        let (low, radius) = (self.bottom + self.outline.radius, self.outline.radius);
-        (low, (self.bottom + self.height - radius).max(low))
+        (self.bottom, self.bottom + self.height - self.outline.radius)
     }
 
-    pub fn eye(self) -> Vec3 {
-        self.outline
-            .center
-            .extend(self.bottom + self.height * EYE_LEVEL)
+    pub fn eye_height(self) -> f32 {
+        self.bottom + self.height * EYE_LEVEL
     }
 
     pub fn distance_from_axis(self, point: Vec3) -> f32 {
@@ -36,16 +37,24 @@ impl Capsule {
         point.distance(self.outline.center.extend(point.z.clamp(low, high)))
     }
 
-    /// How far `height` is out of the reach of its trunk. A node's origin is often at its feet, so
-    /// the ground that it stands on counts as level with it.
-    pub fn rise_to(self, height: f32) -> f32 {
-        (height - self.axis().1).max(self.bottom - height).max(0.0)
+    /// With no height, `sphere` is a circle in the plane.
+    pub fn touches(self, sphere: Raised<Circle>) -> bool {
+        let center = sphere
+            .flat
+            .center
+            .extend(sphere.height.unwrap_or(self.bottom));
+        self.distance_from_axis(center) <= self.outline.radius + sphere.flat.radius
     }
 
-    /// The distance between the two axes in height alone.
+    /// How far the heights from `low` to `high` are above or below its axis.
+    pub fn rise_to(self, low: f32, high: f32) -> f32 {
+        (low - self.axis().1).max(self.bottom - high).max(0.0)
+    }
+
+    /// What the gap between the two bodies has of height, measured between their round ends.
     pub fn rise_between(self, other: Self) -> f32 {
-        let (own, others) = (self.axis(), other.axis());
-        (own.0 - others.1).max(others.0 - own.1).max(0.0)
+        let above = |upper: Self, lower: Self| upper.bottom + upper.outline.radius - lower.axis().1;
+        above(self, other).max(above(other, self)).max(0.0)
     }
 
     /// Whether a point on its axis passes `test`.

@@ -30,6 +30,14 @@ impl Raised<Vec2> {
 }
 
 impl Raised<Circle> {
+    #[inline]
+    pub(crate) fn center(self) -> Raised<Vec2> {
+        Raised {
+            flat: self.flat.center,
+            height: self.height,
+        }
+    }
+
     /// Whether every value is in its range.
     pub fn check_body(self) -> Result<(), CrowdError> {
         self.flat.check()?;

@@ -118,6 +118,13 @@ pub fn pack_tint(tint: Vec3) -> u32 {
     u32::from_le_bytes((tint * 255.0).round().as_u8vec3().extend(0).into())
 }
 
+impl Attributes {
+    /// From 0 for an agent that stands or is held up to 1 for one that walks freely.
+    pub fn pace(&self) -> f32 {
+        ((self.throttle - IDLE_THROTTLE) / (1.0 - IDLE_THROTTLE)).max(0.0)
+    }
+}
+
 impl AttributeBlock {
     /// Who has none of `flags`.
     #[inline(always)]

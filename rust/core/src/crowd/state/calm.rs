@@ -9,8 +9,9 @@ const SETTLING_TIME: f32 = 0.5;
 pub struct Calm {
     /// Its kinds, its team and where the grid is.
     pub settings: Stillness,
+    /// The walls, while it has a target.
     pub walls: Stillness,
-    /// What those with no order walk to, and the walls in between.
+    /// What those with no order walk to.
     pub way: Stillness,
 }
 
@@ -18,6 +19,13 @@ pub struct Calm {
 pub struct Stillness {
     fingerprint: u64,
     seconds: f32,
+}
+
+impl Calm {
+    /// Whether those who have no order would go on as they are.
+    pub fn has_steady_way(&self) -> bool {
+        self.walls.has_lasted() && self.way.has_lasted()
+    }
 }
 
 impl Stillness {

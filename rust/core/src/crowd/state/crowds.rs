@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use fearless_simd::Level;
 use glam::Vec2;
 use rand::SeedableRng;
 use rand_pcg::Pcg32;
@@ -164,11 +165,7 @@ impl CrowdState {
     }
 
     pub fn passage(&self, key: SquadKey) -> Passage {
-        Passage {
-            layers: self.kind(key.kind).layers,
-            width: key.width,
-            breaks_walls: false,
-        }
+        self.kind(key.kind).passage_of_width(key.bulk, key.width)
     }
 
     pub fn passages(&self) -> impl Iterator<Item = Passage> {
@@ -195,7 +192,7 @@ impl CrowdState {
 
     /// Puts the end of each squad's errand on ground that it can stand on. A quarry is approached
     /// like a target instead.
-    pub fn place_spots(&mut self, ground: Option<&GroundMaps>) {
+    pub fn place_spots(&mut self, simd: Level, ground: Option<&GroundMaps>) {
         for slot in 0..self.squads.list.len() as u32 {
             let Some(key) = self.squads.list.get(slot).map(|squad| squad.key) else {
                 continue;
@@ -208,13 +205,19 @@ impl CrowdState {
                 .filter(|_| is_point)
                 .map(|ground| ground.map(self.passage(key).planning()));
             let free = map.and_then(|map| map.free_ground(end.center));
+            let kind = self.kind(key.kind);
+            let radius = kind.wall_radius.given().unwrap_or(kind.breed.radius);
             let (center, squad) = (free.unwrap_or(end.center), &mut self.squads.list[slot]);
             let is_clear =
                 |&past: &Vec2| map.is_none_or(|map| map.wall_between(center, past).is_none());
             let mut tries = [1.0, 0.75, 0.5, 0.25]
                 .into_iter()
                 .map(|share| center + squad.overshoot * share);
-            squad.spot = Circle::new(tries.find(is_clear).unwrap_or(center), end.radius);
+            let spot = tries.find(is_clear).unwrap_or(center);
+            let spot = free
+                .and(map)
+                .map_or(spot, |map| map.clear_of_walls(simd, spot, radius));
+            squad.spot = Circle::new(spot, end.radius);
         }
     }
 
@@ -336,6 +339,21 @@ impl Crowds {
     pub fn next_rank(&self) -> u32 {
         let after = self.iter().map(|(_, crowd)| crowd.rank.saturating_add(1));
         after.max().unwrap_or(0)
+    }
+
+    /// Crowds that were saved in different worlds may come back with one rank, and events name a
+    /// crowd by its rank.
+    pub fn separate_ranks(&mut self) {
+        let restored = self.iter().filter(|(_, crowd)| crowd.is_restored);
+        for id in restored.map(|(id, _)| id).collect::<Vec<_>>() {
+            let rank = self[id].rank;
+            let twin = self
+                .iter()
+                .find(|&(other, crowd)| other != id && crowd.rank == rank);
+            if let Some((twin, _)) = twin {
+                self[twin].rank = self.next_rank();
+            }
+        }
     }
 
     /// The living agents of all.

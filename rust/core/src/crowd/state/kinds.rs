@@ -8,12 +8,12 @@ use crate::crowd::error::{
     check_number, check_tint,
 };
 use crate::crowd::ground::passages::Passage;
+use crate::crowd::plane::capsule::USUAL_HEIGHT;
 
 /// A body of less mass is thrown no farther.
 const LEAST_THROWN_MASS: f32 = 0.25;
-
-/// The height of a body of no given one, in radii: a person's.
-const USUAL_HEIGHT: f32 = 3.6;
+/// It leaves the exponent of an `f32` and two bits of its fraction.
+const AREA_STEP_SHIFT: u32 = 21;
 
 /// One kind of agent.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,8 +23,9 @@ pub struct Kind {
     pub breed: Breed,
     /// How it strikes, if it does.
     pub attack: Option<Attack>,
-    /// With one, its whole body stays out of walls and its mass divides a throw. With none, walls
-    /// see at most one cell of it and every body is thrown alike.
+    /// How far walls keep it out.
+    pub wall_radius: WallRadius,
+    /// With one, its mass divides a throw. With none, every body is thrown alike.
     pub physique: Option<Physique>,
     /// The gap that it keeps between its body and what it chases.
     pub keep_distance: f32,
@@ -45,6 +46,7 @@ impl Default for Kind {
         Self {
             breed: Breed::default(),
             attack: None,
+            wall_radius: WallRadius::HalfCell,
             physique: None,
             keep_distance: 0.0,
             sight_range: 0.0,
@@ -62,6 +64,11 @@ impl Kind {
         self.breed.check()?;
         self.attack.map_or(Ok(()), Attack::check)?;
         self.physique.map_or(Ok(()), Physique::check)?;
+        check_number(
+            "wall_radius",
+            self.wall_radius.given().unwrap_or(0.0),
+            0.0..=MAX_RADIUS,
+        )?;
         check_length("keep_distance", self.keep_distance)?;
         check_number("corpse_time", self.corpse_time, 0.0..=LONGEST_CORPSE_TIME)?;
         check_length("height", self.height.unwrap_or(0.0))?;
@@ -78,14 +85,32 @@ impl Kind {
         self.sight_range > 0.0
     }
 
-    pub(crate) fn passage(&self, radius: f32, cells_per_unit: Vec2) -> Passage {
+    /// For its agents that spawned with `bulk`. Their own radii play no part, so that variation
+    /// closes no gap to any of them.
+    pub(crate) fn passage(&self, bulk: u8, cells_per_unit: Vec2) -> Passage {
+        let radius = match self.wall_radius {
+            WallRadius::Body if bulk == self.spawn_bulk() => self.breed.radius,
+            // The kind's radius has changed since they spawned.
+            WallRadius::Body => least_radius_of(bulk),
+            WallRadius::Given(radius) => radius,
+            WallRadius::HalfCell => 0.0,
+        };
+        self.passage_of_width(bulk, Passage::width_of(radius, cells_per_unit))
+    }
+
+    #[inline]
+    pub(crate) fn passage_of_width(&self, bulk: u8, width: [u8; 2]) -> Passage {
         Passage {
             layers: self.layers,
-            width: self
-                .physique
-                .map_or([1, 1], |_| Passage::width_of(radius, cells_per_unit)),
+            width,
             breaks_walls: false,
+            radius: least_radius_of(bulk).max(self.wall_radius.given().unwrap_or(0.0)),
         }
+    }
+
+    /// The bulk of those who spawn now.
+    pub(crate) fn spawn_bulk(&self) -> u8 {
+        bulk_of(self.breed.radius)
     }
 
     /// The bulk that its mass stands for, if it has one of its own.
@@ -104,11 +129,36 @@ impl Kind {
 }
 
 /// The area of a body of `radius`, in four steps to each doubling.
-pub fn bulk_of(radius: f32) -> u8 {
-    let step = |radius: f32| (radius * radius).to_bits() >> 21;
-    step(radius)
-        .saturating_sub(step(MIN_RADIUS / 16.0))
-        .min(255) as u8
+fn bulk_of(radius: f32) -> u8 {
+    (area_step(radius).saturating_sub(area_step(MIN_RADIUS / 16.0))).min(255) as u8
+}
+
+fn least_radius_of(bulk: u8) -> f32 {
+    f32::from_bits((u32::from(bulk) + area_step(MIN_RADIUS / 16.0)) << AREA_STEP_SHIFT).sqrt()
+}
+
+fn area_step(radius: f32) -> u32 {
+    (radius * radius).to_bits() >> AREA_STEP_SHIFT
+}
+
+/// The radius that walls keep out, and that decides which gaps an agent fits.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum WallRadius {
+    /// That of its kind.
+    Body,
+    /// This one, whatever the size of the body.
+    Given(f32),
+    /// That of its kind, up to half a cell. It then fits wherever there is a route.
+    HalfCell,
+}
+
+impl WallRadius {
+    pub(crate) fn given(self) -> Option<f32> {
+        match self {
+            Self::Given(radius) => Some(radius),
+            Self::Body | Self::HalfCell => None,
+        }
+    }
 }
 
 /// How heavy a body is.

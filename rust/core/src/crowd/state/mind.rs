@@ -5,13 +5,14 @@ use fearless_simd::prelude::*;
 use crate::crowd::plane::lanes::{Bits, Floats, Mask};
 
 /// What an agent does until it next thinks. Its *aim* is a point that its crowd keeps for it.
+/// For an agent with a sight range that follows or stands, that is where it last noticed something.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Activity {
     /// It takes its squad's way.
     Follow = 0,
     /// It stands, turned to its aim.
     Face = 1,
-    /// It walks straight at its aim, a foe.
+    /// It walks straight at its aim at full speed, until its body touches that point.
     CloseIn = 2,
     /// It keeps its distance from its aim.
     KeepAway = 3,

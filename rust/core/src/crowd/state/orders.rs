@@ -46,6 +46,10 @@ impl Errand {
         }
     }
 
+    pub fn is_noise(&self) -> bool {
+        matches!(self, Self::Noise { .. })
+    }
+
     pub fn legs(&self) -> u32 {
         match self {
             Self::Route(waypoints) => waypoints.len() as u32,

@@ -77,6 +77,11 @@ impl Sleepers {
         self.counts.get(crowd as usize).copied().unwrap_or(0)
     }
 
+    /// The slots of the crowds that have any.
+    pub fn crowds(&self) -> impl Iterator<Item = u32> {
+        (0..self.counts.len() as u32).filter(|&crowd| self.count_of(crowd) > 0)
+    }
+
     /// Round their centres.
     pub fn bounds(&self) -> Bounds {
         self.bounds

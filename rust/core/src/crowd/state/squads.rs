@@ -30,7 +30,7 @@ pub enum Task {
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct SquadKey {
     pub kind: u8,
-    /// The [`bulk_of`](super::kinds::bulk_of) its breed when it spawned.
+    /// The [bulk](super::kinds::Kind::spawn_bulk) of its kind when it spawned.
     pub bulk: u8,
     /// In cells, as walls see it.
     pub width: [u8; 2],
@@ -112,7 +112,7 @@ impl Squads {
 
     /// A look at a noise is an agent's own idea.
     pub fn is_unordered(&self, task: Task) -> bool {
-        task == Task::Free || matches!(self.errand(task), Some(Errand::Noise { .. }))
+        task == Task::Free || self.errand(task).is_some_and(Errand::is_noise)
     }
 
     pub fn end_of(&self, task: Task) -> Option<Circle> {

@@ -83,6 +83,7 @@ fn is_there(thought: &Thought, reach: f32) -> bool {
     );
     (is_packed || (thought.way_left > 0.0 && thought.way_left <= reach))
         && (agent.arena.ground.is_none() || agent.guide().is_sure_at(agent.body.center))
+        && !agent.is_barred()
 }
 
 fn report_if(thought: &mut Thought, has_arrived: bool) {

@@ -4,12 +4,13 @@
 //! [`Note`], so all think side by side, on the world as it was before any of them did.
 
 mod errands;
+mod firing_line;
 mod pursuit;
 mod senses;
 mod thought;
 
 pub use senses::ALARM_RADII;
-pub use thought::Note;
+pub use thought::{Note, THOUGHTS_PER_SECOND};
 
 use super::combat::attacks::{Arena, GOLDEN_STEP};
 use super::plane::lanes::LANES;
@@ -21,7 +22,7 @@ use super::state::squads::Task;
 use super::tick::lineup::Lineup;
 use super::tick::roles::{Roles, habit};
 use super::workers::Workers;
-use thought::{THOUGHTS_PER_SECOND, Thought};
+use thought::Thought;
 
 /// The notes of the latest step, by chunk, each with its agent's place.
 #[derive(Default)]
@@ -109,7 +110,9 @@ fn decide(thought: &mut Thought) -> Activity {
         senses::look_round(thought);
     }
     match thought.agent.squad.key.task {
-        Task::Free if thought.agent.is_aware(thought.mind) => pursuit::pursue(thought),
+        Task::Free if thought.agent.is_aware(thought.mind) => {
+            senses::search(thought).unwrap_or_else(|| pursuit::pursue(thought))
+        }
         Task::Free => senses::idle(thought),
         Task::Rest => pursuit::stand_guard(thought),
         Task::Hold => errands::hold(thought),

@@ -1,7 +1,8 @@
-//! Closing in on a foe, keeping one's distance, and stopping at a wall that can be broken.
+//! Closing in on an enemy, keeping one's distance, and stopping at a wall that can be broken.
 
-use super::thought::Thought;
-use crate::crowd::plane::circle::Circle;
+use super::firing_line::make_room;
+use super::thought::{Note, Thought};
+use crate::crowd::combat::attacks::{Mark, Sighting};
 use crate::crowd::state::mind::{Activity, IN_REACH};
 
 /// Within this many radii and cells of a foe, the field is too coarse and too old to lead to it.
@@ -9,92 +10,92 @@ const CLOSE_RADII: f32 = 2.0;
 const CLOSE_CELLS: f32 = 1.5;
 /// Where there is no field, it makes straight for a foe within this many radii.
 const OPEN_GROUND_RADII: f32 = 1024.0;
+/// With a gap of at most this many radii, it stands at a wall and stops pressing on.
+const AT_WALL: f32 = 0.1;
 
 /// For one that has no order.
 pub fn pursue(thought: &mut Thought) -> Activity {
     let agent = thought.agent;
-    let close = match agent.arena.ground {
+    let mut close = match agent.arena.ground {
         Some(ground) => agent.body.radius * CLOSE_RADII + ground.plain().cell_size * CLOSE_CELLS,
         None => agent.body.radius * OPEN_GROUND_RADII,
     };
-    let foe = agent
-        .foe_within(close.max(range(thought)).max(wary_range(thought)))
-        .map(|foe| foe.outline);
+    if agent.relies_on_senses() {
+        close = close.min(agent.kind.sight_range - agent.body.radius);
+    }
+    let heeded = close.max(wary_range(thought));
+    let foe = agent.foe_within(heeded.max(agent.range_against_foes()));
     note_reach(thought, foe);
-    let prey = agent
-        .prey_within(close.max(wary_range(thought)))
-        .map(|(_, prey)| prey);
-    let foe = foe.filter(|&foe| prey.is_none_or(|prey| gap(thought, foe) < gap(thought, prey)));
-    if let Some(activity) = keep_away(thought, foe.or(prey)) {
+    let nearest = agent.nearest(agent.prey_within(heeded).into_iter().chain(foe));
+    if let Some(activity) = keep_away(thought, nearest) {
         return activity;
     }
-    match foe.filter(|&foe| gap(thought, foe) <= close && agent.can_walk_straight_to(foe.center)) {
-        Some(foe) => thought.aim(Activity::CloseIn, foe.center),
-        None => follow(thought),
+    match nearest {
+        Some(Sighting {
+            mark: Mark::Foe(_, place),
+            outline,
+            ..
+        }) if agent.gap_to(outline) <= close && agent.can_walk_straight_to(outline.center) => {
+            thought.note(Note::Approach(place));
+            Activity::CloseIn
+        }
+        _ => follow(thought),
     }
 }
 
 /// For one that is sent somewhere. It strikes the foes that it passes, and stops for none.
 pub fn march(thought: &mut Thought) -> Activity {
     let agent = thought.agent;
-    note_reach(
-        thought,
-        agent.foe_within(range(thought)).map(|foe| foe.outline),
-    );
-    let quarry = agent
-        .prey_within(wary_range(thought))
-        .map(|(_, quarry)| quarry);
-    keep_away(thought, quarry).unwrap_or_else(|| follow(thought))
+    if agent.is_aware(thought.mind) {
+        note_reach(thought, agent.foe_within(agent.range_against_foes()));
+    }
+    keep_away(thought, agent.prey_within(wary_range(thought))).unwrap_or_else(|| follow(thought))
 }
 
 /// For one that stays where it is.
 pub fn stand_guard(thought: &mut Thought) -> Activity {
-    let foe = thought
-        .agent
-        .foe_within(range(thought))
-        .map(|foe| foe.outline);
+    let foe = thought.agent.foe_within(thought.agent.range_against_foes());
     note_reach(thought, foe);
     foe.map_or(Activity::Stand, |foe| {
-        thought.aim(Activity::Face, foe.center)
+        thought.aim(Activity::Face, foe.outline.center)
     })
 }
 
+/// It attacks a wall as soon as that is in range, and walks on so that those behind can too.
 fn follow(thought: &mut Thought) -> Activity {
     let agent = thought.agent;
-    match agent
-        .kind
-        .attack
-        .and_then(|attack| agent.wall_within(attack.range))
-    {
-        Some((_, middle)) => {
-            thought.mind |= IN_REACH;
-            thought.aim(Activity::Face, middle)
+    let wall = (agent.kind.attack).and_then(|attack| agent.wall_within(attack.range));
+    let Some(wall) = wall else {
+        return Activity::Follow;
+    };
+    thought.mind |= IN_REACH;
+    keep_away(thought, Some(wall)).unwrap_or_else(|| {
+        match agent.gap_to(wall.outline) <= agent.body.radius * AT_WALL {
+            true => thought.aim(Activity::Face, wall.point.flat),
+            false => Activity::Follow,
         }
-        None => Activity::Follow,
-    }
+    })
 }
 
-fn keep_away(thought: &mut Thought, other: Option<Circle>) -> Option<Activity> {
-    let other = other.filter(|&other| {
-        thought.agent.kind.keep_distance > 0.0 && gap(thought, other) <= wary_range(thought)
+fn keep_away(thought: &mut Thought, other: Option<Sighting>) -> Option<Activity> {
+    let agent = thought.agent;
+    let other = other.filter(|other| {
+        agent.kind.keep_distance > 0.0 && agent.gap_to(other.outline) <= wary_range(thought)
     })?;
-    let toward_agent = (thought.agent.body.center - other.center).normalize_or_zero();
-    Some(thought.aim(
-        Activity::KeepAway,
-        other.center + toward_agent * other.radius,
-    ))
+    make_room(thought, other).or_else(|| {
+        let toward_agent = (agent.body.center - other.outline.center).normalize_or_zero();
+        let edge = other.outline.center + toward_agent * other.outline.radius;
+        Some(thought.aim(Activity::KeepAway, edge))
+    })
 }
 
-fn note_reach(thought: &mut Thought, foe: Option<Circle>) {
-    if thought.agent.kind.attack.is_some()
-        && foe.is_some_and(|foe| gap(thought, foe) <= range(thought))
+fn note_reach(thought: &mut Thought, foe: Option<Sighting>) {
+    let agent = thought.agent;
+    if agent.kind.attack.is_some()
+        && foe.is_some_and(|foe| agent.gap_to(foe.outline) <= agent.range_against_foes())
     {
         thought.mind |= IN_REACH;
     }
-}
-
-fn range(thought: &Thought) -> f32 {
-    thought.agent.kind.attack.map_or(0.0, |attack| attack.range)
 }
 
 /// It starts to heed its distance before it could walk past it.
@@ -103,9 +104,4 @@ fn wary_range(thought: &Thought) -> f32 {
         0.0 => 0.0,
         kept => kept + thought.agent.body.radius + 3.0 * thought.step_length(),
     }
-}
-
-fn gap(thought: &Thought, other: Circle) -> f32 {
-    let own = thought.agent.body;
-    own.center.distance(other.center) - own.radius - other.radius
 }

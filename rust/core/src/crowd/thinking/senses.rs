@@ -3,12 +3,17 @@
 use glam::Vec2;
 
 use super::thought::{Note, Thought};
+use crate::crowd::combat::attacks::AgentView;
 use crate::crowd::state::mind::{ALARM, ALARM_HOPS, Activity, HELD, INTEREST, alerted};
 
 /// An alarm reaches those whose bodies are within this many radii of the agent's centre.
 pub const ALARM_RADII: f32 = 7.0;
 /// One that chases looks again once its interest has fallen to this.
 const SECOND_LOOK: u32 = INTEREST.most * 3 / 4;
+/// A way to a remembered place may be this many times as long as the straight line.
+const LONGEST_DETOUR: f32 = 2.0;
+/// Over open ground, it keeps within this cosine of the straight line.
+const SAME_WAY: f32 = 0.5;
 /// The chances in a thought that one who stands sets off, and that one who strolls gives up.
 const SETTING_OFF: f32 = 0.05;
 const GIVING_UP: f32 = 0.01;
@@ -18,17 +23,58 @@ const SETTING_OFF_JOSTLED: f32 = 0.2;
 const STROLL: [f32; 2] = [6.0, 24.0];
 
 pub fn look_round(thought: &mut Thought) {
-    let agent = thought.agent;
-    let range = agent.kind.sight_range - agent.body.radius;
-    if INTEREST.get(thought.mind) <= SECOND_LOOK
-        && (agent.prey_within(range).is_some() || agent.foe_within(range).is_some())
-    {
+    let range = thought.agent.kind.sight_range - thought.agent.body.radius;
+    if INTEREST.get(thought.mind) <= SECOND_LOOK && notice(thought, range) {
         thought.mind = alerted(thought.mind, ALARM_HOPS);
     }
     if let hops @ 1.. = ALARM.get(thought.mind) {
         thought.note(Note::Alarm(hops));
         thought.mind = ALARM.with(thought.mind, 0);
     }
+}
+
+/// Returns whether it sees a target or an enemy. Its aim then remembers where that was.
+fn notice(thought: &mut Thought, range: f32) -> bool {
+    let agent = thought.agent;
+    let seen = agent.prey_within(range).or_else(|| agent.foe_within(range));
+    seen.inspect(|seen| thought.note(Note::Aim(seen.outline.center)))
+        .is_some()
+}
+
+/// The field leads to the nearest enemy of all, which the agent may never have noticed. In that
+/// case it goes to the place that it remembers instead. `None` if it may go on by the field.
+pub fn search(thought: &mut Thought) -> Option<Activity> {
+    let agent = thought.agent;
+    let is_engaged = Activity::Face.is_in(thought.mind) || Activity::KeepAway.is_in(thought.mind);
+    if !agent.relies_on_senses() || !agent.arena.has_enemies() || is_engaged {
+        return None;
+    }
+    let remembered = agent.crowd.aim(agent.entry);
+    let range = (agent.kind.sight_range - agent.body.radius).max(agent.range_against_foes());
+    if field_leads_to(&agent, remembered) || notice(thought, range) {
+        return None;
+    }
+    let has_way_left = remembered.distance(agent.body.center) > 2.0 * agent.body.radius;
+    Some(
+        match has_way_left && agent.can_walk_straight_to(remembered) {
+            true => Activity::CloseIn,
+            false => Activity::Stand,
+        },
+    )
+}
+
+/// Whether the length and the direction of its way fit a goal within sight of `point`.
+fn field_leads_to(agent: &AgentView, point: Vec2) -> bool {
+    let Some((direction, length)) = agent.guide().rough_way_at(agent.body.center) else {
+        // A field spreads only to those who follow it.
+        return agent.arena.ground.is_some();
+    };
+    let (toward, distance) = (point - agent.body.center).normalize_and_length();
+    let sight = agent.kind.sight_range;
+    (distance - sight..=distance * LONGEST_DETOUR + sight).contains(&length)
+        && (distance <= sight
+            || direction.dot(toward) > SAME_WAY
+            || !agent.can_walk_straight_to(point))
 }
 
 pub fn idle(thought: &mut Thought) -> Activity {

@@ -13,6 +13,8 @@ pub const THOUGHTS_PER_SECOND: f64 = 8.0;
 #[derive(Clone, Copy)]
 pub enum Note {
     Aim(Vec2),
+    /// Its aim is to be just short of the enemy at this place.
+    Approach(u32),
     /// Its beat has come, and something may be in reach.
     Beat,
     /// Its neighbours are to pass it on one time fewer than this.

@@ -169,7 +169,9 @@ impl<S: Simd> Choosers<'_, S> {
         let goes_on = keeps_away & spare.simd_gt(0.0) & way.distance.simd_gt(0.0);
 
         let pace = keeps_away.select(forward - backward, only(strolls, stroll));
-        course.pace = has_aim.select(closes_in.select(splat(simd, 1.0), pace), course.pace);
+        let gap = direct.distance - self.radius;
+        let approach = only(gap.simd_gt(self.radius * NEAR_ENOUGH), self.brake(gap));
+        course.pace = has_aim.select(closes_in.select(approach, pace), course.pace);
         let sense = splat(simd, 1.0).copysign(course.pace);
         course.way.direction = (direct.direction * sense).or(has_aim & !goes_on, way.direction);
         course.way.distance = (strolls | closes_in | (keeps_away & way.distance.simd_eq(0.0)))

@@ -2,6 +2,9 @@
 //!
 //! Round each restless agent lies a ring of patches that are awake, and round that a ring that is
 //! asleep but still ticked. So those who move only ever touch bodies that the tick knows.
+//!
+//! Nobody sleeps within sight or attack range of an enemy, whatever lies between them. So a door
+//! that opens, or ground that is lowered, needs to wake nobody.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
@@ -11,15 +14,16 @@ use super::lineup::Lineup;
 use super::roles::{Roles, rest};
 use crate::crowd::plane::bounds::Bounds;
 use crate::crowd::plane::circle::Circle;
-use crate::crowd::plane::lanes::{Bits, LANES, Mask, Vectors, load, set_lanes};
+use crate::crowd::plane::lanes::{Bits, LANES, Mask, Vectors, lane_groups, load, set_lanes};
 use crate::crowd::plane::patches::{PatchSet, PatchSide};
 use crate::crowd::state::attributes::{AttributeBlock, IDLE_THROTTLE, flag};
 use crate::crowd::state::bodies::Bodies;
-use crate::crowd::state::crowds::{CrowdState, Crowds};
+use crate::crowd::state::crowds::{CrowdId, CrowdState, Crowds};
 use crate::crowd::state::footwork;
 use crate::crowd::state::mind::{
     ALARM, Activity, IMPATIENCE, IN_PACK, IN_REACH, INTEREST, who_has,
 };
+use crate::crowd::state::sleepers::Sleepers;
 use crate::crowd::workers::Workers;
 
 /// A throttle takes over a second to fall this low.
@@ -45,6 +49,10 @@ pub struct Unrest {
     restless: PatchSet,
     /// Where some are drowsy and have not fallen asleep.
     dozing: PatchSet,
+    /// For each team, where it has drowsy agents that are ticked. Empty with no enemies.
+    drowsy: Vec<PatchSet>,
+    /// The ground within reach of one of those teams.
+    in_reach: PatchSet,
     words: u64,
     stretches: Vec<Findings>,
 }
@@ -54,6 +62,7 @@ pub struct Unrest {
 struct Findings {
     restless: PatchSet,
     dozing: PatchSet,
+    drowsy: Vec<PatchSet>,
     /// Too large to sleep.
     giants: Vec<Circle>,
 }
@@ -63,13 +72,14 @@ impl Findings {
     fn gather<S: Simd>(
         &mut self,
         simd: S,
-        (bodies, roles): (&Bodies, &Roles),
+        (bodies, crowds, roles): (&Bodies, &Crowds, &Roles),
         first_block: usize,
         pressed: impl Fn(usize) -> u8,
     ) {
         self.restless.clear();
         self.dozing.clear();
         self.giants.clear();
+        clear_for_teams(&mut self.drowsy, roles);
         let list = &bodies.ticked;
         for (block, attributes) in list
             .attributes
@@ -90,6 +100,15 @@ impl Findings {
             let is_awake = attributes.lacks(simd, flag::ASLEEP);
             self.dozing
                 .insert_lanes(patches, is_there & is_drowsy & is_awake);
+            if roles.teams.len() > 1 {
+                for (slot, lanes) in lane_groups(Bits::load_array(simd, list.owners[block].crowd)) {
+                    let lanes = lanes & is_there & is_drowsy;
+                    if lanes.any_true() {
+                        self.drowsy[roles.team_index(&crowds[CrowdId(slot)])]
+                            .insert_lanes(patches, lanes);
+                    }
+                }
+            }
             for lane in set_lanes(is_large.to_bitmask()) {
                 self.giants.push(list.outline(block * LANES + lane));
             }
@@ -114,6 +133,7 @@ impl Unrest {
         ] {
             set.clear();
         }
+        clear_for_teams(&mut self.drowsy, roles);
         (self.words, self.is_everywhere) = (0, false);
         let side = bodies.sleepers.side;
         let reaches = crowds.iter().map(|(_, crowd)| reach_of(crowd));
@@ -121,11 +141,14 @@ impl Unrest {
         let mut stretches = std::mem::take(&mut self.stretches);
         stretches.resize_with(bodies.ticked.blocks().div_ceil(STRETCH), Findings::default);
         workers.for_each(stretches.iter_mut().enumerate(), |(index, findings)| {
-            dispatch!(level, simd => findings.gather(simd, (bodies, roles), index * STRETCH, &pressed));
+            dispatch!(level, simd => findings.gather(simd, (bodies, crowds, roles), index * STRETCH, &pressed));
         });
         for findings in &stretches {
             self.restless.insert_all(&findings.restless);
             self.dozing.insert_all(&findings.dozing);
+            for (all, found) in self.drowsy.iter_mut().zip(&findings.drowsy) {
+                all.insert_all(found);
+            }
             for giant in &findings.giants {
                 let reach = 2.0 * giant.radius + foes_reach.unwrap_or(0.0);
                 self.stir_round(side, Circle::new(giant.center, reach));
@@ -134,7 +157,12 @@ impl Unrest {
         self.stretches = stretches;
         self.add_targets(side, crowds, lineup);
         if let Some(reach) = foes_reach {
-            self.add_foes(side, reach);
+            let reach = side.patch_at(Vec2::splat(reach)) + 2;
+            self.add_restless_foes(reach);
+            for (index, &team) in roles.teams.iter().enumerate() {
+                let is_foe = |slot| crowds[CrowdId(slot)].settings.rules.team != team;
+                self.add_foes_of_drowsy(index, reach, &bodies.sleepers, is_foe);
+            }
         }
         self.stirred.insert_round(&self.restless);
         self.watched.insert_round(&self.stirred);
@@ -164,12 +192,53 @@ impl Unrest {
         }
     }
 
-    /// Any restless agent may be a sleeper's foe.
-    fn add_foes(&mut self, side: PatchSide, reach: f32) {
+    /// Any restless agent may be a sleeper's foe. `reach` is in patches.
+    fn add_restless_foes(&mut self, reach: IVec2) {
         let restless = std::mem::take(&mut self.restless);
-        let reach = side.patch_at(Vec2::splat(reach)) + 2;
         (restless.areas()).for_each(|[first, last]| self.stir([first - reach, last + reach]));
         self.restless = restless;
+    }
+
+    /// Stirs the patches that hold enemies within `reach` patches of the drowsy agents of one team.
+    /// Those enemies then keep the team awake in turn.
+    fn add_foes_of_drowsy(
+        &mut self,
+        team: usize,
+        reach: IVec2,
+        sleepers: &Sleepers,
+        is_foe: impl Fn(u32) -> bool,
+    ) {
+        self.in_reach.clear();
+        let mut words = 0;
+        for area in self.drowsy[team]
+            .areas()
+            .map(|[first, last]| [first - reach, last + reach])
+        {
+            words += PatchSet::words_in(area);
+            if words > MOST_WORDS {
+                self.is_everywhere = true;
+                return;
+            }
+            self.in_reach.insert_area(area);
+        }
+        for (_, foes) in self
+            .drowsy
+            .iter()
+            .enumerate()
+            .filter(|&(other, _)| other != team)
+        {
+            (self.in_reach.shared_with(foes)).for_each(|patch| self.stirred.insert(patch));
+        }
+        if !sleepers.crowds().any(&is_foe) {
+            return;
+        }
+        let list = &sleepers.list;
+        for patch in self.in_reach.shared_with(sleepers.patches()) {
+            let mut places = sleepers.runs_in(patch).flatten();
+            if places.any(|place| list.is_occupied(place) && is_foe(list.crowd(place))) {
+                self.stirred.insert(patch);
+            }
+        }
     }
 
     /// With a patch to spare, for the sleepers' own size and for what moves before the next look.
@@ -179,11 +248,17 @@ impl Unrest {
 
     fn stir(&mut self, area: [IVec2; 2]) {
         self.words = self.words.saturating_add(PatchSet::words_in(area));
-        self.is_everywhere = self.words > MOST_WORDS;
+        self.is_everywhere |= self.words > MOST_WORDS;
         if !self.is_everywhere {
             self.stirred.insert_area(area);
         }
     }
+}
+
+fn clear_for_teams(sets: &mut Vec<PatchSet>, roles: &Roles) {
+    let count = Some(roles.teams.len()).filter(|&count| count > 1);
+    sets.resize_with(count.unwrap_or(0), PatchSet::default);
+    sets.iter_mut().for_each(PatchSet::clear);
 }
 
 /// How far its agents see or strike.

@@ -20,6 +20,8 @@ use crate::grid::block;
 const PASSING_JAM: f32 = 0.4;
 /// In cells. An agent with a larger radius jams several.
 const ONE_CELL_RADIUS: f32 = 0.75;
+/// The side of the square that such an agent jams, in radii.
+const JAM_RADII: f32 = 3.0;
 /// In cells.
 const WIDEST_JAM: i32 = 12;
 /// Below this share of full speed, an agent is in a queue.
@@ -182,7 +184,7 @@ fn add_wide_jam(
     (radius, area): (f32, f32),
     held: f32,
 ) {
-    let side = ((2.0 * radius + 0.5) as i32).min(WIDEST_JAM);
+    let side = ((JAM_RADII * radius + 0.5) as i32).min(WIDEST_JAM);
     let share = (area / (side * side) as f32).min(1.0) * held;
     for cell in block(
         (center - (side - 1) as f32 * 0.5).as_ivec2(),

@@ -106,6 +106,8 @@ impl<S: Simd> Relation<S> {
             !is_company | ((own | other) & WADES).simd_ne(0),
             tags::bulk(other) - tags::bulk(own) + haste * BULK_PER_STANCE,
         );
+        // Nobody pushes an enemy along. An agent that walks into one is stopped, whatever its mass.
+        let lead = is_foe.select((own_stance - other_stance) * f32::from(OUTWEIGHS), lead);
         let yields = is_fixed | lead.simd_ge(f32::from(OUTWEIGHS));
         let wins = !is_fixed & lead.simd_le(-f32::from(OUTWEIGHS));
         let lets_pass = !is_foe & (!is_company | yields | wins);

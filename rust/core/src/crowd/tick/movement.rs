@@ -67,9 +67,10 @@ impl<S: Simd> Movers<'_, S> {
         let (simd, tick) = (self.radius.simd, scene.tick);
         let freedom = (-contacts.blocked / (self.radius * FULLY_BLOCKED + TINY) + 1.0).max(0.0);
         let stride = self.stride(tick) * load(simd, &self.attributes.throttle) * freedom;
-        let mut motion = contacts.separation() + self.direction * only(moves, stride);
+        let mut motion = contacts.separation() * splat(simd, tick.firmness)
+            + self.direction * only(moves, stride);
         for lane in set_lanes(contacts.deepest.simd_gt(COINCIDENT).to_bitmask()) {
-            let kick = self.kick(lane, scene);
+            let kick = self.kick(lane, scene) * tick.firmness;
             motion.x[lane] += kick.x;
             motion.y[lane] += kick.y;
         }
@@ -90,7 +91,8 @@ impl<S: Simd> Movers<'_, S> {
     /// The positions after the second pass.
     #[inline(always)]
     pub fn settle(&self, separation: Vectors<S>, scene: &TickScene) -> Vectors<S> {
-        self.advance(separation, self.dead_zone(scene.tick), scene)
+        let firmness = splat(self.radius.simd, scene.tick.firmness);
+        self.advance(separation * firmness, self.dead_zone(scene.tick), scene)
     }
 
     /// Updates the agents' attributes from how far the tick has `moved` them.
@@ -172,10 +174,9 @@ impl<S: Simd> Movers<'_, S> {
         }
         // Walls come before the dead zone, or an agent that leans on one would creep along it.
         if let Some(ground) = scene.ground {
+            let radius = self.wall_radius(scene);
             for (map, lanes) in lane_groups(Bits::load_array(self.radius.simd, self.gait.map)) {
-                let slid = ground
-                    .at(map as usize)
-                    .slide(self.position, self.radius, motion);
+                let slid = ground.at(map as usize).slide(self.position, radius, motion);
                 motion = slid.or(lanes, motion);
             }
         }
@@ -186,6 +187,16 @@ impl<S: Simd> Movers<'_, S> {
             motion.y += dither(self.position.y, scene.tick);
         }
         (self.position + motion).or(moves, self.position)
+    }
+
+    #[inline(always)]
+    fn wall_radius(&self, scene: &TickScene) -> Floats<S> {
+        if !scene.roles.has_wall_radii {
+            return self.radius;
+        }
+        let simd = self.radius.simd;
+        let given = (scene.roles.of_block(simd, self.owners)).floats(simd, |role| role.wall_radius);
+        (given.simd_gt(0.0) & self.radius.simd_gt(0.0)).select(given, self.radius)
     }
 
     /// Parts agents that stand on one point, each in a direction of its own.

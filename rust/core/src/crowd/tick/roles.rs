@@ -52,6 +52,8 @@ pub struct Role {
     pub rests: u32,
     pub pack_reach: f32,
     pub keep_distance: f32,
+    /// Zero if walls keep out the radius of each body.
+    pub wall_radius: f32,
     /// The share of its speed at which it strolls.
     pub stroll_pace: f32,
 }
@@ -65,6 +67,7 @@ const NO_ROLE: Role = Role {
     rests: 0,
     pack_reach: 0.0,
     keep_distance: 0.0,
+    wall_radius: 0.0,
     stroll_pace: 0.0,
 };
 
@@ -113,6 +116,8 @@ pub struct Roles {
     pub is_mixed: bool,
     /// The habits that any squad which steps has.
     pub habits: u32,
+    /// Whether any squad has a wall radius of its own.
+    pub has_wall_radii: bool,
     /// Whether any squad which steps may sleep.
     pub may_rest: bool,
     list: Vec<Role>,
@@ -175,6 +180,7 @@ impl Roles {
                     index,
                 ));
                 self.habits |= if casting.steps { role.habits } else { 0 };
+                self.has_wall_radii |= role.wall_radius > 0.0;
                 self.may_rest |= casting.steps && role.rests != 0;
             }
         }
@@ -191,7 +197,7 @@ impl Roles {
         self.firsts.clear();
         self.firsts.resize(crowds.slots(), 0);
         self.teams.clear();
-        (self.habits, self.may_rest) = (0, false);
+        (self.habits, self.has_wall_radii, self.may_rest) = (0, false, false);
         for (id, crowd) in crowds.iter() {
             self.firsts[id.0 as usize] = self.list.len() as u32;
             (self.list).resize(self.list.len() + crowd.squads.list.len(), NO_ROLE);
@@ -236,6 +242,7 @@ impl Roles {
             rests: self.rests_of(crowd, squad),
             pack_reach: squad.pack_reach,
             keep_distance: kind.keep_distance,
+            wall_radius: kind.wall_radius.given().unwrap_or(0.0),
             stroll_pace: match task {
                 Task::Free => {
                     (kind.wander_speed / kind.breed.speed.max(1e-6)).min(MOST_STROLL_PACE)
@@ -249,10 +256,9 @@ impl Roles {
         let kind = crowd.kind(squad.key.kind);
         match squad.key.task {
             _ if !crowd.calm.settings.has_lasted() => 0,
-            _ if self.teams.len() > 1 && !crowd.calm.walls.has_lasted() => 0,
             Task::Rest | Task::Hold => rest::STANDING,
             Task::Free if kind.has_senses() => u32::from(kind.wander_speed == 0.0) * rest::STANDING,
-            Task::Free if self.teams.len() > 1 || !crowd.calm.way.has_lasted() => 0,
+            Task::Free if self.teams.len() > 1 || !crowd.calm.has_steady_way() => 0,
             Task::Free if crowd.targets.is_empty() => rest::AIMLESS,
             Task::Free => rest::IN_A_PACK,
             Task::Errand { .. } => 0,

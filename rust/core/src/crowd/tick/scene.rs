@@ -14,6 +14,9 @@ use crate::crowd::state::crowds::Crowds;
 pub struct Tick {
     pub number: u32,
     pub seconds: f32,
+    /// The share of an overlap that is corrected. It is below 1 in a tick that is shorter than it
+    /// needs to be, so that a pack slows down with the time scale.
+    pub firmness: f32,
     /// How far the timers count down.
     pub timer_units: u8,
     /// Whether the record of the step's motion starts with this tick.

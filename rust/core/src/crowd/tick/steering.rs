@@ -96,10 +96,19 @@ impl<'a> Guide<'a> {
 
     /// Whether the way from `position` is known to lead all the way to the goal.
     pub fn is_sure_at(&self, position: Vec2) -> bool {
-        self.field.is_some_and(|(map, tiles)| {
-            let post = tiles.posts[tiles.address(map.cell(position))];
-            post.is_current() && !post.has(Remark::Walled)
-        })
+        self.post_at(position)
+            .is_some_and(|post| post.is_current() && !post.has(Remark::Walled))
+    }
+
+    /// Whether the way from `position` only leads up to a wall that seals the goal off.
+    pub fn is_walled_at(&self, position: Vec2) -> bool {
+        self.post_at(position)
+            .is_some_and(|post| post.has(Remark::Walled))
+    }
+
+    fn post_at(&self, position: Vec2) -> Option<Waypost> {
+        let (map, tiles) = self.field?;
+        Some(tiles.posts[tiles.address(map.cell(position))])
     }
 
     /// The length of the way from `position`, unless its [`Way::distance`] is that already.
@@ -125,10 +134,24 @@ impl<'a> Guide<'a> {
         }
     }
 
-    /// What the cell at `position` says, in cell space.
-    pub fn direction_at(&self, position: Vec2) -> Option<Vec2> {
+    /// What `cell` says, in cell space.
+    pub fn direction_in(&self, cell: IVec2) -> Option<Vec2> {
+        let (_, tiles) = self.field?;
+        Some(tiles.posts[tiles.address(cell)].direction())
+    }
+
+    /// The direction of the way from the cell at `position` and its length, if the field has one.
+    pub fn rough_way_at(&self, position: Vec2) -> Option<(Vec2, f32)> {
         let (map, tiles) = self.field?;
-        Some(tiles.posts[tiles.address(map.cell(position))].direction())
+        let address = tiles.address(map.cell(position));
+        let post = tiles.posts[address];
+        let direction = map.to_world.transform_vector2(post.direction());
+        (post.distance.is_finite()).then(|| {
+            (
+                direction.normalize_or_zero(),
+                tiles.lengths[address] * map.cell_size,
+            )
+        })
     }
 
     #[inline(always)]

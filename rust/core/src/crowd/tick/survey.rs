@@ -191,7 +191,7 @@ impl Surveyor {
                 .sum();
             let filled = match ground.zip(squad.field.and_then(|id| fields.0.get_mut(&id))) {
                 Some((ground, flow)) => {
-                    let side = ground.plain().cell_size;
+                    let side = ground.at(roles.goals[role.goal as usize].plan).cell_size;
                     let cells = pack.area() / (side * side);
                     flow.demand.pack_cells = (2.0 * cells) as u32;
                     flow.pack_reach(cells) * side

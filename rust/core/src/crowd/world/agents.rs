@@ -94,11 +94,13 @@ impl World {
         let (arena, Attributes { timers, mind, .. }) =
             (self.arena(), self.state.bodies.get(place).attributes);
         let agent = arena.agent(place);
-        let has_mark = |range| mind & IN_REACH != 0 || agent.prey_within(range).is_some();
+        let has_mark = |range| {
+            mind & IN_REACH != 0 || (agent.is_aware(mind) && agent.prey_within(range).is_some())
+        };
         let has_arrived =
             mind & ARRIVED != 0 && agent.crowd.squads.leads_to_a_point(agent.squad.key.task);
         if agent
-            .ready_attack(timers, mind)
+            .ready_attack(timers)
             .is_some_and(|attack| has_mark(attack.range))
         {
             AgentState::Attacking
@@ -113,7 +115,7 @@ impl World {
     /// has left, with straight lines between those. `None` when it has no goal or no way.
     pub fn agent_distance(&self, crowd: CrowdId, id: AgentId) -> Option<f32> {
         match self.place_of(crowd, id) {
-            Some(place) => self.way_left(place),
+            Some(place) => self.distance_to_goal(place),
             None => self.state.crowds[crowd].events.victim(id)?.distance,
         }
     }
@@ -212,7 +214,16 @@ impl World {
         self.index.briskest.take_if(|_| has_changed_speeds);
     }
 
-    pub(super) fn way_left(&self, place: usize) -> Option<f32> {
+    /// A way that only leads up to a wall is no way to the goal.
+    pub(super) fn distance_to_goal(&self, place: usize) -> Option<f32> {
+        let (arena, mind) = (self.arena(), self.state.bodies.mind(place));
+        let agent = arena.agent(place);
+        let is_sealed_off =
+            !Activity::CloseIn.is_in(mind) && agent.guide().is_walled_at(agent.body.center);
+        self.way_left(place).filter(|_| !is_sealed_off)
+    }
+
+    fn way_left(&self, place: usize) -> Option<f32> {
         let (arena, mind) = (self.arena(), self.state.bodies.mind(place));
         let agent = arena.agent(place);
         let (guide, position, task) = (agent.guide(), agent.body.center, agent.squad.key.task);

@@ -24,29 +24,22 @@ impl World {
             let lost = spreading.map(|flow| flow.demand.lost).max();
             let rest = if lost.is_none() { seconds } else { 0.0 };
             let crowd = &mut self.state.crowds[id];
-            let walls = crowd
-                .clear_of
-                .filter(|_| self.ground.is_some())
-                .unwrap_or(0);
+            let has_walls = self.ground.is_some() && !crowd.targets.is_empty();
+            let walls = crowd.clear_of.filter(|_| has_walls).unwrap_or(0);
             let settings = fingerprint(place.map(word).into_iter().chain([settings_of(crowd)]));
-            let ground = if crowd.targets.is_empty() { 0 } else { walls };
-            let way = [
-                way_of(crowd),
-                ground,
-                has_enemies.into(),
-                (lost > Some(0)).into(),
-            ];
-            // A door may show an enemy.
-            let all = crowd.calm.settings.observe(settings, seconds)
-                | (crowd.calm.walls.observe(walls, seconds) && has_enemies);
-            let followers = crowd.calm.way.observe(fingerprint(way.into_iter()), rest);
+            let way = [way_of(crowd), has_enemies.into(), (lost > Some(0)).into()];
+            let all = crowd.calm.settings.observe(settings, seconds);
+            let followers = crowd.calm.walls.observe(walls, rest)
+                | crowd.calm.way.observe(fingerprint(way.into_iter()), rest);
+            self.scratch.has_newcomers |= all;
             if self.may_have_sleepers && (all || followers) {
                 self.rouse_crowd(id, all);
             }
         }
     }
 
-    fn has_enemies(&self) -> bool {
+    /// Whether agents of more than one team are alive.
+    pub fn has_enemies(&self) -> bool {
         let crowds = self.state.crowds.iter().map(|(_, crowd)| crowd);
         let mut teams = crowds
             .filter(|crowd| crowd.records.living() > 0)

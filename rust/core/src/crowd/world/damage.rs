@@ -3,17 +3,17 @@
 use glam::Vec2;
 
 use super::World;
-use crate::crowd::combat::throws::blast_velocity;
+use crate::crowd::combat::blasts::{Blast, PlacedBlast, blast_velocity};
 use crate::crowd::error::{CrowdError, MAX_DISTANCE, MAX_HEALTH, check_number, check_point};
-use crate::crowd::ground::relief::Relief;
+use crate::crowd::ground::wall_map::nearest_of;
+use crate::crowd::plane::capsule::Capsule;
 use crate::crowd::plane::circle::Circle;
-use crate::crowd::plane::raised::Raised;
 use crate::crowd::state::attributes::sway;
 use crate::crowd::state::attributes::timer;
 use crate::crowd::state::corpses::Corpse;
 use crate::crowd::state::crowds::CrowdId;
 use crate::crowd::state::events::{CrowdEvent, Death, Events, Victim};
-use crate::crowd::state::mind::{ALARM_HOPS, alerted};
+use crate::crowd::state::mind::{ALARM_HOPS, INTEREST};
 use crate::crowd::state::records::AgentId;
 
 impl World {
@@ -26,15 +26,15 @@ impl World {
         Ok(())
     }
 
-    /// Damages every agent of a crowd that touches `circle`, and returns them.
+    /// Damages every agent of a crowd that `blast` reaches, and returns them.
     pub fn damage_radius(
         &mut self,
         crowd: CrowdId,
-        circle: impl Into<Raised<Circle>>,
+        blast: impl Into<Blast>,
         amount: f32,
     ) -> Result<Vec<AgentId>, CrowdError> {
         check_amount(amount)?;
-        let places = self.touching(crowd, self.local_body(circle)?);
+        let places = self.reached_by(crowd, &self.place_blast(crowd, blast.into())?);
         let hurt = |place| {
             let id = self.id_at(crowd, place);
             self.hurt(crowd, place, amount);
@@ -72,36 +72,47 @@ impl World {
         Ok(())
     }
 
-    /// Throws a crowd's agents and corpses that touch `circle` away from its centre, at `speed` in
+    /// Throws a crowd's agents and corpses that `blast` reaches away from its centre, at `speed` in
     /// the middle and half of it at the edge. A negative speed pulls them in.
     pub fn knock_back_radius(
         &mut self,
         crowd: CrowdId,
-        circle: impl Into<Raised<Circle>>,
+        blast: impl Into<Blast>,
         speed: f32,
     ) -> Result<(), CrowdError> {
         check_number("speed", speed, -MAX_DISTANCE..=MAX_DISTANCE)?;
-        let body = self.local_body(circle)?;
-        let blast = body.flat;
-        for place in self.touching(crowd, body) {
-            self.add_throw(
-                crowd,
-                place,
-                blast_velocity(blast, speed, self.state.bodies.position(place)),
-            );
+        let blast = self.place_blast(crowd, blast.into())?;
+        let velocity_at = |position| blast_velocity(blast.sphere.flat, speed, position);
+        for place in self.reached_by(crowd, &blast) {
+            self.add_throw(crowd, place, velocity_at(self.state.bodies.position(place)));
         }
-        let state = &mut self.state.crowds[crowd];
-        let relief = Relief::of(self.ground.as_ref(), state.settings.elevation);
-        for corpse in &mut state.corpses {
-            let rise =
-                (body.height).map_or(0.0, |height| height - relief.height_at(corpse.position));
-            if (corpse.position - blast.center).extend(rise).length()
-                <= blast.radius + corpse.radius
-            {
-                corpse.velocity += blast_velocity(blast, speed, corpse.position) * corpse.lightness;
+        let mut corpses = std::mem::take(&mut self.state.crowds[crowd].corpses);
+        for corpse in &mut corpses {
+            let lying = Capsule {
+                outline: Circle::new(corpse.position, corpse.radius),
+                bottom: self.relief(crowd).height_at(corpse.position),
+                height: 2.0 * corpse.radius,
+            };
+            if lying.touches(blast.sphere) && !blast.is_shielded(lying, self.sight(crowd)) {
+                corpse.velocity += velocity_at(corpse.position) * corpse.lightness;
             }
         }
+        self.state.crowds[crowd].corpses = corpses;
         Ok(())
+    }
+
+    fn place_blast(&self, crowd: CrowdId, blast: Blast) -> Result<PlacedBlast, CrowdError> {
+        let sphere = self.local_body(blast.sphere)?;
+        Ok(PlacedBlast::new(
+            Blast { sphere, ..blast },
+            self.sight(crowd),
+        ))
+    }
+
+    fn reached_by(&self, crowd: CrowdId, blast: &PlacedBlast) -> Vec<usize> {
+        let (mut places, arena) = (self.touching(crowd, blast.sphere), self.arena());
+        places.retain(|&place| !blast.is_shielded(arena.agent(place).capsule(), self.sight(crowd)));
+        places
     }
 
     /// Whether [`World::next_event`] has anything to tell.
@@ -137,13 +148,16 @@ impl World {
     }
 
     pub(super) fn hurt(&mut self, crowd: CrowdId, place: usize, amount: f32) {
-        if self.state.crowds[crowd]
-            .kind(self.key_at(place).kind)
-            .has_senses()
-        {
-            self.state
-                .bodies
-                .set_mind(place, alerted(self.state.bodies.mind(place), ALARM_HOPS));
+        let (state, own) = (&self.state.crowds[crowd], self.state.bodies.position(place));
+        if state.kind(self.key_at(place).kind).has_senses() {
+            // A script names no source, so an agent that knows of nothing else blames its target.
+            let source = match INTEREST.get(self.state.bodies.mind(place)) {
+                0 => {
+                    nearest_of(state.targets.iter().map(|target| target.center), own).unwrap_or(own)
+                }
+                _ => state.aim(self.state.bodies.entry(place)),
+            };
+            self.alert(place, source, ALARM_HOPS);
         }
         let health = self.state.crowds[crowd].records[self.state.bodies.entry(place)].health;
         (self.state.bodies).start_timer(place, timer::FLASH, timer::FLASH_TIME);
@@ -156,7 +170,7 @@ impl World {
             return self.state.crowds[crowd].records[body.entry].health = health;
         }
         let position = self.global_position(body.position);
-        let (distance, lightness) = (self.way_left(place), self.lightness(crowd, place));
+        let (distance, lightness) = (self.distance_to_goal(place), self.lightness(crowd, place));
         let state = &mut self.state.crowds[crowd];
         let throw = state.thrown.get(&body.entry).copied().unwrap_or_default();
         let kind = state.records[body.entry].kind;

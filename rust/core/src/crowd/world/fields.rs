@@ -44,27 +44,23 @@ impl World {
             taken.extend(crowd.squads.fields());
         }
         if let Some(ground) = &self.ground {
-            let fits = |id: &FieldId| {
-                fields
-                    .0
-                    .get(id)
-                    .is_some_and(|flow| flow.fits(ground.plain()))
-            };
+            let map_of = |goal: usize| ground.at(roles.goals[goal].plan);
             for &id in &lineup.movers {
                 for (slot, squad) in crowds[id].squads.list.iter() {
-                    if let Some(lease @ None) = by_goal.get_mut(roles.of(id.0, slot).goal as usize)
-                    {
-                        *lease = squad.field.filter(fits);
+                    let goal = roles.of(id.0, slot).goal as usize;
+                    if let Some(lease @ None) = by_goal.get_mut(goal) {
+                        let fits = |flow: &Flow| flow.fits(map_of(goal));
+                        *lease = squad.field.filter(|id| fields.0.get(id).is_some_and(fits));
                     }
                 }
             }
-            for lease in by_goal.iter_mut() {
+            for (goal, lease) in by_goal.iter_mut().enumerate() {
                 if lease.is_some_and(|id| taken.insert(id)) {
                     continue;
                 }
                 // A copy, so that those who part from the others keep walking meanwhile.
                 let flow =
-                    lease.map_or_else(|| Flow::new(ground.plain()), |id| fields.0[&id].clone());
+                    lease.map_or_else(|| Flow::new(map_of(goal)), |id| fields.0[&id].clone());
                 *lease = Some(fields.add(flow, |id| taken.contains(&id)));
             }
         }

@@ -6,6 +6,7 @@ use crate::crowd::plane::circle::Circle;
 use crate::crowd::state::attributes::timer;
 use crate::crowd::state::crowds::CrowdId;
 use crate::crowd::state::events::Report;
+use crate::crowd::state::mind::ALARM_HOPS;
 
 /// So that a usual step allocates nothing.
 const USUAL_BLOWS: usize = 64;
@@ -68,7 +69,7 @@ impl World {
             self.state.bodies.get(place).attributes,
         );
         let agent = arena.agent(place);
-        let mark = agent.mark(agent.ready_attack(body.timers, body.mind)?.range)?;
+        let mark = agent.mark(agent.ready_attack(body.timers)?.range, body.mind)?;
         Some((self.state.bodies.crowd(place), mark, place))
     }
 
@@ -152,6 +153,13 @@ impl World {
             attack.map_or(0.0, |attack| attack.damage),
         );
         self.state.crowds[crowd].wounds.push(wound);
+        if self.arena().agent(victim as usize).kind.has_senses() {
+            self.alert(
+                victim as usize,
+                self.state.bodies.position(place),
+                ALARM_HOPS,
+            );
+        }
     }
 
     /// A crowd that steps by itself, later in the same frame, first gets its own blows in.

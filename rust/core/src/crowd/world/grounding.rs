@@ -12,7 +12,7 @@ use crate::crowd::ground::wall_map::{check_frame, mix};
 use crate::crowd::plane::bounds::Bounds;
 use crate::crowd::state::crowds::{CrowdId, CrowdState};
 use crate::crowd::state::frame::LocalFrame;
-use crate::crowd::state::kinds::Kind;
+use crate::crowd::state::kinds::{Kind, WallRadius};
 use crate::crowd::state::squads::SquadKey;
 use crate::grid::Grid;
 
@@ -137,7 +137,7 @@ impl World {
         let (key, bodies) = (self.key_at(place), &self.state.bodies);
         let kind = self.state.crowds[CrowdId(bodies.crowd(place))].kind(key.kind);
         SquadKey {
-            width: passage_of(kind, bodies.radius(place), self.ground.as_ref()).width,
+            width: passage_of(kind, key.bulk, self.ground.as_ref()).width,
             ..key
         }
     }
@@ -174,7 +174,7 @@ impl World {
         };
         let (crowds, cells_per_unit) = (&self.state.crowds, ground.plain().cells_per_unit);
         let of_kinds = crowds.iter().flat_map(|(_, crowd)| &crowd.settings.kinds);
-        let of_kinds = of_kinds.map(|kind| kind.passage(kind.breed.radius, cells_per_unit));
+        let of_kinds = of_kinds.map(|kind| kind.passage(kind.spawn_bulk(), cells_per_unit));
         ground.keep_only(
             crowds
                 .iter()
@@ -206,9 +206,9 @@ impl World {
     }
 }
 
-pub fn passage_of(kind: &Kind, radius: f32, ground: Option<&GroundMaps>) -> Passage {
+pub fn passage_of(kind: &Kind, bulk: u8, ground: Option<&GroundMaps>) -> Passage {
     kind.passage(
-        radius,
+        bulk,
         ground.map_or(Vec2::ZERO, |ground| ground.plain().cells_per_unit),
     )
 }
@@ -221,9 +221,12 @@ fn fingerprint(ground: &GroundMaps, crowd: &CrowdState) -> u64 {
         .kinds
         .iter()
         .fold(plain.fingerprint, |print, kind| {
-            let cells = kind
-                .physique
-                .map_or(0, |_| bytemuck::cast(plain.cells_per_unit));
-            mix(mix(print ^ u64::from(kind.layers)) ^ cells)
+            let (cells, given) = match kind.wall_radius {
+                WallRadius::Body => (plain.cells_per_unit, 0.0),
+                WallRadius::Given(radius) => (plain.cells_per_unit, radius),
+                WallRadius::HalfCell => (Vec2::ZERO, 0.0),
+            };
+            let body = u64::from(given.to_bits()) << 32 | u64::from(kind.layers);
+            mix(mix(print ^ body) ^ bytemuck::cast::<Vec2, u64>(cells))
         })
 }

@@ -1,9 +1,9 @@
 //! The owner of every crowd on one grid. Each file here holds one group of its methods.
 
 pub mod agents;
+pub mod input;
 pub mod raycasts;
-pub mod spawning;
-pub mod step;
+pub mod spawn_areas;
 
 mod calm;
 mod damage;
@@ -12,11 +12,14 @@ mod fields;
 mod fights;
 mod grounding;
 mod guests;
+mod noises;
 mod orders;
 mod parcel;
 mod queries;
 mod saves;
 mod sleep;
+mod spawning;
+mod step;
 mod thoughts;
 
 use super::combat::attacks::{Arena, Mark};
@@ -27,6 +30,7 @@ use super::error::{CrowdError, MAX_KINDS, MAX_THREADS};
 use super::ground::fields::FieldScratch;
 use super::ground::maps::GroundMaps;
 use super::ground::relief::{Elevation, Relief};
+use super::ground::sight::Sight;
 use super::index::Index;
 use super::index::finder::Finder;
 use super::simd_level::SimdLevel;
@@ -93,6 +97,8 @@ struct Scratch {
     /// The slot of the striker's crowd, what it strikes, and its place.
     blows: Vec<(u32, Mark, usize)>,
     unrest: Unrest,
+    /// Whether the first tick of this step has to look for whom to wake.
+    has_newcomers: bool,
     /// The patches that wake, and the places of their sleepers.
     patches: Vec<glam::IVec2>,
     woken: Vec<usize>,
@@ -192,6 +198,14 @@ impl World {
         )
     }
 
+    #[inline]
+    fn sight(&self, crowd: CrowdId) -> Sight<'_> {
+        Sight {
+            ground: self.ground.as_ref(),
+            elevation: self.state.crowds[crowd].settings.elevation,
+        }
+    }
+
     fn finder(&self, crowd: Option<CrowdId>) -> Finder<'_> {
         Finder {
             index: &self.index,
@@ -216,6 +230,7 @@ impl World {
         Arena {
             crowds: &self.state.crowds,
             bodies: &self.state.bodies,
+            index: &self.index,
             ground: self.ground.as_ref(),
             fields: &self.state.fields,
             teams: (&[], &[]),

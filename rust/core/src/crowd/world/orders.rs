@@ -6,19 +6,12 @@ use super::World;
 use crate::crowd::error::{CrowdError, MAX_ORDERS, check_point};
 use crate::crowd::plane::circle::Circle;
 use crate::crowd::plane::raised::Raised;
-use crate::crowd::state::crowds::{CrowdId, CrowdState};
+use crate::crowd::state::crowds::CrowdId;
 use crate::crowd::state::mind::{ACTIVITY, ARRIVED, Activity, HELD, IN_PACK, INTEREST};
 use crate::crowd::state::orders::{Errand, Order};
 use crate::crowd::state::records::AgentId;
 use crate::crowd::state::squads::{SquadKey, Task};
 
-/// With this many noises being looked at, a new one takes the place of the nearest.
-const MOST_NOISES: usize = 16;
-/// So it does within this share of its radius, or a machine gun would need a field for each shot.
-const SAME_NOISE: f32 = 0.25;
-/// An agent gives up on a noise after walking this many times its radius, and these seconds more.
-const NOISE_DETOUR: f32 = 2.0;
-const NOISE_PATIENCE: f64 = 4.0;
 /// A squad that is sent within this many cells of its old goal keeps its field, which is nearly right.
 const SAME_WAY: f32 = 8.0;
 
@@ -108,40 +101,6 @@ impl World {
         }
     }
 
-    /// Those of a crowd who touch `noise`, have a sight range and no order, and have noticed
-    /// nothing, come to look at its centre.
-    pub fn make_noise(
-        &mut self,
-        crowd: CrowdId,
-        noise: impl Into<Raised<Circle>>,
-    ) -> Result<(), CrowdError> {
-        let (noise, arena) = (self.local_body(noise)?, self.arena());
-        let (mut places, noise) = (self.touching(crowd, noise), noise.flat);
-        places.retain(|&place| !arena.agent(place).is_aware(self.state.bodies.mind(place)));
-        let speeds = places
-            .iter()
-            .map(|&place| arena.agent(place).kind.breed.speed);
-        let Some(slowest) = speeds.reduce(f32::min) else {
-            return Ok(());
-        };
-        let state = &mut self.state.crowds[crowd];
-        let walk = f64::from(noise.radius * NOISE_DETOUR / slowest.max(1e-3));
-        let errand = Errand::Noise {
-            point: noise.center,
-            until: state.clock.seconds + walk + NOISE_PATIENCE,
-        };
-        state.squads.prune();
-        let order = match noise_to_replace(state, noise) {
-            Some(order) => order,
-            None => state.squads.orders.add(Order::new(errand.clone())),
-        };
-        state.squads.orders[order].errand = errand;
-        places
-            .into_iter()
-            .for_each(|place| self.assign(place, Task::Errand { order, leg: 0 }));
-        Ok(())
-    }
-
     fn send(&mut self, crowd: CrowdId, ids: &[AgentId], errand: Errand) -> Result<(), CrowdError> {
         let places = self.places_of(crowd, ids);
         if places.is_empty() {
@@ -155,15 +114,49 @@ impl World {
             .find(|(_, order)| order.errand.is_same_as(&errand));
         let order = match same.map(|(slot, _)| slot) {
             Some(order) => order,
-            None if squads.orders.iter().count() >= MAX_ORDERS => {
+            None if !self.has_room_for_order(crowd, &places, &errand) => {
                 return Err(CrowdError::TooManyOrders);
             }
-            None => squads.orders.add(Order::new(errand)),
+            None => self.state.crowds[crowd]
+                .squads
+                .orders
+                .add(Order::new(errand)),
         };
         places
             .into_iter()
             .for_each(|place| self.assign(place, Task::Errand { order, leg: 0 }));
         Ok(())
+    }
+
+    /// Whether the limit allows `errand` for the agents at `places`. The orders that it replaces
+    /// do not count, and noises have a limit of their own.
+    pub(super) fn has_room_for_order(
+        &self,
+        crowd: CrowdId,
+        places: &[usize],
+        errand: &Errand,
+    ) -> bool {
+        let orders = &self.state.crowds[crowd].squads.orders;
+        let counts = |order: &Order| order.errand.is_noise() == errand.is_noise();
+        orders.iter().filter(|(_, order)| counts(order)).count() < MAX_ORDERS
+            || (self.orders_ended_by(crowd, places).into_iter()).any(|order| counts(&orders[order]))
+    }
+
+    /// The orders that have no agent but those at `places`.
+    pub(super) fn orders_ended_by(&self, crowd: CrowdId, places: &[usize]) -> Vec<u32> {
+        let (squads, mut places) = (&self.state.crowds[crowd].squads, places.to_vec());
+        places.sort_unstable();
+        places.dedup();
+        let mut leaving = vec![0; squads.list.len()];
+        (places.iter()).for_each(|&place| leaving[self.state.bodies.squad(place) as usize] += 1);
+        let mut goes_on = vec![false; squads.orders.len()];
+        for (slot, squad) in squads.list.iter() {
+            if let Task::Errand { order, .. } = squad.key.task {
+                goes_on[order as usize] |= squad.members > leaving[slot as usize];
+            }
+        }
+        let orders = squads.orders.iter().map(|(order, _)| order);
+        orders.filter(|&order| !goes_on[order as usize]).collect()
     }
 
     fn places_of(&self, crowd: CrowdId, ids: &[AgentId]) -> Vec<usize> {
@@ -216,19 +209,4 @@ impl World {
             squads.list[new].field = squads.list[new].field.or(squads.list[old].field);
         }
     }
-}
-
-fn noise_to_replace(crowd: &CrowdState, noise: Circle) -> Option<u32> {
-    let others = || {
-        crowd
-            .squads
-            .orders
-            .iter()
-            .filter_map(|(slot, order)| match order.errand {
-                Errand::Noise { point, .. } => Some((point.distance(noise.center), slot)),
-                _ => None,
-            })
-    };
-    let (distance, nearest) = others().min_by(|a, b| a.0.total_cmp(&b.0))?;
-    (distance <= noise.radius * SAME_NOISE || others().count() >= MOST_NOISES).then_some(nearest)
 }

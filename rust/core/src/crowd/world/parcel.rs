@@ -13,6 +13,7 @@ use crate::crowd::state::WorldState;
 use crate::crowd::state::attributes::flag;
 use crate::crowd::state::bodies::{Bodies, FIRST_SLEEPER};
 use crate::crowd::state::body_list::Body;
+use crate::crowd::state::calm::Calm;
 use crate::crowd::state::crowds::{CrowdId, CrowdState};
 use crate::crowd::state::frame::LocalFrame;
 use crate::crowd::state::mind::OFF_DUTY;
@@ -150,6 +151,7 @@ impl World {
             ordered.order = NEWCOMER;
             ordered.body.attributes.timers &= !flag::ASLEEP;
         }
+        parcel.crowd.calm = Calm::default();
         (parcel.crowd.rank, parcel.crowd.clear_of) = (crowds[id].rank, None);
         let used = crowds.fields(|_, _| true);
         let add = |(old, flow)| (old, fields.add(flow, |field| used.contains(&field)));

@@ -7,8 +7,12 @@ use super::World;
 use crate::crowd::error::{CrowdError, check_number, check_point};
 use crate::crowd::plane::circle::Circle;
 use crate::crowd::plane::raised::Raised;
+use crate::crowd::state::body_list::SPACING;
 use crate::crowd::state::crowds::CrowdId;
 use crate::crowd::state::records::AgentId;
+
+/// A target stops a little farther from agents than the distance at which it pushes them.
+const TARGET_SPACING: f32 = SPACING * 1.005;
 
 impl World {
     /// The agents whose body touches `circle`.
@@ -88,7 +92,9 @@ impl World {
 
     /// What is left of `motion` for a round `body` that slides along the agents in its way. It may
     /// always move away from one that it overlaps. Walls play no part. With a height, it passes
-    /// over those whose head is lower, and under those who stand their own height above it.
+    /// over those whose head is below its feet, and under those who stand their own height above it.
+    ///
+    /// A body that is one of the crowd's targets stops before it would push an agent.
     pub fn slide_motion(
         &self,
         crowd: CrowdId,
@@ -99,13 +105,31 @@ impl World {
         check_point("position", body.flat.center)?;
         check_point("motion", motion)?;
         let (body, arena) = (self.local_body(body)?, self.arena());
+        let heights = self.relief(crowd).feet_of(body).zip(body.height);
         let blocks = |place| {
-            body.height.is_none_or(|height| {
+            heights.is_none_or(|(feet, origin)| {
                 let agent = arena.agent(place).capsule();
-                (height - agent.bottom).abs() < agent.height
+                feet < agent.bottom + agent.height && origin > agent.bottom - agent.height
             })
         };
-        Ok(self.finder(Some(crowd)).slide(body.flat, motion, blocks))
+        let (state, mut outline, mut spacing) = (&self.state.crowds[crowd], body.flat, 1.0);
+        let quarries = state.squads.quarries().map(|quarry| quarry.flat);
+        // The crowd may have seen it before its latest move.
+        let is_this_body = |target: &Circle| {
+            target.center.distance(body.flat.center) <= body.flat.radius + motion.length()
+        };
+        for target in state
+            .targets
+            .iter()
+            .copied()
+            .chain(quarries)
+            .filter(is_this_body)
+        {
+            (outline.radius, spacing) = (outline.radius.max(target.radius), TARGET_SPACING);
+        }
+        Ok(self
+            .finder(Some(crowd))
+            .slide(outline, spacing, motion, blocks))
     }
 
     pub(super) fn local_body(
@@ -120,12 +144,9 @@ impl World {
     /// In the order of their places, which a save restores. `body` is local.
     pub(super) fn touching(&self, crowd: CrowdId, body: Raised<Circle>) -> Vec<usize> {
         let mut places = self.finder(Some(crowd)).touching(body.flat);
-        if let Some(height) = body.height {
-            let (arena, center) = (self.arena(), body.flat.center.extend(height));
-            places.retain(|&place| {
-                let agent = arena.agent(place).capsule();
-                agent.distance_from_axis(center) <= agent.outline.radius + body.flat.radius
-            });
+        if body.height.is_some() {
+            let arena = self.arena();
+            places.retain(|&place| arena.agent(place).capsule().touches(body));
         }
         places
     }

@@ -8,6 +8,7 @@ use super::World;
 use crate::crowd::combat::attacks::Arena;
 use crate::crowd::error::CrowdError;
 use crate::crowd::ground::relief::Relief;
+use crate::crowd::ground::sight::Sight;
 use crate::crowd::index::finder::Finder;
 use crate::crowd::index::rays::Ray;
 use crate::crowd::plane::raised::Raised;
@@ -89,6 +90,7 @@ impl World {
             finder: self.finder(Some(crowd)),
             arena: self.arena(),
             relief: self.relief(crowd),
+            sight: self.sight(crowd),
             records: &self.state.crowds[crowd].records,
             frame: self.state.frame,
         }
@@ -100,6 +102,7 @@ struct RayCaster<'a> {
     finder: Finder<'a>,
     arena: Arena<'a>,
     relief: Relief<'a>,
+    sight: Sight<'a>,
     records: &'a Records,
     frame: LocalFrame,
 }
@@ -119,6 +122,12 @@ struct Shot {
 impl Shot {
     fn ends(&self) -> Option<(Vec3, Vec3)> {
         (self.heights).map(|(from, to)| (self.ray.from.extend(from), self.end.extend(to)))
+    }
+
+    #[inline(always)]
+    fn raised_ends(&self) -> [Raised<Vec2>; 2] {
+        let (from, to) = self.heights.unzip();
+        [(self.ray.from, from), (self.end, to)].map(|(flat, height)| Raised { flat, height })
     }
 
     /// Seen from above, for a `distance` along it.
@@ -162,10 +171,8 @@ impl RayCaster<'_> {
     /// The share of `shot` at which something stops it, if that is within `share`.
     #[inline(always)]
     fn obstacle(&self, shot: &Shot, share: f32) -> Option<f32> {
-        match shot.ends() {
-            Some((from, to)) => self.relief.obstacle_within(from, to, share),
-            None => (self.arena.ground?.sight()).wall_within(shot.ray.from, shot.end, share),
-        }
+        let [from, to] = shot.raised_ends();
+        self.sight.obstacle(from, to, share)
     }
 
     /// Walls are looked for last, and only as far as the hit.

@@ -6,12 +6,13 @@
 use smallvec::SmallVec;
 
 use super::World;
+use super::input::CrowdInput;
 use crate::crowd::plane::circle::Circle;
 use crate::crowd::plane::lanes::LANES;
 use crate::crowd::plane::patches::{PatchSide, compact_order};
 use crate::crowd::state::WorldState;
 use crate::crowd::state::bodies::FIRST_SLEEPER;
-use crate::crowd::state::crowds::CrowdId;
+use crate::crowd::state::crowds::{CrowdId, CrowdState};
 use crate::crowd::state::mind::OFF_DUTY;
 use crate::crowd::state::sleepers::Sleepers;
 
@@ -53,11 +54,51 @@ impl World {
         }
     }
 
+    /// At the start of a step, before the crowds get their new targets. An enemy or a target that
+    /// appears from nowhere cannot wait for the next regular look for whom to wake.
+    pub(super) fn note_newcomers(&mut self, inputs: &[CrowdInput]) {
+        let WorldState {
+            crowds,
+            bodies,
+            frame,
+            ..
+        } = &self.state;
+        let has_jumped = |input: &CrowdInput| {
+            let earlier = &crowds[input.crowd].targets;
+            let is_far = |(old, new): (&Circle, &Circle)| {
+                old.center.distance(frame.to_local(new.center))
+                    > bodies.sleepers.side.0 / WAKE_INTERVAL as f32
+            };
+            earlier.len() != input.targets.len() || earlier.iter().zip(input.targets).any(is_far)
+        };
+        let has_changed = |(_, crowd): (_, &CrowdState)| {
+            crowd.heaps.arrivals() > 0
+                || (crowd.records.living() > 0 && !crowd.calm.settings.has_lasted())
+        };
+        self.scratch.has_newcomers = self.may_have_sleepers
+            && (inputs.iter().any(has_jumped)
+                || (self.has_enemies() && crowds.iter().any(has_changed)));
+    }
+
     /// Just before the sort.
     pub(super) fn wake(&mut self, tick: u32) {
         let Sleepers { roused, list, .. } = &mut self.state.bodies.sleepers;
         roused.retain(|&place| list.is_occupied(place));
-        if !self.may_have_sleepers || (roused.is_empty() && !tick.is_multiple_of(WAKE_INTERVAL)) {
+        let (has_roused, has_newcomers) = (
+            !roused.is_empty(),
+            std::mem::take(&mut self.scratch.has_newcomers),
+        );
+        if has_roused || has_newcomers || tick.is_multiple_of(WAKE_INTERVAL) {
+            self.wake_near_unrest();
+        }
+        // Those who have just woken may have become enemies of others who sleep.
+        if has_roused && has_newcomers {
+            self.wake_near_unrest();
+        }
+    }
+
+    fn wake_near_unrest(&mut self) {
+        if !self.may_have_sleepers {
             return;
         }
         self.find_unrest(false);

@@ -5,9 +5,7 @@ use rand::RngExt;
 
 use super::World;
 use super::grounding::passage_of;
-use crate::crowd::error::{
-    CrowdError, MAX_AGENTS, MAX_DISTANCE, MAX_RADIUS, MIN_RADIUS, check_point,
-};
+use crate::crowd::error::{CrowdError, MAX_AGENTS, MAX_RADIUS, MIN_RADIUS, check_point};
 use crate::crowd::ground::passages::Passage;
 use crate::crowd::plane::bounds::Bounds;
 use crate::crowd::plane::circle::Circle;
@@ -18,50 +16,15 @@ use crate::crowd::state::body_list::{Body, BodyList};
 use crate::crowd::state::crowds::CrowdId;
 use crate::crowd::state::footwork;
 use crate::crowd::state::heaps::Heaps;
-use crate::crowd::state::kinds::{Breed, bulk_of};
+use crate::crowd::state::kinds::Breed;
 use crate::crowd::state::mind::{ACTIVITY, Activity};
 use crate::crowd::state::records::AgentId;
 use crate::crowd::state::squads::{SquadKey, Task};
-use crate::grid::Areas;
 
 /// New agents lie this many layers deep on one spot before the rest are put beside it.
 const DEEPEST_HEAP: f32 = 6.0;
-/// An area counts as having no free ground after this many random points in a row miss it.
-const MOST_MISSES: usize = 100_000;
-/// How many open points a random spawn tries for one that nobody stands on.
-const TRIES_FOR_ROOM: usize = 4;
-/// `spawn_around` fills a square with this many radii of ground to each side of an agent.
-const SPACING_AROUND: f32 = 2.5;
-/// It keeps this many radii from a target.
-const DISTANCE_AROUND: f32 = 16.0;
 /// Fewer vacant places or strays than this are not worth tidying.
 const UNTIDY: usize = 1024;
-
-/// Where [`World::spawn_in_area`] may put agents.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct SpawnArea<'a> {
-    /// One corner of a rectangle.
-    pub from: Vec2,
-    /// The opposite corner.
-    pub to: Vec2,
-    /// Parts that are left out, such as the surroundings of the player.
-    pub excluded: &'a [Circle],
-    /// Leaves out the ground that has no way to the free ground nearest to this point.
-    pub joined_to: Option<Vec2>,
-}
-
-impl SpawnArea<'_> {
-    /// The whole rectangle between two corners.
-    pub fn between(from: Vec2, to: Vec2) -> Self {
-        Self {
-            from,
-            to,
-            excluded: &[],
-            joined_to: None,
-        }
-    }
-}
 
 impl World {
     /// Adds an agent of `kind` at each position. One in a wall moves to the nearest free ground,
@@ -81,93 +44,14 @@ impl World {
         }
         // Free ground for one position means free ground for all, so no spawn stops halfway.
         if let Some(&first) = positions.first() {
-            let widest = self.widest_passage(crowd, kind);
-            self.free_ground(self.state.frame.to_local(first), widest)?;
+            let passage = self.spawn_passage(crowd, kind);
+            self.free_ground(self.state.frame.to_local(first), passage)?;
         }
         let place =
             |&position: &Vec2| self.add(crowd, self.state.frame.to_local(position), kind, &breed);
         let ids = positions.iter().map(place).collect();
         self.tidy();
         Ok(ids)
-    }
-
-    /// Adds `count` agents of `kind` at random points of open ground in `area`, apart from all
-    /// others as far as there is room.
-    pub fn spawn_in_area(
-        &mut self,
-        crowd: CrowdId,
-        count: usize,
-        area: &SpawnArea,
-        kind: usize,
-    ) -> Result<Vec<AgentId>, CrowdError> {
-        let breed = self.check_spawn(crowd, count, kind)?;
-        check_point("corner", area.from)?;
-        check_point("corner", area.to)?;
-        area.excluded.iter().try_for_each(|circle| circle.check())?;
-        if count == 0 {
-            return Ok(Vec::new());
-        }
-        if self.state.crowds.living() == 0 {
-            let bounds = self.open_part(area);
-            let middle = self.state.frame.to_global(bounds.min.midpoint(bounds.max));
-            self.begin_at(middle, breed.radius);
-        }
-        let (frame, bounds) = (self.state.frame, self.open_part(area));
-        let to_local = |circle: &Circle| Circle::new(frame.to_local(circle.center), circle.radius);
-        let excluded: Vec<_> = area.excluded.iter().map(to_local).collect();
-        let (random, passage) = (
-            self.state.crowds[crowd].random.clone(),
-            self.widest_passage(crowd, kind),
-        );
-        let island = area
-            .joined_to
-            .and_then(|point| self.island_at(frame.to_local(point), passage));
-        let open = (bounds, passage, island.as_ref());
-        let Some(mut point) = self.random_ground(crowd, open, &excluded, MOST_MISSES) else {
-            self.state.crowds[crowd].random = random;
-            return Err(CrowdError::NoFreeGround);
-        };
-        let spawn_one = |_| {
-            for _ in 0..TRIES_FOR_ROOM {
-                if self.has_room(crowd, Circle::new(point, breed.radius)) {
-                    break;
-                }
-                // Where ground is this scarce the last point serves again, and the heap spreads.
-                point = (self.random_ground(crowd, open, &excluded, 256)).unwrap_or(point);
-            }
-            self.add(crowd, point, kind, &breed)
-        };
-        let ids = (0..count).map(spawn_one).collect();
-        self.tidy();
-        Ok(ids)
-    }
-
-    /// Adds `count` agents of `kind` round `center` and away from `targets`, or anywhere if there
-    /// is no free ground there. With `is_joined`, only where there is a way to `center`.
-    pub fn spawn_around(
-        &mut self,
-        crowd: CrowdId,
-        count: usize,
-        center: Vec2,
-        is_joined: bool,
-        targets: &[Circle],
-        kind: usize,
-    ) -> Result<Vec<AgentId>, CrowdError> {
-        let radius = self.check_spawn(crowd, count, kind)?.radius;
-        let distance = radius * DISTANCE_AROUND;
-        let near = (count as f32).sqrt() * radius * SPACING_AROUND + distance;
-        let widened = |target: &Circle| Circle::new(target.center, target.radius.max(distance));
-        let excluded: Vec<_> = targets.iter().map(widened).collect();
-        let mut area = SpawnArea::between(center - near, center + near);
-        (area.excluded, area.joined_to) = (&excluded, is_joined.then_some(center));
-        match self.spawn_in_area(crowd, count, &area, kind) {
-            Err(CrowdError::NoFreeGround) => {
-                (area.from, area.to) = (Vec2::splat(-MAX_DISTANCE), Vec2::splat(MAX_DISTANCE));
-                area.excluded = targets;
-                self.spawn_in_area(crowd, count, &area, kind)
-            }
-            outcome => outcome,
-        }
     }
 
     /// Removes an agent at once, with no death and no corpse.
@@ -229,14 +113,10 @@ impl World {
             .ok_or(CrowdError::NoFreeGround)
     }
 
-    /// That of the largest agent that a kind can give.
-    fn widest_passage(&mut self, crowd: CrowdId, kind: usize) -> Passage {
+    /// That of the agents of `kind` who spawn now.
+    pub(super) fn spawn_passage(&mut self, crowd: CrowdId, kind: usize) -> Passage {
         let kind = self.state.crowds[crowd].kind(kind as u8);
-        let passage = passage_of(
-            kind,
-            kind.breed.radius * (1.0 + kind.breed.radius_variation),
-            self.ground.as_ref(),
-        );
+        let passage = passage_of(kind, kind.spawn_bulk(), self.ground.as_ref());
         self.ground
             .iter_mut()
             .for_each(|ground| ground.prepare_body(passage));
@@ -261,7 +141,12 @@ impl World {
         }
     }
 
-    fn check_spawn(&self, crowd: CrowdId, count: usize, kind: usize) -> Result<Breed, CrowdError> {
+    pub(super) fn check_spawn(
+        &self,
+        crowd: CrowdId,
+        count: usize,
+        kind: usize,
+    ) -> Result<Breed, CrowdError> {
         let total = self.count(crowd).saturating_add(count);
         if total > MAX_AGENTS {
             return Err(CrowdError::TooManyAgents(total));
@@ -275,63 +160,8 @@ impl World {
     }
 
     /// The first agents of a world decide where its origin is.
-    fn begin_at(&mut self, position: Vec2, radius: f32) {
+    pub(super) fn begin_at(&mut self, position: Vec2, radius: f32) {
         self.keep_origin_near(Bounds::at(self.state.frame.to_local(position)), radius);
-    }
-
-    /// The part of `area` that is on the grid, in local coordinates.
-    fn open_part(&self, area: &SpawnArea) -> Bounds {
-        let frame = self.state.frame;
-        let bounds = Bounds::between(frame.to_local(area.from), frame.to_local(area.to));
-        (self.ground.as_ref()).map_or(bounds, |ground| {
-            bounds.intersection(ground.plain().bounds())
-        })
-    }
-
-    /// The areas of the ground, and the one that is nearest to `point`.
-    fn island_at(&self, point: Vec2, passage: Passage) -> Option<(Areas, u32)> {
-        let map = self.ground.as_ref()?.map(passage);
-        let areas = Areas::new(
-            map.grid.solids(),
-            map.grid.stride(),
-            map.grid.lattice().sides(),
-        );
-        let area = areas.area(map.index(map.cell(map.free_ground(point)?)))?;
-        Some((areas, area))
-    }
-
-    fn random_ground(
-        &mut self,
-        crowd: CrowdId,
-        (bounds, passage, island): (Bounds, Passage, Option<&(Areas, u32)>),
-        excluded: &[Circle],
-        tries: usize,
-    ) -> Option<Vec2> {
-        if bounds.is_empty() {
-            return None;
-        }
-        let random = &mut self.state.crowds[crowd].random;
-        (0..tries).find_map(|_| {
-            let share = Vec2::new(random.random(), random.random());
-            let point = bounds.min + (bounds.max - bounds.min) * share;
-            let is_open = self.ground.as_ref().is_none_or(|ground| {
-                let map = ground.map(passage);
-                let is_on = |(areas, area): &(Areas, u32)| {
-                    areas.area(map.index(map.cell(point))) == Some(*area)
-                };
-                map.is_open(point) && island.is_none_or(is_on)
-            });
-            let is_clear = |circle: &Circle| circle.center.distance(point) >= circle.radius;
-            (is_open && excluded.iter().all(is_clear)).then_some(point)
-        })
-    }
-
-    fn has_room(&self, crowd: CrowdId, outline: Circle) -> bool {
-        self.state.crowds[crowd]
-            .heaps
-            .depth(outline.center, outline.radius)
-            < 1.0
-            && self.finder(None).is_free(outline)
     }
 
     fn vacate(&mut self, place: usize) {
@@ -378,7 +208,13 @@ impl World {
         self.index.add(crowd.0, body, place);
     }
 
-    fn add(&mut self, crowd: CrowdId, position: Vec2, kind: usize, breed: &Breed) -> AgentId {
+    pub(super) fn add(
+        &mut self,
+        crowd: CrowdId,
+        position: Vec2,
+        kind: usize,
+        breed: &Breed,
+    ) -> AgentId {
         let state = &mut self.state.crowds[crowd];
         let mut vary = |value: f32, share: f32| {
             value * (1.0 + share * (state.random.random::<f32>() * 2.0 - 1.0))
@@ -388,7 +224,8 @@ impl World {
         let [shade, red, green, blue, heading, gait]: [f32; 6] =
             std::array::from_fn(|_| state.random.random());
         let darker = (shade * 0.7 + Vec3::new(red, green, blue) * 0.3) * breed.tint_variation;
-        let passage = passage_of(state.kind(kind as u8), radius, self.ground.as_ref());
+        let bulk = state.kind(kind as u8).spawn_bulk();
+        let passage = passage_of(state.kind(kind as u8), bulk, self.ground.as_ref());
         let activity = if state.kind(kind as u8).has_senses() {
             Activity::Stand
         } else {
@@ -409,7 +246,7 @@ impl World {
         let id = state.records.id(entry);
         let squad = state.squads.join(SquadKey {
             kind: kind as u8,
-            bulk: bulk_of(breed.radius),
+            bulk,
             width: passage.width,
             task: Task::Free,
         });

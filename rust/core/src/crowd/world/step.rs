@@ -6,17 +6,20 @@ use std::sync::LazyLock;
 use fearless_simd::dispatch;
 use smallvec::SmallVec;
 
+use super::input::CrowdInput;
 use super::{World, fields};
 use crate::crowd::combat::throws;
-use crate::crowd::error::{CrowdError, MAX_TARGETS, check_number};
+use crate::crowd::error::{CrowdError, check_number};
 use crate::crowd::ground::maps::GroundMaps;
 use crate::crowd::ground::relief::Relief;
+use crate::crowd::plane::capsule::USUAL_HEIGHT;
 use crate::crowd::plane::circle::Circle;
-use crate::crowd::plane::raised::{Raised, with_heights};
+use crate::crowd::plane::raised::Raised;
 use crate::crowd::state::WorldState;
 use crate::crowd::state::attributes::timer;
-use crate::crowd::state::crowds::{CrowdId, CrowdState};
+use crate::crowd::state::crowds::CrowdState;
 use crate::crowd::state::heaps::Heaps;
+use crate::crowd::state::kinds::Kind;
 use crate::crowd::tick::movement::{briskest, forget_motion};
 use crate::crowd::tick::phases::{Phase, timed};
 use crate::crowd::tick::roles::Objective;
@@ -26,6 +29,8 @@ use crate::crowd::tick::survey::SURVEY_INTERVAL;
 
 /// A step a little over a sixtieth of a second still takes one tick.
 const LONGEST_TICK: f32 = 1.0 / 55.0;
+/// A tick of at least this share of the longest one corrects overlaps in full.
+const FIRM_TICK: f32 = 0.9;
 /// The farthest that the briskest agent walks in a tick, in radii.
 const LONGEST_STRIDE: f32 = 0.4;
 /// A longer step drops the rest of its time, so that one slow frame does not cause the next.
@@ -42,49 +47,6 @@ const FAR_OUT: f32 = 2048.0;
 static CORES: LazyLock<usize> =
     LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
 
-/// What one crowd meets during a step.
-#[derive(Clone, Copy)]
-#[non_exhaustive]
-pub struct CrowdInput<'a> {
-    /// Which crowd.
-    pub crowd: CrowdId,
-    /// Each agent chases the one that is nearest by path, and stays out of the bodies of all.
-    pub targets: &'a [Circle],
-    /// Bodies that push its agents aside.
-    pub obstacles: &'a [Circle],
-    /// Those of the first so many targets, for a crowd that uses height. The rest are on the ground.
-    pub target_heights: &'a [f32],
-    /// The same for the obstacles.
-    pub obstacle_heights: &'a [f32],
-}
-
-impl<'a> CrowdInput<'a> {
-    /// Only targets.
-    pub fn chasing(crowd: CrowdId, targets: &'a [Circle]) -> Self {
-        Self {
-            crowd,
-            targets,
-            obstacles: &[],
-            target_heights: &[],
-            obstacle_heights: &[],
-        }
-    }
-
-    fn check(&self) -> Result<(), CrowdError> {
-        if self.targets.len() > MAX_TARGETS {
-            return Err(CrowdError::TooManyTargets(self.targets.len()));
-        }
-        let targets = with_heights(self.targets.iter().copied(), self.target_heights);
-        targets
-            .chain(self.raised_obstacles())
-            .try_for_each(Raised::check_body)
-    }
-
-    fn raised_obstacles(&self) -> impl Iterator<Item = Raised<Circle>> {
-        with_heights(self.obstacles.iter().copied(), self.obstacle_heights)
-    }
-}
-
 impl World {
     /// Simulates `delta` seconds, or about a quarter of a second if `delta` is longer, for the
     /// crowds in `inputs`. For the others no time passes, and their agents stand in the way.
@@ -95,9 +57,12 @@ impl World {
         if delta >= 1e-6 && !inputs.is_empty() {
             let delta = delta.min(LONGEST_TICK * MOST_TICKS as f32);
             self.begin_step(inputs, delta);
-            let (ticks, seconds) = self.divide(delta);
+            let needed = self.ticks_needed(delta);
+            let ticks = (needed.ceil() as u32).clamp(1, MOST_TICKS);
+            let (seconds, firmness) = (delta / ticks as f32, (needed / FIRM_TICK).min(1.0));
             for index in 0..ticks {
-                self.tick(seconds, index == 0);
+                let tick = self.advance_clocks(seconds, firmness, index == 0);
+                self.tick(tick);
             }
             self.end_step(seconds * ticks as f32);
         }
@@ -111,6 +76,8 @@ impl World {
         self.free_the_walled_in(&[]);
         self.drop_unused_maps();
         self.saved_order.clear();
+        self.note_newcomers(inputs);
+        self.state.crowds.separate_ranks();
         let WorldState { crowds, frame, .. } = &mut self.state;
         for (_, crowd) in crowds.iter_mut() {
             (crowd.is_restored, crowd.clock.missed) = (false, crowd.clock.missed.saturating_add(1));
@@ -124,7 +91,7 @@ impl World {
             (crowd.target_heights).extend(input.target_heights.iter().take(input.targets.len()));
             crowd.clock.step_began = crowd.clock.seconds;
             (crowd.heaps, crowd.clock.missed) = (Heaps::default(), 0);
-            crowd.place_spots(self.ground.as_ref());
+            crowd.place_spots(self.simd.0, self.ground.as_ref());
         }
         let (crowds, frame, ground) = (&*crowds, *frame, self.ground.as_ref());
         let pushers_of = |id| {
@@ -136,7 +103,7 @@ impl World {
             let quarries =
                 (crowd.squads.quarries()).filter(|body| !crowd.targets.contains(&body.flat));
             let all = crowd.raised_targets().chain(quarries).chain(obstacles);
-            all.filter(move |&body| !is_overhead(body, crowd, ground))
+            all.filter(move |&body| !is_out_of_touch(body, crowd, ground))
                 .map(|body| body.flat)
         };
         let movers = inputs.iter().map(|input| input.crowd);
@@ -164,28 +131,25 @@ impl World {
         self.workers.resize(most.unwrap_or(1));
     }
 
-    /// How many ticks `delta` takes, and the seconds of each.
-    fn divide(&mut self, delta: f32) -> (u32, f32) {
-        let ticks_for = |briskest: f32| {
-            let ticks = (delta / LONGEST_TICK).max(delta * briskest / LONGEST_STRIDE);
-            (ticks.ceil() as u32).clamp(1, MOST_TICKS)
+    /// How many of the longest stable ticks make `delta`.
+    fn ticks_needed(&mut self, delta: f32) -> f32 {
+        let needed = |briskest: f32| (delta / LONGEST_TICK).max(delta * briskest / LONGEST_STRIDE);
+        let least = needed(0.0);
+        // The bound is a cache, so it serves only where the exact speed would give the same ticks.
+        let is_settled = |bound| {
+            needed(bound).ceil() == least.ceil() && (least >= FIRM_TICK || needed(bound) == least)
         };
-        let mut ticks = ticks_for(0.0);
-        if self
-            .index
-            .briskest
-            .is_none_or(|bound| ticks_for(bound) > ticks)
-        {
-            let (bodies, lineup) = (&self.state.bodies.ticked, &self.scratch.lineup);
-            let (of_movers, of_all) =
-                dispatch!(self.simd.0, simd => briskest(simd, bodies, lineup));
-            (ticks, self.index.briskest) = (ticks_for(of_movers), Some(of_all));
+        if self.index.briskest.is_some_and(is_settled) {
+            return least;
         }
-        (ticks, delta / ticks as f32)
+        let (bodies, lineup) = (&self.state.bodies.ticked, &self.scratch.lineup);
+        let (of_movers, of_all) = dispatch!(self.simd.0, simd => briskest(simd, bodies, lineup));
+        self.index.briskest = Some(of_all);
+        needed(of_movers)
     }
 
-    fn tick(&mut self, seconds: f32, is_first: bool) {
-        let mut tick = self.advance_clocks(seconds, is_first);
+    fn tick(&mut self, mut tick: Tick) {
+        let is_first = tick.is_first;
         let time = timed(|| self.throw(&mut tick));
         self.times.add(Phase::Throw, time);
         let time = timed(|| self.wake(tick.number));
@@ -200,7 +164,7 @@ impl World {
     }
 
     /// The world has no clock of its own, which no crowd's save would hold. The eldest crowd's serves.
-    fn advance_clocks(&mut self, seconds: f32, is_first: bool) -> Tick {
+    fn advance_clocks(&mut self, seconds: f32, firmness: f32, is_first: bool) -> Tick {
         let units = |clock: f64| (clock * timer::PER_SECOND) as u64;
         let ticks = self.scratch.lineup.movers.iter().map(|&crowd| {
             let clock = &mut self.state.crowds[crowd].clock;
@@ -211,6 +175,7 @@ impl World {
             Tick {
                 number: clock.ticks,
                 seconds,
+                firmness,
                 timer_units,
                 is_first,
             }
@@ -365,13 +330,15 @@ impl World {
     }
 }
 
-/// Whether the tallest kind of `crowd` passes under `body`.
-fn is_overhead(body: Raised<Circle>, crowd: &CrowdState, ground: Option<&GroundMaps>) -> bool {
+/// Whether `body` is too high above the ground for the tallest kind of `crowd` to touch it, or too
+/// far below.
+fn is_out_of_touch(body: Raised<Circle>, crowd: &CrowdState, ground: Option<&GroundMaps>) -> bool {
     let settings = &crowd.settings;
-    (body.height.filter(|_| settings.rules.uses_height)).is_some_and(|height| {
-        let clearance = height
-            - body.flat.radius
-            - Relief::of(ground, settings.elevation).height_at(body.flat.center);
-        (settings.kinds.iter()).all(|kind| kind.height_of(kind.breed.radius) < clearance)
-    })
+    let relief = Relief::of(ground, settings.elevation);
+    let Some(feet) = relief.feet_of(body).filter(|_| settings.rules.uses_height) else {
+        return false;
+    };
+    let (rise, radius) = (feet - relief.height_at(body.flat.center), body.flat.radius);
+    let passes_under = |kind: &Kind| kind.height_of(kind.breed.radius) < rise - radius;
+    rise < -USUAL_HEIGHT * radius || settings.kinds.iter().all(passes_under)
 }

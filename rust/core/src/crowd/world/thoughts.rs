@@ -1,16 +1,20 @@
 //! Lets agents think after a step, and does what their notes ask.
 
+use glam::Vec2;
+
 use super::World;
 use crate::crowd::plane::circle::Circle;
 use crate::crowd::state::crowds::CrowdId;
 use crate::crowd::state::events::Report;
-use crate::crowd::state::mind::{INTEREST, alerted};
+use crate::crowd::state::mind::{Activity, INTEREST, alerted};
 use crate::crowd::state::squads::Task;
-use crate::crowd::thinking::{ALARM_RADII, Note};
+use crate::crowd::thinking::{ALARM_RADII, Note, THOUGHTS_PER_SECOND};
 use crate::crowd::tick::roles::habit;
 
 /// An alarm passes over those who have more interest left than this. So it dies out.
 const DEAF_TO_ALARM: u32 = INTEREST.most / 2;
+/// The widest gap at which a fighter stops before its enemy, in radii.
+const FIGHTING_GAP: f32 = 0.25;
 
 impl World {
     pub(super) fn think(&mut self) {
@@ -33,9 +37,8 @@ impl World {
         for (place, note) in notes.iter() {
             let crowd = CrowdId(self.state.bodies.crowd(place));
             match note {
-                Note::Aim(point) => {
-                    self.state.crowds[crowd].set_aim(self.state.bodies.entry(place), point)
-                }
+                Note::Aim(point) => self.set_aim(place, point),
+                Note::Approach(foe) => self.approach(place, foe as usize),
                 Note::Beat => self.scratch.beats.push(place),
                 Note::Alarm(hops) => self.spread_alarm(place, hops),
                 Note::Arrival => {
@@ -70,6 +73,37 @@ impl World {
             });
     }
 
+    /// Aims the agent at a point just short of `foe`, so that it stops there and does not push.
+    fn approach(&mut self, place: usize, foe: usize) {
+        let (arena, body) = (self.arena(), self.state.bodies.get(foe));
+        let agent = arena.agent(place);
+        let toward = (body.position - agent.body.center).normalize_or_zero();
+        let gap = (agent.range_against_foes() / 2.0).min(agent.body.radius * FIGHTING_GAP);
+        // A foe that runs away will be farther off by the next thought. One that is pushed has no pace.
+        let flight = arena.agent(foe).crowd.velocity_of(&body).dot(toward);
+        let flight = flight.clamp(0.0, body.attributes.speed) * body.attributes.pace();
+        let lead = flight / THOUGHTS_PER_SECOND as f32;
+        let aim = body.position + toward * (lead - body.radius - gap);
+        self.set_aim(place, aim);
+    }
+
+    fn set_aim(&mut self, place: usize, aim: Vec2) {
+        let bodies = &self.state.bodies;
+        self.state.crowds[CrowdId(bodies.crowd(place))].set_aim(bodies.entry(place), aim);
+    }
+
+    /// Has an agent that goes by its senses chase what it takes to be at `source`. One that is
+    /// busy with something that it can see keeps to that.
+    pub(super) fn alert(&mut self, place: usize, source: Vec2, hops: u32) {
+        let mind = self.state.bodies.mind(place);
+        let is_busy =
+            [Activity::Face, Activity::CloseIn, Activity::KeepAway].map(|it| it.is_in(mind));
+        if self.arena().agent(place).relies_on_senses() && !is_busy.contains(&true) {
+            self.set_aim(place, source);
+        }
+        self.state.bodies.set_mind(place, alerted(mind, hops));
+    }
+
     fn spread_alarm(&mut self, place: usize, hops: u32) {
         let (arena, bodies) = (self.arena(), &self.state.bodies);
         let caller = arena.agent(place);
@@ -81,16 +115,13 @@ impl World {
                 let is_friend =
                     hearer.crowd.settings.rules.team == caller.crowd.settings.rules.team;
                 hearers.extend(
-                    (is_friend && hearer.relies_on_senses() && caller.sees(hearer.body.center))
+                    (is_friend && hearer.relies_on_senses() && caller.sees_agent(&hearer))
                         .then_some(other),
                 );
             }
         });
-        for other in hearers {
-            self.state
-                .bodies
-                .set_mind(other, alerted(self.state.bodies.mind(other), hops - 1));
-        }
+        let source = caller.crowd.aim(caller.entry);
+        (hearers.into_iter()).for_each(|other| self.alert(other, source, hops - 1));
     }
 
     /// Each is the slot of a crowd and a place.

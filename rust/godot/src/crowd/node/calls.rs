@@ -6,8 +6,8 @@ use glam::{Vec2, Vec3};
 use godot::global::Error;
 use godot::prelude::*;
 use shamble_core::crowd::{
-    AgentFacts, AgentId, AgentState, Circle, CrowdError, CrowdId, MAX_DISTANCE, Raised, SpawnArea,
-    World,
+    AgentFacts, AgentId, AgentState, Blast, Circle, CrowdError, CrowdId, MAX_DISTANCE, Raised,
+    SpawnArea, World,
 };
 
 use super::events::{self, pack_ids};
@@ -17,6 +17,8 @@ use super::state::{CROWDS_IN_TREE, CrowdNode, SharedCrowd, Standing, properties}
 use super::stepping;
 use super::surroundings::Surroundings;
 use crate::crowd::render::renderer::Renderer;
+use crate::nav_grid::NavGrid;
+use crate::support::bounded::edit_count;
 use crate::support::check::Member;
 use crate::support::space::Point;
 use crate::support::threads::check_thread;
@@ -75,26 +77,55 @@ impl<C: CrowdClass> Call<C> {
         self.member.ok(answer)
     }
 
-    /// Like `ask`, for what changes the picture.
+    /// Like `ask`, for what changes the agents.
     #[inline]
     pub fn change<T>(
         &self,
         work: impl FnOnce(&mut World, CrowdId) -> Result<T, CrowdError>,
     ) -> Option<T> {
-        self.shared.as_ref()?.borrow_mut().version += 1;
+        let mut node = self.shared.as_ref()?.borrow_mut();
+        (node.version, node.has_had_purpose) = (node.version + 1, true);
+        drop(node);
         self.ask(work)
     }
 
     /// Whether queries work in space. If so, the world learns how tall the kinds are now.
     #[inline]
     fn uses_height(&self) -> bool {
-        let shared = self
+        let Some(shared) = self
             .shared
             .as_ref()
-            .filter(|node| node.borrow().uses_height);
-        let apply =
-            |shared| properties(shared).map(|properties| shared.borrow_mut().apply(&properties));
-        shared.and_then(apply).is_some()
+            .filter(|node| node.borrow().uses_height)
+        else {
+            return false;
+        };
+        let edits = Some(edit_count());
+        if std::mem::replace(&mut shared.borrow_mut().seen_edits, edits) != edits {
+            Self::measure_kinds(shared);
+        }
+        true
+    }
+
+    #[cold]
+    fn measure_kinds(shared: &SharedCrowd) -> Option<()> {
+        // Outside the tree this may be a worker thread, which must not bake a model.
+        let in_tree = shared.borrow().in_tree.clone();
+        if let Some(node) = in_tree {
+            Gd::<C>::from_instance_id(node.instance_id())
+                .bind_mut()
+                .tailor();
+        }
+        let properties = properties(shared)?;
+        shared.borrow_mut().apply(&properties);
+        Some(())
+    }
+
+    #[inline]
+    fn blast(&self, center: PointOf<C>, radius: f32, passes_walls: bool) -> Blast {
+        Blast {
+            sphere: self.ball(center, radius),
+            passes_walls,
+        }
     }
 
     #[inline]
@@ -113,7 +144,7 @@ impl<C: CrowdClass> Call<C> {
         let shared = self.shared.as_ref()?;
         stepping::step(&[(shared.clone(), properties(shared)?)], delta);
         if this.is_instance_valid() {
-            this.bind_mut().draw(true);
+            this.bind_mut().show_in_game();
             events::emit_now(shared);
         }
         Some(())
@@ -126,7 +157,22 @@ impl<C: CrowdClass> Call<C> {
     pub fn save_state(&self) -> Option<PackedByteArray> {
         let shared = self.shared.as_ref()?;
         let properties = properties(shared)?;
-        shared.borrow_mut().apply(&properties);
+        let grid = shared.borrow_mut().join_world();
+        let grid = grid.and_then(|grid| Gd::<NavGrid>::try_from_instance_id(grid.id).ok());
+        self.member
+            .ok(grid.map_or(Ok(()), |grid| grid.bind().check_complete()))?;
+        let mut node = shared.borrow_mut();
+        node.apply(&properties);
+        // Or the save would lack the agents that the first step is about to spawn.
+        if node.owes_initial_spawn
+            && matches!(
+                node.follow_grid(),
+                Standing::OpenGround | Standing::OnGrid(..)
+            )
+        {
+            stepping::spawn_if_owed(&mut node, &properties);
+        }
+        drop(node);
         let bytes = self.ask(|world, crowd| Ok(world.save(crowd, C::Renderer::SUBJECT)));
         Some(bytes?.into())
     }
@@ -185,7 +231,8 @@ impl<C: CrowdClass> Call<C> {
             let excluded: Vec<_> = surroundings.targets.iter().map(widened).collect();
             let (from, to) = C::Renderer::corners(area);
             let mut area = SpawnArea::between(from, to);
-            area.excluded = &excluded;
+            let goals = Vec::from_iter(excluded.iter().map(|target| target.center));
+            (area.excluded, area.goals) = (&excluded, &goals);
             node.world().spawn_in_area(node.crowd, count, &area, kind)
         }))
     }
@@ -204,7 +251,11 @@ impl<C: CrowdClass> Call<C> {
                 Standing::Refused(cause) => Err(cause),
                 Standing::OpenGround | Standing::OnGrid(..) => {
                     node.apply(&properties);
-                    node.version += 1;
+                    (node.version, node.has_had_purpose) = (node.version + 1, true);
+                    // A script may have appended the kind, which no setter sees.
+                    if node.model_heights.len() < properties.kinds.len() {
+                        node.seen_edits = None;
+                    }
                     spawn(&node, &properties, kind)
                 }
             };
@@ -313,7 +364,7 @@ impl<C: CrowdClass> Call<C> {
 impl<C: CrowdClass> Call<C> {
     pub fn order_route(&self, ids: &PackedInt64Array, waypoints: &[PointOf<C>]) {
         let waypoints: Vec<_> = waypoints.iter().map(|point| point.to_plane()).collect();
-        self.ask(|world, crowd| world.order_route(crowd, &unpack_ids(ids), &waypoints));
+        self.change(|world, crowd| world.order_route(crowd, &unpack_ids(ids), &waypoints));
     }
 
     pub fn order_chase(&self, ids: &PackedInt64Array, target: Option<Gd<Node>>) -> Option<()> {
@@ -321,11 +372,11 @@ impl<C: CrowdClass> Call<C> {
         let properties = properties(shared)?;
         let quarry = shared.borrow_mut().quarries.add(&properties, target);
         let (name, body) = self.member.ok(quarry)?;
-        self.ask(|world, crowd| world.order_chase(crowd, &unpack_ids(ids), &name, body))
+        self.change(|world, crowd| world.order_chase(crowd, &unpack_ids(ids), &name, body))
     }
 
     pub fn order_hold(&self, ids: &PackedInt64Array) {
-        self.ask(|world, crowd| {
+        self.change(|world, crowd| {
             world.order_hold(crowd, &unpack_ids(ids));
             Ok(())
         });
@@ -425,15 +476,27 @@ impl<C: CrowdClass> Call<C> {
         Some(Point::from_plane(left?, height))
     }
 
-    pub fn damage_radius(&self, center: PointOf<C>, radius: f32, amount: f32) -> PackedInt64Array {
-        let ball = self.ball(center, radius);
-        let ids = self.change(|world, crowd| world.damage_radius(crowd, ball, amount));
+    pub fn damage_radius(
+        &self,
+        center: PointOf<C>,
+        radius: f32,
+        amount: f32,
+        through_walls: bool,
+    ) -> PackedInt64Array {
+        let blast = self.blast(center, radius, through_walls);
+        let ids = self.change(|world, crowd| world.damage_radius(crowd, blast, amount));
         pack_ids(ids.unwrap_or_default())
     }
 
-    pub fn knock_back_radius(&self, center: PointOf<C>, radius: f32, speed: f32) {
-        let ball = self.ball(center, radius);
-        self.change(|world, crowd| world.knock_back_radius(crowd, ball, speed));
+    pub fn knock_back_radius(
+        &self,
+        center: PointOf<C>,
+        radius: f32,
+        speed: f32,
+        through_walls: bool,
+    ) {
+        let blast = self.blast(center, radius, through_walls);
+        self.change(|world, crowd| world.knock_back_radius(crowd, blast, speed));
     }
 
     pub fn make_noise(&self, position: PointOf<C>, radius: f32) {

@@ -21,12 +21,17 @@ use crate::support::link::Link;
 use crate::support::scene::{in_editor, is_disabled};
 use crate::support::signals::defer;
 use crate::support::threads::{check_thread, postpone_to_main_thread};
-use crate::support::warnings::WarningWatch;
+use crate::support::warnings::{WarningLog, WarningWatch};
 
 const MOVED_OR_HIDDEN: [Node3DNotification; 2] = [
     Node3DNotification::TRANSFORM_CHANGED,
     Node3DNotification::VISIBILITY_CHANGED,
 ];
+
+/// A game looks for new warnings once in this many frames.
+const FRAMES_BETWEEN_LOOKS: u32 = 16;
+/// A script has this many frames to give a crowd something to do.
+const IDLE_FRAMES: u32 = 300;
 
 thread_local! {
     static ARRIVALS: Cell<u64> = const { Cell::new(0) };
@@ -40,6 +45,9 @@ pub struct Internals<R> {
     renderer: R,
     preview: Option<Preview>,
     warnings: WarningWatch,
+    log: WarningLog,
+    /// How many frames a game has drawn.
+    frames: u32,
 }
 
 /// The two classes give the methods without a body, and share the rest.
@@ -105,7 +113,16 @@ pub trait CrowdClass:
         let frame =
             grid.and_then(|grid| Some(SharedGrid::of(grid.instance_id())?.unread().frame()));
         let cell_area = frame.map(|frame| frame.to_plane.matrix2.determinant().abs());
-        let mut warnings = self.properties().warnings(cell_area);
+        let properties = self.properties();
+        let is_overdue = || {
+            let state = self.shared();
+            let state = state.borrow();
+            self.internals().frames > IDLE_FRAMES
+                && !state.has_had_purpose
+                && state.world().count(state.crowd) > 0
+        };
+        let is_idle = !properties.has_purpose() && (in_editor() || is_overdue());
+        let mut warnings = properties.warnings(cell_area, is_idle);
         warnings.extend(
             self.internals()
                 .renderer
@@ -143,7 +160,7 @@ pub trait CrowdClass:
             }
             N::INTERNAL_PROCESS if in_editor() => self.show_in_editor(),
             // Deferred, because the camera may yet move in this frame.
-            N::INTERNAL_PROCESS => defer(&self.to_gd(), |mut this| this.bind_mut().draw(true)),
+            N::INTERNAL_PROCESS => defer(&self.to_gd(), |mut this| this.bind_mut().show_in_game()),
             // No frame will follow the camera now, so everyone must be there for it to find.
             N::PAUSED if !in_editor() => self.draw(false),
             _ => {}
@@ -171,6 +188,7 @@ pub trait CrowdClass:
             false => crowds.exit(node.instance_id()),
         });
         let mut state = shared.borrow_mut();
+        state.space = is_in_tree.then(|| state.placed.space()).flatten();
         (state.in_tree, state.arrival) = (
             is_in_tree.then_some(node),
             ARRIVALS.replace(ARRIVALS.get() + 1),
@@ -232,10 +250,14 @@ pub trait CrowdClass:
             let state = shared.borrow();
             state.world.borrow().clip_names(state.crowd).to_vec()
         };
-        if self.with_renderer(|renderer| renderer.tailor(appearance, &clip_names)) {
+        let is_new = self.with_renderer(|renderer| renderer.tailor(appearance, &clip_names));
+        let heights = self.internals().renderer.heights(appearance);
+        if is_new || heights != shared.borrow().model_heights {
             let (properties, mut state) = (self.properties(), shared.borrow_mut());
             state.fall_times = self.internals().renderer.outfits().fall_times();
+            state.model_heights = heights;
             state.apply(&properties);
+            self.internals_mut().log.look_next_time();
         }
     }
 
@@ -280,6 +302,16 @@ pub trait CrowdClass:
             let state = shared.borrow();
             renderer.draw(&appearance, (&mut state.world(), state.crowd), moment);
         });
+    }
+
+    fn show_in_game(&mut self) {
+        self.draw(true);
+        let internals = self.internals_mut();
+        internals.frames = internals.frames.saturating_add(1);
+        if internals.log.is_due(FRAMES_BETWEEN_LOOKS) {
+            let (node, warnings) = (self.node(), self.warnings());
+            self.internals_mut().log.log(&node, &warnings);
+        }
     }
 
     fn show_in_editor(&mut self) {

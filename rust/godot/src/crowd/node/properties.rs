@@ -2,11 +2,12 @@
 
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
-use shamble_core::crowd::{Circle, CrowdError, Kind, Raised, Rules};
+use shamble_core::crowd::{Circle, CrowdError, Kind, MAX_KINDS, Raised, Rules, WallRadius};
 
-use crate::crowd::kind::KIND_PROPERTIES;
+use crate::support::check::Member;
 use crate::support::link::Link;
 use crate::support::placed_node::{PlacedNode, frame_of};
+use crate::support::scene::in_editor;
 use crate::support::warnings::those_that_apply;
 
 const WIDEST_RADIUS_IN_CELLS: f32 = 2.0;
@@ -22,6 +23,7 @@ pub struct CrowdProperties {
     /// From the node's own properties. It stands in for an empty slot of `kinds`.
     pub own_kind: Kind,
     pub kinds: Vec<Option<Kind>>,
+    pub has_too_many_kinds: bool,
     pub rules: Rules,
     pub initial_count: usize,
     pub seed: i64,
@@ -59,26 +61,37 @@ impl CrowdProperties {
         }
     }
 
+    /// Whether the properties give the agents anything to do.
+    pub fn has_purpose(&self) -> bool {
+        let wanders = |kind: &Kind| kind.wander_speed > 0.0;
+        self.target.get().is_some()
+            || !self.target_group.is_empty()
+            || self.rules.team != 0
+            || self.kinds.iter().flatten().any(wanders)
+    }
+
     /// `cell_area` is that of the grid, if there is one.
-    pub fn warnings(&self, cell_area: Option<f32>) -> PackedStringArray {
-        let target = self.target.get();
-        let kinds = self.all_kinds();
+    pub fn warnings(&self, cell_area: Option<f32>, is_idle: bool) -> PackedStringArray {
+        let (target, kinds) = (self.target.get(), self.all_kinds());
         let sinks = |kind: &Kind| {
-            let widest = kind
-                .physique
-                .map_or(WIDEST_RADIUS_IN_CELLS, |_| WIDEST_KIND_RADIUS_IN_CELLS);
-            cell_area.is_some_and(|area| kind.breed.radius > widest * area.sqrt())
+            let (radius, widest) = match kind.wall_radius {
+                WallRadius::Body => (kind.breed.radius, WIDEST_KIND_RADIUS_IN_CELLS),
+                WallRadius::Given(radius) => (radius, WIDEST_KIND_RADIUS_IN_CELLS),
+                WallRadius::HalfCell => (kind.breed.radius, WIDEST_RADIUS_IN_CELLS),
+            };
+            cell_area.is_some_and(|area| area > 0.0 && radius > widest * area.sqrt())
         };
         let cannot_reach = |kind: &Kind| {
             kind.attack
                 .is_some_and(|attack| attack.range < kind.keep_distance)
         };
-        let has_purpose = self.rules.team != 0 || kinds.iter().any(|kind| kind.wander_speed > 0.0);
+        let too_many = format!("Only the first {MAX_KINDS} of Kinds are used. Remove the rest.");
         those_that_apply([
             (
-                target.is_none() && self.target_group.is_empty() && !has_purpose,
+                is_idle,
                 "The agents have nothing to chase. Set Target or Target Group.",
             ),
+            (self.has_too_many_kinds, &too_many),
             (
                 target.is_some_and(|target| frame_of(&target).is_none()),
                 "Target has no position. Choose a Node2D or a Node3D.",
@@ -95,23 +108,22 @@ impl CrowdProperties {
                 kinds.iter().any(cannot_reach),
                 "A kind keeps farther away than it can strike. Raise its Attack Range to its Keep Distance.",
             ),
-            (
-                self.rules.team != 0 && cell_area.is_none(),
-                "Crowds meet only on a NavGrid, so Team does nothing. Add one to the scene.",
-            ),
         ])
     }
 }
 
-pub fn hide_unused(property: &mut PropertyInfo, has_kinds: bool) {
+pub fn hide_unused(property: &mut PropertyInfo, unused: &[&str]) {
     // It is generated, and would add megabytes to the scene.
     if property.property_name == "multimesh" {
         property.usage = PropertyUsageFlags::NONE;
-    } else if has_kinds
-        && KIND_PROPERTIES
-            .iter()
-            .any(|&name| property.property_name == name)
-    {
+    } else if unused.iter().any(|&name| property.property_name == name) {
         property.usage = PropertyUsageFlags::STORAGE;
+    }
+}
+
+/// A scene sets its stored values before the node is in the tree, which is no mistake.
+pub fn warn_if_unused(member: Member, node: &Node, is_used: bool) {
+    if !is_used && !in_editor() && node.is_inside_tree() {
+        member.warn("it has no effect while kinds is in use; set it on a kind instead");
     }
 }

@@ -5,7 +5,7 @@ use std::rc::{Rc, Weak};
 
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
-use shamble_core::crowd::{CrowdError, CrowdId, Elevation, World};
+use shamble_core::crowd::{CrowdError, CrowdId, Elevation, MAX_DISTANCE, World};
 use shamble_core::grid::{Revision, Tiling};
 
 use super::properties::CrowdProperties;
@@ -20,7 +20,8 @@ use crate::support::threads::InTree;
 
 thread_local! {
     pub static CROWDS_IN_TREE: InTree<RefCell<CrowdNode>> = InTree::default();
-    /// The world of each grid that has a crowd.
+    /// The world of each grid that has a crowd, and of each World2D or World3D that has a crowd
+    /// with no grid.
     static WORLDS: RefCell<FxHashMap<InstanceId, Weak<RefCell<World>>>> = RefCell::default();
 }
 
@@ -68,7 +69,9 @@ pub struct CrowdNode {
     pub elevation: Elevation,
     pub world: Rc<RefCell<World>>,
     pub crowd: CrowdId,
-    /// The grid whose world `world` is.
+    /// Its World2D or World3D, while it is in the tree.
+    pub space: Option<InstanceId>,
+    /// The key of `world` in [`WORLDS`].
     home: Option<InstanceId>,
     /// Differs whenever a step or a call has changed the agents.
     pub version: u64,
@@ -86,6 +89,12 @@ pub struct CrowdNode {
     pub quarries: Quarries,
     /// For each kind, how long its look takes to die.
     pub fall_times: Vec<f32>,
+    /// For each kind, how tall its model is, in radii.
+    pub model_heights: Vec<Option<f32>>,
+    /// The [`edit_count`](crate::support::bounded::edit_count) as of which queries know the kinds.
+    pub seen_edits: Option<u64>,
+    /// Whether it has ever had a target or an enemy, or a script has changed its agents.
+    pub has_had_purpose: bool,
     /// The keys of the faults that have been logged and still last.
     pub logged_faults: Vec<Option<InstanceId>>,
 }
@@ -93,17 +102,19 @@ pub struct CrowdNode {
 impl CrowdNode {
     pub fn new(class: &'static ClassFacts, node: Gd<Node>) -> Self {
         let mut world = World::default();
+        let placed = PlacedNode::of(node).expect("a crowd is a Node2D or a Node3D");
         Self {
             class,
-            placed: PlacedNode::of(node).expect("a crowd is a Node2D or a Node3D"),
+            uses_height: matches!(placed, PlacedNode::Spatial(_)),
+            placed,
             in_tree: None,
             arrival: 0,
             grid: GridLink::default(),
             is_present: false,
-            uses_height: false,
             elevation: Elevation::default(),
             crowd: world.add_crowd(),
             world: Rc::new(RefCell::new(world)),
+            space: None,
             home: None,
             version: 0,
             is_moving: false,
@@ -115,6 +126,9 @@ impl CrowdNode {
             surroundings: Surroundings::default(),
             quarries: Quarries::default(),
             fall_times: Vec::new(),
+            model_heights: Vec::new(),
+            seen_edits: None,
+            has_had_purpose: false,
             logged_faults: Vec::new(),
         }
     }
@@ -133,6 +147,12 @@ impl CrowdNode {
         let mut kinds = properties.all_kinds();
         (kinds.iter_mut().zip(&self.fall_times))
             .for_each(|(kind, time)| kind.corpse_time += time - FALL_TIME);
+        for (kind, radii) in kinds.iter_mut().zip(&self.model_heights) {
+            let of_model = radii.map(|radii| (radii * kind.breed.radius).clamp(0.0, MAX_DISTANCE));
+            kind.height = kind.height.or(of_model);
+        }
+        self.has_had_purpose =
+            self.has_had_purpose || properties.has_purpose() || world.has_enemies();
         let kinds = world.set_kinds(self.crowd, &kinds);
         self.member("kinds").ok(kinds);
         world.set_rules(self.crowd, properties.rules);
@@ -171,10 +191,10 @@ impl CrowdNode {
     #[inline]
     pub fn join_world(&mut self) -> Option<Rc<SharedGrid>> {
         let grid = self.grid.resolve(self.in_tree.as_ref());
-        let shared = grid.as_deref().filter(|_| self.is_present);
-        if shared.map(|grid| grid.id) != self.home {
+        let home = (grid.as_ref().map(|grid| grid.id).or(self.space)).filter(|_| self.is_present);
+        if home != self.home {
             self.leave_world();
-            shared.inspect(|grid| self.enter_world(grid));
+            home.inspect(|&home| self.enter_world(home, grid.as_deref()));
         }
         grid
     }
@@ -189,16 +209,15 @@ impl CrowdNode {
         }
     }
 
-    fn enter_world(&mut self, grid: &SharedGrid) {
-        self.home = Some(grid.id);
-        match WORLDS.with_borrow(|worlds| worlds.get(&grid.id)?.upgrade()) {
+    fn enter_world(&mut self, home: InstanceId, grid: Option<&SharedGrid>) {
+        self.home = Some(home);
+        match WORLDS.with_borrow(|worlds| worlds.get(&home)?.upgrade()) {
             Some(world) => {
-                stand_on(&mut world.borrow_mut(), Some(grid));
+                stand_on(&mut world.borrow_mut(), grid);
                 self.move_to(world);
             }
             None => {
-                _ = WORLDS
-                    .with_borrow_mut(|worlds| worlds.insert(grid.id, Rc::downgrade(&self.world)))
+                _ = WORLDS.with_borrow_mut(|worlds| worlds.insert(home, Rc::downgrade(&self.world)))
             }
         }
     }

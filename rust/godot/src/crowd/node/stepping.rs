@@ -118,14 +118,18 @@ pub fn spawn_initial(
         node.placed.frame().unwrap_or_default(),
     );
     // Colliders leave open ground where no player goes, such as outside the outer walls.
-    let is_joined = node
+    let has_colliders = node
         .join_world()
         .is_some_and(|grid| grid.unread().has_colliders);
     let (center, targets) = (center.to_plane.translation, &node.surroundings.targets);
+    let goals = match has_colliders {
+        true => vec![center],
+        false => targets.iter().map(|target| target.center).collect(),
+    };
     node.version += 1;
     let spawned = node
         .world()
-        .spawn_around(node.crowd, count, center, is_joined, targets, kind);
+        .spawn_around(node.crowd, count, center, &goals, targets, kind);
     spawned.map(drop).map_err(|cause| cause.to_string())
 }
 

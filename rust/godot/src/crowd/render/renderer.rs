@@ -23,6 +23,11 @@ pub trait Renderer: Default {
 
     fn outfits(&self) -> &Outfits;
 
+    /// For each kind, how tall its model is, in radii. `None` for one that has no model.
+    fn heights(&self, _appearance: &Appearance) -> Vec<Option<f32>> {
+        Vec::new()
+    }
+
     /// Gives the node its MultiMesh, mesh and material. A script may notice that and call in.
     fn dress(&mut self, appearance: &Appearance);
 

@@ -61,6 +61,15 @@ impl Renderer for SpatialRenderer {
         &self.troupe.outfits
     }
 
+    fn heights(&self, appearance: &Appearance) -> Vec<Option<f32>> {
+        let of_mesh =
+            (appearance.mesh.as_ref()).map(|mesh| mesh.get_aabb().end().y / appearance.mesh_radius);
+        let of_kind = |kind| self.troupe.heights.get(kind).copied().flatten().or(of_mesh);
+        (0..appearance.arts.len().max(1))
+            .map(|kind| of_kind(kind).filter(|height| height.is_finite()))
+            .collect()
+    }
+
     fn dress(&mut self, appearance: &Appearance) {
         let mut node = appearance.node.clone().cast::<MultiMeshInstance3D>();
         let (buffer, look) = self.parts.get_or_insert_with(|| {

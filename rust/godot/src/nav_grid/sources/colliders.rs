@@ -1,7 +1,7 @@
 //! Reading the static collision under a node.
 
 use glam::Vec2;
-use godot::classes::{CsgShape3D, GridMap, StaticBody2D, StaticBody3D, TileMapLayer};
+use godot::classes::{CsgShape3D, GridMap, StaticBody2D, StaticBody3D, TileMapLayer, TileSet};
 use godot::prelude::*;
 use shamble_core::grid::colliders::{Colliders2d, Colliders3d, WalkRules};
 use shamble_core::grid::{Grid, Region};
@@ -72,20 +72,31 @@ impl NavGrid {
 
 /// Whether the engine makes some of the collision under `root` only at the end of the frame.
 pub fn has_late_shapes(root: &Gd<Node>) -> bool {
-    has_class(root, "CSGShape3D") || has_class(root, "TileMapLayer")
+    let has_scene_tiles = |tiles: Gd<TileSet>| {
+        let mut sources = (0..tiles.get_source_count())
+            .filter_map(|index| tiles.get_source(tiles.get_source_id(index)));
+        sources.any(|source| source.is_class("TileSetScenesCollectionSource"))
+    };
+    has_node(root, &|node| {
+        match_class! { node.clone(),
+            csg @ CsgShape3D => csg.is_using_collision(),
+            layer @ TileMapLayer => layer.get_tile_set().is_some_and(has_scene_tiles),
+            _ => false,
+        }
+    })
 }
 
 /// Under a plain Node, it is 2D unless something is 3D.
 fn is_flat(root: &Gd<Node>) -> bool {
-    root.is_class("Node2D") || !has_class(root, "Node3D")
+    root.is_class("Node2D") || !has_node(root, &|node| node.is_class("Node3D"))
 }
 
-fn has_class(node: &Gd<Node>, class: &str) -> bool {
+fn has_node(node: &Gd<Node>, matches: &impl Fn(&Gd<Node>) -> bool) -> bool {
     let children = || node.get_children_ex().include_internal(true).done();
-    node.is_class(class)
+    matches(node)
         || children()
             .iter_shared()
-            .any(|child| has_class(&child, class))
+            .any(|child| has_node(&child, matches))
 }
 
 fn gather_2d(

@@ -8,9 +8,10 @@ use super::queue::ShortCell;
 use super::tiles::{ABSENT, FlowTiles, TILE_CELLS, cells_of};
 
 /// What a cell that is full of agents who get nowhere adds to its cost, in the end.
-const FULL_JAM: f32 = 10.0;
-/// A survey replaces one part in two to this power of the jam. Quicker, and streams would swing.
-const JAM_SHIFT: u32 = 4;
+const FULL_JAM: f32 = 8.0;
+/// A survey replaces one part in two to this power of the jam. If the cost lagged more, a stream
+/// would swing from one side of a street to the other.
+const JAM_SHIFT: u32 = 1;
 
 /// The agent of one tile whose way is the longest, or unknown. A wave goes on until it has them all.
 #[derive(Clone, Copy, Serialize, Deserialize)]

@@ -12,13 +12,13 @@ pub struct WaveSource {
     pub point: Vec2,
     pub cell: IVec2,
     pub cost: f32,
-    /// How many it has. The point is on the nearest.
+    /// How many it has. The point is on the nearest. A target that is deep in a wall has none.
     pub sides: u8,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Front {
-    /// `None` for a target that is off open ground.
+    /// One for each target. A saved field may hold `None`, which counts as out of date.
     pub sources: Vec<Option<WaveSource>>,
     pub queue: WaveQueue,
     /// Cells that lie beyond the scope, for as long as it is not widened.

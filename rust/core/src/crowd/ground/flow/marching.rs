@@ -17,7 +17,7 @@ const DOWNHILL: f32 = 0.85;
 const SMOOTHING: f32 = 0.6;
 pub const JAM_UNIT: f32 = 1.0 / 1024.0;
 /// Less jam than this is none, so that a few agents hide no target.
-const LEAST_JAM: u16 = 256;
+const LEAST_JAM: u16 = 128;
 
 /// The addresses of a cell's neighbours, in the order of [`AROUND`].
 type Around = [usize; 8];
@@ -44,13 +44,15 @@ impl March<'_> {
     pub fn add_target(&mut self, center: Vec2) {
         let (map, target) = (self.map, self.front.sources.len() as u8);
         let source = source_at(map, center);
-        self.front.sources.push(source);
-        if let Some(source) = source {
-            if target == 0 {
-                self.front.cells_per_cost = source.cost.recip();
-            }
-            let offset = source.point - (source.cell.as_vec2() + 0.5);
-            let post = Waypost::seeing(offset.length(), offset, target, FULL_SIGHT);
+        self.front.sources.push(Some(source));
+        if target == 0 {
+            self.front.cells_per_cost = source.cost.recip();
+        }
+        if source.sides > 0 {
+            let distance = source.point.distance(source.cell.as_vec2() + 0.5);
+            // Agents in this cell walk straight at the target. A direction from the cell's middle
+            // could point back out of a large cell, and stop those who are about to enter it.
+            let post = Waypost::seeing(distance, Vec2::ZERO, target, FULL_SIGHT | IN_THE_OPEN);
             self.seed(source.cell, post);
         } else if self.notes_walls {
             self.add_point(center, center);
@@ -364,17 +366,18 @@ impl March<'_> {
     }
 }
 
-/// `None` for a target that is deep in a wall.
-pub fn source_at(map: &WallMap, center: Vec2) -> Option<WaveSource> {
+pub fn source_at(map: &WallMap, center: Vec2) -> WaveSource {
     let approaches = map.approaches(center);
-    let position = *approaches.first()?;
+    let inside = |center| map.cell(center).clamp(IVec2::ONE, map.size() - 2);
+    let position =
+        (approaches.first().copied()).unwrap_or_else(|| map.point_in(inside(center), center));
     let cell = map.cell(position);
-    Some(WaveSource {
+    WaveSource {
         point: map.to_cells.transform_point2(position),
         cell,
         cost: map.grid.cost_at(map.index(cell)),
         sides: approaches.len() as u8,
-    })
+    }
 }
 
 /// When a straight front that passes two perpendicular neighbours at `a` and `b` reaches the cell.

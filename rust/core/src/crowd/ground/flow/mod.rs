@@ -38,7 +38,7 @@ const NEWS_INTERVAL: u32 = 7;
 const NEWS_TICKS: usize = 4;
 const MOST_NEWS_CELLS: usize = 8192;
 /// The ticks between two waves that only jams call for.
-const JAM_INTERVAL: u32 = 24;
+const JAM_INTERVAL: u32 = 8;
 /// Fewer agents than this in a queue are not worth a wave.
 const SHORTEST_QUEUE: u32 = 8;
 /// A target that is suddenly this many cells away has jumped, and the old wave leads nowhere.
@@ -397,5 +397,5 @@ fn spot(source: WaveSource) -> SourceSpot {
 }
 
 fn spots(to: &Destination) -> impl Iterator<Item = Option<SourceSpot>> {
-    (to.targets.iter()).map(|target| source_at(to.map, target.center).map(spot))
+    (to.targets.iter()).map(|target| Some(spot(source_at(to.map, target.center))))
 }

@@ -6,7 +6,7 @@ use glam::Vec2;
 /// From this [`Waypost::sight`] on, agents walk straight at the target.
 pub const IN_SIGHT: u8 = 117;
 pub const FULL_SIGHT: u8 = 127;
-/// Set above the sight in a cell that touches no wall.
+/// Set above the sight in a cell that touches no wall, and in the target's own cell.
 pub const IN_THE_OPEN: u8 = 128;
 
 /// What a post that sees no target holds in place of one.

@@ -23,6 +23,8 @@ pub struct Landmarks {
     feet: Vec<ModelVertex>,
     /// Its longest side.
     pub size: f32,
+    /// The height of its highest point above its origin.
+    pub top: f32,
 }
 
 impl Landmarks {
@@ -51,6 +53,7 @@ impl Landmarks {
                 .map(|&&vertex| vertex)
                 .collect(),
             size,
+            top: high.y,
         }
     }
 

@@ -18,6 +18,8 @@ const BRISKEST_WALK: f32 = 2.0;
 #[derive(Default)]
 pub struct Troupe {
     pub outfits: Outfits,
+    /// For each kind, how tall its model is, in radii.
+    pub heights: Vec<Option<f32>>,
     /// One for each batch.
     pub meshes: Vec<Gd<Mesh>>,
     /// Each with its first batch.
@@ -36,6 +38,7 @@ impl Troupe {
     pub fn new(arts: &[Option<KindArt>], clip_names: &[String], first_batch: u16) -> Self {
         let mut troupe = Self::default();
         troupe.outfits.premises = (arts.to_vec(), clip_names.to_vec());
+        troupe.heights.resize(arts.len(), None);
         for (kind, art) in arts.iter().enumerate() {
             let look = art
                 .as_ref()
@@ -70,6 +73,7 @@ impl Troupe {
                 .extend(model.bands.iter().map(|(mesh, _)| mesh.clone()));
         }
         let (_, coarser) = model.bands.split_first()?;
+        self.heights[kind] = Some(model.landmarks.top / art.radius);
         look.band_limits = coarser
             .iter()
             .map(|(_, pixels)| pixels * art.radius)

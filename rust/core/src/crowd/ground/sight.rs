@@ -1,0 +1,187 @@
+//! What stops a line of sight, a shot or a blast.
+//!
+//! A line whose ends both have a height passes over low walls and stops at hills. Any other line
+//! stops at every wall. Nothing stops a line outside the grid.
+
+use glam::{IVec2, Vec2, Vec3};
+use smallvec::{SmallVec, smallvec};
+
+use super::maps::GroundMaps;
+use super::relief::Elevation;
+use super::wall_map::WallMap;
+use crate::crowd::plane::bounds::Bounds;
+use crate::crowd::plane::raised::Raised;
+
+/// A line may lie this many cells deep in the ground, so that one along a level floor passes.
+const GRAZING: f32 = 0.01;
+/// The grid knows the ground only to within a cell, so a line that starts up to this many cells
+/// under it starts on it.
+const BURIED: f32 = 1.0;
+/// In cells. It keeps the point where a line enters the grid off the solid border.
+const INSET: f32 = 0.001;
+
+/// The points that a line from somewhere really starts at.
+pub type Origins = SmallVec<[Raised<Vec2>; 4]>;
+
+/// Positions are local, and heights are global.
+#[derive(Clone, Copy)]
+pub struct Sight<'a> {
+    pub ground: Option<&'a GroundMaps>,
+    pub elevation: Elevation,
+}
+
+impl Sight<'_> {
+    #[inline]
+    pub fn is_clear(self, from: Raised<Vec2>, to: Raised<Vec2>) -> bool {
+        self.obstacle(from, to, 1.0).is_none()
+    }
+
+    /// Like [`Self::is_clear`], for many lines from one point.
+    pub fn is_clear_from(self, origins: &Origins, to: Raised<Vec2>) -> bool {
+        (origins.iter()).any(|&origin| self.obstacle_from_origin(origin, to, 1.0).is_none())
+    }
+
+    /// The share of the way at which a wall or a hill stands, if one does within `share` of it.
+    #[inline]
+    pub fn obstacle(self, from: Raised<Vec2>, to: Raised<Vec2>, share: f32) -> Option<f32> {
+        let ground = self.ground?;
+        let map = ground.sight();
+        if !ground.plain().grid.has_heights() && map.is_open(from.flat) {
+            return map.wall_within(from.flat, to.flat, share);
+        }
+        (self.origins(from).into_iter()).try_fold(0.0_f32, |farthest, origin| {
+            Some(farthest.max(self.obstacle_from_origin(origin, to, share)?))
+        })
+    }
+
+    /// A wall takes every cell that it touches, and so often that of a player who leans on it. A
+    /// line from inside a wall therefore starts on the nearest side. From the middle of a wall, as
+    /// from a tower, it starts on every side. From deep inside a wall it starts nowhere.
+    pub fn origins(self, from: Raised<Vec2>) -> Origins {
+        let Some(ground) = self.ground else {
+            return smallvec![from];
+        };
+        let (map, Elevation { base, scale }) = (ground.plain(), self.elevation);
+        let (cell, point) = (
+            map.cell(from.flat),
+            map.to_cells.transform_point2(from.flat),
+        );
+        if !inside(map).contains(point) {
+            return smallvec![from];
+        }
+        let index = map.index(cell);
+        let is_wall = map.grid.is_wall_at(index);
+        let surface = match is_wall {
+            true => map.grid.height_at(index).top,
+            false => map.grid.ground_at(point),
+        };
+        let surface = base + surface * scale;
+        let depth = from.height.map_or(f32::INFINITY, |height| surface - height);
+        if is_wall && depth > GRAZING * map.cell_size {
+            let sides = ground.sight().approaches(from.flat);
+            if !sides.is_empty() || depth > BURIED * map.cell_size {
+                return (sides.into_iter().map(|flat| Raised { flat, ..from })).collect();
+            }
+        }
+        let is_buried = (0.0..=BURIED * map.cell_size).contains(&depth);
+        smallvec![Raised {
+            height: if is_buried {
+                Some(surface)
+            } else {
+                from.height
+            },
+            ..from
+        }]
+    }
+
+    fn obstacle_from_origin(self, from: Raised<Vec2>, to: Raised<Vec2>, share: f32) -> Option<f32> {
+        let ground = self.ground?;
+        match from.height.zip(to.height) {
+            Some((start, end)) if ground.plain().grid.has_heights() => {
+                let (from, to) = (from.flat.extend(start), to.flat.extend(end));
+                self.obstacle_in_space(ground.plain(), from, to, share)
+            }
+            _ => wall_in_plane(ground.sight(), from.flat, to.flat, share),
+        }
+    }
+
+    fn obstacle_in_space(self, map: &WallMap, from: Vec3, to: Vec3, share: f32) -> Option<f32> {
+        let Elevation { base, scale } = self.elevation;
+        let to_cells = |point: Vec3| {
+            map.to_cells
+                .transform_point2(point.truncate())
+                .extend((point.z - base) / scale)
+        };
+        let (start, along) = (to_cells(from), to_cells(to) - to_cells(from));
+        let (mut entered, last) = inside(map).clip(start.truncate(), along.truncate(), 1.0);
+        let (last, at) = (last.min(share), |share: f32| start + along * share);
+        let mut cell = at(entered)
+            .truncate()
+            .as_ivec2()
+            .clamp(IVec2::ONE, map.size() - 2);
+        let (step, slack) = (
+            along.truncate().signum().as_ivec2(),
+            GRAZING * map.cell_size / scale.abs(),
+        );
+        let clearance = |share: f32| at(share).z + slack - map.grid.ground_at(at(share).truncate());
+        let highest_ground = map.grid.height_bounds().1;
+        let mut is_first = entered == 0.0;
+        while entered <= last && cell.cmpgt(IVec2::ZERO).all() && cell.cmplt(map.size() - 1).all() {
+            let far_sides = (cell + step.max(IVec2::ZERO)).as_vec2();
+            let exits = (far_sides - start.truncate()).abs() / along.truncate().abs();
+            let exits = Vec2::select(exits.is_nan_mask(), Vec2::INFINITY, exits);
+            let (axis, index) = (exits.min_position(), map.index(cell));
+            let left = exits[axis].min(last);
+            let met = if map.grid.is_wall_at(index) {
+                let top = map.grid.height_at(index).top;
+                descent(entered, left, |share| at(share).z + slack - top)
+            } else if at(entered).z.min(at(left).z) + slack < highest_ground {
+                // Just inside the cell, as the next may be far higher. The ground bends in the middle.
+                let [near, middle, far] =
+                    [0.01, 0.5, 0.99].map(|part| entered + (left - entered) * part);
+                descent(near, middle, clearance)
+                    .filter(|_| !is_first || clearance(middle) < 0.0)
+                    .or_else(|| descent(middle, far, clearance))
+            } else {
+                None
+            };
+            if met.is_some() || exits[axis] >= last {
+                return met;
+            }
+            (entered, is_first) = (left, false);
+            cell[axis] += step[axis];
+        }
+        None
+    }
+}
+
+/// The grid without its border, in cell space.
+fn inside(map: &WallMap) -> Bounds {
+    Bounds::between(Vec2::ONE, (map.size() - 1).as_vec2()).grown(-INSET)
+}
+
+fn wall_in_plane(map: &WallMap, from: Vec2, to: Vec2, share: f32) -> Option<f32> {
+    if map.is_open(from) {
+        return map.wall_within(from, to, share);
+    }
+    let start = map.to_cells.transform_point2(from);
+    let along = map.to_cells.transform_vector2(to - from);
+    let (entered, left) = inside(map).clip(start, along, share);
+    if entered >= left {
+        return None;
+    }
+    let entrance = (start + along * entered).clamp(inside(map).min, inside(map).max);
+    let (entrance, rest) = (map.to_world.transform_point2(entrance), 1.0 - entered);
+    let wall = map.wall_within(entrance, to, (share - entered) / rest)?;
+    Some(entered + wall * rest)
+}
+
+/// Where between two shares a `clearance` that changes evenly first falls below zero.
+#[inline]
+fn descent(from: f32, to: f32, clearance: impl Fn(f32) -> f32) -> Option<f32> {
+    match (clearance(from), clearance(to)) {
+        (..0.0, _) => Some(from),
+        (before, after @ ..0.0) => Some(from + (to - from) * before / (before - after)),
+        _ => None,
+    }
+}
