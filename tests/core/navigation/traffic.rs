@@ -138,30 +138,39 @@ fn everyone_arrives_in_random_mazes() {
     }
 }
 
+/// Whether agents of mixed widths all reach rooms of their own in the maze of `seed`.
+fn mixed_widths_arrive(seed: u64) -> bool {
+    let mut random = Pcg32::seed_from_u64(seed);
+    let (rooms, width) = (3 + seed as i32 % 2, 2 + seed as i32 / 2 % 2);
+    let grid = maze(&mut random, rooms, width, [0.0, 0.2][seed as usize / 4 % 2]);
+    let mut starts = Vec::from_iter(
+        (0..rooms * rooms).map(|room| cell(room % rooms, room / rooms) * (width + 1)),
+    );
+    let mut goals = starts.clone();
+    starts.shuffle(&mut random);
+    goals.shuffle(&mut random);
+    let trips = Vec::from_iter((0..2 + seed as usize % 5).map(|number| {
+        (
+            starts[number],
+            vec![goals[number]],
+            random.random_range(1..=width),
+        )
+    }));
+    let mut errands = Errands::new(Level::new(grid), &trips, DiagonalMode::Never);
+    errands.rounds(seed / 8 % 2 == 1, 2000).is_some()
+}
+
 #[test]
 fn wide_and_narrow_agents_arrive_together() {
-    for seed in seeds(200) {
-        let mut random = Pcg32::seed_from_u64(seed);
-        let (rooms, width) = (3 + seed as i32 % 2, 2 + seed as i32 / 2 % 2);
-        let grid = maze(&mut random, rooms, width, [0.0, 0.2][seed as usize / 4 % 2]);
-        let mut starts = Vec::from_iter(
-            (0..rooms * rooms).map(|room| cell(room % rooms, room / rooms) * (width + 1)),
-        );
-        let mut goals = starts.clone();
-        starts.shuffle(&mut random);
-        goals.shuffle(&mut random);
-        let trips = Vec::from_iter((0..2 + seed as usize % 5).map(|number| {
-            (
-                starts[number],
-                vec![goals[number]],
-                random.random_range(1..=width),
-            )
-        }));
-        let mut errands = Errands::new(Level::new(grid), &trips, DiagonalMode::Never);
-        assert!(
-            errands.rounds(seed / 8 % 2 == 1, 2000).is_some(),
-            "seed {seed}"
-        );
+    let stuck = Vec::from_iter(seeds(200).filter(|&seed| !mixed_widths_arrive(seed)));
+    assert!(stuck.is_empty(), "seeds {stuck:?}");
+}
+
+/// In each of these, a few agents can undo each other's progress for ever if they only ever shove.
+#[test]
+fn wide_agents_do_not_keep_shoving_each_other_back() {
+    for seed in [2067, 6289, 18234, 19458, 21618, 24864, 50724] {
+        assert!(mixed_widths_arrive(seed), "seed {seed}");
     }
 }
 

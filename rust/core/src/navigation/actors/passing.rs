@@ -57,11 +57,22 @@ impl Actors {
         true
     }
 
-    /// Has an actor take the cell that it wants, and those who hold it go behind or aside.
-    pub fn displace(&mut self, grid: &Grid, terrains: &mut Terrains, id: ActorId) -> Option<()> {
+    /// Has an actor walk the cells of `way` and take the last. Those who hold that one go behind or
+    /// aside, and any others on the way are passed through.
+    pub fn displace(
+        &mut self,
+        grid: &Grid,
+        terrains: &mut Terrains,
+        id: ActorId,
+        way: &[IVec2],
+    ) -> Option<()> {
         let actor = self.all.get(&id)?;
-        let (from, to, mover) = (actor.held?, actor.intent.wants?, actor.mover);
-        let (_, is_link) = terrains.ground(grid, mover).step_between(from, to)?;
+        let (start, mover) = (actor.held?, actor.mover);
+        let ground = terrains.ground(grid, mover);
+        let steps = std::iter::once(start).chain(way.iter().copied()).zip(way);
+        let (from, &to) = steps.clone().last()?;
+        let steps = steps.map(|(from, &to)| Some((to, ground.step_between(from, to)?.1)));
+        let steps = steps.collect::<Option<Steps>>()?;
         let place_of = |other: ActorId| {
             let actor = self
                 .all
@@ -84,7 +95,7 @@ impl Actors {
             Some(way)
         };
         let Some(ways) = others.iter().map(make_way).collect::<Option<Vec<_>>>() else {
-            let everyone = || others.iter().copied().chain([(id, from)]);
+            let everyone = || others.iter().copied().chain([(id, start)]);
             everyone().for_each(|(member, _)| self.move_to(grid, member, None));
             everyone().for_each(|(member, at)| self.move_to(grid, member, Some(at)));
             return None;
@@ -92,7 +103,7 @@ impl Actors {
         for ((other, at), way) in others.into_iter().zip(ways) {
             self.send(other, at, &way, Headway::Waiting);
         }
-        self.send(id, from, &[(to, is_link)], Headway::Moving);
+        self.send(id, start, &steps, Headway::Moving);
         Some(())
     }
 

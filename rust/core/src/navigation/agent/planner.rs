@@ -92,14 +92,14 @@ impl PathPlanner {
         };
     }
 
-    pub fn advance(&mut self) {
-        self.walked += 1;
+    pub fn advance(&mut self, steps: usize) {
+        self.walked += steps;
     }
 
     /// Another has moved the agent, along its path or off it.
     pub fn note_move(&mut self, from: IVec2, to: IVec2) {
         if self.remaining().starts_with(&[from, to]) {
-            return self.advance();
+            return self.advance(1);
         }
         (self.path, self.opening, self.walked) = (Path::default(), Opening::new(), 0);
         (self.terms, self.commitment) = (None, Commitment::None);

@@ -130,6 +130,7 @@ impl Agent {
             self.events.push(Event::Moved(from, cell));
             (self.owes_turn, self.patience) = (true, 0.0);
             self.home = self.home.or(self.has_finished.then_some(from));
+            self.traffic.note_shove(options.width(), [from, cell]);
             self.traffic.note_step(&mut self.planner, [from, cell]);
         }
         Some((id, cell))
@@ -303,8 +304,9 @@ impl Agent {
             return None;
         }
         self.has_finished &= self.home.is_some();
-        let next = self.take_next_cell(level, id, cell, purpose, marks)?;
-        self.planner.advance();
+        let steps = self.take_next_cell(level, id, cell, purpose, marks)?;
+        let next = self.planner.remaining()[steps];
+        self.planner.advance(steps);
         self.traffic.note_step(&mut self.planner, [cell, next]);
         self.events.push(Event::Moved(cell, next));
         if terms.options.actors_block {
@@ -313,6 +315,7 @@ impl Agent {
         Some(next)
     }
 
+    /// Returns how many steps of its path it has taken. That is one, unless it squeezed past others.
     fn take_next_cell(
         &mut self,
         level: &mut Level,
@@ -320,7 +323,7 @@ impl Agent {
         cell: IVec2,
         purpose: Purpose,
         marks: Option<&Marks>,
-    ) -> Option<IVec2> {
+    ) -> Option<usize> {
         let options = &self.settings.path;
         for _ in 0..2 {
             let next = self.planner.remaining()[1];
@@ -333,7 +336,7 @@ impl Agent {
                 .actors
                 .try_step(&level.grid, id, (next, is_link), purpose)
             {
-                return Some(next);
+                return Some(1);
             }
             match self.traffic.resolve(
                 level,
@@ -348,9 +351,9 @@ impl Agent {
                 },
             ) {
                 Remedy::Wait => break,
-                Remedy::Passed => {
+                Remedy::Passed(steps) => {
                     level.actors.get(id)?.moved_from = None;
-                    return Some(next);
+                    return Some(steps);
                 }
                 Remedy::Detour => self.events.push(Event::PathChanged),
             }

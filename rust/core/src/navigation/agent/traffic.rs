@@ -4,6 +4,10 @@
 //! that wait for each other all step at once, which for two is a swap. One that has come to rest
 //! changes places with whoever has to pass, and walks back. These are the moves of token swapping,
 //! which unlike stepping aside need no free cell, and so work in a dead end.
+//!
+//! Wide agents cannot simply swap. The one that makes way goes to the nearest room, which may be far
+//! back along its own path, so that two or three can undo each other's progress for ever. One that
+//! has made way several times therefore squeezes past instead, which sets nobody back.
 
 use glam::IVec2;
 use smallvec::SmallVec;
@@ -26,6 +30,8 @@ const RAREST_LOOK: u32 = 32;
 const SHORT_CYCLE: usize = 4;
 /// Coming back to a cell so often on the way to the same goals is dithering.
 const MOST_RETURNS: u32 = 3;
+/// After so many setbacks on the way to the same goals, it squeezes past others and moves none.
+const MOST_SETBACKS: u32 = 3;
 
 #[derive(Debug, Default)]
 pub(super) struct Traffic {
@@ -35,6 +41,8 @@ pub(super) struct Traffic {
     next_look: u32,
     /// The tries since its goals changed.
     goal_age: u32,
+    /// How often it has been moved since then, other than by a swap of two narrow agents.
+    setbacks: u32,
     trail: Trail,
 }
 
@@ -60,8 +68,8 @@ pub(super) struct Holdup<'a> {
 
 pub(super) enum Remedy {
     Wait,
-    /// Its actor has been moved on, with those in its way.
-    Passed,
+    /// Its actor has been moved on along its path, by so many steps.
+    Passed(usize),
     /// It has a new path to try.
     Detour,
 }
@@ -70,8 +78,14 @@ impl Traffic {
     pub fn note_plan(&mut self, replan: Replan) {
         self.goal_age = self.goal_age.saturating_add(1);
         if replan.has_new_goals {
-            (self.goal_age, self.trail) = Default::default();
+            (self.goal_age, self.setbacks, self.trail) = Default::default();
         }
+    }
+
+    /// Another has moved the agent, which is `width` cells wide.
+    pub fn note_shove(&mut self, width: i32, [from, to]: [IVec2; 2]) {
+        let is_swap = width == 1 && from.chebyshev_distance(to) <= 1;
+        self.setbacks = self.setbacks.saturating_add(u32::from(!is_swap));
     }
 
     /// Agents that keep going round each other's last place never meet, and never arrive either.
@@ -145,13 +159,16 @@ impl Traffic {
             self.waits >= LONGEST_WAIT
                 || level.actors.widest_at(&level.grid, id, next) <= holdup.options.width()
         };
-        if let Some(cycle) = level.actors.cycle_through(&level.grid, id, limit)
-            && (level
-                .actors
-                .rotate(&level.grid, &mut level.terrains, &cycle)
-                || (may_shove && is_widest(level) && displace(level, id)))
-        {
-            return Remedy::Passed;
+        if let Some(cycle) = level.actors.cycle_through(&level.grid, id, limit) {
+            if (level.actors).rotate(&level.grid, &mut level.terrains, &cycle) {
+                return Remedy::Passed(1);
+            }
+            if may_shove
+                && is_widest(level)
+                && let Some(steps) = self.push_on(level, planner, holdup)
+            {
+                return Remedy::Passed(steps);
+            }
         }
         // One that has made way may get no more turns.
         let should_move = |other: &Intent| {
@@ -164,9 +181,9 @@ impl Traffic {
         if planner.commitment == Commitment::Passing
             && !is_barred
             && holdup.can_end_at(level, planner.remaining().last())
-            && displace(level, id)
+            && let Some(steps) = self.push_on(level, planner, holdup)
         {
-            return Remedy::Passed;
+            return Remedy::Passed(steps);
         }
         if !is_queue && self.waits < TRIES {
             return Remedy::Wait;
@@ -192,6 +209,18 @@ impl Traffic {
         }
     }
 
+    /// Gets past those in its way, and returns how many steps of its path that took.
+    fn push_on(&self, level: &mut Level, planner: &PathPlanner, holdup: &Holdup) -> Option<usize> {
+        let ahead = &planner.remaining()[1..];
+        let is_squeezing = self.setbacks >= MOST_SETBACKS;
+        let squeeze = (is_squeezing.then(|| holdup.steps_to_room(level, planner))).flatten();
+        squeeze.into_iter().chain([1]).find(|&steps| {
+            (level.actors)
+                .displace(&level.grid, &mut level.terrains, holdup.id, &ahead[..steps])
+                .is_some()
+        })
+    }
+
     fn queues_behind(&self, holdup: &Holdup, other: &Intent) -> bool {
         match (other.purpose, holdup.marks) {
             // While targets move, the other's last word on its own may be out of date.
@@ -214,6 +243,25 @@ impl Holdup<'_> {
             |cell: IVec2| cell == cell.clamp(self.cell, self.cell + self.options.width() - 1);
         other.headway == Headway::Fixed
             || matches!(other.purpose, Purpose::Attack(prey) if is_own(prey))
+    }
+
+    /// How far along its path it first has room. If it has none anywhere, it may still take its
+    /// goal from others who are only passing there.
+    fn steps_to_room(&self, level: &Level, planner: &PathPlanner) -> Option<usize> {
+        let (grid, actors) = (&level.grid, &level.actors);
+        for (steps, &cell) in planner.remaining().iter().enumerate().skip(1) {
+            let is_target = |marks: &Marks| marks.within(cell, cell).next().is_some();
+            let mut others = actors.intents_at(grid, self.id, cell);
+            if self.marks.is_some_and(is_target) || others.any(|other| self.is_barred_by(&other)) {
+                return None;
+            }
+            let is_own_goal =
+                || planner.ends().contains(&cell) && self.can_end_at(level, Some(&cell));
+            if actors.has_room(grid, self.id, cell) || is_own_goal() {
+                return Some(steps);
+            }
+        }
+        None
     }
 
     /// Two that took one place from each other would never stop.
@@ -267,11 +315,4 @@ impl Holdup<'_> {
             (cells.len() > 1).then(|| Path::along(cells, PathStatus::Found, &ground))
         })
     }
-}
-
-fn displace(level: &mut Level, id: ActorId) -> bool {
-    level
-        .actors
-        .displace(&level.grid, &mut level.terrains, id)
-        .is_some()
 }
