@@ -9,6 +9,7 @@ mod oracle;
 mod paths;
 mod scale;
 mod scenarios;
+mod straightness;
 mod tactics;
 mod text_maps;
 mod traffic;

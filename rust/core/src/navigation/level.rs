@@ -7,7 +7,7 @@ use crate::grid::moves::to_cost;
 use crate::grid::{DiagonalMode, Grid};
 use crate::navigation::field::Fields;
 use crate::navigation::outlooks::Outlooks;
-use crate::navigation::search::{self, Path, PathOptions, Searcher};
+use crate::navigation::search::{self, Path, PathOptions, Searcher, Straightening};
 use crate::navigation::terrain::{Mover, Terrains};
 
 /// A grid, the actors on it, and the tables and fields that answer questions about it. Each of
@@ -62,9 +62,10 @@ impl Level {
                 .actors
                 .ground(&level.grid, &mut level.terrains, options);
             let tolls = level.actors.tolls(&level.grid, options);
-            level
-                .searcher
-                .find_path(&ground, &tolls, [from, to], options)
+            let before = level.searcher.expanded;
+            let path = (level.searcher).find_path(&ground, &tolls, [from, to], options);
+            let straightening = Straightening::after(level.searcher.expanded - before);
+            path.straightened(&ground, |index| tolls.at(index), straightening)
         })
     }
 

@@ -7,6 +7,7 @@
 mod actors;
 mod agent;
 mod clearance;
+mod course;
 mod facing;
 mod field;
 mod goal;
@@ -17,6 +18,7 @@ mod navigator;
 mod occupancy;
 mod outlooks;
 mod queue;
+mod rounding;
 mod search;
 mod terrain;
 mod walker;

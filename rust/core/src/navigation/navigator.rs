@@ -4,12 +4,13 @@ use glam::{IVec2, Vec2};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 
+use super::course::Course;
 use super::field::{Field, Lease, PACK};
 use super::goal::{Goal, GoalCells};
 use super::level::Level;
 use super::marks::Marks;
 use super::motion::{Event, Motion};
-use super::search::PathOptions;
+use super::search::{PathOptions, Straightening};
 use super::terrain::{Ground, Mover};
 use super::walker::Walker;
 use crate::grid::moves::{STEPS, UNREACHED, each, from_cost, to_cost};
@@ -98,6 +99,7 @@ pub struct Navigator {
     /// May be changed at any time.
     pub settings: NavigatorSettings,
     lease: Lease,
+    course: Course,
     own_path: OwnPath,
     walker: Walker,
     last_step: IVec2,
@@ -113,6 +115,7 @@ struct OwnPath {
     terms: Option<(GoalCells, Mover, Revision)>,
     /// From the goal back to the navigator's cell. Empty if there is no way.
     cells: Vec<IVec2>,
+    searches: u32,
 }
 
 impl Default for Navigator {
@@ -120,6 +123,7 @@ impl Default for Navigator {
         Self {
             settings: NavigatorSettings::default(),
             lease: Lease::default(),
+            course: Course::default(),
             own_path: OwnPath::default(),
             walker: Walker::at(NOWHERE, Lattice::Square),
             last_step: IVec2::ZERO,
@@ -157,8 +161,14 @@ impl Navigator {
 
     /// One step nearer to a goal; `cell` itself at a goal or with no way.
     pub fn next_cell(&mut self, level: &mut Level, goal: Goal, cell: IVec2) -> IVec2 {
-        let way = (self.field(level, goal))
-            .and_then(|(ground, field)| field.downhill(&ground, ground.open(cell)?));
+        // From its own cell, the answer is the step that it will take.
+        let mut course = (cell == self.walker.cell()).then(|| self.course.clone());
+        let way = self
+            .field(level, goal)
+            .and_then(|(ground, field)| match &mut course {
+                Some(course) => course.next_step(&ground, field, cell),
+                None => field.downhill(&ground, cell),
+            });
         way.map_or(cell, |way| cell + way)
     }
 
@@ -172,11 +182,12 @@ impl Navigator {
             position,
         );
         let (settings, start) = (self.settings, self.walker.cell());
+        let mut course = self.course.clone();
         let Some((ground, field)) = self.field(level, goal) else {
             return vec![start];
         };
         let next = |cell: &IVec2| {
-            let way = pursue(&ground, field, &settings, *cell).flatten()?;
+            let way = pursue(&ground, field, &mut course, &settings, *cell).flatten()?;
             Some(cell + way)
         };
         std::iter::successors(Some(start), next).collect()
@@ -191,7 +202,7 @@ impl Navigator {
         let describe = |(index, distance)| FieldCell {
             cell: ground.grid.cell_at(index),
             distance: from_cost(distance),
-            step: (field.downhill(&ground, index)).unwrap_or_default(),
+            step: (field.downhill(&ground, ground.grid.cell_at(index))).unwrap_or_default(),
         };
         nearest.into_iter().map(describe).collect()
     }
@@ -283,7 +294,10 @@ impl Navigator {
                 .grant(slot, &ground, self.lease.holders() >= PACK)
                 || needs_field
             {
-                true => pursue(&ground, level.fields.field(slot, &ground), &settings, cell),
+                true => {
+                    let field = level.fields.field(slot, &ground);
+                    pursue(&ground, field, &mut self.course, &settings, cell)
+                }
                 false => self
                     .own_path
                     .next_step(level, settings.mover(), cell, goals),
@@ -371,6 +385,8 @@ impl OwnPath {
                     (0, &mut |_| 0),
                 )?,
             };
+            Straightening::for_walk(self.searches).apply(&ground, &mut self.cells, |_| 0);
+            self.searches = self.searches.wrapping_add(1);
             self.cells.reverse();
             self.terms = terms;
         }
@@ -386,6 +402,7 @@ impl OwnPath {
 fn pursue(
     ground: &Ground,
     field: &mut Field,
+    course: &mut Course,
     settings: &NavigatorSettings,
     cell: IVec2,
 ) -> Option<Option<IVec2>> {
@@ -393,7 +410,7 @@ fn pursue(
     let sight = settings.sight_range.map_or(UNREACHED, to_cost);
     (field.distance(ground, index, sight) != UNREACHED).then(|| match settings.flee {
         true => field.away(ground, index),
-        false => field.downhill(ground, index),
+        false => course.next_step(ground, field, cell),
     })
 }
 

@@ -5,11 +5,11 @@ use glam::IVec2;
 use super::horde::{Opening, down_horde_field, out_of_own_way};
 use super::pack::by_field;
 use crate::grid::Revision;
-use crate::grid::moves::{UNREACHED, to_cost};
+use crate::grid::moves::{Cost, UNREACHED, to_cost};
 use crate::navigation::field::{Lease, PACK};
 use crate::navigation::goal::GoalCells;
 use crate::navigation::level::Level;
-use crate::navigation::search::{Path, PathOptions, PathStatus};
+use crate::navigation::search::{Path, PathOptions, PathStatus, Straightening};
 
 /// From this many chasers of one goal on, even a search along the field costs more than one field
 /// with the actors in it.
@@ -67,6 +67,8 @@ pub(super) struct PathPlanner {
     lease: Lease,
     /// By the clock of the shared fields.
     planned_at: u64,
+    /// How many paths it has straightened.
+    paths: u32,
 }
 
 enum Route {
@@ -165,6 +167,7 @@ impl PathPlanner {
         self.in_horde = matches!(route, Route::Opening(_));
         match route {
             Route::Whole(path) => {
+                let path = self.straight_or_present(level, path, &terms.options);
                 has_new_path = path.cells != self.remaining();
                 (self.path, self.opening) = (path, Opening::new());
             }
@@ -192,15 +195,41 @@ impl PathPlanner {
             let ground = level.terrains.ground(&level.grid, mover);
             let field = level.fields.field(slot, &ground);
             let mut cells = std::mem::take(&mut self.opening).into_vec();
-            while let Some(&end) = cells.last()
-                && let Some(index) = ground.open(end)
-                && let Some(step) = field.downhill(&ground, index)
-            {
-                cells.push(end + step);
+            if let Some(end) = cells.pop() {
+                cells.extend(field.way_down(&ground, end));
             }
             self.path = Path::along(cells, self.status(), &ground);
         }
         &self.path
+    }
+
+    /// Keeps to the present path if the one `found` is no cheaper. An agent that plans on every
+    /// step would otherwise keep changing between equal paths, and follow the line of none.
+    fn straight_or_present(
+        &mut self,
+        level: &mut Level,
+        found: Path,
+        options: &PathOptions,
+    ) -> Path {
+        let ground = (level.actors).ground(&level.grid, &mut level.terrains, options);
+        let tolls = level.actors.tolls(&level.grid, options);
+        let price = |cells: &[IVec2]| -> Option<Cost> {
+            let step = |pair: &[IVec2]| {
+                let (cost, _) = ground.step_between(pair[0], pair[1])?;
+                Some(cost + tolls.at(ground.open(pair[1])?))
+            };
+            cells.windows(2).map(step).sum()
+        };
+        let present = self.remaining();
+        if present.len() > 1
+            && (present.first(), present.last()) == (found.cells.first(), found.cells.last())
+            && price(present).is_some_and(|cost| Some(cost) <= price(&found.cells))
+        {
+            return Path::along(present.to_vec(), found.status, &ground);
+        }
+        let straightening = Straightening::for_walk(self.paths);
+        self.paths = self.paths.wrapping_add(u32::from(!found.cells.is_empty()));
+        found.straightened(&ground, |index| tolls.at(index), straightening)
     }
 
     fn status(&self) -> PathStatus {

@@ -18,7 +18,7 @@ use crate::navigation::actors::{ActorId, Headway, Intent, Purpose};
 use crate::navigation::goal::GoalCells;
 use crate::navigation::level::Level;
 use crate::navigation::marks::Marks;
-use crate::navigation::search::{BARRED, Path, PathOptions, PathStatus};
+use crate::navigation::search::{BARRED, Path, PathOptions, PathStatus, Straightening};
 
 /// How often it tries a step before it takes the one in its way to be there for good.
 const TRIES: u32 = 3;
@@ -312,7 +312,9 @@ impl Holdup<'_> {
                 UNREACHED,
                 (amount, &mut toll),
             )?;
-            (cells.len() > 1).then(|| Path::along(cells, PathStatus::Found, &ground))
+            let path = Path::along(cells, PathStatus::Found, &ground);
+            (path.cells.len() > 1)
+                .then(|| path.straightened(&ground, toll, Straightening::for_walk(0)))
         })
     }
 }

@@ -4,6 +4,7 @@
 //! the same on any size of map.
 
 mod cache;
+mod descent;
 mod flood;
 mod horde;
 mod wave;
@@ -11,11 +12,12 @@ mod wave;
 use glam::IVec2;
 
 use crate::grid::Revision;
-use crate::grid::moves::{Cost, STEPS, STRAIGHT, UNREACHED, each};
+use crate::grid::moves::{Cost, STRAIGHT, UNREACHED};
 use crate::navigation::goal::GoalCells;
 use crate::navigation::occupancy::Tolls;
 use crate::navigation::terrain::Ground;
 pub(crate) use cache::{Fields, Lease, PACK};
+use descent::Descent;
 use flood::Flood;
 pub(crate) use horde::HordeField;
 use wave::Wave;
@@ -100,10 +102,27 @@ impl Field {
         }
     }
 
-    /// The first step of a cheapest way from an open cell.
-    pub fn downhill(&mut self, ground: &Ground, index: usize) -> Option<IVec2> {
+    pub fn goals(&self) -> &GoalCells {
+        &self.goals
+    }
+
+    /// The steps with which a cheapest way from an open cell may begin.
+    pub fn descent(&mut self, ground: &Ground, index: usize) -> Option<Descent> {
         self.distance(ground, index, UNREACHED);
-        best_step(ground, index, |cell| self.known(cell), |_| 0)
+        Descent::of(ground, index, |cell| self.known(cell), |_| 0)
+    }
+
+    /// The first step of a cheapest way. It depends on the cell alone, and not on who asks.
+    pub fn downhill(&mut self, ground: &Ground, cell: IVec2) -> Option<IVec2> {
+        let descent = self.descent(ground, ground.open(cell)?)?;
+        Some(descent.toward(ground, cell, &self.goals))
+    }
+
+    /// The cells of a cheapest way, from `start` on.
+    pub fn way_down(&mut self, ground: &Ground, start: IVec2) -> impl Iterator<Item = IVec2> {
+        std::iter::successors(Some(start), move |&cell| {
+            Some(cell + self.downhill(ground, cell)?)
+        })
     }
 
     /// The `count` cells nearest to the goals, nearest first, with their distances.
@@ -134,8 +153,8 @@ impl Field {
         let step = toll(index).and_then(|_| {
             let here = escape.settle(ground, index, UNREACHED, toll);
             let staying = (reach - self.known(index)) * FLEE_GAIN;
-            let step = || best_step(ground, index, |cell| escape.known(cell), berth);
-            (here < staying).then(step)?
+            let descent = || Descent::of(ground, index, |cell| escape.known(cell), berth);
+            Some((here < staying).then(descent)??.first)
         });
         self.escape = Some(escape);
         step
@@ -166,34 +185,4 @@ impl Field {
         let floods = [&self.flood, &self.escape].into_iter().flatten();
         self.wave.bytes() + self.horde.bytes() + floods.map(Flood::bytes).sum::<usize>()
     }
-}
-
-/// The cheapest step to a cell of lower `value`, so that following these steps always ends.
-#[inline(always)]
-fn best_step(
-    ground: &Ground,
-    index: usize,
-    value: impl Fn(usize) -> Cost,
-    toll: impl Fn(usize) -> Cost,
-) -> Option<IVec2> {
-    let here = value(index);
-    let steps = each(ground.moves(index)).map(|way| (way, ground.step(index, way)));
-    let plain = steps
-        .filter(|(_, next)| value(*next) < here)
-        .map(|(way, next)| {
-            (
-                value(next) + ground.entry_cost(next, way) + toll(next),
-                STEPS[way],
-            )
-        });
-    let linked = (ground
-        .linked(index, false)
-        .filter(|(exit, _)| value(*exit) < here))
-    .map(|(exit, cost)| {
-        (
-            value(exit) + cost + toll(exit),
-            ground.grid.padded_at(exit) - ground.grid.padded_at(index),
-        )
-    });
-    Some(plain.chain(linked).min_by_key(|(cost, _)| *cost)?.1)
 }

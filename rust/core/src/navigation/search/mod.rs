@@ -9,6 +9,7 @@ mod nearest;
 mod path;
 mod scores;
 mod smooth;
+mod straighten;
 
 use glam::IVec2;
 use rustc_hash::FxHashMap;
@@ -24,6 +25,7 @@ pub(crate) use nearby::{nearest_reachable, random_cell};
 pub use path::{Path, PathOptions, PathStatus};
 use scores::Scores;
 pub(crate) use smooth::smooth;
+pub(crate) use straighten::{SHORT_PATH, Straightening, last_turn, stretch_length};
 
 /// A jump point takes about as long as this many cells of a landmark's table.
 const JUMP_POINT_EFFORT: usize = 4;

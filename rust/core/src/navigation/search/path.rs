@@ -2,7 +2,8 @@
 
 use glam::IVec2;
 
-use crate::grid::moves::from_cost;
+use super::Straightening;
+use crate::grid::moves::{Cost, from_cost};
 use crate::grid::{DiagonalMode, Lattice, MAX_COST};
 use crate::navigation::terrain::{Ground, MAX_AGENT_SIZE, Mover};
 
@@ -109,6 +110,21 @@ impl Path {
             cells: Vec::new(),
             cost: f64::INFINITY,
             status,
+        }
+    }
+
+    /// An equally cheap path that keeps near straight lines.
+    pub(crate) fn straightened(
+        mut self,
+        ground: &Ground,
+        toll: impl Fn(usize) -> Cost,
+        straightening: Straightening,
+    ) -> Self {
+        straightening.apply(ground, &mut self.cells, toll);
+        // It may have traded an actor's toll for dearer ground, and only the ground is in `cost`.
+        match ground.grid.is_uniform() || self.cells.is_empty() {
+            true => self,
+            false => Self::along(self.cells, self.status, ground),
         }
     }
 

@@ -4,13 +4,12 @@ mod tile;
 mod tiles;
 mod wave;
 
-use std::hint::select_unpredictable;
-
 use glam::IVec2;
 
-use super::best_step;
+use super::descent::Descent;
 use super::flood::Flood;
-use crate::grid::moves::{Cost, Direction, STEPS, STRAIGHT, UNREACHED};
+use crate::grid::moves::{Cost, Direction, STRAIGHT, UNREACHED};
+use crate::navigation::goal::GoalCells;
 use crate::navigation::occupancy::{Occupancy, Tolls};
 use crate::navigation::terrain::Ground;
 use wave::{LONGEST_DELAY, TileWave};
@@ -18,6 +17,7 @@ use wave::{LONGEST_DELAY, TileWave};
 /// Distances with the tolls of one moment.
 #[derive(Default)]
 pub(crate) struct HordeField {
+    goals: GoalCells,
     toll: Cost,
     /// Whether the wave serves. It needs steps and tolls that are whole numbers, and tells only
     /// how neighbours compare, which is too little for a wide mover.
@@ -33,10 +33,11 @@ impl HordeField {
     pub(super) fn restart(
         &mut self,
         ground: &Ground,
-        goals: &[IVec2],
+        goals: &GoalCells,
         held: impl Iterator<Item = IVec2>,
         tolls: &Tolls,
     ) {
+        self.goals = goals.clone();
         let (grid, toll) = (ground.grid, tolls.amount);
         let goals = goals.iter().copied().filter(|goal| !grid.is_solid(*goal));
         let held = held.filter(|cell| grid.region().contains(*cell));
@@ -60,21 +61,20 @@ impl HordeField {
     /// The first step of a cheapest way from an open cell. That step pays `tolls` as they are now.
     pub fn downhill(&mut self, ground: &Ground, cell: IVec2, tolls: &Tolls) -> Option<IVec2> {
         let index = ground.grid.index(cell)?;
-        if self.by_steps {
+        let descent = if self.by_steps {
             let descents = self.wave.descents(cell);
             let price = |way: Direction| {
                 let toll = tolls.at(ground.step(index, way));
-                let price = toll as i64 - (Cost::from(descents[way]) * STRAIGHT) as i64;
-                select_unpredictable(descents[way] > 0, price, i64::MAX)
+                toll as i64 - (Cost::from(descents[way]) * STRAIGHT) as i64
             };
-            let cheapest = (0..4).min_by_key(|way| price(*way));
-            return cheapest
-                .filter(|way| descents[*way] > 0)
-                .map(|way| STEPS[way]);
-        }
-        self.distance(ground, index);
-        let flood = self.flood.as_ref()?;
-        best_step(ground, index, |at| flood.known(at), |at| tolls.at(at))
+            let ways = (0..4).filter(|&way| descents[way] > 0);
+            Descent::cheapest(ways.map(|way| (way, price(way))))?.1
+        } else {
+            self.distance(ground, index);
+            let flood = self.flood.as_ref()?;
+            Descent::of(ground, index, |at| flood.known(at), |at| tolls.at(at))?
+        };
+        Some(descent.toward(ground, cell, &self.goals))
     }
 
     /// The cost from an open cell, unless the wave serves.

@@ -1,0 +1,71 @@
+//! The straight way that a navigator takes down its field.
+
+use glam::IVec2;
+
+use super::field::Field;
+use super::goal::GoalCells;
+use super::search::{SHORT_PATH, Straightening, last_turn, stretch_length};
+use super::terrain::Ground;
+
+/// While its goals move, a navigator still walks a quarter of a course, and at least this many
+/// steps. That spreads the work of drawing it, and each new line is a chance to round wrongly.
+const FEWEST_KEPT_STEPS: usize = 4;
+
+/// A field says which steps are cheapest, but not which of two equal ones makes a straight line.
+/// Where there is such a choice, a navigator looks ahead to its next corner and draws a course.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Course {
+    cells: Vec<IVec2>,
+    walked: usize,
+    goals: GoalCells,
+    /// How often it has been drawn for goals that had moved.
+    redraws: u32,
+}
+
+impl Course {
+    /// A cheapest step from the open `cell`, which the navigator is then expected to take.
+    pub fn next_step(&mut self, ground: &Ground, field: &mut Field, cell: IVec2) -> Option<IVec2> {
+        let descent = field.descent(ground, ground.open(cell)?)?;
+        let has_new_goals = self.goals != *field.goals();
+        let is_stale = has_new_goals && self.walked >= FEWEST_KEPT_STEPS.max(self.cells.len() / 4);
+        let planned = (self.step_from(cell)).filter(|&step| !is_stale && descent.allows(step));
+        if planned.is_none() && descent.has_choice() {
+            let straightening =
+                Straightening::for_walk(if has_new_goals { self.redraws } else { 0 });
+            self.redraws = self.redraws.wrapping_add(has_new_goals.into());
+            self.draw(ground, field, cell, straightening);
+        } else if planned.is_none() {
+            self.cells.clear();
+        }
+        let step = self.step_from(cell).unwrap_or(descent.first);
+        self.walked += 1;
+        Some(step)
+    }
+
+    fn step_from(&self, cell: IVec2) -> Option<IVec2> {
+        match self.cells.get(self.walked..)? {
+            [here, next, ..] if *here == cell => Some(next - here),
+            _ => None,
+        }
+    }
+
+    fn draw(
+        &mut self,
+        ground: &Ground,
+        field: &mut Field,
+        start: IVec2,
+        straightening: Straightening,
+    ) {
+        (self.walked, self.goals) = (0, field.goals().clone());
+        self.cells.clear();
+        let way = field.way_down(ground, start).take(SHORT_PATH);
+        let length = stretch_length(ground, way.inspect(|&cell| self.cells.push(cell)));
+        let goes_on = self.cells.len() > length + 1;
+        self.cells.truncate(length + 1);
+        straightening.apply(ground, &mut self.cells, |_| 0);
+        // The last leg before a corner belongs to the next course, which may slant it.
+        if let Some(turn) = last_turn(&self.cells).filter(|_| goes_on) {
+            self.cells.truncate(turn + 1);
+        }
+    }
+}

@@ -1,0 +1,255 @@
+//! Reordering the steps of a path that goes in only two directions, called forward and sideways.
+//!
+//! A place is named by how many steps lead to it, and by the count of those that went sideways.
+
+use std::hint::select_unpredictable;
+use std::ops::Range;
+
+use glam::IVec2;
+
+use crate::grid::moves::{Cost, Direction, STEPS, UNREACHED, has};
+use crate::navigation::rounding::Rounding;
+use crate::navigation::terrain::Ground;
+
+/// How many cells from a blocked line a way round is sought at first.
+const FIRST_WIDTH: i32 = 2;
+/// Along a line of this many steps, that first look is made even when no effort is left. It is
+/// cheap, and without it one rock would leave a very wide V.
+const LONG_LINE: usize = 96;
+/// A way that is pushed this many cells off its line has a corner there.
+const CORNER: i32 = 2;
+
+/// The memory and the effort that the stretches of one path share.
+#[derive(Default)]
+pub(super) struct StretchTables {
+    /// The way through the stretch, as the sideways count after each number of steps.
+    way: Vec<i32>,
+    /// For each number of steps, the counts that were reached and where their costs begin.
+    rows: Vec<(Range<i32>, usize)>,
+    costs: Vec<Cost>,
+    effort: usize,
+}
+
+impl StretchTables {
+    pub fn with_effort(effort: usize) -> Self {
+        Self {
+            effort,
+            ..Self::default()
+        }
+    }
+}
+
+/// The places of a stretch, and what the steps between them cost.
+struct Places<'a, T> {
+    ground: &'a Ground<'a>,
+    toll: T,
+    is_uniform: bool,
+    ways: [Direction; 2],
+    /// The index of the first cell, and what a step in each direction adds to an index.
+    first: usize,
+    offsets: [usize; 2],
+}
+
+impl<T: Fn(usize) -> Cost> Places<'_, T> {
+    #[inline(always)]
+    fn index(&self, taken: usize, count: i32) -> usize {
+        let [forward, sideways] = self.offsets;
+        (self.first)
+            .wrapping_add(forward.wrapping_mul(taken.wrapping_sub(count as usize)))
+            .wrapping_add(sideways.wrapping_mul(count as usize))
+    }
+
+    /// `cost` and one more step from a cell. On uniform ground only tolls tell two orders apart.
+    #[inline(always)]
+    fn after_step(&self, cost: Cost, index: usize, is_sideways: bool) -> Cost {
+        let way = self.ways[usize::from(is_sideways)];
+        let is_allowed = has(self.ground.moves(index), way);
+        // A step that is not allowed may lead off the grid, where there is no toll to read.
+        let next = select_unpredictable(is_allowed, self.ground.step(index, way), self.first);
+        let own = match self.is_uniform {
+            true => 0,
+            false => self.ground.entry_cost(next, way),
+        };
+        let cost = cost.saturating_add(own).saturating_add((self.toll)(next));
+        select_unpredictable(is_allowed, cost, UNREACHED)
+    }
+
+    fn cost_along(&self, steps: Range<usize>, way: impl Fn(usize) -> i32) -> Cost {
+        let (mut cost, mut count) = (0, way(steps.start));
+        for taken in steps {
+            let next = way(taken + 1);
+            cost = self.after_step(cost, self.index(taken, count), next > count);
+            if cost == UNREACHED {
+                break;
+            }
+            count = next;
+        }
+        cost
+    }
+}
+
+pub(super) struct Stretch<'a, T> {
+    places: Places<'a, T>,
+    tables: &'a mut StretchTables,
+    has_changed: bool,
+}
+
+impl<'a, T: Fn(usize) -> Cost> Stretch<'a, T> {
+    /// `None` if the cells are in one straight row.
+    pub fn of(
+        ground: &'a Ground,
+        cells: &[IVec2],
+        toll: T,
+        tables: &'a mut StretchTables,
+    ) -> Option<Self> {
+        let (first, mut steps) = (cells[0], cells.windows(2).map(|pair| pair[1] - pair[0]));
+        let forward = steps.next()?;
+        let sideways = steps.find(|&step| step != forward)?;
+        let way_of = |step| STEPS.iter().position(|&other| other == step);
+        let ways = [way_of(forward)?, way_of(sideways)?];
+        // Two diagonals span twice the area that any other two steps do.
+        let area = forward.perp_dot(sideways);
+        let (across, halves) = (forward.perp() * area.signum(), area.abs() / 2);
+        tables.way.clear();
+        (tables.way).extend(cells.iter().map(|cell| across.dot(cell - first) >> halves));
+        let places = Places {
+            ground,
+            toll,
+            is_uniform: ground.grid.is_uniform(),
+            ways,
+            first: ground.grid.index(first)?,
+            offsets: ways.map(|way| ground.step(0, way)),
+        };
+        Some(Self {
+            places,
+            tables,
+            has_changed: false,
+        })
+    }
+
+    pub fn write_to(&self, cells: &mut [IVec2]) {
+        if !self.has_changed {
+            return;
+        }
+        let (mut ahead, [forward, sideways]) = (cells[0], self.places.ways.map(|way| STEPS[way]));
+        for (cell, &count) in cells.iter_mut().zip(&self.tables.way) {
+            *cell = ahead + (sideways - forward) * count;
+            ahead += forward;
+        }
+    }
+
+    /// Brings the way between two numbers of steps as near as it can to the line between them. If
+    /// an obstacle keeps it well off that line, it is drawn straight to the obstacle and on from there.
+    pub fn redraw(&mut self, from: usize, to: usize, rounding: Rounding) {
+        let (places, way) = (&self.places, &mut self.tables.way);
+        let (before, sideways) = (way[from], way[to] - way[from]);
+        if sideways == 0 || sideways as usize == to - from {
+            return;
+        }
+        let rounded = rounding.line(to - from, sideways);
+        let line = |taken: usize| before + rounded(taken - from);
+        let on_line = places.cost_along(from..to, line);
+        let most = match on_line {
+            0 => 0,
+            UNREACHED if self.tables.effort == 0 && to - from < LONG_LINE => return,
+            _ => places.cost_along(from..to, |taken| way[taken]),
+        };
+        if on_line <= most {
+            (from..to).for_each(|taken| way[taken] = line(taken));
+            self.has_changed = true;
+            return;
+        }
+        // The present way lies within the widest of these, so one of them succeeds.
+        let mut width = FIRST_WIDTH;
+        while self.spread(from..to, line, width) > most {
+            if self.tables.effort == 0 {
+                return;
+            }
+            width *= 4;
+        }
+        self.trace_back(from..to, line);
+        let gap = |taken: &usize| (self.tables.way[*taken] - line(*taken)).abs();
+        if let Some(corner) = (from..to).max_by_key(gap).filter(|at| gap(at) >= CORNER) {
+            self.redraw(from, corner, rounding);
+            self.redraw(corner, to, Rounding::NEAREST);
+        }
+    }
+
+    /// Works out the least cost to each place within `width` of the line, and returns that to the
+    /// end. On the side where the present way is not, it looks no farther than it did at first.
+    fn spread(&mut self, steps: Range<usize>, line: impl Fn(usize) -> i32, width: i32) -> Cost {
+        let (
+            places,
+            StretchTables {
+                way,
+                rows,
+                costs,
+                effort,
+            },
+        ) = (&self.places, &mut *self.tables);
+        let (first, last) = (line(steps.start), line(steps.end));
+        let (mut reached, mut begin) = (first..first + 1, 0);
+        rows.clear();
+        costs.clear();
+        costs.push(0);
+        let is_free = width == FIRST_WIDTH && steps.len() >= LONG_LINE;
+        for taken in steps.clone() {
+            *effort = effort.saturating_sub(reached.len());
+            if reached.is_empty() || (*effort == 0 && !is_free) {
+                return UNREACHED;
+            }
+            rows.push((reached.clone(), begin));
+            costs.resize(begin + 2 * reached.len() + 1, UNREACHED);
+            let (row, next) = costs[begin..].split_at_mut(reached.len());
+            let mut from_beside = UNREACHED;
+            for ((&cost, count), next) in row.iter().zip(reached.clone()).zip(&mut *next) {
+                let index = places.index(taken, count);
+                *next = places.after_step(cost, index, false).min(from_beside);
+                from_beside = places.after_step(cost, index, true);
+            }
+            next[row.len()] = from_beside;
+
+            let (middle, present) = (line(taken + 1), way[taken + 1]);
+            let mut lowest = (present.clamp(middle - width, middle - FIRST_WIDTH))
+                .max(reached.start)
+                .max(last - (steps.end - taken - 1) as i32);
+            let mut highest = (present.clamp(middle + FIRST_WIDTH, middle + width))
+                .min(reached.end)
+                .min(last);
+            let is_cut_off = |count: i32| next[(count - reached.start) as usize] == UNREACHED;
+            while lowest <= highest && is_cut_off(lowest) {
+                lowest += 1;
+            }
+            while lowest <= highest && is_cut_off(highest) {
+                highest -= 1;
+            }
+            begin += row.len() + (lowest - reached.start) as usize;
+            reached = lowest..highest + 1;
+        }
+        if reached.is_empty() {
+            UNREACHED
+        } else {
+            costs[begin]
+        }
+    }
+
+    /// Takes a cheapest way that [`Self::spread`] found. Between equals it goes nearer to the line.
+    fn trace_back(&mut self, steps: Range<usize>, line: impl Fn(usize) -> i32) {
+        let StretchTables {
+            way, rows, costs, ..
+        } = &mut *self.tables;
+        let mut count = line(steps.end);
+        for (taken, (reached, begin)) in steps.zip(&*rows).rev() {
+            let [forward, sideways] = [count, count - 1].map(|before| {
+                if !reached.contains(&before) {
+                    return UNREACHED;
+                }
+                let cost = costs[begin + (before - reached.start) as usize];
+                (self.places).after_step(cost, self.places.index(taken, before), before < count)
+            });
+            count -= i32::from(sideways < forward || (sideways == forward && count > line(taken)));
+            way[taken] = count;
+        }
+        self.has_changed = true;
+    }
+}
