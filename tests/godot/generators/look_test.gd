@@ -53,6 +53,49 @@ func test_collision_is_where_the_grid_is_solid_under_a_moved_and_scaled_parent()
 		assert_eq(Kits.built(generator, "StaticBody3D"), [])
 
 
+func test_collision_in_2d_is_where_the_grid_is_solid():
+	var flat: Node2D = add(Node2D.new())
+	flat.transform = Transform2D(0.3, Vector2(40, -9))
+	grid.reparent(flat)
+	grid.cell_size = 24
+	var town := RoadGenerator.new()
+	town.size = Vector2i(6, 5)
+	for generator in [town, MazeGenerator.new()]:
+		add(generator, flat)
+		await physics_frames(2)
+		var probe := PhysicsPointQueryParameters2D.new()
+		# The column at -1 checks that a town is fenced in.
+		var outside := [Vector2i(-1, 3)] if generator == town else []
+		for cell in Kits.tiles(grid.region.size) + outside:
+			probe.position = grid.cell_to_world_2d(cell)
+			var hits := flat.get_world_2d().direct_space_state.intersect_point(probe)
+			assert_eq(not hits.is_empty(), grid.is_solid(cell), str(cell))
+		generator.collision_enabled = false
+		generator.generate()
+		assert_eq(Kits.built(generator, "StaticBody2D"), [])
+
+
+func test_a_2d_body_is_stopped_by_a_wall_and_an_area_may_start_a_new_level():
+	var flat: Node2D = add(Node2D.new())
+	grid.reparent(flat)
+	grid.cell_size = 32
+	var maze = add(MazeGenerator.new(), flat)
+	var emissions := watch(maze.generated)
+	var area := Area2D.new()
+	var body := CharacterBody2D.new()
+	area.body_entered.connect(func(_body): maze.generate(), CONNECT_ONE_SHOT)
+	for node in [area, body]:
+		add(CollisionShape2D.new(), node).shape = CircleShape2D.new()
+		node.position = grid.cell_to_world_2d(maze.get_entrance())
+		add(node, flat)
+	for tick in 30:
+		await get_tree().physics_frame
+		body.velocity = Vector2(-200, 0)
+		body.move_and_slide()
+	assert_near(body.position, Vector2(42, 48), 0.2)
+	assert_eq(emissions.size(), 2)
+
+
 func test_a_character_stands_on_the_road_and_cannot_leave_town():
 	grid.cell_size = 0.5
 	var town := small_town()

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, HashMap};
 
 use glam::{IVec2, Vec2};
-use godot::classes::{BoxShape3D, StaticBody3D};
+use godot::classes::{BoxShape3D, RectangleShape2D, StaticBody2D, StaticBody3D};
 use godot::prelude::*;
 
 use super::model::Plot;
 use crate::generators::level::tiles;
+use crate::support::space::Point;
 
 /// In metres. Adding a shape takes longer the more its body has, so bodies are kept small.
 const BODY_SIDE: f32 = 64.0;
@@ -52,10 +53,9 @@ pub fn add_bodies(root: &mut Gd<Node3D>, ground: Plot, obstacles: &[Plot], heigh
                 shape.set_size(size);
                 shape
             });
-        let place = (centre / Vec2::splat(BODY_SIDE)).as_ivec2().to_array();
         // The ground has a body to itself, because it overlaps everything that moves.
         let body = bodies
-            .entry((reach < 0.0, place))
+            .entry((reach < 0.0, body_at(centre)))
             .or_insert_with(StaticBody3D::new_alloc);
         let owner = body.clone();
         let owner = body.create_shape_owner(&owner);
@@ -66,4 +66,25 @@ pub fn add_bodies(root: &mut Gd<Node3D>, ground: Plot, obstacles: &[Plot], heigh
     for body in bodies.values() {
         root.add_child(body);
     }
+}
+
+pub fn add_flat_bodies(root: &mut Gd<Node>, obstacles: &[Plot]) {
+    let mut bodies = BTreeMap::new();
+    for &Plot { centre, half } in obstacles {
+        let mut shape = RectangleShape2D::new_gd();
+        shape.set_size(Point::from_plane(half * 2.0, 0.0));
+        let body = (bodies.entry(body_at(centre))).or_insert_with(StaticBody2D::new_alloc);
+        let owner = body.clone();
+        let owner = body.create_shape_owner(&owner);
+        let origin = Point::from_plane(centre, 0.0);
+        body.shape_owner_set_transform(owner, Transform2D::from_angle_origin(0.0, origin));
+        body.shape_owner_add_shape(owner, &shape);
+    }
+    for body in bodies.values() {
+        root.add_child(body);
+    }
+}
+
+fn body_at(centre: Vec2) -> [i32; 2] {
+    (centre / Vec2::splat(BODY_SIDE)).as_ivec2().to_array()
 }

@@ -69,7 +69,11 @@ pub struct LevelLook {
 impl LevelLook {
     pub fn build(&mut self, container: &mut Gd<Node>, level: &GeneratedLevel, style: &Style) {
         if container.is_class("Node2D") {
-            return container.add_child(&plan::draw(level));
+            container.add_child(&plan::draw(level));
+            if style.has_collision {
+                collision::add_flat_bodies(container, &plan::obstacles(level));
+            }
+            return;
         }
         let (scenery, ground_code) = match level {
             GeneratedLevel::Maze(maze) => (maze::dress(maze, style), MAZE_GROUND),

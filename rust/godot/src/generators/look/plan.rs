@@ -5,6 +5,8 @@ use godot::classes::canvas_item::TextureFilter;
 use godot::prelude::*;
 use shamble_core::roads::Piece;
 
+use super::collision::cover;
+use super::model::Plot;
 use super::texture;
 use crate::generators::level::{GeneratedLevel, MazePiece, maze_piece};
 
@@ -36,4 +38,18 @@ pub fn draw(level: &GeneratedLevel) -> Gd<Sprite2D> {
         sprite.set_scale(Vector2::splat(town.settings().cells_per_tile as f32));
     }
     sprite
+}
+
+/// What a body may not enter, in cells. A town is fenced in, as a maze is by its outer wall.
+pub fn obstacles(level: &GeneratedLevel) -> Vec<Plot> {
+    match level {
+        GeneratedLevel::Maze(maze) => cover(maze.size(), 1.0, |cell| maze.is_wall(cell)),
+        GeneratedLevel::Town(town) => {
+            let side = town.settings().cells_per_tile as f32;
+            let is_solid = |tile| matches!(town.piece(tile - 1), None | Some((Piece::Building, _)));
+            let mut plots = cover(level.size() + 2, side, is_solid);
+            plots.iter_mut().for_each(|plot| plot.centre -= side);
+            plots
+        }
+    }
 }
