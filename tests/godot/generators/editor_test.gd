@@ -97,6 +97,27 @@ func test_editor_undo_brings_back_a_level_that_was_saved_in_a_map():
 			node.free()
 
 
+func test_editor_keeps_edits_made_by_hand_through_reopening_and_undo():
+	var map: TileMapLayer = own(Kits.tile_map())
+	own(Kits.town(map))
+	await process_frames(2)
+	map.erase_cell(Vector2i(3, 0))
+	map.set_cell(Vector2i(4, 0), 0, Vector2i(RoadGenerator.PIECE_PARK, 0))
+	save(world)
+	var town = load_saved().get_child(2)
+	var edited := func():
+		return [3, 4].map(func(x): return town.map.get_cell_atlas_coords(Vector2i(x, 0)).x)
+	await process_frames(2)
+	assert_eq(edited.call(), [-1, RoadGenerator.PIECE_PARK])
+	for button in [town.new_seed, town.generate_now]:
+		button.call()
+		await process_frames(2)
+		assert_false(-1 in edited.call())
+		history_of(town).undo()
+		await process_frames(2)
+		assert_eq(edited.call(), [-1, RoadGenerator.PIECE_PARK])
+
+
 func test_editor_saves_a_previewed_city_small_and_the_same_twice():
 	own(RoadGenerator.new()).size = Vector2i(100, 100)
 	await process_frames(2)

@@ -153,6 +153,37 @@ func test_a_level_saved_in_a_map_is_replaced_after_loading():
 	assert_eq(add(scene.instantiate()).get_child(0).get_used_cells().size(), 16 + 1)
 
 
+func test_edits_made_by_hand_outlast_loading_and_reach_the_grid():
+	var world = add(Node3D.new())
+	var grid: NavGrid = add(NavGrid.new(), world)
+	var map: GridMap = add(Kits.grid_map(), world)
+	var town = add(Kits.town(map), world)
+	for node in world.get_children():
+		node.owner = world
+	var lots: Array = town.get_lots().filter(func(lot): return grid.is_solid(lot * 8))
+	var edits := {
+		Vector2i(3, 0): RoadGenerator.PIECE_BUILDING,
+		Vector2i(4, 0): Kits.USERS_OWN,
+		lots[0]: RoadGenerator.PIECE_PARK,
+		lots[1]: GridMap.INVALID_CELL_ITEM,
+	}
+	for tile in edits:
+		map.set_cell_item(on_floor(tile), edits[tile])
+	for saves in 2:
+		var scene := PackedScene.new()
+		scene.pack(world)
+		world.free()
+		world = add(scene.instantiate())
+		grid = world.get_child(0)
+		map = world.get_child(1)
+		assert_eq(edits.keys().map(on_floor).map(map.get_cell_item), edits.values())
+		var solids := edits.keys().map(func(tile): return grid.is_solid(tile * 8 + Vector2i(7, 7)))
+		assert_eq(solids, [true, false, false, false])
+	world.get_child(2).generate()
+	assert_eq(map.get_cell_item(on_floor(lots[1])), RoadGenerator.PIECE_BUILDING)
+	assert_false(grid.is_solid(Vector2i(3, 0) * 8))
+
+
 func test_a_maze_is_written_to_either_map():
 	var grid: NavGrid = add(NavGrid.new())
 	var isometric: TileMapLayer = Kits.tile_map()

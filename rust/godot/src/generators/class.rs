@@ -10,6 +10,7 @@ use super::container;
 use super::level::{GeneratedLevel, GeneratorSettings};
 use super::look::{LevelLook, Lighting};
 use super::output::Output;
+use super::output::edits::HandEdits;
 use super::output::map::Written;
 use crate::nav_grid::NavGrid;
 
@@ -99,6 +100,7 @@ pub struct GeneratorState {
     pub cell_size: f32,
     pub look: LevelLook,
     pub written: Written,
+    pub edits: HandEdits,
     /// The fault that the editor shows.
     pub warning: Option<String>,
     /// In the editor: the properties that the level was made from, so that an undo can make it again.

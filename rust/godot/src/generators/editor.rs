@@ -23,7 +23,7 @@ pub fn process<T: Generator>(this: &mut Gd<T>) {
         node(this).update_configuration_warnings();
     }
     if is_live && lifecycle::is_stale(this, &recipe) {
-        lifecycle::generate(this);
+        lifecycle::update_preview(this);
     }
     if this.is_instance_valid() {
         lifecycle::follow_scene(this);
@@ -67,8 +67,9 @@ pub fn press<T: Generator>(this: &mut Gd<T>, button: i64) {
         if this.bind_mut().state().level().is_some() {
             undo_by_generating(this, &mut history);
         } else {
-            undo_by_clearing(this, &mut history);
+            history.add_undo_method(&target, "clear", &[]);
         }
+        undo_in_map(this, &mut history);
     }
     history.commit_action();
 }
@@ -89,10 +90,9 @@ fn undo_by_generating<T: Generator>(this: &mut Gd<T>, history: &mut Gd<EditorUnd
     }
 }
 
-/// The map may hold a level that was saved with the scene, from properties that are unknown now.
-fn undo_by_clearing<T: Generator>(this: &Gd<T>, history: &mut Gd<EditorUndoRedoManager>) {
+/// The map may hold edits made by hand, or a level from properties that are unknown now.
+fn undo_in_map<T: Generator>(this: &Gd<T>, history: &mut Gd<EditorUndoRedoManager>) {
     let target = node(this);
-    history.add_undo_method(&target, "clear", &[]);
     history.add_undo_property(&target, "_written", &target.get("_written"));
     if let Some(map) = this.bind().linked_map() {
         let cells = if map.is_class("GridMap") {

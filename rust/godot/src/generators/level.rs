@@ -4,7 +4,7 @@ use glam::IVec2;
 use shamble_core::generation::GenerationError;
 use shamble_core::grid::Grid;
 use shamble_core::maze::{Maze, MazeSettings};
-use shamble_core::roads::{Town, TownSettings};
+use shamble_core::roads::{Piece, Town, TownSettings};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum GeneratorSettings {
@@ -82,6 +82,14 @@ impl GeneratedLevel {
             Self::Maze(maze) => maze.to_grid(),
             Self::Town(town) if shows_trees => town.to_grid_with_trees(),
             Self::Town(town) => town.to_grid(),
+        }
+    }
+
+    /// The slot of the pieces that cannot be walked through.
+    pub fn solid_slot(&self) -> usize {
+        match self {
+            Self::Maze(_) => MazePiece::Wall as usize,
+            Self::Town(_) => Piece::Building as usize,
         }
     }
 

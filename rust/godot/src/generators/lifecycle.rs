@@ -8,7 +8,7 @@ use std::sync::Arc;
 use godot::global::Error;
 use godot::prelude::*;
 
-use super::class::{Generator, Recipe, node, properties};
+use super::class::{Generator, GeneratorState, Recipe, node, properties};
 use super::container;
 use super::level::GeneratedLevel;
 use super::look::plain_ground;
@@ -22,13 +22,22 @@ use crate::support::signals::{Emission, defer, emit};
 use crate::support::space::Frame;
 use crate::support::threads::check_thread;
 
+/// Why a level is made.
+#[derive(Clone, Copy, PartialEq)]
+enum Occasion {
+    /// The scene was opened or played, or a property changed. What was painted by hand stays.
+    Automatic,
+    /// A script or a button asked for it, and gets the level just as the seed gives it.
+    Requested,
+}
+
 pub fn enter_tree<T: Generator>(this: &mut Gd<T>) {
     node(this).set_process_internal(true);
     let is_wanted = !in_editor() && this.bind().generates_by_itself();
     if !is_wanted || this.bind_mut().state().made.is_some() {
         return follow_scene(this);
     }
-    if build(this) == Error::OK && this.is_instance_valid() {
+    if build(this, Occasion::Automatic) == Error::OK && this.is_instance_valid() {
         // A handler must not run before its own node is ready.
         this.bind_mut().state().owes_signal = true;
         defer(this, |mut this| {
@@ -40,7 +49,15 @@ pub fn enter_tree<T: Generator>(this: &mut Gd<T>) {
 }
 
 pub fn generate<T: Generator>(this: &mut Gd<T>) -> Error {
-    let error = build(this);
+    build_and_announce(this, Occasion::Requested)
+}
+
+pub fn update_preview<T: Generator>(this: &mut Gd<T>) {
+    build_and_announce(this, Occasion::Automatic);
+}
+
+fn build_and_announce<T: Generator>(this: &mut Gd<T>, occasion: Occasion) -> Error {
+    let error = build(this, occasion);
     if error == Error::OK && this.is_instance_valid() {
         announce(this);
     }
@@ -52,7 +69,7 @@ fn announce<T: Generator>(this: &mut Gd<T>) {
     emit(&mut node(this), [Emission::new("generated", &[])]);
 }
 
-fn build<T: Generator>(this: &mut Gd<T>) -> Error {
+fn build<T: Generator>(this: &mut Gd<T>, occasion: Occasion) -> Error {
     let member = Member(T::CLASS, "generate");
     if check_threads(this, member).is_none() {
         return Error::ERR_UNAVAILABLE;
@@ -63,6 +80,7 @@ fn build<T: Generator>(this: &mut Gd<T>) -> Error {
         return Error::ERR_INVALID_PARAMETER;
     };
     exclusively(this, member, |this| {
+        carry_edits(this.bind_mut().state(), (&recipe, &level), occasion);
         take_down(this)?;
         let level = Arc::new(level);
         this.bind_mut().state().made = Some((recipe.clone(), level.clone()));
@@ -75,6 +93,21 @@ fn build<T: Generator>(this: &mut Gd<T>) -> Error {
         }
         put_up(this, &recipe, &level)
     })
+}
+
+fn carry_edits(
+    state: &mut GeneratorState,
+    (recipe, level): (&Recipe, &GeneratedLevel),
+    occasion: Occasion,
+) {
+    if occasion == Occasion::Requested {
+        return state.edits.drop_present();
+    }
+    // In a scene that was just loaded, the level in the map is known only if it is the new one.
+    let (old_recipe, old_level) =
+        (state.made.as_ref()).map_or((recipe, level), |(recipe, level)| (recipe, level));
+    (state.edits).set_aside(&old_recipe.output, old_level, state.written.fingerprint);
+    state.edits.resume(&recipe.output, level);
 }
 
 pub fn clear<T: Generator>(this: &mut Gd<T>) {
@@ -158,9 +191,14 @@ fn put_up<T: Generator>(this: &mut Gd<T>, recipe: &Recipe, level: &GeneratedLeve
             }
             container
         }
-        Output::Map(_, kit) => {
-            if let Some(mut map) = recipe.output.map().and_then(Map::of) {
-                this.bind_mut().state().written = map.write(level, kit);
+        Output::Map(..) => {
+            if let Some((mut map, kit)) = recipe.output.map_and_kit() {
+                let (written, edits) = (
+                    map.write(level, kit),
+                    this.bind_mut().state().edits.cells().to_vec(),
+                );
+                map.paint(&edits);
+                this.bind_mut().state().written = written;
             }
             return Some(());
         }
@@ -206,7 +244,9 @@ fn fill_grid<T: Generator>(this: &mut Gd<T>, grid: Gd<NavGrid>) {
     let (map, cells_per_tile) = (recipe.output.map(), recipe.settings.cells_per_tile());
     if let Some(shared) = SharedGrid::of(grid.instance_id()) {
         let map = map.as_ref().map(|map| (map, cells_per_tile));
-        shared.unread().fill(level.to_grid(shows_trees), map);
+        let mut cells = level.to_grid(shows_trees);
+        (this.bind_mut().state().edits).apply_to(&mut cells, &recipe.output, &level);
+        shared.unread().fill(cells, map);
     }
     this.bind_mut().state().filled_grid = Some(grid.instance_id());
 }

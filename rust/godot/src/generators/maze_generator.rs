@@ -45,7 +45,7 @@ pub struct MazeGenerator {
     #[var(set)]
     #[init(val = Vector2i::splat(21))]
     size: Vector2i,
-    /// Generates on entering the scene tree, before any node of the scene is ready. After that, changes take effect when you call [method generate].
+    /// Generates on entering the scene tree, before any node of the scene is ready. What you painted over the same level in [member map] stays. After that, changes take effect when you call [method generate].
     #[export]
     #[init(val = true)]
     auto_generate: bool,
@@ -88,7 +88,7 @@ pub struct MazeGenerator {
     #[export(range = (0.1, 16.0, 0.05, suffix = "cells"))]
     #[init(val = bounded!("wall_height", 1.2, 0.1..=16.0))]
     wall_height: Bounded<f64>,
-    /// Gives the bundled look, or 3D scenes with [member LevelPiece.fit_to_tile], a floor and solid walls on physics layer 1.
+    /// Gives the bundled look, or 3D scenes with [member LevelPiece.fit_to_tile], solid walls on physics layer 1, and in 3D a floor.
     #[export]
     #[init(val = true)]
     collision_enabled: bool,
@@ -159,7 +159,7 @@ impl MazeGenerator {
     #[signal]
     fn generated();
 
-    /// Makes the level, fills the grid, and replaces what this node built before. If a setting or a piece is at fault, it logs why and leaves the old level in place.
+    /// Makes the level, fills the grid, and replaces what this node built before, with any edits made to it by hand. If a setting or a piece is at fault, it logs why and leaves the old level in place.
     #[func(gd_self)]
     fn generate(mut this: Gd<Self>) -> Error {
         lifecycle::generate(&mut this)

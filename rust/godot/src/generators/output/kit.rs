@@ -39,6 +39,10 @@ impl Kit {
         Some((part, part.turns(placement.turns)))
     }
 
+    pub fn parts_of(&self, slot: usize) -> &[Part] {
+        self.0.get(slot).map_or(&[], |slot| &slot.parts)
+    }
+
     pub fn parts(&self) -> impl Iterator<Item = &Part> {
         self.0.iter().flat_map(|slot| &slot.parts)
     }

@@ -16,6 +16,8 @@ use crate::support::space::to_godot;
 /// What a cell shows: a GridMap's item and two zeros, or a tile's source and atlas coordinates.
 type Art = [i32; 3];
 const EMPTY: Art = [-1; 3];
+/// One cell of a map: x, y, art and orientation.
+pub type MapCell = [i32; 6];
 
 pub enum Map {
     Grid(Gd<GridMap>),
@@ -28,8 +30,10 @@ pub enum Map {
 pub struct Written {
     size: IVec2,
     palette: Vec<Art>,
-    /// The user's own cells that the level covers: x, y, art and orientation.
-    covered: Vec<[i32; 6]>,
+    /// The user's own cells that the level covers.
+    covered: Vec<MapCell>,
+    /// Tells this level from any other. Scenes of release 0.2.0 and before have none.
+    pub fingerprint: Option<i32>,
 }
 
 impl Written {
@@ -42,6 +46,7 @@ impl Written {
             &header,
             self.palette.as_flattened(),
             self.covered.as_flattened(),
+            self.fingerprint.as_slice(),
         ];
         parts.concat().into()
     }
@@ -51,11 +56,13 @@ impl Written {
         let read = || {
             let (&[x, y, count], rest) = array.as_slice().split_first_chunk()?;
             let (palette, covered) = rest.split_at_checked(usize::try_from(count).ok()? * 3)?;
+            let (covered, fingerprint) = covered.as_chunks();
             let fits = x >= 0 && y >= 0 && x.checked_mul(y)? <= super::MOST_TILES;
             fits.then(|| Self {
                 size: IVec2::new(x, y),
                 palette: palette.as_chunks().0.to_vec(),
-                covered: covered.as_chunks().0.to_vec(),
+                covered: covered.to_vec(),
+                fingerprint: fingerprint.first().copied(),
             })
         };
         read().unwrap_or_default()
@@ -102,24 +109,59 @@ impl Map {
     }
 
     pub fn write(&mut self, level: &GeneratedLevel, kit: &Kit) -> Written {
-        let orientations = self.orientations();
-        let mut covered = Vec::new();
-        for placement in level.placements() {
-            let Some((part, turns)) = kit.choose(placement) else {
-                continue;
-            };
-            let tile = placement.tile;
-            let old @ [a, b, c] = self.art_at(tile);
-            if old != EMPTY {
-                covered.push([tile.x, tile.y, a, b, c, self.orientation_at(tile)]);
-            }
-            self.set(tile, self.art_of(part), orientations[usize::from(turns)]);
-        }
+        let cells = Vec::from_iter(self.cells_of(level, kit).filter(|cell| !is_empty(cell)));
+        let present = cells.iter().map(|cell| self.cell_at(tile_of(cell)));
+        let covered = present.filter(|cell| !is_empty(cell)).collect();
+        self.paint(&cells);
         Written {
             size: level.size(),
             palette: kit.parts().map(|part| self.art_of(part)).collect(),
             covered,
+            fingerprint: Some(self.fingerprint(level, kit)),
         }
+    }
+
+    /// A hash of what [`Self::write`] would put in the map. It is saved, so it must never change.
+    pub fn fingerprint(&self, level: &GeneratedLevel, kit: &Kit) -> i32 {
+        let mix = |hash: i32, value: i32| (hash.rotate_left(5) ^ value).wrapping_mul(0x0100_0193);
+        self.cells_of(level, kit).flatten().fold(1, mix)
+    }
+
+    /// The cells of a level's area that do not show what was written there.
+    pub fn differences(&self, level: &GeneratedLevel, kit: &Kit) -> Vec<MapCell> {
+        let differing = |cell| Some(self.cell_at(tile_of(&cell))).filter(|now| *now != cell);
+        self.cells_of(level, kit).filter_map(differing).collect()
+    }
+
+    pub fn paint(&mut self, cells: &[MapCell]) {
+        for &[x, y, a, b, c, orientation] in cells {
+            self.set(IVec2::new(x, y), [a, b, c], orientation);
+        }
+    }
+
+    pub fn shows(&self, cell: &MapCell, part: &Part) -> bool {
+        cell[2..5] == self.art_of(part)
+    }
+
+    fn cells_of(&self, level: &GeneratedLevel, kit: &Kit) -> impl Iterator<Item = MapCell> {
+        let orientations = self.orientations();
+        level.placements().map(move |placement| {
+            let ([a, b, c], orientation) =
+                kit.choose(placement).map_or((EMPTY, 0), |(part, turns)| {
+                    (self.art_of(part), orientations[usize::from(turns)])
+                });
+            [placement.tile.x, placement.tile.y, a, b, c, orientation]
+        })
+    }
+
+    fn cell_at(&self, tile: IVec2) -> MapCell {
+        let art @ [a, b, c] = self.art_at(tile);
+        let orientation = if art == EMPTY {
+            0
+        } else {
+            self.orientation_at(tile)
+        };
+        [tile.x, tile.y, a, b, c, orientation]
     }
 
     /// Takes a level out and puts back what it covered. Cells painted over it since then stay.
@@ -129,10 +171,9 @@ impl Map {
                 self.set(tile, EMPTY, 0);
             }
         }
-        for &[x, y, a, b, c, orientation] in &written.covered {
-            let tile = IVec2::new(x, y);
-            if self.art_at(tile) == EMPTY {
-                self.set(tile, [a, b, c], orientation);
+        for cell in &written.covered {
+            if self.art_at(tile_of(cell)) == EMPTY {
+                self.paint(&[*cell]);
             }
         }
     }
@@ -192,6 +233,14 @@ impl Map {
                 .done(),
         }
     }
+}
+
+pub fn tile_of(cell: &MapCell) -> IVec2 {
+    IVec2::from_slice(cell)
+}
+
+pub fn is_empty(cell: &MapCell) -> bool {
+    cell[2..5] == EMPTY
 }
 
 fn on_floor(tile: IVec2) -> Vector3i {

@@ -1,5 +1,6 @@
 //! Where a level goes besides the grid.
 
+pub mod edits;
 mod fitting;
 mod kit;
 pub mod map;
@@ -48,6 +49,14 @@ impl Output {
     pub fn map(&self) -> Option<Gd<Node>> {
         match self {
             Self::Map(map, _) => Gd::try_from_instance_id((*map)?).ok(),
+            _ => None,
+        }
+    }
+
+    /// That node, and the pieces that go into it.
+    pub fn map_and_kit(&self) -> Option<(Map, &Kit)> {
+        match self {
+            Self::Map(_, kit) => Some((Map::of(self.map()?)?, kit)),
             _ => None,
         }
     }

@@ -48,7 +48,7 @@ pub struct RoadGenerator {
     #[export(range = (1.0, 64.0, 1.0))]
     #[init(val = bounded!("cells_per_tile", 8, 1..=64))]
     cells_per_tile: Bounded<i64>,
-    /// Generates on entering the scene tree, before any node of the scene is ready. After that, changes take effect when you call [method generate].
+    /// Generates on entering the scene tree, before any node of the scene is ready. What you painted over the same level in [member map] stays. After that, changes take effect when you call [method generate].
     #[export]
     #[init(val = true)]
     auto_generate: bool,
@@ -97,7 +97,7 @@ pub struct RoadGenerator {
     #[export(range = (1.0, 8.0, 1.0))]
     #[init(val = bounded!("max_storeys", 4, 1..=8))]
     max_storeys: Bounded<i64>,
-    /// Gives the bundled look, or 3D scenes with [member LevelPiece.fit_to_tile], a floor and solid walls on physics layer 1.
+    /// Gives the bundled look, or 3D scenes with [member LevelPiece.fit_to_tile], solid walls on physics layer 1, and in 3D a floor.
     #[export]
     #[init(val = true)]
     collision_enabled: bool,
@@ -202,7 +202,7 @@ impl RoadGenerator {
     #[signal]
     fn generated();
 
-    /// Makes the level, fills the grid, and replaces what this node built before. If a setting or a piece is at fault, it logs why and leaves the old level in place.
+    /// Makes the level, fills the grid, and replaces what this node built before, with any edits made to it by hand. If a setting or a piece is at fault, it logs why and leaves the old level in place.
     #[func(gd_self)]
     fn generate(mut this: Gd<Self>) -> Error {
         lifecycle::generate(&mut this)
