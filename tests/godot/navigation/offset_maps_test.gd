@@ -152,3 +152,33 @@ func test_crowds_walk_and_strike_tiles():
 			Crowds.run(crowd, 10.0)
 			assert_true(blows.size() > 0 and blows[0][0][0] in gates, note)
 	)
+
+
+func test_open_ground_is_crossed_near_the_straight_line():
+	await each_map(
+		func(note):
+			for number in 29 * 29:
+				layer.set_cell(Vector2i(number % 29, floori(number / 29.0)), 0, Vector2i.ZERO)
+			for cell in layer.get_used_cells():
+				layer.set_cell(cell, 0, Vector2i.ZERO)
+			grid.rebuild()
+			var from := Vector2i(14, 14)
+			var agent: AStarAgent = add(AStarAgent.new(), layer)
+			var navigator: MazeNavigator = add(MazeNavigator.new(), marker_at(from))
+			for trial in 6:
+				var to := Vector2i(random.randi_range(2, 26), random.randi_range(2, 26))
+				navigator.set_goal_cells([to])
+				for path in [agent.find_path(from, to), navigator.get_current_path()]:
+					assert_eq([path.front(), path.back()], [from, to], note)
+					assert_lt(_stray(path), layer.tile_set.tile_size.x * 0.55, note)
+	)
+
+
+## How many pixels a path strays from the line between its ends.
+func _stray(path: Array) -> float:
+	var points := path.map(layer.map_to_local)
+	var gap := func(point):
+		return point.distance_to(
+			Geometry2D.get_closest_point_to_segment(point, points.front(), points.back())
+		)
+	return points.map(gap).max()
