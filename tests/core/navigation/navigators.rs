@@ -74,6 +74,17 @@ fn it_stops_short_but_not_behind_a_wall() {
 }
 
 #[test]
+fn stopping_beyond_the_catch_distance_still_reaches_the_target() {
+    let mut chase = Chase::new(BEND, cell(0, 0));
+    chase.navigator.settings.stop_distance = 1.5;
+    for _ in 0..200 {
+        chase.walk(centre(cell(0, 2)), 0.1);
+    }
+    assert_eq!(chase.catches, 1);
+    assert!(chase.position.distance(centre(cell(0, 2))) > 1.39);
+}
+
+#[test]
 fn it_turns_back_from_a_door_that_closes_on_it() {
     for walked in [0.3, 0.7] {
         let mut chase = Chase::new("...\n.#.\n...", cell(0, 0));

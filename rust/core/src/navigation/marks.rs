@@ -55,6 +55,15 @@ impl<'a> Marks<'a> {
             .filter(|mark| Some(mark.index) != self.left_out)
     }
 
+    /// Whether every target is so deep in an obstacle that no open cell touches it, as a player on
+    /// top of a car is. How deep that is depends on the size of the cells.
+    #[inline]
+    pub fn are_on_obstacles(&self, grid: &Grid, layers: u32) -> bool {
+        let is_on_obstacle =
+            |mark: &GoalMark| !grid.admits(mark.cell, layers) && grid.region().contains(mark.cell);
+        self.all().all(is_on_obstacle) && self.all().next().is_some()
+    }
+
     /// Those in the cells from `low` to `high`.
     #[inline]
     pub fn within(&self, low: IVec2, high: IVec2) -> impl Iterator<Item = &GoalMark> {

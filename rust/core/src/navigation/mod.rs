@@ -20,6 +20,7 @@ mod outlooks;
 mod queue;
 mod rounding;
 mod search;
+mod stride;
 mod terrain;
 mod walker;
 
@@ -32,4 +33,5 @@ pub use level::{Level, Statistics};
 pub use motion::{Event, Motion};
 pub use navigator::{FieldCell, Navigator, NavigatorSettings, State};
 pub use search::{Path, PathOptions, PathStatus};
+pub use stride::Stride;
 pub use terrain::MAX_AGENT_SIZE;

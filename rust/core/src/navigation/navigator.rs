@@ -32,7 +32,7 @@ pub struct NavigatorSettings {
     pub sight_range: Option<f32>,
     /// How near it must be to its goal, with no wall between, to have reached it.
     pub catch_distance: f32,
-    /// How near it goes.
+    /// How near it goes. A goal that it stops short of counts as reached.
     pub stop_distance: f32,
     /// Whether it runs from its goal instead.
     pub flee: bool,
@@ -183,7 +183,9 @@ impl Navigator {
         );
         let (settings, start) = (self.settings, self.walker.cell());
         let mut course = self.course.clone();
-        let Some((ground, field)) = self.field(level, goal) else {
+        let marks = Marks::of(goal, &level.grid, settings.layers);
+        let goals = self.destinations(level, goal, &marks, start);
+        let Some((ground, field)) = self.field_to(level, &goals) else {
             return vec![start];
         };
         let next = |cell: &IVec2| {
@@ -213,7 +215,8 @@ impl Navigator {
             self.settings.mover(),
             Marks::of(goal, &level.grid, self.settings.layers),
         );
-        let goals = marks.cells(&level.grid, mover.layers, None);
+        let cell = level.grid.lattice().cell_under(motion.position);
+        let goals = self.destinations(level, goal, &marks, cell);
         let slot = self.take_lease(level, &goals);
         let ground = level.terrains.ground(&level.grid, mover);
         motion.lattice = ground.grid.lattice();
@@ -241,11 +244,35 @@ impl Navigator {
                 .push_step(from + step, ground.is_link(from, from + step));
         }
         link.or_else(|| {
-            let range = self.settings.catch_distance + CATCH_SLACK;
+            let range = self
+                .settings
+                .catch_distance
+                .max(self.settings.stop_distance)
+                + CATCH_SLACK;
             let caught = nearest_within(&level.grid, &marks, motion.position, range).is_some();
             let had_caught = std::mem::replace(&mut self.has_caught, caught);
             (caught && !had_caught).then_some(Event::TargetReached)
         })
+    }
+
+    /// The cells of its goals. For a target that has climbed onto an obstacle, they are the nearest
+    /// to which there is a way from `cell`.
+    fn destinations(&self, level: &mut Level, goal: Goal, marks: &Marks, cell: IVec2) -> GoalCells {
+        let settings = &self.settings;
+        let goals = marks.cells(&level.grid, settings.layers, None);
+        if !goal.is_chase() || !marks.are_on_obstacles(&level.grid, settings.layers) {
+            return goals;
+        }
+        let ground = level.terrains.ground(&level.grid, settings.mover());
+        let is_in_sight = |target: &IVec2| {
+            let distance = ground.grid.lattice().length((target - cell).as_vec2());
+            ground.open(cell).is_some()
+                && settings.sight_range.is_none_or(|range| distance <= range)
+        };
+        match (level.outlooks.walled_off(&ground, cell, &goals)).filter(is_in_sight) {
+            Some(target) => level.outlooks.stand_ins(&ground, cell, target),
+            None => goals,
+        }
     }
 
     fn locate(&mut self, grid: &Grid, position: Vec2) {
@@ -348,7 +375,15 @@ impl Navigator {
     ) -> Option<(Ground<'a>, &'a mut Field)> {
         let layers = self.settings.layers;
         let goals = Marks::of(goal, &level.grid, layers).cells(&level.grid, layers, None);
-        let slot = self.take_lease(level, &goals)?;
+        self.field_to(level, &goals)
+    }
+
+    fn field_to<'a>(
+        &mut self,
+        level: &'a mut Level,
+        goals: &GoalCells,
+    ) -> Option<(Ground<'a>, &'a mut Field)> {
+        let slot = self.take_lease(level, goals)?;
         let ground = level.terrains.ground(&level.grid, self.settings.mover());
         Some((ground, level.fields.field(slot, &ground)))
     }

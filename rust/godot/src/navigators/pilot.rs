@@ -6,7 +6,7 @@ use std::rc::Rc;
 use glam::{IVec2, Vec2};
 use godot::prelude::*;
 use shamble_core::grid::{Grid, Tiling};
-use shamble_core::navigation::{Clearance, Facing, Goal, Motion};
+use shamble_core::navigation::{Clearance, Facing, Goal, Motion, Stride};
 
 use super::survey::Survey;
 use crate::debug::{DrawTarget, Layer, Overlay, Sketch};
@@ -54,6 +54,7 @@ pub struct Pilot {
     large_group: Option<Rc<RefCell<SharedGroup>>>,
     facing: Facing,
     clearance: Clearance,
+    stride: Stride,
     path_picture: Option<Overlay>,
 }
 
@@ -156,11 +157,14 @@ impl Pilot {
     }
 
     /// The start of an update. `None` when there is no actor to move.
-    pub fn walk(&self, controls: &Controls, survey: &Survey, seconds: f32) -> Option<Walk> {
+    pub fn walk(&mut self, controls: &Controls, survey: &Survey, seconds: f32) -> Option<Walk> {
         let start = self.locate(survey)?;
         let motion = match controls.move_parent {
             true => Motion::walked(start, controls.speed, seconds),
-            false => Motion::advised(start, controls.waypoint_distance, seconds),
+            false => {
+                let tolerance = self.stride.tolerance(start, controls.waypoint_distance);
+                Motion::advised(start, tolerance, seconds)
+            }
         };
         Some(Walk {
             start,

@@ -155,8 +155,10 @@ impl Agent {
 
     /// The path that it would take from `position`, without taking it.
     pub fn preview(&self, level: &mut Level, goal: Goal, position: Vec2) -> Path {
-        let goals = self.goal_cells(&level.grid, goal, self.marks(&level.grid, goal).as_ref());
-        let (from, terms) = (self.cell_at(&level.grid, position), self.terms(level));
+        let marks = self.marks(&level.grid, goal);
+        let goals = self.goal_cells(&level.grid, goal, marks.as_ref());
+        let from = self.cell_at(&level.grid, position);
+        let terms = self.terms(level, marks.as_ref());
         let mut planner = PathPlanner::default();
         level.without(self.actor, |level| planner.plan(level, from, &goals, terms));
         planner.whole_path(level).clone()
@@ -189,9 +191,13 @@ impl Agent {
         grid.lattice().cell_under(position - self.half_width())
     }
 
-    fn terms(&self, level: &Level) -> Terms {
+    fn terms(&self, level: &Level, marks: Option<&Marks>) -> Terms {
+        let mut options = self.settings.path;
+        // A target that climbs onto something is still chased as far as the ground goes.
+        options.allow_partial |=
+            marks.is_some_and(|marks| marks.are_on_obstacles(&level.grid, options.layers));
         Terms {
-            options: self.settings.path,
+            options,
             sight_range: self.settings.sight_range,
             revision: level.grid.revision(),
         }

@@ -265,7 +265,10 @@ impl Agent {
         goal: Goal,
         marks: Option<&Marks>,
     ) -> Option<IVec2> {
-        let (goals, terms) = (self.goal_cells(&level.grid, goal, marks), self.terms(level));
+        let (goals, terms) = (
+            self.goal_cells(&level.grid, goal, marks),
+            self.terms(level, marks),
+        );
         let replan = level.without(Some(id), |level| {
             self.planner.plan(level, cell, &goals, terms)
         });

@@ -68,7 +68,7 @@ pub struct AStarAgent {
     #[export]
     #[init(val = true)]
     move_parent: bool,
-    /// While [member move_parent] is off: how near to the centre of a cell the parent must come before it is sent on to the next.
+    /// While [member move_parent] is off: how near to the centre of a cell the parent must come before it is sent on to the next. A parent that covers more than twice this in a tick is given more room.
     #[export(range = (0.01, 0.49, 0.01, suffix = "cells"))]
     #[init(val = bounded!("waypoint_distance", 0.25, 0.01..=0.49))]
     waypoint_distance: Bounded<f32>,
@@ -99,7 +99,7 @@ pub struct AStarAgent {
     #[var(set)]
     #[init(val = 1)]
     agent_size: i32,
-    /// Whether a path to a goal that cannot be reached ends as near to it as it can, instead of being empty.
+    /// Whether a path to a goal that cannot be reached ends as near to it as it can, instead of being empty. A target that stands on an obstacle is always approached like that.
     #[export]
     allow_partial_path: bool,
     /// How many cells one search may expand before it gives up. 0 is no limit.

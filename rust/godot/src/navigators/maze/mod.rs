@@ -63,7 +63,7 @@ pub struct MazeNavigator {
     #[export]
     #[init(val = true)]
     move_parent: bool,
-    /// While [member move_parent] is off: how near to the centre of a cell the parent must come before it is sent on to the next.
+    /// While [member move_parent] is off: how near to the centre of a cell the parent must come before it is sent on to the next. A parent that covers more than twice this in a tick is given more room.
     #[export(range = (0.01, 0.49, 0.01, suffix = "cells"))]
     #[init(val = bounded!("waypoint_distance", 0.25, 0.01..=0.49))]
     waypoint_distance: Bounded<f32>,
@@ -96,7 +96,7 @@ pub struct MazeNavigator {
     #[export(range = (0.0, 5.0, 0.05, or_greater, suffix = "cells"))]
     #[init(val = bounded!("catch_distance", NavigatorSettings::default().catch_distance, 0.0..=MAX_AMOUNT))]
     catch_distance: Bounded<f32>,
-    /// How near to its goal it stops. Keep it within [member catch_distance].
+    /// How near to its goal it stops. Stopping there counts as reaching the goal, even beyond [member catch_distance].
     #[export(range = (0.0, 5.0, 0.05, or_greater, suffix = "cells"))]
     #[init(val = bounded!("stop_distance", 0.0, 0.0..=MAX_AMOUNT))]
     stop_distance: Bounded<f32>,
@@ -159,7 +159,7 @@ impl MazeNavigator {
     #[constant]
     const STATE_FLEEING: i32 = State::Fleeing as i32;
 
-    /// Emitted when the actor comes within [member catch_distance] of its goal. It is emitted again only after they have been farther apart.
+    /// Emitted when the actor comes within [member catch_distance] or [member stop_distance] of its goal. It is emitted again only after they have been farther apart.
     #[signal]
     fn target_reached();
 
