@@ -139,7 +139,7 @@ fn everyone_arrives_in_random_mazes() {
 }
 
 /// Whether agents of mixed widths all reach rooms of their own in the maze of `seed`.
-fn mixed_widths_arrive(seed: u64) -> bool {
+fn mixed_widths_arrive(seed: u64, count: usize, mode: DiagonalMode) -> bool {
     let mut random = Pcg32::seed_from_u64(seed);
     let (rooms, width) = (3 + seed as i32 % 2, 2 + seed as i32 / 2 % 2);
     let grid = maze(&mut random, rooms, width, [0.0, 0.2][seed as usize / 4 % 2]);
@@ -149,20 +149,34 @@ fn mixed_widths_arrive(seed: u64) -> bool {
     let mut goals = starts.clone();
     starts.shuffle(&mut random);
     goals.shuffle(&mut random);
-    let trips = Vec::from_iter((0..2 + seed as usize % 5).map(|number| {
+    let trips = Vec::from_iter((0..count).map(|number| {
         (
             starts[number],
             vec![goals[number]],
             random.random_range(1..=width),
         )
     }));
-    let mut errands = Errands::new(Level::new(grid), &trips, DiagonalMode::Never);
+    let mut errands = Errands::new(Level::new(grid), &trips, mode);
     errands.rounds(seed / 8 % 2 == 1, 2000).is_some()
+}
+
+fn a_few_of_mixed_widths_arrive(seed: u64) -> bool {
+    mixed_widths_arrive(seed, 2 + seed as usize % 5, DiagonalMode::Never)
 }
 
 #[test]
 fn wide_and_narrow_agents_arrive_together() {
-    let stuck = Vec::from_iter(seeds(200).filter(|&seed| !mixed_widths_arrive(seed)));
+    let stuck = Vec::from_iter(seeds(200).filter(|&seed| !a_few_of_mixed_widths_arrive(seed)));
+    assert!(stuck.is_empty(), "seeds {stuck:?}");
+}
+
+#[test]
+fn mixed_widths_arrive_in_crowded_mazes_with_any_diagonals() {
+    let arrive = |seed: u64| {
+        let mode = DiagonalMode::ALL[seed as usize / 16 % 4];
+        mixed_widths_arrive(seed, 7 + seed as usize % 3, mode)
+    };
+    let stuck = Vec::from_iter(seeds(64).filter(|&seed| !arrive(seed)));
     assert!(stuck.is_empty(), "seeds {stuck:?}");
 }
 
@@ -170,7 +184,7 @@ fn wide_and_narrow_agents_arrive_together() {
 #[test]
 fn wide_agents_do_not_keep_shoving_each_other_back() {
     for seed in [2067, 6289, 18234, 19458, 21618, 24864, 50724] {
-        assert!(mixed_widths_arrive(seed), "seed {seed}");
+        assert!(a_few_of_mixed_widths_arrive(seed), "seed {seed}");
     }
 }
 

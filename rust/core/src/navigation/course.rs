@@ -14,7 +14,7 @@ const FEWEST_KEPT_STEPS: usize = 4;
 /// A field says which steps are cheapest, but not which of two equal ones makes a straight line.
 /// Where there is such a choice, a navigator looks ahead to its next corner and draws a course.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Course {
+pub(super) struct StraightCourse {
     cells: Vec<IVec2>,
     walked: usize,
     goals: GoalCells,
@@ -22,7 +22,7 @@ pub(super) struct Course {
     redraws: u32,
 }
 
-impl Course {
+impl StraightCourse {
     /// A cheapest step from the open `cell`, which the navigator is then expected to take.
     pub fn next_step(&mut self, ground: &Ground, field: &mut Field, cell: IVec2) -> Option<IVec2> {
         let descent = field.descent(ground, ground.open(cell)?)?;

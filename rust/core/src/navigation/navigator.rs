@@ -4,7 +4,7 @@ use glam::{IVec2, Vec2};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 
-use super::course::Course;
+use super::course::StraightCourse;
 use super::field::{Field, Lease, PACK};
 use super::goal::{Goal, GoalCells};
 use super::level::Level;
@@ -99,7 +99,7 @@ pub struct Navigator {
     /// May be changed at any time.
     pub settings: NavigatorSettings,
     lease: Lease,
-    course: Course,
+    course: StraightCourse,
     own_path: OwnPath,
     walker: Walker,
     last_step: IVec2,
@@ -123,7 +123,7 @@ impl Default for Navigator {
         Self {
             settings: NavigatorSettings::default(),
             lease: Lease::default(),
-            course: Course::default(),
+            course: StraightCourse::default(),
             own_path: OwnPath::default(),
             walker: Walker::at(NOWHERE, Lattice::Square),
             last_step: IVec2::ZERO,
@@ -437,7 +437,7 @@ impl OwnPath {
 fn pursue(
     ground: &Ground,
     field: &mut Field,
-    course: &mut Course,
+    course: &mut StraightCourse,
     settings: &NavigatorSettings,
     cell: IVec2,
 ) -> Option<Option<IVec2>> {

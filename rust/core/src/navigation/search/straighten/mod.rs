@@ -16,50 +16,91 @@ use stretch::{Stretch, StretchTables};
 
 /// A path of up to this many cells is straightened in full, whatever that takes.
 pub(crate) const SHORT_PATH: usize = 128;
-/// In a longer path, a stretch of fewer steps is left as it is. A maze has hundreds of them.
-const SHORT_STRETCH: usize = 24;
+/// In a longer path that has to be found quickly, a stretch of fewer steps is left as it is.
+const WIDE_STRETCH: usize = 96;
 /// So many cells can be looked at in a small part of the time that a search takes to expand one.
-const LOOKS_PER_EXPANSION: usize = 4;
+const LOOKS_PER_EXPANSION: usize = 2;
+/// How many cells may be looked at for a mover's first path, which it may keep to the end.
+const FIRST_PATH_EFFORT: usize = 1 << 16;
+/// How many cells are straightened in full on a mover's later paths. It will soon plan again.
+const NEXT_CELLS: usize = 48;
 
-/// How one path is to be straightened.
+/// How one path is to be straightened. All but `rounding` concern only long paths, for which
+/// straightening in full would take several times as long as the search.
 #[derive(Clone, Copy)]
 pub(crate) struct Straightening {
     /// For the line that leaves the first cell.
-    pub rounding: Rounding,
-    /// How many cells may be looked at to find ways round what blocks the lines of a long path.
-    pub effort: usize,
+    rounding: Rounding,
+    /// Whether only the stretches that make a wide bend in the whole path are straightened.
+    is_hurried: bool,
+    /// How many cells may be looked at to find ways round what blocks a line.
+    effort: usize,
+    /// So many of the first cells are then straightened in full.
+    head: usize,
 }
 
 impl Straightening {
-    /// For a path whose search expanded so many cells. It will not take much longer than that did.
+    /// For a path whose search expanded so many cells.
     pub fn after(expanded: u64) -> Self {
         Self {
             rounding: Rounding::NEAREST,
+            is_hurried: true,
             effort: expanded as usize * LOOKS_PER_EXPANSION,
+            head: 0,
         }
     }
 
-    /// For a path that a mover is about to walk, after `earlier` others. Each is watched from its
-    /// start for many frames, so it is worth more effort than its search.
+    /// For a path that a mover is about to walk, after `earlier` others to the same end or target.
     pub fn for_walk(earlier: u32) -> Self {
+        match earlier {
+            0 => Self {
+                effort: FIRST_PATH_EFFORT,
+                ..Self::in_full(Rounding::NEAREST)
+            },
+            _ => Self {
+                rounding: Rounding::varied(earlier),
+                head: NEXT_CELLS,
+                ..Self::after(0)
+            },
+        }
+    }
+
+    fn in_full(rounding: Rounding) -> Self {
         Self {
-            rounding: Rounding::varied(earlier),
-            effort: SHORT_PATH * SHORT_PATH,
+            rounding,
+            is_hurried: false,
+            effort: usize::MAX,
+            head: 0,
         }
     }
 
     /// Reorders the steps of a path, at no higher cost. `toll` is what entering a cell costs on top
     /// of its own cost.
     pub fn apply(self, ground: &Ground, cells: &mut [IVec2], toll: impl Fn(usize) -> Cost) {
-        let (shortest, effort) = match cells.len() <= SHORT_PATH {
-            true => (2, usize::MAX),
-            false => (SHORT_STRETCH, self.effort),
+        let head = match cells.len() <= SHORT_PATH {
+            true => cells.len(),
+            false => {
+                self.redraw_stretches(ground, cells, &toll);
+                self.head
+            }
         };
-        let (mut start, mut tables) = (0, StretchTables::with_effort(effort));
+        Self::in_full(self.rounding).redraw_stretches(ground, &mut cells[..head], &toll);
+    }
+
+    fn redraw_stretches(self, ground: &Ground, cells: &mut [IVec2], toll: impl Fn(usize) -> Cost) {
+        let (mut start, mut tables) = (0, StretchTables::with_effort(self.effort));
+        let mut rounding = self.rounding;
+        let shortest = match self.is_hurried {
+            // Jump point search skips most cells, so even reading them all would be felt.
+            true if ground.is_regular() => WIDE_STRETCH.max(cells.len() / 2),
+            true => WIDE_STRETCH,
+            false => 2,
+        };
         while start + shortest < cells.len() {
             let rest = &mut cells[start..];
-            if shortest > 2 && fewest_steps(ground, rest[shortest] - rest[0]) < shortest {
-                start += shortest / 4;
+            // A path that doubles back is no stretch, and this tells without reading every cell.
+            if self.is_hurried && fewest_steps(ground, rest[shortest] - rest[0]) < shortest {
+                start += shortest / 8;
                 continue;
             }
             let length = stretch_length(ground, rest.iter().copied());
@@ -68,16 +109,12 @@ impl Straightening {
             if length >= shortest
                 && let Some(mut stretch) = Stretch::of(ground, part, &toll, &mut tables)
             {
-                let rounding = if start == 0 {
-                    self.rounding
-                } else {
-                    Rounding::NEAREST
-                };
                 stretch.redraw(0, length, rounding);
                 stretch.write_to(part);
             }
             // Its last straight leg may be reordered again with the steps that follow.
             start += last_turn(part).filter(|_| !is_last).unwrap_or(length);
+            rounding = Rounding::NEAREST;
         }
     }
 }

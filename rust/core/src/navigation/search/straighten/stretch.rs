@@ -13,9 +13,8 @@ use crate::navigation::terrain::Ground;
 
 /// How many cells from a blocked line a way round is sought at first.
 const FIRST_WIDTH: i32 = 2;
-/// Along a line of this many steps, that first look is made even when no effort is left. It is
-/// cheap, and without it one rock would leave a very wide V.
-const LONG_LINE: usize = 96;
+/// Beginning a row takes as long as looking at this many cells in it.
+const ROW_EFFORT: usize = 8;
 /// A way that is pushed this many cells off its line has a corner there.
 const CORNER: i32 = 2;
 
@@ -40,7 +39,7 @@ impl StretchTables {
 }
 
 /// The places of a stretch, and what the steps between them cost.
-struct Places<'a, T> {
+struct StretchPlaces<'a, T> {
     ground: &'a Ground<'a>,
     toll: T,
     is_uniform: bool,
@@ -50,7 +49,7 @@ struct Places<'a, T> {
     offsets: [usize; 2],
 }
 
-impl<T: Fn(usize) -> Cost> Places<'_, T> {
+impl<T: Fn(usize) -> Cost> StretchPlaces<'_, T> {
     #[inline(always)]
     fn index(&self, taken: usize, count: i32) -> usize {
         let [forward, sideways] = self.offsets;
@@ -89,8 +88,9 @@ impl<T: Fn(usize) -> Cost> Places<'_, T> {
 }
 
 pub(super) struct Stretch<'a, T> {
-    places: Places<'a, T>,
+    places: StretchPlaces<'a, T>,
     tables: &'a mut StretchTables,
+    has_spread: bool,
     has_changed: bool,
 }
 
@@ -112,7 +112,7 @@ impl<'a, T: Fn(usize) -> Cost> Stretch<'a, T> {
         let (across, halves) = (forward.perp() * area.signum(), area.abs() / 2);
         tables.way.clear();
         (tables.way).extend(cells.iter().map(|cell| across.dot(cell - first) >> halves));
-        let places = Places {
+        let places = StretchPlaces {
             ground,
             toll,
             is_uniform: ground.grid.is_uniform(),
@@ -123,6 +123,7 @@ impl<'a, T: Fn(usize) -> Cost> Stretch<'a, T> {
         Some(Self {
             places,
             tables,
+            has_spread: false,
             has_changed: false,
         })
     }
@@ -151,7 +152,7 @@ impl<'a, T: Fn(usize) -> Cost> Stretch<'a, T> {
         let on_line = places.cost_along(from..to, line);
         let most = match on_line {
             0 => 0,
-            UNREACHED if self.tables.effort == 0 && to - from < LONG_LINE => return,
+            UNREACHED if self.tables.effort == 0 && self.has_spread => return,
             _ => places.cost_along(from..to, |taken| way[taken]),
         };
         if on_line <= most {
@@ -192,9 +193,10 @@ impl<'a, T: Fn(usize) -> Cost> Stretch<'a, T> {
         rows.clear();
         costs.clear();
         costs.push(0);
-        let is_free = width == FIRST_WIDTH && steps.len() >= LONG_LINE;
+        // The first look is made even with no effort left, or one rock would leave a very wide V.
+        let is_free = !std::mem::replace(&mut self.has_spread, true);
         for taken in steps.clone() {
-            *effort = effort.saturating_sub(reached.len());
+            *effort = effort.saturating_sub(ROW_EFFORT + reached.len());
             if reached.is_empty() || (*effort == 0 && !is_free) {
                 return UNREACHED;
             }
