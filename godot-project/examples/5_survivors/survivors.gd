@@ -7,6 +7,7 @@ const WAVE: Array[int] = [130, 20, 4]
 const MOST_ENEMIES: int = 5000
 const FIELD: Rect2 = Rect2(-1980.0, -1980.0, 3960.0, 3960.0)
 const HERO_SPEED: float = 240.0
+const HERO_RADIUS: float = 24.0
 const BULLETS: int = 1000
 const BULLET_SPEED: float = 300.0
 const NOVA_RADIUS: float = 420.0
@@ -42,7 +43,7 @@ func _ready() -> void:
 func _physics_process(delta: float) -> void:
 	_seconds += delta
 	var keys: Vector2 = Input.get_vector(&"ui_left", &"ui_right", &"ui_up", &"ui_down")
-	var motion: Vector2 = _horde.slide_motion(_hero.position, 28.0, keys * HERO_SPEED * delta)
+	var motion: Vector2 = _horde.slide_motion(_hero.position, HERO_RADIUS, keys * HERO_SPEED * delta)
 	if not _grid.is_solid(_grid.world_to_cell_2d(_hero.position + motion)):
 		_hero.position += motion
 	if Input.is_physical_key_pressed(KEY_SPACE) and _seconds > _nova_at + NOVA_SECONDS:

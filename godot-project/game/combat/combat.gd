@@ -27,6 +27,8 @@ const GROUND_REACH: float = 50.0
 @export var grid: NavGrid
 ## The maze has none.
 @export var horde: CrowdMultiMesh
+## Whether the player can aim at a head, for more damage. Each kind then needs a height.
+@export var has_headshots: bool = false
 
 @onready var effects: Effects = $Effects
 @onready var _sounds: Sounds = $Sounds
@@ -143,7 +145,7 @@ func is_in_view(from: Vector3, to: Vector3) -> bool:
 
 
 func _wound(hit: Dictionary, weapon: Weapon) -> void:
-	var is_headshot: bool = horde.use_height and _is_on_head(hit.id, hit.position)
+	var is_headshot: bool = has_headshots and _is_on_head(hit.id, hit.position)
 	horde.damage(hit.id, weapon.damage * (HEADSHOT_GAIN if is_headshot else 1.0))
 	_sounds.play(&"Hit")
 	if is_headshot:

@@ -45,7 +45,7 @@ func _aim_at_pointer(camera: Camera3D) -> void:
 	var ray: Vector3 = camera.project_ray_normal(_pointer)
 	var horde: CrowdMultiMesh = _level.combat.horde
 	var hit: Dictionary = {}
-	if horde and horde.use_height:
+	if _level.combat.has_headshots:
 		hit = horde.raycast(origin, origin + ray * camera.far)
 	var point: Vector3 = (
 		_level.combat.get_aim_point(hit) if hit else _find_chest_height(origin, ray)

@@ -8,8 +8,7 @@ signal died
 const MAX_HEALTH: float = 100.0
 const ACCELERATION: float = 70.0
 const GRAVITY: float = 30.0
-## A little over the horde's target radius, or leaning on its agents would shove them along.
-const RADIUS: float = 0.55
+const RADIUS: float = 0.5
 
 @export_range(0.0, 20.0, 0.1, "suffix:m/s") var speed: float = 8.0
 ## Whose agents it cannot walk through. The maze has none.

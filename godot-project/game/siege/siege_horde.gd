@@ -65,7 +65,7 @@ func get_boss_health() -> float:
 
 func wipe_out() -> void:
 	batches_left = 0
-	damage_radius(Vector3.ZERO, FIELD.size.length(), kinds[Kind.BOSS].health)
+	damage_radius(Vector3.ZERO, FIELD.size.length(), kinds[Kind.BOSS].health, true)
 
 
 ## One of four strips that together ring the fort, between two distances from its middle.

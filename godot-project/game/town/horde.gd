@@ -34,7 +34,7 @@ func reinforce(count: int, area: AABB, min_player_distance: float) -> void:
 
 
 func wipe_out() -> void:
-	damage_radius(_player.global_position, 1000.0, kinds[Kind.BRUTE].health)
+	damage_radius(_player.global_position, 1000.0, kinds[Kind.BRUTE].health, true)
 
 
 func _on_agents_attacked(_target: Node, ids: PackedInt64Array) -> void:
