@@ -66,13 +66,28 @@ fn the_zip_works_in_an_exported_release_game() -> Result<()> {
     unpack_zip(project.path())?;
     let in_editor = classes_tried_in_editor(&godot, project.path())?;
     let template = export::release_template(&godot).context("install the export templates")?;
+    add_level_from_text_file(project.path())?;
     let game = tempfile::tempdir()?;
     export::release(&godot, &template, project.path(), game.path())?;
     project.close()?;
     let mut exported = export::command(game.path());
     exported.arg("--headless");
     assert_eq!(classes_tried(exported)?, in_editor);
+
+    let mut level = export::command(game.path());
+    level.args(["--headless", "--", "res://level.tscn"]);
+    assert!(log::run_clean(level)?.contains("level of (3, 2)"));
     Ok(())
+}
+
+/// The export preset has no filter for files that are not resources.
+fn add_level_from_text_file(project: &Path) -> Result<()> {
+    files::write(&project.join("level.map"), "..#\n...\n")?;
+    let node = "[node name=\"Grid\" type=\"NavGrid\"]\ntext_file = \"res://level.map\"\n";
+    files::write(
+        &project.join("level.tscn"),
+        format!("[gd_scene format=3]\n\n{node}"),
+    )
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod crowd;
 mod debug;
+mod export_plugin;
 mod generators;
 mod nav_grid;
 mod navigators;

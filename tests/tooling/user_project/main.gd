@@ -1,9 +1,15 @@
 @tool
 extends Node3D
 ## Adds a node of each extension class, lets them run, names them and quits.
+## It also reports the size of each NavGrid scene that is named on the command line.
 
 
 func _ready():
+	for path in OS.get_cmdline_user_args():
+		var grid: Node = load(path).instantiate()
+		add_child(grid)
+		print("level of ", grid.region.size)
+		grid.free()
 	var classes := Array(ClassDB.get_class_list()).filter(_is_extension_node)
 	classes.sort()
 	for type in classes:

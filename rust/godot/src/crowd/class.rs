@@ -199,7 +199,7 @@ macro_rules! crowd_class {
 
             /// Emitted after a step with the breakable cells that were struck in it, and how often each was. See [method NavGrid.set_breakable].
             #[signal]
-            fn cells_attacked(cells: Array<Vector2i>, blows: PackedInt32Array);
+            fn cells_attacked(cells: Array<Vector2i>, hits: PackedInt32Array);
 
             #[func]
             fn set_grid(&mut self, grid: Option<Gd<NavGrid>>) {

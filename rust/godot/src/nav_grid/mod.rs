@@ -113,7 +113,7 @@ pub struct NavGrid {
     #[export(multiline)]
     #[var(set)]
     text: GString,
-    /// A file that holds the level as text. Add its extension to the export preset's filter for non-resource files.
+    /// A file that holds the level as text. It is exported with the scene that names it. If only a script names it, add it to the export preset's filter for non-resource files.
     #[export(file = "*.txt,*.map")]
     #[var(set)]
     text_file: GString,
