@@ -3,21 +3,31 @@ extends TestCase
 ##
 ## The node gets a child for each `$Name` in the block, and a node for each exported one. A child's
 ## class is the one that the block declares for it, or else its name, or else the scene's own.
+## Every block needs a method in manual_scripts.gd, which checks that it does what its page says.
 
 const Classes = preload("classes.gd")
 const FiveMinutes = preload("five_minutes.gd")
+const ManualScripts = preload("manual_scripts.gd")
 const TICKS = 30
+## Keeps what a block prints, for its check to read.
+const PRINT = """
+var printed: Array = []
+func _print(...values: Array) -> void:
+	printed.append(values)
+"""
 
 
-func test_every_gdscript_block_runs_with_a_clean_log():
+func test_every_gdscript_block_does_what_its_page_says_with_a_clean_log():
 	var fence := RegEx.create_from_string("(?ms)^```gdscript\\n(.*?)^```")
 	var count := 0
 	for page in _pages("docs") + ["README.md", "godot-project/addons/shamble/README.md"]:
 		var text := FileAccess.get_file_as_string(checkout_path(page))
-		for block in fence.search_all(text):
+		var blocks := fence.search_all(text)
+		for block in blocks:
+			var title: String = page.get_file().get_basename().to_lower().replace("-", "_")
 			var place := "%s:%d" % [page, text.count("\n", 0, block.get_start(1))]
 			report_progress(place)
-			await _run_block(block.get_string(1), place)
+			await _run_block(block.get_string(1), place, "%s_%d" % [title, blocks.find(block) + 1])
 			assert_eq(test_record.error_log.take_faults() + take_errors(), [], place)
 			count += 1
 	assert_gt(count, 0, "blocks found")
@@ -69,9 +79,9 @@ func _pages(folder: String) -> Array:
 	return pages
 
 
-func _run_block(source: String, place: String):
+func _run_block(source: String, place: String, key: String):
 	var script := GDScript.new()
-	script.source_code = source
+	script.source_code = source.replace("print(", "_print(") + PRINT
 	if not assert_true(source.begins_with("extends "), place + " is a whole script"):
 		return
 	if not assert_eq(script.reload(), OK, place + " compiles"):
@@ -84,8 +94,10 @@ func _run_block(source: String, place: String):
 	for property in script.get_script_property_list():
 		if property.hint == PROPERTY_HINT_NODE_TYPE:
 			node.set(property.name, _find_or_add(root, property.hint_string))
-	add_child(root)
-	await physics_frames(TICKS)
+	var scripts := ManualScripts.new(self, root, node)
+	if assert_true(scripts.has_method(key), "manual_scripts.gd has no method " + key):
+		await scripts.call(key)
+		await physics_frames(TICKS)
 	root.free()
 
 

@@ -1,7 +1,9 @@
 ## Builds crowds and their surroundings for the tests.
 
 const TICK := 1.0 / 60.0
-const LENGTHS := ["radius", "speed", "attack_range", "keep_distance", "sight_range", "wander_speed"]
+const LENGTHS := [
+	"radius", "wall_radius", "speed", "attack_range", "keep_distance", "sight_range", "wander_speed"
+]
 const KIND_PROPERTIES := [
 	"radius",
 	"speed",

@@ -46,6 +46,7 @@ func test_a_horde_that_is_sealed_off_comes_up_to_the_wall_if_it_may() -> void:
 	for space in Crowds.spaces(self):
 		var crowd = space.crowd({"grid": _walled(space), "target": space.marker(18, 2.5)})
 		var id: int = crowd.spawn(space.at(2, 6))
+		crowd.allow_partial_path = false
 		Crowds.run(crowd, 1.0)
 		assert_eq(crowd.get_agent_position(id), space.at(2, 6))
 		crowd.allow_partial_path = true

@@ -52,7 +52,7 @@ func test_a_crowd_stands_and_is_drawn_on_the_ground():
 
 
 func test_rays_and_blasts_work_in_space():
-	var crowd := make_crowd({use_height = true})
+	var crowd := make_crowd()
 	var id := crowd.spawn(Vector3(28, 0, 5))
 	var hit := crowd.raycast(Vector3(28, 9, 5), Vector3(28, -1, 5))
 	assert_eq(hit.id, id)
@@ -73,7 +73,7 @@ func test_rays_and_blasts_work_in_space():
 
 func test_a_target_on_a_roof_is_not_bitten():
 	var player := body_at(2, 2)
-	var crowd := make_crowd({use_height = true, target = player})
+	var crowd := make_crowd({target = player})
 	var bites := watch(crowd.agents_attacked)
 	crowd.spawn(Vector3(4, 0, 4))
 	player.position.y = 4.0
