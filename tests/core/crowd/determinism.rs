@@ -2,20 +2,21 @@
 
 use std::time::Duration;
 
-use glam::{Affine2, Affine3A, Vec2, ivec2, vec2};
-use shamble_core::crowd::{
-    Attack, Circle, Crowd, FLOATS_2D, FLOATS_3D, Phase, SimdLevel, SpawnArea, StepInput, View,
-};
+use glam::{Affine2, Vec2, ivec2, vec2};
+use shamble_core::crowd::{Circle, Crowd, FLOATS_2D, Phase, SimdLevel, SpawnArea, View};
 
 use crate::scene::*;
+use crate::trial::*;
 
-/// Renew it only when behaviour changes on purpose, in a commit that says why.
-const PINNED: u64 = 0x425d_2a17_7460_7564;
+/// The hashes of the game and of its picture. Renew one only when behaviour changes on purpose, in
+/// a commit that says why.
+const PINNED: [u64; 2] = [0x7c9f_53fc_9e93_a3e0, 0x512f_55c4_49d4_518e];
 
 /// FNV-1a, which unlike the standard library's hashers is the same in every release.
 struct Digest(u64);
 
 impl Digest {
+    const EMPTY: Self = Self(0xcbf2_9ce4_8422_2325);
     fn add(&mut self, value: u64) {
         for byte in value.to_le_bytes() {
             self.0 = (self.0 ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
@@ -27,81 +28,92 @@ impl Digest {
         (values.iter()).for_each(|value| self.add((value + 0.0).to_bits().into()));
     }
 
-    fn add_ids(&mut self, ids: impl Iterator<Item = i64>) {
-        let mut ids: Vec<_> = ids.collect();
-        ids.sort_unstable();
-        ids.into_iter().for_each(|id| self.add(id.cast_unsigned()));
+    fn add_text(&mut self, text: &str) {
+        text.bytes().for_each(|byte| self.add(byte.into()));
     }
 }
 
-/// Walls, a swamp, a door, two running targets, a vehicle, giants, blasts and new waves. It uses
-/// no sine or power, which differ between platforms.
-fn play_busy_scene(crowd: &mut Crowd) -> u64 {
-    let mut level = grid(120, 120, |cell| cell.x % 12 < 4 && cell.y % 9 < 3);
-    for cell in level.region().cells().filter(|cell| cell.y > 100) {
-        level.set_cost(cell, 3.0).unwrap();
+/// Two teams fight on hills, with orders, senses, sleepers, a swamp, a door, a gate that breaks,
+/// giants, blasts and new waves. The scene uses no sine or power, which differ between platforms.
+fn play_battle(level: SimdLevel, threads: usize) -> [u64; 2] {
+    let mut trial = Trial::new(hills(200), Seed(0));
+    for cell in trial.level().region().cells().filter(|cell| cell.x > 180) {
+        trial.level().set_cost(cell, 3.0).unwrap();
     }
-    crowd.set_grid(&level, Affine2::IDENTITY).unwrap();
-    crowd.set_seed(11);
-    let mut walker = breed(0.45, 3.0);
-    (walker.radius_variation, walker.speed_variation) = (0.15, 0.3);
-    (walker.tint_variation, walker.health) = (0.3, 2.0);
-    let everywhere = SpawnArea::between(Vec2::ZERO, Vec2::splat(120.0));
-    crowd.spawn_in_area(5000, &everywhere, &walker).unwrap();
-    (crowd.spawn_in_area(12, &everywhere, &breed(2.5, 4.0))).unwrap();
+    trial.level().set_breakable(ivec2(46, 38), 2.0).unwrap();
+    let walker = changed(fighter(2.0), |kind| {
+        (kind.breed.radius, kind.breed.radius_variation) = (0.45, 0.15);
+        (kind.breed.speed_variation, kind.breed.tint_variation) = (0.3, 0.3);
+    });
+    let giant = changed(fighter(50.0), |kind| kind.breed.radius = 1.4);
+    let horde = trial.add(&[walker, giant, watchman(5.0, 0.0), watchman(5.0, 1.0)]);
+    let army = trial.add(&[archer(4.0, 7.0), fighter(9.0)]);
+    trial.world.set_simd_level(level);
+    for (team, crowd) in (0..).zip([horde, army]) {
+        trial.world.set_thread_count(crowd, threads);
+        trial.rule(crowd, |rules| {
+            (rules.team, rules.uses_height, rules.cost_slows) = (team, true, true)
+        });
+    }
+    let front = vec2(200.0, 45.0);
+    trial.scatter(horde, 0, 3000, Vec2::ZERO, front);
+    trial.scatter(horde, 1, 12, Vec2::ZERO, front);
+    trial.scatter(horde, 2, 2000, vec2(0.0, 120.0), vec2(200.0, 80.0));
+    trial.scatter(horde, 3, 200, vec2(0.0, 60.0), vec2(200.0, 20.0));
+    let archers = trial.scatter(army, 0, 300, vec2(0.0, 50.0), vec2(200.0, 8.0));
+    let guards = trial.scatter(army, 1, 300, vec2(0.0, 46.0), vec2(200.0, 4.0));
+    trial.send(
+        army,
+        &archers[..100],
+        &[vec2(100.0, 62.0), vec2(30.0, 30.0)],
+    );
+    trial.world.order_hold(army, &guards[..150]);
 
-    let mut digest = Digest(0xcbf2_9ce4_8422_2325);
-    for index in 0..180 {
-        let time = index as f32;
-        if index % 50 == 20 {
-            level.set_solid(ivec2(41, 58), index % 100 == 20).unwrap();
-            crowd.set_grid(&level, Affine2::IDENTITY).unwrap();
-            crowd.spawn_in_area(100, &everywhere, &walker).unwrap();
+    let mut game = Digest::EMPTY;
+    for tick in 0..240 {
+        let time = tick as f32;
+        if tick % 50 == 20 {
+            let door = ivec2(46, 20);
+            trial.level().set_solid(door, tick % 100 == 20).unwrap();
+            trial.scatter(horde, 0, 100, Vec2::ZERO, front);
+            let noise = trial.circle(vec2(time * 0.7, 130.0), 12.0);
+            trial.world.make_noise(horde, noise).unwrap();
         }
-        let targets = [
-            vec2(30.0 + time * 0.1, 59.0),
-            vec2(90.0, 110.0 - time * 0.1),
-        ];
-        let targets = targets.map(|center| Circle::new(center, 0.5));
-        let vehicle = [Circle::new(vec2(10.0 + time * 0.15, 32.0), 2.0)];
-        let mut input = StepInput::chasing(&targets);
-        (input.obstacles, input.attack) = (&vehicle, Some(Attack::new(1.0, 0.5)));
-        let delta = if index % 40 == 39 { 0.05 } else { TICK };
-        crowd.step(delta, &input).unwrap();
-        digest.add_ids(crowd.strikes().iter().map(|strike| strike.id.into()));
-
-        let blast = Circle::new(vec2(time * 0.6, 78.0), 3.0);
-        crowd.knock_back_radius(blast, 6.0).unwrap();
-        let mut hit = crowd.query_radius(blast).unwrap();
-        hit.sort();
-        (hit.into_iter()).for_each(|id| crowd.damage(id, 0.7).unwrap());
-        digest.add_ids(crowd.take_deaths().iter().map(|death| death.id.into()));
+        trial.aim(horde, vec2(30.0 + time * 0.1, 29.0));
+        trial.tick();
+        let blast = trial.circle(vec2(time * 0.6, 12.0), 3.0);
+        trial.world.knock_back_radius(horde, blast, 6.0).unwrap();
+        trial.world.damage_radius(horde, blast, 0.7).unwrap();
+    }
+    assert!(trial.world.sleeping(horde) > 500);
+    for crowd in [horde, army] {
+        game.add_text(&format!("{:?}", trial.attackers(crowd)));
+        for id in trial.world.ids(crowd) {
+            let agent = trial.world.agent(crowd, id).unwrap();
+            game.add(i64::from(id).cast_unsigned());
+            game.add(trial.world.agent_state(crowd, id) as u64);
+            game.add_floats(&[agent.position.x, agent.position.y, agent.health]);
+        }
     }
 
-    digest.add_ids(crowd.ids().map(i64::from));
-    let solids = crowd.instances(&View::default());
-    let mut buffer = vec![0.0; solids.count() * FLOATS_3D];
-    solids.write_3d(Affine3A::IDENTITY, &mut buffer);
-    digest.add_floats(&buffer);
-    let sprites = crowd.instances(&View::default());
-    buffer.truncate(sprites.count() * FLOATS_2D);
+    let mut picture = Digest::EMPTY;
+    picture.add_floats(drawn(&mut trial.world, horde).as_flattened());
+    let sprites = trial.world.instances(army, &View::default());
+    let mut buffer = vec![0.0; sprites.count() * FLOATS_2D];
     sprites.write_2d(Affine2::IDENTITY, false, &mut buffer);
-    digest.add_floats(&buffer);
-    digest.0
+    picture.add_floats(&buffer);
+    [game.0, picture.0]
 }
 
 #[test]
-fn a_busy_scene_gives_the_pinned_hash_at_every_thread_count_and_simd_level() {
+fn a_battle_gives_the_pinned_hashes_at_every_thread_count_and_simd_level() {
     let levels = SimdLevel::available().into_iter().map(|level| (level, 1));
     let threads = [2, 3, 8].map(|threads| (SimdLevel::default(), threads));
     for (level, threads) in levels.chain(threads) {
-        let mut crowd = Crowd::default();
-        crowd.set_simd_level(level);
-        crowd.set_thread_count(threads);
-        let hash = play_busy_scene(&mut crowd);
+        let hashes = play_battle(level, threads);
         assert_eq!(
-            hash, PINNED,
-            "{hash:#018x} with {level:?} on {threads} threads"
+            hashes, PINNED,
+            "{hashes:#018x?} with {level:?} on {threads} threads"
         );
     }
 }

@@ -1,6 +1,6 @@
 //! Scenes for the tests, and measures that share no code with the crowd.
 
-use glam::{Affine2, Affine3A, IVec2, Vec2};
+use glam::{Affine2, Affine3A, IVec2, Vec2, vec2};
 use shamble_core::crowd::{
     AgentId, Breed, Circle, Crowd, CrowdId, CrowdInput, FLOATS_3D, Kind, SpawnArea, StepInput,
     View, World,
@@ -155,4 +155,19 @@ pub fn drawn(world: &mut World, crowd: CrowdId) -> Vec<[f32; FLOATS_3D]> {
     let mut buffer = vec![[0.0; FLOATS_3D]; instances.count()];
     instances.write_3d(Affine3A::IDENTITY, buffer.as_flattened_mut());
     buffer
+}
+
+/// Ridges, with walls of three heights on them.
+pub fn hills(side: i32) -> Grid {
+    let mut level = grid(side, side, |cell| cell.x % 23 < 2 && cell.y % 17 < 9);
+    for cell in level.region().cells() {
+        let ridges = (cell % 40 - 20).abs().as_vec2().dot(vec2(0.2, 0.1));
+        let wall = if level.is_solid(cell) {
+            (cell.y % 3) as f32 * 2.0
+        } else {
+            0.0
+        };
+        level.set_height(cell, ridges + wall).unwrap();
+    }
+    level
 }

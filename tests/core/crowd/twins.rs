@@ -11,22 +11,8 @@ use shamble_core::crowd::{
 use shamble_core::grid::Grid;
 use shamble_core::save::Subject;
 
-use crate::scene::{drawn, grid};
+use crate::scene::{drawn, hills};
 use crate::trial::*;
-
-fn hills(side: i32) -> Grid {
-    let mut level = grid(side, side, |cell| cell.x % 23 < 2 && cell.y % 17 < 9);
-    for cell in level.region().cells() {
-        let ridges = (cell % 40 - 20).abs().as_vec2().dot(vec2(0.2, 0.1));
-        let wall = if level.is_solid(cell) {
-            (cell.y % 3) as f32 * 2.0
-        } else {
-            0.0
-        };
-        level.set_height(cell, ridges + wall).unwrap();
-    }
-    level
-}
 
 fn join(trial: &mut Trial, crowd: CrowdId, team: i64) {
     trial.rule(crowd, |rules| {
