@@ -44,6 +44,15 @@ func test_a_crowd_that_is_never_given_anything_to_do() -> void:
 		await _expect("nothing to chase")
 
 
+func test_a_grid_that_no_script_fills() -> void:
+	add(NavGrid.new())
+	var filled_later: NavGrid = add(NavGrid.new())
+	await physics_frames(250)
+	assert_eq(take_errors(), [])
+	filled_later.load_text("...")
+	await _expect("no cells")
+
+
 func test_a_height_past_the_limit_is_refused() -> void:
 	var kind := CrowdKind.new()
 	kind.height = 10_001.0

@@ -75,7 +75,7 @@ func levels_1() -> void:
 	node.door = StaticBody3D.new()
 	var shape := Shapes.with(BoxShape3D.new(), {size = Vector3(0.4, 5, 2)})
 	node.door.add_child(Shapes.with(CollisionShape3D.new(), {shape = shape}))
-	node.door.position = Vector3(10.5, 0, 10)
+	node.door.position = Vector3(0.5, 0, 0)
 	level.add_child(node.door)
 	Shapes.with(node.get_node("NavGrid"), {text = "", colliders = level})
 	_start()
@@ -143,7 +143,6 @@ func a_star_agent_1() -> void:
 
 
 func tactics_1() -> void:
-	_remove_the_usual_grid()
 	node.position = Vector2(1.5, 1.5)
 	_start()
 	test.assert_has(node.printed[0][1], Vector2i(5, 1))
@@ -153,17 +152,16 @@ func tactics_1() -> void:
 
 
 func tactics_2() -> void:
-	_remove_the_usual_grid()
-	node.get_node("NavGrid").text = "#######\n#..#..#\n#######"
-	node.position = Vector2(2.5, 1.5)
+	node.grid.text = "########\n#..##..#\n########"
+	node.position = Vector2(1.5, 1.5)
 	_start()
 	var links := test.watch(node.agent.link_reached)
-	node.agent.set_goal_cell(Vector2i(4, 1))
+	node.agent.set_goal_cells([Vector2i(5, 1)])
 	test.assert_true(await test.wait_until(func(): return links))
 	await test.physics_frames(12)
 	test.assert_near(node.position.x, 3.5, 0.6, "half way through the jump")
 	await test.physics_frames(90)
-	test.assert_eq([node.agent.get_cell(), links.size()], [Vector2i(4, 1), 1])
+	test.assert_eq([node.agent.get_cell(), links.size()], [Vector2i(5, 1), 1])
 
 
 func migrating_1() -> void:

@@ -60,8 +60,8 @@ func test_each_agent_chases_the_nearest_of_a_group() -> void:
 
 func test_rays_and_circles_see_a_spawn_and_a_death_at_once() -> void:
 	var ids := crowd.spawn_many([Vector3(8, 0, 0), Vector3(4, 0, 0)])
-	var hit := crowd.raycast(Vector3(0, 1.5, 0), Vector3(20, 1.5, 0))
-	assert_eq(hit, {"id": ids[1], "position": Vector3(3.5, 0, 0)})
+	var hit := crowd.raycast(Vector3(0, 1, 0), Vector3(20, 1, 0))
+	assert_eq(hit, {"id": ids[1], "position": Vector3(3.5, 1, 0)})
 	assert_eq(crowd.raycast_all(Vector3.ZERO, Vector3(20, 0, 0)).size(), 2)
 	assert_eq(crowd.get_nearest(Vector3(100, 0, 0)), ids[0])
 	assert_eq(crowd.get_nearest(Vector3(100, 0, 0), 5.0), -1)

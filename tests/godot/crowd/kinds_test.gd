@@ -38,6 +38,8 @@ func test_a_kind_that_is_not_there_is_one_error() -> void:
 	crowd.kinds = [CrowdKind2D.new()]
 	assert_error("CrowdMultiMesh.kinds", "is not a CrowdKind")
 	assert_eq([crowd.kinds.size(), crowd.get_count()], [2, 0])
+	await process_frames(2)
+	assert_error("A slot of Kinds is empty")
 
 
 func test_an_edit_of_a_kind_reaches_the_attack_of_the_living_and_not_their_body() -> void:

@@ -56,6 +56,7 @@ func test_a_chase_sticks_to_its_node_and_ends_with_it() -> void:
 					remove_child(auto_free(deer))
 			Crowds.run(crowd, 7.0)
 			assert_eq(attacks[-1][0], crowd.target, ending)
+			crowd.free()
 
 
 func test_a_loaded_chase_finds_its_node_by_path() -> void:
@@ -121,6 +122,7 @@ func test_layers_and_costs_act_through_the_properties() -> void:
 			[0xffffffff, 0]
 		)
 		var crowd = space.crowd({"grid": grid, "target": space.marker(29, 0.5), "cost_slows": true})
+		crowd.allow_partial_path = false
 		crowd.kinds = [space.kind(), space.kind({"navigation_layers": 2})]
 		var ids := [crowd.spawn(space.at(2, 1.5), 0), crowd.spawn(space.at(5, 0.5), 1)]
 		Crowds.run(crowd, 5.0)

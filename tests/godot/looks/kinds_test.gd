@@ -24,10 +24,13 @@ func test_the_clips_are_offered_in_a_dropdown() -> void:
 
 
 func test_a_clip_that_no_kind_has_is_one_error_and_a_save_holds_one_that_plays() -> void:
+	var colors := {}
+	for clip in ["idle", "walk", "attack", "death", "Wave"]:
+		colors[clip] = Color.RED
 	for space in Crowds.spaces(self):
 		var kind = space.kind()
 		kind.set("scene", Rigs.pack(Rigs.skinned()))
-		kind.set("sprite_frames", Sheets.frames({"idle": Color.RED, "Wave": Color.BLUE}))
+		kind.set("sprite_frames", Sheets.frames(colors))
 		var crowd = space.crowd({"kinds": [kind, space.kind()]})
 		var ids := [crowd.spawn(space.at(0, 0)), crowd.spawn(space.at(5, 0), 1), 77]
 		var before: PackedByteArray = crowd.save_state()

@@ -14,7 +14,7 @@ use super::sources::tile_map::tile_set_of;
 use super::{NavGrid, Origin};
 use crate::debug::{DrawTarget, GridPicture, Overlay};
 use crate::support::scene::in_editor;
-use crate::support::warnings::{WarningLog, WarningWatch, those_that_apply};
+use crate::support::warnings::{SETUP_FRAMES, WarningLog, WarningWatch, those_that_apply};
 
 /// The editor spends at most one part in this many of its time on looking for edits.
 const PATIENCE: f64 = 20.0;
@@ -59,6 +59,7 @@ impl NavGrid {
 
     fn source_warnings(&self) -> PackedStringArray {
         let sources = self.sources().count();
+        let may_be_filled = self.base().get_script().is_some() || !self.display.log.is_setup_over();
         let is_empty = || self.state().cells().region().size().min_element() == 0;
         those_that_apply([
             (
@@ -66,7 +67,7 @@ impl NavGrid {
                 "Only the first of Map, Colliders, Text, Text File and Texture is read. Clear the others.",
             ),
             (
-                sources == 0 && self.base().get_script().is_none() && is_empty(),
+                sources == 0 && !may_be_filled && is_empty(),
                 "The grid has no cells. Set Map, Colliders, Text, Text File, Texture or Region, or add a generator.",
             ),
         ])
@@ -74,7 +75,7 @@ impl NavGrid {
 
     /// For a game. Reading a source has logged the other warnings.
     pub(super) fn log_warnings(&mut self) {
-        if self.display.log.is_first_look() {
+        if self.display.log.is_due(SETUP_FRAMES) {
             let (node, warnings) = (self.base().clone(), self.source_warnings());
             self.display.log.log(&node, &warnings);
         }

@@ -9,6 +9,8 @@ use godot::prelude::*;
 use super::scene::in_editor;
 
 const SECONDS_BETWEEN_LOOKS: f64 = 0.25;
+/// In a game, a script has this many frames to supply what a node lacks.
+pub const SETUP_FRAMES: u32 = 300;
 
 static IS_DEBUG_GAME: LazyLock<bool> =
     LazyLock::new(|| Os::singleton().is_debug_build() && !in_editor());
@@ -46,15 +48,16 @@ impl WarningWatch {
 #[derive(Default)]
 pub struct WarningLog {
     looks: u32,
+    is_urgent: bool,
     logged: PackedStringArray,
 }
 
 impl WarningLog {
     /// Whether to look now. That is so on the first call, and on every `interval`th after it.
     pub fn is_due(&mut self, interval: u32) -> bool {
-        let is_due = self.looks.is_multiple_of(interval) && *IS_DEBUG_GAME;
+        let is_due = self.looks.is_multiple_of(interval) | std::mem::take(&mut self.is_urgent);
         self.looks = self.looks.wrapping_add(1);
-        is_due
+        is_due && *IS_DEBUG_GAME
     }
 
     /// Like `is_due`, for a node that looks only once.
@@ -62,8 +65,13 @@ impl WarningLog {
         self.is_due(u32::MAX)
     }
 
+    /// Whether a script has had its time to set the node up. In the editor no script will.
+    pub fn is_setup_over(&self) -> bool {
+        self.looks > SETUP_FRAMES || in_editor()
+    }
+
     pub fn look_next_time(&mut self) {
-        self.looks = 0;
+        self.is_urgent = true;
     }
 
     /// Logs those that it has not logged yet.

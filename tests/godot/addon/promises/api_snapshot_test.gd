@@ -1,59 +1,39 @@
 extends TestCase
-## What is public is promised for good. docs/development.md says how to record an addition.
+## The public API is kept in a golden file. docs/development.md says how to update it.
 
 const Classes = preload("../classes.gd")
 const SNAPSHOT = "tests/godot/addon/promises/api_snapshot.txt"
 
 
-func test_the_api_is_the_one_promised():
+func test_the_api_matches_the_snapshot():
 	var current := []
 	for type in Classes.names():
 		current += _describe(type).map(func(line): return "%s %s" % [type, line])
-	var promised := Array(FileAccess.get_file_as_string(checkout_path(SNAPSHOT)).split("\n", false))
-	var added := current.filter(func(line): return not line in promised)
+	current.sort()
+	var recorded := Array(_read(SNAPSHOT).split("\n", false))
+	var removed := recorded.filter(func(line): return not line in current)
 	if OS.get_environment("SHAMBLE_RECORD"):
-		promised += added
-		promised.sort()
-		FileAccess.open(checkout_path(SNAPSHOT), FileAccess.WRITE).store_line("\n".join(promised))
+		if assert_eq(_not_in_the_changelog(removed), [], "changes with no entry in CHANGELOG.md"):
+			var file := FileAccess.open(checkout_path(SNAPSHOT), FileAccess.WRITE)
+			file.store_line("\n".join(current))
 	else:
-		assert_eq(added, [], "additions that are not recorded")
-	for line in promised:
-		var is_kept: bool = line in current or current.any(_only_adds_options.bind(line))
-		assert_true(is_kept, "this has gone or changed: " + line)
+		assert_eq(removed, [], "lines that have gone or changed")
+		assert_eq(current.filter(func(line): return not line in recorded), [], "new lines")
 
 
-func test_an_optional_argument_may_be_added_and_nothing_else():
-	var promised := "A func f(int, Vector2 = Vector2(0, 0)) -> int"
-	for kept in [
-		"A func f(int, Vector2 = Vector2(0, 0), int = 0) -> int",
-		"A func f(int, Vector2 = Vector2(0, 0), Vector2 = Vector2(1, 2), bool = true) -> int",
-	]:
-		assert_true(_only_adds_options(kept, promised), kept)
-	assert_true(_only_adds_options("A func f(int = 0) -> int", "A func f() -> int"))
-	for broken in [
-		"A func f(int, Vector2 = Vector2(0, 0), int) -> int",
-		"A func f(int, Vector2 = Vector2(0, 0), int = 0) -> float",
-		"A func f(int, Vector2 = Vector2(1, 0), int = 0) -> int",
-		"A func f(int, Vector2, int = 0) -> int",
-		"A func f(float, Vector2 = Vector2(0, 0), int = 0) -> int",
-		"A func f(int, int = 0, Vector2 = Vector2(0, 0)) -> int",
-		"A func f(int) -> int",
-		"B func f(int, Vector2 = Vector2(0, 0), int = 0) -> int",
-	]:
-		assert_false(_only_adds_options(broken, promised), broken)
-	assert_false(_only_adds_options("A func f(int, int = 0) -> int", "A func f() -> int"))
-	assert_false(_only_adds_options("A func f(int = 10) -> int", "A func f(int = 1) -> int"))
-	assert_false(_only_adds_options("A signal s(int, int = 0)", "A signal s(int)"))
+func test_a_changed_member_needs_an_entry_in_the_changelog():
+	var lines := ["A var use_height: bool = false", "A func never_mentioned(int) -> Nil"]
+	assert_eq(_not_in_the_changelog(lines), [lines[1]])
 
 
-## Whether `current` is the method that was promised, with more arguments that all have defaults.
-func _only_adds_options(current: String, promised: String) -> bool:
-	var end := promised.rfind(") -> ")
-	if end < 0 or not current.ends_with(promised.substr(end)):
-		return false
-	var start := promised.left(end) + ("" if promised[end - 1] == "(" else ", ")
-	# Godot allows no required argument after an optional one, so the first one decides.
-	return current.begins_with(start) and " = " in current.trim_prefix(start).get_slice(",", 0)
+func _not_in_the_changelog(lines: Array) -> Array:
+	var changelog := _read("CHANGELOG.md")
+	var member := RegEx.create_from_string("^\\w+ \\w+ (\\w+)")
+	return lines.filter(func(line): return not member.search(line).get_string(1) in changelog)
+
+
+func _read(path: String) -> String:
+	return FileAccess.get_file_as_string(checkout_path(path))
 
 
 func _describe(type: String) -> Array:

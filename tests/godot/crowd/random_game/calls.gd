@@ -174,7 +174,7 @@ func call_order_route() -> void:
 
 
 func call_order_chase() -> void:
-	_crowd.order_chase(_order(false), _game.player)
+	_crowd.order_chase(_order(true), _game.player)
 
 
 func call_order_hold() -> void:

@@ -82,10 +82,11 @@ func any_open_point() -> Vector2:
 
 
 func set_wall(cell: Vector2i, is_wall: bool) -> void:
-	grid.set_solid(cell, is_wall)
 	map.walls.erase(cell)
-	if is_wall and map.is_open(cell):
-		map.walls[cell] = true
+	if map.is_open(cell):
+		grid.set_solid(cell, is_wall)
+		if is_wall:
+			map.walls[cell] = true
 
 
 func move_player() -> void:

@@ -189,7 +189,7 @@ impl<C: CrowdClass> Call<C> {
         self.member.loaded(loaded)?;
         (node.seed, node.has_loaded, node.owes_initial_spawn) = (properties.seed, true, false);
         (node.version, node.is_moving) = (node.version + 1, false);
-        node.quarries = Default::default();
+        (node.quarries, node.has_had_purpose) = (Default::default(), true);
         node.apply(&properties);
         node.surroundings.find_targets(&properties);
         drop(node);

@@ -30,8 +30,6 @@ const MOVED_OR_HIDDEN: [Node3DNotification; 2] = [
 
 /// A game looks for new warnings once in this many frames.
 const FRAMES_BETWEEN_LOOKS: u32 = 16;
-/// A script has this many frames to give a crowd something to do.
-const IDLE_FRAMES: u32 = 300;
 
 thread_local! {
     static ARRIVALS: Cell<u64> = const { Cell::new(0) };
@@ -46,8 +44,6 @@ pub struct Internals<R> {
     preview: Option<Preview>,
     warnings: WarningWatch,
     log: WarningLog,
-    /// How many frames a game has drawn.
-    frames: u32,
 }
 
 /// The two classes give the methods without a body, and share the rest.
@@ -110,14 +106,17 @@ pub trait CrowdClass:
     fn warnings(&self) -> PackedStringArray {
         let chosen = self.shared().borrow().grid.chosen.get();
         let grid = chosen.or_else(|| SharedGrid::nearest(&self.node()));
-        let frame =
-            grid.and_then(|grid| Some(SharedGrid::of(grid.instance_id())?.unread().frame()));
+        let frame = grid.and_then(|grid| {
+            let grid = SharedGrid::of(grid.instance_id())?;
+            let mut state = grid.unread();
+            Some(state.frame()).filter(|frame| !state.layout().is_collapsed(frame))
+        });
         let cell_area = frame.map(|frame| frame.to_plane.matrix2.determinant().abs());
         let properties = self.properties();
         let is_overdue = || {
             let state = self.shared();
             let state = state.borrow();
-            self.internals().frames > IDLE_FRAMES
+            self.internals().log.is_setup_over()
                 && !state.has_had_purpose
                 && state.world().count(state.crowd) > 0
         };
@@ -306,9 +305,7 @@ pub trait CrowdClass:
 
     fn show_in_game(&mut self) {
         self.draw(true);
-        let internals = self.internals_mut();
-        internals.frames = internals.frames.saturating_add(1);
-        if internals.log.is_due(FRAMES_BETWEEN_LOOKS) {
+        if self.internals_mut().log.is_due(FRAMES_BETWEEN_LOOKS) {
             let (node, warnings) = (self.node(), self.warnings());
             self.internals_mut().log.log(&node, &warnings);
         }
