@@ -1,6 +1,6 @@
-//! Words used as sets.
+//! Treats a `u64` as a set of bit positions.
 
-/// The places of the bits that are set, lowest first.
+/// Returns the positions of the set bits, lowest first.
 #[inline(always)]
 pub(crate) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {

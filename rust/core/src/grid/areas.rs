@@ -1,4 +1,4 @@
-//! Which cells connect, kept up to date as walls come and go.
+//! Tracks which cells are connected while walls are added and removed.
 
 use std::collections::VecDeque;
 
@@ -6,17 +6,19 @@ use super::moves::{Directions, STEPS, each, has};
 
 const WALL: u32 = 0;
 
-/// A label for each open cell, and a union-find forest that joins the labels of one area.
+/// The connected areas of a grid. Each open cell has a label, and a union-find forest joins the
+/// labels that belong to one area.
 pub(crate) struct Areas {
     labels: Vec<u32>,
     parents: Vec<u32>,
     ranks: Vec<u8>,
-    /// From a cell to those that touch it.
+    /// The index offsets from a cell to its neighbours.
     offsets: Vec<isize>,
 }
 
 impl Areas {
-    /// Cells connect in `directions`, among which are the four straight ones.
+    /// Labels the open cells. They connect in `directions`, which must include the four straight
+    /// ones.
     pub fn new(solids: &[bool], stride: usize, directions: Directions) -> Self {
         let offset = |way: usize| STEPS[way].y as isize * stride as isize + STEPS[way].x as isize;
         let offsets = each(directions).map(offset).collect();
@@ -39,7 +41,7 @@ impl Areas {
         areas
     }
 
-    /// The same number for all cells of an area, and `None` for a wall.
+    /// Returns a number that all cells of one area share, or `None` for a wall.
     pub fn area(&self, index: usize) -> Option<u32> {
         let label = self.labels[index];
         (label != WALL).then(|| self.root(label))
@@ -49,12 +51,12 @@ impl Areas {
         (self.labels.len() + self.parents.capacity()) * size_of::<u32>() + self.ranks.capacity()
     }
 
-    /// Whether edits have left so many labels behind that starting over is worth it.
+    /// Returns whether edits have left so many unused labels that a rebuild is worthwhile.
     pub fn is_cluttered(&self) -> bool {
         self.parents.len() > self.labels.len()
     }
 
-    /// Follows one edit, and returns how many cells that took.
+    /// Applies one edit and returns the number of cells that it visited.
     pub fn set(&mut self, index: usize, solid: bool) -> usize {
         match (self.labels[index], solid) {
             (WALL, false) => {
@@ -66,8 +68,9 @@ impl Areas {
         }
     }
 
-    /// Floods from every side of a new wall in step, each with a label of its own, until at most
-    /// one flood is still going. The work is thus bounded by the smaller parts or the way round.
+    /// Adds a wall, which may split an area. A flood fill with a new label starts at each
+    /// neighbour, and the fills take turns until the remaining ones have all met. The work is
+    /// therefore bounded by the size of the smaller parts, or by the detour round the wall.
     fn close(&mut self, index: usize) -> usize {
         let old = std::mem::replace(&mut self.labels[index], WALL);
         let first_new = self.parents.len() as u32;
@@ -110,7 +113,8 @@ impl Areas {
         cells.filter(|cell| self.labels[*cell] != WALL).collect()
     }
 
-    /// Joins the areas of `cells` and returns a label of the result, a new one if all are walls.
+    /// Joins the areas of `cells` and returns a label of the result. The label is new if all the
+    /// cells are walls.
     fn join_all(&mut self, cells: impl Iterator<Item = usize>) -> u32 {
         let mut last = WALL;
         for cell in cells {

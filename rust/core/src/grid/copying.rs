@@ -1,11 +1,12 @@
-//! Taking cells over from another grid. Those that differ count as edits, so tables are only patched.
+//! Copies cells from another grid. Only cells that differ count as edits, so derived tables can be
+//! patched instead of rebuilt.
 
 use glam::IVec2;
 
 use super::{Grid, Region};
 
 impl Grid {
-    /// Becomes `other`.
+    /// Replaces this grid with `other`.
     pub fn assign(&mut self, other: Self) {
         if (other.region, other.lattice) != (self.region, self.lattice)
             || other.has_heights() != self.has_heights()
@@ -20,39 +21,41 @@ impl Grid {
             let is_same = are_alike
                 && self.solid[row.clone()] == other.solid[row.clone()]
                 && (are_uniform || self.costs.get(row.clone()) == other.costs.get(row.clone()))
-                && self.heights.agree_in(&other.heights, row.clone());
+                && self.heights.are_equal_in(&other.heights, row.clone());
             if !is_same {
                 row.for_each(|index| self.copy_at(index, &other, index));
             }
         }
     }
 
-    /// Makes `cell` in all ways as it is in `other`, if both grids have it.
+    /// Copies everything about `cell` from `other`, if both grids contain it.
     pub fn copy_cell(&mut self, other: &Self, cell: IVec2) {
         if let Some((index, from)) = self.index(cell).zip(other.index(cell)) {
             self.copy_at(index, other, from);
         }
     }
 
-    /// Takes `part` from `new`, which was read from the colliders round it, and with it the ledges
-    /// that it makes or ends just outside. Cells that differ from `unedited` stay as they are.
+    /// Copies `part` from `new`, which was read from the colliders around that part. Ledges that
+    /// appear or disappear just outside the part are copied too. Cells that differ from `unedited`
+    /// were changed by a script and are kept.
     pub fn paste(&mut self, new: &Self, part: Region, unedited: Option<&Self>) {
         for cell in part.grown_within(1, self.region).cells() {
-            // A script's wall has no top, and a roof is not where the ground was.
+            // A wall that a script built has no top, and a roof is not at the old ground height, so
+            // neither is mistaken for a ledge.
             let was_ledge = || {
                 (self.index(cell).map(|index| self.height_at(index)))
                     .is_some_and(|old| old.top.is_finite() && old.ground == new.height(cell))
             };
-            let is_due = part.contains(cell)
+            let is_affected = part.contains(cell)
                 || (new.is_solid(cell) != self.is_solid(cell)
                     && (new.is_solid(cell) || was_ledge()));
-            if is_due && unedited.is_none_or(|unedited| self.has_same_cell(unedited, cell)) {
+            if is_affected && unedited.is_none_or(|unedited| self.has_same_cell(unedited, cell)) {
                 self.copy_cell(new, cell);
             }
         }
     }
 
-    /// Whether both grids have `cell`, and it is the same in all ways.
+    /// Returns whether both grids contain `cell` with the same wall, cost, height and layers.
     pub fn has_same_cell(&self, other: &Self, cell: IVec2) -> bool {
         (self.index(cell).zip(other.index(cell))).is_some_and(|(own, others)| {
             self.solid[own] == other.solid[others]
@@ -62,7 +65,7 @@ impl Grid {
         })
     }
 
-    /// A copy that covers `region`. Cells that were not covered before are open.
+    /// Returns a copy that covers `region`. Cells that were not covered before are open.
     pub fn resized(&self, region: Region) -> Self {
         let mut grid = Self::new(region);
         (region.intersection(self.region).cells()).for_each(|cell| grid.copy_cell(self, cell));

@@ -1,4 +1,4 @@
-//! How high the ground and the walls are. Heights are measured from the grid's own plane.
+//! The heights of the ground and the walls, measured from the grid's own plane.
 
 use std::ops::Range;
 
@@ -9,25 +9,25 @@ use super::{Grid, GridError};
 /// The farthest that the ground may be above or below the grid's plane.
 pub const MAX_HEIGHT: f32 = 1_000_000.0;
 
-/// What is known of one cell in the third dimension.
+/// The height data of one cell.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct CellHeight {
-    /// Of a wall, the ground that is left when it is opened.
+    /// The height of the floor. A wall keeps one for when it is opened.
     pub ground: f32,
-    /// Where it ends while it is a wall: [`Self::ENDLESS`], a height, or [`Self::ABYSS`].
+    /// The top of the cell while it is a wall: a height, [`Self::UNLIMITED`] or [`Self::ABYSS`].
     pub top: f32,
     /// Whether another floor lies over or under this one.
     pub is_overlapped: bool,
 }
 
 impl CellHeight {
-    /// Nothing passes over a wall of which no more is known.
-    pub const ENDLESS: f32 = f32::INFINITY;
-    /// The cell is solid only because there is nothing to stand on.
+    /// The top of a wall whose height is unknown. Nothing passes over it.
+    pub const UNLIMITED: f32 = f32::INFINITY;
+    /// The top of a cell that is solid only because there is nothing to stand on.
     pub const ABYSS: f32 = f32::NEG_INFINITY;
     pub const LEVEL: Self = Self {
         ground: 0.0,
-        top: Self::ENDLESS,
+        top: Self::UNLIMITED,
         is_overlapped: false,
     };
 
@@ -37,20 +37,21 @@ impl CellHeight {
     }
 }
 
-/// In the padded layout. A flat grid has none, and pays nothing.
+/// The heights of all cells, in the padded layout. The vectors are empty for a flat grid.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Heights {
     grounds: Vec<f32>,
     tops: Vec<f32>,
     overlaps: Vec<bool>,
-    /// No ground is below the first or above the second.
+    /// A lower and an upper bound on the ground heights.
     bounds: (f32, f32),
 }
 
 impl Heights {
-    /// Both have heights, or neither.
-    pub fn agree_in(&self, other: &Self, cells: Range<usize>) -> bool {
-        // With no early way out, the loop compares many at once.
+    /// Returns whether `cells` have the same heights in both. Either both must have heights or
+    /// neither.
+    pub fn are_equal_in(&self, other: &Self, cells: Range<usize>) -> bool {
+        // The loop has no early exit, so the compiler can vectorise it.
         let agree = |own: &[f32], others: &[f32]| {
             (own[cells.clone()].iter().zip(&others[cells.clone()]))
                 .fold(true, |all, (a, b)| all & (a == b))
@@ -67,13 +68,14 @@ impl Heights {
 }
 
 impl Grid {
-    /// Whether any cell has been given a height.
+    /// Returns whether any cell has been given a height.
     #[inline]
     pub fn has_heights(&self) -> bool {
         !self.heights.grounds.is_empty()
     }
 
-    /// The height of the floor, or of the top of a wall that has one; 0 outside.
+    /// Returns the height of the floor, or of the top of a wall that has one. It is 0 outside the
+    /// region.
     pub fn height(&self, cell: IVec2) -> f32 {
         self.index(cell).map_or(0.0, |index| {
             let CellHeight { ground, top, .. } = self.height_at(index);
@@ -85,7 +87,7 @@ impl Grid {
         })
     }
 
-    /// Sets the height of the floor. Given to a wall, it is also where that ends.
+    /// Sets the height of the floor. For a wall, it also sets the top.
     pub fn set_height(&mut self, cell: IVec2, height: f32) -> Result<(), GridError> {
         let index = self.index(cell).ok_or(GridError::Outside(cell))?;
         check_height(height)?;
@@ -94,7 +96,7 @@ impl Grid {
             top: if self.is_wall_at(index) {
                 height
             } else {
-                CellHeight::ENDLESS
+                CellHeight::UNLIMITED
             },
             is_overlapped: false,
         };
@@ -105,26 +107,26 @@ impl Grid {
         Ok(())
     }
 
-    /// Whether `cell` was read from colliders that have another floor over or under its own.
+    /// Returns whether the colliders had another floor above or below the one that `cell` uses.
     pub fn is_overlapped(&self, cell: IVec2) -> bool {
         (self.index(cell)).is_some_and(|index| self.height_at(index).is_overlapped)
     }
 
-    /// Whether `cell` is solid only because colliders had nothing there.
+    /// Returns whether `cell` is solid only because the colliders had nothing there.
     pub fn is_abyss(&self, cell: IVec2) -> bool {
         self.index(cell).is_some_and(|index| {
             self.is_wall_at(index) && self.height_at(index).top == CellHeight::ABYSS
         })
     }
 
-    /// The height of the ground at a point in cells. It passes through the centres of the cells
-    /// and has no jump on any way that can be walked. Walls do not bend it.
+    /// Interpolates the ground height at `point`, which is in cells. The surface passes through the
+    /// cell centres and is continuous along any walkable path. Walls do not affect it.
     #[inline]
     pub fn ground_height(&self, point: Vec2) -> f32 {
         self.ground_at(point - (self.region.origin() - 1).as_vec2())
     }
 
-    /// Like `ground_height`, for a point in the padded layout.
+    /// Works like [`Self::ground_height`] for a point in the padded layout.
     #[inline]
     pub(crate) fn ground_at(&self, point: Vec2) -> f32 {
         let (grounds, size) = (&self.heights.grounds, self.region.size());
@@ -155,7 +157,7 @@ impl Grid {
         grounds[own] + rise / weights
     }
 
-    /// No ground is below the first or above the second.
+    /// Returns a lower and an upper bound on the ground heights.
     pub(crate) fn height_bounds(&self) -> (f32, f32) {
         self.heights.bounds
     }
@@ -170,7 +172,8 @@ impl Grid {
         })
     }
 
-    /// For a new grid. `height_of` is given each cell's number, counted row by row.
+    /// Sets every height of a new grid. `height_of` receives each cell's number, counted row by row
+    /// without padding.
     pub(super) fn fill_heights(&mut self, mut height_of: impl FnMut(usize) -> CellHeight) {
         let (level, cells) = (CellHeight::LEVEL, self.solid.len());
         let (mut grounds, mut tops, mut overlaps) = (

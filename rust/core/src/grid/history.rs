@@ -3,12 +3,12 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::IVec2;
 
-/// Past this many edits, building a table anew is about as cheap as patching it.
+/// Beyond this many edits, rebuilding a table is about as cheap as patching it.
 const REMEMBERED_EDITS: usize = 1024;
 
 static NEXT_GRID: AtomicU64 = AtomicU64::new(0);
 
-/// One state of one grid.
+/// Identifies one state of one grid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Revision {
     grid: u64,

@@ -1,13 +1,13 @@
-//! Which cells touch: those of squares, or of hexagons.
+//! The shape of the cells, square or hexagonal, and the distances that follow from it.
 
 use glam::{IVec2, Vec2};
 
 use super::moves::Directions;
 
-/// Far outside any grid, and far from overflowing.
+/// Positions are clamped to this, which is far outside any grid but cannot overflow.
 const MAX_COORDINATE: f32 = (1 << 24) as f32;
 
-/// The shape of a grid's cells. In both, the centre of cell (0, 0) is at (0.5, 0.5).
+/// The shape of a grid's cells. The centre of cell (0, 0) is at (0.5, 0.5) for both shapes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Lattice {
     #[default]
@@ -17,7 +17,7 @@ pub(crate) enum Lattice {
 }
 
 impl Lattice {
-    /// The directions in which a cell shares a side with the next.
+    /// Returns the directions in which a cell shares a side with its neighbour.
     pub const fn sides(self) -> Directions {
         match self {
             Self::Square => 0b0000_1111,
@@ -29,7 +29,7 @@ impl Lattice {
     pub fn cell_under(self, position: Vec2) -> IVec2 {
         let limit = Vec2::splat(MAX_COORDINATE);
         let position = position.clamp(-limit, limit);
-        // On the oldest x86-64, which the library is built for, `floor` is a call for each axis.
+        // The library is built for baseline x86-64, where `floor` is a function call per axis.
         let truncated = position.as_ivec2();
         let cell = truncated - IVec2::from(truncated.as_vec2().cmpgt(position));
         if self == Self::Square {
@@ -37,15 +37,15 @@ impl Lattice {
         }
         // Only the two sharp corners of the rhombus belong to other hexagons.
         let offset = position - (cell.as_vec2() + 0.5);
-        let lean = offset + offset.element_sum();
-        match lean.abs().max_element() > 1.0 {
+        let skewed = offset + offset.element_sum();
+        match skewed.abs().max_element() > 1.0 {
             false => cell,
-            true if lean.x.abs() > lean.y.abs() => cell + IVec2::X * lean.x.signum() as i32,
-            true => cell + IVec2::Y * lean.y.signum() as i32,
+            true if skewed.x.abs() > skewed.y.abs() => cell + IVec2::X * skewed.x.signum() as i32,
+            true => cell + IVec2::Y * skewed.y.signum() as i32,
         }
     }
 
-    /// As the crow flies, where cells that share a side are 1 apart.
+    /// Returns the straight-line length of `offset`. Cells that share a side are 1 apart.
     #[inline]
     pub fn length(self, offset: Vec2) -> f32 {
         match self {
@@ -54,12 +54,13 @@ impl Lattice {
         }
     }
 
-    /// The square of `length`, without rounding.
+    /// Returns the square of [`Self::length`] in double precision.
     pub fn length_squared(self, offset: glam::DVec2) -> f64 {
         offset.length_squared() + offset.x * offset.y * f64::from(self == Self::Hexagonal)
     }
 
-    /// In which ring round a cell another lies. The first ring is all that touch it.
+    /// Returns the number of steps that `offset` takes when diagonal steps are allowed. The cells
+    /// that touch a cell form ring 1 around it.
     pub fn ring(self, offset: IVec2) -> i32 {
         match self {
             Self::Square => offset.abs().max_element(),

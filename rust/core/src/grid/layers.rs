@@ -1,5 +1,4 @@
-//! Cells that are neither plain floor nor plain wall: those that only some may enter, and walls
-//! that can be broken.
+//! Navigation layers, which let only some movers enter a cell, and breakable walls.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +10,8 @@ use super::{Grid, GridError, check_cost};
 /// The layers of plain floor. A plain wall has none.
 pub const ALL_LAYERS: u32 = u32::MAX;
 
-/// By index in the padded layout. Most grids have none, and pay nothing.
+/// The cells that have layers or are breakable, by their index in the padded layout. The maps are
+/// sparse because most grids have no such cells.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct SpecialCells {
     layers: BTreeMap<usize, u32>,
@@ -30,7 +30,7 @@ impl SpecialCells {
         )
     }
 
-    /// Takes what `at` gives. Returns whether anything changed.
+    /// Stores a pair in the format of [`Self::at`], and returns whether anything changed.
     pub fn store(&mut self, index: usize, new: (Option<u32>, Option<f32>)) -> bool {
         if self.at(index) == new {
             return false;
@@ -42,7 +42,7 @@ impl SpecialCells {
         true
     }
 
-    pub fn agree_with(&self, grid: &Grid) -> bool {
+    pub fn is_consistent_with(&self, grid: &Grid) -> bool {
         let is_cell = |index| index < grid.solid.len() && grid.index(grid.cell_at(index)).is_some();
         let is_mask = |(&index, &mask): (&usize, &u32)| {
             !is_plain(mask) && grid.solid[index] == is_solid(mask)
@@ -55,12 +55,13 @@ impl SpecialCells {
 }
 
 impl Grid {
-    /// A mover may enter `cell` if its own layers share a bit with these. None outside.
+    /// Returns the layers of `cell`, or 0 outside the region. A mover may enter the cell if its own
+    /// layers share a bit with these.
     pub fn layers(&self, cell: IVec2) -> u32 {
         self.index(cell).map_or(0, |index| self.layers_at(index))
     }
 
-    /// The cell is solid unless `mask` has the first bit.
+    /// Sets the layers of `cell`. The cell counts as solid unless `mask` has the first bit.
     pub fn set_layers(&mut self, cell: IVec2, mask: u32) -> Result<(), GridError> {
         let index = self.index(cell).ok_or(GridError::Outside(cell))?;
         if self.layers_at(index) == mask {
@@ -78,8 +79,8 @@ impl Grid {
         Ok(())
     }
 
-    /// Makes `cell` a wall that crowds plan through at `cost`, and strike, until it is opened. One
-    /// that is solid already keeps its layers.
+    /// Makes `cell` a breakable wall. Crowds plan paths through it at `cost` and attack it until it
+    /// is opened. A cell that is already solid keeps its layers.
     pub fn set_breakable(&mut self, cell: IVec2, cost: f32) -> Result<(), GridError> {
         let index = self.index(cell).ok_or(GridError::Outside(cell))?;
         check_cost(cost)?;
@@ -92,7 +93,7 @@ impl Grid {
         Ok(())
     }
 
-    /// Whether a mover on `layers` may enter `cell`.
+    /// Returns whether a mover on `layers` may enter `cell`.
     #[inline]
     pub(crate) fn admits(&self, cell: IVec2, layers: u32) -> bool {
         match layers {
@@ -113,13 +114,13 @@ impl Grid {
         !self.special.breaking_costs.is_empty()
     }
 
-    /// Whether nobody may enter it.
+    /// Returns whether the cell is solid on every layer.
     #[inline]
     pub(crate) fn is_wall_at(&self, index: usize) -> bool {
         self.solid[index] && !(self.has_layers() && self.special.layers.contains_key(&index))
     }
 
-    /// Zero for a plain cell.
+    /// Packs the cell's layers and breaking cost into one word, which is 0 for a plain cell.
     pub(crate) fn special_bits(&self, index: usize) -> u64 {
         let (mask, cost) = self.special.at(index);
         u64::from(mask.unwrap_or(0)) << 32 | u64::from(cost.map_or(0, f32::to_bits))

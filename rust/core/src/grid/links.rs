@@ -1,4 +1,4 @@
-//! Steps between cells that need not touch: teleporters, stairs and drops.
+//! Links are steps between any two cells, such as teleporters, stairs and drops.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -9,18 +9,17 @@ use super::{Grid, GridError, MAX_COST};
 
 static NEXT_VERSION: AtomicU64 = AtomicU64::new(1);
 
-/// Most grids have none, and pay nothing.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Links {
-    /// By the cells that each leads from and to.
+    /// The cost of each link, keyed by its start cell and end cell.
     costs: BTreeMap<[[i32; 2]; 2], f32>,
-    /// Differs after every change.
+    /// Changes whenever a link changes.
     pub version: u64,
 }
 
 impl Grid {
-    /// Lets navigators and agents step from one cell to another, one way, for `cost` in all. It
-    /// replaces an earlier link, and serves those that can stand on both cells.
+    /// Adds a one-way link that navigators can take if they may stand on both cells. `cost` is the
+    /// cost of the whole step. An earlier link from `from` to `to` is replaced.
     pub fn add_link(&mut self, from: IVec2, to: IVec2, cost: f32) -> Result<(), GridError> {
         for cell in [from, to] {
             self.index(cell).ok_or(GridError::Outside(cell))?;
@@ -44,12 +43,13 @@ impl Grid {
         }
     }
 
-    /// Where each link leads from and to, and its cost.
+    /// Returns the start cell, end cell and cost of each link.
     pub fn links(&self) -> impl Iterator<Item = (IVec2, IVec2, f32)> {
         (self.links.costs.iter()).map(|(&[from, to], &cost)| (from.into(), to.into(), cost))
     }
 
-    /// Has the links of `other` in place of its own, as far as both `cell_of` their ends are in it.
+    /// Replaces the links with those of `other`. `cell_of` converts their ends to this grid's
+    /// coordinates, and a link with an end outside the region is dropped.
     pub fn copy_links(&mut self, other: &Self, cell_of: impl Fn(IVec2) -> IVec2) {
         let links = other
             .links()

@@ -1,4 +1,4 @@
-//! Walls, costs and heights on a rectangle of cells.
+//! A rectangular grid of cells with walls, costs and heights.
 
 mod areas;
 pub mod colliders;
@@ -42,9 +42,8 @@ pub const MIN_COST: f32 = 0.01;
 /// The highest cost that a cell may have.
 pub const MAX_COST: f32 = 10_000.0;
 
-/// Why a grid refused a size or an edit.
+/// The reason why a grid rejected a size or an edit.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
-#[non_exhaustive]
 pub enum GridError {
     /// A side is negative or longer than [`Region::MAX_SIDE`].
     #[error("size {0} must be from 0 to {max} cells on each side", max = Region::MAX_SIDE)]
@@ -69,20 +68,24 @@ pub enum GridError {
     LinkToItself(IVec2),
     /// A map of this size fails [`Tiling::check`].
     #[error(
-        "{0} tiles in this layout span more than {max} cells along a slant, or half tiles along a row",
+        "{0} tiles in this layout span more than {max} cells along a slant, \
+        or half tiles along a row",
         max = Region::MAX_SIDE
     )]
     Slanted(IVec2),
 }
 
-/// Which cells are solid, and what it costs to enter the others. Everything outside is solid.
+/// Stores which cells are solid and what it costs to enter the others. Everything outside the
+/// region is solid.
 #[derive(Clone, Debug)]
 pub struct Grid {
     region: Region,
-    /// Row by row, with a solid border one cell wide, so that neighbours need no bounds test.
+    /// The cells, row by row, inside a solid border one cell wide. This is the *padded layout*, in
+    /// which looking at a neighbour needs no bounds test.
     solid: Vec<bool>,
-    /// Laid out like `solid`. Empty until a cost other than 1 is set.
+    /// The costs in the padded layout. It is empty until a cost other than 1 is set.
     costs: Vec<f32>,
+    /// The number of cells whose cost is not 1.
     weighted_cells: usize,
     cost_bounds: (f32, f32),
     special: SpecialCells,
@@ -99,12 +102,12 @@ impl Default for Grid {
 }
 
 impl Grid {
-    /// An open grid.
+    /// Creates a grid with no walls.
     pub fn new(region: Region) -> Self {
         Self::from_fn(region, |_| false)
     }
 
-    /// A grid with a wall wherever `is_solid` says so.
+    /// Creates a grid with a wall wherever `is_solid` returns true.
     pub fn from_fn(region: Region, mut is_solid: impl FnMut(IVec2) -> bool) -> Self {
         let padded = region.size() + 2;
         let mut grid = Self {
@@ -126,22 +129,22 @@ impl Grid {
         grid
     }
 
-    /// The cells covered.
+    /// Returns the cells that the grid covers.
     pub fn region(&self) -> Region {
         self.region
     }
 
-    /// Whether `cell` is a wall or outside.
+    /// Returns whether `cell` is a wall or outside the region.
     pub fn is_solid(&self, cell: IVec2) -> bool {
         self.index(cell).is_none_or(|index| self.solid[index])
     }
 
-    /// Builds or removes a wall, for every layer.
+    /// Builds or removes a wall on every layer.
     pub fn set_solid(&mut self, cell: IVec2, solid: bool) -> Result<(), GridError> {
         self.set_layers(cell, if solid { 0 } else { ALL_LAYERS })
     }
 
-    /// The cost of entering `cell`; 1 outside.
+    /// Returns the cost of entering `cell`, or 1 outside the region.
     pub fn cost(&self, cell: IVec2) -> f32 {
         self.index(cell).map_or(1.0, |index| self.cost_at(index))
     }
@@ -174,18 +177,18 @@ impl Grid {
         true
     }
 
-    /// Whether every cell costs 1.
+    /// Returns whether every cell costs 1.
     pub fn is_uniform(&self) -> bool {
         self.weighted_cells == 0
     }
 
-    /// Differs after every edit, and between any two grids.
+    /// Returns a value that changes with every edit. No two grids share one.
     pub fn revision(&self) -> Revision {
         self.history.revision()
     }
 
-    /// The cells edited after `revision`, oldest first. `None` when that revision is too old or
-    /// of another grid, so that whatever was derived from it must be built anew.
+    /// Returns the cells edited after `revision`, oldest first. It returns `None` if the revision
+    /// is too old or belongs to another grid, and the caller must then rebuild its tables.
     pub fn edits_since(&self, revision: Revision) -> Option<impl Iterator<Item = IVec2>> {
         self.history.edits_since(revision)
     }
@@ -195,7 +198,7 @@ impl Grid {
         self.lattice
     }
 
-    /// An open grid of the same cells.
+    /// Returns an empty grid with the same region and cell shape.
     pub(crate) fn blank(&self) -> Self {
         Self {
             lattice: self.lattice,
@@ -203,45 +206,45 @@ impl Grid {
         }
     }
 
-    /// The distance between two rows in the padded layout.
+    /// Returns the index distance between two rows of the padded layout.
     pub(crate) fn stride(&self) -> usize {
         self.region.size().x as usize + 2
     }
 
-    /// Where `cell` is in the padded layout.
+    /// Returns the index of `cell` in the padded layout.
     pub(crate) fn index(&self, cell: IVec2) -> Option<usize> {
         self.region
             .contains(cell)
             .then(|| self.index_unchecked(cell))
     }
 
-    /// The cell at `index` of the padded layout.
+    /// Returns the cell at `index` of the padded layout.
     pub(crate) fn cell_at(&self, index: usize) -> IVec2 {
         self.padded_at(index) + self.region.origin() - 1
     }
 
-    /// The column and row of `cell` in the padded layout.
+    /// Returns the column and row of `cell` in the padded layout.
     pub(crate) fn padded(&self, cell: IVec2) -> IVec2 {
         cell - self.region.origin() + 1
     }
 
-    /// The column and row of `index` in the padded layout.
+    /// Returns the column and row of `index` in the padded layout.
     pub(crate) fn padded_at(&self, index: usize) -> IVec2 {
         let (index, stride) = (index as u32, self.stride() as u32);
         IVec2::new((index % stride) as i32, (index / stride) as i32)
     }
 
-    /// From an index to those of its neighbours, by direction.
+    /// Returns the index offset to the neighbour in each direction.
     pub(crate) fn offsets(&self) -> [isize; 8] {
         moves::STEPS.map(|step| step.y as isize * self.stride() as isize + step.x as isize)
     }
 
-    /// Every cost, in the padded layout. It may be empty while the grid is uniform.
+    /// Returns the costs in the padded layout. The slice may be empty while every cell costs 1.
     pub(crate) fn costs(&self) -> &[f32] {
         &self.costs
     }
 
-    /// No cost is below the first or above the second.
+    /// Returns a lower and an upper bound on the costs.
     pub(crate) fn cost_bounds(&self) -> (f32, f32) {
         self.cost_bounds
     }
@@ -250,17 +253,17 @@ impl Grid {
         self.solid.len() + size_of_val(self.costs()) + self.heights.bytes()
     }
 
-    /// Every wall, in the padded layout.
+    /// Returns the walls in the padded layout.
     pub(crate) fn solids(&self) -> &[bool] {
         &self.solid
     }
 
-    /// The cost at `index` of the padded layout.
+    /// Returns the cost at `index` of the padded layout.
     pub(crate) fn cost_at(&self, index: usize) -> f32 {
         self.costs.get(index).copied().unwrap_or(1.0)
     }
 
-    /// The indices of each row of the region.
+    /// Returns the padded indices of each row of the region.
     pub(crate) fn rows(&self) -> impl Iterator<Item = std::ops::Range<usize>> + use<> {
         let (stride, height) = (self.stride(), self.region.size().y as usize);
         (1..=height).map(move |row| row * stride + 1..(row + 1) * stride - 1)

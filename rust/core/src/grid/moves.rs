@@ -4,22 +4,22 @@ use glam::IVec2;
 
 use crate::bits::set_bits;
 
-/// When a diagonal step is allowed. The numbers are those of Godot's `AStarGrid2D`.
+/// Decides when a diagonal step is allowed. The numbers match Godot's `AStarGrid2D`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum DiagonalMode {
-    /// Even between two walls that touch at a corner.
+    /// A diagonal step is allowed even between two walls that touch at a corner.
     Always = 0,
-    /// Four ways only.
+    /// Only the four straight steps are allowed.
     #[default]
     Never = 1,
-    /// Past one wall, but not between two.
+    /// A diagonal step may pass one wall, but may not go between two.
     AtLeastOneWalkable = 2,
-    /// Only when both cells beside the step are open.
+    /// A diagonal step needs both cells beside it to be open.
     OnlyIfNoObstacles = 3,
 }
 
 impl DiagonalMode {
-    /// Every mode, by its number.
+    /// Every mode, indexed by its number.
     pub const ALL: [Self; 4] = [
         Self::Always,
         Self::Never,
@@ -27,7 +27,7 @@ impl DiagonalMode {
         Self::OnlyIfNoObstacles,
     ];
 
-    /// Whether a diagonal step may pass between two cells, given which of them are open.
+    /// Returns whether a diagonal step may pass between two cells, given which of them are open.
     pub(crate) const fn allows(self, left_open: bool, right_open: bool) -> bool {
         match self {
             Self::Always => true,
@@ -41,7 +41,7 @@ impl DiagonalMode {
         self.allows(true, false)
     }
 
-    /// For each set of open neighbours, those that one step reaches.
+    /// Returns a table that maps each set of open neighbours to the set of allowed steps.
     pub(crate) const fn moves(self) -> &'static [Directions; 256] {
         static MOVES: [[Directions; 256]; 4] = {
             let mut table = [[0; 256]; 4];
@@ -71,10 +71,11 @@ impl DiagonalMode {
 
 /// An index into [`STEPS`].
 pub(crate) type Direction = usize;
-/// One bit for each [`Direction`].
+/// A set with one bit for each [`Direction`].
 pub(crate) type Directions = u8;
 
-/// The straight steps clockwise, then the diagonals. Diagonal `4 + n` lies between `n` and `n + 1`.
+/// The four straight steps in clockwise order, then the diagonals. Diagonal `4 + n` lies between
+/// steps `n` and `n + 1`.
 pub(crate) const STEPS: [IVec2; 8] = [
     IVec2::new(1, 0),
     IVec2::new(0, 1),
@@ -94,10 +95,11 @@ pub(crate) fn each(directions: Directions) -> impl Iterator<Item = Direction> {
     set_bits(directions.into()).map(|direction| direction % 8)
 }
 
-/// The values of a padded table round `index`, by direction.
+/// Returns the eight neighbours of `index` in a padded table, in the order of [`STEPS`].
 #[inline(always)]
 pub(crate) fn around<T: Copy>(table: &[T], index: usize, stride: usize) -> [T; 8] {
-    // Its length is the same for every cell, which leaves one bounds test in a loop and not six.
+    // The window has the same length for every cell, so a loop needs one bounds test instead of
+    // six.
     let stride = usize::from(stride as u16);
     let window = &table[index - stride - 1..][..2 * stride + 3];
     let (above, row, below) = (window, &window[stride..], &window[2 * stride..]);
@@ -106,17 +108,17 @@ pub(crate) fn around<T: Copy>(table: &[T], index: usize, stride: usize) -> [T; 8
     ]
 }
 
-/// A path cost in fixed point, so that equal paths tie exactly and long ones lose no precision.
-/// The longest and dearest path that a grid allows takes 58 bits.
+/// A path cost in fixed point, so that equal paths tie exactly and long ones lose no precision. The
+/// most expensive path that a grid allows needs 58 bits.
 pub(crate) type Cost = u64;
 
-/// A straight step onto a cell of cost 1. It makes costs with three decimals whole numbers, and
-/// [`DIAGONAL`] right to nine digits.
+/// The cost of a straight step onto a cell of cost 1. With this value, costs with three decimals
+/// are whole numbers and [`DIAGONAL`] is accurate to nine digits.
 pub(crate) const STRAIGHT: Cost = 693_000;
 pub(crate) const DIAGONAL: Cost = 980_050;
 pub(crate) const UNREACHED: Cost = Cost::MAX;
 
-/// The cost of a step of `length` onto a cell that costs `cell_cost`.
+/// Returns the cost of a step of `length` onto a cell that costs `cell_cost`.
 #[inline(always)]
 pub(crate) fn step_cost(cell_cost: f32, length: Cost) -> Cost {
     // Adding 2^52 leaves the rounded value in the low bits, which is cheaper than a checked cast.
@@ -124,7 +126,7 @@ pub(crate) fn step_cost(cell_cost: f32, length: Cost) -> Cost {
     (f64::from(cell_cost) * f64::from(length as u32) + ROUNDER).to_bits() - ROUNDER.to_bits()
 }
 
-/// Saturates at [`UNREACHED`].
+/// Converts to fixed point, saturating at [`UNREACHED`].
 pub(crate) fn to_cost(value: f32) -> Cost {
     (f64::from(value) * STRAIGHT as f64).round() as Cost
 }

@@ -12,11 +12,11 @@ pub struct Region {
 impl Region {
     /// The longest side, in cells.
     pub const MAX_SIDE: i32 = 4096;
-    /// How far from (0, 0) the first cell may be. Beyond it an `f32` cannot place an actor
-    /// within a cell.
+    /// The largest distance of the first cell from (0, 0) on each axis. Farther out, an `f32` is
+    /// too coarse to place an actor within a cell.
     pub const MAX_OFFSET: i32 = 1 << 16;
 
-    /// The `size` cells from `origin` on.
+    /// Creates a region of `size` cells whose first cell is `origin`.
     pub fn new(origin: IVec2, size: IVec2) -> Result<Self, GridError> {
         if size.min_element() < 0 || size.max_element() > Self::MAX_SIDE {
             return Err(GridError::Size(size));
@@ -27,7 +27,7 @@ impl Region {
         Ok(Self { origin, size })
     }
 
-    /// The smallest region that holds all of `cells`.
+    /// Returns the smallest region that contains all of `cells`.
     pub fn around(cells: impl IntoIterator<Item = IVec2>) -> Result<Self, GridError> {
         let corners = cells.into_iter().map(|cell| (cell, cell));
         match corners.reduce(|(low, high), (cell, _)| (low.min(cell), high.max(cell))) {
@@ -38,23 +38,23 @@ impl Region {
         }
     }
 
-    /// The first cell.
+    /// Returns the cell with the lowest coordinates.
     pub fn origin(self) -> IVec2 {
         self.origin
     }
 
-    /// The width and height, in cells.
+    /// Returns the width and height in cells.
     pub fn size(self) -> IVec2 {
         self.size
     }
 
-    /// Whether `cell` is inside.
+    /// Returns whether `cell` is inside.
     pub fn contains(self, cell: IVec2) -> bool {
         let offset = cell.wrapping_sub(self.origin).as_uvec2();
         offset.cmplt(self.size.as_uvec2()).all()
     }
 
-    /// The cells that both have.
+    /// Returns the cells that are in both regions.
     pub fn intersection(self, other: Self) -> Self {
         let origin = self.origin.max(other.origin);
         let end = (self.origin + self.size).min(other.origin + other.size);
@@ -64,7 +64,7 @@ impl Region {
         }
     }
 
-    /// With `cells` more on every side, as far as they are in `bounds`.
+    /// Grows the region by `cells` on every side and clips it to `bounds`.
     pub fn grown_within(self, cells: i32, bounds: Self) -> Self {
         let cells = cells.clamp(0, Self::MAX_SIDE);
         bounds.intersection(Self {
@@ -73,13 +73,13 @@ impl Region {
         })
     }
 
-    /// Every cell, row by row.
+    /// Returns every cell, row by row.
     pub fn cells(self) -> impl Iterator<Item = IVec2> {
         block(self.origin, self.size)
     }
 }
 
-/// The `extent` cells from `first` on, row by row.
+/// Returns the cells of a rectangle of size `extent` that starts at `first`, row by row.
 pub(crate) fn block(first: IVec2, extent: IVec2) -> impl Iterator<Item = IVec2> + Clone {
     (0..extent.y).flat_map(move |y| (0..extent.x).map(move |x| first + IVec2::new(x, y)))
 }

@@ -1,15 +1,15 @@
-//! A grid as bytes.
+//! Saves a grid to bytes and loads it again.
 
 use glam::IVec2;
 
 use super::{CellHeight, Grid, Region, SpecialCells, check_cost};
 use crate::save::{SaveError, SaveReader, SaveWriter, Subject, require};
 
-/// The side of the smallest and of the largest cell, in world units.
+/// The allowed side lengths of a cell, in world units.
 pub const CELL_SIZES: std::ops::RangeInclusive<f32> = 0.001..=100_000.0;
 
 impl Grid {
-    /// The region and all that is known of each cell, and with them the side of a cell.
+    /// Saves the region, every cell and link, and `cell_size`.
     pub fn save(&self, cell_size: f32) -> Vec<u8> {
         let has_costs = !self.is_uniform();
         let mut writer = SaveWriter::new(Subject::Grid, self.solid.len() / 8);
@@ -45,8 +45,8 @@ impl Grid {
         writer.finish()
     }
 
-    /// Becomes the grid that [`Self::save`] wrote, and returns the side of its cells. If the
-    /// region is the same, the cells that differ count as edits, so tables are only patched.
+    /// Replaces the grid with one that [`Self::save`] wrote, and returns its cell size. If the
+    /// region is the same, only cells that differ count as edits, so tables can be patched.
     pub fn load(&mut self, bytes: &[u8]) -> Result<f32, SaveError> {
         let (saved, cell_size) = Self::read(bytes)?;
         self.assign(saved);
@@ -98,7 +98,10 @@ impl Grid {
         if has_heights {
             grid.fill_heights(height_of);
         }
-        require(special.agree_with(&grid), "its layers and walls disagree")?;
+        require(
+            special.is_consistent_with(&grid),
+            "its layers and walls disagree",
+        )?;
         grid.special = special;
         let are_added = links
             .into_iter()

@@ -1,12 +1,13 @@
-//! Straight lines between the centres of cells.
+//! Tests straight lines between the centres of cells.
 
 use glam::IVec2;
 
 use super::{DiagonalMode, Grid, Lattice};
 
 impl Grid {
-    /// Whether no wall lies on the line between the centres of two cells. The line may graze a
-    /// corner, but not pass between two walls that touch at one. A cell with any layer is no wall.
+    /// Returns whether the line between the centres of two cells is free of walls. The line may
+    /// graze a corner, but may not pass between two walls that touch at a corner. A cell that is
+    /// open on any layer does not block it.
     pub fn has_line_of_sight(&self, from: IVec2, to: IVec2) -> bool {
         let open = |cell| !self.blocks_sight(cell);
         let passes = || match self.lattice {
@@ -16,7 +17,8 @@ impl Grid {
         open(from) && open(to) && passes()
     }
 
-    /// Whether `mode` lets the step between two cells that touch pass those beside it.
+    /// Returns whether `mode` allows the step between two neighbouring cells, given the cells on
+    /// either side of the step.
     pub(crate) fn lets_past(
         &self,
         [from, to]: [IVec2; 2],
@@ -35,7 +37,8 @@ impl Grid {
     }
 }
 
-/// The line has one cell in each ring round `from`. Where two are equally near, either will do.
+/// Tests one cell in each ring around `from`. Where two cells are equally near to the line, it is
+/// enough that one is passable.
 fn line_passes_hexagons(from: IVec2, to: IVec2, passable: impl Fn(IVec2) -> bool) -> bool {
     let (span, rings) = (to - from, Lattice::Hexagonal.ring(to - from));
     (1..rings).all(|ring| {
@@ -45,8 +48,8 @@ fn line_passes_hexagons(from: IVec2, to: IVec2, passable: impl Fn(IVec2) -> bool
     })
 }
 
-/// Whether every cell that the line enters is `passable`. `corners` decides where it goes exactly
-/// through a corner. Both ends must be on a grid.
+/// Returns whether every cell that the line enters is `passable`. `corners` decides the cases where
+/// the line goes exactly through a corner. Both ends must be inside a grid.
 pub(crate) fn line_passes(
     from: IVec2,
     to: IVec2,
@@ -56,20 +59,20 @@ pub(crate) fn line_passes(
     let (span, sign) = ((to - from).abs(), (to - from).signum());
     let (across, down) = (sign * IVec2::X, sign * IVec2::Y);
     let mut cell = from;
-    // Positive while the line meets the cell's side before its top or bottom.
-    let mut lean = span.x - span.y;
+    // This is positive while the line meets the cell's side before its top or bottom.
+    let mut error = span.x - span.y;
     while cell != to {
-        if lean == 0 && !corners.allows(passable(cell + across), passable(cell + down)) {
+        if error == 0 && !corners.allows(passable(cell + across), passable(cell + down)) {
             return false;
         }
-        let before = lean;
+        let before = error;
         if before >= 0 {
             cell += across;
-            lean -= 2 * span.y;
+            error -= 2 * span.y;
         }
         if before <= 0 {
             cell += down;
-            lean += 2 * span.x;
+            error += 2 * span.x;
         }
         if !passable(cell) {
             return false;

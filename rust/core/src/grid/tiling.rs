@@ -1,22 +1,23 @@
-//! The coordinates of tile maps whose rows are offset by half a tile.
+//! Converts the coordinates of tile maps whose rows are offset by half a tile.
 //!
-//! In most of them, the step to a neighbour differs from row to row. Movers therefore work on a
-//! copy in which it does not: see [`Projection`](super::Projection).
+//! In most such layouts, the step to a neighbour differs from row to row. Movers therefore use a
+//! copy of the map in *lattice* coordinates, where the steps are the same everywhere. See
+//! [`Projection`](super::Projection).
 
 use glam::{Affine2, IVec2, Vec2, Vec2Swizzles};
 
 use super::{GridError, Lattice, Region};
 
-/// Far outside any grid, and far from overflowing.
+/// Cells are clamped to this, which is far outside any grid but cannot overflow.
 const FARTHEST_CELL: i32 = 1 << 26;
 
-/// How a map numbers its tiles. These are the layouts of Godot's `TileSet`.
+/// The way a map numbers its tiles. These are the layouts of Godot's `TileSet`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Numbering {
-    /// Odd rows are half a tile farther on.
+    /// Odd rows are shifted right by half a tile.
     #[default]
     Stacked,
-    /// Even rows are.
+    /// Even rows are shifted right by half a tile.
     StackedOffset,
     /// X runs to the right, and Y down to the right.
     StairsRight,
@@ -29,7 +30,8 @@ pub enum Numbering {
 }
 
 impl Numbering {
-    /// Half tiles along the row, and the row. Their sum is always even.
+    /// Returns a tile's position along its row in half tiles, and its row. Their sum is always
+    /// even.
     fn place(self, IVec2 { x, y }: IVec2) -> IVec2 {
         IVec2::from(match self {
             Self::Stacked => (2 * x + (y & 1), y),
@@ -52,7 +54,7 @@ impl Numbering {
         })
     }
 
-    /// The same with X and Y exchanged.
+    /// Returns the equivalent numbering with X and Y swapped.
     fn transposed(self) -> Self {
         match self {
             Self::StairsRight => Self::StairsDown,
@@ -64,17 +66,17 @@ impl Numbering {
     }
 }
 
-/// The shape and the numbering of a map's tiles. The default is square ones.
+/// The shape and numbering of a map's tiles. The default is square tiles.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Tiling {
     lattice: Lattice,
-    /// The map's and the lattice's, as they are for level rows.
+    /// The numberings of the map and of the lattice, both expressed for horizontal rows.
     numberings: [Numbering; 2],
     is_vertical: bool,
 }
 
 impl Tiling {
-    /// Tiles with six neighbours. With `is_vertical`, columns are offset and not rows.
+    /// Describes tiles with six neighbours. With `is_vertical`, columns are offset instead of rows.
     pub fn hexagonal(numbering: Numbering, is_vertical: bool) -> Self {
         let own = if is_vertical {
             numbering.transposed()
@@ -88,7 +90,7 @@ impl Tiling {
         }
     }
 
-    /// Diamonds, with four.
+    /// Describes diamond tiles, which have four neighbours.
     pub fn isometric(numbering: Numbering, is_vertical: bool) -> Self {
         if matches!(numbering, Numbering::DiamondRight | Numbering::DiamondDown) {
             return Self::default();
@@ -98,30 +100,30 @@ impl Tiling {
         tiling
     }
 
-    /// Whether movers can use the map's own cells.
+    /// Returns whether movers can use the map's own coordinates without a copy.
     #[inline]
     pub fn is_plain(self) -> bool {
         self == Self::default()
     }
 
-    /// Whether tiles have six neighbours.
+    /// Returns whether tiles have six neighbours.
     pub fn is_hexagonal(self) -> bool {
         self.lattice == Lattice::Hexagonal
     }
 
-    /// The cell that movers use for a tile.
+    /// Converts a tile to the lattice cell that movers use.
     #[inline]
     pub fn to_lattice(self, tile: IVec2) -> IVec2 {
         self.renumber(tile, self.numberings)
     }
 
-    /// The inverse of [`Self::to_lattice`].
+    /// Converts a lattice cell back to its tile.
     #[inline]
     pub fn to_tile(self, cell: IVec2) -> IVec2 {
         self.renumber(cell, [self.numberings[1], self.numberings[0]])
     }
 
-    /// The tile under a position on the lattice.
+    /// Returns the tile under a position on the lattice.
     pub fn tile_under(self, position: Vec2) -> IVec2 {
         match self.is_plain() {
             true => position.floor().as_ivec2(),
@@ -129,16 +131,17 @@ impl Tiling {
         }
     }
 
-    /// The tile that a cell of [`Projection::for_crowds`](super::Projection::for_crowds) is part of.
+    /// Returns the tile that contains a cell of the copy that
+    /// [`Projection::for_crowds`](super::Projection::for_crowds) makes.
     pub fn tile_of_crowd_cell(self, cell: IVec2) -> IVec2 {
         if !self.is_hexagonal() {
             return self.to_tile(cell);
         }
-        let IVec2 { x: half, y: row } = self.level(cell);
-        self.level(self.numberings[0].tile_at(IVec2::new(half - ((half + row) & 1), row)))
+        let IVec2 { x: half, y: row } = self.to_horizontal(cell);
+        self.to_horizontal(self.numberings[0].tile_at(IVec2::new(half - ((half + row) & 1), row)))
     }
 
-    /// From a position in those cells to one on the lattice.
+    /// Returns the transform from positions in the crowds' copy to positions on the lattice.
     pub fn crowd_cells_on_lattice(self) -> Affine2 {
         match (self.lattice, self.is_vertical) {
             (Lattice::Square, _) => Affine2::IDENTITY,
@@ -147,10 +150,10 @@ impl Tiling {
         }
     }
 
-    /// It is an error if the copies of `region` would be larger than a grid may be.
+    /// Fails if a copy of `region` would be larger than a grid may be.
     pub fn check(self, region: Region) -> Result<(), GridError> {
-        let fits = region_round(region, |tile| [self.to_lattice(tile)])
-            .and(region_round(region, |tile| self.crowd_cells(tile)));
+        let fits = bounding_region(region, |tile| [self.to_lattice(tile)])
+            .and(bounding_region(region, |tile| self.crowd_cells(tile)));
         fits.map(drop)
             .map_err(|_| GridError::Slanted(region.size()))
     }
@@ -159,14 +162,15 @@ impl Tiling {
         self.lattice
     }
 
-    /// Crowds know only cells with four sides. Two of them make a brick, and bricks touch as
-    /// hexagons do.
+    /// Returns the cells that stand for `tile` in the crowds' copy. Crowds only support four-sided
+    /// cells, so a hexagon becomes a brick of two cells. Bricks in offset rows have the same six
+    /// neighbours as hexagons.
     pub(super) fn crowd_cells(self, tile: IVec2) -> [IVec2; 2] {
         match self.lattice {
             Lattice::Square => [self.to_lattice(tile); 2],
             Lattice::Hexagonal => {
-                let first = self.numberings[0].place(self.level(tile));
-                [first, first + IVec2::X].map(|cell| self.level(cell))
+                let first = self.numberings[0].place(self.to_horizontal(tile));
+                [first, first + IVec2::X].map(|cell| self.to_horizontal(cell))
             }
         }
     }
@@ -177,22 +181,23 @@ impl Tiling {
             return cell;
         }
         let cell = cell.clamp(IVec2::splat(-FARTHEST_CELL), IVec2::splat(FARTHEST_CELL));
-        self.level(to.tile_at(from.place(self.level(cell))))
+        self.to_horizontal(to.tile_at(from.place(self.to_horizontal(cell))))
     }
 
-    /// To where the offset runs along X, and back.
-    fn level(self, cell: IVec2) -> IVec2 {
+    /// Swaps the axes of a vertical tiling, so that the offset runs along X. It is its own inverse.
+    fn to_horizontal(self, cell: IVec2) -> IVec2 {
         if self.is_vertical { cell.yx() } else { cell }
     }
 }
 
-/// Round the cells that the tiles of `region` have.
-pub(super) fn region_round<const N: usize>(
+/// Returns the smallest region that contains the cells of every tile in `region`.
+pub(super) fn bounding_region<const N: usize>(
     region: Region,
     cells_of: impl Fn(IVec2) -> [IVec2; N],
 ) -> Result<Region, GridError> {
     let (first, last) = (region.origin(), region.origin() + region.size() - 1);
-    // Every second row is offset, so the outermost are among the first and the last two.
+    // Every second row is offset, so the outermost cells are in the first two or the last two rows
+    // and columns.
     let [xs, ys] = [0, 1].map(|axis| [first[axis], first[axis] + 1, last[axis] - 1, last[axis]]);
     let corners = xs.into_iter().flat_map(|x| ys.map(|y| IVec2::new(x, y)));
     Region::around(

@@ -1,11 +1,11 @@
-//! The field of view, by casting shadows.
+//! Computes the field of view by shadow casting.
 
 use glam::IVec2;
 
 use super::moves::STEPS;
 use super::{Grid, Lattice};
 
-/// So many cells to the side for so many ahead.
+/// A fraction: cells to the side over cells ahead.
 #[derive(Clone, Copy)]
 struct Slope(i64, i64);
 
@@ -16,8 +16,9 @@ impl Slope {
 }
 
 impl Grid {
-    /// The cells within `radius` of `from` to which it [has a line of sight](Self::has_line_of_sight),
-    /// and the walls that end those lines, row by row. On hexagons the radius counts steps.
+    /// Returns the cells within `radius` to which `from` has a [line of
+    /// sight](Self::has_line_of_sight), and the walls that end those lines, row by row. On hexagons
+    /// the radius counts steps.
     pub fn visible_cells(&self, from: IVec2, radius: f32) -> Vec<IVec2> {
         let mut cells =
             Vec::from_iter((self.region.contains(from) && radius >= 0.0).then_some(from));
@@ -38,7 +39,7 @@ impl Grid {
             Lattice::Hexagonal => &[[0, 1], [1, 5], [5, 2], [2, 3], [3, 7], [7, 0]],
         };
         for edges in sectors {
-            self.light_sector(
+            self.scan_sector(
                 from,
                 radius,
                 edges.map(|direction| STEPS[direction]),
@@ -50,21 +51,23 @@ impl Grid {
         cells
     }
 
-    /// Between two directions. Row `depth` has `depth + 1` cells.
-    fn light_sector(
+    /// Adds the visible cells of the sector between two directions. The row at distance `depth` has
+    /// `depth + 1` cells.
+    fn scan_sector(
         &self,
         from: IVec2,
         radius: f32,
         [ahead, other]: [IVec2; 2],
         cells: &mut Vec<IVec2>,
     ) {
-        // A square hides all that its corners do. A line meets a hexagon only in the middle of its row.
+        // A square casts its shadow from its corners. A hexagon blocks a line only at the middle of
+        // its row, so it has no thickness.
         let thickness = i64::from(self.lattice == Lattice::Square);
         let is_in_range = |offset: IVec2| thickness == 0 || offset.as_vec2().length() <= radius;
         let rows = (radius as i64).min(self.region.size().element_sum().into());
         let mut beams = vec![(1, Slope(0, 1), Slope(1, 1))];
         while let Some((depth, first, last)) = beams.pop().filter(|_| rows > 0) {
-            let (mut lit_from, mut goes_on) = (first, |from: Slope, to: Slope| {
+            let (mut lit_from, mut push_beam) = (first, |from: Slope, to: Slope| {
                 beams.extend((depth < rows && !to.is_below(from)).then_some((depth + 1, from, to)));
             });
             for column in
@@ -79,19 +82,20 @@ impl Grid {
                     );
                     let is_met = low.is_below(last) && first.is_below(high);
                     if is_met {
-                        goes_on(lit_from, low);
+                        push_beam(lit_from, low);
                         lit_from = high;
                     }
                     is_met && first.is_below(last) && self.region.contains(cell)
                 } else {
-                    // Whether a line that grazes a corner passes depends on the cell across it.
+                    // A line that grazes a corner may or may not pass, depending on the cell on the
+                    // other side of that corner.
                     let is_inside = first.is_below(middle) && middle.is_below(last);
                     let is_on_edge = || !middle.is_below(first) && !last.is_below(middle);
                     is_inside || (is_on_edge() && self.has_line_of_sight(from, cell))
                 };
                 cells.extend((is_seen && is_in_range(offset)).then_some(cell));
             }
-            goes_on(lit_from, last);
+            push_beam(lit_from, last);
         }
     }
 }

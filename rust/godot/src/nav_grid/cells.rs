@@ -14,9 +14,13 @@ use crate::support::space::{Frame, Point, to_core, to_godot};
 
 #[godot_api(secondary)]
 impl NavGrid {
-    /// Replaces the cells with a map in text. [code]#[/code] is a wall, [code].[/code] or a space is floor, and [code]1[/code] to [code]9[/code] is floor with that cost. Moving AI [code].map[/code] files are read as they are. The first row and column are cell (0, 0), and short rows end in walls.
+    /// Replaces the cells with a text map. [code]#[/code] is a wall, [code].[/code] or a space is
+    /// floor, and [code]1[/code] to [code]9[/code] is floor with that cost. Moving AI
+    /// [code].map[/code] files can also be read. The first row and column are cell (0, 0), and
+    /// short rows are padded with walls.
     ///
-    /// Any other text logs an error with its line and column, returns [constant @GlobalScope.ERR_PARSE_ERROR] and leaves the cells as they were.
+    /// Any other text logs an error with its line and column, returns
+    /// [constant @GlobalScope.ERR_PARSE_ERROR] and leaves the cells unchanged.
     #[func]
     fn load_text(&mut self, text: GString) -> Error {
         if !self.allows("load_text") {
@@ -30,7 +34,8 @@ impl NavGrid {
         Error::OK
     }
 
-    /// Replaces the cells with the pixels of [param image]. A pixel is a wall when it is darker than mid-grey or more than half transparent.
+    /// Replaces the cells with the pixels of [param image]. A pixel is a wall when it is darker
+    /// than mid-grey or more than half transparent.
     #[func]
     fn load_image(&mut self, image: Option<Gd<Image>>) -> Error {
         if !self.allows("load_image") {
@@ -43,16 +48,21 @@ impl NavGrid {
         Error::OK
     }
 
-    /// Returns the cells of [member region] in the format of [method load_text]. Text has no place for the region's position, and costs are rounded to the nearest of 1 to 9; [method save_state] keeps both.
+    /// Returns the cells of [member region] in the format of [method load_text]. The text does not
+    /// include the region's position, and costs are rounded to the nearest of 1 to 9. Use
+    /// [method save_state] to keep both.
     #[func(gd_self)]
     fn to_text(this: Gd<Self>) -> GString {
         let text = with_cells(&this, "to_text", |state| text::write(state.cells()));
         text.unwrap_or_default().as_str().into()
     }
 
-    /// Returns [member region], [member cell_size] and every wall, cost, height, layer and link, as bytes that are the same on every platform. For a saved game, also save each crowd on the grid.
+    /// Returns [member region], [member cell_size] and every wall, cost, height, layer and link, as
+    /// bytes that are the same on every platform. For a saved game, also save each crowd on the
+    /// grid.
     ///
-    /// Godot builds CSG shapes and scene tiles at the end of a frame. In the frame in which such a level is read, this logs an error and returns no bytes.
+    /// Godot builds CSG shapes and scene tiles at the end of a frame. If you call this in the frame
+    /// in which such a level is read, it logs an error and returns no bytes.
     #[func]
     fn save_state(&self) -> PackedByteArray {
         let member = Member(CLASS, "save_state");
@@ -61,9 +71,13 @@ impl NavGrid {
         bytes.unwrap_or_default().into()
     }
 
-    /// Restores what [method save_state] returned. Like the cells of [method load_text], they stay until a source is set or [method rebuild] is called.
+    /// Restores the grid from the bytes that [method save_state] returned. The cells stay until you
+    /// set a source or call [method rebuild].
     ///
-    /// Other bytes log an error and change nothing. Truncated or damaged ones return [constant @GlobalScope.ERR_FILE_CORRUPT], and foreign or newer ones [constant @GlobalScope.ERR_FILE_UNRECOGNIZED].
+    /// Invalid bytes log an error and change nothing. The result is
+    /// [constant @GlobalScope.ERR_FILE_CORRUPT] if they are truncated or damaged, and
+    /// [constant @GlobalScope.ERR_FILE_UNRECOGNIZED] if they are not a saved grid or come from a
+    /// newer release.
     #[func]
     fn load_state(&mut self, bytes: PackedByteArray) -> Error {
         if !self.allows("load_state") {
@@ -81,7 +95,8 @@ impl NavGrid {
         Error::OK
     }
 
-    /// Reads [member map], or whichever source is set, again. This undoes every edit of a cell. With no source it does nothing.
+    /// Reads [member map], or whichever source is set, again. This undoes every edit of a cell. It
+    /// does nothing if no source is set.
     #[func]
     fn rebuild(&mut self) {
         if self.allows("rebuild") {
@@ -89,7 +104,10 @@ impl NavGrid {
         }
     }
 
-    /// Like [method rebuild], for the cells of [param cells] alone, as after a door has moved. With [member colliders] it costs what the area does, and one look at each node. Let it cover all that the change affects, such as a roof that a new ramp leads to.
+    /// Works like [method rebuild], but only for [param cells]. Use it after a local change, such
+    /// as moving a door. With [member colliders], the time depends on the size of the area, plus
+    /// one visit to each node. The area must cover everything that the change affects, such as a
+    /// roof that a new ramp leads to.
     #[func]
     fn rebuild_region(&mut self, cells: Rect2i) {
         let member = Member(CLASS, "rebuild_region");
@@ -110,9 +128,11 @@ impl NavGrid {
         }
     }
 
-    /// Sets how far the floor of [param cell] is above the grid's plane, in 3D. Movers walk smoothly from one cell's height to the next, however steep that is.
+    /// Sets the height of the floor of [param cell] above the grid's plane, in 3D. Navigators and
+    /// crowds move smoothly from one cell's height to the next, however steep the slope is.
     ///
-    /// Given to a wall, it is also where the wall ends, so that shots pass over it. See [member CrowdMultiMesh.use_height].
+    /// For a wall, this also sets the top of the wall, so that shots can pass over it. See
+    /// [member CrowdMultiMesh.use_height].
     #[func(gd_self)]
     fn set_height(this: Gd<Self>, cell: Vector2i, height: f32) {
         with_cells(&this, "set_height", |state| {
@@ -120,7 +140,8 @@ impl NavGrid {
         });
     }
 
-    /// Returns the height of the floor of [param cell] above the grid's plane, or of the top of a wall that has one.
+    /// Returns the height of the floor of [param cell] above the grid's plane, or of the top of a
+    /// wall that has one.
     #[func(gd_self)]
     fn get_height(this: Gd<Self>, cell: Vector2i) -> f32 {
         with_cells(&this, "get_height", |state| {
@@ -129,7 +150,8 @@ impl NavGrid {
         .unwrap_or_default()
     }
 
-    /// Builds or removes a wall. It is cheap, and everyone on the grid reroutes.
+    /// Builds or removes a wall. The call is cheap, and every navigator and crowd on the grid finds
+    /// a new path.
     #[func(gd_self)]
     fn set_solid(this: Gd<Self>, cell: Vector2i, #[opt(default = true)] solid: bool) {
         with_cells(&this, "set_solid", |state| {
@@ -146,7 +168,8 @@ impl NavGrid {
         .unwrap_or(true)
     }
 
-    /// Sets the cost of entering [param cell], from 0.01 to 10,000. A diagonal step costs √2 times as much.
+    /// Sets the cost of entering [param cell], from 0.01 to 10,000. A diagonal step costs √2 times
+    /// as much.
     #[func(gd_self)]
     fn set_cost(this: Gd<Self>, cell: Vector2i, cost: f32) {
         with_cells(&this, "set_cost", |state| {
@@ -160,11 +183,14 @@ impl NavGrid {
         with_cells(&this, "get_cost", |state| state.cells().cost(to_core(cell))).unwrap_or(1.0)
     }
 
-    /// Sets who may enter [param cell]: those whose navigation layers share a bit with [param mask]. Floor has all 32 bits and a wall none, and [method is_solid] asks about the first. A mask of 2 makes water that only fliers on the second layer cross. Sight and shots cross every cell that has any bit.
+    /// Sets the navigation layers of [param cell]. A navigator or agent may enter the cell if its
+    /// own layers share a bit with [param mask]. Floor has all 32 bits, a wall has none, and
+    /// [method is_solid] tests the first bit. For example, a mask of 2 makes water that only flying
+    /// enemies on the second layer can cross. Sight and shots cross every cell whose mask is not 0.
     #[func(gd_self)]
     fn set_cell_layers(this: Gd<Self>, cell: Vector2i, mask: i64) {
         let member = Member(CLASS, "set_cell_layers");
-        // A script's ~2 is negative.
+        // A mask such as `~2` is negative in GDScript.
         if let Some(mask) = member.in_range(mask, -(1 << 32)..=u32::MAX.into()) {
             with_cells(&this, member.1, |state| {
                 member.ok(state.cells_mut().set_layers(to_core(cell), mask as u32))
@@ -181,7 +207,10 @@ impl NavGrid {
         .map_or(0, i64::from)
     }
 
-    /// Makes [param cell] a wall that crowds plan through as if it were floor of [param cost], from 0.01 to 10,000. They stop at it and strike it, which [signal CrowdMultiMesh.cells_attacked] reports, until a script opens it with [method set_solid].
+    /// Makes [param cell] a breakable wall. Crowds plan paths through it as if it were floor of
+    /// [param cost], from 0.01 to 10,000. Agents stop at the wall and attack it until a script
+    /// opens it with [method set_solid]. [signal CrowdMultiMesh.cells_attacked] reports the
+    /// attacks.
     #[func(gd_self)]
     fn set_breakable(this: Gd<Self>, cell: Vector2i, cost: f32) {
         with_cells(&this, "set_breakable", |state| {
@@ -189,7 +218,10 @@ impl NavGrid {
         });
     }
 
-    /// Lets both navigators step from [param from] to [param to] for [param cost] in all, from 0 to 10,000, as through a teleporter or down a drop. It serves those that can stand on both cells. See [signal AStarAgent.link_reached]. Crowds take no links.
+    /// Adds a link, such as a teleporter or a drop, that takes a [MazeNavigator] or [AStarAgent]
+    /// from [param from] to [param to] in one step. [param cost] is the cost of the whole step,
+    /// from 0 to 10,000. A navigator uses the link only if it may stand on both cells. Crowds do
+    /// not use links. See [signal AStarAgent.link_reached].
     #[func(gd_self)]
     fn add_link(
         this: Gd<Self>,
@@ -209,7 +241,7 @@ impl NavGrid {
         });
     }
 
-    /// Removes the link between two cells, both ways.
+    /// Removes the link between two cells in both directions.
     #[func(gd_self)]
     fn remove_link(this: Gd<Self>, from: Vector2i, to: Vector2i) {
         with_cells(&this, "remove_link", |state| {
@@ -231,7 +263,7 @@ impl NavGrid {
         let Some(grid) = SharedGrid::for_call(&this, "cell_to_world_3d") else {
             return Frame::default().cell_to_world(to_core(cell));
         };
-        // Reading a map may be too early, and gives no heights.
+        // The map may not be ready to be read yet, and only colliders give heights.
         let mut state = if grid.unread().has_colliders {
             grid.open()
         } else {
@@ -255,7 +287,7 @@ impl NavGrid {
     }
 }
 
-/// `None` once an error is logged.
+/// Runs `work` on the loaded grid. On the wrong thread it logs an error and returns `None`.
 pub(super) fn with_cells<T>(
     node: &Gd<NavGrid>,
     method: &'static str,

@@ -1,14 +1,15 @@
-//! NavGridData, which keeps a grid's cells with its scene.
+//! NavGridData stores a grid's cells with its scene.
 
 use godot::prelude::*;
 
-/// The cells of a [NavGrid], kept so that a game need not read its level again.
+/// Stores the cells of a [NavGrid], so that a game does not have to read its level again.
 ///
-/// Put a new one in [member NavGrid.data], and the editor fills it and keeps it up to date. It may be saved as a file of its own, which is much smaller as a compressed [code].res[/code].
+/// Put a new one in [member NavGrid.data], and the editor fills it and keeps it up to date. You can
+/// save it as a separate file, which is much smaller in the compressed [code].res[/code] format.
 #[derive(GodotClass)]
 #[class(tool, init, base = Resource)]
 pub struct NavGridData {
-    /// What [method NavGrid.save_state] returns.
+    /// The cells, in the format of [method NavGrid.save_state].
     #[var(usage_flags = [STORAGE])]
     pub(super) bytes: PackedByteArray,
 }

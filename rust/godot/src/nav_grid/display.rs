@@ -1,4 +1,4 @@
-//! What NavGrid shows: its warnings and its debug drawing.
+//! NavGrid's configuration warnings and debug drawing.
 
 use std::rc::{Rc, Weak};
 use std::time::Instant;
@@ -16,10 +16,10 @@ use crate::debug::{DrawTarget, GridPicture, Overlay};
 use crate::support::scene::in_editor;
 use crate::support::warnings::{SETUP_FRAMES, WarningLog, WarningWatch, those_that_apply};
 
-/// The editor spends at most one part in this many of its time on looking for edits.
-const PATIENCE: f64 = 20.0;
+/// After checking for edits, the editor waits at least this many times as long as the check took.
+const WAIT_PER_CHECK_TIME: f64 = 20.0;
 
-/// Everything that the picture of a field depends on.
+/// Holds everything that the debug drawing of a distance field depends on.
 pub type FieldKey = (Vec<IVec2>, (DiagonalMode, u32), Revision);
 
 #[derive(Default)]
@@ -27,18 +27,18 @@ pub(super) struct GridDisplay {
     watch: WarningWatch,
     log: WarningLog,
     walls: Option<GridPicture>,
-    /// As the editor last saw them.
+    /// The shapes as they were at the editor's last check.
     shapes: Option<Result<LevelShapes, String>>,
-    /// The cells that were last put into the data, and which data that was.
+    /// The revision that was last baked, and the NavGridData that it was baked into.
     baked: Option<(Revision, InstanceId)>,
-    /// Navigators that share a field share its picture, and it goes when the last lets go.
+    /// Navigators that share a field share its drawing, which is freed with its last user.
     fields: Vec<(FieldKey, Weak<Overlay>)>,
 }
 
 impl NavGrid {
     pub(super) fn warnings(&self) -> PackedStringArray {
         drop(self.state());
-        let doubts = self.source().map(|source| self.doubts(&source));
+        let likely_mistakes = self.source().map(|source| self.likely_mistakes(&source));
         let state = self.state();
         let layout = match self.source() {
             Some(Source::Tiles(layer)) => tile_set_of(&layer).err(),
@@ -50,10 +50,11 @@ impl NavGrid {
         let mut warnings =
             those_that_apply([(error.is_some(), error.as_deref().unwrap_or_default())]);
         warnings.extend_array(&self.source_warnings());
-        let doubts = doubts.into_iter().flatten();
-        warnings.extend(
-            doubts.map(|(property, doubt)| GString::from(&format!("Check {property}: {doubt}."))),
-        );
+        let likely_mistakes = likely_mistakes.into_iter().flatten();
+        warnings
+            .extend(likely_mistakes.map(|(property, mistake)| {
+                GString::from(&format!("Check {property}: {mistake}."))
+            }));
         warnings
     }
 
@@ -64,7 +65,8 @@ impl NavGrid {
         those_that_apply([
             (
                 sources > 1,
-                "Only the first of Map, Colliders, Text, Text File and Texture is read. Clear the others.",
+                "Only the first of Map, Colliders, Text, Text File and Texture is read. \
+                Clear the others.",
             ),
             (
                 sources == 0 && !may_be_filled && is_empty(),
@@ -73,7 +75,8 @@ impl NavGrid {
         ])
     }
 
-    /// For a game. Reading a source has logged the other warnings.
+    /// Logs the warnings about the choice of source in a running game. The other warnings are
+    /// logged when the source is read.
     pub(super) fn log_warnings(&mut self) {
         if self.display.log.is_due(SETUP_FRAMES) {
             let (node, warnings) = (self.base().clone(), self.source_warnings());
@@ -85,8 +88,9 @@ impl NavGrid {
         let seconds = self.base().get_process_delta_time();
         if in_editor() && self.display.watch.is_due(seconds) {
             let started = Instant::now();
-            self.follow_edits();
-            (self.display.watch).wait_at_least(started.elapsed().as_secs_f64() * PATIENCE);
+            self.check_for_edits();
+            (self.display.watch)
+                .wait_at_least(started.elapsed().as_secs_f64() * WAIT_PER_CHECK_TIME);
             let warnings = self.warnings();
             if self.display.watch.changed(warnings) {
                 self.base_mut().update_configuration_warnings();
@@ -95,9 +99,9 @@ impl NavGrid {
         self.draw();
     }
 
-    /// For the editor. Neither maps nor colliders signal their edits.
-    pub(super) fn follow_edits(&mut self) {
-        self.shared().unread().doubt_layout();
+    /// Checks for edits in the editor, because maps and colliders do not signal their changes.
+    pub(super) fn check_for_edits(&mut self) {
+        self.shared().unread().invalidate_map_layout();
         let is_watched =
             self.is_shown() || self.data.is_some() || self.shared().unread().read_error.is_some();
         let is_outdated = match self.source() {
@@ -131,7 +135,8 @@ impl NavGrid {
         if let Some(bytes) = bytes {
             self.display.baked = baked;
             if bytes != data.bind().bytes {
-                // Through the engine, which then knows to save a file that holds it.
+                // Setting it through the engine marks the resource as edited, so that it gets
+                // saved.
                 data.set("bytes", &bytes.to_variant());
             }
         }
@@ -177,7 +182,7 @@ impl NavGrid {
         self.display.walls = None;
     }
 
-    /// The picture of a field, which `draw` makes if no other navigator shows it yet.
+    /// Returns the drawing of a field. `draw` is called only if no other navigator shows it yet.
     pub fn field_picture(&mut self, key: FieldKey, draw: impl FnOnce() -> Overlay) -> Rc<Overlay> {
         let fields = &mut self.display.fields;
         fields.retain(|(_, picture)| picture.strong_count() > 0);

@@ -1,4 +1,4 @@
-//! One look at a large group for all who chase it.
+//! Shares the positions of a large target group among all the navigators that chase it.
 
 use std::cell::RefCell;
 use std::rc::{Rc, Weak};
@@ -11,10 +11,10 @@ use shamble_core::navigation::TargetGroup;
 use crate::support::groups::GroupMembers;
 use crate::support::scene::FrameClock;
 
-/// Up to this many members are asked where they are by each chaser, every time.
+/// Up to this size, each navigator reads the members' positions itself on every query.
 const FEW_MEMBERS: i32 = 32;
 
-/// Where the members were at one moment.
+/// The positions of a group's members at one moment.
 #[derive(Default)]
 pub struct GroupSnapshot {
     pub targets: TargetGroup,
@@ -22,14 +22,16 @@ pub struct GroupSnapshot {
     pub indices: FxHashMap<InstanceId, usize>,
 }
 
-/// Each chaser keeps it alive, and so counts as one of its users.
+/// Each navigator that chases the group holds an `Rc` to this, so the reference count is the number
+/// of users.
 pub struct SharedGroup {
     key: (StringName, InstanceId),
     members: GroupMembers,
     snapshot: Rc<GroupSnapshot>,
-    /// The frames and the size of the group at the last look.
+    /// The frame numbers and the size of the group at the last snapshot.
     seen: ([u64; 2], i32),
-    /// Once as many have asked as there are users, the next begins another round.
+    /// The number of queries since the last snapshot. A new snapshot is taken when this exceeds the
+    /// number of users.
     queries: usize,
 }
 
@@ -40,7 +42,8 @@ pub struct LargeGroups {
 }
 
 impl LargeGroups {
-    /// `None` unless the group is large. `held` is the asker's own hold on it.
+    /// Returns `None` unless the group is large. `held` is the caller's own reference to the shared
+    /// group.
     pub fn snapshot(
         &mut self,
         asker: &Gd<Node>,

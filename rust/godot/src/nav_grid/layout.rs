@@ -1,4 +1,4 @@
-//! Where a grid's cells lie in the world.
+//! Places a grid's cells in the world.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -14,10 +14,11 @@ use crate::support::space::Frame;
 
 static NEXT_SERIAL: AtomicU64 = AtomicU64::new(0);
 
-/// What decides a layout. The first of `drawn_on`, `map` and `parent` that has a place counts.
+/// The inputs of a layout. The cells lie on the first of `drawn_on`, `map` and `parent` that has a
+/// transform.
 #[derive(Default)]
 pub struct Anchors {
-    /// The map that a generator wrote to, and how many cells span one of that map's.
+    /// The map that a generator wrote to, and the number of grid cells along one cell of that map.
     pub drawn_on: Option<(Link<Node>, i32)>,
     pub map: Link<Node>,
     pub parent: Link<Node>,
@@ -25,16 +26,15 @@ pub struct Anchors {
     pub floor_level: i32,
 }
 
-/// How the cells lie on the node that carries them. Movers ask for the frame many times a tick,
-/// and with this kept, that is one question to the engine.
+/// Describes how the cells lie on their anchor node. Movers ask for the frame many times per tick,
+/// and this cache reduces each request to one engine call.
 #[derive(Default)]
 pub struct CellLayout {
-    /// Differs between any two layouts. While it stays the same, a new frame means that the level
-    /// has moved.
+    /// Identifies the layout. If the frame changes while this stays the same, the level has moved.
     pub serial: Option<u64>,
     anchor: Option<PlacedNode>,
     cells: Affine2,
-    /// How far up the anchor's Y the floor is.
+    /// The height of the floor along the anchor's Y axis.
     floor: f32,
     /// The height of a GridMap's cells.
     pub storey: Option<f32>,
@@ -42,7 +42,7 @@ pub struct CellLayout {
 }
 
 impl CellLayout {
-    /// `None` when the anchor has been freed.
+    /// Returns `None` if the anchor has been freed.
     pub fn frame(&self) -> Option<Frame> {
         let anchor = self.anchor.as_ref();
         let mut frame = anchor.map_or(Some(Frame::default()), |anchor| {
@@ -52,7 +52,7 @@ impl CellLayout {
         Some(frame)
     }
 
-    /// Whether `frame` shows the anchor at scale zero.
+    /// Returns whether the anchor has a scale of zero in `frame`.
     pub fn is_collapsed(&self, frame: &Frame) -> bool {
         let anchor = frame.to_plane.matrix2 * self.cells.matrix2.inverse();
         anchor
@@ -101,7 +101,7 @@ impl CellLayout {
     }
 }
 
-/// The frame of a TileMapLayer or of a GridMap's level 0, or why `map` has none.
+/// Returns the frame of a TileMapLayer or of a GridMap's level 0, or the reason why `map` has none.
 pub fn frame_of_map(map: &Gd<Node>) -> Result<Frame, String> {
     match Source::of_map(map.clone()) {
         Source::Tiles(layer) => {

@@ -1,4 +1,4 @@
-//! Which grid a mover walks on.
+//! Finds the grid that a navigator or crowd uses.
 
 use std::rc::Rc;
 
@@ -8,11 +8,11 @@ use super::NavGrid;
 use super::state::SharedGrid;
 use crate::support::link::Link;
 
-/// The `grid` property, or else the nearest grid.
+/// Resolves to the `grid` property if it is set, and otherwise to the nearest grid.
 #[derive(Default)]
 pub struct GridLink {
     pub chosen: Link<NavGrid>,
-    /// The nearest grid, and the state of the tree in which it was.
+    /// Caches the nearest grid, with the value of `SharedGrid::tree_changes` when it was found.
     nearest: Option<(u64, Option<InstanceId>)>,
 }
 
@@ -21,7 +21,7 @@ impl GridLink {
         self.nearest = None;
     }
 
-    /// `node` is the mover while it is in the tree.
+    /// `node` is the navigator or crowd, or `None` while that is outside the tree.
     #[inline]
     pub fn resolve(&mut self, node: Option<&Gd<Node>>) -> Option<Rc<SharedGrid>> {
         self.chosen.id().and_then(SharedGrid::of).or_else(|| {

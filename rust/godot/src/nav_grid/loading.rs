@@ -1,4 +1,4 @@
-//! When a grid reads its source, and what it makes of a failure.
+//! Decides when a grid reads its source, and reports failures.
 
 use godot::prelude::*;
 use shamble_core::grid::colliders::{ColliderError, SURROUNDING_CELLS};
@@ -6,28 +6,29 @@ use shamble_core::grid::{Grid, Region};
 
 use super::sources::Source;
 use super::sources::colliders::{LevelShapes, has_late_shapes};
-use super::sources::reading::Reading;
+use super::sources::reading::ReadResult;
 use super::state::EarlyReading;
 use super::{CLASS, NavGrid, Origin};
 use crate::support::check::Member;
 use crate::support::scene::in_editor;
 use crate::support::signals::defer;
 
-/// CSG and scene tiles get their collision from a deferred call, and CSG in a scene tile from two.
+/// Godot builds the collision of CSG and scene tiles in a deferred call, and that of CSG inside a
+/// scene tile after two. The colliders are therefore checked again after this many.
 const DEFERRALS: u32 = 3;
 
 impl NavGrid {
-    /// A source that cannot be read leaves the cells as they are.
+    /// Reads the source. If that fails, the cells stay unchanged.
     pub(super) fn read_source(&self) {
         self.shared().unread().origin = Origin::Properties;
         if self.read_data() {
             return;
         }
         match self.source() {
-            Some(Source::Colliders(root)) if self.is_settling() => {
+            Some(Source::Colliders(root)) if self.is_recheck_pending() => {
                 self.read_colliders_early(&root, true)
             }
-            Some(source) => self.take_reading(&source, self.read(&source, self.chosen_region)),
+            Some(source) => self.apply_reading(&source, self.read(&source, self.chosen_region)),
             None => {}
         }
     }
@@ -36,13 +37,13 @@ impl NavGrid {
         self.shared().unread().read_error = None;
         match self.source() {
             Some(Source::Colliders(root)) => {
-                self.trusts_data = false;
-                self.settle_later();
+                self.is_data_current = false;
+                self.schedule_recheck();
                 self.shared().unread().origin = Origin::Properties;
                 self.read_colliders_early(&root, has_late_shapes(&root));
             }
             Some(_) => {
-                self.trusts_data = false;
+                self.is_data_current = false;
                 self.read_source();
             }
             None if self.data.is_some() => self.read_source(),
@@ -50,7 +51,7 @@ impl NavGrid {
         }
     }
 
-    pub(super) fn read_part(&self, part: Region) -> Reading<()> {
+    pub(super) fn read_part(&self, part: Region) -> ReadResult<()> {
         let whole = self.state().cells().region();
         let part = part.intersection(whole);
         match self.source().ok_or("no source is set")? {
@@ -59,8 +60,8 @@ impl NavGrid {
                 let shapes =
                     self.gather_shapes(&root, Some(part.grown_within(SURROUNDING_CELLS, whole)))?;
                 self.paste(&shapes, part, None)?;
-                self.settle_later();
-                self.remember(Some(part), Some(shapes));
+                self.schedule_recheck();
+                self.record_early_reading(Some(part), Some(shapes));
             }
             source => {
                 let (new, mut state) = (self.read(&source, Some(part))?, self.shared().unread());
@@ -71,38 +72,40 @@ impl NavGrid {
         Ok(())
     }
 
-    /// An error while the cells may lack collision that the engine builds at the end of the frame.
-    /// A save would then hold a part of the level, and loading it would wipe the rest.
+    /// Fails while the cells may lack collision that the engine builds at the end of the frame. A
+    /// save would then hold only part of the level, and loading it would erase the rest.
     pub fn check_complete(&self) -> Result<(), &'static str> {
         let was_read_early =
             (self.state().early_readings.as_ref()).is_some_and(|early| !early.is_empty());
         match self.source() {
             Some(Source::Colliders(root)) if was_read_early && has_late_shapes(&root) => Err(
-                "Godot builds the level's CSG shapes or scene tiles at the end of this frame; save after `await get_tree().process_frame`",
+                "Godot builds the level's CSG shapes or scene tiles at the end of this frame; \
+                save after `await get_tree().process_frame`",
             ),
             _ => Ok(()),
         }
     }
 
-    /// Has the colliders looked at once the engine has built them all.
-    pub(super) fn settle_later(&self) {
+    /// Schedules another check of the colliders for when the engine has built them all.
+    pub(super) fn schedule_recheck(&self) {
         let is_due = self.base().is_inside_tree() && !in_editor() && self.colliders.get().is_some();
         if is_due && self.shared().unread().early_readings.is_none() {
             self.shared().unread().early_readings = Some(Vec::new());
-            settle_after(&self.to_gd(), DEFERRALS);
+            recheck_after(&self.to_gd(), DEFERRALS);
         }
     }
 
-    /// What is wrong with cells that were read well, and the property that may be the cause.
-    pub(super) fn doubts(&self, source: &Source) -> Vec<(&'static str, String)> {
-        let mut doubts = match source {
+    /// Returns likely mistakes in a source that was read without errors, each with the property to
+    /// check.
+    pub(super) fn likely_mistakes(&self, source: &Source) -> Vec<(&'static str, String)> {
+        let mut likely_mistakes = match source {
             Source::Tiles(map) => self.missing_data_layers(map),
             _ => Vec::new(),
         };
         let state = self.shared().unread();
         let (grid, region) = (state.cells(), state.cells().region());
         if region.size().min_element() > 0 && region.cells().all(|cell| grid.layers(cell) == 0) {
-            let cure = match source {
+            let advice = match source {
                 Source::Tiles(_) => "; if the tiles are the walls, turn on tiles_are_solid",
                 Source::Blocks(_) => "; check floor_level and empty_is_solid",
                 Source::Colliders(_) => {
@@ -110,19 +113,19 @@ impl NavGrid {
                 }
                 _ => "",
             };
-            doubts.push((source.property(), format!("the grid has no floor{cure}")));
+            likely_mistakes.push((source.property(), format!("the grid has no floor{advice}")));
         }
-        doubts
+        likely_mistakes
     }
 
-    fn is_settling(&self) -> bool {
+    fn is_recheck_pending(&self) -> bool {
         self.shared().unread().early_readings.is_some()
     }
 
-    /// Returns whether `data` stands in for the source.
+    /// Loads the cells from `data` if it can replace the source, and returns whether it did.
     fn read_data(&self) -> bool {
         let has_source = self.source().is_some();
-        let is_used = !has_source || (self.trusts_data && !in_editor());
+        let is_used = !has_source || (self.is_data_current && !in_editor());
         let bytes = self
             .data
             .as_ref()
@@ -145,21 +148,21 @@ impl NavGrid {
         }
     }
 
-    fn take_reading(&self, source: &Source, reading: Reading) {
+    fn apply_reading(&self, source: &Source, reading: ReadResult) {
         match reading {
             Ok(grid) => {
                 self.shared().unread().replace(grid, Origin::Properties);
-                if !in_editor() && !self.is_settling() {
-                    self.log_doubts(source);
+                if !in_editor() && !self.is_recheck_pending() {
+                    self.log_likely_mistakes(source);
                 }
             }
             Err(cause) => self.report(source.property(), &cause),
         }
     }
 
-    fn log_doubts(&self, source: &Source) {
-        for (property, doubt) in self.doubts(source) {
-            Member(CLASS, property).warn(doubt);
+    fn log_likely_mistakes(&self, source: &Source) {
+        for (property, mistake) in self.likely_mistakes(source) {
+            Member(CLASS, property).warn(mistake);
         }
     }
 
@@ -172,7 +175,8 @@ impl NavGrid {
         }
     }
 
-    /// With `may_be_empty`, it is no error yet that there are no shapes.
+    /// Reads the colliders before the end of the frame. With `may_be_empty`, finding no shapes is
+    /// not yet an error.
     fn read_colliders_early(&self, root: &Gd<Node>, may_be_empty: bool) {
         let (shapes, reading) = match self.gather_shapes(root, self.chosen_region) {
             Ok(shapes) => {
@@ -183,13 +187,13 @@ impl NavGrid {
         };
         let is_empty = (reading.as_ref())
             .is_err_and(|cause| cause.downcast_ref() == Some(&ColliderError::NoShapes));
-        if !(is_empty && may_be_empty && self.is_settling()) {
-            self.take_reading(&Source::Colliders(root.clone()), reading);
+        if !(is_empty && may_be_empty && self.is_recheck_pending()) {
+            self.apply_reading(&Source::Colliders(root.clone()), reading);
         }
-        self.remember(None, shapes);
+        self.record_early_reading(None, shapes);
     }
 
-    fn remember(&self, part: Option<Region>, shapes: Option<LevelShapes>) {
+    fn record_early_reading(&self, part: Option<Region>, shapes: Option<LevelShapes>) {
         let state = &mut *self.shared().unread();
         let Some(grid) = state.early_readings.as_ref().map(|_| state.cells()) else {
             return;
@@ -207,8 +211,8 @@ impl NavGrid {
         });
     }
 
-    /// Reads `part` from the `shapes` round it, but for the cells that differ from `unedited`.
-    fn paste(&self, shapes: &LevelShapes, part: Region, unedited: Option<&Grid>) -> Reading<()> {
+    /// Reads `part` from the `shapes` around it. Cells that differ from `unedited` are kept.
+    fn paste(&self, shapes: &LevelShapes, part: Region, unedited: Option<&Grid>) -> ReadResult<()> {
         let mut state = self.shared().unread();
         let grid = state.cells_mut();
         let new = shapes.read(Some(grid))?;
@@ -216,7 +220,7 @@ impl NavGrid {
         Ok(())
     }
 
-    fn settle(&self) {
+    fn recheck_colliders(&self) {
         let readings = self.shared().unread().early_readings.take();
         let Some(Source::Colliders(root)) = self.source() else {
             return;
@@ -225,15 +229,15 @@ impl NavGrid {
             return self.read_source();
         }
         for early in readings.into_iter().flatten() {
-            if let Err(cause) = self.look_again(&root, &early) {
+            if let Err(cause) = self.recheck(&root, &early) {
                 self.report("colliders", &cause);
             } else if early.part.is_none() {
-                self.log_doubts(&Source::Colliders(root.clone()));
+                self.log_likely_mistakes(&Source::Colliders(root.clone()));
             }
         }
     }
 
-    fn look_again(&self, root: &Gd<Node>, early: &EarlyReading) -> Reading<()> {
+    fn recheck(&self, root: &Gd<Node>, early: &EarlyReading) -> ReadResult<()> {
         let whole = self.shared().unread().cells().region();
         let surroundings = early
             .part
@@ -256,9 +260,9 @@ impl NavGrid {
     }
 }
 
-fn settle_after(grid: &Gd<NavGrid>, deferrals: u32) {
+fn recheck_after(grid: &Gd<NavGrid>, deferrals: u32) {
     defer(grid, move |grid| match deferrals {
-        0 | 1 => grid.bind().settle(),
-        _ => settle_after(&grid, deferrals - 1),
+        0 | 1 => grid.bind().recheck_colliders(),
+        _ => recheck_after(&grid, deferrals - 1),
     });
 }

@@ -1,4 +1,4 @@
-//! NavGrid, the level that every mover reads.
+//! NavGrid holds the level that navigators and crowds move on.
 
 mod cells;
 mod data;
@@ -40,70 +40,88 @@ pub use state::{GridState, SharedGrid};
 
 const CLASS: &str = "NavGrid";
 
-/// Where the present cells came from.
+/// Records where the current cells came from.
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Origin {
-    /// The source properties have changed, and are read when the cells are next needed.
+    /// The source properties have changed, and will be read when the cells are next needed.
     #[default]
     Unread,
-    /// The source properties, or `region` alone.
+    /// The cells come from the source properties, or from `region` alone.
     Properties,
-    /// A generator or a `load_` method, which only a new source or `rebuild` overrides.
+    /// The cells come from a generator or a `load_` method. Only a new source or `rebuild` replaces
+    /// them.
     Replaced,
 }
 
 /// The walls, costs and heights of a level, shared by navigators and crowds.
 ///
-/// It reads the first of [member map], [member colliders], [member text], [member text_file] and [member texture] that is set, when its cells are first needed. A generator or a script may fill it instead. Every [MazeNavigator], [AStarAgent] and crowd with no grid of its own uses the nearest one in the scene.
+/// When its cells are first needed, the grid reads the first of [member map], [member colliders],
+/// [member text], [member text_file] and [member texture] that is set. A generator or a script can
+/// fill it instead. Every [MazeNavigator], [AStarAgent] and crowd whose grid is not set uses the
+/// nearest one in the scene.
 ///
-/// Cells are in the map's own coordinates and may be negative. Positions are global.
+/// Cells use the map's own coordinates and may be negative. Positions are global.
 #[derive(GodotClass)]
 #[class(tool, init, base = Node)]
 pub struct NavGrid {
-    /// A [TileMapLayer] or [GridMap] to read walls, costs and the frame from, or any other [Node2D] or [Node3D] whose children mark the walkable points, [member cell_size] apart. Call [method rebuild] after editing it.
+    /// A [TileMapLayer] or [GridMap] that provides the walls, the costs and the placement of the
+    /// cells. It can also be any other [Node2D] or [Node3D] whose children mark the walkable
+    /// points, [member cell_size] apart. Call [method rebuild] after editing it.
     #[export]
     #[var(set)]
     map: Link<Node>,
-    /// A node of any class. The static collision under it is read, in 2D or 3D: static bodies, CSG, grid maps and tiles. A cell is a wall if any shape reaches into it, so make [member cell_size] about an agent's radius. The cells are complete by the end of the frame. After a change, call [method rebuild_region].
+    /// The root of a 2D or 3D level. The grid reads the static collision under this node, which
+    /// includes static bodies, CSG, grid maps and tiles. A cell is a wall if any shape reaches into
+    /// it, so set [member cell_size] to about an agent's radius. The cells are complete by the end
+    /// of the frame. Call [method rebuild_region] after changing the level.
     #[export]
     #[var(set)]
     colliders: Link<Node>,
-    /// The side of a cell in world units. A [TileMapLayer] or [GridMap] brings its own.
+    /// The side of a cell in world units. A [TileMapLayer] or [GridMap] uses its own cell size
+    /// instead.
     #[export(range = (0.01, 128.0, 0.01, or_greater))]
     #[var(set)]
     #[init(val = 1.0)]
     cell_size: f32,
-    /// The cells covered. Everything outside is solid. Until it is set, and after it is set to an empty rectangle, it fits the source. Setting it keeps the cells that stay inside, and new cells are open until the source is read again.
+    /// The cells that the grid covers. Everything outside is solid. If it is not set, or is set to
+    /// an empty rectangle, the region fits the source. Changing it keeps the cells that stay
+    /// inside, and new cells are open until the source is read again.
     #[export]
     #[var(get, set)]
     region: PhantomVar<Rect2i>,
-    /// Keeps the cells with the scene, so that a game need not read the source. Put a new one here, and the editor fills it and keeps it up to date. A game reads the source only after [method rebuild] or a change of the rules.
+    /// Stores the cells with the scene, so that a game does not have to read the source. Put a new
+    /// [NavGridData] here, and the editor fills it and keeps it up to date. A game then reads the
+    /// source only after [method rebuild] or after a rule changes.
     #[export]
     #[var(set)]
     data: Option<Gd<NavGridData>>,
 
-    /// The physics layers whose shapes count, in [member colliders] and in the tiles of [member map].
+    /// The physics layers whose shapes are read from [member colliders] and from the tiles of
+    /// [member map].
     #[export_group(name = "Collider Rules")]
     #[export(flags_3d_physics)]
     #[var(set)]
     #[init(val = u32::MAX.into())]
     collision_mask: i64,
-    /// The steepest ground that can be walked on, in 3D.
+    /// The steepest walkable slope in 3D, in degrees.
     #[export(range = (0.0, 89.0, 0.1, degrees))]
     #[var(set)]
     #[init(val = 45.0)]
     max_slope: f32,
-    /// The highest step that can be taken, up or down, in 3D. At a higher one, the cells on the side that has more room are walls.
+    /// The highest step that can be taken up or down in 3D, in metres. At a higher step, the cells
+    /// on the side with more room become walls.
     #[export(range = (0.0, 4.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     #[init(val = 0.3)]
     max_step: f32,
-    /// The free height that a floor needs, in 3D.
+    /// The free height that a floor needs above it in 3D, in metres.
     #[export(range = (0.0, 8.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     #[init(val = 1.8)]
     headroom: f32,
-    /// The height of the main floor above the grid's parent, in 3D. A floor there is never taken for a roof, and it wins where overlapping floors lead to different places.
+    /// The height of the main floor above the grid's parent in 3D, in metres. A floor at this
+    /// height is never treated as a roof, and it is preferred where overlapping floors lead to
+    /// different places.
     #[export(range = (-100.0, 100.0, 0.01, or_greater, or_less, suffix = "m"))]
     #[var(set)]
     floor_height: f32,
@@ -113,35 +131,40 @@ pub struct NavGrid {
     #[export(multiline)]
     #[var(set)]
     text: GString,
-    /// A file that holds the level as text. It is exported with the scene that names it. If only a script names it, add it to the export preset's filter for non-resource files.
+    /// A file that holds the level as text. It is exported with the scene that names it. If only a
+    /// script names it, add it to the export preset's filter for non-resource files.
     #[export(file = "*.txt,*.map")]
     #[var(set)]
     text_file: GString,
-    /// More characters that stand for a wall in text.
+    /// Extra characters that stand for a wall in a text map.
     #[export]
     #[var(set)]
     wall_characters: GString,
-    /// More characters that stand for floor in text.
+    /// Extra characters that stand for floor in a text map.
     #[export]
     #[var(set)]
     floor_characters: GString,
-    /// The level as a picture, read like the image of [method load_image].
+    /// The level as an image, which is read as in [method load_image].
     #[export]
     #[var(set)]
     texture: Option<Gd<Texture2D>>,
 
-    /// Whether a cell of [member map] with no tile or item is solid. Turn it off for a map that holds only walls. For 3D [member colliders], turn it off to have ground at [member floor_height] wherever they have none.
+    /// If enabled, a cell of [member map] with no tile or item is solid. Turn it off for a map that
+    /// holds only walls. With 3D [member colliders], turning it off puts ground at
+    /// [member floor_height] wherever the colliders have none.
     #[export_group(name = "Map Rules")]
     #[export]
     #[var(set)]
     #[init(val = true)]
     empty_is_solid: bool,
-    /// Whether every tile is a wall and every empty cell is floor, as when the map is drawn over a background. Set [member region] to the whole playing field.
+    /// If enabled, every tile is a wall and every empty cell is floor. Use this for walls that are
+    /// drawn over a background, and set [member region] to the whole playing field.
     #[export_subgroup(name = "TileMapLayer")]
     #[export]
     #[var(set)]
     tiles_are_solid: bool,
-    /// Whether a tile with collision on [member collision_mask] is solid. One-way polygons do not count, and the static bodies of a scene tile do.
+    /// If enabled, a tile with collision on [member collision_mask] is solid. This includes the
+    /// static bodies of a scene tile, but not one-way polygons.
     #[export]
     #[var(set)]
     #[init(val = true)]
@@ -151,7 +174,8 @@ pub struct NavGrid {
     #[var(set)]
     #[init(val = "solid".into())]
     solid_data_layer: GString,
-    /// The custom data layer that marks a tile as floor. With one, every other tile of that [TileSet] is solid.
+    /// The custom data layer that marks a tile as floor. If the [TileSet] has this layer, every
+    /// tile without the mark is solid.
     #[export]
     #[var(set)]
     walkable_data_layer: GString,
@@ -160,11 +184,13 @@ pub struct NavGrid {
     #[var(set)]
     #[init(val = "cost".into())]
     cost_data_layer: GString,
-    /// Further layers, read by the rules of [member map]. An empty cell in them changes nothing, a wall on any layer is a wall, and the last tile that has a cost gives it.
+    /// More layers that are read by the same rules as [member map]. Their empty cells change
+    /// nothing. A cell is a wall if it is a wall on any layer, and its cost comes from the last
+    /// tile that has one.
     #[export]
     #[var(set)]
     extra_layers: Array<Option<Gd<TileMapLayer>>>,
-    /// Further layers on which every tile is a wall.
+    /// More layers, on which every tile is a wall.
     #[export]
     #[var(set)]
     wall_layers: Array<Option<Gd<TileMapLayer>>>,
@@ -173,26 +199,30 @@ pub struct NavGrid {
     #[export]
     #[var(set)]
     floor_level: i32,
-    /// The [MeshLibrary] items that are walls, on [member floor_level] or just above it. While it is empty, every item just above the floor is a wall.
+    /// The [MeshLibrary] items that are walls when they are on [member floor_level] or just above
+    /// it. If the list is empty, every item just above the floor is a wall.
     #[export]
     #[var(set)]
     wall_items: PackedInt32Array,
-    /// The cost of each [MeshLibrary] item on [member floor_level] that does not cost 1, by item number.
+    /// Maps [MeshLibrary] item numbers to the cost of walking on those items. It applies to items
+    /// on [member floor_level], and an item that is not listed costs 1.
     #[export]
     #[var(set)]
     item_costs: VarDictionary,
 
-    /// Draws walls in red, costly cells in orange and cheap ones in green, in the editor and in the game. Floor that has a height is blue, and violet where it overlaps another. The editor also shows this while a grid with [member colliders] is selected.
+    /// Draws walls in red, costly cells in orange and cheap ones in green, in the editor and in the
+    /// game. Floor that has a height is blue, or violet where it overlaps another floor. The editor
+    /// also draws this while a grid with [member colliders] is selected.
     #[export_group(name = "Debug", prefix = "debug_")]
     #[export]
     #[var(set)]
     debug_enabled: bool,
 
-    /// What `region` was set to.
+    /// The value that the user gave to `region`.
     chosen_region: Option<Region>,
-    /// Whether `data` is what the source would give.
+    /// Whether `data` still matches the source.
     #[init(val = true)]
-    trusts_data: bool,
+    is_data_current: bool,
     large_shapes: RefCell<LargeShapes>,
     shared: OnceCell<Rc<SharedGrid>>,
     display: GridDisplay,
@@ -204,7 +234,7 @@ impl INode for NavGrid {
     fn on_notification(&mut self, what: NodeNotification) {
         match what {
             _ if postpone_to_main_thread(self, what) => {}
-            NodeNotification::ENTER_TREE => self.enlist(),
+            NodeNotification::ENTER_TREE => self.register_in_tree(),
             NodeNotification::PARENTED => self.find_parent(),
             NodeNotification::UNPARENTED => {
                 self.shared().unread().anchors_mut().parent = Link::default()
@@ -212,20 +242,20 @@ impl INode for NavGrid {
             NodeNotification::EXTENSION_RELOADED => {
                 self.find_parent();
                 if self.base().is_inside_tree() {
-                    self.enlist();
+                    self.register_in_tree();
                 }
             }
             NodeNotification::EXIT_TREE => {
                 self.shared().set_in_tree(false);
                 self.erase();
             }
-            NodeNotification::EDITOR_PRE_SAVE => self.follow_edits(),
+            NodeNotification::EDITOR_PRE_SAVE => self.check_for_edits(),
             NodeNotification::INTERNAL_PROCESS => self.process_display(),
             NodeNotification::INTERNAL_PHYSICS_PROCESS => {
                 self.log_warnings();
                 let mut state = self.shared().unread();
                 state.level.drop_unused_fields();
-                state.doubt_layout();
+                state.invalidate_map_layout();
             }
             _ => {}
         }
@@ -236,7 +266,7 @@ impl INode for NavGrid {
     }
 
     fn on_validate_property(&self, property: &mut PropertyInfo) {
-        // A region that follows from something else would be saved stale, and crop the next load.
+        // A derived region must not be saved, because a stale one would crop the next load.
         if property.property_name == "region" {
             if self.shared().unread().origin == Origin::Replaced {
                 property.usage = PropertyUsageFlags::EDITOR | PropertyUsageFlags::READ_ONLY;
@@ -308,12 +338,12 @@ impl NavGrid {
         let cell_size = bytes.and_then(|bytes| Grid::default().load(bytes.as_slice()).ok());
         self.set_cell_size(cell_size.unwrap_or(self.cell_size));
         self.change_source("data", |grid| grid.data = data);
-        self.trusts_data = true;
+        self.is_data_current = true;
     }
 
     #[func]
     fn set_collision_mask(&mut self, mask: i64) {
-        // A script's ~2 is negative.
+        // A mask such as `~2` is negative in GDScript.
         if let Some(mask) =
             Member(CLASS, "collision_mask").in_range(mask, -(1 << 32)..=u32::MAX.into())
         {
@@ -455,9 +485,9 @@ impl NavGrid {
         self.shared().unread().anchors_mut().parent = Link::to(self.base().get_parent().as_ref());
     }
 
-    fn enlist(&mut self) {
+    fn register_in_tree(&mut self) {
         self.shared().set_in_tree(true);
-        self.settle_later();
+        self.schedule_recheck();
         let displays = self.debug_enabled || in_editor();
         self.base_mut().set_process_internal(displays);
         self.base_mut().set_physics_process_internal(true);

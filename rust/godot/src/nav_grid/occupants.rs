@@ -1,4 +1,4 @@
-//! The actors that hold cells, and noticing when a script has moved one.
+//! Tracks the actors that occupy cells, and notices when a script has moved one.
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -11,20 +11,20 @@ use crate::support::placed_node::PlacedNode;
 use crate::support::scene::FrameClock;
 use crate::support::space::Frame;
 
-/// Godot does not report a moved node at once, so actors have to be asked where they are. Up to
-/// this many are asked before every query from a script.
+/// Godot does not report a moved node at once, so positions have to be polled. Up to this many
+/// actors are all polled before every query from a script.
 const FEW_ACTORS: usize = 32;
 
-/// An agent that has yet to take a seat, and what has it take one.
+/// An agent that has not yet claimed its cell, and the function that makes it do so.
 pub type Newcomer = (InstanceId, fn(InstanceId));
 
 thread_local! {
-    /// Seating waits until someone needs to know, because an actor is often positioned, or its
-    /// grid added, only after `add_child`.
+    /// Agents claim their cells only when a query needs them, because an actor is often positioned,
+    /// or its grid added, after `add_child`.
     pub static NEWCOMERS: RefCell<Vec<Newcomer>> = const { RefCell::new(Vec::new()) };
 }
 
-/// No grid may be borrowed, and no agent bound.
+/// Makes every waiting agent claim its cell. No grid may be borrowed and no agent bound.
 pub fn seat_newcomers() {
     NEWCOMERS
         .take()
@@ -34,44 +34,45 @@ pub fn seat_newcomers() {
 
 #[derive(Default)]
 pub struct Occupants {
-    /// All are in the tree, as an agent leaves when it exits.
+    /// Every actor here is in the tree, because an agent unregisters when it exits.
     actors: BTreeMap<ActorId, PlacedNode>,
-    /// With more than a few, all are asked again after as many queries as there are actors, which
-    /// keeps a turn of a large pack linear.
+    /// With many actors, all are polled again after as many queries as there are actors. A turn in
+    /// which each actor makes one query then takes linear time.
     queries_left: usize,
-    /// The physics and process frame in which they last were.
-    asked_in: [u64; 2],
+    /// The physics and process frame in which all actors were last polled.
+    polled_in: [u64; 2],
     clock: FrameClock,
-    /// Those that have yet to be asked at all.
-    unseen: BTreeSet<ActorId>,
+    /// The actors whose positions must be polled next, because they are new or were moved.
+    pending: BTreeSet<ActorId>,
 }
 
 impl Occupants {
     pub fn admit(&mut self, id: ActorId, actor: PlacedNode) {
         self.actors.insert(id, actor);
-        self.unseen.insert(id);
+        self.pending.insert(id);
     }
 
     pub fn dismiss(&mut self, id: ActorId) {
         self.actors.remove(&id);
-        self.unseen.remove(&id);
+        self.pending.remove(&id);
     }
 
-    /// Brings all actors up to date if that is due.
+    /// Polls the actors' positions if that is due.
     pub fn observe_for_query(&mut self, level: &mut Level, frame: &Frame) {
         if self.actors.is_empty() {
             return;
         }
         self.queries_left = self.queries_left.saturating_sub(1);
         let are_few = self.actors.len() <= FEW_ACTORS;
-        if are_few || self.queries_left == 0 || self.clock.frames() != self.asked_in {
+        if are_few || self.queries_left == 0 || self.clock.frames() != self.polled_in {
             self.observe_all(level, frame);
-        } else if !self.unseen.is_empty() {
-            self.observe_strays(level, frame);
+        } else if !self.pending.is_empty() {
+            self.observe_pending(level, frame);
         }
     }
 
-    /// Brings this actor up to date, and with it those that it may have swapped with.
+    /// If this actor is not where the level expects it, polls it and any actors that it may have
+    /// swapped cells with.
     pub fn observe_if_astray(
         &mut self,
         level: &mut Level,
@@ -80,10 +81,10 @@ impl Occupants {
         position: Option<Vec2>,
     ) {
         if position.is_some_and(|position| !level.expects(id, position)) {
-            self.unseen.insert(id);
+            self.pending.insert(id);
             match self.actors.len() <= FEW_ACTORS {
                 true => self.observe_all(level, frame),
-                false => self.observe_strays(level, frame),
+                false => self.observe_pending(level, frame),
             }
         }
     }
@@ -99,15 +100,15 @@ impl Occupants {
                 .iter()
                 .filter_map(|(id, actor)| Some((*id, locate(actor, to_cells)?))),
         );
-        self.unseen.clear();
+        self.pending.clear();
         self.queries_left = self.actors.len();
-        self.asked_in = self.clock.frames();
+        self.polled_in = self.clock.frames();
     }
 
-    /// Asks the unseen, and the holders of the cells that they are found on, and so on.
-    fn observe_strays(&mut self, level: &mut Level, frame: &Frame) {
+    /// Polls the pending actors, then the holders of the cells that they are found on, and so on.
+    fn observe_pending(&mut self, level: &mut Level, frame: &Frame) {
         let (to_cells, mut found) = (frame.to_plane.inverse(), BTreeMap::new());
-        while let Some(id) = self.unseen.pop_first() {
+        while let Some(id) = self.pending.pop_first() {
             let position = self
                 .actors
                 .get(&id)
@@ -115,7 +116,7 @@ impl Occupants {
             if let Some(position) = position.filter(|&position| {
                 found.insert(id, position).is_none() && !level.expects(id, position)
             }) {
-                self.unseen.extend(level.rivals(id, position));
+                self.pending.extend(level.rivals(id, position));
             }
         }
         level.observe(found);

@@ -1,4 +1,4 @@
-//! NavGrid's methods that answer questions about ways and actors.
+//! NavGrid's queries about sight, connectivity and actors.
 
 use glam::IVec2;
 use godot::prelude::*;
@@ -14,7 +14,8 @@ use crate::support::space::{to_core, to_godot};
 
 #[godot_api(secondary)]
 impl NavGrid {
-    /// Returns whether no wall lies on the line between the centres of two open cells. The line may graze a corner, but not pass between two walls that touch at one.
+    /// Returns whether the line between the centres of two open cells is free of walls. The line
+    /// may graze a corner, but may not pass between two walls that touch at a corner.
     #[func(gd_self)]
     fn has_line_of_sight(this: Gd<Self>, from: Vector2i, to: Vector2i) -> bool {
         let sees = |state: &mut GridState| {
@@ -26,7 +27,9 @@ impl NavGrid {
         with_cells(&this, "has_line_of_sight", sees).unwrap_or_default()
     }
 
-    /// Returns the field of view: the cells within [param radius] to which [param from] has a line of sight, and the walls that end those lines. If one open cell sees another, that sees it too. On hexagons the radius counts steps.
+    /// Returns the field of view from [param from]. This is every cell within [param radius] cells
+    /// to which it has a line of sight, and the walls that end those lines. Sight between open
+    /// cells is symmetric. On hexagons the radius counts steps.
     #[func(gd_self)]
     fn get_visible_cells(this: Gd<Self>, from: Vector2i, radius: f32) -> Array<Vector2i> {
         let member = Member(CLASS, "get_visible_cells");
@@ -46,7 +49,8 @@ impl NavGrid {
         cells.unwrap_or_default()
     }
 
-    /// Returns whether there is a way from one cell to another, links included, without searching for it. [param diagonal_mode] is as in [member AStarAgent.diagonal_mode].
+    /// Returns whether there is a path from one cell to another, including through links. It does
+    /// not run a path search. [param diagonal_mode] works as in [member AStarAgent.diagonal_mode].
     #[func(gd_self)]
     fn are_cells_connected(
         this: Gd<Self>,
@@ -65,7 +69,10 @@ impl NavGrid {
         connects.unwrap_or_default()
     }
 
-    /// Returns a random cell that connects to [param from], is held by no [AStarAgent], and lies from [param min_distance] to [param max_distance] cells away as the crow flies. Returns [param from] when there is none. It follows [method @GlobalScope.seed].
+    /// Returns a random cell that connects to [param from], is not held by an [AStarAgent], and
+    /// lies between [param min_distance] and [param max_distance] cells away in a straight line.
+    /// Returns [param from] if there is no such cell. It uses the global random generator, so
+    /// [method @GlobalScope.seed] makes it repeatable.
     #[func(gd_self)]
     fn get_random_cell(
         this: Gd<Self>,
@@ -99,7 +106,10 @@ impl NavGrid {
         })
     }
 
-    /// Returns counters for tuning. [code]fields[/code] is the number of different goals, each of which has at most one distance field, [code]field_builds[/code] how often a field was started anew, [code]expanded_cells[/code] the work of all path searches so far, and [code]bytes[/code] the memory of the grid and its tables.
+    /// Returns counters for tuning. [code]fields[/code] is the number of different goals, each of
+    /// which has at most one distance field. [code]field_builds[/code] counts how often a field was
+    /// built from scratch. [code]expanded_cells[/code] is the work of all path searches so far.
+    /// [code]bytes[/code] is the memory of the grid and its tables.
     #[func(gd_self)]
     fn get_statistics(this: Gd<Self>) -> VarDictionary {
         let statistics = with_cells(&this, "get_statistics", |state| {
@@ -122,7 +132,7 @@ fn on_lattice(state: &GridState, tile: Vector2i) -> IVec2 {
     state.tiling().to_lattice(to_core(tile))
 }
 
-/// Like `with_cells`, with every actor where it is now.
+/// Works like `with_cells`, but first updates the positions of the actors.
 fn with_actors<T>(
     node: &Gd<NavGrid>,
     method: &'static str,

@@ -1,4 +1,4 @@
-//! What follows when a property that decides the cells is set.
+//! Invalidates the cells when a property that decides them is set.
 
 use godot::prelude::*;
 use shamble_core::grid::Region;
@@ -42,8 +42,8 @@ impl NavGrid {
                 state.origin = Origin::Unread;
             }
             drop(state);
-            self.outdate_data();
-            self.settle_later();
+            self.invalidate_data();
+            self.schedule_recheck();
         }
     }
 
@@ -57,12 +57,13 @@ impl NavGrid {
                 state.origin = Origin::Unread;
             }
             drop(state);
-            self.outdate_data();
+            self.invalidate_data();
         }
     }
 
-    /// Until the node is in the tree, its properties are being loaded with the data that they made.
-    fn outdate_data(&mut self) {
-        self.trusts_data &= !self.base().is_inside_tree();
+    /// Marks `data` as stale. Properties that are set outside the tree do not count, because they
+    /// are being loaded together with the data that they produced.
+    fn invalidate_data(&mut self) {
+        self.is_data_current &= !self.base().is_inside_tree();
     }
 }

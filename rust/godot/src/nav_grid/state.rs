@@ -1,4 +1,4 @@
-//! A NavGrid's cells, where they came from and where they lie. Movers use them without binding the node.
+//! The state of a NavGrid, which navigators and crowds use without binding the node.
 
 use std::cell::{Cell, RefCell, RefMut};
 use std::rc::Rc;
@@ -24,37 +24,38 @@ thread_local! {
     static TREE_CHANGES: Cell<u64> = const { Cell::new(0) };
 }
 
-/// Colliders that were read before the end of their frame, and are looked at again then.
+/// Colliders that were read before the end of the frame, and are checked again at its end.
 pub(super) struct EarlyReading {
-    /// `None` for the whole grid.
+    /// The part that was read, or `None` for the whole grid.
     pub part: Option<Region>,
     pub shapes: Option<LevelShapes>,
-    /// As they were just after it. What differs later is a script's edit, and stays.
+    /// The cells just after the read. Any later difference is a script's edit and is kept.
     pub cells: Grid,
 }
 
 #[derive(Default)]
 pub struct GridState {
-    /// What navigators walk on. Its cells are those of a map only if that is square.
+    /// The level that navigators walk on. It uses the map's own coordinates only if the tiling is
+    /// plain.
     pub level: Level,
     tile_copies: Option<Box<TileCopies>>,
     pub groups: LargeGroups,
     pub occupants: Occupants,
     pub(super) origin: Origin,
-    /// Why the source could not be read.
+    /// The reason why the source could not be read.
     pub(super) read_error: Option<String>,
     /// Whether `colliders` or `data` is set.
     pub has_colliders: bool,
-    /// `Some` from a change of the colliders until the end of that frame.
+    /// This is `Some` from a change of the colliders until the end of that frame.
     pub(super) early_readings: Option<Vec<EarlyReading>>,
     anchors: Anchors,
     layout: CellLayout,
-    /// No map signals a change, so the layout is also looked at again on every tick.
+    /// Maps do not signal their changes, so this is also cleared on every tick.
     is_layout_current: bool,
 }
 
 impl GridState {
-    /// In the map's own coordinates.
+    /// Returns the cells in the map's own coordinates.
     #[inline]
     pub fn cells(&self) -> &Grid {
         self.tile_copies
@@ -62,7 +63,7 @@ impl GridState {
             .map_or(self.level.grid(), |copies| &copies.map)
     }
 
-    /// The level follows when the grid is next opened.
+    /// Edits reach `level` on the next call of [`SharedGrid::open`].
     #[inline]
     pub(super) fn cells_mut(&mut self) -> &mut Grid {
         match &mut self.tile_copies {
@@ -71,7 +72,7 @@ impl GridState {
         }
     }
 
-    /// From the map's coordinates to the level's.
+    /// Returns the conversion from the map's coordinates to the level's.
     #[inline]
     pub fn tiling(&self) -> Tiling {
         self.tile_copies
@@ -79,7 +80,7 @@ impl GridState {
             .map_or_else(Tiling::default, |copies| copies.tiling)
     }
 
-    /// What crowds walk on.
+    /// Returns the grid that crowds walk on.
     #[inline]
     pub fn crowds_grid(&mut self) -> &Grid {
         match &mut self.tile_copies {
@@ -110,7 +111,7 @@ impl GridState {
         &mut self.anchors
     }
 
-    /// Where the cells lie in the world now.
+    /// Returns the current placement of the cells in the world.
     pub fn frame(&mut self) -> Frame {
         let frame = self
             .is_layout_current
@@ -119,9 +120,9 @@ impl GridState {
         frame.unwrap_or_else(|| self.fresh_frame())
     }
 
-    /// Like `frame`, but it also sees a change to a map's own cell size at once.
+    /// Works like `frame`, but also notices at once if a map's own cell size has changed.
     pub fn fresh_frame(&mut self) -> Frame {
-        self.doubt_layout();
+        self.invalidate_map_layout();
         if !std::mem::replace(&mut self.is_layout_current, true) || self.layout.frame().is_none() {
             self.layout.follow(&self.anchors);
             self.follow_tiling(self.layout.tiling);
@@ -129,18 +130,19 @@ impl GridState {
         self.layout.frame().unwrap_or_default()
     }
 
-    /// The one behind the latest `frame`.
+    /// Returns the layout that the latest `frame` came from.
     pub fn layout(&self) -> &CellLayout {
         &self.layout
     }
 
-    /// With no map, only a setter changes the layout.
-    pub(super) fn doubt_layout(&mut self) {
+    /// Marks the layout as stale if it comes from a map. Without a map, only a setter can change
+    /// it.
+    pub(super) fn invalidate_map_layout(&mut self) {
         self.is_layout_current &=
             self.anchors.map.id().is_none() && self.anchors.drawn_on.is_none();
     }
 
-    /// Whether it has no cells only because its colliders are yet to be built.
+    /// Returns whether the grid is empty only because its colliders have not been built yet.
     pub fn is_pending(&self) -> bool {
         self.early_readings.is_some() && self.cells().region().size().min_element() == 0
     }
@@ -154,7 +156,8 @@ impl GridState {
         }
     }
 
-    /// Replaces every cell. With a `map`, they subdivide its cells so many times each way.
+    /// Replaces every cell. With a `map`, the cells lie on that map, and the number says how many
+    /// of them span one of its cells.
     pub fn fill(&mut self, grid: Grid, map: Option<(&Gd<Node>, i32)>) {
         self.replace(grid, Origin::Replaced);
         self.early_readings.iter_mut().for_each(Vec::clear);
@@ -167,7 +170,7 @@ impl GridState {
 
 pub struct SharedGrid {
     pub id: InstanceId,
-    /// How many grids had entered or left the tree when this one entered.
+    /// The value of `tree_changes` when this grid entered the tree.
     entered_at: Cell<u64>,
     state: RefCell<GridState>,
 }
@@ -183,7 +186,8 @@ impl SharedGrid {
         })
     }
 
-    /// `None` once the node is freed. The caller has checked that its thread may use the node.
+    /// Returns `None` if the node has been freed. The caller must have checked that its thread may
+    /// use the node.
     #[inline]
     pub fn of(id: InstanceId) -> Option<Rc<Self>> {
         let outside_tree = || {
@@ -197,7 +201,8 @@ impl SharedGrid {
         IN_TREE.with(|grids| grids.get(id)).or_else(outside_tree)
     }
 
-    /// For a script's call of `method`. `None` once an error is logged.
+    /// Looks the grid up for a script's call of `method`. On the wrong thread it logs an error and
+    /// returns `None`.
     #[inline]
     pub(super) fn for_call(node: &Gd<NavGrid>, method: &'static str) -> Option<Rc<Self>> {
         let id = node.instance_id_unchecked();
@@ -205,7 +210,7 @@ impl SharedGrid {
         Self::of(id)
     }
 
-    /// The one in the tree that shares the closest ancestor with `node`.
+    /// Returns the grid in the tree that shares the closest ancestor with `node`.
     pub fn nearest(node: &Gd<Node>) -> Option<Gd<NavGrid>> {
         let mut grids = IN_TREE.with(InTree::all);
         grids.sort_by_key(|grid| grid.entered_at.get());
@@ -221,7 +226,7 @@ impl SharedGrid {
         })
     }
 
-    /// Differs whenever a grid has entered or left the tree.
+    /// Returns a counter that changes whenever a grid enters or leaves the tree.
     pub fn tree_changes() -> u64 {
         TREE_CHANGES.get()
     }
@@ -235,8 +240,8 @@ impl SharedGrid {
         });
     }
 
-    /// With its cells read from their source, if that had not happened yet. The node must not be
-    /// bound.
+    /// Borrows the state, after reading the source if that is still to be done. The node must not
+    /// be bound.
     #[inline]
     pub fn open(&self) -> RefMut<'_, GridState> {
         if self.state.borrow().origin == Origin::Unread {
@@ -249,7 +254,7 @@ impl SharedGrid {
         state
     }
 
-    /// The source stays unread, as it may not be ready yet.
+    /// Borrows the state without reading the source, which may not be ready yet.
     pub fn unread(&self) -> RefMut<'_, GridState> {
         self.state.borrow_mut()
     }
@@ -260,7 +265,8 @@ impl NavGrid {
         (self.shared).get_or_init(|| SharedGrid::new(self.base().instance_id(), self.cell_size))
     }
 
-    /// [`SharedGrid::open`] for the node itself.
+    /// Borrows the state after reading the source, like [`SharedGrid::open`], for a node that is
+    /// already bound.
     pub(super) fn state(&self) -> RefMut<'_, GridState> {
         if self.shared().unread().origin == Origin::Unread {
             self.read_source();
@@ -268,7 +274,7 @@ impl NavGrid {
         self.shared().unread()
     }
 
-    /// Whether this thread may use `member`. If not, the error is logged.
+    /// Returns whether this thread may use `member`, and logs an error if it may not.
     pub(super) fn allows(&self, member: &'static str) -> bool {
         check_thread(Member(CLASS, member), [Some(self.base().instance_id())]).is_some()
     }

@@ -1,10 +1,10 @@
-//! The cells of a hexagonal or staggered map, and the copies that movers walk on.
+//! Holds the cells of a hexagonal or staggered map, and the copies that movers walk on.
 
 use shamble_core::grid::{Grid, Projection, Tiling};
 
 pub(super) struct TileCopies {
     pub tiling: Tiling,
-    /// In the map's own coordinates. Scripts read and edit these.
+    /// The cells in the map's own coordinates, which scripts read and edit.
     pub map: Grid,
     for_navigators: Projection,
     for_crowds: (Projection, Grid),

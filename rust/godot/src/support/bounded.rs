@@ -1,4 +1,4 @@
-//! Properties that check their own range, and so need no setter.
+//! Properties that check their own range, so that they need no setter.
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
@@ -13,14 +13,15 @@ use super::check::Member;
 
 static EDITS: AtomicU64 = AtomicU64::new(0);
 
-/// Differs after any of these properties has been set, on any object. A query that depends on
-/// properties compares it, which is much quicker than reading them all again.
+/// Returns a counter that changes when a [`Bounded`] property is set on any object. A query that
+/// depends on properties compares it, which is much quicker than reading them all again.
 #[inline]
 pub fn edit_count() -> u64 {
     EDITS.load(Ordering::Relaxed)
 }
 
-/// For a property of another type that such a query depends on.
+/// Advances [`edit_count`]. Call it from the setter of any other property that such a query depends
+/// on.
 pub fn note_edit() {
     EDITS.fetch_add(1, Ordering::Relaxed);
 }
@@ -30,7 +31,7 @@ pub struct Bounded<T: 'static> {
     rule: &'static (Member, RangeInclusive<T>),
 }
 
-/// The default value and the range of a property of `Self`.
+/// Declares the default value and the range of a property of `Self`.
 macro_rules! bounded {
     ($property:literal, $value:expr, $range:expr) => {
         $crate::support::bounded::Bounded::new(
@@ -90,7 +91,7 @@ impl<T: GodotType + Copy + PartialOrd + Display> Var for Bounded<T> {
 
 impl<T: GodotType + Copy + PartialOrd + Display> Export for Bounded<T> {}
 
-/// A colour that multiplies another: each channel is from 0 to 1, and alpha is not used.
+/// A colour that multiplies another. Each channel is from 0 to 1, and alpha is not used.
 pub struct TintProperty {
     color: Color,
     member: Member,

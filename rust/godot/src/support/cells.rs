@@ -1,4 +1,4 @@
-//! Lists of cells, and diagonal modes, as they cross to and from Godot.
+//! Converts lists of cells and diagonal modes to and from Godot's types.
 
 use glam::IVec2;
 use godot::meta::shape::GodotShape;
@@ -8,7 +8,7 @@ use shamble_core::grid::{DiagonalMode, Tiling};
 use super::check::Member;
 use super::space::{to_core, to_godot};
 
-/// From the cells that movers use to those of the map.
+/// Converts the cells that movers use to the map's own coordinates.
 pub fn to_tiles(cells: &[IVec2], tiling: Tiling) -> Array<Vector2i> {
     let cells: Vec<_> = match tiling.is_plain() {
         true => cells.iter().copied().map(to_godot).collect(),
@@ -24,7 +24,8 @@ pub fn diagonal_mode(member: Member, number: i32) -> Option<DiagonalMode> {
     Some(DiagonalMode::ALL[member.in_range(number, 0..=3)? as usize])
 }
 
-/// An `Array[Vector2i]` parameter that, like those of the engine, also takes an untyped array.
+/// An `Array[Vector2i]` parameter that also accepts an untyped array, as the engine's own
+/// parameters do.
 #[derive(Debug)]
 pub struct CellList(AnyArray);
 

@@ -1,4 +1,5 @@
-//! Errors for bad arguments and properties. Each names the class, the member and the value.
+//! Logs errors for bad arguments and properties. Each error names the class, the member and the
+//! value.
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
@@ -7,7 +8,7 @@ use godot::global::Error;
 use godot::prelude::*;
 use shamble_core::save::SaveError;
 
-/// A property or method of a class, as an error names it.
+/// The names of a class and of one of its properties or methods, for use in errors.
 #[derive(Clone, Copy)]
 pub struct Member(pub &'static str, pub &'static str);
 
@@ -22,12 +23,12 @@ impl Member {
         godot_warn!("{}.{}: {cause}", self.0, self.1);
     }
 
-    /// The value, or `None` once its error is logged.
+    /// Returns the value, or logs the error and returns `None`.
     pub fn ok<T>(self, result: Result<T, impl Display>) -> Option<T> {
         result.map_err(|cause| self.error(cause)).ok()
     }
 
-    /// The value, or the code that a `load_state` returns once its error is logged.
+    /// Returns the value, or logs the error and returns the error code for `load_state`.
     pub fn loaded<T>(self, result: Result<T, SaveError>) -> Result<T, Error> {
         result
             .inspect_err(|cause| self.error(cause))
@@ -37,7 +38,7 @@ impl Member {
             })
     }
 
-    /// `value` if it is in `range`, which NaN never is; else `None` once the error is logged.
+    /// Returns `value` if it is in `range`, and otherwise logs an error. NaN is never in range.
     pub fn in_range<T: PartialOrd + Display>(
         self,
         value: T,

@@ -1,8 +1,8 @@
-//! The engine methods that say where a node is, without godot-rust between.
+//! Reads node transforms directly through the extension interface, bypassing godot-rust.
 //!
-//! Every look-up and every update asks them several times, and godot-rust's checks take twice as
-//! long as they do (docs/benchmarks/calls.md). Here the object is looked up once, by its id, so a
-//! call on one that has been freed is still safe, and gives `None`.
+//! Every query and update calls these methods several times, and godot-rust's checks take twice as
+//! long as the methods themselves (see docs/benchmarks/calls.md). The object is looked up once by
+//! its id, so a call on a freed object is still safe and returns `None`.
 #![allow(unsafe_code)]
 
 use std::ptr;
@@ -11,16 +11,17 @@ use godot::classes::CanvasItem;
 use godot::prelude::*;
 use godot::sys;
 
-/// Declares functions for methods with no argument, each with the hash of its signature in
-/// `extension_api.json`, which later versions of Godot keep answering to.
+/// Declares wrappers for engine methods that take no arguments. Each needs the hash of its
+/// signature from `extension_api.json`, which later versions of Godot keep accepting.
 macro_rules! methods {
     ($(fn $name:ident() -> $result:ty = $class:ident.$method:ident, $hash:literal;)*) => {$(
         pub fn $name<T: Inherits<$class>>(object: &Gd<T>) -> Option<$result> {
             thread_local! {
-                static METHOD: Method = Method::find(stringify!($class), stringify!($method), $hash);
+                static METHOD: Method =
+                    Method::find(stringify!($class), stringify!($method), $hash);
             }
-            // SAFETY: the bound on `T` gives the class, as the engine never reuses an id, and the
-            // hash fixes the signature.
+            // SAFETY: The bound on `T` guarantees the class, because the engine never reuses an id,
+            // and the hash guarantees the signature.
             METHOD.with(|method| unsafe { method.call(object.instance_id_unchecked()) })
         }
     )*};
@@ -34,7 +35,7 @@ methods! {
 
 struct Method {
     interface: &'static sys::GDExtensionInterface,
-    /// Null if the engine has no such method.
+    /// This is null if the engine has no such method.
     bind: sys::GDExtensionMethodBindPtr,
 }
 
@@ -51,7 +52,9 @@ impl Method {
     }
 
     /// # Safety
-    /// The object must be of the method's class, which takes no argument and returns an `R`.
+    ///
+    /// The object must be of the method's class, and the method must take no arguments and return
+    /// an `R`.
     #[inline(always)]
     unsafe fn call<R: Default>(&self, object: InstanceId) -> Option<R> {
         // SAFETY: any id may be looked up.
@@ -61,7 +64,7 @@ impl Method {
             return None;
         }
         let (mut result, call) = (R::default(), self.interface.object_method_bind_ptrcall);
-        // SAFETY: the object is alive, and the caller vouches for the rest.
+        // SAFETY: The object is alive, and the caller guarantees its class and the signature.
         unsafe { call(self.bind, object, ptr::null(), (&raw mut result).cast()) };
         Some(result)
     }

@@ -1,4 +1,4 @@
-//! The members of a group that are there to be chased or walked round.
+//! Lists the active members of a group of targets or obstacles.
 
 use godot::classes::Viewport;
 use godot::prelude::*;
@@ -6,13 +6,13 @@ use godot::prelude::*;
 use super::placed_node::PlacedNode;
 use super::scene::is_disabled;
 
-/// Remembers the members of the last look, as casting them is most of the cost.
+/// Caches the members from the last call, because casting the nodes is most of the cost.
 #[derive(Default)]
 pub struct GroupMembers(Vec<PlacedNode>);
 
 impl GroupMembers {
-    /// Those that have a place, are in the same World2D or World3D as `asker`, and are not
-    /// disabled. With no `asker` in the tree there are none.
+    /// Returns the members that are a Node2D or Node3D, share a World2D or World3D with `asker`,
+    /// and are not disabled. The list is empty if `asker` is missing or outside the tree.
     pub fn present(&mut self, asker: Option<&Gd<Node>>, group: &StringName) -> &[PlacedNode] {
         let mut known = std::mem::take(&mut self.0).into_iter().peekable();
         let asker = asker.filter(|_| !group.is_empty());

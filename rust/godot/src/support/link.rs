@@ -8,7 +8,7 @@ use godot::obj::{Bounds, bounds};
 use godot::prelude::*;
 use godot::register::property::{Export, Var};
 
-/// Reads as null once its node is freed, where an `Option<Gd<T>>` would panic.
+/// This reads as null once its node is freed, whereas an `Option<Gd<T>>` would panic.
 pub struct Link<T>(Option<InstanceId>, PhantomData<T>);
 
 impl<T> Default for Link<T> {
@@ -28,7 +28,7 @@ impl<T: GodotClass> Link<T> {
         Self(node.map(Gd::instance_id), PhantomData)
     }
 
-    /// Its node may have been freed.
+    /// Returns the id even if the node has been freed.
     pub fn id(&self) -> Option<InstanceId> {
         self.0
     }

@@ -11,7 +11,8 @@ pub fn shader_material(code: &str) -> Gd<ShaderMaterial> {
     material
 }
 
-/// `code` with one of the addon's include files after its first line, wherever the addon lies.
+/// Inserts the text of one of the addon's include files after the first line of `code`. Unlike
+/// `#include`, this works wherever the addon is installed.
 pub fn addon_shader(code: &str, include: &str) -> String {
     code.replacen('\n', &format!("\n{include}\n"), 1)
 }

@@ -1,4 +1,4 @@
-//! What every node needs: errors, signals, threads, references to other nodes, and the plane.
+//! Helpers that all nodes share, for errors, signals, threads, node references and coordinates.
 
 pub mod bounded;
 pub mod cells;

@@ -1,4 +1,4 @@
-//! A node that has a place, in 2D or 3D.
+//! A common interface to the transform of a Node2D or Node3D.
 
 use glam::Vec2;
 use godot::prelude::*;
@@ -6,18 +6,18 @@ use godot::prelude::*;
 use super::direct;
 use super::space::{Frame, Point};
 
-/// A shorter axis cannot be inverted to any use. Node2D keeps a scale of zero at a tenth of this.
+/// A shorter axis cannot be inverted usefully. Node2D stores a scale of zero as a tenth of this.
 pub const SHORTEST_AXIS: f32 = 1e-4;
 
-/// Casting a node takes as long as several calls, so it is done once and kept. The node may be
-/// freed at any time, and every method allows for that.
+/// A node that has been cast to Node2D or Node3D. The cast is kept because it costs as much as
+/// several calls. The node may be freed at any time, and every method allows for that.
 pub enum PlacedNode {
     Flat(Gd<Node2D>),
     Spatial(Gd<Node3D>),
 }
 
 impl PlacedNode {
-    /// `None` unless `node` is a Node2D or Node3D.
+    /// Returns `None` unless `node` is a Node2D or Node3D.
     pub fn of(node: Gd<Node>) -> Option<Self> {
         match node.try_cast() {
             Ok(node) => Some(Self::Spatial(node)),
@@ -32,7 +32,7 @@ impl PlacedNode {
         }
     }
 
-    /// A copy, unless the node has been freed.
+    /// Returns a copy, unless the node has been freed.
     pub fn alive(&self) -> Option<Self> {
         self.id().lookup_validity().then(|| match self {
             Self::Flat(node) => Self::Flat(node.clone()),
@@ -55,7 +55,7 @@ impl PlacedNode {
         answer == Some(true)
     }
 
-    /// Its World2D or World3D. The node must not be outside the tree.
+    /// Returns the id of the node's World2D or World3D. The node must not be outside the tree.
     pub fn space(&self) -> Option<InstanceId> {
         Some(match self.alive()? {
             Self::Flat(node) => node.get_viewport()?.find_world_2d()?.instance_id(),
@@ -63,12 +63,13 @@ impl PlacedNode {
         })
     }
 
-    /// Outside the tree it is relative to the node's parent.
+    /// Returns the node's frame. Outside the tree it is relative to the node's parent.
     pub fn frame(&self) -> Option<Frame> {
         self.frame_above(0.0)
     }
 
-    /// The frame of the plane that lies `height` up the node's own Y, in 3D.
+    /// Returns the frame of the plane that lies `height` along the node's own Y axis. In 2D,
+    /// `height` is ignored.
     pub fn frame_above(&self, height: f32) -> Option<Frame> {
         Some(match self {
             Self::Flat(node) => direct::transform_2d(node)?.into(),
@@ -78,19 +79,20 @@ impl PlacedNode {
         })
     }
 
-    /// On the plane. The node must not be outside the tree.
+    /// Returns the position on the plane. The node must not be outside the tree.
     pub fn position(&self) -> Option<Vec2> {
         Some(self.position_and_size()?.0)
     }
 
-    /// Like `position`, but `None` while a parent at scale zero leaves it no place to move to.
+    /// Works like `position`, but returns `None` while the parent has a scale of zero, because the
+    /// node cannot be moved then.
     pub fn movable_position(&self) -> Option<Vec2> {
         let (position, has_size) = self.position_and_size()?;
         let parent = || Self::of(self.node()?.get_parent()?);
         (has_size || parent().is_none_or(|parent| parent.has_size())).then_some(position)
     }
 
-    /// Whether its global scale is not zero on any axis, so that it has a rotation.
+    /// Returns whether the global scale is non-zero on every axis, so that the rotation is defined.
     pub fn has_size(&self) -> bool {
         self.position_and_size()
             .is_some_and(|(_, has_size)| has_size)
@@ -103,7 +105,7 @@ impl PlacedNode {
         }
     }
 
-    /// With no `height`, a 3D node keeps its own.
+    /// Moves the node. Without a `height`, a 3D node keeps its current height.
     pub fn set_position(&mut self, point: Vec2, height: Option<f32>) {
         match self {
             Self::Flat(node) if node.is_instance_valid() => {
@@ -116,19 +118,20 @@ impl PlacedNode {
         }
     }
 
-    /// The angle on the plane of its front, +X in 2D and -Z in 3D, were it rotated `offset` less.
+    /// Returns the angle on the plane that the node would face if it were rotated `offset` less. A
+    /// node faces +X in 2D and -Z in 3D.
     pub fn front(&self, offset: f32) -> f32 {
         match self {
             Self::Flat(node) => direct::transform_2d(node).unwrap_or_default().rotation() - offset,
             Self::Spatial(node) => {
                 let basis = direct::transform_3d(node).unwrap_or_default().basis;
-                // Godot takes a mirrored basis for a rotation with a negative scale.
+                // Godot treats a mirrored basis as a rotation with a negative scale.
                 offset + (basis.col_c().to_plane() * -basis.determinant().signum()).to_angle()
             }
         }
     }
 
-    /// Turns it by an angle on the plane.
+    /// Turns the node on the plane by `angle`, in radians.
     pub fn turn(&mut self, angle: f32) {
         match (self.is_in_tree(), self) {
             (false, _) => {}
@@ -166,12 +169,13 @@ impl PlacedNode {
     }
 }
 
-/// The frame of a Node2D or Node3D. Outside the tree it is relative to the node's parent.
+/// Returns the frame of a Node2D or Node3D. Outside the tree it is relative to the node's parent.
 pub fn frame_of(node: &Gd<Node>) -> Option<Frame> {
     PlacedNode::of(node.clone())?.frame()
 }
 
-/// The global transform or, outside the tree where asking for that is an error, the local one.
+/// Returns the global transform. Outside the tree, where asking for that is an error, it returns
+/// the local transform.
 pub fn outermost_transform<T: Inherits<Node3D> + Inherits<Node>>(
     node: &Gd<T>,
 ) -> Option<Transform3D> {

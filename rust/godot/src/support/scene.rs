@@ -1,4 +1,4 @@
-//! How a node takes part in the scene tree.
+//! Helpers for a node's update mode, ancestors and process state.
 
 use godot::classes::Engine;
 use godot::classes::node::ProcessMode;
@@ -13,24 +13,24 @@ pub fn in_editor() -> bool {
     godot::init::is_editor_hint()
 }
 
-/// `node` first.
+/// Returns `node` and then its ancestors.
 pub fn lineage(node: &Gd<Node>) -> impl Iterator<Item = Gd<Node>> + use<> {
     std::iter::successors(Some(node.clone()), |node| node.get_parent())
 }
 
-/// Whether its process mode is Disabled, which takes a physics body out of the world too. A node
-/// that is only paused is still there.
+/// Returns whether the node's process mode resolves to Disabled, which also takes a physics body
+/// out of the world. A node that is only paused is not disabled.
 pub fn is_disabled(node: &Gd<Node>) -> bool {
     let mut modes = lineage(node).map(|node| node.get_process_mode());
     modes.find(|&mode| mode != ProcessMode::INHERIT) == Some(ProcessMode::DISABLED)
 }
 
-/// Keeps the engine, as finding it takes longer than asking it.
+/// Caches the Engine singleton, because looking it up takes longer than calling it.
 #[derive(Default)]
 pub struct FrameClock(Option<Gd<Engine>>);
 
 impl FrameClock {
-    /// The numbers of the physics frame and of the process frame.
+    /// Returns the numbers of the current physics frame and process frame.
     pub fn frames(&mut self) -> [u64; 2] {
         let engine = self.0.get_or_insert_with(Engine::singleton);
         [engine.get_physics_frames(), engine.get_process_frames()]

@@ -1,8 +1,9 @@
-//! The one way to emit a signal.
+//! All signals are emitted through this module.
 //!
-//! A handler may call anything, or free the node. So a node first does its work and collects what
-//! it has to say, and that goes out once nothing is bound or borrowed: at the end of a `gd_self`
-//! method, or deferred from a notification, throughout which the engine holds the node.
+//! A handler may call any method or free the node. So a node first does its work and collects its
+//! signals, and emits them once nothing is bound or borrowed. That is at the end of a `gd_self`
+//! method, or in a deferred call after a notification, because the node stays bound throughout a
+//! notification.
 
 use godot::prelude::*;
 
@@ -20,7 +21,7 @@ impl Emission {
     }
 }
 
-/// Emits each in turn, for as long as `node` lives. Nothing may be bound or borrowed.
+/// Emits the signals in order, and stops if `node` is freed. Nothing may be bound or borrowed.
 pub fn emit(node: &mut Gd<Node>, emissions: impl IntoIterator<Item = Emission>) {
     for emission in emissions {
         if node.is_instance_valid() {
@@ -29,8 +30,7 @@ pub fn emit(node: &mut Gd<Node>, emissions: impl IntoIterator<Item = Emission>) 
     }
 }
 
-/// Runs `work` when the engine is done with its present notifications, unless `node` has been
-/// freed by then.
+/// Runs `work` in a deferred call, unless `node` has been freed by then.
 pub fn defer<T: Inherits<Node>>(node: &Gd<T>, work: impl FnOnce(Gd<T>) + 'static) {
     let mut waiting = Some((node.clone(), work));
     let run = move |_: &[&Variant]| {

@@ -1,4 +1,4 @@
-//! The one place where the core's flat plane meets Godot's 2D and 3D.
+//! Converts between the core's flat plane and Godot's 2D and 3D coordinates.
 //!
 //! The plane is global X and Y in 2D, and global X and Z in 3D.
 
@@ -14,7 +14,7 @@ pub trait Point: PackedElement + ToGodot + Copy + Default {
     fn from_plane(point: Vec2, height: f32) -> Self;
     fn height(self) -> f32;
 
-    /// As the core takes it. Its height goes along only if that is in use.
+    /// Converts the point for the core. The height is included only if `uses_height` is set.
     fn raised(self, uses_height: bool) -> Raised<Vec2> {
         Raised {
             flat: self.to_plane(),
@@ -59,14 +59,14 @@ pub fn to_godot(cell: IVec2) -> Vector2i {
     Vector2i::new(cell.x, cell.y)
 }
 
-/// Where a node or a grid lies in the world.
+/// The placement of a node or a grid in the world.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Frame {
-    /// From local coordinates to the plane. For a grid, cell (0, 0) spans 0 to 1.
+    /// The transform from local coordinates to the plane. For a grid, cell (0, 0) spans 0 to 1.
     pub to_plane: Affine2,
     /// The global Y of the ground in 3D.
     pub height: f32,
-    /// How far up the global Y one unit of height goes.
+    /// The global length of one unit of local height.
     pub up: f32,
 }
 
@@ -77,18 +77,18 @@ impl Default for Frame {
 }
 
 impl Frame {
-    /// With axes `factor` times as long.
+    /// Returns the frame with its plane axes multiplied by `factor`.
     pub fn scaled(mut self, factor: f32) -> Self {
         self.to_plane *= Affine2::from_scale(Vec2::splat(factor));
         self
     }
 
-    /// The global Y of what is `height` above its plane.
+    /// Returns the global Y of a point that is `height` above the frame's plane.
     pub fn global_height(&self, height: f32) -> f32 {
         self.height + height * self.up
     }
 
-    /// From global space to its own, whose plane is X and Z.
+    /// Returns the transform from global space to local space, in which the plane is X and Z.
     pub fn to_local_3d(self) -> glam::Affine3A {
         let [x, z, origin] = self.to_plane.to_cols_array_2d();
         let columns = [
@@ -100,7 +100,7 @@ impl Frame {
         glam::Affine3A::from_cols_array_2d(&columns).inverse()
     }
 
-    /// The centre of `cell`.
+    /// Returns the global position of the centre of `cell`.
     pub fn cell_to_world<P: Point>(&self, cell: IVec2) -> P {
         let centre = self.to_plane.transform_point2(cell.as_vec2() + 0.5);
         P::from_plane(centre, self.height)

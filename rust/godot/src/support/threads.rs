@@ -1,7 +1,7 @@
-//! Which thread may use a node.
+//! Checks which thread may use a node.
 //!
-//! The rule is Godot's own: a node in the tree belongs to the main thread, and one outside it to
-//! whichever thread holds it. That is also what lets nodes share state without locks.
+//! The rule is Godot's own. A node in the tree belongs to the main thread, and a node outside it
+//! belongs to whichever thread holds it. This also lets nodes share state without locks.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 
 use super::check::Member;
 
-/// `None`, once the error is logged, if this is a worker and any of `nodes` is in the tree.
+/// Logs an error and returns `None` if this is a worker thread and any of `nodes` is in the tree.
 #[inline]
 pub fn check_thread(
     member: Member,
@@ -30,8 +30,8 @@ pub fn check_thread(
     None
 }
 
-/// Under a `process_thread_group`, a node's turn in a frame comes on a worker. This has it come
-/// again on the main thread, once the workers are done, and returns whether it did.
+/// Under a `process_thread_group`, process notifications arrive on a worker thread. This defers
+/// such a notification to the main thread, and returns whether it did.
 pub fn postpone_to_main_thread<T: WithBaseField + Inherits<Node>>(
     node: &T,
     what: NodeNotification,
@@ -47,10 +47,10 @@ pub fn postpone_to_main_thread<T: WithBaseField + Inherits<Node>>(
     is_postponed
 }
 
-/// The state of each node of one class that is in the tree, for a `thread_local!`.
+/// Holds the state of every node of one class that is in the tree. Keep it in a `thread_local!`.
 ///
-/// Binding a node wakes its waiting threads with a system call, which costs more than most
-/// look-ups do. Through this the main thread needs no bind, and a worker finds nothing.
+/// Binding a node costs a system call to wake waiting threads, which takes longer than most
+/// queries. This table lets the main thread skip the bind. On a worker thread it is empty.
 pub struct InTree<T>(RefCell<FxHashMap<InstanceId, Rc<T>>>);
 
 impl<T> Default for InTree<T> {
@@ -73,7 +73,7 @@ impl<T> InTree<T> {
         self.0.borrow().get(&node).cloned()
     }
 
-    /// In no fixed order.
+    /// Returns the states in no particular order.
     pub fn all(&self) -> Vec<Rc<T>> {
         self.0.borrow().values().cloned().collect()
     }

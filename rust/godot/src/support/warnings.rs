@@ -1,5 +1,5 @@
-//! Configuration warnings that depend on other nodes, which signal none of their edits. The
-//! editor shows them, and a debug build of a game logs them.
+//! Polls for configuration warnings that depend on other nodes, because those nodes do not signal
+//! their edits. The editor shows the warnings, and a debug build of a game logs them.
 
 use std::sync::LazyLock;
 
@@ -15,21 +15,21 @@ pub const SETUP_FRAMES: u32 = 300;
 static IS_DEBUG_GAME: LazyLock<bool> =
     LazyLock::new(|| Os::singleton().is_debug_build() && !in_editor());
 
-/// Paces the editor's checks, and remembers what it shows.
+/// Limits how often the editor checks for warnings, and remembers which ones it shows.
 #[derive(Default)]
 pub struct WarningWatch {
     wait: f64,
-    /// `None` at first, when the editor shows whatever held as the scene loaded.
+    /// This is `None` at first, when the editor shows the warnings from loading the scene.
     shown: Option<PackedStringArray>,
 }
 
 impl WarningWatch {
-    /// Whether it is time for another look, after a frame of `seconds`.
+    /// Advances the timer by `seconds` and returns whether another check is due.
     pub fn is_due(&mut self, seconds: f64) -> bool {
         self.wait -= seconds;
         let due = self.wait <= 0.0;
         if due {
-            self.wait = SECONDS_BETWEEN_LOOKS;
+            self.wait = SECONDS_BETWEEN_CHECKS;
         }
         due
     }
@@ -38,7 +38,7 @@ impl WarningWatch {
         self.wait = self.wait.max(seconds);
     }
 
-    /// Whether `warnings` differ from those of the last look.
+    /// Stores `warnings` and returns whether they differ from those of the last check.
     pub fn changed(&mut self, warnings: PackedStringArray) -> bool {
         self.shown.replace(warnings) != self.shown
     }
@@ -53,14 +53,15 @@ pub struct WarningLog {
 }
 
 impl WarningLog {
-    /// Whether to look now. That is so on the first call, and on every `interval`th after it.
+    /// Returns true on the first call and on every `interval`th call after it, but only in a debug
+    /// build of a game.
     pub fn is_due(&mut self, interval: u32) -> bool {
         let is_due = self.looks.is_multiple_of(interval) | std::mem::take(&mut self.is_urgent);
         self.looks = self.looks.wrapping_add(1);
         is_due && *IS_DEBUG_GAME
     }
 
-    /// Like `is_due`, for a node that looks only once.
+    /// Works like `is_due` for a node that checks only once.
     pub fn is_first_look(&mut self) -> bool {
         self.is_due(u32::MAX)
     }
@@ -74,7 +75,7 @@ impl WarningLog {
         self.is_urgent = true;
     }
 
-    /// Logs those that it has not logged yet.
+    /// Logs the warnings that have not been logged before.
     pub fn log(&mut self, node: &Node, warnings: &PackedStringArray) {
         for warning in warnings.as_slice() {
             if !self.logged.contains(warning) {
@@ -85,7 +86,7 @@ impl WarningLog {
     }
 }
 
-/// The messages whose condition holds.
+/// Returns the messages whose condition is true.
 pub fn those_that_apply<'a>(
     warnings: impl IntoIterator<Item = (bool, &'a str)>,
 ) -> PackedStringArray {

@@ -1,4 +1,5 @@
-//! Listens to a signal of one of the engine's objects, and leaves nothing behind for a hot reload.
+//! Connects to a signal of an engine object and disconnects on drop, so that a hot reload leaves no
+//! stale connection.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -21,7 +22,8 @@ impl SignalWatch {
         let handler = Callable::from_sync_fn(signal, handler);
         #[cfg(not(feature = "threads"))]
         let handler = Callable::from_fn(signal, handler);
-        // The typed `connect` would have godot-rust warn of it at every reload, though `drop` ends it.
+        // With the typed `connect`, godot-rust would warn about the connection at every reload,
+        // even though `drop` removes it.
         object.call("connect", &[signal.to_variant(), handler.to_variant()]);
         Self {
             object: object.instance_id(),
@@ -39,7 +41,7 @@ impl Drop for SignalWatch {
     }
 }
 
-/// Whether a resource has changed since this was made.
+/// Records whether a resource has changed since the watch was created.
 pub struct ChangeWatch {
     has_changed: Arc<AtomicBool>,
     _watch: SignalWatch,

@@ -1,7 +1,7 @@
-//! Rasterises triangles, row by row, into the floors of each cell.
+//! Rasterises triangles row by row to find the floors of each cell.
 //!
-//! The line through a cell's centre finds floors and the insides of solids. Every piece of a
-//! triangle within the cell may then be in the way, so no wall is too thin.
+//! A vertical line through the cell's centre finds the floors and the insides of solids. Any piece
+//! of a triangle within the cell can then block a floor, so thin walls are never missed.
 
 use std::ops::Range;
 
@@ -14,26 +14,26 @@ use super::rules::WalkLimits;
 use super::shape_3d::Triangle;
 use crate::grid::{CellHeight, Region};
 
-/// A thread is worth starting for this many cells.
+/// The number of cells that makes starting a thread worthwhile.
 const CELLS_FOR_A_THREAD: usize = 1 << 15;
 
-/// The part of a triangle that is in one cell.
+/// The height range of the part of a triangle that is in one cell.
 #[derive(Clone, Copy)]
 struct Fragment {
     low: f32,
     high: f32,
-    is_gentle: bool,
+    is_walkable: bool,
 }
 
 #[derive(Default)]
 struct CellColumn {
     fragments: Vec<Fragment>,
-    /// Where the centre line meets a triangle, and whether that faces up.
+    /// Each height where the centre line meets a triangle, and whether that triangle faces up.
     crossings: Vec<(f32, bool)>,
 }
 
-/// Returns the floors, and for each cell the top of what stands lowest in it. `ground` is the
-/// height of a floor for the cells that have nothing to stand on.
+/// Returns the floors, and for each cell the top of its lowest obstacle. If `ground` is set, cells
+/// with nothing to stand on get a floor at that height.
 pub fn rasterise(
     triangles: &[Triangle],
     region: Region,
@@ -47,7 +47,8 @@ pub fn rasterise(
         let [from, to] = [band, band + 1].map(|band| first.y + size.y * band / bands);
         rasterise_band(
             triangles,
-            [first.x..first.x + size.x, from..to],
+            first.x..first.x + size.x,
+            from..to,
             limits,
             ground,
         )
@@ -68,7 +69,8 @@ pub fn rasterise(
 
 fn rasterise_band(
     triangles: &[Triangle],
-    [all_columns, all_rows]: [Range<i32>; 2],
+    all_columns: Range<i32>,
+    all_rows: Range<i32>,
     limits: &WalkLimits,
     ground: Option<f32>,
 ) -> (Floors, Vec<f32>) {
@@ -85,10 +87,10 @@ fn rasterise_band(
     };
     let (mut tops, mut active) = (Vec::new(), Vec::new());
     let mut columns = Vec::from_iter(all_columns.clone().map(|_| CellColumn::default()));
-    for (row, arrivals) in all_rows.zip(waiting) {
-        active.extend(arrivals.into_iter().map(Facet::new));
+    for (row, starting) in all_rows.zip(waiting) {
+        active.extend(starting.into_iter().map(Facet::new));
         active.retain(|facet| {
-            draw(facet, row, (&mut columns, &all_columns), limits);
+            rasterise_row(facet, row, &mut columns, &all_columns, limits);
             facet.rows.end > row + 1
         });
         for column in &mut columns {
@@ -101,20 +103,21 @@ fn rasterise_band(
 }
 
 #[inline]
-fn draw(
+fn rasterise_row(
     facet: &Facet,
     row: i32,
-    (columns, all): (&mut [CellColumn], &Range<i32>),
+    columns: &mut [CellColumn],
+    all: &Range<i32>,
     limits: &WalkLimits,
 ) {
-    let (strip, is_gentle) = (facet.in_row(row), limits.is_gentle(facet.normal));
+    let (strip, is_walkable) = (facet.in_row(row), limits.is_walkable(facet.normal));
     for x in within(&strip.cells, all) {
         let (low, high) = strip.heights_in(x);
         columns[(x - all.start) as usize].add(
             Fragment {
                 low,
                 high,
-                is_gentle,
+                is_walkable,
             },
             limits,
         );
@@ -124,7 +127,7 @@ fn draw(
         let height = facet
             .heights_at(Vec4::splat(x as f32 + 0.5), Vec4::splat(row as f32 + 0.5))
             .x;
-        // Where a solid has no thickness, its top is to come before its bottom.
+        // Lowering the bottom face makes the top sort first when a solid has no thickness.
         let height = if faces_up {
             height
         } else {
@@ -137,12 +140,12 @@ fn draw(
 }
 
 impl CellColumn {
-    /// The pieces of one surface become one, so that most cells have only one.
+    /// Adds a fragment. Pieces of one surface are merged, so most cells hold a single fragment.
     #[inline]
     fn add(&mut self, new: Fragment, limits: &WalkLimits) {
         match self.fragments.last_mut() {
             Some(last)
-                if last.is_gentle == new.is_gentle
+                if last.is_walkable == new.is_walkable
                     && last.low.max(new.low) <= last.high.min(new.high) + limits.slack =>
             {
                 (last.low, last.high) = (last.low.min(new.low), last.high.max(new.high));
@@ -151,7 +154,7 @@ impl CellColumn {
         }
     }
 
-    /// Adds its floors to `floors`, empties it, and returns its top.
+    /// Adds the column's floors to `floors`, clears the column and returns its top.
     #[inline]
     fn finish(&mut self, limits: &WalkLimits, floors: &mut Vec<Floor>) -> f32 {
         let top = match (&self.fragments[..], &self.crossings[..]) {
@@ -160,7 +163,7 @@ impl CellColumn {
                     Fragment {
                         low,
                         high,
-                        is_gentle: true,
+                        is_walkable: true,
                     },
                 ],
                 &[(height, true)],
@@ -182,19 +185,20 @@ impl CellColumn {
         top
     }
 
-    /// Adds a floor at `height`, unless the shapes have one there or below.
+    /// Adds a floor at `height`, unless the shapes already have one at or below it.
     fn support_at(&mut self, height: f32, limits: &WalkLimits) {
         if !(self.crossings.iter()).any(|&(at, faces_up)| faces_up && at <= height + limits.slack) {
             self.crossings.push((height, true));
             self.fragments.push(Fragment {
                 low: height,
                 high: height,
-                is_gentle: true,
+                is_walkable: true,
             });
         }
     }
 
-    /// From the sky down. The insides of solids become fragments.
+    /// Finds the floors by walking the crossings from the top down. The inside of each solid is
+    /// added as a fragment.
     fn find_floors(&mut self, limits: &WalkLimits, floors: &mut Vec<Floor>) {
         self.crossings.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
         self.fragments
@@ -211,7 +215,7 @@ impl CellColumn {
                 self.fragments.push(Fragment {
                     low: height,
                     high: entered,
-                    is_gentle: false,
+                    is_walkable: false,
                 });
             }
             (depth, ceiling) = match faces_up {
@@ -223,13 +227,13 @@ impl CellColumn {
             self.fragments.push(Fragment {
                 low: f32::MIN,
                 high: entered,
-                is_gentle: false,
+                is_walkable: false,
             });
         }
         floors[first..].reverse();
     }
 
-    /// Where the first gap begins that a body fits in.
+    /// Returns the bottom of the lowest gap that has enough headroom.
     fn top(&mut self, limits: &WalkLimits) -> f32 {
         self.fragments
             .sort_unstable_by(|a, b| a.low.total_cmp(&b.low));
@@ -246,23 +250,25 @@ impl CellColumn {
     }
 }
 
-/// `fragments` are in rising order. `None` if the ground there is steep, or something is in the way.
+/// Returns the floor at `height`, or `None` if the ground is too steep or something blocks it.
+/// `fragments` must be sorted from low to high.
 #[inline]
 fn floor_at(height: f32, fragments: &[Fragment], limits: &WalkLimits) -> Option<Floor> {
     let reach = limits.rise_to_corner;
-    let gentle = || {
+    let walkable = || {
         (fragments.iter()).filter(|part| {
-            part.is_gentle && part.low <= height + reach && part.high >= height - reach
+            part.is_walkable && part.low <= height + reach && part.high >= height - reach
         })
     };
-    gentle().find(|part| part.low <= height + limits.step && part.high >= height - limits.step)?;
+    walkable()
+        .find(|part| part.low <= height + limits.step && part.high >= height - limits.step)?;
     let (mut low, mut high) = (height, height);
-    for part in gentle() {
+    for part in walkable() {
         if part.low <= high + limits.step {
             high = high.max(part.high);
         }
     }
-    for part in gentle().rev() {
+    for part in walkable().rev() {
         if part.high >= low - limits.step {
             low = low.min(part.low);
         }

@@ -1,32 +1,33 @@
-//! One triangle, cut by the rows and cells of a grid.
+//! Clips one triangle to the rows and cells of a grid.
 //!
-//! The lowest and the highest point of its part in a cell lie on its edges or at the cell's
-//! corners. Those are four lanes of a vector each, so no cell takes a branch.
+//! Within a cell, the triangle's lowest and highest points lie on its edges or at the cell's
+//! corners. The edges and the corners each fill one four-lane vector, which avoids branches.
 
 use std::ops::Range;
 
 use glam::{Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
 
-use super::polygon::{cells_along, first_centre_beyond, share_of};
+use super::polygon::{cells_along, first_centre_beyond, interval_of};
 use super::shape_3d::{Triangle, normal};
 
-/// Keeps the reciprocal of an edge that runs along an axis finite.
+/// Keeps the reciprocal finite for an edge that runs along an axis.
 const TINY: f32 = 1e-18;
 
 pub struct Facet {
-    /// Where each edge begins, and how far it runs, along X, Y and Z. The last edge comes twice.
+    /// The start and the extent of each edge along X, Y and Z. The last edge is repeated to fill
+    /// the fourth lane.
     starts: [Vec4; 3],
     runs: [Vec4; 3],
     per_x: Vec4,
     per_z: Vec4,
-    /// Its corners seen from above, by rising Z.
+    /// The corners seen from above, sorted by Z.
     outline: [Vec2; 3],
     pub normal: Vec3,
     pub rows: Range<i32>,
-    /// Of the whole triangle.
+    /// The height range of the whole triangle.
     lowest: f32,
     highest: f32,
-    /// The rise for each cell along X and along Z.
+    /// The rise per cell along X and along Z.
     slope: [f32; 2],
 }
 
@@ -34,15 +35,15 @@ pub struct Facet {
 pub struct FacetRow<'a> {
     facet: &'a Facet,
     row: i32,
-    /// The shares of each edge between which it is in the row.
+    /// The fractions of each edge at which it enters and leaves the row.
     enters: Vec4,
     leaves: Vec4,
-    /// Between which X the row's two sides are in the triangle.
+    /// For each of the row's two borders, the range of X that is inside the triangle.
     sides: [(f32, f32); 2],
     pub cells: Range<i32>,
 }
 
-/// The rows that a triangle touches.
+/// Returns the rows that a triangle touches.
 #[inline]
 pub fn rows_of(triangle: &Triangle) -> Range<i32> {
     let [a, b, c] = triangle.map(|corner| corner.z);
@@ -84,15 +85,15 @@ impl Facet {
 
     #[inline]
     pub fn in_row(&self, row: i32) -> FacetRow<'_> {
-        let (near, far) = share_of(row, &self.rows);
+        let (near, far) = interval_of(row, &self.rows);
         let [from, to] = [near, far].map(|z| (z - self.starts[2]) * self.per_z);
         let (enters, leaves) = (from.min(to).max(Vec4::ZERO), from.max(to).min(Vec4::ONE));
-        let x_at = |share: Vec4| self.starts[0] + self.runs[0] * share;
-        let crossed = |share: Vec4| {
+        let x_at = |fraction: Vec4| self.starts[0] + self.runs[0] * fraction;
+        let crossed = |fraction: Vec4| {
             extremes(
-                share.cmpge(Vec4::ZERO) & share.cmple(Vec4::ONE),
-                x_at(share),
-                x_at(share),
+                fraction.cmpge(Vec4::ZERO) & fraction.cmple(Vec4::ONE),
+                x_at(fraction),
+                x_at(fraction),
             )
         };
         let (left, right) = extremes(enters.cmple(leaves), x_at(enters), x_at(leaves));
@@ -106,18 +107,19 @@ impl Facet {
         }
     }
 
-    /// The height of its plane, kept within its own.
+    /// Returns the heights of the triangle's plane at four points, clamped to the triangle's own
+    /// height range.
     #[inline]
     pub fn heights_at(&self, x: Vec4, z: Vec4) -> Vec4 {
         let [own_x, own_y, own_z] = self.starts.map(Vec4::xxxx);
         let heights = own_y + (x - own_x) * self.slope[0] + (z - own_z) * self.slope[1];
-        // A sliver that is all but upright gives NaN.
+        // A nearly vertical sliver gives NaN, which `select` replaces.
         let lowest = Vec4::splat(self.lowest);
         Vec4::select(heights.cmpgt(lowest), heights, lowest).min(Vec4::splat(self.highest))
     }
 
-    /// The cells of `row` whose centres it holds. Of two triangles that share an edge, exactly one
-    /// holds a centre on it.
+    /// Returns the cells of `row` whose centres are inside the triangle. A centre on an edge that
+    /// two triangles share belongs to exactly one of them.
     #[inline]
     pub fn centres(&self, row: i32) -> Range<i32> {
         let (z, [low, middle, high]) = (row as f32 + 0.5, self.outline);
@@ -135,14 +137,14 @@ impl Facet {
 }
 
 impl FacetRow<'_> {
-    /// The lowest and the highest point in one of its cells.
+    /// Returns the lowest and the highest point of the triangle in one cell of the row.
     #[inline]
     pub fn heights_in(&self, cell: i32) -> (f32, f32) {
         let facet = self.facet;
-        let (left, right) = share_of(cell, &self.cells);
+        let (left, right) = interval_of(cell, &self.cells);
         let [from, to] = [left, right].map(|x| (x - facet.starts[0]) * facet.per_x);
         let (enters, leaves) = (from.min(to).max(self.enters), from.max(to).min(self.leaves));
-        let y_at = |share: Vec4| facet.starts[1] + facet.runs[1] * share;
+        let y_at = |fraction: Vec4| facet.starts[1] + facet.runs[1] * fraction;
         let (low, high) = extremes(enters.cmple(leaves), y_at(enters), y_at(leaves));
 
         let (x, z) = (
@@ -156,17 +158,17 @@ impl FacetRow<'_> {
         let (least, most) = extremes(is_inside, corners, corners);
         match (low.min(least), high.max(most)) {
             (low, high) if low <= high => (low, high),
-            // Rounding has left nothing of a sliver.
+            // Rounding can clip a sliver away completely.
             _ => (facet.lowest, facet.highest),
         }
     }
 }
 
-/// The least and the greatest of the lanes that count.
+/// Returns the minimum and the maximum of the lanes that `mask` selects.
 #[inline(always)]
-fn extremes(counts: glam::BVec4A, one: Vec4, other: Vec4) -> (f32, f32) {
+fn extremes(mask: glam::BVec4A, one: Vec4, other: Vec4) -> (f32, f32) {
     (
-        Vec4::select(counts, one.min(other), Vec4::MAX).min_element(),
-        Vec4::select(counts, one.max(other), Vec4::MIN).max_element(),
+        Vec4::select(mask, one.min(other), Vec4::MAX).min_element(),
+        Vec4::select(mask, one.max(other), Vec4::MIN).max_element(),
     )
 }

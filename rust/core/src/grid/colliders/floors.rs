@@ -1,4 +1,4 @@
-//! Every place to stand in every cell, and the steps between them.
+//! Stores the floors of every cell and finds the steps between them.
 
 use std::ops::Range;
 
@@ -12,9 +12,9 @@ pub const SIDES: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
 /// A place to stand in one cell.
 #[derive(Clone, Copy)]
 pub struct Floor {
-    /// At the cell's centre.
+    /// The height at the cell's centre.
     pub height: f32,
-    /// How far down and up slopes and steps lead from there within the cell.
+    /// The lowest and the highest point that slopes and steps lead to within the cell.
     pub low: f32,
     pub high: f32,
 }
@@ -28,27 +28,27 @@ impl Floor {
     }
 }
 
-/// The sets of floors that can be walked between.
+/// An island is a set of floors that are connected by walking.
 pub struct Islands {
     pub of_floor: Vec<u32>,
     pub sizes: Vec<u64>,
-    /// For each floor, a bit for each of [`SIDES`] to which it leads on.
+    /// For each floor, one bit for each of [`SIDES`] on which it leads to another floor.
     pub exits: Vec<u8>,
 }
 
 pub const ALL_SIDES: u8 = 0b1111;
 
-/// Cells are counted from (0, 0), row by row.
+/// The floors of all cells. Cells are numbered row by row from (0, 0).
 pub struct Floors {
     pub size: IVec2,
-    /// Cell by cell, the lowest first.
+    /// The floors in cell order, and from low to high within a cell.
     pub list: Vec<Floor>,
-    /// Where in `list` each cell begins, and last where all end.
+    /// The index in `list` of each cell's first floor, followed by the length of `list`.
     pub starts: Vec<u32>,
 }
 
 impl Floors {
-    /// Adds the rows that follow.
+    /// Appends `rows` after the last row.
     pub fn append(&mut self, rows: &Self) {
         let before = self.list.len() as u32;
         self.size.y += rows.size.y;
@@ -77,7 +77,7 @@ impl Floors {
         IVec2::new(cell as i32 % self.size.x, cell as i32 / self.size.x)
     }
 
-    /// The floors in the cell at `at` that `floor` leads to.
+    /// Returns the floors in the cell at `at` that `floor` leads to.
     #[inline]
     pub fn reached(
         &self,
@@ -89,20 +89,20 @@ impl Floors {
         others.filter(move |&other| self.list[floor].leads_to(&self.list[other], limits))
     }
 
-    /// Calls `visit` with two floors that lead to each other, and the number of the side on which
-    /// the second lies. It sees each pair once, in the cells that `counts` picks.
+    /// Calls `visit` once for each pair of connected floors in the cells that `includes` accepts.
+    /// Its third argument is the index in [`SIDES`] of the side on which the second floor lies.
     #[inline]
     pub fn visit_steps(
         &self,
         limits: &WalkLimits,
-        counts: impl Fn(usize) -> bool,
+        includes: impl Fn(usize) -> bool,
         mut visit: impl FnMut(usize, usize, usize),
     ) {
         let width = self.size.x as usize;
         for (y, x) in (0..self.size.y as usize).flat_map(|y| (0..width).map(move |x| (y, x))) {
             let cell = y * width + x;
             for (side, is_inside, back) in [(2, x > 0, 1), (3, y > 0, width)] {
-                if is_inside && counts(cell) && counts(cell - back) {
+                if is_inside && includes(cell) && includes(cell - back) {
                     for floor in self.of(cell) {
                         let others = self
                             .of(cell - back)
@@ -114,13 +114,13 @@ impl Floors {
         }
     }
 
-    /// Numbers the sets of floors that can be walked between, in the cells that `counts` picks.
-    pub fn islands(&self, limits: &WalkLimits, counts: impl Fn(usize) -> bool) -> Islands {
+    /// Finds the islands among the cells that `includes` accepts.
+    pub fn islands(&self, limits: &WalkLimits, includes: impl Fn(usize) -> bool) -> Islands {
         let (mut parents, mut exits) = (
             Vec::from_iter(0..self.list.len() as u32),
             vec![0; self.list.len()],
         );
-        self.visit_steps(limits, counts, |floor, other, side| {
+        self.visit_steps(limits, includes, |floor, other, side| {
             exits[floor] |= 1 << side;
             exits[other] |= 1 << (side - 2);
             if parents[floor] as usize == floor {
@@ -129,7 +129,7 @@ impl Floors {
                 unite(&mut parents, floor, other);
             }
         });
-        // A parent comes before its child, and so has its number already.
+        // A parent comes before its child, so it already has its island number.
         let mut sizes = Vec::new();
         for floor in 0..parents.len() {
             let parent = parents[floor] as usize;
@@ -148,7 +148,7 @@ impl Floors {
         }
     }
 
-    /// `keeps` is given a cell and one of its floors.
+    /// Keeps the floors for which `keeps(cell, floor)` is true.
     pub fn retain(&mut self, mut keeps: impl FnMut(usize, usize) -> bool) {
         let mut kept = 0;
         for cell in self.cells() {
@@ -175,16 +175,16 @@ fn unite(parents: &mut [u32], one: usize, other: usize) {
     parents[one.max(other)] = one.min(other) as u32;
 }
 
-/// What an earlier reading of a larger grid says of the cells, when a part of it is read again.
+/// The existing grid, which is consulted when only a part of it is read again.
 #[derive(Clone, Copy)]
-pub struct Earlier<'a> {
+pub struct PreviousGrid<'a> {
     pub grid: &'a Grid,
-    /// The part.
+    /// The part that is being read.
     pub region: Region,
 }
 
-impl Earlier<'_> {
-    /// Whether the level goes on unseen beyond the cell at `at`.
+impl PreviousGrid<'_> {
+    /// Returns whether the cell at `at` borders on cells of the grid that are not being read.
     pub fn is_cut_at(&self, at: IVec2) -> bool {
         let is_unseen = |cell| !self.region.contains(cell) && self.grid.region().contains(cell);
         SIDES
@@ -197,9 +197,10 @@ impl Earlier<'_> {
         index.map_or(CellHeight::LEVEL, |index| self.grid.height_at(index))
     }
 
-    /// Whether `floor` was the one that the cell at `at` took. A script may have closed it since.
-    pub fn took(&self, at: IVec2, floor: &Floor, limits: &WalkLimits) -> bool {
+    /// Returns whether the cell at `at` used `floor` in the existing grid, even if a script has
+    /// made the cell solid since.
+    pub fn used_floor(&self, at: IVec2, floor: &Floor, limits: &WalkLimits) -> bool {
         let old = self.height(at);
-        old.top == CellHeight::ENDLESS && (old.ground - floor.height).abs() <= limits.step
+        old.top == CellHeight::UNLIMITED && (old.ground - floor.height).abs() <= limits.step
     }
 }

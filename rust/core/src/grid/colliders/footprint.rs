@@ -1,4 +1,4 @@
-//! The cells that a set of shapes is read into, and what reading them will cost.
+//! Tracks the region that a set of shapes covers, and enforces the limits on reading it.
 
 use glam::{IVec2, Vec2};
 
@@ -6,13 +6,13 @@ use super::polygon::MARGIN;
 use super::{ColliderError, MAX_COVERED_CELLS, MAX_TRIANGLES};
 use crate::grid::Region;
 
-/// No grid reaches this many cells from (0, 0), and below it products stay finite.
+/// No grid reaches this many cells from (0, 0), and products of smaller values stay finite.
 const FARTHEST: f32 = 1e12;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Footprint {
     chosen: Option<Region>,
-    /// Round all that was admitted.
+    /// The bounding box of all accepted shapes.
     corners: Option<(Vec2, Vec2)>,
     covered_cells: f64,
 }
@@ -26,7 +26,7 @@ impl Footprint {
         }
     }
 
-    /// The corners of the chosen region.
+    /// Returns the corners of the region that the user chose, if there is one.
     pub fn window(&self) -> Option<(Vec2, Vec2)> {
         let corners = |region: Region| (region.origin(), region.origin() + region.size());
         self.chosen
@@ -34,9 +34,10 @@ impl Footprint {
             .map(|(low, high)| (low.as_vec2(), high.as_vec2()))
     }
 
-    /// Whether something between two corners is to be read. It is an error if no grid can hold it.
+    /// Returns whether a shape with this bounding box should be read. It fails if no grid can hold
+    /// the shape.
     #[inline]
-    pub fn admits(&mut self, (low, high): (Vec2, Vec2)) -> Result<bool, ColliderError> {
+    pub fn accepts(&mut self, (low, high): (Vec2, Vec2)) -> Result<bool, ColliderError> {
         if !(low.abs().max_element() < FARTHEST
             && high.abs().max_element() < FARTHEST
             && (high - low).is_finite())
@@ -58,9 +59,10 @@ impl Footprint {
         (self.window()).is_none_or(|(first, end)| low.cmple(end).all() && high.cmpge(first).all())
     }
 
-    /// Notes a polygon of `area` between two corners, which makes `count` triangles in all.
+    /// Counts a polygon with this bounding box and `area` against the limits. `count` is the total
+    /// number of triangles so far.
     #[inline]
-    pub fn charge(
+    pub fn count_polygon(
         &mut self,
         (low, high): (Vec2, Vec2),
         area: f32,
@@ -90,8 +92,9 @@ impl Footprint {
     }
 }
 
-/// The lowest and the highest corner round `points`. Both are NaN if any point is.
-pub fn corners_round(points: impl IntoIterator<Item = Vec2>) -> (Vec2, Vec2) {
+/// Returns the lowest and the highest corner of the box around `points`. Both are NaN if any point
+/// is NaN.
+pub fn bounding_corners(points: impl IntoIterator<Item = Vec2>) -> (Vec2, Vec2) {
     let nowhere = (Vec2::INFINITY, Vec2::NEG_INFINITY);
     let widened = |(low, high): (Vec2, Vec2), point: Vec2| {
         (!point.is_nan()).then(|| (low.min(point), high.max(point)))
@@ -99,12 +102,14 @@ pub fn corners_round(points: impl IntoIterator<Item = Vec2>) -> (Vec2, Vec2) {
     (points.into_iter().try_fold(nowhere, widened)).unwrap_or((Vec2::NAN, Vec2::NAN))
 }
 
-/// How many corners a circle needs to be within a fiftieth of a cell of its `radius` in cells.
+/// Returns how many corners a polygon needs to stay within a fiftieth of a cell of a circle.
+/// `radius` is in cells.
 pub fn corners_of_circle(radius: f32) -> usize {
     ((radius.sqrt() * 4.0).ceil() as usize).clamp(2, 32) * 4
 }
 
-/// The unit vector `step` of `steps` round a circle. It is the same on every platform.
+/// Returns the unit vector at `step / steps` of a full turn. The result is the same on every
+/// platform.
 pub fn on_circle(step: usize, steps: usize) -> Vec2 {
     let (y, x) = libm::sincosf((step % steps) as f32 / steps as f32 * std::f32::consts::TAU);
     Vec2::new(x, y)

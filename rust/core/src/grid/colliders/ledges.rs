@@ -1,6 +1,7 @@
-//! A grid has no walls between cells, so at a ledge either the top or the foot becomes one. It is
-//! the side that has more room, which spares narrow ramps and narrow trenches alike, unless only
-//! that side is a way through.
+//! Turns one side of each ledge into a wall, because a grid has no walls between cells.
+//!
+//! The side with more room is closed, which keeps narrow ramps and narrow trenches open. The other
+//! side is closed instead if only the roomier cell is a chokepoint.
 
 use glam::IVec2;
 
@@ -8,10 +9,10 @@ use super::floors::{ALL_SIDES, Floor, Floors, SIDES};
 use super::rules::WalkLimits;
 use crate::grid::block;
 
-/// In cells. Wider ground has room enough.
+/// Ground that is this many cells wide has enough room, so wider ground is not measured.
 const AMPLE_ROOM: u8 = 4;
 
-/// Each cell of `floors` has at most one. Returns which must be closed.
+/// Returns which cells must become walls. Each cell of `floors` must have at most one floor.
 pub fn close_ledges(floors: &Floors, limits: &WalkLimits) -> Vec<bool> {
     let mut exits = vec![0_u8; floors.list.len()];
     floors.visit_steps(
@@ -36,7 +37,7 @@ pub fn close_ledges(floors: &Floors, limits: &WalkLimits) -> Vec<bool> {
         });
         holding.max().unwrap_or(0)
     };
-    let mut ways = Ways {
+    let mut open = OpenFloors {
         floors,
         limits,
         is_closed: vec![false; squares.len()],
@@ -48,7 +49,7 @@ pub fn close_ledges(floors: &Floors, limits: &WalkLimits) -> Vec<bool> {
         .map(|cell| floors.position(cell))
     {
         for next in [at + IVec2::X, at + IVec2::Y] {
-            let (Some(own), Some(other)) = (ways.open_floor(at), ways.open_floor(next)) else {
+            let (Some(own), Some(other)) = (open.open_floor(at), open.open_floor(next)) else {
                 continue;
             };
             if !own.leads_to(&other, limits) {
@@ -57,31 +58,32 @@ pub fn close_ledges(floors: &Floors, limits: &WalkLimits) -> Vec<bool> {
                 } else {
                     (next, at)
                 };
-                // Between two that are one cell wide, a passage is worth more than a wall's top.
+                // If both sides are one cell wide, the lower one stays open, because a passage is
+                // more useful than the top of a wall.
                 let (roomy, narrow) = if room(foot) >= room(top).max(2) {
                     (foot, top)
                 } else {
                     (top, foot)
                 };
-                let closed = if ways.is_neck(roomy) && !ways.is_neck(narrow) {
+                let closed = if open.is_chokepoint(roomy) && !open.is_chokepoint(narrow) {
                     narrow
                 } else {
                     roomy
                 };
-                ways.is_closed[(closed.y * floors.size.x + closed.x) as usize] = true;
+                open.is_closed[(closed.y * floors.size.x + closed.x) as usize] = true;
             }
         }
     }
-    ways.is_closed
+    open.is_closed
 }
 
-struct Ways<'a> {
+struct OpenFloors<'a> {
     floors: &'a Floors,
     limits: &'a WalkLimits,
     is_closed: Vec<bool>,
 }
 
-impl Ways<'_> {
+impl OpenFloors<'_> {
     #[inline]
     fn open_floor(&self, at: IVec2) -> Option<Floor> {
         let is_open = !self.is_closed[self.floors.cell_at(at)?];
@@ -93,8 +95,9 @@ impl Ways<'_> {
             .is_some_and(|(from, to)| from.leads_to(&to, self.limits))
     }
 
-    /// Whether the cells beside `at` have no way to each other round its corners.
-    fn is_neck(&self, at: IVec2) -> bool {
+    /// Returns whether closing `at` would separate its neighbours, because they do not connect
+    /// around its corners.
+    fn is_chokepoint(&self, at: IVec2) -> bool {
         let is_joined = |side: IVec2| self.joins(at, at + side);
         let has_way_round = |&side: &IVec2| {
             let corner = at + side + side.perp();
@@ -112,7 +115,7 @@ fn floor_at(floors: &Floors, at: IVec2) -> Option<&Floor> {
     floors.list[floors.of(floors.cell_at(at)?)].first()
 }
 
-/// For each cell, the side of the largest square of even ground that ends in it.
+/// Returns, for each cell, the side of the largest connected square whose last cell it is.
 fn squares(exits: &[Option<u8>], width: usize) -> Vec<u8> {
     const BACK: u8 = 0b1100;
     const AHEAD: u8 = 0b0011;

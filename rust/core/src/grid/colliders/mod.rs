@@ -1,7 +1,7 @@
-//! Reading a grid from collision shapes, in 2D and in 3D.
+//! Builds a grid from 2D or 3D collision shapes.
 //!
-//! Shapes are given in *cell space*, where cell (0, 0) spans 0 to 1. In 3D that is along X and Z,
-//! and Y is the height.
+//! Shapes are given in *cell space*, where cell (0, 0) spans 0 to 1. In 3D the cells lie along X
+//! and Z, and Y is the height.
 //!
 //! ```
 //! use glam::{Affine3A, IVec2, Vec3};
@@ -41,27 +41,27 @@ use glam::Vec2;
 
 use super::Region;
 
-/// The most triangles, or in 2D corners, that one grid is read from.
+/// The largest number of triangles, or of polygon corners in 2D, that one grid is read from.
 pub const MAX_TRIANGLES: usize = 10_000_000;
-/// The most cells that all of them may cover, where a cell counts once for each.
+/// The largest number of cells that the shapes may cover. A cell counts once for each triangle or
+/// polygon that covers it.
 pub const MAX_COVERED_CELLS: u64 = 200_000_000;
-/// To read a part of a grid again, the colliders for this many cells round it are needed.
+/// Reading a part of a grid again needs the colliders within this many cells around it.
 pub const SURROUNDING_CELLS: i32 = 8;
 
-/// Why colliders give no grid.
+/// The reason why no grid could be built from the colliders.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
-#[non_exhaustive]
 pub enum ColliderError {
-    /// There is no region, and nothing to fit one to.
+    /// No region is set, and there are no shapes to fit one to.
     #[error("there are no static collision shapes")]
     NoShapes,
-    /// There is no region, and a plane has no end.
+    /// No region is set, and one of the shapes is an infinite plane.
     #[error("an endless plane has no size to fit the grid to; set region")]
     Endless,
-    /// A shape or its place has an infinite number or NaN in it.
+    /// A shape or its transform contains an infinite number or NaN.
     #[error("a shape's size or position is not finite")]
     NotFinite,
-    /// There is no region, and no grid reaches from the first of these points to the second.
+    /// No region is set, and no grid can span these two corners.
     #[error(
         "the shapes reach from cell {0:.0} to {1:.0}, and a grid has at most {side} on a side and \
         begins within {offset} of (0, 0); raise cell_size or set region",
@@ -75,7 +75,8 @@ pub enum ColliderError {
     TooManyTriangles,
     /// See [`MAX_COVERED_CELLS`].
     #[error(
-        "the shapes together cover more than the limit of {MAX_COVERED_CELLS} cells; raise cell_size"
+        "the shapes together cover more than the limit of {MAX_COVERED_CELLS} cells; \
+        raise cell_size"
     )]
     TooManyCells,
     /// A value of [`WalkRules`] is out of its range.

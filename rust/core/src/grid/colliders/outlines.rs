@@ -1,9 +1,9 @@
-//! A grid from 2D shapes: a cell is a wall if any of them reaches into it.
+//! Builds a grid from 2D shapes. A cell is a wall if any shape reaches into it.
 
 use glam::{Affine2, IVec2, Vec2};
 
-use super::footprint::{Footprint, corners_round};
-use super::polygon::{cells_along, centres_in, clip, share_of, within};
+use super::footprint::{Footprint, bounding_corners};
+use super::polygon::{cells_along, centres_in, clip, interval_of, within};
 use super::{ColliderError, Shape2d};
 use crate::grid::{Grid, Region};
 
@@ -12,12 +12,12 @@ use crate::grid::{Grid, Region};
 pub struct Colliders2d {
     footprint: Footprint,
     corners: Vec<Vec2>,
-    /// Where in `corners` each polygon ends.
+    /// The index in `corners` at which each polygon ends.
     ends: Vec<usize>,
 }
 
 impl Colliders2d {
-    /// With no `region`, the grid fits the shapes.
+    /// Creates an empty set. Without a `region`, the grid is fitted to the shapes.
     pub fn new(region: Option<Region>) -> Self {
         Self {
             footprint: Footprint::new(region),
@@ -26,21 +26,25 @@ impl Colliders2d {
         }
     }
 
-    /// Adds `shape`, which `to_cells` puts into cell space.
+    /// Adds `shape`. `to_cells` transforms it into cell space.
     pub fn add(&mut self, shape: &Shape2d, to_cells: Affine2) -> Result<(), ColliderError> {
         shape.visit_polygons(to_cells, self.footprint.window(), |polygon| {
-            let bounds = corners_round(polygon.iter().copied());
-            if self.footprint.admits(bounds)? {
+            let bounds = bounding_corners(polygon.iter().copied());
+            if self.footprint.accepts(bounds)? {
                 self.corners.extend(polygon);
                 self.ends.push(self.corners.len());
                 let edges = (bounds.1.y - bounds.0.y) * polygon.len() as f32;
-                (self.footprint).charge(bounds, area(polygon).abs() + edges, self.corners.len())?;
+                (self.footprint).count_polygon(
+                    bounds,
+                    area(polygon).abs() + edges,
+                    self.corners.len(),
+                )?;
             }
             Ok(())
         })
     }
 
-    /// The grid.
+    /// Builds the grid.
     pub fn read(&self) -> Result<Grid, ColliderError> {
         let mut grid = Grid::new(self.footprint.region()?);
         let mut start = 0;
@@ -62,11 +66,11 @@ fn fill(grid: &mut Grid, polygon: &[Vec2]) {
             grid.solid[start..start + columns.len()].fill(true);
         }
     };
-    let (low, high) = corners_round(polygon.iter().copied());
+    let (low, high) = bounding_corners(polygon.iter().copied());
     for y in within(&cells_along(low.y, high.y, 0.0), &all_rows) {
         centres_in(polygon, y).for_each(|columns| build(columns, y));
     }
-    // A line has no inside, and both of its directions are to choose the same side.
+    // A line has no inside, and it must pick the same cells whichever way it runs.
     let turn = if polygon.len() > 2 {
         area(polygon).signum()
     } else {
@@ -79,7 +83,7 @@ fn fill(grid: &mut Grid, polygon: &[Vec2]) {
             let (mut left, mut right) = (f32::MAX, f32::MIN);
             clip::<1>(
                 &[from.extend(0.0), to.extend(0.0)],
-                share_of(y, &rows),
+                interval_of(y, &rows),
                 |point| {
                     (left, right) = (left.min(point.x), right.max(point.x));
                 },
@@ -96,7 +100,7 @@ fn edges(polygon: &[Vec2]) -> impl Iterator<Item = (Vec2, Vec2)> {
         .zip(polygon.iter().copied().cycle().skip(1))
 }
 
-/// Positive if the inside is to the left of each edge.
+/// Returns the signed area, which is positive if the inside is to the left of each edge.
 fn area(polygon: &[Vec2]) -> f32 {
     let doubled = edges(polygon).map(|(from, to)| (from - polygon[0]).perp_dot(to - polygon[0]));
     doubled.sum::<f32>() / 2.0

@@ -1,19 +1,20 @@
 //! Chooses one floor for each cell that has several.
 //!
-//! Neighbouring such cells are one *zone*, and choose together, or a bridge would have holes.
+//! Neighbouring cells with several floors form a *zone*. The choice is made for the whole zone,
+//! because otherwise a bridge could get holes.
 
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use super::floors::{Earlier, Floors, Islands, SIDES};
+use super::floors::{Floors, Islands, PreviousGrid, SIDES};
 use super::rules::WalkLimits;
 
-/// Returns which cells had a choice.
+/// Leaves at most one floor in each cell, and returns which cells had several.
 pub fn choose_floors(
     floors: &mut Floors,
     limits: &WalkLimits,
-    earlier: Option<Earlier>,
+    previous: Option<PreviousGrid>,
 ) -> Vec<bool> {
     let is_overlapped = Vec::from_iter(floors.cells().map(|cell| floors.of(cell).len() > 1));
     if !is_overlapped.contains(&true) {
@@ -28,23 +29,23 @@ pub fn choose_floors(
     for cell in floors.cells() {
         let zone = take_zone(floors, cell, &mut is_waiting);
         if !zone.is_empty() {
-            (chooser.choose(&zone, earlier).into_iter()).for_each(|floor| is_chosen[floor] = true);
+            (chooser.choose(&zone, previous).into_iter()).for_each(|floor| is_chosen[floor] = true);
         }
     }
     floors.retain(|cell, floor| !is_overlapped[cell] || is_chosen[floor]);
     is_overlapped
 }
 
-/// Where the lower floor was chosen and is now blocked, as by a door, the upper must not take its
-/// place. Returns those cells, with the height of their ground.
+/// Removes the upper floors of cells whose lower floor was chosen earlier and is now blocked, for
+/// example by a door. Returns those cells with their ground heights.
 pub fn drop_floors_over_blocked(
     floors: &mut Floors,
     limits: &WalkLimits,
-    earlier: Earlier,
+    previous: PreviousGrid,
 ) -> FxHashMap<usize, f32> {
     let blocked = floors.cells().filter_map(|cell| {
         let (old, lowest) = (
-            earlier.height(floors.position(cell)),
+            previous.height(floors.position(cell)),
             floors.list[floors.of(cell)].first(),
         );
         let is_gone = lowest.is_none_or(|floor| floor.height >= old.ground + limits.headroom);
@@ -76,22 +77,23 @@ struct Chooser<'a> {
 }
 
 impl Chooser<'_> {
-    /// One floor for each cell of `zone`.
-    fn choose(&self, zone: &[usize], earlier: Option<Earlier>) -> Vec<usize> {
+    /// Returns one floor for each cell of `zone`.
+    fn choose(&self, zone: &[usize], previous: Option<PreviousGrid>) -> Vec<usize> {
         let floors = self.floors;
-        // What the floors lead to is out of sight in a part, so a choice that was made stands.
-        if let Some(earlier) = earlier {
+        // A partial read cannot see where the floors lead, so it keeps the earlier choice.
+        if let Some(previous) = previous {
             let positions = || zone.iter().map(|&cell| floors.position(cell));
-            let had_choice = |at| earlier.height(at).is_overlapped;
-            if positions().all(had_choice) || positions().any(|at| earlier.is_cut_at(at)) {
-                return self.nearest(zone, |cell| earlier.height(floors.position(cell)).ground);
+            let had_choice = |at| previous.height(at).is_overlapped;
+            if positions().all(had_choice) || positions().any(|at| previous.is_cut_at(at)) {
+                return self.nearest(zone, |cell| previous.height(floors.position(cell)).ground);
             }
         }
         let usual = self.nearest(zone, |_| self.limits.floor_height);
         let lowest = Vec::from_iter(zone.iter().map(|&cell| floors.of(cell).start));
         let highest = Vec::from_iter(zone.iter().map(|&cell| floors.of(cell).end - 1));
         let [below, above] = [&lowest, &highest].map(|choice| self.islands_joined(zone, choice));
-        // Over a sealed room, the rim of its own ceiling is not worth the room.
+        // Over a sealed room, the upper floor may join nothing but the tops of the room's walls.
+        // The room is then the better choice.
         let area_above: u64 = above
             .iter()
             .map(|&island| self.open_ground.sizes[island as usize])
@@ -115,7 +117,7 @@ impl Chooser<'_> {
         zone.iter().filter_map(nearest).collect()
     }
 
-    /// The open ground that can be stepped onto from `choice`.
+    /// Returns the islands of open ground that the floors in `choice` lead to.
     fn islands_joined(&self, zone: &[usize], choice: &[usize]) -> BTreeSet<u32> {
         let (floors, mut joined) = (self.floors, BTreeSet::new());
         for (&cell, &floor) in zone.iter().zip(choice) {

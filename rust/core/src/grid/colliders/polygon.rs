@@ -1,18 +1,19 @@
-//! Which cells a polygon touches, and which centres it holds.
+//! Finds the cells that a polygon touches, and the cells whose centres it contains.
 
 use std::ops::Range;
 
 use glam::{Vec2, Vec3};
 use smallvec::SmallVec;
 
-/// A shape must reach this far into a cell to touch it, so one that ends on a line spares the next.
+/// A shape must reach this far into a cell to touch it, so a shape that ends on a cell border
+/// leaves the next cell free.
 pub const MARGIN: f32 = 1.0 / 256.0;
 
-/// Farther than any shape reaches.
+/// A coordinate beyond the reach of any shape.
 const BEYOND: f32 = 1e13;
 
-/// The cells that a stretch of one axis touches. However short, it touches one: on a line between
-/// two, that on the side of `inward`.
+/// Returns the cells that an interval on one axis touches, which is always at least one. If the
+/// interval lies on a border between cells, the sign of `inward` picks the side.
 #[inline]
 pub fn cells_along(low: f32, high: f32, inward: f32) -> Range<i32> {
     let (first, last) = (
@@ -27,16 +28,17 @@ pub fn cells_along(low: f32, high: f32, inward: f32) -> Range<i32> {
     first..last.saturating_add(1)
 }
 
-/// On the oldest x86-64, which the library is built for, `floor` is a call.
+/// The library is built for baseline x86-64, where `floor` is a function call.
 #[inline(always)]
 fn round_down(value: f64) -> i32 {
     let truncated = value as i32;
     truncated.saturating_sub(i32::from(f64::from(truncated) > value))
 }
 
-/// The stretch of `cells` that one of them answers for. The outer ones take the margins too.
+/// Returns the interval that belongs to one of `cells`. The first and the last cell extend outwards
+/// without limit, so that they include the margins.
 #[inline]
-pub fn share_of(cell: i32, cells: &Range<i32>) -> (f32, f32) {
+pub fn interval_of(cell: i32, cells: &Range<i32>) -> (f32, f32) {
     (
         if cell == cells.start {
             -BEYOND
@@ -56,8 +58,8 @@ pub fn within(cells: &Range<i32>, bounds: &Range<i32>) -> Range<i32> {
     cells.start.max(bounds.start)..cells.end.min(bounds.end)
 }
 
-/// Calls `visit` with the corners, in order, of the part of a convex polygon that has one
-/// coordinate from `low` to `high`.
+/// Clips a convex polygon to the range from `low` to `high` on `AXIS`, and calls `visit` with the
+/// corners of the result in order.
 #[inline(always)]
 pub fn clip<const AXIS: usize>(
     polygon: &[Vec3],
@@ -88,8 +90,8 @@ pub fn clip<const AXIS: usize>(
     }
 }
 
-/// The runs of cells in `row` whose centres a polygon holds. Of two polygons that share an edge,
-/// exactly one holds a centre on it.
+/// Returns the runs of cells in `row` whose centres are inside a polygon. A centre on an edge that
+/// two polygons share belongs to exactly one of them.
 #[inline]
 pub fn centres_in(polygon: &[Vec2], row: i32) -> impl Iterator<Item = Range<i32>> + use<> {
     let (y, mut crossings) = (row as f32 + 0.5, SmallVec::<[i32; 4]>::new());
@@ -109,8 +111,8 @@ pub fn centres_in(polygon: &[Vec2], row: i32) -> impl Iterator<Item = Range<i32>
     (0..crossings.len() / 2).map(move |pair| crossings[2 * pair]..crossings[2 * pair + 1])
 }
 
-/// The first cell whose centre at `y` is past an edge. The edge is given from its lower end, so
-/// that both polygons which share it round alike.
+/// Returns the first cell whose centre at `y` lies past an edge. The edge must start at its lower
+/// end, so that two polygons that share it round the same way.
 #[inline]
 pub fn first_centre_beyond((from, to): (Vec2, Vec2), y: f32) -> i32 {
     let (from, to) = (from.as_dvec2(), to.as_dvec2());

@@ -1,23 +1,22 @@
-//! What can be walked on.
+//! The rules that decide which surfaces are walkable.
 
 use glam::{Vec2, Vec3};
 
 use super::ColliderError;
 use crate::grid::MAX_HEIGHT;
 
-/// What a body can walk on. Lengths are in the unit of the heights.
+/// Describes what a body can walk on. Lengths use the same unit as heights.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct WalkRules {
-    /// The sides of a cell.
+    /// The size of a cell along X and Z.
     pub cell_size: Vec2,
-    /// In degrees, from 0 to 89.
+    /// The steepest walkable slope in degrees, from 0 to 89.
     pub max_slope: f32,
     /// The highest step, up or down.
     pub max_step: f32,
     /// The free height that a floor needs.
     pub headroom: f32,
-    /// Of floors that overlap and are equally useful, the one nearest to this height is taken.
+    /// When overlapping floors are equally useful, the one nearest to this height is chosen.
     pub floor_height: f32,
     /// Whether a cell with nothing to stand on is solid. If not, it has a floor at `floor_height`.
     pub empty_is_solid: bool,
@@ -36,16 +35,17 @@ impl Default for WalkRules {
     }
 }
 
-/// [`WalkRules`] with room for rounding, as the reading uses them.
+/// The values of [`WalkRules`] with a tolerance for rounding errors added.
 #[derive(Clone, Copy)]
 pub struct WalkLimits {
     cell_size: Vec2,
     /// The tangent of the steepest slope.
     steepness: f32,
-    /// Heights that differ by less are the same.
+    /// Heights that differ by less than this count as equal.
     pub slack: f32,
     pub step: f32,
-    /// The most that the ground may rise to the next centre and to a corner, stairs included.
+    /// The largest rise from a cell's centre to the next centre and to a corner, including one
+    /// step.
     pub rise_over_cell: f32,
     pub rise_to_corner: f32,
     pub headroom: f32,
@@ -86,9 +86,9 @@ impl WalkLimits {
         })
     }
 
-    /// `normal` is in cell space.
+    /// Returns whether a surface is flat enough to walk on. `normal` is in cell space.
     #[inline]
-    pub fn is_gentle(&self, normal: Vec3) -> bool {
+    pub fn is_walkable(&self, normal: Vec3) -> bool {
         let slope = Vec2::new(normal.x, normal.z) / self.cell_size;
         normal.y > 0.0 && slope.length() <= normal.y * self.steepness
     }

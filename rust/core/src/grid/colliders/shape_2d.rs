@@ -1,12 +1,12 @@
-//! The collision shapes of 2D.
+//! The 2D collision shapes.
 
 use glam::{Affine2, IVec2, Vec2};
 
 use super::ColliderError;
-use super::footprint::{Footprint, corners_of_circle, corners_round, on_circle};
+use super::footprint::{Footprint, bounding_corners, corners_of_circle, on_circle};
 use super::polygon::centres_in;
 
-/// A shape in the plane, round its own origin.
+/// A 2D shape in its own local coordinates.
 #[derive(Clone, Debug)]
 pub struct Shape2d(Form2d);
 
@@ -19,12 +19,12 @@ enum Form2d {
 }
 
 impl Shape2d {
-    /// A filled polygon. It may be concave.
+    /// Creates a filled polygon, which may be concave.
     pub fn polygon(corners: Vec<Vec2>) -> Self {
         Self(Form2d::Polygon(corners))
     }
 
-    /// A filled rectangle.
+    /// Creates a filled rectangle.
     pub fn rectangle(size: Vec2) -> Self {
         let signs = [
             Vec2::NEG_ONE,
@@ -35,22 +35,24 @@ impl Shape2d {
         Self::polygon(signs.map(|sign| sign * size / 2.0).into())
     }
 
-    /// Lines, each between two of `ends`. What they enclose is not filled.
+    /// Creates one line segment for each pair of `ends`. The area that they enclose is not filled.
     pub fn segments(ends: Vec<Vec2>) -> Self {
         Self(Form2d::Segments(ends))
     }
 
-    /// Along y, with its caps counted in `height`. One no higher than wide is a circle.
+    /// Creates a capsule along Y. `height` includes the caps, and a height of at most twice the
+    /// radius gives a circle.
     pub fn capsule(radius: f32, height: f32) -> Self {
         Self(Form2d::Capsule { radius, height })
     }
 
-    /// All that is less than `distance` along `normal`.
+    /// Creates the half-plane of all points less than `distance` along `normal`.
     pub fn half_plane(normal: Vec2, distance: f32) -> Self {
         Self(Form2d::HalfPlane { normal, distance })
     }
 
-    /// Calls `visit` with each cell whose centre it holds, once `to_cells` has placed it.
+    /// Transforms the shape by `to_cells`, and calls `visit` with each cell whose centre is inside
+    /// it.
     pub fn visit_centres(
         &self,
         to_cells: Affine2,
@@ -58,7 +60,7 @@ impl Shape2d {
     ) -> Result<(), ColliderError> {
         self.visit_polygons(to_cells, None, |polygon| {
             let mut footprint = Footprint::new(None);
-            footprint.admits(corners_round(polygon.iter().copied()))?;
+            footprint.accepts(bounding_corners(polygon.iter().copied()))?;
             let region = footprint.region()?;
             for y in region.origin().y..region.origin().y + region.size().y {
                 (centres_in(polygon, y).flatten()).for_each(|x| visit(IVec2::new(x, y)));
@@ -67,7 +69,8 @@ impl Shape2d {
         })
     }
 
-    /// In cells. A line is a polygon of two corners. A half-plane is made to fill `window`.
+    /// Calls `visit` with each polygon in cell space. A segment is a polygon with two corners, and
+    /// a half-plane becomes a polygon that is large enough for `window`.
     pub(super) fn visit_polygons(
         &self,
         to_cells: Affine2,

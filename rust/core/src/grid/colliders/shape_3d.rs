@@ -1,32 +1,33 @@
-//! The collision shapes of 3D, and their triangles.
+//! The 3D collision shapes and their triangulation.
 
 use glam::{Affine3A, IVec2, Vec2, Vec3, Vec3A, Vec3Swizzles};
 
-use super::footprint::{corners_of_circle, corners_round, on_circle};
+use super::footprint::{bounding_corners, corners_of_circle, on_circle};
 use super::{ColliderError, MAX_TRIANGLES};
 use crate::grid::block;
 
-/// Counter-clockwise, seen from outside.
+/// The corners are counter-clockwise when seen from outside.
 pub type Triangle = [Vec3; 3];
 
-/// Triangles that follow each other in a mesh mostly lie together, and are passed over together.
+/// Consecutive triangles of a mesh are usually close together, so they are culled in runs of this
+/// length.
 const RUN: usize = 32;
-/// A plane whose normal has less of an upward part is a wall.
+/// An infinite plane is a wall if the Y component of its normal is nearer to zero than this.
 const UPRIGHT: f32 = 0.02;
-/// How far such a wall reaches up and down.
+/// The distance that such a wall extends up and down.
 const WALL_REACH: f32 = 10_000.0;
 
-/// A shape in space, round its own origin. Y is up.
+/// A 3D shape in its own local coordinates, with Y up.
 #[derive(Clone, Debug)]
 pub struct Shape3d {
     form: Form3d,
-    /// The lowest and the highest corner round it. An endless or empty one has none.
+    /// The bounding box. An infinite or empty shape has none.
     bounds: Option<(Vec3, Vec3)>,
 }
 
 #[derive(Clone, Debug)]
 enum Form3d {
-    /// With the bounds of each run of [`RUN`] triangles.
+    /// The triangles, and the bounding box of each run of [`RUN`] triangles.
     Triangles(Vec<Triangle>, Vec<(Vec3, Vec3)>),
     Box {
         half_size: Vec3,
@@ -47,7 +48,7 @@ enum Form3d {
 }
 
 impl Shape3d {
-    /// A box.
+    /// Creates a box.
     pub fn cuboid(size: Vec3) -> Self {
         let half_size = size.abs() / 2.0;
         Self {
@@ -56,17 +57,18 @@ impl Shape3d {
         }
     }
 
-    /// Along Y, with its caps counted in `height`. One no higher than wide is a sphere.
+    /// Creates a capsule along Y. `height` includes the caps, and a height of at most twice the
+    /// radius gives a sphere.
     pub fn capsule(radius: f32, height: f32) -> Self {
         Self::round(radius, height.max(2.0 * radius), true)
     }
 
-    /// Along Y.
+    /// Creates a cylinder along Y.
     pub fn cylinder(radius: f32, height: f32) -> Self {
         Self::round(radius, height, false)
     }
 
-    /// The convex hull of `points`. Where they have none, the box round them.
+    /// Creates the convex hull of `points`, or their bounding box if the hull is degenerate.
     pub fn hull(points: &[Vec3]) -> Self {
         let Some((low, high)) = bounds_of(points.iter().copied()) else {
             return Self::of_triangles(Vec::new());
@@ -91,9 +93,11 @@ impl Shape3d {
         })
     }
 
-    /// Triangles of three `corners` each, clockwise seen from outside. What lies under one that
-    /// faces up is solid down to the next that faces down, unless they are all in one plane.
-    /// A surface that `is_two_sided` is a floor whichever way it faces.
+    /// Creates a mesh from three `corners` per triangle, clockwise when seen from outside.
+    ///
+    /// The space under a face that points up is solid down to the next face that points down,
+    /// unless the whole mesh lies in one plane. With `is_two_sided`, a surface is a floor whichever
+    /// way it faces.
     pub fn mesh(corners: &[Vec3], is_two_sided: bool) -> Self {
         let mut triangles = Vec::from_iter(
             corners
@@ -120,7 +124,8 @@ impl Shape3d {
         Self::of_triangles(triangles)
     }
 
-    /// Points one unit apart, in rows of `width` along X. A height of NaN leaves a hole.
+    /// Creates a height map whose points are one unit apart, in rows of `width` along X. A height
+    /// of NaN leaves a hole.
     pub fn height_map(width: usize, heights: Vec<f32>) -> Self {
         let size = IVec2::new(
             width as i32,
@@ -144,7 +149,7 @@ impl Shape3d {
         }
     }
 
-    /// All that is less than `distance` along `normal`.
+    /// Creates the half-space of all points less than `distance` along `normal`.
     pub fn half_space(normal: Vec3, distance: f32) -> Self {
         Self {
             form: Form3d::HalfSpace { normal, distance },
@@ -175,12 +180,13 @@ impl Shape3d {
         }
     }
 
-    /// The corners in the plane round its box, unless it is endless or empty.
+    /// Returns the bounding rectangle in cell space, or `None` for an infinite or empty shape.
     pub(super) fn placed_bounds(&self, to_cells: Affine3A) -> Option<(Vec2, Vec2)> {
         Some(placed(self.bounds?, to_cells))
     }
 
-    /// In cells. Those that are far from `window` may be left out, and a half-space is made to fill it.
+    /// Calls `visit` with each triangle in cell space. Triangles far from `window` may be skipped,
+    /// and a half-space becomes a shape that is large enough for the window.
     pub(super) fn visit_triangles(
         &self,
         to_cells: Affine3A,
@@ -255,7 +261,7 @@ impl Shape3d {
     }
 }
 
-/// Twice as long as the triangle's area.
+/// Returns the normal, whose length is twice the triangle's area.
 #[inline]
 pub fn normal(&[a, b, c]: &Triangle) -> Vec3 {
     (b - a).cross(c - a)
@@ -265,7 +271,7 @@ fn flipped([a, b, c]: Triangle) -> Triangle {
     [a, c, b]
 }
 
-/// The corners in the plane round a box.
+/// Transforms a box into cell space and returns its bounding rectangle.
 fn placed((low, high): (Vec3, Vec3), to_cells: Affine3A) -> (Vec2, Vec2) {
     let middle = to_cells.transform_point3(low.midpoint(high)).xz();
     let reach = (to_cells.matrix3.abs() * (high - low) / 2.0).xz();
@@ -283,7 +289,8 @@ fn bounds_of(points: impl Iterator<Item = Vec3>) -> Option<(Vec3, Vec3)> {
     Some(((low + fault).into(), (high + fault).into()))
 }
 
-/// Of the box from -1 to 1, under a `placement` that does not mirror.
+/// Returns the triangles of the box from -1 to 1, transformed by `placement`, which must not
+/// mirror.
 fn box_triangles(placement: Affine3A) -> impl Iterator<Item = Triangle> {
     let faces = (0..3).flat_map(|axis| [(axis, 1.0), (axis, -1.0)]);
     faces.flat_map(move |(axis, side)| {
@@ -294,7 +301,7 @@ fn box_triangles(placement: Affine3A) -> impl Iterator<Item = Triangle> {
     })
 }
 
-/// The distance from the axis and the height of each ring, from the lowest up.
+/// Returns the radius and the height of each ring of a round shape, from the bottom up.
 fn profile(radius: f32, height: f32, has_round_ends: bool, steps: usize) -> Vec<Vec2> {
     let top = height / 2.0;
     let upper = match has_round_ends {
@@ -320,7 +327,7 @@ fn lathe(profile: &[Vec2], steps: usize) -> impl Iterator<Item = Triangle> {
     })
 }
 
-/// The first of a height map's squares that may lie in `window`, and how many there are each way.
+/// Returns the first square and the size of the part of a height map that may lie in `window`.
 fn squares_under(size: IVec2, to_cells: Affine3A, window: Option<(Vec2, Vec2)>) -> (IVec2, IVec2) {
     let all = (size - 1).max(IVec2::ZERO);
     let (to_map, is_upright) = (to_cells.inverse(), to_cells.y_axis.xz() == Vec2::ZERO);
@@ -330,7 +337,7 @@ fn squares_under(size: IVec2, to_cells: Affine3A, window: Option<(Vec2, Vec2)>) 
     let corners = [low, high, low.with_x(high.x), high.with_x(low.x)];
     let on_map =
         |at: Vec2| to_map.transform_point3(Vec3::new(at.x, 0.0, at.y)).xz() + all.as_vec2() / 2.0;
-    let (low, high) = corners_round(corners.map(on_map));
+    let (low, high) = bounding_corners(corners.map(on_map));
     let [first, end] = [low - 1.0, high + 2.0].map(|at| at.as_ivec2().clamp(IVec2::ZERO, all));
     (first, end - first)
 }

@@ -1,11 +1,12 @@
-//! A grid from 3D shapes: one floor for each cell, and a wall where there is none to walk on.
+//! Builds a grid from 3D shapes. Each cell gets one floor, or is a wall if it has no walkable
+//! floor.
 
 use std::collections::VecDeque;
 
 use glam::{Affine3A, Vec3, Vec3Swizzles};
 
 use super::columns::rasterise;
-use super::floors::{Earlier, Floors, SIDES};
+use super::floors::{Floors, PreviousGrid, SIDES};
 use super::footprint::Footprint;
 use super::ledges::close_ledges;
 use super::overlaps::{choose_floors, drop_floors_over_blocked};
@@ -23,7 +24,7 @@ pub struct Colliders3d {
 }
 
 impl Colliders3d {
-    /// With no `region`, the grid fits the shapes.
+    /// Creates an empty set. Without a `region`, the grid is fitted to the shapes.
     pub fn new(region: Option<Region>) -> Self {
         Self {
             footprint: Footprint::new(region),
@@ -31,7 +32,7 @@ impl Colliders3d {
         }
     }
 
-    /// Adds `shape`, which `to_cells` puts into cell space.
+    /// Adds `shape`. `to_cells` transforms it into cell space.
     pub fn add(&mut self, shape: &Shape3d, to_cells: Affine3A) -> Result<(), ColliderError> {
         let bounds = shape.placed_bounds(to_cells);
         if !to_cells.is_finite() || bounds.is_some_and(|(low, high)| !(high - low).is_finite()) {
@@ -46,27 +47,32 @@ impl Colliders3d {
             if !normal.is_finite() {
                 return Err(ColliderError::NotFinite);
             }
-            if normal != Vec3::ZERO && self.footprint.admits(bounds)? {
+            if normal != Vec3::ZERO && self.footprint.accepts(bounds)? {
                 self.triangles.push(triangle);
-                (self.footprint).charge(bounds, normal.y.abs() / 2.0, self.triangles.len())?;
+                (self.footprint).count_polygon(
+                    bounds,
+                    normal.y.abs() / 2.0,
+                    self.triangles.len(),
+                )?;
             }
             Ok(())
         })
     }
 
-    /// The grid. If it is a part of an `earlier` one, that says which floors go on beyond it.
-    pub fn read(&self, rules: &WalkRules, earlier: Option<&Grid>) -> Result<Grid, ColliderError> {
+    /// Builds the grid. When only a part is read, `previous` is the whole grid, which tells which
+    /// floors continue beyond the part.
+    pub fn read(&self, rules: &WalkRules, previous: Option<&Grid>) -> Result<Grid, ColliderError> {
         let (region, limits) = (self.footprint.region()?, WalkLimits::of(rules)?);
-        let earlier = earlier.map(|grid| Earlier { grid, region });
+        let previous = previous.map(|grid| PreviousGrid { grid, region });
         let ground = (!rules.empty_is_solid).then_some(rules.floor_height);
         let (mut floors, tops) = rasterise(&self.triangles, region, &limits, ground);
         let blocked =
-            earlier.map(|earlier| drop_floors_over_blocked(&mut floors, &limits, earlier));
-        drop_roofs(&mut floors, &limits, earlier);
-        let mut is_overlapped = choose_floors(&mut floors, &limits, earlier);
+            previous.map(|previous| drop_floors_over_blocked(&mut floors, &limits, previous));
+        drop_roofs(&mut floors, &limits, previous);
+        let mut is_overlapped = choose_floors(&mut floors, &limits, previous);
         if is_overlapped.contains(&true) {
-            // Of a floor that lost, the parts over the walls are left.
-            drop_roofs(&mut floors, &limits, earlier);
+            // A floor that was not chosen leaves strips on top of the walls, which are now roofs.
+            drop_roofs(&mut floors, &limits, previous);
         }
         let (is_ledge, mut grounds) = (close_ledges(&floors, &limits), grounds(&floors));
         for (cell, ground) in blocked.into_iter().flatten() {
@@ -78,7 +84,7 @@ impl Colliders3d {
         grid.fill_heights(|cell| {
             let top = match floors.list[floors.of(cell)].first() {
                 Some(floor) if is_ledge[cell] => limited(floor.high),
-                Some(_) => CellHeight::ENDLESS,
+                Some(_) => CellHeight::UNLIMITED,
                 None if tops[cell] == CellHeight::ABYSS => CellHeight::ABYSS,
                 None => limited(tops[cell]),
             };
@@ -89,13 +95,14 @@ impl Colliders3d {
             }
         });
         for index in grid.rows().flatten() {
-            grid.solid[index] = grid.height_at(index).top != CellHeight::ENDLESS;
+            grid.solid[index] = grid.height_at(index).top != CellHeight::UNLIMITED;
         }
         Ok(grid)
     }
 }
 
-/// A wall takes the height of the nearest floor, for when a script opens it.
+/// Returns the ground height of each cell. A wall takes the height of the nearest floor, in case a
+/// script opens it.
 fn grounds(floors: &Floors) -> Vec<f32> {
     let own = |cell| {
         floors.list[floors.of(cell)]

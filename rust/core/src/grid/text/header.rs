@@ -1,4 +1,4 @@
-//! The four lines that open a Moving AI map.
+//! Reads the four header lines of a Moving AI map.
 
 use std::iter::Peekable;
 

@@ -1,4 +1,4 @@
-//! From text as people save it to bare rows that remember where they stood.
+//! Splits text into map rows, and keeps each row's position for error messages.
 
 use std::iter::Peekable;
 
@@ -8,7 +8,7 @@ use super::{MAX_SIDE, Problem, TextError};
 pub(super) struct Line<'a> {
     pub text: &'a str,
     number: usize,
-    /// How many characters were cut from the front.
+    /// The number of characters that were cut from the front.
     indent: usize,
 }
 
@@ -37,7 +37,8 @@ impl Line<'_> {
     }
 }
 
-/// The lines from the first that is not blank, without leading tabs and trailing white space.
+/// Splits `text` into lines without leading tabs or trailing white space. Blank lines at the start
+/// are skipped.
 pub(super) fn split(text: &str) -> Peekable<impl Iterator<Item = Line<'_>>> {
     text.trim_start_matches('\u{feff}')
         .split('\n')
@@ -56,7 +57,7 @@ pub(super) fn split(text: &str) -> Peekable<impl Iterator<Item = Line<'_>>> {
         .peekable()
 }
 
-/// The lines between the first and the last that are not blank, less the indentation they share.
+/// Drops blank lines at both ends and removes the indentation that all rows share.
 pub(super) fn rows<'a>(lines: impl Iterator<Item = Line<'a>>) -> Result<Vec<Line<'a>>, TextError> {
     let mut lines = lines.skip_while(|line| line.text.is_empty());
     let mut rows: Vec<Line> = lines.by_ref().take(MAX_SIDE).collect();

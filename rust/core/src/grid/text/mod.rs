@@ -1,5 +1,5 @@
-//! Grids as text: `#` is a wall, `.` or a space is floor, and `1` to `9` is floor with that cost.
-//! Moving AI `.map` files are read as they are.
+//! Reads and writes grids as text. `#` is a wall, `.` or a space is floor, and `1` to `9` is floor
+//! with that cost. Moving AI `.map` files can also be read.
 
 mod header;
 mod lines;
@@ -12,37 +12,34 @@ use lines::Line;
 
 const MAX_SIDE: usize = Region::MAX_SIDE as usize;
 
-/// Characters to read as walls and as floor, in addition to and ahead of the usual ones.
+/// Extra wall and floor characters. They take priority over the standard ones.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Legend {
-    /// Each of these is a wall.
+    /// Each of these characters is a wall.
     pub walls: String,
-    /// Each of these is floor.
+    /// Each of these characters is floor.
     pub floors: String,
 }
 
-/// Where and why a text is not a map.
+/// The position and cause of an error in a text map.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("line {line}, column {column}: {problem}")]
-#[non_exhaustive]
 pub struct TextError {
-    /// Counted from 1.
+    /// The line, counted from 1.
     pub line: usize,
-    /// Counted from 1, in characters.
+    /// The column in characters, counted from 1.
     pub column: usize,
-    /// What is wrong there.
+    /// The cause of the error.
     pub problem: Problem,
 }
 
-/// What is wrong with a text.
+/// The cause of a [`TextError`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum Problem {
     /// There is nothing but white space.
     #[error("the text has no rows")]
     Empty,
-    /// A character stands for no kind of cell.
+    /// A character is neither a wall nor floor.
     #[error("{0:?} is neither a wall nor a floor character")]
     UnknownCharacter(char),
     /// There are more rows or columns than [`Region::MAX_SIDE`].
@@ -61,7 +58,7 @@ pub enum Problem {
     WrongHeight { expected: usize, found: usize },
 }
 
-/// Reads a map. Its first row and column are cell (0, 0), and short rows end in walls.
+/// Reads a map. Its first row and column are cell (0, 0), and short rows are padded with walls.
 pub fn parse(text: &str, legend: &Legend) -> Result<Grid, TextError> {
     let mut lines = lines::split(text);
     let header = Header::read(&mut lines)?;
@@ -154,7 +151,7 @@ impl Alphabet {
     }
 }
 
-/// `None` when there are no rows. Sizes and costs are within their limits by now.
+/// Returns `None` if there are no rows. The sizes and costs have already been checked.
 fn build(rows: &[Vec<Cell>]) -> Option<Grid> {
     let width = rows.iter().map(Vec::len).max()?;
     let region = Region::new(IVec2::ZERO, IVec2::new(width as i32, rows.len() as i32)).ok()?;

@@ -1,14 +1,18 @@
-//! Finding the nodes whose collision is part of a level.
+//! Finds the nodes whose collision is part of a level.
 
 use godot::classes::{StaticBody2D, StaticBody3D};
 use godot::classes::{Viewport, collision_object_2d, collision_object_3d};
 use godot::prelude::*;
 
-use super::reading::Reading;
+use super::reading::ReadResult;
 use crate::support::scene::is_disabled;
 
-/// Calls `visit` with `root` and all under it, but for other viewports and what is about to be freed.
-pub fn visit_nodes(root: &Gd<Node>, mut visit: impl FnMut(Gd<Node>) -> Reading<()>) -> Reading<()> {
+/// Calls `visit` with `root` and its descendants. It skips other viewports and nodes that are
+/// queued for deletion.
+pub fn visit_nodes(
+    root: &Gd<Node>,
+    mut visit: impl FnMut(Gd<Node>) -> ReadResult<()>,
+) -> ReadResult<()> {
     let mut waiting = vec![root.clone()];
     while let Some(node) = waiting.pop() {
         let is_elsewhere = node != *root && node.clone().try_cast::<Viewport>().is_ok();
@@ -23,7 +27,8 @@ pub fn visit_nodes(root: &Gd<Node>, mut visit: impl FnMut(Gd<Node>) -> Reading<(
     Ok(())
 }
 
-/// Whether it is on a layer of `mask`, and is not out of the physics world for being disabled.
+/// Returns whether the body is on a layer of `mask` and has not been removed from the physics world
+/// by its process mode.
 pub fn counts_2d(body: &Gd<StaticBody2D>, mask: u32) -> bool {
     let leaves = body.get_disable_mode() == collision_object_2d::DisableMode::REMOVE;
     body.get_collision_layer() & mask != 0 && !(leaves && is_off(body.clone().upcast()))

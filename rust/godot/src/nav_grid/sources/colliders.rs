@@ -1,4 +1,4 @@
-//! Reading the static collision under a node.
+//! Reads the static collision under a node.
 
 use glam::Vec2;
 use godot::classes::{CsgShape3D, GridMap, StaticBody2D, StaticBody3D, TileMapLayer, TileSet};
@@ -7,7 +7,7 @@ use shamble_core::grid::colliders::{Colliders2d, Colliders3d, WalkRules};
 use shamble_core::grid::{Grid, Region};
 
 use super::bodies::visit_nodes;
-use super::reading::Reading;
+use super::reading::ReadResult;
 use super::shapes_2d::{Shapes2d, tile_placement};
 use super::shapes_3d::{LargeShapes, Shapes3d};
 use crate::nav_grid::NavGrid;
@@ -21,22 +21,22 @@ pub enum LevelShapes {
 }
 
 impl LevelShapes {
-    /// `earlier` is the grid that this is a part of.
-    pub fn read(&self, earlier: Option<&Grid>) -> Reading {
+    /// Builds the grid. When only a part is read, `previous` is the whole grid.
+    pub fn read(&self, previous: Option<&Grid>) -> ReadResult {
         Ok(match self {
             Self::Flat(colliders) => colliders.read()?,
-            Self::Spatial(colliders, rules) => colliders.read(rules, earlier)?,
+            Self::Spatial(colliders, rules) => colliders.read(rules, previous)?,
         })
     }
 }
 
 impl NavGrid {
-    /// With no `region`, all of them.
+    /// Collects the shapes under `root` that touch `region`, or all of them if there is no region.
     pub(in crate::nav_grid) fn gather_shapes(
         &self,
         root: &Gd<Node>,
         region: Option<Region>,
-    ) -> Reading<LevelShapes> {
+    ) -> ReadResult<LevelShapes> {
         let frame = self.shared().unread().fresh_frame();
         if !frame.to_local_3d().is_finite() {
             return Err("the grid's parent is at scale zero".into());
@@ -49,14 +49,17 @@ impl NavGrid {
                 self.collision_mask as u32,
             )?));
         }
-        let mut rules = WalkRules::default();
-        rules.cell_size = Vec2::new(
-            frame.to_plane.x_axis.length(),
-            frame.to_plane.y_axis.length(),
-        ) / frame.up;
-        (rules.max_step, rules.headroom) = (self.max_step / frame.up, self.headroom / frame.up);
-        (rules.max_slope, rules.floor_height) = (self.max_slope, self.floor_height);
-        rules.empty_is_solid = self.empty_is_solid;
+        let rules = WalkRules {
+            cell_size: Vec2::new(
+                frame.to_plane.x_axis.length(),
+                frame.to_plane.y_axis.length(),
+            ) / frame.up,
+            max_slope: self.max_slope,
+            max_step: self.max_step / frame.up,
+            headroom: self.headroom / frame.up,
+            floor_height: self.floor_height,
+            empty_is_solid: self.empty_is_solid,
+        };
         Ok(LevelShapes::Spatial(
             gather_3d(
                 root,
@@ -70,7 +73,8 @@ impl NavGrid {
     }
 }
 
-/// Whether the engine makes some of the collision under `root` only at the end of the frame.
+/// Returns whether the engine builds some of the collision under `root` only at the end of the
+/// frame.
 pub fn has_late_shapes(root: &Gd<Node>) -> bool {
     let has_scene_tiles = |tiles: Gd<TileSet>| {
         let mut sources = (0..tiles.get_source_count())
@@ -86,7 +90,7 @@ pub fn has_late_shapes(root: &Gd<Node>) -> bool {
     })
 }
 
-/// Under a plain Node, it is 2D unless something is 3D.
+/// A level is 2D if its root is a Node2D, or if it contains no Node3D.
 fn is_flat(root: &Gd<Node>) -> bool {
     root.is_class("Node2D") || !has_node(root, &|node| node.is_class("Node3D"))
 }
@@ -104,7 +108,7 @@ fn gather_2d(
     frame: Frame,
     region: Option<Region>,
     mask: u32,
-) -> Reading<Colliders2d> {
+) -> ReadResult<Colliders2d> {
     let (mut colliders, mut shapes, to_cells) = (
         Colliders2d::new(region),
         Shapes2d::new(mask),
@@ -116,16 +120,24 @@ fn gather_2d(
                 .try_for_each(|shape| colliders.add(shape, to_cells * placement))
         };
         let added = match_class! { node.clone(),
-            body @ StaticBody2D => (shapes.of_body(&body).iter()).try_for_each(|(own, placement)| add(own, *placement)),
-            layer @ TileMapLayer => match layer.get_tile_set().filter(|_| layer.is_enabled() && layer.is_collision_enabled()) {
-                Some(tile_set) => {
-                    let to_world = Frame::from(layer.get_global_transform()).to_plane;
-                    layer.get_used_cells().iter_shared().try_for_each(|cell| {
-                        let own = layer.get_cell_tile_data(cell).map(|tile| shapes.of_tile(&tile, &tile_set));
-                        (own.filter(|own| !own.is_empty())).map_or(Ok(()), |own| add(&own, to_world * tile_placement(&layer, cell)))
-                    })
-                }
-                None => Ok(()),
+            body @ StaticBody2D => {
+                let own = shapes.of_body(&body);
+                own.iter().try_for_each(|(own, placement)| add(own, *placement))
+            },
+            layer @ TileMapLayer => {
+                let has_collision = layer.is_enabled() && layer.is_collision_enabled();
+                let Some(tile_set) = layer.get_tile_set().filter(|_| has_collision) else {
+                    return Ok(());
+                };
+                let to_world = Frame::from(layer.get_global_transform()).to_plane;
+                layer.get_used_cells().iter_shared().try_for_each(|cell| {
+                    let tile = layer.get_cell_tile_data(cell);
+                    let own = tile.map(|tile| shapes.of_tile(&tile, &tile_set));
+                    match own.filter(|own| !own.is_empty()) {
+                        Some(own) => add(&own, to_world * tile_placement(&layer, cell)),
+                        None => Ok(()),
+                    }
+                })
             },
             _ => Ok(()),
         };
@@ -140,7 +152,7 @@ fn gather_3d(
     region: Option<Region>,
     mask: u32,
     large: &mut LargeShapes,
-) -> Reading<Colliders3d> {
+) -> ReadResult<Colliders3d> {
     let (mut colliders, to_cells) = (Colliders3d::new(region), frame.to_local_3d());
     let mut shapes = Shapes3d::new(mask, std::mem::take(large), |shape, placement| {
         Ok(colliders.add(shape, to_cells * placement)?)

@@ -1,4 +1,4 @@
-//! Reading a text file or a picture.
+//! Reads a text file or an image.
 
 use glam::IVec2;
 use godot::classes::file_access::ModeFlags;
@@ -8,16 +8,17 @@ use godot::prelude::*;
 use shamble_core::grid::{Grid, Region};
 use shamble_core::text::{self, Legend};
 
-use super::reading::Reading;
+use super::reading::ReadResult;
 use crate::support::space::to_core;
 
-/// Room for the largest grid at four bytes a cell, with its line ends and indentation.
+/// This is enough for the largest grid at four bytes per cell, with line ends and indentation.
 const MAX_FILE_BYTES: u64 = 80 << 20;
 
-/// `Image.FORMAT_R16`, which is newer than the API that this is built against.
+/// The value of `Image.FORMAT_R16`, which is newer than the API that the extension is built
+/// against.
 const R16: i32 = 39;
 
-pub fn read_file(path: &GString, legend: &Legend) -> Reading {
+pub fn read_file(path: &GString, legend: &Legend) -> ReadResult {
     let mut file = FileAccess::open(path, ModeFlags::READ).ok_or("the file cannot be opened")?;
     let length = file.get_length();
     if length > MAX_FILE_BYTES {
@@ -27,7 +28,7 @@ pub fn read_file(path: &GString, legend: &Legend) -> Reading {
     Ok(text::parse_bytes(bytes.as_slice(), legend)?)
 }
 
-pub fn read_image(image: Option<Gd<Image>>) -> Reading {
+pub fn read_image(image: Option<Gd<Image>>) -> ReadResult {
     let image = image.filter(|image| !image.is_empty());
     let image = image.ok_or("the image is null or empty")?;
     let region = Region::new(IVec2::ZERO, to_core(image.get_size()))?;
@@ -38,7 +39,7 @@ pub fn read_image(image: Option<Gd<Image>>) -> Reading {
     }
     let is_red_only = [Format::R8, Format::RH, Format::RF].contains(&copy.get_format())
         || copy.get_format().ord() == R16;
-    // Each other format would weigh its colours in a way of its own.
+    // Godot weighs the colours differently for each format, so all go through RGBA8 first.
     copy.convert(Format::RGBA8);
     if is_red_only {
         copy.convert(Format::R8);

@@ -1,4 +1,4 @@
-//! Reading one level of a GridMap.
+//! Reads one level of a GridMap.
 
 use std::collections::HashMap;
 
@@ -7,12 +7,12 @@ use godot::classes::GridMap;
 use godot::prelude::*;
 use shamble_core::grid::{GridError, MAX_COST, MIN_COST, Region};
 
-use super::reading::{Cover, Reading, assemble, number};
+use super::reading::{Cover, ReadResult, assemble, number};
 use crate::nav_grid::NavGrid;
 use crate::support::space::Point;
 
 impl NavGrid {
-    pub(super) fn read_blocks(&self, map: &Gd<GridMap>, region: Option<Region>) -> Reading {
+    pub(super) fn read_blocks(&self, map: &Gd<GridMap>, region: Option<Region>) -> ReadResult {
         let costs = item_costs(&self.item_costs)?;
         let walls = self.wall_items.as_slice();
         let mut cells = Vec::new();
@@ -33,13 +33,14 @@ impl NavGrid {
     }
 }
 
-/// Cells span what `local_to_map` says, wherever the GridMap centres its meshes.
+/// Returns the transform of the cells and the floor's height. The cells match `local_to_map`,
+/// wherever the GridMap centres its meshes.
 pub fn cells_on(map: &Gd<GridMap>, level: i32) -> (Affine2, f32) {
     let floor = map.map_to_local(Vector3i::new(0, level, 0)).y;
     (Affine2::from_scale(map.get_cell_size().to_plane()), floor)
 }
 
-pub fn item_costs(costs: &VarDictionary) -> Reading<HashMap<i32, f32>> {
+pub fn item_costs(costs: &VarDictionary) -> ReadResult<HashMap<i32, f32>> {
     let mut checked = HashMap::new();
     for (key, value) in costs.iter_shared() {
         let (Ok(item), Some(cost)) = (key.try_to(), number(&value)) else {

@@ -1,16 +1,16 @@
-//! Reading a node whose children mark the walkable points.
+//! Reads a node whose children mark the walkable points.
 
 use glam::{Affine2, Vec2};
 use godot::prelude::*;
 use shamble_core::grid::Region;
 
-use super::reading::{Cover, Reading, assemble};
+use super::reading::{Cover, ReadResult, assemble};
 use crate::support::space::Point;
 
-/// How far short of a cell's edge, in cells, rounding may leave a marker that was put on it.
+/// A marker on a cell's edge may fall short of it by this many cells through rounding.
 const SLACK: f32 = 0.001;
 
-pub(super) fn read(parent: &Gd<Node>, cell_size: f32, region: Option<Region>) -> Reading {
+pub(super) fn read(parent: &Gd<Node>, cell_size: f32, region: Option<Region>) -> ReadResult {
     let centre = first_centre(parent, cell_size);
     let mut cells = Vec::new();
     for point in points(parent) {
@@ -26,25 +26,27 @@ pub(super) fn read(parent: &Gd<Node>, cell_size: f32, region: Option<Region>) ->
         let name = parent.get_name();
         return Err(match parent.is_class("TileMap") {
             true => format!(
-                "\"{name}\" is an old TileMap; in the toolbox of its panel, choose \"Extract TileMap \
-                layers as individual TileMapLayer nodes\", and set map to one of those"
+                "\"{name}\" is an old TileMap; in the toolbox of its panel, \
+                choose \"Extract TileMap layers as individual TileMapLayer nodes\", \
+                and set map to one of those"
             ),
             false => format!(
                 "\"{name}\" has no Node2D or Node3D children to mark cells; to read its collision, \
                 set colliders instead"
             ),
-        }.into());
+        }
+        .into());
     }
     assemble(&cells, region, true)
 }
 
-/// The cells are shifted so that the markers are their centres.
+/// Returns the transform of the cells, shifted so that the markers are at their centres.
 pub fn cells_on(parent: &Gd<Node>, cell_size: f32) -> Affine2 {
     let shift = Affine2::from_translation(first_centre(parent, cell_size) - 0.5);
     Affine2::from_scale(Vec2::splat(cell_size)) * shift
 }
 
-/// Where a marker for cell (0, 0) would be, in cells.
+/// Returns the position, in cells, that a marker for cell (0, 0) would have.
 fn first_centre(parent: &Gd<Node>, cell_size: f32) -> Vec2 {
     let point = points(parent).next().unwrap_or_default() / cell_size;
     point - (point + SLACK).floor()

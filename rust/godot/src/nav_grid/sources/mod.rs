@@ -1,4 +1,4 @@
-//! Choosing the source of the cells, and where a map lays them.
+//! Chooses the source of a grid's cells and reads it.
 
 pub mod colliders;
 pub mod files;
@@ -20,7 +20,7 @@ use shamble_core::text::{self, Legend};
 
 use super::NavGrid;
 use files::{read_file, read_image};
-use reading::Reading;
+use reading::ReadResult;
 pub use shapes_3d::LargeShapes;
 
 pub enum Source {
@@ -50,8 +50,8 @@ impl Source {
         }
     }
 
-    /// From cells to the map's own plane, and how far up its Y that lies. `None` for what is no
-    /// map, or has no cells.
+    /// Returns the transform from cells to the map's own plane, and the height of that plane. It
+    /// returns `None` if the source is not a map or has no TileSet.
     pub fn cells_on_map(&self, cell_size: f32, floor_level: i32) -> Option<(Affine2, f32)> {
         match self {
             Self::Tiles(layer) => Some((tile_map::cells_on(layer)?, 0.0)),
@@ -67,7 +67,7 @@ impl Source {
 }
 
 impl NavGrid {
-    /// Every source that is set. The first one counts.
+    /// Returns every source that is set. Only the first one is read.
     pub(super) fn sources(&self) -> impl Iterator<Item = Source> {
         [
             self.map.get().map(Source::of_map),
@@ -84,8 +84,8 @@ impl NavGrid {
         self.sources().next()
     }
 
-    /// With no `region`, the grid fits the source.
-    pub(super) fn read(&self, source: &Source, region: Option<Region>) -> Reading {
+    /// Reads `source`. Without a `region`, the grid is fitted to the source.
+    pub(super) fn read(&self, source: &Source, region: Option<Region>) -> ReadResult {
         let whole = match source {
             Source::Colliders(root) => return self.gather_shapes(root, region)?.read(None),
             Source::Tiles(layer) => return self.read_tiles(layer, region),
@@ -100,9 +100,9 @@ impl NavGrid {
     }
 
     pub(super) fn legend(&self) -> Legend {
-        let mut legend = Legend::default();
-        legend.walls = self.wall_characters.to_string();
-        legend.floors = self.floor_characters.to_string();
-        legend
+        Legend {
+            walls: self.wall_characters.to_string(),
+            floors: self.floor_characters.to_string(),
+        }
     }
 }

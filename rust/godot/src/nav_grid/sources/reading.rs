@@ -1,4 +1,4 @@
-//! What the readers of maps share.
+//! Types and functions that the map readers share.
 
 use std::error::Error;
 
@@ -6,20 +6,24 @@ use glam::IVec2;
 use godot::prelude::*;
 use shamble_core::grid::{Grid, Region};
 
-pub type Reading<T = Grid> = Result<T, Box<dyn Error>>;
+pub type ReadResult<T = Grid> = Result<T, Box<dyn Error>>;
 
-/// What a map puts on a cell.
+/// Describes what a map puts on a cell.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Cover {
     Wall,
-    /// It keeps any cost that the cell has.
+    /// Floor that keeps any cost that the cell already has.
     Floor,
     Costly(f32),
 }
 
-/// With no `region`, a grid that just covers `cells`. A wall wins over floor, and a later cost over
-/// an earlier one.
-pub fn assemble(cells: &[(IVec2, Cover)], region: Option<Region>, empty_is_solid: bool) -> Reading {
+/// Builds a grid from `cells`. Without a `region`, the grid just covers them. A wall overrides
+/// floor, and a later cost overrides an earlier one.
+pub fn assemble(
+    cells: &[(IVec2, Cover)],
+    region: Option<Region>,
+    empty_is_solid: bool,
+) -> ReadResult {
     let region = region.map_or_else(|| Region::around(cells.iter().map(|(cell, _)| *cell)), Ok)?;
     let mut grid = Grid::from_fn(region, |_| empty_is_solid);
     let inside = || cells.iter().filter(|(cell, _)| region.contains(*cell));
@@ -35,7 +39,7 @@ pub fn assemble(cells: &[(IVec2, Cover)], region: Option<Region>, empty_is_solid
     Ok(grid)
 }
 
-/// The value of an int or a float.
+/// Returns the value of an int or a float.
 pub fn number(value: &Variant) -> Option<f32> {
     let whole = || value.try_to::<i64>().ok().map(|whole| whole as f32);
     value.try_to::<f32>().ok().or_else(whole)

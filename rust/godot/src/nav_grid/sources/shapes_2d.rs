@@ -1,4 +1,4 @@
-//! The engine's 2D collision shapes and tile polygons, as the core's.
+//! Converts Godot's 2D collision shapes and tile polygons to the core's shapes.
 
 use std::rc::Rc;
 
@@ -11,7 +11,7 @@ use shamble_core::grid::colliders::Shape2d;
 use super::bodies::counts_2d;
 use crate::support::space::{Frame, Point};
 
-/// Converts each resource once.
+/// Caches the converted shapes, so that each resource is converted once.
 pub struct Shapes2d {
     mask: u32,
     known: FxHashMap<InstanceId, Rc<[Shape2d]>>,
@@ -25,7 +25,8 @@ impl Shapes2d {
         }
     }
 
-    /// Each with its global transform. One-way shapes can be walked through, and are left out.
+    /// Returns the body's shapes with their global transforms. One-way shapes are left out, because
+    /// they can be walked through.
     pub fn of_body(&mut self, body: &Gd<StaticBody2D>) -> Vec<(Rc<[Shape2d]>, Affine2)> {
         let mut shapes = Vec::new();
         if !counts_2d(body, self.mask) {
@@ -57,7 +58,7 @@ impl Shapes2d {
         shapes
     }
 
-    /// Round the middle of its cell.
+    /// Returns the tile's collision polygons, relative to the centre of its cell.
     pub fn of_tile(&mut self, tile: &Gd<TileData>, tile_set: &Gd<TileSet>) -> Rc<[Shape2d]> {
         let layers = (0..tile_set.get_physics_layers_count())
             .filter(|&layer| tile_set.get_physics_layer_collision_layer(layer) & self.mask != 0);
@@ -80,7 +81,7 @@ impl Shapes2d {
     }
 }
 
-/// From the tile in `cell`, with its flips, to its layer.
+/// Returns the transform from the tile in `cell` to its layer, including the tile's flips.
 pub fn tile_placement(layer: &Gd<TileMapLayer>, cell: Vector2i) -> Affine2 {
     let flags = layer.get_cell_alternative_tile(cell);
     let sign = |flag| if flags & flag == 0 { 1.0 } else { -1.0 };
@@ -95,16 +96,26 @@ pub fn tile_placement(layer: &Gd<TileMapLayer>, cell: Vector2i) -> Affine2 {
     Affine2::from_cols(x * flip, y * flip, layer.map_to_local(cell).to_plane())
 }
 
-/// `None` for a separation ray, which only pushes its own body.
+/// Returns `None` for a separation ray, which only pushes its own body.
 fn convert(shape: Gd<classes::Shape2D>) -> Option<Shape2d> {
     match_class! { shape,
         shape @ classes::RectangleShape2D => Some(Shape2d::rectangle(shape.get_size().to_plane())),
         shape @ classes::CircleShape2D => Some(Shape2d::capsule(shape.get_radius(), 0.0)),
-        shape @ classes::CapsuleShape2D => Some(Shape2d::capsule(shape.get_radius(), shape.get_height())),
-        shape @ classes::ConvexPolygonShape2D => Some(Shape2d::polygon(points(&shape.get_points()))),
-        shape @ classes::ConcavePolygonShape2D => Some(Shape2d::segments(points(&shape.get_segments()))),
-        shape @ classes::SegmentShape2D => Some(Shape2d::segments(vec![shape.get_a().to_plane(), shape.get_b().to_plane()])),
-        shape @ classes::WorldBoundaryShape2D => Some(Shape2d::half_plane(shape.get_normal().to_plane(), shape.get_distance())),
+        shape @ classes::CapsuleShape2D => {
+            Some(Shape2d::capsule(shape.get_radius(), shape.get_height()))
+        },
+        shape @ classes::ConvexPolygonShape2D => {
+            Some(Shape2d::polygon(points(&shape.get_points())))
+        },
+        shape @ classes::ConcavePolygonShape2D => {
+            Some(Shape2d::segments(points(&shape.get_segments())))
+        },
+        shape @ classes::SegmentShape2D => {
+            Some(Shape2d::segments(vec![shape.get_a().to_plane(), shape.get_b().to_plane()]))
+        },
+        shape @ classes::WorldBoundaryShape2D => {
+            Some(Shape2d::half_plane(shape.get_normal().to_plane(), shape.get_distance()))
+        },
         _ => None,
     }
 }

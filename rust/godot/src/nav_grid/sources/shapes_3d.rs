@@ -1,4 +1,4 @@
-//! The engine's 3D collision shapes, CSG and GridMap items, as the core's.
+//! Converts Godot's 3D collision shapes, CSG and GridMap items to the core's shapes.
 
 use std::rc::Rc;
 
@@ -9,14 +9,16 @@ use rustc_hash::FxHashMap;
 use shamble_core::grid::colliders::Shape3d;
 
 use super::bodies::counts_3d;
-use super::reading::Reading;
+use super::reading::ReadResult;
 use crate::support::space::{to_affine, to_vec3};
 
-/// Converted meshes and height maps, kept so that reading a part does not convert all of a terrain.
+/// Caches converted meshes and height maps, so that reading a part of a terrain does not convert
+/// all of it again.
 #[derive(Default)]
 pub struct LargeShapes(FxHashMap<InstanceId, (ShapeData, Rc<Shape3d>)>);
 
-/// Holding an array makes the engine copy it before any change, so its address tells of one.
+/// Packed arrays are copy-on-write. While this holds one, any edit gives the shape's array a new
+/// address, which is how changes are detected.
 enum ShapeData {
     Faces(PackedVector3Array, bool),
     Heights(PackedFloat32Array, i32),
@@ -25,8 +27,12 @@ enum ShapeData {
 impl ShapeData {
     fn of(shape: &Gd<classes::Shape3D>) -> Option<Self> {
         match_class! { shape.clone(),
-            shape @ classes::ConcavePolygonShape3D => Some(Self::Faces(shape.get_faces(), shape.is_backface_collision_enabled())),
-            shape @ classes::HeightMapShape3D => Some(Self::Heights(shape.get_map_data(), shape.get_map_width())),
+            shape @ classes::ConcavePolygonShape3D => {
+                Some(Self::Faces(shape.get_faces(), shape.is_backface_collision_enabled()))
+            },
+            shape @ classes::HeightMapShape3D => {
+                Some(Self::Heights(shape.get_map_data(), shape.get_map_width()))
+            },
             _ => None,
         }
     }
@@ -48,17 +54,17 @@ impl ShapeData {
     }
 }
 
-/// Converts each resource once, and hands every shape to `visit` with its global transform.
+/// Converts each resource once, and passes every shape to `visit` with its global transform.
 pub struct Shapes3d<F> {
     mask: u32,
     known: FxHashMap<InstanceId, Option<Rc<Shape3d>>>,
-    /// Those of the last reading, and of this one.
+    /// The cache from the previous read. Entries that are still in use move to `large`.
     earlier: LargeShapes,
     pub large: LargeShapes,
     visit: F,
 }
 
-impl<F: FnMut(&Shape3d, Affine3A) -> Reading<()>> Shapes3d<F> {
+impl<F: FnMut(&Shape3d, Affine3A) -> ReadResult<()>> Shapes3d<F> {
     pub fn new(mask: u32, earlier: LargeShapes, visit: F) -> Self {
         Self {
             earlier,
@@ -69,7 +75,7 @@ impl<F: FnMut(&Shape3d, Affine3A) -> Reading<()>> Shapes3d<F> {
         }
     }
 
-    pub fn add_body(&mut self, body: Gd<StaticBody3D>) -> Reading<()> {
+    pub fn add_body(&mut self, body: Gd<StaticBody3D>) -> ReadResult<()> {
         if !counts_3d(&body, self.mask) {
             return Ok(());
         }
@@ -96,8 +102,8 @@ impl<F: FnMut(&Shape3d, Affine3A) -> Reading<()>> Shapes3d<F> {
         Ok(())
     }
 
-    /// The engine builds it at the end of the frame in which it changed.
-    pub fn add_csg(&mut self, mut csg: Gd<CsgShape3D>) -> Reading<()> {
+    /// The engine builds a CSG shape's collision only at the end of the frame in which it changed.
+    pub fn add_csg(&mut self, mut csg: Gd<CsgShape3D>) -> ReadResult<()> {
         let counts = csg.is_root_shape()
             && csg.is_using_collision()
             && csg.get_collision_layer() & self.mask != 0;
@@ -110,7 +116,7 @@ impl<F: FnMut(&Shape3d, Affine3A) -> Reading<()>> Shapes3d<F> {
         }
     }
 
-    pub fn add_grid_map(&mut self, map: Gd<GridMap>) -> Reading<()> {
+    pub fn add_grid_map(&mut self, map: Gd<GridMap>) -> ReadResult<()> {
         let Some(library) = map
             .get_mesh_library()
             .filter(|_| map.get_collision_layer() & self.mask != 0)
@@ -165,7 +171,8 @@ impl<F: FnMut(&Shape3d, Affine3A) -> Reading<()>> Shapes3d<F> {
     }
 }
 
-/// Outside the tree, where asking for it is an error, it is worked out from the parents.
+/// Asking for the global transform is an error outside the tree, so there it is computed from the
+/// parents.
 fn global_transform(node: Gd<Node3D>) -> Affine3A {
     if node.is_inside_tree() {
         return to_affine(node.get_global_transform());
@@ -174,15 +181,23 @@ fn global_transform(node: Gd<Node3D>) -> Affine3A {
     parent.map_or(Affine3A::IDENTITY, global_transform) * to_affine(node.get_transform())
 }
 
-/// `None` for a large shape, and for a separation ray, which only pushes its own body.
+/// Returns `None` for a mesh or height map, which [`ShapeData`] converts, and for a separation ray,
+/// which only pushes its own body.
 fn convert(shape: Gd<classes::Shape3D>) -> Option<Shape3d> {
     match_class! { shape,
         shape @ classes::BoxShape3D => Some(Shape3d::cuboid(to_vec3(shape.get_size()))),
         shape @ classes::SphereShape3D => Some(Shape3d::capsule(shape.get_radius(), 0.0)),
-        shape @ classes::CapsuleShape3D => Some(Shape3d::capsule(shape.get_radius(), shape.get_height())),
-        shape @ classes::CylinderShape3D => Some(Shape3d::cylinder(shape.get_radius(), shape.get_height())),
+        shape @ classes::CapsuleShape3D => {
+            Some(Shape3d::capsule(shape.get_radius(), shape.get_height()))
+        },
+        shape @ classes::CylinderShape3D => {
+            Some(Shape3d::cylinder(shape.get_radius(), shape.get_height()))
+        },
         shape @ classes::ConvexPolygonShape3D => Some(Shape3d::hull(&points(&shape.get_points()))),
-        shape @ classes::WorldBoundaryShape3D => Some(Shape3d::half_space(to_vec3(shape.get_plane().normal), shape.get_plane().d)),
+        shape @ classes::WorldBoundaryShape3D => {
+            let plane = shape.get_plane();
+            Some(Shape3d::half_space(to_vec3(plane.normal), plane.d))
+        },
         _ => None,
     }
 }

@@ -1,4 +1,4 @@
-//! Reading TileMapLayers.
+//! Reads TileMapLayers.
 
 use glam::{Affine2, IVec2, Vec2};
 use godot::classes::tile_set::{TileLayout, TileOffsetAxis, TileShape};
@@ -7,24 +7,24 @@ use godot::prelude::*;
 use shamble_core::grid::colliders::Shape2d;
 use shamble_core::grid::{Numbering, Region, Tiling};
 
-use super::reading::{Cover, Reading, assemble};
+use super::reading::{Cover, ReadResult, assemble};
 use super::shapes_2d::tile_placement;
 use super::tiles::TileReader;
 use crate::nav_grid::NavGrid;
 use crate::support::space::{Frame, Point, to_core, to_godot};
 
-/// What the layers put on the cells of the map.
+/// Collects what all the layers put on the map's cells.
 #[derive(Default)]
 struct Covers {
     tiling: Tiling,
-    /// These give the grid its size.
+    /// These cells decide the size of the grid.
     cells: Vec<(IVec2, Cover)>,
-    /// What walls cover beyond their own cell.
+    /// The cells that large wall tiles cover beyond their own. They do not enlarge the grid.
     overhangs: Vec<IVec2>,
 }
 
 impl NavGrid {
-    pub(super) fn read_tiles(&self, map: &Gd<TileMapLayer>, region: Option<Region>) -> Reading {
+    pub(super) fn read_tiles(&self, map: &Gd<TileMapLayer>, region: Option<Region>) -> ReadResult {
         let (mut covers, to_cells) = (
             Covers {
                 tiling: tiling_of(map),
@@ -62,7 +62,8 @@ impl NavGrid {
         )
     }
 
-    /// The properties that name a custom data layer which no TileSet has. The defaults may.
+    /// Returns the properties that name a custom data layer which no TileSet has. A missing layer
+    /// is not reported if the property has its default value.
     pub(in crate::nav_grid) fn missing_data_layers(
         &self,
         map: &Gd<TileMapLayer>,
@@ -94,13 +95,14 @@ impl NavGrid {
 }
 
 impl Covers {
-    /// `to_cells` leads from the world to the cells of the map, unless `layer` is the map.
+    /// Adds the tiles of `layer`. `to_cells` transforms from the world to the map's cells, and is
+    /// `None` if `layer` is the map itself.
     fn add(
         &mut self,
         layer: &Gd<TileMapLayer>,
         mut reader: TileReader,
         to_cells: Option<Affine2>,
-    ) -> Reading<()> {
+    ) -> ReadResult<()> {
         let (own_cells, own_tiling, tiling) = (
             cells_on(layer).unwrap_or_default(),
             tiling_of(layer),
@@ -134,7 +136,7 @@ impl Covers {
     }
 }
 
-/// Read as variants, because a typed element panics once its node is freed.
+/// Reads the elements as variants, because a typed element panics once its node is freed.
 fn live_layers(layers: &Array<Option<Gd<TileMapLayer>>>) -> Vec<Gd<TileMapLayer>> {
     let layers = layers.clone().upcast_any_array();
     layers
@@ -143,7 +145,7 @@ fn live_layers(layers: &Array<Option<Gd<TileMapLayer>>>) -> Vec<Gd<TileMapLayer>
         .collect()
 }
 
-/// From the lattice that movers use to the layer's own plane.
+/// Returns the transform from the lattice that movers use to the layer's own plane.
 pub fn cells_on(layer: &Gd<TileMapLayer>) -> Option<Affine2> {
     let tiling = layer.get_tile_set().map(|_| tiling_of(layer))?;
     let [centre, right, down] = [IVec2::ZERO, IVec2::X, IVec2::Y].map(|cell| {
@@ -161,7 +163,7 @@ fn frame(layer: &Gd<TileMapLayer>) -> Option<Frame> {
     Some(frame)
 }
 
-pub fn tile_set_of(layer: &Gd<TileMapLayer>) -> Reading<Gd<TileSet>> {
+pub fn tile_set_of(layer: &Gd<TileMapLayer>) -> ReadResult<Gd<TileSet>> {
     Ok(layer
         .get_tile_set()
         .ok_or_else(|| format!("TileMapLayer \"{}\" has no TileSet", layer.get_name()))?)

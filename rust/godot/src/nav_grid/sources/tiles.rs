@@ -1,4 +1,4 @@
-//! What each tile of a TileSet is to a grid, by the grid's rules.
+//! Decides by a grid's rules whether each tile of a TileSet is a wall, and which cells it covers.
 
 use glam::{Affine2, Vec2};
 use godot::classes::tile_set::TileShape;
@@ -16,22 +16,23 @@ use super::shapes_2d::Shapes2d;
 use crate::nav_grid::NavGrid;
 use crate::support::space::{Point, to_core};
 
-/// A large tile of an even size ends on the centres of cells. Scaled by this, a wall takes those
-/// cells, and by its inverse a floor leaves them.
-const GENEROUS: f32 = 1.001;
+/// The edge of a large tile of even size lies exactly on cell centres. A wall is scaled by this
+/// factor so that it covers those cells, and a floor by the inverse so that it does not.
+const EDGE_SCALE: f32 = 1.001;
 
-pub struct TileFacts {
+pub struct TileInfo {
     pub cover: Cover,
-    /// Besides its own cell, it covers those whose centre is in one of these.
+    /// Besides its own cell, the tile covers every cell whose centre is inside one of these shapes.
     pub shapes: Vec<(Shape2d, Affine2)>,
-    /// It is a wall only by its collision, and so need not fill a cell that is larger than the map's.
+    /// Whether the tile is a wall only because of its collision. On a layer with larger cells than
+    /// the map's, it then covers only its shapes and not its whole cell.
     pub is_only_its_shapes: bool,
 }
 
 #[derive(PartialEq, Eq, Hash)]
 enum TileKey {
     Data(InstanceId),
-    /// A source and a scene in it.
+    /// The id of a source, and the id of a scene in that source.
     Scene(i32, i32),
 }
 
@@ -40,7 +41,7 @@ pub struct TileReader<'a> {
     tile_set: Gd<TileSet>,
     are_all_walls: bool,
     shapes: Shapes2d,
-    known: FxHashMap<TileKey, TileFacts>,
+    known: FxHashMap<TileKey, TileInfo>,
 }
 
 impl<'a> TileReader<'a> {
@@ -54,7 +55,7 @@ impl<'a> TileReader<'a> {
         }
     }
 
-    pub fn tile(&mut self, layer: &Gd<TileMapLayer>, cell: Vector2i) -> &TileFacts {
+    pub fn tile(&mut self, layer: &Gd<TileMapLayer>, cell: Vector2i) -> &TileInfo {
         let data = layer.get_cell_tile_data(cell);
         let key = match &data {
             Some(data) => TileKey::Data(data.instance_id()),
@@ -64,18 +65,18 @@ impl<'a> TileReader<'a> {
             ),
         };
         if !self.known.contains_key(&key) {
-            let facts = self.facts(layer, cell, data.as_ref());
-            return self.known.entry(key).or_insert(facts);
+            let info = self.info(layer, cell, data.as_ref());
+            return self.known.entry(key).or_insert(info);
         }
         &self.known[&key]
     }
 
-    fn facts(
+    fn info(
         &mut self,
         layer: &Gd<TileMapLayer>,
         cell: Vector2i,
         data: Option<&Gd<TileData>>,
-    ) -> TileFacts {
+    ) -> TileInfo {
         let mut shapes = match data {
             Some(data) => {
                 let own = self.shapes.of_tile(data, &self.tile_set);
@@ -96,18 +97,18 @@ impl<'a> TileReader<'a> {
         let collides = self.grid.collision_is_solid && !shapes.is_empty();
         let cost = value(&self.grid.cost_data_layer).as_ref().and_then(number);
         let (cover, scale) = match is_marked || collides {
-            true => (Cover::Wall, GENEROUS),
+            true => (Cover::Wall, EDGE_SCALE),
             false => (
                 cost.filter(|cost| *cost != 0.0)
                     .map_or(Cover::Floor, Cover::Costly),
-                1.0 / GENEROUS,
+                1.0 / EDGE_SCALE,
             ),
         };
-        let picture = data.and_then(|data| self.large_picture(layer, cell, data));
+        let picture = data.and_then(|data| self.large_tile_rectangle(layer, cell, data));
         let scale = Affine2::from_scale(Vec2::splat(if picture.is_some() {
             scale
         } else {
-            1.0 / GENEROUS
+            1.0 / EDGE_SCALE
         }));
         if !collides {
             shapes = Vec::from_iter(picture);
@@ -115,15 +116,16 @@ impl<'a> TileReader<'a> {
         shapes
             .iter_mut()
             .for_each(|(_, placement)| *placement *= scale);
-        TileFacts {
+        TileInfo {
             cover,
             shapes,
             is_only_its_shapes: !is_marked && collides,
         }
     }
 
-    /// The rectangle of a tile that spans several of its atlas. An isometric one is only tall.
-    fn large_picture(
+    /// Returns the rectangle of a square tile that spans several cells of its atlas. Other tile
+    /// shapes are ignored, because a large isometric tile is only tall.
+    fn large_tile_rectangle(
         &self,
         layer: &Gd<TileMapLayer>,
         cell: Vector2i,
@@ -137,7 +139,8 @@ impl<'a> TileReader<'a> {
             .then(|| (Shape2d::rectangle(size), Affine2::from_translation(centre)))
     }
 
-    /// From an instance of its own, as the layer makes its instances only at the end of the frame.
+    /// Reads the shapes from a temporary instance, because the layer creates its own instances only
+    /// at the end of the frame.
     fn scene_shapes(
         &mut self,
         layer: &Gd<TileMapLayer>,
