@@ -1,8 +1,8 @@
-//! How high above the ground an actor's origin is kept.
+//! Keeps an actor's origin at a constant height above the ground.
 
-/// An actor keeps the height above the ground at which it was put, as its origin may be in its
-/// middle or it may fly. One that was put under the ground, or on the grid's own plane as if there
-/// were no hills, stands on the ground.
+/// Remembers how far above the ground an actor was placed, because its origin may be at its centre
+/// or it may fly. An actor that was placed underground, or exactly on the grid's plane, stands on
+/// the ground.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Clearance {
     lift: f32,
@@ -10,7 +10,8 @@ pub struct Clearance {
 }
 
 impl Clearance {
-    /// The actor is at `height`, over `ground`, on a grid whose plane is at `plane`.
+    /// Measures the clearance again if the game has changed the actor's `height`. `ground` is the
+    /// height of the ground under it, and `plane` is the height of the grid's plane.
     pub fn observe(&mut self, height: f32, ground: f32, plane: f32) {
         if self
             .expected
@@ -24,17 +25,17 @@ impl Clearance {
         }
     }
 
-    /// The actor is about to be put at `height`. If it is found elsewhere, someone else moved it.
+    /// Records the height that the actor is about to be given, to detect moves made by the game.
     pub fn expect(&mut self, height: f32) {
         self.expected = Some(height);
     }
 
-    /// Where its origin is over `ground`.
+    /// Returns the height of the actor's origin over ground of height `ground`.
     pub fn height_on(&self, ground: f32) -> f32 {
         ground + self.lift
     }
 
-    /// Whether two heights differ by more than a parent's transform rounds them.
+    /// Returns whether two heights differ by more than the rounding error of a parent's transform.
     pub fn differ(one: f32, other: f32) -> bool {
         (one - other).abs() > 1e-4 * (1.0 + one.abs())
     }

@@ -1,4 +1,4 @@
-//! The straight way that a navigator takes down its field.
+//! Chooses a straight route for a navigator that follows a distance field.
 
 use glam::IVec2;
 
@@ -7,27 +7,27 @@ use super::goal::GoalCells;
 use super::search::{SHORT_PATH, Straightening, last_turn, stretch_length};
 use super::terrain::Ground;
 
-/// While its goals move, a navigator still walks a quarter of a course, and at least this many
-/// steps. That spreads the work of drawing it, and each new line is a chance to round wrongly.
-const FEWEST_KEPT_STEPS: usize = 4;
+/// While its goals move, a navigator keeps a course for a quarter of its length, and for at least
+/// this many steps. This spreads out the work, and each new line adds a rounding error.
+const MIN_KEPT_STEPS: usize = 4;
 
-/// A field says which steps are cheapest, but not which of two equal ones makes a straight line.
-/// Where there is such a choice, a navigator looks ahead to its next corner and draws a course.
+/// A field tells which steps are cheapest, but not which of two equal steps makes a straight line.
+/// Where there is a choice, the navigator looks ahead to its next corner and plans a course to it.
 #[derive(Clone, Debug, Default)]
 pub(super) struct StraightCourse {
     cells: Vec<IVec2>,
     walked: usize,
     goals: GoalCells,
-    /// How often it has been drawn for goals that had moved.
+    /// This counts the courses planned because the goals moved, to vary their rounding.
     redraws: u32,
 }
 
 impl StraightCourse {
-    /// A cheapest step from the open `cell`, which the navigator is then expected to take.
+    /// Returns a cheapest step from the open `cell`, and assumes that the navigator takes it.
     pub fn next_step(&mut self, ground: &Ground, field: &mut Field, cell: IVec2) -> Option<IVec2> {
         let descent = field.descent(ground, ground.open(cell)?)?;
         let has_new_goals = self.goals != *field.goals();
-        let is_stale = has_new_goals && self.walked >= FEWEST_KEPT_STEPS.max(self.cells.len() / 4);
+        let is_stale = has_new_goals && self.walked >= MIN_KEPT_STEPS.max(self.cells.len() / 4);
         let planned = (self.step_from(cell)).filter(|&step| !is_stale && descent.allows(step));
         if planned.is_none() && descent.has_choice() {
             let straightening =
@@ -63,7 +63,7 @@ impl StraightCourse {
         let goes_on = self.cells.len() > length + 1;
         self.cells.truncate(length + 1);
         straightening.apply(ground, &mut self.cells, |_| 0);
-        // The last leg before a corner belongs to the next course, which may slant it.
+        // The last leg before a corner is left to the next course, which may turn it into a slant.
         if let Some(turn) = last_turn(&self.cells).filter(|_| goes_on) {
             self.cells.truncate(turn + 1);
         }

@@ -1,19 +1,20 @@
-//! Turning an actor toward its heading, no faster than it may.
+//! Turns an actor toward its heading at a limited speed.
 
 use std::f32::consts::{PI, TAU};
 
 use glam::Vec2;
 
-/// Smaller gaps, in radians, are rounding errors.
+/// An angle smaller than this, in radians, is a rounding error.
 const NOISE: f32 = 1e-4;
 
-/// Keeps the heading that an actor has yet to finish turning to.
+/// Remembers the heading of a turn that is not finished yet.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Facing(Option<Vec2>);
 
 impl Facing {
-    /// The angle to turn by now, if any, of at most `most` radians. A `heading` of zero leaves the
-    /// last one standing. `front` gives the actor's present angle, and is asked only when needed.
+    /// Returns the angle to turn by now, which is at most `most` radians. A `heading` of zero
+    /// continues the unfinished turn. `front` returns the actor's current angle, and is called only
+    /// when needed.
     pub fn turn(&mut self, heading: Vec2, most: f32, front: impl FnOnce() -> f32) -> Option<f32> {
         let heading = Some(heading)
             .filter(|&heading| heading != Vec2::ZERO)

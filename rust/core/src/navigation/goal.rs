@@ -1,4 +1,4 @@
-//! Where movers want to be.
+//! The goals that movers walk to.
 
 use std::ops::Deref;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -13,23 +13,22 @@ use crate::grid::{Lattice, Revision};
 
 static NEXT_SERIAL: AtomicU64 = AtomicU64::new(0);
 
-/// Where a mover wants to be.
+/// What a mover walks to.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub enum Goal<'a> {
-    /// Whichever of these targets is nearest by path. With none, the mover is idle.
+    /// The mover chases the target that is nearest by path. With no targets it is idle.
     Targets(&'a [Vec2]),
-    /// Whichever of these cells is nearest by path.
+    /// The mover walks to the cell that is nearest by path.
     Cells(&'a [IVec2]),
-    /// One position.
+    /// The mover walks to this position.
     Point(Vec2),
-    /// Like `Targets`, at a cost that does not grow with their number. The index is that of a
-    /// target to leave out, such as the mover itself.
+    /// This is like `Targets`, but the work per mover does not grow with the number of targets. The
+    /// index names a target to ignore, such as the mover itself.
     Group(&'a TargetGroup, Option<usize>),
 }
 
 impl Goal<'_> {
-    /// The square cells that it lies in, sorted and each once.
+    /// Returns the cells of a square grid that contain the goal, sorted and without duplicates.
     pub fn cells(&self) -> Vec<IVec2> {
         let cells = self.points().map(|point| Lattice::Square.cell_under(point));
         GoalCells::from_iter(cells).to_vec()
@@ -50,7 +49,7 @@ impl Goal<'_> {
     }
 }
 
-/// Many targets that many movers chase. What follows from their positions is worked out once.
+/// A large set of targets that many movers chase. Their cells are computed once for all movers.
 #[derive(Debug)]
 pub struct TargetGroup {
     pub(super) id: u64,
@@ -58,24 +57,25 @@ pub struct TargetGroup {
     views: Mutex<Vec<GroupView>>,
 }
 
-/// A group as movers on some layers find it.
+/// The cached data of a group, for movers with one set of layers.
 #[derive(Debug, Default)]
 pub(super) struct GroupView {
     pub layers: u32,
-    /// Of the grid that the marks are for. `None` once a target has moved.
+    /// This is the grid revision that `locations` is for, or `None` once a target has moved.
     pub revision: Option<Revision>,
-    pub marks: Arc<[GoalMark]>,
-    /// The cells of the marks, or those from which a mover strikes them, and whether they are current.
+    pub locations: Arc<[GoalLocation]>,
+    /// Each entry holds the goal cells for one kind of attacker, and whether they are up to date.
+    /// The entry for `None` holds the targets' own cells.
     pub cells: Vec<(Option<Mover>, GoalCells, bool)>,
 }
 
-/// Where one target or goal counts as being.
+/// Where a target or goal counts as being. A target inside a wall counts as being beside it.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct GoalMark {
+pub(super) struct GoalLocation {
     pub cell: IVec2,
     pub point: Vec2,
     pub index: usize,
-    /// The target is deep in the wall beside this cell, and so is struck only from it.
+    /// The target is deep in the wall next to `cell`, so it can be attacked only from `cell`.
     pub is_beside: bool,
 }
 
@@ -90,7 +90,7 @@ impl Default for TargetGroup {
 }
 
 impl TargetGroup {
-    /// Says where the targets are now.
+    /// Sets the positions of the targets.
     pub fn place(&mut self, points: &[Vec2]) {
         if self.points != points {
             points.clone_into(&mut self.points);
@@ -105,11 +105,11 @@ impl TargetGroup {
     }
 }
 
-/// Sorted by rows and each once, so that equal sets of goals share a field.
+/// Goal cells, sorted by row and without duplicates, so that equal sets share a field.
 #[derive(Clone, Debug)]
 pub(crate) enum GoalCells {
     Listed(SmallVec<[IVec2; 2]>),
-    /// `serial` is higher for each new set of the group's.
+    /// `serial` increases each time the group's cells change.
     OfGroup {
         group: u64,
         serial: u64,
@@ -117,7 +117,7 @@ pub(crate) enum GoalCells {
     },
 }
 
-/// What the movers that share a field have in common.
+/// Movers with the same key share a field.
 #[derive(PartialEq, Eq, Hash)]
 pub(crate) enum GoalKey {
     Cells(SmallVec<[IVec2; 2]>),
@@ -148,7 +148,10 @@ impl GoalCells {
     }
 
     pub fn is_newer_than(&self, other: &Self) -> bool {
-        matches!((self, other), (Self::OfGroup { serial, .. }, Self::OfGroup { serial: other, .. }) if serial > other)
+        match (self, other) {
+            (Self::OfGroup { serial, .. }, Self::OfGroup { serial: other, .. }) => serial > other,
+            _ => false,
+        }
     }
 }
 

@@ -1,3 +1,5 @@
+//! The level, which owns a grid and answers navigation queries about it.
+
 use std::ops::RangeInclusive;
 
 use glam::{IVec2, Vec2};
@@ -6,12 +8,12 @@ use super::actors::{ActorId, Actors, half_width};
 use crate::grid::moves::to_cost;
 use crate::grid::{DiagonalMode, Grid};
 use crate::navigation::field::Fields;
-use crate::navigation::outlooks::Outlooks;
+use crate::navigation::reachability::ReachabilityCache;
 use crate::navigation::search::{self, Path, PathOptions, Searcher, Straightening};
 use crate::navigation::terrain::{Mover, Terrains};
 
-/// A grid, the actors on it, and the tables and fields that answer questions about it. Each of
-/// those is built when it is first needed and follows the grid's edits by itself.
+/// Holds a grid, the actors on it, and the tables and fields that answer queries. Each table is
+/// built on first use and follows the grid's edits automatically.
 #[derive(Default)]
 pub struct Level {
     pub(super) grid: Grid,
@@ -19,25 +21,24 @@ pub struct Level {
     pub(super) fields: Fields,
     pub(super) searcher: Searcher,
     pub(super) actors: Actors,
-    pub(super) outlooks: Outlooks,
+    pub(super) reachability: ReachabilityCache,
 }
 
-/// What a [`Level`] holds and has done.
+/// Counters for the work and memory of a [`Level`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Statistics {
-    /// The sets of goals that movers have now. Each has at most one distance field.
+    /// This many different sets of goals are in use. Each has at most one distance field.
     pub fields: usize,
-    /// How often a distance field has been started anew.
+    /// A distance field has been started or restarted this many times.
     pub field_builds: u64,
-    /// How many cells all path searches have expanded.
+    /// All path searches together have expanded this many cells.
     pub expanded_cells: u64,
-    /// The memory of the grid and of all that is derived from it.
+    /// The grid and everything derived from it use this many bytes.
     pub bytes: usize,
 }
 
 impl Level {
-    /// A level with no actors.
+    /// Creates a level with no actors.
     pub fn new(grid: Grid) -> Self {
         Self {
             grid,
@@ -45,31 +46,31 @@ impl Level {
         }
     }
 
-    /// The walls and costs.
+    /// Returns the grid.
     pub fn grid(&self) -> &Grid {
         &self.grid
     }
 
-    /// The walls and costs, to edit or to replace.
+    /// Returns the grid, to edit or to replace.
     pub fn grid_mut(&mut self) -> &mut Grid {
         &mut self.grid
     }
 
-    /// The cheapest path, counting what the actors in the way add.
+    /// Finds a cheapest path, including the extra cost of actors in the way.
     pub fn find_path(&mut self, from: IVec2, to: IVec2, options: &PathOptions) -> Path {
         self.leaving(from, options, |level| {
             let ground = level
                 .actors
                 .ground(&level.grid, &mut level.terrains, options);
-            let tolls = level.actors.tolls(&level.grid, options);
+            let penalties = level.actors.penalties(&level.grid, options);
             let before = level.searcher.expanded;
-            let path = (level.searcher).find_path(&ground, &tolls, [from, to], options);
+            let path = (level.searcher).find_path(&ground, &penalties, from, to, options);
             let straightening = Straightening::after(level.searcher.expanded - before);
-            path.straightened(&ground, |index| tolls.at(index), straightening)
+            path.straightened(&ground, |index| penalties.at(index), straightening)
         })
     }
 
-    /// The cells of `path` at which a mover that walks straight lines has to turn, and its ends.
+    /// Returns the ends of `path` and the cells where a mover that walks straight lines must turn.
     pub fn smooth(&mut self, path: &Path, options: &PathOptions) -> Vec<IVec2> {
         self.leaving(
             path.cells.first().copied().unwrap_or_default(),
@@ -85,14 +86,14 @@ impl Level {
         )
     }
 
-    /// Whether there is a way from one cell to another. It takes no search.
+    /// Returns whether a path leads from one cell to another. This needs no search.
     pub fn connects(&mut self, from: IVec2, to: IVec2, mode: DiagonalMode) -> bool {
         self.terrains
             .ground(&self.grid, Mover::plain(mode))
             .connects(from, to)
     }
 
-    /// The cells that cost at most `budget` to reach from `from`, cheapest first.
+    /// Returns the cells that cost at most `budget` to reach from `from`, cheapest first.
     pub fn cells_within(&mut self, from: IVec2, budget: f32, mode: DiagonalMode) -> Vec<IVec2> {
         self.reachable_cells(
             from,
@@ -104,7 +105,7 @@ impl Level {
         )
     }
 
-    /// Like [`Self::cells_within`], for a mover of any kind. Actors count only if they block.
+    /// Works like [`Self::cells_within`], for any kind of mover. Actors count only if they block.
     pub fn reachable_cells(
         &mut self,
         from: IVec2,
@@ -116,7 +117,7 @@ impl Level {
                 .actors
                 .ground(&level.grid, &mut level.terrains, options);
             match ground.open(from) {
-                // Free links cost a trifle each.
+                // The margin allows for free links, which internally have a tiny cost.
                 Some(start) if budget >= 0.0 => {
                     level
                         .searcher
@@ -127,8 +128,8 @@ impl Level {
         })
     }
 
-    /// A cell that nobody holds, that straight steps reach from `from`, and that lies within
-    /// `distance` of it as the crow flies. All such cells are equally likely.
+    /// Picks a free cell that can be reached from `from` without diagonal steps, and whose
+    /// straight-line distance is in `distance`. All such cells are equally likely.
     pub fn random_cell(
         &mut self,
         from: IVec2,
@@ -143,20 +144,20 @@ impl Level {
         search::random_cell(&ground, from, distance, seed, free)
     }
 
-    /// Tells the level where actors are. Those that are not where they were walking take the cell
-    /// under them or, if that is held, the nearest free one.
+    /// Tells the level where actors are. An actor that is not where it was expected takes the cell
+    /// under it, or the nearest free cell if that one is held.
     pub fn observe(&mut self, positions: impl IntoIterator<Item = (ActorId, Vec2)>) {
         self.actors
             .observe(&self.grid, &mut self.terrains, positions);
     }
 
-    /// Whether [`Self::observe`] has seen this actor, and would leave it alone at `position`.
+    /// Returns whether [`Self::observe`] has seen this actor and expects it at `position`.
     pub fn expects(&mut self, actor: ActorId, position: Vec2) -> bool {
         self.actors.fit(&self.grid);
         self.actors.expects(actor, position)
     }
 
-    /// The others that hold the cells which `actor` covers at `position`.
+    /// Returns the other actors that hold the cells which `actor` would cover at `position`.
     pub fn rivals(&mut self, actor: ActorId, position: Vec2) -> Vec<ActorId> {
         self.actors.fit(&self.grid);
         let size = self.actors.get(actor).map_or(1, |actor| actor.mover.size);
@@ -164,7 +165,7 @@ impl Level {
         self.actors.blockers(&self.grid, actor, cell).into_vec()
     }
 
-    /// The actor that holds `cell`.
+    /// Returns the actor that holds `cell`.
     pub fn holder(&mut self, cell: IVec2) -> Option<ActorId> {
         self.actors.fit(&self.grid);
         self.actors.holder(&self.grid, cell)
@@ -175,7 +176,7 @@ impl Level {
         self.fields.sweep();
     }
 
-    /// Counters for tests and tuning.
+    /// Returns counters for tests and tuning.
     pub fn statistics(&self) -> Statistics {
         Statistics {
             fields: self.fields.held(),
@@ -189,7 +190,7 @@ impl Level {
         }
     }
 
-    /// Runs `query` with an actor's own cells free.
+    /// Runs `query` as if the cells of `actor` were free.
     #[inline]
     pub(super) fn without<T>(
         &mut self,
@@ -204,7 +205,7 @@ impl Level {
         answer
     }
 
-    /// An actor does not block the way from its own cell.
+    /// Runs `query` so that the actor on `from` does not block a path that starts there.
     fn leaving<T>(
         &mut self,
         from: IVec2,

@@ -1,8 +1,11 @@
-//! Paths, and the two kinds of mover that walk them.
+//! Pathfinding for single actors.
 //!
-//! A [`Level`] holds a grid and all that is derived from it. A [`Navigator`] walks down a distance
-//! field that it shares with others; an [`Agent`] holds a cell and plans a path of its own.
-//! Positions are in cells: cell (0, 0) spans 0 to 1 on both axes.
+//! A [`Level`] holds a grid and everything derived from it. There are two kinds of mover. A
+//! [`Navigator`] follows a distance field that it shares with others. An [`Agent`] holds a cell and
+//! plans its own path. An actor is the object in the game that a mover moves.
+//!
+//! Positions are in cells, and cell (0, 0) spans 0 to 1 on both axes. A mover that is several cells
+//! wide is placed by its first cell, which is the one with the lowest coordinates.
 
 mod actors;
 mod agent;
@@ -12,12 +15,12 @@ mod facing;
 mod field;
 mod goal;
 mod level;
-mod marks;
+mod locations;
 mod motion;
 mod navigator;
 mod occupancy;
-mod outlooks;
 mod queue;
+mod reachability;
 mod rounding;
 mod search;
 mod stride;

@@ -1,21 +1,20 @@
-//! One update of a mover, and what came of it.
+//! The input and the result of one update of a mover.
 
 use glam::{IVec2, Vec2};
 
 use crate::grid::Lattice;
 
-/// The farthest that one update walks, in cells, so that no speed or frame time hangs it.
+/// One update walks at most this many cells, so that a huge speed or frame time cannot hang it.
 const MAX_STRIDE: f32 = 4096.0;
-/// Shorter moves are rounding errors, and say nothing about the heading.
+/// A move shorter than this, in cells, is a rounding error and does not change the heading.
 const NOISE: f32 = 0.001;
 
 /// Something that happened to a mover.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Event {
     /// An agent has chosen another path.
     PathChanged,
-    /// An agent has given up the first cell for the second.
+    /// An agent has left the first cell and taken the second.
     Moved(IVec2, IVec2),
     /// An agent has walked up to the centre of this cell.
     WaypointReached(IVec2),
@@ -29,22 +28,23 @@ pub enum Event {
     LinkReached(IVec2, IVec2),
 }
 
-/// One update of one mover: where it is and how far it may go, and afterwards what came of it.
+/// Describes one update of one mover. Before the update it holds the mover's position and how far
+/// it may go. Afterwards it holds the new position and heading.
 #[derive(Clone, Copy, Debug)]
 pub struct Motion {
     pub(super) position: Vec2,
     pub(super) seconds: f32,
-    /// How much farther the mover may walk.
+    /// The mover may walk this many more cells.
     pub(super) distance: f32,
-    /// For a mover that is only advised: how near to a waypoint counts as there.
+    /// This is set for a mover that moves itself. Within this distance it has reached a waypoint.
     pub(super) tolerance: Option<f32>,
     pub(super) lattice: Lattice,
-    aim: Option<Vec2>,
+    destination: Option<Vec2>,
     heading: Vec2,
 }
 
 impl Motion {
-    /// The mover is walked at `speed` cells a second.
+    /// Creates an update that walks the mover at `speed` cells per second.
     pub fn walked(position: Vec2, speed: f32, seconds: f32) -> Self {
         Self {
             position,
@@ -52,13 +52,13 @@ impl Motion {
             distance: (speed * seconds).clamp(0.0, MAX_STRIDE),
             tolerance: None,
             lattice: Lattice::Square,
-            aim: None,
+            destination: None,
             heading: Vec2::ZERO,
         }
     }
 
-    /// The mover moves by other means and only wants to know where to head. It has reached a
-    /// waypoint when it is within `tolerance`, which is below half a cell, or past it.
+    /// Creates an update for a mover that moves itself and only asks where to head. It has reached
+    /// a waypoint when it is past it or within `tolerance`, which must be under half a cell.
     pub fn advised(position: Vec2, tolerance: f32, seconds: f32) -> Self {
         Self {
             tolerance: Some(tolerance),
@@ -66,17 +66,17 @@ impl Motion {
         }
     }
 
-    /// Where the mover is now.
+    /// Returns the mover's current position.
     pub fn position(&self) -> Vec2 {
         self.position
     }
 
-    /// Where it is heading; its position when it has nowhere to go.
+    /// Returns where the mover is heading, or its own position if it has nowhere to go.
     pub fn next_position(&self) -> Vec2 {
-        self.aim.unwrap_or(self.position)
+        self.destination.unwrap_or(self.position)
     }
 
-    /// Which way it should face, at any length; zero for no change.
+    /// Returns the direction to face, which is not normalised. Zero means no change.
     pub fn heading(&self) -> Vec2 {
         self.heading
     }
@@ -87,7 +87,7 @@ impl Motion {
 
     pub(super) fn shift(&mut self, by: Vec2) {
         self.position += by;
-        self.aim = self.aim.map(|aim| aim + by);
+        self.destination = self.destination.map(|destination| destination + by);
     }
 
     pub(super) fn face(&mut self, point: Vec2) {
@@ -106,14 +106,14 @@ impl Motion {
             self.distance -= walked;
             self.position = point.lerp(self.position, (gap - walked) / gap);
             if walked < remaining {
-                self.aim = Some(point);
+                self.destination = Some(point);
                 return false;
             }
         }
         true
     }
 
-    /// Like `approach`, with the margin that the mover needs.
+    /// Calls `approach` with the mover's own tolerance as the margin.
     pub(super) fn arrive(&mut self, point: Vec2) -> bool {
         self.approach(point, self.tolerance.unwrap_or(0.0))
     }

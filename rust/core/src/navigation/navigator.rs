@@ -1,4 +1,4 @@
-//! A mover that walks down a shared distance field.
+//! The navigator, a mover that follows a shared distance field.
 
 use glam::{IVec2, Vec2};
 use rand::{RngExt, SeedableRng};
@@ -8,7 +8,7 @@ use super::course::StraightCourse;
 use super::field::{Field, Lease, PACK};
 use super::goal::{Goal, GoalCells};
 use super::level::Level;
-use super::marks::Marks;
+use super::locations::GoalLocations;
 use super::motion::{Event, Motion};
 use super::search::{PathOptions, Straightening};
 use super::terrain::{Ground, Mover};
@@ -16,29 +16,28 @@ use super::walker::Walker;
 use crate::grid::moves::{STEPS, UNREACHED, each, from_cost, to_cost};
 use crate::grid::{DiagonalMode, Grid, Lattice, Revision};
 
-/// Allows for the rounding of positions, so that a catch distance of zero can be met.
+/// This margin covers rounding errors, so that a catch distance of zero can be met.
 const CATCH_SLACK: f32 = 0.001;
 
-/// Far from any grid.
+/// This cell is far outside any grid.
 const NOWHERE: IVec2 = IVec2::splat(1 << 28);
 
-/// How a [`Navigator`] behaves. Distances are in cells.
+/// The settings of a [`Navigator`]. Distances are in cells.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct NavigatorSettings {
-    /// When it may step diagonally.
+    /// This decides when the navigator may step diagonally.
     pub diagonal_mode: DiagonalMode,
-    /// The path cost beyond which it ignores its goal.
+    /// The navigator ignores a goal whose path costs more than this.
     pub sight_range: Option<f32>,
-    /// How near it must be to its goal, with no wall between, to have reached it.
+    /// The goal is reached within this distance, if no wall is in between.
     pub catch_distance: f32,
-    /// How near it goes. A goal that it stops short of counts as reached.
+    /// The navigator stops at this distance from its goal, which then counts as reached.
     pub stop_distance: f32,
-    /// Whether it runs from its goal instead.
+    /// The navigator runs away from its goal.
     pub flee: bool,
-    /// Whether it roams, instead of standing, while no goal is in sight.
+    /// The navigator roams instead of standing still while no goal is in sight.
     pub wander: bool,
-    /// It may enter the cells whose [layers](Grid::layers) share a bit with these.
+    /// The navigator may enter cells whose [layers](Grid::layers) share a bit with this mask.
     pub layers: u32,
 }
 
@@ -67,36 +66,35 @@ impl NavigatorSettings {
 
 /// What a [`Navigator`] is doing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum State {
-    /// No goal is in sight, and it stands.
+    /// No goal is in sight, and the navigator stands still.
     #[default]
     Idle = 0,
-    /// It is going to a goal, or is at one.
+    /// The navigator is going to a goal or has reached one.
     Chasing = 1,
-    /// No goal is in sight, and it roams.
+    /// No goal is in sight, and the navigator roams.
     Wandering = 2,
-    /// It is keeping away from a goal.
+    /// The navigator is keeping away from a goal.
     Fleeing = 3,
 }
 
 /// One cell of a distance field.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct FieldCell {
-    /// Which cell.
+    /// These are the cell's coordinates.
     pub cell: IVec2,
-    /// The path cost to the nearest goal.
+    /// This is the path cost to the nearest goal.
     pub distance: f64,
-    /// The step toward that goal; zero at it.
+    /// This is the step toward that goal. It is zero at the goal.
     pub step: IVec2,
 }
 
-/// Walks from centre to centre down the field that all with the same goals share, and in the cell
-/// of a target closes straight in. It holds no cell, so navigators pass through each other.
+/// Walks from cell centre to cell centre along a field that all navigators with the same goals
+/// share. In the target's cell it heads straight for the target. It holds no cell, so navigators
+/// pass through each other.
 #[derive(Debug)]
 pub struct Navigator {
-    /// May be changed at any time.
+    /// These may change at any time.
     pub settings: NavigatorSettings,
     lease: Lease,
     course: StraightCourse,
@@ -108,12 +106,12 @@ pub struct Navigator {
     random: Pcg32,
 }
 
-/// What a navigator walks when there is no room for its field.
+/// The path that a navigator follows when the cache has no room for its field.
 #[derive(Debug, Default)]
 struct OwnPath {
-    /// What it was found for.
-    terms: Option<(GoalCells, Mover, Revision)>,
-    /// From the goal back to the navigator's cell. Empty if there is no way.
+    /// The path is searched again when any of these changes.
+    inputs: Option<(GoalCells, Mover, Revision)>,
+    /// The cells run from the goal back to the navigator. They are empty if there is no path.
     cells: Vec<IVec2>,
     searches: u32,
 }
@@ -135,23 +133,23 @@ impl Default for Navigator {
 }
 
 impl Navigator {
-    /// Decides where it will wander.
+    /// Seeds the random choices of wandering.
     pub fn seed(&mut self, seed: u64) {
         self.random = Pcg32::seed_from_u64(seed);
     }
 
-    /// What it decided when it last had the choice.
+    /// Returns the state that the navigator chose at its last decision.
     pub fn state(&self) -> State {
         self.state
     }
 
-    /// Lets go of the field, and will report the next goal as reached even if it is there already.
+    /// Releases the field. The next goal is reported as reached even if the navigator is there.
     pub fn forget_goal(&mut self) {
         self.lease.release();
         self.has_caught = false;
     }
 
-    /// The path cost from `cell` to the nearest goal; infinite when there is no way.
+    /// Returns the path cost from `cell` to the nearest goal, or infinity if there is no path.
     pub fn distance(&mut self, level: &mut Level, goal: Goal, cell: IVec2) -> f64 {
         let distance = self.field(level, goal).and_then(|(ground, field)| {
             Some(field.distance(&ground, ground.open(cell)?, UNREACHED))
@@ -159,9 +157,9 @@ impl Navigator {
         from_cost(distance.unwrap_or(UNREACHED))
     }
 
-    /// One step nearer to a goal; `cell` itself at a goal or with no way.
+    /// Returns the next cell toward a goal, or `cell` itself at a goal or if there is no path.
     pub fn next_cell(&mut self, level: &mut Level, goal: Goal, cell: IVec2) -> IVec2 {
-        // From its own cell, the answer is the step that it will take.
+        // For the navigator's own cell, the answer must match the step that it will take.
         let mut course = (cell == self.walker.cell()).then(|| self.course.clone());
         let way = self
             .field(level, goal)
@@ -172,7 +170,8 @@ impl Navigator {
         way.map_or(cell, |way| cell + way)
     }
 
-    /// The cells that it would walk if nothing changed, from the one that it is heading for.
+    /// Returns the cells that the navigator would walk if nothing changed, starting with the cell
+    /// that it is heading for.
     pub fn route(&mut self, level: &mut Level, goal: Goal, position: Vec2) -> Vec<IVec2> {
         self.locate(
             level
@@ -183,8 +182,8 @@ impl Navigator {
         );
         let (settings, start) = (self.settings, self.walker.cell());
         let mut course = self.course.clone();
-        let marks = Marks::of(goal, &level.grid, settings.layers);
-        let goals = self.destinations(level, goal, &marks, start);
+        let locations = GoalLocations::of(goal, &level.grid, settings.layers);
+        let goals = self.destinations(level, goal, &locations, start);
         let Some((ground, field)) = self.field_to(level, &goals) else {
             return vec![start];
         };
@@ -195,7 +194,7 @@ impl Navigator {
         std::iter::successors(Some(start), next).collect()
     }
 
-    /// The `count` cells of the field that are nearest to the goals, nearest first.
+    /// Returns the `count` cells of the field that are nearest to the goals, nearest first.
     pub fn field_cells(&mut self, level: &mut Level, goal: Goal, count: usize) -> Vec<FieldCell> {
         let Some((ground, field)) = self.field(level, goal) else {
             return Vec::new();
@@ -209,14 +208,14 @@ impl Navigator {
         nearest.into_iter().map(describe).collect()
     }
 
-    /// One update.
+    /// Runs one update.
     pub fn step(&mut self, level: &mut Level, goal: Goal, motion: &mut Motion) -> Option<Event> {
-        let (mover, marks) = (
+        let (mover, locations) = (
             self.settings.mover(),
-            Marks::of(goal, &level.grid, self.settings.layers),
+            GoalLocations::of(goal, &level.grid, self.settings.layers),
         );
         let cell = level.grid.lattice().cell_under(motion.position);
-        let goals = self.destinations(level, goal, &marks, cell);
+        let goals = self.destinations(level, goal, &locations, cell);
         let slot = self.take_lease(level, &goals);
         let ground = level.terrains.ground(&level.grid, mover);
         motion.lattice = ground.grid.lattice();
@@ -228,8 +227,8 @@ impl Navigator {
         let mut link = None;
         let mut note =
             |event| link = link.or(matches!(event, Event::LinkReached(..)).then_some(event));
-        while !self.close_in(level, &marks, motion) && self.walker.follow(motion, &mut note) {
-            if self.close_in(level, &marks, motion) || motion.is_spent() {
+        while !self.close_in(level, &locations, motion) && self.walker.follow(motion, &mut note) {
+            if self.close_in(level, &locations, motion) || motion.is_spent() {
                 break;
             }
             let Some(step) = self.choose(level, slot, &goals) else {
@@ -249,18 +248,24 @@ impl Navigator {
                 .catch_distance
                 .max(self.settings.stop_distance)
                 + CATCH_SLACK;
-            let caught = nearest_within(&level.grid, &marks, motion.position, range).is_some();
+            let caught = nearest_within(&level.grid, &locations, motion.position, range).is_some();
             let had_caught = std::mem::replace(&mut self.has_caught, caught);
             (caught && !had_caught).then_some(Event::TargetReached)
         })
     }
 
-    /// The cells of its goals. For a target that has climbed onto an obstacle, they are the nearest
-    /// to which there is a way from `cell`.
-    fn destinations(&self, level: &mut Level, goal: Goal, marks: &Marks, cell: IVec2) -> GoalCells {
+    /// Returns the goal cells. For a target on an obstacle, these are the cells nearest to it that
+    /// can be reached from `cell`.
+    fn destinations(
+        &self,
+        level: &mut Level,
+        goal: Goal,
+        locations: &GoalLocations,
+        cell: IVec2,
+    ) -> GoalCells {
         let settings = &self.settings;
-        let goals = marks.cells(&level.grid, settings.layers, None);
-        if !goal.is_chase() || !marks.are_on_obstacles(&level.grid, settings.layers) {
+        let goals = locations.cells(&level.grid, settings.layers, None);
+        if !goal.is_chase() || !locations.are_on_obstacles(&level.grid, settings.layers) {
             return goals;
         }
         let ground = level.terrains.ground(&level.grid, settings.mover());
@@ -269,8 +274,8 @@ impl Navigator {
             ground.open(cell).is_some()
                 && settings.sight_range.is_none_or(|range| distance <= range)
         };
-        match (level.outlooks.walled_off(&ground, cell, &goals)).filter(is_in_sight) {
-            Some(target) => level.outlooks.stand_ins(&ground, cell, target),
+        match (level.reachability.walled_off(&ground, cell, &goals)).filter(is_in_sight) {
+            Some(target) => level.reachability.fallback_goals(&ground, cell, target),
             None => goals,
         }
     }
@@ -284,16 +289,17 @@ impl Navigator {
         }
     }
 
-    /// Goes straight for a goal that is in the mover's own cell, or stands if one is near enough.
-    fn close_in(&mut self, level: &Level, marks: &Marks, motion: &mut Motion) -> bool {
+    /// Heads straight for a goal in the mover's own cell, or stops if a goal is near enough.
+    /// Returns whether it did either.
+    fn close_in(&mut self, level: &Level, locations: &GoalLocations, motion: &mut Motion) -> bool {
         let (settings, position) = (&self.settings, motion.position);
         let cell = motion.lattice.cell_under(position);
         if settings.flee || !level.grid.admits(cell, settings.layers) {
             return false;
         }
-        let here = marks.within(cell, cell).map(|mark| mark.point);
+        let here = locations.within(cell, cell).map(|location| location.point);
         let Some(point) = nearest(here, position)
-            .or_else(|| nearest_within(&level.grid, marks, position, settings.stop_distance))
+            .or_else(|| nearest_within(&level.grid, locations, position, settings.stop_distance))
         else {
             return false;
         };
@@ -314,7 +320,7 @@ impl Navigator {
         let (cell, settings) = (self.walker.cell(), self.settings);
         let pursuit = slot.and_then(|slot| {
             let ground = level.terrains.ground(&level.grid, settings.mover());
-            // These two look only so far, and may as well borrow a field for that.
+            // Fleeing and limited sight need only a small part of a field, so they can borrow one.
             let needs_field = settings.flee || settings.sight_range.is_some();
             match level
                 .fields
@@ -344,16 +350,16 @@ impl Navigator {
         }
     }
 
-    /// Mostly keeps its heading, and turns round only in a dead end.
+    /// Picks a random step that favours the current heading, and turns back only in a dead end.
     fn wander(&mut self, ground: &Ground, cell: IVec2) -> Option<IVec2> {
-        let whim = |step: &IVec2| match *step {
+        let score = |step: &IVec2| match *step {
             step if step == -self.last_step => 0,
             step if step == self.last_step => self.random.random_range(1..=200),
             _ => self.random.random_range(1..=100),
         };
         each(ground.moves(ground.open(cell)?))
             .map(|way| STEPS[way])
-            .max_by_key(whim)
+            .max_by_key(score)
     }
 
     fn take_lease(&mut self, level: &mut Level, goals: &GoalCells) -> Option<usize> {
@@ -374,7 +380,7 @@ impl Navigator {
         goal: Goal,
     ) -> Option<(Ground<'a>, &'a mut Field)> {
         let layers = self.settings.layers;
-        let goals = Marks::of(goal, &level.grid, layers).cells(&level.grid, layers, None);
+        let goals = GoalLocations::of(goal, &level.grid, layers).cells(&level.grid, layers, None);
         self.field_to(level, &goals)
     }
 
@@ -390,7 +396,7 @@ impl Navigator {
 }
 
 impl OwnPath {
-    /// Like [`pursue`].
+    /// The result has the same meaning as that of [`pursue`].
     fn next_step(
         &mut self,
         level: &mut Level,
@@ -398,18 +404,24 @@ impl OwnPath {
         cell: IVec2,
         goals: &GoalCells,
     ) -> Option<Option<IVec2>> {
-        let terms = Some((goals.clone(), mover, level.grid.revision()));
-        if self.terms != terms || self.cells.last() != Some(&cell) {
+        let inputs = Some((goals.clone(), mover, level.grid.revision()));
+        if self.inputs != inputs || self.cells.last() != Some(&cell) {
             let ground = level.terrains.ground(&level.grid, mover);
             let (searcher, free) = (
                 &mut level.searcher,
-                level.actors.occupancy().tolls(&level.grid, 1, 0),
+                level.actors.occupancy().penalties(&level.grid, 1, 0),
             );
             self.cells = match goals[..] {
-                _ if level.outlooks.walled_off(&ground, cell, goals).is_some() => Vec::new(),
+                _ if level
+                    .reachability
+                    .walled_off(&ground, cell, goals)
+                    .is_some() =>
+                {
+                    Vec::new()
+                }
                 [goal] => {
                     searcher
-                        .find_path(&ground, &free, [cell, goal], &PathOptions::default())
+                        .find_path(&ground, &free, cell, goal, &PathOptions::default())
                         .cells
                 }
                 _ => searcher.path_to_any(
@@ -417,13 +429,14 @@ impl OwnPath {
                     ground.open(cell)?,
                     goals,
                     UNREACHED,
-                    (0, &mut |_| 0),
+                    0,
+                    &mut |_| 0,
                 )?,
             };
             Straightening::for_walk(self.searches).apply(&ground, &mut self.cells, |_| 0);
             self.searches = self.searches.wrapping_add(1);
             self.cells.reverse();
-            self.terms = terms;
+            self.inputs = inputs;
         }
         match self.cells[..] {
             [] => None,
@@ -433,7 +446,7 @@ impl OwnPath {
     }
 }
 
-/// `None` while no goal is in sight, and otherwise the step to take, if any.
+/// Returns `None` if no goal is in sight, and `Some(None)` if there is no step to take.
 fn pursue(
     ground: &Ground,
     field: &mut Field,
@@ -453,16 +466,24 @@ fn nearest(points: impl Iterator<Item = Vec2>, to: Vec2) -> Option<Vec2> {
     points.min_by(|a, b| a.distance_squared(to).total_cmp(&b.distance_squared(to)))
 }
 
-/// The nearest goal within `range` that no wall hides.
-fn nearest_within(grid: &Grid, marks: &Marks, position: Vec2, range: f32) -> Option<Vec2> {
+/// Returns the nearest goal within `range` that is in line of sight.
+fn nearest_within(
+    grid: &Grid,
+    locations: &GoalLocations,
+    position: Vec2,
+    range: f32,
+) -> Option<Vec2> {
     let lattice = grid.lattice();
-    // Along an axis, hexagons are up to a sixth farther apart than the crow flies.
+    // On hexagons, a coordinate can differ by up to a sixth more than the straight-line distance.
     let (cell, cells) = (
         lattice.cell_under(position),
         (range * 1.2).min(1e6) as i32 + 1,
     );
-    let near = marks.within(cell - cells, cell + cells).filter(|mark| {
-        lattice.length(mark.point - position) <= range && grid.has_line_of_sight(cell, mark.cell)
-    });
-    nearest(near.map(|mark| mark.point), position)
+    let near = locations
+        .within(cell - cells, cell + cells)
+        .filter(|location| {
+            lattice.length(location.point - position) <= range
+                && grid.has_line_of_sight(cell, location.cell)
+        });
+    nearest(near.map(|location| location.point), position)
 }

@@ -1,23 +1,23 @@
-//! Which cells actors hold.
+//! Records which cells are held, and what passing through them costs.
 
 use glam::IVec2;
 
 use crate::grid::moves::Cost;
 use crate::grid::{Grid, History, Lattice, Region, Revision, block};
 
-/// One bit for each cell of the padded layout.
+/// Has one bit for each cell of the padded layout.
 #[derive(Default)]
 pub(crate) struct Occupancy {
     cells: (Region, Lattice),
     history: History,
-    /// Whether anyone follows the history.
+    /// Changes are recorded in `history` only while this is true.
     is_watched: bool,
     words: Vec<u64>,
     count: usize,
 }
 
 impl Occupancy {
-    /// Starts empty, and returns true, if `grid` covers other cells than before.
+    /// Clears everything and returns true if `grid` covers different cells than before.
     pub fn fit(&mut self, grid: &Grid) -> bool {
         let changed = self.cells != (grid.region(), grid.lattice());
         if changed {
@@ -48,7 +48,7 @@ impl Occupancy {
         self.count = 0;
     }
 
-    /// Takes or frees the square of `size` cells from `first` on, as far as it is on the grid.
+    /// Marks a square of cells as held or free. Cells outside the grid are ignored.
     pub fn set(&mut self, grid: &Grid, first: IVec2, size: i32, held: bool) {
         let mut set = |cell| {
             if let Some(index) = grid.index(cell).filter(|index| self.holds(*index) != held) {
@@ -65,7 +65,7 @@ impl Occupancy {
         }
     }
 
-    /// Whether nobody holds any of the square of `size` cells from `first` on.
+    /// Returns whether the square that starts at `first` and is `size` cells wide is free.
     pub fn is_free(&self, grid: &Grid, first: IVec2, size: i32) -> bool {
         let is_free = |cell| grid.index(cell).is_none_or(|index| !self.holds(index));
         match size {
@@ -74,8 +74,8 @@ impl Occupancy {
         }
     }
 
-    pub fn tolls(&self, grid: &Grid, size: i32, amount: Cost) -> Tolls<'_> {
-        Tolls {
+    pub fn penalties(&self, grid: &Grid, size: i32, amount: Cost) -> Penalties<'_> {
+        Penalties {
             occupancy: self,
             stride: grid.stride(),
             size: size as usize,
@@ -93,38 +93,38 @@ impl Occupancy {
     }
 }
 
-/// What a mover pays for the actors in its way.
-pub(crate) struct Tolls<'a> {
+/// The extra costs that a mover pays for entering cells that other actors hold.
+pub(crate) struct Penalties<'a> {
     occupancy: &'a Occupancy,
     stride: usize,
     size: usize,
-    /// For one step that meets an actor.
+    /// This is the penalty for one step that overlaps an actor.
     pub amount: Cost,
 }
 
-impl Tolls<'_> {
+impl Penalties<'_> {
     pub fn mover_size(&self) -> i32 {
         self.size as i32
     }
 
-    /// The toll for a cell where the mover fits.
+    /// Returns the penalty at a cell. The mover must fit there.
     #[inline(always)]
     pub fn at(&self, index: usize) -> Cost {
         match (self.amount, self.size) {
             (0, _) => 0,
             (_, 1) => self.amount * Cost::from(self.occupancy.holds(index)),
-            _ => self.amount * Cost::from(self.meets_someone(index)),
+            _ => self.amount * Cost::from(self.overlaps_actor(index)),
         }
     }
 
-    /// Whether any cell between the ends of a path has a toll.
-    pub fn charge_along(&self, grid: &Grid, cells: &[IVec2]) -> bool {
+    /// Returns whether any cell of a path has a penalty, not counting its two ends.
+    pub fn any_along(&self, grid: &Grid, cells: &[IVec2]) -> bool {
         let between = cells.get(1..cells.len().saturating_sub(1));
         let mut indices = (between.into_iter().flatten()).filter_map(|cell| grid.index(*cell));
         self.amount > 0 && indices.any(|index| self.at(index) > 0)
     }
 
-    fn meets_someone(&self, index: usize) -> bool {
+    fn overlaps_actor(&self, index: usize) -> bool {
         let rows = (0..self.size).map(|y| index + y * self.stride);
         (rows.flat_map(|first| first..first + self.size)).any(|cell| self.occupancy.holds(cell))
     }

@@ -1,42 +1,44 @@
-//! The open list of every search.
+//! The priority queue that the searches use as their open list.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use crate::grid::moves::{Cost, UNREACHED};
 
-/// How many bands, from the present one on, have a list of their own.
+/// This many bands, starting with the current one, have their own list.
 const RING: usize = 256;
 
-/// A band that has served this many entries sorts those that it gains from then on. Where costs
-/// are all but equal, a whole search fits in one band and would expand its cells over and over.
+/// Once this many entries have been taken from a band, its new entries are sorted. With nearly
+/// equal costs a whole search fits in one band, and would otherwise expand its cells many times.
 const CROWDED: usize = 1024;
 
-/// Each entry is the low half of a key, and an item.
+/// Each entry holds the low 32 bits of a key, and an item.
 pub(crate) type Band = Vec<(u32, u32)>;
 
-/// A bucket queue for keys that never fall below the present band.
+/// A bucket queue for keys that never fall below the current band.
 ///
-/// Keys are cut into bands. Bands are served in order, but the entries of one are not sorted, so
-/// nothing is compared and the processor can work on several entries at once. A search stays exact
-/// by finishing the band in which it finds its goal. Entries that tie with the last one taken come
-/// out first and newest first, so that a search dives through a plateau instead of filling it.
+/// Keys are grouped into ranges called bands. Bands are served in order, but the entries of a band
+/// are not sorted, so nothing is compared and the processor can work on several entries at once. A
+/// search stays exact by finishing the band in which it finds its goal. Entries that tie with the
+/// last key taken come out first, newest first, so that a search crosses a plateau of equal keys
+/// instead of filling it.
 pub(crate) struct Queue {
-    /// A key's band is the key shifted right by this.
+    /// A key's band is the key shifted right by this many bits.
     band_bits: u32,
-    /// The lowest key of the present band.
+    /// This is the lowest key of the current band.
     floor: Cost,
     /// A band has memory only while its bit in `used` is set.
     ring: [Band; RING],
     used: [u64; RING / 64],
-    /// The memory of the bands that were served last, which is still in the cache.
+    /// These buffers come from recent bands, so they are likely to be in the processor's cache.
     spare: Vec<Band>,
-    /// The present band's place in `ring`, and how many of its entries have been taken.
+    /// This is the index of the current band in `ring`.
     slot: usize,
+    /// This many entries have been taken from the current band.
     taken: usize,
     last_key: Cost,
     ties: Vec<u32>,
-    /// Entries in bands beyond the ring, and the late ones of a crowded band.
+    /// This holds the entries of bands beyond the ring, and the late entries of a crowded band.
     sorted: BinaryHeap<Reverse<(Cost, u32)>>,
 }
 
@@ -58,7 +60,7 @@ impl Default for Queue {
 }
 
 impl Queue {
-    /// Empties it. Its bands will be more than half as wide as `width`, and no wider.
+    /// Empties the queue. The band width becomes `width`, rounded down to a power of two.
     pub fn reset(&mut self, width: Cost) {
         while let Some(bands) = self.bands_to_next() {
             self.recycle((self.slot + bands as usize) % RING);
@@ -69,7 +71,7 @@ impl Queue {
         (self.floor, self.slot, self.taken, self.last_key) = (0, 0, 0, UNREACHED);
     }
 
-    /// The first key beyond the present band.
+    /// Returns the first key beyond the current band.
     #[inline(always)]
     pub fn horizon(&self) -> Cost {
         self.floor + (1 << self.band_bits)
@@ -86,7 +88,7 @@ impl Queue {
         }
     }
 
-    /// Adds an entry behind the others of its band, whether it ties or not.
+    /// Adds an entry at the end of its band, even if it ties with the last key taken.
     #[inline(always)]
     pub fn push_in_turn(&mut self, key: Cost, item: u32) {
         if key - self.floor >= (RING as Cost) << self.band_bits {
@@ -101,7 +103,7 @@ impl Queue {
         }
     }
 
-    /// Hands all of the present band to `serve`, which may push only beyond it.
+    /// Passes the whole current band to `serve`, which may push only to later bands.
     #[inline(always)]
     pub fn serve_band(&mut self, serve: impl FnOnce(&mut Self, &Band)) {
         while let Some((key, item)) = self.pop_sorted() {
@@ -113,7 +115,7 @@ impl Queue {
         self.ring[self.slot] = band;
     }
 
-    /// Takes an entry of the present band.
+    /// Takes an entry of the current band.
     #[inline(always)]
     pub fn pop(&mut self) -> Option<(Cost, u32)> {
         if let Some(item) = self.ties.pop() {
@@ -127,7 +129,7 @@ impl Queue {
         Some((self.last_key, item))
     }
 
-    /// Moves from an emptied band to the next that has entries, and returns whether there is one.
+    /// Moves on from an emptied band to the next band with entries. Returns false if there is none.
     #[inline]
     pub fn next_band(&mut self) -> bool {
         self.recycle(self.slot);
@@ -144,7 +146,7 @@ impl Queue {
         true
     }
 
-    /// The items that are waiting, and perhaps some that have been taken.
+    /// Returns all waiting items, and possibly some that have already been taken.
     pub fn items(&self) -> impl Iterator<Item = u32> {
         let near = self.ring.iter().flatten().map(|(_, item)| item);
         let sorted = self.sorted.iter().map(|Reverse((_, item))| item);

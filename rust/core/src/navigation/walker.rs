@@ -1,4 +1,4 @@
-//! Walking from centre to centre, which both kinds of mover do alike.
+//! Walks a mover from cell centre to cell centre. Agents and navigators both use this.
 
 use std::collections::VecDeque;
 
@@ -8,29 +8,29 @@ use super::motion::{Event, Motion, centre};
 use super::terrain::Ground;
 use crate::grid::{Grid, Lattice};
 
-/// A link that spans no more cells is walked. A longer one is crossed at once.
+/// A link that spans at most this many cells is walked. A longer link is crossed instantly.
 const LONGEST_WALKED_LINK: i32 = 2;
-/// How many cells a game's own jump may swing wide of a link.
+/// A jump that the game animates may stray this many cells from its link.
 const JUMP_ROOM: i32 = 4;
-/// A mover that is found farther than this from where it was left has been moved by someone else.
+/// A mover found more than this many cells from where it was left has been moved by the game.
 const DRIFT: f32 = 0.02;
-/// One that is moved to this near a centre has been put on that cell.
+/// A mover that was moved to within this distance of a cell's centre was placed on that cell.
 const PUT_ON_CELL: f32 = 0.3;
 
-/// The cells whose centres a mover has yet to walk through.
+/// Holds the cells whose centres a mover still has to walk through.
 #[derive(Clone, Debug)]
 pub(super) struct Walker {
     lattice: Lattice,
     from: IVec2,
-    /// With whether a link leads to each.
+    /// The flag is true for a cell that is entered by a link.
     ahead: VecDeque<(IVec2, bool)>,
-    /// The first and last of `ahead`, or else `from`. Most updates need only these, and would
-    /// miss the cache for them.
+    /// `to` and `last` are the first and last cell of `ahead`, or `from` if it is empty. Most
+    /// updates need only these two, and the copies save a cache miss.
     to: IVec2,
     last: IVec2,
-    /// Whether the present step is a link that has been announced.
+    /// The current step is a link, and its event has been reported.
     is_on_link: bool,
-    /// Where it was left in the middle of a step.
+    /// This is where the last update left the mover, if that was in the middle of a step.
     left_at: Option<Vec2>,
 }
 
@@ -47,7 +47,7 @@ impl Walker {
         }
     }
 
-    /// The cell where the walk ends.
+    /// Returns the cell where the walk ends.
     pub fn cell(&self) -> IVec2 {
         self.last
     }
@@ -68,7 +68,7 @@ impl Walker {
         self.last = cell;
     }
 
-    /// Whether `position` lies along the present step. If not, something else moved the mover.
+    /// Returns whether `position` lies along the current step. If not, the game moved the mover.
     pub fn expects(&self, position: Vec2) -> bool {
         let (under, room) = (
             self.lattice.cell_under(position),
@@ -86,7 +86,7 @@ impl Walker {
         under == under.clamp(low - room, high + room) && !self.left_at.is_some_and(is_undone)
     }
 
-    /// The cell to return to, if the mover has been pushed or has overshot into the wall at `under`.
+    /// Returns the cell to go back to, if the mover has ended up in the wall at `under`.
     pub fn way_out(&self, grid: &Grid, under: IVec2) -> Option<IVec2> {
         let is_beside =
             |cell: &IVec2| !grid.is_solid(*cell) && self.lattice.ring(cell - under) == 1;
@@ -95,7 +95,7 @@ impl Walker {
             .find(|cell| grid.is_solid(under) && is_beside(cell))
     }
 
-    /// The cell to turn back to, if a new wall bars the present step.
+    /// Returns the cell to turn back to, if a new wall blocks the current step.
     pub fn retreat(&self, ground: &Ground, position: Vec2) -> Option<IVec2> {
         let (to, is_link) = *self.ahead.front()?;
         let is_past = || self.lattice.cell_under(position) == to;
@@ -106,8 +106,8 @@ impl Walker {
         (barred && !ground.grid.is_solid(self.from)).then_some(self.from)
     }
 
-    /// Walks on, and returns whether no cell is left ahead. It stops once at the start of a link,
-    /// so that the game can take over.
+    /// Walks on, and returns whether the walk is finished. It pauses for one update at the start of
+    /// a link, so that the game can take over.
     pub fn follow(&mut self, motion: &mut Motion, mut report: impl FnMut(Event)) -> bool {
         self.left_at = None;
         while let Some(&(cell, is_link)) = self.ahead.front() {

@@ -1,62 +1,65 @@
-//! The actors that hold cells. No two ever hold the same one.
+//! Tracks which actor holds which cell. Two actors never hold the same cell.
 
 mod passing;
-mod seating;
+mod placement;
 
 use glam::{IVec2, Vec2};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::occupancy::{Occupancy, Tolls};
+use super::occupancy::{Occupancy, Penalties};
 use super::search::PathOptions;
 use super::terrain::{Ground, Mover, Terrains};
 use super::walker::Walker;
 use crate::grid::moves::to_cost;
 use crate::grid::{Grid, block};
-use seating::RoomSearch;
+use placement::RoomSearch;
 
-/// An actor on one [`Level`](super::Level).
+/// Identifies an actor on one [`Level`](super::Level).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ActorId(u64);
 
-/// What others may expect of an actor that is in their way.
+/// Tells other agents whether an actor that is in their way is likely to move.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Headway {
-    /// It has no goal or no speed, and is never moved.
+pub(super) enum ActorStatus {
+    /// The actor has no goal, has no speed or uses `actors_block`. Others never move it.
     Fixed,
     Moving,
-    /// Behind one that should move or, if it wants nothing, yet to notice that it has made way.
+    /// The actor waits behind another that is expected to move. If `Intent::wants` is `None`, it
+    /// was moved aside instead, and its agent has not noticed yet.
     Waiting,
-    /// It will get no farther as things stand.
+    /// The actor cannot get any farther until something changes.
     Stuck,
-    /// It is where it wants to be.
+    /// The actor has arrived.
     Settled,
 }
 
+/// What an actor is trying to do. Agents with the same purpose queue behind each other.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Purpose {
     None,
-    /// With the cell of one of its targets.
+    /// The actor chases targets, one of which is in this cell.
     Chase(IVec2),
+    /// The actor attacks the target in this cell.
     Attack(IVec2),
-    /// With a hash of its goals and of how it walks.
+    /// The actor walks to fixed goals. The value is a hash of those goals and of its `Mover`.
     Trip(u64),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Intent {
-    pub headway: Headway,
+    pub status: ActorStatus,
     pub purpose: Purpose,
-    /// The step that it could not take.
+    /// This is the cell that the actor tried to enter and found held.
     pub wants: Option<IVec2>,
 }
 
 impl Intent {
-    pub const FIXED: Self = Self::new(Headway::Fixed, Purpose::None);
+    pub const FIXED: Self = Self::new(ActorStatus::Fixed, Purpose::None);
 
-    pub const fn new(headway: Headway, purpose: Purpose) -> Self {
+    pub const fn new(status: ActorStatus, purpose: Purpose) -> Self {
         Self {
-            headway,
+            status,
             purpose,
             wants: None,
         }
@@ -66,11 +69,11 @@ impl Intent {
 pub(super) struct Actor {
     pub mover: Mover,
     pub intent: Intent,
-    /// `None` until the actor has been observed.
+    /// This is `None` until the level has been told the actor's position.
     pub walker: Option<Walker>,
-    /// The cell from which another has moved it, until its own agent has noticed.
+    /// When another actor moves this one, this holds its previous cell until its agent notices.
     pub moved_from: Option<IVec2>,
-    /// The first of the cells that it holds. `None` when there was no room.
+    /// This is the first of the cells that the actor holds, or `None` if there was no room.
     held: Option<IVec2>,
 }
 
@@ -81,21 +84,22 @@ impl Actor {
     }
 }
 
-/// From the centre of a mover's first cell to its own centre.
+/// Returns the offset from the centre of a mover's first cell to the centre of the mover.
 pub(super) fn half_width(size: i32) -> Vec2 {
     Vec2::splat((size - 1) as f32 / 2.0)
 }
 
-/// Who holds which cell.
+/// Maps each held cell to its actor.
 #[derive(Default)]
-struct Holdings {
+struct Reservations {
     occupancy: Occupancy,
     holders: FxHashMap<u32, ActorId>,
-    /// The searches for room round crowded cells, which go on for as long as no cell is freed.
+    /// Searches for a free cell, keyed by where they start. When many actors spawn on one cell,
+    /// each resumes the same search. All are dropped when any cell is freed.
     room_searches: FxHashMap<(IVec2, Mover), RoomSearch>,
 }
 
-impl Holdings {
+impl Reservations {
     fn release(&mut self, grid: &Grid, actor: &mut Actor) {
         let Some(first) = actor.held.take() else {
             return;
@@ -107,7 +111,7 @@ impl Holdings {
         }
     }
 
-    fn hold(&mut self, grid: &Grid, (id, actor): (ActorId, &mut Actor), first: IVec2) {
+    fn hold(&mut self, grid: &Grid, id: ActorId, actor: &mut Actor, first: IVec2) {
         self.release(grid, actor);
         self.occupancy.set(grid, first, actor.mover.size, true);
         covered(grid, first, actor.mover.size).for_each(|index| _ = self.holders.insert(index, id));
@@ -142,15 +146,15 @@ fn covered(grid: &Grid, first: IVec2, size: i32) -> impl Iterator<Item = u32> {
 pub(super) struct Actors {
     all: FxHashMap<ActorId, Actor>,
     added: u64,
-    holdings: Holdings,
+    reservations: Reservations,
 }
 
 impl Actors {
-    /// Must follow any change of the grid's region, which makes everyone find a cell anew.
+    /// Must be called after any change of the grid's region. Every actor then loses its cell.
     #[inline]
     pub fn fit(&mut self, grid: &Grid) {
-        if self.holdings.occupancy.fit(grid) {
-            (self.holdings.holders, self.holdings.room_searches) = Default::default();
+        if self.reservations.occupancy.fit(grid) {
+            (self.reservations.holders, self.reservations.room_searches) = Default::default();
             for actor in self.all.values_mut() {
                 (actor.walker, actor.held, actor.moved_from, actor.intent) =
                     (None, None, None, Intent::FIXED);
@@ -177,7 +181,7 @@ impl Actors {
     pub fn remove(&mut self, grid: &Grid, id: ActorId) {
         self.fit(grid);
         if let Some(mut actor) = self.all.remove(&id) {
-            self.holdings.release(grid, &mut actor);
+            self.reservations.release(grid, &mut actor);
         }
     }
 
@@ -186,7 +190,7 @@ impl Actors {
     }
 
     pub fn occupancy(&self) -> &Occupancy {
-        &self.holdings.occupancy
+        &self.reservations.occupancy
     }
 
     pub fn get(&mut self, id: ActorId) -> Option<&mut Actor> {
@@ -208,14 +212,14 @@ impl Actors {
     }
 
     pub fn holder(&self, grid: &Grid, cell: IVec2) -> Option<ActorId> {
-        self.holdings.holders_of(grid, cell, 1).next()
+        self.reservations.holders_of(grid, cell, 1).next()
     }
 
-    /// The others that an actor would meet at `cell`, each once.
+    /// Returns the other actors that `id` would overlap at `cell`, without duplicates.
     pub fn blockers(&self, grid: &Grid, id: ActorId, cell: IVec2) -> SmallVec<[ActorId; 2]> {
         let size = self.all.get(&id).map_or(0, |actor| actor.mover.size);
         let mut others = SmallVec::from_iter(
-            self.holdings
+            self.reservations
                 .holders_of(grid, cell, size)
                 .filter(|&holder| holder != id),
         );
@@ -224,7 +228,7 @@ impl Actors {
         others
     }
 
-    /// What those mean to do.
+    /// Returns the intents of the other actors that `id` would overlap at `cell`.
     pub fn intents_at(
         &self,
         grid: &Grid,
@@ -244,7 +248,7 @@ impl Actors {
             .unwrap_or(0)
     }
 
-    /// The grid as a mover with `options` finds it.
+    /// Returns the grid as a mover with `options` sees it.
     #[inline]
     pub fn ground<'a>(
         &mut self,
@@ -253,64 +257,69 @@ impl Actors {
         options: &PathOptions,
     ) -> Ground<'a> {
         if options.actors_block {
-            self.holdings.occupancy.watch();
+            self.reservations.occupancy.watch();
         }
         terrains.ground_among(
             grid,
             options.mover(),
-            options.actors_block.then_some(&self.holdings.occupancy),
+            options.actors_block.then_some(&self.reservations.occupancy),
         )
     }
 
-    pub fn tolls(&self, grid: &Grid, options: &PathOptions) -> Tolls<'_> {
+    pub fn penalties(&self, grid: &Grid, options: &PathOptions) -> Penalties<'_> {
         let amount = if options.actors_block {
             0
         } else {
             to_cost(options.actor_cost_among(self.all.len()))
         };
-        self.holdings.occupancy.tolls(grid, options.width(), amount)
+        self.reservations
+            .occupancy
+            .penalties(grid, options.width(), amount)
     }
 
-    /// The cells at which a mover `size` cells wide would meet an actor, visible or not.
+    /// Returns the cells at which a mover `size` cells wide would overlap an actor. Actors hidden
+    /// by [`Self::set_visible`] count too.
     pub fn cells_in_the_way(&self, size: i32) -> impl Iterator<Item = IVec2> {
         let held = (self.all.values()).filter_map(|actor| Some((actor.held?, actor.mover.size)));
         held.flat_map(move |(first, side)| block(first + 1 - size, IVec2::splat(side + size - 1)))
     }
 
-    /// Hides an actor's cells from searches or shows them again, so that it is not in its own way.
+    /// Hides an actor's cells from searches, or shows them again. An actor is hidden during its own
+    /// search so that it does not block itself.
     pub fn set_visible(&mut self, grid: &Grid, id: ActorId, visible: bool) {
         if let Some((first, size)) = self
             .all
             .get(&id)
             .and_then(|actor| Some((actor.held?, actor.mover.size)))
         {
-            self.holdings.occupancy.set(grid, first, size, visible);
+            self.reservations.occupancy.set(grid, first, size, visible);
         }
     }
 
-    /// Whether an actor could take `cell`.
+    /// Returns whether the actor could take `cell`.
     pub fn has_room(&self, grid: &Grid, id: ActorId, cell: IVec2) -> bool {
         (self.all.get(&id))
-            .is_some_and(|actor| self.holdings.has_room(grid, id, cell, actor.mover.size))
+            .is_some_and(|actor| self.reservations.has_room(grid, id, cell, actor.mover.size))
     }
 
-    /// Has an actor take `cell` and start walking there, unless it is held.
+    /// Gives `cell` to the actor and starts it walking there. Returns false if another holds it.
     pub fn try_step(
         &mut self,
         grid: &Grid,
         id: ActorId,
-        (cell, is_link): (IVec2, bool),
+        cell: IVec2,
+        is_link: bool,
         purpose: Purpose,
     ) -> bool {
         let actor = (self.all.get_mut(&id))
-            .filter(|actor| self.holdings.has_room(grid, id, cell, actor.mover.size));
+            .filter(|actor| self.reservations.has_room(grid, id, cell, actor.mover.size));
         let Some(actor) = actor else { return false };
-        self.holdings.hold(grid, (id, actor), cell);
+        self.reservations.hold(grid, id, actor, cell);
         actor
             .walker
             .iter_mut()
             .for_each(|walker| walker.push_step(cell, is_link));
-        actor.intent = Intent::new(Headway::Moving, purpose);
+        actor.intent = Intent::new(ActorStatus::Moving, purpose);
         true
     }
 }

@@ -1,22 +1,22 @@
-//! The moves by which actors get past each other. Each is made whole or not at all.
+//! The moves that get actors past each other. A move that fails changes nothing.
 
 use glam::IVec2;
 use smallvec::SmallVec;
 
-use super::seating::RoomSearch;
-use super::{ActorId, Actors, Headway, Intent, half_width};
+use super::placement::RoomSearch;
+use super::{ActorId, ActorStatus, Actors, Intent, half_width};
 use crate::grid::Grid;
 use crate::navigation::terrain::Terrains;
 
-/// How many cells are tried for an actor that has to make way.
-const ROOM_SOUGHT: usize = 256;
+/// The search for a place to step aside tries this many cells per cell of the actor's width.
+const MAX_ASIDE_CELLS: usize = 256;
 
-/// The cells that an actor walks, each with whether a link leads to it.
+/// The cells that an actor walks through. The flag is true for a cell entered by a link.
 type Steps = SmallVec<[(IVec2, bool); 1]>;
 
 impl Actors {
-    /// The actors that each wait for the next and the last for `id`, if there are such among the
-    /// first `limit` that it waits for.
+    /// Finds a cycle of actors that includes `id`, in which each waits for the next. The search
+    /// gives up after visiting `limit` actors.
     pub fn cycle_through(&self, grid: &Grid, id: ActorId, limit: usize) -> Option<Vec<ActorId>> {
         let (mut found, mut next) = (SmallVec::<[_; 8]>::from_slice(&[(id, usize::MAX)]), 0);
         while let Some(&(waiter, _)) = found.get(next).filter(|_| next < limit) {
@@ -38,7 +38,7 @@ impl Actors {
         None
     }
 
-    /// Has all of a `cycle` take their steps at once, if they are one cell wide.
+    /// Makes every actor in `cycle` take its step at once. Fails unless all are one cell wide.
     pub fn rotate(&mut self, grid: &Grid, terrains: &mut Terrains, cycle: &[ActorId]) -> bool {
         let step_of = |&id: &ActorId| {
             let actor = self.all.get(&id).filter(|actor| actor.mover.size == 1)?;
@@ -52,13 +52,13 @@ impl Actors {
         cycle.iter().for_each(|&id| self.move_to(grid, id, None));
         for (id, from, way) in steps {
             self.move_to(grid, id, Some(way[0].0));
-            self.send(id, from, &way, Headway::Moving);
+            self.send(id, from, &way, ActorStatus::Moving);
         }
         true
     }
 
-    /// Has an actor walk the cells of `way` and take the last. Those who hold that one go behind or
-    /// aside, and any others on the way are passed through.
+    /// Walks an actor along `way` and gives it the last cell. Actors that hold that cell are moved
+    /// behind it or aside. It walks through any actors on the earlier cells.
     pub fn displace(
         &mut self,
         grid: &Grid,
@@ -90,7 +90,7 @@ impl Actors {
             .for_each(|&(other, _)| self.move_to(grid, other, None));
         self.move_to(grid, id, Some(to));
         let make_way = |&(other, at): &(ActorId, IVec2)| {
-            let way = self.way_aside(grid, terrains, (other, at), [from, to], mover.size)?;
+            let way = self.way_aside(grid, terrains, other, at, [from, to], mover.size)?;
             self.move_to(grid, other, Some(way.last()?.0));
             Some(way)
         };
@@ -101,25 +101,27 @@ impl Actors {
             return None;
         };
         for ((other, at), way) in others.into_iter().zip(ways) {
-            self.send(other, at, &way, Headway::Waiting);
+            self.send(other, at, &way, ActorStatus::Waiting);
         }
-        self.send(id, start, &steps, Headway::Moving);
+        self.send(id, start, &steps, ActorStatus::Moving);
         Some(())
     }
 
-    /// For an actor at `at` that gives its place to one `size` cells wide, who steps `from` and `to`.
+    /// Finds the steps by which actor `id`, standing at `at`, makes way for an actor that is `size`
+    /// cells wide and steps between `from` and `to`.
     fn way_aside(
         &self,
         grid: &Grid,
         terrains: &mut Terrains,
-        (id, at): (ActorId, IVec2),
+        id: ActorId,
+        at: IVec2,
         [from, to]: [IVec2; 2],
         size: i32,
     ) -> Option<Steps> {
         let mover = self.all.get(&id)?.mover;
         let ground = terrains.ground(grid, mover);
-        let is_free = |cell| self.holdings.occupancy.is_free(grid, cell, mover.size);
-        // A link might lead where there is no way back.
+        let is_free = |cell| self.reservations.occupancy.is_free(grid, cell, mover.size);
+        // The actor does not take a link, because there might be no way back.
         if is_free(from)
             && ground
                 .step_between(at, from)
@@ -127,7 +129,7 @@ impl Actors {
         {
             return Some(Steps::from_slice(&[(from, false)]));
         }
-        // Ahead, it would be in the way again.
+        // A cell behind the passing actor is best, because a cell ahead would block it again.
         let is_behind = |cell: IVec2| {
             let offset = (cell - to).as_vec2() + half_width(mover.size) - half_width(size);
             offset.dot((to - from).as_vec2()) <= 0.0 && is_free(cell)
@@ -135,7 +137,7 @@ impl Actors {
         let seek = |wanted: &dyn Fn(IVec2) -> bool| {
             RoomSearch::from(at, ground.grid).way_to(
                 ground.grid,
-                ROOM_SOUGHT * mover.size as usize,
+                MAX_ASIDE_CELLS * mover.size as usize,
                 wanted,
             )
         };
@@ -145,17 +147,17 @@ impl Actors {
 
     fn move_to(&mut self, grid: &Grid, id: ActorId, cell: Option<IVec2>) {
         match (self.all.get_mut(&id), cell) {
-            (Some(actor), Some(cell)) => self.holdings.hold(grid, (id, actor), cell),
-            (Some(actor), None) => self.holdings.release(grid, actor),
+            (Some(actor), Some(cell)) => self.reservations.hold(grid, id, actor, cell),
+            (Some(actor), None) => self.reservations.release(grid, actor),
             (None, _) => {}
         }
     }
 
-    fn send(&mut self, id: ActorId, from: IVec2, way: &[(IVec2, bool)], headway: Headway) {
+    fn send(&mut self, id: ActorId, from: IVec2, way: &[(IVec2, bool)], status: ActorStatus) {
         let Some(actor) = self.all.get_mut(&id) else {
             return;
         };
-        (actor.moved_from, actor.intent) = (Some(from), Intent::new(headway, actor.intent.purpose));
+        (actor.moved_from, actor.intent) = (Some(from), Intent::new(status, actor.intent.purpose));
         if let Some(walker) = &mut actor.walker {
             way.iter()
                 .for_each(|&(cell, is_link)| walker.push_step(cell, is_link));

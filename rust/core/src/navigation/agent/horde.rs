@@ -1,28 +1,28 @@
-//! The first steps of one of many agents that share a field with the actors in it.
+//! Plans the next steps of an agent in a horde, from a shared field that includes actor penalties.
 
 use glam::IVec2;
 use smallvec::SmallVec;
 
 use crate::grid::moves::Cost;
 use crate::navigation::field::HordeField;
-use crate::navigation::occupancy::Tolls;
-use crate::navigation::search::{Quest, Searcher, Verdict};
+use crate::navigation::occupancy::Penalties;
+use crate::navigation::search::{SearchPolicy, Searcher, VisitResult};
 use crate::navigation::terrain::Ground;
 
-/// The first cells of a path, as a horde needs no more.
-pub(super) type Opening = SmallVec<[IVec2; 3]>;
+/// The first cells of a path. An agent in a horde plans no farther than this.
+pub(super) type PathPrefix = SmallVec<[IVec2; 3]>;
 
-/// For an agent one cell wide.
+/// Follows the field for up to `steps` steps. The agent must be one cell wide.
 pub(super) fn down_horde_field(
     ground: &Ground,
     field: &mut HordeField,
-    tolls: &Tolls,
+    penalties: &Penalties,
     from: IVec2,
     steps: usize,
-) -> Opening {
-    let (mut cells, mut cell) = (Opening::from_slice(&[from]), from);
+) -> PathPrefix {
+    let (mut cells, mut cell) = (PathPrefix::from_slice(&[from]), from);
     while cells.len() <= steps
-        && let Some(step) = field.downhill(ground, cell, tolls)
+        && let Some(step) = field.downhill(ground, cell, penalties)
     {
         cell += step;
         cells.push(cell);
@@ -30,52 +30,53 @@ pub(super) fn down_horde_field(
     cells
 }
 
-/// The field charges a wide agent for meeting itself, and it would shy away from every bend. So it
-/// searches the places that overlap its own, and trusts the field only beyond them.
-pub(super) fn out_of_own_way(
+/// Plans the first steps of a wide agent. The field includes a penalty for the agent's own cells,
+/// which would make it avoid every bend. So A* searches the positions that overlap the agent, and
+/// the field is trusted only beyond them.
+pub(super) fn wide_agent_prefix(
     searcher: &mut Searcher,
     ground: &Ground,
     field: &mut HordeField,
-    tolls: &Tolls,
+    penalties: &Penalties,
     start: usize,
-) -> Opening {
-    let mut quest = Exit {
+) -> PathPrefix {
+    let mut policy = LeaveOwnCells {
         ground,
         field,
-        tolls,
+        penalties,
         own: ground.grid.padded_at(start),
         end: start,
     };
-    searcher.astar(ground, start, tolls.amount, &mut quest);
-    searcher.retrace(ground, start, quest.end).into()
+    searcher.astar(ground, start, penalties.amount, &mut policy);
+    searcher.retrace(ground, start, policy.end).into()
 }
 
-struct Exit<'a> {
+struct LeaveOwnCells<'a> {
     ground: &'a Ground<'a>,
     field: &'a mut HordeField,
-    tolls: &'a Tolls<'a>,
-    /// In padded coordinates.
+    penalties: &'a Penalties<'a>,
+    /// This is the agent's cell, in padded coordinates.
     own: IVec2,
     end: usize,
 }
 
-impl Quest for Exit<'_> {
+impl SearchPolicy for LeaveOwnCells<'_> {
     fn estimate(&mut self, index: usize, at: IVec2) -> Cost {
-        match (at - self.own).abs().max_element() < self.tolls.mover_size() {
+        match (at - self.own).abs().max_element() < self.penalties.mover_size() {
             true => 0,
             false => self.field.distance(self.ground, index),
         }
     }
 
-    fn toll(&mut self, index: usize, _at: IVec2) -> Cost {
-        self.tolls.at(index)
+    fn penalty(&mut self, index: usize, _at: IVec2) -> Cost {
+        self.penalties.at(index)
     }
 
-    fn visit(&mut self, index: usize, _cost: Cost, estimate: Cost) -> Verdict {
+    fn visit(&mut self, index: usize, _cost: Cost, estimate: Cost) -> VisitResult {
         if estimate == 0 && self.field.distance(self.ground, index) > 0 {
-            return Verdict::GoOn;
+            return VisitResult::Continue;
         }
         self.end = index;
-        Verdict::Arrived
+        VisitResult::Arrived
     }
 }

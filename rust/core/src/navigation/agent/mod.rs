@@ -1,4 +1,4 @@
-//! A mover that holds a cell and plans its own path round the others.
+//! The agent, a mover that holds a cell and plans its own path around other agents.
 
 mod horde;
 mod pack;
@@ -12,25 +12,24 @@ use smallvec::SmallVec;
 use super::actors::{ActorId, Purpose, half_width};
 use super::goal::{Goal, GoalCells};
 use super::level::Level;
-use super::marks::Marks;
+use super::locations::GoalLocations;
 use super::motion::Event;
 use super::search::{Path, PathOptions};
 use crate::grid::Grid;
-use planner::{PathPlanner, Terms};
+use planner::{PathPlanner, PlanInputs};
 use traffic::Traffic;
 
-/// In cells.
+/// A step is carried over to another level only if it spans at most this many cells.
 const LONGEST_RESUMED_STEP: u32 = 4;
 
-/// How an [`Agent`] behaves.
+/// The settings of an [`Agent`].
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct AgentSettings {
-    /// How it looks for paths.
+    /// These options control its path searches.
     pub path: PathOptions,
-    /// The path cost beyond which it ignores its goal.
+    /// The agent ignores a goal whose path costs more than this.
     pub sight_range: Option<f32>,
-    /// Seconds between attacks in real time.
+    /// In real time, this many seconds pass between attacks.
     pub attack_interval: f32,
 }
 
@@ -46,106 +45,108 @@ impl Default for AgentSettings {
 
 /// What an [`Agent`] did with its turn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Action {
-    /// It has no goal, is there, has no way, or is queueing.
+    /// The agent has no goal, has arrived, has no path, or is queueing.
     Wait = 0,
-    /// It took a neighbouring cell.
+    /// The agent took the next cell of its path.
     Move = 1,
-    /// It attacked a target next to it.
+    /// The agent attacked an adjacent target.
     Attack = 2,
 }
 
 /// Walks to the nearest goal in real time or in turns. A cell that another agent holds costs extra
-/// and does not block, so agents queue in corridors and spread out in rooms. Those that meet on
-/// different errands get past each other.
+/// but does not block, so agents queue in corridors and spread out in rooms. Agents with different
+/// goals get past each other.
 ///
-/// It answers queries by itself. To move, it must [`join`](Self::join) a level, which must have
-/// [observed](Level::observe) it.
+/// Path queries need no setup. Before the agent can move, it must [`join`](Self::join) a level, and
+/// [`Level::observe`] must be given its position.
 #[derive(Debug, Default)]
 pub struct Agent {
-    /// May be changed at any time, except that a new size takes a new [`Self::join`].
+    /// These may change at any time. For a new size, the agent must leave and [`Self::join`] again.
     pub settings: AgentSettings,
     actor: Option<ActorId>,
     planner: PathPlanner,
     events: SmallVec<[Event; 2]>,
     traffic: Traffic,
-    /// Another has moved it since its last turn, and that was its step.
-    owes_turn: bool,
-    /// Where it had arrived before it made way. Getting back is not reported.
+    /// Another agent has moved this one since its last turn, which uses up its next step.
+    has_used_step: bool,
+    /// This is the cell where it had arrived before it made way. Returning there emits no second
+    /// arrival event.
     home: Option<IVec2>,
-    /// Whether the others were last told something that no longer holds.
+    /// The intent that other agents see is out of date.
     has_stale_intent: bool,
     has_reached: bool,
     has_finished: bool,
-    /// Seconds until the next attack, and until it tires of queueing.
+    /// This is the time until the next attack, in seconds.
     cooldown: f32,
-    patience: f32,
+    /// This is the time until a blocked agent tries again, in seconds.
+    retry_timer: f32,
 }
 
 impl Agent {
-    /// Makes it an actor on `level`, with the size that it has now, unless it is one already.
+    /// Adds the agent to `level` with its current size. Does nothing if it has already joined.
     pub fn join(&mut self, level: &mut Level) -> ActorId {
         let mover = self.settings.path.mover();
         *self.actor.get_or_insert_with(|| level.actors.add(mover))
     }
 
-    /// Gives up its cell. `level` is the one that it joined, unless that is gone.
+    /// Releases the agent's cell. `level` is the level that it joined, or `None` if that is gone.
     pub fn leave(&mut self, level: Option<&mut Level>) {
         if let Some((id, level)) = self.actor.take().zip(level) {
             level.actors.remove(&level.grid, id);
         }
-        self.owes_turn = false;
+        self.has_used_step = false;
         self.forget_goal();
     }
 
-    /// Drops its path, and will report the next goal as reached even if it is there already.
+    /// Drops the path. The next goal is reported as reached even if the agent is already there.
     pub fn forget_goal(&mut self) {
         self.planner.clear();
         (self.has_reached, self.has_finished, self.home) = (false, false, None);
-        (self.has_stale_intent, self.patience) = (true, 0.0);
+        (self.has_stale_intent, self.retry_timer) = (true, 0.0);
     }
 
-    /// The cell that it holds; for a wide agent, the first of them.
+    /// Returns the cell that the agent holds. For a wide agent, this is its first cell.
     pub fn cell(&self, level: &mut Level) -> Option<IVec2> {
         level.actors.fit(&level.grid);
         Some(level.actors.walker(self.actor?)?.cell())
     }
 
-    /// The last path that it planned for itself.
+    /// Returns the last path that the agent planned for itself.
     pub fn path(&mut self, level: &mut Level) -> &Path {
         self.planner.whole_path(level)
     }
 
-    /// What is left of that path, from the cell that it holds.
+    /// Returns the rest of its path, starting with the cell that it holds.
     pub fn remaining_path(&mut self, level: &mut Level) -> &[IVec2] {
         self.planner.whole_path(level);
         self.planner.remaining()
     }
 
-    /// Whether it has come to the end of its path, which may be a partial one.
+    /// Returns whether the agent is at the end of its path, which may be a partial path.
     pub fn is_finished(&self) -> bool {
         self.has_finished
     }
 
-    /// What has happened since [`Self::clear_events`], oldest first.
+    /// Returns the events since the last [`Self::clear_events`], oldest first.
     pub fn events(&self) -> &[Event] {
         &self.events
     }
 
-    /// Forgets the events, which would otherwise pile up.
+    /// Clears the events, which otherwise accumulate.
     pub fn clear_events(&mut self) {
         self.events.clear();
     }
 
-    /// A path for this agent, which pays nothing for its own cell.
+    /// Finds a path with this agent's options. Its own cell has no penalty.
     pub fn find_path(&self, level: &mut Level, from: IVec2, to: IVec2) -> Path {
         level.without(self.actor, |level| {
             level.find_path(from, to, &self.settings.path)
         })
     }
 
-    /// The cells that it can walk to for at most `budget`, cheapest and so its own first.
+    /// Returns the cells that cost at most `budget` to reach, cheapest first. The agent's own cell
+    /// is the first.
     pub fn reachable_cells(&self, level: &mut Level, budget: f32) -> Vec<IVec2> {
         let cells = self
             .cell(level)
@@ -153,19 +154,21 @@ impl Agent {
         cells.unwrap_or_default()
     }
 
-    /// The path that it would take from `position`, without taking it.
+    /// Returns the path that the agent would take from `position`, without changing the agent.
     pub fn preview(&self, level: &mut Level, goal: Goal, position: Vec2) -> Path {
-        let marks = self.marks(&level.grid, goal);
-        let goals = self.goal_cells(&level.grid, goal, marks.as_ref());
+        let locations = self.locations(&level.grid, goal);
+        let goals = self.goal_cells(&level.grid, goal, locations.as_ref());
         let from = self.cell_at(&level.grid, position);
-        let terms = self.terms(level, marks.as_ref());
+        let inputs = self.inputs(level, locations.as_ref());
         let mut planner = PathPlanner::default();
-        level.without(self.actor, |level| planner.plan(level, from, &goals, terms));
+        level.without(self.actor, |level| {
+            planner.plan(level, from, &goals, inputs)
+        });
         planner.whole_path(level).clone()
     }
 
-    /// Takes the cell that it would hold at `position` and walks there, if that is free and near.
-    /// This carries a step over from another level.
+    /// Continues a step that began on another level. The agent takes the cell at `position` and
+    /// walks there, if that cell is free and near.
     pub fn resume_step(&mut self, level: &mut Level, position: Vec2) {
         let (to, mover) = (
             self.cell_at(&level.grid, position),
@@ -178,7 +181,7 @@ impl Agent {
         {
             level
                 .actors
-                .try_step(&level.grid, id, (to, false), Purpose::None);
+                .try_step(&level.grid, id, to, false, Purpose::None);
         }
     }
 
@@ -186,37 +189,38 @@ impl Agent {
         half_width(self.settings.path.width())
     }
 
-    /// Its first cell, when its centre is at `position`.
+    /// Returns the agent's first cell when its centre is at `position`.
     fn cell_at(&self, grid: &Grid, position: Vec2) -> IVec2 {
         grid.lattice().cell_under(position - self.half_width())
     }
 
-    fn terms(&self, level: &Level, marks: Option<&Marks>) -> Terms {
+    fn inputs(&self, level: &Level, locations: Option<&GoalLocations>) -> PlanInputs {
         let mut options = self.settings.path;
-        // A target that climbs onto something is still chased as far as the ground goes.
-        options.allow_partial |=
-            marks.is_some_and(|marks| marks.are_on_obstacles(&level.grid, options.layers));
-        Terms {
+        // A target that climbs onto an obstacle is still chased as far as possible.
+        options.allow_partial |= locations
+            .is_some_and(|locations| locations.are_on_obstacles(&level.grid, options.layers));
+        PlanInputs {
             options,
             sight_range: self.settings.sight_range,
             revision: level.grid.revision(),
         }
     }
 
-    /// `None` unless it chases.
+    /// Returns `None` unless the goal is a chase.
     #[inline]
-    fn marks<'a>(&self, grid: &Grid, goal: Goal<'a>) -> Option<Marks<'a>> {
+    fn locations<'a>(&self, grid: &Grid, goal: Goal<'a>) -> Option<GoalLocations<'a>> {
         goal.is_chase()
-            .then(|| Marks::of(goal, grid, self.settings.path.layers))
+            .then(|| GoalLocations::of(goal, grid, self.settings.path.layers))
     }
 
     #[inline]
-    fn goal_cells(&self, grid: &Grid, goal: Goal, marks: Option<&Marks>) -> GoalCells {
+    fn goal_cells(&self, grid: &Grid, goal: Goal, locations: Option<&GoalLocations>) -> GoalCells {
         let options = &self.settings.path;
-        // It may not fit where its target stands, and then aims for all the cells it can strike from.
-        let striker = (options.width() > 1 || options.actors_block).then(|| options.mover());
-        match (marks, goal) {
-            (Some(marks), _) => marks.cells(grid, options.layers, striker),
+        // An agent that may be unable to enter its target's cell uses every cell that it can attack
+        // from as a goal.
+        let attacker = (options.width() > 1 || options.actors_block).then(|| options.mover());
+        match (locations, goal) {
+            (Some(locations), _) => locations.cells(grid, options.layers, attacker),
             (_, Goal::Cells(cells)) => cells.iter().copied().collect(),
             _ => goal
                 .points()

@@ -1,8 +1,8 @@
-//! Choosing an agent's path, and keeping it for as long as it is the best.
+//! Chooses an agent's path, and keeps it for as long as it is the cheapest.
 
 use glam::IVec2;
 
-use super::horde::{Opening, down_horde_field, out_of_own_way};
+use super::horde::{PathPrefix, down_horde_field, wide_agent_prefix};
 use super::pack::by_field;
 use crate::grid::Revision;
 use crate::grid::moves::{Cost, UNREACHED, to_cost};
@@ -11,35 +11,37 @@ use crate::navigation::goal::GoalCells;
 use crate::navigation::level::Level;
 use crate::navigation::search::{Path, PathOptions, PathStatus, Straightening};
 
-/// From this many chasers of one goal on, even a search along the field costs more than one field
-/// with the actors in it.
+/// With this many chasers of one goal, one field with actor penalties is cheaper than a search for
+/// each chaser.
 const HORDE: usize = 100;
-/// Among that many actors someone is always on a long path, so only this much of it is watched.
+/// With at least `HORDE` actors, a long path always has an actor on it somewhere. An agent then
+/// checks only this many cells of its path.
 const WATCHED_CELLS: usize = 6;
-/// How many cells a pack's searches may expand in a round on even the smallest grid.
+/// A pack becomes a horde when its searches expand more than a quarter of the grid's cells in one
+/// round. On small grids the limit is this many cells instead.
 const MIN_ROUND_EFFORT: usize = 1 << 16;
 
-/// What a path was planned for, apart from the goals and the actors.
+/// The inputs of a plan, other than the goals and the actors. If they change, the agent replans.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Terms {
+pub(super) struct PlanInputs {
     pub options: PathOptions,
     pub sight_range: Option<f32>,
     pub revision: Revision,
 }
 
-/// How an agent holds to its path.
+/// How firmly an agent keeps to its path.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) enum Commitment {
-    /// It takes a cheaper one whenever the others leave one.
+    /// The agent switches whenever a cheaper path appears.
     #[default]
     None,
-    /// It keeps it, so as not to dither.
+    /// The agent keeps its path, because switching has made it walk in circles.
     Steady,
-    /// It keeps it, and those who stand on it make way.
+    /// The agent keeps its path, and actors that stand on it have to make way.
     Passing,
 }
 
-/// What came of planning.
+/// What changed in a call of [`PathPlanner::plan`].
 #[derive(Clone, Copy, Default)]
 pub(super) struct Replan {
     pub has_new_path: bool,
@@ -49,44 +51,44 @@ pub(super) struct Replan {
 #[derive(Debug, Default)]
 pub(super) struct PathPlanner {
     path: Path,
-    /// Unless it is empty it stands in for `path`, which is worked out from it if someone asks.
-    opening: Opening,
-    /// How many cells of either lie behind.
+    /// When this is not empty it replaces `path`, which is then completed from it on demand.
+    prefix: PathPrefix,
+    /// The agent has walked this many cells of `path` or `prefix`.
     walked: usize,
     start: IVec2,
     goals: GoalCells,
-    /// Where it heads instead, if the goals are walled off.
-    stand_ins: Option<GoalCells>,
-    terms: Option<Terms>,
-    /// Whether actors shaped the route, so that it is only good until they move.
+    /// When the goals are walled off, the agent heads for these cells instead.
+    fallback_goals: Option<GoalCells>,
+    inputs: Option<PlanInputs>,
+    /// Actors affected the path, so it is valid only until they move.
     met_actor: bool,
     in_horde: bool,
     pub commitment: Commitment,
-    /// Which cells connect to the route.
+    /// This is the connected area that the path starts in.
     area: Option<u32>,
     lease: Lease,
-    /// By the clock of the shared fields.
+    /// This is the value of `Fields::tick` when the agent last planned.
     planned_at: u64,
-    /// How many paths it has straightened.
+    /// This counts the paths that were straightened, to vary their rounding.
     paths: u32,
 }
 
 enum Route {
     Whole(Path),
-    Opening(Opening),
+    Prefix(PathPrefix),
 }
 
 impl PathPlanner {
-    /// The cells from the agent's own on, as far as they have been worked out.
+    /// Returns the planned cells, starting with the agent's own.
     pub fn remaining(&self) -> &[IVec2] {
-        match self.opening.is_empty() {
+        match self.prefix.is_empty() {
             true => &self.path.cells[self.walked..],
-            false => &self.opening[self.walked..],
+            false => &self.prefix[self.walked..],
         }
     }
 
-    /// It still counts as having planned, or a pack that is given its goal anew for every step
-    /// would never begin another round.
+    /// Forgets the plan but keeps `planned_at`. Otherwise a pack that is given its goal again
+    /// before every step would never begin a new round.
     pub fn clear(&mut self) {
         *self = Self {
             planned_at: self.planned_at,
@@ -98,13 +100,13 @@ impl PathPlanner {
         self.walked += steps;
     }
 
-    /// Another has moved the agent, along its path or off it.
+    /// Updates the plan after another agent has moved this one, along its path or off it.
     pub fn note_move(&mut self, from: IVec2, to: IVec2) {
         if self.remaining().starts_with(&[from, to]) {
             return self.advance(1);
         }
-        (self.path, self.opening, self.walked) = (Path::default(), Opening::new(), 0);
-        (self.terms, self.commitment) = (None, Commitment::None);
+        (self.path, self.prefix, self.walked) = (Path::default(), PathPrefix::new(), 0);
+        (self.inputs, self.commitment) = (None, Commitment::None);
     }
 
     pub fn is_in_horde(&self) -> bool {
@@ -112,19 +114,19 @@ impl PathPlanner {
     }
 
     pub fn is_partial(&self) -> bool {
-        self.stand_ins.is_some()
-            || (self.opening.is_empty() && self.path.status == PathStatus::Partial)
+        self.fallback_goals.is_some()
+            || (self.prefix.is_empty() && self.path.status == PathStatus::Partial)
     }
 
-    /// The cells at which its path may end.
+    /// Returns the cells at which the path may end.
     pub fn ends(&self) -> &GoalCells {
-        self.stand_ins.as_ref().unwrap_or(&self.goals)
+        self.fallback_goals.as_ref().unwrap_or(&self.goals)
     }
 
-    /// Takes a path that passes whoever stands on it.
+    /// Adopts a path on which other actors have to make way.
     pub fn commit_to(&mut self, mut path: Path) {
         path.status = self.status();
-        (self.path, self.opening, self.walked) = (path, Opening::new(), 0);
+        (self.path, self.prefix, self.walked) = (path, PathPrefix::new(), 0);
         (self.commitment, self.met_actor) = (Commitment::Passing, true);
     }
 
@@ -134,7 +136,7 @@ impl PathPlanner {
         level: &mut Level,
         from: IVec2,
         goals: &GoalCells,
-        terms: Terms,
+        inputs: PlanInputs,
     ) -> Replan {
         let has_new_goals = self.goals != *goals;
         if goals.is_empty() {
@@ -146,12 +148,12 @@ impl PathPlanner {
             };
         }
         let is_on_route =
-            self.terms == Some(terms) && *self.remaining().first().unwrap_or(&self.start) == from;
+            self.inputs == Some(inputs) && *self.remaining().first().unwrap_or(&self.start) == from;
         let is_kept = match self.commitment {
             Commitment::None => {
-                is_on_route && !has_new_goals && self.still_holds(level, &terms.options)
+                is_on_route && !has_new_goals && self.still_holds(level, &inputs.options)
             }
-            _ => self.can_keep_to_path(level, from, goals, &terms.options),
+            _ => self.can_keep_to_path(level, from, goals, &inputs.options),
         };
         if is_kept {
             return Replan::default();
@@ -159,25 +161,25 @@ impl PathPlanner {
         if !is_on_route || level.grid.links_version() != 0 {
             self.area = level
                 .terrains
-                .ground(&level.grid, terms.options.mover())
+                .ground(&level.grid, inputs.options.mover())
                 .area(from);
         }
         let has_new_path;
-        let route = self.search(level, from, goals, terms);
-        self.in_horde = matches!(route, Route::Opening(_));
+        let route = self.search(level, from, goals, inputs);
+        self.in_horde = matches!(route, Route::Prefix(_));
         match route {
             Route::Whole(path) => {
-                let path = self.straight_or_present(level, path, &terms.options);
+                let path = self.straighten_or_keep(level, path, &inputs.options);
                 has_new_path = path.cells != self.remaining();
-                (self.path, self.opening) = (path, Opening::new());
+                (self.path, self.prefix) = (path, PathPrefix::new());
             }
-            Route::Opening(cells) => {
+            Route::Prefix(cells) => {
                 has_new_path = has_new_goals || cells.get(..2) != self.remaining().get(..2);
-                self.opening = cells;
+                self.prefix = cells;
             }
         }
-        (self.walked, self.start, self.terms, self.commitment) =
-            (0, from, Some(terms), Commitment::None);
+        (self.walked, self.start, self.inputs, self.commitment) =
+            (0, from, Some(inputs), Commitment::None);
         if has_new_goals {
             self.goals = goals.clone();
         }
@@ -187,14 +189,14 @@ impl PathPlanner {
         }
     }
 
-    /// The path that was last planned. An opening is carried on with no regard to actors.
+    /// Returns the last planned path. A prefix is first extended to the goal, ignoring actors.
     pub fn whole_path(&mut self, level: &mut Level) -> &Path {
-        if let Some(terms) = self.terms.filter(|_| !self.opening.is_empty()) {
-            let (mover, ends) = (terms.options.mover(), self.ends().clone());
+        if let Some(inputs) = self.inputs.filter(|_| !self.prefix.is_empty()) {
+            let (mover, ends) = (inputs.options.mover(), self.ends().clone());
             let slot = level.fields.lease(&mut self.lease, &ends, mover);
             let ground = level.terrains.ground(&level.grid, mover);
             let field = level.fields.field(slot, &ground);
-            let mut cells = std::mem::take(&mut self.opening).into_vec();
+            let mut cells = std::mem::take(&mut self.prefix).into_vec();
             if let Some(end) = cells.pop() {
                 cells.extend(field.way_down(&ground, end));
             }
@@ -203,20 +205,21 @@ impl PathPlanner {
         &self.path
     }
 
-    /// Keeps to the present path if the one `found` is no cheaper. An agent that plans on every
-    /// step would otherwise keep changing between equal paths, and follow the line of none.
-    fn straight_or_present(
+    /// Keeps the current path if `found` is no cheaper, and otherwise straightens `found`. Without
+    /// this, an agent that plans on every step would keep switching between equal paths and never
+    /// walk a straight line.
+    fn straighten_or_keep(
         &mut self,
         level: &mut Level,
         found: Path,
         options: &PathOptions,
     ) -> Path {
         let ground = (level.actors).ground(&level.grid, &mut level.terrains, options);
-        let tolls = level.actors.tolls(&level.grid, options);
+        let penalties = level.actors.penalties(&level.grid, options);
         let price = |cells: &[IVec2]| -> Option<Cost> {
             let step = |pair: &[IVec2]| {
                 let (cost, _) = ground.step_between(pair[0], pair[1])?;
-                Some(cost + tolls.at(ground.open(pair[1])?))
+                Some(cost + penalties.at(ground.open(pair[1])?))
             };
             cells.windows(2).map(step).sum()
         };
@@ -229,22 +232,23 @@ impl PathPlanner {
         }
         let straightening = Straightening::for_walk(self.paths);
         self.paths = self.paths.wrapping_add(u32::from(!found.cells.is_empty()));
-        found.straightened(&ground, |index| tolls.at(index), straightening)
+        found.straightened(&ground, |index| penalties.at(index), straightening)
     }
 
     fn status(&self) -> PathStatus {
-        if self.stand_ins.is_some() {
+        if self.fallback_goals.is_some() {
             PathStatus::Partial
         } else {
             PathStatus::Found
         }
     }
 
-    /// A path that was the cheapest with no actors about stays so until one steps onto it.
+    /// Returns whether the path can be kept. A path that no actor affected stays the cheapest until
+    /// an actor steps onto it.
     fn still_holds(&self, level: &Level, options: &PathOptions) -> bool {
         let remaining = self.remaining();
         let was_cut_short = options.max_search_cells.is_some() && remaining.len() <= 1;
-        let tolls = || level.actors.tolls(&level.grid, options);
+        let penalties = || level.actors.penalties(&level.grid, options);
         let (is_outdated, watched) = match level.actors.count() >= HORDE && !self.in_horde {
             true => (false, &remaining[..remaining.len().min(WATCHED_CELLS)]),
             false => (self.met_actor, remaining),
@@ -252,10 +256,11 @@ impl PathPlanner {
         !(is_outdated
             || options.actors_block
             || was_cut_short
-            || tolls().charge_along(&level.grid, watched))
+            || penalties().any_along(&level.grid, watched))
     }
 
-    /// A target that moves a little, or a door far off, is no reason to go back into a jam.
+    /// Returns whether a committed path is still usable. A small move of the target, or a distant
+    /// edit of the grid, should not send the agent back into a jam.
     fn can_keep_to_path(
         &self,
         level: &mut Level,
@@ -270,7 +275,7 @@ impl PathPlanner {
             goal.chebyshev_distance(cells[cells.len() - 1]) as usize <= cells.len() / 2
         };
         *here == from
-            && self.terms.is_some_and(|terms| terms.options == *options)
+            && self.inputs.is_some_and(|inputs| inputs.options == *options)
             && (self.goals == *goals
                 || (self.commitment == Commitment::Passing && goals.iter().any(is_near_end)))
             && level
@@ -280,58 +285,64 @@ impl PathPlanner {
                 .is_some()
     }
 
-    fn search(&mut self, level: &mut Level, from: IVec2, goals: &GoalCells, terms: Terms) -> Route {
-        let options = &terms.options;
-        (self.stand_ins, self.met_actor) = (None, false);
+    fn search(
+        &mut self,
+        level: &mut Level,
+        from: IVec2,
+        goals: &GoalCells,
+        inputs: PlanInputs,
+    ) -> Route {
+        let options = &inputs.options;
+        (self.fallback_goals, self.met_actor) = (None, false);
         let ground = level
             .actors
             .ground(&level.grid, &mut level.terrains, options);
         let is_in_area =
             !options.actors_block && self.area.is_some() && ground.area(goals[0]) == self.area;
         let walled_off = (!is_in_area)
-            .then(|| level.outlooks.walled_off(&ground, from, goals))
+            .then(|| level.reachability.walled_off(&ground, from, goals))
             .flatten();
         let Some(goal) = walled_off else {
-            return self.search_reachable(level, from, goals, terms);
+            return self.search_reachable(level, from, goals, inputs);
         };
         self.lease_unless_partial(level, goals, options);
         let ground = level
             .actors
             .ground(&level.grid, &mut level.terrains, options);
         let distance = level.grid.lattice().length(goal.as_vec2() - from.as_vec2());
-        if terms.sight_range.is_some_and(|range| distance > range) {
+        if inputs.sight_range.is_some_and(|range| distance > range) {
             return Route::Whole(Path::default());
         }
         if !options.allow_partial || ground.open(from).is_none() {
-            let tolls = level.actors.tolls(&level.grid, options);
+            let penalties = level.actors.penalties(&level.grid, options);
             return Route::Whole(
                 level
                     .searcher
-                    .find_path(&ground, &tolls, [from, goal], options),
+                    .find_path(&ground, &penalties, from, goal, options),
             );
         }
-        let stand_ins = self
-            .stand_ins
-            .insert(level.outlooks.stand_ins(&ground, from, goal))
+        let fallback_goals = self
+            .fallback_goals
+            .insert(level.reachability.fallback_goals(&ground, from, goal))
             .clone();
         match self.search_reachable(
             level,
             from,
-            &stand_ins,
-            Terms {
+            &fallback_goals,
+            PlanInputs {
                 sight_range: None,
-                ..terms
+                ..inputs
             },
         ) {
             Route::Whole(path) => Route::Whole(Path {
                 status: PathStatus::Partial,
                 ..path
             }),
-            opening => opening,
+            prefix => prefix,
         }
     }
 
-    /// Those who wait for a door still count as a pack once it opens.
+    /// Keeps agents that wait for a door counted together, so that they are a pack when it opens.
     fn lease_unless_partial(
         &mut self,
         level: &mut Level,
@@ -343,25 +354,27 @@ impl PathPlanner {
         }
     }
 
-    /// There is a way from `from` to one of `goals`.
+    /// At least one of `goals` must be reachable from `from`.
     fn search_reachable(
         &mut self,
         level: &mut Level,
         from: IVec2,
         goals: &GoalCells,
-        terms: Terms,
+        inputs: PlanInputs,
     ) -> Route {
-        let (options, now) = (&terms.options, level.fields.tick());
+        let (options, now) = (&inputs.options, level.fields.tick());
         if options.actors_block {
             self.lease.release();
-            return Route::Whole(self.search_alone(level, from, goals, terms));
+            return Route::Whole(self.search_alone(level, from, goals, inputs));
         }
         let last_planned_at = std::mem::replace(&mut self.planned_at, now);
-        // When the target steps on, the first to notice is alone on the new field, but not for long.
+        // When the target changes cell, the first chaser to notice is briefly alone on the new
+        // field. So the count from the old field is used if it is higher.
         let before = self.lease.holders();
         let slot = level.fields.lease(&mut self.lease, goals, options.mover());
         let chasers = match before.max(self.lease.holders()) {
-            // In a chase's first round most have yet to join in, so a pack is taken to be everyone.
+            // In the first round of a chase most chasers have not planned yet, so a pack is assumed
+            // to include every actor.
             chasers if before == 0 && chasers >= PACK => level.actors.count().max(chasers),
             chasers => chasers,
         };
@@ -377,14 +390,14 @@ impl PathPlanner {
             .index(from)
             .filter(|_| wants_field && level.fields.grant(slot, &ground, chasers >= PACK));
         let Some(start) = start else {
-            return Route::Whole(self.search_alone(level, from, goals, terms));
+            return Route::Whole(self.search_alone(level, from, goals, inputs));
         };
 
-        let (field, tolls) = (
+        let (field, penalties) = (
             level.fields.field(slot, &ground),
-            level.actors.tolls(&level.grid, options),
+            level.actors.penalties(&level.grid, options),
         );
-        if terms
+        if inputs
             .sight_range
             .is_some_and(|range| field.distance(&ground, start, to_cost(range)) == UNREACHED)
         {
@@ -395,52 +408,55 @@ impl PathPlanner {
         let effort = MIN_ROUND_EFFORT.max(ground.neighbours.len() / 4);
         let is_horde = round.has_horde_field || chasers >= HORDE || round.cells_searched > effort;
         if !is_horde {
-            let (cells, met_actor) = by_field(&mut level.searcher, &ground, field, &tolls, start);
+            let (cells, met_actor) =
+                by_field(&mut level.searcher, &ground, field, &penalties, start);
             self.met_actor = met_actor;
             return Route::Whole(Path::along(cells, PathStatus::Found, &ground));
         }
 
         self.met_actor = true;
-        // A second step serves only to tell next time whether the path has changed, which it will
-        // have anyway if the goal keeps moving.
-        let steps = if self.goals == *goals || self.stand_ins.is_some() {
+        // The second step is only used to detect a changed path in the next plan. It is skipped
+        // while the goal moves, because the path then changes anyway.
+        let steps = if self.goals == *goals || self.fallback_goals.is_some() {
             2
         } else {
             1
         };
         let horde = field.among_actors(
             &ground,
-            &tolls,
+            &penalties,
             level.actors.cells_in_the_way(options.width()),
         );
-        Route::Opening(match options.width() {
-            1 => down_horde_field(&ground, horde, &tolls, from, steps),
-            _ => out_of_own_way(&mut level.searcher, &ground, horde, &tolls, start),
+        Route::Prefix(match options.width() {
+            1 => down_horde_field(&ground, horde, &penalties, from, steps),
+            _ => wide_agent_prefix(&mut level.searcher, &ground, horde, &penalties, start),
         })
     }
 
-    /// With no field.
+    /// Searches without a shared field.
     fn search_alone(
         &mut self,
         level: &mut Level,
         from: IVec2,
         goals: &[IVec2],
-        terms: Terms,
+        inputs: PlanInputs,
     ) -> Path {
-        let (options, searcher) = (&terms.options, &mut level.searcher);
+        let (options, searcher) = (&inputs.options, &mut level.searcher);
         let ground = level
             .actors
             .ground(&level.grid, &mut level.terrains, options);
-        let (Some(start), tolls) = (ground.open(from), level.actors.tolls(&level.grid, options))
-        else {
+        let (Some(start), penalties) = (
+            ground.open(from),
+            level.actors.penalties(&level.grid, options),
+        ) else {
             return Path::default();
         };
         let is_out_of_sight = |range| {
             searcher
-                .path_to_any(&ground, start, goals, to_cost(range), (0, &mut |_| 0))
+                .path_to_any(&ground, start, goals, to_cost(range), 0, &mut |_| 0)
                 .is_none()
         };
-        if terms.sight_range.is_some_and(is_out_of_sight) {
+        if inputs.sight_range.is_some_and(is_out_of_sight) {
             return Path::default();
         }
         if goals.len() == 1 || options.max_search_cells.is_some() {
@@ -450,16 +466,22 @@ impl PathPlanner {
                 .copied()
                 .filter(|&goal| reach.has(goal))
                 .min_by_key(|goal| goal.distance_squared(from));
-            let path = searcher.find_path(&ground, &tolls, [from, goal.unwrap_or(from)], options);
+            let path = searcher.find_path(&ground, &penalties, from, goal.unwrap_or(from), options);
             self.met_actor = searcher.met_actor;
             return path;
         }
-        let mut toll = |index| {
-            self.met_actor |= tolls.at(index) > 0;
-            tolls.at(index)
+        let mut penalty = |index| {
+            self.met_actor |= penalties.at(index) > 0;
+            penalties.at(index)
         };
-        let cells =
-            searcher.path_to_any(&ground, start, goals, UNREACHED, (tolls.amount, &mut toll));
+        let cells = searcher.path_to_any(
+            &ground,
+            start,
+            goals,
+            UNREACHED,
+            penalties.amount,
+            &mut penalty,
+        );
         cells.map_or_else(Path::default, |cells| {
             Path::along(cells, PathStatus::Found, &ground)
         })

@@ -1,4 +1,4 @@
-//! An agent's turns and updates.
+//! Runs an agent's turns and real-time updates.
 
 use std::hash::BuildHasher;
 
@@ -6,44 +6,44 @@ use glam::{IVec2, Vec2};
 use rustc_hash::FxBuildHasher;
 
 use super::planner::Commitment;
-use super::traffic::{Holdup, Remedy};
+use super::traffic::{BlockedStep, Resolution};
 use super::{Action, Agent};
 use crate::grid::Grid;
-use crate::navigation::actors::{ActorId, Headway, Intent, Purpose};
-use crate::navigation::goal::{Goal, GoalMark};
+use crate::navigation::actors::{ActorId, ActorStatus, Intent, Purpose};
+use crate::navigation::goal::{Goal, GoalLocation};
 use crate::navigation::level::Level;
-use crate::navigation::marks::Marks;
+use crate::navigation::locations::GoalLocations;
 use crate::navigation::motion::{Event, Motion, centre};
 use crate::navigation::terrain::Mover;
 
-/// How long an agent stands behind another, in seconds, before it tries again.
-const PATIENCE: f32 = 0.25;
+/// A blocked agent waits this many seconds before it tries again.
+const RETRY_INTERVAL: f32 = 0.25;
 
-/// The part of a goal that an agent has got to.
+/// The target or place that an agent has reached.
 #[derive(Clone, Copy)]
 enum Reached {
-    Target(GoalMark),
+    Target(GoalLocation),
     Place(Vec2),
 }
 
 impl Agent {
-    /// Attacks a target next to it, or else takes the next cell of its path, or else waits. Call
-    /// [`Self::glide`] to bring the actor after it. If another has changed places with it since
-    /// its last turn, that counts as this turn's step.
+    /// Attacks an adjacent target, or else takes the next cell of the path, or else waits. Call
+    /// [`Self::glide`] to move the actor to the new cell. If another agent has changed places with
+    /// this one since its last turn, that counts as this turn's step.
     pub fn take_turn(&mut self, level: &mut Level, goal: Goal) -> Action {
         let Some((id, cell)) = self.catch_up(level) else {
             return Action::Wait;
         };
-        let marks = self.marks(&level.grid, goal);
+        let locations = self.locations(&level.grid, goal);
         let reached = |agent: &Self, level: &Level, cell| {
-            agent.reached(&level.grid, cell, goal, marks.as_ref())
+            agent.reached(&level.grid, cell, goal, locations.as_ref())
         };
-        let (action, cell) = match std::mem::take(&mut self.owes_turn) {
+        let (action, cell) = match std::mem::take(&mut self.has_used_step) {
             true => (Action::Move, cell),
             false => match reached(self, level, cell) {
                 Some(Reached::Target(_)) => (Action::Attack, cell),
                 Some(Reached::Place(_)) => (Action::Wait, cell),
-                None => match self.try_step(level, id, cell, goal, marks.as_ref()) {
+                None => match self.try_step(level, id, cell, goal, locations.as_ref()) {
                     Some(next) => (Action::Move, next),
                     None => return Action::Wait,
                 },
@@ -52,14 +52,15 @@ impl Agent {
         if let Some(reached) = reached(self, level, cell) {
             self.settle(level, id, reached);
             self.arrive();
-            if let (Action::Attack, Reached::Target(mark)) = (action, reached) {
-                self.events.push(Event::Attacked(mark.index));
+            if let (Action::Attack, Reached::Target(location)) = (action, reached) {
+                self.events.push(Event::Attacked(location.index));
             }
         }
         action
     }
 
-    /// Walks the actor through the cells that its turns have taken, faster if it has fallen behind.
+    /// Walks the actor through the cells that its turns have taken. The speed is multiplied by the
+    /// number of cells that it is behind.
     pub fn glide(&mut self, level: &mut Level, motion: &mut Motion) {
         let Some((id, _)) = self.catch_up(level) else {
             return;
@@ -76,28 +77,28 @@ impl Agent {
         });
     }
 
-    /// One update in real time.
+    /// Runs one real-time update.
     pub fn step(&mut self, level: &mut Level, goal: Goal, motion: &mut Motion) {
         let Some((id, _)) = self.catch_up(level) else {
             return;
         };
-        self.owes_turn = false;
+        self.has_used_step = false;
         self.cooldown = (self.cooldown - motion.seconds).max(0.0);
-        self.patience = (self.patience - motion.seconds).max(0.0);
+        self.retry_timer = (self.retry_timer - motion.seconds).max(0.0);
         let has_no_speed = motion.is_spent() && motion.seconds > 0.0;
         self.by_first_cell(level, motion, |agent, level, motion| {
             agent.walk(level, id, goal, motion)
         });
         if let Some(actor) = has_no_speed.then(|| level.actors.get(id)).flatten() {
-            actor.intent = Intent::new(Headway::Fixed, actor.intent.purpose);
+            actor.intent = Intent::new(ActorStatus::Fixed, actor.intent.purpose);
         }
     }
 
     fn walk(&mut self, level: &mut Level, id: ActorId, goal: Goal, motion: &mut Motion) {
         self.retreat_if_barred(level, id, motion.position);
         while let Some(cell) = self.follow(level, id, motion) {
-            let marks = self.marks(&level.grid, goal);
-            if let Some(reached) = self.reached(&level.grid, cell, goal, marks.as_ref()) {
+            let locations = self.locations(&level.grid, goal);
+            if let Some(reached) = self.reached(&level.grid, cell, goal, locations.as_ref()) {
                 self.settle(level, id, reached);
                 return self.act(reached, motion);
             }
@@ -105,16 +106,17 @@ impl Agent {
                 return;
             }
             if self
-                .try_step(level, id, cell, goal, marks.as_ref())
+                .try_step(level, id, cell, goal, locations.as_ref())
                 .is_none()
             {
-                self.patience = PATIENCE;
+                self.retry_timer = RETRY_INTERVAL;
                 return;
             }
         }
     }
 
-    /// Tells its actor how it walks, and learns whether that has been moved. Returns it and its cell.
+    /// Copies the agent's options to its actor, and handles any move that another agent made it
+    /// take. Returns the actor's id and cell.
     #[inline]
     fn catch_up(&mut self, level: &mut Level) -> Option<(ActorId, IVec2)> {
         level.actors.fit(&level.grid);
@@ -128,10 +130,10 @@ impl Agent {
         if let Some(from) = actor.moved_from.take() {
             self.planner.note_move(from, cell);
             self.events.push(Event::Moved(from, cell));
-            (self.owes_turn, self.patience) = (true, 0.0);
+            (self.has_used_step, self.retry_timer) = (true, 0.0);
             self.home = self.home.or(self.has_finished.then_some(from));
-            self.traffic.note_shove(options.width(), [from, cell]);
-            self.traffic.note_step(&mut self.planner, [from, cell]);
+            self.traffic.note_shove(options.width(), from, cell);
+            self.traffic.note_step(&mut self.planner, from, cell);
         }
         Some((id, cell))
     }
@@ -149,7 +151,7 @@ impl Agent {
         motion.shift(self.half_width());
     }
 
-    /// The agent's cell, once the actor has caught up with it.
+    /// Walks the actor on. Returns the agent's cell once the actor has arrived there.
     fn follow(&mut self, level: &mut Level, id: ActorId, motion: &mut Motion) -> Option<IVec2> {
         let walker = level.actors.walker(id)?;
         walker
@@ -163,13 +165,13 @@ impl Agent {
             .ground(&level.grid, self.settings.path.mover());
         let walker = level.actors.walker(id);
         if let Some(back) = walker.and_then(|walker| walker.retreat(&ground, position)) {
-            let cells = [level.grid.lattice().cell_under(position), back];
-            (level.actors).send_to_free_cell(&level.grid, &mut level.terrains, id, cells);
+            let under = level.grid.lattice().cell_under(position);
+            (level.actors).send_to_free_cell(&level.grid, &mut level.terrains, id, under, back);
         }
     }
 
     fn is_queueing(&self, level: &Level, id: ActorId, cell: IVec2) -> bool {
-        self.patience > 0.0
+        self.retry_timer > 0.0
             && match self.planner.remaining() {
                 [here, next, ..] => *here == cell && !level.actors.has_room(&level.grid, id, *next),
                 _ => self.settings.path.actors_block,
@@ -178,12 +180,12 @@ impl Agent {
 
     fn act(&mut self, reached: Reached, motion: &mut Motion) {
         match reached {
-            Reached::Target(mark) => {
-                motion.face(mark.point - self.half_width());
+            Reached::Target(location) => {
+                motion.face(location.point - self.half_width());
                 self.arrive();
                 if self.cooldown == 0.0 && motion.seconds > 0.0 {
                     self.cooldown = self.settings.attack_interval;
-                    self.events.push(Event::Attacked(mark.index));
+                    self.events.push(Event::Attacked(location.index));
                 }
             }
             Reached::Place(point) if motion.arrive(point) => self.arrive(),
@@ -193,20 +195,20 @@ impl Agent {
 
     fn settle(&mut self, level: &mut Level, id: ActorId, reached: Reached) {
         let purpose = match reached {
-            Reached::Target(mark) => Purpose::Attack(mark.cell),
+            Reached::Target(location) => Purpose::Attack(location.cell),
             Reached::Place(_) => Purpose::None,
         };
-        self.declare(level, id, Headway::Settled, purpose);
+        self.declare(level, id, ActorStatus::Settled, purpose);
         (self.home, self.planner.commitment) = (None, Commitment::None);
     }
 
-    fn declare(&mut self, level: &mut Level, id: ActorId, headway: Headway, purpose: Purpose) {
-        let headway = if self.settings.path.actors_block {
-            Headway::Fixed
+    fn declare(&mut self, level: &mut Level, id: ActorId, status: ActorStatus, purpose: Purpose) {
+        let status = if self.settings.path.actors_block {
+            ActorStatus::Fixed
         } else {
-            headway
+            status
         };
-        level.actors.declare(id, Intent::new(headway, purpose));
+        level.actors.declare(id, Intent::new(status, purpose));
         self.has_stale_intent = false;
     }
 
@@ -229,10 +231,10 @@ impl Agent {
         grid: &Grid,
         cell: IVec2,
         goal: Goal,
-        marks: Option<&Marks>,
+        locations: Option<&GoalLocations>,
     ) -> Option<Reached> {
         match goal {
-            // On its way to a free goal, it passes through those that others have.
+            // An agent on its way to a free goal does not stop at the goals that it passes through.
             Goal::Cells(_)
                 if self.planner.commitment == Commitment::Passing
                     && self.planner.remaining().len() > 1 =>
@@ -241,7 +243,7 @@ impl Agent {
             }
             Goal::Cells(cells) => cells.contains(&cell).then(|| Reached::Place(centre(cell))),
             Goal::Point(point) => {
-                // Off the centre, a wide agent would stand partly in cells that it does not hold.
+                // A wide agent stays centred, or it would overlap cells that it does not hold.
                 let place = if self.settings.path.width() > 1 {
                     centre(cell)
                 } else {
@@ -249,36 +251,36 @@ impl Agent {
                 };
                 (self.cell_at(grid, point) == cell).then_some(Reached::Place(place))
             }
-            _ => marks?
+            _ => locations?
                 .in_reach(grid, self.settings.path.mover(), cell)
                 .copied()
                 .map(Reached::Target),
         }
     }
 
-    /// Plans, and takes the next cell if there is one and it can be had.
+    /// Plans, and takes the next cell if possible. Returns the new cell.
     fn try_step(
         &mut self,
         level: &mut Level,
         id: ActorId,
         cell: IVec2,
         goal: Goal,
-        marks: Option<&Marks>,
+        locations: Option<&GoalLocations>,
     ) -> Option<IVec2> {
-        let (goals, terms) = (
-            self.goal_cells(&level.grid, goal, marks),
-            self.terms(level, marks),
+        let (goals, inputs) = (
+            self.goal_cells(&level.grid, goal, locations),
+            self.inputs(level, locations),
         );
         let replan = level.without(Some(id), |level| {
-            self.planner.plan(level, cell, &goals, terms)
+            self.planner.plan(level, cell, &goals, inputs)
         });
         self.traffic.note_plan(replan);
         self.events
             .extend(replan.has_new_path.then_some(Event::PathChanged));
         let is_in_reach = |home| {
-            marks.is_some_and(|marks| {
-                marks
-                    .in_reach(&level.grid, terms.options.mover(), home)
+            locations.is_some_and(|locations| {
+                locations
+                    .in_reach(&level.grid, inputs.options.mover(), home)
                     .is_some()
             })
         };
@@ -287,12 +289,12 @@ impl Agent {
             .filter(|&home| self.planner.ends().contains(&home) || is_in_reach(home));
         self.has_reached &= self.home.is_some();
         self.has_stale_intent = false;
-        let purpose = match marks {
-            Some(marks) => marks
+        let purpose = match locations {
+            Some(locations) => locations
                 .all()
                 .next()
-                .map_or(Purpose::None, |mark| Purpose::Chase(mark.cell)),
-            None => Purpose::Trip(FxBuildHasher.hash_one((&goals[..], terms.options.mover()))),
+                .map_or(Purpose::None, |location| Purpose::Chase(location.cell)),
+            None => Purpose::Trip(FxBuildHasher.hash_one((&goals[..], inputs.options.mover()))),
         };
         if self.planner.remaining().len() < 2 {
             match self.planner.is_partial() {
@@ -300,32 +302,32 @@ impl Agent {
                 false => self.has_finished = false,
             }
             match (goals.is_empty(), self.planner.is_partial()) {
-                (true, _) => self.declare(level, id, Headway::Fixed, Purpose::None),
-                (_, true) => self.declare(level, id, Headway::Settled, purpose),
-                _ => self.declare(level, id, Headway::Stuck, Purpose::None),
+                (true, _) => self.declare(level, id, ActorStatus::Fixed, Purpose::None),
+                (_, true) => self.declare(level, id, ActorStatus::Settled, purpose),
+                _ => self.declare(level, id, ActorStatus::Stuck, Purpose::None),
             }
             return None;
         }
         self.has_finished &= self.home.is_some();
-        let steps = self.take_next_cell(level, id, cell, purpose, marks)?;
+        let steps = self.take_next_cell(level, id, cell, purpose, locations)?;
         let next = self.planner.remaining()[steps];
         self.planner.advance(steps);
-        self.traffic.note_step(&mut self.planner, [cell, next]);
+        self.traffic.note_step(&mut self.planner, cell, next);
         self.events.push(Event::Moved(cell, next));
-        if terms.options.actors_block {
-            self.declare(level, id, Headway::Fixed, purpose);
+        if inputs.options.actors_block {
+            self.declare(level, id, ActorStatus::Fixed, purpose);
         }
         Some(next)
     }
 
-    /// Returns how many steps of its path it has taken. That is one, unless it squeezed past others.
+    /// Returns the number of steps taken, which is one unless the agent squeezed past others.
     fn take_next_cell(
         &mut self,
         level: &mut Level,
         id: ActorId,
         cell: IVec2,
         purpose: Purpose,
-        marks: Option<&Marks>,
+        locations: Option<&GoalLocations>,
     ) -> Option<usize> {
         let options = &self.settings.path;
         for _ in 0..2 {
@@ -337,28 +339,28 @@ impl Agent {
                     .is_link(cell, next);
             if level
                 .actors
-                .try_step(&level.grid, id, (next, is_link), purpose)
+                .try_step(&level.grid, id, next, is_link, purpose)
             {
                 return Some(1);
             }
             match self.traffic.resolve(
                 level,
                 &mut self.planner,
-                &Holdup {
+                &BlockedStep {
                     id,
                     cell,
                     next,
                     options,
                     purpose,
-                    marks,
+                    locations,
                 },
             ) {
-                Remedy::Wait => break,
-                Remedy::Passed(steps) => {
+                Resolution::Wait => break,
+                Resolution::Passed(steps) => {
                     level.actors.get(id)?.moved_from = None;
                     return Some(steps);
                 }
-                Remedy::Detour => self.events.push(Event::PathChanged),
+                Resolution::Detour => self.events.push(Event::PathChanged),
             }
         }
         None

@@ -1,76 +1,81 @@
-//! What an agent does when another holds its next cell.
+//! Decides what an agent does when another agent holds its next cell.
 //!
-//! It waits for one that is moving, and queues behind one that is after the same thing. Agents
-//! that wait for each other all step at once, which for two is a swap. One that has come to rest
-//! changes places with whoever has to pass, and walks back. These are the moves of token swapping,
-//! which unlike stepping aside need no free cell, and so work in a dead end.
+//! It waits for a moving agent, and queues behind an agent with the same goal. Agents that wait for
+//! each other in a cycle all step at once, so two agents swap. An agent that has stopped changes
+//! places with an agent that needs to pass, and then walks back. These are the moves of token
+//! swapping. They need no free cell, so they also work in a dead end.
 //!
-//! Wide agents cannot simply swap. The one that makes way goes to the nearest room, which may be far
-//! back along its own path, so that two or three can undo each other's progress for ever. One that
-//! has made way several times therefore squeezes past instead, which sets nobody back.
+//! Wide agents cannot simply swap. The agent that makes way goes to the nearest free place, which
+//! may be far back along its path, so a few agents could undo each other's progress forever. An
+//! agent that has made way several times therefore squeezes past others instead of moving them.
 
 use glam::IVec2;
 use smallvec::SmallVec;
 
 use super::planner::{Commitment, PathPlanner, Replan};
 use crate::grid::moves::UNREACHED;
-use crate::navigation::actors::{ActorId, Headway, Intent, Purpose};
+use crate::navigation::actors::{ActorId, ActorStatus, Intent, Purpose};
 use crate::navigation::goal::GoalCells;
 use crate::navigation::level::Level;
-use crate::navigation::marks::Marks;
+use crate::navigation::locations::GoalLocations;
 use crate::navigation::search::{BARRED, Path, PathOptions, PathStatus, Straightening};
 
-/// How often it tries a step before it takes the one in its way to be there for good.
+/// After this many failed tries, an agent assumes that the blocker will not move.
 const TRIES: u32 = 3;
-/// How often it tries behind one that has made way.
+/// An agent tries this many times before it stops waiting for a blocker that was moved aside, or
+/// displaces a wider one.
 const LONGEST_WAIT: u32 = 16;
-/// Where there is none, it looks for a way past ever more seldom, down to once in so many tries.
-const RAREST_LOOK: u32 = 32;
-/// It looks through this many waiting agents for a cycle on every try.
+/// After each failed search for a detour the agent waits longer, up to this many tries.
+const MAX_DETOUR_INTERVAL: u32 = 32;
+/// Every try searches this many waiting agents for a cycle. Longer cycles are sought less often.
 const SHORT_CYCLE: usize = 4;
-/// Coming back to a cell so often on the way to the same goals is dithering.
-const MOST_RETURNS: u32 = 3;
-/// After so many setbacks on the way to the same goals, it squeezes past others and moves none.
-const MOST_SETBACKS: u32 = 3;
+/// An agent that revisits a cell this many times on its way to the same goals is walking in
+/// circles.
+const MAX_REVISITS: u32 = 3;
+/// After this many setbacks on its way to the same goals, an agent squeezes past others instead of
+/// moving them.
+const MAX_SETBACKS: u32 = 3;
 
 #[derive(Debug, Default)]
 pub(super) struct Traffic {
-    /// The tries since its last step that met someone who was not moving.
+    /// This counts the tries since the last step that were blocked by an actor that was not moving.
     waits: u32,
-    /// At how many of those it may look for a way past again.
-    next_look: u32,
-    /// The tries since its goals changed.
+    /// The agent may search for a detour again when `waits` reaches this value.
+    next_detour_search: u32,
+    /// This counts the tries since the goals changed.
     goal_age: u32,
-    /// How often it has been moved since then, other than by a swap of two narrow agents.
+    /// This counts how often others have moved the agent since the goals changed. A one-cell move
+    /// of a narrow agent does not count.
     setbacks: u32,
-    trail: Trail,
+    loops: LoopDetector,
 }
 
-/// Notices a walk in circles, by Brent's method.
+/// Detects walking in circles, with Brent's algorithm.
 #[derive(Debug, Default)]
-struct Trail {
+struct LoopDetector {
     steps: u32,
-    /// The cell before this one, and the one that it left when its steps last doubled.
+    /// These are the previous cell, and the cell that was left when `steps` was last a power of
+    /// two.
     cells: [Option<IVec2>; 2],
-    returns: u32,
+    revisits: u32,
 }
 
-/// An agent that could not step from `cell` to `next`.
-pub(super) struct Holdup<'a> {
+/// Describes a step from `cell` to `next` that an agent could not take.
+pub(super) struct BlockedStep<'a> {
     pub id: ActorId,
     pub cell: IVec2,
     pub next: IVec2,
     pub options: &'a PathOptions,
     pub purpose: Purpose,
-    /// Its targets, if it chases.
-    pub marks: Option<&'a Marks<'a>>,
+    /// These are the agent's targets, if it is chasing.
+    pub locations: Option<&'a GoalLocations<'a>>,
 }
 
-pub(super) enum Remedy {
+pub(super) enum Resolution {
     Wait,
-    /// Its actor has been moved on along its path, by so many steps.
+    /// The actor was moved this many steps along its path.
     Passed(usize),
-    /// It has a new path to try.
+    /// The agent has a new path to try.
     Detour,
 }
 
@@ -78,27 +83,28 @@ impl Traffic {
     pub fn note_plan(&mut self, replan: Replan) {
         self.goal_age = self.goal_age.saturating_add(1);
         if replan.has_new_goals {
-            (self.goal_age, self.setbacks, self.trail) = Default::default();
+            (self.goal_age, self.setbacks, self.loops) = Default::default();
         }
     }
 
-    /// Another has moved the agent, which is `width` cells wide.
-    pub fn note_shove(&mut self, width: i32, [from, to]: [IVec2; 2]) {
+    /// Records that another agent has moved this one, which is `width` cells wide.
+    pub fn note_shove(&mut self, width: i32, from: IVec2, to: IVec2) {
         let is_swap = width == 1 && from.chebyshev_distance(to) <= 1;
         self.setbacks = self.setbacks.saturating_add(u32::from(!is_swap));
     }
 
-    /// Agents that keep going round each other's last place never meet, and never arrive either.
-    pub fn note_step(&mut self, planner: &mut PathPlanner, [from, to]: [IVec2; 2]) {
-        (self.waits, self.next_look) = (0, 0);
-        let Trail {
+    /// Records a step, and commits the agent to its path if it is walking in circles. Otherwise two
+    /// agents could keep avoiding each other's last cell and never arrive.
+    pub fn note_step(&mut self, planner: &mut PathPlanner, from: IVec2, to: IVec2) {
+        (self.waits, self.next_detour_search) = (0, 0);
+        let LoopDetector {
             steps,
             cells,
-            returns,
-        } = &mut self.trail;
-        (*steps, *returns) = (
+            revisits,
+        } = &mut self.loops;
+        (*steps, *revisits) = (
             steps.wrapping_add(1),
-            *returns + u32::from(cells.contains(&Some(to))),
+            *revisits + u32::from(cells.contains(&Some(to))),
         );
         *cells = [
             Some(from),
@@ -108,8 +114,8 @@ impl Traffic {
                 cells[1]
             },
         ];
-        // A horde mills round its goal by design.
-        if *returns >= MOST_RETURNS
+        // Agents in a horde are meant to circle their goal.
+        if *revisits >= MAX_REVISITS
             && planner.commitment == Commitment::None
             && !planner.is_in_horde()
         {
@@ -121,138 +127,166 @@ impl Traffic {
         &mut self,
         level: &mut Level,
         planner: &mut PathPlanner,
-        holdup: &Holdup,
-    ) -> Remedy {
-        let Holdup {
+        blocked: &BlockedStep,
+    ) -> Resolution {
+        let BlockedStep {
             id, next, purpose, ..
-        } = *holdup;
-        let declare = |level: &mut Level, headway| {
+        } = *blocked;
+        let declare = |level: &mut Level, status| {
             level.actors.declare(
                 id,
                 Intent {
-                    headway,
+                    status,
                     purpose,
                     wants: Some(next),
                 },
             )
         };
-        declare(level, Headway::Waiting);
+        declare(level, ActorStatus::Waiting);
         let others: SmallVec<[Intent; 2]> =
             level.actors.intents_at(&level.grid, id, next).collect();
-        if others.iter().any(|other| other.headway == Headway::Moving) {
-            return Remedy::Wait;
+        if others
+            .iter()
+            .any(|other| other.status == ActorStatus::Moving)
+        {
+            return Resolution::Wait;
         }
         self.waits = self.waits.saturating_add(1);
-        let is_barred = others.iter().any(|other| holdup.is_barred_by(other));
+        let is_barred = others.iter().any(|other| blocked.is_barred_by(other));
         let limit = SHORT_CYCLE
             * if self.waits.is_power_of_two() {
                 self.waits as usize
             } else {
                 1
             };
-        let is_queue = others.iter().any(|other| self.queues_behind(holdup, other));
-        // In a queue that has come to rest, shoving would only stir it.
+        let is_queue = others
+            .iter()
+            .any(|other| self.queues_behind(blocked, other));
+        // Displacing agents in a queue that has stopped would only shuffle it.
         let may_shove = !is_barred
-            && (!is_queue || others.iter().all(|other| other.headway == Headway::Waiting));
-        // A narrow one would send a wide one a long way back, and meet it again.
+            && (!is_queue
+                || others
+                    .iter()
+                    .all(|other| other.status == ActorStatus::Waiting));
+        // A narrow agent would push a wide one far back and then meet it again, so the wider agent
+        // goes first.
         let is_widest = |level: &Level| {
             self.waits >= LONGEST_WAIT
-                || level.actors.widest_at(&level.grid, id, next) <= holdup.options.width()
+                || level.actors.widest_at(&level.grid, id, next) <= blocked.options.width()
         };
         if let Some(cycle) = level.actors.cycle_through(&level.grid, id, limit) {
             if (level.actors).rotate(&level.grid, &mut level.terrains, &cycle) {
-                return Remedy::Passed(1);
+                return Resolution::Passed(1);
             }
             if may_shove
                 && is_widest(level)
-                && let Some(steps) = self.push_on(level, planner, holdup)
+                && let Some(steps) = self.push_on(level, planner, blocked)
             {
-                return Remedy::Passed(steps);
+                return Resolution::Passed(steps);
             }
         }
-        // One that has made way may get no more turns.
+        // A blocker that was moved aside may never get another turn, so the wait is limited.
         let should_move = |other: &Intent| {
-            other.headway == Headway::Waiting
+            other.status == ActorStatus::Waiting
                 && (other.wants.is_some() || self.waits < LONGEST_WAIT)
         };
         if !is_barred && others.iter().any(should_move) {
-            return Remedy::Wait;
+            return Resolution::Wait;
         }
         if planner.commitment == Commitment::Passing
             && !is_barred
-            && holdup.can_end_at(level, planner.remaining().last())
-            && let Some(steps) = self.push_on(level, planner, holdup)
+            && blocked.can_end_at(level, planner.remaining().last())
+            && let Some(steps) = self.push_on(level, planner, blocked)
         {
-            return Remedy::Passed(steps);
+            return Resolution::Passed(steps);
         }
         if !is_queue && self.waits < TRIES {
-            return Remedy::Wait;
+            return Resolution::Wait;
         }
         planner.commitment = Commitment::None;
-        // A cost that the game chose says how far round to go.
-        let may_look = !is_queue
-            && self.waits >= self.next_look
-            && !(is_barred && holdup.options.actor_cost.is_some());
-        if may_look {
-            self.next_look = self.waits.saturating_add(self.waits.min(RAREST_LOOK));
+        // An explicit `actor_cost` already says how long a detour the game accepts.
+        let may_search = !is_queue
+            && self.waits >= self.next_detour_search
+            && !(is_barred && blocked.options.actor_cost.is_some());
+        if may_search {
+            self.next_detour_search = self
+                .waits
+                .saturating_add(self.waits.min(MAX_DETOUR_INTERVAL));
         }
-        match may_look.then(|| holdup.way_past(level, planner)).flatten() {
+        match may_search
+            .then(|| blocked.way_past(level, planner))
+            .flatten()
+        {
             Some(path) => {
-                self.next_look = 0;
+                self.next_detour_search = 0;
                 planner.commit_to(path);
-                Remedy::Detour
+                Resolution::Detour
             }
             None => {
-                declare(level, Headway::Stuck);
-                Remedy::Wait
+                declare(level, ActorStatus::Stuck);
+                Resolution::Wait
             }
         }
     }
 
-    /// Gets past those in its way, and returns how many steps of its path that took.
-    fn push_on(&self, level: &mut Level, planner: &PathPlanner, holdup: &Holdup) -> Option<usize> {
+    /// Gets past the blockers, and returns how many steps of the path that took.
+    fn push_on(
+        &self,
+        level: &mut Level,
+        planner: &PathPlanner,
+        blocked: &BlockedStep,
+    ) -> Option<usize> {
         let ahead = &planner.remaining()[1..];
-        let is_squeezing = self.setbacks >= MOST_SETBACKS;
-        let squeeze = (is_squeezing.then(|| holdup.steps_to_room(level, planner))).flatten();
+        let is_squeezing = self.setbacks >= MAX_SETBACKS;
+        let squeeze = (is_squeezing.then(|| blocked.steps_to_room(level, planner))).flatten();
         squeeze.into_iter().chain([1]).find(|&steps| {
             (level.actors)
-                .displace(&level.grid, &mut level.terrains, holdup.id, &ahead[..steps])
+                .displace(
+                    &level.grid,
+                    &mut level.terrains,
+                    blocked.id,
+                    &ahead[..steps],
+                )
                 .is_some()
         })
     }
 
-    fn queues_behind(&self, holdup: &Holdup, other: &Intent) -> bool {
-        match (other.purpose, holdup.marks) {
-            // While targets move, the other's last word on its own may be out of date.
-            (Purpose::Chase(prey) | Purpose::Attack(prey), Some(marks)) => {
-                self.goal_age < TRIES || marks.within(prey, prey).next().is_some()
+    fn queues_behind(&self, blocked: &BlockedStep, other: &Intent) -> bool {
+        match (other.purpose, blocked.locations) {
+            // While the targets are moving, the cell in the other's intent may be out of date.
+            (Purpose::Chase(target) | Purpose::Attack(target), Some(locations)) => {
+                self.goal_age < TRIES || locations.within(target, target).next().is_some()
             }
             (purpose, _) => {
-                purpose == holdup.purpose
-                    && other.headway == Headway::Stuck
+                purpose == blocked.purpose
+                    && other.status == ActorStatus::Stuck
                     && other.wants.is_some()
             }
         }
     }
 }
 
-impl Holdup<'_> {
-    /// A fight is no deadlock, so nobody slips past its own attacker.
+impl BlockedStep<'_> {
+    /// Returns whether `other` must not be moved. An agent may not swap with its own attacker,
+    /// because a fight is not a deadlock.
     fn is_barred_by(&self, other: &Intent) -> bool {
         let is_own =
             |cell: IVec2| cell == cell.clamp(self.cell, self.cell + self.options.width() - 1);
-        other.headway == Headway::Fixed
-            || matches!(other.purpose, Purpose::Attack(prey) if is_own(prey))
+        other.status == ActorStatus::Fixed
+            || matches!(other.purpose, Purpose::Attack(target) if is_own(target))
     }
 
-    /// How far along its path it first has room. If it has none anywhere, it may still take its
-    /// goal from others who are only passing there.
+    /// Returns the number of steps to the first cell of the path where the agent has room. Its goal
+    /// also counts, if the actors there are only passing through.
     fn steps_to_room(&self, level: &Level, planner: &PathPlanner) -> Option<usize> {
         let (grid, actors) = (&level.grid, &level.actors);
         for (steps, &cell) in planner.remaining().iter().enumerate().skip(1) {
-            let is_target = |marks: &Marks| marks.within(cell, cell).next().is_some();
+            let is_target =
+                |locations: &GoalLocations| locations.within(cell, cell).next().is_some();
             let mut others = actors.intents_at(grid, self.id, cell);
-            if self.marks.is_some_and(is_target) || others.any(|other| self.is_barred_by(&other)) {
+            if self.locations.is_some_and(is_target)
+                || others.any(|other| self.is_barred_by(&other))
+            {
                 return None;
             }
             let is_own_goal =
@@ -264,9 +298,11 @@ impl Holdup<'_> {
         None
     }
 
-    /// Two that took one place from each other would never stop.
+    /// Returns false for a cell whose holder is staying there. Otherwise two agents would take it
+    /// from each other forever.
     fn can_end_at(&self, level: &Level, cell: Option<&IVec2>) -> bool {
-        let stays = |other: Intent| matches!(other.headway, Headway::Fixed | Headway::Settled);
+        let stays =
+            |other: Intent| matches!(other.status, ActorStatus::Fixed | ActorStatus::Settled);
         cell.is_some_and(|&cell| {
             !level
                 .actors
@@ -275,11 +311,11 @@ impl Holdup<'_> {
         })
     }
 
-    /// The cheapest path to a goal that can be had, past those who can make way.
+    /// Finds the cheapest path to an available goal, through only those actors that can make way.
     fn way_past(&self, level: &mut Level, planner: &PathPlanner) -> Option<Path> {
         let mover = self.options.mover();
-        let ends = match self.marks.filter(|_| !planner.is_partial()) {
-            Some(marks) => marks.cells(&level.grid, mover.layers, Some(mover)),
+        let ends = match self.locations.filter(|_| !planner.is_partial()) {
+            Some(locations) => locations.cells(&level.grid, mover.layers, Some(mover)),
             None => planner.ends().clone(),
         };
         let ends = GoalCells::from_iter(
@@ -291,9 +327,9 @@ impl Holdup<'_> {
             let (grid, actors) = (&level.grid, &level.actors);
             let (ground, amount) = (
                 level.terrains.ground(grid, mover),
-                actors.tolls(grid, self.options).amount,
+                actors.penalties(grid, self.options).amount,
             );
-            let mut toll = |index| match grid.cell_at(index) {
+            let mut penalty = |index| match grid.cell_at(index) {
                 cell if actors.occupancy().is_free(grid, cell, mover.size) => 0,
                 cell if actors
                     .intents_at(grid, self.id, cell)
@@ -310,11 +346,12 @@ impl Holdup<'_> {
                 ground.open(self.cell)?,
                 &ends,
                 UNREACHED,
-                (amount, &mut toll),
+                amount,
+                &mut penalty,
             )?;
             let path = Path::along(cells, PathStatus::Found, &ground);
             (path.cells.len() > 1)
-                .then(|| path.straightened(&ground, toll, Straightening::for_walk(0)))
+                .then(|| path.straightened(&ground, penalty, Straightening::for_walk(0)))
         })
     }
 }

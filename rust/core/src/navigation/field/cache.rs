@@ -1,4 +1,4 @@
-//! One field for all movers that have the same goals, as far as there is room for fields.
+//! A cache of distance fields. Movers with the same goals share one field, within a memory limit.
 
 use std::sync::Arc;
 
@@ -8,14 +8,15 @@ use super::Field;
 use crate::navigation::goal::{GoalCells, GoalKey};
 use crate::navigation::terrain::{Ground, Mover};
 
-/// From this many movers with one goal on, a shared field costs less than a search for each.
+/// With this many movers on one goal, a shared field is cheaper than a search for each.
 pub(crate) const PACK: usize = 4;
-/// All fields together have no more cells. Movers that are not in a pack get half of them.
-const MOST_CELLS: usize = 1 << 24;
-/// However large or small the grid is, there is room for so many.
+/// All fields together have at most this many cells. Movers that are not in a pack may use half.
+const MAX_FIELD_CELLS: usize = 1 << 24;
+/// These are the lower and upper limits on the number of fields, for any size of grid.
 const FIELD_COUNTS: (usize, usize) = (2, 512);
 
-/// Counts a mover among those that have some goals. It holds the number of their entry.
+/// A mover's reference to a cache entry. It holds the entry's slot, and its reference count tells
+/// how many movers share the entry.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Lease(Option<Arc<usize>>);
 
@@ -24,7 +25,7 @@ impl Lease {
         self.0 = None;
     }
 
-    /// How many movers have the same goals.
+    /// Returns how many movers have the same goals.
     pub fn holders(&self) -> usize {
         self.0.as_ref().map_or(0, |all| Arc::strong_count(all) - 1)
     }
@@ -35,7 +36,8 @@ struct FieldEntry {
     mover: Mover,
     goals: GoalCells,
     field: Option<Box<Field>>,
-    /// The entry that the latest newcomer left. If a target has moved, the rest will follow.
+    /// This is the previous entry of the mover that joined last. When a target moves, the other
+    /// movers will leave that entry too, so its field can be reused.
     predecessor: Option<usize>,
 }
 
@@ -44,7 +46,7 @@ pub(crate) struct Fields {
     entries: Vec<FieldEntry>,
     slots: FxHashMap<(Mover, GoalKey), usize>,
     vacant: Vec<usize>,
-    /// The entries that have a field.
+    /// These are the slots of the entries that have a field.
     owners: Vec<usize>,
     pub builds: u64,
     clock: u64,
@@ -79,19 +81,20 @@ impl Fields {
         slot
     }
 
-    /// A number that is higher each time.
+    /// Returns a higher number on each call.
     pub fn tick(&mut self) -> u64 {
         self.clock += 1;
         self.clock
     }
 
-    /// Whether the entry has a field or can be given one. If not, its movers search by themselves.
+    /// Gives the entry a field if there is room, and returns whether it has one. Without a field,
+    /// its movers search for their own paths.
     pub fn grant(&mut self, slot: usize, ground: &Ground, is_pack: bool) -> bool {
         let entry = &self.entries[slot];
         if entry.field.is_some() {
             return true;
         }
-        let room = (MOST_CELLS / ground.neighbours.len()).min(FIELD_COUNTS.1)
+        let room = (MAX_FIELD_CELLS / ground.neighbours.len()).min(FIELD_COUNTS.1)
             / if is_pack { 1 } else { 2 };
         let holders = |&owner: &usize| self.entries[owner].lease.holders();
         let predecessor = entry
@@ -108,7 +111,8 @@ impl Fields {
         true
     }
 
-    /// The field in `slot`, up to date with `ground`. If there is no room, it takes another's.
+    /// Returns the field in `slot`, up to date with `ground`. If there is no room, it takes the
+    /// field of the least used entry.
     pub fn field(&mut self, slot: usize, ground: &Ground) -> &mut Field {
         if !self.grant(slot, ground, false) {
             self.hand_over(self.least_used(), slot);
@@ -122,8 +126,8 @@ impl Fields {
         field
     }
 
-    /// Drops the entries that nobody holds. While some are held, the field of one of the others
-    /// stays, as its memory will be needed when a target steps to another cell.
+    /// Drops the entries that no mover holds. While other entries are in use, one unused field is
+    /// kept, because its memory is needed as soon as a target changes cell.
     pub fn sweep(&mut self) {
         let mut keep_spare = self.held() > 0;
         for slot in 0..self.entries.len() {
@@ -148,7 +152,7 @@ impl Fields {
         fields.map(Field::bytes).sum()
     }
 
-    /// Among the entries that have a field.
+    /// Returns the entry with the fewest movers, among those that have a field.
     fn least_used(&self) -> Option<usize> {
         (self.owners.iter().copied()).min_by_key(|&owner| self.entries[owner].lease.holders())
     }
@@ -173,7 +177,8 @@ impl Fields {
         self.vacant.push(slot);
     }
 
-    /// A mover that was the last in its `old` entry keeps that, with its field's memory.
+    /// Creates an entry. If the mover was the last in its `old` entry, that entry and the memory of
+    /// its field are reused.
     fn allot(&mut self, goals: &GoalCells, mover: Mover, old: Option<usize>) -> usize {
         if let Some(slot) = old.filter(|&slot| self.entries[slot].lease.holders() == 0) {
             let entry = &mut self.entries[slot];

@@ -1,4 +1,4 @@
-//! The cheapest steps from one cell of a field.
+//! Finds the cheapest steps from one cell of a field.
 
 use glam::IVec2;
 
@@ -6,42 +6,47 @@ use crate::grid::moves::{Cost, Direction, Directions, STEPS, each};
 use crate::navigation::rounding::{alternate, step_toward};
 use crate::navigation::terrain::Ground;
 
-/// Among more goals than this, the nearest is not worth looking for on every step.
+/// With more goals than this, finding the nearest one on every step is too slow.
 const FEW_GOALS: usize = 32;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Descent {
-    /// One of the cheapest steps, which may be a link.
+    /// This is one of the cheapest steps. It may be a link.
     pub first: IVec2,
-    /// All the cheapest steps to neighbours.
+    /// These are all the cheapest steps to neighbouring cells.
     ways: Directions,
 }
 
 impl Descent {
-    /// The cheapest steps to cells of lower `value`, so that following them always ends.
+    /// Finds the cheapest steps. Only cells of lower `value` count, so a walk can never loop.
     #[inline(always)]
     pub(super) fn of(
         ground: &Ground,
         index: usize,
         value: impl Fn(usize) -> Cost,
-        toll: impl Fn(usize) -> Cost,
+        penalty: impl Fn(usize) -> Cost,
     ) -> Option<Self> {
         let here = value(index);
         let plain = each(ground.moves(index))
             .map(|way| (way, ground.step(index, way)))
             .filter(|(_, next)| value(*next) < here)
-            .map(|(way, next)| (way, value(next) + ground.entry_cost(next, way) + toll(next)));
+            .map(|(way, next)| {
+                (
+                    way,
+                    value(next) + ground.entry_cost(next, way) + penalty(next),
+                )
+            });
         let linked = (ground.linked(index, false))
             .filter(|(exit, _)| value(*exit) < here)
             .map(|(exit, cost)| {
                 let first = ground.grid.padded_at(exit) - ground.grid.padded_at(index);
-                (value(exit) + cost + toll(exit), Self { first, ways: 0 })
+                (value(exit) + cost + penalty(exit), Self { first, ways: 0 })
             });
         let all = Self::cheapest(plain).into_iter().chain(linked);
         Some(all.min_by_key(|(price, _)| *price)?.1)
     }
 
-    /// The least of the prices of some steps to neighbours, and the steps that have it.
+    /// Returns the lowest of the given prices, and all the directions that have that price.
     #[inline(always)]
     pub(super) fn cheapest<P: Ord>(
         prices: impl Iterator<Item = (Direction, P)>,
@@ -64,7 +69,7 @@ impl Descent {
         step == self.first || self.steps().any(|other| other == step)
     }
 
-    /// The step from `cell` that keeps nearest to a line toward the nearest of `goals`.
+    /// Chooses the step from `cell` that stays closest to a straight line to the nearest goal.
     pub(super) fn toward(&self, ground: &Ground, cell: IVec2, goals: &[IVec2]) -> IVec2 {
         let Some(other) = self.steps().find(|step| step.perp_dot(self.first) != 0) else {
             return self.first;

@@ -1,16 +1,16 @@
-//! Dijkstra's algorithm, from the goals outward.
+//! Dijkstra's algorithm, run from the goals outward.
 
 use crate::grid::moves::{Cost, UNREACHED, around, each};
 use crate::navigation::queue::Queue;
 use crate::navigation::terrain::Ground;
 
-/// Costs to the nearest goal, worked out only as far as someone has asked.
+/// Holds the cost from each cell to the nearest goal. Costs are computed on demand.
 ///
-/// The queue's bands are no wider than the cheapest step, so no cell can improve another in its own
-/// band, and every cost below the queue's horizon is final.
+/// The queue's bands are no wider than the cheapest step. No cell can therefore improve another in
+/// its own band, and every cost below the queue's horizon is final.
 ///
-/// Methods take `toll`: what a cell costs to enter on top of its own cost, or `None` for a cell
-/// that the flood must not spread from.
+/// The `penalty` argument of the methods returns the extra cost of entering a cell, or `None` for a
+/// cell that the search must not spread from.
 #[derive(Default)]
 pub(super) struct Flood {
     costs: Vec<Cost>,
@@ -37,26 +37,28 @@ impl Flood {
         }
     }
 
-    /// What is known of a cell so far. It is final if it is below that of a settled cell.
+    /// Returns the best cost found so far. It is final if it is below the cost of a settled cell.
     #[inline(always)]
     pub fn known(&self, index: usize) -> Cost {
         self.costs[index]
     }
 
-    /// The cost of an open cell. Above `limit` it may be too high.
+    /// Spreads until the cost of an open cell is final. A result above `limit` may be too high.
     #[inline(always)]
     pub fn settle(
         &mut self,
         ground: &Ground,
         index: usize,
         limit: Cost,
-        toll: impl Fn(usize) -> Option<Cost>,
+        penalty: impl Fn(usize) -> Option<Cost>,
     ) -> Cost {
-        while self.costs[index].min(limit) >= self.queue.horizon() && self.spread(ground, &toll) {}
+        while self.costs[index].min(limit) >= self.queue.horizon() && self.spread(ground, &penalty)
+        {
+        }
         self.costs[index]
     }
 
-    /// About the `count` cells that are nearest to the goals, where there are no tolls.
+    /// Returns roughly the `count` cells nearest to the goals, ignoring penalties.
     pub fn nearest(&mut self, ground: &Ground, count: usize) -> &[u32] {
         while self.settled.len() < count && self.spread(ground, &|_| Some(0)) {}
         &self.settled[..self.settled.len().min(count)]
@@ -68,13 +70,13 @@ impl Flood {
             + self.queue.bytes()
     }
 
-    /// Spreads from the present band, and returns whether there is another.
+    /// Expands the current band, and returns whether another band follows.
     #[inline(never)]
-    fn spread(&mut self, ground: &Ground, toll: &impl Fn(usize) -> Option<Cost>) -> bool {
+    fn spread(&mut self, ground: &Ground, penalty: &impl Fn(usize) -> Option<Cost>) -> bool {
         match (ground.has_four_ways(), ground.grid.is_uniform()) {
-            (true, _) => self.spread_band::<4, true>(ground, toll),
-            (_, false) => self.spread_band::<8, true>(ground, toll),
-            (_, true) => self.spread_band::<8, false>(ground, toll),
+            (true, _) => self.spread_band::<4, true>(ground, penalty),
+            (_, false) => self.spread_band::<8, true>(ground, penalty),
+            (_, true) => self.spread_band::<8, false>(ground, penalty),
         }
         self.queue.next_band()
     }
@@ -83,7 +85,7 @@ impl Flood {
     fn spread_band<const WAYS: usize, const WEIGHTED: bool>(
         &mut self,
         ground: &Ground,
-        toll: &impl Fn(usize) -> Option<Cost>,
+        penalty: &impl Fn(usize) -> Option<Cost>,
     ) {
         let (costs, stride) = (self.costs.as_mut_slice(), ground.grid.stride());
         self.queue.serve_band(|queue, band| {
@@ -94,12 +96,14 @@ impl Flood {
                     continue;
                 }
                 self.settled.push(cell);
-                let Some(toll) = toll(index) else { continue };
+                let Some(penalty) = penalty(index) else {
+                    continue;
+                };
                 let steps = match WEIGHTED {
                     true => [0, 4].map(|way| ground.entry_cost(index, way)),
                     false => ground.lengths,
                 };
-                let through = steps.map(|step| cost + toll + step);
+                let through = steps.map(|step| cost + penalty + step);
                 let known = around(costs, index, stride);
                 let mut improved = 0;
                 for direction in (0..WAYS).rev() {
@@ -112,8 +116,8 @@ impl Flood {
                     queue.push_in_turn(cost, next as u32);
                 }
                 for (entry, link_cost) in ground.linked(index, true) {
-                    if cost + toll + link_cost < costs[entry] {
-                        costs[entry] = cost + toll + link_cost;
+                    if cost + penalty + link_cost < costs[entry] {
+                        costs[entry] = cost + penalty + link_cost;
                         queue.push_in_turn(costs[entry], entry as u32);
                     }
                 }

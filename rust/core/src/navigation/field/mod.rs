@@ -1,7 +1,7 @@
-//! Distance fields: the cost from every cell to the nearest of some goals.
+//! Distance fields, which hold the cost from every cell to the nearest goal.
 //!
-//! A field spreads only as far as the cells that are asked about, so a chase near the target costs
-//! the same on any size of map.
+//! A field spreads only as far as the cells that are queried, so a chase near the target costs the
+//! same on any size of map.
 
 mod cache;
 mod descent;
@@ -14,7 +14,7 @@ use glam::IVec2;
 use crate::grid::Revision;
 use crate::grid::moves::{Cost, STRAIGHT, UNREACHED};
 use crate::navigation::goal::GoalCells;
-use crate::navigation::occupancy::Tolls;
+use crate::navigation::occupancy::Penalties;
 use crate::navigation::terrain::Ground;
 pub(crate) use cache::{Fields, Lease, PACK};
 use descent::Descent;
@@ -22,43 +22,43 @@ use flood::Flood;
 pub(crate) use horde::HordeField;
 use wave::Wave;
 
-/// How many cells round a threat count as places to flee to. Beyond them a mover is safe.
+/// A fleeing mover chooses among this many cells around the threat. Outside them it is safe.
 const FLEE_CELLS: usize = 16_384;
-/// How many steps a fleeing mover will walk to end one step farther away. Above 1, open ground
-/// beyond the threat is worth more than a dead end at hand.
+/// A fleeing mover will walk this many steps to end up one step farther away. A value above 1 makes
+/// it prefer open ground beyond the threat to a nearby dead end.
 const FLEE_GAIN: Cost = 3;
-/// What passing next to the threat adds, so that a mover gives it room where it can. Passing
-/// through it adds four times as much.
-const FLEE_BERTH: Cost = STRAIGHT;
+/// This is the extra cost of passing next to the threat, so that a fleeing mover keeps its distance
+/// where it can. Passing through the threat costs four times as much.
+const FLEE_PENALTY: Cost = STRAIGHT;
 
-/// The distances to one set of goals, and what is derived from them.
+/// Holds the distances to one set of goals, and the fields for fleeing and for hordes.
 #[derive(Default)]
 pub(crate) struct Field {
-    /// The state of the grid that the distances are for.
+    /// This is the revision of the grid that the distances were computed for.
     revision: Option<Revision>,
     goals: GoalCells,
     by_steps: bool,
     wave: Wave,
     flood: Option<Flood>,
     escape: Option<Flood>,
-    /// The farthest distance that `escape` covers. `None` until it has been started.
+    /// This is the largest distance that `escape` covers, or `None` until it has been started.
     escape_reach: Option<Cost>,
     horde: HordeField,
     pub round: Round,
 }
 
-/// The work done since some chaser last came round to plan a second time.
+/// Tracks the work done in one round of planning. A round ends when any chaser plans again.
 #[derive(Default)]
 pub(crate) struct Round {
-    /// By [`Fields::tick`].
+    /// This is a value of [`Fields::tick`].
     began_at: u64,
     pub cells_searched: usize,
     pub has_horde_field: bool,
 }
 
 impl Round {
-    /// Begins the next round if the chaser that plans `now` has done so in this one, even if that
-    /// was for other goals.
+    /// Begins a new round if the chaser that plans `now` has already planned in this round, even
+    /// for other goals.
     pub fn admit(&mut self, last_planned_at: u64, now: u64) {
         if last_planned_at >= self.began_at {
             *self = Self {
@@ -70,7 +70,7 @@ impl Round {
 }
 
 impl Field {
-    /// Starts over if the grid has changed, and returns whether it had.
+    /// Starts over if the grid has changed, and returns whether it did.
     fn refresh(&mut self, ground: &Ground) -> bool {
         if std::mem::replace(&mut self.revision, ground.revision) == ground.revision {
             return false;
@@ -88,7 +88,7 @@ impl Field {
         true
     }
 
-    /// The cost from an open cell to the nearest goal, or unreached if that is above `limit`.
+    /// Returns the cost from an open cell to the nearest goal, or `UNREACHED` above `limit`.
     #[inline(always)]
     pub fn distance(&mut self, ground: &Ground, index: usize, limit: Cost) -> Cost {
         let distance = match &mut self.flood {
@@ -106,26 +106,26 @@ impl Field {
         &self.goals
     }
 
-    /// The steps with which a cheapest way from an open cell may begin.
+    /// Returns the steps that can begin a cheapest path from an open cell.
     pub fn descent(&mut self, ground: &Ground, index: usize) -> Option<Descent> {
         self.distance(ground, index, UNREACHED);
         Descent::of(ground, index, |cell| self.known(cell), |_| 0)
     }
 
-    /// The first step of a cheapest way. It depends on the cell alone, and not on who asks.
+    /// Returns the first step of a cheapest path. Every mover gets the same step for one cell.
     pub fn downhill(&mut self, ground: &Ground, cell: IVec2) -> Option<IVec2> {
         let descent = self.descent(ground, ground.open(cell)?)?;
         Some(descent.toward(ground, cell, &self.goals))
     }
 
-    /// The cells of a cheapest way, from `start` on.
+    /// Returns the cells of a cheapest path from `start`.
     pub fn way_down(&mut self, ground: &Ground, start: IVec2) -> impl Iterator<Item = IVec2> {
         std::iter::successors(Some(start), move |&cell| {
             Some(cell + self.downhill(ground, cell)?)
         })
     }
 
-    /// The `count` cells nearest to the goals, nearest first, with their distances.
+    /// Returns the `count` cells nearest to the goals with their distances, nearest first.
     pub fn nearest(&mut self, ground: &Ground, count: usize) -> Vec<(usize, Cost)> {
         let cells = match &mut self.flood {
             Some(flood) if !self.by_steps => flood.nearest(ground, count).to_vec(),
@@ -137,7 +137,7 @@ impl Field {
         cells
     }
 
-    /// The first step from an open cell toward the best place to get away from the goals.
+    /// Returns the first step from an open cell toward the best place to flee to.
     pub fn away(&mut self, ground: &Ground, index: usize) -> Option<IVec2> {
         let mut escape = self.escape.take().unwrap_or_default();
         let reach = self.escape_reach.unwrap_or_else(|| {
@@ -148,27 +148,28 @@ impl Field {
             reach
         });
         self.escape_reach = Some(reach);
-        let berth = |cell| FLEE_BERTH * (2 - (self.known(cell) / STRAIGHT).min(2)).pow(2);
-        let toll = |cell| (self.known(cell) <= reach).then(|| berth(cell));
-        let step = toll(index).and_then(|_| {
-            let here = escape.settle(ground, index, UNREACHED, toll);
+        let threat_penalty =
+            |cell| FLEE_PENALTY * (2 - (self.known(cell) / STRAIGHT).min(2)).pow(2);
+        let penalty = |cell| (self.known(cell) <= reach).then(|| threat_penalty(cell));
+        let step = penalty(index).and_then(|_| {
+            let here = escape.settle(ground, index, UNREACHED, penalty);
             let staying = (reach - self.known(index)) * FLEE_GAIN;
-            let descent = || Descent::of(ground, index, |cell| escape.known(cell), berth);
+            let descent = || Descent::of(ground, index, |cell| escape.known(cell), threat_penalty);
             Some((here < staying).then(descent)??.first)
         });
         self.escape = Some(escape);
         step
     }
 
-    /// The distances with actors in the cells that were `held` when this round first asked.
+    /// Returns the field with actor penalties. `held` is read only on the first call of a round.
     pub fn among_actors(
         &mut self,
         ground: &Ground,
-        tolls: &Tolls,
+        penalties: &Penalties,
         held: impl Iterator<Item = IVec2>,
     ) -> &mut HordeField {
         if !std::mem::replace(&mut self.round.has_horde_field, true) {
-            self.horde.restart(ground, &self.goals, held, tolls);
+            self.horde.restart(ground, &self.goals, held, penalties);
         }
         &mut self.horde
     }

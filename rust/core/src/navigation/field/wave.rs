@@ -1,4 +1,4 @@
-//! Breadth-first search, for four ways and uniform costs.
+//! A breadth-first search, for four directions and uniform costs.
 
 use std::hint::select_unpredictable;
 
@@ -6,23 +6,23 @@ use crate::grid::moves::{Cost, STRAIGHT, UNREACHED};
 use crate::grid::{Grid, Revision};
 
 const UNSEEN: u16 = u16::MAX;
-/// Walls count as reached, so the search needs no second table to avoid them.
+/// Walls are marked as reached, so the search needs no second table to avoid them.
 const WALL: u16 = 0;
-/// The steps after which the count in `Wave::steps` starts again from zero.
+/// The count in `Wave::steps` wraps to zero after this many steps.
 const LAP: u32 = UNSEEN as u32;
 
-/// Steps to the nearest goal, worked out only as far as someone has asked.
+/// Counts the steps from each cell to the nearest goal, on demand.
 #[derive(Default)]
 pub(super) struct Wave {
-    /// Two bytes a cell, because the search is bound by cache misses on this table.
+    /// This uses only two bytes per cell, because cache misses on it limit the search's speed.
     steps: Vec<u16>,
-    /// Empty until a distance passes [`LAP`], as only in a large maze it does.
+    /// This stays empty until a distance exceeds [`LAP`], which happens only in large mazes.
     laps: Vec<u8>,
-    /// The cells reached are `order[..reached]`, nearest first. From `spread` on they are the frontier.
+    /// `order[..reached]` lists the reached cells, nearest first. The frontier starts at `spread`.
     order: Vec<u32>,
     spread: usize,
     reached: usize,
-    /// The distance of the frontier.
+    /// This is the distance of the frontier.
     depth: u32,
     revision: Option<Revision>,
 }
@@ -52,7 +52,7 @@ impl Wave {
         }
     }
 
-    /// What is known of an open cell so far.
+    /// Returns the distance of an open cell, or `UNREACHED` if the search has not reached it yet.
     #[inline(always)]
     pub fn known(&self, index: usize) -> Cost {
         let laps = self.laps.get(index).map_or(0, |laps| u32::from(*laps));
@@ -62,7 +62,7 @@ impl Wave {
         }
     }
 
-    /// The distance of an open cell. Above `limit` it may be given as unreached.
+    /// Spreads until it reaches an open cell. Above `limit` the result may be `UNREACHED`.
     #[inline(always)]
     pub fn settle(&mut self, grid: &Grid, index: usize, limit: Cost) -> Cost {
         while self.steps[index] == UNSEEN
@@ -74,7 +74,7 @@ impl Wave {
         self.known(index)
     }
 
-    /// The `count` cells that are nearest to the goals.
+    /// Returns the `count` cells nearest to the goals.
     pub fn nearest(&mut self, grid: &Grid, count: usize) -> &[u32] {
         while self.reached < count && self.spread < self.reached {
             self.step_out(grid.stride());
@@ -86,8 +86,8 @@ impl Wave {
         2 * self.steps.capacity() + self.laps.capacity() + 4 * self.order.len()
     }
 
-    /// Moves the frontier one step out. Whether a neighbour is new cannot be predicted, so each is
-    /// written to the queue, whose end moves only past the new ones.
+    /// Moves the frontier one step out. To avoid an unpredictable branch, every neighbour is
+    /// written to the queue, and the end of the queue advances only for new cells.
     #[inline]
     fn step_out(&mut self, stride: usize) {
         self.depth += 1;

@@ -1,45 +1,51 @@
-//! A*, for wherever costs or actors matter.
+//! The A* search, which is used wherever costs or actors matter.
 
 use glam::IVec2;
 
-use super::{Searcher, Verdict};
+use super::{Searcher, VisitResult};
 use crate::grid::moves::{Cost, STEPS, UNREACHED, around, each, step_cost};
 use crate::navigation::terrain::Ground;
 
-/// The toll of a cell that a forward search must not enter.
+/// This penalty keeps a forward search out of a cell.
 pub(crate) const BARRED: Cost = UNREACHED;
 
-/// What one use of A* is looking for. Cells come as an index and as their padded coordinates.
-pub(crate) trait Quest {
-    /// Whether the search starts at the path's end. A step then costs what the cell being expanded
-    /// does, which saves reading the costs of all its neighbours.
+/// Tells A* what to look for. A cell is passed as an index and as padded coordinates.
+pub(crate) trait SearchPolicy {
+    /// If this is true, the search starts at the end of the path. A step then costs as much as the
+    /// cell being expanded, which saves reading the costs of its neighbours.
     const BACKWARD: bool = false;
 
-    /// A consistent lower bound on the cost that remains.
+    /// Returns a consistent lower bound on the remaining cost.
     fn estimate(&mut self, index: usize, at: IVec2) -> Cost;
 
-    /// What entering a cell costs on top of its own cost.
-    fn toll(&mut self, _index: usize, _at: IVec2) -> Cost {
+    /// Returns the extra cost of entering a cell.
+    fn penalty(&mut self, _index: usize, _at: IVec2) -> Cost {
         0
     }
 
-    /// Sees each cell that is expanded. A cell comes again if a cheaper way to it turns up.
-    fn visit(&mut self, index: usize, cost: Cost, estimate: Cost) -> Verdict;
+    /// Runs for each expanded cell, and again if a cheaper path to that cell is found.
+    fn visit(&mut self, index: usize, cost: Cost, estimate: Cost) -> VisitResult;
 }
 
 impl Searcher {
-    /// Searches from an open cell. No toll may be above `max_toll`.
-    pub fn astar(&mut self, ground: &Ground, start: usize, max_toll: Cost, quest: &mut impl Quest) {
-        self.reset(ground, max_toll, ground.cheapest_step());
+    /// Searches from an open cell. No penalty other than [`BARRED`] may exceed `max_penalty`.
+    pub fn astar(
+        &mut self,
+        ground: &Ground,
+        start: usize,
+        max_penalty: Cost,
+        policy: &mut impl SearchPolicy,
+    ) {
+        self.reset(ground, max_penalty, ground.cheapest_step());
         match (ground.has_four_ways(), ground.grid.is_uniform()) {
-            (true, true) => self.run::<4, false, _>(ground, start, quest),
-            (true, false) => self.run::<4, true, _>(ground, start, quest),
-            (false, true) => self.run::<8, false, _>(ground, start, quest),
-            (false, false) => self.run::<8, true, _>(ground, start, quest),
+            (true, true) => self.run::<4, false, _>(ground, start, policy),
+            (true, false) => self.run::<4, true, _>(ground, start, policy),
+            (false, true) => self.run::<8, false, _>(ground, start, policy),
+            (false, false) => self.run::<8, true, _>(ground, start, policy),
         }
     }
 
-    /// The cells from `start` to `end`, which the last [`Self::astar`] has seen.
+    /// Returns the cells from `start` to `end`. The last [`Self::astar`] must have reached `end`.
     pub fn retrace(&self, ground: &Ground, start: usize, end: usize) -> Vec<IVec2> {
         let (mut index, mut cell) = (end, ground.grid.cell_at(end));
         let mut cells = vec![cell];
@@ -58,36 +64,36 @@ impl Searcher {
     }
 
     #[inline(never)]
-    fn run<const WAYS: usize, const WEIGHTED: bool, Q: Quest>(
+    fn run<const WAYS: usize, const WEIGHTED: bool, Q: SearchPolicy>(
         &mut self,
         ground: &Ground,
         start: usize,
-        quest: &mut Q,
+        policy: &mut Q,
     ) {
         let (stride, costs) = (ground.grid.stride(), ground.grid.costs());
         let at = ground.grid.padded_at(start);
         self.scores.record(start, 0, 0);
-        self.queue.push(quest.estimate(start, at), pack(at));
+        self.queue.push(policy.estimate(start, at), pack(at));
         let (mut best, has_links) = (UNREACHED, ground.links.is_some());
         let lengths = ground.lengths;
         while let Some((key, packed)) = self.next_below(best) {
             let at = unpack(packed);
             let index = at.y as usize * stride + at.x as usize;
-            let (mut cost, estimate) = (self.scores.cost(index), quest.estimate(index, at));
+            let (mut cost, estimate) = (self.scores.cost(index), policy.estimate(index, at));
             if cost + estimate != key {
                 continue;
             }
             self.expanded += 1;
-            match quest.visit(index, cost, estimate) {
-                Verdict::GoOn => {}
-                Verdict::Arrived => {
+            match policy.visit(index, cost, estimate) {
+                VisitResult::Continue => {}
+                VisitResult::Arrived => {
                     best = key;
                     continue;
                 }
-                Verdict::GiveUp => return,
+                VisitResult::GiveUp => return,
             }
             if Q::BACKWARD {
-                cost += quest.toll(index, at);
+                cost += policy.penalty(index, at);
             }
             let weights = match (WEIGHTED, Q::BACKWARD) {
                 (false, _) => [1.0; 8],
@@ -105,29 +111,43 @@ impl Searcher {
             let improved = self.scores.improved::<WAYS>(index, stride, &through);
             for direction in each(improved & ground.moves(index)) {
                 let (next, at) = (ground.step(index, direction), at + STEPS[direction]);
-                let toll = if Q::BACKWARD { 0 } else { quest.toll(next, at) };
-                let cost = through[direction].saturating_add(toll);
-                if toll == 0 || cost < self.scores.cost(next) {
+                let penalty = if Q::BACKWARD {
+                    0
+                } else {
+                    policy.penalty(next, at)
+                };
+                let cost = through[direction].saturating_add(penalty);
+                if penalty == 0 || cost < self.scores.cost(next) {
                     self.scores.record(next, cost, direction);
                     ground.prefetch::<WEIGHTED, _>(next, self.scores.table());
-                    self.queue.push(cost + quest.estimate(next, at), pack(at));
+                    self.queue.push(cost + policy.estimate(next, at), pack(at));
                 }
             }
             if has_links {
-                self.take_links(ground, index, cost, quest);
+                self.take_links(ground, index, cost, policy);
             }
         }
     }
 
     #[inline(never)]
-    fn take_links<Q: Quest>(&mut self, ground: &Ground, index: usize, cost: Cost, quest: &mut Q) {
+    fn take_links<Q: SearchPolicy>(
+        &mut self,
+        ground: &Ground,
+        index: usize,
+        cost: Cost,
+        policy: &mut Q,
+    ) {
         for (next, link_cost) in ground.linked(index, Q::BACKWARD) {
             let at = ground.grid.padded_at(next);
-            let toll = if Q::BACKWARD { 0 } else { quest.toll(next, at) };
-            // Beyond a link that leads only one way, there may be no way on.
+            let penalty = if Q::BACKWARD {
+                0
+            } else {
+                policy.penalty(next, at)
+            };
+            // The goal may be unreachable from the far end of a one-way link.
             let (cost, estimate) = (
-                (cost + link_cost).saturating_add(toll),
-                quest.estimate(next, at),
+                (cost + link_cost).saturating_add(penalty),
+                policy.estimate(next, at),
             );
             if cost < self.scores.cost(next) && estimate != UNREACHED {
                 self.scores.record(next, cost, 0);
@@ -138,7 +158,7 @@ impl Searcher {
     }
 }
 
-/// The queue carries coordinates, because getting them from an index takes a division.
+/// The queue stores coordinates, because computing them from an index takes a division.
 fn pack(at: IVec2) -> u32 {
     (at.y << 16 | at.x) as u32
 }

@@ -8,20 +8,21 @@ use crate::grid::Lattice;
 use crate::grid::moves::{Cost, UNREACHED, step_cost};
 use crate::navigation::terrain::Ground;
 
-/// More shortcuts than this are taken together, as one that begins anywhere among them.
+/// With more shortcuts than this, they are merged into one that starts anywhere in their bounds.
 const FEW_SHORTCUTS: usize = 8;
 
-/// The lowest and the highest corner of some cells, in padded coordinates.
+/// The lowest and the highest corner of a bounding box, in padded coordinates.
 pub(super) type Corners = (IVec2, IVec2);
 
-/// A lower bound on what is left from a cell, given as an index and as padded coordinates. It never
-/// falls by more than a step costs, and is zero only among the goals. Searches are compiled for each
-/// kind, so that a plain grid pays nothing for the others.
+/// A lower bound on the remaining cost from a cell, which is given as an index and as padded
+/// coordinates. It never falls by more than the cost of a step, and is zero only within the bounds
+/// of the goals. Searches are compiled for each implementation, so a plain grid pays nothing for
+/// the others.
 pub(super) trait Bound {
     fn at(&self, index: usize, at: IVec2) -> Cost;
 }
 
-/// To one square, as if there were no walls.
+/// The distance to one cell of a square grid, ignoring walls.
 #[derive(Clone, Copy)]
 pub(super) struct Octile {
     goal: IVec2,
@@ -44,13 +45,15 @@ impl<B: Bound> Bound for (B, LandmarkBounds<'_>) {
     }
 }
 
-/// To several cells of any shape, with links.
+/// The distance to a box of goals, ignoring walls. It supports hexagons and links.
 pub(super) struct Estimate {
     goals: Corners,
     straight: Cost,
-    /// What a step along the shorter axis adds, where both offsets have one sign and where not.
+    /// This is the cost that a step along the shorter axis adds. The first value is for offsets
+    /// with equal signs, and the second for opposite signs.
     sideways: [Cost; 2],
-    /// Where the links begin that beat walking, and the least that is left from there.
+    /// A shortcut is a link that is cheaper than walking. Each entry holds where one starts, and a
+    /// lower bound on the cost from there.
     shortcuts: SmallVec<[(Corners, Cost); 1]>,
 }
 
@@ -86,7 +89,7 @@ impl Estimate {
         estimate
     }
 
-    /// The same, where that is simple enough.
+    /// Returns an equal but faster estimate, if there is one goal, no shortcut and no hexagons.
     pub fn octile(&self) -> Option<Octile> {
         let is_simple = self.goals.0 == self.goals.1
             && self.sideways[0] == self.sideways[1]
@@ -94,7 +97,7 @@ impl Estimate {
         is_simple.then(|| self.ignoring_shape())
     }
 
-    /// As if there were one goal, only squares and no links.
+    /// Returns the estimate that assumes one goal, square cells and no links.
     pub fn ignoring_shape(&self) -> Octile {
         Octile {
             goal: self.goals.0,
@@ -116,7 +119,7 @@ impl Estimate {
         let shortcuts = Vec::from_iter(
             shortcuts.map(|(from, to, cost)| (from, cost, self.unhindered(to, self.goals))),
         );
-        // After its exit, a way either walks to the goal or ends with some other shortcut.
+        // After a shortcut, a path either walks to the goal or uses further shortcuts.
         let by_any = shortcuts
             .iter()
             .map(|(_, cost, walk)| cost + walk)

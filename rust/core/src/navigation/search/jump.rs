@@ -1,25 +1,25 @@
 //! Block-based jump point search, for uniform costs.
 //!
-//! Of the many equally short paths it follows only those that sweep first and run straight
-//! afterwards, and it queues only the cells where a wall forces such a path to turn. A sweep is
-//! diagonal or, with four ways, vertical. Straight runs are scanned a word at a time.
+//! Of the many equally short paths, it follows only those that sweep first and then run straight.
+//! It queues only the cells where a wall forces such a path to turn. A sweep is diagonal, or
+//! vertical when there are four directions. Straight runs are scanned a word at a time.
 
 use std::sync::LazyLock;
 
 use glam::IVec2;
 
 use super::estimate::Bound;
-use super::{Aim, Searcher, Verdict};
+use super::{SearchTarget, Searcher, VisitResult};
 use crate::grid::DiagonalMode;
 use crate::grid::moves::{Cost, DIAGONAL, Direction, Directions, STEPS, STRAIGHT, UNREACHED, has};
 use crate::navigation::terrain::{BitLines, Ground};
 
-/// How far a sweep may stray from the most promising cell before it is queued to go on later.
-/// Without this, a short query in the open would scan the whole map.
+/// A sweep is queued for later once its estimate exceeds the current band by this much. Without
+/// this limit, a short query on open ground would scan the whole map.
 const SWEEP_SLACK: Cost = 12 * STRAIGHT;
-/// Wider bands expand cells that need not be; narrower ones gain nothing.
+/// Wider bands expand cells needlessly, and narrower bands are no faster.
 const BAND_WIDTH: Cost = STRAIGHT;
-/// The arrival of the start, from which every direction is open.
+/// The start cell has this direction of arrival, which allows every direction.
 const ANY: Direction = 8;
 
 /// A cell that has been queued.
@@ -38,7 +38,7 @@ impl JumpPoint {
     }
 }
 
-/// The directions worth taking, by direction of arrival and by open neighbours.
+/// The directions worth searching, indexed by the direction of arrival and the open neighbours.
 type Turns = [[Directions; 256]; ANY + 1];
 
 static TURNS: LazyLock<[Turns; 4]> = LazyLock::new(|| {
@@ -78,33 +78,33 @@ fn turns(mode: DiagonalMode, arrival: Direction, open: Directions) -> Directions
 }
 
 impl Searcher {
-    /// The cells from `start` to the goal of `aim` or, once its effort is spent, toward it.
+    /// Returns the path from `start` to `target`, or part of it if the search hits its limit.
     pub(super) fn jump(
         &mut self,
         ground: &Ground,
         start: usize,
-        aim: &mut Aim<impl Bound>,
+        target: &mut SearchTarget<impl Bound>,
     ) -> Vec<IVec2> {
         self.reset(ground, 0, BAND_WIDTH);
         self.jump_points.clear();
         match ground.mover.mode {
-            DiagonalMode::Never => Jumper::<_, false, false>::new(self, ground, aim).run(start),
+            DiagonalMode::Never => Jumper::<_, false, false>::new(self, ground, target).run(start),
             DiagonalMode::OnlyIfNoObstacles => {
-                Jumper::<_, true, false>::new(self, ground, aim).run(start);
+                Jumper::<_, true, false>::new(self, ground, target).run(start);
             }
-            _ => Jumper::<_, true, true>::new(self, ground, aim).run(start),
+            _ => Jumper::<_, true, true>::new(self, ground, target).run(start),
         }
-        self.unfold(ground, aim.nearest)
+        self.unfold(ground, target.nearest)
     }
 
-    /// Every cell from the start to jump point `last`.
+    /// Returns every cell from the start to the jump point `last`.
     fn unfold(&self, ground: &Ground, last: usize) -> Vec<IVec2> {
         let to_cell = ground.grid.region().origin() - 1;
         let mut point = self.jump_points[last];
         let mut cells = Vec::with_capacity((point.cost / STRAIGHT) as usize + 1);
         let mut cell = point.at() + to_cell;
         while let Some(parent) = self.jump_points.get(point.parent as usize) {
-            // Backwards, the straight run comes before the sweep.
+            // The path is built backward, so the straight run comes before the sweep.
             let gap = parent.at() - point.at();
             let sweep = match ground.mover.mode {
                 DiagonalMode::Never => gap * IVec2::Y,
@@ -126,26 +126,30 @@ impl Searcher {
 struct Jumper<'a, B, const DIAGONALS: bool, const CUTS_CORNERS: bool> {
     searcher: &'a mut Searcher,
     ground: &'a Ground<'a>,
-    aim: &'a mut Aim<B>,
+    target: &'a mut SearchTarget<B>,
     turns: &'static Turns,
     rows: &'a BitLines,
     columns: &'a BitLines,
-    /// The goal's place in `rows` and in `columns`.
+    /// These are the goal's indices in `rows` and in `columns`.
     goal: [usize; 2],
-    /// The jump point being expanded.
+    /// This is the jump point being expanded.
     parent: u32,
 }
 
 impl<'a, B: Bound, const DIAGONALS: bool, const CUTS_CORNERS: bool>
     Jumper<'a, B, DIAGONALS, CUTS_CORNERS>
 {
-    fn new(searcher: &'a mut Searcher, ground: &'a Ground, aim: &'a mut Aim<B>) -> Self {
+    fn new(
+        searcher: &'a mut Searcher,
+        ground: &'a Ground,
+        target: &'a mut SearchTarget<B>,
+    ) -> Self {
         let [rows, columns] = ground.lines();
-        let (x, y) = ground.grid.padded_at(aim.goal).as_usizevec2().into();
+        let (x, y) = ground.grid.padded_at(target.goal).as_usizevec2().into();
         Self {
             searcher,
             ground,
-            aim,
+            target,
             turns: &TURNS[ground.mover.mode as usize],
             rows,
             columns,
@@ -165,13 +169,13 @@ impl<'a, B: Bound, const DIAGONALS: bool, const CUTS_CORNERS: bool>
                 continue;
             }
             self.searcher.expanded += 1;
-            match self.aim.visit(id as usize, key - cost) {
-                Verdict::GoOn => {}
-                Verdict::Arrived => {
+            match self.target.visit(id as usize, key - cost) {
+                VisitResult::Continue => {}
+                VisitResult::Arrived => {
                     best = key;
                     continue;
                 }
-                Verdict::GiveUp => return,
+                VisitResult::GiveUp => return,
             }
             self.parent = id;
             let turns = self.turns_at(index, point.arrival.into());
@@ -200,7 +204,7 @@ impl<'a, B: Bound, const DIAGONALS: bool, const CUTS_CORNERS: bool>
         }
     }
 
-    /// Steps along `WAY`, with a straight run to either side from each cell.
+    /// Steps along `WAY`, and starts a straight run to either side from each cell.
     fn sweep<const WAY: Direction>(&mut self, mut at: IVec2, mut cost: Cost) {
         let (one, other) = match DIAGONALS {
             true => (WAY % 4, (WAY + 1) % 4),
@@ -215,7 +219,7 @@ impl<'a, B: Bound, const DIAGONALS: bool, const CUTS_CORNERS: bool>
             cost += if DIAGONALS { DIAGONAL } else { STRAIGHT };
             let turns = self.turns_at(index, WAY);
             let forced = CUTS_CORNERS && turns & !natural != 0;
-            if forced || index == self.goal[0] || cost + self.aim.bound.at(index, at) > bound {
+            if forced || index == self.goal[0] || cost + self.target.bound.at(index, at) > bound {
                 return self.offer(at, cost, WAY);
             }
             if has(turns, one) {
@@ -271,7 +275,7 @@ impl<'a, B: Bound, const DIAGONALS: bool, const CUTS_CORNERS: bool>
         });
         self.searcher
             .queue
-            .push(cost + self.aim.bound.at(index, at), id);
+            .push(cost + self.target.bound.at(index, at), id);
     }
 
     #[inline(always)]

@@ -1,8 +1,10 @@
-//! Estimates that know the walls: the distances from a few far-apart cells to all others.
+//! Landmark estimates, which take walls into account. Each table holds the distances from one
+//! landmark cell to all other cells.
 //!
-//! No way from one cell to another is shorter than the difference of their distances. That holds
-//! for any table in which no step raises the value by more than it costs. So steps are rounded
-//! down to fit 16 bits, a new wall changes nothing, and an opened one only lowers some values.
+//! No path between two cells is shorter than the difference of their distances. This holds for any
+//! table in which no step raises the value by more than the step costs. So step costs can be
+//! rounded down to fit 16 bits, a new wall needs no update, and a removed wall only lowers some
+//! values.
 
 use std::collections::VecDeque;
 
@@ -13,61 +15,62 @@ use crate::grid::{Revision, block};
 use crate::navigation::queue::Queue;
 use crate::navigation::terrain::Ground;
 
-/// The tables of one kind of mover take no more, unless there are only the fewest.
-const MOST_BYTES: usize = 17 << 20;
-const FEWEST_TABLES: usize = 4;
-/// How many tables there are once searches have paid for some, and once they have paid again.
+/// The tables of one kind of mover use at most this many bytes, but `MIN_TABLES` are always
+/// allowed.
+const MAX_BYTES: usize = 17 << 20;
+const MIN_TABLES: usize = 4;
+/// Tables are built in two stages, which end with these numbers of tables.
 const STAGES: [usize; 2] = [8, 32];
-/// How many of them one search reads. More spare it hardly a cell.
-const CONSULTED: usize = 2;
-/// Building begins once searches have wasted one part in this many of its cost.
-const EAGERNESS: usize = 4;
-/// The cells of a table that one search fills in, about a millisecond's worth.
+/// One search reads this many tables. Reading more saves hardly any expansions.
+const TABLES_PER_SEARCH: usize = 2;
+/// A stage begins once searches have wasted its building cost divided by this number.
+const WASTE_DIVISOR: usize = 4;
+/// Each search fills in at least this many cells of a table, which takes about a millisecond.
 const SLICE: usize = 1 << 16;
-/// An edit is mended at once if that takes no more cells than this.
-const QUICK_MEND: usize = 64;
-/// A table that waits for more is dropped.
-const MOST_UNSETTLED: usize = 4096;
-/// The next landmark is the best of so many cells.
+/// A table is repaired right after an edit if that takes no more than this many cells.
+const QUICK_REPAIR: usize = 64;
+/// All tables are dropped when one has more cells than this waiting for repair.
+const MAX_UNSETTLED: usize = 4096;
+/// The next landmark is chosen from this many cells.
 const CANDIDATES: usize = 4096;
 const FAR: u16 = u16::MAX;
 
 #[derive(Default)]
 pub(super) struct LandmarkTables {
-    /// The state of the walls and of the links that the tables have seen.
+    /// These are the grid revision and the version of the links that the tables have seen.
     seen: Option<(Revision, u64)>,
-    /// Table units for a straight step onto a cell of cost 1.
+    /// A straight step onto a cell of cost 1 is this many table units.
     scale: f64,
     tables: Vec<Distances>,
-    /// The table that `queue` is filling in.
+    /// This is the table that `queue` is filling in.
     filling: Option<usize>,
     queue: Box<Queue>,
-    /// How many tables are being worked toward, or zero.
+    /// This is the number of tables that the current stage builds up to, or zero between stages.
     wanted: usize,
-    /// Cells that were expanded off the paths found, since work last began.
+    /// This counts the expanded cells that were not on a path, since the last stage began.
     waste: usize,
-    /// The dearest path so far.
+    /// This is the highest path cost so far.
     longest: Cost,
-    /// A search that follows an edit has done enough.
+    /// A search that has just applied edits does no building, to limit its time.
     follows_edit: bool,
 }
 
 struct Distances {
     values: Vec<u16>,
-    /// The cells that may yet lower a neighbour. While there are any, the table is no bound.
+    /// These cells may still lower a neighbour. The table is not usable until there are none.
     unsettled: VecDeque<u32>,
 }
 
-/// The tables that suit one search.
+/// The tables chosen for one search.
 #[derive(Clone, Copy)]
 pub(super) struct LandmarkBounds<'a> {
-    tables: [&'a [u16]; CONSULTED],
-    at_goal: [i32; CONSULTED],
+    tables: [&'a [u16]; TABLES_PER_SEARCH],
+    at_goal: [i32; TABLES_PER_SEARCH],
     unit: Cost,
 }
 
 impl LandmarkBounds<'_> {
-    /// No way from the goal to `index` costs less.
+    /// Returns a lower bound on the cost from the goal to `index`.
     #[inline(always)]
     pub fn at(&self, index: usize) -> Cost {
         let mut most = 0;
@@ -79,7 +82,7 @@ impl LandmarkBounds<'_> {
 }
 
 impl LandmarkTables {
-    /// For the ways from `goal`, best round `origin`.
+    /// Chooses the tables that give the best bound on the cost from `goal` to `origin`.
     pub fn bounds(&self, origin: usize, goal: usize) -> Option<LandmarkBounds<'_>> {
         let ready = (self.tables.iter().enumerate())
             .filter(|&(number, table)| table.unsettled.is_empty() && self.filling != Some(number));
@@ -94,7 +97,7 @@ impl LandmarkTables {
         })
     }
 
-    /// Must come before `bounds`.
+    /// Applies the grid's edits. It must be called before `bounds`.
     pub fn catch_up(&mut self, ground: &Ground, links_version: u64) {
         let seen = self.seen.replace((ground.grid.revision(), links_version));
         self.follows_edit = seen != self.seen;
@@ -121,7 +124,7 @@ impl LandmarkTables {
         }
         for Distances { values, unsettled } in &mut self.tables {
             let effort = if unsettled.is_empty() {
-                seeds.len() + QUICK_MEND
+                seeds.len() + QUICK_REPAIR
             } else {
                 0
             };
@@ -138,13 +141,14 @@ impl LandmarkTables {
         if self
             .tables
             .iter()
-            .any(|table| table.unsettled.len() > MOST_UNSETTLED)
+            .any(|table| table.unsettled.len() > MAX_UNSETTLED)
         {
             self.forget_tables();
         }
     }
 
-    /// Notes a search from `start` that expanded `waste` cells in vain, and builds what is due.
+    /// Records that a search from `start` expanded `waste` cells off its path, and does any
+    /// building that is due.
     pub fn learn(&mut self, ground: &Ground, start: usize, waste: usize, cost: Cost) {
         (self.waste, self.longest) = (self.waste + waste, self.longest.max(cost));
         if self.follows_edit {
@@ -152,7 +156,7 @@ impl LandmarkTables {
         }
         let (cells, count) = (ground.neighbours.len(), self.tables.len());
         if self.wanted == 0 {
-            let most = (MOST_BYTES / (cells * size_of::<u16>())).max(FEWEST_TABLES);
+            let most = (MAX_BYTES / (cells * size_of::<u16>())).max(MIN_TABLES);
             let stage = STAGES
                 .into_iter()
                 .map(|stage| stage.min(most))
@@ -165,7 +169,7 @@ impl LandmarkTables {
             (self.wanted, self.waste) = match stage {
                 _ if unsettled > 0 && self.waste >= unsettled * cells / 2 => (count, 0),
                 Some(stage)
-                    if unsettled == 0 && self.waste >= (stage - count) * cells / EAGERNESS =>
+                    if unsettled == 0 && self.waste >= (stage - count) * cells / WASTE_DIVISOR =>
                 {
                     (stage, 0)
                 }
@@ -189,7 +193,7 @@ impl LandmarkTables {
         (self.tables, self.filling) = (Vec::new(), None);
     }
 
-    /// Returns whether there is one to fill in or to mend.
+    /// Starts to fill in or repair a table. Returns false if no table needs it.
     fn begin_table(&mut self, ground: &Ground, start: usize) -> bool {
         let is_unsettled = |table: &Distances| !table.unsettled.is_empty();
         if self.tables.is_empty() {
@@ -218,7 +222,7 @@ impl LandmarkTables {
         true
     }
 
-    /// Dijkstra's algorithm.
+    /// Continues Dijkstra's algorithm for at most `effort` cells.
     fn fill(&mut self, ground: &Ground, effort: &mut usize) {
         let Some(number) = self.filling else { return };
         let (values, queue) = (&mut self.tables[number].values, &mut self.queue);
@@ -239,7 +243,8 @@ impl LandmarkTables {
                 }
             }
         }
-        // The level is wider than the paths so far, and the far cells would all look alike.
+        // If the distances nearly overflow, all far cells would get the same value. The tables are
+        // then rebuilt at a coarser scale.
         let longest = (f64::from(FAR) / self.scale) as Cost * STRAIGHT;
         if farthest > Cost::from(FAR - FAR / 64) && scale_for(ground, longest) < self.scale {
             self.longest = longest;
@@ -247,7 +252,8 @@ impl LandmarkTables {
         }
     }
 
-    /// From the landmarks so far or else from `start`, in its area.
+    /// Picks a cell in the area of `start` that is far from all landmarks, or from `start` if there
+    /// are none yet.
     fn farthest_cell(&self, ground: &Ground, start: usize) -> usize {
         let (cells, area) = (ground.neighbours.len(), ground.area_at(start));
         let distance = |&index: &usize| {
@@ -263,7 +269,7 @@ impl LandmarkTables {
                     .manhattan_distance(ground.grid.padded_at(start))
             })
         };
-        // A large prime scatters them over all rows and columns.
+        // Multiplying by a large prime scatters the candidates over all rows and columns.
         let candidates =
             (0..CANDIDATES as u64).map(|number| (number * 2_654_435_761 % cells as u64) as usize);
         candidates
@@ -273,7 +279,7 @@ impl LandmarkTables {
     }
 }
 
-/// The finest that has room for half as much again as `longest`, and makes whole costs exact.
+/// Returns the most precise scale that can hold 1.5 times `longest` and keeps whole costs exact.
 fn scale_for(ground: &Ground, longest: Cost) -> f64 {
     let (cheapest, side) = (
         ground.grid.cost_bounds().0,

@@ -1,4 +1,4 @@
-//! The cheapest path between two cells. The grid and the actors decide which algorithm runs.
+//! Finds the cheapest path between two cells. The grid and the actors decide which algorithm runs.
 
 mod astar;
 mod estimate;
@@ -15,10 +15,10 @@ use glam::IVec2;
 use rustc_hash::FxHashMap;
 
 use crate::grid::moves::{Cost, DIAGONAL, UNREACHED, step_cost};
-use crate::navigation::occupancy::Tolls;
+use crate::navigation::occupancy::Penalties;
 use crate::navigation::queue::Queue;
 use crate::navigation::terrain::{Ground, Mover};
-pub(crate) use astar::{BARRED, Quest};
+pub(crate) use astar::{BARRED, SearchPolicy};
 use estimate::{Bound, Estimate};
 use landmarks::{LandmarkBounds, LandmarkTables};
 pub(crate) use nearby::{nearest_reachable, random_cell};
@@ -27,21 +27,22 @@ use scores::Scores;
 pub(crate) use smooth::smooth;
 pub(crate) use straighten::{SHORT_PATH, Straightening, last_turn, stretch_length};
 
-/// A jump point takes about as long as this many cells of a landmark's table.
+/// Expanding a jump point takes about as long as filling in this many cells of a landmark table.
 const JUMP_POINT_EFFORT: usize = 4;
 
-/// The memory that searches reuse.
+/// Runs searches, and holds the memory that they reuse.
 #[derive(Default)]
 pub(crate) struct Searcher {
     scores: Scores,
     queue: Queue,
     jump_points: Vec<jump::JumpPoint>,
-    /// For a cell that was last reached by a link: from where, and at what cost.
+    /// For each cell that was last reached by a link, this holds the link's start and the path
+    /// cost.
     link_arrivals: FxHashMap<usize, (usize, Cost)>,
     landmarks: FxHashMap<Mover, LandmarkTables>,
-    /// How many cells all searches have expanded.
+    /// All searches together have expanded this many cells.
     pub expanded: u64,
-    /// Whether actors may have changed the result of the last [`Self::find_path`].
+    /// This is true if actors may have changed the result of the last [`Self::find_path`].
     pub met_actor: bool,
 }
 
@@ -49,8 +50,9 @@ impl Searcher {
     pub fn find_path(
         &mut self,
         ground: &Ground,
-        tolls: &Tolls,
-        [from, to]: [IVec2; 2],
+        penalties: &Penalties,
+        from: IVec2,
+        to: IVec2,
         options: &PathOptions,
     ) -> Path {
         self.met_actor = false;
@@ -71,7 +73,7 @@ impl Searcher {
             }
             false => return Path::failed(PathStatus::Unreachable),
         };
-        let cells = self.search(ground, tolls, start, end, options);
+        let cells = self.search(ground, penalties, start, end, options);
         let status = match cells.last() {
             Some(last) if *last == to => PathStatus::Found,
             _ if options.allow_partial => PathStatus::Partial,
@@ -89,90 +91,118 @@ impl Searcher {
     fn search(
         &mut self,
         ground: &Ground,
-        tolls: &Tolls,
+        penalties: &Penalties,
         start: usize,
         end: IVec2,
         options: &PathOptions,
     ) -> Vec<IVec2> {
-        let ends = [start, ground.open(end).unwrap_or(start)];
+        let last = ground.open(end).unwrap_or(start);
         if options.max_search_cells.is_some() {
-            return self.search_with_limit(ground, tolls, ends, options);
+            return self.search_with_limit(ground, penalties, start, last, options);
         }
         if ground.revision.is_none() {
             return self
-                .search_to_end(ground, tolls, ends, &LandmarkTables::default())
+                .search_to_end(ground, penalties, start, last, &LandmarkTables::default())
                 .0;
         }
         let mut all = std::mem::take(&mut self.landmarks);
         let landmarks = all.entry(ground.mover).or_default();
         landmarks.catch_up(ground, ground.links.map_or(0, |links| links.version));
-        let (cells, effort) = self.search_to_end(ground, tolls, ends, landmarks);
-        let cost = self.scores.cost(ends[0]).max(self.scores.cost(ends[1]));
+        let (cells, effort) = self.search_to_end(ground, penalties, start, last, landmarks);
+        let cost = self.scores.cost(start).max(self.scores.cost(last));
         landmarks.learn(ground, start, effort.saturating_sub(cells.len()), cost);
         self.landmarks = all;
         cells
     }
 
-    /// Returns the path, and what it took in cells expanded.
+    /// Returns the path, and the work done in expanded cells.
     fn search_to_end(
         &mut self,
         ground: &Ground,
-        tolls: &Tolls,
-        [start, last]: [usize; 2],
+        penalties: &Penalties,
+        start: usize,
+        last: usize,
         landmarks: &LandmarkTables,
     ) -> (Vec<IVec2>, usize) {
         let (expanded, guide) = (self.expanded, landmarks.bounds(last, start));
         if ground.is_regular() {
-            // A landmark is of most use just beyond the goal, and here either end can be that.
+            // A landmark helps most when it lies just beyond the goal. Steps cost the same both
+            // ways here, so the search runs in the direction with the better bound.
             let cells = match (guide, landmarks.bounds(start, last)) {
                 (Some(back), Some(forth)) if back.at(last) > forth.at(start) => {
-                    reversed(self.jump_between(ground, [last, start], guide))
+                    reversed(self.jump_between(ground, last, start, guide))
                 }
-                (_, forth) => self.jump_between(ground, [start, last], forth),
+                (_, forth) => self.jump_between(ground, start, last, forth),
             };
-            // A shortest path that meets nobody is also a cheapest one.
-            if !tolls.charge_along(ground.grid, &cells) {
+            // A shortest path with no actor on it is also a cheapest path.
+            if !penalties.any_along(ground.grid, &cells) {
                 return (
                     cells,
                     (self.expanded - expanded) as usize * JUMP_POINT_EFFORT,
                 );
             }
         }
-        let (estimate, ends) = (Estimate::to_cell(ground, start, true), [last, last]);
+        let estimate = Estimate::to_cell(ground, start, true);
         let cells = match (estimate.octile(), guide) {
-            (Some(octile), None) => self.plod::<true>(ground, tolls, ends, Aim::new(start, octile)),
-            (Some(octile), Some(guide)) => {
-                self.plod::<true>(ground, tolls, ends, Aim::new(start, (octile, guide)))
-            }
-            (None, None) => self.plod::<true>(ground, tolls, ends, Aim::new(start, estimate)),
-            (None, Some(guide)) => {
-                self.plod::<true>(ground, tolls, ends, Aim::new(start, (estimate, guide)))
-            }
+            (Some(octile), None) => self.astar_to_cell::<true>(
+                ground,
+                penalties,
+                last,
+                last,
+                SearchTarget::new(start, octile),
+            ),
+            (Some(octile), Some(guide)) => self.astar_to_cell::<true>(
+                ground,
+                penalties,
+                last,
+                last,
+                SearchTarget::new(start, (octile, guide)),
+            ),
+            (None, None) => self.astar_to_cell::<true>(
+                ground,
+                penalties,
+                last,
+                last,
+                SearchTarget::new(start, estimate),
+            ),
+            (None, Some(guide)) => self.astar_to_cell::<true>(
+                ground,
+                penalties,
+                last,
+                last,
+                SearchTarget::new(start, (estimate, guide)),
+            ),
         };
         (reversed(cells), (self.expanded - expanded) as usize)
     }
 
-    /// The ground is regular.
+    /// The ground must be [regular](Ground::is_regular).
     fn jump_between(
         &mut self,
         ground: &Ground,
-        [origin, goal]: [usize; 2],
+        origin: usize,
+        goal: usize,
         guide: Option<LandmarkBounds>,
     ) -> Vec<IVec2> {
         let octile = Estimate::to_cell(ground, goal, false).ignoring_shape();
         match guide {
-            Some(guide) => self.jump(ground, origin, &mut Aim::new(goal, (octile, guide))),
-            None => self.jump(ground, origin, &mut Aim::new(goal, octile)),
+            Some(guide) => self.jump(
+                ground,
+                origin,
+                &mut SearchTarget::new(goal, (octile, guide)),
+            ),
+            None => self.jump(ground, origin, &mut SearchTarget::new(goal, octile)),
         }
     }
 
-    /// Only a search from the start leaves a partial path when it is cut short. It uses no
-    /// landmarks, so that whether it gives up does not depend on the searches before it.
+    /// Searches forward, because only a forward search leaves a partial path when it gives up. It
+    /// uses no landmarks, so whether it gives up does not depend on earlier searches.
     fn search_with_limit(
         &mut self,
         ground: &Ground,
-        tolls: &Tolls,
-        [start, last]: [usize; 2],
+        penalties: &Penalties,
+        start: usize,
+        last: usize,
         options: &PathOptions,
     ) -> Vec<IVec2> {
         let (estimate, mut effort) = (
@@ -180,47 +210,49 @@ impl Searcher {
             options.max_search_cells.unwrap_or(usize::MAX).max(1),
         );
         if ground.is_regular() {
-            let mut aim = Aim {
+            let mut target = SearchTarget {
                 effort,
-                ..Aim::new(last, estimate.ignoring_shape())
+                ..SearchTarget::new(last, estimate.ignoring_shape())
             };
-            let cells = self.jump(ground, start, &mut aim);
-            if aim.effort == 0 || !tolls.charge_along(ground.grid, &cells) {
+            let cells = self.jump(ground, start, &mut target);
+            if target.effort == 0 || !penalties.any_along(ground.grid, &cells) {
                 return cells;
             }
-            effort = aim.effort;
+            effort = target.effort;
         }
-        self.plod::<false>(
+        self.astar_to_cell::<false>(
             ground,
-            tolls,
-            [start, last],
-            Aim {
+            penalties,
+            start,
+            last,
+            SearchTarget {
                 effort,
-                ..Aim::new(last, estimate)
+                ..SearchTarget::new(last, estimate)
             },
         )
     }
 
-    /// A* from `origin` to the goal of `aim`, for a path whose last cell is `last`.
-    fn plod<const BACKWARD: bool>(
+    /// Runs A* from `origin` to `target`. `last` is the cell where the finished path ends.
+    fn astar_to_cell<const BACKWARD: bool>(
         &mut self,
         ground: &Ground,
-        tolls: &Tolls,
-        [origin, last]: [usize; 2],
-        aim: Aim<impl Bound>,
+        penalties: &Penalties,
+        origin: usize,
+        last: usize,
+        target: SearchTarget<impl Bound>,
     ) -> Vec<IVec2> {
-        let mut quest = ToCell::<_, BACKWARD> {
-            aim,
-            tolls,
+        let mut policy = ToCell::<_, BACKWARD> {
+            target,
+            penalties,
             last,
             met_actor: false,
         };
-        self.astar(ground, origin, tolls.amount, &mut quest);
-        self.met_actor = quest.met_actor;
-        self.retrace(ground, origin, quest.aim.nearest)
+        self.astar(ground, origin, penalties.amount, &mut policy);
+        self.met_actor = policy.met_actor;
+        self.retrace(ground, origin, policy.target.nearest)
     }
 
-    /// The next entry that could lead to a path cheaper than `best`.
+    /// Takes the next entry that could lead to a path cheaper than `best`.
     #[inline(always)]
     fn next_below(&mut self, best: Cost) -> Option<(Cost, u32)> {
         loop {
@@ -233,13 +265,13 @@ impl Searcher {
         }
     }
 
-    fn reset(&mut self, ground: &Ground, max_toll: Cost, band_width: Cost) {
+    fn reset(&mut self, ground: &Ground, max_penalty: Cost, band_width: Cost) {
         let cells = ground.neighbours.len();
-        let dearest_link = ground.links.map_or(0, |links| links.dearest);
-        let dearest_step =
-            step_cost(ground.grid.cost_bounds().1, DIAGONAL).max(dearest_link) + max_toll;
+        let costliest_link = ground.links.map_or(0, |links| links.costliest);
+        let costliest_step =
+            step_cost(ground.grid.cost_bounds().1, DIAGONAL).max(costliest_link) + max_penalty;
         self.link_arrivals.clear();
-        self.scores.reset(cells, cells as Cost * dearest_step);
+        self.scores.reset(cells, cells as Cost * costliest_step);
         self.queue.reset(band_width);
     }
 }
@@ -250,25 +282,25 @@ fn reversed(mut cells: Vec<IVec2>) -> Vec<IVec2> {
 }
 
 /// What a search does after expanding a cell.
-pub(crate) enum Verdict {
-    GoOn,
-    /// It looks on only for a cheaper way.
+pub(crate) enum VisitResult {
+    Continue,
+    /// The search continues only to look for a cheaper path.
     Arrived,
     GiveUp,
 }
 
 /// The goal of a search, and how near the search has come to it.
-struct Aim<B> {
+struct SearchTarget<B> {
     goal: usize,
     bound: B,
-    /// How many more cells may be expanded.
+    /// The search may expand this many more cells.
     effort: usize,
-    /// The expanded cell or jump point with the least estimate.
+    /// This is the expanded cell or jump point with the lowest estimate.
     nearest: usize,
     least_estimate: Cost,
 }
 
-impl<B> Aim<B> {
+impl<B> SearchTarget<B> {
     fn new(goal: usize, bound: B) -> Self {
         Self {
             goal,
@@ -280,51 +312,51 @@ impl<B> Aim<B> {
     }
 
     #[inline(always)]
-    fn visit(&mut self, id: usize, estimate: Cost) -> Verdict {
+    fn visit(&mut self, id: usize, estimate: Cost) -> VisitResult {
         if estimate <= self.least_estimate {
             (self.nearest, self.least_estimate) = (id, estimate);
         }
         self.effort -= usize::from(self.least_estimate > 0);
         match (estimate, self.effort) {
-            (0, _) => Verdict::Arrived,
-            (_, 0) => Verdict::GiveUp,
-            _ => Verdict::GoOn,
+            (0, _) => VisitResult::Arrived,
+            (_, 0) => VisitResult::GiveUp,
+            _ => VisitResult::Continue,
         }
     }
 }
 
 struct ToCell<'a, B, const BACKWARD: bool> {
-    aim: Aim<B>,
+    target: SearchTarget<B>,
     last: usize,
-    tolls: &'a Tolls<'a>,
+    penalties: &'a Penalties<'a>,
     met_actor: bool,
 }
 
-impl<B: Bound, const BACKWARD: bool> Quest for ToCell<'_, B, BACKWARD> {
+impl<B: Bound, const BACKWARD: bool> SearchPolicy for ToCell<'_, B, BACKWARD> {
     const BACKWARD: bool = BACKWARD;
 
     #[inline(always)]
     fn estimate(&mut self, index: usize, at: IVec2) -> Cost {
-        self.aim.bound.at(index, at)
+        self.target.bound.at(index, at)
     }
 
-    /// Every path pays the same for an actor on the goal, and charging it would only widen the search.
+    /// An actor on the goal has no penalty. Every path would pay it, and it would widen the search.
     #[inline(always)]
-    fn toll(&mut self, index: usize, _at: IVec2) -> Cost {
-        let toll = self.tolls.at(index);
-        if toll == 0 || index == self.last {
+    fn penalty(&mut self, index: usize, _at: IVec2) -> Cost {
+        let penalty = self.penalties.at(index);
+        if penalty == 0 || index == self.last {
             return 0;
         }
         self.met_actor = true;
-        toll
+        penalty
     }
 
     #[inline(always)]
-    fn visit(&mut self, index: usize, _cost: Cost, estimate: Cost) -> Verdict {
+    fn visit(&mut self, index: usize, _cost: Cost, estimate: Cost) -> VisitResult {
         match BACKWARD {
-            // It has no cap, so it need not count, nor remember how near it came.
-            true if estimate > 0 => Verdict::GoOn,
-            _ => self.aim.visit(index, estimate),
+            // A backward search has no limit, so it need not count cells or track the nearest one.
+            true if estimate > 0 => VisitResult::Continue,
+            _ => self.target.visit(index, estimate),
         }
     }
 }

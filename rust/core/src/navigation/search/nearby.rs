@@ -1,4 +1,4 @@
-//! Questions about the cells round a cell.
+//! Queries about the cells around a cell.
 
 use std::ops::RangeInclusive;
 
@@ -6,37 +6,37 @@ use glam::IVec2;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 
-use super::{Quest, Searcher, Verdict};
+use super::{SearchPolicy, Searcher, VisitResult};
 use crate::grid::moves::Cost;
 use crate::grid::{Lattice, block};
 use crate::navigation::terrain::Ground;
 
-/// Random picks before [`random_cell`] falls back to listing every candidate.
+/// [`random_cell`] tries this many random cells before it lists every candidate.
 const RANDOM_TRIES: usize = 64;
 
 impl Searcher {
-    /// The cells that cost at most `budget` to reach from an open cell, cheapest first.
+    /// Returns the cells that cost at most `budget` to reach from an open cell, cheapest first.
     pub fn within(&mut self, ground: &Ground, start: usize, budget: Cost) -> Vec<IVec2> {
         struct Within(Cost, Vec<(Cost, usize)>);
 
-        impl Quest for Within {
+        impl SearchPolicy for Within {
             fn estimate(&mut self, _index: usize, _at: IVec2) -> Cost {
                 0
             }
 
-            fn visit(&mut self, index: usize, cost: Cost, _estimate: Cost) -> Verdict {
+            fn visit(&mut self, index: usize, cost: Cost, _estimate: Cost) -> VisitResult {
                 if cost > self.0 {
-                    return Verdict::Arrived;
+                    return VisitResult::Arrived;
                 }
                 self.1.push((cost, index));
-                Verdict::GoOn
+                VisitResult::Continue
             }
         }
 
-        let mut quest = Within(budget, Vec::new());
-        self.astar(ground, start, 0, &mut quest);
-        quest.1.sort_unstable();
-        let cells = quest
+        let mut policy = Within(budget, Vec::new());
+        self.astar(ground, start, 0, &mut policy);
+        policy.1.sort_unstable();
+        let cells = policy
             .1
             .into_iter()
             .map(|(_, index)| ground.grid.cell_at(index));
@@ -44,15 +44,15 @@ impl Searcher {
     }
 }
 
-/// The cells to which there is a way from the open cell `from`, and that are nearest to `to` as
-/// the crow flies.
+/// Returns the cells that are nearest to `to` in a straight line, among those that can be reached
+/// from the open cell `from`.
 pub(crate) fn nearest_reachable(ground: &Ground, from: IVec2, to: IVec2) -> Vec<IVec2> {
     let (region, lattice) = (ground.grid.region(), ground.grid.lattice());
     let (first, last) = (region.origin(), region.origin() + region.size() - 1);
     let squared = |cell: IVec2| lattice.length_squared(cell.as_dvec2() - to.as_dvec2());
     let (centre, reach) = (to.clamp(first, last), ground.reach(from));
     let beyond = centre.as_dvec2().distance_squared(to.as_dvec2());
-    // Along their short diagonal, hexagons are nearer than their coordinates say.
+    // Along their short diagonal, hexagons are nearer than their coordinates suggest.
     let shrinkage = if lattice == Lattice::Square { 1.0 } else { 0.5 };
     let (mut best, mut least) = (Vec::new(), squared(from));
     for radius in 0..region.size().max_element() {
@@ -80,7 +80,7 @@ pub(crate) fn nearest_reachable(ground: &Ground, from: IVec2, to: IVec2) -> Vec<
     best
 }
 
-/// A cell that is `free`, connects to `from`, and lies within `distance` of it as the crow flies.
+/// Picks a `free` cell that can be reached from `from`, at a straight-line distance in `distance`.
 pub(crate) fn random_cell(
     ground: &Ground,
     from: IVec2,

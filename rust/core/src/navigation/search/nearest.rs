@@ -1,9 +1,9 @@
-//! The cheapest path to any of several cells, where no field is worth having.
+//! Finds the cheapest path to any of several cells, without a distance field.
 
 use glam::IVec2;
 
 use super::estimate::{Bound, Estimate, corners_of};
-use super::{Quest, Searcher, Verdict};
+use super::{SearchPolicy, Searcher, VisitResult};
 use crate::grid::moves::Cost;
 use crate::navigation::terrain::Ground;
 
@@ -11,22 +11,23 @@ struct ToAny<'a, T> {
     ground: &'a Ground<'a>,
     goals: &'a [IVec2],
     estimate: Estimate,
-    toll: T,
+    penalty: T,
     limit: Cost,
     end: Option<usize>,
 }
 
 impl Searcher {
-    /// The cells from `start` to the nearest of `goals`, which are sorted by rows, if that costs at
-    /// most `limit`. `toll` is asked about cells that are no goals, and stays within `max_toll`
-    /// unless it bars one.
+    /// Returns the path from `start` to the nearest of `goals`, if it costs at most `limit`.
+    /// `goals` must be sorted by row. `penalty` is ignored on goals, and must return `BARRED` or at
+    /// most `max_penalty`.
     pub fn path_to_any(
         &mut self,
         ground: &Ground,
         start: usize,
         goals: &[IVec2],
         limit: Cost,
-        (max_toll, toll): (Cost, &mut dyn FnMut(usize) -> Cost),
+        max_penalty: Cost,
+        penalty: &mut dyn FnMut(usize) -> Cost,
     ) -> Option<Vec<IVec2>> {
         let corners = corners_of(
             goals
@@ -34,16 +35,16 @@ impl Searcher {
                 .copied()
                 .filter(|&goal| ground.open(goal).is_some()),
         )?;
-        let mut quest = ToAny {
+        let mut policy = ToAny {
             ground,
             goals,
             estimate: Estimate::new(ground, corners, false),
-            toll,
+            penalty,
             limit,
             end: None,
         };
-        self.astar(ground, start, max_toll, &mut quest);
-        Some(self.retrace(ground, start, quest.end?))
+        self.astar(ground, start, max_penalty, &mut policy);
+        Some(self.retrace(ground, start, policy.end?))
     }
 }
 
@@ -56,27 +57,27 @@ impl<T> ToAny<'_, T> {
     }
 }
 
-impl<T: FnMut(usize) -> Cost> Quest for ToAny<'_, T> {
+impl<T: FnMut(usize) -> Cost> SearchPolicy for ToAny<'_, T> {
     #[inline(always)]
     fn estimate(&mut self, index: usize, at: IVec2) -> Cost {
         self.estimate.at(index, at)
     }
 
-    fn toll(&mut self, index: usize, _at: IVec2) -> Cost {
-        match (self.toll)(index) {
-            toll if toll > 0 && !self.is_goal(index) => toll,
+    fn penalty(&mut self, index: usize, _at: IVec2) -> Cost {
+        match (self.penalty)(index) {
+            penalty if penalty > 0 && !self.is_goal(index) => penalty,
             _ => 0,
         }
     }
 
-    fn visit(&mut self, index: usize, cost: Cost, estimate: Cost) -> Verdict {
+    fn visit(&mut self, index: usize, cost: Cost, estimate: Cost) -> VisitResult {
         if cost + estimate > self.limit {
-            return Verdict::Arrived;
+            return VisitResult::Arrived;
         }
         if estimate > 0 || !self.is_goal(index) {
-            return Verdict::GoOn;
+            return VisitResult::Continue;
         }
         self.end = Some(index);
-        Verdict::Arrived
+        VisitResult::Arrived
     }
 }

@@ -1,4 +1,4 @@
-//! What a search is asked, and what it answers.
+//! The options and the result of a path search.
 
 use glam::IVec2;
 
@@ -7,28 +7,29 @@ use crate::grid::moves::{Cost, from_cost};
 use crate::grid::{DiagonalMode, Lattice, MAX_COST};
 use crate::navigation::terrain::{Ground, MAX_AGENT_SIZE, Mover};
 
-/// The most that an actor adds to a cell when its cost is left automatic.
+/// The automatic actor cost never exceeds this value.
 const MAX_AUTOMATIC_ACTOR_COST: usize = 20;
 
-/// How a mover looks for a path.
+/// The options of a path search.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct PathOptions {
-    /// When it may step diagonally.
+    /// This decides when the mover may step diagonally.
     pub diagonal_mode: DiagonalMode,
-    /// Its width and height in cells, from 1 to [`MAX_AGENT_SIZE`]. Its cell is the one with the
-    /// lowest coordinates of those that it covers, and a step costs what the dearest of them does.
+    /// This is the mover's width and height in cells, from 1 to [`MAX_AGENT_SIZE`]. Its own cell is
+    /// the covered cell with the lowest coordinates. A step uses the highest cost of the covered
+    /// cells.
     pub size: i32,
-    /// Added for a cell that another actor holds: low to queue behind it, high to go round.
-    /// `None` is twice the number of actors, at most 20.
+    /// This is the extra cost of a cell that another actor holds. A low cost makes the mover queue,
+    /// and a high cost makes it go around. `None` means twice the number of actors, up to 20.
     pub actor_cost: Option<f32>,
-    /// Whether to end as near as possible to a goal that cannot be reached.
+    /// If the goal cannot be reached, the path ends as near to it as possible.
     pub allow_partial: bool,
-    /// How many cells one search may expand.
+    /// One search may expand at most this many cells.
     pub max_search_cells: Option<usize>,
-    /// It may enter the cells whose [layers](crate::grid::Grid::layers) share a bit with these.
+    /// The mover may enter cells whose [layers](crate::grid::Grid::layers) share a bit with this
+    /// mask.
     pub layers: u32,
-    /// Whether a cell that another actor holds is a wall, and not a cost.
+    /// Cells that other actors hold count as walls instead of costing extra.
     pub actors_block: bool,
 }
 
@@ -67,7 +68,6 @@ impl PathOptions {
 
 /// How a search ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum PathStatus {
     /// There has been no search.
     #[default]
@@ -82,19 +82,18 @@ pub enum PathStatus {
     StartBlocked = 4,
     /// The start or the goal is not on the grid.
     Outside = 5,
-    /// The search expanded as many cells as it may.
+    /// The search gave up after [`PathOptions::max_search_cells`].
     LimitReached = 6,
 }
 
-/// The answer to a search.
+/// The result of a search.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Path {
-    /// Every cell, both ends included. Empty when there is no path.
+    /// This lists every cell, including both ends. It is empty when there is no path.
     pub cells: Vec<IVec2>,
-    /// The cost of its steps, not counting actors. Infinite when there is no path.
+    /// This is the cost of the steps without actor penalties, or infinity when there is no path.
     pub cost: f64,
-    /// How the search ended.
+    /// This tells how the search ended.
     pub status: PathStatus,
 }
 
@@ -113,15 +112,15 @@ impl Path {
         }
     }
 
-    /// An equally cheap path that keeps near straight lines.
+    /// Returns an equally cheap path that stays near straight lines.
     pub(crate) fn straightened(
         mut self,
         ground: &Ground,
-        toll: impl Fn(usize) -> Cost,
+        penalty: impl Fn(usize) -> Cost,
         straightening: Straightening,
     ) -> Self {
-        straightening.apply(ground, &mut self.cells, toll);
-        // It may have traded an actor's toll for dearer ground, and only the ground is in `cost`.
+        straightening.apply(ground, &mut self.cells, penalty);
+        // Straightening may trade an actor's penalty for costlier ground, which changes `cost`.
         match ground.grid.is_uniform() || self.cells.is_empty() {
             true => self,
             false => Self::along(self.cells, self.status, ground),
@@ -132,7 +131,7 @@ impl Path {
         let (grid, steps) = (ground.grid, cells.windows(2).map(|pair| (pair[0], pair[1])));
         if ground.links.is_some() || grid.lattice() == Lattice::Hexagonal {
             let costs = steps.filter_map(|(from, to)| Some(ground.step_between(from, to)?.0));
-            // A free link is given the least cost there is.
+            // A free link internally costs 1, the smallest unit, which is left out here.
             let cost = from_cost(costs.filter(|&cost| cost > 1).sum());
             return Self {
                 cells,

@@ -1,11 +1,12 @@
-//! The cheapest known way to each cell, in a table that needs no clearing between searches.
+//! Stores the cheapest known path to each cell, in a table that needs no clearing between searches.
 
 use crate::grid::moves::{Cost, Direction, Directions, around};
 
 const DIRECTION_BITS: u32 = 3;
 
-/// Holds `ceiling - cost` above the direction of arrival. Each search raises the ceiling by more
-/// than any path can cost, so whatever earlier searches left reads as dearer than any path.
+/// Each entry holds `ceiling - cost` in its high bits and the direction of arrival in its low bits.
+/// Each search raises the ceiling by more than any path can cost, so entries from earlier searches
+/// read as costlier than any path.
 #[derive(Default)]
 pub(super) struct Scores {
     table: Vec<u64>,
@@ -13,7 +14,7 @@ pub(super) struct Scores {
 }
 
 impl Scores {
-    /// Forgets everything. No cost to be recorded may reach `bound`.
+    /// Starts a new search. Every cost that it records must be below `bound`.
     pub fn reset(&mut self, cells: usize, bound: Cost) {
         self.ceiling += bound;
         if self.table.len() != cells || self.ceiling.leading_zeros() < DIRECTION_BITS {
@@ -27,8 +28,8 @@ impl Scores {
         self.ceiling - (self.table[index] >> DIRECTION_BITS)
     }
 
-    /// The first `WAYS` directions in which `costs` is below what is known of the neighbour. They
-    /// are compared without a branch, as which ones gain cannot be predicted.
+    /// Returns which of the first `WAYS` neighbours would be improved by `costs`. The comparison
+    /// has no branch, because the outcome is unpredictable.
     #[inline(always)]
     pub fn improved<const WAYS: usize>(
         &self,

@@ -1,16 +1,16 @@
-//! Pulling a path taut.
+//! Reduces a path to its corners.
 
 use glam::{IVec2, Vec2};
 
 use crate::grid::{DiagonalMode, Lattice, line_passes};
 use crate::navigation::terrain::Ground;
 
-/// How often a line over hexagons is tried, for each of them.
+/// A line over hexagons is sampled this many times per hexagon.
 const PROBES: i32 = 16;
 
-/// The cells of `path` where a mover that walks straight lines has to turn. A shortcut touches no
-/// wall and crosses no cell that is dearer than the cheapest of those it replaces.
-/// Both ends of a link stay.
+/// Returns the cells of `path` where a mover that walks straight lines must turn. A shortcut
+/// touches no wall, and crosses no cell that costs more than the cheapest cell that it replaces.
+/// Both ends of a link are kept.
 pub(crate) fn smooth(ground: &Ground, path: &[IVec2]) -> Vec<IVec2> {
     let legs = path.chunk_by(|&from, &to| !ground.is_link(from, to));
     legs.flat_map(|leg| smooth_leg(ground, leg)).collect()
@@ -20,7 +20,7 @@ fn is_clear(lattice: Lattice, from: IVec2, to: IVec2, passable: impl Fn(IVec2) -
     if lattice == Lattice::Square {
         return line_passes(from, to, DiagonalMode::OnlyIfNoObstacles, passable);
     }
-    // Two lines a little to each side miss no corner that lies between two probes.
+    // Sampling a little to each side of the line catches corners that lie between two samples.
     let (span, probes) = ((to - from).as_vec2(), PROBES * lattice.ring(to - from));
     let aside = span.perp().normalize_or_zero() / PROBES as f32;
     (0..probes).all(|probe| {

@@ -1,11 +1,11 @@
-//! Walls as one bit a cell, so that a search crosses dozens of cells in a few instructions.
+//! Stores walls as one bit per cell, so that a search crosses dozens of cells in a few
+//! instructions.
 
-/// Spare bytes at both ends, so that a word can be read at any cell and a cell beyond.
+/// This many spare bytes at both ends allow reading a word at any cell, or one cell beyond.
 const MARGIN: usize = 16;
-/// How many cells one word covers, wherever in a byte the first of them is.
+/// One word covers at least this many cells, wherever in a byte it starts.
 const SPAN: usize = 56;
 
-/// One bit for each cell.
 #[derive(Clone)]
 struct BitSet(Vec<u8>);
 
@@ -19,7 +19,8 @@ impl BitSet {
         self.0[MARGIN + at / 8] >> (at % 8) & 1 != 0
     }
 
-    /// The cells from `at` on in the low bits, or those up to `at` in the high bits.
+    /// Returns the cells from `at` onward in the low bits, or the cells up to `at` in the high
+    /// bits.
     #[inline(always)]
     fn word<const FORWARD: bool>(&self, at: usize) -> u64 {
         let first = MARGIN + at / 8 - if FORWARD { 0 } else { 7 };
@@ -32,13 +33,13 @@ impl BitSet {
     }
 }
 
-/// The rows of the padded layout, or its columns, and where a run along one has to stop.
+/// Holds the rows or the columns of the padded layout, and the cells where a run along them stops.
 ///
-/// A run stops at a wall or a corner. A corner is the first cell past a wall in either line beside
-/// its own or, for movers that cut corners, the last cell along that wall.
+/// A run stops at a wall or a corner. A corner is the first cell past a wall in an adjacent line.
+/// For movers that cut corners, it is the last cell alongside that wall.
 pub(crate) struct BitLines {
     walls: BitSet,
-    /// For runs backward and forward.
+    /// The first set is for backward runs, and the second for forward runs.
     stops: [BitSet; 2],
     cells: usize,
     stride: usize,
@@ -47,9 +48,9 @@ pub(crate) struct BitLines {
 
 /// Where a scan along a line ended.
 pub(crate) struct Run {
-    /// How far from the start the stop is.
+    /// The stop is this many cells from the start.
     pub length: usize,
-    /// Whether that is a corner. Otherwise it is a wall.
+    /// The stop is a corner if this is true, and otherwise a wall.
     pub at_corner: bool,
 }
 
@@ -134,7 +135,7 @@ impl BitLines {
     fn find_stops(&mut self, byte: usize) {
         let first = 8 * byte;
         let mut stops = [self.walls.0[MARGIN + byte]; 2];
-        // Lines are laid end to end, so the first and the last, which are all wall, lack a side.
+        // The first and the last line are all wall, and have a neighbouring line on one side only.
         let line_before = (first + 8).checked_sub(self.stride + 1);
         let line_after = Some(first + 7 + self.stride).filter(|last| *last < self.cells + 8);
         for last in [line_before, line_after].into_iter().flatten() {

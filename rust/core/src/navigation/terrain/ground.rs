@@ -1,3 +1,5 @@
+//! The view of the grid that searches and fields read.
+
 use glam::IVec2;
 use smallvec::SmallVec;
 
@@ -14,25 +16,26 @@ static HEXAGONAL_MOVES: [Directions; 256] = {
     moves
 };
 
-/// A grid as one kind of mover walks it. Cells are indices into the padded layout.
+/// A view of the grid for one kind of mover. Cells are indices into the padded layout.
 #[derive(Clone, Copy)]
 pub(crate) struct Ground<'a> {
-    /// Its walls and costs.
+    /// This grid has the walls and costs that apply to the mover.
     pub grid: &'a Grid,
     pub mover: Mover,
-    /// Which neighbours of each cell are open.
+    /// This tells which neighbours of each cell are open.
     pub neighbours: &'a [Directions],
     pub links: Option<&'a LinkTable>,
-    /// The length of a step in the first four directions, and in the others.
+    /// These are the lengths of a step in the first four directions and in the other four.
     pub lengths: [Cost; 2],
-    /// That of the level's own grid. `None` where actors are walls, as those never stay.
+    /// This is the revision of the level's grid. It is `None` when actors count as walls, because
+    /// they move too often for results to be cached.
     pub revision: Option<Revision>,
     tables: &'a Tables,
     moves: &'static [Directions; 256],
     offsets: [isize; 8],
 }
 
-/// The areas to which there is a way from one, that one first.
+/// The areas that can be reached from a starting area, which is listed first.
 pub(crate) struct Reach<'a> {
     ground: &'a Ground<'a>,
     areas: SmallVec<[u32; 4]>,
@@ -45,7 +48,7 @@ impl Reach<'_> {
             .is_some_and(|area| self.areas.contains(&area))
     }
 
-    /// `None` from a wall.
+    /// Returns the starting area, or `None` if the start is a wall.
     pub fn origin(&self) -> Option<u32> {
         self.areas.first().copied()
     }
@@ -80,7 +83,7 @@ impl<'a> Ground<'a> {
         }
     }
 
-    /// The index of `cell` unless it is solid.
+    /// Returns the index of `cell`, unless it is solid or outside the grid.
     pub fn open(&self, cell: IVec2) -> Option<usize> {
         let index = self.grid.index(cell)?;
         (!self.grid.solids()[index]).then_some(index)
@@ -90,23 +93,24 @@ impl<'a> Ground<'a> {
         self.mover.mode == DiagonalMode::Never
     }
 
-    /// Whether it is squares that all cost 1, with no links.
+    /// Returns whether the cells are squares that all cost 1, and there are no links.
     pub fn is_regular(&self) -> bool {
         self.grid.is_uniform() && self.links.is_none() && self.grid.lattice() == Lattice::Square
     }
 
-    /// Whether every step costs the same, so that counting them is enough.
+    /// Returns whether every step costs the same, so that counting steps is enough.
     pub fn has_equal_steps(&self) -> bool {
         self.has_four_ways() && self.is_regular()
     }
 
-    /// No step costs less.
+    /// Returns a lower bound on the cost of any step.
     pub fn cheapest_step(&self) -> Cost {
         let plain = step_cost(self.grid.cost_bounds().0, STRAIGHT);
         self.links.map_or(plain, |links| plain.min(links.cheapest))
     }
 
-    /// The open cells to which links lead from `index` or, `backward`, from which they lead to it.
+    /// Returns the open cells that links lead to from `index`, with the links' costs. With
+    /// `backward`, it follows the links that lead to `index` instead.
     #[inline(always)]
     pub fn linked(&self, index: usize, backward: bool) -> impl Iterator<Item = (usize, Cost)> {
         let ends = self
@@ -117,7 +121,7 @@ impl<'a> Ground<'a> {
             .filter(|&(end, _)| !self.grid.solids()[end])
     }
 
-    /// The cost of the cheapest single step between two open cells, and whether that is a link.
+    /// Returns the cost of the cheapest step between two open cells, and whether it is a link.
     pub fn step_between(&self, from: IVec2, to: IVec2) -> Option<(Cost, bool)> {
         let (start, end) = (self.open(from)?, self.open(to)?);
         let way = each(self.moves(start)).find(|&way| STEPS[way] == to - from);
@@ -137,7 +141,7 @@ impl<'a> Ground<'a> {
                 .is_some_and(|(_, is_link)| is_link)
     }
 
-    /// The steps that may be taken from an open cell.
+    /// Returns the steps that may be taken from an open cell.
     #[inline(always)]
     pub fn moves(&self, index: usize) -> Directions {
         self.moves[usize::from(self.neighbours[index])]
@@ -153,14 +157,15 @@ impl<'a> Ground<'a> {
         index.wrapping_add_signed(-self.offsets[direction])
     }
 
-    /// The cost of stepping onto `index` in `direction`.
+    /// Returns the cost of stepping onto `index` in `direction`.
     #[inline(always)]
     pub fn entry_cost(&self, index: usize, direction: Direction) -> Cost {
         step_cost(self.grid.cost_at(index), self.lengths[direction / 4 % 2])
     }
 
-    /// Asks for what expanding a cell will read, here and round it in a search's own `table`. A
-    /// search does so on queueing the cell, as it would otherwise spend a fifth of its time waiting.
+    /// Prefetches the data that expanding a cell will read, including the rows around it in
+    /// `table`. A search calls this when it queues the cell, and would otherwise spend a fifth of
+    /// its time on cache misses.
     #[inline(always)]
     pub fn prefetch<const WEIGHTED: bool, T>(&self, index: usize, table: &[T]) {
         #[inline(always)]
@@ -175,7 +180,7 @@ impl<'a> Ground<'a> {
         }
     }
 
-    /// The walls by rows and by columns.
+    /// Returns the walls as bits, by rows and by columns.
     pub fn lines(&self) -> &'a [BitLines; 2] {
         let (solids, stride) = (self.grid.solids(), self.grid.stride());
         let cuts_corners = self.mover.mode.cuts_corners();
@@ -187,13 +192,13 @@ impl<'a> Ground<'a> {
         })
     }
 
-    /// The same number for all cells that connect without links, and `None` for a solid one.
+    /// Returns a number shared by all cells that connect without links, or `None` for a solid cell.
     pub fn area(&self, cell: IVec2) -> Option<u32> {
         self.area_at(self.open(cell)?)
     }
 
     pub fn area_at(&self, index: usize) -> Option<u32> {
-        // In the other modes, two straight steps can stand in for any diagonal one.
+        // In the other modes, two straight steps can replace any diagonal step.
         let through_corners = self.mover.mode == DiagonalMode::Always;
         let directions = if through_corners {
             self.moves[255]

@@ -1,4 +1,4 @@
-//! A grid's links, by the cells at their ends.
+//! Indexes a grid's links by the cells at their ends.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -6,31 +6,31 @@ use smallvec::SmallVec;
 use crate::grid::Grid;
 use crate::grid::moves::{Cost, UNREACHED, to_cost};
 
-/// The cell at the other end, and the cost.
+/// Maps a cell to the other end and the cost of each of its links.
 type Ends = FxHashMap<usize, SmallVec<[(usize, Cost); 1]>>;
 
 pub(crate) struct LinkTable {
-    /// One bit for each cell, which spares most of them a look-up.
+    /// This has one bit per cell, which saves most cells a hash look-up.
     is_end: Vec<u64>,
     exits: Ends,
     entries: Ends,
-    /// From, to and the cost of each.
+    /// This lists the start, the end and the cost of each link.
     pub all: Vec<(usize, usize, Cost)>,
     pub cheapest: Cost,
-    pub dearest: Cost,
+    pub costliest: Cost,
     pub version: u64,
 }
 
 impl LinkTable {
-    /// `None` if there are no links.
+    /// Returns `None` if the grid has no links.
     pub fn of(grid: &Grid) -> Option<Self> {
-        // Following a field downhill ends only if no step is free.
+        // Every link costs at least one unit, or a mover that follows a field could loop forever.
         let links = grid.links().filter_map(|(from, to, cost)| {
             Some((grid.index(from)?, grid.index(to)?, to_cost(cost).max(1)))
         });
         let all = Some(Vec::from_iter(links)).filter(|all| !all.is_empty())?;
         let (mut exits, mut entries) = (Ends::default(), Ends::default());
-        let (mut is_end, mut cheapest, mut dearest) =
+        let (mut is_end, mut cheapest, mut costliest) =
             (vec![0; grid.solids().len().div_ceil(64)], UNREACHED, 0);
         for &(from, to, cost) in &all {
             exits.entry(from).or_default().push((to, cost));
@@ -38,7 +38,7 @@ impl LinkTable {
             [from, to]
                 .into_iter()
                 .for_each(|end| is_end[end / 64] |= 1 << (end % 64));
-            (cheapest, dearest) = (cheapest.min(cost), dearest.max(cost));
+            (cheapest, costliest) = (cheapest.min(cost), costliest.max(cost));
         }
         Some(Self {
             is_end,
@@ -46,12 +46,12 @@ impl LinkTable {
             entries,
             all,
             cheapest,
-            dearest,
+            costliest,
             version: grid.links_version(),
         })
     }
 
-    /// The other ends of the links that leave `index` or, `backward`, that lead to it.
+    /// Returns the other ends of the links that leave `index`, or with `backward` that lead to it.
     #[inline(always)]
     pub fn at(&self, index: usize, backward: bool) -> &[(usize, Cost)] {
         if self.is_end[index / 64] >> (index % 64) & 1 == 0 {

@@ -1,4 +1,4 @@
-//! A grid as each kind of mover finds it. The tables catch up with edits cell by cell.
+//! Keeps a view of the grid for each kind of mover. Its tables follow edits cell by cell.
 
 mod bit_lines;
 mod ground;
@@ -14,14 +14,14 @@ pub(crate) use ground::Ground;
 use links::LinkTable;
 use tables::Tables;
 
-/// The widest mover, in cells.
+/// A mover is at most this many cells wide.
 pub const MAX_AGENT_SIZE: i32 = 16;
 
-/// All that decides which steps a mover may take.
+/// The properties that decide which steps a mover may take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Mover {
     pub mode: DiagonalMode,
-    /// In cells. Its own cell is the first of those that it covers.
+    /// This is the mover's width in cells.
     pub size: i32,
     pub layers: u32,
 }
@@ -36,12 +36,12 @@ impl Mover {
     }
 }
 
-/// The terrain of each kind of mover that has asked.
+/// Caches a terrain for each kind of mover that has made a query.
 #[derive(Default)]
 pub(crate) struct Terrains {
     all: Vec<Terrain>,
     links: Option<LinkTable>,
-    /// The version of the links, and the cells that they were numbered on.
+    /// `links` was built for this version of the links and this region.
     links_key: (u64, crate::grid::Region),
 }
 
@@ -51,7 +51,8 @@ impl Terrains {
         self.ground_among(grid, mover, None)
     }
 
-    /// With `actors`, which are watched, the cells that they hold are walls.
+    /// If `actors` is given, the cells that they hold are walls. It must be recording its history
+    /// (see [`Occupancy::watch`]).
     pub fn ground_among<'a>(
         &'a mut self,
         grid: &'a Grid,
@@ -100,7 +101,8 @@ struct Terrain {
     layers: u32,
     revision: Revision,
     actors_revision: Option<Revision>,
-    /// Unless the grid itself serves: where the mover fits, and the dearest cell that it covers there.
+    /// In this copy, a cell is open where the mover fits, and has the highest cost that the mover
+    /// covers there. It is `None` when the level's own grid can be used.
     own: Option<Grid>,
     tables: Tables,
 }
@@ -172,6 +174,6 @@ fn fit(wide: &mut Grid, grid: &Grid, cell: IVec2, extent: IVec2, is_open: impl F
         true => 1.0,
         false => (block(cell, extent).map(|covered| grid.cost(covered))).fold(0.0, f32::max),
     };
-    // Only a cell outside is refused, and that is solid already.
+    // These calls fail only for a cell outside the grid, which is already solid.
     let _ = wide.set_solid(cell, solid).and(wide.set_cost(cell, cost));
 }

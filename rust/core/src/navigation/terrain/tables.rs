@@ -1,4 +1,4 @@
-//! What is derived from one set of walls. Each table is built when it is first needed.
+//! The tables derived from one set of walls. Lines and areas are built on first use.
 
 use std::cell::OnceCell;
 
@@ -9,11 +9,11 @@ use crate::grid::moves::{Directions, STEPS};
 use crate::grid::{Areas, Grid};
 
 pub(super) struct Tables {
-    /// Which neighbours of each cell are open.
+    /// This tells which neighbours of each cell are open.
     pub neighbours: Vec<Directions>,
-    /// Rows and columns, for movers that do not and that do cut corners.
+    /// These hold rows and columns. The second entry is for movers that cut corners.
     pub lines: [OnceCell<[BitLines; 2]>; 2],
-    /// Without and with connections through corners.
+    /// In the second entry, cells that touch only at a corner are connected too.
     pub areas: [OnceCell<Areas>; 2],
 }
 
@@ -36,7 +36,7 @@ impl Tables {
         }
     }
 
-    /// Returns how many cells had to be flooded.
+    /// Updates the tables for one edited cell, and returns how many cells had to be flooded.
     pub fn patch(&mut self, grid: &Grid, cell: IVec2) -> usize {
         let Some(index) = grid.index(cell) else {
             return 0;

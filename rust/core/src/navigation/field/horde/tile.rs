@@ -1,28 +1,28 @@
-//! A square of one bit a cell that fits a vector register, and a wave's steps in it.
+//! A tile of 16×16 cells, stored as one bit per cell so that it fits in a SIMD vector.
 
 use fearless_simd::prelude::*;
 use fearless_simd::u16x16;
 
 pub(super) const SIDE: usize = 16;
 
-/// Depths are kept to this many bits, and wrap round.
+/// Depths are stored in this many bits and wrap around.
 pub(super) const DEPTH_BITS: u32 = 7;
 
 /// A cell's column and row within its tile.
-pub(super) type Spot = (usize, usize);
+pub(super) type TileCell = (usize, usize);
 
-/// Some cells of a tile, with a word for each row.
+/// A set of cells in a tile, with one word for each row.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
 pub(super) struct Cells(pub [u16; SIDE]);
 
 impl Cells {
     #[inline(always)]
-    pub fn has(&self, (x, y): Spot) -> bool {
+    pub fn has(&self, (x, y): TileCell) -> bool {
         self.0[y] & 1 << x != 0
     }
 
-    pub fn set(&mut self, (x, y): Spot, value: bool) {
+    pub fn set(&mut self, (x, y): TileCell, value: bool) {
         self.0[y] = self.0[y] & !(1 << x) | u16::from(value) << x;
     }
 
@@ -42,37 +42,38 @@ pub(super) fn any<S: Simd>(cells: u16x16<S>) -> bool {
     cells.simd_eq(0).any_false()
 }
 
-/// The walls of one square, and the state of a wave in it. Fields that are used together share a
-/// cache line.
+/// Holds the walls of one tile and the state of the wave in it. Fields that are used together share
+/// a cache line.
 #[derive(Clone, Default)]
 #[repr(C, align(64))]
 pub(super) struct Tile {
     pub unseen: Cells,
     pub open: Cells,
     front: Cells,
-    /// What the neighbours' fronts enter next.
+    /// The fronts of neighbouring tiles enter these cells in the next step.
     pub incoming: Cells,
-    /// The cells from which a step leads to another tile.
+    /// From these cells a step leads into another tile.
     pub exits: Cells,
     pub held: Cells,
-    /// While it is not, `front` and `incoming` are empty.
+    /// While this is false, `front` and `incoming` are empty.
     pub is_awake: bool,
-    /// One for each bit of the depth in Gray code, of which a step flips just one. While the tile
-    /// is awake its unseen cells count along with the wave, and each stops when it is entered.
+    /// There is one set for each bit of the depth. The depth is in Gray code, so a step flips only
+    /// one set. While the tile is awake, each unseen cell counts along with the wave, and stops
+    /// counting when the wave enters it.
     depths: [Cells; DEPTH_BITS as usize],
 }
 
 pub(super) struct Outcome {
-    /// Whether the front has died out.
+    /// The front has no cells left in this tile.
     pub is_spent: bool,
-    /// Whether it is on an actor or an exit.
+    /// The front has reached an actor or an exit.
     pub is_eventful: bool,
 }
 
 impl Tile {
     pub fn forget_seen(&mut self) {
         self.unseen = self.open;
-        // The next wave will come this way too, and would otherwise wait for each tile in turn.
+        // The next wave will probably cross this tile too, and prefetching saves it a cache miss.
         let depth_lines = self.depths.iter().step_by(2);
         for cells in depth_lines.chain([&self.front, &self.exits]) {
             branches::prefetch_read_data::<_, 1>(cells);
@@ -84,13 +85,13 @@ impl Tile {
     }
 
     #[inline(always)]
-    pub fn has_entered(&self, spot: Spot) -> bool {
-        self.open.has(spot) & !self.unseen.has(spot)
+    pub fn has_entered(&self, local: TileCell) -> bool {
+        self.open.has(local) & !self.unseen.has(local)
     }
 
-    /// Means nothing for a cell that has not been entered.
+    /// The result is meaningless for a cell that the wave has not entered.
     #[inline(always)]
-    pub fn depth_at(&self, (x, y): Spot) -> u32 {
+    pub fn depth_at(&self, (x, y): TileCell) -> u32 {
         let bits = self.depths.iter().rev();
         let gray = bits.fold(0, |gray, bit| 2 * gray + u32::from(bit.0[y] & 1 << x)) >> x;
         [1, 2, 4].iter().fold(gray, |sum, by| sum ^ sum >> by)
@@ -125,7 +126,7 @@ impl Tile {
         }
     }
 
-    /// Takes the held cells out of the front, if there are any.
+    /// Removes the held cells from the front and returns them, if there are any.
     #[inline(always)]
     pub fn hold_up<S: Simd>(&mut self, simd: S) -> Option<Cells> {
         let front = self.front.load(simd);
@@ -139,7 +140,7 @@ impl Tile {
         self.front.store(self.front.load(simd) | cells.load(simd));
     }
 
-    /// The cells that the front touches in the next tile, by direction.
+    /// Returns the cells that the front touches in each of the four neighbouring tiles.
     #[inline(always)]
     pub fn overflow<S: Simd>(&self, simd: S) -> [u16x16<S>; 4] {
         let front = self.front.load(simd) & self.exits.load(simd);
@@ -152,7 +153,7 @@ impl Tile {
         ]
     }
 
-    /// Notes what a neighbour's front touches, and returns whether any of it is unseen.
+    /// Records the cells that a neighbour's front touches, and returns whether any is unseen.
     #[inline(always)]
     pub fn receive<S: Simd>(&mut self, simd: S, cells: u16x16<S>) -> bool {
         let fresh = cells & self.unseen.load(simd);

@@ -1,29 +1,29 @@
-//! A grid cut into tiles, kept up to date with its edits.
+//! Cuts a grid into tiles, and keeps them up to date with its edits.
 
 use glam::IVec2;
 
-use super::tile::{Cells, SIDE, Spot, Tile};
+use super::tile::{Cells, SIDE, Tile, TileCell};
 use crate::grid::moves::STEPS;
 use crate::grid::{Grid, Revision};
 
-/// The tiles of a grid, row by row, inside a border of empty ones.
+/// Holds the tiles of a grid row by row, inside a border of tiles with no open cells.
 #[derive(Default)]
 pub(super) struct Tiles {
     pub all: Vec<Tile>,
     pub across: usize,
-    /// The first cell of the first tile.
+    /// This is the first cell of the first tile.
     origin: IVec2,
     revision: Option<Revision>,
 }
 
 impl Tiles {
     #[inline(always)]
-    pub fn locate(&self, cell: IVec2) -> (usize, Spot) {
+    pub fn locate(&self, cell: IVec2) -> (usize, TileCell) {
         let [x, y] = (cell - self.origin).to_array().map(|at| at as usize);
         (y / SIDE * self.across + x / SIDE, (x % SIDE, y % SIDE))
     }
 
-    /// The tiles that have cells from `low` to `high`.
+    /// Returns the tiles that overlap the rectangle from `low` to `high`.
     pub fn covering(&mut self, low: IVec2, high: IVec2) -> impl Iterator<Item = &mut Tile> {
         let [low, high] =
             [low, high].map(|cell| (cell - self.origin).max(IVec2::ZERO).as_usizevec2() / SIDE);
@@ -32,14 +32,14 @@ impl Tiles {
             .flat_map(move |row| row.iter_mut().take(high.x + 1).skip(low.x))
     }
 
-    /// Follows the grid's edits. There must be no wave in the tiles.
+    /// Applies the grid's edits. The last wave must have been cleared first.
     pub fn catch_up(&mut self, grid: &Grid) {
         let Some(edits) = self.revision.and_then(|then| grid.edits_since(then)) else {
             return *self = Self::new(grid);
         };
         for cell in edits {
-            let (index, spot) = self.locate(cell);
-            self.all[index].open.set(spot, !grid.is_solid(cell));
+            let (index, local) = self.locate(cell);
+            self.all[index].open.set(local, !grid.is_solid(cell));
             for step in [IVec2::ZERO].iter().chain(&STEPS[..4]) {
                 self.finish(self.locate(cell + step).0);
             }
@@ -68,7 +68,7 @@ impl Tiles {
         tiles
     }
 
-    /// Works out what follows from the walls of a tile and its neighbours.
+    /// Computes a tile's exits from the walls of its neighbours, and resets its unseen cells.
     fn finish(&mut self, index: usize) {
         let open = |index: usize| self.all.get(index).map_or([0; SIDE], |tile| tile.open.0);
         let (east, west) = (open(index + 1), open(index.wrapping_sub(1)));

@@ -1,4 +1,4 @@
-//! Breadth-first search that moves 16×16 cells at a time, and waits where an actor stands.
+//! A breadth-first search that advances 16×16 cells at a time and is delayed by actors.
 
 use std::collections::VecDeque;
 
@@ -12,37 +12,37 @@ use crate::grid::Grid;
 use crate::grid::moves::{STEPS, each};
 
 const LAP: u32 = 1 << DEPTH_BITS;
-/// Depths that wrap round order two neighbours only while they differ by less than half a lap.
+/// Depths wrap around, so two neighbours can be compared only if they differ by under half a lap.
 pub(super) const LONGEST_DELAY: u32 = LAP / 2 - 2;
 
-/// Held cells that the wave has entered, and the depth at which it spreads on from them.
+/// Held cells that the wave has entered. It spreads on from them when its depth reaches `due`.
 struct Waiting {
     due: u32,
     tile: usize,
     cells: Cells,
 }
 
-/// Steps to the nearest goal, for four ways and uniform costs, worked out only as far as someone
-/// has asked.
+/// Counts the steps to the nearest goal on demand, for four directions and uniform costs.
 ///
-/// Only the tiles that the front is crossing are awake. Each steps by itself, and the few in which
-/// the front has met an actor or an exit are seen to afterwards.
+/// Only the tiles that the front is crossing are awake. Each advances independently. The few tiles
+/// in which the front has met an actor or an exit are handled afterwards.
 #[derive(Default)]
 pub(super) struct TileWave {
     tiles: Tiles,
     awake: Vec<u32>,
     eventful: Vec<u32>,
     waiting: VecDeque<Waiting>,
-    /// The depth of the front.
+    /// This is the depth of the front.
     depth: u32,
     delay: u32,
-    /// What a restart needs to know to leave the rest of a large grid alone.
+    /// This and `held_tiles` let a restart clear only the part of the grid that was used.
     goal_bounds: Option<[IVec2; 2]>,
     held_tiles: Vec<usize>,
 }
 
 impl TileWave {
-    /// Starts from open `goals`, and will wait `delay` steps at every other cell that is `held`.
+    /// Starts from the open `goals`. Each `held` cell that is not a goal delays the wave by `delay`
+    /// steps.
     pub fn restart(
         &mut self,
         grid: &Grid,
@@ -54,37 +54,38 @@ impl TileWave {
         self.tiles.catch_up(grid);
         self.delay = delay;
         for cell in held.filter(|_| delay > 0) {
-            let (tile, spot) = self.tiles.locate(cell);
-            self.tiles.all[tile].held.set(spot, true);
+            let (tile, local) = self.tiles.locate(cell);
+            self.tiles.all[tile].held.set(local, true);
             self.held_tiles.push(tile);
         }
         for goal in goals {
-            let (index, spot) = self.tiles.locate(goal);
+            let (index, local) = self.tiles.locate(goal);
             let tile = &mut self.tiles.all[index];
-            tile.held.set(spot, false);
-            tile.incoming.set(spot, true);
+            tile.held.set(local, false);
+            tile.incoming.set(local, true);
             dispatch!(Level::new(), simd => self.wake(simd, index));
             let [low, high] = self.goal_bounds.unwrap_or([goal; 2]);
             self.goal_bounds = Some([low.min(goal), high.max(goal)]);
         }
     }
 
-    /// By how many steps each neighbour of an open cell is nearer to a goal, or zero if it is not.
+    /// Returns how many steps nearer to a goal each neighbour of an open cell is. The value is zero
+    /// for a neighbour that is not nearer.
     pub fn descents(&mut self, cell: IVec2) -> [u32; 4] {
-        let (tile, spot) = self.tiles.locate(cell);
-        while self.tiles.all[tile].unseen.has(spot) {
+        let (tile, local) = self.tiles.locate(cell);
+        while self.tiles.all[tile].unseen.has(local) {
             if self.awake.is_empty() && self.waiting.is_empty() {
                 return [0; 4];
             }
             dispatch!(Level::new(), simd => self.step_out(simd));
         }
-        let here = self.tiles.all[tile].depth_at(spot);
+        let here = self.tiles.all[tile].depth_at(local);
         let mut descents = [0; 4];
         for (descent, step) in descents.iter_mut().zip(STEPS) {
-            let (tile, spot) = self.tiles.locate(cell + step);
+            let (tile, local) = self.tiles.locate(cell + step);
             let tile = &self.tiles.all[tile];
-            let fall = here.wrapping_sub(tile.depth_at(spot)) % LAP;
-            *descent = fall * u32::from(tile.has_entered(spot) & (fall < LAP / 2));
+            let fall = here.wrapping_sub(tile.depth_at(local)) % LAP;
+            *descent = fall * u32::from(tile.has_entered(local) & (fall < LAP / 2));
         }
         descents
     }
@@ -93,7 +94,7 @@ impl TileWave {
         size_of_val(self.tiles.all.as_slice())
     }
 
-    /// Undoes the last wave, as far as it can have come.
+    /// Clears every tile that the last wave can have reached.
     fn wipe(&mut self) {
         if let Some([low, high]) = self.goal_bounds.take() {
             let reach = self.depth as i32;
@@ -131,12 +132,13 @@ impl TileWave {
         }
     }
 
-    /// What a tile comes to cannot be predicted, so it is noted as a bit and acted on afterwards.
+    /// Advances every awake tile. Branching on each outcome would often be mispredicted, so the
+    /// outcomes are collected as bits and handled afterwards.
     #[inline(always)]
     fn advance_tiles<S: Simd>(&mut self, simd: S) {
         self.eventful.clear();
         let (tiles, depth) = (self.tiles.all.as_mut_slice(), self.depth);
-        // From the end, so that removing a tile moves only one that has had its step.
+        // Going backward means that `swap_remove` only moves tiles that have already advanced.
         let mut end = self.awake.len();
         while end > 0 {
             let start = end.saturating_sub(u64::BITS as usize);
@@ -156,7 +158,7 @@ impl TileWave {
         }
     }
 
-    /// Hands the edges of a tile's front to its neighbours.
+    /// Passes the edges of a tile's front to its neighbours.
     #[inline(always)]
     fn spill<S: Simd>(&mut self, simd: S, index: usize) {
         let across = self.tiles.across;

@@ -1,9 +1,9 @@
-//! Of the paths that cost the same, choosing one that keeps near straight lines.
+//! Chooses a path that stays near straight lines, among paths of equal cost.
 //!
-//! A search tends to take all its steps in one direction before any in the next, which makes a V
-//! or an L. Within a stretch that uses only two directions, the steps can be taken in any order
-//! that walls, costs and actors allow. Reordering them afterwards leaves the search as it was, and
-//! the path as cheap.
+//! A search tends to take all its steps in one direction before any in the next, which makes a V or
+//! an L. A stretch is a part of a path that uses only two directions. Its steps can be taken in any
+//! order that walls, costs and actors allow. Reordering them afterwards needs no change to the
+//! search, and keeps the path as cheap.
 
 mod stretch;
 
@@ -14,43 +14,46 @@ use crate::navigation::rounding::Rounding;
 use crate::navigation::terrain::Ground;
 use stretch::{Stretch, StretchTables};
 
-/// A path of up to this many cells is straightened in full, whatever that takes.
+/// A path of up to this many cells is always straightened in full.
 pub(crate) const SHORT_PATH: usize = 128;
-/// In a longer path that has to be found quickly, a stretch of fewer steps is left as it is.
+/// When only wide bends are straightened, a stretch with fewer steps than this is skipped.
 const WIDE_STRETCH: usize = 96;
-/// So many cells can be looked at in a small part of the time that a search takes to expand one.
-const LOOKS_PER_EXPANSION: usize = 2;
-/// How many cells may be looked at for a mover's first path, which it may keep to the end.
+/// Straightening may check this many cells for each cell that the search expanded. That adds little
+/// to the time of the search.
+const CHECKS_PER_EXPANSION: usize = 2;
+/// Straightening may check this many cells for a mover's first path, which it may follow to the
+/// end.
 const FIRST_PATH_EFFORT: usize = 1 << 16;
-/// How many cells are straightened in full on a mover's later paths. It will soon plan again.
+/// On a mover's later paths only this many cells are straightened in full, as it will soon replan.
 const NEXT_CELLS: usize = 48;
 
-/// How one path is to be straightened. All but `rounding` concern only long paths, for which
+/// The settings for straightening one path. All but `rounding` apply only to long paths, where
 /// straightening in full would take several times as long as the search.
 #[derive(Clone, Copy)]
 pub(crate) struct Straightening {
-    /// For the line that leaves the first cell.
+    /// This is the rounding of the line that leaves the first cell.
     rounding: Rounding,
-    /// Whether only the stretches that make a wide bend in the whole path are straightened.
-    is_hurried: bool,
-    /// How many cells may be looked at to find ways round what blocks a line.
+    /// Only the stretches that make a wide bend in the whole path are straightened.
+    only_wide_bends: bool,
+    /// At most this many cells are checked to find ways around obstacles on a line.
     effort: usize,
-    /// So many of the first cells are then straightened in full.
+    /// Afterwards, this many cells at the start are straightened in full.
     head: usize,
 }
 
 impl Straightening {
-    /// For a path whose search expanded so many cells.
+    /// Returns the settings for a path query whose search expanded `expanded` cells.
     pub fn after(expanded: u64) -> Self {
         Self {
             rounding: Rounding::NEAREST,
-            is_hurried: true,
-            effort: expanded as usize * LOOKS_PER_EXPANSION,
+            only_wide_bends: true,
+            effort: expanded as usize * CHECKS_PER_EXPANSION,
             head: 0,
         }
     }
 
-    /// For a path that a mover is about to walk, after `earlier` others to the same end or target.
+    /// Returns the settings for a path that a mover will walk. `earlier` counts its previous paths
+    /// to the same goal or target.
     pub fn for_walk(earlier: u32) -> Self {
         match earlier {
             0 => Self {
@@ -68,38 +71,44 @@ impl Straightening {
     fn in_full(rounding: Rounding) -> Self {
         Self {
             rounding,
-            is_hurried: false,
+            only_wide_bends: false,
             effort: usize::MAX,
             head: 0,
         }
     }
 
-    /// Reorders the steps of a path, at no higher cost. `toll` is what entering a cell costs on top
-    /// of its own cost.
-    pub fn apply(self, ground: &Ground, cells: &mut [IVec2], toll: impl Fn(usize) -> Cost) {
+    /// Reorders the steps of a path without raising its cost. `penalty` returns the extra cost of
+    /// entering a cell.
+    pub fn apply(self, ground: &Ground, cells: &mut [IVec2], penalty: impl Fn(usize) -> Cost) {
         let head = match cells.len() <= SHORT_PATH {
             true => cells.len(),
             false => {
-                self.redraw_stretches(ground, cells, &toll);
+                self.redraw_stretches(ground, cells, &penalty);
                 self.head
             }
         };
-        Self::in_full(self.rounding).redraw_stretches(ground, &mut cells[..head], &toll);
+        Self::in_full(self.rounding).redraw_stretches(ground, &mut cells[..head], &penalty);
     }
 
-    fn redraw_stretches(self, ground: &Ground, cells: &mut [IVec2], toll: impl Fn(usize) -> Cost) {
+    fn redraw_stretches(
+        self,
+        ground: &Ground,
+        cells: &mut [IVec2],
+        penalty: impl Fn(usize) -> Cost,
+    ) {
         let (mut start, mut tables) = (0, StretchTables::with_effort(self.effort));
         let mut rounding = self.rounding;
-        let shortest = match self.is_hurried {
-            // Jump point search skips most cells, so even reading them all would be felt.
+        let shortest = match self.only_wide_bends {
+            // Jump point search skips most cells, so even reading them all would slow a query down.
             true if ground.is_regular() => WIDE_STRETCH.max(cells.len() / 2),
             true => WIDE_STRETCH,
             false => 2,
         };
         while start + shortest < cells.len() {
             let rest = &mut cells[start..];
-            // A path that doubles back is no stretch, and this tells without reading every cell.
-            if self.is_hurried && fewest_steps(ground, rest[shortest] - rest[0]) < shortest {
+            // A part that doubles back is not a stretch. This detects it without reading every
+            // cell.
+            if self.only_wide_bends && fewest_steps(ground, rest[shortest] - rest[0]) < shortest {
                 start += shortest / 8;
                 continue;
             }
@@ -107,19 +116,19 @@ impl Straightening {
             let is_last = length + 1 == rest.len();
             let part = &mut rest[..=length];
             if length >= shortest
-                && let Some(mut stretch) = Stretch::of(ground, part, &toll, &mut tables)
+                && let Some(mut stretch) = Stretch::of(ground, part, &penalty, &mut tables)
             {
                 stretch.redraw(0, length, rounding);
                 stretch.write_to(part);
             }
-            // Its last straight leg may be reordered again with the steps that follow.
+            // The stretch's last straight leg may be reordered again with the steps that follow.
             start += last_turn(part).filter(|_| !is_last).unwrap_or(length);
             rounding = Rounding::NEAREST;
         }
     }
 }
 
-/// How many of the first steps of a path go in only two directions. A link is a stretch by itself.
+/// Counts the steps at the start of a path that use only two directions. A link is its own stretch.
 pub(crate) fn stretch_length(ground: &Ground, mut cells: impl Iterator<Item = IVec2>) -> usize {
     let Some(mut from) = cells.next() else {
         return 0;
@@ -140,7 +149,7 @@ pub(crate) fn stretch_length(ground: &Ground, mut cells: impl Iterator<Item = IV
     length
 }
 
-/// The place of the last cell at which a path changes direction.
+/// Returns the index of the last cell at which a path changes direction.
 pub(crate) fn last_turn(cells: &[IVec2]) -> Option<usize> {
     let turns = |three: &[IVec2]| three[1] - three[0] != three[2] - three[1];
     Some(cells.windows(3).rposition(turns)? + 1)

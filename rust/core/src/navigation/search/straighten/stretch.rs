@@ -1,6 +1,7 @@
-//! Reordering the steps of a path that goes in only two directions, called forward and sideways.
+//! Reorders the steps of a path that uses only two directions, called forward and sideways.
 //!
-//! A place is named by how many steps lead to it, and by the count of those that went sideways.
+//! A place is identified by `taken`, the number of steps that lead to it, and `count`, the number
+//! of those that went sideways.
 
 use std::hint::select_unpredictable;
 use std::ops::Range;
@@ -11,19 +12,19 @@ use crate::grid::moves::{Cost, Direction, STEPS, UNREACHED, has};
 use crate::navigation::rounding::Rounding;
 use crate::navigation::terrain::Ground;
 
-/// How many cells from a blocked line a way round is sought at first.
+/// The first search for a way around an obstacle stays within this many cells of the line.
 const FIRST_WIDTH: i32 = 2;
-/// Beginning a row takes as long as looking at this many cells in it.
+/// Starting a row takes as long as checking this many cells.
 const ROW_EFFORT: usize = 8;
-/// A way that is pushed this many cells off its line has a corner there.
+/// A path that is pushed this many cells off its line has a corner there.
 const CORNER: i32 = 2;
 
-/// The memory and the effort that the stretches of one path share.
+/// The memory and the work budget that the stretches of one path share.
 #[derive(Default)]
 pub(super) struct StretchTables {
-    /// The way through the stretch, as the sideways count after each number of steps.
+    /// This is the path through the stretch, as the sideways count after each number of steps.
     way: Vec<i32>,
-    /// For each number of steps, the counts that were reached and where their costs begin.
+    /// For each number of steps, this holds the counts reached and where they start in `costs`.
     rows: Vec<(Range<i32>, usize)>,
     costs: Vec<Cost>,
     effort: usize,
@@ -41,11 +42,12 @@ impl StretchTables {
 /// The places of a stretch, and what the steps between them cost.
 struct StretchPlaces<'a, T> {
     ground: &'a Ground<'a>,
-    toll: T,
+    penalty: T,
     is_uniform: bool,
     ways: [Direction; 2],
-    /// The index of the first cell, and what a step in each direction adds to an index.
+    /// This is the index of the first cell.
     first: usize,
+    /// A step in each of the two directions adds this to an index.
     offsets: [usize; 2],
 }
 
@@ -58,18 +60,21 @@ impl<T: Fn(usize) -> Cost> StretchPlaces<'_, T> {
             .wrapping_add(sideways.wrapping_mul(count as usize))
     }
 
-    /// `cost` and one more step from a cell. On uniform ground only tolls tell two orders apart.
+    /// Adds one step to `cost`. On uniform ground only penalties count, as all orders cost the
+    /// same.
     #[inline(always)]
     fn after_step(&self, cost: Cost, index: usize, is_sideways: bool) -> Cost {
         let way = self.ways[usize::from(is_sideways)];
         let is_allowed = has(self.ground.moves(index), way);
-        // A step that is not allowed may lead off the grid, where there is no toll to read.
+        // A forbidden step may lead off the grid, where there is no penalty to read.
         let next = select_unpredictable(is_allowed, self.ground.step(index, way), self.first);
         let own = match self.is_uniform {
             true => 0,
             false => self.ground.entry_cost(next, way),
         };
-        let cost = cost.saturating_add(own).saturating_add((self.toll)(next));
+        let cost = cost
+            .saturating_add(own)
+            .saturating_add((self.penalty)(next));
         select_unpredictable(is_allowed, cost, UNREACHED)
     }
 
@@ -95,11 +100,11 @@ pub(super) struct Stretch<'a, T> {
 }
 
 impl<'a, T: Fn(usize) -> Cost> Stretch<'a, T> {
-    /// `None` if the cells are in one straight row.
+    /// Returns `None` if the cells lie in one straight row.
     pub fn of(
         ground: &'a Ground,
         cells: &[IVec2],
-        toll: T,
+        penalty: T,
         tables: &'a mut StretchTables,
     ) -> Option<Self> {
         let (first, mut steps) = (cells[0], cells.windows(2).map(|pair| pair[1] - pair[0]));
@@ -114,7 +119,7 @@ impl<'a, T: Fn(usize) -> Cost> Stretch<'a, T> {
         (tables.way).extend(cells.iter().map(|cell| across.dot(cell - first) >> halves));
         let places = StretchPlaces {
             ground,
-            toll,
+            penalty,
             is_uniform: ground.grid.is_uniform(),
             ways,
             first: ground.grid.index(first)?,
@@ -139,8 +144,9 @@ impl<'a, T: Fn(usize) -> Cost> Stretch<'a, T> {
         }
     }
 
-    /// Brings the way between two numbers of steps as near as it can to the line between them. If
-    /// an obstacle keeps it well off that line, it is drawn straight to the obstacle and on from there.
+    /// Moves the path between steps `from` and `to` as near as possible to a straight line. If an
+    /// obstacle keeps it far from that line, the parts before and after the obstacle are
+    /// straightened separately.
     pub fn redraw(&mut self, from: usize, to: usize, rounding: Rounding) {
         let (places, way) = (&self.places, &mut self.tables.way);
         let (before, sideways) = (way[from], way[to] - way[from]);
@@ -160,7 +166,7 @@ impl<'a, T: Fn(usize) -> Cost> Stretch<'a, T> {
             self.has_changed = true;
             return;
         }
-        // The present way lies within the widest of these, so one of them succeeds.
+        // The loop ends, because a wide enough search includes the current path.
         let mut width = FIRST_WIDTH;
         while self.spread(from..to, line, width) > most {
             if self.tables.effort == 0 {
@@ -176,8 +182,8 @@ impl<'a, T: Fn(usize) -> Cost> Stretch<'a, T> {
         }
     }
 
-    /// Works out the least cost to each place within `width` of the line, and returns that to the
-    /// end. On the side where the present way is not, it looks no farther than it did at first.
+    /// Computes the lowest cost to each place within `width` of the line, and returns the cost to
+    /// the end. The search widens beyond `FIRST_WIDTH` only toward the current path.
     fn spread(&mut self, steps: Range<usize>, line: impl Fn(usize) -> i32, width: i32) -> Cost {
         let (
             places,
@@ -193,7 +199,7 @@ impl<'a, T: Fn(usize) -> Cost> Stretch<'a, T> {
         rows.clear();
         costs.clear();
         costs.push(0);
-        // The first look is made even with no effort left, or one rock would leave a very wide V.
+        // The first search runs even with no budget left, or one rock would leave a very wide V.
         let is_free = !std::mem::replace(&mut self.has_spread, true);
         for taken in steps.clone() {
             *effort = effort.saturating_sub(ROW_EFFORT + reached.len());
@@ -235,7 +241,7 @@ impl<'a, T: Fn(usize) -> Cost> Stretch<'a, T> {
         }
     }
 
-    /// Takes a cheapest way that [`Self::spread`] found. Between equals it goes nearer to the line.
+    /// Adopts a cheapest path that [`Self::spread`] found. Ties go to the cell nearer to the line.
     fn trace_back(&mut self, steps: Range<usize>, line: impl Fn(usize) -> i32) {
         let StretchTables {
             way, rows, costs, ..

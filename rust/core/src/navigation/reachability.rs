@@ -1,4 +1,4 @@
-//! What is left for movers whose goals may be walled off. Those in one area share the answer.
+//! Caches whether goals are walled off, and where to go instead. Movers in one area share results.
 
 use glam::IVec2;
 use rustc_hash::FxHashMap;
@@ -8,24 +8,24 @@ use super::search::nearest_reachable;
 use super::terrain::{Ground, Mover};
 use crate::grid::Revision;
 
-/// Up to this many goals are looked through for each mover.
+/// With at most this many goals, the result is computed for each mover and not cached.
 const FEW_GOALS: usize = 8;
-/// Past this many answers, all are forgotten.
-const MOST_ANSWERS: usize = 256;
+/// The cache is cleared when it holds more results than this.
+const MAX_RESULTS: usize = 256;
 
-/// Who asks, from which area, and about what.
-type Question<T> = (Mover, Option<u32>, T);
+/// A cache key consists of the kind of mover, its area, and the goal or goals.
+type CacheKey<T> = (Mover, Option<u32>, T);
 
 #[derive(Default)]
-pub(super) struct Outlooks {
+pub(super) struct ReachabilityCache {
     revision: Option<Revision>,
-    walled_off: Vec<(Question<GoalCells>, Option<IVec2>)>,
-    stand_ins: FxHashMap<Question<IVec2>, GoalCells>,
+    walled_off: Vec<(CacheKey<GoalCells>, Option<IVec2>)>,
+    fallback_goals: FxHashMap<CacheKey<IVec2>, GoalCells>,
 }
 
-impl Outlooks {
-    /// `None` if there is a way to any goal. Otherwise the nearest one as the crow flies, which
-    /// among many is the nearest to the first who asked.
+impl ReachabilityCache {
+    /// Returns `None` if any goal is reachable, and otherwise the nearest goal in a straight line.
+    /// A cached result is the goal nearest to the first mover that asked.
     pub fn walled_off(&mut self, ground: &Ground, from: IVec2, goals: &GoalCells) -> Option<IVec2> {
         let answer = || {
             let reach = ground.reach(from);
@@ -59,11 +59,11 @@ impl Outlooks {
         })
     }
 
-    /// The cells nearest to `goal` to which there is a way from the open cell `from`.
-    pub fn stand_ins(&mut self, ground: &Ground, from: IVec2, goal: IVec2) -> GoalCells {
+    /// Returns the cells nearest to `goal` that can be reached from the open cell `from`.
+    pub fn fallback_goals(&mut self, ground: &Ground, from: IVec2, goal: IVec2) -> GoalCells {
         self.catch_up(ground);
         let known = self
-            .stand_ins
+            .fallback_goals
             .entry((ground.mover, ground.area(from), goal));
         known
             .or_insert_with(|| nearest_reachable(ground, from, goal).into_iter().collect())
@@ -72,7 +72,7 @@ impl Outlooks {
 
     fn catch_up(&mut self, ground: &Ground) {
         let is_current = self.revision.is_some() && self.revision == ground.revision;
-        if !is_current || self.walled_off.len() + self.stand_ins.len() > MOST_ANSWERS {
+        if !is_current || self.walled_off.len() + self.fallback_goals.len() > MAX_RESULTS {
             *self = Self {
                 revision: ground.revision,
                 ..Self::default()
