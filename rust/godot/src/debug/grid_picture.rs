@@ -1,4 +1,4 @@
-//! The picture of a whole grid, in patches, so that an edit redraws only its own.
+//! Draws a whole grid in square patches, so that an edit redraws only the patches around it.
 
 use std::collections::BTreeSet;
 
@@ -11,15 +11,15 @@ use super::sketch::Sketch;
 use crate::support::space::Frame;
 
 const PATCH_SIDE: i32 = 64;
-/// Keeps the picture of a huge, noisy grid to a size that can be drawn.
-const MOST_CORNERS: usize = 6 << 20;
+/// This limit on vertices keeps the picture of a huge, noisy grid small enough to draw.
+const MAX_CORNERS: usize = 6 << 20;
 
 #[derive(Default)]
 pub struct GridPicture {
     drawn: Option<(Revision, (DrawTarget, Tiling))>,
     frame: Option<Frame>,
     edge: Option<Overlay>,
-    /// With the corners of each.
+    /// Each patch is stored with its number of vertices.
     patches: FxHashMap<[i32; 2], (Overlay, usize)>,
     corners: usize,
 }
@@ -30,7 +30,7 @@ impl GridPicture {
         let drawn = self.drawn.filter(|&(_, old)| old == (target, tiling));
         let outdated: BTreeSet<[i32; 2]> =
             match drawn.and_then(|(revision, _)| grid.edits_since(revision)) {
-                // The slopes of a cell's neighbours change with it.
+                // Editing a cell also changes the slopes of its neighbours.
                 Some(edits) => (edits.flat_map(|cell| {
                     [
                         cell - 1,
@@ -59,7 +59,7 @@ impl GridPicture {
                 .map_or(0, |(_, corners)| corners);
             let offset = IVec2::from(patch) * PATCH_SIDE;
             let extent = (size - offset).min(IVec2::splat(PATCH_SIDE));
-            let sketch = (self.corners < MOST_CORNERS).then(|| match tiling.is_plain() {
+            let sketch = (self.corners < MAX_CORNERS).then(|| match tiling.is_plain() {
                 true => Sketch::of_cells(grid, first + offset, extent),
                 false => Sketch::of_tiles(grid, tiling, first + offset, extent),
             });

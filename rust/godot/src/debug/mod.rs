@@ -1,4 +1,4 @@
-//! What `debug_enabled` draws.
+//! The overlays that `debug_enabled` draws.
 
 mod grid_picture;
 mod overlay;

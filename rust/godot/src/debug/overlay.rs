@@ -1,4 +1,4 @@
-//! Showing a sketch over the scene. It talks to the rendering server, so that no node appears in
+//! Shows a sketch over the scene. It uses the rendering server directly, so that no node appears in
 //! the user's tree and nothing outlives a reload.
 
 use godot::classes::base_material_3d::{CullMode, Flags, ShadingMode, Transparency};
@@ -19,7 +19,7 @@ pub enum Layer {
     Path,
 }
 
-/// The world that a node is seen in.
+/// The 2D or 3D world to draw in.
 #[derive(Clone, Copy, PartialEq)]
 pub enum DrawTarget {
     Canvas(Rid),
@@ -33,7 +33,8 @@ impl DrawTarget {
         ))
     }
 
-    /// That of `node` or its nearest 2D or 3D ancestor; failing that, 3D if there is a 3D camera.
+    /// Returns the world of `node` or of its nearest 2D or 3D ancestor. Without one, it returns the
+    /// 3D world if there is a 3D camera, and otherwise the 2D world.
     pub fn of(node: &Gd<Node>) -> Option<Self> {
         let viewport = node.get_viewport()?;
         let scenario = || Self::spatial(node);
@@ -55,7 +56,7 @@ impl DrawTarget {
 pub struct Overlay {
     item: Rid,
     target: DrawTarget,
-    /// Keeps the mesh of a 3D overlay alive.
+    /// This keeps the mesh of a 3D overlay alive.
     _mesh: Option<Gd<ArrayMesh>>,
 }
 
@@ -123,7 +124,8 @@ fn corners<P: Point>(sketch: &Sketch) -> PackedArray<P> {
         .collect()
 }
 
-/// Unlit. With no heights it is seen through everything, as floors have any thickness.
+/// Builds an unlit mesh. A sketch without heights is drawn over everything, because a floor of
+/// unknown thickness could hide it.
 fn mesh(sketch: &Sketch, colors: &PackedColorArray, layer: Layer) -> Gd<ArrayMesh> {
     let (mut mesh, corners) = (ArrayMesh::new_gd(), corners::<Vector3>(sketch));
     if corners.is_empty() {

@@ -1,4 +1,4 @@
-//! Pictures of walls, fields and paths, as coloured triangles in cell coordinates.
+//! Builds pictures of walls, fields and paths, as coloured triangles in cell coordinates.
 
 use glam::{IVec2, Vec2, Vec3};
 use godot::prelude::*;
@@ -6,7 +6,7 @@ use shamble_core::grid::{Grid, Tiling};
 use shamble_core::navigation::FieldCell;
 
 const UNIT_SQUARE: [Vec2; 4] = [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y];
-/// In thirds of a cell from the centre, on axes that are 60° apart.
+/// These are a hexagon's corners, in thirds of a cell from its centre, on axes 60° apart.
 const HEXAGON: [[f32; 2]; 6] = [
     [1.0, 1.0],
     [-1.0, 2.0],
@@ -15,12 +15,12 @@ const HEXAGON: [[f32; 2]; 6] = [
     [1.0, -2.0],
     [2.0, -1.0],
 ];
-/// Keeps a picture clear of the ground between the centres of its cells.
+/// Pictures are raised by this much, so that uneven ground does not poke through them.
 const LIFT: f32 = 0.1;
 const WALL: Color = Color::from_rgba(0.95, 0.22, 0.22, 0.5);
 const FLOOR: Color = Color::from_rgba(0.2, 0.6, 1.0, 0.3);
 const OVERLAPPED: Color = Color::from_rgba(0.75, 0.3, 1.0, 0.5);
-const DEAR: Color = Color::from_rgb(1.0, 0.6, 0.1);
+const COSTLY: Color = Color::from_rgb(1.0, 0.6, 0.1);
 const CHEAP: Color = Color::from_rgb(0.3, 0.9, 0.4);
 const NEAR: Color = Color::from_rgba(0.2, 0.9, 0.95, 0.4);
 const FAR: Color = Color::from_rgba(0.3, 0.2, 0.9, 0.25);
@@ -29,15 +29,15 @@ const PATH: Color = Color::from_rgba(1.0, 0.92, 0.25, 0.95);
 
 #[derive(Default)]
 pub struct Sketch {
-    /// In cells, and then the height.
+    /// X and Y are in cells, and Z is the height.
     pub(super) corners: Vec<Vec3>,
     pub(super) colors: Vec<Color>,
-    /// Whether it lies on the level's own surfaces, so that what is in front may hide it.
+    /// The sketch lies on the level's surfaces, so objects in front of it may hide it.
     pub(super) is_on_surfaces: bool,
 }
 
 impl Sketch {
-    /// Walls, costs and sloping floors, in the `extent` cells from `first` on.
+    /// Draws the walls, costs and sloping floors of the `extent` cells that start at `first`.
     pub fn of_cells(grid: &Grid, first: IVec2, extent: IVec2) -> Self {
         let mut sketch = Self {
             is_on_surfaces: grid.has_heights(),
@@ -67,7 +67,7 @@ impl Sketch {
         sketch
     }
 
-    /// Like `of_cells`, for a map whose rows are offset.
+    /// Draws the same as `of_cells`, for a map whose rows are offset.
     pub fn of_tiles(grid: &Grid, tiling: Tiling, first: IVec2, extent: IVec2) -> Self {
         let mut sketch = Self::default();
         for tile in (0..extent.y).flat_map(|y| (0..extent.x).map(move |x| first + IVec2::new(x, y)))
@@ -79,7 +79,7 @@ impl Sketch {
         sketch
     }
 
-    /// Round the region. Among heights it would only hang in the air.
+    /// Outlines the region. A grid with heights gets no outline, because it would hang in the air.
     pub fn of_edge(grid: &Grid) -> Self {
         let (mut sketch, region) = (Self::default(), grid.region());
         let corners = [0, 1, 2, 3, 0]
@@ -90,7 +90,7 @@ impl Sketch {
         sketch
     }
 
-    /// Laid on the ground of `grid`.
+    /// Moves every vertex to the height of the ground of `grid`.
     pub fn draped_on(mut self, grid: &Grid) -> Self {
         for triangle in self.corners.as_chunks_mut::<3>().0 {
             let middle = triangle.iter().sum::<Vec3>() / 3.0;
@@ -101,7 +101,7 @@ impl Sketch {
         self
     }
 
-    /// Cells shaded by distance, each with an arrow. The farthest is the last.
+    /// Shades each cell by its distance and draws an arrow on it. The farthest cell must be last.
     pub fn of_field(cells: &[FieldCell], tiling: Tiling) -> Self {
         let mut sketch = Self::default();
         let farthest = cells.last().map_or(1.0, |cell| cell.distance.max(1e-6));
@@ -117,7 +117,7 @@ impl Sketch {
         sketch
     }
 
-    /// A line through `points` with a mark at its end.
+    /// Draws a line through `points`, with a square at its end.
     pub fn of_path(points: &[Vec2]) -> Self {
         let mut sketch = Self::default();
         if let [_, .., end] = points {
@@ -171,7 +171,7 @@ fn tint(grid: &Grid, cell: IVec2) -> Option<Color> {
         return (!grid.is_abyss(cell)).then_some(WALL);
     }
     let doublings = grid.cost(cell).log2();
-    let color = if doublings > 0.0 { DEAR } else { CHEAP };
+    let color = if doublings > 0.0 { COSTLY } else { CHEAP };
     let floor = if grid.is_overlapped(cell) {
         OVERLAPPED
     } else {
@@ -182,7 +182,7 @@ fn tint(grid: &Grid, cell: IVec2) -> Option<Color> {
     cost.or(grid.has_heights().then_some(floor))
 }
 
-/// In the order of [`UNIT_SQUARE`]. A wall is drawn on its top.
+/// Returns the heights in the order of [`UNIT_SQUARE`]. A wall is drawn at the height of its top.
 fn corner_heights(grid: &Grid, cell: IVec2) -> [f32; 4] {
     match grid.has_heights() && !grid.is_solid(cell) {
         true => UNIT_SQUARE.map(|unit| grid.ground_height(cell.as_vec2() + 0.01 + unit * 0.98)),

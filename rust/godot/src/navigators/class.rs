@@ -1,11 +1,11 @@
-//! How both navigators are driven, and how they call out safely.
+//! The logic that both navigator classes share: notifications, updates, goals and signals.
 
 use glam::Vec2;
 use godot::classes::notify::NodeNotification;
 use godot::obj::{Bounds, WithBaseField, bounds};
 use godot::prelude::*;
 
-use super::pilot::{Controls, GivenGoal, Pilot, Pose, Walk};
+use super::common::{CommonState, Controls, GivenGoal, Pose, Walk};
 use crate::support::cells::CellList;
 use crate::support::check::Member;
 use crate::support::placed_node::PlacedNode;
@@ -14,28 +14,28 @@ use crate::support::signals::{Emission, defer, emit};
 use crate::support::space::Point;
 use crate::support::threads::{check_thread, postpone_to_main_thread};
 
-/// The most for any speed, distance or time, so that products of them stay finite.
+/// Speeds, distances and times are limited to this value, so that their products stay finite.
 pub const MAX_AMOUNT: f32 = 1e6;
 
-/// What differs between the two navigators.
+/// Each navigator class implements the required methods, and shares the provided ones.
 pub trait NavigatorClass:
     GodotClass<Base = Node> + WithBaseField + Inherits<Node> + Bounds<Declarer = bounds::DeclUser>
 {
     const CLASS: &'static str;
 
-    fn parts(&mut self) -> (&mut Pilot, Controls<'_>);
-    /// Whether this physics tick should update it.
+    fn parts(&mut self) -> (&mut CommonState, Controls<'_>);
+    /// Returns whether physics ticks should update the node.
     fn runs_on_physics(&self) -> bool;
-    /// Runs the core for `seconds`. With none, it only works out where the actor should head.
+    /// Runs the core for `seconds`. With zero, it only works out where the actor should head.
     fn update(&mut self, seconds: f32) -> Option<Walk>;
     fn warnings(&self) -> PackedStringArray;
     fn take_signals(&mut self) -> Vec<Emission>;
     fn forget_goal(&mut self);
-    /// It has entered the tree, or has been enabled or disabled.
+    /// Runs when the node enters the tree, or is enabled or disabled.
     fn presence_changed(&mut self) {}
     fn left_tree(&mut self);
     fn is_debugging(&self) -> bool;
-    /// `None` when there is nothing to draw.
+    /// Returns `None` when there is nothing to draw.
     fn draw(&mut self) -> Option<()>;
     fn erase(&mut self);
 
@@ -43,11 +43,11 @@ pub trait NavigatorClass:
         Member(Self::CLASS, name)
     }
 
-    /// `None`, once the error is logged, if this thread may not use `member`.
+    /// Logs an error and returns `None` if this thread may not use `member`.
     fn for_call(&mut self, member: &'static str) -> Option<&mut Self> {
-        let pilot = self.parts().0;
-        let own = pilot.node.as_ref().map(Gd::instance_id_unchecked);
-        check_thread(Self::member(member), [own, pilot.grid.chosen.id()]).map(|()| self)
+        let common = self.parts().0;
+        let own = common.node.as_ref().map(Gd::instance_id_unchecked);
+        check_thread(Self::member(member), [own, common.grid.chosen.id()]).map(|()| self)
     }
 
     fn notified(&mut self, what: NodeNotification) {
@@ -68,9 +68,9 @@ pub trait NavigatorClass:
 
     fn start(&mut self) {
         let node = self.base().clone();
-        let pilot = self.parts().0;
-        pilot.actor = node.get_parent().and_then(PlacedNode::of);
-        pilot.node = Some(node);
+        let common = self.parts().0;
+        common.actor = node.get_parent().and_then(PlacedNode::of);
+        common.node = Some(node);
         self.base_mut().set_physics_process_internal(!in_editor());
         let displays = self.is_debugging() || in_editor();
         self.base_mut().set_process_internal(displays);
@@ -95,8 +95,8 @@ pub trait NavigatorClass:
             self.parts().0.log.log(&node, &warnings);
         }
         let walk = self.update(seconds)?;
-        let (pilot, controls) = self.parts();
-        pilot.pose(&controls, walk, seconds)
+        let (common, controls) = self.parts();
+        common.pose(&controls, walk, seconds)
     }
 
     /// Runs `update` for a script's call of `member`, then moves the actor and emits the signals.
@@ -123,7 +123,7 @@ pub trait NavigatorClass:
         )
     }
 
-    /// Where the actor is on the plane, where it should head, and its height there.
+    /// Returns the actor's position on the plane, where it should head, and its height there.
     fn advice(&mut self, method: &'static str) -> Option<(Vec2, Vec2, f32)> {
         self.for_call(method)?;
         let walk = (!in_editor()).then(|| self.update(0.0)).flatten();
@@ -158,9 +158,10 @@ pub trait NavigatorClass:
     fn give_cells(&mut self, cells: &CellList) {
         match Self::member("set_goal_cells").ok(cells.cells()) {
             Some(cells) if cells.is_empty() => self.give_goal(GivenGoal::None),
-            Some(cells) if matches!(&self.parts().0.given_goal, GivenGoal::Cells(old) if *old == cells) =>
-                {}
-            Some(cells) => self.give_goal(GivenGoal::Cells(cells)),
+            Some(cells) => match &self.parts().0.given_goal {
+                GivenGoal::Cells(old) if *old == cells => {}
+                _ => self.give_goal(GivenGoal::Cells(cells)),
+            },
             None => {}
         }
     }
@@ -176,17 +177,17 @@ pub trait NavigatorClass:
         }
     }
 
-    /// A new target ends the goal that a method gave.
+    /// Sets the target. This cancels any goal that a method has set.
     fn choose_target(&mut self, node: Option<Gd<Node>>) {
         let target = node.clone().and_then(PlacedNode::of);
         if let Some(node) = node.filter(|_| target.is_none()) {
             return Self::member("target").error(format_args!("{node} is not a Node2D or Node3D"));
         }
-        let pilot = self.parts().0;
+        let common = self.parts().0;
         let is_same =
-            pilot.target.as_ref().map(PlacedNode::id) == target.as_ref().map(PlacedNode::id);
-        pilot.target = target;
-        if !is_same || !matches!(pilot.given_goal, GivenGoal::None) {
+            common.target.as_ref().map(PlacedNode::id) == target.as_ref().map(PlacedNode::id);
+        common.target = target;
+        if !is_same || !matches!(common.given_goal, GivenGoal::None) {
             self.give_goal(GivenGoal::None);
         }
     }

@@ -1,7 +1,7 @@
-//! MazeNavigator and AStarAgent: two sets of declarations round one `Pilot`.
+//! The MazeNavigator and AStarAgent classes, which share `CommonState` and `NavigatorClass`.
 
 mod agent;
 mod class;
+mod common;
 mod maze;
-mod pilot;
-mod survey;
+mod snapshot;

@@ -1,4 +1,4 @@
-//! The core's events as AStarAgent's signals.
+//! Turns the core's events into AStarAgent's signals.
 
 use glam::IVec2;
 use godot::prelude::*;
@@ -6,11 +6,12 @@ use shamble_core::grid::Grid;
 use shamble_core::navigation::Event;
 
 use super::AStarAgent;
-use crate::navigators::survey::Survey;
+use crate::navigators::snapshot::SceneSnapshot;
 use crate::support::placed_node::PlacedNode;
 use crate::support::signals::Emission;
 
-/// Kept, as making one takes longer than a turn. A static would outlive a reloaded library.
+/// Each agent caches the names, because creating a `StringName` takes longer than a turn. A static
+/// cache would outlive a reloaded library.
 pub(super) struct SignalNames {
     path_changed: StringName,
     moved: StringName,
@@ -36,8 +37,8 @@ impl Default for SignalNames {
 }
 
 impl SignalNames {
-    fn of(&self, event: Event) -> Option<&StringName> {
-        Some(match event {
+    fn of(&self, event: Event) -> &StringName {
+        match event {
             Event::PathChanged => &self.path_changed,
             Event::Moved(..) => &self.moved,
             Event::LinkReached(..) => &self.link_reached,
@@ -45,24 +46,24 @@ impl SignalNames {
             Event::Attacked(_) => &self.attacked,
             Event::TargetReached => &self.target_reached,
             Event::NavigationFinished => &self.navigation_finished,
-            _ => return None,
-        })
+        }
     }
 }
 
 impl AStarAgent {
-    /// Queues all or none, as a handler of one signal may begin to await the next.
-    pub(super) fn collect_signals(&mut self, survey: &Survey, grid: &Grid) {
-        let Some(node) = &self.pilot.node else {
+    /// Queues all the signals of an update if any is connected, because the handler of one signal
+    /// may start to await the next.
+    pub(super) fn collect_signals(&mut self, snapshot: &SceneSnapshot, grid: &Grid) {
+        let Some(node) = &self.common.node else {
             return self.agent.clear_events();
         };
-        let named = |event: &Event| Some((self.signal_names.of(*event)?, *event));
-        let events = self.agent.events().iter().filter_map(named);
-        let is_heard = |(name, _): (&StringName, _)| node.has_connections(name);
-        if !self.signals.is_empty() || events.clone().any(is_heard) {
+        let named = |event: &Event| (self.signal_names.of(*event), *event);
+        let events = self.agent.events().iter().map(named);
+        let is_connected = |(name, _): (&StringName, _)| node.has_connections(name);
+        if !self.signals.is_empty() || events.clone().any(is_connected) {
             let emission = |(name, event): (&StringName, _)| Emission {
                 signal: name.clone(),
-                arguments: self.arguments(event, survey, grid),
+                arguments: self.arguments(event, snapshot, grid),
             };
             let emissions: Vec<_> = events.map(emission).collect();
             self.signals.extend(emissions);
@@ -70,32 +71,35 @@ impl AStarAgent {
         self.agent.clear_events();
     }
 
-    fn arguments(&self, event: Event, survey: &Survey, grid: &Grid) -> Vec<Variant> {
+    fn arguments(&self, event: Event, snapshot: &SceneSnapshot, grid: &Grid) -> Vec<Variant> {
         match event {
             Event::Moved(from, to) | Event::LinkReached(from, to) => [from, to]
-                .map(|cell| survey.tile_of(cell).to_variant())
+                .map(|cell| snapshot.tile_of(cell).to_variant())
                 .into(),
             Event::Attacked(index) => vec![
-                Gd::<Node>::try_from_instance_id(survey.target(index))
+                Gd::<Node>::try_from_instance_id(snapshot.target(index))
                     .ok()
                     .to_variant(),
             ],
-            Event::WaypointReached(cell) => vec![self.details(survey, grid, cell)],
+            Event::WaypointReached(cell) => vec![self.details(snapshot, grid, cell)],
             _ => Vec::new(),
         }
     }
 
-    fn details(&self, survey: &Survey, grid: &Grid, cell: IVec2) -> Variant {
-        let point = survey.frame.to_plane.transform_point2(self.centre_at(cell));
-        let position = match &self.pilot.actor {
+    fn details(&self, snapshot: &SceneSnapshot, grid: &Grid, cell: IVec2) -> Variant {
+        let point = snapshot
+            .frame
+            .to_plane
+            .transform_point2(self.centre_at(cell));
+        let position = match &self.common.actor {
             Some(PlacedNode::Spatial(_)) => {
                 let height = self
-                    .pilot
-                    .height_at(self.centre_at(cell), &survey.frame, grid);
+                    .common
+                    .height_at(self.centre_at(cell), &snapshot.frame, grid);
                 Vector3::new(point.x, height, point.y).to_variant()
             }
             _ => Vector2::new(point.x, point.y).to_variant(),
         };
-        vdict! { "cell" => survey.tile_of(cell), "position" => &position }.to_variant()
+        vdict! { "cell" => snapshot.tile_of(cell), "position" => &position }.to_variant()
     }
 }

@@ -1,4 +1,4 @@
-//! What both navigators do alike: find the goal, and carry a step into the scene.
+//! The state and work that both navigators share: finding the goal, and moving the actor.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -8,7 +8,7 @@ use godot::prelude::*;
 use shamble_core::grid::{Grid, Tiling};
 use shamble_core::navigation::{Clearance, Facing, Goal, Motion, Stride};
 
-use super::survey::Survey;
+use super::snapshot::SceneSnapshot;
 use crate::debug::{DrawTarget, Layer, Overlay, Sketch};
 use crate::nav_grid::{GridLink, GridState, SharedGrid, SharedGroup};
 use crate::support::groups::GroupMembers;
@@ -16,39 +16,40 @@ use crate::support::placed_node::PlacedNode;
 use crate::support::space::Frame;
 use crate::support::warnings::{WarningLog, WarningWatch, those_that_apply};
 
-/// The properties that both navigators declare, apart from those that `Pilot` keeps.
+/// The properties that both navigators declare, other than those stored in `CommonState`.
 pub struct Controls<'a> {
     pub target_group: &'a StringName,
     pub speed: f32,
     pub move_parent: bool,
     pub waypoint_distance: f32,
     pub face_movement: bool,
-    /// In degrees.
+    /// This is in degrees per second.
     pub turn_speed: f32,
+    /// This is in degrees.
     pub facing_offset: f32,
 }
 
-/// A goal given by a call, which stands in for the target.
+/// A goal that a method has set. It takes the place of the target.
 #[derive(Default)]
 pub enum GivenGoal {
     #[default]
     None,
     Cells(Vec<IVec2>),
-    /// On the plane.
+    /// The position is on the plane, in world units.
     Position(Vec2),
 }
 
 /// The state that both navigators keep.
 #[derive(Default)]
-pub struct Pilot {
+pub struct CommonState {
     pub given_goal: GivenGoal,
     pub watch: WarningWatch,
     pub log: WarningLog,
     pub grid: GridLink,
     pub target: Option<PlacedNode>,
-    /// The navigator itself, while it is in the tree.
+    /// This is the navigator's own node, while it is in the tree.
     pub node: Option<Gd<Node>>,
-    /// The parent, while it is a Node2D or Node3D in the tree.
+    /// This is the parent, while it is a Node2D or Node3D in the tree.
     pub actor: Option<PlacedNode>,
     members: GroupMembers,
     large_group: Option<Rc<RefCell<SharedGroup>>>,
@@ -58,7 +59,7 @@ pub struct Pilot {
     path_picture: Option<Overlay>,
 }
 
-impl Pilot {
+impl CommonState {
     pub fn left_tree(&mut self) {
         (self.node, self.actor, self.large_group) = (None, None, None);
         self.grid.forget_nearest();
@@ -69,49 +70,54 @@ impl Pilot {
         self.grid.resolve(self.node.as_ref())
     }
 
-    /// Looks at the scene.
-    pub fn survey(&mut self, grid: &mut GridState, target_group: &StringName) -> Survey {
-        let mut survey = Survey::of(grid);
+    /// Reads the current positions of the grid and the targets from the scene.
+    pub fn snapshot(&mut self, grid: &mut GridState, target_group: &StringName) -> SceneSnapshot {
+        let mut snapshot = SceneSnapshot::of(grid);
         match (
             &self.given_goal,
             self.target.as_ref().filter(|target| target.is_in_tree()),
         ) {
-            (GivenGoal::None, Some(target)) => survey.add_target(target),
+            (GivenGoal::None, Some(target)) => snapshot.add_target(target),
             (GivenGoal::None, None) if !target_group.is_empty() => {
-                self.survey_group(&mut survey, grid, target_group);
-                return survey;
+                self.snapshot_group(&mut snapshot, grid, target_group);
+                return snapshot;
             }
-            (GivenGoal::Cells(tiles), _) if !survey.tiling.is_plain() => {
-                survey.goal_cells = Some(
+            (GivenGoal::Cells(tiles), _) if !snapshot.tiling.is_plain() => {
+                snapshot.goal_cells = Some(
                     tiles
                         .iter()
-                        .map(|&tile| survey.tiling.to_lattice(tile))
+                        .map(|&tile| snapshot.tiling.to_lattice(tile))
                         .collect(),
                 );
             }
             _ => {}
         }
         self.large_group = None;
-        survey
+        snapshot
     }
 
-    fn survey_group(&mut self, survey: &mut Survey, grid: &mut GridState, name: &StringName) {
+    fn snapshot_group(
+        &mut self,
+        snapshot: &mut SceneSnapshot,
+        grid: &mut GridState,
+        name: &StringName,
+    ) {
         let own = self.actor.as_ref().map(PlacedNode::id);
         let large = (self.node.as_ref()).and_then(|node| {
             grid.groups
-                .snapshot(node, name, survey.to_cells, &mut self.large_group)
+                .snapshot(node, name, snapshot.to_cells, &mut self.large_group)
         });
         if let Some(group) = large {
             let own = own.and_then(|own| group.indices.get(&own).copied());
-            survey.group = Some((group, own));
+            snapshot.group = Some((group, own));
             return;
         }
         let members = self.members.present(self.node.as_ref(), name);
         (members.iter().filter(|member| Some(member.id()) != own))
-            .for_each(|member| survey.add_target(member));
+            .for_each(|member| snapshot.add_target(member));
     }
 
-    /// That of the grid that it walks on.
+    /// Returns the tiling of the navigator's grid.
     pub fn tiling(&mut self) -> Tiling {
         self.find_grid()
             .map(|grid| grid.unread().tiling())
@@ -120,7 +126,7 @@ impl Pilot {
 
     pub fn warnings(&self, node: &Gd<Node>, controls: &Controls) -> PackedStringArray {
         let parent = node.get_parent();
-        // A scene saved by itself, such as an enemy, finds its grid once it is spawned.
+        // A scene of its own, such as an enemy, needs no grid until it is spawned.
         let edited = node
             .get_tree_or_null()
             .and_then(|tree| tree.get_edited_scene_root());
@@ -143,7 +149,8 @@ impl Pilot {
                 self.actor.is_none()
                     && controls.move_parent
                     && (target.is_some() || !controls.target_group.is_empty()),
-                "The parent is not a Node2D or Node3D, so nothing moves. Make this node a child of the actor, or turn off Move Parent to only ask it questions.",
+                "The parent is not a Node2D or Node3D, so nothing moves. Make this node a child \
+                 of the actor, or turn off Move Parent to only ask it questions.",
             ),
             (
                 controls.move_parent && parent.as_ref().is_some_and(is_rigid),
@@ -156,9 +163,14 @@ impl Pilot {
         ])
     }
 
-    /// The start of an update. `None` when there is no actor to move.
-    pub fn walk(&mut self, controls: &Controls, survey: &Survey, seconds: f32) -> Option<Walk> {
-        let start = self.locate(survey)?;
+    /// Begins an update. Returns `None` if there is no actor to move.
+    pub fn walk(
+        &mut self,
+        controls: &Controls,
+        snapshot: &SceneSnapshot,
+        seconds: f32,
+    ) -> Option<Walk> {
+        let start = self.locate(snapshot)?;
         let motion = match controls.move_parent {
             true => Motion::walked(start, controls.speed, seconds),
             false => {
@@ -169,12 +181,12 @@ impl Pilot {
         Some(Walk {
             start,
             motion,
-            frame: survey.frame,
+            frame: snapshot.frame,
             heights: None,
         })
     }
 
-    /// Notes how high a finished `walk` takes a 3D actor, on a grid that has heights.
+    /// Records the heights that a finished `walk` gives a 3D actor, on a grid that has heights.
     pub fn climb(&mut self, walk: &mut Walk, grid: &Grid) {
         if let Some(actor @ PlacedNode::Spatial(_)) =
             self.actor.as_ref().filter(|_| grid.has_heights())
@@ -189,7 +201,7 @@ impl Pilot {
         }
     }
 
-    /// The global Y that the actor would have at a point in cells.
+    /// Returns the global Y that the actor would have at `point`, which is in cells.
     pub fn height_at(&self, point: Vec2, frame: &Frame, grid: &Grid) -> f32 {
         match grid.has_heights() {
             true => self
@@ -199,17 +211,17 @@ impl Pilot {
         }
     }
 
-    /// Where the actor is, in cells.
-    pub fn locate(&self, survey: &Survey) -> Option<Vec2> {
-        survey.locate(self.actor.as_ref()?.movable_position()?)
+    /// Returns the actor's position in cells.
+    pub fn locate(&self, snapshot: &SceneSnapshot) -> Option<Vec2> {
+        snapshot.locate(self.actor.as_ref()?.movable_position()?)
     }
 
-    pub fn goal<'a>(&'a self, survey: &'a Survey) -> Goal<'a> {
+    pub fn goal<'a>(&'a self, snapshot: &'a SceneSnapshot) -> Goal<'a> {
         match &self.given_goal {
-            GivenGoal::None => survey.chase(),
-            GivenGoal::Cells(cells) => Goal::Cells(survey.goal_cells.as_ref().unwrap_or(cells)),
+            GivenGoal::None => snapshot.chase(),
+            GivenGoal::Cells(cells) => Goal::Cells(snapshot.goal_cells.as_ref().unwrap_or(cells)),
             GivenGoal::Position(point) => {
-                let point = survey.to_cells.transform_point2(*point);
+                let point = snapshot.to_cells.transform_point2(*point);
                 if point.is_finite() {
                     Goal::Point(point)
                 } else {
@@ -219,7 +231,7 @@ impl Pilot {
         }
     }
 
-    /// Where a finished `motion` puts the actor.
+    /// Returns the move that a finished `walk` makes, or `None` if the actor stays as it is.
     pub fn pose(&mut self, controls: &Controls, walk: Walk, seconds: f32) -> Option<Pose> {
         let Walk {
             start,
@@ -248,12 +260,7 @@ impl Pilot {
         })
     }
 
-    pub fn draw_path(
-        &mut self,
-        target: DrawTarget,
-        (frame, grid): (&Frame, &Grid),
-        points: &[Vec2],
-    ) {
+    pub fn draw_path(&mut self, target: DrawTarget, frame: &Frame, grid: &Grid, points: &[Vec2]) {
         let picture = Overlay::new(
             &Sketch::of_path(points).draped_on(grid),
             target,
@@ -273,11 +280,13 @@ pub struct Walk {
     pub start: Vec2,
     pub motion: Motion,
     pub frame: Frame,
-    /// The actor's global Y where the motion ends and where it heads, if the ground decides that.
+    /// This is the actor's global Y at its new position and at the position that it heads for. It
+    /// is `None` unless the ground decides the height.
     pub heights: Option<[f32; 2]>,
 }
 
-/// A move that waits until no node is bound, because the actor's script may notice it and call in.
+/// A move of the actor. It is applied only once the navigator is no longer bound, because the
+/// actor's script may react to the move by calling the navigator.
 pub struct Pose {
     actor: PlacedNode,
     position: Option<Vec2>,
@@ -296,10 +305,10 @@ impl Pose {
     }
 }
 
-/// Borrows the [`Controls`] of either navigator, and leaves its other fields free.
+/// Borrows the [`Controls`] of either navigator, without borrowing its other fields.
 macro_rules! controls {
     ($node:expr) => {
-        $crate::navigators::pilot::Controls {
+        $crate::navigators::common::Controls {
             target_group: &$node.target_group,
             speed: $node.speed.get(),
             move_parent: $node.move_parent,

@@ -1,4 +1,4 @@
-//! AStarAgent's calls into the core, and its seat on the grid.
+//! Connects AStarAgent to the core, and registers it as an actor on its grid.
 
 use std::rc::Rc;
 
@@ -11,21 +11,21 @@ use super::{AStarAgent, AUTOMATIC};
 use crate::debug::DrawTarget;
 use crate::nav_grid::{NEWCOMERS, SharedGrid, seat_newcomers};
 use crate::navigators::class::NavigatorClass;
-use crate::navigators::pilot::{Controls, Pilot, Walk, controls};
-use crate::navigators::survey::Survey;
+use crate::navigators::common::{CommonState, Controls, Walk, controls};
+use crate::navigators::snapshot::SceneSnapshot;
 use crate::support::cells::to_tiles;
 use crate::support::scene::{UPDATE_PHYSICS, in_editor, is_disabled};
 use crate::support::signals::Emission;
 use crate::support::space::to_core;
 
-fn seat(agent: InstanceId) {
+fn register_agent(agent: InstanceId) {
     if let Ok(mut agent) = Gd::<AStarAgent>::try_from_instance_id(agent) {
-        agent.bind_mut().take_seat();
+        agent.bind_mut().register();
     }
 }
 
-/// An agent spans a dozen cache lines, which a game's frame has evicted. Asked for at once,
-/// they arrive together instead of one after another.
+/// An agent spans a dozen cache lines, which the rest of the game's frame has usually evicted.
+/// Prefetching loads them in parallel.
 fn prefetch(agent: &AStarAgent) {
     const CACHE_LINE: usize = 64;
     let start = std::ptr::from_ref(agent).cast::<u8>();
@@ -78,9 +78,9 @@ impl AStarAgent {
             tiling.to_lattice(ends[0]),
             tiling.to_lattice(ends[1]),
         );
-        // The movers' copy of a staggered map has walls where the map has ended.
+        // The core's copy of a staggered map is padded with walls, so it cannot report `Outside`.
         let is_outside = path.cells.is_empty() && !ends.iter().all(|&end| region.contains(end));
-        self.answer = Some((
+        self.last_query = Some((
             if is_outside && !tiling.is_plain() {
                 PathStatus::Outside
             } else {
@@ -94,39 +94,39 @@ impl AStarAgent {
         )
     }
 
-    /// The status and cost of the latest search.
+    /// Returns the status and cost of the latest search.
     pub(super) fn latest(&mut self, method: &'static str) -> (PathStatus, f64) {
         let own = |this: &mut Self| {
-            let grid = this.for_call(method)?.seat_grid()?;
+            let grid = this.for_call(method)?.registered_grid()?;
             let path = this.agent.path(&mut grid.open().level);
             Some((path.status, path.cost))
         };
-        (self.answer.or_else(|| own(self))).unwrap_or((PathStatus::None, f64::INFINITY))
+        (self.last_query.or_else(|| own(self))).unwrap_or((PathStatus::None, f64::INFINITY))
     }
 
     pub(super) fn remaining_path(&mut self) -> &[IVec2] {
-        match self.seat_grid() {
+        match self.registered_grid() {
             Some(grid) => self.agent.remaining_path(&mut grid.open().level),
             None => &[],
         }
     }
 
     pub(super) fn turn(&mut self) -> Option<Action> {
-        let (grid, (_, id)) = (self.take_seats()?, self.seat?);
+        let (grid, (_, id)) = (self.register_pending()?, self.registration?);
         let grid = &mut *grid.open();
-        let survey = self.pilot.survey(grid, &self.target_group);
-        let (level, position) = (&mut grid.level, self.pilot.locate(&survey));
-        grid.occupants.observe_for_query(level, &survey.frame);
-        (grid.occupants).observe_if_astray(level, &survey.frame, id, position);
+        let snapshot = self.common.snapshot(grid, &self.target_group);
+        let (level, position) = (&mut grid.level, self.common.locate(&snapshot));
+        grid.occupants.observe_for_query(level, &snapshot.frame);
+        (grid.occupants).observe_if_astray(level, &snapshot.frame, id, position);
         self.turn_based = true;
-        self.answer = None;
-        let action = self.agent.take_turn(level, self.pilot.goal(&survey));
-        self.collect_signals(&survey, level.grid());
+        self.last_query = None;
+        let action = self.agent.take_turn(level, self.common.goal(&snapshot));
+        self.collect_signals(&snapshot, level.grid());
         Some(action)
     }
 
-    pub(super) fn give_up_seat(&mut self) {
-        match self.seat_grid().zip(self.seat.take()) {
+    pub(super) fn unregister(&mut self) {
+        match self.registered_grid().zip(self.registration.take()) {
             Some((grid, (_, id))) => {
                 let mut grid = grid.unread();
                 grid.occupants.dismiss(id);
@@ -136,77 +136,83 @@ impl AStarAgent {
         }
     }
 
-    fn seat_grid(&self) -> Option<Rc<SharedGrid>> {
-        SharedGrid::of(self.seat?.0)
+    fn registered_grid(&self) -> Option<Rc<SharedGrid>> {
+        SharedGrid::of(self.registration?.0)
     }
 
-    /// Seats everyone who is waiting, in the order in which they came, and returns its own grid.
-    fn take_seats(&mut self) -> Option<Rc<SharedGrid>> {
+    /// Registers all new agents in the order in which they were added, and returns this agent's
+    /// grid.
+    fn register_pending(&mut self) -> Option<Rc<SharedGrid>> {
         prefetch(self);
         if !NEWCOMERS.with_borrow(Vec::is_empty) {
             let _reentrant = self.base_mut();
             seat_newcomers();
         }
-        self.take_seat()
+        self.register()
     }
 
-    /// Makes sure that it is an actor on its present grid, if it can be one, and returns that grid.
-    fn take_seat(&mut self) -> Option<Rc<SharedGrid>> {
+    /// Registers the agent as an actor on its current grid if possible, and returns that grid.
+    fn register(&mut self) -> Option<Rc<SharedGrid>> {
         let resized = self.agent.settings.path.size != self.agent_size;
         self.copy_settings();
-        let grid = self.pilot.find_grid();
+        let grid = self.common.find_grid();
         let grid_id = grid.as_ref().map(|grid| grid.id);
         let mut step = None;
-        if (self.seat).is_some_and(|(seat, _)| resized || Some(seat) != grid_id) {
+        if (self.registration).is_some_and(|(old, _)| resized || Some(old) != grid_id) {
             step = self.unfinished_step().filter(|_| !resized);
-            self.give_up_seat();
+            self.unregister();
         }
         let grid = grid?;
-        if self.seat.is_none()
+        if self.registration.is_none()
             && !self.is_disabled
-            && let Some(actor) = self.pilot.actor.as_ref().filter(|_| !in_editor())
+            && let Some(actor) = self.common.actor.as_ref().filter(|_| !in_editor())
         {
             let mut state = grid.unread();
             let id = self.agent.join(&mut state.level);
             state.occupants.admit(id, actor.alive()?);
-            self.seat = Some((grid.id, id));
+            self.registration = Some((grid.id, id));
         }
-        if let Some((end, (_, id))) = step.zip(self.seat) {
+        if let Some((end, (_, id))) = step.zip(self.registration) {
             let state = &mut *grid.open();
-            let survey = Survey::of(state);
+            let snapshot = SceneSnapshot::of(state);
             (state.occupants).observe_if_astray(
                 &mut state.level,
-                &survey.frame,
+                &snapshot.frame,
                 id,
-                self.pilot.locate(&survey),
+                self.common.locate(&snapshot),
             );
-            survey
+            snapshot
                 .locate(end)
                 .inspect(|&end| self.agent.resume_step(&mut state.level, end));
         }
         Some(grid)
     }
 
-    /// Where on the plane the actor is walking to, unless a script has moved it.
+    /// Returns the point on the plane that the actor is walking to, unless a script has moved it.
     fn unfinished_step(&self) -> Option<Vec2> {
-        let (grid, (_, id)) = (self.seat_grid()?, self.seat?);
+        let (grid, (_, id)) = (self.registered_grid()?, self.registration?);
         let state = &mut *grid.unread();
-        let survey = Survey::of(state);
-        let is_on_course = state.level.expects(id, self.pilot.locate(&survey)?);
+        let snapshot = SceneSnapshot::of(state);
+        let is_on_course = state.level.expects(id, self.common.locate(&snapshot)?);
         let cell = self.agent.cell(&mut state.level).filter(|_| is_on_course)?;
-        Some(survey.frame.to_plane.transform_point2(self.centre_at(cell)))
+        Some(
+            snapshot
+                .frame
+                .to_plane
+                .transform_point2(self.centre_at(cell)),
+        )
     }
 
     fn grid_for_query(&mut self) -> Option<Rc<SharedGrid>> {
-        let grid = self.take_seats()?;
+        let grid = self.register_pending()?;
         let mut open = grid.open();
-        let (survey, state) = (Survey::of(&mut open), &mut *open);
+        let (snapshot, state) = (SceneSnapshot::of(&mut open), &mut *open);
         state
             .occupants
-            .observe_for_query(&mut state.level, &survey.frame);
-        if let Some((_, id)) = self.seat {
-            let position = self.pilot.locate(&survey);
-            (state.occupants).observe_if_astray(&mut state.level, &survey.frame, id, position);
+            .observe_for_query(&mut state.level, &snapshot.frame);
+        if let Some((_, id)) = self.registration {
+            let position = self.common.locate(&snapshot);
+            (state.occupants).observe_if_astray(&mut state.level, &snapshot.frame, id, position);
         }
         drop(open);
         Some(grid)
@@ -226,7 +232,7 @@ impl AStarAgent {
             Some(self.max_search_cells.get() as usize).filter(|cells| *cells > 0);
     }
 
-    /// Where the actor stands when it holds `cell`.
+    /// Returns where the actor stands when it holds `cell`.
     pub(super) fn centre_at(&self, cell: IVec2) -> Vec2 {
         cell.as_vec2() + self.agent_size as f32 / 2.0
     }
@@ -235,9 +241,9 @@ impl AStarAgent {
 impl NavigatorClass for AStarAgent {
     const CLASS: &'static str = "AStarAgent";
 
-    fn parts(&mut self) -> (&mut Pilot, Controls<'_>) {
+    fn parts(&mut self) -> (&mut CommonState, Controls<'_>) {
         let controls = controls!(self);
-        (&mut self.pilot, controls)
+        (&mut self.common, controls)
     }
 
     fn runs_on_physics(&self) -> bool {
@@ -245,29 +251,29 @@ impl NavigatorClass for AStarAgent {
     }
 
     fn update(&mut self, seconds: f32) -> Option<Walk> {
-        let grid = self.take_seats()?;
+        let grid = self.register_pending()?;
         let grid = &mut *grid.open();
-        let survey = self.pilot.survey(grid, &self.target_group);
-        let (level, frame) = (&mut grid.level, &survey.frame);
-        let mut walk = self.pilot.walk(&controls!(self), &survey, seconds)?;
+        let snapshot = self.common.snapshot(grid, &self.target_group);
+        let (level, frame) = (&mut grid.level, &snapshot.frame);
+        let mut walk = self.common.walk(&controls!(self), &snapshot, seconds)?;
         if self.update_mode.get() != UPDATE_PHYSICS && !self.turn_based {
             grid.occupants.observe_for_query(level, frame);
         }
-        (grid.occupants).observe_if_astray(level, frame, self.seat?.1, Some(walk.start));
+        (grid.occupants).observe_if_astray(level, frame, self.registration?.1, Some(walk.start));
         if self.turn_based {
             self.agent.glide(level, &mut walk.motion);
         } else {
-            self.answer = None;
+            self.last_query = None;
             self.agent
-                .step(level, self.pilot.goal(&survey), &mut walk.motion);
+                .step(level, self.common.goal(&snapshot), &mut walk.motion);
         }
-        self.pilot.climb(&mut walk, level.grid());
-        self.collect_signals(&survey, level.grid());
+        self.common.climb(&mut walk, level.grid());
+        self.collect_signals(&snapshot, level.grid());
         Some(walk)
     }
 
     fn warnings(&self) -> PackedStringArray {
-        (self.pilot).warnings(&self.base(), &controls!(self))
+        (self.common).warnings(&self.base(), &controls!(self))
     }
 
     fn take_signals(&mut self) -> Vec<Emission> {
@@ -279,21 +285,23 @@ impl NavigatorClass for AStarAgent {
     }
 
     fn presence_changed(&mut self) {
-        let Some(node) = self.pilot.node.as_ref().filter(|_| !in_editor()) else {
+        let Some(node) = self.common.node.as_ref().filter(|_| !in_editor()) else {
             return;
         };
         self.is_disabled = is_disabled(node);
         match self.is_disabled {
-            true => self.give_up_seat(),
-            false => NEWCOMERS.with_borrow_mut(|waiting| waiting.push((node.instance_id(), seat))),
+            true => self.unregister(),
+            false => NEWCOMERS
+                .with_borrow_mut(|waiting| waiting.push((node.instance_id(), register_agent))),
         }
     }
 
     fn left_tree(&mut self) {
-        // Any others are passed over when their turn comes, which keeps freeing a level linear.
+        // Only the last entry is checked, so that freeing a level takes linear time. Any other
+        // entry is skipped when the list is processed.
         let id = self.base().instance_id();
         NEWCOMERS.with_borrow_mut(|waiting| _ = waiting.pop_if(|(last, _)| *last == id));
-        self.give_up_seat();
+        self.unregister();
     }
 
     fn is_debugging(&self) -> bool {
@@ -302,12 +310,12 @@ impl NavigatorClass for AStarAgent {
 
     fn draw(&mut self) -> Option<()> {
         self.copy_settings();
-        let grid = self.pilot.find_grid()?;
-        let survey = self.pilot.survey(&mut grid.open(), &self.target_group);
-        let start = self.pilot.locate(&survey)?;
+        let grid = self.common.find_grid()?;
+        let snapshot = self.common.snapshot(&mut grid.open(), &self.target_group);
+        let start = self.common.locate(&snapshot)?;
         let cells = match in_editor() {
             true => {
-                let goal = self.pilot.goal(&survey);
+                let goal = self.common.goal(&snapshot);
                 self.agent
                     .preview(&mut grid.open().level, goal, start)
                     .cells
@@ -317,12 +325,12 @@ impl NavigatorClass for AStarAgent {
         let ahead = cells.into_iter().map(|cell| self.centre_at(cell));
         let points: Vec<Vec2> = [start].into_iter().chain(ahead).collect();
         let target = DrawTarget::of(&self.base())?;
-        self.pilot
-            .draw_path(target, (&survey.frame, grid.open().level.grid()), &points);
+        self.common
+            .draw_path(target, &snapshot.frame, grid.open().level.grid(), &points);
         Some(())
     }
 
     fn erase(&mut self) {
-        self.pilot.erase();
+        self.common.erase();
     }
 }

@@ -1,4 +1,4 @@
-//! Where the grid and the targets lie at one moment.
+//! Holds the positions of the grid and the targets at one moment.
 
 use std::rc::Rc;
 
@@ -12,24 +12,24 @@ use crate::nav_grid::{GridState, GroupSnapshot};
 use crate::support::placed_node::PlacedNode;
 use crate::support::space::{Frame, to_core, to_godot};
 
-/// Up to this many targets, a survey allocates nothing.
+/// With at most this many targets, a snapshot allocates no memory.
 const FEW_TARGETS: usize = 2;
 
-pub struct Survey {
+pub struct SceneSnapshot {
     pub frame: Frame,
     pub to_cells: Affine2,
     pub tiling: Tiling,
     targets: SmallVec<[InstanceId; FEW_TARGETS]>,
-    /// Where the targets are, in cells.
+    /// These are the targets' positions, in cells.
     points: SmallVec<[Vec2; FEW_TARGETS]>,
-    /// A large group stands in for both, with the actor's own place in it.
+    /// A large group replaces `targets` and `points`. The index is the actor's own in the group.
     pub group: Option<(Rc<GroupSnapshot>, Option<usize>)>,
-    /// The goal cells as movers number them, where that differs from the map.
+    /// These are the goal cells in the core's coordinates, if those differ from the map's.
     pub goal_cells: Option<Vec<IVec2>>,
 }
 
-impl Survey {
-    /// With no targets.
+impl SceneSnapshot {
+    /// Creates a snapshot with no targets.
     pub fn of(grid: &mut GridState) -> Self {
         let frame = grid.frame();
         Self {

@@ -1,4 +1,4 @@
-//! MazeNavigator's calls into the core.
+//! Connects MazeNavigator to the core.
 
 use glam::{IVec2, Vec2};
 use godot::prelude::*;
@@ -9,47 +9,47 @@ use super::MazeNavigator;
 use crate::debug::{DrawTarget, Layer, Overlay, Sketch};
 use crate::nav_grid::NavGrid;
 use crate::navigators::class::NavigatorClass;
-use crate::navigators::pilot::{Controls, Pilot, Walk, controls};
-use crate::navigators::survey::Survey;
+use crate::navigators::common::{CommonState, Controls, Walk, controls};
+use crate::navigators::snapshot::SceneSnapshot;
 use crate::support::scene::UPDATE_PHYSICS;
 use crate::support::signals::Emission;
 
-/// How many cells round the goal the picture of a field shows.
+/// The debug picture of a field shows this many cells around the goal.
 const DRAWN_FIELD_CELLS: usize = 8192;
 
 impl MazeNavigator {
-    /// `None` when there is no grid.
+    /// Runs `work` on the navigator's grid. Returns `None` if there is no grid.
     fn on_grid<T>(
         &mut self,
-        work: impl FnOnce(&mut Self, &mut Level, &Survey) -> Option<T>,
+        work: impl FnOnce(&mut Self, &mut Level, &SceneSnapshot) -> Option<T>,
     ) -> Option<T> {
         self.copy_settings();
-        let grid = self.pilot.find_grid()?;
+        let grid = self.common.find_grid()?;
         let mut grid = grid.open();
-        let survey = self.pilot.survey(&mut grid, &self.target_group);
-        work(self, &mut grid.level, &survey)
+        let snapshot = self.common.snapshot(&mut grid, &self.target_group);
+        work(self, &mut grid.level, &snapshot)
     }
 
-    /// For a script's call of `method`.
+    /// Runs `query` for a script's call of `method`.
     pub(super) fn ask<T>(
         &mut self,
         method: &'static str,
-        query: impl FnOnce(&mut Navigator, &mut Level, Goal, &Survey) -> T,
+        query: impl FnOnce(&mut Navigator, &mut Level, Goal, &SceneSnapshot) -> T,
     ) -> Option<T> {
-        self.for_call(method)?.on_grid(|this, level, survey| {
+        self.for_call(method)?.on_grid(|this, level, snapshot| {
             Some(query(
                 &mut this.navigator,
                 level,
-                this.pilot.goal(survey),
-                survey,
+                this.common.goal(snapshot),
+                snapshot,
             ))
         })
     }
 
-    /// Where the actor is, and the cells that it would walk.
+    /// Returns the actor's position and the cells that it would walk.
     pub(super) fn route(&mut self) -> Option<(Vec2, Vec<IVec2>)> {
-        self.on_grid(|this, level, survey| {
-            let (start, goal) = (this.pilot.locate(survey)?, this.pilot.goal(survey));
+        self.on_grid(|this, level, snapshot| {
+            let (start, goal) = (this.common.locate(snapshot)?, this.common.goal(snapshot));
             Some((start, this.navigator.route(level, goal, start)))
         })
     }
@@ -63,7 +63,7 @@ impl MazeNavigator {
         settings.layers = self.navigation_layers.get() as u32;
         settings.flee = self.flee;
         settings.wander = self.wander;
-        // Only those that wander draw from the global generator, which the game may have seeded.
+        // Only wandering navigators draw from the global generator, which the game may have seeded.
         if self.wander && !std::mem::replace(&mut self.is_seeded, true) {
             self.navigator.seed(godot::global::randi() as u64);
         }
@@ -73,9 +73,9 @@ impl MazeNavigator {
 impl NavigatorClass for MazeNavigator {
     const CLASS: &'static str = "MazeNavigator";
 
-    fn parts(&mut self) -> (&mut Pilot, Controls<'_>) {
+    fn parts(&mut self) -> (&mut CommonState, Controls<'_>) {
         let controls = controls!(self);
-        (&mut self.pilot, controls)
+        (&mut self.common, controls)
     }
 
     fn runs_on_physics(&self) -> bool {
@@ -83,25 +83,25 @@ impl NavigatorClass for MazeNavigator {
     }
 
     fn update(&mut self, seconds: f32) -> Option<Walk> {
-        self.on_grid(|this, level, survey| {
-            let mut walk = this.pilot.walk(&controls!(this), survey, seconds)?;
+        self.on_grid(|this, level, snapshot| {
+            let mut walk = this.common.walk(&controls!(this), snapshot, seconds)?;
             let event = this
                 .navigator
-                .step(level, this.pilot.goal(survey), &mut walk.motion);
+                .step(level, this.common.goal(snapshot), &mut walk.motion);
             this.signals.extend(event.map(|event| match event {
                 Event::LinkReached(from, to) => Emission::new(
                     "link_reached",
-                    vslice![survey.tile_of(from), survey.tile_of(to)],
+                    vslice![snapshot.tile_of(from), snapshot.tile_of(to)],
                 ),
                 _ => Emission::new("target_reached", &[]),
             }));
-            this.pilot.climb(&mut walk, level.grid());
+            this.common.climb(&mut walk, level.grid());
             Some(walk)
         })
     }
 
     fn warnings(&self) -> PackedStringArray {
-        (self.pilot).warnings(&self.base(), &controls!(self))
+        (self.common).warnings(&self.base(), &controls!(self))
     }
 
     fn take_signals(&mut self) -> Vec<Emission> {
@@ -122,11 +122,11 @@ impl NavigatorClass for MazeNavigator {
     }
 
     fn draw(&mut self) -> Option<()> {
-        let grid = self.pilot.find_grid()?;
-        let survey = self.pilot.survey(&mut grid.open(), &self.target_group);
+        let grid = self.common.find_grid()?;
+        let snapshot = self.common.snapshot(&mut grid.open(), &self.target_group);
         let target = DrawTarget::of(&self.base())?;
         let points = self.route().map_or_else(Vec::new, |(start, cells)| {
-            // The first cell is only a waypoint until the actor has passed into it.
+            // The first cell is drawn only until the actor has entered it.
             let ahead = cells
                 .into_iter()
                 .skip_while(|cell| *cell == start.floor().as_ivec2());
@@ -135,10 +135,10 @@ impl NavigatorClass for MazeNavigator {
                 .chain(ahead.map(|cell| cell.as_vec2() + 0.5))
                 .collect()
         });
-        self.pilot
-            .draw_path(target, (&survey.frame, grid.open().level.grid()), &points);
+        self.common
+            .draw_path(target, &snapshot.frame, grid.open().level.grid(), &points);
 
-        let (goal, navigator) = (self.pilot.goal(&survey), &mut self.navigator);
+        let (goal, navigator) = (self.common.goal(&snapshot), &mut self.navigator);
         let level = &mut grid.open().level;
         let key = (
             goal.cells(),
@@ -150,18 +150,18 @@ impl NavigatorClass for MazeNavigator {
             .field_picture(key, || {
                 let cells = navigator.field_cells(level, goal, DRAWN_FIELD_CELLS);
                 Overlay::new(
-                    &Sketch::of_field(&cells, survey.tiling).draped_on(level.grid()),
+                    &Sketch::of_field(&cells, snapshot.tiling).draped_on(level.grid()),
                     target,
                     Layer::Field,
                 )
             });
-        picture.place(&survey.frame);
+        picture.place(&snapshot.frame);
         self.field_picture = Some(picture);
         Some(())
     }
 
     fn erase(&mut self) {
-        self.pilot.erase();
+        self.common.erase();
         self.field_picture = None;
     }
 }
