@@ -4,7 +4,7 @@ use glam::{IVec2, Vec2};
 use shamble_core::grid::{DiagonalMode, Region};
 use shamble_core::navigation::{Action, Agent, Event, Goal, Level, Motion, PathStatus};
 
-use crate::oracle::{Dice, Oracle, assert_close};
+use crate::oracle::{GridGenerator, Oracle, assert_close};
 use crate::{cell, centre, level, open_level};
 
 pub fn agent_at(level: &mut Level, cell: IVec2) -> Agent {
@@ -29,18 +29,18 @@ pub fn cells_of(level: &mut Level, agents: &[Agent]) -> Vec<IVec2> {
         .collect()
 }
 
-/// Covers lone chasers, which search directly, and packs, which search along a shared field.
+/// This covers lone chasers, which search directly, and packs, which use a shared field.
 #[test]
 fn every_turn_follows_a_cheapest_path_among_the_others() {
     for seed in 0..200 {
-        let mut dice = Dice::new(seed, seed % 8 >= 4);
-        let mut level = Level::new(dice.grid());
-        let (mode, toll) = (
+        let mut generator = GridGenerator::new(seed, seed % 8 >= 4);
+        let mut level = Level::new(generator.grid());
+        let (mode, penalty) = (
             DiagonalMode::ALL[seed as usize % 4],
             (seed % 7) as f32 * 1.5,
         );
         let starts: HashSet<_> = (0..2 + seed % 9)
-            .map(|_| dice.cell(level.grid()).to_array())
+            .map(|_| generator.cell(level.grid()).to_array())
             .collect();
         let mut starts = Vec::from_iter(starts);
         starts.sort_unstable();
@@ -48,7 +48,7 @@ fn every_turn_follows_a_cheapest_path_among_the_others() {
             .iter()
             .map(|start| agent_at(&mut level, (*start).into()))
             .collect();
-        let target = dice.cell(level.grid());
+        let target = generator.cell(level.grid());
         for mover in (0..agents.len()).cycle().take(16) {
             let mut held = cells_of(&mut level, &agents);
             let from = held.swap_remove(mover);
@@ -56,11 +56,11 @@ fn every_turn_follows_a_cheapest_path_among_the_others() {
             held.retain(|cell| *cell != target);
             let agent = &mut agents[mover];
             agent.settings.path.diagonal_mode = mode;
-            agent.settings.path.actor_cost = Some(toll);
+            agent.settings.path.actor_cost = Some(penalty);
             let grid = level.grid().clone();
             let oracle = Oracle {
                 held: &held,
-                toll: toll.into(),
+                penalty: penalty.into(),
                 ..Oracle::new(&grid, mode)
             };
             let best = oracle.costs_from(from).get(&target).copied();
@@ -76,7 +76,7 @@ fn every_turn_follows_a_cheapest_path_among_the_others() {
             };
             assert_close(oracle.cost_of(&walked), best.unwrap_or(0.0));
             if mover == 1 {
-                dice.edit(level.grid_mut());
+                generator.edit(level.grid_mut());
             }
         }
     }
@@ -199,7 +199,7 @@ fn an_actor_with_no_room_takes_a_cell_once_there_is_some() {
 }
 
 #[test]
-fn a_wide_agent_strikes_a_target_in_a_nook() {
+fn a_wide_agent_attacks_a_target_in_a_narrow_gap() {
     let mut level = level(".....#\n......\n.....#");
     let mut agent = Agent::default();
     agent.settings.path.size = 2;

@@ -3,21 +3,21 @@ use std::collections::HashSet;
 use shamble_core::grid::DiagonalMode;
 use shamble_core::navigation::{Goal, Level, Navigator};
 
-use crate::oracle::{Dice, Oracle, assert_close};
+use crate::oracle::{GridGenerator, Oracle, assert_close};
 use crate::{cell, open_level};
 
 #[test]
 fn distances_and_next_cells_agree_with_the_oracle_under_edits() {
     for seed in 0..160 {
-        let mut dice = Dice::new(seed, seed % 8 >= 4);
-        let mut level = Level::new(dice.grid());
+        let mut generator = GridGenerator::new(seed, seed % 8 >= 4);
+        let mut level = Level::new(generator.grid());
         let mut navigator = Navigator::default();
         navigator.settings.diagonal_mode = DiagonalMode::ALL[seed as usize % 4];
         for round in 0..4 {
             let grid = level.grid().clone();
             let oracle = Oracle::new(&grid, navigator.settings.diagonal_mode);
-            let goals: Vec<_> = (0..=round % 3).map(|_| dice.cell(&grid)).collect();
-            for from in [dice.cell(&grid), dice.cell(&grid)] {
+            let goals: Vec<_> = (0..=round % 3).map(|_| generator.cell(&grid)).collect();
+            for from in [generator.cell(&grid), generator.cell(&grid)] {
                 let costs = oracle.costs_from(from);
                 let to_goals = goals.iter().filter_map(|goal| costs.get(goal).copied());
                 let expected = to_goals.fold(f64::INFINITY, f64::min);
@@ -37,7 +37,7 @@ fn distances_and_next_cells_agree_with_the_oracle_under_edits() {
                 assert_eq!(next, *route.get(1).unwrap_or(&from));
             }
             if round % 2 == 1 {
-                dice.edit(level.grid_mut());
+                generator.edit(level.grid_mut());
             }
         }
     }
@@ -46,9 +46,9 @@ fn distances_and_next_cells_agree_with_the_oracle_under_edits() {
 #[test]
 fn a_movement_range_is_every_cell_within_its_cost() {
     for seed in 0..100 {
-        let mut dice = Dice::new(seed, true);
-        let (grid, mode) = (dice.grid(), DiagonalMode::ALL[seed as usize % 4]);
-        let from = dice.cell(&grid);
+        let mut generator = GridGenerator::new(seed, true);
+        let (grid, mode) = (generator.grid(), DiagonalMode::ALL[seed as usize % 4]);
+        let from = generator.cell(&grid);
         let mut costs = Oracle::new(&grid, mode).costs_from(from);
         costs.retain(|_, cost| *cost <= 7.0);
         let cells = Level::new(grid).cells_within(from, 7.0, mode);
@@ -99,7 +99,7 @@ fn a_field_is_shared_and_dropped_with_its_last_user() {
 }
 
 #[test]
-fn a_way_of_more_steps_than_two_bytes_count_is_measured() {
+fn a_distance_above_65535_steps_is_measured() {
     let mut level = open_level(401);
     for wall in level.grid().region().cells().filter(|cell| cell.y % 2 == 1) {
         let gap = if wall.y % 4 == 1 { 400 } else { 0 };

@@ -1,4 +1,4 @@
-//! Packs so large that they share one field with the actors in it.
+//! Tests of hordes, which share one field that includes actor penalties.
 
 use std::collections::{HashMap, HashSet};
 
@@ -8,15 +8,15 @@ use shamble_core::grid::{DiagonalMode, Grid, Region};
 use shamble_core::navigation::{Action, Agent, Event, Goal, Level, Navigator};
 
 use crate::agents::{agent_at, cells_of, teleport, turn};
-use crate::oracle::{Dice, Oracle, around, assert_close};
+use crate::oracle::{GridGenerator, Oracle, around, assert_close};
 use crate::{cell, open_level};
 
 const AGENTS: usize = 110;
 
-fn horde(level: &mut Level, dice: &mut Dice) -> Vec<Agent> {
+fn horde(level: &mut Level, generator: &mut GridGenerator) -> Vec<Agent> {
     let mut agents = Vec::new();
     while agents.len() < AGENTS {
-        let start = dice.cell(level.grid());
+        let start = generator.cell(level.grid());
         if !level.grid().is_solid(start) && level.holder(start).is_none() {
             agents.push(agent_at(level, start));
         }
@@ -24,7 +24,7 @@ fn horde(level: &mut Level, dice: &mut Dice) -> Vec<Agent> {
     agents
 }
 
-/// The cost from every cell to the nearest goal, on which an actor is free of charge.
+/// Returns the cost from every cell to the nearest goal. An actor on a goal has no penalty.
 fn costs_to_any(oracle: &Oracle, goals: &[IVec2]) -> HashMap<IVec2, f64> {
     let mut costs = HashMap::new();
     for (cell, cost) in goals.iter().flat_map(|goal| oracle.costs_to(*goal)) {
@@ -34,37 +34,37 @@ fn costs_to_any(oracle: &Oracle, goals: &[IVec2]) -> HashMap<IVec2, f64> {
     costs
 }
 
-/// The goals stand, are given anew, move on and come back, and the walls change, between rounds.
+/// Between rounds the goals stay, are set again, move away and come back, and the walls change.
 #[test]
-fn every_step_is_cheapest_among_the_actors_as_the_round_found_them() {
+fn every_step_is_cheapest_given_the_actors_at_the_start_of_the_round() {
     let mut checked = 0;
     for seed in 0..21_u64 {
-        let mut dice = Dice::new(seed, seed % 10 == 9);
+        let mut generator = GridGenerator::new(seed, seed % 10 == 9);
         let size = [cell(40, 34), cell(200, 9), cell(16, 96)][seed as usize / 7];
-        let mut level = Level::new(dice.grid_of(size));
-        let toll = [20.0, 0.0, 1.0, 7.0, 62.0, 63.0, 2.5][seed as usize % 7];
+        let mut level = Level::new(generator.grid_of(size));
+        let penalty = [20.0, 0.0, 1.0, 7.0, 62.0, 63.0, 2.5][seed as usize % 7];
         let mode = match seed % 3 {
             2 => DiagonalMode::ALL[seed as usize / 3 % 4],
             _ => DiagonalMode::Never,
         };
-        let mut agents = horde(&mut level, &mut dice);
+        let mut agents = horde(&mut level, &mut generator);
         for agent in &mut agents {
             agent.settings.path.diagonal_mode = mode;
-            agent.settings.path.actor_cost = Some(toll);
+            agent.settings.path.actor_cost = Some(penalty);
         }
         let places =
-            [1, 1, 3].map(|count| Vec::from_iter((0..count).map(|_| dice.cell(level.grid()))));
+            [1, 1, 3].map(|count| Vec::from_iter((0..count).map(|_| generator.cell(level.grid()))));
         let (mut last_cells, mut waits) = (cells_of(&mut level, &agents), [0; AGENTS]);
         for (round, place) in [1, 0, 0, 0, 1, 0, 2, 2].into_iter().enumerate() {
-            if dice.random.random_bool(0.3) {
-                dice.edit(level.grid_mut());
+            if generator.random.random_bool(0.3) {
+                generator.edit(level.grid_mut());
             }
             let (grid, goals) = (level.grid().clone(), &places[place]);
             let mut earlier = cells_of(&mut level, &agents);
             earlier.retain(|cell| !goals.contains(cell));
             let oracle = |held| Oracle {
                 held,
-                toll: toll.into(),
+                penalty: penalty.into(),
                 ..Oracle::new(&grid, mode)
             };
             let costs = costs_to_any(&oracle(&earlier), goals);
@@ -75,7 +75,8 @@ fn every_step_is_cheapest_among_the_actors_as_the_round_found_them() {
                     agent.forget_goal();
                 }
                 let action = agent.take_turn(&mut level, Goal::Cells(goals));
-                // One that has stood for long, or has changed places, may be getting past another.
+                // An agent that has waited long or was moved may be passing another, so it is
+                // skipped.
                 let was_moved =
                     std::mem::replace(&mut last_cells[mover], agent.cell(&mut level).unwrap())
                         != from;
@@ -84,7 +85,7 @@ fn every_step_is_cheapest_among_the_actors_as_the_round_found_them() {
                 if waits[mover] >= 2 {
                     continue;
                 }
-                // In the first round they have yet to find that they are many.
+                // In the first round the agents have not yet found out that they are a horde.
                 let Some(&here) = costs.get(&from).filter(|cost| **cost > 0.0 && round > 0) else {
                     continue;
                 };
@@ -108,15 +109,15 @@ fn every_step_is_cheapest_among_the_actors_as_the_round_found_them() {
     assert!(checked > 8_000, "{checked}");
 }
 
-/// The front is long enough to cross hundreds of tiles at once.
+/// The wave's front is long enough to cross hundreds of tiles at once.
 #[test]
 fn with_no_actor_cost_a_horde_follows_the_plain_field_over_a_large_grid() {
-    let mut dice = Dice::new(1, false);
+    let mut generator = GridGenerator::new(1, false);
     let region = Region::new(cell(-7, 3), cell(700, 600)).unwrap();
     let goals = [cell(340, 300), cell(350, 310), cell(0, 10)];
-    let is_wall = |at| !goals.contains(&at) && dice.random.random_bool(0.2);
+    let is_wall = |at| !goals.contains(&at) && generator.random.random_bool(0.2);
     let mut level = Level::new(Grid::from_fn(region, is_wall));
-    let (mut agents, mut navigator) = (horde(&mut level, &mut dice), Navigator::default());
+    let (mut agents, mut navigator) = (horde(&mut level, &mut generator), Navigator::default());
     let mut moves = 0;
     for goal in goals.chunks(1).map(Goal::Cells) {
         for agent in &mut agents {
@@ -175,17 +176,18 @@ fn wide_agent_at(level: &mut Level, size: i32, start: IVec2) -> Agent {
     agent
 }
 
-/// The others are walled off, so that only its own cells could mislead it.
+/// The other agents are walled off, so only the agent's own cells could mislead it.
 #[test]
 fn a_wide_agent_of_a_horde_walks_a_cheapest_path() {
     let mut walks = 0;
     for seed in 0..120 {
-        let (mut dice, size) = (Dice::new(seed, false), 2 + seed as i32 % 2);
+        let (mut generator, size) = (GridGenerator::new(seed, false), 2 + seed as i32 % 2);
         let mode = DiagonalMode::ALL[seed as usize / 2 % 4];
         let region = Region::new(IVec2::ZERO, cell(33, 51)).unwrap();
-        let mut is_wall = |at: IVec2| at.y == 20 || (at.y < 20 && dice.random.random_bool(0.05));
+        let mut is_wall =
+            |at: IVec2| at.y == 20 || (at.y < 20 && generator.random.random_bool(0.05));
         let grid = Grid::from_fn(region, &mut is_wall);
-        let [start, goal] = [(); 2].map(|()| dice.cell(&grid) % cell(33, 20));
+        let [start, goal] = [(); 2].map(|()| generator.cell(&grid) % cell(33, 20));
         let oracle = Oracle {
             size,
             ..Oracle::new(&grid, mode)

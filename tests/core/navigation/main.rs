@@ -1,4 +1,4 @@
-//! Text maps, paths, fields and movers.
+//! Tests of text maps, paths, fields and movers.
 
 mod agents;
 mod fields;
@@ -29,9 +29,10 @@ fn open_level(side: usize) -> Level {
 }
 
 fn options(diagonal_mode: DiagonalMode) -> PathOptions {
-    let mut options = PathOptions::default();
-    options.diagonal_mode = diagonal_mode;
-    options
+    PathOptions {
+        diagonal_mode,
+        ..PathOptions::default()
+    }
 }
 
 fn cell(x: i32, y: i32) -> IVec2 {

@@ -151,7 +151,7 @@ fn with_room_behind_it_flees_straight_away() {
 }
 
 #[test]
-fn advice_leads_a_fast_body_round_the_bend() {
+fn a_fast_body_that_moves_itself_is_steered_around_a_bend() {
     let mut chase = Chase::new(BEND, cell(0, 0));
     for _ in 0..30 {
         let mut motion = Motion::advised(chase.position, 0.05, 1.0);

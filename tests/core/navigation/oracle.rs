@@ -1,4 +1,4 @@
-//! The rules of movement written out plainly, and searched by the `pathfinding` crate.
+//! A plain reference implementation of the movement rules, searched by the `pathfinding` crate.
 
 use std::collections::HashMap;
 
@@ -7,18 +7,18 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 use shamble_core::grid::{DiagonalMode, Grid, Region};
 
-/// The crate needs costs that are ordered, so they are whole billionths.
+/// The crate needs totally ordered costs, so they are converted to whole billionths.
 const SCALE: f64 = 1e9;
 
 pub struct Oracle<'a> {
     pub grid: &'a Grid,
     pub mode: DiagonalMode,
     pub size: i32,
-    /// Cells that cost extra, and how much.
+    /// Each of these cells costs `penalty` extra.
     pub held: &'a [IVec2],
-    pub toll: f64,
+    pub penalty: f64,
     pub layers: u32,
-    /// With axes 60° apart.
+    /// A hexagonal grid has axes that are 60° apart.
     pub is_hexagonal: bool,
 }
 
@@ -29,7 +29,7 @@ impl<'a> Oracle<'a> {
             mode,
             size: 1,
             held: &[],
-            toll: 0.0,
+            penalty: 0.0,
             layers: 1,
             is_hexagonal: false,
         }
@@ -44,7 +44,7 @@ impl<'a> Oracle<'a> {
             .all(|covered| self.grid.layers(covered) & self.layers != 0)
     }
 
-    /// `None` for a step that is not allowed.
+    /// Returns the cost of a step, or `None` if it is not allowed.
     pub fn step(&self, from: IVec2, to: IVec2) -> Option<f64> {
         let beside = [from.with_x(to.x), from.with_y(to.y)];
         let open_beside = beside.into_iter().filter(|cell| self.fits(*cell)).count();
@@ -71,7 +71,7 @@ impl<'a> Oracle<'a> {
             .chain(walked)
             .reduce(f64::min)?;
         self.fits(to)
-            .then_some(cost + self.toll * f64::from(is_held))
+            .then_some(cost + self.penalty * f64::from(is_held))
     }
 
     /// Panics on a step that is not allowed.
@@ -110,7 +110,7 @@ impl<'a> Oracle<'a> {
     }
 }
 
-/// The 3×3 cells with `cell` in the middle.
+/// Returns the 3×3 cells around `cell`, including `cell` itself.
 pub fn around(cell: IVec2) -> impl Iterator<Item = IVec2> {
     (0..9).map(move |n| cell + IVec2::new(n % 3 - 1, n / 3 - 1))
 }
@@ -122,14 +122,14 @@ pub fn assert_close(actual: f64, expected: f64) {
     assert!(is_close, "{actual} is not {expected}");
 }
 
-/// Makes grids of every shape and density, and edits them.
-pub struct Dice {
+/// Makes random grids of many shapes and densities, and random edits.
+pub struct GridGenerator {
     pub random: Pcg32,
     density: f64,
     weighted: bool,
 }
 
-impl Dice {
+impl GridGenerator {
     pub fn new(seed: u64, weighted: bool) -> Self {
         let mut random = Pcg32::seed_from_u64(seed);
         let density = [0.01, 0.05, 0.15, 0.3, 0.45][random.random_range(0..5)];
@@ -140,7 +140,7 @@ impl Dice {
         }
     }
 
-    /// Some are longer than the 64 cells that one word of walls holds.
+    /// Some of these grids are longer than the 64 cells that one word of wall bits holds.
     pub fn grid(&mut self) -> Grid {
         let longest = [[18, 18], [140, 6], [6, 140]][self.random.random_range(0..3)];
         let size = IVec2::from(longest).map(|side| self.random.random_range(1..=side));
@@ -151,7 +151,7 @@ impl Dice {
         let origin = size.map(|_| self.random.random_range(-20..20));
         let mut grid = Grid::new(Region::new(origin, size).unwrap());
         for cell in grid.region().cells() {
-            self.roll(&mut grid, cell);
+            self.randomize_cell(&mut grid, cell);
         }
         grid
     }
@@ -164,11 +164,11 @@ impl Dice {
     pub fn edit(&mut self, grid: &mut Grid) {
         for _ in 0..self.random.random_range(0..12) {
             let cell = self.cell(grid);
-            self.roll(grid, cell);
+            self.randomize_cell(grid, cell);
         }
     }
 
-    fn roll(&mut self, grid: &mut Grid, cell: IVec2) {
+    fn randomize_cell(&mut self, grid: &mut Grid, cell: IVec2) {
         grid.set_solid(cell, self.random.random_bool(self.density))
             .unwrap();
         if self.weighted {

@@ -6,12 +6,12 @@ use shamble_core::grid::DiagonalMode::{self, Never, OnlyIfNoObstacles};
 use shamble_core::grid::Grid;
 use shamble_core::navigation::{Level, PathStatus};
 
-use crate::oracle::{Dice, Oracle, assert_close};
+use crate::oracle::{GridGenerator, Oracle, assert_close};
 use crate::{cell, level, open_level, options};
 
 fn check_against_the_oracle(seed: u64, mode: DiagonalMode, weighted: bool, size: i32) {
-    let mut dice = Dice::new(seed, weighted);
-    let mut level = Level::new(dice.grid());
+    let mut generator = GridGenerator::new(seed, weighted);
+    let mut level = Level::new(generator.grid());
     let mut options = options(mode);
     (options.size, options.allow_partial) = (size, seed.is_multiple_of(2));
     for _ in 0..4 {
@@ -20,10 +20,10 @@ fn check_against_the_oracle(seed: u64, mode: DiagonalMode, weighted: bool, size:
             size,
             ..Oracle::new(&grid, mode)
         };
-        let from = dice.cell(&grid);
+        let from = generator.cell(&grid);
         let costs = oracle.costs_from(from);
         for _ in 0..16 {
-            let to = dice.cell(&grid);
+            let to = generator.cell(&grid);
             let path = level.find_path(from, to, &options);
             let expected = match costs.contains_key(&to) {
                 _ if !oracle.fits(from) => PathStatus::StartBlocked,
@@ -43,7 +43,7 @@ fn check_against_the_oracle(seed: u64, mode: DiagonalMode, weighted: bool, size:
             assert_close(oracle.cost_of(&path.cells), costs[end]);
             assert_close(path.cost, costs[end]);
         }
-        dice.edit(level.grid_mut());
+        generator.edit(level.grid_mut());
     }
 }
 
@@ -66,55 +66,62 @@ proptest! {
     }
 
     #[test]
-    fn wide_paths_are_optimal_under_edits(seed: u64, mode in 0..4_usize, weighted: bool, size in 2..4) {
+    fn wide_paths_are_optimal_under_edits(
+        seed: u64, mode in 0..4_usize, weighted: bool, size in 2..4
+    ) {
         check_against_the_oracle(seed, DiagonalMode::ALL[mode], weighted, size);
     }
 
     #[test]
     fn smooth_paths_keep_their_ends_and_stay_in_sight(seed: u64) {
-        let mut dice = Dice::new(seed, false);
-        let mut level = Level::new(dice.grid());
+        let mut generator = GridGenerator::new(seed, false);
+        let mut level = Level::new(generator.grid());
         let options = options(OnlyIfNoObstacles);
-        let path = level.find_path(dice.cell(level.grid()), dice.cell(level.grid()), &options);
+        let (from, to) = (generator.cell(level.grid()), generator.cell(level.grid()));
+        let path = level.find_path(from, to, &options);
         let corners = level.smooth(&path, &options);
         assert_eq!((corners.first(), corners.last()), (path.cells.first(), path.cells.last()));
         for leg in corners.windows(2) {
-            let along = (0..=500).map(|n| crate::centre(leg[0]).lerp(crate::centre(leg[1]), n as f32 / 500.0));
-            assert!(along.into_iter().all(|point| !level.grid().is_solid(point.floor().as_ivec2())));
+            let (start, end) = (crate::centre(leg[0]), crate::centre(leg[1]));
+            let mut along = (0..=500).map(|n| start.lerp(end, n as f32 / 500.0));
+            assert!(along.all(|point| !level.grid().is_solid(point.floor().as_ivec2())));
             assert!(level.grid().has_line_of_sight(leg[1], leg[0]));
         }
     }
 }
 
-/// A second opinion on grids too large for the oracle: one costly wall sends a search to A*.
+/// These grids are too large for the oracle. Giving one wall a cost makes the second level use A*.
 #[test]
 fn jumping_agrees_with_astar_on_large_grids() {
     for seed in 0..48 {
-        let mut dice = Dice::new(seed, false);
+        let mut generator = GridGenerator::new(seed, false);
         let mut jumping = open_level(130);
         jumping.grid_mut().set_solid(IVec2::ZERO, true).unwrap();
         for _ in 0..20 + seed * seed / 4 {
             let (start, step) = (
-                dice.cell(jumping.grid()),
+                generator.cell(jumping.grid()),
                 [IVec2::X, IVec2::Y][seed as usize % 2],
             );
-            for along in 0..dice.cell(jumping.grid()).x % (60 - seed as i32) {
+            for along in 0..generator.cell(jumping.grid()).x % (60 - seed as i32) {
                 let turn = if start.x % 2 == 0 { step } else { step.perp() };
                 let _ = jumping.grid_mut().set_solid(start + turn * along, true);
             }
         }
-        let mut plodding = Level::new(jumping.grid().clone());
-        plodding.grid_mut().set_cost(IVec2::ZERO, 2.0).unwrap();
+        let mut with_astar = Level::new(jumping.grid().clone());
+        with_astar.grid_mut().set_cost(IVec2::ZERO, 2.0).unwrap();
         for options in DiagonalMode::ALL.map(options).repeat(20) {
-            let (from, to) = (dice.cell(jumping.grid()), dice.cell(jumping.grid()));
-            let expected = plodding.find_path(from, to, &options).cost;
+            let (from, to) = (
+                generator.cell(jumping.grid()),
+                generator.cell(jumping.grid()),
+            );
+            let expected = with_astar.find_path(from, to, &options).cost;
             assert_close(jumping.find_path(from, to, &options).cost, expected);
         }
     }
 }
 
 #[test]
-fn a_swamp_is_skirted_when_that_is_cheaper() {
+fn a_path_goes_around_a_swamp_when_that_is_cheaper() {
     let mut level = level(".....\n.....\n.....");
     for y in 0..2 {
         level.grid_mut().set_cost(cell(2, y), 10.0).unwrap();
@@ -182,7 +189,7 @@ fn each_size_takes_the_nearest_door_that_it_fits() {
 }
 
 #[test]
-fn only_the_freest_mode_passes_between_walls_that_touch() {
+fn only_diagonal_mode_always_passes_between_walls_that_touch() {
     let mut level = level(".#\n#.");
     let passes = DiagonalMode::ALL.map(|mode| level.connects(cell(0, 0), cell(1, 1), mode));
     assert_eq!(passes, [true, false, false, false]);
@@ -214,7 +221,7 @@ fn open_ground_is_crossed_in_a_few_expansions() {
 }
 
 #[test]
-fn a_large_grid_and_a_search_take_a_third_of_astargrid2d() {
+fn a_large_grid_uses_a_third_of_the_memory_of_astargrid2d() {
     let mut level = open_level(1024);
     for y in 1..1024 {
         level.grid_mut().set_solid(cell(1000, y), true).unwrap();
@@ -243,14 +250,14 @@ fn more_edits_than_the_grid_remembers_and_a_new_grid_are_noticed() {
     );
 }
 
-/// Ways that differ by far less than a band of the queue could be expanded over and over.
+/// Paths that differ by far less than one band of the queue could be expanded many times.
 #[test]
 fn nearly_equal_costs_do_not_blow_up_the_search() {
     for spread in [1e-5, 1e-3, 0.1] {
         let mut level = open_level(200);
-        let mut dice = Dice::new(1, false);
+        let mut generator = GridGenerator::new(1, false);
         for cell in level.grid().region().cells() {
-            let cost = 1.0 + spread * dice.random.random::<f32>();
+            let cost = 1.0 + spread * generator.random.random::<f32>();
             level.grid_mut().set_cost(cell, cost).unwrap();
         }
         for mode in [Never, OnlyIfNoObstacles] {

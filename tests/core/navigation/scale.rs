@@ -1,4 +1,4 @@
-//! Work and memory that must not grow with the number of movers, and targets in walls.
+//! Tests that work and memory do not grow with the number of movers, and of targets in walls.
 
 use glam::{IVec2, Vec2, vec2};
 use shamble_core::navigation::{
@@ -6,7 +6,7 @@ use shamble_core::navigation::{
 };
 
 use crate::agents::{agent_at, cells_of, teleport, turn};
-use crate::oracle::Dice;
+use crate::oracle::GridGenerator;
 use crate::{cell, centre, level, open_level};
 
 #[test]
@@ -50,17 +50,20 @@ fn navigators_arrive_when_there_is_no_room_for_their_fields() {
 }
 
 #[test]
-fn a_group_is_chased_as_its_targets_are() {
+fn chasing_a_group_matches_chasing_a_list_of_its_targets() {
     for seed in 0..60 {
-        let mut dice = Dice::new(seed, false);
-        let grid = dice.grid_of(cell(30, 20));
-        let (mut levels, start) = ([(); 2].map(|()| Level::new(grid.clone())), dice.cell(&grid));
+        let mut generator = GridGenerator::new(seed, false);
+        let grid = generator.grid_of(cell(30, 20));
+        let (mut levels, start) = (
+            [(); 2].map(|()| Level::new(grid.clone())),
+            generator.cell(&grid),
+        );
         let (mut agents, mut group) = (
             levels.each_mut().map(|level| agent_at(level, start)),
             TargetGroup::default(),
         );
         for _ in 0..12 {
-            let points = [(); 14].map(|()| centre(dice.cell(&grid)) + 0.3);
+            let points = [(); 14].map(|()| centre(generator.cell(&grid)) + 0.3);
             group.place(&points);
             let left_out = (seed % 2 == 1).then_some(13);
             let goals = [

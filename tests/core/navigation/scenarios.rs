@@ -1,5 +1,6 @@
-//! The published lengths of the Moving AI benchmarks, for the maps in the folder that
-//! `SHAMBLE_MAPS` names. One in twenty is checked, or all when `SHAMBLE_EVERY_SCENARIO` is set.
+//! Checks the published path lengths of the Moving AI benchmarks, for the maps in the folder that
+//! `SHAMBLE_MAPS` names. It checks one scenario in twenty, or all if `SHAMBLE_EVERY_SCENARIO` is
+//! set.
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -19,7 +20,7 @@ fn scenarios_have_the_published_lengths() {
     );
     let stride = std::env::var_os("SHAMBLE_EVERY_SCENARIO").map_or(20, |_| 1);
     if scenario_files().next().is_none() {
-        // `eprintln!` would be held back in a test that passes.
+        // The test runner would hide the output of `eprintln!` when the test passes.
         let notice = "skipped: the published lengths, as SHAMBLE_MAPS names no folder of scenarios";
         writeln!(io::stderr(), "{notice}").unwrap();
     }

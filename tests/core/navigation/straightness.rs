@@ -1,4 +1,4 @@
-//! Of the paths that cost the same, movers take one that keeps near the straight line.
+//! Tests that movers choose a path near the straight line, among paths of equal cost.
 
 use glam::{IVec2, Vec2};
 use rand::RngExt;
@@ -6,7 +6,7 @@ use shamble_core::grid::{DiagonalMode, Grid, Region};
 use shamble_core::navigation::{Action, Agent, Event, Goal, Level, Motion, Navigator};
 
 use crate::agents::agent_at;
-use crate::oracle::{Dice, Oracle, around, assert_close};
+use crate::oracle::{GridGenerator, Oracle, around, assert_close};
 use crate::tactics::hexagons;
 use crate::{cell, centre, options};
 
@@ -50,7 +50,7 @@ impl Board {
         }
     }
 
-    /// How far a cell lies from the line between two others, as a player sees it.
+    /// Returns how far a cell lies from the line between two others, as a player sees it.
     fn gap(self, at: IVec2, [from, to]: [IVec2; 2]) -> f32 {
         let down = match self.is_hexagonal {
             true => Vec2::from_angle(60_f32.to_radians()),
@@ -61,7 +61,7 @@ impl Board {
         at.distance(to * share.clamp(0.0, 1.0))
     }
 
-    /// How far a path strays from the lines between some `corners`.
+    /// Returns how far a path strays from the lines between `corners`.
     fn stray(self, path: &[IVec2], corners: &[IVec2]) -> f32 {
         let gap = |&at: &IVec2| {
             let gaps = corners
@@ -72,7 +72,7 @@ impl Board {
         path.iter().map(gap).fold(0.0, f32::max)
     }
 
-    /// The least that any cheapest path strays from the line between its ends.
+    /// Returns the least that any cheapest path strays from the line between its ends.
     fn least_stray(self, grid: &Grid, [from, to]: [IVec2; 2]) -> f32 {
         let oracle = self.oracle(grid);
         let costs = oracle.costs_to(to);
@@ -102,7 +102,8 @@ impl Board {
         navigator
     }
 
-    /// The way between two cells as each kind of mover finds or walks it, checked to be a cheapest one.
+    /// Returns the path that each kind of mover finds or walks, and checks that it is a cheapest
+    /// one.
     fn ways(self, level: &mut Level, [from, to]: [IVec2; 2]) -> Vec<(&'static str, Vec<IVec2>)> {
         let goal = Goal::Cells(&[to]);
         let mut limited = options(self.mode);
@@ -122,7 +123,7 @@ impl Board {
             ("a unit", true, 0),
             ("one of a pack", false, 4),
         ] {
-            // Those who share the goal make it a pack, and navigators are in nobody's way.
+            // Navigators on the same goal make the agent part of a pack, without blocking any cell.
             let mut pack = Vec::from_iter((0..company).map(|_| self.navigator()));
             pack.iter_mut()
                 .for_each(|other| _ = other.distance(level, goal, to));
@@ -159,7 +160,7 @@ fn walk(level: &mut Level, agent: &mut Agent, to: IVec2) -> Vec<IVec2> {
     cells
 }
 
-/// The cells that a navigator walks through, with a goal for each number of cells walked.
+/// Returns the cells that a navigator walks through. `goal` is given the number of cells so far.
 fn glide(
     level: &mut Level,
     navigator: &mut Navigator,
@@ -180,15 +181,15 @@ fn glide(
     cells
 }
 
-fn any_cell(dice: &mut Dice) -> IVec2 {
-    IVec2::ZERO.map(|_| dice.random.random_range(0..SIDE))
+fn any_cell(generator: &mut GridGenerator) -> IVec2 {
+    IVec2::ZERO.map(|_| generator.random.random_range(0..SIDE))
 }
 
 #[test]
 fn open_ground_is_crossed_in_a_straight_line() {
     for seed in 0..60 {
-        let (mut dice, board) = (Dice::new(seed, false), Board::of(seed));
-        let ends = [(); 2].map(|()| any_cell(&mut dice));
+        let (mut generator, board) = (GridGenerator::new(seed, false), Board::of(seed));
+        let ends = [(); 2].map(|()| any_cell(&mut generator));
         for (name, way) in board.ways(&mut board.level(|_| false), ends) {
             let stray = board.stray(&way, &ends);
             assert!(stray <= ROUNDED, "seed {seed}: {name} strays {stray}");
@@ -199,8 +200,8 @@ fn open_ground_is_crossed_in_a_straight_line() {
 #[test]
 fn rooms_are_crossed_straight_to_the_door_and_on_from_it() {
     for seed in 0..60 {
-        let (mut dice, board) = (Dice::new(seed, false), Board::of(seed));
-        let [mut from, mut door, mut to] = [(); 3].map(|()| any_cell(&mut dice));
+        let (mut generator, board) = (GridGenerator::new(seed, false), Board::of(seed));
+        let [mut from, mut door, mut to] = [(); 3].map(|()| any_cell(&mut generator));
         let axis = seed as usize % 2;
         (from[axis], door[axis], to[axis]) = (from[axis] / 3, SIDE / 2, SIDE - 1 - to[axis] / 3);
         let mut level = board.level(|at| at[axis] == door[axis] && at != door);
@@ -213,15 +214,15 @@ fn rooms_are_crossed_straight_to_the_door_and_on_from_it() {
 }
 
 #[test]
-fn a_path_among_rocks_and_dear_ground_keeps_about_as_near_to_the_line_as_any() {
+fn a_path_among_rocks_and_costly_ground_is_nearly_as_straight_as_possible() {
     let mut excesses = Vec::new();
     for seed in 0..90 {
-        let (mut dice, board) = (Dice::new(seed, false), Board::of(seed));
-        let ends = [(); 2].map(|()| any_cell(&mut dice));
-        let mut level = board.level(|at| !ends.contains(&at) && dice.random.random_bool(0.04));
+        let (mut generator, board) = (GridGenerator::new(seed, false), Board::of(seed));
+        let ends = [(); 2].map(|()| any_cell(&mut generator));
+        let mut level = board.level(|at| !ends.contains(&at) && generator.random.random_bool(0.04));
         for at in level.grid().region().cells() {
             let is_river = seed % 3 > 0 && (22..25).contains(&at.x);
-            let is_wood = seed % 3 > 1 && dice.random.random_bool(0.05);
+            let is_wood = seed % 3 > 1 && generator.random.random_bool(0.05);
             if is_river || is_wood {
                 level.grid_mut().set_cost(at, 3.0).unwrap();
             }
@@ -240,10 +241,13 @@ fn a_path_among_rocks_and_dear_ground_keeps_about_as_near_to_the_line_as_any() {
 #[test]
 fn long_paths_are_straight_too() {
     for seed in 0..20 {
-        let (mut dice, board) = (Dice::new(seed, false), Board::of(seed));
-        let ends = [any_cell(&mut dice), any_cell(&mut dice) + cell(350, 150)];
+        let (mut generator, board) = (GridGenerator::new(seed, false), Board::of(seed));
+        let ends = [
+            any_cell(&mut generator),
+            any_cell(&mut generator) + cell(350, 150),
+        ];
         let (rocks, most) = [(0.0, ROUNDED), (0.02, 8.0)][seed as usize % 2];
-        let is_rock = |at| !ends.contains(&at) && dice.random.random_bool(rocks);
+        let is_rock = |at| !ends.contains(&at) && generator.random.random_bool(rocks);
         let mut level = board.level_of(cell(400, 200), is_rock);
         let found = level
             .find_path(ends[0], ends[1], &options(board.mode))
@@ -267,8 +271,8 @@ fn long_paths_are_straight_too() {
 #[test]
 fn paths_stay_straight_once_there_are_landmarks() {
     for seed in 0..5 {
-        let (mut dice, board) = (Dice::new(seed, false), Board::of(seed));
-        // Searches round this wall waste enough work to earn landmarks.
+        let (mut generator, board) = (GridGenerator::new(seed, false), Board::of(seed));
+        // Searches around this wall waste enough work to trigger the building of landmarks.
         let mut level = board.level(|at| at.x == 40 && at.y > 0);
         level.grid_mut().set_cost(cell(SIDE - 1, 0), 2.0).unwrap();
         let options = options(board.mode);
@@ -283,19 +287,19 @@ fn paths_stay_straight_once_there_are_landmarks() {
             "seed {seed}"
         );
         for _ in 0..40 {
-            let ends = [(); 2].map(|()| any_cell(&mut dice) % 40);
+            let ends = [(); 2].map(|()| any_cell(&mut generator) % 40);
             let path = level.find_path(ends[0], ends[1], &options);
             assert!(board.stray(&path.cells, &ends) <= ROUNDED, "seed {seed}");
         }
     }
 }
 
-/// Each step is planned anew, and the first step of a line alone never goes along its shorter side.
+/// The path is planned again for each step, and a line's first step always follows its longer axis.
 #[test]
-fn a_goal_that_shuffles_about_is_still_approached_in_a_line() {
+fn a_goal_that_moves_back_and_forth_is_approached_in_a_line() {
     for seed in 0..40 {
-        let (mut dice, board) = (Dice::new(seed, false), Board::of(seed));
-        let [from, to] = [(); 2].map(|()| any_cell(&mut dice) % (SIDE - 1));
+        let (mut generator, board) = (GridGenerator::new(seed, false), Board::of(seed));
+        let [from, to] = [(); 2].map(|()| any_cell(&mut generator) % (SIDE - 1));
         let goal = |steps: usize| to + IVec2::X * i32::from(steps % 2 == 1 && steps < 100);
         let mut level = board.level(|_| false);
         let (mut agent, mut walked) = (board.agent(&mut level, from), vec![from]);
@@ -312,12 +316,12 @@ fn a_goal_that_shuffles_about_is_still_approached_in_a_line() {
     }
 }
 
-/// These choose each step by the cell alone, which cannot be as exact as a line that is remembered.
+/// These steps depend only on the current cell, so they stray more than a remembered line does.
 #[test]
 fn hordes_and_single_steps_down_a_field_keep_near_the_line() {
     for seed in 0..40 {
-        let (mut dice, board) = (Dice::new(seed, false), Board::of(seed));
-        let [from, to] = [(); 2].map(|()| any_cell(&mut dice) % (SIDE - 1));
+        let (mut generator, board) = (GridGenerator::new(seed, false), Board::of(seed));
+        let [from, to] = [(); 2].map(|()| any_cell(&mut generator) % (SIDE - 1));
         let (mut level, goal) = (board.level(|_| false), Goal::Cells(&[to]));
         let mut horde = Vec::from_iter((0..100).map(|_| board.navigator()));
         horde

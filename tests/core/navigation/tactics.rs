@@ -1,4 +1,4 @@
-//! Hexagons, layers, links and actors that block, in every mix.
+//! Tests of hexagons, layers, links and blocking actors, in every combination.
 
 use glam::IVec2;
 use rand::RngExt;
@@ -6,7 +6,7 @@ use shamble_core::grid::{DiagonalMode, Grid, GridError, Numbering, Projection, R
 use shamble_core::navigation::{Action, Agent, Event, Goal, Level, Motion, Navigator, PathStatus};
 
 use crate::agents::{agent_at, teleport, turn};
-use crate::oracle::{Dice, Oracle, assert_close};
+use crate::oracle::{GridGenerator, Oracle, assert_close};
 use crate::{cell, centre, level, open_level, options};
 
 pub const NUMBERINGS: [Numbering; 6] = [
@@ -28,16 +28,21 @@ pub fn hexagons(map: &Grid) -> Grid {
     grid
 }
 
-/// Adds and removes links and water.
-pub fn edit_features(dice: &mut Dice, grid: &mut Grid, [has_links, has_layers]: [bool; 2]) {
-    for _ in 0..dice.random.random_range(0..7) {
-        let [from, to] = [(); 2].map(|()| dice.cell(grid));
+/// Adds and removes random links, and changes the layers of random cells.
+pub fn edit_features(
+    generator: &mut GridGenerator,
+    grid: &mut Grid,
+    has_links: bool,
+    has_layers: bool,
+) {
+    for _ in 0..generator.random.random_range(0..7) {
+        let [from, to] = [(); 2].map(|()| generator.cell(grid));
         if has_links && from != to {
-            let cost = [0.0, 0.5, 1.0, 3.0, 40.0][dice.random.random_range(0..5)];
+            let cost = [0.0, 0.5, 1.0, 3.0, 40.0][generator.random.random_range(0..5)];
             grid.add_link(from, to, cost).unwrap();
         }
         if has_layers {
-            grid.set_layers(dice.cell(grid), dice.random.random_range(0..8))
+            grid.set_layers(generator.cell(grid), generator.random.random_range(0..8))
                 .unwrap();
         }
     }
@@ -52,8 +57,8 @@ fn paths_fields_and_ranges_are_cheapest_under_every_edit() {
     let mut found = 0;
     for seed in 0..384_u64 {
         let has = |bit: u32| seed >> bit & 1 == 1;
-        let (mut dice, is_hexagonal) = (Dice::new(seed, has(0)), has(1));
-        let grid = dice.grid_of(cell(13, 11));
+        let (mut generator, is_hexagonal) = (GridGenerator::new(seed, has(0)), has(1));
+        let grid = generator.grid_of(cell(13, 11));
         let mut level = Level::new(if is_hexagonal { hexagons(&grid) } else { grid });
         let (mut options, mut navigator) = (
             options(DiagonalMode::ALL[seed as usize / 16 % 4]),
@@ -64,8 +69,8 @@ fn paths_fields_and_ranges_are_cheapest_under_every_edit() {
         (navigator.settings.diagonal_mode, navigator.settings.layers) =
             (options.diagonal_mode, options.layers);
         for _ in 0..4 {
-            dice.edit(level.grid_mut());
-            edit_features(&mut dice, level.grid_mut(), [has(2), has(3)]);
+            generator.edit(level.grid_mut());
+            edit_features(&mut generator, level.grid_mut(), has(2), has(3));
             let grid = level.grid().clone();
             let oracle = Oracle {
                 size: options.size,
@@ -73,7 +78,7 @@ fn paths_fields_and_ranges_are_cheapest_under_every_edit() {
                 is_hexagonal,
                 ..Oracle::new(&grid, options.diagonal_mode)
             };
-            let from = dice.cell(&grid);
+            let from = generator.cell(&grid);
             let costs = oracle.costs_from(from);
             let within = level.reachable_cells(from, 4.25, &options);
             assert_eq!(
@@ -81,7 +86,7 @@ fn paths_fields_and_ranges_are_cheapest_under_every_edit() {
                 costs.values().filter(|&&cost| cost <= 4.25).count(),
                 "seed {seed}"
             );
-            for to in [(); 4].map(|()| dice.cell(&grid)) {
+            for to in [(); 4].map(|()| generator.cell(&grid)) {
                 let least = costs.get(&to).copied().unwrap_or(f64::INFINITY);
                 for limit in [None, Some(1 << 20)] {
                     options.max_search_cells = limit;
@@ -116,15 +121,15 @@ fn paths_fields_and_ranges_are_cheapest_under_every_edit() {
 }
 
 #[test]
-fn actors_that_block_are_as_walls() {
+fn actors_that_block_count_as_walls() {
     for seed in 0..120 {
-        let mut dice = Dice::new(seed, seed % 2 == 0);
-        let mut level = Level::new(dice.grid_of(cell(9, 8)));
-        let starts = [(); 10].map(|()| dice.cell(level.grid()));
+        let mut generator = GridGenerator::new(seed, seed % 2 == 0);
+        let mut level = Level::new(generator.grid_of(cell(9, 8)));
+        let starts = [(); 10].map(|()| generator.cell(level.grid()));
         let mut agents = starts.map(|start| agent_at(&mut level, start));
         let mode = DiagonalMode::ALL[seed as usize / 2 % 4];
         for mover in (0..10).cycle().take(20) {
-            let (mut walled, to) = (level.grid().clone(), dice.cell(level.grid()));
+            let (mut walled, to) = (level.grid().clone(), generator.cell(level.grid()));
             for other in (0..10).filter(|&other| other != mover) {
                 walled
                     .set_solid(agents[other].cell(&mut level).unwrap(), true)
@@ -155,7 +160,7 @@ fn actors_that_block_are_as_walls() {
 }
 
 #[test]
-fn one_that_is_blocked_by_actors_still_attacks_one() {
+fn an_agent_with_actors_block_still_attacks_an_actor() {
     let mut level = level(".....\n.###.\n.....");
     let _held = [cell(1, 0), cell(3, 0)].map(|at| agent_at(&mut level, at));
     let mut agent = agent_at(&mut level, cell(0, 0));
@@ -251,18 +256,21 @@ fn every_step_between_hexagons_takes_as_long() {
 #[test]
 fn copies_of_a_tile_map_follow_its_edits() {
     for seed in 0..24 {
-        let (mut dice, numbering) = (Dice::new(seed, true), NUMBERINGS[seed as usize % 6]);
+        let (mut generator, numbering) = (
+            GridGenerator::new(seed, true),
+            NUMBERINGS[seed as usize % 6],
+        );
         let tiling = [Tiling::hexagonal, Tiling::isometric][seed as usize / 12](
             numbering,
             seed / 6 % 2 == 1,
         );
         let (mut map, mut copies) = (
-            dice.grid_of(cell(7, 6)),
+            generator.grid_of(cell(7, 6)),
             <[(Projection, Grid); 2]>::default(),
         );
         for _ in 0..3 {
             let [(for_navigators, lattice), (for_crowds, bricks)] = &mut copies;
-            edit_features(&mut dice, &mut map, [true, true]);
+            edit_features(&mut generator, &mut map, true, true);
             for_navigators.for_navigators(&map, tiling, lattice);
             for_crowds.for_crowds(&map, tiling, bricks);
             assert!(

@@ -14,7 +14,7 @@ fn refusal(text: &str) -> (usize, usize, Problem) {
 }
 
 #[test]
-fn text_is_read_as_people_save_it() {
+fn line_endings_indentation_and_byte_order_marks_are_accepted() {
     for text in [
         "#.3\n. #\n.",
         "#.3\r\n. #\r\n.\r\n",
@@ -121,7 +121,7 @@ proptest! {
     })]
 
     #[test]
-    fn any_bytes_give_a_grid_that_round_trips_or_a_place_in_them(
+    fn any_bytes_give_a_grid_that_round_trips_or_an_error_with_a_position(
         bytes in prop_oneof![
             any::<Vec<u8>>(),
             "[#. 1-9\t\r\n]{0,40}".prop_map(String::into_bytes),

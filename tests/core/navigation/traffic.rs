@@ -1,4 +1,4 @@
-//! Agents on errands of their own, who meet.
+//! Tests of agents with different goals that get in each other's way.
 
 use std::collections::HashSet;
 
@@ -13,7 +13,8 @@ use crate::agents::{agent_at, cells_of, teleport, turn};
 use crate::tactics::hexagons;
 use crate::{cell, centre, level};
 
-/// `rooms` to a side, each `width` cells wide, with `loops` of the walls that were left knocked out.
+/// Makes a maze with `rooms` rooms per side, each `width` cells wide. `loops` is the chance of
+/// opening a wall to a room that is already connected.
 pub fn maze(random: &mut Pcg32, rooms: i32, width: i32, loops: f64) -> Grid {
     let pitch = width + 1;
     let region = Region::new(IVec2::ZERO, IVec2::splat(rooms * pitch - 1)).unwrap();
@@ -37,14 +38,14 @@ pub fn maze(random: &mut Pcg32, rooms: i32, width: i32, loops: f64) -> Grid {
     grid
 }
 
-struct Errands {
+struct Trips {
     level: Level,
     agents: Vec<Agent>,
     goals: Vec<Vec<IVec2>>,
     positions: Vec<Vec2>,
 }
 
-impl Errands {
+impl Trips {
     fn new(mut level: Level, trips: &[(IVec2, Vec<IVec2>, i32)], mode: DiagonalMode) -> Self {
         let agents = trips.iter().map(|&(start, _, size)| {
             let mut agent = Agent::default();
@@ -63,7 +64,7 @@ impl Errands {
         }
     }
 
-    /// The rounds that it takes until all are at a goal at once. In real time, a round is a second.
+    /// Returns how many rounds pass until all agents are at a goal. A real-time round is a second.
     fn rounds(&mut self, is_real_time: bool, most: usize) -> Option<usize> {
         (0..most).position(|_| {
             for _ in 0..if is_real_time { 10 } else { 1 } {
@@ -126,19 +127,19 @@ fn everyone_arrives_in_random_mazes() {
             (0..count.clamp(2, 90)).map(|number| (starts[number], vec![goals[number]], 1)),
         );
         let level = Level::new(if seed % 7 == 0 { hexagons(&grid) } else { grid });
-        let mut errands = Errands::new(
+        let mut scenario = Trips::new(
             level,
             &trips,
             DiagonalMode::ALL[[1, 1, 3, 0][seed as usize / 36 % 4]],
         );
         assert!(
-            errands.rounds(seed % 2 == 1, 30 * starts.len()).is_some(),
+            scenario.rounds(seed % 2 == 1, 30 * starts.len()).is_some(),
             "seed {seed}"
         );
     }
 }
 
-/// Whether agents of mixed widths all reach rooms of their own in the maze of `seed`.
+/// Returns whether agents of mixed widths all reach their own rooms in the maze of `seed`.
 fn mixed_widths_arrive(seed: u64, count: usize, mode: DiagonalMode) -> bool {
     let mut random = Pcg32::seed_from_u64(seed);
     let (rooms, width) = (3 + seed as i32 % 2, 2 + seed as i32 / 2 % 2);
@@ -156,8 +157,8 @@ fn mixed_widths_arrive(seed: u64, count: usize, mode: DiagonalMode) -> bool {
             random.random_range(1..=width),
         )
     }));
-    let mut errands = Errands::new(Level::new(grid), &trips, mode);
-    errands.rounds(seed / 8 % 2 == 1, 2000).is_some()
+    let mut scenario = Trips::new(Level::new(grid), &trips, mode);
+    scenario.rounds(seed / 8 % 2 == 1, 2000).is_some()
 }
 
 fn a_few_of_mixed_widths_arrive(seed: u64) -> bool {
@@ -180,7 +181,7 @@ fn mixed_widths_arrive_in_crowded_mazes_with_any_diagonals() {
     assert!(stuck.is_empty(), "seeds {stuck:?}");
 }
 
-/// In each of these, a few agents can undo each other's progress for ever if they only ever shove.
+/// With these seeds, agents that only displace each other would undo their progress forever.
 #[test]
 fn wide_agents_do_not_keep_shoving_each_other_back() {
     for seed in [2067, 6289, 18234, 19458, 21618, 24864, 50724] {
@@ -194,7 +195,7 @@ fn a_squad_fills_a_row_of_goals_in_a_dead_end() {
         let goals = Vec::from_iter((7..12).map(|x| cell(x, 0)));
         let trips = Vec::from_iter((0..5).map(|x| (cell(x, 0), goals.clone(), 1)));
         assert!(
-            Errands::new(level("............"), &trips, DiagonalMode::Never)
+            Trips::new(level("............"), &trips, DiagonalMode::Never)
                 .rounds(is_real_time, 80)
                 .is_some()
         );
@@ -202,7 +203,7 @@ fn a_squad_fills_a_row_of_goals_in_a_dead_end() {
 }
 
 #[test]
-fn a_swap_is_one_step_for_each_and_making_way_is_no_second_arrival() {
+fn a_swap_counts_as_one_step_and_returning_reports_no_second_arrival() {
     let mut level = level(".....");
     let mut agents = [0, 2].map(|x| agent_at(&mut level, cell(x, 0)));
     for _ in 0..12 {
@@ -237,7 +238,7 @@ fn a_swap_is_one_step_for_each_and_making_way_is_no_second_arrival() {
 }
 
 #[test]
-fn a_queue_stays_a_queue() {
+fn agents_in_a_queue_keep_their_order() {
     let map = ".........\n.#######.\n.#######.\n.#######.\n.#######.\n.#######.\n.........";
     for chases in [true, false] {
         let mut level = level(map);
@@ -261,7 +262,7 @@ fn a_queue_stays_a_queue() {
 }
 
 #[test]
-fn one_with_no_goal_is_gone_round_and_an_attacker_is_not_passed() {
+fn an_agent_goes_around_an_idle_agent_and_never_passes_its_attacker() {
     let mut level = level(".....\n.###.\n.###.\n.###.\n.....");
     let (guard, mut agent) = (
         agent_at(&mut level, cell(2, 0)),
@@ -285,7 +286,7 @@ fn one_with_no_goal_is_gone_round_and_an_attacker_is_not_passed() {
 }
 
 #[test]
-fn a_chaser_passes_those_who_are_after_another_target() {
+fn a_chaser_passes_agents_that_chase_another_target() {
     let mut level = level("..........\n####.#####");
     let mut agents = [4, 3, 0].map(|x| agent_at(&mut level, cell(x, 0)));
     let targets = [cell(4, 1), cell(4, 1), cell(9, 0)];

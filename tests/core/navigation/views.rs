@@ -1,19 +1,19 @@
-//! The field of view, beside the lines of sight that it stands for.
+//! Tests that the field of view agrees with the lines of sight.
 
 use shamble_core::grid::Grid;
 
-use crate::oracle::Dice;
+use crate::oracle::GridGenerator;
 use crate::tactics::hexagons;
 use crate::{cell, level};
 
 #[test]
 fn a_cell_is_visible_if_there_is_a_line_of_sight_either_way() {
     for seed in 0..300 {
-        let (mut dice, is_hexagonal) = (Dice::new(seed, false), seed % 2 == 1);
-        let grid = dice.grid_of(cell(23, 19));
+        let (mut generator, is_hexagonal) = (GridGenerator::new(seed, false), seed % 2 == 1);
+        let grid = generator.grid_of(cell(23, 19));
         let grid = if is_hexagonal { hexagons(&grid) } else { grid };
         let (from, radius) = (
-            dice.cell(&grid),
+            generator.cell(&grid),
             [0.0, 1.0, 5.5, 9.0, f32::INFINITY][seed as usize % 5],
         );
         let visible = grid.visible_cells(from, radius);
