@@ -1,7 +1,7 @@
-//! Mazes and towns, and what they share: sides, refused settings, and a source of chance.
+//! Generates mazes and towns.
 
-pub(crate) mod dice;
 pub mod maze;
+pub(crate) mod random;
 pub(crate) mod raster;
 pub mod roads;
 mod side;
@@ -12,14 +12,13 @@ pub use side::Side;
 
 use crate::grid::{Grid, Region};
 
-/// Why a generator refused its settings.
+/// The reason why a generator rejected its settings.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
-#[non_exhaustive]
 pub enum GenerationError {
     /// A side of the level is too short or too long.
     #[error("size ({}, {}) must be from {min} to {max} on each side", size.x, size.y)]
     Size {
-        /// The size asked for.
+        /// The requested size.
         size: IVec2,
         /// The shortest side that the other settings allow.
         min: i32,
@@ -31,7 +30,7 @@ pub enum GenerationError {
     Setting {
         /// The field's name.
         name: &'static str,
-        /// The value asked for.
+        /// The requested value.
         value: f64,
         /// The lowest value allowed.
         min: f64,
@@ -65,7 +64,7 @@ pub(crate) fn check_setting<T: Into<f64>>(
     })
 }
 
-/// A grid from cell (0, 0), of a size that [`check_size`] has passed.
+/// Creates a grid that starts at cell (0, 0). `size` must have passed [`check_size`].
 pub(crate) fn grid_of(size: IVec2, is_solid: impl FnMut(IVec2) -> bool) -> Grid {
     let region = Region::new(IVec2::ZERO, size).expect("the settings were checked");
     Grid::from_fn(region, is_solid)

@@ -1,4 +1,4 @@
-//! A value for every place of a rectangle, and the network of openings that is built on it.
+//! A 2D array, and a network of connections that is stored in one.
 
 use std::collections::VecDeque;
 use std::ops::{Index, IndexMut};
@@ -24,20 +24,20 @@ impl<T: Copy> Raster<T> {
         self.size
     }
 
-    pub fn contains(&self, place: IVec2) -> bool {
-        place.as_uvec2().cmplt(self.size.as_uvec2()).all()
+    pub fn contains(&self, position: IVec2) -> bool {
+        position.as_uvec2().cmplt(self.size.as_uvec2()).all()
     }
 
-    pub fn is_on_edge(&self, place: IVec2) -> bool {
-        place.min_element() == 0 || (self.size - place).min_element() == 1
+    pub fn is_on_edge(&self, position: IVec2) -> bool {
+        position.min_element() == 0 || (self.size - position).min_element() == 1
     }
 
-    pub fn get(&self, place: IVec2) -> Option<T> {
-        self.contains(place).then(|| self[place])
+    pub fn get(&self, position: IVec2) -> Option<T> {
+        self.contains(position).then(|| self[position])
     }
 
-    /// Every place, row by row.
-    pub fn places(&self) -> impl Iterator<Item = IVec2> + use<T> {
+    /// Returns every position, row by row.
+    pub fn positions(&self) -> impl Iterator<Item = IVec2> + use<T> {
         block(IVec2::ZERO, self.size)
     }
 }
@@ -45,45 +45,47 @@ impl<T: Copy> Raster<T> {
 impl<T> Index<IVec2> for Raster<T> {
     type Output = T;
 
-    fn index(&self, place: IVec2) -> &T {
-        &self.values[(place.y * self.size.x + place.x) as usize]
+    fn index(&self, position: IVec2) -> &T {
+        &self.values[(position.y * self.size.x + position.x) as usize]
     }
 }
 
 impl<T> IndexMut<IVec2> for Raster<T> {
-    fn index_mut(&mut self, place: IVec2) -> &mut T {
-        &mut self.values[(place.y * self.size.x + place.x) as usize]
+    fn index_mut(&mut self, position: IVec2) -> &mut T {
+        &mut self.values[(position.y * self.size.x + position.x) as usize]
     }
 }
 
-/// The open sides of every place. Openings are made in pairs, so each one meets another.
+/// Stores the open sides of every position as [`Side::bit`] flags. Connections are always made on
+/// both sides.
 pub(crate) type Network = Raster<u8>;
 
 impl Network {
-    pub fn link(&mut self, place: IVec2, side: Side) {
-        self[place] |= side.bit();
-        self[place + side.offset()] |= side.opposite().bit();
+    pub fn link(&mut self, position: IVec2, side: Side) {
+        self[position] |= side.bit();
+        self[position + side.offset()] |= side.opposite().bit();
     }
 
-    pub fn unlink(&mut self, place: IVec2, side: Side) {
-        self[place] &= !side.bit();
-        self[place + side.offset()] &= !side.opposite().bit();
+    pub fn unlink(&mut self, position: IVec2, side: Side) {
+        self[position] &= !side.bit();
+        self[position + side.offset()] &= !side.opposite().bit();
     }
 
-    /// Every place that `start` connects to, nearest first, with the side that leads back.
-    pub fn spread(&self, start: IVec2) -> impl Iterator<Item = (IVec2, Option<Side>)> {
+    /// Visits every position that connects to `start`, nearest first. Each comes with the side that
+    /// leads back towards `start`.
+    pub fn breadth_first(&self, start: IVec2) -> impl Iterator<Item = (IVec2, Option<Side>)> {
         let mut seen = Raster::new(self.size, false);
         seen[start] = true;
         let mut queue = VecDeque::from([(start, None)]);
         std::iter::from_fn(move || {
-            let (place, back) = queue.pop_front()?;
-            for side in Side::among(self[place]) {
-                let next = place + side.offset();
+            let (position, back) = queue.pop_front()?;
+            for side in Side::among(self[position]) {
+                let next = position + side.offset();
                 if !std::mem::replace(&mut seen[next], true) {
                     queue.push_back((next, Some(side.opposite())));
                 }
             }
-            Some((place, back))
+            Some((position, back))
         })
     }
 }

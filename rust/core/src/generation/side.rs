@@ -11,20 +11,20 @@ pub enum Side {
 }
 
 impl Side {
-    /// Clockwise from north.
+    /// Every side, clockwise from north.
     pub const ALL: [Self; 4] = [Self::North, Self::East, Self::South, Self::West];
 
-    /// This side in a set of connections: north 1, east 2, south 4, west 8.
+    /// Returns this side's bit in a set of connections. North is 1, east 2, south 4 and west 8.
     pub fn bit(self) -> u8 {
         1 << self as u8
     }
 
-    /// The step to the neighbour on this side.
+    /// Returns the step to the neighbour on this side.
     pub fn offset(self) -> IVec2 {
         [IVec2::NEG_Y, IVec2::X, IVec2::Y, IVec2::NEG_X][self as usize]
     }
 
-    /// The side that lies `turns` quarter turns clockwise from this one.
+    /// Returns the side that lies `turns` quarter turns clockwise from this one.
     pub fn turned(self, turns: u8) -> Self {
         Self::ALL[(self as usize + turns as usize) % 4]
     }
@@ -33,7 +33,7 @@ impl Side {
         self.turned(2)
     }
 
-    /// The sides in a set of connections.
+    /// Returns the sides in a set of connections.
     pub(crate) fn among(connections: u8) -> impl Iterator<Item = Self> + Clone {
         Self::ALL
             .into_iter()

@@ -1,4 +1,4 @@
-//! What differs between the two generators, and what both keep.
+//! The trait that both generators implement, and the state that both keep.
 
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ use super::output::edits::HandEdits;
 use super::output::map::Written;
 use crate::nav_grid::NavGrid;
 
-/// Properties that do not change what is generated, or that are not values at all.
+/// An undo leaves these properties alone, because they do not affect the level or are not values.
 const NOT_RESTORED: [&str; 4] = ["live_preview", "_written", "generate_now", "new_seed"];
 
 pub trait Generator:
@@ -25,16 +25,16 @@ pub trait Generator:
     fn settings(&self) -> GeneratorSettings;
     fn output(&self) -> Output;
     fn lighting(&self) -> Lighting;
-    /// The `grid` property.
+    /// Returns the `grid` property.
     fn linked_grid(&self) -> Option<Gd<NavGrid>>;
-    /// The `map` property, whatever the output.
+    /// Returns the `map` property, even if the output does not use it.
     fn linked_map(&self) -> Option<Gd<Node>>;
-    /// `live_preview` in the editor, and `auto_generate` in the game.
-    fn generates_by_itself(&self) -> bool;
+    /// Returns `live_preview` in the editor, and `auto_generate` in the game.
+    fn generates_automatically(&self) -> bool;
     fn state(&mut self) -> &mut GeneratorState;
 }
 
-/// The methods of [`Generator`] that read the properties which both generators declare.
+/// Implements the methods of [`Generator`] that read properties which both generators declare.
 macro_rules! shared_properties {
     () => {
         fn lighting(&self) -> $crate::generators::look::Lighting {
@@ -53,7 +53,7 @@ macro_rules! shared_properties {
             self.map.get()
         }
 
-        fn generates_by_itself(&self) -> bool {
+        fn generates_automatically(&self) -> bool {
             match $crate::support::scene::in_editor() {
                 true => self.live_preview,
                 false => self.auto_generate,
@@ -67,7 +67,7 @@ macro_rules! shared_properties {
 }
 pub(super) use shared_properties;
 
-/// Everything that decides what a generator makes.
+/// Holds everything that decides what a generator builds.
 #[derive(Clone, PartialEq)]
 pub struct Recipe {
     pub settings: GeneratorSettings,
@@ -93,7 +93,7 @@ impl Recipe {
 
 #[derive(Default)]
 pub struct GeneratorState {
-    pub made: Option<(Recipe, Arc<GeneratedLevel>)>,
+    pub current: Option<(Recipe, Arc<GeneratedLevel>)>,
     /// The grid that holds the level.
     pub filled_grid: Option<InstanceId>,
     /// The size of a cell when the container was built.
@@ -101,22 +101,24 @@ pub struct GeneratorState {
     pub look: LevelLook,
     pub written: Written,
     pub edits: HandEdits,
-    /// The fault that the editor shows.
+    /// The problem that the editor shows as a warning.
     pub warning: Option<String>,
-    /// In the editor: the properties that the level was made from, so that an undo can make it again.
-    pub made_from: Vec<(StringName, Variant)>,
+    /// The properties that the level was generated from, so that an undo can generate it again. It
+    /// is filled only in the editor.
+    pub generated_from: Vec<(StringName, Variant)>,
     pub is_generating: bool,
-    /// Whether the level that was made on entering the tree is still to be announced.
-    pub owes_signal: bool,
+    /// Whether `generated` still has to be emitted for the level that was made on entering the
+    /// tree.
+    pub is_signal_pending: bool,
 }
 
 impl GeneratorState {
     pub fn level(&self) -> Option<Arc<GeneratedLevel>> {
-        self.made.as_ref().map(|(_, level)| level.clone())
+        self.current.as_ref().map(|(_, level)| level.clone())
     }
 
     pub fn recipe(&self) -> Option<&Recipe> {
-        self.made.as_ref().map(|(recipe, _)| recipe)
+        self.current.as_ref().map(|(recipe, _)| recipe)
     }
 }
 
@@ -124,7 +126,7 @@ pub fn node<T: Generator>(this: &Gd<T>) -> Gd<Node> {
     this.clone().upcast()
 }
 
-/// Those that decide what is generated.
+/// Returns the names and values of the properties that decide what is generated.
 pub fn properties<T: Generator>(this: &Gd<T>) -> Vec<(StringName, Variant)> {
     let class = ClassDb::singleton();
     let list = class

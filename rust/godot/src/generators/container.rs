@@ -1,6 +1,6 @@
-//! The internal child that holds whatever a generator shows. Its units are the grid's cells.
+//! The internal child that holds the nodes which a generator shows. Its units are the grid's cells.
 //!
-//! It has no owner, so it is never saved, and it is found by name, so a hot reload cannot lose it.
+//! It has no owner, so it is never saved. It is found by name, so a hot reload cannot lose it.
 
 use godot::classes::CanvasItem;
 use godot::classes::node::{InternalMode, PhysicsInterpolationMode};
@@ -10,7 +10,7 @@ use crate::support::space::{Frame, Point};
 
 const NAME: &str = "_Level";
 
-/// The closest ancestor that has a place in the world.
+/// Returns the closest ancestor that is a Node2D or Node3D.
 pub fn spatial_ancestor(node: &Gd<Node>) -> Option<Gd<Node>> {
     std::iter::successors(node.get_parent(), |node| node.get_parent())
         .find(|node| node.is_class("Node3D") || node.is_class("Node2D"))
@@ -43,7 +43,8 @@ pub fn attach(generator: &mut Gd<Node>, container: &Gd<Node>) {
     adding.internal(InternalMode::FRONT).done();
 }
 
-/// `has_scripts` says that the user's code may be running inside the container.
+/// Removes the container. With `has_scripts`, the user's code may be running inside it, so it is
+/// freed later.
 pub fn remove(generator: &mut Gd<Node>, has_scripts: bool) {
     let Some(mut container) = find(generator) else {
         return;
@@ -56,8 +57,8 @@ pub fn remove(generator: &mut Gd<Node>, has_scripts: bool) {
     }
 }
 
-/// Lays the container on `frame`, and hides it with the generator's ancestors. A plain Node passes on
-/// neither to its children.
+/// Aligns the container with `frame`, and hides it when the generator's ancestors are hidden. The
+/// generator is a plain Node, which passes on neither its parent's transform nor its visibility.
 pub fn align(generator: &Gd<Node>, container: &Gd<Node>, frame: Frame) {
     if !frame.to_plane.inverse().is_finite() {
         return;

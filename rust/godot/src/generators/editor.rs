@@ -1,4 +1,4 @@
-//! The live preview, the warnings, and the inspector's buttons with their undo.
+//! The live preview, the configuration warnings, and the inspector's buttons with their undo.
 
 use godot::classes::{EditorInterface, EditorUndoRedoManager};
 use godot::global::randi;
@@ -9,15 +9,15 @@ use super::lifecycle;
 use crate::support::check::Member;
 use crate::support::scene::in_editor;
 
-/// New seeds are short enough to read out and type in.
+/// New seeds are below this number, so that they are easy to read out and type in.
 const SEEDS: i64 = 1_000_000;
 
-/// Comparing recipes on each frame catches every kind of change: an edit, its undo, a changed
-/// LevelPiece, a reloaded extension.
+/// Updates the preview. Comparing recipes on each frame catches every kind of change, including an
+/// undo, an edited LevelPiece and a reloaded extension.
 pub fn process<T: Generator>(this: &mut Gd<T>) {
     let recipe = Recipe::of(this);
     let warning = recipe.check().err();
-    let is_live = warning.is_none() && this.bind().generates_by_itself();
+    let is_live = warning.is_none() && this.bind().generates_automatically();
     let old = std::mem::replace(&mut this.bind_mut().state().warning, warning.clone());
     if old != warning {
         node(this).update_configuration_warnings();
@@ -31,8 +31,9 @@ pub fn process<T: Generator>(this: &mut Gd<T>) {
 }
 
 pub fn warnings<T: Generator>(generator: &T) -> PackedStringArray {
-    let fault = Recipe::of(&generator.to_gd()).check().err();
-    let warning = fault.map(|fault| GString::from(&format!("Nothing is generated: {fault}.")));
+    let problem = Recipe::of(&generator.to_gd()).check().err();
+    let warning =
+        problem.map(|problem| GString::from(&format!("Nothing is generated: {problem}.")));
     warning.into_iter().collect()
 }
 
@@ -59,8 +60,8 @@ pub fn press<T: Generator>(this: &mut Gd<T>, button: i64) {
         history.add_do_property(&target, "seed", &(randi() % SEEDS).to_variant());
         history.add_undo_property(&target, "seed", &target.get("seed"));
     } else {
-        if let Err(fault) = Recipe::of(this).check() {
-            return Member(T::CLASS, "generate").error(fault);
+        if let Err(problem) = Recipe::of(this).check() {
+            return Member(T::CLASS, "generate").error(problem);
         }
         history.create_action("Generate Level");
         history.add_do_method(&target, "generate", &[]);
@@ -74,10 +75,11 @@ pub fn press<T: Generator>(this: &mut Gd<T>, button: i64) {
     history.commit_action();
 }
 
-/// Generates from the properties that the present level had, then puts today's back.
+/// Adds undo steps that generate from the properties of the current level, and then restore the
+/// properties as they are now.
 fn undo_by_generating<T: Generator>(this: &mut Gd<T>, history: &mut Gd<EditorUndoRedoManager>) {
     let target = node(this);
-    let then = this.bind_mut().state().made_from.clone();
+    let then = this.bind_mut().state().generated_from.clone();
     let changed: Vec<_> = std::iter::zip(then, properties(this))
         .filter(|(then, now)| then != now)
         .collect();
@@ -90,7 +92,8 @@ fn undo_by_generating<T: Generator>(this: &mut Gd<T>, history: &mut Gd<EditorUnd
     }
 }
 
-/// The map may hold edits made by hand, or a level from properties that are unknown now.
+/// Adds undo steps that restore the map's cells. The map may hold the user's edits, or a level
+/// whose properties are no longer known.
 fn undo_in_map<T: Generator>(this: &Gd<T>, history: &mut Gd<EditorUndoRedoManager>) {
     let target = node(this);
     history.add_undo_property(&target, "_written", &target.get("_written"));

@@ -1,4 +1,4 @@
-//! A maze or a town, as the outputs see it.
+//! A common interface to mazes and towns, which the outputs use.
 
 use glam::IVec2;
 use shamble_core::generation::GenerationError;
@@ -20,7 +20,7 @@ impl GeneratorSettings {
         }
     }
 
-    /// In tiles. A maze's tile is one cell.
+    /// Returns the size in tiles. A maze's tile is one cell.
     pub fn size(&self) -> IVec2 {
         match self {
             Self::Maze(maze) => maze.size,
@@ -56,13 +56,13 @@ pub enum MazePiece {
     Exit,
 }
 
-/// What the level asks for on one tile.
+/// The piece that the level needs on one tile.
 #[derive(Clone, Copy)]
 pub struct Placement {
     pub tile: IVec2,
     /// An index into the generator's kit.
     pub slot: usize,
-    /// Clockwise, seen from above.
+    /// The number of quarter turns, clockwise when seen from above.
     pub turns: u8,
     /// Chooses among the pieces of one slot.
     pub variation: u32,
@@ -76,7 +76,7 @@ impl GeneratedLevel {
         }
     }
 
-    /// Trees stand in the way only where they are shown.
+    /// Converts the level to a grid. Trees are solid only if they are shown.
     pub fn to_grid(&self, shows_trees: bool) -> Grid {
         match self {
             Self::Maze(maze) => maze.to_grid(),
@@ -85,7 +85,7 @@ impl GeneratedLevel {
         }
     }
 
-    /// The slot of the pieces that cannot be walked through.
+    /// Returns the slot of the pieces that cannot be walked through.
     pub fn solid_slot(&self) -> usize {
         match self {
             Self::Maze(_) => MazePiece::Wall as usize,
@@ -126,7 +126,7 @@ pub fn maze_piece(maze: &Maze, cell: IVec2) -> MazePiece {
     }
 }
 
-/// Every tile from (0, 0), row by row.
+/// Returns every tile from (0, 0), row by row.
 pub fn tiles(size: IVec2) -> impl Iterator<Item = IVec2> {
     (0..size.y).flat_map(move |y| (0..size.x).map(move |x| IVec2::new(x, y)))
 }

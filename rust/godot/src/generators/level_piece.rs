@@ -1,19 +1,23 @@
-//! LevelPiece, one part of a user's own kit.
+//! LevelPiece describes one of the user's own pieces.
 
 use godot::prelude::*;
 
 use crate::support::check::Member;
 
-/// One of your own pieces for a [RoadGenerator] or a [MazeGenerator]: a scene, a [GridMap] item or a [TileMapLayer] tile.
+/// One of your own pieces for a [RoadGenerator] or a [MazeGenerator]. It is a scene, a [GridMap]
+/// item or a [TileMapLayer] tile.
 ///
-/// Fill in the part that the generator's [code]output[/code] uses. The rest is ignored.
+/// Set the properties that the generator's [code]output[/code] uses. The others are ignored.
 #[derive(GodotClass)]
 #[class(tool, init, base = Resource)]
 pub struct LevelPiece {
-    /// The scene to place, with its origin in the middle of the tile. Its root is a [Node3D] or a [Node2D].
+    /// The scene to place. Its origin goes to the centre of the tile, and its root must be a
+    /// [Node3D] or a [Node2D].
     #[export]
     scene: Option<Gd<PackedScene>>,
-    /// Scales [member scene] so that its meshes, or in 2D its sprites and polygons, are as wide as a tile, and centres them. A 3D level with such a piece also gets a plain ground, and the collision of the generator's [code]collision_enabled[/code].
+    /// If enabled, [member scene] is centred and scaled so that its meshes, or in 2D its sprites
+    /// and polygons, are as wide as a tile. A 3D level with such a piece also gets a plain ground,
+    /// and collision if the generator's [code]collision_enabled[/code] is on.
     #[export]
     fit_to_tile: bool,
     /// The item in the [GridMap]'s [MeshLibrary].
@@ -26,16 +30,18 @@ pub struct LevelPiece {
     #[export(range = (0.0, 255.0, 1.0, or_greater))]
     #[var(set)]
     source_id: i64,
-    /// The tile's place in that source's atlas.
+    /// The tile's coordinates in the atlas of that source.
     #[export]
     atlas_coords: Vector2i,
 
-    /// Whether the piece is turned to fit. Turn it off for art that has an upright, such as a house drawn from the front.
+    /// If enabled, the piece is rotated to fit the level. Turn it off for art that must stay
+    /// upright, such as a house drawn from the front.
     #[export_group(name = "Rotation")]
     #[export]
     #[init(val = true)]
     rotatable: bool,
-    /// Quarter turns, clockwise from above, that bring the piece to the way that the generator expects it to face.
+    /// The number of quarter turns, clockwise when seen from above, that make the piece face the
+    /// way that the generator expects.
     #[export(enum = (None = 0, Clockwise = 1, Half = 2, Counterclockwise = 3))]
     #[var(set)]
     rotation_offset: i64,
@@ -62,7 +68,7 @@ impl LevelPiece {
     }
 }
 
-/// A LevelPiece's values at one moment, so that the preview can tell when they change.
+/// A snapshot of a LevelPiece's values, so that the preview can tell when they change.
 #[derive(Clone, PartialEq)]
 pub struct Part {
     pub scene: Option<Gd<PackedScene>>,
@@ -88,7 +94,7 @@ impl Part {
         }
     }
 
-    /// The clockwise quarter turns to give this part, where the level asks for `turns`.
+    /// Returns the clockwise quarter turns to give this piece where the level asks for `turns`.
     pub fn turns(&self, turns: u8) -> u8 {
         (turns * u8::from(self.rotatable) + self.rotation_offset) % 4
     }

@@ -1,6 +1,6 @@
-//! When a generator generates, and what it does then.
+//! Decides when a generator generates, and builds the level.
 //!
-//! These functions take the node unbound, because a piece's script or a signal's handler may call
+//! These functions take the node unbound, because a piece's script or a signal handler may call
 //! back into it at any step.
 
 use std::sync::Arc;
@@ -22,54 +22,54 @@ use crate::support::signals::{Emission, defer, emit};
 use crate::support::space::Frame;
 use crate::support::threads::check_thread;
 
-/// Why a level is made.
+/// The reason why a level is generated.
 #[derive(Clone, Copy, PartialEq)]
-enum Occasion {
-    /// The scene was opened or played, or a property changed. What was painted by hand stays.
+enum Trigger {
+    /// The scene was opened or played, or a property changed. The user's painted edits are kept.
     Automatic,
-    /// A script or a button asked for it, and gets the level just as the seed gives it.
+    /// A script or a button asked for the level, which is then exactly what the seed gives.
     Requested,
 }
 
 pub fn enter_tree<T: Generator>(this: &mut Gd<T>) {
     node(this).set_process_internal(true);
-    let is_wanted = !in_editor() && this.bind().generates_by_itself();
-    if !is_wanted || this.bind_mut().state().made.is_some() {
+    let is_wanted = !in_editor() && this.bind().generates_automatically();
+    if !is_wanted || this.bind_mut().state().current.is_some() {
         return follow_scene(this);
     }
-    if build(this, Occasion::Automatic) == Error::OK && this.is_instance_valid() {
+    if build(this, Trigger::Automatic) == Error::OK && this.is_instance_valid() {
         // A handler must not run before its own node is ready.
-        this.bind_mut().state().owes_signal = true;
+        this.bind_mut().state().is_signal_pending = true;
         defer(this, |mut this| {
-            if this.bind_mut().state().owes_signal {
-                announce(&mut this);
+            if this.bind_mut().state().is_signal_pending {
+                emit_generated(&mut this);
             }
         });
     }
 }
 
 pub fn generate<T: Generator>(this: &mut Gd<T>) -> Error {
-    build_and_announce(this, Occasion::Requested)
+    build_and_emit(this, Trigger::Requested)
 }
 
 pub fn update_preview<T: Generator>(this: &mut Gd<T>) {
-    build_and_announce(this, Occasion::Automatic);
+    build_and_emit(this, Trigger::Automatic);
 }
 
-fn build_and_announce<T: Generator>(this: &mut Gd<T>, occasion: Occasion) -> Error {
-    let error = build(this, occasion);
+fn build_and_emit<T: Generator>(this: &mut Gd<T>, trigger: Trigger) -> Error {
+    let error = build(this, trigger);
     if error == Error::OK && this.is_instance_valid() {
-        announce(this);
+        emit_generated(this);
     }
     error
 }
 
-fn announce<T: Generator>(this: &mut Gd<T>) {
-    this.bind_mut().state().owes_signal = false;
+fn emit_generated<T: Generator>(this: &mut Gd<T>) {
+    this.bind_mut().state().is_signal_pending = false;
     emit(&mut node(this), [Emission::new("generated", &[])]);
 }
 
-fn build<T: Generator>(this: &mut Gd<T>, occasion: Occasion) -> Error {
+fn build<T: Generator>(this: &mut Gd<T>, trigger: Trigger) -> Error {
     let member = Member(T::CLASS, "generate");
     if check_threads(this, member).is_none() {
         return Error::ERR_UNAVAILABLE;
@@ -80,32 +80,34 @@ fn build<T: Generator>(this: &mut Gd<T>, occasion: Occasion) -> Error {
         return Error::ERR_INVALID_PARAMETER;
     };
     exclusively(this, member, |this| {
-        carry_edits(this.bind_mut().state(), (&recipe, &level), occasion);
-        take_down(this)?;
+        carry_edits(this.bind_mut().state(), &recipe, &level, trigger);
+        remove_level(this)?;
         let level = Arc::new(level);
-        this.bind_mut().state().made = Some((recipe.clone(), level.clone()));
+        this.bind_mut().state().current = Some((recipe.clone(), level.clone()));
         if in_editor() {
             let properties = properties(this);
-            this.bind_mut().state().made_from = properties;
+            this.bind_mut().state().generated_from = properties;
         }
         if let Some(grid) = find_grid(this) {
             fill_grid(this, grid);
         }
-        put_up(this, &recipe, &level)
+        build_output(this, &recipe, &level)
     })
 }
 
 fn carry_edits(
     state: &mut GeneratorState,
-    (recipe, level): (&Recipe, &GeneratedLevel),
-    occasion: Occasion,
+    recipe: &Recipe,
+    level: &GeneratedLevel,
+    trigger: Trigger,
 ) {
-    if occasion == Occasion::Requested {
-        return state.edits.drop_present();
+    if trigger == Trigger::Requested {
+        return state.edits.drop_current();
     }
-    // In a scene that was just loaded, the level in the map is known only if it is the new one.
+    // A scene that was just loaded has no previous level in memory. The level in its map can then
+    // be recognised only if it is the same as the new one.
     let (old_recipe, old_level) =
-        (state.made.as_ref()).map_or((recipe, level), |(recipe, level)| (recipe, level));
+        (state.current.as_ref()).map_or((recipe, level), |(recipe, level)| (recipe, level));
     (state.edits).set_aside(&old_recipe.output, old_level, state.written.fingerprint);
     state.edits.resume(&recipe.output, level);
 }
@@ -113,11 +115,11 @@ fn carry_edits(
 pub fn clear<T: Generator>(this: &mut Gd<T>) {
     let member = Member(T::CLASS, "clear");
     if check_threads(this, member).is_some() {
-        exclusively(this, member, take_down);
+        exclusively(this, member, remove_level);
     }
 }
 
-/// Whether this thread may use the generator and all that it writes to.
+/// Checks that this thread may use the generator and every node that it writes to.
 fn check_threads<T: Generator>(this: &mut Gd<T>, member: Member) -> Option<()> {
     let (own, mut generator) = (this.instance_id(), this.bind_mut());
     let grid = generator.linked_grid().map(|grid| grid.instance_id());
@@ -128,7 +130,8 @@ fn check_threads<T: Generator>(this: &mut Gd<T>, member: Member) -> Option<()> {
     )
 }
 
-/// Runs `change`, which gives `None` if the user's code freed the generator meanwhile.
+/// Runs `change` unless another change is in progress. `change` returns `None` if the user's code
+/// freed the generator.
 fn exclusively<T: Generator>(
     this: &mut Gd<T>,
     member: Member,
@@ -144,13 +147,13 @@ fn exclusively<T: Generator>(
     Error::OK
 }
 
-fn take_down<T: Generator>(this: &mut Gd<T>) -> Option<()> {
+fn remove_level<T: Generator>(this: &mut Gd<T>) -> Option<()> {
     let (old_output, written) = {
         let mut generator = this.bind_mut();
         let state = generator.state();
         state.filled_grid = None;
-        state.owes_signal = false;
-        let output = state.made.take().map(|(recipe, _)| recipe.output);
+        state.is_signal_pending = false;
+        let output = state.current.take().map(|(recipe, _)| recipe.output);
         (output, std::mem::take(&mut state.written))
     };
     // In a scene that was just loaded, the saved cells are in the map that is linked.
@@ -166,7 +169,11 @@ fn take_down<T: Generator>(this: &mut Gd<T>) -> Option<()> {
     this.is_instance_valid().then_some(())
 }
 
-fn put_up<T: Generator>(this: &mut Gd<T>, recipe: &Recipe, level: &GeneratedLevel) -> Option<()> {
+fn build_output<T: Generator>(
+    this: &mut Gd<T>,
+    recipe: &Recipe,
+    level: &GeneratedLevel,
+) -> Option<()> {
     let cell_size = cell_size(this);
     this.bind_mut().state().cell_size = cell_size;
     let container = match &recipe.output {
@@ -208,14 +215,14 @@ fn put_up<T: Generator>(this: &mut Gd<T>, recipe: &Recipe, level: &GeneratedLeve
         container.free();
         return None;
     }
-    pose(this, &container);
+    update_container(this, &container);
     container::attach(&mut node(this), &container);
     this.is_instance_valid().then_some(())
 }
 
-/// Keeps up with a grid that arrives late, a parent that moves, and the see-through target.
+/// Catches up with a grid that was added late, a parent that has moved, and the see-through target.
 pub fn follow_scene<T: Generator>(this: &mut Gd<T>) {
-    if this.bind_mut().state().made.is_none() {
+    if this.bind_mut().state().current.is_none() {
         return;
     }
     let linked = this.bind().linked_grid();
@@ -226,18 +233,18 @@ pub fn follow_scene<T: Generator>(this: &mut Gd<T>) {
         }
     }
     if let Some(container) = container::find(&node(this)) {
-        pose(this, &container);
+        update_container(this, &container);
     }
 }
 
-fn pose<T: Generator>(this: &mut Gd<T>, container: &Gd<Node>) {
+fn update_container<T: Generator>(this: &mut Gd<T>, container: &Gd<Node>) {
     container::align(&node(this), container, frame(this));
     let lighting = this.bind().lighting();
     this.bind_mut().state().look.update(container, &lighting);
 }
 
 fn fill_grid<T: Generator>(this: &mut Gd<T>, grid: Gd<NavGrid>) {
-    let Some((recipe, level)) = this.bind_mut().state().made.clone() else {
+    let Some((recipe, level)) = this.bind_mut().state().current.clone() else {
         return;
     };
     let shows_trees = matches!(recipe.output, Output::Bundled(_)) && !recipe.is_2d;
@@ -256,7 +263,7 @@ fn filled_grid<T: Generator>(this: &mut Gd<T>) -> Option<Gd<NavGrid>> {
     Gd::try_from_instance_id(id).ok()
 }
 
-/// Like `SharedGrid::nearest`, but it also sees grids that are yet to enter the tree.
+/// Works like `SharedGrid::nearest`, but also finds grids that have not entered the tree yet.
 fn find_grid<T: Generator>(this: &Gd<T>) -> Option<Gd<NavGrid>> {
     let within = |ancestor: Gd<Node>| {
         ancestor.clone().try_cast().ok().or_else(|| {
@@ -272,13 +279,13 @@ fn find_grid<T: Generator>(this: &Gd<T>) -> Option<Gd<NavGrid>> {
     })
 }
 
-/// `frame` for a script's call of `method`.
+/// Returns the level's frame for a script's call of `method`, after checking the thread.
 pub fn frame_for_call<T: Generator>(this: &mut Gd<T>, method: &'static str) -> Frame {
     let frame = check_threads(this, Member(T::CLASS, method)).map(|()| frame(this));
     frame.unwrap_or_default()
 }
 
-/// Where the level's cells lie. With no grid and no map they are one unit wide.
+/// Returns the placement of the level's cells. Without a grid or a map, they are one unit wide.
 fn frame<T: Generator>(this: &mut Gd<T>) -> Frame {
     if let Some(grid) = filled_grid(this) {
         return grid_frame(&grid);
@@ -300,7 +307,7 @@ fn parent_frame(node: &Gd<Node>) -> Frame {
     ancestor.as_ref().and_then(frame_of).unwrap_or_default()
 }
 
-/// The side of a cell in the units of the grid's parent.
+/// Returns the side of a cell in the units of the grid's parent.
 fn cell_size<T: Generator>(this: &mut Gd<T>) -> f32 {
     let length = |frame: Frame| frame.to_plane.x_axis.length();
     filled_grid(this)
@@ -309,7 +316,7 @@ fn cell_size<T: Generator>(this: &mut Gd<T>) -> f32 {
         .unwrap_or(1.0)
 }
 
-/// Whether the level is not the one that `recipe` would give now.
+/// Returns whether the current level differs from the one that `recipe` would give now.
 pub fn is_stale<T: Generator>(this: &mut Gd<T>, recipe: &Recipe) -> bool {
     let cell_size = cell_size(this);
     let mut generator = this.bind_mut();

@@ -1,4 +1,4 @@
-//! MazeGenerator and RoadGenerator: two sets of declarations round one lifecycle.
+//! MazeGenerator and RoadGenerator. Each declares its own properties, and both share one lifecycle.
 
 mod class;
 mod container;
@@ -19,13 +19,14 @@ use crate::support::scene::in_editor;
 use crate::support::threads::postpone_to_main_thread;
 use class::Generator;
 
-/// A ring road or an outer wall round one tile.
+/// The smallest level is one tile inside a ring road or an outer wall.
 const SHORTEST_SIDE: i32 = 3;
 
 fn notify<T: Generator>(generator: &mut T, what: NodeNotification) {
     let react: fn(&mut Gd<T>) = match what {
         _ if postpone_to_main_thread(generator, what) => return,
-        // Every node of a scene enters before any is ready, so siblings in any order see the level.
+        // Every node of a scene enters the tree before any is ready, so all siblings see the level
+        // in `_ready`, whatever their order.
         NodeNotification::ENTER_TREE => lifecycle::enter_tree,
         NodeNotification::READY => lifecycle::follow_scene,
         NodeNotification::INTERNAL_PROCESS if in_editor() => editor::process,

@@ -1,17 +1,18 @@
-//! Links the junctions of a maze: the squares, one corridor wide, where corridors may meet.
+//! Connects the junctions of a maze. A junction is a square, one corridor wide, where corridors may
+//! meet.
 
 use glam::IVec2;
 
 use super::MazeSettings;
 use crate::generation::Side;
-use crate::generation::dice::Dice;
+use crate::generation::random::SeededRandom;
 use crate::generation::raster::{Network, Raster};
 use crate::grid::block;
 
 const ROOM_STREAM: u64 = 1;
 const CORRIDOR_STREAM: u64 = 2;
 const LOOP_STREAM: u64 = 3;
-/// Enough to fill a crowded maze, and it bounds the work when the rooms cannot fit.
+/// This is enough to fill a crowded maze, and it limits the work when the rooms cannot fit.
 const TRIES_PER_ROOM: i32 = 30;
 const NO_ROOM: u16 = u16::MAX;
 
@@ -26,7 +27,7 @@ struct Carver {
     rooms: Vec<Room>,
     room_at: Raster<u16>,
     reached: Raster<bool>,
-    /// Reached junctions that may still have an unreached neighbour, the newest last.
+    /// The reached junctions that may still have an unreached neighbour, with the newest last.
     growing: Vec<IVec2>,
 }
 
@@ -47,7 +48,7 @@ pub(super) fn carve(settings: &MazeSettings) -> (Network, Vec<Room>) {
 
 impl Carver {
     fn place_rooms(&mut self, settings: &MazeSettings) {
-        let mut dice = Dice::new(settings.seed, ROOM_STREAM);
+        let mut random = SeededRandom::new(settings.seed, ROOM_STREAM);
         let space = self.junctions.size();
         if space.min_element() < 2 {
             return;
@@ -56,10 +57,10 @@ impl Carver {
         let longest = longest.max(IVec2::splat(2));
         let shortest = (longest / 2).max(IVec2::splat(2));
         for _ in 0..settings.room_count * TRIES_PER_ROOM {
-            let size = dice.place_between(shortest, longest);
-            let corner = dice.place_between(IVec2::ZERO, space - size);
+            let size = random.position_between(shortest, longest);
+            let corner = random.position_between(IVec2::ZERO, space - size);
             // The margin leaves a corridor between any two rooms.
-            if self.has_no_room(corner - 1, corner + size, shortest) {
+            if self.is_free_of_rooms(corner - 1, corner + size, shortest) {
                 self.add_room(Room { corner, size });
             }
             if self.rooms.len() == settings.room_count as usize {
@@ -68,43 +69,49 @@ impl Carver {
         }
     }
 
-    /// No room is smaller than `shortest`, so none can slip between probes that far apart.
-    fn has_no_room(&self, first: IVec2, last: IVec2, shortest: IVec2) -> bool {
+    /// Returns whether no room overlaps the rectangle from `first` to `last`. No room is smaller
+    /// than `shortest`, so it is enough to probe at that spacing.
+    fn is_free_of_rooms(&self, first: IVec2, last: IVec2, shortest: IVec2) -> bool {
         block(IVec2::ZERO, (last - first) / shortest + 2)
             .map(|probe| (first + probe * shortest).min(last))
-            .all(|place| self.room_at.get(place).is_none_or(|room| room == NO_ROOM))
+            .all(|position| {
+                self.room_at
+                    .get(position)
+                    .is_none_or(|room| room == NO_ROOM)
+            })
     }
 
     fn add_room(&mut self, room: Room) {
         let last = room.corner + room.size - 1;
-        for place in block(room.corner, room.size) {
-            self.room_at[place] = self.rooms.len() as u16;
-            if place.x < last.x {
-                self.junctions.link(place, Side::East);
+        for position in block(room.corner, room.size) {
+            self.room_at[position] = self.rooms.len() as u16;
+            if position.x < last.x {
+                self.junctions.link(position, Side::East);
             }
-            if place.y < last.y {
-                self.junctions.link(place, Side::South);
+            if position.y < last.y {
+                self.junctions.link(position, Side::South);
             }
         }
         self.rooms.push(room);
     }
 
-    /// Grows a tree: from its newest tip for long corridors, from anywhere for short ones.
+    /// Runs the growing tree algorithm. Growing from the newest junction makes long corridors, and
+    /// growing from a random one makes short ones.
     fn grow_corridors(&mut self, settings: &MazeSettings) {
-        let mut dice = Dice::new(settings.seed, CORRIDOR_STREAM);
+        let mut random = SeededRandom::new(settings.seed, CORRIDOR_STREAM);
         let last = self.junctions.size() - 1;
-        self.reach(dice.place_between(IVec2::ZERO, last));
+        self.reach(random.position_between(IVec2::ZERO, last));
         while let Some(newest) = self.growing.len().checked_sub(1) {
-            let index = if dice.chance(settings.winding) {
+            let index = if random.chance(settings.winding) {
                 newest
             } else {
-                dice.below(newest + 1)
+                random.below(newest + 1)
             };
             let tip = self.growing[index];
             let unreached = Side::ALL
                 .into_iter()
                 .filter(|side| self.reached.get(tip + side.offset()) == Some(false));
-            if let Some(side) = dice.pick(unreached) {
+            if let Some(side) = random.pick(unreached) {
                 self.junctions.link(tip, side);
                 self.reach(tip + side.offset());
             } else {
@@ -113,28 +120,29 @@ impl Carver {
         }
     }
 
-    /// A room is reached all at once, so it counts as one junction and adds no loop.
+    /// Marks a junction as reached. A room is reached all at once, so it acts as one junction and
+    /// adds no loop.
     fn reach(&mut self, junction: IVec2) {
         let (corner, size) = match self.rooms.get(usize::from(self.room_at[junction])) {
             Some(room) => (room.corner, room.size),
             None => (junction, IVec2::ONE),
         };
-        for place in block(corner, size) {
-            self.reached[place] = true;
-            self.growing.push(place);
+        for position in block(corner, size) {
+            self.reached[position] = true;
+            self.growing.push(position);
         }
     }
 
     fn open_dead_ends(&mut self, settings: &MazeSettings) {
-        let mut dice = Dice::new(settings.seed, LOOP_STREAM);
-        for junction in self.junctions.places() {
+        let mut random = SeededRandom::new(settings.seed, LOOP_STREAM);
+        for junction in self.junctions.positions() {
             let open = self.junctions[junction];
-            if open.count_ones() != 1 || !dice.chance(settings.loop_chance) {
+            if open.count_ones() != 1 || !random.chance(settings.loop_chance) {
                 continue;
             }
             let inner_walls =
                 Side::among(!open).filter(|side| self.junctions.contains(junction + side.offset()));
-            if let Some(side) = dice.pick(inner_walls) {
+            if let Some(side) = random.pick(inner_walls) {
                 self.junctions.link(junction, side);
             }
         }

@@ -1,4 +1,4 @@
-//! Mazes from a seed.
+//! Generates mazes from a seed.
 
 mod carve;
 
@@ -8,21 +8,21 @@ use crate::generation::raster::{Network, Raster};
 use crate::generation::{GenerationError, Side, check_setting, check_size, grid_of};
 use crate::grid::{Grid, Region};
 
-/// What kind of maze to make. The same settings give the same maze in every release.
+/// The settings of a maze. The same settings give the same maze in every release.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct MazeSettings {
-    /// In cells, walls included. Cells that are left over thicken the east and south walls.
+    /// The size in cells, including the outer wall. Leftover cells thicken the east and south
+    /// walls.
     pub size: IVec2,
     /// Picks one of the mazes that the other settings allow.
     pub seed: u64,
-    /// From 0, short corridors with many branches, to 1, long winding ones.
+    /// A value of 0 gives short corridors with many branches, and 1 gives long winding ones.
     pub winding: f32,
-    /// The chance that a dead end is opened into a loop. At 0 the maze is perfect.
+    /// The chance that a dead end is opened into a loop. At 0 the maze has no loops.
     pub loop_chance: f32,
-    /// In cells. Walls are always one cell thick.
+    /// The width of a corridor in cells. Walls are always one cell thick.
     pub corridor_width: i32,
-    /// How many rooms to make, if they fit.
+    /// The number of rooms to make, if they fit.
     pub room_count: i32,
     /// The longest side of a room, in cells. A room is at least two corridors wide.
     pub room_size: i32,
@@ -43,7 +43,7 @@ impl Default for MazeSettings {
 }
 
 impl MazeSettings {
-    /// Whether a maze can be made from these settings.
+    /// Fails if no maze can be made from these settings.
     pub fn check(&self) -> Result<(), GenerationError> {
         check_setting("winding", self.winding, 0.0, 1.0)?;
         check_setting("loop_chance", self.loop_chance, 0.0, 1.0)?;
@@ -53,13 +53,13 @@ impl MazeSettings {
         check_size(self.size, self.corridor_width + 2, Region::MAX_SIDE)
     }
 
-    /// The cells from one junction to the next: a corridor and a wall.
+    /// Returns the distance between two junctions in cells, which is one corridor and one wall.
     fn pitch(&self) -> i32 {
         self.corridor_width + 1
     }
 }
 
-/// Corridors and rooms inside a closed outer wall. All of its floor is connected.
+/// A maze of corridors and rooms inside a closed outer wall. All of its floor is connected.
 #[derive(Clone, Debug)]
 pub struct Maze {
     walls: Raster<bool>,
@@ -69,7 +69,7 @@ pub struct Maze {
 }
 
 impl Maze {
-    /// Makes the maze, in time and memory that are linear in its area.
+    /// Generates the maze. Time and memory are linear in its area.
     pub fn generate(settings: &MazeSettings) -> Result<Self, GenerationError> {
         settings.check()?;
         let pitch = settings.pitch();
@@ -78,7 +78,7 @@ impl Maze {
             .iter()
             .filter_map(|room| Region::new(room.corner * pitch + 1, room.size * pitch - 1).ok())
             .collect();
-        let mut walls = walls_round(&junctions, settings);
+        let mut walls = walls_around(&junctions, settings);
         for cell in rooms.iter().flat_map(|room| room.cells()) {
             walls[cell] = false;
         }
@@ -92,42 +92,42 @@ impl Maze {
         })
     }
 
-    /// The width and height, in cells.
+    /// Returns the width and height in cells.
     pub fn size(&self) -> IVec2 {
         self.walls.size()
     }
 
-    /// Whether `cell` is a wall or outside.
+    /// Returns whether `cell` is a wall or outside the maze.
     pub fn is_wall(&self, cell: IVec2) -> bool {
         self.walls.get(cell).unwrap_or(true)
     }
 
-    /// A floor cell in the north-west corner.
+    /// Returns a floor cell in the north-west corner.
     pub fn entrance(&self) -> IVec2 {
         self.entrance
     }
 
-    /// A floor cell by the outer wall of the south-east quarter, as long a walk from the entrance
-    /// as can be.
+    /// Returns the exit. Of the junctions along the outer wall of the south-east quarter, it is the
+    /// one with the longest path from the entrance.
     pub fn exit(&self) -> IVec2 {
         self.exit
     }
 
-    /// The floor of each room.
+    /// Returns the floor cells of each room.
     pub fn rooms(&self) -> &[Region] {
         &self.rooms
     }
 
-    /// The maze as walls and floor, from cell (0, 0).
+    /// Converts the maze to a grid that starts at cell (0, 0).
     pub fn to_grid(&self) -> Grid {
         grid_of(self.size(), |cell| self.walls[cell])
     }
 }
 
-fn walls_round(junctions: &Network, settings: &MazeSettings) -> Raster<bool> {
+fn walls_around(junctions: &Network, settings: &MazeSettings) -> Raster<bool> {
     let mut walls = Raster::new(settings.size, true);
     let width = settings.corridor_width;
-    for junction in junctions.places() {
+    for junction in junctions.positions() {
         let corner = junction * settings.pitch() + 1;
         let reach = |side: Side| width + i32::from(junctions[junction] & side.bit() != 0);
         for across in 0..width {
@@ -142,12 +142,12 @@ fn walls_round(junctions: &Network, settings: &MazeSettings) -> Raster<bool> {
     walls
 }
 
-/// A long walk alone could end just behind a wall from the entrance, so the exit is also kept to
-/// the opposite quarter.
+/// The junction with the longest path could lie just behind a wall from the entrance, so the exit
+/// is limited to the opposite quarter.
 fn find_exit(junctions: &Network) -> IVec2 {
     let middle = junctions.size() / 2;
     junctions
-        .spread(IVec2::ZERO)
+        .breadth_first(IVec2::ZERO)
         .map(|(junction, _)| junction)
         .filter(|junction| junctions.is_on_edge(*junction) && junction.cmpge(middle).all())
         .last()

@@ -1,4 +1,4 @@
-//! Makes buildings and parks of the tiles between the streets.
+//! Turns the tiles between the streets into buildings and parks.
 
 use std::collections::VecDeque;
 
@@ -6,15 +6,15 @@ use glam::IVec2;
 
 use super::{Piece, Town, TownSettings};
 use crate::generation::Side;
-use crate::generation::dice::Dice;
+use crate::generation::random::SeededRandom;
 use crate::generation::raster::{Network, Raster};
 use crate::grid::block;
 
 const FACING_STREAM: u64 = 2;
 const PARK_STREAM: u64 = 3;
-/// In tiles.
+/// The longest side of a park, in tiles.
 const LONGEST_PARK: i32 = 3;
-/// A smaller tile has no cell to spare for a tree beside the paths through its middle.
+/// A tile with fewer cells on a side has no room for a tree beside the paths through its middle.
 const CELLS_FOR_TREES: i32 = 3;
 
 #[derive(Clone, Copy, Debug)]
@@ -40,15 +40,15 @@ pub(super) fn divide(roads: &Network, settings: &TownSettings) -> Raster<Option<
     lots
 }
 
-/// Returns the lots that have a street beside them.
+/// Turns each lot beside a street to face one, and returns those lots.
 fn face_streets(lots: &mut Raster<Option<Lot>>, roads: &Network, seed: u64) -> Vec<IVec2> {
-    let mut dice = Dice::new(seed, FACING_STREAM);
+    let mut random = SeededRandom::new(seed, FACING_STREAM);
     let mut on_street = Vec::new();
-    for tile in roads.places().filter(|tile| roads[*tile] == 0) {
+    for tile in roads.positions().filter(|tile| roads[*tile] == 0) {
         let streets = Side::ALL
             .into_iter()
             .filter(|side| roads[tile + side.offset()] != 0);
-        if let Some(facing) = dice.pick(streets) {
+        if let Some(facing) = random.pick(streets) {
             lots[tile] = Some(Lot::building(facing));
             on_street.push(tile);
         }
@@ -69,17 +69,20 @@ fn face_inner_lots_outward(lots: &mut Raster<Option<Lot>>, roads: &Network, on_s
     }
 }
 
-/// A park is a rectangle round a lot on a street, so all of it can be walked to.
+/// Each park is a rectangle that includes a lot on a street, so all of it is reachable.
 fn lay_parks(lots: &mut Raster<Option<Lot>>, mut on_street: Vec<IVec2>, settings: &TownSettings) {
-    let mut dice = Dice::new(settings.seed, PARK_STREAM);
-    let count = lots.places().filter(|tile| lots[*tile].is_some()).count();
+    let mut random = SeededRandom::new(settings.seed, PARK_STREAM);
+    let count = lots
+        .positions()
+        .filter(|tile| lots[*tile].is_some())
+        .count();
     let mut wanted = (count as f32 * settings.park_ratio + 0.5) as i32;
     while wanted > 0
-        && let Some(gate) = dice.take(&mut on_street)
+        && let Some(gate) = random.take(&mut on_street)
     {
         let longest = LONGEST_PARK.min(wanted);
-        let size = dice.place_between(IVec2::splat(longest.min(2)), IVec2::splat(longest));
-        // It reaches away from its street, into the block.
+        let size = random.position_between(IVec2::splat(longest.min(2)), IVec2::splat(longest));
+        // The park extends away from its street, into the block.
         let inward = lots[gate].map_or(IVec2::ZERO, |lot| -lot.facing.offset());
         let corner = gate + inward.min(IVec2::ZERO) * (size - 1);
         for tile in block(corner, size) {
@@ -94,7 +97,7 @@ fn lay_parks(lots: &mut Raster<Option<Lot>>, mut on_street: Vec<IVec2>, settings
 }
 
 impl Town {
-    /// Cells of a park tile where trees may stand: made solid, they cut nothing off.
+    /// Returns the cells of a park tile where trees stand. Making them solid never blocks a path.
     ///
     /// There is at most one in each quarter of the tile, and none in the middle row or column.
     pub fn tree_cells(&self, tile: IVec2) -> impl Iterator<Item = IVec2> + use<> {

@@ -1,4 +1,4 @@
-//! Towns from a seed.
+//! Generates towns from a seed.
 
 mod lots;
 mod piece;
@@ -9,33 +9,32 @@ use glam::IVec2;
 
 pub use piece::Piece;
 
-use crate::generation::dice::roll_at;
+use crate::generation::random::hash_at;
 use crate::generation::raster::{Network, Raster};
 use crate::generation::{GenerationError, Side, check_setting, check_size, grid_of};
 use crate::grid::{Grid, Region};
 use lots::Lot;
 
-/// What kind of town to make. The same settings give the same town in every release.
+/// The settings of a town. The same settings give the same town in every release.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct TownSettings {
-    /// In tiles, the ring road included.
+    /// The size in tiles, including the ring road.
     pub size: IVec2,
     /// Picks one of the towns that the other settings allow.
     pub seed: u64,
-    /// Grid cells along one side of a tile. It does not change the layout.
+    /// The number of grid cells along one side of a tile. It does not change the layout.
     pub cells_per_tile: i32,
-    /// From 0, the ring road alone, to 1, a street wherever one fits.
+    /// A value of 0 gives only the ring road, and 1 puts a street wherever one fits.
     pub density: f32,
-    /// The fewest lots between two parallel streets.
+    /// The smallest number of lots between two parallel streets.
     pub block_size: i32,
-    /// From 0, streets that bend wherever they can, to 1, straight ones at even distances.
+    /// At 0 streets bend wherever they can, and at 1 they are straight and evenly spaced.
     pub straightness: f32,
     /// Whether four streets may meet.
     pub crossroads: bool,
     /// Whether a street may end without meeting another.
     pub dead_ends: bool,
-    /// About what share of the lots are parks.
+    /// The approximate fraction of the lots that are parks.
     pub park_ratio: f32,
 }
 
@@ -56,7 +55,7 @@ impl Default for TownSettings {
 }
 
 impl TownSettings {
-    /// Whether a town can be made from these settings.
+    /// Fails if no town can be made from these settings.
     pub fn check(&self) -> Result<(), GenerationError> {
         check_setting("cells_per_tile", self.cells_per_tile, 1, 64)?;
         check_setting("density", self.density, 0.0, 1.0)?;
@@ -74,7 +73,7 @@ impl TownSettings {
     }
 }
 
-/// A ring road with streets inside it, all connected, and lots between them.
+/// A town has a ring road with connected streets inside it, and lots between the streets.
 #[derive(Clone, Debug)]
 pub struct Town {
     settings: TownSettings,
@@ -86,7 +85,7 @@ impl Town {
     /// The longest side, in tiles.
     pub const MAX_SIDE: i32 = 1024;
 
-    /// Makes the town, in time and memory that are linear in its area.
+    /// Generates the town. Time and memory are linear in its area.
     pub fn generate(settings: &TownSettings) -> Result<Self, GenerationError> {
         settings.check()?;
         let roads = streets::lay(settings);
@@ -97,22 +96,23 @@ impl Town {
         })
     }
 
-    /// What the town was made from.
+    /// Returns the settings that the town was generated from.
     pub fn settings(&self) -> &TownSettings {
         &self.settings
     }
 
-    /// Every tile, row by row.
+    /// Returns every tile, row by row.
     pub fn tiles(&self) -> impl Iterator<Item = IVec2> + use<> {
-        self.roads.places()
+        self.roads.positions()
     }
 
-    /// The [`Side::bit`] of every side on which the road goes on; 0 on a lot and outside.
+    /// Returns the [`Side::bit`] of every side on which the road continues. It is 0 on a lot and
+    /// outside the town.
     pub fn connections(&self, tile: IVec2) -> u8 {
         self.roads.get(tile).unwrap_or(0)
     }
 
-    /// What stands on `tile`, and its clockwise quarter turns.
+    /// Returns the piece on `tile` and its clockwise quarter turns.
     pub fn piece(&self, tile: IVec2) -> Option<(Piece, u8)> {
         match self.lots.get(tile)? {
             Some(lot) if lot.is_park => Some((Piece::Park, lot.facing as u8)),
@@ -121,17 +121,18 @@ impl Town {
         }
     }
 
-    /// The side on which a lot has its street. One with no street beside it faces the nearest.
+    /// Returns the side that a lot faces, which is towards its nearest street.
     pub fn facing(&self, tile: IVec2) -> Option<Side> {
         Some(self.lots.get(tile)??.facing)
     }
 
-    /// A number of the tile's own, fixed by the seed, for choosing among looks.
+    /// Returns a random number that is fixed by the seed and the tile, for choosing among looks.
     pub fn variation(&self, tile: IVec2) -> u32 {
-        roll_at(self.settings.seed, tile)
+        hash_at(self.settings.seed, tile)
     }
 
-    /// The town as cells from (0, 0): roads and parks are open, and buildings are solid.
+    /// Converts the town to a grid that starts at cell (0, 0). Roads and parks are open, and
+    /// buildings are solid.
     pub fn to_grid(&self) -> Grid {
         let cells = self.settings.cells_per_tile;
         grid_of(self.settings.size * cells, |cell| {
@@ -139,7 +140,7 @@ impl Town {
         })
     }
 
-    /// Like [`Self::to_grid`], with a wall on each of the [`Self::tree_cells`].
+    /// Works like [`Self::to_grid`], and also puts a wall on each of the [`Self::tree_cells`].
     pub fn to_grid_with_trees(&self) -> Grid {
         let mut grid = self.to_grid();
         for cell in self.tiles().flat_map(|tile| self.tree_cells(tile)) {

@@ -1,16 +1,15 @@
-/// What stands on a tile. Each is described as it lies before it is turned.
+/// The content of a tile. The directions describe each piece before it is rotated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Piece {
-    /// Open to the north and south.
+    /// A road that is open to the north and south.
     Straight,
-    /// Open to the north and east.
+    /// A road that is open to the north and east.
     Corner,
-    /// Open to the north, east and west.
+    /// A road that is open to the north, east and west.
     TJunction,
-    /// Open on every side.
+    /// A road that is open on every side.
     Crossroads,
-    /// Open to the north.
+    /// A road that is open to the north.
     DeadEnd,
     /// A solid lot that faces north.
     Building,
@@ -19,9 +18,10 @@ pub enum Piece {
 }
 
 impl Piece {
-    /// The road piece that has these openings, and the fewest clockwise quarter turns to get them.
+    /// Returns the road piece with these openings, and the fewest clockwise quarter turns that make
+    /// it fit.
     pub(super) fn with_connections(connections: u8) -> Option<(Self, u8)> {
-        // The bits are west, south, east and north.
+        // From left to right, the bits are west, south, east and north.
         Some(match connections {
             0b0101 => (Self::Straight, 0),
             0b1010 => (Self::Straight, 1),

@@ -1,28 +1,29 @@
 //! Grows streets inward from the ring road.
 //!
-//! A street starts on a road, and is taken up again unless it ends well. So the network is in
-//! one piece at every moment, and has only the kinds of junction that the settings allow.
+//! A street starts on an existing road, and is removed again if it cannot end in an allowed way.
+//! The network is therefore always connected, and has only the kinds of junction that the settings
+//! allow.
 
 use glam::IVec2;
 
 use super::TownSettings;
 use crate::generation::Side;
-use crate::generation::dice::Dice;
+use crate::generation::random::SeededRandom;
 use crate::generation::raster::Network;
 
 const STREET_STREAM: u64 = 1;
 /// The chance of a bend at each tile where one fits, at a straightness of 0.
-const MOST_BENDS: f32 = 0.8;
-/// The share of streets that try to be a dead end, where those are allowed.
+const MAX_BEND_CHANCE: f32 = 0.8;
+/// The fraction of streets that try to be a dead end, if those are allowed.
 const DEAD_END_CHANCE: f32 = 0.3;
 
 struct StreetPlanner<'a> {
     settings: &'a TownSettings,
-    dice: Dice,
+    random: SeededRandom,
     roads: Network,
-    /// The block size, made smaller where it would leave a small town with no street.
+    /// The block size, reduced if it would leave a small town with no street.
     gap: i32,
-    /// Road tiles from which no branch has been tried yet.
+    /// The road tiles from which no branch has been tried yet.
     untried: Vec<IVec2>,
     /// The steps of the street that is being laid.
     street: Vec<(IVec2, Side)>,
@@ -33,7 +34,7 @@ pub(super) fn lay(settings: &TownSettings) -> Network {
     let widest_gap = (settings.size.max_element() - 3) / 2;
     let mut planner = StreetPlanner {
         settings,
-        dice: Dice::new(settings.seed, STREET_STREAM),
+        random: SeededRandom::new(settings.seed, STREET_STREAM),
         roads: Network::new(settings.size, 0),
         gap: settings.block_size.min(widest_gap).max(1),
         untried: Vec::new(),
@@ -43,10 +44,11 @@ pub(super) fn lay(settings: &TownSettings) -> Network {
     planner.lay_ring();
     // The fourth power keeps blocks varied until straightness is close to 1.
     let squared = settings.straightness * settings.straightness;
-    let passed_over = planner.branch_out(squared * squared);
-    // Without crossroads an even lattice cannot be completed, so streets off it fill the holes.
+    let skipped = planner.branch_out(squared * squared);
+    // An even lattice cannot be completed without crossroads, so a second pass fills the holes with
+    // streets that are off the lattice.
     if !settings.crossroads {
-        planner.untried = passed_over;
+        planner.untried = skipped;
         planner.branch_out(0.0);
     }
     planner.roads
@@ -72,32 +74,33 @@ impl StreetPlanner<'_> {
         self.settings.crossroads || self.roads[tile].count_ones() < 3
     }
 
-    /// Tries a branch from every road tile, new ones included. Returns the tiles that were passed
-    /// over, with a chance of `regularity`, for being off the lattice.
+    /// Tries to branch from every road tile, including new ones. A branch that is off the even
+    /// lattice is skipped with a chance of `regularity`, and those tiles are returned.
     fn branch_out(&mut self, regularity: f32) -> Vec<IVec2> {
         let density = self.settings.density;
-        let mut passed_over = Vec::new();
-        while let Some(tile) = self.dice.take(&mut self.untried) {
+        let mut skipped = Vec::new();
+        while let Some(tile) = self.random.take(&mut self.untried) {
             for side in Side::ALL {
                 if !self.can_branch(tile, side) {
                     continue;
                 }
-                // Most blocks offer many places to branch, so the plain density would split all.
+                // The density is squared, because most blocks offer so many places to branch that
+                // nearly all would be split otherwise.
                 let is_wanted =
-                    self.dice.chance(density * density) || (density > 0.0 && !self.has_street);
-                if !self.is_on_lattice(tile, side) && self.dice.chance(regularity) {
-                    if passed_over.last() != Some(&tile) {
-                        passed_over.push(tile);
+                    self.random.chance(density * density) || (density > 0.0 && !self.has_street);
+                if !self.is_on_lattice(tile, side) && self.random.chance(regularity) {
+                    if skipped.last() != Some(&tile) {
+                        skipped.push(tile);
                     }
                 } else if is_wanted {
                     self.lay_avenue(tile, side);
                 }
             }
         }
-        passed_over
+        skipped
     }
 
-    /// Whether a street from `tile` lies on one of the lines that divide the town evenly.
+    /// Returns whether a street from `tile` lies on one of the lines that divide the town evenly.
     fn is_on_lattice(&self, tile: IVec2, side: Side) -> bool {
         let axis = usize::from(side.offset().x != 0);
         let length = self.settings.size[axis] - 1;
@@ -106,22 +109,24 @@ impl StreetPlanner<'_> {
         line * length / blocks == tile[axis]
     }
 
-    /// Lays a street, and goes on across the roads that it meets where crossroads are allowed.
+    /// Lays a street and, if crossroads are allowed, may continue it across the roads that it
+    /// meets.
     fn lay_avenue(&mut self, mut tile: IVec2, mut side: Side) {
         while let Some(end) = self.lay_street(tile, side) {
             (tile, side) = end;
             let crosses = self.settings.crossroads && self.can_branch(tile, side);
-            if !crosses || !self.dice.chance(self.settings.straightness) {
+            if !crosses || !self.random.chance(self.settings.straightness) {
                 return;
             }
         }
     }
 
-    /// The junction at which the street ended and its heading there, if it met a road.
+    /// Lays one street. If it ends on a road, this returns the junction and the street's direction
+    /// there.
     fn lay_street(&mut self, mut tile: IVec2, mut side: Side) -> Option<(IVec2, Side)> {
-        let is_dead_end = self.settings.dead_ends && self.dice.chance(DEAD_END_CHANCE);
-        let dead_end_length = is_dead_end.then(|| self.dice.between(1, self.gap + 1) as usize);
-        let bend_chance = (1.0 - self.settings.straightness) * MOST_BENDS;
+        let is_dead_end = self.settings.dead_ends && self.random.chance(DEAD_END_CHANCE);
+        let dead_end_length = is_dead_end.then(|| self.random.between(1, self.gap + 1) as usize);
+        let bend_chance = (1.0 - self.settings.straightness) * MAX_BEND_CHANCE;
         let mut since_bend = 0;
         loop {
             let next = tile + side.offset();
@@ -132,7 +137,7 @@ impl StreetPlanner<'_> {
                 self.is_clear(next, side.turned(1)) && self.is_clear(next, side.turned(3))
             };
             if !fits {
-                self.take_up_street();
+                self.remove_street();
                 return None;
             }
             self.roads.link(tile, side);
@@ -144,14 +149,15 @@ impl StreetPlanner<'_> {
                 self.keep_street();
                 return meets_road.then_some((tile, side));
             }
-            if since_bend > self.gap && self.is_clear(tile, side) && self.dice.chance(bend_chance) {
-                side = side.turned(if self.dice.chance(0.5) { 1 } else { 3 });
+            if since_bend > self.gap && self.is_clear(tile, side) && self.random.chance(bend_chance)
+            {
+                side = side.turned(if self.random.chance(0.5) { 1 } else { 3 });
                 since_bend = 0;
             }
         }
     }
 
-    /// Whether a whole block fits on that side of `tile`.
+    /// Returns whether a whole block fits on that side of `tile`.
     fn is_clear(&self, tile: IVec2, side: Side) -> bool {
         (1..=self.gap).all(|distance| self.roads.get(tile + side.offset() * distance) == Some(0))
     }
@@ -162,7 +168,7 @@ impl StreetPlanner<'_> {
         self.untried.extend(new_tiles);
     }
 
-    fn take_up_street(&mut self) {
+    fn remove_street(&mut self) {
         for (tile, side) in self.street.drain(..) {
             self.roads.unlink(tile, side);
         }

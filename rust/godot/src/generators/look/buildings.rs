@@ -1,4 +1,4 @@
-//! The buildings. Each faces -Z and closes off its whole lot, which is solid in the grid.
+//! The building models. Each faces -Z and encloses its whole lot, which is solid in the grid.
 //!
 //! A model is one storey high. The shader adds an instance's other storeys and paints the windows.
 
@@ -7,7 +7,8 @@ use glam::{Vec3, vec2};
 use super::model::{Model, Paint, Plot, STOREY, plot};
 use super::props::{add_bush, add_car, add_tree};
 
-/// The side of what may be built on. The rest of the lot is room for street lamps.
+/// The side of the area that may be built on, in metres. The rest of the lot is left for street
+/// lamps.
 const LOT: f32 = 7.5;
 
 pub fn cottage() -> Model {
@@ -63,7 +64,7 @@ pub fn bungalow() -> Model {
     model
 }
 
-/// A summer house among trees, for the middle of a block.
+/// Builds a summer house among trees, for the middle of a block.
 pub fn orchard() -> Model {
     let mut model = garden(Paint::Hedge, 0.5, -1.4);
     let house = plot(-1.4, -1.0, 2.8, 3.0);
@@ -186,7 +187,7 @@ pub fn church() -> Model {
     model
 }
 
-/// A lot that is fenced all round, with a shut gate and a path at `gate`.
+/// Builds a fenced lot with a closed gate and a path. `gate` is their X coordinate.
 fn garden(fence: Paint, thickness: f32, gate: f32) -> Model {
     let mut model = Model::default();
     let outer = plot(0.0, 0.0, LOT, LOT);
@@ -206,7 +207,8 @@ fn paved() -> Model {
     model
 }
 
-/// The walls, and the floor that shows when they are cut away. What follows sits on top of them.
+/// Adds the walls, and the floor that shows when they are cut away. Parts that are added afterwards
+/// move up with the extra storeys.
 fn add_body(model: &mut Model, house: Plot, paint: Paint) {
     model.floor(house, 0.2, Paint::Floor);
     model.rises = true;
@@ -225,7 +227,7 @@ fn add_shop_front(model: &mut Model, front: f32) {
     for x in [-2.0, 2.0] {
         model.walls(plot(x, front, 2.2, 0.2), 0.6, 2.1, Paint::ShopWindow);
     }
-    // Its edge clears the head of anyone on the pavement.
+    // The awning is high enough to clear anyone on the pavement.
     let edge = plot(0.0, front - 0.5, 6.6, 1.1);
     model.walls(edge, 2.05, 2.25, Paint::Awning);
     model.taper(

@@ -1,4 +1,4 @@
-//! Boxes for the physics engine.
+//! Builds the collision boxes of a level.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -10,13 +10,15 @@ use super::model::Plot;
 use crate::generators::level::tiles;
 use crate::support::space::Point;
 
-/// In metres. Adding a shape takes longer the more its body has, so bodies are kept small.
+/// Boxes are grouped into one body per square of this many metres, because adding a shape takes
+/// longer the more shapes its body has.
 const BODY_SIDE: f32 = 64.0;
 const GROUND_DEPTH: f32 = 2.0;
-/// In squares. It keeps each box within about one body.
+/// The longest side of a box, in squares. It keeps each box within about one body's area.
 const LONGEST_BOX: i32 = 32;
 
-/// Covers the solid squares, each of `side` metres, with few rectangles that do not overlap.
+/// Covers the solid squares with a few rectangles that do not overlap. A square is `side` metres
+/// wide.
 pub fn cover(size: IVec2, side: f32, is_solid: impl Fn(IVec2) -> bool) -> Vec<Plot> {
     let index = |square: IVec2| (square.y * size.x + square.x) as usize;
     let mut is_left: Vec<_> = tiles(size).map(is_solid).collect();
@@ -53,7 +55,7 @@ pub fn add_bodies(root: &mut Gd<Node3D>, ground: Plot, obstacles: &[Plot], heigh
                 shape.set_size(size);
                 shape
             });
-        // The ground has a body to itself, because it overlaps everything that moves.
+        // The ground gets its own body, because it overlaps everything that moves.
         let body = bodies
             .entry((reach < 0.0, body_at(centre)))
             .or_insert_with(StaticBody3D::new_alloc);

@@ -1,4 +1,4 @@
-//! Dresses a maze: overgrown stone walls with lanterns on them, on a flagged floor.
+//! The bundled look of a maze, which has overgrown stone walls, lanterns and a flagstone floor.
 
 use glam::{IVec2, Vec2, vec3};
 use shamble_core::maze::Maze;
@@ -8,11 +8,11 @@ use super::scenery::{self, Batch, Instance, Scenery, lamp_map};
 use super::{Style, TILE, collision, props, texture};
 use crate::generators::level::{MazePiece, maze_piece, tiles};
 
-/// The side of a cell in metres. The shader has the same number.
+/// The side of a cell in metres. It must match `MAZE_CELL` in the shader.
 const CELL: f32 = 2.0;
 const CELLS_PER_LAMP: i32 = (TILE / CELL) as i32;
 
-pub fn dress(maze: &Maze, style: &Style) -> Scenery {
+pub fn build_scenery(maze: &Maze, style: &Style) -> Scenery {
     let height = style.wall_height * CELL;
     let walls = collision::cover(maze.size(), CELL, |cell| maze.is_wall(cell));
     let squares = (maze.size() + CELLS_PER_LAMP - 1) / CELLS_PER_LAMP;
@@ -25,15 +25,15 @@ pub fn dress(maze: &Maze, style: &Style) -> Scenery {
         Some((cell.as_vec2() + 0.5) * CELL)
     };
     let mut lanterns = Batch::new("Lanterns", props::lantern());
-    let aloft = |place: Vec2| Instance {
+    let at_wall_top = |place: Vec2| Instance {
         at: vec3(place.x, height, place.y),
         ..Instance::at(place)
     };
     for place in tiles(squares).filter_map(lantern_in) {
-        lanterns.add(aloft(place));
+        lanterns.add(at_wall_top(place));
     }
     let mut beacon = Batch::new("Beacon", props::beacon());
-    beacon.add(aloft((maze.exit().as_vec2() + 0.5) * CELL));
+    beacon.add(at_wall_top((maze.exit().as_vec2() + 0.5) * CELL));
     let half = maze.size().as_vec2() * CELL / 2.0;
     Scenery {
         cells_per_metre: CELL.recip(),

@@ -1,8 +1,9 @@
-//! The bundled look. It is made in code, so it works wherever the addon is put and however a game
-//! is exported.
+//! The bundled look. It is built in code, so it works wherever the addon is installed and however a
+//! game is exported.
 //!
-//! Its lengths are the metres of a town whose tiles are [`TILE`] wide, scaled to fit the grid.
-//! The ground is one quad that a shader paints, and all else is instances of a few models.
+//! Lengths are in metres, for a town whose tiles are [`TILE`] metres wide. The result is scaled to
+//! fit the grid. The ground is one quad that a shader paints, and everything else is an instance of
+//! one of a few models.
 
 mod buildings;
 mod collision;
@@ -37,14 +38,14 @@ const MAZE_GROUND: &str = include_str!("shaders/maze_ground.gdshaderinc");
 #[derive(Clone, Default, PartialEq)]
 pub struct Style {
     pub has_collision: bool,
-    /// Of a maze, in cells.
+    /// The height of a maze's walls, in cells.
     pub wall_height: f32,
-    /// Round a town, in tiles.
+    /// The width of the woods around a town, in tiles.
     pub outskirts: i32,
     pub max_storeys: u32,
 }
 
-/// The properties that take effect without building again.
+/// The properties that take effect without a rebuild.
 pub struct Lighting {
     pub lamp_energy: f32,
     pub see_through_target: Option<Gd<Node3D>>,
@@ -58,11 +59,13 @@ struct Materials {
 
 #[derive(Default)]
 pub struct LevelLook {
-    /// Kept from level to level, because compiling shaders takes longer than generating.
+    /// The materials are kept between levels, because compiling shaders takes longer than
+    /// generating.
     materials: Option<Materials>,
     cells_per_metre: f32,
     sun: StandInSun,
-    /// What the shaders were last given. Giving it again would keep the editor redrawing.
+    /// The values that the shaders were last given. Setting them on every frame would keep the
+    /// editor redrawing.
     uniforms: Option<(f32, Vector4, Transform3D)>,
 }
 
@@ -76,8 +79,8 @@ impl LevelLook {
             return;
         }
         let (scenery, ground_code) = match level {
-            GeneratedLevel::Maze(maze) => (maze::dress(maze, style), MAZE_GROUND),
-            GeneratedLevel::Town(town) => (town::dress(town, style), TOWN_GROUND),
+            GeneratedLevel::Maze(maze) => (maze::build_scenery(maze, style), MAZE_GROUND),
+            GeneratedLevel::Town(town) => (town::build_scenery(town, style), TOWN_GROUND),
         };
         let materials = self.materials.get_or_insert_with(|| Materials {
             ground: material(ground_code),

@@ -8,13 +8,13 @@ use godot::classes::mesh::{ArrayType, PrimitiveType};
 use godot::obj::IndexEnum;
 use godot::prelude::*;
 
-/// The height of a storey. The shader has the same number.
+/// The height of a storey in metres. It must match `STOREY` in the shader.
 pub const STOREY: f32 = 2.7;
-/// About how much wall there is for each window.
+/// The approximate length of wall for each window, in metres.
 const WINDOW_SPACING: f32 = 2.2;
 const EAVES: f32 = 0.35;
 
-/// How the shader paints a face. It has the same list.
+/// Selects how the shader paints a face. The order must match the constants in the shader.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Paint {
     Wall,
@@ -61,7 +61,7 @@ impl Plot {
         Self { half, ..self }
     }
 
-    /// The z of the side that faces the street.
+    /// Returns the Z coordinate of the side that faces the street.
     pub fn front(self) -> f32 {
         self.centre.y - self.half.y
     }
@@ -78,16 +78,16 @@ impl Plot {
 pub struct Model {
     positions: PackedVector3Array,
     normals: PackedVector3Array,
-    /// Across a wall, counted in windows; and a number of the face's own.
+    /// U is the position across a wall, counted in windows. V is a number that identifies the face.
     uvs: PackedVector2Array,
-    /// The paint; and 1 where the vertex rises with an instance's extra storeys.
+    /// U is the [`Paint`]. V is 1 if the vertex moves up with an instance's extra storeys.
     paints: PackedVector2Array,
-    /// Whether what is added now rises, where it is a storey or more above the ground.
+    /// While this is set, new vertices at or above one storey move up with the extra storeys.
     pub rises: bool,
 }
 
 impl Model {
-    /// A flat, convex face whose corners go clockwise seen from outside.
+    /// Adds a flat, convex face whose corners are clockwise when seen from outside.
     fn face(&mut self, corners: &[Vec3], paint: Paint) {
         let along = corners[1] - corners[0];
         let windows = (along.length() / WINDOW_SPACING).round().max(1.0);
@@ -112,7 +112,7 @@ impl Model {
         }
     }
 
-    /// The sides between two rings, each clockwise seen from above.
+    /// Adds the faces between two rings, each of which is clockwise when seen from above.
     fn band(&mut self, low: &[Vec3], high: &[Vec3], paint: Paint) {
         for start in 0..low.len() {
             let end = (start + 1) % low.len();
@@ -124,9 +124,9 @@ impl Model {
         self.face(&plot.corners(y), paint);
     }
 
-    /// Four sides that lean from one rectangle to another, with no top.
-    pub fn taper(&mut self, (low, bottom): (Plot, f32), (high, top): (Plot, f32), paint: Paint) {
-        self.band(&low.corners(bottom), &high.corners(top), paint);
+    /// Adds four sloping sides and no top. `low` and `high` are each a rectangle and its height.
+    pub fn taper(&mut self, low: (Plot, f32), high: (Plot, f32), paint: Paint) {
+        self.band(&low.0.corners(low.1), &high.0.corners(high.1), paint);
     }
 
     pub fn walls(&mut self, plot: Plot, bottom: f32, top: f32, paint: Paint) {
@@ -138,7 +138,7 @@ impl Model {
         self.floor(plot, top, paint);
     }
 
-    /// A roof that slopes to all four sides.
+    /// Adds a roof that slopes to all four sides.
     pub fn hip_roof(&mut self, plot: Plot, bottom: f32, height: f32) {
         let eaves = plot.grown(EAVES);
         let ridge = eaves.grown(-eaves.half.min_element());
@@ -150,7 +150,8 @@ impl Model {
         );
     }
 
-    /// A roof whose ridge runs along `ridge`, which is X or Z, over gables of `wall`.
+    /// Adds a roof whose ridge runs along `ridge`, which is X or Z. The gables are painted as
+    /// `wall`.
     pub fn gable_roof(&mut self, plot: Plot, bottom: f32, height: f32, ridge: Vec3, wall: Paint) {
         let centre = vec3(plot.centre.x, bottom, plot.centre.y);
         let peak = centre + Vec3::Y * height;
@@ -164,7 +165,7 @@ impl Model {
             );
             let end = end + ridge * EAVES * 0.7;
             let top = peak + Vec3::Y * 0.2;
-            // The eaves stop at the wall's top, so that they rise with it.
+            // The eaves end at the top of the wall, so that they move up with it.
             let low = centre + side + outward * EAVES * 0.7;
             self.face(&[low + end, low - end, top - end, top + end], Paint::Roof);
             let under = Vec3::Y * 0.28;
@@ -180,7 +181,7 @@ impl Model {
         }
     }
 
-    /// A flat roof inside a parapet.
+    /// Adds a flat roof inside a parapet.
     pub fn flat_roof(&mut self, plot: Plot, bottom: f32) {
         let (outer, inner, top) = (plot.grown(0.12), plot.grown(-0.25), bottom + 0.45);
         self.walls(outer, bottom, top, Paint::Trim);
@@ -189,7 +190,7 @@ impl Model {
         self.floor(inner, bottom + 0.1, Paint::FlatRoof);
     }
 
-    /// A round shape from its radius at each height, bottom first.
+    /// Adds a round shape. `profile` lists its radius and height at each ring, from the bottom up.
     pub fn lathe(&mut self, centre: Vec2, sides: u8, profile: &[(f32, f32)], paint: Paint) {
         let ring = |&(radius, y): &(f32, f32)| -> Vec<_> {
             (0..sides)

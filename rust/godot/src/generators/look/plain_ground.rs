@@ -1,4 +1,4 @@
-//! The ground and the collision for a kit that brings neither.
+//! Builds ground and collision for a level of fitted pieces, which may have neither.
 
 use godot::classes::{MeshInstance3D, PlaneMesh, StandardMaterial3D};
 use godot::prelude::*;
@@ -9,10 +9,10 @@ use super::model::Plot;
 use crate::support::space::Point;
 
 const GRASS: Color = Color::from_rgb(0.38, 0.52, 0.3);
-/// In tiles. A piece that lies flat at zero is to stay above it.
+/// The ground lies this many tiles below zero, so that a flat piece at zero stays above it.
 const DEPTH: f32 = 0.002;
 
-/// In cells. The boxes on solid cells are one tile high.
+/// Builds the ground in units of cells. The collision boxes on solid cells are one tile high.
 pub fn plain_ground(grid: &Grid, cells_per_tile: i32, has_collision: bool) -> Gd<Node3D> {
     let (size, tile) = (grid.region().size(), cells_per_tile as f32);
     let half = size.as_vec2() / 2.0;

@@ -1,4 +1,4 @@
-//! The bundled look in 2D: a flat plan, one pixel for each tile.
+//! The bundled look in 2D, which is a flat plan with one pixel for each tile.
 
 use godot::classes::Sprite2D;
 use godot::classes::canvas_item::TextureFilter;
@@ -40,7 +40,8 @@ pub fn draw(level: &GeneratedLevel) -> Gd<Sprite2D> {
     sprite
 }
 
-/// What a body may not enter, in cells. A town is fenced in, as a maze is by its outer wall.
+/// Returns the solid rectangles in cells. A town gets a fence, since unlike a maze it has no outer
+/// wall.
 pub fn obstacles(level: &GeneratedLevel) -> Vec<Plot> {
     match level {
         GeneratedLevel::Maze(maze) => cover(maze.size(), 1.0, |cell| maze.is_wall(cell)),

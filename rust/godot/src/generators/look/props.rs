@@ -4,7 +4,7 @@ use glam::{Vec2, vec2};
 
 use super::model::{Model, Paint, plot};
 
-/// How far a street lamp's light hangs in front of its post.
+/// The distance in metres that a street lamp's light hangs in front of its post.
 pub const LAMP_REACH: f32 = 1.5;
 
 pub fn add_tree(model: &mut Model, at: Vec2, size: f32) {
@@ -29,7 +29,7 @@ pub fn add_bush(model: &mut Model, at: Vec2, radius: f32) {
     );
 }
 
-/// Parked along Z.
+/// Adds a car that is parked along Z.
 pub fn add_car(model: &mut Model, x: f32, z: f32) {
     for axle in [-0.95, 0.95] {
         model.walls(plot(x, z + axle, 1.56, 0.55), 0.0, 0.45, Paint::Dark);
@@ -40,7 +40,7 @@ pub fn add_car(model: &mut Model, x: f32, z: f32) {
     model.floor(roof, 1.3, Paint::Accent);
 }
 
-/// It stands in a planter that fills a cell of one metre.
+/// Builds a tree in a planter that fills a cell of one metre.
 pub fn park_tree() -> Model {
     let mut model = Model::default();
     let planter = plot(0.0, 0.0, 0.95, 0.95);
@@ -90,7 +90,7 @@ pub fn street_lamp() -> Model {
     model
 }
 
-/// It stands on top of a wall.
+/// Builds a lantern that stands on top of a wall.
 pub fn lantern() -> Model {
     let mut model = Model::default();
     let base = plot(0.0, 0.0, 0.4, 0.4);
@@ -101,7 +101,7 @@ pub fn lantern() -> Model {
     model
 }
 
-/// A crystal that floats over a maze's exit, where it shows above the walls.
+/// Builds the crystal that floats over a maze's exit, where it shows above the walls.
 pub fn beacon() -> Model {
     let mut model = Model::default();
     model.lathe(
@@ -113,7 +113,7 @@ pub fn beacon() -> Model {
     model
 }
 
-/// One metre on each side, to be stretched.
+/// Builds a cube of one metre, which instances stretch to size.
 pub fn cube(paint: Paint) -> Model {
     let mut model = Model::default();
     model.block(plot(0.0, 0.0, 1.0, 1.0), 0.0, 1.0, paint);

@@ -1,4 +1,4 @@
-//! Collects what a level looks like, and turns it into a few nodes.
+//! Collects the models of a level and turns them into a few nodes.
 
 use std::collections::BTreeMap;
 
@@ -13,16 +13,16 @@ use godot::prelude::*;
 use super::model::{Model, Paint, Plot};
 use super::{Materials, TILE, collision, props, texture};
 
-/// Instances are drawn, and culled, in squares of this many metres.
+/// Instances are drawn and culled in squares of this many metres.
 const CHUNK: f32 = 64.0 * TILE;
-/// No model reaches farther than this from its place, in metres.
-const TALLEST: f32 = 32.0;
+/// No model is taller than this many metres, including its extra storeys.
+const MAX_MODEL_HEIGHT: f32 = 32.0;
 const FLOATS_PER_INSTANCE: usize = 16;
 
-/// One model in one place.
+/// One placed copy of a model.
 pub struct Instance {
     pub at: Vec3,
-    /// Clockwise, seen from above.
+    /// The rotation, clockwise when seen from above.
     pub quarter_turns: f32,
     pub scale: Vec3,
     pub extra_storeys: u32,
@@ -42,7 +42,7 @@ impl Instance {
     }
 }
 
-/// The instances of one model, as a MultiMesh buffer for each chunk.
+/// The instances of one model, stored as a MultiMesh buffer for each chunk.
 pub struct Batch {
     name: &'static str,
     model: Model,
@@ -73,7 +73,8 @@ impl Batch {
                     .to_array(),
             );
         }
-        // Bytes, because the Compatibility renderer keeps custom data as half floats.
+        // The values are split into bytes, because the Compatibility renderer stores custom data as
+        // half floats.
         let [first, second, third, _] = instance.variation.to_le_bytes();
         buffer.extend([instance.extra_storeys as u8, first, second, third].map(f32::from));
     }
@@ -90,7 +91,8 @@ impl Batch {
     }
 }
 
-/// The outskirts join the chunks next to them, so that a small town is one chunk.
+/// Rounding towards zero puts the outskirts in the neighbouring chunk, so a small town is one
+/// chunk.
 pub fn chunk_of(place: Vec2) -> [i32; 2] {
     (place / CHUNK).as_ivec2().to_array()
 }
@@ -99,7 +101,10 @@ fn multimesh(mesh: &Gd<ArrayMesh>, buffer: Vec<f32>) -> Gd<MultiMesh> {
     let instances = buffer.as_chunks::<FLOATS_PER_INSTANCE>().0;
     // The engine's own bounds would miss the storeys that the shader adds.
     let own = mesh.get_aabb();
-    let own = Aabb::new(own.position, Vector3::new(own.size.x, TALLEST, own.size.z));
+    let own = Aabb::new(
+        own.position,
+        Vector3::new(own.size.x, MAX_MODEL_HEIGHT, own.size.z),
+    );
     let bounds = instances.iter().map(|row| {
         let [x, y, z] =
             [0, 4, 8].map(|start| Vector3::new(row[start], row[start + 1], row[start + 2]));
@@ -107,7 +112,7 @@ fn multimesh(mesh: &Gd<ArrayMesh>, buffer: Vec<f32>) -> Gd<MultiMesh> {
             Basis::from_rows(x, y, z),
             Vector3::new(row[3], row[7], row[11]),
         ) * own;
-        placed.size.y = TALLEST;
+        placed.size.y = MAX_MODEL_HEIGHT;
         placed
     });
     let mut multimesh = MultiMesh::new_gd();
@@ -120,7 +125,8 @@ fn multimesh(mesh: &Gd<ArrayMesh>, buffer: Vec<f32>) -> Gd<MultiMesh> {
     multimesh
 }
 
-/// Where lamps shine: at most one in each square of [`TILE`] metres, near its middle.
+/// Builds the texture that tells the shaders where the lamps are. Each square of [`TILE`] metres
+/// has at most one lamp, and `offset_in` gives its offset from the square's centre.
 pub fn lamp_map(
     size: IVec2,
     offset_in: impl Fn(IVec2) -> Option<Vec2>,
@@ -133,7 +139,7 @@ pub fn lamp_map(
     })
 }
 
-/// Walls of `height` on every plot.
+/// Builds a wall of `height` on every plot.
 pub fn walls(plots: &[Plot], height: f32, paint: Paint) -> Batch {
     let mut batch = Batch::new("Walls", props::cube(paint));
     for plot in plots {
@@ -148,7 +154,7 @@ pub fn walls(plots: &[Plot], height: f32, paint: Paint) -> Batch {
 pub struct Scenery {
     pub cells_per_metre: f32,
     pub ground: Plot,
-    /// What the ground's shader paints from.
+    /// The texture that the ground's shader paints from.
     pub layout: Option<Gd<ImageTexture>>,
     pub lamps: Option<Gd<ImageTexture>>,
     pub batches: Vec<Batch>,

@@ -9,7 +9,7 @@ use crate::support::link::Link;
 
 #[derive(Default)]
 pub struct StandInSun {
-    /// Unlinked once the scene has light of its own, so that such a scene is searched only once.
+    /// This is unlinked once the scene has its own light, so that the scene is not searched again.
     node: Link<Node3D>,
     /// The size of the tree when it was last searched.
     node_count: i32,

@@ -1,4 +1,5 @@
-//! Dresses a town: shops and flats in the middle, houses round them, and woods outside.
+//! The bundled look of a town, which has shops and flats in the middle, houses around them, and
+//! woods outside.
 
 use glam::{IVec2, Vec2, Vec3, vec2};
 use shamble_core::generation::Side;
@@ -12,14 +13,14 @@ use crate::generators::level::tiles;
 const OBSTACLE_HEIGHT: f32 = 6.0;
 const BOUNDARY_THICKNESS: f32 = 0.6;
 const BOUNDARY_HEIGHT: f32 = 1.1;
-/// A large town has a centre about once in this many tiles.
+/// A large town has a centre about every this many tiles.
 const DISTRICT: i32 = 32;
 
 #[derive(Clone, Copy)]
-enum Quarter {
+enum Zone {
     Centre,
     Suburb,
-    /// In a suburb, with no street beside it.
+    /// A suburban lot with no street beside it.
     Backyard,
 }
 
@@ -28,24 +29,33 @@ struct Design {
     model: fn() -> Model,
     /// One of these is picked for each building.
     storeys: &'static [u32],
-    /// How common it is in each [`Quarter`].
+    /// The relative frequency of the design in each [`Zone`].
     weights: [u32; 3],
 }
 
 #[rustfmt::skip]
 const DESIGNS: [Design; 9] = [
-    Design { name: "Cottages", model: buildings::cottage, storeys: &[1, 1, 2], weights: [0, 24, 1] },
-    Design { name: "Villas", model: buildings::villa, storeys: &[1, 2], weights: [0, 20, 1] },
-    Design { name: "Bungalows", model: buildings::bungalow, storeys: &[1, 1, 2], weights: [0, 20, 0] },
-    Design { name: "Orchards", model: buildings::orchard, storeys: &[1], weights: [0, 0, 6] },
-    Design { name: "Terraces", model: buildings::terrace, storeys: &[2, 2, 3], weights: [20, 8, 0] },
-    Design { name: "Shops", model: buildings::shop, storeys: &[1, 1, 2], weights: [18, 4, 0] },
-    Design { name: "Mansards", model: buildings::mansard, storeys: &[2, 2, 3], weights: [16, 0, 0] },
-    Design { name: "Flats", model: buildings::flats, storeys: &[3, 3, 3, 5, 8], weights: [12, 0, 0] },
-    Design { name: "Churches", model: buildings::church, storeys: &[1], weights: [1, 1, 0] },
+    Design { name: "Cottages", model: buildings::cottage,
+             storeys: &[1, 1, 2], weights: [0, 24, 1] },
+    Design { name: "Villas", model: buildings::villa,
+             storeys: &[1, 2], weights: [0, 20, 1] },
+    Design { name: "Bungalows", model: buildings::bungalow,
+             storeys: &[1, 1, 2], weights: [0, 20, 0] },
+    Design { name: "Orchards", model: buildings::orchard,
+             storeys: &[1], weights: [0, 0, 6] },
+    Design { name: "Terraces", model: buildings::terrace,
+             storeys: &[2, 2, 3], weights: [20, 8, 0] },
+    Design { name: "Shops", model: buildings::shop,
+             storeys: &[1, 1, 2], weights: [18, 4, 0] },
+    Design { name: "Mansards", model: buildings::mansard,
+             storeys: &[2, 2, 3], weights: [16, 0, 0] },
+    Design { name: "Flats", model: buildings::flats,
+             storeys: &[3, 3, 3, 5, 8], weights: [12, 0, 0] },
+    Design { name: "Churches", model: buildings::church,
+             storeys: &[1], weights: [1, 1, 0] },
 ];
 
-pub fn dress(town: &Town, style: &Style) -> Scenery {
+pub fn build_scenery(town: &Town, style: &Style) -> Scenery {
     let size = town.settings().size;
     let cell = TILE / town.settings().cells_per_tile as f32;
     let half = size.as_vec2() * TILE / 2.0;
@@ -56,11 +66,11 @@ pub fn dress(town: &Town, style: &Style) -> Scenery {
         .flat_map(|tile| town.tree_cells(tile))
         .collect();
 
-    let mut batches = raise_buildings(town, style.max_storeys);
-    batches.extend(plant_woods(town, style.outskirts));
+    let mut batches = building_batches(town, style.max_storeys);
+    batches.extend(woods_batches(town, style.outskirts));
     batches.extend([
-        plant_parks(town, &trees, cell),
-        put_up_lamps(town),
+        park_tree_batch(town, &trees, cell),
+        lamp_batch(town),
         walls(&boundary, BOUNDARY_HEIGHT, Paint::Hedge),
     ]);
     let mut obstacles = collision::cover(size, TILE, |tile| is(town, tile, Piece::Building));
@@ -93,7 +103,7 @@ fn centre(tile: IVec2) -> Vec2 {
     (tile.as_vec2() + 0.5) * TILE
 }
 
-/// The hedge that shows where the grid ends.
+/// Returns the four hedges that mark the edge of the grid.
 fn boundary(Plot { centre, half }: Plot) -> [Plot; 4] {
     let (size, out) = (half * 2.0, half + BOUNDARY_THICKNESS / 2.0);
     let width = size.x + BOUNDARY_THICKNESS * 2.0;
@@ -105,15 +115,16 @@ fn boundary(Plot { centre, half }: Plot) -> [Plot; 4] {
     ]
 }
 
-fn raise_buildings(town: &Town, max_storeys: u32) -> Vec<Batch> {
+fn building_batches(town: &Town, max_storeys: u32) -> Vec<Batch> {
     let mut batches = Vec::from(DESIGNS.map(|design| Batch::new(design.name, (design.model)())));
     for tile in town.tiles() {
         let Some((Piece::Building, turns)) = town.piece(tile) else {
             continue;
         };
-        // The tile's own number gives the colours, so the design takes that of a tile outside.
-        let [blur, ticket, height, _] = town.variation(!tile).to_le_bytes();
-        let design = draw_design(quarter_of(town, tile, blur), ticket);
+        // The tile's own random number picks the colours, so the design uses the number of a tile
+        // outside the town.
+        let [jitter, roll, height, _] = town.variation(!tile).to_le_bytes();
+        let design = pick_design(zone_of(town, tile, jitter), roll);
         let storeys = DESIGNS[design].storeys;
         batches[design].add(Instance {
             quarter_turns: turns.into(),
@@ -125,35 +136,35 @@ fn raise_buildings(town: &Town, max_storeys: u32) -> Vec<Batch> {
     batches
 }
 
-/// `blur` mixes the buildings where the centre meets the suburbs.
-fn quarter_of(town: &Town, tile: IVec2, blur: u8) -> Quarter {
+/// `jitter` moves the border of the centre, so that its buildings mix with those of the suburbs.
+fn zone_of(town: &Town, tile: IVec2, jitter: u8) -> Zone {
     let size = town.settings().size;
     let district = size.as_vec2() / (size / DISTRICT).max(IVec2::ONE).as_vec2();
     let from_centre = (((tile.as_vec2() + 0.5) / district).fract() - 0.5).length();
     let is_on_street = Side::ALL
         .iter()
         .any(|side| town.connections(tile + side.offset()) != 0);
-    if from_centre < 0.2 + f32::from(blur) / 255.0 * 0.14 {
-        Quarter::Centre
+    if from_centre < 0.2 + f32::from(jitter) / 255.0 * 0.14 {
+        Zone::Centre
     } else if is_on_street {
-        Quarter::Suburb
+        Zone::Suburb
     } else {
-        Quarter::Backyard
+        Zone::Backyard
     }
 }
 
-/// An index into [`DESIGNS`].
-fn draw_design(quarter: Quarter, ticket: u8) -> usize {
+/// Returns an index into [`DESIGNS`], picked by `roll` according to the weights.
+fn pick_design(zone: Zone, roll: u8) -> usize {
     let mut total = 0;
     let running_totals = DESIGNS.map(|design| {
-        total += design.weights[quarter as usize];
+        total += design.weights[zone as usize];
         total
     });
-    let drawn = u32::from(ticket) * total / 256;
+    let drawn = u32::from(roll) * total / 256;
     running_totals.partition_point(|sum| *sum <= drawn)
 }
 
-/// The sides to which a park's paths lead, and 16 to mark it as a park.
+/// Returns the sides to which a park's paths lead, plus 16 to mark the tile as a park.
 fn park_paths(town: &Town, tile: IVec2) -> u8 {
     if !is(town, tile, Piece::Park) {
         return 0;
@@ -171,7 +182,7 @@ fn park_paths(town: &Town, tile: IVec2) -> u8 {
         | 16
 }
 
-fn plant_parks(town: &Town, trees: &[IVec2], cell: f32) -> Batch {
+fn park_tree_batch(town: &Town, trees: &[IVec2], cell: f32) -> Batch {
     let mut batch = Batch::new("ParkTrees", props::park_tree());
     for &tree in trees {
         let variation = town.variation(tree);
@@ -187,12 +198,12 @@ fn plant_parks(town: &Town, trees: &[IVec2], cell: f32) -> Batch {
     batch
 }
 
-fn plant_woods(town: &Town, width: i32) -> [Batch; 2] {
+fn woods_batches(town: &Town, width: i32) -> [Batch; 2] {
     let mut batches = [
         Batch::new("Pines", props::pine()),
         Batch::new("Trees", props::wild_tree()),
     ];
-    // Four trees to a tile, each anywhere near the middle of its quarter.
+    // A tile has up to four trees, each near the middle of one quarter.
     let size = town.settings().size * 2;
     let spots = tiles(size + width * 4).map(|spot| spot - width * 2);
     for spot in spots.filter(|spot| spot.min_element() < 0 || spot.cmpge(size).any()) {
@@ -210,7 +221,8 @@ fn plant_woods(town: &Town, width: i32) -> [Batch; 2] {
     batches
 }
 
-/// Where a road tile's lamp stands, from the tile's centre, and on which side of the road.
+/// Returns the offset of a road tile's lamp from the tile's centre, and the side of the road that
+/// it is on.
 ///
 /// The post is just inside a solid neighbour, so nothing walks through it.
 fn lamp_post(town: &Town, tile: IVec2) -> Option<(Vec2, Side)> {
@@ -226,11 +238,11 @@ fn lamp_post(town: &Town, tile: IVec2) -> Option<(Vec2, Side)> {
             neighbour.is_none_or(|(piece, _)| piece == Piece::Building)
         })?;
     let outward = side.offset().as_vec2();
-    // It stands to one side, clear of the doors.
+    // The post is shifted sideways to keep it clear of the doors.
     Some((outward * (TILE / 2.0 + 0.15) + outward.perp() * 2.4, side))
 }
 
-fn put_up_lamps(town: &Town) -> Batch {
+fn lamp_batch(town: &Town) -> Batch {
     let mut batch = Batch::new("Lamps", props::street_lamp());
     for tile in town.tiles() {
         if let Some((post, side)) = lamp_post(town, tile) {

@@ -1,7 +1,7 @@
-//! What the user has painted over a level in a map.
+//! Preserves what the user has painted over a level in a map.
 //!
-//! A generator makes its level again by itself whenever its scene is opened or played, and on each
-//! edit in the inspector. None of that may cost the user their work.
+//! A generator rebuilds its level automatically whenever its scene is opened or played, and on each
+//! edit in the inspector. The user must not lose work to any of these.
 
 use std::collections::HashMap;
 
@@ -13,19 +13,19 @@ use super::Output;
 use super::map::{MapCell, is_empty, tile_of};
 use crate::generators::level::GeneratedLevel;
 
-/// A level in one map, by the map and the level's fingerprint.
+/// Identifies a level by its map and its fingerprint.
 type LevelKey = (InstanceId, i32);
 
 #[derive(Default)]
 pub struct HandEdits {
-    /// Those of the present level, as they were when it was made.
-    present: Vec<MapCell>,
-    /// Those of earlier levels, for when an undo brings one back.
+    /// The edits of the current level, as they were when it was generated.
+    current: Vec<MapCell>,
+    /// The edits of earlier levels, kept in case an undo brings one of those levels back.
     set_aside: HashMap<LevelKey, Vec<MapCell>>,
 }
 
 impl HandEdits {
-    /// Notes the edits in a map, if the level with the `written` fingerprint is this one.
+    /// Stores the edits that are in the map, if `written` is the fingerprint of `level`.
     pub fn set_aside(&mut self, output: &Output, level: &GeneratedLevel, written: Option<i32>) {
         if let Some((map, kit)) = output.map_and_kit()
             && let Some(key) = key_of(output, level).filter(|key| Some(key.1) == written)
@@ -34,28 +34,28 @@ impl HandEdits {
         }
     }
 
-    /// Takes up the edits that were set aside for a level, if there are any.
+    /// Makes the stored edits of `level` current, if there are any.
     pub fn resume(&mut self, output: &Output, level: &GeneratedLevel) {
         let edits = key_of(output, level).and_then(|key| self.set_aside.remove(&key));
-        self.present = edits.unwrap_or_default();
+        self.current = edits.unwrap_or_default();
     }
 
-    pub fn drop_present(&mut self) {
-        self.present.clear();
+    pub fn drop_current(&mut self) {
+        self.current.clear();
     }
 
     pub fn cells(&self) -> &[MapCell] {
-        &self.present
+        &self.current
     }
 
-    /// Makes the grid agree with the map where one of the generator's own pieces was painted, or a
-    /// cell was erased. Other art says nothing about walls, and changes nothing.
+    /// Updates the grid where the user painted one of the generator's own pieces or erased a cell.
+    /// Other art may or may not be a wall, so it leaves the grid unchanged.
     pub fn apply_to(&self, grid: &mut Grid, output: &Output, level: &GeneratedLevel) {
         let Some((map, kit)) = output.map_and_kit() else {
             return;
         };
         let cells_per_tile = grid.region().size() / level.size().max(IVec2::ONE);
-        for edit in &self.present {
+        for edit in &self.current {
             let is_shown = |part| map.shows(edit, part);
             if !is_empty(edit) && !kit.parts().any(is_shown) {
                 continue;

@@ -1,4 +1,4 @@
-//! Measuring a piece, to fit it to its tile.
+//! Measures a piece so that it can be fitted to its tile.
 
 use glam::{Affine2, Vec2};
 use godot::classes::{GeometryInstance3D, Polygon2D, Sprite2D};
@@ -6,14 +6,11 @@ use godot::prelude::*;
 
 use crate::support::space::{Frame, Point};
 
-/// The middle and the width of what `root` shows, seen from above, in the space of its parent.
+/// Returns the centre and the width of what `root` shows, seen from above, in the space of its
+/// parent.
 pub fn measure(root: &Gd<Node>) -> Option<(Vec2, f32)> {
     let mut points = Vec::new();
-    collect(
-        root,
-        (Affine2::IDENTITY, Transform3D::IDENTITY),
-        &mut points,
-    );
+    collect(root, Affine2::IDENTITY, Transform3D::IDENTITY, &mut points);
     let (low, high) = (
         points.iter().copied().reduce(Vec2::min)?,
         points.into_iter().reduce(Vec2::max)?,
@@ -21,11 +18,7 @@ pub fn measure(root: &Gd<Node>) -> Option<(Vec2, f32)> {
     Some((low.midpoint(high), (high - low).max_element())).filter(|(_, width)| width.is_normal())
 }
 
-fn collect(
-    node: &Gd<Node>,
-    (mut flat, mut spatial): (Affine2, Transform3D),
-    points: &mut Vec<Vec2>,
-) {
+fn collect(node: &Gd<Node>, mut flat: Affine2, mut spatial: Transform3D, points: &mut Vec<Vec2>) {
     match_class! { node.clone(),
         node @ Node2D => flat *= Frame::from(node.get_transform()).to_plane,
         node @ Node3D => spatial = spatial * node.get_transform(),
@@ -37,9 +30,15 @@ fn collect(
             let bounds = spatial * mesh.get_aabb();
             points.extend([bounds.position, bounds.end()].map(Point::to_plane));
         },
-        sprite @ Sprite2D => points.extend([sprite.get_rect().position, sprite.get_rect().end()].map(place)),
-        shape @ Polygon2D => points.extend(shape.get_polygon().as_slice().iter().map(|&point| place(point + shape.get_offset()))),
+        sprite @ Sprite2D => {
+            let rect = sprite.get_rect();
+            points.extend([rect.position, rect.end()].map(place));
+        },
+        shape @ Polygon2D => {
+            let (polygon, offset) = (shape.get_polygon(), shape.get_offset());
+            points.extend(polygon.as_slice().iter().map(|&point| place(point + offset)));
+        },
         _ => {}
     }
-    (node.get_children().iter_shared()).for_each(|child| collect(&child, (flat, spatial), points));
+    (node.get_children().iter_shared()).for_each(|child| collect(&child, flat, spatial, points));
 }

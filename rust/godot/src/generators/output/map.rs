@@ -1,4 +1,4 @@
-//! A level written to the user's GridMap or TileMapLayer, and taken out of it again.
+//! Writes a level to the user's GridMap or TileMapLayer, and removes it again.
 
 use std::f32::consts::FRAC_PI_2;
 
@@ -13,10 +13,11 @@ use crate::generators::level_piece::Part;
 use crate::nav_grid::frame_of_map;
 use crate::support::space::to_godot;
 
-/// What a cell shows: a GridMap's item and two zeros, or a tile's source and atlas coordinates.
+/// The content of a cell, which is a GridMap's item and two zeros, or a tile's source and atlas
+/// coordinates.
 type Art = [i32; 3];
 const EMPTY: Art = [-1; 3];
-/// One cell of a map: x, y, art and orientation.
+/// One cell of a map, stored as x, y, the three numbers of its [`Art`], and its orientation.
 pub type MapCell = [i32; 6];
 
 pub enum Map {
@@ -24,15 +25,15 @@ pub enum Map {
     Tiles(Gd<TileMapLayer>),
 }
 
-/// What was written to a map. It is saved with the scene, as the map's cells are, so that a later
-/// level can still take this one out.
+/// A record of what was written to a map. It is saved with the scene, like the map's cells, so that
+/// the level can still be removed after the scene is loaded again.
 #[derive(Default)]
 pub struct Written {
     size: IVec2,
     palette: Vec<Art>,
     /// The user's own cells that the level covers.
     covered: Vec<MapCell>,
-    /// Tells this level from any other. Scenes of release 0.2.0 and before have none.
+    /// Identifies the level. A saved scene may have none.
     pub fingerprint: Option<i32>,
 }
 
@@ -51,13 +52,13 @@ impl Written {
         parts.concat().into()
     }
 
-    /// Anything but the result of `to_array` reads as nothing written.
+    /// An array that did not come from `to_array` is read as an empty record.
     pub fn from_array(array: &PackedInt32Array) -> Self {
         let read = || {
             let (&[x, y, count], rest) = array.as_slice().split_first_chunk()?;
             let (palette, covered) = rest.split_at_checked(usize::try_from(count).ok()? * 3)?;
             let (covered, fingerprint) = covered.as_chunks();
-            let fits = x >= 0 && y >= 0 && x.checked_mul(y)? <= super::MOST_TILES;
+            let fits = x >= 0 && y >= 0 && x.checked_mul(y)? <= super::MAX_TILES;
             fits.then(|| Self {
                 size: IVec2::new(x, y),
                 palette: palette.as_chunks().0.to_vec(),
@@ -83,8 +84,8 @@ impl Map {
                 let library = map.get_mesh_library().ok_or("map has no mesh_library")?;
                 let items = library.get_item_list();
                 kit.check(|&Part { item, .. }| {
-                    let fault = || format!("has item {item}, which the map's mesh_library lacks");
-                    items.contains(item).then_some(()).ok_or_else(fault)
+                    let problem = || format!("has item {item}, which the map's mesh_library lacks");
+                    items.contains(item).then_some(()).ok_or_else(problem)
                 })
             }
             Self::Tiles(map) => {
@@ -121,13 +122,14 @@ impl Map {
         }
     }
 
-    /// A hash of what [`Self::write`] would put in the map. It is saved, so it must never change.
+    /// Returns a hash of what [`Self::write`] would put in the map. Scenes store it, so the
+    /// algorithm must never change.
     pub fn fingerprint(&self, level: &GeneratedLevel, kit: &Kit) -> i32 {
         let mix = |hash: i32, value: i32| (hash.rotate_left(5) ^ value).wrapping_mul(0x0100_0193);
         self.cells_of(level, kit).flatten().fold(1, mix)
     }
 
-    /// The cells of a level's area that do not show what was written there.
+    /// Returns the cells in a level's area that differ from what was written there.
     pub fn differences(&self, level: &GeneratedLevel, kit: &Kit) -> Vec<MapCell> {
         let differing = |cell| Some(self.cell_at(tile_of(&cell))).filter(|now| *now != cell);
         self.cells_of(level, kit).filter_map(differing).collect()
@@ -164,7 +166,8 @@ impl Map {
         [tile.x, tile.y, a, b, c, orientation]
     }
 
-    /// Takes a level out and puts back what it covered. Cells painted over it since then stay.
+    /// Removes a level and restores the cells that it covered. Cells that were painted over with
+    /// other art are kept.
     pub fn erase(&mut self, written: &Written) {
         for tile in tiles(written.size) {
             if written.palette.contains(&self.art_at(tile)) {
@@ -178,7 +181,7 @@ impl Map {
         }
     }
 
-    /// The map's own code for each number of clockwise quarter turns.
+    /// Returns the map's own orientation code for each number of clockwise quarter turns.
     fn orientations(&self) -> [i32; 4] {
         const FLIP_H: i32 = TileSetAtlasSource::TRANSFORM_FLIP_H;
         const FLIP_V: i32 = TileSetAtlasSource::TRANSFORM_FLIP_V;

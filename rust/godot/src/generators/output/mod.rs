@@ -1,4 +1,4 @@
-//! Where a level goes besides the grid.
+//! The outputs that a generator can build in addition to the grid.
 
 pub mod edits;
 mod fitting;
@@ -21,16 +21,16 @@ pub const MAP: i32 = 1;
 pub const SCENES: i32 = 2;
 pub const NONE: i32 = 3;
 
-/// The most tiles that are drawn or written to a map, which takes a few seconds.
-const MOST_TILES: i32 = 1024 * 1024;
-/// Each costs at least a node.
-const MOST_SCENES: i32 = 256 * 256;
+/// The largest number of tiles that are drawn or written to a map. That many take a few seconds.
+const MAX_TILES: i32 = 1024 * 1024;
+/// The largest number of scenes, each of which costs at least one node.
+const MAX_SCENES: i32 = 256 * 256;
 
 #[derive(Clone, PartialEq)]
 pub enum Output {
     Bundled(Style),
     Map(Option<InstanceId>, Kit),
-    /// And whether fitted pieces get collision.
+    /// The flag says whether fitted pieces get collision.
     Scenes(Kit, bool),
     None,
 }
@@ -45,7 +45,7 @@ impl Output {
         }
     }
 
-    /// The node that the tiles are written to.
+    /// Returns the node that the tiles are written to.
     pub fn map(&self) -> Option<Gd<Node>> {
         match self {
             Self::Map(map, _) => Gd::try_from_instance_id((*map)?).ok(),
@@ -53,7 +53,7 @@ impl Output {
         }
     }
 
-    /// That node, and the pieces that go into it.
+    /// Returns the map and the pieces that are written to it.
     pub fn map_and_kit(&self) -> Option<(Map, &Kit)> {
         match self {
             Self::Map(_, kit) => Some((Map::of(self.map()?)?, kit)),
@@ -61,12 +61,12 @@ impl Output {
         }
     }
 
-    /// Why a level with these settings cannot go here.
+    /// Fails if this output cannot build a level with these settings.
     pub fn check(&self, settings: &GeneratorSettings, is_2d: bool) -> Result<(), String> {
         let size = settings.size();
         let most = match self {
-            Self::Bundled(_) | Self::Map(..) => MOST_TILES,
-            Self::Scenes(..) => MOST_SCENES,
+            Self::Bundled(_) | Self::Map(..) => MAX_TILES,
+            Self::Scenes(..) => MAX_SCENES,
             Self::None => i32::MAX,
         };
         if size.element_product() > most {
@@ -87,7 +87,7 @@ impl Output {
     }
 }
 
-/// Hides from the inspector the properties that `mode` does not use.
+/// Hides the properties that `mode` does not use from the inspector.
 pub fn hide_unused(mode: i64, property: &mut PropertyInfo) {
     let name = property.property_name.to_string();
     let modes: &[i32] = match name.as_str() {

@@ -1,4 +1,4 @@
-//! A level made of the user's own scenes.
+//! Builds a level from the user's own scenes.
 
 use std::f32::consts::FRAC_PI_2;
 
@@ -48,7 +48,7 @@ pub fn place(
         let Some(node) = part.scene.as_ref().and_then(|scene| scene.instantiate()) else {
             continue;
         };
-        // Any other scene keeps its own size, whatever a cell's.
+        // A scene that is not fitted keeps its own size, whatever the cell size is.
         let fitted = part.fits_to_tile.then(|| measure(&node)).flatten();
         let (middle, scale) = fitted.map_or((Vec2::ZERO, cell_size.recip()), |(middle, width)| {
             (middle, cells_per_tile as f32 / width)

@@ -1,4 +1,4 @@
-//! RoadGenerator.
+//! The RoadGenerator node.
 
 mod queries;
 mod recipe;
@@ -21,123 +21,147 @@ use crate::support::bounded::{Bounded, bounded};
 use crate::support::check::Member;
 use crate::support::link::Link;
 
-/// Makes a town from a seed, shows it, and fills a [NavGrid] with it.
+/// Generates a town from a seed, shows it, and fills a [NavGrid] with it.
 ///
-/// A ring road runs round the edge and streets branch inward. Every opening meets another, and all roads are connected. The tiles between them are lots: buildings, which are solid, and parks. North is -Z in 3D and -Y in 2D.
+/// A ring road runs around the edge, and streets branch inward from it. All roads are connected,
+/// and every open side of a road tile meets another. The tiles between the roads are called lots.
+/// Each lot is a solid building or an open park. North is -Z in 3D and -Y in 2D.
 #[derive(GodotClass)]
 #[class(tool, init, base = Node)]
 pub struct RoadGenerator {
-    /// Generates now, with undo. Use it when [member live_preview] is off.
-    #[var(no_set, get = _get_generate_now, usage_flags = [EDITOR], hint = TOOL_BUTTON, hint_string = "Generate,Reload")]
+    /// Generates the level now. The action can be undone. Use it when [member live_preview] is off.
+    #[var(
+        no_set, get = _get_generate_now, usage_flags = [EDITOR],
+        hint = TOOL_BUTTON, hint_string = "Generate,Reload"
+    )]
     generate_now: PhantomVar<Callable>,
-    /// Picks a random [member seed], with undo.
-    #[var(no_set, get = _get_new_seed, usage_flags = [EDITOR], hint = TOOL_BUTTON, hint_string = "New Seed,RandomNumberGenerator")]
+    /// Picks a random [member seed]. The action can be undone.
+    #[var(
+        no_set, get = _get_new_seed, usage_flags = [EDITOR],
+        hint = TOOL_BUTTON, hint_string = "New Seed,RandomNumberGenerator"
+    )]
     new_seed: PhantomVar<Callable>,
-    /// The grid to fill from cell (0, 0). Left empty, it is the nearest one in the scene.
+    /// The grid to fill, starting at cell (0, 0). If it is not set, the nearest grid in the scene
+    /// is used.
     #[export]
     grid: Link<NavGrid>,
     /// The same seed and settings give the same town on every platform and in every release.
     #[export]
     seed: i64,
-    /// In tiles, the ring road included.
+    /// The size of the town in tiles, including the ring road.
     #[export]
     #[var(set)]
     #[init(val = Vector2i::splat(20))]
     size: Vector2i,
-    /// Grid cells along one side of a tile, which is the width of a street.
+    /// The number of grid cells along one side of a tile. A street is one tile wide.
     #[export(range = (1.0, 64.0, 1.0))]
     #[init(val = bounded!("cells_per_tile", 8, 1..=64))]
     cells_per_tile: Bounded<i64>,
-    /// Generates on entering the scene tree, before any node of the scene is ready. What you painted over the same level in [member map] stays. After that, changes take effect when you call [method generate].
+    /// If enabled, the level is generated when the node enters the scene tree, before any node of
+    /// the scene is ready. Cells that you painted over the same level in [member map] are kept.
+    /// Later changes to properties take effect when you call [method generate].
     #[export]
     #[init(val = true)]
     auto_generate: bool,
-    /// In the editor, generates again whenever a property changes.
+    /// If enabled, the editor generates the level again whenever a property changes.
     #[export]
     #[init(val = true)]
     live_preview: bool,
 
-    /// From 0, the ring road alone, to 1, a street wherever one fits.
+    /// Controls how many streets there are. A value of 0 gives only the ring road, and 1 puts a
+    /// street wherever one fits.
     #[export_group(name = "Layout")]
     #[export(range = (0.0, 1.0, 0.01))]
     #[init(val = bounded!("density", 0.8, 0.0..=1.0))]
     density: Bounded<f64>,
-    /// The fewest lots between two parallel streets.
+    /// The smallest number of lots between two parallel streets.
     #[export(range = (1.0, 32.0, 1.0, suffix = "tiles"))]
     #[init(val = bounded!("block_size", 2, 1..=32))]
     block_size: Bounded<i64>,
-    /// From 0, streets that bend wherever they can, to 1, straight ones at even distances.
+    /// Controls how straight the streets are. At 0 they bend wherever they can, and at 1 they are
+    /// straight and evenly spaced.
     #[export(range = (0.0, 1.0, 0.01))]
     #[init(val = bounded!("straightness", 0.7, 0.0..=1.0))]
     straightness: Bounded<f64>,
-    /// Whether four streets may meet. With this and [member dead_ends] off, there are only straights, corners and T-junctions.
+    /// If enabled, four streets may meet. When this and [member dead_ends] are both off, the town
+    /// has only straights, corners and T-junctions.
     #[export]
     crossroads: bool,
-    /// Whether a street may end without meeting another.
+    /// If enabled, a street may end without meeting another.
     #[export]
     dead_ends: bool,
-    /// About what share of the lots are parks.
+    /// The approximate fraction of the lots that are parks.
     #[export(range = (0.0, 1.0, 0.01))]
     #[init(val = bounded!("park_ratio", 0.12, 0.0..=1.0))]
     park_ratio: Bounded<f64>,
 
-    /// What is built besides the grid: one of the [code]OUTPUT_[/code] constants.
+    /// Selects what is built in addition to the grid. It is one of the [code]OUTPUT_[/code]
+    /// constants.
     #[export_group(name = "Output")]
     #[export(enum = (Bundled = 0, Map = 1, Scenes = 2, None = 3))]
     #[var(set)]
     output: i64,
-    /// The [GridMap] or [TileMapLayer] that [constant OUTPUT_MAP] writes to. The grid is laid over it, whatever its [member NavGrid.cell_size].
+    /// The [GridMap] or [TileMapLayer] that [constant OUTPUT_MAP] writes to. The grid is aligned
+    /// with this map, regardless of its [member NavGrid.cell_size].
     #[export]
     map: Link<Node>,
-    /// The width of the woods that the bundled look puts round the town. They are outside the grid.
+    /// The width of the woods that the bundled look puts around the town, in tiles. They are
+    /// outside the grid.
     #[export(range = (0.0, 16.0, 1.0, suffix = "tiles"))]
     #[init(val = bounded!("outskirts", 1, 0..=16))]
     outskirts: Bounded<i64>,
-    /// The most storeys that a bundled building has. Low ones show more of the streets.
+    /// The largest number of storeys that a bundled building has. Lower buildings hide less of the
+    /// streets.
     #[export(range = (1.0, 8.0, 1.0))]
     #[init(val = bounded!("max_storeys", 4, 1..=8))]
     max_storeys: Bounded<i64>,
-    /// Gives the bundled look, or 3D scenes with [member LevelPiece.fit_to_tile], solid walls on physics layer 1, and in 3D a floor.
+    /// If enabled, the walls get collision on physics layer 1, and in 3D so does the floor. It
+    /// applies to the bundled look, and to 3D scenes that use [member LevelPiece.fit_to_tile].
     #[export]
     #[init(val = true)]
     collision_enabled: bool,
-    /// How brightly the bundled look's lamps and windows shine. Use 0 for daytime.
+    /// The brightness of the bundled look's lamps and windows. Use 0 for daytime.
     #[export(range = (0.0, 4.0, 0.01))]
     #[init(val = bounded!("lamp_energy", 1.0, 0.0..=16.0))]
     lamp_energy: Bounded<f64>,
     /// The bundled look is cut away where it would hide this node from the camera.
     #[export]
     see_through_target: Link<Node3D>,
-    /// The radius of the opening round [member see_through_target].
+    /// The radius of the opening around [member see_through_target], in metres.
     #[export(range = (0.5, 20.0, 0.1, or_greater, suffix = "m"))]
     #[init(val = bounded!("see_through_radius", 4.0, 0.0..=1000.0))]
     see_through_radius: Bounded<f64>,
 
-    /// A road that is open to the north and south. It is needed.
+    /// A road that is open to the north and south. It is required.
     #[export_group(name = "Pieces")]
     #[export]
     straight_piece: Option<Gd<LevelPiece>>,
-    /// A road that is open to the north and east. It is needed.
+    /// A road that is open to the north and east. It is required.
     #[export]
     corner_piece: Option<Gd<LevelPiece>>,
-    /// A road that is open to the north, east and west. It is needed.
+    /// A road that is open to the north, east and west. It is required.
     #[export]
     t_junction_piece: Option<Gd<LevelPiece>>,
-    /// A road that is open on every side. It is needed with [member crossroads].
+    /// A road that is open on every side. It is required if [member crossroads] is on.
     #[export]
     crossroads_piece: Option<Gd<LevelPiece>>,
-    /// A road that is open to the north. It is needed with [member dead_ends].
+    /// A road that is open to the north. It is required if [member dead_ends] is on.
     #[export]
     dead_end_piece: Option<Gd<LevelPiece>>,
-    /// Buildings that face north. Each lot gets one, chosen by the seed. With none, the lots are left empty.
+    /// Buildings that face north. The seed picks one for each building lot. If the list is empty,
+    /// those lots are left empty.
     #[export]
     building_pieces: Array<Option<Gd<LevelPiece>>>,
-    /// Parks that face north, chosen like [member building_pieces].
+    /// Parks that face north. They are picked in the same way as [member building_pieces].
     #[export]
     park_pieces: Array<Option<Gd<LevelPiece>>>,
 
-    /// What was last written to [member map], so that the next level can replace just that.
-    #[var(rename = _written, get = _get_written, set = _set_written, usage_flags = [STORAGE, INTERNAL])]
+    /// Records what was last written to [member map], so that the next level can replace exactly
+    /// that.
+    #[var(
+        rename = _written, get = _get_written, set = _set_written,
+        usage_flags = [STORAGE, INTERNAL]
+    )]
     written: PhantomVar<PackedInt32Array>,
     state: GeneratorState,
     base: Base<Node>,
@@ -160,13 +184,13 @@ impl INode for RoadGenerator {
 
 #[godot_api]
 impl RoadGenerator {
-    /// Shows the level in the addon's own style, with nothing to set up. In 2D it is a flat plan.
+    /// Shows the level with the addon's own art, which needs no setup. In 2D it is a flat plan.
     #[constant]
     const OUTPUT_BUNDLED: i32 = output::BUNDLED;
     /// Writes your pieces to [member map].
     #[constant]
     const OUTPUT_MAP: i32 = output::MAP;
-    /// Places your pieces' scenes, as internal children.
+    /// Instantiates the scenes of your pieces as internal children.
     #[constant]
     const OUTPUT_SCENES: i32 = output::SCENES;
     /// Only fills the grid.
@@ -194,21 +218,25 @@ impl RoadGenerator {
     /// A solid lot. It faces north before it is turned.
     #[constant]
     const PIECE_BUILDING: i32 = Piece::Building as i32;
-    /// An open lot that can be walked to. It faces north before it is turned.
+    /// An open lot that is always reachable. It faces north before it is turned.
     #[constant]
     const PIECE_PARK: i32 = Piece::Park as i32;
 
-    /// Emitted when a new level is in place. For the level of [member auto_generate] it comes at the end of the frame, when the whole scene is ready.
+    /// Emitted when a new level is in place. For the level of [member auto_generate], it is emitted
+    /// at the end of the frame, when the whole scene is ready.
     #[signal]
     fn generated();
 
-    /// Makes the level, fills the grid, and replaces what this node built before, with any edits made to it by hand. If a setting or a piece is at fault, it logs why and leaves the old level in place.
+    /// Generates the level and fills the grid. This replaces what the node built before, including
+    /// any edits that you painted over it. If a setting or a piece is invalid, it logs and returns
+    /// an error, and the old level stays.
     #[func(gd_self)]
     fn generate(mut this: Gd<Self>) -> Error {
         lifecycle::generate(&mut this)
     }
 
-    /// Removes what this node built, and puts back the cells of [member map] that it covered. The grid keeps its walls.
+    /// Removes what this node built, and restores the cells of [member map] that the level covered.
+    /// The grid keeps its walls.
     #[func(gd_self)]
     fn clear(mut this: Gd<Self>) {
         lifecycle::clear(&mut this);

@@ -1,4 +1,4 @@
-//! RoadGenerator's properties, as the shared lifecycle reads them.
+//! Presents RoadGenerator's properties to the shared lifecycle.
 
 use godot::prelude::*;
 use shamble_core::roads::TownSettings;
@@ -11,7 +11,7 @@ use crate::generators::output::{Kit, Output, Slot};
 use crate::support::space::to_core;
 
 impl RoadGenerator {
-    /// In the order of `Piece`.
+    /// The slots are in the order of `Piece`.
     fn kit(&self) -> Kit {
         Kit(vec![
             Slot::new("straight_piece", true, self.straight_piece.clone()),
@@ -45,17 +45,17 @@ impl Generator for RoadGenerator {
     const CLASS: &'static str = "RoadGenerator";
 
     fn settings(&self) -> GeneratorSettings {
-        let mut town = TownSettings::default();
-        town.size = to_core(self.size);
-        town.seed = self.seed as u64;
-        town.cells_per_tile = self.cells_per_tile.get() as i32;
-        town.density = self.density.get() as f32;
-        town.block_size = self.block_size.get() as i32;
-        town.straightness = self.straightness.get() as f32;
-        town.crossroads = self.crossroads;
-        town.dead_ends = self.dead_ends;
-        town.park_ratio = self.park_ratio.get() as f32;
-        GeneratorSettings::Town(town)
+        GeneratorSettings::Town(TownSettings {
+            size: to_core(self.size),
+            seed: self.seed as u64,
+            cells_per_tile: self.cells_per_tile.get() as i32,
+            density: self.density.get() as f32,
+            block_size: self.block_size.get() as i32,
+            straightness: self.straightness.get() as f32,
+            crossroads: self.crossroads,
+            dead_ends: self.dead_ends,
+            park_ratio: self.park_ratio.get() as f32,
+        })
     }
 
     fn output(&self) -> Output {

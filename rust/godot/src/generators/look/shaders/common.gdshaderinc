@@ -1,17 +1,18 @@
-// Colours are written in sRGB, and lengths are metres of the level.
+// Colours are written in sRGB, and lengths are in the level's metres.
 
 const float TILE = 8.0;
 // No lamp outside the four nearest tiles can reach farther than this.
 const float LAMP_RADIUS = 5.3;
 const vec3 LAMP_COLOUR = vec3(1.12, 0.83, 0.46);
-// Keeps pale paint from burning out under a full sun.
+// This keeps pale paint from being overexposed in full sunlight.
 const float REFLECTANCE = 0.9;
 const float MAZE_CELL = 2.0;
 const vec3 EXIT_COLOUR = vec3(0.4, 1.0, 0.5);
 
-// A pixel for each tile. Each ground shader says what it holds.
+// This has a pixel for each tile. Each ground shader describes what its channels hold.
 uniform sampler2D tiles : filter_linear, repeat_disable;
-// A pixel for each square of TILE metres: red and green place its lamp, and blue lights it.
+// This has a pixel for each square of TILE metres. Red and green are the position of the square's
+// lamp, and blue is its brightness.
 uniform sampler2D lamps : filter_nearest, repeat_disable;
 uniform float lamp_energy = 1.0;
 
@@ -20,28 +21,28 @@ vec3 for_renderer(vec3 colour, bool is_srgb) {
 	return is_srgb ? colour : pow(colour, vec3(2.2));
 }
 
-float roll(vec2 place) {
+float random_at(vec2 place) {
 	vec3 mixed = fract(place.xyx * vec3(0.1031, 0.1130, 0.0973));
 	mixed += dot(mixed, mixed.yzx + 33.33);
 	return fract((mixed.x + mixed.y) * mixed.z);
 }
 
-// How much of a pixel that is `blur` wide lies where `value` is under `limit`.
+// Returns the fraction of a pixel in which `value` is below `limit`. The pixel is `blur` wide.
 float under(float value, float limit, float blur) {
 	return clamp((limit - value) / blur + 0.5, 0.0, 1.0);
 }
 
-// Lines of `width` at every whole number, which fade out in the distance instead of flickering.
+// Draws a line of `width` at every whole number. Distant lines fade out instead of flickering.
 float lines(float value, float width, float blur) {
 	float nearness = abs(fract(value + 0.5) - 0.5);
 	return under(nearness, width * 0.5, blur) * min(1.0, width / blur);
 }
 
-// A shade for each triangle of a slanted lattice, to match the faceted models.
+// Returns a random shade for each triangle of a slanted lattice, to match the faceted models.
 float facets(vec2 at) {
 	vec2 slanted = vec2(at.x + at.y * 0.5, at.y);
 	vec2 inside = fract(slanted);
-	return roll(floor(slanted) + step(inside.x, inside.y) * 17.0);
+	return random_at(floor(slanted) + step(inside.x, inside.y) * 17.0);
 }
 
 float lamplight(vec2 place) {
@@ -58,12 +59,13 @@ float lamplight(vec2 place) {
 	return light * lamp_energy;
 }
 
-// What a surface gives off: lamplight, and a little more so that no shadow is black.
+// Returns a surface's emission. It is the lamplight, plus a little more so that no shadow is black.
 vec3 glow(vec3 colour, float light) {
 	return colour * (0.08 + LAMP_COLOUR * light);
 }
 
-// In a maze: 1 in the middle of a wall, 0.5 on its face, and 0 in the middle of a corridor.
+// In a maze, this returns 1 in the middle of a wall, 0.5 on its face and 0 in the middle of a
+// corridor.
 float wall_depth(vec2 place) {
 	return texture(tiles, place / MAZE_CELL / vec2(textureSize(tiles, 0))).r;
 }

@@ -15,11 +15,11 @@ void fragment() {
 	vec3 here = texelFetch(tiles, min(ivec2(place / MAZE_CELL), textureSize(tiles, 0) - 1), 0).rgb;
 
 	vec2 stones = vec2(place.x + 0.5 * mod(floor(place.y), 2.0), place.y);
-	float stone = roll(floor(stones));
+	float stone = random_at(floor(stones));
 	vec3 colour = mix(FLAGSTONE, MOSS, step(0.93, stone) * 0.6) * (0.92 + 0.16 * stone);
 	colour *= 1.0 - 0.25 * max(lines(stones.x, 0.07, blur), lines(stones.y, 0.07, blur));
 	colour *= 1.0 - 0.4 * smoothstep(0.2, 0.7, wall_depth(place));
-	// Under a wall, which shows where one is cut away.
+	// The ground under a wall shows where the wall is cut away.
 	colour = mix(colour, vec3(0.27, 0.27, 0.31), here.r);
 
 	float from_centre = length(mod(place, MAZE_CELL) - MAZE_CELL / 2.0);

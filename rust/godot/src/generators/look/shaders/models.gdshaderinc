@@ -1,13 +1,13 @@
-// UV is the place across a wall, in windows, and a number of the face's own.
-// UV2 is the paint, and whether the vertex rises with extra storeys.
-// An instance's custom data is its extra storeys and three random bytes.
+// UV holds the position across a wall, counted in windows, and a number that identifies the face.
+// UV2 holds the paint, and whether the vertex moves up with extra storeys. An instance's custom
+// data is its number of extra storeys and three random bytes.
 
 uniform mat4 to_level;
-// The global position that must stay in view, and the radius of the opening round it.
+// This holds the global position that must stay in view, and the radius of the opening around it.
 uniform vec4 opening = vec4(0.0);
 
 const float STOREY = 2.7;
-// What is left standing of a wall that is cut away.
+// A wall that is cut away is left standing up to this height.
 const float STUB = 0.45;
 
 const int WALL = 0;
@@ -39,13 +39,13 @@ const vec3 GLASS = vec3(0.19, 0.25, 0.36);
 varying flat float is_seen_by_camera;
 varying flat int paint;
 varying flat vec3 base_colour;
-varying flat float luck;
+varying flat float face_seed;
 varying vec3 world_place;
 varying vec3 place;
 varying flat vec3 facing;
 
-vec3 colour_of(int kind, ivec3 dice) {
-	// In a function, because Godot leaks a global array each time it compiles the shader.
+vec3 colour_of(int kind, ivec3 bytes) {
+	// The arrays are local, because Godot leaks a global array each time it compiles the shader.
 	const vec3 WALLS[8] = {
 		vec3(0.92, 0.85, 0.71), vec3(0.90, 0.70, 0.44), vec3(0.74, 0.42, 0.34), vec3(0.56, 0.69, 0.76),
 		vec3(0.89, 0.64, 0.56), vec3(0.63, 0.73, 0.60), vec3(0.86, 0.84, 0.82), vec3(0.66, 0.49, 0.41)
@@ -64,27 +64,27 @@ vec3 colour_of(int kind, ivec3 dice) {
 	switch (kind) {
 		case WALL:
 		case WINDOWS:
-			return WALLS[dice.x % 8];
+			return WALLS[bytes.x % 8];
 		case OTHER_WALL:
 		case OTHER_WINDOWS:
-			return WALLS[(dice.x + 1 + dice.z % 7) % 8];
+			return WALLS[(bytes.x + 1 + bytes.z % 7) % 8];
 		case ROOF:
-			return ROOFS[dice.y % 6];
+			return ROOFS[bytes.y % 6];
 		case FLAT_ROOF:
-			return mix(ROOFS[dice.y % 6], vec3(0.44, 0.44, 0.48), 0.75);
+			return mix(ROOFS[bytes.y % 6], vec3(0.44, 0.44, 0.48), 0.75);
 		case TRIM:
 			return TRIM_COLOUR;
 		case ACCENT:
 		case AWNING:
-			return ACCENTS[dice.z % 5];
+			return ACCENTS[bytes.z % 5];
 		case SHOP_WINDOW:
 			return GLASS;
 		case HEDGE:
 			return vec3(0.26, 0.45, 0.27);
 		case LEAVES:
-			return FOLIAGE[dice.y % 6];
+			return FOLIAGE[bytes.y % 6];
 		case NEEDLES:
-			return vec3(0.19, 0.40, 0.32) * (0.9 + float(dice.y % 4) * 0.09);
+			return vec3(0.19, 0.40, 0.32) * (0.9 + float(bytes.y % 4) * 0.09);
 		case WOOD:
 			return vec3(0.47, 0.33, 0.24);
 		case METAL:
@@ -107,15 +107,16 @@ void vertex() {
 	VERTEX.y += UV2.y * INSTANCE_CUSTOM.x * STOREY;
 	paint = int(UV2.x + 0.5);
 	base_colour = colour_of(paint, ivec3(INSTANCE_CUSTOM.yzw + 0.5));
-	luck = UV.y + INSTANCE_CUSTOM.y * 3.0 + INSTANCE_CUSTOM.w * 7.0;
+	face_seed = UV.y + INSTANCE_CUSTOM.y * 3.0 + INSTANCE_CUSTOM.w * 7.0;
 	world_place = (MODEL_MATRIX * vec4(VERTEX, 1.0)).xyz;
 	place = (to_level * vec4(world_place, 1.0)).xyz;
 	facing = NORMAL;
-	// A shadow pass looks from its light. Godot has a flag for that only from 4.5 on.
+	// A shadow pass has the light's view matrix instead of the camera's. Godot has a flag for
+	// shadow passes only from 4.5 on.
 	is_seen_by_camera = float(distance(INV_VIEW_MATRIX[3], MAIN_CAM_INV_VIEW_MATRIX[3]) < 0.5);
 }
 
-// 1 where a point stands between the camera and the opening, and 0 where it is well clear.
+// Returns 1 for a point between the camera and the opening, and 0 for a point well clear of it.
 float in_the_way(vec3 point, vec3 to_camera) {
 	vec3 offset = point - opening.xyz;
 	float from_sight_line = length(offset - to_camera * dot(offset, to_camera));
@@ -125,7 +126,7 @@ float in_the_way(vec3 point, vec3 to_camera) {
 	return (1.0 - smoothstep(opening.w * 0.85, opening.w, from_sight_line)) * in_front;
 }
 
-// An ordered dither, from just over 0 to just under 1.
+// Returns an ordered dither threshold, from just over 0 to just under 1.
 float dither(vec2 pixel) {
 	ivec2 at = ivec2(mod(pixel, 4.0));
 	int mixed = at.x ^ at.y;
@@ -141,12 +142,12 @@ void add_window(float across, float blur, inout vec3 colour, inout vec3 light) {
 	vec2 away = abs(fract(bay) - vec2(0.5, 0.56)) * vec2(2.2, STOREY);
 	float edge = max(away.x - 0.42, away.y - 0.56);
 	float glass = under(edge, 0.0, blur) * (1.0 - under(away.x, 0.03, blur) * min(1.0, 0.06 / blur));
-	float chance = roll(floor(bay) * vec2(3.0, 7.0) + luck);
+	float chance = random_at(floor(bay) * vec2(3.0, 7.0) + face_seed);
 	colour = mix(mix(colour, TRIM_COLOUR, under(edge, 0.11, blur)), GLASS, glass);
 	light = window_light(chance) * glass * step(chance, 0.42);
 }
 
-// Courses of stone, with turf on top.
+// Paints courses of stone on the sides of a wall, and turf on its top.
 vec3 lay_stones(vec3 colour, float blur) {
 	if (facing.y > 0.5) {
 		vec3 turf = MOSS * (0.86 + 0.24 * facets(place.xz * 1.3));
@@ -155,7 +156,7 @@ vec3 lay_stones(vec3 colour, float blur) {
 	}
 	float row = place.y / 0.5;
 	float along = (abs(facing.x) > 0.5 ? place.z : place.x) + 0.5 * mod(floor(row), 2.0);
-	float stone = roll(floor(vec2(along, row)));
+	float stone = random_at(floor(vec2(along, row)));
 	float joints = max(lines(row, 0.12, blur * 2.0), lines(along, 0.06, blur));
 	return mix(colour, MOSS, step(0.9, stone) * 0.4) * (0.82 + 0.2 * stone - 0.22 * joints);
 }
@@ -179,7 +180,7 @@ void fragment() {
 	} else if (paint == AWNING) {
 		colour = mix(colour, TRIM_COLOUR, under(abs(fract(UV.x * 2.0) - 0.5), 0.25, blur));
 	} else if (paint == SHOP_WINDOW) {
-		float chance = roll(vec2(floor(luck / 24.0), 1.0));
+		float chance = random_at(vec2(floor(face_seed / 24.0), 1.0));
 		light = window_light(chance) * step(chance, 0.75) * 0.9;
 	} else if (paint == LAMP) {
 		light = vec3(1.0, 0.86, 0.58) * min(lamp_energy, 1.5) * 1.25;

@@ -1,4 +1,4 @@
-// In `tiles`, red holds a road's connections, and green a park's paths plus 16.
+// In `tiles`, red holds a road's connections. Green holds a park's paths plus 16.
 
 const float ROAD_HALF_WIDTH = 2.75;
 const vec3 ASPHALT = vec3(0.35, 0.365, 0.42);
@@ -24,7 +24,8 @@ int arms(int open) {
 	return (open & 1) + (open >> 1 & 1) + (open >> 2 & 1) + (open >> 3 & 1);
 }
 
-// The distance from the middle of a way that leaves its tile on the `open` sides.
+// Returns the distance from the centre line of a road or path that leaves its tile on the `open`
+// sides.
 float from_middle(vec2 local, int open) {
 	bool along_x = (open & (local.x > 0.0 ? 2 : 8)) != 0;
 	bool along_y = (open & (local.y > 0.0 ? 4 : 1)) != 0;
@@ -42,9 +43,9 @@ vec3 lawn(vec3 colour) {
 vec3 park(vec2 local, int paths, float blur) {
 	vec3 colour = lawn(GRASS);
 	vec2 tuft = floor(place * 1.6);
-	float bed = step(0.8, roll(floor(place / 2.0))) * step(0.45, roll(tuft));
-	float petal = under(length(fract(place * 1.6) - 0.3 - 0.4 * vec2(roll(tuft + 3.0), roll(tuft + 7.0))), 0.17, blur * 1.6);
-	vec3 flower = mix(vec3(0.98, 0.88, 0.5), vec3(0.95, 0.55, 0.65), step(0.5, roll(tuft + 11.0)));
+	float bed = step(0.8, random_at(floor(place / 2.0))) * step(0.45, random_at(tuft));
+	float petal = under(length(fract(place * 1.6) - 0.3 - 0.4 * vec2(random_at(tuft + 3.0), random_at(tuft + 7.0))), 0.17, blur * 1.6);
+	vec3 flower = mix(vec3(0.98, 0.88, 0.5), vec3(0.95, 0.55, 0.65), step(0.5, random_at(tuft + 11.0)));
 	colour = mix(colour, flower, bed * petal);
 	float from_path = min(from_middle(local, paths), length(local) - (arms(paths) == 2 ? 0.0 : 0.8));
 	colour = mix(colour, GRAVEL * 0.82, under(from_path, 0.82, blur));
@@ -69,7 +70,7 @@ vec3 road(ivec2 tile, vec2 local, int open, float blur) {
 		vec2 axis = open == 5 ? vec2(0.0, 1.0) : vec2(1.0, 0.0);
 		float along = dot(local, axis);
 		vec2 onward = axis * sign(along);
-		bool has_crossing = arms(read(tile + ivec2(onward)).x) > 2 && roll(vec2(tile) * 3.0 + onward) < 0.6;
+		bool has_crossing = arms(read(tile + ivec2(onward)).x) > 2 && random_at(vec2(tile) * 3.0 + onward) < 0.6;
 		colour = mark_straight(colour, abs(along), dot(local, axis.yx), has_crossing, blur);
 	} else if (arms(open) == 2) {
 		vec2 from_pivot = local - vec2((open & 2) != 0 ? 1.0 : -1.0, (open & 4) != 0 ? 1.0 : -1.0) * TILE / 2.0;
@@ -84,7 +85,7 @@ vec3 road(ivec2 tile, vec2 local, int open, float blur) {
 	}
 	colour *= 1.0 - 0.22 * smoothstep(ROAD_HALF_WIDTH - 0.45, ROAD_HALF_WIDTH, away);
 	float joints = max(lines(place.x, 0.05, blur), lines(place.y, 0.05, blur));
-	vec3 pavement = PAVEMENT * (0.97 + 0.06 * roll(floor(place)) - 0.13 * joints);
+	vec3 pavement = PAVEMENT * (0.97 + 0.06 * random_at(floor(place)) - 0.13 * joints);
 	pavement = mix(pavement, KERB, under(away, ROAD_HALF_WIDTH + 0.2, blur));
 	return mix(pavement, colour, under(away, ROAD_HALF_WIDTH, blur));
 }
