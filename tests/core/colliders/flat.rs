@@ -1,4 +1,4 @@
-//! 2D shapes, beside the separating axis test.
+//! Tests of 2D shapes, checked against the separating axis test.
 
 use glam::{Affine2, IVec2, Vec2, vec2};
 use rand::{RngExt, SeedableRng};
@@ -8,7 +8,7 @@ use shamble_core::grid::{DiagonalMode, Grid};
 use shamble_core::navigation::Level;
 use shamble_core::text;
 
-use crate::site::region;
+use crate::test_level::region;
 
 fn read(shape: &Shape2d, placement: Affine2, side: i32) -> Grid {
     let mut colliders = Colliders2d::new(Some(region([0, 0], [side; 2])));
@@ -16,8 +16,8 @@ fn read(shape: &Shape2d, placement: Affine2, side: i32) -> Grid {
     colliders.read().unwrap()
 }
 
-/// Whether a convex polygon meets the square that reaches `half` from the cell's centre.
-fn meets(polygon: &[Vec2], cell: IVec2, half: f32) -> bool {
+/// Returns whether a convex polygon overlaps the square that extends `half` from the cell's centre.
+fn overlaps(polygon: &[Vec2], cell: IVec2, half: f32) -> bool {
     let edges = (0..polygon.len())
         .map(|index| (polygon[(index + 1) % polygon.len()] - polygon[index]).perp());
     edges.chain([Vec2::X, Vec2::Y]).all(|axis| {
@@ -55,11 +55,11 @@ fn a_cell_is_solid_exactly_if_a_shape_reaches_into_it() {
         for cell in grid.region().cells() {
             let is_solid = grid.is_solid(cell);
             assert!(
-                is_solid || !meets(&corners, cell, 0.49),
+                is_solid || !overlaps(&corners, cell, 0.49),
                 "{corners:?} misses {cell}"
             );
             assert!(
-                !is_solid || meets(&corners, cell, 0.51),
+                !is_solid || overlaps(&corners, cell, 0.51),
                 "{corners:?} takes {cell}"
             );
         }
@@ -67,7 +67,7 @@ fn a_cell_is_solid_exactly_if_a_shape_reaches_into_it() {
 }
 
 #[test]
-fn no_line_is_too_thin_to_divide_a_level() {
+fn a_thin_line_still_divides_a_level() {
     let mut random = Pcg32::seed_from_u64(2);
     for round in 0..400 {
         let lean = [0.0, 0.004, 0.5, 5.0][round % 4];
@@ -97,7 +97,7 @@ fn no_line_is_too_thin_to_divide_a_level() {
 }
 
 #[test]
-fn shapes_that_end_on_a_line_spare_the_next_cell() {
+fn a_shape_that_ends_on_a_cell_border_leaves_the_next_cell_open() {
     let hook = [[0, 0], [3, 0], [3, 3], [2, 3], [2, 1], [0, 1]].map(|at| IVec2::from(at).as_vec2());
     let mirror = Affine2::from_scale_angle_translation(vec2(-1.0, 1.0), 0.0, vec2(4.0, 1.0));
     let map = |placement| text::write(&read(&Shape2d::polygon(hook.into()), placement, 5));

@@ -1,18 +1,18 @@
-//! The ground between the centres of cells, and what keeps it.
+//! Tests of how heights are interpolated, saved and edited.
 
 use glam::{IVec2, Vec2, vec2};
 use shamble_core::grid::{Grid, GridError};
 use shamble_core::navigation::Clearance;
 
-use crate::site::{Site, region};
+use crate::test_level::{TestLevel, region};
 
 fn tower() -> Grid {
-    let site = Site::with_ground(20.0).block([10.3, 0.0, 4.0], [18.0, 3.0, 16.0]);
-    site.plank([3.0, 0.0, 8.0], [10.3, 3.0, 10.0], 3.0).read()
+    let level = TestLevel::with_ground(20.0).block([10.3, 0.0, 4.0], [18.0, 3.0, 16.0]);
+    level.plank([3.0, 0.0, 8.0], [10.3, 3.0, 10.0], 3.0).read()
 }
 
 #[test]
-fn the_ground_meets_each_centre_and_has_no_jump() {
+fn the_ground_passes_through_each_centre_and_is_continuous() {
     let grid = tower();
     let is_open = |point: Vec2| !grid.is_solid(point.floor().as_ivec2());
     for cell in grid.region().cells().filter(|&cell| !grid.is_solid(cell)) {
@@ -36,8 +36,8 @@ fn the_ground_meets_each_centre_and_has_no_jump() {
 }
 
 #[test]
-fn an_opened_wall_leaves_the_ground_beside_it() {
-    let mut grid = Site::default()
+fn an_opened_wall_takes_the_height_of_the_ground_beside_it() {
+    let mut grid = TestLevel::default()
         .block([0.0, 0.0, 0.0], [9.0, 5.0, 9.0])
         .block([4.0, 5.0, 0.0], [5.0, 8.0, 9.0])
         .read();

@@ -1,14 +1,14 @@
-//! Shapes that give no grid.
+//! Tests of invalid shapes and of the size limits.
 
 use glam::{Affine2, Affine3A, Vec2, Vec3};
 use shamble_core::grid::colliders::{
     ColliderError, Colliders2d, Colliders3d, Shape2d, Shape3d, WalkRules,
 };
 
-use crate::site::region;
+use crate::test_level::region;
 
 #[test]
-fn each_fault_is_named_before_any_cell_is_read() {
+fn invalid_shapes_give_their_own_error_before_any_cell_is_read() {
     let add = |shape: Shape3d| {
         Colliders3d::new(None)
             .add(&shape, Affine3A::IDENTITY)

@@ -1,7 +1,7 @@
-//! Grids from collision shapes, and their heights.
+//! Tests of building grids from collision shapes, and of their heights.
 
 mod flat;
 mod heights;
 mod limits;
-mod site;
 mod spatial;
+mod test_level;

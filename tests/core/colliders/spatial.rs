@@ -1,4 +1,4 @@
-//! What can be walked on in 3D.
+//! Tests of which surfaces are walkable in 3D.
 
 use glam::{Affine3A, IVec2, Quat, Vec3, vec3};
 use rand::{RngExt, SeedableRng};
@@ -7,7 +7,7 @@ use shamble_core::grid::colliders::Shape3d;
 use shamble_core::grid::{DiagonalMode, Grid};
 use shamble_core::navigation::Level;
 
-use crate::site::{Site, region};
+use crate::test_level::{TestLevel, region};
 
 const CUBE: [[usize; 4]; 6] = [
     [0, 2, 6, 4],
@@ -22,7 +22,8 @@ fn corner(index: usize) -> Vec3 {
     Vec3::from([1, 2, 4].map(|bit| f32::from(index & bit != 0)))
 }
 
-/// The unit cube, clockwise from outside, without the faces in `missing`.
+/// Returns the unit cube without the faces in `missing`. Its faces are clockwise when seen from
+/// outside.
 fn cube_mesh(missing: &[usize]) -> Shape3d {
     let faces = CUBE
         .iter()
@@ -33,7 +34,7 @@ fn cube_mesh(missing: &[usize]) -> Shape3d {
 }
 
 #[test]
-fn what_stands_on_the_ground_is_a_wall_with_a_top() {
+fn a_solid_on_the_ground_is_a_wall_with_a_top() {
     let hull = Shape3d::hull(&Vec::from_iter((0..8).map(corner)));
     for shape in [cube_mesh(&[]), cube_mesh(&[2]), hull] {
         for (low, size) in [(5.0, 6.0), (5.3, 5.5), (11.0, -6.0)] {
@@ -42,7 +43,7 @@ fn what_stands_on_the_ground_is_a_wall_with_a_top() {
                 Quat::IDENTITY,
                 vec3(low, 0.0, 5.0),
             );
-            let grid = Site::with_ground(20.0)
+            let grid = TestLevel::with_ground(20.0)
                 .shape(shape.clone(), placement)
                 .read();
             for cell in grid.region().cells() {
@@ -58,7 +59,7 @@ fn what_stands_on_the_ground_is_a_wall_with_a_top() {
 }
 
 #[test]
-fn no_wall_is_too_thin() {
+fn a_thin_wall_still_divides_a_level() {
     let mut random = Pcg32::seed_from_u64(1);
     for round in 0..200 {
         let turn = Quat::from_rotation_y(random.random_range(-0.4..0.4) * (round % 3) as f32 / 2.0);
@@ -68,25 +69,26 @@ fn no_wall_is_too_thin() {
             10.0,
         );
         let wall = Shape3d::cuboid(vec3([0.0, 0.001, 0.1][round / 6 % 3], 0.6, 40.0));
-        let site =
-            Site::with_ground(20.0).shape(wall, Affine3A::from_rotation_translation(turn, middle));
-        assert!(!site.connects([0, 10], [19, 10]), "round {round}");
-        assert!(site.connects([0, 10], [0, 0]));
+        let level = TestLevel::with_ground(20.0)
+            .shape(wall, Affine3A::from_rotation_translation(turn, middle));
+        assert!(!level.connects([0, 10], [19, 10]), "round {round}");
+        assert!(level.connects([0, 10], [0, 0]));
     }
 }
 
 #[test]
-fn steps_slopes_and_headroom_decide() {
-    let terrace = |height| Site::with_ground(20.0).block([10.4, 0.0, 0.0], [20.0, height, 20.0]);
+fn step_slope_and_headroom_limits_decide_what_is_walkable() {
+    let terrace =
+        |height| TestLevel::with_ground(20.0).block([10.4, 0.0, 0.0], [20.0, height, 20.0]);
     assert!(terrace(0.3).connects([2, 2], [18, 2]) && !terrace(0.32).connects([2, 2], [18, 2]));
     for (degrees, is_walked) in [(30.0_f32, true), (45.0, true), (47.0, false)] {
         let top = 4.0 * degrees.to_radians().tan();
-        let site = terrace(top).plank([6.4, 0.0, 10.0], [10.4, top, 10.0], 6.0);
-        assert_eq!(site.connects([2, 2], [18, 2]), is_walked, "{degrees}");
+        let level = terrace(top).plank([6.4, 0.0, 10.0], [10.4, top, 10.0], 6.0);
+        assert_eq!(level.connects([2, 2], [18, 2]), is_walked, "{degrees}");
     }
-    let beam = |height| Site::with_ground(20.0).block([9.5, height, 0.0], [9.6, 3.0, 20.0]);
+    let beam = |height| TestLevel::with_ground(20.0).block([9.5, height, 0.0], [9.6, 3.0, 20.0]);
     assert!(beam(1.8).connects([2, 2], [18, 2]) && !beam(1.75).connects([2, 2], [18, 2]));
-    let pebble = Site::with_ground(9.0).shape(
+    let pebble = TestLevel::with_ground(9.0).shape(
         Shape3d::capsule(0.12, 0.0),
         Affine3A::from_translation(vec3(4.6, 0.1, 4.5)),
     );
@@ -95,16 +97,16 @@ fn steps_slopes_and_headroom_decide() {
 
 #[test]
 fn stairs_that_are_finer_than_the_cells_can_be_climbed() {
-    let mut site = Site::with_ground(24.0).block([14.0, 0.0, 4.0], [22.0, 3.0, 20.0]);
+    let mut level = TestLevel::with_ground(24.0).block([14.0, 0.0, 4.0], [22.0, 3.0, 20.0]);
     for step in 1..=15 {
-        site = site.block(
+        level = level.block(
             [9.2 + step as f32 * 0.3, 0.0, 10.0],
             [14.0, step as f32 * 0.2, 12.0],
         );
     }
-    assert!(site.connects([1, 1], [18, 8]));
-    site.rules.max_step = 0.15;
-    assert_eq!(site.floor([18, 8]), None);
+    assert!(level.connects([1, 1], [18, 8]));
+    level.rules.max_step = 0.15;
+    assert_eq!(level.floor([18, 8]), None);
 }
 
 #[test]
@@ -114,19 +116,19 @@ fn a_ramp_two_cells_wide_can_be_climbed_at_any_angle_and_not_from_its_side() {
         let turn = Affine3A::from_rotation_y(round as f32 * 7.5_f32.to_radians());
         let shift = vec3(random.random(), 0.0, random.random()) * (round / 48).min(1) as f32;
         let placement = Affine3A::from_translation(vec3(20.0, 0.0, 20.0) + shift) * turn;
-        let tower = Site::default()
+        let tower = TestLevel::default()
             .block([-4.0, 0.0, -4.0], [4.0, 3.0, 4.0])
             .plank([-12.0, 0.0, 0.0], [-4.0, 3.0, 0.0], 2.0);
-        let site = (tower.shapes.into_iter())
-            .fold(Site::with_ground(40.0), |site, (shape, own)| {
-                site.shape(shape, placement * own)
+        let level = (tower.shapes.into_iter())
+            .fold(TestLevel::with_ground(40.0), |level, (shape, own)| {
+                level.shape(shape, placement * own)
             });
         assert!(
-            site.connects([0, 0], [20, 20]),
+            level.connects([0, 0], [20, 20]),
             "round {round}\n{}",
-            site.picture()
+            level.picture()
         );
-        let grid = site.read();
+        let grid = level.read();
         assert!((grid.height(IVec2::splat(20)) - 3.0).abs() < 1e-4);
         for cell in grid.region().cells().filter(|&cell| !grid.is_solid(cell)) {
             for next in [cell + IVec2::X, cell + IVec2::Y]
@@ -144,15 +146,15 @@ fn a_ramp_two_cells_wide_can_be_climbed_at_any_angle_and_not_from_its_side() {
 
 #[test]
 fn a_ramp_in_a_trench_and_a_maze_of_blocks_keep_their_passages() {
-    let banks = Site::with_ground(20.0)
+    let banks = TestLevel::with_ground(20.0)
         .block([0.0, 0.0, 6.0], [9.0, 3.0, 20.0])
         .block([11.0, 0.0, 6.0], [20.0, 3.0, 20.0]);
-    let site = banks.block([9.0, 0.0, 16.0], [11.0, 3.0, 20.0]).plank(
+    let level = banks.block([9.0, 0.0, 16.0], [11.0, 3.0, 20.0]).plank(
         [10.0, 0.0, 8.0],
         [10.0, 3.0, 16.0],
         2.0,
     );
-    assert!(site.connects([2, 2], [2, 18]));
+    assert!(level.connects([2, 2], [2, 18]));
 
     let map = [
         "#########",
@@ -164,27 +166,27 @@ fn a_ramp_in_a_trench_and_a_maze_of_blocks_keep_their_passages() {
         "#########",
     ];
     for has_ceiling in [false, true] {
-        let mut site = Site::default().block([0.0, -1.0, 0.0], [9.0, 0.0, 7.0]);
+        let mut level = TestLevel::default().block([0.0, -1.0, 0.0], [9.0, 0.0, 7.0]);
         for (y, x) in (0..7).flat_map(|y| {
             map[y]
                 .match_indices('#')
                 .map(move |(x, _)| (y as f32, x as f32))
         }) {
-            site = site.block([x, 0.0, y], [x + 1.0, 2.5, y + 1.0]);
+            level = level.block([x, 0.0, y], [x + 1.0, 2.5, y + 1.0]);
         }
         if has_ceiling {
-            site = site.block([0.0, 2.5, 0.0], [9.0, 2.7, 7.0]);
+            level = level.block([0.0, 2.5, 0.0], [9.0, 2.7, 7.0]);
         }
         assert_eq!(
-            shamble_core::text::write(&site.read()),
+            shamble_core::text::write(&level.read()),
             map.join("\n"),
             "{has_ceiling}"
         );
     }
 }
 
-fn fort() -> Site {
-    let walls = Site::with_ground(40.0)
+fn fort() -> TestLevel {
+    let walls = TestLevel::with_ground(40.0)
         .block([18.0, 0.0, 0.0], [22.0, 4.0, 18.0])
         .block([18.0, 0.0, 22.0], [22.0, 4.0, 40.0]);
     (walls.block([18.0, 3.0, 18.0], [22.0, 4.0, 22.0])).plank(
@@ -195,14 +197,14 @@ fn fort() -> Site {
 }
 
 #[test]
-fn of_two_floors_the_one_that_joins_more_is_taken() {
+fn the_overlapping_floor_that_connects_more_ground_is_chosen() {
     assert_eq!(
         [[20, 20], [20, 10]].map(|cell| fort().floor(cell)),
         [Some(0.0), Some(4.0)]
     );
     assert!(fort().connects([2, 2], [20, 10]) && fort().read().is_overlapped(IVec2::splat(20)));
 
-    let stage = Site::with_ground(30.0).block([14.0, 2.8, 10.0], [22.0, 3.0, 18.0]);
+    let stage = TestLevel::with_ground(30.0).block([14.0, 2.8, 10.0], [22.0, 3.0, 18.0]);
     assert_eq!(stage.floor([18, 14]), Some(0.0));
     assert_eq!(
         stage
@@ -211,7 +213,7 @@ fn of_two_floors_the_one_that_joins_more_is_taken() {
         Some(3.0)
     );
 
-    let banks = Site::default()
+    let banks = TestLevel::default()
         .block([0.0, -5.0, 0.0], [8.0, 0.0, 20.0])
         .block([12.0, -5.0, 0.0], [20.0, 0.0, 20.0]);
     let mut moat = banks
@@ -224,7 +226,7 @@ fn of_two_floors_the_one_that_joins_more_is_taken() {
 
 #[test]
 fn a_sealed_room_an_island_and_a_terrace_stay_floor() {
-    let mut house = Site::with_ground(20.0).block([5.0, 3.0, 5.0], [13.0, 3.2, 13.0]);
+    let mut house = TestLevel::with_ground(20.0).block([5.0, 3.0, 5.0], [13.0, 3.2, 13.0]);
     for at in [5.0, 12.8] {
         house = house
             .block([at, 0.0, 5.0], [at + 0.2, 3.0, 13.0])
@@ -234,14 +236,14 @@ fn a_sealed_room_an_island_and_a_terrace_stay_floor() {
         [[9, 9], [5, 9]].map(|cell| house.floor(cell)),
         [Some(0.0), None]
     );
-    let apart = Site::with_ground(20.0)
+    let apart = TestLevel::with_ground(20.0)
         .block([25.0, 2.0, 0.0], [30.0, 3.0, 5.0])
         .block([0.0, 0.0, 20.0], [20.0, 2.0, 28.0]);
     assert_eq!(
         [[27, 2], [22, 2], [10, 25]].map(|cell| apart.floor(cell)),
         [Some(3.0), None, Some(2.0)]
     );
-    let mut bare = Site::default()
+    let mut bare = TestLevel::default()
         .block([0.0, 0.0, 0.0], [1.0, 2.0, 1.0])
         .block([8.0, 0.0, 8.0], [9.0, 2.0, 9.0]);
     bare.rules.empty_is_solid = false;
@@ -257,11 +259,11 @@ fn a_height_map_gives_its_heights_and_its_holes() {
     let mut heights =
         Vec::from_iter((0..33 * 33).map(|index| height((index % 33) as f32, (index / 33) as f32)));
     heights[10 * 33 + 10] = f32::NAN;
-    let site = Site::default().shape(
+    let level = TestLevel::default().shape(
         Shape3d::height_map(33, heights),
         Affine3A::from_translation(vec3(16.0, 0.0, 16.0)),
     );
-    let grid = site.read();
+    let grid = level.read();
     assert_eq!(grid.region(), region([0, 0], [32, 32]));
     assert!(grid.is_solid(IVec2::new(10, 9)));
     for cell in grid
@@ -278,7 +280,7 @@ fn a_height_map_gives_its_heights_and_its_holes() {
 }
 
 #[test]
-fn a_part_that_is_read_again_is_as_in_a_whole_new_reading() {
+fn reading_a_part_again_matches_reading_the_whole_grid() {
     let mut random = Pcg32::seed_from_u64(4);
     for round in 0..60 {
         let mut before = fort().block([2.0, 0.0, 24.0], [12.0, 5.0, 38.0]);
@@ -304,7 +306,7 @@ fn a_part_that_is_read_again_is_as_in_a_whole_new_reading() {
 }
 
 #[test]
-fn a_door_that_is_read_again_leaves_the_choice_of_floors() {
+fn reading_a_door_again_keeps_the_choice_of_floors() {
     let (open, mut grid) = (fort().read(), fort().read());
     let (door, part) = (
         fort().block([19.0, 0.0, 18.0], [19.4, 2.9, 22.0]),

@@ -1,5 +1,5 @@
-//! Players save seeds, so these layouts may never change. A failure here means that the code
-//! must be put back, or that the new behaviour needs a new setting.
+//! Players save seeds, so these layouts must never change. If a test here fails, revert the change
+//! or put the new behaviour behind a new setting.
 
 use glam::{IVec2, ivec2};
 use shamble_core::maze::Maze;
@@ -27,7 +27,7 @@ fn draw_maze(maze: &Maze) -> String {
     })
 }
 
-/// A building points at its street, and a park shows its quarter turns.
+/// Draws a building as an arrow towards its street, and a park as its number of quarter turns.
 fn draw_town(town: &Town) -> String {
     let nth = |symbols: &str, index: u8| symbols.chars().nth(index.into()).unwrap();
     draw(town.settings().size, |tile| {
@@ -39,14 +39,15 @@ fn draw_town(town: &Town) -> String {
     })
 }
 
-/// FNV-1a, because the standard library's hashes may change.
+/// Hashes with FNV-1a, because the standard library's hashes may change.
 fn digest(text: &str) -> u64 {
     text.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
         (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
     })
 }
 
-/// Seeds, sizes and settings that reach every branch of the generators.
+/// Hashes the levels for a range of seeds, sizes and settings that reaches every branch of the
+/// generators.
 fn sweep(draw: impl Fn(u64, IVec2, &dyn Fn(u64) -> i32) -> String) -> u64 {
     let level = |index: u64| {
         let seed = index.wrapping_mul(0x9e37_79b9_7f4a_7c15);
@@ -57,7 +58,7 @@ fn sweep(draw: impl Fn(u64, IVec2, &dyn Fn(u64) -> i32) -> String) -> u64 {
 }
 
 #[test]
-fn the_default_maze() {
+fn the_default_maze_is_unchanged() {
     let drawn = draw_maze(&maze(|_| {}));
     assert!(
         drawn.lines().eq(include_str!("golden/maze.txt").lines()),
@@ -66,7 +67,7 @@ fn the_default_maze() {
 }
 
 #[test]
-fn the_default_town() {
+fn the_default_town_is_unchanged() {
     let drawn = draw_town(&town(|_| {}));
     assert!(
         drawn.lines().eq(include_str!("golden/town.txt").lines()),
@@ -75,7 +76,7 @@ fn the_default_town() {
 }
 
 #[test]
-fn mazes_of_every_kind() {
+fn mazes_with_varied_settings_are_unchanged() {
     let found = sweep(|seed, size, choice| {
         draw_maze(&maze(|maze| {
             (maze.seed, maze.size) = (seed, size);
@@ -90,7 +91,7 @@ fn mazes_of_every_kind() {
 }
 
 #[test]
-fn towns_of_every_kind_with_their_trees_variations_and_points() {
+fn towns_with_varied_settings_keep_their_layout_trees_and_points() {
     let found = sweep(|seed, size, choice| {
         let town = town(|town| {
             (town.seed, town.size) = (seed, size);

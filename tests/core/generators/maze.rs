@@ -33,10 +33,11 @@ prop_compose! {
 
 proptest! {
     #[test]
-    fn with_no_loop_chance_there_is_one_way_between_any_two_cells(
+    fn with_no_loop_chance_there_is_one_path_between_any_two_cells(
         size in (3..50, 3..50), seed: u64, winding in any_chance(),
     ) {
-        let grid = maze(|maze| (maze.size, maze.seed, maze.winding) = (size.into(), seed, winding)).to_grid();
+        let maze = maze(|maze| (maze.size, maze.seed, maze.winding) = (size.into(), seed, winding));
+        let grid = maze.to_grid();
         prop_assert_eq!(grid.region().size(), size.into());
         prop_assert!(open_cells::are_connected(&grid));
         prop_assert_eq!(open_cells::loops(&grid), 0);
@@ -81,7 +82,8 @@ proptest! {
     fn the_exit_is_the_longest_walk_to_the_outer_wall_of_the_opposite_quarter(
         seed: u64, winding in any_chance(),
     ) {
-        let maze = maze(|maze| (maze.size, maze.seed, maze.winding) = (ivec2(13, 13), seed, winding));
+        let size = ivec2(13, 13);
+        let maze = maze(|maze| (maze.size, maze.seed, maze.winding) = (size, seed, winding));
         let grid = maze.to_grid();
         let walk = |to: IVec2| open_cells::steps(&grid, IVec2::ONE, to);
         let far = [(11, 7), (11, 9), (11, 11), (9, 11), (7, 11)].map(IVec2::from);
@@ -105,7 +107,7 @@ fn loop_chance_opens_dead_ends_into_loops() {
 }
 
 #[test]
-fn winding_trades_branches_for_a_longer_way() {
+fn more_winding_gives_fewer_dead_ends_and_a_longer_path() {
     let [branchy, winding] = [0.0, 1.0]
         .map(|winding| maze(|maze| (maze.size, maze.winding) = (IVec2::splat(61), winding)));
     let dead_ends = |maze: &Maze| open_cells::dead_ends(&maze.to_grid());
@@ -135,18 +137,20 @@ fn rooms_that_fit_are_all_made_and_add_no_loop_of_corridors() {
 }
 
 #[test]
-fn bad_settings_are_refused_by_name() {
-    let refusal = |change: fn(&mut MazeSettings)| {
+fn the_error_for_a_bad_setting_names_it() {
+    let error_for = |change: fn(&mut MazeSettings)| {
         let mut settings = MazeSettings::default();
         change(&mut settings);
         Maze::generate(&settings).unwrap_err().to_string()
     };
-    assert!(refusal(|maze| maze.size.x = 2).starts_with("size (2, 21) must be from 3 to 4096"));
-    assert!(refusal(|maze| maze.size = IVec2::MAX).starts_with("size"));
-    assert!(refusal(|maze| maze.corridor_width = 20).starts_with("size (21, 21) must be from 22"));
-    assert!(refusal(|maze| maze.corridor_width = i32::MAX).starts_with("corridor_width"));
-    assert!(refusal(|maze| maze.winding = f32::NAN).starts_with("winding NaN"));
-    assert!(refusal(|maze| maze.loop_chance = -1.0).starts_with("loop_chance -1"));
-    assert!(refusal(|maze| maze.room_count = -1).starts_with("room_count -1"));
-    assert!(refusal(|maze| maze.room_size = 0).starts_with("room_size 0"));
+    assert!(error_for(|maze| maze.size.x = 2).starts_with("size (2, 21) must be from 3 to 4096"));
+    assert!(error_for(|maze| maze.size = IVec2::MAX).starts_with("size"));
+    assert!(
+        error_for(|maze| maze.corridor_width = 20).starts_with("size (21, 21) must be from 22")
+    );
+    assert!(error_for(|maze| maze.corridor_width = i32::MAX).starts_with("corridor_width"));
+    assert!(error_for(|maze| maze.winding = f32::NAN).starts_with("winding NaN"));
+    assert!(error_for(|maze| maze.loop_chance = -1.0).starts_with("loop_chance -1"));
+    assert!(error_for(|maze| maze.room_count = -1).starts_with("room_count -1"));
+    assert!(error_for(|maze| maze.room_size = 0).starts_with("room_size 0"));
 }

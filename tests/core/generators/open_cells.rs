@@ -1,4 +1,4 @@
-//! What an independent graph search says about the open cells of a grid.
+//! Measures the open cells of a grid with an independent graph search.
 
 use glam::IVec2;
 use pathfinding::prelude::{bfs, bfs_reach};
@@ -22,7 +22,7 @@ pub fn are_connected(grid: &Grid) -> bool {
     bfs_reach(open[0], |cell| beside(grid, *cell)).count() == open.len()
 }
 
-/// The number of independent loops, given that the cells are connected.
+/// Returns the number of independent loops. The cells must be connected.
 pub fn loops(grid: &Grid) -> usize {
     let open = all(grid);
     let links: usize = open.iter().map(|cell| beside(grid, *cell).len()).sum();

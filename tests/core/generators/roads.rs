@@ -52,8 +52,6 @@ prop_compose! {
 }
 
 proptest! {
-
-
     #[test]
     fn roads_side_by_side_are_joined_and_every_opening_meets_another(town in any_town()) {
         for tile in roads(&town) {
@@ -120,7 +118,8 @@ proptest! {
         let cells = town.settings().cells_per_tile;
         prop_assert_eq!(grid.region().size(), town.settings().size * cells);
         for cell in grid.region().cells() {
-            prop_assert_eq!(grid.is_solid(cell), town.piece(cell / cells).unwrap().0 == Piece::Building);
+            let (piece, _) = town.piece(cell / cells).unwrap();
+            prop_assert_eq!(grid.is_solid(cell), piece == Piece::Building);
         }
         prop_assert!(open_cells::are_connected(&grid));
     }
@@ -140,11 +139,14 @@ proptest! {
     }
 
     #[test]
-    fn a_route_is_a_shortest_way_along_the_connections(town in any_town(), ends: [prop::sample::Index; 2]) {
+    fn a_route_is_a_shortest_path_along_the_roads(
+        town in any_town(), ends: [prop::sample::Index; 2],
+    ) {
         let [from, to] = ends.map(|end| *end.get(&roads(&town)));
         let route = town.route(from, to);
         let shortest = bfs(&from, |tile| linked(&town, *tile), |tile| *tile == to).unwrap();
-        prop_assert_eq!((route[0], route[route.len() - 1], route.len()), (from, to, shortest.len()));
+        prop_assert_eq!((route[0], route[route.len() - 1]), (from, to));
+        prop_assert_eq!(route.len(), shortest.len());
         prop_assert!(route.windows(2).all(|step| linked(&town, step[0]).contains(&step[1])));
     }
 
@@ -190,7 +192,7 @@ fn any_town_with_room_for_a_street_has_one() {
 }
 
 #[test]
-fn each_setting_moves_the_layout_its_own_way() {
+fn each_setting_has_its_documented_effect() {
     let large = |change: &dyn Fn(&mut TownSettings)| {
         town(|town| {
             town.size = IVec2::splat(61);
@@ -238,18 +240,18 @@ fn parks_and_cells_per_tile_leave_the_streets_alone() {
 }
 
 #[test]
-fn bad_settings_are_refused_by_name() {
-    let refusal = |change: fn(&mut TownSettings)| {
+fn the_error_for_a_bad_setting_names_it() {
+    let error_for = |change: fn(&mut TownSettings)| {
         let mut settings = TownSettings::default();
         change(&mut settings);
         Town::generate(&settings).unwrap_err().to_string()
     };
-    assert!(refusal(|town| town.size.y = 2).starts_with("size (20, 2) must be from 3 to 1024"));
-    assert!(refusal(|town| town.size = IVec2::MAX).starts_with("size"));
-    assert!(refusal(|town| town.size.x = 1000).ends_with("cells_per_tile 8 must be from 1 to 4"));
-    assert!(refusal(|town| town.cells_per_tile = 0).starts_with("cells_per_tile 0"));
-    assert!(refusal(|town| town.density = f32::NAN).starts_with("density NaN"));
-    assert!(refusal(|town| town.block_size = 0).starts_with("block_size 0"));
-    assert!(refusal(|town| town.straightness = 2.0).starts_with("straightness 2"));
-    assert!(refusal(|town| town.park_ratio = f32::INFINITY).starts_with("park_ratio inf"));
+    assert!(error_for(|town| town.size.y = 2).starts_with("size (20, 2) must be from 3 to 1024"));
+    assert!(error_for(|town| town.size = IVec2::MAX).starts_with("size"));
+    assert!(error_for(|town| town.size.x = 1000).ends_with("cells_per_tile 8 must be from 1 to 4"));
+    assert!(error_for(|town| town.cells_per_tile = 0).starts_with("cells_per_tile 0"));
+    assert!(error_for(|town| town.density = f32::NAN).starts_with("density NaN"));
+    assert!(error_for(|town| town.block_size = 0).starts_with("block_size 0"));
+    assert!(error_for(|town| town.straightness = 2.0).starts_with("straightness 2"));
+    assert!(error_for(|town| town.park_ratio = f32::INFINITY).starts_with("park_ratio inf"));
 }

@@ -1,4 +1,4 @@
-//! Levels made of blocks, in cells one unit wide.
+//! Builds test levels from blocks. The cells are one unit wide.
 
 use glam::{Affine3A, IVec2, Quat, Vec3, vec3};
 use shamble_core::grid::colliders::{Colliders3d, SURROUNDING_CELLS, Shape3d, WalkRules};
@@ -6,13 +6,13 @@ use shamble_core::grid::{DiagonalMode, Grid, Region};
 use shamble_core::navigation::Level;
 
 #[derive(Clone, Default)]
-pub struct Site {
+pub struct TestLevel {
     pub shapes: Vec<(Shape3d, Affine3A)>,
     pub rules: WalkRules,
 }
 
-impl Site {
-    /// Ground at 0, from (0, 0) to `side`.
+impl TestLevel {
+    /// Creates a level with square ground at height 0, from (0, 0) to `side` on both axes.
     pub fn with_ground(side: f32) -> Self {
         Self::default().block([0.0, -1.0, 0.0], [side, 0.0, side])
     }
@@ -25,7 +25,7 @@ impl Site {
         )
     }
 
-    /// A thin board whose upper face runs between two points.
+    /// Adds a thin board whose upper face runs between two points.
     pub fn plank(self, from: [f32; 3], to: [f32; 3], width: f32) -> Self {
         let (from, to) = (Vec3::from(from), Vec3::from(to));
         let along = to - from;
@@ -55,13 +55,13 @@ impl Site {
         Level::new(self.read()).connects(from.into(), to.into(), DiagonalMode::Never)
     }
 
-    /// `None` for a wall.
+    /// Returns the floor height of `cell`, or `None` for a wall.
     pub fn floor(&self, cell: [i32; 2]) -> Option<f32> {
         let (grid, cell) = (self.read(), IVec2::from(cell));
         (!grid.is_solid(cell)).then(|| (grid.height(cell) * 100.0).round() / 100.0)
     }
 
-    /// Floors as their heights in tenths, for a failure's message.
+    /// Draws the floor heights in tenths, for a failure message.
     pub fn picture(&self) -> String {
         let grid = self.read();
         let show = |cell: IVec2| {
