@@ -1,23 +1,24 @@
-// Lets a spatial shader draw the model of a CrowdKind. Begin vertex() with SHAMBLE_POSE;
-// On a mesh that is in no crowd it does nothing.
+// Include this file in a spatial shader to let it draw the model of a CrowdKind, and begin vertex()
+// with `SHAMBLE_POSE;`. The macro does nothing on a mesh that is not part of a crowd.
 
-// A row for each frame, and in it three texels for each bone.
+// The pose texture has one row for each frame. Each bone takes three texels of a row.
 uniform highp sampler2D shamble_poses : filter_nearest, repeat_disable;
 
 #define SHAMBLE_POSE shamble_pose(INSTANCE_CUSTOM, CUSTOM0, CUSTOM1, VERTEX, NORMAL, TANGENT, BINORMAL)
 
-// Each number holds 15 bits in a way that survives a half float.
+// Decodes the custom data. Each of its floats holds 15 bits in a way that survives a half float.
 ivec4 shamble_bits(vec4 custom) {
 	uvec4 bits = floatBitsToUint(custom);
 	return ivec4((((bits & uvec4(0x7fffffffu)) - uvec4(0x3f800000u)) >> 13u) | ((bits >> 31u) << 14u));
 }
 
-// From 1 at a hit to 0.
+// Returns the hit flash, which is 1 when the agent is hit and then falls to 0.
 float shamble_flash(vec4 custom) {
 	return abs(custom.w) < 1.0 ? 0.0 : float(shamble_bits(custom).w >> 10) / 31.0;
 }
 
-// The whole part of a bone's number is its index, and the rest is half its weight.
+// Adds the weighted bone matrices of one row to `rows`. The integer part of a bone's number is its
+// index, and the fractional part is half its weight.
 void shamble_add_row(int row, float share, vec4 first_bones, vec4 last_bones, inout mat4 rows) {
 	for (int i = 0; i < 8; i++) {
 		float bone = first_bones.x;
@@ -35,7 +36,7 @@ void shamble_add_row(int row, float share, vec4 first_bones, vec4 last_bones, in
 	}
 }
 
-// `place` counts eighths of a row.
+// Adds the pose at `place`, which is measured in eighths of a row.
 void shamble_add_clip(int place, float share, vec4 first_bones, vec4 last_bones, inout mat4 rows) {
 	float next = float(place & 7) / 8.0;
 	shamble_add_row(place >> 3, share * (1.0 - next), first_bones, last_bones, rows);
@@ -55,7 +56,7 @@ void shamble_pose(vec4 custom, vec4 first_bones, vec4 last_bones, inout vec3 poi
 		mat3 basis = mat3(rows);
 		mat3 cofactors = mat3(cross(basis[1], basis[2]), cross(basis[2], basis[0]), cross(basis[0], basis[1]));
 		point = (vec4(point, 1.0) * rows).xyz;
-		// A part that a clip hides has no size, and so no directions.
+		// A part that a clip hides has zero size. The tiny offset avoids normalizing a zero vector.
 		normal = normalize(normal * cofactors + vec3(1e-15));
 		tangent = normalize(tangent * basis + vec3(1e-15));
 		binormal = normalize(binormal * basis + vec3(1e-15));

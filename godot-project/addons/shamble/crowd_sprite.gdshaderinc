@@ -1,5 +1,5 @@
-// Lets a canvas shader draw the sprite frames of a CrowdKind2D. Begin vertex() with SHAMBLE_FRAME;
-// On an item that is in no crowd it does nothing.
+// Include this file in a canvas shader to let it draw the sprite frames of a CrowdKind2D, and begin
+// vertex() with `SHAMBLE_FRAME;`. The macro does nothing on an item that is not part of a crowd.
 
 #define SHAMBLE_FRAME UV = shamble_frame(INSTANCE_CUSTOM, UV, TEXTURE_PIXEL_SIZE)
 
@@ -7,14 +7,14 @@ bool shamble_has_frame(vec4 custom) {
 	return custom.w > 2.0;
 }
 
-// Each number holds 15 bits in a way that survives a half float. The low 13 are the frame's
-// rectangle in the sheet, and the flash is in the rest.
+// Decodes the custom data. Each of its floats holds 15 bits in a way that survives a half float.
+// The low 13 bits give the frame's rectangle in the sheet, and the others give the hit flash.
 ivec4 shamble_bits(vec4 custom) {
 	uvec4 bits = floatBitsToUint(custom);
 	return ivec4((((bits & uvec4(0x7fffffffu)) - uvec4(0x3f800000u)) >> 13u) | ((bits >> 31u) << 14u));
 }
 
-// From 1 at a hit to 0.
+// Returns the hit flash, which is 1 when the agent is hit and then falls to 0.
 float shamble_flash(vec4 custom) {
 	ivec4 spare = shamble_bits(custom) >> 13;
 	return shamble_has_frame(custom) ? float(spare.x | (spare.y << 2) | (spare.z << 4)) / 31.0 : custom.w;

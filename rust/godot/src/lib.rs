@@ -4,8 +4,10 @@ mod crowd;
 mod debug;
 mod export_plugin;
 mod generators;
+mod looks;
 mod nav_grid;
 mod navigators;
+mod render;
 mod support;
 
 mod entry {

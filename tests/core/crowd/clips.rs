@@ -1,7 +1,7 @@
 //! Which clips the instances name, and which batches they are in.
 
 use glam::{Affine3A, Vec2, Vec3, vec2, vec3};
-use shamble_core::crowd::look::{Clip, ClipSet, Eye, KindLook};
+use shamble_core::crowd::look::{Clip, ClipSet, KindLook, Viewpoint};
 use shamble_core::crowd::{CrowdEvent, CrowdId, FLOATS_3D, View};
 
 use crate::scene::spiral;
@@ -33,10 +33,10 @@ fn batches(
     crowd: CrowdId,
     looks: &[KindLook],
     view: &View,
-    eyes: &[Eye],
+    viewpoints: &[Viewpoint],
 ) -> Vec<Vec<[f32; FLOATS_3D]>> {
     let batches =
-        (trial.world.instances(crowd, view)).into_batches(looks, eyes, Affine3A::IDENTITY);
+        (trial.world.instances(crowd, view)).into_batches(looks, viewpoints, Affine3A::IDENTITY);
     let mut all = Vec::from_iter(
         batches
             .counts()
@@ -193,25 +193,20 @@ fn each_agent_in_any_region_is_in_the_band_of_its_kind_and_nearest_eye() {
     let mut trial = Trial::new(None, Seed(0));
     let [crowd, other] = [(); 2].map(|()| trial.add(&[soldier(); 2]));
     let [mut first, mut second] = [look(), look()];
-    (first.band_limits, second.first_batch, second.mesh_radius) = (vec![20.0, 5.0], 3, 0.25);
+    (first.lod_limits, second.first_batch, second.mesh_radius) = (vec![20.0, 5.0], 3, 0.25);
     for (crowd, kind) in [(crowd, 0), (other, 0), (crowd, 1)] {
         trial.scatter(crowd, kind, 2000, Vec2::splat(-200.0), Vec2::splat(400.0));
     }
     trial.tick();
     let places = [vec3(-100.0, 0.0, 10.0), vec3(120.0, 50.0, 5.0)];
-    let eyes = places.map(|at| {
-        changed(Eye::default(), |eye| {
-            (eye.position, eye.pixels_per_unit) = (Some(at), 1000.0)
+    let viewpoints = places.map(|at| {
+        changed(Viewpoint::default(), |viewpoint| {
+            (viewpoint.position, viewpoint.pixels_per_unit) = (Some(at), 1000.0)
         })
     });
-    let (left, right) = (
-        [vec3(1.0, 0.0, 50.0)],
-        [vec![vec3(-1.0, 0.0, 50.0).extend(0.0)]],
-    );
-    let view = changed(View::default(), |view| {
-        (view.sides, view.volumes) = (&left, &right)
-    });
-    let all = batches(&mut trial, crowd, &[first, second], &view, &eyes);
+    let volumes = [1.0, -1.0].map(|x| vec![vec3(x, 0.0, 50.0).extend(0.0)]);
+    let view = changed(View::default(), |view| view.volumes = &volumes);
+    let all = batches(&mut trial, crowd, &[first, second], &view, &viewpoints);
     assert_eq!(
         all.concat().len(),
         trial.count_where(crowd, |at| at.x.abs() >= 49.5)
@@ -222,7 +217,7 @@ fn each_agent_in_any_region_is_in_the_band_of_its_kind_and_nearest_eye() {
     {
         let distance = |own: &[f32; FLOATS_3D]| {
             places
-                .map(|eye| eye.distance(Vec3::new(own[3], own[11], 0.0)))
+                .map(|viewpoint| viewpoint.distance(Vec3::new(own[3], own[11], 0.0)))
                 .into_iter()
                 .fold(f32::MAX, f32::min)
         };

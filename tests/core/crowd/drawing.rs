@@ -1,6 +1,6 @@
 //! The instance buffer.
 
-use glam::{Affine2, Affine3A, Vec2, Vec3, vec2, vec3};
+use glam::{Affine2, Affine3A, Vec2, Vec4, vec2, vec4};
 use shamble_core::crowd::{Crowd, FLOATS_2D, FLOATS_3D, View};
 
 use crate::scene::*;
@@ -58,9 +58,10 @@ fn exactly_the_agents_in_view_are_written() {
     let (mut crowd, _) = crowd(None, &spiral(5000, Vec2::ZERO, 2.0));
     crowd.set_thread_count(3);
     tick(&mut crowd, Vec2::ZERO);
-    let sides = [Vec3::X, vec3(0.0, -1.0, -10.0)];
-    let mut view = View::default();
-    view.sides = &sides;
+    let view = View {
+        volumes: &[vec![Vec4::X, vec4(0.0, -1.0, -10.0, 0.0)]],
+        ..View::default()
+    };
     let drawn: Vec<_> = solids(&mut crowd, &view)
         .iter()
         .map(|floats| vec2(floats[3], floats[11]))

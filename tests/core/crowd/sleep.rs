@@ -312,11 +312,11 @@ fn queries_and_drawing_find_sleepers_as_a_look_at_every_agent_does() {
             let distance = position(&world, crowd, nearest).distance(from);
             assert!(those(&|body| body.center.distance(from) < distance - 0.001 * unit).is_empty());
 
-            let (sides, mut view) = (
-                [Vec3::new(0.6, -0.8, -from.dot(vec2(0.6, -0.8)))],
-                View::default(),
-            );
-            view.sides = &sides;
+            let side = Vec3::new(0.6, -0.8, -from.dot(vec2(0.6, -0.8)));
+            let view = View {
+                volumes: &[vec![side.extend(0.0)]],
+                ..View::default()
+            };
             let instances = world.instances(crowd, &view);
             let mut buffer = vec![0.0; instances.count() * FLOATS_3D];
             instances.write_3d(Affine3A::IDENTITY, &mut buffer);
@@ -325,8 +325,7 @@ fn queries_and_drawing_find_sleepers_as_a_look_at_every_agent_does() {
                 .filter(|floats| floats[18] >= 0.0)
                 .count();
             let shown = |slack: f32| {
-                those(&|body| sides[0].dot(body.center.extend(1.0)) < body.radius + slack * unit)
-                    .len()
+                those(&|body| side.dot(body.center.extend(1.0)) < body.radius + slack * unit).len()
             };
             assert!((shown(-0.001)..=shown(0.001)).contains(&living));
         }

@@ -32,7 +32,7 @@ mod workers;
 mod world;
 
 pub use combat::blasts::Blast;
-pub use draw::bands::Batches;
+pub use draw::batches::Batches;
 pub use draw::instances::{Instances, View};
 pub use draw::look;
 pub use draw::packing::{FLOATS_2D, FLOATS_3D};

@@ -518,7 +518,7 @@ macro_rules! crowd_class {
             fn appearance(&self) -> Appearance {
                 Appearance {
                     node: self.node(),
-                    arts: self.kinds.arts(),
+                    look_settings: self.kinds.look_settings(),
                     mesh: self.mesh.clone(),
                     mesh_radius: self.mesh_radius.get(),
                     culling_enabled: self.culling_enabled,

@@ -10,9 +10,9 @@ use shamble_core::crowd::{
     Kind, MAX_DISTANCE, MAX_KINDS, MAX_RADIUS, MIN_RADIUS, Physique, WallRadius,
 };
 
-use super::render::art::{FALL_TIME, KindArt};
-use super::render::model::puppet::Puppet;
-use super::render::sheet::animations::Animations;
+use crate::looks::kinds::{FALL_TIME, LookSettings};
+use crate::looks::model::scene_poser::ScenePoser;
+use crate::looks::sprites::animations::Animations;
 use crate::support::bounded::{Bounded, TintProperty, bounded, note_edit};
 use crate::support::check::Member;
 
@@ -40,7 +40,7 @@ pub trait KindClass: Inherits<Resource> + Bounds<Declarer = bounds::DeclUser> {
     const CROWD: &'static str;
 
     fn kind(&self) -> Kind;
-    fn art(&self) -> Option<KindArt>;
+    fn look_settings(&self) -> Option<LookSettings>;
 }
 
 /// What a kind's look can come from.
@@ -50,8 +50,8 @@ trait ClipSource: Inherits<Resource> {
 
 impl ClipSource for PackedScene {
     fn clip_names(scene: Gd<Self>) -> Vec<String> {
-        Puppet::of(&scene)
-            .map(|puppet| puppet.clip_names())
+        ScenePoser::of(&scene)
+            .map(|poser| poser.clip_names())
             .unwrap_or_default()
     }
 }
@@ -256,9 +256,9 @@ macro_rules! kind_class {
                 kind
             }
 
-            fn art(&self) -> Option<KindArt> {
+            fn look_settings(&self) -> Option<LookSettings> {
                 let animations = [&self.idle_animation, &self.walk_animation, &self.attack_animation, &self.death_animation];
-                Some(KindArt {
+                Some(LookSettings {
                     source: self.$source.clone()?.upcast(),
                     radius: self.radius.get(),
                     speed: self.speed.get(),
@@ -315,9 +315,9 @@ impl<K: KindClass> KindList<K> {
         slots.map(|slot| Some(slot?.bind().kind())).collect()
     }
 
-    pub fn arts(&self) -> Vec<Option<KindArt>> {
+    pub fn look_settings(&self) -> Vec<Option<LookSettings>> {
         let slots = self.0.iter_shared().take(MAX_KINDS);
-        slots.map(|slot| slot?.bind().art()).collect()
+        slots.map(|slot| slot?.bind().look_settings()).collect()
     }
 
     pub fn set(&mut self, list: &AnyArray) {

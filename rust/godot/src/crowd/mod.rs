@@ -3,7 +3,6 @@
 mod class;
 mod kind;
 mod node;
-mod render;
 
 use godot::classes::notify::{CanvasItemNotification, Node3DNotification};
 use godot::classes::{
@@ -18,6 +17,9 @@ use shamble_core::crowd::{
 };
 
 use crate::nav_grid::NavGrid;
+use crate::render::renderer::Appearance;
+use crate::render::renderer_2d::Renderer2d;
+use crate::render::renderer_3d::Renderer3d;
 use crate::support::bounded::{Bounded, TintProperty, bounded};
 use crate::support::check::Member;
 use crate::support::link::Link;
@@ -28,9 +30,6 @@ use kind::{CrowdKind, CrowdKind2D, KindList, kind_of};
 use node::calls::call;
 use node::notifications::{CrowdClass, Internals};
 use node::properties::{CrowdProperties, hide_unused, warn_if_unused};
-use render::flat::FlatRenderer;
-use render::renderer::Appearance;
-use render::spatial::SpatialRenderer;
 
 crowd_class! {
     /// Thousands of enemies in 3D that chase a target, pack without overlap and are drawn as instances.
@@ -38,7 +37,7 @@ crowd_class! {
     /// Set [member target] and the agents walk to it, round the walls of the nearest [NavGrid] if the scene has one. With no [member mesh] and no [member CrowdKind.scene] they are animated zombies. They walk on the grid's heights if it has any, and otherwise stand at this node's global Y or on a [GridMap]'s floor.
     ///
     /// An agent is not a node. Scripts know it by an id, which stays valid until it dies and is never reused. Positions are global. The agents ride along when their grid moves, and stay when only this node does.
-    CrowdMultiMesh: MultiMeshInstance3D, IMultiMeshInstance3D, Node3DNotification, SpatialRenderer, CrowdKind;
+    CrowdMultiMesh: MultiMeshInstance3D, IMultiMeshInstance3D, Node3DNotification, Renderer3d, CrowdKind;
     point: Vector3, points: PackedVector3Array, area: Aabb;
     unit: "m", speed_unit: "m/s", radius: 0.5, speed: 3.0;
     height: use_height;
@@ -50,7 +49,7 @@ crowd_class! {
     /// Set [member target] and the agents walk to it, round the walls of the nearest [NavGrid] if the scene has one. With no [member MultiMeshInstance2D.texture], [member mesh] or [member CrowdKind2D.sprite_frames] they are animated zombies. Lower sprites are drawn on top, and with [member CanvasItem.y_sort_enabled] they sort among other nodes and tiles too.
     ///
     /// An agent is not a node. Scripts know it by an id, which stays valid until it dies and is never reused. Positions are global. The agents ride along when their grid moves, and stay when only this node does.
-    CrowdMultiMesh2D: MultiMeshInstance2D, IMultiMeshInstance2D, CanvasItemNotification, FlatRenderer, CrowdKind2D;
+    CrowdMultiMesh2D: MultiMeshInstance2D, IMultiMeshInstance2D, CanvasItemNotification, Renderer2d, CrowdKind2D;
     point: Vector2, points: PackedVector2Array, area: Rect2;
     unit: "px", speed_unit: "px/s", radius: 8.0, speed: 48.0;
     /// Turns each sprite to face its way, for art seen from above. Otherwise a sprite stays upright and is mirrored when it walks left. Draw it facing right.

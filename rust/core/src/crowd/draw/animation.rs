@@ -1,46 +1,47 @@
-//! Which clips a body shows at one moment, where in each, and how much of each.
+//! Works out which clips a body shows, how far each has played, and the weight of each.
 
 use super::look::{Clip, ClipSet};
-use super::poses::Performer;
+use super::poses::AnimationInput;
 use crate::crowd::plane::lanes::scramble;
 use crate::crowd::state::acts::Play;
 use crate::crowd::state::footwork::{CROSS_FADE, cycles_per_lap, walk_phase, walk_weight};
 use crate::crowd::state::kinds::Attack;
 
-/// A clip of next to no length is a pose, and played once it is shown for this long.
-const SHORTEST_PLAY: f32 = 2.0 * CROSS_FADE;
-/// A fade takes at most this share of the time that it is part of.
-const LONGEST_FADE: f32 = 0.3;
+/// The minimum seconds for which a model shows a clip that plays once. This makes a clip that is
+/// only a pose, and has almost no length, visible.
+const MIN_PLAY_SECONDS: f32 = 2.0 * CROSS_FADE;
+/// A fade takes at most this fraction of the period that it belongs to.
+const MAX_FADE_FRACTION: f32 = 0.3;
 
 #[derive(Clone, Copy)]
 pub struct ClipLayer<'a> {
     pub clip: &'a Clip,
-    /// From 0 to 1.
+    /// How far the clip has played, from 0 to 1.
     pub progress: f32,
     pub weight: f32,
 }
 
-/// The three clips that show most. Their weights add up to 1.
+/// The three clips with the largest weights. The weights add up to 1.
 pub struct Blend<'a> {
     pub layers: [ClipLayer<'a>; 3],
-    /// From 0 to 1 and back, for a swing that has no clip.
+    /// How far the body leans forward in an attack that has no clip. It goes from 0 to 1 and back.
     pub lunge: f32,
 }
 
-/// What all agents of a kind go by at one moment.
-pub struct Director<'a> {
+/// Blends the clips of all agents of one kind at one point in time.
+pub struct Animator<'a> {
     pub clips: &'a ClipSet,
     attack: Option<Attack>,
     now: f64,
-    /// Sprites cut from one clip to the next.
+    /// Models cross-fade from one clip to the next, and sprites switch at once.
     fades: bool,
-    /// Like a walk's phase, a share of the range of a `u32`.
+    /// The phase of the idle clip. As with the walk, one cycle spans the whole range of a `u32`.
     idle_phase: u32,
     cycles_per_lap: u32,
     phase_per_radius: f32,
 }
 
-impl<'a> Director<'a> {
+impl<'a> Animator<'a> {
     pub fn new(clips: &'a ClipSet, attack: Option<Attack>, now: f64, fades: bool) -> Self {
         let idle_cycles = now / f64::from(clips.idle.seconds.max(1e-3));
         Self {
@@ -55,19 +56,19 @@ impl<'a> Director<'a> {
     }
 
     #[inline(always)]
-    pub fn blend(&self, body: &Performer) -> Blend<'a> {
-        let swing_age = (body.swung_at.map(|began| (self.now - began) as f32)).filter(|&age| {
+    pub fn blend(&self, body: &AnimationInput) -> Blend<'a> {
+        let attack_age = (body.swung_at.map(|began| (self.now - began) as f32)).filter(|&age| {
             !body.is_frozen && self.attack.is_some_and(|attack| age < attack.interval)
         });
         let blend = self.locomotion(body);
-        match swing_age.is_none() && body.plays.is_empty() && body.dead_for.is_none() {
+        match attack_age.is_none() && body.plays.is_empty() && body.dead_for.is_none() {
             true => blend,
-            false => self.with_acts(blend, body, swing_age),
+            false => self.with_actions(blend, body, attack_age),
         }
     }
 
     #[inline(always)]
-    fn locomotion(&self, body: &Performer) -> Blend<'a> {
+    fn locomotion(&self, body: &AnimationInput) -> Blend<'a> {
         let ClipSet {
             idle, walk, death, ..
         } = self.clips;
@@ -96,16 +97,17 @@ impl<'a> Director<'a> {
         }
     }
 
-    /// Out of line, which keeps the blend of one that only walks in registers.
+    /// Adds the attack, the clips played by scripts and the death. It is not inlined, so that the
+    /// blend of an agent that only walks can stay in registers.
     #[inline(never)]
-    fn with_acts(
+    fn with_actions(
         &self,
         mut blend: Blend<'a>,
-        body: &Performer,
-        swing_age: Option<f32>,
+        body: &AnimationInput,
+        attack_age: Option<f32>,
     ) -> Blend<'a> {
-        if let Some(age) = swing_age {
-            self.swing(age, &mut blend);
+        if let Some(age) = attack_age {
+            self.add_attack(age, &mut blend);
         }
         for play in body.plays.iter().flatten() {
             self.play(play, &mut blend);
@@ -113,15 +115,16 @@ impl<'a> Director<'a> {
         if let Some(age) = body.dead_for {
             blend.lunge = 0.0;
             if let Some(clip) = &self.clips.death {
-                blend.cover(clip, age / clip.seconds, self.fade(age, clip.seconds));
+                blend.overlay(clip, age / clip.seconds, self.fade(age, clip.seconds));
             }
         }
         blend
     }
 
-    /// The lead-in fills the wind-up. The rest plays at its own speed, or as fast as the next swing
-    /// needs. With no wind-up to fill, the whole clip is the rest.
-    fn swing(&self, age: f32, blend: &mut Blend<'a>) {
+    /// Adds an attack that began `age` seconds ago. The part of the clip before the impact is
+    /// stretched to fill the wind-up. The remainder plays at its own speed, or faster if it has to
+    /// end before the next attack. Without a wind-up, the whole clip is played as the remainder.
+    fn add_attack(&self, age: f32, blend: &mut Blend<'a>) {
         let Some(Attack {
             windup, interval, ..
         }) = self.attack
@@ -130,7 +133,7 @@ impl<'a> Director<'a> {
         };
         let (windup, clip) = (windup.min(interval), self.clips.attack.as_ref());
         let impact = if windup > 0.0 { self.clips.impact } else { 0.0 };
-        let seconds = clip.map_or(SHORTEST_PLAY, |clip| clip.seconds);
+        let seconds = clip.map_or(MIN_PLAY_SECONDS, |clip| clip.seconds);
         let rest = (seconds * (1.0 - impact)).min(interval - windup).max(1e-3);
         if !(0.0..windup + rest).contains(&age) {
             return;
@@ -145,13 +148,13 @@ impl<'a> Director<'a> {
                 let weight = self
                     .fade(age, lead_in)
                     .min(self.fade(windup + rest - age, rest));
-                blend.cover(clip, progress, weight);
+                blend.overlay(clip, progress, weight);
             }
             None => {
                 let peak = if windup > 0.0 {
                     windup
                 } else {
-                    rest * LONGEST_FADE
+                    rest * MAX_FADE_FRACTION
                 };
                 blend.lunge = (age / peak).min((windup + rest - age) / (windup + rest - peak));
             }
@@ -165,10 +168,10 @@ impl<'a> Director<'a> {
         let age = self.now - play.began;
         let length = match (play.loops, self.fades) {
             (true, _) => f32::INFINITY,
-            (false, true) => clip.seconds.max(SHORTEST_PLAY),
+            (false, true) => clip.seconds.max(MIN_PLAY_SECONDS),
             (false, false) => clip.seconds,
         };
-        // One that is stopped or over fades out afterwards, so that all of it is seen.
+        // The fade-out starts after the clip has ended or been stopped, so that all of it is seen.
         let left = (play.stopped - self.now).min(f64::from(length) - age) as f32;
         let fade_out = if self.fades {
             self.fade(left + CROSS_FADE, f32::INFINITY)
@@ -177,27 +180,27 @@ impl<'a> Director<'a> {
         };
         let cycles = age.max(0.0) / f64::from(clip.seconds.max(1e-3));
         let progress = if play.loops { cycles.fract() } else { cycles };
-        blend.cover(
+        blend.overlay(
             clip,
             progress as f32,
             self.fade(age as f32, length).min(fade_out),
         );
     }
 
-    /// The weight, `age` seconds into a stretch of `seconds`.
+    /// Returns the weight of a fade-in that is `age` seconds into a period of `seconds`.
     #[inline(always)]
     fn fade(&self, age: f32, seconds: f32) -> f32 {
         match self.fades {
-            true => (age / (seconds * LONGEST_FADE).clamp(1e-3, CROSS_FADE)).clamp(0.0, 1.0),
+            true => (age / (seconds * MAX_FADE_FRACTION).clamp(1e-3, CROSS_FADE)).clamp(0.0, 1.0),
             false => f32::from(age >= 0.0),
         }
     }
 }
 
 impl<'a> Blend<'a> {
-    /// Lays a clip over the others, in the place of the one that shows least.
+    /// Blends a clip over the others. It replaces the layer with the smallest weight.
     #[inline(always)]
-    fn cover(&mut self, clip: &'a Clip, progress: f32, weight: f32) {
+    fn overlay(&mut self, clip: &'a Clip, progress: f32, weight: f32) {
         if weight <= 0.0 {
             return;
         }
@@ -207,7 +210,7 @@ impl<'a> Blend<'a> {
         self.layers
             .iter_mut()
             .for_each(|layer| layer.weight *= share);
-        // `min` also turns the NaN of a clip with no length into its end.
+        // A clip of zero length gives a progress of NaN, which `min` turns into 1.
         self.layers[2] = ClipLayer {
             clip,
             progress: progress.min(1.0),

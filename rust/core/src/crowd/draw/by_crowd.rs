@@ -1,4 +1,5 @@
-//! Deals the ticked bodies of a world out by crowd, so that drawing a crowd costs what it holds.
+//! Copies the ticked (awake) bodies of a world into one range for each crowd, so that the time to
+//! draw a crowd depends only on its own size.
 
 use std::ops::Range;
 
@@ -9,15 +10,16 @@ use crate::crowd::state::crowds::{CrowdId, Crowds};
 
 #[derive(Default)]
 pub struct ByCrowd {
-    /// By slot, the places that a crowd fills in the copy. Each starts a block.
-    places: Vec<Range<usize>>,
-    /// The index's revision and the bodies' count of edits when the copy was made.
-    copied: Option<(u64, u64)>,
+    /// The range that each crowd fills in the copy, indexed by crowd id. Each range starts at the
+    /// start of a block.
+    ranges: Vec<Range<usize>>,
+    /// The revision of the spatial index and the edit count of the bodies when the copy was made.
+    copied_at: Option<(u64, u64)>,
 }
 
 impl ByCrowd {
-    /// One pass serves every crowd until a body changes. Whoever else writes `copy` also changes
-    /// the index's `revision`.
+    /// Brings `copy` up to date. One copy serves every crowd until a body changes. Any other code
+    /// that writes to `copy` must also change the `revision` of the spatial index.
     pub fn catch_up(
         &mut self,
         crowds: &Crowds,
@@ -27,26 +29,28 @@ impl ByCrowd {
     ) {
         let from = &bodies.ticked;
         let now = Some((revision, from.edits()));
-        if std::mem::replace(&mut self.copied, now) == now && self.places.len() == crowds.slots() {
+        if std::mem::replace(&mut self.copied_at, now) == now && self.ranges.len() == crowds.slots()
+        {
             return;
         }
-        self.places.clear();
-        self.places.resize(crowds.slots(), 0..0);
+        self.ranges.clear();
+        self.ranges.resize(crowds.slots(), 0..0);
         let mut len = 0;
         for (id, crowd) in crowds.iter() {
-            self.places[id.0 as usize] = len..len;
+            self.ranges[id.0 as usize] = len..len;
             len +=
                 (crowd.records.living() - bodies.sleepers.count_of(id.0)).next_multiple_of(LANES);
         }
         copy.resize(len);
-        self.deal(from, copy);
-        for places in &self.places {
-            (places.end..places.end.next_multiple_of(LANES)).for_each(|place| copy.vacate(place));
+        self.copy_bodies(from, copy);
+        for range in &self.ranges {
+            (range.end..range.end.next_multiple_of(LANES)).for_each(|place| copy.vacate(place));
         }
     }
 
-    /// One by one, as crowds that mingle leave no runs to speak of.
-    fn deal(&mut self, from: &BodyList, to: &mut BodyList) {
+    /// Copies the bodies one at a time, because crowds that are mixed together have hardly any runs
+    /// of consecutive bodies.
+    fn copy_bodies(&mut self, from: &BodyList, to: &mut BodyList) {
         let to_attributes = to.attributes.as_mut_slice();
         let [to_x, to_y, to_radii] = [&mut to.positions.x, &mut to.positions.y, &mut to.radii]
             .map(|column| &mut column.0[..to_attributes.len()]);
@@ -54,7 +58,7 @@ impl ByCrowd {
         let rest = from.owners.iter().zip(&from.attributes);
         for (((x, y), radii), (owners, attributes)) in positions.zip(&from.radii.0).zip(rest) {
             for lane in (0..LANES).filter(|&lane| radii[lane] > 0.0) {
-                let next = &mut self.places[owners.crowd[lane] as usize].end;
+                let next = &mut self.ranges[owners.crowd[lane] as usize].end;
                 let (block, to_lane) = (*next / LANES, *next % LANES);
                 *next += 1;
                 to_attributes[block].set(to_lane, attributes.get(lane));
@@ -68,7 +72,7 @@ impl ByCrowd {
     }
 
     pub fn blocks_of(&self, crowd: CrowdId) -> Range<usize> {
-        let places = &self.places[crowd.0 as usize];
-        places.start / LANES..places.end.div_ceil(LANES)
+        let range = &self.ranges[crowd.0 as usize];
+        range.start / LANES..range.end.div_ceil(LANES)
     }
 }

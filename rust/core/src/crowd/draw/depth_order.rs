@@ -1,7 +1,8 @@
 //! Ranks the visible sprites by y.
 //!
-//! Each thread sorts a band of heights. Bodies lie nearly in the order of y, so it reads little
-//! more than its own. The result is the same however the bands are cut.
+//! Each thread sorts one range of y, called a band. The bodies are already stored nearly in order
+//! of y, so a thread reads few bodies outside its band. The result does not depend on where the
+//! bands are divided.
 
 use std::ops::{Range, RangeInclusive};
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -11,31 +12,32 @@ use fearless_simd::{Level, dispatch};
 use smallvec::SmallVec;
 
 use super::packing::Parts;
-use super::poses::Cast;
+use super::poses::DrawnBodies;
 use crate::crowd::plane::lanes::{Mask, set_lanes, splat};
 use crate::crowd::snug::resize_snugly;
 use crate::crowd::state::body_list::CHUNK;
 use crate::crowd::workers::Workers;
 
-/// Two passes of a radix sort tell four million heights apart, far more than a screen has rows.
+/// Two passes of a radix sort distinguish four million values of y, which is far more than a screen
+/// has rows.
 const DIGIT_BITS: u32 = 11;
 const DIGITS: usize = 1 << DIGIT_BITS;
-/// With fewer sprites than this, a band costs more than it saves.
-const LEAST_BAND: usize = 4096;
+/// A band with fewer sprites than this costs more time than it saves.
+const MIN_BAND_SPRITES: usize = 4096;
 
 #[derive(Default)]
 pub struct DepthOrder {
-    heights: Vec<f32>,
-    /// The lowest and the highest of each chunk.
+    ys: Vec<f32>,
+    /// The lowest and highest y in each chunk.
     extents: Vec<[f32; 2]>,
-    /// For each band, the index and the key of its sprites, in the order of the low digit.
+    /// The index and key of each sprite in each band, sorted by the low digit of the key.
     by_low_digit: Vec<Vec<(u32, u32)>>,
     ranks: Vec<AtomicU32>,
 }
 
-/// The heights, as whole numbers of two digits.
+/// Converts values of y to sort keys, which are integers of two digits.
 struct Keys<'a> {
-    heights: &'a [f32],
+    ys: &'a [f32],
     extents: &'a [[f32; 2]],
     counts: &'a [usize],
     lowest: f32,
@@ -43,33 +45,32 @@ struct Keys<'a> {
 }
 
 impl DepthOrder {
-    /// The rank of each visible body, in the order of their places. `counts` are those of the chunks.
+    /// Returns the rank of each visible body, in the order in which the bodies are stored. `counts`
+    /// holds the number of visible bodies in each chunk.
     pub fn rank(
         &mut self,
-        (level, workers): (Level, &mut Workers),
-        cast: &Cast,
-        (visible, counts): (&[u8], &[usize]),
+        level: Level,
+        workers: &mut Workers,
+        bodies: &DrawnBodies,
+        visible: &[u8],
+        counts: &[usize],
     ) -> &[AtomicU32] {
         let count = counts.iter().sum();
-        resize_snugly(&mut self.heights, count, 0.0);
+        resize_snugly(&mut self.ys, count, 0.0);
         self.extents.resize(counts.len(), [0.0; 2]);
         self.ranks.resize_with(count, AtomicU32::default);
         let parts = Parts {
             counts: counts.iter(),
-            rest: &mut self.heights.as_mut_slice(),
+            rest: &mut self.ys.as_mut_slice(),
         };
         let chunks = visible.chunks(CHUNK).zip(parts).zip(&mut self.extents);
-        workers.for_each(
-            chunks.enumerate(),
-            |(chunk, ((visible, heights), extent))| {
-                *extent =
-                    dispatch!(level, simd => measure(simd, cast, chunk * CHUNK, visible, heights));
-            },
-        );
+        workers.for_each(chunks.enumerate(), |(chunk, ((visible, ys), extent))| {
+            *extent = dispatch!(level, simd => measure(simd, bodies, chunk * CHUNK, visible, ys));
+        });
 
-        let keys = Keys::new(&self.heights, &self.extents, counts);
-        let bands = workers.threads().min(count / LEAST_BAND).max(1);
-        let samples = (1..bands).map(|band| keys.of(self.heights[count / bands * band]));
+        let keys = Keys::new(&self.ys, &self.extents, counts);
+        let bands = workers.threads().min(count / MIN_BAND_SPRITES).max(1);
+        let samples = (1..bands).map(|band| keys.of(self.ys[count / bands * band]));
         let mut cuts: SmallVec<[u32; 16]> = samples.chain([0, u32::MAX]).collect();
         cuts.sort_unstable();
         self.by_low_digit.resize_with(bands, Vec::new);
@@ -83,39 +84,39 @@ impl DepthOrder {
     }
 }
 
-/// Fills `heights`, and returns the lowest and the highest.
+/// Fills `ys`, and returns the lowest and highest value.
 #[inline(always)]
 fn measure<S: Simd>(
     simd: S,
-    cast: &Cast,
+    bodies: &DrawnBodies,
     first_block: usize,
     visible: &[u8],
-    heights: &mut [f32],
+    ys: &mut [f32],
 ) -> [f32; 2] {
-    let mut heights = heights.iter_mut();
+    let mut ys = ys.iter_mut();
     let (mut lowest, mut highest) = (splat(simd, f32::INFINITY), splat(simd, f32::NEG_INFINITY));
     for (block, &visible) in (first_block..).zip(visible) {
-        let (y, shows) = (
-            cast.spots(simd, block).position.y,
+        let (y, is_visible) = (
+            bodies.circles(simd, block).position.y,
             Mask::from_bitmask(simd, visible.into()),
         );
-        lowest = shows.select(lowest.min(y), lowest);
-        highest = shows.select(highest.max(y), highest);
-        for (lane, height) in set_lanes(visible.into()).zip(&mut heights) {
-            *height = y[lane];
+        lowest = is_visible.select(lowest.min(y), lowest);
+        highest = is_visible.select(highest.max(y), highest);
+        for (lane, out) in set_lanes(visible.into()).zip(&mut ys) {
+            *out = y[lane];
         }
     }
     [lowest.reduce_min(), highest.reduce_max()]
 }
 
 impl<'a> Keys<'a> {
-    fn new(heights: &'a [f32], extents: &'a [[f32; 2]], counts: &'a [usize]) -> Self {
+    fn new(ys: &'a [f32], extents: &'a [[f32; 2]], counts: &'a [usize]) -> Self {
         let lowest = extents
             .iter()
             .fold(f32::INFINITY, |all, own| all.min(own[0]));
         let highest = extents.iter().fold(lowest, |all, own| all.max(own[1]));
         Self {
-            heights,
+            ys,
             extents,
             counts,
             lowest,
@@ -124,11 +125,11 @@ impl<'a> Keys<'a> {
     }
 
     #[inline(always)]
-    fn of(&self, height: f32) -> u32 {
-        ((height - self.lowest) * self.scale) as u32
+    fn of(&self, y: f32) -> u32 {
+        ((y - self.lowest) * self.scale) as u32
     }
 
-    /// The sprites of each chunk, with the range of their keys.
+    /// Returns the range of sprite indices and the range of keys of each chunk.
     fn chunks(&self) -> impl Iterator<Item = (Range<usize>, RangeInclusive<u32>)> {
         let chunks = self.counts.iter().zip(self.extents);
         chunks.scan(0, |end, (count, &[lowest, highest])| {
@@ -137,7 +138,8 @@ impl<'a> Keys<'a> {
         })
     }
 
-    /// Visits the index and key of each sprite in `band`, and returns how many lie before it.
+    /// Calls `visit` with the index and key of each sprite in `band`, and returns the number of
+    /// sprites that come before the band.
     #[inline(always)]
     fn visit(&self, band: &Range<u32>, mut visit: impl FnMut(u32, u32)) -> usize {
         let mut before = 0;
@@ -145,8 +147,8 @@ impl<'a> Keys<'a> {
             if *keys.end() < band.start {
                 before += sprites.len();
             } else if *keys.start() < band.end {
-                for (index, &height) in (sprites.start as u32..).zip(&self.heights[sprites]) {
-                    let key = self.of(height);
+                for (index, &y) in (sprites.start as u32..).zip(&self.ys[sprites]) {
+                    let key = self.of(y);
                     before += usize::from(key < band.start);
                     if band.contains(&key) {
                         visit(index, key);
@@ -179,7 +181,8 @@ impl<'a> Keys<'a> {
     }
 }
 
-/// Returns the end of the last.
+/// Replaces each count with the index at which its group starts, and returns the index after the
+/// last group.
 fn counts_to_starts(counts: &mut [u32], first: u32) -> u32 {
     (counts.iter_mut()).fold(first, |start, count| {
         start + std::mem::replace(count, start)

@@ -1,60 +1,60 @@
-//! What drawing has to know of a kind's model or sprites, and of the cameras.
+//! Describes a kind's model or sprites, and the cameras, to the drawing code.
 
 use glam::{U16Vec2, Vec2, Vec3};
 
-/// The most rows that the clips of one model may fill.
+/// The maximum number of rows that the clips of one model may fill in its pose texture.
 pub const MAX_ROWS: u32 = 4096;
 
-/// How the agents of one kind are drawn.
+/// Says how the agents of one kind are drawn.
 #[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
 pub struct KindLook {
     /// The radius of an agent that is drawn at a scale of 1.
     pub mesh_radius: f32,
-    /// The batch of its finest band. Those of the others follow.
+    /// The batch of the finest LOD. The batches of the coarser LODs follow it.
     pub first_batch: u16,
-    /// For each further band, the most pixels that a radius may cover for it to be used.
-    pub band_limits: Vec<f32>,
-    /// With `None`, an instance holds the four plain numbers.
+    /// One limit for each LOD after the first. The LOD is used when an agent's radius covers fewer
+    /// pixels than this.
+    pub lod_limits: Vec<f32>,
+    /// If this is `None`, the custom data holds the walk cycle, pace, action and hit flash.
     pub clips: Option<ClipSet>,
 }
 
-/// The clips of a kind.
+/// The animation clips of a kind.
 #[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
 pub struct ClipSet {
-    /// It stands in for a missing walk too.
+    /// This clip is also shown while walking if there is no walk clip.
     pub idle: Clip,
-    /// Paced by the ground covered.
+    /// This clip advances with the distance that the agent covers.
     pub walk: Option<Clip>,
-    /// Without one, a model lunges.
+    /// Without this clip, a model leans forward to attack.
     pub attack: Option<Clip>,
-    /// Without one, a model falls over.
+    /// Without this clip, a model falls over when it dies.
     pub death: Option<Clip>,
-    /// In the order of [`World::clip_names`](crate::crowd::World::clip_names).
+    /// The clips that scripts play by name, in the order of
+    /// [`World::clip_names`](crate::crowd::World::clip_names).
     pub named: Vec<Option<Clip>>,
-    /// The radii that one cycle of the walk covers.
+    /// The distance that one cycle of the walk covers, in radii.
     pub stride: f32,
-    /// The share of the attack at which its blow lands.
+    /// The fraction of the attack clip at which the attack hits.
     pub impact: f32,
 }
 
-/// Frames of equal length, in a model's table of poses or a list of [`SheetFrame`]s.
+/// A run of equally long frames in a model's pose texture or in a list of [`SheetFrame`]s.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
 pub struct Clip {
-    /// Its length.
+    /// The length of the clip at its own speed.
     pub seconds: f32,
-    /// The index of its first frame.
+    /// The index of the first frame.
     pub first: u32,
-    /// A model has one more row, for the end of the last.
+    /// The number of frames. A model has one extra row, which holds the end of the last frame.
     pub frames: u32,
-    /// Sprites have the frames once for each: 2 for right and left, or 4 or 8, clockwise from right.
+    /// The number of directions. Sprites have one set of frames for each: 2 for right and left, or
+    /// 4 or 8 in clockwise order starting from right.
     pub directions: u32,
 }
 
 impl Clip {
-    /// With one direction.
+    /// Creates a clip with one direction.
     pub fn new(seconds: f32, first: u32, frames: u32) -> Self {
         Self {
             seconds,
@@ -65,27 +65,25 @@ impl Clip {
     }
 }
 
-/// One picture of a sprite sheet.
+/// One frame of a sprite sheet.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
 pub struct SheetFrame {
-    /// Of its top left corner in the sheet, in pixels. Each axis is below 8,192.
+    /// The top left corner in the sheet, in pixels. Each coordinate is below 8,192.
     pub position: U16Vec2,
-    /// In pixels. Each axis is below 8,192.
+    /// The size in pixels. Each side is below 8,192.
     pub size: U16Vec2,
-    /// From the agent to that corner, before any mirroring.
+    /// The offset from the agent to the top left corner, before any mirroring.
     pub offset: Vec2,
-    /// Whether it is drawn mirrored.
+    /// Whether the frame is drawn with left and right swapped.
     pub is_mirrored: bool,
 }
 
-/// A camera, as far as the choice of detail goes.
+/// The properties of a camera that decide the level of detail.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Eye {
-    /// Its x and y in the plane and its height above the base of the [`Elevation`](crate::crowd::Elevation).
-    /// `None` for an orthogonal one.
+pub struct Viewpoint {
+    /// The camera's x and y in the plane, and its height above the base of the
+    /// [`Elevation`](crate::crowd::Elevation). This is `None` for an orthogonal camera.
     pub position: Option<Vec3>,
-    /// The pixels that one unit covers, from one unit away.
+    /// The number of pixels that one unit covers at a distance of one unit.
     pub pixels_per_unit: f32,
 }

@@ -1,25 +1,26 @@
-//! Lays the numbers of eight agents out as eight instances.
+//! Packs the values of eight agents into eight instances.
 
 use fearless_simd::f32x4;
 use fearless_simd::prelude::*;
 
 use crate::crowd::plane::lanes::{Floats, LANES, transpose_four};
 
-/// The numbers of one instance in 3D.
+/// The number of floats in one 3D instance.
 pub const FLOATS_3D: usize = 20;
-/// The numbers of one instance in 2D.
+/// The number of floats in one 2D instance.
 pub const FLOATS_2D: usize = 16;
-/// The most of a weight or a flash, which take five bits in an instance that has clips.
+/// The largest blend weight or hit flash. Each takes five bits in an instance that has clips.
 pub const FULL_WEIGHT: f32 = 31.0;
 
-/// Carries 15 bits through a renderer that stores half floats, as the sign, four bits of the
-/// exponent and the ten of the mantissa. The result is at least 1 from zero.
+/// Encodes 15 bits as a float that survives a renderer that stores half floats. The bits become the
+/// sign, four bits of the exponent and the ten bits of the mantissa. The absolute value of the
+/// result is at least 1.
 #[inline(always)]
 pub fn as_half_float(bits: u32) -> f32 {
     f32::from_bits((bits & 0x4000) << 17 | (((bits & 0x3fff) << 13) + 1.0_f32.to_bits()))
 }
 
-/// Cuts a buffer into parts of the given lengths, from either end.
+/// An iterator that splits a buffer into parts of the given lengths.
 pub struct Parts<'a, 'b, T> {
     pub counts: std::slice::Iter<'a, usize>,
     pub rest: &'a mut &'b mut [T],
@@ -46,7 +47,7 @@ impl<T> DoubleEndedIterator for Parts<'_, '_, T> {
 
 impl<T> ExactSizeIterator for Parts<'_, '_, T> {}
 
-/// From four numbers of eight agents to eight agents' four numbers.
+/// Turns four vectors with a lane for each agent into one vector of four values for each agent.
 #[inline(always)]
 pub fn transpose<S: Simd>([a, b, c, d]: [Floats<S>; 4]) -> [f32x4<S>; LANES] {
     let ((a, far_a), (b, far_b)) = (a.split(), b.split());

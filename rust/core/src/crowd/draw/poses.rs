@@ -1,4 +1,4 @@
-//! How agents and corpses look at one moment between two steps.
+//! Works out the position and pose of agents and corpses at a time between two steps.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -14,42 +14,47 @@ use crate::crowd::state::corpses::{CORPSE_TIME, Corpse};
 use crate::crowd::state::crowds::{CrowdId, CrowdState};
 use crate::crowd::state::sleepers::Sleepers;
 
-/// The share of a corpse's usual time that it spends falling, and the share after which it fades.
-const FALLING: f32 = 0.3;
+/// The fraction of [`CORPSE_TIME`] that a corpse takes to fall.
+const FALL_FRACTION: f32 = 0.3;
+/// A corpse that lasts for [`CORPSE_TIME`] starts to fade after this fraction of it.
 const FADING_FROM: f32 = 0.55;
-/// A little short of a quarter turn, which keeps a flat back above the ground.
-const FALLEN: f32 = 0.235;
+/// The angle of a fallen corpse, in turns. It is a little less than a quarter turn, which keeps a
+/// flat back above the ground.
+const FALLEN_ANGLE: f32 = 0.235;
 
-/// The living agents' blocks, then the corpses in blocks of eight.
+/// The bodies of one crowd. The blocks of the living agents come first, and the corpses follow in
+/// blocks of eight.
 #[derive(Clone, Copy)]
-pub struct Cast<'a> {
-    pub living: Living<'a>,
+pub struct DrawnBodies<'a> {
+    pub living: LivingBlocks<'a>,
     pub crowd: &'a CrowdState,
     pub relief: Relief<'a>,
-    /// Of the ground under each block, once culling has found them. Empty on level ground.
+    /// The height of the ground under each body, which culling fills in. It is empty on level
+    /// ground.
     pub rises: &'a [Lanes],
-    /// The share of the latest step that is not shown yet.
+    /// The fraction of the latest step that is not shown yet.
     pub lag: f32,
-    /// What the clock adds to every walk cycle.
+    /// The offset that the clock adds to every walk cycle, so that standing agents sway.
     pub sway: f32,
 }
 
-/// A crowd's ticked blocks, then those blocks of the sleepers that may be in view.
+/// The ticked blocks of a crowd, followed by the blocks of sleeping agents that may be visible.
 #[derive(Clone, Copy)]
-pub struct Living<'a> {
+pub struct LivingBlocks<'a> {
     pub crowd: CrowdId,
     ticked: &'a BodyList,
     first_ticked: usize,
     ticked_blocks: usize,
     pub sleepers: &'a Sleepers,
-    /// Other crowds may have lanes in them.
+    /// These blocks may also hold agents of other crowds.
     pub sleeping_blocks: &'a [u32],
 }
 
-impl<'a> Living<'a> {
+impl<'a> LivingBlocks<'a> {
     pub fn of(
         crowd: CrowdId,
-        (ticked, blocks): (&'a BodyList, Range<usize>),
+        ticked: &'a BodyList,
+        blocks: Range<usize>,
         sleepers: &'a Sleepers,
     ) -> Self {
         Self {
@@ -67,7 +72,7 @@ impl<'a> Living<'a> {
         self.ticked_blocks + self.sleeping_blocks.len()
     }
 
-    /// The list that holds one of its blocks, and where.
+    /// Returns the list that holds `block` and its index there, or `None` for a block of corpses.
     #[inline(always)]
     fn find(&self, block: usize) -> Option<(&'a BodyList, usize)> {
         match block.checked_sub(self.ticked_blocks) {
@@ -80,42 +85,42 @@ impl<'a> Living<'a> {
     }
 }
 
-/// Where eight bodies are drawn.
+/// The positions and radii at which eight bodies are drawn.
 #[derive(Clone, Copy)]
-pub struct Spots<S: Simd> {
+pub struct DrawnCircles<S: Simd> {
     pub position: Vectors<S>,
-    /// Zero where there is nobody.
+    /// The radius is zero in an empty lane.
     pub radius: Floats<S>,
 }
 
-/// The rest of how they look.
+/// The orientation, colour and custom data of eight bodies.
 pub struct Poses<S: Simd> {
     pub facing: Vectors<S>,
     pub mirrored: Mask<S>,
-    /// The cosine and sine of how far a body has fallen over backward.
+    /// The cosine and sine of the angle by which a body has fallen backward.
     pub tilt: Vectors<S>,
     /// The tint and the opacity.
     pub color: [Floats<S>; 4],
-    /// The walk cycle, the pace, the action (an attack from 0 to 1, a death from 0 to -1) and the
-    /// flash of a hit.
+    /// The walk cycle, the pace, the action (an attack from 0 to 1, or a death from 0 to -1) and
+    /// the hit flash.
     pub custom: [Floats<S>; 4],
 }
 
-/// What the clips of one body go by.
-pub struct Performer<'a> {
+/// The state of one body that decides which clips it shows.
+pub struct AnimationInput<'a> {
     pub entry: u32,
     pub footwork: u32,
-    /// The radii that it walked in the part of the latest step that is not shown yet.
+    /// The distance walked in the part of the latest step that is not shown yet, in radii.
     pub unshown: f32,
     pub is_frozen: bool,
     pub swung_at: Option<f64>,
     pub plays: &'a [Option<Play>],
-    /// In seconds.
+    /// The seconds since the body died, or `None` if it is alive.
     pub dead_for: Option<f32>,
 }
 
-impl Cast<'_> {
-    /// The moment that is shown, on the crowd's clock.
+impl DrawnBodies<'_> {
+    /// Returns the time that is shown, on the crowd's clock.
     #[inline(always)]
     pub fn now(&self) -> f64 {
         self.crowd.clock.seconds - f64::from(self.lag * self.crowd.clock.latest_step)
@@ -125,7 +130,7 @@ impl Cast<'_> {
         block < self.living.blocks()
     }
 
-    /// Of a body that is there.
+    /// The lane must not be empty.
     #[inline(always)]
     pub fn kind_and_entry(&self, block: usize, lane: usize) -> (u8, u32) {
         match self.living.find(block) {
@@ -143,10 +148,15 @@ impl Cast<'_> {
     }
 
     #[inline(always)]
-    pub fn performer(&self, block: usize, lane: usize, facing: glam::Vec2) -> Performer<'_> {
+    pub fn animation_input(
+        &self,
+        block: usize,
+        lane: usize,
+        facing: glam::Vec2,
+    ) -> AnimationInput<'_> {
         let Some((list, block)) = self.living.find(block) else {
             let corpse = self.corpse(block, lane);
-            return Performer {
+            return AnimationInput {
                 entry: corpse.entry,
                 footwork: corpse.footwork,
                 unshown: 0.0,
@@ -159,7 +169,7 @@ impl Cast<'_> {
         let (attributes, entry) = (&list.attributes[block], list.owners[block].entry[lane]);
         let is_frozen = attributes.timers[lane] & flag::FROZEN != 0;
         let forward = attributes.moved_x[lane] * facing.x + attributes.moved_y[lane] * facing.y;
-        Performer {
+        AnimationInput {
             entry,
             footwork: attributes.footwork[lane],
             unshown: if is_frozen {
@@ -182,6 +192,7 @@ impl Cast<'_> {
         self.living.blocks() + self.crowd.corpses.len().div_ceil(LANES)
     }
 
+    /// Returns the radii of a block. Empty lanes and agents of other crowds have a radius of zero.
     #[inline(always)]
     pub fn radii<S: Simd>(&self, simd: S, block: usize) -> Floats<S> {
         match self.living.find(block) {
@@ -191,30 +202,30 @@ impl Cast<'_> {
                     Bits::load_array(simd, list.owners[at].crowd).simd_eq(self.living.crowd.0);
                 only(is_own, load(simd, &list.radii.0[at]))
             }
-            None => self.spots(simd, block).radius,
+            None => self.circles(simd, block).radius,
         }
     }
 
     #[inline(always)]
-    pub fn spots<S: Simd>(&self, simd: S, block: usize) -> Spots<S> {
+    pub fn circles<S: Simd>(&self, simd: S, block: usize) -> DrawnCircles<S> {
         let lag = splat(simd, self.lag);
         let Some((list, block)) = self.living.find(block) else {
             let corpses = self.corpses_of(block);
             let position = corpses.map(|corpse| corpse.position - corpse.moved * self.lag);
-            return Spots {
+            return DrawnCircles {
                 position: Vectors::load(simd, &position.map(|at| at.x), &position.map(|at| at.y)),
                 radius: load(simd, &corpses.map(|corpse| corpse.radius)),
             };
         };
         let attributes = &list.attributes[block];
         let moved = Vectors::load(simd, &attributes.moved_x, &attributes.moved_y);
-        Spots {
+        DrawnCircles {
             position: list.positions.block(simd, block) - moved * lag,
             radius: load(simd, &list.radii.0[block]),
         }
     }
 
-    /// How far above the elevation's base they stand.
+    /// Returns the height of each body's ground above the elevation's base.
     #[inline(always)]
     pub fn rises<S: Simd>(&self, simd: S, block: usize) -> Floats<S> {
         match self.rises.get(block) {
@@ -259,7 +270,7 @@ impl Cast<'_> {
             - self.lag * self.crowd.clock.latest_step)
             .max(0.0);
         let progress = age * (1.0 / CORPSE_TIME);
-        let fall = (progress * (1.0 / FALLING)).min(1.0);
+        let fall = (progress * (1.0 / FALL_FRACTION)).min(1.0);
         let end = load(simd, &corpses.map(|corpse| corpse.lifetime)) / CORPSE_TIME;
         let opacity = ((end - progress) * (1.0 / (1.0 - FADING_FROM))).min(1.0);
         let flash_seconds = f32::from(timer::FLASH_TIME) / timer::PER_SECOND as f32;
@@ -267,7 +278,7 @@ impl Cast<'_> {
         Poses {
             facing: Vectors::from_turns(load(simd, &corpses.map(|corpse| corpse.heading))),
             mirrored: (timers & flag::MIRRORED).simd_ne(0),
-            tilt: Vectors::from_turns(fall * fall * FALLEN),
+            tilt: Vectors::from_turns(fall * fall * FALLEN_ANGLE),
             color: color(
                 Bits::load_array(simd, corpses.map(|corpse| corpse.tint)),
                 opacity,
@@ -282,13 +293,13 @@ impl Cast<'_> {
     }
 
     fn corpses_of(&self, block: usize) -> [&Corpse; LANES] {
-        static NOBODY: LazyLock<Corpse> = LazyLock::new(|| Corpse {
+        static EMPTY_LANE: LazyLock<Corpse> = LazyLock::new(|| Corpse {
             position: glam::Vec2::splat(NOWHERE),
             ..Corpse::default()
         });
         let first = (block - self.living.blocks()) * LANES;
         std::array::from_fn(|lane| {
-            (self.crowd.corpses.get(first + lane)).unwrap_or_else(|| &NOBODY)
+            (self.crowd.corpses.get(first + lane)).unwrap_or_else(|| &EMPTY_LANE)
         })
     }
 }
@@ -300,7 +311,7 @@ fn byte<S: Simd>(bits: Bits<S>, which: usize) -> Floats<S> {
         .to_float()
 }
 
-/// The share of a timer that was left `seconds_ago`; zero once it has run out.
+/// Returns the fraction of a timer that was left `seconds_ago`, or zero if it has run out.
 #[inline(always)]
 fn time_left<S: Simd>(timers: Bits<S>, which: usize, full: u8, seconds_ago: f32) -> Floats<S> {
     let left = byte(timers, which);

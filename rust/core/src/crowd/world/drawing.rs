@@ -1,8 +1,8 @@
 //! Hands a crowd's bodies to the drawing code, and has them play clips.
 
 use super::World;
-use crate::crowd::draw::instances::{Instances, View};
-use crate::crowd::draw::poses::{Cast, Living};
+use crate::crowd::draw::instances::{Instances, LivingExtent, View};
+use crate::crowd::draw::poses::{DrawnBodies, LivingBlocks};
 use crate::crowd::ground::relief::Relief;
 use crate::crowd::state::acts::Play;
 use crate::crowd::state::attributes::sway;
@@ -34,21 +34,21 @@ impl World {
 
     /// Picks the agents and corpses of a crowd that `view` shows.
     pub fn instances(&mut self, crowd: CrowdId, view: &View) -> Instances<'_> {
-        let extent = (
-            self.finder(None).extent(),
-            self.finder(None).largest_radius(),
-        );
+        let extent = LivingExtent {
+            bounds: self.finder(None).extent(),
+            largest_radius: self.finder(None).largest_radius(),
+        };
         let (crowds, scratch) = (&self.state.crowds, &mut self.scratch);
         let bodies = &self.state.bodies;
-        let ticked = if crowds.living() > crowds[crowd].records.living() {
+        let (ticked, blocks) = if crowds.living() > crowds[crowd].records.living() {
             let copy = &mut scratch.solver.spare;
             (scratch.by_crowd).catch_up(crowds, bodies, self.index.revision(), copy);
             (&*copy, scratch.by_crowd.blocks_of(crowd))
         } else {
             (&bodies.ticked, 0..bodies.ticked.blocks())
         };
-        let cast = Cast {
-            living: Living::of(crowd, ticked, &bodies.sleepers),
+        let drawn = DrawnBodies {
+            living: LivingBlocks::of(crowd, ticked, blocks, &bodies.sleepers),
             crowd: &crowds[crowd],
             relief: Relief::of(self.ground.as_ref(), crowds[crowd].settings.elevation),
             rises: &[],
@@ -56,7 +56,7 @@ impl World {
             lag: 1.0 - view.interpolation.clamp(0.0, 1.0),
         };
         (scratch.draw_list).pick(
-            cast,
+            drawn,
             extent,
             self.state.frame,
             view,

@@ -16,8 +16,8 @@ use super::properties::CrowdProperties;
 use super::state::{CROWDS_IN_TREE, CrowdNode, SharedCrowd, Standing, properties};
 use super::stepping;
 use super::surroundings::Surroundings;
-use crate::crowd::render::renderer::Renderer;
 use crate::nav_grid::NavGrid;
+use crate::render::renderer::Renderer;
 use crate::support::bounded::edit_count;
 use crate::support::check::Member;
 use crate::support::space::Point;
@@ -113,7 +113,7 @@ impl<C: CrowdClass> Call<C> {
         if let Some(node) = in_tree {
             Gd::<C>::from_instance_id(node.instance_id())
                 .bind_mut()
-                .tailor();
+                .bake_looks();
         }
         let properties = properties(shared)?;
         shared.borrow_mut().apply(&properties);
@@ -343,7 +343,7 @@ impl<C: CrowdClass> Call<C> {
         loops: bool,
     ) -> Option<()> {
         self.shared.as_ref()?;
-        if !name.is_empty() && !this.bind_mut().tailor().has_clip(name) {
+        if !name.is_empty() && !this.bind_mut().bake_looks().has_clip(name) {
             return self
                 .member
                 .ok(Err(format!("no kind has a clip \"{name}\"")));

@@ -13,9 +13,9 @@ use super::preview::{self, Preview};
 use super::properties::CrowdProperties;
 use super::state::{CROWDS_IN_TREE, ClassFacts, CrowdNode, SharedCrowd, Standing};
 use super::{events, monitors, stepping};
-use crate::crowd::render::art::Outfits;
-use crate::crowd::render::renderer::{Appearance, Moment, Renderer};
+use crate::looks::kinds::BakedLooks;
 use crate::nav_grid::{NavGrid, SharedGrid};
+use crate::render::renderer::{Appearance, DrawState, Renderer};
 use crate::support::check::Member;
 use crate::support::link::Link;
 use crate::support::scene::{in_editor, is_disabled};
@@ -125,7 +125,7 @@ pub trait CrowdClass:
         warnings.extend(
             self.internals()
                 .renderer
-                .outfits()
+                .looks()
                 .warnings
                 .iter()
                 .map(GString::from),
@@ -205,7 +205,9 @@ pub trait CrowdClass:
         let is_in_tree =
             CROWDS_IN_TREE.with(|crowds| crowds.get(self.node().instance_id()).is_some());
         let node = self.node();
-        self.internals_mut().renderer.follow(node, is_in_tree);
+        self.internals_mut()
+            .renderer
+            .sync_with_node(node, is_in_tree);
     }
 
     fn note_presence(&mut self) {
@@ -238,22 +240,22 @@ pub trait CrowdClass:
         self.draw(false);
     }
 
-    fn tailor(&mut self) -> &Outfits {
-        self.tailor_for(&self.appearance());
-        self.internals().renderer.outfits()
+    fn bake_looks(&mut self) -> &BakedLooks {
+        self.bake_looks_for(&self.appearance());
+        self.internals().renderer.looks()
     }
 
-    fn tailor_for(&mut self, appearance: &Appearance) {
+    fn bake_looks_for(&mut self, appearance: &Appearance) {
         let shared = self.shared();
         let clip_names = {
             let state = shared.borrow();
             state.world.borrow().clip_names(state.crowd).to_vec()
         };
-        let is_new = self.with_renderer(|renderer| renderer.tailor(appearance, &clip_names));
+        let is_new = self.with_renderer(|renderer| renderer.bake_looks(appearance, &clip_names));
         let heights = self.internals().renderer.heights(appearance);
         if is_new || heights != shared.borrow().model_heights {
             let (properties, mut state) = (self.properties(), shared.borrow_mut());
-            state.fall_times = self.internals().renderer.outfits().fall_times();
+            state.fall_times = self.internals().renderer.looks().fall_times();
             state.model_heights = heights;
             state.apply(&properties);
             self.internals_mut().log.look_next_time();
@@ -272,12 +274,12 @@ pub trait CrowdClass:
 
     fn draw(&mut self, follows_camera: bool) {
         let (shared, appearance) = (self.shared(), self.appearance());
-        self.tailor_for(&appearance);
+        self.bake_looks_for(&appearance);
         let mut state = shared.borrow_mut();
         let is_between_ticks = follows_camera && state.is_moving && !self.is_manual();
         let standing = state.follow_grid();
         let ground_bounds = state.world().ground_bounds(state.crowd);
-        let moment = Moment {
+        let draw_state = DrawState {
             version: state.version,
             ground: match standing {
                 Standing::OnGrid(revision, frame) => Some((revision, frame)),
@@ -297,9 +299,9 @@ pub trait CrowdClass:
         };
         drop(state);
         self.with_renderer(|renderer| {
-            renderer.dress(&appearance);
+            renderer.set_up_node(&appearance);
             let state = shared.borrow();
-            renderer.draw(&appearance, (&mut state.world(), state.crowd), moment);
+            renderer.draw(&appearance, &mut state.world(), state.crowd, draw_state);
         });
     }
 

@@ -11,7 +11,7 @@ use shamble_core::grid::{Revision, Tiling};
 use super::properties::CrowdProperties;
 use super::quarries::Quarries;
 use super::surroundings::Surroundings;
-use crate::crowd::render::art::FALL_TIME;
+use crate::looks::kinds::FALL_TIME;
 use crate::nav_grid::{GridLink, SharedGrid};
 use crate::support::check::Member;
 use crate::support::placed_node::{PlacedNode, outermost_transform};

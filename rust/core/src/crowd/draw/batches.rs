@@ -1,0 +1,227 @@
+//! Sorts the visible bodies into batches. There is one batch for each look and level of detail.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+use glam::Affine3A;
+
+use super::instances_3d::rows_with_looks;
+use super::look::Viewpoint;
+use super::look_table::{LookTable, PreparedLook};
+use super::packing::{FLOATS_3D, store};
+use super::poses::DrawnCircles;
+use crate::crowd::plane::lanes::{Floats, Lanes, TINY, scramble, set_lanes, splat};
+use crate::crowd::snug::resize_snugly;
+use crate::crowd::state::body_list::CHUNK;
+use crate::crowd::workers::Workers;
+
+/// Each agent changes its LOD at a size that is up to this fraction larger or smaller than the
+/// limit, so that no visible line runs through a crowd.
+const LOD_JITTER: f32 = 0.15;
+
+/// Records which batch each visible body belongs to. Its buffers are reused between frames.
+#[derive(Default)]
+pub struct BatchAssignment {
+    /// The batch of each visible body.
+    batches: Vec<Lanes<u16>>,
+    /// The number of bodies that each chunk has in each batch.
+    counts: Vec<u32>,
+    /// The number of bodies in each batch.
+    totals: Vec<usize>,
+}
+
+/// The visible agents and corpses, grouped by draw call.
+pub struct Batches<'a> {
+    assignment: &'a BatchAssignment,
+    looks: LookTable<'a>,
+    visible: &'a [u8],
+    placement: Affine3A,
+    simd: Level,
+    workers: &'a mut Workers,
+}
+
+impl BatchAssignment {
+    pub(super) fn assign<'a>(
+        &'a mut self,
+        looks: LookTable<'a>,
+        visible: &'a [u8],
+        viewpoints: &[Viewpoint],
+        placement: Affine3A,
+        simd: Level,
+        workers: &'a mut Workers,
+    ) -> Batches<'a> {
+        let ends = (looks.by_kind.iter()).map(|PreparedLook { look, .. }| {
+            usize::from(look.first_batch) + look.lod_limits.len() + 1
+        });
+        let count = ends.max().expect("there is a look");
+        resize_snugly(&mut self.batches, visible.len(), Lanes::default());
+        self.counts.clear();
+        self.counts.resize(visible.len().div_ceil(CHUNK) * count, 0);
+        let outputs = (self.batches.chunks_mut(CHUNK)).zip(self.counts.chunks_mut(count));
+        let chunks = visible.chunks(CHUNK).enumerate().zip(outputs);
+        workers.for_each(chunks, |((chunk, visible), (batches, counts))| {
+            dispatch!(simd, simd => {
+                assign_chunk(simd, &looks, viewpoints, chunk * CHUNK, visible, batches, counts)
+            });
+        });
+        let total = |batch| {
+            self.counts
+                .chunks(count)
+                .map(|own| own[batch] as usize)
+                .sum::<usize>()
+        };
+        self.totals.clear();
+        self.totals.extend((0..count).map(total));
+        Batches {
+            assignment: self,
+            looks,
+            visible,
+            placement,
+            simd,
+            workers,
+        }
+    }
+}
+
+#[inline(always)]
+fn assign_chunk<S: Simd>(
+    simd: S,
+    looks: &LookTable,
+    viewpoints: &[Viewpoint],
+    first_block: usize,
+    visible: &[u8],
+    batches: &mut [Lanes<u16>],
+    counts: &mut [u32],
+) {
+    for ((block, &visible), batches) in (first_block..).zip(visible).zip(batches) {
+        if visible == 0 {
+            continue;
+        }
+        let (circles, rise) = (
+            looks.bodies.circles(simd, block),
+            looks.bodies.rises(simd, block),
+        );
+        let pixels = pixels_per_radius(circles, rise, viewpoints).to_array();
+        for lane in set_lanes(visible.into()) {
+            let (kind, entry) = looks.bodies.kind_and_entry(block, lane);
+            let jitter = scramble(entry).cast_signed() as f32 / i32::MAX as f32;
+            let (look, size) = (
+                looks.of_kind(kind).look,
+                pixels[lane] * (1.0 + LOD_JITTER * jitter),
+            );
+            let lod = look
+                .lod_limits
+                .iter()
+                .filter(|&&limit| size < limit)
+                .count();
+            batches[lane] = look.first_batch + lod as u16;
+            counts[usize::from(batches[lane])] += 1;
+        }
+    }
+}
+
+/// Returns the radius of each body in pixels, as seen from the viewpoint that shows it largest.
+#[inline(always)]
+fn pixels_per_radius<S: Simd>(
+    DrawnCircles { position, radius }: DrawnCircles<S>,
+    rise: Floats<S>,
+    viewpoints: &[Viewpoint],
+) -> Floats<S> {
+    let mut most = splat(
+        radius.simd,
+        if viewpoints.is_empty() {
+            f32::INFINITY
+        } else {
+            0.0
+        },
+    );
+    for viewpoint in viewpoints {
+        let mut pixels = radius * viewpoint.pixels_per_unit;
+        if let Some(at) = viewpoint.position {
+            let (x, y, z) = (position.x - at.x, position.y - at.y, rise - at.z);
+            pixels /= (x * x + y * y + (z * z + TINY)).sqrt();
+        }
+        most = most.max(pixels);
+    }
+    most
+}
+
+impl Batches<'_> {
+    /// Returns the number of instances in each batch.
+    pub fn counts(&self) -> &[usize] {
+        &self.assignment.totals
+    }
+
+    /// Returns the batch and the key of each instance, in the order in which they are written. A
+    /// key is a small number that a body keeps from frame to frame. Two corpses may have the same
+    /// key.
+    pub fn keys(&self) -> impl Iterator<Item = (usize, u32)> {
+        let (bodies, blocks) = (
+            &self.looks.bodies,
+            self.visible.iter().zip(&self.assignment.batches),
+        );
+        blocks
+            .enumerate()
+            .flat_map(move |(block, (&visible, batches))| {
+                set_lanes(visible.into()).map(move |lane| {
+                    let key = bodies.kind_and_entry(block, lane).1.wrapping_mul(2);
+                    (
+                        usize::from(batches[lane]),
+                        key | u32::from(bodies.is_living(block)),
+                    )
+                })
+            })
+    }
+
+    /// Writes each batch into its buffer. If a look has clips, the custom data of its instances
+    /// holds three positions in the pose texture, followed by the blend weights and the hit flash.
+    ///
+    /// # Panics
+    /// Panics if a buffer is missing, or has fewer than [`FLOATS_3D`] floats for each instance.
+    pub fn write(self, buffers: Vec<&mut [f32]>) {
+        let Self {
+            assignment,
+            looks,
+            visible,
+            placement,
+            simd,
+            workers,
+        } = self;
+        let count = assignment.totals.len();
+        let mut unfilled = Vec::from_iter(
+            (buffers.into_iter()).map(|buffer| buffer.as_chunks_mut::<FLOATS_3D>().0),
+        );
+        let mut parts =
+            Vec::from_iter(assignment.counts.iter().enumerate().map(|(index, &len)| {
+                let part = unfilled[index % count].split_off_mut(..len as usize);
+                part.expect("a buffer holds its batch").iter_mut()
+            }));
+        let inputs = visible.chunks(CHUNK).zip(assignment.batches.chunks(CHUNK));
+        let chunks = inputs.enumerate().zip(parts.chunks_mut(count));
+        workers.for_each(chunks, |((chunk, (visible, batches)), parts)| {
+            dispatch!(simd, simd => {
+                write_chunk(simd, &looks, &placement, chunk * CHUNK, visible, batches, parts)
+            });
+        });
+    }
+}
+
+#[inline(always)]
+fn write_chunk<S: Simd>(
+    simd: S,
+    looks: &LookTable,
+    placement: &Affine3A,
+    first_block: usize,
+    visible: &[u8],
+    batches: &[Lanes<u16>],
+    parts: &mut [std::slice::IterMut<[f32; FLOATS_3D]>],
+) {
+    for ((block, &visible), batches) in (first_block..).zip(visible).zip(batches) {
+        if visible != 0 {
+            let quads = rows_with_looks(simd, looks, block, visible, placement);
+            for lane in set_lanes(visible.into()) {
+                let instance = parts[usize::from(batches[lane])].next();
+                store(&quads, lane, instance.expect("it was counted"));
+            }
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! Guesses from the names of clips which ones are the idle, walk, attack and death, and which
+//! direction a sprite animation faces.
+
+use std::ops::Range;
+
+use glam::IVec2;
+
+use super::kinds::LookSettings;
+
+/// Each list of stems starts with the best match. A stem also matches a longer word, such as
+/// "walking".
+const IDLE: &[&str] = &["idle", "stand", "breath", "hover"];
+const WALK: &[&str] = &[
+    "walk", "run", "jog", "mov", "sprint", "fly", "swim", "crawl", "hop",
+];
+const RUN: &[&str] = &["run", "jog", "sprint"];
+const ATTACK: &[&str] = &[
+    "attack", "melee", "punch", "bite", "slash", "strike", "swing", "shoot",
+];
+const SHOOT: &[&str] = &["shoot", "shot", "fire", "cast", "throw", "attack", "melee"];
+const DEATH: &[&str] = &["death", "die", "dying", "dead"];
+/// A clip with one of these words in its name is chosen only if no other clip fits.
+const VARIANTS: &[&str] = &[
+    "back", "block", "crouch", "jump", "lie", "pose", "sit", "strafe",
+];
+
+const PROPERTIES: [&str; 4] = [
+    "Idle Animation",
+    "Walk Animation",
+    "Attack Animation",
+    "Death Animation",
+];
+
+/// Returns the idle, walk, attack and death clips, and a warning for each that is missing.
+pub fn choose<'a>(
+    names: &'a [String],
+    settings: &LookSettings,
+) -> ([Option<&'a String>; 4], Vec<String>) {
+    let attack = if settings.keeps_distance {
+        SHOOT
+    } else {
+        ATTACK
+    };
+    let mut chosen = [IDLE, WALK, attack, DEATH].map(|stems| guess(names, stems));
+    if let ([None, None, None, None], [only]) = (chosen, names) {
+        chosen[1] = Some(only);
+    }
+    let mut warnings = Vec::new();
+    for ((clip, asked), property) in chosen.iter_mut().zip(&settings.animations).zip(PROPERTIES) {
+        let asked = asked.to_string();
+        match names.iter().find(|name| **name == asked) {
+            Some(name) => *clip = Some(name),
+            None if !asked.is_empty() => warnings.push(format!(
+                "{property} is \"{asked}\", and there is no such clip."
+            )),
+            None if clip.is_none() && names.len() > 1 => warnings.push(format!(
+                "No clip has a name that fits {property}. Choose one."
+            )),
+            None => {}
+        }
+    }
+    (chosen, warnings)
+}
+
+pub fn guess_run(names: &[String]) -> Option<&String> {
+    guess(names, RUN)
+}
+
+fn guess<'a>(names: &'a [String], stems: &[&str]) -> Option<&'a String> {
+    let sort_key = |name: &str| {
+        // The part before a slash or a bar is the name of a library or an armature.
+        let name = name.rsplit(['/', '|']).next()?;
+        let words = Vec::from_iter(
+            words(name)
+                .into_iter()
+                .map(|word| name[word].to_lowercase()),
+        );
+        let is_in = |stem: &&str| {
+            words
+                .iter()
+                .any(|word| word.starts_with(stem) || word.ends_with(stem) && stem.len() > 3)
+        };
+        let rank = stems.iter().position(is_in)?;
+        let others = (words.iter()).filter(|word| !stems.iter().any(|stem| word.starts_with(stem)));
+        Some((VARIANTS.iter().any(is_in), rank, others.count()))
+    };
+    let fitting = names
+        .iter()
+        .filter_map(|name| Some((sort_key(name)?, name)));
+    fitting.min().map(|(_, name)| name)
+}
+
+/// Splits a name into its base and its direction, with y pointing down. The direction is zero if
+/// the name has none.
+pub fn split_direction(name: &str) -> (&str, IVec2) {
+    let (mut words, mut direction, mut base) = (words(name), IVec2::ZERO, name);
+    while let Some(word) = words.pop()
+        && let Some(step) = direction_of(&name[word].to_lowercase())
+        && step * direction == IVec2::ZERO
+    {
+        direction += step;
+        base = &name[..words.last().map_or(0, |word| word.end)];
+    }
+    // An animation whose name is only a direction is taken to be a walk.
+    (if base.is_empty() { "walk" } else { base }, direction)
+}
+
+fn direction_of(word: &str) -> Option<IVec2> {
+    let single = |word: &str| match word {
+        "right" | "east" | "side" | "r" | "e" => Some(IVec2::X),
+        "left" | "west" | "l" | "w" => Some(IVec2::NEG_X),
+        "down" | "south" | "front" | "d" | "s" => Some(IVec2::Y),
+        "up" | "north" | "back" | "u" | "n" => Some(IVec2::NEG_Y),
+        _ => None,
+    };
+    let pair = |(index, _)| {
+        let (first, second) = (single(&word[..index])?, single(&word[index..])?);
+        (first * second == IVec2::ZERO).then_some(first + second)
+    };
+    single(word).or_else(|| word.char_indices().find_map(pair))
+}
+
+/// Splits a name into runs of letters or of digits. A capital after a lowercase letter starts a new
+/// word.
+fn words(name: &str) -> Vec<Range<usize>> {
+    let (mut words, mut last) = (Vec::<Range<usize>>::new(), ' ');
+    for (index, letter) in name.char_indices() {
+        let continues_word = last.is_alphanumeric()
+            && last.is_numeric() == letter.is_numeric()
+            && !(last.is_lowercase() && letter.is_uppercase());
+        match words.last_mut() {
+            _ if !letter.is_alphanumeric() => {}
+            Some(word) if continues_word => word.end += letter.len_utf8(),
+            _ => words.push(index..index + letter.len_utf8()),
+        }
+        last = letter;
+    }
+    words
+}

@@ -1,0 +1,321 @@
+//! Converts the materials of a scene to shader materials that pose the model.
+
+use std::cell::RefCell;
+
+use glam::Vec4;
+use godot::classes::base_material_3d::{Feature, Flags, Transparency};
+use godot::classes::{
+    BaseMaterial3D, ImageTexture, RenderingServer, Shader, ShaderMaterial, StandardMaterial3D,
+    Texture2D,
+};
+use godot::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::geometry::PartMaterial;
+use crate::support::material::addon_shader;
+
+const INCLUDE: &str =
+    include_str!("../../../../../godot-project/addons/shamble/crowd_model.gdshaderinc");
+const POSES: &str = "shamble_poses";
+/// These material properties are copied unchanged to the uniforms of the same names.
+const COPIED: [&str; 18] = [
+    "albedo_color",
+    "albedo_texture",
+    "alpha_scissor_threshold",
+    "roughness",
+    "roughness_texture",
+    "metallic",
+    "metallic_texture",
+    "metallic_specular",
+    "orm_texture",
+    "ao_texture",
+    "ao_light_affect",
+    "normal_texture",
+    "normal_scale",
+    "emission",
+    "emission_texture",
+    "emission_energy_multiplier",
+    "uv1_scale",
+    "uv1_offset",
+];
+/// These material properties are not supported, and cause a warning if they are in use.
+const UNSUPPORTED: [&str; 16] = [
+    "blend_mode",
+    "no_depth_test",
+    "rim_enabled",
+    "clearcoat_enabled",
+    "anisotropy_enabled",
+    "heightmap_enabled",
+    "subsurf_scatter_enabled",
+    "backlight_enabled",
+    "refraction_enabled",
+    "detail_enabled",
+    "uv1_triplanar",
+    "billboard_mode",
+    "proximity_fade_enabled",
+    "distance_fade_mode",
+    "emission_on_uv2",
+    "ao_on_uv2",
+];
+/// The render mode for each value of each of these material properties.
+const MODES: [(&str, &[&str]); 7] = [
+    ("cull_mode", &["cull_back", "cull_front", "cull_disabled"]),
+    ("shading_mode", &["unshaded", "", "vertex_lighting"]),
+    (
+        "diffuse_mode",
+        &[
+            "diffuse_burley",
+            "diffuse_lambert",
+            "diffuse_lambert_wrap",
+            "diffuse_toon",
+        ],
+    ),
+    (
+        "specular_mode",
+        &["specular_schlick_ggx", "specular_toon", "specular_disabled"],
+    ),
+    ("disable_receive_shadows", &["", "shadows_disabled"]),
+    ("disable_ambient_light", &["", "ambient_light_disabled"]),
+    ("disable_fog", &["", "fog_disabled"]),
+];
+const FILTERS: &[&str] = &[
+    "filter_nearest",
+    "filter_linear",
+    "filter_nearest_mipmap",
+    "filter_linear_mipmap",
+    "filter_nearest_mipmap_anisotropic",
+    "filter_linear_mipmap_anisotropic",
+];
+/// The mask for each value of `BaseMaterial3D.TextureChannel`.
+const CHANNELS: [[f32; 4]; 5] = [
+    [1.0, 0.0, 0.0, 0.0],
+    [0.0, 1.0, 0.0, 0.0],
+    [0.0, 0.0, 1.0, 0.0],
+    [0.0, 0.0, 0.0, 1.0],
+    [1.0 / 3.0, 1.0 / 3.0, 1.0 / 3.0, 0.0],
+];
+
+thread_local! {
+    /// The shader for each set of defines, so that similar materials are compiled only once.
+    static SHADERS: RefCell<FxHashMap<String, InstanceId>> = RefCell::default();
+}
+
+/// Says how a material treats vertex colours. They are stored in sRGB, because the engine
+/// multiplies them by the tint, which is in sRGB.
+#[derive(Clone, Copy)]
+enum VertexColors {
+    Unused,
+    Srgb,
+    Linear,
+    /// The colours are passed on unchanged to a user's own shader.
+    Untouched,
+}
+
+/// A material that poses a baked model.
+pub struct ModelMaterial {
+    pub material: Gd<ShaderMaterial>,
+    colors: VertexColors,
+}
+
+impl ModelMaterial {
+    pub fn of(source: &PartMaterial, poses: &Gd<ImageTexture>, warnings: &mut Vec<String>) -> Self {
+        let (material, part) = (source.material.clone(), &source.part);
+        let material = material.unwrap_or_else(|| StandardMaterial3D::new_gd().upcast());
+        let name = match material.get_name() {
+            name if name.is_empty() => format!("The material of \"{part}\""),
+            name => format!("The material \"{name}\" of \"{part}\""),
+        };
+        let mut converted = match material
+            .clone()
+            .try_cast::<BaseMaterial3D>()
+            .map_err(Gd::try_cast::<ShaderMaterial>)
+        {
+            Ok(standard) => {
+                warnings.extend(
+                    unsupported_features(&standard)
+                        .map(|list| format!("{name} is drawn without: {list}.")),
+                );
+                Self::standard(&standard, source.scale)
+            }
+            Err(Ok(own)) if has_pose_macro(&own) => Self {
+                material: own.duplicate_resource(),
+                colors: VertexColors::Untouched,
+            },
+            Err(own) => {
+                warnings.push(format!(
+                    "{name} is drawn as a plain one, as its shader does not begin vertex() with \
+                    SHAMBLE_POSE, from crowd_model.gdshaderinc."
+                ));
+                Self::standard(&fallback_material(own.ok()), source.scale)
+            }
+        };
+        converted
+            .material
+            .set_shader_parameter(POSES, &poses.to_variant());
+        converted
+            .material
+            .set_render_priority(material.get_render_priority());
+        let next = material.get_next_pass().map(|next| {
+            Self::of(
+                &PartMaterial {
+                    material: Some(next),
+                    part: part.clone(),
+                    ..*source
+                },
+                poses,
+                warnings,
+            )
+            .material
+        });
+        converted.material.set_next_pass(next.as_ref());
+        converted
+    }
+
+    fn standard(source: &Gd<BaseMaterial3D>, scale: f32) -> Self {
+        let mut material = ShaderMaterial::new_gd();
+        material.set_shader(&shader_for(defines(source)));
+        COPIED
+            .into_iter()
+            .for_each(|name| material.set_shader_parameter(name, &source.get(name)));
+        material.set_shader_parameter("grow_amount", &(source.get_grow() * scale).to_variant());
+        for name in ["roughness", "metallic", "ao"] {
+            let channel = Vector4::from_array(
+                CHANNELS[number(source, &format!("{name}_texture_channel")).min(4)],
+            );
+            material.set_shader_parameter(&format!("{name}_channel"), &channel.to_variant());
+        }
+        // The Compatibility renderer treats every colour as sRGB.
+        let is_srgb = source.get_flag(Flags::SRGB_VERTEX_COLOR)
+            || RenderingServer::singleton().get_current_rendering_method() == "gl_compatibility";
+        let colors = match (source.get_flag(Flags::ALBEDO_FROM_VERTEX_COLOR), is_srgb) {
+            (false, _) => VertexColors::Unused,
+            (true, true) => VertexColors::Srgb,
+            (true, false) => VertexColors::Linear,
+        };
+        Self { material, colors }
+    }
+
+    pub fn vertex_color(&self, color: Vec4) -> Color {
+        let opaque = Color::from_rgb(color.x, color.y, color.z);
+        match self.colors {
+            VertexColors::Unused => Color::WHITE,
+            VertexColors::Srgb => opaque,
+            VertexColors::Linear => opaque.linear_to_srgb(),
+            VertexColors::Untouched => opaque.with_alpha(color.w),
+        }
+    }
+}
+
+/// Returns the value of an enum or boolean property as a number.
+fn number(material: &Gd<BaseMaterial3D>, property: &str) -> usize {
+    material.get(property).try_to_relaxed::<i64>().unwrap_or(0) as usize
+}
+
+fn defines(material: &Gd<BaseMaterial3D>) -> String {
+    let pick = |property, choices: &[&'static str]| {
+        choices
+            .get(number(material, property))
+            .copied()
+            .unwrap_or(choices[0])
+    };
+    let modes = MODES.map(|(property, choices)| pick(property, choices));
+    let modes = Vec::from_iter(modes.into_iter().filter(|mode| !mode.is_empty())).join(", ");
+    let sampling = [
+        pick("texture_filter", FILTERS),
+        pick("texture_repeat", &["repeat_disable", "repeat_enable"]),
+    ];
+    let transparency = material.get_transparency();
+    let switches = [
+        (material.is_class("ORMMaterial3D"), "ORM"),
+        (
+            material.get_feature(Feature::NORMAL_MAPPING),
+            "NORMAL_MAPPED",
+        ),
+        (material.get_feature(Feature::AMBIENT_OCCLUSION), "OCCLUDED"),
+        (
+            material.get_feature(Feature::EMISSION),
+            pick("emission_operator", &["EMISSION_BY +", "EMISSION_BY *"]),
+        ),
+        (material.is_grow_enabled(), "GROWN"),
+        (transparency == Transparency::ALPHA_SCISSOR, "CUT_OUT"),
+        (
+            ![Transparency::DISABLED, Transparency::ALPHA_SCISSOR].contains(&transparency),
+            "SEE_THROUGH",
+        ),
+    ];
+    let switches = (switches.into_iter().filter(|(is_on, _)| *is_on))
+        .map(|(_, name)| format!("#define {name}\n"));
+    format!(
+        "#define MODES {modes}\n#define SAMPLING {}\n{}",
+        sampling.join(", "),
+        String::from_iter(switches)
+    )
+}
+
+fn shader_for(defines: String) -> Gd<Shader> {
+    let known =
+        SHADERS.with_borrow(|shaders| Gd::try_from_instance_id(*shaders.get(&defines)?).ok());
+    known.unwrap_or_else(|| {
+        let mut shader = Shader::new_gd();
+        shader.set_code(&addon_shader(
+            include_str!("model.gdshader"),
+            &format!("{defines}{INCLUDE}"),
+        ));
+        SHADERS.with_borrow_mut(|shaders| shaders.insert(defines, shader.instance_id()));
+        shader
+    })
+}
+
+fn unsupported_features(material: &Gd<BaseMaterial3D>) -> Option<String> {
+    let mut lost = Vec::from_iter(
+        UNSUPPORTED
+            .into_iter()
+            .filter(|property| number(material, property) != 0),
+    );
+    if [Transparency::ALPHA, Transparency::ALPHA_DEPTH_PRE_PASS]
+        .contains(&material.get_transparency())
+    {
+        lost.push("blended transparency, which is dithered as Alpha Hash is");
+    }
+    (!lost.is_empty()).then(|| lost.join(", "))
+}
+
+fn has_pose_macro(material: &Gd<ShaderMaterial>) -> bool {
+    material
+        .get_shader()
+        .is_some_and(|shader| shader.get_code().contains("SHAMBLE_POSE"))
+}
+
+/// Returns a standard material with the first colour and the first texture among the parameters of
+/// a shader material.
+fn fallback_material(own: Option<Gd<ShaderMaterial>>) -> Gd<BaseMaterial3D> {
+    let mut plain = StandardMaterial3D::new_gd().upcast::<BaseMaterial3D>();
+    let Some((own, shader)) = own.and_then(|own| Some((own.clone(), own.get_shader()?))) else {
+        return plain;
+    };
+    let uniforms = shader.get_shader_uniform_list();
+    let name = |uniform: Variant| {
+        uniform
+            .try_to::<VarDictionary>()
+            .ok()?
+            .get("name")?
+            .try_to_relaxed::<StringName>()
+            .ok()
+    };
+    let values = Vec::from_iter(
+        uniforms
+            .iter_shared()
+            .filter_map(name)
+            .map(|name| own.get_shader_parameter(&name)),
+    );
+    if let Some(color) = values.iter().find_map(|value| value.try_to::<Color>().ok()) {
+        plain.set_albedo(color);
+    }
+    if let Some(texture) = values
+        .iter()
+        .find_map(|value| value.try_to::<Gd<Texture2D>>().ok())
+    {
+        plain.set("albedo_texture", &texture.to_variant());
+    }
+    plain
+}

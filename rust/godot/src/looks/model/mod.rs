@@ -1,0 +1,241 @@
+//! Bakes a kind's scene into one mesh for each level of detail (LOD), and a pose texture that the
+//! meshes' shaders read.
+
+pub mod kind_models;
+pub mod scene_poser;
+
+mod boxes;
+mod geometry;
+mod lods;
+mod materials;
+mod meshes;
+mod motion;
+mod recolor;
+
+use std::cell::RefCell;
+use std::rc::{Rc, Weak};
+
+use glam::Affine3A;
+use godot::classes::image::Format;
+use godot::classes::{Image, ImageTexture, Mesh, SceneState};
+use godot::prelude::*;
+use rustc_hash::FxHashMap;
+use shamble_core::crowd::look::{Clip, MAX_ROWS};
+
+use crate::support::watch::ChangeWatch;
+use geometry::{Geometry, ModelBone};
+use materials::ModelMaterial;
+use meshes::mesh_of;
+use motion::TrackedPoints;
+use scene_poser::ScenePoser;
+
+/// The limit on bones. Each bone takes three texels of a texture that is at most 4,096 wide, and
+/// its index shares a float with a weight.
+const MAX_BONES: usize = 1024;
+const FRAMES_PER_SECOND: f32 = 30.0;
+const MIN_FRAMES: u32 = 16;
+const MAX_FRAMES: u32 = 300;
+
+thread_local! {
+    static MODELS: RefCell<Vec<Weak<RefCell<BakedModel>>>> = RefCell::default();
+}
+
+/// The purpose of a clip, which decides what happens to its root motion.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum ClipUse {
+    /// The root motion is measured to find the stride, and is then removed.
+    Walk,
+    /// Only the root motion track is removed, as an AnimationPlayer would do, so that the body
+    /// falls where it does in its scene.
+    Death,
+    /// All root motion is removed.
+    Other,
+}
+
+#[derive(Clone, Copy)]
+struct BakedClip {
+    clip: Clip,
+    /// The distance that one cycle covers, if it can be measured from the motion.
+    stride: Option<f32>,
+    /// The fraction of the clip at which it would hit, if it is used as an attack.
+    impact: f32,
+}
+
+struct BakedModel {
+    scene: Gd<PackedScene>,
+    /// A scene that is saved or reimported gets a new state, and may not emit `changed`.
+    state: Option<Gd<SceneState>>,
+    watch: ChangeWatch,
+    /// The mesh of each LOD, with the number of pixels per unit below which it is used. The list is
+    /// empty if the scene has nothing to draw.
+    lods: Vec<(Gd<Mesh>, f32)>,
+    bones: Vec<ModelBone>,
+    points: TrackedPoints,
+    clip_names: Vec<String>,
+    /// Each clip is baked when it is first needed.
+    clips: FxHashMap<(String, ClipUse), BakedClip>,
+    /// The data of the pose texture. Its first row is the pose in which the scene was saved.
+    rows: Vec<u8>,
+    poses: Gd<ImageTexture>,
+    reach: f32,
+    warnings: Vec<String>,
+}
+
+impl BakedModel {
+    /// Returns the cached model for `scene`, or bakes a new one.
+    fn shared(scene: Gd<PackedScene>) -> Rc<RefCell<Self>> {
+        let known = MODELS.with_borrow_mut(|models| {
+            models.retain(|model| model.strong_count() > 0);
+            let is_current = |model: &Self| model.scene == scene && !model.is_outdated();
+            (models.iter().filter_map(Weak::upgrade))
+                .find(|model| model.try_borrow().is_ok_and(|model| is_current(&model)))
+        });
+        known.unwrap_or_else(|| {
+            let model = Rc::new(RefCell::new(Self::bake(scene)));
+            MODELS.with_borrow_mut(|models| models.push(Rc::downgrade(&model)));
+            model
+        })
+    }
+
+    fn is_outdated(&self) -> bool {
+        self.watch.has_changed() || self.scene.get_state() != self.state
+    }
+
+    fn bake(scene: Gd<PackedScene>) -> Self {
+        let poser = ScenePoser::of(&scene);
+        let mut geometry = poser.as_ref().map(Geometry::of).unwrap_or_default();
+        let mut warnings = std::mem::take(&mut geometry.warnings);
+        if geometry.bones.len() > MAX_BONES {
+            warnings.push(format!(
+                "Scene has more than {MAX_BONES} bones and parts, and is not used."
+            ));
+            geometry = Geometry::default();
+        } else if geometry.triangles.is_empty() {
+            warnings.push(
+                format!(
+                    "Scene {} has no mesh that is visible, and is not used.",
+                    scene.get_path()
+                )
+                .replace("  ", " "),
+            );
+            geometry = Geometry::default();
+        }
+        let mut model = Self {
+            state: scene.get_state(),
+            watch: ChangeWatch::new(scene.clone().upcast()),
+            scene,
+            lods: Vec::new(),
+            points: TrackedPoints::of(&geometry),
+            bones: std::mem::take(&mut geometry.bones),
+            clip_names: poser
+                .as_ref()
+                .map(ScenePoser::clip_names)
+                .unwrap_or_default(),
+            clips: FxHashMap::default(),
+            rows: Vec::new(),
+            poses: ImageTexture::new_gd(),
+            reach: 0.0,
+            warnings,
+        };
+        if let Some(poser) = poser.filter(|_| !model.bones.is_empty()) {
+            let rest = poser.rest();
+            model.add_rows(&[model.bones.iter().map(|bone| bone.matrix(&rest)).collect()]);
+            model.add_lods(&geometry);
+        }
+        model
+    }
+
+    fn add_lods(&mut self, geometry: &Geometry) {
+        let convert = |source| ModelMaterial::of(source, &self.poses, &mut self.warnings);
+        let materials = Vec::from_iter(geometry.materials.iter().map(convert));
+        (self.lods).push((
+            mesh_of(&geometry.vertices, &geometry.triangles, &materials),
+            f32::INFINITY,
+        ));
+        for (shape, pixels) in lods::coarser_lods(geometry) {
+            (self.lods).push((
+                mesh_of(&shape.vertices, &shape.triangles, &materials),
+                pixels / self.points.size,
+            ));
+        }
+    }
+
+    /// Returns a clip, and bakes it if necessary. `poser` is created for the first clip that has to
+    /// be baked, and is reused for later ones.
+    fn clip(
+        &mut self,
+        name: &str,
+        role: ClipUse,
+        poser: &mut Option<ScenePoser>,
+    ) -> Option<BakedClip> {
+        let key = (name.to_owned(), role);
+        if !self.clips.contains_key(&key) && self.clip_names.contains(&key.0) {
+            if poser.is_none() {
+                *poser = ScenePoser::of(&self.scene);
+            }
+            let baked = self.bake_clip(name, role, poser.as_ref()?)?;
+            self.clips.insert(key.clone(), baked);
+        }
+        self.clips.get(&key).copied()
+    }
+
+    fn bake_clip(&mut self, name: &str, role: ClipUse, poser: &ScenePoser) -> Option<BakedClip> {
+        let seconds = poser.seconds_of(name)?;
+        let count = ((seconds * FRAMES_PER_SECOND).round() as u32).clamp(MIN_FRAMES, MAX_FRAMES);
+        let first = self.row_count();
+        if first + count >= MAX_ROWS {
+            godot_error!(
+                "CrowdKind.scene: the clip {name} does not fit beside the {first} frames that are \
+                in use"
+            );
+            return None;
+        }
+        let poses = poser.sample_clip(name, count, role == ClipUse::Walk);
+        let mut frames = Vec::from_iter(
+            poses
+                .iter()
+                .map(|pose| Vec::from_iter(self.bones.iter().map(|bone| bone.matrix(pose)))),
+        );
+        let travel = if role == ClipUse::Death {
+            0.0
+        } else {
+            self.points.remove_root_motion(&mut frames)
+        };
+        self.add_rows(&frames);
+        Some(BakedClip {
+            clip: Clip::new(seconds, first, count),
+            stride: if travel > 0.0 {
+                Some(travel)
+            } else {
+                self.points.stride(&frames)
+            },
+            impact: self.points.impact(&frames),
+        })
+    }
+
+    fn row_count(&self) -> u32 {
+        (self.rows.len() / (self.bones.len() * size_of::<[f32; 12]>())) as u32
+    }
+
+    fn add_rows(&mut self, frames: &[Vec<Affine3A>]) {
+        self.reach = self.reach.max(self.points.reach(frames));
+        for bone in frames.iter().flatten() {
+            let rows = (0..3).flat_map(|axis| {
+                bone.matrix3
+                    .row(axis)
+                    .extend(bone.translation[axis])
+                    .to_array()
+            });
+            self.rows.extend(rows.flat_map(f32::to_ne_bytes));
+        }
+        let (width, height) = (self.bones.len() as i32 * 3, self.row_count() as i32);
+        let image = Image::create_from_data(
+            width,
+            height,
+            false,
+            Format::RGBAF,
+            &self.rows.as_slice().into(),
+        );
+        self.poses.set_image(image.as_ref());
+    }
+}

@@ -1,0 +1,157 @@
+//! Measures the motion of a clip: how far it travels, how long its stride is, and when it hits.
+
+use glam::{Affine3A, Vec3};
+
+use super::geometry::{Geometry, ModelVertex};
+
+/// Vertices within this distance of the model's lowest point may be feet. This and the next three
+/// constants are fractions of the model's size.
+const FEET: f32 = 0.12;
+/// A foot is planted if it is within this distance of the lowest point of its frame.
+const PLANTED: f32 = 0.01;
+/// A frame has a planted foot only if its lowest point is within this distance of the ground.
+const GROUNDED: f32 = 0.03;
+/// A travel, stride or thrust that is shorter than this is ignored.
+const NOTICEABLE: f32 = 0.08;
+const MAX_FOOT_POINTS: usize = 256;
+
+/// The matrix of each bone in each frame.
+pub type BoneFrames = [Vec<Affine3A>];
+
+/// The points of a model whose motion is measured.
+pub struct TrackedPoints {
+    /// Each bone that has the largest weight on some vertices, with the centre and radius of those
+    /// vertices.
+    parts: Vec<(usize, Vec3, f32)>,
+    feet: Vec<ModelVertex>,
+    /// The longest side of the model's bounding box.
+    pub size: f32,
+    /// The height of the model's highest point above its origin.
+    pub top: f32,
+}
+
+impl TrackedPoints {
+    pub fn of(geometry: &Geometry) -> Self {
+        let (low, high) = geometry.bounds();
+        let size = (high - low).max_element().max(1e-6);
+        let mut boxes = vec![(Vec3::MAX, Vec3::MIN); geometry.bones.len()];
+        for vertex in &geometry.vertices {
+            let own = &mut boxes[usize::from(vertex.weights[0].0)];
+            *own = (own.0.min(vertex.position), own.1.max(vertex.position));
+        }
+        let used = boxes
+            .into_iter()
+            .enumerate()
+            .filter(|(_, (low, high))| low.x <= high.x);
+        let feet = Vec::from_iter(
+            (geometry.vertices.iter()).filter(|vertex| vertex.position.y <= low.y + size * FEET),
+        );
+        Self {
+            parts: used
+                .map(|(bone, (low, high))| (bone, low.midpoint(high), low.distance(high) / 2.0))
+                .collect(),
+            feet: feet
+                .iter()
+                .step_by(feet.len().div_ceil(MAX_FOOT_POINTS).max(1))
+                .map(|&&vertex| vertex)
+                .collect(),
+            size,
+            top: high.y,
+        }
+    }
+
+    /// Returns the farthest that the model extends from its origin in any of the frames.
+    pub fn reach(&self, frames: &BoneFrames) -> f32 {
+        let reach = |bones: &Vec<Affine3A>, &(bone, middle, radius): &(usize, Vec3, f32)| {
+            let scale = (0..3)
+                .map(|axis| bones[bone].matrix3.col(axis).length())
+                .fold(0.0, f32::max);
+            bones[bone].transform_point3(middle).length() + radius * scale
+        };
+        let all =
+            (frames.iter()).flat_map(|bones| self.parts.iter().map(move |part| reach(bones, part)));
+        all.fold(0.0, f32::max)
+    }
+
+    /// Removes the root motion from a clip, and returns the distance that it covered.
+    pub fn remove_root_motion(&self, frames: &mut BoneFrames) -> f32 {
+        let last = frames.len() - 1;
+        // Root motion moves every part, so the part that moves least is the best measure of it.
+        let shifts = self.shifts(frames, last).map(|shift| shift.with_y(0.0));
+        let travel = shifts
+            .min_by(|a, b| a.length().total_cmp(&b.length()))
+            .unwrap_or_default();
+        if travel.length() < self.size * NOTICEABLE {
+            return 0.0;
+        }
+        for (frame, bones) in frames.iter_mut().enumerate() {
+            let back = Affine3A::from_translation(travel * -(frame as f32 / last as f32));
+            bones.iter_mut().for_each(|bone| *bone = back * *bone);
+        }
+        travel.length()
+    }
+
+    /// Returns the distance that one cycle of an in-place walk would cover, judged by how fast a
+    /// planted foot moves backward.
+    pub fn stride(&self, frames: &BoneFrames) -> Option<f32> {
+        let posed =
+            |bones: &Vec<Affine3A>| Vec::from_iter(self.feet.iter().map(|foot| foot.posed(bones)));
+        let feet = Vec::from_iter(frames.iter().map(posed));
+        let ground = feet
+            .iter()
+            .flatten()
+            .map(|point| point.y)
+            .fold(f32::INFINITY, f32::min);
+        let step = |pair: &[Vec<Vec3>]| {
+            let moves = || {
+                pair[0]
+                    .iter()
+                    .zip(&pair[1])
+                    .map(|(from, to)| (from.y.max(to.y), from.z - to.z))
+            };
+            let lowest = moves()
+                .map(|(height, _)| height)
+                .fold(f32::INFINITY, f32::min);
+            let planted = moves().filter(|&(height, _)| height <= lowest + self.size * PLANTED);
+            let back = planted.map(|(_, back)| back).reduce(f32::max)?;
+            (lowest <= ground + self.size * GROUNDED).then_some(back)
+        };
+        let steps = Vec::from_iter(feet.windows(2).filter_map(step).filter(|&back| back > 0.0));
+        let stride = steps.iter().sum::<f32>() / steps.len() as f32 * (frames.len() - 1) as f32;
+        (stride >= self.size * NOTICEABLE).then_some(stride)
+    }
+
+    /// Returns the fraction of an attack clip at which some part has moved farthest forward. If
+    /// nothing moves forward noticeably, the largest movement in any direction counts.
+    pub fn impact(&self, frames: &BoneFrames) -> f32 {
+        let peak = |measure: fn(Vec3) -> f32| {
+            let most = |frame| {
+                (
+                    self.shifts(frames, frame).map(measure).fold(0.0, f32::max),
+                    frame,
+                )
+            };
+            (0..frames.len()).map(most).fold((0.0, 0), |best, next| {
+                if next.0 > best.0 * 1.001 { next } else { best }
+            })
+        };
+        let (thrust, frame) = peak(|shift| shift.z);
+        let frame = if thrust >= self.size * NOTICEABLE {
+            frame
+        } else {
+            peak(Vec3::length).1
+        };
+        if frame == 0 {
+            0.5
+        } else {
+            frame as f32 / (frames.len() - 1) as f32
+        }
+    }
+
+    /// Returns how far each part has moved since the first frame.
+    fn shifts<'a>(&'a self, frames: &'a BoneFrames, frame: usize) -> impl Iterator<Item = Vec3> {
+        (self.parts.iter()).map(move |&(bone, middle, _)| {
+            frames[frame][bone].transform_point3(middle) - frames[0][bone].transform_point3(middle)
+        })
+    }
+}

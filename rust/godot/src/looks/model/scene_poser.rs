@@ -1,0 +1,361 @@
+//! Poses an instance of a scene outside the tree by reading the tracks of its animations.
+//!
+//! No AnimationPlayer runs, so no clip calls a method or plays a sound, and no `_ready` is called.
+
+use std::collections::BTreeMap;
+
+use glam::{Affine3A, Quat, Vec3};
+use godot::classes::animation::TrackType;
+use godot::classes::{Animation, AnimationMixer, BoneAttachment3D, Skeleton3D};
+use godot::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::support::space::to_affine;
+
+/// The properties whose tracks affect a pose.
+const POSE_PROPERTIES: [&str; 8] = [
+    "position",
+    "rotation",
+    "rotation_degrees",
+    "quaternion",
+    "scale",
+    "transform",
+    "basis",
+    "visible",
+];
+
+/// A node or a bone. A joint is always stored after its parent.
+#[derive(Clone)]
+struct SceneJoint {
+    parent: Option<usize>,
+    local: Affine3A,
+    is_visible: bool,
+}
+
+#[derive(Clone, Copy)]
+struct JointPose {
+    position: Vec3,
+    rotation: Quat,
+    scale: Vec3,
+    is_visible: bool,
+}
+
+/// The transform of every joint in the scene's space, and whether it is visible.
+pub struct ScenePose {
+    pub globals: Vec<Affine3A>,
+    pub are_visible: Vec<bool>,
+}
+
+pub struct ScenePoser {
+    root: Gd<Node>,
+    joints: Vec<SceneJoint>,
+    /// The index of the joint for each node, and for each bone of a skeleton.
+    by_name: FxHashMap<(InstanceId, Option<i32>), usize>,
+    /// Each 3D node of the scene, with the index of its joint.
+    pub nodes: Vec<(Gd<Node3D>, usize)>,
+    /// Each animation by name, with the node that its track paths start from.
+    animations: BTreeMap<String, (Gd<Animation>, Gd<Node>)>,
+    root_motion_tracks: Vec<NodePath>,
+}
+
+/// A track that moves a joint.
+struct Channel {
+    track: i32,
+    kind: TrackType,
+    joint: usize,
+    node: Gd<Node3D>,
+    property: NodePath,
+    motion_scale: f32,
+}
+
+impl ScenePoser {
+    pub fn of(scene: &Gd<PackedScene>) -> Option<Self> {
+        let root = scene.can_instantiate().then(|| scene.instantiate())??;
+        let mut poser = Self {
+            root: root.clone(),
+            joints: Vec::new(),
+            by_name: FxHashMap::default(),
+            nodes: Vec::new(),
+            animations: BTreeMap::new(),
+            root_motion_tracks: Vec::new(),
+        };
+        poser.add(root, None);
+        Some(poser)
+    }
+
+    pub fn clip_names(&self) -> Vec<String> {
+        self.animations.keys().cloned().collect()
+    }
+
+    pub fn joint(&self, node: InstanceId, bone: Option<i32>) -> Option<usize> {
+        self.by_name.get(&(node, bone)).copied()
+    }
+
+    /// Returns the pose in which the scene was saved.
+    pub fn rest(&self) -> ScenePose {
+        pose_of(&self.joints)
+    }
+
+    pub fn seconds_of(&self, clip: &str) -> Option<f32> {
+        Some(self.animations.get(clip)?.0.get_length())
+    }
+
+    /// Divides a clip into `frames` frames. Returns the pose at the start of each, followed by the
+    /// pose at the end of the last.
+    pub fn sample_clip(&self, clip: &str, frames: u32, keeps_root_motion: bool) -> Vec<ScenePose> {
+        let (animation, root) = &self.animations[clip];
+        let is_kept = |&track: &i32| {
+            animation.track_is_enabled(track)
+                && animation.track_get_key_count(track) > 0
+                && (keeps_root_motion
+                    || !self
+                        .root_motion_tracks
+                        .contains(&animation.track_get_path(track)))
+        };
+        let tracks = (0..animation.get_track_count()).filter(is_kept);
+        let mut channels =
+            Vec::from_iter(tracks.filter_map(|track| self.channel(animation, root, track)));
+        let rest = Vec::from_iter(
+            channels
+                .iter()
+                .map(|own| (own.node.get_transform(), own.node.is_visible())),
+        );
+        let mut poses = Vec::from_iter(self.joints.iter().map(JointPose::of));
+        let mut joints = self.joints.clone();
+        // The last sample is just before the end, because a looping clip is back at its start
+        // there.
+        let length = f64::from(animation.get_length()) * (1.0 - 1e-5);
+        let pose_at = |frame: u32| {
+            for channel in &mut channels {
+                let (time, joint) = (length * f64::from(frame) / f64::from(frames), channel.joint);
+                channel.apply(animation, time, &mut poses[joint]);
+                let JointPose {
+                    position,
+                    rotation,
+                    scale,
+                    is_visible,
+                } = poses[joint];
+                joints[joint].local =
+                    Affine3A::from_scale_rotation_translation(scale, rotation, position);
+                joints[joint].is_visible = is_visible;
+            }
+            pose_of(&joints)
+        };
+        let all = (0..=frames).map(pose_at).collect();
+        for (channel, (transform, is_visible)) in channels.iter_mut().zip(rest) {
+            channel.node.set_transform(transform);
+            channel.node.set_visible(is_visible);
+        }
+        all
+    }
+
+    fn channel(&self, animation: &Gd<Animation>, root: &Gd<Node>, track: i32) -> Option<Channel> {
+        let (path, kind) = (
+            animation.track_get_path(track),
+            animation.track_get_type(track),
+        );
+        let node = root.get_node_or_null(&path)?.try_cast::<Node3D>().ok()?;
+        let first = (path.get_subname_count() > 0).then(|| path.get_subname(0).to_string());
+        let (bone, motion_scale) = match kind {
+            TrackType::VALUE | TrackType::BEZIER => POSE_PROPERTIES
+                .contains(&first?.as_str())
+                .then_some((None, 1.0))?,
+            TrackType::POSITION_3D | TrackType::ROTATION_3D | TrackType::SCALE_3D => {
+                match node.clone().try_cast::<Skeleton3D>().ok().zip(first) {
+                    Some((skeleton, bone)) => {
+                        (Some(skeleton.find_bone(&bone)), skeleton.get_motion_scale())
+                    }
+                    None => (None, 1.0),
+                }
+            }
+            _ => return None,
+        };
+        let (joint, property) = (
+            self.joint(node.instance_id(), bone)?,
+            NodePath::from(&path.get_concatenated_subnames()),
+        );
+        Some(Channel {
+            track,
+            kind,
+            joint,
+            node,
+            property,
+            motion_scale,
+        })
+    }
+
+    fn add(&mut self, node: Gd<Node>, parent: Option<usize>) {
+        if let Ok(mixer) = node.clone().try_cast::<AnimationMixer>() {
+            self.add_animations(&mixer);
+        }
+        let own = node
+            .clone()
+            .try_cast::<Node3D>()
+            .ok()
+            .map(|node| self.add_node(node, parent));
+        node.get_children()
+            .iter_shared()
+            .for_each(|child| self.add(child, own));
+    }
+
+    fn add_node(&mut self, node: Gd<Node3D>, parent: Option<usize>) -> usize {
+        let bone = node
+            .clone()
+            .try_cast::<BoneAttachment3D>()
+            .ok()
+            .and_then(|attachment| self.bone_of(attachment));
+        let local = if bone.is_some() {
+            Affine3A::IDENTITY
+        } else {
+            to_affine(node.get_transform())
+        };
+        let joint = self.add_joint((node.instance_id(), None), bone.or(parent), local);
+        self.joints[joint].is_visible = node.is_visible();
+        if let Ok(skeleton) = node.clone().try_cast::<Skeleton3D>() {
+            let mut waiting = Vec::from_iter(
+                skeleton
+                    .get_parentless_bones()
+                    .as_slice()
+                    .iter()
+                    .map(|&bone| (bone, joint)),
+            );
+            while let Some((bone, parent)) = waiting.pop() {
+                let local = if skeleton.is_show_rest_only() {
+                    skeleton.get_bone_rest(bone)
+                } else {
+                    skeleton.get_bone_pose(bone)
+                };
+                let own = self.add_joint(
+                    (node.instance_id(), Some(bone)),
+                    Some(parent),
+                    to_affine(local),
+                );
+                waiting.extend(
+                    skeleton
+                        .get_bone_children(bone)
+                        .as_slice()
+                        .iter()
+                        .map(|&child| (child, own)),
+                );
+            }
+        }
+        self.nodes.push((node, joint));
+        joint
+    }
+
+    fn bone_of(&self, attachment: Gd<BoneAttachment3D>) -> Option<usize> {
+        let skeleton = match attachment.get_use_external_skeleton() {
+            true => attachment.get_node_or_null(&attachment.get_external_skeleton()),
+            false => attachment.get_parent(),
+        };
+        let skeleton = skeleton?.try_cast::<Skeleton3D>().ok()?;
+        let named = Some(skeleton.find_bone(&attachment.get_bone_name())).filter(|&bone| bone >= 0);
+        self.joint(
+            skeleton.instance_id(),
+            Some(named.unwrap_or(attachment.get_bone_idx())),
+        )
+    }
+
+    fn add_joint(
+        &mut self,
+        name: (InstanceId, Option<i32>),
+        parent: Option<usize>,
+        local: Affine3A,
+    ) -> usize {
+        self.by_name.insert(name, self.joints.len());
+        self.joints.push(SceneJoint {
+            parent,
+            local,
+            is_visible: true,
+        });
+        self.joints.len() - 1
+    }
+
+    fn add_animations(&mut self, mixer: &Gd<AnimationMixer>) {
+        self.root_motion_tracks.push(mixer.get_root_motion_track());
+        let Some(root) = mixer.get_node_or_null(&mixer.get_root_node()) else {
+            return;
+        };
+        for name in mixer
+            .get_animation_list()
+            .as_slice()
+            .iter()
+            .filter(|name| **name != "RESET")
+        {
+            if let Some(animation) = mixer.get_animation(&StringName::from(name)) {
+                (self.animations.entry(name.to_string())).or_insert((animation, root.clone()));
+            }
+        }
+    }
+}
+
+impl Drop for ScenePoser {
+    fn drop(&mut self) {
+        self.root.clone().free();
+    }
+}
+
+impl JointPose {
+    fn of(joint: &SceneJoint) -> Self {
+        let (scale, rotation, position) = match joint.local.matrix3.determinant().is_normal() {
+            true => joint.local.to_scale_rotation_translation(),
+            false => (Vec3::ZERO, Quat::IDENTITY, joint.local.translation.into()),
+        };
+        Self {
+            position,
+            rotation,
+            scale,
+            is_visible: joint.is_visible,
+        }
+    }
+}
+
+impl Channel {
+    fn apply(&mut self, animation: &Gd<Animation>, time: f64, pose: &mut JointPose) {
+        let (track, vector) = (self.track, |vector: Vector3| Vec3::from(vector.to_array()));
+        let value = match self.kind {
+            TrackType::POSITION_3D => {
+                return pose.position =
+                    vector(animation.position_track_interpolate(track, time)) * self.motion_scale;
+            }
+            TrackType::SCALE_3D => {
+                return pose.scale = vector(animation.scale_track_interpolate(track, time));
+            }
+            TrackType::ROTATION_3D => {
+                let Quaternion { x, y, z, w } = animation.rotation_track_interpolate(track, time);
+                return pose.rotation = Quat::from_xyzw(x, y, z, w).normalize();
+            }
+            TrackType::BEZIER => animation.bezier_track_interpolate(track, time).to_variant(),
+            _ => animation.value_track_interpolate(track, time),
+        };
+        self.node.set_indexed(&self.property, &value);
+        if self.property == NodePath::from("visible") {
+            return pose.is_visible = self.node.is_visible();
+        }
+        let local = to_affine(self.node.get_transform());
+        *pose = JointPose::of(&SceneJoint {
+            parent: None,
+            local,
+            is_visible: pose.is_visible,
+        });
+    }
+}
+
+fn pose_of(joints: &[SceneJoint]) -> ScenePose {
+    let mut pose = ScenePose {
+        globals: Vec::with_capacity(joints.len()),
+        are_visible: Vec::with_capacity(joints.len()),
+    };
+    for &SceneJoint {
+        parent,
+        local,
+        is_visible,
+    } in joints
+    {
+        pose.globals
+            .push(parent.map_or(local, |parent| pose.globals[parent] * local));
+        pose.are_visible
+            .push(is_visible && parent.is_none_or(|parent| pose.are_visible[parent]));
+    }
+    pose
+}

@@ -1,0 +1,220 @@
+//! Bakes the sprite frames of a node's kinds into looks.
+
+pub mod animations;
+
+mod sheet;
+
+use std::rc::Rc;
+
+use glam::Vec2;
+use godot::classes::Texture2D;
+use godot::prelude::*;
+use shamble_core::crowd::look::{Clip, ClipSet, KindLook, SheetFrame};
+
+use super::clip_names;
+use super::kinds::{BakedLooks, LookSettings};
+use crate::support::watch::ChangeWatch;
+use animations::Animations;
+use sheet::Sheet;
+
+const INCLUDE: &str =
+    include_str!("../../../../../godot-project/addons/shamble/crowd_sprite.gdshaderinc");
+/// The stride, in radii, of a kind whose stride cannot be computed from its speed and walk clip.
+const DEFAULT_STRIDE: f32 = 4.5;
+
+/// The properties of the crowd node that affect the bake. A kind without sprite frames is drawn
+/// with these.
+#[derive(Default, PartialEq)]
+pub struct NodeLook {
+    pub texture: Option<Gd<Texture2D>>,
+    pub mesh_radius: f32,
+    pub has_mesh: bool,
+    /// Sprites that rotate have their pivot at their centre instead of their feet.
+    pub rotates: bool,
+    /// Whether the node's material can draw sprite frames, or `None` if the node has no material.
+    pub material_draws_frames: Option<bool>,
+}
+
+/// The sprite sheet and the looks of all the kinds of one 2D crowd node.
+#[derive(Default)]
+pub struct KindSprites {
+    pub looks: BakedLooks,
+    pub sheet: Option<Rc<Sheet>>,
+    pub frames: Vec<SheetFrame>,
+    node_look: NodeLook,
+    watches: Vec<ChangeWatch>,
+}
+
+impl KindSprites {
+    pub fn is_baked_from(
+        &self,
+        look_settings: &[Option<LookSettings>],
+        clip_names: &[String],
+        node_look: &NodeLook,
+    ) -> bool {
+        self.looks.are_baked_from(look_settings, clip_names)
+            && self.node_look == *node_look
+            && !self.watches.iter().any(ChangeWatch::has_changed)
+            && !self.sheet.as_ref().is_some_and(|sheet| sheet.is_outdated())
+    }
+
+    pub fn new(
+        look_settings: &[Option<LookSettings>],
+        clip_names: &[String],
+        node_look: NodeLook,
+    ) -> Self {
+        let mut sprites = Self {
+            node_look,
+            ..Self::default()
+        };
+        sprites.looks.baked_from = (look_settings.to_vec(), clip_names.to_vec());
+        sprites.looks.by_kind.resize(look_settings.len(), None);
+        let mut sources = Vec::from_iter(
+            look_settings
+                .iter()
+                .flatten()
+                .map(|settings| settings.source.clone()),
+        );
+        if sources.is_empty() {
+            return sprites;
+        }
+        sprites
+            .watches
+            .extend(sources.iter().cloned().map(ChangeWatch::new));
+        sources.extend(sprites.node_look.texture.clone().map(Gd::upcast));
+        match Sheet::shared(sources) {
+            Ok(sheet) => sprites.add_kinds(look_settings, clip_names, sheet),
+            Err(cause) => sprites.looks.warnings.push(cause),
+        }
+        sprites
+    }
+
+    /// Returns the material to draw with, or `None` if the node's own material is used.
+    pub fn material(&self) -> Option<Rid> {
+        let sheet = self.sheet.as_ref()?;
+        (self.node_look.material_draws_frames != Some(true)).then(|| sheet.material.get_rid())
+    }
+
+    fn add_kinds(
+        &mut self,
+        look_settings: &[Option<LookSettings>],
+        clip_names: &[String],
+        sheet: Rc<Sheet>,
+    ) {
+        for (kind, settings) in look_settings.iter().enumerate() {
+            let first = self.frames.len();
+            let own = settings
+                .as_ref()
+                .and_then(|settings| self.animated_look(kind, settings, clip_names, &sheet));
+            if own.is_none() && self.node_look.has_mesh {
+                (self.looks).warn(
+                    kind,
+                    ["Mesh is not drawn among sprite frames. Give this kind some too.".into()],
+                );
+            }
+            let Some(look) = own.or_else(|| self.texture_look(&sheet)) else {
+                continue;
+            };
+            let reach = |frame: &SheetFrame| {
+                frame
+                    .offset
+                    .abs()
+                    .max((frame.offset + frame.size.as_vec2()).abs())
+                    .length()
+            };
+            let farthest = self.frames[first..].iter().map(reach).fold(0.0, f32::max);
+            self.looks.reach = self.looks.reach.max(farthest / look.mesh_radius);
+            self.looks.by_kind[kind] = Some(look);
+        }
+        if self.node_look.material_draws_frames == Some(false) {
+            let text = "Material is not used for sprite frames unless its shader begins vertex() \
+                with SHAMBLE_FRAME, from crowd_sprite.gdshaderinc.";
+            self.looks.warnings.push(text.into());
+        }
+        self.sheet = Some(sheet);
+    }
+
+    /// Returns a look that shows the node's texture, or `None` if the node has no texture.
+    fn texture_look(&mut self, sheet: &Sheet) -> Option<KindLook> {
+        let mut frame = sheet.frame_of(Some(self.node_look.texture.clone()?));
+        let idle = Clip {
+            seconds: 1.0,
+            first: self.frames.len() as u32,
+            frames: 1,
+            directions: 2,
+        };
+        self.frames.push(frame);
+        frame.is_mirrored = true;
+        self.frames.push(frame);
+        Some(KindLook {
+            mesh_radius: self.node_look.mesh_radius,
+            clips: Some(ClipSet {
+                idle,
+                ..ClipSet::default()
+            }),
+            ..KindLook::default()
+        })
+    }
+
+    fn animated_look(
+        &mut self,
+        kind: usize,
+        settings: &LookSettings,
+        clip_names: &[String],
+        sheet: &Sheet,
+    ) -> Option<KindLook> {
+        let (animations, first) = (
+            Animations::of(settings.source.clone().cast()),
+            self.frames.len(),
+        );
+        let asked = settings.animations.iter().map(StringName::to_string);
+        let mut names = animations.names.clone();
+        names.extend(asked.filter(|name| animations.has(name) && !animations.names.contains(name)));
+        self.looks.clip_names.extend(animations.all_names());
+        let (chosen, warnings) = clip_names::choose(&names, settings);
+        self.looks.warn(kind, warnings);
+        let Some(fallback) = chosen[1].or(names.first()) else {
+            self.looks
+                .warn(kind, ["Sprite Frames has no frames.".into()]);
+            return None;
+        };
+        let (mut look, mut clips, table) =
+            (KindLook::default(), ClipSet::default(), &mut self.frames);
+        clips.idle = animations.add(chosen[0].unwrap_or(fallback), sheet, table)?;
+        clips.walk = chosen[1].and_then(|name| animations.add(name, sheet, table));
+        let feet = lowest_edge(&table[first..]);
+        clips.attack = chosen[2].and_then(|name| animations.add(name, sheet, table));
+        clips.death = chosen[3].and_then(|name| animations.add(name, sheet, table));
+        clips.named = Vec::from_iter(
+            clip_names
+                .iter()
+                .map(|name| animations.add(name, sheet, table)),
+        );
+        let pivot = if self.node_look.rotates {
+            Vec2::ZERO
+        } else {
+            Vec2::Y * feet
+        };
+        let shift = Vec2::new(settings.sprite_offset.x, settings.sprite_offset.y) - pivot;
+        table[first..]
+            .iter_mut()
+            .for_each(|frame| frame.offset += shift);
+
+        let stride = clips
+            .walk
+            .map_or(0.0, |walk| settings.speed * walk.seconds / settings.radius);
+        clips.stride = if stride > 0.0 { stride } else { DEFAULT_STRIDE };
+        clips.impact = settings.impact_in(clips.attack.map_or(1.0, |attack| attack.seconds), 0.5);
+        (look.mesh_radius, look.clips) = (settings.radius, Some(clips));
+        Some(look)
+    }
+}
+
+/// Returns how far the lowest visible pixel of the frames is below the centre of their texture.
+fn lowest_edge(frames: &[SheetFrame]) -> f32 {
+    let shown = frames.iter().filter(|frame| frame.size.y > 0);
+    shown
+        .map(|frame| frame.offset.y + f32::from(frame.size.y))
+        .reduce(f32::max)
+        .unwrap_or(0.0)
+}

@@ -1,0 +1,92 @@
+//! An extra MultiMesh of a 3D crowd. It exists only in the RenderingServer, so it is never saved,
+//! duplicated or found as a node.
+
+use godot::classes::multi_mesh::TransformFormat;
+use godot::classes::rendering_server::ShadowCastingSetting;
+use godot::classes::{GeometryInstance3D, RenderingServer};
+use godot::prelude::*;
+use shamble_core::crowd::FLOATS_3D;
+
+use super::instance_buffer::InstanceBuffer;
+
+/// The settings that a batch copies from its crowd node.
+#[derive(Clone, Copy, PartialEq)]
+pub struct BatchSettings {
+    scenario: Rid,
+    transform: Transform3D,
+    is_visible: bool,
+    layers: u32,
+    shadows: i32,
+    transparency: f32,
+    /// The material override and the material overlay.
+    pub materials: [Rid; 2],
+}
+
+pub struct BatchInstance {
+    pub buffer: InstanceBuffer,
+    instance: Rid,
+    settings: Option<BatchSettings>,
+}
+
+impl BatchSettings {
+    pub fn of(node: &Gd<GeometryInstance3D>, is_in_tree: bool) -> Self {
+        let world = is_in_tree.then(|| node.get_world_3d()).flatten();
+        let materials = [node.get_material_override(), node.get_material_overlay()];
+        Self {
+            scenario: world.map_or(Rid::Invalid, |world| world.get_scenario()),
+            transform: if is_in_tree {
+                node.get_global_transform()
+            } else {
+                Transform3D::IDENTITY
+            },
+            is_visible: is_in_tree && node.is_visible_in_tree(),
+            layers: node.get_layer_mask(),
+            shadows: node.get_cast_shadows_setting().ord(),
+            transparency: node.get_transparency(),
+            materials: materials.map(|material| material.map_or(Rid::Invalid, |own| own.get_rid())),
+        }
+    }
+}
+
+impl Default for BatchInstance {
+    fn default() -> Self {
+        let buffer = InstanceBuffer::new(TransformFormat::TRANSFORM_3D, FLOATS_3D);
+        let instance =
+            RenderingServer::singleton().instance_create2(buffer.multimesh.get_rid(), Rid::Invalid);
+        Self {
+            buffer,
+            instance,
+            settings: None,
+        }
+    }
+}
+
+impl BatchInstance {
+    pub fn sync_with_node(&mut self, mut settings: BatchSettings) {
+        settings.is_visible &= !self.buffer.is_empty();
+        let old = self.settings.replace(settings);
+        if old == Some(settings) {
+            return;
+        }
+        let (mut server, instance) = (RenderingServer::singleton(), self.instance);
+        if old.is_none_or(|old| old.scenario != settings.scenario) {
+            server.instance_set_scenario(instance, settings.scenario);
+        }
+        server.instance_set_transform(instance, settings.transform);
+        server.instance_set_visible(instance, settings.is_visible);
+        server.instance_set_layer_mask(instance, settings.layers);
+        server.instance_geometry_set_cast_shadows_setting(
+            instance,
+            ShadowCastingSetting::from_ord(settings.shadows),
+        );
+        server.instance_geometry_set_transparency(instance, settings.transparency);
+        server.instance_geometry_set_material_override(instance, settings.materials[0]);
+        server.instance_geometry_set_material_overlay(instance, settings.materials[1]);
+    }
+}
+
+impl Drop for BatchInstance {
+    fn drop(&mut self) {
+        RenderingServer::singleton().free_rid(self.instance);
+    }
+}

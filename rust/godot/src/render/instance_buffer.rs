@@ -1,0 +1,86 @@
+//! A MultiMesh together with the buffer that fills it.
+
+use godot::classes::multi_mesh::TransformFormat;
+use godot::classes::{Mesh, MultiMesh};
+use godot::prelude::*;
+
+/// A new buffer has spare room for `count / SPARE_DIVISOR + SPARE_INSTANCES` instances. The spare
+/// room is small because every allocated instance is uploaded, and the Compatibility renderer also
+/// converts each one.
+const SPARE_DIVISOR: usize = 32;
+const SPARE_INSTANCES: usize = 16;
+/// A buffer is not reallocated to save fewer instances than this.
+const MIN_SAVING: usize = 64;
+
+pub struct InstanceBuffer {
+    pub multimesh: Gd<MultiMesh>,
+    floats: PackedFloat32Array,
+    floats_per_instance: usize,
+    shown: Option<usize>,
+}
+
+impl InstanceBuffer {
+    pub fn new(format: TransformFormat, floats_per_instance: usize) -> Self {
+        let mut multimesh = MultiMesh::new_gd();
+        multimesh.set_transform_format(format);
+        multimesh.set_use_colors(true);
+        multimesh.set_use_custom_data(true);
+        Self {
+            multimesh,
+            floats: PackedFloat32Array::new(),
+            floats_per_instance,
+            shown: None,
+        }
+    }
+
+    pub fn set_mesh(&mut self, mesh: &Gd<Mesh>) {
+        if self.multimesh.get_mesh().as_ref() != Some(mesh) {
+            self.multimesh.set_mesh(mesh);
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.shown.is_none_or(|count| count == 0)
+    }
+
+    /// Makes the culling box enclose `bounds`. Without a custom box, the engine would scan every
+    /// instance on each upload.
+    pub fn fit_bounds(&mut self, bounds: Aabb) {
+        let (current, slack) = (
+            self.multimesh.get_custom_aabb(),
+            bounds.longest_axis_size() / 8.0,
+        );
+        if !current.encloses(bounds) || !bounds.grow(slack * 4.0).encloses(current) {
+            self.multimesh.set_custom_aabb(bounds.grow(slack));
+        }
+    }
+
+    /// Shows the `count` instances that `write` fills in.
+    pub fn upload(&mut self, count: usize, write: impl FnOnce(&mut [f32])) {
+        write(self.reserve(count));
+        self.show(count);
+    }
+
+    /// Resizes the buffer if necessary, and returns it with room for at least `count` instances.
+    pub fn reserve(&mut self, count: usize) -> &mut [f32] {
+        let capacity = self.floats.len() / self.floats_per_instance;
+        let fitting = count + count / SPARE_DIVISOR + SPARE_INSTANCES;
+        if count > capacity || fitting + MIN_SAVING < capacity / 2 {
+            self.floats = PackedFloat32Array::new();
+            self.floats.resize(fitting * self.floats_per_instance);
+            self.show(0);
+            self.multimesh.set_instance_count(fitting as i32);
+        }
+        self.floats.as_mut_slice()
+    }
+
+    /// Uploads the buffer and shows its first `count` instances. Call [`Self::reserve`] first.
+    pub fn show(&mut self, count: usize) {
+        if count > 0 {
+            self.multimesh.set_buffer(&self.floats);
+        }
+        if self.shown.replace(count) != Some(count) {
+            self.multimesh.set_visible_instance_count(count as i32);
+        }
+    }
+}

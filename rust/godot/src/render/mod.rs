@@ -1,0 +1,14 @@
+//! Draws crowds in 2D and 3D. It finds out what the cameras see, has the core write the instances,
+//! and uploads them to MultiMeshes.
+
+pub mod renderer;
+pub mod renderer_2d;
+pub mod renderer_3d;
+
+mod batch;
+mod cameras;
+mod instance_buffer;
+mod sort_lines;
+mod stable_slots;
+mod strips;
+mod viewports;

@@ -1,0 +1,113 @@
+//! The interface that the 2D and 3D renderers share.
+
+use glam::{Vec2, Vec4};
+use godot::classes::Mesh;
+use godot::prelude::*;
+use shamble_core::crowd::{CrowdId, View, World};
+use shamble_core::grid::Revision;
+use shamble_core::save::Subject;
+
+use crate::looks::kinds::{BakedLooks, LookSettings};
+use crate::support::space::{Frame, Point};
+
+pub trait Renderer: Default {
+    type Point: Point;
+    type Area;
+    const SUBJECT: Subject;
+
+    fn corners(area: Self::Area) -> (Vec2, Vec2);
+
+    /// Bakes the looks of the kinds if they are out of date, and returns whether anything changed.
+    /// The scripts of a kind's scene may run during this, and may call the crowd.
+    fn bake_looks(&mut self, appearance: &Appearance, clip_names: &[String]) -> bool;
+
+    fn looks(&self) -> &BakedLooks;
+
+    /// Returns the height of each kind's model in radii, or `None` for a kind that has no model.
+    fn heights(&self, _appearance: &Appearance) -> Vec<Option<f32>> {
+        Vec::new()
+    }
+
+    /// Gives the node its MultiMesh, mesh and material. A script may be notified of that, and may
+    /// call the crowd.
+    fn set_up_node(&mut self, appearance: &Appearance);
+
+    /// Updates what is drawn to match the crowd, the node and the cameras.
+    fn draw(
+        &mut self,
+        appearance: &Appearance,
+        world: &mut World,
+        crowd: CrowdId,
+        draw_state: DrawState,
+    );
+
+    /// Called when the node has moved, has been shown or hidden, or is about to leave the tree. A
+    /// node outside the tree may be freed on any thread, so it must not hold the last reference to
+    /// anything that watches the tree.
+    fn sync_with_node(&mut self, _node: Gd<Node>, _is_in_tree: bool) {}
+
+    /// Removes the renderer's resources from `node`, which is about to be freed.
+    fn release(&mut self, _node: Gd<Node>) {}
+}
+
+/// The properties of a crowd node that drawing reads.
+pub struct Appearance {
+    pub node: Gd<Node>,
+    pub look_settings: Vec<Option<LookSettings>>,
+    pub mesh: Option<Gd<Mesh>>,
+    pub mesh_radius: f32,
+    pub culling_enabled: bool,
+    pub rotate_sprites: bool,
+}
+
+/// Identifies the state of the crowd that is drawn.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct DrawState {
+    /// This number changes whenever a step or a call has changed the agents.
+    pub version: u64,
+    /// The revision and frame of the grid. Editing or moving the grid also moves the agents.
+    pub ground: Option<(Revision, Frame)>,
+    /// The global Y that the ground's heights are measured from.
+    pub base_height: f32,
+    /// The lowest and highest global Y of the ground.
+    pub ground_bounds: (f32, f32),
+    pub interpolation: f32,
+    pub is_culled: bool,
+    pub is_in_tree: bool,
+}
+
+/// Everything that the instance buffers depend on. Nothing is uploaded while it stays the same.
+#[derive(Default, PartialEq)]
+pub struct DrawInputs<T> {
+    pub draw_state: DrawState,
+    /// The transform from the plane to the node's local space, along with the inputs that only 2D
+    /// or only 3D has.
+    pub placement: T,
+    /// The visible volumes, as [`View::volumes`] describes them. If there are none, nothing is
+    /// culled.
+    pub volumes: Vec<Vec<Vec4>>,
+    /// The agent radius at which the node's own look is drawn at a scale of 1.
+    pub mesh_radius: f32,
+    /// The farthest that any look extends from an agent's position, in radii.
+    pub reach: f32,
+}
+
+impl<T> DrawInputs<T> {
+    /// The reach is multiplied by this, because limbs swing beyond the mesh's bounding box, and in
+    /// 3D a shadow may fall on lower ground.
+    const REACH_MARGIN: f32 = 1.5;
+
+    pub fn view(&self) -> View<'_> {
+        View {
+            interpolation: self.draw_state.interpolation,
+            mesh_radius: self.mesh_radius,
+            volumes: &self.volumes,
+            margin: self.reach * Self::REACH_MARGIN,
+        }
+    }
+}
+
+/// Returns the distance from the origin to the farthest corner of `bounds`.
+pub fn reach(bounds: Aabb) -> f32 {
+    bounds.position.abs().coord_max(bounds.end().abs()).length()
+}

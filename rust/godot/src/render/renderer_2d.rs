@@ -1,0 +1,265 @@
+//! Draws a 2D crowd with the node's own MultiMesh, or with strips if it is y-sorted or has sprite
+//! frames.
+
+use std::rc::Rc;
+
+use glam::{Affine2, Vec2};
+use godot::classes::multi_mesh::TransformFormat;
+use godot::classes::{Material, Mesh, MultiMeshInstance2D, RenderingServer, ShaderMaterial};
+use godot::prelude::*;
+use shamble_core::crowd::look::KindLook;
+use shamble_core::crowd::{CrowdId, FLOATS_2D, World};
+use shamble_core::save::Subject;
+
+use super::cameras::screen_volumes;
+use super::instance_buffer::InstanceBuffer;
+use super::renderer::{Appearance, DrawInputs, DrawState, Renderer, reach};
+use super::sort_lines::{SortLineFinder, SortLines};
+use super::strips::{StripStyle, Strips};
+use super::viewports::ViewportsAndLights;
+use crate::looks::kinds::BakedLooks;
+use crate::looks::sprites::{KindSprites, NodeLook};
+use crate::looks::texture_region::TextureRegion;
+use crate::looks::zombie::{self, ZombieLook};
+use crate::support::space::{Frame, Point};
+
+#[derive(Default)]
+pub struct Renderer2d {
+    /// The node's own MultiMesh and the bundled zombie. Both are created on first use.
+    parts: Option<(InstanceBuffer, ZombieLook)>,
+    /// The region that the node's texture shows, and a quad that draws it.
+    quad: Option<(TextureRegion, Gd<Mesh>)>,
+    sprites: KindSprites,
+    strips: Strips,
+    line_finder: SortLineFinder,
+    tracked: Option<Rc<ViewportsAndLights>>,
+    inputs: DrawInputs<Placement2d>,
+    /// This is `Some` while the node uses the bundled material, and then says whether that draws
+    /// the zombie.
+    bundled_material: Option<bool>,
+}
+
+#[derive(Default, PartialEq)]
+struct Placement2d {
+    to_local: Affine2,
+    rotates_sprites: bool,
+    /// This is `None` while the node's own MultiMesh draws all the agents.
+    strips: Option<(StripStyle, SortLines)>,
+}
+
+impl Renderer for Renderer2d {
+    type Point = Vector2;
+    type Area = Rect2;
+    const SUBJECT: Subject = Subject::Crowd2d;
+
+    fn corners(area: Rect2) -> (Vec2, Vec2) {
+        (area.position.to_plane(), area.end().to_plane())
+    }
+
+    fn bake_looks(&mut self, appearance: &Appearance, clip_names: &[String]) -> bool {
+        let node_look = node_look_of(appearance);
+        let is_outdated =
+            !self
+                .sprites
+                .is_baked_from(&appearance.look_settings, clip_names, &node_look);
+        if is_outdated {
+            self.sprites = KindSprites::new(&appearance.look_settings, clip_names, node_look);
+            self.inputs = DrawInputs::default();
+        }
+        is_outdated
+    }
+
+    fn looks(&self) -> &BakedLooks {
+        &self.sprites.looks
+    }
+
+    fn set_up_node(&mut self, appearance: &Appearance) {
+        let mut node = appearance.node.clone().cast::<MultiMeshInstance2D>();
+        let own_mesh = appearance.mesh.clone().or_else(|| self.texture_quad(&node));
+        let (buffer, look) = self.parts.get_or_insert_with(|| {
+            (
+                InstanceBuffer::new(TransformFormat::TRANSFORM_2D, FLOATS_2D),
+                zombie::zombie_2d(),
+            )
+        });
+        let mesh = own_mesh.as_ref().unwrap_or(&look.mesh);
+        buffer.set_mesh(mesh);
+        if node.get_multimesh().as_ref() != Some(&buffer.multimesh) {
+            node.set_multimesh(&buffer.multimesh);
+        }
+        apply_bundled_material(&node, look, own_mesh.is_none(), &mut self.bundled_material);
+    }
+
+    fn draw(
+        &mut self,
+        appearance: &Appearance,
+        world: &mut World,
+        crowd: CrowdId,
+        draw_state: DrawState,
+    ) {
+        let mut node = appearance.node.clone().cast::<MultiMeshInstance2D>();
+        if let Some(inputs) = self
+            .gather_inputs(&node, appearance, draw_state)
+            .filter(|new| *new != self.inputs)
+        {
+            self.upload_instances(
+                &inputs,
+                node.get_global_transform().affine_inverse(),
+                world,
+                crowd,
+            );
+            // A canvas item updates its culling rectangle only when it is redrawn.
+            node.queue_redraw();
+            self.inputs = inputs;
+        }
+    }
+
+    fn sync_with_node(&mut self, _node: Gd<Node>, is_in_tree: bool) {
+        self.tracked.take_if(|_| !is_in_tree);
+    }
+
+    fn release(&mut self, _node: Gd<Node>) {
+        self.strips = Strips::default();
+    }
+}
+
+impl Renderer2d {
+    fn texture_quad(&mut self, node: &Gd<MultiMeshInstance2D>) -> Option<Gd<Mesh>> {
+        let region = TextureRegion::of(node.get_texture()?)?;
+        self.quad.take_if(|(made_for, _)| *made_for != region);
+        let quad = || (region.clone(), zombie::quad(region.place, region.uvs()));
+        Some(self.quad.get_or_insert_with(quad).1.clone())
+    }
+
+    /// Returns `None` if the node is not set up yet, or if its transform cannot be inverted.
+    fn gather_inputs(
+        &mut self,
+        node: &Gd<MultiMeshInstance2D>,
+        appearance: &Appearance,
+        draw_state: DrawState,
+    ) -> Option<DrawInputs<Placement2d>> {
+        let ((buffer, look), item) = (self.parts.as_ref()?, node.clone().upcast());
+        let (mesh, sheet) = (buffer.multimesh.get_mesh()?, self.sprites.sheet.as_ref());
+        let (mesh_radius, bounds) = match mesh != look.mesh && sheet.is_none() {
+            true => (appearance.mesh_radius, mesh.get_aabb()),
+            false => (zombie::RADIUS_2D, look.mesh.get_aabb()),
+        };
+        let looks = &self.sprites.looks;
+        let plain_reach = f32::from(looks.has_plain_kind()) * reach(bounds) / mesh_radius;
+        let is_sorted = draw_state.is_in_tree && node.is_y_sort_enabled();
+        let style = match sheet {
+            Some(sheet) => Some(StripStyle::new(
+                &item,
+                sheet.square.clone(),
+                sheet.texture.get_rid(),
+                self.sprites.material(),
+            )),
+            None => is_sorted.then(|| {
+                let texture = node.get_texture().map_or(Rid::Invalid, |own| own.get_rid());
+                StripStyle::new(&item, mesh, texture, None)
+            }),
+        };
+        let lines = is_sorted.then(|| self.line_finder.lines_around(&item));
+        let to_local = Frame::from(node.get_global_transform()).to_plane.inverse();
+        let volumes = draw_state.is_culled.then(|| {
+            screen_volumes(
+                &item,
+                (self.tracked).get_or_insert_with(|| ViewportsAndLights::shared(&appearance.node)),
+            )
+        });
+        to_local.is_finite().then(|| DrawInputs {
+            draw_state,
+            placement: Placement2d {
+                to_local,
+                rotates_sprites: appearance.rotate_sprites,
+                strips: style.map(|style| (style, lines.unwrap_or_default())),
+            },
+            volumes: volumes.unwrap_or_default(),
+            mesh_radius,
+            reach: looks.reach.max(plain_reach),
+        })
+    }
+
+    fn upload_instances(
+        &mut self,
+        inputs: &DrawInputs<Placement2d>,
+        to_local: Transform2D,
+        world: &mut World,
+        crowd: CrowdId,
+    ) {
+        let Some((buffer, _)) = &mut self.parts else {
+            return;
+        };
+        let (view, placement) = (inputs.view(), &inputs.placement);
+        let (instances, rotates) = (world.instances(crowd, &view), placement.rotates_sprites);
+        let bounds = instances
+            .extent()
+            .map_or_else(Rect2::default, |(low, high, radius)| {
+                let [low, high] = [low, high].map(|corner| Vector2::from_plane(corner, 0.0));
+                Rect2::from_position_end(low, high).grow(radius * view.margin)
+            });
+        let Some((style, lines)) = &placement.strips else {
+            self.strips = Strips::default();
+            let Rect2 { position, size } = to_local * bounds;
+            buffer.fit_bounds(Aabb::new(
+                Vector3::new(position.x, position.y, -1.0),
+                Vector3::new(size.x, size.y, 2.0),
+            ));
+            return buffer.upload(instances.count(), |floats| {
+                instances.write_2d(placement.to_local, rotates, floats)
+            });
+        };
+        buffer.upload(0, |_| {});
+        let plain = KindLook {
+            mesh_radius: inputs.mesh_radius,
+            ..KindLook::default()
+        };
+        let (looks, frames) = (self.sprites.looks.looks_or(&plain), &self.sprites.frames);
+        let ys = self.strips.fill(instances.count(), |buffer, ys| {
+            instances.write_looks_2d(Affine2::IDENTITY, rotates, &looks, frames, buffer, ys);
+        });
+        let runs = Vec::from_iter(lines.strips(ys));
+        self.strips.show(&runs, style, to_local, bounds);
+    }
+}
+
+/// The node's look affects the bake only if some kind has sprite frames. Otherwise the default is
+/// returned, so that a change to the node causes no new bake.
+fn node_look_of(appearance: &Appearance) -> NodeLook {
+    if appearance.look_settings.iter().all(Option::is_none) {
+        return NodeLook::default();
+    }
+    let node = appearance.node.clone().cast::<MultiMeshInstance2D>();
+    let draws_frames = |material: Gd<Material>| {
+        let shader = material
+            .try_cast::<ShaderMaterial>()
+            .ok()
+            .and_then(|own| own.get_shader());
+        shader.is_some_and(|shader| shader.get_code().contains("SHAMBLE_FRAME"))
+    };
+    NodeLook {
+        texture: node.get_texture(),
+        mesh_radius: appearance.mesh_radius,
+        has_mesh: appearance.mesh.is_some(),
+        rotates: appearance.rotate_sprites,
+        material_draws_frames: node.get_material().map(draws_frames),
+    }
+}
+
+/// Applies the bundled material if the node has no material. It is set through the RenderingServer,
+/// so that it is not saved with the scene.
+fn apply_bundled_material(
+    node: &Gd<MultiMeshInstance2D>,
+    look: &ZombieLook,
+    is_zombie: bool,
+    bundled_material: &mut Option<bool>,
+) {
+    let wanted = node.get_material().is_none().then_some(is_zombie);
+    if std::mem::replace(bundled_material, wanted) != wanted && wanted.is_some() {
+        look.material
+            .clone()
+            .set_shader_parameter("draws_zombie", &is_zombie.to_variant());
+        RenderingServer::singleton()
+            .canvas_item_set_material(node.get_canvas_item(), look.material.get_rid());
+    }
+}

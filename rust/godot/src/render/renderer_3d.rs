@@ -1,0 +1,290 @@
+//! Draws a 3D crowd with the node's own MultiMesh, and with extra batches for models and LODs.
+
+use std::rc::Rc;
+
+use glam::{Affine3A, Vec2, Vec3};
+use godot::classes::multi_mesh::TransformFormat;
+use godot::classes::{ArrayMesh, Mesh, MultiMeshInstance3D, RenderingServer};
+use godot::prelude::*;
+use shamble_core::crowd::look::{KindLook, Viewpoint};
+use shamble_core::crowd::{Batches, CrowdId, FLOATS_3D, World};
+use shamble_core::save::Subject;
+
+use super::batch::{BatchInstance, BatchSettings};
+use super::cameras::Cameras;
+use super::instance_buffer::InstanceBuffer;
+use super::renderer::{Appearance, DrawInputs, DrawState, Renderer, reach};
+use super::stable_slots::StableSlots;
+use super::viewports::ViewportsAndLights;
+use crate::looks::kinds::BakedLooks;
+use crate::looks::model::kind_models::KindModels;
+use crate::looks::zombie::{self, ZombieLook};
+use crate::support::placed_node::outermost_transform;
+use crate::support::space::{Point, to_affine};
+
+/// The number of batches before those of the models. They are the node's own MultiMesh and the
+/// distant zombies.
+const PLAIN_BATCHES: u16 = 2;
+
+#[derive(Default)]
+pub struct Renderer3d {
+    /// The node's own MultiMesh and the bundled zombie. Both are created on first use.
+    parts: Option<(InstanceBuffer, ZombieLook)>,
+    /// An empty mesh, which is used when no kind has the node's own look. Any other mesh would
+    /// count as a draw call.
+    no_mesh: Option<Gd<Mesh>>,
+    models: KindModels,
+    /// All batches except the node's own. The list is empty while the node's own batch is enough.
+    batches: Vec<BatchInstance>,
+    tracked: Option<Rc<ViewportsAndLights>>,
+    /// This is set only while a camera needs motion vectors.
+    stable_slots: Option<StableSlots>,
+    inputs: DrawInputs<(Affine3A, Vec<Viewpoint>)>,
+    uses_bundled_material: bool,
+}
+
+impl Renderer for Renderer3d {
+    type Point = Vector3;
+    type Area = Aabb;
+    const SUBJECT: Subject = Subject::Crowd3d;
+
+    fn corners(area: Aabb) -> (Vec2, Vec2) {
+        (area.position.to_plane(), area.end().to_plane())
+    }
+
+    fn bake_looks(&mut self, appearance: &Appearance, clip_names: &[String]) -> bool {
+        let is_outdated = !self
+            .models
+            .is_baked_from(&appearance.look_settings, clip_names);
+        if is_outdated {
+            self.models = KindModels::new(&appearance.look_settings, clip_names, PLAIN_BATCHES);
+            self.inputs = DrawInputs::default();
+        }
+        is_outdated
+    }
+
+    fn looks(&self) -> &BakedLooks {
+        &self.models.looks
+    }
+
+    fn heights(&self, appearance: &Appearance) -> Vec<Option<f32>> {
+        let of_mesh =
+            (appearance.mesh.as_ref()).map(|mesh| mesh.get_aabb().end().y / appearance.mesh_radius);
+        let of_kind = |kind| self.models.heights.get(kind).copied().flatten().or(of_mesh);
+        (0..appearance.look_settings.len().max(1))
+            .map(|kind| of_kind(kind).filter(|height| height.is_finite()))
+            .collect()
+    }
+
+    fn set_up_node(&mut self, appearance: &Appearance) {
+        let mut node = appearance.node.clone().cast::<MultiMeshInstance3D>();
+        let (buffer, look) = self.parts.get_or_insert_with(|| {
+            (
+                InstanceBuffer::new(TransformFormat::TRANSFORM_3D, FLOATS_3D),
+                zombie::zombie_3d(),
+            )
+        });
+        let mesh = appearance.mesh.as_ref().unwrap_or(&look.mesh);
+        buffer.set_mesh(match self.models.looks.has_plain_kind() {
+            true => mesh,
+            false => self
+                .no_mesh
+                .get_or_insert_with(|| ArrayMesh::new_gd().upcast()),
+        });
+        if node.get_multimesh().as_ref() != Some(&buffer.multimesh) {
+            node.set_multimesh(&buffer.multimesh);
+        }
+        apply_bundled_material(&node, mesh, look, &mut self.uses_bundled_material);
+    }
+
+    fn draw(
+        &mut self,
+        appearance: &Appearance,
+        world: &mut World,
+        crowd: CrowdId,
+        draw_state: DrawState,
+    ) {
+        let node = appearance.node.clone().cast::<MultiMeshInstance3D>();
+        let global = outermost_transform(&node).unwrap_or_default();
+        if let Some(inputs) = self
+            .gather_inputs(appearance, global, draw_state)
+            .filter(|new| *new != self.inputs)
+        {
+            self.upload_instances(&inputs, appearance, global, world, crowd);
+            self.inputs = inputs;
+        }
+        self.sync_with_node(node.upcast(), draw_state.is_in_tree);
+    }
+
+    fn sync_with_node(&mut self, node: Gd<Node>, is_in_tree: bool) {
+        self.tracked.take_if(|_| !is_in_tree);
+        if let [far_zombies, models @ ..] = &mut self.batches[..] {
+            let mut settings = BatchSettings::of(&node.cast(), is_in_tree);
+            far_zombies.sync_with_node(settings);
+            // Models do not use the node's materials, because those cannot pose the bones.
+            settings.materials = [Rid::Invalid; 2];
+            models
+                .iter_mut()
+                .for_each(|batch| batch.sync_with_node(settings));
+        }
+    }
+
+    fn release(&mut self, node: Gd<Node>) {
+        self.batches.clear();
+        if std::mem::take(&mut self.uses_bundled_material) {
+            let instance = node.cast::<MultiMeshInstance3D>().get_instance();
+            RenderingServer::singleton()
+                .instance_geometry_set_material_override(instance, Rid::Invalid);
+        }
+    }
+}
+
+impl Renderer3d {
+    /// Returns `None` if the node is not set up yet, or if its transform cannot be inverted.
+    fn gather_inputs(
+        &mut self,
+        appearance: &Appearance,
+        global: Transform3D,
+        draw_state: DrawState,
+    ) -> Option<DrawInputs<(Affine3A, Vec<Viewpoint>)>> {
+        let (mesh, mesh_radius) = match &appearance.mesh {
+            Some(mesh) => (mesh, appearance.mesh_radius),
+            None => (&self.parts.as_ref()?.1.mesh, zombie::RADIUS_3D),
+        };
+        let looks = &self.models.looks;
+        let plain_reach = f32::from(looks.has_plain_kind()) * reach(mesh.get_aabb()) / mesh_radius;
+        let placement = to_affine(global).inverse()
+            * Affine3A::from_translation(Vec3::Y * draw_state.base_height);
+        let (mut volumes, mut viewpoints) = (Vec::new(), Vec::new());
+        if draw_state.is_in_tree {
+            let tracked =
+                (self.tracked).get_or_insert_with(|| ViewportsAndLights::shared(&appearance.node));
+            let cameras = Cameras::of(
+                appearance.node.clone().cast(),
+                draw_state.base_height,
+                draw_state.ground_bounds.0,
+                tracked,
+            );
+            viewpoints = cameras.viewpoints();
+            if draw_state.is_culled {
+                volumes = cameras.volumes(tracked);
+            }
+            self.stable_slots = (cameras.need_motion_vectors())
+                .then(|| self.stable_slots.take().unwrap_or_default());
+        }
+        placement.is_finite().then_some(DrawInputs {
+            draw_state,
+            placement: (placement, viewpoints),
+            volumes,
+            mesh_radius,
+            reach: looks.reach.max(plain_reach),
+        })
+    }
+
+    fn upload_instances(
+        &mut self,
+        inputs: &DrawInputs<(Affine3A, Vec<Viewpoint>)>,
+        appearance: &Appearance,
+        global: Transform3D,
+        world: &mut World,
+        crowd: CrowdId,
+    ) {
+        let Some((own, zombie)) = &mut self.parts else {
+            return;
+        };
+        let (view, (placement, viewpoints)) = (inputs.view(), &inputs.placement);
+        let instances = world.instances(crowd, &view);
+        let mut plain = KindLook {
+            mesh_radius: inputs.mesh_radius,
+            ..KindLook::default()
+        };
+        // The distant mesh is not used with culling off, because scripts may then rely on
+        // `multimesh` holding every zombie.
+        if appearance.mesh.is_none() && inputs.draw_state.is_culled && !viewpoints.is_empty() {
+            plain.lod_limits.push(zombie::FAR_LOD_LIMIT);
+        }
+        let is_one_batch = self.models.meshes.is_empty()
+            && plain.lod_limits.is_empty()
+            && self.stable_slots.is_none();
+        let meshes = zombie.far_mesh.iter().chain(&self.models.meshes);
+        let count = if is_one_batch {
+            0
+        } else {
+            meshes.clone().count()
+        };
+        self.batches.resize_with(count, BatchInstance::default);
+        (self.batches.iter_mut().zip(meshes)).for_each(|(batch, mesh)| batch.buffer.set_mesh(mesh));
+
+        let others = self.batches.iter_mut().map(|batch| &mut batch.buffer);
+        let mut buffers = Vec::from_iter([own].into_iter().chain(others));
+        if let Some((low, high, radius)) = instances.extent() {
+            let (lowest, highest) = inputs.draw_state.ground_bounds;
+            let (low, high) = (
+                Vector3::from_plane(low, lowest),
+                Vector3::from_plane(high, highest),
+            );
+            let bounds = global.affine_inverse()
+                * Aabb::from_position_end(low, high).grow(radius * view.margin);
+            buffers
+                .iter_mut()
+                .for_each(|buffer| buffer.fit_bounds(bounds));
+        }
+        if is_one_batch {
+            return buffers[0].upload(instances.count(), |floats| {
+                instances.write_3d(*placement, floats)
+            });
+        }
+        let looks = self.models.looks.looks_or(&plain);
+        upload(
+            instances.into_batches(&looks, viewpoints, *placement),
+            buffers,
+            self.stable_slots.as_mut(),
+        );
+    }
+}
+
+fn upload(
+    batches: Batches,
+    mut buffers: Vec<&mut InstanceBuffer>,
+    stable_slots: Option<&mut StableSlots>,
+) {
+    let mut counts = batches.counts().to_vec();
+    counts.resize(buffers.len(), 0);
+    let mut keys = vec![Vec::new(); buffers.len()];
+    if stable_slots.is_some() {
+        batches
+            .keys()
+            .for_each(|(batch, key)| keys[batch].push(key));
+    }
+    let outputs = buffers.iter_mut().zip(&counts);
+    let mut outputs = Vec::from_iter(outputs.map(|(buffer, &count)| buffer.reserve(count)));
+    batches.write(outputs.iter_mut().map(|output| &mut **output).collect());
+    if let Some(stable_slots) = stable_slots {
+        (outputs.into_iter().enumerate())
+            .for_each(|(batch, output)| stable_slots.arrange(batch, &keys[batch], output));
+    }
+    (buffers.into_iter().zip(counts)).for_each(|(buffer, count)| buffer.show(count));
+}
+
+/// Applies the bundled material if the mesh has no material. It is set through the RenderingServer,
+/// so that it is not saved with the scene.
+fn apply_bundled_material(
+    node: &Gd<MultiMeshInstance3D>,
+    mesh: &Gd<Mesh>,
+    look: &ZombieLook,
+    is_applied: &mut bool,
+) {
+    let own = node.get_material_override();
+    let is_bare = own.is_none()
+        && (0..mesh.get_surface_count())
+            .all(|surface| mesh.surface_get_material(surface).is_none());
+    if std::mem::replace(is_applied, is_bare) != is_bare {
+        let material = if is_bare {
+            look.material.get_rid()
+        } else {
+            own.map_or(Rid::Invalid, |own| own.get_rid())
+        };
+        RenderingServer::singleton()
+            .instance_geometry_set_material_override(node.get_instance(), material);
+    }
+}
