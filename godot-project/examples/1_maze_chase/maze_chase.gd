@@ -1,9 +1,10 @@
 extends Node2D
-## A chase through a maze. The zombie needs no script: its MazeNavigator has the hero as its target.
+## A zombie chases the hero through a maze. It needs no script, because its MazeNavigator has the
+## hero as its target.
 
 const FAR_STEPS: float = 50.0
 
-## From no steps to FAR_STEPS.
+## The gradient colours each cell by its distance, from 0 steps to FAR_STEPS.
 @export var colors: Gradient
 
 var _hero_cell: Vector2i
@@ -33,13 +34,13 @@ func _physics_process(_delta: float) -> void:
 			_walker.set_goal_cells([cell + step])
 
 
-## Connected to the zombie's target_reached.
+## The zombie's target_reached signal calls this.
 func _send_zombie_away() -> void:
 	var cell: Vector2i = _grid.get_random_cell(_grid.world_to_cell_2d(_hero.position), 12.0)
 	_zombie.position = _grid.cell_to_world_2d(cell)
 
 
-## Connected to the draw signal of Steps.
+## The draw signal of Steps calls this.
 func _draw_steps() -> void:
 	var side: float = _grid.cell_size
 	for cell: Vector2i in _chaser.get_cells_within(_hero_cell, INF):

@@ -1,6 +1,7 @@
 extends Node2D
-## Turns on a TileMapLayer. Each zombie's AStarAgent queues in corridors, surrounds in rooms and
-## attacks. The tile set's custom data says what is solid, and that water costs more.
+## This is a turn-based game on a TileMapLayer. The zombies' AStarAgents queue in corridors,
+## surround the hero in rooms and attack. The tile set's custom data says which tiles are solid, and
+## that water costs more.
 
 const STEPS: Dictionary[StringName, Vector2i] = {
 	&"ui_left": Vector2i.LEFT,

@@ -1,5 +1,5 @@
 extends Control
-## One town twice: in the bundled look, and from three scenes of your own.
+## Shows one town twice: in the bundled look, and built from three custom scenes.
 
 const TILE_METRES: float = 8.0
 
@@ -14,7 +14,7 @@ func _ready() -> void:
 	_generate()
 
 
-## Connected to each slider's value_changed.
+## Each slider's value_changed signal calls this.
 func _generate() -> void:
 	(%SeedLabel as Label).text = "Seed %d" % _seed.value
 	(%SizeLabel as Label).text = "Size %d" % _size.value

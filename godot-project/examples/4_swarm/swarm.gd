@@ -1,9 +1,9 @@
 extends Node2D
-## A swarm of sprites that packs round the hero. The CrowdMultiMesh2D has the hero as its target.
+## A swarm of sprites gathers around the hero, who is the target of the CrowdMultiMesh2D.
 
 const HERO_SPEED: float = 260.0
 const HERO_RADIUS: float = 44.0
-## The ground that each agent gets when it spawns, in square pixels.
+## Each agent gets this much ground when it spawns, in square pixels.
 const ROOM: float = 700.0
 
 @onready var _swarm: CrowdMultiMesh2D = $Swarm
@@ -22,7 +22,7 @@ func _physics_process(delta: float) -> void:
 	_status.text = "%d agents, %.1f ms a step" % [_swarm.get_count(), _swarm.get_step_time() * 1000]
 
 
-## Connected to the slider's value_changed.
+## The slider's value_changed signal calls this.
 func _set_count(count: float) -> void:
 	var side: float = sqrt(count * ROOM)
 	var area: Rect2 = Rect2(_hero.position, Vector2.ZERO).grow(side / 2.0)

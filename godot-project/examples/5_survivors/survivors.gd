@@ -1,5 +1,6 @@
 extends Node2D
-## Ghouls, bats and archers, sorted by y among trees, against a thousand bullets and a frost nova.
+## The hero fights ghouls, bats and archers with a thousand bullets and a frost nova. The enemies
+## are sorted by y among the trees.
 
 enum Kind { GHOUL, BAT, ARCHER }
 
@@ -19,7 +20,7 @@ var health: int = 100
 var _bullets: PackedVector2Array = []
 var _velocities: PackedVector2Array = []
 var _shots: int = 0
-## Where each was shot from, and when.
+## Maps the position that each arrow was shot from to the time of the shot.
 var _arrows: Dictionary[Vector2, float] = {}
 var _seconds: float = 0.0
 var _nova_at: float = -NOVA_SECONDS
@@ -31,7 +32,7 @@ var _nova_at: float = -NOVA_SECONDS
 
 
 func _ready() -> void:
-	# Layer 2 alone lets bats and shots through.
+	# A tree's cell is only on layer 2, which lets bats and shots through.
 	for tree: Node2D in $Trees.get_children():
 		_grid.set_cell_layers(_grid.world_to_cell_2d(tree.position), 2)
 	_bullets.resize(BULLETS)
@@ -43,7 +44,9 @@ func _ready() -> void:
 func _physics_process(delta: float) -> void:
 	_seconds += delta
 	var keys: Vector2 = Input.get_vector(&"ui_left", &"ui_right", &"ui_up", &"ui_down")
-	var motion: Vector2 = _horde.slide_motion(_hero.position, HERO_RADIUS, keys * HERO_SPEED * delta)
+	var motion: Vector2 = _horde.slide_motion(
+		_hero.position, HERO_RADIUS, keys * HERO_SPEED * delta
+	)
 	if not _grid.is_solid(_grid.world_to_cell_2d(_hero.position + motion)):
 		_hero.position += motion
 	if Input.is_physical_key_pressed(KEY_SPACE) and _seconds > _nova_at + NOVA_SECONDS:
@@ -68,7 +71,7 @@ func _cast_nova() -> void:
 	_horde.set_agents_tint(chilled, Color(0.35, 0.7, 1.0), NOVA_SECONDS)
 
 
-## Bullets are no nodes, and one call finds what all of them hit. One at rest is spent.
+## Bullets are not nodes. One call finds the hits of all of them. A spent bullet has no velocity.
 func _move_bullets(delta: float) -> void:
 	for arm: int in 6:
 		_bullets[_shots % BULLETS] = _hero.position

@@ -5,7 +5,7 @@ const TOWER_COST: int = 50
 const TOWER_RANGE: float = 330.0
 const ENTRANCE: Rect2 = Rect2(0.0, 192.0, 500.0, 192.0)
 const CAMP: Vector2 = Vector2(1580.0, 420.0)
-## A shorter drag is a click.
+## A drag shorter than this many pixels counts as a click.
 const CLICK: float = 16.0
 
 var gold: int = 100

@@ -1,11 +1,11 @@
 extends Node2D
-## Turns on hexagons, with a movement range and a field of view.
+## This is a turn-based game on hexagons, with a movement range and a field of view.
 
 const MOVE_POINTS: float = 3.0
 const SIGHT: float = 6.0
 const ZOMBIE_STEPS: int = 2
 const STEP_SECONDS: float = 0.13
-## Tiles of the layer of marks.
+## These are the atlas coordinates of the tiles in the Marks layer.
 const FOG: Vector2i = Vector2i(3, 0)
 const IN_RANGE: Vector2i = Vector2i(4, 0)
 
@@ -45,7 +45,7 @@ func _play_round(goal: Vector2i) -> void:
 		await _show_step()
 	for step: int in ZOMBIE_STEPS:
 		for zombie: Node in _zombies.get_children():
-			# Only its first step may be a blow, so that the hero gets to strike first.
+			# A zombie's attack counts only on its first step, so that the hero can attack first.
 			if _agent_of(zombie).take_turn() == AStarAgent.ACTION_ATTACK and step == 0:
 				health -= 1
 		await _show_step()

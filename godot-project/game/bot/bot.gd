@@ -3,9 +3,9 @@ extends Controls
 ## Plays the town or the maze: it walks to the nearest goal and shoots what is in the way.
 
 const SIGHT: float = 16.0
-## Anything this near is shot first, wherever it stands.
+## A horde agent within this many metres is shot first, whichever side it is on.
 const DANGER_DISTANCE: float = 2.2
-## It shoots its way through this many, instead of walking into them.
+## With this many agents in its way, the bot stops and shoots instead of walking into them.
 const BLOCKING_CROWD: int = 3
 const SHOTGUN_DISTANCE: float = 6.0
 const SHOTGUN_CROWD: int = 12
@@ -17,7 +17,7 @@ var walks: bool = true
 
 var _goals: PackedVector3Array = []
 
-## It only advises, since the player is a body that moves itself.
+## The navigator only gives a direction, because the player is a body that moves itself.
 @onready var _navigator: MazeNavigator = $MazeNavigator
 
 
@@ -57,7 +57,7 @@ func _update_goals() -> void:
 		_navigator.set_goal_cells(cells)
 
 
-## Where the zombie to shoot is, or [constant Vector3.INF].
+## Returns the position of the zombie to shoot, or [constant Vector3.INF] if there is none.
 func _find_threat(heading: Vector3) -> Vector3:
 	var threat: Vector3 = Vector3.INF
 	for zombie: Zombie in level.get_zombies():

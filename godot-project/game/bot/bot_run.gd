@@ -1,6 +1,7 @@
 class_name BotRun
 extends Node
-## With the user argument --bot the bot plays. With --seconds=N too, this then reports and quits.
+## Lets the bot play when the game has the user argument --bot. With --seconds=N as well, it prints
+## a report and quits after that many seconds.
 
 const REPORT_SECONDS: float = 10.0
 const SECONDS_ARGUMENT: String = "--seconds="

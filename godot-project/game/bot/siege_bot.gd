@@ -1,5 +1,5 @@
 extends Bot
-## Holds the bastion between the gates. It mends them, and shoots at whatever threatens most.
+## Plays the siege from the bastion between the gates. It repairs them and shoots the worst threat.
 
 const POST: Vector3 = Vector3(15.5, 3.0, 15.5)
 ## The first two squads go up on the walls, and the third guards the ramp.
@@ -44,7 +44,8 @@ func _weaker_gate() -> Barrier:
 	return gates[0] if gates[0].health <= gates[1].health else gates[1]
 
 
-## Whoever has come up on the wall, else the boss, else those at the gate.
+## Returns the position of an enemy on the wall, or else of the boss, or else of an enemy at the
+## gate. It is [constant Vector3.INF] if none of them is near.
 func _find_siege_threat(gate: Barrier) -> Vector3:
 	var horde: SiegeHorde = _siege.horde
 	for id: int in horde.query_radius(global_position, CLIMBER_DISTANCE):

@@ -1,6 +1,6 @@
 class_name Bullet
 extends Node3D
-## Flies along -Z, and each tick has the stretch that it covers checked for hits.
+## Flies along -Z. In each tick it checks the segment that it travels for hits.
 
 var combat: Combat
 var weapon: Weapon
@@ -13,12 +13,12 @@ var _struck: Array[int] = []
 
 
 func _physics_process(delta: float) -> void:
-	var stride: float = _speed * delta
-	var next: Vector3 = position - basis.z * stride
+	var distance: float = _speed * delta
+	var next: Vector3 = position - basis.z * distance
 	var flies_on: bool = combat.trace(position, next, weapon, _struck)
-	_reach_left -= stride
+	_reach_left -= distance
 	position = next
-	# The tracer grows out of the muzzle, instead of showing behind the player.
-	_tracer.scale.z = minf(_tracer.scale.z + stride * 0.3, 1.0)
+	# The tracer grows from the muzzle, so that it does not show behind the player.
+	_tracer.scale.z = minf(_tracer.scale.z + distance * 0.3, 1.0)
 	if not flies_on or _reach_left <= 0.0:
 		queue_free()

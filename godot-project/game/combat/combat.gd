@@ -13,21 +13,21 @@ const WALL_LAYER: int = 1
 const ZOMBIE_LAYER: int = 2
 const BULLET_HEIGHT: float = 1.15
 const HEADSHOT_GAIN: float = 3.0
-## As shares of an agent's height.
+## The heights of an agent's neck and brow are fractions of its full height.
 const NECK: float = 0.8
 const BROW: float = 0.86
 const BLAST_RADIUS: float = 6.0
 const BLAST_DAMAGE: float = 8.0
-## The blast throws back a wider ring than it kills.
+## The blast's knockback reaches farther than its damage.
 const SHOCK_RADIUS: float = 10.0
 const SHOCK_SPEED: float = 30.0
-## No ground is farther than this above or below zero.
+## All ground lies within this many metres above or below zero.
 const GROUND_REACH: float = 50.0
 
 @export var grid: NavGrid
-## The maze has none.
+## This is null in the maze, which has no horde.
 @export var horde: CrowdMultiMesh
-## Whether the player can aim at a head, for more damage. Each kind then needs a height.
+## If true, a shot at the head does more damage. Each kind of the horde then needs a height.
 @export var has_headshots: bool = false
 
 @onready var effects: Effects = $Effects
@@ -40,7 +40,8 @@ func _ready() -> void:
 		horde.agents_died.connect(_on_agents_died)
 
 
-## Shoots from a place on the ground. With [param to] level with that, it aims at a chest there.
+## Fires from a point on the ground. If [param to] is level with [param from], the shot aims at
+## chest height above the ground there. A higher [param to] aims that much higher.
 func fire(weapon: Weapon, from: Vector3, to: Vector3) -> void:
 	var muzzle: Vector3 = from + Vector3.UP * BULLET_HEIGHT
 	var line: Vector3 = to - from + Vector3.UP * (ground_at(to).y - from.y)
@@ -56,8 +57,8 @@ func fire(weapon: Weapon, from: Vector3, to: Vector3) -> void:
 	shook.emit(weapon.shake)
 
 
-## Hurts what stands between two points, and returns whether the bullet flies on. [param struck]
-## holds the agents that it has hit, as it may take several ticks to pass through one.
+## Damages what stands between two points, and returns whether the bullet keeps flying.
+## [param struck] holds the agents already hit, since passing through one can take several ticks.
 func trace(from: Vector3, to: Vector3, weapon: Weapon, struck: Array[int]) -> bool:
 	var obstacle: Dictionary = _cast_ray(from, to, WALL_LAYER | ZOMBIE_LAYER)
 	var end: Vector3 = obstacle.get("position", to)
@@ -66,7 +67,7 @@ func trace(from: Vector3, to: Vector3, weapon: Weapon, struck: Array[int]) -> bo
 			if hit.id not in struck and struck.size() < weapon.pierce:
 				struck.append(hit.id)
 				horde.knock_back(hit.id, from.direction_to(to) * weapon.knockback)
-				_wound(hit, weapon)
+				_damage_agent(hit, weapon)
 				effects.show_hit(Geometry3D.get_closest_point_to_segment(hit.position, from, end))
 	if obstacle.is_empty() or struck.size() == weapon.pierce:
 		return struck.size() < weapon.pierce
@@ -81,9 +82,9 @@ func trace(from: Vector3, to: Vector3, weapon: Weapon, struck: Array[int]) -> bo
 
 func throw_grenade(from: Vector3, to: Vector3) -> void:
 	var lift: Vector3 = Vector3.UP * BULLET_HEIGHT
-	# Level with the higher end, as it is lobbed over the brow of a hill.
-	var brow: Vector3 = Vector3(to.x, maxf(from.y, ground_at(to).y), to.z)
-	var wall: Dictionary = _cast_ray(from + lift, brow + lift, WALL_LAYER)
+	# The wall check ends at the height of the higher end, so that a grenade can clear a hilltop.
+	var raised_end: Vector3 = Vector3(to.x, maxf(from.y, ground_at(to).y), to.z)
+	var wall: Dictionary = _cast_ray(from + lift, raised_end + lift, WALL_LAYER)
 	var grenade: Grenade = GRENADE.instantiate()
 	grenade.position = from + lift
 	grenade.destination = ground_at(wall.position + wall.normal * 0.5 if wall else to)
@@ -122,7 +123,7 @@ func get_zombies() -> Array[Zombie]:
 	return zombies
 
 
-## The middle of an agent at the height of a hit, or of its head if the hit is above that.
+## Returns the point on an agent's centre line at the height of a hit, but no higher than its brow.
 func get_aim_point(hit: Dictionary) -> Vector3:
 	var feet: Vector3 = horde.get_agent_position(hit.id)
 	return feet + Vector3.UP * minf(hit.position.y - feet.y, _get_height(hit.id) * BROW)
@@ -133,18 +134,18 @@ func ground_at(point: Vector3) -> Vector3:
 	var flat: Vector3 = point.slide(Vector3.UP)
 	if grid.region.has_point(cell) or not grid.colliders:
 		return flat + Vector3.UP * grid.get_height(cell)
-	# A level of colliders goes on beyond its grid, and the player can aim there.
+	# The colliders of a level extend beyond its grid, and the player can aim there.
 	var reach: Vector3 = Vector3.UP * GROUND_REACH
 	return _cast_ray(flat + reach, flat - reach, WALL_LAYER).get("position", flat)
 
 
-## Whether no wall stands between two points on the ground.
+## Returns whether no wall stands between two points on the ground.
 func is_in_view(from: Vector3, to: Vector3) -> bool:
 	var lift: Vector3 = Vector3.UP * BULLET_HEIGHT
 	return _cast_ray(from + lift, to + lift, WALL_LAYER).is_empty()
 
 
-func _wound(hit: Dictionary, weapon: Weapon) -> void:
+func _damage_agent(hit: Dictionary, weapon: Weapon) -> void:
 	var is_headshot: bool = has_headshots and _is_on_head(hit.id, hit.position)
 	horde.damage(hit.id, weapon.damage * (HEADSHOT_GAIN if is_headshot else 1.0))
 	_sounds.play(&"Hit")

@@ -1,4 +1,4 @@
-// A shaft of light on an open cylinder, which fades toward its top and its edges.
+// Draws a shaft of light on an open cylinder. It fades toward the top and the edges.
 shader_type spatial;
 render_mode unshaded, blend_add, depth_draw_never, shadows_disabled, fog_disabled;
 

@@ -1,6 +1,6 @@
 class_name BurstPool
 extends Node3D
-## A fixed number of copies of one effect, of which the oldest is used next.
+## Keeps a fixed number of copies of one effect, and always reuses the oldest.
 
 @export var scene: PackedScene
 @export_range(1, 64) var size: int = 4

@@ -1,6 +1,6 @@
 class_name Effects
 extends Node3D
-## Everything that is only for show. Nothing here makes a node while the game runs.
+## Shows the visual effects. It creates no nodes while the game runs.
 
 const CHEST: Vector3 = Vector3(0.0, 1.1, 0.0)
 

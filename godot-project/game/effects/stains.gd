@@ -1,12 +1,12 @@
 class_name Stains
 extends MultiMeshInstance3D
-## Marks on the ground where zombies fell. The oldest make room for the newest.
+## Draws stains on the ground where zombies died. New stains replace the oldest.
 
-## More at once would cost a frame, and would not be told apart.
+## Adding more stains at once would drop a frame, and the player could not tell them apart.
 const MOST_AT_ONCE: int = 64
 const CAPACITY: int = 2048
 const HEIGHT: float = 0.03
-## The ground is looked for this far above and below a place.
+## The ray that finds the ground starts this far above a position and ends this far below it.
 const REACH: Vector3 = Vector3(0.0, 0.5, 0.0)
 
 @export var mesh: Mesh
@@ -32,7 +32,7 @@ func add(positions: PackedVector3Array) -> void:
 	multimesh.visible_instance_count = mini(_total, CAPACITY)
 
 
-## Tilted with the ground, because a level stain would be half buried in a hillside.
+## Returns a transform tilted with the ground. A level stain would be half buried in a hillside.
 func _surface_at(at: Vector3) -> Transform3D:
 	var ray: PhysicsRayQueryParameters3D = PhysicsRayQueryParameters3D.create(
 		at + REACH, at - REACH, Combat.WALL_LAYER

@@ -1,15 +1,16 @@
 class_name Figure
 extends Node3D
-## A character made of boxes. It walks as far as it is moved, and can flash, lunge, fall and fade.
+## Animates a character made of boxes. Its walk cycle advances with the distance that it moves, and
+## it can flash, lunge, fall and fade.
 
 const FLASH_SECONDS: float = 0.15
 const FALL_SECONDS: float = 0.5
 
-## Limbs that swing forward while [member trailing_limbs] swing back.
+## These limbs swing forward while [member trailing_limbs] swing back.
 @export var leading_limbs: Array[Node3D]
 @export var trailing_limbs: Array[Node3D]
 @export_range(0.5, 6.0, 0.1, "suffix:m") var stride: float = 3.0
-## The body's rotation when it has fallen.
+## The body has this rotation after it has fallen.
 @export var fallen_rotation: Vector3 = Vector3(PI / 2.0, 0.0, 0.0)
 
 var opacity: float = 1.0:
@@ -17,7 +18,8 @@ var opacity: float = 1.0:
 
 var _phase: float = 0.0
 var _swing: float = 0.0
-## Each material, with its own glow. They are local to the scene, so no other figure has them.
+## Maps each material to its normal emission. The materials are local to the scene, so changing them
+## affects no other figure.
 var _glows: Dictionary[StandardMaterial3D, Color] = {}
 
 @onready var _body: Node3D = $Body

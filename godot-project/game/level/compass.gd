@@ -1,5 +1,5 @@
 extends Node3D
-## An arrow at the player's feet that points to the nearest goal.
+## Points an arrow at the player's feet toward the nearest goal.
 
 @export var level: Level
 

@@ -35,6 +35,6 @@ func snap() -> void:
 	global_position = _focus + global_basis.z * distance
 
 
-## Takes a strength from 0 to 1.
+## Shakes the camera with a strength from 0 to 1.
 func shake(strength: float) -> void:
 	_trauma = maxf(_trauma, strength)

@@ -1,6 +1,6 @@
 class_name Level
 extends Node3D
-## What the levels share: the score, winning and losing, and starting again.
+## The base of every level. It handles the score, winning, losing and restarting.
 
 signal announced(title: String, subtitle: String)
 signal finished
@@ -10,7 +10,7 @@ enum State { PLAYING, WON, LOST }
 const POINTS: Dictionary[StringName, int] = {&"horde": 10, &"stalker": 150, &"hunter": 250}
 const POINTS_FOR_WINNING: int = 5000
 
-## The best score of each level since the game was started.
+## Holds the best score of each level since the game was started.
 static var _best_scores: Dictionary[String, int] = {}
 
 @export var objective: String
@@ -34,7 +34,7 @@ var shows_paths: bool = false
 
 
 func _enter_tree() -> void:
-	# Here and not in the project's settings, which the examples share.
+	# This is not a project setting, because the examples share the project's settings.
 	get_tree().physics_interpolation = true
 
 
@@ -69,12 +69,12 @@ func _unhandled_input(event: InputEvent) -> void:
 			Bot.take_over(self)
 
 
-## The places that the player has yet to reach.
+## Returns the positions that the player has yet to reach.
 func get_goals() -> PackedVector3Array:
 	return []
 
 
-## How near the player is to winning, for the top of the screen.
+## Returns the text at the top of the screen that says how near the player is to winning.
 func get_progress_text() -> String:
 	return ""
 
@@ -91,7 +91,7 @@ func get_best_score() -> int:
 	return _best_scores.get(scene_file_path, 0)
 
 
-## The living stalkers and hunters.
+## Returns the living stalkers and hunters.
 func get_zombies() -> Array[Zombie]:
 	return combat.get_zombies()
 
@@ -135,7 +135,7 @@ func finish(outcome: State) -> void:
 	finished.emit()
 
 
-## Loads a level afresh, which gives it a new seed.
+## Loads a level from the start, with a new seed.
 func go_to(level_path: String) -> void:
 	get_tree().paused = false
 	get_tree().change_scene_to_file(level_path)

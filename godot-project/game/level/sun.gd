@@ -1,5 +1,6 @@
 extends DirectionalLight3D
-## Compatibility adds a light that casts shadows in sRGB, which brightens it. This evens that out.
+## The Compatibility renderer adds shadow-casting lights in sRGB, which makes them brighter. This
+## script brightens the sun to match in the other renderers.
 
 const GAIN_IN_OTHER_RENDERERS: float = 2.6
 

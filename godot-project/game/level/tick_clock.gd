@@ -1,6 +1,6 @@
 class_name TickClock
 extends Node
-## Times all that the level's nodes do in a physics tick. Its priority makes it run last.
+## Measures how long the level's nodes take in a physics tick. Its priority makes it run last.
 
 signal measured(milliseconds: float)
 

@@ -1,7 +1,7 @@
 extends Node
-## Warns of the nearest stalker, beating faster as its way to the player gets shorter.
+## Plays a heartbeat that gets faster as the nearest stalker's path to the player gets shorter.
 
-## In cells along the way.
+## The heartbeat starts when that path is this many cells long.
 const EARSHOT: float = 12.0
 const SLOWEST_SECONDS: float = 1.1
 const FASTEST_SECONDS: float = 0.3

@@ -1,26 +1,26 @@
 class_name Maze
 extends Level
-## Reach the exit. Every ten seconds a stalker comes, and one blow from it ends the game.
+## The player must reach the exit. A stalker spawns every ten seconds, and one hit ends the game.
 
 const STALKER: PackedScene = preload("../zombies/stalker.tscn")
-## How far from the player a stalker appears, in cells as the crow flies.
+## A stalker spawns between these two straight-line distances from the player, in cells.
 const SPAWN_RING: Vector2 = Vector2(3.0, 6.0)
-## In cells a second.
+## The stalkers' speeds are in cells per second.
 const FIRST_SPEED: float = 1.9
 const SPEED_PER_WAVE: float = 0.15
 const TOP_SPEED: float = 3.2
-## In cells.
+## A stalker catches the player within this many cells.
 const CATCH_DISTANCE: float = 0.4
 
 @onready var generator: MazeGenerator = $MazeGenerator
 @onready var exit: Area3D = $Exit
-## It moves nothing, and answers how far any cell is from the exit.
+## This navigator moves nothing. It gives the distance from any cell to the exit.
 @onready var _way_out: MazeNavigator = $WayOut/MazeNavigator
 
 
 func _enter_tree() -> void:
 	super()
-	# A parent enters the tree first, so this is in time for the generator's own first maze.
+	# A parent enters the tree first, so the seed is set before the generator makes its first maze.
 	($MazeGenerator as MazeGenerator).seed = randi()
 
 

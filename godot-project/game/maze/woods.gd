@@ -1,9 +1,9 @@
 extends MultiMeshInstance3D
-## Plants trees round the maze, so that the camera sees no void.
+## Plants trees around the maze, so that the camera sees no empty space.
 
 const DEPTH: float = 36.0
 const SPACING: float = 4.0
-## Room for the player to be seen over the nearest trees.
+## This many metres around the maze stay clear, so that the nearest trees do not hide the player.
 const CLEARING: float = 3.0
 
 @export var grid: NavGrid

@@ -1,6 +1,6 @@
 class_name Arsenal
 extends Node3D
-## The player's weapons, and when each may be used again. It stands at the muzzle.
+## Holds the player's weapons and their cooldowns. The node is placed at the muzzle.
 
 signal fired(weapon: Weapon, from: Vector3, to: Vector3)
 signal thrown(from: Vector3, to: Vector3)
@@ -14,7 +14,7 @@ const FLASH_SECONDS: float = 0.04
 @export var rifle: Weapon
 @export var shotgun: Weapon
 
-## The fraction is the part of the next grenade that has recharged.
+## The fractional part says how far the next grenade has recharged.
 var grenades: float = MAX_GRENADES
 
 var _gun_wait: float = 0.0

@@ -1,21 +1,21 @@
 class_name Controls
 extends Node3D
-## What a person or the bot wants the player to do in this tick.
+## Holds what a person or the bot wants the player to do in this tick.
 
-## On the ground plane, at most 1 long.
+## The direction to walk in lies on the ground plane and has a length of at most 1.
 var movement: Vector3 = Vector3.ZERO
-## From the player to the place that is aimed at. Its Y is how far above chest height there.
+## This points from the player to the aimed position. Its Y is metres above chest height there.
 var aim: Vector3 = Vector3.FORWARD
 var fires_rifle: bool = false
 var fires_shotgun: bool = false
 var throws_grenade: bool = false
-## The rest are for the siege.
+## Only the siege uses this field and the two below.
 var builds: bool = false
 var calls_night: bool = false
-## The squad to send where it aims, or -1.
+## This is the index of the squad to send to the aimed position, or -1 for none.
 var sends_squad: int = -1
 
 
-## Brings the fields up to date.
+## Updates the fields for this tick.
 func decide() -> void:
 	pass

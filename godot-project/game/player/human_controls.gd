@@ -1,7 +1,7 @@
 extends Controls
 ## Reads the input map. The mouse or the right stick aims, whichever moved last.
 
-## How far away a stick aims, which is where a grenade lands.
+## A stick aims this many metres ahead, which is where a grenade lands.
 const STICK_RANGE: float = 13.0
 const HIGHEST_GROUND: float = 3.0
 const LOWEST_GROUND: float = -14.0
@@ -54,7 +54,8 @@ func _aim_at_pointer(camera: Camera3D) -> void:
 	aim.y = point.y - _level.combat.ground_at(point).y - Combat.BULLET_HEIGHT if hit else 0.0
 
 
-## Where a ray comes down to the height of the bullets, so that they fly through the pointer.
+## Returns the point where a ray descends to bullet height above the ground, so that bullets fly
+## through the pointer.
 func _find_chest_height(origin: Vector3, ray: Vector3) -> Vector3:
 	var point: Vector3
 	var height: float = HIGHEST_GROUND

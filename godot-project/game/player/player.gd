@@ -11,7 +11,7 @@ const GRAVITY: float = 30.0
 const RADIUS: float = 0.5
 
 @export_range(0.0, 20.0, 0.1, "suffix:m/s") var speed: float = 8.0
-## Whose agents it cannot walk through. The maze has none.
+## The player cannot walk through this crowd's agents. It is null in the maze.
 @export var horde: CrowdMultiMesh
 
 var health: float = MAX_HEALTH
@@ -63,7 +63,7 @@ func take_back_controls() -> void:
 	controls = $HumanControls
 
 
-## From now on it neither acts nor takes damage.
+## Stops the player from acting and from taking damage, for the rest of the level.
 func retire() -> void:
 	_is_retired = true
 	set_physics_process(false)

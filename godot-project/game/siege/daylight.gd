@@ -1,11 +1,11 @@
 class_name Daylight
 extends Node
-## Turns the sun into the moon, and lights the fires.
+## Blends the light from day to night, and lights the fires.
 
 const SUNSET: Color = Color(1.0, 0.55, 0.35)
 const MOON: Color = Color(0.55, 0.65, 1.0)
 const NIGHT_SKY: Color = Color(0.4, 0.42, 0.85)
-## Shares of the day's light.
+## These two energies are fractions of their daytime values.
 const MOON_ENERGY: float = 0.6
 const NIGHT_SKY_ENERGY: float = 0.8
 const FIRE_ENERGY: float = 3.5
@@ -13,7 +13,7 @@ const FIRE_ENERGY: float = 3.5
 @export var sun: DirectionalLight3D
 @export var world: WorldEnvironment
 
-## From 0 by day to 1 by night.
+## The darkness goes from 0 by day to 1 by night.
 var darkness: float = 0.0:
 	set = _set_darkness
 

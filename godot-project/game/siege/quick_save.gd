@@ -1,12 +1,12 @@
 class_name QuickSave
 extends Node
-## Saves the siege that it is a child of. A load starts the level anew, and then restores it.
+## Saves and loads its parent, the siege. A load restarts the level and then restores its state.
 
-## The nodes that save themselves, by their key in the file.
+## Maps each key in the file to a node that has save_state and load_state.
 const PARTS: Dictionary[StringName, NodePath] = {
 	&"grid": ^"NavGrid", &"horde": ^"Horde", &"garrison": ^"Garrison"
 }
-## What the scripts keep, by the path of its node.
+## These script properties are saved too. Each is written as NODE:PROPERTY.
 const PROPERTIES: Array[NodePath] = [
 	^".:seconds",
 	^".:wave",
@@ -50,7 +50,7 @@ func _unhandled_input(event: InputEvent) -> void:
 			_announce("Not loaded: " + problem)
 
 
-## Returns what went wrong, in words for the player, or "".
+## Saves the game. Returns an error message for the player, or "" on success.
 func save_game() -> String:
 	if _siege.state != Level.State.PLAYING:
 		return "the game is over"
@@ -65,7 +65,8 @@ func save_game() -> String:
 	return file.write(var_to_bytes(saved))
 
 
-## Returns what went wrong, or "". The game in hand ends only if the saved one can take its place.
+## Loads the game. Returns an error message for the player, or "" on success. The current game ends
+## only if the saved one can replace it.
 func load_game() -> String:
 	if not file.exists():
 		return "there is no saved game"
@@ -87,7 +88,7 @@ func _has_every_value(saved: Dictionary) -> bool:
 	return _siege.defences.can_load_barriers(saved.get(&"barriers"))
 
 
-## Tries them in a spare level, which never enters the tree.
+## Tries to load the parts into a spare copy of the level, which never enters the tree.
 func _has_loadable_parts(saved: Dictionary) -> bool:
 	var spare: Node = (load(_siege.scene_file_path) as PackedScene).instantiate()
 	var has_loaded: bool = _load_parts(spare, saved)
@@ -105,7 +106,7 @@ func _load_parts(level: Node, saved: Dictionary) -> bool:
 
 func _restore(saved: Dictionary) -> bool:
 	for path: NodePath in PROPERTIES:
-		_holder_of(path).set(path.get_subname(0), saved[path])
+		_node_of(path).set(path.get_subname(0), saved[path])
 	_siege.place_player(_siege.player.position)
 	_siege.defences.load_barriers(saved.barriers)
 	_siege.horde.set_night(_siege.is_night())
@@ -117,8 +118,8 @@ func _announce(text: String) -> void:
 
 
 func _value_of(path: NodePath) -> Variant:
-	return _holder_of(path).get(path.get_subname(0))
+	return _node_of(path).get(path.get_subname(0))
 
 
-func _holder_of(path: NodePath) -> Node:
+func _node_of(path: NodePath) -> Node:
 	return _siege.get_node(NodePath(path.get_concatenated_names()))

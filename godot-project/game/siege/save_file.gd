@@ -1,11 +1,11 @@
 class_name SaveFile
 extends RefCounted
-## A file of bytes with a checksum. A write that fails leaves the earlier file as it was.
+## Stores bytes in a file with a checksum. A failed write leaves the earlier file as it was.
 
 const CHECKSUM_SIZE: int = 4
 
 var path: String
-## The new file is written here, and takes the place of the old one once it has been checked.
+## A new file is written here, and replaces the old one once it has been checked.
 var draft_path: String:
 	get:
 		return path + ".new"
@@ -19,12 +19,12 @@ func exists() -> bool:
 	return FileAccess.file_exists(path) or FileAccess.file_exists(draft_path)
 
 
-## Empty if the file is missing or damaged.
+## Returns the bytes, or an empty array if the file is missing or damaged.
 func read() -> PackedByteArray:
 	return _read_from(draft_path if _has_only_a_draft() else path)
 
 
-## Returns what went wrong, in words for the player, or "".
+## Returns an error message for the player, or "" on success.
 func write(bytes: PackedByteArray) -> String:
 	if _has_only_a_draft() and DirAccess.rename_absolute(draft_path, path) != OK:
 		return "the file cannot be replaced"
@@ -34,7 +34,7 @@ func write(bytes: PackedByteArray) -> String:
 	file.store_32(hash(bytes))
 	file.store_buffer(bytes)
 	file.close()
-	# Writes are buffered and closing reports no error, so only reading shows a full disk for sure.
+	# Writes are buffered and closing reports no error, so only reading back detects a full disk.
 	if _read_from(draft_path) != bytes:
 		DirAccess.remove_absolute(draft_path)
 		return "the disk may be full"

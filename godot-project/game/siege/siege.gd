@@ -1,6 +1,6 @@
 class_name Siege
 extends Level
-## Hold the fort from one day to the next dawn.
+## The player must hold the fort through one day and one night.
 
 const DAY_SECONDS: float = 40.0
 const NIGHT_SECONDS: float = 100.0
@@ -39,7 +39,7 @@ func _physics_process(delta: float) -> void:
 	if state != State.PLAYING:
 		return
 	player.position = player.position.clamp(SiegeHorde.FIELD.position, SiegeHorde.FIELD.end)
-	_obey(player.controls)
+	_apply_controls(player.controls)
 	if wave < SiegeHorde.WAVES and seconds >= DAY_SECONDS + wave * SECONDS_PER_WAVE:
 		start_wave()
 	if till_dawn <= 0.0:
@@ -73,7 +73,7 @@ func start_wave() -> void:
 		announced.emit("THE BUTCHER", "No gate stands long against him.")
 
 
-func _obey(controls: Controls) -> void:
+func _apply_controls(controls: Controls) -> void:
 	var aimed_at: Vector3 = combat.ground_at(player.position + controls.aim)
 	if controls.builds:
 		defences.build(player.position, aimed_at)

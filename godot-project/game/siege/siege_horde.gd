@@ -1,6 +1,7 @@
 class_name SiegeHorde
 extends CrowdMultiMesh
-## The besiegers. By day they notice only what is near, and by night all hunt the player.
+## This crowd attacks the fort. By day its agents notice only what is near, and by night they all
+## chase the player.
 
 enum Kind { WALKER, RUNNER, BRUTE, BOSS }
 
@@ -9,9 +10,9 @@ const DAY_SIGHT: float = 12.0
 const ROAMERS_PER_SIDE: int = 150
 const WAVES: int = 5
 const WAVE_SIZE: int = 4800
-## Of each kind, in a batch. A wave is sent a batch a tick, which no frame notices.
+## A batch has this many agents of each kind. Spawning one batch per tick avoids a slow frame.
 const BATCH: Array[int] = [54, 5, 1]
-## A blow costs the player this many times what it costs a rifleman.
+## An attack does this many times as much damage to the player as to a rifleman.
 const PLAYER_FRAILTY: float = 4.0
 const BOSS_DEN: Vector3 = Vector3(0.0, 0.0, 80.0)
 const YARD: Vector3 = Vector3(0.0, 0.0, 6.0)
@@ -41,7 +42,7 @@ func roam() -> void:
 		spawn_in_area(ROAMERS_PER_SIDE, _border(side, 26.0, 70.0), 0.0, Kind.WALKER)
 
 
-## With no sight range, a kind needs to notice nothing.
+## At night the sight range is 0, so the agents chase the player without having to see them first.
 func set_night(is_night: bool) -> void:
 	for kind: CrowdKind in kinds:
 		kind.sight_range = 0.0 if is_night else DAY_SIGHT
@@ -54,11 +55,11 @@ func send_wave() -> void:
 
 func send_boss() -> void:
 	boss = spawn(BOSS_DEN, Kind.BOSS)
-	# Left to himself he would stop under the first rifleman on the wall.
+	# Without an order, the boss would stop below the first rifleman on the wall.
 	order_move([boss], YARD)
 
 
-## From 1 down to 0, which it also is before he has come.
+## Returns the boss's health as a fraction from 0 to 1. It is 0 before he spawns.
 func get_boss_health() -> float:
 	return get_agent_health(boss) / kinds[Kind.BOSS].health if is_alive(boss) else 0.0
 
@@ -68,7 +69,7 @@ func wipe_out() -> void:
 	damage_radius(Vector3.ZERO, FIELD.size.length(), kinds[Kind.BOSS].health, true)
 
 
-## One of four strips that together ring the fort, between two distances from its middle.
+## Returns one of four strips that surround the fort, between two distances from its middle.
 func _border(side: int, near: float, far: float) -> AABB:
 	var strip: AABB = AABB(Vector3(-far, 0.0, near), Vector3(far + near, 0.0, far - near))
 	return Transform3D(Basis(Vector3.UP, side * PI / 2.0)) * strip

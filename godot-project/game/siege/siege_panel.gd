@@ -1,5 +1,5 @@
 extends Control
-## What the siege adds to the screen: timber, gates, the boss, squads and headshots.
+## Shows the siege's part of the HUD: timber, gates, the boss, squads and headshots.
 
 @export var siege: Siege
 

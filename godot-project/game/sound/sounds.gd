@@ -4,7 +4,7 @@ extends Node
 
 signal played(sound: StringName)
 
-## A shotgun hits dozens at once, and that should sound like one hit.
+## A shotgun hits dozens of agents at once, and that should sound like one hit.
 const TICKS_BETWEEN_REPEATS: int = 3
 
 ## With no sound card, mixing would fall behind a game that runs faster than real time.

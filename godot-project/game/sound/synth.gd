@@ -1,24 +1,24 @@
 class_name Synth
 extends AudioStreamPlayer
-## A sound made from a sliding tone and filtered noise. The game has no sound files.
+## Synthesises a sound from a sliding tone and filtered noise. The game has no sound files.
 
 const RATE: int = 22050
 ## Starting at full volume would click.
 const ATTACK_SECONDS: float = 0.003
 
-## By node name, so that a restart renders nothing again.
+## The sounds are cached by node name, so that a restart does not render them again.
 static var _rendered: Dictionary[StringName, AudioStreamWAV] = {}
 
-## The sound is repeated for each of these, that many semitones higher.
+## The sound plays once for each note. A note is the number of semitones to raise the pitch by.
 @export var notes: PackedInt32Array = [0]
 @export_range(0.01, 2.0, 0.01, "suffix:s") var note_seconds: float = 0.2
 @export_range(20.0, 4000.0, 1.0, "suffix:Hz") var start_pitch: float = 440.0
 @export_range(20.0, 4000.0, 1.0, "suffix:Hz") var end_pitch: float = 440.0
-## From 0, a sine, to 1, nearly a square wave.
+## At 0 the tone is a sine wave, and at 1 it is nearly a square wave.
 @export_range(0.0, 1.0) var grit: float = 0.0
 @export_range(0.0, 1.0) var noise: float = 0.0
 @export_range(50.0, 10000.0, 1.0, "suffix:Hz") var noise_cutoff: float = 4000.0
-## The higher, the sooner each note dies away.
+## A higher value makes each note fade sooner.
 @export_range(0.1, 8.0) var decay: float = 2.0
 @export_range(0.0, 0.5) var pitch_variation: float = 0.0
 

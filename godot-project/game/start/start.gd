@@ -1,5 +1,5 @@
 extends Control
-## Offers the levels. Each button is named for the folder of its level.
+## The start screen offers the levels. Each button is named after the folder of its level.
 
 const LEVEL_ARGUMENT: String = "--level="
 
@@ -17,7 +17,7 @@ func _ready() -> void:
 	for argument: String in OS.get_cmdline_user_args():
 		if argument.begins_with(LEVEL_ARGUMENT):
 			wanted = argument.trim_prefix(LEVEL_ARGUMENT)
-	# Only as the game starts, or the player could never come back here.
+	# This happens only at startup. Otherwise the player could never return to this screen.
 	if wanted and Engine.get_process_frames() == 0:
 		_play.call_deferred(wanted)
 

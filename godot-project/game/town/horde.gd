@@ -1,10 +1,10 @@
 class_name Horde
 extends CrowdMultiMesh
-## The thousands. The crowd node moves and draws them, and this adds what they do to the player.
+## The crowd node moves and draws the zombies. This script adds waves and damage to the player.
 
 enum Kind { WALKER, BRUTE }
 
-## For each point of a kind's attack damage.
+## The player loses this much health for each point of a kind's attack damage.
 const DAMAGE_PER_BLOW: float = 3.0
 
 const FIRST_SPEED: float = 3.0

@@ -1,5 +1,5 @@
 extends Control
-## The whole town, turned as the camera sees it. Its children are scaled to draw in metres.
+## Shows the whole town, rotated to match the camera. Its children are scaled to draw in metres.
 
 const GROUND: Color = Color(0.07, 0.06, 0.13, 0.96)
 const STREET: Color = Color(0.33, 0.32, 0.47)

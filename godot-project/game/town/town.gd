@@ -1,6 +1,6 @@
 class_name Town
 extends Level
-## Collect every coin before the horde fills the streets.
+## The player must collect every coin before the horde fills the streets.
 
 const COIN: PackedScene = preload("coin.tscn")
 const COIN_COUNT: int = 12
@@ -20,7 +20,7 @@ var coins: Array[Coin] = []
 
 func _enter_tree() -> void:
 	super()
-	# A parent enters the tree first, so this is in time for the generator's own first town.
+	# A parent enters the tree first, so the seed is set before the generator makes its first town.
 	($RoadGenerator as RoadGenerator).seed = randi()
 
 

@@ -1,6 +1,6 @@
 class_name Waves
 extends Timer
-## Sends a wave each time it runs out: more of the horde, stalkers, and a pack of hunters.
+## Sends a wave at each timeout. A wave has more horde agents, stalkers and a pack of hunters.
 
 const STALKER: PackedScene = preload("../zombies/stalker.tscn")
 const HUNTER: PackedScene = preload("../zombies/hunter.tscn")
@@ -9,7 +9,7 @@ const SPAWNS_PER_TICK: int = 50
 const HORDE_DISTANCE: float = 26.0
 const MOST_STALKERS: int = 8
 const MOST_HUNTERS: int = 6
-## From the player, in cells: the least and the most.
+## Stalkers and hunters spawn between these two distances from the player, in cells.
 const SPAWN_RING: Vector2 = Vector2(40.0, 55.0)
 
 @export var town: Town
@@ -36,14 +36,14 @@ func start_next() -> void:
 	_send_hunters(mini(town.wave + 2, MOST_HUNTERS) - _count(&"hunter"))
 
 
-## The pack starts together, and each member is given another side of the player.
+## The hunters spawn together, and each is assigned a different side of the player.
 func _send_hunters(count: int) -> void:
-	var den: Vector2i = _pick_distant_cell()
-	var to_den: Vector2 = Vector2(den - town.get_player_cell())
+	var spawn_cell: Vector2i = _pick_distant_cell()
+	var to_spawn: Vector2 = Vector2(spawn_cell - town.get_player_cell())
 	for index: int in count:
 		var hunter: Hunter = HUNTER.instantiate()
-		hunter.side = to_den.angle() + TAU * index / count
-		town.add_zombie(hunter, town.grid.get_random_cell(den, 0.0, 4.0))
+		hunter.side = to_spawn.angle() + TAU * index / count
+		town.add_zombie(hunter, town.grid.get_random_cell(spawn_cell, 0.0, 4.0))
 
 
 func _pick_distant_cell() -> Vector2i:

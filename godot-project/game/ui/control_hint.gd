@@ -1,6 +1,6 @@
 @tool
 extends HBoxContainer
-## One control on the screen, named for the device that was used last.
+## Shows one control on the screen, with its key or button on the device that was used last.
 
 const STICK_THRESHOLD: float = 0.5
 

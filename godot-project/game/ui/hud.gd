@@ -39,13 +39,13 @@ func _process(delta: float) -> void:
 		"Agents  %s\nTick  %.1f ms"
 		% [Numbers.grouped(_level.get_agent_count()), _level.clock.average_milliseconds]
 	)
-	var dread: float = maxf(1.0 - player.health / LOW_HEALTH, 0.0) * 0.6
-	_wound.modulate.a = move_toward(_wound.modulate.a, dread, 2.0 * delta)
+	var low_health_alpha: float = maxf(1.0 - player.health / LOW_HEALTH, 0.0) * 0.6
+	_wound.modulate.a = move_toward(_wound.modulate.a, low_health_alpha, 2.0 * delta)
 
 
 func _announce(title: String, subtitle: String, seconds: float) -> void:
 	(%BannerTitle as Label).text = title
-	# With no title, the text moves up and clears the menu.
+	# Without a title, the subtitle moves up, where the menu does not cover it.
 	(%BannerTitle as Label).visible = not title.is_empty()
 	(%BannerSubtitle as Label).text = subtitle
 	if _banner_fade:

@@ -1,8 +1,8 @@
 extends CanvasLayer
-## The pause, win and lose screens of the level that it is a child of, and the keys that leave it.
+## Shows the pause, win and lose screens of its parent level, and handles the keys that leave it.
 
 const START_SCREEN: String = "res://game/start/start.tscn"
-## The player sees how it ended before the screen covers it.
+## The result screen waits this many seconds, so that the player sees how the game ended.
 const RESULT_DELAY: float = 1.4
 const WON_COLOR: Color = Color(1.0, 0.82, 0.3)
 const LOST_COLOR: Color = Color(1.0, 0.4, 0.36)

@@ -1,5 +1,5 @@
 class_name Numbers
-## Formats figures for the screen.
+## Formats numbers for the screen.
 
 
 ## 12345 becomes "12,345".

@@ -2,20 +2,20 @@ class_name Hunter
 extends Zombie
 ## Circles to its own side of the player, and attacks from there.
 
-## How far from the player it circles, in cells: the least and the most.
+## It circles between these two distances from the player, in cells.
 const RING: Vector2 = Vector2(16.0, 24.0)
-## A longer arc at a time would cut through the middle.
+## It circles by at most this angle at a time. A longer arc would cut through the middle.
 const ARC: float = PI * 0.4
 const CANDIDATES: int = 12
-## It is in place within this angle of its side.
+## It stops circling once it is within this angle of its side.
 const TOLERANCE: float = PI / 6.0
-## Nearer than this to the player, it forgets about flanking.
+## Within this many metres of the player, it stops circling and attacks.
 const POUNCE_DISTANCE: float = 6.0
 
-## The direction from the player in which it wants to be, as an angle on the grid.
+## It attacks from this direction, which is an angle on the grid as seen from the player.
 var side: float
 
-## It gives up on a player who keeps running.
+## It stops circling after this many arcs, in case the player keeps running.
 var _arcs_left: int = 4
 
 @onready var agent: AStarAgent = $Navigator
@@ -23,15 +23,15 @@ var _arcs_left: int = 4
 
 func _ready() -> void:
 	super()
-	_circle_on()
+	_walk_next_arc()
 
 
 func _physics_process(_delta: float) -> void:
 	if position.distance_to(player.position) < POUNCE_DISTANCE:
-		_pounce()
+		_chase_player()
 
 
-func _circle_on() -> void:
+func _walk_next_arc() -> void:
 	_arcs_left -= 1
 	var wanted: float = rotate_toward(_bearing_of(position), side, ARC)
 	var best: Vector3
@@ -48,7 +48,7 @@ func _circle_on() -> void:
 	agent.set_goal_position_3d(best)
 
 
-func _pounce() -> void:
+func _chase_player() -> void:
 	if agent.target != player:
 		agent.target = player
 
@@ -60,9 +60,9 @@ func _bearing_of(place: Vector3) -> float:
 func _on_navigation_finished() -> void:
 	var is_in_place: bool = absf(angle_difference(_bearing_of(position), side)) < TOLERANCE
 	if is_in_place or _arcs_left == 0 or agent.target:
-		_pounce()
+		_chase_player()
 	else:
-		_circle_on()
+		_walk_next_arc()
 
 
 func _on_attacked(_target: Node) -> void:

@@ -1,6 +1,6 @@
 class_name Stalker
 extends Zombie
-## Follows the player by the shortest way, down the field that all stalkers share.
+## Chases the player by the shortest path, on the distance field that all stalkers share.
 
 const STRIKE_INTERVAL: float = 1.0
 const REACH: float = 2.0

@@ -1,6 +1,6 @@
 class_name Zombie
 extends Area3D
-## A single zombie, from fading in to fading out. A navigator that is its child moves it.
+## The base of stalkers and hunters, which are nodes of their own. A child navigator moves each.
 
 signal died
 
@@ -11,7 +11,7 @@ const HALTED_OPACITY: float = 0.35
 @export var kind: StringName
 @export var health: float = 1.0
 @export var damage: float = 10.0
-## The horde reads this, and keeps that far away.
+## The horde's agents read this property, and keep this far away.
 @export_range(0.1, 2.0, 0.05, "suffix:m") var radius: float = 0.8
 
 var player: Player
@@ -21,7 +21,7 @@ var _fade: Tween
 var _has_struck: bool = false
 
 @onready var figure: Figure = $Figure
-## A MazeNavigator or an AStarAgent, which have the members that are used here in common.
+## This is a MazeNavigator or an AStarAgent. Both have the members that this script uses.
 @onready var _navigator: Node = $Navigator
 
 
@@ -48,7 +48,7 @@ func strike() -> void:
 	_has_struck = false
 
 
-## Stops for good. Unless its own blow has ended the game, it turns translucent.
+## Stops the zombie permanently. It turns translucent, unless its own attack ended the game.
 func halt() -> void:
 	_set_walking(false)
 	_fade_to(1.0 if _has_struck else HALTED_OPACITY)
@@ -62,7 +62,7 @@ func _die() -> void:
 	remove_from_group(LIVING)
 	collision_layer = 0
 	set_physics_process(false)
-	# At once, so that a hunter gives up its cell.
+	# The navigator is freed before the fade, so that a hunter releases its cell.
 	_navigator.queue_free()
 	figure.fall()
 	_fade_to(0.0, Figure.FALL_SECONDS).tween_callback(queue_free)

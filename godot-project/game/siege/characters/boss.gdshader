@@ -15,6 +15,6 @@ void vertex() {
 
 void fragment() {
 	ALBEDO = color;
-	// He is hit so often that the usual flash would keep him white.
+	// The boss is hit so often that the usual flash would keep him white.
 	EMISSION = color * (glow + 0.25 * flash);
 }

@@ -1,20 +1,21 @@
 class_name Barrier
 extends Node3D
-## A row of breakable cells along its X axis. It has no collider, so the player climbs over it.
+## A barrier is a row of breakable cells along the node's X axis. It has no collider, so the player
+## can cross it.
 
-## The horde goes this many metres out of its way to avoid it.
+## The horde takes a detour of up to this many metres to avoid a barrier.
 const DETOUR: float = 15.0
 const SHUDDER: float = 0.05
 
-## In cells.
+## The width is in cells.
 @export var width: int = 5
-## Shots and sight pass over it above this.
+## The height is in metres. Shots and lines of sight pass over the barrier above it.
 @export var height: float = 1.0
 @export var full_health: float = 100.0
 
 var health: float = 0.0
 
-## The height of the bare ground in each of its cells, which comes back when it falls.
+## Holds the height of the bare ground in each cell, which is restored when the barrier falls.
 var _ground: Dictionary[Vector2i, float] = {}
 
 @onready var _timber: Node3D = $Timber
@@ -36,13 +37,14 @@ func get_cells(grid: NavGrid) -> Array[Vector2i]:
 	return cells
 
 
-## Call it while the cells are bare, as the grid keeps only one height for each.
+## Records the ground's heights. Call it before the barrier raises its cells, because the grid keeps
+## only one height for each.
 func remember_ground(grid: NavGrid) -> void:
 	for cell: Vector2i in get_cells(grid):
 		_ground[cell] = grid.get_height(cell)
 
 
-## Raises it if it has fallen.
+## Adds health, and puts the barrier back up if it has fallen.
 func mend(grid: NavGrid, amount: float) -> void:
 	if health <= 0.0:
 		_timber.rotation.x = 0.0
@@ -53,7 +55,7 @@ func mend(grid: NavGrid, amount: float) -> void:
 	health = minf(health + amount, full_health)
 
 
-## Returns whether that broke it.
+## Damages the barrier, and returns whether this hit broke it.
 func strike(grid: NavGrid, amount: float) -> bool:
 	if health <= 0.0:
 		return false

@@ -1,6 +1,6 @@
 class_name Defences
 extends Node3D
-## The gates and the barricades, which are its children, and the timber that they cost.
+## Manages the gates and barricades, which are its children, and the timber that they cost.
 
 signal built
 signal fell(barrier: Barrier)
@@ -9,11 +9,11 @@ const BARRICADE: PackedScene = preload("barricade.tscn")
 const REACH: float = 24.0
 const MOST_TIMBER: float = 8.0
 const SECONDS_PER_TIMBER: float = 4.0
-## Building this near to a gate mends it instead.
+## Building within this many metres of a gate repairs the gate instead.
 const GATE_RADIUS: float = 4.0
 const HEALTH_PER_TIMBER: float = 60.0
 const DAMAGE_PER_BLOW: float = 3.0
-## The most that the ground may rise or fall under a barricade.
+## The ground under a barricade may rise or fall by at most this many metres.
 const UNEVENNESS: float = 0.7
 const BOSS_REACH: float = 4.5
 const BOSS_DAMAGE_PER_SECOND: float = 60.0
@@ -34,7 +34,7 @@ func _physics_process(delta: float) -> void:
 	if horde.is_alive(horde.boss):
 		for barrier: Barrier in get_children():
 			if barrier.position.distance_to(horde.get_agent_position(horde.boss)) < BOSS_REACH:
-				_strike(barrier, BOSS_DAMAGE_PER_SECOND * delta)
+				_damage_barrier(barrier, BOSS_DAMAGE_PER_SECOND * delta)
 
 
 func close_gates() -> void:
@@ -42,26 +42,26 @@ func close_gates() -> void:
 		gate.mend(grid, gate.full_health)
 
 
-## Mends the gate at a place, or else puts a barricade there that faces the builder.
+## Repairs the gate near [param at], or else builds a barricade there that faces the builder.
 func build(builder: Vector3, at: Vector3) -> void:
 	if timber >= 1.0 and builder.distance_to(at) <= REACH and _try_to_build(at, at - builder):
 		timber -= 1.0
 		built.emit()
 
 
-## The transform and the health of each barrier. The grid saves their cells.
+## Returns the transform and the health of each barrier. The grid saves their cells.
 func save_barriers() -> Array:
 	return get_children().map(func(it: Barrier) -> Array: return [it.transform, it.health])
 
 
-## Whether a value from a file has the shape that [method save_barriers] gives.
+## Returns whether a value from a file has the format of [method save_barriers].
 func can_load_barriers(saved: Variant) -> bool:
 	var is_barrier: Callable = func(it: Variant) -> bool:
 		return it is Array and it.size() == 2 and it[0] is Transform3D and it[1] is float
 	return saved is Array and saved.size() >= gates.size() and saved.all(is_barrier)
 
 
-## For a level that has just begun, and whose grid is yet to be loaded.
+## Restores the barriers. Call it on a level that has just started, before its grid is loaded.
 func load_barriers(saved: Array) -> void:
 	for index: int in saved.size():
 		if index >= gates.size():
@@ -92,7 +92,7 @@ func _try_to_build(at: Vector3, away: Vector3) -> bool:
 	return true
 
 
-## The cells of a fallen gate are kept free, so that it can be mended.
+## The cells of a fallen gate are kept free, so that it can be repaired.
 func _can_build_on(cell: Vector2i, height: float) -> bool:
 	for gate: Barrier in gates:
 		if cell in gate.get_cells(grid):
@@ -100,7 +100,7 @@ func _can_build_on(cell: Vector2i, height: float) -> bool:
 	return not grid.is_solid(cell) and absf(grid.get_height(cell) - height) <= UNEVENNESS
 
 
-func _strike(barrier: Barrier, amount: float) -> void:
+func _damage_barrier(barrier: Barrier, amount: float) -> void:
 	if barrier.strike(grid, amount):
 		fell.emit(barrier)
 		if barrier not in gates:
@@ -108,8 +108,8 @@ func _strike(barrier: Barrier, amount: float) -> void:
 			barrier.queue_free()
 
 
-func _on_cells_attacked(cells: Array[Vector2i], blows: PackedInt32Array) -> void:
+func _on_cells_attacked(cells: Array[Vector2i], attack_counts: PackedInt32Array) -> void:
 	for barrier: Barrier in get_children():
 		for cell: Vector2i in barrier.get_cells(grid):
 			if cell in cells:
-				_strike(barrier, blows[cells.find(cell)] * DAMAGE_PER_BLOW)
+				_damage_barrier(barrier, attack_counts[cells.find(cell)] * DAMAGE_PER_BLOW)

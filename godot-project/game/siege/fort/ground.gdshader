@@ -16,7 +16,7 @@ void fragment() {
 	NORMAL = facet * sign(dot(facet, VIEW));
 	float ragged = sin(place.x * 0.9 + sin(place.z * 0.7) * 2.0) * sin(place.z * 1.1) * 0.45;
 	float yard = max(abs(place.x), abs(place.z)) - 17.5;
-	// A road leaves by each gate, and bends with the distance.
+	// A road leaves from each gate, and bends more with distance.
 	vec2 bent = place.xz + sin(place.zx * 0.08) * max(place.zx - 20.0, 0.0) * 0.22;
 	float roads = min(place.z > 0.0 ? abs(bent.x) : 9.0, place.x > 0.0 ? abs(bent.y) : 9.0) - 3.0;
 	vec3 grass = mix(valley, hilltop, smoothstep(-13.0, 0.0, place.y));

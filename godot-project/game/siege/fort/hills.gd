@@ -4,7 +4,7 @@ extends StaticBody3D
 
 const HALF_SIDE: int = 160
 const SPACING: int = 4
-## How far from the middle the level top ends, and the slope that leads down from it.
+## The level top ends at TOP metres from the middle, and the slope below it ends at FOOT metres.
 const TOP: float = 25.0
 const FOOT: float = 52.0
 const DEPTH: float = 8.0
@@ -13,7 +13,7 @@ const DEPTH: float = 8.0
 static func height_at(x: float, z: float) -> float:
 	var hills: float = 2.2 * sin(x * 0.071 + 1.0) * cos(z * 0.063)
 	hills += 1.3 * sin(x * 0.13 - z * 0.11) + 2.0 * sin((x + z) * 0.037)
-	# The top is a square with round corners, as the fort is.
+	# The top is a square with rounded corners, like the fort.
 	return (hills - DEPTH) * smoothstep(TOP, FOOT, pow(x ** 4 + z ** 4, 0.25))
 
 

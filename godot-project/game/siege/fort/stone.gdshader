@@ -12,7 +12,7 @@ void vertex() {
 }
 
 void fragment() {
-	// By the place in the world, so that the courses run on from one piece to the next.
+	// The pattern uses world coordinates, so that the rows of stones line up across pieces.
 	vec2 blocks = facing.y > 0.5 ? place.xz / vec2(1.5, 1.0) : vec2(place.x + place.z, place.y) / vec2(1.2, 0.6);
 	blocks += 0.03;
 	blocks.x += floor(blocks.y) * 0.5;

@@ -1,6 +1,6 @@
 class_name Garrison
 extends CrowdMultiMesh
-## Three squads of riflemen. As their team is not the horde's, they shoot it by themselves.
+## These three squads of riflemen attack the horde by themselves, because it is on another team.
 
 const SQUAD_SIZE: int = 10
 const COLORS: Array[Color] = [Color(0.4, 0.8, 1.0), Color(1.0, 0.85, 0.35), Color(1.0, 0.6, 0.85)]
@@ -8,7 +8,7 @@ const MUZZLE: Vector3 = Vector3(0.0, 1.4, 0.0)
 
 @export var horde: CrowdMultiMesh
 @export var tracers: Tracers
-## Each shows where its squad has been sent.
+## Each flag shows where its squad has been sent.
 @export var flags: Array[Node3D]
 
 var squads: Array[PackedInt64Array] = []
@@ -43,6 +43,6 @@ func count_living(squad: int) -> int:
 func _on_agents_attacked(_victim: Node, ids: PackedInt64Array) -> void:
 	for id: int in ids:
 		var from: Vector3 = get_agent_position(id)
-		var foe: int = horde.get_nearest(from, kinds[0].attack_range + 2.0)
-		if foe != -1:
-			tracers.add(from + MUZZLE, horde.get_agent_position(foe) + MUZZLE)
+		var enemy: int = horde.get_nearest(from, kinds[0].attack_range + 2.0)
+		if enemy != -1:
+			tracers.add(from + MUZZLE, horde.get_agent_position(enemy) + MUZZLE)

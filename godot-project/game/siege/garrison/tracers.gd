@@ -1,11 +1,11 @@
 class_name Tracers
 extends MeshInstance3D
-## Streaks that show the garrison's shots for a moment.
+## Draws a short-lived streak for each of the garrison's shots.
 
 const TICKS: int = 7
 const HALF_WIDTH: float = 0.07
 
-## Each is its start, its end and the tick in which it was fired.
+## Each shot holds its start, its end and the tick in which it was fired.
 var _shots: Array[Array] = []
 var _streaks: ImmediateMesh = ImmediateMesh.new()
 
