@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 
-# install_packages PACKAGE...: installs them with apt, unless all are there.
+# install_packages PACKAGE... installs the packages with apt, unless all are installed already.
 install_packages() {
   local as_root=(env DEBIAN_FRONTEND=noninteractive)
   [[ $(dpkg-query --show --showformat '${db:Status-Status}\n' "$@" 2>/dev/null |

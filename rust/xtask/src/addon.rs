@@ -1,4 +1,4 @@
-//! The folder that a user copies, and the library in it.
+//! Builds the addon: the folder that a user copies, and the library in it.
 
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX, OS};
 use std::path::{Path, PathBuf};
@@ -9,19 +9,19 @@ use crate::godot::ARCHITECTURE;
 use crate::platform::Platform;
 use crate::{cross, files, notices, process, repo};
 
-/// Where the addon lies in any Godot project.
+/// The addon has this path in any Godot project.
 pub const FOLDER: &str = "addons/shamble";
 
-/// The Godot that a library is for.
+/// The kind of Godot build that a library is made for.
 #[derive(Clone, Copy)]
 pub enum Engine {
     Full,
-    /// Compiled without some of its classes.
+    /// The engine was compiled without some of its classes.
     Trimmed,
 }
 
 impl Engine {
-    /// Cargo's arguments that select such a library.
+    /// Returns the cargo arguments that build the library for this engine.
     pub(crate) fn package(self) -> &'static [&'static str] {
         match self {
             Self::Full => &["--package=shamble-godot"],
@@ -38,25 +38,28 @@ pub fn folder() -> PathBuf {
     repo::godot_project().join(FOLDER)
 }
 
-/// What a user gets. On Windows the editor loads a copy of the library whose name starts with `~`.
+/// Lists the files that a user gets. It leaves out the copy of the library, whose name starts with
+/// `~`, that the editor makes on Windows.
 pub fn shipped_files() -> Result<Vec<String>> {
     let mut paths = files::list(&folder())?;
     paths.retain(|path| !path.starts_with("bin/~"));
     Ok(paths)
 }
 
-/// This platform's library, as shamble.gdextension names it.
+/// Returns the path of this platform's library, as shamble.gdextension names it.
 pub fn library() -> PathBuf {
     let name = format!("{DLL_PREFIX}shamble.{OS}.{ARCHITECTURE}{DLL_SUFFIX}");
     folder().join("bin").join(name)
 }
 
-/// One optimised library serves the editor and exports, since a crowd is unusable without that.
+/// Builds one optimised library for both the editor and exports. An unoptimised crowd is too slow
+/// to use.
 pub fn build() -> Result<()> {
     build_for(None, Engine::Full)
 }
 
-/// With no `platform` it is this machine's, from Rust's own linker and with symbols for a profiler.
+/// Without a `platform`, this builds for this machine with Rust's default linker, and keeps the
+/// symbols for a profiler.
 pub fn build_for(platform: Option<Platform>, engine: Engine) -> Result<()> {
     match platform {
         Some(platform) => {

@@ -1,4 +1,4 @@
-//! `cargo xtask bench`: the scripts of tests/bench, in an exported release game.
+//! `cargo xtask bench` runs the scripts of tests/bench in an exported release game.
 
 use std::path::Path;
 use std::process::Command;
@@ -9,7 +9,7 @@ use crate::godot::{Godot, log};
 use crate::stage::{self, Stage};
 use crate::{addon, export, files, process};
 
-/// A release game runs only its main scene, and holds its output back unless told not to.
+/// A release game runs only its main scene, and buffers its output by default.
 const SETTINGS: &str = r#"
 [application]
 run/main_scene="res://tests/harness/bench_runner.tscn"
@@ -27,7 +27,7 @@ pub fn run(filter: Option<&str>, only_export: bool, baseline: Option<&Path>) -> 
     log::run_aloud(command)
 }
 
-/// The program that runs the benchmarks.
+/// Builds and exports the benchmarks, and returns the command that runs them.
 fn prepare(baseline: Option<&Path>) -> Result<Command> {
     let godot = Godot::find()?;
     addon::build()?;

@@ -1,4 +1,4 @@
-//! Somewhere to open a window.
+//! Finds or starts a display on which Godot can open a window.
 
 use std::process::Command;
 use std::time::Duration;
@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use crate::process::{self, Watched};
 use crate::repo;
 
-/// Whether the user has a screen.
+/// Returns whether the user has a screen.
 pub fn is_present() -> bool {
     let is_set = |name| repo::setting(name).is_some();
     cfg!(any(windows, target_os = "macos")) || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
@@ -21,7 +21,7 @@ pub enum Display {
 }
 
 impl Display {
-    /// `None` when there is neither a screen nor Xvfb.
+    /// Returns `None` when there is neither a screen nor Xvfb.
     pub fn open() -> Result<Option<Self>> {
         if is_present() {
             return Ok(Some(Self::Real));

@@ -1,4 +1,4 @@
-//! Exporting a project as a release game.
+//! Exports a project as a release game.
 
 use std::env::{self, consts::OS};
 use std::path::{Path, PathBuf};
@@ -9,7 +9,7 @@ use anyhow::Result;
 use crate::godot::{ARCHITECTURE, Godot, log};
 use crate::{files, repo};
 
-/// Runs the game that was exported into `folder`.
+/// Returns the command that runs the game that was exported into `folder`.
 pub fn command(folder: &Path) -> Command {
     let mut command = Command::new(program(folder));
     command.env("GODOT_SILENCE_ROOT_WARNING", "1");
@@ -23,11 +23,11 @@ fn program(folder: &Path) -> PathBuf {
     })
 }
 
-/// The template that release games are made from, if one is installed. On macOS an export is a
-/// signed bundle, which we do not make.
+/// Returns the release export template, if one is installed. macOS is not supported, because an
+/// export there is a signed bundle.
 pub fn release_template(godot: &Godot) -> Option<PathBuf> {
     let folder = godot.program().parent()?;
-    // Debian's packages: unpacked behind a wrapper script, or installed.
+    // Debian's packages are either unpacked behind a wrapper script or installed on the system.
     let debian =
         ["../root/usr/bin", "."].map(|bin| folder.join(bin).join("godot-template-release"));
     let own = match OS {
@@ -38,7 +38,7 @@ pub fn release_template(godot: &Godot) -> Option<PathBuf> {
     candidates.find(|path| path.is_file())
 }
 
-/// Where the editor's Manage Export Templates puts the one called `name`.
+/// Returns the path where the editor's Manage Export Templates puts the template called `name`.
 pub fn official_template(godot: &Godot, name: &str) -> Option<PathBuf> {
     let data = match OS {
         "windows" => PathBuf::from(repo::setting("APPDATA")?),
@@ -66,10 +66,10 @@ pub fn release(godot: &Godot, template: &Path, project: &Path, folder: &Path) ->
 }
 
 pub struct Preset<'a> {
-    /// As the editor's export dialog names it.
+    /// The platform has the name that the editor's export dialog gives it.
     pub platform: &'a str,
     pub template: &'a Path,
-    /// Lines of export_presets.cfg.
+    /// These lines are added to the options in export_presets.cfg.
     pub options: &'a str,
 }
 

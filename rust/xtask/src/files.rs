@@ -1,4 +1,4 @@
-//! Listing and copying files.
+//! Lists, reads, writes and copies files.
 
 use std::fs::{self, File};
 use std::path::Path;
@@ -6,8 +6,8 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use walkdir::WalkDir;
 
-/// The files under `folder`, sorted, as relative paths with forward slashes. Hidden ones, such
-/// as Godot's cache, are left out, and a folder that does not exist has none.
+/// Returns the files under `folder`, sorted, as relative paths with forward slashes. It leaves out
+/// hidden files, such as Godot's cache. A missing folder gives an empty list.
 pub fn list(folder: &Path) -> Result<Vec<String>> {
     if !folder.exists() {
         return Ok(Vec::new());
@@ -38,8 +38,8 @@ pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     fs::write(path, contents).with_context(|| format!("cannot write {}", path.display()))
 }
 
-/// Copies unless size and time agree. The new file replaces the old one in a single step, since
-/// writing into a library crashes an editor that has it loaded.
+/// Copies a file unless its size and modification time already match. The new file replaces the old
+/// one in a single step, since writing into a library crashes an editor that has it loaded.
 pub fn copy_if_changed(from: &Path, to: &Path) -> Result<()> {
     let stamp = |path| fs::metadata(path).and_then(|file| Ok((file.len(), file.modified()?)));
     let copy = || -> Result<()> {

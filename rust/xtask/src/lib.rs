@@ -1,4 +1,4 @@
-//! What `cargo xtask` does. It is a library only so that the tests in tests/tooling can call it.
+//! Implements `cargo xtask`. It is a library only so that the tests in tests/tooling can call it.
 
 pub mod addon;
 pub mod bench;

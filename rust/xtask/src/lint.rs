@@ -1,4 +1,4 @@
-//! `cargo xtask lint`. Every check runs, so that one pass shows all there is to mend.
+//! `cargo xtask lint` runs every check even if one fails, so that one pass shows all the problems.
 
 use std::env::consts::EXE_SUFFIX;
 use std::path::PathBuf;
@@ -10,10 +10,11 @@ use crate::godot::{Godot, log};
 use crate::stage::Stage;
 use crate::{addon, files, process, repo, tools};
 
-/// Pinned, since the format changes between releases.
+/// The version is pinned, since the format changes between releases.
 const GDTOOLKIT_VERSION: &str = "4.5.0";
 const GDSCRIPT_FOLDERS: [&str; 2] = ["godot-project", "tests"];
-/// Godot spares addons its warnings: up to 4.5 by the first setting, later by the second.
+/// Godot hides warnings in addons by default. The first setting shows them up to Godot 4.5, and the
+/// second in later versions.
 const STRICT_SETTINGS: &str = r#"
 [debug]
 gdscript/warnings/exclude_addons=false
@@ -25,7 +26,7 @@ pub fn run(fix: bool) -> Result<()> {
     let check = (!fix).then_some("--check");
     let outcomes = [
         process::run(repo::cargo().args(["fmt", "--all"]).args(check)),
-        // Apart, so that the other crates' features do not make godot compile once more.
+        // Clippy runs twice, so that the other crates' features do not make `godot` compile again.
         clippy(&["--workspace", "--exclude", "shamble-godot"]),
         clippy(&["--package", "shamble-godot"]),
         gdtoolkit("gdformat", check),
@@ -53,7 +54,8 @@ fn gdtoolkit(tool: &str, flag: Option<&str>) -> Result<()> {
     process::run(command.args(flag).args(GDSCRIPT_FOLDERS))
 }
 
-/// The user's copy if it is the right version, else one in a virtual environment of our own.
+/// Returns the user's copy of `tool` if it has the right version, or else installs one in a virtual
+/// environment.
 fn find_gdtoolkit(tool: &str) -> Result<PathBuf> {
     let fits = |program: &PathBuf| {
         process::stdout(Command::new(program).arg("--version"))
@@ -91,7 +93,7 @@ fn check_project(fix: bool) -> Result<()> {
     Ok(())
 }
 
-/// Has Godot compile every script of `stage`, which was prepared with the strict settings.
+/// Makes Godot compile every script of `stage`, which was prepared with the strict settings.
 fn check_types(godot: &Godot, stage: &Stage) -> Result<()> {
     let mut command = godot.headless(stage.folder());
     command.arg("--script");

@@ -20,10 +20,10 @@ xflags::xflags! {
         cmd editor {}
         /// Build the optimised addon in godot-project/addons/shamble.
         cmd build {
-            /// For this platform, as it is shipped: linux.x86_64, linux.arm64, windows.x86_64,
-            /// macos.x86_64, macos.arm64, web.wasm32, android.arm64 or ios.arm64.
+            /// Build the shipped library for this platform: linux.x86_64, linux.arm64,
+            /// windows.x86_64, macos.x86_64, macos.arm64, web.wasm32, android.arm64 or ios.arm64.
             optional --target platform: Platform
-            /// For a Godot that was compiled without some of its classes.
+            /// Build for a Godot that was compiled without some of its classes.
             optional --trimmed-engine
         }
         /// Run every test, or only the tests inside Godot that match.
@@ -37,19 +37,19 @@ xflags::xflags! {
             optional filter: String
             /// Only export, and print the command line that runs the benchmarks.
             optional --no-run
-            /// The library of an earlier build, which the `baseline` benchmarks take turns with.
+            /// The library of an earlier build, to compare with in the `baseline` benchmarks.
             optional --baseline library: PathBuf
         }
         /// Check the format, lints and types of all Rust and GDScript.
         cmd lint {
             /// Format the code, and add missing .uid and .import files.
             optional --fix
-            /// Only type-check the library for this platform, which takes no linker or SDK.
+            /// Only type-check the library for this platform, which needs no linker or SDK.
             optional --target platform: Platform
         }
         /// Retake the pictures in docs/images.
         cmd pictures {
-            /// Only this one, such as `town`.
+            /// Retake only this picture, such as `town`.
             optional name: String
         }
         /// Write the addon to target/package/shamble-VERSION.zip.

@@ -1,4 +1,4 @@
-//! The licences of the crates that are linked into the library.
+//! Collects the licences of the crates that are linked into the library.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
@@ -62,7 +62,7 @@ fn render() -> Result<String> {
     Ok(notices)
 }
 
-/// `NAME vVERSION` of each crate in the library of any platform.
+/// Returns `NAME vVERSION` for each crate that is in the library of any platform.
 fn linked_crates() -> Result<BTreeSet<String>> {
     let arguments = "tree --package shamble-godot --all-features --edges normal,no-proc-macro";
     let mut cargo = repo::cargo();

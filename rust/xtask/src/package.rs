@@ -1,4 +1,4 @@
-//! `cargo xtask package` and `cargo xtask install`: the built addon, for another project.
+//! `cargo xtask package` zips the built addon, and `cargo xtask install` copies it into a project.
 
 use std::fs::{self, File};
 use std::io::{Seek, Write};
@@ -19,7 +19,7 @@ pub fn zip() -> Result<PathBuf> {
     zip_as_built()
 }
 
-/// The same, with a fresh library for every platform that needs no SDK.
+/// Builds a fresh library for every platform that needs no SDK, and then writes the zip.
 pub fn zip_all() -> Result<PathBuf> {
     for platform in Platform::without_sdk() {
         eprintln!("Building for {platform}");
@@ -65,7 +65,8 @@ pub fn install(project: &Path) -> Result<()> {
     Ok(())
 }
 
-/// The editor does this when it next opens. Until then a game would find none of the classes.
+/// Adds the addon to the project's list of extensions. The editor would do so when it next opens,
+/// but until then a game would find none of the classes.
 fn list_extension(project: &Path) -> Result<()> {
     let path = project.join(EXTENSION_LIST);
     let entry = format!("res://{}/shamble.gdextension", addon::FOLDER);

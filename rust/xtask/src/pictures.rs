@@ -1,4 +1,5 @@
-//! `cargo xtask pictures`. tests/pictures/take.gd plays each scene and saves its picture.
+//! `cargo xtask pictures` runs tests/pictures/take.gd, which plays each scene and saves its
+//! picture.
 
 use std::fs;
 use std::time::Duration;
@@ -11,7 +12,7 @@ use crate::process::Watched;
 use crate::stage::Stage;
 use crate::{addon, repo};
 
-/// For one picture, which may be drawn in software.
+/// The limit is for one picture, which may be rendered in software.
 const TIME_LIMIT: Duration = Duration::from_secs(600);
 
 pub fn take(name: Option<&str>) -> Result<()> {
@@ -32,7 +33,7 @@ pub fn take(name: Option<&str>) -> Result<()> {
     let mut godot = Watched::start(command, TIME_LIMIT)?;
     while let Some(line) = godot.next_line()? {
         println!("{line}");
-        // Graphics drivers warn of what they lack as a window opens.
+        // Graphics drivers warn about missing features when a window opens.
         let is_error = log::is_problem(&line) && !log::is_warning(&line);
         ensure!(!is_error, "Godot logged an error");
         godot.allow(TIME_LIMIT);

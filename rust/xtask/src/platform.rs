@@ -15,9 +15,9 @@ pub enum System {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Platform {
-    /// As in shamble.gdextension.
+    /// This is the name that shamble.gdextension uses.
     pub name: &'static str,
-    /// Rust's name for it.
+    /// This is Rust's target triple.
     pub triple: &'static str,
     pub system: System,
 }
@@ -43,19 +43,19 @@ impl Platform {
         }
     }
 
-    /// Those that need no SDK from their maker, and so build on any machine.
+    /// Returns the platforms that need no vendor's SDK, and so build on any machine.
     pub fn without_sdk() -> impl Iterator<Item = Self> {
         let needs_sdk = |it: &Self| matches!(it.system, System::Android | System::Ios);
         Self::ALL.into_iter().filter(move |it| !needs_sdk(it))
     }
 
-    /// The library's file, as cargo names it.
+    /// Returns the library's file name as cargo writes it.
     pub fn built_file(self) -> String {
         let (prefix, suffix) = self.affixes();
         format!("{prefix}shamble{suffix}")
     }
 
-    /// The same in the addon.
+    /// Returns the library's file name in the addon.
     pub fn shipped_file(self) -> String {
         let (prefix, suffix) = self.affixes();
         format!("{prefix}shamble.{}{suffix}", self.name)
@@ -80,7 +80,7 @@ impl fmt::Display for Platform {
 impl FromStr for Platform {
     type Err = String;
 
-    /// Takes either name.
+    /// Accepts either the platform's name or its target triple.
     fn from_str(text: &str) -> Result<Self, String> {
         let found = (Self::ALL.into_iter()).find(|it| [it.name, it.triple].contains(&text));
         let names = Self::ALL.map(|it| it.name).join(", ");

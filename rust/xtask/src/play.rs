@@ -1,4 +1,4 @@
-//! `cargo xtask play` and `cargo xtask editor`.
+//! Implements `cargo xtask play` and `cargo xtask editor`.
 
 use anyhow::{Result, ensure};
 

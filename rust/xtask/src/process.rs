@@ -1,4 +1,4 @@
-//! Running other programs.
+//! Runs other programs.
 
 use std::env;
 use std::io::{self, BufRead, BufReader};
@@ -11,17 +11,17 @@ use std::time::{Duration, Instant};
 use anstream::adapter::strip_str;
 use anyhow::{Context, Result, bail, ensure};
 
-/// How often a silent program is checked against its time limit.
+/// A silent program is checked against its time limit this often.
 const POLL: Duration = Duration::from_millis(100);
 
-/// Runs `command` on our terminal, and fails if it does.
+/// Runs `command` with its output on the terminal, and fails if the command fails.
 pub fn run(command: &mut Command) -> Result<()> {
     let status = command.status().with_context(|| cannot_start(command))?;
     ensure!(status.success(), "{} ended with {status}", line(command));
     Ok(())
 }
 
-/// What `command` prints on standard output, if it succeeds.
+/// Returns what `command` prints on standard output, if it succeeds.
 pub fn stdout(command: &mut Command) -> Result<String> {
     let output = command.output().with_context(|| cannot_start(command))?;
     let (status, errors) = (output.status, String::from_utf8_lossy(&output.stderr));
@@ -30,7 +30,7 @@ pub fn stdout(command: &mut Command) -> Result<String> {
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
-/// The program and its arguments, as one would type them.
+/// Returns the program and its arguments as a user would type them.
 pub fn line(command: &Command) -> String {
     let words = [command.get_program()]
         .into_iter()
@@ -42,7 +42,7 @@ pub fn line(command: &Command) -> String {
     words.collect::<Vec<_>>().join(" ")
 }
 
-/// Every program of that name on PATH, first choice first.
+/// Returns every program of that name on PATH, in the order of PATH.
 pub fn on_path(name: &str) -> Vec<PathBuf> {
     env::split_paths(&env::var_os("PATH").unwrap_or_default())
         .map(|folder| folder.join(format!("{name}{}", env::consts::EXE_SUFFIX)))
@@ -54,7 +54,8 @@ fn cannot_start(command: &Command) -> String {
     format!("cannot start {}", command.get_program().display())
 }
 
-/// A running program whose two outputs are read as one, line by line. Dropping it kills it.
+/// A running program whose standard output and error are read together, line by line. Dropping this
+/// value kills the program.
 pub struct Watched {
     child: Child,
     lines: Receiver<String>,
@@ -90,12 +91,12 @@ impl Watched {
         (self.limit, self.waited) = (limit, Duration::ZERO);
     }
 
-    /// The next line, `None` at the end, or an error once the time is up.
+    /// Returns the next line, `None` at the end, or an error once the time is up.
     pub fn next_line(&mut self) -> Result<Option<String>> {
         while self.waited < self.limit {
             let start = Instant::now();
             let received = self.lines.recv_timeout(POLL);
-            // Anything longer means that we were suspended, and the program with us.
+            // A longer wait means that both this process and the program were suspended.
             self.waited += start.elapsed().min(2 * POLL);
             match received {
                 Ok(line) => return Ok(Some(line)),
@@ -106,7 +107,7 @@ impl Watched {
         bail!("timed out after {} s", self.limit.as_secs())
     }
 
-    /// How it ended. Call it once the lines have run out.
+    /// Waits for the exit status. Call it once the lines have run out.
     pub fn status(&mut self) -> Result<ExitStatus> {
         Ok(self.child.wait()?)
     }
@@ -114,7 +115,7 @@ impl Watched {
 
 impl Drop for Watched {
     fn drop(&mut self) {
-        // Both fail only when the program has already gone.
+        // Both calls fail only when the program has already ended.
         let _ = self.child.kill();
         let _ = self.child.wait();
     }

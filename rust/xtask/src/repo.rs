@@ -1,4 +1,4 @@
-//! Where things are, in the checkout and round it.
+//! Locates the folders of the checkout and the cache.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -19,7 +19,7 @@ pub fn godot_project() -> PathBuf {
     root().join("godot-project")
 }
 
-/// The user's folder for the programs that we install.
+/// Returns the user's cache folder for the programs that xtask installs.
 pub fn cache() -> PathBuf {
     let home = env::home_dir().unwrap_or_else(target);
     let (variable, default) = match env::consts::OS {
@@ -31,12 +31,12 @@ pub fn cache() -> PathBuf {
     folder.join("shamble")
 }
 
-/// An environment variable, unless it is empty.
+/// Returns an environment variable, or `None` if it is unset or empty.
 pub fn setting(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.is_empty())
 }
 
-/// The cargo that started us, working in the root.
+/// Returns a command for the cargo that started xtask, which runs in the repository's root.
 pub fn cargo() -> Command {
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
     cargo.current_dir(root());

@@ -1,4 +1,5 @@
-//! godot-project, or a working copy of it under target/ that keeps tests out of the real one.
+//! A stage is the Godot project that a command runs in. It is either godot-project itself or a copy
+//! under target/, which keeps the tests out of the real project.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -15,12 +16,12 @@ pub const EXTENSION_LIST: &str = ".godot/extension_list.cfg";
 
 pub struct Stage {
     folder: PathBuf,
-    /// For each file of the stage, where it comes from.
+    /// Maps each file of the stage to its source.
     sources: BTreeMap<String, PathBuf>,
 }
 
 impl Stage {
-    /// godot-project itself.
+    /// Returns godot-project itself as a stage.
     pub fn original() -> Result<Self> {
         let folder = repo::godot_project();
         let paths = files::list(&folder)?.into_iter();
@@ -30,8 +31,8 @@ impl Stage {
         Ok(Self { folder, sources })
     }
 
-    /// Brings target/stage/`name` up to date: godot-project, the checkout's `extra` folders at
-    /// their own paths, and `settings` in place of the project's where both have one.
+    /// Brings target/stage/`name` up to date. It holds godot-project and the checkout's `extra`
+    /// folders at their own paths. `settings` overrides the project's settings.
     pub fn prepare(name: &str, extra: &[&str], settings: &str) -> Result<Self> {
         let Self {
             folder: project,
@@ -57,14 +58,15 @@ impl Stage {
         &self.folder
     }
 
-    /// The .uid and .import files that Godot has added here, as relative paths.
+    /// Returns the .uid and .import files that Godot has added here, as relative paths.
     pub fn added_by_godot(&self) -> Result<Vec<String>> {
         let mut paths = files::list(&self.folder)?;
         paths.retain(|path| !self.sources.contains_key(path));
         Ok(paths)
     }
 
-    /// Imports, unless nothing that an import records has changed. One takes several seconds.
+    /// Imports the project, which takes several seconds. It is skipped if nothing that an import
+    /// records has changed.
     pub fn import(&self, godot: &Godot) -> Result<()> {
         self.when_changed(godot, "import", import_key, || {
             eprintln!("Importing {}", self.folder.display());
@@ -100,7 +102,7 @@ impl Stage {
 
     fn mirror(&self) -> Result<()> {
         for path in self.added_by_godot()? {
-            // Godot writes these beside a file, and they go when that file does.
+            // Godot writes these beside a file, so they are removed along with that file.
             let owner = path.trim_end_matches(".uid").trim_end_matches(".import");
             if !self.sources.contains_key(owner) {
                 fs::remove_file(self.folder.join(path))?;
@@ -113,7 +115,8 @@ impl Stage {
     }
 }
 
-/// A file's contents, or nothing for a library, which neither an import nor a pack reads.
+/// Returns a file's contents. A library gives no bytes, because neither an import nor a pack reads
+/// it.
 pub fn contents_key(path: &Path) -> Result<Vec<u8>> {
     match extension(path) {
         "so" | "dll" | "dylib" | "wasm" => Ok(Vec::new()),
@@ -121,7 +124,7 @@ pub fn contents_key(path: &Path) -> Result<Vec<u8>> {
     }
 }
 
-/// The part of a file that an import records.
+/// Returns the part of a file that an import records.
 fn import_key(path: &Path) -> Result<Vec<u8>> {
     let starts: &[&str] = match extension(path) {
         "gd" if files::read(path)?.contains("class_name ") => &["class_name ", "extends ", "@"],

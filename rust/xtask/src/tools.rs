@@ -1,4 +1,4 @@
-//! Programs from PyPI and conda-forge, each installed once into a folder of the cache.
+//! Installs programs from PyPI and conda-forge, each once and into its own folder of the cache.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 
 use crate::{files, process, repo};
 
-/// Returns the folder of programs of a virtual environment called `name` that holds `packages`.
+/// Installs `packages` in a virtual environment called `name`, and returns its folder of programs.
 pub fn from_pypi(name: &str, packages: &[&str]) -> Result<PathBuf> {
     let programs = if cfg!(windows) { "Scripts" } else { "bin" };
     let folder = install_once(name, |folder| {
@@ -19,7 +19,7 @@ pub fn from_pypi(name: &str, packages: &[&str]) -> Result<PathBuf> {
     Ok(folder.join(programs))
 }
 
-/// Returns the prefix that holds `package`, which is `NAME=VERSION`.
+/// Installs `package`, which is `NAME=VERSION`, and returns its prefix.
 pub fn from_conda(package: &str, options: &[&str]) -> Result<PathBuf> {
     install_once(&package.replace('=', "-"), |folder| {
         ensure!(
@@ -33,7 +33,7 @@ pub fn from_conda(package: &str, options: &[&str]) -> Result<PathBuf> {
     })
 }
 
-/// Neither kind of environment can be moved, so a mark tells a whole one from a broken one.
+/// Neither kind of environment can be moved into place, so a marker file shows that it is complete.
 fn install_once(name: &str, install: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
     let folder = repo::cache().join(name);
     let mark = folder.join("complete");

@@ -1,4 +1,4 @@
-//! `cargo xtask export-web`: the sample game, for a browser.
+//! `cargo xtask export-web` exports the sample game for a browser.
 
 use std::path::{Path, PathBuf};
 
@@ -31,7 +31,7 @@ pub fn export_game(template: Option<&Path>) -> Result<PathBuf> {
     Ok(folder)
 }
 
-/// Godot's default for the web, with extensions switched on.
+/// Returns Godot's default preset for the web, with extensions switched on.
 pub fn preset(template: &Path) -> Preset<'_> {
     Preset {
         platform: "Web",

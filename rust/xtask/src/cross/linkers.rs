@@ -1,4 +1,4 @@
-//! What links for each platform: the user's own toolchain, or else one that we install.
+//! Chooses the linker for each platform: the user's own toolchain, or else one that xtask installs.
 
 use std::env::{self, consts::OS};
 use std::path::{Path, PathBuf};
@@ -11,16 +11,16 @@ use crate::platform::{Platform, System};
 use crate::{files, process, repo, tools};
 
 const ZIG: [&str; 2] = ["cargo-zigbuild==0.24.1", "ziglang==0.15.2"];
-/// docs/platforms.md sets it beside the version of Godot's templates.
+/// docs/platforms.md compares this version with that of Godot's templates.
 const EMSCRIPTEN: &str = "emscripten=4.0.9";
-/// The one that comes with that package lacks options that Rust passes.
+/// The Binaryen that comes with the Emscripten package lacks options that Rust passes.
 const BINARYEN: &str = "binaryen=121";
 const OLDEST_MACOS: &str = "11.0";
 const OLDEST_IOS: &str = "14.0";
-/// Android 7, as Godot's templates have it.
+/// This is Android 7, which Godot's templates also require.
 const ANDROID_API: u32 = 24;
 
-/// `cargo SUBCOMMAND --target ...`, with the linker for `platform`.
+/// Returns `cargo SUBCOMMAND --target ...`, set up with the linker for `platform`.
 pub fn cargo(platform: Platform, subcommand: &str) -> Result<Command> {
     let mut cargo = match platform.system {
         System::Linux | System::Windows => with_zig()?,
@@ -37,7 +37,7 @@ pub fn cargo(platform: Platform, subcommand: &str) -> Result<Command> {
     Ok(cargo)
 }
 
-/// Zig brings the C libraries of Windows and Linux, and can aim at an old glibc.
+/// Zig provides the C libraries of Windows and Linux, and can target an old glibc.
 fn with_zig() -> Result<Command> {
     if !process::on_path("cargo-zigbuild").is_empty() {
         return Ok(Command::new("cargo-zigbuild"));
@@ -52,7 +52,7 @@ fn install_zig() -> Result<PathBuf> {
     tools::from_pypi("zig-0.15.2", &ZIG).context("Python 3 with venv could not fetch Zig")
 }
 
-/// Off a Mac, Rust's own linker does it. Zig's cannot limit what is exported.
+/// Other systems link for macOS with Rust's own linker, because Zig's cannot limit the exports.
 fn for_macos(platform: Platform) -> Result<Command> {
     let mut cargo = repo::cargo();
     cargo.env("MACOSX_DEPLOYMENT_TARGET", OLDEST_MACOS);
@@ -68,13 +68,14 @@ fn for_macos(platform: Platform) -> Result<Command> {
     Ok(cargo)
 }
 
-/// The library needs only libSystem, and Zig has the list of its symbols.
+/// Makes a minimal macOS SDK. The library needs only libSystem, and Zig has the list of its
+/// symbols.
 fn small_sdk() -> Result<PathBuf> {
     let mut python = Command::new(install_zig()?.join("python"));
     let zig = process::stdout(python.args(["-c", "import ziglang; print(ziglang.__path__[0])"]))?;
     let symbols = Path::new(zig.trim()).join("lib/libc/darwin/libSystem.tbd");
     let sdk = repo::cache().join("macos-sdk");
-    // Rust asks for all of these, though it uses nothing of the last.
+    // Rust links to all of these, although it uses nothing from iconv.
     for name in ["System", "c", "m", "iconv"] {
         files::copy_if_changed(&symbols, &sdk.join(format!("usr/lib/lib{name}.tbd")))?;
     }

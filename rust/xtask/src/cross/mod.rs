@@ -1,4 +1,5 @@
-//! Building for a named platform, as the library is shipped: stripped, and with one export.
+//! Builds the library for a named platform as it is shipped: stripped, and with one exported
+//! symbol.
 
 mod linkers;
 mod standard_library;
@@ -13,12 +14,12 @@ use crate::addon::Engine;
 use crate::platform::{Platform, System};
 use crate::{process, repo};
 
-/// The oldest that Godot's own builds run on.
+/// This is the oldest glibc that Godot's own builds run on.
 pub const OLDEST_GLIBC: &str = "2.28";
 /// Godot's templates have no exceptions, and without SIMD a tick takes eight times as long.
 const WEB_FLAGS: &str = "-Cpanic=abort -Zdefault-visibility=hidden -Ctarget-feature=+simd128";
 
-/// Builds the library, and returns where it lies.
+/// Builds the library, and returns its path.
 pub fn build(platform: Platform, engine: Engine) -> Result<PathBuf> {
     let mut cargo = linking_cargo(platform, "rustc")?;
     cargo.arg("--release").args(package(platform, engine));
@@ -27,7 +28,7 @@ pub fn build(platform: Platform, engine: Engine) -> Result<PathBuf> {
     Ok(built.join(platform.built_file()))
 }
 
-/// Type-checks the library, which takes no linker.
+/// Type-checks the library, which needs no linker.
 pub fn check(platform: Platform) -> Result<()> {
     let mut cargo = repo::cargo();
     cargo.args(["check", "--target", platform.triple]);
@@ -35,7 +36,7 @@ pub fn check(platform: Platform) -> Result<()> {
     process::run(cargo.args(package(platform, Engine::Full)))
 }
 
-/// `cargo SUBCOMMAND` for `platform`, with all that it needs to link.
+/// Returns `cargo SUBCOMMAND` for `platform`, with everything that it needs to link.
 pub fn linking_cargo(platform: Platform, subcommand: &str) -> Result<Command> {
     let cargo = linkers::cargo(platform, subcommand);
     let mut cargo = cargo.with_context(|| format!("cannot link for {platform}"))?;
@@ -43,13 +44,14 @@ pub fn linking_cargo(platform: Platform, subcommand: &str) -> Result<Command> {
     Ok(cargo)
 }
 
-/// The variable in which cargo looks for one of a platform's settings.
+/// Returns the name of the environment variable that holds a cargo setting for `platform`.
 pub fn setting_of(platform: Platform, setting: &str) -> String {
     let triple = platform.triple.to_uppercase().replace('-', "_");
     format!("CARGO_TARGET_{triple}_{setting}")
 }
 
-/// Apart from the plain build, whose build scripts these settings would make run again.
+/// Cross builds have their own target folder. Their settings would make the build scripts of the
+/// plain build run again.
 fn folder() -> PathBuf {
     repo::target().join("cross")
 }
@@ -77,7 +79,7 @@ fn package(platform: Platform, engine: Engine) -> &'static [&'static str] {
     }
 }
 
-/// For the library alone, so that its dependencies serve the core's tests too.
+/// These flags apply only to the library, so that the core's tests can reuse its dependencies.
 fn library_flags(platform: Platform) -> Vec<String> {
     let install_name = format!("@rpath/{}", platform.shipped_file());
     // Zig would otherwise export everything on Windows, and a hook of godot-rust's on Linux.
@@ -89,8 +91,9 @@ fn library_flags(platform: Platform) -> Vec<String> {
         System::Windows => ("symbols", &[&windows_exports]),
         // Google Play asks for pages of 16 KB.
         System::Android => ("symbols", &["-Wl,-z,max-page-size=16384"]),
-        // The linker strips, as macOS 27 may refuse what rustc has (rust-lang/rust#157750).
-        // Off a Mac, the flags go straight to the linker and not through a compiler.
+        // The linker does the stripping, because macOS 27 may refuse a library that rustc has
+        // stripped (rust-lang/rust#157750). On other systems the flags go straight to the linker
+        // and not through a compiler.
         System::Macos if OS != "macos" => ("none", &["-install_name", &install_name, "-x", "-S"]),
         System::Macos | System::Ios => (
             "none",
@@ -101,7 +104,7 @@ fn library_flags(platform: Platform) -> Vec<String> {
     let mut flags = vec![format!("-Cstrip={strip}")];
     flags.extend(link.iter().map(|flag| format!("-Clink-arg={flag}")));
     if platform.system == System::Web {
-        // The engine brings the C library.
+        // The engine provides the C library.
         flags.push("-Zlink-native-libraries=no".into());
     }
     flags

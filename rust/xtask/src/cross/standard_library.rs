@@ -1,4 +1,4 @@
-//! Rust's standard library for another platform: ready-made from rustup, or else from source.
+//! Provides Rust's standard library for another platform, prebuilt from rustup or else from source.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -15,7 +15,7 @@ pub fn provide(cargo: &mut Command, platform: Platform) -> Result<()> {
     let has = |path: &str, to_add: [&str; 3]| {
         sysroot.join(path).is_dir() || process::stdout(Command::new("rustup").args(to_add)).is_ok()
     };
-    // The ready-made one for the web throws exceptions, which Godot's templates cannot catch.
+    // The prebuilt library for the web throws exceptions, which Godot's templates cannot catch.
     let is_web = platform.system == System::Web;
     if !is_web && has(&format!("lib/rustlib/{triple}"), ["target", "add", triple]) {
         return Ok(());
@@ -38,8 +38,8 @@ fn rustc(argument: &str) -> Result<String> {
     Ok(output.trim().to_owned())
 }
 
-/// Cargo looks for the source in rustc's sysroot. This gives rustc another, and leaves the user's
-/// toolchain as it is.
+/// Cargo looks for the source in rustc's sysroot. This returns a wrapper that gives rustc another
+/// sysroot, so that the user's toolchain stays unchanged.
 #[cfg(unix)]
 fn rustc_with_source(sysroot: &Path) -> Result<PathBuf> {
     use std::fs::{self, Permissions};

@@ -1,4 +1,4 @@
-//! Godot from Debian testing, since Debian 12 has only Godot 3.
+//! Installs Godot from Debian testing, since Debian 12 has only Godot 3.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

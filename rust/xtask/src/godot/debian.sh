@@ -6,7 +6,7 @@ source "$(dirname "$0")/unpack.sh"
 
 folder=$1
 
-# These have run paths of their own, which would hide the program's.
+# These libraries have run paths of their own, which would override the program's.
 clear_run_paths() {
   local library
   cp -a "$lib"/pulseaudio/*.so "$lib"
@@ -15,7 +15,8 @@ clear_run_paths() {
   done
 }
 
-# The system's Mesa does not fit these libraries, but a vendor's own driver is still offered.
+# The system's Mesa does not work with these libraries, so the launcher selects the unpacked one. It
+# also offers the system's NVIDIA driver.
 write_launcher() {
   mkdir -p "$folder/bin"
   cat >"$folder/bin/partial" <<LAUNCHER

@@ -1,4 +1,4 @@
-//! Godot from its official release.
+//! Installs Godot from its official release.
 
 use std::env::consts::OS;
 use std::fs;
@@ -16,7 +16,7 @@ use crate::{files, process};
 const VERSION: &str = "4.6.3-stable";
 const CHECKSUMS: &str = "SHA512-SUMS.txt";
 
-/// One platform's download.
+/// Names the files of one platform's download.
 pub struct Release {
     pub archive: String,
     /// The program's path inside the archive.
@@ -52,7 +52,7 @@ impl Release {
             return Ok(program);
         }
         eprintln!("Installing Godot {VERSION} into {}", folder.display());
-        // Only a verified and complete copy takes the folder's name.
+        // The download is moved to its final folder only once it is verified and complete.
         let work = tempfile::tempdir_in(cache)?;
         let fetch = |name: &str, progress: &str| -> Result<PathBuf> {
             let file = work.path().join(name);

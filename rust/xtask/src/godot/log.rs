@@ -1,4 +1,4 @@
-//! Judging Godot by what it logs, since it exits with 0 after errors, panics and leaks alike.
+//! Checks Godot's log for problems, since Godot exits with 0 even after errors, panics and leaks.
 
 use std::process::Command;
 use std::time::Duration;
@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::process::{self, Watched};
 
-/// A script error before `quit()` leaves Godot idle for good.
+/// A script error before `quit()` would leave Godot running forever.
 const TIME_LIMIT: Duration = Duration::from_secs(300);
 /// A run that shows its output may go on for as long as it keeps printing.
 const SILENCE_LIMIT: Duration = Duration::from_secs(900);
@@ -20,7 +20,7 @@ pub fn is_warning(line: &str) -> bool {
     line.starts_with("WARNING:")
 }
 
-/// Whether `line` begins an error, a warning (which is how leaks show) or a panic.
+/// Returns whether `line` begins an error, a warning or a panic. Leaks are logged as warnings.
 pub fn is_problem(line: &str) -> bool {
     let errors = ["ERROR:", "SCRIPT ERROR:", "SHADER ERROR:"];
     errors.iter().any(|kind| line.starts_with(kind)) || is_warning(line) || is_panic(line)
@@ -34,7 +34,7 @@ pub fn run_clean(command: Command) -> Result<String> {
     Ok(log)
 }
 
-/// Like [`run_clean`], with the log on our terminal.
+/// Works like [`run_clean`], but prints the log to the terminal.
 pub fn run_aloud(command: Command) -> Result<()> {
     follow(command, SILENCE_LIMIT, |line, godot| {
         println!("{line}");

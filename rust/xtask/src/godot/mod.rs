@@ -1,4 +1,4 @@
-//! Finding, installing and running Godot.
+//! Finds, installs and runs Godot.
 
 mod debian;
 mod download;
@@ -30,7 +30,7 @@ pub struct Godot {
 }
 
 impl Godot {
-    /// The user's Godot, installed first if there is none.
+    /// Finds the user's Godot, and installs one if there is none.
     pub fn find() -> Result<Self> {
         Search::from_environment().run()
     }
@@ -61,12 +61,12 @@ impl Godot {
         })
     }
 
-    /// The version in full, such as `4.6.3.stable.official.0123abcde`.
+    /// Returns the full version, such as `4.6.3.stable.official.0123abcde`.
     pub fn description(&self) -> &str {
         &self.description
     }
 
-    /// The major and the minor version.
+    /// Returns the major and the minor version.
     pub fn version(&self) -> (u32, u32) {
         self.version
     }
@@ -75,7 +75,7 @@ impl Godot {
         &self.program
     }
 
-    /// Godot, pointed at `project`.
+    /// Returns a command that runs Godot on `project`.
     pub fn command(&self, project: &Path) -> Command {
         let mut command = Command::new(&self.program);
         command.arg("--path").arg(project);

@@ -1,4 +1,4 @@
-//! Which Godot to use.
+//! Decides which Godot to use.
 
 use std::fs::{self, File};
 use std::path::{self, Path, PathBuf};
@@ -10,19 +10,19 @@ use crate::{process, repo};
 
 const OFFICIAL_RELEASES: &str = "https://github.com/godotengine/godot-builds/releases/download";
 
-/// Where Godot comes from when the user has none.
+/// Says where to get Godot when the user has none.
 pub enum Source {
-    /// The packages of Debian testing, from the system's own mirror.
+    /// Godot comes from the packages of Debian testing, through the system's own mirror.
     Debian,
-    /// An address under which the official releases lie.
+    /// Godot comes from the official releases under this URL.
     Releases(String),
 }
 
-/// The places to look, in order.
+/// Lists the places to look for Godot, in order.
 pub struct Search {
-    /// The user's own choice, which must be usable.
+    /// This is the program that the user chose. The search fails if it is not usable.
     pub chosen: Option<PathBuf>,
-    /// Programs that may be a usable Godot.
+    /// The first of these programs that is a usable Godot is taken.
     pub candidates: Vec<PathBuf>,
     pub cache: PathBuf,
     pub source: Source,

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# Functions that take programs from another Debian suite than the system's, with every library that
-# they need. They need no root, and change nothing outside the folder given.
+# These functions unpack programs from a Debian suite other than the system's, with every library
+# that they need. They need no root, and change nothing outside the folder given.
 
 # shellcheck disable=SC2016 # apt expands $(REPO_URI) itself.
 find_mirror() {
@@ -13,13 +13,13 @@ find_mirror() {
   } | sed -n 1p
 }
 
-# open_suite FOLDER deb|deb-src SUITE: sets `apt_get` to an apt-get that works in FOLDER alone.
+# open_suite FOLDER deb|deb-src SUITE sets `apt_get` to an apt-get that works only in FOLDER.
 open_suite() {
   local apt=$1 mirror
   mirror=$(find_mirror)
   [[ -n $mirror ]] || { echo "apt has no Debian source" >&2; exit 1; }
 
-  # Told that nothing is installed, apt fetches all that the packages need, the C library too.
+  # An empty status file makes apt fetch every dependency, including the C library.
   mkdir -p "$apt"/{lists,cache/archives}/partial "$apt/none"
   : >"$apt/status"
   echo "$2 [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $3 main" \
@@ -31,7 +31,7 @@ open_suite() {
   "${apt_get[@]}" update
 }
 
-# unpack FOLDER SUITE PACKAGE...: fills FOLDER/root, and sets `root`, `lib`, `loader` and `patchelf`.
+# unpack FOLDER SUITE PACKAGE... fills FOLDER/root, and sets `root`, `lib`, `loader` and `patchelf`.
 unpack() {
   local apt=$1/apt package
   root=$1/root
@@ -45,8 +45,8 @@ unpack() {
   patchelf=("$loader" --library-path "$lib" "$root/usr/bin/patchelf")
 }
 
-# relink PROGRAM...: has them use the unpacked libraries. A path inside a program, unlike
-# LD_LIBRARY_PATH, does not reach the programs that it starts.
+# relink PROGRAM... makes the programs use the unpacked libraries. Unlike LD_LIBRARY_PATH, a path
+# inside a program is not inherited by the programs that it starts.
 relink() {
   local program
   for program in "$@"; do

@@ -1,4 +1,4 @@
-//! `cargo xtask test`: the core's tests, the tests inside Godot, and those of the tooling.
+//! `cargo xtask test` runs the core's tests, the tests inside Godot and the tooling's tests.
 
 mod session;
 mod suite;
@@ -26,7 +26,8 @@ pub fn run(filter: Option<&str>) -> Result<()> {
     if let Some(filter) = filter {
         suite.run(filter, &mut tally)?;
     } else {
-        // The tests inside Godot leave most cores idle. They work in a copy, so these can run beside.
+        // The tests inside Godot leave most cores idle and work in a copy of the project, so
+        // cargo's tests can run at the same time.
         let (log, of_cargo) = thread::scope(|scope| {
             let cargo = scope.spawn(|| cargo_tests(&godot));
             suite.run("", &mut tally)?;
@@ -43,11 +44,11 @@ pub fn run(filter: Option<&str>) -> Result<()> {
     Ok(())
 }
 
-/// Those of the core and of the tooling, with their log.
+/// Runs the tests of the core and of the tooling, and returns their log and their tally.
 fn cargo_tests(godot: &Godot) -> Result<(Vec<String>, Tally)> {
     let (mut log, mut tally) = Default::default();
     cargo_test(&[], &mut log, &mut tally)?;
-    // One at a time, since they build and copy the same addon.
+    // The tooling's tests run one at a time, since they build and copy the same addon.
     let tooling = [
         "--package=xtask",
         "--test=tooling",
@@ -86,7 +87,7 @@ fn cargo_test(arguments: &[&str], log: &mut Vec<String>, tally: &mut Tally) -> R
     Ok(())
 }
 
-/// The number before `label`.
+/// Returns the number before `label`.
 fn count(summary: &str, label: &str) -> usize {
     let before = summary.split_once(label).map_or("", |(before, _)| before);
     let word = before.rsplit(' ').next();

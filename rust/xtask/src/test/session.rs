@@ -1,8 +1,8 @@
-//! One Godot process running one test file.
+//! Runs one test file in one Godot process.
 //!
-//! tests/harness/runner.gd reports through lines that start with `@@`, and judges the errors
-//! logged during a test. What it cannot see is judged here: errors before and after, leaks at
-//! exit, crashes and hangs.
+//! tests/harness/runner.gd reports through lines that start with `@@`, and checks the errors logged
+//! during a test. This module checks what the runner cannot see: errors before and after the tests,
+//! leaks at exit, crashes and hangs.
 
 use std::mem;
 use std::process::Command;
@@ -14,7 +14,7 @@ use super::Tally;
 use crate::godot::log;
 use crate::process::Watched;
 
-/// For starting and for quitting.
+/// Godot has this long to start, and this long to quit.
 const TIME_LIMIT: Duration = Duration::from_secs(120);
 
 /// Returns the mode and the name of each test that needs another kind of process.
@@ -54,7 +54,7 @@ pub fn run(
             ["@@done"] => is_done = true,
             _ if running.is_some() => test_log.push(line),
             _ => {
-                // Graphics drivers warn of what they lack as a window opens.
+                // Graphics drivers warn about missing features when a window opens.
                 let is_from_driver = has_window && !has_begun && log::is_warning(&line);
                 is_clean &= is_from_driver || !log::is_problem(&line);
                 outer_log.push(line);
@@ -95,7 +95,7 @@ fn judge(name: &str, verdict: &str, start: Instant, mut lines: Vec<String>, tall
     }
 }
 
-/// Leaves what the test printed, without the errors that it expected and their indented traces.
+/// Removes the errors that the test expected and their indented traces, and keeps what it printed.
 fn remove_errors(lines: &mut Vec<String>) {
     let mut in_error = false;
     lines.retain(|line| {

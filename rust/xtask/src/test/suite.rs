@@ -1,4 +1,5 @@
-//! The tests inside Godot. Each file has processes of its own, so a crash or a leak names it.
+//! Runs the tests inside Godot. Each file gets its own processes, so that a crash or a leak can be
+//! traced to its file.
 
 use std::collections::BTreeMap;
 use std::process::Command;
@@ -46,7 +47,7 @@ impl<'a> Suite<'a> {
         })
     }
 
-    /// Runs the tests that match `filter`: part of a path, then perhaps `::` and part of a name.
+    /// Runs the tests that match `filter`: part of a path, optionally with `::` and part of a name.
     pub fn run(&mut self, filter: &str, tally: &mut Tally) -> Result<()> {
         let (path_part, method_part) = filter.split_once("::").unwrap_or((filter, ""));
         let mut paths = files::list(&repo::root().join(self.folder))?;

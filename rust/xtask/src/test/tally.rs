@@ -27,7 +27,7 @@ impl Tally {
     }
 
     pub(super) fn fail(&mut self, name: &str, details: &[String]) {
-        /// An error in a loop would bury everything else.
+        /// Long output is shortened, because an error in a loop would bury everything else.
         const LINES_AT_EACH_END: usize = 40;
 
         println!("FAIL  {name}");
