@@ -1,6 +1,6 @@
 extends "res://tests/bench/crowd_scenes.gd"
-## This build beside the one that --baseline names. Each measurement is a process of its own, and
-## the two builds take turns.
+## Compares this build with the one that --baseline names. Each measurement runs in its own process,
+## and the two builds take turns.
 
 const ROUNDS := 5
 
@@ -68,7 +68,7 @@ func _long_rays_ms() -> float:
 	return _rays_ms(_rays(40.0))
 
 
-## The quickest way that the build has.
+## Times the rays with the fastest method that the build has.
 func _rays_ms(rays: Array[PackedVector3Array]) -> float:
 	var crowd := _shooting_range()
 	if crowd.has_method("raycast_many"):

@@ -1,5 +1,5 @@
 extends "res://tests/bench/crowd_scenes.gd"
-## What one call costs from typed GDScript, beside a call of a built-in node.
+## Measures the cost of one call from typed GDScript, compared with a call of a built-in node.
 
 const CALLS := 20_000
 

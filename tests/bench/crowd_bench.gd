@@ -1,11 +1,11 @@
 extends "res://tests/bench/crowd_scenes.gd"
-## The crowd beside Godot's own avoidance, and beside itself in other shapes.
+## Compares the crowd with Godot's own avoidance, and measures it in several configurations.
 
 const ROUNDS := 6
 const STREET_RUNS := 5
 
 
-## It comes first, as later the process has freed memory to reuse and does not grow.
+## This runs first. Later the process has freed memory to reuse, so its size would not grow.
 func bench_memory() -> void:
 	var points := _spiral(1_000_000, 0.95)
 	var before := resident_mib()
@@ -35,7 +35,7 @@ func bench_packed() -> void:
 		["100,000 packed, 2D", _crowd_2d(_spiral(100_000, 1.5), 1200)],
 		["1,000,000 packed", _crowd(_spiral(1_000_000, 0.95), 10)],
 	]
-	# Taking turns lets a change in the machine's speed fall on every case alike.
+	# The cases take turns, so that a change in the machine's speed affects them all equally.
 	var stock_times := []
 	var times := cases.map(func(_case): return [])
 	for round in ROUNDS:
@@ -57,7 +57,7 @@ func bench_packed() -> void:
 	print_table(["Crowd", "Mean ms", "ns an agent", "Times stock", "At p99"], rows)
 
 
-## The idle are 2 m apart, beyond the camera's view, in the same node as those who chase.
+## The idle agents are 2 m apart, outside the camera's view, and in the same node as the chasers.
 func bench_idle() -> void:
 	var camera: Camera3D = add(Camera3D.new())
 	camera.look_at_from_position(Vector3(0, 160, 0), Vector3.ZERO, Vector3.FORWARD)
@@ -82,8 +82,8 @@ func bench_streets() -> void:
 	var stock: StockCrowd = add(StockCrowd.new(_spiral(10_000, 1.5)))
 	await stock.run(900)
 	var streets := _streets()
-	# Each run gives a ratio of its own. Stock takes few turns, as the tick after one finds the caches
-	# cold, and more than nine such ticks would be the 99th percentile.
+	# Each run gives its own ratio. Godot's avoidance gets few turns, because our tick after each
+	# turn finds the caches cold, and more than nine such ticks would set the 99th percentile.
 	var runs := []
 	for run in STREET_RUNS:
 		if run > 0:
@@ -190,7 +190,7 @@ func bench_heap() -> void:
 	var points := PackedVector3Array()
 	points.resize(10_000)
 	points.fill(Vector3(0.6, 0, 0))
-	# The least of three runs for each tick leaves out what the system does in between.
+	# Taking each tick's fastest time of three runs removes interruptions by the system.
 	var times := []
 	for run in 3:
 		var crowd := _crowd(points, 0)
@@ -216,7 +216,7 @@ func _among_idle(count: int) -> CrowdMultiMesh:
 	return crowd
 
 
-## One row of the streets' table. Pace is the mean speed over the full one.
+## Returns one row of the streets table. Pace is the mean speed divided by the full speed.
 func _race_streets(streets: Dictionary, stock: StockCrowd) -> Array:
 	var times := []
 	var stock_times := []
@@ -238,7 +238,7 @@ func _race_streets(streets: Dictionary, stock: StockCrowd) -> Array:
 	return [theirs, mean(times), median, p99] + ratios + [mean(speeds) / streets.crowd.speed]
 
 
-## 2,000 in 40 groups on a grid of blocks. `count` says in how many squads they take orders.
+## Spawns 2,000 agents in 40 groups on a grid of blocks, and divides them into `count` squads.
 func _squads(count: int) -> CrowdMultiMesh:
 	var level := add(Node3D.new())
 	var grid: NavGrid = add(NavGrid.new(), level)
@@ -261,7 +261,7 @@ func _send_squads(crowd: CrowdMultiMesh, goal_seed: int) -> void:
 		crowd.order_move(squad, Vector3(randf() * 256, 0, randf() * 256))
 
 
-## Two teams that update by physics, 10 m apart along a front of 600 m.
+## Returns two teams that update in physics ticks, 10 m apart along a front of 600 m.
 func _armies() -> Array:
 	var level := add(Node3D.new())
 	add(NavGrid.new(), level).region = Rect2i(0, 0, 1024, 1024)
@@ -278,7 +278,7 @@ func _armies() -> Array:
 	return armies
 
 
-## A level of its own that updates by physics, on one thread.
+## Returns a separate level whose crowds update in physics ticks, on one thread.
 func _mixture(way: String) -> Node:
 	var level := add(Node3D.new())
 	add(NavGrid.new(), level).region = Rect2i(-128, -128, 256, 256)
@@ -303,7 +303,7 @@ func _mixture(way: String) -> Node:
 	return level
 
 
-## NavigationServer2D's avoidance through the server's own calls, with no node for an agent.
+## Runs NavigationServer2D's avoidance through the server's own calls, without a node per agent.
 class StockCrowd:
 	extends Node
 	var map := NavigationServer2D.map_create()
@@ -328,7 +328,7 @@ class StockCrowd:
 		for rid in agents + [map]:
 			NavigationServer2D.free_rid(rid)
 
-	## The milliseconds of each of `ticks` frames, in which nothing else runs.
+	## Runs `ticks` frames in which nothing else runs, and returns the milliseconds of each.
 	func run(ticks: int) -> Array:
 		var times := []
 		NavigationServer2D.map_set_active(map, true)

@@ -1,11 +1,12 @@
 extends Benchmark
-## The scenes of the crowd's benchmarks. Radius 0.5, speed 3, 60 ticks a second. They use only what
-## release 0.1.0 has, so that they run on any baseline.
+## Builds the scenes of the crowd's benchmarks. Agents have a radius of 0.5 and a speed of 3, at 60
+## ticks a second. The scenes use only the API of release 0.1.0, so that they run on any baseline.
 
 const TICK := 1.0 / 60.0
 
 
-## 100,000 on the middle of a street map, and the way of a target that runs 6 cells a second.
+## Spawns 100,000 agents in the middle of a street map, and plans a route for a target that runs 6
+## cells a second.
 func _streets() -> Dictionary:
 	var grid: NavGrid = add(NavGrid.new())
 	var map := read_map("Berlin_0_1024.map")
@@ -31,7 +32,7 @@ func _streets() -> Dictionary:
 	return {"grid": grid, "crowd": crowd, "ids": ids, "route": route, "place": place}
 
 
-## The milliseconds of each tick from the 10th to the 25th second.
+## Returns the milliseconds of each tick from the 10th to the 25th second.
 func _run_streets(streets: Dictionary) -> Array:
 	var times := []
 	for tick in 1500:
@@ -40,13 +41,13 @@ func _run_streets(streets: Dictionary) -> Array:
 	return times.slice(600)
 
 
-## A target that shifts by a hair in every tick keeps its pack from falling asleep.
+## Moves the target by 1 mm in every tick, which keeps the agents around it from falling asleep.
 func _step_awake(delta: float, crowd: Node) -> void:
 	crowd.target.position.x = 0.0 if crowd.target.position.x else 0.001
 	crowd.step(delta)
 
 
-## 5,000 agents that have walked for a second over 100×100 cells.
+## Returns 5,000 agents that have walked for a second on 100×100 cells.
 func _shooting_range() -> CrowdMultiMesh:
 	var level := add(Node3D.new())
 	add(NavGrid.new(), level).region = Rect2i(-50, -50, 100, 100)
@@ -56,7 +57,7 @@ func _shooting_range() -> CrowdMultiMesh:
 	return _settled(crowd, 60)
 
 
-## The starts and the ends of 2,000 rays of one length, anywhere on that range.
+## Returns the starts and the ends of 2,000 rays of one length, spread over those 100×100 cells.
 func _rays(length: float) -> Array[PackedVector3Array]:
 	seed(1)
 	var rays: Array[PackedVector3Array] = [[], []]

@@ -1,12 +1,12 @@
 extends Benchmark
-## Time and memory for each cell, which stay level as a level grows if the cost is linear.
+## Measures time and memory per cell. If the cost is linear, both stay constant as a level grows.
 
 const SIDES = [100, 316, 1000]
 ## Each row of the memory table holds about this many cells, in as many levels as that takes.
 const CELLS_HELD = 1_000_000
 
 
-## A generator of `side` by `side` cells, with a grid of its own.
+## Returns a generator of `side` by `side` cells, with a grid of its own.
 func make(type: String, output: int, side: int) -> Node:
 	var generator: Node = ClassDB.instantiate(type)
 	generator.auto_generate = false
@@ -56,7 +56,7 @@ func ns_per_cell(type: String, output: int, side: int) -> float:
 	return ms * 1e6 / (side * side)
 
 
-## Nothing is freed, and a first batch soaks up the heap's spare room, so the growth is all real.
+## Nothing is freed, and a first batch fills the heap's spare room, so the growth is all real.
 func bytes_per_cell(type: String, output: int, side: int) -> float:
 	var count := roundi(1.0 * CELLS_HELD / (side * side))
 	if output == MazeGenerator.OUTPUT_NONE:

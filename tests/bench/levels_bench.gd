@@ -1,12 +1,13 @@
 extends Benchmark
-## Reading colliders, beside the engine's navigation mesh bake of the same scene.
+## Compares reading colliders with the engine's navigation mesh bake of the same scene.
 
 const CELL = 0.5
-## Cells between the corners of the terrain's triangles.
+## The corners of the terrain's triangles are this many cells apart.
 const SPACING = 2.5
 
 
-## Hills as one triangle mesh, with a turned box for every 200 cells. Returns its triangles too.
+## Builds hills as one triangle mesh, with a rotated box for about every 200 cells. Returns the
+## level and its number of triangles.
 func make_level(side: int) -> Array:
 	var level: Node3D = add(Node3D.new())
 	var quads := ceili(side / SPACING)

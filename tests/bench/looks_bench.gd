@@ -1,5 +1,6 @@
 extends Benchmark
-## Processor time only: nothing is drawn. SHAMBLE_MODEL names a glTF file to use for the character.
+## Measures only processor time, since nothing is drawn. SHAMBLE_MODEL may name a glTF file to use
+## for the character.
 
 const Rigs := preload("res://tests/harness/rigs.gd")
 const Sheets := preload("res://tests/harness/sheets.gd")
@@ -26,7 +27,8 @@ func bench_characters() -> void:
 	var stock: Node3D = add(Node3D.new())
 	for index in 1000:
 		var character := scene.instantiate()
-		# A release build logs an error for each that leaves the tree. Stock is the faster without.
+		# A release build logs an error for each BoneAttachment3D that leaves the tree. Removing
+		# them only makes Godot's side of the comparison faster.
 		character.find_children("*", "BoneAttachment3D").map(func(node): node.free())
 		var player: AnimationPlayer = add(character, stock).find_child("*Player")
 		var clips := Array(player.get_animation_list())
@@ -83,7 +85,7 @@ func bench_sorted_sprites() -> void:
 	print_table(["5,000 sprites among 200 props", "ms a frame", "Over ours"], rows)
 
 
-## The median milliseconds of a whole frame with each alone in the tree.
+## Returns the median milliseconds of a whole frame for each node, while it is alone in the tree.
 func _take_turns(nodes: Array) -> Array:
 	var times := nodes.map(func(_node): return [])
 	nodes.map(remove_child)
@@ -126,7 +128,7 @@ func _sprite(frames: SpriteFrames, at: Vector2, parent: Node, sprite := Sprite2D
 	return add(sprite, parent)
 
 
-## Neither this nor the herd keeps sprites apart or animates them.
+## Neither Walker nor Herd keeps its sprites apart or animates them.
 class Walker:
 	extends Sprite2D
 

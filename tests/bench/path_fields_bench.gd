@@ -1,12 +1,12 @@
 extends "res://tests/bench/path_maps.gd"
-## Many movers with one target, and the memory of a large grid.
+## Measures many actors that chase one target, and the memory of a large grid.
 
 const MODES := {
 	4: AStarGrid2D.DIAGONAL_MODE_NEVER, 8: AStarGrid2D.DIAGONAL_MODE_ONLY_IF_NO_OBSTACLES
 }
 
 
-## It comes first, as later the process has freed memory to reuse and does not grow.
+## This runs first. Later the process has freed memory to reuse, so its size would not grow.
 func bench_memory():
 	var map := load_map("Berlin_0_1024")
 	var agent := make_agent(map.grid, MODES[8])
@@ -49,7 +49,7 @@ func bench_field():
 		navigator.grid = grid
 		navigator.set_goal_cells([goal])
 		verify(navigator.get_distance(farthest) == last[1], "the distances differ")
-		# An edit starts the field anew, and asking for the farthest cell has all of it worked out.
+		# An edit resets the field, and asking for the farthest cell computes all of it.
 		var rebuild := func():
 			grid.set_solid(goal, true)
 			grid.set_solid(goal, false)
@@ -110,7 +110,7 @@ func _chase(mode: int, from_middle: bool) -> Array:
 		queries.map(func(query): return (query[0].y + 1) * side + query[0].x + 1)
 	)
 	for turn in 50:
-		# A share of the 500 queries after each turn, and a sample of them with jumping.
+		# Each turn times 10 of the 500 queries without jumping, and 2 of those with jumping.
 		for jumping in 2:
 			stock.jumping_enabled = jumping
 			var share := queries.slice(turn * 10, turn * 10 + (2 if jumping else 10))
@@ -125,7 +125,8 @@ func _chase(mode: int, from_middle: bool) -> Array:
 	return [theirs.min(), flood, median, turns.max()] + ratios
 
 
-## What a careful script does: one flood, and a step down it for each, four ways and with no signal.
+## This is what a careful script would do: one flood fill, and then one step down it for each actor.
+## It moves in four directions and emits no signals.
 func _step_down_flood(walls: PackedByteArray, side: int, goal: int, cells: PackedInt32Array):
 	var steps: PackedInt32Array = _flood(walls, side, goal)[2]
 	for index in cells.size():
@@ -136,7 +137,7 @@ func _step_down_flood(walls: PackedByteArray, side: int, goal: int, cells: Packe
 				break
 
 
-## Row by row, with a border.
+## Returns the walls row by row, with a solid border.
 func _walls_of(grid: NavGrid) -> PackedByteArray:
 	var side := grid.region.size.x + 2
 	var walls := PackedByteArray()
@@ -160,7 +161,8 @@ func _body_at(grid: NavGrid, cell: Vector2i) -> Node3D:
 	return body
 
 
-## Breadth-first search as fast as GDScript does it. Returns the last cell, its distance and all.
+## Runs a breadth-first search as fast as GDScript can. Returns the last cell, its distance and the
+## distances of all cells.
 func _flood(walls: PackedByteArray, side: int, goal: int) -> Array:
 	var steps := PackedInt32Array()
 	steps.resize(walls.size())

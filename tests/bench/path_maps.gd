@@ -1,5 +1,5 @@
 extends Benchmark
-## The maps of the path benchmarks: the public ones, or generated look-alikes without SHAMBLE_MAPS.
+## Loads the public benchmark maps, or generates similar ones if SHAMBLE_MAPS is not set.
 
 const QUERIES := 200
 
@@ -7,9 +7,9 @@ const QUERIES := 200
 class Map:
 	var title: String
 	var grid: NavGrid
-	## Each is a start and a goal.
+	## Each query is a start and a goal.
 	var queries := []
-	## The published length of each query, on a public map.
+	## On a public map, this holds the published path length of each query.
 	var lengths := []
 
 
@@ -38,7 +38,7 @@ func make_maze(grid: NavGrid, side: int, corridor_width: int):
 	maze.free()
 
 
-## An AStarGrid2D with the same walls and costs.
+## Returns an AStarGrid2D with the same walls and costs.
 func make_stock(grid: NavGrid, diagonal_mode: int) -> AStarGrid2D:
 	var stock := AStarGrid2D.new()
 	stock.region = grid.region
@@ -52,7 +52,7 @@ func make_stock(grid: NavGrid, diagonal_mode: int) -> AStarGrid2D:
 	return stock
 
 
-## Gives it the tightest heuristic that keeps it optimal.
+## Sets the diagonal mode, and the tightest heuristic that still gives the shortest paths.
 func set_stock_mode(stock: AStarGrid2D, diagonal_mode: int):
 	var four_ways := diagonal_mode == AStarGrid2D.DIAGONAL_MODE_NEVER
 	var heuristic := AStarGrid2D.HEURISTIC_MANHATTAN if four_ways else AStarGrid2D.HEURISTIC_OCTILE
@@ -73,7 +73,7 @@ func every(nth: int, items: Array) -> Array:
 	return range(nth / 2, items.size(), nth).map(func(index): return items[index])
 
 
-## The mean microseconds that `find` takes for one of `queries`.
+## Returns the mean microseconds that `find` takes for one of `queries`.
 func time_queries(find: Callable, queries: Array) -> float:
 	var start := Time.get_ticks_usec()
 	for query in queries:

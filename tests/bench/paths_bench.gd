@@ -1,5 +1,5 @@
 extends "res://tests/bench/path_maps.gd"
-## Single queries, beside AStarGrid2D.
+## Compares single path queries with AStarGrid2D.
 
 const OCTILE := AStarGrid2D.DIAGONAL_MODE_ONLY_IF_NO_OBSTACLES
 const FOUR_WAYS := AStarGrid2D.DIAGONAL_MODE_NEVER
@@ -105,7 +105,7 @@ func bench_no_way():
 	)
 
 
-## Asks for other paths than those that are timed, so that searches pay for their tables.
+## Runs enough searches for the grid to build its tables, on other paths than those that are timed.
 func _warm_up(map: Map, agent: AStarAgent):
 	seed(2)
 	for query in WARM_UP:
@@ -130,7 +130,7 @@ func _verify_cost_among_actors(map: Map, agent: AStarAgent, stock: AStarGrid2D, 
 	)
 
 
-## The two take turns, so that a change in the machine's speed touches both.
+## The two take turns, so that a change in the machine's speed affects both.
 func _race(map: Map, agent: AStarAgent, stock: AStarGrid2D, queries: Array) -> Array:
 	var theirs := 0.0
 	var ours := 0.0

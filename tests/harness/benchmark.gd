@@ -10,7 +10,7 @@ func add(node: Node, parent: Node = self) -> Node:
 	return node
 
 
-## The milliseconds that each of `runs` calls of `work` takes.
+## Calls `work` `runs` times, and returns the milliseconds of each call.
 func sample_ms(work: Callable, runs: int) -> Array[float]:
 	var times: Array[float] = []
 	for run in runs:
@@ -20,7 +20,7 @@ func sample_ms(work: Callable, runs: int) -> Array[float]:
 	return times
 
 
-## The median milliseconds of a call of `work`.
+## Returns the median milliseconds of a call of `work`.
 func time_ms(work: Callable, runs := 1) -> float:
 	return percentile(sample_ms(work, runs), 50)
 
@@ -35,7 +35,7 @@ func mean(values: Array) -> float:
 	return values.reduce(func(sum, value): return sum + value, 0.0) / values.size()
 
 
-## NAN except on Linux.
+## Returns the resident memory of the process on Linux, and NAN elsewhere.
 func resident_mib() -> float:
 	var file := FileAccess.open("/proc/self/statm", FileAccess.READ)
 	return float(file.get_line().get_slice(" ", 1)) * 4096 / 1048576 if file else NAN
@@ -45,21 +45,21 @@ func geometric_mean(values: Array) -> float:
 	return exp(values.reduce(func(sum, value): return sum + log(value), 0.0) / values.size())
 
 
-## How many times `ours` goes into `theirs`, for a table.
+## Formats `theirs` divided by `ours` for a table.
 func ratio(theirs: float, ours: float) -> String:
 	return "%.1f×" % (theirs / ours)
 
 
-## The text of a file in the folder that SHAMBLE_MAPS names, or "" without it.
+## Returns the text of a file in the folder that SHAMBLE_MAPS names, or "" if that is not set.
 func read_map(file: String) -> String:
 	var folder := OS.get_environment("SHAMBLE_MAPS")
 	return FileAccess.get_file_as_string(folder.path_join(file)) if folder else ""
 
 
 ## Fails the run unless `condition` holds, since the time of a wrong answer means nothing.
-func verify(condition: bool, complaint: String) -> void:
+func verify(condition: bool, message: String) -> void:
 	if not condition:
-		push_error(complaint)
+		push_error(message)
 
 
 ## Prints a Markdown table. Floats keep at least three significant digits.

@@ -7,12 +7,12 @@ var _errors: Array[String] = []
 var _faults: Array[String] = []
 
 
-## The errors and warnings since the last call, which a test may have expected.
+## Returns the errors and warnings since the last call. A test may expect these.
 func take_errors() -> Array[String]:
 	return _take(_errors)
 
 
-## The script errors and panics since the last call, which no test may expect.
+## Returns the script errors and panics since the last call. These always fail a test.
 func take_faults() -> Array[String]:
 	return _take(_faults)
 

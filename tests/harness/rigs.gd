@@ -1,10 +1,11 @@
 @tool
-## Makes the characters of the tests: 1.8 m tall, facing +Z, with a left foot of pure magenta.
+## Makes the characters of the tests. Each is 1.8 m tall, faces +Z and has a pure magenta left foot.
 
-## The ground that one walk cycle covers, and the share of the attack at which the sword is out.
+## STRIDE is the metres that one walk cycle covers. IMPACT is the fraction of the attack clip at
+## which the sword is fully extended.
 const STRIDE := 1.6
 const IMPACT := 0.6
-## Each with its parent and its place in the scene.
+## Each bone has the name of its parent and its position in the scene.
 const BONES := {
 	"hips": ["", Vector3(0, 0.9, 0)],
 	"chest": ["hips", Vector3(0, 1.2, 0)],
@@ -15,7 +16,7 @@ const BONES := {
 	"leg_r": ["hips", Vector3(-0.14, 0.9, 0)],
 	"tail": ["hips", Vector3(0, 0.9, -0.2)],
 }
-## A bone, the middle of its box, and the size.
+## Each limb has a bone, the middle of its box, and the size of its box.
 const LIMBS := [
 	["arm_l", Vector3(0.35, 1.1, 0), Vector3(0.16, 0.6, 0.16)],
 	["arm_r", Vector3(-0.35, 1.1, 0), Vector3(0.16, 0.6, 0.16)],
@@ -34,7 +35,8 @@ static func pack(root: Node) -> PackedScene:
 	return scene
 
 
-## Two skins, three surfaces, a sword on a bone and a hidden hat. `detail` multiplies the triangles.
+## Returns a character with two skins, a body of three surfaces, a sword on a bone and a hidden hat.
+## A higher `detail` gives more triangles.
 static func skinned(weights := 4, detail := 1, has_root_motion := false) -> Node3D:
 	var root := Node3D.new()
 	var skeleton: Skeleton3D = child(root, Skeleton3D.new(), "Bones")
@@ -70,7 +72,7 @@ static func skinned(weights := 4, detail := 1, has_root_motion := false) -> Node
 	return root
 
 
-## Animated nodes, one of them mirrored, and no skeleton.
+## Returns a character of animated nodes without a skeleton. One of its parts is mirrored.
 static func jointed() -> Node3D:
 	var root := Node3D.new()
 	var joints := {"": root}
@@ -147,7 +149,8 @@ static func _skinned_part(skeleton: Skeleton3D, part_name: String, bones: Array)
 	return node
 
 
-## Each piece is a mesh, its place and its bone. With no bone it follows the first `count`.
+## Each piece has a mesh, a position and a bone. A piece without a bone is weighted to the first
+## `count` bones.
 static func _add_surface(node: MeshInstance3D, pieces: Array, count: int, paint: Material) -> void:
 	var surface := SurfaceTool.new()
 	var bones := PackedInt32Array()
@@ -168,7 +171,7 @@ static func _add_surface(node: MeshInstance3D, pieces: Array, count: int, paint:
 	node.mesh.surface_set_material(node.mesh.get_surface_count() - 1, paint)
 
 
-## Returns the clip "Wave".
+## Adds an AnimationPlayer with every clip, and returns the clip "Wave".
 static func _add_clips(root: Node, path_of: Callable, has_root_motion: bool) -> Animation:
 	var reach := STRIDE / 4
 	var step := [Vector3(0, 0, reach), Vector3(0, 0, -reach), Vector3(0, 0.25, 0)]
@@ -201,7 +204,7 @@ static func _add_clips(root: Node, path_of: Callable, has_root_motion: bool) -> 
 	return library.get_animation("Wave")
 
 
-## For each bone, its turns or its shifts by time.
+## `tracks` maps each bone to its keys by time, which are either rotations or offsets.
 static func _animation(tracks: Dictionary, path_of: Callable) -> Animation:
 	var animation := Animation.new()
 	for bone in tracks:

@@ -2,11 +2,11 @@
 ## Makes the sprite frames of the tests. Each frame is 12 by 16 pixels, with two empty rows below.
 
 const SIZE := Vector2i(12, 16)
-## From the feet to the middle of a frame.
+## This is the offset from the feet to the middle of a frame.
 const TO_MIDDLE := Vector2(0, -6)
 
 
-## A body of `color`, with a white nose on its right and a dark mark in the row `number`.
+## Draws a body of `color`, with a white nose on its right and a dark mark in the row `number`.
 static func frame(color: Color, number := 0) -> Image:
 	var image := Image.create_empty(SIZE.x, SIZE.y, false, Image.FORMAT_RGBA8)
 	image.fill_rect(Rect2i(2, 1, 8, 13), color)
@@ -15,7 +15,7 @@ static func frame(color: Color, number := 0) -> Image:
 	return image
 
 
-## Four frames at 10 a second for each name, in that name's colour.
+## Makes an animation for each name in `colors`, with four frames in that colour at 10 a second.
 static func frames(colors: Dictionary, from_atlas := false) -> SpriteFrames:
 	var sprites := SpriteFrames.new()
 	for clip in colors:

@@ -23,7 +23,7 @@ func add(node: Node, parent: Node = self) -> Node:
 	return node
 
 
-## Frees an object after the test, unless it has gone by then.
+## Frees an object after the test, unless it has been freed by then.
 func auto_free(object: Object) -> Object:
 	test_record.to_free.append(object)
 	return object
@@ -50,7 +50,8 @@ func wait_until(condition: Callable, max_ticks := 600) -> bool:
 	return condition.call()
 
 
-## The next frame that the window draws. With a name, it is also saved in target/screenshots.
+## Returns the next frame that the window draws. With a name, it is also saved in
+## target/screenshots.
 func screenshot(file_name := "") -> Image:
 	await RenderingServer.frame_post_draw
 	var image := get_viewport().get_texture().get_image()
@@ -68,24 +69,25 @@ func report_progress(text: String) -> void:
 	print("@@progress ", text.c_escape())
 
 
-## The path of a file in the checkout, which the tests' own project is not.
+## Returns the path of a file in the checkout. Tests run in a staged copy, so res:// is elsewhere.
 func checkout_path(relative: String) -> String:
 	return OS.get_environment("SHAMBLE_ROOT").path_join(relative)
 
 
-## Returns an array that gains the arguments of each emission from now on, as an array.
+## Returns an array to which each later emission of the signal appends an array of its arguments.
 func watch(watched: Signal) -> Array:
 	var emissions := []
 	watched.connect(func(...arguments): emissions.append(arguments))
 	return emissions
 
 
-## The errors and warnings logged since the last look, which then no longer fail the test.
+## Returns the errors and warnings logged since the last call. They then no longer fail the test.
 func take_errors() -> Array[String]:
 	return test_record.error_log.take_errors()
 
 
-## Exactly one error or warning has been logged since the last look, and it contains every text.
+## Asserts that exactly one error or warning was logged since errors were last taken, and that it
+## contains every text.
 func assert_error(...texts: Array) -> bool:
 	var errors := take_errors()
 	var holds := errors.size() == 1 and texts.all(func(text): return text in errors[0])
@@ -108,7 +110,7 @@ func assert_ne(actual, other, note := "") -> bool:
 	return _check(not _are_equal(actual, other), note, "expected anything but %s", [other])
 
 
-## Two numbers or two vectors are at most `margin` apart.
+## Asserts that two numbers or two vectors are at most `margin` apart.
 func assert_near(actual, expected, margin := 0.0001, note := "") -> bool:
 	var gap = actual - expected
 	var holds: bool = (
@@ -133,12 +135,12 @@ func assert_ge(actual, bound, note := "") -> bool:
 	return _check(actual >= bound, note, "expected at least %s, got %s", [bound, actual])
 
 
-## An array, a dictionary or a string contains `item`.
+## Asserts that an array, a dictionary or a string contains `item`.
 func assert_has(container, item, note := "") -> bool:
 	return _check(item in container, note, "expected %s in %s", [item, container])
 
 
-func _check(holds: bool, note: String, complaint: String, values := []) -> bool:
+func _check(holds: bool, note: String, message: String, values := []) -> bool:
 	test_record.assertions += 1
 	if not holds:
 		var caller: Dictionary = get_stack()[2]
@@ -146,11 +148,12 @@ func _check(holds: bool, note: String, complaint: String, values := []) -> bool:
 			func(value): return str([value]).trim_prefix("[").left(-1).left(600)
 		)
 		var place := "%s:%d: " % [caller.source.trim_prefix("res://"), caller.line]
-		test_record.failures.append(place + (note + ": " if note else "") + complaint % shown)
+		test_record.failures.append(place + (note + ": " if note else "") + message % shown)
 	return holds
 
 
-## Like ==, which is an error between most unlike types. Packed and plain arrays compare by item.
+## Compares like ==, but returns false for types between which == is an error. Packed and plain
+## arrays are compared item by item.
 func _are_equal(a, b) -> bool:
 	if typeof(a) >= TYPE_ARRAY and typeof(b) >= TYPE_ARRAY:
 		return Array(a) == Array(b)
@@ -164,7 +167,7 @@ func _is_number(value) -> bool:
 	return value is int or value is float
 
 
-## What the runner needs to know of a test after it has been freed.
+## Holds what the runner needs to know about a test after the test has been freed.
 class Record:
 	var error_log: Logger
 	var assertions := 0

@@ -1,5 +1,5 @@
 extends RefCounted
-## A small fort on hills, of ordinary colliders, for the picture of what a NavGrid reads.
+## Builds a small fort on hills from ordinary colliders, for the picture of what a NavGrid reads.
 
 
 static func build() -> Node3D:

@@ -1,6 +1,7 @@
 extends SceneTree
-## Run by `cargo xtask pictures`, with the folder to write to and perhaps one picture's name.
-## Each scene plays undrawn until its moment, which is quick even when drawing is done in software.
+## `cargo xtask pictures` runs this script. Its arguments are the folder to write to and,
+## optionally, one picture's name. Each scene plays without drawing until the moment of its picture,
+## which is quick even with software rendering.
 
 const SECOND = 60
 const SEED = 1
@@ -83,7 +84,7 @@ func _find_middle_crossroads(town: Town) -> Vector3:
 	return best
 
 
-## Leaves out what covers the view, and the tick time, which only describes one machine.
+## Hides the parts of the HUD that cover the view, and the tick time, which depends on the machine.
 func _tidy_hud(level: Level) -> void:
 	var hud := level.get_node("Hud")
 	hud.set_process(false)

@@ -26,7 +26,7 @@ def serve(folder: str) -> str:
 
 
 def wait_frames(page: Page, count: int) -> None:
-    """Drawing in software takes no fixed time."""
+    """Waits for frames and not for seconds, because software rendering has no fixed speed."""
     for _ in range(count):
         page.evaluate("new Promise(requestAnimationFrame)")
 

@@ -1,4 +1,4 @@
-//! The core's own tests, built for other platforms. They include the pinned crowd hash.
+//! Runs the core's own tests on other platforms. They include the pinned crowd hash.
 
 use anyhow::Result;
 use xtask::{cross, process};
@@ -12,7 +12,7 @@ const SUITES: [&str; 5] = [
     "crowd",
     "crowd_memory",
 ];
-/// Each simulates minutes of a crowd, and qemu is some fifty times slower.
+/// These tests simulate minutes of a crowd, and qemu is about fifty times slower.
 const LONG_SCENES: [&str; 2] = ["flow::", "packing::"];
 
 fn run(name: &str, runner: &str, suites: &[&str], arguments: &[String]) -> Result<()> {
@@ -25,12 +25,12 @@ fn run(name: &str, runner: &str, suites: &[&str], arguments: &[String]) -> Resul
 }
 
 #[test]
-fn they_pass_under_wine() -> Result<()> {
+fn the_core_tests_pass_under_wine() -> Result<()> {
     run("windows.x86_64", &wine().to_string_lossy(), &SUITES, &[])
 }
 
 #[test]
-fn they_pass_on_arm64_under_qemu() -> Result<()> {
+fn the_core_tests_pass_on_arm64_under_qemu() -> Result<()> {
     let skips = LONG_SCENES.map(|module| format!("--skip={module}"));
     run(
         "linux.arm64",

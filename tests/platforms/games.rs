@@ -1,4 +1,4 @@
-//! Exported games under Wine and in Chromium, on the templates that templates.sh builds.
+//! Runs exported games under Wine and in Chromium, on the templates that templates.sh builds.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -59,7 +59,7 @@ fn in_chromium(folder: &Path, script: &str) -> Result<Command> {
     Ok(command)
 }
 
-/// What the probe printed after `label`.
+/// Returns what the probe printed after `label`.
 fn reading<'a>(log: &'a str, label: &str) -> Result<&'a str> {
     let found = log.lines().find_map(|line| line.strip_prefix(label));
     found

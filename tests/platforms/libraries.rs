@@ -1,4 +1,4 @@
-//! What is in the zip of `cargo xtask package --all`.
+//! Checks the libraries in the zip of `cargo xtask package --all`.
 
 use std::fs::File;
 use std::io::Read;
@@ -42,7 +42,8 @@ fn the_zip_holds_a_stripped_library_with_one_export_for_each_platform() -> Resul
     Ok(())
 }
 
-/// Leaves out what Emscripten's loader needs: its own functions, and two of godot-rust's tables.
+/// Lists the library's exports. On the web it leaves out what Emscripten's loader needs: its own
+/// functions and two of godot-rust's tables.
 fn own_exports(platform: Platform, library: &object::File) -> Result<Vec<String>> {
     let mut names: Vec<String> = match platform.system {
         System::Web => (library
@@ -83,7 +84,7 @@ fn check_glibc(bytes: &[u8]) -> Result<()> {
     Ok(())
 }
 
-/// Players have no compiler's runtime.
+/// The library must not need a compiler's runtime DLLs, because players do not have them.
 fn check_dlls(library: &object::File) -> Result<()> {
     for import in library.imports()? {
         let dll = String::from_utf8_lossy(import.library()).to_lowercase();

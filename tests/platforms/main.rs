@@ -1,5 +1,5 @@
-//! The shipped libraries, and what runs of them on Linux. `.ci/check-platforms` installs what these
-//! tests need, and runs them one at a time.
+//! Inspects the shipped libraries, and runs those that can run on Linux. `.ci/check-platforms`
+//! installs what these tests need, and runs them one at a time.
 
 mod core_tests;
 mod games;

@@ -20,7 +20,7 @@ extract() {
     --strip-components=1 --wildcards "${@:3}"
 }
 
-# Debian leaves out the libraries that it has packages of.
+# Debian's source of Godot leaves out the libraries that Debian packages separately.
 fetch_source() {
   open_suite "$folder/apt" deb-src forky
   extract godot "$source"
@@ -30,7 +30,7 @@ fetch_source() {
   extract freetype "$third_party/freetype"
   extract libwebp "$third_party/libwebp"
   extract mbedtls "$third_party/mbedtls" '*/include' '*/library'
-  # Godot lists the files of this version.
+  # Godot's build lists libpng's files by name, and they match the version in trixie.
   open_suite "$folder/apt" deb-src trixie
   extract libpng1.6 "$third_party/libpng"
   cp "$third_party"/libpng/{scripts/pnglibconf.h.prebuilt,pnglibconf.h}

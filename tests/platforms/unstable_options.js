@@ -1,4 +1,5 @@
-// Emscripten passes no environment on, and the test harness takes unstable options only with this.
+// Rust's test harness accepts unstable options only with this variable, and Emscripten does not
+// pass the environment on.
 Module.preRun = () => {
   ENV.RUSTC_BOOTSTRAP = "1";
 };

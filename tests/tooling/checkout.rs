@@ -1,4 +1,4 @@
-//! The last commit, reached through a git URL as a user reaches it.
+//! Tests the last commit through a git URL, as a user would get it.
 
 use anyhow::Result;
 use xtask::{files, process, repo};

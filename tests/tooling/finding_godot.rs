@@ -1,4 +1,5 @@
-//! Shell scripts stand in for the versions of Godot, and a loopback server for its release.
+//! Tests the search for Godot. Shell scripts stand in for Godot's versions, and a loopback server
+//! stands in for its release page.
 
 use std::fs::{self, Permissions};
 use std::io::{BufRead, BufReader, Cursor, Write};
@@ -23,7 +24,8 @@ fn program(folder: &Path, version: &str) -> Result<PathBuf> {
     let (source, path) = (folder.join("source"), folder.join(version));
     fs::write(&source, script(version))?;
     fs::set_permissions(&source, Permissions::from_mode(0o755))?;
-    // A file that we wrote ourselves may still be open in another test's child, and not start.
+    // A file that this process wrote may still be open in another test's child process, and would
+    // then fail to start. A copy made by `cp` avoids that.
     process::run(Command::new("cp").arg(source).arg(&path))?;
     Ok(path)
 }
@@ -37,7 +39,7 @@ fn search(folder: &Path, releases: &str) -> Search {
     }
 }
 
-/// A search that fails if it comes to installing.
+/// Returns a search that fails if it has to install Godot.
 fn search_without_source(folder: &Path) -> Search {
     search(folder, &format!("file://{}/nothing", folder.display()))
 }
@@ -50,7 +52,7 @@ fn archive() -> Result<Vec<u8>> {
     Ok(zip.finish()?.into_inner())
 }
 
-/// Serves the checksum of `listed` and then `archive`, and ends with the paths asked for.
+/// Serves the checksum of `listed` and then `archive`. The thread returns the requested paths.
 fn serve(listed: &[u8], archive: Vec<u8>) -> Result<(String, JoinHandle<Result<Vec<String>>>)> {
     let digest = Sha512::digest(listed);
     let digest: String = digest.iter().map(|byte| format!("{byte:02x}")).collect();

@@ -1,5 +1,5 @@
-//! Tests of xtask, and of the ways in which Shamble reaches a user. They need Godot, and so run
-//! under `cargo xtask test`.
+//! Tests xtask and the ways to install Shamble. These tests need Godot, so they run under `cargo
+//! xtask test`.
 
 mod checkout;
 #[cfg(unix)]

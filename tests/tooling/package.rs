@@ -1,4 +1,4 @@
-//! The addon, in projects outside the checkout.
+//! Tests the addon in projects outside the checkout.
 
 use std::fs::File;
 use std::path::Path;
@@ -12,7 +12,7 @@ use xtask::stage::{EXTENSION_LIST, SETTINGS};
 use xtask::{addon, export, files, package, repo};
 use zip::ZipArchive;
 
-/// A project that knows nothing of Shamble, with a main scene that tries each extension class.
+/// Returns a project without the addon, whose main scene tries each extension class.
 fn new_project() -> Result<TempDir> {
     let project = tempfile::Builder::new().prefix("new project").tempdir()?;
     let source = repo::root().join("tests/tooling/user_project");
@@ -22,7 +22,7 @@ fn new_project() -> Result<TempDir> {
     Ok(project)
 }
 
-/// The classes that the project's scene reports having tried.
+/// Returns the classes that the project's scene reports having tried.
 fn classes_tried(command: Command) -> Result<Vec<String>> {
     let log = log::run_clean(command)?;
     let names = log.lines().filter_map(|line| line.strip_prefix("tried "));

@@ -1,4 +1,4 @@
-//! A clone of the last commit, played by its bot. Only Linux can be without a display.
+//! Lets the bot play a clone of the last commit. Only Linux can run this without a display.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -13,8 +13,8 @@ fn git(folder: &Path, arguments: &[&str]) -> Result<String> {
     process::stdout(Command::new("git").current_dir(folder).args(arguments))
 }
 
-/// A target folder that starts with our compiled dependencies. Sharing ours would leave the
-/// clone's build of Shamble in it, which cargo would then take for the working tree's.
+/// Returns a new target folder with a copy of the compiled dependencies. In a shared folder, cargo
+/// would mistake the clone's build of Shamble for the working tree's.
 fn warm_target() -> Result<PathBuf> {
     addon::build()?;
     let target = repo::target().join("tooling/clone");

@@ -1,10 +1,10 @@
 extends "game_case.gd"
-## The difficulty: the bot can win, and standing still loses.
+## Checks the difficulty: the bot can win, and a player who stands still loses.
 
 const TIME_LIMIT = 600
 
 
-## The last coins are meant to be close, so the bot gets three towns to win one.
+## The end of a town is meant to be hard, so the bot has three towns in which to win once.
 func test_the_bot_kills_all_three_kinds_and_can_win_the_town():
 	for town_seed in [1, 2, 3]:
 		await start(TOWN, town_seed)
@@ -30,7 +30,7 @@ func test_a_player_who_stands_still_in_the_town_is_caught():
 func test_the_bot_is_caught_when_it_shoots_but_stands_still():
 	await start(TOWN)
 	Bot.take_over(level).walks = false
-	# It holds out through the first waves, which would only take time here.
+	# The bot survives the first waves, so they are skipped to save time.
 	for wave in 15:
 		level.waves.start_next()
 	await wait_for_the_end(90)

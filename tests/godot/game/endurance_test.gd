@@ -8,7 +8,7 @@ const MEBIBYTE = 1 << 20
 
 func test_ten_minutes_of_play_leave_nothing_behind():
 	await start_small_town()
-	# Small waves keep this quick. The bot cannot die, nor pick up the coins that it runs after.
+	# Small waves keep this quick. The bot can neither die nor pick up the coins that it chases.
 	level.waves.horde_sizes = PackedInt32Array([400])
 	for coin in level.coins:
 		coin.monitoring = false
@@ -37,7 +37,7 @@ func _measure_after_playing(seconds: int) -> Dictionary:
 		for coin in level.coins:
 			coin.position = place
 		await physics_frames(10 * SECOND / TIME_SCALE)
-	# What is alive or in the air at one moment is no leak.
+	# Living zombies and projectiles are not leaks, so they are removed before measuring.
 	level.process_mode = Node.PROCESS_MODE_DISABLED
 	for passing in ["Zombies", "Combat/Projectiles"]:
 		for node in level.get_node(passing).get_children():
@@ -48,7 +48,7 @@ func _measure_after_playing(seconds: int) -> Dictionary:
 	return figures
 
 
-## Every tenth town is left for the maze and then returned to, and each level is fought in.
+## Every tenth restart also visits the start screen. The player fires in each level.
 func _measure_after_restarts(count: int) -> Dictionary:
 	tilt(JOY_AXIS_TRIGGER_LEFT, 1.0)
 	for restart in count:

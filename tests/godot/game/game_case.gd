@@ -6,7 +6,7 @@ const SIEGE = "res://game/siege/siege.tscn"
 const TOWN = "res://game/town/town.tscn"
 const MAZE = "res://game/maze/maze.tscn"
 const SECOND = 60
-## Input events arrive in the next frame, and act in the tick after that.
+## Input events arrive in the next frame, and take effect in the tick after that.
 const INPUT_TICKS = 2
 
 var level: Level:
@@ -21,7 +21,7 @@ func start(path: String, level_seed := 1) -> void:
 	await physics_frames()
 
 
-## A town with a quarter of the area, for tests that play for long.
+## Starts a town with a quarter of the area, for tests that play for a long time.
 func start_small_town() -> void:
 	seed(1)
 	var town: Town = load(TOWN).instantiate()
@@ -113,7 +113,7 @@ func wait_for_the_end(max_seconds: int) -> bool:
 	return await wait_until(func(): return level.state != Level.State.PLAYING, max_seconds * SECOND)
 
 
-## The title of the screen that opens within three seconds, or "".
+## Returns the title of the screen that opens within three seconds, or "".
 func wait_for_screen() -> String:
 	var menu := level.get_node("Menu")
 	await wait_until(func(): return menu.visible, 3 * SECOND)
@@ -124,7 +124,7 @@ func hud(unique_name: String) -> Control:
 	return level.get_node("Hud").get_node("%" + unique_name)
 
 
-## A direction in which the player has that many metres of free ground.
+## Returns a direction in which the player has that many metres of free ground.
 func open_direction(metres: float) -> Vector3:
 	for direction in [Vector3.RIGHT, Vector3.BACK, Vector3.LEFT, Vector3.FORWARD]:
 		var far := level.grid.world_to_cell_3d(level.player.position + direction * metres)

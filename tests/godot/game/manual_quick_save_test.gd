@@ -1,5 +1,5 @@
 extends "game_case.gd"
-## The script in docs/saves.md keeps the last good file and the game in hand, whatever fails.
+## The script in docs/saves.md keeps the last good file and the current game, whatever fails.
 
 const Crowds = preload("../crowd/crowds.gd")
 const Disk = preload("disk.gd")

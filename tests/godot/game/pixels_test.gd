@@ -1,5 +1,5 @@
 extends "game_case.gd"
-## Only the frames that are looked at are drawn, which keeps this quick in software.
+## Only the frames that a test inspects are drawn, which keeps software rendering quick.
 
 const TIME_LIMIT = 300
 
@@ -43,7 +43,7 @@ func test_pixels_the_maze_shows_the_player():
 	assert_gt(_count_coat_pixels(await _draw("maze")), 5)
 
 
-## Against the wall of a house on the tile nearer to the camera.
+## Returns a position against a building that stands between it and the camera.
 func _place_behind_a_building() -> Vector3:
 	var behind: Array = level.roads.get_lots().filter(
 		func(lot):

@@ -1,5 +1,5 @@
 extends SceneTree
-## As a main loop, starts the scene that its first argument names, and presses F5 there.
+## This main loop starts the scene that its first argument names, and presses F5 there.
 
 
 func _initialize() -> void:

@@ -1,10 +1,10 @@
 extends "game_case.gd"
-## The siege's quick save keeps the last good file and the game in hand, whatever fails.
+## The siege's quick save keeps the last good file and the current game, whatever fails.
 
 const Disk = preload("disk.gd")
 const Records = preload("../addon/promises/records.gd")
 const TIME_LIMIT = 300
-## Not the player's own file.
+## The tests use their own file, so that they do not overwrite the player's save.
 const PATH = "user://quick_save_test/siege.save"
 
 var file := SaveFile.new(PATH)
@@ -142,7 +142,7 @@ func test_a_save_that_is_left_only_as_a_draft_survives_the_next_failure():
 	await _assert_loads_score(10)
 
 
-## The score then changes, so that a later save or a missed load would show.
+## Saves a score and then changes it, so that a later save or a missed load would show.
 func _save_score(score: int):
 	level.score = score
 	await _assert_says(KEY_F5, "Saved")

@@ -1,5 +1,5 @@
 extends "game_case.gd"
-## Any error or warning fails a test, so this also holds each scene to a clean log.
+## Any error or warning fails a test, so this also checks that each scene has a clean log.
 
 const RENDERERS = ["gl_compatibility", "mobile", "forward_plus"]
 const TIME_LIMIT = 400

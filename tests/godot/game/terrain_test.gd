@@ -1,7 +1,7 @@
 extends "game_case.gd"
-## What the siege's scripts put on the ground follows its hills.
+## Checks that objects placed by the siege's scripts follow the hills.
 
-## The hillside east of the fort, which falls towards +X.
+## This is on the hillside east of the fort, which falls towards +X.
 const SLOPE = Vector3(28.5, 0.0, 0.5)
 
 
@@ -34,7 +34,7 @@ func test_a_gate_gives_the_ground_back_each_time_that_it_falls():
 		assert_near(level.combat.ground_at(gate.position).y, gate.height, 0.01)
 
 
-## It would leave a hole in the mended gate when it fell.
+## Such a barricade would leave a hole in the repaired gate when it fell.
 func test_no_barricade_reaches_into_an_open_gateway():
 	var gate: Barrier = level.defences.gates[0]
 	_break(gate)

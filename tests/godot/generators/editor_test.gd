@@ -1,6 +1,6 @@
 @tool
 extends TestCase
-## The live preview, the buttons, undo and saving.
+## Tests the live preview, the buttons, undo and saving.
 
 const Kits = preload("res://tests/godot/generators/kits.gd")
 const SAVED = "user://generators_test.tscn"

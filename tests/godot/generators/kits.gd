@@ -1,11 +1,12 @@
 @tool
 extends RefCounted
-## Pieces and maps for the generators' tests. A piece's item and atlas column are its PIECE_ number.
+## Makes pieces and maps for the generators' tests. A piece's item and atlas column are its PIECE_
+## number.
 
 const ROADS = [
 	"straight_piece", "corner_piece", "t_junction_piece", "crossroads_piece", "dead_end_piece"
 ]
-## The way that each piece opens or faces before it is turned.
+## Each piece opens or faces in these directions before it is rotated.
 const OPENINGS = [
 	[Vector2.UP, Vector2.DOWN],
 	[Vector2.UP, Vector2.RIGHT],
@@ -15,7 +16,7 @@ const OPENINGS = [
 	[Vector2.UP],
 	[Vector2.UP],
 ]
-## An item and a tile that no piece uses.
+## No piece uses the item or the tile with this number.
 const USERS_OWN = 7
 const SIDES = [Vector2i.UP, Vector2i.RIGHT, Vector2i.DOWN, Vector2i.LEFT]
 
@@ -33,7 +34,7 @@ static func piece(index: int, root_class := "Node3D", script: Script = null) -> 
 	return made
 
 
-## A small town with every kind of piece, for `map` or else for scenes.
+## Returns a small town with every kind of piece. It is written to `map`, or else built from scenes.
 static func town(map: Node = null, root_class := "Node3D") -> RoadGenerator:
 	var made := RoadGenerator.new()
 	made.size = Vector2i(18, 14)
@@ -73,13 +74,14 @@ static func tiles(size: Vector2i) -> Array:
 	)
 
 
-## The sides to which a tile must open, or the one that a lot must face, as connection bits.
+## Returns the sides to which a road must open, or the side that a lot must face, as connection
+## bits.
 static func wanted_bits(generator: RoadGenerator, tile: Vector2i) -> int:
 	var connections := generator.get_connections(tile)
 	return connections if connections else 1 << SIDES.find(generator.get_lot_facing(tile))
 
 
-## The same bits for a piece that `turn` has been applied to.
+## Returns the connection bits of a piece after `turn` has been applied to it.
 static func turned_bits(index: int, turn: Callable) -> int:
 	var bits := 0
 	for opening in OPENINGS[index]:
@@ -94,6 +96,6 @@ static func turned_bits_3d(index: int, basis: Basis) -> int:
 	return turned_bits(index, turn)
 
 
-## Every node that a generator has built.
+## Returns every node that a generator has built.
 static func built(generator: Node, type := "") -> Array:
 	return generator.find_children("*", type, true, false)

@@ -1,5 +1,5 @@
 extends TestCase
-## What both generators do: when they generate, what they replace, and what they refuse.
+## Tests when both generators generate, what they replace and what they refuse.
 
 const Kits = preload("res://tests/godot/generators/kits.gd")
 const CLASSES = ["MazeGenerator", "RoadGenerator"]
@@ -25,7 +25,7 @@ class ScriptedTown:
 		pass
 
 
-## A grid and a generator under a new Node3D in the tree.
+## Adds a grid and a generator under a new Node3D, and returns all three.
 func level_of(type: String) -> Array:
 	var world = add(Node3D.new())
 	return [add(NavGrid.new(), world), add(ClassDB.instantiate(type), world), world]

@@ -1,5 +1,5 @@
 extends TestCase
-## The bundled look: what is drawn, what collides, and that both agree with the grid.
+## Tests what the bundled look draws and what collides, and that both agree with the grid.
 
 const Kits = preload("res://tests/godot/generators/kits.gd")
 const RENDERERS = ["gl_compatibility", "forward_plus"]

@@ -1,5 +1,5 @@
 extends Node3D
-## A piece that calls back into the generator that is placing it.
+## This piece calls back into the generator that is placing it.
 
 var tile: Vector2i
 

@@ -1,5 +1,5 @@
 extends TestCase
-## Levels made of the user's own pieces.
+## Tests levels that are made of the user's own pieces.
 
 const Kits = preload("res://tests/godot/generators/kits.gd")
 const NosyPiece = preload("res://tests/godot/generators/nosy_piece.gd")

@@ -1,5 +1,5 @@
 extends TestCase
-## What scripts can ask of a town or a maze, and that the grid agrees.
+## Tests the queries of a town or a maze, and that the grid agrees with them.
 
 const Kits = preload("res://tests/godot/generators/kits.gd")
 
@@ -16,7 +16,7 @@ func before_each():
 	grid.cell_size = 0.75
 
 
-## The defaults of the nodes must stay those of the core.
+## Reads one of the core's expected levels. The nodes must have the same defaults as the core.
 func golden(file: String) -> PackedStringArray:
 	var folder := OS.get_environment("SHAMBLE_ROOT").path_join("tests/core/generators/golden")
 	return FileAccess.get_file_as_string(folder.path_join(file)).split("\n", false)

@@ -1,6 +1,6 @@
 @tool
 extends TestCase
-## What a kind makes of a scene or of sprite frames, short of pixels.
+## Tests how a kind uses its scene or its sprite frames, without inspecting pixels.
 
 const Crowds := preload("res://tests/godot/crowd/crowds.gd")
 const Rigs := preload("res://tests/harness/rigs.gd")

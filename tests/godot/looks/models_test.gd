@@ -1,5 +1,5 @@
 extends TestCase
-## An agent looks as its scene does when the engine animates that.
+## An agent must look the same as its scene does when the engine animates it.
 
 const Crowds := preload("res://tests/godot/crowd/crowds.gd")
 const Rigs := preload("res://tests/harness/rigs.gd")
@@ -20,7 +20,7 @@ void fragment() {
 """
 
 var studio: Studio
-## Of the latest agent, which stops turning a hair short of its way.
+## This is the heading of the latest agent, which stops turning just short of its target direction.
 var heading := 0.0
 
 

@@ -1,5 +1,5 @@
 extends TestCase
-## An agent looks as an AnimatedSprite2D does, and sorts as one.
+## An agent must look and sort the same as an AnimatedSprite2D.
 
 const Crowds := preload("res://tests/godot/crowd/crowds.gd")
 const Sheets := preload("res://tests/harness/sheets.gd")
@@ -66,7 +66,8 @@ func test_pixels_of_each_clip_match_an_animated_sprite_either_way_round() -> voi
 
 
 func test_pixels_face_the_way_that_the_suffixes_say() -> void:
-	# For the ways clockwise from right: an index into the names, plus 10 where it is mirrored.
+	# Each case lists the eight directions clockwise from right. A value is an index into the names,
+	# plus 10 if the sprite is mirrored.
 	var cases := {
 		["walk_right", "walk_down", "walk_left", "walk_up"]: [0, 0, 1, 2, 2, 2, 3, 0],
 		["WalkSide", "WalkFront", "WalkBack"]: [0, 0, 1, 10, 10, 10, 2, 0],

@@ -1,5 +1,5 @@
 extends SubViewport
-## A small world of its own with a black background, and measures of its pictures.
+## Renders a small separate world on a black background, and measures its pictures.
 
 const Crowds := preload("res://tests/godot/crowd/crowds.gd")
 
@@ -26,7 +26,7 @@ func _init(side := 256, is_3d := true) -> void:
 	add_child(sun)
 
 
-## Manual, with one kind, after a target that is far along +Z.
+## Returns a manually stepped crowd with one kind, whose target is far along +Z.
 func crowd(scene: PackedScene, properties := {}) -> CrowdMultiMesh:
 	var node: CrowdMultiMesh = Crowds.manual(CrowdMultiMesh.new())
 	var kind := CrowdKind.new()
@@ -52,7 +52,8 @@ func picture(file_name := "") -> Image:
 	return image
 
 
-## Of the pixels that either picture covers, the share that is like none beside it in the other.
+## Returns the fraction of the pixels drawn in either picture that differ from the other picture. A
+## pixel may match any pixel up to `slack` pixels away.
 static func difference(one: Image, other: Image, slack := 1) -> float:
 	var covered := 0
 	var unlike := 0
@@ -68,7 +69,7 @@ static func difference(one: Image, other: Image, slack := 1) -> float:
 	return float(unlike) / covered if covered else INF
 
 
-## The pixels that are like `color`.
+## Returns the positions of the pixels that are close to `color`.
 static func find(image: Image, color: Color) -> Array[Vector2]:
 	var found: Array[Vector2] = []
 	for y in image.get_height():
@@ -82,7 +83,7 @@ static func middle(points: Array[Vector2]) -> Vector2:
 	return points.reduce(func(sum, point): return sum + point, Vector2.ZERO) / points.size()
 
 
-## The mean of all pixels.
+## Returns the mean colour of all pixels.
 static func light(image: Image) -> Vector3:
 	var sum := Vector3.ZERO
 	for y in image.get_height():

@@ -1,12 +1,12 @@
 extends TestCase
-## What cameras, lights and distance do to the picture.
+## Tests how cameras, lights and distance affect the picture.
 
 const Crowds := preload("res://tests/godot/crowd/crowds.gd")
 const Rigs := preload("res://tests/harness/rigs.gd")
 const Studio := preload("res://tests/godot/looks/studio.gd")
 const RENDERERS := ["forward_plus"]
 const TIME_LIMIT := 300
-## The shader built-ins and render modes that came after Godot 4.4.
+## These shader built-ins and render modes are newer than Godot 4.4.
 const NEWER_WORDS := [
 	"IN_SHADOW_PASS",
 	"BENT_NORMAL_MAP",
@@ -40,7 +40,7 @@ func test_pixels_of_a_planted_foot_stay_put_at_any_speed_and_size() -> void:
 			feet.append(Studio.middle(Studio.find(await studio.picture(), Color.MAGENTA)))
 			crowd.step(stride / case[0] / 16)
 			crowd.step(stride / case[0] / 16)
-		# The agent goes 13 pixels from one to the next, and the foot is down half of the time.
+		# The agent moves 13 pixels between samples, and the foot is down half of the time.
 		var still := range(8).filter(func(at): return feet[at].distance_to(feet[at + 1]) < 1.2)
 		assert_true(still.size() in [3, 4], "%s: %s" % [case, feet])
 		crowd.free()

@@ -1,6 +1,6 @@
 @tool
 extends "stage.gd"
-## NavGrid.colliders: what counts, when it is read, and what is refused.
+## Tests which colliders a NavGrid reads, when it reads them and what it refuses.
 
 const Shapes = preload("shapes.gd")
 

@@ -1,12 +1,12 @@
 extends "stage.gd"
-## Navigators and crowds on ground that is not level.
+## Tests navigators and crowds on ground that is not level.
 
 const Crowds = preload("../crowd/crowds.gd")
 const Shapes = preload("shapes.gd")
 const Kits = preload("../generators/kits.gd")
 
 
-## A ridge 3 high along x = 15.
+## Returns the height of a ridge that is 3 m high along x = 15.
 func ridge(x: float, _z := 0.0) -> float:
 	return 1.5 + 1.5 * cos(clampf((x - 15) / 10, -1, 1) * PI)
 

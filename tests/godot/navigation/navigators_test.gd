@@ -1,5 +1,5 @@
 extends "res://tests/godot/navigation/stage.gd"
-## What MazeNavigator and AStarAgent must do alike.
+## Tests the behaviour that MazeNavigator and AStarAgent share.
 
 const LOOP := """
 	.......

@@ -1,5 +1,5 @@
 extends "stage.gd"
-## Hexagonal and staggered maps in every layout, beside the engine's own neighbours.
+## Compares hexagonal and staggered maps in every layout with the engine's own neighbouring cells.
 
 const Crowds = preload("../crowd/crowds.gd")
 const Shapes = preload("shapes.gd")
@@ -174,7 +174,7 @@ func test_open_ground_is_crossed_near_the_straight_line():
 	)
 
 
-## How many pixels a path strays from the line between its ends.
+## Returns how many pixels a path strays from the line between its ends.
 func _stray(path: Array) -> float:
 	var points := path.map(layer.map_to_local)
 	var gap := func(point):

@@ -1,9 +1,10 @@
 extends TestCase
-## Grids from random colliders, beside the engine's own physics queries.
+## Compares grids read from random colliders with the engine's own physics queries.
 
 const Shapes = preload("shapes.gd")
 const SIDE = 24
-## In cells. Round shapes are read as polygons, and the engine's queries have a margin.
+## The tolerance is in cells. Round shapes are read as polygons, and the engine's queries have a
+## margin.
 const DOUBT = 0.12
 
 var random := RandomNumberGenerator.new()

@@ -15,7 +15,7 @@ const LEVEL = [
 const CELLS_PER_BLOCK = [1, 2, 5, 16]
 const BLOCK_METRES = [0.05, 2.0, 300.0]
 const BLOCK_PIXELS = [16.0, 128.0, 2048.0]
-## In blocks a second. In the finest grid that is two thirds of a cell in each tick.
+## The speed is in blocks a second. In the finest grid that is two thirds of a cell in each tick.
 const SPEED = 2.5
 const TICK = 1.0 / 60.0
 const START = Vector2(1.4, 1.7)

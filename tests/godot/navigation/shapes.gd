@@ -1,6 +1,6 @@
 @tool
 extends RefCounted
-## Static bodies for the tests of NavGrid.colliders.
+## Makes static bodies for the tests of NavGrid.colliders.
 
 
 static func body_3d(shape: Shape3D, transform := Transform3D.IDENTITY) -> StaticBody3D:
@@ -37,7 +37,7 @@ static func ground(side: float) -> StaticBody3D:
 	return block(Vector3.DOWN, Vector3(side, 0, side))
 
 
-## Terrain from (0, 0) to `side`, as high as `height.call(x, z)`.
+## Returns a square terrain from (0, 0) to `side`, with the heights of `height.call(x, z)`.
 static func terrain(side: int, height: Callable) -> StaticBody3D:
 	var heights := PackedFloat32Array()
 	for z in side + 1:
@@ -49,7 +49,7 @@ static func terrain(side: int, height: Callable) -> StaticBody3D:
 	)
 
 
-## A unit wedge round the origin that rises towards +X.
+## Returns a wedge of `size`, centred on the origin, that rises towards +X.
 static func wedge(size: Vector3) -> ConvexPolygonShape3D:
 	var points := PackedVector3Array()
 	for z in [-0.5, 0.5]:

@@ -52,7 +52,7 @@ func agent_at(x: int, y: int, target: Node = null) -> AStarAgent:
 	return agent
 
 
-## One of each class, for what both must do alike.
+## Returns a MazeNavigator and an AStarAgent, for tests of the behaviour that they share.
 func both_at(x: int, y: int, target: Node = null) -> Array:
 	return [navigator_at(x, y, target), agent_at(x, y, target)]
 
@@ -81,7 +81,8 @@ func make_tile_set() -> TileSet:
 	return tile_set
 
 
-## A layer with the tile numbers of `rows` from `origin` on. A space is no tile.
+## Returns a layer with the tile numbers of `rows`, starting at `origin`. A space leaves a cell
+## empty.
 func make_layer(rows: Array, origin := Vector2i.ZERO, parent: Node = self) -> TileMapLayer:
 	var layer: TileMapLayer = add(TileMapLayer.new(), parent)
 	layer.tile_set = make_tile_set()

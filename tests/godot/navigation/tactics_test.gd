@@ -1,5 +1,5 @@
 extends "stage.gd"
-## Layers, links, the field of view, and agents that meet.
+## Tests layers, links, the field of view, and agents that meet.
 
 
 func test_layers_share_one_occupancy():

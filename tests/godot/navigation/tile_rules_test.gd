@@ -1,5 +1,5 @@
 extends "stage.gd"
-## Tile maps as other people draw them, and images in every format.
+## Tests the different ways to mark walls in a tile map, and images in every format.
 
 const Shapes = preload("shapes.gd")
 

@@ -1,6 +1,6 @@
 extends Node
-## Prints what a crowd comes to from its start and from a save, and how long a tick takes. The save
-## is that in res://save.txt, or else its own.
+## Prints a hash of a crowd that was run from its start, a hash of one resumed from a save, and the
+## time of a tick. It loads res://save.txt if that exists, and its own save otherwise.
 
 const TICK := 1.0 / 60.0
 const SAVE := "res://save.txt"
@@ -32,7 +32,7 @@ func _ready():
 		get_tree().quit()
 
 
-## A grid with pillars, and a crowd on it.
+## Returns a grid with pillars, and a crowd on it.
 func _level(count: int, side: int) -> Array:
 	var level := Node3D.new()
 	var grid := NavGrid.new()
@@ -53,7 +53,7 @@ func _level(count: int, side: int) -> Array:
 	return [grid, crowd]
 
 
-## Returns a hash of where everyone is afterwards.
+## Steps the crowd, and returns a hash of the agents' ids and positions.
 func _run(crowd: CrowdMultiMesh, first_tick: int, end_tick: int) -> String:
 	for tick in range(first_tick, end_tick):
 		crowd.target.position = Vector3(20.0 + tick * 0.125, 0.0, 44.5)

@@ -1,7 +1,7 @@
 @tool
 extends Node3D
-## Adds a node of each extension class, lets them run, names them and quits.
-## It also reports the size of each NavGrid scene that is named on the command line.
+## Adds a node of each extension class, lets them run, prints their classes and quits. It also
+## reports the size of each NavGrid scene that is named on the command line.
 
 
 func _ready():
