@@ -62,7 +62,7 @@ func test_nodes_share_a_bake_and_the_last_one_frees_it() -> void:
 	assert_eq(Performance.get_monitor(Performance.OBJECT_ORPHAN_NODE_COUNT), 0)
 
 
-func test_scenes_that_are_of_no_use_log_nothing() -> void:
+func test_an_unusable_scene_leaves_the_crowd_working() -> void:
 	var flat := Rigs.skinned()
 	flat.scale = Vector3(1, 1e-20, 1)
 	var lone := MeshInstance3D.new()
@@ -73,6 +73,7 @@ func test_scenes_that_are_of_no_use_log_nothing() -> void:
 		crowd.damage(crowd.spawn_many([Vector3.ZERO, Vector3.ONE])[0], 1.0)
 		Crowds.run(crowd, 0.2)
 		assert_eq(crowd.get_count(), 1)
+		assert_true(take_errors().all(func(text): return "Kind 0: Scene" in text))
 
 
 func test_editor_previews_a_model_and_saves_none_of_it() -> void:

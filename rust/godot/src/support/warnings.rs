@@ -8,7 +8,7 @@ use godot::prelude::*;
 
 use super::scene::in_editor;
 
-const SECONDS_BETWEEN_LOOKS: f64 = 0.25;
+const SECONDS_BETWEEN_CHECKS: f64 = 0.25;
 /// In a game, a script has this many frames to supply what a node lacks.
 pub const SETUP_FRAMES: u32 = 300;
 
