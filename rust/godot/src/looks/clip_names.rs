@@ -53,11 +53,16 @@ pub fn choose<'a>(
             None if !asked.is_empty() => warnings.push(format!(
                 "{property} is \"{asked}\", and there is no such clip."
             )),
-            None if clip.is_none() && names.len() > 1 => warnings.push(format!(
-                "No clip has a name that fits {property}. Choose one."
-            )),
             None => {}
         }
+    }
+    // A look may simply have no such clip. Only an unused clip could be the one that was meant.
+    if names.iter().any(|name| !chosen.contains(&Some(name))) {
+        let missing = (chosen.iter().zip(&settings.animations).zip(PROPERTIES))
+            .filter(|((clip, asked), _)| clip.is_none() && asked.is_empty());
+        warnings.extend(missing.map(|(_, property)| {
+            format!("No clip has a name that fits {property}. Choose one.")
+        }));
     }
     (chosen, warnings)
 }
