@@ -18,7 +18,6 @@ const CHECKSUM: usize = size_of::<u32>();
 
 /// What a save holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Subject {
     /// The cells of a grid.
     Grid = 1,
@@ -40,7 +39,6 @@ impl Subject {
 
 /// Why bytes were refused. Nothing has then changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum SaveError {
     /// They do not begin as a save does.
     #[error("the bytes are not a saved state of Shamble")]

@@ -137,7 +137,7 @@ fn a_quarry_is_followed_and_struck_until_it_is_lost() {
             quarry.center.y += trial.unit / 60.0;
             trial
                 .world
-                .move_quarries(crowd, |name| (name == "deer").then_some(quarry.into()));
+                .move_chased_targets(crowd, |name| (name == "deer").then_some(quarry.into()));
             trial.tick();
         }
         assert!(
@@ -148,11 +148,11 @@ fn a_quarry_is_followed_and_struck_until_it_is_lost() {
         );
         assert_eq!(trial.arrivals(), sorted(hunters));
         let blows = trial.events.iter().map(|(_, _, event)| match event {
-            CrowdEvent::AttackedQuarry(name, by) if name == "deer" => by.len(),
+            CrowdEvent::AttackedChased(name, by) if name == "deer" => by.len(),
             _ => 0,
         });
         assert!(blows.sum::<usize>() > 6);
-        trial.world.move_quarries(crowd, |_| None);
+        trial.world.move_chased_targets(crowd, |_| None);
         trial.run(30.0);
         assert_eq!(trial.count_where(crowd, |at| at.distance(target) < 4.0), 12);
     }

@@ -160,7 +160,7 @@ impl Game {
             ),
             17 => format!(
                 "{:?}",
-                world.move_quarries(crowd, |name| (name != "fox").then_some(circle.into()))
+                world.move_chased_targets(crowd, |name| (name != "fox").then_some(circle.into()))
             ),
             18 if kind == 0 => format!("{:?}", world.clear_orders(crowd, &near)),
             18 => format!("{:?}", world.order_hold(crowd, &near)),

@@ -27,7 +27,6 @@ pub(super) const MAX_MASS: f32 = 1e9;
 
 /// Why a crowd refused a call. It has then changed nothing.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
-#[non_exhaustive]
 pub enum CrowdError {
     /// A point or a vector is NaN, infinite or beyond [`MAX_DISTANCE`].
     #[error("{name} ({}, {}) must be finite and within {MAX_DISTANCE} of zero", value.x, value.y)]

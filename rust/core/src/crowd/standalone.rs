@@ -2,25 +2,24 @@
 
 use glam::{Affine2, Vec2};
 
+use super::World;
+use super::bodies::records::AgentId;
 use super::draw::instances::{Instances, View};
 use super::error::CrowdError;
-use super::plane::circle::Circle;
+use super::events::Death;
+use super::geometry::circle::Circle;
+use super::input::CrowdInput;
+use super::kinds::{Attack, Breed, Kind};
+use super::members::CrowdId;
+use super::phases::PhaseTimes;
+use super::queries::agents::AgentFacts;
+use super::queries::raycasts::Hit;
 use super::simd_level::SimdLevel;
-use super::state::crowds::CrowdId;
-use super::state::events::Death;
-use super::state::kinds::{Attack, Breed, Kind};
-use super::state::records::AgentId;
-use super::tick::phases::PhaseTimes;
-use super::world::World;
-use super::world::agents::AgentFacts;
-use super::world::input::CrowdInput;
-use super::world::raycasts::Hit;
-use super::world::spawn_areas::SpawnArea;
+use super::spawning::areas::SpawnArea;
 use crate::grid::Grid;
 
 /// What a [`Crowd`] meets during one step.
 #[derive(Clone, Copy, Default)]
-#[non_exhaustive]
 pub struct StepInput<'a> {
     /// Each agent chases the one that is nearest by path, and stays out of the bodies of all.
     pub targets: &'a [Circle],
@@ -45,7 +44,6 @@ impl<'a> StepInput<'a> {
 
 /// One agent's blow.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Strike {
     /// Who struck.
     pub id: AgentId,
@@ -161,10 +159,10 @@ impl Crowd {
         outcome?;
         // It has no way to tell of broken walls.
         self.world.events_mut(self.id).reports.clear();
-        let blows = self.world.events_mut(self.id).blows.drain(..);
+        let attacks = self.world.events_mut(self.id).attacks.drain(..);
         self.strikes.clear();
         self.strikes
-            .extend(blows.map(|(target, id)| Strike { id, target }));
+            .extend(attacks.map(|(target, id)| Strike { id, target }));
         Ok(())
     }
 

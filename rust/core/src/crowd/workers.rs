@@ -106,14 +106,14 @@ impl Workers {
         let job = unsafe { std::mem::transmute::<Job<'_>, Job<'static>>(job) };
         let withdrawal = Withdrawal(&self.board);
         *lock(&self.board.job) = Some(job);
-        self.rouse();
+        self.wake();
         own();
         drop(withdrawal);
         let failed = self.board.failed.swap(false, Ordering::Relaxed);
         assert!(!failed, "a crowd thread panicked");
     }
 
-    fn rouse(&self) {
+    fn wake(&self) {
         self.board.posted.fetch_add(1, Ordering::Release);
         for helper in &self.helpers {
             helper.thread().unpark();
@@ -124,7 +124,7 @@ impl Workers {
 impl Drop for Workers {
     fn drop(&mut self) {
         self.board.closed.store(true, Ordering::Release);
-        self.rouse();
+        self.wake();
         for helper in self.helpers.drain(..) {
             // A helper catches its own panics.
             let _ = helper.join();

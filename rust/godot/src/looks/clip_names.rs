@@ -60,9 +60,11 @@ pub fn choose<'a>(
     if names.iter().any(|name| !chosen.contains(&Some(name))) {
         let missing = (chosen.iter().zip(&settings.animations).zip(PROPERTIES))
             .filter(|((clip, asked), _)| clip.is_none() && asked.is_empty());
-        warnings.extend(missing.map(|(_, property)| {
-            format!("No clip has a name that fits {property}. Choose one.")
-        }));
+        warnings.extend(
+            missing.map(|(_, property)| {
+                format!("No clip has a name that fits {property}. Choose one.")
+            }),
+        );
     }
     (chosen, warnings)
 }

@@ -1,313 +1,199 @@
-//! What an agent can see and strike, and when.
+//! The blows of a step. All are aimed before any does damage, so no crowd gains from its turn.
 
-use glam::Vec2;
+use super::targeting::AttackTarget;
+use crate::crowd::World;
+use crate::crowd::bodies::attributes::timer;
+use crate::crowd::bodies::status::ALARM_HOPS;
+use crate::crowd::events::Report;
+use crate::crowd::geometry::circle::Circle;
+use crate::crowd::members::CrowdId;
 
-use super::breaking::Breaker;
-use super::foes::{Foe, TeamBuckets, nearest_foe};
-use crate::crowd::ground::fields::FlowFields;
-use crate::crowd::ground::maps::GroundMaps;
-use crate::crowd::ground::relief::Relief;
-use crate::crowd::ground::sight::Sight;
-use crate::crowd::index::Index;
-use crate::crowd::index::finder::Finder;
-use crate::crowd::plane::capsule::{Capsule, EYE_LEVEL, USUAL_HEIGHT};
-use crate::crowd::plane::circle::Circle;
-use crate::crowd::plane::raised::Raised;
-use crate::crowd::state::attributes::flag;
-use crate::crowd::state::bodies::Bodies;
-use crate::crowd::state::crowds::{CrowdId, CrowdState, Crowds};
-use crate::crowd::state::kinds::{Attack, Kind};
-use crate::crowd::state::mind::INTEREST;
-use crate::crowd::state::squads::{Squad, Task};
-use crate::crowd::tick::steering::Guide;
+/// So that a usual step allocates nothing.
+const USUAL_ATTACKS: usize = 64;
 
-/// Spreads consecutive entries evenly over an interval.
-pub const GOLDEN_STEP: u32 = 0x9e37_79b9;
-/// In radii. Enemies keep a small gap between their bodies, which even a range of zero must span.
-const LEAST_RANGE: f32 = 0.25;
-
-/// What a blow falls on.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Mark {
-    /// An index into the crowd's targets.
-    Target(usize),
-    /// That of this order.
-    Quarry(u32),
-    /// The rank of its crowd, and its place.
-    Foe(u32, u32),
-    Cell([i32; 2]),
-}
-
-/// A target, an enemy or a breakable wall that an agent can see.
-#[derive(Clone, Copy)]
-pub struct Sighting {
-    pub mark: Mark,
-    pub outline: Circle,
-    /// The point of it that is seen.
-    pub point: Raised<Vec2>,
-}
-
-/// The world as an agent meets it. The bodies' attributes play no part.
-#[derive(Clone, Copy)]
-pub struct Arena<'a> {
-    pub crowds: &'a Crowds,
-    pub bodies: &'a Bodies,
-    pub index: &'a Index,
-    pub ground: Option<&'a GroundMaps>,
-    pub fields: &'a FlowFields,
-    /// The teams that have agents, and where those are. Empty with fewer than two.
-    pub teams: (&'a [i64], &'a [TeamBuckets]),
-}
-
-/// One agent in an arena.
-#[derive(Clone, Copy)]
-pub struct AgentView<'a> {
-    pub arena: &'a Arena<'a>,
-    pub crowd: &'a CrowdState,
-    pub squad: &'a Squad,
-    pub kind: &'a Kind,
-    pub body: Circle,
-    pub entry: u32,
-}
-
-impl Arena<'_> {
-    /// Among the agents of all crowds.
-    pub fn finder(&self) -> Finder<'_> {
-        Finder {
-            index: self.index,
-            bodies: self.bodies,
-            crowd: None,
+impl World {
+    pub(in crate::crowd) fn fight(&mut self) {
+        let (mut beats, mut attacks) = (
+            std::mem::take(&mut self.scratch.beats),
+            std::mem::take(&mut self.scratch.attacks),
+        );
+        beats.reserve(USUAL_ATTACKS);
+        attacks.clear();
+        attacks.reserve(USUAL_ATTACKS);
+        self.find_attackers_near_targets(&mut beats);
+        beats.sort_unstable();
+        beats.dedup();
+        for &place in &beats {
+            attacks.extend(self.start_attack(place));
         }
-    }
-
-    pub fn has_enemies(&self) -> bool {
-        !self.teams.0.is_empty()
-    }
-
-    #[inline]
-    pub fn agent(&self, place: usize) -> AgentView<'_> {
-        let crowd = &self.crowds[CrowdId(self.bodies.crowd(place))];
-        let squad = &crowd.squads.list[self.bodies.squad(place)];
-        AgentView {
-            arena: self,
-            crowd,
-            squad,
-            kind: crowd.kind(squad.key.kind),
-            body: self.bodies.outline(place),
-            entry: self.bodies.entry(place),
+        for index in 0..self.scratch.participants.movers.len() {
+            self.end_windups(self.scratch.participants.movers[index], &mut attacks);
         }
-    }
-}
-
-impl AgentView<'_> {
-    /// Each agent has a beat of its own, and starts a swing on it if something is in reach. So
-    /// blows are spread evenly even when a hundred agents arrive together.
-    #[inline]
-    pub fn is_on_beat(&self) -> bool {
-        self.kind.attack.is_some_and(|attack| {
-            let phase = f64::from(self.entry.wrapping_mul(GOLDEN_STEP)) / f64::from(u32::MAX);
-            let beat = |time: f64| (time / f64::from(attack.interval) + phase).floor();
-            beat(self.crowd.clock.step_began) < beat(self.crowd.clock.seconds)
-        })
-    }
-
-    /// `timers` is its attribute. Returns its attack, unless it is frozen.
-    pub fn ready_attack(&self, timers: u32) -> Option<Attack> {
-        self.kind.attack.filter(|_| timers & flag::FROZEN == 0)
-    }
-
-    /// The widest gap across which it attacks an enemy.
-    pub fn range_against_foes(&self) -> f32 {
-        (self.kind.attack.map_or(0.0, |attack| attack.range)).max(self.body.radius * LEAST_RANGE)
-    }
-
-    /// One that is under orders needs no senses.
-    pub fn is_aware(&self, mind: u32) -> bool {
-        !self.relies_on_senses() || INTEREST.get(mind) > 0
-    }
-
-    pub fn relies_on_senses(&self) -> bool {
-        self.kind.has_senses() && self.crowd.squads.is_unordered(self.squad.key.task)
-    }
-
-    /// What it would attack across `range`. One that has noticed nothing attacks only walls.
-    pub fn mark(&self, range: f32, mind: u32) -> Option<Mark> {
-        let body = || {
-            self.prey_within(range)
-                .or_else(|| self.foe_within(self.range_against_foes()))
-        };
-        let body = self.is_aware(mind).then(body).flatten();
-        Some(body.or_else(|| self.wall_within(range))?.mark)
-    }
-
-    /// The nearest of its targets, or its quarry, that it can see with a gap of at most `range`.
-    pub fn prey_within(&self, range: f32) -> Option<Sighting> {
-        let sighting = |mark, prey: Raised<Circle>| {
-            Some(Sighting {
-                mark,
-                outline: prey.flat,
-                point: self.visible_point_of(prey, range)?,
-            })
-        };
-        let (squads, task) = (&self.crowd.squads, self.squad.key.task);
-        if let (Task::Errand { order, .. }, Some((_, body))) =
-            (task, squads.errand(task).and_then(|errand| errand.quarry()))
-        {
-            return sighting(Mark::Quarry(order), body);
+        attacks.sort_unstable_by_key(|&(slot, mark, place)| {
+            (self.state.crowds.rank_of(slot), slot, mark, place)
+        });
+        for same in attacks.chunk_by(|a, b| a.0 == b.0 && is_one_report(a.1, b.1)) {
+            self.report(same);
         }
-        let targets = self.crowd.raised_targets().enumerate();
-        let targets = targets.filter(|_| squads.is_unordered(task));
-        self.nearest(targets.filter_map(|(index, target)| sighting(Mark::Target(index), target)))
-    }
-
-    /// The nearest agent of another team that it can see with a gap of at most `range`.
-    #[inline]
-    pub fn foe_within(&self, range: f32) -> Option<Sighting> {
-        let (arena, (teams, buckets)) = (self.arena, self.arena.teams);
-        let team = teams.binary_search(&self.crowd.settings.rules.team).ok()?;
-        let own = self.capsule();
-        let is_seen = |foe: Foe| {
-            let other = arena.agent(foe.place as usize).capsule();
-            let is_near =
-                !self.uses_height() || self.spans(foe.outline, own.rise_between(other), range);
-            is_near && self.sight().is_clear(self.eye_of(own), self.eye_of(other))
-        };
-        let foe = nearest_foe(
-            buckets,
-            team,
-            self.body.center,
-            range + self.body.radius,
-            is_seen,
-        )?;
-        let rank = arena.crowds.rank_of(arena.bodies.crowd(foe.place as usize));
-        Some(Sighting {
-            mark: Mark::Foe(rank, foe.place),
-            outline: foe.outline,
-            point: self.eye_of(arena.agent(foe.place as usize).capsule()),
-        })
-    }
-
-    /// The breakable cell that bars its way, if it can see that with a gap of at most `range`. The
-    /// outline is as far away as the agent can walk toward the cell.
-    pub fn wall_within(&self, range: f32) -> Option<Sighting> {
-        let (cell, point, gap) = self.breaker()?.wall_within(range)?;
-        let toward = (point - self.body.center).normalize_or_zero();
-        Some(Sighting {
-            mark: Mark::Cell(cell.into()),
-            outline: Circle::new(self.body.center + toward * (self.body.radius + gap), 0.0),
-            point: point.into(),
-        })
-    }
-
-    /// Whether a breakable cell may lie anywhere on its way.
-    pub fn is_barred(&self) -> bool {
-        self.breaker()
-            .is_some_and(|breaker| !breaker.has_open_way())
-    }
-
-    fn breaker(&self) -> Option<Breaker<'_>> {
-        let ground = self.arena.ground;
-        Some(Breaker {
-            ground: ground.filter(|ground| ground.plain().grid.has_breakables())?,
-            passage: self.crowd.passage(self.squad.key),
-            guide: self.guide(),
-            body: self.body,
-            wall_radius: self.kind.wall_radius.given().unwrap_or(self.body.radius),
-        })
-    }
-
-    pub fn gap_to(&self, other: Circle) -> f32 {
-        self.body.center.distance(other.center) - self.body.radius - other.radius
-    }
-
-    pub fn nearest(&self, sightings: impl Iterator<Item = Sighting>) -> Option<Sighting> {
-        sightings.min_by(|a, b| self.gap_to(a.outline).total_cmp(&self.gap_to(b.outline)))
-    }
-
-    pub fn guide(&self) -> Guide<'_> {
-        Guide::of(self.crowd, self.squad, self.arena.fields, self.arena.ground)
-    }
-
-    pub fn sees_agent(&self, other: &Self) -> bool {
-        self.sees_from(self.body.center, self.eye_of(other.capsule()))
-    }
-
-    /// Whether it would see `point` if it stood at `position`.
-    pub fn sees_from(&self, position: Vec2, point: Raised<Vec2>) -> bool {
-        (self.sight()).is_clear(point, self.eye_of(self.capsule_at(position)))
-    }
-
-    pub fn can_walk_straight_to(&self, point: Vec2) -> bool {
-        self.arena.ground.is_none_or(|ground| {
-            let map = ground.map(self.crowd.passage(self.squad.key));
-            map.wall_between(self.body.center, point).is_none()
-        })
-    }
-
-    #[inline]
-    pub fn relief(&self) -> Relief<'_> {
-        Relief::of(self.arena.ground, self.crowd.settings.elevation)
-    }
-
-    #[inline]
-    pub fn capsule(&self) -> Capsule {
-        self.capsule_at(self.body.center)
-    }
-
-    #[inline]
-    fn capsule_at(&self, position: Vec2) -> Capsule {
-        Capsule {
-            outline: Circle::new(position, self.body.radius),
-            bottom: self.relief().height_at(position),
-            height: self.kind.height_of(self.body.radius),
+        for &(slot, mark, place) in &attacks {
+            self.wound(CrowdId(slot), mark, place);
         }
+        (self.scratch.beats, self.scratch.attacks) = (beats, attacks);
+        self.apply_pending_damage();
     }
 
-    #[inline]
-    fn uses_height(&self) -> bool {
-        self.crowd.settings.rules.uses_height
-    }
-
-    #[inline]
-    fn sight(&self) -> Sight<'_> {
-        Sight {
-            ground: self.arena.ground,
-            elevation: self.crowd.settings.elevation,
-        }
-    }
-
-    #[inline]
-    fn eye_of(&self, body: Capsule) -> Raised<Vec2> {
-        Raised {
-            flat: body.outline.center,
-            height: self.uses_height().then(|| body.eye_height()),
-        }
-    }
-
-    /// The head of `prey`, which is taken to be as tall as a person, if the agent can see that and
-    /// the gap is at most `range`.
-    fn visible_point_of(&self, mut prey: Raised<Circle>, range: f32) -> Option<Raised<Vec2>> {
-        if self.gap_to(prey.flat) > range {
-            return None;
-        }
-        let (mut head, relief) = (Raised::from(prey.flat.center), self.relief());
-        if self.uses_height() {
-            let origin = *prey
-                .height
-                .get_or_insert_with(|| relief.height_at(head.flat));
-            let feet = relief.feet_of(prey)?;
-            if !self.spans(prey.flat, self.capsule().rise_to(feet, origin), range) {
-                return None;
+    /// Most agents do not think, and are found from what they chase.
+    fn find_attackers_near_targets(&self, beats: &mut Vec<usize>) {
+        let world_view = self.world_view();
+        for &id in &self.scratch.participants.movers {
+            let crowd = &self.state.crowds[id];
+            let attacks = crowd.settings.kinds.iter().filter_map(|kind| kind.attack);
+            let Some(longest) = attacks.map(|attack| attack.range).reduce(f32::max) else {
+                continue;
+            };
+            let chased_targets = crowd.squads.chased_targets().map(|body| body.flat);
+            for target in crowd.targets.iter().copied().chain(chased_targets) {
+                self.finder(Some(id)).visit_touching(
+                    Circle::new(target.center, target.radius + longest),
+                    |place| {
+                        beats.extend(world_view.agent(place).is_on_beat().then_some(place));
+                    },
+                );
             }
-            let radius = prey.flat.radius;
-            head.height = Some((feet + radius * USUAL_HEIGHT * EYE_LEVEL).max(origin + radius));
         }
-        self.sees_from(self.body.center, head).then_some(head)
     }
 
-    /// Whether the gap to `other`, which is `rise` higher or lower, is at most `range`.
-    fn spans(&self, other: Circle, rise: f32, range: f32) -> bool {
-        (other.center - self.body.center).extend(rise).length() - other.radius
-            <= range + self.body.radius
+    fn find_attack(&self, place: usize) -> Option<(u32, AttackTarget, usize)> {
+        let (world_view, body) = (
+            self.world_view_with_enemies(),
+            self.state.bodies.get(place).attributes,
+        );
+        let agent = world_view.agent(place);
+        let mark = agent.mark(agent.ready_attack(body.timers)?.range, body.status)?;
+        Some((self.state.bodies.crowd(place), mark, place))
+    }
+
+    /// Returns the blow, unless it has a wind-up.
+    fn start_attack(&mut self, place: usize) -> Option<(u32, AttackTarget, usize)> {
+        let hit = self.find_attack(place)?;
+        self.state
+            .bodies
+            .start_timer(place, timer::ATTACK, timer::ATTACK_TIME);
+        let (id, kind) = (self.id_at(CrowdId(hit.0), place), self.key_at(place).kind);
+        let crowd = &mut self.state.crowds[CrowdId(hit.0)];
+        let attack = crowd.kind(kind).attack?;
+        (crowd.animations).start_attack(
+            self.state.bodies.entry(place),
+            crowd.records.entries(),
+            crowd.clock.seconds,
+        );
+        if attack.windup == 0.0 {
+            return Some(hit);
+        }
+        let due = crowd.clock.seconds + f64::from(attack.windup.min(attack.interval));
+        crowd.windups.push((id, due));
+        None
+    }
+
+    fn end_windups(&mut self, id: CrowdId, attacks: &mut Vec<(u32, AttackTarget, usize)>) {
+        let crowd = &mut self.state.crowds[id];
+        // A wind-up of a whole number of ticks is not to take one more through rounding.
+        let (mut windups, now) = (
+            std::mem::take(&mut crowd.windups),
+            crowd.clock.seconds + 1e-5,
+        );
+        let due = windups.extract_if(.., |(_, due)| *due <= now);
+        attacks.extend(due.filter_map(|(agent, _)| self.find_attack(self.place_of(id, agent)?)));
+        self.state.crowds[id].windups = windups;
+    }
+
+    fn report(&mut self, attacks: &[(u32, AttackTarget, usize)]) {
+        let (crowd, bodies) = (
+            &mut self.state.crowds[CrowdId(attacks[0].0)],
+            &self.state.bodies,
+        );
+        let ids = attacks
+            .iter()
+            .map(|&(.., place)| crowd.records.id(bodies.entry(place)));
+        let report = match attacks[0].1 {
+            AttackTarget::Target(target) => {
+                crowd.events.attacks.reserve(USUAL_ATTACKS);
+                return crowd.events.attacks.extend(ids.map(|id| (target, id)));
+            }
+            AttackTarget::Chased(order) => {
+                let (name, _) = crowd.squads.orders[order]
+                    .goal
+                    .chased()
+                    .expect("it was just struck");
+                Report::Chased(name.to_owned(), ids.collect())
+            }
+            AttackTarget::Enemy(rank, _) => Report::Crowd(rank, ids.collect()),
+            AttackTarget::Cell(_) => {
+                let by_cell =
+                    attacks
+                        .chunk_by(|a, b| a.1 == b.1)
+                        .filter_map(|same| match same[0].1 {
+                            AttackTarget::Cell(cell) => Some((cell.into(), same.len() as u32)),
+                            _ => None,
+                        });
+                Report::Cells(by_cell.collect())
+            }
+        };
+        crowd.events.reports.push_back(report);
+    }
+
+    fn wound(&mut self, attacker: CrowdId, mark: AttackTarget, place: usize) {
+        let AttackTarget::Enemy(_, dead_agent) = mark else {
+            return;
+        };
+        let attack = self.state.crowds[attacker]
+            .kind(self.key_at(place).kind)
+            .attack;
+        let crowd = CrowdId(self.state.bodies.crowd(dead_agent as usize));
+        let wound = (
+            self.id_at(crowd, dead_agent as usize),
+            attack.map_or(0.0, |attack| attack.damage),
+        );
+        self.state.crowds[crowd].pending_damage.push(wound);
+        if self
+            .world_view()
+            .agent(dead_agent as usize)
+            .kind
+            .has_senses()
+        {
+            self.alert(
+                dead_agent as usize,
+                self.state.bodies.position(place),
+                ALARM_HOPS,
+            );
+        }
+    }
+
+    /// A crowd that steps by itself, later in the same frame, first gets its own blows in.
+    fn apply_pending_damage(&mut self) {
+        let (crowds, participants) = (&self.state.crowds, &self.scratch.participants);
+        let now = crowds[participants.movers[0]].clock.seconds;
+        let is_due = |id: CrowdId| {
+            participants.moves(id.0) || crowds[id].clock.seconds >= now || crowds.is_paused(id)
+        };
+        let wounded = crowds
+            .iter()
+            .filter(|&(id, crowd)| !crowd.pending_damage.is_empty() && is_due(id));
+        for id in wounded.map(|(id, _)| id).collect::<Vec<_>>() {
+            let pending_damage = std::mem::take(&mut self.state.crowds[id].pending_damage);
+            for (agent, damage) in pending_damage {
+                if let Some(place) = self.place_of(id, agent) {
+                    self.hurt(id, place, damage);
+                }
+            }
+        }
+    }
+}
+
+fn is_one_report(one: AttackTarget, other: AttackTarget) -> bool {
+    match (one, other) {
+        (AttackTarget::Enemy(one, _), AttackTarget::Enemy(other, _)) => one == other,
+        (AttackTarget::Cell(_), AttackTarget::Cell(_)) => true,
+        _ => one == other,
     }
 }

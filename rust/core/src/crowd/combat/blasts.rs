@@ -2,10 +2,10 @@
 
 use glam::Vec2;
 
+use crate::crowd::geometry::capsule::Capsule;
+use crate::crowd::geometry::circle::Circle;
+use crate::crowd::geometry::raised::Raised;
 use crate::crowd::ground::sight::{Origins, Sight};
-use crate::crowd::plane::capsule::Capsule;
-use crate::crowd::plane::circle::Circle;
-use crate::crowd::plane::raised::Raised;
 
 /// The space in which an explosion damages or throws agents.
 #[derive(Clone, Copy, Debug)]

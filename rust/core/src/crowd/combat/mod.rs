@@ -1,8 +1,11 @@
 //! Foes, blows, and bodies that are thrown.
 
-pub mod attacks;
 pub mod blasts;
-pub mod foes;
-pub mod throws;
+pub mod corpses;
+pub mod enemies;
+pub mod knockback;
+pub mod targeting;
 
-mod breaking;
+mod attacks;
+mod breakable_walls;
+mod damage;

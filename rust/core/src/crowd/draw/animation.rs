@@ -2,10 +2,10 @@
 
 use super::look::{Clip, ClipSet};
 use super::poses::AnimationInput;
-use crate::crowd::plane::lanes::scramble;
-use crate::crowd::state::acts::Play;
-use crate::crowd::state::footwork::{CROSS_FADE, cycles_per_lap, walk_phase, walk_weight};
-use crate::crowd::state::kinds::Attack;
+use crate::crowd::animations::Playback;
+use crate::crowd::bodies::walk_cycle::{CROSS_FADE, cycles_per_lap, walk_phase, walk_weight};
+use crate::crowd::geometry::lanes::scramble;
+use crate::crowd::kinds::Attack;
 
 /// The minimum seconds for which a model shows a clip that plays once. This makes a clip that is
 /// only a pose, and has almost no length, visible.
@@ -57,7 +57,7 @@ impl<'a> Animator<'a> {
 
     #[inline(always)]
     pub fn blend(&self, body: &AnimationInput) -> Blend<'a> {
-        let attack_age = (body.swung_at.map(|began| (self.now - began) as f32)).filter(|&age| {
+        let attack_age = (body.attacked_at.map(|began| (self.now - began) as f32)).filter(|&age| {
             !body.is_frozen && self.attack.is_some_and(|attack| age < attack.interval)
         });
         let blend = self.locomotion(body);
@@ -73,7 +73,7 @@ impl<'a> Animator<'a> {
             idle, walk, death, ..
         } = self.clips;
         let weight = if walk.is_some() {
-            walk_weight(body.footwork)
+            walk_weight(body.walk_cycle)
         } else {
             0.0
         };
@@ -81,7 +81,7 @@ impl<'a> Animator<'a> {
         let idle_phase =
             scramble(body.entry).wrapping_add(if is_still { 0 } else { self.idle_phase });
         let unshown = (body.unshown * self.phase_per_radius) as i64 as u32;
-        let walk_phase = walk_phase(body.footwork, self.cycles_per_lap).wrapping_sub(unshown);
+        let walk_phase = walk_phase(body.walk_cycle, self.cycles_per_lap).wrapping_sub(unshown);
         let layer = |clip, phase: u32, weight| ClipLayer {
             clip,
             progress: phase as f32 * (1.0 / u32::MAX as f32),
@@ -161,7 +161,7 @@ impl<'a> Animator<'a> {
         }
     }
 
-    fn play(&self, play: &Play, blend: &mut Blend<'a>) {
+    fn play(&self, play: &Playback, blend: &mut Blend<'a>) {
         let Some(Some(clip)) = self.clips.named.get(play.clip as usize) else {
             return;
         };

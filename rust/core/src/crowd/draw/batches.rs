@@ -9,9 +9,9 @@ use super::look::Viewpoint;
 use super::look_table::{LookTable, PreparedLook};
 use super::packing::{FLOATS_3D, store};
 use super::poses::DrawnCircles;
-use crate::crowd::plane::lanes::{Floats, Lanes, TINY, scramble, set_lanes, splat};
-use crate::crowd::snug::resize_snugly;
-use crate::crowd::state::body_list::CHUNK;
+use crate::crowd::bodies::list::CHUNK;
+use crate::crowd::geometry::lanes::{Floats, Lanes, TINY, scramble, set_lanes, splat};
+use crate::crowd::memory::resize_tightly;
 use crate::crowd::workers::Workers;
 
 /// Each agent changes its LOD at a size that is up to this fraction larger or smaller than the
@@ -53,7 +53,7 @@ impl BatchAssignment {
             usize::from(look.first_batch) + look.lod_limits.len() + 1
         });
         let count = ends.max().expect("there is a look");
-        resize_snugly(&mut self.batches, visible.len(), Lanes::default());
+        resize_tightly(&mut self.batches, visible.len(), Lanes::default());
         self.counts.clear();
         self.counts.resize(visible.len().div_ceil(CHUNK) * count, 0);
         let outputs = (self.batches.chunks_mut(CHUNK)).zip(self.counts.chunks_mut(count));

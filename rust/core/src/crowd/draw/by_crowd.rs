@@ -3,10 +3,10 @@
 
 use std::ops::Range;
 
-use crate::crowd::plane::lanes::LANES;
-use crate::crowd::state::bodies::Bodies;
-use crate::crowd::state::body_list::BodyList;
-use crate::crowd::state::crowds::{CrowdId, Crowds};
+use crate::crowd::bodies::Bodies;
+use crate::crowd::bodies::list::BodyList;
+use crate::crowd::geometry::lanes::LANES;
+use crate::crowd::members::{CrowdId, Crowds};
 
 #[derive(Default)]
 pub struct ByCrowd {
@@ -27,7 +27,7 @@ impl ByCrowd {
         revision: u64,
         copy: &mut BodyList,
     ) {
-        let from = &bodies.ticked;
+        let from = &bodies.active;
         let now = Some((revision, from.edits()));
         if std::mem::replace(&mut self.copied_at, now) == now && self.ranges.len() == crowds.slots()
         {

@@ -13,9 +13,9 @@ use smallvec::SmallVec;
 
 use super::packing::Parts;
 use super::poses::DrawnBodies;
-use crate::crowd::plane::lanes::{Mask, set_lanes, splat};
-use crate::crowd::snug::resize_snugly;
-use crate::crowd::state::body_list::CHUNK;
+use crate::crowd::bodies::list::CHUNK;
+use crate::crowd::geometry::lanes::{Mask, set_lanes, splat};
+use crate::crowd::memory::resize_tightly;
 use crate::crowd::workers::Workers;
 
 /// Two passes of a radix sort distinguish four million values of y, which is far more than a screen
@@ -56,7 +56,7 @@ impl DepthOrder {
         counts: &[usize],
     ) -> &[AtomicU32] {
         let count = counts.iter().sum();
-        resize_snugly(&mut self.ys, count, 0.0);
+        resize_tightly(&mut self.ys, count, 0.0);
         self.extents.resize(counts.len(), [0.0; 2]);
         self.ranks.resize_with(count, AtomicU32::default);
         let parts = Parts {

@@ -18,11 +18,11 @@ use super::look::{KindLook, SheetFrame, Viewpoint};
 use super::look_table::LookTable;
 use super::packing::{FLOATS_2D, FLOATS_3D, Parts};
 use super::poses::{DrawnBodies, DrawnCircles};
-use crate::crowd::plane::bounds::Bounds;
-use crate::crowd::plane::lanes::{Lanes, Mask, splat};
-use crate::crowd::snug::resize_snugly;
-use crate::crowd::state::body_list::CHUNK;
-use crate::crowd::state::frame::LocalFrame;
+use crate::crowd::bodies::frame::LocalFrame;
+use crate::crowd::bodies::list::CHUNK;
+use crate::crowd::geometry::bounds::Bounds;
+use crate::crowd::geometry::lanes::{Lanes, Mask, splat};
+use crate::crowd::memory::resize_tightly;
 use crate::crowd::workers::Workers;
 
 /// Says which part of the level is drawn, and at which time.
@@ -121,14 +121,14 @@ impl DrawList {
         sleeping_blocks.clear();
         sleeping_blocks.extend(sleepers_near(&bodies, &volumes, view.margin));
         bodies.living.sleeping_blocks = sleeping_blocks;
-        resize_snugly(visible, bodies.blocks(), 0);
-        resize_snugly(counts, bodies.blocks().div_ceil(CHUNK), 0);
-        let sloped_blocks = if bodies.relief.is_level() {
+        resize_tightly(visible, bodies.blocks(), 0);
+        resize_tightly(counts, bodies.blocks().div_ceil(CHUNK), 0);
+        let sloped_blocks = if bodies.terrain.is_level() {
             0
         } else {
             bodies.blocks()
         };
-        resize_snugly(rises, sloped_blocks, Lanes::default());
+        resize_tightly(rises, sloped_blocks, Lanes::default());
         let chunks = (visible.chunks_mut(CHUNK).zip(&mut *counts)).enumerate();
         let cull_chunk = |(chunk, (visible, count)): (usize, (&mut [u8], &mut usize)),
                           rises: &mut [Lanes]| {
@@ -169,7 +169,10 @@ fn sleepers_near(
     margin: f32,
 ) -> impl Iterator<Item = u32> {
     let (sleepers, crowd) = (bodies.living.sleepers, bodies.living.crowd.0);
-    let ((low, high), base) = (bodies.relief.bounds(), bodies.crowd.settings.elevation.base);
+    let ((low, high), base) = (
+        bodies.terrain.bounds(),
+        bodies.crowd.settings.elevation.base,
+    );
     // The reach is doubled to allow for rounding errors.
     let reach = 2.0 * sleepers.largest_radius() * margin.max(1.0);
     let may_show = move |Bounds { min, max }: Bounds, side: &Vec4| {
@@ -210,7 +213,7 @@ fn cull<S: Simd>(
         let mut in_view = bodies.radii(simd, block).simd_gt(0.0);
         let mut rise = splat(simd, 0.0);
         if let Some(rises) = rises.next() {
-            rise = bodies.relief.rises(bodies.circles(simd, block).position);
+            rise = bodies.terrain.rises(bodies.circles(simd, block).position);
             *rises = rise.to_array();
         }
         if !volumes.is_empty() {

@@ -10,7 +10,7 @@ use super::look::SheetFrame;
 use super::look_table::LookTable;
 use super::packing::{FLOATS_2D, FULL_WEIGHT, as_half_float, store, transpose};
 use super::poses::{DrawnBodies, DrawnCircles, Poses};
-use crate::crowd::plane::lanes::{Vectors, set_lanes, splat};
+use crate::crowd::geometry::lanes::{Vectors, set_lanes, splat};
 
 /// With four directions, a diagonal counts as sideways. Without this bias, a sprite that walks
 /// exactly diagonally would flicker between two directions.

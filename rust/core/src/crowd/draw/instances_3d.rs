@@ -8,7 +8,7 @@ use super::animation::{Blend, ClipLayer};
 use super::look_table::LookTable;
 use super::packing::{FLOATS_3D, FULL_WEIGHT, as_half_float, store, transpose};
 use super::poses::{DrawnBodies, DrawnCircles, Poses};
-use crate::crowd::plane::lanes::{Floats, LANES, Vectors, load, set_lanes};
+use crate::crowd::geometry::lanes::{Floats, LANES, Vectors, load, set_lanes};
 
 /// The number of steps in which a pose is interpolated between two rows of the pose texture.
 const STEPS_PER_ROW: u32 = 8;

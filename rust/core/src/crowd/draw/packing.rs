@@ -3,7 +3,7 @@
 use fearless_simd::f32x4;
 use fearless_simd::prelude::*;
 
-use crate::crowd::plane::lanes::{Floats, LANES, transpose_four};
+use crate::crowd::geometry::lanes::{Floats, LANES, transpose_four};
 
 /// The number of floats in one 3D instance.
 pub const FLOATS_3D: usize = 20;

@@ -5,14 +5,14 @@ use std::sync::LazyLock;
 
 use fearless_simd::prelude::*;
 
-use crate::crowd::ground::relief::Relief;
-use crate::crowd::plane::lanes::{Bits, Floats, LANES, Lanes, Mask, Vectors, load, only, splat};
-use crate::crowd::state::acts::Play;
-use crate::crowd::state::attributes::{flag, timer};
-use crate::crowd::state::body_list::{BodyList, NOWHERE};
-use crate::crowd::state::corpses::{CORPSE_TIME, Corpse};
-use crate::crowd::state::crowds::{CrowdId, CrowdState};
-use crate::crowd::state::sleepers::Sleepers;
+use crate::crowd::animations::Playback;
+use crate::crowd::bodies::attributes::{flag, timer};
+use crate::crowd::bodies::list::{BodyList, NOWHERE};
+use crate::crowd::bodies::sleepers::Sleepers;
+use crate::crowd::combat::corpses::{CORPSE_TIME, Corpse};
+use crate::crowd::geometry::lanes::{Bits, Floats, LANES, Lanes, Mask, Vectors, load, only, splat};
+use crate::crowd::ground::terrain::Terrain;
+use crate::crowd::members::{CrowdData, CrowdId};
 
 /// The fraction of [`CORPSE_TIME`] that a corpse takes to fall.
 const FALL_FRACTION: f32 = 0.3;
@@ -27,8 +27,8 @@ const FALLEN_ANGLE: f32 = 0.235;
 #[derive(Clone, Copy)]
 pub struct DrawnBodies<'a> {
     pub living: LivingBlocks<'a>,
-    pub crowd: &'a CrowdState,
-    pub relief: Relief<'a>,
+    pub crowd: &'a CrowdData,
+    pub terrain: Terrain<'a>,
     /// The height of the ground under each body, which culling fills in. It is empty on level
     /// ground.
     pub rises: &'a [Lanes],
@@ -42,9 +42,9 @@ pub struct DrawnBodies<'a> {
 #[derive(Clone, Copy)]
 pub struct LivingBlocks<'a> {
     pub crowd: CrowdId,
-    ticked: &'a BodyList,
-    first_ticked: usize,
-    ticked_blocks: usize,
+    active: &'a BodyList,
+    first_active: usize,
+    active_blocks: usize,
     pub sleepers: &'a Sleepers,
     /// These blocks may also hold agents of other crowds.
     pub sleeping_blocks: &'a [u32],
@@ -53,15 +53,15 @@ pub struct LivingBlocks<'a> {
 impl<'a> LivingBlocks<'a> {
     pub fn of(
         crowd: CrowdId,
-        ticked: &'a BodyList,
+        active: &'a BodyList,
         blocks: Range<usize>,
         sleepers: &'a Sleepers,
     ) -> Self {
         Self {
             crowd,
-            ticked,
-            first_ticked: blocks.start,
-            ticked_blocks: blocks.len(),
+            active,
+            first_active: blocks.start,
+            active_blocks: blocks.len(),
             sleepers,
             sleeping_blocks: &[],
         }
@@ -69,14 +69,14 @@ impl<'a> LivingBlocks<'a> {
 
     #[inline(always)]
     fn blocks(&self) -> usize {
-        self.ticked_blocks + self.sleeping_blocks.len()
+        self.active_blocks + self.sleeping_blocks.len()
     }
 
     /// Returns the list that holds `block` and its index there, or `None` for a block of corpses.
     #[inline(always)]
     fn find(&self, block: usize) -> Option<(&'a BodyList, usize)> {
-        match block.checked_sub(self.ticked_blocks) {
-            None => Some((self.ticked, self.first_ticked + block)),
+        match block.checked_sub(self.active_blocks) {
+            None => Some((self.active, self.first_active + block)),
             Some(index) => Some((
                 &self.sleepers.list,
                 *self.sleeping_blocks.get(index)? as usize,
@@ -109,12 +109,12 @@ pub struct Poses<S: Simd> {
 /// The state of one body that decides which clips it shows.
 pub struct AnimationInput<'a> {
     pub entry: u32,
-    pub footwork: u32,
+    pub walk_cycle: u32,
     /// The distance walked in the part of the latest step that is not shown yet, in radii.
     pub unshown: f32,
     pub is_frozen: bool,
-    pub swung_at: Option<f64>,
-    pub plays: &'a [Option<Play>],
+    pub attacked_at: Option<f64>,
+    pub plays: &'a [Option<Playback>],
     /// The seconds since the body died, or `None` if it is alive.
     pub dead_for: Option<f32>,
 }
@@ -158,11 +158,11 @@ impl DrawnBodies<'_> {
             let corpse = self.corpse(block, lane);
             return AnimationInput {
                 entry: corpse.entry,
-                footwork: corpse.footwork,
+                walk_cycle: corpse.walk_cycle,
                 unshown: 0.0,
                 is_frozen: corpse.timers & flag::FROZEN != 0,
-                swung_at: corpse.act.swung_at,
-                plays: &corpse.act.plays,
+                attacked_at: corpse.animation.attacked_at,
+                plays: &corpse.animation.plays,
                 dead_for: Some((corpse.age - self.lag * self.crowd.clock.latest_step).max(0.0)),
             };
         };
@@ -171,15 +171,19 @@ impl DrawnBodies<'_> {
         let forward = attributes.moved_x[lane] * facing.x + attributes.moved_y[lane] * facing.y;
         AnimationInput {
             entry,
-            footwork: attributes.footwork[lane],
+            walk_cycle: attributes.walk_cycle[lane],
             unshown: if is_frozen {
                 0.0
             } else {
                 forward * self.lag / list.radii.0[block][lane]
             },
             is_frozen,
-            swung_at: self.crowd.acts.swung_at(entry),
-            plays: self.crowd.acts.plays(entry).map_or(&[], |plays| plays),
+            attacked_at: self.crowd.animations.attacked_at(entry),
+            plays: self
+                .crowd
+                .animations
+                .plays(entry)
+                .map_or(&[], |plays| plays),
             dead_for: None,
         }
     }
@@ -196,7 +200,7 @@ impl DrawnBodies<'_> {
     #[inline(always)]
     pub fn radii<S: Simd>(&self, simd: S, block: usize) -> Floats<S> {
         match self.living.find(block) {
-            Some((list, at)) if block < self.living.ticked_blocks => load(simd, &list.radii.0[at]),
+            Some((list, at)) if block < self.living.active_blocks => load(simd, &list.radii.0[at]),
             Some((list, at)) => {
                 let is_own =
                     Bits::load_array(simd, list.owners[at].crowd).simd_eq(self.living.crowd.0);

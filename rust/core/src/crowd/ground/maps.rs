@@ -2,7 +2,7 @@
 
 use glam::{Affine2, DVec2, IVec2};
 
-use super::passages::{Passage, PassageCell};
+use super::footprint::{Footprint, FootprintCell};
 use super::wall_map::WallMap;
 use crate::grid::{Grid, Region, Revision, block};
 
@@ -16,13 +16,13 @@ const MOST_SPLIT_CELLS: i32 = 1 << 20;
 /// What sets one map apart from the others.
 #[derive(Clone, Copy, PartialEq)]
 struct MapKey {
-    passage: Passage,
+    footprint: Footprint,
     /// How many of its cells lie along the side of one cell of the grid.
     split: i32,
 }
 
 const PLAIN: MapKey = MapKey {
-    passage: Passage::PLAIN,
+    footprint: Footprint::PLAIN,
     split: 1,
 };
 
@@ -42,7 +42,7 @@ impl GroundMaps {
             placement: Default::default(),
             finest_split: finest_split(grid.region()),
         };
-        ground.prepare(Passage::SIGHT);
+        ground.prepare(Footprint::SIGHT);
         ground
     }
 
@@ -58,12 +58,12 @@ impl GroundMaps {
 
     #[inline]
     pub fn sight(&self) -> &WallMap {
-        self.map(Passage::SIGHT)
+        self.map(Footprint::SIGHT)
     }
 
     #[inline]
-    pub fn map(&self, passage: Passage) -> &WallMap {
-        self.at(self.index_of(passage))
+    pub fn map(&self, footprint: Footprint) -> &WallMap {
+        self.at(self.index_of(footprint))
     }
 
     #[inline(always)]
@@ -73,31 +73,31 @@ impl GroundMaps {
 
     /// That of the plain map, for a passage that has not been prepared.
     #[inline]
-    pub fn index_of(&self, passage: Passage) -> usize {
-        self.find(self.key_of(passage)).unwrap_or(0)
+    pub fn index_of(&self, footprint: Footprint) -> usize {
+        self.find(self.key_of(footprint)).unwrap_or(0)
     }
 
     #[inline]
-    fn key_of(&self, passage: Passage) -> MapKey {
-        let (plain, widest) = (self.plain(), WIDEST_CELL * passage.radius);
-        let split = match plain.cell_size > widest && passage.width == [1, 1] {
+    fn key_of(&self, footprint: Footprint) -> MapKey {
+        let (plain, widest) = (self.plain(), WIDEST_CELL * footprint.radius);
+        let split = match plain.cell_size > widest && footprint.width == [1, 1] {
             true => ((plain.cell_size / widest).ceil() as i32).min(self.finest_split),
             false => 1,
         };
         MapKey {
-            passage: passage.simplified(&plain.grid),
+            footprint: footprint.simplified(&plain.grid),
             split,
         }
     }
 
     /// Has the maps that a body walks on and plans by.
-    pub fn prepare_body(&mut self, body: Passage) {
+    pub fn prepare_body(&mut self, body: Footprint) {
         self.prepare(body);
         self.prepare(body.planning());
     }
 
-    fn prepare(&mut self, passage: Passage) {
-        let key = self.key_of(passage);
+    fn prepare(&mut self, footprint: Footprint) {
+        let key = self.key_of(footprint);
         if self.find(key).is_none() {
             let mut map = derive(&self.plain().grid, key);
             map.place(self.placement.0, self.placement.1);
@@ -106,15 +106,15 @@ impl GroundMaps {
     }
 
     /// Drops the maps that none of `bodies` needs. Indices change.
-    pub fn keep_only(&mut self, bodies: impl Iterator<Item = Passage>) {
+    pub fn keep_only(&mut self, bodies: impl Iterator<Item = Footprint>) {
         if self.maps.len() == 1 {
             return;
         }
         let mut used = smallvec::SmallVec::<[_; 8]>::from_slice(&[PLAIN]);
-        let passages = bodies.flat_map(|body| [body, body.planning()]);
-        for key in passages
-            .chain([Passage::SIGHT])
-            .map(|passage| self.key_of(passage))
+        let footprints = bodies.flat_map(|body| [body, body.planning()]);
+        for key in footprints
+            .chain([Footprint::SIGHT])
+            .map(|footprint| self.key_of(footprint))
         {
             if !used.contains(&key) {
                 used.push(key);
@@ -143,7 +143,7 @@ impl GroundMaps {
                 .collect(),
         };
         let new_walls = self.maps.iter_mut().map(update).collect();
-        self.prepare(Passage::SIGHT);
+        self.prepare(Footprint::SIGHT);
         new_walls
     }
 
@@ -178,8 +178,8 @@ impl MapKey {
         grid: &Grid,
         first: IVec2,
         extent: IVec2,
-    ) -> impl Iterator<Item = (IVec2, PassageCell)> {
-        let whole = block(first, extent).zip(self.passage.cells(grid, first, extent));
+    ) -> impl Iterator<Item = (IVec2, FootprintCell)> {
+        let whole = block(first, extent).zip(self.footprint.cells(grid, first, extent));
         whole.flat_map(move |(at, cell)| {
             block(at * self.split, IVec2::splat(self.split)).map(move |part| (part, cell))
         })
@@ -191,12 +191,16 @@ fn derive(grid: &Grid, key: MapKey) -> WallMap {
     let mut derived = Grid::new(split_region(region, key.split).expect("no finer split is chosen"));
     (key.cells(grid, region.origin(), region.size()))
         .for_each(|(at, cell)| store(&mut derived, at, cell));
-    WallMap::new(derived, key.passage.size(), key.split)
+    WallMap::new(derived, key.footprint.size(), key.split)
 }
 
 /// Renews the cells from which a body covers `edited`. Returns the new walls among them.
 fn patch(map: &mut WallMap, grid: &Grid, key: MapKey, edited: IVec2) -> Vec<usize> {
-    let cells = key.cells(grid, key.passage.first_covering(edited), key.passage.size());
+    let cells = key.cells(
+        grid,
+        key.footprint.first_covering(edited),
+        key.footprint.size(),
+    );
     let new_walls = cells.filter_map(|(at, cell)| {
         let index = map.grid.index(at)?;
         map.edit(index, |own| store(own, at, cell)).then_some(index)
@@ -204,7 +208,7 @@ fn patch(map: &mut WallMap, grid: &Grid, key: MapKey, edited: IVec2) -> Vec<usiz
     new_walls.collect()
 }
 
-fn store(grid: &mut Grid, at: IVec2, cell: PassageCell) {
+fn store(grid: &mut Grid, at: IVec2, cell: FootprintCell) {
     // Both values came from a grid.
     _ = (
         grid.set_solid(at, cell.is_solid),

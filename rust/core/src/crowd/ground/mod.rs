@@ -2,11 +2,9 @@
 
 pub mod approaches;
 pub mod exits;
-pub mod fields;
-pub mod flow;
+pub mod footprint;
 pub mod maps;
-pub mod passages;
-pub mod relief;
 pub mod sight;
 pub mod sliding;
+pub mod terrain;
 pub mod wall_map;

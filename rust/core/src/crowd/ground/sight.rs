@@ -7,10 +7,10 @@ use glam::{IVec2, Vec2, Vec3};
 use smallvec::{SmallVec, smallvec};
 
 use super::maps::GroundMaps;
-use super::relief::Elevation;
+use super::terrain::Elevation;
 use super::wall_map::WallMap;
-use crate::crowd::plane::bounds::Bounds;
-use crate::crowd::plane::raised::Raised;
+use crate::crowd::geometry::bounds::Bounds;
+use crate::crowd::geometry::raised::Raised;
 
 /// A line may lie this many cells deep in the ground, so that one along a level floor passes.
 const GRAZING: f32 = 0.01;

@@ -5,7 +5,7 @@ use fearless_simd::{Level, dispatch};
 use glam::Vec2;
 
 use super::wall_map::WallMap;
-use crate::crowd::plane::lanes::{Bits, Floats, Mask, Vectors, splat};
+use crate::crowd::geometry::lanes::{Bits, Floats, Mask, Vectors, splat};
 
 /// A move is checked in pieces of at most this many cells. Under half a cell, a piece cannot reach
 /// a wall that the eight neighbours do not show.

@@ -10,8 +10,8 @@ use fearless_simd::prelude::*;
 use glam::{Affine2, DVec2, IVec2, Vec2};
 
 use crate::crowd::error::{CrowdError, check_point};
-use crate::crowd::plane::bounds::Bounds;
-use crate::crowd::plane::lanes::{Ints, Vectors};
+use crate::crowd::geometry::bounds::Bounds;
+use crate::crowd::geometry::lanes::{Ints, Vectors};
 use crate::grid::{Areas, Grid, Region, block};
 
 /// The neighbours of a cell, in the order of their bits in [`WallMap::walls`].

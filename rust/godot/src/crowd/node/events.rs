@@ -80,7 +80,7 @@ fn emission(state: &CrowdNode, event: &CrowdEvent) -> Option<Emission> {
             let target = *state.surroundings.target_nodes.get(*index)?;
             Some(attack(Gd::try_from_instance_id(target).ok()?, ids))
         }
-        CrowdEvent::AttackedQuarry(name, ids) => Some(attack(
+        CrowdEvent::AttackedChased(name, ids) => Some(attack(
             state.quarries.node(&state.placed.node()?, name)?,
             ids,
         )),
@@ -99,7 +99,6 @@ fn emission(state: &CrowdNode, event: &CrowdEvent) -> Option<Emission> {
             "agents_arrived",
             vslice![pack_ids(ids.iter().copied())],
         )),
-        _ => None,
     }
 }
 

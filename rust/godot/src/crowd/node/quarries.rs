@@ -47,7 +47,7 @@ impl Quarries {
     /// Tells the world where they are, and forgets those that nobody chases.
     pub fn follow(&mut self, properties: &CrowdProperties, world: &mut World, crowd: CrowdId) {
         let mut known = std::mem::take(&mut self.0);
-        world.move_quarries(crowd, |name| {
+        world.move_chased_targets(crowd, |name| {
             let (name, placed) = known.remove_entry(name).or_else(|| {
                 Some((
                     name.to_owned(),

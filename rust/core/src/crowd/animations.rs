@@ -1,0 +1,119 @@
+//! When each agent last swung, and the clips that a script has had it play. Only drawing reads them.
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::memory::resize_tightly;
+use super::sorted_keys;
+
+/// One run of a clip. Times are on the crowd's clock.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Playback {
+    /// An index into [`Animations::clip_names`].
+    pub clip: u32,
+    pub loops: bool,
+    pub began: f64,
+    /// Infinite until it is stopped or replaced.
+    pub stopped: f64,
+}
+
+/// The one that is fading out, then the latest.
+type Plays = [Option<Playback>; 2];
+
+/// Of one agent.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct AgentAnimation {
+    pub attacked_at: Option<f64>,
+    pub plays: Plays,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Animations {
+    /// Every clip that has been asked for.
+    pub clip_names: Vec<String>,
+    /// By entry, as far as any agent has swung. Zero for one that has not.
+    attacked_at: Vec<f64>,
+    #[serde(serialize_with = "sorted_keys::map")]
+    plays: FxHashMap<u32, Plays>,
+}
+
+impl Animations {
+    pub fn of(&self, entry: u32) -> AgentAnimation {
+        AgentAnimation {
+            attacked_at: self.attacked_at(entry),
+            plays: self.plays(entry).copied().unwrap_or_default(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn attacked_at(&self, entry: u32) -> Option<f64> {
+        (self.attacked_at.get(entry as usize).copied()).filter(|&time| time > 0.0)
+    }
+
+    #[inline(always)]
+    pub fn plays(&self, entry: u32) -> Option<&Plays> {
+        self.plays.get(&entry)
+    }
+
+    /// `entries` is how many the crowd has.
+    pub fn start_attack(&mut self, entry: u32, entries: u32, now: f64) {
+        if entry as usize >= self.attacked_at.len() {
+            resize_tightly(&mut self.attacked_at, entries as usize, 0.0);
+        }
+        self.attacked_at[entry as usize] = now;
+    }
+
+    pub fn clip_named(&mut self, name: &str) -> u32 {
+        let known = self.clip_names.iter().position(|known| known == name);
+        known.unwrap_or_else(|| {
+            self.clip_names.push(name.to_owned());
+            self.clip_names.len() - 1
+        }) as u32
+    }
+
+    /// Stops what the agent is playing, and starts `next`. A loop that is running just goes on.
+    pub fn play(&mut self, entry: u32, next: Option<Playback>, now: f64) {
+        let [mut fading, latest] = self.of(entry).plays;
+        if let Some(latest) = latest {
+            if latest.loops && next.is_some_and(|next| next.loops && next.clip == latest.clip) {
+                return;
+            } else if latest.began < now {
+                fading = Some(Playback {
+                    stopped: now,
+                    ..latest
+                });
+            }
+        }
+        self.plays.insert(entry, [fading, next]);
+    }
+
+    pub fn forget(&mut self, entry: u32) {
+        self.plays.remove(&entry);
+        if let Some(time) = self.attacked_at.get_mut(entry as usize) {
+            *time = 0.0;
+        }
+    }
+
+    pub fn are_in_range(&self) -> bool {
+        self.attacked_at.iter().all(|time| time.is_finite())
+            && self
+                .plays
+                .values()
+                .flatten()
+                .flatten()
+                .all(Playback::is_in_range)
+    }
+}
+
+impl AgentAnimation {
+    pub fn is_in_range(&self) -> bool {
+        self.attacked_at.is_none_or(f64::is_finite)
+            && self.plays.iter().flatten().all(Playback::is_in_range)
+    }
+}
+
+impl Playback {
+    fn is_in_range(&self) -> bool {
+        self.began.is_finite() && self.stopped >= self.began
+    }
+}

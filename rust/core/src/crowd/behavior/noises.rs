@@ -1,0 +1,76 @@
+//! Noises, which draw the agents that hear them.
+
+use crate::crowd::World;
+use crate::crowd::error::CrowdError;
+use crate::crowd::geometry::circle::Circle;
+use crate::crowd::geometry::raised::Raised;
+use crate::crowd::members::CrowdId;
+use crate::crowd::orders::order::{Order, OrderGoal};
+use crate::crowd::orders::squads::Task;
+
+/// Two noises within this share of the radius count as one, or a machine gun would need a flow
+/// field for each shot.
+const SAME_NOISE: f32 = 0.1;
+/// An agent gives up on a noise after walking this many times its radius, and these seconds more.
+const NOISE_DETOUR: f32 = 2.0;
+const NOISE_PATIENCE: f64 = 4.0;
+
+impl World {
+    /// Those of a crowd who touch `noise`, have a sight range and no order, and have noticed
+    /// nothing, come to look at its centre.
+    pub fn make_noise(
+        &mut self,
+        crowd: CrowdId,
+        noise: impl Into<Raised<Circle>>,
+    ) -> Result<(), CrowdError> {
+        let (noise, world_view) = (self.local_body(noise)?, self.world_view());
+        let (mut hearers, noise) = (self.touching(crowd, noise), noise.flat);
+        hearers.retain(|&place| {
+            !world_view
+                .agent(place)
+                .is_aware(self.state.bodies.status(place))
+        });
+        let speeds = hearers
+            .iter()
+            .map(|&place| world_view.agent(place).kind.breed.speed);
+        let Some(slowest) = speeds.reduce(f32::min) else {
+            return Ok(());
+        };
+        let walk = f64::from(noise.radius * NOISE_DETOUR / slowest.max(1e-3));
+        let until = self.state.crowds[crowd].clock.seconds + walk + NOISE_PATIENCE;
+        self.state.crowds[crowd].squads.prune();
+        let order = self.order_for_noise(crowd, &hearers, noise, until)?;
+        (hearers.into_iter()).for_each(|place| self.assign(place, Task::Order { order, leg: 0 }));
+        Ok(())
+    }
+
+    /// An earlier noise moves to the new one only if all who are on their way to it hear that too.
+    fn order_for_noise(
+        &mut self,
+        crowd: CrowdId,
+        hearers: &[usize],
+        noise: Circle,
+        until: f64,
+    ) -> Result<u32, CrowdError> {
+        let point = noise.center;
+        let goal = OrderGoal::Noise { point, until };
+        let ended = self.orders_ended_by(crowd, hearers);
+        let has_room = self.has_room_for_order(crowd, hearers, &goal);
+        let orders = &mut self.state.crowds[crowd].squads.orders;
+        let is_same = |earlier: &OrderGoal| {
+            earlier.is_noise()
+                && earlier.end_of(0).center.distance(point) <= noise.radius * SAME_NOISE
+        };
+        let same = orders.iter().find(|(_, order)| is_same(&order.goal));
+        let Some(order) = same.map(|(slot, _)| slot) else {
+            return has_room
+                .then(|| orders.add(Order::new(goal)))
+                .ok_or(CrowdError::TooManyNoises);
+        };
+        match &mut orders[order].goal {
+            OrderGoal::Noise { until: end, .. } if !ended.contains(&order) => *end = end.max(until),
+            earlier => *earlier = goal,
+        }
+        Ok(order)
+    }
+}

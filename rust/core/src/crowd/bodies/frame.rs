@@ -1,0 +1,138 @@
+//! The world's local coordinates.
+//!
+//! An `f32` is too coarse for a stride far from zero, so positions are kept relative to an origin
+//! near the agents. A level that moves then only moves that origin.
+
+use glam::{Affine2, DAffine2, DVec2, Vec2};
+use serde::{Deserialize, Serialize};
+
+use crate::crowd::geometry::bounds::Bounds;
+use crate::crowd::geometry::circle::Circle;
+use crate::crowd::geometry::raised::Raised;
+use crate::crowd::ground::wall_map::SMALLEST_CELL_AREA;
+
+/// No local position or speed is larger, however far agents were pushed past the limits.
+pub const FARTHEST: f32 = 1e9;
+/// Up to this many radii from the origin, rounding is under a 256th of a radius.
+const NEAR: f32 = 32_768.0;
+
+pub fn is_in_reach(point: Vec2) -> bool {
+    point.abs().cmple(Vec2::splat(FARTHEST)).all()
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct LocalFrame {
+    /// In global coordinates.
+    pub origin: DVec2,
+    /// From the cells of the grid that the agents last stood on to global coordinates.
+    pub grid: Option<Affine2>,
+    /// Which layout of which grid that was. After a load it is unknown, and any is taken for it.
+    #[serde(skip)]
+    pub layout: Option<u64>,
+}
+
+impl LocalFrame {
+    #[inline]
+    pub fn to_local(self, point: Vec2) -> Vec2 {
+        (point.as_dvec2() - self.origin).as_vec2()
+    }
+
+    #[inline]
+    pub fn to_global(self, point: Vec2) -> Vec2 {
+        (point.as_dvec2() + self.origin).as_vec2()
+    }
+
+    #[inline]
+    pub fn local_body(self, mut body: Raised<Circle>) -> Raised<Circle> {
+        body.flat.center = self.to_local(body.flat.center);
+        body
+    }
+
+    /// The frame of agents that have followed their grid to `grid`, or stayed where they were if
+    /// `layout` is another.
+    pub fn on_grid(self, grid: Affine2, layout: Option<u64>) -> Self {
+        let shift = |old: Affine2| match old.matrix2 == grid.matrix2 {
+            true => grid.translation.as_dvec2() - old.translation.as_dvec2(),
+            false => DVec2::ZERO,
+        };
+        Self {
+            origin: self.origin + self.ridden(layout).map_or(DVec2::ZERO, shift),
+            grid: Some(grid),
+            layout,
+        }
+    }
+
+    /// This frame with its origin among agents of `radius`, if `bounds` is far from the present one.
+    pub fn near(self, bounds: Bounds, radius: f32) -> Option<Self> {
+        let gap = Vec2::ZERO.clamp(bounds.min, bounds.max).abs().max_element();
+        let middle = bounds.min.midpoint(bounds.max).as_dvec2();
+        (gap > NEAR * radius).then(|| Self {
+            origin: self.origin + middle.round(),
+            ..self
+        })
+    }
+
+    /// What turns local positions into those of `other`. `None` if they are the same.
+    pub fn change_to(self, other: Self) -> Option<Reframing> {
+        let carried = match (self.ridden(other.layout), other.grid) {
+            (Some(old), Some(new)) if old.matrix2 != new.matrix2 => {
+                new.as_daffine2() * old.as_daffine2().inverse()
+            }
+            (Some(_), Some(new)) if self.on_grid(new, other.layout).origin == other.origin => {
+                return None;
+            }
+            (Some(old), Some(new)) => {
+                DAffine2::from_translation(new.translation.as_dvec2() - old.translation.as_dvec2())
+            }
+            _ if self.origin == other.origin => return None,
+            _ => DAffine2::IDENTITY,
+        };
+        let turn = carried.x_axis.normalize_or(DVec2::X);
+        Some(Reframing {
+            points: DAffine2::from_translation(-other.origin)
+                * carried
+                * DAffine2::from_translation(self.origin),
+            turn: turn.as_vec2(),
+            turns: (libm::atan2(turn.y, turn.x) / std::f64::consts::TAU) as f32,
+        })
+    }
+
+    pub fn is_in_range(self) -> bool {
+        let is_usable = |grid: Affine2| {
+            grid.to_cols_array().iter().all(|value| value.abs() < 1e13)
+                && grid.matrix2.determinant().abs() > SMALLEST_CELL_AREA
+        };
+        is_in_reach(self.origin.as_vec2()) && self.grid.is_none_or(is_usable)
+    }
+
+    /// Where the agents' grid lay, if it is the one that has `layout`.
+    pub fn ridden(self, layout: Option<u64>) -> Option<Affine2> {
+        let is_same = self.layout.is_none() || layout.is_none() || self.layout == layout;
+        self.grid.filter(|_| is_same)
+    }
+}
+
+/// From one [`LocalFrame`] to another.
+pub struct Reframing {
+    points: DAffine2,
+    /// The rotation in it, as a unit vector and in turns.
+    turn: Vec2,
+    turns: f32,
+}
+
+impl Reframing {
+    pub fn point(&self, point: Vec2) -> Vec2 {
+        let point = self.points.transform_point2(point.as_dvec2()).as_vec2();
+        point.clamp(Vec2::splat(-FARTHEST), Vec2::splat(FARTHEST))
+    }
+
+    /// Speeds and sizes are global, so a scale leaves them alone.
+    pub fn turn(&self, vector: Vec2) -> Vec2 {
+        self.turn.rotate(vector)
+    }
+
+    pub fn heading(&self, heading: f32) -> f32 {
+        let heading = heading + self.turns;
+        heading - heading.round_ties_even()
+    }
+}

@@ -1,0 +1,97 @@
+//! Copies bodies into another order, a run of neighbours at a time.
+//!
+//! From one tick to the next few agents change their bin, so most of a new block is two or three
+//! runs of lanes that were side by side before. Each run is one shifted load for each column.
+
+use bytemuck::Pod;
+use fearless_simd::prelude::*;
+
+use super::attributes::AttributeBlock;
+use super::list::{BodyChunk, BodyList};
+use crate::crowd::geometry::lanes::{Bits, LANE_NUMBERS, LANES, Lanes, Mask};
+
+const WIDEST_BLOCK: usize = size_of::<AttributeBlock>() / size_of::<u32>();
+
+/// Lanes of a new block that come from one old block, all shifted alike.
+#[derive(Clone, Copy)]
+struct LaneRun<S: Simd> {
+    simd: S,
+    block: usize,
+    /// From a new lane to its old one, plus [`LANES`].
+    shift: usize,
+    lanes: Mask<S>,
+}
+
+impl BodyChunk<'_> {
+    /// Copies into each place the body that `order` names for it.
+    #[inline(always)]
+    pub fn gather<S: Simd>(&mut self, simd: S, from: &BodyList, order: &[Lanes<u32>]) {
+        let order = &order[self.positions.first_block..][..self.radii.len()];
+        let lane_numbers = Bits::load_array(simd, LANE_NUMBERS);
+        for (index, order) in order.iter().enumerate() {
+            let places = Bits::load_array_ref(simd, order);
+            let (blocks, shifts) = (places >> 3, (places & 7) + LANES as u32 - lane_numbers);
+            // Put together here and stored once, so that nothing waits for the old contents.
+            let (mut x, mut y, mut radii) = Default::default();
+            let (mut owners, mut attributes) = Default::default();
+            let mut lanes_left = (1_u64 << LANES) - 1;
+            while lanes_left != 0 {
+                let lane = lanes_left.trailing_zeros() as usize % LANES;
+                let place = order[lane] as usize;
+                let (block, shift) = (place / LANES, place % LANES + LANES - lane);
+                let lanes = blocks.simd_eq(block as u32) & shifts.simd_eq(shift as u32);
+                lanes_left &= !lanes.to_bitmask();
+                let run = LaneRun {
+                    simd,
+                    block,
+                    shift,
+                    lanes,
+                };
+                run.copy(&from.positions.x.0, &mut x);
+                run.copy(&from.positions.y.0, &mut y);
+                run.copy(&from.radii.0, &mut radii);
+                run.copy(&from.owners, &mut owners);
+                run.copy(&from.attributes, &mut attributes);
+            }
+            (
+                self.positions.x[index],
+                self.positions.y[index],
+                self.radii[index],
+            ) = (x, y, radii);
+            (self.owners[index], self.attributes[index]) = (owners, attributes);
+        }
+    }
+}
+
+impl<S: Simd> LaneRun<S> {
+    /// A `T` is one block of any number of columns. What a shifted load takes from the columns on
+    /// either side lies in lanes that are not copied.
+    #[inline(always)]
+    fn copy<T: Pod>(self, from: &[T], to: &mut T) {
+        let simd = self.simd;
+        let from: &[u32] = bytemuck::cast_slice(from);
+        let to: &mut [u32] = bytemuck::cast_slice_mut(std::slice::from_mut(to));
+        let start = (self.block * to.len() + self.shift).wrapping_sub(LANES);
+        let padded: [u32; WIDEST_BLOCK];
+        let shifted = match from.get(start..start.wrapping_add(to.len())) {
+            Some(shifted) => shifted,
+            None => {
+                padded = read_past_an_end(from, start);
+                &padded[..to.len()]
+            }
+        };
+        for (from, to) in shifted.as_chunks().0.iter().zip(to.as_chunks_mut().0) {
+            let (new, old) = (
+                Bits::load_array_ref(simd, from),
+                Bits::load_array_ref(simd, to),
+            );
+            self.lanes.select(new, old).store_array(to);
+        }
+    }
+}
+
+/// For the first and the last block, where a shifted load would leave the list.
+#[cold]
+fn read_past_an_end(from: &[u32], start: usize) -> [u32; WIDEST_BLOCK] {
+    std::array::from_fn(|index| from.get(start.wrapping_add(index)).copied().unwrap_or(0))
+}

@@ -1,0 +1,379 @@
+//! A list of the hot halves of agents, in blocks of eight. A body's *place* is its index here.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::prelude::*;
+use glam::Vec2;
+
+use super::attributes::{AttributeBlock, Attributes, IDLE_THROTTLE, flag};
+use super::frame::{Reframing, is_in_reach};
+use super::walk_cycle;
+use crate::crowd::error::{MAX_RADIUS, MIN_RADIUS};
+use crate::crowd::geometry::bounds::Bounds;
+use crate::crowd::geometry::circle::Circle;
+use crate::crowd::geometry::lanes::{LANES, Lanes, Vectors, load, set_lanes};
+use crate::crowd::memory::resize_tightly;
+
+/// Where a vacant place stands: beyond every agent, yet near enough for its distance to be finite.
+pub const NOWHERE: f32 = 1e17;
+/// Bodies are kept this much farther apart than touching, which absorbs the crowd's pressure.
+pub const SPACING: f32 = 1.02;
+/// The blocks that a thread takes at a time: few enough to share out evenly and stay in its cache.
+pub const CHUNK: usize = 64;
+
+/// One agent's body, outside the columns.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Body {
+    pub position: Vec2,
+    pub radius: f32,
+    /// Its record in its crowd.
+    pub entry: u32,
+    /// Its squad in its crowd.
+    pub squad: u32,
+    pub attributes: Attributes,
+}
+
+impl Body {
+    pub fn is_in_range(&self) -> bool {
+        let has_size = (MIN_RADIUS..=MAX_RADIUS).contains(&self.radius);
+        has_size && is_in_reach(self.position) && self.attributes.are_in_range()
+    }
+
+    pub fn moved(&self) -> Vec2 {
+        Vec2::new(self.attributes.moved_x, self.attributes.moved_y)
+    }
+
+    pub fn reframe(&mut self, change: &Reframing) {
+        self.position = change.point(self.position);
+        (self.attributes.moved_x, self.attributes.moved_y) = change.turn(self.moved()).into();
+        self.attributes.heading = change.heading(self.attributes.heading);
+    }
+}
+
+/// One number for each place. Neighbours read it, so it loads from any place on.
+#[derive(Default)]
+pub struct Column(pub Vec<Lanes>);
+
+impl Column {
+    #[inline(always)]
+    pub fn flat(&self) -> &[f32] {
+        self.0.as_flattened()
+    }
+
+    #[inline]
+    pub fn set(&mut self, place: usize, value: f32) {
+        self.0[place / LANES][place % LANES] = value;
+    }
+
+    pub fn resize(&mut self, blocks: usize, fill: f32) {
+        resize_tightly(&mut self.0, blocks, [fill; LANES]);
+    }
+}
+
+#[derive(Default)]
+pub struct Positions {
+    pub x: Column,
+    pub y: Column,
+}
+
+impl Positions {
+    #[inline(always)]
+    pub fn get(&self, place: usize) -> Vec2 {
+        Vec2::new(self.x.flat()[place], self.y.flat()[place])
+    }
+
+    #[inline]
+    pub fn set(&mut self, place: usize, position: Vec2) {
+        self.x.set(place, position.x);
+        self.y.set(place, position.y);
+    }
+
+    #[inline(always)]
+    pub fn block<S: Simd>(&self, simd: S, block: usize) -> Vectors<S> {
+        Vectors::load(simd, &self.x.0[block], &self.y.0[block])
+    }
+
+    pub fn chunks_mut(&mut self) -> impl Chunks<Item = PositionChunk<'_>> {
+        let chunks = self.x.0.chunks_mut(CHUNK).zip(self.y.0.chunks_mut(CHUNK));
+        chunks.enumerate().map(|(index, (x, y))| PositionChunk {
+            first_block: index * CHUNK,
+            x,
+            y,
+        })
+    }
+}
+
+/// Work that threads can take from either end.
+pub trait Chunks: DoubleEndedIterator + ExactSizeIterator + Send {}
+
+impl<I: DoubleEndedIterator + ExactSizeIterator + Send> Chunks for I {}
+
+/// The positions that one thread writes.
+pub struct PositionChunk<'a> {
+    pub first_block: usize,
+    pub x: &'a mut [Lanes],
+    pub y: &'a mut [Lanes],
+}
+
+/// Whose eight bodies are. No tick writes it, so any thread may read it.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C, align(32))]
+pub struct Owners {
+    /// The crowd's slot in the world.
+    pub crowd: Lanes<u32>,
+    pub entry: Lanes<u32>,
+    pub squad: Lanes<u32>,
+}
+
+/// A radius of zero marks a vacant place, and the first block is always vacant.
+pub struct BodyList {
+    pub positions: Positions,
+    pub radii: Column,
+    pub owners: Vec<Owners>,
+    pub attributes: Vec<AttributeBlock>,
+    len: usize,
+    edits: u64,
+}
+
+impl Default for BodyList {
+    fn default() -> Self {
+        let mut bodies = Self {
+            positions: Positions::default(),
+            radii: Column::default(),
+            owners: Vec::new(),
+            attributes: Vec::new(),
+            len: 0,
+            edits: 0,
+        };
+        bodies.resize(LANES);
+        bodies
+    }
+}
+
+impl BodyList {
+    /// The number of places, vacant ones included.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn blocks(&self) -> usize {
+        self.owners.len()
+    }
+
+    /// How often a single body has been written. A tick, which writes the columns, is not counted.
+    pub fn edits(&self) -> u64 {
+        self.edits
+    }
+
+    /// Places that a shrink leaves in the last block keep what they held.
+    pub fn resize(&mut self, len: usize) {
+        let blocks = len.div_ceil(LANES);
+        if blocks != self.blocks() {
+            self.positions.x.resize(blocks, NOWHERE);
+            self.positions.y.resize(blocks, NOWHERE);
+            self.radii.resize(blocks, 0.0);
+            resize_tightly(&mut self.owners, blocks, Owners::default());
+            resize_tightly(&mut self.attributes, blocks, AttributeBlock::default());
+        }
+        self.len = len;
+    }
+
+    /// Gives memory back once most of it is unused, as after many have gone to the sleepers.
+    pub fn trim(&mut self) {
+        if self.owners.capacity() > 4 * self.blocks() + 16 * CHUNK {
+            for column in [
+                &mut self.positions.x,
+                &mut self.positions.y,
+                &mut self.radii,
+            ] {
+                column.0.shrink_to_fit();
+            }
+            self.owners.shrink_to_fit();
+            self.attributes.shrink_to_fit();
+        }
+    }
+
+    /// Keeps the memory.
+    pub fn clear(&mut self) {
+        self.resize(0);
+        self.resize(LANES);
+    }
+
+    /// Makes room for `len` places in all, so that pushing them moves no memory.
+    pub fn reserve(&mut self, len: usize) {
+        let present = self.len;
+        self.resize(len.max(present));
+        self.resize(present);
+    }
+
+    /// Returns its place.
+    #[inline]
+    pub fn push(&mut self, crowd: u32, body: &Body) -> usize {
+        let place = self.len;
+        self.resize(place + 1);
+        self.owners[place / LANES].crowd[place % LANES] = crowd;
+        self.set(place, body);
+        place
+    }
+
+    #[inline]
+    pub fn get(&self, place: usize) -> Body {
+        Body {
+            position: self.positions.get(place),
+            radius: self.radius(place),
+            entry: self.entry(place),
+            squad: self.squad(place),
+            attributes: self.attributes[place / LANES].get(place % LANES),
+        }
+    }
+
+    #[inline]
+    pub fn set(&mut self, place: usize, body: &Body) {
+        self.edits += 1;
+        self.positions.set(place, body.position);
+        self.radii.set(place, body.radius);
+        self.owners[place / LANES].entry[place % LANES] = body.entry;
+        self.set_squad(place, body.squad);
+        self.attributes[place / LANES].set(place % LANES, body.attributes);
+    }
+
+    pub fn vacate(&mut self, place: usize) {
+        self.edits += 1;
+        self.positions.set(place, Vec2::splat(NOWHERE));
+        self.radii.set(place, 0.0);
+        self.attributes[place / LANES].set(place % LANES, Attributes::default());
+    }
+
+    #[inline(always)]
+    pub fn position(&self, place: usize) -> Vec2 {
+        self.positions.get(place)
+    }
+
+    #[inline(always)]
+    pub fn radius(&self, place: usize) -> f32 {
+        self.radii.flat()[place]
+    }
+
+    #[inline(always)]
+    pub fn is_occupied(&self, place: usize) -> bool {
+        self.radius(place) > 0.0
+    }
+
+    #[inline(always)]
+    pub fn outline(&self, place: usize) -> Circle {
+        Circle::new(self.positions.get(place), self.radius(place))
+    }
+
+    #[inline(always)]
+    pub fn crowd(&self, place: usize) -> u32 {
+        self.owners[place / LANES].crowd[place % LANES]
+    }
+
+    #[inline(always)]
+    pub fn entry(&self, place: usize) -> u32 {
+        self.owners[place / LANES].entry[place % LANES]
+    }
+
+    #[inline(always)]
+    pub fn squad(&self, place: usize) -> u32 {
+        self.owners[place / LANES].squad[place % LANES]
+    }
+
+    #[inline]
+    pub fn set_squad(&mut self, place: usize, squad: u32) {
+        self.owners[place / LANES].squad[place % LANES] = squad;
+    }
+
+    #[inline(always)]
+    pub fn status(&self, place: usize) -> u32 {
+        self.attributes[place / LANES].status[place % LANES]
+    }
+
+    /// It is not counted as an edit, since no picture shows it before the next step.
+    #[inline]
+    pub fn set_status(&mut self, place: usize, status: u32) {
+        self.attributes[place / LANES].status[place % LANES] = status;
+    }
+
+    #[inline]
+    pub fn edit(&mut self, place: usize, change: impl FnOnce(&mut Attributes)) {
+        let (block, lane) = (&mut self.attributes[place / LANES], place % LANES);
+        let mut attributes = block.get(lane);
+        change(&mut attributes);
+        block.set(lane, attributes);
+        self.edits += 1;
+    }
+
+    /// The places in `block` that have [`flag::ASLEEP`].
+    #[inline]
+    pub fn asleep_in(&self, block: usize) -> impl Iterator<Item = usize> + use<> {
+        let timers = self.attributes[block].timers.iter().enumerate();
+        let lanes = timers.fold(0, |lanes, (lane, timers)| {
+            lanes | u64::from(timers & flag::ASLEEP != 0) << lane
+        });
+        set_lanes(lanes).map(move |lane| block * LANES + lane)
+    }
+
+    /// Puts it to sleep, standing.
+    pub fn put_to_sleep(&mut self, place: usize) {
+        let (block, lane) = (&mut self.attributes[place / LANES], place % LANES);
+        block.timers[lane] |= flag::ASLEEP;
+        block.throttle[lane] = IDLE_THROTTLE;
+        block.walk_cycle[lane] &= !walk_cycle::WEIGHT;
+        (block.moved_x[lane], block.moved_y[lane], block.turned[lane]) = (0.0, 0.0, 0.0);
+    }
+
+    /// Returns whether it was asleep.
+    #[inline]
+    pub fn wake(&mut self, place: usize) -> bool {
+        let timers = &mut self.attributes[place / LANES].timers[place % LANES];
+        std::mem::replace(timers, *timers & !flag::ASLEEP) & flag::ASLEEP != 0
+    }
+
+    /// Every place that is not vacant.
+    pub fn occupied(&self) -> impl Iterator<Item = usize> {
+        (0..self.len).filter(|&place| self.is_occupied(place))
+    }
+
+    /// Round the centres in `blocks`.
+    #[inline(always)]
+    pub fn bounds<S: Simd>(&self, simd: S, blocks: Range<usize>) -> Bounds {
+        let mut min = Vectors::splat(simd, Bounds::EMPTY.min);
+        let mut max = Vectors::splat(simd, Bounds::EMPTY.max);
+        for block in blocks {
+            let position = self.positions.block(simd, block);
+            let occupied = load(simd, &self.radii.0[block]).simd_gt(0.0);
+            let (low, high) = (position.or(occupied, min), position.or(occupied, max));
+            (min.x, min.y) = (min.x.min(low.x), min.y.min(low.y));
+            (max.x, max.y) = (max.x.max(high.x), max.y.max(high.y));
+        }
+        Bounds {
+            min: Vec2::new(min.x.reduce_min(), min.y.reduce_min()),
+            max: Vec2::new(max.x.reduce_max(), max.y.reduce_max()),
+        }
+    }
+
+    pub fn chunks_mut(&mut self) -> impl Chunks<Item = BodyChunk<'_>> {
+        let outlines = self
+            .positions
+            .chunks_mut()
+            .zip(self.radii.0.chunks_mut(CHUNK));
+        let rest = (self.owners.chunks_mut(CHUNK)).zip(self.attributes.chunks_mut(CHUNK));
+        (outlines.zip(rest)).map(|((positions, radii), (owners, attributes))| BodyChunk {
+            positions,
+            radii,
+            owners,
+            attributes,
+        })
+    }
+}
+
+/// The bodies that one thread writes.
+pub struct BodyChunk<'a> {
+    pub positions: PositionChunk<'a>,
+    pub radii: &'a mut [Lanes],
+    pub owners: &'a mut [Owners],
+    pub attributes: &'a mut [AttributeBlock],
+}

@@ -1,0 +1,123 @@
+//! The cold half of every agent, which stays at its *entry* while the bodies are sorted.
+
+use serde::{Deserialize, Serialize};
+
+use crate::crowd::error::{MAX_AGENTS, MAX_HEALTH};
+use crate::crowd::memory::resize_tightly;
+
+/// Names one agent for good. No other agent of its crowd ever gets the same id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct AgentId(i64);
+
+impl From<AgentId> for i64 {
+    fn from(id: AgentId) -> Self {
+        id.0
+    }
+}
+
+/// Any number makes an id; one that no spawn gave out is never alive.
+impl From<i64> for AgentId {
+    fn from(id: i64) -> Self {
+        Self(id)
+    }
+}
+
+/// An entry that has been used this often is retired, so that ids stay positive and unique.
+const LAST_GENERATION: u32 = i32::MAX as u32;
+
+/// What no tick needs of an agent. A field added here is saved with the rest.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[repr(C, packed)]
+pub struct Record {
+    generation: u32,
+    /// Zero while the entry is free.
+    pub health: f32,
+    pub kind: u8,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Records {
+    entries: Vec<Record>,
+    free: Vec<u32>,
+    living: usize,
+}
+
+impl Records {
+    pub fn living(&self) -> usize {
+        self.living
+    }
+
+    /// Living or not.
+    pub fn entries(&self) -> u32 {
+        self.entries.len() as u32
+    }
+
+    pub fn add(&mut self, health: f32, kind: u8) -> u32 {
+        let entry = self.free.pop().unwrap_or_else(|| {
+            let len = self.entries.len() + 1;
+            resize_tightly(&mut self.entries, len, Record::default());
+            len as u32 - 1
+        });
+        self[entry] = Record {
+            generation: self[entry].generation + 1,
+            health,
+            kind,
+        };
+        self.living += 1;
+        entry
+    }
+
+    pub fn release(&mut self, entry: u32) {
+        self[entry].health = 0.0;
+        if self[entry].generation < LAST_GENERATION {
+            self.free.push(entry);
+        }
+        self.living -= 1;
+    }
+
+    pub fn id(&self, entry: u32) -> AgentId {
+        AgentId(i64::from(self[entry].generation) << 32 | i64::from(entry))
+    }
+
+    pub fn is_living(&self, entry: u32) -> bool {
+        (self.entries.get(entry as usize)).is_some_and(|record| record.health > 0.0)
+    }
+
+    /// The entry of a living agent.
+    pub fn find(&self, id: AgentId) -> Option<u32> {
+        let entry = id.0 as u32;
+        (self.is_living(entry) && self.id(entry) == id).then_some(entry)
+    }
+
+    /// Whether `embodied` names every living entry once, and the free ones are free.
+    pub fn are_consistent(&self, mut embodied: impl ExactSizeIterator<Item = u32>) -> bool {
+        let mut is_seen = vec![false; self.entries.len()];
+        let mut is_first = |entry: u32| {
+            (is_seen.get_mut(entry as usize)).is_some_and(|seen| !std::mem::replace(seen, true))
+        };
+        let is_in_range = |record: &Record| {
+            record.generation <= LAST_GENERATION && (0.0..=MAX_HEALTH).contains(&{ record.health })
+        };
+        let living = (0..self.entries()).filter(|&entry| self.is_living(entry));
+        self.entries.iter().all(is_in_range)
+            && [living.count(), embodied.len()] == [self.living; 2]
+            && self.living <= MAX_AGENTS
+            && embodied.all(|entry| is_first(entry) && self.is_living(entry))
+            && (self.free.iter())
+                .all(|&entry| is_first(entry) && self[entry].generation < LAST_GENERATION)
+    }
+}
+
+impl std::ops::Index<u32> for Records {
+    type Output = Record;
+
+    fn index(&self, entry: u32) -> &Record {
+        &self.entries[entry as usize]
+    }
+}
+
+impl std::ops::IndexMut<u32> for Records {
+    fn index_mut(&mut self, entry: u32) -> &mut Record {
+        &mut self.entries[entry as usize]
+    }
+}

@@ -1,0 +1,250 @@
+//! Sorts agents into square bins, row by row, so that neighbours lie side by side in memory.
+//!
+//! Each size class has a table of bins. A crowd that covers far more bins than it has agents wraps
+//! round a smaller table, so cost follows the count and not the area.
+
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+use glam::{IVec2, Vec2};
+use smallvec::SmallVec;
+
+use super::counting::{CountingSort, NO_KEY, Section};
+use super::sizes::{SizeClass, Sizes};
+use crate::crowd::bodies::list::{BodyList, SPACING};
+use crate::crowd::geometry::bounds::Bounds;
+use crate::crowd::geometry::lanes::{Bits, LANES, Lanes, Vectors, load, round_down, splat};
+use crate::crowd::memory::resize_tightly;
+use crate::crowd::workers::Workers;
+
+/// Rows this share of the table apart spread most evenly, whatever the crowd's shape.
+const GOLDEN_SECTION: f64 = 0.618_033_988_749_895;
+const SMALLEST_TABLE: usize = 16;
+/// Up to this many bins for each agent, the rows stay in order. That costs memory, but a tick then
+/// sweeps the walls and the field once, and does not jump about in them.
+const MOST_BINS_EACH: u64 = 6;
+/// The blocks that a thread measures at a time.
+const STRETCH: usize = 512;
+
+/// The bins of one size class.
+#[derive(Clone, Debug)]
+pub struct BinTable {
+    pub class: SizeClass,
+    /// The class's agents. A vacant block lies on either side.
+    pub places: Range<usize>,
+    /// The step in keys from one row of bins to the next.
+    pub row_step: u32,
+    /// Keys wrap at this plus one, which is a power of two.
+    pub key_mask: u32,
+    /// The number of bins. Those of any higher keys are empty.
+    len: u32,
+    /// Where the table begins among all tables.
+    offset: u32,
+    pub bins_per_unit: f32,
+    pub first_bin: IVec2,
+    pub last_bin: IVec2,
+}
+
+impl BinTable {
+    fn new(class: SizeClass, bounds: Bounds, first_place: usize, offset: u32) -> Self {
+        let bins_per_unit = 1.0 / (2.0 * SPACING * class.largest);
+        let first_bin = (bounds.min * bins_per_unit).floor().as_ivec2() - 1;
+        let last_bin = (bounds.max * bins_per_unit).floor().as_ivec2() + 1;
+        let covered = (last_bin - first_bin + 1).as_u64vec2();
+        let (len, row_step) = if covered.element_product() <= class.count as u64 * MOST_BINS_EACH {
+            (covered.element_product() as usize, covered.x as u32)
+        } else {
+            let len = (class.count * 3 / 2)
+                .next_power_of_two()
+                .max(SMALLEST_TABLE);
+            (len, (len as f64 * GOLDEN_SECTION) as u32 | 1)
+        };
+        Self {
+            class,
+            places: first_place..first_place + class.count,
+            row_step,
+            key_mask: len.next_power_of_two() as u32 - 1,
+            len: len as u32,
+            offset,
+            bins_per_unit,
+            first_bin,
+            last_bin,
+        }
+    }
+
+    pub fn blocks(&self) -> Range<usize> {
+        self.places.start / LANES..self.places.end.div_ceil(LANES)
+    }
+
+    #[inline(always)]
+    pub fn keys<S: Simd>(&self, positions: Vectors<S>) -> Bits<S> {
+        let column = round_down(positions.x * self.bins_per_unit) - self.first_bin.x;
+        let row = round_down(positions.y * self.bins_per_unit) - self.first_bin.y;
+        (row.cast_unsigned() * self.row_step + column.cast_unsigned()) & self.key_mask
+    }
+
+    #[inline(always)]
+    fn bin(&self, point: Vec2) -> IVec2 {
+        (point * self.bins_per_unit).floor().as_ivec2()
+    }
+
+    #[inline(always)]
+    pub fn key(&self, bin: IVec2) -> u32 {
+        let bin = bin.wrapping_sub(self.first_bin).as_uvec2();
+        bin.y.wrapping_mul(self.row_step).wrapping_add(bin.x) & self.key_mask
+    }
+
+    /// One more entry than bins, which holds the end of the last.
+    fn entries(&self) -> Range<usize> {
+        self.offset as usize..(self.offset + self.len + 1) as usize
+    }
+}
+
+#[derive(Default)]
+pub struct Bins {
+    /// Largest agents first.
+    pub tables: Vec<BinTable>,
+    /// Round the agents' centres at the latest sort.
+    pub bounds: Bounds,
+    /// For each new place, the old one. A vacant place takes the vacant place 0.
+    pub order: Vec<Lanes<u32>>,
+    /// The first place of each bin of each table.
+    starts: Vec<u32>,
+    stretch_bounds: Vec<Bounds>,
+    counting: CountingSort,
+}
+
+impl Bins {
+    /// Fills `order`, and moves nobody.
+    pub fn sort(&mut self, level: Level, bodies: &BodyList, sizes: &Sizes, workers: &mut Workers) {
+        self.measure(level, bodies, workers);
+        self.lay_out_tables(sizes);
+        let tables = &self.tables;
+        self.counting.set_keys(bodies.blocks(), workers, |first_block, keys| {
+            dispatch!(level, simd => find_keys(simd, tables, bodies, first_block, keys))
+        });
+        let sections = tables.iter().map(|table| Section {
+            keys: table.entries(),
+            places: table.places.clone(),
+        });
+        let (sections, order): (SmallVec<[_; 8]>, _) =
+            (sections.collect(), self.order.as_flattened_mut());
+        self.counting
+            .sort(&sections, &mut self.starts, order, workers);
+        order[..LANES].fill(0);
+        for table in tables {
+            order[table.places.end..(table.blocks().end + 1) * LANES].fill(0);
+        }
+    }
+
+    fn measure(&mut self, level: Level, bodies: &BodyList, workers: &mut Workers) {
+        let (blocks, all) = (bodies.blocks(), &mut self.stretch_bounds);
+        all.resize(blocks.div_ceil(STRETCH), Bounds::EMPTY);
+        workers.for_each(all.iter_mut().enumerate(), |(index, bounds)| {
+            let blocks = index * STRETCH..blocks.min((index + 1) * STRETCH);
+            *bounds = dispatch!(level, simd => bodies.bounds(simd, blocks));
+        });
+        self.bounds = all.iter().copied().fold(Bounds::EMPTY, Bounds::union);
+    }
+
+    fn lay_out_tables(&mut self, sizes: &Sizes) {
+        self.tables.clear();
+        let (mut blocks, mut entries) = (1, 0);
+        for class in sizes.classes() {
+            let table = BinTable::new(class, self.bounds, blocks * LANES, entries as u32);
+            (blocks, entries) = (table.blocks().end + 1, table.entries().end);
+            self.tables.push(table);
+        }
+        resize_tightly(&mut self.order, blocks, [0; LANES]);
+        resize_tightly(&mut self.starts, entries, 0);
+    }
+
+    /// The table whose agents are in `block`, unless it is vacant.
+    #[inline(always)]
+    pub fn table_of(&self, block: usize) -> Option<&BinTable> {
+        (self.tables.iter()).find(|table| table.blocks().contains(&block))
+    }
+
+    /// The first place of each bin of `table`, and the end of the last.
+    #[inline(always)]
+    pub fn starts(&self, table: &BinTable) -> &[u32] {
+        &self.starts[table.entries()]
+    }
+
+    /// The places in `len` bins from `key` on: two runs where they wrap round the table.
+    #[inline(always)]
+    pub fn runs(&self, table: &BinTable, key: u32, len: u32) -> [Range<usize>; 2] {
+        let starts = self.starts(table);
+        let (end, bins) = (key + len, table.key_mask + 1);
+        let start = |key: u32| starts[key.min(table.len) as usize] as usize;
+        let places = |from: u32, to: u32| start(from)..start(to);
+        [
+            places(key, end.min(bins)),
+            places(0, end.saturating_sub(bins)),
+        ]
+    }
+
+    /// The places in the bin that holds `point`.
+    #[inline(always)]
+    pub fn in_bin_of(&self, table: &BinTable, point: Vec2) -> Range<usize> {
+        let [run, _] = self.runs(table, table.key(table.bin(point)), 1);
+        run
+    }
+
+    /// Calls `visit` with runs that hold every agent of `table` that was in `area` at the sort,
+    /// among others. No place is in two runs.
+    #[inline(always)]
+    pub fn visit_area(&self, table: &BinTable, area: Bounds, mut visit: impl FnMut(Range<usize>)) {
+        let first = table.bin(area.min).max(table.first_bin);
+        let last = table.bin(area.max).min(table.last_bin);
+        if first.cmpgt(last).any() {
+            return;
+        }
+        let size = (last - first + 1).as_uvec2();
+        if table.rows_overlap(size.x, size.y) {
+            return visit(table.places.clone());
+        }
+        for row in first.y..=last.y {
+            for run in self.runs(table, table.key(IVec2::new(first.x, row)), size.x) {
+                if !run.is_empty() {
+                    visit(run);
+                }
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn find_keys<S: Simd>(
+    simd: S,
+    tables: &[BinTable],
+    bodies: &BodyList,
+    first_block: usize,
+    keys: &mut [Lanes<u32>],
+) {
+    for (block, keys) in (first_block..).zip(keys) {
+        let position = bodies.positions.block(simd, block);
+        let radius = load(simd, &bodies.radii.0[block]);
+        let mut key = Bits::splat(simd, NO_KEY);
+        for table in tables.iter().rev() {
+            let belongs = radius.simd_ge(splat(simd, table.class.smallest));
+            key = belongs.select(table.keys(position) + table.offset, key);
+        }
+        key.store_array(keys);
+    }
+}
+
+impl BinTable {
+    /// Whether two bins of a rectangle share a key, as happens once it is about as large as the
+    /// table.
+    #[inline(always)]
+    fn rows_overlap(&self, width: u32, height: u32) -> bool {
+        let bins = self.key_mask + 1;
+        u64::from(width) * u64::from(height) > u64::from(bins)
+            || (1..height).any(|rows| {
+                let apart = rows.wrapping_mul(self.row_step) & self.key_mask;
+                apart.min(bins - apart) < width
+            })
+    }
+}

@@ -1,0 +1,162 @@
+//! A stable counting sort on several threads, for keys that are nearly in order already.
+//!
+//! Each thread takes a range of keys, and reads only the stretches of the input that reach into
+//! it. The result is the same however the keys are shared out.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use crate::crowd::geometry::lanes::{LANES, Lanes};
+use crate::crowd::memory::resize_tightly;
+use crate::crowd::workers::Workers;
+
+/// The key of an item that is left out.
+pub const NO_KEY: u32 = u32::MAX;
+/// In blocks.
+const STRETCH: usize = 256;
+/// With fewer items than this, a share costs more than it saves.
+const LEAST_SHARE: usize = 8192;
+
+/// A range of keys, and the places that their items fill.
+pub struct Section {
+    pub keys: Range<usize>,
+    pub places: Range<usize>,
+}
+
+#[derive(Default)]
+pub struct CountingSort {
+    keys: Vec<Lanes<u32>>,
+    /// The keys of each stretch lie in these.
+    extents: Vec<Range<u32>>,
+}
+
+/// What one thread sorts.
+struct KeyShare<'a> {
+    first_key: u32,
+    starts: &'a mut [u32],
+    /// Until it is placed, only its length is known.
+    places: Range<usize>,
+    order: &'a mut [u32],
+}
+
+impl CountingSort {
+    /// `find` fills in the keys from a block on.
+    pub fn set_keys(
+        &mut self,
+        blocks: usize,
+        workers: &mut Workers,
+        find: impl Fn(usize, &mut [Lanes<u32>]) + Sync,
+    ) {
+        resize_tightly(&mut self.keys, blocks, [0; LANES]);
+        self.extents.resize(blocks.div_ceil(STRETCH), 0..0);
+        let stretches = self.keys.chunks_mut(STRETCH).zip(&mut self.extents);
+        workers.for_each(stretches.enumerate(), |(index, (keys, extent))| {
+            find(index * STRETCH, keys);
+            // As a signed number, `NO_KEY` is below all others.
+            let (lowest, highest) = (keys.as_flattened().iter())
+                .fold((NO_KEY, -1), |(low, high), &key| {
+                    (low.min(key), high.max(key.cast_signed()))
+                });
+            *extent = lowest..(highest + 1).cast_unsigned();
+        });
+    }
+
+    /// Gives each key's first place in `starts`, and each place's item in `order`.
+    pub fn sort(
+        &self,
+        sections: &[Section],
+        starts: &mut [u32],
+        mut order: &mut [u32],
+        workers: &mut Workers,
+    ) {
+        let mut shares = self.share_out(sections, starts, workers.threads());
+        workers.for_each(shares.iter_mut(), |share| self.count(share));
+        let mut next = 0;
+        for share in &mut shares {
+            let opened = sections
+                .iter()
+                .find(|it| it.keys.start == share.first_key as usize);
+            let first = opened.map_or(next, |section| section.places.start);
+            share.places = first..first + share.places.len();
+            (share.order, order) = order[first - next..].split_at_mut(share.places.len());
+            next = share.places.end;
+        }
+        workers.for_each(shares.iter_mut(), |share| self.place(share));
+    }
+
+    /// As the keys are nearly in order, evenly spaced samples of them cut even shares.
+    fn share_out<'a>(
+        &self,
+        sections: &[Section],
+        mut starts: &'a mut [u32],
+        threads: usize,
+    ) -> SmallVec<[KeyShare<'a>; 16]> {
+        let keys = self.keys.as_flattened();
+        let count = threads.min(keys.len() / LEAST_SHARE);
+        let samples = (1..count).map(|index| keys[keys.len() / count * index] as usize);
+        let mut ends: SmallVec<[usize; 16]> = samples.filter(|&key| key < starts.len()).collect();
+        ends.extend(sections.iter().map(|section| section.keys.end));
+        ends.sort_unstable();
+        let (mut shares, mut first) = (SmallVec::new(), 0);
+        for end in ends {
+            if end > first {
+                shares.push(KeyShare {
+                    first_key: first as u32,
+                    starts: starts.split_off_mut(..end - first).unwrap_or_default(),
+                    places: 0..0,
+                    order: &mut [],
+                });
+            }
+            first = end;
+        }
+        shares
+    }
+
+    fn count(&self, share: &mut KeyShare) {
+        share.starts.fill(0);
+        let mut total = 0;
+        for (_, keys) in self.stretches_of(share) {
+            for key in keys {
+                if let Some(count) = share
+                    .starts
+                    .get_mut(key.wrapping_sub(share.first_key) as usize)
+                {
+                    *count += 1;
+                    total += 1;
+                }
+            }
+        }
+        share.places = 0..total;
+    }
+
+    fn place(&self, share: &mut KeyShare) {
+        let (first_key, first_place) = (share.first_key, share.places.start);
+        let mut end = first_place as u32;
+        for entry in &mut *share.starts {
+            end += *entry;
+            *entry = end;
+        }
+        // Filling each bin from its end leaves the entry at its start, and keeps the old order.
+        for (first_item, keys) in self.stretches_of(share).rev() {
+            for (index, key) in keys.iter().enumerate().rev() {
+                if let Some(start) = share.starts.get_mut(key.wrapping_sub(first_key) as usize) {
+                    *start -= 1;
+                    share.order[*start as usize - first_place] = (first_item + index) as u32;
+                }
+            }
+        }
+    }
+
+    /// The first item and the keys of each stretch that may hold some of `share`.
+    fn stretches_of<'a>(
+        &'a self,
+        share: &KeyShare,
+    ) -> impl DoubleEndedIterator<Item = (usize, &'a [u32])> + use<'a> {
+        let own = share.first_key..share.first_key + share.starts.len() as u32;
+        let stretches = self.keys.chunks(STRETCH).zip(&self.extents).enumerate();
+        stretches
+            .filter(move |(_, (_, extent))| extent.start < own.end && own.start < extent.end)
+            .map(|(index, (keys, _))| (index * STRETCH * LANES, keys.as_flattened()))
+    }
+}

@@ -1,0 +1,128 @@
+//! Finding bodies in an area, in local coordinates.
+
+use glam::Vec2;
+
+use super::{Broadphase, rounding};
+use crate::crowd::bodies::records::Records;
+use crate::crowd::bodies::{Bodies, FIRST_SLEEPER};
+use crate::crowd::geometry::bounds::Bounds;
+use crate::crowd::geometry::circle::Circle;
+use crate::crowd::members::CrowdId;
+
+/// Looks among the living agents of one crowd, or of all.
+#[derive(Clone, Copy)]
+pub struct Finder<'a> {
+    pub broadphase: &'a Broadphase,
+    pub bodies: &'a Bodies,
+    pub crowd: Option<CrowdId>,
+}
+
+impl Finder<'_> {
+    #[inline(always)]
+    pub(super) fn counts(&self, place: usize) -> bool {
+        self.bodies.is_occupied(place)
+            && (self.crowd).is_none_or(|crowd| self.bodies.crowd(place) == crowd.0)
+    }
+
+    /// Calls `visit` once with the place of every body that touches `area`, among others and in
+    /// no fixed order. Returns how many places it looked at.
+    pub fn visit_near(&self, area: Bounds, mut visit: impl FnMut(usize)) -> usize {
+        let (index, mut looks) = (self.broadphase, 0);
+        let mut look = |place| {
+            looks += 1;
+            if self.counts(place) {
+                visit(place);
+            }
+        };
+        for table in &index.bins.tables {
+            let area = area.grown(index.margin(table, area.magnitude()));
+            (index.bins).visit_area(table, area, |run| {
+                run.for_each(|rank| look(index.place_at(rank)))
+            });
+        }
+        index.strays.visit(area, &mut look);
+        let area = area.grown(rounding(area.magnitude()));
+        (self.bodies.sleepers).visit_area(area, |run| {
+            run.for_each(|place| look(FIRST_SLEEPER + place))
+        });
+        looks
+    }
+
+    /// Round the centres of the bodies of all crowds.
+    pub fn extent(&self) -> Bounds {
+        self.broadphase
+            .extent()
+            .union(self.bodies.sleepers.bounds())
+    }
+
+    /// No body of any crowd has a larger one.
+    pub fn largest_radius(&self) -> f32 {
+        let (sleepers, active) = (&self.bodies.sleepers, self.broadphase.largest_radius());
+        match sleepers.count() {
+            0 => active,
+            _ => active.max(sleepers.largest_radius()),
+        }
+    }
+
+    pub fn visit_touching(&self, circle: Circle, mut visit: impl FnMut(usize)) {
+        self.visit_near(Bounds::at(circle.center).grown(circle.radius), |place| {
+            if self.bodies.outline(place).touches(circle) {
+                visit(place);
+            }
+        });
+    }
+
+    pub fn is_free(&self, circle: Circle) -> bool {
+        let mut is_free = true;
+        self.visit_touching(circle, |_| is_free = false);
+        is_free
+    }
+
+    /// In the order of their places, which a save restores.
+    pub fn touching(&self, circle: Circle) -> Vec<usize> {
+        let mut places = Vec::new();
+        self.visit_touching(circle, |place| places.push(place));
+        places.sort_unstable();
+        places
+    }
+
+    /// The one to which `distance` is least. That is never less than from `point` to its centre.
+    /// `records` are those of the crowd.
+    pub fn nearest(
+        &self,
+        point: Vec2,
+        max_distance: f32,
+        records: &Records,
+        distance: impl Fn(usize) -> f32,
+    ) -> Option<usize> {
+        let crowd = self.crowd.filter(|_| records.living() > 0)?;
+        let extent = self.extent();
+        let gap = point.distance(point.clamp(extent.min, extent.max));
+        let mut reach = (gap + self.largest_radius()).min(max_distance);
+        let mut best: Option<(f32, usize)> = None;
+        let keep_nearer = |best: &mut Option<_>, place: usize| {
+            let candidate = (distance(place), place);
+            *best = Some(best.filter(|&best| best < candidate).unwrap_or(candidate));
+        };
+        loop {
+            let area = Bounds::at(point).grown(reach);
+            let looks = self.visit_near(area, |place| keep_nearer(&mut best, place));
+            if reach == max_distance || best.is_some_and(|(distance, _)| distance <= reach) {
+                break;
+            }
+            // A small crowd among large ones is sooner found in its own records.
+            if looks > records.entries() as usize {
+                let living = (0..records.entries()).filter(|&entry| records.is_living(entry));
+                living.for_each(|entry| {
+                    keep_nearer(&mut best, self.broadphase.place_of(crowd, entry))
+                });
+                break;
+            }
+            reach = best
+                .map_or(reach * 2.0, |(distance, _)| distance)
+                .min(max_distance);
+        }
+        let (distance, place) = best?;
+        (distance <= max_distance).then_some(place)
+    }
+}

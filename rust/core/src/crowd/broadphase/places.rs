@@ -1,0 +1,63 @@
+//! From an agent's entry to its place.
+
+use crate::crowd::bodies::list::{Column, Owners};
+use crate::crowd::geometry::lanes::LANES;
+use crate::crowd::members::CrowdId;
+use crate::crowd::memory::resize_tightly;
+
+/// By crowd, then by entry. What it says of a free entry means nothing.
+#[derive(Default)]
+pub struct Places(Vec<Vec<u32>>);
+
+impl Places {
+    #[inline]
+    pub fn get(&self, crowd: CrowdId, entry: u32) -> usize {
+        self.0[crowd.0 as usize][entry as usize] as usize
+    }
+
+    #[inline]
+    pub fn set(&mut self, crowd: u32, entry: u32, place: usize) {
+        *self.slot(crowd, entry) = place as u32;
+    }
+
+    /// On one thread, as entries are in no order and several would fight over each cache line.
+    pub fn fill(&mut self, owners: &[Owners], radii: &Column) {
+        for (block, (owners, radii)) in owners.iter().zip(&radii.0).enumerate() {
+            let first = (block * LANES) as u32;
+            let is_own =
+                |lane: usize| (radii[lane] > 0.0) & (owners.crowd[lane] == owners.crowd[0]);
+            let highest = owners.entry.into_iter().fold(0, u32::max) as usize;
+            match self.0.get_mut(owners.crowd[0] as usize) {
+                // Most blocks are full, and of one crowd.
+                Some(places)
+                    if highest < places.len()
+                        && (0..LANES).fold(true, |all, lane| all & is_own(lane)) =>
+                {
+                    for (&entry, place) in owners.entry.iter().zip(first..) {
+                        places[entry as usize] = place;
+                    }
+                }
+                _ => {
+                    for lane in (0..LANES).filter(|&lane| radii[lane] > 0.0) {
+                        *self.slot(owners.crowd[lane], owners.entry[lane]) = first + lane as u32;
+                    }
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn slot(&mut self, crowd: u32, entry: u32) -> &mut u32 {
+        let (crowd, entry) = (crowd as usize, entry as usize);
+        if self.0.get(crowd).is_none_or(|places| entry >= places.len()) {
+            self.make_room(crowd, entry);
+        }
+        &mut self.0[crowd][entry]
+    }
+
+    #[cold]
+    fn make_room(&mut self, crowd: usize, entry: usize) {
+        self.0.resize_with(self.0.len().max(crowd + 1), Vec::new);
+        resize_tightly(&mut self.0[crowd], entry + 1, 0);
+    }
+}

@@ -1,0 +1,130 @@
+//! Changes of speed and tint. Few agents have any, so they are kept apart from the records.
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::bodies::Bodies;
+use super::bodies::attributes::{Attributes, flag};
+use super::bodies::frame::FARTHEST;
+use super::sorted_keys;
+
+/// An attribute that an effect changes.
+pub trait Effect: Copy + Serialize {
+    fn read(attributes: &Attributes) -> Self;
+    fn apply(self, attributes: &mut Attributes);
+    fn is_in_range(self) -> bool;
+}
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Tint(pub u32);
+
+impl Effect for Tint {
+    fn read(attributes: &Attributes) -> Self {
+        Self(attributes.tint)
+    }
+
+    fn apply(self, attributes: &mut Attributes) {
+        attributes.tint = self.0;
+    }
+
+    fn is_in_range(self) -> bool {
+        true
+    }
+}
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct ScaledSpeed {
+    pub at_spawn: f32,
+    pub scale: f32,
+}
+
+impl Effect for ScaledSpeed {
+    fn read(attributes: &Attributes) -> Self {
+        Self {
+            at_spawn: attributes.speed,
+            scale: 1.0,
+        }
+    }
+
+    fn apply(self, attributes: &mut Attributes) {
+        attributes.speed = (self.at_spawn * self.scale).min(FARTHEST);
+        attributes.timers &= !flag::FROZEN;
+        if self.scale == 0.0 {
+            attributes.timers |= flag::FROZEN;
+        }
+    }
+
+    fn is_in_range(self) -> bool {
+        [self.at_spawn, self.scale]
+            .iter()
+            .all(|value| (0.0..=FARTHEST).contains(value))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Change<E> {
+    /// What the agent returns to.
+    lasting: E,
+    /// On the crowd's clock; infinite once it has returned.
+    until: f64,
+}
+
+/// The effects on one attribute, by entry.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Effects<E: Effect> {
+    #[serde(serialize_with = "sorted_keys::map")]
+    changes: FxHashMap<u32, Change<E>>,
+    /// None ends sooner, so most ticks look at none.
+    next_end: f64,
+}
+
+impl<E: Effect> Effects<E> {
+    /// Replaces any effect that is running. One that never ends is what later ones return to.
+    pub fn start(
+        &mut self,
+        entry: u32,
+        attributes: &mut Attributes,
+        until: f64,
+        effect: impl FnOnce(E) -> E,
+    ) {
+        let lasting = E::read(attributes);
+        let change = (self.changes.entry(entry)).or_insert(Change { lasting, until });
+        let effect = effect(change.lasting);
+        effect.apply(attributes);
+        change.until = until;
+        if until == f64::INFINITY {
+            change.lasting = effect;
+        }
+        self.next_end = self.next_end.min(until);
+    }
+
+    /// Ends each effect that is over by `now`, and returns whether there may have been any.
+    pub fn expire(
+        &mut self,
+        now: f64,
+        bodies: &mut Bodies,
+        place_of: impl Fn(u32) -> usize,
+    ) -> bool {
+        if now < self.next_end {
+            return false;
+        }
+        self.next_end = f64::INFINITY;
+        for (&entry, change) in &mut self.changes {
+            if change.until <= now {
+                change.until = f64::INFINITY;
+                bodies.edit(place_of(entry), |body| change.lasting.apply(body));
+            }
+            self.next_end = self.next_end.min(change.until);
+        }
+        true
+    }
+
+    pub fn forget(&mut self, entry: u32) {
+        self.changes.remove(&entry);
+    }
+
+    pub fn are_consistent(&self, is_living: impl Fn(u32) -> bool) -> bool {
+        (self.changes.iter())
+            .all(|(&entry, change)| is_living(entry) && change.lasting.is_in_range())
+    }
+}

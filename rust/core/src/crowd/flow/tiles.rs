@@ -1,0 +1,222 @@
+//! The cells of a flow field, in square tiles that exist only where a wave has been.
+//!
+//! A cell's *address* is its index in the tables here.
+
+use fearless_simd::prelude::*;
+use glam::IVec2;
+use serde::{Deserialize, Serialize};
+
+use super::sample::FlowSample;
+use crate::crowd::geometry::lanes::{Ints, LANES, Lanes, set_lanes};
+use crate::save::{SaveError, SaveReader, SaveWriter, require};
+
+const SHIFT: u32 = 5;
+pub const TILE_SIDE: i32 = 1 << SHIFT;
+pub const TILE_CELLS: usize = 1 << (2 * SHIFT);
+const WITHIN: i32 = TILE_SIDE - 1;
+/// Every tile that does not exist reads as the one in this slot, which has no routes.
+pub const ABSENT: usize = 0;
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct TileHeader {
+    /// Row by row over the grid.
+    number: u16,
+    /// Unless the current wave has entered it, its arrivals are left from an earlier one.
+    pub is_in_wave: bool,
+    pub has_jam: bool,
+}
+
+#[derive(Clone, Default)]
+pub struct FlowTiles {
+    across: i32,
+    /// By a tile's number.
+    slots: Vec<u16>,
+    /// By slot.
+    pub headers: Vec<TileHeader>,
+    pub samples: Vec<FlowSample>,
+    /// Of each post's way, in cells.
+    pub lengths: Vec<f32>,
+    /// The cost of the current wave's best way so far, negated once it is settled.
+    pub arrival: Vec<f32>,
+    /// What crowding adds to the cost, in 1,024ths.
+    pub jam: Vec<u16>,
+}
+
+impl FlowTiles {
+    /// For a grid whose padded layout has `size`.
+    pub fn new(size: IVec2) -> Self {
+        let count: IVec2 = (size + WITHIN) >> SHIFT;
+        let mut tiles = Self {
+            across: count.x,
+            slots: vec![ABSENT as u16; count.element_product() as usize],
+            ..Self::default()
+        };
+        tiles.resize(1);
+        tiles
+    }
+
+    /// Such a field has no tables at all, and no cell has an address.
+    pub fn is_unopened(&self) -> bool {
+        self.headers.is_empty()
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.slots[..]) + self.samples.len() * BYTES_PER_CELL
+    }
+
+    #[inline(always)]
+    pub fn slot(&self, cell: IVec2) -> usize {
+        self.slots[self.number(cell)].into()
+    }
+
+    #[inline(always)]
+    pub fn address(&self, cell: IVec2) -> usize {
+        address_in(self.slot(cell), cell)
+    }
+
+    /// The posts of the two by two cells from each of eight on: the upper pairs, then the lower.
+    /// A pair is one load, unless the edge of a tile parts it.
+    #[inline(always)]
+    pub fn squares<S: Simd>(&self, x: Ints<S>, y: Ints<S>) -> [Lanes<[FlowSample; 2]>; 2] {
+        let numbers = ((y >> SHIFT) * self.across + (x >> SHIFT)).to_array();
+        let is_parted = (x & WITHIN).simd_eq(WITHIN) | (y & WITHIN).simd_eq(WITHIN);
+        let within = is_parted
+            .select(Ints::splat(x.simd, 0), (y & WITHIN) << SHIFT | (x & WITHIN))
+            .to_array();
+        let mut rows = [[[FlowSample::NO_ROUTE; 2]; LANES]; 2];
+        for lane in 0..LANES {
+            let address = usize::from(self.slots[numbers[lane] as usize]) * TILE_CELLS
+                + within[lane] as usize;
+            let samples = &self.samples[address..address + TILE_SIDE as usize + 2];
+            rows[0][lane].copy_from_slice(&samples[..2]);
+            rows[1][lane].copy_from_slice(&samples[TILE_SIDE as usize..]);
+        }
+        for lane in set_lanes(is_parted.to_bitmask()) {
+            let sample = |right, down| {
+                self.samples[self.address(IVec2::new(x[lane] + right, y[lane] + down))]
+            };
+            (rows[0][lane], rows[1][lane]) =
+                ([sample(0, 0), sample(1, 0)], [sample(0, 1), sample(1, 1)]);
+        }
+        rows
+    }
+
+    /// The first cell of the tile in `slot`.
+    pub fn corner(&self, slot: usize) -> IVec2 {
+        let number = i32::from(self.headers[slot].number);
+        IVec2::new(number % self.across, number / self.across) << SHIFT
+    }
+
+    /// The cost of the way from `cell`, if the current wave has settled it.
+    pub fn settled_cost(&self, cell: IVec2) -> Option<f32> {
+        let arrival = self.arrival[self.address(cell)];
+        (self.headers[self.slot(cell)].is_in_wave && arrival.is_sign_negative()).then_some(-arrival)
+    }
+
+    /// Adds the tile that holds `cell`, and returns its slot.
+    pub fn add(&mut self, cell: IVec2) -> usize {
+        let (slot, number) = (self.headers.len(), self.number(cell));
+        self.resize(slot + 1);
+        (self.slots[number], self.headers[slot].number) = (slot as u16, number as u16);
+        slot
+    }
+
+    /// The last tile takes its slot.
+    pub fn remove(&mut self, slot: usize) {
+        let last = self.headers.len() - 1;
+        self.slots[usize::from(self.headers[last].number)] = slot as u16;
+        self.slots[usize::from(self.headers[slot].number)] = ABSENT as u16;
+        self.headers[slot] = self.headers[last];
+        self.samples.copy_within(cells_of(last), slot * TILE_CELLS);
+        self.lengths.copy_within(cells_of(last), slot * TILE_CELLS);
+        self.arrival.copy_within(cells_of(last), slot * TILE_CELLS);
+        self.jam.copy_within(cells_of(last), slot * TILE_CELLS);
+        self.resize(last);
+    }
+
+    /// Gives back the memory of removed tiles, if that is much.
+    pub fn shrink(&mut self) {
+        let len = self.samples.len();
+        if self.samples.capacity() > len + len / 2 {
+            self.samples.shrink_to(len);
+            self.lengths.shrink_to(len);
+            self.arrival.shrink_to(len);
+            self.jam.shrink_to(len);
+        }
+    }
+
+    pub fn write(&self, writer: &mut SaveWriter) {
+        writer.value(&self.headers);
+        writer.rows(&self.samples);
+        writer.rows(&self.lengths);
+        writer.rows(&self.arrival);
+        writer.rows(&self.jam);
+    }
+
+    pub fn read(reader: &mut SaveReader, size: IVec2) -> Result<Self, SaveError> {
+        let headers: Vec<TileHeader> = reader.value()?;
+        if headers.is_empty() {
+            return Ok(Self::default());
+        }
+        let cells = headers.len() * TILE_CELLS;
+        let mut tiles = Self {
+            headers,
+            samples: reader.rows(cells)?,
+            lengths: reader.rows(cells)?,
+            arrival: reader.rows(cells)?,
+            jam: reader.rows(cells)?,
+            ..Self::new(size)
+        };
+        let is_first = |(head, slot): (&TileHeader, u16)| {
+            (tiles.slots.get_mut(usize::from(head.number)))
+                .is_some_and(|old| std::mem::replace(old, slot) == ABSENT as u16)
+        };
+        let is_distance = |value: f32| (0.0..=1e15).contains(&value) | (value == f32::INFINITY);
+        let holds = tiles.headers.iter().zip(0..).skip(1).all(is_first)
+            && !tiles.headers[ABSENT].is_in_wave
+            && (tiles.samples.iter()).fold(true, |all, sample| all & is_distance(sample.distance))
+            && (tiles.lengths.iter()).fold(true, |all, length| all & (0.0..=1e15).contains(length))
+            && (tiles.arrival.iter()).fold(true, |all, cost| all & is_distance(cost.abs()));
+        require(holds, "its flow field is out of range").map(|()| tiles)
+    }
+
+    #[inline(always)]
+    fn number(&self, cell: IVec2) -> usize {
+        ((cell.y >> SHIFT) * self.across + (cell.x >> SHIFT)) as usize
+    }
+
+    fn resize(&mut self, count: usize) {
+        let cells = count * TILE_CELLS;
+        if cells > self.samples.capacity() {
+            // Doubling would double the memory of a large field.
+            let more = cells + count / 4 * TILE_CELLS - self.samples.len();
+            self.samples.reserve_exact(more);
+            self.lengths.reserve_exact(more);
+            self.arrival.reserve_exact(more);
+            self.jam.reserve_exact(more);
+        }
+        self.headers.resize(count, TileHeader::default());
+        self.samples.resize(cells, FlowSample::NO_ROUTE);
+        self.arrival.resize(cells, f32::INFINITY);
+        self.lengths.resize(cells, 0.0);
+        self.jam.resize(cells, 0);
+    }
+}
+
+const BYTES_PER_CELL: usize = size_of::<FlowSample>() + 2 * size_of::<f32>() + size_of::<u16>();
+
+/// The addresses of the tile in `slot`.
+pub fn cells_of(slot: usize) -> std::ops::Range<usize> {
+    slot * TILE_CELLS..(slot + 1) * TILE_CELLS
+}
+
+#[inline(always)]
+pub fn address_in(slot: usize, cell: IVec2) -> usize {
+    slot * TILE_CELLS + ((cell.y & WITHIN) << SHIFT | cell.x & WITHIN) as usize
+}
+
+/// Whether all eight neighbours of `cell` are in its own tile.
+#[inline(always)]
+pub fn is_inland(cell: IVec2) -> bool {
+    (((cell.x + 1) & WITHIN) > 1) & (((cell.y + 1) & WITHIN) > 1)
+}

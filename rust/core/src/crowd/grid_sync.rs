@@ -1,0 +1,232 @@
+//! Keeps a world on its grid: with its edits, where it moves, and with its origin near the agents.
+
+use glam::{Affine2, BVec2, Vec2};
+use rustc_hash::FxHashMap;
+
+use super::World;
+use super::bodies::frame::LocalFrame;
+use super::error::CrowdError;
+use super::geometry::bounds::Bounds;
+use super::ground::exits::Exits;
+use super::ground::footprint::Footprint;
+use super::ground::maps::GroundMaps;
+use super::ground::wall_map::{check_frame, mix};
+use super::kinds::{Kind, WallRadius};
+use super::members::{CrowdData, CrowdId};
+use super::orders::squads::SquadKey;
+use crate::grid::Grid;
+
+impl World {
+    /// Puts the world on `grid`, whose cell (0, 0) `cell_to_world` maps from the unit square.
+    /// Call it again after each edit or move; that costs nothing when nothing has changed. Agents
+    /// that a wall now covers move to free ground. A grid with no cells counts as none.
+    ///
+    /// `layout` names the way that the cells are laid on the level. While it stays the same,
+    /// another `cell_to_world` means that the level has moved, and the agents ride along. Under a
+    /// new one they stay where they are.
+    #[inline]
+    pub fn set_grid(
+        &mut self,
+        grid: &Grid,
+        cell_to_world: Affine2,
+        layout: u64,
+    ) -> Result<(), CrowdError> {
+        let frame = &self.state.frame;
+        let is_in_place = frame.grid == Some(cell_to_world) && frame.layout == Some(layout);
+        if is_in_place
+            && self
+                .ground
+                .as_ref()
+                .is_some_and(|ground| ground.is_copy_of(grid))
+        {
+            return Ok(());
+        }
+        self.follow_grid(grid, cell_to_world, layout)
+    }
+
+    /// Makes the ground open and unbounded, as it is in a new world.
+    pub fn clear_grid(&mut self) {
+        self.ground = None;
+    }
+
+    fn follow_grid(
+        &mut self,
+        grid: &Grid,
+        cell_to_world: Affine2,
+        layout: u64,
+    ) -> Result<(), CrowdError> {
+        if grid.region().size().min_element() == 0 {
+            self.clear_grid();
+            return Ok(());
+        }
+        check_frame(grid.region(), cell_to_world)?;
+        let new_walls = (self.ground.get_or_insert_with(|| GroundMaps::new(grid))).catch_up(grid);
+        self.move_to(self.state.frame.on_grid(cell_to_world, Some(layout)));
+        self.free_the_walled_in(&new_walls);
+        Ok(())
+    }
+
+    pub(in crate::crowd) fn move_to(&mut self, frame: LocalFrame) {
+        let old = self.state.frame;
+        if old.grid != frame.grid && old.ridden(frame.layout).is_none() {
+            (self.state.crowds.iter_mut()).for_each(|(_, crowd)| crowd.checked_walls = None);
+        }
+        let change = old.change_to(frame);
+        if change.is_some() {
+            self.wake_all();
+        }
+        if self.state.reframe(frame, change) {
+            self.broadphase
+                .refresh(self.simd.0, &self.state.bodies.active, &mut self.workers);
+        }
+        if let Some((ground, cell_to_world)) = self.ground.as_mut().zip(frame.grid) {
+            ground.place(cell_to_world, frame.origin);
+        }
+    }
+
+    /// `bounds` is round agents of about `radius`, in local coordinates.
+    pub(in crate::crowd) fn keep_origin_near(&mut self, bounds: Bounds, radius: f32) {
+        if let Some(frame) = self.state.frame.near(bounds, radius) {
+            self.move_to(frame);
+        }
+    }
+
+    /// Moves the agents that a wall covers to free ground, in their own room if the wall is one of
+    /// the `new_walls` of their map.
+    pub(in crate::crowd) fn free_the_walled_in(&mut self, new_walls: &[Vec<usize>]) {
+        self.prepare_maps();
+        let Some(ground) = &self.ground else { return };
+        let mut is_due = Vec::new();
+        for (id, crowd) in self.state.crowds.iter_mut() {
+            let fingerprint = Some(fingerprint(ground, crowd));
+            if std::mem::replace(&mut crowd.checked_walls, fingerprint) != fingerprint {
+                is_due.resize(is_due.len().max(id.0 as usize + 1), false);
+                is_due[id.0 as usize] = true;
+            }
+        }
+        if is_due.is_empty() {
+            return;
+        }
+        let bodies = &self.state.bodies;
+        let is_due = |&place: &usize| is_due.get(bodies.crowd(place) as usize) == Some(&true);
+        let misfits = bodies
+            .occupied()
+            .filter(is_due)
+            .filter(|&place| !self.is_on_its_ground(place));
+        let misfits: Vec<_> = misfits.collect();
+        for &place in &misfits {
+            self.move_to_squad(place, self.fitting_key(place));
+        }
+        self.prepare_maps();
+        for (place, spot) in self.ways_out(&misfits, new_walls) {
+            self.relocate(place, spot);
+        }
+        self.tidy();
+    }
+
+    fn is_on_its_ground(&self, place: usize) -> bool {
+        let (key, bodies) = (self.key_at(place), &self.state.bodies);
+        let footprint = self.state.crowds[CrowdId(bodies.crowd(place))].footprint(key);
+        key == self.fitting_key(place)
+            && (self.ground.as_ref())
+                .is_none_or(|ground| ground.map(footprint).is_open(bodies.position(place)))
+    }
+
+    /// Its squad's, with the width that it has among the present cells.
+    fn fitting_key(&self, place: usize) -> SquadKey {
+        let (key, bodies) = (self.key_at(place), &self.state.bodies);
+        let kind = self.state.crowds[CrowdId(bodies.crowd(place))].kind(key.kind);
+        SquadKey {
+            width: footprint_of(kind, key.mass_class, self.ground.as_ref()).width,
+            ..key
+        }
+    }
+
+    fn ways_out(&self, places: &[usize], new_walls: &[Vec<usize>]) -> Vec<(usize, Vec2)> {
+        let (bodies, mut exits) = (&self.state.bodies, FxHashMap::default());
+        let way_out = |&place: &usize| {
+            let (ground, position) = (self.ground.as_ref()?, bodies.position(place));
+            let index = ground.index_of(
+                self.state.crowds[CrowdId(bodies.crowd(place))].footprint(self.key_at(place)),
+            );
+            let map = Some(ground.at(index)).filter(|map| !map.is_open(position))?;
+            let find = || Exits::find(map, new_walls.get(index).map_or(&[], Vec::as_slice));
+            let exit = exits.entry(index).or_insert_with(find).nearest_to(position);
+            Some((place, exit.or_else(|| map.free_ground(position))?))
+        };
+        places.iter().filter_map(way_out).collect()
+    }
+
+    pub(in crate::crowd) fn prepare_maps(&mut self) {
+        if let Some(ground) = &mut self.ground {
+            for (_, crowd) in self.state.crowds.iter() {
+                crowd
+                    .footprints()
+                    .for_each(|footprint| ground.prepare_body(footprint));
+            }
+        }
+    }
+
+    /// Those of the kinds are kept too, or each lone boss would have its map made anew.
+    pub(in crate::crowd) fn drop_unused_maps(&mut self) {
+        let Some(ground) = &mut self.ground else {
+            return;
+        };
+        let (crowds, cells_per_unit) = (&self.state.crowds, ground.plain().cells_per_unit);
+        let of_kinds = crowds.iter().flat_map(|(_, crowd)| &crowd.settings.kinds);
+        let of_kinds = of_kinds.map(|kind| kind.footprint(kind.spawn_mass_class(), cells_per_unit));
+        ground.keep_only(
+            crowds
+                .iter()
+                .flat_map(|(_, crowd)| crowd.footprints())
+                .chain(of_kinds),
+        );
+    }
+
+    /// Far from zero a global position is coarse, and the nearest one may lie in a wall.
+    #[inline]
+    pub(in crate::crowd) fn global_position(&self, position: Vec2) -> Vec2 {
+        let frame = self.state.frame;
+        let global = frame.to_global(position);
+        let rounded = frame.to_local(global);
+        let Some(walls) = self
+            .ground
+            .as_ref()
+            .filter(|_| rounded != position)
+            .map(GroundMaps::plain)
+        else {
+            return global;
+        };
+        let (below, above) = (global.map(f32::next_down), global.map(f32::next_up));
+        let other = Vec2::select(rounded.cmpgt(position), below, above);
+        let choices = [[false, false], [true, false], [false, true], [true, true]];
+        let mut choices =
+            (choices.into_iter()).map(|axes| Vec2::select(BVec2::from(axes), other, global));
+        (choices.find(|&choice| walls.is_open(frame.to_local(choice)))).unwrap_or(global)
+    }
+}
+
+pub fn footprint_of(kind: &Kind, mass_class: u8, ground: Option<&GroundMaps>) -> Footprint {
+    kind.footprint(
+        mass_class,
+        ground.map_or(Vec2::ZERO, |ground| ground.plain().cells_per_unit),
+    )
+}
+
+/// Of all that decides where the agents of `crowd` may stand.
+fn fingerprint(ground: &GroundMaps, crowd: &CrowdData) -> u64 {
+    let plain = ground.plain();
+    crowd
+        .settings
+        .kinds
+        .iter()
+        .fold(plain.fingerprint, |print, kind| {
+            let (cells, given) = match kind.wall_radius {
+                WallRadius::Body => (plain.cells_per_unit, 0.0),
+                WallRadius::Given(radius) => (plain.cells_per_unit, radius),
+                WallRadius::HalfCell => (Vec2::ZERO, 0.0),
+            };
+            let body = u64::from(given.to_bits()) << 32 | u64::from(kind.layers);
+            mix(mix(print ^ body) ^ bytemuck::cast::<Vec2, u64>(cells))
+        })
+}

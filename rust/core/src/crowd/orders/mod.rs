@@ -1,0 +1,212 @@
+//! Telling agents where to go. An id that is not alive is passed over.
+
+pub mod order;
+pub mod squads;
+
+use glam::Vec2;
+
+use super::World;
+use super::bodies::records::AgentId;
+use super::bodies::status::{ACTIVITY, ARRIVED, Activity, HELD, IN_PACK, INTEREST};
+use super::error::{CrowdError, MAX_ORDERS, check_point};
+use super::geometry::circle::Circle;
+use super::geometry::raised::Raised;
+use super::members::CrowdId;
+use order::{Order, OrderGoal};
+use squads::{SquadKey, Task};
+
+/// A squad that is sent within this many cells of its old goal keeps its field, which is nearly right.
+const SAME_WAY: f32 = 8.0;
+
+impl World {
+    /// Sends agents along `waypoints`, instead of after their crowd's targets and foes. At the last
+    /// they pack, are reported as [arrived](crate::crowd::CrowdEvent::Arrived), and rest.
+    ///
+    /// A waypoint in a wall or off the grid counts as the nearest free ground. With no way to one,
+    /// agents wait for one to open.
+    pub fn order_route(
+        &mut self,
+        crowd: CrowdId,
+        ids: &[AgentId],
+        waypoints: &[Vec2],
+    ) -> Result<(), CrowdError> {
+        if waypoints.is_empty() {
+            return Err(CrowdError::NoWaypoints);
+        }
+        waypoints
+            .iter()
+            .try_for_each(|&point| check_point("position", point))?;
+        let route = waypoints
+            .iter()
+            .map(|&point| self.state.frame.to_local(point));
+        self.send(crowd, ids, OrderGoal::Route(route.collect()))
+    }
+
+    /// Sends agents after a body, which they strike. `chased` names it in events and for
+    /// [`World::move_chased_targets`].
+    pub fn order_chase(
+        &mut self,
+        crowd: CrowdId,
+        ids: &[AgentId],
+        chased: &str,
+        body: impl Into<Raised<Circle>>,
+    ) -> Result<(), CrowdError> {
+        let (chased, body) = (chased.to_owned(), self.local_body(body)?);
+        self.send(crowd, ids, OrderGoal::Chase { chased, body })
+    }
+
+    /// Asks `find` where each quarry of a crowd is now. Those who chase one that it does not find,
+    /// or finds out of range, are free of their order.
+    pub fn move_chased_targets(
+        &mut self,
+        crowd: CrowdId,
+        mut find: impl FnMut(&str) -> Option<Raised<Circle>>,
+    ) {
+        let (frame, mut lost) = (self.state.frame, Vec::new());
+        for (slot, order) in self.state.crowds[crowd].squads.orders.iter_mut() {
+            if let OrderGoal::Chase { chased, body } = &mut order.goal {
+                match find(chased).filter(|found| found.check_body().is_ok()) {
+                    Some(found) => *body = frame.local_body(found),
+                    None => lost.push(Task::Order {
+                        order: slot,
+                        leg: 0,
+                    }),
+                }
+            }
+        }
+        if !lost.is_empty() {
+            let places = self.state.bodies.places_of(crowd.0);
+            let places: Vec<_> = places
+                .filter(|&place| lost.contains(&self.key_at(place).task))
+                .collect();
+            places
+                .into_iter()
+                .for_each(|place| self.assign(place, Task::Free));
+            self.state.crowds[crowd].squads.prune();
+        }
+    }
+
+    /// Has agents stay where they are. They make way for those who pass, and then return.
+    pub fn order_hold(&mut self, crowd: CrowdId, ids: &[AgentId]) {
+        for place in self.places_of(crowd, ids) {
+            self.assign(place, Task::Hold);
+            let bodies = &self.state.bodies;
+            self.state.crowds[crowd]
+                .hold_positions
+                .insert(bodies.entry(place), bodies.position(place));
+        }
+    }
+
+    /// Returns agents to their crowd's targets and foes.
+    pub fn clear_orders(&mut self, crowd: CrowdId, ids: &[AgentId]) {
+        for place in self.places_of(crowd, ids) {
+            self.assign(place, Task::Free);
+        }
+    }
+
+    fn send(&mut self, crowd: CrowdId, ids: &[AgentId], goal: OrderGoal) -> Result<(), CrowdError> {
+        let places = self.places_of(crowd, ids);
+        if places.is_empty() {
+            return Ok(());
+        }
+        let squads = &mut self.state.crowds[crowd].squads;
+        squads.prune();
+        let same = squads
+            .orders
+            .iter()
+            .find(|(_, order)| order.goal.is_same_as(&goal));
+        let order = match same.map(|(slot, _)| slot) {
+            Some(order) => order,
+            None if !self.has_room_for_order(crowd, &places, &goal) => {
+                return Err(CrowdError::TooManyOrders);
+            }
+            None => self.state.crowds[crowd].squads.orders.add(Order::new(goal)),
+        };
+        places
+            .into_iter()
+            .for_each(|place| self.assign(place, Task::Order { order, leg: 0 }));
+        Ok(())
+    }
+
+    /// Whether the limit allows `goal` for the agents at `places`. The orders that it replaces
+    /// do not count, and noises have a limit of their own.
+    pub(in crate::crowd) fn has_room_for_order(
+        &self,
+        crowd: CrowdId,
+        places: &[usize],
+        goal: &OrderGoal,
+    ) -> bool {
+        let orders = &self.state.crowds[crowd].squads.orders;
+        let counts = |order: &Order| order.goal.is_noise() == goal.is_noise();
+        orders.iter().filter(|(_, order)| counts(order)).count() < MAX_ORDERS
+            || (self.orders_ended_by(crowd, places).into_iter()).any(|order| counts(&orders[order]))
+    }
+
+    /// The orders that have no agent but those at `places`.
+    pub(in crate::crowd) fn orders_ended_by(&self, crowd: CrowdId, places: &[usize]) -> Vec<u32> {
+        let (squads, mut places) = (&self.state.crowds[crowd].squads, places.to_vec());
+        places.sort_unstable();
+        places.dedup();
+        let mut leaving = vec![0; squads.list.len()];
+        (places.iter()).for_each(|&place| leaving[self.state.bodies.squad(place) as usize] += 1);
+        let mut goes_on = vec![false; squads.orders.len()];
+        for (slot, squad) in squads.list.iter() {
+            if let Task::Order { order, .. } = squad.key.task {
+                goes_on[order as usize] |= squad.members > leaving[slot as usize];
+            }
+        }
+        let orders = squads.orders.iter().map(|(order, _)| order);
+        orders.filter(|&order| !goes_on[order as usize]).collect()
+    }
+
+    fn places_of(&self, crowd: CrowdId, ids: &[AgentId]) -> Vec<usize> {
+        ids.iter()
+            .filter_map(|&id| self.place_of(crowd, id))
+            .collect()
+    }
+
+    pub(in crate::crowd) fn key_at(&self, place: usize) -> SquadKey {
+        let bodies = &self.state.bodies;
+        self.state.crowds[CrowdId(bodies.crowd(place))].squads.list[bodies.squad(place)].key
+    }
+
+    /// Has an agent begin `task`.
+    pub(in crate::crowd) fn assign(&mut self, place: usize, task: Task) {
+        let key = SquadKey {
+            task,
+            ..self.key_at(place)
+        };
+        self.move_to_squad(place, key);
+        let bodies = &mut self.state.bodies;
+        let crowd = &mut self.state.crowds[CrowdId(bodies.crowd(place))];
+        crowd.hold_positions.remove(&bodies.entry(place));
+        let (kind, status) = (crowd.kind(key.kind), bodies.status(place));
+        let activity = match task {
+            Task::Rest | Task::Hold => Activity::Stand,
+            Task::Free if kind.has_senses() && INTEREST.get(status) == 0 => Activity::Stand,
+            Task::Free | Task::Order { .. } => Activity::Follow,
+        };
+        bodies.set_status(
+            place,
+            ACTIVITY.with(status & !(ARRIVED | HELD | IN_PACK), activity as u32),
+        );
+    }
+
+    pub(in crate::crowd) fn move_to_squad(&mut self, place: usize, key: SquadKey) {
+        let bodies = &mut self.state.bodies;
+        let squads = &mut self.state.crowds[CrowdId(bodies.crowd(place))].squads;
+        let (old, new) = (bodies.squad(place), squads.join(key));
+        squads.list[old].members -= 1;
+        bodies.set_squad(place, new);
+        let near = self
+            .ground
+            .as_ref()
+            .map_or(0.0, |ground| ground.plain().cell_size * SAME_WAY);
+        let ends = [old, new].map(|squad| squads.end_of(squads.list[squad].key.task));
+        if let [Some(from), Some(to)] = ends
+            && from.center.distance(to.center) <= near
+        {
+            squads.list[new].field = squads.list[new].field.or(squads.list[old].field);
+        }
+    }
+}

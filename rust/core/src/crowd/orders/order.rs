@@ -1,0 +1,92 @@
+//! The errands that agents are on.
+
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+
+use crate::crowd::bodies::frame::{Reframing, is_in_reach};
+use crate::crowd::error::MAX_DISTANCE;
+use crate::crowd::geometry::circle::Circle;
+use crate::crowd::geometry::raised::Raised;
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub enum OrderGoal {
+    /// One *leg* to each waypoint. Never empty.
+    Route(Vec<Vec2>),
+    /// A look at where something was heard, until a time on the crowd's clock.
+    Noise { point: Vec2, until: f64 },
+    /// After a body that the game moves.
+    Chase {
+        chased: String,
+        body: Raised<Circle>,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Order {
+    pub goal: OrderGoal,
+    /// From the first arrival on: when someone last arrived or was still on the way, on the
+    /// crowd's clock.
+    pub last_busy: Option<f64>,
+}
+
+impl Order {
+    pub fn new(goal: OrderGoal) -> Self {
+        Self {
+            goal,
+            last_busy: None,
+        }
+    }
+}
+
+impl OrderGoal {
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        match (self.chased(), other.chased()) {
+            (Some((own, _)), Some((other, _))) => own == other,
+            _ => self == other,
+        }
+    }
+
+    pub fn is_noise(&self) -> bool {
+        matches!(self, Self::Noise { .. })
+    }
+
+    pub fn legs(&self) -> u32 {
+        match self {
+            Self::Route(waypoints) => waypoints.len() as u32,
+            _ => 1,
+        }
+    }
+
+    pub fn end_of(&self, leg: u32) -> Circle {
+        match self {
+            Self::Route(waypoints) => Circle::new(waypoints[leg as usize], 0.0),
+            Self::Noise { point, .. } => Circle::new(*point, 0.0),
+            Self::Chase { body, .. } => body.flat,
+        }
+    }
+
+    pub fn chased(&self) -> Option<(&str, Raised<Circle>)> {
+        match self {
+            Self::Chase { chased, body } => Some((chased, *body)),
+            _ => None,
+        }
+    }
+
+    pub fn reframe(&mut self, change: &Reframing) {
+        let points = match self {
+            Self::Route(waypoints) => waypoints.as_mut_slice(),
+            Self::Noise { point, .. } => std::slice::from_mut(point),
+            Self::Chase { body, .. } => std::slice::from_mut(&mut body.flat.center),
+        };
+        (points.iter_mut()).for_each(|point| *point = change.point(*point));
+    }
+
+    pub fn is_in_range(&self) -> bool {
+        (0..self.legs()).all(|leg| is_target(&self.end_of(leg)))
+            && (self.chased().and_then(|(_, body)| body.height)).is_none_or(f32::is_finite)
+    }
+}
+
+pub fn is_target(body: &Circle) -> bool {
+    is_in_reach(body.center) && (0.0..=MAX_DISTANCE).contains(&body.radius)
+}

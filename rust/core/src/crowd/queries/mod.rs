@@ -1,0 +1,161 @@
+//! Finding a crowd's agents by circle, cone and distance. A query that is given a height works in
+//! space, where an agent is an upright capsule.
+
+pub mod agents;
+pub mod raycasts;
+
+use glam::{Vec2, Vec3};
+
+use super::World;
+use super::bodies::list::SPACING;
+use super::bodies::records::AgentId;
+use super::error::{CrowdError, check_number, check_point};
+use super::geometry::circle::Circle;
+use super::geometry::raised::Raised;
+use super::members::CrowdId;
+
+/// A target stops a little farther from agents than the distance at which it pushes them.
+const TARGET_SPACING: f32 = SPACING * 1.005;
+
+impl World {
+    /// The agents whose body touches `circle`.
+    pub fn query_radius(
+        &self,
+        crowd: CrowdId,
+        circle: impl Into<Raised<Circle>>,
+    ) -> Result<Vec<AgentId>, CrowdError> {
+        Ok(self.ids_at(crowd, self.touching(crowd, self.local_body(circle)?)))
+    }
+
+    /// The agents whose body touches the part of `circle` that lies within `angle` radians of
+    /// `direction`.
+    pub fn query_cone(
+        &self,
+        crowd: CrowdId,
+        circle: impl Into<Raised<Circle>>,
+        direction: impl Into<Raised<Vec2>>,
+        angle: f32,
+    ) -> Result<Vec<AgentId>, CrowdError> {
+        let (body, direction) = (
+            self.local_body(circle)?,
+            direction.into().check("direction")?,
+        );
+        check_number("angle", angle, 0.0..=std::f32::consts::TAU)?;
+        let rise = body.height.and(direction.height).unwrap_or(0.0);
+        let direction = direction.flat.extend(rise).as_dvec3().try_normalize();
+        let direction = direction.ok_or(CrowdError::NoDirection)?.as_vec3();
+        let (sine, cosine) = libm::sincosf(angle.min(std::f32::consts::PI));
+        let (edge, apex) = (
+            Vec2::new(cosine, sine.max(0.0)),
+            body.flat.center.extend(body.height.unwrap_or(0.0)),
+        );
+        let touches_ball = |center: Vec3, radius: f32| {
+            // With the axis along x and the ball turned into the plane, only one edge matters.
+            let folded = Vec2::new(
+                direction.dot(center - apex),
+                direction.cross(center - apex).length(),
+            );
+            let on_edge = edge * edge.dot(folded).clamp(0.0, body.flat.radius);
+            let is_within = folded.x >= cosine * folded.length()
+                && folded.length() <= body.flat.radius + radius;
+            is_within || folded.distance(on_edge) <= radius
+        };
+        let (mut places, world_view) = (self.touching(crowd, body), self.world_view());
+        places.retain(|&place| {
+            let Circle { center, radius } = self.state.bodies.outline(place);
+            match body.height {
+                Some(_) => (world_view.agent(place).capsule())
+                    .has_on_axis(|point| touches_ball(point, radius)),
+                None => touches_ball(center.extend(0.0), radius),
+            }
+        });
+        Ok(self.ids_at(crowd, places))
+    }
+
+    /// The agent whose centre, or in space whose axis, is nearest to `point`, within
+    /// `max_distance`, which may be infinite.
+    pub fn nearest(
+        &self,
+        crowd: CrowdId,
+        point: impl Into<Raised<Vec2>>,
+        max_distance: f32,
+    ) -> Result<Option<AgentId>, CrowdError> {
+        let Raised { flat, height } = point.into().check("position")?;
+        check_number("max_distance", max_distance, 0.0..=f32::INFINITY)?;
+        let (point, world_view) = (self.state.frame.to_local(flat), self.world_view());
+        let distance = |place| match height {
+            Some(height) => {
+                (world_view.agent(place).capsule()).distance_from_axis(point.extend(height))
+            }
+            None => self.state.bodies.position(place).distance(point),
+        };
+        let records = &self.state.crowds[crowd].records;
+        let place = (self.finder(Some(crowd))).nearest(point, max_distance, records, distance);
+        Ok(place.map(|place| self.id_at(crowd, place)))
+    }
+
+    /// What is left of `motion` for a round `body` that slides along the agents in its way. It may
+    /// always move away from one that it overlaps. Walls play no part. With a height, it passes
+    /// over those whose head is below its feet, and under those who stand their own height above it.
+    ///
+    /// A body that is one of the crowd's targets stops before it would push an agent.
+    pub fn slide_motion(
+        &self,
+        crowd: CrowdId,
+        body: impl Into<Raised<Circle>>,
+        motion: Vec2,
+    ) -> Result<Vec2, CrowdError> {
+        let body: Raised<Circle> = body.into();
+        check_point("position", body.flat.center)?;
+        check_point("motion", motion)?;
+        let (body, world_view) = (self.local_body(body)?, self.world_view());
+        let heights = self.terrain(crowd).feet_of(body).zip(body.height);
+        let blocks = |place| {
+            heights.is_none_or(|(feet, origin)| {
+                let agent = world_view.agent(place).capsule();
+                feet < agent.bottom + agent.height && origin > agent.bottom - agent.height
+            })
+        };
+        let (state, mut outline, mut spacing) = (&self.state.crowds[crowd], body.flat, 1.0);
+        let chased_targets = state.squads.chased_targets().map(|chased| chased.flat);
+        // The crowd may have seen it before its latest move.
+        let is_this_body = |target: &Circle| {
+            target.center.distance(body.flat.center) <= body.flat.radius + motion.length()
+        };
+        for target in state
+            .targets
+            .iter()
+            .copied()
+            .chain(chased_targets)
+            .filter(is_this_body)
+        {
+            (outline.radius, spacing) = (outline.radius.max(target.radius), TARGET_SPACING);
+        }
+        Ok(self
+            .finder(Some(crowd))
+            .slide(outline, spacing, motion, blocks))
+    }
+
+    pub(in crate::crowd) fn local_body(
+        &self,
+        body: impl Into<Raised<Circle>>,
+    ) -> Result<Raised<Circle>, CrowdError> {
+        let body = body.into();
+        body.check_body()
+            .map(|()| self.state.frame.local_body(body))
+    }
+
+    /// In the order of their places, which a save restores. `body` is local.
+    pub(in crate::crowd) fn touching(&self, crowd: CrowdId, body: Raised<Circle>) -> Vec<usize> {
+        let mut places = self.finder(Some(crowd)).touching(body.flat);
+        if body.height.is_some() {
+            let world_view = self.world_view();
+            places.retain(|&place| world_view.agent(place).capsule().touches(body));
+        }
+        places
+    }
+
+    fn ids_at(&self, crowd: CrowdId, places: Vec<usize>) -> Vec<AgentId> {
+        (places.into_iter().map(|place| self.id_at(crowd, place))).collect()
+    }
+}

@@ -1,0 +1,376 @@
+//! Which way each agent wants to go, and how far it has to.
+
+use fearless_simd::f32x4;
+use fearless_simd::prelude::*;
+use glam::{IVec2, Vec2};
+
+use crate::crowd::flow::fields::FlowFields;
+use crate::crowd::flow::sample::{FULL_SIGHT, FlowSample, IN_SIGHT, IN_THE_OPEN, Remark};
+use crate::crowd::flow::tiles::{FlowTiles, TILE_SIDE};
+use crate::crowd::geometry::circle::Circle;
+use crate::crowd::geometry::lanes::{
+    Bits, Floats, LANES, Lanes, Mask, Vectors, lane_groups, only, splat, transpose_four,
+};
+use crate::crowd::ground::maps::GroundMaps;
+use crate::crowd::ground::wall_map::{Footing, WallMap};
+use crate::crowd::members::CrowdData;
+use crate::crowd::orders::squads::{Squad, Task};
+
+/// An agent's own cell counts a little more than its share. Otherwise one that faces the middle
+/// of a pillar, where the two ways round cancel, would never choose.
+const OWN_CELL_BIAS: f32 = 1.1;
+
+#[derive(Clone, Copy)]
+pub struct Way<S: Simd> {
+    /// A unit vector, or zero where there is no way.
+    pub direction: Vectors<S>,
+    /// In world units, of which a dear or jammed cell counts more; zero where there is no way.
+    pub distance: Floats<S>,
+    /// Whether it only leads up to a wall that seals the goal off.
+    pub is_walled: Mask<S>,
+}
+
+impl<S: Simd> Way<S> {
+    #[inline(always)]
+    fn none(simd: S) -> Self {
+        Self {
+            direction: Vectors::splat(simd, Vec2::ZERO),
+            distance: splat(simd, 0.0),
+            is_walled: Mask::splat(simd, false),
+        }
+    }
+
+    #[inline(always)]
+    pub fn straight(offset: Vectors<S>) -> Self {
+        let distance = offset.length();
+        Self {
+            direction: offset * (splat(distance.simd, 1.0) / distance),
+            distance,
+            ..Self::none(distance.simd)
+        }
+    }
+
+    /// `self` where `mask` holds, and `other` elsewhere.
+    #[inline(always)]
+    pub fn or(self, mask: Mask<S>, other: Self) -> Self {
+        Self {
+            direction: self.direction.or(mask, other.direction),
+            distance: mask.select(self.distance, other.distance),
+            is_walled: (mask & self.is_walled) | (!mask & other.is_walled),
+        }
+    }
+}
+
+/// The way to one goal.
+#[derive(Clone, Copy)]
+pub struct Route<'a> {
+    targets: &'a [Circle],
+    field: Option<(&'a WallMap, &'a FlowTiles)>,
+    /// Whether an agent that has no way makes straight for a target.
+    walks_blind: bool,
+}
+
+impl<'a> Route<'a> {
+    /// To the goal of a squad's latest step. One that is sent somewhere sets off before its field
+    /// has come, unless a wave has found that there is no way.
+    pub fn of(
+        crowd: &'a CrowdData,
+        squad: &'a Squad,
+        fields: &'a FlowFields,
+        ground: Option<&'a GroundMaps>,
+    ) -> Self {
+        let map = ground.map(|ground| ground.map(crowd.footprint(squad.key).planning()));
+        let field = map.zip(squad.field.and_then(|id| fields.0.get(&id)));
+        let field = field.filter(|(map, flow)| flow.fits(map));
+        let is_sent =
+            squad.key.task != Task::Free && field.is_none_or(|(_, flow)| !flow.has_dead_ends);
+        let targets = crowd.targets_of(squad);
+        Self {
+            targets,
+            field: field
+                .map(|(map, flow)| (map, &flow.tiles))
+                .filter(|(_, tiles)| !tiles.is_unopened()),
+            walks_blind: (map.is_none() || is_sent) && !targets.is_empty(),
+        }
+    }
+
+    /// Whether the way from `position` is known to lead all the way to the goal.
+    pub fn is_sure_at(&self, position: Vec2) -> bool {
+        self.sample_at(position)
+            .is_some_and(|sample| sample.is_current() && !sample.has(Remark::Walled))
+    }
+
+    /// Whether the way from `position` only leads up to a wall that seals the goal off.
+    pub fn is_walled_at(&self, position: Vec2) -> bool {
+        self.sample_at(position)
+            .is_some_and(|sample| sample.has(Remark::Walled))
+    }
+
+    fn sample_at(&self, position: Vec2) -> Option<FlowSample> {
+        let (map, tiles) = self.field?;
+        Some(tiles.samples[tiles.address(map.cell(position))])
+    }
+
+    /// The length of the way from `position`, unless its [`Way::distance`] is that already.
+    #[inline]
+    pub fn length_at(&self, position: Vec2) -> Option<f32> {
+        let (map, tiles) = self.field?;
+        let cell = map.cell(position);
+        let (address, point) = (tiles.address(cell), map.to_cells.transform_point2(position));
+        let sample = tiles.samples[address];
+        let gained = sample.direction().dot(point - (cell.as_vec2() + 0.5));
+        (sample.distance.is_finite() && sample.sight() < IN_SIGHT)
+            .then(|| (tiles.lengths[address] - gained).abs() * map.cell_size)
+    }
+
+    /// Who is at least `length` from every target as the crow flies.
+    #[inline(always)]
+    pub fn who_is_beyond<S: Simd>(&self, position: Vectors<S>, length: Floats<S>) -> Mask<S> {
+        match self.targets {
+            [] => Mask::splat(length.simd, false),
+            _ => (self.nearest_target(position) - position)
+                .length()
+                .simd_ge(length),
+        }
+    }
+
+    /// What `cell` says, in cell space.
+    pub fn direction_in(&self, cell: IVec2) -> Option<Vec2> {
+        let (_, tiles) = self.field?;
+        Some(tiles.samples[tiles.address(cell)].direction())
+    }
+
+    /// The direction of the way from the cell at `position` and its length, if the field has one.
+    pub fn rough_way_at(&self, position: Vec2) -> Option<(Vec2, f32)> {
+        let (map, tiles) = self.field?;
+        let address = tiles.address(map.cell(position));
+        let sample = tiles.samples[address];
+        let direction = map.to_world.transform_vector2(sample.direction());
+        (sample.distance.is_finite()).then(|| {
+            (
+                direction.normalize_or_zero(),
+                tiles.lengths[address] * map.cell_size,
+            )
+        })
+    }
+
+    #[inline(always)]
+    pub fn way<S: Simd>(&self, position: Vectors<S>) -> Way<S> {
+        let known = match &self.field {
+            Some((map, tiles)) => self.along_field(map, tiles, position),
+            None => Way::none(position.x.simd),
+        };
+        let is_lost = known.distance.simd_eq(0.0);
+        match self.walks_blind && is_lost.any_true() {
+            true => Way::straight(self.nearest_target(position) - position).or(is_lost, known),
+            false => known,
+        }
+    }
+
+    /// A large field is far beyond the cache, and asked for together its rows arrive together.
+    #[inline(always)]
+    pub fn prefetch<S: Simd>(&self, position: Vectors<S>) {
+        if let Some((map, tiles)) = self.field {
+            let footing = map.footing(position);
+            for lane in [0, LANES - 1] {
+                let own = tiles.address(IVec2::new(footing.x[lane], footing.y[lane]));
+                for rows in [-1, 0, 1] {
+                    let sample = tiles
+                        .samples
+                        .as_ptr()
+                        .wrapping_add(own)
+                        .wrapping_offset(rows * TILE_SIDE as isize);
+                    branches::prefetch_read_data::<_, 0>(sample);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn nearest_target<S: Simd>(&self, position: Vectors<S>) -> Vectors<S> {
+        let simd = position.x.simd;
+        let mut nearest = Vectors::splat(simd, self.targets[0].center);
+        for target in &self.targets[1..] {
+            let center = Vectors::splat(simd, target.center);
+            let (new, old) = (center - position, nearest - position);
+            nearest = center.or(new.dot(new).simd_lt(old.dot(old)), nearest);
+        }
+        nearest
+    }
+
+    #[inline(always)]
+    fn along_field<S: Simd>(
+        &self,
+        map: &WallMap,
+        tiles: &FlowTiles,
+        position: Vectors<S>,
+    ) -> Way<S> {
+        let footing = map.footing(position);
+        let corners = Samples::round(tiles, footing);
+        let own = corners[0];
+        let has_targets = !self.targets.is_empty();
+        if has_targets
+            && (own.packed >> 24)
+                .simd_ge(u32::from(IN_THE_OPEN))
+                .all_true()
+        {
+            return Way::straight(self.target_of(own) - position);
+        }
+        let (blended, in_sight) = blend(map, footing, corners);
+        match has_targets && in_sight.any_true() {
+            true => Way::straight(self.target_of(own) - position).or(in_sight, blended),
+            false => blended,
+        }
+    }
+
+    #[inline(always)]
+    fn target_of<S: Simd>(&self, samples: Samples<S>) -> Vectors<S> {
+        let simd = samples.packed.simd;
+        if let [target] = self.targets {
+            return Vectors::splat(simd, target.center);
+        }
+        // The field may still name a target that has gone.
+        let index = ((samples.packed >> 16) & 0xff).min(self.targets.len() as u32 - 1);
+        Vectors {
+            x: Floats::from_fn(simd, |lane| self.targets[index[lane] as usize].center.x),
+            y: Floats::from_fn(simd, |lane| self.targets[index[lane] as usize].center.y),
+        }
+    }
+}
+
+/// The ways of eight agents, each by the guide that `goals` names for it.
+#[inline(always)]
+pub fn ways<S: Simd>(routes: &[Route], goals: Bits<S>, position: Vectors<S>) -> Way<S> {
+    let mut ways = Way::none(goals.simd);
+    for (goal, follows) in lane_groups(goals) {
+        if let Some(route) = routes.get(goal as usize) {
+            ways = route.way(position).or(follows, ways);
+        }
+    }
+    ways
+}
+
+/// Eight wayposts.
+#[derive(Clone, Copy)]
+struct Samples<S: Simd> {
+    distance: Floats<S>,
+    packed: Bits<S>,
+}
+
+impl<S: Simd> Samples<S> {
+    /// Of the four centres round each agent: its own cell's, the next across, along and diagonally.
+    #[inline(always)]
+    fn round(tiles: &FlowTiles, footing: Footing<S>) -> [Self; 4] {
+        let (is_left, is_up) = (footing.local.x.simd_lt(0.5), footing.local.y.simd_lt(0.5));
+        let [upper, lower] = tiles.squares(
+            is_left.select(footing.x - 1, footing.x),
+            is_up.select(footing.y - 1, footing.y),
+        );
+        let [upper_own, upper_next] =
+            Self::swapped(is_left, Self::of_pairs(footing.x.simd, &upper));
+        let [lower_own, lower_next] =
+            Self::swapped(is_left, Self::of_pairs(footing.x.simd, &lower));
+        let [own, along] = Self::swapped(is_up, [upper_own, lower_own]);
+        let [across, diagonal] = Self::swapped(is_up, [upper_next, lower_next]);
+        [own, across, along, diagonal]
+    }
+
+    #[inline(always)]
+    fn of_pairs(simd: S, pairs: &Lanes<[FlowSample; 2]>) -> [Self; 2] {
+        let [a, b, c, d, e, f, g, h]: &Lanes<[f32; 4]> = bytemuck::cast_ref(pairs);
+        let near = transpose_four(
+            f32x4::load_array_ref(simd, a),
+            f32x4::load_array_ref(simd, b),
+            f32x4::load_array_ref(simd, c),
+            f32x4::load_array_ref(simd, d),
+        );
+        let far = transpose_four(
+            f32x4::load_array_ref(simd, e),
+            f32x4::load_array_ref(simd, f),
+            f32x4::load_array_ref(simd, g),
+            f32x4::load_array_ref(simd, h),
+        );
+        [
+            Self {
+                distance: near[0].combine(far[0]),
+                packed: near[1].combine(far[1]).bitcast(),
+            },
+            Self {
+                distance: near[2].combine(far[2]),
+                packed: near[3].combine(far[3]).bitcast(),
+            },
+        ]
+    }
+
+    #[inline(always)]
+    fn swapped(mask: Mask<S>, [one, other]: [Self; 2]) -> [Self; 2] {
+        [other.or(mask, one), one.or(mask, other)]
+    }
+
+    #[inline(always)]
+    fn or(self, mask: Mask<S>, other: Self) -> Self {
+        Self {
+            distance: mask.select(self.distance, other.distance),
+            packed: mask.select(self.packed, other.packed),
+        }
+    }
+
+    #[inline(always)]
+    fn has_route(self) -> Mask<S> {
+        self.distance.simd_lt(f32::INFINITY)
+    }
+
+    #[inline(always)]
+    fn direction(self) -> Vectors<S> {
+        let signed = self.packed.cast_signed();
+        Vectors {
+            x: ((signed << 24) >> 24).to_float(),
+            y: ((signed << 16) >> 24).to_float(),
+        }
+    }
+}
+
+/// Interpolates between the four cell centres round each agent. Reading only the cell underfoot
+/// would make the direction jump at every side of a cell, and the crowd jitter there.
+///
+/// Also returns who may walk straight at the target. By a wall that takes all four cells to see
+/// it, or a shoulder would catch on the corner.
+#[inline(always)]
+fn blend<S: Simd>(
+    map: &WallMap,
+    footing: Footing<S>,
+    [own, across, along, diagonal]: [Samples<S>; 4],
+) -> (Way<S>, Mask<S>) {
+    let simd = own.packed.simd;
+    let (off_x, off_y) = (footing.local.x - 0.5, footing.local.y - 0.5);
+    let (far_x, far_y) = (off_x.abs().min(0.5), off_y.abs().min(0.5));
+    let (near_x, near_y) = (-far_x + 1.0, -far_y + 1.0);
+    // Between two walls that touch at a corner, the diagonal cell is no neighbour.
+    let joined = across.has_route() | along.has_route();
+    let mut direction = Vectors::splat(simd, Vec2::ZERO);
+    let (mut distance, mut total) = (splat(simd, 0.0), splat(simd, 0.0));
+    let mut all_see = own.has_route();
+    for (corner, weight, bias) in [
+        (own, near_x * near_y, OWN_CELL_BIAS),
+        (across, far_x * near_y, 1.0),
+        (along, near_x * far_y, 1.0),
+        (diagonal, only(joined, far_x * far_y), 1.0),
+    ] {
+        let counts = corner.has_route() & own.has_route();
+        let weight = only(counts, weight);
+        direction = direction + corner.direction() * (weight * bias);
+        distance += only(counts, corner.distance * weight);
+        total += weight;
+        all_see &=
+            !counts | ((corner.packed >> 24) & u32::from(FULL_SIGHT)).simd_ge(u32::from(IN_SIGHT));
+    }
+    let way = Way {
+        direction: direction.transform_vectors(&map.to_world).normalize(),
+        distance: distance * map.cell_size / total.max(0.1),
+        is_walled: (own.packed >> 16).simd_eq(Remark::Walled as u32),
+    };
+    (
+        way,
+        all_see | (own.packed >> 24).simd_ge(u32::from(IN_THE_OPEN)),
+    )
+}

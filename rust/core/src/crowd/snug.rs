@@ -1,9 +1,0 @@
-//! Lists with little room to spare: doubling would double the memory of a large crowd.
-
-#[inline]
-pub fn resize_snugly<T: Clone>(values: &mut Vec<T>, len: usize, fill: T) {
-    if len > values.capacity() {
-        values.reserve_exact(len + len / 64 + 64 - values.len());
-    }
-    values.resize(len, fill);
-}

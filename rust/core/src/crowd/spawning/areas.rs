@@ -1,0 +1,241 @@
+//! Spawning agents at random points of an area.
+
+use glam::Vec2;
+use rand::RngExt;
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+
+use crate::crowd::World;
+use crate::crowd::bodies::records::AgentId;
+use crate::crowd::error::{CrowdError, MAX_DISTANCE, check_point};
+use crate::crowd::geometry::bounds::Bounds;
+use crate::crowd::geometry::circle::Circle;
+use crate::crowd::ground::footprint::Footprint;
+use crate::crowd::ground::wall_map::{AROUND, WallMap};
+use crate::crowd::members::CrowdId;
+
+/// An area counts as having no free ground after this many random points in a row miss it.
+const MOST_MISSES: usize = 100_000;
+/// The same for ground with a way to a goal. It is lower, since that search fails in every spawn
+/// round a base that is walled in.
+const MOST_MISSES_OF_JOINED: usize = 4096;
+/// How many open points a random spawn tries for one that nobody stands on.
+const TRIES_FOR_ROOM: usize = 4;
+/// `spawn_around` fills a square with this many radii of ground to each side of an agent.
+const SPACING_AROUND: f32 = 2.5;
+/// It keeps this many radii from a target.
+const DISTANCE_AROUND: f32 = 16.0;
+/// A goal's ground is a refuge, such as a platform, if it holds fewer agents than this and is less
+/// than this share of the area. The whole wave must not spawn up there with the player.
+const REFUGE_AGENTS: f32 = 100.0;
+const REFUGE_SHARE: f32 = 0.05;
+
+/// Where [`World::spawn_in_area`] may put agents.
+#[derive(Clone, Copy, Debug)]
+pub struct SpawnArea<'a> {
+    /// One corner of a rectangle.
+    pub from: Vec2,
+    /// The opposite corner.
+    pub to: Vec2,
+    /// Parts that are left out, such as the surroundings of the player.
+    pub excluded: &'a [Circle],
+    /// Ground with no way to any of these points is left out, while the area has other ground.
+    pub goals: &'a [Vec2],
+}
+
+impl SpawnArea<'_> {
+    /// The whole rectangle between two corners.
+    pub fn between(from: Vec2, to: Vec2) -> Self {
+        Self {
+            from,
+            to,
+            excluded: &[],
+            goals: &[],
+        }
+    }
+}
+
+/// A [`SpawnArea`] in local coordinates, for one kind.
+struct SpawnGround {
+    bounds: Bounds,
+    excluded: Vec<Circle>,
+    footprint: Footprint,
+    /// The [areas](WallMap::area_at) that have a way to a goal. If it is empty, all count.
+    joined: SmallVec<[u32; 4]>,
+}
+
+impl World {
+    /// Adds `count` agents of `kind` at random points of open ground in `area`, apart from all
+    /// others as far as there is room.
+    pub fn spawn_in_area(
+        &mut self,
+        crowd: CrowdId,
+        count: usize,
+        area: &SpawnArea,
+        kind: usize,
+    ) -> Result<Vec<AgentId>, CrowdError> {
+        self.spawn_in_first_of(crowd, count, &[*area], kind)
+    }
+
+    /// Adds `count` agents of `kind` round `center` and away from `targets`, or anywhere if there
+    /// is no free ground there. `goals` are as in [`SpawnArea`].
+    pub fn spawn_around(
+        &mut self,
+        crowd: CrowdId,
+        count: usize,
+        center: Vec2,
+        goals: &[Vec2],
+        targets: &[Circle],
+        kind: usize,
+    ) -> Result<Vec<AgentId>, CrowdError> {
+        let radius = self.check_spawn(crowd, count, kind)?.radius;
+        let distance = radius * DISTANCE_AROUND;
+        let near = (count as f32).sqrt() * radius * SPACING_AROUND + distance;
+        let widened = |target: &Circle| Circle::new(target.center, target.radius.max(distance));
+        let excluded: Vec<_> = targets.iter().map(widened).collect();
+        let round_center = SpawnArea {
+            from: center - near,
+            to: center + near,
+            excluded: &excluded,
+            goals,
+        };
+        let anywhere = SpawnArea {
+            from: Vec2::splat(-MAX_DISTANCE),
+            to: Vec2::splat(MAX_DISTANCE),
+            excluded: targets,
+            goals,
+        };
+        self.spawn_in_first_of(crowd, count, &[round_center, anywhere], kind)
+    }
+
+    /// Takes the first area that has ground with a way to a goal, or else the first with any.
+    fn spawn_in_first_of(
+        &mut self,
+        crowd: CrowdId,
+        count: usize,
+        areas: &[SpawnArea],
+        kind: usize,
+    ) -> Result<Vec<AgentId>, CrowdError> {
+        let breed = self.check_spawn(crowd, count, kind)?;
+        for area in areas {
+            check_point("corner", area.from)?;
+            check_point("corner", area.to)?;
+            area.excluded.iter().try_for_each(|circle| circle.check())?;
+        }
+        if count == 0 {
+            return Ok(Vec::new());
+        }
+        if self.state.crowds.living() == 0 {
+            let bounds = self.part_on_grid(&areas[0]);
+            let middle = self.state.frame.to_global(bounds.min.midpoint(bounds.max));
+            self.begin_at(middle, breed.radius);
+        }
+        let footprint = self.spawn_footprint(crowd, kind);
+        let without_goals = areas.iter().map(|&area| SpawnArea { goals: &[], ..area });
+        let with_goals = areas.iter().copied().filter(|area| !area.goals.is_empty());
+        let random = self.state.crowds[crowd].random.clone();
+        let found = with_goals.chain(without_goals).find_map(|area| {
+            let ground = self.spawn_ground(&area, footprint, breed.radius);
+            let tries = match ground.joined.is_empty() {
+                true => MOST_MISSES,
+                false => MOST_MISSES_OF_JOINED,
+            };
+            let point = self.random_point(crowd, &ground, tries);
+            if point.is_none() {
+                self.state.crowds[crowd].random = random.clone();
+            }
+            Some((point?, ground))
+        });
+        let (mut point, ground) = found.ok_or(CrowdError::NoFreeGround)?;
+        let spawn_one = |_| {
+            for _ in 0..TRIES_FOR_ROOM {
+                if self.has_room(crowd, Circle::new(point, breed.radius)) {
+                    break;
+                }
+                // Where ground is this scarce the last point serves again, and the heap spreads.
+                point = self.random_point(crowd, &ground, 256).unwrap_or(point);
+            }
+            self.add(crowd, point, kind, &breed)
+        };
+        let ids = (0..count).map(spawn_one).collect();
+        self.tidy();
+        Ok(ids)
+    }
+
+    /// In local coordinates.
+    fn part_on_grid(&self, area: &SpawnArea) -> Bounds {
+        let frame = self.state.frame;
+        let bounds = Bounds::between(frame.to_local(area.from), frame.to_local(area.to));
+        (self.ground.as_ref()).map_or(bounds, |ground| {
+            bounds.intersection(ground.plain().bounds())
+        })
+    }
+
+    fn spawn_ground(&self, area: &SpawnArea, footprint: Footprint, radius: f32) -> SpawnGround {
+        let (frame, bounds) = (self.state.frame, self.part_on_grid(area));
+        let to_local = |circle: &Circle| Circle::new(frame.to_local(circle.center), circle.radius);
+        let mut joined = SmallVec::new();
+        if let Some(ground) = &self.ground {
+            let map = ground.map(footprint.planning());
+            let refuge = (REFUGE_AGENTS * 4.0 * radius * radius)
+                .min(REFUGE_SHARE * (bounds.max - bounds.min).element_product());
+            let refuge_cells = (refuge / (map.cell_size * map.cell_size)) as usize;
+            for goal in area.goals.iter().map(|&goal| frame.to_local(goal)) {
+                for side in map
+                    .approaches(goal)
+                    .into_iter()
+                    .chain(map.free_ground(goal))
+                {
+                    let new = map.area_at(side).filter(|area| !joined.contains(area));
+                    joined.extend(new.filter(|_| reaches_more_than(map, side, refuge_cells)));
+                }
+            }
+        }
+        SpawnGround {
+            bounds,
+            excluded: area.excluded.iter().map(to_local).collect(),
+            footprint,
+            joined,
+        }
+    }
+
+    fn random_point(&mut self, crowd: CrowdId, area: &SpawnGround, tries: usize) -> Option<Vec2> {
+        let SpawnGround {
+            bounds, footprint, ..
+        } = *area;
+        if bounds.is_empty() {
+            return None;
+        }
+        let random = &mut self.state.crowds[crowd].random;
+        (0..tries).find_map(|_| {
+            let share = Vec2::new(random.random(), random.random());
+            let point = bounds.min + (bounds.max - bounds.min) * share;
+            let is_open = self.ground.as_ref().is_none_or(|ground| {
+                let is_joined = || {
+                    let own = ground.map(footprint.planning()).area_at(point);
+                    own.is_some_and(|own| area.joined.contains(&own))
+                };
+                ground.map(footprint).is_open(point) && (area.joined.is_empty() || is_joined())
+            });
+            let is_clear = |circle: &Circle| circle.center.distance(point) >= circle.radius;
+            (is_open && area.excluded.iter().all(is_clear)).then_some(point)
+        })
+    }
+
+    fn has_room(&self, crowd: CrowdId, outline: Circle) -> bool {
+        let spawn_stacks = &self.state.crowds[crowd].spawn_stacks;
+        spawn_stacks.depth(outline.center, outline.radius) < 1.0
+            && self.finder(None).is_free(outline)
+    }
+}
+
+/// Whether more than `cells` can be walked to from `start`.
+fn reaches_more_than(map: &WallMap, start: Vec2, cells: usize) -> bool {
+    let mut waiting = vec![map.cell(start)];
+    let mut seen = FxHashSet::from_iter([waiting[0]]);
+    while let Some(cell) = waiting.pop().filter(|_| seen.len() <= cells) {
+        let sides = AROUND[..4].iter().map(|&side| cell + side);
+        waiting.extend(sides.filter(|&next| map.is_open_cell(next) && seen.insert(next)));
+    }
+    seen.len() > cells
+}

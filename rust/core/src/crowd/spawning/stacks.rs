@@ -1,0 +1,58 @@
+//! How deeply a crowd's new agents lie on each other, until its next tick parts them.
+
+use glam::Vec2;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::overflow::Overflow;
+use crate::crowd::error::{MAX_RADIUS, MIN_RADIUS};
+use crate::crowd::sorted_keys;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct SpawnStacks {
+    /// The width of the first arrival.
+    side: f32,
+    /// The arrivals in each square of that side.
+    #[serde(serialize_with = "sorted_keys::map")]
+    counts: FxHashMap<[i32; 2], u32>,
+    arrivals: usize,
+    pub overflow: Overflow,
+}
+
+impl SpawnStacks {
+    pub fn arrivals(&self) -> usize {
+        self.arrivals
+    }
+
+    pub fn add(&mut self, position: Vec2, radius: f32) {
+        if self.arrivals == 0 {
+            self.side = 2.0 * radius;
+        }
+        self.arrivals += 1;
+        let count = self.counts.entry(self.square(position)).or_default();
+        *count = count.saturating_add(1);
+    }
+
+    /// One that is put somewhere again and again makes no heap.
+    pub fn remove(&mut self, position: Vec2) {
+        if let Some(count) = self.counts.get_mut(&self.square(position)) {
+            *count = count.saturating_sub(1);
+        }
+    }
+
+    /// How many layers deep agents of `radius` would lie, were the arrivals at `position` such.
+    pub fn depth(&self, position: Vec2, radius: f32) -> f32 {
+        let count = self.counts.get(&self.square(position)).copied();
+        let share = (2.0 * radius / self.side).min(1.0);
+        count.unwrap_or(0) as f32 * share * share
+    }
+
+    pub fn are_in_range(&self) -> bool {
+        let has_side = (MIN_RADIUS..=MAX_RADIUS).contains(&(self.side / 2.0));
+        (has_side || self.counts.is_empty()) && self.overflow.is_in_range()
+    }
+
+    fn square(&self, position: Vec2) -> [i32; 2] {
+        (position / self.side).floor().as_ivec2().into()
+    }
+}

@@ -1,0 +1,356 @@
+//! A step of any length, cut into ticks that are short enough to be stable.
+
+use std::num::NonZero;
+use std::sync::LazyLock;
+
+use fearless_simd::dispatch;
+use smallvec::SmallVec;
+
+use super::World;
+use super::bodies::attributes::timer;
+use super::combat::knockback;
+use super::error::{CrowdError, check_number};
+use super::geometry::capsule::USUAL_HEIGHT;
+use super::geometry::circle::Circle;
+use super::geometry::raised::Raised;
+use super::ground::maps::GroundMaps;
+use super::ground::terrain::Terrain;
+use super::input::CrowdInput;
+use super::kinds::Kind;
+use super::members::CrowdData;
+use super::phases::{Phase, timed};
+use super::routing::roles::Goal;
+use super::routing::route::Route;
+use super::routing::spread;
+use super::routing::survey::SURVEY_INTERVAL;
+use super::solver::context::{Substep, SubstepContext};
+use super::solver::movement::{forget_motion, top_speed};
+use super::spawning::stacks::SpawnStacks;
+use super::state::WorldState;
+
+/// A step a little over a sixtieth of a second still takes one tick.
+const LONGEST_SUBSTEP: f32 = 1.0 / 55.0;
+/// A tick of at least this share of the longest one corrects overlaps in full.
+const FIRM_SUBSTEP: f32 = 0.9;
+/// The farthest that the briskest agent walks in a tick, in radii.
+const LONGEST_STRIDE: f32 = 0.4;
+/// A longer step drops the rest of its time, so that one slow frame does not cause the next.
+const MAX_SUBSTEPS: u32 = 16;
+/// With more agents than this, a survey takes the place of a tick's work on the fields.
+const LONG_SURVEY: usize = 20_000;
+/// Below this many agents a thread costs more to wake than it saves.
+const AGENTS_PER_THREAD: usize = 2000;
+/// Past this many threads, memory is the limit; the rest of the cores are left to the game.
+const MOST_CHOSEN_THREADS: usize = 8;
+/// From this many radii out, rounding is a noticeable share of a slow stride.
+const FAR_OUT: f32 = 2048.0;
+
+static CORES: LazyLock<usize> =
+    LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
+
+impl World {
+    /// Simulates `delta` seconds, or about a quarter of a second if `delta` is longer, for the
+    /// crowds in `inputs`. For the others no time passes, and their agents stand in the way.
+    pub fn step(&mut self, delta: f32, inputs: &[CrowdInput]) -> Result<(), CrowdError> {
+        check_number("delta", delta, 0.0..=1e6)?;
+        inputs.iter().try_for_each(CrowdInput::check)?;
+        // Shorter than this, a stride is lost to rounding.
+        if delta >= 1e-6 && !inputs.is_empty() {
+            let delta = delta.min(LONGEST_SUBSTEP * MAX_SUBSTEPS as f32);
+            self.begin_step(inputs, delta);
+            let needed = self.substeps_needed(delta);
+            let substeps = (needed.ceil() as u32).clamp(1, MAX_SUBSTEPS);
+            let (seconds, firmness) = (delta / substeps as f32, (needed / FIRM_SUBSTEP).min(1.0));
+            for index in 0..substeps {
+                let substep = self.advance_clocks(seconds, firmness, index == 0);
+                self.substep(substep);
+            }
+            self.end_step(seconds * substeps as f32);
+        }
+        (inputs.iter()).for_each(|input| self.state.crowds[input.crowd].events.end_step());
+        Ok(())
+    }
+
+    fn begin_step(&mut self, inputs: &[CrowdInput], delta: f32) {
+        self.times = Default::default();
+        (inputs.iter()).for_each(|input| self.state.crowds[input.crowd].squads.prune());
+        self.free_the_walled_in(&[]);
+        self.drop_unused_maps();
+        self.saved_order.clear();
+        self.note_newcomers(inputs);
+        self.state.crowds.separate_ranks();
+        let WorldState { crowds, frame, .. } = &mut self.state;
+        for (_, crowd) in crowds.iter_mut() {
+            (crowd.is_restored, crowd.clock.missed) = (false, crowd.clock.missed.saturating_add(1));
+        }
+        let to_local = |body: &Circle| Circle::new(frame.to_local(body.center), body.radius);
+        for input in inputs {
+            let crowd = &mut crowds[input.crowd];
+            crowd.targets.clear();
+            crowd.targets.extend(input.targets.iter().map(to_local));
+            crowd.target_heights.clear();
+            (crowd.target_heights).extend(input.target_heights.iter().take(input.targets.len()));
+            crowd.clock.step_began = crowd.clock.seconds;
+            (crowd.spawn_stacks, crowd.clock.missed) = (SpawnStacks::default(), 0);
+            crowd.place_spots(self.simd.0, self.ground.as_ref());
+        }
+        let (crowds, frame, ground) = (&*crowds, *frame, self.ground.as_ref());
+        let pushers_of = |id| {
+            let crowd: &CrowdData = &crowds[id];
+            let own = inputs.iter().filter(move |input| input.crowd == id);
+            let obstacles = own
+                .flat_map(CrowdInput::raised_obstacles)
+                .map(move |body| frame.local_body(body));
+            let chased_targets =
+                (crowd.squads.chased_targets()).filter(|body| !crowd.targets.contains(&body.flat));
+            let all = crowd
+                .raised_targets()
+                .chain(chased_targets)
+                .chain(obstacles);
+            all.filter(move |&body| !is_out_of_touch(body, crowd, ground))
+                .map(|body| body.flat)
+        };
+        let movers = inputs.iter().map(|input| input.crowd);
+        self.scratch
+            .participants
+            .draw_up(crowds, movers, pushers_of);
+        self.observe_changes(delta);
+        let crowds = &mut self.state.crowds;
+        (self.scratch.roles).cast(crowds, &self.scratch.participants, self.ground.as_ref());
+        self.lease_fields();
+        self.choose_threads();
+    }
+
+    fn choose_threads(&mut self) {
+        let useful = self.active_count() / AGENTS_PER_THREAD;
+        let useful = useful.clamp(1, MOST_CHOSEN_THREADS.min(*CORES));
+        // Never fewer than before, or a count that hovers at a threshold would restart them.
+        let chosen = useful.max(self.workers.threads().min(*CORES));
+        let asked = self
+            .state
+            .crowds
+            .iter()
+            .map(|(_, crowd)| crowd.settings.thread_count);
+        let most = asked
+            .map(|count| if count == 0 { chosen } else { count })
+            .max();
+        self.workers.resize(most.unwrap_or(1));
+    }
+
+    /// How many of the longest stable ticks make `delta`.
+    fn substeps_needed(&mut self, delta: f32) -> f32 {
+        let needed =
+            |top_speed: f32| (delta / LONGEST_SUBSTEP).max(delta * top_speed / LONGEST_STRIDE);
+        let least = needed(0.0);
+        // The bound is a cache, so it serves only where the exact speed would give the same ticks.
+        let is_settled = |bound| {
+            needed(bound).ceil() == least.ceil()
+                && (least >= FIRM_SUBSTEP || needed(bound) == least)
+        };
+        if self.broadphase.top_speed.is_some_and(is_settled) {
+            return least;
+        }
+        let (bodies, participants) = (&self.state.bodies.active, &self.scratch.participants);
+        let (of_movers, of_all) =
+            dispatch!(self.simd.0, simd => top_speed(simd, bodies, participants));
+        self.broadphase.top_speed = Some(of_all);
+        needed(of_movers)
+    }
+
+    fn substep(&mut self, mut substep: Substep) {
+        let is_first = substep.is_first;
+        let time = timed(|| self.throw(&mut substep));
+        self.times.add(Phase::Throw, time);
+        let time = timed(|| self.wake(substep.number));
+        self.times.add(Phase::Sleep, time);
+        self.sort_and_spread_flow(substep.number, is_first);
+        self.solve(substep);
+        let time = timed(|| self.doze(substep.number));
+        self.times.add(Phase::Sleep, time);
+        for index in 0..self.scratch.participants.movers.len() {
+            self.end_effects(self.scratch.participants.movers[index]);
+        }
+    }
+
+    /// The world has no clock of its own, which no crowd's save would hold. The eldest crowd's serves.
+    fn advance_clocks(&mut self, seconds: f32, firmness: f32, is_first: bool) -> Substep {
+        let units = |clock: f64| (clock * timer::PER_SECOND) as u64;
+        let substeps = self.scratch.participants.movers.iter().map(|&crowd| {
+            let clock = &mut self.state.crowds[crowd].clock;
+            let before = units(clock.seconds);
+            clock.seconds += f64::from(seconds);
+            clock.substeps = clock.substeps.wrapping_add(1);
+            let timer_units = (units(clock.seconds) - before) as u8;
+            Substep {
+                number: clock.substeps,
+                seconds,
+                firmness,
+                timer_units,
+                is_first,
+            }
+        });
+        substeps
+            .reduce(|eldest, _| eldest)
+            .expect("some crowd steps")
+    }
+
+    fn throw(&mut self, substep: &mut Substep) {
+        let (WorldState { crowds, bodies, .. }, participants) =
+            (&mut self.state, &self.scratch.participants);
+        if participants
+            .movers
+            .iter()
+            .all(|&crowd| crowds[crowd].knockbacks.is_empty())
+        {
+            return;
+        }
+        if std::mem::take(&mut substep.is_first) {
+            dispatch!(self.simd.0, simd => forget_motion(simd, &mut bodies.active, participants));
+        }
+        for &crowd in &participants.movers {
+            knockback::fly(
+                (crowd, &mut crowds[crowd]),
+                bodies,
+                &self.broadphase,
+                self.ground.as_ref(),
+                substep.seconds,
+            );
+        }
+    }
+
+    /// A wave cannot be split, so it spreads while the other threads put the bodies in order.
+    fn sort_and_spread_flow(&mut self, substep: u32, is_first: bool) {
+        let is_survey_short = self.active_count() <= LONG_SURVEY;
+        let (
+            WorldState {
+                crowds,
+                bodies,
+                fields,
+                ..
+            },
+            scratch,
+        ) = (&mut self.state, &mut self.scratch);
+        let (roles, ground) = (&scratch.roles, self.ground.as_ref());
+        let is_regular = substep.is_multiple_of(SURVEY_INTERVAL);
+        let is_due = |goal: &Goal| goal.is_active && (is_regular || (goal.is_new && is_first));
+        let has_survey = roles.goals.iter().any(is_due);
+        let (level, mut flow_time) = (self.simd.0, Default::default());
+        let survey_time = timed(|| {
+            if has_survey {
+                let (agents, ways) = ((&*bodies, &*crowds, roles), (ground, &*fields));
+                (scratch.survey).take((level, &mut self.workers), agents, ways, is_due);
+            }
+        });
+        let spread_flow = || {
+            flow_time = timed(|| {
+                if has_survey {
+                    scratch.survey.hand_in(fields);
+                }
+                if let Some(ground) = ground.filter(|_| !is_regular || is_survey_short) {
+                    spread(fields, (bodies, crowds, roles), ground, &mut scratch.fields);
+                }
+            });
+        };
+        let sort_time = timed(|| {
+            let (index, workers) = (&mut self.broadphase, &mut self.workers);
+            index.sort(level, &bodies.active, workers);
+            (scratch.solver).line_up(
+                (&bodies.active, &index.bins),
+                (level, substep),
+                workers,
+                spread_flow,
+            );
+        });
+        for &id in scratch.participants.movers.iter().filter(|_| has_survey) {
+            scratch
+                .survey
+                .measure_packs((id, crowds, roles), (ground, fields), is_due);
+        }
+        self.times.add(Phase::Sort, sort_time);
+        self.times.add(Phase::Flow, survey_time + flow_time);
+    }
+
+    fn solve(&mut self, substep: Substep) {
+        let (
+            WorldState {
+                crowds,
+                bodies,
+                fields,
+                ..
+            },
+            scratch,
+        ) = (&mut self.state, &mut self.scratch);
+        let ground = self.ground.as_ref();
+        let route = |goal: &Goal| {
+            let crowd = &crowds[goal.crowd];
+            Route::of(crowd, &crowd.squads.list[goal.squad], fields, ground)
+        };
+        let routes: SmallVec<[_; 4]> = scratch.roles.goals.iter().map(route).collect();
+        let bins = &self.broadphase.bins;
+        let smallest = bins
+            .tables
+            .last()
+            .map_or(f32::INFINITY, |table| table.class.smallest);
+        let is_far_out = bins.bounds.magnitude() > FAR_OUT * smallest;
+        let context = SubstepContext {
+            simd: self.simd.0,
+            substep,
+            bins,
+            ground,
+            crowds,
+            participants: &scratch.participants,
+            roles: &scratch.roles,
+            routes: &routes,
+            is_far_out,
+        };
+        let drift = scratch.solver.substep(
+            (&mut bodies.active, &mut self.broadphase.places),
+            &context,
+            &mut self.workers,
+            &mut self.times,
+        );
+        self.broadphase.note_drift(drift);
+    }
+
+    fn end_step(&mut self, seconds: f32) {
+        let time = timed(|| self.think());
+        self.times.add(Phase::Think, time);
+        let time = timed(|| {
+            for &id in &self.scratch.participants.movers {
+                let crowd = &mut self.state.crowds[id];
+                crowd.clock.latest_step = seconds;
+                knockback::age_corpses(
+                    &mut crowd.corpses,
+                    self.ground.as_ref().map(GroundMaps::sight),
+                    seconds,
+                );
+            }
+            self.fight();
+        });
+        self.times.add(Phase::Combat, time);
+        if let Some(smallest) = self
+            .broadphase
+            .bins
+            .tables
+            .last()
+            .map(|table| table.class.smallest)
+            // Moving the origin would wake them all.
+            && self.state.bodies.sleepers.count() == 0
+        {
+            self.keep_origin_near(self.broadphase.bins.bounds, smallest);
+        }
+    }
+}
+
+/// Whether `body` is too high above the ground for the tallest kind of `crowd` to touch it, or too
+/// far below.
+fn is_out_of_touch(body: Raised<Circle>, crowd: &CrowdData, ground: Option<&GroundMaps>) -> bool {
+    let settings = &crowd.settings;
+    let terrain = Terrain::of(ground, settings.elevation);
+    let Some(feet) = terrain.feet_of(body).filter(|_| settings.rules.uses_height) else {
+        return false;
+    };
+    let (rise, radius) = (feet - terrain.height_at(body.flat.center), body.flat.radius);
+    let passes_under = |kind: &Kind| kind.height_of(kind.breed.radius) < rise - radius;
+    rise < -USUAL_HEIGHT * radius || settings.kinds.iter().all(passes_under)
+}
