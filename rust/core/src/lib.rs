@@ -3,7 +3,7 @@
 //! ```
 //! use glam::IVec2;
 //! use shamble_core::navigation::{Level, PathOptions, PathStatus};
-//! use shamble_core::text::{self, Legend};
+//! use shamble_core::grid::text::{self, Legend};
 //!
 //! let map = "
 //!     ..9..
@@ -25,10 +25,8 @@
 pub mod crowd;
 pub mod generation;
 pub mod grid;
+pub mod instances;
 pub mod navigation;
 pub mod save;
 
 mod bits;
-
-pub use generation::{maze, roads};
-pub use grid::text;

@@ -9,6 +9,7 @@ mod nav_grid;
 mod navigators;
 mod render;
 mod support;
+mod world;
 
 mod entry {
     // Godot's entry point is an unsafe trait, whatever its implementation does.

@@ -4,9 +4,9 @@ use glam::{Affine2, IVec2, Vec2, vec2};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 use shamble_core::grid::colliders::{Colliders2d, Shape2d};
+use shamble_core::grid::text;
 use shamble_core::grid::{DiagonalMode, Grid};
 use shamble_core::navigation::Level;
-use shamble_core::text;
 
 use crate::test_level::region;
 

@@ -51,7 +51,7 @@ fn an_opened_wall_takes_the_height_of_the_ground_beside_it() {
 #[test]
 fn saves_and_resizing_keep_heights() {
     let (grid, mut loaded) = (tower(), Grid::default());
-    loaded.load(&grid.save(1.0)).unwrap();
+    loaded.assign(Grid::read(&grid.save(1.0)).unwrap().0);
     let resized = grid.resized(region([-5, -5], [40, 40]));
     assert!(
         grid.region()
@@ -60,7 +60,7 @@ fn saves_and_resizing_keep_heights() {
     );
     let before = loaded.revision();
     loaded.set_height(IVec2::ONE, 0.5).unwrap();
-    loaded.load(&grid.save(1.0)).unwrap();
+    loaded.assign(Grid::read(&grid.save(1.0)).unwrap().0);
     assert_eq!(
         Vec::from_iter(loaded.edits_since(before).unwrap()),
         [IVec2::ONE; 2]

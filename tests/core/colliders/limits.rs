@@ -70,6 +70,9 @@ fn a_region_bounds_planes_and_shapes_of_any_size() {
         colliders.add(&shape, Affine3A::IDENTITY).unwrap();
     }
     let grid = colliders.read(&WalkRules::default(), None).unwrap();
-    assert_eq!(shamble_core::text::write(&grid), ["...#"; 4].join("\n"));
+    assert_eq!(
+        shamble_core::grid::text::write(&grid),
+        ["...#"; 4].join("\n")
+    );
     assert_eq!(grid.height(glam::IVec2::ZERO), 1.0);
 }

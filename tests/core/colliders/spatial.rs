@@ -178,7 +178,7 @@ fn a_ramp_in_a_trench_and_a_maze_of_blocks_keep_their_passages() {
             level = level.block([0.0, 2.5, 0.0], [9.0, 2.7, 7.0]);
         }
         assert_eq!(
-            shamble_core::text::write(&level.read()),
+            shamble_core::grid::text::write(&level.read()),
             map.join("\n"),
             "{has_ceiling}"
         );

@@ -1,8 +1,9 @@
 //! Which clips the instances name, and which batches they are in.
 
 use glam::{Affine3A, Vec2, Vec3, vec2, vec3};
-use shamble_core::crowd::look::{Clip, ClipSet, KindLook, Viewpoint};
-use shamble_core::crowd::{CrowdEvent, CrowdId, FLOATS_3D, View};
+use shamble_core::crowd::{CrowdEvent, CrowdId};
+use shamble_core::instances::{Clip, ClipSet, Drawing, KindLook, Viewpoint};
+use shamble_core::instances::{FLOATS_3D, View};
 
 use crate::scene::spiral;
 use crate::trial::*;
@@ -35,8 +36,12 @@ fn batches(
     view: &View,
     viewpoints: &[Viewpoint],
 ) -> Vec<Vec<[f32; FLOATS_3D]>> {
-    let batches =
-        (trial.world.instances(crowd, view)).into_batches(looks, viewpoints, Affine3A::IDENTITY);
+    let mut drawing = Drawing::default();
+    let batches = (drawing.instances(&mut trial.world, crowd, view)).into_batches(
+        looks,
+        viewpoints,
+        Affine3A::IDENTITY,
+    );
     let mut all = Vec::from_iter(
         batches
             .counts()
@@ -87,7 +92,7 @@ fn shown(trial: &mut Trial, crowd: CrowdId) -> Vec<Shown> {
 fn the_walk_follows_the_ground_covered_between_ticks_and_over_a_long_way() {
     for (seed, speed) in seeds(2).flat_map(|seed| [0.2, 3.0, 11.0].map(|speed| (seed, speed))) {
         let mut trial = Trial::new(None, seed);
-        let crowd = trial.add(&[changed(soldier(), |kind| kind.breed.speed = speed)]);
+        let crowd = trial.add(&[changed(soldier(), |kind| kind.speed = speed)]);
         trial.aim(crowd, vec2(1e4, 0.0));
         trial.spawn(crowd, 0, &[Vec2::ZERO]);
         trial.run(2.0);
@@ -118,7 +123,7 @@ fn the_walk_follows_the_ground_covered_between_ticks_and_over_a_long_way() {
 fn a_blow_lands_at_its_frame_and_no_change_of_clip_is_sudden() {
     for (windup, interval) in [(0.5, 2.0), (0.25, 0.5), (1.5, 3.0)] {
         let mut trial = Trial::new(None, Seed(0));
-        let mut kind = changed(soldier(), |kind| kind.corpse_time = 4.0);
+        let mut kind = changed(soldier(), |kind| kind.corpse_time = 3.5);
         kind.attack = kind.attack.map(|attack| {
             changed(attack, |own| {
                 (own.windup, own.interval) = (windup, interval)

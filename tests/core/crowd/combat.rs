@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use glam::{Vec2, vec2};
-use shamble_core::crowd::{Attack, Breed, Circle, SpawnArea, StepInput};
+use shamble_core::crowd::{Attack, Circle, CrowdEvent, CrowdInput, Death, Kind, SpawnArea};
 
 use crate::scene::*;
 
@@ -13,7 +13,7 @@ fn ids_are_never_reused() {
     let mut seen = HashSet::new();
     for _ in 0..50 {
         let ids = crowd
-            .spawn(&spiral(20, Vec2::ZERO, 2.0), &Breed::default())
+            .spawn(&spiral(20, Vec2::ZERO, 2.0), &Kind::default())
             .unwrap();
         assert!(seen.iter().all(|&id| !crowd.is_alive(id)));
         assert!(ids.into_iter().all(|id| seen.insert(id)));
@@ -26,7 +26,7 @@ fn ids_are_never_reused() {
 fn variation_stays_within_its_share_and_follows_the_seed() {
     let radii = |seed| {
         let (mut crowd, _) = crowd(None, &[]);
-        let mut breed = Breed::default();
+        let mut breed = Kind::default();
         breed.radius_variation = 0.2;
         crowd.set_seed(seed);
         crowd
@@ -51,22 +51,18 @@ fn variation_stays_within_its_share_and_follows_the_seed() {
 fn the_dead_are_reported_once_and_block_nobody() {
     let level = grid(20, 1, |_| false);
     let (mut crowd, ids) = crowd(Some(&level), &[vec2(1.5, 0.5)]);
-    let blocker = crowd.spawn(&[vec2(2.5, 0.5)], &breed(0.5, 0.0)).unwrap()[0];
+    let blocker = crowd.spawn(&[vec2(2.5, 0.5)], &kind(0.5, 0.0)).unwrap()[0];
     crowd.damage(blocker, 0.75).unwrap();
     assert_eq!(crowd.health(blocker), Some(0.25));
     crowd.damage(blocker, 0.25).unwrap();
     crowd.damage(blocker, 0.25).unwrap();
-    let deaths = crowd.take_deaths();
-    assert_eq!(
-        deaths
-            .iter()
-            .map(|death| (death.id, death.position))
-            .collect::<Vec<_>>(),
-        [(blocker, vec2(2.5, 0.5))]
-    );
     chase(&mut crowd, vec2(19.0, 0.5), 1.0);
     assert!(crowd.position(ids[0]).unwrap().x > 4.0);
-    assert_eq!(crowd.take_deaths(), []);
+    let death = Death {
+        id: blocker,
+        position: vec2(2.5, 0.5),
+    };
+    assert_eq!(crowd.take_events(), [CrowdEvent::Died(vec![death])]);
 }
 
 #[test]
@@ -75,7 +71,7 @@ fn a_throw_covers_a_fifth_of_its_velocity() {
         let (mut crowd, ids) = crowd(None, &[Vec2::ZERO]);
         crowd.knock_back(ids[0], vec2(0.0, -speed)).unwrap();
         for _ in 0..120 {
-            crowd.step(TICK, &StepInput::default()).unwrap();
+            crowd.step(TICK, &CrowdInput::default()).unwrap();
         }
         let (reached, expected) = (crowd.position(ids[0]).unwrap(), vec2(0.0, -speed / 5.0));
         assert!(reached.distance(expected) < speed * 1e-4, "{reached}");
@@ -86,21 +82,23 @@ fn a_throw_covers_a_fifth_of_its_velocity() {
 fn blows_come_only_from_those_in_reach_each_on_its_own_beat() {
     let (mut crowd, _) = crowd(None, &spiral(600, Vec2::ZERO, 1.0));
     let target = [Circle::new(Vec2::ZERO, 0.5)];
-    let mut input = StepInput::chasing(&target);
-    input.attack = Some(Attack::new(5.0, 1.0));
+    let input = chasing(&target);
+    crowd
+        .set_kind(Kind {
+            attack: Some(Attack::new(5.0, 1.0)),
+            ..Kind::default()
+        })
+        .unwrap();
     let mut latest = HashMap::new();
     for tick in 0..600 {
         crowd.step(TICK, &input).unwrap();
-        assert!(
-            crowd.strikes().len() <= 8,
-            "{} blows at once",
-            crowd.strikes().len()
-        );
-        for strike in crowd.strikes() {
-            assert!(crowd.position(strike.id).unwrap().length() <= 6.001);
+        let attackers = crowd.take_attackers();
+        assert!(attackers.len() <= 8, "{} attacks at once", attackers.len());
+        for id in attackers {
+            assert!(crowd.position(id).unwrap().length() <= 6.001);
             assert!(
                 latest
-                    .insert(strike.id, tick)
+                    .insert(id, tick)
                     .is_none_or(|before| tick - before >= 59)
             );
         }
@@ -113,15 +111,13 @@ fn nobody_strikes_through_a_wall() {
     let level = grid(5, 1, |cell| cell.x == 2);
     let (mut crowd, ids) = crowd(Some(&level), &[vec2(1.5, 0.5), vec2(4.5, 0.5)]);
     let target = [Circle::new(vec2(3.5, 0.5), 0.4)];
-    let mut input = StepInput::chasing(&target);
-    input.attack = Some(Attack::new(3.0, 0.1));
+    let input = chasing(&target);
+    crowd
+        .set_kind(Kind {
+            attack: Some(Attack::new(3.0, 0.1)),
+            ..Kind::default()
+        })
+        .unwrap();
     crowd.step(0.2, &input).unwrap();
-    assert_eq!(
-        crowd
-            .strikes()
-            .iter()
-            .map(|strike| strike.id)
-            .collect::<Vec<_>>(),
-        [ids[1]]
-    );
+    assert_eq!(crowd.take_attackers(), [ids[1]]);
 }

@@ -27,7 +27,7 @@ fn each_kind_strikes_from_its_own_range_on_its_own_beat_and_changes_act_at_once(
     let mut blows = |kinds: &[_]| {
         world.set_kinds(crowd, kinds).unwrap();
         run(&mut world, &[crowd], Vec2::ZERO, 4.0);
-        let events: Vec<_> = std::iter::from_fn(|| world.next_event(crowd)).collect();
+        let events: Vec<_> = std::iter::from_fn(|| Some(world.next_event()?.1)).collect();
         let strikers = events.iter().flat_map(|event| match event {
             CrowdEvent::Attacked(0, ids) => ids,
             other => panic!("{other:?}"),
@@ -65,9 +65,9 @@ fn an_agent_is_idle_then_chases_then_attacks_and_knows_the_way_left() {
     run(&mut world, &[crowd], target, 8.0);
     assert_eq!(world.agent_state(crowd, id), AgentState::Attacking);
     world.set_speed_scale(crowd, &[id], 0.0, 5.0).unwrap();
-    while world.next_event(crowd).is_some() {}
+    while world.next_event().is_some() {}
     run(&mut world, &[crowd], target, 3.0);
-    assert!(!world.has_events(crowd), "a frozen agent struck");
+    assert!(!world.has_events(), "a frozen agent struck");
     world.despawn(crowd, id);
     assert_eq!(world.agent_state(crowd, id), AgentState::Dead);
 }
@@ -162,9 +162,9 @@ fn the_dead_answer_until_their_death_has_been_handled() {
     last.health = 0.0;
     // It takes the entry of the dead one.
     world.spawn(crowd, &[Vec2::ONE], 0).unwrap();
-    assert!(!world.is_alive(crowd, id) && !world.has_events(crowd));
+    assert!(!world.is_alive(crowd, id) && !world.has_events());
     run(&mut world, &[crowd], FAR_EAST, TICK);
-    let Some(CrowdEvent::Died(deaths)) = world.next_event(crowd) else {
+    let Some((_, CrowdEvent::Died(deaths))) = world.next_event() else {
         panic!("no death");
     };
     assert_eq!((deaths[0].id, world.agent(crowd, id)), (id, Some(last)));
@@ -176,7 +176,7 @@ fn the_dead_answer_until_their_death_has_been_handled() {
 fn bad_changes_are_refused_by_name_and_change_nothing() {
     let (mut world, [crowd]) = world(None);
     let ids = world.spawn(crowd, &[Vec2::ZERO], 0).unwrap();
-    let saved = |world: &World| world.save(crowd, shamble_core::save::Subject::Crowd3d);
+    let saved = |world: &World| world.save_crowd(crowd, label(""));
     let (before, circle) = (saved(&world), Circle::new(Vec2::ZERO, 1.0));
     for (error, cause) in [
         (

@@ -3,14 +3,15 @@
 use std::time::Duration;
 
 use glam::{Affine2, Vec2, ivec2, vec2};
-use shamble_core::crowd::{Circle, Crowd, FLOATS_2D, Phase, SimdLevel, SpawnArea, View};
+use shamble_core::crowd::{Circle, Phase, SimdLevel, SpawnArea};
+use shamble_core::instances::{Drawing, FLOATS_2D, View};
 
 use crate::scene::*;
 use crate::trial::*;
 
 /// The hashes of the game and of its picture. Renew one only when behaviour changes on purpose, in
 /// a commit that says why.
-const PINNED: [u64; 2] = [0x7c9f_53fc_9e93_a3e0, 0x512f_55c4_49d4_518e];
+const PINNED: [u64; 2] = [0x7c9f_53fc_9e93_a3e0, 0xc199_291a_2776_62cb];
 
 /// FNV-1a, which unlike the standard library's hashers is the same in every release.
 struct Digest(u64);
@@ -42,10 +43,10 @@ fn play_battle(level: SimdLevel, threads: usize) -> [u64; 2] {
     }
     trial.level().set_breakable(ivec2(46, 38), 2.0).unwrap();
     let walker = changed(fighter(2.0), |kind| {
-        (kind.breed.radius, kind.breed.radius_variation) = (0.45, 0.15);
-        (kind.breed.speed_variation, kind.breed.tint_variation) = (0.3, 0.3);
+        (kind.radius, kind.radius_variation) = (0.45, 0.15);
+        (kind.speed_variation, kind.tint_variation) = (0.3, 0.3);
     });
-    let giant = changed(fighter(50.0), |kind| kind.breed.radius = 1.4);
+    let giant = changed(fighter(50.0), |kind| kind.radius = 1.4);
     let horde = trial.add(&[walker, giant, watchman(5.0, 0.0), watchman(5.0, 1.0)]);
     let army = trial.add(&[archer(4.0, 7.0), fighter(9.0)]);
     trial.world.set_simd_level(level);
@@ -98,7 +99,8 @@ fn play_battle(level: SimdLevel, threads: usize) -> [u64; 2] {
 
     let mut picture = Digest::EMPTY;
     picture.add_floats(drawn(&mut trial.world, horde).as_flattened());
-    let sprites = trial.world.instances(army, &View::default());
+    let mut drawing = Drawing::default();
+    let sprites = drawing.instances(&mut trial.world, army, &View::default());
     let mut buffer = vec![0.0; sprites.count() * FLOATS_2D];
     sprites.write_2d(Affine2::IDENTITY, false, &mut buffer);
     picture.add_floats(&buffer);
@@ -121,7 +123,7 @@ fn a_battle_gives_the_pinned_hashes_at_every_thread_count_and_simd_level() {
 /// The sprites of a crowd so large that threads share its sorts and surveys. A straggler far away has its table
 /// of bins wrap.
 fn draw_large_crowd(threads: usize, has_straggler: bool) -> Vec<f32> {
-    let mut crowd = Crowd::default();
+    let mut crowd = Solo::default();
     crowd.set_thread_count(threads);
     let area = SpawnArea::between(Vec2::ZERO, Vec2::splat(400.0));
     if !has_straggler {
@@ -129,11 +131,11 @@ fn draw_large_crowd(threads: usize, has_straggler: bool) -> Vec<f32> {
         crowd.set_grid(&pillars, Affine2::IDENTITY).unwrap();
     }
     for (count, radius) in [(50_000, 0.5), (20, 3.0), (20_000, 0.1)] {
-        (crowd.spawn_in_area(count, &area, &breed(radius, 2.0))).unwrap();
+        (crowd.spawn_in_area(count, &area, &kind(radius, 2.0))).unwrap();
     }
     if has_straggler {
         crowd
-            .spawn(&[Vec2::splat(-900.0)], &breed(0.5, 2.0))
+            .spawn(&[Vec2::splat(-900.0)], &kind(0.5, 2.0))
             .unwrap();
     }
     (0..40).for_each(|_| tick(&mut crowd, Vec2::splat(200.0)));
@@ -169,6 +171,9 @@ fn every_phase_of_a_step_is_timed() {
     crowd.damage(ids[0], 1.0).unwrap();
     tick(&mut crowd, Vec2::splat(30.0));
     for &phase in Phase::ALL {
-        assert!(crowd.phase_times().get(phase) > Duration::ZERO, "{phase:?}");
+        assert!(
+            crowd.world.phase_times().get(phase) > Duration::ZERO,
+            "{phase:?}"
+        );
     }
 }

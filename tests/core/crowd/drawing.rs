@@ -1,11 +1,11 @@
 //! The instance buffer.
 
 use glam::{Affine2, Affine3A, Vec2, Vec4, vec2, vec4};
-use shamble_core::crowd::{Crowd, FLOATS_2D, FLOATS_3D, View};
+use shamble_core::instances::{FLOATS_2D, FLOATS_3D, View};
 
 use crate::scene::*;
 
-fn solids(crowd: &mut Crowd, view: &View) -> Vec<[f32; FLOATS_3D]> {
+fn solids(crowd: &mut Solo, view: &View) -> Vec<[f32; FLOATS_3D]> {
     let instances = crowd.instances(view);
     let mut buffer = vec![[0.0; FLOATS_3D]; instances.count()];
     instances.write_3d(Affine3A::IDENTITY, buffer.as_flattened_mut());
@@ -15,7 +15,7 @@ fn solids(crowd: &mut Crowd, view: &View) -> Vec<[f32; FLOATS_3D]> {
 #[test]
 fn an_instance_stands_at_its_agent_and_turns_smoothly_to_face_its_way() {
     let (mut crowd, ids) = crowd(None, &[vec2(3.0, 4.0)]);
-    let facing = |crowd: &mut Crowd| {
+    let facing = |crowd: &mut Solo| {
         solids(crowd, &View::default())
             .iter()
             .map(|floats| vec2(floats[2], floats[10]))
@@ -37,7 +37,7 @@ fn an_instance_stands_at_its_agent_and_turns_smoothly_to_face_its_way() {
 #[test]
 fn an_agent_fades_in_flashes_falls_and_fades_out() {
     let (mut crowd, ids) = crowd(None, &[Vec2::ZERO]);
-    let after = |crowd: &mut Crowd, seconds| {
+    let after = |crowd: &mut Solo, seconds| {
         chase(crowd, vec2(50.0, 0.0), seconds);
         solids(crowd, &View::default())
             .first()

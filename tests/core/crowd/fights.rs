@@ -85,9 +85,7 @@ fn armies_meet_in_a_front_and_do_not_mix() {
 #[test]
 fn the_nearest_enemy_by_path_is_sought_and_friends_are_left_alone() {
     let mut trial = Trial::new(grid(60, 40, |cell| cell.x == 20 && cell.y < 38), Seed(1));
-    let dummy = changed(fighter(2.0), |kind| {
-        (kind.breed.speed, kind.attack) = (0.0, None)
-    });
+    let dummy = changed(fighter(2.0), |kind| (kind.speed, kind.attack) = (0.0, None));
     let hunter = trial.add_team(1, fighter(1.0), &[vec2(22.0, 5.0)]).0;
     let friend = trial.add_team(1, dummy, &[vec2(24.0, 7.0)]).0;
     let [hidden, open] =
@@ -127,9 +125,9 @@ fn a_blow_lands_after_its_windup_and_misses_one_who_has_gone() {
             .set_position(victim, id, Vec2::X * 100.0)
             .unwrap();
         trial.run(1.0);
-        let rank = trial.world.rank(victim);
+
         let blows = Vec::from_iter(trial.events.iter().filter(
-            |(.., event)| matches!(event, CrowdEvent::AttackedCrowd(struck, _) if *struck == rank),
+            |(.., event)| matches!(event, CrowdEvent::AttackedCrowd(struck, _) if *struck == victim),
         ));
         assert_eq!(
             trial.world.agent(victim, id).unwrap().health,
@@ -203,7 +201,7 @@ fn the_cheapest_breakable_wall_is_struck_until_the_game_opens_it() {
                 .set_breakable(far + IVec2::X * offset, 60.0)
                 .unwrap();
         }
-        let crowd = trial.add(&[changed(soldier(), |kind| kind.breed.radius = radius)]);
+        let crowd = trial.add(&[changed(soldier(), |kind| kind.radius = radius)]);
         trial.aim(crowd, Vec2::splat(40.5));
         let ids = trial.scatter(crowd, 0, 12, vec2(5.0, 35.0), Vec2::splat(10.0));
         trial.run(25.0);
@@ -243,7 +241,7 @@ fn the_cheapest_breakable_wall_is_struck_until_the_game_opens_it() {
 
 fn rider(radius: f32, speed: f32) -> Kind {
     changed(fighter(1e6), |kind| {
-        (kind.breed.radius, kind.breed.speed) = (radius, speed)
+        (kind.radius, kind.speed) = (radius, speed)
     })
 }
 

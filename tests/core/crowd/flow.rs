@@ -205,7 +205,7 @@ pub fn serpentine(lanes: i32, lane: i32, length: i32) -> Grid {
 
 #[test]
 fn giants_get_through_a_narrow_maze() {
-    let wide = |radius| changed(soldier(), |kind| kind.breed.radius = radius);
+    let wide = |radius| changed(soldier(), |kind| kind.radius = radius);
     for (giant, lane) in [
         (kind(1.0, 3.0), 1),
         (kind(2.0, 3.0), 2),
@@ -225,10 +225,7 @@ fn giants_get_through_a_narrow_maze() {
                 trial.despawn_where(crowd, |at| at.x > 18.0 && at.y > end.y - lane as f32 / 2.0)
                     == 0
             });
-            println!(
-                "giants of {} in lanes of {lane}: {time:.0} s",
-                giant.breed.radius
-            );
+            println!("giants of {} in lanes of {lane}: {time:.0} s", giant.radius);
             assert!(time.is_finite(), "{seed:?}");
         }
     }
@@ -243,20 +240,20 @@ fn gap_after_wading(newcomer: Kind, seed: Seed) -> f32 {
     trial.run(10.0);
     let id = trial.spawn(crowd, 1, &[vec2(20.0, 50.0)])[0];
     let time = trial.until(40.0, |trial| {
-        trial.at(crowd, id).distance(target) < newcomer.breed.radius + 1.0
+        trial.at(crowd, id).distance(target) < newcomer.radius + 1.0
     });
     trial.run(15.0);
     println!("wading: {time:.1} s");
     let jitter = trial.jitter(crowd);
     assert!(jitter < 0.01, "jitter {jitter} with {seed:?}");
-    trial.at(crowd, id).distance(target) - newcomer.breed.radius - 0.5
+    trial.at(crowd, id).distance(target) - newcomer.radius - 0.5
 }
 
 #[test]
 fn mass_decides_who_gets_through_a_pack() {
     let body = |radius, mass| {
         changed(soldier(), |kind| {
-            (kind.breed.radius, kind.physique.as_mut().unwrap().mass) = (radius, mass);
+            (kind.radius, kind.mass) = (radius, mass);
         })
     };
     for seed in seeds(2) {
@@ -273,7 +270,7 @@ fn mass_decides_who_gets_through_a_pack() {
 fn brutes_take_the_middle_of_a_pack_which_then_rests() {
     for seed in seeds(2) {
         let mut trial = Trial::new(grid(100, 100, |_| false), seed);
-        let brute = changed(soldier(), |kind| kind.breed.radius = 1.0);
+        let brute = changed(soldier(), |kind| kind.radius = 1.0);
         let (crowd, target) = (trial.add(&[soldier(), brute]), Vec2::splat(50.0));
         trial.aim(crowd, target);
         trial.scatter(crowd, 0, 800, Vec2::splat(25.0), Vec2::splat(50.0));
@@ -300,7 +297,7 @@ fn a_kind_keeps_its_whole_body_out_of_walls_and_takes_only_gaps_that_it_fits() {
             .zip([(0.9, true), (1.2, false), (1.5, false)])
     {
         let mut trial = Trial::new(grid(40, 30, is_wall), seed);
-        let crowd = trial.add(&[changed(soldier(), |kind| kind.breed.radius = radius)]);
+        let crowd = trial.add(&[changed(soldier(), |kind| kind.radius = radius)]);
         trial.aim(crowd, vec2(35.0, 6.0));
         let ids = trial.scatter(crowd, 0, 8, Vec2::ZERO, vec2(20.0, 12.0));
         let walls = Vec::from_iter(trial.level().region().cells().filter(|&cell| is_wall(cell)));
@@ -426,7 +423,7 @@ fn variation_closes_no_gap_and_a_wall_radius_decides_which_gaps_fit() {
             let mut trial = Trial::new(level, seed);
             trial.cell_size = Vec2::splat(1.0 / cells as f32);
             let crowd = trial.add(&[changed(soldier(), |kind| {
-                (kind.breed.radius, kind.breed.radius_variation) = (radius, variation);
+                (kind.radius, kind.radius_variation) = (radius, variation);
                 kind.wall_radius = wall_radius;
             })]);
             trial.aim(crowd, vec2(22.0, 4.5));
@@ -449,7 +446,7 @@ fn walls_keep_out_the_wall_radius() {
     for (radius, wall_radius) in [(0.9, 0.2), (0.2, 0.45), (0.2, 1.3)] {
         let mut trial = Trial::new(grid(20, 9, |cell| cell.x >= 15), Seed(1));
         let crowd = trial.add(&[changed(soldier(), |kind| {
-            (kind.breed.radius, kind.wall_radius) = (radius, WallRadius::Given(wall_radius));
+            (kind.radius, kind.wall_radius) = (radius, WallRadius::Given(wall_radius));
         })]);
         trial.rule(crowd, |rules| rules.allows_partial_path = true);
         trial.aim(crowd, vec2(19.5, 4.5));

@@ -4,11 +4,14 @@ use glam::{Affine2, Affine3A, IVec2, Vec2, Vec3, Vec4, vec2, vec3};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 use shamble_core::crowd::{
-    AgentId, AgentState, Attack, Blast, Circle, CrowdId, CrowdInput, Elevation, FLOATS_3D, Raised,
-    Rules, SpawnArea, View, World,
+    AgentId, AgentState, Attack, Blast, Circle, CrowdId, CrowdInput, Elevation, Raised, Rules,
+    SpawnArea, World,
 };
+use shamble_core::grid::Tiling;
 use shamble_core::grid::{Grid, Region};
+use shamble_core::instances::{Drawing, FLOATS_3D, View};
 
+use crate::commands::*;
 use crate::trial::{changed, soldier, watchman};
 
 const BASE: f32 = 10.0;
@@ -65,7 +68,7 @@ impl Hills {
 
     fn follow(&mut self) {
         self.world
-            .set_grid(&self.grid, Affine2::IDENTITY, 0)
+            .set_grid(&self.grid, Tiling::default(), Affine2::IDENTITY, 0)
             .unwrap();
     }
 
@@ -233,12 +236,17 @@ fn a_target_on_a_roof_is_not_bitten() {
             .unwrap()[0];
         let (targets, heights) = ([Circle::new(vec2(10.3, 5.5), 0.5)], [BASE + height]);
         let input = changed(CrowdInput::chasing(hills.crowd, &targets), |input| {
-            input.target_heights = &heights
+            input.targets[0].height = Some(heights[0])
         });
-        (0..200).for_each(|_| hills.world.step(1.0 / 60.0, &[input]).unwrap());
+        (0..200).for_each(|_| {
+            hills
+                .world
+                .step(1.0 / 60.0, std::slice::from_ref(&input))
+                .unwrap()
+        });
         let is_attacking = hills.world.agent_state(hills.crowd, id) == AgentState::Attacking;
         assert_eq!(
-            [is_attacking, hills.world.has_events(hills.crowd)],
+            [is_attacking, hills.world.has_events()],
             [is_bitten; 2],
             "{height}"
         );
@@ -271,7 +279,8 @@ fn agents_are_drawn_and_culled_on_the_ground() {
     let expected = (hills.world.positions(hills.crowd))
         .filter(|&at| hills.grid.ground_height(at) >= 3.0)
         .count();
-    let instances = hills.world.instances(hills.crowd, &view);
+    let mut drawing = Drawing::default();
+    let instances = drawing.instances(&mut hills.world, hills.crowd, &view);
     let mut buffer = vec![0.0; instances.count() * FLOATS_3D];
     instances.write_3d(Affine3A::IDENTITY, &mut buffer);
     assert!(expected > 5 && buffer.len() == expected * FLOATS_3D);
@@ -355,9 +364,14 @@ fn a_sentry_sees_over_a_low_wall_and_alarms_a_friend_over_another() {
         .unwrap();
     let targets = [Circle::new(vec2(6.5, 5.5), 0.5)];
     let input = changed(CrowdInput::chasing(hills.crowd, &targets), |input| {
-        input.target_heights = &[BASE]
+        input.targets[0].height = Some(BASE)
     });
-    (0..40).for_each(|_| hills.world.step(1.0 / 60.0, &[input]).unwrap());
+    (0..40).for_each(|_| {
+        hills
+            .world
+            .step(1.0 / 60.0, std::slice::from_ref(&input))
+            .unwrap()
+    });
     assert!(
         ids.iter()
             .all(|&id| hills.world.agent_state(hills.crowd, id) == AgentState::Chasing)
@@ -369,7 +383,7 @@ fn small_agents_bite_and_block_a_player_whose_origin_is_at_its_middle() {
     for (origin, touches) in [(0.0, true), (1.0, true), (2.5, false)] {
         let mut hills = Hills::new(|_| 0.0);
         let rat = changed(soldier(), |kind| {
-            (kind.breed.radius, kind.attack) = (0.1, Some(Attack::new(0.1, 0.2)))
+            (kind.radius, kind.attack) = (0.1, Some(Attack::new(0.1, 0.2)))
         });
         hills.world.set_kinds(hills.crowd, &[rat]).unwrap();
         let id = hills
@@ -378,9 +392,14 @@ fn small_agents_bite_and_block_a_player_whose_origin_is_at_its_middle() {
             .unwrap()[0];
         let (targets, heights) = ([Circle::new(vec2(10.0, 5.5), 0.5)], [BASE + origin]);
         let input = changed(CrowdInput::chasing(hills.crowd, &targets), |input| {
-            input.target_heights = &heights
+            input.targets[0].height = Some(heights[0])
         });
-        (0..120).for_each(|_| hills.world.step(1.0 / 60.0, &[input]).unwrap());
+        (0..120).for_each(|_| {
+            hills
+                .world
+                .step(1.0 / 60.0, std::slice::from_ref(&input))
+                .unwrap()
+        });
         let player = Raised {
             flat: targets[0],
             height: Some(heights[0]),
@@ -396,11 +415,7 @@ fn small_agents_bite_and_block_a_player_whose_origin_is_at_its_middle() {
             .position
             .distance(targets[0].center);
         assert_eq!(
-            [
-                hills.world.has_events(hills.crowd),
-                gap > 0.5,
-                stride.x > -0.1
-            ],
+            [hills.world.has_events(), gap > 0.5, stride.x > -0.1],
             [touches; 3],
             "{origin}"
         );

@@ -1,25 +1,25 @@
 //! Bad and awkward input.
 
 use glam::{Affine2, Vec2, vec2};
-use shamble_core::crowd::{Breed, Circle, CrowdError, MAX_AGENTS, SpawnArea, StepInput};
+use shamble_core::crowd::{Circle, CrowdError, CrowdInput, Kind, MAX_AGENTS, SpawnArea};
 
 use crate::scene::*;
 
 #[test]
 fn bad_values_are_refused_by_name_and_change_nothing() {
     let (mut crowd, ids) = crowd(None, &[Vec2::ONE]);
-    let (fine, everywhere) = (Breed::default(), SpawnArea::between(Vec2::ZERO, Vec2::ONE));
+    let (fine, everywhere) = (Kind::default(), SpawnArea::between(Vec2::ZERO, Vec2::ONE));
     let refusals = [
         (
             crowd.spawn(&[Vec2::ZERO, Vec2::NAN], &fine).err(),
             "position (NaN, NaN)",
         ),
         (
-            crowd.spawn(&[Vec2::ZERO], &breed(0.0, 1.0)).err(),
+            crowd.spawn(&[Vec2::ZERO], &kind(0.0, 1.0)).err(),
             "radius 0",
         ),
         (
-            crowd.spawn(&[Vec2::ZERO], &breed(1.0, -2.0)).err(),
+            crowd.spawn(&[Vec2::ZERO], &kind(1.0, -2.0)).err(),
             "speed -2",
         ),
         (
@@ -27,15 +27,12 @@ fn bad_values_are_refused_by_name_and_change_nothing() {
             "4000001 agents",
         ),
         (
-            crowd.step(f32::NAN, &StepInput::default()).err(),
+            crowd.step(f32::NAN, &CrowdInput::default()).err(),
             "delta NaN",
         ),
         (
             crowd
-                .step(
-                    TICK,
-                    &StepInput::chasing(&[Circle::new(Vec2::INFINITY, 1.0)]),
-                )
+                .step(TICK, &chasing(&[Circle::new(Vec2::INFINITY, 1.0)]))
                 .err(),
             "(inf, inf)",
         ),
@@ -62,11 +59,11 @@ fn a_level_with_no_free_ground_refuses_a_spawn() {
     let (mut crowd, _) = crowd(Some(&grid(9, 9, |_| true)), &[]);
     let area = SpawnArea::between(Vec2::ZERO, Vec2::splat(9.0));
     assert_eq!(
-        crowd.spawn(&[Vec2::ONE], &Breed::default()),
+        crowd.spawn(&[Vec2::ONE], &Kind::default()),
         Err(CrowdError::NoFreeGround)
     );
     assert_eq!(
-        crowd.spawn_in_area(5, &area, &Breed::default()),
+        crowd.spawn_in_area(5, &area, &Kind::default()),
         Err(CrowdError::NoFreeGround)
     );
 }

@@ -2,6 +2,7 @@
 
 mod clips;
 mod combat;
+mod commands;
 mod control;
 mod determinism;
 mod drawing;
@@ -19,6 +20,7 @@ mod scales;
 mod scene;
 mod senses;
 mod sleep;
+mod solo;
 mod trial;
 mod twins;
 mod walls;

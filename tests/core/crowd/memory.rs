@@ -1,11 +1,18 @@
 //! The crowd's memory. It counts every allocation of the process, so it is a program of its own.
 
+#[allow(dead_code)]
+mod commands;
+#[allow(dead_code)]
+mod solo;
+
 use glam::{Affine2, Affine3A, IVec2, Vec2};
-use shamble_core::crowd::{
-    Attack, Breed, Circle, Crowd, FLOATS_3D, SpawnArea, StepInput, View, World,
-};
+use shamble_core::crowd::{Attack, Circle, Kind, SpawnArea, World};
 use shamble_core::grid::{Grid, Region};
+use shamble_core::instances::{FLOATS_3D, View};
 use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
+
+use commands::Commands;
+use solo::{Solo, chasing};
 
 #[global_allocator]
 static ALLOCATOR: &StatsAlloc<std::alloc::System> = &INSTRUMENTED_SYSTEM;
@@ -60,21 +67,26 @@ fn an_agent_takes_at_most_320_bytes_and_a_steady_tick_allocates_nothing() {
         Region::new(IVec2::ZERO, IVec2::splat(480)).unwrap(),
         |cell| cell.x % 20 < 5 && cell.y % 20 < 5,
     );
-    let mut crowd = Crowd::default();
+    let mut crowd = Solo::default();
     crowd.set_thread_count(2);
     crowd.set_grid(&grid, Affine2::IDENTITY).unwrap();
     let area = SpawnArea::between(Vec2::ZERO, Vec2::splat(480.0));
     let target = [Circle::new(Vec2::splat(250.0), 0.5)];
-    let mut input = StepInput::chasing(&target);
+    let input = chasing(&target);
     // A few scouts have the field cover the grid, which has a cap of its own.
-    crowd.spawn_in_area(200, &area, &Breed::default()).unwrap();
+    crowd.spawn_in_area(200, &area, &Kind::default()).unwrap();
     (0..300).for_each(|_| crowd.step(1.0 / 60.0, &input).unwrap());
     let before = bytes_held();
     crowd
-        .spawn_in_area(AGENTS - crowd.count(), &area, &Breed::default())
+        .spawn_in_area(AGENTS - crowd.count(), &area, &Kind::default())
         .unwrap();
     let mut buffer = vec![0.0; AGENTS * FLOATS_3D];
-    input.attack = Some(Attack::new(0.5, 1.0));
+    crowd
+        .set_kind(Kind {
+            attack: Some(Attack::new(0.5, 1.0)),
+            ..Kind::default()
+        })
+        .unwrap();
     let mut run = |ticks| {
         for _ in 0..ticks {
             crowd.step(1.0 / 60.0, &input).unwrap();

@@ -3,8 +3,9 @@
 use glam::{Affine2, Affine3A, IVec2, Vec2, ivec2, vec2};
 use pathfinding::prelude::bfs_reach;
 use rand::{RngExt, SeedableRng};
-use shamble_core::crowd::{Circle, Crowd, StepInput, View};
+use shamble_core::crowd::{Circle, CrowdInput};
 use shamble_core::grid::Grid;
+use shamble_core::instances::View;
 
 use crate::scene::*;
 
@@ -77,7 +78,7 @@ fn whoever_has_a_route_arrives_and_the_rest_stand_still() {
         let (mut crowd, _) = crowd(Some(&level), &[]);
         let ids = scatter(&mut crowd, 40, Vec2::ZERO, Vec2::splat(30.0));
         let target = goal.as_vec2() + 0.5;
-        let has_route = |crowd: &Crowd, id| {
+        let has_route = |crowd: &Solo, id| {
             connected.contains(&crowd.position(id).unwrap().floor().as_ivec2().to_array())
         };
         let cut_off = ids.iter().filter(|&&id| !has_route(&crowd, id)).count();
@@ -121,7 +122,7 @@ fn the_nearest_target_is_the_nearest_by_path() {
         Circle::new(vec2(40.0, 5.0), 0.5),
     ];
     for _ in 0..480 {
-        crowd.step(TICK, &StepInput::chasing(&targets)).unwrap();
+        crowd.step(TICK, &chasing(&targets)).unwrap();
     }
     assert!(crowd.position(ids[0]).unwrap().distance(targets[1].center) < 1.1);
 }
@@ -146,7 +147,7 @@ fn a_group_with_nowhere_to_go_stands_still_and_keeps_its_facing() {
     chase(&mut crowd, vec2(3.0, 0.0), 3.0);
     let mut transforms_after = |ticks| {
         for _ in 0..ticks {
-            crowd.step(TICK, &StepInput::default()).unwrap();
+            crowd.step(TICK, &CrowdInput::default()).unwrap();
         }
         let mut buffer = vec![0.0; 200 * 20];
         crowd
@@ -166,7 +167,7 @@ fn each_agent_keeps_its_own_speed_at_any_tick_rate() {
         let (mut crowd, _) = crowd(None, &[]);
         let ids = [1.0, 5.0, 20.0].map(|speed| {
             crowd
-                .spawn(&[vec2(0.0, speed * 3.0)], &breed(0.5, speed))
+                .spawn(&[vec2(0.0, speed * 3.0)], &kind(0.5, speed))
                 .unwrap()[0]
         });
         let mut walk = |seconds: usize| {
@@ -174,7 +175,7 @@ fn each_agent_keeps_its_own_speed_at_any_tick_rate() {
                 crowd
                     .step(
                         1.0 / ticks as f32,
-                        &StepInput::chasing(&[Circle::new(vec2(1e4, 0.0), 0.5)]),
+                        &chasing(&[Circle::new(vec2(1e4, 0.0), 0.5)]),
                     )
                     .unwrap();
             }
@@ -195,8 +196,10 @@ fn a_vehicle_pushes_agents_aside() {
     let (mut crowd, _) = crowd(None, &spiral(500, Vec2::ZERO, 3.0));
     for index in 0..400 {
         let vehicle = [Circle::new(vec2(index as f32 * 0.1 - 28.0, 0.3), 2.0)];
-        let mut input = StepInput::default();
-        input.obstacles = &vehicle;
+        let input = CrowdInput {
+            obstacles: vec![vehicle[0].into()],
+            ..CrowdInput::default()
+        };
         crowd.step(TICK, &input).unwrap();
         assert!(
             crowd
@@ -218,9 +221,7 @@ fn a_pressed_pack_slows_down_with_time() {
                 Vec2::X * (6.0 + index as f32 * 0.1 * time_scale),
                 0.5,
             )];
-            crowd
-                .step(TICK * time_scale, &StepInput::chasing(&target))
-                .unwrap();
+            crowd.step(TICK * time_scale, &chasing(&target)).unwrap();
         }
         let moves = before
             .iter()
@@ -241,11 +242,7 @@ fn a_pack_keeps_its_quality_at_any_physics_rate() {
     for rate in [30, 120, 240] {
         let (mut crowd, _) = crowd(None, &spiral(1000, Vec2::ZERO, 1.5));
         let target = [Circle::new(Vec2::ZERO, 0.5)];
-        (0..15 * rate).for_each(|_| {
-            crowd
-                .step(1.0 / rate as f32, &StepInput::chasing(&target))
-                .unwrap()
-        });
+        (0..15 * rate).for_each(|_| crowd.step(1.0 / rate as f32, &chasing(&target)).unwrap());
         let (p99, most) = overlap(bodies(&crowd));
         assert!(
             p99 < 0.02 && most < 0.06,

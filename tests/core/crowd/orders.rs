@@ -129,15 +129,10 @@ fn a_quarry_is_followed_and_struck_until_it_is_lost() {
         trial.aim(crowd, target);
         let ids = trial.scatter(crowd, 0, 12, vec2(5.0, 5.0), Vec2::splat(8.0));
         let (hunters, mut quarry) = (&ids[..4], trial.circle(vec2(45.0, 10.0), 0.5));
-        trial
-            .world
-            .order_chase(crowd, hunters, "deer", quarry)
-            .unwrap();
+        trial.world.order_chase(crowd, hunters, 7, quarry).unwrap();
         for _ in 0..25 * 60 {
             quarry.center.y += trial.unit / 60.0;
-            trial
-                .world
-                .move_chased_targets(crowd, |name| (name == "deer").then_some(quarry.into()));
+            trial.input(crowd).chased = vec![(7, Some(quarry.into()))];
             trial.tick();
         }
         assert!(
@@ -148,11 +143,11 @@ fn a_quarry_is_followed_and_struck_until_it_is_lost() {
         );
         assert_eq!(trial.arrivals(), sorted(hunters));
         let blows = trial.events.iter().map(|(_, _, event)| match event {
-            CrowdEvent::AttackedChased(name, by) if name == "deer" => by.len(),
+            CrowdEvent::AttackedChased(7, by) => by.len(),
             _ => 0,
         });
         assert!(blows.sum::<usize>() > 6);
-        trial.world.move_chased_targets(crowd, |_| None);
+        trial.input(crowd).chased = vec![(7, None)];
         trial.run(30.0);
         assert_eq!(trial.count_where(crowd, |at| at.distance(target) < 4.0), 12);
     }
@@ -264,7 +259,7 @@ fn a_bad_order_is_refused_and_dead_ids_are_skipped() {
     );
     assert!(world.order_route(crowd, &ids, &[Vec2::ONE, nan]).is_err());
     let bad = trial.circle(nan, 1.0);
-    assert!(trial.world.order_chase(crowd, &ids, "deer", bad).is_err());
+    assert!(trial.world.order_chase(crowd, &ids, 7, bad).is_err());
     assert!(trial.world.make_noise(crowd, bad).is_err());
     trial.run(5.0);
     assert_eq!(

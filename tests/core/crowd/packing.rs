@@ -2,7 +2,7 @@
 
 use glam::{Vec2, vec2};
 use rand::{RngExt, SeedableRng};
-use shamble_core::crowd::{Circle, Crowd, StepInput};
+use shamble_core::crowd::Circle;
 
 use crate::scene::*;
 
@@ -46,7 +46,7 @@ fn mixed_radii_do_not_overlap() {
     let mut random = rand_pcg::Pcg32::seed_from_u64(1);
     for position in spiral(1500, Vec2::ZERO, 7.0) {
         crowd
-            .spawn(&[position], &breed(random.random_range(0.25..2.0), 3.0))
+            .spawn(&[position], &kind(random.random_range(0.25..2.0), 3.0))
             .unwrap();
     }
     chase(&mut crowd, Vec2::ZERO, 29.0);
@@ -59,7 +59,7 @@ fn mixed_radii_do_not_overlap() {
 fn small_agents_stay_out_of_a_few_giants() {
     let (mut crowd, _) = crowd(None, &spiral(1500, Vec2::ZERO, 1.5));
     let giants = crowd
-        .spawn(&[vec2(5.0, 0.0), vec2(-20.0, 9.0)], &breed(6.0, 3.0))
+        .spawn(&[vec2(5.0, 0.0), vec2(-20.0, 9.0)], &kind(6.0, 3.0))
         .unwrap();
     chase(&mut crowd, Vec2::ZERO, 15.0);
     for giant in giants {
@@ -119,30 +119,20 @@ fn ten_thousand_on_one_point_spread_out() {
 
 #[test]
 fn two_crowds_do_not_overlap_each_other() {
-    let mut crowds = [0.4, 0.7].map(|radius| {
-        let (mut crowd, _) = crowd(None, &[]);
-        crowd
-            .spawn(&spiral(400, vec2(radius, 0.0), 5.0), &breed(radius, 3.0))
+    let (mut world, crowds) = world::<2>(None);
+    for (crowd, radius) in crowds.into_iter().zip([0.4, 0.7]) {
+        world.set_kinds(crowd, &[kind(radius, 3.0)]).unwrap();
+        world
+            .spawn(crowd, &spiral(400, vec2(radius, 0.0), 5.0), 0)
             .unwrap();
-        crowd
-    });
-    let target = [Circle::new(Vec2::ZERO, 0.5)];
-    for _ in 0..2 * 1200 {
-        let [own, other] = &mut crowds;
-        let neighbours: [&Crowd; 1] = [other];
-        let mut input = StepInput::chasing(&target);
-        input.neighbours = &neighbours;
-        own.step(TICK, &input).unwrap();
-        crowds.reverse();
     }
-    let (p99, _) = overlap(crowds.iter().flat_map(bodies).collect());
+    for _ in 0..1200 {
+        (crowds.iter()).for_each(|&crowd| run(&mut world, &[crowd], Vec2::ZERO, TICK));
+    }
+    let (p99, _) = overlap(crowds.map(|crowd| outlines(&world, crowd)).concat());
     println!("two crowds: overlap p99 {p99}");
     assert!(p99 <= 0.06);
-    assert!(
-        crowds
-            .iter()
-            .all(|crowd| crowd.count() == 400 && crowd.ids().count() == 400)
-    );
+    assert_eq!(crowds.map(|crowd| world.ids(crowd).count()), [400; 2]);
 }
 
 #[test]
@@ -162,7 +152,7 @@ fn the_result_is_the_same_at_any_thread_count() {
         crowd.set_thread_count(threads);
         scatter(&mut crowd, 5000, Vec2::ZERO, Vec2::splat(120.0));
         crowd
-            .spawn(&spiral(20, Vec2::splat(60.0), 50.0), &breed(1.5, 4.0))
+            .spawn(&spiral(20, Vec2::splat(60.0), 50.0), &kind(1.5, 4.0))
             .unwrap();
         for index in 0..120 {
             tick(&mut crowd, vec2(30.0 + index as f32 * 0.2, 59.0));

@@ -2,6 +2,7 @@
 
 use glam::{Affine2, Vec2, vec2};
 use shamble_core::crowd::{Circle, SpawnArea};
+use shamble_core::grid::Tiling;
 
 use crate::scene::*;
 
@@ -27,7 +28,7 @@ fn agents_and_corpses_ride_a_level_that_moves_turns_or_grows() {
         Affine2::from_scale_angle_translation(Vec2::splat(3.0), -1.0, Vec2::ONE),
         Affine2::IDENTITY,
     ] {
-        world.set_grid(&level, frame, 0).unwrap();
+        world.set_grid(&level, Tiling::default(), frame, 0).unwrap();
         for ((at, facing), (was_at, was_facing)) in poses(&mut world).into_iter().zip(&before) {
             assert!(at.distance(frame.transform_point2(*was_at)) < 1e-3);
             assert!(facing.angle_to(frame.transform_vector2(*was_facing)).abs() < 0.01);
@@ -53,11 +54,18 @@ fn a_chase_on_a_moving_level_is_the_chase_on_a_still_one() {
         for tick in 1..=600 {
             let shift = each_tick * tick as f32;
             world
-                .set_grid(&level, Affine2::from_translation(shift), 0)
+                .set_grid(
+                    &level,
+                    Tiling::default(),
+                    Affine2::from_translation(shift),
+                    0,
+                )
                 .unwrap();
             run(&mut world, &[crowd], vec2(25.0, 3.0) + shift, TICK);
         }
-        world.set_grid(&level, Affine2::IDENTITY, 0).unwrap();
+        world
+            .set_grid(&level, Tiling::default(), Affine2::IDENTITY, 0)
+            .unwrap();
         outlines(&world, crowd)
     });
     assert_eq!(ends[0], ends[1]);
@@ -71,7 +79,12 @@ fn under_another_layout_agents_stay_and_only_leave_its_walls() {
         .spawn(crowd, &[vec2(1.5, 1.5), vec2(4.5, 7.0)], 0)
         .unwrap();
     world
-        .set_grid(&level, Affine2::from_scale(Vec2::splat(2.0)), 1)
+        .set_grid(
+            &level,
+            Tiling::default(),
+            Affine2::from_scale(Vec2::splat(2.0)),
+            1,
+        )
         .unwrap();
     let positions = ids
         .iter()
@@ -109,7 +122,12 @@ fn far_out_a_crowd_rounds_walls_and_is_never_reported_inside_one() {
     for corner in [vec2(70_000.0, 0.0), vec2(9_000_000.0, -9_000_000.0)] {
         let (mut world, [crowd]) = world(None);
         world
-            .set_grid(&level, Affine2::from_translation(corner), 0)
+            .set_grid(
+                &level,
+                Tiling::default(),
+                Affine2::from_translation(corner),
+                0,
+            )
             .unwrap();
         let area = SpawnArea::between(corner, corner + vec2(20.0, 40.0));
         world.spawn_in_area(crowd, 100, &area, 0).unwrap();
@@ -123,7 +141,9 @@ fn far_out_a_crowd_rounds_walls_and_is_never_reported_inside_one() {
         }
         assert!(world.positions(crowd).all(|at| (at - corner).x >= 21.0));
         // Back by the origin, positions are fine enough to show how they packed.
-        world.set_grid(&level, Affine2::IDENTITY, 0).unwrap();
+        world
+            .set_grid(&level, Tiling::default(), Affine2::IDENTITY, 0)
+            .unwrap();
         assert!(overlap(outlines(&world, crowd)).1 < 0.06);
     }
 }

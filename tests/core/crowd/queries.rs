@@ -4,12 +4,12 @@ use glam::{Vec2, vec2};
 use proptest::prelude::*;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
-use shamble_core::crowd::{AgentId, Circle, Crowd, CrowdId, Hit, SpawnArea, World};
+use shamble_core::crowd::{AgentId, Circle, CrowdId, Hit, SpawnArea, World};
 
 use crate::scene::*;
 
 /// Agents of many sizes: some sorted and moved, some dead, some only just spawned.
-fn busy_crowd(random: &mut Pcg32, spread: f32) -> Crowd {
+fn busy_crowd(random: &mut Pcg32, spread: f32) -> Solo {
     let (mut crowd, _) = crowd(None, &[]);
     for round in 0..3 {
         for _ in 0..random.random_range(0..150) {
@@ -19,7 +19,7 @@ fn busy_crowd(random: &mut Pcg32, spread: f32) -> Crowd {
                 0.5
             };
             let id = crowd
-                .spawn(&[point(random, spread)], &breed(radius, 3.0))
+                .spawn(&[point(random, spread)], &kind(radius, 3.0))
                 .unwrap()[0];
             if random.random_bool(0.1) {
                 crowd.despawn(id);
@@ -81,7 +81,7 @@ fn point(random: &mut Pcg32, spread: f32) -> Vec2 {
     )
 }
 
-fn those(crowd: &Crowd, holds: impl Fn(Vec2, f32) -> bool) -> Vec<AgentId> {
+fn those(crowd: &Solo, holds: impl Fn(Vec2, f32) -> bool) -> Vec<AgentId> {
     sorted(
         crowd
             .ids()

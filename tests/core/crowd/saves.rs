@@ -1,6 +1,6 @@
 //! A game that is saved and restored goes on bit for bit, and bad bytes change nothing.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use glam::{Affine2, Vec2, Vec3, ivec2, vec2};
@@ -9,17 +9,17 @@ use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 use shamble_core::crowd::{
-    Attack, Circle, CrowdEvent, CrowdId, CrowdInput, Physique, Rules, SpawnArea, WallRadius, World,
+    Attack, Circle, CrowdEvent, CrowdId, CrowdInput, KindLabel, Label, Rules, SpawnArea,
+    WallRadius, World, WorldGrid,
 };
-use shamble_core::grid::Grid;
-use shamble_core::save::{SaveError, Subject};
+use shamble_core::grid::{Grid, Tiling};
+use shamble_core::save::SaveError;
 
 use crate::scene::*;
 
 const CROWDS: usize = 3;
-
-/// The grid's bytes, then each crowd's.
-type Save = Vec<Vec<u8>>;
+/// The parts that can be saved are the grid, each crowd, and at this index the whole world.
+const WORLD: usize = CROWDS + 1;
 
 /// Three crowds, two of them after the same player, on a level that a script edits and moves.
 struct Game {
@@ -34,18 +34,21 @@ impl Game {
     fn empty(slots: [usize; CROWDS], threads: usize) -> Self {
         let (mut world, added) = world::<CROWDS>(None);
         let mut kinds = [kind(0.4, 3.0), kind(1.6, 2.0), kind(0.1, 1.0)];
-        (kinds[0].breed.radius_variation, kinds[0].breed.health) = (0.3, 2.0);
+        (kinds[0].radius_variation, kinds[0].health) = (0.3, 2.0);
         (kinds[0].attack, kinds[1].attack) =
             (Some(Attack::new(2.0, 0.3)), Some(Attack::new(5.0, 0.5)));
         kinds[0].attack.as_mut().unwrap().windup = 0.1;
-        (kinds[1].physique, kinds[1].keep_distance) = (Some(Physique::by_area(0.5)), 2.0);
+        (kinds[1].unit_radius, kinds[1].keep_distance) = (0.5, 2.0);
         kinds[1].wall_radius = WallRadius::Body;
         (kinds[2].sight_range, kinds[2].wander_speed, kinds[2].layers) = (3.0, 0.5, 2);
         let (level, shift, crowds) = (Grid::default(), Vec2::ZERO, slots.map(|slot| added[slot]));
         for (index, crowd) in crowds.into_iter().enumerate() {
-            let mut rules = Rules::default();
-            (rules.team, rules.cost_slows) = (i64::from(index == 2), index == 0);
-            rules.allows_partial_path = index == 2;
+            let rules = Rules {
+                team: i64::from(index == 2),
+                cost_slows: index == 0,
+                allows_partial_path: index == 2,
+                uses_height: false,
+            };
             world.set_kinds(crowd, &kinds).unwrap();
             world.set_rules(crowd, rules);
             world.set_thread_count(crowd, threads);
@@ -74,28 +77,75 @@ impl Game {
 
     fn follow_grid(&mut self) {
         let frame = Affine2::from_translation(self.shift);
-        self.world.set_grid(&self.level, frame, 0).unwrap();
+        self.world
+            .set_grid(&self.level, Tiling::default(), frame, 0)
+            .unwrap();
     }
 
-    fn save(&self) -> Save {
-        let crowds = self
-            .crowds
-            .map(|crowd| self.world.save(crowd, Subject::Crowd3d));
-        [vec![self.level.save(1.0)], crowds.into()].concat()
+    fn save(&self) -> Vec<u8> {
+        self.world
+            .save(Some(on(&self.level)), members(&self.crowds))
     }
 
-    fn load(&mut self, save: &Save, shift: Vec2, order: &[usize]) {
-        for &part in order {
-            match part.checked_sub(1) {
-                None => _ = self.level.load(&save[0]).unwrap(),
-                Some(crowd) => (self
-                    .world
-                    .load(self.crowds[crowd], &save[part], Subject::Crowd3d))
-                .unwrap(),
-            }
+    fn checksum(&mut self) -> u32 {
+        self.world.checksum(Some(on(&self.level)))
+    }
+
+    fn save_part(&self, part: usize) -> Vec<u8> {
+        match part {
+            0 => self.level.save(1.0),
+            WORLD => self.save(),
+            _ => self.world.save_crowd(self.crowds[part - 1], label("")),
         }
-        self.shift = shift;
-        self.follow_grid();
+    }
+
+    fn load_part(&mut self, part: usize, bytes: &[u8]) -> Result<(), SaveError> {
+        match part {
+            0 => Grid::read(bytes).map(|(grid, _)| self.level.assign(grid)),
+            WORLD => self.load_as(bytes, members(&self.crowds)),
+            _ => (self.world).load_crowd(self.crowds[part - 1], bytes, &mut label("")),
+        }
+    }
+
+    fn load_as(
+        &mut self,
+        bytes: &[u8],
+        mut members: Vec<(CrowdId, Label)>,
+    ) -> Result<(), SaveError> {
+        self.world.load(
+            bytes,
+            Some((&mut self.level, Tiling::default())),
+            &mut members,
+        )?;
+        self.crowds = std::array::from_fn(|index| members[index].0);
+        Ok(())
+    }
+
+    /// Returns all that the getters say about the agents.
+    fn agents(&self) -> Vec<String> {
+        let facts = |crowd| {
+            let world = &self.world;
+            let facts = |id| {
+                (
+                    id,
+                    world.agent(crowd, id),
+                    world.agent_state(crowd, id),
+                    world.agent_distance(crowd, id),
+                )
+            };
+            format!("{:?}", Vec::from_iter(world.ids(crowd).map(facts)))
+        };
+        self.crowds.map(facts).into()
+    }
+
+    /// Builds a wall on an agent. The world has not seen it yet.
+    fn bury_an_agent(&mut self, seed: u64) {
+        let positions = self.world.positions(self.crowds[0]);
+        if let Some(position) = positions.take(1 + seed as usize % 50).last() {
+            _ = self
+                .level
+                .set_solid((position - self.shift).as_ivec2(), true);
+        }
     }
 
     /// Does random things to the game, and returns all that it learned from them.
@@ -117,7 +167,7 @@ impl Game {
         let (world, circle) = (&mut self.world, Circle::new(at, 3.0));
         let near = world.query_radius(crowd, circle).unwrap();
         let (kind, seconds) = (random.random_range(0..3), random.random_range(0.0..0.3));
-        let answer = match random.random_range(0..37) {
+        let answer = match random.random_range(0..38) {
             0 => format!("{:?}", world.spawn(crowd, &[at; 12], 0)),
             1 => format!(
                 "{:?}",
@@ -144,7 +194,7 @@ impl Game {
             ),
             9 => format!("{:?}", self.level.set_solid(spot.as_ivec2(), kind > 0)),
             10 => format!("{:?}", std::mem::replace(&mut self.shift, spot * 100.0)),
-            11 | 12 => self.take_event(crowd),
+            11 | 12 => self.take_event(),
             13 => self.step(&[random.random_range(0..CROWDS)], spot),
             14 => format!(
                 "{:?}",
@@ -154,14 +204,8 @@ impl Game {
                 "{:?}",
                 world.order_route(crowd, &near, &[self.shift + 30.0])
             ),
-            16 => format!(
-                "{:?}",
-                world.order_chase(crowd, &near, ["doe", "elk", "fox"][kind], circle)
-            ),
-            17 => format!(
-                "{:?}",
-                world.move_chased_targets(crowd, |name| (name != "fox").then_some(circle.into()))
-            ),
+            16 => format!("{:?}", world.order_chase(crowd, &near, kind as u32, circle)),
+            17 => format!("{:?}", world.set_enabled(crowd, kind > 0)),
             18 if kind == 0 => format!("{:?}", world.clear_orders(crowd, &near)),
             18 => format!("{:?}", world.order_hold(crowd, &near)),
             19 => format!("{:?}", world.make_noise(crowd, Circle::new(at, 20.0))),
@@ -189,9 +233,9 @@ impl Game {
         format!("{near:?} {answer} {states:?}")
     }
 
-    fn take_event(&mut self, crowd: CrowdId) -> String {
-        let event = self.world.next_event(crowd);
-        let Some(CrowdEvent::Died(deaths)) = &event else {
+    fn take_event(&mut self) -> String {
+        let event = self.world.next_event();
+        let Some(&(crowd, CrowdEvent::Died(ref deaths))) = event.as_ref() else {
             return format!("{event:?}");
         };
         let victims: Vec<_> = deaths
@@ -204,8 +248,19 @@ impl Game {
 
     fn step(&mut self, crowds: &[usize], spot: Vec2) -> String {
         let targets = [spot * 0.1 + 4.0, spot].map(|at| [Circle::new(at + self.shift, 0.5)]);
-        let input = |&crowd: &usize| CrowdInput::chasing(self.crowds[crowd], &targets[crowd / 2]);
-        let inputs: Vec<_> = crowds.iter().map(input).collect();
+        let mut inputs = Vec::new();
+        for &crowd in crowds
+            .iter()
+            .filter(|&&crowd| self.world.is_enabled(self.crowds[crowd]))
+        {
+            inputs.push(CrowdInput {
+                chased: vec![
+                    (0, Some(targets[1][0].into())),
+                    (1 + spot.y as u32 % 9, None),
+                ],
+                ..CrowdInput::chasing(self.crowds[crowd], &targets[crowd / 2])
+            });
+        }
         format!(
             "{:?}",
             self.world
@@ -222,91 +277,99 @@ fn resealed(mut bytes: Vec<u8>) -> Vec<u8> {
     bytes
 }
 
-fn load_part(game: &mut Game, part: usize, bytes: &[u8]) -> Result<(), SaveError> {
-    match part {
-        0 => game.level.load(bytes).map(drop),
-        _ => game
-            .world
-            .load(game.crowds[part - 1], bytes, Subject::Crowd3d),
+fn on(cells: &Grid) -> WorldGrid<'_> {
+    WorldGrid {
+        cells,
+        tiling: Tiling::default(),
+        cell_size: 1.0,
     }
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 48, rng_seed: prop::test_runner::RngSeed::Fixed(7), ..Default::default() })]
+    #![proptest_config(ProptestConfig { cases: 48, max_shrink_iters: 0, rng_seed: prop::test_runner::RngSeed::Fixed(7), ..Default::default() })]
 
     #[test]
-    fn a_restored_game_goes_on_bit_for_bit(seed: u64, moves in 0_usize..120, threads in 1_usize..4) {
-        let mut random = Pcg32::seed_from_u64(seed);
+    fn a_restored_world_goes_on_bit_for_bit(seed: u64, moves in 0_usize..120, threads in 1_usize..4) {
         let mut game = Game::new(110, 300);
         game.play(seed, moves);
-        let (save, shift) = (game.save(), game.shift);
+        if seed % 2 == 0 {
+            game.bury_an_agent(seed);
+        }
+        let (save, shift, checksum) = (game.save(), game.shift, game.checksum());
         let (told, end) = (game.play(!seed, 80), game.save());
+        prop_assert_ne!(game.checksum(), checksum);
 
-        let (mut slots, mut order) = ([0, 1, 2], [0, 1, 2, 3]);
-        slots.shuffle(&mut random);
+        let mut slots = [0, 1, 2];
+        slots.shuffle(&mut Pcg32::seed_from_u64(seed));
         for mut other in [game, Game::empty(slots, threads)] {
-            order.shuffle(&mut random);
-            other.load(&save, shift, &order);
+            other.load_part(WORLD, &save).unwrap();
+            other.shift = shift;
             prop_assert!(other.save() == save, "saved again, it differs");
+            prop_assert_eq!(other.checksum(), checksum);
             prop_assert_eq!(&other.play(!seed, 80), &told);
             prop_assert!(other.save() == end);
         }
     }
 
     #[test]
-    fn crowds_that_are_restored_apart_and_then_brought_together_go_on_alike(seed: u64) {
+    fn parts_that_are_loaded_in_any_order_restore_all_that_the_getters_say(seed: u64) {
         let mut game = Game::new(70, 100);
         game.play(seed, 60);
-        let (save, mut other) = (game.save(), Game::empty([0, 1, 2], 1));
-        other.crowds.iter().for_each(|&crowd| other.world.remove_crowd(crowd));
-        other.load(&save, game.shift, &[0]);
-        for index in [2, 0, 1] {
-            let Game { mut world, crowds, .. } = Game::empty([0, 1, 2], 1);
-            let crowd = crowds[index];
-            world.load(crowd, &save[index + 1], Subject::Crowd3d).unwrap();
-            other.crowds[index] = world.transfer(crowd, &mut other.world);
+        let (agents, shift) = (game.agents(), game.shift);
+        let mut parts = Vec::from_iter((0..WORLD).map(|part| (part, game.save_part(part))));
+        game.play(!seed, 30);
+        for mut other in [game, Game::empty([2, 0, 1], 1)] {
+            parts.shuffle(&mut Pcg32::seed_from_u64(seed));
+            parts.iter().for_each(|(part, bytes)| other.load_part(*part, bytes).unwrap());
+            other.shift = shift;
             other.follow_grid();
+            prop_assert_eq!(&other.agents(), &agents);
+            other.play(seed, 20);
         }
-        prop_assert_eq!(other.play(!seed, 40), game.play(!seed, 40));
-        prop_assert!(other.save() == game.save());
     }
 
     #[test]
-    fn truncated_or_damaged_bytes_are_refused_and_change_nothing(seed: u64, part in 0_usize..=CROWDS) {
+    fn truncated_or_damaged_bytes_are_refused_and_change_nothing(seed: u64, part in 0_usize..=WORLD) {
         let mut random = Pcg32::seed_from_u64(seed);
         let mut game = Game::new(16, 20);
         game.play(seed, 30);
-        let old = game.save().swap_remove(part);
+        let old = game.save_part(part);
         game.play(!seed, 10);
         let before = game.save();
         for round in 0..60 {
-            // The header is a small part of the bytes, and most of the cases.
+            // The header is a small part of the bytes, but it has most of the cases.
             let at = random.random_range(1..if round % 2 == 0 { 24 } else { old.len() });
-            prop_assert_eq!(load_part(&mut game, part, &old[..at]), Err(SaveError::Truncated(at)));
+            prop_assert_eq!(game.load_part(part, &old[..at]), Err(SaveError::Truncated(at)));
             let mut damaged = old.clone();
             damaged[at] ^= random.random_range(1..=255);
-            prop_assert!(load_part(&mut game, part, &damaged).is_err());
+            prop_assert!(game.load_part(part, &damaged).is_err());
             let longer = [&old[..], &old[..at]].concat();
-            prop_assert!(matches!(load_part(&mut game, part, &longer), Err(SaveError::Damaged(_))));
+            prop_assert!(matches!(game.load_part(part, &longer), Err(SaveError::Damaged(_))));
         }
         prop_assert!(game.save() == before);
     }
 
     #[test]
-    fn nonsense_under_a_right_checksum_is_refused_or_harmless(seed: u64, part in 0_usize..3) {
+    fn nonsense_under_a_right_checksum_is_refused_or_harmless(seed: u64, source in 0_usize..6) {
         let mut random = Pcg32::seed_from_u64(seed);
         let mut game = Game::new(8, 4);
         game.play(seed, 25);
-        let (save, shift) = (game.save(), game.shift);
-        for _ in 0..150 {
-            game.load(&save, shift, &[0, 1, 2, 3]);
-            let mut bytes = save[part].clone();
-            let at = random.random_range(20..bytes.len());
-            let end = (at + random.random_range(1..6)).min(bytes.len());
+        let (part, sound) = match source {
+            0 | 1 => (source, fs::read(sample(1, PARTS[source])).unwrap()),
+            2 | 3 => (source - 2, game.save_part(source - 2)),
+            _ => (WORLD, game.save()),
+        };
+        let save = game.save();
+        for round in 0..200 {
+            game.load_part(WORLD, &save).unwrap();
+            let mut bytes = sound.clone();
+            // Flow fields come last and are most of the bytes.
+            let at = random.random_range(20..bytes.len().min([6000, usize::MAX][round % 2]));
+            let end = (at + random.random_range(1..5)).min(bytes.len());
             bytes[at..end].fill([0, 0x7f, 0xff, random.random()][random.random_range(0..4)]);
-            if load_part(&mut game, part, &resealed(bytes)).is_err() {
+            if game.load_part(part, &resealed(bytes)).is_err() {
                 prop_assert!(game.save() == save);
-            } else if game.world.set_grid(&game.level, Affine2::from_translation(shift), 0).is_ok() {
+            } else if game.world.set_grid(&game.level, Tiling::default(), Affine2::from_translation(game.shift), 0).is_ok() {
                 (0..3).for_each(|_| _ = game.step(&[0, 1, 2], Vec2::ONE));
                 for crowd in game.crowds {
                     prop_assert!(drawn(&mut game.world, crowd).as_flattened().iter().all(|value| value.is_finite()));
@@ -319,97 +382,233 @@ proptest! {
 #[test]
 fn foreign_and_newer_bytes_are_named_as_such() {
     let mut game = Game::new(16, 5);
-    let save = game.save();
-    let mut newer = save[1].clone();
+    let (save, grid, crowd) = (game.save(), game.save_part(0), game.save_part(1));
+    let mut newer = save.clone();
     newer[8] += 1;
-    let flat = game.world.save(game.crowds[0], Subject::Crowd2d);
+    let flat = game.world.save_crowd(game.crowds[0], Label::default());
+    let gridless = game.world.save(None, members(&game.crowds));
     for (part, bytes, cause) in [
         (1, &[][..], "not a saved state"),
         (0, b"\x89PNG and a long way more of it", "not a saved state"),
-        (1, &save[0], "of a grid, not of a 3D crowd"),
-        (0, &save[1], "of a 3D crowd, not of a grid"),
+        (1, &grid, "of a grid, not of a 3D crowd"),
+        (WORLD, &crowd, "of a 3D crowd, not of a crowd world"),
         (1, &flat, "of a 2D crowd, not of a 3D crowd"),
-        (1, &newer, "format 2, from a newer Shamble"),
+        (WORLD, &newer, "format 3, from a newer Shamble"),
+        (
+            WORLD,
+            &renamed(&save, "throttle", "altitude"),
+            "does not know `altitude`",
+        ),
+        (WORLD, &renamed(&save, "windups", "weapons"), "weapons`"),
+        (WORLD, &gridless, "it has no grid"),
     ] {
-        let error = load_part(&mut game, part, bytes).unwrap_err().to_string();
+        let error = game.load_part(part, bytes).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
     }
     assert!(game.save() == save);
+}
+
+/// Returns the save with another name of the same length for the first field called `old`.
+fn renamed(save: &[u8], old: &str, new: &str) -> Vec<u8> {
+    let mut bytes = save.to_vec();
+    let at = bytes
+        .windows(old.len())
+        .position(|name| name == old.as_bytes())
+        .unwrap();
+    bytes[at..at + old.len()].copy_from_slice(new.as_bytes());
+    resealed(bytes)
+}
+
+#[test]
+fn a_save_from_before_a_column_was_added_loads_without_it() {
+    let mut game = Game::new(16, 5);
+    game.play(1, 30);
+    let (mut save, agents) = (game.save(), game.agents());
+    let mut content = rmpv::decode::read_value(&mut &save[20..]).unwrap();
+    let state = entry(&mut content, "state");
+    let rmpv::Value::Map(columns) = entry(state, "bodies") else {
+        panic!()
+    };
+    columns.retain(|(name, _)| name.as_str() != Some("turned"));
+    let full_length = save.len();
+    save.truncate(20);
+    rmpv::encode::write_value(&mut save, &content).unwrap();
+    save.extend([0; 4]);
+    let length = save.len();
+    save[12..20].copy_from_slice(&(length as u64).to_le_bytes());
+
+    assert!(length < full_length);
+    game.load_part(WORLD, &resealed(save)).unwrap();
+    assert_eq!(game.agents(), agents);
+}
+
+fn entry<'a>(map: &'a mut rmpv::Value, name: &str) -> &'a mut rmpv::Value {
+    let rmpv::Value::Map(entries) = map else {
+        panic!()
+    };
+    &mut entries
+        .iter_mut()
+        .find(|(key, _)| key.as_str() == Some(name))
+        .unwrap()
+        .1
 }
 
 #[test]
 fn saving_changes_nothing() {
     let [mut saved, mut unsaved] = [(); 2].map(|()| Game::new(70, 100));
     for seed in 0..40 {
+        saved.bury_an_agent(seed);
         saved.save();
+        unsaved.bury_an_agent(seed);
         assert_eq!(saved.play(seed, 2), unsaved.play(seed, 2));
+    }
+    assert_eq!(saved.checksum(), unsaved.checksum());
+}
+
+#[test]
+fn the_checksum_covers_the_grid_and_every_agent() {
+    let mut game = Game::new(20, 20);
+    let (crowd, mut seen) = (game.crowds[2], vec![game.checksum()]);
+    let id = game.world.ids(crowd).next().unwrap();
+    for change in 0..5 {
+        match change {
+            0 => game.level.set_height(ivec2(3, 3), 0.5).unwrap(),
+            1 => game.level.add_link(ivec2(3, 3), ivec2(9, 9), 1.0).unwrap(),
+            2 => game.world.set_health(crowd, id, 0.5).unwrap(),
+            3 => game.world.order_hold(crowd, &[id]),
+            _ => game.world.set_seed(crowd, 99),
+        }
+        assert!(!seen.contains(&game.checksum()), "change {change}");
+        seen.push(game.checksum());
     }
 }
 
 #[test]
 fn loading_one_crowd_leaves_the_others_as_they_are() {
     let mut game = Game::new(70, 100);
-    let old = game.save();
+    let old = game.save_part(1);
     game.play(1, 60);
     let others = |game: &Game| [1, 2].map(|index| outlines(&game.world, game.crowds[index]));
     let before = others(&game);
-    load_part(&mut game, 1, &old[1]).unwrap();
+    game.load_part(1, &old).unwrap();
     game.follow_grid();
     assert_eq!(game.world.count(game.crowds[0]), 100);
     assert_eq!(others(&game), before);
 }
 
-/// A format's samples are written once, by the code that introduces it, and then never change.
+#[test]
+fn a_missing_crowd_is_an_error_and_one_that_was_not_saved_becomes_empty() {
+    let mut game = Game::new(16, 5);
+    let (full, mut renamed) = (game.save(), members(&game.crowds));
+    renamed[1].1.name = "new".into();
+    let error = game
+        .load_as(&full, renamed.clone())
+        .unwrap_err()
+        .to_string();
+    assert!(
+        error.contains("the 3D crowd \"1\" is missing") && game.save() == full,
+        "{error}"
+    );
+
+    game.world.clear(game.crowds[1]);
+    let without_agents = game.save();
+    game.load_part(WORLD, &full).unwrap();
+    game.load_as(&without_agents, renamed).unwrap();
+    assert_eq!(game.crowds.map(|crowd| game.world.count(crowd)), [5, 0, 5]);
+    game.play(0, 30);
+}
+
+#[test]
+fn kinds_are_matched_by_path_or_name_and_otherwise_by_index() {
+    let labelled = |kinds: &[(&str, &str)]| {
+        let kinds = kinds.iter().map(|&(path, name)| KindLabel {
+            path: path.into(),
+            name: name.into(),
+        });
+        Label {
+            kinds: kinds.collect(),
+            ..label("Horde")
+        }
+    };
+    let (mut world, [crowd]) = world(None);
+    world.set_kinds(crowd, &[kind(0.5, 3.0); 4]).unwrap();
+    let ids = [0, 1, 2].map(|kind| world.spawn(crowd, &[Vec2::X * kind as f32], kind).unwrap()[0]);
+    let (plain, bat, rat) = (("", ""), ("bat.tres", ""), ("", "Rat"));
+    let save = world.save_crowd(crowd, labelled(&[plain, bat, rat, ("", "Unused")]));
+    for (kinds, expected) in [
+        (&[plain, bat, rat][..], Ok([0, 1, 2])),
+        (&[plain, ("rat.tres", "Rat"), plain, bat], Ok([0, 3, 1])),
+        (
+            &[plain, rat],
+            Err("kind 1 (\"bat.tres\") of the 3D crowd \"Horde\" is missing"),
+        ),
+        (&[plain, bat, plain], Err("kind 2 (\"Rat\")")),
+    ] {
+        let outcome = world.load_crowd(crowd, &save, &mut labelled(kinds));
+        match expected {
+            Ok(kinds) => assert_eq!(
+                outcome.map(|()| ids.map(|id| world.agent(crowd, id).unwrap().kind)),
+                Ok(kinds)
+            ),
+            Err(cause) => assert!(outcome.unwrap_err().to_string().contains(cause), "{cause}"),
+        }
+    }
+}
+
+const PARTS: [&str; 5] = [
+    "grid.bin",
+    "crowd0.bin",
+    "crowd1.bin",
+    "crowd2.bin",
+    "world.bin",
+];
+
+fn sample(format: u8, file: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("crowd/saved_states/{format}/{file}"))
+}
+
+fn contents(game: &Game) -> String {
+    let agents = game.crowds.map(|crowd| {
+        let lines = game.world.ids(crowd).map(|id| {
+            let agent = game.world.agent(crowd, id).unwrap();
+            let (id, kind, position) = (i64::from(id), agent.kind, agent.position);
+            format!("{id} {kind} {position} {} {}\n", agent.radius, agent.health)
+        });
+        lines.collect::<String>()
+    });
+    shamble_core::grid::text::write(&game.level) + &agents.join("\n")
+}
+
+/// A format's samples are written once and never change. A field that has been renamed or removed
+/// makes them fail to load.
 #[test]
 fn the_sample_of_every_format_loads_whole() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("crowd/saved_states");
-    let files = |version: &Path| {
-        ["grid", "crowd0", "crowd1", "crowd2"].map(|name| version.join(name).with_extension("bin"))
-    };
-    let facts = |game: &mut Game| {
-        let agents = game.crowds.map(|crowd| {
-            Vec::from_iter(game.world.ids(crowd).map(|id| {
-                let agent = game.world.agent(crowd, id).unwrap();
-                format!(
-                    "{} {} {} {} {}\n",
-                    i64::from(id),
-                    agent.kind,
-                    agent.position,
-                    agent.radius,
-                    agent.health
-                )
-            }))
-            .concat()
-        });
-        shamble_core::text::write(&game.level) + &agents.join("\n")
-    };
     let mut game = Game::new(20, 20);
-    game.play(3, 50);
-    let current = folder.join(game.save()[0][8].to_string());
-    if env::var_os("SHAMBLE_RECORD").is_some() && !current.exists() {
+    let latest = game.save()[8];
+    if env::var_os("SHAMBLE_RECORD").is_some() && !sample(latest, "").exists() {
+        game.play(3, 150);
         game.shift = Vec2::ZERO;
         game.follow_grid();
-        fs::create_dir_all(&current).unwrap();
-        (files(&current).iter().zip(game.save()))
-            .for_each(|(file, bytes)| fs::write(file, bytes).unwrap());
-        fs::write(current.join("contents.txt"), facts(&mut game)).unwrap();
+        fs::create_dir_all(sample(latest, "")).unwrap();
+        for (part, file) in PARTS.into_iter().enumerate() {
+            fs::write(sample(latest, file), game.save_part(part)).unwrap();
+        }
+        fs::write(sample(latest, "contents.txt"), contents(&game)).unwrap();
     }
-    assert!(current.exists(), "record a sample of the present format");
-    for version in fs::read_dir(folder)
-        .unwrap()
-        .map(|entry| entry.unwrap().path())
-    {
-        let save: Save = files(&version).map(|file| fs::read(file).unwrap()).into();
-        let mut game = Game::empty([0, 1, 2], 1);
-        game.load(&save, Vec2::ZERO, &[0, 1, 2, 3]);
-        assert_eq!(
-            facts(&mut game),
-            fs::read_to_string(version.join("contents.txt")).unwrap()
-        );
-        assert!(
-            version != current || game.save() == save,
-            "the format changed under its version"
-        );
-        game.play(4, 40);
+    for format in 1..=latest {
+        let ways = [0..WORLD, WORLD..WORLD + 1];
+        for parts in ways.into_iter().take(if format == 1 { 1 } else { 2 }) {
+            let mut game = Game::empty([0, 1, 2], 1);
+            for part in parts {
+                game.load_part(part, &fs::read(sample(format, PARTS[part])).unwrap())
+                    .unwrap();
+            }
+            game.follow_grid();
+            assert_eq!(
+                contents(&game),
+                fs::read_to_string(sample(format, "contents.txt")).unwrap()
+            );
+            game.play(4, 40);
+        }
     }
 }

@@ -182,7 +182,7 @@ fn assert_all_shoot(trial: &mut Trial, crowd: CrowdId, start: Vec2) {
 #[test]
 fn whoever_is_in_range_of_the_wall_in_its_way_attacks_it() {
     // The kind, how far from the wall it is to stop, and whether a noise draws it.
-    let boss = changed(soldier(), |kind| kind.breed.radius = 2.0);
+    let boss = changed(soldier(), |kind| kind.radius = 2.0);
     for (kind, gap, is_curious) in [
         (soldier(), 0.0, false),
         (boss, 0.0, false),
@@ -200,7 +200,7 @@ fn whoever_is_in_range_of_the_wall_in_its_way_attacks_it() {
                 false => trial.aim(crowd, goal),
             }
             trial.run(12.0);
-            let kept = 20.0 - trial.at(crowd, id).x - kind.breed.radius;
+            let kept = 20.0 - trial.at(crowd, id).x - kind.radius;
             assert!((kept - gap).abs() < 0.6, "{kept} with {kind:?}");
             assert!(trial.attacks_on_walls() >= 4, "{kind:?}");
             assert_eq!(trial.world.agent_state(crowd, id), AgentState::Attacking);
@@ -280,7 +280,7 @@ fn a_wave_spawns_only_where_it_has_a_way_while_there_is_such_ground() {
                 [goal * unit],
                 SpawnArea::between(Vec2::ZERO, vec2(width, 20.0) * unit),
             );
-            area.goals = &goals;
+            area.goals = goals.into();
             trial.world.spawn_in_area(crowd, 40, &area, 0).unwrap();
             trial.count_where(crowd, |at| at.x < 20.0)
         };

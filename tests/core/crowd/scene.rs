@@ -1,11 +1,13 @@
 //! Scenes for the tests, and measures that share no code with the crowd.
 
 use glam::{Affine2, Affine3A, IVec2, Vec2, vec2};
-use shamble_core::crowd::{
-    AgentId, Breed, Circle, Crowd, CrowdId, CrowdInput, FLOATS_3D, Kind, SpawnArea, StepInput,
-    View, World,
-};
+use shamble_core::crowd::{AgentId, Circle, CrowdId, CrowdInput, Kind, SpawnArea, World};
+use shamble_core::grid::Tiling;
 use shamble_core::grid::{Grid, Region};
+use shamble_core::instances::{Drawing, FLOATS_3D, View};
+
+pub use crate::commands::*;
+pub use crate::solo::*;
 
 pub const TICK: f32 = 1.0 / 60.0;
 /// How far an agent of the default breed walks in a tick.
@@ -29,43 +31,37 @@ pub fn grid(width: i32, height: i32, is_solid: impl FnMut(IVec2) -> bool) -> Gri
     )
 }
 
-pub fn breed(radius: f32, speed: f32) -> Breed {
-    let mut breed = Breed::default();
-    (breed.radius, breed.speed) = (radius, speed);
-    breed
-}
-
 /// The tests run side by side, so each keeps to one thread.
-pub fn crowd(grid: Option<&Grid>, positions: &[Vec2]) -> (Crowd, Vec<AgentId>) {
-    let mut crowd = Crowd::default();
+pub fn crowd(grid: Option<&Grid>, positions: &[Vec2]) -> (Solo, Vec<AgentId>) {
+    let mut crowd = Solo::default();
     crowd.set_thread_count(1);
     if let Some(grid) = grid {
         crowd.set_grid(grid, Affine2::IDENTITY).unwrap();
     }
-    let ids = crowd.spawn(positions, &Breed::default()).unwrap();
+    let ids = crowd.spawn(positions, &Kind::default()).unwrap();
     (crowd, ids)
 }
 
-pub fn scatter(crowd: &mut Crowd, count: usize, from: Vec2, to: Vec2) -> Vec<AgentId> {
+pub fn scatter(crowd: &mut Solo, count: usize, from: Vec2, to: Vec2) -> Vec<AgentId> {
     crowd
-        .spawn_in_area(count, &SpawnArea::between(from, to), &Breed::default())
+        .spawn_in_area(count, &SpawnArea::between(from, to), &Kind::default())
         .unwrap()
 }
 
-pub fn tick(crowd: &mut Crowd, target: Vec2) {
+pub fn tick(crowd: &mut Solo, target: Vec2) {
     crowd
-        .step(TICK, &StepInput::chasing(&[Circle::new(target, 0.5)]))
+        .step(TICK, &chasing(&[Circle::new(target, 0.5)]))
         .unwrap();
 }
 
-pub fn chase(crowd: &mut Crowd, target: Vec2, seconds: f32) {
+pub fn chase(crowd: &mut Solo, target: Vec2, seconds: f32) {
     for _ in 0..(seconds / TICK).round() as usize {
         tick(crowd, target);
     }
 }
 
 /// Every body, in the order of the ids.
-pub fn bodies(crowd: &Crowd) -> Vec<Circle> {
+pub fn bodies(crowd: &Solo) -> Vec<Circle> {
     let mut ids: Vec<_> = crowd.ids().collect();
     ids.sort();
     ids.iter()
@@ -92,7 +88,7 @@ pub fn overlap(mut bodies: Vec<Circle>) -> (f32, f32) {
 }
 
 /// Runs a second, and returns the mean movement a tick as a share of a full stride.
-pub fn jitter(crowd: &mut Crowd, target: Vec2) -> f32 {
+pub fn jitter(crowd: &mut Solo, target: Vec2) -> f32 {
     let (mut before, mut total) = (bodies(crowd), 0.0);
     for _ in 0..60 {
         tick(crowd, target);
@@ -111,17 +107,23 @@ pub fn is_in_wall(grid: &Grid, position: Vec2) -> bool {
     grid.is_solid(position.floor().as_ivec2())
 }
 
+/// A body of this size has a mass of 1.
 pub fn kind(radius: f32, speed: f32) -> Kind {
-    let mut kind = Kind::default();
-    kind.breed = breed(radius, speed);
-    kind
+    Kind {
+        radius,
+        speed,
+        unit_radius: radius,
+        ..Kind::default()
+    }
 }
 
 /// A world on one thread, with `N` crowds of the default kind.
 pub fn world<const N: usize>(grid: Option<&Grid>) -> (World, [CrowdId; N]) {
     let mut world = World::default();
     if let Some(grid) = grid {
-        world.set_grid(grid, Affine2::IDENTITY, 0).unwrap();
+        world
+            .set_grid(grid, Tiling::default(), Affine2::IDENTITY, 0)
+            .unwrap();
     }
     let crowds = [(); N].map(|()| world.add_crowd());
     crowds
@@ -151,7 +153,8 @@ pub fn outlines(world: &World, crowd: CrowdId) -> Vec<Circle> {
 
 /// Every instance of a crowd, as it is drawn in 3D.
 pub fn drawn(world: &mut World, crowd: CrowdId) -> Vec<[f32; FLOATS_3D]> {
-    let instances = world.instances(crowd, &View::default());
+    let mut drawing = Drawing::default();
+    let instances = drawing.instances(world, crowd, &View::default());
     let mut buffer = vec![[0.0; FLOATS_3D]; instances.count()];
     instances.write_3d(Affine3A::IDENTITY, buffer.as_flattened_mut());
     buffer

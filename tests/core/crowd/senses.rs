@@ -270,7 +270,7 @@ fn one_that_is_shot_goes_for_the_archer_and_afterwards_for_nobody() {
         trial.add_team(1, dummy(), &[vec2(48.0, 10.0)]);
         let (archers, archer) = trial.add_team(1, archer(0.0, 20.0), &[vec2(78.0, 10.0)]);
         trial.world.order_hold(archers, &archer);
-        let tough = changed(watchman(6.0, 0.0), |kind| kind.breed.health = 100.0);
+        let tough = changed(watchman(6.0, 0.0), |kind| kind.health = 100.0);
         let (horde, ids) = trial.add_team(0, tough, &[vec2(60.0, 10.0)]);
         trial.run(25.0);
         assert_eq!(trial.world.count(archers), 0, "{seed:?}");

@@ -6,10 +6,10 @@ use glam::{Affine2, Affine3A, Vec2, Vec3, ivec2, vec2};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 use shamble_core::crowd::{
-    AgentId, Attack, Circle, CrowdId, CrowdInput, FLOATS_3D, Kind, Rules, SimdLevel, SpawnArea,
-    View, World,
+    AgentId, Attack, Circle, CrowdId, CrowdInput, Kind, Rules, SimdLevel, SpawnArea, World,
 };
-use shamble_core::save::Subject;
+use shamble_core::grid::Tiling;
+use shamble_core::instances::{Drawing, FLOATS_3D, View};
 
 use crate::scene::*;
 
@@ -19,7 +19,7 @@ const MIDDLE: Vec2 = vec2(60.0, 60.0);
 
 fn lookout(unit: f32) -> Kind {
     let mut kind = kind(0.5 * unit, 3.0 * unit);
-    (kind.sight_range, kind.breed.radius_variation) = (8.0 * unit, 0.2);
+    (kind.sight_range, kind.radius_variation) = (8.0 * unit, 0.2);
     kind.attack = Some(Attack::new(0.3 * unit, 0.5));
     kind
 }
@@ -136,7 +136,9 @@ fn enemies_on_either_side_of_a_door_stay_awake_and_see_each_other_when_it_opens(
     run(&mut world, &crowds, AFAR, 4.0);
     assert_eq!(crowds.map(|crowd| world.sleeping(crowd)), [0, 0]);
     level.set_solid(ivec2(20, 4), false).unwrap();
-    world.set_grid(&level, Affine2::IDENTITY, 0).unwrap();
+    world
+        .set_grid(&level, Tiling::default(), Affine2::IDENTITY, 0)
+        .unwrap();
     run(&mut world, &crowds, AFAR, 0.5);
     assert!(world.positions(crowds[0]).all(|at| at.x > 17.6));
 }
@@ -168,7 +170,7 @@ fn overlap_in_traffic(may_sleep: bool) -> f32 {
         }
         let cart = [Circle::new(vec2(20.0, tick as f32 * 0.1 - 5.0), 2.0)];
         let mut input = CrowdInput::chasing(crowd, &[]);
-        input.obstacles = &cart;
+        input.obstacles = vec![cart[0].into()];
         world.step(TICK, &[input]).unwrap();
         let core = Circle::new(cart[0].center, 1.7);
         assert_eq!(world.query_radius(crowd, core).unwrap(), [], "{tick}");
@@ -218,7 +220,9 @@ fn those_who_are_shut_in_sleep_until_a_door_opens() {
     run(&mut world, &[crowd], target, 5.0);
     assert_eq!(world.sleeping(crowd), 50);
     level.set_solid(ivec2(250, 20), false).unwrap();
-    world.set_grid(&level, Affine2::IDENTITY, 0).unwrap();
+    world
+        .set_grid(&level, Tiling::default(), Affine2::IDENTITY, 0)
+        .unwrap();
     run(&mut world, &[crowd], target, 60.0);
     assert!(world.positions(crowd).all(|at| at.x < 250.0));
 }
@@ -317,7 +321,8 @@ fn queries_and_drawing_find_sleepers_as_a_look_at_every_agent_does() {
                 volumes: &[vec![side.extend(0.0)]],
                 ..View::default()
             };
-            let instances = world.instances(crowd, &view);
+            let mut drawing = Drawing::default();
+            let instances = drawing.instances(&mut world, crowd, &view);
             let mut buffer = vec![0.0; instances.count() * FLOATS_3D];
             instances.write_3d(Affine3A::IDENTITY, &mut buffer);
             let living = buffer
@@ -335,9 +340,7 @@ fn queries_and_drawing_find_sleepers_as_a_look_at_every_agent_does() {
 
 #[test]
 fn a_save_among_sleepers_goes_on_bit_for_bit() {
-    let save = |world: &World, crowds: [CrowdId; 3]| {
-        crowds.map(|crowd| world.save(crowd, Subject::Crowd3d))
-    };
+    let save = |world: &World, crowds: [CrowdId; 3]| world.save(None, members(&crowds));
     for seed in 0..2 {
         let (mut original, mut crowds) = dormitory::<3>(1.0, seed);
         // The third packs round the target, and so follows a way in its sleep.
@@ -352,7 +355,7 @@ fn a_save_among_sleepers_goes_on_bit_for_bit() {
         for round in 0..12 {
             let (mut restored, mut twins) = world::<3>(None);
             twins.rotate_left(round % 3);
-            for index in [0, 1, 2].map(|index| (index + round / 3) % 3) {
+            for index in 0..3 {
                 let kind = if index == 2 {
                     kind(0.5, 3.0)
                 } else {
@@ -360,11 +363,12 @@ fn a_save_among_sleepers_goes_on_bit_for_bit() {
                 };
                 restored.set_kinds(twins[index], &[kind]).unwrap();
                 restored.set_thread_count(twins[index], 1 + round % 2);
-                let bytes = &save(&original, crowds)[index];
-                restored
-                    .load(twins[index], bytes, Subject::Crowd3d)
-                    .unwrap();
             }
+            let mut loaded = members(&twins);
+            restored
+                .load(&save(&original, crowds), None, &mut loaded)
+                .unwrap();
+            twins = std::array::from_fn(|index| loaded[index].0);
             let levels = SimdLevel::available();
             restored.set_simd_level(levels[round % levels.len()]);
             let mut same_random = random.clone();
@@ -395,7 +399,12 @@ fn sleepers_ride_a_grid_that_moves_and_go_with_their_crowd_to_another_world() {
     run(&mut first, &[crowd], AFAR, 4.0);
     assert_eq!(first.sleeping(crowd), 99);
     first
-        .set_grid(&level, Affine2::from_translation(MIDDLE), 0)
+        .set_grid(
+            &level,
+            Tiling::default(),
+            Affine2::from_translation(MIDDLE),
+            0,
+        )
         .unwrap();
     assert_eq!(
         first.nearest(crowd, before + MIDDLE, 0.01),
@@ -405,7 +414,7 @@ fn sleepers_ride_a_grid_that_moves_and_go_with_their_crowd_to_another_world() {
     run(&mut first, &[crowd], AFAR, 4.0);
     assert_eq!(first.sleeping(crowd), 99);
     let mut second = World::default();
-    let crowd = first.transfer(crowd, &mut second);
+    let crowd = first.copy_crowd_to(crowd, &mut second);
     assert_eq!(
         second.nearest(crowd, before + MIDDLE, 0.01),
         Ok(Some(ids[0]))

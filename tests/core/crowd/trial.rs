@@ -2,11 +2,13 @@
 
 use glam::{Affine2, Vec2};
 use shamble_core::crowd::{
-    AgentId, Attack, Circle, CrowdEvent, CrowdId, CrowdInput, Elevation, Kind, Physique, Rules,
-    SpawnArea, WallRadius, World,
+    AgentId, Attack, Circle, CrowdEvent, CrowdId, CrowdInput, Elevation, Kind, Rules, SpawnArea,
+    WallRadius, World,
 };
 use shamble_core::grid::Grid;
+use shamble_core::grid::Tiling;
 
+pub use crate::commands::*;
 use crate::scene::{STRIDE, TICK, kind};
 
 const PIXELS: f32 = 16.0;
@@ -24,13 +26,13 @@ pub fn seeds(usual: u64) -> impl Iterator<Item = Seed> {
 /// The kind that a new `CrowdKind` is.
 pub fn soldier() -> Kind {
     let mut kind = kind(0.5, 3.0);
-    (kind.attack, kind.physique) = (Some(Attack::new(0.5, 1.0)), Some(Physique::by_area(0.5)));
+    kind.attack = Some(Attack::new(0.5, 1.0));
     kind.wall_radius = WallRadius::Body;
     kind
 }
 
 pub fn fighter(health: f32) -> Kind {
-    changed(soldier(), |kind| kind.breed.health = health)
+    changed(soldier(), |kind| kind.health = health)
 }
 
 pub fn archer(keep_distance: f32, range: f32) -> Kind {
@@ -47,9 +49,7 @@ pub fn watchman(sight_range: f32, wander_speed: f32) -> Kind {
 
 /// It never walks, attacks or dies.
 pub fn dummy() -> Kind {
-    changed(fighter(1e6), |kind| {
-        (kind.breed.speed, kind.attack) = (0.0, None)
-    })
+    changed(fighter(1e6), |kind| (kind.speed, kind.attack) = (0.0, None))
 }
 
 pub fn changed<T>(mut value: T, change: impl FnOnce(&mut T)) -> T {
@@ -70,7 +70,7 @@ pub struct Trial {
     /// In metres.
     pub cell_size: Vec2,
     seed: u64,
-    crowds: Vec<(CrowdId, Vec<Circle>)>,
+    inputs: Vec<CrowdInput>,
 }
 
 impl Trial {
@@ -84,7 +84,7 @@ impl Trial {
             steps_in_turn: false,
             cell_size: Vec2::ONE,
             seed,
-            crowds: Vec::new(),
+            inputs: Vec::new(),
         }
     }
 
@@ -96,8 +96,8 @@ impl Trial {
         self.world
             .set_elevation(crowd, Elevation { base: 0.0, scale });
         self.world
-            .set_seed(crowd, self.seed * 100 + self.crowds.len() as u64);
-        self.crowds.push((crowd, Vec::new()));
+            .set_seed(crowd, self.seed * 100 + self.inputs.len() as u64);
+        self.inputs.push(CrowdInput::chasing(crowd, &[]));
         crowd
     }
 
@@ -105,13 +105,14 @@ impl Trial {
         let unit = self.unit;
         let in_units = |&(mut kind): &Kind| {
             let attack = kind.attack.as_mut().map(|attack| &mut attack.range);
-            let physique = kind.physique.as_mut().map(|body| &mut body.unit_radius);
+
             if let WallRadius::Given(radius) = &mut kind.wall_radius {
                 *radius *= unit;
             }
             let lengths = [
-                &mut kind.breed.radius,
-                &mut kind.breed.speed,
+                &mut kind.radius,
+                &mut kind.speed,
+                &mut kind.unit_radius,
                 &mut kind.keep_distance,
                 &mut kind.sight_range,
                 &mut kind.wander_speed,
@@ -119,7 +120,6 @@ impl Trial {
             lengths
                 .into_iter()
                 .chain(attack)
-                .chain(physique)
                 .chain(kind.height.as_mut())
                 .for_each(|length| *length *= unit);
             kind
@@ -143,7 +143,14 @@ impl Trial {
 
     pub fn aim(&mut self, crowd: CrowdId, target: impl Into<Option<Vec2>>) {
         let targets = Vec::from_iter(target.into().map(|center| self.circle(center, 0.5)));
-        self.crowds.iter_mut().find(|own| own.0 == crowd).unwrap().1 = targets;
+        self.input(crowd).targets = CrowdInput::chasing(crowd, &targets).targets;
+    }
+
+    pub fn input(&mut self, crowd: CrowdId) -> &mut CrowdInput {
+        self.inputs
+            .iter_mut()
+            .find(|input| input.crowd == crowd)
+            .unwrap()
     }
 
     pub fn circle(&self, center: Vec2, radius: f32) -> Circle {
@@ -180,19 +187,14 @@ impl Trial {
 
     pub fn tick(&mut self) {
         self.follow_grid();
-        let inputs = self
-            .crowds
-            .iter()
-            .map(|(crowd, targets)| CrowdInput::chasing(*crowd, targets));
-        let inputs = Vec::from_iter(inputs);
+        let mut inputs = self.inputs.clone();
+        inputs.retain(|input| self.world.is_enabled(input.crowd));
         for together in inputs.chunks(if self.steps_in_turn { 1 } else { inputs.len() }) {
             self.world.step(TICK, together).unwrap();
         }
         self.seconds += TICK;
-        for &(crowd, _) in &self.crowds {
-            while let Some(event) = self.world.next_event(crowd) {
-                self.events.push((self.seconds, crowd, event));
-            }
+        while let Some((crowd, event)) = self.world.next_event() {
+            self.events.push((self.seconds, crowd, event));
         }
     }
 
@@ -285,7 +287,9 @@ impl Trial {
     pub fn follow_grid(&mut self) {
         if let Some(level) = &self.level {
             let frame = Affine2::from_scale(self.cell_size * self.unit);
-            self.world.set_grid(level, frame, 0).unwrap();
+            self.world
+                .set_grid(level, Tiling::default(), frame, 0)
+                .unwrap();
         }
     }
 }

@@ -4,12 +4,10 @@
 use glam::{Affine2, Affine3A, IVec2, Vec2, Vec3, Vec4, ivec2, vec2};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
-use shamble_core::crowd::look::KindLook;
-use shamble_core::crowd::{
-    AgentId, AgentState, Circle, CrowdEvent, CrowdId, FLOATS_2D, FLOATS_3D, Kind, Raised, View,
-};
+use shamble_core::crowd::{AgentId, AgentState, Circle, CrowdEvent, CrowdId, Kind, Raised};
 use shamble_core::grid::Grid;
-use shamble_core::save::Subject;
+use shamble_core::instances::KindLook;
+use shamble_core::instances::{Drawing, FLOATS_2D, FLOATS_3D, View};
 
 use crate::scene::{drawn, hills};
 use crate::trial::*;
@@ -32,15 +30,23 @@ fn pictures(trial: &mut Trial, crowd: CrowdId) -> Vec<u32> {
         let view = changed(View::default(), |view| {
             (view.volumes, view.interpolation) = (volumes, 0.4)
         });
-        let instances = trial.world.instances(crowd, &view);
+        let mut drawing = Drawing::default();
+        let instances = drawing.instances(&mut trial.world, crowd, &view);
         let mut buffer = vec![0.0; instances.count() * FLOATS_3D];
         instances.write_3d(Affine3A::IDENTITY, &mut buffer);
         all.extend(bits(&buffer));
         buffer.truncate(buffer.len() / FLOATS_3D * FLOATS_2D);
-        (trial.world.instances(crowd, &view)).write_2d(Affine2::IDENTITY, false, &mut buffer);
+        (drawing.instances(&mut trial.world, crowd, &view)).write_2d(
+            Affine2::IDENTITY,
+            false,
+            &mut buffer,
+        );
         all.extend(bits(&buffer));
-        let batches =
-            (trial.world.instances(crowd, &view)).into_batches(&looks, &[], Affine3A::IDENTITY);
+        let batches = (drawing.instances(&mut trial.world, crowd, &view)).into_batches(
+            &looks,
+            &[],
+            Affine3A::IDENTITY,
+        );
         let mut buffers = Vec::from_iter(
             batches
                 .counts()
@@ -86,7 +92,7 @@ fn observe_battle(threads: usize) -> Vec<(String, Vec<u32>, Vec<u8>)> {
         let hits = trial.world.raycast_many(horde, &lines).unwrap();
         let events = std::mem::take(&mut trial.events);
         for crowd in [horde, army] {
-            let save = trial.world.save(crowd, Subject::Crowd3d);
+            let save = trial.world.save_crowd(crowd, label(""));
             frames.push((
                 format!("{hurt:?} {hits:?} {events:?}"),
                 pictures(&mut trial, crowd),
@@ -162,10 +168,8 @@ impl Outposts {
                 .into_iter()
                 .zip([watchman(9.0, 0.0), archer(0.0, 15.0), archer(0.0, 4.0)])
         {
-            self.trial.set_kinds(
-                crowd,
-                &[changed(kind, |kind| kind.breed.health = 4.0), unused],
-            );
+            self.trial
+                .set_kinds(crowd, &[changed(kind, |kind| kind.health = 4.0), unused]);
         }
     }
 

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use glam::{Affine2, IVec2, Mat2, Vec2, ivec2, vec2};
 use proptest::prelude::*;
 use rand::{RngExt, SeedableRng};
-use shamble_core::crowd::{AgentState, Attack, Circle, SpawnArea, StepInput};
+use shamble_core::crowd::{AgentState, Attack, Circle, SpawnArea};
 use shamble_core::grid::{Grid, Region};
 
 use crate::scene::*;
@@ -35,7 +35,7 @@ fn a_thin_wall_holds_five_thousand_through_a_long_frame() {
     let (mut before, mut through) = (bodies(&crowd), Vec::new());
     for index in 0..900 {
         let delta = if index == 450 { 0.25 } else { TICK };
-        crowd.step(delta, &StepInput::chasing(&target)).unwrap();
+        crowd.step(delta, &chasing(&target)).unwrap();
         let after = bodies(&crowd);
         for (old, new) in before.iter().zip(&after) {
             let crossed = old.center.x < 90.0 && new.center.x >= 90.0;
@@ -61,7 +61,7 @@ fn nothing_passes_between_walls_that_touch_at_a_corner() {
     let level = grid(30, 30, |cell| cell.x + cell.y == 20);
     let (mut crowd, _) = crowd(Some(&level), &[]);
     crowd
-        .spawn(&spiral(300, vec2(6.0, 6.0), 0.3), &breed(0.1, 3.0))
+        .spawn(&spiral(300, vec2(6.0, 6.0), 0.3), &kind(0.1, 3.0))
         .unwrap();
     for index in 0..300 {
         crowd
@@ -105,7 +105,7 @@ fn agents_find_their_way_on_an_isometric_grid_with_negative_cells() {
     crowd.set_grid(&level, frame).unwrap();
     let start = frame.transform_point2(vec2(-5.0, -5.0));
     crowd
-        .spawn(&spiral(30, start, 400.0), &breed(8.0, 100.0))
+        .spawn(&spiral(30, start, 400.0), &kind(8.0, 100.0))
         .unwrap();
     let target = frame.transform_point2(vec2(6.0, -5.0));
     for _ in 0..900 {
@@ -129,7 +129,7 @@ fn small_cells_slow_nobody_and_their_thin_walls_hold() {
         crowd.set_grid(&level, frame).unwrap();
         let (speed, target) = (16.0 * radius, vec2(449.0, 20.0) * cell_size);
         let start = vec2(20.0, 20.0) * cell_size;
-        let id = crowd.spawn(&[start], &breed(radius, speed)).unwrap()[0];
+        let id = crowd.spawn(&[start], &kind(radius, speed)).unwrap()[0];
         chase(&mut crowd, target, 0.5);
         let from = crowd.position(id).unwrap();
         chase(&mut crowd, target, 0.5);
@@ -138,7 +138,7 @@ fn small_cells_slow_nobody_and_their_thin_walls_hold() {
 
         let heap = spiral(60, target, radius * radius);
         let heap: Vec<_> = heap.into_iter().map(|at| at.min(target)).collect();
-        crowd.spawn(&heap, &breed(radius, speed)).unwrap();
+        crowd.spawn(&heap, &kind(radius, speed)).unwrap();
         let is_left = |at: &Vec2| at.x < 450.0 * cell_size;
         let left = crowd.positions().filter(is_left).count();
         chase(&mut crowd, target, 2.0);
@@ -206,7 +206,7 @@ proptest! {
         let mut level = grid(16, 16, |_| random.random_bool(0.45));
         let (mut crowd, _) = crowd(Some(&level), &[]);
         let area = SpawnArea::between(Vec2::ZERO, Vec2::splat(16.0));
-        crowd.spawn_in_area(100, &area, &breed(0.05, 0.0)).unwrap();
+        crowd.spawn_in_area(100, &area, &kind(0.05, 0.0)).unwrap();
         let (old, before) = (level.clone(), bodies(&crowd));
         for cell in old.region().cells().filter(|_| random.random_bool(0.6)) {
             level.set_solid(cell, true).unwrap();
@@ -230,12 +230,12 @@ proptest! {
         let level = grid(24, 24, |cell| cell.x == 12 || random.random_bool(0.25));
         let (mut crowd, _) = crowd(Some(&level), &[]);
         let room = SpawnArea::between(Vec2::ZERO, vec2(12.0, 24.0));
-        crowd.spawn_in_area(300, &room, &breed(radius, speed)).unwrap();
+        crowd.spawn_in_area(300, &room, &kind(radius, speed)).unwrap();
         for _ in 0..40 {
             let point = vec2(random.random_range(0.0..13.0), random.random_range(0.0..24.0));
             let (targets, obstacles) = ([Circle::new(point, 0.5)], [Circle::new(vec2(9.0, point.x), 4.0)]);
-            let mut input = StepInput::chasing(&targets);
-            input.obstacles = &obstacles;
+            let mut input = chasing(&targets);
+            input.obstacles = vec![obstacles[0].into()];
             crowd.knock_back_radius(Circle::new(point, 6.0), random.random_range(0.0..500.0)).unwrap();
             crowd.step(random.random_range(0.0..0.1), &input).unwrap();
             for position in crowd.positions() {

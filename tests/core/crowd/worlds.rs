@@ -2,6 +2,7 @@
 
 use glam::{Affine2, Vec2, Vec3, vec2};
 use shamble_core::crowd::{Circle, CrowdInput, Phase, SpawnArea, World};
+use shamble_core::grid::Tiling;
 
 use crate::scene::*;
 
@@ -91,7 +92,7 @@ fn each_crowd_has_its_own_targets_and_obstacles() {
         CrowdInput::chasing(east, &goals[0]),
         CrowdInput::chasing(west, &goals[1]),
     ];
-    inputs[0].obstacles = &boulder;
+    inputs[0].obstacles = vec![boulder[0].into()];
     (0..720).for_each(|_| world.step(TICK, &inputs).unwrap());
     assert!(
         world
@@ -117,14 +118,13 @@ fn crowds_with_one_target_share_a_field_and_keep_walking_when_they_part() {
     let (mut world, crowds) = world::<3>(Some(&level));
     let ids = crowds.map(|crowd| world.spawn(crowd, &[vec2(290.0, 290.0)], 0).unwrap()[0]);
     run(&mut world, &crowds, Vec2::splat(5.0), 1.0);
-    let sizes = crowds.map(|crowd| {
-        world
-            .save(crowd, shamble_core::save::Subject::Crowd3d)
-            .len()
-    });
+    let (shared, of_one) = (
+        world.field_bytes(),
+        world.save_crowd(crowds[0], label("")).len(),
+    );
     assert!(
-        sizes[0] > 100 * sizes[1].max(sizes[2]),
-        "only one holds a field: {sizes:?}"
+        shared < of_one * 3 / 2,
+        "{shared} bytes of fields, and {of_one} in one crowd's save"
     );
     run(&mut world, &crowds[1..2], Vec2::splat(9.0), TICK);
     assert!(world.agent(crowds[1], ids[1]).unwrap().velocity.length() > 2.0);
@@ -154,9 +154,15 @@ fn a_crowd_moves_to_another_world_with_its_ids_and_leaves_nobody_behind() {
 
     let mut there = World::default();
     there
-        .set_grid(&level, Affine2::from_translation(Vec2::ONE), 1)
+        .set_grid(
+            &level,
+            Tiling::default(),
+            Affine2::from_translation(Vec2::ONE),
+            1,
+        )
         .unwrap();
-    let arrived = here.transfer(goes, &mut there);
+    let arrived = here.copy_crowd_to(goes, &mut there);
+    here.remove_crowd(goes);
     assert_eq!(
         ids.iter()
             .map(|&id| there.agent(arrived, id))
@@ -201,7 +207,7 @@ fn a_few_dwarves_and_a_wide_spread_of_sizes_keep_apart() {
     for (variation, dwarves) in [(0.0, 60), (0.5, 0), (0.9, 20)] {
         let (mut world, [crowd]) = world(None);
         let mut kinds = [kind(0.5, 3.0), kind(0.1, 1.0)];
-        kinds[0].breed.radius_variation = variation;
+        kinds[0].radius_variation = variation;
         world.set_kinds(crowd, &kinds).unwrap();
         world
             .spawn(crowd, &spiral(1500, Vec2::ZERO, 2.0), 0)
@@ -213,4 +219,63 @@ fn a_few_dwarves_and_a_wide_spread_of_sizes_keep_apart() {
         let (p99, _) = overlap(outlines(&world, crowd));
         assert!(p99 <= 0.06, "{p99} with variation {variation}");
     }
+}
+
+#[test]
+fn a_disabled_crowd_blocks_nobody_and_still_answers_and_is_drawn() {
+    let (mut world, [walkers, pooled]) = world(Some(&grid(40, 5, |_| false)));
+    let wall = Vec::from_iter((0..5).map(|row| vec2(20.0, row as f32 + 0.5)));
+    let ids = world.spawn(pooled, &wall, 0).unwrap();
+    world
+        .spawn(walkers, &spiral(20, vec2(8.0, 2.5), 1.0), 0)
+        .unwrap();
+    world.set_enabled(pooled, false);
+    run(&mut world, &[walkers], vec2(39.0, 2.5), 9.0);
+    assert!(world.positions(walkers).all(|at| at.x > 25.0));
+    assert!(
+        world
+            .step(TICK, &[CrowdInput::chasing(pooled, &[])])
+            .is_err()
+    );
+
+    assert_eq!(Vec::from_iter(world.positions(pooled)), wall);
+    assert_eq!(drawn(&mut world, pooled).len(), 5);
+    assert_eq!(
+        world.nearest(pooled, vec2(0.0, 4.5), 99.0),
+        Ok(Some(ids[4]))
+    );
+    assert_eq!(
+        world
+            .raycast(pooled, vec2(1.0, 1.5), vec2(39.0, 1.5), 1)
+            .unwrap()[0]
+            .id,
+        ids[1]
+    );
+    assert_eq!(
+        world
+            .damage_radius(pooled, Circle::new(wall[0], 0.1), 9.0)
+            .unwrap(),
+        [ids[0]]
+    );
+    world.set_position(pooled, ids[1], vec2(2.0, 2.0)).unwrap();
+    world.set_enabled(pooled, true);
+    run(&mut world, &[pooled], vec2(9.0, 2.0), 1.0);
+    assert!(world.agent(pooled, ids[1]).unwrap().position.x > 4.0);
+    assert_eq!(
+        (world.count(pooled), drawn(&mut world, walkers).len()),
+        (4, 20)
+    );
+}
+
+#[test]
+fn crowds_that_step_in_turn_share_one_tick() {
+    let (mut world, crowds) = world::<3>(None);
+    run(&mut world, &crowds, Vec2::ZERO, 10.0 * TICK);
+    assert_eq!(world.tick(), 10);
+    for crowd in crowds.repeat(5) {
+        run(&mut world, &[crowd], Vec2::ZERO, TICK);
+    }
+    assert_eq!(world.tick(), 15);
+    run(&mut world, &crowds[..1], Vec2::ZERO, 2.0 * TICK);
+    assert_eq!(world.tick(), 17);
 }

@@ -2,8 +2,8 @@
 //! or put the new behaviour behind a new setting.
 
 use glam::{IVec2, ivec2};
-use shamble_core::maze::Maze;
-use shamble_core::roads::{Piece, Town};
+use shamble_core::generation::maze::Maze;
+use shamble_core::generation::roads::{Piece, Town};
 
 use crate::maze::maze;
 use crate::roads::town;

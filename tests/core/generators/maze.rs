@@ -1,6 +1,6 @@
 use glam::{IVec2, ivec2};
 use proptest::prelude::*;
-use shamble_core::maze::{Maze, MazeSettings};
+use shamble_core::generation::maze::{Maze, MazeSettings};
 
 use crate::open_cells;
 

@@ -4,7 +4,7 @@ use glam::{IVec2, ivec2};
 use pathfinding::prelude::{bfs, bfs_reach};
 use proptest::prelude::*;
 use shamble_core::generation::Side;
-use shamble_core::roads::{Piece, Town, TownSettings};
+use shamble_core::generation::roads::{Piece, Town, TownSettings};
 
 use crate::maze::any_chance;
 use crate::open_cells;

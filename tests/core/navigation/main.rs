@@ -17,8 +17,8 @@ mod views;
 
 use glam::{IVec2, Vec2};
 use shamble_core::grid::DiagonalMode;
+use shamble_core::grid::text::{self, Legend};
 use shamble_core::navigation::{Level, PathOptions};
-use shamble_core::text::{self, Legend};
 
 fn level(map: &str) -> Level {
     Level::new(text::parse(map, &Legend::default()).unwrap())

@@ -6,8 +6,8 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use shamble_core::grid::DiagonalMode;
+use shamble_core::grid::text::{self, Legend};
 use shamble_core::navigation::Level;
-use shamble_core::text::{self, Legend};
 
 use crate::{cell, options};
 

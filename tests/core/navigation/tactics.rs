@@ -20,7 +20,7 @@ pub const NUMBERINGS: [Numbering; 6] = [
 
 pub fn hexagons(map: &Grid) -> Grid {
     let mut grid = Grid::default();
-    Projection::default().for_navigators(
+    Projection::default().update(
         map,
         Tiling::hexagonal(Numbering::StairsRight, false),
         &mut grid,
@@ -225,7 +225,7 @@ fn links_are_checked_saved_and_kept_by_smoothing() {
     );
     grid.add_link(cell(2, 0), cell(6, 0), 0.0).unwrap();
     let mut loaded = Grid::default();
-    loaded.load(&grid.save(1.0)).unwrap();
+    loaded.assign(Grid::read(&grid.save(1.0)).unwrap().0);
     assert!(loaded.links().eq(grid.links()));
     assert_eq!(
         grid.resized(Region::new(cell(0, 0), cell(5, 5)).unwrap())
@@ -266,13 +266,13 @@ fn copies_of_a_tile_map_follow_its_edits() {
         );
         let (mut map, mut copies) = (
             generator.grid_of(cell(7, 6)),
-            <[(Projection, Grid); 2]>::default(),
+            <(Projection, Grid)>::default(),
         );
         for _ in 0..3 {
-            let [(for_navigators, lattice), (for_crowds, bricks)] = &mut copies;
+            let (projection, lattice) = &mut copies;
             edit_features(&mut generator, &mut map, true, true);
-            for_navigators.for_navigators(&map, tiling, lattice);
-            for_crowds.for_crowds(&map, tiling, bricks);
+            projection.update(&map, tiling, lattice);
+            let bricks = map.projected_for_crowds(tiling);
             assert!(
                 map.region()
                     .cells()

@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use shamble_core::text::{self, Legend, Problem};
+use shamble_core::grid::text::{self, Legend, Problem};
 
 const MOVING_AI: &str = "type octile\nheight 2\nwidth 4\nmap\n.GS@\nOTW.";
 

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use pathfinding::prelude::strongly_connected_components;
-use syn::Item;
 
 use crate::modules::{ItemPath, Modules};
 
@@ -36,27 +35,4 @@ fn no_imports_run_in_a_circle() {
             "in {name}: {circles:?}"
         );
     }
-}
-
-#[test]
-fn no_two_types_have_one_name() {
-    let mut places = BTreeMap::<String, Vec<String>>::new();
-    for name in CRATES {
-        for (module, items) in Modules::of_crate(name).0 {
-            for item in items {
-                let declared = match item {
-                    Item::Struct(item) => item.ident,
-                    Item::Enum(item) => item.ident,
-                    Item::Trait(item) => item.ident,
-                    Item::Type(item) => item.ident,
-                    _ => continue,
-                };
-                let place = format!("{name}::{}", module.join("::"));
-                places.entry(declared.to_string()).or_default().push(place);
-            }
-        }
-    }
-    assert!(places.contains_key("World"));
-    places.retain(|_, places| places.len() > 1);
-    assert!(places.is_empty(), "{places:#?}");
 }

@@ -4,7 +4,8 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::memory::resize_tightly;
-use super::sorted_keys;
+use super::{AgentId, Crowd, CrowdId, World};
+use crate::save::{column, sorted_keys};
 
 /// One run of a clip. Times are on the crowd's clock.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -27,11 +28,12 @@ pub struct AgentAnimation {
     pub plays: Plays,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Animations {
     /// Every clip that has been asked for.
     pub clip_names: Vec<String>,
     /// By entry, as far as any agent has swung. Zero for one that has not.
+    #[serde(with = "column")]
     attacked_at: Vec<f64>,
     #[serde(serialize_with = "sorted_keys::map")]
     plays: FxHashMap<u32, Plays>,
@@ -115,5 +117,28 @@ impl AgentAnimation {
 impl Playback {
     fn is_in_range(&self) -> bool {
         self.began.is_finite() && self.stopped >= self.began
+    }
+}
+
+impl Crowd {
+    pub(super) fn play_clip(&mut self, ids: &[AgentId], name: &str, loops: bool) {
+        let now = self.clock.seconds;
+        let playback = (!name.is_empty()).then(|| Playback {
+            clip: self.animations.clip_named(name),
+            loops,
+            began: now,
+            stopped: f64::INFINITY,
+        });
+        for entry in ids.iter().filter_map(|&id| self.records.find(id)) {
+            self.animations.play(entry, playback, now);
+        }
+    }
+}
+
+impl World {
+    /// Returns the names of the clips that a crowd has been told to play, in the order of
+    /// [`ClipSet::named`](crate::instances::ClipSet::named).
+    pub fn clip_names(&self, crowd: CrowdId) -> &[String] {
+        &self.state.crowds[crowd].animations.clip_names
     }
 }

@@ -1,12 +1,76 @@
 //! Changes of speed and tint. Few agents have any, so they are kept apart from the records.
 
+use glam::Vec3;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::bodies::Bodies;
-use super::bodies::attributes::{Attributes, flag};
+use super::bodies::attributes::{Attributes, flag, pack_tint};
 use super::bodies::frame::FARTHEST;
-use super::sorted_keys;
+use super::error::{CrowdError, check_number, check_tint};
+use super::{AgentId, Crowd, CrowdId, World};
+use crate::save::sorted_keys;
+
+const HIGHEST_SPEED_SCALE: f32 = 1000.0;
+
+impl World {
+    pub(super) fn set_speed_scale(
+        &mut self,
+        crowd: CrowdId,
+        ids: &[AgentId],
+        scale: f32,
+        seconds: f32,
+    ) -> Result<(), CrowdError> {
+        check_number("scale", scale, 0.0..=HIGHEST_SPEED_SCALE)?;
+        self.broadphase.top_speed = None;
+        self.start_effect(crowd, ids, seconds, |state, entry, body, until| {
+            (state.speeds).start(entry, body, until, |speed| ScaledSpeed { scale, ..speed });
+        })
+    }
+
+    pub(super) fn set_tint(
+        &mut self,
+        crowd: CrowdId,
+        ids: &[AgentId],
+        tint: Vec3,
+        seconds: f32,
+    ) -> Result<(), CrowdError> {
+        check_tint(tint)?;
+        self.start_effect(crowd, ids, seconds, |state, entry, body, until| {
+            (state.tints).start(entry, body, until, |_| Tint(pack_tint(tint)));
+        })
+    }
+
+    fn start_effect(
+        &mut self,
+        crowd: CrowdId,
+        ids: &[AgentId],
+        seconds: f32,
+        start: impl Fn(&mut Crowd, u32, &mut Attributes, f64),
+    ) -> Result<(), CrowdError> {
+        check_number("seconds", seconds, 0.0..=f32::INFINITY)?;
+        let state = &mut self.state.crowds[crowd];
+        let until = state.clock.seconds + f64::from(seconds);
+        for &id in ids {
+            if let Some(entry) = state.records.find(id) {
+                let place = self.broadphase.place_of(crowd, entry);
+                (self.state.bodies).edit(place, |body| start(state, entry, body, until));
+            }
+        }
+        self.end_effects(crowd);
+        Ok(())
+    }
+
+    pub(super) fn end_effects(&mut self, id: CrowdId) {
+        let (crowd, bodies) = (&mut self.state.crowds[id], &mut self.state.bodies);
+        let (now, place) = (crowd.clock.seconds, |entry| {
+            self.broadphase.place_of(id, entry)
+        });
+        let has_changed_speeds = crowd.speeds.expire(now, bodies, place);
+        crowd.tints.expire(now, bodies, place);
+        self.broadphase.top_speed.take_if(|_| has_changed_speeds);
+    }
+}
 
 /// An attribute that an effect changes.
 pub trait Effect: Copy + Serialize {
@@ -61,7 +125,7 @@ impl Effect for ScaledSpeed {
     }
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Change<E> {
     /// What the agent returns to.
     lasting: E,
@@ -70,7 +134,7 @@ struct Change<E> {
 }
 
 /// The effects on one attribute, by entry.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Effects<E: Effect> {
     #[serde(serialize_with = "sorted_keys::map")]
     changes: FxHashMap<u32, Change<E>>,

@@ -24,6 +24,7 @@ pub const MAX_RADIUS: f32 = 10_000.0;
 pub(super) const MIN_HEALTH: f32 = 0.001;
 pub(super) const MAX_HEALTH: f32 = 1e9;
 pub(super) const MAX_MASS: f32 = 1e9;
+pub(super) const MAX_CORPSE_TIME: f32 = 1e6;
 
 /// Why a crowd refused a call. It has then changed nothing.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
@@ -71,6 +72,9 @@ pub enum CrowdError {
     /// The crowd is following [`MAX_ORDERS`] noises already.
     #[error("agents are on their way to {MAX_ORDERS} noises, which is the limit")]
     TooManyNoises,
+    /// A disabled crowd was to step.
+    #[error("a disabled crowd cannot step")]
+    Disabled,
     /// A route is empty.
     #[error("waypoints is empty; a route needs at least one")]
     NoWaypoints,

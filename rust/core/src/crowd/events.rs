@@ -6,51 +6,55 @@ use glam::{IVec2, Vec2};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::bodies::records::AgentId;
+use super::{AgentId, CrowdId, World};
 
 /// An agent that ran out of health.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Death {
-    /// Who died.
+    /// The agent that died.
     pub id: AgentId,
-    /// Where.
+    /// The position at which it died.
     pub position: Vec2,
 }
 
-/// Something that a step reports.
-#[derive(Clone, Debug, PartialEq)]
+/// Something that happened to the agents of one crowd.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum CrowdEvent {
-    /// These have run out of health since the step before.
+    /// These agents have run out of health since the step before.
     Died(Vec<Death>),
-    /// These struck the target with this index in the step's input.
+    /// These agents attacked the target that has this index in the step's input.
     Attacked(usize, Vec<AgentId>),
-    /// These struck the quarry of this name, which they were ordered to chase.
-    AttackedChased(String, Vec<AgentId>),
-    /// These struck agents of the crowd that has this [rank](crate::crowd::World::rank).
-    AttackedCrowd(u32, Vec<AgentId>),
-    /// These breakable cells were struck, each so many times.
+    /// These agents attacked the body with this number, which they were ordered to chase.
+    AttackedChased(u32, Vec<AgentId>),
+    /// These agents attacked agents of this crowd.
+    AttackedCrowd(CrowdId, Vec<AgentId>),
+    /// These breakable cells were attacked, each so many times.
     AttackedCells(Vec<(IVec2, u32)>),
-    /// These have come to where they were ordered.
+    /// These agents have come to the end of their order.
     Arrived(Vec<AgentId>),
 }
 
-/// The events that are saved just as they are told.
-#[derive(Serialize, Deserialize)]
-pub enum Report {
-    Chased(String, Vec<AgentId>),
-    Crowd(u32, Vec<AgentId>),
-    Cells(Vec<(IVec2, u32)>),
-    Arrival(Vec<AgentId>),
-}
+impl World {
+    /// Returns whether [`World::next_event`] has anything to return.
+    pub fn has_events(&self) -> bool {
+        self.state
+            .crowds
+            .iter()
+            .any(|(_, crowd)| crowd.events.has_due())
+    }
 
-impl Report {
-    fn event(self) -> CrowdEvent {
-        match self {
-            Self::Chased(name, ids) => CrowdEvent::AttackedChased(name, ids),
-            Self::Crowd(rank, ids) => CrowdEvent::AttackedCrowd(rank, ids),
-            Self::Cells(cells) => CrowdEvent::AttackedCells(cells),
-            Self::Arrival(ids) => CrowdEvent::Arrived(ids),
-        }
+    /// Takes the next event, crowd by crowd. Events that have not been taken are part of a save.
+    pub fn next_event(&mut self) -> Option<(CrowdId, CrowdEvent)> {
+        (self.state.crowds.iter_mut()).find_map(|(id, crowd)| Some((id, crowd.events.next_due()?)))
+    }
+
+    /// Ends the time in which [`World::agent`] still answers for the agents of a
+    /// [`CrowdEvent::Died`].
+    pub fn forget_dead(&mut self, crowd: CrowdId, deaths: &[Death]) {
+        let reported = &mut self.state.crowds[crowd].events.told;
+        deaths
+            .iter()
+            .for_each(|death| _ = reported.remove(&death.id));
     }
 }
 
@@ -66,23 +70,14 @@ pub struct DeadAgent {
     pub distance: Option<f32>,
 }
 
-impl DeadAgent {
-    fn death(self) -> Death {
-        Death {
-            id: self.id,
-            position: self.position,
-        }
-    }
-}
-
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Events {
-    dead_agents: Vec<DeadAgent>,
+    pub dead_agents: Vec<DeadAgent>,
     /// How many of them died before the latest step, which makes them due.
     due: usize,
     /// A target and who struck it, ordered by target within a step.
     pub attacks: VecDeque<(usize, AgentId)>,
-    pub reports: VecDeque<Report>,
+    pub reports: VecDeque<CrowdEvent>,
     /// Finds the victims by id.
     #[serde(skip)]
     untold: FxHashMap<AgentId, usize>,
@@ -112,13 +107,19 @@ impl Events {
 
     pub fn next_due(&mut self) -> Option<CrowdEvent> {
         if self.due > 0 {
-            let told = &self.dead_agents[..self.due];
-            self.told
-                .extend(told.iter().map(|dead_agent| (dead_agent.id, *dead_agent)));
-            return Some(CrowdEvent::Died(self.take_deaths(self.due)));
+            let due: Vec<_> = self
+                .dead_agents
+                .drain(..std::mem::take(&mut self.due))
+                .collect();
+            self.index_dead_agents();
+            self.told.extend(due.iter().map(|agent| (agent.id, *agent)));
+            let deaths = due
+                .iter()
+                .map(|&DeadAgent { id, position, .. }| Death { id, position });
+            return Some(CrowdEvent::Died(deaths.collect()));
         }
         let Some(&(target, _)) = self.attacks.front() else {
-            return self.reports.pop_front().map(Report::event);
+            return self.reports.pop_front();
         };
         let attacks = self
             .attacks
@@ -129,23 +130,10 @@ impl Events {
         Some(CrowdEvent::Attacked(target, ids.collect()))
     }
 
-    pub fn forget(&mut self, deaths: &[Death]) {
-        deaths
-            .iter()
-            .for_each(|death| _ = self.told.remove(&death.id));
-    }
-
-    /// The oldest `count` deaths, due or not.
-    pub fn take_deaths(&mut self, count: usize) -> Vec<Death> {
-        let count = count.min(self.dead_agents.len());
-        let deaths = self
-            .dead_agents
-            .drain(..count)
-            .map(DeadAgent::death)
-            .collect();
-        self.due = self.due.saturating_sub(count);
-        self.index_dead_agents();
-        deaths
+    pub fn forget_attacks_on(&mut self, removed: CrowdId) {
+        (self.reports).retain(
+            |event| !matches!(event, CrowdEvent::AttackedCrowd(crowd, _) if *crowd == removed),
+        );
     }
 
     pub fn index_dead_agents(&mut self) {
@@ -160,6 +148,11 @@ impl Events {
                 && dead_agent.radius.is_finite()
                 && dead_agent.distance.is_none_or(f32::is_finite)
         };
-        self.due <= self.dead_agents.len() && self.dead_agents.iter().all(is_finite)
+        !self
+            .reports
+            .iter()
+            .any(|event| matches!(event, CrowdEvent::Died(_)))
+            && self.due <= self.dead_agents.len()
+            && self.dead_agents.iter().all(is_finite)
     }
 }

@@ -4,22 +4,24 @@ use glam::{Affine2, BVec2, Vec2};
 use rustc_hash::FxHashMap;
 
 use super::World;
-use super::bodies::frame::LocalFrame;
-use super::error::CrowdError;
+use super::bodies::frame::{LocalFrame, Reframing};
+use super::error::{CrowdError, check_point};
 use super::geometry::bounds::Bounds;
 use super::ground::exits::Exits;
 use super::ground::footprint::Footprint;
 use super::ground::maps::GroundMaps;
-use super::ground::wall_map::{check_frame, mix};
+use super::ground::wall_map::{SMALLEST_CELL_AREA, mix};
 use super::kinds::{Kind, WallRadius};
-use super::members::{CrowdData, CrowdId};
 use super::orders::squads::SquadKey;
-use crate::grid::Grid;
+use super::{Crowd, CrowdId};
+use crate::grid::{Grid, Region, Tiling};
 
 impl World {
-    /// Puts the world on `grid`, whose cell (0, 0) `cell_to_world` maps from the unit square.
-    /// Call it again after each edit or move; that costs nothing when nothing has changed. Agents
-    /// that a wall now covers move to free ground. A grid with no cells counts as none.
+    /// Puts the world on a grid. Call it again after each edit or move of the grid, which costs
+    /// nothing when nothing has changed. Agents that a wall now covers move to free ground. A grid
+    /// with no cells counts as no grid.
+    ///
+    /// `lattice_to_world` maps the unit square to cell (0, 0) of the tiling's lattice.
     ///
     /// `layout` names the way that the cells are laid on the level. While it stays the same,
     /// another `cell_to_world` means that the level has moved, and the agents ride along. Under a
@@ -28,20 +30,20 @@ impl World {
     pub fn set_grid(
         &mut self,
         grid: &Grid,
-        cell_to_world: Affine2,
+        tiling: Tiling,
+        lattice_to_world: Affine2,
         layout: u64,
     ) -> Result<(), CrowdError> {
+        let cell_to_world = match tiling.is_hexagonal() {
+            true => lattice_to_world * tiling.crowd_cells_on_lattice(),
+            false => lattice_to_world,
+        };
         let frame = &self.state.frame;
         let is_in_place = frame.grid == Some(cell_to_world) && frame.layout == Some(layout);
-        if is_in_place
-            && self
-                .ground
-                .as_ref()
-                .is_some_and(|ground| ground.is_copy_of(grid))
-        {
-            return Ok(());
+        match &self.ground {
+            Some(ground) if is_in_place && ground.is_copy_of(grid, tiling) => Ok(()),
+            _ => self.follow_grid(grid, tiling, cell_to_world, layout),
         }
-        self.follow_grid(grid, cell_to_world, layout)
     }
 
     /// Makes the ground open and unbounded, as it is in a new world.
@@ -52,15 +54,20 @@ impl World {
     fn follow_grid(
         &mut self,
         grid: &Grid,
+        tiling: Tiling,
         cell_to_world: Affine2,
         layout: u64,
     ) -> Result<(), CrowdError> {
-        if grid.region().size().min_element() == 0 {
+        let region = tiling.crowd_region(grid.region());
+        if region.size().min_element() == 0 {
             self.clear_grid();
             return Ok(());
         }
-        check_frame(grid.region(), cell_to_world)?;
-        let new_walls = (self.ground.get_or_insert_with(|| GroundMaps::new(grid))).catch_up(grid);
+        check_frame(region, cell_to_world)?;
+        let ground = self
+            .ground
+            .get_or_insert_with(|| GroundMaps::new(grid, tiling));
+        let new_walls = ground.catch_up(grid, tiling);
         self.move_to(self.state.frame.on_grid(cell_to_world, Some(layout)));
         self.free_the_walled_in(&new_walls);
         Ok(())
@@ -72,10 +79,11 @@ impl World {
             (self.state.crowds.iter_mut()).for_each(|(_, crowd)| crowd.checked_walls = None);
         }
         let change = old.change_to(frame);
-        if change.is_some() {
+        self.state.frame = frame;
+        if let Some(change) = change {
             self.wake_all();
-        }
-        if self.state.reframe(frame, change) {
+            self.state.bodies.reframe(&change);
+            (self.state.crowds.iter_mut()).for_each(|(_, crowd)| crowd.reframe(&change));
             self.broadphase
                 .refresh(self.simd.0, &self.state.bodies.active, &mut self.workers);
         }
@@ -110,7 +118,7 @@ impl World {
         let bodies = &self.state.bodies;
         let is_due = |&place: &usize| is_due.get(bodies.crowd(place) as usize) == Some(&true);
         let misfits = bodies
-            .occupied()
+            .all()
             .filter(is_due)
             .filter(|&place| !self.is_on_its_ground(place));
         let misfits: Vec<_> = misfits.collect();
@@ -214,7 +222,7 @@ pub fn footprint_of(kind: &Kind, mass_class: u8, ground: Option<&GroundMaps>) ->
 }
 
 /// Of all that decides where the agents of `crowd` may stand.
-fn fingerprint(ground: &GroundMaps, crowd: &CrowdData) -> u64 {
+fn fingerprint(ground: &GroundMaps, crowd: &Crowd) -> u64 {
     let plain = ground.plain();
     crowd
         .settings
@@ -229,4 +237,30 @@ fn fingerprint(ground: &GroundMaps, crowd: &CrowdData) -> u64 {
             let body = u64::from(given.to_bits()) << 32 | u64::from(kind.layers);
             mix(mix(print ^ body) ^ bytemuck::cast::<Vec2, u64>(cells))
         })
+}
+
+impl Crowd {
+    /// Expresses every position and direction in other local coordinates.
+    pub fn reframe(&mut self, change: &Reframing) {
+        (self.targets.iter_mut()).for_each(|target| target.center = change.point(target.center));
+        (self.knockbacks.values_mut()).for_each(|velocity| *velocity = change.turn(*velocity));
+        (self.corpses.iter_mut()).for_each(|corpse| corpse.reframe(change));
+        (self
+            .local_goals
+            .iter_mut()
+            .chain(self.hold_positions.values_mut()))
+        .for_each(|point| *point = change.point(*point));
+        self.squads.reframe(change);
+        (self.spawn_stacks, self.checked_walls) = Default::default();
+    }
+}
+
+pub fn check_frame(region: Region, cell_to_world: Affine2) -> Result<(), CrowdError> {
+    let (near, far) = (region.origin(), region.origin() + region.size());
+    let is_near = [near, far, near.with_x(far.x), far.with_x(near.x)]
+        .iter()
+        .all(|corner| check_point("", cell_to_world.transform_point2(corner.as_vec2())).is_ok());
+    let has_area = cell_to_world.matrix2.determinant().abs() > SMALLEST_CELL_AREA
+        && region.size().min_element() > 0;
+    (is_near && has_area).then_some(()).ok_or(CrowdError::Frame)
 }

@@ -1,34 +1,34 @@
-//! What the game tells a crowd for one step.
+//! The positions that a game gives a crowd for one step.
 
+use serde::{Deserialize, Serialize};
+
+use super::CrowdId;
 use super::error::{CrowdError, MAX_TARGETS};
 use super::geometry::circle::Circle;
-use super::geometry::raised::{Raised, with_heights};
-use super::members::CrowdId;
+use super::geometry::raised::Raised;
 
-/// What one crowd meets during a step.
-#[derive(Clone, Copy)]
-pub struct CrowdInput<'a> {
-    /// Which crowd.
+/// The bodies that one crowd meets during a step.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct CrowdInput {
+    /// The crowd that steps.
     pub crowd: CrowdId,
-    /// Each agent chases the one that is nearest by path, and stays out of the bodies of all.
-    pub targets: &'a [Circle],
-    /// Bodies that push its agents aside.
-    pub obstacles: &'a [Circle],
-    /// Those of the first so many targets, for a crowd that uses height. The rest are on the ground.
-    pub target_heights: &'a [f32],
-    /// The same for the obstacles.
-    pub obstacle_heights: &'a [f32],
+    /// Each agent chases the target that is nearest by path, and stays out of the bodies of all.
+    /// Either all targets have a height or none has.
+    pub targets: Vec<Raised<Circle>>,
+    /// Bodies that push the agents aside.
+    pub obstacles: Vec<Raised<Circle>>,
+    /// New positions for the bodies that agents were [ordered to chase](super::Command::OrderChase),
+    /// by their numbers. With `None` or an impossible position, the body has gone and the order ends.
+    pub chased: Vec<(u32, Option<Raised<Circle>>)>,
 }
 
-impl<'a> CrowdInput<'a> {
-    /// Only targets.
-    pub fn chasing(crowd: CrowdId, targets: &'a [Circle]) -> Self {
+impl CrowdInput {
+    /// Returns an input that has only targets.
+    pub fn chasing(crowd: CrowdId, targets: &[Circle]) -> Self {
         Self {
             crowd,
-            targets,
-            obstacles: &[],
-            target_heights: &[],
-            obstacle_heights: &[],
+            targets: targets.iter().map(|&target| target.into()).collect(),
+            ..Self::default()
         }
     }
 
@@ -36,13 +36,6 @@ impl<'a> CrowdInput<'a> {
         if self.targets.len() > MAX_TARGETS {
             return Err(CrowdError::TooManyTargets(self.targets.len()));
         }
-        let targets = with_heights(self.targets.iter().copied(), self.target_heights);
-        targets
-            .chain(self.raised_obstacles())
-            .try_for_each(Raised::check_body)
-    }
-
-    pub(super) fn raised_obstacles(&self) -> impl Iterator<Item = Raised<Circle>> {
-        with_heights(self.obstacles.iter().copied(), self.obstacle_heights)
+        (self.targets.iter().chain(&self.obstacles)).try_for_each(|body| body.check_body())
     }
 }

@@ -1,57 +1,81 @@
-//! The kinds of agent that a crowd holds. They are settings, which no save holds.
+//! Describes the kinds of agent that a crowd holds.
 
 use glam::{Vec2, Vec3};
+use serde::{Deserialize, Serialize};
 
-use super::combat::corpses::{CORPSE_TIME, LONGEST_CORPSE_TIME};
 use super::error::{
-    CrowdError, MAX_HEALTH, MAX_MASS, MAX_RADIUS, MIN_HEALTH, MIN_RADIUS, check_length,
-    check_number, check_tint,
+    CrowdError, MAX_CORPSE_TIME, MAX_HEALTH, MAX_MASS, MAX_RADIUS, MIN_HEALTH, MIN_RADIUS,
+    check_length, check_number, check_tint,
 };
 use super::geometry::capsule::USUAL_HEIGHT;
 use super::ground::footprint::Footprint;
 
-/// A body of less mass is thrown no farther.
-const LEAST_THROWN_MASS: f32 = 0.25;
-/// It leaves the exponent of an `f32` and two bits of its fraction.
+/// A lighter body than this is knocked back no farther.
+const LEAST_KNOCKBACK_MASS: f32 = 0.25;
+/// Shifting an `f32` by this leaves its exponent and two bits of its fraction.
 const AREA_STEP_SHIFT: u32 = 21;
 
-/// One kind of agent.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// One kind of agent. Lengths are in world units, and times are in seconds.
+///
+/// An agent gets its radius, speed, health and tint when it spawns. The other values also apply to
+/// living agents.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Kind {
-    /// What an agent is given when it spawns. All else acts on living agents too.
-    pub breed: Breed,
-    /// How it strikes, if it does.
+    /// The radius of the round body.
+    pub radius: f32,
+    /// The walking speed.
+    pub speed: f32,
+    /// The damage that kills an agent.
+    pub health: f32,
+    /// Red, green and blue, from 0 to 1.
+    pub tint: Vec3,
+    /// Each radius is up to this fraction larger or smaller, from 0 to 0.9.
+    pub radius_variation: f32,
+    /// Each speed is up to this fraction higher or lower, from 0 to 1.
+    pub speed_variation: f32,
+    /// Each tint is up to this fraction darker and shifted a little in hue, from 0 to 1.
+    pub tint_variation: f32,
+    /// The attack, if the kind has one.
     pub attack: Option<Attack>,
-    /// How far walls keep it out.
+    /// How far walls keep an agent out.
     pub wall_radius: WallRadius,
-    /// With one, its mass divides a throw. With none, every body is thrown alike.
-    pub physique: Option<Physique>,
-    /// The gap that it keeps between its body and what it chases.
+    /// The mass divides a knockback and decides who gives way. With `None` it follows the area.
+    pub mass: Option<f32>,
+    /// The radius of a body whose area gives it a mass of 1.
+    pub unit_radius: f32,
+    /// The gap that an agent keeps between its body and what it chases.
     pub keep_distance: f32,
-    /// Above zero, it chases only what it has noticed, and sees this far.
+    /// Above zero, an agent sees this far and chases only what it has noticed.
     pub sight_range: f32,
-    /// How fast it roams until then.
+    /// The speed at which an agent with a sight range roams while it has noticed nothing.
     pub wander_speed: f32,
-    /// It enters the cells whose [layers](crate::grid::Grid::layers) share a bit with these.
+    /// An agent enters the cells whose [layers](crate::grid::Grid::layers) share a bit with these.
     pub layers: u32,
-    /// The seconds from a death until the corpse has faded.
+    /// How long a corpse stays once it has fallen.
     pub corpse_time: f32,
-    /// Of the upright capsule that an agent of the breed's radius is. With `None`, 3.6 radii.
+    /// The height of an agent that has exactly `radius`. With `None` it is 3.6 radii.
     pub height: Option<f32>,
 }
 
 impl Default for Kind {
     fn default() -> Self {
         Self {
-            breed: Breed::default(),
+            radius: 0.5,
+            speed: 3.0,
+            health: 1.0,
+            tint: Vec3::ONE,
+            radius_variation: 0.0,
+            speed_variation: 0.0,
+            tint_variation: 0.0,
             attack: None,
             wall_radius: WallRadius::HalfCell,
-            physique: None,
+            mass: None,
+            unit_radius: 0.5,
             keep_distance: 0.0,
             sight_range: 0.0,
             wander_speed: 0.0,
             layers: 1,
-            corpse_time: CORPSE_TIME,
+            corpse_time: 1.0,
             height: None,
         }
     }
@@ -60,16 +84,23 @@ impl Default for Kind {
 impl Kind {
     /// Whether every value is in its range.
     pub fn check(&self) -> Result<(), CrowdError> {
-        self.breed.check()?;
+        check_number("radius", self.radius, MIN_RADIUS..=MAX_RADIUS)?;
+        check_length("speed", self.speed)?;
+        check_number("health", self.health, MIN_HEALTH..=MAX_HEALTH)?;
+        check_tint(self.tint)?;
+        check_number("radius_variation", self.radius_variation, 0.0..=0.9)?;
+        check_number("speed_variation", self.speed_variation, 0.0..=1.0)?;
+        check_number("tint_variation", self.tint_variation, 0.0..=1.0)?;
         self.attack.map_or(Ok(()), Attack::check)?;
-        self.physique.map_or(Ok(()), Physique::check)?;
+        check_number("mass", self.mass.unwrap_or(1.0), 0.0..=MAX_MASS)?;
+        check_number("unit_radius", self.unit_radius, MIN_RADIUS..=MAX_RADIUS)?;
         check_number(
             "wall_radius",
             self.wall_radius.given().unwrap_or(0.0),
             0.0..=MAX_RADIUS,
         )?;
         check_length("keep_distance", self.keep_distance)?;
-        check_number("corpse_time", self.corpse_time, 0.0..=LONGEST_CORPSE_TIME)?;
+        check_number("corpse_time", self.corpse_time, 0.0..=MAX_CORPSE_TIME)?;
         check_length("height", self.height.unwrap_or(0.0))?;
         check_length("sight_range", self.sight_range)?;
         check_length("wander_speed", self.wander_speed)
@@ -77,7 +108,7 @@ impl Kind {
 
     /// Of a body of `radius`.
     pub(crate) fn height_of(&self, radius: f32) -> f32 {
-        radius * (self.height).map_or(USUAL_HEIGHT, |height| (height / self.breed.radius).max(2.0))
+        radius * (self.height).map_or(USUAL_HEIGHT, |height| (height / self.radius).max(2.0))
     }
 
     pub(crate) fn has_senses(&self) -> bool {
@@ -88,7 +119,7 @@ impl Kind {
     /// closes no gap to any of them.
     pub(crate) fn footprint(&self, mass_class: u8, cells_per_unit: Vec2) -> Footprint {
         let radius = match self.wall_radius {
-            WallRadius::Body if mass_class == self.spawn_mass_class() => self.breed.radius,
+            WallRadius::Body if mass_class == self.spawn_mass_class() => self.radius,
             // The kind's radius has changed since they spawned.
             WallRadius::Body => least_radius_of(mass_class),
             WallRadius::Given(radius) => radius,
@@ -109,21 +140,18 @@ impl Kind {
 
     /// The bulk of those who spawn now.
     pub(crate) fn spawn_mass_class(&self) -> u8 {
-        mass_class_of(self.breed.radius)
+        mass_class_of(self.radius)
     }
 
     /// The bulk that its mass stands for, if it has one of its own.
     pub(crate) fn mass_class(&self) -> Option<u8> {
-        let physique = self.physique?;
-        Some(mass_class_of(physique.unit_radius * physique.mass?.sqrt()))
+        Some(mass_class_of(self.unit_radius * self.mass?.sqrt()))
     }
 
     /// The share of a throw that a body of `radius` takes.
     pub(crate) fn lightness(&self, radius: f32) -> f32 {
-        self.physique.map_or(1.0, |Physique { mass, unit_radius }| {
-            let size = radius / unit_radius;
-            1.0 / mass.unwrap_or(size * size).max(LEAST_THROWN_MASS)
-        })
+        let size = radius / self.unit_radius;
+        1.0 / self.mass.unwrap_or(size * size).max(LEAST_KNOCKBACK_MASS)
     }
 }
 
@@ -141,7 +169,7 @@ fn area_step(radius: f32) -> u32 {
 }
 
 /// The radius that walls keep out, and that decides which gaps an agent fits.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum WallRadius {
     /// That of its kind.
     Body,
@@ -160,78 +188,8 @@ impl WallRadius {
     }
 }
 
-/// How heavy a body is.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Physique {
-    /// With `None` it follows the body's area.
-    pub mass: Option<f32>,
-    /// The radius of a body whose area gives it a mass of 1.
-    pub unit_radius: f32,
-}
-
-impl Physique {
-    /// A mass that follows the area.
-    pub fn by_area(unit_radius: f32) -> Self {
-        Self {
-            mass: None,
-            unit_radius,
-        }
-    }
-
-    fn check(self) -> Result<(), CrowdError> {
-        check_number("mass", self.mass.unwrap_or(1.0), 0.0..=MAX_MASS)?;
-        check_number("unit_radius", self.unit_radius, MIN_RADIUS..=MAX_RADIUS)
-    }
-}
-
-/// What agents are given when they spawn.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Breed {
-    /// In world units.
-    pub radius: f32,
-    /// In world units a second.
-    pub speed: f32,
-    /// The damage that kills an agent.
-    pub health: f32,
-    /// Red, green and blue, from 0 to 1.
-    pub tint: Vec3,
-    /// Each radius is up to this share larger or smaller, from 0 to 0.9.
-    pub radius_variation: f32,
-    /// Each speed is up to this share higher or lower, from 0 to 1.
-    pub speed_variation: f32,
-    /// Each tint is up to this share darker, and shifted a little in hue, from 0 to 1.
-    pub tint_variation: f32,
-}
-
-impl Default for Breed {
-    fn default() -> Self {
-        Self {
-            radius: 0.5,
-            speed: 3.0,
-            health: 1.0,
-            tint: Vec3::ONE,
-            radius_variation: 0.0,
-            speed_variation: 0.0,
-            tint_variation: 0.0,
-        }
-    }
-}
-
-impl Breed {
-    /// Whether every value is in its range.
-    pub fn check(&self) -> Result<(), CrowdError> {
-        check_number("radius", self.radius, MIN_RADIUS..=MAX_RADIUS)?;
-        check_length("speed", self.speed)?;
-        check_number("health", self.health, MIN_HEALTH..=MAX_HEALTH)?;
-        check_tint(self.tint)?;
-        check_number("radius_variation", self.radius_variation, 0.0..=0.9)?;
-        check_number("speed_variation", self.speed_variation, 0.0..=1.0)?;
-        check_number("tint_variation", self.tint_variation, 0.0..=1.0)
-    }
-}
-
 /// How agents strike a target.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Attack {
     /// The widest gap between an agent's body and the target's across which it strikes.
     pub range: f32,

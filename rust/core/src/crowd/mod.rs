@@ -1,63 +1,61 @@
 //! Large crowds that chase targets and pack without overlap.
 //!
-//! A [`World`] holds every crowd on one grid. A [`Crowd`] is one crowd in a world of its own.
+//! A [`World`] owns all the crowds on one grid. A game changes it with a [`Command`] or a
+//! [step](World::step), and learns what happened from [events](World::next_event).
 //!
 //! ```
 //! use glam::Vec2;
-//! use shamble_core::crowd::{Breed, Circle, Crowd, StepInput};
+//! use shamble_core::crowd::{Circle, Command, CrowdInput, World};
 //!
-//! let mut crowd = Crowd::default();
-//! let id = crowd.spawn(&[Vec2::new(10.0, 0.0)], &Breed::default())?[0];
-//! let player = [Circle::new(Vec2::ZERO, 0.5)];
+//! let mut world = World::default();
+//! let zombies = world.add_crowd();
+//! let positions = vec![Vec2::new(10.0, 0.0)];
+//! let id = world.apply(zombies, Command::Spawn { positions, kind: 0 })?[0];
+//! let input = [CrowdInput::chasing(zombies, &[Circle::new(Vec2::ZERO, 0.5)])];
 //! for _ in 0..60 {
-//!     crowd.step(1.0 / 60.0, &StepInput::chasing(&player))?;
+//!     world.step(1.0 / 60.0, &input)?;
 //! }
-//! assert!(crowd.position(id).unwrap().x < 7.5);
+//! assert!(world.agent(zombies, id).unwrap().position.x < 7.5);
 //! # Ok::<(), shamble_core::crowd::CrowdError>(())
 //! ```
+//!
+//! This file declares the state. Each module is one feature, and adds its own methods to it.
 
-mod animations;
+pub(crate) mod animations;
+pub(crate) mod bodies;
+pub(crate) mod combat;
+pub(crate) mod geometry;
+pub(crate) mod ground;
+pub(crate) mod memory;
+pub(crate) mod workers;
+
 mod behavior;
-mod bodies;
 mod broadphase;
-mod combat;
-mod draw;
-mod drawing;
+mod clock;
+mod command;
 mod effects;
 mod error;
 mod events;
 mod flow;
-mod geometry;
 mod grid_sync;
-mod ground;
-mod guests;
 mod input;
 mod kinds;
 mod members;
-mod memory;
 mod orders;
-mod parcel;
 mod phases;
 mod queries;
 mod routing;
-mod saves;
+mod save;
 mod simd_level;
 mod sleep;
 mod slots;
 mod solver;
-mod sorted_keys;
 mod spawning;
-mod standalone;
-mod state;
 mod step;
-mod workers;
 
 pub use bodies::records::AgentId;
 pub use combat::blasts::Blast;
-pub use draw::batches::Batches;
-pub use draw::instances::{Instances, View};
-pub use draw::look;
-pub use draw::packing::{FLOATS_2D, FLOATS_3D};
+pub use command::Command;
 pub use error::{
     CrowdError, MAX_AGENTS, MAX_DISTANCE, MAX_KINDS, MAX_ORDERS, MAX_RADIUS, MAX_TARGETS,
     MAX_THREADS, MIN_RADIUS,
@@ -68,72 +66,128 @@ pub use geometry::circle::Circle;
 pub use geometry::raised::Raised;
 pub use ground::terrain::Elevation;
 pub use input::CrowdInput;
-pub use kinds::{Attack, Breed, Kind, Physique, WallRadius};
-pub use members::{CrowdId, Rules};
-use parcel::SavedOrder;
+pub use kinds::{Attack, Kind, WallRadius};
+pub use members::Rules;
 pub use phases::{Phase, PhaseTimes};
 pub use queries::agents::{AgentFacts, AgentState};
 pub use queries::raycasts::Hit;
-use routing::Leases;
+pub use save::WorldGrid;
+pub use save::labels::{KindLabel, Label};
 pub use simd_level::SimdLevel;
 pub use spawning::areas::SpawnArea;
-pub use standalone::{Crowd, StepInput, Strike};
 
+use glam::Vec2;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::grid::Revision;
+use crate::save::{column, sorted_keys};
+use animations::Animations;
 use behavior::Notes;
+use bodies::Bodies;
+use bodies::frame::LocalFrame;
+use bodies::records::Records;
 use broadphase::Broadphase;
-use broadphase::finder::Finder;
+use clock::{CrowdClock, WorldClock};
+use combat::corpses::Corpse;
 use combat::enemies::TeamBuckets;
-use combat::targeting::{AttackTarget, WorldView};
-use draw::by_crowd::ByCrowd;
-use draw::instances::DrawList;
-use flow::fields::FieldScratch;
+use combat::targeting::AttackTarget;
+use effects::{Effects, ScaledSpeed, Tint};
+use events::Events;
+use flow::fields::{FieldScratch, FlowFields};
 use ground::maps::GroundMaps;
-use ground::sight::Sight;
-use ground::terrain::Terrain;
-use members::CrowdData;
+use members::Settings;
+use orders::squads::Squads;
+use routing::Leases;
 use routing::participants::Participants;
 use routing::roles::Roles;
 use routing::survey::Surveyor;
+use sleep::stability::Stability;
 use sleep::wake_map::WakeMap;
+use slots::Slots;
 use solver::Solver;
-use state::WorldState;
+use spawning::Random;
+use spawning::stacks::SpawnStacks;
 use workers::Workers;
 
-/// Crowds that share their ground, keep out of each other and step on the same threads.
+/// The crowds that share their ground, keep out of each other and step on the same threads.
 ///
-/// The same calls give the same result, whatever the processor and the number of threads. Every
-/// position is global. A method that takes a [`CrowdId`] panics if that crowd has been removed.
-///
-/// ```
-/// use glam::Vec2;
-/// use shamble_core::crowd::{Circle, CrowdInput, World};
-///
-/// let mut world = World::default();
-/// let [rats, bats] = [(); 2].map(|()| world.add_crowd());
-/// let rat = world.spawn(rats, &[Vec2::new(9.0, 0.0)], 0)?[0];
-/// world.spawn(bats, &[Vec2::new(0.0, 9.0)], 0)?;
-/// let player = [Circle::new(Vec2::ZERO, 0.5)];
-/// world.step(0.25, &[rats, bats].map(|crowd| CrowdInput::chasing(crowd, &player)))?;
-/// assert!(world.agent(rats, rat).unwrap().velocity.x < 0.0);
-/// # Ok::<(), shamble_core::crowd::CrowdError>(())
-/// ```
+/// The same commands and steps give the same result on every processor and with any number of
+/// threads. Positions are global. A method that takes a [`CrowdId`] panics if that crowd has been
+/// removed.
 #[derive(Default)]
 pub struct World {
-    state: WorldState,
-    /// A cache of the grid.
-    ground: Option<GroundMaps>,
-    /// A cache of the bodies.
+    pub(crate) state: WorldState,
+    pub(crate) ground: Option<GroundMaps>,
     broadphase: Broadphase,
-    saved_order: SavedOrder,
-    /// Only while this holds may any body be asleep, or among the sleepers.
+    /// While this is false, no agent is asleep.
     may_have_sleepers: bool,
     scratch: Scratch,
-    simd: SimdLevel,
-    workers: Workers,
+    pub(crate) simd: SimdLevel,
+    pub(crate) workers: Workers,
     times: PhaseTimes,
 }
 
-/// Working memory, kept so that a steady tick allocates nothing.
+/// Everything that decides how a game goes on. A save holds exactly this, so no result may depend
+/// on the rest of a [`World`].
+#[derive(Default)]
+pub(crate) struct WorldState {
+    clock: WorldClock,
+    pub crowds: Crowds,
+    /// The order of the bodies is state too, because pushes are summed in that order.
+    pub bodies: Bodies,
+    fields: FlowFields,
+    pub frame: LocalFrame,
+}
+
+/// Identifies one crowd of one [`World`], until the crowd is removed or the world is loaded.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct CrowdId(pub(crate) u32);
+
+#[derive(Default)]
+pub(crate) struct Crowds(Slots<Crowd>);
+
+/// Everything about a crowd apart from its bodies and its flow fields, which the world keeps. An
+/// agent's *entry* is its index in `records`, and the other tables use it as their key.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Crowd {
+    is_disabled: bool,
+    pub clock: CrowdClock,
+    random: Random,
+    pub records: Records,
+    /// The targets of the latest step, and the heights of those that have one.
+    targets: Vec<Circle>,
+    target_heights: Vec<f32>,
+    pub squads: Squads,
+    /// The nearby point that each agent walks to, faces or remembers. The list may end early.
+    #[serde(with = "column")]
+    local_goals: Vec<Vec2>,
+    #[serde(serialize_with = "sorted_keys::map")]
+    hold_positions: FxHashMap<u32, Vec2>,
+    /// The agents that have started an attack, and the time at which it hits.
+    windups: Vec<(AgentId, f64)>,
+    /// Damage from crowds that stepped earlier in this tick. This crowd attacks before it takes it.
+    pending_damage: Vec<(AgentId, f32)>,
+    /// The velocity of each agent that has been knocked back.
+    #[serde(serialize_with = "sorted_keys::map")]
+    knockbacks: FxHashMap<u32, Vec2>,
+    speeds: Effects<ScaledSpeed>,
+    tints: Effects<Tint>,
+    pub animations: Animations,
+    /// The oldest comes first.
+    pub corpses: Vec<Corpse>,
+    events: Events,
+    spawn_stacks: SpawnStacks,
+    stability: Stability,
+    /// The fingerprint of the walls and kinds for which the agents are known to be on free ground.
+    checked_walls: Option<u64>,
+    /// These come from the game's properties, so a save leaves them out.
+    #[serde(skip)]
+    pub settings: Settings,
+}
+
+/// Working memory, which is kept so that a steady step allocates nothing.
 #[derive(Default)]
 struct Scratch {
     participants: Participants,
@@ -144,161 +198,18 @@ struct Scratch {
     leases: Leases,
     teams: Vec<TeamBuckets>,
     notes: Notes,
-    /// The places of those whose beat has come.
+    /// The places of the agents whose turn to attack has come.
     beats: Vec<usize>,
-    /// The slot of the striker's crowd, what it strikes, and its place.
+    /// The attacker's crowd, what it attacks, and the attacker's place.
     attacks: Vec<(u32, AttackTarget, usize)>,
     wake_map: WakeMap,
-    /// Whether the first tick of this step has to look for whom to wake.
+    /// Whether the first substep of this step must check for agents to wake.
     has_newcomers: bool,
-    /// The patches that wake, and the places of their sleepers.
+    /// The patches that wake up, and the places of their sleepers.
     patches: Vec<glam::IVec2>,
     woken: Vec<usize>,
-    /// The order of the patch and the place of each that is about to join the sleepers.
+    /// The sort key and the place of each body that is about to move to the sleeping set.
     leavers: Vec<((i32, i32, u8), u32)>,
-    by_crowd: ByCrowd,
-    draw_list: DrawList,
-}
-
-impl World {
-    /// Adds a crowd with no agents and one default kind.
-    pub fn add_crowd(&mut self) -> CrowdId {
-        let rank = self.state.crowds.next_rank();
-        self.state.crowds.add(CrowdData {
-            rank,
-            ..CrowdData::default()
-        })
-    }
-
-    /// Removes a crowd with all its agents.
-    pub fn remove_crowd(&mut self, crowd: CrowdId) {
-        self.clear(crowd);
-        self.state.crowds.remove(crowd);
-        self.drop_unused_fields();
-    }
-
-    /// Lower for a crowd that joined earlier. A load restores it, so it is an order in which to
-    /// handle the crowds that a restored game shares with the saved one.
-    pub fn rank(&self, crowd: CrowdId) -> u32 {
-        self.state.crowds[crowd].rank
-    }
-
-    /// Sets the kinds that `spawn` chooses from, by index. Living agents keep their index, and
-    /// count as the first kind once the list is too short for it.
-    pub fn set_kinds(&mut self, crowd: CrowdId, kinds: &[Kind]) -> Result<(), CrowdError> {
-        if !(1..=MAX_KINDS).contains(&kinds.len()) {
-            return Err(CrowdError::KindCount(kinds.len()));
-        }
-        kinds.iter().try_for_each(Kind::check)?;
-        kinds.clone_into(&mut self.state.crowds[crowd].settings.kinds);
-        Ok(())
-    }
-
-    /// Sets what holds for all the kinds of a crowd. Like them, it is not saved.
-    pub fn set_rules(&mut self, crowd: CrowdId, rules: Rules) {
-        self.state.crowds[crowd].settings.rules = rules;
-    }
-
-    /// Sets how high a crowd's ground is. It is not saved either.
-    pub fn set_elevation(&mut self, crowd: CrowdId, elevation: Elevation) {
-        self.state.crowds[crowd].settings.elevation = elevation;
-    }
-
-    /// The height of a crowd's ground at `position`.
-    #[inline]
-    pub fn ground_height(&self, crowd: CrowdId, position: glam::Vec2) -> f32 {
-        self.terrain(crowd)
-            .height_at(self.state.frame.to_local(position))
-    }
-
-    /// No ground of a crowd is below the first height or above the second.
-    pub fn ground_bounds(&self, crowd: CrowdId) -> (f32, f32) {
-        self.terrain(crowd).bounds()
-    }
-
-    /// Restarts the random numbers behind a crowd's variation and random spawn points.
-    pub fn set_seed(&mut self, crowd: CrowdId, seed: u64) {
-        self.state.crowds[crowd].random = rand::SeedableRng::seed_from_u64(seed);
-    }
-
-    /// Asks for `count` threads, the caller's included, up to [`MAX_THREADS`]. Zero, the default,
-    /// chooses by the number of agents and cores. The world works on the most that a crowd asks for.
-    pub fn set_thread_count(&mut self, crowd: CrowdId, count: usize) {
-        self.state.crowds[crowd].settings.thread_count = count.min(MAX_THREADS);
-    }
-
-    /// Runs on `level` instead of the fastest instruction set.
-    pub fn set_simd_level(&mut self, level: SimdLevel) {
-        self.simd = level;
-    }
-
-    /// What the latest step spent its time on.
-    pub fn phase_times(&self) -> PhaseTimes {
-        self.times
-    }
-
-    /// The number of a crowd's living agents.
-    pub fn count(&self, crowd: CrowdId) -> usize {
-        self.state.crowds[crowd].records.living()
-    }
-
-    #[inline]
-    fn terrain(&self, crowd: CrowdId) -> Terrain<'_> {
-        Terrain::of(
-            self.ground.as_ref(),
-            self.state.crowds[crowd].settings.elevation,
-        )
-    }
-
-    #[inline]
-    fn sight(&self, crowd: CrowdId) -> Sight<'_> {
-        Sight {
-            ground: self.ground.as_ref(),
-            elevation: self.state.crowds[crowd].settings.elevation,
-        }
-    }
-
-    fn finder(&self, crowd: Option<CrowdId>) -> Finder<'_> {
-        Finder {
-            broadphase: &self.broadphase,
-            bodies: &self.state.bodies,
-            crowd,
-        }
-    }
-
-    #[inline]
-    fn place_of(&self, crowd: CrowdId, id: AgentId) -> Option<usize> {
-        let entry = self.state.crowds[crowd].records.find(id)?;
-        Some(self.broadphase.place_of(crowd, entry))
-    }
-
-    #[inline]
-    fn id_at(&self, crowd: CrowdId, place: usize) -> AgentId {
-        (self.state.crowds[crowd].records).id(self.state.bodies.entry(place))
-    }
-
-    /// Between steps it shows no foes.
-    fn world_view(&self) -> WorldView<'_> {
-        WorldView {
-            crowds: &self.state.crowds,
-            bodies: &self.state.bodies,
-            broadphase: &self.broadphase,
-            ground: self.ground.as_ref(),
-            fields: &self.state.fields,
-            teams: (&[], &[]),
-        }
-    }
-
-    /// With the foes as they stood after the latest tick.
-    fn world_view_with_enemies(&self) -> WorldView<'_> {
-        let teams = &self.scratch.roles.teams;
-        WorldView {
-            teams: if teams.len() > 1 {
-                (teams, &self.scratch.teams)
-            } else {
-                (&[], &[])
-            },
-            ..self.world_view()
-        }
-    }
+    /// The checksum of the grid, with the versions of its cells and links.
+    grid_checksum: Option<((Revision, u64), u32)>,
 }

@@ -60,3 +60,10 @@ pub fn timed(work: impl FnOnce()) -> Duration {
     work();
     started.elapsed()
 }
+
+impl super::World {
+    /// Returns what the latest step spent its time on.
+    pub fn phase_times(&self) -> PhaseTimes {
+        self.times
+    }
+}

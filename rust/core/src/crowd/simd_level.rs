@@ -29,3 +29,10 @@ impl SimdLevel {
         levels.into_iter().flatten().map(Self).collect()
     }
 }
+
+impl super::World {
+    /// Runs on `level` instead of the fastest instruction set.
+    pub fn set_simd_level(&mut self, level: SimdLevel) {
+        self.simd = level;
+    }
+}

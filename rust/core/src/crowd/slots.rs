@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 const VACANT: &str = "the slot is in use";
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Slots<T>(Vec<Option<T>>);
 
 impl<T> Default for Slots<T> {
@@ -27,6 +27,12 @@ impl<T> Slots<T> {
         });
         self.0[slot] = Some(item);
         slot as u32
+    }
+
+    pub fn insert(&mut self, slot: u32, item: T) {
+        self.0
+            .resize_with(self.len().max(slot as usize + 1), || None);
+        self.0[slot as usize] = Some(item);
     }
 
     pub fn remove(&mut self, slot: u32) -> T {

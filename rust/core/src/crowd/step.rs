@@ -7,7 +7,9 @@ use fearless_simd::dispatch;
 use smallvec::SmallVec;
 
 use super::World;
-use super::bodies::attributes::timer;
+
+use super::Crowd;
+use super::WorldState;
 use super::combat::knockback;
 use super::error::{CrowdError, check_number};
 use super::geometry::capsule::USUAL_HEIGHT;
@@ -17,7 +19,6 @@ use super::ground::maps::GroundMaps;
 use super::ground::terrain::Terrain;
 use super::input::CrowdInput;
 use super::kinds::Kind;
-use super::members::CrowdData;
 use super::phases::{Phase, timed};
 use super::routing::roles::Goal;
 use super::routing::route::Route;
@@ -26,7 +27,6 @@ use super::routing::survey::SURVEY_INTERVAL;
 use super::solver::context::{Substep, SubstepContext};
 use super::solver::movement::{forget_motion, top_speed};
 use super::spawning::stacks::SpawnStacks;
-use super::state::WorldState;
 
 /// A step a little over a sixtieth of a second still takes one tick.
 const LONGEST_SUBSTEP: f32 = 1.0 / 55.0;
@@ -54,6 +54,10 @@ impl World {
     pub fn step(&mut self, delta: f32, inputs: &[CrowdInput]) -> Result<(), CrowdError> {
         check_number("delta", delta, 0.0..=1e6)?;
         inputs.iter().try_for_each(CrowdInput::check)?;
+        if !inputs.iter().all(|input| self.is_enabled(input.crowd)) {
+            return Err(CrowdError::Disabled);
+        }
+        inputs.iter().for_each(|input| self.move_chased(input));
         // Shorter than this, a stride is lost to rounding.
         if delta >= 1e-6 && !inputs.is_empty() {
             let delta = delta.min(LONGEST_SUBSTEP * MAX_SUBSTEPS as f32);
@@ -62,8 +66,15 @@ impl World {
             let substeps = (needed.ceil() as u32).clamp(1, MAX_SUBSTEPS);
             let (seconds, firmness) = (delta / substeps as f32, (needed / FIRM_SUBSTEP).min(1.0));
             for index in 0..substeps {
-                let substep = self.advance_clocks(seconds, firmness, index == 0);
-                self.substep(substep);
+                let stepping = &self.scratch.participants.movers;
+                let (number, timer_units) = self.state.advance_clocks(stepping, index, seconds);
+                self.substep(Substep {
+                    number,
+                    seconds,
+                    firmness,
+                    timer_units,
+                    is_first: index == 0,
+                });
             }
             self.end_step(seconds * substeps as f32);
         }
@@ -76,31 +87,30 @@ impl World {
         (inputs.iter()).for_each(|input| self.state.crowds[input.crowd].squads.prune());
         self.free_the_walled_in(&[]);
         self.drop_unused_maps();
-        self.saved_order.clear();
         self.note_newcomers(inputs);
-        self.state.crowds.separate_ranks();
+        self.state.start_clocks(inputs);
         let WorldState { crowds, frame, .. } = &mut self.state;
-        for (_, crowd) in crowds.iter_mut() {
-            (crowd.is_restored, crowd.clock.missed) = (false, crowd.clock.missed.saturating_add(1));
-        }
-        let to_local = |body: &Circle| Circle::new(frame.to_local(body.center), body.radius);
         for input in inputs {
             let crowd = &mut crowds[input.crowd];
             crowd.targets.clear();
-            crowd.targets.extend(input.targets.iter().map(to_local));
+            (crowd.targets).extend(
+                input
+                    .targets
+                    .iter()
+                    .map(|&target| frame.local_body(target).flat),
+            );
             crowd.target_heights.clear();
-            (crowd.target_heights).extend(input.target_heights.iter().take(input.targets.len()));
-            crowd.clock.step_began = crowd.clock.seconds;
-            (crowd.spawn_stacks, crowd.clock.missed) = (SpawnStacks::default(), 0);
-            crowd.place_spots(self.simd.0, self.ground.as_ref());
+            (crowd.target_heights).extend(input.targets.iter().map_while(|target| target.height));
+            crowd.spawn_stacks = SpawnStacks::default();
+            crowd.place_destinations(self.simd.0, self.ground.as_ref());
         }
         let (crowds, frame, ground) = (&*crowds, *frame, self.ground.as_ref());
         let pushers_of = |id| {
-            let crowd: &CrowdData = &crowds[id];
+            let crowd: &Crowd = &crowds[id];
             let own = inputs.iter().filter(move |input| input.crowd == id);
             let obstacles = own
-                .flat_map(CrowdInput::raised_obstacles)
-                .map(move |body| frame.local_body(body));
+                .flat_map(|input| &input.obstacles)
+                .map(move |&body| frame.local_body(body));
             let chased_targets =
                 (crowd.squads.chased_targets()).filter(|body| !crowd.targets.contains(&body.flat));
             let all = crowd
@@ -115,8 +125,11 @@ impl World {
             .participants
             .draw_up(crowds, movers, pushers_of);
         self.observe_changes(delta);
-        let crowds = &mut self.state.crowds;
-        (self.scratch.roles).cast(crowds, &self.scratch.participants, self.ground.as_ref());
+        (self.scratch.roles).cast(
+            &self.state,
+            &self.scratch.participants,
+            self.ground.as_ref(),
+        );
         self.lease_fields();
         self.choose_threads();
     }
@@ -170,28 +183,6 @@ impl World {
         for index in 0..self.scratch.participants.movers.len() {
             self.end_effects(self.scratch.participants.movers[index]);
         }
-    }
-
-    /// The world has no clock of its own, which no crowd's save would hold. The eldest crowd's serves.
-    fn advance_clocks(&mut self, seconds: f32, firmness: f32, is_first: bool) -> Substep {
-        let units = |clock: f64| (clock * timer::PER_SECOND) as u64;
-        let substeps = self.scratch.participants.movers.iter().map(|&crowd| {
-            let clock = &mut self.state.crowds[crowd].clock;
-            let before = units(clock.seconds);
-            clock.seconds += f64::from(seconds);
-            clock.substeps = clock.substeps.wrapping_add(1);
-            let timer_units = (units(clock.seconds) - before) as u8;
-            Substep {
-                number: clock.substeps,
-                seconds,
-                firmness,
-                timer_units,
-                is_first,
-            }
-        });
-        substeps
-            .reduce(|eldest, _| eldest)
-            .expect("some crowd steps")
     }
 
     fn throw(&mut self, substep: &mut Substep) {
@@ -344,13 +335,13 @@ impl World {
 
 /// Whether `body` is too high above the ground for the tallest kind of `crowd` to touch it, or too
 /// far below.
-fn is_out_of_touch(body: Raised<Circle>, crowd: &CrowdData, ground: Option<&GroundMaps>) -> bool {
+fn is_out_of_touch(body: Raised<Circle>, crowd: &Crowd, ground: Option<&GroundMaps>) -> bool {
     let settings = &crowd.settings;
     let terrain = Terrain::of(ground, settings.elevation);
     let Some(feet) = terrain.feet_of(body).filter(|_| settings.rules.uses_height) else {
         return false;
     };
     let (rise, radius) = (feet - terrain.height_at(body.flat.center), body.flat.radius);
-    let passes_under = |kind: &Kind| kind.height_of(kind.breed.radius) < rise - radius;
+    let passes_under = |kind: &Kind| kind.height_of(kind.radius) < rise - radius;
     rise < -USUAL_HEIGHT * radius || settings.kinds.iter().all(passes_under)
 }

@@ -30,9 +30,7 @@ impl Grid {
 
     /// Copies everything about `cell` from `other`, if both grids contain it.
     pub fn copy_cell(&mut self, other: &Self, cell: IVec2) {
-        if let Some((index, from)) = self.index(cell).zip(other.index(cell)) {
-            self.copy_at(index, other, from);
-        }
+        self.copy_tile(cell, other, cell);
     }
 
     /// Copies `part` from `new`, which was read from the colliders around that part. Ledges that

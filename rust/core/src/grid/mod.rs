@@ -3,6 +3,7 @@
 mod areas;
 pub mod colliders;
 mod copying;
+mod field_of_view;
 mod heights;
 mod history;
 mod lattice;
@@ -15,7 +16,7 @@ mod saving;
 mod sight;
 pub mod text;
 mod tiling;
-mod view;
+mod views;
 
 use glam::IVec2;
 
@@ -34,8 +35,10 @@ pub use projection::Projection;
 pub use region::Region;
 pub(crate) use region::block;
 pub use saving::CELL_SIZES;
+pub(crate) use saving::SavedGrid;
 pub(crate) use sight::line_passes;
 pub use tiling::{Numbering, Tiling};
+pub(crate) use views::View;
 
 /// The lowest cost that a cell may have.
 pub const MIN_COST: f32 = 0.01;
@@ -196,14 +199,6 @@ impl Grid {
     #[inline]
     pub(crate) fn lattice(&self) -> Lattice {
         self.lattice
-    }
-
-    /// Returns an empty grid with the same region and cell shape.
-    pub(crate) fn blank(&self) -> Self {
-        Self {
-            lattice: self.lattice,
-            ..Self::new(self.region)
-        }
     }
 
     /// Returns the index distance between two rows of the padded layout.

@@ -1,70 +1,65 @@
-//! Keeps a copy of a tile map in the coordinates that movers use.
+//! Copies a tile map into the coordinates that navigators and crowds use.
 
 use glam::IVec2;
 
 use super::tiling::bounding_region;
 use super::{Grid, Lattice, Revision, Tiling};
 
-/// Remembers which revision of a map its copy holds, so that only edited cells are copied again. A
-/// map that fails [`Tiling::check`] gives an empty copy.
+/// Remembers which revision of a map the navigators' copy holds, so that only edited cells are
+/// copied again.
 #[derive(Debug, Default)]
 pub struct Projection(Option<(Revision, Tiling)>);
 
 impl Projection {
     /// Updates `copy` for use by a [`Level`](crate::navigation::Level).
-    pub fn for_navigators(&mut self, map: &Grid, tiling: Tiling, copy: &mut Grid) {
-        let Some(is_new) = self.update(map, tiling, copy, tiling.lattice(), |tile| {
-            [tiling.to_lattice(tile)]
-        }) else {
+    pub fn update(&mut self, map: &Grid, tiling: Tiling, copy: &mut Grid) {
+        let previous = self.0.replace((map.revision(), tiling));
+        if previous == self.0 {
             return;
-        };
+        }
+        let previous = previous.filter(|&(_, old)| old == tiling);
+        let cell_of = |tile| tiling.to_lattice(tile);
+        let edits = previous.and_then(|(revision, _)| map.edits_since(revision));
+        let is_new = edits.is_none();
+        match edits {
+            Some(edits) => edits.for_each(|tile| copy.copy_tile(cell_of(tile), map, tile)),
+            None => copy.assign(map.projected(tiling.lattice(), |tile| [cell_of(tile)])),
+        }
         if is_new || copy.links.version != map.links.version {
-            copy.copy_links(map, |tile| tiling.to_lattice(tile));
+            copy.copy_links(map, cell_of);
             copy.links.version = map.links.version;
         }
     }
+}
 
-    /// Updates `copy` for use by a [`World`](crate::crowd::World).
-    pub fn for_crowds(&mut self, map: &Grid, tiling: Tiling, copy: &mut Grid) {
-        self.update(map, tiling, copy, Lattice::Square, |tile| {
-            tiling.crowd_cells(tile)
-        });
+impl Grid {
+    /// Returns a copy of this map in the square cells that crowds walk on.
+    pub fn projected_for_crowds(&self, tiling: Tiling) -> Self {
+        match tiling.is_plain() {
+            true => self.clone(),
+            false => self.projected(Lattice::Square, |tile| tiling.crowd_cells(tile)),
+        }
     }
 
-    /// Returns whether the copy was rebuilt, or `None` if it was already up to date.
-    fn update<const N: usize>(
-        &mut self,
-        map: &Grid,
-        tiling: Tiling,
-        copy: &mut Grid,
+    /// Copies everything about `tile` of `map` into `cell`, if both exist.
+    pub(crate) fn copy_tile(&mut self, cell: IVec2, map: &Self, tile: IVec2) {
+        if let Some((index, from)) = self.index(cell).zip(map.index(tile)) {
+            self.copy_at(index, map, from);
+        }
+    }
+
+    /// A map that fails [`Tiling::check`] gives an empty copy.
+    fn projected<const N: usize>(
+        &self,
         lattice: Lattice,
         cells_of: impl Fn(IVec2) -> [IVec2; N],
-    ) -> Option<bool> {
-        let previous = self.0.replace((map.revision(), tiling));
-        if previous == self.0 {
-            return None;
+    ) -> Self {
+        let region = bounding_region(self.region(), &cells_of).unwrap_or_default();
+        let mut copy = Self::from_fn(region, |_| true);
+        copy.lattice = lattice;
+        for tile in self.region().cells() {
+            (cells_of(tile).into_iter()).for_each(|cell| copy.copy_tile(cell, self, tile));
         }
-        let copy_tile = |copy: &mut Grid, tile| {
-            for cell in cells_of(tile) {
-                if let Some((index, from)) = copy.index(cell).zip(map.index(tile)) {
-                    copy.copy_at(index, map, from);
-                }
-            }
-        };
-        let previous = previous.filter(|&(_, old)| old == tiling);
-        if let Some(edits) = previous.and_then(|(revision, _)| map.edits_since(revision)) {
-            edits.for_each(|tile| copy_tile(copy, tile));
-            return Some(false);
-        }
-        let mut new = Grid::from_fn(
-            bounding_region(map.region(), &cells_of).unwrap_or_default(),
-            |_| true,
-        );
-        new.lattice = lattice;
-        map.region()
-            .cells()
-            .for_each(|tile| copy_tile(&mut new, tile));
-        copy.assign(new);
-        Some(true)
+        copy
     }
 }

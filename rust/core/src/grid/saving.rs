@@ -1,112 +1,124 @@
-//! Saves a grid to bytes and loads it again.
+//! Saves and loads a grid.
 
 use glam::IVec2;
+use serde::{Deserialize, Serialize};
 
 use super::{CellHeight, Grid, Region, SpecialCells, check_cost};
-use crate::save::{SaveError, SaveReader, SaveWriter, Subject, require};
+use crate::save::{self, SaveError, Subject, column, require};
 
-/// The allowed side lengths of a cell, in world units.
+/// The side of the smallest and of the largest cell, in world units.
 pub const CELL_SIZES: std::ops::RangeInclusive<f32> = 0.001..=100_000.0;
 
+/// A grid as it is saved. Each column has one value for each cell, row by row, or is empty if no
+/// cell needs it.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SavedGrid {
+    origin: IVec2,
+    size: IVec2,
+    pub cell_size: f32,
+    special: SpecialCells,
+    links: Vec<(IVec2, IVec2, f32)>,
+    /// One bit for each cell. Every row starts with a new byte.
+    #[serde(with = "column")]
+    walls: Vec<u8>,
+    #[serde(with = "column")]
+    costs: Vec<f32>,
+    #[serde(with = "column")]
+    ground_heights: Vec<f32>,
+    #[serde(with = "column")]
+    top_heights: Vec<f32>,
+    #[serde(with = "column")]
+    overlaps: Vec<u8>,
+}
+
 impl Grid {
-    /// Saves the region, every cell and link, and `cell_size`.
+    /// Returns the region, everything about each cell, and `cell_size`, as bytes.
     pub fn save(&self, cell_size: f32) -> Vec<u8> {
-        let has_costs = !self.is_uniform();
-        let mut writer = SaveWriter::new(Subject::Grid, self.solid.len() / 8);
-        writer.value(&(
-            self.region.origin(),
-            self.region.size(),
+        save::write(Subject::Grid, &SavedGrid::of(self, cell_size))
+    }
+
+    /// Reads the bytes that [`Self::save`] returned, as a grid and the side of its cells.
+    pub fn read(bytes: &[u8]) -> Result<(Self, f32), SaveError> {
+        let saved: SavedGrid = save::read(bytes, Subject::Grid)?;
+        Ok((saved.to_grid()?, saved.cell_size))
+    }
+}
+
+impl SavedGrid {
+    pub fn of(grid: &Grid, cell_size: f32) -> Self {
+        let pack =
+            |walls: &[bool]| (walls.iter()).rfold(0, |bits, &wall| bits << 1 | u8::from(wall));
+        let cost_rows = grid.rows().filter(|_| !grid.is_uniform());
+        let height_rows = || grid.rows().filter(|_| grid.has_heights());
+        let heights = || height_rows().flatten().map(|index| grid.height_at(index));
+        Self {
+            origin: grid.region.origin(),
+            size: grid.region.size(),
             cell_size,
-            has_costs,
-            self.has_heights(),
-        ));
-        writer.value(&self.special);
-        writer.value(&Vec::from_iter(self.links()));
-        let pack = |cells: &[bool]| {
-            cells
-                .iter()
-                .rfold(0, |bits, &wall| bits << 1 | u8::from(wall))
-        };
-        for row in self.rows() {
-            writer.rows(&self.solid[row].chunks(8).map(pack).collect::<Vec<u8>>());
+            special: grid.special.clone(),
+            links: grid.links().collect(),
+            walls: (grid
+                .rows()
+                .flat_map(|row| grid.solid[row].chunks(8).map(pack)))
+            .collect(),
+            costs: cost_rows
+                .map(|row| &grid.costs[row])
+                .collect::<Vec<_>>()
+                .concat(),
+            ground_heights: heights().map(|cell| cell.ground).collect(),
+            top_heights: heights().map(|cell| cell.top).collect(),
+            overlaps: heights().map(|cell| cell.is_overlapped.into()).collect(),
         }
-        for row in self.rows().filter(|_| has_costs) {
-            writer.rows(&self.costs[row]);
-        }
-        if self.has_heights() {
-            let heights = || self.rows().flatten().map(|index| self.height_at(index));
-            writer.rows(&Vec::from_iter(
-                heights().map(|cell| [cell.ground, cell.top]),
-            ));
-            writer.rows(&Vec::from_iter(
-                heights().map(|cell| u8::from(cell.is_overlapped)),
-            ));
-        }
-        writer.finish()
     }
 
-    /// Replaces the grid with one that [`Self::save`] wrote, and returns its cell size. If the
-    /// region is the same, only cells that differ count as edits, so tables can be patched.
-    pub fn load(&mut self, bytes: &[u8]) -> Result<f32, SaveError> {
-        let (saved, cell_size) = Self::read(bytes)?;
-        self.assign(saved);
-        Ok(cell_size)
-    }
-
-    fn read(bytes: &[u8]) -> Result<(Self, f32), SaveError> {
-        let mut reader = SaveReader::open(bytes, Subject::Grid)?;
-        let (origin, size, cell_size, has_costs, has_heights): (IVec2, IVec2, f32, bool, bool) =
-            reader.value()?;
-        let special: SpecialCells = reader.value()?;
-        let links: Vec<(IVec2, IVec2, f32)> = reader.value()?;
-        let region = Region::new(origin, size);
+    pub fn to_grid(&self) -> Result<Grid, SaveError> {
+        let region = Region::new(self.origin, self.size);
         let region = region.map_err(|_| SaveError::Damaged("the region is out of range"))?;
         require(
-            CELL_SIZES.contains(&cell_size),
+            CELL_SIZES.contains(&self.cell_size),
             "the cell size is out of range",
         )?;
-        let (width, height) = (size.x as usize, size.y as usize);
-        let walls: Vec<u8> = reader.rows(width.div_ceil(8) * height)?;
-        let costs: Vec<f32> = reader.rows(usize::from(has_costs) * width * height)?;
-        let heights: Vec<[f32; 2]> = reader.rows(usize::from(has_heights) * width * height)?;
-        let overlaps: Vec<u8> = reader.rows(heights.len())?;
-        reader.finish()?;
+        let (width, height) = (self.size.x as usize, self.size.y as usize);
+        let heights = self.ground_heights.len();
+        require(
+            self.walls.len() == width.div_ceil(8) * height
+                && [self.costs.len(), heights]
+                    .iter()
+                    .all(|&len| len == 0 || len == width * height)
+                && [self.top_heights.len(), self.overlaps.len()] == [heights; 2],
+            "a column has the wrong length",
+        )?;
         let is_cost = |&cost| check_cost(cost).is_ok();
-        require(costs.iter().all(is_cost), "a cost is out of range")?;
+        require(self.costs.iter().all(is_cost), "a cost is out of range")?;
+        let height_of = |cell: usize| CellHeight {
+            ground: self.ground_heights[cell],
+            top: self.top_heights[cell],
+            is_overlapped: self.overlaps[cell] != 0,
+        };
+        require(
+            (0..heights).all(|cell| height_of(cell).is_in_range()),
+            "a height is out of range",
+        )?;
 
-        let mut grid = Self::new(region);
-        for (row, bits) in grid.rows().zip(walls.chunks(width.div_ceil(8).max(1))) {
+        let mut grid = Grid::new(region);
+        for (row, bits) in grid.rows().zip(self.walls.chunks(width.div_ceil(8).max(1))) {
             for (x, solid) in grid.solid[row].iter_mut().enumerate() {
                 *solid = bits[x / 8] >> (x % 8) & 1 == 1;
             }
         }
-        for (index, cost) in grid.rows().flatten().zip(costs) {
+        for (index, &cost) in grid.rows().flatten().zip(&self.costs) {
             grid.store_cost(index, cost);
         }
-        let height_of = |cell: usize| {
-            let [ground, top] = heights[cell];
-            CellHeight {
-                ground,
-                top,
-                is_overlapped: overlaps[cell] != 0,
-            }
-        };
-        require(
-            (0..heights.len()).all(|cell| height_of(cell).is_in_range()),
-            "a height is out of range",
-        )?;
-        if has_heights {
+        if heights > 0 {
             grid.fill_heights(height_of);
         }
         require(
-            special.is_consistent_with(&grid),
+            self.special.is_consistent_with(&grid),
             "its layers and walls disagree",
         )?;
-        grid.special = special;
-        let are_added = links
-            .into_iter()
-            .all(|(from, to, cost)| grid.add_link(from, to, cost).is_ok());
-        require(are_added, "a link is out of range")?;
-        Ok((grid, cell_size))
+        grid.special = self.special.clone();
+        let add_link = |&(from, to, cost): &_| grid.add_link(from, to, cost).is_ok();
+        require(self.links.iter().all(add_link), "a link is out of range")?;
+        Ok(grid)
     }
 }

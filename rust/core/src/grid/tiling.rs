@@ -131,8 +131,7 @@ impl Tiling {
         }
     }
 
-    /// Returns the tile that contains a cell of the copy that
-    /// [`Projection::for_crowds`](super::Projection::for_crowds) makes.
+    /// Returns the tile that contains a cell of the crowds' copy of the map.
     pub fn tile_of_crowd_cell(self, cell: IVec2) -> IVec2 {
         if !self.is_hexagonal() {
             return self.to_tile(cell);
@@ -158,6 +157,14 @@ impl Tiling {
             .map_err(|_| GridError::Slanted(region.size()))
     }
 
+    /// Returns the region of the crowds' copy of a map, which is empty if it would be too large.
+    pub(crate) fn crowd_region(self, map: Region) -> Region {
+        match self.is_plain() {
+            true => map,
+            false => bounding_region(map, |tile| self.crowd_cells(tile)).unwrap_or_default(),
+        }
+    }
+
     pub(super) fn lattice(self) -> Lattice {
         self.lattice
     }
@@ -165,7 +172,7 @@ impl Tiling {
     /// Returns the cells that stand for `tile` in the crowds' copy. Crowds only support four-sided
     /// cells, so a hexagon becomes a brick of two cells. Bricks in offset rows have the same six
     /// neighbours as hexagons.
-    pub(super) fn crowd_cells(self, tile: IVec2) -> [IVec2; 2] {
+    pub(crate) fn crowd_cells(self, tile: IVec2) -> [IVec2; 2] {
         match self.lattice {
             Lattice::Square => [self.to_lattice(tile); 2],
             Lattice::Hexagonal => {

@@ -1,4 +1,5 @@
-//! The declarations that the two crowd classes share. What they do is in [`super::node`].
+//! The declarations that the two crowd classes share. What they do is in [`super::calls`] and
+//! [`super::notifications`].
 
 macro_rules! crowd_class {
     (
@@ -34,20 +35,21 @@ macro_rules! crowd_class {
             initial_count: Bounded<i64>,
             /// Crowds of different teams that share a [NavGrid], or have none, seek out and strike each other's agents, as well as their own targets.
             #[export]
-            team: i64,
+            #[init(val = bounded!("team", 0, i64::MIN..=i64::MAX))]
+            team: Bounded<i64>,
             /// Whether agents with no way to their goal go as near as they can, instead of standing.
             #[export]
-            #[init(val = true)]
-            allow_partial_path: bool,
+            #[init(val = bounded!("allow_partial_path", true, false..=true))]
+            allow_partial_path: Bounded<bool>,
             /// Whether the cost of the cell underfoot divides an agent's speed.
             #[export]
-            cost_slows: bool,
+            #[init(val = bounded!("cost_slows", false, false..=true))]
+            cost_slows: Bounded<bool>,
             $(
                 /// Whether shots, blasts, attacks and sight take heights into account. An agent is then an upright body of [member CrowdKind.height], a ray passes over low walls and stops at hills, and a radius is that of a sphere. Turn it off to ignore every Y.
                 #[export]
-                #[var(set = set_use_height)]
-                #[init(val = true)]
-                $use_height: bool,
+                #[init(val = bounded!("use_height", true, false..=true))]
+                $use_height: Bounded<bool>,
             )?
 
             /// The kinds of agent, which [method spawn] and its like choose by index. While it is empty, this node's own properties are the one kind.
@@ -93,6 +95,7 @@ macro_rules! crowd_class {
             tint_variation: Bounded<f32>,
             /// Seeds the variation and the random spawn points.
             #[export]
+            #[var(set)]
             seed: i64,
 
             /// The widest gap between an agent's body and a target's across which it strikes.
@@ -119,6 +122,7 @@ macro_rules! crowd_class {
             /// What the agents look like whose kind has no look of its own. In 3D it stands on its origin and faces +Z. A shader gets the tint and the opacity in [code]COLOR[/code]. [code]INSTANCE_CUSTOM[/code] holds the walk cycle, the pace, the action (an attack from 0 to 1, a death from 0 to -1) and the flash of a hit.
             #[export_group(name = "Drawing")]
             #[export]
+            #[var(set)]
             mesh: Option<Gd<Mesh>>,
             /// The radius of an agent that shows your mesh or texture at its own size. Other agents are scaled to match.
             #[export(range = (0.01, 64.0, 0.01, or_greater, suffix = $unit))]
@@ -203,7 +207,18 @@ macro_rules! crowd_class {
 
             #[func]
             fn set_grid(&mut self, grid: Option<Gd<NavGrid>>) {
-                self.choose_grid(grid);
+                self.grid = self.choose_grid(grid.as_ref()).unwrap_or(self.grid.clone());
+            }
+
+            #[func]
+            fn set_seed(&mut self, seed: i64) {
+                self.seed = self.choose_seed(seed).unwrap_or(self.seed);
+            }
+
+            #[func]
+            fn set_mesh(&mut self, mesh: Option<Gd<Mesh>>) {
+                self.mesh = mesh;
+                note_edit();
             }
 
             #[func]
@@ -220,14 +235,11 @@ macro_rules! crowd_class {
                 }
             )*
 
-            $(
-                #[func]
-                fn set_use_height(&mut self, $use_height: bool) {
-                    if self.choose_height($use_height) {
-                        self.$use_height = $use_height;
-                    }
-                }
-            )?
+            /// Returns the world that this crowd is in, which steps and saves it together with its grid and the other crowds there.
+            #[func(gd_self)]
+            fn get_crowd_world(this: Gd<Self>) -> Option<Gd<CrowdWorld>> {
+                call(&this, "get_crowd_world").world()
+            }
 
             /// Simulates [param delta] seconds for this node's agents, fills the [MultiMesh] and emits the signals. Of a longer time, about a quarter of a second is simulated. For [constant UPDATE_MANUAL].
             #[func(gd_self)]
@@ -266,25 +278,25 @@ macro_rules! crowd_class {
             /// Adds an agent at each position, as [method spawn] does, and returns their ids.
             #[func(gd_self)]
             fn spawn_many(this: Gd<Self>, positions: $Points, #[opt(default = 0)] kind: i64) -> PackedInt64Array {
-                call(&this, "spawn_many").spawn_many(positions.as_slice(), kind)
+                pack_ids(call(&this, "spawn_many").spawn_many(positions.as_slice(), kind).unwrap_or_default())
             }
 
             /// Adds [param count] agents at random points of free ground in [param area], at least [param min_target_distance] from every target, and returns their ids. Ground with no way to a target is left out, unless the area has no other.
             #[func(gd_self)]
             fn spawn_in_area(this: Gd<Self>, count: i64, area: $Area, #[opt(default = 0.0)] min_target_distance: f32, #[opt(default = 0)] kind: i64) -> PackedInt64Array {
-                call(&this, "spawn_in_area").spawn_in_area(count, area, min_target_distance, kind).unwrap_or_default()
+                pack_ids(call(&this, "spawn_in_area").spawn_in_area(count, area, min_target_distance, kind).unwrap_or_default())
             }
 
             /// Removes an agent at once, with no corpse and no [signal agents_died].
             #[func(gd_self)]
             fn despawn(this: Gd<Self>, id: i64) {
-                call(&this, "despawn").despawn(id);
+                call(&this, "despawn").command(Command::Despawn(id.into()));
             }
 
             /// Removes every agent and corpse.
             #[func(gd_self)]
             fn clear(this: Gd<Self>) {
-                call(&this, "clear").clear();
+                call(&this, "clear").command(Command::Clear);
             }
 
             /// Whether the agent has spawned, and has neither died nor been despawned.
@@ -356,31 +368,31 @@ macro_rules! crowd_class {
             /// Puts an agent at [param position], or on the nearest free ground as [method spawn] would, and ends any throw. It keeps its id, facing and opacity.
             #[func(gd_self)]
             fn set_agent_position(this: Gd<Self>, id: i64, position: $Point) {
-                call(&this, "set_agent_position").change(|world, crowd| world.set_position(crowd, id.into(), position.to_plane()));
+                call(&this, "set_agent_position").command(Command::SetPosition(id.into(), position.to_plane()));
             }
 
             /// Sets an agent's health, with no flash. 0 kills it.
             #[func(gd_self)]
             fn set_agent_health(this: Gd<Self>, id: i64, health: f32) {
-                call(&this, "set_agent_health").change(|world, crowd| world.set_health(crowd, id.into(), health));
+                call(&this, "set_agent_health").command(Command::SetHealth(id.into(), health));
             }
 
             /// Has agents walk at [param scale] times the speed that they spawned with. At 0 they are frozen, and do not turn or strike either. After [param seconds] they return to the last scale that was given with no end, which at first is 1.
             #[func(gd_self)]
             fn set_agents_speed_scale(this: Gd<Self>, ids: PackedInt64Array, scale: f32, #[opt(default = f32::INFINITY)] seconds: f32) {
-                call(&this, "set_agents_speed_scale").set_speed_scale(&ids, scale, seconds);
+                call(&this, "set_agents_speed_scale").command(Command::SetSpeedScale { ids: unpack_ids(&ids), scale, seconds });
             }
 
             /// Gives agents [param color] as their tint. After [param seconds] they return to the last tint that was given with no end, or else to their own. Alpha is not used.
             #[func(gd_self)]
             fn set_agents_tint(this: Gd<Self>, ids: PackedInt64Array, color: Color, #[opt(default = f32::INFINITY)] seconds: f32) {
-                call(&this, "set_agents_tint").set_tint(&ids, color, seconds);
+                call(&this, "set_agents_tint").command(Command::SetTint { ids: unpack_ids(&ids), tint: to_tint(color), seconds });
             }
 
             /// Has agents play a clip of their kind over their idling, walking and attacking: once, or with [param loops] until the next call. An empty name ends it. They move and strike as before. Those whose kind lacks the clip are passed over, and it is an error if all kinds do.
             #[func(gd_self)]
             fn play_agents_animation(this: Gd<Self>, ids: PackedInt64Array, animation: StringName, #[opt(default = false)] loops: bool) {
-                call(&this, "play_agents_animation").play_animation(this, &ids, &animation.to_string(), loops);
+                call(&this, "play_agents_animation").play_animation(this, &ids, animation.to_string(), loops);
             }
 
             /// Sends agents to [param position] instead of after the target. They pack round it, are reported by [signal agents_arrived], and rest there until [method clear_orders].
@@ -388,13 +400,13 @@ macro_rules! crowd_class {
             /// A position in a wall or off the grid counts as the nearest free ground. With no way there they go as near as they can and wait; see [member allow_partial_path].
             #[func(gd_self)]
             fn order_move(this: Gd<Self>, ids: PackedInt64Array, position: $Point) {
-                call(&this, "order_move").order_route(&ids, &[position]);
+                call(&this, "order_move").command(Command::OrderRoute { ids: unpack_ids(&ids), waypoints: to_plane(&[position]) });
             }
 
             /// Like [method order_move], by way of each of [param waypoints] in turn.
             #[func(gd_self)]
             fn order_route(this: Gd<Self>, ids: PackedInt64Array, waypoints: $Points) {
-                call(&this, "order_route").order_route(&ids, waypoints.as_slice());
+                call(&this, "order_route").command(Command::OrderRoute { ids: unpack_ids(&ids), waypoints: to_plane(waypoints.as_slice()) });
             }
 
             /// Sends agents after a [Node2D] or [Node3D] in the tree, which they strike as they would [member target]. The order ends when that node is freed, disabled or taken out of the tree.
@@ -406,19 +418,20 @@ macro_rules! crowd_class {
             /// Has agents stay where they are and strike the enemies in reach. They make way for those who pass, and then return.
             #[func(gd_self)]
             fn order_hold(this: Gd<Self>, ids: PackedInt64Array) {
-                call(&this, "order_hold").order_hold(&ids);
+                call(&this, "order_hold").command(Command::OrderHold(unpack_ids(&ids)));
             }
 
             /// Ends the orders of agents, who go after [member target] and enemies again.
             #[func(gd_self)]
             fn clear_orders(this: Gd<Self>, ids: PackedInt64Array) {
-                call(&this, "clear_orders").clear_orders(&ids);
+                call(&this, "clear_orders").command(Command::ClearOrders(unpack_ids(&ids)));
             }
 
             /// This node's agents within [param radius] that have a sight range and no order, and have noticed nothing, come to look at [param position]. Walls do not muffle it.
             #[func(gd_self)]
             fn make_noise(this: Gd<Self>, position: $Point, radius: f32) {
-                call(&this, "make_noise").make_noise(position, radius);
+                let call = call(&this, "make_noise");
+                call.command(Command::MakeNoise(call.ball(position, radius)));
             }
 
             /// The first agent on the line, as its [code]id[/code] and the [code]position[/code] where the line enters it. Empty on a miss, or when a wall comes first.
@@ -466,25 +479,27 @@ macro_rules! crowd_class {
             /// Takes [param amount] from an agent's health and makes it flash. With no health left it is dead at once, and its corpse blocks nobody.
             #[func(gd_self)]
             fn damage(this: Gd<Self>, id: i64, amount: f32) {
-                call(&this, "damage").change(|world, crowd| world.damage(crowd, id.into(), amount));
+                call(&this, "damage").command(Command::Damage(id.into(), amount));
             }
 
             /// Damages the agents whose body is within [param radius] of [param center], and returns their ids. Walls and the ground shield those behind them, unless [param through_walls] is [code]true[/code].
             #[func(gd_self)]
             fn damage_radius(this: Gd<Self>, center: $Point, radius: f32, amount: f32, #[opt(default = false)] through_walls: bool) -> PackedInt64Array {
-                call(&this, "damage_radius").damage_radius(center, radius, amount, through_walls)
+                let call = call(&this, "damage_radius");
+                pack_ids(call.command(Command::DamageRadius(call.blast(center, radius, through_walls), amount)))
             }
 
             /// Throws an agent. It slows quickly, covers a fifth of [param velocity] in all, divided by the mass of its kind, and stops at walls. Call it before a deadly [method damage] to throw the corpse.
             #[func(gd_self)]
             fn knock_back(this: Gd<Self>, id: i64, velocity: $Point) {
-                call(&this, "knock_back").change(|world, crowd| world.knock_back(crowd, id.into(), velocity.to_plane()));
+                call(&this, "knock_back").command(Command::KnockBack(id.into(), velocity.to_plane()));
             }
 
             /// Throws the agents and corpses in the circle away from its centre, at [param speed] in the middle and half of it at the edge. A negative speed pulls them in. Walls and the ground shield those behind them, unless [param through_walls] is [code]true[/code].
             #[func(gd_self)]
             fn knock_back_radius(this: Gd<Self>, center: $Point, radius: f32, speed: f32, #[opt(default = false)] through_walls: bool) {
-                call(&this, "knock_back_radius").knock_back_radius(center, radius, speed, through_walls);
+                let call = call(&this, "knock_back_radius");
+                call.command(Command::KnockBackRadius(call.blast(center, radius, through_walls), speed));
             }
         }
 
@@ -493,25 +508,29 @@ macro_rules! crowd_class {
             type Renderer = $Renderer;
 
             fn properties(&self) -> CrowdProperties {
-                let mut rules = shamble_core::crowd::Rules::default();
-                (rules.team, rules.cost_slows) = (self.team, self.cost_slows);
-                rules.allows_partial_path = self.allow_partial_path;
-                rules.uses_height = [$(self.$use_height)?].contains(&true);
                 CrowdProperties {
-                    rules,
                     node: self.node(),
                     target: self.target.clone(),
                     target_group: self.target_group.clone(),
                     target_radius: self.target_radius.get(),
                     obstacle_group: self.obstacle_group.clone(),
                     obstacle_radius: self.obstacle_radius.get(),
-                    own_kind: kind_of!(self),
-                    kinds: self.kinds.kinds(),
-                    has_too_many_kinds: self.kinds.is_too_long(),
+                    uses_height: [$(self.$use_height.get())?].contains(&true),
                     initial_count: self.initial_count.get() as usize,
-                    seed: self.seed,
                     is_manual: self.is_manual(),
+                }
+            }
+
+            fn settings(&self) -> CrowdSettings {
+                CrowdSettings {
+                    rules: Rules {
+                        team: self.team.get(),
+                        allows_partial_path: self.allow_partial_path.get(),
+                        cost_slows: self.cost_slows.get(),
+                        uses_height: [$(self.$use_height.get())?].contains(&true),
+                    },
                     thread_count: self.thread_count.get() as usize,
+                    ..self.kinds.settings(kind_of!(self))
                 }
             }
 
@@ -530,8 +549,8 @@ macro_rules! crowd_class {
                 self.update_mode.get() == i64::from(scene::UPDATE_MANUAL)
             }
 
-            fn grid_property(&mut self) -> &mut Link<NavGrid> {
-                &mut self.grid
+            fn random_seed(&self) -> i64 {
+                self.seed
             }
 
             fn internals(&self) -> &Internals<$Renderer> {

@@ -7,32 +7,42 @@ use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyInfo};
 use godot::register::property::{Export, Var};
 use shamble_core::crowd::{
-    Kind, MAX_DISTANCE, MAX_KINDS, MAX_RADIUS, MIN_RADIUS, Physique, WallRadius,
+    Attack, Kind, MAX_DISTANCE, MAX_KINDS, MAX_RADIUS, MIN_RADIUS, WallRadius,
 };
 
-use crate::looks::kinds::{FALL_TIME, LookSettings};
+use crate::looks::kinds::LookSettings;
 use crate::looks::model::scene_poser::ScenePoser;
 use crate::looks::sprites::animations::Animations;
 use crate::support::bounded::{Bounded, TintProperty, bounded, note_edit};
 use crate::support::check::Member;
+use crate::world::properties::CrowdSettings;
 
 /// The core's kind, from the properties that a kind and a crowd both declare.
+/// Builds the core's kind from the properties that a kind and a crowd both declare.
 macro_rules! kind_of {
-    ($owner:expr) => {{
-        let (mut kind, tint) = (shamble_core::crowd::Kind::default(), $owner.tint.get());
-        kind.breed.radius = $owner.radius.get();
-        kind.breed.speed = $owner.speed.get();
-        kind.breed.health = $owner.health.get();
-        kind.breed.tint = glam::Vec3::new(tint.r, tint.g, tint.b);
-        kind.breed.radius_variation = $owner.radius_variation.get();
-        kind.breed.speed_variation = $owner.speed_variation.get();
-        kind.breed.tint_variation = $owner.tint_variation.get();
-        let (range, interval) = ($owner.attack_range.get(), $owner.attack_interval.get());
-        kind.attack = Some(shamble_core::crowd::Attack::new(range, interval));
-        kind
-    }};
+    ($owner:expr) => {
+        shamble_core::crowd::Kind {
+            radius: $owner.radius.get(),
+            unit_radius: $owner.radius.get(),
+            speed: $owner.speed.get(),
+            health: $owner.health.get(),
+            tint: to_tint($owner.tint.get()),
+            radius_variation: $owner.radius_variation.get(),
+            speed_variation: $owner.speed_variation.get(),
+            tint_variation: $owner.tint_variation.get(),
+            attack: Some(shamble_core::crowd::Attack::new(
+                $owner.attack_range.get(),
+                $owner.attack_interval.get(),
+            )),
+            ..Default::default()
+        }
+    };
 }
 pub(super) use kind_of;
+
+pub fn to_tint(color: Color) -> glam::Vec3 {
+    glam::Vec3::new(color.r, color.g, color.b)
+}
 
 pub trait KindClass: Inherits<Resource> + Bounds<Declarer = bounds::DeclUser> {
     const CLASS: &'static str;
@@ -73,8 +83,16 @@ fn offer_clips<S: ClipSource>(property: &mut PropertyInfo, source: &Option<Gd<S>
     }
 }
 
+/// Returns whether the value was accepted and differs from the old one.
+fn set_if_different<P: Var<Via: PartialEq>>(property: &mut P, value: P::Via) -> bool {
+    let old = P::var_get(property);
+    P::var_set(property, value);
+    P::var_get(property) != old
+}
+
 macro_rules! kind_class {
     (
+        setters: [$($property:ident, $setter:ident: $Type:ident;)*]
         $(#[doc = $doc:tt])*
         $Class:ident for $Crowd:ident;
         unit: $unit:tt, speed_unit: $speed_unit:tt, radius: $radius:tt, speed: $speed:tt, layers: $layers:ident;
@@ -96,104 +114,128 @@ macro_rules! kind_class {
             /// The radius of an agent's round body. Its picture is scaled to match.
             #[export(range = (0.01, 64.0, 0.01, or_greater, suffix = $unit))]
             #[init(val = bounded!("radius", $radius, MIN_RADIUS..=MAX_RADIUS))]
+            #[var(set)]
             radius: Bounded<f32>,
             /// The radius that walls keep out, which also decides the gaps that an agent fits through. At 0 it is [member radius]. [member radius_variation] never closes a gap to an agent.
             #[export(range = (0.0, 64.0, 0.01, or_greater, suffix = $unit))]
             #[init(val = bounded!("wall_radius", 0.0, 0.0..=MAX_RADIUS))]
+            #[var(set)]
             wall_radius: Bounded<f32>,
             $(
                 /// How tall an agent is for shots, blasts and sight. It grows with the agent's radius, and is never less than two radii. At 0 it is the height of the kind's model, or 3.6 radii for the bundled zombie.
                 #[export(range = (0.0, 64.0, 0.01, or_greater, suffix = "m"))]
                 #[init(val = bounded!("height", 0.0, 0.0..=MAX_RADIUS))]
+                #[var(set = set_height)]
                 $height: Bounded<f32>,
             )?
             /// How fast an agent walks when nothing is in its way.
             #[export(range = (0.0, 256.0, 0.01, or_greater, suffix = $speed_unit))]
             #[init(val = bounded!("speed", $speed, 0.0..=MAX_DISTANCE))]
+            #[var(set)]
             speed: Bounded<f32>,
             /// The damage that kills an agent.
             #[export(range = (0.01, 1000.0, 0.01, or_greater))]
             #[init(val = bounded!("health", 1.0, 0.001..=1e9))]
+            #[var(set)]
             health: Bounded<f32>,
             /// Multiplies an agent's colour. Alpha is not used.
             #[export(color_no_alpha)]
             #[init(val = TintProperty::white(Self::CLASS))]
+            #[var(set)]
             tint: TintProperty,
             /// Who gives way among friends, and how far a throw carries. At 0 it follows the body's area, and is 1 for the default radius.
             #[export(range = (0.0, 100.0, 0.01, or_greater))]
             #[init(val = bounded!("mass", 0.0, 0.0..=1e9))]
+            #[var(set)]
             mass: Bounded<f32>,
             /// An agent enters the cells that share a layer with these. See [method NavGrid.set_cell_layers].
             #[export($layers)]
             #[init(val = bounded!("navigation_layers", 1, 0..=u32::MAX as i64))]
+            #[var(set)]
             navigation_layers: Bounded<i64>,
 
             /// Each agent is up to this share larger or smaller than [member radius].
             #[export_group(name = "Variation")]
             #[export(range = (0.0, 0.9, 0.01))]
             #[init(val = bounded!("radius_variation", 0.0, 0.0..=0.9))]
+            #[var(set)]
             radius_variation: Bounded<f32>,
             /// Each agent is up to this share faster or slower than [member speed].
             #[export(range = (0.0, 1.0, 0.01))]
             #[init(val = bounded!("speed_variation", 0.0, 0.0..=1.0))]
+            #[var(set)]
             speed_variation: Bounded<f32>,
             /// Each agent is up to this share darker than [member tint], and a little off its hue.
             #[export(range = (0.0, 1.0, 0.01))]
             #[init(val = bounded!("tint_variation", 0.0, 0.0..=1.0))]
+            #[var(set)]
             tint_variation: Bounded<f32>,
 
             /// The widest gap between an agent's body and a target's across which it strikes.
             #[export_group(name = "Attack", prefix = "attack_")]
             #[export(range = (0.0, 64.0, 0.01, or_greater, suffix = $unit))]
             #[init(val = bounded!("attack_range", $radius, 0.0..=MAX_RADIUS))]
+            #[var(set)]
             attack_range: Bounded<f32>,
             /// The time between two blows of one agent. Each has a beat of its own, so blows do not land together.
             #[export(range = (0.01, 10.0, 0.01, or_greater, suffix = "s"))]
             #[init(val = bounded!("attack_interval", 1.0, 0.01..=3600.0))]
+            #[var(set)]
             attack_interval: Bounded<f32>,
             /// The health that a blow takes from an agent of another team.
             #[export(range = (0.0, 1000.0, 0.01, or_greater))]
             #[init(val = bounded!("attack_damage", 1.0, 0.0..=1e9))]
+            #[var(set)]
             attack_damage: Bounded<f32>,
             /// The time from the start of a swing to the blow, which misses if nothing is in reach by then. It counts as no longer than [member attack_interval].
             #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "s"))]
             #[init(val = bounded!("attack_windup", 0.0, 0.0..=3600.0))]
+            #[var(set)]
             attack_windup: Bounded<f32>,
 
             /// The gap that an agent keeps between its body and what it chases. It backs off at its own speed. To strike from there, it needs an [member attack_range] that is at least as long.
             #[export_group(name = "Behavior")]
             #[export(range = (0.0, 256.0, 0.01, or_greater, suffix = $unit))]
             #[init(val = bounded!("keep_distance", 0.0, 0.0..=MAX_DISTANCE))]
+            #[var(set)]
             keep_distance: Bounded<f32>,
             /// Above 0, an agent chases only once it has seen a target or an enemy within this range, been hurt, or been alarmed by a neighbour. It goes after no enemy that it has not noticed, and loses interest some seconds after it last noticed anything.
             #[export(range = (0.0, 256.0, 0.01, or_greater, suffix = $unit))]
             #[init(val = bounded!("sight_range", 0.0, 0.0..=MAX_DISTANCE))]
+            #[var(set)]
             sight_range: Bounded<f32>,
             /// How fast an agent with a [member sight_range] roams while it has noticed nothing. At 0 it stands.
             #[export(range = (0.0, 256.0, 0.01, or_greater, suffix = $speed_unit))]
             #[init(val = bounded!("wander_speed", 0.0, 0.0..=MAX_DISTANCE))]
+            #[var(set)]
             wander_speed: Bounded<f32>,
 
             /// The clip of an agent that stands. Left empty, it is guessed from the names.
             #[export_group(name = "Animation")]
             #[export]
+            #[var(set)]
             idle_animation: StringName,
             /// The clip of an agent that moves, paced by the ground that it covers. Left empty, it is guessed from the names.
             #[export]
+            #[var(set)]
             walk_animation: StringName,
             /// The clip of a swing, timed so that its blow lands at [member attack_windup]. With no wind-up it plays whole, from the blow on. Left empty, it is guessed from the names.
             #[export]
+            #[var(set)]
             attack_animation: StringName,
             /// The clip of a death. Left empty, it is guessed from the names.
             #[export]
+            #[var(set)]
             death_animation: StringName,
             /// How far into [member attack_animation] its blow lands. At 0 that is where a model reaches farthest forward, and halfway through a sprite's frames.
             #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "s"))]
             #[init(val = bounded!("impact_time", 0.0, 0.0..=3600.0))]
+            #[var(set)]
             impact_time: Bounded<f32>,
             /// How long a corpse stays once it has fallen. It fades at the end of that time.
             #[export(range = (0.0, 60.0, 0.1, or_greater, suffix = "s"))]
             #[init(val = bounded!("corpse_time", 1.0, 0.0..=86_400.0))]
+            #[var(set)]
             corpse_time: Bounded<f32>,
             $(
                 #[doc = $offset_doc]
@@ -217,9 +259,27 @@ macro_rules! kind_class {
             #[func]
             fn $set_source(&mut self, $source: Option<Gd<$Source>>) {
                 self.$source = $source;
-                note_edit();
+                self.announce_change();
                 self.base_mut().notify_property_list_changed();
             }
+
+            $(
+                #[func]
+                fn $setter(&mut self, $property: $Type) {
+                    if set_if_different(&mut self.$property, $property) {
+                        self.announce_change();
+                    }
+                }
+            )*
+
+            $(
+                #[func]
+                fn set_height(&mut self, $height: f32) {
+                    if set_if_different(&mut self.$height, $height) {
+                        self.announce_change();
+                    }
+                }
+            )?
 
             $(
                 #[func]
@@ -227,9 +287,17 @@ macro_rules! kind_class {
                     let is_in_range = |axis| Member(Self::CLASS, "sprite_offset").in_range(axis, -MAX_RADIUS..=MAX_RADIUS).is_some();
                     if $sprite_offset.to_array().into_iter().all(is_in_range) {
                         self.$sprite_offset = $sprite_offset;
+                        self.announce_change();
                     }
                 }
             )?
+        }
+
+        impl $Class {
+            fn announce_change(&mut self) {
+                note_edit();
+                self.base_mut().emit_changed();
+            }
         }
 
         impl KindClass for $Class {
@@ -237,23 +305,22 @@ macro_rules! kind_class {
             const CROWD: &'static str = stringify!($Crowd);
 
             fn kind(&self) -> Kind {
-                let (mut kind, mut physique) = (kind_of!(self), Physique::by_area($radius));
-                physique.mass = Some(self.mass.get()).filter(|&mass| mass > 0.0);
-                kind.physique = Some(physique);
-                kind.wall_radius = match self.wall_radius.get() {
-                    0.0 => WallRadius::Body,
-                    radius => WallRadius::Given(radius),
-                };
-                if let Some(attack) = &mut kind.attack {
-                    (attack.damage, attack.windup) = (self.attack_damage.get(), self.attack_windup.get());
+                let above_zero = |value: &Bounded<f32>| Some(value.get()).filter(|&value| value > 0.0);
+                let shared = kind_of!(self);
+                let (damage, windup) = (self.attack_damage.get(), self.attack_windup.get());
+                Kind {
+                    attack: shared.attack.map(|attack| Attack { damage, windup, ..attack }),
+                    wall_radius: above_zero(&self.wall_radius).map_or(WallRadius::Body, WallRadius::Given),
+                    mass: above_zero(&self.mass),
+                    unit_radius: $radius,
+                    keep_distance: self.keep_distance.get(),
+                    sight_range: self.sight_range.get(),
+                    wander_speed: self.wander_speed.get(),
+                    layers: self.navigation_layers.get() as u32,
+                    corpse_time: self.corpse_time.get(),
+                    $(height: above_zero(&self.$height),)?
+                    ..shared
                 }
-                $(kind.height = Some(self.$height.get()).filter(|&height| height > 0.0);)?
-                kind.layers = self.navigation_layers.get() as u32;
-                kind.keep_distance = self.keep_distance.get();
-                kind.sight_range = self.sight_range.get();
-                kind.wander_speed = self.wander_speed.get();
-                kind.corpse_time = FALL_TIME + self.corpse_time.get();
-                kind
             }
 
             fn look_settings(&self) -> Option<LookSettings> {
@@ -268,6 +335,37 @@ macro_rules! kind_class {
                     sprite_offset: [$(self.$sprite_offset)?].into_iter().next().unwrap_or_default(),
                 })
             }
+        }
+    };
+    // Adds the properties that both classes have, each of which needs a setter that emits `changed`.
+    ($($declaration:tt)*) => {
+        kind_class! {
+            setters: [
+                radius, set_radius: f32;
+                wall_radius, set_wall_radius: f32;
+                speed, set_speed: f32;
+                health, set_health: f32;
+                tint, set_tint: Color;
+                mass, set_mass: f32;
+                navigation_layers, set_navigation_layers: i64;
+                radius_variation, set_radius_variation: f32;
+                speed_variation, set_speed_variation: f32;
+                tint_variation, set_tint_variation: f32;
+                attack_range, set_attack_range: f32;
+                attack_interval, set_attack_interval: f32;
+                attack_damage, set_attack_damage: f32;
+                attack_windup, set_attack_windup: f32;
+                keep_distance, set_keep_distance: f32;
+                sight_range, set_sight_range: f32;
+                wander_speed, set_wander_speed: f32;
+                idle_animation, set_idle_animation: StringName;
+                walk_animation, set_walk_animation: StringName;
+                attack_animation, set_attack_animation: StringName;
+                death_animation, set_death_animation: StringName;
+                impact_time, set_impact_time: f32;
+                corpse_time, set_corpse_time: f32;
+            ]
+            $($declaration)*
         }
     };
 }
@@ -305,14 +403,17 @@ impl<K: KindClass> KindList<K> {
         self.0.is_empty()
     }
 
-    pub fn is_too_long(&self) -> bool {
-        self.0.len() > MAX_KINDS
-    }
-
-    /// A script can append past the limit, which no setter sees.
-    pub fn kinds(&self) -> Vec<Option<Kind>> {
-        let slots = self.0.iter_shared().take(MAX_KINDS);
-        slots.map(|slot| Some(slot?.bind().kind())).collect()
+    /// Returns settings that hold only the kinds. `own` stands in for an empty list or slot.
+    pub fn settings(&self, own: Kind) -> CrowdSettings {
+        // A script can append past the limit, which no setter sees.
+        let slots = || self.0.iter_shared().take(MAX_KINDS);
+        let kinds = slots().map(|slot| slot.map_or(own, |kind| kind.bind().kind()));
+        CrowdSettings {
+            kinds: kinds.chain(self.is_empty().then_some(own)).collect(),
+            list: Some(self.0.clone().upcast_any_array()),
+            slots: slots().map(|slot| Some(slot?.upcast())).collect(),
+            ..CrowdSettings::default()
+        }
     }
 
     pub fn look_settings(&self) -> Vec<Option<LookSettings>> {

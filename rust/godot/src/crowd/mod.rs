@@ -1,8 +1,11 @@
 //! CrowdMultiMesh and CrowdMultiMesh2D, and their kinds.
 
+mod calls;
 mod class;
 mod kind;
-mod node;
+mod notifications;
+mod preview;
+mod warnings;
 
 use godot::classes::notify::{CanvasItemNotification, Node3DNotification};
 use godot::classes::{
@@ -13,23 +16,26 @@ use godot::prelude::*;
 use godot::register::info::PropertyInfo;
 use godot::register::property::Var;
 use shamble_core::crowd::{
-    AgentState, MAX_AGENTS, MAX_DISTANCE, MAX_RADIUS, MAX_THREADS, MIN_RADIUS,
+    AgentState, Command, MAX_AGENTS, MAX_DISTANCE, MAX_RADIUS, MAX_THREADS, MIN_RADIUS, Rules,
 };
 
 use crate::nav_grid::NavGrid;
 use crate::render::renderer::Appearance;
 use crate::render::renderer_2d::Renderer2d;
 use crate::render::renderer_3d::Renderer3d;
-use crate::support::bounded::{Bounded, TintProperty, bounded};
+use crate::support::bounded::{Bounded, TintProperty, bounded, note_edit};
 use crate::support::check::Member;
 use crate::support::link::Link;
 use crate::support::scene;
 use crate::support::space::Point;
+use crate::world::class::CrowdWorld;
+use crate::world::events::pack_ids;
+use crate::world::properties::{CrowdProperties, CrowdSettings};
+use calls::{call, to_plane, unpack_ids};
 use class::crowd_class;
-use kind::{CrowdKind, CrowdKind2D, KindList, kind_of};
-use node::calls::call;
-use node::notifications::{CrowdClass, Internals};
-use node::properties::{CrowdProperties, hide_unused, warn_if_unused};
+use kind::{CrowdKind, CrowdKind2D, KindList, kind_of, to_tint};
+use notifications::{CrowdClass, Internals};
+use warnings::{hide_unused, warn_if_unused};
 
 crowd_class! {
     /// Thousands of enemies in 3D that chase a target, pack without overlap and are drawn as instances.

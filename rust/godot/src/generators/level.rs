@@ -2,9 +2,9 @@
 
 use glam::IVec2;
 use shamble_core::generation::GenerationError;
+use shamble_core::generation::maze::{Maze, MazeSettings};
+use shamble_core::generation::roads::{Piece, Town, TownSettings};
 use shamble_core::grid::Grid;
-use shamble_core::maze::{Maze, MazeSettings};
-use shamble_core::roads::{Piece, Town, TownSettings};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum GeneratorSettings {

@@ -4,8 +4,8 @@ use godot::classes::notify::NodeNotification;
 use godot::global::Error;
 use godot::prelude::*;
 use godot::register::info::PropertyInfo;
+use shamble_core::generation::maze::{Maze, MazeSettings};
 use shamble_core::grid::Region;
-use shamble_core::maze::{Maze, MazeSettings};
 
 use super::class::{Generator, GeneratorState, shared_properties};
 use super::editor::{self, Button};

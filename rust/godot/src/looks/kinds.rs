@@ -1,10 +1,7 @@
 //! The properties that describe a kind's look, and the looks that are baked from them.
 
 use godot::prelude::*;
-use shamble_core::crowd::look::KindLook;
-
-/// The seconds that an agent with no death clip takes to fall.
-pub const FALL_TIME: f32 = 0.5;
+use shamble_core::instances::{FALL_TIME, KindLook};
 
 /// The properties of a kind that has a scene or sprite frames.
 #[derive(Clone, PartialEq)]

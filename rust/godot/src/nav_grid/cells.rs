@@ -3,12 +3,13 @@
 use godot::classes::Image;
 use godot::global::Error;
 use godot::prelude::*;
+use shamble_core::grid::Grid;
+use shamble_core::grid::text;
 use shamble_core::grid::{Region, Tiling};
-use shamble_core::text;
 
 use super::sources::files::read_image;
 use super::state::{GridState, SharedGrid};
-use super::{CLASS, NavGrid, Origin};
+use super::{CLASS, NavGrid};
 use crate::support::check::Member;
 use crate::support::space::{Frame, Point, to_core, to_godot};
 
@@ -58,8 +59,8 @@ impl NavGrid {
     }
 
     /// Returns [member region], [member cell_size] and every wall, cost, height, layer and link, as
-    /// bytes that are the same on every platform. For a saved game, also save each crowd on the
-    /// grid.
+    /// bytes that are the same on every platform. To save the crowds on the grid with it, use
+    /// [method get_crowd_world].
     ///
     /// Godot builds CSG shapes and scene tiles at the end of a frame. If you call this in the frame
     /// in which such a level is read, it logs an error and returns no bytes.
@@ -83,16 +84,14 @@ impl NavGrid {
         if !self.allows("load_state") {
             return Error::ERR_UNAVAILABLE;
         }
-        let loaded = self.shared().unread().cells_mut().load(bytes.as_slice());
-        self.cell_size = match Member(CLASS, "load_state").loaded(loaded) {
-            Ok(cell_size) => cell_size,
-            Err(code) => return code,
-        };
-        let mut state = self.shared().unread();
-        (state.origin, state.read_error) = (Origin::Replaced, None);
-        state.early_readings.iter_mut().for_each(Vec::clear);
-        state.anchors_mut().cell_size = self.cell_size;
-        Error::OK
+        match Member(CLASS, "load_state").loaded(Grid::read(bytes.as_slice())) {
+            Ok((cells, cell_size)) => {
+                self.shared().unread().cells_mut().assign(cells);
+                self.finish_load(cell_size);
+                Error::OK
+            }
+            Err(code) => code,
+        }
     }
 
     /// Reads [member map], or whichever source is set, again. This undoes every edit of a cell. It

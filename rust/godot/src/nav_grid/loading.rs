@@ -18,6 +18,18 @@ use crate::support::signals::defer;
 const DEFERRALS: u32 = 3;
 
 impl NavGrid {
+    pub fn cell_size(&self) -> f32 {
+        self.cell_size
+    }
+
+    /// Call this once the cells have been replaced by saved ones, so that no source overwrites them.
+    pub fn finish_load(&mut self, cell_size: f32) {
+        self.cell_size = cell_size;
+        let mut state = self.shared().unread();
+        (state.origin, state.read_error) = (Origin::Replaced, None);
+        state.early_readings.iter_mut().for_each(Vec::clear);
+        state.anchors_mut().cell_size = cell_size;
+    }
     /// Reads the source. If that fails, the cells stay unchanged.
     pub(super) fn read_source(&self) {
         self.shared().unread().origin = Origin::Properties;
@@ -134,10 +146,9 @@ impl NavGrid {
         let Some(bytes) = bytes.filter(|bytes| !bytes.is_empty()) else {
             return false;
         };
-        let mut grid = Grid::default();
-        match grid.load(bytes.as_slice()) {
-            Ok(cell_size) if cell_size != self.cell_size && has_source => false,
-            Ok(_) => {
+        match Grid::read(bytes.as_slice()) {
+            Ok((_, cell_size)) if cell_size != self.cell_size && has_source => false,
+            Ok((grid, _)) => {
                 self.shared().unread().replace(grid, Origin::Properties);
                 true
             }

@@ -12,7 +12,6 @@ mod queries;
 mod rules;
 mod sources;
 mod state;
-mod tile_copies;
 
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
@@ -335,7 +334,7 @@ impl NavGrid {
             return;
         }
         let bytes = data.as_ref().map(|data| data.bind().bytes.clone());
-        let cell_size = bytes.and_then(|bytes| Grid::default().load(bytes.as_slice()).ok());
+        let cell_size = bytes.and_then(|bytes| Some(Grid::read(bytes.as_slice()).ok()?.1));
         self.set_cell_size(cell_size.unwrap_or(self.cell_size));
         self.change_source("data", |grid| grid.data = data);
         self.is_data_current = true;

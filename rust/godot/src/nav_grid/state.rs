@@ -1,17 +1,18 @@
 //! The state of a NavGrid, which navigators and crowds use without binding the node.
 
-use std::cell::{Cell, RefCell, RefMut};
+use std::any::Any;
+use std::cell::{Cell, OnceCell, RefCell, RefMut};
 use std::rc::Rc;
 
 use godot::prelude::*;
-use shamble_core::grid::{Grid, Region, Tiling};
+use shamble_core::grid::{Grid, Projection, Region, Tiling};
 use shamble_core::navigation::Level;
 
 use super::groups::LargeGroups;
 use super::layout::{Anchors, CellLayout};
 use super::occupants::Occupants;
 use super::sources::colliders::LevelShapes;
-use super::tile_copies::TileCopies;
+
 use super::{CLASS, NavGrid, Origin};
 use crate::support::check::Member;
 use crate::support::link::Link;
@@ -33,12 +34,20 @@ pub(super) struct EarlyReading {
     pub cells: Grid,
 }
 
+/// The cells of a hexagonal or staggered map. Navigators walk on a renumbered copy of them.
+struct OffsetMap {
+    tiling: Tiling,
+    /// The cells in the map's own coordinates, which scripts read and edit.
+    map: Grid,
+    projection: Projection,
+}
+
 #[derive(Default)]
 pub struct GridState {
     /// The level that navigators walk on. It uses the map's own coordinates only if the tiling is
     /// plain.
     pub level: Level,
-    tile_copies: Option<Box<TileCopies>>,
+    offset_map: Option<Box<OffsetMap>>,
     pub groups: LargeGroups,
     pub occupants: Occupants,
     pub(super) origin: Origin,
@@ -58,16 +67,16 @@ impl GridState {
     /// Returns the cells in the map's own coordinates.
     #[inline]
     pub fn cells(&self) -> &Grid {
-        self.tile_copies
+        self.offset_map
             .as_ref()
-            .map_or(self.level.grid(), |copies| &copies.map)
+            .map_or(self.level.grid(), |offset| &offset.map)
     }
 
     /// Edits reach `level` on the next call of [`SharedGrid::open`].
     #[inline]
-    pub(super) fn cells_mut(&mut self) -> &mut Grid {
-        match &mut self.tile_copies {
-            Some(copies) => &mut copies.map,
+    pub fn cells_mut(&mut self) -> &mut Grid {
+        match &mut self.offset_map {
+            Some(offset) => &mut offset.map,
             None => self.level.grid_mut(),
         }
     }
@@ -75,32 +84,30 @@ impl GridState {
     /// Returns the conversion from the map's coordinates to the level's.
     #[inline]
     pub fn tiling(&self) -> Tiling {
-        self.tile_copies
+        self.offset_map
             .as_ref()
-            .map_or_else(Tiling::default, |copies| copies.tiling)
-    }
-
-    /// Returns the grid that crowds walk on.
-    #[inline]
-    pub fn crowds_grid(&mut self) -> &Grid {
-        match &mut self.tile_copies {
-            Some(copies) => copies.crowds_grid(),
-            None => self.level.grid(),
-        }
+            .map_or_else(Tiling::default, |offset| offset.tiling)
     }
 
     #[inline]
     fn update_level(&mut self) {
-        if let Some(copies) = &mut self.tile_copies {
-            copies.update(self.level.grid_mut());
+        if let Some(offset) = &mut self.offset_map {
+            offset
+                .projection
+                .update(&offset.map, offset.tiling, self.level.grid_mut());
         }
     }
 
     fn follow_tiling(&mut self, tiling: Tiling) {
         if tiling != self.tiling() {
             let cells = std::mem::take(self.cells_mut());
-            self.tile_copies =
-                (!tiling.is_plain()).then(|| Box::new(TileCopies::new(tiling, Grid::default())));
+            self.offset_map = (!tiling.is_plain()).then(|| {
+                Box::new(OffsetMap {
+                    tiling,
+                    map: Grid::default(),
+                    projection: Projection::default(),
+                })
+            });
             *self.cells_mut() = cells;
             self.update_level();
         }
@@ -151,7 +158,7 @@ impl GridState {
         self.cells_mut().assign(grid);
         (self.origin, self.read_error) = (origin, None);
         self.anchors_mut().drawn_on = None;
-        if self.anchors.map.id().is_some() || self.tile_copies.is_some() {
+        if self.anchors.map.id().is_some() || self.offset_map.is_some() {
             self.fresh_frame();
         }
     }
@@ -162,7 +169,7 @@ impl GridState {
         self.replace(grid, Origin::Replaced);
         self.early_readings.iter_mut().for_each(Vec::clear);
         self.anchors_mut().drawn_on = map.map(|(map, cells)| (Link::to(Some(map)), cells));
-        if self.tile_copies.is_some() {
+        if self.offset_map.is_some() {
             self.fresh_frame();
         }
     }
@@ -173,6 +180,8 @@ pub struct SharedGrid {
     /// The value of `tree_changes` when this grid entered the tree.
     entered_at: Cell<u64>,
     state: RefCell<GridState>,
+    /// The world of the crowds on this grid. Its type belongs to a module that depends on this one.
+    pub crowd_world: OnceCell<Rc<dyn Any>>,
 }
 
 impl SharedGrid {
@@ -183,6 +192,7 @@ impl SharedGrid {
             id,
             entered_at: Cell::new(0),
             state: RefCell::new(state),
+            crowd_world: OnceCell::new(),
         })
     }
 
@@ -204,7 +214,7 @@ impl SharedGrid {
     /// Looks the grid up for a script's call of `method`. On the wrong thread it logs an error and
     /// returns `None`.
     #[inline]
-    pub(super) fn for_call(node: &Gd<NavGrid>, method: &'static str) -> Option<Rc<Self>> {
+    pub fn for_call(node: &Gd<NavGrid>, method: &'static str) -> Option<Rc<Self>> {
         let id = node.instance_id_unchecked();
         check_thread(Member(CLASS, method), [Some(id)])?;
         Self::of(id)

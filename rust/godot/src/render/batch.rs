@@ -5,7 +5,7 @@ use godot::classes::multi_mesh::TransformFormat;
 use godot::classes::rendering_server::ShadowCastingSetting;
 use godot::classes::{GeometryInstance3D, RenderingServer};
 use godot::prelude::*;
-use shamble_core::crowd::FLOATS_3D;
+use shamble_core::instances::FLOATS_3D;
 
 use super::instance_buffer::InstanceBuffer;
 

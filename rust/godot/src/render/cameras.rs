@@ -6,7 +6,7 @@ use godot::classes::geometry_instance_3d::ShadowCastingSetting;
 use godot::classes::light_3d::Param;
 use godot::classes::{Camera3D, CanvasItem, DirectionalLight3D, GeometryInstance3D, Viewport};
 use godot::prelude::*;
-use shamble_core::crowd::look::Viewpoint;
+use shamble_core::instances::Viewpoint;
 
 use super::viewports::ViewportsAndLights;
 use crate::support::space::{Frame, Point};

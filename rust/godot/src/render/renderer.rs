@@ -3,9 +3,9 @@
 use glam::{Vec2, Vec4};
 use godot::classes::Mesh;
 use godot::prelude::*;
-use shamble_core::crowd::{CrowdId, View, World};
+use shamble_core::crowd::{CrowdId, World};
 use shamble_core::grid::Revision;
-use shamble_core::save::Subject;
+use shamble_core::instances::{Drawing, Instances, View};
 
 use crate::looks::kinds::{BakedLooks, LookSettings};
 use crate::support::space::{Frame, Point};
@@ -13,7 +13,6 @@ use crate::support::space::{Frame, Point};
 pub trait Renderer: Default {
     type Point: Point;
     type Area;
-    const SUBJECT: Subject;
 
     fn corners(area: Self::Area) -> (Vec2, Vec2);
 
@@ -33,13 +32,7 @@ pub trait Renderer: Default {
     fn set_up_node(&mut self, appearance: &Appearance);
 
     /// Updates what is drawn to match the crowd, the node and the cameras.
-    fn draw(
-        &mut self,
-        appearance: &Appearance,
-        world: &mut World,
-        crowd: CrowdId,
-        draw_state: DrawState,
-    );
+    fn draw(&mut self, appearance: &Appearance, source: Source, draw_state: DrawState);
 
     /// Called when the node has moved, has been shown or hidden, or is about to leave the tree. A
     /// node outside the tree may be freed on any thread, so it must not hold the last reference to
@@ -48,6 +41,19 @@ pub trait Renderer: Default {
 
     /// Removes the renderer's resources from `node`, which is about to be freed.
     fn release(&mut self, _node: Gd<Node>) {}
+}
+
+/// The crowd that is drawn.
+pub struct Source<'a> {
+    pub world: &'a mut World,
+    pub drawing: &'a mut Drawing,
+    pub crowd: CrowdId,
+}
+
+impl<'a> Source<'a> {
+    pub fn instances(self, view: &View<'a>) -> Instances<'a> {
+        self.drawing.instances(self.world, self.crowd, view)
+    }
 }
 
 /// The properties of a crowd node that drawing reads.
@@ -97,8 +103,9 @@ impl<T> DrawInputs<T> {
     /// 3D a shadow may fall on lower ground.
     const REACH_MARGIN: f32 = 1.5;
 
-    pub fn view(&self) -> View<'_> {
+    pub fn view<'a>(&'a self, fall_times: &'a [f32]) -> View<'a> {
         View {
+            fall_times,
             interpolation: self.draw_state.interpolation,
             mesh_radius: self.mesh_radius,
             volumes: &self.volumes,

@@ -7,13 +7,12 @@ use glam::{Affine2, Vec2};
 use godot::classes::multi_mesh::TransformFormat;
 use godot::classes::{Material, Mesh, MultiMeshInstance2D, RenderingServer, ShaderMaterial};
 use godot::prelude::*;
-use shamble_core::crowd::look::KindLook;
-use shamble_core::crowd::{CrowdId, FLOATS_2D, World};
-use shamble_core::save::Subject;
+use shamble_core::instances::FLOATS_2D;
+use shamble_core::instances::KindLook;
 
 use super::cameras::screen_volumes;
 use super::instance_buffer::InstanceBuffer;
-use super::renderer::{Appearance, DrawInputs, DrawState, Renderer, reach};
+use super::renderer::{Appearance, DrawInputs, DrawState, Renderer, Source, reach};
 use super::sort_lines::{SortLineFinder, SortLines};
 use super::strips::{StripStyle, Strips};
 use super::viewports::ViewportsAndLights;
@@ -50,7 +49,6 @@ struct Placement2d {
 impl Renderer for Renderer2d {
     type Point = Vector2;
     type Area = Rect2;
-    const SUBJECT: Subject = Subject::Crowd2d;
 
     fn corners(area: Rect2) -> (Vec2, Vec2) {
         (area.position.to_plane(), area.end().to_plane())
@@ -90,13 +88,7 @@ impl Renderer for Renderer2d {
         apply_bundled_material(&node, look, own_mesh.is_none(), &mut self.bundled_material);
     }
 
-    fn draw(
-        &mut self,
-        appearance: &Appearance,
-        world: &mut World,
-        crowd: CrowdId,
-        draw_state: DrawState,
-    ) {
+    fn draw(&mut self, appearance: &Appearance, source: Source, draw_state: DrawState) {
         let mut node = appearance.node.clone().cast::<MultiMeshInstance2D>();
         if let Some(inputs) = self
             .gather_inputs(&node, appearance, draw_state)
@@ -105,8 +97,7 @@ impl Renderer for Renderer2d {
             self.upload_instances(
                 &inputs,
                 node.get_global_transform().affine_inverse(),
-                world,
-                crowd,
+                source,
             );
             // A canvas item updates its culling rectangle only when it is redrawn.
             node.queue_redraw();
@@ -184,14 +175,14 @@ impl Renderer2d {
         &mut self,
         inputs: &DrawInputs<Placement2d>,
         to_local: Transform2D,
-        world: &mut World,
-        crowd: CrowdId,
+        source: Source,
     ) {
+        let fall_times = Renderer::looks(self).fall_times();
         let Some((buffer, _)) = &mut self.parts else {
             return;
         };
-        let (view, placement) = (inputs.view(), &inputs.placement);
-        let (instances, rotates) = (world.instances(crowd, &view), placement.rotates_sprites);
+        let (view, placement) = (inputs.view(&fall_times), &inputs.placement);
+        let (instances, rotates) = (source.instances(&view), placement.rotates_sprites);
         let bounds = instances
             .extent()
             .map_or_else(Rect2::default, |(low, high, radius)| {

@@ -6,14 +6,13 @@ use glam::{Affine3A, Vec2, Vec3};
 use godot::classes::multi_mesh::TransformFormat;
 use godot::classes::{ArrayMesh, Mesh, MultiMeshInstance3D, RenderingServer};
 use godot::prelude::*;
-use shamble_core::crowd::look::{KindLook, Viewpoint};
-use shamble_core::crowd::{Batches, CrowdId, FLOATS_3D, World};
-use shamble_core::save::Subject;
+use shamble_core::instances::{Batches, FLOATS_3D};
+use shamble_core::instances::{KindLook, Viewpoint};
 
 use super::batch::{BatchInstance, BatchSettings};
 use super::cameras::Cameras;
 use super::instance_buffer::InstanceBuffer;
-use super::renderer::{Appearance, DrawInputs, DrawState, Renderer, reach};
+use super::renderer::{Appearance, DrawInputs, DrawState, Renderer, Source, reach};
 use super::stable_slots::StableSlots;
 use super::viewports::ViewportsAndLights;
 use crate::looks::kinds::BakedLooks;
@@ -46,7 +45,6 @@ pub struct Renderer3d {
 impl Renderer for Renderer3d {
     type Point = Vector3;
     type Area = Aabb;
-    const SUBJECT: Subject = Subject::Crowd3d;
 
     fn corners(area: Aabb) -> (Vec2, Vec2) {
         (area.position.to_plane(), area.end().to_plane())
@@ -97,20 +95,14 @@ impl Renderer for Renderer3d {
         apply_bundled_material(&node, mesh, look, &mut self.uses_bundled_material);
     }
 
-    fn draw(
-        &mut self,
-        appearance: &Appearance,
-        world: &mut World,
-        crowd: CrowdId,
-        draw_state: DrawState,
-    ) {
+    fn draw(&mut self, appearance: &Appearance, source: Source, draw_state: DrawState) {
         let node = appearance.node.clone().cast::<MultiMeshInstance3D>();
         let global = outermost_transform(&node).unwrap_or_default();
         if let Some(inputs) = self
             .gather_inputs(appearance, global, draw_state)
             .filter(|new| *new != self.inputs)
         {
-            self.upload_instances(&inputs, appearance, global, world, crowd);
+            self.upload_instances(&inputs, appearance, global, source);
             self.inputs = inputs;
         }
         self.sync_with_node(node.upcast(), draw_state.is_in_tree);
@@ -186,14 +178,14 @@ impl Renderer3d {
         inputs: &DrawInputs<(Affine3A, Vec<Viewpoint>)>,
         appearance: &Appearance,
         global: Transform3D,
-        world: &mut World,
-        crowd: CrowdId,
+        source: Source,
     ) {
+        let fall_times = Renderer::looks(self).fall_times();
         let Some((own, zombie)) = &mut self.parts else {
             return;
         };
-        let (view, (placement, viewpoints)) = (inputs.view(), &inputs.placement);
-        let instances = world.instances(crowd, &view);
+        let (view, (placement, viewpoints)) = (inputs.view(&fall_times), &inputs.placement);
+        let instances = source.instances(&view);
         let mut plain = KindLook {
             mesh_radius: inputs.mesh_radius,
             ..KindLook::default()

@@ -3,7 +3,7 @@
 //! The engine computes an instance's motion vector from the same slot in the previous frame. If
 //! agents changed slots, TAA and FSR2 would take an agent's history from where another one stood.
 
-use shamble_core::crowd::FLOATS_3D;
+use shamble_core::instances::FLOATS_3D;
 
 const EMPTY: u32 = u32::MAX;
 

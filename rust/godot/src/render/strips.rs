@@ -8,7 +8,7 @@ use godot::classes::multi_mesh::TransformFormat;
 use godot::classes::rendering_server::CanvasItemTextureFilter;
 use godot::classes::{CanvasItem, Mesh, RenderingServer};
 use godot::prelude::*;
-use shamble_core::crowd::FLOATS_2D;
+use shamble_core::instances::FLOATS_2D;
 
 use super::instance_buffer::InstanceBuffer;
 

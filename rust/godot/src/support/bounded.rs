@@ -129,6 +129,7 @@ impl Var for TintProperty {
         let is_in_range = |channel| field.member.in_range(channel, 0.0..=1.0).is_some();
         if [color.r, color.g, color.b].into_iter().all(is_in_range) {
             field.color = Color { a: 1.0, ..color };
+            note_edit();
         }
     }
 

@@ -34,6 +34,7 @@ impl Member {
             .inspect_err(|cause| self.error(cause))
             .map_err(|cause| match cause {
                 SaveError::Truncated(_) | SaveError::Damaged(_) => Error::ERR_FILE_CORRUPT,
+                SaveError::Mismatch(_) => Error::ERR_INVALID_DATA,
                 _ => Error::ERR_FILE_UNRECOGNIZED,
             })
     }

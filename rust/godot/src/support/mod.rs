@@ -6,6 +6,7 @@ pub mod check;
 pub mod groups;
 pub mod link;
 pub mod material;
+pub mod node_paths;
 pub mod placed_node;
 pub mod scene;
 pub mod signals;

@@ -17,9 +17,9 @@ pub use thought::{Note, THOUGHTS_PER_SECOND};
 use super::bodies::attributes::AttributeBlock;
 use super::bodies::list::CHUNK;
 use super::bodies::status::{ACTIVITY, Activity, IN_REACH, INTEREST};
+use super::clock::CrowdClock;
 use super::combat::targeting::{GOLDEN_STEP, WorldView};
 use super::geometry::lanes::LANES;
-use super::members::Clock;
 use super::orders::squads::Task;
 use super::routing::participants::Participants;
 use super::routing::roles::{Roles, habit};
@@ -46,7 +46,7 @@ impl Notes {
         self.spans.clear();
         self.spans.resize(world_view.crowds.slots(), [0; 2]);
         for &id in &participants.movers {
-            let Clock {
+            let CrowdClock {
                 step_began,
                 seconds,
                 ..

@@ -1,10 +1,10 @@
 //! Noises, which draw the agents that hear them.
 
+use crate::crowd::CrowdId;
 use crate::crowd::World;
 use crate::crowd::error::CrowdError;
 use crate::crowd::geometry::circle::Circle;
 use crate::crowd::geometry::raised::Raised;
-use crate::crowd::members::CrowdId;
 use crate::crowd::orders::order::{Order, OrderGoal};
 use crate::crowd::orders::squads::Task;
 
@@ -16,12 +16,10 @@ const NOISE_DETOUR: f32 = 2.0;
 const NOISE_PATIENCE: f64 = 4.0;
 
 impl World {
-    /// Those of a crowd who touch `noise`, have a sight range and no order, and have noticed
-    /// nothing, come to look at its centre.
-    pub fn make_noise(
+    pub(in crate::crowd) fn make_noise(
         &mut self,
         crowd: CrowdId,
-        noise: impl Into<Raised<Circle>>,
+        noise: Raised<Circle>,
     ) -> Result<(), CrowdError> {
         let (noise, world_view) = (self.local_body(noise)?, self.world_view());
         let (mut hearers, noise) = (self.touching(crowd, noise), noise.flat);
@@ -32,7 +30,7 @@ impl World {
         });
         let speeds = hearers
             .iter()
-            .map(|&place| world_view.agent(place).kind.breed.speed);
+            .map(|&place| world_view.agent(place).kind.speed);
         let Some(slowest) = speeds.reduce(f32::min) else {
             return Ok(());
         };

@@ -3,11 +3,11 @@
 use glam::Vec2;
 
 use super::{ALARM_RADII, Note, THOUGHTS_PER_SECOND};
+use crate::crowd::CrowdId;
 use crate::crowd::World;
 use crate::crowd::bodies::status::{Activity, INTEREST, alerted};
-use crate::crowd::events::Report;
+use crate::crowd::events::CrowdEvent;
 use crate::crowd::geometry::circle::Circle;
-use crate::crowd::members::CrowdId;
 use crate::crowd::orders::squads::Task;
 use crate::crowd::routing::roles::habit;
 
@@ -68,7 +68,7 @@ impl World {
         self.workers
             .for_each(buckets.iter_mut().zip(teams), |(buckets, &team)| {
                 let own = crowds
-                    .iter()
+                    .enabled()
                     .filter(|(_, crowd)| crowd.settings.rules.team == team);
                 let count = own.map(|(_, crowd)| crowd.records.living()).sum();
                 buckets.fill(bodies, count, largest, |slot| {
@@ -141,7 +141,7 @@ impl World {
             self.state.crowds[id]
                 .events
                 .reports
-                .push_back(Report::Arrival(ids));
+                .push_back(CrowdEvent::Arrived(ids));
         }
     }
 

@@ -57,6 +57,6 @@ impl Thought<'_> {
 
     /// How far it may walk until its next thought.
     pub fn step_length(&self) -> f32 {
-        self.agent.kind.breed.speed / THOUGHTS_PER_SECOND as f32
+        self.agent.kind.speed / THOUGHTS_PER_SECOND as f32
     }
 }

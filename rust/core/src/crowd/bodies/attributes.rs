@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::frame::FARTHEST;
 use super::status::EASE;
-use crate::crowd::geometry::lanes::{Bits, Floats, Lanes, Mask, TINY, load, only};
+use crate::crowd::geometry::lanes::{Bits, Floats, Lanes, Mask, load, only};
 
 /// Declares an attribute with the values that it can take. Sorting, moving between worlds, saving
 /// and checking a save all follow from that one line.
@@ -27,6 +27,9 @@ macro_rules! attributes {
         }
 
         impl Attributes {
+            /// The names under which the attributes are saved, in the order of the fields.
+            pub const NAMES: &[&str] = &[$(stringify!($name)),*];
+
             pub fn are_in_range(&self) -> bool {
                 true $(& ($range).contains(&self.$name))*
             }
@@ -52,8 +55,7 @@ attributes! {
     throttle: f32 = 0.0..=1.001,
     /// In turns.
     heading: f32 = -1.0..=1.0,
-    /// The walk cycle from 0 to 1, less the [`sway`] that all share.
-    gait: f32 = 0.0..=1.0,
+
     /// See [`super::walk_cycle`].
     walk_cycle: u32 = ..=u32::MAX,
     /// The motion of the latest step, which drawing interpolates.
@@ -104,16 +106,6 @@ pub mod flag {
 
 /// The throttle of an agent that gets nowhere. It keeps leaning, so it notices a gap.
 pub const IDLE_THROTTLE: f32 = 0.3;
-/// The ground that one walk cycle covers, in radii.
-const STRIDE: f32 = 4.5;
-/// Walk cycles a second of an agent that stands, which sways it.
-pub const IDLE_GAIT: f32 = 0.25;
-
-/// The walk cycle after `seconds` of standing. It follows the clock, so a sleeper sways with no tick.
-pub fn sway(seconds: f64) -> f32 {
-    (seconds * f64::from(IDLE_GAIT)).fract() as f32
-}
-
 pub fn pack_tint(tint: Vec3) -> u32 {
     u32::from_le_bytes((tint * 255.0).round().as_u8vec3().extend(0).into())
 }
@@ -149,13 +141,5 @@ impl AttributeBlock {
             load(simd, &self.speed).simd_gt(0.0),
             pace.max(0.0) * (-ease + 1.0),
         )
-    }
-
-    /// Walk cycles a second.
-    #[inline(always)]
-    pub fn gait_rate<S: Simd>(&self, radius: Floats<S>) -> Floats<S> {
-        let simd = radius.simd;
-        let rate = self.pace(simd) * load(simd, &self.speed) / (radius * STRIDE + TINY);
-        only(self.lacks(simd, flag::FROZEN), rate.max(IDLE_GAIT))
     }
 }

@@ -195,10 +195,12 @@ impl BodyList {
         }
     }
 
-    /// Keeps the memory.
-    pub fn clear(&mut self) {
-        self.resize(0);
-        self.resize(LANES);
+    /// Returns the same bodies in the same order, with no vacant place between them.
+    pub fn compacted(&self) -> Self {
+        let mut compact = Self::default();
+        compact.reserve(LANES + self.occupied().count());
+        (self.occupied()).for_each(|place| _ = compact.push(self.crowd(place), &self.get(place)));
+        compact
     }
 
     /// Makes room for `len` places in all, so that pushing them moves no memory.

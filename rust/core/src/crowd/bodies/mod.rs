@@ -1,6 +1,8 @@
-//! Every body of a world, by place: those that a tick works on, then the sleepers.
+//! Stores the bodies of a world's agents, in one set for each way of simulating them.
 //!
-//! Whatever changes a body here also rouses it, so nothing else needs to know that it slept.
+//! A body's *place* says which set it is in and where. Places change in every substep, so only the
+//! [broadphase](super::broadphase) may remember them. Changing a body here also wakes it, so no
+//! other code needs to know that it slept.
 
 pub mod attributes;
 pub mod frame;
@@ -14,31 +16,59 @@ mod gather;
 
 use glam::Vec2;
 
-use super::geometry::circle::Circle;
+use crate::crowd::geometry::circle::Circle;
 use attributes::{Attributes, timer};
+use frame::Reframing;
 use list::{Body, BodyList};
 use sleepers::Sleepers;
 
-/// Added to a place in the list of the sleepers.
-pub const FIRST_SLEEPER: usize = 1 << 30;
+/// The bits of a place from this one up are the number of its set.
+const SET_SHIFT: u32 = 30;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum BodySet {
+    /// Every substep sorts and moves these bodies. Those next to the sleeping set are flagged as
+    /// asleep. They stand still and give the others something to lean on.
+    Active = 0,
+    /// These bodies are found by queries, and cost a step nothing.
+    Sleeping = 1,
+    /// These bodies belong to disabled crowds. Only queries on their own crowd find them.
+    Disabled = 2,
+}
+
+impl BodySet {
+    /// Returns the place of the body at `index` of this set's list.
+    #[inline(always)]
+    pub const fn place(self, index: usize) -> usize {
+        (self as usize) << SET_SHIFT | index
+    }
+
+    /// Returns the set of a place, and the index in that set's list.
+    #[inline(always)]
+    pub fn of(place: usize) -> (Self, usize) {
+        match place >> SET_SHIFT {
+            0 => (Self::Active, place),
+            1 => (Self::Sleeping, place - Self::Sleeping.place(0)),
+            _ => (Self::Disabled, place - Self::Disabled.place(0)),
+        }
+    }
+}
 
 #[derive(Default)]
 pub struct Bodies {
-    /// In the order of the latest sort, then those added since. Those beside the sleepers are
-    /// asleep too: they stand still, and give the others something to lean on.
+    /// These are in the order of the latest sort, followed by those added since.
     pub active: BodyList,
     pub sleepers: Sleepers,
+    pub disabled: BodyList,
 }
 
-/// Declares what reads a body from whichever list it is in.
+/// Declares methods that read a body from whichever list it is in.
 macro_rules! readers {
     ($($name:ident -> $type:ty,)*) => {
         $(#[inline(always)]
         pub fn $name(&self, place: usize) -> $type {
-            match place.checked_sub(FIRST_SLEEPER) {
-                None => self.active.$name(place),
-                Some(place) => self.sleepers.list.$name(place),
-            }
+            let (set, index) = BodySet::of(place);
+            self.list(set).$name(index)
         })*
     };
 }
@@ -56,56 +86,60 @@ impl Bodies {
         status -> u32,
     }
 
-    /// Returns its place.
-    #[inline]
-    pub fn push(&mut self, crowd: u32, body: &Body) -> usize {
-        let place = self.active.push(crowd, body);
-        self.active.wake(place);
-        place
+    #[inline(always)]
+    pub fn list(&self, set: BodySet) -> &BodyList {
+        match set {
+            BodySet::Active => &self.active,
+            BodySet::Sleeping => &self.sleepers.list,
+            BodySet::Disabled => &self.disabled,
+        }
     }
 
     pub fn vacate(&mut self, place: usize) {
-        match place.checked_sub(FIRST_SLEEPER) {
-            None => self.active.vacate(place),
-            Some(place) => self.sleepers.vacate(place),
+        match BodySet::of(place) {
+            (BodySet::Active, index) => self.active.vacate(index),
+            (BodySet::Sleeping, index) => self.sleepers.vacate(index),
+            (BodySet::Disabled, index) => self.disabled.vacate(index),
         }
     }
 
-    /// Has the next tick move it. Returns its list, and its place there.
+    /// Makes the next substep move the body. Returns its list and its index there.
     #[inline]
     pub fn wake(&mut self, place: usize) -> (&mut BodyList, usize) {
-        let Some(place) = place.checked_sub(FIRST_SLEEPER) else {
-            self.active.wake(place);
-            return (&mut self.active, place);
+        let (set, index) = BodySet::of(place);
+        let list = match set {
+            BodySet::Active => &mut self.active,
+            BodySet::Sleeping => &mut self.sleepers.list,
+            BodySet::Disabled => &mut self.disabled,
         };
-        if self.sleepers.list.wake(place) {
-            self.sleepers.woken.push(place);
+        if list.wake(index) && set == BodySet::Sleeping {
+            self.sleepers.woken.push(index);
         }
-        (&mut self.sleepers.list, place)
+        (list, index)
     }
 
-    /// Only within a tick, before the sort.
+    /// Call this only within a substep, before the sort.
     pub fn set_position(&mut self, place: usize, position: Vec2) {
-        let (list, place) = self.wake(place);
-        list.positions.set(place, position);
+        let (list, index) = self.wake(place);
+        list.positions.set(index, position);
     }
 
     #[inline]
     pub fn set_squad(&mut self, place: usize, squad: u32) {
-        let (list, place) = self.wake(place);
-        list.set_squad(place, squad);
+        let (list, index) = self.wake(place);
+        list.set_squad(index, squad);
     }
 
     #[inline]
     pub fn set_status(&mut self, place: usize, status: u32) {
-        let (list, place) = self.wake(place);
-        list.set_status(place, status);
+        let (list, index) = self.wake(place);
+        list.set_status(index, status);
     }
 
     #[inline]
     pub fn edit(&mut self, place: usize, change: impl FnOnce(&mut Attributes)) {
-        let (list, place) = self.wake(place);
-        list.edit(place, change);
+        let (list, index) = self.wake(place);
+        list.edit(index, change);
     }
 
     pub fn start_timer(&mut self, place: usize, which: usize, time: u8) {
@@ -114,14 +148,34 @@ impl Bodies {
         });
     }
 
-    /// Every place that is not vacant.
-    pub fn occupied(&self) -> impl Iterator<Item = usize> {
-        let sleepers = self.sleepers.list.occupied();
-        (self.active.occupied()).chain(sleepers.map(|place| FIRST_SLEEPER + place))
+    /// Expresses every body in other local coordinates. The sleeping set must be empty.
+    pub fn reframe(&mut self, change: &Reframing) {
+        for list in [&mut self.active, &mut self.disabled] {
+            for index in 0..list.len() {
+                if list.is_occupied(index) {
+                    let mut body = list.get(index);
+                    body.reframe(change);
+                    list.set(index, &body);
+                }
+            }
+        }
+    }
+
+    pub fn places_in(&self, set: BodySet) -> impl Iterator<Item = usize> {
+        self.list(set).occupied().map(move |index| set.place(index))
+    }
+
+    /// Returns the places of the bodies that take part in the world.
+    pub fn enabled(&self) -> impl Iterator<Item = usize> {
+        self.places_in(BodySet::Active)
+            .chain(self.places_in(BodySet::Sleeping))
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = usize> {
+        self.enabled().chain(self.places_in(BodySet::Disabled))
     }
 
     pub fn places_of(&self, crowd: u32) -> impl Iterator<Item = usize> {
-        self.occupied()
-            .filter(move |&place| self.crowd(place) == crowd)
+        self.all().filter(move |&place| self.crowd(place) == crowd)
     }
 }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::crowd::error::{MAX_AGENTS, MAX_HEALTH};
 use crate::crowd::memory::resize_tightly;
+use crate::save::column;
 
 /// Names one agent for good. No other agent of its crowd ever gets the same id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -25,8 +26,8 @@ impl From<i64> for AgentId {
 /// An entry that has been used this often is retired, so that ids stay positive and unique.
 const LAST_GENERATION: u32 = i32::MAX as u32;
 
-/// What no tick needs of an agent. A field added here is saved with the rest.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+/// The values of an agent that the solver does not need.
+#[derive(Clone, Copy, Default)]
 #[repr(C, packed)]
 pub struct Record {
     generation: u32,
@@ -35,11 +36,57 @@ pub struct Record {
     pub kind: u8,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(from = "SavedRecords", into = "SavedRecords")]
 pub struct Records {
     entries: Vec<Record>,
     free: Vec<u32>,
     living: usize,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedRecords {
+    #[serde(with = "column")]
+    generation: Vec<u32>,
+    #[serde(with = "column")]
+    health: Vec<f32>,
+    #[serde(with = "column")]
+    kind: Vec<u8>,
+    #[serde(with = "column")]
+    free: Vec<u32>,
+}
+
+impl From<Records> for SavedRecords {
+    fn from(Records { entries, free, .. }: Records) -> Self {
+        Self {
+            generation: entries.iter().map(|record| record.generation).collect(),
+            health: entries.iter().map(|record| record.health).collect(),
+            kind: entries.iter().map(|record| record.kind).collect(),
+            free,
+        }
+    }
+}
+
+impl From<SavedRecords> for Records {
+    fn from(saved: SavedRecords) -> Self {
+        let rows = saved
+            .generation
+            .into_iter()
+            .zip(saved.health)
+            .zip(saved.kind);
+        let entries: Vec<_> = rows
+            .map(|((generation, health), kind)| Record {
+                generation,
+                health,
+                kind,
+            })
+            .collect();
+        Self {
+            living: entries.iter().filter(|record| record.health > 0.0).count(),
+            entries,
+            free: saved.free,
+        }
+    }
 }
 
 impl Records {
@@ -98,9 +145,9 @@ impl Records {
         let is_in_range = |record: &Record| {
             record.generation <= LAST_GENERATION && (0.0..=MAX_HEALTH).contains(&{ record.health })
         };
-        let living = (0..self.entries()).filter(|&entry| self.is_living(entry));
+
         self.entries.iter().all(is_in_range)
-            && [living.count(), embodied.len()] == [self.living; 2]
+            && embodied.len() == self.living
             && self.living <= MAX_AGENTS
             && embodied.all(|entry| is_first(entry) && self.is_living(entry))
             && (self.free.iter())

@@ -48,3 +48,10 @@ pub fn cycles_per_lap(stride: f32) -> u32 {
 pub fn walk_phase(walk_cycle: u32, cycles_per_lap: u32) -> u32 {
     (walk_cycle & !WEIGHT).wrapping_mul(cycles_per_lap)
 }
+
+/// Like [`walk_phase`] for eight agents, from 0 to 1.
+#[inline(always)]
+pub fn walk_phases<S: Simd>(walk_cycles: Bits<S>, cycles_per_lap: u32) -> Floats<S> {
+    let phases = ((walk_cycles & !WEIGHT) * cycles_per_lap) >> 8;
+    phases.cast_signed().to_float::<Floats<S>>() * (1.0 / (1 << 24) as f32)
+}

@@ -3,11 +3,11 @@
 use glam::Vec2;
 
 use super::{Broadphase, rounding};
+use crate::crowd::CrowdId;
 use crate::crowd::bodies::records::Records;
-use crate::crowd::bodies::{Bodies, FIRST_SLEEPER};
+use crate::crowd::bodies::{Bodies, BodySet};
 use crate::crowd::geometry::bounds::Bounds;
 use crate::crowd::geometry::circle::Circle;
-use crate::crowd::members::CrowdId;
 
 /// Looks among the living agents of one crowd, or of all.
 #[derive(Clone, Copy)]
@@ -15,6 +15,8 @@ pub struct Finder<'a> {
     pub broadphase: &'a Broadphase,
     pub bodies: &'a Bodies,
     pub crowd: Option<CrowdId>,
+    /// The bodies of a disabled crowd are in no table, so every one of them is tested.
+    pub is_disabled: bool,
 }
 
 impl Finder<'_> {
@@ -34,6 +36,10 @@ impl Finder<'_> {
                 visit(place);
             }
         };
+        if self.is_disabled {
+            self.bodies.places_in(BodySet::Disabled).for_each(look);
+            return looks;
+        }
         for table in &index.bins.tables {
             let area = area.grown(index.margin(table, area.magnitude()));
             (index.bins).visit_area(table, area, |run| {
@@ -43,25 +49,35 @@ impl Finder<'_> {
         index.strays.visit(area, &mut look);
         let area = area.grown(rounding(area.magnitude()));
         (self.bodies.sleepers).visit_area(area, |run| {
-            run.for_each(|place| look(FIRST_SLEEPER + place))
+            run.for_each(|place| look(BodySet::Sleeping.place(place)))
         });
         looks
     }
 
     /// Round the centres of the bodies of all crowds.
     pub fn extent(&self) -> Bounds {
-        self.broadphase
-            .extent()
-            .union(self.bodies.sleepers.bounds())
+        match self.is_disabled {
+            true => (self.disabled().map(|body| Bounds::at(body.center)))
+                .fold(Bounds::EMPTY, Bounds::union),
+            false => self
+                .broadphase
+                .extent()
+                .union(self.bodies.sleepers.bounds()),
+        }
     }
 
     /// No body of any crowd has a larger one.
     pub fn largest_radius(&self) -> f32 {
         let (sleepers, active) = (&self.bodies.sleepers, self.broadphase.largest_radius());
         match sleepers.count() {
+            _ if self.is_disabled => self.disabled().map(|body| body.radius).fold(0.0, f32::max),
             0 => active,
             _ => active.max(sleepers.largest_radius()),
         }
+    }
+
+    fn disabled(&self) -> impl Iterator<Item = Circle> {
+        (self.bodies.places_in(BodySet::Disabled)).map(|place| self.bodies.outline(place))
     }
 
     pub fn visit_touching(&self, circle: Circle, mut visit: impl FnMut(usize)) {

@@ -12,10 +12,11 @@ mod strays;
 
 use fearless_simd::Level;
 
+use super::CrowdId;
 use super::bodies::list::{Body, BodyList, Column, Positions};
+use super::bodies::{Bodies, BodySet};
 use super::geometry::bounds::Bounds;
 use super::geometry::lanes::LANES;
-use super::members::CrowdId;
 use super::workers::Workers;
 use bins::{BinTable, Bins};
 use places::Places;
@@ -74,6 +75,13 @@ impl Broadphase {
     pub fn set_place(&mut self, crowd: u32, entry: u32, place: usize) {
         self.places.set(crowd, entry, place);
         self.revision += 1;
+    }
+
+    /// Notes the place of every body of a set that is not sorted.
+    pub fn note_places(&mut self, bodies: &Bodies, set: BodySet) {
+        for place in bodies.places_in(set) {
+            self.set_place(bodies.crowd(place), bodies.entry(place), place);
+        }
     }
 
     pub fn remove(&mut self, radius: f32) {

@@ -1,8 +1,8 @@
 //! From an agent's entry to its place.
 
+use crate::crowd::CrowdId;
 use crate::crowd::bodies::list::{Column, Owners};
 use crate::crowd::geometry::lanes::LANES;
-use crate::crowd::members::CrowdId;
 use crate::crowd::memory::resize_tightly;
 
 /// By crowd, then by entry. What it says of a free entry means nothing.

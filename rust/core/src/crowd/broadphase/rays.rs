@@ -7,7 +7,7 @@ use glam::{IVec2, Vec2};
 
 use super::bins::BinTable;
 use super::finder::Finder;
-use crate::crowd::bodies::FIRST_SLEEPER;
+use crate::crowd::bodies::BodySet;
 use crate::crowd::bodies::list::{Column, Positions};
 use crate::crowd::geometry::bounds::Bounds;
 use crate::crowd::geometry::lanes::{Floats, LANES, Vectors, set_lanes};
@@ -65,6 +65,10 @@ impl Finder<'_> {
                 ray.length = ray.length.min(visit(place, distance));
             }
         };
+        if self.is_disabled {
+            return (self.bodies.places_in(BodySet::Disabled))
+                .for_each(|place| try_body(&mut ray, place));
+        }
         for table in &self.broadphase.bins.tables {
             self.walk_rows(simd, table, &mut ray, &mut try_body);
         }
@@ -155,7 +159,7 @@ impl Finder<'_> {
                     let blocks = run.start / LANES * LANES..run.end;
                     let outlines = (&list.positions, &list.radii);
                     scan_outlines(simd, outlines, blocks, ray, |ray, place| {
-                        try_body(ray, FIRST_SLEEPER + place)
+                        try_body(ray, BodySet::Sleeping.place(place))
                     });
                 },
             );

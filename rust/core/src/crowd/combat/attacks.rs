@@ -1,12 +1,12 @@
 //! The blows of a step. All are aimed before any does damage, so no crowd gains from its turn.
 
 use super::targeting::AttackTarget;
+use crate::crowd::CrowdId;
 use crate::crowd::World;
 use crate::crowd::bodies::attributes::timer;
 use crate::crowd::bodies::status::ALARM_HOPS;
-use crate::crowd::events::Report;
+use crate::crowd::events::CrowdEvent;
 use crate::crowd::geometry::circle::Circle;
-use crate::crowd::members::CrowdId;
 
 /// So that a usual step allocates nothing.
 const USUAL_ATTACKS: usize = 64;
@@ -29,9 +29,7 @@ impl World {
         for index in 0..self.scratch.participants.movers.len() {
             self.end_windups(self.scratch.participants.movers[index], &mut attacks);
         }
-        attacks.sort_unstable_by_key(|&(slot, mark, place)| {
-            (self.state.crowds.rank_of(slot), slot, mark, place)
-        });
+        attacks.sort_unstable();
         for same in attacks.chunk_by(|a, b| a.0 == b.0 && is_one_report(a.1, b.1)) {
             self.report(same);
         }
@@ -121,13 +119,15 @@ impl World {
                 return crowd.events.attacks.extend(ids.map(|id| (target, id)));
             }
             AttackTarget::Chased(order) => {
-                let (name, _) = crowd.squads.orders[order]
+                let (chased, _) = crowd.squads.orders[order]
                     .goal
                     .chased()
-                    .expect("it was just struck");
-                Report::Chased(name.to_owned(), ids.collect())
+                    .expect("it was just attacked");
+                CrowdEvent::AttackedChased(chased, ids.collect())
             }
-            AttackTarget::Enemy(rank, _) => Report::Crowd(rank, ids.collect()),
+            AttackTarget::Enemy(enemies, _) => {
+                CrowdEvent::AttackedCrowd(CrowdId(enemies), ids.collect())
+            }
             AttackTarget::Cell(_) => {
                 let by_cell =
                     attacks
@@ -136,7 +136,7 @@ impl World {
                             AttackTarget::Cell(cell) => Some((cell.into(), same.len() as u32)),
                             _ => None,
                         });
-                Report::Cells(by_cell.collect())
+                CrowdEvent::AttackedCells(by_cell.collect())
             }
         };
         crowd.events.reports.push_back(report);
@@ -171,14 +171,10 @@ impl World {
 
     /// A crowd that steps by itself, later in the same frame, first gets its own blows in.
     fn apply_pending_damage(&mut self) {
-        let (crowds, participants) = (&self.state.crowds, &self.scratch.participants);
-        let now = crowds[participants.movers[0]].clock.seconds;
-        let is_due = |id: CrowdId| {
-            participants.moves(id.0) || crowds[id].clock.seconds >= now || crowds.is_paused(id)
-        };
-        let wounded = crowds
-            .iter()
-            .filter(|&(id, crowd)| !crowd.pending_damage.is_empty() && is_due(id));
+        let clock = self.state.clock;
+        let wounded = self.state.crowds.enabled().filter(|(_, crowd)| {
+            !crowd.pending_damage.is_empty() && (clock.has_stepped(crowd) || clock.is_paused(crowd))
+        });
         for id in wounded.map(|(id, _)| id).collect::<Vec<_>>() {
             let pending_damage = std::mem::take(&mut self.state.crowds[id].pending_damage);
             for (agent, damage) in pending_damage {

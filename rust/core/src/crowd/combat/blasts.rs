@@ -1,6 +1,7 @@
 //! Whom a blast reaches, and how hard it throws them.
 
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 use crate::crowd::geometry::capsule::Capsule;
 use crate::crowd::geometry::circle::Circle;
@@ -8,7 +9,7 @@ use crate::crowd::geometry::raised::Raised;
 use crate::crowd::ground::sight::{Origins, Sight};
 
 /// The space in which an explosion damages or throws agents.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Blast {
     /// With no height it is a circle in the plane.
     pub sphere: Raised<Circle>,

@@ -39,8 +39,8 @@ impl Breaker<'_> {
         }
         let to_grid = plain.grid.region().origin() - 1;
         let in_grid = (barred + map.grid.region().origin() - 1).div_euclid(IVec2::splat(map.split));
-        let first = self.footprint.first_covered(in_grid - to_grid);
-        let walls = block(first, self.footprint.size())
+        let view = self.footprint.view(&plain.grid);
+        let walls = block(in_grid - to_grid - view.anchor, view.size)
             .filter(|&cell| plain.grid.layers(cell + to_grid) & self.footprint.layers == 0);
         // Just inside the cell, so that the point tells which cell it is.
         let point = nearest_of(

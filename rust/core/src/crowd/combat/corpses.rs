@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 use crate::crowd::animations::AgentAnimation;
 use crate::crowd::bodies::frame::{Reframing, is_in_reach};
 use crate::crowd::bodies::list::Body;
-use crate::crowd::error::MAX_RADIUS;
+use crate::crowd::error::{MAX_CORPSE_TIME, MAX_RADIUS};
 
-/// The seconds from a death until the corpse has fallen and faded, unless its kind says otherwise.
-pub const CORPSE_TIME: f32 = 1.5;
-pub const LONGEST_CORPSE_TIME: f32 = 1e6;
+/// The seconds that a corpse is given to fall. The real time depends on its death clip, which the
+/// simulation must not know. Drawing hides a corpse earlier if its clip is shorter.
+pub const LONGEST_FALL: f32 = 5.0;
 
 /// Only drawn: it blocks nobody and no query finds it.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -23,12 +23,12 @@ pub struct Corpse {
     pub lightness: f32,
     pub radius: f32,
     pub heading: f32,
-    pub gait: f32,
+
     pub tint: u32,
     pub timers: u32,
     pub age: f32,
-    /// The age at which it is gone.
-    pub lifetime: f32,
+    /// The seconds for which it stays once it has fallen.
+    pub lying_time: f32,
     pub kind: u8,
     /// What it had in life, which its death fades out of.
     pub entry: u32,
@@ -63,11 +63,9 @@ impl Corpse {
             && self.velocity.is_finite()
             && (0.0..=100.0).contains(&self.lightness)
             && (0.0..=MAX_RADIUS).contains(&self.radius)
-            && [self.heading, self.gait]
-                .iter()
-                .all(|turns| turns.abs() <= 1.0)
-            && (0.0..=LONGEST_CORPSE_TIME).contains(&self.lifetime)
-            && (0.0..=self.lifetime).contains(&self.age)
+            && self.heading.abs() <= 1.0
+            && (0.0..=MAX_CORPSE_TIME).contains(&self.lying_time)
+            && (0.0..=2.0 * MAX_CORPSE_TIME).contains(&self.age)
             && self.animation.is_in_range()
     }
 }

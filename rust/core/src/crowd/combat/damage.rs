@@ -4,21 +4,24 @@ use glam::Vec2;
 
 use super::blasts::{Blast, PlacedBlast, blast_velocity};
 use super::corpses::Corpse;
+use crate::crowd::CrowdId;
 use crate::crowd::World;
-use crate::crowd::bodies::attributes::sway;
 use crate::crowd::bodies::attributes::timer;
 use crate::crowd::bodies::records::AgentId;
 use crate::crowd::bodies::status::{ALARM_HOPS, INTEREST};
 use crate::crowd::error::{CrowdError, MAX_DISTANCE, MAX_HEALTH, check_number, check_point};
-use crate::crowd::events::{CrowdEvent, DeadAgent, Death, Events};
+use crate::crowd::events::DeadAgent;
 use crate::crowd::geometry::capsule::Capsule;
 use crate::crowd::geometry::circle::Circle;
 use crate::crowd::ground::wall_map::nearest_of;
-use crate::crowd::members::CrowdId;
 
 impl World {
-    /// Takes `amount` from an agent's health, and makes it flash. With none left it is dead at once.
-    pub fn damage(&mut self, crowd: CrowdId, id: AgentId, amount: f32) -> Result<(), CrowdError> {
+    pub(in crate::crowd) fn damage(
+        &mut self,
+        crowd: CrowdId,
+        id: AgentId,
+        amount: f32,
+    ) -> Result<(), CrowdError> {
         check_amount(amount)?;
         if let Some(place) = self.place_of(crowd, id) {
             self.hurt(crowd, place, amount);
@@ -26,15 +29,14 @@ impl World {
         Ok(())
     }
 
-    /// Damages every agent of a crowd that `blast` reaches, and returns them.
-    pub fn damage_radius(
+    pub(in crate::crowd) fn damage_radius(
         &mut self,
         crowd: CrowdId,
-        blast: impl Into<Blast>,
+        blast: Blast,
         amount: f32,
     ) -> Result<Vec<AgentId>, CrowdError> {
         check_amount(amount)?;
-        let places = self.reached_by(crowd, &self.place_blast(crowd, blast.into())?);
+        let places = self.reached_by(crowd, &self.place_blast(crowd, blast)?);
         let hurt = |place| {
             let id = self.id_at(crowd, place);
             self.hurt(crowd, place, amount);
@@ -43,8 +45,7 @@ impl World {
         Ok(places.into_iter().map(hurt).collect())
     }
 
-    /// Sets an agent's health, with no flash. Zero kills it.
-    pub fn set_health(
+    pub(in crate::crowd) fn set_health(
         &mut self,
         crowd: CrowdId,
         id: AgentId,
@@ -57,9 +58,7 @@ impl World {
         Ok(())
     }
 
-    /// Throws an agent. It slows quickly, covering a fifth of `velocity` in all, and stops at walls.
-    /// The mass of a kind that has a [`Physique`](crate::crowd::Physique) divides the velocity.
-    pub fn knock_back(
+    pub(in crate::crowd) fn knock_back(
         &mut self,
         crowd: CrowdId,
         id: AgentId,
@@ -72,16 +71,14 @@ impl World {
         Ok(())
     }
 
-    /// Throws a crowd's agents and corpses that `blast` reaches away from its centre, at `speed` in
-    /// the middle and half of it at the edge. A negative speed pulls them in.
-    pub fn knock_back_radius(
+    pub(in crate::crowd) fn knock_back_radius(
         &mut self,
         crowd: CrowdId,
-        blast: impl Into<Blast>,
+        blast: Blast,
         speed: f32,
     ) -> Result<(), CrowdError> {
         check_number("speed", speed, -MAX_DISTANCE..=MAX_DISTANCE)?;
-        let blast = self.place_blast(crowd, blast.into())?;
+        let blast = self.place_blast(crowd, blast)?;
         let velocity_at = |position| blast_velocity(blast.sphere.flat, speed, position);
         for place in self.reached_by(crowd, &blast) {
             self.add_knockback(crowd, place, velocity_at(self.state.bodies.position(place)));
@@ -115,25 +112,6 @@ impl World {
             !blast.is_shielded(world_view.agent(place).capsule(), self.sight(crowd))
         });
         places
-    }
-
-    /// Whether [`World::next_event`] has anything to tell.
-    pub fn has_events(&self, crowd: CrowdId) -> bool {
-        self.state.crowds[crowd].events.has_due()
-    }
-
-    /// Takes the next thing that a crowd's steps have to report. What is not taken yet is saved.
-    pub fn next_event(&mut self, crowd: CrowdId) -> Option<CrowdEvent> {
-        self.state.crowds[crowd].events.next_due()
-    }
-
-    /// Ends the time in which [`World::agent`] answers for those that an event reported dead.
-    pub fn forget_dead(&mut self, crowd: CrowdId, deaths: &[Death]) {
-        self.state.crowds[crowd].events.forget(deaths);
-    }
-
-    pub(crate) fn events_mut(&mut self, crowd: CrowdId) -> &mut Events {
-        &mut self.state.crowds[crowd].events
     }
 
     fn lightness(&self, crowd: CrowdId, place: usize) -> f32 {
@@ -183,10 +161,9 @@ impl World {
         state.corpses.push(Corpse {
             velocity: throw,
             lightness,
-            lifetime: state.kind(kind).corpse_time,
+            lying_time: state.kind(kind).corpse_time,
             kind,
             animation: state.animations.of(body.entry),
-            gait: (body.attributes.gait + sway(state.clock.seconds)).fract(),
             ..Corpse::of(&body)
         });
         state.events.add_dead_agent(DeadAgent {

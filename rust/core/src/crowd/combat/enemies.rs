@@ -50,7 +50,7 @@ impl TeamBuckets {
         resize_tightly(&mut self.starts, across * across + 1, 0);
         self.unsorted.clear();
         for place in bodies
-            .occupied()
+            .enabled()
             .filter(|&place| is_member(bodies.crowd(place)))
         {
             let bucket = self.bucket(bodies.position(place)) & (self.across - 1);

@@ -2,14 +2,14 @@
 
 use glam::Vec2;
 
-use super::corpses::Corpse;
+use super::corpses::{Corpse, LONGEST_FALL};
 use crate::crowd::bodies::Bodies;
 use crate::crowd::broadphase::Broadphase;
 use crate::crowd::error::MAX_DISTANCE;
 use crate::crowd::geometry::circle::Circle;
 use crate::crowd::ground::maps::GroundMaps;
 use crate::crowd::ground::wall_map::WallMap;
-use crate::crowd::members::{CrowdData, CrowdId};
+use crate::crowd::{Crowd, CrowdId};
 
 /// The rate at which a throw slows. One at `v` units a second covers `v / DRAG` units in all.
 const DRAG: f32 = 5.0;
@@ -20,7 +20,7 @@ const FARTHEST_THROW: f32 = MAX_DISTANCE;
 
 /// Moves the thrown agents of a crowd, and adds that to the record of the step's motion.
 pub fn fly(
-    (id, crowd): (CrowdId, &mut CrowdData),
+    (id, crowd): (CrowdId, &mut Crowd),
     bodies: &mut Bodies,
     index: &Broadphase,
     ground: Option<&GroundMaps>,
@@ -57,7 +57,7 @@ pub fn age_corpses(corpses: &mut Vec<Corpse>, walls: Option<&WallMap>, seconds: 
         );
         (corpse.moved, corpse.position) = (to - corpse.position, to);
         corpse.age += seconds;
-        corpse.age < corpse.lifetime
+        corpse.age < LONGEST_FALL + corpse.lying_time
     });
 }
 

@@ -17,9 +17,9 @@ use crate::crowd::ground::maps::GroundMaps;
 use crate::crowd::ground::sight::Sight;
 use crate::crowd::ground::terrain::Terrain;
 use crate::crowd::kinds::{Attack, Kind};
-use crate::crowd::members::{CrowdData, CrowdId, Crowds};
 use crate::crowd::orders::squads::{Squad, Task};
 use crate::crowd::routing::route::Route;
+use crate::crowd::{Crowd, CrowdId, Crowds};
 
 /// Spreads consecutive entries evenly over an interval.
 pub const GOLDEN_STEP: u32 = 0x9e37_79b9;
@@ -33,7 +33,7 @@ pub enum AttackTarget {
     Target(usize),
     /// That of this order.
     Chased(u32),
-    /// The rank of its crowd, and its place.
+    /// The id of its crowd, and its place.
     Enemy(u32, u32),
     Cell([i32; 2]),
 }
@@ -63,7 +63,7 @@ pub struct WorldView<'a> {
 #[derive(Clone, Copy)]
 pub struct AgentView<'a> {
     pub world_view: &'a WorldView<'a>,
-    pub crowd: &'a CrowdData,
+    pub crowd: &'a Crowd,
     pub squad: &'a Squad,
     pub kind: &'a Kind,
     pub body: Circle,
@@ -77,6 +77,7 @@ impl WorldView<'_> {
             broadphase: self.broadphase,
             bodies: self.bodies,
             crowd: None,
+            is_disabled: false,
         }
     }
 
@@ -181,11 +182,9 @@ impl AgentView<'_> {
             range + self.body.radius,
             is_seen,
         )?;
-        let rank = world_view
-            .crowds
-            .rank_of(world_view.bodies.crowd(enemy.place as usize));
+        let crowd = world_view.bodies.crowd(enemy.place as usize);
         Some(Sighting {
-            mark: AttackTarget::Enemy(rank, enemy.place),
+            mark: AttackTarget::Enemy(crowd, enemy.place),
             outline: enemy.outline,
             point: self.eye_of(world_view.agent(enemy.place as usize).capsule()),
         })

@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 use super::geometry::circle::Circle;
 use super::ground::wall_map::WallMap;
 use crate::grid::Region;
-use crate::save::{SaveError, SaveReader, SaveWriter, require};
+use crate::save::{SaveError, require};
 use demand::Demand;
 use front::{Front, Scope, WaveSource};
 use marching::{March, Stash, source_at};
@@ -85,14 +85,13 @@ struct WaveInputs {
 pub struct Flow {
     /// The origin and size of the grid that it is for.
     region: [IVec2; 2],
-    #[serde(skip)]
     pub tiles: FlowTiles,
     pub demand: Demand,
     front: Front,
     progress: Progress,
     wave_inputs: WaveInputs,
     /// The walls and the targets as of the latest wave, brief or not.
-    news: (u64, Vec<Option<SourceSpot>>),
+    latest_update: (u64, Vec<Option<SourceSpot>>),
     /// Ticks since then.
     age: u32,
     profile: PackProfile,
@@ -222,7 +221,7 @@ impl Flow {
 
     /// Enemies are too many for a brief wave.
     fn has_news(&self, to: &Destination) -> bool {
-        let (walls, told) = &self.news;
+        let (walls, told) = &self.latest_update;
         to.enemies.is_none()
             && (*walls != to.map.fingerprint || !told.iter().copied().eq(spots(to)))
     }
@@ -232,13 +231,13 @@ impl Flow {
             (old.zip(new))
                 .is_none_or(|((old, _), (new, _))| old.chebyshev_distance(new) > JUMP as u32)
         };
-        self.news.1.iter().zip(spots(to)).all(is_far)
+        self.latest_update.1.iter().zip(spots(to)).all(is_far)
     }
 
     fn note_news(&mut self, to: &Destination) {
-        (self.news.0, self.age) = (to.map.fingerprint, 0);
-        self.news.1.clear();
-        self.news.1.extend(spots(to));
+        (self.latest_update.0, self.age) = (to.map.fingerprint, 0);
+        self.latest_update.1.clear();
+        self.latest_update.1.extend(spots(to));
     }
 
     /// The cost of the dearest way of a witness, and whether the wave has settled them all.
@@ -358,34 +357,31 @@ impl Flow {
         self.wave_inputs.walls = None;
     }
 
-    pub fn write(&self, writer: &mut SaveWriter) {
-        writer.value(self);
-        self.tiles.write(writer);
-    }
-
-    pub fn read(reader: &mut SaveReader) -> Result<Self, SaveError> {
-        const COMPLAINT: &str = "its flow field is out of range";
-        let mut flow: Self = reader.value()?;
-        let [origin, size] = flow.region;
-        require(Region::new(origin, size).is_ok(), COMPLAINT)?;
-        flow.tiles = FlowTiles::read(reader, size + 2)?;
+    /// Checks a field that was read from a save, and rebuilds what the save leaves out.
+    pub fn restore(&mut self) -> Result<(), SaveError> {
+        const COMPLAINT: &str = "a flow field is out of range";
+        let [origin, size] = self.region;
+        require(
+            Region::new(origin, size).is_ok() && self.tiles.restore(size + 2),
+            COMPLAINT,
+        )?;
         let is_inside = |cell: IVec2| cell.cmpge(IVec2::ONE).all() && cell.cmple(size).all();
-        let holds = flow.front.is_in_range(is_inside)
-            && flow.profile.is_in_range()
-            && (flow.demand.farthest_agents.iter())
+        let holds = self.front.is_in_range(is_inside)
+            && self.profile.is_in_range()
+            && (self.demand.farthest_agents.iter())
                 .all(|farthest_agent| is_inside(farthest_agent.cell.get()))
-            && flow
-                .news
+            && self
+                .latest_update
                 .1
                 .iter()
                 .flatten()
                 .all(|&(cell, _)| is_inside(cell))
-            && match flow.progress {
+            && match self.progress {
                 Progress::Blank => true,
-                Progress::Sweeping(below) => (1..=flow.tiles.headers.len()).contains(&below),
-                _ => !flow.tiles.is_unopened(),
+                Progress::Sweeping(below) => (1..=self.tiles.headers.len()).contains(&below),
+                _ => !self.tiles.is_unopened(),
             };
-        require(holds, COMPLAINT).map(|()| flow)
+        require(holds, COMPLAINT)
     }
 }
 

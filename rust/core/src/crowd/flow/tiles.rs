@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::sample::FlowSample;
 use crate::crowd::geometry::lanes::{Ints, LANES, Lanes, set_lanes};
-use crate::save::{SaveError, SaveReader, SaveWriter, require};
+use crate::save::column;
 
 const SHIFT: u32 = 5;
 pub const TILE_SIDE: i32 = 1 << SHIFT;
@@ -26,19 +26,25 @@ pub struct TileHeader {
     pub has_jam: bool,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct FlowTiles {
+    #[serde(skip)]
     across: i32,
     /// By a tile's number.
+    #[serde(skip)]
     slots: Vec<u16>,
     /// By slot.
     pub headers: Vec<TileHeader>,
+    #[serde(with = "column")]
     pub samples: Vec<FlowSample>,
     /// Of each post's way, in cells.
+    #[serde(with = "column")]
     pub lengths: Vec<f32>,
     /// The cost of the current wave's best way so far, negated once it is settled.
+    #[serde(with = "column")]
     pub arrival: Vec<f32>,
     /// What crowding adds to the cost, in 1,024ths.
+    #[serde(with = "column")]
     pub jam: Vec<u16>,
 }
 
@@ -145,39 +151,33 @@ impl FlowTiles {
         }
     }
 
-    pub fn write(&self, writer: &mut SaveWriter) {
-        writer.value(&self.headers);
-        writer.rows(&self.samples);
-        writer.rows(&self.lengths);
-        writer.rows(&self.arrival);
-        writer.rows(&self.jam);
-    }
-
-    pub fn read(reader: &mut SaveReader, size: IVec2) -> Result<Self, SaveError> {
-        let headers: Vec<TileHeader> = reader.value()?;
-        if headers.is_empty() {
-            return Ok(Self::default());
+    /// Rebuilds the slots of tiles that were read from a save, for a padded layout of `size`.
+    /// Returns whether their values are possible.
+    pub fn restore(&mut self, size: IVec2) -> bool {
+        let lengths = [
+            self.samples.len(),
+            self.lengths.len(),
+            self.arrival.len(),
+            self.jam.len(),
+        ];
+        if lengths != [self.headers.len() * TILE_CELLS; 4] || self.is_unopened() {
+            return self.is_unopened() && lengths == [0; 4];
         }
-        let cells = headers.len() * TILE_CELLS;
-        let mut tiles = Self {
-            headers,
-            samples: reader.rows(cells)?,
-            lengths: reader.rows(cells)?,
-            arrival: reader.rows(cells)?,
-            jam: reader.rows(cells)?,
-            ..Self::new(size)
-        };
+        Self {
+            across: self.across,
+            slots: self.slots,
+            ..
+        } = Self::new(size);
         let is_first = |(head, slot): (&TileHeader, u16)| {
-            (tiles.slots.get_mut(usize::from(head.number)))
+            (self.slots.get_mut(usize::from(head.number)))
                 .is_some_and(|old| std::mem::replace(old, slot) == ABSENT as u16)
         };
         let is_distance = |value: f32| (0.0..=1e15).contains(&value) | (value == f32::INFINITY);
-        let holds = tiles.headers.iter().zip(0..).skip(1).all(is_first)
-            && !tiles.headers[ABSENT].is_in_wave
-            && (tiles.samples.iter()).fold(true, |all, sample| all & is_distance(sample.distance))
-            && (tiles.lengths.iter()).fold(true, |all, length| all & (0.0..=1e15).contains(length))
-            && (tiles.arrival.iter()).fold(true, |all, cost| all & is_distance(cost.abs()));
-        require(holds, "its flow field is out of range").map(|()| tiles)
+        self.headers.iter().zip(0..).skip(1).all(is_first)
+            && !self.headers[ABSENT].is_in_wave
+            && (self.samples.iter()).fold(true, |all, sample| all & is_distance(sample.distance))
+            && (self.lengths.iter()).fold(true, |all, length| all & (0.0..=1e15).contains(length))
+            && (self.arrival.iter()).fold(true, |all, cost| all & is_distance(cost.abs()))
     }
 
     #[inline(always)]

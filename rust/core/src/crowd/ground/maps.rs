@@ -1,54 +1,53 @@
-//! A world's copy of its grid, and a map of it for each passage that is in use.
+//! The walls as a world last saw them, with one map for each view of the grid that is in use.
+//!
+//! The world keeps its own copy of the cells. Comparing it with the grid shows which walls are new,
+//! and an agent that a new wall covers may leave through new walls only.
 
 use glam::{Affine2, DVec2, IVec2};
+use smallvec::{SmallVec, smallvec};
 
-use super::footprint::{Footprint, FootprintCell};
+use super::footprint::Footprint;
 use super::wall_map::WallMap;
-use crate::grid::{Grid, Region, Revision, block};
+use crate::grid::{Grid, Region, Revision, Tiling, View};
 
-/// A cell that is wider than this many radii is split. A field cannot tell the parts of one cell
-/// apart, so on such cells a whole stream would squeeze round the very corner of a bend.
+/// A cell that is wider than this many radii is split. A flow field cannot tell the parts of one
+/// cell apart, so on such cells a whole stream would squeeze round the very corner of a bend.
 const WIDEST_CELL: f32 = 9.0;
 /// A cell is split into at most this many each way, and a grid into at most this many cells.
 const FINEST_SPLIT: i32 = 4;
 const MOST_SPLIT_CELLS: i32 = 1 << 20;
 
-/// What sets one map apart from the others.
-#[derive(Clone, Copy, PartialEq)]
-struct MapKey {
-    footprint: Footprint,
-    /// How many of its cells lie along the side of one cell of the grid.
-    split: i32,
-}
-
-const PLAIN: MapKey = MapKey {
-    footprint: Footprint::PLAIN,
-    split: 1,
-};
-
 pub struct GroundMaps {
-    /// The first is the plain one, which holds the whole copy.
-    maps: Vec<(MapKey, WallMap)>,
-    copied: Revision,
+    /// The first is the plain map, which holds the whole copy. The others are derived from it.
+    maps: Vec<(View, WallMap)>,
+    /// The grid that was copied. It is unknown for a copy that came from a save.
+    source: Option<(Revision, Tiling)>,
     placement: (Affine2, DVec2),
     finest_split: i32,
 }
 
 impl GroundMaps {
-    pub fn new(grid: &Grid) -> Self {
+    pub fn new(grid: &Grid, tiling: Tiling) -> Self {
+        Self {
+            source: Some((grid.revision(), tiling)),
+            ..Self::from_cells(grid.projected_for_crowds(tiling))
+        }
+    }
+
+    pub fn from_cells(cells: Grid) -> Self {
         let mut ground = Self {
-            maps: vec![(PLAIN, WallMap::new(grid.clone(), IVec2::ONE, 1))],
-            copied: grid.revision(),
+            finest_split: finest_split(cells.region()),
+            maps: vec![(View::PLAIN, WallMap::new(cells, View::PLAIN))],
+            source: None,
             placement: Default::default(),
-            finest_split: finest_split(grid.region()),
         };
         ground.prepare(Footprint::SIGHT);
         ground
     }
 
     #[inline]
-    pub fn is_copy_of(&self, grid: &Grid) -> bool {
-        grid.revision() == self.copied
+    pub fn is_copy_of(&self, grid: &Grid, tiling: Tiling) -> bool {
+        self.source == Some((grid.revision(), tiling))
     }
 
     #[inline]
@@ -71,147 +70,142 @@ impl GroundMaps {
         &self.maps[index].1
     }
 
-    /// That of the plain map, for a passage that has not been prepared.
+    /// Returns the index of the plain map for a footprint that has not been prepared.
     #[inline]
     pub fn index_of(&self, footprint: Footprint) -> usize {
-        self.find(self.key_of(footprint)).unwrap_or(0)
+        self.find(self.view_of(footprint)).unwrap_or(0)
     }
 
-    #[inline]
-    fn key_of(&self, footprint: Footprint) -> MapKey {
-        let (plain, widest) = (self.plain(), WIDEST_CELL * footprint.radius);
-        let split = match plain.cell_size > widest && footprint.width == [1, 1] {
-            true => ((plain.cell_size / widest).ceil() as i32).min(self.finest_split),
-            false => 1,
-        };
-        MapKey {
-            footprint: footprint.simplified(&plain.grid),
-            split,
-        }
-    }
-
-    /// Has the maps that a body walks on and plans by.
+    /// Builds the maps that a body walks on and plans by, unless they exist.
     pub fn prepare_body(&mut self, body: Footprint) {
         self.prepare(body);
         self.prepare(body.planning());
     }
 
-    fn prepare(&mut self, footprint: Footprint) {
-        let key = self.key_of(footprint);
-        if self.find(key).is_none() {
-            let mut map = derive(&self.plain().grid, key);
-            map.place(self.placement.0, self.placement.1);
-            self.maps.push((key, map));
-        }
-    }
-
-    /// Drops the maps that none of `bodies` needs. Indices change.
+    /// Drops the maps that none of `bodies` needs. This changes the indices of the others.
     pub fn keep_only(&mut self, bodies: impl Iterator<Item = Footprint>) {
         if self.maps.len() == 1 {
             return;
         }
-        let mut used = smallvec::SmallVec::<[_; 8]>::from_slice(&[PLAIN]);
-        let footprints = bodies.flat_map(|body| [body, body.planning()]);
-        for key in footprints
+        let mut used: SmallVec<[View; 8]> = smallvec![View::PLAIN];
+        for footprint in bodies
+            .flat_map(|body| [body, body.planning()])
             .chain([Footprint::SIGHT])
-            .map(|footprint| self.key_of(footprint))
         {
-            if !used.contains(&key) {
-                used.push(key);
-            }
+            let view = self.view_of(footprint);
+            used.extend((!used.contains(&view)).then_some(view));
         }
-        self.maps.retain(|(key, _)| used.contains(key));
+        self.maps.retain(|(view, _)| used.contains(view));
     }
 
-    /// Copies what was edited in `grid`. It must then be placed again. Returns, for each map, the
-    /// indices of the cells that were open and are solid now.
-    pub fn catch_up(&mut self, grid: &Grid) -> Vec<Vec<usize>> {
-        if self.is_copy_of(grid) {
+    /// Copies the edits of `grid`. Call [`Self::place`] afterwards. For each map, it returns the
+    /// indices of the cells that were open and are solid now, in rising order.
+    pub fn catch_up(&mut self, grid: &Grid, tiling: Tiling) -> Vec<Vec<usize>> {
+        if self.is_copy_of(grid, tiling) {
             return Vec::new();
         }
-        let edits: Option<Vec<_>> = grid.edits_since(self.copied).map(Iterator::collect);
-        (self.copied, self.finest_split) = (grid.revision(), finest_split(grid.region()));
-        self.maps.retain(|(key, _)| key.split <= self.finest_split);
-        let update = |(key, map): &mut (MapKey, WallMap)| match (&edits, *key == PLAIN) {
-            (None, true) => map.replace(WallMap::new(grid.clone(), IVec2::ONE, 1)),
-            (None, false) => map.replace(derive(grid, *key)),
-            (Some(edits), true) => (edits.iter().filter_map(|&cell| grid.index(cell)))
-                .filter(|&index| map.edit(index, |copy| copy.copy_cell(grid, grid.cell_at(index))))
-                .collect(),
-            (Some(edits), false) => (edits.iter())
-                .flat_map(|&cell| patch(map, grid, *key, cell))
-                .collect(),
+        let previous = self.source.replace((grid.revision(), tiling));
+        let previous = previous.filter(|&(_, old)| old == tiling);
+        let new_walls = match previous.and_then(|(revision, _)| grid.edits_since(revision)) {
+            Some(edits) => self.patch(grid, tiling, edits),
+            None => self.replace(grid.projected_for_crowds(tiling)),
         };
-        let new_walls = self.maps.iter_mut().map(update).collect();
         self.prepare(Footprint::SIGHT);
         new_walls
     }
 
-    /// Lays the grid in local coordinates that have their zero at `origin`.
+    /// Lays the grid out in local coordinates, which have their zero at `origin`.
     pub fn place(&mut self, cell_to_world: Affine2, origin: DVec2) {
         self.placement = (cell_to_world, origin);
         (self.maps.iter_mut()).for_each(|(_, map)| map.place(cell_to_world, origin));
     }
 
+    fn patch(
+        &mut self,
+        grid: &Grid,
+        tiling: Tiling,
+        edits: impl Iterator<Item = IVec2>,
+    ) -> Vec<Vec<usize>> {
+        let mut new_walls = vec![Vec::new(); self.maps.len()];
+        let ((_, plain), derived) = self.maps.split_first_mut().expect("the plain map stays");
+        let mut edited = Vec::new();
+        for tile in edits {
+            let cells = tiling.crowd_cells(tile);
+            for &cell in &cells[..1 + usize::from(tiling.is_hexagonal())] {
+                new_walls[0].extend(plain.edit(cell, |copy| copy.copy_tile(cell, grid, tile)));
+                edited.push(cell);
+            }
+        }
+        for ((view, map), new_walls) in derived.iter_mut().zip(&mut new_walls[1..]) {
+            for &cell in &edited {
+                view.visit_affected(
+                    &plain.grid,
+                    cell,
+                    |_| false,
+                    |at, cell| {
+                        new_walls.extend(map.edit(at, |own| cell.store(own, at)));
+                    },
+                );
+            }
+        }
+        new_walls.iter_mut().for_each(|walls| walls.sort_unstable());
+        new_walls
+    }
+
+    fn replace(&mut self, cells: Grid) -> Vec<Vec<usize>> {
+        self.finest_split = finest_split(cells.region());
+        self.maps
+            .retain(|(view, _)| view.split <= self.finest_split);
+        let ((_, plain), derived) = self.maps.split_first_mut().expect("the plain map stays");
+        let mut new_walls = vec![plain.replace(WallMap::new(cells, View::PLAIN))];
+        new_walls.extend(
+            derived
+                .iter_mut()
+                .map(|(view, map)| map.replace(derive(plain, *view))),
+        );
+        new_walls
+    }
+
     #[inline]
-    fn find(&self, key: MapKey) -> Option<usize> {
-        self.maps.iter().position(|(own, _)| *own == key)
+    fn view_of(&self, footprint: Footprint) -> View {
+        let (plain, widest) = (self.plain(), WIDEST_CELL * footprint.radius);
+        let split = match plain.cell_size > widest && footprint.width == [1, 1] {
+            true => ((plain.cell_size / widest).ceil() as i32).min(self.finest_split),
+            false => 1,
+        };
+        View {
+            split,
+            ..footprint.view(&plain.grid)
+        }
+    }
+
+    fn prepare(&mut self, footprint: Footprint) {
+        let view = self.view_of(footprint);
+        if self.find(view).is_none() {
+            let mut map = derive(self.plain(), view);
+            map.place(self.placement.0, self.placement.1);
+            self.maps.push((view, map));
+        }
+    }
+
+    #[inline]
+    fn find(&self, view: View) -> Option<usize> {
+        self.maps.iter().position(|(own, _)| *own == view)
     }
 }
 
 fn finest_split(region: Region) -> i32 {
     let fits = |&split: &i32| {
-        split_region(region, split)
-            .is_some_and(|fine| fine.size().element_product() <= MOST_SPLIT_CELLS)
+        let fine = View {
+            split,
+            ..View::PLAIN
+        }
+        .region(region);
+        fine.is_some_and(|fine| fine.size().element_product() <= MOST_SPLIT_CELLS)
     };
     (2..=FINEST_SPLIT).rev().find(fits).unwrap_or(1)
 }
 
-fn split_region(region: Region, split: i32) -> Option<Region> {
-    Region::new(region.origin() * split, region.size() * split).ok()
-}
-
-impl MapKey {
-    /// The map's cells that lie in the `extent` cells of `grid` from `first` on.
-    fn cells(
-        self,
-        grid: &Grid,
-        first: IVec2,
-        extent: IVec2,
-    ) -> impl Iterator<Item = (IVec2, FootprintCell)> {
-        let whole = block(first, extent).zip(self.footprint.cells(grid, first, extent));
-        whole.flat_map(move |(at, cell)| {
-            block(at * self.split, IVec2::splat(self.split)).map(move |part| (part, cell))
-        })
-    }
-}
-
-fn derive(grid: &Grid, key: MapKey) -> WallMap {
-    let region = grid.region();
-    let mut derived = Grid::new(split_region(region, key.split).expect("no finer split is chosen"));
-    (key.cells(grid, region.origin(), region.size()))
-        .for_each(|(at, cell)| store(&mut derived, at, cell));
-    WallMap::new(derived, key.footprint.size(), key.split)
-}
-
-/// Renews the cells from which a body covers `edited`. Returns the new walls among them.
-fn patch(map: &mut WallMap, grid: &Grid, key: MapKey, edited: IVec2) -> Vec<usize> {
-    let cells = key.cells(
-        grid,
-        key.footprint.first_covering(edited),
-        key.footprint.size(),
-    );
-    let new_walls = cells.filter_map(|(at, cell)| {
-        let index = map.grid.index(at)?;
-        map.edit(index, |own| store(own, at, cell)).then_some(index)
-    });
-    new_walls.collect()
-}
-
-fn store(grid: &mut Grid, at: IVec2, cell: FootprintCell) {
-    // Both values came from a grid.
-    _ = (
-        grid.set_solid(at, cell.is_solid),
-        grid.set_cost(at, cell.cost),
-    );
+fn derive(plain: &WallMap, view: View) -> WallMap {
+    WallMap::new(view.derive(&plain.grid, |_| false), view)
 }

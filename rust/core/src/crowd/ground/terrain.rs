@@ -2,6 +2,7 @@
 
 use fearless_simd::prelude::*;
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 use super::maps::GroundMaps;
 use super::wall_map::WallMap;
@@ -13,7 +14,7 @@ use crate::crowd::geometry::raised::Raised;
 const HIGHEST_ORIGIN: f32 = 2.5;
 
 /// From a grid's heights to global ones.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Elevation {
     /// The global height of the grid's plane, or of the ground where there is no grid.
     pub base: f32,

@@ -9,10 +9,9 @@ use std::sync::OnceLock;
 use fearless_simd::prelude::*;
 use glam::{Affine2, DVec2, IVec2, Vec2};
 
-use crate::crowd::error::{CrowdError, check_point};
 use crate::crowd::geometry::bounds::Bounds;
 use crate::crowd::geometry::lanes::{Ints, Vectors};
-use crate::grid::{Areas, Grid, Region, block};
+use crate::grid::{Areas, Grid, View, block};
 
 /// The neighbours of a cell, in the order of their bits in [`WallMap::walls`].
 pub const AROUND: [IVec2; 8] = [
@@ -53,7 +52,7 @@ pub struct WallMap {
 }
 
 impl WallMap {
-    pub fn new(grid: Grid, body_width: IVec2, split: i32) -> Self {
+    pub fn new(grid: Grid, view: View) -> Self {
         let region = grid.region();
         let corners = [region.origin(), region.size()].map(bytemuck::cast::<IVec2, u64>);
         let mut map = Self {
@@ -64,8 +63,8 @@ impl WallMap {
             cells_per_unit: Vec2::ONE,
             cell_size: 1.0,
             fingerprint: mix(mix(corners[0]) ^ corners[1]),
-            body_width,
-            split,
+            body_width: view.size,
+            split: view.split,
             cheap_cells: 0,
             nearest_open: OnceLock::new(),
             areas: OnceLock::new(),
@@ -78,17 +77,17 @@ impl WallMap {
         map
     }
 
-    /// Has `change` edit one cell. Returns whether that was open and is solid now.
-    pub fn edit(&mut self, index: usize, change: impl FnOnce(&mut Grid)) -> bool {
+    /// Lets `change` edit one cell. Returns the index of that cell if it was open and is solid now.
+    pub fn edit(&mut self, cell: IVec2, change: impl FnOnce(&mut Grid)) -> Option<usize> {
+        let index = self.grid.index(cell)?;
         let (was_solid, old_print) = (self.grid.solids()[index], self.print_of(index));
         self.cheap_cells -= usize::from(self.grid.cost_at(index) < 1.0);
         change(&mut self.grid);
         self.cheap_cells += usize::from(self.grid.cost_at(index) < 1.0);
         self.fingerprint ^= old_print ^ self.print_of(index);
         if self.grid.solids()[index] == was_solid {
-            return false;
+            return None;
         }
-        let cell = self.grid.cell_at(index);
         for offset in AROUND {
             if let Some(neighbour) = self.grid.index(cell + offset) {
                 self.note_walls(neighbour);
@@ -101,7 +100,7 @@ impl WallMap {
                 self.areas.take();
             }
         }
-        !was_solid
+        (!was_solid).then_some(index)
     }
 
     /// Becomes `new`. Returns the indices of the cells that were open and are solid now.
@@ -311,13 +310,4 @@ impl WallMap {
             local: point - corner,
         }
     }
-}
-
-pub fn check_frame(region: Region, cell_to_world: Affine2) -> Result<(), CrowdError> {
-    let (near, far) = (region.origin(), region.origin() + region.size());
-    let is_near = [near, far, near.with_x(far.x), far.with_x(near.x)]
-        .iter()
-        .all(|corner| check_point("", cell_to_world.transform_point2(corner.as_vec2())).is_ok());
-    let has_area = cell_to_world.matrix2.determinant().abs() > SMALLEST_CELL_AREA;
-    (is_near && has_area).then_some(()).ok_or(CrowdError::Frame)
 }

@@ -3,15 +3,18 @@
 pub mod order;
 pub mod squads;
 
+mod destinations;
+
 use glam::Vec2;
 
+use super::CrowdId;
 use super::World;
 use super::bodies::records::AgentId;
 use super::bodies::status::{ACTIVITY, ARRIVED, Activity, HELD, IN_PACK, INTEREST};
 use super::error::{CrowdError, MAX_ORDERS, check_point};
 use super::geometry::circle::Circle;
 use super::geometry::raised::Raised;
-use super::members::CrowdId;
+use super::input::CrowdInput;
 use order::{Order, OrderGoal};
 use squads::{SquadKey, Task};
 
@@ -19,12 +22,7 @@ use squads::{SquadKey, Task};
 const SAME_WAY: f32 = 8.0;
 
 impl World {
-    /// Sends agents along `waypoints`, instead of after their crowd's targets and foes. At the last
-    /// they pack, are reported as [arrived](crate::crowd::CrowdEvent::Arrived), and rest.
-    ///
-    /// A waypoint in a wall or off the grid counts as the nearest free ground. With no way to one,
-    /// agents wait for one to open.
-    pub fn order_route(
+    pub(in crate::crowd) fn order_route(
         &mut self,
         crowd: CrowdId,
         ids: &[AgentId],
@@ -42,30 +40,31 @@ impl World {
         self.send(crowd, ids, OrderGoal::Route(route.collect()))
     }
 
-    /// Sends agents after a body, which they strike. `chased` names it in events and for
-    /// [`World::move_chased_targets`].
-    pub fn order_chase(
+    pub(in crate::crowd) fn order_chase(
         &mut self,
         crowd: CrowdId,
         ids: &[AgentId],
-        chased: &str,
-        body: impl Into<Raised<Circle>>,
+        chased: u32,
+        body: Raised<Circle>,
     ) -> Result<(), CrowdError> {
-        let (chased, body) = (chased.to_owned(), self.local_body(body)?);
+        let body = self.local_body(body)?;
         self.send(crowd, ids, OrderGoal::Chase { chased, body })
     }
 
-    /// Asks `find` where each quarry of a crowd is now. Those who chase one that it does not find,
-    /// or finds out of range, are free of their order.
-    pub fn move_chased_targets(
-        &mut self,
-        crowd: CrowdId,
-        mut find: impl FnMut(&str) -> Option<Raised<Circle>>,
-    ) {
-        let (frame, mut lost) = (self.state.frame, Vec::new());
+    /// Returns the numbers of the bodies that a crowd's agents have orders to chase.
+    pub fn chased(&self, crowd: CrowdId) -> impl Iterator<Item = u32> {
+        let orders = self.state.crowds[crowd].squads.orders.iter();
+        orders.filter_map(|(_, order)| Some(order.goal.chased()?.0))
+    }
+
+    /// Moves the bodies that agents chase, and ends the orders for those that have gone.
+    pub(in crate::crowd) fn move_chased(&mut self, input: &CrowdInput) {
+        let (crowd, frame, mut lost) = (input.crowd, self.state.frame, Vec::new());
         for (slot, order) in self.state.crowds[crowd].squads.orders.iter_mut() {
-            if let OrderGoal::Chase { chased, body } = &mut order.goal {
-                match find(chased).filter(|found| found.check_body().is_ok()) {
+            if let OrderGoal::Chase { chased, body } = &mut order.goal
+                && let Some((_, found)) = input.chased.iter().find(|(number, _)| number == chased)
+            {
+                match found.filter(|found| found.check_body().is_ok()) {
                     Some(found) => *body = frame.local_body(found),
                     None => lost.push(Task::Order {
                         order: slot,
@@ -86,8 +85,7 @@ impl World {
         }
     }
 
-    /// Has agents stay where they are. They make way for those who pass, and then return.
-    pub fn order_hold(&mut self, crowd: CrowdId, ids: &[AgentId]) {
+    pub(in crate::crowd) fn order_hold(&mut self, crowd: CrowdId, ids: &[AgentId]) {
         for place in self.places_of(crowd, ids) {
             self.assign(place, Task::Hold);
             let bodies = &self.state.bodies;
@@ -97,8 +95,7 @@ impl World {
         }
     }
 
-    /// Returns agents to their crowd's targets and foes.
-    pub fn clear_orders(&mut self, crowd: CrowdId, ids: &[AgentId]) {
+    pub(in crate::crowd) fn clear_orders(&mut self, crowd: CrowdId, ids: &[AgentId]) {
         for place in self.places_of(crowd, ids) {
             self.assign(place, Task::Free);
         }

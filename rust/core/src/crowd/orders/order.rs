@@ -15,13 +15,10 @@ pub enum OrderGoal {
     /// A look at where something was heard, until a time on the crowd's clock.
     Noise { point: Vec2, until: f64 },
     /// After a body that the game moves.
-    Chase {
-        chased: String,
-        body: Raised<Circle>,
-    },
+    Chase { chased: u32, body: Raised<Circle> },
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Order {
     pub goal: OrderGoal,
     /// From the first arrival on: when someone last arrived or was still on the way, on the
@@ -65,9 +62,9 @@ impl OrderGoal {
         }
     }
 
-    pub fn chased(&self) -> Option<(&str, Raised<Circle>)> {
+    pub fn chased(&self) -> Option<(u32, Raised<Circle>)> {
         match self {
-            Self::Chase { chased, body } => Some((chased, *body)),
+            Self::Chase { chased, body } => Some((*chased, *body)),
             _ => None,
         }
     }

@@ -37,7 +37,7 @@ pub struct SquadKey {
     pub task: Task,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Squad {
     pub key: SquadKey,
     pub members: u32,
@@ -50,7 +50,7 @@ pub struct Squad {
     pub pack_reach: f32,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Squads {
     pub list: Slots<Squad>,
     pub orders: Slots<Order>,
@@ -146,8 +146,12 @@ impl Squads {
         self.list.iter().filter_map(|(_, squad)| squad.field)
     }
 
-    pub fn rename_fields(&mut self, new_name: impl Fn(FieldId) -> Option<FieldId>) {
-        (self.list.iter_mut()).for_each(|(_, squad)| squad.field = squad.field.and_then(&new_name));
+    pub fn rename_field(&mut self, old: FieldId, new: FieldId) {
+        let followers = self
+            .list
+            .iter_mut()
+            .filter(|(_, squad)| squad.field == Some(old));
+        followers.for_each(|(_, squad)| squad.field = Some(new));
     }
 
     pub fn reframe(&mut self, change: &Reframing) {

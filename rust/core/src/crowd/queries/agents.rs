@@ -1,19 +1,13 @@
-//! Reading and changing single agents. An id that is not alive is passed over.
+//! Reads single agents, and lists the agents of a crowd.
 
 use fearless_simd::dispatch;
-use glam::{Vec2, Vec3};
+use glam::Vec2;
 
-use crate::crowd::World;
-use crate::crowd::bodies::attributes::{Attributes, pack_tint};
-use crate::crowd::bodies::records::AgentId;
+use crate::crowd::bodies::attributes::Attributes;
 use crate::crowd::bodies::status::{ARRIVED, Activity, IN_REACH};
-use crate::crowd::effects::{ScaledSpeed, Tint};
-use crate::crowd::error::{CrowdError, check_number, check_point, check_tint};
 use crate::crowd::geometry::lanes::Vectors;
-use crate::crowd::members::{CrowdData, CrowdId};
 use crate::crowd::orders::squads::Task;
-
-const HIGHEST_SPEED_SCALE: f32 = 1000.0;
+use crate::crowd::{AgentId, CrowdId, World};
 
 /// An agent as it is, or as it was when it died.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -128,91 +122,6 @@ impl World {
     pub fn positions(&self, crowd: CrowdId) -> impl Iterator<Item = Vec2> {
         let bodies = &self.state.bodies;
         (bodies.places_of(crowd.0)).map(|place| self.global_position(bodies.position(place)))
-    }
-
-    /// Puts an agent at `position` as a spawn would, and ends any throw. All else about it stays.
-    pub fn set_position(
-        &mut self,
-        crowd: CrowdId,
-        id: AgentId,
-        position: Vec2,
-    ) -> Result<(), CrowdError> {
-        check_point("position", position)?;
-        if let Some(place) = self.place_of(crowd, id) {
-            let footprint = self.state.crowds[crowd].footprint(self.key_at(place));
-            let ground = self.free_ground(self.state.frame.to_local(position), footprint)?;
-            (self.state.crowds[crowd]
-                .hold_positions
-                .entry(self.state.bodies.entry(place)))
-            .and_modify(|post| *post = ground);
-            (self.state.crowds[crowd].knockbacks).remove(&self.state.bodies.entry(place));
-            // Or it would be drawn sliding in from where its last step began.
-            (self.state.bodies).edit(place, |body| (body.moved_x, body.moved_y) = (0.0, 0.0));
-            self.relocate(place, ground);
-            self.tidy();
-        }
-        Ok(())
-    }
-
-    /// Has agents walk at `scale` times the speed that they spawned with. At zero they do not turn
-    /// or strike either. After `seconds` they return to the last scale that was given for ever.
-    pub fn set_speed_scale(
-        &mut self,
-        crowd: CrowdId,
-        ids: &[AgentId],
-        scale: f32,
-        seconds: f32,
-    ) -> Result<(), CrowdError> {
-        check_number("scale", scale, 0.0..=HIGHEST_SPEED_SCALE)?;
-        self.broadphase.top_speed = None;
-        self.start_effect(crowd, ids, seconds, |state, entry, body, until| {
-            (state.speeds).start(entry, body, until, |speed| ScaledSpeed { scale, ..speed });
-        })
-    }
-
-    /// Gives agents another tint. After `seconds` they return to the last one that was given for
-    /// ever, or else to their own.
-    pub fn set_tint(
-        &mut self,
-        crowd: CrowdId,
-        ids: &[AgentId],
-        tint: Vec3,
-        seconds: f32,
-    ) -> Result<(), CrowdError> {
-        check_tint(tint)?;
-        self.start_effect(crowd, ids, seconds, |state, entry, body, until| {
-            (state.tints).start(entry, body, until, |_| Tint(pack_tint(tint)));
-        })
-    }
-
-    fn start_effect(
-        &mut self,
-        crowd: CrowdId,
-        ids: &[AgentId],
-        seconds: f32,
-        start: impl Fn(&mut CrowdData, u32, &mut Attributes, f64),
-    ) -> Result<(), CrowdError> {
-        check_number("seconds", seconds, 0.0..=f32::INFINITY)?;
-        let state = &mut self.state.crowds[crowd];
-        let until = state.clock.seconds + f64::from(seconds);
-        for &id in ids {
-            if let Some(entry) = state.records.find(id) {
-                let place = self.broadphase.place_of(crowd, entry);
-                (self.state.bodies).edit(place, |body| start(state, entry, body, until));
-            }
-        }
-        self.end_effects(crowd);
-        Ok(())
-    }
-
-    pub(in crate::crowd) fn end_effects(&mut self, id: CrowdId) {
-        let (crowd, bodies) = (&mut self.state.crowds[id], &mut self.state.bodies);
-        let (now, place) = (crowd.clock.seconds, |entry| {
-            self.broadphase.place_of(id, entry)
-        });
-        let has_changed_speeds = crowd.speeds.expire(now, bodies, place);
-        crowd.tints.expire(now, bodies, place);
-        self.broadphase.top_speed.take_if(|_| has_changed_speeds);
     }
 
     /// A way that only leads up to a wall is no way to the goal.

@@ -4,15 +4,17 @@
 pub mod agents;
 pub mod raycasts;
 
+mod views;
+
 use glam::{Vec2, Vec3};
 
+use super::CrowdId;
 use super::World;
 use super::bodies::list::SPACING;
 use super::bodies::records::AgentId;
 use super::error::{CrowdError, check_number, check_point};
 use super::geometry::circle::Circle;
 use super::geometry::raised::Raised;
-use super::members::CrowdId;
 
 /// A target stops a little farther from agents than the distance at which it pushes them.
 const TARGET_SPACING: f32 = SPACING * 1.005;

@@ -4,6 +4,7 @@ use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 use glam::{Vec2, Vec3};
 
+use crate::crowd::CrowdId;
 use crate::crowd::World;
 use crate::crowd::bodies::frame::LocalFrame;
 use crate::crowd::bodies::records::{AgentId, Records};
@@ -14,7 +15,6 @@ use crate::crowd::error::CrowdError;
 use crate::crowd::geometry::raised::Raised;
 use crate::crowd::ground::sight::Sight;
 use crate::crowd::ground::terrain::Terrain;
-use crate::crowd::members::CrowdId;
 
 /// The rays that a thread takes at a time. Fewer are not worth waking one for.
 const RAYS_PER_CHUNK: usize = 256;

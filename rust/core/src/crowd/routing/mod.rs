@@ -14,13 +14,13 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::World;
+use super::WorldState;
 use super::bodies::Bodies;
 use super::flow::fields::{FieldId, FieldScratch, FlowFields};
 use super::flow::{Destination, EnemyVisitor, Flow};
 use super::ground::maps::GroundMaps;
-use super::members::{CrowdId, Crowds};
 use super::orders::squads::Task;
-use super::state::WorldState;
+use super::{CrowdId, Crowds};
 use roles::Roles;
 
 /// The cells round a goal that get a way whether agents are there or not. Round a target they are
@@ -86,7 +86,7 @@ impl World {
     }
 
     pub(in crate::crowd) fn drop_unused_fields(&mut self) {
-        let used = self.state.crowds.fields(|_, _| true);
+        let used = self.state.crowds.fields();
         self.state.fields.0.retain(|id, _| used.contains(id));
     }
 }
@@ -102,7 +102,7 @@ pub fn spread(
         move |visit: &mut dyn FnMut(Vec2)| {
             let is_enemy =
                 |&place: &usize| crowds[CrowdId(bodies.crowd(place))].settings.rules.team != team;
-            (bodies.occupied().filter(is_enemy)).for_each(|place| visit(bodies.position(place)));
+            (bodies.enabled().filter(is_enemy)).for_each(|place| visit(bodies.position(place)));
         }
     };
     let enemies: SmallVec<[_; 4]> = roles.teams.iter().map(enemies_of).collect();

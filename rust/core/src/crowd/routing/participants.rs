@@ -10,7 +10,7 @@ use fearless_simd::prelude::*;
 use crate::crowd::bodies::list::Owners;
 use crate::crowd::geometry::circle::Circle;
 use crate::crowd::geometry::lanes::{Bits, Mask};
-use crate::crowd::members::{CrowdId, Crowds};
+use crate::crowd::{CrowdId, Crowds};
 
 const STANDS: u32 = u32::MAX;
 
@@ -23,7 +23,7 @@ pub struct Pusher {
 
 #[derive(Default)]
 pub struct Participants {
-    /// The crowds that step, by rank.
+    /// The crowds that step, in the order of their ids.
     pub movers: Vec<CrowdId>,
     /// Crowds with the same targets and obstacles share a set, so twenty cost what one does.
     pub pushers: Vec<Pusher>,
@@ -43,8 +43,7 @@ impl Participants {
     ) {
         self.movers.clear();
         self.movers.extend(movers);
-        self.movers
-            .sort_unstable_by_key(|&crowd| (crowds[crowd].rank, crowd.0));
+        self.movers.sort_unstable();
         self.movers.dedup();
         self.pushers.clear();
         self.pusher_sets.clear();
@@ -56,7 +55,7 @@ impl Participants {
         }
         let stands = |(id, _): &(CrowdId, _)| !self.moves(id.0);
         self.is_anyone_standing =
-            (crowds.iter().filter(stands)).any(|(_, crowd)| crowd.records.living() > 0);
+            (crowds.enabled().filter(stands)).any(|(_, crowd)| crowd.records.living() > 0);
     }
 
     /// Returns their set.

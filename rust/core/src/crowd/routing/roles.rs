@@ -11,8 +11,8 @@ use crate::crowd::bodies::status::{OFF_DUTY, who_has};
 use crate::crowd::geometry::circle::Circle;
 use crate::crowd::geometry::lanes::{Bits, Floats, LANES, Lanes};
 use crate::crowd::ground::maps::GroundMaps;
-use crate::crowd::members::{CrowdData, CrowdId, Crowds};
 use crate::crowd::orders::squads::{Squad, Task};
+use crate::crowd::{Crowd, CrowdId, Crowds, WorldState};
 
 pub const NO_GOAL: u32 = u32::MAX;
 /// As a multiple of the speed.
@@ -136,7 +136,7 @@ pub struct Roles {
 /// One crowd, as its squads are cast.
 struct Casting<'a> {
     id: CrowdId,
-    crowd: &'a CrowdData,
+    crowd: &'a Crowd,
     steps: bool,
     is_paused: bool,
     team: usize,
@@ -148,14 +148,15 @@ struct Casting<'a> {
 impl Roles {
     pub fn cast(
         &mut self,
-        crowds: &Crowds,
+        state: &WorldState,
         participants: &Participants,
         ground: Option<&GroundMaps>,
     ) {
+        let crowds = &state.crowds;
         self.begin(crowds);
         let others = || {
             crowds
-                .iter()
+                .enabled()
                 .map(|(id, _)| id)
                 .filter(|id| !participants.moves(id.0))
         };
@@ -170,7 +171,7 @@ impl Roles {
                 id,
                 crowd,
                 steps: participants.moves(id.0),
-                is_paused: crowds.is_paused(id),
+                is_paused: state.clock.is_paused(crowd),
                 team: self.team_index(crowd),
                 twin: first_with(|one, other| one == other),
                 kin: first_with(are_akin),
@@ -207,7 +208,8 @@ impl Roles {
         for (id, crowd) in crowds.iter() {
             self.firsts[id.0 as usize] = self.list.len() as u32;
             (self.list).resize(self.list.len() + crowd.squads.list.len(), NO_ROLE);
-            (self.teams).extend((crowd.records.living() > 0).then_some(crowd.settings.rules.team));
+            let has_agents = crowd.records.living() > 0 && !crowd.is_disabled;
+            (self.teams).extend(has_agents.then_some(crowd.settings.rules.team));
         }
         self.teams.sort_unstable();
         self.teams.dedup();
@@ -229,8 +231,7 @@ impl Roles {
             || kind.has_senses()
             || kind.keep_distance > 0.0
             || self.teams.len() > 1
-            || plan != map
-            || crowd.settings.keeps_its_minds;
+            || plan != map;
         let is_point = crowd.squads.leads_to_a_point(task);
         let habits = [
             (thinks, habit::THINKS),
@@ -254,15 +255,13 @@ impl Roles {
             keep_distance: kind.keep_distance,
             wall_radius: kind.wall_radius.given().unwrap_or(0.0),
             stroll_pace: match task {
-                Task::Free => {
-                    (kind.wander_speed / kind.breed.speed.max(1e-6)).min(MOST_STROLL_PACE)
-                }
+                Task::Free => (kind.wander_speed / kind.speed.max(1e-6)).min(MOST_STROLL_PACE),
                 _ => 1.0,
             },
         }
     }
 
-    fn rests_of(&self, crowd: &CrowdData, squad: &Squad) -> u32 {
+    fn rests_of(&self, crowd: &Crowd, squad: &Squad) -> u32 {
         let kind = crowd.kind(squad.key.kind);
         match squad.key.task {
             _ if !crowd.stability.settings.has_lasted() => 0,
@@ -371,7 +370,7 @@ impl Roles {
         (self.is_mixed, self.common) = (is_mixed, is_common.then_some(first));
     }
 
-    pub fn team_index(&self, crowd: &CrowdData) -> usize {
+    pub fn team_index(&self, crowd: &Crowd) -> usize {
         (self.teams).partition_point(|&team| team < crowd.settings.rules.team)
     }
 

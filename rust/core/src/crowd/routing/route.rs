@@ -4,6 +4,7 @@ use fearless_simd::f32x4;
 use fearless_simd::prelude::*;
 use glam::{IVec2, Vec2};
 
+use crate::crowd::Crowd;
 use crate::crowd::flow::fields::FlowFields;
 use crate::crowd::flow::sample::{FULL_SIGHT, FlowSample, IN_SIGHT, IN_THE_OPEN, Remark};
 use crate::crowd::flow::tiles::{FlowTiles, TILE_SIDE};
@@ -13,7 +14,6 @@ use crate::crowd::geometry::lanes::{
 };
 use crate::crowd::ground::maps::GroundMaps;
 use crate::crowd::ground::wall_map::{Footing, WallMap};
-use crate::crowd::members::CrowdData;
 use crate::crowd::orders::squads::{Squad, Task};
 
 /// An agent's own cell counts a little more than its share. Otherwise one that faces the middle
@@ -74,7 +74,7 @@ impl<'a> Route<'a> {
     /// To the goal of a squad's latest step. One that is sent somewhere sets off before its field
     /// has come, unless a wave has found that there is no way.
     pub fn of(
-        crowd: &'a CrowdData,
+        crowd: &'a Crowd,
         squad: &'a Squad,
         fields: &'a FlowFields,
         ground: Option<&'a GroundMaps>,

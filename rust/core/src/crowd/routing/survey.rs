@@ -22,9 +22,9 @@ use crate::crowd::flow::fields::{FieldId, FlowFields};
 use crate::crowd::geometry::lanes::{Bits, lane_groups, load, only, set_lanes};
 use crate::crowd::ground::maps::GroundMaps;
 use crate::crowd::ground::wall_map::WallMap;
-use crate::crowd::members::{CrowdId, Crowds};
 use crate::crowd::orders::squads::Task;
 use crate::crowd::workers::Workers;
+use crate::crowd::{CrowdId, Crowds};
 
 /// In ticks.
 pub const SURVEY_INTERVAL: u32 = 8;

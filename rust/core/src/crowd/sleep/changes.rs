@@ -3,14 +3,14 @@
 use glam::Vec2;
 
 use crate::crowd::World;
-use crate::crowd::bodies::FIRST_SLEEPER;
+use crate::crowd::bodies::BodySet;
 use crate::crowd::bodies::status::OFF_DUTY;
 use crate::crowd::flow::Flow;
 use crate::crowd::geometry::circle::Circle;
 use crate::crowd::geometry::lanes::LANES;
 use crate::crowd::ground::wall_map::mix;
-use crate::crowd::members::{CrowdData, CrowdId};
 use crate::crowd::orders::squads::Task;
+use crate::crowd::{Crowd, CrowdId};
 
 impl World {
     /// At the start of a step of `seconds`.
@@ -43,7 +43,7 @@ impl World {
 
     /// Whether agents of more than one team are alive.
     pub fn has_enemies(&self) -> bool {
-        let crowds = self.state.crowds.iter().map(|(_, crowd)| crowd);
+        let crowds = self.state.crowds.enabled().map(|(_, crowd)| crowd);
         let mut teams = crowds
             .filter(|crowd| crowd.records.living() > 0)
             .map(|crowd| crowd.settings.rules.team);
@@ -68,7 +68,8 @@ impl World {
             .chunks()
             .filter(|(chunk, _)| is_anywhere || chunk.has_followers);
         let runs = chunks.map(|(_, blocks)| {
-            FIRST_SLEEPER + blocks.start * LANES..FIRST_SLEEPER + blocks.end * LANES
+            BodySet::Sleeping.place(blocks.start * LANES)
+                ..BodySet::Sleeping.place(blocks.end * LANES)
         });
         let runs: Vec<_> = runs
             .chain(std::iter::once(0..bodies.active.len()))
@@ -85,7 +86,7 @@ impl World {
 }
 
 /// Of all in its settings that makes an agent stir.
-fn settings_of(crowd: &CrowdData) -> u64 {
+fn settings_of(crowd: &Crowd) -> u64 {
     let (kinds, rules) = (&crowd.settings.kinds, crowd.settings.rules);
     let of_kinds = kinds.iter().flat_map(|kind| {
         let range = kind.attack.map_or(-1.0, |attack| attack.range);
@@ -101,7 +102,7 @@ fn settings_of(crowd: &CrowdData) -> u64 {
     fingerprint(of_kinds.chain(switches).chain([rules.team.cast_unsigned()]))
 }
 
-fn way_of(crowd: &CrowdData) -> u64 {
+fn way_of(crowd: &Crowd) -> u64 {
     let targets = crowd.targets.iter().flat_map(
         |&Circle {
              center: Vec2 { x, y },

@@ -11,15 +11,16 @@ mod changes;
 use smallvec::SmallVec;
 
 use super::World;
-use super::bodies::FIRST_SLEEPER;
+use super::WorldState;
+use super::bodies::BodySet;
 use super::bodies::sleepers::Sleepers;
 use super::bodies::status::OFF_DUTY;
 use super::geometry::circle::Circle;
 use super::geometry::lanes::LANES;
 use super::geometry::patches::{PatchSide, compact_order};
+use super::geometry::raised::Raised;
 use super::input::CrowdInput;
-use super::members::{CrowdData, CrowdId};
-use super::state::WorldState;
+use super::{Crowd, CrowdId};
 
 /// The side of a patch, in the radius of most agents.
 pub const PATCH_RADII: f32 = 8.0;
@@ -42,7 +43,12 @@ impl World {
 
     /// Of all crowds.
     pub(in crate::crowd) fn active_count(&self) -> usize {
-        self.state.crowds.living() - self.state.bodies.sleepers.count()
+        let enabled = self
+            .state
+            .crowds
+            .enabled()
+            .map(|(_, crowd)| crowd.records.living());
+        enabled.sum::<usize>() - self.state.bodies.sleepers.count()
     }
 
     /// For a body that has come or gone.
@@ -70,19 +76,19 @@ impl World {
         } = &self.state;
         let has_jumped = |input: &CrowdInput| {
             let earlier = &crowds[input.crowd].targets;
-            let is_far = |(old, new): (&Circle, &Circle)| {
-                old.center.distance(frame.to_local(new.center))
+            let is_far = |(old, new): (&Circle, &Raised<Circle>)| {
+                old.center.distance(frame.to_local(new.flat.center))
                     > bodies.sleepers.side.0 / WAKE_INTERVAL as f32
             };
-            earlier.len() != input.targets.len() || earlier.iter().zip(input.targets).any(is_far)
+            earlier.len() != input.targets.len() || earlier.iter().zip(&input.targets).any(is_far)
         };
-        let has_changed = |(_, crowd): (_, &CrowdData)| {
+        let has_changed = |(_, crowd): (_, &Crowd)| {
             crowd.spawn_stacks.arrivals() > 0
                 || (crowd.records.living() > 0 && !crowd.stability.settings.has_lasted())
         };
         self.scratch.has_newcomers = self.may_have_sleepers
             && (inputs.iter().any(has_jumped)
-                || (self.has_enemies() && crowds.iter().any(has_changed)));
+                || (self.has_enemies() && crowds.enabled().any(has_changed)));
     }
 
     /// Just before the sort.
@@ -223,7 +229,7 @@ impl World {
         self.broadphase.remove(body.radius);
         let place = bodies.sleepers.push(crowd, &body, may_follow);
         self.broadphase
-            .set_place(crowd, body.entry, FIRST_SLEEPER + place);
+            .set_place(crowd, body.entry, BodySet::Sleeping.place(place));
     }
 
     /// Sizes the patches for the most numerous agents. Returns false if sleepers have to wake first.
@@ -243,7 +249,7 @@ impl World {
             return true;
         }
         for place in 0..sleepers.list.len() {
-            self.state.bodies.wake(FIRST_SLEEPER + place);
+            self.state.bodies.wake(BodySet::Sleeping.place(place));
         }
         false
     }
@@ -269,16 +275,8 @@ impl World {
         let sleepers = &mut self.state.bodies.sleepers;
         if sleepers.list.len() > 2 * sleepers.count() + LANES {
             *sleepers = sleepers.compacted();
-            self.saved_order.clear();
-            self.note_sleepers_places();
-        }
-    }
-
-    pub(in crate::crowd) fn note_sleepers_places(&mut self) {
-        let list = &self.state.bodies.sleepers.list;
-        for place in list.occupied() {
             self.broadphase
-                .set_place(list.crowd(place), list.entry(place), FIRST_SLEEPER + place);
+                .note_places(&self.state.bodies, BodySet::Sleeping);
         }
     }
 }

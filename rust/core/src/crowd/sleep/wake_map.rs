@@ -21,10 +21,10 @@ use crate::crowd::geometry::bounds::Bounds;
 use crate::crowd::geometry::circle::Circle;
 use crate::crowd::geometry::lanes::{Bits, LANES, Mask, Vectors, lane_groups, load, set_lanes};
 use crate::crowd::geometry::patches::{PatchSet, PatchSide};
-use crate::crowd::members::{CrowdData, CrowdId, Crowds};
 use crate::crowd::routing::participants::Participants;
 use crate::crowd::routing::roles::{Roles, rest};
 use crate::crowd::workers::Workers;
+use crate::crowd::{Crowd, CrowdId, Crowds};
 
 /// A throttle takes over a second to fall this low.
 const STILL_THROTTLE: f32 = IDLE_THROTTLE + 0.02;
@@ -136,7 +136,7 @@ impl WakeMap {
         clear_for_teams(&mut self.drowsy, roles);
         (self.words, self.is_everywhere) = (0, false);
         let side = bodies.sleepers.side;
-        let reaches = crowds.iter().map(|(_, crowd)| reach_of(crowd));
+        let reaches = crowds.enabled().map(|(_, crowd)| reach_of(crowd));
         let enemy_range = reaches.reduce(f32::max).filter(|_| roles.teams.len() > 1);
         let mut stretches = std::mem::take(&mut self.stretches);
         stretches.resize_with(bodies.active.blocks().div_ceil(STRETCH), Findings::default);
@@ -184,7 +184,7 @@ impl WakeMap {
         for pusher in &participants.pushers {
             self.stir_round(side, pusher.outline);
         }
-        for (_, crowd) in crowds.iter() {
+        for (_, crowd) in crowds.enabled() {
             let reach = reach_of(crowd);
             for target in &crowd.targets {
                 self.stir_round(side, Circle::new(target.center, target.radius + reach));
@@ -262,7 +262,7 @@ fn clear_for_teams(sets: &mut Vec<PatchSet>, roles: &Roles) {
 }
 
 /// How far its agents see or strike.
-fn reach_of(crowd: &CrowdData) -> f32 {
+fn reach_of(crowd: &Crowd) -> f32 {
     let kinds = crowd.settings.kinds.iter();
     let reaches = kinds.map(|kind| {
         kind.sight_range

@@ -2,9 +2,9 @@
 
 use fearless_simd::Level;
 
+use crate::crowd::Crowds;
 use crate::crowd::broadphase::bins::Bins;
 use crate::crowd::ground::maps::GroundMaps;
-use crate::crowd::members::Crowds;
 use crate::crowd::routing::participants::Participants;
 use crate::crowd::routing::roles::Roles;
 use crate::crowd::routing::route::Route;

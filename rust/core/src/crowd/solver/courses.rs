@@ -5,6 +5,7 @@ use fearless_simd::prelude::*;
 use super::context::SubstepContext;
 use super::flanking::veer;
 use super::squeezing;
+use crate::crowd::CrowdId;
 use crate::crowd::bodies::attributes::AttributeBlock;
 use crate::crowd::bodies::list::Owners;
 use crate::crowd::bodies::status::{Activity, IN_PACK, OFF_DUTY, THOUGHTS, flagged, who_has};
@@ -12,7 +13,6 @@ use crate::crowd::geometry::lanes::{
     Bits, Floats, Lanes, Mask, TINY, Vectors, lane_groups, only, set_lanes, splat,
 };
 use crate::crowd::ground::maps::GroundMaps;
-use crate::crowd::members::CrowdId;
 use crate::crowd::routing::roles::{BlockRoles, NO_GOAL, habit};
 use crate::crowd::routing::route::{Way, ways};
 use crate::crowd::routing::survey::SURVEY_INTERVAL;

@@ -117,8 +117,8 @@ impl Courses {
 /// The memory that a tick works in, kept so that the next one allocates nothing.
 #[derive(Default)]
 pub struct Solver {
-    /// The sort copies the bodies to here, and the two then swap. Between ticks it is free.
-    pub spare: BodyList,
+    /// The sort copies the bodies to this list, and the two lists then swap.
+    spare: BodyList,
     courses: Courses,
     notes: Vec<ChunkNotes>,
     outsiders: Outsiders,

@@ -12,7 +12,7 @@ use super::context::{Substep, SubstepContext};
 use super::courses::Gait;
 use super::squeezing;
 use super::squeezing::Felt;
-use crate::crowd::bodies::attributes::{AttributeBlock, IDLE_GAIT, IDLE_THROTTLE, flag};
+use crate::crowd::bodies::attributes::{AttributeBlock, IDLE_THROTTLE, flag};
 use crate::crowd::bodies::list::{BodyList, Owners};
 use crate::crowd::bodies::status::EASE;
 use crate::crowd::bodies::walk_cycle;
@@ -127,9 +127,6 @@ impl<S: Simd> Movers<'_, S> {
         (Vectors::load(simd, &attributes.moved_x, &attributes.moved_y) * carried + moved)
             .store(&mut attributes.moved_x, &mut attributes.moved_y);
         (load(simd, &attributes.turned) * carried + turned).store_array(&mut attributes.turned);
-        let gait = load(simd, &attributes.gait)
-            + (attributes.gait_rate(self.radius) - IDLE_GAIT) * substep.seconds;
-        (gait - gait.floor()).store_array(&mut attributes.gait);
         let countdown = u32::from_le_bytes([
             substep.timer_units,
             substep.timer_units,
@@ -212,8 +209,7 @@ impl<S: Simd> Movers<'_, S> {
     /// Parts agents that stand on one point, each in a direction of its own.
     #[cold]
     fn kick(&self, lane: usize, context: &SubstepContext) -> Vec2 {
-        let who =
-            self.owners.entry[lane] ^ scramble(context.crowds.rank_of(self.owners.crowd[lane]));
+        let who = self.owners.entry[lane] ^ scramble(self.owners.crowd[lane]);
         let [x, y, ..] = scramble(who ^ scramble(context.substep.number)).to_le_bytes();
         (Vec2::new(x.into(), y.into()) - 127.5).normalize() * self.radius[lane]
     }

@@ -3,8 +3,10 @@
 use glam::Vec2;
 use rand::RngExt;
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use crate::crowd::CrowdId;
 use crate::crowd::World;
 use crate::crowd::bodies::records::AgentId;
 use crate::crowd::error::{CrowdError, MAX_DISTANCE, check_point};
@@ -12,7 +14,6 @@ use crate::crowd::geometry::bounds::Bounds;
 use crate::crowd::geometry::circle::Circle;
 use crate::crowd::ground::footprint::Footprint;
 use crate::crowd::ground::wall_map::{AROUND, WallMap};
-use crate::crowd::members::CrowdId;
 
 /// An area counts as having no free ground after this many random points in a row miss it.
 const MOST_MISSES: usize = 100_000;
@@ -21,7 +22,7 @@ const MOST_MISSES: usize = 100_000;
 const MOST_MISSES_OF_JOINED: usize = 4096;
 /// How many open points a random spawn tries for one that nobody stands on.
 const TRIES_FOR_ROOM: usize = 4;
-/// `spawn_around` fills a square with this many radii of ground to each side of an agent.
+/// [`SpawnArea::around`] is a square with this many radii of ground to each side of an agent.
 const SPACING_AROUND: f32 = 2.5;
 /// It keeps this many radii from a target.
 const DISTANCE_AROUND: f32 = 16.0;
@@ -30,28 +31,57 @@ const DISTANCE_AROUND: f32 = 16.0;
 const REFUGE_AGENTS: f32 = 100.0;
 const REFUGE_SHARE: f32 = 0.05;
 
-/// Where [`World::spawn_in_area`] may put agents.
-#[derive(Clone, Copy, Debug)]
-pub struct SpawnArea<'a> {
+/// The ground on which a random spawn may put agents.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct SpawnArea {
     /// One corner of a rectangle.
     pub from: Vec2,
     /// The opposite corner.
     pub to: Vec2,
     /// Parts that are left out, such as the surroundings of the player.
-    pub excluded: &'a [Circle],
-    /// Ground with no way to any of these points is left out, while the area has other ground.
-    pub goals: &'a [Vec2],
+    pub excluded: Vec<Circle>,
+    /// Ground with no way to any of these points is left out, as long as the area has other ground.
+    pub goals: Vec<Vec2>,
 }
 
-impl SpawnArea<'_> {
-    /// The whole rectangle between two corners.
+impl SpawnArea {
+    /// Returns the whole rectangle between two corners.
     pub fn between(from: Vec2, to: Vec2) -> Self {
         Self {
             from,
             to,
-            excluded: &[],
-            goals: &[],
+            ..Self::default()
         }
+    }
+
+    /// Returns a square round `center` with room for `count` agents, and the whole level as a second
+    /// choice.
+    pub(in crate::crowd) fn around(
+        center: Vec2,
+        count: usize,
+        radius: f32,
+        goals: Vec<Vec2>,
+        targets: Vec<Circle>,
+    ) -> [Self; 2] {
+        let distance = radius * DISTANCE_AROUND;
+        let half_side = (count as f32).sqrt() * radius * SPACING_AROUND + distance;
+        let widened = |target: &Circle| Circle::new(target.center, target.radius.max(distance));
+        let square = Self {
+            from: center - half_side,
+            to: center + half_side,
+            excluded: targets.iter().map(widened).collect(),
+            goals: goals.clone(),
+        };
+        let (from, to) = (Vec2::splat(-MAX_DISTANCE), Vec2::splat(MAX_DISTANCE));
+        [
+            square,
+            Self {
+                from,
+                to,
+                excluded: targets,
+                goals,
+            },
+        ]
     }
 }
 
@@ -65,58 +95,15 @@ struct SpawnGround {
 }
 
 impl World {
-    /// Adds `count` agents of `kind` at random points of open ground in `area`, apart from all
-    /// others as far as there is room.
-    pub fn spawn_in_area(
-        &mut self,
-        crowd: CrowdId,
-        count: usize,
-        area: &SpawnArea,
-        kind: usize,
-    ) -> Result<Vec<AgentId>, CrowdError> {
-        self.spawn_in_first_of(crowd, count, &[*area], kind)
-    }
-
-    /// Adds `count` agents of `kind` round `center` and away from `targets`, or anywhere if there
-    /// is no free ground there. `goals` are as in [`SpawnArea`].
-    pub fn spawn_around(
-        &mut self,
-        crowd: CrowdId,
-        count: usize,
-        center: Vec2,
-        goals: &[Vec2],
-        targets: &[Circle],
-        kind: usize,
-    ) -> Result<Vec<AgentId>, CrowdError> {
-        let radius = self.check_spawn(crowd, count, kind)?.radius;
-        let distance = radius * DISTANCE_AROUND;
-        let near = (count as f32).sqrt() * radius * SPACING_AROUND + distance;
-        let widened = |target: &Circle| Circle::new(target.center, target.radius.max(distance));
-        let excluded: Vec<_> = targets.iter().map(widened).collect();
-        let round_center = SpawnArea {
-            from: center - near,
-            to: center + near,
-            excluded: &excluded,
-            goals,
-        };
-        let anywhere = SpawnArea {
-            from: Vec2::splat(-MAX_DISTANCE),
-            to: Vec2::splat(MAX_DISTANCE),
-            excluded: targets,
-            goals,
-        };
-        self.spawn_in_first_of(crowd, count, &[round_center, anywhere], kind)
-    }
-
     /// Takes the first area that has ground with a way to a goal, or else the first with any.
-    fn spawn_in_first_of(
+    pub(in crate::crowd) fn spawn_in_first_of(
         &mut self,
         crowd: CrowdId,
         count: usize,
         areas: &[SpawnArea],
         kind: usize,
     ) -> Result<Vec<AgentId>, CrowdError> {
-        let breed = self.check_spawn(crowd, count, kind)?;
+        let radius = self.check_spawn(crowd, count, kind)?.radius;
         for area in areas {
             check_point("corner", area.from)?;
             check_point("corner", area.to)?;
@@ -128,14 +115,17 @@ impl World {
         if self.state.crowds.living() == 0 {
             let bounds = self.part_on_grid(&areas[0]);
             let middle = self.state.frame.to_global(bounds.min.midpoint(bounds.max));
-            self.begin_at(middle, breed.radius);
+            self.begin_at(middle, radius);
         }
         let footprint = self.spawn_footprint(crowd, kind);
-        let without_goals = areas.iter().map(|&area| SpawnArea { goals: &[], ..area });
-        let with_goals = areas.iter().copied().filter(|area| !area.goals.is_empty());
+        let without_goals = areas.iter().map(|area| SpawnArea {
+            goals: Vec::new(),
+            ..area.clone()
+        });
+        let with_goals = areas.iter().filter(|area| !area.goals.is_empty()).cloned();
         let random = self.state.crowds[crowd].random.clone();
         let found = with_goals.chain(without_goals).find_map(|area| {
-            let ground = self.spawn_ground(&area, footprint, breed.radius);
+            let ground = self.spawn_ground(&area, footprint, radius);
             let tries = match ground.joined.is_empty() {
                 true => MOST_MISSES,
                 false => MOST_MISSES_OF_JOINED,
@@ -149,13 +139,13 @@ impl World {
         let (mut point, ground) = found.ok_or(CrowdError::NoFreeGround)?;
         let spawn_one = |_| {
             for _ in 0..TRIES_FOR_ROOM {
-                if self.has_room(crowd, Circle::new(point, breed.radius)) {
+                if self.has_room(crowd, Circle::new(point, radius)) {
                     break;
                 }
                 // Where ground is this scarce the last point serves again, and the heap spreads.
                 point = self.random_point(crowd, &ground, 256).unwrap_or(point);
             }
-            self.add(crowd, point, kind, &breed)
+            self.add(crowd, point, kind)
         };
         let ids = (0..count).map(spawn_one).collect();
         self.tidy();
@@ -206,7 +196,7 @@ impl World {
         if bounds.is_empty() {
             return None;
         }
-        let random = &mut self.state.crowds[crowd].random;
+        let random = &mut self.state.crowds[crowd].random.0;
         (0..tries).find_map(|_| {
             let share = Vec2::new(random.random(), random.random());
             let point = bounds.min + (bounds.max - bounds.min) * share;

@@ -6,12 +6,15 @@ pub mod stacks;
 mod overflow;
 
 use glam::{Vec2, Vec3};
-use rand::RngExt;
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg32;
+use serde::{Deserialize, Serialize};
 
+use super::CrowdId;
 use super::World;
-use super::bodies::FIRST_SLEEPER;
+use super::bodies::BodySet;
 use super::bodies::attributes::{Attributes, IDLE_THROTTLE, pack_tint, timer};
-use super::bodies::list::{Body, BodyList};
+use super::bodies::list::Body;
 use super::bodies::records::AgentId;
 use super::bodies::status::{ACTIVITY, Activity};
 use super::bodies::walk_cycle;
@@ -21,8 +24,7 @@ use super::geometry::circle::Circle;
 use super::geometry::lanes::LANES;
 use super::grid_sync::footprint_of;
 use super::ground::footprint::Footprint;
-use super::kinds::Breed;
-use super::members::CrowdId;
+use super::kinds::Kind;
 use super::orders::squads::{SquadKey, Task};
 use stacks::SpawnStacks;
 
@@ -31,43 +33,54 @@ const DEEPEST_STACK: f32 = 6.0;
 /// Fewer vacant places or strays than this are not worth tidying.
 const UNTIDY: usize = 1024;
 
+/// A crowd's random numbers, for variation and for random spawn points.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Random(Pcg32);
+
+impl Random {
+    pub fn new(seed: u64) -> Self {
+        Self(Pcg32::seed_from_u64(seed))
+    }
+}
+
+impl Default for Random {
+    fn default() -> Self {
+        Self::new(0)
+    }
+}
+
 impl World {
-    /// Adds an agent of `kind` at each position. One in a wall moves to the nearest free ground,
-    /// and so do all but the first few of a heap on one spot.
-    pub fn spawn(
+    pub(in crate::crowd) fn spawn(
         &mut self,
         crowd: CrowdId,
         positions: &[Vec2],
         kind: usize,
     ) -> Result<Vec<AgentId>, CrowdError> {
-        let breed = self.check_spawn(crowd, positions.len(), kind)?;
+        let radius = self.check_spawn(crowd, positions.len(), kind)?.radius;
         for &position in positions {
             check_point("position", position)?;
         }
         if self.state.crowds.living() == 0 && !positions.is_empty() {
-            self.begin_at(median(positions), breed.radius);
+            self.begin_at(median(positions), radius);
         }
         // Free ground for one position means free ground for all, so no spawn stops halfway.
         if let Some(&first) = positions.first() {
             let footprint = self.spawn_footprint(crowd, kind);
             self.free_ground(self.state.frame.to_local(first), footprint)?;
         }
-        let place =
-            |&position: &Vec2| self.add(crowd, self.state.frame.to_local(position), kind, &breed);
+        let place = |&position: &Vec2| self.add(crowd, self.state.frame.to_local(position), kind);
         let ids = positions.iter().map(place).collect();
         self.tidy();
         Ok(ids)
     }
 
-    /// Removes an agent at once, with no death and no corpse.
-    pub fn despawn(&mut self, crowd: CrowdId, id: AgentId) {
+    pub(in crate::crowd) fn despawn(&mut self, crowd: CrowdId, id: AgentId) {
         if let Some(place) = self.place_of(crowd, id) {
             self.remove(crowd, place);
         }
     }
 
-    /// Removes every agent and corpse of a crowd.
-    pub fn clear(&mut self, crowd: CrowdId) {
+    pub(in crate::crowd) fn clear(&mut self, crowd: CrowdId) {
         for place in self.state.bodies.places_of(crowd.0).collect::<Vec<_>>() {
             self.remove(crowd, place);
         }
@@ -76,11 +89,33 @@ impl World {
         self.tidy();
     }
 
-    /// Shows every agent of a crowd fully at once, as a still picture needs.
-    pub fn skip_fade_in(&mut self, crowd: CrowdId) {
+    pub(in crate::crowd) fn skip_fade_in(&mut self, crowd: CrowdId) {
         for place in self.state.bodies.places_of(crowd.0).collect::<Vec<_>>() {
             self.state.bodies.start_timer(place, timer::FADE_IN, 0);
         }
+    }
+
+    pub(in crate::crowd) fn set_position(
+        &mut self,
+        crowd: CrowdId,
+        id: AgentId,
+        position: Vec2,
+    ) -> Result<(), CrowdError> {
+        check_point("position", position)?;
+        if let Some(place) = self.place_of(crowd, id) {
+            let footprint = self.state.crowds[crowd].footprint(self.key_at(place));
+            let ground = self.free_ground(self.state.frame.to_local(position), footprint)?;
+            (self.state.crowds[crowd]
+                .hold_positions
+                .entry(self.state.bodies.entry(place)))
+            .and_modify(|post| *post = ground);
+            (self.state.crowds[crowd].knockbacks).remove(&self.state.bodies.entry(place));
+            // Or it would be drawn sliding in from where its last step began.
+            (self.state.bodies).edit(place, |body| (body.moved_x, body.moved_y) = (0.0, 0.0));
+            self.relocate(place, ground);
+            self.tidy();
+        }
+        Ok(())
     }
 
     pub(in crate::crowd) fn remove(&mut self, crowd: CrowdId, place: usize) {
@@ -88,7 +123,7 @@ impl World {
             self.state.bodies.entry(place),
             self.state.bodies.squad(place),
         );
-        self.vacate(place);
+        self.remove_body(place);
     }
 
     /// The body gets a new place, because the bins still look for the old one by the old position.
@@ -98,7 +133,7 @@ impl World {
             self.state.bodies.get(place),
         );
         self.state.crowds[crowd].spawn_stacks.remove(body.position);
-        self.vacate(place);
+        self.remove_body(place);
         self.arrive(crowd, Body { position, ..body });
     }
 
@@ -128,23 +163,23 @@ impl World {
         footprint
     }
 
-    /// Does what the next tick would, once enough has piled up without one. Places change.
+    /// Closes gaps and sorts new bodies, once enough changes have been made without a step to do
+    /// that. Places change.
     pub(in crate::crowd) fn tidy(&mut self) {
         self.tidy_sleepers();
-        let (living, bodies) = (self.active_count(), &mut self.state.bodies.active);
-        if bodies.len() > 2 * living + UNTIDY {
-            let mut kept = BodyList::default();
-            kept.reserve(living + LANES);
-            for place in bodies.occupied() {
-                kept.push(bodies.crowd(place), &bodies.get(place));
-            }
-            *bodies = kept;
-            self.saved_order.clear();
+        let (active, bodies) = (self.active_count(), &mut self.state.bodies);
+        let disabled = self.state.crowds.living() - active - bodies.sleepers.count();
+        if bodies.active.len() > 2 * active + UNTIDY {
+            bodies.active = bodies.active.compacted();
             self.broadphase
-                .rebuild(self.simd.0, bodies, &mut self.workers);
-        } else if self.broadphase.stray_count() > living / 2 + UNTIDY {
+                .rebuild(self.simd.0, &bodies.active, &mut self.workers);
+        } else if self.broadphase.stray_count() > active / 2 + UNTIDY {
             self.broadphase
-                .refresh(self.simd.0, bodies, &mut self.workers);
+                .refresh(self.simd.0, &bodies.active, &mut self.workers);
+        }
+        if bodies.disabled.len() > 2 * disabled + LANES {
+            bodies.disabled = bodies.disabled.compacted();
+            self.broadphase.note_places(bodies, BodySet::Disabled);
         }
     }
 
@@ -153,7 +188,7 @@ impl World {
         crowd: CrowdId,
         count: usize,
         kind: usize,
-    ) -> Result<Breed, CrowdError> {
+    ) -> Result<Kind, CrowdError> {
         let total = self.count(crowd).saturating_add(count);
         if total > MAX_AGENTS {
             return Err(CrowdError::TooManyAgents(total));
@@ -163,7 +198,7 @@ impl World {
             kind: kind as i64,
             last: kinds.len() - 1,
         };
-        kinds.get(kind).map(|kind| kind.breed).ok_or(missing)
+        kinds.get(kind).copied().ok_or(missing)
     }
 
     /// The first agents of a world decide where its origin is.
@@ -171,13 +206,21 @@ impl World {
         self.keep_origin_near(Bounds::at(self.state.frame.to_local(position)), radius);
     }
 
-    fn vacate(&mut self, place: usize) {
-        let outline = self.state.bodies.outline(place);
-        if place < FIRST_SLEEPER {
+    /// Takes the crowd's bodies out of the world, and leaves its records as they are.
+    pub(in crate::crowd) fn remove_bodies(&mut self, crowd: CrowdId) {
+        let places: Vec<_> = self.state.bodies.places_of(crowd.0).collect();
+        places.into_iter().for_each(|place| self.remove_body(place));
+    }
+
+    fn remove_body(&mut self, place: usize) {
+        let (outline, (set, _)) = (self.state.bodies.outline(place), BodySet::of(place));
+        self.state.bodies.vacate(place);
+        if set == BodySet::Active {
             self.broadphase.remove(outline.radius);
         }
-        self.state.bodies.vacate(place);
-        self.wake_near(outline);
+        if set != BodySet::Disabled {
+            self.wake_near(outline);
+        }
     }
 
     /// Gives a body a place at its position, or beside that if there is a heap.
@@ -206,34 +249,38 @@ impl World {
         self.state.crowds[crowd]
             .spawn_stacks
             .add(body.position, body.radius);
-        self.admit(crowd, &body);
+        self.add_body(crowd, &body);
     }
 
-    pub(in crate::crowd) fn admit(&mut self, crowd: CrowdId, body: &Body) {
-        self.wake_near(Circle::new(body.position, body.radius));
-        let place = self.state.bodies.push(crowd.0, body);
-        self.broadphase.add(crowd.0, body, place);
-    }
-
-    pub(in crate::crowd) fn add(
-        &mut self,
-        crowd: CrowdId,
-        position: Vec2,
-        kind: usize,
-        breed: &Breed,
-    ) -> AgentId {
-        let state = &mut self.state.crowds[crowd];
-        let mut vary = |value: f32, share: f32| {
-            value * (1.0 + share * (state.random.random::<f32>() * 2.0 - 1.0))
+    /// Adds a body that is awake, and wakes its neighbours.
+    pub(in crate::crowd) fn add_body(&mut self, crowd: CrowdId, body: &Body) {
+        let place = if self.is_enabled(crowd) {
+            self.wake_near(Circle::new(body.position, body.radius));
+            let place = self.state.bodies.active.push(crowd.0, body);
+            self.broadphase.add(crowd.0, body, place);
+            place
+        } else {
+            let place = BodySet::Disabled.place(self.state.bodies.disabled.push(crowd.0, body));
+            self.broadphase.set_place(crowd.0, body.entry, place);
+            place
         };
-        let radius = vary(breed.radius, breed.radius_variation).clamp(MIN_RADIUS, MAX_RADIUS);
-        let speed = vary(breed.speed, breed.speed_variation);
-        let [shade, red, green, blue, heading, gait]: [f32; 6] =
-            std::array::from_fn(|_| state.random.random());
-        let darker = (shade * 0.7 + Vec3::new(red, green, blue) * 0.3) * breed.tint_variation;
-        let mass_class = state.kind(kind as u8).spawn_mass_class();
-        let footprint = footprint_of(state.kind(kind as u8), mass_class, self.ground.as_ref());
-        let activity = if state.kind(kind as u8).has_senses() {
+        self.state.bodies.wake(place);
+    }
+
+    pub(in crate::crowd) fn add(&mut self, crowd: CrowdId, position: Vec2, kind: usize) -> AgentId {
+        let state = &mut self.state.crowds[crowd];
+        let template = *state.kind(kind as u8);
+        let mut vary = |value: f32, share: f32| {
+            value * (1.0 + share * (state.random.0.random::<f32>() * 2.0 - 1.0))
+        };
+        let radius = vary(template.radius, template.radius_variation).clamp(MIN_RADIUS, MAX_RADIUS);
+        let speed = vary(template.speed, template.speed_variation);
+        let [shade, red, green, blue, heading, phase]: [f32; 6] =
+            std::array::from_fn(|_| state.random.0.random());
+        let darker = (shade * 0.7 + Vec3::new(red, green, blue) * 0.3) * template.tint_variation;
+        let mass_class = template.spawn_mass_class();
+        let footprint = footprint_of(&template, mass_class, self.ground.as_ref());
+        let activity = if template.has_senses() {
             Activity::Stand
         } else {
             Activity::Follow
@@ -243,13 +290,12 @@ impl World {
             speed,
             throttle: IDLE_THROTTLE,
             heading: heading - 0.5,
-            gait,
-            walk_cycle: walk_cycle::start_at(gait),
-            tint: pack_tint(breed.tint * (1.0 - darker)),
+            walk_cycle: walk_cycle::start_at(phase),
+            tint: pack_tint(template.tint * (1.0 - darker)),
             timers: timer::with(0, timer::FADE_IN, timer::FADE_IN_TIME),
             ..Attributes::default()
         };
-        let entry = state.records.add(breed.health, kind as u8);
+        let entry = state.records.add(template.health, kind as u8);
         let id = state.records.id(entry);
         let squad = state.squads.join(SquadKey {
             kind: kind as u8,

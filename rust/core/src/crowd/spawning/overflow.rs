@@ -13,7 +13,7 @@ use crate::crowd::bodies::frame::is_in_reach;
 use crate::crowd::bodies::list::SPACING;
 use crate::crowd::error::{MAX_RADIUS, MIN_RADIUS};
 use crate::crowd::ground::wall_map::WallMap;
-use crate::crowd::sorted_keys;
+use crate::save::sorted_keys;
 
 /// The steps of a hexagonal lattice, along its two axes.
 const STEPS: [IVec2; 6] = [
@@ -27,7 +27,7 @@ const STEPS: [IVec2; 6] = [
 const SECOND_AXIS: Vec2 = Vec2::new(0.5, 0.866_025_4);
 
 /// Walks outward from a heap over a hexagonal lattice, nearest points first, never through a wall.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Spill {
     origin: Vec2,
     spacing: f32,
@@ -38,12 +38,12 @@ struct Spill {
 
 /// The searches so far. Each goes on where it stopped, so that a spawn costs the same however
 /// large the heap has grown.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Overflow {
     searches: Vec<Spill>,
     /// Which search has passed each square as wide as an agent.
     #[serde(serialize_with = "sorted_keys::map")]
-    passed_by: FxHashMap<[i32; 2], usize>,
+    passed_by: FxHashMap<u64, usize>,
 }
 
 impl Overflow {
@@ -55,7 +55,7 @@ impl Overflow {
         walls: Option<&WallMap>,
         is_free: impl Fn(Vec2) -> bool,
     ) -> Option<Vec2> {
-        let square = |point: Vec2| (point / (2.0 * radius)).floor().as_ivec2().to_array();
+        let square = |point: Vec2| bytemuck::cast((point / (2.0 * radius)).floor().as_ivec2());
         let index = *self
             .passed_by
             .entry(square(heap))

@@ -6,15 +6,15 @@ use serde::{Deserialize, Serialize};
 
 use super::overflow::Overflow;
 use crate::crowd::error::{MAX_RADIUS, MIN_RADIUS};
-use crate::crowd::sorted_keys;
+use crate::save::sorted_keys;
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct SpawnStacks {
     /// The width of the first arrival.
     side: f32,
     /// The arrivals in each square of that side.
     #[serde(serialize_with = "sorted_keys::map")]
-    counts: FxHashMap<[i32; 2], u32>,
+    counts: FxHashMap<u64, u32>,
     arrivals: usize,
     pub overflow: Overflow,
 }
@@ -52,7 +52,7 @@ impl SpawnStacks {
         (has_side || self.counts.is_empty()) && self.overflow.is_in_range()
     }
 
-    fn square(&self, position: Vec2) -> [i32; 2] {
-        (position / self.side).floor().as_ivec2().into()
+    fn square(&self, position: Vec2) -> u64 {
+        bytemuck::cast((position / self.side).floor().as_ivec2())
     }
 }

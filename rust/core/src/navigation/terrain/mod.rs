@@ -8,7 +8,7 @@ mod tables;
 use glam::IVec2;
 
 use super::occupancy::Occupancy;
-use crate::grid::{DiagonalMode, Grid, Revision, block};
+use crate::grid::{DiagonalMode, Grid, Revision, View};
 pub(crate) use bit_lines::BitLines;
 pub(crate) use ground::Ground;
 use links::LinkTable;
@@ -27,6 +27,13 @@ pub(crate) struct Mover {
 }
 
 impl Mover {
+    fn view(self) -> View {
+        View {
+            size: IVec2::splat(self.size),
+            layers: self.layers,
+            ..View::PLAIN
+        }
+    }
     pub fn plain(mode: DiagonalMode) -> Self {
         Self {
             mode,
@@ -111,13 +118,9 @@ impl Terrain {
     fn new(grid: &Grid, mover: Mover, actors: Option<&Occupancy>) -> Self {
         let Mover { size, layers, .. } = mover;
         let own = ((size, layers) != (1, 1) || actors.is_some()).then(|| {
-            let rows = widen(grid, IVec2::new(size, 1), |cell| {
-                is_open(grid, cell, layers, actors)
-            });
-            match size {
-                1 => rows,
-                _ => widen(&rows, IVec2::new(1, size), |cell| !rows.is_solid(cell)),
-            }
+            mover
+                .view()
+                .derive(grid, |cell| is_taken(grid, cell, actors))
         });
         Self {
             size,
@@ -137,18 +140,20 @@ impl Terrain {
             return *self = Self::new(grid, mover, actors);
         };
         (self.revision, self.actors_revision) = (grid.revision(), actors.map(Occupancy::revision));
-        let extent = IVec2::splat(self.size);
         let mut flooded = 0;
-        for cell in edits
-            .chain(steps.flatten().into_iter().flatten())
-            .flat_map(|edited| block(edited + 1 - extent, extent))
-        {
-            if let Some(own) = &mut self.own {
-                fit(own, grid, cell, extent, |cell| {
-                    is_open(grid, cell, mover.layers, actors)
-                });
+        for edited in edits.chain(steps.flatten().into_iter().flatten()) {
+            match &mut self.own {
+                None => flooded += self.tables.patch(grid, edited),
+                Some(own) => {
+                    let is_taken = |cell| is_taken(grid, cell, actors);
+                    mover
+                        .view()
+                        .visit_affected(grid, edited, is_taken, |at, cell| {
+                            cell.store(own, at);
+                            flooded += self.tables.patch(own, at);
+                        });
+                }
             }
-            flooded += self.tables.patch(self.own.as_ref().unwrap_or(grid), cell);
             if flooded > grid.solids().len() / 4 {
                 self.tables.areas = Default::default();
             }
@@ -156,24 +161,6 @@ impl Terrain {
     }
 }
 
-fn is_open(grid: &Grid, cell: IVec2, layers: u32, actors: Option<&Occupancy>) -> bool {
-    grid.admits(cell, layers) && actors.is_none_or(|actors| actors.is_free(grid, cell, 1))
-}
-
-fn widen(grid: &Grid, extent: IVec2, is_open: impl Fn(IVec2) -> bool) -> Grid {
-    let mut wide = grid.blank();
-    for cell in grid.region().cells() {
-        fit(&mut wide, grid, cell, extent, &is_open);
-    }
-    wide
-}
-
-fn fit(wide: &mut Grid, grid: &Grid, cell: IVec2, extent: IVec2, is_open: impl Fn(IVec2) -> bool) {
-    let solid = !block(cell, extent).all(is_open);
-    let cost = match solid || grid.is_uniform() {
-        true => 1.0,
-        false => (block(cell, extent).map(|covered| grid.cost(covered))).fold(0.0, f32::max),
-    };
-    // These calls fail only for a cell outside the grid, which is already solid.
-    let _ = wide.set_solid(cell, solid).and(wide.set_cost(cell, cost));
+fn is_taken(grid: &Grid, cell: IVec2, actors: Option<&Occupancy>) -> bool {
+    actors.is_some_and(|actors| !actors.is_free(grid, cell, 1))
 }

@@ -1,7 +1,7 @@
 //! The bundled look of a maze, which has overgrown stone walls, lanterns and a flagstone floor.
 
 use glam::{IVec2, Vec2, vec3};
-use shamble_core::maze::Maze;
+use shamble_core::generation::maze::Maze;
 
 use super::model::{Paint, Plot};
 use super::scenery::{self, Batch, Instance, Scenery, lamp_map};

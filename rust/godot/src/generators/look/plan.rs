@@ -3,7 +3,7 @@
 use godot::classes::Sprite2D;
 use godot::classes::canvas_item::TextureFilter;
 use godot::prelude::*;
-use shamble_core::roads::Piece;
+use shamble_core::generation::roads::Piece;
 
 use super::collision::cover;
 use super::model::Plot;

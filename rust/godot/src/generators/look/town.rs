@@ -3,7 +3,7 @@
 
 use glam::{IVec2, Vec2, Vec3, vec2};
 use shamble_core::generation::Side;
-use shamble_core::roads::{Piece, Town};
+use shamble_core::generation::roads::{Piece, Town};
 
 use super::model::{Model, Paint, Plot, plot};
 use super::scenery::{Batch, Instance, Scenery, lamp_map, walls};

@@ -7,7 +7,7 @@ use godot::classes::notify::NodeNotification;
 use godot::global::Error;
 use godot::prelude::*;
 use godot::register::info::PropertyInfo;
-use shamble_core::roads::{Piece, Town};
+use shamble_core::generation::roads::{Piece, Town};
 
 use super::class::{Generator, GeneratorState};
 use super::editor::{self, Button};

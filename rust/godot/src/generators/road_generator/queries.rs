@@ -1,7 +1,7 @@
 //! RoadGenerator's methods for querying the town.
 
 use godot::prelude::*;
-use shamble_core::roads::Town;
+use shamble_core::generation::roads::Town;
 
 use super::{RoadGenerator, member};
 use crate::generators::level::GeneratedLevel;

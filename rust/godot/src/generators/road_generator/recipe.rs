@@ -1,7 +1,7 @@
 //! Presents RoadGenerator's properties to the shared lifecycle.
 
 use godot::prelude::*;
-use shamble_core::roads::TownSettings;
+use shamble_core::generation::roads::TownSettings;
 
 use super::RoadGenerator;
 use crate::generators::class::{Generator, shared_properties};

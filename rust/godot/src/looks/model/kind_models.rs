@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use godot::classes::Mesh;
 use godot::prelude::*;
-use shamble_core::crowd::look::{Clip, ClipSet, KindLook};
+use shamble_core::instances::{Clip, ClipSet, KindLook};
 
 use super::scene_poser::ScenePoser;
 use super::{BakedClip, BakedModel, ClipUse};

@@ -20,7 +20,7 @@ use godot::classes::image::Format;
 use godot::classes::{Image, ImageTexture, Mesh, SceneState};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
-use shamble_core::crowd::look::{Clip, MAX_ROWS};
+use shamble_core::instances::{Clip, MAX_ROWS};
 
 use crate::support::watch::ChangeWatch;
 use geometry::{Geometry, ModelBone};

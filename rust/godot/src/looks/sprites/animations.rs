@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::{IVec2, Vec2, ivec2};
 use godot::classes::SpriteFrames;
 use godot::prelude::*;
-use shamble_core::crowd::look::{Clip, SheetFrame};
+use shamble_core::instances::{Clip, SheetFrame};
 
 use super::sheet::Sheet;
 use crate::looks::clip_names::split_direction;

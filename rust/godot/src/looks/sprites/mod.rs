@@ -9,7 +9,7 @@ use std::rc::Rc;
 use glam::Vec2;
 use godot::classes::Texture2D;
 use godot::prelude::*;
-use shamble_core::crowd::look::{Clip, ClipSet, KindLook, SheetFrame};
+use shamble_core::instances::{Clip, ClipSet, KindLook, SheetFrame};
 
 use super::clip_names;
 use super::kinds::{BakedLooks, LookSettings};

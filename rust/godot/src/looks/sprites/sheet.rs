@@ -11,7 +11,7 @@ use godot::classes::{
 };
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
-use shamble_core::crowd::look::SheetFrame;
+use shamble_core::instances::SheetFrame;
 
 use crate::looks::texture_region::TextureRegion;
 use crate::looks::zombie::{self, CANVAS_2D, UNIT_SQUARE};

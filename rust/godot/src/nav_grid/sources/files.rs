@@ -5,8 +5,8 @@ use godot::classes::file_access::ModeFlags;
 use godot::classes::image::Format;
 use godot::classes::{FileAccess, Image};
 use godot::prelude::*;
+use shamble_core::grid::text::{self, Legend};
 use shamble_core::grid::{Grid, Region};
-use shamble_core::text::{self, Legend};
 
 use super::reading::ReadResult;
 use crate::support::space::to_core;

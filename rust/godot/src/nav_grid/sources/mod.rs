@@ -16,7 +16,7 @@ use glam::Affine2;
 use godot::classes::{GridMap, Texture2D, TileMapLayer};
 use godot::prelude::*;
 use shamble_core::grid::Region;
-use shamble_core::text::{self, Legend};
+use shamble_core::grid::text::{self, Legend};
 
 use super::NavGrid;
 use files::{read_file, read_image};

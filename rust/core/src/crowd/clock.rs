@@ -1,0 +1,110 @@
+//! Counts ticks and simulated time.
+//!
+//! In one *tick* each crowd takes at most one *step*, together with the others or in turn. A step is
+//! simulated as one or more *substeps*.
+
+use serde::{Deserialize, Serialize};
+
+use super::bodies::attributes::timer;
+use super::input::CrowdInput;
+use super::{Crowd, World, WorldState};
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct WorldClock {
+    pub tick: u64,
+    /// The simulated seconds before the present tick, and up to the end of its longest step.
+    tick_began: f64,
+    seconds: f64,
+}
+
+/// A crowd can be paused or stepped by itself, so it also counts the time that it has lived.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CrowdClock {
+    pub seconds: f64,
+    /// Work that is not done in every substep is scheduled by this number.
+    substeps: u32,
+    /// The value of `seconds` before the latest step.
+    pub step_began: f64,
+    /// The length of the latest step, in seconds.
+    pub latest_step: f32,
+    /// The world's tick in which the crowd last stepped.
+    pub last_tick: u64,
+}
+
+impl WorldClock {
+    pub fn has_stepped(self, crowd: &Crowd) -> bool {
+        crowd.clock.last_tick == self.tick
+    }
+
+    /// Returns whether the crowd has missed a whole tick, and is not just waiting for its turn.
+    pub fn is_paused(self, crowd: &Crowd) -> bool {
+        self.tick.saturating_sub(crowd.clock.last_tick) > 1
+    }
+
+    pub fn is_in_range(self) -> bool {
+        self.tick < 1 << 62 && [self.tick_began, self.seconds].into_iter().all(is_time)
+    }
+}
+
+impl CrowdClock {
+    pub fn is_in_range(self) -> bool {
+        is_time(self.seconds) && (0.0..=1.0).contains(&self.latest_step)
+    }
+}
+
+fn is_time(seconds: f64) -> bool {
+    (0.0..=1e15).contains(&seconds)
+}
+
+impl World {
+    /// Returns the number of ticks that the world has simulated.
+    pub fn tick(&self) -> u64 {
+        self.state.clock.tick
+    }
+}
+
+impl WorldState {
+    /// A step starts a new tick, unless it only takes its turn after other crowds.
+    pub(super) fn start_clocks(&mut self, inputs: &[CrowdInput]) {
+        let (clock, crowds) = (&mut self.clock, &mut self.crowds);
+        let takes_turn = !inputs
+            .iter()
+            .any(|input| clock.has_stepped(&crowds[input.crowd]))
+            && crowds.enabled().any(|(_, crowd)| clock.has_stepped(crowd));
+        if !takes_turn {
+            (clock.tick, clock.tick_began) = (clock.tick + 1, clock.seconds);
+        }
+        let substeps = inputs
+            .iter()
+            .map(|input| crowds[input.crowd].clock.substeps);
+        let substeps = substeps.max().unwrap_or(0);
+        for input in inputs {
+            let own = &mut crowds[input.crowd].clock;
+            (own.step_began, own.substeps, own.last_tick) = (own.seconds, substeps, clock.tick);
+        }
+    }
+
+    /// Advances the clocks through substep `index` of a step. Returns the number of that substep,
+    /// and how far it counts the agents' timers down.
+    pub(super) fn advance_clocks(
+        &mut self,
+        stepping: &[super::CrowdId],
+        index: u32,
+        seconds: f32,
+    ) -> (u32, u8) {
+        let mut number = 0;
+        for &crowd in stepping {
+            let own = &mut self.crowds[crowd].clock;
+            own.seconds += f64::from(seconds);
+            own.substeps = own.substeps.wrapping_add(1);
+            number = own.substeps;
+        }
+        let [start, end] = [index, index + 1]
+            .map(|done| self.clock.tick_began + f64::from(seconds) * f64::from(done));
+        self.clock.seconds = self.clock.seconds.max(end);
+        let units = |time: f64| (time * timer::PER_SECOND) as u64;
+        (number, (units(end) - units(start)) as u8)
+    }
+}

@@ -1,0 +1,173 @@
+//! The changes that a game can make to a crowd between steps.
+
+use glam::{Vec2, Vec3};
+use serde::{Deserialize, Serialize};
+
+use super::combat::blasts::Blast;
+use super::error::{CrowdError, MAX_THREADS};
+use super::geometry::circle::Circle;
+use super::geometry::raised::Raised;
+use super::ground::terrain::Elevation;
+use super::kinds::Kind;
+use super::members::Rules;
+use super::spawning::Random;
+use super::spawning::areas::SpawnArea;
+use super::{AgentId, CrowdId, World};
+
+/// One change to one crowd. It is plain data, so it can be recorded, sent and replayed. An id that is
+/// not alive is skipped.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[expect(
+    missing_docs,
+    reason = "the comment on each variant explains its fields"
+)]
+pub enum Command {
+    /// Sets the kinds that a spawn chooses from by index. Living agents keep their index.
+    SetKinds(Vec<Kind>),
+    /// Sets what applies to all the kinds.
+    SetRules(Rules),
+    /// Sets how high the crowd's ground is.
+    SetElevation(Elevation),
+    /// Asks for this many threads, including the caller's. Zero chooses by the number of agents and
+    /// cores. The world uses the most that any crowd asks for.
+    SetThreadCount(usize),
+    /// Restarts the random numbers for variation and for random spawn points.
+    SetSeed(u64),
+    /// A disabled crowd keeps its agents and answers commands and queries. It does not step, and
+    /// other crowds neither see it nor collide with it.
+    SetEnabled(bool),
+
+    /// Adds an agent at each position, or on the nearest free ground.
+    Spawn { positions: Vec<Vec2>, kind: usize },
+    /// Adds agents at random points of open ground, apart from all others as far as there is room.
+    SpawnInArea {
+        count: usize,
+        area: SpawnArea,
+        kind: usize,
+    },
+    /// Adds agents round `center` and away from `targets`, or anywhere if there is no free ground
+    /// there. `goals` has the same meaning as in [`SpawnArea`].
+    SpawnAround {
+        count: usize,
+        center: Vec2,
+        goals: Vec<Vec2>,
+        targets: Vec<Circle>,
+        kind: usize,
+    },
+    /// Removes an agent at once, with no death and no corpse.
+    Despawn(AgentId),
+    /// Removes every agent and corpse.
+    Clear,
+    /// Shows every agent fully at once, for a still picture.
+    SkipFadeIn,
+
+    /// Puts an agent at a position as a spawn would, and ends its knockback.
+    SetPosition(AgentId, Vec2),
+    /// Sets an agent's health with no flash. Zero kills it.
+    SetHealth(AgentId, f32),
+    /// Multiplies the speed that the agents spawned with. At zero they do not turn or attack either.
+    /// After `seconds` they return to the last scale that was set for an infinite time.
+    SetSpeedScale {
+        ids: Vec<AgentId>,
+        scale: f32,
+        seconds: f32,
+    },
+    /// Tints the agents. After `seconds` they return to the last tint that was set for an infinite
+    /// time, or else to their own.
+    SetTint {
+        ids: Vec<AgentId>,
+        tint: Vec3,
+        seconds: f32,
+    },
+    /// Shows a clip over everything else that the agents do. An empty name ends it.
+    PlayClip {
+        ids: Vec<AgentId>,
+        name: String,
+        loops: bool,
+    },
+
+    /// Sends the agents along the waypoints. At the last one they pack, arrive and rest.
+    OrderRoute {
+        ids: Vec<AgentId>,
+        waypoints: Vec<Vec2>,
+    },
+    /// Sends the agents to attack a body. The number `chased` identifies that body in events and in
+    /// the [input](super::CrowdInput::chased) of later steps.
+    OrderChase {
+        ids: Vec<AgentId>,
+        chased: u32,
+        body: Raised<Circle>,
+    },
+    /// Keeps the agents where they are. They step aside for moving agents, and then return.
+    OrderHold(Vec<AgentId>),
+    /// Returns the agents to their crowd's targets and enemies.
+    ClearOrders(Vec<AgentId>),
+    /// Draws the agents in the circle to its centre, if they have a sight range and no order, and
+    /// have noticed nothing.
+    MakeNoise(Raised<Circle>),
+
+    /// Takes health from an agent and makes it flash.
+    Damage(AgentId, f32),
+    /// Damages every agent that the blast reaches.
+    DamageRadius(Blast, f32),
+    /// Knocks an agent back. It covers a fifth of the velocity, divided by its mass.
+    KnockBack(AgentId, Vec2),
+    /// Knocks agents and corpses away from the centre, at this speed in the middle and half of it at
+    /// the edge. A negative speed pulls them in.
+    KnockBackRadius(Blast, f32),
+}
+
+impl World {
+    /// Carries out a command, or returns an error and changes nothing. A spawn returns the new
+    /// agents, and [`Command::DamageRadius`] returns those that it damaged.
+    #[inline]
+    pub fn apply(&mut self, crowd: CrowdId, command: Command) -> Result<Vec<AgentId>, CrowdError> {
+        use Command::*;
+        let own = &mut self.state.crowds[crowd];
+        match command {
+            SetKinds(kinds) => self.set_kinds(crowd, kinds)?,
+            SetRules(rules) => own.settings.rules = rules,
+            SetElevation(elevation) => own.settings.elevation = elevation,
+            SetThreadCount(count) => own.settings.thread_count = count.min(MAX_THREADS),
+            SetSeed(seed) => own.random = Random::new(seed),
+            SetEnabled(is_enabled) => self.set_enabled(crowd, is_enabled),
+            Spawn { positions, kind } => return self.spawn(crowd, &positions, kind),
+            SpawnInArea { count, area, kind } => {
+                return self.spawn_in_first_of(crowd, count, &[area], kind);
+            }
+            SpawnAround {
+                count,
+                center,
+                goals,
+                targets,
+                kind,
+            } => {
+                let radius = self.check_spawn(crowd, count, kind)?.radius;
+                let areas = SpawnArea::around(center, count, radius, goals, targets);
+                return self.spawn_in_first_of(crowd, count, &areas, kind);
+            }
+            Despawn(id) => self.despawn(crowd, id),
+            Clear => self.clear(crowd),
+            SkipFadeIn => self.skip_fade_in(crowd),
+            SetPosition(id, position) => self.set_position(crowd, id, position)?,
+            SetHealth(id, health) => self.set_health(crowd, id, health)?,
+            SetSpeedScale {
+                ids,
+                scale,
+                seconds,
+            } => self.set_speed_scale(crowd, &ids, scale, seconds)?,
+            SetTint { ids, tint, seconds } => self.set_tint(crowd, &ids, tint, seconds)?,
+            PlayClip { ids, name, loops } => own.play_clip(&ids, &name, loops),
+            OrderRoute { ids, waypoints } => self.order_route(crowd, &ids, &waypoints)?,
+            OrderChase { ids, chased, body } => self.order_chase(crowd, &ids, chased, body)?,
+            OrderHold(ids) => self.order_hold(crowd, &ids),
+            ClearOrders(ids) => self.clear_orders(crowd, &ids),
+            MakeNoise(noise) => self.make_noise(crowd, noise)?,
+            Damage(id, amount) => self.damage(crowd, id, amount)?,
+            DamageRadius(blast, amount) => return self.damage_radius(crowd, blast, amount),
+            KnockBack(id, velocity) => self.knock_back(crowd, id, velocity)?,
+            KnockBackRadius(blast, speed) => self.knock_back_radius(crowd, blast, speed)?,
+        }
+        Ok(Vec::new())
+    }
+}

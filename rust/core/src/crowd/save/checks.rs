@@ -1,0 +1,102 @@
+//! Refuses a save whose values are impossible, so that the simulation can trust its state.
+
+use glam::Vec2;
+
+use super::snapshot::{Contents, Snapshot, column_names};
+use crate::crowd::Crowd;
+use crate::crowd::bodies::frame::is_in_reach;
+use crate::crowd::combat::corpses::Corpse;
+use crate::crowd::error::{MAX_RADIUS, MAX_TARGETS, MIN_RADIUS};
+use crate::crowd::orders::order::is_target;
+use crate::crowd::sleep::PATCH_RADII;
+use crate::save::{SaveError, require};
+
+/// A higher id would make the table of crowds take a lot of memory.
+const MAX_CROWD_ID: u32 = u16::MAX as u32;
+
+impl Snapshot<'_> {
+    pub fn into_checked(self) -> Result<Contents, SaveError> {
+        let is_known = |name: &str| column_names().any(|known| known == name);
+        if let Some(name) = self.bodies.keys().find(|name| !is_known(name)) {
+            return Err(SaveError::UnknownField(name.to_string()));
+        }
+        let lengths = || self.bodies.values().map(|column| column.0.len());
+        require(
+            lengths().min() == lengths().max(),
+            "a column has the wrong length",
+        )?;
+
+        let mut contents = self.into_contents();
+        let patch_radius = contents.patch_side.0 / PATCH_RADII;
+        require(
+            contents.frame.is_in_range() && (MIN_RADIUS..=MAX_RADIUS).contains(&patch_radius),
+            "its position is out of range",
+        )?;
+        require(contents.clock.is_in_range(), "its clock is out of range")?;
+        let crowds = &mut contents.crowds;
+        require(
+            crowds.is_sorted_by(|a, b| a.0 < b.0)
+                && crowds.iter().all(|(id, _)| id.0 <= MAX_CROWD_ID),
+            "the id of a crowd is out of range",
+        )?;
+        let mut bodies = vec![Vec::new(); crowds.len()];
+        for row in &contents.bodies {
+            let owner = crowds.binary_search_by_key(&row.crowd, |(id, _)| id.0).ok();
+            let owner = owner.filter(|_| row.body.is_in_range());
+            let owner = owner.ok_or(SaveError::Damaged("an agent is out of range"))?;
+            bodies[owner].push([row.body.entry, row.body.squad]);
+        }
+        for ((_, crowd), bodies) in crowds.iter_mut().zip(&bodies) {
+            crowd.check(bodies)?;
+            crowd.events.index_dead_agents();
+            crowd.squads.index_keys();
+        }
+        (contents.fields.iter_mut()).try_for_each(|(_, flow)| flow.restore())?;
+        Ok(contents)
+    }
+}
+
+impl Crowd {
+    /// `bodies` holds the entry and the squad of each body of the crowd.
+    fn check(&self, bodies: &[[u32; 2]]) -> Result<(), SaveError> {
+        let is_living = |entry| self.records.is_living(entry);
+        let is_knockback =
+            |(&entry, velocity): (_, &Vec2)| is_living(entry) && velocity.is_finite();
+
+        require(
+            self.records
+                .are_consistent(bodies.iter().map(|&[entry, _]| entry)),
+            "its ids and agents disagree",
+        )?;
+        require(
+            self.squads
+                .are_consistent(bodies.iter().map(|&[_, squad]| squad))
+                && (self.local_goals.iter().chain(self.hold_positions.values()))
+                    .all(|&point| is_in_reach(point)),
+            "an order is out of range",
+        )?;
+        require(
+            self.pending_damage.iter().all(|&(_, damage)| damage >= 0.0),
+            "an attack is out of range",
+        )?;
+        require(self.clock.is_in_range(), "its clock is out of range")?;
+        require(
+            self.targets.len() <= MAX_TARGETS
+                && self.targets.iter().all(is_target)
+                && self.target_heights.iter().all(|height| height.is_finite()),
+            "a target is out of range",
+        )?;
+        require(
+            self.knockbacks.iter().all(is_knockback)
+                && self.speeds.are_consistent(is_living)
+                && self.tints.are_consistent(is_living)
+                && self.animations.are_in_range(),
+            "an effect is out of range",
+        )?;
+        require(
+            self.corpses.iter().all(Corpse::is_in_range) && self.events.are_in_range(),
+            "a death is out of range",
+        )?;
+        require(self.spawn_stacks.are_in_range(), "a spawn is out of range")
+    }
+}

@@ -1,0 +1,121 @@
+//! Derives the grid that a wide body, or one on other layers, moves on.
+//!
+//! Such a body moves like a body of one cell among walls that have been grown by the difference.
+//! Searches, flow fields and the solver therefore need no special case for it. Navigators and
+//! crowds both get their walls from here.
+
+use glam::IVec2;
+use smallvec::SmallVec;
+
+use super::{Grid, Region, block};
+
+/// Describes how a view is derived from a grid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct View {
+    /// The number of cells that the body covers along x and y.
+    pub size: IVec2,
+    /// The offset from the first cell that the body covers to the cell that it stands in.
+    pub anchor: IVec2,
+    pub layers: u32,
+    /// Whether breakable walls count as open, at the cost of breaking them.
+    pub breaks_walls: bool,
+    /// The number of the view's cells that lie along the side of one cell of the grid.
+    pub split: i32,
+}
+
+/// The highest cost of the cells that a body covers, or infinity if it does not fit there.
+#[derive(Clone, Copy)]
+pub(crate) struct ViewCell(f32);
+
+impl ViewCell {
+    pub fn store(self, view: &mut Grid, cell: IVec2) {
+        let is_solid = self.0.is_infinite();
+        // Only a cell outside the grid is refused, and that is solid already.
+        _ = view.set_solid(cell, is_solid);
+        _ = view.set_cost(cell, if is_solid { 1.0 } else { self.0 });
+    }
+}
+
+impl View {
+    /// The view that is the same as the grid itself.
+    pub const PLAIN: Self = Self {
+        size: IVec2::ONE,
+        anchor: IVec2::ZERO,
+        layers: 1,
+        breaks_walls: false,
+        split: 1,
+    };
+
+    /// Returns the region of the view, unless it would be larger than a grid may be.
+    pub fn region(self, of_grid: Region) -> Option<Region> {
+        Region::new(of_grid.origin() * self.split, of_grid.size() * self.split).ok()
+    }
+
+    /// Builds the whole view. The cells for which `is_taken` is true count as walls.
+    pub fn derive(self, grid: &Grid, is_taken: impl Fn(IVec2) -> bool) -> Grid {
+        let region = grid.region();
+        let mut view = Grid::new(self.region(region).expect("the split fits the grid"));
+        view.lattice = grid.lattice;
+        let store = |at, cell: ViewCell| cell.store(&mut view, at);
+        self.visit(grid, region.origin(), region.size(), is_taken, store);
+        view
+    }
+
+    /// Calls `visit` with each cell of the view that depends on the grid's cell `edited`.
+    pub fn visit_affected(
+        self,
+        grid: &Grid,
+        edited: IVec2,
+        is_taken: impl Fn(IVec2) -> bool,
+        visit: impl FnMut(IVec2, ViewCell),
+    ) {
+        self.visit(
+            grid,
+            edited + self.anchor + 1 - self.size,
+            self.size,
+            is_taken,
+            visit,
+        );
+    }
+
+    /// Calls `visit` with the view's cells that lie in the `extent` cells of `grid` from `first` on.
+    fn visit(
+        self,
+        grid: &Grid,
+        first: IVec2,
+        extent: IVec2,
+        is_taken: impl Fn(IVec2) -> bool,
+        mut visit: impl FnMut(IVec2, ViewCell),
+    ) {
+        let cost_of = |cell| match grid.admits(cell, self.layers) {
+            true => (!is_taken(cell)).then(|| grid.cost(cell)),
+            false => self
+                .breaks_walls
+                .then(|| grid.breaking_cost(cell))
+                .flatten(),
+        };
+        let covered = extent + self.size - 1;
+        let mut costs: SmallVec<[f32; 32]> = block(first - self.anchor, covered)
+            .map(|cell| cost_of(cell).unwrap_or(f32::INFINITY))
+            .collect();
+        sliding_max(&mut costs, self.size.x as usize, 1);
+        sliding_max(&mut costs, self.size.y as usize, covered.x as usize);
+        for at in block(IVec2::ZERO, extent) {
+            let cell = ViewCell(costs[(at.y * covered.x + at.x) as usize]);
+            block((first + at) * self.split, IVec2::splat(self.split))
+                .for_each(|part| visit(part, cell));
+        }
+    }
+}
+
+/// Replaces each value with the greatest of the `count` values from it on that lie `stride` apart.
+fn sliding_max(values: &mut [f32], count: usize, stride: usize) {
+    let mut covered = 1;
+    while covered < count {
+        let more = covered.min(count - covered);
+        for index in 0..values.len().saturating_sub(more * stride) {
+            values[index] = values[index].max(values[index + more * stride]);
+        }
+        covered += more;
+    }
+}

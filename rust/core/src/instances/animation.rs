@@ -1,0 +1,227 @@
+//! Works out which clips a body shows, how far each has played, and the weight of each.
+
+use super::look::{Clip, ClipSet};
+use super::poses::AnimationInput;
+use crate::crowd::Attack;
+use crate::crowd::animations::Playback;
+use crate::crowd::bodies::walk_cycle::{CROSS_FADE, cycles_per_lap, walk_phase, walk_weight};
+use crate::crowd::geometry::lanes::scramble;
+
+/// The minimum seconds for which a model shows a clip that plays once. This makes a clip that is
+/// only a pose, and has almost no length, visible.
+const MIN_PLAY_SECONDS: f32 = 2.0 * CROSS_FADE;
+/// A fade takes at most this fraction of the period that it belongs to.
+const MAX_FADE_FRACTION: f32 = 0.3;
+
+#[derive(Clone, Copy)]
+pub struct ClipLayer<'a> {
+    pub clip: &'a Clip,
+    /// How far the clip has played, from 0 to 1.
+    pub progress: f32,
+    pub weight: f32,
+}
+
+/// The three clips with the largest weights. The weights add up to 1.
+pub struct Blend<'a> {
+    pub layers: [ClipLayer<'a>; 3],
+    /// How far the body leans forward in an attack that has no clip. It goes from 0 to 1 and back.
+    pub lunge: f32,
+}
+
+/// Blends the clips of all agents of one kind at one point in time.
+pub struct Animator<'a> {
+    pub clips: &'a ClipSet,
+    attack: Option<Attack>,
+    now: f64,
+    /// Models cross-fade from one clip to the next, and sprites switch at once.
+    fades: bool,
+    /// The phase of the idle clip. As with the walk, one cycle spans the whole range of a `u32`.
+    idle_phase: u32,
+    cycles_per_lap: u32,
+    phase_per_radius: f32,
+}
+
+impl<'a> Animator<'a> {
+    pub fn new(clips: &'a ClipSet, attack: Option<Attack>, now: f64, fades: bool) -> Self {
+        let idle_cycles = now / f64::from(clips.idle.seconds.max(1e-3));
+        Self {
+            clips,
+            attack,
+            now,
+            fades,
+            idle_phase: (idle_cycles.fract() * f64::from(u32::MAX)) as u32,
+            cycles_per_lap: cycles_per_lap(clips.stride),
+            phase_per_radius: u32::MAX as f32 / clips.stride,
+        }
+    }
+
+    #[inline(always)]
+    pub fn blend(&self, body: &AnimationInput) -> Blend<'a> {
+        let attack_age = (body.attacked_at.map(|began| (self.now - began) as f32)).filter(|&age| {
+            !body.is_frozen && self.attack.is_some_and(|attack| age < attack.interval)
+        });
+        let blend = self.locomotion(body);
+        match attack_age.is_none() && body.plays.is_empty() && body.dead_for.is_none() {
+            true => blend,
+            false => self.with_actions(blend, body, attack_age),
+        }
+    }
+
+    #[inline(always)]
+    fn locomotion(&self, body: &AnimationInput) -> Blend<'a> {
+        let ClipSet {
+            idle, walk, death, ..
+        } = self.clips;
+        let weight = if walk.is_some() {
+            walk_weight(body.walk_cycle)
+        } else {
+            0.0
+        };
+        let is_still = body.is_frozen || (body.dead_for.is_some() && death.is_none());
+        let idle_phase =
+            scramble(body.entry).wrapping_add(if is_still { 0 } else { self.idle_phase });
+        let unshown = (body.unshown * self.phase_per_radius) as i64 as u32;
+        let walk_phase = walk_phase(body.walk_cycle, self.cycles_per_lap).wrapping_sub(unshown);
+        let layer = |clip, phase: u32, weight| ClipLayer {
+            clip,
+            progress: phase as f32 * (1.0 / u32::MAX as f32),
+            weight,
+        };
+        Blend {
+            layers: [
+                layer(idle, idle_phase, 1.0 - weight),
+                layer(walk.as_ref().unwrap_or(idle), walk_phase, weight),
+                layer(idle, 0, 0.0),
+            ],
+            lunge: 0.0,
+        }
+    }
+
+    /// Adds the attack, the clips played by scripts and the death. It is not inlined, so that the
+    /// blend of an agent that only walks can stay in registers.
+    #[inline(never)]
+    fn with_actions(
+        &self,
+        mut blend: Blend<'a>,
+        body: &AnimationInput,
+        attack_age: Option<f32>,
+    ) -> Blend<'a> {
+        if let Some(age) = attack_age {
+            self.add_attack(age, &mut blend);
+        }
+        for play in body.plays.iter().flatten() {
+            self.play(play, &mut blend);
+        }
+        if let Some(age) = body.dead_for {
+            blend.lunge = 0.0;
+            if let Some(clip) = &self.clips.death {
+                blend.overlay(clip, age / clip.seconds, self.fade(age, clip.seconds));
+            }
+        }
+        blend
+    }
+
+    /// Adds an attack that began `age` seconds ago. The part of the clip before the impact is
+    /// stretched to fill the wind-up. The remainder plays at its own speed, or faster if it has to
+    /// end before the next attack. Without a wind-up, the whole clip is played as the remainder.
+    fn add_attack(&self, age: f32, blend: &mut Blend<'a>) {
+        let Some(Attack {
+            windup, interval, ..
+        }) = self.attack
+        else {
+            return;
+        };
+        let (windup, clip) = (windup.min(interval), self.clips.attack.as_ref());
+        let impact = if windup > 0.0 { self.clips.impact } else { 0.0 };
+        let seconds = clip.map_or(MIN_PLAY_SECONDS, |clip| clip.seconds);
+        let rest = (seconds * (1.0 - impact)).min(interval - windup).max(1e-3);
+        if !(0.0..windup + rest).contains(&age) {
+            return;
+        }
+        let (progress, lead_in) = match age < windup {
+            true => (impact * age / windup, windup),
+            false if windup > 0.0 => (impact + (1.0 - impact) * (age - windup) / rest, windup),
+            false => (age / rest, rest),
+        };
+        match clip {
+            Some(clip) => {
+                let weight = self
+                    .fade(age, lead_in)
+                    .min(self.fade(windup + rest - age, rest));
+                blend.overlay(clip, progress, weight);
+            }
+            None => {
+                let peak = if windup > 0.0 {
+                    windup
+                } else {
+                    rest * MAX_FADE_FRACTION
+                };
+                blend.lunge = (age / peak).min((windup + rest - age) / (windup + rest - peak));
+            }
+        }
+    }
+
+    fn play(&self, play: &Playback, blend: &mut Blend<'a>) {
+        let Some(Some(clip)) = self.clips.named.get(play.clip as usize) else {
+            return;
+        };
+        let age = self.now - play.began;
+        let length = match (play.loops, self.fades) {
+            (true, _) => f32::INFINITY,
+            (false, true) => clip.seconds.max(MIN_PLAY_SECONDS),
+            (false, false) => clip.seconds,
+        };
+        // The fade-out starts after the clip has ended or been stopped, so that all of it is seen.
+        let left = (play.stopped - self.now).min(f64::from(length) - age) as f32;
+        let fade_out = if self.fades {
+            self.fade(left + CROSS_FADE, f32::INFINITY)
+        } else {
+            f32::from(left > 0.0)
+        };
+        let cycles = age.max(0.0) / f64::from(clip.seconds.max(1e-3));
+        let progress = if play.loops { cycles.fract() } else { cycles };
+        blend.overlay(
+            clip,
+            progress as f32,
+            self.fade(age as f32, length).min(fade_out),
+        );
+    }
+
+    /// Returns the weight of a fade-in that is `age` seconds into a period of `seconds`.
+    #[inline(always)]
+    fn fade(&self, age: f32, seconds: f32) -> f32 {
+        match self.fades {
+            true => (age / (seconds * MAX_FADE_FRACTION).clamp(1e-3, CROSS_FADE)).clamp(0.0, 1.0),
+            false => f32::from(age >= 0.0),
+        }
+    }
+}
+
+impl<'a> Blend<'a> {
+    /// Blends a clip over the others. It replaces the layer with the smallest weight.
+    #[inline(always)]
+    fn overlay(&mut self, clip: &'a Clip, progress: f32, weight: f32) {
+        if weight <= 0.0 {
+            return;
+        }
+        self.layers
+            .sort_unstable_by(|a, b| b.weight.total_cmp(&a.weight));
+        let share = (1.0 - weight) / (self.layers[0].weight + self.layers[1].weight);
+        self.layers
+            .iter_mut()
+            .for_each(|layer| layer.weight *= share);
+        // A clip of zero length gives a progress of NaN, which `min` turns into 1.
+        self.layers[2] = ClipLayer {
+            clip,
+            progress: progress.min(1.0),
+            weight,
+        };
+    }
+
+    #[inline(always)]
+    pub fn heaviest(&self) -> ClipLayer<'a> {
+        let [a, b, c] = self.layers;
+        let first = if a.weight > b.weight { a } else { b };
+        if first.weight > c.weight { first } else { c }
+    }
+}

@@ -1,0 +1,395 @@
+//! Culls the bodies of a crowd and packs the visible ones into the buffer of an instanced draw
+//! call.
+//!
+//! An instance consists of its transform, row by row, then its colour, and then four floats of
+//! custom data. For a look without clips, the custom data is the walk cycle, the pace, the action
+//! (an attack from 0 to 1, or a death from 0 to -1) and the hit flash.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+use glam::{Affine2, Affine3A, DVec3, Vec2, Vec4};
+use smallvec::SmallVec;
+
+use super::batches::{BatchAssignment, Batches};
+use super::depth_order::DepthOrder;
+use super::instances_2d::SpriteWriter;
+use super::instances_3d::write_chunk_3d;
+use super::look::{KindLook, SheetFrame, Viewpoint};
+use super::look_table::LookTable;
+use super::packing::{FLOATS_2D, FLOATS_3D, Parts};
+use super::poses::{DrawnBodies, DrawnCircles};
+use crate::crowd::bodies::frame::LocalFrame;
+use crate::crowd::bodies::list::CHUNK;
+use crate::crowd::geometry::bounds::Bounds;
+use crate::crowd::geometry::lanes::{Lanes, Mask, splat};
+use crate::crowd::memory::resize_tightly;
+use crate::crowd::workers::Workers;
+
+/// Says which part of the level is drawn, and at which time.
+#[derive(Clone, Copy, Debug)]
+pub struct View<'a> {
+    /// The time that is drawn, from 0 (before the latest step) to 1 (after it).
+    pub interpolation: f32,
+    /// The radius of an agent that is drawn at a scale of 1.
+    pub mesh_radius: f32,
+    /// The visible parts of the level. If there are none, everything is drawn.
+    ///
+    /// Each volume is a list of sides. An agent at `p`, whose ground is `h` above the
+    /// [base](crate::crowd::Elevation::base), is outside the volume if, for any side, `side.x * p.x
+    /// + side.y * p.y + side.z + side.w * h` is more than `margin` times its radius.
+    pub volumes: &'a [Vec<Vec4>],
+    /// How far the mesh reaches from an agent's position, in radii.
+    pub margin: f32,
+    /// The seconds that a corpse of each kind takes to fall. It is [`FALL_TIME`](super::FALL_TIME)
+    /// for a kind that is not listed.
+    pub fall_times: &'a [f32],
+}
+
+impl Default for View<'_> {
+    fn default() -> Self {
+        Self {
+            interpolation: 1.0,
+            mesh_radius: 0.5,
+            volumes: &[],
+            margin: 1.0,
+            fall_times: &[],
+        }
+    }
+}
+
+type Sides = SmallVec<[Vec4; 8]>;
+
+/// The bounds of the living agents' positions, and their largest radius.
+pub struct LivingExtent {
+    pub bounds: Bounds,
+    pub largest_radius: f32,
+}
+
+/// The buffers that drawing reuses between frames.
+#[derive(Default)]
+pub struct DrawList {
+    /// One byte for each block, with a bit set for each visible body.
+    visible: Vec<u8>,
+    /// The number of visible bodies in each chunk.
+    counts: Vec<usize>,
+    rises: Vec<Lanes>,
+    sleeping_blocks: Vec<u32>,
+    depth_order: DepthOrder,
+    assignment: BatchAssignment,
+}
+
+/// The agents and corpses in a [`View`], ready to be written out.
+pub struct Instances<'a> {
+    bodies: DrawnBodies<'a>,
+    scale_per_radius: f32,
+    extent: (Vec2, Vec2, f32),
+    frame: LocalFrame,
+    simd: Level,
+    visible: &'a [u8],
+    counts: &'a [usize],
+    depth_order: &'a mut DepthOrder,
+    assignment: &'a mut BatchAssignment,
+    workers: &'a mut Workers,
+}
+
+impl DrawList {
+    /// Picks the bodies that `view` shows.
+    pub fn pick<'a>(
+        &'a mut self,
+        mut bodies: DrawnBodies<'a>,
+        extent: LivingExtent,
+        frame: LocalFrame,
+        view: &View,
+        simd: Level,
+        workers: &'a mut Workers,
+    ) -> Instances<'a> {
+        let (mut bounds, mut largest) = (extent.bounds, extent.largest_radius);
+        for corpse in bodies.corpses {
+            bounds = bounds.union(Bounds::at(corpse.position));
+            largest = largest.max(corpse.radius);
+        }
+        let to_local = |side: Vec4| {
+            side.with_z(side.truncate().as_dvec3().dot(frame.origin.extend(1.0)) as f32)
+        };
+        let volumes: SmallVec<[Sides; 2]> = (view.volumes.iter())
+            .map(|sides| sides.iter().copied().map(to_local).collect())
+            .collect();
+        let Self {
+            visible,
+            counts,
+            rises,
+            sleeping_blocks,
+            depth_order,
+            assignment,
+        } = self;
+        sleeping_blocks.clear();
+        sleeping_blocks.extend(sleepers_near(&bodies, &volumes, view.margin));
+        bodies.living.sleeping_blocks = sleeping_blocks;
+        resize_tightly(visible, bodies.blocks(), 0);
+        resize_tightly(counts, bodies.blocks().div_ceil(CHUNK), 0);
+        let sloped_blocks = if bodies.terrain.is_level() {
+            0
+        } else {
+            bodies.blocks()
+        };
+        resize_tightly(rises, sloped_blocks, Lanes::default());
+        let chunks = (visible.chunks_mut(CHUNK).zip(&mut *counts)).enumerate();
+        let cull_chunk = |(chunk, (visible, count)): (usize, (&mut [u8], &mut usize)),
+                          rises: &mut [Lanes]| {
+            *count = dispatch!(simd, simd => {
+                cull(simd, &bodies, &volumes, view.margin, chunk * CHUNK, visible, rises)
+            });
+        };
+        if rises.is_empty() {
+            workers.for_each(chunks, |chunk| cull_chunk(chunk, &mut []));
+        } else {
+            let chunks = chunks.zip(rises.chunks_mut(CHUNK));
+            workers.for_each(chunks, |(chunk, rises)| cull_chunk(chunk, rises));
+        }
+        Instances {
+            bodies: DrawnBodies { rises, ..bodies },
+            scale_per_radius: 1.0 / view.mesh_radius,
+            extent: (
+                frame.to_global(bounds.min),
+                frame.to_global(bounds.max),
+                largest,
+            ),
+            frame,
+            simd,
+            visible,
+            counts,
+            depth_order,
+            assignment,
+            workers,
+        }
+    }
+}
+
+/// Returns the blocks of sleeping agents that hold agents of this crowd and lie in chunks that may
+/// be visible.
+fn sleepers_near(
+    bodies: &DrawnBodies,
+    volumes: &[Sides],
+    margin: f32,
+) -> impl Iterator<Item = u32> {
+    let (sleepers, crowd) = (bodies.living.sleepers, bodies.living.crowd.0);
+    let ((low, high), base) = (
+        bodies.terrain.bounds(),
+        bodies.crowd.settings.elevation.base,
+    );
+    // The reach is doubled to allow for rounding errors.
+    let reach = 2.0 * sleepers.largest_radius() * margin.max(1.0);
+    let may_show = move |Bounds { min, max }: Bounds, side: &Vec4| {
+        let corners = [
+            min.extend(1.0).extend(low - base),
+            max.extend(1.0).extend(high - base),
+        ];
+        (corners[0] * *side).min(corners[1] * *side).element_sum() <= reach
+    };
+    let own = sleepers.count_of(crowd);
+    let chunks = sleepers
+        .chunks()
+        .take_while(move |_| own > 0)
+        .filter(move |(chunk, _)| {
+            let is_inside = |sides: &Sides| sides.iter().all(|side| may_show(chunk.bounds, side));
+            volumes.is_empty() || volumes.iter().any(is_inside)
+        });
+    let is_alone = own == sleepers.count();
+    let blocks = chunks.flat_map(|(_, blocks)| blocks);
+    let blocks =
+        blocks.filter(move |&block| is_alone || sleepers.list.owners[block].crowd.contains(&crowd));
+    blocks.map(|block| block as u32)
+}
+
+/// Fills `visible` and `rises` for one chunk, and returns the number of visible bodies.
+#[inline(always)]
+fn cull<S: Simd>(
+    simd: S,
+    bodies: &DrawnBodies,
+    volumes: &[Sides],
+    margin: f32,
+    first_block: usize,
+    visible: &mut [u8],
+    rises: &mut [Lanes],
+) -> usize {
+    let (mut count, mut rises) = (0, rises.iter_mut());
+    for (block, visible) in (first_block..).zip(visible) {
+        let mut in_view = bodies.radii(simd, block).simd_gt(0.0);
+        let mut rise = splat(simd, 0.0);
+        if let Some(rises) = rises.next() {
+            rise = bodies.terrain.rises(bodies.circles(simd, block).position);
+            *rises = rise.to_array();
+        }
+        if !volumes.is_empty() {
+            let DrawnCircles { position, radius } = bodies.circles(simd, block);
+            let mut in_any = Mask::splat(simd, false);
+            for sides in volumes {
+                let mut is_inside = in_view;
+                for side in sides {
+                    is_inside &=
+                        (position.x * side.x + position.y * side.y + rise * side.w + side.z)
+                            .simd_le(radius * margin);
+                }
+                in_any |= is_inside;
+            }
+            in_view = in_any;
+        }
+        *visible = in_view.to_bitmask() as u8;
+        count += visible.count_ones() as usize;
+    }
+    count
+}
+
+impl<'a> Instances<'a> {
+    /// Returns the number of visible agents and corpses.
+    pub fn count(&self) -> usize {
+        self.counts.iter().sum()
+    }
+
+    /// Returns the lowest and highest corners of a rectangle around the positions of all agents and
+    /// corpses, and their largest radius. Returns `None` if none of them is visible.
+    pub fn extent(&self) -> Option<(Vec2, Vec2, f32)> {
+        (self.count() > 0).then_some(self.extent)
+    }
+
+    /// Writes the instances for 3D. The plane's x and y become X and Z, and the height of the
+    /// ground above its base becomes Y. A mesh faces along its +Z axis. `placement` is applied
+    /// last.
+    ///
+    /// # Panics
+    /// Panics if `buffer` has fewer than [`FLOATS_3D`] floats for each instance.
+    pub fn write_3d(self, placement: Affine3A, buffer: &mut [f32]) {
+        let placement = self.in_local_frame(placement);
+        let mut rest = &mut buffer.as_chunks_mut::<FLOATS_3D>().0[..self.count()];
+        let parts = Parts {
+            counts: self.counts.iter(),
+            rest: &mut rest,
+        };
+        let chunks = self.visible.chunks(CHUNK).enumerate().zip(parts);
+        let (bodies, scale, simd) = (self.bodies, self.scale_per_radius, self.simd);
+        self.workers.for_each(chunks, |((chunk, visible), out)| {
+            dispatch!(simd, simd => {
+                write_chunk_3d(simd, &bodies, scale, &placement, chunk * CHUNK, visible, out)
+            });
+        });
+    }
+
+    /// Writes the instances for 2D in ascending order of y, so that sprites lower on the screen are
+    /// drawn on top. A sprite faces along its +X axis. If `rotate` is set it turns to face the way
+    /// it moves, and otherwise it is only mirrored.
+    ///
+    /// # Panics
+    /// Panics if `buffer` has fewer than [`FLOATS_2D`] floats for each instance.
+    pub fn write_2d(self, placement: Affine2, rotate: bool, buffer: &mut [f32]) {
+        self.write_sprites(placement, rotate, None, buffer, &mut []);
+    }
+
+    /// Works like [`Self::write_2d`], but uses one look for each kind, and also writes the y of
+    /// each instance to `ys`. An instance whose look has clips is a unit square that is stretched
+    /// to show one frame of `sheet`.
+    ///
+    /// # Panics
+    /// Panics if `buffer` or `ys` is too short, `looks` is empty, or a clip's frames are not in
+    /// `sheet`.
+    pub fn write_looks_2d(
+        self,
+        placement: Affine2,
+        rotate: bool,
+        looks: &[KindLook],
+        sheet: &[SheetFrame],
+        buffer: &mut [f32],
+        ys: &mut [f32],
+    ) {
+        let (looks, origin) = (
+            LookTable::new(self.bodies, looks, false),
+            self.frame.origin.y,
+        );
+        let ys = &mut ys[..self.count()];
+        self.write_sprites(placement, rotate, Some((looks, sheet)), buffer, ys);
+        (ys.iter_mut()).for_each(|y| *y = (f64::from(*y) + origin) as f32);
+    }
+
+    /// Groups the instances for 3D by the look of their kind and by how large they appear from
+    /// `viewpoints`. Without a viewpoint, all of them use their finest LOD. `placement` has the
+    /// same meaning as in [`Self::write_3d`].
+    ///
+    /// # Panics
+    /// Panics if `looks` is empty.
+    pub fn into_batches(
+        self,
+        looks: &'a [KindLook],
+        viewpoints: &[Viewpoint],
+        placement: Affine3A,
+    ) -> Batches<'a> {
+        let to_local = |viewpoint: &Viewpoint| Viewpoint {
+            position: viewpoint
+                .position
+                .map(|at| self.frame.to_local(at.truncate()).extend(at.z)),
+            ..*viewpoint
+        };
+        let viewpoints: SmallVec<[Viewpoint; 4]> = viewpoints.iter().map(to_local).collect();
+        let (placement, looks) = (
+            self.in_local_frame(placement),
+            LookTable::new(self.bodies, looks, true),
+        );
+        self.assignment.assign(
+            looks,
+            self.visible,
+            &viewpoints,
+            placement,
+            self.simd,
+            self.workers,
+        )
+    }
+
+    /// Adapts `placement` to positions that are relative to the origin of the world's local frame.
+    fn in_local_frame(&self, mut placement: Affine3A) -> Affine3A {
+        let origin = DVec3::new(self.frame.origin.x, 0.0, self.frame.origin.y);
+        placement.translation = placement.as_daffine3().transform_point3(origin).as_vec3a();
+        placement
+    }
+
+    fn write_sprites(
+        self,
+        mut placement: Affine2,
+        rotate: bool,
+        looks: Option<(LookTable, &[SheetFrame])>,
+        buffer: &mut [f32],
+        ys: &mut [f32],
+    ) {
+        let origin = placement.as_daffine2().transform_point2(self.frame.origin);
+        placement.translation = origin.as_vec2();
+        let out = &mut buffer.as_chunks_mut::<FLOATS_2D>().0[..self.count()];
+        let (visible, depth_order) = (self.visible, self.depth_order);
+        let sprites = SpriteWriter {
+            bodies: self.bodies,
+            scale_per_radius: self.scale_per_radius,
+            placement,
+            rotate,
+            looks,
+        };
+        let ranks = depth_order.rank(
+            self.simd,
+            self.workers,
+            &sprites.bodies,
+            visible,
+            self.counts,
+        );
+        // Each thread writes a range of ranks. The bodies of a block are close together, so most
+        // blocks are handled by only one thread.
+        let (share, level) = (
+            out.len().div_ceil(self.workers.threads().max(1)).max(1),
+            self.simd,
+        );
+        let mut ys = ys.chunks_mut(share);
+        let parts: SmallVec<[_; 8]> = out
+            .chunks_mut(share)
+            .map(|out| (out, ys.next().unwrap_or_default()))
+            .collect();
+        let parts = parts.into_iter().enumerate();
+        self.workers.for_each(parts, |(part, (out, ys))| {
+            let first_rank = (part * share) as u32;
+            dispatch!(level, simd => sprites.write(simd, visible, ranks, first_rank, out, ys));
+        });
+    }
+}

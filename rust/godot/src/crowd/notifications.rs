@@ -1,0 +1,350 @@
+//! What a crowd node does when it enters the tree, is processed, is drawn and leaves.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+use std::sync::LazyLock;
+
+use godot::classes::node::PhysicsInterpolationMode;
+use godot::classes::notify::{CanvasItemNotification, Node3DNotification, NodeNotification};
+use godot::classes::{CanvasItem, Engine, Os};
+use godot::init::is_main_thread;
+use godot::obj::{WithBaseField, bounds};
+use godot::prelude::*;
+use shamble_core::crowd::{Command, MAX_DISTANCE};
+
+use super::preview::{self, Preview};
+use super::warnings::warnings;
+use crate::looks::kinds::BakedLooks;
+use crate::nav_grid::{NavGrid, SharedGrid};
+use crate::render::renderer::{Appearance, DrawState, Renderer, Source};
+use crate::support::check::Member;
+use crate::support::link::Link;
+use crate::support::scene::in_editor;
+use crate::support::signals::defer;
+use crate::support::threads::{check_thread, postpone_to_main_thread};
+use crate::support::warnings::{WarningLog, WarningWatch};
+use crate::world::grounding::Ground;
+use crate::world::properties::{CrowdProperties, CrowdSettings, world_of};
+use crate::world::{ClassAccess, CrowdNode, SharedCrowd, events, membership, monitors, stepping};
+
+/// A game checks for new warnings once in this many frames.
+const FRAMES_BETWEEN_CHECKS: u32 = 16;
+
+static IS_SERVER: LazyLock<bool> =
+    LazyLock::new(|| Os::singleton().has_feature("dedicated_server"));
+
+/// Everything that a crowd class holds besides its properties.
+#[derive(Default)]
+pub struct Internals<R> {
+    /// This is made on first use, so that it survives a hot reload.
+    shared: OnceCell<SharedCrowd>,
+    renderer: R,
+    preview: Option<Preview>,
+    warnings: WarningWatch,
+    log: WarningLog,
+}
+
+/// The two classes supply the methods that have no body, and share the rest.
+pub trait CrowdClass:
+    WithBaseField + Inherits<Node> + godot::obj::Bounds<Declarer = bounds::DeclUser>
+{
+    const CLASS: &'static str;
+    const ACCESS: &'static ClassAccess = &ClassAccess {
+        name: Self::CLASS,
+        shared: |id| Some(Gd::<Self>::try_from_instance_id(id).ok()?.bind().shared()),
+        properties: |id| {
+            Some(
+                Gd::<Self>::try_from_instance_id(id)
+                    .ok()?
+                    .bind()
+                    .properties(),
+            )
+        },
+        settings: |id| {
+            Some(
+                Gd::<Self>::try_from_instance_id(id)
+                    .ok()?
+                    .bind_mut()
+                    .settings_with_heights(),
+            )
+        },
+    };
+    type Renderer: Renderer;
+
+    fn properties(&self) -> CrowdProperties;
+    fn settings(&self) -> CrowdSettings;
+    fn appearance(&self) -> Appearance;
+    fn is_manual(&self) -> bool;
+    fn random_seed(&self) -> i64;
+    fn internals(&self) -> &Internals<Self::Renderer>;
+    fn internals_mut(&mut self) -> &mut Internals<Self::Renderer>;
+
+    fn node(&self) -> Gd<Node> {
+        self.to_gd().upcast()
+    }
+
+    fn shared(&self) -> SharedCrowd {
+        Rc::clone(
+            (self.internals().shared).get_or_init(|| CrowdNode::new(Self::ACCESS, self.node())),
+        )
+    }
+
+    /// Returns `None` if this thread may not set the property.
+    fn choose_grid(&self, grid: Option<&Gd<NavGrid>>) -> Option<Link<NavGrid>> {
+        check_thread(
+            Member(Self::CLASS, "grid"),
+            [Some(self.node().instance_id())],
+        )?;
+        self.shared().borrow_mut().grid.chosen = Link::to(grid);
+        membership::unsettle();
+        Some(Link::to(grid))
+    }
+
+    /// Returns `None` if this thread may not set the property.
+    fn choose_seed(&self, seed: i64) -> Option<i64> {
+        check_thread(
+            Member(Self::CLASS, "seed"),
+            [Some(self.node().instance_id())],
+        )?;
+        if seed != self.random_seed() {
+            _ = self
+                .shared()
+                .borrow_mut()
+                .apply(Command::SetSeed(seed.cast_unsigned()));
+        }
+        Some(seed)
+    }
+
+    /// A kind with no height of its own is as tall as its model, whether or not that is ever drawn.
+    fn settings_with_heights(&mut self) -> CrowdSettings {
+        let mut settings = self.settings();
+        if settings.rules.uses_height && settings.kinds.iter().any(|kind| kind.height.is_none()) {
+            let appearance = self.appearance();
+            // A worker thread must not bake a model.
+            if is_main_thread() {
+                self.bake_looks(&appearance);
+            }
+            let heights = self.internals().renderer.heights(&appearance);
+            for (kind, radii) in settings.kinds.iter_mut().zip(heights) {
+                let of_model = radii.map(|radii| (radii * kind.radius).clamp(0.0, MAX_DISTANCE));
+                kind.height = kind.height.or(of_model);
+            }
+        }
+        settings
+    }
+
+    fn warnings(&self) -> PackedStringArray {
+        let shared = self.shared();
+        let chosen = shared.borrow().grid.chosen.get();
+        let frame = chosen
+            .or_else(|| SharedGrid::nearest(&self.node()))
+            .and_then(|grid| {
+                let grid = SharedGrid::of(grid.instance_id())?;
+                let mut state = grid.unread();
+                Some(state.frame()).filter(|frame| !state.layout().is_collapsed(frame))
+            });
+        let cell_area = frame.map(|frame| frame.to_plane.matrix2.determinant().abs());
+        let node = shared.borrow();
+        let has_idle_agents = !node.has_had_purpose && node.core().count(node.crowd) > 0;
+        let may_be_idle = in_editor() || (has_idle_agents && self.internals().log.is_setup_over());
+        let mut warnings = warnings(&self.properties(), &self.settings(), cell_area, may_be_idle);
+        warnings.extend(
+            self.internals()
+                .renderer
+                .looks()
+                .warnings
+                .iter()
+                .map(GString::from),
+        );
+        warnings
+    }
+
+    fn notified(&mut self, what: NodeNotification) {
+        use NodeNotification as N;
+        let is = |other: i32| i32::from(what) == other;
+        match what {
+            _ if postpone_to_main_thread(self, what) => {}
+            N::ENTER_TREE => self.enter_tree(),
+            N::EXTENSION_RELOADED if self.node().is_inside_tree() => self.enter_tree(),
+            N::EXIT_TREE => {
+                membership::exit_tree(&self.shared(), self.node());
+                monitors::show_or_hide();
+                self.sync_renderer();
+            }
+            _ if is(Node3DNotification::TRANSFORM_CHANGED.into()) => self.sync_renderer(),
+            _ if is(Node3DNotification::VISIBILITY_CHANGED.into())
+                || is(CanvasItemNotification::VISIBILITY_CHANGED.into()) =>
+            {
+                self.sync_renderer();
+                // A hidden crowd was not drawn, and a paused one gets no frame in which to catch up.
+                let node = self.node();
+                if node.is_inside_tree() && !node.can_process() && !in_editor() {
+                    defer(&self.to_gd(), |mut this| this.bind_mut().draw(false));
+                }
+            }
+            N::DISABLED | N::ENABLED => self.shared().borrow_mut().note_process_mode(),
+            N::PREDELETE => {
+                let node = self.node();
+                membership::remove_departed(Some(node.instance_id()));
+                self.internals_mut().renderer.release(node);
+            }
+            N::READY if !in_editor() => self.begin(),
+            N::INTERNAL_PHYSICS_PROCESS if !self.is_manual() => {
+                let (shared, delta) = (self.shared(), self.node().get_physics_process_delta_time());
+                let _reentrant = self.base_mut();
+                stepping::physics_tick(&shared, delta as f32);
+            }
+            N::INTERNAL_PROCESS if in_editor() => self.show_in_editor(),
+            // This is deferred, because the camera may still move in this frame.
+            N::INTERNAL_PROCESS => defer(&self.to_gd(), |mut this| this.bind_mut().show_in_game()),
+            // No frame will follow the camera now, so every agent must be there for it to find.
+            N::PAUSED if !in_editor() => self.draw(false),
+            _ => {}
+        }
+    }
+
+    fn enter_tree(&mut self) {
+        let (shared, mut node) = (self.shared(), self.node());
+        membership::enter_tree(&shared, node.clone());
+        monitors::show_or_hide();
+        self.sync_renderer();
+        if shared.borrow().core().has_events() {
+            defer(&node, move |_| events::emit_now(&world_of(&shared)));
+        }
+        let _reentrant = self.base_mut();
+        node.set_process_internal(true);
+        if !in_editor() {
+            node.set_physics_process_internal(true);
+            // The engine would blend instances that the sort has reordered.
+            node.set_physics_interpolation_mode(PhysicsInterpolationMode::OFF);
+        }
+    }
+
+    /// A crowd that is paused or disabled is not drawn anew, but it must still follow its node.
+    fn sync_renderer(&mut self) {
+        let (node, is_in_tree) = (self.node(), self.shared().borrow().in_tree().is_some());
+        self.internals_mut()
+            .renderer
+            .sync_with_node(node, is_in_tree);
+    }
+
+    /// Brings the node's world up to date, which binds every crowd in it.
+    fn update_world(&mut self) {
+        let shared = self.shared();
+        let _reentrant = self.base_mut();
+        world_of(&shared).check_settings();
+    }
+
+    fn begin(&mut self) {
+        self.update_world();
+        let (shared, properties) = (self.shared(), self.properties());
+        let mut node = shared.borrow_mut();
+        node.is_ready = true;
+        node.surroundings.find_targets(&properties);
+        // Otherwise the first step that can will spawn them, and one that cannot logs the reason.
+        if node.follow_grid().is_usable() {
+            node.spawn_if_owed(&properties);
+        }
+        drop(node);
+        self.draw(false);
+    }
+
+    fn bake_looks(&mut self, appearance: &Appearance) -> &BakedLooks {
+        let shared = self.shared();
+        let clip_names = shared
+            .borrow()
+            .core()
+            .clip_names(shared.borrow().crowd)
+            .to_vec();
+        if self.with_renderer(|renderer| renderer.bake_looks(appearance, &clip_names)) {
+            self.internals_mut().log.look_next_time();
+        }
+        self.internals().renderer.looks()
+    }
+
+    /// Setting the node's own properties may notify it, and the scripts of a scene may call it.
+    fn with_renderer<T>(&mut self, work: impl FnOnce(&mut Self::Renderer) -> T) -> T {
+        let mut renderer = std::mem::take(&mut self.internals_mut().renderer);
+        let reentrant = self.base_mut();
+        let outcome = work(&mut renderer);
+        drop(reentrant);
+        self.internals_mut().renderer = renderer;
+        outcome
+    }
+
+    fn is_shown(&self) -> bool {
+        let is_visible = match self.node().try_cast::<CanvasItem>() {
+            Ok(item) => item.is_visible_in_tree() || !item.is_inside_tree(),
+            Err(node) => !node.is_inside_tree() || node.cast::<Node3D>().is_visible_in_tree(),
+        };
+        is_visible && !*IS_SERVER
+    }
+
+    fn draw(&mut self, follows_camera: bool) {
+        if !self.is_shown() {
+            return;
+        }
+        let (shared, appearance) = (self.shared(), self.appearance());
+        let reentrant = self.base_mut();
+        world_of(&shared);
+        drop(reentrant);
+        self.bake_looks(&appearance);
+        let mut node = shared.borrow_mut();
+        let (ground, is_in_tree) = (node.follow_grid(), node.in_tree().is_some());
+        let draw_state = DrawState {
+            version: node.version,
+            ground: match ground {
+                Ground::Grid(revision, frame) => Some((revision, frame)),
+                _ => None,
+            },
+            base_height: node.elevation.base,
+            ground_bounds: node.core().ground_bounds(node.crowd),
+            interpolation: match follows_camera && node.is_moving && !self.is_manual() {
+                true => Engine::singleton().get_physics_interpolation_fraction() as f32,
+                false => 1.0,
+            },
+            is_culled: follows_camera && appearance.culling_enabled && is_in_tree && !in_editor(),
+            is_in_tree,
+        };
+        drop(node);
+        self.with_renderer(|renderer| {
+            renderer.set_up_node(&appearance);
+            let node = shared.borrow();
+            let (world, drawing) = (&mut node.core(), &mut node.world.drawing.borrow_mut());
+            renderer.draw(
+                &appearance,
+                Source {
+                    world,
+                    drawing,
+                    crowd: node.crowd,
+                },
+                draw_state,
+            );
+        });
+    }
+
+    fn show_in_game(&mut self) {
+        self.draw(true);
+        if self.internals_mut().log.is_due(FRAMES_BETWEEN_CHECKS) {
+            let (node, warnings) = (self.node(), self.warnings());
+            self.internals_mut().log.log(&node, &warnings);
+        }
+    }
+
+    fn show_in_editor(&mut self) {
+        self.update_world();
+        let (shared, mut properties, seed) = (self.shared(), self.properties(), self.random_seed());
+        preview::refresh(
+            &mut self.internals_mut().preview,
+            &mut shared.borrow_mut(),
+            &properties,
+            seed,
+        );
+        self.draw(false);
+        let warnings = self.warnings();
+        if self.internals_mut().warnings.changed(warnings) {
+            let _reentrant = self.base_mut();
+            properties.node.update_configuration_warnings();
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! Emits the events of a world as signals of its crowd nodes.
+//!
+//! An event stays in the core until its signal is emitted. A save in between therefore holds it, and a
+//! load in between drops it.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use godot::prelude::*;
+use shamble_core::crowd::{AgentId, CrowdEvent, Death};
+
+use super::{CrowdNode, SharedCrowd, SharedWorld, membership};
+use crate::support::placed_node::PlacedNode;
+use crate::support::signals::{Emission, emit};
+use crate::support::space::Point;
+
+/// Emits in a deferred call. A crowd outside the tree keeps its events until it steps or enters.
+pub fn emit_later(world: &Rc<SharedWorld>) {
+    if world.home.is_some() && world.core.borrow().has_events() {
+        let world = Rc::downgrade(world);
+        let run = move |_: &[&Variant]| _ = world.upgrade().inspect(|world| emit_now(world));
+        Callable::from_fn("emit_events", run).call_deferred(&[]);
+    }
+}
+
+pub fn emit_now(world: &SharedWorld) {
+    let next_event = || {
+        // The handler of the previous signal may have moved or freed any node.
+        membership::settle();
+        world.core.borrow_mut().next_event()
+    };
+    while let Some((crowd, event)) = next_event() {
+        let Some(shared) = world.member_with(crowd) else {
+            continue;
+        };
+        let (node, emission) = (shared.borrow().placed.node(), emission(&shared, &event));
+        if let Some(mut node) = node {
+            emit(&mut node, emission);
+        }
+        if let CrowdEvent::Died(deaths) = event {
+            let node = shared.borrow();
+            node.core().forget_dead(node.crowd, &deaths);
+        }
+    }
+}
+
+pub fn pack_ids(ids: impl IntoIterator<Item = AgentId>) -> PackedInt64Array {
+    ids.into_iter().map(i64::from).collect::<Vec<_>>().into()
+}
+
+/// Returns `None` for an attack on a node that has been freed.
+fn emission(shared: &SharedCrowd, event: &CrowdEvent) -> Option<Emission> {
+    let attack = |target: Gd<Node>, ids: &[AgentId]| {
+        Emission::new(
+            "agents_attacked",
+            vslice![target, pack_ids(ids.iter().copied())],
+        )
+    };
+    let node = shared.borrow();
+    Some(match event {
+        CrowdEvent::Died(deaths) => {
+            let positions = match node.placed {
+                PlacedNode::Flat(_) => positions::<Vector2>(&node, deaths),
+                PlacedNode::Spatial(_) => positions::<Vector3>(&node, deaths),
+            };
+            let ids = pack_ids(deaths.iter().map(|death| death.id));
+            Emission::new("agents_died", vslice![ids, positions])
+        }
+        CrowdEvent::Attacked(index, ids) => {
+            let target = *node.surroundings.target_nodes.get(*index)?;
+            attack(Gd::try_from_instance_id(target).ok()?, ids)
+        }
+        CrowdEvent::AttackedChased(number, ids) => {
+            let own = node.placed.node()?;
+            drop(node);
+            attack(shared.borrow_mut().chased.node(&own, *number)?, ids)
+        }
+        CrowdEvent::AttackedCrowd(enemies, ids) => {
+            let enemies = node
+                .world
+                .member_with(*enemies)
+                .filter(|other| !Rc::ptr_eq(other, shared))?;
+            attack(enemies.borrow().placed.node()?, ids)
+        }
+        CrowdEvent::AttackedCells(attacked) => {
+            let tiling = node
+                .world
+                .grid()
+                .map(|grid| grid.unread().tiling())
+                .unwrap_or_default();
+            let mut tiles = BTreeMap::<_, i32>::new();
+            for &(cell, hits) in attacked {
+                let tile = tiling.tile_of_crowd_cell(cell);
+                *tiles.entry((tile.y, tile.x)).or_default() += hits as i32;
+            }
+            let cells: Array<Vector2i> = tiles.keys().map(|&(y, x)| Vector2i::new(x, y)).collect();
+            let hits: PackedInt32Array = tiles.into_values().collect();
+            Emission::new("cells_attacked", vslice![cells, hits])
+        }
+        CrowdEvent::Arrived(ids) => {
+            Emission::new("agents_arrived", vslice![pack_ids(ids.iter().copied())])
+        }
+    })
+}
+
+fn positions<P: Point>(node: &CrowdNode, deaths: &[Death]) -> Variant {
+    let core = node.core();
+    let on_ground = |death: &Death| {
+        P::from_plane(
+            death.position,
+            core.ground_height(node.crowd, death.position),
+        )
+    };
+    deaths
+        .iter()
+        .map(on_ground)
+        .collect::<PackedArray<P>>()
+        .to_variant()
+}

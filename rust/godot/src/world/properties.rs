@@ -1,0 +1,142 @@
+//! The properties of a crowd node as the shared code reads them, and how they reach the core.
+
+use std::rc::Rc;
+
+use godot::prelude::*;
+use shamble_core::crowd::{Circle, Command, CrowdError, Kind, Raised, Rules};
+
+use super::{SharedCrowd, SharedWorld, membership};
+use crate::support::bounded::edit_count;
+use crate::support::link::Link;
+use crate::support::placed_node::PlacedNode;
+
+/// The properties that are read for each step.
+pub struct CrowdProperties {
+    pub node: Gd<Node>,
+    pub target: Link<Node>,
+    pub target_group: StringName,
+    pub target_radius: f32,
+    pub obstacle_group: StringName,
+    pub obstacle_radius: f32,
+    pub uses_height: bool,
+    pub initial_count: usize,
+    pub is_manual: bool,
+}
+
+/// The properties that the core keeps. They are read again only after an edit.
+#[derive(Default)]
+pub struct CrowdSettings {
+    /// There is at least one. The node's own kind stands in for an empty list or an empty slot.
+    pub kinds: Vec<Kind>,
+    /// The `kinds` property itself, and the resource that was in each of its slots. A script can edit
+    /// the array in place, and Godot reports no such edit.
+    pub list: Option<AnyArray>,
+    pub slots: Vec<Option<Gd<Resource>>>,
+    pub rules: Rules,
+    pub thread_count: usize,
+}
+
+impl CrowdProperties {
+    /// Returns a target or an obstacle where it is now, unless it has been freed.
+    pub fn body_of(&self, node: &PlacedNode, radius: f32) -> Option<Raised<Circle>> {
+        let frame = node.frame()?;
+        Some(Raised {
+            flat: Circle::new(frame.to_plane.translation, radius),
+            height: self.uses_height.then_some(frame.height),
+        })
+    }
+
+    pub fn has_targets(&self) -> bool {
+        self.target.get().is_some() || !self.target_group.is_empty()
+    }
+}
+
+impl CrowdSettings {
+    /// Checks a script's `kind` argument, and returns it as an index.
+    pub fn kind_index(&self, kind: i64) -> Result<usize, String> {
+        let last = self.kinds.len().saturating_sub(1);
+        match usize::try_from(kind).ok().filter(|&index| index <= last) {
+            None => Err(CrowdError::NoSuchKind { kind, last }.to_string()),
+            Some(index) if self.slots.get(index) == Some(&None) => {
+                Err(format!("kind {kind} is an empty slot of kinds"))
+            }
+            Some(index) => Ok(index),
+        }
+    }
+
+    /// Returns whether the array still has the same length, and the same resources at `indices`.
+    pub fn has_same_slots(&self, mut indices: impl Iterator<Item = usize>) -> bool {
+        let Some(list) = &self.list else { return false };
+        let is_same = |index| {
+            let now = list.get(index).and_then(|slot| slot.object_id());
+            now == self
+                .slots
+                .get(index)
+                .and_then(|slot| Some(slot.as_ref()?.instance_id()))
+        };
+        list.len().min(shamble_core::crowd::MAX_KINDS) == self.slots.len() && indices.all(is_same)
+    }
+}
+
+/// Returns the node's properties, unless it has been freed.
+pub fn properties(shared: &SharedCrowd) -> Option<CrowdProperties> {
+    let (class, id) = (shared.borrow().class, shared.borrow().placed.id());
+    (class.properties)(id)
+}
+
+/// Returns the node's world, with the right members and with their present settings.
+#[inline]
+pub fn world_of(shared: &SharedCrowd) -> Rc<SharedWorld> {
+    membership::settle();
+    let world = Rc::clone(&shared.borrow().world);
+    world.update_settings();
+    world
+}
+
+impl SharedWorld {
+    /// Gives the core the settings of every member, if any property has been set since it last did.
+    #[inline]
+    pub fn update_settings(&self) {
+        if self.seen_edits.get() != Some(edit_count()) {
+            self.read_settings();
+        }
+    }
+
+    /// Works like [`Self::update_settings`], and also notices arrays of kinds that were edited in place.
+    pub fn check_settings(&self) {
+        let is_same = |member: &SharedCrowd| {
+            let settings = &member.borrow().settings;
+            settings.has_same_slots(0..settings.slots.len())
+        };
+        match self.members().iter().all(is_same) {
+            true => self.update_settings(),
+            false => self.read_settings(),
+        }
+    }
+
+    #[cold]
+    pub fn read_settings(&self) {
+        // Measuring a kind's model runs the scripts of its scene, which may call a crowd.
+        if self.is_reading_settings.replace(true) {
+            return;
+        }
+        self.seen_edits.set(Some(edit_count()));
+        for member in self.members() {
+            let (class, id) = (member.borrow().class, member.borrow().placed.id());
+            let Some(settings) = (class.settings)(id) else {
+                continue;
+            };
+            let mut node = member.borrow_mut();
+            for command in [
+                Command::SetKinds(settings.kinds.clone()),
+                Command::SetRules(settings.rules),
+                Command::SetThreadCount(settings.thread_count),
+            ] {
+                node.member("kinds")
+                    .ok(node.core().apply(node.crowd, command));
+            }
+            node.settings = settings;
+        }
+        self.is_reading_settings.set(false);
+    }
+}
