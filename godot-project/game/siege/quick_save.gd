@@ -2,11 +2,11 @@ class_name QuickSave
 extends Node
 ## Saves and loads its parent, the siege. A load restarts the level and then restores its state.
 
-## Maps each key in the file to a node that has save_state and load_state.
+## A file of release 0.2.0 holds the saves of these nodes in place of the world's.
 const PARTS: Dictionary[StringName, NodePath] = {
 	&"grid": ^"NavGrid", &"horde": ^"Horde", &"garrison": ^"Garrison"
 }
-## These script properties are saved too. Each is written as NODE:PROPERTY.
+## These script properties are saved beside the crowd world. Each is written as NODE:PROPERTY.
 const PROPERTIES: Array[NodePath] = [
 	^".:seconds",
 	^".:wave",
@@ -30,6 +30,7 @@ static var file: SaveFile = SaveFile.new("user://siege.save")
 static var _to_restore: Dictionary = {}
 
 @onready var _siege: Siege = get_parent()
+@onready var _world: CrowdWorld = ($"../NavGrid" as NavGrid).get_crowd_world()
 
 
 func _ready() -> void:
@@ -54,11 +55,9 @@ func _unhandled_input(event: InputEvent) -> void:
 func save_game() -> String:
 	if _siege.state != Level.State.PLAYING:
 		return "the game is over"
-	var saved: Dictionary = {}
-	for key: StringName in PARTS:
-		saved[key] = _siege.get_node(PARTS[key]).save_state()
-		if saved[key].is_empty():
-			return "the %s could not be saved" % key
+	var saved: Dictionary = {&"world": _world.save_state()}
+	if saved.world.is_empty():
+		return "the world could not be saved"
 	saved.barriers = _siege.defences.save_barriers()
 	for path: NodePath in PROPERTIES:
 		saved[path] = _value_of(path)
@@ -74,7 +73,7 @@ func load_game() -> String:
 	if bytes.is_empty():
 		return "the saved game is damaged or cannot be read"
 	var saved: Variant = bytes_to_var(bytes)
-	if not (saved is Dictionary and _has_every_value(saved) and _has_loadable_parts(saved)):
+	if not (saved is Dictionary and _has_every_value(saved) and _load_world(saved)):
 		return "the saved game does not fit this version"
 	_to_restore = saved
 	_siege.go_to(_siege.scene_file_path)
@@ -88,18 +87,15 @@ func _has_every_value(saved: Dictionary) -> bool:
 	return _siege.defences.can_load_barriers(saved.get(&"barriers"))
 
 
-## Tries to load the parts into a spare copy of the level, which never enters the tree.
-func _has_loadable_parts(saved: Dictionary) -> bool:
-	var spare: Node = (load(_siege.scene_file_path) as PackedScene).instantiate()
-	var has_loaded: bool = _load_parts(spare, saved)
-	spare.free()
-	return has_loaded
-
-
-func _load_parts(level: Node, saved: Dictionary) -> bool:
+## Changes nothing if it fails, so it also serves to try a file before the level restarts.
+func _load_world(saved: Dictionary) -> bool:
+	if saved.get(&"world") is PackedByteArray:
+		return _world.load_state(saved.world) == OK
+	var before: PackedByteArray = _world.save_state()
 	for key: StringName in PARTS:
 		var state: Variant = saved.get(key)
-		if state is not PackedByteArray or level.get_node(PARTS[key]).load_state(state) != OK:
+		if state is not PackedByteArray or _siege.get_node(PARTS[key]).load_state(state) != OK:
+			_world.load_state(before)
 			return false
 	return true
 
@@ -110,7 +106,7 @@ func _restore(saved: Dictionary) -> bool:
 	_siege.place_player(_siege.player.position)
 	_siege.defences.load_barriers(saved.barriers)
 	_siege.horde.set_night(_siege.is_night())
-	return _load_parts(_siege, saved)
+	return _load_world(saved)
 
 
 func _announce(text: String) -> void:

@@ -73,7 +73,7 @@ func _try(place: Place, type: String, slot: Dictionary, extreme, use: Callable):
 	if place == Place.OUTSIDE_TREE:
 		add_child(root)
 	await physics_frames(3)
-	var later_errors := take_errors()
+	var later_errors := take_errors().filter(_is_not_configuration_warning.bind(type))
 	var state := [result, _state(node, type)]
 	# Each of those calls may rightly refuse what the value has led to.
 	take_errors()
@@ -135,6 +135,9 @@ func _new_object(slot: Dictionary) -> Object:
 
 ## What a refused call must leave as it was: the properties, and the save of a node that has one.
 func _contents(node: Object, type: String) -> Array:
+	# A crowd reads its grid when it is first asked something, and a save shows whether it has.
+	if node.has_method("get_ids"):
+		node.get_ids()
 	var properties := Classes.properties(type).map(func(property): return node.get(property.name))
 	var contents := [str(properties), node.save_state() if node.has_method("save_state") else null]
 	take_errors()
@@ -174,6 +177,10 @@ func _wrap(slot: Dictionary, value) -> Variant:
 
 func _is_not_type_error(error: String) -> bool:
 	return not TYPE_ERRORS.any(func(start): return error.begins_with(start))
+
+
+func _is_not_configuration_warning(error: String, type: String) -> bool:
+	return not error.begins_with(type + ' "')
 
 
 func _names(error: String, type: String) -> bool:

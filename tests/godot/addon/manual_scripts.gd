@@ -86,13 +86,14 @@ func levels_1() -> void:
 
 ## tests/godot/game/manual_quick_save_test.gd tries each way in which a save or a load can fail.
 func saves_1() -> void:
-	node.get_node("CrowdMultiMesh").initial_count = 5
+	var horde: CrowdMultiMesh = node.get_node("CrowdMultiMesh")
+	horde.initial_count = 5
 	_start()
 	_press(KEY_F5)
-	node.horde.clear()
+	horde.clear()
 	_press(KEY_F9)
 	test.assert_eq(node.printed, [["Save: ", "OK"], ["Load: ", "OK"]])
-	test.assert_eq(node.horde.get_count(), 5)
+	test.assert_eq(horde.get_count(), 5)
 	DirAccess.remove_absolute(node.PATH)
 
 

@@ -104,7 +104,9 @@ func _run_block(source: String, place: String, key: String):
 func _add_path(parent: Node, path: String, declared_type: String, usual_type: String):
 	for part in path.split("/"):
 		if not parent.has_node(part):
-			var is_declared := declared_type and part == path.get_file()
+			var is_declared := (
+				ClassDB.is_parent_class(declared_type, "Node") and part == path.get_file()
+			)
 			var type := part if ClassDB.class_exists(part) else usual_type
 			var child: Node = ClassDB.instantiate(declared_type if is_declared else type)
 			child.name = part

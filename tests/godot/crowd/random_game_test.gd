@@ -24,5 +24,5 @@ func test_no_game_breaks_a_rule() -> void:
 		for event in game.counts:
 			totals[event] = totals.get(event, 0) + game.counts[event]
 		game.root.free()
-	for event in Calls.names() + ["death", "arrival", "bite", "hit", "reached"]:
+	for event in Calls.names() + ["death", "arrival", "bite", "hit", "reached", "rollback"]:
 		assert_gt(totals.get(event, 0), 0, event)

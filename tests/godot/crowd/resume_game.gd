@@ -9,6 +9,6 @@ func _initialize() -> void:
 	var game = Game.new(false, 2, true)
 	root.add_child(game)
 	var file := FileAccess.open(OS.get_cmdline_user_args()[0], FileAccess.READ)
-	game.restore(file.get_var(), [0, 1, 2, 3])
+	game.restore(file.get_var())
 	print("story ", str(await game.play(40)).sha256_text())
 	quit()

@@ -21,6 +21,7 @@ func _init(is_2d: bool, threads: int, is_reversed := false) -> void:
 	parts.append(grid)
 	for index in 3:
 		var crowd = CrowdMultiMesh2D.new() if is_2d else CrowdMultiMesh.new()
+		crowd.name = "Crowd%d" % index
 		crowd.position = _at(25, 25)
 		crowd.target = _player if index < 2 else null
 		crowd.seed = index
@@ -50,17 +51,27 @@ func play(ticks: int) -> Array:
 	get_tree().paused = false
 	await finished
 	await get_tree().process_frame
-	return _story + save().map(func(part): return str(hash(part)))
+	return _story + [str(parts[0].get_crowd_world().get_checksum())]
 
 
 func save() -> Array:
-	return parts.map(func(part): return part.save_state()) + [_tick]
+	return [parts[0].get_crowd_world().save_state(), _tick]
 
 
-func restore(state: Array, order: Array) -> void:
-	for part in order:
-		parts[part].load_state(state[part])
-	_tick = state[-1]
+func restore(state: Array) -> Error:
+	_tick = state[1]
+	return parts[0].get_crowd_world().load_state(state[0])
+
+
+## Returns what scripts can see of the grid and of every agent.
+func readings() -> Array:
+	var result := [parts[0].to_text()]
+	for crowd in parts.slice(1):
+		var ids := Array(crowd.get_ids())
+		ids.sort()
+		for getter in ["position", "velocity", "health", "radius", "kind", "state"]:
+			result.append([ids, ids.map(Callable(crowd, "get_agent_" + getter))])
+	return result
 
 
 func _physics_process(_delta: float) -> void:

@@ -10,27 +10,39 @@ func test_rollback_in_the_same_nodes_goes_on_bit_for_bit() -> void:
 		await game.play(50)
 		var save: Array = game.save()
 		var story: Array = await game.play(40)
-		for order in [[0, 1, 2, 3], [3, 1, 0, 2]]:
-			game.restore(save, order)
+		for rollback in 2:
+			assert_eq(game.restore(save), OK)
 			assert_eq(await game.play(40), story)
 		assert_gt(story.filter(func(line): return line.begins_with("died")).size(), 10)
 		game.free()
 
 
-func test_new_nodes_go_on_alike_whether_loaded_before_or_after_they_enter_the_tree() -> void:
+func test_new_nodes_in_another_order_and_with_more_threads_go_on_alike() -> void:
 	var game = add(Game.new(false, 1))
 	await game.play(50)
 	var save: Array = game.save()
 	var story: Array = await game.play(40)
 	game.free()
+	game = add(Game.new(false, 3, true))
+	assert_eq(game.restore(save), OK)
+	assert_eq(await game.play(40), story)
+
+
+func test_the_saves_of_single_nodes_restore_all_that_scripts_see_in_or_out_of_the_tree() -> void:
+	var game = add(Game.new(false, 1))
+	await game.play(50)
+	var saves: Array = game.parts.map(func(part): return part.save_state())
+	var readings: Array = game.readings()
+	game.free()
 	for loads_first in [false, true]:
 		game = Game.new(false, 3, true)
 		if not loads_first:
 			add(game)
-		game.restore(save, [2, 0, 3, 1])
+		for part in [2, 0, 3, 1]:
+			assert_eq(game.parts[part].load_state(saves[part]), OK)
 		if loads_first:
 			add(game)
-		assert_eq(await game.play(40), story)
+		assert_eq(game.readings(), readings)
 		game.free()
 
 
@@ -83,10 +95,9 @@ func test_bad_bytes_get_one_error_and_change_nothing() -> void:
 	var game = add(Game.new(false, 1))
 	await game.play(5)
 	var save: Array = game.save()
-	var flat = add(CrowdMultiMesh2D.new())
-	for part in 2:
-		var node: Node = game.parts[part]
-		var good: PackedByteArray = save[part]
+	var flat = auto_free(CrowdMultiMesh2D.new())
+	for node in [game.parts[0], game.parts[1], game.parts[0].get_crowd_world()]:
+		var good: PackedByteArray = node.save_state()
 		var damaged := good.duplicate()
 		damaged[30] ^= 1
 		var newer := good.duplicate()

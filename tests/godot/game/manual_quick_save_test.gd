@@ -8,6 +8,8 @@ const PATH = FOLDER + "/quick.save"
 const WALL = Vector2i(30, 30)
 
 var game: Node3D
+var grid: NavGrid
+var horde: CrowdMultiMesh
 
 
 func before_each():
@@ -18,9 +20,9 @@ func before_each():
 	script.source_code = source.replace("user://quick.save", PATH)
 	script.reload()
 	game = script.new()
-	var grid := NavGrid.new()
+	grid = NavGrid.new()
 	grid.region = Rect2i(0, 0, 40, 40)
-	var horde: CrowdMultiMesh = Crowds.manual(CrowdMultiMesh.new())
+	horde = Crowds.manual(CrowdMultiMesh.new())
 	for child in [grid, horde]:
 		child.name = child.get_class()
 		game.add_child(child)
@@ -33,18 +35,12 @@ func test_the_keys_save_and_load_and_nothing_is_written_before():
 	await physics_frames(2)
 	assert_eq(DirAccess.get_files_at(FOLDER), [])
 	assert_eq(game.quick_save(), OK)
-	game.horde.despawn(game.horde.get_ids()[0])
+	horde.despawn(horde.get_ids()[0])
 	await tap_key(KEY_F5)
 	assert_eq(DirAccess.get_files_at(FOLDER), [PATH.get_file()])
 	_play_on()
 	await tap_key(KEY_F9)
-	assert_eq([game.horde.get_count(), game.grid.is_solid(WALL)], [9, false])
-
-
-func test_a_file_of_the_script_of_release_0_2_0_loads():
-	FileAccess.open(PATH, FileAccess.WRITE).store_var(_states())
-	_play_on()
-	_assert_loads_the_start()
+	assert_eq([horde.get_count(), grid.is_solid(WALL)], [9, false])
 
 
 func test_a_missing_or_damaged_file_leaves_the_game_as_it_is():
@@ -52,29 +48,23 @@ func test_a_missing_or_damaged_file_leaves_the_game_as_it_is():
 	_save_and_play_on()
 	for bytes in Disk.damaged_copies(FileAccess.get_file_as_bytes(PATH)):
 		Disk.write(PATH, bytes)
-		_assert_load_fails(ERR_FILE_CORRUPT)
-		# Godot and the nodes log what they could not read.
-		take_errors()
+		var before := _states()
+		assert_has([ERR_FILE_CORRUPT, ERR_FILE_UNRECOGNIZED], game.quick_load())
+		assert_error("CrowdWorld.load_state")
+		assert_true(_states() == before, "the game is as it was")
 
 
-func test_a_part_that_does_not_load_leaves_the_game_as_it_is():
-	var good := _states()
-	_play_on()
-	for part in 2:
-		var parts := good.duplicate()
-		parts[part] = good[1 - part]
-		FileAccess.open(PATH, FileAccess.WRITE).store_var(parts)
+func test_a_file_with_other_contents_leaves_the_game_as_it_is():
+	for other in ["a note".to_utf8_buffer(), horde.save_state()]:
+		Disk.write(PATH, other)
 		_assert_load_fails(ERR_FILE_UNRECOGNIZED)
 		assert_error("load_state")
-	for other in ["a note", [], [1, 2], [good[0]]]:
-		FileAccess.open(PATH, FileAccess.WRITE).store_var(other)
-		_assert_load_fails(ERR_FILE_CORRUPT)
 
 
 func test_a_refused_save_state_keeps_the_earlier_save():
 	_save_and_play_on()
 	assert_eq(Disk.on_a_worker(game.quick_save), ERR_UNAVAILABLE)
-	assert_eq(take_errors().map(func(error): return "save_state" in error), [true, true])
+	assert_error("CrowdWorld.save_state", "main thread")
 	_assert_loads_the_start()
 
 
@@ -88,7 +78,7 @@ func test_a_file_that_cannot_be_made_keeps_the_earlier_save():
 func test_a_full_disk_keeps_the_earlier_save_even_if_that_is_only_a_draft():
 	var scene := PackedScene.new()
 	# The other process then has more to save than its disk takes.
-	game.horde.initial_count = 100
+	horde.initial_count = 100
 	scene.pack(game)
 	ResourceSaver.save(scene, FOLDER + "/game.tscn")
 	_save_and_play_on()
@@ -115,13 +105,13 @@ func _save_and_play_on():
 
 
 func _play_on():
-	game.grid.set_solid(WALL)
-	game.horde.spawn(Vector3(25, 0, 25))
+	grid.set_solid(WALL)
+	horde.spawn(Vector3(25, 0, 25))
 
 
 func _assert_loads_the_start():
 	assert_eq(game.quick_load(), OK)
-	assert_eq([game.horde.get_count(), game.grid.is_solid(WALL)], [10, false])
+	assert_eq([horde.get_count(), grid.is_solid(WALL)], [10, false])
 
 
 func _assert_load_fails(error: Error):
@@ -131,4 +121,4 @@ func _assert_load_fails(error: Error):
 
 
 func _states() -> Array:
-	return [game.grid.save_state(), game.horde.save_state()]
+	return [grid.get_crowd_world().save_state()]

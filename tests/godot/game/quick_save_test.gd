@@ -74,10 +74,13 @@ func test_a_missing_or_damaged_file_leaves_the_game_as_it_is():
 		await _assert_load_fails("the saved game is damaged or cannot be read")
 
 
-func test_a_part_that_does_not_load_leaves_the_game_as_it_is():
+func test_a_world_or_a_part_that_does_not_load_leaves_the_game_as_it_is():
 	await tap_key(KEY_F5)
-	var good: Dictionary = bytes_to_var(file.read())
-	for key in QuickSave.PARTS:
+	var new: Dictionary = bytes_to_var(file.read())
+	Disk.write(PATH, Records.read(checkout_path("tests/godot/game/quick_saves/0.2.0.bin")).file)
+	var old: Dictionary = bytes_to_var(file.read())
+	for key in QuickSave.PARTS.keys() + [&"world"]:
+		var good := new if key in new else old
 		file.write(var_to_bytes(good.merged({key: good[key].slice(0, -1)}, true)))
 		await _assert_load_fails("the saved game does not fit this version")
 		assert_error("load_state", "truncated")
@@ -87,7 +90,7 @@ func test_a_file_with_other_contents_leaves_the_game_as_it_is():
 	await tap_key(KEY_F5)
 	var good: Dictionary = bytes_to_var(file.read())
 	var others := [[], good.merged({barriers = [1, 2]}, true), good.merged({barriers = []}, true)]
-	for key in [&"horde", &"barriers", ^"Player:health"]:
+	for key in [&"world", &"barriers", ^"Player:health"]:
 		others.append(good.duplicate())
 		others[-1].erase(key)
 	for other in others:
@@ -108,8 +111,8 @@ func test_failures_show_after_the_game_is_over():
 func test_a_refused_save_state_keeps_the_earlier_save():
 	await _save_score(10)
 	var problem: String = Disk.on_a_worker(level.get_node("QuickSave").save_game)
-	assert_eq(problem, "the grid could not be saved")
-	assert_error("NavGrid.save_state", "main thread")
+	assert_eq(problem, "the world could not be saved")
+	assert_error("CrowdWorld.save_state", "main thread")
 	await _assert_loads_score(10)
 
 
@@ -175,7 +178,7 @@ func _banner() -> String:
 
 
 func _states() -> Array:
-	return QuickSave.PARTS.values().map(func(path): return level.get_node(path).save_state())
+	return [level.grid.get_crowd_world().save_state()]
 
 
 func _look_at(moment: float) -> Array:

@@ -202,7 +202,8 @@ func test_a_key_shows_the_field_and_the_paths():
 
 
 func _stand_zombie(offset: Vector3) -> int:
-	level.horde.speed = 0.0
+	for kind in level.horde.kinds:
+		kind.speed = 0.0
 	return level.horde.spawn(level.player.position + offset)
 
 

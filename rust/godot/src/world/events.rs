@@ -33,9 +33,9 @@ pub fn emit_now(world: &SharedWorld) {
         let Some(shared) = world.member_with(crowd) else {
             continue;
         };
-        let (node, emission) = (shared.borrow().placed.node(), emission(&shared, &event));
+        let node = shared.borrow().placed.node();
         if let Some(mut node) = node {
-            emit(&mut node, emission);
+            emit(&mut node, emission(&shared, &event));
         }
         if let CrowdEvent::Died(deaths) = event {
             let node = shared.borrow();

@@ -1,5 +1,9 @@
 ## One crowd of the random game, and what its calls and signals say must be true of it.
 
+const RECORDS := [
+	"alive", "unreported", "under_way", "excused_at", "attacked_at", "helpless_until", "used"
+]
+
 var crowd: Node
 ## The ids of the living.
 var alive := {}
@@ -31,3 +35,27 @@ func hinder(id: int, until: float) -> void:
 func remove(id: int) -> void:
 	alive.erase(id)
 	under_way.erase(id)
+
+
+func is_disabled() -> bool:
+	return crowd.process_mode == Node.PROCESS_MODE_DISABLED
+
+
+## Time stands still for a disabled crowd, so its deadlines move.
+func delay(seconds: float) -> void:
+	for deadlines in [helpless_until, unreported]:
+		for id in deadlines:
+			deadlines[id] += seconds
+
+
+func get_state() -> Dictionary:
+	var state := {process_mode = crowd.process_mode}
+	for record in RECORDS:
+		state[record] = get(record).duplicate()
+	return state
+
+
+func set_state(state: Dictionary) -> void:
+	crowd.process_mode = state.process_mode
+	for record in RECORDS:
+		set(record, state[record])

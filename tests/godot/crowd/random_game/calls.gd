@@ -59,6 +59,22 @@ func call_move_player() -> void:
 	_game.move_player()
 
 
+func call_set_process_mode() -> void:
+	var is_disabled := _dice.randf() < 0.3
+	_crowd.process_mode = Node.PROCESS_MODE_DISABLED if is_disabled else Node.PROCESS_MODE_INHERIT
+
+
+func call_reparent() -> void:
+	var crowd: Node = _pick(_game.armies).crowd
+	var before: int = _game.world.get_checksum()
+	crowd.reparent(_game.space.marker(3, 4, _game.root))
+	_game.check(_game.world.get_checksum() == before, "a new parent changed the world")
+
+
+func call_get_crowd_world() -> void:
+	_game.check(_crowd.get_crowd_world() == _game.world, "the crowd is in another world")
+
+
 func call_set_solid() -> void:
 	var cell: Vector2i = _game.any_cell()
 	if _dice.randf() < 0.5:

@@ -29,8 +29,11 @@ var faults: Array[String] = []
 ## How often each call and each event happened.
 var counts := {}
 var is_manual: bool
+var world: CrowdWorld
 
 var _test: TestCase
+## Every signal since the latest save or load.
+var _signals := []
 
 
 func _init(test: TestCase, game_space: Crowds.Space, game_seed: int) -> void:
@@ -49,15 +52,18 @@ func _init(test: TestCase, game_space: Crowds.Space, game_seed: int) -> void:
 	move_player()
 	_add_army(0, ZOMBIES, player)
 	_add_army(1, GUARDS, null)
+	world = grid.get_crowd_world()
 
 
 func play() -> void:
 	var calls := Calls.new(self)
 	for turn in ROUNDS:
-		for call in dice.randi_range(0, 3):
-			calls.make_one()
-			_check_ids()
-		await _advance(dice.randi_range(1, 12))
+		if dice.randf() < 0.06:
+			await _play_twice(calls)
+		else:
+			await _play_rounds(calls, 1)
+	for army in armies:
+		army.crowd.process_mode = Node.PROCESS_MODE_INHERIT
 	await _check_that_the_player_is_reached()
 
 
@@ -120,14 +126,68 @@ func _add_army(team: int, kinds: Array, target: Node) -> void:
 	armies.append(army)
 
 
+func _play_rounds(calls: Calls, rounds: int) -> void:
+	for turn in rounds:
+		_make_calls(calls)
+		await _advance(dice.randi_range(1, 12))
+
+
+func _make_calls(calls: Calls) -> void:
+	for call in dice.randi_range(0, 3):
+		calls.make_one()
+		_check_ids()
+
+
+## Saves, plays on, loads, and plays the same again. Both runs must end in the same state.
+func _play_twice(calls: Calls) -> void:
+	count("rollback")
+	_make_calls(calls)
+	var saved := world.save_state()
+	var own_state := _own_state()
+	var endings := []
+	for run in 2:
+		_signals = []
+		await _play_rounds(calls, dice.randi_range(1, 4))
+		endings.append([world.get_tick(), world.get_checksum(), _signals])
+		if run == 0:
+			calls.call_reparent()
+			# A script may put its own state back before or after the load.
+			var loads_first := dice.randf() < 0.5
+			check(not loads_first or world.load_state(saved) == OK, "the world did not load")
+			_set_own_state(own_state)
+			check(loads_first or world.load_state(saved) == OK, "the world did not load")
+	check(endings[0] == endings[1], "after a load the game went another way")
+
+
+## Returns all that a world's save leaves to the game.
+func _own_state() -> Array:
+	var states := armies.map(func(army): return army.get_state())
+	return [dice.state, seconds, player.position, map.walls.duplicate(), states]
+
+
+func _set_own_state(state: Array) -> void:
+	dice.state = state[0]
+	seconds = state[1]
+	player.position = state[2]
+	map.walls = state[3]
+	for index in armies.size():
+		armies[index].set_state(state[4][index])
+
+
 func _advance(ticks: int) -> void:
 	for tick in ticks:
 		seconds += Crowds.TICK
-		if is_manual:
-			for army in armies:
-				army.crowd.step(Crowds.TICK)
-		else:
+		for army in armies:
+			if army.is_disabled():
+				army.delay(Crowds.TICK)
+		if not is_manual:
 			await _test.physics_frames()
+		elif dice.randf() < 0.5:
+			world.step(Crowds.TICK)
+		else:
+			for army in armies:
+				if not army.is_disabled():
+					army.crowd.step(Crowds.TICK)
 		if tick == 0:
 			_excuse_those_with_no_enemy()
 	_check_ids()
@@ -168,9 +228,9 @@ func _excuse_those_with_no_enemy() -> void:
 
 
 func _has_enemy_in_range(army: Army, id: int) -> bool:
-	if not army.crowd.is_alive(id):
-		return false
 	var enemies := armies[1 - armies.find(army)]
+	if not army.crowd.is_alive(id) or army.is_disabled() or enemies.is_disabled():
+		return false
 	var place := place_of(army, id)
 	var reach: float = radius_of(army, id) + 0.8 * army.kind_of(id).attack_range / space.unit
 	for enemy in enemies.crowd.get_ids():
@@ -213,6 +273,7 @@ func _is_just_ahead(other: int, id: int, steps: Dictionary) -> bool:
 
 
 func _on_died(ids: PackedInt64Array, _positions: Variant, army: Army) -> void:
+	_signals.append(["died", army, ids])
 	for id in ids:
 		count("death")
 		check(id in army.alive or id in army.unreported, "%d died twice, or had gone" % id)
@@ -222,12 +283,15 @@ func _on_died(ids: PackedInt64Array, _positions: Variant, army: Army) -> void:
 
 
 func _on_arrived(ids: PackedInt64Array, army: Army) -> void:
+	_signals.append(["arrived", army, ids])
 	for id in ids:
 		count("arrival")
 		check(army.under_way.erase(id) or id not in army.alive, "%d arrived with no order" % id)
 
 
 func _on_attacked(target: Node, ids: PackedInt64Array, army: Army) -> void:
+	_signals.append([target, army, ids])
+	check(target != army.crowd, "a crowd attacked itself")
 	for id in ids:
 		count("bite" if target == player else "hit")
 		army.excused_at[id] = seconds
