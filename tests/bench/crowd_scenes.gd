@@ -1,6 +1,6 @@
 extends Benchmark
 ## Builds the scenes of the crowd's benchmarks. Agents have a radius of 0.5 and a speed of 3, at 60
-## ticks a second. The scenes use only the API of release 0.1.0, so that they run on any baseline.
+## ticks a second. 
 
 const TICK := 1.0 / 60.0
 

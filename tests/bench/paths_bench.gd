@@ -32,7 +32,7 @@ func bench_uniform():
 		"map", "better mode", "AStarGrid2D µs", "first pass µs", "with tables µs", "ratio", "MiB"
 	]
 	print_table(header, rows)
-	print("Geometric mean: %.1f× (target 100×, and no map under 10×)" % geometric_mean(ratios))
+	print("Geometric mean: %.1f× " % geometric_mean(ratios))
 
 
 func bench_costs():
