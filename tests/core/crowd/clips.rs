@@ -1,4 +1,4 @@
-//! Which clips the instances name, and which batches they are in.
+//! These tests check which animation clips the instances play and which batches they are in.
 
 use glam::{Affine3A, Vec2, Vec3, vec2, vec3};
 use shamble_core::crowd::{CrowdEvent, CrowdId};
@@ -8,7 +8,7 @@ use shamble_core::instances::{FLOATS_3D, View};
 use crate::scene::spiral;
 use crate::trial::*;
 
-/// Each clip has 99 frames, and so 100 rows.
+// These are the indices of the clips. Each clip has 99 frames and so takes 100 rows.
 const IDLE: usize = 0;
 const WALK: usize = 1;
 const ATTACK: usize = 2;
@@ -19,14 +19,20 @@ const IMPACT: f32 = 0.7;
 
 fn look() -> KindLook {
     let clip = |index: usize| Clip::new(1.0, index as u32 * 100, 99);
-    let clips = changed(ClipSet::default(), |clips| {
-        (clips.idle, clips.walk) = (clip(IDLE), Some(clip(WALK)));
-        (clips.attack, clips.death) = (Some(clip(ATTACK)), Some(clip(DEATH)));
-        (clips.named, clips.stride, clips.impact) = (vec![Some(clip(CHEER))], STRIDE, IMPACT);
-    });
-    changed(KindLook::default(), |look| {
-        (look.mesh_radius, look.clips) = (0.5, Some(clips))
-    })
+    let clips = ClipSet {
+        idle: clip(IDLE),
+        walk: Some(clip(WALK)),
+        attack: Some(clip(ATTACK)),
+        death: Some(clip(DEATH)),
+        named: vec![Some(clip(CHEER))],
+        stride: STRIDE,
+        impact: IMPACT,
+    };
+    KindLook {
+        mesh_radius: 0.5,
+        clips: Some(clips),
+        ..KindLook::default()
+    }
 }
 
 fn batches(
@@ -48,15 +54,20 @@ fn batches(
             .iter()
             .map(|&count| vec![[0.0; FLOATS_3D]; count]),
     );
-    batches.write(all.iter_mut().map(|own| own.as_flattened_mut()).collect());
+    batches.write(
+        all.iter_mut()
+            .map(|batch| batch.as_flattened_mut())
+            .collect(),
+    );
     all
 }
 
-/// By clip, its weight and how far it has played.
-type Shown = [(f32, f32); 5];
+/// For each clip, this holds its blend weight and the fraction of it that has played.
+type ClipStates = [(f32, f32); 5];
 
-/// Reads the numbers as a half float's fields, by arithmetic.
-fn decode(instance: &[f32; FLOATS_3D]) -> Shown {
+/// Decodes the clips of an instance. It recovers the bits of each half float by arithmetic, so that
+/// it shares no code with the encoder.
+fn decode(instance: &[f32; FLOATS_3D]) -> ClipStates {
     let bits = |value: f32| {
         let exponent = value.abs().log2().floor();
         let mantissa = (value.abs() / exponent.exp2() - 1.0) * 1024.0;
@@ -68,20 +79,20 @@ fn decode(instance: &[f32; FLOATS_3D]) -> Shown {
     };
     let [.., a, b, c, weights] = *instance;
     let (second, third) = (bits(weights) % 32, bits(weights) / 32 % 32);
-    let mut shown = Shown::default();
-    for (place, weight) in [(a, 31 - second - third), (b, second), (c, third)] {
+    let mut states = ClipStates::default();
+    for (frame, weight) in [(a, 31 - second - third), (b, second), (c, third)] {
         if weight > 0 {
-            let clip = &mut shown[bits(place) / 800];
+            let clip = &mut states[bits(frame) / 800];
             *clip = (
                 clip.0 + weight as f32 / 31.0,
-                (bits(place) % 800) as f32 / 792.0,
+                (bits(frame) % 800) as f32 / 792.0,
             );
         }
     }
-    shown
+    states
 }
 
-fn shown(trial: &mut Trial, crowd: CrowdId) -> Vec<Shown> {
+fn clip_states(trial: &mut Trial, crowd: CrowdId) -> Vec<ClipStates> {
     batches(trial, crowd, &[look()], &View::default(), &[])[0]
         .iter()
         .map(decode)
@@ -89,20 +100,21 @@ fn shown(trial: &mut Trial, crowd: CrowdId) -> Vec<Shown> {
 }
 
 #[test]
-fn the_walk_follows_the_ground_covered_between_ticks_and_over_a_long_way() {
+fn the_walk_clip_matches_the_distance_walked_between_ticks_and_over_a_long_way() {
     for (seed, speed) in seeds(2).flat_map(|seed| [0.2, 3.0, 11.0].map(|speed| (seed, speed))) {
         let mut trial = Trial::new(None, seed);
-        let crowd = trial.add(&[changed(soldier(), |kind| kind.speed = speed)]);
-        trial.aim(crowd, vec2(1e4, 0.0));
+        let crowd = trial.add_crowd(&[changed(soldier(), |kind| kind.speed = speed)]);
+        trial.set_target(crowd, vec2(1e4, 0.0));
         trial.spawn(crowd, 0, &[Vec2::ZERO]);
         trial.run(2.0);
         let mut last = None;
-        // At the highest speed, the count of the ground wraps in this time.
+        // At the highest speed, the counter of the distance walked wraps around in this time.
         for round in 0..2000 {
             trial.run(0.1);
-            let view = changed(View::default(), |view| {
-                view.interpolation = (round % 3) as f32 / 2.0
-            });
+            let view = View {
+                interpolation: (round % 3) as f32 / 2.0,
+                ..View::default()
+            };
             let instance = batches(&mut trial, crowd, &[look()], &view, &[])[0][0];
             let (cycles, (weight, phase)) = (
                 instance[3] / trial.unit / 0.5 / STRIDE,
@@ -120,97 +132,101 @@ fn the_walk_follows_the_ground_covered_between_ticks_and_over_a_long_way() {
 }
 
 #[test]
-fn a_blow_lands_at_its_frame_and_no_change_of_clip_is_sudden() {
+fn an_attack_lands_at_its_impact_frame_and_clips_blend_smoothly() {
     for (windup, interval) in [(0.5, 2.0), (0.25, 0.5), (1.5, 3.0)] {
         let mut trial = Trial::new(None, Seed(0));
         let mut kind = changed(soldier(), |kind| kind.corpse_time = 3.5);
         kind.attack = kind.attack.map(|attack| {
-            changed(attack, |own| {
-                (own.windup, own.interval) = (windup, interval)
+            changed(attack, |attack| {
+                (attack.windup, attack.interval) = (windup, interval)
             })
         });
-        let crowd = trial.add(&[kind]);
+        let crowd = trial.add_crowd(&[kind]);
         let ids = trial.spawn(crowd, 0, &[Vec2::ZERO]);
-        let (mut last, mut most, mut blows) = (shown(&mut trial, crowd)[0], [0.0_f32; 5], 0);
+        let (mut last, mut max_weights, mut attacks) =
+            (clip_states(&mut trial, crowd)[0], [0.0_f32; 5], 0);
         for tick in 0..900 {
             match tick {
-                30 => trial.aim(crowd, vec2(5.0, 0.0)),
+                30 => trial.set_target(crowd, vec2(5.0, 0.0)),
                 600 => trial.world.play_clip(crowd, &ids, "cheer", true),
                 700 => trial.world.play_clip(crowd, &ids, "", false),
                 705 => trial.world.set_health(crowd, ids[0], 0.0).unwrap(),
                 _ => {}
             }
             trial.tick();
-            let now = shown(&mut trial, crowd)[0];
+            let now = clip_states(&mut trial, crowd)[0];
             for clip in 0..5 {
                 assert!(
                     (now[clip].0 - last[clip].0).abs() < 0.3,
                     "{last:?} to {now:?} at {tick}"
                 );
-                most[clip] = most[clip].max(now[clip].0);
+                max_weights[clip] = max_weights[clip].max(now[clip].0);
             }
-            let has_struck = (trial.events.drain(..))
+            let has_attacked = (trial.events.drain(..))
                 .any(|(.., event)| matches!(event, CrowdEvent::Attacked { .. }));
-            if has_struck && tick < 600 {
+            if has_attacked && tick < 600 {
                 assert!(
                     now[ATTACK].0 == 1.0 && (now[ATTACK].1 - IMPACT).abs() < 0.01,
                     "{now:?}"
                 );
-                blows += 1;
+                attacks += 1;
             }
             last = now;
         }
         assert!(
-            blows >= 2 && most == [1.0; 5] && last[DEATH] == (1.0, 1.0),
-            "{most:?}"
+            attacks >= 2 && max_weights == [1.0; 5] && last[DEATH] == (1.0, 1.0),
+            "{max_weights:?}"
         );
         trial.run(1.0);
-        assert_eq!(shown(&mut trial, crowd).len(), 0);
+        assert_eq!(clip_states(&mut trial, crowd).len(), 0);
     }
 }
 
 #[test]
-fn neighbours_are_out_of_step_and_the_frozen_hold_their_pose() {
+fn agents_animate_out_of_phase_and_frozen_agents_hold_their_pose() {
     let mut trial = Trial::new(None, Seed(0));
-    let crowd = trial.add(&[soldier()]);
+    let crowd = trial.add_crowd(&[soldier()]);
     let ids = trial.spawn(crowd, 0, &spiral(200, Vec2::ZERO, 4.0));
     for (clip, target) in [(IDLE, None), (WALK, Some(vec2(1e4, 0.0)))] {
-        trial.aim(crowd, target);
+        trial.set_target(crowd, target);
         trial.run(1.0);
         let mut quarters = [0; 4];
-        (shown(&mut trial, crowd).iter())
-            .for_each(|own| quarters[(own[clip].1 * 3.99) as usize] += 1);
+        (clip_states(&mut trial, crowd).iter())
+            .for_each(|clips| quarters[(clips[clip].1 * 3.99) as usize] += 1);
         assert!(quarters.iter().all(|&count| count > 30), "{quarters:?}");
     }
     trial.world.set_speed_scale(crowd, &ids, 0.0, 9.0).unwrap();
     trial.tick();
-    let before = shown(&mut trial, crowd);
+    let before = clip_states(&mut trial, crowd);
     trial.run(0.4);
     assert!(
-        shown(&mut trial, crowd)
+        clip_states(&mut trial, crowd)
             .iter()
-            .all(|own| before.contains(own) && own[WALK].0 == 1.0)
+            .all(|clips| before.contains(clips) && clips[WALK].0 == 1.0)
     );
 }
 
 #[test]
-fn each_agent_in_any_region_is_in_the_band_of_its_kind_and_nearest_eye() {
+fn each_visible_agent_is_batched_by_its_kind_and_its_distance_to_the_nearest_camera() {
     let mut trial = Trial::new(None, Seed(0));
-    let [crowd, other] = [(); 2].map(|()| trial.add(&[soldier(); 2]));
+    let [crowd, other] = [(); 2].map(|()| trial.add_crowd(&[soldier(); 2]));
     let [mut first, mut second] = [look(), look()];
     (first.lod_limits, second.first_batch, second.mesh_radius) = (vec![20.0, 5.0], 3, 0.25);
     for (crowd, kind) in [(crowd, 0), (other, 0), (crowd, 1)] {
         trial.scatter(crowd, kind, 2000, Vec2::splat(-200.0), Vec2::splat(400.0));
     }
     trial.tick();
-    let places = [vec3(-100.0, 0.0, 10.0), vec3(120.0, 50.0, 5.0)];
-    let viewpoints = places.map(|at| {
+    let cameras = [vec3(-100.0, 0.0, 10.0), vec3(120.0, 50.0, 5.0)];
+    let viewpoints = cameras.map(|at| {
         changed(Viewpoint::default(), |viewpoint| {
             (viewpoint.position, viewpoint.pixels_per_unit) = (Some(at), 1000.0)
         })
     });
     let volumes = [1.0, -1.0].map(|x| vec![vec3(x, 0.0, 50.0).extend(0.0)]);
-    let view = changed(View::default(), |view| view.volumes = &volumes);
+    let view = View {
+        volumes: &volumes,
+        ..View::default()
+    };
     let all = batches(&mut trial, crowd, &[first, second], &view, &viewpoints);
     assert_eq!(
         all.concat().len(),
@@ -220,16 +236,19 @@ fn each_agent_in_any_region_is_in_the_band_of_its_kind_and_nearest_eye() {
         .iter()
         .zip([0.0..29.0, 21.0..116.0, 84.0..1e3, 0.0..1e3])
     {
-        let distance = |own: &[f32; FLOATS_3D]| {
-            places
-                .map(|viewpoint| viewpoint.distance(Vec3::new(own[3], own[11], 0.0)))
+        let distance = |floats: &[f32; FLOATS_3D]| {
+            cameras
+                .map(|viewpoint| viewpoint.distance(Vec3::new(floats[3], floats[11], 0.0)))
                 .into_iter()
                 .fold(f32::MAX, f32::min)
         };
         assert!(
-            batch.len() > 20 && batch.iter().all(|own| range.contains(&distance(own))),
+            batch.len() > 20 && batch.iter().all(|floats| range.contains(&distance(floats))),
             "{range:?}"
         );
     }
-    assert!(all[3].iter().all(|own| own[5] == 2.0) && all[0].iter().all(|own| own[5] == 1.0));
+    assert!(
+        all[3].iter().all(|floats| floats[5] == 2.0)
+            && all[0].iter().all(|floats| floats[5] == 1.0)
+    );
 }

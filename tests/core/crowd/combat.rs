@@ -1,4 +1,4 @@
-//! Spawning, damage, knockback and attacks.
+//! These tests cover spawning, damage, knockback and attacks.
 
 use std::collections::{HashMap, HashSet};
 
@@ -23,17 +23,19 @@ fn ids_are_never_reused() {
 }
 
 #[test]
-fn variation_stays_within_its_share_and_follows_the_seed() {
+fn radius_variation_stays_within_its_range_and_depends_on_the_seed() {
     let radii = |seed| {
         let (mut crowd, _) = crowd(None, &[]);
-        let mut breed = Kind::default();
-        breed.radius_variation = 0.2;
+        let varied = Kind {
+            radius_variation: 0.2,
+            ..Kind::default()
+        };
         crowd.set_seed(seed);
         crowd
             .spawn_in_area(
                 300,
                 &SpawnArea::between(Vec2::ZERO, Vec2::splat(50.0)),
-                &breed,
+                &varied,
             )
             .unwrap();
         bodies(&crowd)
@@ -48,7 +50,7 @@ fn variation_stays_within_its_share_and_follows_the_seed() {
 }
 
 #[test]
-fn the_dead_are_reported_once_and_block_nobody() {
+fn a_dead_agent_is_reported_once_and_blocks_nobody() {
     let level = grid(20, 1, |_| false);
     let (mut crowd, ids) = crowd(Some(&level), &[vec2(1.5, 0.5)]);
     let blocker = crowd.spawn(&[vec2(2.5, 0.5)], &kind(0.5, 0.0)).unwrap()[0];
@@ -66,7 +68,7 @@ fn the_dead_are_reported_once_and_block_nobody() {
 }
 
 #[test]
-fn a_throw_covers_a_fifth_of_its_velocity() {
+fn knockback_moves_an_agent_by_a_fifth_of_its_velocity() {
     for speed in [0.01, 0.2, 1.0, 40.0] {
         let (mut crowd, ids) = crowd(None, &[Vec2::ZERO]);
         crowd.knock_back(ids[0], vec2(0.0, -speed)).unwrap();
@@ -79,7 +81,7 @@ fn a_throw_covers_a_fifth_of_its_velocity() {
 }
 
 #[test]
-fn blows_come_only_from_those_in_reach_each_on_its_own_beat() {
+fn only_agents_in_range_attack_and_their_attacks_are_staggered() {
     let (mut crowd, _) = crowd(None, &spiral(600, Vec2::ZERO, 1.0));
     let target = [Circle::new(Vec2::ZERO, 0.5)];
     let input = chasing(&target);
@@ -89,7 +91,7 @@ fn blows_come_only_from_those_in_reach_each_on_its_own_beat() {
             ..Kind::default()
         })
         .unwrap();
-    let mut latest = HashMap::new();
+    let mut last_attack_ticks = HashMap::new();
     for tick in 0..600 {
         crowd.step(TICK, &input).unwrap();
         let attackers = crowd.take_attackers();
@@ -97,17 +99,17 @@ fn blows_come_only_from_those_in_reach_each_on_its_own_beat() {
         for id in attackers {
             assert!(crowd.position(id).unwrap().length() <= 6.001);
             assert!(
-                latest
+                last_attack_ticks
                     .insert(id, tick)
                     .is_none_or(|before| tick - before >= 59)
             );
         }
     }
-    assert!(latest.len() >= 100);
+    assert!(last_attack_ticks.len() >= 100);
 }
 
 #[test]
-fn nobody_strikes_through_a_wall() {
+fn agents_do_not_attack_through_a_wall() {
     let level = grid(5, 1, |cell| cell.x == 2);
     let (mut crowd, ids) = crowd(Some(&level), &[vec2(1.5, 0.5), vec2(4.5, 0.5)]);
     let target = [Circle::new(vec2(3.5, 0.5), 0.4)];

@@ -1,4 +1,4 @@
-//! Short ways for the tests to give a world its commands.
+//! The `Commands` trait lets tests apply a command to a world with a method call.
 
 use glam::{Vec2, Vec3};
 use shamble_core::crowd::{
@@ -8,7 +8,8 @@ use shamble_core::crowd::{
 
 pub type Outcome<T = ()> = Result<T, CrowdError>;
 
-/// Declares one method for each command. Those that cannot fail return nothing.
+/// Declares one method for each command. A method without a result type panics if its command
+/// fails.
 macro_rules! commands {
     ($($name:ident($($argument:ident: $type:ty),*) $(-> $result:ty)? = $command:expr;)*) => {
         pub trait Commands {
@@ -82,7 +83,7 @@ impl FromOutcome for Outcome<Vec<AgentId>> {
     }
 }
 
-/// The label of a 3D crowd with three kinds that have no names.
+/// Returns the label of a 3D crowd with three unnamed kinds.
 pub fn label(name: impl ToString) -> Label {
     Label {
         name: name.to_string(),
@@ -92,7 +93,7 @@ pub fn label(name: impl ToString) -> Label {
     }
 }
 
-/// Names the crowds by their position in `crowds`.
+/// Labels each crowd with its index in `crowds`.
 pub fn members(crowds: &[CrowdId]) -> Vec<(CrowdId, Label)> {
     (crowds.iter().copied().zip((0..).map(label))).collect()
 }

@@ -1,4 +1,4 @@
-//! Kinds, and what a game reads and changes of living agents.
+//! These tests cover kinds, and how a game reads and changes individual agents.
 
 use glam::{Vec2, Vec3, vec2};
 use shamble_core::crowd::{AgentId, AgentState, Attack, Circle, CrowdEvent, CrowdId, World};
@@ -13,7 +13,7 @@ fn speed_after(world: &mut World, crowd: CrowdId, id: AgentId, seconds: f32) -> 
 }
 
 #[test]
-fn each_kind_strikes_from_its_own_range_on_its_own_beat_and_changes_act_at_once() {
+fn each_kind_attacks_with_its_own_range_and_interval_and_changes_apply_at_once() {
     let (mut world, [crowd]) = world(None);
     let mut kinds = [kind(0.5, 0.0); 2];
     (kinds[0].attack, kinds[1].attack) =
@@ -24,29 +24,34 @@ fn each_kind_strikes_from_its_own_range_on_its_own_beat_and_changes_act_at_once(
             .spawn(crowd, &[vec2(5.0, kind as f32 * 2.0)], kind)
             .unwrap()[0]
     });
-    let mut blows = |kinds: &[_]| {
+    let mut count_attacks = |kinds: &[_]| {
         world.set_kinds(crowd, kinds).unwrap();
         run(&mut world, &[crowd], Vec2::ZERO, 4.0);
         let events: Vec<_> = std::iter::from_fn(|| Some(world.next_event()?.1)).collect();
-        let strikers = events.iter().flat_map(|event| match event {
+        let attackers = events.iter().flat_map(|event| match event {
             CrowdEvent::Attacked(0, ids) => ids,
             other => panic!("{other:?}"),
         });
-        ids.map(|id| strikers.clone().filter(|&&striker| striker == id).count())
+        ids.map(|id| {
+            attackers
+                .clone()
+                .filter(|&&attacker| attacker == id)
+                .count()
+        })
     };
-    assert_eq!(blows(&kinds), [0, 16]);
+    assert_eq!(count_attacks(&kinds), [0, 16]);
     kinds[0].attack = Some(Attack::new(9.0, 1.0));
-    assert_eq!(blows(&kinds), [4, 16]);
-    assert_eq!(blows(&kinds[..1]), [4, 4]);
+    assert_eq!(count_attacks(&kinds), [4, 16]);
+    assert_eq!(count_attacks(&kinds[..1]), [4, 4]);
     assert_eq!(world.agent(crowd, ids[1]).unwrap().kind, 1);
 }
 
 #[test]
-fn an_agent_is_idle_then_chases_then_attacks_and_knows_the_way_left() {
+fn an_agent_is_idle_then_chases_then_attacks_and_reports_its_path_distance() {
     let (mut world, [crowd]) = world(Some(&grid(20, 9, |cell| cell.x == 10 && cell.y < 8)));
-    let mut biter = kind(0.4, 3.0);
-    biter.attack = Some(Attack::new(0.5, 1.0));
-    world.set_kinds(crowd, &[biter]).unwrap();
+    let mut attacker_kind = kind(0.4, 3.0);
+    attacker_kind.attack = Some(Attack::new(0.5, 1.0));
+    world.set_kinds(crowd, &[attacker_kind]).unwrap();
     let (id, target) = (
         world.spawn(crowd, &[vec2(8.5, 0.5)], 0).unwrap()[0],
         vec2(12.5, 0.5),
@@ -67,13 +72,13 @@ fn an_agent_is_idle_then_chases_then_attacks_and_knows_the_way_left() {
     world.set_speed_scale(crowd, &[id], 0.0, 5.0).unwrap();
     while world.next_event().is_some() {}
     run(&mut world, &[crowd], target, 3.0);
-    assert!(!world.has_events(), "a frozen agent struck");
+    assert!(!world.has_events(), "a frozen agent attacked");
     world.despawn(crowd, id);
     assert_eq!(world.agent_state(crowd, id), AgentState::Dead);
 }
 
 #[test]
-fn a_speed_scale_wears_off_to_the_last_lasting_one() {
+fn a_timed_speed_scale_returns_to_the_last_permanent_one() {
     let (mut world, [crowd]) = world(None);
     let id = world.spawn(crowd, &[Vec2::ZERO], 0).unwrap()[0];
     assert_eq!(speed_after(&mut world, crowd, id, 1.0), 3.0);
@@ -94,7 +99,7 @@ fn a_speed_scale_wears_off_to_the_last_lasting_one() {
 }
 
 #[test]
-fn an_effect_dies_with_its_agent() {
+fn a_new_agent_does_not_inherit_the_effects_of_a_despawned_one() {
     let (mut world, [crowd]) = world(None);
     let old = world.spawn(crowd, &[Vec2::ZERO], 0).unwrap();
     world
@@ -112,12 +117,12 @@ fn id_facing_and_opacity_survive_every_change() {
     let id = world.spawn(crowd, &[Vec2::splat(9.0)], 0).unwrap()[0];
     run(&mut world, &[crowd], vec2(3.0, 20.0), 0.3);
     let look = |floats: [f32; 20]| [floats[2], floats[10], floats[15], floats[19]];
-    let before = drawn(&mut world, crowd)[0];
+    let before = draw_3d(&mut world, crowd)[0];
     world.set_position(crowd, id, vec2(30.2, 5.5)).unwrap();
     world.set_health(crowd, id, 40.0).unwrap();
     world.set_tint(crowd, &[id], Vec3::Z, 1.0).unwrap();
     world.set_speed_scale(crowd, &[id], 0.0, 1.0).unwrap();
-    let after = drawn(&mut world, crowd)[0];
+    let after = draw_3d(&mut world, crowd)[0];
     assert_eq!(look(after), look(before));
     assert_eq!(after[12..15], [0.0, 0.0, 1.0]);
     let agent = world.agent(crowd, id).unwrap();
@@ -131,16 +136,16 @@ fn id_facing_and_opacity_survive_every_change() {
 
     run(&mut world, &[crowd], vec2(29.0, 39.0), 0.9);
     assert_eq!(
-        look(drawn(&mut world, crowd)[0])[..2],
+        look(draw_3d(&mut world, crowd)[0])[..2],
         look(before)[..2],
-        "frozen, it turned"
+        "a frozen agent turned"
     );
     run(&mut world, &[crowd], vec2(29.0, 39.0), 0.2);
-    assert_eq!(drawn(&mut world, crowd)[0][12..15], [1.0; 3]);
+    assert_eq!(draw_3d(&mut world, crowd)[0][12..15], [1.0; 3]);
 }
 
 #[test]
-fn an_agent_that_is_put_on_one_spot_again_and_again_stays_there() {
+fn an_agent_that_is_repeatedly_set_to_one_position_stays_there() {
     let (mut world, [crowd]) = world(None);
     let id = world.spawn(crowd, &[Vec2::ZERO], 0).unwrap()[0];
     for _ in 0..3000 {
@@ -150,7 +155,7 @@ fn an_agent_that_is_put_on_one_spot_again_and_again_stays_there() {
 }
 
 #[test]
-fn the_dead_answer_until_their_death_has_been_handled() {
+fn a_dead_agent_can_be_read_until_its_death_has_been_handled() {
     let (mut world, [crowd]) = world(None);
     world
         .set_kinds(crowd, &[kind(0.5, 3.0), kind(0.8, 2.0)])
@@ -160,7 +165,7 @@ fn the_dead_answer_until_their_death_has_been_handled() {
     let mut last = world.agent(crowd, id).unwrap();
     world.set_health(crowd, id, 0.0).unwrap();
     last.health = 0.0;
-    // It takes the entry of the dead one.
+    // The new agent reuses the dead agent's slot.
     world.spawn(crowd, &[Vec2::ONE], 0).unwrap();
     assert!(!world.is_alive(crowd, id) && !world.has_events());
     run(&mut world, &[crowd], FAR_EAST, TICK);

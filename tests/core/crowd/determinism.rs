@@ -1,4 +1,4 @@
-//! One busy scene gives one result, on every processor and at every thread count.
+//! A busy scene must give the same result on every processor and at every thread count.
 
 use std::time::Duration;
 
@@ -9,11 +9,11 @@ use shamble_core::instances::{Drawing, FLOATS_2D, View};
 use crate::scene::*;
 use crate::trial::*;
 
-/// The hashes of the game and of its picture. Renew one only when behaviour changes on purpose, in
-/// a commit that says why.
+/// These are the hashes of the game state and of its draw buffers. Update one only when behaviour
+/// changes on purpose, in a commit that says why.
 const PINNED: [u64; 2] = [0x7c9f_53fc_9e93_a3e0, 0xc199_291a_2776_62cb];
 
-/// FNV-1a, which unlike the standard library's hashers is the same in every release.
+/// This is the FNV-1a hash. The standard library's hashers may change between Rust releases.
 struct Digest(u64);
 
 impl Digest {
@@ -25,7 +25,8 @@ impl Digest {
     }
 
     fn add_floats(&mut self, values: &[f32]) {
-        // Adding zero makes the two zeros one, which `min` and `max` pick by processor.
+        // Adding zero turns -0.0 into 0.0. Which of the two `min` and `max` return depends on the
+        // processor.
         (values.iter()).for_each(|value| self.add((value + 0.0).to_bits().into()));
     }
 
@@ -34,8 +35,9 @@ impl Digest {
     }
 }
 
-/// Two teams fight on hills, with orders, senses, sleepers, a swamp, a door, a gate that breaks,
-/// giants, blasts and new waves. The scene uses no sine or power, which differ between platforms.
+/// Plays a battle between two teams on hills, and returns the hashes of its state and draw buffers.
+/// It has orders, senses, sleeping agents, a swamp, a door, a breakable gate, giants, blasts and
+/// new waves. It avoids sines and powers, whose results differ between platforms.
 fn play_battle(level: SimdLevel, threads: usize) -> [u64; 2] {
     let mut trial = Trial::new(hills(200), Seed(0));
     for cell in trial.level().region().cells().filter(|cell| cell.x > 180) {
@@ -47,12 +49,12 @@ fn play_battle(level: SimdLevel, threads: usize) -> [u64; 2] {
         (kind.speed_variation, kind.tint_variation) = (0.3, 0.3);
     });
     let giant = changed(fighter(50.0), |kind| kind.radius = 1.4);
-    let horde = trial.add(&[walker, giant, watchman(5.0, 0.0), watchman(5.0, 1.0)]);
-    let army = trial.add(&[archer(4.0, 7.0), fighter(9.0)]);
+    let horde = trial.add_crowd(&[walker, giant, sentry(5.0, 0.0), sentry(5.0, 1.0)]);
+    let army = trial.add_crowd(&[archer(4.0, 7.0), fighter(9.0)]);
     trial.world.set_simd_level(level);
     for (team, crowd) in (0..).zip([horde, army]) {
         trial.world.set_thread_count(crowd, threads);
-        trial.rule(crowd, |rules| {
+        trial.set_rules(crowd, |rules| {
             (rules.team, rules.uses_height, rules.cost_slows) = (team, true, true)
         });
     }
@@ -63,7 +65,7 @@ fn play_battle(level: SimdLevel, threads: usize) -> [u64; 2] {
     trial.scatter(horde, 3, 200, vec2(0.0, 60.0), vec2(200.0, 20.0));
     let archers = trial.scatter(army, 0, 300, vec2(0.0, 50.0), vec2(200.0, 8.0));
     let guards = trial.scatter(army, 1, 300, vec2(0.0, 46.0), vec2(200.0, 4.0));
-    trial.send(
+    trial.order_route(
         army,
         &archers[..100],
         &[vec2(100.0, 62.0), vec2(30.0, 30.0)],
@@ -80,7 +82,7 @@ fn play_battle(level: SimdLevel, threads: usize) -> [u64; 2] {
             let noise = trial.circle(vec2(time * 0.7, 130.0), 12.0);
             trial.world.make_noise(horde, noise).unwrap();
         }
-        trial.aim(horde, vec2(30.0 + time * 0.1, 29.0));
+        trial.set_target(horde, vec2(30.0 + time * 0.1, 29.0));
         trial.tick();
         let blast = trial.circle(vec2(time * 0.6, 12.0), 3.0);
         trial.world.knock_back_radius(horde, blast, 6.0).unwrap();
@@ -97,18 +99,18 @@ fn play_battle(level: SimdLevel, threads: usize) -> [u64; 2] {
         }
     }
 
-    let mut picture = Digest::EMPTY;
-    picture.add_floats(drawn(&mut trial.world, horde).as_flattened());
+    let mut buffers = Digest::EMPTY;
+    buffers.add_floats(draw_3d(&mut trial.world, horde).as_flattened());
     let mut drawing = Drawing::default();
     let sprites = drawing.instances(&mut trial.world, army, &View::default());
     let mut buffer = vec![0.0; sprites.count() * FLOATS_2D];
     sprites.write_2d(Affine2::IDENTITY, false, &mut buffer);
-    picture.add_floats(&buffer);
-    [game.0, picture.0]
+    buffers.add_floats(&buffer);
+    [game.0, buffers.0]
 }
 
 #[test]
-fn a_battle_gives_the_pinned_hashes_at_every_thread_count_and_simd_level() {
+fn a_battle_gives_the_pinned_hash_at_every_thread_count_and_simd_level() {
     let levels = SimdLevel::available().into_iter().map(|level| (level, 1));
     let threads = [2, 3, 8].map(|threads| (SimdLevel::default(), threads));
     for (level, threads) in levels.chain(threads) {
@@ -120,8 +122,8 @@ fn a_battle_gives_the_pinned_hashes_at_every_thread_count_and_simd_level() {
     }
 }
 
-/// The sprites of a crowd so large that threads share its sorts and surveys. A straggler far away has its table
-/// of bins wrap.
+/// Returns the 2D draw buffer of a crowd that is large enough to be sorted on several threads. A
+/// distant straggler makes the table of bins wrap around.
 fn draw_large_crowd(threads: usize, has_straggler: bool) -> Vec<f32> {
     let mut crowd = Solo::default();
     crowd.set_thread_count(threads);
@@ -150,14 +152,14 @@ fn draw_large_crowd(threads: usize, has_straggler: bool) -> Vec<f32> {
 }
 
 #[test]
-fn a_large_crowd_is_sorted_alike_at_every_thread_count() {
+fn a_large_crowd_is_sorted_the_same_at_every_thread_count() {
     for has_straggler in [false, true] {
-        let alone = draw_large_crowd(1, has_straggler);
-        let heights = alone.chunks(FLOATS_2D).map(|sprite| sprite[7]);
+        let single_threaded = draw_large_crowd(1, has_straggler);
+        let heights = single_threaded.chunks(FLOATS_2D).map(|sprite| sprite[7]);
         assert!(heights.is_sorted_by(|above, below| *above < below + 0.001));
         for threads in [2, 3, 8] {
-            let shared = draw_large_crowd(threads, has_straggler);
-            assert!(shared == alone, "on {threads} threads");
+            let multi_threaded = draw_large_crowd(threads, has_straggler);
+            assert!(multi_threaded == single_threaded, "on {threads} threads");
         }
     }
 }

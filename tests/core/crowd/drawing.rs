@@ -1,11 +1,11 @@
-//! The instance buffer.
+//! These tests check the contents of the instance buffer.
 
 use glam::{Affine2, Affine3A, Vec2, Vec4, vec2, vec4};
 use shamble_core::instances::{FLOATS_2D, FLOATS_3D, View};
 
 use crate::scene::*;
 
-fn solids(crowd: &mut Solo, view: &View) -> Vec<[f32; FLOATS_3D]> {
+fn draw_view(crowd: &mut Solo, view: &View) -> Vec<[f32; FLOATS_3D]> {
     let instances = crowd.instances(view);
     let mut buffer = vec![[0.0; FLOATS_3D]; instances.count()];
     instances.write_3d(Affine3A::IDENTITY, buffer.as_flattened_mut());
@@ -13,10 +13,10 @@ fn solids(crowd: &mut Solo, view: &View) -> Vec<[f32; FLOATS_3D]> {
 }
 
 #[test]
-fn an_instance_stands_at_its_agent_and_turns_smoothly_to_face_its_way() {
+fn an_instance_is_at_its_agents_position_and_turns_smoothly_to_face_forward() {
     let (mut crowd, ids) = crowd(None, &[vec2(3.0, 4.0)]);
     let facing = |crowd: &mut Solo| {
-        solids(crowd, &View::default())
+        draw_view(crowd, &View::default())
             .iter()
             .map(|floats| vec2(floats[2], floats[10]))
             .sum::<Vec2>()
@@ -29,7 +29,7 @@ fn an_instance_stands_at_its_agent_and_turns_smoothly_to_face_its_way() {
         }
         assert!(facing(&mut crowd).distance(target.normalize()) < 0.05);
     }
-    let floats = solids(&mut crowd, &View::default())[0];
+    let floats = draw_view(&mut crowd, &View::default())[0];
     assert_eq!(Some(vec2(floats[3], floats[11])), crowd.position(ids[0]));
     assert_eq!([floats[5], floats[7]], [1.0, 0.0]);
 }
@@ -39,7 +39,7 @@ fn an_agent_fades_in_flashes_falls_and_fades_out() {
     let (mut crowd, ids) = crowd(None, &[Vec2::ZERO]);
     let after = |crowd: &mut Solo, seconds| {
         chase(crowd, vec2(50.0, 0.0), seconds);
-        solids(crowd, &View::default())
+        draw_view(crowd, &View::default())
             .first()
             .map(|floats| (floats[15], floats[19], floats[5]))
     };
@@ -62,12 +62,12 @@ fn exactly_the_agents_in_view_are_written() {
         volumes: &[vec![Vec4::X, vec4(0.0, -1.0, -10.0, 0.0)]],
         ..View::default()
     };
-    let drawn: Vec<_> = solids(&mut crowd, &view)
+    let written: Vec<_> = draw_view(&mut crowd, &view)
         .iter()
         .map(|floats| vec2(floats[3], floats[11]))
         .collect();
     assert_eq!(
-        drawn,
+        written,
         crowd
             .positions()
             .filter(|at| at.x <= 0.5 && at.y >= -10.5)

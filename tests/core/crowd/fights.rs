@@ -1,4 +1,4 @@
-//! Teams fight each other, and hordes press against walls and break them.
+//! These tests cover fights between teams and attacks on breakable walls.
 
 use glam::{IVec2, Vec2, ivec2, vec2};
 use rand::{RngExt, SeedableRng};
@@ -8,7 +8,7 @@ use shamble_core::crowd::{AgentState, Attack, CrowdEvent, CrowdId, Kind};
 use crate::scene::grid;
 use crate::trial::*;
 
-/// Two armies of `count`, each the mirror image of the other.
+/// Sets up two armies of `count` agents, each the mirror image of the other.
 fn battle(count: usize, seed: Seed, has_grid: bool) -> (Trial, [CrowdId; 2]) {
     let mut random = Pcg32::seed_from_u64(seed.0);
     let ranks = (0..count).map(|index| {
@@ -26,12 +26,12 @@ fn battle(count: usize, seed: Seed, has_grid: bool) -> (Trial, [CrowdId; 2]) {
 }
 
 #[test]
-fn neither_side_of_a_mirrored_battle_gains_from_its_turn() {
+fn step_order_gives_neither_side_of_a_mirrored_battle_an_advantage() {
     for (has_grid, steps_in_turn) in [(true, false), (true, true), (false, false)] {
         let margins = Vec::from_iter(seeds(16).map(|seed| {
             let (mut trial, armies) = battle(80, seed, has_grid);
             trial.steps_in_turn = steps_in_turn;
-            let time = trial.until(120.0, |trial| {
+            let time = trial.run_until(120.0, |trial| {
                 armies.iter().any(|&army| trial.world.count(army) == 0)
             });
             assert!(time.is_finite(), "{seed:?}");
@@ -51,7 +51,7 @@ fn neither_side_of_a_mirrored_battle_gains_from_its_turn() {
 }
 
 #[test]
-fn a_duel_of_equals_kills_both() {
+fn two_equal_fighters_kill_each_other() {
     for steps_in_turn in [false, true] {
         let mut trial = Trial::new(grid(20, 9, |_| false), Seed(0));
         trial.steps_in_turn = steps_in_turn;
@@ -83,25 +83,25 @@ fn armies_meet_in_a_front_and_do_not_mix() {
 }
 
 #[test]
-fn the_nearest_enemy_by_path_is_sought_and_friends_are_left_alone() {
+fn an_agent_attacks_the_nearest_enemy_by_path_and_ignores_its_own_team() {
     let mut trial = Trial::new(grid(60, 40, |cell| cell.x == 20 && cell.y < 38), Seed(1));
     let dummy = changed(fighter(2.0), |kind| (kind.speed, kind.attack) = (0.0, None));
-    let hunter = trial.add_team(1, fighter(1.0), &[vec2(22.0, 5.0)]).0;
+    let chaser = trial.add_team(1, fighter(1.0), &[vec2(22.0, 5.0)]).0;
     let friend = trial.add_team(1, dummy, &[vec2(24.0, 7.0)]).0;
     let [hidden, open] =
         [(2, 18.0), (3, 40.0)].map(|(team, x)| trial.add_team(team, dummy, &[vec2(x, 5.0)]).0);
     let counts =
-        |trial: &Trial| [hunter, friend, hidden, open].map(|crowd| trial.world.count(crowd));
+        |trial: &Trial| [chaser, friend, hidden, open].map(|crowd| trial.world.count(crowd));
     trial.run(10.0);
     assert_eq!(counts(&trial), [1, 1, 1, 0]);
     trial.run(30.0);
     assert_eq!(counts(&trial), [1, 1, 0, 0]);
-    assert_eq!(trial.jitter(hunter), 0.0);
+    assert_eq!(trial.jitter(chaser), 0.0);
 }
 
 #[test]
-fn a_blow_lands_after_its_windup_and_misses_one_who_has_gone() {
-    let first_blow = |windup: f32, flees_at: f32| {
+fn an_attack_lands_after_its_windup_and_misses_an_enemy_that_has_left() {
+    let first_attack_time = |windup: f32, flees_at: f32| {
         let mut trial = Trial::new(None, Seed(0));
         let attack = changed(Attack::new(0.5, 1.0), |attack| {
             (attack.windup, attack.damage) = (windup, 2.5)
@@ -126,22 +126,23 @@ fn a_blow_lands_after_its_windup_and_misses_one_who_has_gone() {
             .unwrap();
         trial.run(1.0);
 
-        let blows = Vec::from_iter(trial.events.iter().filter(
-            |(.., event)| matches!(event, CrowdEvent::AttackedCrowd(struck, _) if *struck == victim),
-        ));
+        let attacks = Vec::from_iter(trial.events.iter().filter(|(.., event)| match event {
+            CrowdEvent::AttackedCrowd(crowd, _) => *crowd == victim,
+            _ => false,
+        }));
         assert_eq!(
             trial.world.agent(victim, id).unwrap().health,
-            10.0 - 2.5 * blows.len() as f32
+            10.0 - 2.5 * attacks.len() as f32
         );
-        blows.first().map(|(time, ..)| *time)
+        attacks.first().map(|(time, ..)| *time)
     };
-    let swing = first_blow(0.0, 2.0).unwrap();
-    assert!((first_blow(0.4, 2.0).unwrap() - swing - 0.4).abs() < 0.001);
-    assert_eq!(first_blow(0.4, swing + 0.2), None);
+    let start = first_attack_time(0.0, 2.0).unwrap();
+    assert!((first_attack_time(0.4, 2.0).unwrap() - start - 0.4).abs() < 0.001);
+    assert_eq!(first_attack_time(0.4, start + 0.2), None);
 }
 
 #[test]
-fn those_who_hold_strike_what_comes_in_reach_and_stay() {
+fn agents_with_a_hold_order_attack_enemies_in_range_without_moving() {
     let mut trial = Trial::new(grid(60, 20, |_| false), Seed(1));
     let archer = changed(fighter(3.0), |kind| {
         kind.attack = Some(Attack::new(12.0, 0.5))
@@ -153,23 +154,24 @@ fn those_who_hold_strike_what_comes_in_reach_and_stay() {
     let raiders = trial.add_team(2, fighter(1.0), &[vec2(50.0, 10.0); 20]).0;
     trial.run(20.0);
     assert_eq!(trial.world.count(raiders), 0);
-    assert_eq!(trial.all_at(guards, &ids), posts);
+    assert_eq!(trial.positions(guards, &ids), posts);
 }
 
-fn is_rampart(cell: IVec2) -> bool {
+/// Returns whether the cell is on a square wall around the cell (40, 40).
+fn is_enclosing_wall(cell: IVec2) -> bool {
     (cell - 40).abs().max_element() == 10
 }
 
 #[test]
-fn a_horde_that_is_sealed_off_presses_against_the_wall_if_it_may() {
+fn a_walled_off_crowd_walks_up_to_the_wall_only_if_partial_paths_are_allowed() {
     for seed in seeds(2) {
-        let mut trial = Trial::new(grid(80, 80, is_rampart), seed);
-        let crowd = trial.add(&[soldier()]);
-        trial.aim(crowd, vec2(36.0, 40.5));
+        let mut trial = Trial::new(grid(80, 80, is_enclosing_wall), seed);
+        let crowd = trial.add_crowd(&[soldier()]);
+        trial.set_target(crowd, vec2(36.0, 40.5));
         trial.scatter(crowd, 0, 100, vec2(2.0, 10.0), vec2(10.0, 60.0));
         trial.run(5.0);
         assert_eq!(trial.count_where(crowd, |at| at.x > 13.0), 0);
-        trial.rule(crowd, |rules| rules.allows_partial_path = true);
+        trial.set_rules(crowd, |rules| rules.allows_partial_path = true);
         trial.run(35.0);
         assert_eq!(
             trial.count_where(crowd, |at| at.distance(vec2(30.0, 40.5)) < 14.0
@@ -183,14 +185,14 @@ fn a_horde_that_is_sealed_off_presses_against_the_wall_if_it_may() {
 }
 
 #[test]
-fn the_cheapest_breakable_wall_is_struck_until_the_game_opens_it() {
+fn the_cheapest_breakable_wall_is_attacked_until_the_game_opens_it() {
     let (near, far) = (ivec2(30, 40), ivec2(40, 30));
     for (seed, (near_cost, radius, expected)) in
         (0..)
             .map(Seed)
             .zip([(5.0, 0.5, near), (300.0, 0.5, far), (5.0, 0.9, near)])
     {
-        let mut trial = Trial::new(grid(80, 80, is_rampart), seed);
+        let mut trial = Trial::new(grid(80, 80, is_enclosing_wall), seed);
         for offset in -1..=1 {
             trial
                 .level()
@@ -201,21 +203,21 @@ fn the_cheapest_breakable_wall_is_struck_until_the_game_opens_it() {
                 .set_breakable(far + IVec2::X * offset, 60.0)
                 .unwrap();
         }
-        let crowd = trial.add(&[changed(soldier(), |kind| kind.radius = radius)]);
-        trial.aim(crowd, Vec2::splat(40.5));
+        let crowd = trial.add_crowd(&[changed(soldier(), |kind| kind.radius = radius)]);
+        trial.set_target(crowd, Vec2::splat(40.5));
         let ids = trial.scatter(crowd, 0, 12, vec2(5.0, 35.0), Vec2::splat(10.0));
         trial.run(25.0);
-        let struck = trial.events.iter().flat_map(|(.., event)| match event {
+        let attacked_cells = trial.events.iter().flat_map(|(.., event)| match event {
             CrowdEvent::AttackedCells(cells) => cells.clone(),
             _ => Vec::new(),
         });
-        let struck = Vec::from_iter(struck);
+        let attacked_cells = Vec::from_iter(attacked_cells);
         assert!(
-            struck.len() > 10
-                && struck
+            attacked_cells.len() > 10
+                && attacked_cells
                     .iter()
                     .all(|(cell, _)| cell.chebyshev_distance(expected) <= 1),
-            "{struck:?} with {seed:?}"
+            "{attacked_cells:?} with {seed:?}"
         );
         assert!(
             ids.iter()
@@ -225,7 +227,7 @@ fn the_cheapest_breakable_wall_is_struck_until_the_game_opens_it() {
             trial.count_where(crowd, |at| (at - 40.5).abs().max_element() < 10.5),
             0
         );
-        let time = trial.until(40.0, |trial| {
+        let time = trial.run_until(40.0, |trial| {
             for (.., event) in std::mem::take(&mut trial.events) {
                 if let CrowdEvent::AttackedCells(cells) = event {
                     cells
@@ -239,7 +241,8 @@ fn the_cheapest_breakable_wall_is_struck_until_the_game_opens_it() {
     }
 }
 
-fn rider(radius: f32, speed: f32) -> Kind {
+/// Returns a fighter with too much health to die in a test.
+fn tough_fighter(radius: f32, speed: f32) -> Kind {
     changed(fighter(1e6), |kind| {
         (kind.radius, kind.speed) = (radius, speed)
     })
@@ -254,18 +257,19 @@ fn a_larger_or_faster_fighter_stops_at_its_enemy() {
     {
         for has_grid in [true, false] {
             let mut trial = Trial::new(has_grid.then(|| grid(120, 30, |_| false)), seed);
-            let (riders, _) = trial.add_team(1, rider(radius, speed), &[vec2(10.0, 15.0)]);
-            let (horde, victim) = trial.add_team(0, fighter(1e6), &[vec2(20.0, 15.0)]);
+            let (attackers, _) =
+                trial.add_team(1, tough_fighter(radius, speed), &[vec2(10.0, 15.0)]);
+            let (defenders, victim) = trial.add_team(0, fighter(1e6), &[vec2(20.0, 15.0)]);
             trial.run(3.0);
-            let before = trial.at(horde, victim[0]);
+            let before = trial.position(defenders, victim[0]);
             trial.events.clear();
             trial.run(10.0);
             assert!(
-                trial.at(horde, victim[0]).distance(before) < 0.1,
+                trial.position(defenders, victim[0]).distance(before) < 0.1,
                 "{radius} at {speed}"
             );
             assert_eq!(
-                [riders, horde].map(|crowd| trial.attackers(crowd).len()),
+                [attackers, defenders].map(|crowd| trial.attackers(crowd).len()),
                 [10, 10]
             );
         }
@@ -273,22 +277,23 @@ fn a_larger_or_faster_fighter_stops_at_its_enemy() {
 }
 
 #[test]
-fn a_front_holds_against_riders_and_against_greater_numbers() {
+fn a_front_holds_against_larger_faster_enemies_and_against_greater_numbers() {
     for seed in seeds(2) {
         for (kind, count, is_ordered) in [
-            (rider(0.9, 7.0), 30, false),
-            (rider(0.9, 7.0), 30, true),
+            (tough_fighter(0.9, 7.0), 30, false),
+            (tough_fighter(0.9, 7.0), 30, true),
             (fighter(1e6), 600, false),
         ] {
             let mut trial = Trial::new(grid(160, 12, |_| false), seed);
-            let (riders, _) = trial.add_team(1, kind, &[]);
-            let ids = trial.scatter(riders, 0, count, Vec2::ZERO, vec2(70.0, 12.0));
+            let (attackers, _) = trial.add_team(1, kind, &[]);
+            let ids = trial.scatter(attackers, 0, count, Vec2::ZERO, vec2(70.0, 12.0));
             if is_ordered {
-                trial.send(riders, &ids, &[vec2(155.0, 6.0)]);
+                trial.order_route(attackers, &ids, &[vec2(155.0, 6.0)]);
             }
-            let (horde, _) = trial.add_team(0, fighter(1e6), &[]);
-            let ids = trial.scatter(horde, 0, 150, vec2(75.0, 0.0), vec2(20.0, 12.0));
-            let middle = |trial: &Trial| trial.all_at(horde, &ids).iter().sum::<Vec2>().x / 150.0;
+            let (defenders, _) = trial.add_team(0, fighter(1e6), &[]);
+            let ids = trial.scatter(defenders, 0, 150, vec2(75.0, 0.0), vec2(20.0, 12.0));
+            let middle =
+                |trial: &Trial| trial.positions(defenders, &ids).iter().sum::<Vec2>().x / 150.0;
             trial.run(15.0);
             let before = middle(&trial);
             trial.run(20.0);
@@ -303,16 +308,16 @@ fn a_front_holds_against_riders_and_against_greater_numbers() {
 fn a_fighter_keeps_hitting_an_enemy_that_runs_away() {
     for seed in seeds(2) {
         let mut trial = Trial::new(grid(200, 9, |_| false), seed);
-        let (hunters, _) = trial.add_team(1, rider(0.5, 9.0), &[vec2(2.0, 4.5)]);
-        let (runners, ids) = trial.add_team(0, rider(0.5, 7.0), &[vec2(5.0, 4.5)]);
-        trial.send(runners, &ids, &[vec2(198.0, 4.5)]);
+        let (chasers, _) = trial.add_team(1, tough_fighter(0.5, 9.0), &[vec2(2.0, 4.5)]);
+        let (runners, ids) = trial.add_team(0, tough_fighter(0.5, 7.0), &[vec2(5.0, 4.5)]);
+        trial.order_route(runners, &ids, &[vec2(198.0, 4.5)]);
         trial.run(4.0);
         trial.events.clear();
         trial.run(20.0);
         assert!(
-            trial.attackers(hunters).len() >= 19,
+            trial.attackers(chasers).len() >= 19,
             "{}",
-            trial.attackers(hunters).len()
+            trial.attackers(chasers).len()
         );
     }
 }
@@ -333,8 +338,8 @@ fn a_crowd_breaks_a_door_sooner_than_one_agent() {
                     .set_breakable(ivec2(x, cells(21.0)), 10.0)
                     .unwrap();
             }
-            let crowd = trial.add(&[soldier()]);
-            trial.aim(crowd, vec2(15.0, 27.0));
+            let crowd = trial.add_crowd(&[soldier()]);
+            trial.set_target(crowd, vec2(15.0, 27.0));
             trial.scatter(crowd, 0, count, vec2(5.0, 3.0), vec2(20.0, 15.0));
             trial.run(10.0);
             trial.events.clear();
@@ -352,14 +357,14 @@ fn a_crowd_breaks_a_door_sooner_than_one_agent() {
 fn nobody_arrives_at_a_goal_while_a_breakable_wall_is_in_the_way() {
     let mut trial = Trial::new(grid(30, 9, |_| false), Seed(0));
     (0..9).for_each(|y| trial.level().set_breakable(ivec2(20, y), 1.0).unwrap());
-    let crowd = trial.add(&[soldier()]);
+    let crowd = trial.add_crowd(&[soldier()]);
     let ids = trial.scatter(crowd, 0, 40, Vec2::ZERO, Vec2::splat(9.0));
-    trial.send(crowd, &ids, &[vec2(21.5, 4.5)]);
+    trial.order_route(crowd, &ids, &[vec2(21.5, 4.5)]);
     trial.run(20.0);
     assert!(
         trial.arrivals().is_empty() && trial.attacks_on_walls() > 10,
         "{:?} {}",
-        trial.all_at(crowd, &trial.arrivals()),
+        trial.positions(crowd, &trial.arrivals()),
         trial.attacks_on_walls()
     );
     (0..9).for_each(|y| trial.level().set_solid(ivec2(20, y), false).unwrap());

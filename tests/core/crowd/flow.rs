@@ -1,13 +1,15 @@
-//! Crowds use the width of their way, pass each other, and never stand still for good.
+//! These tests check that crowds use the full width of a passage, pass each other and never jam
+//! permanently.
 
 use glam::{IVec2, Vec2, ivec2, vec2};
 use shamble_core::crowd::{CrowdId, Kind, WallRadius};
 use shamble_core::grid::Grid;
 
-use crate::scene::{grid, kind, outlines, overlap};
+use crate::scene::{bodies_of, grid, kind, overlap};
 use crate::trial::*;
 
-/// Agents a second through a wall, from the 100th to the 900th of 1,000.
+/// Returns how many agents per second pass the doors in a wall. It sends 1,000 agents and measures
+/// from the 100th to the 900th.
 fn rate(is_door: impl Fn(i32) -> bool, row: f32, target_x: f32, seed: Seed) -> f32 {
     rate_on_cells(1.0, is_door, row, target_x, seed)
 }
@@ -27,37 +29,37 @@ fn rate_on_cells(
     });
     let mut trial = Trial::new(level, seed);
     trial.cell_size = Vec2::splat(side);
-    let crowd = trial.add(&[kind(0.5, 3.0)]);
-    trial.aim(crowd, vec2(target_x, row));
+    let crowd = trial.add_crowd(&[kind(0.5, 3.0)]);
+    trial.set_target(crowd, vec2(target_x, row));
     trial.scatter(crowd, 0, 1000, vec2(15.0, row - 20.0), Vec2::splat(40.0));
-    let mut until = |count| {
-        trial.until(400.0, |trial| {
+    let mut time_until_past = |count| {
+        trial.run_until(400.0, |trial| {
             trial.count_where(crowd, |at| at.x > 62.0) >= count
         })
     };
-    until(100);
-    800.0 / until(900)
+    time_until_past(100);
+    800.0 / time_until_past(900)
 }
 
-fn check_rate(what: &str, least: f32, rate: impl Fn(Seed) -> f32) {
+fn check_rate(what: &str, min_rate: f32, rate: impl Fn(Seed) -> f32) {
     let rates = Vec::from_iter(seeds(2).map(rate));
     println!("{what}: {rates:.1?} agents a second");
-    assert!(rates.iter().all(|&rate| rate >= least), "{what}");
+    assert!(rates.iter().all(|&rate| rate >= min_rate), "{what}");
 }
 
 #[test]
 fn a_crowd_uses_the_width_of_a_u_turn() {
-    for (gap, least) in [(2, 4.0), (6, 10.0), (20, 20.0)] {
+    for (gap, min_rate) in [(2, 4.0), (6, 10.0), (20, 20.0)] {
         let is_door = |y| (80..80 + gap).contains(&y);
-        check_rate(&format!("a U-turn {gap} wide"), least, |seed| {
+        check_rate(&format!("a U-turn {gap} wide"), min_rate, |seed| {
             rate(is_door, 25.0, 85.0, seed)
         });
     }
 }
 
 #[test]
-fn a_u_turn_is_used_on_cells_of_any_size() {
-    for (side, gap, least) in [
+fn a_crowd_uses_the_width_of_a_u_turn_on_cells_of_any_size() {
+    for (side, gap, min_rate) in [
         (0.25, 6, 10.0),
         (0.5, 6, 10.0),
         (2.0, 6, 10.0),
@@ -66,7 +68,7 @@ fn a_u_turn_is_used_on_cells_of_any_size() {
         let is_door = |y| (80..80 + gap).contains(&y);
         check_rate(
             &format!("a U-turn {gap} wide on cells of {side}"),
-            least,
+            min_rate,
             |seed| rate_on_cells(side, is_door, 25.0, 85.0, seed),
         );
     }
@@ -74,9 +76,9 @@ fn a_u_turn_is_used_on_cells_of_any_size() {
 
 #[test]
 fn a_crowd_fills_a_gap_that_is_straight_ahead() {
-    for (gap, least) in [(2, 4.2), (6, 10.5), (20, 25.0)] {
+    for (gap, min_rate) in [(2, 4.2), (6, 10.5), (20, 25.0)] {
         let (is_door, row) = (|y| (80..80 + gap).contains(&y), 80.0 + gap as f32 / 2.0);
-        check_rate(&format!("a gap {gap} wide"), least, |seed| {
+        check_rate(&format!("a gap {gap} wide"), min_rate, |seed| {
             rate(is_door, row, 100.0, seed)
         });
     }
@@ -88,7 +90,8 @@ fn a_crowd_spills_over_to_the_next_doors() {
     check_rate("three doors", 18.0, |seed| rate(is_door, 60.0, 100.0, seed));
 }
 
-/// A crowd that crosses the level from `side`, 0 or 1, and leaves at the far end.
+/// Adds a crowd that crosses the level from the left (`side` 0) or the right (`side` 1). Returns
+/// the crowd and the x coordinate of its target.
 fn add_stream(
     trial: &mut Trial,
     side: usize,
@@ -97,15 +100,18 @@ fn add_stream(
     length: f32,
 ) -> (CrowdId, f32) {
     let size = trial.level().region().size().as_vec2();
-    let (crowd, end) = (trial.add(&[kind(0.5, 3.0)]), [size.x - 2.0, 2.0][side]);
-    trial.aim(crowd, vec2(end, size.y / 2.0));
+    let (crowd, end) = (
+        trial.add_crowd(&[kind(0.5, 3.0)]),
+        [size.x - 2.0, 2.0][side],
+    );
+    trial.set_target(crowd, vec2(end, size.y / 2.0));
     let start = [from, size.x - from - length][side];
     trial.scatter(crowd, 0, count, vec2(start, 0.0), vec2(length, size.y));
     (crowd, end)
 }
 
 fn time_to_cross(trial: &mut Trial, streams: &[(CrowdId, f32)], limit: f32) -> f32 {
-    trial.until(limit, |trial| {
+    trial.run_until(limit, |trial| {
         let left = streams
             .iter()
             .map(|&(crowd, end)| trial.despawn_where(crowd, |at| (at.x - end).abs() < 5.0));
@@ -160,8 +166,8 @@ fn streams_that_meet_at_a_door_all_get_through() {
 fn a_stream_passes_through_a_crowd_that_rests_at_its_own_target() {
     for seed in seeds(2) {
         let mut trial = Trial::new(grid(120, 8, |_| false), seed);
-        let resting = trial.add(&[kind(0.5, 3.0)]);
-        trial.aim(resting, vec2(70.0, 4.0));
+        let resting = trial.add_crowd(&[kind(0.5, 3.0)]);
+        trial.set_target(resting, vec2(70.0, 4.0));
         trial.scatter(resting, 0, 150, vec2(55.0, 0.0), vec2(30.0, 8.0));
         let stream = add_stream(&mut trial, 0, 60, 5.0, 25.0);
         let time = time_to_cross(&mut trial, &[stream], 120.0);
@@ -181,10 +187,10 @@ fn a_mirrored_pair_gets_through_a_door_on_cells_of_any_shape() {
                 seed,
             );
             trial.cell_size = shape;
-            let crowd = trial.add(&[kind(radius, 3.0)]);
-            trial.aim(crowd, vec2(26.5, 4.5) * shape);
+            let crowd = trial.add_crowd(&[kind(radius, 3.0)]);
+            trial.set_target(crowd, vec2(26.5, 4.5) * shape);
             trial.spawn(crowd, 0, &[vec2(7.5, 2.5) * shape, vec2(7.5, 6.5) * shape]);
-            let time = trial.until(20.0, |trial| {
+            let time = trial.run_until(20.0, |trial| {
                 trial.count_where(crowd, |at| at.x > 13.0 * shape.x) == 2
             });
             assert!(time.is_finite(), "radius {radius} on cells of {shape}");
@@ -192,7 +198,7 @@ fn a_mirrored_pair_gets_through_a_door_on_cells_of_any_shape() {
     }
 }
 
-/// Lanes `lane` cells wide, with walls one cell thick.
+/// Returns a winding corridor of lanes that are `lane` cells wide, with walls one cell thick.
 pub fn serpentine(lanes: i32, lane: i32, length: i32) -> Grid {
     grid(length, lanes * (lane + 1) - 1, |cell| {
         let is_gap = match cell.y / (lane + 1) % 2 {
@@ -216,12 +222,12 @@ fn giants_get_through_a_narrow_maze() {
         for seed in seeds(2) {
             let mut trial = Trial::new(serpentine(5, lane, 24), seed);
             let (crowd, end) = (
-                trial.add(&[giant]),
+                trial.add_crowd(&[giant]),
                 trial.level().region().size().as_vec2() - lane as f32 / 2.0,
             );
-            trial.aim(crowd, end);
+            trial.set_target(crowd, end);
             trial.scatter(crowd, 0, 12, Vec2::ZERO, vec2(24.0, 3.0 * lane as f32));
-            let time = trial.until(180.0, |trial| {
+            let time = trial.run_until(180.0, |trial| {
                 trial.despawn_where(crowd, |at| at.x > 18.0 && at.y > end.y - lane as f32 / 2.0)
                     == 0
             });
@@ -231,26 +237,26 @@ fn giants_get_through_a_narrow_maze() {
     }
 }
 
-/// How near `newcomer` gets to a target that 500 others have ringed.
-fn gap_after_wading(newcomer: Kind, seed: Seed) -> f32 {
+/// Returns the gap that remains between `newcomer` and a target that 500 other agents surround.
+fn gap_after_pushing_through(newcomer: Kind, seed: Seed) -> f32 {
     let mut trial = Trial::new(grid(100, 100, |_| false), seed);
-    let (crowd, target) = (trial.add(&[soldier(), newcomer]), Vec2::splat(50.0));
-    trial.aim(crowd, target);
+    let (crowd, target) = (trial.add_crowd(&[soldier(), newcomer]), Vec2::splat(50.0));
+    trial.set_target(crowd, target);
     trial.scatter(crowd, 0, 500, Vec2::splat(30.0), Vec2::splat(40.0));
     trial.run(10.0);
     let id = trial.spawn(crowd, 1, &[vec2(20.0, 50.0)])[0];
-    let time = trial.until(40.0, |trial| {
-        trial.at(crowd, id).distance(target) < newcomer.radius + 1.0
+    let time = trial.run_until(40.0, |trial| {
+        trial.position(crowd, id).distance(target) < newcomer.radius + 1.0
     });
     trial.run(15.0);
-    println!("wading: {time:.1} s");
+    println!("pushing through: {time:.1} s");
     let jitter = trial.jitter(crowd);
     assert!(jitter < 0.01, "jitter {jitter} with {seed:?}");
-    trial.at(crowd, id).distance(target) - newcomer.radius - 0.5
+    trial.position(crowd, id).distance(target) - newcomer.radius - 0.5
 }
 
 #[test]
-fn mass_decides_who_gets_through_a_pack() {
+fn mass_decides_which_agents_push_through_a_dense_crowd() {
     let body = |radius, mass| {
         changed(soldier(), |kind| {
             (kind.radius, kind.mass) = (radius, mass);
@@ -258,7 +264,7 @@ fn mass_decides_who_gets_through_a_pack() {
     };
     for seed in seeds(2) {
         let gaps = [body(2.0, None), body(0.5, Some(10.0)), body(2.0, Some(0.3))]
-            .map(|kind| gap_after_wading(kind, seed));
+            .map(|kind| gap_after_pushing_through(kind, seed));
         assert!(
             gaps[0] < 0.5 && gaps[1] < 0.5 && gaps[2] > 7.0,
             "{gaps:?} with {seed:?}"
@@ -267,23 +273,25 @@ fn mass_decides_who_gets_through_a_pack() {
 }
 
 #[test]
-fn brutes_take_the_middle_of_a_pack_which_then_rests() {
+fn heavy_agents_push_to_the_middle_of_a_dense_crowd_which_then_rests() {
     for seed in seeds(2) {
         let mut trial = Trial::new(grid(100, 100, |_| false), seed);
-        let brute = changed(soldier(), |kind| kind.radius = 1.0);
-        let (crowd, target) = (trial.add(&[soldier(), brute]), Vec2::splat(50.0));
-        trial.aim(crowd, target);
+        let heavy = changed(soldier(), |kind| kind.radius = 1.0);
+        let (crowd, target) = (trial.add_crowd(&[soldier(), heavy]), Vec2::splat(50.0));
+        trial.set_target(crowd, target);
         trial.scatter(crowd, 0, 800, Vec2::splat(25.0), Vec2::splat(50.0));
-        let brutes = trial.scatter(crowd, 1, 30, Vec2::ZERO, Vec2::splat(100.0));
+        let heavy_ids = trial.scatter(crowd, 1, 30, Vec2::ZERO, Vec2::splat(100.0));
         trial.run(50.0);
-        let (jitter, (p99, _)) = (trial.jitter(crowd), overlap(outlines(&trial.world, crowd)));
+        let (jitter, (p99, _)) = (trial.jitter(crowd), overlap(bodies_of(&trial.world, crowd)));
         let mean = trial
-            .all_at(crowd, &brutes)
+            .positions(crowd, &heavy_ids)
             .iter()
             .map(|at| at.distance(target))
             .sum::<f32>()
             / 30.0;
-        println!("brutes: {mean:.1} m from the target, overlap p99 {p99:.3}, jitter {jitter:.4}");
+        println!(
+            "heavy agents: {mean:.1} m from the target, overlap p99 {p99:.3}, jitter {jitter:.4}"
+        );
         assert!(mean < 7.0 && p99 < 0.06 && jitter < 0.01, "{seed:?}");
     }
 }
@@ -297,14 +305,14 @@ fn a_kind_keeps_its_whole_body_out_of_walls_and_takes_only_gaps_that_it_fits() {
             .zip([(0.9, true), (1.2, false), (1.5, false)])
     {
         let mut trial = Trial::new(grid(40, 30, is_wall), seed);
-        let crowd = trial.add(&[changed(soldier(), |kind| kind.radius = radius)]);
-        trial.aim(crowd, vec2(35.0, 6.0));
+        let crowd = trial.add_crowd(&[changed(soldier(), |kind| kind.radius = radius)]);
+        trial.set_target(crowd, vec2(35.0, 6.0));
         let ids = trial.scatter(crowd, 0, 8, Vec2::ZERO, vec2(20.0, 12.0));
         let walls = Vec::from_iter(trial.level().region().cells().filter(|&cell| is_wall(cell)));
         let mut took_near_gap = false;
         for _ in 0..45 * 60 {
             trial.tick();
-            for at in trial.all_at(crowd, &ids) {
+            for at in trial.positions(crowd, &ids) {
                 let gaps = walls
                     .iter()
                     .map(|cell| at.clamp(cell.as_vec2(), cell.as_vec2() + 1.0).distance(at));
@@ -319,10 +327,10 @@ fn a_kind_keeps_its_whole_body_out_of_walls_and_takes_only_gaps_that_it_fits() {
 }
 
 #[test]
-fn edits_stop_nobody_whose_way_is_unchanged() {
+fn grid_edits_do_not_stop_an_agent_whose_path_is_unchanged() {
     let mut trial = Trial::new(grid(512, 512, |_| false), Seed(0));
-    let crowd = trial.add(&[soldier()]);
-    trial.aim(crowd, Vec2::splat(2.5));
+    let crowd = trial.add_crowd(&[soldier()]);
+    trial.set_target(crowd, Vec2::splat(2.5));
     let far = trial.spawn(crowd, 0, &[Vec2::splat(500.0)])[0];
     trial.run(1.0);
     for tick in 0..240 {
@@ -334,26 +342,29 @@ fn edits_stop_nobody_whose_way_is_unchanged() {
                 trial.level().set_solid(cell, tick % 2 == 0).unwrap();
             }
         }
-        let before = trial.at(crowd, far);
+        let before = trial.position(crowd, far);
         trial.tick();
-        assert!(trial.at(crowd, far).distance(before) > 0.045, "tick {tick}");
+        assert!(
+            trial.position(crowd, far).distance(before) > 0.045,
+            "tick {tick}"
+        );
     }
 }
 
 #[test]
-fn an_agent_near_the_target_learns_within_ten_ticks_that_it_moved() {
+fn an_agent_near_the_target_turns_within_ten_ticks_when_the_target_moves() {
     for (side, delay) in [(64, 0), (4096, 0), (4096, 3)] {
         let mut trial = Trial::new(
             grid(side, side, |cell| cell.x == 20 && cell.y < 30),
             Seed(0),
         );
-        let crowd = trial.add(&[kind(0.5, 3.0)]);
+        let crowd = trial.add_crowd(&[kind(0.5, 3.0)]);
         let ids = trial.spawn(crowd, 0, &[vec2(5.0, 5.0), Vec2::splat(side as f32 - 2.0)]);
-        trial.aim(crowd, vec2(15.5, 5.5));
+        trial.set_target(crowd, vec2(15.5, 5.5));
         trial.run(1.0);
-        trial.aim(crowd, vec2(16.5, 5.5));
+        trial.set_target(crowd, vec2(16.5, 5.5));
         (0..=delay).for_each(|_| trial.tick());
-        trial.aim(crowd, vec2(24.5, 5.5));
+        trial.set_target(crowd, vec2(24.5, 5.5));
         (0..10).for_each(|_| trial.tick());
         let velocity = trial.world.agent(crowd, ids[0]).unwrap().velocity;
         assert!(velocity.y > velocity.x, "{velocity} on {side}");
@@ -361,14 +372,14 @@ fn an_agent_near_the_target_learns_within_ten_ticks_that_it_moved() {
 }
 
 #[test]
-fn a_field_covers_the_ground_that_its_agents_need() {
+fn a_flow_field_covers_only_the_ground_that_its_agents_need() {
     let bytes = [256, 4096].map(|side| {
         let mut trial = Trial::new(
             grid(side, side, |cell| cell.x % 9 < 2 && cell.y % 9 < 4),
             Seed(0),
         );
-        let crowd = trial.add(&[soldier()]);
-        trial.aim(crowd, Vec2::splat(50.5));
+        let crowd = trial.add_crowd(&[soldier()]);
+        trial.set_target(crowd, Vec2::splat(50.5));
         trial.scatter(crowd, 0, 300, Vec2::ZERO, Vec2::splat(100.0));
         trial.run(3.0);
         assert!(
@@ -386,16 +397,16 @@ fn a_field_covers_the_ground_that_its_agents_need() {
 }
 
 #[test]
-fn a_horde_that_has_poured_through_a_maze_comes_to_rest() {
+fn a_crowd_comes_to_rest_after_passing_through_a_maze() {
     for seed in seeds(2) {
         let mut trial = Trial::new(serpentine(4, 8, 40), seed);
-        let crowd = trial.add(&[kind(0.5, 3.0)]);
-        trial.aim(crowd, vec2(6.0, 31.0));
+        let crowd = trial.add_crowd(&[kind(0.5, 3.0)]);
+        trial.set_target(crowd, vec2(6.0, 31.0));
         trial.scatter(crowd, 0, 400, Vec2::ZERO, vec2(40.0, 17.0));
         let mut worst = 0.0_f32;
         trial.run(3.0);
-        trial.until(87.0, |trial| {
-            worst = worst.max(overlap(outlines(&trial.world, crowd)).0);
+        trial.run_until(87.0, |trial| {
+            worst = worst.max(overlap(bodies_of(&trial.world, crowd)).0);
             false
         });
         let jitter = trial.jitter(crowd);
@@ -406,8 +417,9 @@ fn a_horde_that_has_poured_through_a_maze_comes_to_rest() {
 }
 
 #[test]
-fn variation_closes_no_gap_and_a_wall_radius_decides_which_gaps_fit() {
-    // The radius, its variation, the wall radius, and whether they pass a gap of one metre.
+fn the_wall_radius_and_not_radius_variation_decides_which_gaps_agents_fit() {
+    // Each case is a radius, its variation, a wall radius, and whether the agents fit through a gap
+    // of one metre.
     let bodies = [
         (0.5, 0.15, WallRadius::Body, true),
         (0.5, 0.5, WallRadius::Body, true),
@@ -422,13 +434,13 @@ fn variation_closes_no_gap_and_a_wall_radius_decides_which_gaps_fit() {
             });
             let mut trial = Trial::new(level, seed);
             trial.cell_size = Vec2::splat(1.0 / cells as f32);
-            let crowd = trial.add(&[changed(soldier(), |kind| {
+            let crowd = trial.add_crowd(&[changed(soldier(), |kind| {
                 (kind.radius, kind.radius_variation) = (radius, variation);
                 kind.wall_radius = wall_radius;
             })]);
-            trial.aim(crowd, vec2(22.0, 4.5));
+            trial.set_target(crowd, vec2(22.0, 4.5));
             trial.scatter(crowd, 0, 12, Vec2::ZERO, vec2(11.0, 9.0));
-            trial.until(25.0, |trial| {
+            trial.run_until(25.0, |trial| {
                 trial.count_where(crowd, |at| at.x < 13.0) == 0
             });
             let past = trial.count_where(crowd, |at| at.x > 13.0);
@@ -442,20 +454,20 @@ fn variation_closes_no_gap_and_a_wall_radius_decides_which_gaps_fit() {
 }
 
 #[test]
-fn walls_keep_out_the_wall_radius() {
+fn an_agent_stops_at_its_wall_radius_from_a_wall() {
     for (radius, wall_radius) in [(0.9, 0.2), (0.2, 0.45), (0.2, 1.3)] {
         let mut trial = Trial::new(grid(20, 9, |cell| cell.x >= 15), Seed(1));
-        let crowd = trial.add(&[changed(soldier(), |kind| {
+        let crowd = trial.add_crowd(&[changed(soldier(), |kind| {
             (kind.radius, kind.wall_radius) = (radius, WallRadius::Given(wall_radius));
         })]);
-        trial.rule(crowd, |rules| rules.allows_partial_path = true);
-        trial.aim(crowd, vec2(19.5, 4.5));
+        trial.set_rules(crowd, |rules| rules.allows_partial_path = true);
+        trial.set_target(crowd, vec2(19.5, 4.5));
         let id = trial.spawn(crowd, 0, &[vec2(5.0, 4.5)])[0];
         trial.run(6.0);
         assert!(
-            (15.0 - trial.at(crowd, id).x - wall_radius).abs() < 0.02,
+            (15.0 - trial.position(crowd, id).x - wall_radius).abs() < 0.02,
             "{}",
-            trial.at(crowd, id)
+            trial.position(crowd, id)
         );
         assert_eq!(trial.world.agent_distance(crowd, id), None);
     }

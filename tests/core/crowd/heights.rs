@@ -1,4 +1,4 @@
-//! Crowds on hills, and queries in space beside a march along each line.
+//! These tests cover crowds on hills. They compare 3D queries with brute-force searches.
 
 use glam::{Affine2, Affine3A, IVec2, Vec2, Vec3, Vec4, vec2, vec3};
 use rand::{RngExt, SeedableRng};
@@ -7,12 +7,11 @@ use shamble_core::crowd::{
     AgentId, AgentState, Attack, Blast, Circle, CrowdId, CrowdInput, Elevation, Raised, Rules,
     SpawnArea, World,
 };
-use shamble_core::grid::Tiling;
-use shamble_core::grid::{Grid, Region};
+use shamble_core::grid::{Grid, Region, Tiling};
 use shamble_core::instances::{Drawing, FLOATS_3D, View};
 
 use crate::commands::*;
-use crate::trial::{changed, soldier, watchman};
+use crate::trial::{changed, sentry, soldier};
 
 const BASE: f32 = 10.0;
 const HEIGHT: f32 = 2.4;
@@ -30,7 +29,7 @@ impl Hills {
         let mut world = World::default();
         let crowd = Self::add_crowd(&mut world, 0, 0.5);
         let mut hills = Self { world, crowd, grid };
-        hills.follow();
+        hills.sync_grid();
         hills
     }
 
@@ -42,9 +41,11 @@ impl Hills {
         world.set_kinds(crowd, &[kind]).unwrap();
         world.set_rules(
             crowd,
-            changed(Rules::default(), |rules| {
-                (rules.uses_height, rules.team) = (true, team)
-            }),
+            Rules {
+                uses_height: true,
+                team,
+                ..Rules::default()
+            },
         );
         world.set_elevation(
             crowd,
@@ -66,18 +67,18 @@ impl Hills {
         hills
     }
 
-    fn follow(&mut self) {
+    fn sync_grid(&mut self) {
         self.world
             .set_grid(&self.grid, Tiling::default(), Affine2::IDENTITY, 0)
             .unwrap();
     }
 
-    fn wall(&mut self, x: i32, top: Option<f32>) {
+    fn add_wall(&mut self, x: i32, top: Option<f32>) {
         for cell in (0..32).map(|y| IVec2::new(x, y)) {
             self.grid.set_solid(cell, true).unwrap();
             top.inspect(|&top| self.grid.set_height(cell, top).unwrap());
         }
-        self.follow();
+        self.sync_grid();
     }
 
     fn feet(&self) -> Vec<Vec3> {
@@ -96,7 +97,8 @@ impl Hills {
     }
 }
 
-/// From a point to the skin of an agent, which has its full width at the feet.
+/// Returns the distance from a point to an agent's surface. The body has its full width at the
+/// feet.
 fn gap(feet: Vec3, point: Vec3) -> f32 {
     point.distance(feet.with_z(point.z.clamp(feet.z, feet.z + HEIGHT - 0.5))) - 0.5
 }
@@ -108,7 +110,7 @@ fn raised(point: Vec3) -> Raised<Vec2> {
     }
 }
 
-fn somewhere(random: &mut Pcg32, lowest: f32) -> Vec3 {
+fn random_point(random: &mut Pcg32, lowest: f32) -> Vec3 {
     vec3(
         random.random_range(0.0..32.0),
         random.random_range(0.0..32.0),
@@ -117,19 +119,22 @@ fn somewhere(random: &mut Pcg32, lowest: f32) -> Vec3 {
 }
 
 #[test]
-fn a_ray_in_space_meets_what_a_march_along_it_does() {
+fn a_3d_ray_hits_what_sampling_points_along_it_finds() {
     let (mut hills, mut random, mut hits) = (Hills::rolling(), Pcg32::seed_from_u64(1), 0);
     let feet = hills.feet();
     for round in 0..150 {
-        let (from, mut to) = (somewhere(&mut random, 5.0), somewhere(&mut random, -2.0));
+        let (from, mut to) = (
+            random_point(&mut random, 5.0),
+            random_point(&mut random, -2.0),
+        );
         if round % 10 == 0 {
             to = from.with_z(0.0);
         }
         let march = |margin: f32| {
             let points = (0..=600).map(|step| from.lerp(to, step as f32 / 600.0));
-            let mut aloft = points
+            let mut above_ground = points
                 .take_while(|at| at.z - BASE > hills.grid.ground_height(at.truncate()) - margin);
-            aloft
+            above_ground
                 .find(|&at| feet.iter().any(|&feet| gap(feet, at) < margin))
                 .map(|at| at.distance(from))
         };
@@ -162,11 +167,11 @@ fn a_ray_in_space_meets_what_a_march_along_it_does() {
 }
 
 #[test]
-fn radii_cones_and_distances_are_those_of_space() {
+fn radius_cone_and_nearest_queries_use_3d_distances() {
     let (hills, mut random) = (Hills::rolling(), Pcg32::seed_from_u64(2));
     for _ in 0..100 {
-        let center = somewhere(&mut random, -2.0);
-        let ball = Raised {
+        let center = random_point(&mut random, -2.0);
+        let sphere = Raised {
             flat: Circle::new(center.truncate(), 3.0),
             height: Some(center.z),
         };
@@ -176,11 +181,14 @@ fn radii_cones_and_distances_are_those_of_space() {
                 .filter(|(gap, _)| *gap <= 3.0)
                 .map(|(_, id)| *id),
         );
-        assert_eq!(hills.world.query_radius(hills.crowd, ball).unwrap(), inside);
+        assert_eq!(
+            hills.world.query_radius(hills.crowd, sphere).unwrap(),
+            inside
+        );
         let cone = |direction, angle| {
             hills
                 .world
-                .query_cone(hills.crowd, ball, raised(direction), angle)
+                .query_cone(hills.crowd, sphere, raised(direction), angle)
                 .unwrap()
         };
         assert!(cone(Vec3::X, 3.2).len() + 1 >= inside.len());
@@ -204,32 +212,35 @@ fn radii_cones_and_distances_are_those_of_space() {
 }
 
 #[test]
-fn a_shot_passes_over_a_low_wall_and_no_other() {
+fn a_ray_passes_a_wall_only_above_its_top() {
     let mut hills = Hills::new(|_| 0.0);
     let id = hills
         .world
         .spawn(hills.crowd, &[vec2(20.5, 5.5)], 0)
         .unwrap()[0];
-    let level =
+    let shoot_level =
         |hills: &Hills, x, height| hills.shoot(vec3(x, 5.5, height), vec3(30.0, 5.5, height));
     assert_eq!(
-        [0.3, 2.3, 2.5].map(|height| level(&hills, -9.0, height)),
+        [0.3, 2.3, 2.5].map(|height| shoot_level(&hills, -9.0, height)),
         [Some(id), Some(id), None]
     );
-    hills.wall(10, Some(1.0));
+    hills.add_wall(10, Some(1.0));
     assert_eq!(
-        [0.9, 1.1].map(|height| level(&hills, 2.0, height)),
+        [0.9, 1.1].map(|height| shoot_level(&hills, 2.0, height)),
         [None, Some(id)]
     );
-    hills.wall(12, None);
-    assert_eq!([2.0, 12.5].map(|x| level(&hills, x, 2.0)), [None, Some(id)]);
+    hills.add_wall(12, None);
+    assert_eq!(
+        [2.0, 12.5].map(|x| shoot_level(&hills, x, 2.0)),
+        [None, Some(id)]
+    );
 }
 
 #[test]
-fn a_target_on_a_roof_is_not_bitten() {
-    for (height, is_bitten) in [(0.0, true), (2.0, true), (4.0, false)] {
+fn a_target_on_a_high_roof_is_not_attacked() {
+    for (height, is_attacked) in [(0.0, true), (2.0, true), (4.0, false)] {
         let mut hills = Hills::new(|_| 0.0);
-        hills.wall(10, Some(height));
+        hills.add_wall(10, Some(height));
         let id = hills
             .world
             .spawn(hills.crowd, &[vec2(5.5, 5.5)], 0)
@@ -247,16 +258,16 @@ fn a_target_on_a_roof_is_not_bitten() {
         let is_attacking = hills.world.agent_state(hills.crowd, id) == AgentState::Attacking;
         assert_eq!(
             [is_attacking, hills.world.has_events()],
-            [is_bitten; 2],
+            [is_attacked; 2],
             "{height}"
         );
     }
 }
 
 #[test]
-fn archers_shoot_down_a_cliff_that_swords_cannot_reach_up() {
+fn archers_on_a_cliff_hit_melee_enemies_that_cannot_reach_them() {
     let mut hills = Hills::new(|cell| if cell.x < 10 { 6.0 } else { 0.0 });
-    hills.wall(10, Some(0.0));
+    hills.add_wall(10, Some(0.0));
     let archers = Hills::add_crowd(&mut hills.world, 1, 12.0);
     let archer = hills.world.spawn(archers, &[vec2(9.5, 5.5)], 0).unwrap()[0];
     hills
@@ -273,9 +284,11 @@ fn archers_shoot_down_a_cliff_that_swords_cannot_reach_up() {
 fn agents_are_drawn_and_culled_on_the_ground() {
     let mut hills = Hills::rolling();
     let above_three = [vec![Vec4::new(0.0, 0.0, 3.0, -1.0)]];
-    let view = changed(View::default(), |view| {
-        (view.volumes, view.margin) = (&above_three, 0.0)
-    });
+    let view = View {
+        volumes: &above_three,
+        margin: 0.0,
+        ..View::default()
+    };
     let expected = (hills.world.positions(hills.crowd))
         .filter(|&at| hills.grid.ground_height(at) >= 3.0)
         .count();
@@ -305,9 +318,9 @@ fn a_level_ray_at_the_feet_hits_the_whole_width() {
 }
 
 #[test]
-fn one_who_leans_on_a_thin_wall_does_not_shoot_through_it() {
+fn a_ray_that_starts_just_inside_a_thin_wall_does_not_pass_through_it() {
     let mut hills = Hills::new(|_| 0.0);
-    hills.wall(10, Some(3.0));
+    hills.add_wall(10, Some(3.0));
     let ids = hills
         .world
         .spawn(hills.crowd, &[vec2(5.5, 5.5), vec2(15.5, 5.5)], 0)
@@ -318,8 +331,9 @@ fn one_who_leans_on_a_thin_wall_does_not_shoot_through_it() {
 
 #[test]
 fn a_blast_reaches_over_a_kerb_and_not_through_a_wall_or_the_ground() {
-    // The top of the wall, the height of the blast, and whether the agent behind the wall is hurt.
-    for (top, height, is_hurt) in [
+    // Each case is the height of the wall, the height of the blast, and whether the agent behind
+    // the wall is damaged.
+    for (top, height, is_damaged) in [
         (0.3, 0.0, true),
         (0.3, -0.2, true),
         (3.0, 0.0, false),
@@ -327,7 +341,7 @@ fn a_blast_reaches_over_a_kerb_and_not_through_a_wall_or_the_ground() {
         (0.3, -2.0, false),
     ] {
         let mut hills = Hills::new(|_| 0.0);
-        hills.wall(10, Some(top));
+        hills.add_wall(10, Some(top));
         hills
             .world
             .spawn(hills.crowd, &[vec2(14.5, 5.5)], 0)
@@ -339,24 +353,28 @@ fn a_blast_reaches_over_a_kerb_and_not_through_a_wall_or_the_ground() {
             },
             passes_walls: false,
         };
-        let hurt = hills.world.damage_radius(hills.crowd, blast, 0.1).unwrap();
-        assert_eq!(hurt.len(), usize::from(is_hurt), "{top}, {height}");
+        let damaged = hills.world.damage_radius(hills.crowd, blast, 0.1).unwrap();
+        assert_eq!(damaged.len(), usize::from(is_damaged), "{top}, {height}");
     }
 }
 
 #[test]
-fn a_sentry_sees_over_a_low_wall_and_alarms_a_friend_over_another() {
+fn an_agent_sees_over_a_low_wall_and_alerts_a_neighbour_over_another() {
     let mut hills = Hills::new(|_| 0.0);
-    [10, 12].into_iter().for_each(|x| hills.wall(x, Some(0.9)));
+    [10, 12]
+        .into_iter()
+        .for_each(|x| hills.add_wall(x, Some(0.9)));
     hills
         .world
-        .set_kinds(hills.crowd, &[watchman(6.0, 0.0)])
+        .set_kinds(hills.crowd, &[sentry(6.0, 0.0)])
         .unwrap();
     hills.world.set_rules(
         hills.crowd,
-        changed(Rules::default(), |rules| {
-            (rules.uses_height, rules.allows_partial_path) = (true, true)
-        }),
+        Rules {
+            uses_height: true,
+            allows_partial_path: true,
+            ..Rules::default()
+        },
     );
     let ids = hills
         .world
@@ -379,7 +397,7 @@ fn a_sentry_sees_over_a_low_wall_and_alarms_a_friend_over_another() {
 }
 
 #[test]
-fn small_agents_bite_and_block_a_player_whose_origin_is_at_its_middle() {
+fn small_agents_attack_and_block_a_player_whose_origin_is_at_its_middle() {
     for (origin, touches) in [(0.0, true), (1.0, true), (2.5, false)] {
         let mut hills = Hills::new(|_| 0.0);
         let rat = changed(soldier(), |kind| {
@@ -404,7 +422,7 @@ fn small_agents_bite_and_block_a_player_whose_origin_is_at_its_middle() {
             flat: targets[0],
             height: Some(heights[0]),
         };
-        let stride = hills
+        let motion = hills
             .world
             .slide_motion(hills.crowd, player, Vec2::NEG_X)
             .unwrap();
@@ -415,7 +433,7 @@ fn small_agents_bite_and_block_a_player_whose_origin_is_at_its_middle() {
             .position
             .distance(targets[0].center);
         assert_eq!(
-            [hills.world.has_events(), gap > 0.5, stride.x > -0.1],
+            [hills.world.has_events(), gap > 0.5, motion.x > -0.1],
             [touches; 3],
             "{origin}"
         );

@@ -1,4 +1,4 @@
-//! Bad and awkward input.
+//! These tests give the crowd invalid input and extreme but valid input.
 
 use glam::{Affine2, Vec2, vec2};
 use shamble_core::crowd::{Circle, CrowdError, CrowdInput, Kind, MAX_AGENTS, SpawnArea};
@@ -8,10 +8,10 @@ use crate::scene::*;
 #[test]
 fn bad_values_are_refused_by_name_and_change_nothing() {
     let (mut crowd, ids) = crowd(None, &[Vec2::ONE]);
-    let (fine, everywhere) = (Kind::default(), SpawnArea::between(Vec2::ZERO, Vec2::ONE));
+    let (valid_kind, everywhere) = (Kind::default(), SpawnArea::between(Vec2::ZERO, Vec2::ONE));
     let refusals = [
         (
-            crowd.spawn(&[Vec2::ZERO, Vec2::NAN], &fine).err(),
+            crowd.spawn(&[Vec2::ZERO, Vec2::NAN], &valid_kind).err(),
             "position (NaN, NaN)",
         ),
         (
@@ -23,7 +23,9 @@ fn bad_values_are_refused_by_name_and_change_nothing() {
             "speed -2",
         ),
         (
-            crowd.spawn_in_area(MAX_AGENTS, &everywhere, &fine).err(),
+            crowd
+                .spawn_in_area(MAX_AGENTS, &everywhere, &valid_kind)
+                .err(),
             "4000001 agents",
         ),
         (
@@ -69,22 +71,22 @@ fn a_level_with_no_free_ground_refuses_a_spawn() {
 }
 
 #[test]
-fn agents_on_the_target_and_on_each_other_part() {
-    let spot = vec2(4.5, 4.5);
+fn agents_that_spawn_on_the_target_and_on_each_other_separate() {
+    let point = vec2(4.5, 4.5);
     for level in [None, Some(&grid(9, 9, |_| false))] {
-        let (mut crowd, _) = crowd(level, &[spot; 4]);
-        chase(&mut crowd, spot, 2.0);
+        let (mut crowd, _) = crowd(level, &[point; 4]);
+        chase(&mut crowd, point, 2.0);
         assert!(
             crowd
                 .positions()
-                .all(|at| (0.9..2.5).contains(&at.distance(spot)))
+                .all(|at| (0.9..2.5).contains(&at.distance(point)))
         );
         assert!(overlap(bodies(&crowd)).1 < 0.05);
     }
 }
 
 #[test]
-fn far_too_many_for_a_sealed_room_stay_in_it() {
+fn agents_stay_inside_an_overfull_sealed_room() {
     let level = grid(3, 3, |_| false);
     let (mut crowd, _) = crowd(Some(&level), &[Vec2::ONE; 5000]);
     chase(&mut crowd, Vec2::ONE, 1.0);

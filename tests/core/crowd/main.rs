@@ -1,4 +1,4 @@
-//! Tests of the crowd, through its public items.
+//! These tests exercise the crowd through the core's public interface.
 
 mod clips;
 mod combat;

@@ -1,4 +1,5 @@
-//! The crowd's memory. It counts every allocation of the process, so it is a program of its own.
+//! This test measures the crowd's memory. It counts every allocation of the process, so it is a
+//! separate program.
 
 #[allow(dead_code)]
 mod commands;
@@ -29,7 +30,7 @@ fn allocations() -> usize {
     stats.allocations + stats.reallocations
 }
 
-/// One test, as they would count each other's memory side by side.
+/// The checks are one test, because parallel tests would count each other's allocations.
 #[test]
 fn memory_stays_within_its_limits() {
     an_agent_takes_at_most_320_bytes_and_a_steady_tick_allocates_nothing();
@@ -49,8 +50,8 @@ fn changes_with_no_step_between_them_keep_memory_flat() {
                 world
                     .set_position(crowd, id, corner + i64::from(id) as u16 as f32)
                     .unwrap();
-                let brief = world.spawn(bystanders, &[corner], 0).unwrap();
-                world.despawn(bystanders, brief[0]);
+                let short_lived = world.spawn(bystanders, &[corner], 0).unwrap();
+                world.despawn(bystanders, short_lived[0]);
             }
         }
         bytes_held()
@@ -73,7 +74,8 @@ fn an_agent_takes_at_most_320_bytes_and_a_steady_tick_allocates_nothing() {
     let area = SpawnArea::between(Vec2::ZERO, Vec2::splat(480.0));
     let target = [Circle::new(Vec2::splat(250.0), 0.5)];
     let input = chasing(&target);
-    // A few scouts have the field cover the grid, which has a cap of its own.
+    // A few agents first make the flow field cover the grid. Flow fields have their own memory
+    // limit, so they are left out of the measurement.
     crowd.spawn_in_area(200, &area, &Kind::default()).unwrap();
     (0..300).for_each(|_| crowd.step(1.0 / 60.0, &input).unwrap());
     let before = bytes_held();
@@ -96,9 +98,9 @@ fn an_agent_takes_at_most_320_bytes_and_a_steady_tick_allocates_nothing() {
         }
     };
     run(60);
-    let (each, warm) = ((bytes_held() - before) / AGENTS, allocations());
+    let (bytes_per_agent, warm_allocations) = ((bytes_held() - before) / AGENTS, allocations());
     run(60);
-    assert_eq!(allocations() - warm, 0);
-    println!("{each} bytes an agent, the draw buffer included");
-    assert!(each <= 320);
+    assert_eq!(allocations() - warm_allocations, 0);
+    println!("{bytes_per_agent} bytes an agent, the draw buffer included");
+    assert!(bytes_per_agent <= 320);
 }

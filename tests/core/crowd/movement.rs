@@ -1,4 +1,4 @@
-//! The ways that agents take.
+//! These tests check the paths that agents take and their speed along them.
 
 use glam::{Affine2, Affine3A, IVec2, Vec2, ivec2, vec2};
 use pathfinding::prelude::bfs_reach;
@@ -9,20 +9,20 @@ use shamble_core::instances::View;
 
 use crate::scene::*;
 
-/// The points that a lone agent passes on its way to `target`.
-fn trail(level: &Grid, from: Vec2, target: Vec2) -> Vec<Vec2> {
+/// Returns the positions of a single agent at each tick on its way to `target`.
+fn walked_path(level: &Grid, from: Vec2, target: Vec2) -> Vec<Vec2> {
     let (mut crowd, ids) = crowd(Some(level), &[from]);
-    let mut trail = vec![from];
-    while trail[trail.len() - 1].distance(target) > 1.1 {
-        assert!(trail.len() < 20_000, "stuck at {}", trail[trail.len() - 1]);
+    let mut path = vec![from];
+    while path[path.len() - 1].distance(target) > 1.1 {
+        assert!(path.len() < 20_000, "stuck at {}", path[path.len() - 1]);
         tick(&mut crowd, target);
-        trail.extend(crowd.position(ids[0]));
+        path.extend(crowd.position(ids[0]));
     }
-    trail
+    path
 }
 
-fn length(trail: &[Vec2]) -> f32 {
-    trail.windows(2).map(|pair| pair[0].distance(pair[1])).sum()
+fn length(path: &[Vec2]) -> f32 {
+    path.windows(2).map(|pair| pair[0].distance(pair[1])).sum()
 }
 
 #[test]
@@ -30,7 +30,7 @@ fn open_ground_is_crossed_in_a_straight_line_at_any_angle() {
     let (level, target) = (grid(100, 100, |_| false), vec2(50.3, 49.6));
     for degrees in (0..360).step_by(17) {
         let direction = Vec2::from_angle((degrees as f32).to_radians());
-        for point in trail(&level, target + direction * 40.0, target) {
+        for point in walked_path(&level, target + direction * 40.0, target) {
             assert!(
                 (point - target).perp_dot(direction).abs() < 0.05,
                 "{degrees}: {point}"
@@ -40,28 +40,31 @@ fn open_ground_is_crossed_in_a_straight_line_at_any_angle() {
 }
 
 #[test]
-fn a_hidden_target_is_reached_by_the_taut_line_round_the_corner() {
+fn a_target_behind_a_wall_is_reached_by_the_shortest_path_around_the_corner() {
     let level = grid(100, 100, |cell| cell.x == 50 && cell.y < 60);
     let (from, target) = (vec2(10.0, 43.0), vec2(70.0, 20.0));
-    let taut = from.distance(vec2(50.0, 60.0)) + 1.0 + vec2(51.0, 60.0).distance(target);
-    let trail = trail(&level, from, target);
-    // Eight directions would make the first leg 8% longer.
+    let shortest = from.distance(vec2(50.0, 60.0)) + 1.0 + vec2(51.0, 60.0).distance(target);
+    let path = walked_path(&level, from, target);
+    // Moving in only eight directions would make the first leg 8% longer.
     assert!(
-        length(&trail) < taut * 1.02,
-        "{} for {taut}",
-        length(&trail)
+        length(&path) < shortest * 1.02,
+        "{} for {shortest}",
+        length(&path)
     );
-    assert!((trail.len() as f32) < taut / STRIDE * 1.05, "it snagged");
+    assert!(
+        (path.len() as f32) < shortest / STRIDE * 1.05,
+        "the agent was slowed at the corner"
+    );
 }
 
 #[test]
-fn a_pillar_met_head_on_is_passed() {
+fn an_agent_passes_a_pillar_that_it_meets_head_on() {
     let level = grid(41, 41, |cell| cell == ivec2(20, 20));
-    assert!(length(&trail(&level, vec2(5.5, 20.5), vec2(35.5, 20.5))) < 30.0);
+    assert!(length(&walked_path(&level, vec2(5.5, 20.5), vec2(35.5, 20.5))) < 30.0);
 }
 
 #[test]
-fn whoever_has_a_route_arrives_and_the_rest_stand_still() {
+fn agents_with_a_path_arrive_and_the_rest_stand_still() {
     for seed in 0..12 {
         let mut random = rand_pcg::Pcg32::seed_from_u64(seed);
         let goal = ivec2(15, 15);
@@ -99,22 +102,22 @@ fn whoever_has_a_route_arrives_and_the_rest_stand_still() {
 }
 
 #[test]
-fn a_swamp_is_walked_round_unless_that_is_dearer() {
+fn an_agent_walks_around_a_swamp_unless_the_detour_costs_more() {
     let in_swamp = |cell: IVec2| (15..25).contains(&cell.x) && cell.y < 30;
-    for (cost, wades) in [(10.0, false), (10_000.0, false), (1.5, true)] {
+    for (cost, crosses_swamp) in [(10.0, false), (10_000.0, false), (1.5, true)] {
         let mut level = grid(40, 40, |_| false);
         for cell in level.region().cells().filter(|&cell| in_swamp(cell)) {
             level.set_cost(cell, cost).unwrap();
         }
-        let trail = trail(&level, vec2(5.0, 10.0), vec2(35.0, 10.0));
+        let path = walked_path(&level, vec2(5.0, 10.0), vec2(35.0, 10.0));
         let is_deep =
             |at: &Vec2| in_swamp(at.as_ivec2()) && at.y < 29.0 && (16.0..24.0).contains(&at.x);
-        assert_eq!(trail.iter().any(is_deep), wades, "cost {cost}");
+        assert_eq!(path.iter().any(is_deep), crosses_swamp, "cost {cost}");
     }
 }
 
 #[test]
-fn the_nearest_target_is_the_nearest_by_path() {
+fn an_agent_chases_the_target_that_is_nearest_by_path() {
     let level = grid(60, 40, |cell| cell.x == 20 && cell.y < 38);
     let (mut crowd, ids) = crowd(Some(&level), &[vec2(22.0, 5.0)]);
     let targets = [
@@ -210,7 +213,7 @@ fn a_vehicle_pushes_agents_aside() {
 }
 
 #[test]
-fn a_pressed_pack_slows_down_with_time() {
+fn movement_in_a_dense_crowd_is_proportional_to_the_time_scale() {
     let moved = [1.0, 0.5, 0.1, 0.01].map(|time_scale| {
         let (mut crowd, _) = crowd(None, &spiral(1000, Vec2::ZERO, 1.5));
         chase(&mut crowd, Vec2::ZERO, 3.0);
@@ -238,7 +241,7 @@ fn a_pressed_pack_slows_down_with_time() {
 }
 
 #[test]
-fn a_pack_keeps_its_quality_at_any_physics_rate() {
+fn overlap_in_a_dense_crowd_stays_low_at_any_physics_rate() {
     for rate in [30, 120, 240] {
         let (mut crowd, _) = crowd(None, &spiral(1000, Vec2::ZERO, 1.5));
         let target = [Circle::new(Vec2::ZERO, 0.5)];

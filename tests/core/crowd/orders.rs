@@ -1,11 +1,11 @@
-//! Agents go where they are told, say so once, and rest.
+//! These tests check that agents follow orders, report their arrival once and then rest.
 
 use glam::{Vec2, ivec2, vec2};
 use shamble_core::crowd::{
     AgentId, AgentState, CrowdError, CrowdEvent, CrowdId, MAX_FIELD_BYTES, MAX_ORDERS,
 };
 
-use crate::scene::{grid, outlines, overlap, spiral};
+use crate::scene::{bodies_of, grid, overlap, spiral};
 use crate::trial::*;
 
 fn sorted(ids: &[AgentId]) -> Vec<AgentId> {
@@ -21,26 +21,26 @@ fn is_idle(trial: &Trial, crowd: CrowdId) -> bool {
 }
 
 #[test]
-fn a_group_packs_round_the_spot_reports_once_and_rests() {
+fn a_squad_gathers_around_its_goal_reports_once_and_rests() {
     for (count, seed) in [1, 7, 60, 600]
         .into_iter()
         .flat_map(|count| seeds(4).map(move |seed| (count, seed)))
     {
         let level = (seed.0 % 4 < 2).then(|| grid(90, 60, |cell| cell.x == 35 && cell.y < 40));
         let mut trial = Trial::new(level, seed);
-        let (crowd, spot) = (trial.add(&[soldier()]), vec2(65.3, 30.6));
-        trial.aim(crowd, vec2(2.0, 2.0));
+        let (crowd, goal) = (trial.add_crowd(&[soldier()]), vec2(65.3, 30.6));
+        trial.set_target(crowd, vec2(2.0, 2.0));
         let ids = trial.scatter(crowd, 0, count, vec2(2.0, 15.0), Vec2::splat(30.0));
-        trial.send(crowd, &ids, &[spot]);
-        let time = trial.until(80.0, |trial| trial.arrivals().len() >= count);
+        trial.order_route(crowd, &ids, &[goal]);
+        let time = trial.run_until(80.0, |trial| trial.arrivals().len() >= count);
         trial.run(5.0);
-        let points = trial.all_at(crowd, &ids);
+        let points = trial.positions(crowd, &ids);
         let disc = (count as f32 * 0.3).sqrt();
         let farthest = points
             .iter()
-            .map(|at| at.distance(spot))
+            .map(|at| at.distance(goal))
             .fold(0.0, f32::max);
-        let off = middle(&points).distance(spot);
+        let off = middle(&points).distance(goal);
         println!(
             "{count}: {time:.0} s, {:.2} discs wide, {:.2} off",
             farthest / disc,
@@ -52,33 +52,40 @@ fn a_group_packs_round_the_spot_reports_once_and_rests() {
             trial.jitter(crowd) == 0.0 && is_idle(&trial, crowd),
             "{seed:?}"
         );
-        let (_, deep) = overlap(outlines(&trial.world, crowd));
-        assert!(deep < 0.06, "{deep} with {seed:?}");
+        let (_, max_overlap) = overlap(bodies_of(&trial.world, crowd));
+        assert!(max_overlap < 0.06, "{max_overlap} with {seed:?}");
     }
 }
 
 #[test]
-fn a_squad_passes_through_an_army_that_stands() {
+fn a_squad_passes_through_a_standing_army() {
     for seed in seeds(4) {
         let [free, through] = [0, 1800].map(|standing| {
             let mut trial = Trial::new(grid(140, 80, |_| false), seed);
-            let crowd = trial.add(&[soldier(); 2]);
+            let crowd = trial.add_crowd(&[soldier(); 2]);
             let army = trial.spawn(crowd, 1, &spiral(standing, vec2(70.0, 40.0), 1.2));
             let squad = trial.scatter(crowd, 0, 200, vec2(10.0, 30.0), Vec2::splat(20.0));
             trial.run(1.0);
-            let (holds, posts) = (seed.0 % 4 >= 2, trial.all_at(crowd, &army));
+            let (holds, posts) = (seed.0 % 4 >= 2, trial.positions(crowd, &army));
             if holds {
                 trial.world.order_hold(crowd, &army);
             }
-            trial.send(crowd, &squad, &[vec2(120.0, 40.0)]);
-            let time = trial.until(120.0, |trial| trial.arrivals().len() >= 198);
+            trial.order_route(crowd, &squad, &[vec2(120.0, 40.0)]);
+            let time = trial.run_until(120.0, |trial| trial.arrivals().len() >= 198);
             trial.run(25.0);
             let jitter = trial.jitter(crowd);
-            let away = posts.iter().zip(trial.all_at(crowd, &army)).map(|(post, at)| post.distance(at));
+            let away = posts
+                .iter()
+                .zip(trial.positions(crowd, &army))
+                .map(|(post, at)| post.distance(at));
             let mean = away.clone().sum::<f32>() / 1800.0;
-            let astray = away.filter(|&away| away > 0.5).count();
-            println!("through {standing}, holding {holds}: {time:.1} s, jitter {jitter:.4}, {astray} astray, by {mean:.1} m");
-            assert!(jitter < 0.01 && mean < 1.5 && (!holds || astray <= 2), "{seed:?}");
+            let displaced = away.filter(|&away| away > 0.5).count();
+            println!("through {standing}, holding {holds}: {time:.1} s, jitter {jitter:.4}");
+            println!("{displaced} agents displaced, by a mean of {mean:.1} m");
+            assert!(
+                jitter < 0.01 && mean < 1.5 && (!holds || displaced <= 2),
+                "{seed:?}"
+            );
             time
         });
         assert!(through < 2.0 * free, "{seed:?}");
@@ -97,15 +104,15 @@ fn a_route_is_walked_in_order_and_reported_at_its_end() {
         let level = (seed.0 % 4 < 2)
             .then(|| grid(60, 60, |cell| cell.x == 30 && (5..55).contains(&cell.y)));
         let mut trial = Trial::new(level, seed);
-        let crowd = trial.add(&[soldier()]);
+        let crowd = trial.add_crowd(&[soldier()]);
         let ids = trial.scatter(crowd, 0, 50, Vec2::splat(5.0), Vec2::splat(10.0));
-        trial.send(crowd, &ids, &route);
+        trial.order_route(crowd, &ids, &route);
         trial.run(0.5);
         let left = trial.world.agent_distance(crowd, ids[0]).unwrap() / trial.unit;
         assert!((150.0..175.0).contains(&left), "{left}");
         let mut passed = [0; 50];
-        let time = trial.until(90.0, |trial| {
-            for (passed, at) in passed.iter_mut().zip(trial.all_at(crowd, &ids)) {
+        let time = trial.run_until(90.0, |trial| {
+            for (passed, at) in passed.iter_mut().zip(trial.positions(crowd, &ids)) {
                 *passed += usize::from(
                     route
                         .get(*passed)
@@ -122,31 +129,31 @@ fn a_route_is_walked_in_order_and_reported_at_its_end() {
 }
 
 #[test]
-fn a_quarry_is_followed_and_struck_until_it_is_lost() {
+fn a_chased_node_is_followed_and_attacked_until_it_is_removed() {
     for seed in seeds(2) {
         let mut trial = Trial::new(grid(60, 40, |cell| cell.x == 30 && cell.y > 8), seed);
-        let (crowd, target) = (trial.add(&[soldier()]), vec2(5.0, 35.0));
-        trial.aim(crowd, target);
+        let (crowd, target) = (trial.add_crowd(&[soldier()]), vec2(5.0, 35.0));
+        trial.set_target(crowd, target);
         let ids = trial.scatter(crowd, 0, 12, vec2(5.0, 5.0), Vec2::splat(8.0));
-        let (hunters, mut quarry) = (&ids[..4], trial.circle(vec2(45.0, 10.0), 0.5));
-        trial.world.order_chase(crowd, hunters, 7, quarry).unwrap();
+        let (chasers, mut chased) = (&ids[..4], trial.circle(vec2(45.0, 10.0), 0.5));
+        trial.world.order_chase(crowd, chasers, 7, chased).unwrap();
         for _ in 0..25 * 60 {
-            quarry.center.y += trial.unit / 60.0;
-            trial.input(crowd).chased = vec![(7, Some(quarry.into()))];
+            chased.center.y += trial.unit / 60.0;
+            trial.input(crowd).chased = vec![(7, Some(chased.into()))];
             trial.tick();
         }
         assert!(
             trial
-                .all_at(crowd, hunters)
+                .positions(crowd, chasers)
                 .iter()
                 .all(|at| at.distance(vec2(45.0, 35.0)) < 3.0)
         );
-        assert_eq!(trial.arrivals(), sorted(hunters));
-        let blows = trial.events.iter().map(|(_, _, event)| match event {
-            CrowdEvent::AttackedChased(7, by) => by.len(),
+        assert_eq!(trial.arrivals(), sorted(chasers));
+        let attacks = trial.events.iter().map(|(_, _, event)| match event {
+            CrowdEvent::AttackedChased(7, attackers) => attackers.len(),
             _ => 0,
         });
-        assert!(blows.sum::<usize>() > 6);
+        assert!(attacks.sum::<usize>() > 6);
         trial.input(crowd).chased = vec![(7, None)];
         trial.run(30.0);
         assert_eq!(trial.count_where(crowd, |at| at.distance(target) < 4.0), 12);
@@ -156,19 +163,19 @@ fn a_quarry_is_followed_and_struck_until_it_is_lost() {
 #[test]
 fn an_order_replaces_the_target_until_it_is_cleared() {
     let mut trial = Trial::new(grid(60, 20, |_| false), Seed(1));
-    let crowd = trial.add(&[soldier()]);
-    trial.aim(crowd, vec2(55.0, 10.0));
+    let crowd = trial.add_crowd(&[soldier()]);
+    trial.set_target(crowd, vec2(55.0, 10.0));
     let ids = trial.spawn(
         crowd,
         0,
         &[vec2(20.0, 3.0), vec2(20.0, 10.0), vec2(20.0, 17.0)],
     );
     trial.world.order_hold(crowd, &ids[..1]);
-    trial.send(crowd, &ids[1..2], &[vec2(5.0, 10.0)]);
+    trial.order_route(crowd, &ids[1..2], &[vec2(5.0, 10.0)]);
     trial.run(15.0);
     assert_eq!(
         trial
-            .all_at(crowd, &ids)
+            .positions(crowd, &ids)
             .iter()
             .map(|at| at.x.round())
             .collect::<Vec<_>>(),
@@ -186,13 +193,13 @@ fn squads_that_cross_and_swap_places_all_arrive() {
             grid(100, 100, |cell| cell.x % 14 < 3 && cell.y % 14 < 3),
             seed,
         );
-        let crowd = trial.add(&[soldier()]);
+        let crowd = trial.add_crowd(&[soldier()]);
         for index in 0..12 {
             let out = Vec2::from_angle(index as f32 * std::f32::consts::TAU / 12.0) * 38.0;
             let ids = trial.scatter(crowd, 0, 40, out + 45.0, Vec2::splat(10.0));
-            trial.send(crowd, &ids, &[50.0 - out]);
+            trial.order_route(crowd, &ids, &[50.0 - out]);
         }
-        let time = trial.until(90.0, |trial| trial.arrivals().len() == 480);
+        let time = trial.run_until(90.0, |trial| trial.arrivals().len() == 480);
         println!("twelve squads across a circle of 76 m: {time:.0} s");
         trial.run(6.0);
         assert!(time < 70.0 && trial.jitter(crowd) == 0.0, "{seed:?}");
@@ -200,35 +207,35 @@ fn squads_that_cross_and_swap_places_all_arrive() {
 }
 
 #[test]
-fn a_goal_in_a_wall_or_off_the_grid_is_the_nearest_free_ground() {
+fn a_goal_in_a_wall_or_off_the_grid_moves_to_the_nearest_free_ground() {
     for (goal, end) in [
         (vec2(21.0, 5.5), vec2(19.5, 5.5)),
         (vec2(-500.0, 5.5), vec2(0.5, 5.5)),
     ] {
         let mut trial = Trial::new(grid(30, 12, |cell| cell.x >= 20), Seed(0));
-        let crowd = trial.add(&[soldier()]);
+        let crowd = trial.add_crowd(&[soldier()]);
         let ids = trial.spawn(crowd, 0, &[vec2(10.0, 2.0)]);
-        trial.send(crowd, &ids, &[goal]);
+        trial.order_route(crowd, &ids, &[goal]);
         trial.run(6.0);
         assert!(
-            trial.at(crowd, ids[0]).distance(end) < 0.6,
+            trial.position(crowd, ids[0]).distance(end) < 0.6,
             "{}",
-            trial.at(crowd, ids[0])
+            trial.position(crowd, ids[0])
         );
         assert_eq!(trial.arrivals(), ids);
     }
 }
 
 #[test]
-fn a_goal_that_is_walled_off_is_waited_for() {
+fn agents_wait_until_a_walled_off_goal_becomes_reachable() {
     for allows_partial_path in [false, true] {
         let mut trial = Trial::new(grid(40, 12, |cell| cell.x == 20), Seed(0));
-        let crowd = trial.add(&[soldier()]);
-        trial.rule(crowd, |rules| {
+        let crowd = trial.add_crowd(&[soldier()]);
+        trial.set_rules(crowd, |rules| {
             rules.allows_partial_path = allows_partial_path
         });
         let ids = trial.scatter(crowd, 0, 20, vec2(2.0, 2.0), Vec2::splat(8.0));
-        trial.send(crowd, &ids, &[vec2(30.0, 6.0)]);
+        trial.order_route(crowd, &ids, &[vec2(30.0, 6.0)]);
         trial.run(15.0);
         assert_eq!(
             trial.count_where(crowd, |at| at.x > 14.0),
@@ -244,10 +251,10 @@ fn a_goal_that_is_walled_off_is_waited_for() {
 #[test]
 fn a_bad_order_is_refused_and_dead_ids_are_skipped() {
     let mut trial = Trial::new(grid(40, 12, |_| false), Seed(0));
-    let crowd = trial.add(&[soldier()]);
+    let crowd = trial.add_crowd(&[soldier()]);
     let ids = trial.spawn(crowd, 0, &[vec2(2.0, 2.0), vec2(2.0, 8.0)]);
     trial.world.despawn(crowd, ids[0]);
-    trial.send(
+    trial.order_route(
         crowd,
         &[ids[0], ids[1], ids[1], AgentId::from(-7)],
         &[vec2(12.0, 8.0)],
@@ -273,7 +280,7 @@ fn a_bad_order_is_refused_and_dead_ids_are_skipped() {
 #[test]
 fn orders_past_the_limit_are_refused_until_some_have_ended() {
     let mut trial = Trial::new(None, Seed(0));
-    let crowd = trial.add(&[soldier()]);
+    let crowd = trial.add_crowd(&[soldier()]);
     let points = spiral(MAX_ORDERS + 1, Vec2::ZERO, 9.0);
     let ids = trial.spawn(crowd, 0, &points);
     let order = |trial: &mut Trial, index: usize| {
@@ -286,7 +293,7 @@ fn orders_past_the_limit_are_refused_until_some_have_ended() {
         order(&mut trial, MAX_ORDERS),
         Err(CrowdError::TooManyOrders)
     );
-    // An order that ends another stays within the limit.
+    // An order that replaces another does not count against the limit.
     let again = trial
         .world
         .order_route(crowd, &ids[..1], &[points[0] - 0.5]);
@@ -297,31 +304,31 @@ fn orders_past_the_limit_are_refused_until_some_have_ended() {
 }
 
 #[test]
-fn hundreds_of_long_orders_are_all_followed_within_the_cap_on_memory() {
+fn hundreds_of_long_orders_are_all_followed_within_the_memory_limit() {
     let mut trial = Trial::new(
         grid(700, 700, |cell| cell.x % 25 < 12 && cell.y % 25 < 12),
         Seed(0),
     );
-    let crowd = trial.add(&[soldier()]);
+    let crowd = trial.add_crowd(&[soldier()]);
     let ids = trial.scatter(crowd, 0, 300, Vec2::ZERO, Vec2::splat(700.0));
     let goals = Vec::from_iter(
         trial
-            .all_at(crowd, &ids)
+            .positions(crowd, &ids)
             .iter()
             .map(|&at| (at + 350.0) % 700.0),
     );
     ids.iter()
         .zip(&goals)
-        .for_each(|(&id, &goal)| trial.send(crowd, &[id], &[goal]));
+        .for_each(|(&id, &goal)| trial.order_route(crowd, &[id], &[goal]));
     let gaps = |trial: &Trial| {
         Vec::from_iter(
             ids.iter()
                 .zip(&goals)
-                .map(|(&id, goal)| trial.at(crowd, id).distance(*goal)),
+                .map(|(&id, goal)| trial.position(crowd, id).distance(*goal)),
         )
     };
     let (before, mut most) = (gaps(&trial), 0);
-    trial.until(30.0, |trial| {
+    trial.run_until(30.0, |trial| {
         most = most.max(trial.world.field_bytes());
         false
     });
@@ -342,6 +349,6 @@ fn one_order_may_replace_as_many_as_the_limit_allows() {
     let mut trial = Trial::new(None, Seed(0));
     let points = spiral(MAX_ORDERS, Vec2::ZERO, 9.0);
     let (crowd, ids) = trial.add_team(0, soldier(), &points);
-    (ids.iter().zip(&points)).for_each(|(&id, &at)| trial.send(crowd, &[id], &[at + 0.5]));
+    (ids.iter().zip(&points)).for_each(|(&id, &at)| trial.order_route(crowd, &[id], &[at + 0.5]));
     assert_eq!(trial.world.order_route(crowd, &ids, &[Vec2::X]), Ok(()));
 }

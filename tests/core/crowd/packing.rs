@@ -1,4 +1,4 @@
-//! How tightly and how calmly a crowd packs. Each test prints its figures.
+//! These tests measure how much agents overlap and jitter in a dense crowd.
 
 use glam::{Vec2, vec2};
 use rand::{RngExt, SeedableRng};
@@ -7,7 +7,7 @@ use shamble_core::crowd::Circle;
 use crate::scene::*;
 
 #[test]
-fn ten_thousand_come_to_rest_tightly_and_set_off_together() {
+fn ten_thousand_agents_pack_tightly_rest_and_start_moving_together() {
     let (mut crowd, _) = crowd(None, &spiral(10_000, Vec2::ZERO, 1.5));
     chase(&mut crowd, Vec2::ZERO, 29.0);
     let jitter = jitter(&mut crowd, Vec2::ZERO);
@@ -22,14 +22,13 @@ fn ten_thousand_come_to_rest_tightly_and_set_off_together() {
     tick(&mut crowd, far);
     let speed = (crowd.positions().map(|at| at.x).sum::<f32>() - before) / 10_000.0 / STRIDE;
 
-    println!(
-        "at rest: overlap p99 {p99}, most {most}, jitter {jitter}, packing {packing}; after a jump: speed {speed}"
-    );
+    println!("at rest: overlap p99 {p99}, most {most}, jitter {jitter}, packing {packing}");
+    println!("after the target jumps: speed {speed}");
     assert!(p99 <= 0.02 && most <= 0.06 && jitter <= 0.01 && packing >= 0.83 && speed >= 0.8);
 }
 
 #[test]
-fn a_pack_rests_against_a_wall_and_in_a_corner() {
+fn a_dense_crowd_rests_against_a_wall_and_in_a_corner() {
     for target in [vec2(0.6, 50.0), vec2(0.6, 0.6)] {
         let start = spiral(1500, target.max(Vec2::splat(30.0)), 1.5);
         let (mut crowd, _) = crowd(Some(&grid(100, 100, |_| false)), &start);
@@ -41,7 +40,7 @@ fn a_pack_rests_against_a_wall_and_in_a_corner() {
 }
 
 #[test]
-fn mixed_radii_do_not_overlap() {
+fn agents_of_mixed_radii_do_not_overlap() {
     let (mut crowd, _) = crowd(None, &[]);
     let mut random = rand_pcg::Pcg32::seed_from_u64(1);
     for position in spiral(1500, Vec2::ZERO, 7.0) {
@@ -86,7 +85,7 @@ fn a_crowd_keeps_apart_while_its_target_runs_through_it() {
 }
 
 #[test]
-fn a_crowd_from_one_side_rings_the_target_and_stays_out_of_it() {
+fn a_crowd_from_one_side_surrounds_the_target_and_stays_out_of_it() {
     for start in [vec2(40.0, 7.0), vec2(0.0, -60.0), vec2(-35.0, 35.0)] {
         let (mut crowd, _) = crowd(None, &spiral(1000, start, 1.5));
         chase(&mut crowd, Vec2::ZERO, 30.0);
@@ -101,7 +100,7 @@ fn a_crowd_from_one_side_rings_the_target_and_stays_out_of_it() {
 }
 
 #[test]
-fn ten_thousand_on_one_point_spread_out() {
+fn ten_thousand_agents_on_one_point_spread_out() {
     let walled = grid(300, 300, |_| false);
     for (grid, point) in [(None, Vec2::ZERO), (Some(&walled), vec2(0.6, 150.0))] {
         let (mut crowd, _) = crowd(grid, &[point; 10_000]);
@@ -129,14 +128,14 @@ fn two_crowds_do_not_overlap_each_other() {
     for _ in 0..1200 {
         (crowds.iter()).for_each(|&crowd| run(&mut world, &[crowd], Vec2::ZERO, TICK));
     }
-    let (p99, _) = overlap(crowds.map(|crowd| outlines(&world, crowd)).concat());
+    let (p99, _) = overlap(crowds.map(|crowd| bodies_of(&world, crowd)).concat());
     println!("two crowds: overlap p99 {p99}");
     assert!(p99 <= 0.06);
     assert_eq!(crowds.map(|crowd| world.ids(crowd).count()), [400; 2]);
 }
 
 #[test]
-fn a_stray_far_away_changes_nothing_about_the_pack() {
+fn one_distant_agent_does_not_increase_the_overlap_in_a_dense_crowd() {
     let mut start = spiral(2000, Vec2::ZERO, 1.5);
     start.push(vec2(9e6, -9e6));
     let (mut crowd, _) = crowd(None, &start);

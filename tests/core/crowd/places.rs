@@ -1,4 +1,4 @@
-//! Levels that move, and crowds far from the origin.
+//! These tests cover levels that move and crowds that are far from the origin.
 
 use glam::{Affine2, Vec2, vec2};
 use shamble_core::crowd::{Circle, SpawnArea};
@@ -7,7 +7,7 @@ use shamble_core::grid::Tiling;
 use crate::scene::*;
 
 #[test]
-fn agents_and_corpses_ride_a_level_that_moves_turns_or_grows() {
+fn agents_and_corpses_follow_a_level_that_moves_rotates_or_scales() {
     let level = grid(30, 30, |cell| cell.x == 15 && cell.y < 25);
     let (mut world, [crowd]) = world(Some(&level));
     let area = SpawnArea::between(Vec2::ZERO, Vec2::splat(30.0));
@@ -16,7 +16,7 @@ fn agents_and_corpses_ride_a_level_that_moves_turns_or_grows() {
     world.damage(crowd, ids[0], 1.0).unwrap();
     let poses = |world: &mut _| {
         let pose = |floats: [f32; 20]| (vec2(floats[3], floats[11]), vec2(floats[2], floats[10]));
-        drawn(world, crowd)
+        draw_3d(world, crowd)
             .into_iter()
             .map(pose)
             .collect::<Vec<_>>()
@@ -44,7 +44,7 @@ fn agents_and_corpses_ride_a_level_that_moves_turns_or_grows() {
 }
 
 #[test]
-fn a_chase_on_a_moving_level_is_the_chase_on_a_still_one() {
+fn a_chase_ends_the_same_on_a_moving_level_as_on_a_still_one() {
     let level = grid(30, 30, |cell| cell.x == 15 && cell.y < 25);
     let ends = [Vec2::ZERO, vec2(4.0, -0.5)].map(|each_tick| {
         let (mut world, [crowd]) = world(Some(&level));
@@ -66,13 +66,13 @@ fn a_chase_on_a_moving_level_is_the_chase_on_a_still_one() {
         world
             .set_grid(&level, Tiling::default(), Affine2::IDENTITY, 0)
             .unwrap();
-        outlines(&world, crowd)
+        bodies_of(&world, crowd)
     });
     assert_eq!(ends[0], ends[1]);
 }
 
 #[test]
-fn under_another_layout_agents_stay_and_only_leave_its_walls() {
+fn a_new_layout_moves_only_the_agents_that_are_inside_its_walls() {
     let level = grid(10, 10, |cell| cell.x == 2);
     let (mut world, [crowd]) = world(Some(&level));
     let ids = world
@@ -117,7 +117,7 @@ fn a_slow_agent_keeps_its_speed_anywhere_even_with_others_far_away() {
 }
 
 #[test]
-fn far_out_a_crowd_rounds_walls_and_is_never_reported_inside_one() {
+fn far_from_the_origin_agents_walk_around_walls_and_are_never_inside_one() {
     let level = grid(40, 40, |cell| cell.x == 20 && cell.y < 34);
     for corner in [vec2(70_000.0, 0.0), vec2(9_000_000.0, -9_000_000.0)] {
         let (mut world, [crowd]) = world(None);
@@ -140,10 +140,11 @@ fn far_out_a_crowd_rounds_walls_and_is_never_reported_inside_one() {
             );
         }
         assert!(world.positions(crowd).all(|at| (at - corner).x >= 21.0));
-        // Back by the origin, positions are fine enough to show how they packed.
+        // The level is moved back to the origin, where positions are precise enough to measure the
+        // overlap.
         world
             .set_grid(&level, Tiling::default(), Affine2::IDENTITY, 0)
             .unwrap();
-        assert!(overlap(outlines(&world, crowd)).1 < 0.06);
+        assert!(overlap(bodies_of(&world, crowd)).1 < 0.06);
     }
 }

@@ -1,4 +1,4 @@
-//! A game that is saved and restored goes on bit for bit, and bad bytes change nothing.
+//! A restored game must continue bit for bit, and loading invalid bytes must change nothing.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -18,10 +18,12 @@ use shamble_core::save::SaveError;
 use crate::scene::*;
 
 const CROWDS: usize = 3;
-/// The parts that can be saved are the grid, each crowd, and at this index the whole world.
+/// A saved part is chosen by index: 0 is the grid, 1 to `CROWDS` are the crowds, and this index is
+/// the whole world.
 const WORLD: usize = CROWDS + 1;
 
-/// Three crowds, two of them after the same player, on a level that a script edits and moves.
+/// A game has three crowds on a level that random actions edit and move. Two of the crowds chase
+/// the same target.
 struct Game {
     level: Grid,
     shift: Vec2,
@@ -30,7 +32,7 @@ struct Game {
 }
 
 impl Game {
-    /// With no agents, and its crowds added in the order of `slots`.
+    /// Returns a game without agents. `slots` gives the order in which its crowds are added.
     fn empty(slots: [usize; CROWDS], threads: usize) -> Self {
         let (mut world, added) = world::<CROWDS>(None);
         let mut kinds = [kind(0.4, 3.0), kind(1.6, 2.0), kind(0.1, 1.0)];
@@ -61,12 +63,13 @@ impl Game {
         }
     }
 
-    /// A side over 64 has the flow field take several ticks, so that saves catch it half done.
+    /// With a side of more than 64 cells a flow field takes several ticks to build, so a save can
+    /// contain an unfinished field.
     fn new(side: i32, agents: usize) -> Self {
         let mut game = Self::empty([0, 1, 2], 1);
         game.level = grid(side, side, |cell| cell.x % 11 < 2 && cell.y % 7 < 4);
         game.level.set_cost(ivec2(5, 5), 2.5).unwrap();
-        game.follow_grid();
+        game.sync_grid();
         let area = SpawnArea::between(Vec2::ZERO, Vec2::splat(side.min(40) as f32));
         for (seed, crowd) in (0..).zip(game.crowds) {
             game.world.set_seed(crowd, seed);
@@ -75,7 +78,7 @@ impl Game {
         game
     }
 
-    fn follow_grid(&mut self) {
+    fn sync_grid(&mut self) {
         let frame = Affine2::from_translation(self.shift);
         self.world
             .set_grid(&self.level, Tiling::default(), frame, 0)
@@ -84,11 +87,11 @@ impl Game {
 
     fn save(&self) -> Vec<u8> {
         self.world
-            .save(Some(on(&self.level)), members(&self.crowds))
+            .save(Some(world_grid(&self.level)), members(&self.crowds))
     }
 
     fn checksum(&mut self) -> u32 {
-        self.world.checksum(Some(on(&self.level)))
+        self.world.checksum(Some(world_grid(&self.level)))
     }
 
     fn save_part(&self, part: usize) -> Vec<u8> {
@@ -121,7 +124,7 @@ impl Game {
         Ok(())
     }
 
-    /// Returns all that the getters say about the agents.
+    /// Returns everything that the getters report about the agents.
     fn agents(&self) -> Vec<String> {
         let facts = |crowd| {
             let world = &self.world;
@@ -138,8 +141,8 @@ impl Game {
         self.crowds.map(facts).into()
     }
 
-    /// Builds a wall on an agent. The world has not seen it yet.
-    fn bury_an_agent(&mut self, seed: u64) {
+    /// Builds a wall on top of an agent, without passing the changed grid to the world.
+    fn build_wall_on_an_agent(&mut self, seed: u64) {
         let positions = self.world.positions(self.crowds[0]);
         if let Some(position) = positions.take(1 + seed as usize % 50).last() {
             _ = self
@@ -148,21 +151,23 @@ impl Game {
         }
     }
 
-    /// Does random things to the game, and returns all that it learned from them.
-    fn play(&mut self, seed: u64, moves: usize) -> Vec<String> {
+    /// Applies random actions to the game, and returns a log of their results.
+    fn play(&mut self, seed: u64, actions: usize) -> Vec<String> {
         let mut random = Pcg32::seed_from_u64(seed);
-        (0..moves).map(|_| self.make_move(&mut random)).collect()
+        (0..actions)
+            .map(|_| self.random_action(&mut random))
+            .collect()
     }
 
-    fn make_move(&mut self, random: &mut Pcg32) -> String {
+    fn random_action(&mut self, random: &mut Pcg32) -> String {
         let side = self.level.region().size().x.min(40) as f32;
-        let spot = vec2(
+        let point = vec2(
             random.random_range(0.0..side),
             random.random_range(0.0..side),
         );
         let (crowd, at) = (
             self.crowds[random.random_range(0..CROWDS)],
-            spot + self.shift,
+            point + self.shift,
         );
         let (world, circle) = (&mut self.world, Circle::new(at, 3.0));
         let near = world.query_radius(crowd, circle).unwrap();
@@ -192,10 +197,10 @@ impl Game {
                     world.nearest(crowd, at, 50.0)
                 )
             ),
-            9 => format!("{:?}", self.level.set_solid(spot.as_ivec2(), kind > 0)),
-            10 => format!("{:?}", std::mem::replace(&mut self.shift, spot * 100.0)),
+            9 => format!("{:?}", self.level.set_solid(point.as_ivec2(), kind > 0)),
+            10 => format!("{:?}", std::mem::replace(&mut self.shift, point * 100.0)),
             11 | 12 => self.take_event(),
-            13 => self.step(&[random.random_range(0..CROWDS)], spot),
+            13 => self.step(&[random.random_range(0..CROWDS)], point),
             14 => format!(
                 "{:?}",
                 world.order_route(crowd, &near, &[at + 1.0, at - 1.0])
@@ -209,18 +214,18 @@ impl Game {
             18 if kind == 0 => format!("{:?}", world.clear_orders(crowd, &near)),
             18 => format!("{:?}", world.order_hold(crowd, &near)),
             19 => format!("{:?}", world.make_noise(crowd, Circle::new(at, 20.0))),
-            20 => format!("{:?}", self.level.set_breakable(spot.as_ivec2(), 1.0)),
+            20 => format!("{:?}", self.level.set_breakable(point.as_ivec2(), 1.0)),
             21 => format!(
                 "{:?}",
-                self.level.set_layers(spot.as_ivec2(), kind as u32 + 1)
+                self.level.set_layers(point.as_ivec2(), kind as u32 + 1)
             ),
             22 => format!(
                 "{:?}",
                 world.play_clip(crowd, &near, ["", "bow", "nod"][kind], seconds > 0.1)
             ),
-            _ => self.step(&[0, 1, 2], spot),
+            _ => self.step(&[0, 1, 2], point),
         };
-        self.follow_grid();
+        self.sync_grid();
         let states: Vec<_> = near
             .iter()
             .map(|&id| {
@@ -246,8 +251,8 @@ impl Game {
         format!("{deaths:?} {victims:?}")
     }
 
-    fn step(&mut self, crowds: &[usize], spot: Vec2) -> String {
-        let targets = [spot * 0.1 + 4.0, spot].map(|at| [Circle::new(at + self.shift, 0.5)]);
+    fn step(&mut self, crowds: &[usize], point: Vec2) -> String {
+        let targets = [point * 0.1 + 4.0, point].map(|at| [Circle::new(at + self.shift, 0.5)]);
         let mut inputs = Vec::new();
         for &crowd in crowds
             .iter()
@@ -256,7 +261,7 @@ impl Game {
             inputs.push(CrowdInput {
                 chased: vec![
                     (0, Some(targets[1][0].into())),
-                    (1 + spot.y as u32 % 9, None),
+                    (1 + point.y as u32 % 9, None),
                 ],
                 ..CrowdInput::chasing(self.crowds[crowd], &targets[crowd / 2])
             });
@@ -264,20 +269,20 @@ impl Game {
         format!(
             "{:?}",
             self.world
-                .step(TICK * (1.0 + (spot.x % 3.0).floor()), &inputs)
+                .step(TICK * (1.0 + (point.x % 3.0).floor()), &inputs)
         )
     }
 }
 
-/// With the checksum that these bytes ought to have.
-fn resealed(mut bytes: Vec<u8>) -> Vec<u8> {
+/// Returns the bytes with their checksum corrected.
+fn with_valid_checksum(mut bytes: Vec<u8>) -> Vec<u8> {
     let end = bytes.len() - 4;
     let checksum = crc32fast::hash(&bytes[..end]);
     bytes[end..].copy_from_slice(&checksum.to_le_bytes());
     bytes
 }
 
-fn on(cells: &Grid) -> WorldGrid<'_> {
+fn world_grid(cells: &Grid) -> WorldGrid<'_> {
     WorldGrid {
         cells,
         tiling: Tiling::default(),
@@ -286,17 +291,21 @@ fn on(cells: &Grid) -> WorldGrid<'_> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 48, max_shrink_iters: 0, rng_seed: prop::test_runner::RngSeed::Fixed(7), ..Default::default() })]
+    #![proptest_config(ProptestConfig { max_shrink_iters: 0, ..fixed_cases(48) })]
 
     #[test]
-    fn a_restored_world_goes_on_bit_for_bit(seed: u64, moves in 0_usize..120, threads in 1_usize..4) {
+    fn a_restored_world_continues_bit_for_bit(
+        seed: u64,
+        actions in 0_usize..120,
+        threads in 1_usize..4
+    ) {
         let mut game = Game::new(110, 300);
-        game.play(seed, moves);
+        game.play(seed, actions);
         if seed % 2 == 0 {
-            game.bury_an_agent(seed);
+            game.build_wall_on_an_agent(seed);
         }
         let (save, shift, checksum) = (game.save(), game.shift, game.checksum());
-        let (told, end) = (game.play(!seed, 80), game.save());
+        let (log, end) = (game.play(!seed, 80), game.save());
         prop_assert_ne!(game.checksum(), checksum);
 
         let mut slots = [0, 1, 2];
@@ -304,15 +313,15 @@ proptest! {
         for mut other in [game, Game::empty(slots, threads)] {
             other.load_part(WORLD, &save).unwrap();
             other.shift = shift;
-            prop_assert!(other.save() == save, "saved again, it differs");
+            prop_assert!(other.save() == save, "the second save differs");
             prop_assert_eq!(other.checksum(), checksum);
-            prop_assert_eq!(&other.play(!seed, 80), &told);
+            prop_assert_eq!(&other.play(!seed, 80), &log);
             prop_assert!(other.save() == end);
         }
     }
 
     #[test]
-    fn parts_that_are_loaded_in_any_order_restore_all_that_the_getters_say(seed: u64) {
+    fn parts_loaded_in_any_order_restore_everything_that_the_getters_report(seed: u64) {
         let mut game = Game::new(70, 100);
         game.play(seed, 60);
         let (agents, shift) = (game.agents(), game.shift);
@@ -320,16 +329,21 @@ proptest! {
         game.play(!seed, 30);
         for mut other in [game, Game::empty([2, 0, 1], 1)] {
             parts.shuffle(&mut Pcg32::seed_from_u64(seed));
-            parts.iter().for_each(|(part, bytes)| other.load_part(*part, bytes).unwrap());
+            parts
+                .iter()
+                .for_each(|(part, bytes)| other.load_part(*part, bytes).unwrap());
             other.shift = shift;
-            other.follow_grid();
+            other.sync_grid();
             prop_assert_eq!(&other.agents(), &agents);
             other.play(seed, 20);
         }
     }
 
     #[test]
-    fn truncated_or_damaged_bytes_are_refused_and_change_nothing(seed: u64, part in 0_usize..=WORLD) {
+    fn truncated_or_damaged_bytes_are_refused_and_change_nothing(
+        seed: u64,
+        part in 0_usize..=WORLD
+    ) {
         let mut random = Pcg32::seed_from_u64(seed);
         let mut game = Game::new(16, 20);
         game.play(seed, 30);
@@ -337,24 +351,30 @@ proptest! {
         game.play(!seed, 10);
         let before = game.save();
         for round in 0..60 {
-            // The header is a small part of the bytes, but it has most of the cases.
+            // The header is short but has most of the error cases, so half of the rounds aim at it.
             let at = random.random_range(1..if round % 2 == 0 { 24 } else { old.len() });
-            prop_assert_eq!(game.load_part(part, &old[..at]), Err(SaveError::Truncated(at)));
+            prop_assert_eq!(
+                game.load_part(part, &old[..at]),
+                Err(SaveError::Truncated(at))
+            );
             let mut damaged = old.clone();
             damaged[at] ^= random.random_range(1..=255);
             prop_assert!(game.load_part(part, &damaged).is_err());
             let longer = [&old[..], &old[..at]].concat();
-            prop_assert!(matches!(game.load_part(part, &longer), Err(SaveError::Damaged(_))));
+            prop_assert!(matches!(
+                game.load_part(part, &longer),
+                Err(SaveError::Damaged(_))
+            ));
         }
         prop_assert!(game.save() == before);
     }
 
     #[test]
-    fn nonsense_under_a_right_checksum_is_refused_or_harmless(seed: u64, source in 0_usize..6) {
+    fn corrupt_data_with_a_valid_checksum_is_refused_or_harmless(seed: u64, source in 0_usize..6) {
         let mut random = Pcg32::seed_from_u64(seed);
         let mut game = Game::new(8, 4);
         game.play(seed, 25);
-        let (part, sound) = match source {
+        let (part, valid) = match source {
             0 | 1 => (source, fs::read(sample(1, PARTS[source])).unwrap()),
             2 | 3 => (source - 2, game.save_part(source - 2)),
             _ => (WORLD, game.save()),
@@ -362,17 +382,32 @@ proptest! {
         let save = game.save();
         for round in 0..200 {
             game.load_part(WORLD, &save).unwrap();
-            let mut bytes = sound.clone();
-            // Flow fields come last and are most of the bytes.
+            let mut bytes = valid.clone();
+            // Flow fields come last and are most of the bytes, so half of the rounds change only
+            // the start.
             let at = random.random_range(20..bytes.len().min([6000, usize::MAX][round % 2]));
             let end = (at + random.random_range(1..5)).min(bytes.len());
             bytes[at..end].fill([0, 0x7f, 0xff, random.random()][random.random_range(0..4)]);
-            if game.load_part(part, &resealed(bytes)).is_err() {
+            if game.load_part(part, &with_valid_checksum(bytes)).is_err() {
                 prop_assert!(game.save() == save);
-            } else if game.world.set_grid(&game.level, Tiling::default(), Affine2::from_translation(game.shift), 0).is_ok() {
+            } else if game
+                .world
+                .set_grid(
+                    &game.level,
+                    Tiling::default(),
+                    Affine2::from_translation(game.shift),
+                    0,
+                )
+                .is_ok()
+            {
                 (0..3).for_each(|_| _ = game.step(&[0, 1, 2], Vec2::ONE));
                 for crowd in game.crowds {
-                    prop_assert!(drawn(&mut game.world, crowd).as_flattened().iter().all(|value| value.is_finite()));
+                    prop_assert!(
+                        draw_3d(&mut game.world, crowd)
+                            .as_flattened()
+                            .iter()
+                            .all(|value| value.is_finite())
+                    );
                 }
             }
         }
@@ -380,7 +415,7 @@ proptest! {
 }
 
 #[test]
-fn foreign_and_newer_bytes_are_named_as_such() {
+fn a_save_of_the_wrong_type_or_a_newer_format_is_refused_with_the_reason() {
     let mut game = Game::new(16, 5);
     let (save, grid, crowd) = (game.save(), game.save_part(0), game.save_part(1));
     let mut newer = save.clone();
@@ -408,7 +443,8 @@ fn foreign_and_newer_bytes_are_named_as_such() {
     assert!(game.save() == save);
 }
 
-/// Returns the save with another name of the same length for the first field called `old`.
+/// Returns the save with its first field called `old` renamed to `new`, which must have the same
+/// length.
 fn renamed(save: &[u8], old: &str, new: &str) -> Vec<u8> {
     let mut bytes = save.to_vec();
     let at = bytes
@@ -416,7 +452,7 @@ fn renamed(save: &[u8], old: &str, new: &str) -> Vec<u8> {
         .position(|name| name == old.as_bytes())
         .unwrap();
     bytes[at..at + old.len()].copy_from_slice(new.as_bytes());
-    resealed(bytes)
+    with_valid_checksum(bytes)
 }
 
 #[test]
@@ -438,7 +474,7 @@ fn a_save_from_before_a_column_was_added_loads_without_it() {
     save[12..20].copy_from_slice(&(length as u64).to_le_bytes());
 
     assert!(length < full_length);
-    game.load_part(WORLD, &resealed(save)).unwrap();
+    game.load_part(WORLD, &with_valid_checksum(save)).unwrap();
     assert_eq!(game.agents(), agents);
 }
 
@@ -457,9 +493,9 @@ fn entry<'a>(map: &'a mut rmpv::Value, name: &str) -> &'a mut rmpv::Value {
 fn saving_changes_nothing() {
     let [mut saved, mut unsaved] = [(); 2].map(|()| Game::new(70, 100));
     for seed in 0..40 {
-        saved.bury_an_agent(seed);
+        saved.build_wall_on_an_agent(seed);
         saved.save();
-        unsaved.bury_an_agent(seed);
+        unsaved.build_wall_on_an_agent(seed);
         assert_eq!(saved.play(seed, 2), unsaved.play(seed, 2));
     }
     assert_eq!(saved.checksum(), unsaved.checksum());
@@ -488,10 +524,10 @@ fn loading_one_crowd_leaves_the_others_as_they_are() {
     let mut game = Game::new(70, 100);
     let old = game.save_part(1);
     game.play(1, 60);
-    let others = |game: &Game| [1, 2].map(|index| outlines(&game.world, game.crowds[index]));
+    let others = |game: &Game| [1, 2].map(|index| bodies_of(&game.world, game.crowds[index]));
     let before = others(&game);
     game.load_part(1, &old).unwrap();
-    game.follow_grid();
+    game.sync_grid();
     assert_eq!(game.world.count(game.crowds[0]), 100);
     assert_eq!(others(&game), before);
 }
@@ -579,16 +615,16 @@ fn contents(game: &Game) -> String {
     shamble_core::grid::text::write(&game.level) + &agents.join("\n")
 }
 
-/// A format's samples are written once and never change. A field that has been renamed or removed
-/// makes them fail to load.
+/// The samples of a format are written once and never change. They fail to load if a saved field is
+/// renamed or removed.
 #[test]
-fn the_sample_of_every_format_loads_whole() {
+fn the_sample_of_every_format_loads_completely() {
     let mut game = Game::new(20, 20);
     let latest = game.save()[8];
     if env::var_os("SHAMBLE_RECORD").is_some() && !sample(latest, "").exists() {
         game.play(3, 150);
         game.shift = Vec2::ZERO;
-        game.follow_grid();
+        game.sync_grid();
         fs::create_dir_all(sample(latest, "")).unwrap();
         for (part, file) in PARTS.into_iter().enumerate() {
             fs::write(sample(latest, file), game.save_part(part)).unwrap();
@@ -603,7 +639,7 @@ fn the_sample_of_every_format_loads_whole() {
                 game.load_part(part, &fs::read(sample(format, PARTS[part])).unwrap())
                     .unwrap();
             }
-            game.follow_grid();
+            game.sync_grid();
             assert_eq!(
                 contents(&game),
                 fs::read_to_string(sample(format, "contents.txt")).unwrap()

@@ -1,19 +1,19 @@
-//! Scenes for the tests, and measures that share no code with the crowd.
+//! These helpers build scenes and measure them. The measurements share no code with the crowd.
 
 use glam::{Affine2, Affine3A, IVec2, Vec2, vec2};
+use proptest::test_runner::{Config, RngSeed};
 use shamble_core::crowd::{AgentId, Circle, CrowdId, CrowdInput, Kind, SpawnArea, World};
-use shamble_core::grid::Tiling;
-use shamble_core::grid::{Grid, Region};
+use shamble_core::grid::{Grid, Region, Tiling};
 use shamble_core::instances::{Drawing, FLOATS_3D, View};
 
 pub use crate::commands::*;
 pub use crate::solo::*;
 
 pub const TICK: f32 = 1.0 / 60.0;
-/// How far an agent of the default breed walks in a tick.
+/// This is the distance that an agent of the default kind walks in one tick.
 pub const STRIDE: f32 = 3.0 * TICK;
 
-/// A sunflower spiral with `area` of ground for each point.
+/// Returns evenly spaced points on a sunflower spiral, with `area` of ground for each point.
 pub fn spiral(count: usize, center: Vec2, area: f32) -> Vec<Vec2> {
     let point = |index: usize| {
         let angle = (index as f64 * 2.399_963_229_728_653) % std::f64::consts::TAU;
@@ -31,7 +31,8 @@ pub fn grid(width: i32, height: i32, is_solid: impl FnMut(IVec2) -> bool) -> Gri
     )
 }
 
-/// The tests run side by side, so each keeps to one thread.
+/// Returns a crowd with an agent at each position. It uses one thread, because the tests already
+/// run in parallel.
 pub fn crowd(grid: Option<&Grid>, positions: &[Vec2]) -> (Solo, Vec<AgentId>) {
     let mut crowd = Solo::default();
     crowd.set_thread_count(1);
@@ -60,7 +61,7 @@ pub fn chase(crowd: &mut Solo, target: Vec2, seconds: f32) {
     }
 }
 
-/// Every body, in the order of the ids.
+/// Returns the circle of every agent, sorted by id.
 pub fn bodies(crowd: &Solo) -> Vec<Circle> {
     let mut ids: Vec<_> = crowd.ids().collect();
     ids.sort();
@@ -69,7 +70,8 @@ pub fn bodies(crowd: &Solo) -> Vec<Circle> {
         .collect()
 }
 
-/// Each body's deepest penetration over the sum of the radii: the 99th percentile and the most.
+/// Returns the 99th percentile and the maximum of the bodies' overlaps. A body's overlap is its
+/// deepest penetration into another body, divided by the sum of their radii.
 pub fn overlap(mut bodies: Vec<Circle>) -> (f32, f32) {
     bodies.sort_by(|a, b| a.center.x.total_cmp(&b.center.x));
     let largest = bodies.iter().map(|body| body.radius).fold(0.0, f32::max);
@@ -87,7 +89,7 @@ pub fn overlap(mut bodies: Vec<Circle>) -> (f32, f32) {
     (depths[depths.len() * 99 / 100], depths[depths.len() - 1])
 }
 
-/// Runs a second, and returns the mean movement a tick as a share of a full stride.
+/// Runs for one second, and returns the mean movement per tick as a fraction of `STRIDE`.
 pub fn jitter(crowd: &mut Solo, target: Vec2) -> f32 {
     let (mut before, mut total) = (bodies(crowd), 0.0);
     for _ in 0..60 {
@@ -107,7 +109,7 @@ pub fn is_in_wall(grid: &Grid, position: Vec2) -> bool {
     grid.is_solid(position.floor().as_ivec2())
 }
 
-/// A body of this size has a mass of 1.
+/// Returns a kind whose mass is 1 at the given radius.
 pub fn kind(radius: f32, speed: f32) -> Kind {
     Kind {
         radius,
@@ -117,7 +119,7 @@ pub fn kind(radius: f32, speed: f32) -> Kind {
     }
 }
 
-/// A world on one thread, with `N` crowds of the default kind.
+/// Returns a world that runs on one thread and has `N` empty crowds of the default kind.
 pub fn world<const N: usize>(grid: Option<&Grid>) -> (World, [CrowdId; N]) {
     let mut world = World::default();
     if let Some(grid) = grid {
@@ -132,7 +134,7 @@ pub fn world<const N: usize>(grid: Option<&Grid>) -> (World, [CrowdId; N]) {
     (world, crowds)
 }
 
-/// Steps `crowds` together after one target.
+/// Steps `crowds` together while they all chase one target.
 pub fn run(world: &mut World, crowds: &[CrowdId], target: Vec2, seconds: f32) {
     let target = [Circle::new(target, 0.5)];
     let inputs: Vec<_> = crowds
@@ -144,15 +146,16 @@ pub fn run(world: &mut World, crowds: &[CrowdId], target: Vec2, seconds: f32) {
     }
 }
 
-pub fn outlines(world: &World, crowd: CrowdId) -> Vec<Circle> {
+/// Returns the circle of every agent of a crowd, in the order of `World::ids`.
+pub fn bodies_of(world: &World, crowd: CrowdId) -> Vec<Circle> {
     let agents = world.ids(crowd).map(|id| world.agent(crowd, id).unwrap());
     agents
         .map(|agent| Circle::new(agent.position, agent.radius))
         .collect()
 }
 
-/// Every instance of a crowd, as it is drawn in 3D.
-pub fn drawn(world: &mut World, crowd: CrowdId) -> Vec<[f32; FLOATS_3D]> {
+/// Returns the 3D instance of every agent and corpse of a crowd.
+pub fn draw_3d(world: &mut World, crowd: CrowdId) -> Vec<[f32; FLOATS_3D]> {
     let mut drawing = Drawing::default();
     let instances = drawing.instances(world, crowd, &View::default());
     let mut buffer = vec![[0.0; FLOATS_3D]; instances.count()];
@@ -160,7 +163,7 @@ pub fn drawn(world: &mut World, crowd: CrowdId) -> Vec<[f32; FLOATS_3D]> {
     buffer
 }
 
-/// Ridges, with walls of three heights on them.
+/// Returns a square grid of ridges, with walls of three different heights on them.
 pub fn hills(side: i32) -> Grid {
     let mut level = grid(side, side, |cell| cell.x % 23 < 2 && cell.y % 17 < 9);
     for cell in level.region().cells() {
@@ -173,4 +176,13 @@ pub fn hills(side: i32) -> Grid {
         level.set_height(cell, ridges + wall).unwrap();
     }
     level
+}
+
+/// Configures a property test to try the same random cases on every run.
+pub fn fixed_cases(cases: u32) -> Config {
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(7),
+        ..Config::default()
+    }
 }

@@ -1,4 +1,4 @@
-//! A world with one crowd, for the tests that need no more.
+//! `Solo` wraps a world with a single crowd, so that tests need not pass a crowd id.
 
 use glam::{Affine2, Vec2};
 use shamble_core::crowd::{
@@ -13,11 +13,11 @@ pub struct Solo {
     pub world: World,
     pub id: CrowdId,
     drawing: Drawing,
-    /// Each grid gets a new layout, so that the agents stay where they are when it moves.
+    /// Each grid gets a new layout number, so that agents do not move along with the grid.
     layout: u64,
 }
 
-/// Declares methods that call those of the world with the crowd's id.
+/// Declares methods that call the world's method of the same name with the crowd's id.
 macro_rules! forward {
     ($($name:ident(&$($mut:ident)? $(, $argument:ident: $type:ty)*) -> $result:ty;)*) => {
         $(pub fn $name(self: &$($mut)? Self, $($argument: $type),*) -> $result {
@@ -125,7 +125,7 @@ impl Solo {
     }
 }
 
-/// The input of the one crowd.
+/// Returns the input that makes the crowd of a `Solo` chase `targets`.
 pub fn chasing(targets: &[Circle]) -> CrowdInput {
     CrowdInput::chasing(CrowdId::default(), targets)
 }

@@ -1,29 +1,30 @@
-//! A world that is set up and measured in metres, and simulated in metres or in pixels.
+//! A `Trial` is a world that tests set up and measure in metres. It is simulated in metres or in
+//! pixels, depending on the seed.
 
 use glam::{Affine2, Vec2};
 use shamble_core::crowd::{
     AgentId, Attack, Circle, CrowdEvent, CrowdId, CrowdInput, Elevation, Kind, Rules, SpawnArea,
     WallRadius, World,
 };
-use shamble_core::grid::Grid;
-use shamble_core::grid::Tiling;
+use shamble_core::grid::{Grid, Tiling};
 
 pub use crate::commands::*;
 use crate::scene::{STRIDE, TICK, kind};
 
-const PIXELS: f32 = 16.0;
+const PIXELS_PER_METRE: f32 = 16.0;
 
-/// One go at a scene. Odd seeds are in pixels.
+/// A seed selects one run of a scene. Odd seeds simulate in pixels and even seeds in metres.
 #[derive(Clone, Copy, Debug)]
 pub struct Seed(pub u64);
 
-/// The first `usual`, or as many as `SHAMBLE_SEEDS` says.
-pub fn seeds(usual: u64) -> impl Iterator<Item = Seed> {
-    let count = std::env::var("SHAMBLE_SEEDS").map_or(usual, |count| count.parse().unwrap());
+/// Returns the first `default_count` seeds. The variable `SHAMBLE_SEEDS` overrides the count.
+pub fn seeds(default_count: u64) -> impl Iterator<Item = Seed> {
+    let count =
+        std::env::var("SHAMBLE_SEEDS").map_or(default_count, |count| count.parse().unwrap());
     (0..count).map(Seed)
 }
 
-/// The kind that a new `CrowdKind` is.
+/// Returns a kind with the settings of a new `CrowdKind` resource.
 pub fn soldier() -> Kind {
     let mut kind = kind(0.5, 3.0);
     kind.attack = Some(Attack::new(0.5, 1.0));
@@ -41,13 +42,13 @@ pub fn archer(keep_distance: f32, range: f32) -> Kind {
     })
 }
 
-pub fn watchman(sight_range: f32, wander_speed: f32) -> Kind {
+pub fn sentry(sight_range: f32, wander_speed: f32) -> Kind {
     changed(fighter(5.0), |kind| {
         (kind.sight_range, kind.wander_speed) = (sight_range, wander_speed);
     })
 }
 
-/// It never walks, attacks or dies.
+/// Returns a kind that does not walk or attack, and has too much health to die in a test.
 pub fn dummy() -> Kind {
     changed(fighter(1e6), |kind| (kind.speed, kind.attack) = (0.0, None))
 }
@@ -60,14 +61,14 @@ pub fn changed<T>(mut value: T, change: impl FnOnce(&mut T)) -> T {
 pub struct Trial {
     pub world: World,
     pub level: Option<Grid>,
-    /// World units to a metre.
+    /// This is the number of world units in one metre.
     pub unit: f32,
     pub seconds: f32,
-    /// Everything that has been reported, and when.
+    /// This holds every event so far, with its time in seconds.
     pub events: Vec<(f32, CrowdId, CrowdEvent)>,
-    /// Whether each crowd takes a step of its own, as nodes that are updated manually do.
+    /// If true, each crowd takes a separate step, as nodes that are updated manually do.
     pub steps_in_turn: bool,
-    /// In metres.
+    /// The size of a cell is given in metres.
     pub cell_size: Vec2,
     seed: u64,
     inputs: Vec<CrowdInput>,
@@ -78,7 +79,7 @@ impl Trial {
         Self {
             world: World::default(),
             level: level.into(),
-            unit: if seed % 2 == 0 { 1.0 } else { PIXELS },
+            unit: if seed % 2 == 0 { 1.0 } else { PIXELS_PER_METRE },
             seconds: 0.0,
             events: Vec::new(),
             steps_in_turn: false,
@@ -88,7 +89,7 @@ impl Trial {
         }
     }
 
-    pub fn add(&mut self, kinds: &[Kind]) -> CrowdId {
+    pub fn add_crowd(&mut self, kinds: &[Kind]) -> CrowdId {
         let crowd = self.world.add_crowd();
         self.set_kinds(crowd, kinds);
         self.world.set_thread_count(crowd, 1);
@@ -129,19 +130,20 @@ impl Trial {
             .unwrap();
     }
 
-    /// A crowd of one kind on `team`, with an agent at each point.
+    /// Adds a crowd of one kind on `team`, with an agent at each point.
     pub fn add_team(&mut self, team: i64, kind: Kind, points: &[Vec2]) -> (CrowdId, Vec<AgentId>) {
-        let crowd = self.add(&[kind]);
-        self.rule(crowd, |rules| rules.team = team);
+        let crowd = self.add_crowd(&[kind]);
+        self.set_rules(crowd, |rules| rules.team = team);
         (crowd, self.spawn(crowd, 0, points))
     }
 
-    pub fn rule(&mut self, crowd: CrowdId, change: impl FnOnce(&mut Rules)) {
+    /// Gives the crowd the default rules, as modified by `change`.
+    pub fn set_rules(&mut self, crowd: CrowdId, change: impl FnOnce(&mut Rules)) {
         self.world
             .set_rules(crowd, changed(Rules::default(), change));
     }
 
-    pub fn aim(&mut self, crowd: CrowdId, target: impl Into<Option<Vec2>>) {
+    pub fn set_target(&mut self, crowd: CrowdId, target: impl Into<Option<Vec2>>) {
         let targets = Vec::from_iter(target.into().map(|center| self.circle(center, 0.5)));
         self.input(crowd).targets = CrowdInput::chasing(crowd, &targets).targets;
     }
@@ -153,6 +155,7 @@ impl Trial {
             .unwrap()
     }
 
+    /// Converts a circle from metres to world units.
     pub fn circle(&self, center: Vec2, radius: f32) -> Circle {
         Circle::new(center * self.unit, radius * self.unit)
     }
@@ -162,7 +165,7 @@ impl Trial {
     }
 
     pub fn spawn(&mut self, crowd: CrowdId, kind: usize, points: &[Vec2]) -> Vec<AgentId> {
-        self.follow_grid();
+        self.sync_grid();
         let points = Vec::from_iter(points.iter().map(|&point| point * self.unit));
         self.world.spawn(crowd, &points, kind).unwrap()
     }
@@ -175,18 +178,18 @@ impl Trial {
         from: Vec2,
         size: Vec2,
     ) -> Vec<AgentId> {
-        self.follow_grid();
+        self.sync_grid();
         let area = SpawnArea::between(from * self.unit, (from + size) * self.unit);
         self.world.spawn_in_area(crowd, count, &area, kind).unwrap()
     }
 
-    pub fn send(&mut self, crowd: CrowdId, ids: &[AgentId], waypoints: &[Vec2]) {
+    pub fn order_route(&mut self, crowd: CrowdId, ids: &[AgentId], waypoints: &[Vec2]) {
         let waypoints = Vec::from_iter(waypoints.iter().map(|&point| point * self.unit));
         self.world.order_route(crowd, ids, &waypoints).unwrap();
     }
 
     pub fn tick(&mut self) {
-        self.follow_grid();
+        self.sync_grid();
         let mut inputs = self.inputs.clone();
         inputs.retain(|input| self.world.is_enabled(input.crowd));
         for together in inputs.chunks(if self.steps_in_turn { 1 } else { inputs.len() }) {
@@ -202,8 +205,9 @@ impl Trial {
         (0..(seconds / TICK).round() as usize).for_each(|_| self.tick());
     }
 
-    /// The seconds until `is_done`, which is asked ten times a second; infinite past `limit`.
-    pub fn until(&mut self, limit: f32, mut is_done: impl FnMut(&mut Self) -> bool) -> f32 {
+    /// Runs until `is_done` is true, checking it ten times a second. Returns the seconds that this
+    /// took, or infinity if it is still false after `limit` seconds.
+    pub fn run_until(&mut self, limit: f32, mut is_done: impl FnMut(&mut Self) -> bool) -> f32 {
         let start = self.seconds;
         while !is_done(self) {
             if self.seconds - start >= limit {
@@ -214,49 +218,49 @@ impl Trial {
         self.seconds - start
     }
 
-    pub fn at(&self, crowd: CrowdId, id: AgentId) -> Vec2 {
+    pub fn position(&self, crowd: CrowdId, id: AgentId) -> Vec2 {
         self.world.agent(crowd, id).unwrap().position / self.unit
     }
 
-    pub fn all_at(&self, crowd: CrowdId, ids: &[AgentId]) -> Vec<Vec2> {
-        ids.iter().map(|&id| self.at(crowd, id)).collect()
+    pub fn positions(&self, crowd: CrowdId, ids: &[AgentId]) -> Vec<Vec2> {
+        ids.iter().map(|&id| self.position(crowd, id)).collect()
     }
 
-    pub fn count_where(&self, crowd: CrowdId, holds: impl Fn(Vec2) -> bool) -> usize {
+    pub fn count_where(&self, crowd: CrowdId, matches: impl Fn(Vec2) -> bool) -> usize {
         self.world
             .positions(crowd)
-            .filter(|&point| holds(point / self.unit))
+            .filter(|&point| matches(point / self.unit))
             .count()
     }
 
-    /// Returns how many are left.
-    pub fn despawn_where(&mut self, crowd: CrowdId, holds: impl Fn(Vec2) -> bool) -> usize {
+    /// Despawns the agents whose position matches, and returns how many agents are left.
+    pub fn despawn_where(&mut self, crowd: CrowdId, matches: impl Fn(Vec2) -> bool) -> usize {
         let ids = Vec::from_iter(
             self.world
                 .ids(crowd)
-                .filter(|&id| holds(self.at(crowd, id))),
+                .filter(|&id| matches(self.position(crowd, id))),
         );
         ids.into_iter().for_each(|id| self.world.despawn(crowd, id));
         self.world.count(crowd)
     }
 
-    /// Runs a second, and returns the mean movement a tick as a share of a full stride.
+    /// Runs for one second, and returns the mean movement per tick as a fraction of `STRIDE`.
     pub fn jitter(&mut self, crowd: CrowdId) -> f32 {
         let ids = Vec::from_iter(self.world.ids(crowd));
         let mut total = 0.0;
         for _ in 0..60 {
-            let before = self.all_at(crowd, &ids);
+            let before = self.positions(crowd, &ids);
             self.tick();
             total += before
                 .iter()
-                .zip(self.all_at(crowd, &ids))
+                .zip(self.positions(crowd, &ids))
                 .map(|(a, b)| a.distance(b))
                 .sum::<f32>();
         }
         total / (60.0 * ids.len() as f32 * STRIDE)
     }
 
-    /// Every arrival that has been reported, sorted.
+    /// Returns the sorted ids from all arrival events so far.
     pub fn arrivals(&self) -> Vec<AgentId> {
         let ids = self.events.iter().flat_map(|(_, _, event)| match event {
             CrowdEvent::Arrived(ids) => ids.clone(),
@@ -265,17 +269,17 @@ impl Trial {
         changed(ids.collect::<Vec<_>>(), |ids| ids.sort())
     }
 
-    /// The id of the attacker, for each attack of `crowd` on a target or an enemy.
+    /// Returns the attacker's id for each attack by `crowd` on a target or an enemy.
     pub fn attackers(&self, crowd: CrowdId) -> Vec<AgentId> {
-        let own = self.events.iter().filter(|event| event.1 == crowd);
-        let ids = own.flat_map(|(.., event)| match event {
+        let events = self.events.iter().filter(|event| event.1 == crowd);
+        let ids = events.flat_map(|(.., event)| match event {
             CrowdEvent::Attacked(_, ids) | CrowdEvent::AttackedCrowd(_, ids) => ids.clone(),
             _ => Vec::new(),
         });
         ids.collect()
     }
 
-    /// How many attacks on breakable cells have been reported.
+    /// Returns how many attacks on breakable cells have been reported.
     pub fn attacks_on_walls(&self) -> u32 {
         let counts = self.events.iter().map(|(.., event)| match event {
             CrowdEvent::AttackedCells(cells) => cells.iter().map(|&(_, count)| count).sum(),
@@ -284,7 +288,8 @@ impl Trial {
         counts.sum()
     }
 
-    pub fn follow_grid(&mut self) {
+    /// Passes the current state of `level` to the world.
+    pub fn sync_grid(&mut self) {
         if let Some(level) = &self.level {
             let frame = Affine2::from_scale(self.cell_size * self.unit);
             self.world

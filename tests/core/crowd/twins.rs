@@ -1,19 +1,18 @@
-//! One scene is played twice, in ways that must make no difference: on one thread and on several,
-//! and with agents that sleep and that are kept awake.
+//! Each test plays one scene in ways that must give the same result: on one thread or on several,
+//! and with agents that sleep or are kept awake.
 
 use glam::{Affine2, Affine3A, IVec2, Vec2, Vec3, Vec4, ivec2, vec2};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 use shamble_core::crowd::{AgentId, AgentState, Circle, CrowdEvent, CrowdId, Kind, Raised};
 use shamble_core::grid::Grid;
-use shamble_core::instances::KindLook;
-use shamble_core::instances::{Drawing, FLOATS_2D, FLOATS_3D, View};
+use shamble_core::instances::{Drawing, FLOATS_2D, FLOATS_3D, KindLook, View};
 
-use crate::scene::{drawn, hills};
+use crate::scene::{draw_3d, hills};
 use crate::trial::*;
 
-fn join(trial: &mut Trial, crowd: CrowdId, team: i64) {
-    trial.rule(crowd, |rules| {
+fn join_team(trial: &mut Trial, crowd: CrowdId, team: i64) {
+    trial.set_rules(crowd, |rules| {
         (rules.team, rules.uses_height, rules.allows_partial_path) = (team, true, true)
     });
 }
@@ -22,14 +21,20 @@ fn bits(floats: &[f32]) -> impl Iterator<Item = u32> {
     floats.iter().map(|float| float.to_bits())
 }
 
-/// Every way of drawing `crowd`, whole and culled, between two steps.
-fn pictures(trial: &mut Trial, crowd: CrowdId) -> Vec<u32> {
+/// Returns the bits of the 3D, 2D and batched draw buffers of `crowd`, with and without culling,
+/// interpolated between two steps.
+fn draw_buffers(trial: &mut Trial, crowd: CrowdId) -> Vec<u32> {
     let (mut all, uphill) = (Vec::new(), [vec![Vec4::new(0.02, 0.0, 0.5, -1.0)]]);
-    let looks = [0, 1].map(|batch| changed(KindLook::default(), |look| look.first_batch = batch));
+    let looks = [0, 1].map(|batch| KindLook {
+        first_batch: batch,
+        ..KindLook::default()
+    });
     for volumes in [&[][..], &uphill] {
-        let view = changed(View::default(), |view| {
-            (view.volumes, view.interpolation) = (volumes, 0.4)
-        });
+        let view = View {
+            volumes,
+            interpolation: 0.4,
+            ..View::default()
+        };
         let mut drawing = Drawing::default();
         let instances = drawing.instances(&mut trial.world, crowd, &view);
         let mut buffer = vec![0.0; instances.count() * FLOATS_3D];
@@ -59,20 +64,21 @@ fn pictures(trial: &mut Trial, crowd: CrowdId) -> Vec<u32> {
     all
 }
 
-/// Everything that can be observed of a battle on hills, among 12,000 who sleep, in several frames.
+/// Plays a battle on hills near 12,000 agents that can sleep. Returns the query results and events,
+/// the draw buffers and the save of each crowd at several frames.
 fn observe_battle(threads: usize) -> Vec<(String, Vec<u32>, Vec<u8>)> {
     let mut trial = Trial::new(hills(320), Seed(0));
     let [horde, army] =
-        [soldier(), archer(5.0, 9.0)].map(|kind| trial.add(&[kind, watchman(4.0, 0.0)]));
+        [soldier(), archer(5.0, 9.0)].map(|kind| trial.add_crowd(&[kind, sentry(4.0, 0.0)]));
     for (team, crowd) in (0..).zip([horde, army]) {
-        join(&mut trial, crowd, team);
+        join_team(&mut trial, crowd, team);
         trial.world.set_thread_count(crowd, threads);
     }
-    trial.aim(horde, vec2(60.0, 60.0));
+    trial.set_target(horde, vec2(60.0, 60.0));
     trial.scatter(horde, 0, 9000, Vec2::ZERO, vec2(320.0, 70.0));
     trial.scatter(horde, 1, 12_000, vec2(0.0, 160.0), vec2(320.0, 160.0));
     let squad = trial.scatter(army, 0, 1000, vec2(0.0, 75.0), vec2(320.0, 8.0));
-    trial.send(army, &squad[..300], &[vec2(100.0, 50.0), vec2(30.0, 30.0)]);
+    trial.order_route(army, &squad[..300], &[vec2(100.0, 50.0), vec2(30.0, 30.0)]);
     let lines = Vec::from_iter((0..1000).map(|index| {
         let ends = [
             (vec2(index as f32 * 0.3, 100.0), 9.0),
@@ -88,20 +94,20 @@ fn observe_battle(threads: usize) -> Vec<(String, Vec<u32>, Vec<u8>)> {
         trial.run(0.6);
         let blast = Circle::new(vec2(frame as f32 * 50.0, 40.0), 9.0);
         trial.world.knock_back_radius(horde, blast, 9.0).unwrap();
-        let hurt = trial.world.damage_radius(horde, blast, 1.0).unwrap();
+        let damaged = trial.world.damage_radius(horde, blast, 1.0).unwrap();
         let hits = trial.world.raycast_many(horde, &lines).unwrap();
         let events = std::mem::take(&mut trial.events);
         for crowd in [horde, army] {
             let save = trial.world.save_crowd(crowd, label(""));
             frames.push((
-                format!("{hurt:?} {hits:?} {events:?}"),
-                pictures(&mut trial, crowd),
+                format!("{damaged:?} {hits:?} {events:?}"),
+                draw_buffers(&mut trial, crowd),
                 save,
             ));
         }
     }
     assert!(trial.world.sleeping(horde) > 8000);
-    for instance in drawn(&mut trial.world, horde) {
+    for instance in draw_3d(&mut trial.world, horde) {
         let ground = trial.level().ground_height(vec2(instance[3], instance[11]));
         assert!((instance[7] - ground).abs() < 1e-3);
     }
@@ -110,19 +116,23 @@ fn observe_battle(threads: usize) -> Vec<(String, Vec<u32>, Vec<u8>)> {
 
 #[test]
 fn a_battle_on_hills_is_the_same_at_every_thread_count() {
-    let alone = observe_battle(1);
+    let single_threaded = observe_battle(1);
     for threads in [2, 5] {
-        for (frame, (one, other)) in alone.iter().zip(observe_battle(threads)).enumerate() {
+        for (frame, (one, other)) in single_threaded
+            .iter()
+            .zip(observe_battle(threads))
+            .enumerate()
+        {
             let are_same = [one.0 == other.0, one.1 == other.1, one.2 == other.2];
             assert_eq!(
                 are_same, [true; 3],
-                "results, pictures and save of frame {frame} on {threads} threads"
+                "results, buffers and save of frame {frame} on {threads} threads"
             );
         }
     }
 }
 
-/// Sentries and archers far apart, whom a script disturbs now and then.
+/// This scene has widely spaced sentries and archers, which a test disturbs at random.
 struct Outposts {
     trial: Trial,
     crowds: [CrowdId; 3],
@@ -135,7 +145,7 @@ impl Outposts {
 
     fn new(seed: Seed, may_sleep: bool) -> Self {
         let mut trial = Trial::new(hills(Self::SIDE as i32), seed);
-        let crowds = [(); 3].map(|()| trial.add(&[Kind::default()]));
+        let crowds = [(); 3].map(|()| trial.add_crowd(&[Kind::default()]));
         let mut outposts = Self {
             trial,
             crowds,
@@ -144,7 +154,7 @@ impl Outposts {
         };
         outposts.set_kinds(0);
         for (index, (crowd, team)) in crowds.into_iter().zip([0, 0, 1]).enumerate() {
-            join(&mut outposts.trial, crowd, team);
+            join_team(&mut outposts.trial, crowd, team);
             let posts = (0..12).map(|post| {
                 ivec2(
                     post % 4 * 92 + index as i32 * 8,
@@ -160,13 +170,14 @@ impl Outposts {
         outposts
     }
 
-    /// The second kind has no agents. A crowd whose kinds keep changing never sleeps.
+    /// Changes the second kind, which has no agents, on every tick. A crowd whose kinds keep
+    /// changing never sleeps.
     fn set_kinds(&mut self, tick: u32) {
-        let unused = watchman(1.0 + (tick % 2) as f32, 0.0);
+        let unused = sentry(1.0 + (tick % 2) as f32, 0.0);
         for (crowd, kind) in
             self.crowds
                 .into_iter()
-                .zip([watchman(9.0, 0.0), archer(0.0, 15.0), archer(0.0, 4.0)])
+                .zip([sentry(9.0, 0.0), archer(0.0, 15.0), archer(0.0, 4.0)])
         {
             self.trial
                 .set_kinds(crowd, &[changed(kind, |kind| kind.health = 4.0), unused]);
@@ -193,33 +204,34 @@ impl Outposts {
         if !trial.world.is_alive(crowd, id) {
             return;
         }
-        let near = (trial.at(crowd, id) + offset).round() + 0.5;
-        let (foes, foe) = match index {
+        let near = (trial.position(crowd, id) + offset).round() + 0.5;
+        let (enemies, enemy) = match index {
             2 => (self.crowds[1], self.ids[1][post]),
             _ => (self.crowds[2], self.ids[2][post]),
         };
         match choice {
             0 | 1 => trial
                 .world
-                .set_position(foes, foe, near * trial.unit)
+                .set_position(enemies, enemy, near * trial.unit)
                 .unwrap(),
             2 => {
-                let ids = trial.spawn(foes, 0, &[near]);
-                trial.world.order_hold(foes, &ids);
+                let ids = trial.spawn(enemies, 0, &[near]);
+                trial.world.order_hold(enemies, &ids);
             }
-            3 => trial.aim(self.crowds[0], near),
+            3 => trial.set_target(self.crowds[0], near),
             4 => trial
                 .world
                 .make_noise(crowd, trial.circle(near, 9.0))
                 .unwrap(),
             5 => trial.world.damage(crowd, id, 1.0).unwrap(),
             6 => trial.world.set_tint(crowd, &[id], Vec3::X, 3.0).unwrap(),
-            7 => join(trial, self.crowds[1], random.random_range(0..2) * 2),
-            _ => level_round(trial.level(), near.as_ivec2()),
+            7 => join_team(trial, self.crowds[1], random.random_range(0..2) * 2),
+            _ => flatten_around(trial.level(), near.as_ivec2()),
         }
     }
 
-    /// Who attacked, died and arrived, and when. Ids in one event come in no fixed order.
+    /// Returns a line with the time of each attack and death. The lines are sorted, because the ids
+    /// in an event have no fixed order.
     fn take_events(&mut self) -> Vec<String> {
         let events = std::mem::take(&mut self.trial.events).into_iter();
         let lines = events.flat_map(|(time, crowd, event)| {
@@ -243,7 +255,7 @@ impl Outposts {
                 id,
                 world.agent_state(crowd, id),
                 world.agent(crowd, id).unwrap().health,
-                self.trial.at(crowd, id),
+                self.trial.position(crowd, id),
             )
         };
         changed(Vec::from_iter(world.ids(crowd).map(describe)), |agents| {
@@ -252,8 +264,8 @@ impl Outposts {
     }
 }
 
-/// Lowers the ground and the walls round `cell` to its own height.
-fn level_round(level: &mut Grid, cell: IVec2) {
+/// Sets the ground and the walls around `cell` to the ground height at `cell`.
+fn flatten_around(level: &mut Grid, cell: IVec2) {
     let height = level.ground_height(cell.as_vec2());
     for offset in (0..625).map(|index| ivec2(index % 25, index / 25) - 12) {
         _ = level.set_height(cell + offset, height);
@@ -261,20 +273,21 @@ fn level_round(level: &mut Grid, cell: IVec2) {
 }
 
 #[test]
-fn no_script_can_tell_that_an_agent_slept() {
+fn sleeping_makes_no_difference_that_a_game_can_observe() {
     for seed in seeds(4) {
         let [mut awake, mut asleep] = [false, true].map(|may_sleep| Outposts::new(seed, may_sleep));
         let (mut random, mut sleepers, mut events) = (Pcg32::seed_from_u64(seed.0), 0, 0);
         for round in 0..30 {
             let ticks = random.random_range(75..120) * 2;
-            for twin in [&mut awake, &mut asleep] {
-                twin.disturb(&mut random.clone());
-                twin.run(ticks);
+            for scene in [&mut awake, &mut asleep] {
+                scene.disturb(&mut random.clone());
+                scene.run(ticks);
             }
             random = Pcg32::seed_from_u64(random.random());
-            let (note, told) = (format!("round {round} with {seed:?}"), awake.take_events());
-            assert_eq!(told, asleep.take_events(), "{note}");
-            events += told.len();
+            let (note, awake_events) =
+                (format!("round {round} with {seed:?}"), awake.take_events());
+            assert_eq!(awake_events, asleep.take_events(), "{note}");
+            events += awake_events.len();
             for crowd in awake.crowds {
                 assert_eq!(awake.trial.world.sleeping(crowd), 0);
                 sleepers += asleep.trial.world.sleeping(crowd);
@@ -287,15 +300,15 @@ fn no_script_can_tell_that_an_agent_slept() {
                         "{one:?} and {other:?} in {note}"
                     );
                 }
-                let [ones, others] = [&mut awake, &mut asleep].map(|twin| {
+                let [ones, others] = [&mut awake, &mut asleep].map(|scene| {
                     let (unit, mut instances) =
-                        (twin.trial.unit, drawn(&mut twin.trial.world, crowd));
+                        (scene.trial.unit, draw_3d(&mut scene.trial.world, crowd));
                     instances.iter_mut().for_each(|floats| {
                         floats[..12].iter_mut().for_each(|float| *float /= unit)
                     });
                     instances
                 });
-                // All but the walk cycle, which wraps round.
+                // The comparison skips the walk cycle at index 16, because it wraps around.
                 let is_like = |one: &[f32; FLOATS_3D], other: &[f32; FLOATS_3D]| {
                     (0..FLOATS_3D)
                         .all(|index| index == 16 || (one[index] - other[index]).abs() < 0.05)

@@ -1,4 +1,4 @@
-//! Walls hold, and doors flow.
+//! These tests check that agents never pass through walls and do pass through doors.
 
 use std::collections::HashSet;
 
@@ -11,7 +11,7 @@ use shamble_core::grid::{Grid, Region};
 use crate::scene::*;
 
 #[test]
-fn a_thousand_pass_a_door_two_diameters_wide() {
+fn a_thousand_agents_pass_a_door_two_diameters_wide() {
     let level = grid(160, 80, |cell| cell.x == 60 && !(39..41).contains(&cell.y));
     for (seed, target_y) in [(0, 40.0), (1, 12.0), (2, 47.0)] {
         let (mut crowd, _) = crowd(Some(&level), &[]);
@@ -27,7 +27,7 @@ fn a_thousand_pass_a_door_two_diameters_wide() {
 }
 
 #[test]
-fn a_thin_wall_holds_five_thousand_through_a_long_frame() {
+fn a_thin_wall_holds_back_five_thousand_agents_even_in_a_long_frame() {
     let level = grid(200, 120, |cell| cell.x == 90 && !(59..61).contains(&cell.y));
     let (mut crowd, _) = crowd(Some(&level), &[]);
     scatter(&mut crowd, 5000, vec2(30.0, 0.0), vec2(90.0, 120.0));
@@ -77,7 +77,7 @@ fn nothing_passes_between_walls_that_touch_at_a_corner() {
 }
 
 #[test]
-fn a_spawn_in_a_wall_and_a_wall_on_an_agent_move_it_to_free_ground() {
+fn an_agent_that_spawns_in_a_wall_or_is_built_over_moves_to_free_ground() {
     let mut level = grid(40, 40, |cell| cell.x < 30);
     let (mut crowd, ids) = crowd(Some(&level), &[vec2(2.5, 7.5), vec2(500.0, 20.5)]);
     assert_eq!(crowd.position(ids[0]), Some(vec2(30.25, 7.5)));
@@ -120,7 +120,7 @@ fn agents_find_their_way_on_an_isometric_grid_with_negative_cells() {
 }
 
 #[test]
-fn small_cells_slow_nobody_and_their_thin_walls_hold() {
+fn agents_on_small_cells_keep_their_speed_and_do_not_cross_thin_walls() {
     for (cells_per_radius, radius) in [(4.0, 0.5), (16.0, 0.5), (8.0, 12.0)] {
         let level = grid(500, 40, |cell| cell.x == 450);
         let cell_size = radius / cells_per_radius;
@@ -146,8 +146,9 @@ fn small_cells_slow_nobody_and_their_thin_walls_hold() {
     }
 }
 
-/// Who of those at `starts` has come to strike `target` after ten seconds, and where they stand.
-fn besiege(level: &Grid, target: Vec2, starts: &[Vec2]) -> Vec<(AgentState, Vec2)> {
+/// Lets agents from `starts` chase `target` for ten seconds, and returns the state and position of
+/// each.
+fn chase_and_attack(level: &Grid, target: Vec2, starts: &[Vec2]) -> Vec<(AgentState, Vec2)> {
     let (mut world, [crowd]) = world(Some(level));
     let mut fighter = kind(0.4, 3.0);
     fighter.attack = Some(Attack::new(1.5, 1.0));
@@ -164,7 +165,7 @@ fn besiege(level: &Grid, target: Vec2, starts: &[Vec2]) -> Vec<(AgentState, Vec2
 }
 
 #[test]
-fn a_target_in_the_middle_of_a_wall_is_struck_from_every_side() {
+fn a_target_in_the_middle_of_a_wall_is_attacked_from_every_side() {
     let center = Vec2::splat(10.5);
     let starts = [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y].map(|side| center + side * 8.0);
     for half_width in [0, 1] {
@@ -172,21 +173,21 @@ fn a_target_in_the_middle_of_a_wall_is_struck_from_every_side() {
             let offset = (cell - 10).abs();
             offset.max_element() <= half_width || offset.x == offset.y
         });
-        for (state, _) in besiege(&level, center, &starts) {
+        for (state, _) in chase_and_attack(&level, center, &starts) {
             assert_eq!(state, AgentState::Attacking, "{half_width}");
         }
     }
 }
 
 #[test]
-fn a_target_that_leans_into_a_thin_wall_is_struck_only_from_its_own_side() {
+fn a_target_just_inside_a_thin_wall_is_attacked_only_from_its_own_side() {
     let level = grid(11, 9, |cell| cell.x == 5 && cell.y < 7);
-    let (state, position) = besiege(&level, vec2(5.1, 1.5), &[vec2(6.5, 1.5)])[0];
+    let (state, position) = chase_and_attack(&level, vec2(5.1, 1.5), &[vec2(6.5, 1.5)])[0];
     assert_eq!(state, AgentState::Attacking);
     assert!(position.x < 5.0, "{position}");
 }
 
-/// The open cells that can be walked to from `start`.
+/// Returns the open cells that can be reached from `start`.
 fn room_of(level: &Grid, start: IVec2) -> HashSet<IVec2> {
     let (mut room, mut stack) = (HashSet::new(), vec![start]);
     while let Some(cell) = stack.pop() {
@@ -198,10 +199,10 @@ fn room_of(level: &Grid, start: IVec2) -> HashSet<IVec2> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 32, rng_seed: prop::test_runner::RngSeed::Fixed(7), ..Default::default() })]
+    #![proptest_config(fixed_cases(32))]
 
     #[test]
-    fn new_walls_leave_everyone_in_their_own_room(seed: u64, is_rebuilt: bool) {
+    fn new_walls_leave_every_agent_in_its_own_room(seed: u64, is_rebuilt: bool) {
         let mut random = rand_pcg::Pcg32::seed_from_u64(seed);
         let mut level = grid(16, 16, |_| random.random_bool(0.45));
         let (mut crowd, _) = crowd(Some(&level), &[]);
@@ -225,21 +226,39 @@ proptest! {
     }
 
     #[test]
-    fn no_centre_ever_leaves_its_sealed_room(seed: u64, radius in 0.05_f32..2.0, speed in 0.0_f32..60.0) {
+    fn no_agent_ever_leaves_a_sealed_room(
+        seed: u64,
+        radius in 0.05_f32..2.0,
+        speed in 0.0_f32..60.0
+    ) {
         let mut random = rand_pcg::Pcg32::seed_from_u64(seed);
         let level = grid(24, 24, |cell| cell.x == 12 || random.random_bool(0.25));
         let (mut crowd, _) = crowd(Some(&level), &[]);
         let room = SpawnArea::between(Vec2::ZERO, vec2(12.0, 24.0));
-        crowd.spawn_in_area(300, &room, &kind(radius, speed)).unwrap();
+        crowd
+            .spawn_in_area(300, &room, &kind(radius, speed))
+            .unwrap();
         for _ in 0..40 {
-            let point = vec2(random.random_range(0.0..13.0), random.random_range(0.0..24.0));
-            let (targets, obstacles) = ([Circle::new(point, 0.5)], [Circle::new(vec2(9.0, point.x), 4.0)]);
+            let point = vec2(
+                random.random_range(0.0..13.0),
+                random.random_range(0.0..24.0),
+            );
+            let (targets, obstacles) = (
+                [Circle::new(point, 0.5)],
+                [Circle::new(vec2(9.0, point.x), 4.0)],
+            );
             let mut input = chasing(&targets);
             input.obstacles = vec![obstacles[0].into()];
-            crowd.knock_back_radius(Circle::new(point, 6.0), random.random_range(0.0..500.0)).unwrap();
+            crowd
+                .knock_back_radius(Circle::new(point, 6.0), random.random_range(0.0..500.0))
+                .unwrap();
             crowd.step(random.random_range(0.0..0.1), &input).unwrap();
             for position in crowd.positions() {
-                prop_assert!(position.x < 12.0 && !is_in_wall(&level, position), "{}", position);
+                prop_assert!(
+                    position.x < 12.0 && !is_in_wall(&level, position),
+                    "{}",
+                    position
+                );
             }
         }
     }
