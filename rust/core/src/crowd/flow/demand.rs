@@ -1,4 +1,6 @@
-//! What the agents that follow a field ask of it: where they are, and where they jam.
+//! Where the agents that follow a field are, and where they jam.
+//!
+//! A cell's *jam* is the cost that crowding adds to it.
 
 use glam::IVec2;
 use serde::{Deserialize, Serialize};
@@ -7,17 +9,18 @@ use super::marching::JAM_UNIT;
 use super::queue::ShortCell;
 use super::tiles::{ABSENT, FlowTiles, TILE_CELLS, cells_of};
 
-/// What a cell that is full of agents who get nowhere adds to its cost, in the end.
+/// The jam of a cell that stays full of blocked agents approaches this cost.
 const FULL_JAM: f32 = 8.0;
-/// A survey replaces one part in two to this power of the jam. If the cost lagged more, a stream
-/// would swing from one side of a street to the other.
+/// Each survey replaces `1 / 2^JAM_SHIFT` of the jam. If the cost reacted more slowly, a stream of
+/// agents would swing from one side of a street to the other.
 const JAM_SHIFT: u32 = 1;
 
-/// The agent of one tile whose way is the longest, or unknown. A wave goes on until it has them all.
+/// This is the agent of one tile whose path is the longest or is unknown. A wave spreads until it
+/// has reached this agent in every tile.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct FarthestAgent {
     pub cell: ShortCell,
-    /// Infinite where the latest wave has not been.
+    /// This is infinite if the latest wave did not reach the cell.
     pub distance: f32,
 }
 
@@ -25,48 +28,44 @@ pub struct FarthestAgent {
 pub struct Demand {
     pub farthest_agents: Vec<FarthestAgent>,
     pub followers: u32,
-    /// How many of them have no way at all.
+    /// This many followers have no path.
     pub lost: u32,
-    /// How many of them are held up on their way, and yet move.
+    /// This many followers are slowed by others on their way to the goal.
     pub queueing: u32,
-    /// The ground that they would cover in a pack.
+    /// This is twice the number of cells that the pack at the goal covers.
     pub pack_cells: u32,
-    /// The sum over all cells.
+    /// This is the total jam of all cells.
     pub jam: u64,
 }
 
 impl Demand {
-    /// Forgets the followers, and some of the jam.
+    /// Resets the counts and lets the jam decay.
     pub fn begin_survey(&mut self, tiles: &mut FlowTiles) {
         self.farthest_agents.clear();
         (self.followers, self.lost, self.queueing, self.jam) = (0, 0, 0, 0);
-        for (slot, head) in tiles
-            .headers
-            .iter_mut()
-            .enumerate()
-            .filter(|(_, head)| head.has_jam)
-        {
+        let headers = tiles.headers.iter_mut().enumerate();
+        for (slot, header) in headers.filter(|(_, header)| header.has_jam) {
             let mut sum = 0;
             for jam in &mut tiles.jam[cells_of(slot)] {
                 *jam = jam.saturating_sub((*jam >> JAM_SHIFT) + 1);
                 sum += u32::from(*jam);
             }
-            head.has_jam = sum > 0;
+            header.has_jam = sum > 0;
             self.jam += u64::from(sum);
         }
     }
 
-    /// The corners of the cells that hold witnesses.
+    /// Returns the lowest and the highest corner of the box around the farthest agents.
     pub fn corners(&self) -> [IVec2; 2] {
         let cells = self
             .farthest_agents
             .iter()
-            .map(|farthest_agent| [farthest_agent.cell.get(); 2]);
+            .map(|agent| [agent.cell.get(); 2]);
         (cells.reduce(|[low, high], [cell, _]| [low.min(cell), high.max(cell)])).unwrap_or_default()
     }
 }
 
-/// What one agent adds to the jam of one cell.
+/// This is what one agent adds to the jam of one cell.
 #[derive(Clone, Copy)]
 pub struct Jam {
     address: u32,
@@ -74,7 +73,7 @@ pub struct Jam {
 }
 
 impl Jam {
-    /// Of an agent that takes up `share` of `cell`, unless the field does not cover that.
+    /// Returns the jam of an agent that fills `share` of `cell`, or `None` if the cell has no tile.
     #[inline]
     pub fn at(tiles: &FlowTiles, cell: IVec2, share: f32) -> Option<Self> {
         (tiles.slot(cell) != ABSENT).then(|| Self {

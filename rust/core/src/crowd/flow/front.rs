@@ -1,62 +1,67 @@
-//! How far a wave has come, and how far it is to go.
+//! The state of a wave: how far it has spread, and how far it needs to spread.
 
 use glam::{IVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
 use super::queue::{ShortCell, WaveQueue};
 
-/// Where a target stood when a wave began.
+/// A source records where a target was when the wave started.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct WaveSource {
-    /// In cell space.
+    /// The point is in cell space.
     pub point: Vec2,
     pub cell: IVec2,
     pub cost: f32,
-    /// How many it has. The point is on the nearest. A target that is deep in a wall has none.
+    /// The target can be reached from this many sides, and `point` is on the nearest side. A target
+    /// that is deep in a wall has no sides.
     pub sides: u8,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Front {
-    /// One for each target. A saved field may hold `None`, which counts as out of date.
+    /// There is one source for each target. A saved field may hold `None`, which counts as
+    /// outdated.
     pub sources: Vec<Option<WaveSource>>,
     pub queue: WaveQueue,
-    /// Cells that lie beyond the scope, for as long as it is not widened.
+    /// These cells are outside the scope, and wait until it is widened.
     pub deferred: Vec<ShortCell>,
-    /// The walls that the wave has met, if it may have to go through them.
+    /// These are the wall cells that the wave has met. They are recorded only for partial paths.
     pub walls_met: Vec<ShortCell>,
     pub is_past_walls: bool,
     pub settled: u32,
     pub scope: Scope,
-    /// It makes the distance of a post the length of its way where the target is in sight.
+    /// Costs are multiplied by this, so that a sample's distance equals its path length wherever
+    /// the target is in sight.
     pub cells_per_cost: f32,
 }
 
-/// The cells through which a way to the agents could lead: round a squad and its goal, an ellipse.
+/// The scope is the set of cells that a path to the agents could cross. For a single squad it is an
+/// ellipse around the squad and its goal.
 ///
-/// As in A*, a cell is out if its cost and the straight line on to the agents exceed a bound. The
-/// cells that are in are still settled in order of cost, which fast marching needs.
+/// As in A*, a cell is outside if its cost plus the straight line to the agents exceeds a bound.
+/// The cells inside are still settled in order of cost, which fast marching requires.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Scope {
-    /// The corners of the cells that hold agents.
+    /// These are the corners of the box around the agents.
     pub agents: [IVec2; 2],
     pub bound: f32,
-    /// What the next widening adds.
+    /// The next widening adds this to the bound.
     pub step: f32,
 }
 
 impl Scope {
+    /// Returns the distance from `cell` to the box around the agents, along each axis.
     #[inline]
     pub fn gap(&self, cell: IVec2) -> Vec2 {
         let [low, high] = self.agents;
         ((low - cell).max(cell - high).max(IVec2::ZERO)).as_vec2()
     }
 
-    /// No cell costs less than `least_cost`.
+    /// `min_cost` must be a lower bound on the cost of every cell of the grid.
     #[inline]
-    pub fn holds(&self, cell: IVec2, cost: f32, least_cost: f32) -> bool {
+    pub fn contains(&self, cell: IVec2, cost: f32, min_cost: f32) -> bool {
         let left = self.bound - cost;
-        left >= 0.0 && (self.gap(cell) * least_cost).length_squared() <= left * left
+        left >= 0.0 && (self.gap(cell) * min_cost).length_squared() <= left * left
     }
 }
 
@@ -70,6 +75,7 @@ impl Front {
         (self.is_past_walls, self.settled, self.scope) = (false, 0, scope);
     }
 
+    /// Checks values that were read from a save.
     pub fn is_in_range(&self, is_inside: impl Fn(IVec2) -> bool) -> bool {
         let queued = self.queue.entries().map(|(_, cell)| cell);
         let waiting = self.deferred.iter().chain(&self.walls_met).copied();
@@ -78,16 +84,11 @@ impl Front {
                 && source.point.abs().max_element() < 1e5
                 && (0.0..=1e5).contains(&source.cost)
         };
-        let Scope {
-            agents,
-            bound,
-            step,
-        } = self.scope;
         queued.chain(waiting).all(|cell| is_inside(cell.get()))
             && self.sources.iter().flatten().all(is_source)
-            && (agents.iter()).all(|&corner| corner == IVec2::ZERO || is_inside(corner))
+            && (self.scope.agents.iter()).all(|&corner| corner == IVec2::ZERO || is_inside(corner))
             && (0.0..=1e3).contains(&self.cells_per_cost)
-            && bound >= 0.0
-            && step >= 0.0
+            && self.scope.bound >= 0.0
+            && self.scope.step >= 0.0
     }
 }

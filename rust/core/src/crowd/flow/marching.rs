@@ -1,42 +1,71 @@
 //! The fast marching method, which settles one cell after another in order of cost.
 
+use std::mem::take;
+
 use glam::{IVec2, Vec2};
 
 use super::front::{Front, WaveSource};
 use super::queue::{ShortCell, bucket_of};
-use super::sample::{FULL_SIGHT, FlowSample, IN_SIGHT, IN_THE_OPEN, Remark};
-use super::tiles::{ABSENT, FlowTiles, TILE_SIDE, address_in, cells_of, is_inland};
+use super::sample::{FULL_SIGHT, FlowSample, IN_SIGHT, IN_THE_OPEN, PathState};
+use super::tiles::{ABSENT, FlowTiles, TILE_SIDE, address_in, cells_of, is_tile_interior};
 use crate::crowd::ground::wall_map::{AROUND, WallMap};
 
-/// The straight line counts as out of sight when the wave found a way cheaper by this factor.
-const CHEAPER: f32 = 0.97;
-/// It also does when the cosine between it and the way that the wave came is less than this.
-const DOWNHILL: f32 = 0.85;
-/// The share of a post's distance that follows on from its neighbour's instead of from its cost.
-/// Sharp steps at the edges of a jam would have agents there crush each other.
+/// The target counts as out of sight if the path costs less than this share of the straight line.
+const MIN_SIGHT_COST: f32 = 0.97;
+/// It also counts as out of sight if the cosine between the path and the line is less than this.
+const MIN_SIGHT_COSINE: f32 = 0.85;
+/// This share of a sample's distance continues from its neighbour's distance, and the rest comes
+/// from its own cost. Without it, agents would crush each other at the sharp edges of a jam.
 const SMOOTHING: f32 = 0.6;
+/// One unit of [`FlowTiles::jam`] adds this much to a cell's cost.
 pub const JAM_UNIT: f32 = 1.0 / 1024.0;
-/// Less jam than this is none, so that a few agents hide no target.
-const LEAST_JAM: u16 = 128;
+/// This much of each cell's jam is ignored, so that a few agents do not hide a target.
+const IGNORED_JAM: u16 = 128;
 
-/// The addresses of a cell's neighbours, in the order of [`AROUND`].
-type Around = [usize; 8];
-/// For each of the four sides, the two corners that lie beside it.
+/// These are the addresses of a cell's neighbours, in the order of [`AROUND`].
+type Neighbours = [usize; 8];
+/// For each of the four sides, these are the indices in [`AROUND`] of the two corners beside it.
 const BESIDE: [[usize; 2]; 4] = [[4, 6], [5, 7], [4, 5], [6, 7]];
 
-/// The arrivals of the main wave in the tiles that a brief one has entered.
+/// This holds the state of the main wave while a short wave uses the same tiles.
 #[derive(Default)]
-pub struct Stash {
-    pub slots: Vec<usize>,
-    pub arrival: Vec<f32>,
+pub struct WaveBackup {
+    was_in_wave: Vec<bool>,
+    /// These are the tiles that the short wave has entered, in the order of `arrival`.
+    slots: Vec<usize>,
+    arrival: Vec<f32>,
 }
 
+impl WaveBackup {
+    pub fn begin(&mut self, tiles: &mut FlowTiles) {
+        self.slots.clear();
+        self.arrival.clear();
+        self.was_in_wave.clear();
+        for header in &mut tiles.headers {
+            self.was_in_wave.push(take(&mut header.is_in_wave));
+        }
+    }
+
+    pub fn restore(&self, tiles: &mut FlowTiles) {
+        for (index, &slot) in self.slots.iter().enumerate() {
+            tiles.arrival[cells_of(slot)].copy_from_slice(&self.arrival[cells_of(index)]);
+        }
+        for (slot, header) in tiles.headers.iter_mut().enumerate() {
+            header.is_in_wave = self.was_in_wave.get(slot) == Some(&true);
+        }
+    }
+}
+
+/// A march borrows everything that a wave needs in order to spread.
 pub struct March<'a> {
     pub map: &'a WallMap,
     pub tiles: &'a mut FlowTiles,
     pub front: &'a mut Front,
-    pub stash: Option<&'a mut Stash>,
-    pub notes_walls: bool,
+    /// Only a short wave has a backup.
+    pub backup: Option<&'a mut WaveBackup>,
+    /// If this is set, the wave records the walls that it meets so that it can pass through them
+    /// later.
+    pub records_walls: bool,
 }
 
 impl March<'_> {
@@ -50,14 +79,15 @@ impl March<'_> {
         }
         if source.sides > 0 {
             let distance = source.point.distance(source.cell.as_vec2() + 0.5);
-            // Agents in this cell walk straight at the target. A direction from the cell's middle
-            // could point back out of a large cell, and stop those who are about to enter it.
-            let sample = FlowSample::seeing(distance, Vec2::ZERO, target, FULL_SIGHT | IN_THE_OPEN);
+            // Agents in this cell walk straight at the target. A direction taken from the centre of
+            // a large cell could point out of it, and stop agents that are about to enter.
+            let sample =
+                FlowSample::with_sight(distance, Vec2::ZERO, target, FULL_SIGHT | IN_THE_OPEN);
             self.seed(source.cell, sample);
-        } else if self.notes_walls {
+        } else if self.records_walls {
             self.add_point(center, center);
         }
-        // Sight is measured to the nearest side, so from the others agents follow the field.
+        // Sight is measured only to the nearest side. On the other sides agents follow the field.
         for &side in map.approaches(center).iter().skip(1) {
             self.add_point(side, center);
         }
@@ -67,22 +97,21 @@ impl March<'_> {
     #[inline]
     pub fn add_point(&mut self, point: Vec2, center: Vec2) {
         let map = self.map;
-        let cell = map.cell(point).clamp(IVec2::ONE, map.size() - 2);
+        let cell = map.clamp_inside(map.cell(point));
         let address = self.enter(cell);
         if self.tiles.arrival[address].is_sign_positive() {
             let offset = |to| map.to_cells.transform_point2(to) - (cell.as_vec2() + 0.5);
             let distance = offset(point).length().min(1.0);
-            self.seed(
-                cell,
-                FlowSample::blind(distance, offset(center), Remark::None),
-            );
+            let sample = FlowSample::without_sight(distance, offset(center), PathState::Complete);
+            self.seed(cell, sample);
         }
     }
 
-    /// Settles cells until `budget` is spent or `until` are settled, or none is left in scope. The
-    /// first `unbounded` of a wave are in every scope.
+    /// Settles cells until `budget` is spent, the wave has settled `until` cells, or the queue is
+    /// empty. The first `unbounded` cells of a wave are settled even outside the scope. Returns the
+    /// path length of the last cell that it settled.
     pub fn spread(&mut self, budget: &mut usize, until: u32, unbounded: u32) -> Option<f32> {
-        let (least_cost, mut length) = (self.least_cost(), None);
+        let (min_cost, mut length) = (self.min_cost(), None);
         while *budget > 0
             && self.front.settled < until
             && let Some(short) = self.front.queue.pop()
@@ -97,7 +126,7 @@ impl March<'_> {
             if !self.front.queue.is_due(cost) {
                 self.front.queue.push(short, cost);
             } else if self.front.settled < unbounded
-                || self.front.scope.holds(cell, cost, least_cost)
+                || self.front.scope.contains(cell, cost, min_cost)
             {
                 length = Some(self.settle(cell, address, cost));
                 self.front.settled += 1;
@@ -108,46 +137,39 @@ impl March<'_> {
         length
     }
 
-    /// Raises the bound to `needed` or to the best parked cell, and a step more, and queues the
-    /// cells that are then in scope.
+    /// Raises the scope's bound one step past `needed` or past the best deferred cell, whichever is
+    /// higher, and queues the deferred cells that are then inside.
     pub fn widen(&mut self, needed: f32) {
-        let (least_cost, tiles, front) = (self.least_cost(), &*self.tiles, &mut *self.front);
+        let (min_cost, tiles, front) = (self.min_cost(), &*self.tiles, &mut *self.front);
         let cost_of = |cell: &ShortCell| tiles.arrival[tiles.address(cell.get())];
         (front.deferred).retain(|cell| {
             (0.0..f32::INFINITY).contains(&cost_of(cell)) && cost_of(cell).is_sign_positive()
         });
-        let estimate = |cell| cost_of(cell) + front.scope.gap(cell.get()).length() * least_cost;
-        let best = front
-            .deferred
-            .iter()
-            .map(estimate)
-            .fold(f32::INFINITY, f32::min);
+        let estimate = |cell| cost_of(cell) + front.scope.gap(cell.get()).length() * min_cost;
+        let estimates = front.deferred.iter().map(estimate);
+        let best = estimates.fold(f32::INFINITY, f32::min);
         if best.is_infinite() {
             return;
         }
-        // The share keeps a step from being lost to rounding.
+        // The factor makes the bound grow even when it is so large that the step is lost to
+        // rounding.
         front.scope.bound = front.scope.bound.max(needed).max(best) * 1.001 + front.scope.step;
         front.scope.step *= 2.0;
-        (front.queue).restart(
-            front
-                .deferred
-                .iter()
-                .map(cost_of)
-                .fold(f32::INFINITY, f32::min),
-        );
+        let costs = front.deferred.iter().map(cost_of);
+        front.queue.restart(costs.fold(f32::INFINITY, f32::min));
         front.deferred.retain(|cell| {
-            let is_in = front.scope.holds(cell.get(), cost_of(cell), least_cost);
-            if is_in {
+            let is_inside = front.scope.contains(cell.get(), cost_of(cell), min_cost);
+            if is_inside {
                 front.queue.push(*cell, cost_of(cell));
             }
-            !is_in
+            !is_inside
         });
     }
 
-    /// Goes on through one more layer of walls.
-    pub fn breach(&mut self) {
-        let mut met = std::mem::take(&mut self.front.walls_met);
-        let mut least = f32::INFINITY;
+    /// Lets the wave continue through one more layer of wall cells, to find partial paths.
+    pub fn pass_through_walls(&mut self) {
+        let mut met = take(&mut self.front.walls_met);
+        let mut lowest = f32::INFINITY;
         met.retain(|cell| {
             let address = self.enter(cell.get());
             let around = self.around(cell.get(), address);
@@ -160,11 +182,11 @@ impl March<'_> {
                 .filter(|cost| cost.is_sign_negative())
                 .reduce(f32::max);
             arrival[address] = cheapest.map_or(f32::INFINITY, |cost| 1.0 - cost);
-            least = least.min(arrival[address]);
+            lowest = lowest.min(arrival[address]);
             cheapest.is_some()
         });
         self.front.is_past_walls = true;
-        self.front.queue.restart(least.min(1e15));
+        self.front.queue.restart(lowest.min(1e15));
         for cell in met.drain(..) {
             let cost = self.tiles.arrival[self.tiles.address(cell.get())];
             self.front.queue.push(cell, cost);
@@ -172,7 +194,7 @@ impl March<'_> {
         self.front.walls_met = met;
     }
 
-    fn least_cost(&self) -> f32 {
+    fn min_cost(&self) -> f32 {
         if self.map.cheap_cells == 0 { 1.0 } else { 0.0 }
     }
 
@@ -181,10 +203,10 @@ impl March<'_> {
         (self.tiles.samples[address], self.tiles.lengths[address]) = (sample, sample.distance);
         let cost = sample.distance * self.map.grid.cost_at(self.map.index(cell));
         let around = self.around(cell, address);
-        self.pass_on(cell, address, &around, cost);
+        self.update_neighbours(cell, address, &around, cost);
     }
 
-    /// The address of `cell`, in a tile that is ready for this wave.
+    /// Returns the address of `cell`, after preparing its tile for this wave if necessary.
     #[inline(always)]
     fn enter(&mut self, cell: IVec2) -> usize {
         let mut slot = self.tiles.slot(cell);
@@ -195,16 +217,14 @@ impl March<'_> {
     }
 
     #[cold]
-    fn open_tile(&mut self, slot: usize, cell: IVec2) -> usize {
-        let slot = if slot == ABSENT {
-            self.tiles.add(cell)
-        } else {
-            slot
-        };
+    fn open_tile(&mut self, mut slot: usize, cell: IVec2) -> usize {
+        if slot == ABSENT {
+            slot = self.tiles.add(cell);
+        }
         let arrival = &mut self.tiles.arrival[cells_of(slot)];
-        if let Some(stash) = &mut self.stash {
-            stash.slots.push(slot);
-            stash.arrival.extend_from_slice(arrival);
+        if let Some(backup) = &mut self.backup {
+            backup.slots.push(slot);
+            backup.arrival.extend_from_slice(arrival);
         }
         arrival.fill(f32::INFINITY);
         self.tiles.headers[slot].is_in_wave = true;
@@ -212,27 +232,27 @@ impl March<'_> {
     }
 
     #[inline(always)]
-    fn around(&mut self, cell: IVec2, address: usize) -> Around {
-        match is_inland(cell) {
+    fn around(&mut self, cell: IVec2, address: usize) -> Neighbours {
+        match is_tile_interior(cell) {
             true => {
                 AROUND.map(|to| address.wrapping_add_signed((to.y * TILE_SIDE + to.x) as isize))
             }
-            false => self.around_an_edge(cell),
+            false => self.around_at_tile_edge(cell),
         }
     }
 
     #[inline(never)]
-    fn around_an_edge(&mut self, cell: IVec2) -> Around {
+    fn around_at_tile_edge(&mut self, cell: IVec2) -> Neighbours {
         AROUND.map(|to| self.enter(cell + to))
     }
 
     #[inline(always)]
     fn cost_at(&self, index: usize, address: usize) -> f32 {
-        let jam = self.tiles.jam[address].saturating_sub(LEAST_JAM);
+        let jam = self.tiles.jam[address].saturating_sub(IGNORED_JAM);
         self.map.grid.cost_at(index) + f32::from(jam) * JAM_UNIT
     }
 
-    /// Returns the length of the cell's way.
+    /// Writes the cell's sample, updates its neighbours, and returns the length of its path.
     #[inline(always)]
     fn settle(&mut self, cell: IVec2, address: usize, mut cost: f32) -> f32 {
         let (around, index) = (self.around(cell, address), self.map.index(cell));
@@ -254,7 +274,7 @@ impl March<'_> {
         let corner = 4 + across + 2 * (along - 2);
         let leads_into_wall = (walls >> across | walls >> along) & 1 == 1;
         if walls >> corner & 1 == 1 && !leads_into_wall && drop_x != 0.0 && drop_y != 0.0 {
-            // Two ways round one corner meet here, and their mean would lead straight into it.
+            // Two paths around one corner meet here, and their average would lead straight into it.
             direction *= if is_across { Vec2::X } else { Vec2::Y };
         }
         let mut length = self.length(&around, [across, along], direction);
@@ -266,10 +286,10 @@ impl March<'_> {
         {
             let offset = source.point - (cell.as_vec2() + 0.5);
             let straight = offset.length();
-            // The wave began at the middle of the source's cell, which is up to a cell aside.
+            // The wave started at the centre of the source's cell, up to one cell from the source.
             let is_downhill =
-                direction.dot(offset) >= DOWNHILL * direction.length() * (straight - 1.0);
-            if is_downhill && cost + source.cost >= straight * source.cost * CHEAPER {
+                direction.dot(offset) >= MIN_SIGHT_COSINE * direction.length() * (straight - 1.0);
+            if is_downhill && cost + source.cost >= straight * source.cost * MIN_SIGHT_COST {
                 sight = self.sight(&around, source.cell - cell, parent.target());
             }
             if sight >= IN_SIGHT {
@@ -284,17 +304,18 @@ impl March<'_> {
                 ((parent.distance + (length - parent_length)).max(0.0) - distance) * SMOOTHING;
         }
         self.tiles.samples[address] = match (sight, self.front.is_past_walls) {
-            (0, false) => FlowSample::blind(distance, direction, Remark::None),
-            (0, true) => FlowSample::blind(distance, direction, Remark::Walled),
-            _ => FlowSample::seeing(distance, direction, parent.target(), sight),
+            (0, false) => FlowSample::without_sight(distance, direction, PathState::Complete),
+            (0, true) => FlowSample::without_sight(distance, direction, PathState::Partial),
+            _ => FlowSample::with_sight(distance, direction, parent.target(), sight),
         };
-        self.pass_on(cell, address, &around, cost);
+        self.update_neighbours(cell, address, &around, cost);
         length
     }
 
-    /// The length of a way that leaves in `direction`, between the neighbours on two `sides`.
+    /// Returns the length of a path that leaves in `direction`, between the neighbours on two
+    /// `sides`.
     #[inline(always)]
-    fn length(&self, around: &Around, sides: [usize; 2], direction: Vec2) -> f32 {
+    fn length(&self, around: &Neighbours, sides: [usize; 2], direction: Vec2) -> f32 {
         let tiles = &*self.tiles;
         let settled = |side: usize| {
             let is_settled = tiles.arrival[around[side]].is_sign_negative();
@@ -314,7 +335,7 @@ impl March<'_> {
 
     /// Blends the sight of the two neighbours between which the line to the source runs.
     #[inline(always)]
-    fn sight(&self, around: &Around, to_source: IVec2, target: u8) -> u8 {
+    fn sight(&self, around: &Neighbours, to_source: IVec2, target: u8) -> u8 {
         let weights = to_source.abs().as_uvec2();
         let sides = [
             usize::from(to_source.x > 0),
@@ -322,14 +343,12 @@ impl March<'_> {
         ];
         let (mut seen, mut total) = (0, 0);
         for (side, weight) in sides.into_iter().zip(weights.to_array()) {
-            let (sample, arrival) = (
-                self.tiles.samples[around[side]],
-                self.tiles.arrival[around[side]],
-            );
+            let sample = self.tiles.samples[around[side]];
+            let arrival = self.tiles.arrival[around[side]];
             if arrival.is_sign_negative() {
                 seen += weight * u32::from(sample.sight()) * u32::from(sample.target() == target);
             } else if arrival.is_finite() && weight * 3 < weights.max_element() {
-                // It is nearly abreast of this cell, and only just not settled yet.
+                // This neighbour is almost as far from the source, and is about to be settled.
                 continue;
             }
             total += weight;
@@ -337,9 +356,9 @@ impl March<'_> {
         ((seen + total / 2) / total.max(1)) as u8
     }
 
-    /// Marks the cell as settled, and offers each neighbour the way through it.
+    /// Marks the cell as settled, and lowers the cost of each neighbour that is cheaper through it.
     #[inline(always)]
-    fn pass_on(&mut self, cell: IVec2, address: usize, around: &Around, cost: f32) {
+    fn update_neighbours(&mut self, cell: IVec2, address: usize, around: &Neighbours, cost: f32) {
         self.tiles.arrival[address] = -cost;
         let walls = self.map.walls[self.map.index(cell)];
         for side in 0..4 {
@@ -348,7 +367,7 @@ impl March<'_> {
                 continue;
             }
             if walls >> side & 1 == 1 {
-                if self.notes_walls
+                if self.records_walls
                     && next.min_element() > 0
                     && next.cmplt(self.map.size() - 1).all()
                 {
@@ -358,7 +377,7 @@ impl March<'_> {
             }
             let [one, other] = BESIDE[side].map(|corner| self.tiles.arrival[around[corner]].abs());
             let step = self.cost_at(self.map.index(next), around[side]);
-            let arrival = arrive(cost, one.min(other), step);
+            let arrival = arrival_cost(cost, one.min(other), step);
             if arrival < known {
                 self.tiles.arrival[around[side]] = arrival;
                 if bucket_of(arrival) != bucket_of(known) {
@@ -371,9 +390,8 @@ impl March<'_> {
 
 pub fn source_at(map: &WallMap, center: Vec2) -> WaveSource {
     let approaches = map.approaches(center);
-    let inside = |center| map.cell(center).clamp(IVec2::ONE, map.size() - 2);
-    let position =
-        (approaches.first().copied()).unwrap_or_else(|| map.point_in(inside(center), center));
+    let fallback = || map.point_in(map.clamp_inside(map.cell(center)), center);
+    let position = approaches.first().copied().unwrap_or_else(fallback);
     let cell = map.cell(position);
     WaveSource {
         point: map.to_cells.transform_point2(position),
@@ -383,9 +401,10 @@ pub fn source_at(map: &WallMap, center: Vec2) -> WaveSource {
     }
 }
 
-/// When a straight front that passes two perpendicular neighbours at `a` and `b` reaches the cell.
+/// Returns the cost at which a straight front reaches a cell, given the costs `a` and `b` at which
+/// it passed two perpendicular neighbours.
 #[inline]
-fn arrive(a: f32, b: f32, cost: f32) -> f32 {
+fn arrival_cost(a: f32, b: f32, cost: f32) -> f32 {
     let apart = (a - b).abs();
     if apart >= cost {
         a.min(b) + cost

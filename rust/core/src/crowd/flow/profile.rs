@@ -1,24 +1,26 @@
-//! How far from a goal a pack of some size reaches, in a square or in an alley.
+//! Estimates how far a pack reaches from its goal, which is farther in an alley than in the open.
 
 use serde::{Deserialize, Serialize};
 
-/// The length of the way from the cell that a wave settled 2nd, 4th, 8th and so on.
+/// These are the path lengths of the cells that a wave settled 2nd, 4th, 8th and so on.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct PackProfile(Vec<f32>);
 
 impl PackProfile {
-    /// The count of settled cells at which the next length is to be noted.
-    pub fn next_mark(settled: u32) -> u32 {
-        (settled.saturating_add(1).checked_next_power_of_two()).map_or(u32::MAX, |mark| mark.max(2))
+    /// Returns the number of settled cells at which to record the next length.
+    pub fn next_count(settled: u32) -> u32 {
+        (settled.saturating_add(1).checked_next_power_of_two())
+            .map_or(u32::MAX, |count| count.max(2))
     }
 
-    pub fn note(&mut self, mark: u32, distance: f32) {
-        let index = mark.ilog2() as usize - 1;
-        self.0.resize(self.0.len().max(index + 1), distance);
-        self.0[index] = distance;
+    pub fn record(&mut self, count: u32, length: f32) {
+        let index = count.ilog2() as usize - 1;
+        self.0.resize(self.0.len().max(index + 1), length);
+        self.0[index] = length;
     }
 
-    /// In cells. It is no less than the radius of a disc of that many.
+    /// Returns how far a pack that covers `cells` reaches, in cells. The result is at least the
+    /// radius of a disc with that area.
     pub fn reach(&self, cells: f32) -> f32 {
         let disc = (cells / std::f32::consts::PI).sqrt();
         let index =

@@ -1,4 +1,4 @@
-//! The cells that a wave has yet to settle, in order of cost to within a quarter of a cell.
+//! The queue of cells that a wave has yet to settle, sorted by cost to a quarter of a cell.
 
 use glam::IVec2;
 use serde::{Deserialize, Serialize};
@@ -7,8 +7,8 @@ const BUCKETS_PER_CELL: f32 = 4.0;
 const BUCKETS: usize = 256;
 const END: u32 = u32::MAX;
 
-/// A cell of the padded layout, in half the room.
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+/// This stores a cell of the padded layout in half the memory of an `IVec2`.
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct ShortCell(u16, u16);
 
 impl ShortCell {
@@ -23,16 +23,18 @@ impl ShortCell {
     }
 }
 
-/// A ring of buckets, each a chain in one pool, so that hundreds of fields stay small.
+/// The queue is a ring of buckets. Each bucket is a linked list in one shared pool, so that
+/// hundreds of fields take little memory.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(from = "SavedQueue", into = "SavedQueue")]
 pub struct WaveQueue {
-    /// The first and the last link of each bucket.
+    /// These are the first and the last link of each bucket.
     ends: [[u32; 2]; BUCKETS],
-    /// A cell and the next link.
+    /// Each link holds a cell and the index of the next link.
     links: Vec<(ShortCell, u32)>,
+    /// This is the head of the list of unused links.
     free: u32,
-    /// The bucket in hand, counted from cost zero.
+    /// This is the current bucket, counted from cost zero.
     bucket: u64,
     len: usize,
 }
@@ -50,18 +52,19 @@ impl Default for WaveQueue {
 }
 
 impl WaveQueue {
-    /// Empties it, for cells that cost `least` or more.
-    pub fn restart(&mut self, least: f32) {
+    /// Empties the queue, for cells that cost `min_cost` or more.
+    pub fn restart(&mut self, min_cost: f32) {
         self.links.clear();
         (self.ends, self.free) = ([[END; 2]; BUCKETS], END);
-        (self.bucket, self.len) = (bucket_of(least), 0);
+        (self.bucket, self.len) = (bucket_of(min_cost), 0);
     }
 
     pub fn is_empty(&self) -> bool {
         self.len == 0
     }
 
-    /// A cell too far ahead for the ring waits in its last bucket, and is not due when it is popped.
+    /// A cell that costs too much for the ring goes into the last bucket. Check [`Self::is_due`]
+    /// after popping a cell, and push it again if it came too early.
     #[inline]
     pub fn push(&mut self, cell: ShortCell, cost: f32) {
         let ahead = bucket_of(cost).saturating_sub(self.bucket);
@@ -85,7 +88,7 @@ impl WaveQueue {
         bucket_of(cost) <= self.bucket
     }
 
-    /// Each cell, with how many buckets ahead it is.
+    /// Returns each cell, with the number of buckets that it is ahead of the current bucket.
     pub fn entries(&self) -> impl Iterator<Item = (u8, ShortCell)> {
         (0..=u8::MAX).flat_map(move |ahead| {
             let first = self.ends[(self.bucket as usize + usize::from(ahead)) % BUCKETS][0];
@@ -131,7 +134,7 @@ impl From<WaveQueue> for SavedQueue {
 impl From<SavedQueue> for WaveQueue {
     fn from(SavedQueue(bucket, entries): SavedQueue) -> Self {
         let mut queue = Self {
-            // No cost comes near this, and it leaves room to count on.
+            // No real cost comes near this limit, which keeps the counter from overflowing.
             bucket: bucket.min(1 << 60),
             ..Self::default()
         };

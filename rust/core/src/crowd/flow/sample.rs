@@ -1,31 +1,32 @@
-//! What a cell of a flow field tells the agents on it.
+//! The value that a flow field stores for one cell.
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 
-/// From this [`FlowSample::sight`] on, agents walk straight at the target.
+/// Agents walk straight at the target where [`FlowSample::sight`] is at least this.
 pub const IN_SIGHT: u8 = 117;
 pub const FULL_SIGHT: u8 = 127;
-/// Set above the sight in a cell that touches no wall, and in the target's own cell.
+/// This bit of the sight byte is set in the target's own cell, and in a cell that sees the target
+/// and touches no wall.
 pub const IN_THE_OPEN: u8 = 128;
 
-/// What a post that sees no target holds in place of one.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Remark {
-    None = 0,
-    /// The way only leads up to a wall that seals the goal off.
-    Walled = 1,
-    /// The latest wave stopped short of the cell.
+/// A sample that sees no target stores this in place of the target's index.
+#[derive(Clone, Copy)]
+pub enum PathState {
+    Complete = 0,
+    /// The path ends at a wall that seals the goal off.
+    Partial = 1,
+    /// The latest wave did not reach the cell, so the sample comes from an earlier wave.
     Stale = 2,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(8))]
 pub struct FlowSample {
-    /// The cost of the way in cells, jams included; infinite where there is none. It falls most
-    /// steeply along the direction, so of two agents that touch it tells which is ahead.
+    /// This is the cost of the path in cells, including jams, or infinity if there is no path. It
+    /// falls fastest along the direction, so it tells which of two touching agents is ahead.
     pub distance: f32,
-    /// From the low byte up: the direction's x and y as signed bytes, the target, and the sight.
+    /// From the lowest up, the bytes hold the direction's signed x and y, the target and the sight.
     pub packed: u32,
 }
 
@@ -36,7 +37,7 @@ impl FlowSample {
     };
 
     #[inline]
-    pub fn seeing(distance: f32, direction: Vec2, target: u8, sight: u8) -> Self {
+    pub fn with_sight(distance: f32, direction: Vec2, target: u8, sight: u8) -> Self {
         let direction = direction.normalize_or_zero() * 127.0;
         let (x, y) = (direction.x as i32 as u8, direction.y as i32 as u8);
         Self {
@@ -46,18 +47,18 @@ impl FlowSample {
     }
 
     #[inline]
-    pub fn blind(distance: f32, direction: Vec2, remark: Remark) -> Self {
-        Self::seeing(distance, direction, remark as u8, 0)
+    pub fn without_sight(distance: f32, direction: Vec2, state: PathState) -> Self {
+        Self::with_sight(distance, direction, state as u8, 0)
     }
 
-    pub fn gone_stale(self) -> Self {
+    pub fn to_stale(self) -> Self {
         Self {
-            packed: self.packed & 0xffff | (Remark::Stale as u32) << 16,
+            packed: self.packed & 0xffff | (PathState::Stale as u32) << 16,
             ..self
         }
     }
 
-    /// In cell space, and about one long.
+    /// Returns the direction in cell space. Its length is about 1, or 0 if there is no direction.
     pub fn direction(self) -> Vec2 {
         let [x, y, ..] = self.packed.to_le_bytes().map(u8::cast_signed);
         Vec2::new(x.into(), y.into()) / 127.0
@@ -68,20 +69,20 @@ impl FlowSample {
         (self.packed >> 16) as u8
     }
 
-    /// How much of the target the cell sees, from 0 to [`FULL_SIGHT`].
+    /// Returns how well the cell sees the target, from 0 to [`FULL_SIGHT`].
     #[inline]
     pub fn sight(self) -> u8 {
         (self.packed >> 24) as u8 & FULL_SIGHT
     }
 
     #[inline]
-    pub fn has(self, remark: Remark) -> bool {
-        self.packed >> 16 == remark as u32
+    pub fn is(self, state: PathState) -> bool {
+        self.packed >> 16 == state as u32
     }
 
-    /// Whether the latest wave gave it.
+    /// Returns whether the sample holds a path from the latest wave.
     #[inline]
     pub fn is_current(self) -> bool {
-        self.distance.is_finite() && !self.has(Remark::Stale)
+        self.distance.is_finite() && !self.is(PathState::Stale)
     }
 }

@@ -14,42 +14,43 @@ const SHIFT: u32 = 5;
 pub const TILE_SIDE: i32 = 1 << SHIFT;
 pub const TILE_CELLS: usize = 1 << (2 * SHIFT);
 const WITHIN: i32 = TILE_SIDE - 1;
-/// Every tile that does not exist reads as the one in this slot, which has no routes.
+/// All missing tiles share this slot, whose cells have no path.
 pub const ABSENT: usize = 0;
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct TileHeader {
-    /// Row by row over the grid.
+    /// Tiles are numbered row by row across the grid.
     number: u16,
-    /// Unless the current wave has entered it, its arrivals are left from an earlier one.
+    /// The current wave has entered the tile. If not, its arrival costs are left from an earlier
+    /// wave.
     pub is_in_wave: bool,
     pub has_jam: bool,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct FlowTiles {
+    /// This is the number of tiles in a row.
     #[serde(skip)]
     across: i32,
-    /// By a tile's number.
+    /// This gives the slot of each tile, by the tile's number.
     #[serde(skip)]
     slots: Vec<u16>,
-    /// By slot.
     pub headers: Vec<TileHeader>,
     #[serde(with = "column")]
     pub samples: Vec<FlowSample>,
-    /// Of each post's way, in cells.
+    /// This is the length of each cell's path, in cells.
     #[serde(with = "column")]
     pub lengths: Vec<f32>,
-    /// The cost of the current wave's best way so far, negated once it is settled.
+    /// This is the lowest cost that the current wave has found, negated once the cell is settled.
     #[serde(with = "column")]
     pub arrival: Vec<f32>,
-    /// What crowding adds to the cost, in 1,024ths.
+    /// This is the cost that crowding adds, in units of 1/1,024.
     #[serde(with = "column")]
     pub jam: Vec<u16>,
 }
 
 impl FlowTiles {
-    /// For a grid whose padded layout has `size`.
+    /// `size` is the size of the grid's padded layout.
     pub fn new(size: IVec2) -> Self {
         let count: IVec2 = (size + WITHIN) >> SHIFT;
         let mut tiles = Self {
@@ -61,8 +62,8 @@ impl FlowTiles {
         tiles
     }
 
-    /// Such a field has no tables at all, and no cell has an address.
-    pub fn is_unopened(&self) -> bool {
+    /// An empty field has no tables, so no cell has an address.
+    pub fn is_empty(&self) -> bool {
         self.headers.is_empty()
     }
 
@@ -80,13 +81,14 @@ impl FlowTiles {
         address_in(self.slot(cell), cell)
     }
 
-    /// The posts of the two by two cells from each of eight on: the upper pairs, then the lower.
-    /// A pair is one load, unless the edge of a tile parts it.
+    /// Returns the samples of eight 2×2 squares whose upper left cells are at `x` and `y`: first
+    /// the upper pairs, then the lower pairs. A pair takes one load unless the square crosses a
+    /// tile's edge.
     #[inline(always)]
     pub fn squares<S: Simd>(&self, x: Ints<S>, y: Ints<S>) -> [Lanes<[FlowSample; 2]>; 2] {
         let numbers = ((y >> SHIFT) * self.across + (x >> SHIFT)).to_array();
-        let is_parted = (x & WITHIN).simd_eq(WITHIN) | (y & WITHIN).simd_eq(WITHIN);
-        let within = is_parted
+        let crosses_edge = (x & WITHIN).simd_eq(WITHIN) | (y & WITHIN).simd_eq(WITHIN);
+        let within = crosses_edge
             .select(Ints::splat(x.simd, 0), (y & WITHIN) << SHIFT | (x & WITHIN))
             .to_array();
         let mut rows = [[[FlowSample::NO_ROUTE; 2]; LANES]; 2];
@@ -97,7 +99,7 @@ impl FlowTiles {
             rows[0][lane].copy_from_slice(&samples[..2]);
             rows[1][lane].copy_from_slice(&samples[TILE_SIDE as usize..]);
         }
-        for lane in set_lanes(is_parted.to_bitmask()) {
+        for lane in set_lanes(crosses_edge.to_bitmask()) {
             let sample = |right, down| {
                 self.samples[self.address(IVec2::new(x[lane] + right, y[lane] + down))]
             };
@@ -107,13 +109,13 @@ impl FlowTiles {
         rows
     }
 
-    /// The first cell of the tile in `slot`.
+    /// Returns the first cell of the tile in `slot`.
     pub fn corner(&self, slot: usize) -> IVec2 {
         let number = i32::from(self.headers[slot].number);
         IVec2::new(number % self.across, number / self.across) << SHIFT
     }
 
-    /// The cost of the way from `cell`, if the current wave has settled it.
+    /// Returns the cost of the path from `cell`, if the current wave has settled it.
     pub fn settled_cost(&self, cell: IVec2) -> Option<f32> {
         let arrival = self.arrival[self.address(cell)];
         (self.headers[self.slot(cell)].is_in_wave && arrival.is_sign_negative()).then_some(-arrival)
@@ -127,7 +129,7 @@ impl FlowTiles {
         slot
     }
 
-    /// The last tile takes its slot.
+    /// Removes the tile in `slot`, and moves the last tile there.
     pub fn remove(&mut self, slot: usize) {
         let last = self.headers.len() - 1;
         self.slots[usize::from(self.headers[last].number)] = slot as u16;
@@ -140,7 +142,7 @@ impl FlowTiles {
         self.resize(last);
     }
 
-    /// Gives back the memory of removed tiles, if that is much.
+    /// Frees the memory of removed tiles once it exceeds half of the memory in use.
     pub fn shrink(&mut self) {
         let len = self.samples.len();
         if self.samples.capacity() > len + len / 2 {
@@ -152,7 +154,7 @@ impl FlowTiles {
     }
 
     /// Rebuilds the slots of tiles that were read from a save, for a padded layout of `size`.
-    /// Returns whether their values are possible.
+    /// Returns whether the saved values are valid.
     pub fn restore(&mut self, size: IVec2) -> bool {
         let lengths = [
             self.samples.len(),
@@ -160,20 +162,17 @@ impl FlowTiles {
             self.arrival.len(),
             self.jam.len(),
         ];
-        if lengths != [self.headers.len() * TILE_CELLS; 4] || self.is_unopened() {
-            return self.is_unopened() && lengths == [0; 4];
+        if lengths != [self.headers.len() * TILE_CELLS; 4] || self.is_empty() {
+            return self.is_empty() && lengths == [0; 4];
         }
-        Self {
-            across: self.across,
-            slots: self.slots,
-            ..
-        } = Self::new(size);
-        let is_first = |(head, slot): (&TileHeader, u16)| {
-            (self.slots.get_mut(usize::from(head.number)))
+        let empty = Self::new(size);
+        (self.across, self.slots) = (empty.across, empty.slots);
+        let is_unique = |(header, slot): (&TileHeader, u16)| {
+            (self.slots.get_mut(usize::from(header.number)))
                 .is_some_and(|old| std::mem::replace(old, slot) == ABSENT as u16)
         };
         let is_distance = |value: f32| (0.0..=1e15).contains(&value) | (value == f32::INFINITY);
-        self.headers.iter().zip(0..).skip(1).all(is_first)
+        self.headers.iter().zip(0..).skip(1).all(is_unique)
             && !self.headers[ABSENT].is_in_wave
             && (self.samples.iter()).fold(true, |all, sample| all & is_distance(sample.distance))
             && (self.lengths.iter()).fold(true, |all, length| all & (0.0..=1e15).contains(length))
@@ -188,7 +187,8 @@ impl FlowTiles {
     fn resize(&mut self, count: usize) {
         let cells = count * TILE_CELLS;
         if cells > self.samples.capacity() {
-            // Doubling would double the memory of a large field.
+            // Grow by a quarter, because the default doubling wastes too much memory on a large
+            // field.
             let more = cells + count / 4 * TILE_CELLS - self.samples.len();
             self.samples.reserve_exact(more);
             self.lengths.reserve_exact(more);
@@ -205,7 +205,7 @@ impl FlowTiles {
 
 const BYTES_PER_CELL: usize = size_of::<FlowSample>() + 2 * size_of::<f32>() + size_of::<u16>();
 
-/// The addresses of the tile in `slot`.
+/// Returns the addresses of the cells of the tile in `slot`.
 pub fn cells_of(slot: usize) -> std::ops::Range<usize> {
     slot * TILE_CELLS..(slot + 1) * TILE_CELLS
 }
@@ -215,8 +215,8 @@ pub fn address_in(slot: usize, cell: IVec2) -> usize {
     slot * TILE_CELLS + ((cell.y & WITHIN) << SHIFT | cell.x & WITHIN) as usize
 }
 
-/// Whether all eight neighbours of `cell` are in its own tile.
+/// Returns whether all eight neighbours of `cell` are in the same tile as `cell`.
 #[inline(always)]
-pub fn is_inland(cell: IVec2) -> bool {
+pub fn is_tile_interior(cell: IVec2) -> bool {
     (((cell.x + 1) & WITHIN) > 1) & (((cell.y + 1) & WITHIN) > 1)
 }
