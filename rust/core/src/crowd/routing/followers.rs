@@ -1,4 +1,4 @@
-//! What the agents of a block tell their field in a survey: where they are, and how they jam.
+//! Collects, during a survey, where the agents that follow a field are and where they jam.
 
 use fearless_simd::prelude::*;
 use glam::{IVec2, Vec2};
@@ -13,87 +13,103 @@ use crate::crowd::flow::tiles::{FlowTiles, TILE_SIDE};
 use crate::crowd::geometry::lanes::{
     Bits, Floats, Lanes, Mask, Vectors, lane_groups, set_lanes, splat,
 };
-use crate::crowd::ground::wall_map::{Footing, WallMap};
+use crate::crowd::ground::wall_map::{CellPositions, WallMap};
 use crate::grid::block;
 
-/// How much an agent at full speed adds to the jam, beside one that stands.
+/// An agent at full speed adds this share of the jam that a blocked agent adds.
 const PASSING_JAM: f32 = 0.4;
-/// In cells. An agent with a larger radius jams several.
+/// An agent with a radius of at least this many cells jams several cells.
 const ONE_CELL_RADIUS: f32 = 0.75;
-/// The side of the square that such an agent jams, in radii.
+/// Such an agent jams a square whose side is this many radii.
 const JAM_RADII: f32 = 3.0;
-/// In cells.
+/// The side of that square is at most this many cells.
 const WIDEST_JAM: i32 = 12;
-/// Below this share of full speed, an agent is in a queue.
+/// An agent counts as queueing below this share of its full speed.
 const QUEUEING: f32 = 0.6;
-/// Less unused room than this is not worth giving back.
+/// A list of jams keeps this much unused capacity, because freeing less is not worth the time.
 const SPARE_JAMS: usize = 4096;
 
-/// For each tile, the one with the longest way. They are in the order in which tiles were met.
+/// This holds the agent with the longest path in each tile, in the order that the tiles were met.
 #[derive(Default)]
 pub struct FarthestAgents {
     list: Vec<(u32, FarthestAgent)>,
-    places: FxHashMap<u32, u32>,
-    /// The place of the latest tile. Neighbours are mostly in one.
+    index_of_tile: FxHashMap<u32, u32>,
+    /// This is the index of the latest tile. Consecutive agents mostly share a tile, so it saves
+    /// lookups.
     latest: usize,
 }
 
 impl FarthestAgents {
     pub fn clear(&mut self) {
         self.list.clear();
-        self.places.clear();
+        self.index_of_tile.clear();
     }
 
     pub fn iter(&self) -> impl Iterator<Item = FarthestAgent> {
-        self.list.iter().map(|&(_, farthest_agent)| farthest_agent)
+        self.list.iter().map(|&(_, agent)| agent)
     }
 
     #[inline(always)]
-    fn offer(&mut self, tile: u32, farthest_agent: FarthestAgent) {
-        if self
-            .list
-            .get(self.latest)
-            .is_none_or(|&(latest, _)| latest != tile)
-        {
-            self.latest = *self.places.entry(tile).or_insert(self.list.len() as u32) as usize;
+    fn offer(&mut self, tile: u32, agent: FarthestAgent) {
+        let latest = self.list.get(self.latest);
+        if latest.is_none_or(|&(latest, _)| latest != tile) {
+            let next = self.list.len() as u32;
+            self.latest = *self.index_of_tile.entry(tile).or_insert(next) as usize;
         }
         match self.list.get_mut(self.latest) {
-            Some((_, known)) if known.distance < farthest_agent.distance => *known = farthest_agent,
+            Some((_, known)) if known.distance < agent.distance => *known = agent,
             Some(_) => {}
-            None => self.list.push((tile, farthest_agent)),
+            None => self.list.push((tile, agent)),
         }
     }
 }
 
-/// What some of the followers of one field have to tell it.
+/// A tally holds one thread's results for one field.
 #[derive(Default)]
 pub struct Tally {
     followers: u32,
     lost: u32,
     queueing: u32,
-    farthest_agents: FarthestAgents,
+    farthest: FarthestAgents,
     jams: Vec<Jam>,
 }
 
 impl Tally {
-    /// Leaves it empty. `farthest_agents` are those of the tallies before it.
-    pub fn hand_in(&mut self, flow: &mut Flow, farthest_agents: &mut FarthestAgents) {
+    /// Moves the results into `flow`, and merges the farthest agents into `farthest`.
+    pub fn drain_into(&mut self, flow: &mut Flow, farthest: &mut FarthestAgents) {
         flow.demand.followers += std::mem::take(&mut self.followers);
         flow.demand.lost += std::mem::take(&mut self.lost);
         flow.demand.queueing += std::mem::take(&mut self.queueing);
-        for &(tile, farthest_agent) in &self.farthest_agents.list {
-            farthest_agents.offer(tile, farthest_agent);
+        for &(tile, agent) in &self.farthest.list {
+            farthest.offer(tile, agent);
         }
-        self.farthest_agents.clear();
+        self.farthest.clear();
         let count = self.jams.len();
         (self.jams.drain(..)).for_each(|jam| jam.add_to(&mut flow.tiles));
         if self.jams.capacity() > 4 * count + SPARE_JAMS {
             self.jams.shrink_to(2 * count);
         }
     }
+
+    /// Jams a square of `side` cells around `center`, which is in cell space. Otherwise paths would
+    /// run between the centres of agents that are wider than a cell.
+    fn add_wide_jam(
+        &mut self,
+        map: &WallMap,
+        tiles: &FlowTiles,
+        center: Vec2,
+        side: i32,
+        share: f32,
+    ) {
+        let corner = (center - (side - 1) as f32 * 0.5).as_ivec2();
+        for cell in block(corner, IVec2::splat(side)) {
+            let jam = Jam::at(tiles, map.clamp_inside(cell), share);
+            self.jams.extend(jam);
+        }
+    }
 }
 
-/// Eight agents, of which those in `lanes` follow one field.
+/// These are eight agents. The agents in `lanes` follow the same field.
 pub struct Followers<S: Simd> {
     pub lanes: Mask<S>,
     pub position: Vectors<S>,
@@ -105,10 +121,10 @@ pub struct Followers<S: Simd> {
 impl<S: Simd> Followers<S> {
     #[inline(always)]
     pub fn report(&self, map: &WallMap, flow: &Flow, tally: &mut Tally) {
-        let (simd, footing) = (self.radius.simd, map.footing(self.position));
+        let (simd, cells) = (self.radius.simd, map.footing(self.position));
         let (mut distances, mut current) = (Lanes::default(), Lanes::default());
         for (lane, (distance, current)) in distances.iter_mut().zip(&mut current).enumerate() {
-            let sample = flow.sample(cell_of(&footing, lane));
+            let sample = flow.sample(cell_of(&cells, lane));
             *distance = sample.distance;
             *current = if sample.is_current() {
                 sample.distance
@@ -116,91 +132,59 @@ impl<S: Simd> Followers<S> {
                 f32::INFINITY
             };
         }
-        let has_way = Floats::load_array(simd, distances).simd_lt(f32::INFINITY);
+        let has_path = Floats::load_array(simd, distances).simd_lt(f32::INFINITY);
         tally.followers += count(self.lanes);
-        tally.lost += count(self.lanes & !has_way);
-        self.offer_farthest_agents(
-            &footing,
-            Floats::load_array(simd, current),
-            &mut tally.farthest_agents,
-        );
+        tally.lost += count(self.lanes & !has_path);
+        let current = Floats::load_array(simd, current);
+        self.offer_farthest(&cells, current, &mut tally.farthest);
 
-        let on_the_way = self.lanes & has_way & !who_has(self.statuses, IN_PACK);
+        let on_the_way = self.lanes & has_path & !who_has(self.statuses, IN_PACK);
         let pace = ((self.throttle - IDLE_THROTTLE) / (1.0 - IDLE_THROTTLE)).max(0.0);
         tally.queueing += count(on_the_way & pace.simd_lt(QUEUEING));
         let size = self.radius / map.cell_size;
         let area = size * size * std::f32::consts::PI;
-        let held = splat(simd, 1.0) - pace * (1.0 - PASSING_JAM);
-        let (share, is_small) = (area.min(1.0) * held, size.simd_lt(ONE_CELL_RADIUS));
+        let weight = splat(simd, 1.0) - pace * (1.0 - PASSING_JAM);
+        let (share, is_small) = (area.min(1.0) * weight, size.simd_lt(ONE_CELL_RADIUS));
         for lane in set_lanes((on_the_way & is_small).to_bitmask()) {
-            tally
-                .jams
-                .extend(Jam::at(&flow.tiles, cell_of(&footing, lane), share[lane]));
+            let jam = Jam::at(&flow.tiles, cell_of(&cells, lane), share[lane]);
+            tally.jams.extend(jam);
         }
         for lane in set_lanes((on_the_way & !is_small).to_bitmask()) {
             let center = map.to_cells.transform_point2(self.position.lane(lane));
-            add_wide_jam(
-                map,
-                (&flow.tiles, &mut tally.jams),
-                center,
-                (size[lane], area[lane]),
-                held[lane],
-            );
+            let side = ((JAM_RADII * size[lane] + 0.5) as i32).min(WIDEST_JAM);
+            let share = (area[lane] / (side * side) as f32).min(1.0) * weight[lane];
+            tally.add_wide_jam(map, &flow.tiles, center, side, share);
         }
     }
 
     #[inline(always)]
-    fn offer_farthest_agents(
+    fn offer_farthest(
         &self,
-        footing: &Footing<S>,
+        cells: &CellPositions<S>,
         distances: Floats<S>,
-        farthest_agents: &mut FarthestAgents,
+        farthest: &mut FarthestAgents,
     ) {
         const SHIFT: u32 = TILE_SIDE.ilog2();
-        let tiles: Bits<S> = ((footing.y >> SHIFT) << 16 | footing.x >> SHIFT).bitcast();
-        // Grouped by who follows, the order does not depend on where a block begins.
-        for (tile, is_inside) in
-            lane_groups(self.lanes.select(tiles, Bits::splat(tiles.simd, u32::MAX)))
-        {
+        let tiles: Bits<S> = ((cells.y >> SHIFT) << 16 | cells.x >> SHIFT).bitcast();
+        // Masking out the other agents keeps the order independent of where a block begins.
+        let tiles = self.lanes.select(tiles, Bits::splat(tiles.simd, u32::MAX));
+        for (tile, is_inside) in lane_groups(tiles) {
             let is_candidate = is_inside & self.lanes;
             let distance = is_candidate
                 .select(distances, splat(tiles.simd, f32::MIN))
                 .reduce_max();
-            if let Some(lane) =
-                set_lanes((is_candidate & distances.simd_eq(distance)).to_bitmask()).next()
-            {
-                let cell = ShortCell::of(cell_of(footing, lane));
-                farthest_agents.offer(tile, FarthestAgent { cell, distance });
+            let is_farthest = is_candidate & distances.simd_eq(distance);
+            if let Some(lane) = set_lanes(is_farthest.to_bitmask()).next() {
+                let cell = ShortCell::of(cell_of(cells, lane));
+                farthest.offer(tile, FarthestAgent { cell, distance });
             }
         }
     }
 }
 
-/// On fine cells, a way would otherwise thread between the agents' centres. All is in cells.
-fn add_wide_jam(
-    map: &WallMap,
-    (tiles, jams): (&FlowTiles, &mut Vec<Jam>),
-    center: Vec2,
-    (radius, area): (f32, f32),
-    held: f32,
-) {
-    let side = ((JAM_RADII * radius + 0.5) as i32).min(WIDEST_JAM);
-    let share = (area / (side * side) as f32).min(1.0) * held;
-    for cell in block(
-        (center - (side - 1) as f32 * 0.5).as_ivec2(),
-        IVec2::splat(side),
-    ) {
-        jams.extend(Jam::at(
-            tiles,
-            cell.clamp(IVec2::ONE, map.size() - 2),
-            share,
-        ));
-    }
-}
-
 #[inline(always)]
-fn cell_of<S: Simd>(footing: &Footing<S>, lane: usize) -> IVec2 {
-    IVec2::new(footing.x[lane], footing.y[lane])
+fn cell_of<S: Simd>(cells: &CellPositions<S>, lane: usize) -> IVec2 {
+    IVec2::new(cells.x[lane], cells.y[lane])
 }
 
 #[inline(always)]

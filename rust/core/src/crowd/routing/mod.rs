@@ -1,4 +1,4 @@
-//! Gives each goal its flow field, and the fields their work of a tick.
+//! Decides what each squad walks to, assigns a flow field to each goal, and reads the fields.
 
 pub mod participants;
 pub mod roles;
@@ -13,20 +13,19 @@ use glam::Vec2;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use super::World;
-use super::WorldState;
 use super::bodies::Bodies;
 use super::flow::fields::{FieldId, FieldScratch, FlowFields};
 use super::flow::{Destination, EnemyVisitor, Flow};
 use super::ground::maps::GroundMaps;
 use super::orders::squads::Task;
-use super::{CrowdId, Crowds};
+use super::{CrowdId, Crowds, World, WorldState};
 use roles::Roles;
 
-/// The cells round a goal that get a way whether agents are there or not. Round a target they are
-/// many, so that an agent that spawns or wakes there starts at once.
-const CELLS_ROUND_TARGETS: u32 = 16_384;
-const CELLS_ROUND_SPOT: u32 = 256;
+/// This many cells around a crowd's targets get a path even if no agent is on them, so that an
+/// agent that spawns or wakes there starts at once.
+const CELLS_AROUND_TARGETS: u32 = 16_384;
+/// This is the same number for the goal of an order.
+const CELLS_AROUND_ORDER_GOAL: u32 = 256;
 
 #[derive(Default)]
 pub struct Leases {
@@ -35,12 +34,14 @@ pub struct Leases {
 }
 
 impl World {
-    /// The memory that the flow fields take now. See [`MAX_FIELD_BYTES`](crate::crowd::MAX_FIELD_BYTES).
+    /// Returns the memory that the flow fields use, in bytes. It is limited by
+    /// [`MAX_FIELD_BYTES`](crate::crowd::MAX_FIELD_BYTES).
     pub fn field_bytes(&self) -> usize {
         self.state.fields.bytes()
     }
 
-    /// Gives the squads of each goal one field, and no other squad that field.
+    /// Gives each active goal a field of its own, which all of its squads share, and drops the
+    /// fields that no squad uses.
     pub(in crate::crowd) fn lease_fields(&mut self) {
         let (WorldState { crowds, fields, .. }, scratch) = (&mut self.state, &mut self.scratch);
         let (Leases { by_goal, taken }, participants, roles) =
@@ -57,29 +58,28 @@ impl World {
             for &id in &participants.movers {
                 for (slot, squad) in crowds[id].squads.list.iter() {
                     let goal = roles.of(id.0, slot).goal as usize;
-                    if let Some(lease @ None) = by_goal.get_mut(goal) {
+                    if let Some(field @ None) = by_goal.get_mut(goal) {
                         let fits = |flow: &Flow| flow.fits(map_of(goal));
-                        *lease = squad.field.filter(|id| fields.0.get(id).is_some_and(fits));
+                        *field = squad.field.filter(|id| fields.0.get(id).is_some_and(fits));
                     }
                 }
             }
-            for (goal, lease) in by_goal.iter_mut().enumerate() {
-                if lease.is_some_and(|id| taken.insert(id)) {
+            for (goal, field) in by_goal.iter_mut().enumerate() {
+                if field.is_some_and(|id| taken.insert(id)) {
                     continue;
                 }
-                // A copy, so that those who part from the others keep walking meanwhile.
+                // Another goal has this field already. A copy lets the squads that split off keep
+                // walking until their own wave arrives.
                 let flow =
-                    lease.map_or_else(|| Flow::new(map_of(goal)), |id| fields.0[&id].clone());
-                *lease = Some(fields.add(flow, |id| taken.contains(&id)));
+                    field.map_or_else(|| Flow::new(map_of(goal)), |id| fields.0[&id].clone());
+                *field = Some(fields.add(flow, |id| taken.contains(&id)));
             }
         }
         taken.extend(by_goal.iter().flatten());
         for &id in &participants.movers {
             for (slot, squad) in crowds[id].squads.list.iter_mut() {
-                squad.field = by_goal
-                    .get(roles.of(id.0, slot).goal as usize)
-                    .copied()
-                    .flatten();
+                let goal = roles.of(id.0, slot).goal as usize;
+                squad.field = by_goal.get(goal).copied().flatten();
             }
         }
         fields.0.retain(|id, _| taken.contains(id));
@@ -91,7 +91,7 @@ impl World {
     }
 }
 
-/// One tick's work on the fields of the squads that step.
+/// Does one substep's work on the fields of the squads that take part in the step.
 pub fn spread(
     fields: &mut FlowFields,
     (bodies, crowds, roles): (&Bodies, &Crowds, &Roles),
@@ -108,29 +108,20 @@ pub fn spread(
     let enemies: SmallVec<[_; 4]> = roles.teams.iter().map(enemies_of).collect();
     let destination = |index: usize| {
         let goal = roles.goals[index];
-        let (crowd, squad) = (
-            &crowds[goal.crowd],
-            &crowds[goal.crowd].squads.list[goal.squad],
-        );
+        let (crowd, squad) = (&crowds[goal.crowd], goal.first_squad(crowds));
         Destination {
             map: ground.at(goal.plan),
             targets: crowd.targets_of(squad),
             enemies: goal.enemies_of.map(|team| &enemies[team] as EnemyVisitor),
             allows_partial_path: crowd.settings.rules.allows_partial_path,
-            least_cells: if squad.key.task == Task::Free {
-                CELLS_ROUND_TARGETS
-            } else {
-                CELLS_ROUND_SPOT
+            min_cells: match squad.key.task {
+                Task::Free => CELLS_AROUND_TARGETS,
+                _ => CELLS_AROUND_ORDER_GOAL,
             },
         }
     };
-    let active = roles
-        .goals
-        .iter()
-        .enumerate()
-        .filter(|(_, goal)| goal.is_active);
-    let in_use = active.filter_map(|(index, goal)| {
-        Some((index, crowds[goal.crowd].squads.list[goal.squad].field?))
-    });
+    let in_use = (roles.goals.iter().enumerate())
+        .filter(|(_, goal)| goal.is_active)
+        .filter_map(|(index, goal)| Some((index, goal.first_squad(crowds).field?)));
     fields.advance(in_use, destination, scratch);
 }

@@ -1,7 +1,7 @@
-//! The part that each crowd has in a step.
+//! Records which crowds take part in a step, and which targets and obstacles each collides with.
 //!
-//! A crowd that is left out stands where it is. Its agents seem to give way like any other, but
-//! that is thrown away: they take their share of each correction when their own crowd steps.
+//! A crowd that is left out does not move. The solver treats its agents as if they gave way, but
+//! discards their corrections. They take their share when their own crowd steps.
 
 use std::ops::Range;
 
@@ -12,9 +12,9 @@ use crate::crowd::geometry::circle::Circle;
 use crate::crowd::geometry::lanes::{Bits, Mask};
 use crate::crowd::{CrowdId, Crowds};
 
-const STANDS: u32 = u32::MAX;
+const LEFT_OUT: u32 = u32::MAX;
 
-/// A target or an obstacle: a body that moves agents and is not moved.
+/// A pusher is a target or an obstacle. It moves agents, and they do not move it.
 #[derive(Clone, Copy)]
 pub struct Pusher {
     pub outline: Circle,
@@ -23,18 +23,20 @@ pub struct Pusher {
 
 #[derive(Default)]
 pub struct Participants {
-    /// The crowds that step, in the order of their ids.
+    /// These are the crowds that take part in the step, sorted by id.
     pub movers: Vec<CrowdId>,
-    /// Crowds with the same targets and obstacles share a set, so twenty cost what one does.
+    /// Crowds with the same targets and obstacles share one set, so that each pusher is tested
+    /// once.
     pub pushers: Vec<Pusher>,
     pusher_sets: Vec<Range<usize>>,
-    /// By slot: which set of pushers the crowd feels, or [`STANDS`].
-    felt_sets: Vec<u32>,
-    is_anyone_standing: bool,
+    /// This is the index of each crowd's set of pushers, or [`LEFT_OUT`], by the crowd's slot.
+    crowd_sets: Vec<u32>,
+    has_left_out_agents: bool,
 }
 
 impl Participants {
-    /// `pushers_of` gives the bodies that a crowd's agents keep out of.
+    /// Rebuilds the lists for a new step. `pushers_of` gives the circles that a crowd collides
+    /// with.
     pub fn draw_up<I: Iterator<Item = Circle>>(
         &mut self,
         crowds: &Crowds,
@@ -47,18 +49,18 @@ impl Participants {
         self.movers.dedup();
         self.pushers.clear();
         self.pusher_sets.clear();
-        self.felt_sets.clear();
-        self.felt_sets.resize(crowds.slots(), STANDS);
+        self.crowd_sets.clear();
+        self.crowd_sets.resize(crowds.slots(), LEFT_OUT);
         for index in 0..self.movers.len() {
             let id = self.movers[index];
-            self.felt_sets[id.0 as usize] = self.add_pushers(pushers_of(id));
+            self.crowd_sets[id.0 as usize] = self.add_pushers(pushers_of(id));
         }
-        let stands = |(id, _): &(CrowdId, _)| !self.moves(id.0);
-        self.is_anyone_standing =
-            (crowds.enabled().filter(stands)).any(|(_, crowd)| crowd.records.living() > 0);
+        let is_left_out = |(id, _): &(CrowdId, _)| !self.moves(id.0);
+        self.has_left_out_agents =
+            (crowds.enabled().filter(is_left_out)).any(|(_, crowd)| crowd.records.living() > 0);
     }
 
-    /// Returns their set.
+    /// Returns the index of the set that holds `outlines`, and adds that set if it is new.
     fn add_pushers(&mut self, outlines: impl Iterator<Item = Circle>) -> u32 {
         let (first, set) = (self.pushers.len(), self.pusher_sets.len() as u32);
         self.pushers
@@ -77,13 +79,13 @@ impl Participants {
 
     #[inline(always)]
     pub fn moves(&self, slot: u32) -> bool {
-        self.felt_sets[slot as usize] != STANDS
+        self.crowd_sets[slot as usize] != LEFT_OUT
     }
 
     #[inline(always)]
     pub fn who_moves<S: Simd>(&self, simd: S, owners: &Owners) -> Mask<S> {
-        match self.is_anyone_standing {
-            true => self.pusher_sets_of(simd, owners).simd_ne(STANDS),
+        match self.has_left_out_agents {
+            true => self.pusher_sets_of(simd, owners).simd_ne(LEFT_OUT),
             false => Mask::splat(simd, true),
         }
     }
@@ -91,11 +93,11 @@ impl Participants {
     #[inline(always)]
     pub fn who_feels<S: Simd>(&self, simd: S, pusher: Pusher, owners: &Owners) -> Mask<S> {
         let sets = self.pusher_sets_of(simd, owners);
-        sets.simd_eq(pusher.set) | sets.simd_eq(STANDS)
+        sets.simd_eq(pusher.set) | sets.simd_eq(LEFT_OUT)
     }
 
     #[inline(always)]
     fn pusher_sets_of<S: Simd>(&self, simd: S, owners: &Owners) -> Bits<S> {
-        Bits::from_fn(simd, |lane| self.felt_sets[owners.crowd[lane] as usize])
+        Bits::from_fn(simd, |lane| self.crowd_sets[owners.crowd[lane] as usize])
     }
 }

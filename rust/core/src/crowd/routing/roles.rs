@@ -1,11 +1,10 @@
-//! The part that each squad has in a step: its goal, its walls, its company and its habits.
+//! Works out the *role* of each squad in a step: its goal, its wall map, its group and its flags.
 
 use fearless_simd::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::participants::Participants;
-use super::tags;
-use super::tags::{FIRST_GROUP, OUTWEIGHS, PAUSED, STANDING, WADES};
+use super::tags::{self, FIRST_GROUP, OUTWEIGHS, PAUSED, STANDING, WADES};
 use crate::crowd::bodies::list::Owners;
 use crate::crowd::bodies::status::{OFF_DUTY, who_has};
 use crate::crowd::geometry::circle::Circle;
@@ -15,51 +14,51 @@ use crate::crowd::orders::squads::{Squad, Task};
 use crate::crowd::{Crowd, CrowdId, Crowds, WorldState};
 
 pub const NO_GOAL: u32 = u32::MAX;
-/// As a multiple of the speed.
-const MOST_STROLL_PACE: f32 = 4.0;
-/// At most one in this many wades through its own company. An even mixture of sizes would sort
-/// itself for minutes, and grind its small agents meanwhile.
-const WADERS_ONE_IN: u32 = 5;
+/// An agent wanders at no more than this multiple of its speed.
+const MAX_WANDER_PACE: f32 = 4.0;
+/// At most one agent in this many has right of way over its own group. An even mixture of sizes
+/// would otherwise keep sorting itself for minutes, and crush its small agents meanwhile.
+const HEAVY_ONE_IN: u32 = 5;
 
-/// The bits of [`Role::habits`].
+/// These are the bits of [`Role::habits`].
 pub mod habit {
-    /// It has more to decide than which way its field points.
+    /// The agents make decisions of their own, besides following the field.
     pub const THINKS: u32 = 1;
     pub const SLOWED_BY_COST: u32 = 2;
-    /// Its goal is a point, where no body stops it.
+    /// The goal is a point with no body to stop the agents, so they have to brake.
     pub const STOPS_AT_GOAL: u32 = 4;
 }
 
-/// The bits of [`Role::rests`].
+/// These are the bits of [`Role::rests`]. Each is a situation in which an agent may sleep.
 pub mod rest {
-    /// While it stands and has noticed nothing.
+    /// The agent stands and has noticed nothing.
     pub const STANDING: u32 = 1;
-    /// It has nothing to follow.
+    /// The agent has nothing to follow.
     pub const AIMLESS: u32 = 2;
-    /// While it gets nowhere in the pack at its goal.
+    /// The agent is blocked in the pack at its goal.
     pub const IN_A_PACK: u32 = 4;
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Role {
-    /// An index into [`Roles::goals`], or [`NO_GOAL`].
+    /// This is an index into [`Roles::goals`], or [`NO_GOAL`].
     pub goal: u32,
-    /// The index of its walls in the ground.
+    /// This is the index in [`GroundMaps`] of the walls that the agents collide with.
     pub map: u32,
-    /// Its company, team and bulk.
+    /// The tag holds the group, the team and the mass class.
     pub tag: u32,
     pub habits: u32,
-    /// When it may sleep.
+    /// These bits say when the agents may sleep.
     pub rests: u32,
     pub pack_reach: f32,
     pub keep_distance: f32,
-    /// Zero if walls keep out the radius of each body.
+    /// If this is zero, each agent uses its own radius against walls.
     pub wall_radius: f32,
-    /// The share of its speed at which it strolls.
+    /// The agents wander at this share of their speed.
     pub stroll_pace: f32,
 }
 
-/// That of a vacant place.
+/// This is the role of an empty slot.
 const NO_ROLE: Role = Role {
     goal: NO_GOAL,
     map: 0,
@@ -78,74 +77,84 @@ impl Role {
     }
 }
 
-/// What some squads walk to, on one field.
+/// A goal is what one or more squads walk to. They share one flow field.
 #[derive(Clone, Copy)]
 pub struct Goal {
-    /// The first of them.
+    /// `crowd` and `squad` identify the first squad with this goal.
     pub crowd: CrowdId,
     pub squad: u32,
-    /// The index of the walls that it is planned among.
+    /// This is the index in [`GroundMaps`] of the walls that the field leads around.
     pub plan: usize,
-    /// The index of the team whose foes it leads to as well.
+    /// The field also leads to the enemies of the team with this index.
     pub enemies_of: Option<usize>,
-    /// Whether its squads step.
+    /// The goal's squads take part in the step.
     pub is_active: bool,
-    /// Whether one of them has never been surveyed.
+    /// At least one of the squads has never been surveyed.
     pub is_new: bool,
+}
+
+impl Goal {
+    pub fn first_squad<'a>(&self, crowds: &'a Crowds) -> &'a Squad {
+        &crowds[self.crowd].squads.list[self.squad]
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum GoalKey {
-    /// Those of the crowd in this slot.
+    /// The goal is the targets of the crowd in this slot.
     Targets(u32),
-    Spot([u32; 3]),
+    Place([u32; 3]),
 }
 
 impl GoalKey {
-    fn spot(Circle { center, radius }: Circle) -> Self {
-        Self::Spot([center.x, center.y, radius].map(f32::to_bits))
+    fn place(Circle { center, radius }: Circle) -> Self {
+        Self::Place([center.x, center.y, radius].map(f32::to_bits))
     }
 }
 
 #[derive(Default)]
 pub struct Roles {
-    /// The active ones come first, in an order that a load restores.
+    /// The active goals come first, in an order that is the same after loading a save.
     pub goals: Vec<Goal>,
-    /// Those that have living agents, in rising order.
+    /// These are the teams that have living agents, in ascending order.
     pub teams: Vec<i64>,
-    /// Whether any contact may need the tags.
+    /// Some contacts may need the tags to decide who gives way.
     pub is_mixed: bool,
-    /// The habits that any squad which steps has.
+    /// This is the union of the flags of all squads in the step.
     pub habits: u32,
-    /// Whether any squad has a wall radius of its own.
+    /// Some squad has a wall radius of its own.
     pub has_wall_radii: bool,
-    /// Whether any squad which steps may sleep.
+    /// Some squad in the step may sleep.
     pub may_rest: bool,
     list: Vec<Role>,
-    /// By a crowd's slot, where its squads begin in `list`.
-    firsts: Vec<u32>,
-    /// The one that all have, if they do.
+    /// This is the index in `list` of each crowd's first squad, by the crowd's slot.
+    first_squads: Vec<u32>,
+    /// If all squads have the same role, this is that role.
     common: Option<Role>,
-    /// A company, a bulk, how many have it, and an index into `list`.
-    census: Vec<(usize, u8, u32, usize)>,
+    /// Each squad has an entry of its group, its mass class, its size and its index in `list`.
+    squad_masses: Vec<(usize, u8, u32, usize)>,
+    /// The key is the goal, its wall map, `enemies_of`, and whether partial paths are allowed.
     goal_by_key: FxHashMap<(GoalKey, usize, Option<usize>, bool), u32>,
-    /// By lure, layers, whether it keeps its distance, and team. With the goal of its first squad.
+    /// The key is the approximate goal, the layers, whether the agents keep their distance, and the
+    /// team. The value is the group and the goal of its first squad.
     groups: FxHashMap<(GoalKey, u32, bool, usize), (u32, u32)>,
 }
 
-/// One crowd, as its squads are cast.
-struct Casting<'a> {
+/// This holds what the roles of all squads of one crowd have in common.
+struct CrowdContext<'a> {
     id: CrowdId,
     crowd: &'a Crowd,
     steps: bool,
     is_paused: bool,
     team: usize,
-    /// The first crowd with just the same targets, and the first with nearly the same.
-    twin: u32,
-    kin: u32,
+    /// This is the slot of the first crowd with exactly the same targets.
+    same_targets: u32,
+    /// This is the slot of the first crowd whose targets overlap the targets of this crowd.
+    similar_targets: u32,
 }
 
 impl Roles {
+    /// Rebuilds the roles of all squads for a new step.
     pub fn cast(
         &mut self,
         state: &WorldState,
@@ -154,45 +163,37 @@ impl Roles {
     ) {
         let crowds = &state.crowds;
         self.begin(crowds);
-        let others = || {
-            crowds
-                .enabled()
-                .map(|(id, _)| id)
-                .filter(|id| !participants.moves(id.0))
-        };
-        let all = || participants.movers.iter().copied().chain(others());
+        let enabled = || crowds.enabled().map(|(id, _)| id);
+        let left_out = || enabled().filter(|id| !participants.moves(id.0));
+        let all = || participants.movers.iter().copied().chain(left_out());
         for id in all() {
             let crowd = &crowds[id];
             let first_with = |matches: fn(&[Circle], &[Circle]) -> bool| {
                 let other = all().find(|&other| matches(&crowds[other].targets, &crowd.targets));
                 other.unwrap_or(id).0
             };
-            let casting = Casting {
+            let context = CrowdContext {
                 id,
                 crowd,
                 steps: participants.moves(id.0),
                 is_paused: state.clock.is_paused(crowd),
                 team: self.team_index(crowd),
-                twin: first_with(|one, other| one == other),
-                kin: first_with(are_akin),
+                same_targets: first_with(|one, other| one == other),
+                similar_targets: first_with(targets_overlap),
             };
             for (slot, squad) in crowd.squads.list.iter() {
-                let role = self.role_for(&casting, slot, squad, ground);
-                let index = (self.firsts[id.0 as usize] + slot) as usize;
+                let role = self.role_for(&context, slot, squad, ground);
+                let index = (self.first_squads[id.0 as usize] + slot) as usize;
                 self.list[index] = role;
-                (self.census).push((
-                    role.group(),
-                    tags::mass_class_in(role.tag),
-                    squad.members,
-                    index,
-                ));
-                self.habits |= if casting.steps { role.habits } else { 0 };
+                let mass_class = tags::mass_class_in(role.tag);
+                (self.squad_masses).push((role.group(), mass_class, squad.members, index));
+                self.habits |= if context.steps { role.habits } else { 0 };
                 self.has_wall_radii |= role.wall_radius > 0.0;
-                self.may_rest |= casting.steps && role.rests != 0;
+                self.may_rest |= context.steps && role.rests != 0;
             }
         }
-        self.choose_waders();
-        self.compare();
+        self.mark_heavy_squads();
+        self.find_common_role();
     }
 
     fn begin(&mut self, crowds: &Crowds) {
@@ -200,13 +201,13 @@ impl Roles {
         self.goal_by_key.clear();
         self.groups.clear();
         self.list.clear();
-        self.census.clear();
-        self.firsts.clear();
-        self.firsts.resize(crowds.slots(), 0);
+        self.squad_masses.clear();
+        self.first_squads.clear();
+        self.first_squads.resize(crowds.slots(), 0);
         self.teams.clear();
         (self.habits, self.has_wall_radii, self.may_rest) = (0, false, false);
         for (id, crowd) in crowds.iter() {
-            self.firsts[id.0 as usize] = self.list.len() as u32;
+            self.first_squads[id.0 as usize] = self.list.len() as u32;
             (self.list).resize(self.list.len() + crowd.squads.list.len(), NO_ROLE);
             let has_agents = crowd.records.living() > 0 && !crowd.is_disabled;
             (self.teams).extend(has_agents.then_some(crowd.settings.rules.team));
@@ -217,51 +218,43 @@ impl Roles {
 
     fn role_for(
         &mut self,
-        casting: &Casting,
+        context: &CrowdContext,
         slot: u32,
         squad: &Squad,
         ground: Option<&GroundMaps>,
     ) -> Role {
-        let (crowd, task) = (casting.crowd, squad.key.task);
+        let (crowd, task) = (context.crowd, squad.key.task);
         let (kind, footprint) = (crowd.kind(squad.key.kind), crowd.footprint(squad.key));
         let [map, plan] = [footprint, footprint.planning()]
             .map(|footprint| ground.map_or(0, |ground| ground.index_of(footprint)));
-        let (group, goal) = self.group_and_goal(casting, slot, squad, plan);
+        let (group, goal) = self.group_and_goal(context, slot, squad, plan);
         let thinks = task != Task::Free
             || kind.has_senses()
             || kind.keep_distance > 0.0
             || self.teams.len() > 1
             || plan != map;
+        let is_slowed = crowd.settings.rules.cost_slows && ground.is_some();
         let is_point = crowd.squads.leads_to_a_point(task);
-        let habits = [
-            (thinks, habit::THINKS),
-            (
-                crowd.settings.rules.cost_slows && ground.is_some(),
-                habit::SLOWED_BY_COST,
-            ),
-            (is_point, habit::STOPS_AT_GOAL),
-        ];
+        let mass_class = kind.mass_class().unwrap_or(squad.key.mass_class);
         Role {
             goal,
             map: map as u32,
-            tag: tags::tag(
-                group,
-                casting.team,
-                kind.mass_class().unwrap_or(squad.key.mass_class),
-            ),
-            habits: habits.iter().map(|&(has, bit)| u32::from(has) * bit).sum(),
-            rests: self.rests_of(crowd, squad),
+            tag: tags::tag(group, context.team, mass_class),
+            habits: (u32::from(thinks) * habit::THINKS)
+                | (u32::from(is_slowed) * habit::SLOWED_BY_COST)
+                | (u32::from(is_point) * habit::STOPS_AT_GOAL),
+            rests: self.sleep_conditions(crowd, squad),
             pack_reach: squad.pack_reach,
             keep_distance: kind.keep_distance,
             wall_radius: kind.wall_radius.given().unwrap_or(0.0),
             stroll_pace: match task {
-                Task::Free => (kind.wander_speed / kind.speed.max(1e-6)).min(MOST_STROLL_PACE),
+                Task::Free => (kind.wander_speed / kind.speed.max(1e-6)).min(MAX_WANDER_PACE),
                 _ => 1.0,
             },
         }
     }
 
-    fn rests_of(&self, crowd: &Crowd, squad: &Squad) -> u32 {
+    fn sleep_conditions(&self, crowd: &Crowd, squad: &Squad) -> u32 {
         let kind = crowd.kind(squad.key.kind);
         match squad.key.task {
             _ if !crowd.stability.settings.has_lasted() => 0,
@@ -276,96 +269,88 @@ impl Roles {
 
     fn group_and_goal(
         &mut self,
-        casting: &Casting,
+        context: &CrowdContext,
         slot: u32,
         squad: &Squad,
         plan: usize,
     ) -> (u32, u32) {
-        let (crowd, task) = (casting.crowd, squad.key.task);
-        let enemies_of = (task == Task::Free && self.teams.len() > 1).then_some(casting.team);
-        if casting.is_paused {
+        let (crowd, task) = (context.crowd, squad.key.task);
+        let enemies_of = (task == Task::Free && self.teams.len() > 1).then_some(context.team);
+        if context.is_paused {
             return (PAUSED, NO_GOAL);
         } else if crowd.targets_of(squad).is_empty() && enemies_of.is_none() {
             return (STANDING, NO_GOAL);
         }
-        let (goal_of, rough_goal) = match crowd.squads.end_of(task) {
-            Some(end) => (GoalKey::spot(squad.destination), GoalKey::spot(end)),
+        let (exact_goal, rough_goal) = match crowd.squads.end_of(task) {
+            Some(end) => (GoalKey::place(squad.destination), GoalKey::place(end)),
             None => (
-                GoalKey::Targets(casting.twin),
-                GoalKey::Targets(casting.kin),
+                GoalKey::Targets(context.same_targets),
+                GoalKey::Targets(context.similar_targets),
             ),
         };
         let kind = crowd.kind(squad.key.kind);
-        let group_key = (
-            rough_goal,
-            kind.layers,
-            kind.keep_distance > 0.0,
-            casting.team,
-        );
-        if let Some(&known) = self.groups.get(&group_key).filter(|_| !casting.steps) {
-            // Measured by the same field as those who step, it is comparable with them.
+        let keeps_distance = kind.keep_distance > 0.0;
+        let group_key = (rough_goal, kind.layers, keeps_distance, context.team);
+        if let Some(&known) = self.groups.get(&group_key).filter(|_| !context.steps) {
+            // A squad that is left out uses its group's field, so their distances can be compared.
             return known;
         }
         let next = self.goals.len() as u32;
-        let goal_key = (
-            goal_of,
-            plan,
-            enemies_of,
-            crowd.settings.rules.allows_partial_path,
-        );
-        let goal = match casting.steps {
+        let allows_partial_path = crowd.settings.rules.allows_partial_path;
+        let goal_key = (exact_goal, plan, enemies_of, allows_partial_path);
+        let goal = match context.steps {
             true => *self.goal_by_key.entry(goal_key).or_insert(next),
             false => next,
         };
         self.goals.extend((goal == next).then_some(Goal {
-            crowd: casting.id,
+            crowd: context.id,
             squad: slot,
             plan,
             enemies_of,
-            is_active: casting.steps,
+            is_active: context.steps,
             is_new: false,
         }));
         self.goals[goal as usize].is_new |= squad.pack_reach == 0.0;
         let count = self.groups.len() as u32 % (tags::GROUP - FIRST_GROUP);
-        let group = self
-            .groups
-            .entry(group_key)
-            .or_insert((FIRST_GROUP + count, goal));
-        (group.0, goal)
+        let new_group = (FIRST_GROUP + count, goal);
+        (self.groups.entry(group_key).or_insert(new_group).0, goal)
     }
 
-    fn choose_waders(&mut self) {
-        self.census.sort_unstable();
-        for group in self.census.chunk_by(|a, b| a.0 == b.0) {
+    /// Marks the squads that are much heavier than most of their group.
+    fn mark_heavy_squads(&mut self) {
+        self.squad_masses.sort_unstable();
+        for group in self.squad_masses.chunk_by(|a, b| a.0 == b.0) {
             let total: u32 = group.iter().map(|&(_, _, members, _)| members).sum();
-            let (mut heavier, most) = (0, (total / WADERS_ONE_IN).max(1));
+            let (mut heavier, max_heavy) = (0, (total / HEAVY_ONE_IN).max(1));
             let usual = group.iter().rev().find_map(|&(_, mass_class, members, _)| {
                 heavier += members;
-                (heavier > most).then_some(mass_class)
+                (heavier > max_heavy).then_some(mass_class)
             });
             for &(_, mass_class, _, index) in group {
-                let wades =
+                let is_heavy =
                     usual.is_some_and(|usual| mass_class.saturating_sub(usual) >= OUTWEIGHS);
-                self.list[index].tag |= u32::from(wades) * WADES;
+                self.list[index].tag |= u32::from(is_heavy) * WADES;
             }
         }
     }
 
-    fn compare(&mut self) {
-        let roles = || self.census.iter().map(|&(.., index)| &self.list[index]);
+    /// Finds out whether the solver can ignore the tags, and whether all squads have the same role.
+    fn find_common_role(&mut self) {
+        let roles = || {
+            self.squad_masses
+                .iter()
+                .map(|&(.., index)| &self.list[index])
+        };
         let first = roles().next().copied().unwrap_or(NO_ROLE);
         let is_mixed = roles().any(|role| {
             role.habits & habit::THINKS != 0
                 || role.tag & WADES != 0
                 || role.group() != first.group()
         });
-        // Only mixed contacts read the tag.
+        // The tags may differ if no contact reads them.
         let is_common = roles().all(|role| {
-            *role
-                == Role {
-                    tag: if is_mixed { first.tag } else { role.tag },
-                    ..first
-                }
+            let tag = if is_mixed { first.tag } else { role.tag };
+            *role == Role { tag, ..first }
         });
         (self.is_mixed, self.common) = (is_mixed, is_common.then_some(first));
     }
@@ -378,10 +363,10 @@ impl Roles {
         self.groups.len() + FIRST_GROUP as usize
     }
 
-    /// What it gives for a vacant place means nothing.
+    /// The result is meaningless for a lane that holds no agent.
     #[inline(always)]
     pub fn of(&self, crowd: u32, squad: u32) -> &Role {
-        let index = self.firsts[crowd as usize].wrapping_add(squad);
+        let index = self.first_squads[crowd as usize].wrapping_add(squad);
         self.list.get(index as usize).unwrap_or(&NO_ROLE)
     }
 
@@ -400,15 +385,16 @@ impl Roles {
     }
 }
 
-/// Crowds that step in turn see a running target at slightly different places.
-pub fn are_akin(one: &[Circle], other: &[Circle]) -> bool {
+/// Returns whether the targets overlap pair by pair. Crowds that step one after another see a
+/// moving target at slightly different positions.
+fn targets_overlap(one: &[Circle], other: &[Circle]) -> bool {
     let is_near = |(one, other): (&Circle, &Circle)| {
         one.center.distance(other.center) <= one.radius + other.radius
     };
     one.len() == other.len() && one.iter().zip(other).all(is_near)
 }
 
-/// The roles of eight agents.
+/// This holds the roles of eight agents.
 #[derive(Clone, Copy)]
 pub enum BlockRoles<'a> {
     One(&'a Role),
@@ -416,7 +402,7 @@ pub enum BlockRoles<'a> {
 }
 
 impl BlockRoles<'_> {
-    /// Those who are off duty have none.
+    /// Returns each agent's goal, or [`NO_GOAL`] if its activity needs no field.
     #[inline(always)]
     pub fn goals<S: Simd>(&self, statuses: Bits<S>) -> Bits<S> {
         let own = self.bits(statuses.simd, |role| role.goal);

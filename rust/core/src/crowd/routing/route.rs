@@ -1,4 +1,4 @@
-//! Which way each agent wants to go, and how far it has to.
+//! Reads from the flow fields which direction each agent should take, and how far it has to go.
 
 use fearless_simd::f32x4;
 use fearless_simd::prelude::*;
@@ -6,27 +6,29 @@ use glam::{IVec2, Vec2};
 
 use crate::crowd::Crowd;
 use crate::crowd::flow::fields::FlowFields;
-use crate::crowd::flow::sample::{FULL_SIGHT, FlowSample, IN_SIGHT, IN_THE_OPEN, Remark};
+use crate::crowd::flow::sample::{FULL_SIGHT, FlowSample, IN_SIGHT, IN_THE_OPEN, PathState};
 use crate::crowd::flow::tiles::{FlowTiles, TILE_SIDE};
 use crate::crowd::geometry::circle::Circle;
 use crate::crowd::geometry::lanes::{
     Bits, Floats, LANES, Lanes, Mask, Vectors, lane_groups, only, splat, transpose_four,
 };
 use crate::crowd::ground::maps::GroundMaps;
-use crate::crowd::ground::wall_map::{Footing, WallMap};
+use crate::crowd::ground::wall_map::{CellPositions, WallMap};
 use crate::crowd::orders::squads::{Squad, Task};
 
-/// An agent's own cell counts a little more than its share. Otherwise one that faces the middle
-/// of a pillar, where the two ways round cancel, would never choose.
+/// An agent's own cell gets a little extra weight. Otherwise an agent that faces the middle of a
+/// pillar, where the two paths around it cancel out, would never pick a side.
 const OWN_CELL_BIAS: f32 = 1.1;
 
+/// This holds the direction and the remaining distance of eight agents.
 #[derive(Clone, Copy)]
 pub struct Way<S: Simd> {
-    /// A unit vector, or zero where there is no way.
+    /// This is a unit vector, or zero where there is no path.
     pub direction: Vectors<S>,
-    /// In world units, of which a dear or jammed cell counts more; zero where there is no way.
+    /// The distance is in world units, and zero where there is no path. Costly and jammed cells
+    /// count for more than their length.
     pub distance: Floats<S>,
-    /// Whether it only leads up to a wall that seals the goal off.
+    /// The path ends at a wall that seals the goal off.
     pub is_walled: Mask<S>,
 }
 
@@ -50,7 +52,7 @@ impl<S: Simd> Way<S> {
         }
     }
 
-    /// `self` where `mask` holds, and `other` elsewhere.
+    /// Returns `self` where `mask` is set, and `other` elsewhere.
     #[inline(always)]
     pub fn or(self, mask: Mask<S>, other: Self) -> Self {
         Self {
@@ -61,18 +63,18 @@ impl<S: Simd> Way<S> {
     }
 }
 
-/// The way to one goal.
+/// A route gives the path to one goal from any position.
 #[derive(Clone, Copy)]
 pub struct Route<'a> {
     targets: &'a [Circle],
     field: Option<(&'a WallMap, &'a FlowTiles)>,
-    /// Whether an agent that has no way makes straight for a target.
-    walks_blind: bool,
+    /// If this is set, an agent with no path walks straight at the nearest target.
+    falls_back_to_straight: bool,
 }
 
 impl<'a> Route<'a> {
-    /// To the goal of a squad's latest step. One that is sent somewhere sets off before its field
-    /// has come, unless a wave has found that there is no way.
+    /// Returns the route to the goal that `squad` had in its latest step. A squad under orders sets
+    /// off in a straight line before its field is ready, unless a wave has found a dead end.
     pub fn of(
         crowd: &'a Crowd,
         squad: &'a Squad,
@@ -82,28 +84,28 @@ impl<'a> Route<'a> {
         let map = ground.map(|ground| ground.map(crowd.footprint(squad.key).planning()));
         let field = map.zip(squad.field.and_then(|id| fields.0.get(&id)));
         let field = field.filter(|(map, flow)| flow.fits(map));
-        let is_sent =
+        let sets_off_early =
             squad.key.task != Task::Free && field.is_none_or(|(_, flow)| !flow.has_dead_ends);
         let targets = crowd.targets_of(squad);
         Self {
             targets,
             field: field
                 .map(|(map, flow)| (map, &flow.tiles))
-                .filter(|(_, tiles)| !tiles.is_unopened()),
-            walks_blind: (map.is_none() || is_sent) && !targets.is_empty(),
+                .filter(|(_, tiles)| !tiles.is_empty()),
+            falls_back_to_straight: (map.is_none() || sets_off_early) && !targets.is_empty(),
         }
     }
 
-    /// Whether the way from `position` is known to lead all the way to the goal.
+    /// Returns whether the path from `position` is known to reach the goal.
     pub fn is_sure_at(&self, position: Vec2) -> bool {
         self.sample_at(position)
-            .is_some_and(|sample| sample.is_current() && !sample.has(Remark::Walled))
+            .is_some_and(|sample| sample.is_current() && !sample.is(PathState::Partial))
     }
 
-    /// Whether the way from `position` only leads up to a wall that seals the goal off.
+    /// Returns whether the path from `position` ends at a wall that seals the goal off.
     pub fn is_walled_at(&self, position: Vec2) -> bool {
         self.sample_at(position)
-            .is_some_and(|sample| sample.has(Remark::Walled))
+            .is_some_and(|sample| sample.is(PathState::Partial))
     }
 
     fn sample_at(&self, position: Vec2) -> Option<FlowSample> {
@@ -111,7 +113,8 @@ impl<'a> Route<'a> {
         Some(tiles.samples[tiles.address(map.cell(position))])
     }
 
-    /// The length of the way from `position`, unless its [`Way::distance`] is that already.
+    /// Returns the length of the path from `position` in world units. Returns `None` if there is no
+    /// path, or if the target is in sight so that [`Way::distance`] is the length already.
     #[inline]
     pub fn length_at(&self, position: Vec2) -> Option<f32> {
         let (map, tiles) = self.field?;
@@ -123,7 +126,7 @@ impl<'a> Route<'a> {
             .then(|| (tiles.lengths[address] - gained).abs() * map.cell_size)
     }
 
-    /// Who is at least `length` from every target as the crow flies.
+    /// Returns which agents are at least `length` from every target in a straight line.
     #[inline(always)]
     pub fn who_is_beyond<S: Simd>(&self, position: Vectors<S>, length: Floats<S>) -> Mask<S> {
         match self.targets {
@@ -134,24 +137,21 @@ impl<'a> Route<'a> {
         }
     }
 
-    /// What `cell` says, in cell space.
+    /// Returns the field's direction at `cell`, in cell space.
     pub fn direction_in(&self, cell: IVec2) -> Option<Vec2> {
         let (_, tiles) = self.field?;
         Some(tiles.samples[tiles.address(cell)].direction())
     }
 
-    /// The direction of the way from the cell at `position` and its length, if the field has one.
+    /// Returns the direction and the length of the path from the cell at `position`, in world units
+    /// and without interpolation.
     pub fn rough_way_at(&self, position: Vec2) -> Option<(Vec2, f32)> {
         let (map, tiles) = self.field?;
         let address = tiles.address(map.cell(position));
         let sample = tiles.samples[address];
         let direction = map.to_world.transform_vector2(sample.direction());
-        (sample.distance.is_finite()).then(|| {
-            (
-                direction.normalize_or_zero(),
-                tiles.lengths[address] * map.cell_size,
-            )
-        })
+        let length = tiles.lengths[address] * map.cell_size;
+        (sample.distance.is_finite()).then(|| (direction.normalize_or_zero(), length))
     }
 
     #[inline(always)]
@@ -161,25 +161,23 @@ impl<'a> Route<'a> {
             None => Way::none(position.x.simd),
         };
         let is_lost = known.distance.simd_eq(0.0);
-        match self.walks_blind && is_lost.any_true() {
+        match self.falls_back_to_straight && is_lost.any_true() {
             true => Way::straight(self.nearest_target(position) - position).or(is_lost, known),
             false => known,
         }
     }
 
-    /// A large field is far beyond the cache, and asked for together its rows arrive together.
+    /// Prefetches the samples around the agents. A large field does not fit in the CPU cache, and
+    /// rows that are requested together load in parallel.
     #[inline(always)]
     pub fn prefetch<S: Simd>(&self, position: Vectors<S>) {
         if let Some((map, tiles)) = self.field {
-            let footing = map.footing(position);
+            let cells = map.footing(position);
             for lane in [0, LANES - 1] {
-                let own = tiles.address(IVec2::new(footing.x[lane], footing.y[lane]));
+                let own = tiles.address(IVec2::new(cells.x[lane], cells.y[lane]));
+                let own = tiles.samples.as_ptr().wrapping_add(own);
                 for rows in [-1, 0, 1] {
-                    let sample = tiles
-                        .samples
-                        .as_ptr()
-                        .wrapping_add(own)
-                        .wrapping_offset(rows * TILE_SIDE as isize);
+                    let sample = own.wrapping_offset(rows * TILE_SIDE as isize);
                     branches::prefetch_read_data::<_, 0>(sample);
                 }
             }
@@ -205,18 +203,14 @@ impl<'a> Route<'a> {
         tiles: &FlowTiles,
         position: Vectors<S>,
     ) -> Way<S> {
-        let footing = map.footing(position);
-        let corners = Samples::round(tiles, footing);
+        let cells = map.footing(position);
+        let corners = Samples::around(tiles, cells);
         let own = corners[0];
         let has_targets = !self.targets.is_empty();
-        if has_targets
-            && (own.packed >> 24)
-                .simd_ge(u32::from(IN_THE_OPEN))
-                .all_true()
-        {
+        if has_targets && own.is_in_the_open().all_true() {
             return Way::straight(self.target_of(own) - position);
         }
-        let (blended, in_sight) = blend(map, footing, corners);
+        let (blended, in_sight) = blend(map, cells, corners);
         match has_targets && in_sight.any_true() {
             true => Way::straight(self.target_of(own) - position).or(in_sight, blended),
             false => blended,
@@ -229,7 +223,7 @@ impl<'a> Route<'a> {
         if let [target] = self.targets {
             return Vectors::splat(simd, target.center);
         }
-        // The field may still name a target that has gone.
+        // The field may still refer to a target that has been removed.
         let index = ((samples.packed >> 16) & 0xff).min(self.targets.len() as u32 - 1);
         Vectors {
             x: Floats::from_fn(simd, |lane| self.targets[index[lane] as usize].center.x),
@@ -238,7 +232,7 @@ impl<'a> Route<'a> {
     }
 }
 
-/// The ways of eight agents, each by the guide that `goals` names for it.
+/// Returns the ways of eight agents. `goals` holds each agent's index into `routes`.
 #[inline(always)]
 pub fn ways<S: Simd>(routes: &[Route], goals: Bits<S>, position: Vectors<S>) -> Way<S> {
     let mut ways = Way::none(goals.simd);
@@ -250,7 +244,7 @@ pub fn ways<S: Simd>(routes: &[Route], goals: Bits<S>, position: Vectors<S>) -> 
     ways
 }
 
-/// Eight wayposts.
+/// This holds eight [`FlowSample`]s, one in each lane.
 #[derive(Clone, Copy)]
 struct Samples<S: Simd> {
     distance: Floats<S>,
@@ -258,18 +252,18 @@ struct Samples<S: Simd> {
 }
 
 impl<S: Simd> Samples<S> {
-    /// Of the four centres round each agent: its own cell's, the next across, along and diagonally.
+    /// Returns the samples of the four cell centres around each agent: its own cell, the neighbour
+    /// along x, the neighbour along y, and the diagonal neighbour.
     #[inline(always)]
-    fn round(tiles: &FlowTiles, footing: Footing<S>) -> [Self; 4] {
-        let (is_left, is_up) = (footing.local.x.simd_lt(0.5), footing.local.y.simd_lt(0.5));
+    fn around(tiles: &FlowTiles, cells: CellPositions<S>) -> [Self; 4] {
+        let (is_left, is_up) = (cells.local.x.simd_lt(0.5), cells.local.y.simd_lt(0.5));
         let [upper, lower] = tiles.squares(
-            is_left.select(footing.x - 1, footing.x),
-            is_up.select(footing.y - 1, footing.y),
+            is_left.select(cells.x - 1, cells.x),
+            is_up.select(cells.y - 1, cells.y),
         );
-        let [upper_own, upper_next] =
-            Self::swapped(is_left, Self::of_pairs(footing.x.simd, &upper));
-        let [lower_own, lower_next] =
-            Self::swapped(is_left, Self::of_pairs(footing.x.simd, &lower));
+        let simd = cells.x.simd;
+        let [upper_own, upper_next] = Self::swapped(is_left, Self::of_pairs(simd, &upper));
+        let [lower_own, lower_next] = Self::swapped(is_left, Self::of_pairs(simd, &lower));
         let [own, along] = Self::swapped(is_up, [upper_own, lower_own]);
         let [across, diagonal] = Self::swapped(is_up, [upper_next, lower_next]);
         [own, across, along, diagonal]
@@ -316,6 +310,11 @@ impl<S: Simd> Samples<S> {
     }
 
     #[inline(always)]
+    fn is_in_the_open(self) -> Mask<S> {
+        (self.packed >> 24).simd_ge(u32::from(IN_THE_OPEN))
+    }
+
+    #[inline(always)]
     fn has_route(self) -> Mask<S> {
         self.distance.simd_lt(f32::INFINITY)
     }
@@ -330,22 +329,22 @@ impl<S: Simd> Samples<S> {
     }
 }
 
-/// Interpolates between the four cell centres round each agent. Reading only the cell underfoot
-/// would make the direction jump at every side of a cell, and the crowd jitter there.
+/// Interpolates between the four cell centres around each agent. Reading only the agent's own cell
+/// would make the direction jump at every cell edge, and the crowd would jitter there.
 ///
-/// Also returns who may walk straight at the target. By a wall that takes all four cells to see
-/// it, or a shoulder would catch on the corner.
+/// It also returns which agents may walk straight at the target. Next to a wall all four cells must
+/// see the target, or the agent's body would catch on the corner.
 #[inline(always)]
 fn blend<S: Simd>(
     map: &WallMap,
-    footing: Footing<S>,
+    cells: CellPositions<S>,
     [own, across, along, diagonal]: [Samples<S>; 4],
 ) -> (Way<S>, Mask<S>) {
     let simd = own.packed.simd;
-    let (off_x, off_y) = (footing.local.x - 0.5, footing.local.y - 0.5);
+    let (off_x, off_y) = (cells.local.x - 0.5, cells.local.y - 0.5);
     let (far_x, far_y) = (off_x.abs().min(0.5), off_y.abs().min(0.5));
     let (near_x, near_y) = (-far_x + 1.0, -far_y + 1.0);
-    // Between two walls that touch at a corner, the diagonal cell is no neighbour.
+    // The diagonal cell is not a neighbour if two walls touch at the corner in between.
     let joined = across.has_route() | along.has_route();
     let mut direction = Vectors::splat(simd, Vec2::ZERO);
     let (mut distance, mut total) = (splat(simd, 0.0), splat(simd, 0.0));
@@ -367,10 +366,7 @@ fn blend<S: Simd>(
     let way = Way {
         direction: direction.transform_vectors(&map.to_world).normalize(),
         distance: distance * map.cell_size / total.max(0.1),
-        is_walled: (own.packed >> 16).simd_eq(Remark::Walled as u32),
+        is_walled: (own.packed >> 16).simd_eq(PathState::Partial as u32),
     };
-    (
-        way,
-        all_see | (own.packed >> 24).simd_ge(u32::from(IN_THE_OPEN)),
-    )
+    (way, all_see | own.is_in_the_open())
 }

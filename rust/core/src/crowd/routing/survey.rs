@@ -1,7 +1,8 @@
-//! A look, every few ticks, at where agents need a way, where they jam, and how large their pack is.
+//! The *survey* runs every few substeps. It finds where agents need a path, where they jam, and how
+//! large each pack is.
 //!
-//! Crowding is a cost in the field, so a crowd uses the width of a bend and the door next to a
-//! jammed one. The pack at the goal does not count, or it would never come to rest.
+//! Crowding adds to the cost in the field, so a crowd uses the full width of a bend, and takes
+//! another door when one is jammed. The pack at the goal adds no cost, or it would never settle.
 
 use std::ops::Range;
 
@@ -26,52 +27,55 @@ use crate::crowd::orders::squads::Task;
 use crate::crowd::workers::Workers;
 use crate::crowd::{CrowdId, Crowds};
 
-/// In ticks.
+/// A survey runs once in this many substeps.
 pub const SURVEY_INTERVAL: u32 = 8;
-/// A pack counts as reaching this many times as far as its agents fill, and this many radii more.
-/// So it is seen to grow from the goal outward, and a jam that is apart from it is no part of it.
+/// A pack's reach is this many times the distance that its agents fill, plus [`PACK_RIM`] radii.
+/// The pack thus grows outward from the goal, and does not include a separate jam farther away.
 const PACK_MARGIN: f32 = 1.6;
 const PACK_RIM: f32 = 4.0;
-/// The least share of its reach that a pack keeps in a survey. Or a stir in it would feed itself.
+/// A pack keeps at least this share of its reach from one survey to the next. Otherwise a
+/// disturbance would shrink the pack, which would set more agents moving.
 const FASTEST_SHRINK: f32 = 0.99;
-/// Those who are sent somewhere come from one side, and all must be inside to arrive.
-const SENT_PACK_MARGIN: f32 = 2.2;
-/// A squad aims past its point by at most this share of what its pack fills.
-const MOST_OVERSHOOT: f32 = 0.85;
-/// The share of the pack's offset that a survey corrects.
+/// Agents under orders need a wider margin. They come from one side, and each must be inside the
+/// pack to count as arrived.
+const ORDER_PACK_MARGIN: f32 = 2.2;
+/// A squad aims past its point by at most this share of the distance that its pack fills.
+const MAX_OVERSHOOT: f32 = 0.85;
+/// Each survey corrects this share of the pack's offset from its point.
 const OVERSHOOT_GAIN: f32 = 0.15;
-/// In radii. A pack would follow smaller shifts for ever.
-const LEAST_SHIFT: f32 = 0.05;
-/// With fewer chunks than this, a share costs more than it saves.
-const LEAST_SHARE: usize = 4;
+/// Corrections of less than this many radii are skipped, or the pack would never stop moving.
+const MIN_SHIFT: f32 = 0.05;
+/// A thread gets at least this many chunks, because fewer would cost more time than they save.
+const MIN_CHUNKS_PER_THREAD: usize = 4;
 
 #[derive(Default)]
 pub struct Surveyor {
-    /// By goal, the field that is surveyed for it.
+    /// For each goal, this is the field that the current survey covers, if any.
     fields: Vec<Option<FieldId>>,
-    shares: Vec<SurveyShare>,
-    farthest_agents: FarthestAgents,
+    parts: Vec<SurveyPart>,
+    farthest: FarthestAgents,
 }
 
-/// What one thread has found in a run of the bodies. Put together in order, they give the same
-/// however the bodies are shared out.
+/// This is what one thread found in a consecutive range of bodies. Merging the parts in order gives
+/// the same result for any number of threads.
 #[derive(Default)]
-struct SurveyShare {
-    /// By company.
+struct SurveyPart {
+    /// There is one pack for each group.
     packs: Vec<Pack>,
-    /// By goal.
+    /// There is one tally for each goal.
     tallies: Vec<Tally>,
 }
 
-/// The field of a goal that is surveyed, if it has one.
+/// These are the walls and the field of a goal, or `None` if its field is not surveyed.
 type Surveyed<'a> = Option<(&'a WallMap, &'a Flow)>;
 
-impl SurveyShare {
+impl SurveyPart {
     #[inline(always)]
     fn add_block<S: Simd>(
         &mut self,
         simd: S,
-        (bodies, roles): (&BodyList, &Roles),
+        bodies: &BodyList,
+        roles: &Roles,
         block: usize,
         surveyed: &[Surveyed],
     ) {
@@ -105,7 +109,7 @@ impl SurveyShare {
     }
 }
 
-/// The blocks of each chunk that may hold followers.
+/// Returns the blocks of each chunk that may hold agents that follow a field.
 fn chunks(bodies: &Bodies) -> impl Iterator<Item = (&BodyList, Range<usize>)> {
     let (active, sleepers) = (&bodies.active, &bodies.sleepers);
     let firsts = (0..active.blocks()).step_by(CHUNK);
@@ -115,7 +119,7 @@ fn chunks(bodies: &Bodies) -> impl Iterator<Item = (&BodyList, Range<usize>)> {
 }
 
 impl Surveyor {
-    /// Looks at the agents of each goal that `is_due`. [`Self::hand_in`] is to follow.
+    /// Surveys the agents of each goal that `is_due`. Call [`Self::hand_in`] afterwards.
     pub fn take(
         &mut self,
         (level, workers): (Level, &mut Workers),
@@ -124,7 +128,7 @@ impl Surveyor {
         is_due: impl Fn(&Goal) -> bool,
     ) {
         let field_of = |goal: &Goal| {
-            let id = crowds[goal.crowd].squads.list[goal.squad].field;
+            let id = goal.first_squad(crowds).field;
             id.filter(|id| is_due(goal) && ground.is_some() && fields.0.contains_key(id))
         };
         self.fields.clear();
@@ -135,40 +139,38 @@ impl Surveyor {
         let surveyed: SmallVec<[Surveyed; 4]> =
             roles.goals.iter().zip(&self.fields).map(open).collect();
         let total = chunks(bodies).count();
-        let count = workers.threads().min(total / LEAST_SHARE).max(1);
-        self.shares.resize_with(count, SurveyShare::default);
-        workers.for_each(self.shares.iter_mut().enumerate(), |(index, share)| {
-            share.packs.clear();
-            share.packs.resize(roles.group_count(), Pack::default());
-            share.tallies.resize_with(surveyed.len(), Tally::default);
+        let count = workers.threads().min(total / MIN_CHUNKS_PER_THREAD).max(1);
+        self.parts.resize_with(count, SurveyPart::default);
+        workers.for_each(self.parts.iter_mut().enumerate(), |(index, part)| {
+            part.packs.clear();
+            part.packs.resize(roles.group_count(), Pack::default());
+            part.tallies.resize_with(surveyed.len(), Tally::default);
             let own = chunks(bodies).take(total * (index + 1) / count);
             dispatch!(level, simd => {
                 for (list, blocks) in own.skip(total * index / count) {
                     for block in blocks {
-                        share.add_block(simd, (list, roles), block, &surveyed);
+                        part.add_block(simd, list, roles, block, &surveyed);
                     }
                 }
             });
         });
     }
 
-    /// Renews the demand on each field that was surveyed.
+    /// Replaces the demand of each surveyed field with the survey's results.
     pub fn hand_in(&mut self, fields: &mut FlowFields) {
         for (goal, id) in self.fields.iter().enumerate() {
             if let Some(flow) = id.and_then(|id| fields.0.get_mut(&id)) {
                 flow.demand.begin_survey(&mut flow.tiles);
-                self.farthest_agents.clear();
-                for share in &mut self.shares {
-                    share.tallies[goal].hand_in(flow, &mut self.farthest_agents);
+                self.farthest.clear();
+                for part in &mut self.parts {
+                    part.tallies[goal].drain_into(flow, &mut self.farthest);
                 }
-                flow.demand
-                    .farthest_agents
-                    .extend(self.farthest_agents.iter());
+                flow.demand.farthest_agents.extend(self.farthest.iter());
             }
         }
     }
 
-    /// Gives each squad of `crowd` whose goal `is_due` the reach of its pack.
+    /// Updates the pack reach and the overshoot of each squad of crowd `id` whose goal `is_due`.
     pub fn measure_packs(
         &self,
         (id, crowds, roles): (CrowdId, &mut Crowds, &Roles),
@@ -176,21 +178,15 @@ impl Surveyor {
         is_due: impl Fn(&Goal) -> bool,
     ) {
         let crowd = &mut crowds[id];
-        let widest_target = crowd
-            .targets
-            .iter()
-            .map(|target| target.radius)
-            .fold(0.0, f32::max);
+        let target_radii = crowd.targets.iter().map(|target| target.radius);
+        let widest_target = target_radii.fold(0.0, f32::max);
         for (slot, squad) in crowd.squads.list.iter_mut() {
             let role = roles.of(id.0, slot);
             if !roles.goals.get(role.goal as usize).is_some_and(&is_due) {
                 continue;
             }
-            let pack: Pack = self
-                .shares
-                .iter()
-                .map(|share| share.packs[role.group()])
-                .sum();
+            let parts = self.parts.iter().map(|part| part.packs[role.group()]);
+            let pack: Pack = parts.sum();
             let filled = match ground.zip(squad.field.and_then(|id| fields.0.get_mut(&id))) {
                 Some((ground, flow)) => {
                     let side = ground.at(roles.goals[role.goal as usize].plan).cell_size;
@@ -200,23 +196,24 @@ impl Surveyor {
                 }
                 None => (pack.area() / std::f32::consts::PI).sqrt(),
             };
-            let (hollow, margin) = match squad.key.task {
+            let stops_at_goal = role.habits & habit::STOPS_AT_GOAL != 0;
+            let (inner_radius, margin) = match squad.key.task {
                 Task::Free => (widest_target + role.keep_distance, PACK_MARGIN),
-                _ if role.habits & habit::STOPS_AT_GOAL != 0 => (0.0, SENT_PACK_MARGIN),
+                _ if stops_at_goal => (0.0, ORDER_PACK_MARGIN),
                 _ => (
                     squad.destination.radius + role.keep_distance,
-                    SENT_PACK_MARGIN,
+                    ORDER_PACK_MARGIN,
                 ),
             };
-            let reach = hollow + filled * margin + pack.largest_radius * PACK_RIM;
+            let reach = inner_radius + filled * margin + pack.largest_radius * PACK_RIM;
             squad.pack_reach = reach
                 .max(squad.pack_reach * FASTEST_SHRINK)
                 .clamp(MIN_RADIUS, FARTHEST);
-            if role.habits & habit::STOPS_AT_GOAL != 0 && pack.area() > 0.0 {
-                let lopsidedness = (squad.destination.center - pack.middle())
-                    .clamp_length_max(filled * MOST_OVERSHOOT);
-                let change = (lopsidedness - squad.overshoot) * OVERSHOOT_GAIN;
-                if change.length() > pack.largest_radius * LEAST_SHIFT {
+            if stops_at_goal && pack.area() > 0.0 {
+                let offset = (squad.destination.center - pack.center())
+                    .clamp_length_max(filled * MAX_OVERSHOOT);
+                let change = (offset - squad.overshoot) * OVERSHOOT_GAIN;
+                if change.length() > pack.largest_radius * MIN_SHIFT {
                     squad.overshoot += change;
                 }
             }

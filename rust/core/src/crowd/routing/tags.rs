@@ -1,14 +1,14 @@
-//! A *tag* is what a body tells those who touch it, in one word.
+//! A *tag* is one 32-bit word that holds what the contact solver needs to know about an agent.
 //!
-//! Agents of one *company* have the same goal, so the one with farther to go gives way. Between
-//! others that means nothing, and the rest of the tag decides.
+//! Agents of one *group* have the same goal, so the agent with farther to go gives way. Distances
+//! to different goals cannot be compared, so between groups the rest of the tag decides.
 
 use fearless_simd::prelude::*;
 
 use crate::crowd::geometry::lanes::{Bits, Floats, Ints, Mask};
 
 pub const GROUP: u32 = (1 << 13) - 1;
-/// It outweighs most of its own company, and so has the way among them too.
+/// This bit marks an agent that is much heavier than most of its group, which then gives way to it.
 pub const WADES: u32 = 1 << 13;
 const TEAM_SHIFT: u32 = 14;
 pub const TEAM: u32 = 31 << TEAM_SHIFT;
@@ -18,13 +18,14 @@ const STANCE_SHIFT: u32 = 27;
 const SQUEEZE_SHIFT: u32 = 29;
 pub const FULL_SQUEEZE: f32 = 7.0;
 
-/// The companies of those who have no goal, and the first of the others.
+/// Agents with no goal belong to one of these three groups. Other groups start at [`FIRST_GROUP`].
 pub const STANDING: u32 = 0;
 pub const STROLLING: u32 = 1;
 pub const PAUSED: u32 = 2;
 pub const FIRST_GROUP: u32 = 3;
 
-/// A difference of this many steps of bulk, which is about 1.7 times the mass, gives the way.
+/// An agent gives way to an agent this many mass classes above it, which is about 1.7 times its
+/// mass.
 pub const OUTWEIGHS: u8 = 3;
 
 #[derive(Clone, Copy)]
@@ -34,7 +35,7 @@ pub enum Stance {
     Passing = 2,
 }
 
-/// Past the numbers that fit, some companies and teams take each other for their own.
+/// Group and team numbers that do not fit in their bits wrap around, and then count as equal.
 pub fn tag(group: u32, team: usize, mass_class: u8) -> u32 {
     group & GROUP | (team as u32) << TEAM_SHIFT & TEAM | u32::from(mass_class) << MASS_CLASS_SHIFT
 }
@@ -43,14 +44,15 @@ pub fn mass_class_in(tag: u32) -> u8 {
     (tag >> MASS_CLASS_SHIFT) as u8
 }
 
-/// `squeeze` is from 0 to [`FULL_SQUEEZE`].
+/// Adds the stance and the squeeze to the tags. `squeeze` ranges from 0 to [`FULL_SQUEEZE`].
 #[inline(always)]
 pub fn posed<S: Simd>(tags: Bits<S>, stance: Bits<S>, squeeze: Floats<S>) -> Bits<S> {
     let squeeze: Bits<S> = squeeze.to_int::<Ints<S>>().cast_unsigned();
     tags | stance << STANCE_SHIFT | squeeze << SQUEEZE_SHIFT
 }
 
-/// Whether more than the way left may decide between them.
+/// Returns where the tags differ in group, team or mass class, so that the distance to the goal may
+/// not be what decides who gives way.
 #[inline(always)]
 pub fn differ<S: Simd>(one: Bits<S>, other: Bits<S>) -> Mask<S> {
     ((one ^ other) & (GROUP | TEAM | MASS_CLASS)).simd_ne(0)
