@@ -1,4 +1,5 @@
-//! The way out for agents whom new walls cover. It crosses no old wall, so nobody changes rooms.
+//! Finds exits for agents that a new wall has covered. An exit never crosses an old wall, so no
+//! agent ends up in another room.
 
 use std::collections::VecDeque;
 
@@ -7,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::wall_map::{WallMap, nearest_of};
 
-/// For each cell of the new walls, a near open cell, if one can be reached through them.
+/// This gives each new wall cell a nearby open cell, if one can be reached through new walls alone.
 pub struct Exits<'a> {
     map: &'a WallMap,
     by_cell: FxHashMap<usize, Option<usize>>,
@@ -31,11 +32,12 @@ impl<'a> Exits<'a> {
         Self { map, by_cell }
     }
 
-    /// `None` unless `position` is in a new wall, and some of its room is left.
+    /// Returns the nearest exit. Returns `None` if `position` is not in a new wall, or if its whole
+    /// room has been filled.
     pub fn nearest_to(&self, position: Vec2) -> Option<Vec2> {
         let (map, cell) = (self.map, self.map.index(self.map.cell(position)));
         (*self.by_cell.get(&cell)?)?;
-        // Which of them is nearest depends on where in its cell the agent stands.
+        // The nearest exit depends on where the agent stands within its cell.
         let exit_of = |cell: usize| match map.grid.solids()[cell] {
             true => *self.by_cell.get(&cell)?,
             false => Some(cell),

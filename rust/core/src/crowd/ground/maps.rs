@@ -1,7 +1,7 @@
-//! The walls as a world last saw them, with one map for each view of the grid that is in use.
+//! A world's copy of the grid, with one wall map for each view of the grid that is in use.
 //!
-//! The world keeps its own copy of the cells. Comparing it with the grid shows which walls are new,
-//! and an agent that a new wall covers may leave through new walls only.
+//! Comparing the copy with the grid shows which walls are new. That matters because an agent that a
+//! new wall covers may leave through new walls only.
 
 use glam::{Affine2, DVec2, IVec2};
 use smallvec::{SmallVec, smallvec};
@@ -10,17 +10,18 @@ use super::footprint::Footprint;
 use super::wall_map::WallMap;
 use crate::grid::{Grid, Region, Revision, Tiling, View};
 
-/// A cell that is wider than this many radii is split. A flow field cannot tell the parts of one
-/// cell apart, so on such cells a whole stream would squeeze round the very corner of a bend.
+/// A cell that is wider than this many agent radii is subdivided. A flow field has one direction
+/// for each cell, so on large cells a whole stream would squeeze around the inner corner of a bend.
 const WIDEST_CELL: f32 = 9.0;
-/// A cell is split into at most this many each way, and a grid into at most this many cells.
-const FINEST_SPLIT: i32 = 4;
-const MOST_SPLIT_CELLS: i32 = 1 << 20;
+/// A cell is subdivided into at most this many parts along each axis.
+const MAX_SPLIT: i32 = 4;
+/// A subdivided grid has at most this many cells.
+const MAX_SPLIT_CELLS: i32 = 1 << 20;
 
 pub struct GroundMaps {
     /// The first is the plain map, which holds the whole copy. The others are derived from it.
     maps: Vec<(View, WallMap)>,
-    /// The grid that was copied. It is unknown for a copy that came from a save.
+    /// This identifies the grid that was copied. It is `None` for a copy that came from a save.
     source: Option<(Revision, Tiling)>,
     placement: (Affine2, DVec2),
     finest_split: i32,
@@ -76,7 +77,7 @@ impl GroundMaps {
         self.find(self.view_of(footprint)).unwrap_or(0)
     }
 
-    /// Builds the maps that a body walks on and plans by, unless they exist.
+    /// Builds the maps that a body needs for collisions and for pathfinding, unless they exist.
     pub fn prepare_body(&mut self, body: Footprint) {
         self.prepare(body);
         self.prepare(body.planning());
@@ -88,10 +89,8 @@ impl GroundMaps {
             return;
         }
         let mut used: SmallVec<[View; 8]> = smallvec![View::PLAIN];
-        for footprint in bodies
-            .flat_map(|body| [body, body.planning()])
-            .chain([Footprint::SIGHT])
-        {
+        let footprints = bodies.flat_map(|body| [body, body.planning()]);
+        for footprint in footprints.chain([Footprint::SIGHT]) {
             let view = self.view_of(footprint);
             used.extend((!used.contains(&view)).then_some(view));
         }
@@ -99,7 +98,7 @@ impl GroundMaps {
     }
 
     /// Copies the edits of `grid`. Call [`Self::place`] afterwards. For each map, it returns the
-    /// indices of the cells that were open and are solid now, in rising order.
+    /// indices of the cells that have become solid, in ascending order.
     pub fn catch_up(&mut self, grid: &Grid, tiling: Tiling) -> Vec<Vec<usize>> {
         if self.is_copy_of(grid, tiling) {
             return Vec::new();
@@ -158,11 +157,9 @@ impl GroundMaps {
             .retain(|(view, _)| view.split <= self.finest_split);
         let ((_, plain), derived) = self.maps.split_first_mut().expect("the plain map stays");
         let mut new_walls = vec![plain.replace(WallMap::new(cells, View::PLAIN))];
-        new_walls.extend(
-            derived
-                .iter_mut()
-                .map(|(view, map)| map.replace(derive(plain, *view))),
-        );
+        for (view, map) in derived {
+            new_walls.push(map.replace(derive(plain, *view)));
+        }
         new_walls
     }
 
@@ -196,14 +193,14 @@ impl GroundMaps {
 
 fn finest_split(region: Region) -> i32 {
     let fits = |&split: &i32| {
-        let fine = View {
+        let view = View {
             split,
             ..View::PLAIN
-        }
-        .region(region);
-        fine.is_some_and(|fine| fine.size().element_product() <= MOST_SPLIT_CELLS)
+        };
+        view.region(region)
+            .is_some_and(|fine| fine.size().element_product() <= MAX_SPLIT_CELLS)
     };
-    (2..=FINEST_SPLIT).rev().find(fits).unwrap_or(1)
+    (2..=MAX_SPLIT).rev().find(fits).unwrap_or(1)
 }
 
 fn derive(plain: &WallMap, view: View) -> WallMap {

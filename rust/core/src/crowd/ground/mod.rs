@@ -1,4 +1,4 @@
-//! What agents walk on: the walls, and the flow fields that lead round them.
+//! The ground that agents walk on: its walls, its height, and lines of sight across it.
 
 pub mod approaches;
 pub mod exits;

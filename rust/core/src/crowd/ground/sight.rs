@@ -1,26 +1,27 @@
-//! What stops a line of sight, a shot or a blast.
+//! Finds what blocks a line of sight, a shot or a blast.
 //!
-//! A line whose ends both have a height passes over low walls and stops at hills. Any other line
-//! stops at every wall. Nothing stops a line outside the grid.
+//! If both ends of a line have a height, it passes over low walls and stops at hills. Any other
+//! line stops at every wall. Nothing blocks a line outside the grid.
 
 use glam::{IVec2, Vec2, Vec3};
 use smallvec::{SmallVec, smallvec};
 
 use super::maps::GroundMaps;
 use super::terrain::Elevation;
-use super::wall_map::WallMap;
+use super::wall_map::{WallMap, cell_exit};
 use crate::crowd::geometry::bounds::Bounds;
 use crate::crowd::geometry::raised::Raised;
 
-/// A line may lie this many cells deep in the ground, so that one along a level floor passes.
-const GRAZING: f32 = 0.01;
-/// The grid knows the ground only to within a cell, so a line that starts up to this many cells
-/// under it starts on it.
-const BURIED: f32 = 1.0;
-/// In cells. It keeps the point where a line enters the grid off the solid border.
+/// A line may dip this many cells into the ground, so that a line along a level floor is clear.
+const GROUND_TOLERANCE: f32 = 0.01;
+/// The grid knows the ground only to within a cell. A line that starts up to this many cells below
+/// the ground is therefore moved up onto it.
+const MAX_START_DEPTH: f32 = 1.0;
+/// A line enters the grid this many cells inside the solid border, so that the border does not stop
+/// it.
 const INSET: f32 = 0.001;
 
-/// The points that a line from somewhere really starts at.
+/// These are the points that a line starts from. See [`Sight::origins`].
 pub type Origins = SmallVec<[Raised<Vec2>; 4]>;
 
 /// Positions are local, and heights are global.
@@ -36,12 +37,13 @@ impl Sight<'_> {
         self.obstacle(from, to, 1.0).is_none()
     }
 
-    /// Like [`Self::is_clear`], for many lines from one point.
+    /// This is [`Self::is_clear`] for many lines that start at the same point.
     pub fn is_clear_from(self, origins: &Origins, to: Raised<Vec2>) -> bool {
         (origins.iter()).any(|&origin| self.obstacle_from_origin(origin, to, 1.0).is_none())
     }
 
-    /// The share of the way at which a wall or a hill stands, if one does within `share` of it.
+    /// Returns the fraction of the line at which it meets a wall or a hill, looking as far as
+    /// `share`.
     #[inline]
     pub fn obstacle(self, from: Raised<Vec2>, to: Raised<Vec2>, share: f32) -> Option<f32> {
         let ground = self.ground?;
@@ -54,22 +56,21 @@ impl Sight<'_> {
         })
     }
 
-    /// A wall takes every cell that it touches, and so often that of a player who leans on it. A
-    /// line from inside a wall therefore starts on the nearest side. From the middle of a wall, as
-    /// from a tower, it starts on every side. From deep inside a wall it starts nowhere.
+    /// Returns the points at which a line from `from` starts.
+    ///
+    /// A wall fills every cell that it touches, which often includes the cell of a player who leans
+    /// on it. A line from inside a wall therefore starts on the nearest side. From the middle of a
+    /// wall, such as a tower, it starts on every side. From deep inside a wall it has no origin.
     pub fn origins(self, from: Raised<Vec2>) -> Origins {
         let Some(ground) = self.ground else {
             return smallvec![from];
         };
         let (map, Elevation { base, scale }) = (ground.plain(), self.elevation);
-        let (cell, point) = (
-            map.cell(from.flat),
-            map.to_cells.transform_point2(from.flat),
-        );
+        let point = map.to_cells.transform_point2(from.flat);
         if !inside(map).contains(point) {
             return smallvec![from];
         }
-        let index = map.index(cell);
+        let index = map.index(map.cell(from.flat));
         let is_wall = map.grid.is_wall_at(index);
         let surface = match is_wall {
             true => map.grid.height_at(index).top,
@@ -77,21 +78,15 @@ impl Sight<'_> {
         };
         let surface = base + surface * scale;
         let depth = from.height.map_or(f32::INFINITY, |height| surface - height);
-        if is_wall && depth > GRAZING * map.cell_size {
+        if is_wall && depth > GROUND_TOLERANCE * map.cell_size {
             let sides = ground.sight().approaches(from.flat);
-            if !sides.is_empty() || depth > BURIED * map.cell_size {
+            if !sides.is_empty() || depth > MAX_START_DEPTH * map.cell_size {
                 return (sides.into_iter().map(|flat| Raised { flat, ..from })).collect();
             }
         }
-        let is_buried = (0.0..=BURIED * map.cell_size).contains(&depth);
-        smallvec![Raised {
-            height: if is_buried {
-                Some(surface)
-            } else {
-                from.height
-            },
-            ..from
-        }]
+        let is_buried = (0.0..=MAX_START_DEPTH * map.cell_size).contains(&depth);
+        let height = is_buried.then_some(surface).or(from.height);
+        smallvec![Raised { height, ..from }]
     }
 
     fn obstacle_from_origin(self, from: Raised<Vec2>, to: Raised<Vec2>, share: f32) -> Option<f32> {
@@ -115,38 +110,31 @@ impl Sight<'_> {
         let (start, along) = (to_cells(from), to_cells(to) - to_cells(from));
         let (mut entered, last) = inside(map).clip(start.truncate(), along.truncate(), 1.0);
         let (last, at) = (last.min(share), |share: f32| start + along * share);
-        let mut cell = at(entered)
-            .truncate()
-            .as_ivec2()
-            .clamp(IVec2::ONE, map.size() - 2);
-        let (step, slack) = (
-            along.truncate().signum().as_ivec2(),
-            GRAZING * map.cell_size / scale.abs(),
-        );
+        let mut cell = map.clamp_inside(at(entered).truncate().as_ivec2());
+        let step = along.truncate().signum().as_ivec2();
+        let slack = GROUND_TOLERANCE * map.cell_size / scale.abs();
         let clearance = |share: f32| at(share).z + slack - map.grid.ground_at(at(share).truncate());
         let highest_ground = map.grid.height_bounds().1;
         let mut is_first = entered == 0.0;
         while entered <= last && cell.cmpgt(IVec2::ZERO).all() && cell.cmplt(map.size() - 1).all() {
-            let far_sides = (cell + step.max(IVec2::ZERO)).as_vec2();
-            let exits = (far_sides - start.truncate()).abs() / along.truncate().abs();
-            let exits = Vec2::select(exits.is_nan_mask(), Vec2::INFINITY, exits);
-            let (axis, index) = (exits.min_position(), map.index(cell));
-            let left = exits[axis].min(last);
-            let met = if map.grid.is_wall_at(index) {
+            let (axis, exit) = cell_exit(cell, step, start.truncate(), along.truncate());
+            let (index, left) = (map.index(cell), exit.min(last));
+            let hit = if map.grid.is_wall_at(index) {
                 let top = map.grid.height_at(index).top;
-                descent(entered, left, |share| at(share).z + slack - top)
+                first_crossing(entered, left, |share| at(share).z + slack - top)
             } else if at(entered).z.min(at(left).z) + slack < highest_ground {
-                // Just inside the cell, as the next may be far higher. The ground bends in the middle.
+                // Sample just inside the cell, because the next cell may be much higher. The ground
+                // also bends at the middle of the cell.
                 let [near, middle, far] =
                     [0.01, 0.5, 0.99].map(|part| entered + (left - entered) * part);
-                descent(near, middle, clearance)
+                first_crossing(near, middle, clearance)
                     .filter(|_| !is_first || clearance(middle) < 0.0)
-                    .or_else(|| descent(middle, far, clearance))
+                    .or_else(|| first_crossing(middle, far, clearance))
             } else {
                 None
             };
-            if met.is_some() || exits[axis] >= last {
-                return met;
+            if hit.is_some() || exit >= last {
+                return hit;
             }
             (entered, is_first) = (left, false);
             cell[axis] += step[axis];
@@ -155,7 +143,7 @@ impl Sight<'_> {
     }
 }
 
-/// The grid without its border, in cell space.
+/// Returns the bounds of the grid without its border, in cell space.
 fn inside(map: &WallMap) -> Bounds {
     Bounds::between(Vec2::ONE, (map.size() - 1).as_vec2()).grown(-INSET)
 }
@@ -176,9 +164,9 @@ fn wall_in_plane(map: &WallMap, from: Vec2, to: Vec2, share: f32) -> Option<f32>
     Some(entered + wall * rest)
 }
 
-/// Where between two shares a `clearance` that changes evenly first falls below zero.
+/// Returns where between `from` and `to` a linear `clearance` first falls below zero.
 #[inline]
-fn descent(from: f32, to: f32, clearance: impl Fn(f32) -> f32) -> Option<f32> {
+fn first_crossing(from: f32, to: f32, clearance: impl Fn(f32) -> f32) -> Option<f32> {
     match (clearance(from), clearance(to)) {
         (..0.0, _) => Some(from),
         (before, after @ ..0.0) => Some(from + (to - from) * before / (before - after)),

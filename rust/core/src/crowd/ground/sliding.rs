@@ -1,4 +1,4 @@
-//! Keeps agents out of walls, from the eight cells round the one that they stand in.
+//! Keeps agents out of walls, by looking at the eight cells around each agent's cell.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
@@ -7,25 +7,25 @@ use glam::Vec2;
 use super::wall_map::WallMap;
 use crate::crowd::geometry::lanes::{Bits, Floats, Mask, Vectors, splat};
 
-/// A move is checked in pieces of at most this many cells. Under half a cell, a piece cannot reach
-/// a wall that the eight neighbours do not show.
+/// A move is checked in pieces of at most this many cells. A piece shorter than half a cell cannot
+/// reach a wall beyond the eight neighbours.
 const LONGEST_PIECE: f32 = 0.45;
-/// In cells. It bounds the work of a tick.
+/// An agent moves at most this many cells in a substep, which limits the work.
 pub const LONGEST_MOVE: f32 = 64.0 * LONGEST_PIECE;
-/// Walls see no more than a cell of an agent, so whoever has a route also fits through it.
+/// An agent keeps at most this many cells from a wall, so it fits through every cell of its path.
 pub const WIDEST_RADIUS: f32 = 0.49;
-/// Keeps a centre far enough from a wall that rounding cannot put it inside.
+/// An agent keeps at least this many cells from a wall, so that rounding cannot put it inside.
 const NARROWEST_RADIUS: f32 = 0.02;
 
 const WEST: u32 = 1;
 const EAST: u32 = 2;
 const NORTH: u32 = 4;
 const SOUTH: u32 = 8;
-/// Shifted left by one for east and by two for south, it gives the other corners.
+/// Shifting this bit left by one for east and by two for south gives the other corners.
 const NORTH_WEST: u32 = 16;
 
 impl WallMap {
-    /// What is left of `motion` for agents at `position` once the walls have had their say.
+    /// Returns the part of `motion` that the walls allow for agents at `position`.
     #[inline(always)]
     pub fn slide<S: Simd>(
         &self,
@@ -40,28 +40,30 @@ impl WallMap {
         self.slide_piece(position, radius, motion)
     }
 
-    /// How many cells a body of `radius` keeps from walls across x and across y.
+    /// Returns how many cells a body of `radius` keeps from walls, along x and along y.
     pub fn clearance(&self, radius: f32) -> Vec2 {
         (radius * self.cells_per_unit - self.growth())
             .clamp(Vec2::splat(NARROWEST_RADIUS), Vec2::splat(WIDEST_RADIUS))
     }
 
-    /// How many cells the walls have grown by on each side.
+    /// Returns how many cells the walls have been grown by on each side.
     #[inline(always)]
     fn growth(&self) -> Vec2 {
         (self.body_width - 1).as_vec2() * 0.5
     }
 
-    /// The nearest point to an open `position` at which a body of `radius` can stand.
+    /// Returns the point nearest to `position` where a body of `radius` fits. `position` must be
+    /// open.
     pub fn clear_of_walls(&self, level: Level, position: Vec2, radius: f32) -> Vec2 {
-        position
-            + dispatch!(level, simd => {
-                let (at, motion) = (Vectors::splat(simd, position), Vectors::splat(simd, Vec2::ZERO));
-                self.slide_piece(at, splat(simd, radius), motion).lane(0)
-            })
+        let push = dispatch!(level, simd => {
+            let (at, motion) = (Vectors::splat(simd, position), Vectors::splat(simd, Vec2::ZERO));
+            self.slide_piece(at, splat(simd, radius), motion).lane(0)
+        });
+        position + push
     }
 
-    /// Out of line, as few scenes need it and it would crowd the tick's registers.
+    /// This is not inlined, because few scenes need it and it would take registers from the hot
+    /// loop.
     #[cold]
     #[inline(never)]
     fn slide_in_pieces<S: Simd>(
@@ -96,31 +98,32 @@ impl WallMap {
         motion: Vectors<S>,
     ) -> Vectors<S> {
         let simd = radius.simd;
-        let footing = self.footing(position);
-        let walls = Bits::from_fn(simd, |lane| self.walls[footing.index[lane] as usize].into());
+        let cells = self.footing(position);
+        let walls = Bits::from_fn(simd, |lane| self.walls[cells.index[lane] as usize].into());
         let near_wall = walls.simd_ne(0) & radius.simd_gt(0.0);
         if !near_wall.any_true() {
             return motion;
         }
         let grown = self.growth();
         let clearance = Vectors {
-            x: (radius * self.cells_per_unit.x - grown.x)
-                .max(NARROWEST_RADIUS)
-                .min(WIDEST_RADIUS),
-            y: (radius * self.cells_per_unit.y - grown.y)
-                .max(NARROWEST_RADIUS)
-                .min(WIDEST_RADIUS),
+            x: clamp_clearance(radius * self.cells_per_unit.x - grown.x),
+            y: clamp_clearance(radius * self.cells_per_unit.y - grown.y),
         };
-        let wanted = footing.local + motion.transform_vectors(&self.to_cells);
+        let wanted = cells.local + motion.transform_vectors(&self.to_cells);
         let beside = Vectors {
             x: between_sides(wanted.x, clearance.x, has(walls, WEST), has(walls, EAST)),
             y: between_sides(wanted.y, clearance.y, has(walls, NORTH), has(walls, SOUTH)),
         };
-        let allowed = round_corner(beside, footing.local, clearance, walls) - footing.local;
+        let allowed = avoid_corner(beside, cells.local, clearance, walls) - cells.local;
         allowed
             .transform_vectors(&self.to_world)
             .or(near_wall, motion)
     }
+}
+
+#[inline(always)]
+fn clamp_clearance<S: Simd>(cells: Floats<S>) -> Floats<S> {
+    cells.max(NARROWEST_RADIUS).min(WIDEST_RADIUS)
 }
 
 #[inline(always)]
@@ -141,7 +144,7 @@ fn between_sides<S: Simd>(
 
 /// Pushes `at` out of the diagonal neighbour nearest to it, or back to `start` if it is inside.
 #[inline(always)]
-fn round_corner<S: Simd>(
+fn avoid_corner<S: Simd>(
     at: Vectors<S>,
     start: Vectors<S>,
     clearance: Vectors<S>,
@@ -151,7 +154,8 @@ fn round_corner<S: Simd>(
     let (east, south) = (at.x.simd_gt(0.5), at.y.simd_gt(0.5));
     let north_side = east.select(walls >> 1, walls);
     let is_solid = has(south.select(north_side >> 2, north_side), NORTH_WEST);
-    // Measured in clearances, so that a skewed or stretched cell needs no case of its own.
+    // The offset is measured in clearances, so that skewed and stretched cells need no special
+    // case.
     let away = Vectors {
         x: east.select((at.x - 1.0).min(0.0), at.x.max(0.0)) / clearance.x,
         y: south.select((at.y - 1.0).min(0.0), at.y.max(0.0)) / clearance.y,

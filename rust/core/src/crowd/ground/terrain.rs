@@ -1,4 +1,4 @@
-//! How high the ground is under a crowd.
+//! The height of the ground under a crowd.
 
 use fearless_simd::prelude::*;
 use glam::Vec2;
@@ -10,15 +10,15 @@ use crate::crowd::geometry::circle::Circle;
 use crate::crowd::geometry::lanes::{Floats, Vectors, splat};
 use crate::crowd::geometry::raised::Raised;
 
-/// How far a standing body's origin may be above its feet, in radii.
+/// The origin of a standing body is at most this many radii above its feet.
 const HIGHEST_ORIGIN: f32 = 2.5;
 
-/// From a grid's heights to global ones.
+/// An elevation converts a grid's heights to global heights.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Elevation {
-    /// The global height of the grid's plane, or of the ground where there is no grid.
+    /// This is the global height of the grid's plane, or of the ground if there is no grid.
     pub base: f32,
-    /// What the grid's heights are multiplied by.
+    /// The grid's heights are multiplied by this.
     pub scale: f32,
 }
 
@@ -48,46 +48,47 @@ impl<'a> Terrain<'a> {
     }
 
     #[inline(always)]
-    fn hills(self) -> Option<&'a WallMap> {
+    fn map_with_heights(self) -> Option<&'a WallMap> {
         self.map.filter(|map| map.grid.has_heights())
     }
 
     pub fn is_level(self) -> bool {
-        self.hills().is_none()
+        self.map_with_heights().is_none()
     }
 
     #[inline]
     pub fn height_at(self, position: Vec2) -> f32 {
         let rise = |map: &WallMap| map.grid.ground_at(map.to_cells.transform_point2(position));
-        self.elevation.base + self.hills().map_or(0.0, rise) * self.elevation.scale
+        self.elevation.base + self.map_with_heights().map_or(0.0, rise) * self.elevation.scale
     }
 
-    /// Above the elevation's base.
+    /// Returns the height of the ground above the elevation's base.
     #[inline(always)]
     pub fn rises<S: Simd>(self, position: Vectors<S>) -> Floats<S> {
         let simd = position.x.simd;
-        let Some(map) = self.hills() else {
+        let Some(map) = self.map_with_heights() else {
             return splat(simd, 0.0);
         };
         let point = position.transform_points(&map.to_cells);
         Floats::from_fn(simd, |lane| map.grid.ground_at(point.lane(lane))) * self.elevation.scale
     }
 
-    /// No ground is below the first or above the second.
+    /// Returns a lower and an upper bound on the height of the ground.
     pub fn bounds(self) -> (f32, f32) {
         let (low, high) = self
-            .hills()
+            .map_with_heights()
             .map_or((0.0, 0.0), |map| map.grid.height_bounds());
         let [one, other] =
             [low, high].map(|rise| self.elevation.base + rise * self.elevation.scale);
         (one.min(other), one.max(other))
     }
 
-    /// The height of a target's or an obstacle's feet, unless its height plays no part. A node's
-    /// origin may be at its feet or at its middle, so one that is just above the ground stands on it.
+    /// Returns the height of the feet of a target or an obstacle, or `None` if it has no height. A
+    /// node's origin may be at its feet or its centre, so a node just above the ground stands on
+    /// it.
     pub fn feet_of(self, body: Raised<Circle>) -> Option<f32> {
         let (height, Circle { center, radius }) = (body.height?, body.flat);
-        let wall_top = self.hills().and_then(|map| {
+        let wall_top = self.map_with_heights().and_then(|map| {
             let index = map.index(map.cell(center));
             let top = self.elevation.base + map.grid.height_at(index).top * self.elevation.scale;
             (map.grid.is_wall_at(index) && top.is_finite() && top <= height + radius).then_some(top)

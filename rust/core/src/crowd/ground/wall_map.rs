@@ -1,7 +1,7 @@
-//! A grid as some agents meet it, with the tables that walls need.
+//! The grid as agents of one footprint see it, with lookup tables for collisions with walls.
 //!
-//! *Cell space* here is the grid's padded layout: the cell at column `x` and row `y` of it spans
-//! `x` to `x + 1` and `y` to `y + 1`.
+//! *Cell space* is the coordinate system of the grid's padded layout. The cell in column `x` and
+//! row `y` spans `x` to `x + 1` and `y` to `y + 1`.
 
 use std::collections::VecDeque;
 use std::sync::OnceLock;
@@ -13,7 +13,7 @@ use crate::crowd::geometry::bounds::Bounds;
 use crate::crowd::geometry::lanes::{Ints, Vectors};
 use crate::grid::{Areas, Grid, View, block};
 
-/// The neighbours of a cell, in the order of their bits in [`WallMap::walls`].
+/// These are the neighbours of a cell, in the order of their bits in [`WallMap::walls`].
 pub const AROUND: [IVec2; 8] = [
     IVec2::new(-1, 0),
     IVec2::new(1, 0),
@@ -24,28 +24,30 @@ pub const AROUND: [IVec2; 8] = [
     IVec2::new(-1, 1),
     IVec2::new(1, 1),
 ];
-/// Open ground within this many cells is found by looking; farther, from a table.
+/// Open ground within this many cells is found by a direct search. Farther ground comes from a
+/// table.
 const NEARBY: i32 = 2;
 const NO_CELL: u32 = u32::MAX;
 pub const SMALLEST_CELL_AREA: f32 = 1e-8;
 
 pub struct WallMap {
     pub grid: Grid,
-    /// For each cell, which of its neighbours are solid.
+    /// Each cell has one bit for each solid neighbour.
     pub walls: Vec<u8>,
     pub to_cells: Affine2,
     pub to_world: Affine2,
-    /// Turns a distance from a wall into cells, for walls across x and across y.
+    /// This converts a distance from a wall to cells, along x and along y.
     pub cells_per_unit: Vec2,
-    /// The side of a square with a cell's area.
+    /// This is the side of a square with the area of a cell, in world units.
     pub cell_size: f32,
-    /// Equal for equal cells, however they came about. State refers to walls by this.
+    /// This hash depends only on the cells, and not on the order of edits. Saved state uses it to
+    /// recognise the walls.
     pub fingerprint: u64,
-    /// How many cells wide a body is, along x and y. Walls are grown by all but one cell of that.
+    /// A body is this many cells wide along x and y. Walls are grown by that width less one cell.
     pub body_width: IVec2,
-    /// How many of its cells lie along the side of one cell of the level.
+    /// Each cell of the level is subdivided into this many cells along each axis.
     pub split: i32,
-    /// How many cells cost less than 1.
+    /// This many cells cost less than 1.
     pub cheap_cells: usize,
     nearest_open: OnceLock<Vec<u32>>,
     areas: OnceLock<Areas>,
@@ -70,8 +72,8 @@ impl WallMap {
             areas: OnceLock::new(),
         };
         for index in map.grid.rows().flatten() {
-            map.note_walls(index);
-            map.fingerprint ^= map.print_of(index);
+            map.update_wall_bits(index);
+            map.fingerprint ^= map.cell_hash(index);
             map.cheap_cells += usize::from(map.grid.cost_at(index) < 1.0);
         }
         map
@@ -80,17 +82,17 @@ impl WallMap {
     /// Lets `change` edit one cell. Returns the index of that cell if it was open and is solid now.
     pub fn edit(&mut self, cell: IVec2, change: impl FnOnce(&mut Grid)) -> Option<usize> {
         let index = self.grid.index(cell)?;
-        let (was_solid, old_print) = (self.grid.solids()[index], self.print_of(index));
+        let (was_solid, old_hash) = (self.grid.solids()[index], self.cell_hash(index));
         self.cheap_cells -= usize::from(self.grid.cost_at(index) < 1.0);
         change(&mut self.grid);
         self.cheap_cells += usize::from(self.grid.cost_at(index) < 1.0);
-        self.fingerprint ^= old_print ^ self.print_of(index);
+        self.fingerprint ^= old_hash ^ self.cell_hash(index);
         if self.grid.solids()[index] == was_solid {
             return None;
         }
         for offset in AROUND {
             if let Some(neighbour) = self.grid.index(cell + offset) {
-                self.note_walls(neighbour);
+                self.update_wall_bits(neighbour);
             }
         }
         self.nearest_open.take();
@@ -103,7 +105,7 @@ impl WallMap {
         (!was_solid).then_some(index)
     }
 
-    /// Becomes `new`. Returns the indices of the cells that were open and are solid now.
+    /// Replaces the map with `new`. Returns the indices of the cells that have become solid.
     pub fn replace(&mut self, new: Self) -> Vec<usize> {
         let (old, grid) = (std::mem::replace(self, new).grid, &self.grid);
         let is_new_wall =
@@ -113,7 +115,7 @@ impl WallMap {
 
     /// Lays the grid in local coordinates that have their zero at `origin`.
     pub fn place(&mut self, cell_to_world: Affine2, origin: DVec2) {
-        // The middle of an even number of cells is the line between two.
+        // The centre of a body that is an even number of cells wide lies between two cells.
         let shift = ((self.body_width + 1) % 2).as_dvec2() * 0.5;
         let corner = (self.grid.region().origin() - 1).as_dvec2() + shift;
         let corner = corner / f64::from(self.split);
@@ -126,7 +128,7 @@ impl WallMap {
         self.cell_size = self.to_world.matrix2.determinant().abs().sqrt();
     }
 
-    /// Round the whole grid, in the world.
+    /// Returns the bounds of the whole grid, in local coordinates.
     pub fn bounds(&self) -> Bounds {
         let far = (self.size() - 1).as_vec2();
         let corners = [Vec2::ONE, far, far.with_x(1.0), far.with_y(1.0)];
@@ -134,16 +136,24 @@ impl WallMap {
         corners.into_iter().fold(Bounds::EMPTY, Bounds::union)
     }
 
+    /// Returns the size of the padded layout, which has a solid border of one cell.
     pub fn size(&self) -> IVec2 {
         self.grid.region().size() + 2
     }
 
-    /// The cell of the padded layout that holds `position`, or the border cell nearest to it.
+    /// Returns the cell of the padded layout that holds `position`, or the nearest border cell.
     #[inline]
     pub fn cell(&self, position: Vec2) -> IVec2 {
-        // Cutting off is rounding down for all that the clamp leaves, and needs no call.
+        // After the clamp, truncating gives the same result as `floor`, and it needs no function
+        // call.
         let cell = self.to_cells.transform_point2(position).as_ivec2();
         cell.clamp(IVec2::ZERO, self.size() - 1)
+    }
+
+    /// Returns the cell nearest to `cell` that is inside the border.
+    #[inline]
+    pub fn clamp_inside(&self, cell: IVec2) -> IVec2 {
+        cell.clamp(IVec2::ONE, self.size() - 2)
     }
 
     pub fn index(&self, cell: IVec2) -> usize {
@@ -154,7 +164,7 @@ impl WallMap {
         self.is_open_cell(self.cell(position))
     }
 
-    /// `position` if it is on open ground, else the nearest point that is, if there is any.
+    /// Returns `position` if it is on open ground, and otherwise the nearest open point, if any.
     pub fn free_ground(&self, position: Vec2) -> Option<Vec2> {
         if self.is_open(position) {
             return Some(position);
@@ -166,7 +176,7 @@ impl WallMap {
         })
     }
 
-    /// The nearest point of each open cell within [`NEARBY`] cells of a body at `position`.
+    /// Returns the nearest point of each open cell within [`NEARBY`] cells of a body at `position`.
     pub fn ground_around(&self, position: Vec2) -> impl Iterator<Item = Vec2> {
         let cell = self.to_cells.transform_point2(position).floor().as_ivec2();
         let reach = self.body_width / 2 + NEARBY * self.split;
@@ -176,28 +186,26 @@ impl WallMap {
             .map(move |cell| self.point_in(cell, position))
     }
 
-    /// The share of the way from `from` to `to` at which a wall stands, if one does.
+    /// Returns the fraction of the line from `from` to `to` at which it meets a wall, if it does.
     pub fn wall_between(&self, from: Vec2, to: Vec2) -> Option<f32> {
         self.wall_within(from, to, 1.0)
     }
 
-    /// Like `wall_between`, but it looks only as far as `share` of the way.
+    /// This is [`Self::wall_between`], but it looks only as far as the fraction `share` of the
+    /// line.
     pub fn wall_within(&self, from: Vec2, to: Vec2, share: f32) -> Option<f32> {
         let mut cell = self.cell(from);
         let start = self.to_cells.transform_point2(from);
         let along = self.to_cells.transform_vector2(to - from);
         let step = along.signum().as_ivec2();
         let mut reached = 0.0;
-        // The border is solid, so this ends.
+        // The border is solid, so the loop always ends.
         while self.is_open_cell(cell) {
-            let far_sides = (cell + step.max(IVec2::ZERO)).as_vec2();
-            let exits = (far_sides - start).abs() / along.abs();
-            let exits = Vec2::select(exits.is_nan_mask(), Vec2::INFINITY, exits);
-            let axis = exits.min_position();
-            reached = exits[axis];
-            if reached > share {
+            let (axis, exit) = cell_exit(cell, step, start, along);
+            if exit > share {
                 return None;
             }
+            reached = exit;
             cell[axis] += step[axis];
         }
         Some(reached)
@@ -208,41 +216,36 @@ impl WallMap {
         inside && !self.grid.solids()[self.index(cell)]
     }
 
-    /// The point of `cell` nearest to `position`, well clear of its sides.
+    /// Returns the point of `cell` nearest to `position` that is a quarter of a cell from its
+    /// sides.
     pub fn point_in(&self, cell: IVec2, position: Vec2) -> Vec2 {
         self.nearest_point(cell, position, 0.25)
     }
 
-    /// The point of `cell` nearest to `position` that is `inset` cells from its sides.
+    /// Returns the point of `cell` nearest to `position` that is `inset` cells from its sides.
     pub fn nearest_point(&self, cell: IVec2, position: Vec2, inset: f32) -> Vec2 {
         let (point, corner) = (self.to_cells.transform_point2(position), cell.as_vec2());
         (self.to_world).transform_point2(point.clamp(corner + inset, corner + (1.0 - inset)))
     }
 
-    /// The same number for all cells that can be walked between, and `None` in a wall.
+    /// Returns a number that all connected open cells share, or `None` in a wall.
     pub fn area_at(&self, position: Vec2) -> Option<u32> {
-        let find = || {
-            Areas::new(
-                self.grid.solids(),
-                self.grid.stride(),
-                self.grid.lattice().sides(),
-            )
-        };
-        self.areas
-            .get_or_init(find)
-            .area(self.index(self.cell(position)))
+        let grid = &self.grid;
+        let find = || Areas::new(grid.solids(), grid.stride(), grid.lattice().sides());
+        let areas = self.areas.get_or_init(find);
+        areas.area(self.index(self.cell(position)))
     }
 
-    fn print_of(&self, index: usize) -> u64 {
+    fn cell_hash(&self, index: usize) -> u64 {
         let place = (index as u64) << 1 | u64::from(self.grid.solids()[index]);
-        let print = mix(place << 32 | u64::from(self.grid.cost_at(index).to_bits()));
+        let hash = mix(place << 32 | u64::from(self.grid.cost_at(index).to_bits()));
         match self.grid.special_bits(index) {
-            0 => print,
-            special => mix(print ^ special),
+            0 => hash,
+            special => mix(hash ^ special),
         }
     }
 
-    fn note_walls(&mut self, index: usize) {
+    fn update_wall_bits(&mut self, index: usize) {
         let (solids, stride) = (self.grid.solids(), self.grid.stride() as i32);
         self.walls[index] = AROUND.iter().enumerate().fold(0, |bits, (bit, offset)| {
             let neighbour = index.wrapping_add_signed((offset.y * stride + offset.x) as isize);
@@ -250,7 +253,7 @@ impl WallMap {
         });
     }
 
-    /// Spreads the index of every open cell into the walls round it.
+    /// Returns the index of the nearest open cell for every cell, by a breadth-first search.
     fn find_nearest_open(&self) -> Vec<u32> {
         let solids = self.grid.solids();
         let own = |(index, &solid): (usize, &bool)| if solid { NO_CELL } else { index as u32 };
@@ -271,31 +274,43 @@ impl WallMap {
     }
 }
 
+/// Returns the axis along which the line `start + along * t` leaves `cell`, and the value of `t`
+/// there. `step` holds the signs of `along`.
+#[inline(always)]
+pub fn cell_exit(cell: IVec2, step: IVec2, start: Vec2, along: Vec2) -> (usize, f32) {
+    let far_sides = (cell + step.max(IVec2::ZERO)).as_vec2();
+    let exits = (far_sides - start).abs() / along.abs();
+    let exits = Vec2::select(exits.is_nan_mask(), Vec2::INFINITY, exits);
+    let axis = exits.min_position();
+    (axis, exits[axis])
+}
+
 pub fn nearest_of(points: impl Iterator<Item = Vec2>, to: Vec2) -> Option<Vec2> {
     points.min_by(|a, b| a.distance_squared(to).total_cmp(&b.distance_squared(to)))
 }
 
-/// The finaliser of SplitMix64.
+/// Scrambles the bits of `value` with the finaliser of SplitMix64.
 pub fn mix(value: u64) -> u64 {
     let mixed = (value ^ value >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
     mixed ^ mixed >> 31
 }
 
-/// Where eight agents stand.
+/// This holds the positions of eight agents on the grid.
 #[derive(Clone, Copy)]
-pub struct Footing<S: Simd> {
-    /// The cell. Anything outside counts as the nearest cell inside the border.
+pub struct CellPositions<S: Simd> {
+    /// `x` and `y` give the cell. A position outside the grid gets the nearest cell inside the
+    /// border.
     pub x: Ints<S>,
     pub y: Ints<S>,
     pub index: Ints<S>,
-    /// From 0 to 1 within that cell.
+    /// This is the position relative to that cell, from 0 to 1 inside it.
     pub local: Vectors<S>,
 }
 
 impl WallMap {
     #[inline(always)]
-    pub fn footing<S: Simd>(&self, position: Vectors<S>) -> Footing<S> {
+    pub fn footing<S: Simd>(&self, position: Vectors<S>) -> CellPositions<S> {
         let point = position.transform_points(&self.to_cells);
         let last = (self.size() - 2).as_vec2();
         let corner = Vectors {
@@ -303,7 +318,7 @@ impl WallMap {
             y: point.y.floor().max(1.0).min(last.y),
         };
         let (x, y): (Ints<S>, Ints<S>) = (corner.x.to_int(), corner.y.to_int());
-        Footing {
+        CellPositions {
             x,
             y,
             index: y * self.size().x + x,
