@@ -1,5 +1,5 @@
-//! The declarations that the two crowd classes share. What they do is in [`super::calls`] and
-//! [`super::notifications`].
+//! Declares the properties, signals and methods that the two crowd classes share. The logic is in
+//! [`super::calls`] and [`super::notifications`].
 
 macro_rules! crowd_class {
     (
@@ -15,135 +15,179 @@ macro_rules! crowd_class {
         #[derive(GodotClass)]
         #[class(tool, init, base = $Base)]
         pub struct $Class {
-            /// The walls and costs. Left empty, it is the nearest one in the scene. With none, the ground is open and unbounded. Crowds on one grid keep apart from each other, and so do all crowds that have no grid.
+            /// The grid that provides the walls and costs. If this is empty, the nearest [NavGrid]
+            /// in the scene is used. If there is none, the ground is open and has no edge.
+            ///
+            /// All the crowds on one grid share a [CrowdWorld], so their agents keep apart. Crowds
+            /// with no grid share one for each [World2D] or [World3D].
             #[export]
             #[var(set)]
             grid: Link<NavGrid>,
-            /// The [Node2D] or [Node3D] that the agents chase. With no target, they stand still.
+            /// The [Node2D] or [Node3D] that the agents chase and attack. Agents that have no
+            /// target, enemy or order stand still.
             #[export]
             target: Link<Node>,
-            /// While there is no [member target], each agent chases the member of this group that is nearest by path. Members that are disabled, or in another world, do not count.
+            /// While there is no [member target], each agent chases the member of this group that
+            /// is nearest by path. Members that are disabled, or are in another [World2D] or
+            /// [World3D], are ignored.
             #[export]
             target_group: StringName,
-            /// The radius of a target's body, which agents stay out of.
+            /// The radius of a target's body. Agents stay outside it. The default is 0.5 m in 3D
+            /// and 8 px in 2D.
             #[export(range = (0.0, 64.0, 0.01, or_greater, suffix = $unit))]
             #[init(val = bounded!("target_radius", $radius, 0.0..=MAX_RADIUS))]
             target_radius: Bounded<f32>,
-            /// How many agents spawn round this node when it is ready, all of the first kind. The editor shows them standing still.
+            /// The number of agents that spawn around this node when it is ready. They are all of
+            /// the first kind, and the editor shows them standing still. The default is 200.
             #[export(range = (0.0, 100_000.0, 1.0, or_greater))]
             #[init(val = bounded!("initial_count", 200, 0..=MAX_AGENTS as i64))]
             initial_count: Bounded<i64>,
-            /// Crowds of different teams that share a [NavGrid], or have none, seek out and strike each other's agents, as well as their own targets.
+            /// The team that the agents belong to. Crowds of different teams in one [CrowdWorld]
+            /// chase and attack each other's agents, as well as their own targets. The default
+            /// is 0.
             #[export]
             #[init(val = bounded!("team", 0, i64::MIN..=i64::MAX))]
             team: Bounded<i64>,
-            /// Whether agents with no way to their goal go as near as they can, instead of standing.
+            /// If this is on, agents that have no path to their goal go as near to it as they can.
+            /// Otherwise they stand still. It is on by default.
             #[export]
             #[init(val = bounded!("allow_partial_path", true, false..=true))]
             allow_partial_path: Bounded<bool>,
-            /// Whether the cost of the cell underfoot divides an agent's speed.
+            /// If this is on, an agent's speed is divided by the cost of the cell that it stands
+            /// on. It is off by default, so costs only affect the choice of path.
             #[export]
             #[init(val = bounded!("cost_slows", false, false..=true))]
             cost_slows: Bounded<bool>,
             $(
-                /// Whether shots, blasts, attacks and sight take heights into account. An agent is then an upright body of [member CrowdKind.height], a ray passes over low walls and stops at hills, and a radius is that of a sphere. Turn it off to ignore every Y.
+                /// If this is on, rays, area damage, attacks and sight take heights into account.
+                /// An agent is then an upright capsule of [member CrowdKind.height], a ray passes
+                /// over low walls and stops at hills, and a radius describes a sphere. If it is
+                /// off, they ignore every Y. It is on by default.
                 #[export]
                 #[init(val = bounded!("use_height", true, false..=true))]
                 $use_height: Bounded<bool>,
             )?
 
-            /// The kinds of agent, which [method spawn] and its like choose by index. While it is empty, this node's own properties are the one kind.
+            /// The kinds of agent in this crowd. [method spawn] and the other spawn methods take an
+            /// index into this array. While it is empty, the node's own properties, such as
+            /// [member radius] and [member speed], describe its only kind.
             #[export_group(name = "Agents")]
             #[export]
             #[var(set)]
             kinds: KindList<$Kind>,
-            /// The radius of the agents that spawn from now on.
+            /// The radius of the agents that spawn from now on. The default is 0.5 m in 3D and 8 px
+            /// in 2D.
             #[export(range = (0.01, 64.0, 0.01, or_greater, suffix = $unit))]
             #[init(val = bounded!("radius", $radius, MIN_RADIUS..=MAX_RADIUS))]
             #[var(set)]
             radius: Bounded<f32>,
-            /// The speed of the agents that spawn from now on.
+            /// The walking speed of the agents that spawn from now on. The default is 3 m/s in 3D
+            /// and 48 px/s in 2D.
             #[export(range = (0.0, 256.0, 0.01, or_greater, suffix = $speed_unit))]
             #[init(val = bounded!("speed", $speed, 0.0..=MAX_DISTANCE))]
             #[var(set)]
             speed: Bounded<f32>,
-            /// The health of the agents that spawn from now on.
+            /// The health of the agents that spawn from now on. The default is 1.
             #[export(range = (0.01, 1000.0, 0.01, or_greater))]
             #[init(val = bounded!("health", 1.0, 0.001..=1e9))]
             #[var(set)]
             health: Bounded<f32>,
-            /// Multiplies the colour of the agents that spawn from now on. Alpha is not used.
+            /// Multiplies the colour of the agents that spawn from now on. Alpha is not used. The
+            /// default is white.
             #[export(color_no_alpha)]
             #[init(val = TintProperty::white(Self::CLASS))]
             #[var(set)]
             tint: TintProperty,
-            /// Each new agent is up to this share larger or smaller than [member radius].
+            /// Each new agent is up to this fraction larger or smaller than [member radius]. The
+            /// default is 0.
             #[export_subgroup(name = "Variation")]
             #[export(range = (0.0, 0.9, 0.01))]
             #[init(val = bounded!("radius_variation", 0.0, 0.0..=0.9))]
             #[var(set)]
             radius_variation: Bounded<f32>,
-            /// Each new agent is up to this share faster or slower than [member speed].
+            /// Each new agent is up to this fraction faster or slower than [member speed]. The
+            /// default is 0.
             #[export(range = (0.0, 1.0, 0.01))]
             #[init(val = bounded!("speed_variation", 0.0, 0.0..=1.0))]
             #[var(set)]
             speed_variation: Bounded<f32>,
-            /// Each new agent is up to this share darker than [member tint], and a little off its hue.
+            /// Each new agent is up to this fraction darker than [member tint], and has a slightly
+            /// different hue. The default is 0.
             #[export(range = (0.0, 1.0, 0.01))]
             #[init(val = bounded!("tint_variation", 0.0, 0.0..=1.0))]
             #[var(set)]
             tint_variation: Bounded<f32>,
-            /// Seeds the variation and the random spawn points.
+            /// The seed of the random numbers for variation and spawn points. Changing it restarts
+            /// those numbers. The default is 0.
             #[export]
             #[var(set)]
             seed: i64,
 
-            /// The widest gap between an agent's body and a target's across which it strikes.
+            /// An agent can attack when the gap between its body and the body of its target or
+            /// enemy is at most this wide. The default is 0.5 m in 3D and 8 px in 2D.
             #[export_group(name = "Attack", prefix = "attack_")]
             #[export(range = (0.0, 64.0, 0.01, or_greater, suffix = $unit))]
             #[init(val = bounded!("attack_range", $radius, 0.0..=MAX_RADIUS))]
             #[var(set)]
             attack_range: Bounded<f32>,
-            /// The time between two blows of one agent. Each has a beat of its own, so blows do not land together.
+            /// The seconds between two attacks of one agent. Agents attack at different moments,
+            /// and not all at once. The default is 1.
             #[export(range = (0.01, 10.0, 0.01, or_greater, suffix = "s"))]
             #[init(val = bounded!("attack_interval", 1.0, 0.01..=3600.0))]
             #[var(set)]
             attack_interval: Bounded<f32>,
 
-            /// The nodes of this group are round bodies that push agents aside, such as vehicles. A disabled one does not.
+            /// The nodes in this group, such as vehicles, are round bodies that push agents aside.
+            /// Disabled nodes are ignored.
             #[export_group(name = "Obstacles", prefix = "obstacle_")]
             #[export]
             obstacle_group: StringName,
-            /// The radius of an obstacle that has no [code]radius[/code] property of its own.
+            /// The radius of an obstacle that has no [code]radius[/code] property of its own. The
+            /// default is 0.5 m in 3D and 8 px in 2D.
             #[export(range = (0.0, 64.0, 0.01, or_greater, suffix = $unit))]
             #[init(val = bounded!("obstacle_radius", $radius, 0.0..=MAX_RADIUS))]
             obstacle_radius: Bounded<f32>,
 
-            /// What the agents look like whose kind has no look of its own. In 3D it stands on its origin and faces +Z. A shader gets the tint and the opacity in [code]COLOR[/code]. [code]INSTANCE_CUSTOM[/code] holds the walk cycle, the pace, the action (an attack from 0 to 1, a death from 0 to -1) and the flash of a hit.
+            /// The mesh for agents whose kind has no model or sprite frames. In 3D it must stand on
+            /// its origin and face +Z.
+            ///
+            /// A shader gets the tint and the opacity in [code]COLOR[/code]. The four parts of
+            /// [code]INSTANCE_CUSTOM[/code] are the walk cycle, the fraction of full speed, the
+            /// action and the flash of a hit. The action runs from 0 to 1 in an attack, and from 0
+            /// to -1 in a death.
             #[export_group(name = "Drawing")]
             #[export]
             #[var(set)]
             mesh: Option<Gd<Mesh>>,
-            /// The radius of an agent that shows your mesh or texture at its own size. Other agents are scaled to match.
+            /// An agent with this radius shows your mesh or texture at its original size. Other
+            /// agents scale it with their radius. The default is 0.5 m in 3D and 8 px in 2D.
             #[export(range = (0.01, 64.0, 0.01, or_greater, suffix = $unit))]
             #[init(val = bounded!("mesh_radius", $radius, MIN_RADIUS..=MAX_RADIUS))]
             mesh_radius: Bounded<f32>,
-            /// Leaves agents out of the upload when no viewport's camera can see them or their shadow. Turn it off for a [ReflectionProbe] that is to show them all.
+            /// If this is on, an agent is drawn only when the camera of some viewport can see it or
+            /// its shadow. Turn it off if a [ReflectionProbe] must show all the agents. It is on by
+            /// default.
             #[export]
             #[init(val = true)]
             culling_enabled: bool,
             $(
                 #[doc = $flag_doc]
+                /// It is off by default, so a sprite stays upright and is mirrored when it walks
+                /// left. In both cases, draw the sprite facing right.
                 #[export]
                 $rotate_sprites: bool,
             )?
 
-            /// Whether the crowd steps on every physics tick, together with the other crowds on its grid, or only when a script calls [method step].
+            /// Decides when the crowd steps. The default is [constant UPDATE_PHYSICS], and the
+            /// other choice is [constant UPDATE_MANUAL].
             #[export_group(name = "Simulation")]
             #[export(enum = (Physics, Manual))]
             #[init(val = bounded!("update_mode", 0, 0..=1))]
             update_mode: Bounded<i64>,
-            /// How many threads work on a step, the calling one included. 0 chooses by the size of the crowd, and 1 starts no thread. Crowds on one grid share the most that any of them asks for. The result is the same at any count.
+            /// The number of threads that work on a step, including the calling thread. At the
+            /// default of 0, it is chosen from the number of agents and processor cores. A
+            /// [CrowdWorld] uses the highest number that any of its crowds asks for. The result of
+            /// a step does not depend on this number.
             #[export(range = (0.0, 64.0, 1.0))]
             #[init(val = bounded!("thread_count", 0, 0..=MAX_THREADS as i64))]
             thread_count: Bounded<i64>,
@@ -170,38 +214,47 @@ macro_rules! crowd_class {
 
         #[godot_api]
         impl $Class {
-            /// The crowd steps on every physics tick, and is drawn smoothly between ticks.
+            /// The crowd steps on every physics tick, together with the other crowds of its
+            /// [CrowdWorld] that have this mode. It is drawn smoothly between ticks.
             #[constant]
             const UPDATE_PHYSICS: i32 = scene::UPDATE_PHYSICS;
-            /// The crowd steps only when a script calls [method step].
+            /// The crowd steps only when a script calls [method step] or [method CrowdWorld.step].
             #[constant]
             const UPDATE_MANUAL: i32 = scene::UPDATE_MANUAL;
-            /// The agent has no goal or no way there, has noticed nothing, or has arrived.
+            /// The agent has no goal, has no path to it, has not noticed anything, or has arrived.
             #[constant]
             const STATE_IDLE: i32 = AgentState::Idle as i32;
-            /// The agent is making for its goal, as fast as the others let it.
+            /// The agent is walking to its goal, or is waiting behind other agents on the way
+            /// there.
             #[constant]
             const STATE_CHASING: i32 = AgentState::Chasing as i32;
-            /// The agent has a target, an enemy or a breakable wall in reach.
+            /// A target, an enemy or a breakable wall is within the agent's attack range.
             #[constant]
             const STATE_ATTACKING: i32 = AgentState::Attacking as i32;
-            /// The agent has died, has been despawned, or never was.
+            /// The agent has died or has been despawned, or no agent has that id.
             #[constant]
             const STATE_DEAD: i32 = AgentState::Dead as i32;
 
-            /// Emitted after a step, with all the agents that have run out of health since the step before, and where they died. Until its handlers have run, [method get_agent_kind] and the other getters still answer for them.
+            /// Emitted after a step, with the agents that have died since the previous step and the
+            /// positions where they died. [method get_agent_kind] and the other getters still work
+            /// for these agents until the handlers have run.
             #[signal]
             fn agents_died(ids: PackedInt64Array, positions: $Points);
 
-            /// Emitted after a step for each [param target] that was struck in it, with one id for each blow. For blows at agents of another team, the target is their crowd.
+            /// Emitted after a step, once for each [param target] that was attacked in it.
+            /// [param ids] holds the attacker of each attack. When agents attack the agents of
+            /// another team, [param target] is the crowd node of those enemies.
             #[signal]
             fn agents_attacked(target: Gd<Node>, ids: PackedInt64Array);
 
-            /// Emitted after a step with the agents that have come to the end of an order, once for each agent and order.
+            /// Emitted after a step, with the agents that have reached the end of an order from
+            /// [method order_move] or [method order_route]. Each agent is reported once for each
+            /// order.
             #[signal]
             fn agents_arrived(ids: PackedInt64Array);
 
-            /// Emitted after a step with the breakable cells that were struck in it, and how often each was. See [method NavGrid.set_breakable].
+            /// Emitted after a step, with the breakable cells that were attacked in it and the
+            /// number of attacks on each. See [method NavGrid.set_breakable].
             #[signal]
             fn cells_attacked(cells: Array<Vector2i>, hits: PackedInt32Array);
 
@@ -235,41 +288,59 @@ macro_rules! crowd_class {
                 }
             )*
 
-            /// Returns the world that this crowd is in, which steps and saves it together with its grid and the other crowds there.
+            /// Returns the [CrowdWorld] that this crowd is in. It steps, saves and loads the grid
+            /// and all the crowds on it together.
             #[func(gd_self)]
             fn get_crowd_world(this: Gd<Self>) -> Option<Gd<CrowdWorld>> {
                 call(&this, "get_crowd_world").world()
             }
 
-            /// Simulates [param delta] seconds for this node's agents, fills the [MultiMesh] and emits the signals. Of a longer time, about a quarter of a second is simulated. For [constant UPDATE_MANUAL].
+            /// Simulates [param delta] seconds for this crowd alone, updates what is drawn, and
+            /// emits the signals before it returns. A longer time than about a quarter of a second
+            /// is cut to that. Use it with [constant UPDATE_MANUAL]. To step several crowds
+            /// together, use [method CrowdWorld.step].
             #[func(gd_self)]
             fn step(this: Gd<Self>, delta: f32) {
                 call(&this, "step").step(this, delta);
             }
 
-            /// The seconds that the latest step took to simulate, with all the crowds that stepped in it.
+            /// Returns the real time that the latest step took, in seconds. It includes all the
+            /// crowds that stepped together, and does not include drawing.
             #[func(gd_self)]
             fn get_step_time(this: Gd<Self>) -> f64 {
                 call(&this, "get_step_time").step_time()
             }
 
-            /// Returns the agents, their orders, the corpses, the random numbers and the way that they follow, as bytes that are the same on every platform. Properties are not in it.
+            /// Returns this crowd's agents, orders, corpses, flow fields and random state as bytes
+            /// that are the same on every platform. The node's properties are not saved. To save a
+            /// whole game so that it continues exactly, use [method CrowdWorld.save_state].
             ///
-            /// While its [NavGrid] cannot be saved yet, it logs an error and returns no bytes.
+            /// Godot builds CSG shapes and scene tiles at the end of a frame. If you call this in
+            /// the frame in which the grid reads such a level, it logs an error and returns no
+            /// bytes.
             #[func(gd_self)]
             fn save_state(this: Gd<Self>) -> PackedByteArray {
                 call(&this, "save_state").save_state().unwrap_or_default()
             }
 
-            /// Replaces the crowd with what [method save_state] returned. Once the [NavGrid] and all its crowds are restored, into nodes with the same properties, the game goes on exactly as the saved one did, ids included.
+            /// Replaces this crowd with the bytes that [method save_state] returned. It restores
+            /// everything that a script can see, including the ids. Only
+            /// [method CrowdWorld.load_state] also promises that the game continues exactly as the
+            /// saved one did.
             ///
-            /// Other bytes log an error and change nothing. Truncated or damaged ones return [constant @GlobalScope.ERR_FILE_CORRUPT], and foreign or newer ones [constant @GlobalScope.ERR_FILE_UNRECOGNIZED].
+            /// A load that fails logs one error and changes nothing. The result is
+            /// [constant @GlobalScope.ERR_FILE_CORRUPT] for truncated or damaged bytes,
+            /// [constant @GlobalScope.ERR_FILE_UNRECOGNIZED] for bytes that are not a save of this
+            /// class or come from a newer release, and [constant @GlobalScope.ERR_INVALID_DATA] if
+            /// a kind that has agents in the save is missing.
             #[func(gd_self)]
             fn load_state(this: Gd<Self>, bytes: PackedByteArray) -> Error {
                 call(&this, "load_state").load_state(&bytes).err().unwrap_or(Error::OK)
             }
 
-            /// Adds an agent and returns its id, or -1 after an error. [param kind] is an index into [member kinds]. In a wall, or on a heap of other new agents, it moves to the nearest free ground.
+            /// Adds an agent at a global position and returns its id, or -1 after an error.
+            /// [param kind] is an index into [member kinds]. If the position is in a wall, or many
+            /// new agents are already there, the agent is put on the nearest free ground.
             #[func(gd_self)]
             fn spawn(this: Gd<Self>, position: $Point, #[opt(default = 0)] kind: i64) -> i64 {
                 call(&this, "spawn").spawn(position, kind)
@@ -281,221 +352,277 @@ macro_rules! crowd_class {
                 pack_ids(call(&this, "spawn_many").spawn_many(positions.as_slice(), kind).unwrap_or_default())
             }
 
-            /// Adds [param count] agents at random points of free ground in [param area], at least [param min_target_distance] from every target, and returns their ids. Ground with no way to a target is left out, unless the area has no other.
+            /// Adds [param count] agents at random points of free ground in [param area], and
+            /// returns their ids. The points are at least [param min_target_distance] from every
+            /// target. Ground that has no path to a target is left out, unless the area has no
+            /// other ground.
             #[func(gd_self)]
             fn spawn_in_area(this: Gd<Self>, count: i64, area: $Area, #[opt(default = 0.0)] min_target_distance: f32, #[opt(default = 0)] kind: i64) -> PackedInt64Array {
                 pack_ids(call(&this, "spawn_in_area").spawn_in_area(count, area, min_target_distance, kind).unwrap_or_default())
             }
 
-            /// Removes an agent at once, with no corpse and no [signal agents_died].
+            /// Removes an agent at once. It leaves no corpse, and is not reported by
+            /// [signal agents_died].
             #[func(gd_self)]
             fn despawn(this: Gd<Self>, id: i64) {
                 call(&this, "despawn").command(Command::Despawn(id.into()));
             }
 
-            /// Removes every agent and corpse.
+            /// Removes all the agents and corpses of this crowd.
             #[func(gd_self)]
             fn clear(this: Gd<Self>) {
                 call(&this, "clear").command(Command::Clear);
             }
 
-            /// Whether the agent has spawned, and has neither died nor been despawned.
+            /// Returns whether the agent has spawned, and has neither died nor been despawned.
             #[func(gd_self)]
             fn is_alive(this: Gd<Self>, id: i64) -> bool {
                 call(&this, "is_alive").read(|world, crowd| world.is_alive(crowd, id.into())).unwrap_or_default()
             }
 
-            /// The number of living agents.
+            /// Returns the number of living agents.
             #[func(gd_self)]
             fn get_count(this: Gd<Self>) -> i64 {
                 call(&this, "get_count").read(|world, crowd| world.count(crowd)).unwrap_or_default() as i64
             }
 
-            /// Where an agent is. A zero vector once it has gone.
+            /// Returns an agent's global position, or a zero vector if there is no such agent.
             #[func(gd_self)]
             fn get_agent_position(this: Gd<Self>, id: i64) -> $Point {
                 call(&this, "get_agent_position").position(id).unwrap_or_default()
             }
 
-            /// How an agent moved in the latest step, for a second, pushes and throws included.
+            /// Returns an agent's velocity over the latest step, in world units per second. It
+            /// includes pushes and knockback.
             #[func(gd_self)]
             fn get_agent_velocity(this: Gd<Self>, id: i64) -> $Point {
                 call(&this, "get_agent_velocity").velocity(id)
             }
 
-            /// An agent's radius. 0 once it has gone.
+            /// Returns an agent's radius, or 0 if there is no such agent.
             #[func(gd_self)]
             fn get_agent_radius(this: Gd<Self>, id: i64) -> f32 {
                 call(&this, "get_agent_radius").agent(id).unwrap_or_default().radius
             }
 
-            /// The health that an agent has left. 0 if it is not alive.
+            /// Returns the health that an agent has left, or 0 if it is not alive.
             #[func(gd_self)]
             fn get_agent_health(this: Gd<Self>, id: i64) -> f32 {
                 call(&this, "get_agent_health").agent(id).unwrap_or_default().health
             }
 
-            /// The index into [member kinds] that an agent was spawned with. -1 once it has gone.
+            /// Returns the index of an agent's kind in [member kinds], or -1 if there is no such
+            /// agent.
             #[func(gd_self)]
             fn get_agent_kind(this: Gd<Self>, id: i64) -> i64 {
                 call(&this, "get_agent_kind").agent(id).map_or(-1, |agent| agent.kind as i64)
             }
 
-            /// What an agent is doing, as one of the [code]STATE_[/code] constants.
+            /// Returns what an agent is doing, as one of the [code]STATE_[/code] constants.
             #[func(gd_self)]
             fn get_agent_state(this: Gd<Self>, id: i64) -> i32 {
                 call(&this, "get_agent_state").state(id) as i32
             }
 
-            /// The length of the way from an agent to its goal as of the latest step, with straight lines between the waypoints that it has left. [constant @GDScript.INF] when it has no way there, also while it goes as near as it can.
+            /// Returns the length of the path from an agent to its goal, as of the latest step. The
+            /// parts of a route that lie beyond the next waypoint count as straight lines. The
+            /// result is [constant @GDScript.INF] if the agent has no goal or no path to it, even
+            /// while it goes as near as it can.
             #[func(gd_self)]
             fn get_agent_distance(this: Gd<Self>, id: i64) -> f32 {
                 call(&this, "get_agent_distance").distance(id).unwrap_or(f32::INFINITY)
             }
 
-            /// The living agents, in an order that changes with each step.
+            /// Returns the ids of the living agents. Their order changes with each step.
             #[func(gd_self)]
             fn get_ids(this: Gd<Self>) -> PackedInt64Array {
                 call(&this, "get_ids").ids()
             }
 
-            /// Where the living agents are, in the order of [method get_ids].
+            /// Returns the global positions of the living agents, in the order of [method get_ids].
             #[func(gd_self)]
             fn get_positions(this: Gd<Self>) -> $Points {
                 call(&this, "get_positions").positions()
             }
 
-            /// Puts an agent at [param position], or on the nearest free ground as [method spawn] would, and ends any throw. It keeps its id, facing and opacity.
+            /// Moves an agent to [param position], or to the nearest free ground as [method spawn]
+            /// would, and ends its knockback. It keeps its id, facing and opacity.
             #[func(gd_self)]
             fn set_agent_position(this: Gd<Self>, id: i64, position: $Point) {
                 call(&this, "set_agent_position").command(Command::SetPosition(id.into(), position.to_plane()));
             }
 
-            /// Sets an agent's health, with no flash. 0 kills it.
+            /// Sets an agent's health without making it flash. A health of 0 kills it.
             #[func(gd_self)]
             fn set_agent_health(this: Gd<Self>, id: i64, health: f32) {
                 call(&this, "set_agent_health").command(Command::SetHealth(id.into(), health));
             }
 
-            /// Has agents walk at [param scale] times the speed that they spawned with. At 0 they are frozen, and do not turn or strike either. After [param seconds] they return to the last scale that was given with no end, which at first is 1.
+            /// Makes agents walk at [param scale] times the speed that they spawned with. At 0 they
+            /// are frozen, and do not turn or attack either.
+            ///
+            /// Without [param seconds] the change is permanent. When a timed change ends, the agent
+            /// returns to its permanent scale, which is 1 at first.
             #[func(gd_self)]
             fn set_agents_speed_scale(this: Gd<Self>, ids: PackedInt64Array, scale: f32, #[opt(default = f32::INFINITY)] seconds: f32) {
                 call(&this, "set_agents_speed_scale").command(Command::SetSpeedScale { ids: unpack_ids(&ids), scale, seconds });
             }
 
-            /// Gives agents [param color] as their tint. After [param seconds] they return to the last tint that was given with no end, or else to their own. Alpha is not used.
+            /// Sets the tint of agents to [param color]. Alpha is not used.
+            ///
+            /// Without [param seconds] the change is permanent. When a timed change ends, the agent
+            /// returns to its permanent tint.
             #[func(gd_self)]
             fn set_agents_tint(this: Gd<Self>, ids: PackedInt64Array, color: Color, #[opt(default = f32::INFINITY)] seconds: f32) {
                 call(&this, "set_agents_tint").command(Command::SetTint { ids: unpack_ids(&ids), tint: to_tint(color), seconds });
             }
 
-            /// Has agents play a clip of their kind over their idling, walking and attacking: once, or with [param loops] until the next call. An empty name ends it. They move and strike as before. Those whose kind lacks the clip are passed over, and it is an error if all kinds do.
+            /// Makes agents play a clip of their kind in place of the idle, walk and attack clips.
+            /// It plays once, or with [param loops] until the next call. An empty name stops it.
+            /// The agents keep moving and attacking meanwhile.
+            ///
+            /// Agents whose kind lacks the clip are not affected. It is an error if no kind has the
+            /// clip.
             #[func(gd_self)]
             fn play_agents_animation(this: Gd<Self>, ids: PackedInt64Array, animation: StringName, #[opt(default = false)] loops: bool) {
                 call(&this, "play_agents_animation").play_animation(this, &ids, animation.to_string(), loops);
             }
 
-            /// Sends agents to [param position] instead of after the target. They pack round it, are reported by [signal agents_arrived], and rest there until [method clear_orders].
+            /// Sends agents to [param position] instead of after their target. They gather around
+            /// it, are reported by [signal agents_arrived], and rest there until they get another
+            /// order or you call [method clear_orders].
             ///
-            /// A position in a wall or off the grid counts as the nearest free ground. With no way there they go as near as they can and wait; see [member allow_partial_path].
+            /// If the position is in a wall or off the grid, the nearest free ground is used.
+            /// Agents that have no path to it go as near as they can and wait, unless
+            /// [member allow_partial_path] is off.
             #[func(gd_self)]
             fn order_move(this: Gd<Self>, ids: PackedInt64Array, position: $Point) {
                 call(&this, "order_move").command(Command::OrderRoute { ids: unpack_ids(&ids), waypoints: to_plane(&[position]) });
             }
 
-            /// Like [method order_move], by way of each of [param waypoints] in turn.
+            /// Works like [method order_move], but the agents pass each of [param waypoints] in
+            /// turn and rest at the last.
             #[func(gd_self)]
             fn order_route(this: Gd<Self>, ids: PackedInt64Array, waypoints: $Points) {
                 call(&this, "order_route").command(Command::OrderRoute { ids: unpack_ids(&ids), waypoints: to_plane(waypoints.as_slice()) });
             }
 
-            /// Sends agents after a [Node2D] or [Node3D] in the tree, which they strike as they would [member target]. The order ends when that node is freed, disabled or taken out of the tree.
+            /// Sends agents after a [Node2D] or [Node3D] in the scene tree, which they attack as
+            /// they would [member target]. The order ends when that node is freed, disabled or
+            /// removed from the tree.
             #[func(gd_self)]
             fn order_chase(this: Gd<Self>, ids: PackedInt64Array, target: Option<Gd<Node>>) {
                 call(&this, "order_chase").order_chase(&ids, target);
             }
 
-            /// Has agents stay where they are and strike the enemies in reach. They make way for those who pass, and then return.
+            /// Makes agents stay where they are and attack the enemies within range. They step
+            /// aside for moving agents, and then return.
             #[func(gd_self)]
             fn order_hold(this: Gd<Self>, ids: PackedInt64Array) {
                 call(&this, "order_hold").command(Command::OrderHold(unpack_ids(&ids)));
             }
 
-            /// Ends the orders of agents, who go after [member target] and enemies again.
+            /// Ends the orders of these agents. They chase their targets and enemies again.
             #[func(gd_self)]
             fn clear_orders(this: Gd<Self>, ids: PackedInt64Array) {
                 call(&this, "clear_orders").command(Command::ClearOrders(unpack_ids(&ids)));
             }
 
-            /// This node's agents within [param radius] that have a sight range and no order, and have noticed nothing, come to look at [param position]. Walls do not muffle it.
+            /// Makes the agents of this crowd within [param radius] walk to [param position] to
+            /// look. It affects only agents that have a sight range, have no order and have not
+            /// noticed anything. Walls do not block a noise.
             #[func(gd_self)]
             fn make_noise(this: Gd<Self>, position: $Point, radius: f32) {
                 let call = call(&this, "make_noise");
                 call.command(Command::MakeNoise(call.ball(position, radius)));
             }
 
-            /// The first agent on the line, as its [code]id[/code] and the [code]position[/code] where the line enters it. Empty on a miss, or when a wall comes first.
+            /// Returns the first agent on the line from [param from] to [param to]. The dictionary
+            /// holds its [code]id[/code] and the [code]position[/code] where the line enters its
+            /// body. It is empty if the line hits no agent, or hits a wall first.
             #[func(gd_self)]
             fn raycast(this: Gd<Self>, from: $Point, to: $Point) -> VarDictionary {
                 call(&this, "raycast").hits(from, to, 1).pop().unwrap_or_default()
             }
 
-            /// Like [method raycast], but it pierces: the first [param max_hits] agents before any wall, nearest first.
+            /// Works like [method raycast], but the line passes through agents. It returns up to
+            /// [param max_hits] of them, nearest first, and stops at a wall.
             #[func(gd_self)]
             fn raycast_all(this: Gd<Self>, from: $Point, to: $Point, #[opt(default = 32)] max_hits: i64) -> Array<VarDictionary> {
                 call(&this, "raycast_all").hits(from, to, max_hits).into_iter().collect()
             }
 
-            /// For each line from a point of [param from] to the same one of [param to], the id that [method raycast] would find, or -1. It is several times as fast as a loop.
+            /// Casts a line from each point of [param from] to the matching point of [param to].
+            /// For each line, it returns the id that [method raycast] would find, or -1. This is
+            /// several times as fast as calling [method raycast] in a loop.
             #[func(gd_self)]
             fn raycast_many(this: Gd<Self>, from: $Points, to: $Points) -> PackedInt64Array {
                 call(&this, "raycast_many").raycast_many(from.as_slice(), to.as_slice()).unwrap_or_default()
             }
 
-            /// The agents whose body touches the circle, whatever walls lie between.
+            /// Returns the agents whose bodies are within [param radius] of [param center]. Walls
+            /// are ignored.
             #[func(gd_self)]
             fn query_radius(this: Gd<Self>, center: $Point, radius: f32) -> PackedInt64Array {
                 call(&this, "query_radius").query_radius(center, radius)
             }
 
-            /// The agents whose body touches the part of the circle round [param origin] that lies within [param angle] radians to either side of [param direction], whatever walls lie between.
+            /// Returns the agents whose bodies touch a cone. The cone starts at [param origin], is
+            /// [param radius] long, and spreads [param angle] radians to either side of
+            /// [param direction]. Walls are ignored.
             #[func(gd_self)]
             fn query_cone(this: Gd<Self>, origin: $Point, direction: $Point, angle: f32, radius: f32) -> PackedInt64Array {
                 call(&this, "query_cone").query_cone(origin, direction, angle, radius)
             }
 
-            /// The agent whose centre is nearest to [param position] in a straight line, or -1 if none is within [param max_distance].
+            /// Returns the agent whose centre is nearest to [param position] in a straight line, or
+            /// -1 if no agent is within [param max_distance].
             #[func(gd_self)]
             fn get_nearest(this: Gd<Self>, position: $Point, #[opt(default = f32::INFINITY)] max_distance: f32) -> i64 {
                 call(&this, "get_nearest").nearest(position, max_distance)
             }
 
-            /// What is left of [param motion] for a round body at [param position], once it has stopped at or slid along this node's agents. It may always move away from one that it overlaps. A body that is a target of this crowd counts as at least [member target_radius] in size, so that it pushes nobody. Walls play no part, and in 3D the motion's Y is kept.
+            /// Returns what is left of [param motion] after a round body at [param position] has
+            /// stopped at this crowd's agents or slid along them. Use it to keep a player from
+            /// running through a crowd. Walls are ignored, and in 3D the Y of the motion is kept.
+            ///
+            /// The body can always move away from an agent that it overlaps. If it is a target of
+            /// this crowd, its radius counts as at least [member target_radius], so that it pushes
+            /// no agent.
             #[func(gd_self)]
             fn slide_motion(this: Gd<Self>, position: $Point, radius: f32, motion: $Point) -> $Point {
                 call(&this, "slide_motion").slide_motion(position, radius, motion).unwrap_or_default()
             }
 
-            /// Takes [param amount] from an agent's health and makes it flash. With no health left it is dead at once, and its corpse blocks nobody.
+            /// Takes [param amount] from an agent's health and makes it flash. If no health is
+            /// left, the agent dies at once. Its corpse blocks nothing.
             #[func(gd_self)]
             fn damage(this: Gd<Self>, id: i64, amount: f32) {
                 call(&this, "damage").command(Command::Damage(id.into(), amount));
             }
 
-            /// Damages the agents whose body is within [param radius] of [param center], and returns their ids. Walls and the ground shield those behind them, unless [param through_walls] is [code]true[/code].
+            /// Damages the agents whose bodies are within [param radius] of [param center], and
+            /// returns their ids. Walls and the ground shield the agents behind them, unless
+            /// [param through_walls] is [code]true[/code].
             #[func(gd_self)]
             fn damage_radius(this: Gd<Self>, center: $Point, radius: f32, amount: f32, #[opt(default = false)] through_walls: bool) -> PackedInt64Array {
                 let call = call(&this, "damage_radius");
                 pack_ids(call.command(Command::DamageRadius(call.blast(center, radius, through_walls), amount)))
             }
 
-            /// Throws an agent. It slows quickly, covers a fifth of [param velocity] in all, divided by the mass of its kind, and stops at walls. Call it before a deadly [method damage] to throw the corpse.
+            /// Knocks an agent back with [param velocity], divided by the mass of its kind. The
+            /// agent slows down quickly, and in all it moves as far as it would in 0.2 s at its
+            /// starting speed. It stops at a wall. To knock back a corpse, call this before the
+            /// [method damage] that kills the agent.
             #[func(gd_self)]
             fn knock_back(this: Gd<Self>, id: i64, velocity: $Point) {
                 call(&this, "knock_back").command(Command::KnockBack(id.into(), velocity.to_plane()));
             }
 
-            /// Throws the agents and corpses in the circle away from its centre, at [param speed] in the middle and half of it at the edge. A negative speed pulls them in. Walls and the ground shield those behind them, unless [param through_walls] is [code]true[/code].
+            /// Knocks the agents and corpses within [param radius] away from [param center], as
+            /// [method knock_back] does. Their speed is [param speed] at the centre and half of
+            /// that at the edge. A negative speed pulls them in. Walls and the ground shield the
+            /// agents behind them, unless [param through_walls] is [code]true[/code].
             #[func(gd_self)]
             fn knock_back_radius(this: Gd<Self>, center: $Point, radius: f32, speed: f32, #[opt(default = false)] through_walls: bool) {
                 let call = call(&this, "knock_back_radius");
@@ -562,7 +689,7 @@ macro_rules! crowd_class {
             }
         }
     };
-    // Adds the properties that are the node's one kind while `kinds` is empty.
+    // This rule lists the properties that describe the node's only kind while `kinds` is empty.
     ($($declaration:tt)*) => {
         crowd_class! {
             own_kind: [

@@ -1,4 +1,4 @@
-//! CrowdKind and CrowdKind2D, and the list of them that a crowd has.
+//! Declares CrowdKind and CrowdKind2D, and the list in which a crowd holds them.
 
 use godot::classes::SpriteFrames;
 use godot::meta::shape::GodotShape;
@@ -17,7 +17,6 @@ use crate::support::bounded::{Bounded, TintProperty, bounded, note_edit};
 use crate::support::check::Member;
 use crate::world::properties::CrowdSettings;
 
-/// The core's kind, from the properties that a kind and a crowd both declare.
 /// Builds the core's kind from the properties that a kind and a crowd both declare.
 macro_rules! kind_of {
     ($owner:expr) => {
@@ -46,14 +45,14 @@ pub fn to_tint(color: Color) -> glam::Vec3 {
 
 pub trait KindClass: Inherits<Resource> + Bounds<Declarer = bounds::DeclUser> {
     const CLASS: &'static str;
-    /// The crowd class that takes it.
+    /// The name of the crowd class that uses this kind.
     const CROWD: &'static str;
 
     fn kind(&self) -> Kind;
     fn look_settings(&self) -> Option<LookSettings>;
 }
 
-/// What a kind's look can come from.
+/// A resource that provides a kind's look and its animation clips.
 trait ClipSource: Inherits<Resource> {
     fn clip_names(source: Gd<Self>) -> Vec<String>;
 }
@@ -72,7 +71,7 @@ impl ClipSource for SpriteFrames {
     }
 }
 
-/// Gives each `_animation` property a dropdown of the clips that there are.
+/// Gives each `_animation` property a dropdown of the clips in `source`.
 fn offer_clips<S: ClipSource>(property: &mut PropertyInfo, source: &Option<Gd<S>>) {
     if let Some(source) = source
         .clone()
@@ -103,7 +102,10 @@ macro_rules! kind_class {
     ) => {
         $(#[doc = $doc])*
         ///
-        /// An agent is given its radius, speed, health and tint when it spawns. A change to any other property acts on living agents too.
+        ///
+        /// An agent gets its radius, speed, health and tint when it spawns. A change to any other
+        /// property also affects living agents. The kind emits [signal Resource.changed] when one
+        /// of its properties changes.
         #[derive(GodotClass)]
         #[class(tool, init, base = Resource)]
         pub struct $Class {
@@ -111,134 +113,169 @@ macro_rules! kind_class {
             #[export]
             #[var(set = $set_source)]
             $source: Option<Gd<$Source>>,
-            /// The radius of an agent's round body. Its picture is scaled to match.
+            /// The radius of an agent's round body. The default is 0.5 m in 3D and 8 px in 2D.
             #[export(range = (0.01, 64.0, 0.01, or_greater, suffix = $unit))]
             #[init(val = bounded!("radius", $radius, MIN_RADIUS..=MAX_RADIUS))]
             #[var(set)]
             radius: Bounded<f32>,
-            /// The radius that walls keep out, which also decides the gaps that an agent fits through. At 0 it is [member radius]. [member radius_variation] never closes a gap to an agent.
+            /// How far an agent's centre stays from walls, which also decides the gaps that it fits
+            /// through. At the default of 0, [member radius] is used. [member radius_variation]
+            /// never makes an agent too wide for a gap.
             #[export(range = (0.0, 64.0, 0.01, or_greater, suffix = $unit))]
             #[init(val = bounded!("wall_radius", 0.0, 0.0..=MAX_RADIUS))]
             #[var(set)]
             wall_radius: Bounded<f32>,
             $(
-                /// How tall an agent is for shots, blasts and sight. It grows with the agent's radius, and is never less than two radii. At 0 it is the height of the kind's model, or 3.6 radii for the bundled zombie.
+                /// The height of an agent for rays, area damage and sight, in metres. It scales
+                /// with each agent's radius, and is never less than twice that radius. At the
+                /// default of 0, it is the height of the kind's model or else of the crowd's mesh.
+                /// The bundled zombie is 3.6 radii tall.
                 #[export(range = (0.0, 64.0, 0.01, or_greater, suffix = "m"))]
                 #[init(val = bounded!("height", 0.0, 0.0..=MAX_RADIUS))]
                 #[var(set = set_height)]
                 $height: Bounded<f32>,
             )?
-            /// How fast an agent walks when nothing is in its way.
+            /// The speed at which an agent walks when nothing is in its way. The default is 3 m/s
+            /// in 3D and 48 px/s in 2D.
             #[export(range = (0.0, 256.0, 0.01, or_greater, suffix = $speed_unit))]
             #[init(val = bounded!("speed", $speed, 0.0..=MAX_DISTANCE))]
             #[var(set)]
             speed: Bounded<f32>,
-            /// The damage that kills an agent.
+            /// The health that an agent spawns with. It dies when it has taken this much damage.
+            /// The default is 1.
             #[export(range = (0.01, 1000.0, 0.01, or_greater))]
             #[init(val = bounded!("health", 1.0, 0.001..=1e9))]
             #[var(set)]
             health: Bounded<f32>,
-            /// Multiplies an agent's colour. Alpha is not used.
+            /// Multiplies an agent's colour. Alpha is not used. The default is white.
             #[export(color_no_alpha)]
             #[init(val = TintProperty::white(Self::CLASS))]
             #[var(set)]
             tint: TintProperty,
-            /// Who gives way among friends, and how far a throw carries. At 0 it follows the body's area, and is 1 for the default radius.
+            /// Lighter agents give way to heavier agents of their team, and a knockback is divided
+            /// by the mass. At the default of 0, the mass is proportional to the area of the body,
+            /// and is 1 for the default radius.
             #[export(range = (0.0, 100.0, 0.01, or_greater))]
             #[init(val = bounded!("mass", 0.0, 0.0..=1e9))]
             #[var(set)]
             mass: Bounded<f32>,
-            /// An agent enters the cells that share a layer with these. See [method NavGrid.set_cell_layers].
+            /// An agent enters only the cells that have at least one of these layers. The default
+            /// is the first layer. See [method NavGrid.set_cell_layers].
             #[export($layers)]
             #[init(val = bounded!("navigation_layers", 1, 0..=u32::MAX as i64))]
             #[var(set)]
             navigation_layers: Bounded<i64>,
 
-            /// Each agent is up to this share larger or smaller than [member radius].
+            /// Each agent is up to this fraction larger or smaller than [member radius]. The
+            /// default is 0.
             #[export_group(name = "Variation")]
             #[export(range = (0.0, 0.9, 0.01))]
             #[init(val = bounded!("radius_variation", 0.0, 0.0..=0.9))]
             #[var(set)]
             radius_variation: Bounded<f32>,
-            /// Each agent is up to this share faster or slower than [member speed].
+            /// Each agent is up to this fraction faster or slower than [member speed]. The default
+            /// is 0.
             #[export(range = (0.0, 1.0, 0.01))]
             #[init(val = bounded!("speed_variation", 0.0, 0.0..=1.0))]
             #[var(set)]
             speed_variation: Bounded<f32>,
-            /// Each agent is up to this share darker than [member tint], and a little off its hue.
+            /// Each agent is up to this fraction darker than [member tint], and has a slightly
+            /// different hue. The default is 0.
             #[export(range = (0.0, 1.0, 0.01))]
             #[init(val = bounded!("tint_variation", 0.0, 0.0..=1.0))]
             #[var(set)]
             tint_variation: Bounded<f32>,
 
-            /// The widest gap between an agent's body and a target's across which it strikes.
+            /// An agent can attack when the gap between its body and the body of its target or
+            /// enemy is at most this wide. The default is 0.5 m in 3D and 8 px in 2D.
             #[export_group(name = "Attack", prefix = "attack_")]
             #[export(range = (0.0, 64.0, 0.01, or_greater, suffix = $unit))]
             #[init(val = bounded!("attack_range", $radius, 0.0..=MAX_RADIUS))]
             #[var(set)]
             attack_range: Bounded<f32>,
-            /// The time between two blows of one agent. Each has a beat of its own, so blows do not land together.
+            /// The seconds between two attacks of one agent. Agents attack at different moments,
+            /// and not all at once. The default is 1.
             #[export(range = (0.01, 10.0, 0.01, or_greater, suffix = "s"))]
             #[init(val = bounded!("attack_interval", 1.0, 0.01..=3600.0))]
             #[var(set)]
             attack_interval: Bounded<f32>,
-            /// The health that a blow takes from an agent of another team.
+            /// The health that one attack takes from an agent of another team. The default is 1.
             #[export(range = (0.0, 1000.0, 0.01, or_greater))]
             #[init(val = bounded!("attack_damage", 1.0, 0.0..=1e9))]
             #[var(set)]
             attack_damage: Bounded<f32>,
-            /// The time from the start of a swing to the blow, which misses if nothing is in reach by then. It counts as no longer than [member attack_interval].
+            /// The seconds from the start of an attack until it hits. The attack misses if nothing
+            /// is in range by then. A value above [member attack_interval] counts as that interval.
+            /// The default is 0.
             #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "s"))]
             #[init(val = bounded!("attack_windup", 0.0, 0.0..=3600.0))]
             #[var(set)]
             attack_windup: Bounded<f32>,
 
-            /// The gap that an agent keeps between its body and what it chases. It backs off at its own speed. To strike from there, it needs an [member attack_range] that is at least as long.
+            /// The gap that an agent keeps between its body and what it chases, in world units. If
+            /// the gap is smaller, it backs away at its walking speed. To attack from there, it
+            /// needs an [member attack_range] that is at least as long. The default is 0.
             #[export_group(name = "Behavior")]
             #[export(range = (0.0, 256.0, 0.01, or_greater, suffix = $unit))]
             #[init(val = bounded!("keep_distance", 0.0, 0.0..=MAX_DISTANCE))]
             #[var(set)]
             keep_distance: Bounded<f32>,
-            /// Above 0, an agent chases only once it has seen a target or an enemy within this range, been hurt, or been alarmed by a neighbour. It goes after no enemy that it has not noticed, and loses interest some seconds after it last noticed anything.
+            /// How far an agent sees, in world units. At the default of 0, it always knows where
+            /// its targets and enemies are.
+            ///
+            /// Above 0, an agent starts to chase only when it sees a target or an enemy, is hurt,
+            /// or is alerted by a neighbour. It does not chase an enemy that it has not noticed. It
+            /// loses interest 6 to 8 seconds after it last noticed anything.
             #[export(range = (0.0, 256.0, 0.01, or_greater, suffix = $unit))]
             #[init(val = bounded!("sight_range", 0.0, 0.0..=MAX_DISTANCE))]
             #[var(set)]
             sight_range: Bounded<f32>,
-            /// How fast an agent with a [member sight_range] roams while it has noticed nothing. At 0 it stands.
+            /// The speed at which an agent with a [member sight_range] wanders while it has not
+            /// noticed anything, in world units per second. At the default of 0, it stands still.
             #[export(range = (0.0, 256.0, 0.01, or_greater, suffix = $speed_unit))]
             #[init(val = bounded!("wander_speed", 0.0, 0.0..=MAX_DISTANCE))]
             #[var(set)]
             wander_speed: Bounded<f32>,
 
-            /// The clip of an agent that stands. Left empty, it is guessed from the names.
+            /// The clip that plays while an agent stands still. If this is empty, it is guessed
+            /// from the names of the clips.
             #[export_group(name = "Animation")]
             #[export]
             #[var(set)]
             idle_animation: StringName,
-            /// The clip of an agent that moves, paced by the ground that it covers. Left empty, it is guessed from the names.
+            /// The clip that plays while an agent moves. It advances with the distance that the
+            /// agent covers. If this is empty, it is guessed from the names of the clips.
             #[export]
             #[var(set)]
             walk_animation: StringName,
-            /// The clip of a swing, timed so that its blow lands at [member attack_windup]. With no wind-up it plays whole, from the blow on. Left empty, it is guessed from the names.
+            /// The clip that plays when an agent attacks. It is timed so that its impact comes at
+            /// the end of [member attack_windup]. Without a wind-up, the whole clip starts when the
+            /// attack hits. If this is empty, it is guessed from the names of the clips.
             #[export]
             #[var(set)]
             attack_animation: StringName,
-            /// The clip of a death. Left empty, it is guessed from the names.
+            /// The clip that plays once when an agent dies. If this is empty, it is guessed from
+            /// the names of the clips.
             #[export]
             #[var(set)]
             death_animation: StringName,
-            /// How far into [member attack_animation] its blow lands. At 0 that is where a model reaches farthest forward, and halfway through a sprite's frames.
+            /// The seconds into [member attack_animation] at which the attack is seen to hit. It
+            /// affects only the animation. At the default of 0, it is the moment when a model
+            /// reaches farthest forward, or the middle of a sprite's clip.
             #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "s"))]
             #[init(val = bounded!("impact_time", 0.0, 0.0..=3600.0))]
             #[var(set)]
             impact_time: Bounded<f32>,
-            /// How long a corpse stays once it has fallen. It fades at the end of that time.
+            /// The seconds that a corpse stays after its death clip has ended. A clip that is
+            /// longer than 5 s counts as 5 s. The corpse fades at the end of this time.
+            /// The default is 1.
             #[export(range = (0.0, 60.0, 0.1, or_greater, suffix = "s"))]
             #[init(val = bounded!("corpse_time", 1.0, 0.0..=86_400.0))]
             #[var(set)]
             corpse_time: Bounded<f32>,
             $(
                 #[doc = $offset_doc]
+                /// Without one, the sprite's lowest pixels are at the agent's position.
                 #[export]
                 #[var(set = set_sprite_offset)]
                 $sprite_offset: Vector2,
@@ -337,7 +374,7 @@ macro_rules! kind_class {
             }
         }
     };
-    // Adds the properties that both classes have, each of which needs a setter that emits `changed`.
+    // This rule lists the properties of both classes. Each needs a setter that emits `changed`.
     ($($declaration:tt)*) => {
         kind_class! {
             setters: [
@@ -371,25 +408,30 @@ macro_rules! kind_class {
 }
 
 kind_class! {
-    /// One kind of agent for [member CrowdMultiMesh.kinds], such as a runner or a brute.
+    /// Describes one kind of agent in [member CrowdMultiMesh.kinds], such as a runner or a brute.
     CrowdKind for CrowdMultiMesh;
     unit: "m", speed_unit: "m/s", radius: 0.5, speed: 3.0, layers: flags_3d_navigation;
-    /// A character, such as an imported glTF, that stands on its origin and faces +Z. An agent of [member radius] shows it at its own size. Left empty, the kind has its crowd's look.
+    /// The character that the agents are drawn as, such as an imported glTF file. It must stand on
+    /// its origin and face +Z. An agent of [member radius] shows it at its original size, and other
+    /// agents scale it with their radius. If this is empty, the crowd's own look is used.
     source: scene: PackedScene, set_scene;
     height: height;
 }
 
 kind_class! {
-    /// One kind of agent for [member CrowdMultiMesh2D.kinds], such as a runner or a brute.
+    /// Describes one kind of agent in [member CrowdMultiMesh2D.kinds], such as a runner or a brute.
     CrowdKind2D for CrowdMultiMesh2D;
     unit: "px", speed_unit: "px/s", radius: 8.0, speed: 48.0, layers: flags_2d_navigation;
-    /// A character's animations. They face right, or end in a direction such as [code]_up[/code] or [code]_se[/code]. An agent of [member radius] shows them at their own size. Left empty, the kind has its crowd's look.
+    /// The animations that the agents are drawn with. An animation must face right, unless its name
+    /// ends in a direction such as [code]_up[/code] or [code]_se[/code]. An agent of
+    /// [member radius] shows it at its original size, and other agents scale it with their radius.
+    /// If this is empty, the crowd's own look is used.
     source: sprite_frames: SpriteFrames, set_sprite_frames;
-    /// Moves the sprite, whose lowest pixels otherwise stand on the agent's position.
+    /// Moves the sprite by this many pixels. The default is no offset.
     offset: sprite_offset;
 }
 
-/// A typed array that, like those of the engine, may also be set from an untyped one.
+/// A typed array of kinds. Like the engine's typed arrays, it can also be set from an untyped one.
 pub struct KindList<K: KindClass>(Array<Option<Gd<K>>>);
 
 impl<K: KindClass> Default for KindList<K> {
@@ -403,9 +445,9 @@ impl<K: KindClass> KindList<K> {
         self.0.is_empty()
     }
 
-    /// Returns settings that hold only the kinds. `own` stands in for an empty list or slot.
+    /// Returns settings that hold only the kinds. `own` is used for an empty list or an empty slot.
     pub fn settings(&self, own: Kind) -> CrowdSettings {
-        // A script can append past the limit, which no setter sees.
+        // A script can append past the limit without calling the setter.
         let slots = || self.0.iter_shared().take(MAX_KINDS);
         let kinds = slots().map(|slot| slot.map_or(own, |kind| kind.bind().kind()));
         CrowdSettings {

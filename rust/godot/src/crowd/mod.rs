@@ -1,4 +1,4 @@
-//! CrowdMultiMesh and CrowdMultiMesh2D, and their kinds.
+//! Declares CrowdMultiMesh, CrowdMultiMesh2D and their kinds.
 
 mod calls;
 mod class;
@@ -38,11 +38,21 @@ use notifications::{CrowdClass, Internals};
 use warnings::{hide_unused, warn_if_unused};
 
 crowd_class! {
-    /// Thousands of enemies in 3D that chase a target, pack without overlap and are drawn as instances.
+    /// Moves and draws thousands of agents in 3D, which chase a target without overlapping each
+    /// other.
     ///
-    /// Set [member target] and the agents walk to it, round the walls of the nearest [NavGrid] if the scene has one. With no [member mesh] and no [member CrowdKind.scene] they are animated zombies. They walk on the grid's heights if it has any, and otherwise stand at this node's global Y or on a [GridMap]'s floor.
+    /// Set [member target] and the agents walk to it, around the walls of the nearest [NavGrid] if
+    /// the scene has one. They are drawn as animated zombies until you set [member mesh] or
+    /// [member CrowdKind.scene]. If the grid has heights, they walk on those. Otherwise they stand
+    /// at this node's global Y, or on the floor of a [GridMap].
     ///
-    /// An agent is not a node. Scripts know it by an id, which stays valid until it dies and is never reused. Positions are global. The agents ride along when their grid moves, and stay when only this node does.
+    /// An agent is not a node. Scripts refer to it by an id, which is valid until it dies and is
+    /// never reused. Positions are global. The agents move along when their grid moves, but not
+    /// when only this node moves.
+    ///
+    /// A hidden crowd is still simulated but is not drawn, and neither is a crowd in a dedicated
+    /// server export. To step or save all the crowds on a grid together, use
+    /// [method get_crowd_world].
     CrowdMultiMesh: MultiMeshInstance3D, IMultiMeshInstance3D, Node3DNotification, Renderer3d, CrowdKind;
     point: Vector3, points: PackedVector3Array, area: Aabb;
     unit: "m", speed_unit: "m/s", radius: 0.5, speed: 3.0;
@@ -50,14 +60,25 @@ crowd_class! {
 }
 
 crowd_class! {
-    /// Thousands of enemies in 2D that chase a target, pack without overlap and are drawn as instances.
+    /// Moves and draws thousands of agents in 2D, which chase a target without overlapping each
+    /// other.
     ///
-    /// Set [member target] and the agents walk to it, round the walls of the nearest [NavGrid] if the scene has one. With no [member MultiMeshInstance2D.texture], [member mesh] or [member CrowdKind2D.sprite_frames] they are animated zombies. Lower sprites are drawn on top, and with [member CanvasItem.y_sort_enabled] they sort among other nodes and tiles too.
+    /// Set [member target] and the agents walk to it, around the walls of the nearest [NavGrid] if
+    /// the scene has one. They are drawn as animated zombies until you set
+    /// [member MultiMeshInstance2D.texture], [member mesh] or [member CrowdKind2D.sprite_frames].
+    /// Sprites that are lower on the screen are drawn on top. With
+    /// [member CanvasItem.y_sort_enabled], they are also sorted among other nodes and tiles.
     ///
-    /// An agent is not a node. Scripts know it by an id, which stays valid until it dies and is never reused. Positions are global. The agents ride along when their grid moves, and stay when only this node does.
+    /// An agent is not a node. Scripts refer to it by an id, which is valid until it dies and is
+    /// never reused. Positions are global. The agents move along when their grid moves, but not
+    /// when only this node moves.
+    ///
+    /// A hidden crowd is still simulated but is not drawn, and neither is a crowd in a dedicated
+    /// server export. To step or save all the crowds on a grid together, use
+    /// [method get_crowd_world].
     CrowdMultiMesh2D: MultiMeshInstance2D, IMultiMeshInstance2D, CanvasItemNotification, Renderer2d, CrowdKind2D;
     point: Vector2, points: PackedVector2Array, area: Rect2;
     unit: "px", speed_unit: "px/s", radius: 8.0, speed: 48.0;
-    /// Turns each sprite to face its way, for art seen from above. Otherwise a sprite stays upright and is mirrored when it walks left. Draw it facing right.
+    /// If this is on, each sprite turns to face the way it walks, which suits art seen from above.
     flag: rotate_sprites;
 }

@@ -1,4 +1,4 @@
-//! The still crowd that the editor shows.
+//! Spawns the motionless agents that the editor shows as a preview.
 
 use shamble_core::crowd::{Circle, Command, Kind, Raised};
 
@@ -10,7 +10,7 @@ use crate::world::properties::CrowdProperties;
 /// The editor shows at most this many of the initial agents, to stay responsive.
 const PREVIEW_LIMIT: usize = 20_000;
 
-/// Everything that the preview depends on.
+/// Holds everything that the preview depends on, so that a change can be detected.
 #[derive(PartialEq)]
 pub struct Preview {
     kind: Option<Kind>,
@@ -21,7 +21,8 @@ pub struct Preview {
     ground: Ground,
 }
 
-/// Checks for changes in every frame, because neither the grid nor the target signals them.
+/// Spawns the preview again if anything has changed. It is called in every frame, because neither
+/// the grid nor the target signals its changes.
 pub fn refresh(
     shown: &mut Option<Preview>,
     node: &mut CrowdNode,

@@ -1,4 +1,4 @@
-//! The configuration warnings of a crowd node, and the properties that its inspector hides.
+//! Lists a crowd node's configuration warnings, and hides its unused properties in the inspector.
 
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
@@ -10,11 +10,13 @@ use crate::support::scene::in_editor;
 use crate::support::warnings::those_that_apply;
 use crate::world::properties::{CrowdProperties, CrowdSettings};
 
+/// Above these radii, agents sink into walls. The first is for the node's own kind, which walls
+/// keep out by only half a cell, and the second is for a kind resource.
 const WIDEST_RADIUS_IN_CELLS: f32 = 2.0;
 const WIDEST_KIND_RADIUS_IN_CELLS: f32 = 16.0;
 
-/// `cell_area` is that of the grid, if there is one. With `may_be_idle`, no script is expected to give
-/// the agents something to do.
+/// Returns the warnings that apply. `cell_area` is the area of one cell, if there is a grid.
+/// `may_be_idle` means that no script is expected to give the agents something to do.
 pub fn warnings(
     properties: &CrowdProperties,
     settings: &CrowdSettings,
@@ -80,7 +82,8 @@ pub fn hide_unused(property: &mut PropertyInfo, unused: &[&str]) {
     }
 }
 
-/// A scene sets its stored values before the node is in the tree, which is not a mistake.
+/// Warns when a game sets a property that has no effect. A scene sets its stored values before the
+/// node enters the tree, and that causes no warning.
 pub fn warn_if_unused(member: Member, node: &Node, is_used: bool) {
     if !is_used && !in_editor() && node.is_inside_tree() {
         member.warn("it has no effect while kinds is in use; set it on a kind instead");
