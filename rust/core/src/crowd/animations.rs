@@ -1,4 +1,5 @@
-//! When each agent last swung, and the clips that a script has had it play. Only drawing reads them.
+//! Records when each agent last attacked, and which clips a script has told it to play. Only
+//! drawing reads these records.
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -7,21 +8,21 @@ use super::memory::resize_tightly;
 use super::{AgentId, Crowd, CrowdId, World};
 use crate::save::{column, sorted_keys};
 
-/// One run of a clip. Times are on the crowd's clock.
+/// One playback of a clip. Times are in seconds on the crowd's clock.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Playback {
     /// An index into [`Animations::clip_names`].
     pub clip: u32,
     pub loops: bool,
     pub began: f64,
-    /// Infinite until it is stopped or replaced.
+    /// This is infinite until the clip is stopped or replaced.
     pub stopped: f64,
 }
 
-/// The one that is fading out, then the latest.
+/// The playback that is fading out, followed by the latest playback.
 type Plays = [Option<Playback>; 2];
 
-/// Of one agent.
+/// The animation state of one agent.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct AgentAnimation {
     pub attacked_at: Option<f64>,
@@ -30,9 +31,10 @@ pub struct AgentAnimation {
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Animations {
-    /// Every clip that has been asked for.
+    /// The name of every clip that the crowd has been told to play.
     pub clip_names: Vec<String>,
-    /// By entry, as far as any agent has swung. Zero for one that has not.
+    /// The time of each agent's latest attack, by entry. It is zero or missing if the agent has
+    /// never attacked.
     #[serde(with = "column")]
     attacked_at: Vec<f64>,
     #[serde(serialize_with = "sorted_keys::map")]
@@ -57,7 +59,7 @@ impl Animations {
         self.plays.get(&entry)
     }
 
-    /// `entries` is how many the crowd has.
+    /// `entries` is the number of entries in the crowd's records.
     pub fn start_attack(&mut self, entry: u32, entries: u32, now: f64) {
         if entry as usize >= self.attacked_at.len() {
             resize_tightly(&mut self.attacked_at, entries as usize, 0.0);
@@ -65,7 +67,8 @@ impl Animations {
         self.attacked_at[entry as usize] = now;
     }
 
-    pub fn clip_named(&mut self, name: &str) -> u32 {
+    /// Returns the index of a clip name, and adds the name if it is new.
+    fn clip_index(&mut self, name: &str) -> u32 {
         let known = self.clip_names.iter().position(|known| known == name);
         known.unwrap_or_else(|| {
             self.clip_names.push(name.to_owned());
@@ -73,8 +76,9 @@ impl Animations {
         }) as u32
     }
 
-    /// Stops what the agent is playing, and starts `next`. A loop that is running just goes on.
-    pub fn play(&mut self, entry: u32, next: Option<Playback>, now: f64) {
+    /// Stops the agent's clip and starts `next`. If `next` is the loop that is already playing,
+    /// that loop continues.
+    fn play(&mut self, entry: u32, next: Option<Playback>, now: f64) {
         let [mut fading, latest] = self.of(entry).plays;
         if let Some(latest) = latest {
             if latest.loops && next.is_some_and(|next| next.loops && next.clip == latest.clip) {
@@ -97,13 +101,8 @@ impl Animations {
     }
 
     pub fn are_in_range(&self) -> bool {
-        self.attacked_at.iter().all(|time| time.is_finite())
-            && self
-                .plays
-                .values()
-                .flatten()
-                .flatten()
-                .all(Playback::is_in_range)
+        let mut playbacks = self.plays.values().flatten().flatten();
+        self.attacked_at.iter().all(|time| time.is_finite()) && playbacks.all(Playback::is_in_range)
     }
 }
 
@@ -124,7 +123,7 @@ impl Crowd {
     pub(super) fn play_clip(&mut self, ids: &[AgentId], name: &str, loops: bool) {
         let now = self.clock.seconds;
         let playback = (!name.is_empty()).then(|| Playback {
-            clip: self.animations.clip_named(name),
+            clip: self.animations.clip_index(name),
             loops,
             began: now,
             stopped: f64::INFINITY,

@@ -1,24 +1,25 @@
 //! Counts ticks and simulated time.
 //!
-//! In one *tick* each crowd takes at most one *step*, together with the others or in turn. A step is
-//! simulated as one or more *substeps*.
+//! In one *tick* each crowd takes at most one *step*, together with the others or in turn. A step
+//! is simulated as one or more *substeps*.
 
 use serde::{Deserialize, Serialize};
 
 use super::bodies::attributes::timer;
 use super::input::CrowdInput;
-use super::{Crowd, World, WorldState};
+use super::{Crowd, CrowdId, World, WorldState};
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct WorldClock {
     pub tick: u64,
-    /// The simulated seconds before the present tick, and up to the end of its longest step.
+    /// The simulated time at the start of the present tick, in seconds.
     tick_began: f64,
+    /// The simulated time at the end of the longest step of the present tick.
     seconds: f64,
 }
 
-/// A crowd can be paused or stepped by itself, so it also counts the time that it has lived.
+/// Each crowd has its own clock, because it can be paused or stepped by itself.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct CrowdClock {
@@ -66,20 +67,17 @@ impl World {
 }
 
 impl WorldState {
-    /// A step starts a new tick, unless it only takes its turn after other crowds.
+    /// Starts a new tick, unless other crowds have stepped in the present tick and these have not.
     pub(super) fn start_clocks(&mut self, inputs: &[CrowdInput]) {
         let (clock, crowds) = (&mut self.clock, &mut self.crowds);
-        let takes_turn = !inputs
-            .iter()
-            .any(|input| clock.has_stepped(&crowds[input.crowd]))
+        let has_stepped = |input: &CrowdInput| clock.has_stepped(&crowds[input.crowd]);
+        let joins_tick = !inputs.iter().any(has_stepped)
             && crowds.enabled().any(|(_, crowd)| clock.has_stepped(crowd));
-        if !takes_turn {
+        if !joins_tick {
             (clock.tick, clock.tick_began) = (clock.tick + 1, clock.seconds);
         }
-        let substeps = inputs
-            .iter()
-            .map(|input| crowds[input.crowd].clock.substeps);
-        let substeps = substeps.max().unwrap_or(0);
+        let substeps_of = |input: &CrowdInput| crowds[input.crowd].clock.substeps;
+        let substeps = inputs.iter().map(substeps_of).max().unwrap_or(0);
         for input in inputs {
             let own = &mut crowds[input.crowd].clock;
             (own.step_began, own.substeps, own.last_tick) = (own.seconds, substeps, clock.tick);
@@ -90,7 +88,7 @@ impl WorldState {
     /// and how far it counts the agents' timers down.
     pub(super) fn advance_clocks(
         &mut self,
-        stepping: &[super::CrowdId],
+        stepping: &[CrowdId],
         index: u32,
         seconds: f32,
     ) -> (u32, u8) {

@@ -14,8 +14,8 @@ use super::spawning::Random;
 use super::spawning::areas::SpawnArea;
 use super::{AgentId, CrowdId, World};
 
-/// One change to one crowd. It is plain data, so it can be recorded, sent and replayed. An id that is
-/// not alive is skipped.
+/// One change to one crowd. It is plain data, so it can be recorded, sent and replayed. A command
+/// skips the ids of agents that are not alive.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[expect(
     missing_docs,
@@ -24,12 +24,12 @@ use super::{AgentId, CrowdId, World};
 pub enum Command {
     /// Sets the kinds that a spawn chooses from by index. Living agents keep their index.
     SetKinds(Vec<Kind>),
-    /// Sets what applies to all the kinds.
+    /// Sets the rules that apply to all the kinds.
     SetRules(Rules),
     /// Sets how high the crowd's ground is.
     SetElevation(Elevation),
-    /// Asks for this many threads, including the caller's. Zero chooses by the number of agents and
-    /// cores. The world uses the most that any crowd asks for.
+    /// Asks for this many threads, including the caller's. With zero, the number depends on the
+    /// agents and the cores. The world uses the highest number that any crowd asks for.
     SetThreadCount(usize),
     /// Restarts the random numbers for variation and for random spawn points.
     SetSeed(u64),
@@ -39,13 +39,14 @@ pub enum Command {
 
     /// Adds an agent at each position, or on the nearest free ground.
     Spawn { positions: Vec<Vec2>, kind: usize },
-    /// Adds agents at random points of open ground, apart from all others as far as there is room.
+    /// Adds agents at random points of open ground. They overlap no other agent while there is
+    /// room.
     SpawnInArea {
         count: usize,
         area: SpawnArea,
         kind: usize,
     },
-    /// Adds agents round `center` and away from `targets`, or anywhere if there is no free ground
+    /// Adds agents around `center` and away from `targets`, or anywhere if there is no free ground
     /// there. `goals` has the same meaning as in [`SpawnArea`].
     SpawnAround {
         count: usize,
@@ -58,15 +59,15 @@ pub enum Command {
     Despawn(AgentId),
     /// Removes every agent and corpse.
     Clear,
-    /// Shows every agent fully at once, for a still picture.
+    /// Ends the fade-in of every agent, so that a still picture shows them all.
     SkipFadeIn,
 
     /// Puts an agent at a position as a spawn would, and ends its knockback.
     SetPosition(AgentId, Vec2),
     /// Sets an agent's health with no flash. Zero kills it.
     SetHealth(AgentId, f32),
-    /// Multiplies the speed that the agents spawned with. At zero they do not turn or attack either.
-    /// After `seconds` they return to the last scale that was set for an infinite time.
+    /// Multiplies the speed that the agents spawned with. At zero they do not turn or attack
+    /// either. After `seconds` they return to the last scale that was set for an infinite time.
     SetSpeedScale {
         ids: Vec<AgentId>,
         scale: f32,
@@ -79,7 +80,7 @@ pub enum Command {
         tint: Vec3,
         seconds: f32,
     },
-    /// Shows a clip over everything else that the agents do. An empty name ends it.
+    /// Plays a clip in place of the agents' usual animation. An empty name stops the clip.
     PlayClip {
         ids: Vec<AgentId>,
         name: String,
@@ -102,18 +103,18 @@ pub enum Command {
     OrderHold(Vec<AgentId>),
     /// Returns the agents to their crowd's targets and enemies.
     ClearOrders(Vec<AgentId>),
-    /// Draws the agents in the circle to its centre, if they have a sight range and no order, and
-    /// have noticed nothing.
+    /// Attracts the agents in the circle to its centre. It affects only agents that have a sight
+    /// range, have no order and have noticed nothing.
     MakeNoise(Raised<Circle>),
 
     /// Takes health from an agent and makes it flash.
     Damage(AgentId, f32),
     /// Damages every agent that the blast reaches.
     DamageRadius(Blast, f32),
-    /// Knocks an agent back. It covers a fifth of the velocity, divided by its mass.
+    /// Knocks an agent back. The distance is a fifth of the velocity divided by the agent's mass.
     KnockBack(AgentId, Vec2),
-    /// Knocks agents and corpses away from the centre, at this speed in the middle and half of it at
-    /// the edge. A negative speed pulls them in.
+    /// Knocks agents and corpses away from the centre, at this speed in the middle and half of it
+    /// at the edge. A negative speed pulls them in.
     KnockBackRadius(Blast, f32),
 }
 

@@ -1,4 +1,5 @@
-//! Changes of speed and tint. Few agents have any, so they are kept apart from the records.
+//! Timed and permanent changes to the speed and tint of agents. Few agents have any, so they are
+//! stored apart from the records.
 
 use glam::Vec3;
 use rustc_hash::FxHashMap;
@@ -11,7 +12,7 @@ use super::error::{CrowdError, check_number, check_tint};
 use super::{AgentId, Crowd, CrowdId, World};
 use crate::save::sorted_keys;
 
-const HIGHEST_SPEED_SCALE: f32 = 1000.0;
+const MAX_SPEED_SCALE: f32 = 1000.0;
 
 impl World {
     pub(super) fn set_speed_scale(
@@ -21,7 +22,7 @@ impl World {
         scale: f32,
         seconds: f32,
     ) -> Result<(), CrowdError> {
-        check_number("scale", scale, 0.0..=HIGHEST_SPEED_SCALE)?;
+        check_number("scale", scale, 0.0..=MAX_SPEED_SCALE)?;
         self.broadphase.top_speed = None;
         self.start_effect(crowd, ids, seconds, |state, entry, body, until| {
             (state.speeds).start(entry, body, until, |speed| ScaledSpeed { scale, ..speed });
@@ -41,6 +42,7 @@ impl World {
         })
     }
 
+    /// Calls `start` with the crowd, entry, attributes and end time of each living agent in `ids`.
     fn start_effect(
         &mut self,
         crowd: CrowdId,
@@ -63,9 +65,8 @@ impl World {
 
     pub(super) fn end_effects(&mut self, id: CrowdId) {
         let (crowd, bodies) = (&mut self.state.crowds[id], &mut self.state.bodies);
-        let (now, place) = (crowd.clock.seconds, |entry| {
-            self.broadphase.place_of(id, entry)
-        });
+        let now = crowd.clock.seconds;
+        let place = |entry| self.broadphase.place_of(id, entry);
         let has_changed_speeds = crowd.speeds.expire(now, bodies, place);
         crowd.tints.expire(now, bodies, place);
         self.broadphase.top_speed.take_if(|_| has_changed_speeds);
@@ -119,17 +120,15 @@ impl Effect for ScaledSpeed {
     }
 
     fn is_in_range(self) -> bool {
-        [self.at_spawn, self.scale]
-            .iter()
-            .all(|value| (0.0..=FARTHEST).contains(value))
+        (0.0..=FARTHEST).contains(&self.at_spawn) && (0.0..=FARTHEST).contains(&self.scale)
     }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 struct Change<E> {
-    /// What the agent returns to.
+    /// The permanent value, which the agent returns to when a timed effect ends.
     lasting: E,
-    /// On the crowd's clock; infinite once it has returned.
+    /// The end of the timed effect on the crowd's clock. It is infinite if there is none.
     until: f64,
 }
 
@@ -138,13 +137,14 @@ struct Change<E> {
 pub struct Effects<E: Effect> {
     #[serde(serialize_with = "sorted_keys::map")]
     changes: FxHashMap<u32, Change<E>>,
-    /// None ends sooner, so most ticks look at none.
+    /// No effect ends before this time, so most substeps do not need to check any.
     next_end: f64,
 }
 
 impl<E: Effect> Effects<E> {
-    /// Replaces any effect that is running. One that never ends is what later ones return to.
-    pub fn start(
+    /// Replaces the agent's effect with what `effect` makes of the permanent value. If `until` is
+    /// infinite, the result becomes the permanent value.
+    fn start(
         &mut self,
         entry: u32,
         attributes: &mut Attributes,
@@ -162,13 +162,8 @@ impl<E: Effect> Effects<E> {
         self.next_end = self.next_end.min(until);
     }
 
-    /// Ends each effect that is over by `now`, and returns whether there may have been any.
-    pub fn expire(
-        &mut self,
-        now: f64,
-        bodies: &mut Bodies,
-        place_of: impl Fn(u32) -> usize,
-    ) -> bool {
+    /// Ends each effect that is over by `now`. Returns whether any may have ended.
+    fn expire(&mut self, now: f64, bodies: &mut Bodies, place_of: impl Fn(u32) -> usize) -> bool {
         if now < self.next_end {
             return false;
         }

@@ -1,4 +1,4 @@
-//! The crowd's limits, and what it says of a value beyond them.
+//! The limits of a crowd, and the errors for values beyond them.
 
 use std::ops::RangeInclusive;
 
@@ -10,7 +10,7 @@ pub const MAX_AGENTS: usize = 4_000_000;
 pub const MAX_TARGETS: usize = 256;
 /// The most kinds that one crowd has.
 pub const MAX_KINDS: usize = 256;
-/// The most orders that are live in one crowd at once. Equal orders count as one.
+/// The most orders that can be active in one crowd at once. Equal orders count as one.
 pub const MAX_ORDERS: usize = 4096;
 /// The most threads that one world works on.
 pub const MAX_THREADS: usize = 64;
@@ -26,27 +26,27 @@ pub(super) const MAX_HEALTH: f32 = 1e9;
 pub(super) const MAX_MASS: f32 = 1e9;
 pub(super) const MAX_CORPSE_TIME: f32 = 1e6;
 
-/// Why a crowd refused a call. It has then changed nothing.
+/// The reason why a crowd refused a call. A refused call changes nothing.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 pub enum CrowdError {
     /// A point or a vector is NaN, infinite or beyond [`MAX_DISTANCE`].
     #[error("{name} ({}, {}) must be finite and within {MAX_DISTANCE} of zero", value.x, value.y)]
     Point {
-        /// Which argument.
+        /// The name of the argument.
         name: &'static str,
-        /// What was given.
+        /// The value that was given.
         value: Vec2,
     },
     /// A number is NaN or out of range.
     #[error("{name} {value} must be from {min} to {max}")]
     Number {
-        /// Which argument or setting.
+        /// The name of the argument or setting.
         name: &'static str,
-        /// What was given.
+        /// The value that was given.
         value: f32,
-        /// The least that is allowed.
+        /// The lowest allowed value.
         min: f32,
-        /// The most that is allowed.
+        /// The highest allowed value.
         max: f32,
     },
     /// The crowd would hold this many agents, which is more than [`MAX_AGENTS`].
@@ -61,18 +61,18 @@ pub enum CrowdError {
     /// The crowd has no kind with this index.
     #[error("kind {kind} must be from 0 to {last}")]
     NoSuchKind {
-        /// What was given.
+        /// The index that was given.
         kind: i64,
         /// The index of the last kind.
         last: usize,
     },
-    /// The crowd has [`MAX_ORDERS`] live orders already.
+    /// The crowd already has [`MAX_ORDERS`] active orders.
     #[error("{MAX_ORDERS} orders are live, which is the limit; give one order to many agents")]
     TooManyOrders,
     /// The crowd is following [`MAX_ORDERS`] noises already.
     #[error("agents are on their way to {MAX_ORDERS} noises, which is the limit")]
     TooManyNoises,
-    /// A disabled crowd was to step.
+    /// The input of a step names a disabled crowd.
     #[error("a disabled crowd cannot step")]
     Disabled,
     /// A route is empty.
@@ -90,10 +90,10 @@ pub enum CrowdError {
 }
 
 pub(super) fn check_point(name: &'static str, value: Vec2) -> Result<(), CrowdError> {
-    let is_near = value.abs().cmple(Vec2::splat(MAX_DISTANCE)).all();
-    is_near
-        .then_some(())
-        .ok_or(CrowdError::Point { name, value })
+    if value.abs().cmple(Vec2::splat(MAX_DISTANCE)).all() {
+        return Ok(());
+    }
+    Err(CrowdError::Point { name, value })
 }
 
 pub(super) fn check_number(

@@ -1,4 +1,4 @@
-//! What has happened and is yet to be told. It is state, so that a save loses no death.
+//! Queues events until the game takes them. The queue is saved, so that a load loses no event.
 
 use std::collections::VecDeque;
 
@@ -20,7 +20,7 @@ pub struct Death {
 /// Something that happened to the agents of one crowd.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum CrowdEvent {
-    /// These agents have run out of health since the step before.
+    /// These agents have run out of health since the previous step.
     Died(Vec<Death>),
     /// These agents attacked the target that has this index in the step's input.
     Attacked(usize, Vec<AgentId>),
@@ -28,7 +28,7 @@ pub enum CrowdEvent {
     AttackedChased(u32, Vec<AgentId>),
     /// These agents attacked agents of this crowd.
     AttackedCrowd(CrowdId, Vec<AgentId>),
-    /// These breakable cells were attacked, each so many times.
+    /// These breakable cells were attacked. Each is listed with the number of attacks on it.
     AttackedCells(Vec<(IVec2, u32)>),
     /// These agents have come to the end of their order.
     Arrived(Vec<AgentId>),
@@ -37,10 +37,7 @@ pub enum CrowdEvent {
 impl World {
     /// Returns whether [`World::next_event`] has anything to return.
     pub fn has_events(&self) -> bool {
-        self.state
-            .crowds
-            .iter()
-            .any(|(_, crowd)| crowd.events.has_due())
+        (self.state.crowds.iter()).any(|(_, crowd)| crowd.events.has_due())
     }
 
     /// Takes the next event, crowd by crowd. Events that have not been taken are part of a save.
@@ -48,13 +45,12 @@ impl World {
         (self.state.crowds.iter_mut()).find_map(|(id, crowd)| Some((id, crowd.events.next_due()?)))
     }
 
-    /// Ends the time in which [`World::agent`] still answers for the agents of a
-    /// [`CrowdEvent::Died`].
+    /// Forgets the agents of a [`CrowdEvent::Died`]. Until then, [`World::agent`] still finds them.
     pub fn forget_dead(&mut self, crowd: CrowdId, deaths: &[Death]) {
         let reported = &mut self.state.crowds[crowd].events.told;
-        deaths
-            .iter()
-            .for_each(|death| _ = reported.remove(&death.id));
+        for death in deaths {
+            reported.remove(&death.id);
+        }
     }
 }
 
@@ -66,22 +62,25 @@ pub struct DeadAgent {
     pub velocity: Vec2,
     pub radius: f32,
     pub kind: u8,
-    /// The way that it had left.
+    /// The distance that it still had to walk to its goal.
     pub distance: Option<f32>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Events {
+    /// The agents whose death has not been reported yet, in the order in which they died.
     pub dead_agents: Vec<DeadAgent>,
-    /// How many of them died before the latest step, which makes them due.
+    /// The number of `dead_agents` that died before the latest step ended. Only these are ready to
+    /// be reported.
     due: usize,
-    /// A target and who struck it, ordered by target within a step.
+    /// The index of a target and the agent that attacked it. The attacks of one step are sorted by
+    /// target.
     pub attacks: VecDeque<(usize, AgentId)>,
     pub reports: VecDeque<CrowdEvent>,
-    /// Finds the victims by id.
+    /// The index of each agent in `dead_agents`.
     #[serde(skip)]
     untold: FxHashMap<AgentId, usize>,
-    /// Those whose death is being handled.
+    /// The agents whose death has been reported, and that the game may still ask about.
     #[serde(skip)]
     told: FxHashMap<AgentId, DeadAgent>,
 }
@@ -93,40 +92,34 @@ impl Events {
     }
 
     pub fn dead_agent(&self, id: AgentId) -> Option<DeadAgent> {
-        let untold = self.untold.get(&id).map(|&index| &self.dead_agents[index]);
-        untold.or_else(|| self.told.get(&id)).copied()
+        let queued = self.untold.get(&id).map(|&index| &self.dead_agents[index]);
+        queued.or_else(|| self.told.get(&id)).copied()
     }
 
     pub fn end_step(&mut self) {
         self.due = self.dead_agents.len();
     }
 
-    pub fn has_due(&self) -> bool {
+    fn has_due(&self) -> bool {
         self.due > 0 || !self.attacks.is_empty() || !self.reports.is_empty()
     }
 
-    pub fn next_due(&mut self) -> Option<CrowdEvent> {
+    fn next_due(&mut self) -> Option<CrowdEvent> {
         if self.due > 0 {
-            let due: Vec<_> = self
-                .dead_agents
-                .drain(..std::mem::take(&mut self.due))
-                .collect();
+            let mut deaths = Vec::with_capacity(self.due);
+            for agent in self.dead_agents.drain(..std::mem::take(&mut self.due)) {
+                let DeadAgent { id, position, .. } = agent;
+                self.told.insert(id, agent);
+                deaths.push(Death { id, position });
+            }
             self.index_dead_agents();
-            self.told.extend(due.iter().map(|agent| (agent.id, *agent)));
-            let deaths = due
-                .iter()
-                .map(|&DeadAgent { id, position, .. }| Death { id, position });
-            return Some(CrowdEvent::Died(deaths.collect()));
+            return Some(CrowdEvent::Died(deaths));
         }
         let Some(&(target, _)) = self.attacks.front() else {
             return self.reports.pop_front();
         };
-        let attacks = self
-            .attacks
-            .iter()
-            .take_while(|attack| attack.0 == target)
-            .count();
-        let ids = self.attacks.drain(..attacks).map(|(_, id)| id);
+        let on_target = self.attacks.iter().take_while(|attack| attack.0 == target);
+        let ids = self.attacks.drain(..on_target.count()).map(|(_, id)| id);
         Some(CrowdEvent::Attacked(target, ids.collect()))
     }
 
@@ -148,10 +141,8 @@ impl Events {
                 && dead_agent.radius.is_finite()
                 && dead_agent.distance.is_none_or(f32::is_finite)
         };
-        !self
-            .reports
-            .iter()
-            .any(|event| matches!(event, CrowdEvent::Died(_)))
+        let is_death = |event: &CrowdEvent| matches!(event, CrowdEvent::Died(_));
+        !self.reports.iter().any(is_death)
             && self.due <= self.dead_agents.len()
             && self.dead_agents.iter().all(is_finite)
     }

@@ -1,9 +1,9 @@
-//! Keeps a world on its grid: with its edits, where it moves, and with its origin near the agents.
+//! Keeps a world up to date with the edits and moves of its grid, and keeps the origin of the local
+//! coordinates near the agents.
 
 use glam::{Affine2, BVec2, Vec2};
 use rustc_hash::FxHashMap;
 
-use super::World;
 use super::bodies::frame::{LocalFrame, Reframing};
 use super::error::{CrowdError, check_point};
 use super::geometry::bounds::Bounds;
@@ -13,7 +13,7 @@ use super::ground::maps::GroundMaps;
 use super::ground::wall_map::{SMALLEST_CELL_AREA, mix};
 use super::kinds::{Kind, WallRadius};
 use super::orders::squads::SquadKey;
-use super::{Crowd, CrowdId};
+use super::{Crowd, CrowdId, World};
 use crate::grid::{Grid, Region, Tiling};
 
 impl World {
@@ -23,9 +23,9 @@ impl World {
     ///
     /// `lattice_to_world` maps the unit square to cell (0, 0) of the tiling's lattice.
     ///
-    /// `layout` names the way that the cells are laid on the level. While it stays the same,
-    /// another `cell_to_world` means that the level has moved, and the agents ride along. Under a
-    /// new one they stay where they are.
+    /// `layout` identifies how the cells are laid over the level. While it stays the same, a new
+    /// `lattice_to_world` means that the level has moved, and the agents move with it. When it
+    /// changes, the agents keep their global positions.
     #[inline]
     pub fn set_grid(
         &mut self,
@@ -64,18 +64,17 @@ impl World {
             return Ok(());
         }
         check_frame(region, cell_to_world)?;
-        let ground = self
-            .ground
-            .get_or_insert_with(|| GroundMaps::new(grid, tiling));
+        let ground = (self.ground).get_or_insert_with(|| GroundMaps::new(grid, tiling));
         let new_walls = ground.catch_up(grid, tiling);
         self.move_to(self.state.frame.on_grid(cell_to_world, Some(layout)));
-        self.free_the_walled_in(&new_walls);
+        self.move_agents_out_of_walls(&new_walls);
         Ok(())
     }
 
-    pub(in crate::crowd) fn move_to(&mut self, frame: LocalFrame) {
+    /// Changes to another local frame, and converts all positions to it.
+    pub(super) fn move_to(&mut self, frame: LocalFrame) {
         let old = self.state.frame;
-        if old.grid != frame.grid && old.ridden(frame.layout).is_none() {
+        if old.grid != frame.grid && old.grid_with_layout(frame.layout).is_none() {
             (self.state.crowds.iter_mut()).for_each(|(_, crowd)| crowd.checked_walls = None);
         }
         let change = old.change_to(frame);
@@ -92,24 +91,25 @@ impl World {
         }
     }
 
-    /// `bounds` is round agents of about `radius`, in local coordinates.
-    pub(in crate::crowd) fn keep_origin_near(&mut self, bounds: Bounds, radius: f32) {
+    /// Moves the origin to the agents if they are far from it. `bounds` encloses their centres in
+    /// local coordinates, and `radius` is the smallest radius.
+    pub(super) fn keep_origin_near(&mut self, bounds: Bounds, radius: f32) {
         if let Some(frame) = self.state.frame.near(bounds, radius) {
             self.move_to(frame);
         }
     }
 
-    /// Moves the agents that a wall covers to free ground, in their own room if the wall is one of
-    /// the `new_walls` of their map.
-    pub(in crate::crowd) fn free_the_walled_in(&mut self, new_walls: &[Vec<usize>]) {
+    /// Moves the agents that a wall covers to free ground. `new_walls` lists the cells that have
+    /// just become walls in each map. An agent in such a cell stays in the room that it was in.
+    pub(super) fn move_agents_out_of_walls(&mut self, new_walls: &[Vec<usize>]) {
         self.prepare_maps();
         let Some(ground) = &self.ground else { return };
         let mut is_due = Vec::new();
         for (id, crowd) in self.state.crowds.iter_mut() {
             let fingerprint = Some(fingerprint(ground, crowd));
             if std::mem::replace(&mut crowd.checked_walls, fingerprint) != fingerprint {
-                is_due.resize(is_due.len().max(id.0 as usize + 1), false);
-                is_due[id.0 as usize] = true;
+                is_due.resize(id.0 as usize, false);
+                is_due.push(true);
             }
         }
         if is_due.is_empty() {
@@ -117,21 +117,19 @@ impl World {
         }
         let bodies = &self.state.bodies;
         let is_due = |&place: &usize| is_due.get(bodies.crowd(place) as usize) == Some(&true);
-        let misfits = bodies
-            .all()
-            .filter(is_due)
-            .filter(|&place| !self.is_on_its_ground(place));
-        let misfits: Vec<_> = misfits.collect();
-        for &place in &misfits {
+        let is_misplaced = |&place: &usize| !self.is_on_its_ground(place);
+        let misplaced: Vec<_> = bodies.all().filter(is_due).filter(is_misplaced).collect();
+        for &place in &misplaced {
             self.move_to_squad(place, self.fitting_key(place));
         }
         self.prepare_maps();
-        for (place, spot) in self.ways_out(&misfits, new_walls) {
-            self.relocate(place, spot);
+        for (place, exit) in self.find_exits(&misplaced, new_walls) {
+            self.relocate(place, exit);
         }
         self.tidy();
     }
 
+    /// Returns whether an agent is in the right squad for its width, and in a cell open to it.
     fn is_on_its_ground(&self, place: usize) -> bool {
         let (key, bodies) = (self.key_at(place), &self.state.bodies);
         let footprint = self.state.crowds[CrowdId(bodies.crowd(place))].footprint(key);
@@ -140,121 +138,104 @@ impl World {
                 .is_none_or(|ground| ground.map(footprint).is_open(bodies.position(place)))
     }
 
-    /// Its squad's, with the width that it has among the present cells.
+    /// Returns an agent's squad key, with its width measured in the cells of the present grid.
     fn fitting_key(&self, place: usize) -> SquadKey {
         let (key, bodies) = (self.key_at(place), &self.state.bodies);
         let kind = self.state.crowds[CrowdId(bodies.crowd(place))].kind(key.kind);
-        SquadKey {
-            width: footprint_of(kind, key.mass_class, self.ground.as_ref()).width,
-            ..key
-        }
+        let width = footprint_of(kind, key.mass_class, self.ground.as_ref()).width;
+        SquadKey { width, ..key }
     }
 
-    fn ways_out(&self, places: &[usize], new_walls: &[Vec<usize>]) -> Vec<(usize, Vec2)> {
+    /// Returns a free position for each of the agents at `places` that is inside a wall.
+    fn find_exits(&self, places: &[usize], new_walls: &[Vec<usize>]) -> Vec<(usize, Vec2)> {
         let (bodies, mut exits) = (&self.state.bodies, FxHashMap::default());
-        let way_out = |&place: &usize| {
+        let find_exit = |&place: &usize| {
             let (ground, position) = (self.ground.as_ref()?, bodies.position(place));
-            let index = ground.index_of(
-                self.state.crowds[CrowdId(bodies.crowd(place))].footprint(self.key_at(place)),
-            );
+            let crowd = &self.state.crowds[CrowdId(bodies.crowd(place))];
+            let index = ground.index_of(crowd.footprint(self.key_at(place)));
             let map = Some(ground.at(index)).filter(|map| !map.is_open(position))?;
             let find = || Exits::find(map, new_walls.get(index).map_or(&[], Vec::as_slice));
             let exit = exits.entry(index).or_insert_with(find).nearest_to(position);
             Some((place, exit.or_else(|| map.free_ground(position))?))
         };
-        places.iter().filter_map(way_out).collect()
+        places.iter().filter_map(find_exit).collect()
     }
 
-    pub(in crate::crowd) fn prepare_maps(&mut self) {
+    /// Builds the wall maps that the squads need and that do not exist yet.
+    pub(super) fn prepare_maps(&mut self) {
         if let Some(ground) = &mut self.ground {
-            for (_, crowd) in self.state.crowds.iter() {
-                crowd
-                    .footprints()
-                    .for_each(|footprint| ground.prepare_body(footprint));
-            }
+            (self.state.crowds.footprints()).for_each(|footprint| ground.prepare_body(footprint));
         }
     }
 
-    /// Those of the kinds are kept too, or each lone boss would have its map made anew.
-    pub(in crate::crowd) fn drop_unused_maps(&mut self) {
+    /// Drops the wall maps that no squad and no kind needs. Keeping the map of a kind with no
+    /// agents avoids building it again for each spawn of a rare kind, such as a boss.
+    pub(super) fn drop_unused_maps(&mut self) {
         let Some(ground) = &mut self.ground else {
             return;
         };
         let (crowds, cells_per_unit) = (&self.state.crowds, ground.plain().cells_per_unit);
-        let of_kinds = crowds.iter().flat_map(|(_, crowd)| &crowd.settings.kinds);
-        let of_kinds = of_kinds.map(|kind| kind.footprint(kind.spawn_mass_class(), cells_per_unit));
-        ground.keep_only(
-            crowds
-                .iter()
-                .flat_map(|(_, crowd)| crowd.footprints())
-                .chain(of_kinds),
-        );
+        let kinds = crowds.iter().flat_map(|(_, crowd)| &crowd.settings.kinds);
+        let of_kinds = kinds.map(|kind| kind.footprint(kind.spawn_mass_class(), cells_per_unit));
+        ground.keep_only(crowds.footprints().chain(of_kinds));
     }
 
-    /// Far from zero a global position is coarse, and the nearest one may lie in a wall.
+    /// Converts a local position to a global one. Far from zero, rounding could put the result
+    /// inside a wall, so this then rounds the other way on one or both axes.
     #[inline]
-    pub(in crate::crowd) fn global_position(&self, position: Vec2) -> Vec2 {
+    pub(super) fn global_position(&self, position: Vec2) -> Vec2 {
         let frame = self.state.frame;
         let global = frame.to_global(position);
         let rounded = frame.to_local(global);
-        let Some(walls) = self
-            .ground
-            .as_ref()
-            .filter(|_| rounded != position)
-            .map(GroundMaps::plain)
-        else {
+        let Some(ground) = self.ground.as_ref().filter(|_| rounded != position) else {
             return global;
         };
         let (below, above) = (global.map(f32::next_down), global.map(f32::next_up));
         let other = Vec2::select(rounded.cmpgt(position), below, above);
         let choices = [[false, false], [true, false], [false, true], [true, true]];
-        let mut choices =
-            (choices.into_iter()).map(|axes| Vec2::select(BVec2::from(axes), other, global));
-        (choices.find(|&choice| walls.is_open(frame.to_local(choice)))).unwrap_or(global)
+        (choices.into_iter())
+            .map(|axes| Vec2::select(BVec2::from(axes), other, global))
+            .find(|&choice| ground.plain().is_open(frame.to_local(choice)))
+            .unwrap_or(global)
     }
 }
 
 pub fn footprint_of(kind: &Kind, mass_class: u8, ground: Option<&GroundMaps>) -> Footprint {
-    kind.footprint(
-        mass_class,
-        ground.map_or(Vec2::ZERO, |ground| ground.plain().cells_per_unit),
-    )
+    let cells_per_unit = ground.map_or(Vec2::ZERO, |ground| ground.plain().cells_per_unit);
+    kind.footprint(mass_class, cells_per_unit)
 }
 
-/// Of all that decides where the agents of `crowd` may stand.
+/// Returns a hash of everything that decides where the agents of `crowd` may stand.
 fn fingerprint(ground: &GroundMaps, crowd: &Crowd) -> u64 {
     let plain = ground.plain();
-    crowd
-        .settings
-        .kinds
-        .iter()
-        .fold(plain.fingerprint, |print, kind| {
-            let (cells, given) = match kind.wall_radius {
-                WallRadius::Body => (plain.cells_per_unit, 0.0),
-                WallRadius::Given(radius) => (plain.cells_per_unit, radius),
-                WallRadius::HalfCell => (Vec2::ZERO, 0.0),
-            };
-            let body = u64::from(given.to_bits()) << 32 | u64::from(kind.layers);
-            mix(mix(print ^ body) ^ bytemuck::cast::<Vec2, u64>(cells))
-        })
+    let mut hash = plain.fingerprint;
+    for kind in &crowd.settings.kinds {
+        let (cells, given) = match kind.wall_radius {
+            WallRadius::Body => (plain.cells_per_unit, 0.0),
+            WallRadius::Given(radius) => (plain.cells_per_unit, radius),
+            WallRadius::HalfCell => (Vec2::ZERO, 0.0),
+        };
+        let body = u64::from(given.to_bits()) << 32 | u64::from(kind.layers);
+        hash = mix(mix(hash ^ body) ^ bytemuck::cast::<Vec2, u64>(cells));
+    }
+    hash
 }
 
 impl Crowd {
-    /// Expresses every position and direction in other local coordinates.
+    /// Converts every position and direction to another local frame.
     pub fn reframe(&mut self, change: &Reframing) {
         (self.targets.iter_mut()).for_each(|target| target.center = change.point(target.center));
         (self.knockbacks.values_mut()).for_each(|velocity| *velocity = change.turn(*velocity));
         (self.corpses.iter_mut()).for_each(|corpse| corpse.reframe(change));
-        (self
-            .local_goals
-            .iter_mut()
-            .chain(self.hold_positions.values_mut()))
-        .for_each(|point| *point = change.point(*point));
+        for point in (self.local_goals.iter_mut()).chain(self.hold_positions.values_mut()) {
+            *point = change.point(*point);
+        }
         self.squads.reframe(change);
         (self.spawn_stacks, self.checked_walls) = Default::default();
     }
 }
 
+/// Checks that the grid's cells have an area, and that its corners are near enough to zero.
 pub fn check_frame(region: Region, cell_to_world: Affine2) -> Result<(), CrowdError> {
     let (near, far) = (region.origin(), region.origin() + region.size());
     let is_near = [near, far, near.with_x(far.x), far.with_x(near.x)]

@@ -12,13 +12,14 @@ use super::geometry::raised::Raised;
 pub struct CrowdInput {
     /// The crowd that steps.
     pub crowd: CrowdId,
-    /// Each agent chases the target that is nearest by path, and stays out of the bodies of all.
+    /// Each agent chases the target that is nearest by path, and does not overlap any target.
     /// Either all targets have a height or none has.
     pub targets: Vec<Raised<Circle>>,
     /// Bodies that push the agents aside.
     pub obstacles: Vec<Raised<Circle>>,
-    /// New positions for the bodies that agents were [ordered to chase](super::Command::OrderChase),
-    /// by their numbers. With `None` or an impossible position, the body has gone and the order ends.
+    /// New positions for the bodies that agents were [ordered to
+    /// chase](super::Command::OrderChase), by their numbers. With `None` or an impossible position,
+    /// the body has gone and the order ends.
     pub chased: Vec<(u32, Option<Raised<Circle>>)>,
 }
 

@@ -10,8 +10,8 @@ use super::error::{
 use super::geometry::capsule::USUAL_HEIGHT;
 use super::ground::footprint::Footprint;
 
-/// A lighter body than this is knocked back no farther.
-const LEAST_KNOCKBACK_MASS: f32 = 0.25;
+/// Knockback treats any lower mass as this mass.
+const MIN_KNOCKBACK_MASS: f32 = 0.25;
 /// Shifting an `f32` by this leaves its exponent and two bits of its fraction.
 const AREA_STEP_SHIFT: u32 = 21;
 
@@ -25,9 +25,9 @@ pub struct Kind {
     pub radius: f32,
     /// The walking speed.
     pub speed: f32,
-    /// The damage that kills an agent.
+    /// The health that an agent spawns with.
     pub health: f32,
-    /// Red, green and blue, from 0 to 1.
+    /// The red, green and blue parts of the tint, from 0 to 1.
     pub tint: Vec3,
     /// Each radius is up to this fraction larger or smaller, from 0 to 0.9.
     pub radius_variation: f32,
@@ -37,15 +37,16 @@ pub struct Kind {
     pub tint_variation: f32,
     /// The attack, if the kind has one.
     pub attack: Option<Attack>,
-    /// How far walls keep an agent out.
+    /// The distance that an agent's centre keeps from walls.
     pub wall_radius: WallRadius,
-    /// The mass divides a knockback and decides who gives way. With `None` it follows the area.
+    /// The mass divides a knockback and decides which agent gives way. With `None` it is
+    /// proportional to the area of the body.
     pub mass: Option<f32>,
     /// The radius of a body whose area gives it a mass of 1.
     pub unit_radius: f32,
     /// The gap that an agent keeps between its body and what it chases.
     pub keep_distance: f32,
-    /// Above zero, an agent sees this far and chases only what it has noticed.
+    /// If this is above zero, an agent sees this far and chases only what it has noticed.
     pub sight_range: f32,
     /// The speed at which an agent with a sight range roams while it has noticed nothing.
     pub wander_speed: f32,
@@ -82,7 +83,7 @@ impl Default for Kind {
 }
 
 impl Kind {
-    /// Whether every value is in its range.
+    /// Returns an error if a value is out of its range.
     pub fn check(&self) -> Result<(), CrowdError> {
         check_number("radius", self.radius, MIN_RADIUS..=MAX_RADIUS)?;
         check_length("speed", self.speed)?;
@@ -94,11 +95,8 @@ impl Kind {
         self.attack.map_or(Ok(()), Attack::check)?;
         check_number("mass", self.mass.unwrap_or(1.0), 0.0..=MAX_MASS)?;
         check_number("unit_radius", self.unit_radius, MIN_RADIUS..=MAX_RADIUS)?;
-        check_number(
-            "wall_radius",
-            self.wall_radius.given().unwrap_or(0.0),
-            0.0..=MAX_RADIUS,
-        )?;
+        let wall_radius = self.wall_radius.given().unwrap_or(0.0);
+        check_number("wall_radius", wall_radius, 0.0..=MAX_RADIUS)?;
         check_length("keep_distance", self.keep_distance)?;
         check_number("corpse_time", self.corpse_time, 0.0..=MAX_CORPSE_TIME)?;
         check_length("height", self.height.unwrap_or(0.0))?;
@@ -106,7 +104,7 @@ impl Kind {
         check_length("wander_speed", self.wander_speed)
     }
 
-    /// Of a body of `radius`.
+    /// Returns the height of an agent of this kind that has `radius`.
     pub(crate) fn height_of(&self, radius: f32) -> f32 {
         radius * (self.height).map_or(USUAL_HEIGHT, |height| (height / self.radius).max(2.0))
     }
@@ -115,13 +113,13 @@ impl Kind {
         self.sight_range > 0.0
     }
 
-    /// For its agents that spawned with `mass_class`. Their own radii play no part, so that variation
-    /// closes no gap to any of them.
+    /// Returns the footprint of the agents that spawned with `mass_class`. It ignores each agent's
+    /// own radius, so that all of them fit through the same gaps.
     pub(crate) fn footprint(&self, mass_class: u8, cells_per_unit: Vec2) -> Footprint {
         let radius = match self.wall_radius {
             WallRadius::Body if mass_class == self.spawn_mass_class() => self.radius,
             // The kind's radius has changed since they spawned.
-            WallRadius::Body => least_radius_of(mass_class),
+            WallRadius::Body => smallest_radius_in_class(mass_class),
             WallRadius::Given(radius) => radius,
             WallRadius::HalfCell => 0.0,
         };
@@ -134,33 +132,34 @@ impl Kind {
             layers: self.layers,
             width,
             breaks_walls: false,
-            radius: least_radius_of(mass_class).max(self.wall_radius.given().unwrap_or(0.0)),
+            radius: smallest_radius_in_class(mass_class)
+                .max(self.wall_radius.given().unwrap_or(0.0)),
         }
     }
 
-    /// The bulk of those who spawn now.
+    /// Returns the mass class of the kind's present radius, which new agents get.
     pub(crate) fn spawn_mass_class(&self) -> u8 {
         mass_class_of(self.radius)
     }
 
-    /// The bulk that its mass stands for, if it has one of its own.
+    /// Returns the mass class that corresponds to `mass`, if that is set.
     pub(crate) fn mass_class(&self) -> Option<u8> {
         Some(mass_class_of(self.unit_radius * self.mass?.sqrt()))
     }
 
-    /// The share of a throw that a body of `radius` takes.
+    /// Returns the inverse mass of an agent that has `radius`. A knockback is multiplied by it.
     pub(crate) fn lightness(&self, radius: f32) -> f32 {
         let size = radius / self.unit_radius;
-        1.0 / self.mass.unwrap_or(size * size).max(LEAST_KNOCKBACK_MASS)
+        1.0 / self.mass.unwrap_or(size * size).max(MIN_KNOCKBACK_MASS)
     }
 }
 
-/// The area of a body of `radius`, in four steps to each doubling.
+/// Returns the area of a body on a logarithmic scale, with four classes to each doubling.
 fn mass_class_of(radius: f32) -> u8 {
     (area_step(radius).saturating_sub(area_step(MIN_RADIUS / 16.0))).min(255) as u8
 }
 
-fn least_radius_of(mass_class: u8) -> f32 {
+fn smallest_radius_in_class(mass_class: u8) -> f32 {
     f32::from_bits((u32::from(mass_class) + area_step(MIN_RADIUS / 16.0)) << AREA_STEP_SHIFT).sqrt()
 }
 
@@ -168,14 +167,16 @@ fn area_step(radius: f32) -> u32 {
     (radius * radius).to_bits() >> AREA_STEP_SHIFT
 }
 
-/// The radius that walls keep out, and that decides which gaps an agent fits.
+/// The distance that an agent's centre keeps from walls. It also decides which gaps the agent fits
+/// through.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum WallRadius {
-    /// That of its kind.
+    /// The radius of the kind.
     Body,
-    /// This one, whatever the size of the body.
+    /// This radius, whatever the size of the body.
     Given(f32),
-    /// That of its kind, up to half a cell. It then fits wherever there is a route.
+    /// The radius of the kind, but at most half a cell. The agent then fits through every open
+    /// cell.
     HalfCell,
 }
 
@@ -188,21 +189,22 @@ impl WallRadius {
     }
 }
 
-/// How agents strike a target.
+/// Describes how the agents of a kind attack.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Attack {
-    /// The widest gap between an agent's body and the target's across which it strikes.
+    /// The widest gap between an agent's body and its target across which it can attack.
     pub range: f32,
-    /// The seconds between two strikes of one agent.
+    /// The seconds between two attacks of one agent.
     pub interval: f32,
-    /// What a blow takes from an agent of another team.
+    /// The health that an attack takes from an enemy.
     pub damage: f32,
-    /// The seconds from the start of a swing to the blow, which misses if nothing is in reach then.
+    /// The seconds from the start of an attack until it lands. It misses if nothing is in range
+    /// then.
     pub windup: f32,
 }
 
 impl Attack {
-    /// A strike every `interval` seconds across at most `range`.
+    /// Returns an attack that does 1 damage and has no windup.
     pub fn new(range: f32, interval: f32) -> Self {
         Self {
             range,
@@ -212,8 +214,7 @@ impl Attack {
         }
     }
 
-    /// Whether every value is in its range.
-    pub fn check(self) -> Result<(), CrowdError> {
+    fn check(self) -> Result<(), CrowdError> {
         check_length("range", self.range)?;
         check_number("interval", self.interval, 0.01..=3600.0)?;
         check_number("damage", self.damage, 0.0..=MAX_HEALTH)?;

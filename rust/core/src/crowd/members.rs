@@ -66,7 +66,7 @@ impl World {
         self.drop_unused_fields();
         self.tidy();
         if self.state.crowds.iter().next().is_none() {
-            // A grid keeps its world, which should not keep threads and memory that nothing uses.
+            // The grid keeps an empty world alive, so release its threads and memory here.
             let clock = self.state.clock;
             *self = Self {
                 simd: self.simd,
@@ -81,7 +81,8 @@ impl World {
         self.state.crowds[crowd].records.living()
     }
 
-    /// Returns whether a crowd takes part in the world. See [`Command::SetEnabled`](super::Command).
+    /// Returns whether a crowd takes part in the world. See
+    /// [`Command::SetEnabled`](super::Command).
     pub fn is_enabled(&self, crowd: CrowdId) -> bool {
         !self.state.crowds[crowd].is_disabled
     }
@@ -101,13 +102,11 @@ impl World {
             return;
         }
         let bodies = &self.state.bodies;
-        let own: Vec<Body> = bodies
-            .places_of(id.0)
-            .map(|place| bodies.get(place))
-            .collect();
+        let places = bodies.places_of(id.0);
+        let own: Vec<Body> = places.map(|place| bodies.get(place)).collect();
         self.remove_bodies(id);
         let crowd = &mut self.state.crowds[id];
-        // Forgetting how long the crowd has been unchanged makes its enemies wake up.
+        // Resetting the stability marks the crowd as changed, which wakes its enemies.
         (crowd.is_disabled, crowd.stability) = (!is_enabled, Default::default());
         own.iter().for_each(|body| self.add_body(id, body));
         self.tidy();
@@ -127,13 +126,6 @@ impl Crowd {
             .footprint_of_width(key.mass_class, key.width)
     }
 
-    pub fn footprints(&self) -> impl Iterator<Item = Footprint> {
-        self.squads
-            .list
-            .iter()
-            .map(|(_, squad)| self.footprint(squad.key))
-    }
-
     #[inline]
     pub fn raised_targets(&self) -> impl Iterator<Item = Raised<Circle>> {
         with_heights(self.targets.iter().copied(), &self.target_heights)
@@ -141,10 +133,8 @@ impl Crowd {
 
     #[inline]
     pub fn local_goal(&self, entry: u32) -> Vec2 {
-        self.local_goals
-            .get(entry as usize)
-            .copied()
-            .unwrap_or_default()
+        let goal = self.local_goals.get(entry as usize);
+        goal.copied().unwrap_or_default()
     }
 
     pub fn set_local_goal(&mut self, entry: u32, point: Vec2) {
@@ -173,7 +163,7 @@ impl Crowd {
 }
 
 impl Crowds {
-    /// Returns one more than the highest id.
+    /// Returns a number that is higher than every crowd's id.
     pub fn slots(&self) -> usize {
         self.0.len()
     }
@@ -183,9 +173,7 @@ impl Crowds {
     }
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (CrowdId, &mut Crowd)> {
-        self.0
-            .iter_mut()
-            .map(|(slot, crowd)| (CrowdId(slot), crowd))
+        (self.0.iter_mut()).map(|(slot, crowd)| (CrowdId(slot), crowd))
     }
 
     pub fn enabled(&self) -> impl Iterator<Item = (CrowdId, &Crowd)> {
@@ -195,6 +183,13 @@ impl Crowds {
     /// Returns the number of living agents in all crowds, including disabled ones.
     pub fn living(&self) -> usize {
         self.iter().map(|(_, crowd)| crowd.records.living()).sum()
+    }
+
+    /// Returns the footprint of each squad of each crowd.
+    pub fn footprints(&self) -> impl Iterator<Item = Footprint> {
+        self.iter().flat_map(|(_, crowd)| {
+            (crowd.squads.list.iter()).map(|(_, squad)| crowd.footprint(squad.key))
+        })
     }
 
     /// Returns the flow fields that any crowd follows.

@@ -1,4 +1,4 @@
-//! Lists with little room to spare: doubling would double the memory of a large crowd.
+//! Grows lists in small steps, because doubling them would double the memory of a large crowd.
 
 #[inline]
 pub fn resize_tightly<T: Clone>(values: &mut Vec<T>, len: usize, fill: T) {

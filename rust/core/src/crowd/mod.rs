@@ -19,7 +19,7 @@
 //! # Ok::<(), shamble_core::crowd::CrowdError>(())
 //! ```
 //!
-//! This file declares the state. Each module is one feature, and adds its own methods to it.
+//! This file declares the state. Each module implements one feature by adding methods to it.
 
 pub(crate) mod animations;
 pub(crate) mod bodies;
@@ -110,7 +110,7 @@ use spawning::Random;
 use spawning::stacks::SpawnStacks;
 use workers::Workers;
 
-/// The crowds that share their ground, keep out of each other and step on the same threads.
+/// A group of crowds that share a grid, collide with each other and step on the same threads.
 ///
 /// The same commands and steps give the same result on every processor and with any number of
 /// threads. Positions are global. A method that takes a [`CrowdId`] panics if that crowd has been
@@ -128,13 +128,13 @@ pub struct World {
     times: PhaseTimes,
 }
 
-/// Everything that decides how a game goes on. A save holds exactly this, so no result may depend
+/// Everything that decides how a game continues. A save holds exactly this, so no result may depend
 /// on the rest of a [`World`].
 #[derive(Default)]
 pub(crate) struct WorldState {
     clock: WorldClock,
     pub crowds: Crowds,
-    /// The order of the bodies is state too, because pushes are summed in that order.
+    /// The order of the bodies is part of the state, because pushes are summed in that order.
     pub bodies: Bodies,
     fields: FlowFields,
     pub frame: LocalFrame,
@@ -156,18 +156,21 @@ pub(crate) struct Crowd {
     pub clock: CrowdClock,
     random: Random,
     pub records: Records,
-    /// The targets of the latest step, and the heights of those that have one.
+    /// The targets of the latest step, in local coordinates.
     targets: Vec<Circle>,
+    /// The height of each target. The list is empty if the targets have no heights.
     target_heights: Vec<f32>,
     pub squads: Squads,
-    /// The nearby point that each agent walks to, faces or remembers. The list may end early.
+    /// The nearby point that each agent walks to, faces or remembers. The list may be shorter than
+    /// `records`.
     #[serde(with = "column")]
     local_goals: Vec<Vec2>,
     #[serde(serialize_with = "sorted_keys::map")]
     hold_positions: FxHashMap<u32, Vec2>,
-    /// The agents that have started an attack, and the time at which it hits.
+    /// The agents that have started an attack, and the time at which each attack lands.
     windups: Vec<(AgentId, f64)>,
-    /// Damage from crowds that stepped earlier in this tick. This crowd attacks before it takes it.
+    /// Damage from crowds that stepped earlier in this tick. It is applied after this crowd's own
+    /// attacks, so that the order of the crowds gives no advantage.
     pending_damage: Vec<(AgentId, f32)>,
     /// The velocity of each agent that has been knocked back.
     #[serde(serialize_with = "sorted_keys::map")]
@@ -175,14 +178,14 @@ pub(crate) struct Crowd {
     speeds: Effects<ScaledSpeed>,
     tints: Effects<Tint>,
     pub animations: Animations,
-    /// The oldest comes first.
+    /// The oldest corpse comes first.
     pub corpses: Vec<Corpse>,
     events: Events,
     spawn_stacks: SpawnStacks,
     stability: Stability,
-    /// The fingerprint of the walls and kinds for which the agents are known to be on free ground.
+    /// A hash of the walls and kinds, from the last time that agents were moved out of the walls.
     checked_walls: Option<u64>,
-    /// These come from the game's properties, so a save leaves them out.
+    /// The settings come from the game's properties, so a save leaves them out.
     #[serde(skip)]
     pub settings: Settings,
 }
@@ -200,13 +203,14 @@ struct Scratch {
     notes: Notes,
     /// The places of the agents whose turn to attack has come.
     beats: Vec<usize>,
-    /// The attacker's crowd, what it attacks, and the attacker's place.
+    /// Each attack, as the attacker's crowd, what it attacks, and the attacker's place.
     attacks: Vec<(u32, AttackTarget, usize)>,
     wake_map: WakeMap,
     /// Whether the first substep of this step must check for agents to wake.
     has_newcomers: bool,
-    /// The patches that wake up, and the places of their sleepers.
+    /// The patches that are waking up.
     patches: Vec<glam::IVec2>,
+    /// The places of the sleeping agents in those patches.
     woken: Vec<usize>,
     /// The sort key and the place of each body that is about to move to the sleeping set.
     leavers: Vec<((i32, i32, u8), u32)>,

@@ -1,32 +1,32 @@
-//! A timer for each phase of a step. Nothing in the simulation reads them.
+//! Measures the time that each phase of a step takes. The simulation never reads these times.
 
 use std::time::{Duration, Instant};
 
-/// A part of a step.
+/// A part of a step. The names of the variants appear in Godot's performance monitors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
     /// Moving the agents that were knocked back.
     Throw,
     /// Sorting agents into bins, and finding their neighbours.
     Sort,
-    /// Spreading the flow fields. With more than one thread it runs beside the sort.
+    /// Updating the flow fields. With more than one thread this runs at the same time as the sort.
     Flow,
     /// Finding each agent's direction.
     Steer,
-    /// Separating and walking.
+    /// Pushing overlapping agents apart, and moving the agents forward.
     Walk,
-    /// Separating once more, and turning.
+    /// Pushing agents apart a second time, and turning them.
     Settle,
-    /// Senses, orders and the search for foes.
+    /// Updating senses and orders, and searching for enemies.
     Think,
-    /// Blows and corpses.
+    /// Resolving attacks, and ageing corpses.
     Combat,
     /// Waking agents, and putting them to sleep.
     Sleep,
 }
 
 impl Phase {
-    /// In the order in which they run.
+    /// All the phases, in the order in which they run.
     pub const ALL: &[Self] = &[
         Self::Throw,
         Self::Sleep,
@@ -40,12 +40,12 @@ impl Phase {
     ];
 }
 
-/// How long each phase of a step took, over all its ticks.
+/// The time that each phase of a step took, summed over its substeps.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct PhaseTimes([Duration; Phase::ALL.len()]);
 
 impl PhaseTimes {
-    /// The time spent in `phase`.
+    /// Returns the time spent in `phase`.
     pub fn get(&self, phase: Phase) -> Duration {
         self.0[phase as usize]
     }

@@ -2,11 +2,11 @@
 
 use fearless_simd::Level;
 
-/// An instruction set that this processor has. Every one gives the same result.
+/// An instruction set that this processor has. All of them give the same result, and the default is
+/// the fastest.
 #[derive(Clone, Copy, Debug)]
 pub struct SimdLevel(pub(crate) Level);
 
-/// The fastest.
 impl Default for SimdLevel {
     fn default() -> Self {
         Self(Level::new())
@@ -14,7 +14,7 @@ impl Default for SimdLevel {
 }
 
 impl SimdLevel {
-    /// All that this processor has, slowest first.
+    /// Returns all the instruction sets that this processor has, slowest first.
     pub fn available() -> Vec<Self> {
         let best = Level::new();
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]

@@ -1,9 +1,9 @@
-//! A list whose items keep their index. A new one takes the lowest that is free, so the indices
-//! depend on nothing that a save leaves out.
+//! A list whose items keep their index. A new item takes the lowest free index, so there is no free
+//! list to save.
 
 use serde::{Deserialize, Serialize};
 
-const VACANT: &str = "the slot is in use";
+const EXPECT_OCCUPIED: &str = "the slot is in use";
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Slots<T>(Vec<Option<T>>);
@@ -15,28 +15,26 @@ impl<T> Default for Slots<T> {
 }
 
 impl<T> Slots<T> {
-    /// One more than the highest index that has been used.
+    /// Returns the number of slots, including vacant ones.
     pub fn len(&self) -> usize {
         self.0.len()
     }
 
     pub fn add(&mut self, item: T) -> u32 {
-        let slot = self.0.iter().position(Option::is_none).unwrap_or_else(|| {
-            self.0.push(None);
-            self.0.len() - 1
-        });
-        self.0[slot] = Some(item);
-        slot as u32
+        let vacant = self.0.iter().position(Option::is_none);
+        let slot = vacant.unwrap_or(self.len()) as u32;
+        self.insert(slot, item);
+        slot
     }
 
     pub fn insert(&mut self, slot: u32, item: T) {
-        self.0
-            .resize_with(self.len().max(slot as usize + 1), || None);
+        let len = self.len().max(slot as usize + 1);
+        self.0.resize_with(len, || None);
         self.0[slot as usize] = Some(item);
     }
 
     pub fn remove(&mut self, slot: u32) -> T {
-        self.0[slot as usize].take().expect(VACANT)
+        self.0[slot as usize].take().expect(EXPECT_OCCUPIED)
     }
 
     pub fn get(&self, slot: u32) -> Option<&T> {
@@ -65,13 +63,13 @@ impl<T> std::ops::Index<u32> for Slots<T> {
 
     #[inline]
     fn index(&self, slot: u32) -> &T {
-        self.0[slot as usize].as_ref().expect(VACANT)
+        self.0[slot as usize].as_ref().expect(EXPECT_OCCUPIED)
     }
 }
 
 impl<T> std::ops::IndexMut<u32> for Slots<T> {
     #[inline]
     fn index_mut(&mut self, slot: u32) -> &mut T {
-        self.0[slot as usize].as_mut().expect(VACANT)
+        self.0[slot as usize].as_mut().expect(EXPECT_OCCUPIED)
     }
 }

@@ -1,4 +1,4 @@
-//! A step of any length, cut into ticks that are short enough to be stable.
+//! Runs a step of any length, as substeps that are short enough to be stable.
 
 use std::num::NonZero;
 use std::sync::LazyLock;
@@ -6,10 +6,6 @@ use std::sync::LazyLock;
 use fearless_simd::dispatch;
 use smallvec::SmallVec;
 
-use super::World;
-
-use super::Crowd;
-use super::WorldState;
 use super::combat::knockback;
 use super::error::{CrowdError, check_number};
 use super::geometry::capsule::USUAL_HEIGHT;
@@ -27,23 +23,25 @@ use super::routing::survey::SURVEY_INTERVAL;
 use super::solver::context::{Substep, SubstepContext};
 use super::solver::movement::{forget_motion, top_speed};
 use super::spawning::stacks::SpawnStacks;
+use super::{Crowd, World, WorldState};
 
-/// A step a little over a sixtieth of a second still takes one tick.
+/// This is in seconds. A step of a little over a sixtieth of a second still takes one substep.
 const LONGEST_SUBSTEP: f32 = 1.0 / 55.0;
-/// A tick of at least this share of the longest one corrects overlaps in full.
+/// A step of at least this fraction of the longest stable substep corrects overlaps in full.
 const FIRM_SUBSTEP: f32 = 0.9;
-/// The farthest that the briskest agent walks in a tick, in radii.
+/// The farthest that any agent may walk in one substep, in its own radii.
 const LONGEST_STRIDE: f32 = 0.4;
 /// A longer step drops the rest of its time, so that one slow frame does not cause the next.
 const MAX_SUBSTEPS: u32 = 16;
-/// With more agents than this, a survey takes the place of a tick's work on the fields.
-const LONG_SURVEY: usize = 20_000;
-/// Below this many agents a thread costs more to wake than it saves.
+/// With more active agents than this, a substep that runs a regular survey of the agents does not
+/// also advance the flow fields.
+const MAX_AGENTS_FOR_SHORT_SURVEY: usize = 20_000;
+/// With fewer agents than this, waking a thread costs more time than the thread saves.
 const AGENTS_PER_THREAD: usize = 2000;
-/// Past this many threads, memory is the limit; the rest of the cores are left to the game.
-const MOST_CHOSEN_THREADS: usize = 8;
-/// From this many radii out, rounding is a noticeable share of a slow stride.
-const FAR_OUT: f32 = 2048.0;
+/// More threads than this are limited by memory speed, so other cores are left to the game.
+const MAX_AUTOMATIC_THREADS: usize = 8;
+/// Beyond this many radii from the origin, rounding noticeably changes a slow agent's movement.
+const FAR_FROM_ORIGIN: f32 = 2048.0;
 
 static CORES: LazyLock<usize> =
     LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
@@ -58,7 +56,7 @@ impl World {
             return Err(CrowdError::Disabled);
         }
         inputs.iter().for_each(|input| self.move_chased(input));
-        // Shorter than this, a stride is lost to rounding.
+        // In a shorter step, the movement would be lost to rounding.
         if delta >= 1e-6 && !inputs.is_empty() {
             let delta = delta.min(LONGEST_SUBSTEP * MAX_SUBSTEPS as f32);
             self.begin_step(inputs, delta);
@@ -85,20 +83,16 @@ impl World {
     fn begin_step(&mut self, inputs: &[CrowdInput], delta: f32) {
         self.times = Default::default();
         (inputs.iter()).for_each(|input| self.state.crowds[input.crowd].squads.prune());
-        self.free_the_walled_in(&[]);
+        self.move_agents_out_of_walls(&[]);
         self.drop_unused_maps();
         self.note_newcomers(inputs);
         self.state.start_clocks(inputs);
         let WorldState { crowds, frame, .. } = &mut self.state;
         for input in inputs {
             let crowd = &mut crowds[input.crowd];
+            let targets = input.targets.iter().map(|&body| frame.local_body(body));
             crowd.targets.clear();
-            (crowd.targets).extend(
-                input
-                    .targets
-                    .iter()
-                    .map(|&target| frame.local_body(target).flat),
-            );
+            crowd.targets.extend(targets.map(|body| body.flat));
             crowd.target_heights.clear();
             (crowd.target_heights).extend(input.targets.iter().map_while(|target| target.height));
             crowd.spawn_stacks = SpawnStacks::default();
@@ -108,59 +102,46 @@ impl World {
         let pushers_of = |id| {
             let crowd: &Crowd = &crowds[id];
             let own = inputs.iter().filter(move |input| input.crowd == id);
-            let obstacles = own
-                .flat_map(|input| &input.obstacles)
-                .map(move |&body| frame.local_body(body));
+            let obstacles = own.flat_map(|input| &input.obstacles);
             let chased_targets =
                 (crowd.squads.chased_targets()).filter(|body| !crowd.targets.contains(&body.flat));
-            let all = crowd
-                .raised_targets()
-                .chain(chased_targets)
-                .chain(obstacles);
-            all.filter(move |&body| !is_out_of_touch(body, crowd, ground))
+            (crowd.raised_targets().chain(chased_targets))
+                .chain(obstacles.map(move |&body| frame.local_body(body)))
+                .filter(move |&body| !is_above_or_below(body, crowd, ground))
                 .map(|body| body.flat)
         };
         let movers = inputs.iter().map(|input| input.crowd);
-        self.scratch
-            .participants
-            .draw_up(crowds, movers, pushers_of);
+        (self.scratch.participants).draw_up(crowds, movers, pushers_of);
         self.observe_changes(delta);
-        (self.scratch.roles).cast(
-            &self.state,
-            &self.scratch.participants,
-            self.ground.as_ref(),
-        );
+        let (scratch, ground) = (&mut self.scratch, self.ground.as_ref());
+        (scratch.roles).cast(&self.state, &scratch.participants, ground);
         self.lease_fields();
         self.choose_threads();
     }
 
     fn choose_threads(&mut self) {
         let useful = self.active_count() / AGENTS_PER_THREAD;
-        let useful = useful.clamp(1, MOST_CHOSEN_THREADS.min(*CORES));
-        // Never fewer than before, or a count that hovers at a threshold would restart them.
+        let useful = useful.clamp(1, MAX_AUTOMATIC_THREADS.min(*CORES));
+        // The automatic count never drops, or a crowd near a threshold would keep restarting
+        // threads.
         let chosen = useful.max(self.workers.threads().min(*CORES));
-        let asked = self
-            .state
-            .crowds
-            .iter()
-            .map(|(_, crowd)| crowd.settings.thread_count);
-        let most = asked
-            .map(|count| if count == 0 { chosen } else { count })
-            .max();
-        self.workers.resize(most.unwrap_or(1));
+        let asked = (self.state.crowds.iter()).map(|(_, crowd)| crowd.settings.thread_count);
+        let counts = asked.map(|count| if count == 0 { chosen } else { count });
+        self.workers.resize(counts.max().unwrap_or(1));
     }
 
-    /// How many of the longest stable ticks make `delta`.
+    /// Returns `delta` divided by the length of the longest stable substep.
     fn substeps_needed(&mut self, delta: f32) -> f32 {
         let needed =
             |top_speed: f32| (delta / LONGEST_SUBSTEP).max(delta * top_speed / LONGEST_STRIDE);
         let least = needed(0.0);
-        // The bound is a cache, so it serves only where the exact speed would give the same ticks.
-        let is_settled = |bound| {
+        // The cached top speed is only an upper bound and is not saved. It may be used only where
+        // the exact speed would give the same substeps.
+        let gives_same_substeps = |bound| {
             needed(bound).ceil() == least.ceil()
                 && (least >= FIRM_SUBSTEP || needed(bound) == least)
         };
-        if self.broadphase.top_speed.is_some_and(is_settled) {
+        if self.broadphase.top_speed.is_some_and(gives_same_substeps) {
             return least;
         }
         let (bodies, participants) = (&self.state.bodies.active, &self.scratch.participants);
@@ -172,27 +153,27 @@ impl World {
 
     fn substep(&mut self, mut substep: Substep) {
         let is_first = substep.is_first;
-        let time = timed(|| self.throw(&mut substep));
-        self.times.add(Phase::Throw, time);
-        let time = timed(|| self.wake(substep.number));
-        self.times.add(Phase::Sleep, time);
+        self.run_phase(Phase::Throw, |world| world.apply_knockbacks(&mut substep));
+        self.run_phase(Phase::Sleep, |world| world.wake(substep.number));
         self.sort_and_spread_flow(substep.number, is_first);
         self.solve(substep);
-        let time = timed(|| self.doze(substep.number));
-        self.times.add(Phase::Sleep, time);
+        self.run_phase(Phase::Sleep, |world| world.doze(substep.number));
         for index in 0..self.scratch.participants.movers.len() {
             self.end_effects(self.scratch.participants.movers[index]);
         }
     }
 
-    fn throw(&mut self, substep: &mut Substep) {
-        let (WorldState { crowds, bodies, .. }, participants) =
-            (&mut self.state, &self.scratch.participants);
-        if participants
-            .movers
-            .iter()
-            .all(|&crowd| crowds[crowd].knockbacks.is_empty())
-        {
+    fn run_phase(&mut self, phase: Phase, work: impl FnOnce(&mut Self)) {
+        let time = timed(|| work(self));
+        self.times.add(phase, time);
+    }
+
+    /// Moves the agents that have been knocked back. In the first substep this resets the recorded
+    /// motion, and clears `is_first` so that the solver does not reset it again.
+    fn apply_knockbacks(&mut self, substep: &mut Substep) {
+        let WorldState { crowds, bodies, .. } = &mut self.state;
+        let participants = &self.scratch.participants;
+        if (participants.movers.iter()).all(|&crowd| crowds[crowd].knockbacks.is_empty()) {
             return;
         }
         if std::mem::take(&mut substep.is_first) {
@@ -209,18 +190,12 @@ impl World {
         }
     }
 
-    /// A wave cannot be split, so it spreads while the other threads put the bodies in order.
+    /// Updating the flow fields cannot be split between threads, so one thread does it while the
+    /// others put the bodies in order.
     fn sort_and_spread_flow(&mut self, substep: u32, is_first: bool) {
-        let is_survey_short = self.active_count() <= LONG_SURVEY;
-        let (
-            WorldState {
-                crowds,
-                bodies,
-                fields,
-                ..
-            },
-            scratch,
-        ) = (&mut self.state, &mut self.scratch);
+        let is_survey_short = self.active_count() <= MAX_AGENTS_FOR_SHORT_SURVEY;
+        let (crowds, bodies) = (&mut self.state.crowds, &self.state.bodies);
+        let (fields, scratch) = (&mut self.state.fields, &mut self.scratch);
         let (roles, ground) = (&scratch.roles, self.ground.as_ref());
         let is_regular = substep.is_multiple_of(SURVEY_INTERVAL);
         let is_due = |goal: &Goal| goal.is_active && (is_regular || (goal.is_new && is_first));
@@ -228,7 +203,7 @@ impl World {
         let (level, mut flow_time) = (self.simd.0, Default::default());
         let survey_time = timed(|| {
             if has_survey {
-                let (agents, ways) = ((&*bodies, &*crowds, roles), (ground, &*fields));
+                let (agents, ways) = ((bodies, &*crowds, roles), (ground, &*fields));
                 (scratch.survey).take((level, &mut self.workers), agents, ways, is_due);
             }
         });
@@ -243,46 +218,29 @@ impl World {
             });
         };
         let sort_time = timed(|| {
-            let (index, workers) = (&mut self.broadphase, &mut self.workers);
-            index.sort(level, &bodies.active, workers);
-            (scratch.solver).line_up(
-                (&bodies.active, &index.bins),
-                (level, substep),
-                workers,
-                spread_flow,
-            );
+            let (broadphase, workers) = (&mut self.broadphase, &mut self.workers);
+            broadphase.sort(level, &bodies.active, workers);
+            let sorted = (&bodies.active, &broadphase.bins);
+            (scratch.solver).line_up(sorted, (level, substep), workers, spread_flow);
         });
         for &id in scratch.participants.movers.iter().filter(|_| has_survey) {
-            scratch
-                .survey
-                .measure_packs((id, crowds, roles), (ground, fields), is_due);
+            (scratch.survey).measure_packs((id, crowds, roles), (ground, fields), is_due);
         }
         self.times.add(Phase::Sort, sort_time);
         self.times.add(Phase::Flow, survey_time + flow_time);
     }
 
     fn solve(&mut self, substep: Substep) {
-        let (
-            WorldState {
-                crowds,
-                bodies,
-                fields,
-                ..
-            },
-            scratch,
-        ) = (&mut self.state, &mut self.scratch);
-        let ground = self.ground.as_ref();
+        let smallest = self.smallest_radius().unwrap_or(f32::INFINITY);
+        let (crowds, fields) = (&self.state.crowds, &self.state.fields);
+        let (ground, scratch) = (self.ground.as_ref(), &mut self.scratch);
         let route = |goal: &Goal| {
             let crowd = &crowds[goal.crowd];
             Route::of(crowd, &crowd.squads.list[goal.squad], fields, ground)
         };
         let routes: SmallVec<[_; 4]> = scratch.roles.goals.iter().map(route).collect();
         let bins = &self.broadphase.bins;
-        let smallest = bins
-            .tables
-            .last()
-            .map_or(f32::INFINITY, |table| table.class.smallest);
-        let is_far_out = bins.bounds.magnitude() > FAR_OUT * smallest;
+        let is_far_out = bins.bounds.magnitude() > FAR_FROM_ORIGIN * smallest;
         let context = SubstepContext {
             simd: self.simd.0,
             substep,
@@ -295,7 +253,7 @@ impl World {
             is_far_out,
         };
         let drift = scratch.solver.substep(
-            (&mut bodies.active, &mut self.broadphase.places),
+            (&mut self.state.bodies.active, &mut self.broadphase.places),
             &context,
             &mut self.workers,
             &mut self.times,
@@ -304,38 +262,32 @@ impl World {
     }
 
     fn end_step(&mut self, seconds: f32) {
-        let time = timed(|| self.think());
-        self.times.add(Phase::Think, time);
-        let time = timed(|| {
-            for &id in &self.scratch.participants.movers {
-                let crowd = &mut self.state.crowds[id];
+        self.run_phase(Phase::Think, Self::think);
+        self.run_phase(Phase::Combat, |world| {
+            let walls = world.ground.as_ref().map(GroundMaps::sight);
+            for &id in &world.scratch.participants.movers {
+                let crowd = &mut world.state.crowds[id];
                 crowd.clock.latest_step = seconds;
-                knockback::age_corpses(
-                    &mut crowd.corpses,
-                    self.ground.as_ref().map(GroundMaps::sight),
-                    seconds,
-                );
+                knockback::age_corpses(&mut crowd.corpses, walls, seconds);
             }
-            self.fight();
+            world.fight();
         });
-        self.times.add(Phase::Combat, time);
-        if let Some(smallest) = self
-            .broadphase
-            .bins
-            .tables
-            .last()
-            .map(|table| table.class.smallest)
-            // Moving the origin would wake them all.
-            && self.state.bodies.sleepers.count() == 0
+        // Moving the origin would wake every sleeping agent.
+        if self.state.bodies.sleepers.count() == 0
+            && let Some(smallest) = self.smallest_radius()
         {
             self.keep_origin_near(self.broadphase.bins.bounds, smallest);
         }
     }
+
+    /// Returns the smallest radius among the bodies of the latest sort.
+    fn smallest_radius(&self) -> Option<f32> {
+        Some(self.broadphase.bins.tables.last()?.class.smallest)
+    }
 }
 
-/// Whether `body` is too high above the ground for the tallest kind of `crowd` to touch it, or too
-/// far below.
-fn is_out_of_touch(body: Raised<Circle>, crowd: &Crowd, ground: Option<&GroundMaps>) -> bool {
+/// Returns whether `body` is too far above or below the ground for any kind of `crowd` to touch it.
+fn is_above_or_below(body: Raised<Circle>, crowd: &Crowd, ground: Option<&GroundMaps>) -> bool {
     let settings = &crowd.settings;
     let terrain = Terrain::of(ground, settings.elevation);
     let Some(feet) = terrain.feet_of(body).filter(|_| settings.rules.uses_height) else {

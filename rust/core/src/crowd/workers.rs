@@ -1,8 +1,8 @@
-//! A world's own threads, joined when it is dropped so that the library can be unloaded.
+//! A world's thread pool. Dropping it joins the threads, so that the library can be unloaded.
 //!
-//! A tick is a few short phases, and waking a thread for each would cost a small crowd a tenth of
-//! its step. So the caller works too, helpers stay awake from one phase to the next, and a helper
-//! that is late is not waited for. That is what the one `unsafe` line is for.
+//! A substep is a few short phases, and waking the threads for each phase would cost a small crowd
+//! a tenth of its step. So the calling thread works too, helper threads stay awake between phases,
+//! and the caller does not wait for a helper that has not started. This needs one `unsafe` line.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
@@ -10,17 +10,19 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-/// Longer than the gap between two phases of a small crowd, and far shorter than a frame.
+/// How long an idle helper waits before it sleeps. This is longer than the gap between two phases
+/// of a small crowd, and far shorter than a frame.
 const STAY_AWAKE: Duration = Duration::from_micros(150);
 
 type Job<'a> = &'a (dyn Fn() + Sync);
 
 #[derive(Default)]
-struct Board {
+/// The state that the calling thread and the helper threads share.
+struct Shared {
     job: Mutex<Option<Job<'static>>>,
     /// Counts the jobs posted, so that a helper can wait for the next without the lock.
     posted: AtomicU64,
-    /// The helpers that hold a copy of `job`. It only rises under the lock.
+    /// The number of helpers that hold a copy of `job`. It only rises while `job` is locked.
     busy: AtomicUsize,
     failed: AtomicBool,
     closed: AtomicBool,
@@ -28,13 +30,13 @@ struct Board {
 
 #[derive(Default)]
 pub struct Workers {
-    board: Arc<Board>,
+    shared: Arc<Shared>,
     helpers: Vec<JoinHandle<()>>,
     requested: usize,
 }
 
 impl Workers {
-    /// Works on `threads` threads from now on, the caller's included.
+    /// Sets the number of threads, including the calling thread.
     pub fn resize(&mut self, threads: usize) {
         if threads == self.requested {
             return;
@@ -42,10 +44,10 @@ impl Workers {
         *self = Self::default();
         self.requested = threads;
         for _ in 1..threads {
-            let board = Arc::clone(&self.board);
+            let shared = Arc::clone(&self.shared);
             let builder = thread::Builder::new().name("shamble-crowd".into());
-            // Fewer threads give the same result, so one that cannot start is no error.
-            self.helpers.extend(builder.spawn(move || board.help()));
+            // Fewer threads give the same result, so a failure to start one is ignored.
+            self.helpers.extend(builder.spawn(move || shared.help()));
         }
     }
 
@@ -53,8 +55,9 @@ impl Workers {
         self.requested
     }
 
-    /// Calls `work` on every item. The caller takes them from the front and helpers from the back,
-    /// so that each core meets much the same agents, still in its cache, in every phase.
+    /// Calls `work` on every item. The caller takes items from the front and the helpers from the
+    /// back, so each core gets mostly the same agents in every phase and still has them in its
+    /// cache.
     ///
     /// An item must not depend on the order in which items are taken, so `items` may not be a `map`
     /// whose closure has state.
@@ -71,50 +74,50 @@ impl Workers {
         });
     }
 
-    /// Like [`Self::for_each`], while one thread does a `chore` that cannot be split.
+    /// Works like [`Self::for_each`], while one of the threads runs a `task` that cannot be split.
     pub fn for_each_beside<I>(
         &mut self,
-        chore: impl FnOnce() + Send,
+        task: impl FnOnce() + Send,
         items: I,
         work: impl Fn(I::Item) + Sync,
     ) where
         I: DoubleEndedIterator + ExactSizeIterator + Send,
     {
-        let (chore, items) = (Mutex::new(Some(chore)), Mutex::new(items));
-        let do_chore = || {
-            let chore = lock(&chore).take();
-            if let Some(chore) = chore {
-                chore();
+        let (task, items) = (Mutex::new(Some(task)), Mutex::new(items));
+        let do_task = || {
+            let task = lock(&task).take();
+            if let Some(task) = task {
+                task();
             }
         };
         let help = || {
-            do_chore();
+            do_task();
             drain(&items, I::next_back, &work);
         };
         self.share(&help, || {
             drain(&items, I::next, &work);
-            do_chore();
+            do_task();
         });
     }
 
-    /// Runs `job` on each helper that turns up before `own` returns.
+    /// Runs `own` on this thread, and `job` on each helper that is ready before `own` returns.
     #[allow(unsafe_code)]
     fn share(&mut self, job: Job<'_>, own: impl FnOnce()) {
-        // SAFETY: only the lifetime changes. A helper copies the job only under the lock and while
-        // it is posted, and counts itself busy until it has done with it. `Withdrawal` takes the
-        // job down and waits for that count to reach zero before this function returns or unwinds.
+        // SAFETY: Only the lifetime changes. A helper copies the job only under the lock and while
+        // it is posted, and counts as busy until it has finished with it. `JobGuard` removes the
+        // job and waits for that count to reach zero before this function returns or unwinds.
         let job = unsafe { std::mem::transmute::<Job<'_>, Job<'static>>(job) };
-        let withdrawal = Withdrawal(&self.board);
-        *lock(&self.board.job) = Some(job);
+        let guard = JobGuard(&self.shared);
+        *lock(&self.shared.job) = Some(job);
         self.wake();
         own();
-        drop(withdrawal);
-        let failed = self.board.failed.swap(false, Ordering::Relaxed);
+        drop(guard);
+        let failed = self.shared.failed.swap(false, Ordering::Relaxed);
         assert!(!failed, "a crowd thread panicked");
     }
 
     fn wake(&self) {
-        self.board.posted.fetch_add(1, Ordering::Release);
+        self.shared.posted.fetch_add(1, Ordering::Release);
         for helper in &self.helpers {
             helper.thread().unpark();
         }
@@ -123,7 +126,7 @@ impl Workers {
 
 impl Drop for Workers {
     fn drop(&mut self) {
-        self.board.closed.store(true, Ordering::Release);
+        self.shared.closed.store(true, Ordering::Release);
         self.wake();
         for helper in self.helpers.drain(..) {
             // A helper catches its own panics.
@@ -132,9 +135,10 @@ impl Drop for Workers {
     }
 }
 
-struct Withdrawal<'a>(&'a Board);
+/// Removes the posted job when it is dropped, and waits for the helpers that are running it.
+struct JobGuard<'a>(&'a Shared);
 
-impl Drop for Withdrawal<'_> {
+impl Drop for JobGuard<'_> {
     fn drop(&mut self) {
         *lock(&self.0.job) = None;
         while self.0.busy.load(Ordering::Acquire) > 0 {
@@ -143,7 +147,7 @@ impl Drop for Withdrawal<'_> {
     }
 }
 
-impl Board {
+impl Shared {
     fn help(&self) {
         let mut seen = 0;
         while !self.closed.load(Ordering::Acquire) {
