@@ -1,4 +1,4 @@
-//! What a tick reads and writes of each agent, beyond its outline.
+//! The values of each agent that a substep reads and writes, apart from its position and radius.
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
@@ -8,11 +8,11 @@ use super::frame::FARTHEST;
 use super::status::EASE;
 use crate::crowd::geometry::lanes::{Bits, Floats, Lanes, Mask, load, only};
 
-/// Declares an attribute with the values that it can take. Sorting, moving between worlds, saving
-/// and checking a save all follow from that one line.
+/// Declares each attribute with its valid range. An attribute that is listed here is sorted, copied
+/// between worlds, saved and checked on loading with no further code.
 macro_rules! attributes {
     ($($(#[$doc:meta])* $name:ident: $type:ty = $range:expr,)*) => {
-        /// Of one agent.
+        /// The attributes of one agent.
         #[derive(Clone, Copy, Default, Pod, Zeroable)]
         #[repr(C)]
         pub struct Attributes {
@@ -51,9 +51,10 @@ macro_rules! attributes {
 
 attributes! {
     speed: f32 = 0.0..=FARTHEST,
-    /// The share of its speed that an agent tries for. It drops while the way is blocked.
+    /// The fraction of its speed at which the agent tries to walk. It drops while the path is
+    /// blocked.
     throttle: f32 = 0.0..=1.001,
-    /// In turns.
+    /// The direction that the agent faces, in full turns.
     heading: f32 = -1.0..=1.0,
 
     /// See [`super::walk_cycle`].
@@ -62,15 +63,16 @@ attributes! {
     moved_x: f32 = -FARTHEST..=FARTHEST,
     moved_y: f32 = -FARTHEST..=FARTHEST,
     turned: f32 = -1.0..=1.0,
-    /// Red, green and blue in the low three bytes.
+    /// The low three bytes hold red, green and blue.
     tint: u32 = ..=u32::MAX,
-    /// Three [`timer`]s, then a byte of [`flag`]s.
+    /// This holds three [`timer`]s, followed by a byte of [`flag`]s.
     timers: u32 = ..=u32::MAX,
     /// See [`super::status`].
     status: u32 = ..=u32::MAX,
 }
 
-/// Which byte of [`Attributes::timers`] counts down what, in 256ths of a second.
+/// The index and the duration of each countdown in [`Attributes::timers`]. A countdown is one byte,
+/// in 256ths of a second.
 pub mod timer {
     pub const FADE_IN: usize = 0;
     pub const FLASH: usize = 1;
@@ -88,37 +90,40 @@ pub mod timer {
     }
 }
 
-/// The bits of the last byte of [`Attributes::timers`], which is no countdown.
+/// The flags in the last byte of [`Attributes::timers`].
 pub mod flag {
-    /// A sprite faces left.
+    /// The agent's sprite faces left.
     pub const MIRRORED: u32 = 1 << 24;
     pub const VEERING_LEFT: u32 = 1 << 25;
     pub const VEERING_RIGHT: u32 = 1 << 26;
     pub const VEERING: u32 = VEERING_LEFT | VEERING_RIGHT;
-    /// Three bits that count the looks for a way round that an agent still skips.
+    /// These three bits count how many more times the agent skips its search for a way around a
+    /// pack.
     pub const PAUSE: u32 = 7 * PAUSE_UNIT;
     pub const PAUSE_UNIT: u32 = 1 << 27;
-    /// Its speed is scaled to zero, so it does not turn, sway or strike either.
+    /// The agent's speed is scaled to zero, so it does not turn, sway or attack either.
     pub const FROZEN: u32 = 1 << 30;
-    /// No tick moves or changes it.
+    /// The solver does not move or change the agent.
     pub const ASLEEP: u32 = 1 << 31;
 }
 
-/// The throttle of an agent that gets nowhere. It keeps leaning, so it notices a gap.
+/// The throttle of a blocked agent. It is above zero so that the agent moves when a gap opens.
 pub const IDLE_THROTTLE: f32 = 0.3;
+
 pub fn pack_tint(tint: Vec3) -> u32 {
     u32::from_le_bytes((tint * 255.0).round().as_u8vec3().extend(0).into())
 }
 
 impl Attributes {
-    /// From 0 for an agent that stands or is held up to 1 for one that walks freely.
+    /// Returns a value from 0 for an agent that stands or is blocked to 1 for an agent that walks
+    /// freely.
     pub fn pace(&self) -> f32 {
         ((self.throttle - IDLE_THROTTLE) / (1.0 - IDLE_THROTTLE)).max(0.0)
     }
 }
 
 impl AttributeBlock {
-    /// Who has none of `flags`.
+    /// Returns the lanes that have none of `flags`.
     #[inline(always)]
     pub fn lacks<S: Simd>(&self, simd: S, flags: u32) -> Mask<S> {
         (Bits::load_array(simd, self.timers) & flags).simd_eq(0)
@@ -132,7 +137,7 @@ impl AttributeBlock {
             .store_array(&mut self.timers);
     }
 
-    /// From 0 for an agent that stands to 1 for one at full speed.
+    /// Returns a value from 0 for an agent that stands to 1 for an agent at full speed.
     #[inline(always)]
     pub fn pace<S: Simd>(&self, simd: S) -> Floats<S> {
         let pace = (load(simd, &self.throttle) - IDLE_THROTTLE) * (1.0 / (1.0 - IDLE_THROTTLE));

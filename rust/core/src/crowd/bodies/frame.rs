@@ -1,7 +1,7 @@
 //! The world's local coordinates.
 //!
-//! An `f32` is too coarse for a stride far from zero, so positions are kept relative to an origin
-//! near the agents. A level that moves then only moves that origin.
+//! Far from zero, an `f32` is too coarse for the movement of one substep, so positions are stored
+//! relative to an origin near the agents. When the level is translated, only that origin moves.
 
 use glam::{Affine2, DAffine2, DVec2, Vec2};
 use serde::{Deserialize, Serialize};
@@ -11,7 +11,8 @@ use crate::crowd::geometry::circle::Circle;
 use crate::crowd::geometry::raised::Raised;
 use crate::crowd::ground::wall_map::SMALLEST_CELL_AREA;
 
-/// No local position or speed is larger, however far agents were pushed past the limits.
+/// The limit on any local coordinate or speed, even for agents that were pushed out of the usual
+/// range.
 pub const FARTHEST: f32 = 1e9;
 /// Up to this many radii from the origin, rounding is under a 256th of a radius.
 const NEAR: f32 = 32_768.0;
@@ -22,11 +23,11 @@ pub fn is_in_reach(point: Vec2) -> bool {
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct LocalFrame {
-    /// In global coordinates.
+    /// The global position of the local origin.
     pub origin: DVec2,
-    /// From the cells of the grid that the agents last stood on to global coordinates.
+    /// The transform from the cells of the agents' latest grid to global coordinates.
     pub grid: Option<Affine2>,
-    /// Which layout of which grid that was. After a load it is unknown, and any is taken for it.
+    /// Identifies the layout of that grid. It is `None` after a load, which matches any layout.
     #[serde(skip)]
     pub layout: Option<u64>,
 }
@@ -48,21 +49,22 @@ impl LocalFrame {
         body
     }
 
-    /// The frame of agents that have followed their grid to `grid`, or stayed where they were if
-    /// `layout` is another.
+    /// Returns the frame for a grid that now has the transform `grid`. The origin follows a
+    /// translation of the grid, unless the layout has changed.
     pub fn on_grid(self, grid: Affine2, layout: Option<u64>) -> Self {
         let shift = |old: Affine2| match old.matrix2 == grid.matrix2 {
             true => grid.translation.as_dvec2() - old.translation.as_dvec2(),
             false => DVec2::ZERO,
         };
         Self {
-            origin: self.origin + self.ridden(layout).map_or(DVec2::ZERO, shift),
+            origin: self.origin + self.grid_with_layout(layout).map_or(DVec2::ZERO, shift),
             grid: Some(grid),
             layout,
         }
     }
 
-    /// This frame with its origin among agents of `radius`, if `bounds` is far from the present one.
+    /// Returns this frame with its origin in the middle of `bounds`, or `None` if the present
+    /// origin is near enough for agents of `radius`.
     pub fn near(self, bounds: Bounds, radius: f32) -> Option<Self> {
         let gap = Vec2::ZERO.clamp(bounds.min, bounds.max).abs().max_element();
         let middle = bounds.min.midpoint(bounds.max).as_dvec2();
@@ -72,9 +74,10 @@ impl LocalFrame {
         })
     }
 
-    /// What turns local positions into those of `other`. `None` if they are the same.
+    /// Returns the conversion from this frame to `other`, or `None` if local positions stay the
+    /// same.
     pub fn change_to(self, other: Self) -> Option<Reframing> {
-        let carried = match (self.ridden(other.layout), other.grid) {
+        let level_motion = match (self.grid_with_layout(other.layout), other.grid) {
             (Some(old), Some(new)) if old.matrix2 != new.matrix2 => {
                 new.as_daffine2() * old.as_daffine2().inverse()
             }
@@ -87,10 +90,10 @@ impl LocalFrame {
             _ if self.origin == other.origin => return None,
             _ => DAffine2::IDENTITY,
         };
-        let turn = carried.x_axis.normalize_or(DVec2::X);
+        let turn = level_motion.x_axis.normalize_or(DVec2::X);
         Some(Reframing {
             points: DAffine2::from_translation(-other.origin)
-                * carried
+                * level_motion
                 * DAffine2::from_translation(self.origin),
             turn: turn.as_vec2(),
             turns: (libm::atan2(turn.y, turn.x) / std::f64::consts::TAU) as f32,
@@ -105,18 +108,20 @@ impl LocalFrame {
         is_in_reach(self.origin.as_vec2()) && self.grid.is_none_or(is_usable)
     }
 
-    /// Where the agents' grid lay, if it is the one that has `layout`.
-    pub fn ridden(self, layout: Option<u64>) -> Option<Affine2> {
+    /// Returns the transform of the agents' grid, unless its layout is known to differ from
+    /// `layout`.
+    pub fn grid_with_layout(self, layout: Option<u64>) -> Option<Affine2> {
         let is_same = self.layout.is_none() || layout.is_none() || self.layout == layout;
         self.grid.filter(|_| is_same)
     }
 }
 
-/// From one [`LocalFrame`] to another.
+/// A conversion from one [`LocalFrame`] to another.
 pub struct Reframing {
     points: DAffine2,
-    /// The rotation in it, as a unit vector and in turns.
+    /// The rotation part of `points`, as a unit vector.
     turn: Vec2,
+    /// The same rotation, in full turns.
     turns: f32,
 }
 
@@ -126,7 +131,7 @@ impl Reframing {
         point.clamp(Vec2::splat(-FARTHEST), Vec2::splat(FARTHEST))
     }
 
-    /// Speeds and sizes are global, so a scale leaves them alone.
+    /// Rotates a vector. It is not scaled, because speeds and sizes are in global units.
     pub fn turn(&self, vector: Vec2) -> Vec2 {
         self.turn.rotate(vector)
     }

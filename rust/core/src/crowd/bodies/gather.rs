@@ -1,7 +1,8 @@
-//! Copies bodies into another order, a run of neighbours at a time.
+//! Copies bodies into a new order, several at a time.
 //!
-//! From one tick to the next few agents change their bin, so most of a new block is two or three
-//! runs of lanes that were side by side before. Each run is one shifted load for each column.
+//! Few agents change their bin from one substep to the next, so a new block usually consists of two
+//! or three runs of lanes that were already side by side. Copying a run takes one shifted load for
+//! each column.
 
 use bytemuck::Pod;
 use fearless_simd::prelude::*;
@@ -12,18 +13,18 @@ use crate::crowd::geometry::lanes::{Bits, LANE_NUMBERS, LANES, Lanes, Mask};
 
 const WIDEST_BLOCK: usize = size_of::<AttributeBlock>() / size_of::<u32>();
 
-/// Lanes of a new block that come from one old block, all shifted alike.
+/// The lanes of a new block that come from the same old block with the same shift.
 #[derive(Clone, Copy)]
 struct LaneRun<S: Simd> {
     simd: S,
     block: usize,
-    /// From a new lane to its old one, plus [`LANES`].
+    /// The old lane minus the new lane, plus [`LANES`] to keep it positive.
     shift: usize,
     lanes: Mask<S>,
 }
 
 impl BodyChunk<'_> {
-    /// Copies into each place the body that `order` names for it.
+    /// Fills each place of this chunk with the body of `from` whose place `order` gives.
     #[inline(always)]
     pub fn gather<S: Simd>(&mut self, simd: S, from: &BodyList, order: &[Lanes<u32>]) {
         let order = &order[self.positions.first_block..][..self.radii.len()];
@@ -31,7 +32,7 @@ impl BodyChunk<'_> {
         for (index, order) in order.iter().enumerate() {
             let places = Bits::load_array_ref(simd, order);
             let (blocks, shifts) = (places >> 3, (places & 7) + LANES as u32 - lane_numbers);
-            // Put together here and stored once, so that nothing waits for the old contents.
+            // The block is built in locals and stored once, which avoids loading its old contents.
             let (mut x, mut y, mut radii) = Default::default();
             let (mut owners, mut attributes) = Default::default();
             let mut lanes_left = (1_u64 << LANES) - 1;
@@ -53,19 +54,16 @@ impl BodyChunk<'_> {
                 run.copy(&from.owners, &mut owners);
                 run.copy(&from.attributes, &mut attributes);
             }
-            (
-                self.positions.x[index],
-                self.positions.y[index],
-                self.radii[index],
-            ) = (x, y, radii);
+            (self.positions.x[index], self.positions.y[index]) = (x, y);
+            self.radii[index] = radii;
             (self.owners[index], self.attributes[index]) = (owners, attributes);
         }
     }
 }
 
 impl<S: Simd> LaneRun<S> {
-    /// A `T` is one block of any number of columns. What a shifted load takes from the columns on
-    /// either side lies in lanes that are not copied.
+    /// A `T` is one block of any number of columns. A shifted load also reads from the neighbouring
+    /// columns, but only into lanes that are not copied.
     #[inline(always)]
     fn copy<T: Pod>(self, from: &[T], to: &mut T) {
         let simd = self.simd;
@@ -81,16 +79,14 @@ impl<S: Simd> LaneRun<S> {
             }
         };
         for (from, to) in shifted.as_chunks().0.iter().zip(to.as_chunks_mut().0) {
-            let (new, old) = (
-                Bits::load_array_ref(simd, from),
-                Bits::load_array_ref(simd, to),
-            );
+            let new = Bits::load_array_ref(simd, from);
+            let old = Bits::load_array_ref(simd, to);
             self.lanes.select(new, old).store_array(to);
         }
     }
 }
 
-/// For the first and the last block, where a shifted load would leave the list.
+/// Reads zeros outside the list, for a shifted load from the first or the last block.
 #[cold]
 fn read_past_an_end(from: &[u32], start: usize) -> [u32; WIDEST_BLOCK] {
     std::array::from_fn(|index| from.get(start.wrapping_add(index)).copied().unwrap_or(0))

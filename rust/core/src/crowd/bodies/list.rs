@@ -1,4 +1,5 @@
-//! A list of the hot halves of agents, in blocks of eight. A body's *place* is its index here.
+//! Stores the values of agents that every substep uses, in blocks of eight for SIMD. In this file,
+//! a *place* is an index into one list.
 
 use std::ops::Range;
 
@@ -15,22 +16,24 @@ use crate::crowd::geometry::circle::Circle;
 use crate::crowd::geometry::lanes::{LANES, Lanes, Vectors, load, set_lanes};
 use crate::crowd::memory::resize_tightly;
 
-/// Where a vacant place stands: beyond every agent, yet near enough for its distance to be finite.
+/// The coordinate of a vacant place. It is far from every agent, but distances to it are still
+/// finite.
 pub const NOWHERE: f32 = 1e17;
-/// Bodies are kept this much farther apart than touching, which absorbs the crowd's pressure.
+/// Bodies are kept apart by their radii times this factor. The margin absorbs the crowd's pressure.
 pub const SPACING: f32 = 1.02;
-/// The blocks that a thread takes at a time: few enough to share out evenly and stay in its cache.
+/// The number of blocks that a thread takes at a time. It is small enough to share the work evenly
+/// and to fit the cache.
 pub const CHUNK: usize = 64;
 
-/// One agent's body, outside the columns.
+/// A copy of one agent's body.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Body {
     pub position: Vec2,
     pub radius: f32,
-    /// Its record in its crowd.
+    /// The index of the agent's record in its crowd.
     pub entry: u32,
-    /// Its squad in its crowd.
+    /// The index of the agent's squad in its crowd.
     pub squad: u32,
     pub attributes: Attributes,
 }
@@ -52,7 +55,8 @@ impl Body {
     }
 }
 
-/// One number for each place. Neighbours read it, so it loads from any place on.
+/// One number for each place. The numbers are contiguous, so that a SIMD load of an agent's
+/// neighbours can start at any place.
 #[derive(Default)]
 pub struct Column(pub Vec<Lanes>);
 
@@ -105,7 +109,7 @@ impl Positions {
     }
 }
 
-/// Work that threads can take from either end.
+/// An iterator over chunks of work, which threads can take from either end.
 pub trait Chunks: DoubleEndedIterator + ExactSizeIterator + Send {}
 
 impl<I: DoubleEndedIterator + ExactSizeIterator + Send> Chunks for I {}
@@ -117,11 +121,12 @@ pub struct PositionChunk<'a> {
     pub y: &'a mut [Lanes],
 }
 
-/// Whose eight bodies are. No tick writes it, so any thread may read it.
+/// The crowds, entries and squads of eight bodies. The solver does not change them, so any thread
+/// may read them.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C, align(32))]
 pub struct Owners {
-    /// The crowd's slot in the world.
+    /// The id of each body's crowd.
     pub crowd: Lanes<u32>,
     pub entry: Lanes<u32>,
     pub squad: Lanes<u32>,
@@ -153,7 +158,7 @@ impl Default for BodyList {
 }
 
 impl BodyList {
-    /// The number of places, vacant ones included.
+    /// Returns the number of places, including vacant ones.
     pub fn len(&self) -> usize {
         self.len
     }
@@ -162,12 +167,13 @@ impl BodyList {
         self.owners.len()
     }
 
-    /// How often a single body has been written. A tick, which writes the columns, is not counted.
+    /// Returns how often a single body has been changed. The solver's writes to whole columns are
+    /// not counted.
     pub fn edits(&self) -> u64 {
         self.edits
     }
 
-    /// Places that a shrink leaves in the last block keep what they held.
+    /// After the list shrinks, the unused places of its last block keep their old values.
     pub fn resize(&mut self, len: usize) {
         let blocks = len.div_ceil(LANES);
         if blocks != self.blocks() {
@@ -180,16 +186,12 @@ impl BodyList {
         self.len = len;
     }
 
-    /// Gives memory back once most of it is unused, as after many have gone to the sleepers.
+    /// Releases memory once most of it is unused, for example after many agents have fallen asleep.
     pub fn trim(&mut self) {
         if self.owners.capacity() > 4 * self.blocks() + 16 * CHUNK {
-            for column in [
-                &mut self.positions.x,
-                &mut self.positions.y,
-                &mut self.radii,
-            ] {
-                column.0.shrink_to_fit();
-            }
+            self.positions.x.0.shrink_to_fit();
+            self.positions.y.0.shrink_to_fit();
+            self.radii.0.shrink_to_fit();
             self.owners.shrink_to_fit();
             self.attributes.shrink_to_fit();
         }
@@ -203,14 +205,14 @@ impl BodyList {
         compact
     }
 
-    /// Makes room for `len` places in all, so that pushing them moves no memory.
+    /// Makes room for a total of `len` places, so that pushing them does not allocate.
     pub fn reserve(&mut self, len: usize) {
         let present = self.len;
         self.resize(len.max(present));
         self.resize(present);
     }
 
-    /// Returns its place.
+    /// Adds a body at the end, and returns its place.
     #[inline]
     pub fn push(&mut self, crowd: u32, body: &Body) -> usize {
         let place = self.len;
@@ -293,7 +295,8 @@ impl BodyList {
         self.attributes[place / LANES].status[place % LANES]
     }
 
-    /// It is not counted as an edit, since no picture shows it before the next step.
+    /// This does not count as an edit, because the status does not affect drawing before the next
+    /// step.
     #[inline]
     pub fn set_status(&mut self, place: usize, status: u32) {
         self.attributes[place / LANES].status[place % LANES] = status;
@@ -308,7 +311,7 @@ impl BodyList {
         self.edits += 1;
     }
 
-    /// The places in `block` that have [`flag::ASLEEP`].
+    /// Returns the places in `block` that have [`flag::ASLEEP`].
     #[inline]
     pub fn asleep_in(&self, block: usize) -> impl Iterator<Item = usize> + use<> {
         let timers = self.attributes[block].timers.iter().enumerate();
@@ -318,7 +321,7 @@ impl BodyList {
         set_lanes(lanes).map(move |lane| block * LANES + lane)
     }
 
-    /// Puts it to sleep, standing.
+    /// Flags a body as asleep, and stops its motion and its walk animation.
     pub fn put_to_sleep(&mut self, place: usize) {
         let (block, lane) = (&mut self.attributes[place / LANES], place % LANES);
         block.timers[lane] |= flag::ASLEEP;
@@ -327,19 +330,19 @@ impl BodyList {
         (block.moved_x[lane], block.moved_y[lane], block.turned[lane]) = (0.0, 0.0, 0.0);
     }
 
-    /// Returns whether it was asleep.
+    /// Clears [`flag::ASLEEP`], and returns whether it was set.
     #[inline]
     pub fn wake(&mut self, place: usize) -> bool {
         let timers = &mut self.attributes[place / LANES].timers[place % LANES];
         std::mem::replace(timers, *timers & !flag::ASLEEP) & flag::ASLEEP != 0
     }
 
-    /// Every place that is not vacant.
+    /// Returns every place that is not vacant.
     pub fn occupied(&self) -> impl Iterator<Item = usize> {
         (0..self.len).filter(|&place| self.is_occupied(place))
     }
 
-    /// Round the centres in `blocks`.
+    /// Returns the bounding box of the centres of the bodies in `blocks`.
     #[inline(always)]
     pub fn bounds<S: Simd>(&self, simd: S, blocks: Range<usize>) -> Bounds {
         let mut min = Vectors::splat(simd, Bounds::EMPTY.min);
@@ -358,12 +361,9 @@ impl BodyList {
     }
 
     pub fn chunks_mut(&mut self) -> impl Chunks<Item = BodyChunk<'_>> {
-        let outlines = self
-            .positions
-            .chunks_mut()
-            .zip(self.radii.0.chunks_mut(CHUNK));
+        let circles = (self.positions.chunks_mut()).zip(self.radii.0.chunks_mut(CHUNK));
         let rest = (self.owners.chunks_mut(CHUNK)).zip(self.attributes.chunks_mut(CHUNK));
-        (outlines.zip(rest)).map(|((positions, radii), (owners, attributes))| BodyChunk {
+        (circles.zip(rest)).map(|((positions, radii), (owners, attributes))| BodyChunk {
             positions,
             radii,
             owners,

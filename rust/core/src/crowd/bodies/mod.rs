@@ -1,8 +1,8 @@
 //! Stores the bodies of a world's agents, in one set for each way of simulating them.
 //!
-//! A body's *place* says which set it is in and where. Places change in every substep, so only the
-//! [broadphase](super::broadphase) may remember them. Changing a body here also wakes it, so no
-//! other code needs to know that it slept.
+//! A body's *place* is a number that holds its set and its index in that set. Places change in
+//! every substep, so only the [broadphase](super::broadphase) may remember them. Changing a body
+//! here also wakes it, so other code does not need to know whether it was asleep.
 
 pub mod attributes;
 pub mod frame;
@@ -27,8 +27,9 @@ const SET_SHIFT: u32 = 30;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum BodySet {
-    /// Every substep sorts and moves these bodies. Those next to the sleeping set are flagged as
-    /// asleep. They stand still and give the others something to lean on.
+    /// Every substep sorts and moves these bodies. The exception is a border of bodies around the
+    /// sleeping set, which are flagged as asleep and stand still so that others can push against
+    /// them.
     Active = 0,
     /// These bodies are found by queries, and cost a step nothing.
     Sleeping = 1,
@@ -103,7 +104,7 @@ impl Bodies {
         }
     }
 
-    /// Makes the next substep move the body. Returns its list and its index there.
+    /// Wakes a body, so that the next substep moves it. Returns its list and its index there.
     #[inline]
     pub fn wake(&mut self, place: usize) -> (&mut BodyList, usize) {
         let (set, index) = BodySet::of(place);
@@ -148,7 +149,7 @@ impl Bodies {
         });
     }
 
-    /// Expresses every body in other local coordinates. The sleeping set must be empty.
+    /// Converts every body to another local frame. The sleeping set must be empty.
     pub fn reframe(&mut self, change: &Reframing) {
         for list in [&mut self.active, &mut self.disabled] {
             for index in 0..list.len() {

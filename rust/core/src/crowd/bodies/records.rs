@@ -1,4 +1,7 @@
-//! The cold half of every agent, which stays at its *entry* while the bodies are sorted.
+//! Stores the rarely used values of each agent. A record keeps its index, called its *entry*, while
+//! the bodies are sorted.
+
+use std::iter::zip;
 
 use serde::{Deserialize, Serialize};
 
@@ -6,7 +9,7 @@ use crate::crowd::error::{MAX_AGENTS, MAX_HEALTH};
 use crate::crowd::memory::resize_tightly;
 use crate::save::column;
 
-/// Names one agent for good. No other agent of its crowd ever gets the same id.
+/// Identifies one agent. No other agent of its crowd ever gets the same id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct AgentId(i64);
 
@@ -16,7 +19,7 @@ impl From<AgentId> for i64 {
     }
 }
 
-/// Any number makes an id; one that no spawn gave out is never alive.
+/// Any number converts to an id. An id that no spawn returned is never alive.
 impl From<i64> for AgentId {
     fn from(id: i64) -> Self {
         Self(id)
@@ -31,7 +34,7 @@ const LAST_GENERATION: u32 = i32::MAX as u32;
 #[repr(C, packed)]
 pub struct Record {
     generation: u32,
-    /// Zero while the entry is free.
+    /// This is zero while the entry is free.
     pub health: f32,
     pub kind: u8,
 }
@@ -69,11 +72,7 @@ impl From<Records> for SavedRecords {
 
 impl From<SavedRecords> for Records {
     fn from(saved: SavedRecords) -> Self {
-        let rows = saved
-            .generation
-            .into_iter()
-            .zip(saved.health)
-            .zip(saved.kind);
+        let rows = zip(saved.generation, saved.health).zip(saved.kind);
         let entries: Vec<_> = rows
             .map(|((generation, health), kind)| Record {
                 generation,
@@ -94,7 +93,7 @@ impl Records {
         self.living
     }
 
-    /// Living or not.
+    /// Returns the number of entries, including free ones.
     pub fn entries(&self) -> u32 {
         self.entries.len() as u32
     }
@@ -130,14 +129,15 @@ impl Records {
         (self.entries.get(entry as usize)).is_some_and(|record| record.health > 0.0)
     }
 
-    /// The entry of a living agent.
+    /// Returns the entry of an agent, or `None` if it is not alive.
     pub fn find(&self, id: AgentId) -> Option<u32> {
         let entry = id.0 as u32;
         (self.is_living(entry) && self.id(entry) == id).then_some(entry)
     }
 
-    /// Whether `embodied` names every living entry once, and the free ones are free.
-    pub fn are_consistent(&self, mut embodied: impl ExactSizeIterator<Item = u32>) -> bool {
+    /// Returns whether every record is in range, `of_bodies` lists each living entry exactly once,
+    /// and the free list holds only entries that can be reused.
+    pub fn are_consistent(&self, mut of_bodies: impl ExactSizeIterator<Item = u32>) -> bool {
         let mut is_seen = vec![false; self.entries.len()];
         let mut is_first = |entry: u32| {
             (is_seen.get_mut(entry as usize)).is_some_and(|seen| !std::mem::replace(seen, true))
@@ -147,9 +147,9 @@ impl Records {
         };
 
         self.entries.iter().all(is_in_range)
-            && embodied.len() == self.living
+            && of_bodies.len() == self.living
             && self.living <= MAX_AGENTS
-            && embodied.all(|entry| is_first(entry) && self.is_living(entry))
+            && of_bodies.all(|entry| is_first(entry) && self.is_living(entry))
             && (self.free.iter())
                 .all(|&entry| is_first(entry) && self[entry].generation < LAST_GENERATION)
     }

@@ -1,6 +1,6 @@
-//! The bodies that no tick looks at, patch by patch of the ground.
+//! Stores the sleeping bodies, which substeps skip. They are grouped by square *patches* of ground.
 //!
-//! The list and the side of a patch are state. The rest is worked out from them as bodies are added.
+//! Only the list and the size of a patch are saved. The rest is rebuilt as bodies are added.
 
 use std::ops::Range;
 
@@ -13,38 +13,40 @@ use crate::crowd::geometry::bounds::Bounds;
 use crate::crowd::geometry::lanes::LANES;
 use crate::crowd::geometry::patches::{PatchSet, PatchSide};
 
-/// The largest radius of one that sleeps, in patches. A ring of patches then keeps it out of touch.
-pub const LARGEST_SLEEPER: f32 = 0.25;
+/// The largest radius of a sleeping agent, as a fraction of the side of a patch. With this limit,
+/// one ring of patches is enough to keep it from touching agents that move.
+const LARGEST_SLEEPER: f32 = 0.25;
 /// Looking up a patch costs about as much as testing this many chunks.
 const CHUNKS_PER_LOOKUP: u64 = 4;
 
-/// Places that follow each other and are of one patch. It ends where the next begins.
+/// Consecutive places whose bodies are in the same patch. A run ends where the next run starts.
 struct PatchRun {
     patch: IVec2,
     start: u32,
-    /// Another of the same patch.
+    /// The index of the previous run of the same patch.
     earlier: Option<u32>,
 }
 
-/// What holds for a chunk of the list, or did before some left it.
+/// A summary of one chunk of the list. It is not updated when bodies leave the chunk.
 #[derive(Clone, Copy)]
 pub struct SleepingChunk {
-    /// Round the centres.
+    /// The bounding box of the bodies' centres.
     pub bounds: Bounds,
+    /// Whether any of the agents may be following a flow field.
     pub has_followers: bool,
 }
 
 pub struct Sleepers {
     pub list: BodyList,
     pub side: PatchSide,
-    /// The places of those who have lost [`flag::ASLEEP`] since the latest tick.
+    /// The places of the bodies that have lost [`flag::ASLEEP`] since the latest substep.
     pub woken: Vec<usize>,
     patches: PatchSet,
     runs: Vec<PatchRun>,
     latest_runs: FxHashMap<IVec2, u32>,
     chunks: Vec<SleepingChunk>,
     bounds: Bounds,
-    /// By a crowd's slot.
+    /// The number of sleeping agents of each crowd, by the crowd's id.
     counts: Vec<usize>,
 }
 
@@ -77,17 +79,17 @@ impl Sleepers {
         self.counts.get(crowd as usize).copied().unwrap_or(0)
     }
 
-    /// The slots of the crowds that have any.
+    /// Returns the ids of the crowds that have sleeping agents.
     pub fn crowds(&self) -> impl Iterator<Item = u32> {
         (0..self.counts.len() as u32).filter(|&crowd| self.count_of(crowd) > 0)
     }
 
-    /// Round their centres.
+    /// Returns a box that encloses the centres of all sleeping bodies.
     pub fn bounds(&self) -> Bounds {
         self.bounds
     }
 
-    /// None that is here, or may come, has a larger radius.
+    /// Returns the largest radius that a body in this set may have.
     pub fn largest_radius(&self) -> f32 {
         self.side.0 * LARGEST_SLEEPER
     }
@@ -96,12 +98,11 @@ impl Sleepers {
         &self.patches
     }
 
-    /// Returns its place in the list. `may_follow` says whether it may be on a field.
+    /// Adds a body and returns its place. `may_follow` says whether it may be following a flow
+    /// field.
     pub fn push(&mut self, crowd: u32, body: &Body, may_follow: bool) -> usize {
-        let (place, patch) = (
-            self.list.push(crowd, body),
-            self.side.patch_at(body.position),
-        );
+        let place = self.list.push(crowd, body);
+        let patch = self.side.patch_at(body.position);
         let earlier = self.latest_runs.get(&patch).copied();
         if earlier.is_none_or(|run| run as usize + 1 < self.runs.len()) {
             self.latest_runs.insert(patch, self.runs.len() as u32);
@@ -113,21 +114,20 @@ impl Sleepers {
             self.patches.insert(patch);
         }
         let (chunk, point) = (place / (CHUNK * LANES), Bounds::at(body.position));
-        self.chunks.resize(
-            chunk + 1,
-            SleepingChunk {
-                bounds: point,
-                has_followers: false,
-            },
-        );
+        let new_chunk = SleepingChunk {
+            bounds: point,
+            has_followers: false,
+        };
+        self.chunks.resize(chunk + 1, new_chunk);
         self.chunks[chunk].bounds = self.chunks[chunk].bounds.union(point);
         self.chunks[chunk].has_followers |= may_follow;
         self.bounds = self.bounds.union(point);
-        self.counts
-            .resize(self.counts.len().max(crowd as usize + 1), 0);
+        let crowds = self.counts.len().max(crowd as usize + 1);
+        self.counts.resize(crowds, 0);
         self.counts[crowd as usize] += 1;
-        self.woken
-            .extend((body.attributes.timers & flag::ASLEEP == 0).then_some(place));
+        if body.attributes.timers & flag::ASLEEP == 0 {
+            self.woken.push(place);
+        }
         place
     }
 
@@ -136,18 +136,18 @@ impl Sleepers {
         self.list.vacate(place);
     }
 
-    /// The patch that it fell asleep in, from which a throw may have moved it.
+    /// Returns the patch in which a body fell asleep. A knockback may have moved it out since then.
     pub fn patch_of(&self, place: usize) -> IVec2 {
         self.runs[self.runs.partition_point(|run| run.start as usize <= place) - 1].patch
     }
 
-    /// Forgets a patch, whose bodies are about to leave.
+    /// Forgets a patch whose bodies are about to leave the set.
     pub fn close(&mut self, patch: IVec2) {
         self.latest_runs.remove(&patch);
         self.patches.remove(patch);
     }
 
-    /// The places in a patch, vacant ones included.
+    /// Returns the ranges of places in a patch, including vacant places.
     #[inline]
     pub fn runs_in(&self, patch: IVec2) -> impl Iterator<Item = Range<usize>> {
         let latest = self.latest_runs.get(&patch).copied();
@@ -158,14 +158,14 @@ impl Sleepers {
         })
     }
 
-    /// Each with its blocks.
+    /// Returns each chunk with its range of blocks.
     pub fn chunks(&self) -> impl Iterator<Item = (SleepingChunk, Range<usize>)> {
         let blocks = |index: usize| index * CHUNK..((index + 1) * CHUNK).min(self.list.blocks());
         (self.chunks.iter().enumerate()).map(move |(index, &chunk)| (chunk, blocks(index)))
     }
 
-    /// Calls `visit` with runs that hold every body that touches `area`, among others. No place is
-    /// in two runs.
+    /// Calls `visit` with ranges of places that include every body that touches `area`. They may
+    /// include other bodies too, and they do not overlap.
     #[inline(always)]
     pub fn visit_area(&self, area: Bounds, mut visit: impl FnMut(Range<usize>)) {
         let area = area.grown(self.largest_radius()).intersection(self.bounds);
@@ -175,9 +175,8 @@ impl Sleepers {
         let [first, last] = self.side.patches_in(area);
         let lookups = (last - first + 1).as_u64vec2().element_product();
         if lookups > (self.chunks.len() + CHUNK) as u64 / CHUNKS_PER_LOOKUP {
-            let near = self
-                .chunks()
-                .filter(|(chunk, _)| !chunk.bounds.intersection(area).is_empty());
+            let near =
+                (self.chunks()).filter(|(chunk, _)| !chunk.bounds.intersection(area).is_empty());
             return near.for_each(|(_, blocks)| visit(blocks.start * LANES..blocks.end * LANES));
         }
         for y in first.y..=last.y {
@@ -189,7 +188,7 @@ impl Sleepers {
         }
     }
 
-    /// The same bodies in the same order, with no vacant place between them.
+    /// Returns the same bodies in the same order, with no vacant place between them.
     pub fn compacted(&self) -> Self {
         let mut compact = Self::new(self.side);
         compact.list.reserve(LANES + self.count());

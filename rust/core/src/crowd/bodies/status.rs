@@ -1,58 +1,60 @@
-//! What an agent has on its mind, in one word. All zero is one that simply follows its field.
+//! Packs an agent's behaviour state into one `u32`. Zero means that it just follows its flow field.
 
 use fearless_simd::prelude::*;
 
 use crate::crowd::geometry::lanes::{Bits, Floats, Mask};
 
-/// What an agent does until it next thinks. Its *aim* is a point that its crowd keeps for it.
-/// For an agent with a sight range that follows or stands, that is where it last noticed something.
+/// What an agent does until it next thinks. Its *local goal* is a point that its crowd stores for
+/// it. If an agent with a sight range follows or stands, that point is where it last noticed
+/// something.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Activity {
-    /// It takes its squad's way.
+    /// The agent follows its squad's route.
     Follow = 0,
-    /// It stands, turned to its aim.
+    /// The agent stands and faces its local goal.
     Face = 1,
-    /// It walks straight at its aim at full speed, until its body touches that point.
+    /// The agent walks straight to its local goal at full speed, until its body touches that point.
     CloseIn = 2,
-    /// It keeps its distance from its aim.
+    /// The agent keeps its distance from its local goal.
     KeepAway = 3,
     Stand = 4,
-    /// It walks to its aim and stops there.
+    /// The agent walks to its local goal and stops there.
     Stroll = 5,
 }
 
-/// Some bits of the word that hold a number.
+/// A range of bits in the status that holds a number.
 #[derive(Clone, Copy)]
 pub struct StatusField {
     shift: u32,
+    /// The largest number that the field can hold.
     pub most: u32,
 }
 
 pub const ACTIVITY: StatusField = StatusField::new(0, 3);
-/// The bit of the activities that need no field.
+/// This bit is set in the activities that need no flow field, which are `Stand` and `Stroll`.
 pub const OFF_DUTY: u32 = 4;
-/// A foe or a wall is there to be struck.
+/// An enemy or a breakable wall is within the agent's attack range.
 pub const IN_REACH: u32 = 1 << 3;
-/// Its arrival has been reported.
+/// The agent's arrival has been reported.
 pub const ARRIVED: u32 = 1 << 4;
-/// It is as near to its goal as the pack there reaches, or sealed off from it.
+/// The agent has reached the pack around its goal, or it has no route to the goal.
 pub const IN_PACK: u32 = 1 << 5;
-/// It touches someone, and got next to nowhere in the latest tick.
+/// The agent touches another agent, and hardly moved in the latest substep.
 pub const HELD: u32 = 1 << 6;
-/// Its own company holds it, though none of them is ahead.
+/// The agent is stuck between agents that go its own way, although none of them is ahead of it.
 pub const WEDGED: u32 = 1 << 7;
-/// For how long it has been wedged, or held by strangers, in the units of the timers.
+/// How long the agent has been wedged or blocked by opposing agents, in 256ths of a second.
 pub const IMPATIENCE: StatusField = StatusField::new(8, 10);
-/// For how many more thoughts it chases what it has noticed.
+/// The number of times that the agent will still think before it stops chasing what it has noticed.
 pub const INTEREST: StatusField = StatusField::new(18, 6);
-/// How many more times its alarm is passed on.
+/// The number of times that the agent's alarm will still be passed on.
 pub const ALARM: StatusField = StatusField::new(24, 3);
-/// How far below its speed it chooses to walk, which the walk cycle shows.
+/// How far below its full speed the agent chooses to walk. The walk animation shows this.
 pub const EASE: StatusField = StatusField::new(27, 5);
 
-/// What only thinking sets.
+/// The bits that belong to thinking rather than to the solver.
 pub const THOUGHTS: u32 = ACTIVITY.bits() | IN_REACH | ARRIVED | INTEREST.bits() | ALARM.bits();
-/// From one who has noticed something, an alarm passes through this many others.
+/// When an agent notices something, its alarm is passed on through this many other agents.
 pub const ALARM_HOPS: u32 = 6;
 
 impl StatusField {
@@ -100,23 +102,25 @@ impl Activity {
     }
 
     #[inline(always)]
+    /// Returns the lanes whose agents have this activity.
     pub fn who<S: Simd>(self, statuses: Bits<S>) -> Mask<S> {
         ACTIVITY.of(statuses).simd_eq(self as u32)
     }
 }
 
 #[inline(always)]
+/// Returns the lanes that have any bit of `flag`.
 pub fn who_has<S: Simd>(statuses: Bits<S>, flag: u32) -> Mask<S> {
     (statuses & flag).simd_ne(0)
 }
 
-/// With `flag` set where `holds`, and cleared elsewhere.
+/// Returns the statuses with `flag` set in the lanes of `holds`, and cleared in the others.
 #[inline(always)]
 pub fn flagged<S: Simd>(statuses: Bits<S>, flag: u32, holds: Mask<S>) -> Bits<S> {
     holds.select(statuses | flag, statuses & !flag)
 }
 
-/// Fully interested, with an alarm to pass on `hops` times.
+/// Returns the status with full interest, and with an alarm to pass on `hops` times.
 pub fn alerted(status: u32, hops: u32) -> u32 {
     ALARM.with(INTEREST.with(status, INTEREST.most), hops)
 }

@@ -1,24 +1,28 @@
-//! How far an agent has walked and how much it is walking, in one word.
+//! Packs the state of an agent's walk animation into one `u32`. The low byte is the blend weight
+//! from standing to walking, and the other bytes count the distance walked.
 //!
-//! It knows nothing of any clip, so a look can change at any time and no result depends on one.
+//! The state does not depend on any clip, so an agent's look can change at any time without
+//! affecting the simulation.
 
 use fearless_simd::prelude::*;
 
 use crate::crowd::geometry::lanes::{Bits, Floats, Ints};
 
-/// The low byte goes from standing to walking. The rest counts ground, and wraps after `LAP` radii.
+/// The bits of the blend weight.
 pub const WEIGHT: u32 = 0xff;
+/// The distance after which the counter wraps around, in the agent's radii.
 const LAP: f32 = 4096.0;
 const UNITS_PER_RADIUS: f32 = (1 << 24) as f32 / LAP;
 /// The seconds that one clip takes to fade into another.
 pub const CROSS_FADE: f32 = 0.2;
 
-/// For one that stands, at a random `share` of the lap.
+/// Returns the state of a standing agent whose counter is at `share` of a lap, from 0 to 1.
 pub fn start_at(share: f32) -> u32 {
     (share * u32::MAX as f32) as u32 & !WEIGHT
 }
 
-/// After `seconds` in which the agents went `radii` forward, and were `wanted` from 0 to 1 to walk.
+/// Returns the state after the agents have walked `radii` forward in `seconds`. The blend weight
+/// moves towards `wanted`, which is from 0 to 1.
 #[inline(always)]
 pub fn advance<S: Simd>(
     old: Bits<S>,
@@ -38,18 +42,18 @@ pub fn walk_weight(walk_cycle: u32) -> f32 {
     (walk_cycle & WEIGHT) as f32 * (1.0 / WEIGHT as f32)
 }
 
-/// How many cycles of a walk that covers `stride` radii make a lap.
+/// Returns the whole number of walk cycles in a lap, if one cycle covers about `stride` radii.
 pub fn cycles_per_lap(stride: f32) -> u32 {
     ((LAP / stride + 0.5) as u32).max(1)
 }
 
-/// Where it is in the walk's cycle, as a share of the range of a `u32`.
+/// Returns the position within the walk cycle, where the whole range of a `u32` is one cycle.
 #[inline]
 pub fn walk_phase(walk_cycle: u32, cycles_per_lap: u32) -> u32 {
     (walk_cycle & !WEIGHT).wrapping_mul(cycles_per_lap)
 }
 
-/// Like [`walk_phase`] for eight agents, from 0 to 1.
+/// Returns the [`walk_phase`] of eight agents, as numbers from 0 to 1.
 #[inline(always)]
 pub fn walk_phases<S: Simd>(walk_cycles: Bits<S>, cycles_per_lap: u32) -> Floats<S> {
     let phases = ((walk_cycles & !WEIGHT) * cycles_per_lap) >> 8;
