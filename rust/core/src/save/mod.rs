@@ -20,7 +20,7 @@ const VERSION_AT: usize = SUBJECT_AT + 1;
 const LENGTH_AT: usize = VERSION_AT + size_of::<u32>();
 const HEADER: usize = LENGTH_AT + size_of::<u64>();
 const CHECKSUM: usize = size_of::<u32>();
-/// Saved values are not nested deeper than this, so damaged bytes cannot overflow the stack.
+/// Deeper nesting than this is refused, so that damaged bytes cannot overflow the stack.
 const MAX_DEPTH: usize = 32;
 
 /// What a save holds.
@@ -52,7 +52,7 @@ impl Subject {
 /// The reason why a load was refused. A refused load changes nothing.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum SaveError {
-    /// The bytes do not begin as a save does.
+    /// The bytes do not start with the header of a save.
     #[error("the bytes are not a saved state of Shamble")]
     Foreign,
     /// The bytes are a save of something else.
@@ -60,7 +60,7 @@ pub enum SaveError {
     OtherSubject {
         /// What the bytes hold.
         found: Subject,
-        /// What was to be loaded.
+        /// What the caller tried to load.
         wanted: Subject,
     },
     /// A later release wrote the bytes, in this version of the format.
@@ -69,13 +69,13 @@ pub enum SaveError {
     /// A later release wrote the bytes, and loading them would lose the field with this name.
     #[error("the bytes are from a newer Shamble; this one does not know `{0}`")]
     UnknownField(String),
-    /// The bytes end too early, after this many.
+    /// The bytes end too early. The number is their length.
     #[error("the saved state is truncated: it ends after {0} bytes")]
     Truncated(usize),
     /// The checksum is wrong, or the bytes describe something impossible.
     #[error("the saved state is damaged: {0}")]
     Damaged(&'static str),
-    /// The save is sound, but it needs a crowd, a kind or a grid that the game does not have.
+    /// The save is intact, but it needs a crowd, a kind or a grid that the game does not have.
     #[error("the saved state does not fit: {0}")]
     Mismatch(String),
 }

@@ -21,10 +21,8 @@ impl Snapshot<'_> {
             return Err(SaveError::UnknownField(name.to_string()));
         }
         let lengths = || self.bodies.values().map(|column| column.0.len());
-        require(
-            lengths().min() == lengths().max(),
-            "a column has the wrong length",
-        )?;
+        let are_equal = lengths().min() == lengths().max();
+        require(are_equal, "a column has the wrong length")?;
 
         let mut contents = self.into_contents();
         let patch_radius = contents.patch_side.0 / PATCH_RADII;
@@ -62,17 +60,14 @@ impl Crowd {
         let is_living = |entry| self.records.is_living(entry);
         let is_knockback =
             |(&entry, velocity): (_, &Vec2)| is_living(entry) && velocity.is_finite();
+        let entries = bodies.iter().map(|&[entry, _]| entry);
+        let squads = bodies.iter().map(|&[_, squad]| squad);
+        let mut goals = self.local_goals.iter().chain(self.hold_positions.values());
 
+        let has_records = self.records.are_consistent(entries);
+        require(has_records, "its ids and agents disagree")?;
         require(
-            self.records
-                .are_consistent(bodies.iter().map(|&[entry, _]| entry)),
-            "its ids and agents disagree",
-        )?;
-        require(
-            self.squads
-                .are_consistent(bodies.iter().map(|&[_, squad]| squad))
-                && (self.local_goals.iter().chain(self.hold_positions.values()))
-                    .all(|&point| is_in_reach(point)),
+            self.squads.are_consistent(squads) && goals.all(|&point| is_in_reach(point)),
             "an order is out of range",
         )?;
         require(

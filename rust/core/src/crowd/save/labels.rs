@@ -17,13 +17,15 @@ pub struct Label {
     pub is_3d: bool,
     /// One label for each of the crowd's kinds.
     pub kinds: Vec<KindLabel>,
-    /// The number of each body that agents chase, and how the game finds it again. A load restores it.
+    /// The number of each body that agents chase, and how the game finds it again. A load restores
+    /// it.
     pub chased: Vec<(u32, String)>,
     /// Whether the crowd is still waiting to spawn its first agents. A load restores it.
     pub owes_initial_spawn: bool,
 }
 
-/// Identifies a kind after the list of kinds has changed. With neither part, only its index does.
+/// Identifies a kind after the list of kinds has changed. If both the path and the name are empty,
+/// the kind is matched by its index.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct KindLabel {
     /// The path of the kind's resource, or an empty string.
@@ -78,21 +80,19 @@ pub(super) fn match_members(
                 match_kinds(crowd, &label, &members[index].1)?;
                 matches[index] = Some((id, label));
             }
-            // Nothing is lost with a crowd that had no agents.
+            // A missing crowd does not matter if it had no agents.
             None if crowd.records.living() == 0 => {}
             None => {
-                return Err(SaveError::Mismatch(format!(
-                    "the {} is missing",
-                    label.title()
-                )));
+                let cause = format!("the {} is missing", label.title());
+                return Err(SaveError::Mismatch(cause));
             }
         }
     }
     Ok(matches)
 }
 
-/// Gives the crowd's agents the indices that their kinds have now. It fails if a kind is missing and
-/// has living agents.
+/// Gives the crowd's agents the indices that their kinds have now. It fails if a kind is missing
+/// and has living agents.
 pub(super) fn match_kinds(
     crowd: &mut Crowd,
     saved: &Label,
@@ -104,11 +104,7 @@ pub(super) fn match_kinds(
         None if !saved.kinds.is_empty() => Some(old as u8),
         None => find_kind(&KindLabel::default(), old, &present.kinds),
     });
-    let squads = crowd
-        .squads
-        .list
-        .iter()
-        .filter(|(_, squad)| squad.members > 0);
+    let squads = (crowd.squads.list.iter()).filter(|(_, squad)| squad.members > 0);
     let used = squads.map(|(_, squad)| usize::from(squad.key.kind));
     if let Some(old) = used.filter(|&old| indices[old].is_none()).min() {
         let names = saved.kinds.get(old).map(|kind| [&kind.name, &kind.path]);
@@ -126,14 +122,12 @@ pub(super) fn match_kinds(
     Ok(())
 }
 
-/// Of several kinds that match, it prefers the one that has kept its index.
+/// Returns the present index of the kind that was saved at index `old`. It searches by path and
+/// then by name. If several kinds match, it prefers the one at the same index.
 fn find_kind(saved: &KindLabel, old: usize, kinds: &[KindLabel]) -> Option<u8> {
     let find = |part: fn(&KindLabel) -> &str| {
-        let matches = |&index: &usize| {
-            kinds
-                .get(index)
-                .is_some_and(|kind| part(kind) == part(saved))
-        };
+        let is_same = |kind| part(kind) == part(saved);
+        let matches = |&index: &usize| kinds.get(index).is_some_and(is_same);
         let mut indices = std::iter::once(old).chain(0..kinds.len().min(MAX_KINDS));
         indices.find(matches).filter(|_| !part(saved).is_empty())
     };

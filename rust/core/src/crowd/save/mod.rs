@@ -36,8 +36,8 @@ struct SavedWorld<'a> {
     state: Snapshot<'a>,
 }
 
-/// The walls that the agents were last checked against. Catching up with the grid moves agents, and
-/// saving must not do that.
+/// The walls that the agents were last checked against. They can be older than the grid, because
+/// updating them moves agents and saving must not do that.
 #[derive(Default, Serialize, Deserialize)]
 enum SavedGround {
     #[default]
@@ -47,8 +47,8 @@ enum SavedGround {
 }
 
 impl World {
-    /// Returns the grid and every crowd as bytes. `members` must list all the crowds. Their settings
-    /// are left out.
+    /// Returns the grid and every crowd as bytes. `members` must list all the crowds. Their
+    /// settings are left out.
     pub fn save(&self, grid: Option<WorldGrid>, members: Vec<(CrowdId, Label)>) -> Vec<u8> {
         let ground = match (&self.ground, grid) {
             (Some(ground), Some(grid)) if ground.is_copy_of(grid.cells, grid.tiling) => {
@@ -74,7 +74,8 @@ impl World {
     /// `members` must list all the crowds. They keep their settings, and get their new ids and the
     /// saved parts of their labels. A crowd that is not in the save becomes empty.
     ///
-    /// If the world is on a grid, that gets the saved cells, and their size is returned.
+    /// If the world is on a grid, the grid gets the saved cells, and the saved cell size is
+    /// returned.
     pub fn load(
         &mut self,
         bytes: &[u8],
@@ -105,12 +106,8 @@ impl World {
                 (Some(earlier), Some(region))
             }
         };
-        let is_placed = |region| {
-            contents
-                .frame
-                .grid
-                .is_some_and(|frame| check_frame(region, frame).is_ok())
-        };
+        let frame = contents.frame.grid;
+        let is_placed = |region| frame.is_some_and(|frame| check_frame(region, frame).is_ok());
         require(region.is_none_or(is_placed), "its grid is out of range")?;
 
         // Nothing can fail from here on.
@@ -125,14 +122,10 @@ impl World {
             }
         }
         let mut old = std::mem::take(&mut self.state.crowds);
-        let saved_ids: Vec<_> = contents.crowds.iter().map(|(id, _)| *id).collect();
+        let mut unmatched: Vec<_> = contents.crowds.iter().map(|(id, _)| *id).collect();
+        unmatched.retain(|id| !matches.iter().flatten().any(|(own, _)| own == id));
         self.restore(contents);
-        for unmatched in saved_ids
-            .into_iter()
-            .filter(|id| !matches.iter().flatten().any(|(own, _)| own == id))
-        {
-            self.remove_crowd(unmatched);
-        }
+        unmatched.into_iter().for_each(|id| self.remove_crowd(id));
         for ((id, label), found) in members.iter_mut().zip(matches) {
             let settings = std::mem::take(&mut old[*id].settings);
             let (new_id, saved_label) =
@@ -178,11 +171,12 @@ impl World {
         Ok(())
     }
 
-    /// Adds a copy of a crowd to another world, and returns its id there. The agents keep their ids.
-    /// They keep their cells if both worlds have the same layout, and otherwise their positions.
+    /// Adds a copy of a crowd to another world, and returns its id there. The agents keep their
+    /// ids. They keep their cells if both worlds have the same layout, and otherwise their
+    /// positions.
     pub fn copy_crowd_to(&self, crowd: CrowdId, other: &mut Self) -> CrowdId {
         let mut contents = self.snapshot(Some(crowd)).into_contents();
-        // Attacks on other crowds would name the wrong ones there.
+        // The ids in attack events would refer to the wrong crowds in the other world.
         let events = &mut contents.crowds[0].1.events;
         (self.state.crowds.iter()).for_each(|(id, _)| events.forget_attacks_on(id));
         let id = other.add_crowd();
@@ -190,20 +184,16 @@ impl World {
         id
     }
 
-    /// Returns a number that is equal for worlds in the same state. It covers everything that a save
-    /// holds, apart from the labels.
+    /// Returns a number that is equal for worlds in the same state. It covers everything that a
+    /// save holds, apart from the labels.
     pub fn checksum(&mut self, grid: Option<WorldGrid>) -> u32 {
-        let of_grid = grid.map(
-            |WorldGrid {
-                 cells, cell_size, ..
-             }| {
-                let version = (cells.revision(), cells.links_version());
-                let known = &mut self.scratch.grid_checksum;
-                known.take_if(|(then, _)| *then != version);
-                let compute = || (version, save::checksum(&SavedGrid::of(cells, 1.0)));
-                (known.get_or_insert_with(compute).1, cell_size)
-            },
-        );
+        let of_grid = grid.map(|grid| {
+            let version = (grid.cells.revision(), grid.cells.links_version());
+            let cached = &mut self.scratch.grid_checksum;
+            cached.take_if(|(cached_version, _)| *cached_version != version);
+            let compute = || (version, save::checksum(&SavedGrid::of(grid.cells, 1.0)));
+            (cached.get_or_insert_with(compute).1, grid.cell_size)
+        });
         save::checksum(&(of_grid, self.snapshot(None)))
     }
 }

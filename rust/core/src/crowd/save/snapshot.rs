@@ -38,7 +38,7 @@ pub struct Snapshot<'a> {
 #[derive(Serialize, Deserialize)]
 pub struct Column(#[serde(with = "column")] pub Vec<u32>);
 
-/// The same state in the form in which a world takes it.
+/// The content of a [`Snapshot`], in the form in which a world loads it.
 pub struct Contents {
     pub clock: WorldClock,
     pub frame: LocalFrame,
@@ -48,10 +48,11 @@ pub struct Contents {
     pub fields: Vec<(FieldId, Flow)>,
 }
 
+/// One saved body.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct Row {
-    /// The number of its [`BodySet`].
+    /// The number of the body's [`BodySet`].
     set: u32,
     pub crowd: u32,
     pub body: Body,
@@ -71,37 +72,30 @@ impl Snapshot<'_> {
             .collect();
         let words =
             |row| std::array::from_fn(|index| columns[index].get(row).copied().unwrap_or(0));
+        let rows = (0..count).map(|row| bytemuck::cast::<Words, Row>(words(row)));
         Contents {
             clock: self.clock,
             frame: self.frame,
             patch_side: PatchSide(self.patch_side),
-            bodies: (0..count)
-                .map(|row| bytemuck::cast::<Words, Row>(words(row)))
-                .collect(),
-            crowds: (self
-                .crowds
-                .into_iter()
-                .map(|(id, crowd)| (id, crowd.into_owned())))
-            .collect(),
-            fields: (self
-                .fields
-                .into_iter()
-                .map(|(id, flow)| (id, flow.into_owned())))
-            .collect(),
+            bodies: rows.collect(),
+            crowds: self.crowds.into_iter().map(into_owned).collect(),
+            fields: self.fields.into_iter().map(into_owned).collect(),
         }
     }
 }
 
+fn into_owned<Id, T: Clone>((id, value): (Id, Cow<T>)) -> (Id, T) {
+    (id, value.into_owned())
+}
+
 impl World {
-    /// Takes the whole world, or with `only` one crowd, which then has the id 0.
+    /// Returns a snapshot of the whole world, or of the crowd `only`, which then gets the id 0.
     pub(super) fn snapshot(&self, only: Option<CrowdId>) -> Snapshot<'_> {
         let (state, bodies) = (&self.state, &self.state.bodies);
         let saved_id = |id| only.map_or(Some(id), |only| (id == only).then_some(CrowdId(0)));
-        let crowds = state
-            .crowds
-            .iter()
-            .filter_map(|(id, crowd)| Some((saved_id(id)?, Cow::Borrowed(crowd))));
-        let crowds: Vec<_> = crowds.collect();
+        let crowds: Vec<_> = (state.crowds.iter())
+            .filter_map(|(id, crowd)| Some((saved_id(id)?, Cow::Borrowed(crowd))))
+            .collect();
         let count = crowds.iter().map(|(_, crowd)| crowd.records.living()).sum();
         let mut columns = Words::default().map(|_| vec![0; count]);
         let rows = bodies.all().filter_map(|place| {
@@ -112,27 +106,19 @@ impl World {
         for (row, words) in rows.enumerate() {
             (columns.iter_mut().zip(words)).for_each(|(column, word)| column[row] = word);
         }
-        let used: BTreeSet<_> = crowds
-            .iter()
-            .flat_map(|(_, crowd)| crowd.squads.fields())
-            .collect();
-        let fields = state
-            .fields
-            .0
-            .iter()
-            .filter(|(id, _)| only.is_none() || used.contains(id));
+        let used = crowds.iter().flat_map(|(_, crowd)| crowd.squads.fields());
+        let used: BTreeSet<_> = used.collect();
+        let fields = (state.fields.0.iter())
+            .filter(|(id, _)| only.is_none() || used.contains(id))
+            .map(|(&id, flow)| (id, Cow::Borrowed(flow)));
+        let named_columns = column_names().map(Cow::from).zip(columns.map(Column));
         Snapshot {
             clock: state.clock,
             frame: state.frame,
             patch_side: bodies.sleepers.side.0,
             crowds,
-            bodies: column_names()
-                .map(Cow::from)
-                .zip(columns.map(Column))
-                .collect(),
-            fields: fields
-                .map(|(&id, flow)| (id, Cow::Borrowed(flow)))
-                .collect(),
+            bodies: named_columns.collect(),
+            fields: fields.collect(),
         }
     }
 
@@ -147,23 +133,16 @@ impl World {
             sleepers: Sleepers::new(contents.patch_side),
             ..Bodies::default()
         };
-        let is_sleeping = |row: &Row| row.set == BodySet::Sleeping as u32;
-        let sleeping = contents
-            .bodies
-            .iter()
-            .filter(|row| is_sleeping(row))
-            .count();
-        bodies
-            .active
-            .reserve(LANES + contents.bodies.len() - sleeping);
+        let is_sleeping = |row: &&Row| row.set == BodySet::Sleeping as u32;
+        let sleeping = contents.bodies.iter().filter(is_sleeping).count();
+        (bodies.active).reserve(LANES + contents.bodies.len() - sleeping);
         bodies.sleepers.list.reserve(LANES + sleeping);
         for row @ Row { crowd, body, .. } in &contents.bodies {
             if state.crowds[CrowdId(*crowd)].is_disabled {
                 bodies.disabled.push(*crowd, body);
-            } else if is_sleeping(row) && body.radius <= bodies.sleepers.largest_radius() {
-                bodies
-                    .sleepers
-                    .push(*crowd, body, body.attributes.status & OFF_DUTY == 0);
+            } else if is_sleeping(&row) && body.radius <= bodies.sleepers.largest_radius() {
+                let may_follow = body.attributes.status & OFF_DUTY == 0;
+                bodies.sleepers.push(*crowd, body, may_follow);
             } else {
                 bodies.active.push(*crowd, body);
             }
@@ -206,7 +185,7 @@ impl World {
         self.state.crowds[id] = Crowd::default();
         self.drop_unused_fields();
         if contents.frame.grid.is_some() && contents.frame.layout.is_none() {
-            // The saved grid may be about to replace the present one, so its cells are the ones to use.
+            // The saved grid may be loaded next, so the world takes over the saved frame.
             self.move_to(contents.frame);
         }
         let (_, mut crowd) = contents.crowds.swap_remove(0);
@@ -218,11 +197,11 @@ impl World {
         reserved.extend(crowd.squads.fields());
         for (field, flow) in contents.fields {
             let fields = &mut self.state.fields;
-            match fields.0.contains_key(&field) {
-                true => crowd
-                    .squads
-                    .rename_field(field, fields.add(flow, |id| reserved.contains(&id))),
-                false => _ = fields.0.insert(field, flow),
+            if fields.0.contains_key(&field) {
+                let new_id = fields.add(flow, |id| reserved.contains(&id));
+                crowd.squads.rename_field(field, new_id);
+            } else {
+                fields.0.insert(field, flow);
             }
         }
         crowd.stability = Default::default();

@@ -1,4 +1,4 @@
-//! A crowd in format 1. A field that is marked `skip_serializing` has no place in format 2.
+//! Reads a crowd in format 1. Fields that are marked `skip_serializing` do not exist in format 2.
 
 use std::collections::BTreeMap;
 
@@ -29,9 +29,10 @@ const BODY_COLUMNS: [&str; 17] = [
     "timers",
     "status",
 ];
-/// The first column of a sleeping body's row has this bit.
+/// This bit is set in the first column of a sleeping body's row.
 const SLEEPER_BIT: u32 = 30;
-/// Format 1 counted the fall of a corpse as part of its time. This is the usual fall, in seconds.
+/// Format 1 includes the fall of a corpse in its lying time. This is the usual length of the fall,
+/// in seconds.
 const FALL_TIME: f32 = 0.5;
 
 #[derive(Serialize)]
@@ -201,7 +202,8 @@ enum OrderGoal {
     },
 }
 
-/// Format 1 names a chased node by its path, and format 2 by a number. The path's hash serves.
+/// Format 1 identifies a chased node by its path, and format 2 by a number. The hash of the path is
+/// used as that number.
 #[derive(Clone, Deserialize)]
 struct ChasedPath(String);
 
@@ -342,24 +344,17 @@ pub fn read(reader: &mut Reader, is_3d: bool) -> Result<SavedCrowd, SaveError> {
 }
 
 fn chased_paths(crowd: &Crowd) -> Vec<(ChasedPath, String)> {
-    let of_orders = crowd
-        .squads
-        .orders
-        .iter()
-        .flatten()
-        .filter_map(|order| match &order.goal {
-            OrderGoal::Chase { chased, .. } => Some(chased),
-            _ => None,
-        });
-    let of_reports = crowd
-        .events
-        .reports
-        .iter()
-        .filter_map(|report| match report {
-            Report::AttackedChased(chased, _) => Some(chased),
-            _ => None,
-        });
-    // Colons at the end told apart two nodes that had the same path.
+    let orders = crowd.squads.orders.iter().flatten();
+    let of_orders = orders.filter_map(|order| match &order.goal {
+        OrderGoal::Chase { chased, .. } => Some(chased),
+        _ => None,
+    });
+    let reports = crowd.events.reports.iter();
+    let of_reports = reports.filter_map(|report| match report {
+        Report::AttackedChased(chased, _) => Some(chased),
+        _ => None,
+    });
+    // Format 1 appends colons to tell apart nodes that have the same path.
     let with_path = |chased: &ChasedPath| (chased.clone(), chased.0.trim_end_matches(':').into());
     of_orders.chain(of_reports).map(with_path).collect()
 }

@@ -1,4 +1,4 @@
-//! A flow field in format 1.
+//! Reads a flow field in format 1.
 
 use glam::{IVec2, Vec2};
 use serde::{Deserialize, Serialize};

@@ -1,4 +1,4 @@
-//! A grid in format 1.
+//! Reads a grid in format 1.
 
 use std::collections::BTreeMap;
 

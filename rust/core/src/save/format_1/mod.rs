@@ -1,8 +1,9 @@
-//! The frozen reader of format 1, which release 0.2.0 wrote.
+//! Reads format 1, which release 0.2.0 wrote.
 //!
 //! Format 1 stores values by position, in the encoding of the `postcard` crate, and large tables as
 //! raw rows. The types here have its layout and the field names of format 2, so reading one and
-//! writing it again converts it. They share nothing with the simulation. Never reorder their fields.
+//! writing it again converts it. They share nothing with the simulation. Never reorder their
+//! fields.
 
 mod crowd;
 mod field;
@@ -35,7 +36,7 @@ impl Reader<'_> {
         Ok(value)
     }
 
-    /// Allocates only once the bytes are known to be there.
+    /// Reads a table of `count` raw rows. It checks the length before it allocates.
     fn rows<T: Pod>(&mut self, count: usize) -> Result<Vec<T>, SaveError> {
         let bytes = self.0.split_off(..count.saturating_mul(size_of::<T>()));
         let bytes = bytes.ok_or(SaveError::Damaged("a table is too short"))?;
