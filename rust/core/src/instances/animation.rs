@@ -69,15 +69,9 @@ impl<'a> Animator<'a> {
 
     #[inline(always)]
     fn locomotion(&self, body: &AnimationInput) -> Blend<'a> {
-        let ClipSet {
-            idle, walk, death, ..
-        } = self.clips;
-        let weight = if walk.is_some() {
-            walk_weight(body.walk_cycle)
-        } else {
-            0.0
-        };
-        let is_still = body.is_frozen || (body.dead_for.is_some() && death.is_none());
+        let (idle, walk) = (&self.clips.idle, self.clips.walk.as_ref());
+        let weight = walk.map_or(0.0, |_| walk_weight(body.walk_cycle));
+        let is_still = body.is_frozen || (body.dead_for.is_some() && self.clips.death.is_none());
         let idle_phase =
             scramble(body.entry).wrapping_add(if is_still { 0 } else { self.idle_phase });
         let unshown = (body.unshown * self.phase_per_radius) as i64 as u32;
@@ -90,7 +84,7 @@ impl<'a> Animator<'a> {
         Blend {
             layers: [
                 layer(idle, idle_phase, 1.0 - weight),
-                layer(walk.as_ref().unwrap_or(idle), walk_phase, weight),
+                layer(walk.unwrap_or(idle), walk_phase, weight),
                 layer(idle, 0, 0.0),
             ],
             lunge: 0.0,
@@ -125,13 +119,9 @@ impl<'a> Animator<'a> {
     /// stretched to fill the wind-up. The remainder plays at its own speed, or faster if it has to
     /// end before the next attack. Without a wind-up, the whole clip is played as the remainder.
     fn add_attack(&self, age: f32, blend: &mut Blend<'a>) {
-        let Some(Attack {
-            windup, interval, ..
-        }) = self.attack
-        else {
-            return;
-        };
-        let (windup, clip) = (windup.min(interval), self.clips.attack.as_ref());
+        let Some(attack) = &self.attack else { return };
+        let (interval, clip) = (attack.interval, self.clips.attack.as_ref());
+        let windup = attack.windup.min(interval);
         let impact = if windup > 0.0 { self.clips.impact } else { 0.0 };
         let seconds = clip.map_or(MIN_PLAY_SECONDS, |clip| clip.seconds);
         let rest = (seconds * (1.0 - impact)).min(interval - windup).max(1e-3);
@@ -143,21 +133,17 @@ impl<'a> Animator<'a> {
             false if windup > 0.0 => (impact + (1.0 - impact) * (age - windup) / rest, windup),
             false => (age / rest, rest),
         };
-        match clip {
-            Some(clip) => {
-                let weight = self
-                    .fade(age, lead_in)
-                    .min(self.fade(windup + rest - age, rest));
-                blend.overlay(clip, progress, weight);
-            }
-            None => {
-                let peak = if windup > 0.0 {
-                    windup
-                } else {
-                    rest * MAX_FADE_FRACTION
-                };
-                blend.lunge = (age / peak).min((windup + rest - age) / (windup + rest - peak));
-            }
+        let left = windup + rest - age;
+        if let Some(clip) = clip {
+            let weight = self.fade(age, lead_in).min(self.fade(left, rest));
+            blend.overlay(clip, progress, weight);
+        } else {
+            let peak = if windup > 0.0 {
+                windup
+            } else {
+                rest * MAX_FADE_FRACTION
+            };
+            blend.lunge = (age / peak).min(left / (windup + rest - peak));
         }
     }
 
@@ -180,11 +166,8 @@ impl<'a> Animator<'a> {
         };
         let cycles = age.max(0.0) / f64::from(clip.seconds.max(1e-3));
         let progress = if play.loops { cycles.fract() } else { cycles };
-        blend.overlay(
-            clip,
-            progress as f32,
-            self.fade(age as f32, length).min(fade_out),
-        );
+        let weight = self.fade(age as f32, length).min(fade_out);
+        blend.overlay(clip, progress as f32, weight);
     }
 
     /// Returns the weight of a fade-in that is `age` seconds into a period of `seconds`.
@@ -204,14 +187,12 @@ impl<'a> Blend<'a> {
         if weight <= 0.0 {
             return;
         }
-        self.layers
-            .sort_unstable_by(|a, b| b.weight.total_cmp(&a.weight));
-        let share = (1.0 - weight) / (self.layers[0].weight + self.layers[1].weight);
-        self.layers
-            .iter_mut()
-            .for_each(|layer| layer.weight *= share);
+        let layers = &mut self.layers;
+        layers.sort_unstable_by(|a, b| b.weight.total_cmp(&a.weight));
+        let share = (1.0 - weight) / (layers[0].weight + layers[1].weight);
+        layers.iter_mut().for_each(|layer| layer.weight *= share);
         // A clip of zero length gives a progress of NaN, which `min` turns into 1.
-        self.layers[2] = ClipLayer {
+        layers[2] = ClipLayer {
             clip,
             progress: progress.min(1.0),
             weight,

@@ -1,18 +1,19 @@
 //! Sorts the visible bodies into batches. There is one batch for each look and level of detail.
 
+use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
 use glam::Affine3A;
+use smallvec::SmallVec;
 
+use super::culling::Instances;
 use super::instances_3d::rows_with_looks;
-use super::look::Viewpoint;
-use super::look_table::{LookTable, PreparedLook};
+use super::look::{KindLook, Viewpoint};
+use super::look_table::LookTable;
 use super::packing::{FLOATS_3D, store};
 use super::poses::DrawnCircles;
 use crate::crowd::bodies::list::CHUNK;
 use crate::crowd::geometry::lanes::{Floats, Lanes, TINY, scramble, set_lanes, splat};
 use crate::crowd::memory::resize_tightly;
-use crate::crowd::workers::Workers;
 
 /// Each agent changes its LOD at a size that is up to this fraction larger or smaller than the
 /// limit, so that no visible line runs through a crowd.
@@ -31,53 +32,54 @@ pub struct BatchAssignment {
 
 /// The visible agents and corpses, grouped by draw call.
 pub struct Batches<'a> {
-    assignment: &'a BatchAssignment,
+    instances: Instances<'a>,
     looks: LookTable<'a>,
-    visible: &'a [u8],
     placement: Affine3A,
-    simd: Level,
-    workers: &'a mut Workers,
 }
 
-impl BatchAssignment {
-    pub(super) fn assign<'a>(
-        &'a mut self,
-        looks: LookTable<'a>,
-        visible: &'a [u8],
+impl<'a> Instances<'a> {
+    /// Groups the instances for 3D by the look of their kind and by how large they appear from
+    /// `viewpoints`. Without a viewpoint, all of them use their finest LOD. `placement` has the
+    /// same meaning as in [`Self::write_3d`].
+    ///
+    /// # Panics
+    /// Panics if `looks` is empty.
+    pub fn into_batches(
+        self,
+        looks: &'a [KindLook],
         viewpoints: &[Viewpoint],
         placement: Affine3A,
-        simd: Level,
-        workers: &'a mut Workers,
     ) -> Batches<'a> {
-        let ends = (looks.by_kind.iter()).map(|PreparedLook { look, .. }| {
-            usize::from(look.first_batch) + look.lod_limits.len() + 1
-        });
+        let mut viewpoints = SmallVec::<[Viewpoint; 4]>::from_slice(viewpoints);
+        for at in viewpoints.iter_mut().flat_map(|own| &mut own.position) {
+            *at = self.frame.to_local(at.truncate()).extend(at.z);
+        }
+        let end = |look: &KindLook| usize::from(look.first_batch) + look.lod_limits.len() + 1;
+        let looks = LookTable::new(self.bodies, looks, true);
+        let ends = looks.by_kind.iter().map(|prepared| end(prepared.look));
         let count = ends.max().expect("there is a look");
-        resize_tightly(&mut self.batches, visible.len(), Lanes::default());
-        self.counts.clear();
-        self.counts.resize(visible.len().div_ceil(CHUNK) * count, 0);
-        let outputs = (self.batches.chunks_mut(CHUNK)).zip(self.counts.chunks_mut(count));
+
+        let (assignment, workers) = (&mut *self.assignment, &mut *self.workers);
+        let visible = self.visible;
+        let (batches, counts) = (&mut assignment.batches, &mut assignment.counts);
+        resize_tightly(batches, visible.len(), Lanes::default());
+        counts.clear();
+        counts.resize(visible.len().div_ceil(CHUNK) * count, 0);
+        let outputs = batches.chunks_mut(CHUNK).zip(counts.chunks_mut(count));
         let chunks = visible.chunks(CHUNK).enumerate().zip(outputs);
         workers.for_each(chunks, |((chunk, visible), (batches, counts))| {
-            dispatch!(simd, simd => {
-                assign_chunk(simd, &looks, viewpoints, chunk * CHUNK, visible, batches, counts)
+            dispatch!(self.simd, simd => {
+                assign_chunk(simd, &looks, &viewpoints, chunk * CHUNK, visible, batches, counts)
             });
         });
-        let total = |batch| {
-            self.counts
-                .chunks(count)
-                .map(|own| own[batch] as usize)
-                .sum::<usize>()
-        };
-        self.totals.clear();
-        self.totals.extend((0..count).map(total));
+        let total =
+            |batch: usize| -> usize { counts.chunks(count).map(|own| own[batch] as usize).sum() };
+        assignment.totals.clear();
+        assignment.totals.extend((0..count).map(total));
         Batches {
-            assignment: self,
+            placement: self.in_local_frame(placement),
+            instances: self,
             looks,
-            visible,
-            placement,
-            simd,
-            workers,
         }
     }
 }
@@ -96,24 +98,16 @@ fn assign_chunk<S: Simd>(
         if visible == 0 {
             continue;
         }
-        let (circles, rise) = (
-            looks.bodies.circles(simd, block),
-            looks.bodies.rises(simd, block),
-        );
+        let circles = looks.bodies.circles(simd, block);
+        let rise = looks.bodies.rises(simd, block);
         let pixels = pixels_per_radius(circles, rise, viewpoints).to_array();
         for lane in set_lanes(visible.into()) {
             let (kind, entry) = looks.bodies.kind_and_entry(block, lane);
             let jitter = scramble(entry).cast_signed() as f32 / i32::MAX as f32;
-            let (look, size) = (
-                looks.of_kind(kind).look,
-                pixels[lane] * (1.0 + LOD_JITTER * jitter),
-            );
-            let lod = look
-                .lod_limits
-                .iter()
-                .filter(|&&limit| size < limit)
-                .count();
-            batches[lane] = look.first_batch + lod as u16;
+            let size = pixels[lane] * (1.0 + LOD_JITTER * jitter);
+            let look = looks.of_kind(kind).look;
+            let passed_limits = look.lod_limits.iter().filter(|&&limit| size < limit);
+            batches[lane] = look.first_batch + passed_limits.count() as u16;
             counts[usize::from(batches[lane])] += 1;
         }
     }
@@ -126,14 +120,10 @@ fn pixels_per_radius<S: Simd>(
     rise: Floats<S>,
     viewpoints: &[Viewpoint],
 ) -> Floats<S> {
-    let mut most = splat(
-        radius.simd,
-        if viewpoints.is_empty() {
-            f32::INFINITY
-        } else {
-            0.0
-        },
-    );
+    if viewpoints.is_empty() {
+        return splat(radius.simd, f32::INFINITY);
+    }
+    let mut most = splat(radius.simd, 0.0);
     for viewpoint in viewpoints {
         let mut pixels = radius * viewpoint.pixels_per_unit;
         if let Some(at) = viewpoint.position {
@@ -148,28 +138,22 @@ fn pixels_per_radius<S: Simd>(
 impl Batches<'_> {
     /// Returns the number of instances in each batch.
     pub fn counts(&self) -> &[usize] {
-        &self.assignment.totals
+        &self.instances.assignment.totals
     }
 
     /// Returns the batch and the key of each instance, in the order in which they are written. A
     /// key is a small number that a body keeps from frame to frame. Two corpses may have the same
     /// key.
     pub fn keys(&self) -> impl Iterator<Item = (usize, u32)> {
-        let (bodies, blocks) = (
-            &self.looks.bodies,
-            self.visible.iter().zip(&self.assignment.batches),
-        );
-        blocks
-            .enumerate()
-            .flat_map(move |(block, (&visible, batches))| {
-                set_lanes(visible.into()).map(move |lane| {
-                    let key = bodies.kind_and_entry(block, lane).1.wrapping_mul(2);
-                    (
-                        usize::from(batches[lane]),
-                        key | u32::from(bodies.is_living(block)),
-                    )
-                })
+        let (bodies, instances) = (&self.looks.bodies, &self.instances);
+        let blocks = (instances.visible.iter().zip(&instances.assignment.batches)).enumerate();
+        blocks.flat_map(move |(block, (&visible, batches))| {
+            set_lanes(visible.into()).map(move |lane| {
+                let entry = bodies.kind_and_entry(block, lane).1;
+                let key = entry.wrapping_mul(2) | u32::from(bodies.is_living(block));
+                (usize::from(batches[lane]), key)
             })
+        })
     }
 
     /// Writes each batch into its buffer. If a look has clips, the custom data of its instances
@@ -178,18 +162,19 @@ impl Batches<'_> {
     /// # Panics
     /// Panics if a buffer is missing, or has fewer than [`FLOATS_3D`] floats for each instance.
     pub fn write(self, buffers: Vec<&mut [f32]>) {
-        let Self {
+        let Instances {
             assignment,
-            looks,
             visible,
-            placement,
             simd,
             workers,
-        } = self;
+            ..
+        } = self.instances;
+        let (looks, placement) = (self.looks, self.placement);
         let count = assignment.totals.len();
-        let mut unfilled = Vec::from_iter(
-            (buffers.into_iter()).map(|buffer| buffer.as_chunks_mut::<FLOATS_3D>().0),
-        );
+        let mut unfilled: Vec<&mut [[f32; FLOATS_3D]]> = buffers
+            .into_iter()
+            .map(|all| all.as_chunks_mut().0)
+            .collect();
         let mut parts =
             Vec::from_iter(assignment.counts.iter().enumerate().map(|(index, &len)| {
                 let part = unfilled[index % count].split_off_mut(..len as usize);

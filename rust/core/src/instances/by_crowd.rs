@@ -43,10 +43,8 @@ impl ByCrowd {
         from: &BodyList,
     ) -> (&BodyList, Range<usize>) {
         *self = Self::default();
-        for place in from
-            .occupied()
-            .filter(|&place| from.crowd(place) == crowd.0)
-        {
+        let is_own = |&place: &usize| from.crowd(place) == crowd.0;
+        for place in from.occupied().filter(is_own) {
             self.copy.push(crowd.0, &from.get(place));
         }
         (&self.copy, 0..self.copy.blocks())

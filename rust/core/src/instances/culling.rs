@@ -10,11 +10,11 @@ use fearless_simd::{Level, dispatch};
 use glam::{Affine2, Affine3A, DVec3, Vec2, Vec4};
 use smallvec::SmallVec;
 
-use super::batches::{BatchAssignment, Batches};
+use super::batches::BatchAssignment;
 use super::depth_order::DepthOrder;
 use super::instances_2d::SpriteWriter;
 use super::instances_3d::write_chunk_3d;
-use super::look::{KindLook, SheetFrame, Viewpoint};
+use super::look::{KindLook, SheetFrame};
 use super::look_table::LookTable;
 use super::packing::{FLOATS_2D, FLOATS_3D, Parts};
 use super::poses::{DrawnBodies, DrawnCircles};
@@ -80,16 +80,16 @@ pub struct DrawList {
 
 /// The agents and corpses in a [`View`], ready to be written out.
 pub struct Instances<'a> {
-    bodies: DrawnBodies<'a>,
+    pub(super) bodies: DrawnBodies<'a>,
     scale_per_radius: f32,
     extent: (Vec2, Vec2, f32),
-    frame: LocalFrame,
-    simd: Level,
-    visible: &'a [u8],
+    pub(super) frame: LocalFrame,
+    pub(super) simd: Level,
+    pub(super) visible: &'a [u8],
     counts: &'a [usize],
     depth_order: &'a mut DepthOrder,
-    assignment: &'a mut BatchAssignment,
-    workers: &'a mut Workers,
+    pub(super) assignment: &'a mut BatchAssignment,
+    pub(super) workers: &'a mut Workers,
 }
 
 impl DrawList {
@@ -114,25 +114,15 @@ impl DrawList {
         let volumes: SmallVec<[Sides; 2]> = (view.volumes.iter())
             .map(|sides| sides.iter().copied().map(to_local).collect())
             .collect();
-        let Self {
-            visible,
-            counts,
-            rises,
-            sleeping_blocks,
-            depth_order,
-            assignment,
-        } = self;
-        sleeping_blocks.clear();
-        sleeping_blocks.extend(sleepers_near(&bodies, &volumes, view.margin));
-        bodies.living.sleeping_blocks = sleeping_blocks;
-        resize_tightly(visible, bodies.blocks(), 0);
-        resize_tightly(counts, bodies.blocks().div_ceil(CHUNK), 0);
-        let sloped_blocks = if bodies.terrain.is_level() {
-            0
-        } else {
-            bodies.blocks()
-        };
-        resize_tightly(rises, sloped_blocks, Lanes::default());
+        self.sleeping_blocks.clear();
+        let near = sleepers_near(&bodies, &volumes, view.margin);
+        self.sleeping_blocks.extend(near);
+        bodies.living.sleeping_blocks = &self.sleeping_blocks;
+        let (visible, counts, rises) = (&mut self.visible, &mut self.counts, &mut self.rises);
+        let (blocks, is_level) = (bodies.blocks(), bodies.terrain.is_level());
+        resize_tightly(visible, blocks, 0);
+        resize_tightly(counts, blocks.div_ceil(CHUNK), 0);
+        resize_tightly(rises, if is_level { 0 } else { blocks }, Lanes::default());
         let chunks = (visible.chunks_mut(CHUNK).zip(&mut *counts)).enumerate();
         let cull_chunk = |(chunk, (visible, count)): (usize, (&mut [u8], &mut usize)),
                           rises: &mut [Lanes]| {
@@ -146,20 +136,17 @@ impl DrawList {
             let chunks = chunks.zip(rises.chunks_mut(CHUNK));
             workers.for_each(chunks, |(chunk, rises)| cull_chunk(chunk, rises));
         }
+        let (low, high) = (frame.to_global(bounds.min), frame.to_global(bounds.max));
         Instances {
             bodies: DrawnBodies { rises, ..bodies },
             scale_per_radius: 1.0 / view.mesh_radius,
-            extent: (
-                frame.to_global(bounds.min),
-                frame.to_global(bounds.max),
-                largest,
-            ),
+            extent: (low, high, largest),
             frame,
             simd,
             visible,
             counts,
-            depth_order,
-            assignment,
+            depth_order: &mut self.depth_order,
+            assignment: &mut self.assignment,
             workers,
         }
     }
@@ -173,32 +160,26 @@ fn sleepers_near(
     margin: f32,
 ) -> impl Iterator<Item = u32> {
     let (sleepers, crowd) = (bodies.living.sleepers, bodies.living.crowd.0);
-    let ((low, high), base) = (
-        bodies.terrain.bounds(),
-        bodies.crowd.settings.elevation.base,
-    );
+    let (low, high) = bodies.terrain.bounds();
+    let base = bodies.crowd.settings.elevation.base;
     // The reach is doubled to allow for rounding errors.
     let reach = 2.0 * sleepers.largest_radius() * margin.max(1.0);
     let may_show = move |Bounds { min, max }: Bounds, side: &Vec4| {
-        let corners = [
-            min.extend(1.0).extend(low - base),
-            max.extend(1.0).extend(high - base),
-        ];
-        (corners[0] * *side).min(corners[1] * *side).element_sum() <= reach
+        let lowest = min.extend(1.0).extend(low - base);
+        let highest = max.extend(1.0).extend(high - base);
+        (lowest * *side).min(highest * *side).element_sum() <= reach
     };
     let own = sleepers.count_of(crowd);
-    let chunks = sleepers
-        .chunks()
-        .take_while(move |_| own > 0)
-        .filter(move |(chunk, _)| {
-            let is_inside = |sides: &Sides| sides.iter().all(|side| may_show(chunk.bounds, side));
-            volumes.is_empty() || volumes.iter().any(is_inside)
-        });
     let is_alone = own == sleepers.count();
-    let blocks = chunks.flat_map(|(_, blocks)| blocks);
-    let blocks =
-        blocks.filter(move |&block| is_alone || sleepers.list.owners[block].crowd.contains(&crowd));
-    blocks.map(|block| block as u32)
+    let is_near = move |bounds: Bounds| {
+        let is_inside = |sides: &Sides| sides.iter().all(|side| may_show(bounds, side));
+        volumes.is_empty() || volumes.iter().any(is_inside)
+    };
+    (sleepers.chunks().take_while(move |_| own > 0))
+        .filter(move |(chunk, _)| is_near(chunk.bounds))
+        .flat_map(|(_, blocks)| blocks)
+        .filter(move |&block| is_alone || sleepers.list.owners[block].crowd.contains(&crowd))
+        .map(|block| block as u32)
 }
 
 /// Fills `visible` and `rises` for one chunk, and returns the number of visible bodies.
@@ -240,7 +221,7 @@ fn cull<S: Simd>(
     count
 }
 
-impl<'a> Instances<'a> {
+impl Instances<'_> {
     /// Returns the number of visible agents and corpses.
     pub fn count(&self) -> usize {
         self.counts.iter().sum()
@@ -300,50 +281,15 @@ impl<'a> Instances<'a> {
         buffer: &mut [f32],
         ys: &mut [f32],
     ) {
-        let (looks, origin) = (
-            LookTable::new(self.bodies, looks, false),
-            self.frame.origin.y,
-        );
+        let looks = LookTable::new(self.bodies, looks, false);
+        let origin = self.frame.origin.y;
         let ys = &mut ys[..self.count()];
         self.write_sprites(placement, rotate, Some((looks, sheet)), buffer, ys);
         (ys.iter_mut()).for_each(|y| *y = (f64::from(*y) + origin) as f32);
     }
 
-    /// Groups the instances for 3D by the look of their kind and by how large they appear from
-    /// `viewpoints`. Without a viewpoint, all of them use their finest LOD. `placement` has the
-    /// same meaning as in [`Self::write_3d`].
-    ///
-    /// # Panics
-    /// Panics if `looks` is empty.
-    pub fn into_batches(
-        self,
-        looks: &'a [KindLook],
-        viewpoints: &[Viewpoint],
-        placement: Affine3A,
-    ) -> Batches<'a> {
-        let to_local = |viewpoint: &Viewpoint| Viewpoint {
-            position: viewpoint
-                .position
-                .map(|at| self.frame.to_local(at.truncate()).extend(at.z)),
-            ..*viewpoint
-        };
-        let viewpoints: SmallVec<[Viewpoint; 4]> = viewpoints.iter().map(to_local).collect();
-        let (placement, looks) = (
-            self.in_local_frame(placement),
-            LookTable::new(self.bodies, looks, true),
-        );
-        self.assignment.assign(
-            looks,
-            self.visible,
-            &viewpoints,
-            placement,
-            self.simd,
-            self.workers,
-        )
-    }
-
     /// Adapts `placement` to positions that are relative to the origin of the world's local frame.
-    fn in_local_frame(&self, mut placement: Affine3A) -> Affine3A {
+    pub(super) fn in_local_frame(&self, mut placement: Affine3A) -> Affine3A {
         let origin = DVec3::new(self.frame.origin.x, 0.0, self.frame.origin.y);
         placement.translation = placement.as_daffine3().transform_point3(origin).as_vec3a();
         placement
@@ -360,7 +306,7 @@ impl<'a> Instances<'a> {
         let origin = placement.as_daffine2().transform_point2(self.frame.origin);
         placement.translation = origin.as_vec2();
         let out = &mut buffer.as_chunks_mut::<FLOATS_2D>().0[..self.count()];
-        let (visible, depth_order) = (self.visible, self.depth_order);
+        let (level, visible, depth_order) = (self.simd, self.visible, self.depth_order);
         let sprites = SpriteWriter {
             bodies: self.bodies,
             scale_per_radius: self.scale_per_radius,
@@ -368,19 +314,10 @@ impl<'a> Instances<'a> {
             rotate,
             looks,
         };
-        let ranks = depth_order.rank(
-            self.simd,
-            self.workers,
-            &sprites.bodies,
-            visible,
-            self.counts,
-        );
+        let ranks = depth_order.rank(level, self.workers, &self.bodies, visible, self.counts);
         // Each thread writes a range of ranks. The bodies of a block are close together, so most
         // blocks are handled by only one thread.
-        let (share, level) = (
-            out.len().div_ceil(self.workers.threads().max(1)).max(1),
-            self.simd,
-        );
+        let share = out.len().div_ceil(self.workers.threads().max(1)).max(1);
         let mut ys = ys.chunks_mut(share);
         let parts: SmallVec<[_; 8]> = out
             .chunks_mut(share)

@@ -74,12 +74,10 @@ impl DepthOrder {
         let mut cuts: SmallVec<[u32; 16]> = samples.chain([0, u32::MAX]).collect();
         cuts.sort_unstable();
         self.by_low_digit.resize_with(bands, Vec::new);
-        workers.for_each(
-            cuts.windows(2).zip(&mut self.by_low_digit),
-            |(cuts, sorted)| {
-                keys.rank_band(cuts[0]..cuts[1], sorted, &self.ranks);
-            },
-        );
+        let bands = cuts.windows(2).zip(&mut self.by_low_digit);
+        workers.for_each(bands, |(cuts, sorted)| {
+            keys.rank_band(cuts[0]..cuts[1], sorted, &self.ranks);
+        });
         &self.ranks
     }
 }
@@ -96,10 +94,8 @@ fn measure<S: Simd>(
     let mut ys = ys.iter_mut();
     let (mut lowest, mut highest) = (splat(simd, f32::INFINITY), splat(simd, f32::NEG_INFINITY));
     for (block, &visible) in (first_block..).zip(visible) {
-        let (y, is_visible) = (
-            bodies.circles(simd, block).position.y,
-            Mask::from_bitmask(simd, visible.into()),
-        );
+        let y = bodies.circles(simd, block).position.y;
+        let is_visible = Mask::from_bitmask(simd, visible.into());
         lowest = is_visible.select(lowest.min(y), lowest);
         highest = is_visible.select(highest.max(y), highest);
         for (lane, out) in set_lanes(visible.into()).zip(&mut ys) {

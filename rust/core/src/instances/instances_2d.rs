@@ -9,7 +9,7 @@ use super::animation::ClipLayer;
 use super::look::SheetFrame;
 use super::look_table::LookTable;
 use super::packing::{FLOATS_2D, FULL_WEIGHT, as_half_float, store, transpose};
-use super::poses::{DrawnBodies, DrawnCircles, Poses};
+use super::poses::{DrawnBodies, DrawnCircles};
 use crate::crowd::geometry::lanes::{Vectors, set_lanes, splat};
 
 /// With four directions, a diagonal counts as sideways. Without this bias, a sprite that walks
@@ -53,14 +53,12 @@ impl SpriteWriter<'_> {
         out: &mut [[f32; FLOATS_2D]],
         ys: &mut [f32],
     ) {
-        for (block, &visible) in visible
-            .iter()
-            .enumerate()
-            .filter(|(_, visible)| **visible != 0)
-        {
-            let own = ranks
-                .split_off(..visible.count_ones() as usize)
-                .unwrap_or_default();
+        for (block, &visible) in visible.iter().enumerate() {
+            if visible == 0 {
+                continue;
+            }
+            let count = visible.count_ones() as usize;
+            let own = ranks.split_off(..count).unwrap_or_default();
             let places = own
                 .iter()
                 .map(|rank| rank.load(Ordering::Relaxed).wrapping_sub(first_rank) as usize);
@@ -68,27 +66,21 @@ impl SpriteWriter<'_> {
                 continue;
             }
             let DrawnCircles { position, radius } = self.bodies.circles(simd, block);
-            let Poses {
-                facing,
-                mirrored,
-                tilt,
-                color,
-                custom,
-            } = self.bodies.poses(simd, block);
+            let poses = self.bodies.poses(simd, block);
+            let (facing, tilt) = (poses.facing, poses.tilt);
             let (right, down) = if self.rotate {
                 (facing, facing.left())
             } else {
-                let side = mirrored.select(splat(simd, -1.0), splat(simd, 1.0));
-                (
-                    Vectors {
-                        x: tilt.x * side,
-                        y: -tilt.y,
-                    },
-                    Vectors {
-                        x: tilt.y * side,
-                        y: tilt.x,
-                    },
-                )
+                let side = poses.mirrored.select(splat(simd, -1.0), splat(simd, 1.0));
+                let right = Vectors {
+                    x: tilt.x * side,
+                    y: -tilt.y,
+                };
+                let down = Vectors {
+                    x: tilt.y * side,
+                    y: tilt.x,
+                };
+                (right, down)
             };
             let scale = radius * self.scale_per_radius;
             let right = right.transform_vectors(&self.placement) * scale;
@@ -97,15 +89,13 @@ impl SpriteWriter<'_> {
             let quads = [
                 transpose([right.x, down.x, zero, origin.x]),
                 transpose([right.y, down.y, zero, origin.y]),
-                transpose(color),
-                transpose(custom),
+                transpose(poses.color),
+                transpose(poses.custom),
             ];
-            let faces_left = mirrored.to_bitmask();
+            let faces_left = poses.mirrored.to_bitmask();
             for (lane, place) in set_lanes(visible.into()).zip(places) {
-                let coming = out
-                    .as_ptr()
-                    .wrapping_add(place.wrapping_add(PREFETCH_RANKS));
-                branches::prefetch_write_data::<_, 0>(coming);
+                let ahead = place.wrapping_add(PREFETCH_RANKS);
+                branches::prefetch_write_data::<_, 0>(out.as_ptr().wrapping_add(ahead));
                 let Some(instance) = out.get_mut(place) else {
                     continue;
                 };
@@ -119,7 +109,7 @@ impl SpriteWriter<'_> {
                         faces_left: faces_left >> lane & 1 == 1,
                         radius: radius[lane],
                         origin: origin.lane(lane),
-                        flash: custom[3][lane],
+                        flash: poses.custom[3][lane],
                     };
                     if let Some([x, y, numbers]) = self.frame(looks, sheet, body) {
                         let rows = instance.as_chunks_mut().0;
@@ -140,45 +130,30 @@ impl SpriteWriter<'_> {
         sheet: &[SheetFrame],
         body: SpriteBody,
     ) -> Option<[[f32; 4]; 3]> {
-        let SpriteBody {
-            block,
-            lane,
-            facing,
-            faces_left,
-            radius,
-            origin,
-            flash,
-        } = body;
+        let (block, lane, facing) = (body.block, body.lane, body.facing);
         let prepared = looks.of_kind(self.bodies.kind_and_entry(block, lane).0);
         let animator = prepared.animator.as_ref()?;
-        let ClipLayer { clip, progress, .. } =
-            (animator.blend(&self.bodies.animation_input(block, lane, facing))).heaviest();
+        let input = self.bodies.animation_input(block, lane, facing);
+        let ClipLayer { clip, progress, .. } = animator.blend(&input).heaviest();
         let turns = self.rotate && clip.directions <= 2;
         let direction = if turns {
             0
         } else {
-            direction(clip.directions, facing, faces_left)
+            direction(clip.directions, facing, body.faces_left)
         };
         let number = ((progress * clip.frames as f32) as u32).min(clip.frames.saturating_sub(1));
         let frame = &sheet[(clip.first + direction * clip.frames + number) as usize];
 
-        let across = if turns { facing } else { Vec2::X } * (radius * prepared.scale_per_radius);
+        let scale = body.radius * prepared.scale_per_radius;
+        let across = if turns { facing } else { Vec2::X } * scale;
         let side = if frame.is_mirrored { -1.0 } else { 1.0 };
         let [right, down] =
             [across * side, across.perp()].map(|axis| self.placement.transform_vector2(axis));
-        let corner = origin + right * frame.offset.x + down * frame.offset.y;
-        let (right, down) = (
-            right * f32::from(frame.size.x),
-            down * f32::from(frame.size.y),
-        );
-        let flash = (flash * FULL_WEIGHT + 0.5) as u32;
-        let numbers = [
-            frame.position.x,
-            frame.position.y,
-            frame.size.x,
-            frame.size.y,
-        ]
-        .map(u32::from);
+        let corner = body.origin + right * frame.offset.x + down * frame.offset.y;
+        let (position, size) = (frame.position, frame.size);
+        let (right, down) = (right * f32::from(size.x), down * f32::from(size.y));
+        let flash = (body.flash * FULL_WEIGHT + 0.5) as u32;
+        let numbers = [position.x, position.y, size.x, size.y].map(u32::from);
         // The last number has a high bit set, which makes it larger than any plain hit flash. That
         // tells the shader that this instance has a frame.
         let spare = [flash & 3, flash >> 2 & 3, flash >> 4, 1];
@@ -204,10 +179,6 @@ fn direction(count: u32, facing: Vec2, faces_left: bool) -> u32 {
         _ => return 0,
     };
     let eighths = if facing.x < 0.0 { 4 - eighths } else { eighths };
-    let eighths = if facing.y < 0.0 {
-        (8 - eighths) % 8
-    } else {
-        eighths
-    };
-    eighths * count / 8
+    let eighths = if facing.y < 0.0 { 8 - eighths } else { eighths };
+    eighths % 8 * count / 8
 }

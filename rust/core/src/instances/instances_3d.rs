@@ -29,18 +29,13 @@ pub fn write_chunk_3d<S: Simd>(
     out: &mut [[f32; FLOATS_3D]],
 ) {
     let mut out = out.iter_mut();
-    for (block, &visible) in (first_block..)
-        .zip(visible)
-        .filter(|(_, visible)| **visible != 0)
-    {
+    for (block, &visible) in (first_block..).zip(visible) {
+        if visible == 0 {
+            continue;
+        }
         let DrawnCircles { position, radius } = bodies.circles(simd, block);
-        let quads = instance_rows(
-            position,
-            bodies.rises(simd, block),
-            radius * scale_per_radius,
-            bodies.poses(simd, block),
-            placement,
-        );
+        let (rise, poses) = (bodies.rises(simd, block), bodies.poses(simd, block));
+        let quads = instance_rows(position, rise, radius * scale_per_radius, poses, placement);
         for (lane, instance) in set_lanes(visible.into()).zip(&mut out) {
             store(&quads, lane, instance);
         }
@@ -83,13 +78,9 @@ pub fn rows_with_looks<S: Simd>(
         load(simd, &custom[2]),
         load(simd, &custom[3]),
     ];
-    instance_rows(
-        circles.position,
-        bodies.rises(simd, block),
-        circles.radius * load(simd, &scales),
-        poses,
-        placement,
-    )
+    let scale = circles.radius * load(simd, &scales);
+    let rise = bodies.rises(simd, block);
+    instance_rows(circles.position, rise, scale, poses, placement)
 }
 
 /// Returns the custom data that `crowd_model.gdshaderinc` reads. The first three numbers are the
@@ -104,12 +95,8 @@ fn encode(blend: &Blend, flash: f32) -> [u32; 4] {
     let five_bits = |share: f32| (share * FULL_WEIGHT + 0.5) as u32;
     let [first, second, third] = &blend.layers;
     let (both, last) = (five_bits(1.0 - first.weight), five_bits(third.weight));
-    [
-        place(first),
-        place(second),
-        place(third),
-        both.saturating_sub(last) | last << 5 | five_bits(flash) << 10,
-    ]
+    let weights = both.saturating_sub(last) | last << 5 | five_bits(flash) << 10;
+    [place(first), place(second), place(third), weights]
 }
 
 #[inline(always)]
@@ -117,15 +104,10 @@ fn instance_rows<S: Simd>(
     position: Vectors<S>,
     rise: Floats<S>,
     scale: Floats<S>,
-    Poses {
-        facing,
-        tilt,
-        color,
-        custom,
-        ..
-    }: Poses<S>,
+    poses: Poses<S>,
     placement: &Affine3A,
 ) -> Rows3d<S> {
+    let (facing, tilt) = (poses.facing, poses.tilt);
     let mut quads = [[f32x4::splat(scale.simd, 0.0); LANES]; FLOATS_3D / 4];
     for (axis, quad) in quads[..3].iter_mut().enumerate() {
         let row = placement.matrix3.row(axis);
@@ -138,6 +120,6 @@ fn instance_rows<S: Simd>(
             position.x * row.x + position.y * row.z + rise * row.y + placement.translation[axis],
         ]);
     }
-    (quads[3], quads[4]) = (transpose(color), transpose(custom));
+    (quads[3], quads[4]) = (transpose(poses.color), transpose(poses.custom));
     quads
 }

@@ -52,23 +52,24 @@ impl Drawing {
         let (is_enabled, revision) = (world.is_enabled(crowd), world.bodies_revision());
         let (crowds, bodies) = (&world.state.crowds, &world.state.bodies);
         let own = &crowds[crowd];
-        let (list, blocks) = match is_enabled {
+        let (active, blocks) = match is_enabled {
             true if crowds.living() == own.records.living() => {
                 (&bodies.active, 0..bodies.active.blocks())
             }
             true => self.by_crowd.blocks_of(crowd, &world.state, revision),
             false => self.by_crowd.disabled_blocks_of(crowd, &bodies.disabled),
         };
-        let living = LivingBlocks::of(crowd, list, blocks, &bodies.sleepers);
+        let living = LivingBlocks {
+            crowd,
+            active,
+            first_active: blocks.start,
+            active_blocks: blocks.len(),
+            sleepers: &bodies.sleepers,
+            sleeping_blocks: &[],
+        };
         let terrain = Terrain::of(world.ground.as_ref(), own.settings.elevation);
         let drawn = DrawnBodies::new(living, own, terrain, view.interpolation, view.fall_times);
-        (self.list).pick(
-            drawn,
-            extent,
-            world.state.frame,
-            view,
-            world.simd.0,
-            &mut world.workers,
-        )
+        let (frame, simd) = (world.state.frame, world.simd.0);
+        (self.list).pick(drawn, extent, frame, view, simd, &mut world.workers)
     }
 }

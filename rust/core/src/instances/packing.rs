@@ -20,7 +20,8 @@ pub fn as_half_float(bits: u32) -> f32 {
     f32::from_bits((bits & 0x4000) << 17 | (((bits & 0x3fff) << 13) + 1.0_f32.to_bits()))
 }
 
-/// An iterator that splits a buffer into parts of the given lengths.
+/// An iterator that splits a buffer into parts of the given lengths. Unlike a list of the parts, it
+/// allocates nothing, and threads can take parts from both ends.
 pub struct Parts<'a, 'b, T> {
     pub counts: std::slice::Iter<'a, usize>,
     pub rest: &'a mut &'b mut [T],

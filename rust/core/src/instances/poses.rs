@@ -1,9 +1,9 @@
 //! Works out the position and pose of agents and corpses at a time between two steps.
 
-use std::ops::Range;
 use std::sync::LazyLock;
 
 use fearless_simd::prelude::*;
+use glam::Vec2;
 
 use crate::crowd::animations::Playback;
 use crate::crowd::bodies::attributes::{flag, timer};
@@ -54,31 +54,15 @@ pub struct DrawnBodies<'a> {
 #[derive(Clone, Copy)]
 pub struct LivingBlocks<'a> {
     pub crowd: CrowdId,
-    active: &'a BodyList,
-    first_active: usize,
-    active_blocks: usize,
+    pub active: &'a BodyList,
+    pub first_active: usize,
+    pub active_blocks: usize,
     pub sleepers: &'a Sleepers,
     /// These blocks may also hold agents of other crowds.
     pub sleeping_blocks: &'a [u32],
 }
 
 impl<'a> LivingBlocks<'a> {
-    pub fn of(
-        crowd: CrowdId,
-        active: &'a BodyList,
-        blocks: Range<usize>,
-        sleepers: &'a Sleepers,
-    ) -> Self {
-        Self {
-            crowd,
-            active,
-            first_active: blocks.start,
-            active_blocks: blocks.len(),
-            sleepers,
-            sleeping_blocks: &[],
-        }
-    }
-
     #[inline(always)]
     fn blocks(&self) -> usize {
         self.active_blocks + self.sleeping_blocks.len()
@@ -87,13 +71,11 @@ impl<'a> LivingBlocks<'a> {
     /// Returns the list that holds `block` and its index there, or `None` for a block of corpses.
     #[inline(always)]
     fn find(&self, block: usize) -> Option<(&'a BodyList, usize)> {
-        match block.checked_sub(self.active_blocks) {
-            None => Some((self.active, self.first_active + block)),
-            Some(index) => Some((
-                &self.sleepers.list,
-                *self.sleeping_blocks.get(index)? as usize,
-            )),
-        }
+        let Some(index) = block.checked_sub(self.active_blocks) else {
+            return Some((self.active, self.first_active + block));
+        };
+        let block = *self.sleeping_blocks.get(index)?;
+        Some((&self.sleepers.list, block as usize))
     }
 }
 
@@ -149,11 +131,8 @@ impl<'a> DrawnBodies<'a> {
             corpses: &[],
             fall_times,
         };
-        let gone = crowd
-            .corpses
-            .iter()
-            .take_while(|corpse| !bodies.shows(corpse))
-            .count();
+        let is_gone = |corpse: &&Corpse| !bodies.shows(corpse);
+        let gone = crowd.corpses.iter().take_while(is_gone).count();
         bodies.corpses = &crowd.corpses[gone..];
         bodies
     }
@@ -179,13 +158,12 @@ impl<'a> DrawnBodies<'a> {
         seconds_ago: Floats<S>,
     ) -> Floats<S> {
         let sway = -seconds_ago * SWAY_RATE as f32 + (self.now() * SWAY_RATE).fract() as f32;
+        let is_unfrozen = (timers & flag::FROZEN).simd_eq(0);
         let phase = walk_cycle::walk_phases(walk_cycles, walk_cycle::cycles_per_lap(STRIDE))
-            + only(
-                (timers & flag::FROZEN).simd_eq(0),
-                sway + radii * (1.0 / STRIDE),
-            );
+            + only(is_unfrozen, sway + radii * (1.0 / STRIDE));
         phase - phase.floor()
     }
+
     /// Returns the time that is shown, on the crowd's clock.
     #[inline(always)]
     pub fn now(&self) -> f64 {
@@ -196,30 +174,20 @@ impl<'a> DrawnBodies<'a> {
         block < self.living.blocks()
     }
 
-    /// The lane must not be empty.
+    /// Returns the kind of a body and its entry in the crowd's records. The lane must not be empty.
     #[inline(always)]
     pub fn kind_and_entry(&self, block: usize, lane: usize) -> (u8, u32) {
-        match self.living.find(block) {
-            Some((list, block)) => (
-                self.crowd.squads.list[list.owners[block].squad[lane]]
-                    .key
-                    .kind,
-                list.owners[block].entry[lane],
-            ),
-            None => (
-                self.corpse(block, lane).kind,
-                self.corpse(block, lane).entry,
-            ),
-        }
+        let Some((list, block)) = self.living.find(block) else {
+            let corpse = self.corpse(block, lane);
+            return (corpse.kind, corpse.entry);
+        };
+        let owners = &list.owners[block];
+        let squad = &self.crowd.squads.list[owners.squad[lane]];
+        (squad.key.kind, owners.entry[lane])
     }
 
     #[inline(always)]
-    pub fn animation_input(
-        &self,
-        block: usize,
-        lane: usize,
-        facing: glam::Vec2,
-    ) -> AnimationInput<'_> {
+    pub fn animation_input(&self, block: usize, lane: usize, facing: Vec2) -> AnimationInput<'_> {
         let Some((list, block)) = self.living.find(block) else {
             let corpse = self.corpse(block, lane);
             return AnimationInput {
@@ -235,21 +203,15 @@ impl<'a> DrawnBodies<'a> {
         let (attributes, entry) = (&list.attributes[block], list.owners[block].entry[lane]);
         let is_frozen = attributes.timers[lane] & flag::FROZEN != 0;
         let forward = attributes.moved_x[lane] * facing.x + attributes.moved_y[lane] * facing.y;
+        let unshown = forward * self.lag / list.radii.0[block][lane];
+        let animations = &self.crowd.animations;
         AnimationInput {
             entry,
             walk_cycle: attributes.walk_cycle[lane],
-            unshown: if is_frozen {
-                0.0
-            } else {
-                forward * self.lag / list.radii.0[block][lane]
-            },
+            unshown: if is_frozen { 0.0 } else { unshown },
             is_frozen,
-            attacked_at: self.crowd.animations.attacked_at(entry),
-            plays: self
-                .crowd
-                .animations
-                .plays(entry)
-                .map_or(&[], |plays| plays),
+            attacked_at: animations.attacked_at(entry),
+            plays: animations.plays(entry).map_or(&[], |plays| plays),
             dead_for: None,
         }
     }
@@ -324,7 +286,7 @@ impl<'a> DrawnBodies<'a> {
         Poses {
             facing,
             mirrored: (timers & flag::MIRRORED).simd_ne(0),
-            tilt: Vectors::splat(simd, glam::Vec2::X),
+            tilt: Vectors::splat(simd, Vec2::X),
             color: color(Bits::load_array(simd, attributes.tint), -fade_in + 1.0),
             custom: [
                 self.walk_phase(walk_cycles, timers, -unshown, splat(simd, 0.0)),
@@ -338,30 +300,23 @@ impl<'a> DrawnBodies<'a> {
     #[inline(always)]
     fn corpse_poses<S: Simd>(&self, simd: S, block: usize) -> Poses<S> {
         let corpses = self.corpses_of(block);
-        let age = (load(simd, &corpses.map(|corpse| corpse.age))
-            - self.lag * self.crowd.clock.latest_step)
-            .max(0.0);
+        let seconds_ago = self.lag * self.crowd.clock.latest_step;
+        let age = (load(simd, &corpses.map(|corpse| corpse.age)) - seconds_ago).max(0.0);
         let progress = age * (1.0 / CORPSE_TIME);
         let fall = (progress * (1.0 / FALL_FRACTION)).min(1.0);
         let end = load(simd, &corpses.map(|corpse| self.lifetime(corpse))) / CORPSE_TIME;
         let opacity = ((end - progress) * (1.0 / (1.0 - FADING_FROM))).min(1.0);
         let flash_seconds = f32::from(timer::FLASH_TIME) / timer::PER_SECOND as f32;
         let timers = Bits::load_array(simd, corpses.map(|corpse| corpse.timers));
+        let tint = Bits::load_array(simd, corpses.map(|corpse| corpse.tint));
+        let walk_cycles = Bits::load_array(simd, corpses.map(|corpse| corpse.walk_cycle));
         Poses {
             facing: Vectors::from_turns(load(simd, &corpses.map(|corpse| corpse.heading))),
             mirrored: (timers & flag::MIRRORED).simd_ne(0),
             tilt: Vectors::from_turns(fall * fall * FALLEN_ANGLE),
-            color: color(
-                Bits::load_array(simd, corpses.map(|corpse| corpse.tint)),
-                opacity,
-            ),
+            color: color(tint, opacity),
             custom: [
-                self.walk_phase(
-                    Bits::load_array(simd, corpses.map(|corpse| corpse.walk_cycle)),
-                    timers,
-                    splat(simd, 0.0),
-                    age,
-                ),
+                self.walk_phase(walk_cycles, timers, splat(simd, 0.0), age),
                 splat(simd, 0.0),
                 -progress.max(0.001).min(1.0),
                 (-age * (1.0 / flash_seconds) + 1.0).max(0.0),
@@ -371,24 +326,21 @@ impl<'a> DrawnBodies<'a> {
 
     fn corpses_of(&self, block: usize) -> [&Corpse; LANES] {
         static EMPTY_LANE: LazyLock<Corpse> = LazyLock::new(|| Corpse {
-            position: glam::Vec2::splat(NOWHERE),
+            position: Vec2::splat(NOWHERE),
             ..Corpse::default()
         });
         let first = (block - self.living.blocks()) * LANES;
-        std::array::from_fn(|lane| {
-            let corpse = self.corpses.get(first + lane);
-            corpse
-                .filter(|corpse| self.shows(corpse))
-                .unwrap_or_else(|| &EMPTY_LANE)
+        std::array::from_fn(|lane| match self.corpses.get(first + lane) {
+            Some(corpse) if self.shows(corpse) => corpse,
+            _ => &*EMPTY_LANE,
         })
     }
 }
 
 #[inline(always)]
 fn byte<S: Simd>(bits: Bits<S>, which: usize) -> Floats<S> {
-    ((bits >> (8 * which as u32)) & 0xff)
-        .cast_signed()
-        .to_float()
+    let byte = (bits >> (8 * which as u32)) & 0xff;
+    byte.cast_signed().to_float()
 }
 
 /// Returns the fraction of a timer that was left `seconds_ago`, or zero if it has run out.
@@ -402,10 +354,6 @@ fn time_left<S: Simd>(timers: Bits<S>, which: usize, full: u8, seconds_ago: f32)
 #[inline(always)]
 fn color<S: Simd>(tint: Bits<S>, opacity: Floats<S>) -> [Floats<S>; 4] {
     const SCALE: f32 = 1.0 / 255.0;
-    [
-        byte(tint, 0) * SCALE,
-        byte(tint, 1) * SCALE,
-        byte(tint, 2) * SCALE,
-        opacity,
-    ]
+    let [red, green, blue] = [byte(tint, 0), byte(tint, 1), byte(tint, 2)];
+    [red * SCALE, green * SCALE, blue * SCALE, opacity]
 }
