@@ -60,11 +60,11 @@ pub fn choose<'a>(
     if names.iter().any(|name| !chosen.contains(&Some(name))) {
         let missing = (chosen.iter().zip(&settings.animations).zip(PROPERTIES))
             .filter(|((clip, asked), _)| clip.is_none() && asked.is_empty());
-        warnings.extend(
-            missing.map(|(_, property)| {
-                format!("No clip has a name that fits {property}. Choose one.")
-            }),
-        );
+        for (_, property) in missing {
+            warnings.push(format!(
+                "No clip has a name that fits {property}. Choose one."
+            ));
+        }
     }
     (chosen, warnings)
 }
@@ -77,11 +77,8 @@ fn guess<'a>(names: &'a [String], stems: &[&str]) -> Option<&'a String> {
     let sort_key = |name: &str| {
         // The part before a slash or a bar is the name of a library or an armature.
         let name = name.rsplit(['/', '|']).next()?;
-        let words = Vec::from_iter(
-            words(name)
-                .into_iter()
-                .map(|word| name[word].to_lowercase()),
-        );
+        let lowercase = |word: Range<usize>| name[word].to_lowercase();
+        let words = Vec::from_iter(words(name).into_iter().map(lowercase));
         let is_in = |stem: &&str| {
             words
                 .iter()

@@ -45,20 +45,17 @@ impl BakedLooks {
     }
 
     pub fn warn(&mut self, kind: usize, warnings: impl IntoIterator<Item = String>) {
-        (self.warnings).extend(
-            warnings
-                .into_iter()
-                .map(|text| format!("Kind {kind}: {text}")),
-        );
+        for text in warnings {
+            self.warnings.push(format!("Kind {kind}: {text}"));
+        }
     }
 
     /// Returns the look of each kind, with `plain` for those that have none. The list is never
     /// empty.
     pub fn looks_or(&self, plain: &KindLook) -> Vec<KindLook> {
         let own = (self.by_kind.iter()).map(|look| look.as_ref().unwrap_or(plain));
-        own.chain(self.by_kind.is_empty().then_some(plain))
-            .cloned()
-            .collect()
+        let looks = own.chain(self.by_kind.is_empty().then_some(plain));
+        looks.cloned().collect()
     }
 
     pub fn has_clip(&self, name: &str) -> bool {
@@ -73,10 +70,8 @@ impl BakedLooks {
     /// Returns the seconds that an agent of each kind takes to fall when it dies.
     pub fn fall_times(&self) -> Vec<f32> {
         let death = |look: &Option<KindLook>| Some(look.as_ref()?.clips.as_ref()?.death?.seconds);
-        self.by_kind
-            .iter()
-            .map(|look| death(look).unwrap_or(FALL_TIME))
-            .collect()
+        let fall_time = |look| death(look).unwrap_or(FALL_TIME);
+        self.by_kind.iter().map(fall_time).collect()
     }
 }
 

@@ -8,3 +8,13 @@ pub mod texture_region;
 pub mod zombie;
 
 mod clip_names;
+
+use godot::classes::{Material, ShaderMaterial};
+use godot::prelude::*;
+
+/// Returns whether `material` is a ShaderMaterial whose code contains `text`.
+pub fn shader_contains(material: Gd<Material>, text: &str) -> bool {
+    let material = material.try_cast::<ShaderMaterial>().ok();
+    let shader = material.and_then(|material| material.get_shader());
+    shader.is_some_and(|shader| shader.get_code().contains(text))
+}

@@ -20,10 +20,8 @@ impl TextureRegion {
         let atlas = match texture.try_cast::<AtlasTexture>() {
             Ok(atlas) => atlas,
             Err(whole) => {
-                let (source, place) = (
-                    Rect2::new(Vector2::ZERO, size),
-                    Rect2::new(-size / 2.0, size),
-                );
+                let source = Rect2::new(Vector2::ZERO, size);
+                let place = Rect2::new(-size / 2.0, size);
                 return source.has_area().then_some(Self {
                     whole,
                     source,
@@ -33,32 +31,18 @@ impl TextureRegion {
         };
         let (inner, mut region) = (atlas.get_atlas()?, atlas.get_region());
         let inner_size = inner.get_size();
-        region.size.x = if region.size.x == 0.0 {
-            inner_size.x
-        } else {
-            region.size.x.floor()
-        };
-        region.size.y = if region.size.y == 0.0 {
-            inner_size.y
-        } else {
-            region.size.y.floor()
-        };
-        let Self {
-            whole,
-            source,
-            place,
-        } = Self::of(inner)?;
-        let drawn = Rect2::new(place.position + inner_size / 2.0, place.size);
-        let shown = drawn
-            .intersect(region.abs())
-            .filter(|shown| shown.has_area())?;
+        // A side of zero stands for the whole side of the atlas.
+        let side = |own: f32, whole: f32| if own == 0.0 { whole } else { own.floor() };
+        region.size.x = side(region.size.x, inner_size.x);
+        region.size.y = side(region.size.y, inner_size.y);
+        let inner = Self::of(inner)?;
+        let drawn = Rect2::new(inner.place.position + inner_size / 2.0, inner.place.size);
+        let shown = drawn.intersect(region.abs()).filter(|own| own.has_area())?;
+        let source = inner.source.position + shown.position - drawn.position;
         let corner = shown.position - region.position + atlas.get_margin().position - size / 2.0;
         Some(Self {
-            whole,
-            source: Rect2::new(
-                source.position + shown.position - drawn.position,
-                shown.size,
-            ),
+            whole: inner.whole,
+            source: Rect2::new(source, shown.size),
             place: Rect2::new(corner, shown.size),
         })
     }

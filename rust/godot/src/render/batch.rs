@@ -1,11 +1,9 @@
 //! An extra MultiMesh of a 3D crowd. It exists only in the RenderingServer, so it is never saved,
 //! duplicated or found as a node.
 
-use godot::classes::multi_mesh::TransformFormat;
 use godot::classes::rendering_server::ShadowCastingSetting;
 use godot::classes::{GeometryInstance3D, RenderingServer};
 use godot::prelude::*;
-use shamble_core::instances::FLOATS_3D;
 
 use super::instance_buffer::InstanceBuffer;
 
@@ -16,7 +14,7 @@ pub struct BatchSettings {
     transform: Transform3D,
     is_visible: bool,
     layers: u32,
-    shadows: i32,
+    shadows: ShadowCastingSetting,
     transparency: f32,
     /// The material override and the material overlay.
     pub materials: [Rid; 2],
@@ -31,17 +29,14 @@ pub struct BatchInstance {
 impl BatchSettings {
     pub fn of(node: &Gd<GeometryInstance3D>, is_in_tree: bool) -> Self {
         let world = is_in_tree.then(|| node.get_world_3d()).flatten();
+        let transform = is_in_tree.then(|| node.get_global_transform());
         let materials = [node.get_material_override(), node.get_material_overlay()];
         Self {
             scenario: world.map_or(Rid::Invalid, |world| world.get_scenario()),
-            transform: if is_in_tree {
-                node.get_global_transform()
-            } else {
-                Transform3D::IDENTITY
-            },
+            transform: transform.unwrap_or(Transform3D::IDENTITY),
             is_visible: is_in_tree && node.is_visible_in_tree(),
             layers: node.get_layer_mask(),
-            shadows: node.get_cast_shadows_setting().ord(),
+            shadows: ShadowCastingSetting::from_ord(node.get_cast_shadows_setting().ord()),
             transparency: node.get_transparency(),
             materials: materials.map(|material| material.map_or(Rid::Invalid, |own| own.get_rid())),
         }
@@ -50,7 +45,7 @@ impl BatchSettings {
 
 impl Default for BatchInstance {
     fn default() -> Self {
-        let buffer = InstanceBuffer::new(TransformFormat::TRANSFORM_3D, FLOATS_3D);
+        let buffer = InstanceBuffer::new_3d();
         let instance =
             RenderingServer::singleton().instance_create2(buffer.multimesh.get_rid(), Rid::Invalid);
         Self {
@@ -75,10 +70,7 @@ impl BatchInstance {
         server.instance_set_transform(instance, settings.transform);
         server.instance_set_visible(instance, settings.is_visible);
         server.instance_set_layer_mask(instance, settings.layers);
-        server.instance_geometry_set_cast_shadows_setting(
-            instance,
-            ShadowCastingSetting::from_ord(settings.shadows),
-        );
+        server.instance_geometry_set_cast_shadows_setting(instance, settings.shadows);
         server.instance_geometry_set_transparency(instance, settings.transparency);
         server.instance_geometry_set_material_override(instance, settings.materials[0]);
         server.instance_geometry_set_material_overlay(instance, settings.materials[1]);

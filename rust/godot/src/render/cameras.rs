@@ -8,6 +8,7 @@ use godot::classes::{Camera3D, CanvasItem, DirectionalLight3D, GeometryInstance3
 use godot::prelude::*;
 use shamble_core::instances::Viewpoint;
 
+use super::renderer::DrawState;
 use super::viewports::ViewportsAndLights;
 use crate::support::space::{Frame, Point};
 
@@ -28,8 +29,7 @@ pub struct Cameras {
 impl Cameras {
     pub fn of(
         node: Gd<GeometryInstance3D>,
-        height: f32,
-        lowest: f32,
+        state: &DrawState,
         tracked: &ViewportsAndLights,
     ) -> Self {
         let (world, layers) = (node.get_world_3d(), node.get_layer_mask());
@@ -42,8 +42,8 @@ impl Cameras {
         Self {
             cameras,
             node,
-            height,
-            depth: height - lowest,
+            height: state.base_height,
+            depth: state.base_height - state.ground_bounds.0,
         }
     }
 
@@ -76,29 +76,19 @@ impl Cameras {
     pub fn volumes(&self, tracked: &ViewportsAndLights) -> Vec<Vec<Vec4>> {
         // An XR headset sees more than its camera's frustum, so nothing is culled. The property is
         // read by name, because an engine that is built without XR has no getter for it.
-        if self.cameras.is_empty()
-            || self
-                .cameras
-                .iter()
-                .any(|(viewport, _)| viewport.get("use_xr").booleanize())
-        {
+        let uses_xr = |(viewport, _): &(Gd<Viewport>, _)| viewport.get("use_xr").booleanize();
+        if self.cameras.is_empty() || self.cameras.iter().any(uses_xr) {
             return Vec::new();
         }
         let (suns, lamps) = self.shadow_lights(tracked);
         let mut volumes = Vec::new();
         for (_, camera) in &self.cameras {
             let planes = Vec::from_iter(camera.get_frustum().iter_shared());
-            volumes.push(
-                planes
-                    .iter()
-                    .map(|plane| self.side_with_sun_shadows(plane, &suns))
-                    .collect(),
-            );
-            volumes.extend(
-                lamps
-                    .iter()
-                    .filter_map(|&(at, range)| self.volume_for_lamp(&planes, at, range)),
-            );
+            let side = |plane| self.side_with_sun_shadows(plane, &suns);
+            volumes.push(planes.iter().map(side).collect());
+            for &(at, range) in &lamps {
+                volumes.extend(self.volume_for_lamp(&planes, at, range));
+            }
         }
         volumes
     }
@@ -143,16 +133,10 @@ impl Cameras {
     fn volume_for_lamp(&self, planes: &[Plane], at: Vector3, range: f32) -> Option<Vec<Vec4>> {
         let outside = |plane: &Plane| plane.distance_to(at).max(0.0);
         let farthest = planes.iter().map(outside).fold(0.0, f32::max);
-        let widened = planes
-            .iter()
-            .map(|plane| self.side(plane) - Vec4::Z * outside(plane));
-        let round = [
-            Vector3::LEFT,
-            Vector3::RIGHT,
-            Vector3::FORWARD,
-            Vector3::BACK,
-        ]
-        .map(|normal| Vec4::new(normal.x, normal.z, -normal.dot(at) - range, 0.0));
+        let widened = (planes.iter()).map(|plane| self.side(plane) - Vec4::Z * outside(plane));
+        let (x, z) = (Vector3::RIGHT, Vector3::BACK);
+        let round = [-x, x, -z, z]
+            .map(|normal| Vec4::new(normal.x, normal.z, -normal.dot(at) - range, 0.0));
         (farthest > 0.0 && farthest < range).then(|| widened.chain(round).collect())
     }
 }
@@ -160,19 +144,15 @@ impl Cameras {
 /// Returns the four sides of each viewport that shows a 2D node, in the coordinates of its canvas.
 pub fn screen_volumes(node: &Gd<CanvasItem>, tracked: &ViewportsAndLights) -> Vec<Vec<Vec4>> {
     let (own, canvas) = (node.get_viewport(), node.get_canvas());
-    let others = tracked.viewports().into_iter().filter(|viewport| {
+    let shows_canvas = |viewport: &Gd<Viewport>| {
         Some(viewport) != own.as_ref()
-            && viewport
-                .find_world_2d()
-                .is_some_and(|world| world.get_canvas() == canvas)
-    });
+            && (viewport.find_world_2d()).is_some_and(|world| world.get_canvas() == canvas)
+    };
+    let others = tracked.viewports().into_iter().filter(shows_canvas);
+    let first = screen_sides(node.get_canvas_transform(), node.get_viewport_rect());
     let others =
-        others.map(|viewport| (viewport.get_canvas_transform(), viewport.get_visible_rect()));
-    let all = [(node.get_canvas_transform(), node.get_viewport_rect())]
-        .into_iter()
-        .chain(others);
-    all.map(|(to_screen, screen)| screen_sides(to_screen, screen))
-        .collect()
+        others.map(|other| screen_sides(other.get_canvas_transform(), other.get_visible_rect()));
+    [first].into_iter().chain(others).collect()
 }
 
 fn screen_sides(to_screen: Transform2D, screen: Rect2) -> Vec<Vec4> {

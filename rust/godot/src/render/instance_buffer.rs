@@ -3,6 +3,7 @@
 use godot::classes::multi_mesh::TransformFormat;
 use godot::classes::{Mesh, MultiMesh};
 use godot::prelude::*;
+use shamble_core::instances::{FLOATS_2D, FLOATS_3D};
 
 /// A new buffer has spare room for `count / SPARE_DIVISOR + SPARE_INSTANCES` instances. The spare
 /// room is small because every allocated instance is uploaded, and the Compatibility renderer also
@@ -20,7 +21,15 @@ pub struct InstanceBuffer {
 }
 
 impl InstanceBuffer {
-    pub fn new(format: TransformFormat, floats_per_instance: usize) -> Self {
+    pub fn new_2d() -> Self {
+        Self::new(TransformFormat::TRANSFORM_2D, FLOATS_2D)
+    }
+
+    pub fn new_3d() -> Self {
+        Self::new(TransformFormat::TRANSFORM_3D, FLOATS_3D)
+    }
+
+    fn new(format: TransformFormat, floats_per_instance: usize) -> Self {
         let mut multimesh = MultiMesh::new_gd();
         multimesh.set_transform_format(format);
         multimesh.set_use_colors(true);
@@ -46,10 +55,8 @@ impl InstanceBuffer {
     /// Makes the culling box enclose `bounds`. Without a custom box, the engine would scan every
     /// instance on each upload.
     pub fn fit_bounds(&mut self, bounds: Aabb) {
-        let (current, slack) = (
-            self.multimesh.get_custom_aabb(),
-            bounds.longest_axis_size() / 8.0,
-        );
+        let current = self.multimesh.get_custom_aabb();
+        let slack = bounds.longest_axis_size() / 8.0;
         if !current.encloses(bounds) || !bounds.grow(slack * 4.0).encloses(current) {
             self.multimesh.set_custom_aabb(bounds.grow(slack));
         }

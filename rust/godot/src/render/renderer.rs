@@ -5,7 +5,7 @@ use godot::classes::Mesh;
 use godot::prelude::*;
 use shamble_core::crowd::{CrowdId, World};
 use shamble_core::grid::Revision;
-use shamble_core::instances::{Drawing, Instances, View};
+use shamble_core::instances::{Drawing, Instances, KindLook, View};
 
 use crate::looks::kinds::{BakedLooks, LookSettings};
 use crate::support::space::{Frame, Point};
@@ -102,6 +102,14 @@ impl<T> DrawInputs<T> {
     /// The reach is multiplied by this, because limbs swing beyond the mesh's bounding box, and in
     /// 3D a shadow may fall on lower ground.
     const REACH_MARGIN: f32 = 1.5;
+
+    /// Returns the node's own look, which has no clips and one LOD.
+    pub fn plain_look(&self) -> KindLook {
+        KindLook {
+            mesh_radius: self.mesh_radius,
+            ..KindLook::default()
+        }
+    }
 
     pub fn view<'a>(&'a self, fall_times: &'a [f32]) -> View<'a> {
         View {

@@ -4,11 +4,8 @@
 use std::rc::Rc;
 
 use glam::{Affine2, Vec2};
-use godot::classes::multi_mesh::TransformFormat;
-use godot::classes::{Material, Mesh, MultiMeshInstance2D, RenderingServer, ShaderMaterial};
+use godot::classes::{Mesh, MultiMeshInstance2D, RenderingServer};
 use godot::prelude::*;
-use shamble_core::instances::FLOATS_2D;
-use shamble_core::instances::KindLook;
 
 use super::cameras::screen_volumes;
 use super::instance_buffer::InstanceBuffer;
@@ -17,6 +14,7 @@ use super::sort_lines::{SortLineFinder, SortLines};
 use super::strips::{StripStyle, Strips};
 use super::viewports::ViewportsAndLights;
 use crate::looks::kinds::BakedLooks;
+use crate::looks::shader_contains;
 use crate::looks::sprites::{KindSprites, NodeLook};
 use crate::looks::texture_region::TextureRegion;
 use crate::looks::zombie::{self, ZombieLook};
@@ -55,13 +53,10 @@ impl Renderer for Renderer2d {
     }
 
     fn bake_looks(&mut self, appearance: &Appearance, clip_names: &[String]) -> bool {
-        let node_look = node_look_of(appearance);
-        let is_outdated =
-            !self
-                .sprites
-                .is_baked_from(&appearance.look_settings, clip_names, &node_look);
+        let (settings, node_look) = (&appearance.look_settings, node_look_of(appearance));
+        let is_outdated = !self.sprites.is_baked_from(settings, clip_names, &node_look);
         if is_outdated {
-            self.sprites = KindSprites::new(&appearance.look_settings, clip_names, node_look);
+            self.sprites = KindSprites::new(settings, clip_names, node_look);
             self.inputs = DrawInputs::default();
         }
         is_outdated
@@ -74,31 +69,29 @@ impl Renderer for Renderer2d {
     fn set_up_node(&mut self, appearance: &Appearance) {
         let mut node = appearance.node.clone().cast::<MultiMeshInstance2D>();
         let own_mesh = appearance.mesh.clone().or_else(|| self.texture_quad(&node));
-        let (buffer, look) = self.parts.get_or_insert_with(|| {
-            (
-                InstanceBuffer::new(TransformFormat::TRANSFORM_2D, FLOATS_2D),
-                zombie::zombie_2d(),
-            )
-        });
-        let mesh = own_mesh.as_ref().unwrap_or(&look.mesh);
-        buffer.set_mesh(mesh);
+        let create = || (InstanceBuffer::new_2d(), zombie::zombie_2d());
+        let (buffer, look) = self.parts.get_or_insert_with(create);
+        buffer.set_mesh(own_mesh.as_ref().unwrap_or(&look.mesh));
         if node.get_multimesh().as_ref() != Some(&buffer.multimesh) {
             node.set_multimesh(&buffer.multimesh);
         }
-        apply_bundled_material(&node, look, own_mesh.is_none(), &mut self.bundled_material);
+        // A node without a material gets the bundled one. It is set through the RenderingServer, so
+        // that it is not saved with the scene.
+        let is_zombie = own_mesh.is_none();
+        let wanted = node.get_material().is_none().then_some(is_zombie);
+        if std::mem::replace(&mut self.bundled_material, wanted) != wanted && wanted.is_some() {
+            (look.material).set_shader_parameter("draws_zombie", &is_zombie.to_variant());
+            RenderingServer::singleton()
+                .canvas_item_set_material(node.get_canvas_item(), look.material.get_rid());
+        }
     }
 
     fn draw(&mut self, appearance: &Appearance, source: Source, draw_state: DrawState) {
         let mut node = appearance.node.clone().cast::<MultiMeshInstance2D>();
-        if let Some(inputs) = self
-            .gather_inputs(&node, appearance, draw_state)
-            .filter(|new| *new != self.inputs)
-        {
-            self.upload_instances(
-                &inputs,
-                node.get_global_transform().affine_inverse(),
-                source,
-            );
+        let inputs = self.gather_inputs(&node, appearance, draw_state);
+        if let Some(inputs) = inputs.filter(|new| *new != self.inputs) {
+            let to_local = node.get_global_transform().affine_inverse();
+            self.upload_instances(&inputs, to_local, source);
             // A canvas item updates its culling rectangle only when it is redrawn.
             node.queue_redraw();
             self.inputs = inputs;
@@ -153,10 +146,8 @@ impl Renderer2d {
         let lines = is_sorted.then(|| self.line_finder.lines_around(&item));
         let to_local = Frame::from(node.get_global_transform()).to_plane.inverse();
         let volumes = draw_state.is_culled.then(|| {
-            screen_volumes(
-                &item,
-                (self.tracked).get_or_insert_with(|| ViewportsAndLights::shared(&appearance.node)),
-            )
+            let find = || ViewportsAndLights::shared(&appearance.node);
+            screen_volumes(&item, self.tracked.get_or_insert_with(find))
         });
         to_local.is_finite().then(|| DrawInputs {
             draw_state,
@@ -177,18 +168,17 @@ impl Renderer2d {
         to_local: Transform2D,
         source: Source,
     ) {
-        let fall_times = Renderer::looks(self).fall_times();
+        let fall_times = self.sprites.looks.fall_times();
         let Some((buffer, _)) = &mut self.parts else {
             return;
         };
         let (view, placement) = (inputs.view(&fall_times), &inputs.placement);
         let (instances, rotates) = (source.instances(&view), placement.rotates_sprites);
-        let bounds = instances
-            .extent()
-            .map_or_else(Rect2::default, |(low, high, radius)| {
-                let [low, high] = [low, high].map(|corner| Vector2::from_plane(corner, 0.0));
-                Rect2::from_position_end(low, high).grow(radius * view.margin)
-            });
+        let mut bounds = Rect2::default();
+        if let Some((low, high, radius)) = instances.extent() {
+            let [low, high] = [low, high].map(|corner| Vector2::from_plane(corner, 0.0));
+            bounds = Rect2::from_position_end(low, high).grow(radius * view.margin);
+        }
         let Some((style, lines)) = &placement.strips else {
             self.strips = Strips::default();
             let Rect2 { position, size } = to_local * bounds;
@@ -201,11 +191,8 @@ impl Renderer2d {
             });
         };
         buffer.upload(0, |_| {});
-        let plain = KindLook {
-            mesh_radius: inputs.mesh_radius,
-            ..KindLook::default()
-        };
-        let (looks, frames) = (self.sprites.looks.looks_or(&plain), &self.sprites.frames);
+        let looks = self.sprites.looks.looks_or(&inputs.plain_look());
+        let frames = &self.sprites.frames;
         let ys = self.strips.fill(instances.count(), |buffer, ys| {
             instances.write_looks_2d(Affine2::IDENTITY, rotates, &looks, frames, buffer, ys);
         });
@@ -221,36 +208,12 @@ fn node_look_of(appearance: &Appearance) -> NodeLook {
         return NodeLook::default();
     }
     let node = appearance.node.clone().cast::<MultiMeshInstance2D>();
-    let draws_frames = |material: Gd<Material>| {
-        let shader = material
-            .try_cast::<ShaderMaterial>()
-            .ok()
-            .and_then(|own| own.get_shader());
-        shader.is_some_and(|shader| shader.get_code().contains("SHAMBLE_FRAME"))
-    };
+    let draws_frames = |material| shader_contains(material, "SHAMBLE_FRAME");
     NodeLook {
         texture: node.get_texture(),
         mesh_radius: appearance.mesh_radius,
         has_mesh: appearance.mesh.is_some(),
         rotates: appearance.rotate_sprites,
         material_draws_frames: node.get_material().map(draws_frames),
-    }
-}
-
-/// Applies the bundled material if the node has no material. It is set through the RenderingServer,
-/// so that it is not saved with the scene.
-fn apply_bundled_material(
-    node: &Gd<MultiMeshInstance2D>,
-    look: &ZombieLook,
-    is_zombie: bool,
-    bundled_material: &mut Option<bool>,
-) {
-    let wanted = node.get_material().is_none().then_some(is_zombie);
-    if std::mem::replace(bundled_material, wanted) != wanted && wanted.is_some() {
-        look.material
-            .clone()
-            .set_shader_parameter("draws_zombie", &is_zombie.to_variant());
-        RenderingServer::singleton()
-            .canvas_item_set_material(node.get_canvas_item(), look.material.get_rid());
     }
 }

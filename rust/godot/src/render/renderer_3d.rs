@@ -3,11 +3,9 @@
 use std::rc::Rc;
 
 use glam::{Affine3A, Vec2, Vec3};
-use godot::classes::multi_mesh::TransformFormat;
 use godot::classes::{ArrayMesh, Mesh, MultiMeshInstance3D, RenderingServer};
 use godot::prelude::*;
-use shamble_core::instances::{Batches, FLOATS_3D};
-use shamble_core::instances::{KindLook, Viewpoint};
+use shamble_core::instances::{Batches, Viewpoint};
 
 use super::batch::{BatchInstance, BatchSettings};
 use super::cameras::Cameras;
@@ -51,11 +49,10 @@ impl Renderer for Renderer3d {
     }
 
     fn bake_looks(&mut self, appearance: &Appearance, clip_names: &[String]) -> bool {
-        let is_outdated = !self
-            .models
-            .is_baked_from(&appearance.look_settings, clip_names);
+        let settings = &appearance.look_settings;
+        let is_outdated = !self.models.is_baked_from(settings, clip_names);
         if is_outdated {
-            self.models = KindModels::new(&appearance.look_settings, clip_names, PLAIN_BATCHES);
+            self.models = KindModels::new(settings, clip_names, PLAIN_BATCHES);
             self.inputs = DrawInputs::default();
         }
         is_outdated
@@ -76,12 +73,8 @@ impl Renderer for Renderer3d {
 
     fn set_up_node(&mut self, appearance: &Appearance) {
         let mut node = appearance.node.clone().cast::<MultiMeshInstance3D>();
-        let (buffer, look) = self.parts.get_or_insert_with(|| {
-            (
-                InstanceBuffer::new(TransformFormat::TRANSFORM_3D, FLOATS_3D),
-                zombie::zombie_3d(),
-            )
-        });
+        let create = || (InstanceBuffer::new_3d(), zombie::zombie_3d());
+        let (buffer, look) = self.parts.get_or_insert_with(create);
         let mesh = appearance.mesh.as_ref().unwrap_or(&look.mesh);
         buffer.set_mesh(match self.models.looks.has_plain_kind() {
             true => mesh,
@@ -92,16 +85,26 @@ impl Renderer for Renderer3d {
         if node.get_multimesh().as_ref() != Some(&buffer.multimesh) {
             node.set_multimesh(&buffer.multimesh);
         }
-        apply_bundled_material(&node, mesh, look, &mut self.uses_bundled_material);
+        // A mesh without a material gets the bundled one. It is set through the RenderingServer, so
+        // that it is not saved with the scene.
+        let own = node.get_material_override();
+        let lacks_material = |surface| mesh.surface_get_material(surface).is_none();
+        let is_bare = own.is_none() && (0..mesh.get_surface_count()).all(lacks_material);
+        if std::mem::replace(&mut self.uses_bundled_material, is_bare) != is_bare {
+            let material = match is_bare {
+                true => look.material.get_rid(),
+                false => own.map_or(Rid::Invalid, |own| own.get_rid()),
+            };
+            RenderingServer::singleton()
+                .instance_geometry_set_material_override(node.get_instance(), material);
+        }
     }
 
     fn draw(&mut self, appearance: &Appearance, source: Source, draw_state: DrawState) {
         let node = appearance.node.clone().cast::<MultiMeshInstance3D>();
         let global = outermost_transform(&node).unwrap_or_default();
-        if let Some(inputs) = self
-            .gather_inputs(appearance, global, draw_state)
-            .filter(|new| *new != self.inputs)
-        {
+        let inputs = self.gather_inputs(appearance, global, draw_state);
+        if let Some(inputs) = inputs.filter(|new| *new != self.inputs) {
             self.upload_instances(&inputs, appearance, global, source);
             self.inputs = inputs;
         }
@@ -115,9 +118,9 @@ impl Renderer for Renderer3d {
             far_zombies.sync_with_node(settings);
             // Models do not use the node's materials, because those cannot pose the bones.
             settings.materials = [Rid::Invalid; 2];
-            models
-                .iter_mut()
-                .for_each(|batch| batch.sync_with_node(settings));
+            for batch in models {
+                batch.sync_with_node(settings);
+            }
         }
     }
 
@@ -151,12 +154,7 @@ impl Renderer3d {
         if draw_state.is_in_tree {
             let tracked =
                 (self.tracked).get_or_insert_with(|| ViewportsAndLights::shared(&appearance.node));
-            let cameras = Cameras::of(
-                appearance.node.clone().cast(),
-                draw_state.base_height,
-                draw_state.ground_bounds.0,
-                tracked,
-            );
+            let cameras = Cameras::of(appearance.node.clone().cast(), &draw_state, tracked);
             viewpoints = cameras.viewpoints();
             if draw_state.is_culled {
                 volumes = cameras.volumes(tracked);
@@ -180,16 +178,13 @@ impl Renderer3d {
         global: Transform3D,
         source: Source,
     ) {
-        let fall_times = Renderer::looks(self).fall_times();
+        let fall_times = self.models.looks.fall_times();
         let Some((own, zombie)) = &mut self.parts else {
             return;
         };
         let (view, (placement, viewpoints)) = (inputs.view(&fall_times), &inputs.placement);
         let instances = source.instances(&view);
-        let mut plain = KindLook {
-            mesh_radius: inputs.mesh_radius,
-            ..KindLook::default()
-        };
+        let mut plain = inputs.plain_look();
         // The distant mesh is not used with culling off, because scripts may then rely on
         // `multimesh` holding every zombie.
         if appearance.mesh.is_none() && inputs.draw_state.is_culled && !viewpoints.is_empty() {
@@ -211,15 +206,13 @@ impl Renderer3d {
         let mut buffers = Vec::from_iter([own].into_iter().chain(others));
         if let Some((low, high, radius)) = instances.extent() {
             let (lowest, highest) = inputs.draw_state.ground_bounds;
-            let (low, high) = (
-                Vector3::from_plane(low, lowest),
-                Vector3::from_plane(high, highest),
-            );
+            let low = Vector3::from_plane(low, lowest);
+            let high = Vector3::from_plane(high, highest);
             let bounds = global.affine_inverse()
                 * Aabb::from_position_end(low, high).grow(radius * view.margin);
-            buffers
-                .iter_mut()
-                .for_each(|buffer| buffer.fit_bounds(bounds));
+            for buffer in &mut buffers {
+                buffer.fit_bounds(bounds);
+            }
         }
         if is_one_batch {
             return buffers[0].upload(instances.count(), |floats| {
@@ -227,11 +220,8 @@ impl Renderer3d {
             });
         }
         let looks = self.models.looks.looks_or(&plain);
-        upload(
-            instances.into_batches(&looks, viewpoints, *placement),
-            buffers,
-            self.stable_slots.as_mut(),
-        );
+        let batches = instances.into_batches(&looks, viewpoints, *placement);
+        upload(batches, buffers, self.stable_slots.as_mut());
     }
 }
 
@@ -244,9 +234,9 @@ fn upload(
     counts.resize(buffers.len(), 0);
     let mut keys = vec![Vec::new(); buffers.len()];
     if stable_slots.is_some() {
-        batches
-            .keys()
-            .for_each(|(batch, key)| keys[batch].push(key));
+        for (batch, key) in batches.keys() {
+            keys[batch].push(key);
+        }
     }
     let outputs = buffers.iter_mut().zip(&counts);
     let mut outputs = Vec::from_iter(outputs.map(|(buffer, &count)| buffer.reserve(count)));
@@ -256,27 +246,4 @@ fn upload(
             .for_each(|(batch, output)| stable_slots.arrange(batch, &keys[batch], output));
     }
     (buffers.into_iter().zip(counts)).for_each(|(buffer, count)| buffer.show(count));
-}
-
-/// Applies the bundled material if the mesh has no material. It is set through the RenderingServer,
-/// so that it is not saved with the scene.
-fn apply_bundled_material(
-    node: &Gd<MultiMeshInstance3D>,
-    mesh: &Gd<Mesh>,
-    look: &ZombieLook,
-    is_applied: &mut bool,
-) {
-    let own = node.get_material_override();
-    let is_bare = own.is_none()
-        && (0..mesh.get_surface_count())
-            .all(|surface| mesh.surface_get_material(surface).is_none());
-    if std::mem::replace(is_applied, is_bare) != is_bare {
-        let material = if is_bare {
-            look.material.get_rid()
-        } else {
-            own.map_or(Rid::Invalid, |own| own.get_rid())
-        };
-        RenderingServer::singleton()
-            .instance_geometry_set_material_override(node.get_instance(), material);
-    }
 }

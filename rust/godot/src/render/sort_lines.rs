@@ -68,12 +68,8 @@ impl SortLineFinder {
 
     /// Adds the lines of everything inside `item`, which must be y-sorted.
     fn add(&mut self, item: Gd<CanvasItem>, crowd: &Gd<CanvasItem>, lines: &mut SortLines) {
-        for child in item
-            .get_children_ex()
-            .include_internal(true)
-            .done()
-            .iter_shared()
-        {
+        let children = item.get_children_ex().include_internal(true).done();
+        for child in children.iter_shared() {
             let known = self.items.entry(child.instance_id());
             self.visited += 1;
             let Some(child) = known.or_insert_with(|| child.try_cast().ok()) else {
@@ -104,17 +100,10 @@ impl SortLineFinder {
         for origin in known.or_insert_with(|| tile_origins(&tile_set)) {
             let local = y_of(0, 0) + (*origin + layer.get_y_sort_origin()) as f32;
             let pitch = (step * to_global.b.y).abs();
-            let spacing = LineSpacing {
-                start: (to_global * Vector2::new(0.0, local)).y,
-                pitch,
-            };
-            lines
-                .spacings
-                .push(if to_global.a.y == 0.0 && pitch.is_normal() {
-                    spacing
-                } else {
-                    ANYWHERE
-                });
+            let start = (to_global * Vector2::new(0.0, local)).y;
+            let is_regular = to_global.a.y == 0.0 && pitch.is_normal();
+            let spacing = is_regular.then_some(LineSpacing { start, pitch });
+            lines.spacings.push(spacing.unwrap_or(ANYWHERE));
         }
     }
 }

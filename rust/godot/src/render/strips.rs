@@ -4,7 +4,6 @@
 use std::ops::Range;
 
 use godot::classes::canvas_item::TextureFilter;
-use godot::classes::multi_mesh::TransformFormat;
 use godot::classes::rendering_server::CanvasItemTextureFilter;
 use godot::classes::{CanvasItem, Mesh, RenderingServer};
 use godot::prelude::*;
@@ -82,9 +81,9 @@ impl Strips {
         bounds: Rect2,
     ) {
         if self.style.as_ref() != Some(style) {
-            self.strips
-                .iter_mut()
-                .for_each(|strip| strip.restyle(style));
+            for strip in &mut self.strips {
+                strip.restyle(style);
+            }
             self.style = Some(style.clone());
         }
         let missing = runs.len().saturating_sub(self.strips.len());
@@ -112,10 +111,7 @@ impl Strips {
 impl Strip {
     fn new(style: &StripStyle) -> Self {
         let mut server = RenderingServer::singleton();
-        let (item, mut buffer) = (
-            server.canvas_item_create(),
-            InstanceBuffer::new(TransformFormat::TRANSFORM_2D, FLOATS_2D),
-        );
+        let (item, mut buffer) = (server.canvas_item_create(), InstanceBuffer::new_2d());
         server.canvas_item_set_interpolated(item, false);
         // The canvas item is culled by its own rectangle. The MultiMesh gets an arbitrary box only
         // to stop the engine from scanning its instances.
@@ -135,10 +131,8 @@ impl Strip {
         server.canvas_item_set_parent(item, style.parent);
         server.canvas_item_set_use_parent_material(item, style.material.is_none());
         server.canvas_item_set_material(item, style.material.unwrap_or(Rid::Invalid));
-        server.canvas_item_set_default_texture_filter(
-            item,
-            CanvasItemTextureFilter::from_ord(style.filter.ord()),
-        );
+        let filter = CanvasItemTextureFilter::from_ord(style.filter.ord());
+        server.canvas_item_set_default_texture_filter(item, filter);
         server.canvas_item_set_light_mask(item, style.light_mask);
         server.canvas_item_set_visibility_layer(item, u32::MAX);
         server.canvas_item_set_self_modulate(item, style.self_modulate);

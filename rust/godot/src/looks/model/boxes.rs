@@ -6,7 +6,7 @@
 
 use glam::{BVec3, Vec3};
 
-use super::geometry::{ModelVertex, Shape};
+use super::geometry::{ModelVertex, Shape, bounds};
 use super::recolor::least_by;
 
 pub const TRIANGLES_PER_BOX: usize = 12;
@@ -63,23 +63,14 @@ impl SampleGroup {
         let cut = |(axis, step): (usize, u16)| {
             let place = low[axis] + (high[axis] - low[axis]) * f32::from(step) / f32::from(CUTS);
             let half = |is_below| {
-                bounds(
-                    (samples.iter()).filter(|sample| (sample.position[axis] < place) == is_below),
-                )
+                let is_inside = |own: &&ModelVertex| (own.position[axis] < place) == is_below;
+                volume(bounds(samples.iter().filter(is_inside)))
             };
-            (low[axis] < place).then(|| {
-                (
-                    volume(whole) - volume(half(true)) - volume(half(false)),
-                    axis,
-                    place,
-                )
-            })
+            (low[axis] < place).then(|| (volume(whole) - half(true) - half(false), axis, place))
         };
         let cuts = (0..3).flat_map(|axis| (1..CUTS).map(move |step| (axis, step)));
-        let cut = cuts
-            .filter_map(cut)
-            .filter(|cut| cut.0 > 0.0)
-            .max_by(|a, b| a.0.total_cmp(&b.0));
+        let cuts = cuts.filter_map(cut).filter(|cut| cut.0 > 0.0);
+        let cut = cuts.max_by(|a, b| a.0.total_cmp(&b.0));
         Self { samples, cut }
     }
 
@@ -88,9 +79,8 @@ impl SampleGroup {
         for corner in 0..8 {
             let is_high = BVec3::new(corner & 1 != 0, corner & 2 != 0, corner & 4 != 0);
             let place = Vec3::select(is_high, high, low);
-            let Some(nearest) = least_by(&self.samples, |sample| {
-                sample.position.distance_squared(place)
-            }) else {
+            let distance = |sample: &ModelVertex| sample.position.distance_squared(place);
+            let Some(nearest) = least_by(&self.samples, distance) else {
                 return;
             };
             let nearest = self.samples[nearest];
@@ -99,15 +89,9 @@ impl SampleGroup {
                 ..nearest
             });
         }
-        let triangles = FACES
-            .into_iter()
-            .flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]);
-        (shape.triangles).extend(triangles.map(|triangle| triangle.map(|corner| first + corner)));
+        for face in FACES {
+            let [a, b, c, d] = face.map(|corner| first + corner);
+            shape.triangles.extend([[a, b, c], [a, c, d]]);
+        }
     }
-}
-
-fn bounds<'a>(samples: impl Iterator<Item = &'a ModelVertex>) -> (Vec3, Vec3) {
-    samples.fold((Vec3::MAX, Vec3::MIN), |(low, high), sample| {
-        (low.min(sample.position), high.max(sample.position))
-    })
 }

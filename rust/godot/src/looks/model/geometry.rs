@@ -12,9 +12,9 @@ use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::scene_poser::{ScenePose, ScenePoser};
-use crate::support::space::to_affine;
+use crate::support::space::{to_affine, to_vec3};
 
-pub const MAX_WEIGHTS: usize = 8;
+const MAX_WEIGHTS: usize = 8;
 
 #[derive(Clone, Copy, Default)]
 pub struct ModelVertex {
@@ -55,11 +55,23 @@ pub struct PartMaterial {
 
 #[derive(Default)]
 pub struct Geometry {
-    pub vertices: Vec<ModelVertex>,
-    pub triangles: Vec<[u32; 3]>,
+    pub shape: Shape,
     pub bones: Vec<ModelBone>,
     pub materials: Vec<PartMaterial>,
     pub warnings: Vec<String>,
+}
+
+impl Shape {
+    pub fn corners(&self, triangle: [u32; 3]) -> [&ModelVertex; 3] {
+        triangle.map(|index| &self.vertices[index as usize])
+    }
+}
+
+/// Returns the lowest and highest corners of the box around `vertices`.
+pub fn bounds<'a>(vertices: impl Iterator<Item = &'a ModelVertex>) -> (Vec3, Vec3) {
+    vertices.fold((Vec3::MAX, Vec3::MIN), |(low, high), vertex| {
+        (low.min(vertex.position), high.max(vertex.position))
+    })
 }
 
 impl ModelBone {
@@ -83,11 +95,7 @@ impl ModelBone {
 impl Geometry {
     pub fn of(poser: &ScenePoser) -> Self {
         let (mut geometry, rest) = (Self::default(), poser.rest());
-        for (node, joint) in poser
-            .nodes
-            .iter()
-            .filter(|(_, joint)| rest.are_visible[*joint])
-        {
+        for (node, joint) in poser.nodes.iter().filter(|own| rest.are_visible[own.1]) {
             let Ok(node) = node.clone().try_cast::<GeometryInstance3D>() else {
                 continue;
             };
@@ -117,19 +125,16 @@ impl Geometry {
         rest: &ScenePose,
     ) {
         let Some(mesh) = part.get_mesh() else { return };
-        let (name, arrays) = (
-            part.get_name().to_string(),
-            mesh.clone().try_cast::<ArrayMesh>().ok(),
-        );
-        if let Some(mesh) = arrays
-            .as_ref()
-            .filter(|mesh| mesh.get_blend_shape_count() > 0)
+        let name = part.get_name().to_string();
+        let arrays = mesh.clone().try_cast::<ArrayMesh>().ok();
+        if let Some(mesh) = &arrays
+            && mesh.get_blend_shape_count() > 0
         {
-            let shapes = (0..mesh.get_blend_shape_count())
-                .map(|index| mesh.get_blend_shape_name(index).to_string());
+            let shape_name = |index| mesh.get_blend_shape_name(index).to_string();
+            let shapes = Vec::from_iter((0..mesh.get_blend_shape_count()).map(shape_name));
             (self.warnings).push(format!(
                 "The blend shapes of \"{name}\" are left out: {}.",
-                Vec::from_iter(shapes).join(", ")
+                shapes.join(", ")
             ));
         }
         if part.get_material_overlay().is_some() {
@@ -137,17 +142,17 @@ impl Geometry {
                 "The Material Overlay of \"{name}\" is left out. Make it the material's Next Pass."
             ));
         }
-        let (first_vertex, first_triangle, first_bone) =
-            (self.vertices.len(), self.triangles.len(), self.bones.len());
+        let (first_vertex, first_bone) = (self.shape.vertices.len(), self.bones.len());
+        let first_triangle = self.shape.triangles.len();
         let mut skin = PartSkin {
-            binds: binds(part, poser),
+            binds: binds(part, poser).unwrap_or_default(),
             joint,
             used: FxHashMap::default(),
         };
         for surface in 0..mesh.get_surface_count() {
-            if arrays.as_ref().is_some_and(|mesh| {
-                mesh.surface_get_primitive_type(surface) != PrimitiveType::TRIANGLES
-            }) {
+            if let Some(mesh) = &arrays
+                && mesh.surface_get_primitive_type(surface) != PrimitiveType::TRIANGLES
+            {
                 (self.warnings).push(format!(
                     "Surface {surface} of \"{name}\" is not made of triangles, and is left out."
                 ));
@@ -163,35 +168,29 @@ impl Geometry {
                 part: name.clone(),
                 scale: rest.globals[joint].matrix3.determinant().abs().cbrt(),
             }));
-            self.add_surface(
-                &mesh,
-                surface,
-                known.unwrap_or(self.materials.len() - 1),
-                &mut skin,
-            );
+            let material = known.unwrap_or(self.materials.len() - 1);
+            self.add_surface(&mesh, surface, material, &mut skin);
         }
-        let matrices = self.bones[first_bone..]
-            .iter()
-            .map(|bone| bone.matrix(rest));
-        let to_scene = matrices
-            .into_iter()
+        let (bones, shape) = (&mut self.bones[first_bone..], &mut self.shape);
+        let to_scene = (bones.iter().map(|bone| bone.matrix(rest)))
             .find(|matrix| matrix.matrix3.determinant().is_normal())
             .unwrap_or_default();
-        (self.bones[first_bone..].iter_mut()).for_each(|bone| bone.bind *= to_scene.inverse());
-        (self.vertices[first_vertex..].iter_mut()).for_each(|vertex| vertex.transform(&to_scene));
+        for bone in bones {
+            bone.bind *= to_scene.inverse();
+        }
+        (shape.vertices[first_vertex..].iter_mut()).for_each(|vertex| vertex.transform(&to_scene));
         if to_scene.matrix3.determinant() < 0.0 {
-            self.triangles[first_triangle..]
-                .iter_mut()
-                .for_each(|triangle| triangle.reverse());
+            for triangle in &mut shape.triangles[first_triangle..] {
+                triangle.reverse();
+            }
         }
     }
 
     fn add_surface(&mut self, mesh: &Gd<Mesh>, index: i32, surface: usize, skin: &mut PartSkin) {
         let arrays = mesh.surface_get_arrays(index);
         fn column<T: PackedElement>(arrays: &VarArray, which: ArrayType) -> Vec<T> {
-            let column = arrays
-                .get(which.ord() as usize)
-                .and_then(|own| own.try_to::<PackedArray<T>>().ok());
+            let column = arrays.get(which.ord() as usize);
+            let column = column.and_then(|own| own.try_to::<PackedArray<T>>().ok());
             column.map_or_else(Vec::new, |column| column.to_vec())
         }
         let [positions, normals] =
@@ -202,33 +201,26 @@ impl Geometry {
             [ArrayType::TANGENT, ArrayType::WEIGHTS].map(|which| column::<f32>(&arrays, which));
         let [bones, mut indices] =
             [ArrayType::BONES, ArrayType::INDEX].map(|which| column::<i32>(&arrays, which));
-        let (colors, first) = (
-            column::<Color>(&arrays, ArrayType::COLOR),
-            self.vertices.len() as u32,
-        );
+        let colors = column::<Color>(&arrays, ArrayType::COLOR);
+        let first = self.shape.vertices.len() as u32;
         let each = bones.len().min(weights.len()) / positions.len().max(1);
-        for (index, position) in positions.iter().enumerate() {
-            let normal = normals
-                .get(index)
-                .map_or(Vec3::Y, |normal| normal.to_array().into());
+        for (index, &position) in positions.iter().enumerate() {
+            let normal = normals.get(index).copied().map_or(Vec3::Y, to_vec3);
+            let tangent = tangents.as_chunks().0.get(index).copied();
+            let uv =
+                |set: &Vec<Vector2>| set.get(index).map_or(Vec2::ZERO, |uv| uv.to_array().into());
+            let color = colors.get(index).unwrap_or(&Color::WHITE);
             let influences = (index * each..(index + 1) * each).map(|at| (bones[at], weights[at]));
-            let vertex = ModelVertex {
-                position: position.to_array().into(),
+            self.shape.vertices.push(ModelVertex {
+                position: to_vec3(position),
                 normal,
-                tangent: (tangents.as_chunks().0.get(index))
-                    .map_or(normal.any_orthogonal_vector().extend(1.0), |&own| {
-                        Vec4::from_array(own)
-                    }),
-                uvs: uvs
-                    .each_ref()
-                    .map(|uvs| uvs.get(index).map_or(Vec2::ZERO, |uv| uv.to_array().into())),
-                color: colors
-                    .get(index)
-                    .map_or(Vec4::ONE, |own| Vec4::new(own.r, own.g, own.b, own.a)),
+                tangent: tangent
+                    .map_or(normal.any_orthogonal_vector().extend(1.0), Vec4::from_array),
+                uvs: uvs.each_ref().map(uv),
+                color: Vec4::new(color.r, color.g, color.b, color.a),
                 weights: skin.weights(influences, &mut self.bones),
                 surface,
-            };
-            self.vertices.push(vertex);
+            });
         }
         if indices.is_empty() {
             indices.extend(0..positions.len() as i32);
@@ -236,29 +228,19 @@ impl Geometry {
         let is_valid = |&index: &i32| {
             positions
                 .get(index as usize)
-                .is_some_and(|position| position.is_finite())
+                .is_some_and(|at| at.is_finite())
         };
         let triangles = (indices.as_chunks().0.iter())
             .filter(|triangle: &&[i32; 3]| triangle.iter().all(is_valid));
-        (self.triangles)
+        (self.shape.triangles)
             .extend(triangles.map(|triangle| triangle.map(|index| first + index as u32)));
-    }
-
-    /// Returns the lowest and highest corners of the bounding box.
-    pub fn bounds(&self) -> (Vec3, Vec3) {
-        let points = (self.triangles.as_flattened().iter())
-            .map(|&index| self.vertices[index as usize].position);
-        points.fold((Vec3::MAX, Vec3::MIN), |(low, high), point| {
-            (low.min(point), high.max(point))
-        })
     }
 }
 
 impl ModelVertex {
     fn transform(&mut self, by: &Affine3A) {
-        let tangent = by
-            .transform_vector3(self.tangent.truncate())
-            .normalize_or(Vec3::X);
+        let tangent = by.transform_vector3(self.tangent.truncate());
+        let tangent = tangent.normalize_or(Vec3::X);
         self.position = by.transform_point3(self.position);
         self.normal = (by.matrix3.inverse().transpose() * self.normal).normalize_or(Vec3::Y);
         self.tangent = tangent.extend(self.tangent.w * by.matrix3.determinant().signum());
@@ -266,11 +248,8 @@ impl ModelVertex {
 
     pub fn posed(&self, bones: &[Affine3A]) -> Vec3 {
         let weights = self.weights.iter().take_while(|(_, weight)| *weight > 0.0);
-        weights
-            .map(|&(bone, weight)| {
-                bones[usize::from(bone)].transform_point3(self.position) * weight
-            })
-            .sum()
+        let posed = |bone: u16| bones[usize::from(bone)].transform_point3(self.position);
+        weights.map(|&(bone, weight)| posed(bone) * weight).sum()
     }
 }
 
@@ -317,19 +296,14 @@ impl PartSkin {
     }
 }
 
-fn binds(part: &Gd<MeshInstance3D>, poser: &ScenePoser) -> Vec<Option<SkinBind>> {
-    let path = Some(part.get_skeleton_path()).filter(|path| !path.is_empty());
-    let skeleton =
-        path.and_then(|path| part.get_node_or_null(&path)?.try_cast::<Skeleton3D>().ok());
-    let Some(mut skeleton) = skeleton else {
-        return Vec::new();
-    };
-    let Some(skin) = part
-        .get_skin()
-        .or_else(|| skeleton.create_skin_from_rest_transforms())
-    else {
-        return Vec::new();
-    };
+/// Returns `None` if the part has no skeleton.
+fn binds(part: &Gd<MeshInstance3D>, poser: &ScenePoser) -> Option<Vec<Option<SkinBind>>> {
+    let path = Some(part.get_skeleton_path()).filter(|path| !path.is_empty())?;
+    let mut skeleton = part
+        .get_node_or_null(&path)?
+        .try_cast::<Skeleton3D>()
+        .ok()?;
+    let skin = (part.get_skin()).or_else(|| skeleton.create_skin_from_rest_transforms())?;
     let bind = |index| {
         let name = skin.get_bind_name(index);
         let bone = if name.is_empty() {
@@ -340,5 +314,5 @@ fn binds(part: &Gd<MeshInstance3D>, poser: &ScenePoser) -> Vec<Option<SkinBind>>
         let [own, bone] = [None, Some(bone)].map(|bone| poser.joint(skeleton.instance_id(), bone));
         Some(((own?, bone?), to_affine(skin.get_bind_pose(index))))
     };
-    (0..skin.get_bind_count()).map(bind).collect()
+    Some((0..skin.get_bind_count()).map(bind).collect())
 }

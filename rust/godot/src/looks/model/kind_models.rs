@@ -7,7 +7,6 @@ use godot::classes::Mesh;
 use godot::prelude::*;
 use shamble_core::instances::{Clip, ClipSet, KindLook};
 
-use super::scene_poser::ScenePoser;
 use super::{BakedClip, BakedModel, ClipUse};
 use crate::looks::clip_names;
 use crate::looks::kinds::{BakedLooks, LookSettings};
@@ -64,35 +63,32 @@ impl KindModels {
         clip_names: &[String],
         first_batch: u16,
     ) -> Option<KindLook> {
-        let (shared, mut look) = (
-            BakedModel::shared(settings.source.clone().cast()),
-            KindLook::default(),
-        );
+        let shared = BakedModel::shared(settings.source.clone().cast());
         let mut model = shared.borrow_mut();
         self.looks.warn(kind, model.warnings.clone());
         let known = self
             .models
             .iter()
             .find(|(known, _)| Rc::ptr_eq(known, &shared));
-        look.first_batch =
-            known.map_or(first_batch + self.meshes.len() as u16, |&(_, first)| first);
+        let first_batch = known.map_or(first_batch + self.meshes.len() as u16, |known| known.1);
         if known.is_none() {
-            self.models.push((Rc::clone(&shared), look.first_batch));
+            self.models.push((Rc::clone(&shared), first_batch));
             self.meshes
                 .extend(model.lods.iter().map(|(mesh, _)| mesh.clone()));
         }
         let (_, coarser) = model.lods.split_first()?;
         self.heights[kind] = Some(model.points.top / settings.radius);
-        look.lod_limits = coarser
-            .iter()
-            .map(|(_, pixels)| pixels * settings.radius)
-            .collect();
+        let lod_limits = Vec::from_iter(coarser.iter().map(|(_, pixels)| pixels * settings.radius));
         let (clips, warnings) = choose_clips(&mut model, settings, clip_names);
         self.looks.warn(kind, warnings);
         self.looks.clip_names.extend_from_slice(&model.clip_names);
         self.looks.reach = self.looks.reach.max(model.reach / settings.radius);
-        (look.mesh_radius, look.clips) = (settings.radius, Some(clips));
-        Some(look)
+        Some(KindLook {
+            mesh_radius: settings.radius,
+            first_batch,
+            lod_limits,
+            clips: Some(clips),
+        })
     }
 }
 
@@ -101,13 +97,9 @@ fn choose_clips(
     settings: &LookSettings,
     asked: &[String],
 ) -> (ClipSet, Vec<String>) {
-    let (names, poser, mut clips) = (
-        model.clip_names.clone(),
-        &mut None::<ScenePoser>,
-        ClipSet::default(),
-    );
+    let (names, mut poser) = (model.clip_names.clone(), None);
     let ([idle, walk, attack, death], warnings) = clip_names::choose(&names, settings);
-    let mut bake = |name: Option<&String>, role| model.clip(name?, role, poser);
+    let mut bake = |name: Option<&String>, role| model.clip(name?, role, &mut poser);
 
     let mut walk = bake(walk, ClipUse::Walk);
     let rate =
@@ -123,23 +115,20 @@ fn choose_clips(
     // If no stride could be measured, the clip plays at its own rate when the agent walks at full
     // speed.
     let stride = walk.map(|walk| walk.stride.unwrap_or(settings.speed * walk.clip.seconds));
-    clips.stride = stride
-        .filter(|&stride| stride > 0.0)
-        .map_or(1.0, |stride| stride / settings.radius);
-    clips.walk = walk.map(|walk| walk.clip);
-
-    let held = Clip::new(1.0, clips.walk.map_or(0, |walk| walk.first), 0);
-    clips.idle = bake(idle, ClipUse::Other).map_or(held, |idle| idle.clip);
-    let attack = bake(attack, ClipUse::Other);
-    clips.attack = attack.map(|attack| attack.clip);
-    clips.impact = attack.map_or(0.5, |attack| {
-        settings.impact_in(attack.clip.seconds, attack.impact)
-    });
-    clips.death = bake(death, ClipUse::Death).map(|death| death.clip);
-    clips.named = Vec::from_iter(
-        asked
-            .iter()
-            .map(|name| Some(bake(Some(name), ClipUse::Other)?.clip)),
-    );
+    let stride = stride.filter(|&stride| stride > 0.0);
+    // Without an idle clip, a standing agent holds the first pose of its walk.
+    let held = Clip::new(1.0, walk.map_or(0, |walk| walk.clip.first), 0);
+    let (idle, attack) = (bake(idle, ClipUse::Other), bake(attack, ClipUse::Other));
+    let death = bake(death, ClipUse::Death);
+    let named = |name| Some(bake(Some(name), ClipUse::Other)?.clip);
+    let clips = ClipSet {
+        idle: idle.map_or(held, |idle| idle.clip),
+        walk: walk.map(|walk| walk.clip),
+        attack: attack.map(|attack| attack.clip),
+        death: death.map(|death| death.clip),
+        named: asked.iter().map(named).collect(),
+        stride: stride.map_or(1.0, |stride| stride / settings.radius),
+        impact: attack.map_or(0.5, |own| settings.impact_in(own.clip.seconds, own.impact)),
+    };
     (clips, warnings)
 }

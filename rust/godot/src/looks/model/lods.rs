@@ -7,7 +7,7 @@ use optimesh::simplifier::{
 };
 
 use super::boxes::{TRIANGLES_PER_BOX, boxes};
-use super::geometry::{Geometry, ModelVertex, Shape};
+use super::geometry::{ModelVertex, Shape};
 use super::recolor::Recolorer;
 
 /// The maximum number of triangles in each LOD after the first.
@@ -28,20 +28,13 @@ const TOLERANCE: f32 = 1.5;
 const WEIGHTS: [f32; 5] = [0.05, 0.05, 0.05, 0.3, 0.3];
 
 /// Returns each LOD after the first, with the size of the model in pixels below which it is used.
-pub fn coarser_lods(geometry: &Geometry) -> Vec<(Shape, f32)> {
-    let mut shape = Shape {
-        vertices: geometry.vertices.clone(),
-        triangles: geometry.triangles.clone(),
-    };
-    let (recolorer, mut lods) = (Recolorer::of(geometry), Vec::<(Shape, f32)>::new());
+pub fn coarser_lods(model: &Shape) -> Vec<(Shape, f32)> {
+    let mut shape = model.clone();
+    let (recolorer, mut lods) = (Recolorer::of(model), Vec::<(Shape, f32)>::new());
     for budget in BUDGETS {
-        let finer = lods
-            .last()
-            .map_or(&geometry.triangles, |(lod, _)| &lod.triangles);
-        let (most, pixels) = (
-            finer.len() as f32 * MAX_TRIANGLE_RATIO,
-            (budget as f32 * PIXELS_PER_TRIANGLE).sqrt(),
-        );
+        let finer = lods.last().map_or(model, |(lod, _)| lod);
+        let most = finer.triangles.len() as f32 * MAX_TRIANGLE_RATIO;
+        let pixels = (budget as f32 * PIXELS_PER_TRIANGLE).sqrt();
         if budget as f32 > most {
             continue;
         }
@@ -55,11 +48,9 @@ pub fn coarser_lods(geometry: &Geometry) -> Vec<(Shape, f32)> {
             }
             false => recolorer.with_repaired_colors(&shape),
         };
-        lods.extend(
-            (1.0..=most)
-                .contains(&(lod.triangles.len() as f32))
-                .then_some((lod, pixels)),
-        );
+        if (1.0..=most).contains(&(lod.triangles.len() as f32)) {
+            lods.push((lod, pixels));
+        }
     }
     lods
 }
@@ -68,18 +59,11 @@ pub fn coarser_lods(geometry: &Geometry) -> Vec<(Shape, f32)> {
 /// of the shape's size. Vertices keep their indices.
 fn simplify(shape: &mut Shape, budget: usize, tolerance: f32) {
     let count = shape.vertices.len();
-    let mut positions = Vec::from_iter(
-        shape
-            .vertices
-            .iter()
-            .map(|vertex| vertex.position.to_array()),
-    );
-    let attributes =
-        |&ModelVertex {
-             normal,
-             uvs: [uv, _],
-             ..
-         }: &ModelVertex| [normal.x, normal.y, normal.z, uv.x, uv.y];
+    let mut positions = Vec::from_iter(shape.vertices.iter().map(|own| own.position.to_array()));
+    let attributes = |vertex: &ModelVertex| {
+        let (normal, uv) = (vertex.normal, vertex.uvs[0]);
+        [normal.x, normal.y, normal.z, uv.x, uv.y]
+    };
     let mut attributes = Vec::from_iter(shape.vertices.iter().map(attributes));
     let target_index_count = budget.min(shape.triangles.len()) * 3;
     let (kept, _) = simplify_with_update(

@@ -12,6 +12,7 @@ use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::geometry::PartMaterial;
+use crate::looks::shader_contains;
 use crate::support::material::addon_shader;
 
 const INCLUDE: &str =
@@ -125,19 +126,16 @@ impl ModelMaterial {
             name if name.is_empty() => format!("The material of \"{part}\""),
             name => format!("The material \"{name}\" of \"{part}\""),
         };
-        let mut converted = match material
-            .clone()
-            .try_cast::<BaseMaterial3D>()
-            .map_err(Gd::try_cast::<ShaderMaterial>)
-        {
+        let standard = material.clone().try_cast::<BaseMaterial3D>();
+        let mut converted = match standard.map_err(Gd::try_cast::<ShaderMaterial>) {
             Ok(standard) => {
-                warnings.extend(
-                    unsupported_features(&standard)
-                        .map(|list| format!("{name} is drawn without: {list}.")),
-                );
+                let lost = unsupported_features(&standard);
+                if !lost.is_empty() {
+                    warnings.push(format!("{name} is drawn without: {}.", lost.join(", ")));
+                }
                 Self::standard(&standard, source.scale)
             }
-            Err(Ok(own)) if has_pose_macro(&own) => Self {
+            Err(Ok(own)) if shader_contains(own.clone().upcast(), "SHAMBLE_POSE") => Self {
                 material: own.duplicate_resource(),
                 colors: VertexColors::Untouched,
             },
@@ -149,39 +147,29 @@ impl ModelMaterial {
                 Self::standard(&fallback_material(own.ok()), source.scale)
             }
         };
-        converted
-            .material
-            .set_shader_parameter(POSES, &poses.to_variant());
-        converted
-            .material
-            .set_render_priority(material.get_render_priority());
-        let next = material.get_next_pass().map(|next| {
-            Self::of(
-                &PartMaterial {
-                    material: Some(next),
-                    part: part.clone(),
-                    ..*source
-                },
-                poses,
-                warnings,
-            )
-            .material
+        let own = &mut converted.material;
+        own.set_shader_parameter(POSES, &poses.to_variant());
+        own.set_render_priority(material.get_render_priority());
+        let next = material.get_next_pass().map(|next| PartMaterial {
+            material: Some(next),
+            part: part.clone(),
+            ..*source
         });
-        converted.material.set_next_pass(next.as_ref());
+        let next = next.map(|next| Self::of(&next, poses, warnings).material);
+        own.set_next_pass(next.as_ref());
         converted
     }
 
     fn standard(source: &Gd<BaseMaterial3D>, scale: f32) -> Self {
         let mut material = ShaderMaterial::new_gd();
         material.set_shader(&shader_for(defines(source)));
-        COPIED
-            .into_iter()
-            .for_each(|name| material.set_shader_parameter(name, &source.get(name)));
+        for name in COPIED {
+            material.set_shader_parameter(name, &source.get(name));
+        }
         material.set_shader_parameter("grow_amount", &(source.get_grow() * scale).to_variant());
         for name in ["roughness", "metallic", "ao"] {
-            let channel = Vector4::from_array(
-                CHANNELS[number(source, &format!("{name}_texture_channel")).min(4)],
-            );
+            let index = number(source, &format!("{name}_texture_channel"));
+            let channel = Vector4::from_array(CHANNELS[index.min(4)]);
             material.set_shader_parameter(&format!("{name}_channel"), &channel.to_variant());
         }
         // The Compatibility renderer treats every colour as sRGB.
@@ -213,43 +201,29 @@ fn number(material: &Gd<BaseMaterial3D>, property: &str) -> usize {
 
 fn defines(material: &Gd<BaseMaterial3D>) -> String {
     let pick = |property, choices: &[&'static str]| {
-        choices
-            .get(number(material, property))
-            .copied()
-            .unwrap_or(choices[0])
+        let choice = choices.get(number(material, property));
+        *choice.unwrap_or(&choices[0])
     };
     let modes = MODES.map(|(property, choices)| pick(property, choices));
     let modes = Vec::from_iter(modes.into_iter().filter(|mode| !mode.is_empty())).join(", ");
-    let sampling = [
-        pick("texture_filter", FILTERS),
-        pick("texture_repeat", &["repeat_disable", "repeat_enable"]),
-    ];
-    let transparency = material.get_transparency();
+    let filter = pick("texture_filter", FILTERS);
+    let repeat = pick("texture_repeat", &["repeat_disable", "repeat_enable"]);
+    let emission = pick("emission_operator", &["EMISSION_BY +", "EMISSION_BY *"]);
+    let has = |feature| material.get_feature(feature);
+    let is_cut_out = material.get_transparency() == Transparency::ALPHA_SCISSOR;
+    let is_opaque = material.get_transparency() == Transparency::DISABLED;
     let switches = [
         (material.is_class("ORMMaterial3D"), "ORM"),
-        (
-            material.get_feature(Feature::NORMAL_MAPPING),
-            "NORMAL_MAPPED",
-        ),
-        (material.get_feature(Feature::AMBIENT_OCCLUSION), "OCCLUDED"),
-        (
-            material.get_feature(Feature::EMISSION),
-            pick("emission_operator", &["EMISSION_BY +", "EMISSION_BY *"]),
-        ),
+        (has(Feature::NORMAL_MAPPING), "NORMAL_MAPPED"),
+        (has(Feature::AMBIENT_OCCLUSION), "OCCLUDED"),
+        (has(Feature::EMISSION), emission),
         (material.is_grow_enabled(), "GROWN"),
-        (transparency == Transparency::ALPHA_SCISSOR, "CUT_OUT"),
-        (
-            ![Transparency::DISABLED, Transparency::ALPHA_SCISSOR].contains(&transparency),
-            "SEE_THROUGH",
-        ),
+        (is_cut_out, "CUT_OUT"),
+        (!is_cut_out && !is_opaque, "SEE_THROUGH"),
     ];
-    let switches = (switches.into_iter().filter(|(is_on, _)| *is_on))
-        .map(|(_, name)| format!("#define {name}\n"));
-    format!(
-        "#define MODES {modes}\n#define SAMPLING {}\n{}",
-        sampling.join(", "),
-        String::from_iter(switches)
-    )
+    let switches = switches.into_iter().filter(|(is_on, _)| *is_on);
+    let switches = String::from_iter(switches.map(|(_, name)| format!("#define {name}\n")));
+    format!("#define MODES {modes}\n#define SAMPLING {filter}, {repeat}\n{switches}")
 }
 
 fn shader_for(defines: String) -> Gd<Shader> {
@@ -257,33 +231,21 @@ fn shader_for(defines: String) -> Gd<Shader> {
         SHADERS.with_borrow(|shaders| Gd::try_from_instance_id(*shaders.get(&defines)?).ok());
     known.unwrap_or_else(|| {
         let mut shader = Shader::new_gd();
-        shader.set_code(&addon_shader(
-            include_str!("model.gdshader"),
-            &format!("{defines}{INCLUDE}"),
-        ));
+        let include = format!("{defines}{INCLUDE}");
+        shader.set_code(&addon_shader(include_str!("model.gdshader"), &include));
         SHADERS.with_borrow_mut(|shaders| shaders.insert(defines, shader.instance_id()));
         shader
     })
 }
 
-fn unsupported_features(material: &Gd<BaseMaterial3D>) -> Option<String> {
-    let mut lost = Vec::from_iter(
-        UNSUPPORTED
-            .into_iter()
-            .filter(|property| number(material, property) != 0),
-    );
-    if [Transparency::ALPHA, Transparency::ALPHA_DEPTH_PRE_PASS]
-        .contains(&material.get_transparency())
-    {
+fn unsupported_features(material: &Gd<BaseMaterial3D>) -> Vec<&'static str> {
+    let mut lost = UNSUPPORTED.to_vec();
+    lost.retain(|property| number(material, property) != 0);
+    let blended = [Transparency::ALPHA, Transparency::ALPHA_DEPTH_PRE_PASS];
+    if blended.contains(&material.get_transparency()) {
         lost.push("blended transparency, which is dithered as Alpha Hash is");
     }
-    (!lost.is_empty()).then(|| lost.join(", "))
-}
-
-fn has_pose_macro(material: &Gd<ShaderMaterial>) -> bool {
-    material
-        .get_shader()
-        .is_some_and(|shader| shader.get_code().contains("SHAMBLE_POSE"))
+    lost
 }
 
 /// Returns a standard material with the first colour and the first texture among the parameters of
@@ -294,27 +256,16 @@ fn fallback_material(own: Option<Gd<ShaderMaterial>>) -> Gd<BaseMaterial3D> {
         return plain;
     };
     let uniforms = shader.get_shader_uniform_list();
-    let name = |uniform: Variant| {
-        uniform
-            .try_to::<VarDictionary>()
-            .ok()?
-            .get("name")?
-            .try_to_relaxed::<StringName>()
-            .ok()
+    let value = |uniform: Variant| {
+        let name = uniform.try_to::<VarDictionary>().ok()?.get("name")?;
+        Some(own.get_shader_parameter(&name.try_to_relaxed::<StringName>().ok()?))
     };
-    let values = Vec::from_iter(
-        uniforms
-            .iter_shared()
-            .filter_map(name)
-            .map(|name| own.get_shader_parameter(&name)),
-    );
+    let values = Vec::from_iter(uniforms.iter_shared().filter_map(value));
     if let Some(color) = values.iter().find_map(|value| value.try_to::<Color>().ok()) {
         plain.set_albedo(color);
     }
-    if let Some(texture) = values
-        .iter()
-        .find_map(|value| value.try_to::<Gd<Texture2D>>().ok())
-    {
+    let as_texture = |value: &Variant| value.try_to::<Gd<Texture2D>>().ok();
+    if let Some(texture) = values.iter().find_map(as_texture) {
         plain.set("albedo_texture", &texture.to_variant());
     }
     plain

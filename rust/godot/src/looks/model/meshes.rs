@@ -5,18 +5,15 @@ use godot::classes::{ArrayMesh, Mesh};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::geometry::ModelVertex;
+use super::geometry::{ModelVertex, Shape};
 use super::materials::ModelMaterial;
 
 /// A smaller weight would be rounded to zero when it is added to a high bone index, and a weight of
 /// zero ends the shader's loop.
 const MIN_WEIGHT: f32 = 1.0 / 2048.0;
 
-pub fn mesh_of(
-    vertices: &[ModelVertex],
-    triangles: &[[u32; 3]],
-    materials: &[ModelMaterial],
-) -> Gd<Mesh> {
+pub fn mesh_of(shape: &Shape, materials: &[ModelMaterial]) -> Gd<Mesh> {
+    let (vertices, triangles) = (&shape.vertices, &shape.triangles);
     let mut mesh = ArrayMesh::new_gd();
     let float = ArrayCustomFormat::RGBA_FLOAT.ord() as u64;
     let formats =
@@ -57,33 +54,23 @@ fn arrays_of(
     let uvs = |set: usize| {
         PackedVector2Array::from_iter(all().map(|own| Vector2::from_array(own.uvs[set].into())))
     };
-    let coded = |&(bone, weight): &(u16, f32)| {
-        if weight < MIN_WEIGHT {
-            0.0
-        } else {
-            f32::from(bone) + weight / 2.0
-        }
+    let coded = |&(bone, weight): &(u16, f32)| match weight < MIN_WEIGHT {
+        true => 0.0,
+        false => f32::from(bone) + weight / 2.0,
     };
     let bones = |first: usize| {
-        PackedFloat32Array::from_iter(
-            all().flat_map(|own| own.weights[first..first + 4].iter().map(coded)),
-        )
+        let weights = all().flat_map(|own| &own.weights[first..first + 4]);
+        PackedFloat32Array::from_iter(weights.map(coded))
     };
+    let tangents = PackedFloat32Array::from_iter(all().flat_map(|own| own.tangent.to_array()));
+    let colors = PackedColorArray::from_iter(all().map(|own| material.vertex_color(own.color)));
     let mut arrays = VarArray::new();
     arrays.resize(ArrayType::MAX.ord() as usize, &Variant::nil());
     for (which, column) in [
         (ArrayType::VERTEX, points(|own| own.position).to_variant()),
         (ArrayType::NORMAL, points(|own| own.normal).to_variant()),
-        (
-            ArrayType::TANGENT,
-            PackedFloat32Array::from_iter(all().flat_map(|own| own.tangent.to_array()))
-                .to_variant(),
-        ),
-        (
-            ArrayType::COLOR,
-            PackedColorArray::from_iter(all().map(|own| material.vertex_color(own.color)))
-                .to_variant(),
-        ),
+        (ArrayType::TANGENT, tangents.to_variant()),
+        (ArrayType::COLOR, colors.to_variant()),
         (ArrayType::TEX_UV, uvs(0).to_variant()),
         (ArrayType::TEX_UV2, uvs(1).to_variant()),
         (ArrayType::CUSTOM0, bones(0).to_variant()),

@@ -27,7 +27,7 @@ use geometry::{Geometry, ModelBone};
 use materials::ModelMaterial;
 use meshes::mesh_of;
 use motion::TrackedPoints;
-use scene_poser::ScenePoser;
+use scene_poser::{ScenePose, ScenePoser};
 
 /// The limit on bones. Each bone takes three texels of a texture that is at most 4,096 wide, and
 /// its index shares a float with a weight.
@@ -110,14 +110,11 @@ impl BakedModel {
                 "Scene has more than {MAX_BONES} bones and parts, and is not used."
             ));
             geometry = Geometry::default();
-        } else if geometry.triangles.is_empty() {
-            warnings.push(
-                format!(
-                    "Scene {} has no mesh that is visible, and is not used.",
-                    scene.get_path()
-                )
-                .replace("  ", " "),
-            );
+        } else if geometry.shape.triangles.is_empty() {
+            let path = scene.get_path();
+            let text = format!("Scene {path} has no mesh that is visible, and is not used.");
+            // A scene that was never saved has an empty path.
+            warnings.push(text.replace("  ", " "));
             geometry = Geometry::default();
         }
         let mut model = Self {
@@ -127,10 +124,7 @@ impl BakedModel {
             lods: Vec::new(),
             points: TrackedPoints::of(&geometry),
             bones: std::mem::take(&mut geometry.bones),
-            clip_names: poser
-                .as_ref()
-                .map(ScenePoser::clip_names)
-                .unwrap_or_default(),
+            clip_names: poser.as_ref().map_or(Vec::new(), ScenePoser::clip_names),
             clips: FxHashMap::default(),
             rows: Vec::new(),
             poses: ImageTexture::new_gd(),
@@ -138,8 +132,7 @@ impl BakedModel {
             warnings,
         };
         if let Some(poser) = poser.filter(|_| !model.bones.is_empty()) {
-            let rest = poser.rest();
-            model.add_rows(&[model.bones.iter().map(|bone| bone.matrix(&rest)).collect()]);
+            model.add_rows(&[model.bone_matrices(&poser.rest())]);
             model.add_lods(&geometry);
         }
         model
@@ -148,15 +141,10 @@ impl BakedModel {
     fn add_lods(&mut self, geometry: &Geometry) {
         let convert = |source| ModelMaterial::of(source, &self.poses, &mut self.warnings);
         let materials = Vec::from_iter(geometry.materials.iter().map(convert));
-        (self.lods).push((
-            mesh_of(&geometry.vertices, &geometry.triangles, &materials),
-            f32::INFINITY,
-        ));
-        for (shape, pixels) in lods::coarser_lods(geometry) {
-            (self.lods).push((
-                mesh_of(&shape.vertices, &shape.triangles, &materials),
-                pixels / self.points.size,
-            ));
+        let finest = mesh_of(&geometry.shape, &materials);
+        self.lods.push((finest, f32::INFINITY));
+        for (shape, pixels) in lods::coarser_lods(&geometry.shape) {
+            (self.lods).push((mesh_of(&shape, &materials), pixels / self.points.size));
         }
     }
 
@@ -191,26 +179,24 @@ impl BakedModel {
             return None;
         }
         let poses = poser.sample_clip(name, count, role == ClipUse::Walk);
-        let mut frames = Vec::from_iter(
-            poses
-                .iter()
-                .map(|pose| Vec::from_iter(self.bones.iter().map(|bone| bone.matrix(pose)))),
-        );
-        let travel = if role == ClipUse::Death {
-            0.0
-        } else {
-            self.points.remove_root_motion(&mut frames)
+        let mut frames = Vec::from_iter(poses.iter().map(|pose| self.bone_matrices(pose)));
+        let travel = match role {
+            ClipUse::Death => 0.0,
+            _ => self.points.remove_root_motion(&mut frames),
         };
         self.add_rows(&frames);
         Some(BakedClip {
             clip: Clip::new(seconds, first, count),
-            stride: if travel > 0.0 {
-                Some(travel)
-            } else {
-                self.points.stride(&frames)
+            stride: match travel > 0.0 {
+                true => Some(travel),
+                false => self.points.stride(&frames),
             },
             impact: self.points.impact(&frames),
         })
+    }
+
+    fn bone_matrices(&self, pose: &ScenePose) -> Vec<Affine3A> {
+        self.bones.iter().map(|bone| bone.matrix(pose)).collect()
     }
 
     fn row_count(&self) -> u32 {
@@ -220,22 +206,13 @@ impl BakedModel {
     fn add_rows(&mut self, frames: &[Vec<Affine3A>]) {
         self.reach = self.reach.max(self.points.reach(frames));
         for bone in frames.iter().flatten() {
-            let rows = (0..3).flat_map(|axis| {
-                bone.matrix3
-                    .row(axis)
-                    .extend(bone.translation[axis])
-                    .to_array()
-            });
-            self.rows.extend(rows.flat_map(f32::to_ne_bytes));
+            let row = |axis| bone.matrix3.row(axis).extend(bone.translation[axis]);
+            let floats = (0..3).flat_map(|axis| row(axis).to_array());
+            self.rows.extend(floats.flat_map(f32::to_ne_bytes));
         }
         let (width, height) = (self.bones.len() as i32 * 3, self.row_count() as i32);
-        let image = Image::create_from_data(
-            width,
-            height,
-            false,
-            Format::RGBAF,
-            &self.rows.as_slice().into(),
-        );
+        let data = self.rows.as_slice().into();
+        let image = Image::create_from_data(width, height, false, Format::RGBAF, &data);
         self.poses.set_image(image.as_ref());
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Vec3};
 
-use super::geometry::{Geometry, ModelVertex};
+use super::geometry::{Geometry, ModelVertex, bounds};
 
 /// Vertices within this distance of the model's lowest point may be feet. This and the next three
 /// constants are fractions of the model's size.
@@ -32,29 +32,23 @@ pub struct TrackedPoints {
 
 impl TrackedPoints {
     pub fn of(geometry: &Geometry) -> Self {
-        let (low, high) = geometry.bounds();
+        let (shape, vertices) = (&geometry.shape, &geometry.shape.vertices);
+        let (low, high) = bounds(shape.triangles.iter().flat_map(|&own| shape.corners(own)));
         let size = (high - low).max_element().max(1e-6);
         let mut boxes = vec![(Vec3::MAX, Vec3::MIN); geometry.bones.len()];
-        for vertex in &geometry.vertices {
+        for vertex in vertices {
             let own = &mut boxes[usize::from(vertex.weights[0].0)];
             *own = (own.0.min(vertex.position), own.1.max(vertex.position));
         }
-        let used = boxes
-            .into_iter()
-            .enumerate()
-            .filter(|(_, (low, high))| low.x <= high.x);
-        let feet = Vec::from_iter(
-            (geometry.vertices.iter()).filter(|vertex| vertex.position.y <= low.y + size * FEET),
-        );
+        let used = (boxes.into_iter().enumerate()).filter(|(_, (low, high))| low.x <= high.x);
+        let parts =
+            used.map(|(bone, (low, high))| (bone, low.midpoint(high), low.distance(high) / 2.0));
+        let is_foot = |vertex: &&ModelVertex| vertex.position.y <= low.y + size * FEET;
+        let feet = vertices.iter().filter(is_foot);
+        let step = feet.clone().count().div_ceil(MAX_FOOT_POINTS).max(1);
         Self {
-            parts: used
-                .map(|(bone, (low, high))| (bone, low.midpoint(high), low.distance(high) / 2.0))
-                .collect(),
-            feet: feet
-                .iter()
-                .step_by(feet.len().div_ceil(MAX_FOOT_POINTS).max(1))
-                .map(|&&vertex| vertex)
-                .collect(),
+            parts: parts.collect(),
+            feet: feet.step_by(step).copied().collect(),
             size,
             top: high.y,
         }
@@ -63,9 +57,8 @@ impl TrackedPoints {
     /// Returns the farthest that the model extends from its origin in any of the frames.
     pub fn reach(&self, frames: &BoneFrames) -> f32 {
         let reach = |bones: &Vec<Affine3A>, &(bone, middle, radius): &(usize, Vec3, f32)| {
-            let scale = (0..3)
-                .map(|axis| bones[bone].matrix3.col(axis).length())
-                .fold(0.0, f32::max);
+            let scales = (0..3).map(|axis| bones[bone].matrix3.col(axis).length());
+            let scale = scales.fold(0.0, f32::max);
             bones[bone].transform_point3(middle).length() + radius * scale
         };
         let all =
@@ -78,9 +71,8 @@ impl TrackedPoints {
         let last = frames.len() - 1;
         // Root motion moves every part, so the part that moves least is the best measure of it.
         let shifts = self.shifts(frames, last).map(|shift| shift.with_y(0.0));
-        let travel = shifts
-            .min_by(|a, b| a.length().total_cmp(&b.length()))
-            .unwrap_or_default();
+        let least = shifts.min_by(|a, b| a.length().total_cmp(&b.length()));
+        let travel = least.unwrap_or_default();
         if travel.length() < self.size * NOTICEABLE {
             return 0.0;
         }
@@ -97,22 +89,14 @@ impl TrackedPoints {
         let posed =
             |bones: &Vec<Affine3A>| Vec::from_iter(self.feet.iter().map(|foot| foot.posed(bones)));
         let feet = Vec::from_iter(frames.iter().map(posed));
-        let ground = feet
-            .iter()
-            .flatten()
-            .map(|point| point.y)
-            .fold(f32::INFINITY, f32::min);
+        let heights = feet.iter().flatten().map(|point| point.y);
+        let ground = heights.fold(f32::INFINITY, f32::min);
         let step = |pair: &[Vec<Vec3>]| {
-            let moves = || {
-                pair[0]
-                    .iter()
-                    .zip(&pair[1])
-                    .map(|(from, to)| (from.y.max(to.y), from.z - to.z))
-            };
-            let lowest = moves()
-                .map(|(height, _)| height)
-                .fold(f32::INFINITY, f32::min);
-            let planted = moves().filter(|&(height, _)| height <= lowest + self.size * PLANTED);
+            let feet = pair[0].iter().zip(&pair[1]);
+            let moves = feet.map(|(from, to)| (from.y.max(to.y), from.z - to.z));
+            let heights = moves.clone().map(|(height, _)| height);
+            let lowest = heights.fold(f32::INFINITY, f32::min);
+            let planted = moves.filter(|&(height, _)| height <= lowest + self.size * PLANTED);
             let back = planted.map(|(_, back)| back).reduce(f32::max)?;
             (lowest <= ground + self.size * GROUNDED).then_some(back)
         };
@@ -125,26 +109,22 @@ impl TrackedPoints {
     /// nothing moves forward noticeably, the largest movement in any direction counts.
     pub fn impact(&self, frames: &BoneFrames) -> f32 {
         let peak = |measure: fn(Vec3) -> f32| {
-            let most = |frame| {
-                (
-                    self.shifts(frames, frame).map(measure).fold(0.0, f32::max),
-                    frame,
-                )
-            };
-            (0..frames.len()).map(most).fold((0.0, 0), |best, next| {
-                if next.0 > best.0 * 1.001 { next } else { best }
-            })
+            let (mut most, mut peak_frame) = (0.0, 0);
+            for frame in 0..frames.len() {
+                let shift = self.shifts(frames, frame).map(measure).fold(0.0, f32::max);
+                if shift > most * 1.001 {
+                    (most, peak_frame) = (shift, frame);
+                }
+            }
+            (most, peak_frame)
         };
-        let (thrust, frame) = peak(|shift| shift.z);
-        let frame = if thrust >= self.size * NOTICEABLE {
-            frame
-        } else {
-            peak(Vec3::length).1
+        let frame = match peak(|shift| shift.z) {
+            (thrust, frame) if thrust >= self.size * NOTICEABLE => frame,
+            _ => peak(Vec3::length).1,
         };
-        if frame == 0 {
-            0.5
-        } else {
-            frame as f32 / (frames.len() - 1) as f32
+        match frame {
+            0 => 0.5,
+            _ => frame as f32 / (frames.len() - 1) as f32,
         }
     }
 

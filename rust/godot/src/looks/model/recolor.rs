@@ -5,7 +5,7 @@
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
-use super::geometry::{Geometry, ModelVertex, Shape};
+use super::geometry::{ModelVertex, Shape};
 
 /// The number of points that are sampled on the model's surface.
 const SAMPLE_COUNT: f32 = 3000.0;
@@ -41,27 +41,20 @@ pub struct Recolorer {
 }
 
 impl Recolorer {
-    pub fn of(geometry: &Geometry) -> Self {
-        let corners =
-            |triangle: &[u32; 3]| triangle.map(|index| &geometry.vertices[index as usize]);
-        let areas = Vec::from_iter(
-            geometry
-                .triangles
-                .iter()
-                .map(|own| face_normal(corners(own)).length()),
-        );
+    pub fn of(model: &Shape) -> Self {
+        let area = |&triangle| face_normal(model.corners(triangle)).length();
+        let areas = Vec::from_iter(model.triangles.iter().map(area));
         let (total, mut pending, mut samples) = (areas.iter().sum::<f32>(), 0.0, Vec::new());
-        let (islands, mut sample_islands) = (islands(geometry), Vec::new());
-        for (triangle, area) in geometry.triangles.iter().zip(areas) {
+        let (islands, mut sample_islands) = (islands(model), Vec::new());
+        for (&triangle, area) in model.triangles.iter().zip(areas) {
             pending += area / total * SAMPLE_COUNT;
             while pending >= 1.0 {
-                let [u, v] = EVEN_STEPS.map(|step| (step * samples.len() as f32).fract());
-                let (u, v) = if u + v > 1.0 {
-                    (1.0 - u, 1.0 - v)
-                } else {
-                    (u, v)
-                };
-                samples.push(point_in(corners(triangle), Vec3::new(u, v, 1.0 - u - v)));
+                let [mut u, mut v] = EVEN_STEPS.map(|step| (step * samples.len() as f32).fract());
+                if u + v > 1.0 {
+                    (u, v) = (1.0 - u, 1.0 - v);
+                }
+                let shares = Vec3::new(u, v, 1.0 - u - v);
+                samples.push(point_in(model.corners(triangle), shares));
                 sample_islands.push(islands[triangle[0] as usize]);
                 pending -= 1.0;
             }
@@ -93,11 +86,11 @@ impl Recolorer {
     /// Gives each triangle one flat colour and one normal.
     pub fn with_flat_colors(&self, shape: &Shape) -> Shape {
         let mut recolored = self.recolor(shape, |_, _| true);
-        for triangle in &recolored.triangles {
-            let normal = face_normal(triangle.map(|index| &recolored.vertices[index as usize]));
-            (triangle.iter()).for_each(|&index| {
-                recolored.vertices[index as usize].normal = normal.normalize_or(Vec3::Y)
-            });
+        for &triangle in &recolored.triangles {
+            let normal = face_normal(recolored.corners(triangle)).normalize_or(Vec3::Y);
+            for index in triangle {
+                recolored.vertices[index as usize].normal = normal;
+            }
         }
         recolored
     }
@@ -109,22 +102,15 @@ impl Recolorer {
     ) -> Shape {
         let mut recolored = shape.clone();
         for triangle in &mut recolored.triangles {
-            let corners = triangle.map(|index| &shape.vertices[index as usize]);
+            let corners = shape.corners(*triangle);
             if needs_color(*triangle, corners) {
-                let sample = self
-                    .sample_for(corners)
-                    .map_or(corners[0], |index| &self.samples[index]);
-                let ModelVertex {
-                    uvs,
-                    color,
-                    surface,
-                    ..
-                } = *sample;
+                let sample = self.sample_for(corners);
+                let sample = sample.map_or(corners[0], |index| &self.samples[index]);
                 *triangle = corners.map(|corner| {
                     recolored.vertices.push(ModelVertex {
-                        uvs,
-                        color,
-                        surface,
+                        uvs: sample.uvs,
+                        color: sample.color,
+                        surface: sample.surface,
                         ..*corner
                     });
                     recolored.vertices.len() as u32 - 1
@@ -144,17 +130,12 @@ impl Recolorer {
                 other.position.distance_squared(start) * (2.0 - other.normal.dot(own.normal))
             })
         };
-        let probes = if area > self.area * LARGE {
-            &PROBES[..]
-        } else {
-            &PROBES[..1]
-        };
+        let is_large = area > self.area * LARGE;
+        let probes = if is_large { &PROBES[..] } else { &PROBES[..1] };
         let found = Vec::from_iter(probes.iter().filter_map(nearest));
-        let votes = |&one: &usize| {
-            (found.iter())
-                .filter(|&&other| self.sample_islands[other] == self.sample_islands[one])
-                .count()
-        };
+        let island = |&sample: &usize| self.sample_islands[sample];
+        let votes =
+            |one: &usize| (found.iter().filter(|other| island(other) == island(one))).count();
         found.iter().rev().copied().max_by_key(votes)
     }
 }
@@ -182,7 +163,7 @@ fn point_in(corners @ [a, b, c]: [&ModelVertex; 3], shares: Vec3) -> ModelVertex
 }
 
 /// Returns the island of each vertex, as the lowest index of a vertex in that island.
-fn islands(geometry: &Geometry) -> Vec<u32> {
+fn islands(model: &Shape) -> Vec<u32> {
     fn root(parents: &mut [u32], mut index: u32) -> u32 {
         while parents[index as usize] != index {
             parents[index as usize] = parents[parents[index as usize] as usize];
@@ -192,19 +173,17 @@ fn islands(geometry: &Geometry) -> Vec<u32> {
     }
     let mut twins = FxHashMap::default();
     let twin = |(index, vertex): (u32, &ModelVertex)| {
-        let place = (
-            vertex.position.to_array().map(f32::to_bits),
-            vertex.uvs[0].to_array().map(f32::to_bits),
-        );
-        *twins.entry((place, vertex.surface)).or_insert(index)
+        let position = vertex.position.to_array().map(f32::to_bits);
+        let uv = vertex.uvs[0].to_array().map(f32::to_bits);
+        *twins.entry((position, uv, vertex.surface)).or_insert(index)
     };
-    let mut parents = Vec::from_iter((0..).zip(&geometry.vertices).map(twin));
-    for triangle in &geometry.triangles {
+    let mut parents = Vec::from_iter((0..).zip(&model.vertices).map(twin));
+    for triangle in &model.triangles {
         let roots = triangle.map(|index| root(&mut parents, index));
         let least = roots[0].min(roots[1]).min(roots[2]);
-        roots
-            .into_iter()
-            .for_each(|root| parents[root as usize] = least);
+        for root in roots {
+            parents[root as usize] = least;
+        }
     }
     (0..parents.len() as u32)
         .map(|index| root(&mut parents, index))

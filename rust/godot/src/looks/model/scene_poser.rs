@@ -10,7 +10,7 @@ use godot::classes::{Animation, AnimationMixer, BoneAttachment3D, Skeleton3D};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::support::space::to_affine;
+use crate::support::space::{to_affine, to_vec3};
 
 /// The properties whose tracks affect a pose.
 const POSE_PROPERTIES: [&str; 8] = [
@@ -105,39 +105,34 @@ impl ScenePoser {
     pub fn sample_clip(&self, clip: &str, frames: u32, keeps_root_motion: bool) -> Vec<ScenePose> {
         let (animation, root) = &self.animations[clip];
         let is_kept = |&track: &i32| {
+            let is_root_motion =
+                (self.root_motion_tracks).contains(&animation.track_get_path(track));
             animation.track_is_enabled(track)
                 && animation.track_get_key_count(track) > 0
-                && (keeps_root_motion
-                    || !self
-                        .root_motion_tracks
-                        .contains(&animation.track_get_path(track)))
+                && (keeps_root_motion || !is_root_motion)
         };
         let tracks = (0..animation.get_track_count()).filter(is_kept);
         let mut channels =
             Vec::from_iter(tracks.filter_map(|track| self.channel(animation, root, track)));
-        let rest = Vec::from_iter(
-            channels
-                .iter()
-                .map(|own| (own.node.get_transform(), own.node.is_visible())),
-        );
-        let mut poses = Vec::from_iter(self.joints.iter().map(JointPose::of));
+        let state = |own: &Channel| (own.node.get_transform(), own.node.is_visible());
+        let rest = Vec::from_iter(channels.iter().map(state));
+        let pose = |joint: &SceneJoint| JointPose::of(joint.local, joint.is_visible);
+        let mut poses = Vec::from_iter(self.joints.iter().map(pose));
         let mut joints = self.joints.clone();
         // The last sample is just before the end, because a looping clip is back at its start
         // there.
         let length = f64::from(animation.get_length()) * (1.0 - 1e-5);
         let pose_at = |frame: u32| {
+            let time = length * f64::from(frame) / f64::from(frames);
             for channel in &mut channels {
-                let (time, joint) = (length * f64::from(frame) / f64::from(frames), channel.joint);
-                channel.apply(animation, time, &mut poses[joint]);
-                let JointPose {
-                    position,
-                    rotation,
-                    scale,
-                    is_visible,
-                } = poses[joint];
-                joints[joint].local =
-                    Affine3A::from_scale_rotation_translation(scale, rotation, position);
-                joints[joint].is_visible = is_visible;
+                let (joint, pose) = (&mut joints[channel.joint], &mut poses[channel.joint]);
+                channel.apply(animation, time, pose);
+                joint.local = Affine3A::from_scale_rotation_translation(
+                    pose.scale,
+                    pose.rotation,
+                    pose.position,
+                );
+                joint.is_visible = pose.is_visible;
             }
             pose_of(&joints)
         };
@@ -150,10 +145,8 @@ impl ScenePoser {
     }
 
     fn channel(&self, animation: &Gd<Animation>, root: &Gd<Node>, track: i32) -> Option<Channel> {
-        let (path, kind) = (
-            animation.track_get_path(track),
-            animation.track_get_type(track),
-        );
+        let path = animation.track_get_path(track);
+        let kind = animation.track_get_type(track);
         let node = root.get_node_or_null(&path)?.try_cast::<Node3D>().ok()?;
         let first = (path.get_subname_count() > 0).then(|| path.get_subname(0).to_string());
         let (bone, motion_scale) = match kind {
@@ -170,16 +163,12 @@ impl ScenePoser {
             }
             _ => return None,
         };
-        let (joint, property) = (
-            self.joint(node.instance_id(), bone)?,
-            NodePath::from(&path.get_concatenated_subnames()),
-        );
         Some(Channel {
             track,
             kind,
-            joint,
+            joint: self.joint(node.instance_id(), bone)?,
             node,
-            property,
+            property: NodePath::from(&path.get_concatenated_subnames()),
             motion_scale,
         })
     }
@@ -188,55 +177,34 @@ impl ScenePoser {
         if let Ok(mixer) = node.clone().try_cast::<AnimationMixer>() {
             self.add_animations(&mixer);
         }
-        let own = node
-            .clone()
-            .try_cast::<Node3D>()
-            .ok()
-            .map(|node| self.add_node(node, parent));
-        node.get_children()
-            .iter_shared()
-            .for_each(|child| self.add(child, own));
+        let spatial = node.clone().try_cast::<Node3D>().ok();
+        let own = spatial.map(|node| self.add_node(node, parent));
+        for child in node.get_children().iter_shared() {
+            self.add(child, own);
+        }
     }
 
     fn add_node(&mut self, node: Gd<Node3D>, parent: Option<usize>) -> usize {
-        let bone = node
-            .clone()
-            .try_cast::<BoneAttachment3D>()
-            .ok()
-            .and_then(|attachment| self.bone_of(attachment));
-        let local = if bone.is_some() {
-            Affine3A::IDENTITY
-        } else {
-            to_affine(node.get_transform())
+        let id = node.instance_id();
+        let attachment = node.clone().try_cast::<BoneAttachment3D>().ok();
+        let bone = attachment.and_then(|attachment| self.bone_of(attachment));
+        let local = match bone {
+            Some(_) => Affine3A::IDENTITY,
+            None => to_affine(node.get_transform()),
         };
-        let joint = self.add_joint((node.instance_id(), None), bone.or(parent), local);
+        let joint = self.add_joint((id, None), bone.or(parent), local);
         self.joints[joint].is_visible = node.is_visible();
         if let Ok(skeleton) = node.clone().try_cast::<Skeleton3D>() {
-            let mut waiting = Vec::from_iter(
-                skeleton
-                    .get_parentless_bones()
-                    .as_slice()
-                    .iter()
-                    .map(|&bone| (bone, joint)),
-            );
+            let roots = skeleton.get_parentless_bones();
+            let mut waiting = Vec::from_iter(roots.as_slice().iter().map(|&bone| (bone, joint)));
             while let Some((bone, parent)) = waiting.pop() {
-                let local = if skeleton.is_show_rest_only() {
-                    skeleton.get_bone_rest(bone)
-                } else {
-                    skeleton.get_bone_pose(bone)
+                let local = match skeleton.is_show_rest_only() {
+                    true => skeleton.get_bone_rest(bone),
+                    false => skeleton.get_bone_pose(bone),
                 };
-                let own = self.add_joint(
-                    (node.instance_id(), Some(bone)),
-                    Some(parent),
-                    to_affine(local),
-                );
-                waiting.extend(
-                    skeleton
-                        .get_bone_children(bone)
-                        .as_slice()
-                        .iter()
-                        .map(|&child| (child, own)),
-                );
+                let own = self.add_joint((id, Some(bone)), Some(parent), to_affine(local));
+                let children = skeleton.get_bone_children(bone);
+                waiting.extend(children.as_slice().iter().map(|&child| (child, own)));
             }
         }
         self.nodes.push((node, joint));
@@ -250,10 +218,8 @@ impl ScenePoser {
         };
         let skeleton = skeleton?.try_cast::<Skeleton3D>().ok()?;
         let named = Some(skeleton.find_bone(&attachment.get_bone_name())).filter(|&bone| bone >= 0);
-        self.joint(
-            skeleton.instance_id(),
-            Some(named.unwrap_or(attachment.get_bone_idx())),
-        )
+        let bone = named.unwrap_or(attachment.get_bone_idx());
+        self.joint(skeleton.instance_id(), Some(bone))
     }
 
     fn add_joint(
@@ -276,12 +242,8 @@ impl ScenePoser {
         let Some(root) = mixer.get_node_or_null(&mixer.get_root_node()) else {
             return;
         };
-        for name in mixer
-            .get_animation_list()
-            .as_slice()
-            .iter()
-            .filter(|name| **name != "RESET")
-        {
+        let names = mixer.get_animation_list();
+        for name in names.as_slice().iter().filter(|name| **name != "RESET") {
             if let Some(animation) = mixer.get_animation(&StringName::from(name)) {
                 (self.animations.entry(name.to_string())).or_insert((animation, root.clone()));
             }
@@ -296,30 +258,30 @@ impl Drop for ScenePoser {
 }
 
 impl JointPose {
-    fn of(joint: &SceneJoint) -> Self {
-        let (scale, rotation, position) = match joint.local.matrix3.determinant().is_normal() {
-            true => joint.local.to_scale_rotation_translation(),
-            false => (Vec3::ZERO, Quat::IDENTITY, joint.local.translation.into()),
+    fn of(local: Affine3A, is_visible: bool) -> Self {
+        let (scale, rotation, position) = match local.matrix3.determinant().is_normal() {
+            true => local.to_scale_rotation_translation(),
+            false => (Vec3::ZERO, Quat::IDENTITY, local.translation.into()),
         };
         Self {
             position,
             rotation,
             scale,
-            is_visible: joint.is_visible,
+            is_visible,
         }
     }
 }
 
 impl Channel {
     fn apply(&mut self, animation: &Gd<Animation>, time: f64, pose: &mut JointPose) {
-        let (track, vector) = (self.track, |vector: Vector3| Vec3::from(vector.to_array()));
+        let track = self.track;
         let value = match self.kind {
             TrackType::POSITION_3D => {
                 return pose.position =
-                    vector(animation.position_track_interpolate(track, time)) * self.motion_scale;
+                    to_vec3(animation.position_track_interpolate(track, time)) * self.motion_scale;
             }
             TrackType::SCALE_3D => {
-                return pose.scale = vector(animation.scale_track_interpolate(track, time));
+                return pose.scale = to_vec3(animation.scale_track_interpolate(track, time));
             }
             TrackType::ROTATION_3D => {
                 let Quaternion { x, y, z, w } = animation.rotation_track_interpolate(track, time);
@@ -332,30 +294,20 @@ impl Channel {
         if self.property == NodePath::from("visible") {
             return pose.is_visible = self.node.is_visible();
         }
-        let local = to_affine(self.node.get_transform());
-        *pose = JointPose::of(&SceneJoint {
-            parent: None,
-            local,
-            is_visible: pose.is_visible,
-        });
+        *pose = JointPose::of(to_affine(self.node.get_transform()), pose.is_visible);
     }
 }
 
 fn pose_of(joints: &[SceneJoint]) -> ScenePose {
-    let mut pose = ScenePose {
-        globals: Vec::with_capacity(joints.len()),
-        are_visible: Vec::with_capacity(joints.len()),
-    };
-    for &SceneJoint {
-        parent,
-        local,
-        is_visible,
-    } in joints
-    {
-        pose.globals
-            .push(parent.map_or(local, |parent| pose.globals[parent] * local));
-        pose.are_visible
-            .push(is_visible && parent.is_none_or(|parent| pose.are_visible[parent]));
+    let mut globals = Vec::<Affine3A>::with_capacity(joints.len());
+    let mut are_visible = Vec::<bool>::with_capacity(joints.len());
+    for joint in joints {
+        let (parent, local) = (joint.parent, joint.local);
+        globals.push(parent.map_or(local, |parent| globals[parent] * local));
+        are_visible.push(joint.is_visible && parent.is_none_or(|parent| are_visible[parent]));
     }
-    pose
+    ScenePose {
+        globals,
+        are_visible,
+    }
 }

@@ -36,24 +36,18 @@ pub struct Animations {
 
 impl Animations {
     pub fn of(frames: Gd<SpriteFrames>) -> Self {
-        let (mut clips, all) = (
-            BTreeMap::<String, Vec<_>>::new(),
-            frames.get_animation_names(),
-        );
+        let mut clips = BTreeMap::<String, Vec<_>>::new();
+        let all = frames.get_animation_names();
         let all = (all.as_slice().iter()).map(|name| (name.to_string(), StringName::from(name)));
         let all = Vec::from_iter(all.filter(|(_, name)| frames.get_frame_count(name) > 0));
         for (text, name) in &all {
             let (base, direction) = split_direction(text);
-            clips
-                .entry(base.to_owned())
-                .or_default()
-                .push((direction, name.clone()));
+            let views = clips.entry(base.to_owned()).or_default();
+            views.push((direction, name.clone()));
         }
         let names = clips.keys().cloned().collect();
         for (text, name) in all {
-            clips
-                .entry(text)
-                .or_insert_with(|| vec![(IVec2::ZERO, name)]);
+            clips.entry(text).or_insert(vec![(IVec2::ZERO, name)]);
         }
         Self {
             frames,
@@ -83,18 +77,13 @@ impl Animations {
         };
         let lengths = Vec::from_iter(views.iter().map(|(_, name)| self.lengths(name)));
         let speed = self.frames.get_animation_speed(&views[0].1) as f32;
-        let seconds = if speed > 0.0 {
-            lengths[0].iter().sum::<f32>() / speed
-        } else {
-            0.0
-        };
+        let (total, plays) = (lengths[0].iter().sum::<f32>(), speed > 0.0);
+        let seconds = if plays { total / speed } else { 0.0 };
         let is_even = (lengths.iter())
             .all(|own| own.len() == lengths[0].len() && own.iter().all(|&length| length == own[0]));
-        let samples = ((seconds * SAMPLES_PER_SECOND) as u32).clamp(1, MAX_SAMPLES);
-        let count = if is_even && speed > 0.0 {
-            lengths[0].len() as u32
-        } else {
-            samples
+        let count = match is_even && plays {
+            true => lengths[0].len() as u32,
+            false => ((seconds * SAMPLES_PER_SECOND) as u32).clamp(1, MAX_SAMPLES),
         };
         let clip = Clip {
             seconds,
@@ -105,14 +94,9 @@ impl Animations {
         for &wanted in DIRECTIONS.iter().step_by(8 / directions as usize) {
             let (view, is_mirrored) = nearest_view(views, wanted);
             for sample in 0..count {
-                let progress = if speed > 0.0 {
-                    (sample as f32 + 0.5) / count as f32
-                } else {
-                    0.0
-                };
-                let texture = self
-                    .frames
-                    .get_frame_texture(&views[view].1, frame_at(&lengths[view], progress));
+                let progress = (sample as f32 + 0.5) / count as f32;
+                let index = frame_at(&lengths[view], if plays { progress } else { 0.0 });
+                let texture = self.frames.get_frame_texture(&views[view].1, index);
                 let mut frame = sheet.frame_of(texture);
                 frame.is_mirrored = is_mirrored;
                 table.push(frame);
@@ -122,10 +106,8 @@ impl Animations {
     }
 
     fn lengths(&self, name: &StringName) -> Vec<f32> {
-        let frames = 0..self.frames.get_frame_count(name);
-        frames
-            .map(|index| self.frames.get_frame_duration(name, index))
-            .collect()
+        let length = |index| self.frames.get_frame_duration(name, index);
+        Vec::from_iter((0..self.frames.get_frame_count(name)).map(length))
     }
 }
 
@@ -136,11 +118,8 @@ fn nearest_view(views: &[(IVec2, StringName)], wanted: IVec2) -> (usize, bool) {
         let named = views[view].0;
         let facing = named.as_vec2().normalize_or(Vec2::X)
             * Vec2::new(if is_mirrored { -1.0 } else { 1.0 }, 1.0);
-        (
-            (facing.dot(wanted.as_vec2()) * -100.0).round() as i32,
-            is_mirrored,
-            named == IVec2::ZERO,
-        )
+        let mismatch = (facing.dot(wanted.as_vec2()) * -100.0).round() as i32;
+        (mismatch, is_mirrored, named == IVec2::ZERO)
     };
     let all = (0..views.len()).flat_map(|view| [(view, false), (view, true)]);
     all.min_by_key(sort_key).unwrap_or_default()
@@ -152,9 +131,6 @@ fn frame_at(lengths: &[f32], progress: f32) -> i32 {
         left -= **length;
         left >= 0.0
     };
-    lengths
-        .iter()
-        .take_while(is_past)
-        .count()
-        .min(lengths.len() - 1) as i32
+    let past = lengths.iter().take_while(is_past).count();
+    past.min(lengths.len() - 1) as i32
 }

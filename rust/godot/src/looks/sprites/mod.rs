@@ -13,6 +13,7 @@ use shamble_core::instances::{Clip, ClipSet, KindLook, SheetFrame};
 
 use super::clip_names;
 use super::kinds::{BakedLooks, LookSettings};
+use crate::support::space::Point;
 use crate::support::watch::ChangeWatch;
 use animations::Animations;
 use sheet::Sheet;
@@ -69,18 +70,12 @@ impl KindSprites {
         };
         sprites.looks.baked_from = (look_settings.to_vec(), clip_names.to_vec());
         sprites.looks.by_kind.resize(look_settings.len(), None);
-        let mut sources = Vec::from_iter(
-            look_settings
-                .iter()
-                .flatten()
-                .map(|settings| settings.source.clone()),
-        );
+        let with_frames = look_settings.iter().flatten();
+        let mut sources = Vec::from_iter(with_frames.map(|own| own.source.clone()));
         if sources.is_empty() {
             return sprites;
         }
-        sprites
-            .watches
-            .extend(sources.iter().cloned().map(ChangeWatch::new));
+        sprites.watches = sources.iter().cloned().map(ChangeWatch::new).collect();
         sources.extend(sprites.node_look.texture.clone().map(Gd::upcast));
         match Sheet::shared(sources) {
             Ok(sheet) => sprites.add_kinds(look_settings, clip_names, sheet),
@@ -107,20 +102,15 @@ impl KindSprites {
                 .as_ref()
                 .and_then(|settings| self.animated_look(kind, settings, clip_names, &sheet));
             if own.is_none() && self.node_look.has_mesh {
-                (self.looks).warn(
-                    kind,
-                    ["Mesh is not drawn among sprite frames. Give this kind some too.".into()],
-                );
+                let text = "Mesh is not drawn among sprite frames. Give this kind some too.";
+                self.looks.warn(kind, [text.into()]);
             }
             let Some(look) = own.or_else(|| self.texture_look(&sheet)) else {
                 continue;
             };
             let reach = |frame: &SheetFrame| {
-                frame
-                    .offset
-                    .abs()
-                    .max((frame.offset + frame.size.as_vec2()).abs())
-                    .length()
+                let end = frame.offset + frame.size.as_vec2();
+                frame.offset.abs().max(end.abs()).length()
             };
             let farthest = self.frames[first..].iter().map(reach).fold(0.0, f32::max);
             self.looks.reach = self.looks.reach.max(farthest / look.mesh_radius);
@@ -163,10 +153,8 @@ impl KindSprites {
         clip_names: &[String],
         sheet: &Sheet,
     ) -> Option<KindLook> {
-        let (animations, first) = (
-            Animations::of(settings.source.clone().cast()),
-            self.frames.len(),
-        );
+        let animations = Animations::of(settings.source.clone().cast());
+        let first = self.frames.len();
         let asked = settings.animations.iter().map(StringName::to_string);
         let mut names = animations.names.clone();
         names.extend(asked.filter(|name| animations.has(name) && !animations.names.contains(name)));
@@ -178,43 +166,40 @@ impl KindSprites {
                 .warn(kind, ["Sprite Frames has no frames.".into()]);
             return None;
         };
-        let (mut look, mut clips, table) =
-            (KindLook::default(), ClipSet::default(), &mut self.frames);
-        clips.idle = animations.add(chosen[0].unwrap_or(fallback), sheet, table)?;
-        clips.walk = chosen[1].and_then(|name| animations.add(name, sheet, table));
-        let feet = lowest_edge(&table[first..]);
-        clips.attack = chosen[2].and_then(|name| animations.add(name, sheet, table));
-        clips.death = chosen[3].and_then(|name| animations.add(name, sheet, table));
-        clips.named = Vec::from_iter(
-            clip_names
-                .iter()
-                .map(|name| animations.add(name, sheet, table)),
-        );
-        let pivot = if self.node_look.rotates {
-            Vec2::ZERO
-        } else {
-            Vec2::Y * feet
+        let table = &mut self.frames;
+        let idle = animations.add(chosen[0].unwrap_or(fallback), sheet, table)?;
+        let walk = chosen[1].and_then(|name| animations.add(name, sheet, table));
+        let pivot = match self.node_look.rotates {
+            true => Vec2::ZERO,
+            false => Vec2::Y * lowest_edge(&table[first..]),
         };
-        let shift = Vec2::new(settings.sprite_offset.x, settings.sprite_offset.y) - pivot;
-        table[first..]
-            .iter_mut()
-            .for_each(|frame| frame.offset += shift);
-
-        let stride = clips
-            .walk
-            .map_or(0.0, |walk| settings.speed * walk.seconds / settings.radius);
-        clips.stride = if stride > 0.0 { stride } else { DEFAULT_STRIDE };
-        clips.impact = settings.impact_in(clips.attack.map_or(1.0, |attack| attack.seconds), 0.5);
-        (look.mesh_radius, look.clips) = (settings.radius, Some(clips));
-        Some(look)
+        let mut add = |name: &String| animations.add(name, sheet, table);
+        let (attack, death) = (chosen[2].and_then(&mut add), chosen[3].and_then(&mut add));
+        let stride = walk.map_or(0.0, |walk| settings.speed * walk.seconds / settings.radius);
+        let clips = ClipSet {
+            idle,
+            walk,
+            attack,
+            death,
+            named: clip_names.iter().map(add).collect(),
+            stride: if stride > 0.0 { stride } else { DEFAULT_STRIDE },
+            impact: settings.impact_in(attack.map_or(1.0, |attack| attack.seconds), 0.5),
+        };
+        let shift = settings.sprite_offset.to_plane() - pivot;
+        for frame in &mut table[first..] {
+            frame.offset += shift;
+        }
+        Some(KindLook {
+            mesh_radius: settings.radius,
+            clips: Some(clips),
+            ..KindLook::default()
+        })
     }
 }
 
 /// Returns how far the lowest visible pixel of the frames is below the centre of their texture.
 fn lowest_edge(frames: &[SheetFrame]) -> f32 {
     let shown = frames.iter().filter(|frame| frame.size.y > 0);
-    shown
-        .map(|frame| frame.offset.y + f32::from(frame.size.y))
-        .reduce(f32::max)
-        .unwrap_or(0.0)
+    let edges = shown.map(|frame| frame.offset.y + f32::from(frame.size.y));
+    edges.reduce(f32::max).unwrap_or(0.0)
 }

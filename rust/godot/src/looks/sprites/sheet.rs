@@ -4,7 +4,7 @@
 use std::cell::RefCell;
 use std::rc::{Rc, Weak};
 
-use glam::{U16Vec2, Vec2};
+use glam::U16Vec2;
 use godot::classes::image::Format;
 use godot::classes::{
     Geometry2D, Image, ImageTexture, Mesh, ShaderMaterial, SpriteFrames, Texture2D,
@@ -16,6 +16,7 @@ use shamble_core::instances::SheetFrame;
 use crate::looks::texture_region::TextureRegion;
 use crate::looks::zombie::{self, CANVAS_2D, UNIT_SQUARE};
 use crate::support::material::{addon_shader, shader_material};
+use crate::support::space::Point;
 use crate::support::watch::ChangeWatch;
 
 /// The maximum height of a sheet, in pixels.
@@ -66,9 +67,8 @@ impl Sheet {
 
     /// A texture that is missing or fully transparent has a frame of zero size.
     pub fn frame_of(&self, texture: Option<Gd<Texture2D>>) -> SheetFrame {
-        texture
-            .and_then(|own| self.frames.get(&own.instance_id()).copied())
-            .unwrap_or_default()
+        let frame = texture.and_then(|own| self.frames.get(&own.instance_id()));
+        frame.copied().unwrap_or_default()
     }
 
     fn pack(sources: Vec<Gd<Resource>>) -> Result<Self, String> {
@@ -76,47 +76,31 @@ impl Sheet {
         let mut textures = Vec::from_iter(sources.iter().flat_map(textures_of));
         textures.sort_by_key(Gd::instance_id);
         textures.dedup();
-        watches.extend(
-            textures
-                .iter()
-                .map(|texture| ChangeWatch::new(texture.clone().upcast())),
-        );
+        for texture in &textures {
+            watches.push(ChangeWatch::new(texture.clone().upcast()));
+        }
         let mut images = FxHashMap::default();
         let trimmed = |texture: Gd<Texture2D>| {
             Some((Some(texture.instance_id()), trim(texture, &mut images)?))
         };
-        let mut white = blank(Vector2i::splat(2))?;
-        white.fill(Color::WHITE);
-        let white = (
-            None,
-            Trimmed {
-                image: white,
-                offset: Vector2::ZERO,
-            },
-        );
+        // The last part is a white spot, which the bundled zombie samples to keep its colours.
+        let (mut image, offset) = (blank(Vector2i::splat(2))?, Vector2::ZERO);
+        image.fill(Color::WHITE);
+        let white = (None, Trimmed { image, offset });
         let parts = Vec::from_iter(textures.into_iter().filter_map(trimmed).chain([white]));
 
         let (mut image, corners) = lay_out(parts.iter().map(|(_, part)| part.image.get_size()))?;
         let mut material = shader_material(&addon_shader(zombie::SHADER_2D, super::INCLUDE));
         let Rect2 { position, size } = CANVAS_2D;
-        material.set_shader_parameter(
-            "canvas",
-            &Vector4::new(position.x, position.y, size.x, size.y).to_variant(),
-        );
+        let canvas = Vector4::new(position.x, position.y, size.x, size.y);
+        material.set_shader_parameter("canvas", &canvas.to_variant());
         let mut frames = FxHashMap::default();
         for ((id, part), corner) in parts.into_iter().zip(corners) {
             let whole = Rect2i::new(Vector2i::ZERO, part.image.get_size());
-            for (x, y) in [
-                (-1, -1),
-                (1, -1),
-                (-1, 1),
-                (1, 1),
-                (-1, 0),
-                (1, 0),
-                (0, -1),
-                (0, 1),
-                (0, 0),
-            ] {
+            // Shifted copies make the border, and the frame itself is drawn over them last.
+            let diagonal = [(-1, -1), (1, -1), (-1, 1), (1, 1)];
+            let straight = [(-1, 0), (1, 0), (0, -1), (0, 1)];
+            for (x, y) in diagonal.into_iter().chain(straight).chain([(0, 0)]) {
                 image.blit_rect(&part.image, whole, corner + Vector2i::new(x, y) * BORDER);
             }
             let [position, size] =
@@ -124,7 +108,7 @@ impl Sheet {
             let frame = SheetFrame {
                 position,
                 size,
-                offset: Vec2::new(part.offset.x, part.offset.y),
+                offset: part.offset.to_plane(),
                 is_mirrored: false,
             };
             match id {
@@ -154,16 +138,10 @@ fn textures_of(source: &Gd<Resource>) -> Vec<Gd<Texture2D>> {
         Err(other) => return other.try_cast().into_iter().collect(),
     };
     let mut textures = Vec::new();
-    for name in frames
-        .get_animation_names()
-        .as_slice()
-        .iter()
-        .map(StringName::from)
-    {
-        textures.extend(
-            (0..frames.get_frame_count(&name))
-                .filter_map(|index| frames.get_frame_texture(&name, index)),
-        );
+    for name in frames.get_animation_names().as_slice() {
+        let name = StringName::from(name);
+        let indices = 0..frames.get_frame_count(&name);
+        textures.extend(indices.filter_map(|index| frames.get_frame_texture(&name, index)));
     }
     textures
 }
@@ -174,23 +152,19 @@ fn trim(
     texture: Gd<Texture2D>,
     images: &mut FxHashMap<InstanceId, Option<Gd<Image>>>,
 ) -> Option<Trimmed> {
-    let TextureRegion {
-        whole,
-        source,
-        place,
-    } = TextureRegion::of(texture)?;
-    let image = images.entry(whole.instance_id()).or_insert_with(|| {
-        let mut image = whole.get_image()?.duplicate_resource();
+    let region = TextureRegion::of(texture)?;
+    let image = images.entry(region.whole.instance_id()).or_insert_with(|| {
+        let mut image = region.whole.get_image()?.duplicate_resource();
         image.decompress();
         image.clear_mipmaps();
         image.convert(Format::RGBA8);
         Some(image)
     });
-    let frame = image.as_ref()?.get_region(source.to_rect2i())?;
+    let frame = image.as_ref()?.get_region(region.source.to_rect2i())?;
     let kept = Some(frame.get_used_rect()).filter(|used| used.has_area())?;
     Some(Trimmed {
         image: frame.get_region(kept)?,
-        offset: place.position + kept.position.to_vector2(),
+        offset: region.place.position + kept.position.to_vector2(),
     })
 }
 

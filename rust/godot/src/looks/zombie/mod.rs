@@ -152,16 +152,10 @@ pub fn zombie_2d() -> ZombieLook {
 pub fn quad(rect: Rect2, uvs: Rect2) -> Gd<Mesh> {
     let mut surface = SurfaceTool::new_gd();
     surface.begin(PrimitiveType::TRIANGLES);
-    for (u, v) in [
-        (0.0, 0.0),
-        (1.0, 0.0),
-        (1.0, 1.0),
-        (0.0, 0.0),
-        (1.0, 1.0),
-        (0.0, 1.0),
-    ] {
-        let corner = rect.position + rect.size * Vector2::new(u, v);
-        surface.set_uv(uvs.position + uvs.size * Vector2::new(u, v));
+    for (u, v) in [(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)] {
+        let uv = Vector2i::new(u, v).to_vector2();
+        let corner = rect.position + rect.size * uv;
+        surface.set_uv(uvs.position + uvs.size * uv);
         surface.add_vertex(Vector3::new(corner.x, corner.y, 0.0));
     }
     surface.index();
@@ -174,17 +168,13 @@ impl ZombieBox {
         let corner = |bits: u8| {
             let half = |bit: u8| if bits & bit == 0 { -0.5 } else { 0.5 };
             let taper = if bits & 2 == 0 { 1.0 } else { self.taper };
-            center
-                + Vector3::new(half(1) * taper, half(2), half(4) * taper)
-                    * Vector3::from_array(self.size)
+            let offset = Vector3::new(half(1) * taper, half(2), half(4) * taper);
+            center + offset * Vector3::from_array(self.size)
         };
         for face in self.faces {
             let [a, b, c, d] = face.map(corner);
             surface.set_normal((c - a).cross(b - a).normalized());
-            surface.set_uv2(Vector2::new(
-                self.joint as u8 as f32,
-                self.color as u8 as f32,
-            ));
+            surface.set_uv2(Vector2i::new(self.joint as i32, self.color as i32).to_vector2());
             for vertex in [a, b, c, a, c, d] {
                 surface.add_vertex(vertex);
             }
