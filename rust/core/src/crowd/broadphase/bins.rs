@@ -1,16 +1,16 @@
 //! Sorts agents into square bins, row by row, so that neighbours lie side by side in memory.
 //!
-//! Each size class has a table of bins. A crowd that covers far more bins than it has agents wraps
-//! round a smaller table, so cost follows the count and not the area.
+//! Each size class has a table of bins, and a bin's index in it is its *key*. If a crowd covers far
+//! more bins than it has agents, the keys wrap around a smaller table. The cost therefore depends
+//! on the number of agents and not on their area.
 
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use glam::{IVec2, Vec2};
-use smallvec::SmallVec;
 
-use super::counting::{CountingSort, NO_KEY, Section};
+use super::counting::{CountingSort, NO_KEY};
 use super::sizes::{SizeClass, Sizes};
 use crate::crowd::bodies::list::{BodyList, SPACING};
 use crate::crowd::geometry::bounds::Bounds;
@@ -18,28 +18,27 @@ use crate::crowd::geometry::lanes::{Bits, LANES, Lanes, Vectors, load, round_dow
 use crate::crowd::memory::resize_tightly;
 use crate::crowd::workers::Workers;
 
-/// Rows this share of the table apart spread most evenly, whatever the crowd's shape.
+/// In a wrapped table, rows are this fraction of the table apart, which spreads them most evenly.
 const GOLDEN_SECTION: f64 = 0.618_033_988_749_895;
 const SMALLEST_TABLE: usize = 16;
-/// Up to this many bins for each agent, the rows stay in order. That costs memory, but a tick then
-/// sweeps the walls and the field once, and does not jump about in them.
-const MOST_BINS_EACH: u64 = 6;
-/// The blocks that a thread measures at a time.
+/// Up to this many bins per agent, the table does not wrap. That costs memory, but a substep then
+/// reads the walls and the flow field in order.
+const MAX_BINS_PER_AGENT: u64 = 6;
+/// The number of blocks whose bounds a thread measures at a time.
 const STRETCH: usize = 512;
 
 /// The bins of one size class.
-#[derive(Clone, Debug)]
 pub struct BinTable {
     pub class: SizeClass,
-    /// The class's agents. A vacant block lies on either side.
+    /// The places of the class's agents. A vacant block lies on either side.
     pub places: Range<usize>,
-    /// The step in keys from one row of bins to the next.
+    /// The difference in keys between one row of bins and the next.
     pub row_step: u32,
-    /// Keys wrap at this plus one, which is a power of two.
+    /// Keys wrap at this value plus one, which is a power of two.
     pub key_mask: u32,
-    /// The number of bins. Those of any higher keys are empty.
+    /// The number of bins. Any higher key counts as an empty bin.
     len: u32,
-    /// Where the table begins among all tables.
+    /// The index of the table's first entry in [`Bins::starts`].
     offset: u32,
     pub bins_per_unit: f32,
     pub first_bin: IVec2,
@@ -52,14 +51,15 @@ impl BinTable {
         let first_bin = (bounds.min * bins_per_unit).floor().as_ivec2() - 1;
         let last_bin = (bounds.max * bins_per_unit).floor().as_ivec2() + 1;
         let covered = (last_bin - first_bin + 1).as_u64vec2();
-        let (len, row_step) = if covered.element_product() <= class.count as u64 * MOST_BINS_EACH {
-            (covered.element_product() as usize, covered.x as u32)
-        } else {
-            let len = (class.count * 3 / 2)
-                .next_power_of_two()
-                .max(SMALLEST_TABLE);
-            (len, (len as f64 * GOLDEN_SECTION) as u32 | 1)
-        };
+        let (len, row_step) =
+            if covered.element_product() <= class.count as u64 * MAX_BINS_PER_AGENT {
+                (covered.element_product() as usize, covered.x as u32)
+            } else {
+                let len = (class.count * 3 / 2)
+                    .next_power_of_two()
+                    .max(SMALLEST_TABLE);
+                (len, (len as f64 * GOLDEN_SECTION) as u32 | 1)
+            };
         Self {
             class,
             places: first_place..first_place + class.count,
@@ -95,19 +95,31 @@ impl BinTable {
         bin.y.wrapping_mul(self.row_step).wrapping_add(bin.x) & self.key_mask
     }
 
-    /// One more entry than bins, which holds the end of the last.
-    fn entries(&self) -> Range<usize> {
+    /// Returns the table's range in [`Bins::starts`]. An extra entry holds the end of the last bin.
+    pub fn entries(&self) -> Range<usize> {
         self.offset as usize..(self.offset + self.len + 1) as usize
+    }
+
+    /// Returns whether two bins of a rectangle share a key, which happens once the rectangle is
+    /// about as large as the table.
+    #[inline(always)]
+    fn rows_overlap(&self, width: u32, height: u32) -> bool {
+        let bins = self.key_mask + 1;
+        u64::from(width) * u64::from(height) > u64::from(bins)
+            || (1..height).any(|rows| {
+                let apart = rows.wrapping_mul(self.row_step) & self.key_mask;
+                apart.min(bins - apart) < width
+            })
     }
 }
 
 #[derive(Default)]
 pub struct Bins {
-    /// Largest agents first.
+    /// The table of the largest agents comes first.
     pub tables: Vec<BinTable>,
-    /// Round the agents' centres at the latest sort.
+    /// The bounds of the agents' centres at the latest sort.
     pub bounds: Bounds,
-    /// For each new place, the old one. A vacant place takes the vacant place 0.
+    /// The old place for each new place. A vacant place refers to place 0, which is always vacant.
     pub order: Vec<Lanes<u32>>,
     /// The first place of each bin of each table.
     starts: Vec<u32>,
@@ -116,7 +128,7 @@ pub struct Bins {
 }
 
 impl Bins {
-    /// Fills `order`, and moves nobody.
+    /// Fills in `order` without moving any body.
     pub fn sort(&mut self, level: Level, bodies: &BodyList, sizes: &Sizes, workers: &mut Workers) {
         self.measure(level, bodies, workers);
         self.lay_out_tables(sizes);
@@ -124,14 +136,8 @@ impl Bins {
         self.counting.set_keys(bodies.blocks(), workers, |first_block, keys| {
             dispatch!(level, simd => find_keys(simd, tables, bodies, first_block, keys))
         });
-        let sections = tables.iter().map(|table| Section {
-            keys: table.entries(),
-            places: table.places.clone(),
-        });
-        let (sections, order): (SmallVec<[_; 8]>, _) =
-            (sections.collect(), self.order.as_flattened_mut());
-        self.counting
-            .sort(&sections, &mut self.starts, order, workers);
+        let order = self.order.as_flattened_mut();
+        self.counting.sort(tables, &mut self.starts, order, workers);
         order[..LANES].fill(0);
         for table in tables {
             order[table.places.end..(table.blocks().end + 1) * LANES].fill(0);
@@ -160,19 +166,20 @@ impl Bins {
         resize_tightly(&mut self.starts, entries, 0);
     }
 
-    /// The table whose agents are in `block`, unless it is vacant.
+    /// Returns the table whose agents are in `block`, or `None` if the block is vacant.
     #[inline(always)]
     pub fn table_of(&self, block: usize) -> Option<&BinTable> {
         (self.tables.iter()).find(|table| table.blocks().contains(&block))
     }
 
-    /// The first place of each bin of `table`, and the end of the last.
+    /// Returns the first place of each bin of `table`, followed by the end of the last bin.
     #[inline(always)]
     pub fn starts(&self, table: &BinTable) -> &[u32] {
         &self.starts[table.entries()]
     }
 
-    /// The places in `len` bins from `key` on: two runs where they wrap round the table.
+    /// Returns the places in `len` bins from `key` on. The second range is empty unless the bins
+    /// wrap around the table.
     #[inline(always)]
     pub fn runs(&self, table: &BinTable, key: u32, len: u32) -> [Range<usize>; 2] {
         let starts = self.starts(table);
@@ -185,15 +192,15 @@ impl Bins {
         ]
     }
 
-    /// The places in the bin that holds `point`.
+    /// Returns the places in the bin that holds `point`.
     #[inline(always)]
     pub fn in_bin_of(&self, table: &BinTable, point: Vec2) -> Range<usize> {
         let [run, _] = self.runs(table, table.key(table.bin(point)), 1);
         run
     }
 
-    /// Calls `visit` with runs that hold every agent of `table` that was in `area` at the sort,
-    /// among others. No place is in two runs.
+    /// Calls `visit` with ranges of places that include every agent of `table` that was in `area`
+    /// at the sort. They may include other agents too, but no place is visited twice.
     #[inline(always)]
     pub fn visit_area(&self, table: &BinTable, area: Bounds, mut visit: impl FnMut(Range<usize>)) {
         let first = table.bin(area.min).max(table.first_bin);
@@ -232,19 +239,5 @@ fn find_keys<S: Simd>(
             key = belongs.select(table.keys(position) + table.offset, key);
         }
         key.store_array(keys);
-    }
-}
-
-impl BinTable {
-    /// Whether two bins of a rectangle share a key, as happens once it is about as large as the
-    /// table.
-    #[inline(always)]
-    fn rows_overlap(&self, width: u32, height: u32) -> bool {
-        let bins = self.key_mask + 1;
-        u64::from(width) * u64::from(height) > u64::from(bins)
-            || (1..height).any(|rows| {
-                let apart = rows.wrapping_mul(self.row_step) & self.key_mask;
-                apart.min(bins - apart) < width
-            })
     }
 }

@@ -1,47 +1,42 @@
 //! A stable counting sort on several threads, for keys that are nearly in order already.
 //!
-//! Each thread takes a range of keys, and reads only the stretches of the input that reach into
-//! it. The result is the same however the keys are shared out.
+//! Each thread takes a range of keys, and reads only the stretches of the input that can hold such
+//! keys. The result is the same however the keys are divided among the threads.
 
 use std::ops::Range;
 
 use smallvec::SmallVec;
 
+use super::bins::BinTable;
 use crate::crowd::geometry::lanes::{LANES, Lanes};
 use crate::crowd::memory::resize_tightly;
 use crate::crowd::workers::Workers;
 
 /// The key of an item that is left out.
 pub const NO_KEY: u32 = u32::MAX;
-/// In blocks.
+/// The number of blocks in one stretch of the input.
 const STRETCH: usize = 256;
-/// With fewer items than this, a share costs more than it saves.
-const LEAST_SHARE: usize = 8192;
-
-/// A range of keys, and the places that their items fill.
-pub struct Section {
-    pub keys: Range<usize>,
-    pub places: Range<usize>,
-}
+/// A thread's share needs at least this many items to save more time than it costs.
+const MIN_SHARE: usize = 8192;
 
 #[derive(Default)]
 pub struct CountingSort {
     keys: Vec<Lanes<u32>>,
-    /// The keys of each stretch lie in these.
+    /// The range that holds all keys of each stretch.
     extents: Vec<Range<u32>>,
 }
 
-/// What one thread sorts.
+/// The range of keys that one thread sorts.
 struct KeyShare<'a> {
     first_key: u32,
     starts: &'a mut [u32],
-    /// Until it is placed, only its length is known.
+    /// After counting, only the length of this range is known. Its start is set afterwards.
     places: Range<usize>,
     order: &'a mut [u32],
 }
 
 impl CountingSort {
-    /// `find` fills in the keys from a block on.
+    /// Calls `find` for each stretch, with the index of its first block and the keys to fill in.
     pub fn set_keys(
         &mut self,
         blocks: usize,
@@ -62,22 +57,21 @@ impl CountingSort {
         });
     }
 
-    /// Gives each key's first place in `starts`, and each place's item in `order`.
+    /// Writes each key's first place to `starts`, and each place's item to `order`.
     pub fn sort(
         &self,
-        sections: &[Section],
+        tables: &[BinTable],
         starts: &mut [u32],
         mut order: &mut [u32],
         workers: &mut Workers,
     ) {
-        let mut shares = self.share_out(sections, starts, workers.threads());
+        let mut shares = self.share_out(tables, starts, workers.threads());
         workers.for_each(shares.iter_mut(), |share| self.count(share));
         let mut next = 0;
         for share in &mut shares {
-            let opened = sections
-                .iter()
-                .find(|it| it.keys.start == share.first_key as usize);
-            let first = opened.map_or(next, |section| section.places.start);
+            let is_opened = |table: &&BinTable| table.entries().start == share.first_key as usize;
+            let opened = tables.iter().find(is_opened);
+            let first = opened.map_or(next, |table| table.places.start);
             share.places = first..first + share.places.len();
             (share.order, order) = order[first - next..].split_at_mut(share.places.len());
             next = share.places.end;
@@ -85,18 +79,19 @@ impl CountingSort {
         workers.for_each(shares.iter_mut(), |share| self.place(share));
     }
 
-    /// As the keys are nearly in order, evenly spaced samples of them cut even shares.
+    /// Divides the keys among the threads. The keys are nearly in order, so evenly spaced samples
+    /// give shares of similar size. No share spans two tables.
     fn share_out<'a>(
         &self,
-        sections: &[Section],
+        tables: &[BinTable],
         mut starts: &'a mut [u32],
         threads: usize,
     ) -> SmallVec<[KeyShare<'a>; 16]> {
         let keys = self.keys.as_flattened();
-        let count = threads.min(keys.len() / LEAST_SHARE);
+        let count = threads.min(keys.len() / MIN_SHARE);
         let samples = (1..count).map(|index| keys[keys.len() / count * index] as usize);
         let mut ends: SmallVec<[usize; 16]> = samples.filter(|&key| key < starts.len()).collect();
-        ends.extend(sections.iter().map(|section| section.keys.end));
+        ends.extend(tables.iter().map(|table| table.entries().end));
         ends.sort_unstable();
         let (mut shares, mut first) = (SmallVec::new(), 0);
         for end in ends {
@@ -118,10 +113,8 @@ impl CountingSort {
         let mut total = 0;
         for (_, keys) in self.stretches_of(share) {
             for key in keys {
-                if let Some(count) = share
-                    .starts
-                    .get_mut(key.wrapping_sub(share.first_key) as usize)
-                {
+                let index = key.wrapping_sub(share.first_key) as usize;
+                if let Some(count) = share.starts.get_mut(index) {
                     *count += 1;
                     total += 1;
                 }
@@ -148,7 +141,7 @@ impl CountingSort {
         }
     }
 
-    /// The first item and the keys of each stretch that may hold some of `share`.
+    /// Returns the first item and the keys of each stretch that may hold keys of `share`.
     fn stretches_of<'a>(
         &'a self,
         share: &KeyShare,

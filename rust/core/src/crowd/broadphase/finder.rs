@@ -1,4 +1,4 @@
-//! Finding bodies in an area, in local coordinates.
+//! Finds the bodies in an area. All positions are in local coordinates.
 
 use glam::Vec2;
 
@@ -9,7 +9,7 @@ use crate::crowd::bodies::{Bodies, BodySet};
 use crate::crowd::geometry::bounds::Bounds;
 use crate::crowd::geometry::circle::Circle;
 
-/// Looks among the living agents of one crowd, or of all.
+/// Searches the living agents of one crowd, or of all crowds if `crowd` is `None`.
 #[derive(Clone, Copy)]
 pub struct Finder<'a> {
     pub broadphase: &'a Broadphase,
@@ -21,52 +21,50 @@ pub struct Finder<'a> {
 
 impl Finder<'_> {
     #[inline(always)]
-    pub(super) fn counts(&self, place: usize) -> bool {
+    pub(super) fn includes(&self, place: usize) -> bool {
         self.bodies.is_occupied(place)
             && (self.crowd).is_none_or(|crowd| self.bodies.crowd(place) == crowd.0)
     }
 
-    /// Calls `visit` once with the place of every body that touches `area`, among others and in
-    /// no fixed order. Returns how many places it looked at.
+    /// Calls `visit` once with the place of every body that touches `area`, and possibly with
+    /// others, in no fixed order. Returns how many places it tested.
     pub fn visit_near(&self, area: Bounds, mut visit: impl FnMut(usize)) -> usize {
-        let (index, mut looks) = (self.broadphase, 0);
-        let mut look = |place| {
-            looks += 1;
-            if self.counts(place) {
+        let (broadphase, mut tested) = (self.broadphase, 0);
+        let mut test = |place| {
+            tested += 1;
+            if self.includes(place) {
                 visit(place);
             }
         };
         if self.is_disabled {
-            self.bodies.places_in(BodySet::Disabled).for_each(look);
-            return looks;
+            self.bodies.places_in(BodySet::Disabled).for_each(test);
+            return tested;
         }
-        for table in &index.bins.tables {
-            let area = area.grown(index.margin(table, area.magnitude()));
-            (index.bins).visit_area(table, area, |run| {
-                run.for_each(|rank| look(index.place_at(rank)))
+        for table in &broadphase.bins.tables {
+            let area = area.grown(broadphase.margin(table, area.magnitude()));
+            (broadphase.bins).visit_area(table, area, |run| {
+                run.for_each(|rank| test(broadphase.place_at(rank)))
             });
         }
-        index.strays.visit(area, &mut look);
+        broadphase.unsorted.visit(area, &mut test);
         let area = area.grown(rounding(area.magnitude()));
         (self.bodies.sleepers).visit_area(area, |run| {
-            run.for_each(|place| look(BodySet::Sleeping.place(place)))
+            run.for_each(|place| test(BodySet::Sleeping.place(place)))
         });
-        looks
+        tested
     }
 
-    /// Round the centres of the bodies of all crowds.
+    /// Returns the bounds of the centres of the bodies of all crowds.
     pub fn extent(&self) -> Bounds {
-        match self.is_disabled {
-            true => (self.disabled().map(|body| Bounds::at(body.center)))
-                .fold(Bounds::EMPTY, Bounds::union),
-            false => self
-                .broadphase
-                .extent()
-                .union(self.bodies.sleepers.bounds()),
+        if self.is_disabled {
+            let centers = self.disabled().map(|body| Bounds::at(body.center));
+            return centers.fold(Bounds::EMPTY, Bounds::union);
         }
+        let sleeping = self.bodies.sleepers.bounds();
+        self.broadphase.extent().union(sleeping)
     }
 
-    /// No body of any crowd has a larger one.
+    /// Returns an upper bound on the radius of the bodies of all crowds.
     pub fn largest_radius(&self) -> f32 {
         let (sleepers, active) = (&self.bodies.sleepers, self.broadphase.largest_radius());
         match sleepers.count() {
@@ -94,7 +92,8 @@ impl Finder<'_> {
         is_free
     }
 
-    /// In the order of their places, which a save restores.
+    /// Returns the places of the bodies that touch `circle`. They are sorted, so that their order
+    /// is the same after a save is loaded.
     pub fn touching(&self, circle: Circle) -> Vec<usize> {
         let mut places = Vec::new();
         self.visit_touching(circle, |place| places.push(place));
@@ -102,8 +101,8 @@ impl Finder<'_> {
         places
     }
 
-    /// The one to which `distance` is least. That is never less than from `point` to its centre.
-    /// `records` are those of the crowd.
+    /// Returns the place with the smallest `distance`, which must never be less than the distance
+    /// from `point` to the body's centre. `records` must belong to the finder's crowd.
     pub fn nearest(
         &self,
         point: Vec2,
@@ -122,12 +121,12 @@ impl Finder<'_> {
         };
         loop {
             let area = Bounds::at(point).grown(reach);
-            let looks = self.visit_near(area, |place| keep_nearer(&mut best, place));
+            let tested = self.visit_near(area, |place| keep_nearer(&mut best, place));
             if reach == max_distance || best.is_some_and(|(distance, _)| distance <= reach) {
                 break;
             }
-            // A small crowd among large ones is sooner found in its own records.
-            if looks > records.entries() as usize {
+            // For a small crowd among large ones, it is faster to go through its own records.
+            if tested > records.entries() as usize {
                 let living = (0..records.entries()).filter(|&entry| records.is_living(entry));
                 living.for_each(|entry| {
                     keep_nearer(&mut best, self.broadphase.place_of(crowd, entry))

@@ -1,4 +1,5 @@
-//! Finds bodies by position and by id. It is a cache: no result depends on how it was built.
+//! Finds bodies by position and by id. It is only a cache, so no result depends on how it was
+//! built.
 
 pub mod bins;
 pub mod finder;
@@ -8,7 +9,7 @@ pub mod sweeps;
 
 mod counting;
 mod sizes;
-mod strays;
+mod unsorted;
 
 use fearless_simd::Level;
 
@@ -16,17 +17,18 @@ use super::CrowdId;
 use super::bodies::list::{Body, BodyList, Column, Positions};
 use super::bodies::{Bodies, BodySet};
 use super::geometry::bounds::Bounds;
-use super::geometry::lanes::LANES;
+use super::geometry::lanes::{LANES, Lanes};
 use super::workers::Workers;
 use bins::{BinTable, Bins};
 use places::Places;
 use sizes::Sizes;
-use strays::Strays;
+use unsorted::UnsortedBodies;
 
-/// The farthest that a tick moves a body, in its radii: two passes, and a wall's push.
+/// The farthest that a substep moves a body, in its radii. It covers two passes and a wall's push.
 const LONGEST_DRIFT: f32 = 2.6;
 
-/// The outlines in the order of the bins, while the bodies are in another.
+/// A copy of the positions and radii in the order of the bins. It exists only while the bodies
+/// themselves are in another order.
 #[derive(Default)]
 struct SortedOutlines {
     positions: Positions,
@@ -37,14 +39,14 @@ struct SortedOutlines {
 pub struct Broadphase {
     pub bins: Bins,
     pub places: Places,
-    /// No body is faster than this, in radii a second.
+    /// An upper bound on the speed of all bodies, in radii per second, if one is known.
     pub top_speed: Option<f32>,
     sizes: Sizes,
-    strays: Strays,
+    unsorted: UnsortedBodies,
     copy: Option<SortedOutlines>,
     /// The farthest that a body has moved along an axis since the sort.
     drift: f32,
-    /// Differs whenever a body has another place.
+    /// This changes whenever a body is added, removed or given another place.
     revision: u64,
 }
 
@@ -53,31 +55,31 @@ impl Broadphase {
         self.revision
     }
 
+    /// Returns how many bodies were added since the latest sort.
     pub fn stray_count(&self) -> usize {
-        self.strays.len()
+        self.unsorted.len()
     }
 
     pub fn add(&mut self, crowd: u32, body: &Body, place: usize) {
         self.add_for_sort(crowd, body, place);
-        self.strays.add(place, body.position, body.radius);
+        self.unsorted.add(place, body.position, body.radius);
     }
 
-    /// Until the next sort it is found only by its id.
+    /// Adds a body that can be found only by its id until the next sort.
     pub fn add_for_sort(&mut self, crowd: u32, body: &Body, place: usize) {
         self.sizes.add(body.radius);
-        self.top_speed = self
-            .top_speed
-            .map(|bound| bound.max(body.attributes.speed / body.radius));
+        let speed = body.attributes.speed / body.radius;
+        self.top_speed = self.top_speed.map(|bound| bound.max(speed));
         self.set_place(crowd, body.entry, place);
     }
 
-    /// All that it knows of a sleeper.
+    /// Records a body's place, which is all that the broadphase knows about a sleeping body.
     pub fn set_place(&mut self, crowd: u32, entry: u32, place: usize) {
         self.places.set(crowd, entry, place);
         self.revision += 1;
     }
 
-    /// Notes the place of every body of a set that is not sorted.
+    /// Records the place of every body in a set that is not sorted into bins.
     pub fn note_places(&mut self, bodies: &Bodies, set: BodySet) {
         for place in bodies.places_in(set) {
             self.set_place(bodies.crowd(place), bodies.entry(place), place);
@@ -94,13 +96,13 @@ impl Broadphase {
         self.places.get(crowd, entry)
     }
 
-    /// Works out the order of the bins. Before the next query, the bodies are to be put in that
-    /// order and their places filled in.
+    /// Computes the order of the bins. Before the next query, the caller must put the bodies in
+    /// that order and fill in their places.
     pub fn sort(&mut self, simd: Level, bodies: &BodyList, workers: &mut Workers) {
-        if self.sizes.is_too_wide {
+        if self.sizes.is_stale {
             self.sizes = Sizes::of(bodies.radii.flat());
         }
-        (self.strays, self.copy, self.drift) = Default::default();
+        (self.unsorted, self.copy, self.drift) = Default::default();
         self.revision += 1;
         self.bins.sort(simd, bodies, &self.sizes, workers);
     }
@@ -109,17 +111,14 @@ impl Broadphase {
         self.drift = drift;
     }
 
-    /// Takes in the strays, and leaves the bodies in their order, which is state.
+    /// Sorts all bodies into bins without moving them in `bodies`, because their order is part of
+    /// the simulation's state.
     pub fn refresh(&mut self, simd: Level, bodies: &BodyList, workers: &mut Workers) {
         self.sort(simd, bodies, workers);
         self.places.fill(&bodies.owners, &bodies.radii);
         let pick = |column: &Column| {
-            let blocks = self.bins.order.iter();
-            Column(
-                blocks
-                    .map(|order| order.map(|place| column.flat()[place as usize]))
-                    .collect(),
-            )
+            let pick_block = |order: &Lanes<u32>| order.map(|place| column.flat()[place as usize]);
+            Column(self.bins.order.iter().map(pick_block).collect())
         };
         let (x, y) = (pick(&bodies.positions.x), pick(&bodies.positions.y));
         self.copy = Some(SortedOutlines {
@@ -128,7 +127,7 @@ impl Broadphase {
         });
     }
 
-    /// For bodies that have nothing to do with those that it knew.
+    /// Starts again with a completely new list of bodies.
     pub fn rebuild(&mut self, simd: Level, bodies: &BodyList, workers: &mut Workers) {
         (self.sizes, self.top_speed) = (Sizes::of(bodies.radii.flat()), None);
         self.refresh(simd, bodies, workers);
@@ -138,24 +137,23 @@ impl Broadphase {
         (self.sizes.classes().next()).map_or(0.0, |class| class.largest)
     }
 
-    /// Round the centres of all that are ticked.
+    /// Returns the bounds of the centres of all active bodies.
     fn extent(&self) -> Bounds {
-        let sorted = self
-            .bins
-            .tables
-            .first()
-            .map(|_| self.bins.bounds.grown(self.drift));
-        sorted.unwrap_or(Bounds::EMPTY).union(self.strays.bounds())
+        if self.bins.tables.is_empty() {
+            return self.unsorted.bounds();
+        }
+        let sorted = self.bins.bounds.grown(self.drift);
+        sorted.union(self.unsorted.bounds())
     }
 
-    /// How far a body of `table` reaches beyond its bin, with room for the rounding of numbers
-    /// as large as `magnitude`.
+    /// Returns how far a body of `table` can reach beyond its bin, including the rounding error of
+    /// numbers as large as `magnitude`.
     fn margin(&self, table: &BinTable, magnitude: f32) -> f32 {
         let largest = table.class.largest;
         largest * 1.001 + self.drift.min(largest * LONGEST_DRIFT) + rounding(magnitude)
     }
 
-    /// The place of the body that comes at `rank` in the order of the bins.
+    /// Returns the place of the body at index `rank` in the order of the bins.
     #[inline(always)]
     fn place_at(&self, rank: usize) -> usize {
         match self.copy {
@@ -165,7 +163,7 @@ impl Broadphase {
     }
 }
 
-/// Room for the rounding of numbers as large as `magnitude`.
+/// Returns an upper bound on the rounding error of numbers as large as `magnitude`.
 #[inline(always)]
 fn rounding(magnitude: f32) -> f32 {
     magnitude * 8.0 * f32::EPSILON

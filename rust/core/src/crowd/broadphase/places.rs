@@ -1,11 +1,11 @@
-//! From an agent's entry to its place.
+//! Maps an agent's entry in its crowd to the place of its body.
 
 use crate::crowd::CrowdId;
 use crate::crowd::bodies::list::{Column, Owners};
 use crate::crowd::geometry::lanes::LANES;
 use crate::crowd::memory::resize_tightly;
 
-/// By crowd, then by entry. What it says of a free entry means nothing.
+/// The places, indexed by crowd and then by entry. The value for an unused entry is meaningless.
 #[derive(Default)]
 pub struct Places(Vec<Vec<u32>>);
 
@@ -20,7 +20,8 @@ impl Places {
         *self.slot(crowd, entry) = place as u32;
     }
 
-    /// On one thread, as entries are in no order and several would fight over each cache line.
+    /// Records the place of every body. It runs on one thread, because the entries are in no order
+    /// and several threads would contend for each cache line.
     pub fn fill(&mut self, owners: &[Owners], radii: &Column) {
         for (block, (owners, radii)) in owners.iter().zip(&radii.0).enumerate() {
             let first = (block * LANES) as u32;
@@ -28,7 +29,7 @@ impl Places {
                 |lane: usize| (radii[lane] > 0.0) & (owners.crowd[lane] == owners.crowd[0]);
             let highest = owners.entry.into_iter().fold(0, u32::max) as usize;
             match self.0.get_mut(owners.crowd[0] as usize) {
-                // Most blocks are full, and of one crowd.
+                // Most blocks are full and belong to one crowd.
                 Some(places)
                     if highest < places.len()
                         && (0..LANES).fold(true, |all, lane| all & is_own(lane)) =>

@@ -1,4 +1,4 @@
-//! Finding the bodies on a line, row of bins by row, eight bodies at a time.
+//! Finds the bodies on a ray. It walks the rows of bins and tests eight bodies at a time.
 
 use std::ops::Range;
 
@@ -10,22 +10,22 @@ use super::finder::Finder;
 use crate::crowd::bodies::BodySet;
 use crate::crowd::bodies::list::{Column, Positions};
 use crate::crowd::geometry::bounds::Bounds;
-use crate::crowd::geometry::lanes::{Floats, LANES, Vectors, set_lanes};
+use crate::crowd::geometry::lanes::{LANES, Vectors, load_at, set_lanes};
 
-/// A ray is followed this many bins along x at a time, so that a level one can stop early.
+/// A ray is followed this many bins along x at a time, so that a horizontal ray can stop early.
 const PIECE_BINS: f32 = 12.0;
-/// The same among sleepers, in patches.
+/// Among sleeping bodies, a ray is followed this many patches at a time.
 const PIECE_PATCHES: f32 = 1.5;
-const MOST_PIECES: f32 = 4096.0;
-/// A row of bins costs about as much as looking at this many bodies.
+const MAX_PIECES: f32 = 4096.0;
+/// Visiting a row of bins costs about as much as testing this many bodies.
 const BODIES_PER_ROW: f32 = 24.0;
 
 #[derive(Clone, Copy)]
 pub struct Ray {
     pub from: Vec2,
-    /// A unit vector.
+    /// The direction has a length of 1.
     pub direction: Vec2,
-    /// Nothing farther counts. It shrinks as a search finds what it wants.
+    /// Bodies beyond this distance are ignored. It shrinks as a search finds hits.
     pub length: f32,
 }
 
@@ -47,8 +47,8 @@ impl Ray {
 }
 
 impl Finder<'_> {
-    /// Calls `visit` with the place of each body that `ray` enters, and the distance there. It may
-    /// name one twice, and returns how far the search still has to go.
+    /// Calls `visit` with the place of each body that `ray` enters, and the distance to the hit. A
+    /// body may be visited twice. `visit` returns the distance up to which the search must go on.
     #[inline(always)]
     pub fn visit_ray<S: Simd>(
         &self,
@@ -57,11 +57,10 @@ impl Finder<'_> {
         mut visit: impl FnMut(usize, f32) -> f32,
     ) {
         let mut try_body = |ray: &mut Ray, place: usize| {
-            let distance = self
-                .bodies
-                .outline(place)
-                .entry_distance(ray.from, ray.direction);
-            if let Some(distance) = distance.filter(|&at| at <= ray.length && self.counts(place)) {
+            let outline = self.bodies.outline(place);
+            let distance = outline.entry_distance(ray.from, ray.direction);
+            if let Some(distance) = distance.filter(|&at| at <= ray.length && self.includes(place))
+            {
                 ray.length = ray.length.min(visit(place, distance));
             }
         };
@@ -75,11 +74,10 @@ impl Finder<'_> {
         if !self.bodies.sleepers.bounds().is_empty() {
             self.walk_patches(simd, &mut ray, &mut try_body);
         }
-        if self.broadphase.strays.len() > 0 {
+        let unsorted = &self.broadphase.unsorted;
+        if unsorted.len() > 0 {
             let area = Bounds::between(ray.from, ray.at(ray.length));
-            self.broadphase
-                .strays
-                .visit(area, |place| try_body(&mut ray, place));
+            unsorted.visit(area, |place| try_body(&mut ray, place));
         }
     }
 
@@ -94,12 +92,10 @@ impl Finder<'_> {
         let bins = &self.broadphase.bins;
         let margin = (self.broadphase).margin(table, ray.from.abs().max_element() + ray.length);
         let (mut near, end) = (bins.bounds.grown(margin)).clip(ray.from, ray.direction, ray.length);
-        // From here on in bins, with rows counted the way that the ray goes.
+        // From here on, lengths are in bins, and rows are counted in the direction of the ray.
         let flip = Vec2::new(1.0, 1.0_f32.copysign(ray.direction.y));
-        let (start, step) = (
-            ray.from * flip * table.bins_per_unit,
-            ray.direction * flip * table.bins_per_unit,
-        );
+        let start = ray.from * flip * table.bins_per_unit;
+        let step = ray.direction * flip * table.bins_per_unit;
         let margin = margin * table.bins_per_unit;
         let pieces_and_rows =
             (end - near) * (step.x.abs() / PIECE_BINS * 3.0 + step.y) + 2.0 * margin;
@@ -147,8 +143,8 @@ impl Finder<'_> {
             .bounds()
             .grown(sleepers.largest_radius() + rounding);
         let (mut near, end) = reach.clip(ray.from, ray.direction, ray.length);
-        // Across a wide and nearly empty land, the pieces are longer and are tested chunk by chunk.
-        let piece = (sleepers.side.0 * PIECE_PATCHES).max((end - near) / MOST_PIECES);
+        // In a very large area the pieces are longer, and the sleepers are tested chunk by chunk.
+        let piece = (sleepers.side.0 * PIECE_PATCHES).max((end - near) / MAX_PIECES);
         while near <= end.min(ray.length) {
             let far = (near + piece).min(end);
             let area = Bounds::between(ray.at(near), ray.at(far)).grown(rounding);
@@ -157,10 +153,14 @@ impl Finder<'_> {
                 #[inline(always)]
                 |run| {
                     let blocks = run.start / LANES * LANES..run.end;
-                    let outlines = (&list.positions, &list.radii);
-                    scan_outlines(simd, outlines, blocks, ray, |ray, place| {
-                        try_body(ray, BodySet::Sleeping.place(place))
-                    });
+                    scan_outlines(
+                        simd,
+                        &list.positions,
+                        &list.radii,
+                        blocks,
+                        ray,
+                        |ray, place| try_body(ray, BodySet::Sleeping.place(place)),
+                    );
                 },
             );
             if far >= end {
@@ -170,7 +170,8 @@ impl Finder<'_> {
         }
     }
 
-    /// A window may reach past the run. That only tries more bodies, and a vacant block follows.
+    /// The last window may reach past `run`. That is safe, because a vacant block follows each
+    /// table.
     #[inline(always)]
     fn scan<S: Simd>(
         &self,
@@ -179,42 +180,37 @@ impl Finder<'_> {
         ray: &mut Ray,
         try_body: &mut impl FnMut(&mut Ray, usize),
     ) {
-        let outlines = match &self.broadphase.copy {
+        let (positions, radii) = match &self.broadphase.copy {
             Some(copy) => (&copy.positions, &copy.radii),
             None => (&self.bodies.active.positions, &self.bodies.active.radii),
         };
-        scan_outlines(simd, outlines, run, ray, |ray, rank| {
+        scan_outlines(simd, positions, radii, run, ray, |ray, rank| {
             try_body(ray, self.broadphase.place_at(rank))
         });
     }
 }
 
-/// Tries those in `run` that are close to the ray, in windows of eight from its start.
+/// Calls `try_body` for the bodies in `run` that are close to the ray, testing eight at a time.
 #[inline(always)]
 fn scan_outlines<S: Simd>(
     simd: S,
-    (positions, radii): (&Positions, &Column),
+    positions: &Positions,
+    radii: &Column,
     run: Range<usize>,
     ray: &mut Ray,
     mut try_body: impl FnMut(&mut Ray, usize),
 ) {
-    let (from, direction) = (
-        Vectors::splat(simd, ray.from),
-        Vectors::splat(simd, ray.direction),
-    );
+    let from = Vectors::splat(simd, ray.from);
+    let direction = Vectors::splat(simd, ray.direction);
     let mut first = run.start;
     while first < run.end {
-        let [x, y, radius] = [positions.x.flat(), positions.y.flat(), radii.flat()];
-        let window = first..first + LANES;
         let center = Vectors {
-            x: Floats::from_slice(simd, &x[window.clone()]),
-            y: Floats::from_slice(simd, &y[window.clone()]),
+            x: load_at(simd, positions.x.flat(), first),
+            y: load_at(simd, positions.y.flat(), first),
         };
-        // A little wide, since the exact test rounds in its own way.
-        let (offset, reach) = (
-            center - from,
-            Floats::from_slice(simd, &radius[window]) * 1.001,
-        );
+        let offset = center - from;
+        // The radius is slightly enlarged, because the exact test rounds differently.
+        let reach = load_at(simd, radii.flat(), first) * 1.001;
         let along = offset.dot(direction);
         let is_close = offset.cross(direction).abs().simd_lt(reach)
             & along.simd_ge(-reach)

@@ -1,8 +1,9 @@
-//! Groups agents of like size into classes, so that a few giants do not widen everyone's bins.
+//! Groups agents of similar size into classes, so that a few giants do not widen everyone's bins.
 
 use crate::crowd::error::MIN_RADIUS;
 
-/// The exponent and two bits of the fraction: four steps to each doubling of the radius.
+/// This shift keeps a radius's exponent and two bits of its fraction, which gives four steps for
+/// each doubling of the radius.
 const STEP_SHIFT: u32 = 21;
 const STEPS: usize = 88;
 /// Within a class the radii differ by less than about 3.5 times.
@@ -10,7 +11,7 @@ const STEPS_PER_CLASS: usize = 7;
 /// Smaller agents start a class of their own when they outnumber the larger ones this many times.
 const OUTNUMBERED: u32 = 16;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct SizeClass {
     pub smallest: f32,
     pub largest: f32,
@@ -22,23 +23,23 @@ struct SizeStep {
     count: u32,
     smallest: f32,
     largest: f32,
-    /// How many have just the smallest radius, and how many just the largest.
+    /// How many agents have exactly the smallest radius, and how many exactly the largest.
     at_ends: [u32; 2],
 }
 
-/// How many agents there are of each size.
+/// A histogram of the agents' radii.
 pub struct Sizes {
     steps: [SizeStep; STEPS],
-    /// The last agent of a step's smallest or largest radius has gone. Sorting by that radius
-    /// would make the result depend on the past, which a save does not hold.
-    pub is_too_wide: bool,
+    /// Whether the last agent with a step's smallest or largest radius was removed. The histogram
+    /// must then be rebuilt, or the sort would depend on history that a save does not hold.
+    pub is_stale: bool,
 }
 
 impl Default for Sizes {
     fn default() -> Self {
         Self {
             steps: [SizeStep::default(); STEPS],
-            is_too_wide: false,
+            is_stale: false,
         }
     }
 }
@@ -69,10 +70,10 @@ impl Sizes {
         step.at_ends[0] -= u32::from(radius == step.smallest);
         step.at_ends[1] -= u32::from(radius == step.largest);
         let has_lost_an_end = step.count > 0 && step.at_ends.contains(&0);
-        self.is_too_wide |= has_lost_an_end;
+        self.is_stale |= has_lost_an_end;
     }
 
-    /// The classes, largest agents first.
+    /// Returns the classes, starting with the largest agents.
     pub fn classes(&self) -> impl Iterator<Item = SizeClass> {
         let steps = self.steps.iter().rev().enumerate();
         let mut steps = steps.filter(|(_, step)| step.count > 0).peekable();

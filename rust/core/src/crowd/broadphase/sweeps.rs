@@ -1,18 +1,19 @@
-//! Moving a round body through the agents, as a character's own `move_and_slide` would.
+//! Slides a round body along the agents in its way, like Godot's `move_and_slide`.
 
 use glam::Vec2;
 
 use super::finder::Finder;
 use crate::crowd::geometry::circle::Circle;
 
-/// How many agents one motion may slide along. What is left after that is dropped.
-const MOST_SLIDES: usize = 6;
-/// A direction whose cosine with a contact's normal is within this runs along it.
+/// The most agents that one motion slides along. The rest of the motion is dropped.
+const MAX_SLIDES: usize = 6;
+/// A direction runs along a contact if its cosine with the normal is this close to zero.
 const GRAZING: f32 = 1e-4;
 
 impl Finder<'_> {
-    /// What is left of `motion` for `body`. It may always move away from an agent that it overlaps.
-    /// It stops at `spacing` times the distance at which they touch. `blocks` is asked about each place.
+    /// Returns the motion that `body` can make. It stops at `spacing` times the distance at which
+    /// it would touch an agent, but may always move away from an agent that it overlaps. `blocks`
+    /// says whether the agent at a place is in the way.
     pub fn slide(
         &self,
         body: Circle,
@@ -23,31 +24,30 @@ impl Finder<'_> {
         let reach = body.radius * spacing + self.largest_radius() * (spacing - 1.0);
         let mut places = self.touching(Circle::new(body.center, reach + motion.length()));
         places.retain(|&place| blocks(place));
-        // Relative to the start, and grown so that the body is a point.
+        // Each agent is made relative to the start and grown, so that the body can be treated as a
+        // point.
         let grown = |&place: &usize| {
             let agent = self.bodies.outline(place);
-            Circle::new(
-                agent.center - body.center,
-                (agent.radius + body.radius) * spacing,
-            )
+            let radius = (agent.radius + body.radius) * spacing;
+            Circle::new(agent.center - body.center, radius)
         };
-        let (mut moved, mut left, mut last_normal) = (Vec2::ZERO, motion, Vec2::ZERO);
-        for _ in 0..MOST_SLIDES {
-            let (direction, length) = left.normalize_and_length();
-            let block = |agent: Circle| {
+        let (mut moved, mut remaining, mut last_normal) = (Vec2::ZERO, motion, Vec2::ZERO);
+        for _ in 0..MAX_SLIDES {
+            let (direction, length) = remaining.normalize_and_length();
+            let hit = |agent: Circle| {
                 let distance = agent.entry_distance(moved, direction)?;
                 let normal = (moved + direction * distance - agent.center).normalize_or_zero();
                 (distance < length && normal.dot(direction) < -GRAZING)
                     .then_some((distance, normal))
             };
-            let blocks = places.iter().map(grown).filter_map(block);
-            let Some((distance, normal)) = blocks.min_by(|a, b| a.0.total_cmp(&b.0)) else {
-                return moved + left;
+            let hits = places.iter().map(grown).filter_map(hit);
+            let Some((distance, normal)) = hits.min_by(|a, b| a.0.total_cmp(&b.0)) else {
+                return moved + remaining;
             };
             moved += direction * distance;
-            left = (direction * (length - distance)).reject_from_normalized(normal);
-            let is_wedged = left.normalize_or_zero().dot(last_normal) < -GRAZING;
-            if is_wedged || left.dot(motion) <= 0.0 {
+            remaining = (direction * (length - distance)).reject_from_normalized(normal);
+            let is_wedged = remaining.normalize_or_zero().dot(last_normal) < -GRAZING;
+            if is_wedged || remaining.dot(motion) <= 0.0 {
                 break;
             }
             last_normal = normal;

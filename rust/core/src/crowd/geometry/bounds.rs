@@ -1,4 +1,4 @@
-//! Rectangles in the plane.
+//! Axis-aligned rectangles in the plane.
 
 use glam::Vec2;
 
@@ -46,14 +46,14 @@ impl Bounds {
         }
     }
 
-    /// The distances along a ray of `length` between which it is inside. The first is the larger
-    /// if it misses.
+    /// Returns the distances at which a ray of `length` enters and leaves the rectangle. The first
+    /// is larger than the second if the ray misses.
     pub fn clip(self, from: Vec2, direction: Vec2, length: f32) -> (f32, f32) {
         let (mut enters, mut leaves) = (0.0_f32, length);
         for axis in 0..2 {
             let [a, b] =
                 [self.min, self.max].map(|side| (side[axis] - from[axis]) / direction[axis]);
-            // A ray that runs along a side gives NaN, which `min` and `max` pass over.
+            // A ray that runs along a side gives NaN, which `min` and `max` ignore.
             enters = enters.max(a.min(b));
             leaves = leaves.min(a.max(b));
         }
@@ -68,7 +68,7 @@ impl Bounds {
         point.cmpge(self.min).all() && point.cmple(self.max).all()
     }
 
-    /// How far from zero it reaches on either axis.
+    /// Returns the largest absolute coordinate in the rectangle.
     pub fn magnitude(self) -> f32 {
         self.min.abs().max(self.max.abs()).max_element()
     }

@@ -1,26 +1,26 @@
-//! Round bodies.
+//! The outline of a body as seen from above.
 
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use crate::crowd::error::{CrowdError, check_length, check_point};
 
-/// A round body in the plane.
+/// A circle in the plane.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Circle {
-    /// In world units.
+    /// The centre, in world units.
     pub center: Vec2,
-    /// In world units.
+    /// The radius, in world units.
     pub radius: f32,
 }
 
 impl Circle {
-    /// A circle of `radius` round `center`.
+    /// Returns a circle of `radius` around `center`.
     pub fn new(center: Vec2, radius: f32) -> Self {
         Self { center, radius }
     }
 
-    /// Whether both values are in their range.
+    /// Returns an error if the centre or the radius is out of range.
     pub fn check(self) -> Result<(), CrowdError> {
         check_point("center", self.center)?;
         check_length("radius", self.radius)
@@ -31,7 +31,8 @@ impl Circle {
         self.center.distance_squared(other.center) <= reach * reach
     }
 
-    /// How far along a ray it is entered; zero for a ray that starts inside.
+    /// Returns the distance along the unit vector `direction` at which a ray enters the circle. It
+    /// is zero for a ray that starts inside.
     #[inline]
     pub(crate) fn entry_distance(self, from: Vec2, direction: Vec2) -> Option<f32> {
         let offset = self.center - from;

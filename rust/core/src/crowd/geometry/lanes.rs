@@ -1,7 +1,7 @@
-//! Eight agents at a time.
+//! SIMD types that hold one value for each of the eight agents of a block.
 //!
-//! The width is the same on every processor and nothing here fuses or approximates an operation,
-//! so every processor computes the same result.
+//! The width is the same on every processor and nothing here fuses or approximates an operation, so
+//! every processor computes the same result.
 
 use std::ops::{Add, Mul, Sub};
 
@@ -18,12 +18,12 @@ pub type Floats<S> = f32x8<S>;
 pub type Ints<S> = i32x8<S>;
 pub type Bits<S> = u32x8<S>;
 pub type Mask<S> = mask32x8<S>;
-/// Two [`Floats`] side by side, which the widest processors take in one instruction.
+/// Two [`Floats`] side by side, which processors with 512-bit vectors handle in one instruction.
 pub type TwinFloats<S> = f32x16<S>;
 /// Eight points or directions.
 pub type Vectors<S> = VectorsOf<Floats<S>>;
 
-/// [`Floats`] or [`TwinFloats`].
+/// Lets the same code work on [`Floats`] and [`TwinFloats`].
 pub trait AnyFloats<S: Simd>: SimdFloat<S, Element = f32> {}
 
 impl<S: Simd, F: SimdFloat<S, Element = f32>> AnyFloats<S> for F {}
@@ -31,7 +31,7 @@ impl<S: Simd, F: SimdFloat<S, Element = f32>> AnyFloats<S> for F {}
 /// One value for each agent of a block.
 pub type Lanes<T = f32> = [T; LANES];
 
-/// Keeps the length of a zero vector divisible.
+/// This is added to a divisor that may be zero.
 pub const TINY: f32 = 1e-12;
 
 #[inline(always)]
@@ -44,7 +44,13 @@ pub fn load<S: Simd>(simd: S, values: &Lanes) -> Floats<S> {
     Floats::load_array_ref(simd, values)
 }
 
-/// `value` where `mask` holds, and zero elsewhere.
+/// Loads the eight values that start at `first`.
+#[inline(always)]
+pub fn load_at<S: Simd>(simd: S, values: &[f32], first: usize) -> Floats<S> {
+    Floats::from_slice(simd, &values[first..first + LANES])
+}
+
+/// Returns `value` where `mask` is set, and zero elsewhere.
 #[inline(always)]
 pub fn only<S: Simd, F: AnyFloats<S>>(mask: F::Mask, value: F) -> F {
     mask.select(value, F::splat(value.token(), 0.0))
@@ -55,12 +61,12 @@ pub fn round_down<S: Simd>(value: Floats<S>) -> Ints<S> {
     value.floor().to_int()
 }
 
-/// The lanes whose bit is set, in order.
+/// Returns the lanes whose bit is set, in ascending order.
 pub fn set_lanes(bits: u64) -> impl Iterator<Item = usize> {
     set_bits(bits).map(|lane| lane % LANES)
 }
 
-/// Each of the different `values`, with the lanes that hold it.
+/// Returns each distinct value in `values`, with the mask of the lanes that hold it.
 #[inline(always)]
 pub fn lane_groups<S: Simd>(values: Bits<S>) -> LaneGroups<S> {
     LaneGroups {
@@ -94,7 +100,7 @@ pub fn transpose_four<S: Simd, Q: SimdBase<S>>(a: Q, b: Q, c: Q, d: Q) -> [Q; 4]
     [first, second, third, fourth]
 }
 
-/// Scrambles `value` into well-mixed bits.
+/// Hashes `value` into well-mixed bits.
 pub fn scramble(value: u32) -> u32 {
     let mixed = (value ^ (value >> 16)).wrapping_mul(0x7feb_352d);
     let mixed = (mixed ^ (mixed >> 15)).wrapping_mul(0x846c_a68b);
@@ -137,7 +143,7 @@ impl<S: Simd> Vectors<S> {
         self.y.store_array(y);
     }
 
-    /// Unit vectors at angles given in turns, accurate to 0.1%.
+    /// Returns unit vectors for angles given in turns, accurate to 0.1%.
     #[inline(always)]
     pub fn from_turns(turns: Floats<S>) -> Self {
         Self {
@@ -169,7 +175,7 @@ impl<S: Simd> Vectors<S> {
         (self.dot(self) + TINY).sqrt()
     }
 
-    /// Turned by a quarter turn, from x toward y.
+    /// Returns the vectors rotated by a quarter turn, from x toward y.
     #[inline(always)]
     pub fn left(self) -> Self {
         Self {
@@ -178,13 +184,13 @@ impl<S: Simd> Vectors<S> {
         }
     }
 
-    /// Zero stays zero.
+    /// A zero vector stays zero.
     #[inline(always)]
     pub fn normalize(self) -> Self {
         self * (splat(self.x.simd, 1.0) / self.length())
     }
 
-    /// `self` where `mask` holds, and `other` elsewhere.
+    /// Returns `self` where `mask` is set, and `other` elsewhere.
     #[inline(always)]
     pub fn or(self, mask: Mask<S>, other: Self) -> Self {
         Self {
@@ -207,7 +213,7 @@ impl<S: Simd> Vectors<S> {
     }
 }
 
-/// A parabola through the sine's zeros and peaks, bent once more toward it.
+/// Approximates the sine with a parabola through its zeros and peaks, refined by a second parabola.
 #[inline(always)]
 pub fn sine<S: Simd>(turns: Floats<S>) -> Floats<S> {
     let centred = turns - turns.round_ties_even();

@@ -1,4 +1,4 @@
-//! Shapes in the plane, and eight points of it at a time.
+//! Shapes, and SIMD types that hold eight numbers or points at a time.
 
 pub mod bounds;
 pub mod capsule;

@@ -1,4 +1,4 @@
-//! Sets of the squares of an endless lattice, 8×8 of them to a word.
+//! Sets of *patches*, which are the squares of an unbounded grid. One word holds 8×8 patches.
 
 use fearless_simd::prelude::*;
 use glam::{IVec2, UVec2, Vec2};
@@ -12,10 +12,10 @@ const SHIFT: i32 = 3;
 const ACROSS: i32 = 1 << SHIFT;
 const FIRST_COLUMN: u64 = 0x0101_0101_0101_0101;
 const LAST_COLUMN: u64 = FIRST_COLUMN << (ACROSS - 1);
-/// All that is farther out shares the outermost patches, so that no number overflows.
+/// Patch coordinates are clamped to this value, so that they cannot overflow.
 const OUTERMOST: f32 = 1e9;
 
-/// The side of a patch.
+/// The side length of a patch.
 #[derive(Clone, Copy, PartialEq)]
 pub struct PatchSide(pub f32);
 
@@ -37,13 +37,13 @@ impl PatchSide {
         ]
     }
 
-    /// The first and the last that `area` touches.
+    /// Returns the first and the last patch that `area` touches.
     pub fn patches_in(self, area: Bounds) -> [IVec2; 2] {
         [area.min, area.max].map(|corner| self.patch_at(corner))
     }
 }
 
-/// The order in which it lists them depends on its past, so no result may depend on that.
+/// A set of patches. Its iteration order depends on its history, so no result may depend on it.
 #[derive(Default)]
 pub struct PatchSet(FxHashMap<IVec2, u64>);
 
@@ -70,14 +70,15 @@ impl PatchSet {
         let (word_x, word_y) = (x >> SHIFT as u32, y >> SHIFT as u32);
         let bits = (y & (ACROSS - 1)) << SHIFT as u32 | (x & (ACROSS - 1));
         while let Some(first) = set_lanes(lanes.to_bitmask()).next() {
-            let alike = lanes & word_x.simd_eq(word_x[first]) & word_y.simd_eq(word_y[first]);
-            let word = set_lanes(alike.to_bitmask()).fold(0, |word, lane| word | 1 << bits[lane]);
+            let same_word = lanes & word_x.simd_eq(word_x[first]) & word_y.simd_eq(word_y[first]);
+            let word =
+                set_lanes(same_word.to_bitmask()).fold(0, |word, lane| word | 1 << bits[lane]);
             self.add(IVec2::new(word_x[first], word_y[first]), word);
-            lanes &= !alike;
+            lanes &= !same_word;
         }
     }
 
-    /// How many words [`Self::insert_area`] would write.
+    /// Returns how many words [`Self::insert_area`] would write.
     pub fn words_in([first, last]: [IVec2; 2]) -> u64 {
         ((last >> SHIFT) - (first >> SHIFT) + 1)
             .as_u64vec2()
@@ -89,9 +90,9 @@ impl PatchSet {
             for x in first.x >> SHIFT..=last.x >> SHIFT {
                 let key = IVec2::new(x, y);
                 let low = (first - key * ACROSS).max(IVec2::ZERO);
-                let spare = (key * ACROSS + (ACROSS - 1) - last).max(IVec2::ZERO);
-                let row = u64::from(u8::MAX << low.x & u8::MAX >> spare.x);
-                let rows = u64::MAX << (low.y * ACROSS) & u64::MAX >> (spare.y * ACROSS);
+                let end_gap = (key * ACROSS + (ACROSS - 1) - last).max(IVec2::ZERO);
+                let row = u64::from(u8::MAX << low.x & u8::MAX >> end_gap.x);
+                let rows = u64::MAX << (low.y * ACROSS) & u64::MAX >> (end_gap.y * ACROSS);
                 self.add(key, (row * FIRST_COLUMN) & rows);
             }
         }
@@ -101,13 +102,13 @@ impl PatchSet {
         (other.0.iter()).for_each(|(&key, &word)| self.add(key, word));
     }
 
-    /// Adds those of `other`, and the eight round each.
+    /// Adds the patches of `other` and the eight neighbours of each.
     pub fn insert_round(&mut self, other: &Self) {
         for (&key, &word) in &other.0 {
-            let level = word | (word & !LAST_COLUMN) << 1 | (word & !FIRST_COLUMN) >> 1;
+            let widened = word | (word & !LAST_COLUMN) << 1 | (word & !FIRST_COLUMN) >> 1;
             let left = (word & FIRST_COLUMN) << (ACROSS - 1);
             let right = (word & LAST_COLUMN) >> (ACROSS - 1);
-            for (aside, word) in [(-1, left), (0, level), (1, right)] {
+            for (aside, word) in [(-1, left), (0, widened), (1, right)] {
                 let key = key + IVec2::X * aside;
                 self.add(key - IVec2::Y, word << (64 - ACROSS));
                 self.add(key, word | word << ACROSS | word >> ACROSS);
@@ -116,20 +117,21 @@ impl PatchSet {
         }
     }
 
-    /// Areas that hold them all, of a set from which none has been removed.
+    /// Returns the first and last patches of rectangles that cover the set. It must not be called
+    /// on a set from which a patch was removed.
     pub fn areas(&self) -> impl Iterator<Item = [IVec2; 2]> {
         self.0.iter().map(|(&key, &word)| {
             let columns = word.to_le_bytes().into_iter().fold(0, |all, row| all | row);
             let first = UVec2::new(columns.trailing_zeros(), word.trailing_zeros() >> SHIFT);
-            let spare = UVec2::new(columns.leading_zeros(), word.leading_zeros() >> SHIFT);
+            let end_gap = UVec2::new(columns.leading_zeros(), word.leading_zeros() >> SHIFT);
             [
                 key * ACROSS + first.as_ivec2(),
-                key * ACROSS + (ACROSS - 1) - spare.as_ivec2(),
+                key * ACROSS + (ACROSS - 1) - end_gap.as_ivec2(),
             ]
         })
     }
 
-    /// Those that `other` has too. The work follows the size of this one.
+    /// Returns the patches that are in both sets. The cost depends only on the size of `self`.
     pub fn shared_with(&self, other: &Self) -> impl Iterator<Item = IVec2> {
         self.0.iter().flat_map(|(&key, word)| {
             let bits = set_bits(word & other.0.get(&key).unwrap_or(&0));
@@ -145,7 +147,7 @@ impl PatchSet {
     }
 }
 
-/// An order in which patches that follow each other lie close together.
+/// Returns a sort key that keeps nearby patches close together.
 pub fn compact_order(patch: IVec2) -> (i32, i32, u8) {
     (patch.y >> SHIFT, patch.x >> SHIFT, number_in_word(patch))
 }

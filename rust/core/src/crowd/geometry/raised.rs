@@ -1,4 +1,4 @@
-//! Things of the plane that may also have a height.
+//! Points and circles that may also have a height.
 
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 use super::circle::Circle;
 use crate::crowd::error::{CrowdError, MAX_DISTANCE, check_number, check_point};
 
-/// A point, or a circle that then stands for a sphere. A plain one converts into it.
+/// A point or a circle with an optional height. A circle with a height stands for a sphere.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Raised<T> {
-    /// Seen from above.
+    /// The shape as seen from above.
     pub flat: T,
-    /// With `None`, heights play no part.
+    /// With `None`, heights are ignored.
     pub height: Option<f32>,
 }
 
@@ -38,7 +38,7 @@ impl Raised<Circle> {
         }
     }
 
-    /// Whether every value is in its range.
+    /// Returns an error if the centre, the radius or the height is out of range.
     pub fn check_body(self) -> Result<(), CrowdError> {
         self.flat.check()?;
         check_height("center", self.height)
@@ -52,7 +52,7 @@ fn check_height(name: &'static str, height: Option<f32>) -> Result<(), CrowdErro
     })
 }
 
-/// Those past the end of `heights` have none.
+/// Pairs each item with its height. Items past the end of `heights` get no height.
 #[inline]
 pub fn with_heights<T>(
     all: impl Iterator<Item = T>,

@@ -1,29 +1,29 @@
-//! What touching bodies do to each other.
+//! Computes and sums the contacts between overlapping bodies.
 
 use fearless_simd::prelude::*;
 use glam::Vec2;
 
 use crate::crowd::bodies::list::SPACING;
 use crate::crowd::geometry::lanes::{
-    AnyFloats, Floats, LANES, TINY, TwinFloats, Vectors, VectorsOf, only, splat,
+    AnyFloats, Floats, TINY, TwinFloats, Vectors, VectorsOf, load_at, only, splat,
 };
 
-/// How quickly the correction shifts to whichever of two agents has farther to go. If both gave
-/// way equally, the weight of the back rows would crush the front.
+/// How quickly the correction shifts to the agent that is farther from the goal. If both agents
+/// gave way equally, the back rows would crush the front rows.
 const YIELD_SLOPE: f32 = 1.6;
-/// The share of a correction that even the agent in front takes.
+/// The fraction of a correction that even the agent in front takes.
 const LEAST_SHARE: f32 = 0.1;
 
 pub type Neighbours<S> = NeighboursOf<Floats<S>>;
-pub type Touch<S> = TouchOf<Floats<S>>;
-pub type Contacts<S> = ContactsOf<Floats<S>>;
+pub type Contact<S> = ContactOf<Floats<S>>;
+pub type ContactSum<S> = ContactSumOf<Floats<S>>;
 
-/// Bodies as others see them.
+/// The values that a contact needs of a body, for one body in each lane.
 #[derive(Clone, Copy)]
 pub struct NeighboursOf<F> {
     pub position: VectorsOf<F>,
     pub radius: F,
-    /// The length of the way to the target.
+    /// The remaining distance to the goal.
     pub distance: F,
 }
 
@@ -38,7 +38,7 @@ impl<S: Simd> Neighbours<S> {
     }
 }
 
-/// Every body, by place.
+/// The same values for every body, indexed by place.
 #[derive(Clone, Copy)]
 pub struct BodyColumns<'a> {
     pub x: &'a [f32],
@@ -48,21 +48,20 @@ pub struct BodyColumns<'a> {
 }
 
 impl BodyColumns<'_> {
-    /// The eight bodies from `place` on.
+    /// Returns the eight bodies that start at `place`.
     #[inline(always)]
     pub fn window<S: Simd>(&self, simd: S, place: usize) -> Neighbours<S> {
-        let places = place..place + LANES;
         Neighbours {
             position: Vectors {
-                x: Floats::from_slice(simd, &self.x[places.clone()]),
-                y: Floats::from_slice(simd, &self.y[places.clone()]),
+                x: load_at(simd, self.x, place),
+                y: load_at(simd, self.y, place),
             },
-            radius: Floats::from_slice(simd, &self.radius[places.clone()]),
-            distance: Floats::from_slice(simd, &self.distance[places]),
+            radius: load_at(simd, self.radius, place),
+            distance: load_at(simd, self.distance, place),
         }
     }
 
-    /// The body at `place` in every lane.
+    /// Returns the body at `place` in every lane.
     #[inline(always)]
     pub fn splat<S: Simd>(&self, simd: S, place: usize) -> Neighbours<S> {
         Neighbours {
@@ -72,7 +71,7 @@ impl BodyColumns<'_> {
         }
     }
 
-    /// Columns of one length, which lets one bounds test serve all four.
+    /// Cuts the columns to the same length, so that one bounds check covers all four.
     #[inline(always)]
     pub fn trimmed(self) -> Self {
         let len = self.x.len();
@@ -85,20 +84,20 @@ impl BodyColumns<'_> {
     }
 }
 
-/// How bodies meet others, lane by lane.
+/// The contact between two bodies in each lane.
 #[derive(Clone, Copy)]
-pub struct TouchOf<F> {
-    /// From the other body to this one.
+pub struct ContactOf<F> {
+    /// The vector from the other body to this one.
     pub offset: VectorsOf<F>,
-    /// The penetration as a share of the offset's length; zero when apart.
+    /// The penetration as a fraction of the offset's length. It is zero if the bodies are apart.
     pub depth: F,
-    /// How much farther this body has to go than the other.
+    /// How much farther from the goal this body is than the other.
     pub behind: F,
-    /// The part of the correction that this body takes.
+    /// The fraction of the correction that this body takes.
     pub share: F,
 }
 
-impl<F> TouchOf<F> {
+impl<F> ContactOf<F> {
     #[inline(always)]
     pub fn between<S: Simd>(own: NeighboursOf<F>, other: NeighboursOf<F>) -> Self
     where
@@ -118,8 +117,8 @@ impl<F> TouchOf<F> {
     }
 }
 
-impl<S: Simd> Touch<S> {
-    /// The same contact as the other body feels it.
+impl<S: Simd> Contact<S> {
+    /// Returns the same contact from the other body's point of view.
     #[inline(always)]
     pub fn reversed(self) -> Self {
         Self {
@@ -134,7 +133,8 @@ impl<S: Simd> Touch<S> {
     }
 }
 
-/// The part of a correction that a body takes which is `behind` by this share of the distance.
+/// Returns the fraction of a correction that a body takes. `behind` is [`ContactOf::behind`]
+/// divided by the distance between the two bodies.
 #[inline(always)]
 pub fn share_for<S: Simd>(behind: Floats<S>) -> Floats<S> {
     share_at(behind, YIELD_SLOPE)
@@ -149,19 +149,20 @@ fn share_at<S: Simd, F: AnyFloats<S>>(behind: F, slope: f32) -> F {
 
 /// The sum of the contacts in each lane.
 #[derive(Clone, Copy)]
-pub struct ContactsOf<F> {
+pub struct ContactSumOf<F> {
     pub push: VectorsOf<F>,
     /// The sum of the shares. Dividing by it keeps many pushes from overshooting together.
     pub weight: F,
-    /// How deeply an agent presses into what is ahead of it.
+    /// How deeply the agent presses into the bodies ahead of it.
     pub blocked: F,
-    /// The largest [`TouchOf::depth`].
+    /// The largest [`ContactOf::depth`].
     pub deepest: F,
-    /// Above zero for one that touches a friend of another company or bulk.
+    /// This is above zero if the agent touches a teammate that it has to pass, because that
+    /// teammate is in another group or has a very different mass.
     pub opposed: F,
 }
 
-impl<F> ContactsOf<F> {
+impl<F> ContactSumOf<F> {
     #[inline(always)]
     pub fn none<S: Simd>(simd: S) -> Self
     where
@@ -177,26 +178,26 @@ impl<F> ContactsOf<F> {
         }
     }
 
-    /// Adds one contact a lane, for agents that head along `direction`.
+    /// Adds one contact in each lane, for agents that walk along `direction`.
     #[inline(always)]
-    pub fn add<S: Simd>(&mut self, touch: TouchOf<F>, direction: VectorsOf<F>)
+    pub fn add<S: Simd>(&mut self, contact: ContactOf<F>, direction: VectorsOf<F>)
     where
         F: AnyFloats<S>,
     {
-        self.push = self.push + touch.offset * (touch.depth * touch.share);
-        self.weight += only(touch.depth.simd_gt(0.0), touch.share);
+        self.push = self.push + contact.offset * (contact.depth * contact.share);
+        self.weight += only(contact.depth.simd_gt(0.0), contact.share);
         let backward = VectorsOf {
             x: -direction.x,
             y: -direction.y,
         };
-        let ahead = touch.behind.min(touch.offset.dot(backward));
-        self.blocked = self.blocked.max(touch.depth * ahead);
-        self.deepest = self.deepest.max(touch.depth);
+        let ahead = contact.behind.min(contact.offset.dot(backward));
+        self.blocked = self.blocked.max(contact.depth * ahead);
+        self.deepest = self.deepest.max(contact.depth);
     }
 }
 
-impl<S: Simd> Contacts<S> {
-    /// The move that parts the agents from what they touch.
+impl<S: Simd> ContactSum<S> {
+    /// Returns the motion that separates the agents from the bodies that they touch.
     #[inline(always)]
     pub fn separation(&self) -> Vectors<S> {
         self.push * (splat(self.weight.simd, 1.0) / self.weight.max(1.0))
@@ -215,17 +216,17 @@ impl<S: Simd> Contacts<S> {
     ) {
         let own = bodies.window(simd, place);
         let (own, direction) = (own.beside(own), direction.beside(direction));
-        let mut twin = ContactsOf::<TwinFloats<S>>::none(simd);
+        let mut twin = ContactSumOf::<TwinFloats<S>>::none(simd);
         for &[one, other] in starts.as_chunks().0 {
             let others =
                 (bodies.window(simd, one as usize)).beside(bodies.window(simd, other as usize));
-            twin.add(TouchOf::between(own, others), direction);
+            twin.add(ContactOf::between(own, others), direction);
         }
         self.push.x += sum_of_halves(twin.push.x);
         self.push.y += sum_of_halves(twin.push.y);
         self.weight += sum_of_halves(twin.weight);
-        self.blocked = self.blocked.max(most_of_halves(twin.blocked));
-        self.deepest = self.deepest.max(most_of_halves(twin.deepest));
+        self.blocked = self.blocked.max(max_of_halves(twin.blocked));
+        self.deepest = self.deepest.max(max_of_halves(twin.deepest));
     }
 }
 
@@ -236,7 +237,7 @@ fn sum_of_halves<S: Simd>(values: TwinFloats<S>) -> Floats<S> {
 }
 
 #[inline(always)]
-fn most_of_halves<S: Simd>(values: TwinFloats<S>) -> Floats<S> {
+fn max_of_halves<S: Simd>(values: TwinFloats<S>) -> Floats<S> {
     let (one, other) = values.split();
     one.max(other)
 }

@@ -1,4 +1,4 @@
-//! All that a tick reads and no thread writes.
+//! The data that all threads read during a substep and that no thread writes.
 
 use fearless_simd::Level;
 
@@ -9,17 +9,17 @@ use crate::crowd::routing::participants::Participants;
 use crate::crowd::routing::roles::Roles;
 use crate::crowd::routing::route::Route;
 
-/// One step of the simulation's clock.
+/// One part of a step, short enough for the solver to be stable.
 #[derive(Clone, Copy)]
 pub struct Substep {
     pub number: u32,
     pub seconds: f32,
-    /// The share of an overlap that is corrected. It is below 1 in a tick that is shorter than it
-    /// needs to be, so that a pack slows down with the time scale.
+    /// The fraction of an overlap that is corrected. It is below 1 in a very short substep, so that
+    /// agents also separate more slowly at a low time scale.
     pub firmness: f32,
-    /// How far the timers count down.
+    /// How far the agents' timers count down, in 256ths of a second.
     pub timer_units: u8,
-    /// Whether the record of the step's motion starts with this tick.
+    /// Whether this substep resets the motion that is recorded for the step.
     pub is_first: bool,
 }
 
@@ -32,8 +32,8 @@ pub struct SubstepContext<'a> {
     pub crowds: &'a Crowds,
     pub participants: &'a Participants,
     pub roles: &'a Roles,
-    /// One for each goal of the roles.
+    /// The route to each goal in `roles`.
     pub routes: &'a [Route<'a>],
-    /// Whether some agent is so far from the origin that rounding could swallow its stride.
+    /// Whether some agent is so far from the origin that its stride could be lost to rounding.
     pub is_far_out: bool,
 }

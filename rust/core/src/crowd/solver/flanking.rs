@@ -1,8 +1,8 @@
-//! Sends agents on the rim of a pack round it, so that it rings the target instead of queueing.
+//! Sends agents at the edge of a pack around it, so that they surround the target and do not queue.
 //!
-//! Now and then a held-up agent looks for free ground diagonally ahead that is nearer to the
-//! target, and veers to that side for as long as there is some and the pack is in its way.
-//! Since each such move shortens its way, the pack still comes to rest.
+//! At intervals, a held-up agent looks for free ground diagonally ahead that is nearer to the
+//! target. It veers to that side as long as there is such ground and the pack is in its way. Each
+//! such move shortens its route, so the pack still comes to rest.
 
 use fearless_simd::prelude::*;
 use glam::Vec2;
@@ -11,44 +11,44 @@ use super::contacts::BodyColumns;
 use super::context::SubstepContext;
 use crate::crowd::bodies::attributes::{AttributeBlock, flag};
 use crate::crowd::bodies::list::Owners;
+use crate::crowd::bodies::status::who_has;
 use crate::crowd::broadphase::bins::BinTable;
 use crate::crowd::geometry::bounds::Bounds;
 use crate::crowd::geometry::lanes::{Bits, LANES, Mask, Vectors, load, only, set_lanes, splat};
 use crate::crowd::routing::roles::{NO_GOAL, Role, habit};
 use crate::crowd::routing::route::ways;
 
-/// The ticks between two looks of a block.
+/// Each block looks for free ground once in this many substeps.
 const LOOK_INTERVAL: u32 = 16;
 /// Below this throttle an agent counts as held up.
 const HELD_UP: f32 = 0.7;
-/// A turn of more than this in one step, in turns, is a change of course.
+/// An agent that rotates by more than this many turns in one step is changing course.
 const SHARP_TURN: f32 = 0.001;
-/// Where it looks, in radii: to its side, and ahead.
+/// How far to the side and how far ahead an agent looks, in radii.
 const FAR_LOOK: [f32; 2] = [6.0, 4.0];
-/// Every other look is nearer for those who pack round a point, as even a few should not queue.
+/// Agents whose goal is a point look this near every second time, so that even a few do not queue.
 const NEAR_LOOK: [f32; 2] = [2.2, 1.5];
-/// The ground there must be free this far round, and this much nearer to the target, in radii.
+/// The ground at that point must be free within this many radii.
 const ROOM: f32 = 1.0;
+/// The point must be this many radii nearer to the target than the agent is.
 const GAIN: f32 = 0.5;
-/// With nobody this near the point straight ahead, in radii, there is no pack to go round.
+/// If no body is within this many radii of the point straight ahead, there is no pack to go around.
 const PACK_AHEAD: f32 = 2.5;
-/// The tangent of the angle at which it veers.
+/// The tangent of the angle at which an agent veers.
 const VEER: f32 = 1.4;
-/// More agents than this in a row of bins are a heap, where looking on is pointless.
-const MOST_IN_A_ROW: usize = 32;
+/// A row of bins with more agents than this counts as occupied without a test.
+const MAX_ROW_AGENTS: usize = 32;
 
-/// `direction`, turned to the side that each agent has chosen.
+/// Returns `direction`, turned to the side that each agent has chosen.
 #[inline(always)]
 pub fn veer<S: Simd>(direction: Vectors<S>, attributes: &AttributeBlock) -> Vectors<S> {
     let simd = direction.x.simd;
     let flags = Bits::load_array(simd, attributes.timers);
-    let is_veering = (flags & flag::VEERING).simd_ne(0);
+    let is_veering = who_has(flags, flag::VEERING);
     if !is_veering.any_true() {
         return direction;
     }
-    let tangent = (flags & flag::VEERING_LEFT)
-        .simd_ne(0)
-        .select(splat(simd, VEER), splat(simd, -VEER));
+    let tangent = who_has(flags, flag::VEERING_LEFT).select(splat(simd, VEER), splat(simd, -VEER));
     (direction + direction.left() * only(is_veering, tangent)).normalize()
 }
 
@@ -58,30 +58,29 @@ pub fn is_time_to_look(block: usize, substep: u32) -> bool {
         .is_multiple_of(LOOK_INTERVAL)
 }
 
-/// An agent that is turning has a new goal, and its pack is about to set off. Veering then would
-/// only jam those behind, so it pauses.
+/// Returns the agents that look for free ground now. An agent that is turning skips its next few
+/// looks: it has a new goal and its pack is about to leave, so veering would only block others.
 #[inline(always)]
 fn who_looks<S: Simd>(simd: S, attributes: &mut AttributeBlock, moves: Mask<S>) -> Mask<S> {
     let flags = Bits::load_array(simd, attributes.timers);
-    let is_veering = (flags & flag::VEERING).simd_ne(0);
+    let is_veering = who_has(flags, flag::VEERING);
     let is_turning = load(simd, &attributes.turned).abs().simd_gt(SHARP_TURN) & !is_veering;
-    let is_paused = (flags & flag::PAUSE).simd_ne(0);
+    let is_paused = who_has(flags, flag::PAUSE);
     let counted_down = is_paused.select(flags - flag::PAUSE_UNIT, flags);
     let paused = is_turning.select(flags | flag::PAUSE, counted_down);
-    moves
-        .select(paused, flags)
-        .store_array(&mut attributes.timers);
+    let timers = moves.select(paused, flags);
+    timers.store_array(&mut attributes.timers);
     let is_held_up = load(simd, &attributes.throttle).simd_lt(HELD_UP);
     moves & (is_veering | (is_held_up & !is_paused & !is_turning))
 }
 
-pub struct Lookout<'a> {
+pub struct FlankSearch<'a> {
     pub context: &'a SubstepContext<'a>,
     pub table: &'a BinTable,
     pub bodies: BodyColumns<'a>,
 }
 
-impl Lookout<'_> {
+impl FlankSearch<'_> {
     #[inline(always)]
     pub fn choose_sides<S: Simd>(
         &self,
@@ -111,27 +110,25 @@ impl Lookout<'_> {
         let (ahead, aside) = (own.position + forward * ahead, forward.left() * aside);
         let (left, right) = (ahead + aside, ahead - aside);
         let nearer = own.distance - own.radius * GAIN;
-        let (left_way, right_way) = (
-            ways(routes, goals, left).distance,
-            ways(routes, goals, right).distance,
-        );
+        let left_distance = ways(routes, goals, left).distance;
+        let right_distance = ways(routes, goals, right).distance;
         for lane in set_lanes(looks) {
             let flags = &mut attributes.timers[lane];
-            let was = *flags & flag::VEERING;
+            let old_side = *flags & flag::VEERING;
             *flags &= !flag::VEERING;
             let mut sides = [
-                (flag::VEERING_LEFT, left.lane(lane), left_way[lane]),
-                (flag::VEERING_RIGHT, right.lane(lane), right_way[lane]),
+                (flag::VEERING_LEFT, left.lane(lane), left_distance[lane]),
+                (flag::VEERING_RIGHT, right.lane(lane), right_distance[lane]),
             ];
-            if was == flag::VEERING_RIGHT || was == 0 && owners.entry[lane] % 2 == 1 {
+            if old_side == flag::VEERING_RIGHT || old_side == 0 && owners.entry[lane] % 2 == 1 {
                 sides.reverse();
             }
             let (from, radius) = (own.position.lane(lane), own.radius[lane]);
-            let is_better = |&(_, spot, way): &(u32, Vec2, f32)| {
-                way > 0.0
-                    && way < nearer[lane]
-                    && self.is_free(spot, radius * ROOM)
-                    && !self.is_walled_off(maps[lane], from, spot)
+            let is_better = |&(_, point, distance): &(u32, Vec2, f32)| {
+                distance > 0.0
+                    && distance < nearer[lane]
+                    && self.is_free(point, radius * ROOM)
+                    && !self.is_walled_off(maps[lane], from, point)
             };
             if let Some((side, ..)) = sides.into_iter().find(is_better)
                 && !self.is_free(ahead.lane(lane), radius * PACK_AHEAD)
@@ -142,37 +139,29 @@ impl Lookout<'_> {
     }
 
     #[inline(always)]
-    fn is_free(&self, spot: Vec2, room: f32) -> bool {
+    fn is_free(&self, point: Vec2, room: f32) -> bool {
         let is_clear_of = |place: usize| {
             let reach = room + self.bodies.radius[place];
-            Vec2::new(self.bodies.x[place], self.bodies.y[place]).distance_squared(spot)
+            Vec2::new(self.bodies.x[place], self.bodies.y[place]).distance_squared(point)
                 > reach * reach
         };
-        // Inside a pack, this settles it at a fraction of the cost.
-        if !self
-            .context
-            .bins
-            .in_bin_of(self.table, spot)
-            .take(2)
-            .all(is_clear_of)
-        {
+        // Inside a pack, testing two bodies of the point's own bin usually gives the answer.
+        let bins = self.context.bins;
+        if !bins.in_bin_of(self.table, point).take(2).all(is_clear_of) {
             return false;
         }
         let mut is_free = true;
-        for table in &self.context.bins.tables {
-            self.context.bins.visit_area(
-                table,
-                Bounds::at(spot).grown(room + table.class.largest),
-                |mut run| {
-                    is_free = is_free && run.len() <= MOST_IN_A_ROW && run.all(is_clear_of);
-                },
-            );
+        for table in &bins.tables {
+            let area = Bounds::at(point).grown(room + table.class.largest);
+            bins.visit_area(table, area, |mut run| {
+                is_free = is_free && run.len() <= MAX_ROW_AGENTS && run.all(is_clear_of);
+            });
         }
         is_free
     }
 
-    fn is_walled_off(&self, map: u32, from: Vec2, spot: Vec2) -> bool {
+    fn is_walled_off(&self, map: u32, from: Vec2, point: Vec2) -> bool {
         (self.context.ground)
-            .is_some_and(|ground| ground.at(map as usize).wall_between(from, spot).is_some())
+            .is_some_and(|ground| ground.at(map as usize).wall_between(from, point).is_some())
     }
 }

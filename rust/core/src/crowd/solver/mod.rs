@@ -1,15 +1,15 @@
-//! Shares the phases of a tick out among threads, a chunk of bodies at a time.
+//! Steers and moves the agents in a substep. Each thread takes one chunk of bodies at a time.
 
 pub mod context;
 pub mod movement;
 
 mod contacts;
-mod courses;
+mod extra_contacts;
 mod flanking;
-mod outsiders;
 mod passes;
 mod right_of_way;
 mod squeezing;
+mod steering;
 mod windows;
 
 use fearless_simd::prelude::*;
@@ -26,44 +26,45 @@ use super::phases::{Phase, PhaseTimes, timed};
 use super::workers::Workers;
 use contacts::BodyColumns;
 use context::SubstepContext;
-use courses::{Choosers, Gait};
+use extra_contacts::{ExtraContacts, SortedBodies};
 use movement::LONGEST_PASS;
-use outsiders::{Outsiders, Sorted};
-use passes::{ChunkNotes, ContactPass};
-use right_of_way::PartyColumns;
-use squeezing::Felt;
+use passes::{ChunkScratch, ContactPass};
+use right_of_way::IntentColumns;
+use squeezing::ContactFlags;
+use steering::{Gait, SteeringBlock};
 use windows::Windows;
 
-/// The course of every body, by place.
+/// The result of steering for every body, indexed by place. See [`steering::Steering`].
 #[derive(Default)]
-struct Courses {
+struct SteeringColumns {
     directions: Positions,
     distances: Column,
-    girths: Column,
+    contact_radii: Column,
     tags: Vec<Lanes<u32>>,
     gaits: Vec<Gait>,
 }
 
-/// Those that one thread writes.
-struct CourseChunk<'a> {
+/// The part of the [`SteeringColumns`] that one thread writes.
+struct SteeringChunk<'a> {
     directions: PositionChunk<'a>,
     distances: &'a mut [Lanes],
-    girths: &'a mut [Lanes],
+    contact_radii: &'a mut [Lanes],
     tags: &'a mut [Lanes<u32>],
     gaits: &'a mut [Gait],
 }
 
-impl Courses {
+impl SteeringColumns {
     fn resize(&mut self, blocks: usize) {
         let Positions { x, y } = &mut self.directions;
-        for column in [x, y, &mut self.distances, &mut self.girths] {
+        for column in [x, y, &mut self.distances, &mut self.contact_radii] {
             column.resize(blocks, 0.0);
         }
         resize_tightly(&mut self.tags, blocks, Lanes::default());
         resize_tightly(&mut self.gaits, blocks, Gait::default());
     }
 
-    /// `drift` is how far a body may have moved since the sort, as a share of its radius.
+    /// Gathers the data for a pass. `drift` is how far a body may have moved since the sort, as a
+    /// fraction of its radius.
     fn sorted<'a>(
         &'a self,
         context: &SubstepContext<'a>,
@@ -71,18 +72,19 @@ impl Courses {
         radii: &'a Column,
         owners: &'a [Owners],
         drift: f32,
-    ) -> Sorted<'a> {
-        Sorted {
+    ) -> SortedBodies<'a> {
+        SortedBodies {
             bins: context.bins,
             bodies: BodyColumns {
                 x: positions.x.flat(),
                 y: positions.y.flat(),
-                radius: self.girths.flat(),
+                radius: self.contact_radii.flat(),
                 distance: self.distances.flat(),
             },
             owners,
             radii: radii.flat(),
-            parties: PartyColumns {
+            gaits: &self.gaits,
+            intents: IntentColumns {
                 direction_x: self.directions.x.flat(),
                 direction_y: self.directions.y.flat(),
                 tag: if context.roles.is_mixed {
@@ -95,18 +97,19 @@ impl Courses {
         }
     }
 
-    fn chunks_mut(&mut self) -> impl Chunks<Item = CourseChunk<'_>> {
-        let numbers = (self.distances.0.chunks_mut(CHUNK)).zip(self.girths.0.chunks_mut(CHUNK));
+    fn chunks_mut(&mut self) -> impl Chunks<Item = SteeringChunk<'_>> {
+        let numbers =
+            (self.distances.0.chunks_mut(CHUNK)).zip(self.contact_radii.0.chunks_mut(CHUNK));
         let rest = self
             .tags
             .chunks_mut(CHUNK)
             .zip(self.gaits.chunks_mut(CHUNK));
         let chunks = self.directions.chunks_mut().zip(numbers).zip(rest);
         chunks.map(
-            |((directions, (distances, girths)), (tags, gaits))| CourseChunk {
+            |((directions, (distances, contact_radii)), (tags, gaits))| SteeringChunk {
                 directions,
                 distances,
-                girths,
+                contact_radii,
                 tags,
                 gaits,
             },
@@ -114,36 +117,36 @@ impl Courses {
     }
 }
 
-/// The memory that a tick works in, kept so that the next one allocates nothing.
+/// The working memory of a substep. It is kept so that the next substep allocates nothing.
 #[derive(Default)]
 pub struct Solver {
     /// The sort copies the bodies to this list, and the two lists then swap.
     spare: BodyList,
-    courses: Courses,
-    notes: Vec<ChunkNotes>,
-    outsiders: Outsiders,
+    steering: SteeringColumns,
+    scratch: Vec<ChunkScratch>,
+    extra_contacts: ExtraContacts,
 }
 
 impl Solver {
-    /// Copies `bodies` into the order of the bins and finds their neighbours, while one thread does
-    /// `chore`. [`Self::substep`] takes the copy up.
+    /// Copies `bodies` into the order of the bins and finds their neighbours, while one thread runs
+    /// `side_job`. [`Self::substep`] then works on the copy.
     pub fn line_up(
         &mut self,
         (bodies, bins): (&BodyList, &Bins),
         (level, substep): (Level, u32),
         workers: &mut Workers,
-        chore: impl FnOnce() + Send,
+        side_job: impl FnOnce() + Send,
     ) {
         self.make_room(bins.order.len());
-        let chunks = self.spare.chunks_mut().zip(&mut self.notes);
-        workers.for_each_beside(chore, chunks, |(mut chunk, notes)| {
+        let chunks = self.spare.chunks_mut().zip(&mut self.scratch);
+        workers.for_each_beside(side_job, chunks, |(mut chunk, scratch)| {
             dispatch!(level, simd => chunk.gather(simd, bodies, &bins.order));
-            dispatch!(level, simd => notes.windows.find(simd, bins, &chunk.positions, substep));
+            dispatch!(level, simd => scratch.windows.find(simd, bins, &chunk.positions, substep));
         });
     }
 
-    /// Moves the bodies that are lined up, and leaves them in `bodies`. Returns the farthest that
-    /// one moved along an axis.
+    /// Moves the bodies that [`Self::line_up`] copied, and leaves them in `bodies`.
+    /// Returns the farthest that any body moved along an axis.
     pub fn substep(
         &mut self,
         (bodies, places): (&mut BodyList, &mut Places),
@@ -153,89 +156,88 @@ impl Solver {
     ) -> f32 {
         std::mem::swap(bodies, &mut self.spare);
         self.spare.resize(bodies.len());
-        times.add(Phase::Steer, timed(|| self.steer(bodies, context, workers)));
-        times.add(
-            Phase::Walk,
-            timed(|| self.walk((bodies, places), context, workers)),
-        );
-        times.add(
-            Phase::Settle,
-            timed(|| self.settle(bodies, context, workers)),
-        );
-        self.notes
-            .iter()
-            .map(|notes| notes.drift)
-            .fold(0.0, f32::max)
+        let time = timed(|| self.steer(bodies, context, workers));
+        times.add(Phase::Steer, time);
+        let time = timed(|| self.walk(bodies, places, context, workers));
+        times.add(Phase::Walk, time);
+        let time = timed(|| self.settle(bodies, context, workers));
+        times.add(Phase::Settle, time);
+        let drifts = self.scratch.iter().map(|scratch| scratch.drift);
+        drifts.fold(0.0, f32::max)
     }
 
-    /// The way that each body had left in the latest tick, by place; zero where it had none.
+    /// Returns each body's distance to its goal in the latest substep, indexed by place. It is zero
+    /// for a body with no route.
     pub fn distances(&self) -> &[f32] {
-        self.courses.distances.flat()
+        self.steering.distances.flat()
     }
 
-    /// A bit for each body of `block` that was pressed in the latest tick.
+    /// Returns a bit for each body of `block` that overlapped too deeply to sleep in the latest
+    /// substep.
     pub fn pressed(&self, block: usize) -> u8 {
-        self.notes[block / CHUNK].felt[block % CHUNK].pressed
+        self.scratch[block / CHUNK].flags[block % CHUNK].pressed
     }
 
     fn make_room(&mut self, blocks: usize) {
         self.spare.resize(blocks * LANES);
         self.spare.trim();
-        self.courses.resize(blocks);
-        self.notes
-            .resize_with(blocks.div_ceil(CHUNK), || ChunkNotes {
+        self.steering.resize(blocks);
+        self.scratch
+            .resize_with(blocks.div_ceil(CHUNK), || ChunkScratch {
                 windows: Windows::for_blocks(CHUNK),
-                felt: [Felt::default(); CHUNK],
+                flags: [ContactFlags::default(); CHUNK],
                 drift: 0.0,
             });
     }
 
     fn steer(&mut self, bodies: &mut BodyList, context: &SubstepContext, workers: &mut Workers) {
-        let chunks = bodies.chunks_mut().zip(self.courses.chunks_mut());
-        workers.for_each(chunks, |(mut chunk, mut courses)| {
-            dispatch!(context.simd, simd => steer(simd, context, &mut chunk, &mut courses));
+        let chunks = bodies.chunks_mut().zip(self.steering.chunks_mut());
+        workers.for_each(chunks, |(mut chunk, mut steering)| {
+            dispatch!(context.simd, simd => steer(simd, context, &mut chunk, &mut steering));
         });
     }
 
-    /// From the bodies' positions to the spare ones. Meanwhile one thread notes their new places.
+    /// Runs the first pass, which reads the bodies' positions and writes the spare ones. Meanwhile
+    /// one thread records the bodies' new places.
     fn walk(
         &mut self,
-        (bodies, places): (&mut BodyList, &mut Places),
+        bodies: &mut BodyList,
+        places: &mut Places,
         context: &SubstepContext,
         workers: &mut Workers,
     ) {
-        let sorted = self.courses.sorted(
+        let sorted = self.steering.sorted(
             context,
             &bodies.positions,
             &bodies.radii,
             &bodies.owners,
             0.0,
         );
-        let pass = ContactPass::begin(context, sorted, &self.courses.gaits, &mut self.outsiders);
+        let pass = ContactPass::begin(context, sorted, &mut self.extra_contacts);
         let chunks = (self.spare.positions.chunks_mut())
             .zip(bodies.attributes.chunks_mut(CHUNK))
-            .zip(&mut self.notes);
-        let note_places = || places.fill(&bodies.owners, &bodies.radii);
-        workers.for_each_beside(note_places, chunks, |((out, attributes), notes)| {
-            dispatch!(context.simd, simd => pass.walk(simd, out, attributes, notes));
+            .zip(&mut self.scratch);
+        let record_places = || places.fill(&bodies.owners, &bodies.radii);
+        workers.for_each_beside(record_places, chunks, |((out, attributes), scratch)| {
+            dispatch!(context.simd, simd => pass.walk(simd, out, attributes, scratch));
         });
     }
 
-    /// From the spare positions back to the bodies'.
+    /// Runs the second pass, which reads the spare positions and writes the bodies' own.
     fn settle(&mut self, bodies: &mut BodyList, context: &SubstepContext, workers: &mut Workers) {
-        let sorted = self.courses.sorted(
+        let sorted = self.steering.sorted(
             context,
             &self.spare.positions,
             &bodies.radii,
             &bodies.owners,
             LONGEST_PASS,
         );
-        let pass = ContactPass::begin(context, sorted, &self.courses.gaits, &mut self.outsiders);
+        let pass = ContactPass::begin(context, sorted, &mut self.extra_contacts);
         let chunks = (bodies.positions.chunks_mut())
             .zip(bodies.attributes.chunks_mut(CHUNK))
-            .zip(&mut self.notes);
-        workers.for_each(chunks, |((out, attributes), notes)| {
-            dispatch!(context.simd, simd => pass.settle(simd, out, attributes, notes));
+            .zip(&mut self.scratch);
+        workers.for_each(chunks, |((out, attributes), scratch)| {
+            dispatch!(context.simd, simd => pass.settle(simd, out, attributes, scratch));
         });
     }
 }
@@ -245,7 +247,7 @@ fn steer<S: Simd>(
     simd: S,
     context: &SubstepContext,
     chunk: &mut BodyChunk,
-    courses: &mut CourseChunk,
+    steering: &mut SteeringChunk,
 ) {
     let position =
         |index: usize| Vectors::load(simd, &chunk.positions.x[index], &chunk.positions.y[index]);
@@ -255,32 +257,30 @@ fn steer<S: Simd>(
             |index| route.prefetch(position(index)),
         );
     }
-    // Another thread may have put them in order.
+    // Another thread may have sorted these bodies, so they may not be in this core's cache.
     for attributes in &*chunk.attributes {
         branches::prefetch_read_data::<_, 0>(&raw const attributes.timers);
         branches::prefetch_write_data::<_, 0>(&raw const attributes.status);
     }
     for (index, attributes) in chunk.attributes.iter_mut().enumerate() {
-        let choosers = Choosers {
+        let agents = SteeringBlock {
             context,
             position: position(index),
             radius: load(simd, &chunk.radii[index]),
             owners: &chunk.owners[index],
         };
-        let (course, gait) = (choosers.choose(attributes), &mut courses.gaits[index]);
-        (course.way.direction).store(
-            &mut courses.directions.x[index],
-            &mut courses.directions.y[index],
-        );
-        course
-            .way
-            .distance
-            .store_array(&mut courses.distances[index]);
-        course.girth.store_array(&mut courses.girths[index]);
-        course.pace.store_array(&mut gait.pace);
-        course.map.store_array(&mut gait.map);
+        let chosen = agents.steer(attributes);
+        let (way, gait) = (chosen.way, &mut steering.gaits[index]);
+        let PositionChunk { x, y, .. } = &mut steering.directions;
+        way.direction.store(&mut x[index], &mut y[index]);
+        way.distance.store_array(&mut steering.distances[index]);
+        chosen
+            .contact_radius
+            .store_array(&mut steering.contact_radii[index]);
+        chosen.pace.store_array(&mut gait.pace);
+        chosen.map.store_array(&mut gait.map);
         if context.roles.is_mixed {
-            course.tag.store_array(&mut courses.tags[index]);
+            chosen.tag.store_array(&mut steering.tags[index]);
         }
     }
 }

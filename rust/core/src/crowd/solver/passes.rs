@@ -1,54 +1,52 @@
-//! The two passes over the contacts of a chunk: walk, and settle.
+//! The two passes over the contacts of a chunk. The first walks and separates the agents, and the
+//! second only separates them.
 //!
-//! Each is several short loops over a chunk and not one long one. A block's work is a chain of roots
-//! and divisions, and only in a short loop does the processor start on the next block meanwhile.
+//! Each pass is several short loops over the chunk instead of one long loop. The work on a block is
+//! a chain of square roots and divisions, and only in a short loop can the processor start on the
+//! next block while it waits for them.
 
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 use glam::Vec2;
 
-use super::contacts::{BodyColumns, Contacts};
+use super::contacts::{BodyColumns, ContactSum};
 use super::context::SubstepContext;
-use super::courses::Gait;
-use super::flanking::{Lookout, is_time_to_look};
-use super::movement::Movers;
-use super::outsiders::{Outsiders, Sorted};
-use super::squeezing::Felt;
+use super::extra_contacts::{ExtraContacts, SortedBodies};
+use super::flanking::{FlankSearch, is_time_to_look};
+use super::movement::MovingBlock;
+use super::squeezing::ContactFlags;
 use super::windows::Windows;
 use crate::crowd::bodies::attributes::{AttributeBlock, flag};
 use crate::crowd::bodies::list::{CHUNK, PositionChunk};
 use crate::crowd::geometry::lanes::{Floats, LANES, Mask, Vectors, load, set_lanes, splat};
 
-/// What the thread that works on a chunk keeps from one phase to the next.
-pub struct ChunkNotes {
+/// The data of one chunk that is kept from one phase to the next.
+pub struct ChunkScratch {
     pub windows: Windows,
-    /// For each block.
-    pub felt: [Felt; CHUNK],
-    /// The farthest that one of its bodies moved along an axis.
+    /// The flags that the first pass set for each block.
+    pub flags: [ContactFlags; CHUNK],
+    /// The farthest that any body of the chunk moved along an axis.
     pub drift: f32,
 }
 
-/// What all threads read during one pass over the contacts.
+/// The data that all threads read during one pass over the contacts.
 pub struct ContactPass<'a> {
     context: &'a SubstepContext<'a>,
-    sorted: Sorted<'a>,
-    gaits: &'a [Gait],
-    outsiders: &'a Outsiders,
+    sorted: SortedBodies<'a>,
+    extra_contacts: &'a ExtraContacts,
 }
 
 impl<'a> ContactPass<'a> {
     pub fn begin(
         context: &'a SubstepContext,
-        sorted: Sorted<'a>,
-        gaits: &'a [Gait],
-        outsiders: &'a mut Outsiders,
+        sorted: SortedBodies<'a>,
+        extra_contacts: &'a mut ExtraContacts,
     ) -> Self {
-        dispatch!(context.simd, simd => outsiders.collect(simd, sorted, context.participants));
+        dispatch!(context.simd, simd => extra_contacts.collect(simd, sorted, context.participants));
         Self {
             context,
             sorted,
-            gaits,
-            outsiders,
+            extra_contacts,
         }
     }
 
@@ -58,37 +56,33 @@ impl<'a> ContactPass<'a> {
         simd: S,
         out: PositionChunk,
         attributes: &mut [AttributeBlock],
-        notes: &mut ChunkNotes,
+        scratch: &mut ChunkScratch,
     ) {
         let (context, bodies) = (self.context, self.sorted.bodies.trimmed());
-        let mut contacts = [Contacts::none(simd); CHUNK];
-        for (index, windows) in notes.windows.blocks().enumerate() {
+        let mut contacts = [ContactSum::none(simd); CHUNK];
+        for (index, windows) in scratch.windows.blocks().enumerate() {
             prefetch(&attributes[index]);
             contacts[index] = self.contacts(simd, bodies, out.first_block + index, windows);
         }
         for (index, (attributes, &contacts)) in attributes.iter_mut().zip(&contacts).enumerate() {
             let block = out.first_block + index;
-            let moves = context
-                .participants
-                .who_moves(simd, &self.sorted.owners[block]);
-            let movers = self.movers(simd, bodies, block, attributes);
-            let ((position, felt), before) =
-                (movers.walk(contacts, moves, context), movers.position);
-            // One that is pressed hard has to give way, or the overlap would stay.
+            let moves = self.who_steps(simd, block);
+            let agents = self.agents(simd, bodies, block, attributes);
+            let before = agents.position;
+            let (position, flags) = agents.walk(contacts, moves);
+            // A sleeping agent that overlaps deeply must wake and move, or the overlap would stay.
             let would_move = position.x.simd_ne(before.x) | position.y.simd_ne(before.y);
-            attributes.wake(
-                simd,
-                would_move & Mask::from_bitmask(simd, felt.pressed.into()),
-            );
+            let is_pressed = Mask::from_bitmask(simd, flags.pressed.into());
+            attributes.wake(simd, would_move & is_pressed);
             let position = position.or(attributes.lacks(simd, flag::ASLEEP), before);
             position.store(&mut out.x[index], &mut out.y[index]);
-            notes.felt[index] = felt;
+            scratch.flags[index] = flags;
         }
         for (block, attributes) in (out.first_block..).zip(attributes) {
             if is_time_to_look(block, context.substep.number)
                 && let Some(table) = context.bins.table_of(block)
             {
-                let lookout = Lookout {
+                let search = FlankSearch {
                     context,
                     table,
                     bodies: BodyColumns {
@@ -96,36 +90,35 @@ impl<'a> ContactPass<'a> {
                         ..bodies
                     },
                 };
-                lookout.choose_sides(simd, block, &self.sorted.owners[block], attributes);
+                search.choose_sides(simd, block, &self.sorted.owners[block], attributes);
             }
         }
     }
 
-    /// On entry `out` holds the positions from before the tick.
+    /// On entry, `out` holds the positions from before the substep.
     #[inline(always)]
     pub fn settle<S: Simd>(
         &self,
         simd: S,
         out: PositionChunk,
         attributes: &mut [AttributeBlock],
-        notes: &mut ChunkNotes,
+        scratch: &mut ChunkScratch,
     ) {
-        let (context, bodies) = (self.context, self.sorted.bodies.trimmed());
-        // First the push that parts each body from the others, then how far the tick moved it.
+        let bodies = self.sorted.bodies.trimmed();
+        // This holds each body's separation at first, and later how far the substep moved it.
         let mut moved = [Vectors::splat(simd, Vec2::ZERO); CHUNK];
-        for (index, windows) in notes.windows.blocks().enumerate() {
+        for (index, windows) in scratch.windows.blocks().enumerate() {
             prefetch(&attributes[index]);
-            moved[index] = self
-                .contacts(simd, bodies, out.first_block + index, windows)
-                .separation();
+            let block = out.first_block + index;
+            moved[index] = self.contacts(simd, bodies, block, windows).separation();
         }
         for (index, attributes) in attributes.iter_mut().enumerate() {
             let block = out.first_block + index;
             let moves = self.who_moves(simd, block, attributes);
             let (x, y) = (&mut out.x[index], &mut out.y[index]);
             let before = Vectors::load(simd, x, y);
-            let movers = self.movers(simd, bodies, block, attributes);
-            let position = movers.settle(moved[index], context).or(moves, before);
+            let agents = self.agents(simd, bodies, block, attributes);
+            let position = agents.settle(moved[index]).or(moves, before);
             position.store(x, y);
             moved[index] = position - before;
         }
@@ -138,30 +131,30 @@ impl<'a> ContactPass<'a> {
             } else {
                 None
             };
-            (self.movers(simd, bodies, block, attributes)).finish(
-                moved,
-                notes.felt[index],
-                context.substep,
-            );
+            let mut agents = self.agents(simd, bodies, block, attributes);
+            agents.finish(moved, scratch.flags[index]);
             if let Some(untouched) = &untouched {
                 set_lanes(stands.to_bitmask())
                     .for_each(|lane| attributes.set(lane, untouched.get(lane)));
             }
             drift = drift.max(moved.x.abs().max(moved.y.abs()));
         }
-        notes.drift = drift.reduce_max();
+        scratch.drift = drift.reduce_max();
+    }
+
+    /// Returns the agents whose crowd takes part in this step.
+    #[inline(always)]
+    fn who_steps<S: Simd>(&self, simd: S, block: usize) -> Mask<S> {
+        let owners = &self.sorted.owners[block];
+        self.context.participants.who_moves(simd, owners)
     }
 
     #[inline(always)]
     fn who_moves<S: Simd>(&self, simd: S, block: usize, attributes: &AttributeBlock) -> Mask<S> {
-        let steps = self
-            .context
-            .participants
-            .who_moves(simd, &self.sorted.owners[block]);
-        steps & attributes.lacks(simd, flag::ASLEEP)
+        self.who_steps(simd, block) & attributes.lacks(simd, flag::ASLEEP)
     }
 
-    /// A block in which nobody moves has none.
+    /// Sums the contacts of a block. The sum is empty if no agent in the block moves.
     #[inline(always)]
     fn contacts<S: Simd>(
         &self,
@@ -169,25 +162,18 @@ impl<'a> ContactPass<'a> {
         bodies: BodyColumns,
         block: usize,
         windows: &[u32],
-    ) -> Contacts<S> {
-        // A vacant lane counts for nothing, whichever crowd it names.
+    ) -> ContactSum<S> {
+        // A vacant lane is ignored, even if it names a crowd that moves.
         let is_occupied = self.radii(simd, block).simd_gt(0.0);
-        if !(is_occupied
-            & self
-                .context
-                .participants
-                .who_moves(simd, &self.sorted.owners[block]))
-        .any_true()
-        {
-            return Contacts::none(simd);
+        if !(is_occupied & self.who_steps(simd, block)).any_true() {
+            return ContactSum::none(simd);
         }
-        let mut contacts = self.outsiders.contacts(simd, block);
-        let (parties, place) = (self.sorted.parties, block * LANES);
-        match self.context.roles.is_mixed {
-            true => contacts.add_mixed_windows(simd, (bodies, parties), place, windows),
-            false => {
-                contacts.add_windows(simd, bodies, place, windows, parties.direction(simd, place))
-            }
+        let mut contacts = self.extra_contacts.contacts(simd, block);
+        let (intents, place) = (self.sorted.intents, block * LANES);
+        if self.context.roles.is_mixed {
+            contacts.add_mixed_windows(simd, bodies, intents, place, windows);
+        } else {
+            contacts.add_windows(simd, bodies, place, windows, intents.direction(simd, place));
         }
         contacts
     }
@@ -198,26 +184,26 @@ impl<'a> ContactPass<'a> {
     }
 
     #[inline(always)]
-    fn movers<'b, S: Simd>(
+    fn agents<'b, S: Simd>(
         &'b self,
         simd: S,
         bodies: BodyColumns,
         block: usize,
         attributes: &'b mut AttributeBlock,
-    ) -> Movers<'b, S> {
-        let own = bodies.window(simd, block * LANES);
-        Movers {
-            position: own.position,
+    ) -> MovingBlock<'b, S> {
+        MovingBlock {
+            context: self.context,
+            position: bodies.window(simd, block * LANES).position,
             radius: self.radii(simd, block),
-            direction: self.sorted.parties.direction(simd, block * LANES),
-            gait: &self.gaits[block],
+            direction: self.sorted.intents.direction(simd, block * LANES),
+            gait: &self.sorted.gaits[block],
             owners: &self.sorted.owners[block],
             attributes,
         }
     }
 }
 
-/// Has a block arrive while its contacts are summed, for the loop that follows.
+/// Starts loading a block's attributes, so that they are in the cache for the next loop.
 #[inline(always)]
 fn prefetch(attributes: &AttributeBlock) {
     const CACHE_LINE: usize = 64;

@@ -1,58 +1,61 @@
-//! Contacts between agents whose tags differ: who gives way, and how they get past each other.
+//! Decides which of two agents with different tags gives way, and how they get past each other.
 
 use fearless_simd::prelude::*;
 use glam::Vec2;
 
-use super::contacts::{BodyColumns, Contacts, Neighbours, Touch, share_for};
+use super::contacts::{BodyColumns, Contact, ContactSum, Neighbours, share_for};
 use crate::crowd::bodies::list::SPACING;
-use crate::crowd::geometry::lanes::{Bits, Floats, LANES, Mask, Vectors, only, splat};
-use crate::crowd::routing::tags;
-use crate::crowd::routing::tags::{FULL_SQUEEZE, GROUP, OUTWEIGHS, PAUSED, Stance, TEAM, WADES};
+use crate::crowd::geometry::lanes::{Bits, Floats, LANES, Mask, Vectors, load_at, only, splat};
+use crate::crowd::routing::tags::{
+    self, FULL_SQUEEZE, GROUP, OUTWEIGHS, PAUSED, Stance, TEAM, WADES,
+};
 
-/// A step of stance counts as this many of bulk: one who passes moves a stander of twice its mass.
+/// Each level of [`Stance`] counts as this many mass classes. A passing agent therefore moves a
+/// standing agent of twice its mass.
 const MASS_CLASSES_PER_STANCE: f32 = 3.5;
-/// The share of a correction that the one who has the way takes.
+/// The fraction of a correction that the agent with the right of way takes.
 const WINNERS_SHARE: f32 = 0.01;
-/// From this penetration on it loses the way, and at the next two it has none: among strangers,
-/// and in its own company, which presses in from all sides. Or it would crush those who are trapped.
+/// At this depth an agent starts to lose its right of way, so that it cannot crush trapped agents.
 const CRUSH_BEGINS: f32 = 0.04;
+/// At this depth it has no right of way over another group.
 const FULL_CRUSH: f32 = 0.2;
+/// At this depth it has no right of way in its own group, which presses in from all sides.
 const FULL_CRUSH_IN_GROUP: f32 = 0.4;
-/// One who passes and one who stands overlap by this share unfelt, as if they turned their
-/// shoulders. Otherwise a squad would push an army along like snow.
-const SHOULDERING: f32 = 0.3;
-/// The step aside from a body dead ahead, as a multiple of the push that parts them: in a stream,
-/// and where one has to part a pack.
+/// A passing agent and a standing agent may overlap by this fraction without pushing each other.
+/// Otherwise a small squad would push a whole army ahead of it.
+const PASSING_OVERLAP: f32 = 0.3;
+/// The step aside from a body straight ahead, as a multiple of the push that separates the two. The
+/// second value applies to an agent that has to get through a pack.
 const SIDESTEP: f32 = 1.5;
 const SIDESTEP_IN_PACK: f32 = 2.1;
-/// Two who walk keep to the right, unless they are farther to the left than this sine. So lanes
-/// form. Past one who stands, it only breaks the tie.
+/// Two walking agents keep to the right, which forms lanes, unless they are already offset to the
+/// left by an angle with this sine. In a pack, the bias only breaks ties.
 const KEEP_RIGHT: f32 = 0.5;
 const KEEP_RIGHT_IN_PACK: f32 = 0.02;
 
-/// Eight bodies, with all that a stranger needs to know of them.
+/// Eight bodies, with the values that decide the right of way.
 #[derive(Clone, Copy)]
-pub struct Party<S: Simd> {
+pub struct TaggedBodies<S: Simd> {
     pub body: Neighbours<S>,
     pub direction: Vectors<S>,
     pub tag: Bits<S>,
 }
 
-/// The direction and the tag of every body, by place.
+/// The steering direction and the tag of every body, indexed by place.
 #[derive(Clone, Copy)]
-pub struct PartyColumns<'a> {
+pub struct IntentColumns<'a> {
     pub direction_x: &'a [f32],
     pub direction_y: &'a [f32],
-    /// Empty unless the roles are mixed.
+    /// This is empty unless the roles are mixed.
     pub tag: &'a [u32],
 }
 
-impl PartyColumns<'_> {
+impl IntentColumns<'_> {
     #[inline(always)]
     pub fn direction<S: Simd>(&self, simd: S, place: usize) -> Vectors<S> {
         Vectors {
-            x: Floats::from_slice(simd, &self.direction_x[place..place + LANES]),
-            y: Floats::from_slice(simd, &self.direction_y[place..place + LANES]),
+            x: load_at(simd, self.direction_x, place),
+            y: load_at(simd, self.direction_y, place),
         }
     }
 
@@ -61,11 +64,11 @@ impl PartyColumns<'_> {
         Vec2::new(self.direction_x[place], self.direction_y[place])
     }
 
-    /// `body` is the eight from `place` on.
+    /// Adds directions and tags to `body`, which holds the eight bodies that start at `place`.
     #[inline(always)]
-    pub fn window<S: Simd>(&self, body: Neighbours<S>, place: usize) -> Party<S> {
+    pub fn window<S: Simd>(&self, body: Neighbours<S>, place: usize) -> TaggedBodies<S> {
         let simd = body.radius.simd;
-        Party {
+        TaggedBodies {
             body,
             direction: self.direction(simd, place),
             tag: self.tags(simd, place),
@@ -78,20 +81,20 @@ impl PartyColumns<'_> {
     }
 }
 
-/// How two parties stand to each other, as `own` sees it.
+/// The relation between two agents, from the point of view of `own`.
 #[derive(Clone, Copy)]
 struct Relation<S: Simd> {
     is_same_group: Mask<S>,
-    /// The other does not step, so it cannot make way.
+    /// The other agent is paused, so it cannot give way.
     is_fixed: Mask<S>,
     yields: Mask<S>,
     wins: Mask<S>,
-    /// Whether they try to get past each other at all.
+    /// Whether the two agents try to get past each other at all.
     lets_pass: Mask<S>,
-    /// Neither is ahead: they are foes, or equals who have both arrived.
+    /// Neither agent is ahead, because they are enemies or are equals that have both arrived.
     stands_off: Mask<S>,
     is_in_pack: Mask<S>,
-    /// The share of their reach that they do not feel.
+    /// The fraction of their combined radii by which they may overlap without a push.
     squeeze: Floats<S>,
 }
 
@@ -102,20 +105,24 @@ impl<S: Simd> Relation<S> {
         let is_enemy = ((own ^ other) & TEAM).simd_ne(0);
         let is_fixed = (other & GROUP).simd_eq(PAUSED);
         let (own_stance, other_stance) = (tags::stance(own), tags::stance(other));
-        let haste = only(!is_same_group & !is_enemy, other_stance - own_stance);
-        let lead = only(
+        let stance_gap = only(!is_same_group & !is_enemy, other_stance - own_stance);
+        let priority_gap = only(
             !is_same_group | ((own | other) & WADES).simd_ne(0),
-            tags::mass_class(other) - tags::mass_class(own) + haste * MASS_CLASSES_PER_STANCE,
+            tags::mass_class(other) - tags::mass_class(own) + stance_gap * MASS_CLASSES_PER_STANCE,
         );
-        // Nobody pushes an enemy along. An agent that walks into one is stopped, whatever its mass.
-        let lead = is_enemy.select((own_stance - other_stance) * f32::from(OUTWEIGHS), lead);
-        let yields = is_fixed | lead.simd_ge(f32::from(OUTWEIGHS));
-        let wins = !is_fixed & lead.simd_le(-f32::from(OUTWEIGHS));
+        // An agent that walks into an enemy is stopped, whatever its mass.
+        let priority_gap = is_enemy.select(
+            (own_stance - other_stance) * f32::from(OUTWEIGHS),
+            priority_gap,
+        );
+        let yields = is_fixed | priority_gap.simd_ge(f32::from(OUTWEIGHS));
+        let wins = !is_fixed & priority_gap.simd_le(-f32::from(OUTWEIGHS));
         let lets_pass = !is_enemy & (!is_same_group | yields | wins);
         let both_stay = (own_stance + other_stance).simd_eq(0.0);
-        let shoulders = haste.abs().simd_eq(f32::from(Stance::Passing as u8)) & (yields | wins);
+        let may_overlap =
+            stance_gap.abs().simd_eq(f32::from(Stance::Passing as u8)) & (yields | wins);
         let impatience = tags::squeeze(own).max(tags::squeeze(other)) * (1.0 / FULL_SQUEEZE);
-        let squeeze = impatience.max(only(shoulders, splat(own.simd, SHOULDERING)));
+        let squeeze = impatience.max(only(may_overlap, splat(own.simd, PASSING_OVERLAP)));
         Self {
             is_same_group,
             is_fixed,
@@ -128,17 +135,19 @@ impl<S: Simd> Relation<S> {
         }
     }
 
-    /// The part of the correction that `own` takes, and how far behind the other it counts as.
+    /// Returns the fraction of the correction that `own` takes, and how far it counts as behind
+    /// `other`.
     #[inline(always)]
     fn right_of_way(
         self,
-        [own, other]: [Party<S>; 2],
+        own: TaggedBodies<S>,
+        other: TaggedBodies<S>,
         offset: Vectors<S>,
         length: Floats<S>,
         depth: Floats<S>,
     ) -> (Floats<S>, Floats<S>) {
         let all = |value| splat(depth.simd, value);
-        // Between equals on different ways, the one behind is behind along the mean of the two.
+        // Between equals on different routes, "behind" is measured along their mean direction.
         let by_heading = offset.dot(own.direction + other.direction) * -0.5;
         let behind = self.is_same_group.select(
             own.body.distance - other.body.distance,
@@ -154,86 +163,83 @@ impl<S: Simd> Relation<S> {
             .wins
             .select(all(WINNERS_SHARE), all(1.0 - WINNERS_SHARE));
         let share = (self.wins | self.yields).select(uneven + (even - uneven) * crush, even);
-        (
-            self.is_fixed.select(all(1.0), share),
-            (self.yields | self.stands_off)
-                .select(length, self.wins.select(length * crush, behind)),
-        )
+        let behind = self.wins.select(length * crush, behind);
+        let behind = (self.yields | self.stands_off).select(length, behind);
+        (self.is_fixed.select(all(1.0), share), behind)
     }
 
-    /// As a multiple of the push that parts them. `normal` points at `own`.
+    /// Returns the step aside, as a multiple of the push that separates them. `normal` points at
+    /// `own`.
     #[inline(always)]
-    fn sidestep(self, [own, other]: [Party<S>; 2], normal: Vectors<S>) -> Vectors<S> {
+    fn sidestep(
+        self,
+        own: TaggedBodies<S>,
+        other: TaggedBodies<S>,
+        normal: Vectors<S>,
+    ) -> Vectors<S> {
         let all = |value| splat(normal.x.simd, value);
-        let takes_way =
-            |party: Party<S>, gives_way: Mask<S>| party.direction * only(!gives_way, all(1.0));
+        let kept_direction = |agent: TaggedBodies<S>, gives_way: Mask<S>| {
+            agent.direction * only(!gives_way, all(1.0))
+        };
         let other_stays = self.is_fixed | other.direction.dot(other.direction).simd_eq(0.0);
-        let closing = takes_way(own, self.yields & !other_stays)
-            - takes_way(other, self.wins | self.is_fixed);
+        let closing = kept_direction(own, self.yields & !other_stays)
+            - kept_direction(other, self.wins | self.is_fixed);
         let closing = closing * (all(1.0) / closing.length().max(1.0));
-        // With y down the screen, this is the right hand.
+        // The y axis points down the screen, so `left` gives the agent's right side.
         let right = closing.left();
         let step = (-normal.dot(closing)).max(0.0)
             * self.is_in_pack.select(all(SIDESTEP_IN_PACK), all(SIDESTEP));
         let bias = self
             .is_in_pack
             .select(all(KEEP_RIGHT_IN_PACK), all(KEEP_RIGHT));
-        right
-            * only(
-                self.lets_pass & !self.stands_off,
-                step.copysign(normal.dot(right) + bias),
-            )
+        let step = step.copysign(normal.dot(right) + bias);
+        right * only(self.lets_pass & !self.stands_off, step)
     }
 }
 
-impl<S: Simd> Contacts<S> {
-    /// Like [`Contacts::add_windows`], among bodies whose tags may differ.
+impl<S: Simd> ContactSum<S> {
+    /// Works like [`ContactSum::add_windows`], for bodies whose tags may differ.
     #[inline(always)]
     pub fn add_mixed_windows(
         &mut self,
         simd: S,
-        (bodies, parties): (BodyColumns, PartyColumns),
+        bodies: BodyColumns,
+        intents: IntentColumns,
         place: usize,
         starts: &[u32],
     ) {
-        let own = parties.window(bodies.window(simd, place), place);
+        let own = intents.window(bodies.window(simd, place), place);
         for start in starts.iter().map(|&start| start as usize) {
             let other = bodies.window(simd, start);
-            let touch = Touch::between(own.body, other);
-            let touches = touch.depth.simd_gt(0.0);
-            match (touches & tags::differ(own.tag, parties.tags(simd, start))).any_true() {
-                true => self.add_meeting(own, parties.window(other, start), touches),
-                false => self.add(touch, own.direction),
+            let contact = Contact::between(own.body, other);
+            let touches = contact.depth.simd_gt(0.0);
+            match (touches & tags::differ(own.tag, intents.tags(simd, start))).any_true() {
+                true => self.add_tagged(own, intents.window(other, start), touches),
+                false => self.add(contact, own.direction),
             }
         }
     }
 
-    /// Adds one contact a lane of those that `count`, whatever the tags.
+    /// Adds one contact in each lane of `counts`, using the tags to decide the right of way.
     #[inline(always)]
-    pub fn add_meeting(&mut self, own: Party<S>, other: Party<S>, counts: Mask<S>) {
-        let (one, relation) = (
-            splat(own.tag.simd, 1.0),
-            Relation::between(own.tag, other.tag),
-        );
+    pub fn add_tagged(&mut self, own: TaggedBodies<S>, other: TaggedBodies<S>, counts: Mask<S>) {
+        let one = splat(own.tag.simd, 1.0);
+        let relation = Relation::between(own.tag, other.tag);
         let offset = own.body.position - other.body.position;
         let length = offset.length();
         let inverse_length = one / length;
         let reach = (own.body.radius + other.body.radius) * SPACING;
-        let depth = only(
-            counts,
-            (reach * (one - relation.squeeze) * inverse_length - 1.0).max(0.0),
-        );
-        let (share, behind) = relation.right_of_way([own, other], offset, length, depth);
-        self.add(
-            Touch {
-                offset,
-                depth,
-                behind,
-                share,
-            },
-            own.direction,
-        );
-        let aside = relation.sidestep([own, other], offset * inverse_length);
+        let depth = reach * (one - relation.squeeze) * inverse_length - 1.0;
+        let depth = only(counts, depth.max(0.0));
+        let (share, behind) = relation.right_of_way(own, other, offset, length, depth);
+        let contact = Contact {
+            offset,
+            depth,
+            behind,
+            share,
+        };
+        self.add(contact, own.direction);
+        let aside = relation.sidestep(own, other, offset * inverse_length);
         self.push = self.push + aside * (depth * length * share);
         let is_opposed = counts & relation.lets_pass & !relation.is_fixed & length.simd_lt(reach);
         self.opposed = is_opposed.select(one, self.opposed);

@@ -1,7 +1,7 @@
-//! Why no standstill lasts: an agent that is stuck for no good reason squeezes past.
+//! Breaks deadlocks by letting a stuck agent squeeze past its neighbours.
 //!
-//! Waiting in a queue or in the pack at the goal is a good reason. Being held by strangers is not,
-//! and neither is being wedged in a gap beside one's own company.
+//! An agent squeezes when another group holds it up, or when it is wedged in a gap beside its own
+//! group. It does not squeeze while it waits in a queue or in the pack at its goal.
 
 use fearless_simd::prelude::*;
 
@@ -9,61 +9,63 @@ use super::context::Substep;
 use crate::crowd::bodies::status::{HELD, IMPATIENCE, IN_PACK, WEDGED, flagged, who_has};
 use crate::crowd::geometry::lanes::{Bits, Floats, Mask, only};
 
-/// Below this share of the stride that it means to take, an agent gets nowhere.
+/// An agent is stuck if it covers less than this fraction of its intended stride.
 const STUCK: f32 = 0.25;
-/// In the units of the timers: the wait before it starts to squeeze, and until it fits anywhere.
-const GRACE: u32 = 128;
-const LIMIT: u32 = 800;
+/// How long an agent is stuck before it starts to squeeze, in 256ths of a second.
+const SQUEEZE_DELAY: u32 = 128;
+/// The most impatience that an agent builds up, in the same unit. It then fits through any gap.
+const MAX_IMPATIENCE: u32 = 800;
 
-/// What the first pass found of eight agents, a bit for each.
+/// The kinds of contact that the first pass found for a block, with one bit for each agent.
 #[derive(Clone, Copy, Default)]
-pub struct Felt {
+pub struct ContactFlags {
+    /// The agent presses into a body ahead of it.
     pub blocked: u8,
     pub touched: u8,
-    /// By a friend of another company or bulk.
+    /// The agent touches a teammate of another group or of a very different mass.
     pub opposed: u8,
-    /// More deeply than a pack at rest is.
+    /// The agent overlaps a body more deeply than agents in a resting pack do.
     pub pressed: u8,
 }
 
-/// From 0 to 1.
+/// Returns how hard each agent squeezes, from 0 to 1.
 #[inline(always)]
 pub fn squeeze<S: Simd>(statuses: Bits<S>) -> Floats<S> {
-    ((IMPATIENCE.floats_of(statuses) - GRACE as f32) * (1.0 / (LIMIT - GRACE - 32) as f32))
+    ((IMPATIENCE.floats_of(statuses) - SQUEEZE_DELAY as f32)
+        * (1.0 / (MAX_IMPATIENCE - SQUEEZE_DELAY - 32) as f32))
         .max(0.0)
         .min(1.0)
 }
 
-/// It goes down to minus the radius, at which a body passes one of its own size.
+/// Returns the radius for contacts with other agents. For a wedged agent it falls as far as
+/// `-radius`, at which the agent passes through a body of its own size.
 #[inline(always)]
-pub fn girth<S: Simd>(radius: Floats<S>, statuses: Bits<S>) -> Floats<S> {
+pub fn contact_radius<S: Simd>(radius: Floats<S>, statuses: Bits<S>) -> Floats<S> {
     radius - only(who_has(statuses, WEDGED), radius * squeeze(statuses) * 2.0)
 }
 
-/// `progress` is a share of the stride that it meant to take, if it `walks`.
+/// Updates the impatience and the `HELD` and `WEDGED` flags in `statuses`. `progress` is the
+/// fraction of its intended stride that each agent covered.
 #[inline(always)]
 pub fn after_substep<S: Simd>(
     statuses: Bits<S>,
     progress: Floats<S>,
     walks: Mask<S>,
-    felt: Felt,
+    flags: ContactFlags,
     substep: Substep,
 ) -> Bits<S> {
     let simd = statuses.simd;
     let mask = |bits: u8| Mask::from_bitmask(simd, bits.into());
-    let is_held = mask(felt.touched) & progress.simd_lt(STUCK);
-    let frets = is_held & walks & !who_has(statuses, IN_PACK) & mask(felt.opposed | !felt.blocked);
+    let is_held = mask(flags.touched) & progress.simd_lt(STUCK);
+    let is_stuck =
+        is_held & walks & !who_has(statuses, IN_PACK) & mask(flags.opposed | !flags.blocked);
     let (old, units) = (IMPATIENCE.of(statuses), u32::from(substep.timer_units));
-    // It fades slowly among strangers, or it would be gone halfway past one.
-    let fade = mask(felt.opposed).select(
-        Bits::splat(simd, units * (substep.number & 1)),
-        Bits::splat(simd, units),
-    );
-    let new = frets.select((old + units).min(LIMIT), old.max(fade) - fade);
-    let is_wedged = (frets & !mask(felt.opposed)) | (!frets & who_has(statuses, WEDGED));
-    flagged(
-        flagged(IMPATIENCE.with_each(statuses, new), HELD, is_held),
-        WEDGED,
-        is_wedged,
-    )
+    // Impatience fades at half the rate beside another group, or it would run out halfway past an
+    // agent.
+    let slow_fade = Bits::splat(simd, units * (substep.number & 1));
+    let fade = mask(flags.opposed).select(slow_fade, Bits::splat(simd, units));
+    let new = is_stuck.select((old + units).min(MAX_IMPATIENCE), old.max(fade) - fade);
+    let is_wedged = (is_stuck & !mask(flags.opposed)) | (!is_stuck & who_has(statuses, WEDGED));
+    let statuses = flagged(IMPATIENCE.with_each(statuses, new), HELD, is_held);
+    flagged(statuses, WEDGED, is_wedged)
 }

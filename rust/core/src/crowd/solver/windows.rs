@@ -1,9 +1,9 @@
-//! Which neighbours a block of eight agents is compared with.
+//! Finds the neighbours that a block of eight agents is compared with.
 //!
-//! A block lies along a row of bins, and so do its neighbours in the rows above and below. Sliding
-//! eight places of such a row past the block therefore pairs every lane with each of its
-//! neighbours in a few steps, with plain loads and no sum across lanes. Those eight places are a
-//! *window*, which is known by its first.
+//! A block lies along a row of bins, and so do its neighbours in the rows above and below. A
+//! *window* is eight consecutive places, and is identified by the first of them. Sliding a window
+//! along a row pairs every lane with each of its neighbours in a few steps, with plain loads and no
+//! sum across lanes.
 
 use std::ops::Range;
 
@@ -16,16 +16,16 @@ use crate::crowd::geometry::lanes::{
     Bits, LANE_NUMBERS, LANES, Lanes, Vectors, scramble, transpose_four,
 };
 
-/// A bin and the one on either side.
+/// A *run* is the bodies in one bin and in the bin on either side of it.
 const RUN_BINS: u32 = 3;
-/// More windows than this in a row are a pile, or lanes that lie far apart.
-const MOST_IN_A_ROW: u32 = 24;
-/// It touches nobody.
+/// A row with more windows than this takes the slow path. Its agents are piled up or far apart.
+const MAX_ROW_WINDOWS: u32 = 24;
+/// This window holds no bodies. It pads a block's windows to an even number.
 const VACANT_WINDOW: u32 = 0;
 
 type Span = Range<i32>;
 
-/// The windows of one row that lie close together: a bit for each place from `first` on.
+/// The windows of one row, with a bit for each place from `first` on.
 #[derive(Clone, Copy, Default)]
 struct RowWindows {
     first: u32,
@@ -34,17 +34,18 @@ struct RowWindows {
 
 /// The windows of a chunk of blocks.
 pub struct Windows {
-    /// The place at which each starts. It is longer than `len`, by at least one store.
+    /// The first place of each window. Only `len` entries are used, and the rest is room for
+    /// writes.
     starts: Vec<u32>,
     len: usize,
-    /// Which of them are each block's: an even number, as contacts take them in pairs.
+    /// Each block's range in `starts`. Its length is even, because windows are tested in pairs.
     blocks: Vec<Range<u32>>,
-    /// The first places of those of the block in hand, on the slow way. They never overlap.
+    /// The first places of the current block's windows on the slow path. The spans never overlap.
     spans: Vec<Span>,
 }
 
 impl Windows {
-    /// With room for the usual number and a margin, so that ticks do not allocate.
+    /// Reserves room for more than the usual number of windows, so that substeps do not allocate.
     pub fn for_blocks(blocks: usize) -> Self {
         Self {
             starts: vec![0; blocks * 16],
@@ -59,7 +60,7 @@ impl Windows {
         (self.blocks.iter()).map(|range| &self.starts[range.start as usize..range.end as usize])
     }
 
-    /// Those of the bodies at `positions`, which are in the order of `bins`.
+    /// Finds the windows of the bodies at `positions`, which are in the order of `bins`.
     #[inline(always)]
     pub fn find<S: Simd>(&mut self, simd: S, bins: &Bins, positions: &PositionChunk, substep: u32) {
         self.len = 0;
@@ -69,7 +70,7 @@ impl Windows {
             let first = self.len as u32;
             if let Some(table) = bins.table_of(block) {
                 let keys = table.keys(Vectors::load(simd, x, y)).to_array();
-                self.push_block(simd, (bins, table), block * LANES, &keys, substep);
+                self.push_block(simd, bins, table, block * LANES, &keys, substep);
             }
             self.make_room(1);
             self.starts[self.len] = VACANT_WINDOW;
@@ -78,12 +79,14 @@ impl Windows {
         }
     }
 
-    /// Adds the block at place `own`, whose agents are in the bins `keys` of `table`.
+    /// Adds the windows of the block at place `own`, whose agents are in the bins `keys` of
+    /// `table`.
     #[inline(always)]
     fn push_block<S: Simd>(
         &mut self,
         simd: S,
-        (bins, table): (&Bins, &BinTable),
+        bins: &Bins,
+        table: &BinTable,
         own: usize,
         keys: &Lanes<u32>,
         substep: u32,
@@ -93,20 +96,18 @@ impl Windows {
             [table.row_step.wrapping_neg(), 0, table.row_step].map(|rows| rows.wrapping_sub(1));
         if occupied == LANES
             && let Some(above) = RowWindows::of(simd, bins, table, keys, to_runs[0])
-            && let Some(level) = RowWindows::of(simd, bins, table, keys, to_runs[1])
+            && let Some(middle) = RowWindows::of(simd, bins, table, keys, to_runs[1])
             && let Some(below) = RowWindows::of(simd, bins, table, keys, to_runs[2])
         {
-            return self.push_rows([above, level, below], own as u32);
+            return self.push_rows([above, middle, below], own as u32);
         }
         self.spans.clear();
         for to_run in to_runs {
             self.insert_lanes(bins, table, &keys[..occupied], to_run, substep);
         }
         for index in 0..self.spans.len() {
-            for start in self.spans[index]
-                .clone()
-                .filter(|&start| start != own as i32)
-            {
+            let span = self.spans[index].clone();
+            for start in span.filter(|&start| start != own as i32) {
                 self.make_room(1);
                 self.starts[self.len] = start as u32;
                 self.len += 1;
@@ -114,13 +115,13 @@ impl Windows {
         }
     }
 
-    /// Short rows share windows, which must not count twice.
+    /// Adds each window once, although short rows can have windows in common.
     #[inline(always)]
     fn push_rows(&mut self, mut rows: [RowWindows; 3], own: u32) {
         if !rows.is_sorted_by_key(|row| row.first) {
             rows.sort_unstable_by_key(|row| row.first);
         }
-        self.make_room(3 * MOST_IN_A_ROW as usize + LANES);
+        self.make_room(3 * MAX_ROW_WINDOWS as usize + LANES);
         let mut taken = RowWindows::default();
         for row in rows {
             let known = taken.bits.unbounded_shr(row.first - taken.first);
@@ -133,7 +134,8 @@ impl Windows {
         }
     }
 
-    /// Eight are written however few there are, as a branch on the number could not be predicted.
+    /// Writes eight entries at a time however few are needed, because a branch on their number
+    /// could not be predicted.
     #[inline(always)]
     fn push_bits(&mut self, first: u32, mut bits: u32) {
         let mut next = self.len;
@@ -157,7 +159,7 @@ impl Windows {
         }
     }
 
-    /// The slow way, for runs that are far apart, wrap round the table, or are too long.
+    /// This is the slow path, for runs that are far apart, wrap around the table, or are too long.
     #[inline(never)]
     fn insert_lanes(
         &mut self,
@@ -171,7 +173,7 @@ impl Windows {
         let salt = scramble(substep ^ (self.blocks.len() as u32) << 16) as usize;
         for (lane, key) in keys.iter().enumerate() {
             for run in bins.runs(table, key.wrapping_add(to_run) & table.key_mask, RUN_BINS) {
-                // In a pile, another part of the run on each tick bounds the work.
+                // To limit the work in a pile, each substep tests a different part of the run.
                 let skipped = salt % (run.len().saturating_sub(longest) + 1);
                 let start = (run.start + skipped - lane) as i32;
                 self.insert(start..start + run.len().min(longest) as i32);
@@ -198,15 +200,16 @@ impl Windows {
     }
 }
 
-/// More agents than three bins hold when the smallest of the class are packed twice as tightly
-/// as they fit.
+/// Returns the most bodies of a run that are tested. It is more than three bins hold when the
+/// smallest agents of the class are packed twice as tightly as they fit.
 fn longest_run(table: &BinTable) -> usize {
     let ratio = table.class.largest / table.class.smallest;
     (8.0 * ratio * ratio) as usize
 }
 
 impl RowWindows {
-    /// Those that pair a lane with a body in its run, which begins `to_run` from its key.
+    /// Returns the windows that pair each lane with the bodies in its run, which begins `to_run`
+    /// bins from the lane's key. Returns `None` if the row needs the slow path.
     #[inline(always)]
     fn of<S: Simd>(
         simd: S,
@@ -219,7 +222,8 @@ impl RowWindows {
         let width = keys[LANES - 1] - keys[0] + RUN_BINS;
         let starts = (bins.starts(table)).get(first_key as usize..=(first_key + width) as usize)?;
         let last = starts.len().checked_sub(RUN_BINS as usize + 1)?;
-        // A run's start and end come in one load. The keys rise, so `min` only spares a test.
+        // One load reads a run's start and end. The keys ascend, so `min` only saves a bounds
+        // check.
         let mut runs = [u32x4::splat(simd, 0); LANES];
         for (run, key) in runs.iter_mut().zip(keys) {
             let bin = (key.wrapping_sub(keys[0]) as usize).min(last);
@@ -240,6 +244,6 @@ impl RowWindows {
         let halves = near | far;
         let quarters = halves | halves.reverse();
         let bits = quarters[0] | quarters[1];
-        (bits.count_ones() <= MOST_IN_A_ROW).then_some(Self { first, bits })
+        (bits.count_ones() <= MAX_ROW_WINDOWS).then_some(Self { first, bits })
     }
 }

@@ -1,14 +1,16 @@
-//! Contacts that the windows do not cover: with obstacles, targets and agents of another size class.
+//! The contacts that the windows do not cover: those with obstacles, with targets, and with agents
+//! of another size class.
 //!
-//! Of two classes, the one for which that is less work looks up the other. So a few giants, or a
-//! few dwarves, cost what their own surroundings do, and the many pay nothing.
+//! For each pair of classes, the search starts from the class for which it is cheaper. A few very
+//! large or very small agents therefore cost only a search of their own surroundings.
 
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::contacts::{BodyColumns, Contacts, Neighbours, Touch};
-use super::right_of_way::{Party, PartyColumns};
+use super::contacts::{BodyColumns, Contact, ContactSum, Neighbours};
+use super::right_of_way::{IntentColumns, TaggedBodies};
+use super::steering::Gait;
 use crate::crowd::bodies::list::{Owners, SPACING};
 use crate::crowd::broadphase::bins::{BinTable, Bins};
 use crate::crowd::geometry::bounds::Bounds;
@@ -20,59 +22,62 @@ use crate::crowd::routing::participants::{Participants, Pusher};
 
 const UNTOUCHED: u32 = u32::MAX;
 
-/// The [`Contacts`] of each block that has any.
+/// The [`ContactSum`] of each block that has such contacts.
 #[derive(Default)]
-pub struct Outsiders {
+pub struct ExtraContacts {
+    /// Each block's index in `sums`, or [`UNTOUCHED`].
     sum_of_block: Vec<u32>,
     sums: Vec<[Lanes; 6]>,
 }
 
-/// The agents that outsiders are tested against.
+/// All bodies, in the order of the bins.
 #[derive(Clone, Copy)]
-pub struct Sorted<'a> {
+pub struct SortedBodies<'a> {
     pub bins: &'a Bins,
     pub bodies: BodyColumns<'a>,
     pub owners: &'a [Owners],
-    /// Their true radii, which no impatience lessens for a target or an obstacle.
+    /// The true radii. Squeezing does not shrink an agent against a target or an obstacle.
     pub radii: &'a [f32],
-    pub parties: PartyColumns<'a>,
-    /// How far an agent may have moved since the sort, as a share of its radius.
+    pub gaits: &'a [Gait],
+    pub intents: IntentColumns<'a>,
+    /// How far an agent may have moved since the sort, as a fraction of its radius.
     pub drift: f32,
 }
 
-impl Outsiders {
+impl ExtraContacts {
     #[inline(always)]
-    pub fn collect<S: Simd>(&mut self, simd: S, sorted: Sorted, participants: &Participants) {
+    pub fn collect<S: Simd>(&mut self, simd: S, sorted: SortedBodies, participants: &Participants) {
         self.sums.clear();
         self.sum_of_block.clear();
         resize_tightly(&mut self.sum_of_block, sorted.owners.len(), UNTOUCHED);
         self.sums.reserve(64);
         let tables = sorted.bins.tables.as_slice();
-        let mut whole = sorted;
-        whole.bodies.radius = sorted.radii;
+        let mut unsqueezed = sorted;
+        unsqueezed.bodies.radius = sorted.radii;
         for &pusher in &participants.pushers {
             for table in tables {
-                self.add_pusher(simd, whole, table, pusher, participants);
+                self.add_pusher(simd, unsqueezed, table, pusher, participants);
             }
         }
         for (index, larger) in tables.iter().enumerate() {
             for smaller in &tables[index + 1..] {
-                let (seekers, sought) = match effort(larger, smaller) <= effort(smaller, larger) {
-                    true => (larger, smaller),
-                    false => (smaller, larger),
-                };
+                let (seekers, sought) =
+                    match search_cost(larger, smaller) <= search_cost(smaller, larger) {
+                        true => (larger, smaller),
+                        false => (smaller, larger),
+                    };
                 for place in seekers.places.clone() {
-                    self.add_seeker(simd, sorted, sought, place);
+                    self.add_agent(simd, sorted, sought, place);
                 }
             }
         }
     }
 
     #[inline(always)]
-    pub fn contacts<S: Simd>(&self, simd: S, block: usize) -> Contacts<S> {
+    pub fn contacts<S: Simd>(&self, simd: S, block: usize) -> ContactSum<S> {
         match self.sums.get(self.sum_of_block[block] as usize) {
-            None => Contacts::none(simd),
-            Some([x, y, weight, blocked, deepest, opposed]) => Contacts {
+            None => ContactSum::none(simd),
+            Some([x, y, weight, blocked, deepest, opposed]) => ContactSum {
                 push: Vectors::load(simd, x, y),
                 weight: load(simd, weight),
                 blocked: load(simd, blocked),
@@ -86,7 +91,7 @@ impl Outsiders {
     fn add_pusher<S: Simd>(
         &mut self,
         simd: S,
-        sorted: Sorted,
+        sorted: SortedBodies,
         table: &BinTable,
         pusher: Pusher,
         participants: &Participants,
@@ -94,7 +99,7 @@ impl Outsiders {
         let body = Neighbours {
             position: Vectors::splat(simd, pusher.outline.center),
             radius: splat(simd, pusher.outline.radius),
-            // It is ahead of everyone, so it blocks whoever walks toward it.
+            // The pusher counts as ahead of every agent, so it blocks those that walk toward it.
             distance: splat(simd, -1e12),
         };
         sorted.visit_touching(
@@ -102,60 +107,66 @@ impl Outsiders {
             table,
             body,
             #[inline(always)]
-            |block, mut touch| {
+            |block, mut contact| {
                 let feels = participants.who_feels(simd, pusher, &sorted.owners[block]);
-                (touch.depth, touch.share) = (only(feels, touch.depth), splat(simd, 1.0));
+                (contact.depth, contact.share) = (only(feels, contact.depth), splat(simd, 1.0));
                 let mut contacts = self.contacts(simd, block);
-                contacts.add(touch, sorted.parties.direction(simd, block * LANES));
+                contacts.add(contact, sorted.intents.direction(simd, block * LANES));
                 self.store(block, contacts);
             },
         );
     }
 
+    /// Adds the contacts between the body at `place` and the bodies of `table`, to both sides.
     #[inline(always)]
-    fn add_seeker<S: Simd>(&mut self, simd: S, sorted: Sorted, table: &BinTable, place: usize) {
+    fn add_agent<S: Simd>(
+        &mut self,
+        simd: S,
+        sorted: SortedBodies,
+        table: &BinTable,
+        place: usize,
+    ) {
         let (own_block, lane) = (place / LANES, place % LANES);
         let body = sorted.bodies.splat(simd, place);
-        let direction = Vectors::splat(simd, sorted.parties.direction_of(place));
-        let mut felt = Contacts::none(simd);
+        let direction = Vectors::splat(simd, sorted.intents.direction_of(place));
+        let mut own_sum = ContactSum::none(simd);
         sorted.visit_touching(
             simd,
             table,
             body,
             #[inline(always)]
-            |block, touch| {
+            |block, contact| {
                 let (mut contacts, first) = (self.contacts(simd, block), block * LANES);
-                if let Some(&tag) = sorted.parties.tag.get(place) {
-                    let seeker = Party {
+                if let Some(&tag) = sorted.intents.tag.get(place) {
+                    let seeker = TaggedBodies {
                         body,
                         direction,
                         tag: Bits::splat(simd, tag),
                     };
-                    let found = sorted
-                        .parties
-                        .window(sorted.bodies.window(simd, first), first);
-                    contacts.add_meeting(found, seeker, touch.depth.simd_gt(0.0));
-                    felt.add_meeting(seeker, found, touch.depth.simd_gt(0.0));
+                    let found = sorted.bodies.window(simd, first);
+                    let found = sorted.intents.window(found, first);
+                    contacts.add_tagged(found, seeker, contact.depth.simd_gt(0.0));
+                    own_sum.add_tagged(seeker, found, contact.depth.simd_gt(0.0));
                 } else {
-                    contacts.add(touch, sorted.parties.direction(simd, first));
-                    felt.add(touch.reversed(), direction);
+                    contacts.add(contact, sorted.intents.direction(simd, first));
+                    own_sum.add(contact.reversed(), direction);
                 }
                 self.store(block, contacts);
             },
         );
-        if felt.deepest.max(felt.opposed).simd_gt(0.0).any_true() {
+        if own_sum.deepest.max(own_sum.opposed).simd_gt(0.0).any_true() {
             let [x, y, weight, blocked, deepest, opposed] = self.sum_mut(own_block);
-            x[lane] += sum(felt.push.x);
-            y[lane] += sum(felt.push.y);
-            weight[lane] += sum(felt.weight);
-            blocked[lane] = blocked[lane].max(felt.blocked.reduce_max());
-            deepest[lane] = deepest[lane].max(felt.deepest.reduce_max());
-            opposed[lane] = opposed[lane].max(felt.opposed.reduce_max());
+            x[lane] += sum(own_sum.push.x);
+            y[lane] += sum(own_sum.push.y);
+            weight[lane] += sum(own_sum.weight);
+            blocked[lane] = blocked[lane].max(own_sum.blocked.reduce_max());
+            deepest[lane] = deepest[lane].max(own_sum.deepest.reduce_max());
+            opposed[lane] = opposed[lane].max(own_sum.opposed.reduce_max());
         }
     }
 
     #[inline(always)]
-    fn store<S: Simd>(&mut self, block: usize, contacts: Contacts<S>) {
+    fn store<S: Simd>(&mut self, block: usize, contacts: ContactSum<S>) {
         let [x, y, weight, blocked, deepest, opposed] = self.sum_mut(block);
         contacts.push.store(x, y);
         contacts.weight.store_array(weight);
@@ -174,16 +185,16 @@ impl Outsiders {
     }
 }
 
-impl Sorted<'_> {
-    /// Calls `visit` for each block of `table` that touches `body`, with the contact as the block
-    /// feels it.
+impl SortedBodies<'_> {
+    /// Calls `visit` for each block of `table` that touches `body`, with the contact from the
+    /// block's point of view.
     #[inline(always)]
     fn visit_touching<S: Simd>(
         &self,
         simd: S,
         table: &BinTable,
         body: Neighbours<S>,
-        mut visit: impl FnMut(usize, Touch<S>),
+        mut visit: impl FnMut(usize, Contact<S>),
     ) {
         let reach =
             (body.radius[0] + table.class.largest) * SPACING + table.class.largest * self.drift;
@@ -193,10 +204,11 @@ impl Sorted<'_> {
             #[inline(always)]
             |run| {
                 for block in run.start / LANES..run.end.div_ceil(LANES) {
-                    let mut touch = Touch::between(self.bodies.window(simd, block * LANES), body);
-                    touch.depth = only(lanes_in(simd, block, &run), touch.depth);
-                    if touch.depth.simd_gt(0.0).any_true() {
-                        visit(block, touch);
+                    let mut contact =
+                        Contact::between(self.bodies.window(simd, block * LANES), body);
+                    contact.depth = only(lanes_in(simd, block, &run), contact.depth);
+                    if contact.depth.simd_gt(0.0).any_true() {
+                        visit(block, contact);
                     }
                 }
             },
@@ -204,8 +216,8 @@ impl Sorted<'_> {
     }
 }
 
-/// How many rows of bins the agents of `seekers` look through to find those of `sought`.
-fn effort(seekers: &BinTable, sought: &BinTable) -> f32 {
+/// Estimates how many rows of bins the agents of `seekers` search to find those of `sought`.
+fn search_cost(seekers: &BinTable, sought: &BinTable) -> f32 {
     seekers.places.len() as f32 * (seekers.class.largest / sought.class.largest + 2.0)
 }
 
@@ -215,7 +227,7 @@ fn lanes_in<S: Simd>(simd: S, block: usize, run: &Range<usize>) -> Mask<S> {
     places.simd_ge(run.start as i32) & places.simd_lt(run.end as i32)
 }
 
-/// In a fixed order, which a processor's own sum across lanes does not promise.
+/// Adds the lanes in a fixed order, which a processor's own sum across lanes does not guarantee.
 #[inline(always)]
 fn sum<S: Simd>(values: Floats<S>) -> f32 {
     let [a, b, c, d, e, f, g, h] = values.to_array();

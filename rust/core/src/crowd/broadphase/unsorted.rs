@@ -1,4 +1,4 @@
-//! The bodies that have been placed since the latest sort, which the bins do not know.
+//! The bodies that were added since the latest sort, and so are not in the bins.
 
 use glam::{IVec2, Vec2};
 use rustc_hash::FxHashMap;
@@ -7,42 +7,42 @@ use crate::crowd::geometry::bounds::Bounds;
 
 const END: u32 = u32::MAX;
 
-/// A chain of places for each square of a lattice.
+/// A spatial hash with a linked list of places for each square.
 #[derive(Default)]
-pub struct Strays {
-    /// The width of the first arrival.
+pub struct UnsortedBodies {
+    /// The side of a square, which is the diameter of the first body added.
     side: f32,
-    /// The latest arrival in each, as an index into `arrivals`.
+    /// The index in `links` of the latest body added to each square.
     squares: FxHashMap<IVec2, u32>,
-    /// A place, and the arrival before it in its square.
-    arrivals: Vec<(u32, u32)>,
+    /// Each link holds a place and the index of the previous link in the same square.
+    links: Vec<(u32, u32)>,
     bounds: Option<Bounds>,
     largest: f32,
 }
 
-impl Strays {
+impl UnsortedBodies {
     pub fn add(&mut self, place: usize, position: Vec2, radius: f32) {
-        if self.arrivals.is_empty() {
+        if self.links.is_empty() {
             self.side = 2.0 * radius;
         }
-        let earlier = (self.squares).insert(self.square(position), self.arrivals.len() as u32);
-        self.arrivals.push((place as u32, earlier.unwrap_or(END)));
+        let earlier = (self.squares).insert(self.square(position), self.links.len() as u32);
+        self.links.push((place as u32, earlier.unwrap_or(END)));
         self.largest = self.largest.max(radius);
         self.bounds = Some(self.bounds().union(Bounds::at(position)));
     }
 
-    /// Round their centres.
+    /// Returns the bounds of the bodies' centres.
     pub fn bounds(&self) -> Bounds {
         self.bounds.unwrap_or(Bounds::EMPTY)
     }
 
     pub fn len(&self) -> usize {
-        self.arrivals.len()
+        self.links.len()
     }
 
-    /// Calls `visit` with the place of every stray that touches `area`, among others.
+    /// Calls `visit` with the place of every body that touches `area`, and possibly with others.
     pub fn visit(&self, area: Bounds, mut visit: impl FnMut(usize)) {
-        if self.arrivals.is_empty() {
+        if self.links.is_empty() {
             return;
         }
         let area = area.grown(self.largest).intersection(self.bounds());
@@ -51,18 +51,13 @@ impl Strays {
         }
         let (first, last) = (self.square(area.min), self.square(area.max));
         if (last.as_dvec2() - first.as_dvec2() + 1.0).element_product() >= self.len() as f64 {
-            return self
-                .arrivals
-                .iter()
-                .for_each(|&(place, _)| visit(place as usize));
+            let places = self.links.iter().map(|&(place, _)| place as usize);
+            return places.for_each(visit);
         }
         for y in first.y..=last.y {
             for x in first.x..=last.x {
-                let mut next = self
-                    .squares
-                    .get(&IVec2::new(x, y))
-                    .map_or(END, |&latest| latest);
-                while let Some(&(place, earlier)) = self.arrivals.get(next as usize) {
+                let mut next = *self.squares.get(&IVec2::new(x, y)).unwrap_or(&END);
+                while let Some(&(place, earlier)) = self.links.get(next as usize) {
                     visit(place as usize);
                     next = earlier;
                 }
