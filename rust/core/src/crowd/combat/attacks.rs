@@ -1,47 +1,53 @@
-//! The blows of a step. All are aimed before any does damage, so no crowd gains from its turn.
+//! Carries out the attacks of a step. Every attack chooses its target before any of them does
+//! damage, so the order of the crowds gives none an advantage.
 
 use super::targeting::AttackTarget;
-use crate::crowd::CrowdId;
-use crate::crowd::World;
 use crate::crowd::bodies::attributes::timer;
 use crate::crowd::bodies::status::ALARM_HOPS;
 use crate::crowd::events::CrowdEvent;
 use crate::crowd::geometry::circle::Circle;
+use crate::crowd::{CrowdId, World};
 
-/// So that a usual step allocates nothing.
+/// Room for this many attacks is reserved, so that a usual step allocates nothing.
 const USUAL_ATTACKS: usize = 64;
+/// A wind-up may end this many seconds early. Otherwise rounding could add a tick to a wind-up that
+/// lasts a whole number of ticks.
+const WINDUP_TOLERANCE: f64 = 1e-5;
+
+/// The attacker's crowd, what it attacks, and the attacker's place.
+type LandedAttack = (u32, AttackTarget, usize);
 
 impl World {
     pub(in crate::crowd) fn fight(&mut self) {
-        let (mut beats, mut attacks) = (
-            std::mem::take(&mut self.scratch.beats),
-            std::mem::take(&mut self.scratch.attacks),
-        );
-        beats.reserve(USUAL_ATTACKS);
+        let mut attackers = std::mem::take(&mut self.scratch.beats);
+        let mut attacks = std::mem::take(&mut self.scratch.attacks);
+        attackers.reserve(USUAL_ATTACKS);
         attacks.clear();
         attacks.reserve(USUAL_ATTACKS);
-        self.find_attackers_near_targets(&mut beats);
-        beats.sort_unstable();
-        beats.dedup();
-        for &place in &beats {
+        self.find_attackers_near_targets(&mut attackers);
+        attackers.sort_unstable();
+        attackers.dedup();
+        for &place in &attackers {
             attacks.extend(self.start_attack(place));
         }
         for index in 0..self.scratch.participants.movers.len() {
             self.end_windups(self.scratch.participants.movers[index], &mut attacks);
         }
         attacks.sort_unstable();
-        for same in attacks.chunk_by(|a, b| a.0 == b.0 && is_one_report(a.1, b.1)) {
-            self.report(same);
+        for same in attacks.chunk_by(|a, b| a.0 == b.0 && share_an_event(a.1, b.1)) {
+            self.report_attacks(same);
         }
-        for &(slot, mark, place) in &attacks {
-            self.wound(CrowdId(slot), mark, place);
+        for &(_, target, attacker) in &attacks {
+            if let AttackTarget::Enemy(crowd, enemy) = target {
+                self.hit_enemy(attacker, crowd, enemy as usize);
+            }
         }
-        (self.scratch.beats, self.scratch.attacks) = (beats, attacks);
+        (self.scratch.beats, self.scratch.attacks) = (attackers, attacks);
         self.apply_pending_damage();
     }
 
-    /// Most agents do not think, and are found from what they chase.
-    fn find_attackers_near_targets(&self, beats: &mut Vec<usize>) {
+    /// Most agents never think, so their attacks are found by searching around the targets.
+    fn find_attackers_near_targets(&self, attackers: &mut Vec<usize>) {
         let world_view = self.world_view();
         for &id in &self.scratch.participants.movers {
             let crowd = &self.state.crowds[id];
@@ -49,133 +55,92 @@ impl World {
             let Some(longest) = attacks.map(|attack| attack.range).reduce(f32::max) else {
                 continue;
             };
-            let chased_targets = crowd.squads.chased_targets().map(|body| body.flat);
-            for target in crowd.targets.iter().copied().chain(chased_targets) {
-                self.finder(Some(id)).visit_touching(
-                    Circle::new(target.center, target.radius + longest),
-                    |place| {
-                        beats.extend(world_view.agent(place).is_on_beat().then_some(place));
-                    },
-                );
+            for target in crowd.targets_and_chased_nodes() {
+                let reach = Circle::new(target.center, target.radius + longest);
+                self.finder(Some(id)).visit_touching(reach, |place| {
+                    attackers.extend(world_view.agent(place).is_attack_due().then_some(place));
+                });
             }
         }
     }
 
-    fn find_attack(&self, place: usize) -> Option<(u32, AttackTarget, usize)> {
-        let (world_view, body) = (
-            self.world_view_with_enemies(),
-            self.state.bodies.get(place).attributes,
-        );
-        let agent = world_view.agent(place);
-        let mark = agent.mark(agent.ready_attack(body.timers)?.range, body.status)?;
-        Some((self.state.bodies.crowd(place), mark, place))
+    fn find_attack(&self, place: usize) -> Option<LandedAttack> {
+        let world_view = self.world_view_with_enemies();
+        let (agent, body) = (world_view.agent(place), self.state.bodies.get(place));
+        let range = agent.ready_attack(body.attributes.timers)?.range;
+        let target = agent.choose_target(range, body.attributes.status)?;
+        Some((self.state.bodies.crowd(place), target, place))
     }
 
-    /// Returns the blow, unless it has a wind-up.
-    fn start_attack(&mut self, place: usize) -> Option<(u32, AttackTarget, usize)> {
-        let hit = self.find_attack(place)?;
-        self.state
-            .bodies
-            .start_timer(place, timer::ATTACK, timer::ATTACK_TIME);
-        let (id, kind) = (self.id_at(CrowdId(hit.0), place), self.key_at(place).kind);
-        let crowd = &mut self.state.crowds[CrowdId(hit.0)];
-        let attack = crowd.kind(kind).attack?;
-        (crowd.animations).start_attack(
-            self.state.bodies.entry(place),
-            crowd.records.entries(),
-            crowd.clock.seconds,
-        );
+    /// Starts an attack if something is in range, and returns it unless it has a wind-up.
+    fn start_attack(&mut self, place: usize) -> Option<LandedAttack> {
+        let landed = self.find_attack(place)?;
+        let (id, attack) = (self.crowd_at(place), self.kind_at(place).attack?);
+        let (bodies, crowd) = (&mut self.state.bodies, &mut self.state.crowds[id]);
+        bodies.start_timer(place, timer::ATTACK, timer::ATTACK_TIME);
+        let (entry, now) = (bodies.entry(place), crowd.clock.seconds);
+        (crowd.animations).start_attack(entry, crowd.records.entries(), now);
         if attack.windup == 0.0 {
-            return Some(hit);
+            return Some(landed);
         }
-        let due = crowd.clock.seconds + f64::from(attack.windup.min(attack.interval));
-        crowd.windups.push((id, due));
+        let due = now + f64::from(attack.windup.min(attack.interval));
+        crowd.windups.push((crowd.records.id(entry), due));
         None
     }
 
-    fn end_windups(&mut self, id: CrowdId, attacks: &mut Vec<(u32, AttackTarget, usize)>) {
-        let crowd = &mut self.state.crowds[id];
-        // A wind-up of a whole number of ticks is not to take one more through rounding.
-        let (mut windups, now) = (
-            std::mem::take(&mut crowd.windups),
-            crowd.clock.seconds + 1e-5,
-        );
+    /// An attack chooses its target again when its wind-up ends, so it can miss.
+    fn end_windups(&mut self, id: CrowdId, attacks: &mut Vec<LandedAttack>) {
+        let mut windups = std::mem::take(&mut self.state.crowds[id].windups);
+        let now = self.state.crowds[id].clock.seconds + WINDUP_TOLERANCE;
         let due = windups.extract_if(.., |(_, due)| *due <= now);
         attacks.extend(due.filter_map(|(agent, _)| self.find_attack(self.place_of(id, agent)?)));
         self.state.crowds[id].windups = windups;
     }
 
-    fn report(&mut self, attacks: &[(u32, AttackTarget, usize)]) {
-        let (crowd, bodies) = (
-            &mut self.state.crowds[CrowdId(attacks[0].0)],
-            &self.state.bodies,
-        );
-        let ids = attacks
-            .iter()
-            .map(|&(.., place)| crowd.records.id(bodies.entry(place)));
-        let report = match attacks[0].1 {
+    /// Queues the events for attacks that [`share_an_event`].
+    fn report_attacks(&mut self, attacks: &[LandedAttack]) {
+        let (slot, target, _) = attacks[0];
+        let (crowd, bodies) = (&mut self.state.crowds[CrowdId(slot)], &self.state.bodies);
+        let ids = (attacks.iter()).map(|&(.., place)| crowd.records.id(bodies.entry(place)));
+        let event = match target {
             AttackTarget::Target(target) => {
                 crowd.events.attacks.reserve(USUAL_ATTACKS);
                 return crowd.events.attacks.extend(ids.map(|id| (target, id)));
             }
             AttackTarget::Chased(order) => {
-                let (chased, _) = crowd.squads.orders[order]
-                    .goal
-                    .chased()
-                    .expect("it was just attacked");
-                CrowdEvent::AttackedChased(chased, ids.collect())
+                let chased = crowd.squads.orders[order].goal.chased();
+                CrowdEvent::AttackedChased(chased.expect("it was just attacked").0, ids.collect())
             }
-            AttackTarget::Enemy(enemies, _) => {
-                CrowdEvent::AttackedCrowd(CrowdId(enemies), ids.collect())
-            }
+            AttackTarget::Enemy(enemies, _) => CrowdEvent::AttackedCrowd(enemies, ids.collect()),
             AttackTarget::Cell(_) => {
-                let by_cell =
-                    attacks
-                        .chunk_by(|a, b| a.1 == b.1)
-                        .filter_map(|same| match same[0].1 {
-                            AttackTarget::Cell(cell) => Some((cell.into(), same.len() as u32)),
-                            _ => None,
-                        });
-                CrowdEvent::AttackedCells(by_cell.collect())
+                let groups = attacks.chunk_by(|a, b| a.1 == b.1);
+                let counts = groups.filter_map(|same| match same[0].1 {
+                    AttackTarget::Cell(cell) => Some((cell.into(), same.len() as u32)),
+                    _ => None,
+                });
+                CrowdEvent::AttackedCells(counts.collect())
             }
         };
-        crowd.events.reports.push_back(report);
+        crowd.events.reports.push_back(event);
     }
 
-    fn wound(&mut self, attacker: CrowdId, mark: AttackTarget, place: usize) {
-        let AttackTarget::Enemy(_, dead_agent) = mark else {
-            return;
-        };
-        let attack = self.state.crowds[attacker]
-            .kind(self.key_at(place).kind)
-            .attack;
-        let crowd = CrowdId(self.state.bodies.crowd(dead_agent as usize));
-        let wound = (
-            self.id_at(crowd, dead_agent as usize),
-            attack.map_or(0.0, |attack| attack.damage),
-        );
-        self.state.crowds[crowd].pending_damage.push(wound);
-        if self
-            .world_view()
-            .agent(dead_agent as usize)
-            .kind
-            .has_senses()
-        {
-            self.alert(
-                dead_agent as usize,
-                self.state.bodies.position(place),
-                ALARM_HOPS,
-            );
+    /// Queues the damage to the agent of `crowd` at the place `enemy`, and alerts that agent.
+    fn hit_enemy(&mut self, attacker: usize, crowd: CrowdId, enemy: usize) {
+        let damage = self.kind_at(attacker).attack.map_or(0.0, |it| it.damage);
+        let id = self.id_at(crowd, enemy);
+        self.state.crowds[crowd].pending_damage.push((id, damage));
+        if self.kind_at(enemy).has_senses() {
+            self.alert(enemy, self.state.bodies.position(attacker), ALARM_HOPS);
         }
     }
 
-    /// A crowd that steps by itself, later in the same frame, first gets its own blows in.
+    /// A crowd that has yet to step in this tick takes its damage later, after its own attacks.
     fn apply_pending_damage(&mut self) {
         let clock = self.state.clock;
-        let wounded = self.state.crowds.enabled().filter(|(_, crowd)| {
+        let damaged = self.state.crowds.enabled().filter(|(_, crowd)| {
             !crowd.pending_damage.is_empty() && (clock.has_stepped(crowd) || clock.is_paused(crowd))
         });
-        for id in wounded.map(|(id, _)| id).collect::<Vec<_>>() {
+        for id in damaged.map(|(id, _)| id).collect::<Vec<_>>() {
             let pending_damage = std::mem::take(&mut self.state.crowds[id].pending_damage);
             for (agent, damage) in pending_damage {
                 if let Some(place) = self.place_of(id, agent) {
@@ -186,7 +151,7 @@ impl World {
     }
 }
 
-fn is_one_report(one: AttackTarget, other: AttackTarget) -> bool {
+fn share_an_event(one: AttackTarget, other: AttackTarget) -> bool {
     match (one, other) {
         (AttackTarget::Enemy(one, _), AttackTarget::Enemy(other, _)) => one == other,
         (AttackTarget::Cell(_), AttackTarget::Cell(_)) => true,

@@ -1,4 +1,4 @@
-//! Whom a blast reaches, and how hard it throws them.
+//! Works out which bodies a blast reaches, and how hard it knocks them back.
 
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
@@ -8,16 +8,16 @@ use crate::crowd::geometry::circle::Circle;
 use crate::crowd::geometry::raised::Raised;
 use crate::crowd::ground::sight::{Origins, Sight};
 
-/// The space in which an explosion damages or throws agents.
+/// The space in which an explosion damages or knocks back agents.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Blast {
-    /// With no height it is a circle in the plane.
+    /// Without a height, this is a circle in the plane.
     pub sphere: Raised<Circle>,
-    /// Whether it also reaches those whom a wall or the ground hides from its centre.
+    /// Whether the blast also reaches agents that a wall or a hill hides from its centre.
     pub passes_walls: bool,
 }
 
-/// Walls shield from it.
+/// Makes a blast that walls stop.
 impl From<Circle> for Blast {
     fn from(circle: Circle) -> Self {
         Self {
@@ -30,7 +30,7 @@ impl From<Circle> for Blast {
 /// A blast in local coordinates.
 pub struct PlacedBlast {
     pub sphere: Raised<Circle>,
-    /// `None` if nothing shields from it.
+    /// The points from which lines of sight start, or `None` if nothing can stop the blast.
     origins: Option<Origins>,
 }
 
@@ -43,7 +43,7 @@ impl PlacedBlast {
         }
     }
 
-    /// The head is the last part that a wall or a hill hides, so it decides.
+    /// Tests only the body's head, because that is the last part that a wall or a hill hides.
     pub fn is_shielded(&self, body: Capsule, sight: Sight) -> bool {
         let head = Raised {
             flat: body.outline.center,
@@ -53,7 +53,8 @@ impl PlacedBlast {
     }
 }
 
-/// The velocity that a blast gives to what stands at `position`.
+/// Returns the velocity that a blast gives to a body at `position`. Its length falls from `speed`
+/// at the centre to half of that at the edge.
 pub fn blast_velocity(blast: Circle, speed: f32, position: Vec2) -> Vec2 {
     let (direction, distance) = (position - blast.center).normalize_and_length();
     direction * speed * (1.0 - 0.5 * (distance / blast.radius).min(1.0))

@@ -1,19 +1,17 @@
-//! Hurting and throwing agents, and telling what came of it.
+//! Damages, kills and knocks back agents.
 
 use glam::Vec2;
 
 use super::blasts::{Blast, PlacedBlast, blast_velocity};
 use super::corpses::Corpse;
-use crate::crowd::CrowdId;
-use crate::crowd::World;
 use crate::crowd::bodies::attributes::timer;
-use crate::crowd::bodies::records::AgentId;
 use crate::crowd::bodies::status::{ALARM_HOPS, INTEREST};
 use crate::crowd::error::{CrowdError, MAX_DISTANCE, MAX_HEALTH, check_number, check_point};
 use crate::crowd::events::DeadAgent;
 use crate::crowd::geometry::capsule::Capsule;
 use crate::crowd::geometry::circle::Circle;
 use crate::crowd::ground::wall_map::nearest_of;
+use crate::crowd::{AgentId, CrowdId, World};
 
 impl World {
     pub(in crate::crowd) fn damage(
@@ -36,13 +34,12 @@ impl World {
         amount: f32,
     ) -> Result<Vec<AgentId>, CrowdError> {
         check_amount(amount)?;
-        let places = self.reached_by(crowd, &self.place_blast(crowd, blast)?);
-        let hurt = |place| {
-            let id = self.id_at(crowd, place);
+        let mut ids = Vec::new();
+        for place in self.reached_by(crowd, &self.place_blast(crowd, blast)?) {
+            ids.push(self.id_at(crowd, place));
             self.hurt(crowd, place, amount);
-            id
-        };
-        Ok(places.into_iter().map(hurt).collect())
+        }
+        Ok(ids)
     }
 
     pub(in crate::crowd) fn set_health(
@@ -53,7 +50,7 @@ impl World {
     ) -> Result<(), CrowdError> {
         check_number("health", health, 0.0..=MAX_HEALTH)?;
         if let Some(place) = self.place_of(crowd, id) {
-            self.leave_with(crowd, place, health);
+            self.set_health_at(crowd, place, health);
         }
         Ok(())
     }
@@ -100,71 +97,72 @@ impl World {
 
     fn place_blast(&self, crowd: CrowdId, blast: Blast) -> Result<PlacedBlast, CrowdError> {
         let sphere = self.local_body(blast.sphere)?;
-        Ok(PlacedBlast::new(
-            Blast { sphere, ..blast },
-            self.sight(crowd),
-        ))
+        let local = Blast { sphere, ..blast };
+        Ok(PlacedBlast::new(local, self.sight(crowd)))
     }
 
+    /// Returns the places of the agents that a blast touches and that nothing shields.
     fn reached_by(&self, crowd: CrowdId, blast: &PlacedBlast) -> Vec<usize> {
-        let (mut places, world_view) = (self.touching(crowd, blast.sphere), self.world_view());
-        places.retain(|&place| {
-            !blast.is_shielded(world_view.agent(place).capsule(), self.sight(crowd))
-        });
+        let (world_view, sight) = (self.world_view(), self.sight(crowd));
+        let mut places = self.touching(crowd, blast.sphere);
+        places.retain(|&place| !blast.is_shielded(world_view.agent(place).capsule(), sight));
         places
     }
 
-    fn lightness(&self, crowd: CrowdId, place: usize) -> f32 {
-        (self.state.crowds[crowd].kind(self.key_at(place).kind))
-            .lightness(self.state.bodies.radius(place))
-    }
-
     fn add_knockback(&mut self, crowd: CrowdId, place: usize, velocity: Vec2) {
-        let velocity = velocity * self.lightness(crowd, place);
-        *(self.state.crowds[crowd]
-            .knockbacks
-            .entry(self.state.bodies.entry(place)))
-        .or_default() += velocity;
+        let body = self.state.bodies.get(place);
+        let velocity = velocity * self.kind_at(place).lightness(body.radius);
+        let knockbacks = &mut self.state.crowds[crowd].knockbacks;
+        *knockbacks.entry(body.entry).or_default() += velocity;
     }
 
+    /// Takes `amount` off an agent's health, and makes it flash and become alert.
     pub(in crate::crowd) fn hurt(&mut self, crowd: CrowdId, place: usize, amount: f32) {
-        let (state, own) = (&self.state.crowds[crowd], self.state.bodies.position(place));
-        if state.kind(self.key_at(place).kind).has_senses() {
-            // A script names no source, so an agent that knows of nothing else blames its target.
+        let (state, entry) = (&self.state.crowds[crowd], self.state.bodies.entry(place));
+        let health = state.records[entry].health;
+        if self.kind_at(place).has_senses() {
+            // Damage from a script has no source. An agent that has noticed nothing else assumes
+            // that it came from the nearest target.
+            let position = self.state.bodies.position(place);
+            let targets = state.targets.iter().map(|target| target.center);
             let source = match INTEREST.get(self.state.bodies.status(place)) {
-                0 => {
-                    nearest_of(state.targets.iter().map(|target| target.center), own).unwrap_or(own)
-                }
-                _ => state.local_goal(self.state.bodies.entry(place)),
+                0 => nearest_of(targets, position).unwrap_or(position),
+                _ => state.local_goal(entry),
             };
             self.alert(place, source, ALARM_HOPS);
         }
-        let health = self.state.crowds[crowd].records[self.state.bodies.entry(place)].health;
         (self.state.bodies).start_timer(place, timer::FLASH, timer::FLASH_TIME);
-        self.leave_with(crowd, place, health - amount);
+        self.set_health_at(crowd, place, health - amount);
     }
 
-    fn leave_with(&mut self, crowd: CrowdId, place: usize, health: f32) {
+    /// Kills the agent unless `health` is above zero.
+    fn set_health_at(&mut self, crowd: CrowdId, place: usize, health: f32) {
         let body = self.state.bodies.get(place);
         if health > 0.0 {
-            return self.state.crowds[crowd].records[body.entry].health = health;
+            self.state.crowds[crowd].records[body.entry].health = health;
+            return;
         }
         let position = self.global_position(body.position);
-        let (distance, lightness) = (self.distance_to_goal(place), self.lightness(crowd, place));
+        let distance = self.distance_to_goal(place);
+        let lightness = self.kind_at(place).lightness(body.radius);
         let state = &mut self.state.crowds[crowd];
-        let throw = state
-            .knockbacks
-            .get(&body.entry)
-            .copied()
-            .unwrap_or_default();
         let kind = state.records[body.entry].kind;
+        let knockback = state.knockbacks.get(&body.entry).copied();
         state.corpses.push(Corpse {
-            velocity: throw,
+            position: body.position,
+            moved: body.moved(),
+            velocity: knockback.unwrap_or_default(),
             lightness,
+            radius: body.radius,
+            heading: body.attributes.heading,
+            tint: body.attributes.tint,
+            timers: body.attributes.timers,
+            age: 0.0,
             lying_time: state.kind(kind).corpse_time,
             kind,
+            entry: body.entry,
+            walk_cycle: body.attributes.walk_cycle,
             animation: state.animations.of(body.entry),
-            ..Corpse::of(&body)
         });
         state.events.add_dead_agent(DeadAgent {
             id: state.records.id(body.entry),

@@ -1,7 +1,8 @@
 //! Finds the nearest agent of another team.
 //!
-//! The bins hold all teams together, so an archer deep in its own ranks would look through
-//! hundreds of friends. Here each team has coarse buckets of its own, which wrap round a table.
+//! The bins of the broadphase hold all teams together, so an archer deep in its own army would have
+//! to look through hundreds of allies. Here each team has its own coarse buckets. Their coordinates
+//! wrap around at the edges of a square table.
 
 use glam::{IVec2, Vec2};
 
@@ -9,9 +10,9 @@ use crate::crowd::bodies::Bodies;
 use crate::crowd::geometry::circle::Circle;
 use crate::crowd::memory::resize_tightly;
 
-/// The side of a bucket, in the largest radius of the world.
+/// The side of a bucket, as a multiple of the largest radius in the world.
 const BUCKET_RADII: f32 = 6.0;
-const FEWEST_ACROSS: usize = 4;
+const MIN_BUCKETS_ACROSS: usize = 4;
 
 #[derive(Clone, Copy)]
 pub struct Enemy {
@@ -19,23 +20,26 @@ pub struct Enemy {
     pub place: u32,
 }
 
-/// The agents of one team, bucket by bucket.
+/// The agents of one team, sorted by bucket.
 #[derive(Default)]
 pub struct TeamBuckets {
     members: Vec<Enemy>,
+    /// The bucket and the place of each agent, before the sort.
     unsorted: Vec<(u32, u32)>,
+    /// The index in `members` at which each bucket starts.
     starts: Vec<u32>,
-    /// A power of two.
+    /// The number of buckets along a side of the table. It is a power of two.
     across: i32,
     side: f32,
     largest_radius: f32,
 }
 
-/// The best so far, and the gap from a point to its outline.
+/// The gap that the next enemy has to beat, and the nearest enemy so far.
 type Nearest = (f32, Option<Enemy>);
 
 impl TeamBuckets {
-    /// `count` is how many bodies are of crowds that `is_member` picks by slot.
+    /// Sorts the agents of one team into the buckets. `is_member` picks the team's crowds by their
+    /// slot, and `count` is the number of their agents.
     pub fn fill(
         &mut self,
         bodies: &Bodies,
@@ -43,16 +47,15 @@ impl TeamBuckets {
         largest_radius: f32,
         is_member: impl Fn(u32) -> bool,
     ) {
-        let across = count.isqrt().next_power_of_two().max(FEWEST_ACROSS);
-        (self.across, self.side, self.largest_radius) =
-            (across as i32, largest_radius * BUCKET_RADII, 0.0);
+        let across = count.isqrt().next_power_of_two().max(MIN_BUCKETS_ACROSS);
+        self.across = across as i32;
+        self.side = largest_radius * BUCKET_RADII;
+        self.largest_radius = 0.0;
         self.starts.clear();
         resize_tightly(&mut self.starts, across * across + 1, 0);
         self.unsorted.clear();
-        for place in bodies
-            .enabled()
-            .filter(|&place| is_member(bodies.crowd(place)))
-        {
+        let is_own = |&place: &usize| is_member(bodies.crowd(place));
+        for place in bodies.enabled().filter(is_own) {
             let bucket = self.bucket(bodies.position(place)) & (self.across - 1);
             let key = (bucket.y * self.across + bucket.x) as u32;
             self.starts[key as usize] += 1;
@@ -69,10 +72,8 @@ impl TeamBuckets {
         };
         resize_tightly(&mut self.members, self.unsorted.len(), nobody);
         for &(key, place) in &self.unsorted {
-            let (start, outline) = (
-                &mut self.starts[key as usize],
-                bodies.outline(place as usize),
-            );
+            let start = &mut self.starts[key as usize];
+            let outline = bodies.outline(place as usize);
             *start -= 1;
             self.members[*start as usize] = Enemy { outline, place };
             self.largest_radius = self.largest_radius.max(outline.radius);
@@ -84,15 +85,16 @@ impl TeamBuckets {
         (point / self.side).floor().as_ivec2()
     }
 
-    /// Row by row from the point's own outward, so that a near find cuts the rest short. `is_seen`
-    /// is the costly part, so the others of a row are put to it only if the nearest is hidden.
-    fn improve(&self, point: Vec2, best: &mut Nearest, is_seen: &impl Fn(Enemy) -> bool) {
+    /// Replaces `best` if this team has a nearer visible agent. The search starts in the point's
+    /// own row and goes outward, so a near enemy ends it early. `is_seen` is expensive, so it is
+    /// only called for the rest of a row if the nearest agent of that row is hidden.
+    fn search_nearer(&self, point: Vec2, best: &mut Nearest, is_seen: &impl Fn(Enemy) -> bool) {
         let (own_row, mask) = (self.bucket(point).y, self.across - 1);
-        for turn in 0..self.across {
-            let rows = if turn % 2 == 0 {
-                turn / 2
+        for index in 0..self.across {
+            let rows = if index % 2 == 0 {
+                index / 2
             } else {
-                -(turn + 1) / 2
+                -(index + 1) / 2
             };
             let reach = best.0 + self.largest_radius;
             let apart = (rows.abs() - 1).max(0) as f32 * self.side;
@@ -115,8 +117,8 @@ impl TeamBuckets {
                 (_, None) => {}
                 (gap, Some(enemy)) if is_seen(enemy) => *best = (gap, Some(enemy)),
                 (_, Some(hidden)) => {
-                    let counts = |enemy: Enemy| enemy.place != hidden.place && is_seen(enemy);
-                    if let seen @ (_, Some(_)) = nearest_in(runs, point, best.0, counts) {
+                    let accepts = |enemy: Enemy| enemy.place != hidden.place && is_seen(enemy);
+                    if let seen @ (_, Some(_)) = nearest_in(runs, point, best.0, accepts) {
                         *best = seen;
                     }
                 }
@@ -125,19 +127,19 @@ impl TeamBuckets {
     }
 }
 
-/// The nearest one that `counts`, with a gap of at most `range`.
+/// Returns the nearest enemy that `accepts` allows and that has a gap of at most `range`.
 #[inline(always)]
 fn nearest_in(
     runs: [&[Enemy]; 2],
     point: Vec2,
     range: f32,
-    counts: impl Fn(Enemy) -> bool,
+    accepts: impl Fn(Enemy) -> bool,
 ) -> Nearest {
     let mut nearest = (range, None);
     for run in runs {
         for &enemy in run {
             let gap = enemy.outline.center.distance(point) - enemy.outline.radius;
-            if gap <= nearest.0 && counts(enemy) {
+            if gap <= nearest.0 && accepts(enemy) {
                 nearest = (gap, Some(enemy));
             }
         }
@@ -145,8 +147,8 @@ fn nearest_in(
     nearest
 }
 
-/// Among all `teams` but the one at `own`, the agent whose outline is nearest to `point`, within
-/// `range` of it.
+/// Returns the visible agent whose outline is nearest to `point` and within `range` of it. The team
+/// at the index `own` is left out.
 pub fn nearest_enemy(
     teams: &[TeamBuckets],
     own: usize,
@@ -156,7 +158,7 @@ pub fn nearest_enemy(
 ) -> Option<Enemy> {
     let mut best = (range, None);
     for (_, team) in teams.iter().enumerate().filter(|&(index, _)| index != own) {
-        team.improve(point, &mut best, &is_seen);
+        team.search_nearer(point, &mut best, &is_seen);
     }
     best.1
 }

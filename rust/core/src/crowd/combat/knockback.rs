@@ -1,4 +1,4 @@
-//! Throwing agents and corpses.
+//! Moves the agents and corpses that have been knocked back.
 
 use glam::Vec2;
 
@@ -6,19 +6,18 @@ use super::corpses::{Corpse, LONGEST_FALL};
 use crate::crowd::bodies::Bodies;
 use crate::crowd::broadphase::Broadphase;
 use crate::crowd::error::MAX_DISTANCE;
-use crate::crowd::geometry::circle::Circle;
 use crate::crowd::ground::maps::GroundMaps;
 use crate::crowd::ground::wall_map::WallMap;
 use crate::crowd::{Crowd, CrowdId};
 
-/// The rate at which a throw slows. One at `v` units a second covers `v / DRAG` units in all.
+/// The rate at which knockback slows down. A body that starts at `v` units a second covers `v /
+/// DRAG` units in all.
 const DRAG: f32 = 5.0;
-/// Below this speed, in radii a second, the rest of a throw is too short to see and is made at once.
+/// Below this speed, in radii a second, the remaining motion is too small to see and is applied at
+/// once.
 const SLOWEST: f32 = 0.1;
-/// From the local origin.
-const FARTHEST_THROW: f32 = MAX_DISTANCE;
 
-/// Moves the thrown agents of a crowd, and adds that to the record of the step's motion.
+/// Moves the agents of a crowd by their knockback, and adds that to their motion in this step.
 pub fn fly(
     (id, crowd): (CrowdId, &mut Crowd),
     bodies: &mut Bodies,
@@ -29,13 +28,10 @@ pub fn fly(
     let mut knockbacks = std::mem::take(&mut crowd.knockbacks);
     knockbacks.retain(|&entry, velocity| {
         let place = index.place_of(id, entry);
-        let walls = ground
-            .map(|ground| ground.map(crowd.footprint(crowd.squads.list[bodies.squad(place)].key)));
-        let Circle {
-            center: from,
-            radius,
-        } = bodies.outline(place);
-        let to = glide(from, velocity, radius, seconds, walls);
+        let key = crowd.squads.list[bodies.squad(place)].key;
+        let walls = ground.map(|ground| ground.map(crowd.footprint(key)));
+        let from = bodies.position(place);
+        let to = glide(from, velocity, bodies.radius(place), seconds, walls);
         bodies.set_position(place, to);
         bodies.edit(place, |body| {
             body.moved_x += to.x - from.x;
@@ -46,22 +42,19 @@ pub fn fly(
     crowd.knockbacks = knockbacks;
 }
 
+/// Moves the corpses by their knockback, and removes the ones whose time is up.
 pub fn age_corpses(corpses: &mut Vec<Corpse>, walls: Option<&WallMap>, seconds: f32) {
     corpses.retain_mut(|corpse| {
-        let to = glide(
-            corpse.position,
-            &mut corpse.velocity,
-            corpse.radius,
-            seconds,
-            walls,
-        );
-        (corpse.moved, corpse.position) = (to - corpse.position, to);
+        let from = corpse.position;
+        corpse.position = glide(from, &mut corpse.velocity, corpse.radius, seconds, walls);
+        corpse.moved = corpse.position - from;
         corpse.age += seconds;
         corpse.age < LONGEST_FALL + corpse.lying_time
     });
 }
 
-/// Where a thrown body is after `seconds`. Its velocity falls, to zero once the throw is over.
+/// Returns where a body is after `seconds` of knockback, and reduces its velocity. The velocity
+/// becomes zero when the knockback has run out or the body hits a wall.
 fn glide(
     from: Vec2,
     velocity: &mut Vec2,
@@ -78,7 +71,7 @@ fn glide(
         *velocity /= 1.0 + DRAG * seconds;
         *velocity * seconds
     };
-    let to = (from + motion).clamp(Vec2::splat(-FARTHEST_THROW), Vec2::splat(FARTHEST_THROW));
+    let to = (from + motion).clamp(Vec2::splat(-MAX_DISTANCE), Vec2::splat(MAX_DISTANCE));
     let Some(walls) = walls else {
         return to;
     };

@@ -1,4 +1,4 @@
-//! Foes, blows, and bodies that are thrown.
+//! Finding enemies, attacks, damage, knockback and corpses.
 
 pub mod blasts;
 pub mod corpses;

@@ -1,8 +1,8 @@
-//! What an agent can see and strike, and when.
+//! Works out what an agent can see, what it can attack, and when.
 
 use glam::Vec2;
 
-use super::breakable_walls::Breaker;
+use super::breakable_walls::WallSearch;
 use super::enemies::{Enemy, TeamBuckets, nearest_enemy};
 use crate::crowd::bodies::Bodies;
 use crate::crowd::bodies::attributes::flag;
@@ -17,37 +17,41 @@ use crate::crowd::ground::maps::GroundMaps;
 use crate::crowd::ground::sight::Sight;
 use crate::crowd::ground::terrain::Terrain;
 use crate::crowd::kinds::{Attack, Kind};
-use crate::crowd::orders::squads::{Squad, Task};
+use crate::crowd::orders::squads::Squad;
 use crate::crowd::routing::route::Route;
 use crate::crowd::{Crowd, CrowdId, Crowds};
 
-/// Spreads consecutive entries evenly over an interval.
+/// This is 2³² divided by the golden ratio. Its multiples are spread evenly over a `u32`, which
+/// gives each agent its own phase.
 pub const GOLDEN_STEP: u32 = 0x9e37_79b9;
-/// In radii. Enemies keep a small gap between their bodies, which even a range of zero must span.
+/// The shortest attack range against enemies, in radii. Enemies keep a small gap between their
+/// bodies, and even a range of zero must reach across it.
 const LEAST_RANGE: f32 = 0.25;
 
-/// What a blow falls on.
+/// The thing that an attack hits.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum AttackTarget {
     /// An index into the crowd's targets.
     Target(usize),
-    /// That of this order.
+    /// The node that the order with this index chases.
     Chased(u32),
-    /// The id of its crowd, and its place.
-    Enemy(u32, u32),
+    /// The enemy's crowd and its place.
+    Enemy(CrowdId, u32),
+    /// A breakable cell, in the grid's coordinates.
     Cell([i32; 2]),
 }
 
 /// A target, an enemy or a breakable wall that an agent can see.
 #[derive(Clone, Copy)]
 pub struct Sighting {
-    pub mark: AttackTarget,
+    pub target: AttackTarget,
     pub outline: Circle,
-    /// The point of it that is seen.
+    /// The point that the line of sight leads to.
     pub point: Raised<Vec2>,
 }
 
-/// The world as an agent meets it. The bodies' attributes play no part.
+/// A read-only view of the world. It must not be used to read the bodies' attributes, because those
+/// are moved out of the world while the agents think.
 #[derive(Clone, Copy)]
 pub struct WorldView<'a> {
     pub crowds: &'a Crowds,
@@ -55,11 +59,12 @@ pub struct WorldView<'a> {
     pub broadphase: &'a Broadphase,
     pub ground: Option<&'a GroundMaps>,
     pub fields: &'a FlowFields,
-    /// The teams that have agents, and where those are. Empty with fewer than two.
+    /// The teams that have agents, and the buckets of each team. Both are empty if there are fewer
+    /// than two teams.
     pub teams: (&'a [i64], &'a [TeamBuckets]),
 }
 
-/// One agent in an arena.
+/// A read-only view of one agent and of the world around it.
 #[derive(Clone, Copy)]
 pub struct AgentView<'a> {
     pub world_view: &'a WorldView<'a>,
@@ -71,7 +76,7 @@ pub struct AgentView<'a> {
 }
 
 impl WorldView<'_> {
-    /// Among the agents of all crowds.
+    /// Searches among the agents of all enabled crowds.
     pub fn finder(&self) -> Finder<'_> {
         Finder {
             broadphase: self.broadphase,
@@ -101,116 +106,118 @@ impl WorldView<'_> {
 }
 
 impl AgentView<'_> {
-    /// Each agent has a beat of its own, and starts a swing on it if something is in reach. So
-    /// blows are spread evenly even when a hundred agents arrive together.
+    /// Returns whether the agent's turn to attack came during the latest step. Each agent has its
+    /// own phase, so attacks are spread over time even when a hundred agents arrive together.
     #[inline]
-    pub fn is_on_beat(&self) -> bool {
+    pub fn is_attack_due(&self) -> bool {
         self.kind.attack.is_some_and(|attack| {
             let phase = f64::from(self.entry.wrapping_mul(GOLDEN_STEP)) / f64::from(u32::MAX);
-            let beat = |time: f64| (time / f64::from(attack.interval) + phase).floor();
-            beat(self.crowd.clock.step_began) < beat(self.crowd.clock.seconds)
+            let turn = |time: f64| (time / f64::from(attack.interval) + phase).floor();
+            turn(self.crowd.clock.step_began) < turn(self.crowd.clock.seconds)
         })
     }
 
-    /// `timers` is its attribute. Returns its attack, unless it is frozen.
+    /// Returns the agent's attack, unless its `timers` attribute says that it is frozen.
     pub fn ready_attack(&self, timers: u32) -> Option<Attack> {
         self.kind.attack.filter(|_| timers & flag::FROZEN == 0)
     }
 
-    /// The widest gap across which it attacks an enemy.
+    /// Returns the widest gap across which the agent attacks an enemy.
     pub fn range_against_enemies(&self) -> f32 {
-        (self.kind.attack.map_or(0.0, |attack| attack.range)).max(self.body.radius * LEAST_RANGE)
+        self.attack_range().max(self.body.radius * LEAST_RANGE)
     }
 
-    /// One that is under orders needs no senses.
+    /// Returns zero if the agent has no attack.
+    pub fn attack_range(&self) -> f32 {
+        self.kind.attack.map_or(0.0, |attack| attack.range)
+    }
+
+    pub fn team(&self) -> i64 {
+        self.crowd.settings.rules.team
+    }
+
+    /// Returns whether the agent has noticed something, or does not need to.
     pub fn is_aware(&self, status: u32) -> bool {
         !self.relies_on_senses() || INTEREST.get(status) > 0
     }
 
+    /// An agent with a sight range only chases what it has noticed, unless it has an order.
     pub fn relies_on_senses(&self) -> bool {
         self.kind.has_senses() && self.crowd.squads.is_unordered(self.squad.key.task)
     }
 
-    /// What it would attack across `range`. One that has noticed nothing attacks only walls.
-    pub fn mark(&self, range: f32, status: u32) -> Option<AttackTarget> {
+    /// Returns what the agent would attack within `range`. An agent that has noticed nothing only
+    /// attacks walls.
+    pub fn choose_target(&self, range: f32, status: u32) -> Option<AttackTarget> {
         let body = || {
             self.target_within(range)
                 .or_else(|| self.enemy_within(self.range_against_enemies()))
         };
         let body = self.is_aware(status).then(body).flatten();
-        Some(body.or_else(|| self.wall_within(range))?.mark)
+        Some(body.or_else(|| self.wall_within(range))?.target)
     }
 
-    /// The nearest of its targets, or its quarry, that it can see with a gap of at most `range`.
+    /// Returns the agent's chased node or its nearest target, if that is visible and the gap to it
+    /// is at most `range`.
     pub fn target_within(&self, range: f32) -> Option<Sighting> {
-        let sighting = |mark, target: Raised<Circle>| {
+        let sighting = |target, body: Raised<Circle>| {
             Some(Sighting {
-                mark,
-                outline: target.flat,
-                point: self.visible_point_of(target, range)?,
+                target,
+                outline: body.flat,
+                point: self.visible_point_of(body, range)?,
             })
         };
         let (squads, task) = (&self.crowd.squads, self.squad.key.task);
-        if let (Task::Order { order, .. }, Some((_, body))) =
-            (task, squads.goal(task).and_then(|goal| goal.chased()))
-        {
-            return sighting(AttackTarget::Chased(order), body);
+        if !squads.is_unordered(task) {
+            let (_, body) = squads.goal(task)?.chased()?;
+            return sighting(AttackTarget::Chased(task.order()?), body);
         }
         let targets = self.crowd.raised_targets().enumerate();
-        let targets = targets.filter(|_| squads.is_unordered(task));
-        self.nearest(
-            targets.filter_map(|(index, target)| sighting(AttackTarget::Target(index), target)),
-        )
+        self.nearest(targets.filter_map(|(i, body)| sighting(AttackTarget::Target(i), body)))
     }
 
-    /// The nearest agent of another team that it can see with a gap of at most `range`.
+    /// Returns the nearest visible enemy with a gap of at most `range`.
     #[inline]
     pub fn enemy_within(&self, range: f32) -> Option<Sighting> {
         let (world_view, (teams, buckets)) = (self.world_view, self.world_view.teams);
-        let team = teams.binary_search(&self.crowd.settings.rules.team).ok()?;
+        let team = teams.binary_search(&self.team()).ok()?;
         let own = self.capsule();
         let is_seen = |enemy: Enemy| {
             let other = world_view.agent(enemy.place as usize).capsule();
-            let is_near =
-                !self.uses_height() || self.spans(enemy.outline, own.rise_between(other), range);
+            let is_near = !self.uses_height()
+                || self.is_within(enemy.outline, own.rise_between(other), range);
             is_near && self.sight().is_clear(self.eye_of(own), self.eye_of(other))
         };
-        let enemy = nearest_enemy(
-            buckets,
-            team,
-            self.body.center,
-            range + self.body.radius,
-            is_seen,
-        )?;
-        let crowd = world_view.bodies.crowd(enemy.place as usize);
+        let reach = range + self.body.radius;
+        let enemy = nearest_enemy(buckets, team, self.body.center, reach, is_seen)?;
+        let crowd = CrowdId(world_view.bodies.crowd(enemy.place as usize));
         Some(Sighting {
-            mark: AttackTarget::Enemy(crowd, enemy.place),
+            target: AttackTarget::Enemy(crowd, enemy.place),
             outline: enemy.outline,
             point: self.eye_of(world_view.agent(enemy.place as usize).capsule()),
         })
     }
 
-    /// The breakable cell that bars its way, if it can see that with a gap of at most `range`. The
-    /// outline is as far away as the agent can walk toward the cell.
+    /// Returns the breakable cell that blocks the agent's path, if that is visible and the gap to
+    /// it is at most `range`. The outline marks how far the agent can walk toward the cell.
     pub fn wall_within(&self, range: f32) -> Option<Sighting> {
-        let (cell, point, gap) = self.breaker()?.wall_within(range)?;
+        let (cell, point, gap) = self.wall_search()?.wall_within(range)?;
         let toward = (point - self.body.center).normalize_or_zero();
         Some(Sighting {
-            mark: AttackTarget::Cell(cell.into()),
+            target: AttackTarget::Cell(cell.into()),
             outline: Circle::new(self.body.center + toward * (self.body.radius + gap), 0.0),
             point: point.into(),
         })
     }
 
-    /// Whether a breakable cell may lie anywhere on its way.
-    pub fn is_barred(&self) -> bool {
-        self.breaker()
-            .is_some_and(|breaker| !breaker.has_open_way())
+    /// Returns whether a breakable cell may lie anywhere on the agent's path.
+    pub fn is_blocked_by_wall(&self) -> bool {
+        self.wall_search().is_some_and(|it| !it.has_open_path())
     }
 
-    fn breaker(&self) -> Option<Breaker<'_>> {
+    fn wall_search(&self) -> Option<WallSearch<'_>> {
         let ground = self.world_view.ground;
-        Some(Breaker {
+        Some(WallSearch {
             ground: ground.filter(|ground| ground.plain().grid.has_breakables())?,
             footprint: self.crowd.footprint(self.squad.key),
             route: self.route(),
@@ -228,21 +235,18 @@ impl AgentView<'_> {
     }
 
     pub fn route(&self) -> Route<'_> {
-        Route::of(
-            self.crowd,
-            self.squad,
-            self.world_view.fields,
-            self.world_view.ground,
-        )
+        let WorldView { fields, ground, .. } = *self.world_view;
+        Route::of(self.crowd, self.squad, fields, ground)
     }
 
     pub fn sees_agent(&self, other: &Self) -> bool {
         self.sees_from(self.body.center, self.eye_of(other.capsule()))
     }
 
-    /// Whether it would see `point` if it stood at `position`.
+    /// Returns whether the agent would see `point` if it stood at `position`.
     pub fn sees_from(&self, position: Vec2, point: Raised<Vec2>) -> bool {
-        (self.sight()).is_clear(point, self.eye_of(self.capsule_at(position)))
+        let eye = self.eye_of(self.capsule_at(position));
+        self.sight().is_clear(point, eye)
     }
 
     pub fn can_walk_straight_to(&self, point: Vec2) -> bool {
@@ -253,7 +257,7 @@ impl AgentView<'_> {
     }
 
     #[inline]
-    pub fn terrain(&self) -> Terrain<'_> {
+    fn terrain(&self) -> Terrain<'_> {
         Terrain::of(self.world_view.ground, self.crowd.settings.elevation)
     }
 
@@ -292,19 +296,18 @@ impl AgentView<'_> {
         }
     }
 
-    /// The head of `target`, which is taken to be as tall as a person, if the agent can see that and
-    /// the gap is at most `range`.
+    /// Returns the head of `target`, if that is visible and the gap is at most `range`. A target is
+    /// assumed to have the proportions of a person.
     fn visible_point_of(&self, mut target: Raised<Circle>, range: f32) -> Option<Raised<Vec2>> {
         if self.gap_to(target.flat) > range {
             return None;
         }
         let (mut head, terrain) = (Raised::from(target.flat.center), self.terrain());
         if self.uses_height() {
-            let origin = *target
-                .height
-                .get_or_insert_with(|| terrain.height_at(head.flat));
+            let ground_height = || terrain.height_at(head.flat);
+            let origin = *target.height.get_or_insert_with(ground_height);
             let feet = terrain.feet_of(target)?;
-            if !self.spans(target.flat, self.capsule().rise_to(feet, origin), range) {
+            if !self.is_within(target.flat, self.capsule().rise_to(feet, origin), range) {
                 return None;
             }
             let radius = target.flat.radius;
@@ -313,8 +316,8 @@ impl AgentView<'_> {
         self.sees_from(self.body.center, head).then_some(head)
     }
 
-    /// Whether the gap to `other`, which is `rise` higher or lower, is at most `range`.
-    fn spans(&self, other: Circle, rise: f32, range: f32) -> bool {
+    /// Returns whether the gap to `other`, which is `rise` higher or lower, is at most `range`.
+    fn is_within(&self, other: Circle, rise: f32, range: f32) -> bool {
         (other.center - self.body.center).extend(rise).length() - other.radius
             <= range + self.body.radius
     }
