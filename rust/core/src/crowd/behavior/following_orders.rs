@@ -1,4 +1,4 @@
-//! Carrying out orders: passing waypoints, arriving, resting and holding.
+//! Carries out orders: passing waypoints, arriving, resting and holding a position.
 
 use super::pursuit;
 use super::thought::{Note, Thought};
@@ -6,58 +6,52 @@ use crate::crowd::bodies::status::{ARRIVED, Activity, HELD, IN_PACK, INTEREST};
 use crate::crowd::orders::order::OrderGoal;
 use crate::crowd::orders::squads::Task;
 
-/// In radii: how near it comes to a waypoint and to the end of its way, if nobody is in between.
+/// An agent has reached a waypoint, or the end of its route, within this many radii of it.
 const AT_WAYPOINT: f32 = 2.0;
 const AT_END: f32 = 0.5;
-/// Those who have arrived go on packing until this many seconds after the last has. If they rested
-/// earlier, a straggler would plough through them.
+/// Agents that have arrived keep packing together until this many seconds after the last arrival.
+/// If they rested earlier, a late agent would push its way through them.
 const PACKING_TIME: f64 = 2.0;
-/// In radii: one who holds starts back from this far off its post, and stops this near.
+/// An agent that holds a position walks back once it is `OFF_POST` radii away, and stops within
+/// `ON_POST` radii.
 const OFF_POST: f32 = 0.5;
 const ON_POST: f32 = 0.15;
 
-pub fn run(thought: &mut Thought, order: u32, leg: u32) -> Activity {
+pub fn carry_out(thought: &mut Thought, order: u32, leg: u32) -> Activity {
     let activity = pursuit::march(thought);
     let agent = thought.agent;
-    let (own, now, radius) = (
-        &agent.crowd.squads.orders[order],
-        agent.crowd.clock.seconds,
-        agent.body.radius,
-    );
-    let quiet = own.last_busy.map_or(0.0, |time| now - time);
-    if thought.status & ARRIVED == 0 && quiet >= PACKING_TIME / 2.0 {
+    let own = &agent.crowd.squads.orders[order];
+    let (now, radius) = (agent.crowd.clock.seconds, agent.body.radius);
+    let quiet_time = own.last_busy.map_or(0.0, |time| now - time);
+    if thought.status & ARRIVED == 0 && quiet_time >= PACKING_TIME / 2.0 {
         thought.note(Note::Straggling);
     }
     match own.goal {
         OrderGoal::Noise { until, .. } => {
-            if now >= until
-                || INTEREST.get(thought.status) > 0
-                || is_there(thought, radius * AT_WAYPOINT)
-            {
+            let has_noticed = INTEREST.get(thought.status) > 0;
+            if now >= until || has_noticed || is_there(thought, radius * AT_WAYPOINT) {
                 thought.note(Note::Switch(Task::Free));
             }
         }
         OrderGoal::Route(_) if leg + 1 < own.goal.legs() => {
-            if is_there(thought, radius * AT_WAYPOINT + thought.step_length()) {
-                thought.note(Note::Switch(Task::Order {
-                    order,
-                    leg: leg + 1,
-                }));
+            let reach = radius * AT_WAYPOINT + thought.distance_per_thought();
+            if is_there(thought, reach) {
+                let leg = leg + 1;
+                thought.note(Note::Switch(Task::Order { order, leg }));
             }
         }
         OrderGoal::Route(_) if thought.status & ARRIVED != 0 => {
-            if quiet >= PACKING_TIME {
+            if quiet_time >= PACKING_TIME {
                 thought.note(Note::Switch(Task::Rest));
             }
         }
-        OrderGoal::Route(_) => report_if(thought, is_there(thought, radius * AT_END)),
+        OrderGoal::Route(_) => report_arrival_if(thought, is_there(thought, radius * AT_END)),
         OrderGoal::Chase { .. } => {
-            let is_near = agent
-                .target_within(agent.kind.keep_distance + radius * AT_END)
-                .is_some();
-            // Behind a quarry that runs, nobody is held up.
-            let is_in_train = own.last_busy.is_some() && thought.status & IN_PACK != 0;
-            report_if(thought, is_near || is_in_train || is_there(thought, 0.0));
+            let reach = agent.kind.keep_distance + radius * AT_END;
+            let is_near = agent.target_within(reach).is_some();
+            // No agent is held up behind a node that keeps moving, so being in the pack is enough.
+            let is_trailing = own.last_busy.is_some() && thought.status & IN_PACK != 0;
+            report_arrival_if(thought, is_near || is_trailing || is_there(thought, 0.0));
         }
     }
     activity
@@ -69,24 +63,23 @@ pub fn hold(thought: &mut Thought) -> Activity {
     let allowed = agent.body.radius * if is_returning { ON_POST } else { OFF_POST };
     match agent.crowd.hold_positions.get(&agent.entry) {
         Some(&post) if post.distance(agent.body.center) > allowed => {
-            thought.local_goal(Activity::Stroll, post)
+            thought.with_goal(Activity::Stroll, post)
         }
         _ => guarding,
     }
 }
 
-/// Within `reach` of the end of its leg, or held up by those who are.
+/// Returns whether the agent is within `reach` of the end of its leg, or is held up by the pack of
+/// agents there.
 fn is_there(thought: &Thought, reach: f32) -> bool {
-    let (agent, is_packed) = (
-        thought.agent,
-        thought.status & (HELD | IN_PACK) == HELD | IN_PACK,
-    );
-    (is_packed || (thought.way_left > 0.0 && thought.way_left <= reach))
+    let agent = thought.agent;
+    let is_packed = thought.status & (HELD | IN_PACK) == HELD | IN_PACK;
+    (is_packed || (thought.distance_left > 0.0 && thought.distance_left <= reach))
         && (agent.world_view.ground.is_none() || agent.route().is_sure_at(agent.body.center))
-        && !agent.is_barred()
+        && !agent.is_blocked_by_wall()
 }
 
-fn report_if(thought: &mut Thought, has_arrived: bool) {
+fn report_arrival_if(thought: &mut Thought, has_arrived: bool) {
     if has_arrived && thought.status & ARRIVED == 0 {
         thought.status |= ARRIVED;
         thought.note(Note::Arrival);

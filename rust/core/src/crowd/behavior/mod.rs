@@ -1,7 +1,8 @@
-//! What agents notice and decide. Each thinks eight times a second, on a beat of its own.
+//! Decides what agents do. Each agent *thinks* eight times a second, at its own phase.
 //!
-//! A thought changes the thinker's mind and nothing else. What concerns others is left as a
-//! [`Note`], so all think side by side, on the world as it was before any of them did.
+//! A [`Thought`] changes only the status of its own agent. It asks for every other change with a
+//! [`Note`], which is applied afterwards. So all agents can think in parallel, and they all see the
+//! same state of the world.
 
 mod firing_line;
 mod following_orders;
@@ -11,65 +12,57 @@ mod reactions;
 mod senses;
 mod thought;
 
-pub use senses::ALARM_RADII;
-pub use thought::{Note, THOUGHTS_PER_SECOND};
-
+use super::Scratch;
 use super::bodies::attributes::AttributeBlock;
 use super::bodies::list::CHUNK;
 use super::bodies::status::{ACTIVITY, Activity, IN_REACH, INTEREST};
-use super::clock::CrowdClock;
 use super::combat::targeting::{GOLDEN_STEP, WorldView};
 use super::geometry::lanes::LANES;
 use super::orders::squads::Task;
-use super::routing::participants::Participants;
-use super::routing::roles::{Roles, habit};
+use super::routing::roles::habit;
 use super::workers::Workers;
-use thought::Thought;
+use thought::{Note, THOUGHTS_PER_SECOND, Thought};
 
-/// The notes of the latest step, by chunk, each with its agent's place.
+/// The notes of the latest step.
 #[derive(Default)]
 pub struct Notes {
+    /// For each chunk of bodies, the notes with the places of their agents.
     chunks: Vec<Vec<(u32, Note)>>,
-    /// By a crowd's slot: the start and the end of its step, in thoughts, with 32 bits of fraction.
+    /// For each crowd's slot, the times at which its step began and ended. They are counted in
+    /// thoughts, as fixed-point numbers with 32 bits of fraction.
     spans: Vec<[u64; 2]>,
 }
 
 impl Notes {
-    /// `distances` are the ways that the bodies had left in the latest tick.
-    pub fn think(
+    /// Runs the thoughts that fell due during the latest step, and collects their notes.
+    fn think(
         &mut self,
         world_view: &WorldView,
-        (participants, roles, distances): (&Participants, &Roles, &[f32]),
+        scratch: &Scratch,
         attributes: &mut [AttributeBlock],
         workers: &mut Workers,
     ) {
+        let (participants, roles) = (&scratch.participants, &scratch.roles);
+        let distances = scratch.solver.distances();
         self.spans.clear();
         self.spans.resize(world_view.crowds.slots(), [0; 2]);
         for &id in &participants.movers {
-            let CrowdClock {
-                step_began,
-                seconds,
-                ..
-            } = world_view.crowds[id].clock;
+            let clock = world_view.crowds[id].clock;
             let fixed = |time: f64| (time * THOUGHTS_PER_SECOND * (1_u64 << 32) as f64) as u64;
-            self.spans[id.0 as usize] = [step_began, seconds].map(fixed);
+            self.spans[id.0 as usize] = [clock.step_began, clock.seconds].map(fixed);
         }
         self.chunks
             .resize_with(attributes.len().div_ceil(CHUNK), Vec::new);
         let (spans, bodies) = (&self.spans, world_view.bodies);
-        let chunks = attributes
-            .chunks_mut(CHUNK)
-            .zip(&mut self.chunks)
-            .enumerate();
-        workers.for_each(chunks, |(chunk, (blocks, notes))| {
+        let chunks = attributes.chunks_mut(CHUNK).zip(&mut self.chunks);
+        workers.for_each(chunks.enumerate(), |(chunk, (blocks, notes))| {
             notes.clear();
             for (place, lane) in (chunk * CHUNK * LANES..).zip(0..blocks.len() * LANES) {
-                let (block, lane, crowd) =
-                    (&mut blocks[lane / LANES], lane % LANES, bodies.crowd(place));
+                let crowd = bodies.crowd(place);
                 let phase = u64::from(bodies.entry(place).wrapping_mul(GOLDEN_STEP));
                 let [began, ended] =
                     spans[crowd as usize].map(|time| time.saturating_add(phase) >> 32);
-                let status = &mut block.status[lane];
+                let status = &mut blocks[lane / LANES].status[lane % LANES];
                 let may_attack = *status & IN_REACH != 0 || Activity::CloseIn.is_in(*status);
                 if (began == ended && !may_attack)
                     || !bodies.is_occupied(place)
@@ -84,32 +77,25 @@ impl Notes {
                     let mut thought = Thought {
                         agent,
                         status: INTEREST.with(*status, interest) & !IN_REACH,
-                        way_left: distances[place],
+                        distance_left: distances[place],
                         number: ended as u32,
-                        notes: (place as u32, notes),
+                        place: place as u32,
+                        notes,
                     };
                     let activity = decide(&mut thought);
                     *status = ACTIVITY.with(thought.status, activity as u32);
                 }
-                if (may_attack || *status & IN_REACH != 0) && agent.is_on_beat() {
-                    notes.push((place as u32, Note::Beat));
+                if (may_attack || *status & IN_REACH != 0) && agent.is_attack_due() {
+                    notes.push((place as u32, Note::AttackDue));
                 }
             }
         });
-    }
-
-    /// In the order of the places.
-    pub fn iter(&self) -> impl Iterator<Item = (usize, Note)> {
-        self.chunks
-            .iter()
-            .flatten()
-            .map(|&(place, note)| (place as usize, note))
     }
 }
 
 fn decide(thought: &mut Thought) -> Activity {
     if thought.agent.relies_on_senses() {
-        senses::look_round(thought);
+        senses::look_around(thought);
     }
     match thought.agent.squad.key.task {
         Task::Free if thought.agent.is_aware(thought.status) => {
@@ -118,6 +104,6 @@ fn decide(thought: &mut Thought) -> Activity {
         Task::Free => senses::idle(thought),
         Task::Rest => pursuit::stand_guard(thought),
         Task::Hold => following_orders::hold(thought),
-        Task::Order { order, leg } => following_orders::run(thought, order, leg),
+        Task::Order { order, leg } => following_orders::carry_out(thought, order, leg),
     }
 }

@@ -1,17 +1,17 @@
-//! Noises, which draw the agents that hear them.
+//! Sends the agents that hear a noise to look for its source.
 
-use crate::crowd::CrowdId;
-use crate::crowd::World;
 use crate::crowd::error::CrowdError;
 use crate::crowd::geometry::circle::Circle;
 use crate::crowd::geometry::raised::Raised;
 use crate::crowd::orders::order::{Order, OrderGoal};
 use crate::crowd::orders::squads::Task;
+use crate::crowd::{CrowdId, World};
 
-/// Two noises within this share of the radius count as one, or a machine gun would need a flow
-/// field for each shot.
+/// Two noises count as one if their distance is at most this share of the radius. Otherwise a
+/// machine gun would need a flow field for each shot.
 const SAME_NOISE: f32 = 0.1;
-/// An agent gives up on a noise after walking this many times its radius, and these seconds more.
+/// An agent gives up on a noise after the time that it takes to walk this many times the noise's
+/// radius, plus `NOISE_PATIENCE` seconds.
 const NOISE_DETOUR: f32 = 2.0;
 const NOISE_PATIENCE: f64 = 4.0;
 
@@ -23,14 +23,9 @@ impl World {
     ) -> Result<(), CrowdError> {
         let (noise, world_view) = (self.local_body(noise)?, self.world_view());
         let (mut hearers, noise) = (self.touching(crowd, noise), noise.flat);
-        hearers.retain(|&place| {
-            !world_view
-                .agent(place)
-                .is_aware(self.state.bodies.status(place))
-        });
-        let speeds = hearers
-            .iter()
-            .map(|&place| world_view.agent(place).kind.speed);
+        let bodies = &self.state.bodies;
+        hearers.retain(|&place| !world_view.agent(place).is_aware(bodies.status(place)));
+        let speeds = hearers.iter().map(|&place| self.kind_at(place).speed);
         let Some(slowest) = speeds.reduce(f32::min) else {
             return Ok(());
         };
@@ -38,11 +33,12 @@ impl World {
         let until = self.state.crowds[crowd].clock.seconds + walk + NOISE_PATIENCE;
         self.state.crowds[crowd].squads.prune();
         let order = self.order_for_noise(crowd, &hearers, noise, until)?;
-        (hearers.into_iter()).for_each(|place| self.assign(place, Task::Order { order, leg: 0 }));
+        self.assign_all(hearers, Task::Order { order, leg: 0 });
         Ok(())
     }
 
-    /// An earlier noise moves to the new one only if all who are on their way to it hear that too.
+    /// Returns the order for a noise, and reuses that of an earlier noise nearby. The earlier order
+    /// moves to the new position only if all of its agents hear the new noise.
     fn order_for_noise(
         &mut self,
         crowd: CrowdId,

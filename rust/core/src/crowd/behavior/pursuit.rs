@@ -1,19 +1,21 @@
-//! Closing in on an enemy, keeping one's distance, and stopping at a wall that can be broken.
+//! Makes agents close in on an enemy, keep their distance, or stop at a breakable wall.
 
 use super::firing_line::make_room;
 use super::thought::{Note, Thought};
 use crate::crowd::bodies::status::{Activity, IN_REACH};
 use crate::crowd::combat::targeting::{AttackTarget, Sighting};
 
-/// Within this many radii and cells of a foe, the field is too coarse and too old to lead to it.
+/// Within this many radii plus cells of an enemy, the flow field is too coarse and too old to
+/// follow, so the agent walks straight at the enemy.
 const CLOSE_RADII: f32 = 2.0;
 const CLOSE_CELLS: f32 = 1.5;
-/// Where there is no field, it makes straight for a foe within this many radii.
+/// Without a grid there is no flow field, and an agent walks straight at an enemy within this many
+/// radii.
 const OPEN_GROUND_RADII: f32 = 1024.0;
-/// With a gap of at most this many radii, it stands at a wall and stops pressing on.
+/// An agent stops pressing against a wall once the gap is at most this many radii.
 const AT_WALL: f32 = 0.1;
 
-/// For one that has no order.
+/// Decides for an agent that has no order.
 pub fn pursue(thought: &mut Thought) -> Activity {
     let agent = thought.agent;
     let mut close = match agent.world_view.ground {
@@ -23,16 +25,16 @@ pub fn pursue(thought: &mut Thought) -> Activity {
     if agent.relies_on_senses() {
         close = close.min(agent.kind.sight_range - agent.body.radius);
     }
-    let heeded = close.max(wary_range(thought));
-    let enemy = agent.enemy_within(heeded.max(agent.range_against_enemies()));
-    note_reach(thought, enemy);
-    let nearest = agent.nearest(agent.target_within(heeded).into_iter().chain(enemy));
+    let search_range = close.max(keep_away_range(thought));
+    let enemy = agent.enemy_within(search_range.max(agent.range_against_enemies()));
+    flag_if_in_range(thought, enemy);
+    let nearest = agent.nearest(agent.target_within(search_range).into_iter().chain(enemy));
     if let Some(activity) = keep_away(thought, nearest) {
         return activity;
     }
     match nearest {
         Some(Sighting {
-            mark: AttackTarget::Enemy(_, place),
+            target: AttackTarget::Enemy(_, place),
             outline,
             ..
         }) if agent.gap_to(outline) <= close && agent.can_walk_straight_to(outline.center) => {
@@ -43,27 +45,28 @@ pub fn pursue(thought: &mut Thought) -> Activity {
     }
 }
 
-/// For one that is sent somewhere. It strikes the foes that it passes, and stops for none.
+/// Decides for an agent with an order. It attacks enemies within range, but does not stop for them.
 pub fn march(thought: &mut Thought) -> Activity {
     let agent = thought.agent;
     if agent.is_aware(thought.status) {
-        note_reach(thought, agent.enemy_within(agent.range_against_enemies()));
+        flag_if_in_range(thought, agent.enemy_within(agent.range_against_enemies()));
     }
-    keep_away(thought, agent.target_within(wary_range(thought))).unwrap_or_else(|| follow(thought))
+    keep_away(thought, agent.target_within(keep_away_range(thought)))
+        .unwrap_or_else(|| follow(thought))
 }
 
-/// For one that stays where it is.
+/// Decides for an agent that stays where it is. It faces and attacks enemies within range.
 pub fn stand_guard(thought: &mut Thought) -> Activity {
-    let enemy = thought
-        .agent
-        .enemy_within(thought.agent.range_against_enemies());
-    note_reach(thought, enemy);
+    let agent = thought.agent;
+    let enemy = agent.enemy_within(agent.range_against_enemies());
+    flag_if_in_range(thought, enemy);
     enemy.map_or(Activity::Stand, |enemy| {
-        thought.local_goal(Activity::Face, enemy.outline.center)
+        thought.with_goal(Activity::Face, enemy.outline.center)
     })
 }
 
-/// It attacks a wall as soon as that is in range, and walks on so that those behind can too.
+/// Follows the flow field. The agent attacks a breakable wall as soon as that is in range, and
+/// keeps walking up to it so that the agents behind get in range too.
 fn follow(thought: &mut Thought) -> Activity {
     let agent = thought.agent;
     let wall = (agent.kind.attack).and_then(|attack| agent.wall_within(attack.range));
@@ -73,25 +76,26 @@ fn follow(thought: &mut Thought) -> Activity {
     thought.status |= IN_REACH;
     keep_away(thought, Some(wall)).unwrap_or_else(|| {
         match agent.gap_to(wall.outline) <= agent.body.radius * AT_WALL {
-            true => thought.local_goal(Activity::Face, wall.point.flat),
+            true => thought.with_goal(Activity::Face, wall.point.flat),
             false => Activity::Follow,
         }
     })
 }
 
+/// Returns `None` unless the agent has a distance to keep and `other` is near enough to matter.
 fn keep_away(thought: &mut Thought, other: Option<Sighting>) -> Option<Activity> {
     let agent = thought.agent;
     let other = other.filter(|other| {
-        agent.kind.keep_distance > 0.0 && agent.gap_to(other.outline) <= wary_range(thought)
+        agent.kind.keep_distance > 0.0 && agent.gap_to(other.outline) <= keep_away_range(thought)
     })?;
     make_room(thought, other).or_else(|| {
         let toward_agent = (agent.body.center - other.outline.center).normalize_or_zero();
         let edge = other.outline.center + toward_agent * other.outline.radius;
-        Some(thought.local_goal(Activity::KeepAway, edge))
+        Some(thought.with_goal(Activity::KeepAway, edge))
     })
 }
 
-fn note_reach(thought: &mut Thought, enemy: Option<Sighting>) {
+fn flag_if_in_range(thought: &mut Thought, enemy: Option<Sighting>) {
     let agent = thought.agent;
     if agent.kind.attack.is_some()
         && enemy.is_some_and(|enemy| agent.gap_to(enemy.outline) <= agent.range_against_enemies())
@@ -100,10 +104,11 @@ fn note_reach(thought: &mut Thought, enemy: Option<Sighting>) {
     }
 }
 
-/// It starts to heed its distance before it could walk past it.
-fn wary_range(thought: &Thought) -> f32 {
+/// Returns the gap at which the agent starts to keep its distance. It has a margin, so that the
+/// agent cannot walk too close between two thoughts.
+fn keep_away_range(thought: &Thought) -> f32 {
     match thought.agent.kind.keep_distance {
         0.0 => 0.0,
-        kept => kept + thought.agent.body.radius + 3.0 * thought.step_length(),
+        kept => kept + thought.agent.body.radius + 3.0 * thought.distance_per_thought(),
     }
 }

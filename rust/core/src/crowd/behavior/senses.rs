@@ -1,4 +1,4 @@
-//! Agents with a sight range: what they notice, and what they do until then.
+//! Decides what agents with a sight range notice, and what they do until then.
 
 use glam::Vec2;
 
@@ -6,23 +6,23 @@ use super::thought::{Note, Thought};
 use crate::crowd::bodies::status::{ALARM, ALARM_HOPS, Activity, HELD, INTEREST, alerted};
 use crate::crowd::combat::targeting::AgentView;
 
-/// An alarm reaches those whose bodies are within this many radii of the agent's centre.
-pub const ALARM_RADII: f32 = 7.0;
-/// One that chases looks again once its interest has fallen to this.
+/// An agent that is chasing something looks again once its interest has fallen to this value.
 const SECOND_LOOK: u32 = INTEREST.most * 3 / 4;
-/// A way to a remembered place may be this many times as long as the straight line.
+/// A path to a remembered point may be this many times as long as the straight line.
 const LONGEST_DETOUR: f32 = 2.0;
-/// Over open ground, it keeps within this cosine of the straight line.
-const SAME_WAY: f32 = 0.5;
-/// The chances in a thought that one who stands sets off, and that one who strolls gives up.
-const SETTING_OFF: f32 = 0.05;
-const GIVING_UP: f32 = 0.01;
-/// One who is jostled sets off more readily, which spreads a heap out.
-const SETTING_OFF_JOSTLED: f32 = 0.2;
-/// The shortest and the longest stroll, in radii.
-const STROLL: [f32; 2] = [6.0, 24.0];
+/// Over open ground, the cosine between that path and the straight line must be above this value.
+const SAME_DIRECTION: f32 = 0.5;
+/// The chance in each thought that a standing agent starts to wander.
+const START_CHANCE: f32 = 0.05;
+/// An agent that others press against starts more often, which spreads a dense group out.
+const START_CHANCE_IF_HELD: f32 = 0.2;
+/// The chance in each thought that a wandering agent stops early.
+const STOP_CHANCE: f32 = 0.01;
+/// The shortest and the longest walk of a wandering agent, in radii.
+const WANDER_RADII: [f32; 2] = [6.0, 24.0];
 
-pub fn look_round(thought: &mut Thought) {
+/// Looks for a target or an enemy, and passes on the agent's alarm if it has one.
+pub fn look_around(thought: &mut Thought) {
     let range = thought.agent.kind.sight_range - thought.agent.body.radius;
     if INTEREST.get(thought.status) <= SECOND_LOOK && notice(thought, range) {
         thought.status = alerted(thought.status, ALARM_HOPS);
@@ -33,7 +33,8 @@ pub fn look_round(thought: &mut Thought) {
     }
 }
 
-/// Returns whether it sees a target or an enemy. Its aim then remembers where that was.
+/// Returns whether the agent sees a target or an enemy. If so, it remembers that position as its
+/// local goal.
 fn notice(thought: &mut Thought, range: f32) -> bool {
     let agent = thought.agent;
     let seen = agent
@@ -43,8 +44,9 @@ fn notice(thought: &mut Thought, range: f32) -> bool {
         .is_some()
 }
 
-/// The field leads to the nearest enemy of all, which the agent may never have noticed. In that
-/// case it goes to the place that it remembers instead. `None` if it may go on by the field.
+/// The flow field leads to the nearest enemy, which the agent may never have noticed. In that case
+/// the agent goes to the point that it remembers instead. Returns `None` if the agent may keep
+/// following the field.
 pub fn search(thought: &mut Thought) -> Option<Activity> {
     let agent = thought.agent;
     let is_engaged =
@@ -57,56 +59,54 @@ pub fn search(thought: &mut Thought) -> Option<Activity> {
     if field_leads_to(&agent, remembered) || notice(thought, range) {
         return None;
     }
-    let has_way_left = remembered.distance(agent.body.center) > 2.0 * agent.body.radius;
-    Some(
-        match has_way_left && agent.can_walk_straight_to(remembered) {
-            true => Activity::CloseIn,
-            false => Activity::Stand,
-        },
-    )
+    let is_away = remembered.distance(agent.body.center) > 2.0 * agent.body.radius;
+    match is_away && agent.can_walk_straight_to(remembered) {
+        true => Some(Activity::CloseIn),
+        false => Some(Activity::Stand),
+    }
 }
 
-/// Whether the length and the direction of its way fit a goal within sight of `point`.
+/// Returns whether the length and the direction of the agent's path fit a goal that is within sight
+/// range of `point`.
 fn field_leads_to(agent: &AgentView, point: Vec2) -> bool {
     let Some((direction, length)) = agent.route().rough_way_at(agent.body.center) else {
-        // A field spreads only to those who follow it.
+        // A field only spreads to agents that follow it, so this agent has to keep following.
         return agent.world_view.ground.is_some();
     };
     let (toward, distance) = (point - agent.body.center).normalize_and_length();
     let sight = agent.kind.sight_range;
     (distance - sight..=distance * LONGEST_DETOUR + sight).contains(&length)
         && (distance <= sight
-            || direction.dot(toward) > SAME_WAY
+            || direction.dot(toward) > SAME_DIRECTION
             || !agent.can_walk_straight_to(point))
 }
 
+/// Decides whether an agent that has noticed nothing stands or wanders.
 pub fn idle(thought: &mut Thought) -> Activity {
-    let (agent, [chance, x, y, length]) = (thought.agent, thought.dice());
+    let (agent, [roll, x, y, length]) = (thought.agent, thought.random_numbers());
     let (own, is_held) = (agent.body, thought.status & HELD != 0);
     if agent.kind.wander_speed == 0.0 {
         return Activity::Stand;
-    } else if Activity::Stroll.is_in(thought.status) {
-        let has_way_left =
-            agent.crowd.local_goal(agent.entry).distance(own.center) > own.radius * 0.5;
-        let goes_on = has_way_left && !is_held && chance >= GIVING_UP;
-        return if goes_on {
-            Activity::Stroll
-        } else {
-            Activity::Stand
+    }
+    if Activity::Stroll.is_in(thought.status) {
+        let distance = agent.crowd.local_goal(agent.entry).distance(own.center);
+        return match distance > own.radius * 0.5 && !is_held && roll >= STOP_CHANCE {
+            true => Activity::Stroll,
+            false => Activity::Stand,
         };
-    } else if chance
-        >= if is_held {
-            SETTING_OFF_JOSTLED
-        } else {
-            SETTING_OFF
-        }
-    {
+    }
+    let start_chance = match is_held {
+        true => START_CHANCE_IF_HELD,
+        false => START_CHANCE,
+    };
+    if roll >= start_chance {
         return Activity::Stand;
     }
     let direction = (Vec2::new(x, y) - 255.0 / 512.0).normalize();
-    let spot = own.center + direction * own.radius * (STROLL[0] + (STROLL[1] - STROLL[0]) * length);
-    match agent.can_walk_straight_to(spot + direction * own.radius) {
-        true => thought.local_goal(Activity::Stroll, spot),
+    let [shortest, longest] = WANDER_RADII;
+    let goal = own.center + direction * own.radius * (shortest + (longest - shortest) * length);
+    match agent.can_walk_straight_to(goal + direction * own.radius) {
+        true => thought.with_goal(Activity::Stroll, goal),
         false => Activity::Stand,
     }
 }

@@ -1,4 +1,4 @@
-//! One agent in the middle of a thought.
+//! Holds the state of one agent while it thinks.
 
 use glam::Vec2;
 
@@ -9,18 +9,18 @@ use crate::crowd::orders::squads::Task;
 
 pub const THOUGHTS_PER_SECOND: f64 = 8.0;
 
-/// What a thought asks of the world.
+/// A change that an agent asks for. It is applied once all agents have thought.
 #[derive(Clone, Copy)]
 pub enum Note {
     LocalGoal(Vec2),
-    /// Its aim is to be just short of the enemy at this place.
+    /// Set the agent's local goal just short of the enemy at this place.
     Approach(u32),
-    /// Its beat has come, and something may be in reach.
-    Beat,
-    /// Its neighbours are to pass it on one time fewer than this.
+    /// The agent's turn to attack has come, and something may be in range.
+    AttackDue,
+    /// Alert the agent's neighbours. They pass the alarm on one time fewer than this number.
     Alarm(u32),
     Arrival,
-    /// Others on its errand have arrived, and it has not.
+    /// Other agents with the same order have arrived, and this agent has not.
     Straggling,
     Switch(Task),
 }
@@ -28,35 +28,35 @@ pub enum Note {
 pub struct Thought<'a> {
     pub agent: AgentView<'a>,
     pub status: u32,
-    /// Zero if it has no way.
-    pub way_left: f32,
-    /// Counts the agent's thoughts.
+    /// The length of the path that was left in the latest substep, or zero if there is no path.
+    pub distance_left: f32,
+    /// This number goes up by one with each thought of the agent.
     pub number: u32,
-    /// Its place, and where its notes go.
-    pub notes: (u32, &'a mut Vec<(u32, Note)>),
+    pub place: u32,
+    pub notes: &'a mut Vec<(u32, Note)>,
 }
 
 impl Thought<'_> {
     pub fn note(&mut self, note: Note) {
-        self.notes.1.push((self.notes.0, note));
+        self.notes.push((self.place, note));
     }
 
-    /// Returns `activity`.
-    pub fn local_goal(&mut self, activity: Activity, point: Vec2) -> Activity {
+    /// Sets the agent's local goal to `point`, and returns `activity`.
+    pub fn with_goal(&mut self, activity: Activity, point: Vec2) -> Activity {
         self.note(Note::LocalGoal(point));
         activity
     }
 
-    /// Numbers from 0 to 1 that differ from agent to agent and from thought to thought.
-    pub fn dice(&self) -> [f32; 4] {
-        let place = scramble(self.agent.body.center.x.to_bits()) ^ self.agent.entry;
-        scramble(scramble(place) ^ self.number)
+    /// Returns four numbers from 0 to 1 that differ between agents and between thoughts.
+    pub fn random_numbers(&self) -> [f32; 4] {
+        let seed = scramble(self.agent.body.center.x.to_bits()) ^ self.agent.entry;
+        scramble(scramble(seed) ^ self.number)
             .to_le_bytes()
             .map(|byte| f32::from(byte) / 256.0)
     }
 
-    /// How far it may walk until its next thought.
-    pub fn step_length(&self) -> f32 {
+    /// Returns how far the agent can walk before its next thought.
+    pub fn distance_per_thought(&self) -> f32 {
         self.agent.kind.speed / THOUGHTS_PER_SECOND as f32
     }
 }
