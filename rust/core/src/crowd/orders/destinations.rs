@@ -9,7 +9,7 @@ use crate::crowd::geometry::circle::Circle;
 use crate::crowd::ground::maps::GroundMaps;
 
 impl Crowd {
-    /// What a squad walks to, foes aside.
+    /// Returns what a squad walks to, apart from enemies.
     #[inline]
     pub fn targets_of<'a>(&'a self, squad: &'a Squad) -> &'a [Circle] {
         match squad.key.task {
@@ -19,8 +19,14 @@ impl Crowd {
         }
     }
 
-    /// Puts the end of each squad's errand on ground that it can stand on. A quarry is approached
-    /// like a target instead.
+    /// Returns the bodies that the crowd's agents go after: its targets, then the chased nodes.
+    pub fn targets_and_chased_nodes(&self) -> impl Iterator<Item = Circle> {
+        let chased = self.squads.chased_targets().map(|body| body.flat);
+        self.targets.iter().copied().chain(chased)
+    }
+
+    /// Moves the destination of each squad onto ground that the squad can stand on. The position of
+    /// a chased node is not adjusted, because agents approach it like a target.
     pub fn place_destinations(&mut self, simd: Level, ground: Option<&GroundMaps>) {
         for slot in 0..self.squads.list.len() as u32 {
             let Some(key) = self.squads.list.get(slot).map(|squad| squad.key) else {
@@ -29,24 +35,20 @@ impl Crowd {
             let Some(end) = self.squads.end_of(key.task) else {
                 continue;
             };
-            let is_point = self.squads.leads_to_a_point(key.task);
-            let map = ground
-                .filter(|_| is_point)
-                .map(|ground| ground.map(self.footprint(key).planning()));
+            let ground = ground.filter(|_| self.squads.leads_to_a_point(key.task));
+            let map = ground.map(|ground| ground.map(self.footprint(key).planning()));
             let free = map.and_then(|map| map.free_ground(end.center));
             let kind = self.kind(key.kind);
             let radius = kind.wall_radius.given().unwrap_or(kind.radius);
             let (center, squad) = (free.unwrap_or(end.center), &mut self.squads.list[slot]);
             let is_clear =
                 |&past: &Vec2| map.is_none_or(|map| map.wall_between(center, past).is_none());
-            let mut tries = [1.0, 0.75, 0.5, 0.25]
-                .into_iter()
-                .map(|share| center + squad.overshoot * share);
-            let spot = tries.find(is_clear).unwrap_or(center);
-            let spot = free
-                .and(map)
-                .map_or(spot, |map| map.clear_of_walls(simd, spot, radius));
-            squad.destination = Circle::new(spot, end.radius);
+            let tries = [1.0, 0.75, 0.5, 0.25].map(|share| center + squad.overshoot * share);
+            let mut point = tries.into_iter().find(is_clear).unwrap_or(center);
+            if let Some(map) = free.and(map) {
+                point = map.clear_of_walls(simd, point, radius);
+            }
+            squad.destination = Circle::new(point, end.radius);
         }
     }
 }

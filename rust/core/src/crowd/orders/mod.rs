@@ -1,4 +1,4 @@
-//! Telling agents where to go. An id that is not alive is passed over.
+//! Gives orders to agents. The ids of agents that are not alive are ignored.
 
 pub mod order;
 pub mod squads;
@@ -7,19 +7,18 @@ mod destinations;
 
 use glam::Vec2;
 
-use super::CrowdId;
-use super::World;
-use super::bodies::records::AgentId;
 use super::bodies::status::{ACTIVITY, ARRIVED, Activity, HELD, IN_PACK, INTEREST};
 use super::error::{CrowdError, MAX_ORDERS, check_point};
 use super::geometry::circle::Circle;
 use super::geometry::raised::Raised;
 use super::input::CrowdInput;
+use super::{AgentId, CrowdId, World};
 use order::{Order, OrderGoal};
 use squads::{SquadKey, Task};
 
-/// A squad that is sent within this many cells of its old goal keeps its field, which is nearly right.
-const SAME_WAY: f32 = 8.0;
+/// A squad that is sent within this many cells of its old goal keeps its flow field, which is still
+/// nearly right.
+const SAME_GOAL_CELLS: f32 = 8.0;
 
 impl World {
     pub(in crate::crowd) fn order_route(
@@ -31,13 +30,12 @@ impl World {
         if waypoints.is_empty() {
             return Err(CrowdError::NoWaypoints);
         }
-        waypoints
-            .iter()
-            .try_for_each(|&point| check_point("position", point))?;
-        let route = waypoints
-            .iter()
-            .map(|&point| self.state.frame.to_local(point));
-        self.send(crowd, ids, OrderGoal::Route(route.collect()))
+        let mut route = Vec::with_capacity(waypoints.len());
+        for &point in waypoints {
+            check_point("position", point)?;
+            route.push(self.state.frame.to_local(point));
+        }
+        self.send(crowd, ids, OrderGoal::Route(route))
     }
 
     pub(in crate::crowd) fn order_chase(
@@ -51,13 +49,13 @@ impl World {
         self.send(crowd, ids, OrderGoal::Chase { chased, body })
     }
 
-    /// Returns the numbers of the bodies that a crowd's agents have orders to chase.
+    /// Returns the numbers of the nodes that a crowd's agents have orders to chase.
     pub fn chased(&self, crowd: CrowdId) -> impl Iterator<Item = u32> {
         let orders = self.state.crowds[crowd].squads.orders.iter();
         orders.filter_map(|(_, order)| Some(order.goal.chased()?.0))
     }
 
-    /// Moves the bodies that agents chase, and ends the orders for those that have gone.
+    /// Updates the positions of the chased nodes, and ends the orders whose node is gone.
     pub(in crate::crowd) fn move_chased(&mut self, input: &CrowdInput) {
         let (crowd, frame, mut lost) = (input.crowd, self.state.frame, Vec::new());
         for (slot, order) in self.state.crowds[crowd].squads.orders.iter_mut() {
@@ -66,21 +64,14 @@ impl World {
             {
                 match found.filter(|found| found.check_body().is_ok()) {
                     Some(found) => *body = frame.local_body(found),
-                    None => lost.push(Task::Order {
-                        order: slot,
-                        leg: 0,
-                    }),
+                    None => lost.push(Some(slot)),
                 }
             }
         }
         if !lost.is_empty() {
-            let places = self.state.bodies.places_of(crowd.0);
-            let places: Vec<_> = places
-                .filter(|&place| lost.contains(&self.key_at(place).task))
-                .collect();
-            places
-                .into_iter()
-                .for_each(|place| self.assign(place, Task::Free));
+            let is_lost = |&place: &usize| lost.contains(&self.key_at(place).task.order());
+            let places = self.state.bodies.places_of(crowd.0).filter(is_lost);
+            self.assign_all(places.collect(), Task::Free);
             self.state.crowds[crowd].squads.prune();
         }
     }
@@ -88,19 +79,16 @@ impl World {
     pub(in crate::crowd) fn order_hold(&mut self, crowd: CrowdId, ids: &[AgentId]) {
         for place in self.places_of(crowd, ids) {
             self.assign(place, Task::Hold);
-            let bodies = &self.state.bodies;
-            self.state.crowds[crowd]
-                .hold_positions
-                .insert(bodies.entry(place), bodies.position(place));
+            let body = self.state.bodies.get(place);
+            (self.state.crowds[crowd].hold_positions).insert(body.entry, body.position);
         }
     }
 
     pub(in crate::crowd) fn clear_orders(&mut self, crowd: CrowdId, ids: &[AgentId]) {
-        for place in self.places_of(crowd, ids) {
-            self.assign(place, Task::Free);
-        }
+        self.assign_all(self.places_of(crowd, ids), Task::Free);
     }
 
+    /// Gives the agents an order. They join an existing order if it has the same goal.
     fn send(&mut self, crowd: CrowdId, ids: &[AgentId], goal: OrderGoal) -> Result<(), CrowdError> {
         let places = self.places_of(crowd, ids);
         if places.is_empty() {
@@ -108,10 +96,8 @@ impl World {
         }
         let squads = &mut self.state.crowds[crowd].squads;
         squads.prune();
-        let same = squads
-            .orders
-            .iter()
-            .find(|(_, order)| order.goal.is_same_as(&goal));
+        let is_same = |(_, order): &(u32, &Order)| order.goal.is_same_as(&goal);
+        let same = squads.orders.iter().find(is_same);
         let order = match same.map(|(slot, _)| slot) {
             Some(order) => order,
             None if !self.has_room_for_order(crowd, &places, &goal) => {
@@ -119,14 +105,12 @@ impl World {
             }
             None => self.state.crowds[crowd].squads.orders.add(Order::new(goal)),
         };
-        places
-            .into_iter()
-            .for_each(|place| self.assign(place, Task::Order { order, leg: 0 }));
+        self.assign_all(places, Task::Order { order, leg: 0 });
         Ok(())
     }
 
-    /// Whether the limit allows `goal` for the agents at `places`. The orders that it replaces
-    /// do not count, and noises have a limit of their own.
+    /// Returns whether the limit on orders allows `goal` for the agents at `places`. The orders
+    /// that it replaces do not count, and noises have a limit of their own.
     pub(in crate::crowd) fn has_room_for_order(
         &self,
         crowd: CrowdId,
@@ -139,7 +123,7 @@ impl World {
             || (self.orders_ended_by(crowd, places).into_iter()).any(|order| counts(&orders[order]))
     }
 
-    /// The orders that have no agent but those at `places`.
+    /// Returns the orders that would have no agents left if the agents at `places` got a new order.
     pub(in crate::crowd) fn orders_ended_by(&self, crowd: CrowdId, places: &[usize]) -> Vec<u32> {
         let (squads, mut places) = (&self.state.crowds[crowd].squads, places.to_vec());
         places.sort_unstable();
@@ -167,12 +151,16 @@ impl World {
         self.state.crowds[CrowdId(bodies.crowd(place))].squads.list[bodies.squad(place)].key
     }
 
-    /// Has an agent begin `task`.
+    pub(in crate::crowd) fn assign_all(&mut self, places: Vec<usize>, task: Task) {
+        for place in places {
+            self.assign(place, task);
+        }
+    }
+
+    /// Moves an agent to the squad for `task`, and resets its progress on the previous task.
     pub(in crate::crowd) fn assign(&mut self, place: usize, task: Task) {
-        let key = SquadKey {
-            task,
-            ..self.key_at(place)
-        };
+        let mut key = self.key_at(place);
+        key.task = task;
         self.move_to_squad(place, key);
         let bodies = &mut self.state.bodies;
         let crowd = &mut self.state.crowds[CrowdId(bodies.crowd(place))];
@@ -183,10 +171,8 @@ impl World {
             Task::Free if kind.has_senses() && INTEREST.get(status) == 0 => Activity::Stand,
             Task::Free | Task::Order { .. } => Activity::Follow,
         };
-        bodies.set_status(
-            place,
-            ACTIVITY.with(status & !(ARRIVED | HELD | IN_PACK), activity as u32),
-        );
+        let status = status & !(ARRIVED | HELD | IN_PACK);
+        bodies.set_status(place, ACTIVITY.with(status, activity as u32));
     }
 
     pub(in crate::crowd) fn move_to_squad(&mut self, place: usize, key: SquadKey) {
@@ -195,10 +181,8 @@ impl World {
         let (old, new) = (bodies.squad(place), squads.join(key));
         squads.list[old].members -= 1;
         bodies.set_squad(place, new);
-        let near = self
-            .ground
-            .as_ref()
-            .map_or(0.0, |ground| ground.plain().cell_size * SAME_WAY);
+        let ground = self.ground.as_ref();
+        let near = ground.map_or(0.0, |ground| ground.plain().cell_size * SAME_GOAL_CELLS);
         let ends = [old, new].map(|squad| squads.end_of(squads.list[squad].key.task));
         if let [Some(from), Some(to)] = ends
             && from.center.distance(to.center) <= near

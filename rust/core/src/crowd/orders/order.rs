@@ -1,4 +1,4 @@
-//! The errands that agents are on.
+//! Describes the orders that agents carry out.
 
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
@@ -10,19 +10,19 @@ use crate::crowd::geometry::raised::Raised;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub enum OrderGoal {
-    /// One *leg* to each waypoint. Never empty.
+    /// A list of waypoints that is never empty. The walk to each waypoint is one *leg*.
     Route(Vec<Vec2>),
-    /// A look at where something was heard, until a time on the crowd's clock.
+    /// The agents walk to the source of a noise, and give up at `until` on the crowd's clock.
     Noise { point: Vec2, until: f64 },
-    /// After a body that the game moves.
+    /// The agents chase a node. `chased` is the number by which the game knows that node.
     Chase { chased: u32, body: Raised<Circle> },
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Order {
     pub goal: OrderGoal,
-    /// From the first arrival on: when someone last arrived or was still on the way, on the
-    /// crowd's clock.
+    /// The latest time on the crowd's clock at which an agent arrived or was still on its way. It
+    /// is `None` until the first agent arrives.
     pub last_busy: Option<f64>,
 }
 
@@ -36,6 +36,7 @@ impl Order {
 }
 
 impl OrderGoal {
+    /// Two chases of one node are the same goal, even if the node has moved in between.
     pub fn is_same_as(&self, other: &Self) -> bool {
         match (self.chased(), other.chased()) {
             (Some((own, _)), Some((other, _))) => own == other,
@@ -84,6 +85,7 @@ impl OrderGoal {
     }
 }
 
+/// Returns whether a circle from a save has a valid position and radius.
 pub fn is_target(body: &Circle) -> bool {
     is_in_reach(body.center) && (0.0..=MAX_DISTANCE).contains(&body.radius)
 }

@@ -1,5 +1,5 @@
-//! A *squad* is the agents of one crowd that are alike in body and task. A tick looks up what it
-//! needs to know of an agent by its squad, so neither kinds nor orders cost anything for each agent.
+//! A *squad* is a group of agents in one crowd that have the same kind, size and task. A substep
+//! looks up what it needs by squad, so kinds and orders add no cost for each agent.
 
 use glam::Vec2;
 use rustc_hash::FxHashMap;
@@ -15,11 +15,11 @@ use crate::crowd::slots::Slots;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Task {
-    /// After the crowd's targets and foes.
+    /// The agent has no order, and goes after the crowd's targets and enemies.
     Free,
-    /// At rest after an order, wherever others push it.
+    /// The agent has finished its order, and stays wherever others push it.
     Rest,
-    /// It returns to its post.
+    /// The agent returns to its hold position when it is pushed away.
     Hold,
     Order {
         order: u32,
@@ -27,12 +27,21 @@ pub enum Task {
     },
 }
 
+impl Task {
+    pub fn order(self) -> Option<u32> {
+        match self {
+            Self::Order { order, .. } => Some(order),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct SquadKey {
     pub kind: u8,
-    /// The [bulk](super::kinds::Kind::spawn_bulk) of its kind when it spawned.
+    /// The [mass class](crate::crowd::Kind::spawn_mass_class) that its kind had when it spawned.
     pub mass_class: u8,
-    /// In cells, as walls see it.
+    /// The size of the body in cells, for collisions with walls.
     pub width: [u8; 2],
     pub task: Task,
 }
@@ -41,12 +50,13 @@ pub struct SquadKey {
 pub struct Squad {
     pub key: SquadKey,
     pub members: u32,
-    /// Where its errand leads now, on ground that it can stand on.
+    /// The end of the current leg, moved onto ground that the squad can stand on.
     pub destination: Circle,
-    /// How far past a point it aims, so that a pack which comes from one side is centred there.
+    /// How far past the destination the squad aims, so that a pack that comes from one side ends up
+    /// centred on the destination.
     pub overshoot: Vec2,
     pub field: Option<FieldId>,
-    /// How far from the goal its pack reaches along the way; zero before the first survey.
+    /// How far the pack around the goal reaches along the path. It is zero before the first survey.
     pub pack_reach: f32,
 }
 
@@ -59,15 +69,14 @@ pub struct Squads {
 }
 
 impl Squads {
-    /// Returns the squad, which has one more member.
+    /// Adds a member to the squad with `key`, which is created if needed, and returns its slot.
     pub fn join(&mut self, key: SquadKey) -> u32 {
         let slot = self.by_key.get(&key).copied().unwrap_or_else(|| {
+            let end = self.end_of(key.task);
             let slot = self.list.add(Squad {
                 key,
                 members: 0,
-                destination: self
-                    .end_of(key.task)
-                    .unwrap_or(Circle::new(Vec2::ZERO, 0.0)),
+                destination: end.unwrap_or(Circle::new(Vec2::ZERO, 0.0)),
                 overshoot: Vec2::ZERO,
                 field: None,
                 pack_reach: 0.0,
@@ -80,36 +89,30 @@ impl Squads {
     }
 
     pub fn goal(&self, task: Task) -> Option<&OrderGoal> {
-        match task {
-            Task::Order { order, .. } => Some(&self.orders[order].goal),
-            _ => None,
-        }
+        Some(&self.orders[task.order()?].goal)
     }
 
-    /// Whether no body marks the end of its way.
+    /// Returns whether `task` is an order to go to a fixed point, rather than to chase a node.
     pub fn leads_to_a_point(&self, task: Task) -> bool {
         self.goal(task).is_some_and(|goal| goal.chased().is_none())
     }
 
-    /// Of the legs that follow the present one, in straight lines.
+    /// Returns the length of the legs after the current one, measured in straight lines.
     pub fn length_after(&self, task: Task) -> f32 {
         match (task, self.goal(task)) {
             (Task::Order { leg, .. }, Some(OrderGoal::Route(waypoints))) => {
-                (waypoints[leg as usize..].windows(2))
-                    .map(|leg| leg[0].distance(leg[1]))
-                    .sum()
+                let legs = waypoints[leg as usize..].windows(2);
+                legs.map(|leg| leg[0].distance(leg[1])).sum()
             }
             _ => 0.0,
         }
     }
 
     pub fn chased_targets(&self) -> impl Iterator<Item = Raised<Circle>> {
-        self.orders
-            .iter()
-            .filter_map(|(_, order)| Some(order.goal.chased()?.1))
+        (self.orders.iter()).filter_map(|(_, order)| Some(order.goal.chased()?.1))
     }
 
-    /// A look at a noise is an agent's own idea.
+    /// Returns whether the game has given no order. Walking to a noise does not count as one.
     pub fn is_unordered(&self, task: Task) -> bool {
         task == Task::Free || self.goal(task).is_some_and(OrderGoal::is_noise)
     }
@@ -137,6 +140,7 @@ impl Squads {
         self.index_keys();
     }
 
+    /// Rebuilds the table that finds a squad by its key.
     pub fn index_keys(&mut self) {
         self.by_key.clear();
         (self.by_key).extend(self.list.iter().map(|(slot, squad)| (squad.key, slot)));
@@ -147,11 +151,11 @@ impl Squads {
     }
 
     pub fn rename_field(&mut self, old: FieldId, new: FieldId) {
-        let followers = self
-            .list
-            .iter_mut()
-            .filter(|(_, squad)| squad.field == Some(old));
-        followers.for_each(|(_, squad)| squad.field = Some(new));
+        for (_, squad) in self.list.iter_mut() {
+            if squad.field == Some(old) {
+                squad.field = Some(new);
+            }
+        }
     }
 
     pub fn reframe(&mut self, change: &Reframing) {
@@ -162,10 +166,16 @@ impl Squads {
         }
     }
 
-    /// Whether what was read from a save can be, with a body in each of `memberships`.
-    pub fn are_consistent(&self, mut memberships: impl Iterator<Item = u32>) -> bool {
+    /// Checks the squads and orders of a save. `memberships` gives the squad of each body.
+    pub fn are_consistent(&self, memberships: impl Iterator<Item = u32>) -> bool {
         let mut counts = vec![0; self.list.len()];
-        let is_sound = |squad: &Squad| {
+        for slot in memberships {
+            if self.list.get(slot).is_none() {
+                return false;
+            }
+            counts[slot as usize] += 1;
+        }
+        let is_valid = |squad: &Squad| {
             let has_order = match squad.key.task {
                 Task::Order { order, leg } => {
                     (self.orders.get(order)).is_some_and(|order| leg < order.goal.legs())
@@ -178,13 +188,8 @@ impl Squads {
                 && (0.0..=FARTHEST).contains(&squad.pack_reach)
                 && (squad.key.width.iter()).all(|cells| (1..=WIDEST_BODY).contains(cells))
         };
-        memberships.all(|slot| {
-            self.list
-                .get(slot)
-                .inspect(|_| counts[slot as usize] += 1)
-                .is_some()
-        }) && (self.list.iter())
-            .all(|(slot, squad)| squad.members == counts[slot as usize] && is_sound(squad))
+        (self.list.iter())
+            .all(|(slot, squad)| squad.members == counts[slot as usize] && is_valid(squad))
             && (self.orders.iter()).all(|(_, order)| order.goal.is_in_range())
     }
 }
