@@ -9,42 +9,42 @@ use crate::crowd::geometry::lanes::Vectors;
 use crate::crowd::orders::squads::Task;
 use crate::crowd::{AgentId, CrowdId, World};
 
-/// An agent as it is, or as it was when it died.
+/// The current values of an agent, or its last values if it has died.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct AgentFacts {
-    /// In world units.
+    /// The global position, in world units.
     pub position: Vec2,
-    /// Over the latest step, pushes and throws included, in world units a second.
+    /// The velocity over the latest step in world units a second, including pushes and knockback.
     pub velocity: Vec2,
-    /// In world units.
+    /// The radius, in world units.
     pub radius: f32,
-    /// Zero for the dead.
+    /// The health is zero for a dead agent.
     pub health: f32,
-    /// The index that it was spawned with.
+    /// The index of the kind that the agent was spawned with.
     pub kind: usize,
 }
 
 /// What an agent is doing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AgentState {
-    /// It has no goal or no way there, has noticed nothing, or has arrived.
+    /// The agent has no goal or no path to it, has noticed nothing, or has arrived.
     Idle = 0,
-    /// It is making for its goal, as fast as the others let it.
+    /// The agent is moving toward its goal, as fast as the others let it.
     Chasing = 1,
-    /// It has a target, a foe or a breakable wall in reach.
+    /// The agent has a target, an enemy or a breakable wall within attack range.
     Attacking = 2,
-    /// It has died, has been despawned, or never was.
+    /// The agent has died, has been despawned, or never existed.
     Dead = 3,
 }
 
 impl World {
-    /// Whether `id` was spawned in this crowd and has neither died nor been despawned.
+    /// Returns whether `id` was spawned in this crowd and has neither died nor been despawned.
     #[inline]
     pub fn is_alive(&self, crowd: CrowdId, id: AgentId) -> bool {
         self.state.crowds[crowd].records.find(id).is_some()
     }
 
-    /// A living agent, or a killed one until [`World::forget_dead`].
+    /// Returns a living agent. A killed agent can still be read until [`World::forget_dead`].
     #[inline]
     pub fn agent(&self, crowd: CrowdId, id: AgentId) -> Option<AgentFacts> {
         let state = &self.state.crowds[crowd];
@@ -68,44 +68,40 @@ impl World {
         })
     }
 
-    /// How fast an agent rose with the ground over the latest step.
+    /// Returns how fast an agent rose with the ground over the latest step, in units a second.
     pub fn climb_rate(&self, crowd: CrowdId, agent: &AgentFacts) -> f32 {
-        let (seconds, terrain) = (
-            self.state.crowds[crowd].clock.latest_step.max(1e-6),
-            self.terrain(crowd),
-        );
+        let seconds = self.state.crowds[crowd].clock.latest_step.max(1e-6);
+        let terrain = self.terrain(crowd);
         let now = self.state.frame.to_local(agent.position);
         (terrain.height_at(now) - terrain.height_at(now - agent.velocity * seconds)) / seconds
     }
 
-    /// As of the crowd's latest step.
+    /// Returns what an agent was doing at the end of the crowd's latest step.
     pub fn agent_state(&self, crowd: CrowdId, id: AgentId) -> AgentState {
         let Some(place) = self.place_of(crowd, id) else {
             return AgentState::Dead;
         };
-        let (world_view, Attributes { timers, status, .. }) =
-            (self.world_view(), self.state.bodies.get(place).attributes);
+        let Attributes { timers, status, .. } = self.state.bodies.get(place).attributes;
+        let world_view = self.world_view();
         let agent = world_view.agent(place);
-        let has_mark = |range| {
+        let is_attacking = agent.ready_attack(timers).is_some_and(|attack| {
             status & IN_REACH != 0
-                || (agent.is_aware(status) && agent.target_within(range).is_some())
-        };
+                || (agent.is_aware(status) && agent.target_within(attack.range).is_some())
+        });
         let has_arrived =
             status & ARRIVED != 0 && agent.crowd.squads.leads_to_a_point(agent.squad.key.task);
-        if agent
-            .ready_attack(timers)
-            .is_some_and(|attack| has_mark(attack.range))
-        {
+        if is_attacking {
             AgentState::Attacking
-        } else if !has_arrived && self.way_left(place).is_some() {
+        } else if !has_arrived && self.distance_left(place).is_some() {
             AgentState::Chasing
         } else {
             AgentState::Idle
         }
     }
 
-    /// The length of an agent's way to the centre of its target, or over all the waypoints that it
-    /// has left, with straight lines between those. `None` when it has no goal or no way.
+    /// Returns the length of an agent's path to the centre of its target, or through all the
+    /// waypoints that it has left. Later legs count as straight lines. Returns `None` if the agent
+    /// has no goal or no path.
     pub fn agent_distance(&self, crowd: CrowdId, id: AgentId) -> Option<f32> {
         match self.place_of(crowd, id) {
             Some(place) => self.distance_to_goal(place),
@@ -113,27 +109,27 @@ impl World {
         }
     }
 
-    /// A crowd's living agents, in an order that changes with each step.
+    /// Returns a crowd's living agents, in an order that changes with each step.
     pub fn ids(&self, crowd: CrowdId) -> impl Iterator<Item = AgentId> {
         (self.state.bodies.places_of(crowd.0)).map(move |place| self.id_at(crowd, place))
     }
 
-    /// Where they are, in the order of [`World::ids`].
+    /// Returns the positions of a crowd's agents, in the order of [`World::ids`].
     pub fn positions(&self, crowd: CrowdId) -> impl Iterator<Item = Vec2> {
         let bodies = &self.state.bodies;
         (bodies.places_of(crowd.0)).map(|place| self.global_position(bodies.position(place)))
     }
 
-    /// A way that only leads up to a wall is no way to the goal.
+    /// Returns `None` if the path only leads up to a wall that seals the goal off.
     pub(in crate::crowd) fn distance_to_goal(&self, place: usize) -> Option<f32> {
         let (world_view, status) = (self.world_view(), self.state.bodies.status(place));
         let agent = world_view.agent(place);
         let is_sealed_off =
             !Activity::CloseIn.is_in(status) && agent.route().is_walled_at(agent.body.center);
-        self.way_left(place).filter(|_| !is_sealed_off)
+        self.distance_left(place).filter(|_| !is_sealed_off)
     }
 
-    fn way_left(&self, place: usize) -> Option<f32> {
+    fn distance_left(&self, place: usize) -> Option<f32> {
         let (world_view, status) = (self.world_view(), self.state.bodies.status(place));
         let agent = world_view.agent(place);
         let (route, position, task) = (agent.route(), agent.body.center, agent.squad.key.task);
@@ -142,8 +138,8 @@ impl World {
         }
         let distance =
             dispatch!(self.simd.0, simd => route.way(Vectors::splat(simd, position)).distance[0]);
-        let is_on_duty = task != Task::Free || agent.is_aware(status);
-        (distance > 0.0 && is_on_duty).then(|| {
+        let is_pursuing = task != Task::Free || agent.is_aware(status);
+        (distance > 0.0 && is_pursuing).then(|| {
             route.length_at(position).unwrap_or(distance) + agent.crowd.squads.length_after(task)
         })
     }

@@ -1,5 +1,5 @@
-//! Finding a crowd's agents by circle, cone and distance. A query that is given a height works in
-//! space, where an agent is an upright capsule.
+//! Finds a crowd's agents by circle, cone and distance. A query that is given a height works in 3D,
+//! where an agent is an upright capsule.
 
 pub mod agents;
 pub mod raycasts;
@@ -8,19 +8,17 @@ mod views;
 
 use glam::{Vec2, Vec3};
 
-use super::CrowdId;
-use super::World;
 use super::bodies::list::SPACING;
-use super::bodies::records::AgentId;
 use super::error::{CrowdError, check_number, check_point};
 use super::geometry::circle::Circle;
 use super::geometry::raised::Raised;
+use super::{AgentId, CrowdId, World};
 
 /// A target stops a little farther from agents than the distance at which it pushes them.
 const TARGET_SPACING: f32 = SPACING * 1.005;
 
 impl World {
-    /// The agents whose body touches `circle`.
+    /// Returns the agents whose body touches `circle`.
     pub fn query_radius(
         &self,
         crowd: CrowdId,
@@ -29,8 +27,8 @@ impl World {
         Ok(self.ids_at(crowd, self.touching(crowd, self.local_body(circle)?)))
     }
 
-    /// The agents whose body touches the part of `circle` that lies within `angle` radians of
-    /// `direction`.
+    /// Returns the agents whose body touches the part of `circle` that lies within `angle` radians
+    /// of `direction`.
     pub fn query_cone(
         &self,
         crowd: CrowdId,
@@ -38,25 +36,20 @@ impl World {
         direction: impl Into<Raised<Vec2>>,
         angle: f32,
     ) -> Result<Vec<AgentId>, CrowdError> {
-        let (body, direction) = (
-            self.local_body(circle)?,
-            direction.into().check("direction")?,
-        );
+        let body = self.local_body(circle)?;
+        let direction = direction.into().check("direction")?;
         check_number("angle", angle, 0.0..=std::f32::consts::TAU)?;
         let rise = body.height.and(direction.height).unwrap_or(0.0);
         let direction = direction.flat.extend(rise).as_dvec3().try_normalize();
         let direction = direction.ok_or(CrowdError::NoDirection)?.as_vec3();
         let (sine, cosine) = libm::sincosf(angle.min(std::f32::consts::PI));
-        let (edge, apex) = (
-            Vec2::new(cosine, sine.max(0.0)),
-            body.flat.center.extend(body.height.unwrap_or(0.0)),
-        );
+        let edge = Vec2::new(cosine, sine.max(0.0));
+        let apex = body.flat.center.extend(body.height.unwrap_or(0.0));
         let touches_ball = |center: Vec3, radius: f32| {
-            // With the axis along x and the ball turned into the plane, only one edge matters.
-            let folded = Vec2::new(
-                direction.dot(center - apex),
-                direction.cross(center - apex).length(),
-            );
+            // The ball is rotated around the cone's axis into a plane whose x is that axis. Only
+            // one edge of the cone then has to be tested.
+            let offset = center - apex;
+            let folded = Vec2::new(direction.dot(offset), direction.cross(offset).length());
             let on_edge = edge * edge.dot(folded).clamp(0.0, body.flat.radius);
             let is_within = folded.x >= cosine * folded.length()
                 && folded.length() <= body.flat.radius + radius;
@@ -74,8 +67,8 @@ impl World {
         Ok(self.ids_at(crowd, places))
     }
 
-    /// The agent whose centre, or in space whose axis, is nearest to `point`, within
-    /// `max_distance`, which may be infinite.
+    /// Returns the agent whose centre is nearest to `point` and within `max_distance`, which may be
+    /// infinite. In 3D the distance is measured to the axis of the agent's capsule.
     pub fn nearest(
         &self,
         crowd: CrowdId,
@@ -96,9 +89,10 @@ impl World {
         Ok(place.map(|place| self.id_at(crowd, place)))
     }
 
-    /// What is left of `motion` for a round `body` that slides along the agents in its way. It may
-    /// always move away from one that it overlaps. Walls play no part. With a height, it passes
-    /// over those whose head is below its feet, and under those who stand their own height above it.
+    /// Returns what is left of `motion` when a round `body` slides along the agents in its way. The
+    /// body may always move away from an agent that it overlaps. Walls are ignored. A body with a
+    /// height passes over agents whose head is below its feet, and under agents that stand at least
+    /// their own height above it.
     ///
     /// A body that is one of the crowd's targets stops before it would push an agent.
     pub fn slide_motion(
@@ -119,35 +113,29 @@ impl World {
             })
         };
         let (state, mut outline, mut spacing) = (&self.state.crowds[crowd], body.flat, 1.0);
-        let chased_targets = state.squads.chased_targets().map(|chased| chased.flat);
-        // The crowd may have seen it before its latest move.
+        // The crowd may still have the position from before the body's latest move.
         let is_this_body = |target: &Circle| {
             target.center.distance(body.flat.center) <= body.flat.radius + motion.length()
         };
-        for target in state
-            .targets
-            .iter()
-            .copied()
-            .chain(chased_targets)
-            .filter(is_this_body)
-        {
+        for target in state.targets_and_chased_nodes().filter(is_this_body) {
             (outline.radius, spacing) = (outline.radius.max(target.radius), TARGET_SPACING);
         }
-        Ok(self
-            .finder(Some(crowd))
-            .slide(outline, spacing, motion, blocks))
+        let finder = self.finder(Some(crowd));
+        Ok(finder.slide(outline, spacing, motion, blocks))
     }
 
+    /// Checks a global body and converts it to local coordinates.
     pub(in crate::crowd) fn local_body(
         &self,
         body: impl Into<Raised<Circle>>,
     ) -> Result<Raised<Circle>, CrowdError> {
         let body = body.into();
-        body.check_body()
-            .map(|()| self.state.frame.local_body(body))
+        body.check_body()?;
+        Ok(self.state.frame.local_body(body))
     }
 
-    /// In the order of their places, which a save restores. `body` is local.
+    /// Returns the places of the agents that touch `body`, which is in local coordinates. They are
+    /// sorted, so the order is the same after a save is loaded.
     pub(in crate::crowd) fn touching(&self, crowd: CrowdId, body: Raised<Circle>) -> Vec<usize> {
         let mut places = self.finder(Some(crowd)).touching(body.flat);
         if body.height.is_some() {

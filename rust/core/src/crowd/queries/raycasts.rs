@@ -1,11 +1,9 @@
-//! Finding a crowd's agents on a line. One whose ends both have a height runs through space.
+//! Finds a crowd's agents on a line. The line is tested in 3D if both of its ends have a height.
 
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 use glam::{Vec2, Vec3};
 
-use crate::crowd::CrowdId;
-use crate::crowd::World;
 use crate::crowd::bodies::frame::LocalFrame;
 use crate::crowd::bodies::records::{AgentId, Records};
 use crate::crowd::broadphase::finder::Finder;
@@ -15,28 +13,30 @@ use crate::crowd::error::CrowdError;
 use crate::crowd::geometry::raised::Raised;
 use crate::crowd::ground::sight::Sight;
 use crate::crowd::ground::terrain::Terrain;
+use crate::crowd::{CrowdId, World};
 
-/// The rays that a thread takes at a time. Fewer are not worth waking one for.
+/// The number of rays that a thread takes at a time. Fewer are not worth waking a thread for.
 const RAYS_PER_CHUNK: usize = 256;
-/// Sorting a body costs about as much as testing this many pairs of a ray and a stray.
+/// Sorting one body into the bins costs about as much as this many tests of a ray against a body
+/// that is not in the bins yet.
 const PAIRS_PER_SORTED: usize = 4;
 
 /// Where a ray enters an agent.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hit {
-    /// The agent.
+    /// The agent that was hit.
     pub id: AgentId,
     /// The point on its outline, or the start of a ray that starts inside it.
     pub position: Vec2,
-    /// Of that point, or of the ground there if the ray has none.
+    /// The height of that point, or of the ground there if the ray has no height.
     pub height: f32,
-    /// From the start of the ray.
+    /// The distance from the start of the ray.
     pub distance: f32,
 }
 
 impl World {
-    /// The first `max_hits` agents on the line from `from` to `to`, nearest first, up to the first
-    /// wall. In space it passes over walls that are low enough, and stops at hills.
+    /// Returns the first `max_hits` agents on the line from `from` to `to`, nearest first. The line
+    /// ends at the first wall. In 3D it passes over walls that are low enough, and stops at hills.
     pub fn raycast(
         &self,
         crowd: CrowdId,
@@ -53,7 +53,7 @@ impl World {
         }))
     }
 
-    /// The first agent on each line, as [`World::raycast`] finds it.
+    /// Returns the first agent on each line, as [`World::raycast`] finds it.
     pub fn raycast_many<P: Into<Raised<Vec2>> + Copy + Sync>(
         &mut self,
         crowd: CrowdId,
@@ -63,11 +63,9 @@ impl World {
             from.into().check("from")?;
             to.into().check("to")?;
         }
-        if lines.len() * self.broadphase.stray_count()
-            > self.state.bodies.active.len() * PAIRS_PER_SORTED
-        {
-            self.broadphase
-                .refresh(self.simd.0, &self.state.bodies.active, &mut self.workers);
+        let active = &self.state.bodies.active;
+        if lines.len() * self.broadphase.stray_count() > active.len() * PAIRS_PER_SORTED {
+            (self.broadphase).refresh(self.simd.0, active, &mut self.workers);
         }
         let mut ids = vec![None; lines.len()];
         let mut workers = std::mem::take(&mut self.workers);
@@ -96,7 +94,7 @@ impl World {
     }
 }
 
-/// Hits are ordered by distance and then by id.
+/// Casts rays against one crowd. Hits are ordered by distance and then by id.
 struct RayCaster<'a> {
     finder: Finder<'a>,
     world_view: WorldView<'a>,
@@ -108,30 +106,20 @@ struct RayCaster<'a> {
 
 /// A line in local coordinates.
 #[derive(Clone, Copy)]
-struct Shot {
-    /// Seen from above.
+struct Line {
+    /// The line as seen from above.
     ray: Ray,
     end: Vec2,
-    /// The heights of its ends, if it runs through space.
+    /// The heights of both ends, if the line is in 3D.
     heights: Option<(f32, f32)>,
-    /// In space, if it runs there.
+    /// The full length, including any difference in height.
     length: f32,
 }
 
-impl Shot {
-    fn ends(&self) -> Option<(Vec3, Vec3)> {
-        (self.heights).map(|(from, to)| (self.ray.from.extend(from), self.end.extend(to)))
-    }
-
+impl Line {
+    /// Converts a `distance` along the line to the distance as seen from above.
     #[inline(always)]
-    fn raised_ends(&self) -> [Raised<Vec2>; 2] {
-        let (from, to) = self.heights.unzip();
-        [(self.ray.from, from), (self.end, to)].map(|(flat, height)| Raised { flat, height })
-    }
-
-    /// Seen from above, for a `distance` along it.
-    #[inline(always)]
-    fn ground_covered(&self, distance: f32) -> f32 {
+    fn flat_distance(&self, distance: f32) -> f32 {
         match self.heights {
             Some(_) => distance * (self.ray.length / self.length).min(1.0),
             None => distance,
@@ -141,13 +129,13 @@ impl Shot {
 
 impl RayCaster<'_> {
     #[inline(always)]
-    fn shot(&self, [from, to]: [Raised<Vec2>; 2]) -> Shot {
+    fn line(&self, [from, to]: [Raised<Vec2>; 2]) -> Line {
         let (end, heights) = (self.frame.to_local(to.flat), from.height.zip(to.height));
         let ray = Ray::between(self.frame.to_local(from.flat), end);
         let length = heights.map_or(ray.length, |(from, to)| {
             Vec2::new(ray.length, to - from).length()
         });
-        Shot {
+        Line {
             ray,
             end,
             heights,
@@ -155,46 +143,52 @@ impl RayCaster<'_> {
         }
     }
 
-    /// How far along `shot` the body at `place` is entered, whose outline is `across` away.
+    /// Returns the distance at which the line enters the body at `place`, and the agent's id.
+    /// `flat_entry` is the distance at which it enters the outline as seen from above.
     #[inline(always)]
-    fn entry(&self, shot: &Shot, place: usize, across: f32) -> Option<(f32, AgentId)> {
-        let distance = match shot.ends() {
-            Some((from, to)) => (self.world_view.agent(place).capsule())
-                .entry_distance(from, (to - from).normalize_or(Vec3::X))
-                .filter(|&distance| distance <= shot.length)?,
-            None => across,
+    fn entry(&self, line: &Line, place: usize, flat_entry: f32) -> Option<(f32, AgentId)> {
+        let distance = match line.heights {
+            Some((from, to)) => {
+                let (from, to) = (line.ray.from.extend(from), line.end.extend(to));
+                (self.world_view.agent(place).capsule())
+                    .entry_distance(from, (to - from).normalize_or(Vec3::X))
+                    .filter(|&distance| distance <= line.length)?
+            }
+            None => flat_entry,
         };
         Some((distance, self.records.id(self.finder.bodies.entry(place))))
     }
 
-    /// The share of `shot` at which something stops it, if that is within `share`.
+    /// Returns the share of the line at which a wall or a hill stops it, if that is within `share`.
     #[inline(always)]
-    fn obstacle(&self, shot: &Shot, share: f32) -> Option<f32> {
-        let [from, to] = shot.raised_ends();
+    fn obstacle(&self, line: &Line, share: f32) -> Option<f32> {
+        let (from, to) = line.heights.unzip();
+        let ends = [(line.ray.from, from), (line.end, to)];
+        let [from, to] = ends.map(|(flat, height)| Raised { flat, height });
         self.sight.obstacle(from, to, share)
     }
 
-    /// Walls are looked for last, and only as far as the hit.
+    /// Returns the nearest hit. Walls are tested last, and only as far as that hit.
     #[inline(always)]
     fn first<S: Simd>(&self, simd: S, ends: [Raised<Vec2>; 2]) -> Option<Hit> {
-        let (shot, mut first) = (self.shot(ends), None::<(f32, AgentId)>);
-        self.finder.visit_ray(simd, shot.ray, |place, across| {
-            let Some(hit) = self.entry(&shot, place, across) else {
+        let (line, mut first) = (self.line(ends), None::<(f32, AgentId)>);
+        self.finder.visit_ray(simd, line.ray, |place, flat_entry| {
+            let Some(hit) = self.entry(&line, place, flat_entry) else {
                 return f32::INFINITY;
             };
             first = Some(first.filter(|&first| first < hit).unwrap_or(hit));
-            shot.ground_covered(hit.0)
+            line.flat_distance(hit.0)
         });
         let (distance, id) = first?;
-        let wall = self.obstacle(&shot, (distance / shot.length * 1.001).min(1.0));
-        let is_in_view = wall.is_none_or(|share| share > 0.0 && distance <= shot.length * share);
-        is_in_view.then(|| self.hit(&shot, (distance, id)))
+        let wall = self.obstacle(&line, (distance / line.length * 1.001).min(1.0));
+        let is_in_view = wall.is_none_or(|share| share > 0.0 && distance <= line.length * share);
+        is_in_view.then(|| self.hit(&line, (distance, id)))
     }
 
     #[inline(always)]
     fn several<S: Simd>(&self, simd: S, ends: [Raised<Vec2>; 2], max_hits: usize) -> Vec<Hit> {
-        let shot = self.shot(ends);
-        let share = match self.obstacle(&shot, 1.0) {
+        let line = self.line(ends);
+        let share = match self.obstacle(&line, 1.0) {
             Some(0.0) => return Vec::new(),
             share => share.unwrap_or(1.0),
         };
@@ -204,33 +198,27 @@ impl RayCaster<'_> {
             hits.dedup();
             hits.truncate(max_hits);
         };
-        let (ray, mut sort_at) = (
-            Ray {
-                length: shot.ray.length * share,
-                ..shot.ray
-            },
-            max_hits,
-        );
-        self.finder.visit_ray(simd, ray, |place, across| {
-            hits.extend(
-                (self.entry(&shot, place, across)).filter(|hit| hit.0 <= shot.length * share),
-            );
+        let (mut ray, mut sort_at) = (line.ray, max_hits);
+        ray.length *= share;
+        self.finder.visit_ray(simd, ray, |place, flat_entry| {
+            let hit = self.entry(&line, place, flat_entry);
+            hits.extend(hit.filter(|hit| hit.0 <= line.length * share));
             if hits.len() < sort_at {
                 return f32::INFINITY;
             }
             keep_first(&mut hits);
             sort_at = hits.len() * 2;
-            (hits.get(max_hits - 1)).map_or(f32::INFINITY, |last| shot.ground_covered(last.0))
+            (hits.get(max_hits - 1)).map_or(f32::INFINITY, |last| line.flat_distance(last.0))
         });
         keep_first(&mut hits);
-        hits.into_iter().map(|hit| self.hit(&shot, hit)).collect()
+        hits.into_iter().map(|hit| self.hit(&line, hit)).collect()
     }
 
     #[inline(always)]
-    fn hit(&self, shot: &Shot, (distance, id): (f32, AgentId)) -> Hit {
-        let position = shot.ray.at(shot.ground_covered(distance));
-        let height = match shot.heights {
-            Some((from, to)) => from + (to - from) * (distance / shot.length).min(1.0),
+    fn hit(&self, line: &Line, (distance, id): (f32, AgentId)) -> Hit {
+        let position = line.ray.at(line.flat_distance(distance));
+        let height = match line.heights {
+            Some((from, to)) => from + (to - from) * (distance / line.length).min(1.0),
             None => self.terrain.height_at(position),
         };
         Hit {

@@ -6,6 +6,7 @@ use crate::crowd::broadphase::finder::Finder;
 use crate::crowd::combat::targeting::WorldView;
 use crate::crowd::ground::sight::Sight;
 use crate::crowd::ground::terrain::Terrain;
+use crate::crowd::kinds::Kind;
 use crate::crowd::{AgentId, CrowdId, World};
 
 impl World {
@@ -28,10 +29,8 @@ impl World {
 
     #[inline]
     pub(in crate::crowd) fn terrain(&self, crowd: CrowdId) -> Terrain<'_> {
-        Terrain::of(
-            self.ground.as_ref(),
-            self.state.crowds[crowd].settings.elevation,
-        )
+        let elevation = self.state.crowds[crowd].settings.elevation;
+        Terrain::of(self.ground.as_ref(), elevation)
     }
 
     #[inline]
@@ -61,9 +60,16 @@ impl World {
 
     #[inline]
     pub(in crate::crowd) fn id_at(&self, crowd: CrowdId, place: usize) -> AgentId {
-        self.state.crowds[crowd]
-            .records
-            .id(self.state.bodies.entry(place))
+        let entry = self.state.bodies.entry(place);
+        self.state.crowds[crowd].records.id(entry)
+    }
+
+    pub(in crate::crowd) fn crowd_at(&self, place: usize) -> CrowdId {
+        CrowdId(self.state.bodies.crowd(place))
+    }
+
+    pub(in crate::crowd) fn kind_at(&self, place: usize) -> &Kind {
+        self.state.crowds[self.crowd_at(place)].kind(self.key_at(place).kind)
     }
 
     /// This view finds no enemies, because their tables are only valid during a step.
