@@ -1,7 +1,8 @@
 //! Puts agents to sleep where nothing happens, and wakes them before something does.
 //!
-//! Sleep has two stages. An agent that is flagged stands still, but is ticked and thinks. Once all
-//! round it are flagged too, it moves to the sleepers, where it costs nothing.
+//! Sleep has two stages. An agent that is flagged as asleep stands still, but is still simulated
+//! and still thinks. Once all the agents around it are flagged too, it moves to the sleeping set,
+//! where it costs nothing. Both stages are decided for square *patches* of the ground.
 
 pub mod stability;
 pub mod wake_map;
@@ -10,8 +11,6 @@ mod changes;
 
 use smallvec::SmallVec;
 
-use super::World;
-use super::WorldState;
 use super::bodies::BodySet;
 use super::bodies::sleepers::Sleepers;
 use super::bodies::status::OFF_DUTY;
@@ -20,38 +19,38 @@ use super::geometry::lanes::LANES;
 use super::geometry::patches::{PatchSide, compact_order};
 use super::geometry::raised::Raised;
 use super::input::CrowdInput;
-use super::{Crowd, CrowdId};
+use super::{Crowd, CrowdId, World, WorldState};
+use wake_map::WakeContext;
 
-/// The side of a patch, in the radius of most agents.
+/// The side of a patch, as a multiple of the radius of the most numerous agents.
 pub const PATCH_RADII: f32 = 8.0;
-/// In ticks. Nobody crosses a patch between two looks for whom to wake.
+/// The substeps between two checks for agents to wake. No agent crosses a patch in that time.
 const WAKE_INTERVAL: u32 = 4;
-/// In ticks. Everyone thinks between being flagged and moving to the sleepers.
-const DOZE_INTERVAL: u32 = 32;
-/// Apart from the surveys, and from the looks for whom to wake.
-const DOZE_SUBSTEP: u32 = 2;
-/// The room that is kept for those who move to the sleepers in one tick.
+/// The substeps between two checks for agents to put to sleep. It is long enough for every agent to
+/// think between being flagged and moving to the sleeping set.
+const SLEEP_INTERVAL: u32 = 32;
+/// The substep of each interval in which that check runs. No survey or check for waking runs then.
+const SLEEP_SUBSTEP: u32 = 2;
+/// The capacity that is kept for the list of agents that move to the sleeping set in one substep.
 const USUAL_LEAVERS: usize = 4096;
-/// One that comes or goes rouses those within this many of its radii.
+/// A body that appears or disappears wakes the agents within this many of its radii.
 const WAKING_RADII: f32 = 2.0;
 
 impl World {
-    /// How many of a crowd's agents sleep so deeply that a step spends no time on them.
+    /// Returns how many of a crowd's agents are in the sleeping set, on which a step spends no
+    /// time.
     pub fn sleeping(&self, crowd: CrowdId) -> usize {
         self.state.bodies.sleepers.count_of(crowd.0)
     }
 
-    /// Of all crowds.
+    /// Returns the number of agents in the active set, over all crowds.
     pub(in crate::crowd) fn active_count(&self) -> usize {
-        let enabled = self
-            .state
-            .crowds
-            .enabled()
-            .map(|(_, crowd)| crowd.records.living());
-        enabled.sum::<usize>() - self.state.bodies.sleepers.count()
+        let crowds = self.state.crowds.enabled();
+        let living: usize = crowds.map(|(_, crowd)| crowd.records.living()).sum();
+        living - self.state.bodies.sleepers.count()
     }
 
-    /// For a body that has come or gone.
+    /// Wakes the neighbours of a body that has appeared or disappeared.
     #[inline]
     pub(in crate::crowd) fn wake_near(&mut self, outline: Circle) {
         if self.may_have_sleepers {
@@ -65,20 +64,16 @@ impl World {
         }
     }
 
-    /// At the start of a step, before the crowds get their new targets. An enemy or a target that
-    /// appears from nowhere cannot wait for the next regular look for whom to wake.
+    /// Detects enemies and targets that appear suddenly, which cannot wait for the next regular
+    /// check for agents to wake. Call this at the start of a step, before the crowds get their new
+    /// targets.
     pub(in crate::crowd) fn note_newcomers(&mut self, inputs: &[CrowdInput]) {
-        let WorldState {
-            crowds,
-            bodies,
-            frame,
-            ..
-        } = &self.state;
+        let (crowds, frame) = (&self.state.crowds, self.state.frame);
+        let longest_move = self.state.bodies.sleepers.side.0 / WAKE_INTERVAL as f32;
         let has_jumped = |input: &CrowdInput| {
             let earlier = &crowds[input.crowd].targets;
             let is_far = |(old, new): (&Circle, &Raised<Circle>)| {
-                old.center.distance(frame.to_local(new.flat.center))
-                    > bodies.sleepers.side.0 / WAKE_INTERVAL as f32
+                old.center.distance(frame.to_local(new.flat.center)) > longest_move
             };
             earlier.len() != input.targets.len() || earlier.iter().zip(&input.targets).any(is_far)
         };
@@ -91,53 +86,47 @@ impl World {
                 || (self.has_enemies() && crowds.enabled().any(has_changed)));
     }
 
-    /// Just before the sort.
+    /// Wakes the agents near any activity. Call this just before the bodies are sorted.
     pub(in crate::crowd) fn wake(&mut self, substep: u32) {
         let Sleepers { woken, list, .. } = &mut self.state.bodies.sleepers;
         woken.retain(|&place| list.is_occupied(place));
-        let (has_woken, has_newcomers) = (
-            !woken.is_empty(),
-            std::mem::take(&mut self.scratch.has_newcomers),
-        );
+        let has_woken = !woken.is_empty();
+        let has_newcomers = std::mem::take(&mut self.scratch.has_newcomers);
         if has_woken || has_newcomers || substep.is_multiple_of(WAKE_INTERVAL) {
-            self.wake_near_unrest();
+            self.wake_near_activity();
         }
-        // Those who have just woken may have become enemies of others who sleep.
+        // The agents that have just woken may now be enemies of agents that still sleep.
         if has_woken && has_newcomers {
-            self.wake_near_unrest();
+            self.wake_near_activity();
         }
     }
 
-    fn wake_near_unrest(&mut self) {
+    fn wake_near_activity(&mut self) {
         if !self.may_have_sleepers {
             return;
         }
-        self.find_unrest(false);
+        self.update_wake_map(false);
         let (sleepers, wake_map) = (&mut self.state.bodies.sleepers, &mut self.scratch.wake_map);
         if wake_map.is_everywhere {
             return self.wake_all();
         }
         for patch in sleepers.woken.iter().map(|&place| sleepers.patch_of(place)) {
-            wake_map.watched.insert_area([patch - 1, patch + 1]);
+            wake_map.simulated.insert_area([patch - 1, patch + 1]);
         }
         sleepers.woken.clear();
-        let (mut places, patches) = (
-            std::mem::take(&mut self.scratch.woken),
-            &mut self.scratch.patches,
-        );
+        let mut places = std::mem::take(&mut self.scratch.woken);
+        let patches = &mut self.scratch.patches;
         patches.clear();
-        patches.extend(wake_map.watched.shared_with(sleepers.patches()));
+        patches.extend(wake_map.simulated.shared_with(sleepers.patches()));
         for &patch in &*patches {
-            places.extend(
-                sleepers
-                    .runs_in(patch)
-                    .flatten()
-                    .filter(|&place| sleepers.list.is_occupied(place)),
-            );
+            let in_patch = sleepers.runs_in(patch).flatten();
+            places.extend(in_patch.filter(|&place| sleepers.list.is_occupied(place)));
             sleepers.close(patch);
         }
         places.sort_unstable();
-        places.drain(..).for_each(|place| self.bring_back(place));
+        for place in places.drain(..) {
+            self.move_to_active(place);
+        }
         self.scratch.woken = places;
         self.tidy_sleepers();
 
@@ -145,11 +134,8 @@ impl World {
         let mut has_flags = false;
         for block in 0..bodies.active.blocks() {
             for place in bodies.active.asleep_in(block) {
-                match self
-                    .scratch
-                    .wake_map
-                    .stirs(bodies.sleepers.side.patch_at(bodies.active.position(place)))
-                {
+                let patch = bodies.sleepers.side.patch_at(bodies.active.position(place));
+                match self.scratch.wake_map.is_awake(patch) {
                     true => _ = bodies.active.wake(place),
                     false => has_flags = true,
                 }
@@ -158,14 +144,14 @@ impl World {
         self.may_have_sleepers = has_flags || bodies.sleepers.count() > 0;
     }
 
-    /// The index is to be sorted before the next query.
+    /// Wakes every agent. The broadphase must be sorted again before the next query.
     pub(in crate::crowd) fn wake_all(&mut self) {
         if !std::mem::take(&mut self.may_have_sleepers) {
             return;
         }
         for place in 0..self.state.bodies.sleepers.list.len() {
             if self.state.bodies.sleepers.list.is_occupied(place) {
-                self.bring_back(place);
+                self.move_to_active(place);
             }
         }
         let bodies = &mut self.state.bodies;
@@ -173,35 +159,33 @@ impl World {
         (0..bodies.active.len()).for_each(|place| _ = bodies.active.wake(place));
     }
 
-    /// `place` is in the list of the sleepers.
-    fn bring_back(&mut self, place: usize) {
-        let bodies = &mut self.state.bodies;
-        let (crowd, body) = (
-            bodies.sleepers.list.crowd(place),
-            bodies.sleepers.list.get(place),
-        );
-        bodies.sleepers.vacate(place);
-        self.broadphase
-            .add_for_sort(crowd, &body, bodies.active.push(crowd, &body));
+    /// `index` is an index into the list of the sleeping set.
+    fn move_to_active(&mut self, index: usize) {
+        let (bodies, broadphase) = (&mut self.state.bodies, &mut self.broadphase);
+        let crowd = bodies.sleepers.list.crowd(index);
+        let body = bodies.sleepers.list.get(index);
+        bodies.sleepers.vacate(index);
+        broadphase.add_for_sort(crowd, &body, bodies.active.push(crowd, &body));
     }
 
-    /// After the agents have moved, so that whoever was roused has had a tick to do so.
+    /// Puts idle agents to sleep. Call this after the agents have moved, so that an agent that has
+    /// just been woken has had a substep in which to start moving.
     pub(in crate::crowd) fn doze(&mut self, substep: u32) {
-        if substep % DOZE_INTERVAL != DOZE_SUBSTEP
+        if substep % SLEEP_INTERVAL != SLEEP_SUBSTEP
             || !self.scratch.roles.may_rest
             || !self.fit_patches()
         {
             return;
         }
-        self.find_unrest(true);
+        self.update_wake_map(true);
         let (bodies, scratch) = (&mut self.state.bodies, &mut self.scratch);
         let (side, mut leavers) = (bodies.sleepers.side, std::mem::take(&mut scratch.leavers));
         for place in 0..bodies.active.len() {
             let patch = side.patch_at(bodies.active.position(place));
-            if !bodies.active.is_occupied(place) || scratch.wake_map.stirs(patch) {
+            if !bodies.active.is_occupied(place) || scratch.wake_map.is_awake(patch) {
                 continue;
             }
-            if !scratch.wake_map.watches(patch) {
+            if !scratch.wake_map.is_simulated(patch) {
                 leavers.push((compact_order(patch), place as u32));
             } else if scratch.participants.moves(bodies.active.crowd(place)) {
                 bodies.active.put_to_sleep(place);
@@ -209,18 +193,16 @@ impl World {
             self.may_have_sleepers = true;
         }
         leavers.sort_unstable();
-        bodies
-            .sleepers
-            .list
-            .reserve(bodies.sleepers.list.len() + leavers.len());
+        let list = &mut bodies.sleepers.list;
+        list.reserve(list.len() + leavers.len());
         for (_, place) in leavers.drain(..) {
-            self.put_away(place as usize);
+            self.move_to_sleeping(place as usize);
         }
         leavers.shrink_to(USUAL_LEAVERS);
         self.scratch.leavers = leavers;
     }
 
-    fn put_away(&mut self, place: usize) {
+    fn move_to_sleeping(&mut self, place: usize) {
         let WorldState { bodies, crowds, .. } = &mut self.state;
         let (crowd, body) = (bodies.active.crowd(place), bodies.active.get(place));
         let may_follow =
@@ -232,13 +214,13 @@ impl World {
             .set_place(crowd, body.entry, BodySet::Sleeping.place(place));
     }
 
-    /// Sizes the patches for the most numerous agents. Returns false if sleepers have to wake first.
+    /// Sizes the patches for the most numerous agents. If the size has to change while agents
+    /// sleep, this wakes them and returns false.
     fn fit_patches(&mut self) -> bool {
         let sleepers = &self.state.bodies.sleepers;
         let classes = self.broadphase.bins.tables.iter().map(|table| table.class);
-        let most = classes
-            .max_by_key(|class| class.count)
-            .filter(|class| class.count > sleepers.count());
+        let most = classes.max_by_key(|class| class.count);
+        let most = most.filter(|class| class.count > sleepers.count());
         let side = most.map(|class| class.largest * PATCH_RADII);
         let Some(side) = side.filter(|side| !(0.75..=1.5).contains(&(side / sleepers.side.0)))
         else {
@@ -254,23 +236,20 @@ impl World {
         false
     }
 
-    fn find_unrest(&mut self, has_just_moved: bool) {
-        let (state, scratch) = (&self.state, &mut self.scratch);
-        let (agents, parts) = (
-            (&state.bodies, &state.crowds),
-            (&scratch.roles, &scratch.participants),
-        );
-        let pressed = |block| {
-            if has_just_moved {
-                scratch.solver.pressed(block)
-            } else {
-                0
-            }
+    /// The solver only knows which bodies are pressed together if they have just moved.
+    fn update_wake_map(&mut self, has_just_moved: bool) {
+        let scratch = &mut self.scratch;
+        let context = WakeContext {
+            state: &self.state,
+            roles: &scratch.roles,
+            participants: &scratch.participants,
+            solver: has_just_moved.then_some(&scratch.solver),
         };
-        (scratch.wake_map).find((self.simd.0, &mut self.workers), agents, parts, pressed);
+        (scratch.wake_map).update(self.simd.0, &mut self.workers, context);
     }
 
-    /// Closes the gaps that those who woke or died have left, once they are many.
+    /// Closes the gaps that woken or dead agents have left in the sleeping set, once there are
+    /// many.
     pub(in crate::crowd) fn tidy_sleepers(&mut self) {
         let sleepers = &mut self.state.bodies.sleepers;
         if sleepers.list.len() > 2 * sleepers.count() + LANES {

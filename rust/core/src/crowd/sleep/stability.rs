@@ -1,4 +1,4 @@
-//! For how long nothing has changed that a crowd's sleepers would have to answer.
+//! Tracks how long the things that would wake a crowd's agents have stayed the same.
 
 use serde::{Deserialize, Serialize};
 
@@ -7,11 +7,11 @@ const SETTLING_TIME: f32 = 0.5;
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Stability {
-    /// Its kinds, its team and where the grid is.
+    /// This covers the crowd's kinds, its team and the position of the grid.
     pub settings: StableTime,
-    /// The walls, while it has a target.
+    /// This covers the walls, as long as the crowd has a target.
     pub walls: StableTime,
-    /// What those with no order walk to.
+    /// This covers what the agents without an order walk to.
     pub way: StableTime,
 }
 
@@ -22,7 +22,7 @@ pub struct StableTime {
 }
 
 impl Stability {
-    /// Whether those who have no order would go on as they are.
+    /// Returns whether the paths of the agents without an order have stayed the same for a while.
     pub fn has_steady_way(&self) -> bool {
         self.walls.has_lasted() && self.way.has_lasted()
     }
@@ -33,19 +33,15 @@ impl StableTime {
         self.seconds >= SETTLING_TIME
     }
 
-    /// Lets `seconds` pass. Returns whether a stillness that had lasted is over.
+    /// Lets `seconds` pass, or starts again from zero if the fingerprint has changed. Returns
+    /// whether a change ended a time that had been long enough for agents to fall asleep.
     pub fn observe(&mut self, fingerprint: u64, seconds: f32) -> bool {
         if fingerprint == self.fingerprint {
             self.seconds = (self.seconds + seconds).min(SETTLING_TIME);
             return false;
         }
-        std::mem::replace(
-            self,
-            Self {
-                fingerprint,
-                seconds: 0.0,
-            },
-        )
-        .has_lasted()
+        let had_lasted = self.has_lasted();
+        (self.fingerprint, self.seconds) = (fingerprint, 0.0);
+        had_lasted
     }
 }
