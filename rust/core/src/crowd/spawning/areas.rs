@@ -1,4 +1,4 @@
-//! Spawning agents at random points of an area.
+//! Spawns agents at random points of an area.
 
 use glam::Vec2;
 use rand::RngExt;
@@ -6,30 +6,30 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::crowd::CrowdId;
-use crate::crowd::World;
-use crate::crowd::bodies::records::AgentId;
 use crate::crowd::error::{CrowdError, MAX_DISTANCE, check_point};
 use crate::crowd::geometry::bounds::Bounds;
 use crate::crowd::geometry::circle::Circle;
 use crate::crowd::ground::footprint::Footprint;
 use crate::crowd::ground::wall_map::{AROUND, WallMap};
+use crate::crowd::{AgentId, CrowdId, World};
 
 /// An area counts as having no free ground after this many random points in a row miss it.
-const MOST_MISSES: usize = 100_000;
-/// The same for ground with a way to a goal. It is lower, since that search fails in every spawn
-/// round a base that is walled in.
-const MOST_MISSES_OF_JOINED: usize = 4096;
-/// How many open points a random spawn tries for one that nobody stands on.
+const MAX_MISSES: usize = 100_000;
+/// The same limit for ground that has a path to a goal. It is lower, because that search fails in
+/// every spawn around a base that is walled in.
+const MAX_MISSES_IF_CONNECTED: usize = 4096;
+/// How many open points a random spawn tries in order to find one that no agent stands on.
 const TRIES_FOR_ROOM: usize = 4;
-/// [`SpawnArea::around`] is a square with this many radii of ground to each side of an agent.
+/// [`SpawnArea::around`] gives each agent a square of ground that reaches this many radii to each
+/// side.
 const SPACING_AROUND: f32 = 2.5;
-/// It keeps this many radii from a target.
+/// [`SpawnArea::around`] leaves out the ground within this many radii of a target.
 const DISTANCE_AROUND: f32 = 16.0;
-/// A goal's ground is a refuge, such as a platform, if it holds fewer agents than this and is less
-/// than this share of the area. The whole wave must not spawn up there with the player.
-const REFUGE_AGENTS: f32 = 100.0;
-const REFUGE_SHARE: f32 = 0.05;
+/// The ground around a goal is an island, such as a platform, if it holds fewer agents than this
+/// and is less than this share of the area. Such a goal is ignored, or the whole wave would spawn
+/// on the platform with the player.
+const ISLAND_AGENTS: f32 = 100.0;
+const ISLAND_SHARE: f32 = 0.05;
 
 /// The ground on which a random spawn may put agents.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -38,9 +38,10 @@ pub struct SpawnArea {
     pub from: Vec2,
     /// The opposite corner.
     pub to: Vec2,
-    /// Parts that are left out, such as the surroundings of the player.
+    /// The parts that are left out, such as the surroundings of the player.
     pub excluded: Vec<Circle>,
-    /// Ground with no way to any of these points is left out, as long as the area has other ground.
+    /// Ground with no path to any of these points is left out, as long as the area has other
+    /// ground.
     pub goals: Vec<Vec2>,
 }
 
@@ -54,8 +55,8 @@ impl SpawnArea {
         }
     }
 
-    /// Returns a square round `center` with room for `count` agents, and the whole level as a second
-    /// choice.
+    /// Returns a square around `center` with room for `count` agents, and the whole level as a
+    /// second choice.
     pub(in crate::crowd) fn around(
         center: Vec2,
         count: usize,
@@ -72,16 +73,13 @@ impl SpawnArea {
             excluded: targets.iter().map(widened).collect(),
             goals: goals.clone(),
         };
-        let (from, to) = (Vec2::splat(-MAX_DISTANCE), Vec2::splat(MAX_DISTANCE));
-        [
-            square,
-            Self {
-                from,
-                to,
-                excluded: targets,
-                goals,
-            },
-        ]
+        let level = Self {
+            from: Vec2::splat(-MAX_DISTANCE),
+            to: Vec2::splat(MAX_DISTANCE),
+            excluded: targets,
+            goals,
+        };
+        [square, level]
     }
 }
 
@@ -90,12 +88,13 @@ struct SpawnGround {
     bounds: Bounds,
     excluded: Vec<Circle>,
     footprint: Footprint,
-    /// The [areas](WallMap::area_at) that have a way to a goal. If it is empty, all count.
-    joined: SmallVec<[u32; 4]>,
+    /// The [areas](WallMap::area_at) that have a path to a goal. If it is empty, all areas count.
+    connected: SmallVec<[u32; 4]>,
 }
 
 impl World {
-    /// Takes the first area that has ground with a way to a goal, or else the first with any.
+    /// Spawns in the first area that has ground with a path to a goal, or else in the first area
+    /// that has any free ground.
     pub(in crate::crowd) fn spawn_in_first_of(
         &mut self,
         crowd: CrowdId,
@@ -126,9 +125,9 @@ impl World {
         let random = self.state.crowds[crowd].random.clone();
         let found = with_goals.chain(without_goals).find_map(|area| {
             let ground = self.spawn_ground(&area, footprint, radius);
-            let tries = match ground.joined.is_empty() {
-                true => MOST_MISSES,
-                false => MOST_MISSES_OF_JOINED,
+            let tries = match ground.connected.is_empty() {
+                true => MAX_MISSES,
+                false => MAX_MISSES_IF_CONNECTED,
             };
             let point = self.random_point(crowd, &ground, tries);
             if point.is_none() {
@@ -142,7 +141,7 @@ impl World {
                 if self.has_room(crowd, Circle::new(point, radius)) {
                     break;
                 }
-                // Where ground is this scarce the last point serves again, and the heap spreads.
+                // If no other point is found, the last one is used again and the stack spreads out.
                 point = self.random_point(crowd, &ground, 256).unwrap_or(point);
             }
             self.add(crowd, point, kind)
@@ -152,7 +151,7 @@ impl World {
         Ok(ids)
     }
 
-    /// In local coordinates.
+    /// Returns the part of an area that lies on the grid, in local coordinates.
     fn part_on_grid(&self, area: &SpawnArea) -> Bounds {
         let frame = self.state.frame;
         let bounds = Bounds::between(frame.to_local(area.from), frame.to_local(area.to));
@@ -164,20 +163,17 @@ impl World {
     fn spawn_ground(&self, area: &SpawnArea, footprint: Footprint, radius: f32) -> SpawnGround {
         let (frame, bounds) = (self.state.frame, self.part_on_grid(area));
         let to_local = |circle: &Circle| Circle::new(frame.to_local(circle.center), circle.radius);
-        let mut joined = SmallVec::new();
+        let mut connected = SmallVec::new();
         if let Some(ground) = &self.ground {
             let map = ground.map(footprint.planning());
-            let refuge = (REFUGE_AGENTS * 4.0 * radius * radius)
-                .min(REFUGE_SHARE * (bounds.max - bounds.min).element_product());
-            let refuge_cells = (refuge / (map.cell_size * map.cell_size)) as usize;
+            let island = (ISLAND_AGENTS * 4.0 * radius * radius)
+                .min(ISLAND_SHARE * (bounds.max - bounds.min).element_product());
+            let island_cells = (island / (map.cell_size * map.cell_size)) as usize;
             for goal in area.goals.iter().map(|&goal| frame.to_local(goal)) {
-                for side in map
-                    .approaches(goal)
-                    .into_iter()
-                    .chain(map.free_ground(goal))
-                {
-                    let new = map.area_at(side).filter(|area| !joined.contains(area));
-                    joined.extend(new.filter(|_| reaches_more_than(map, side, refuge_cells)));
+                let approaches = map.approaches(goal);
+                for side in approaches.into_iter().chain(map.free_ground(goal)) {
+                    let new = map.area_at(side).filter(|area| !connected.contains(area));
+                    connected.extend(new.filter(|_| reaches_more_than(map, side, island_cells)));
                 }
             }
         }
@@ -185,14 +181,12 @@ impl World {
             bounds,
             excluded: area.excluded.iter().map(to_local).collect(),
             footprint,
-            joined,
+            connected,
         }
     }
 
     fn random_point(&mut self, crowd: CrowdId, area: &SpawnGround, tries: usize) -> Option<Vec2> {
-        let SpawnGround {
-            bounds, footprint, ..
-        } = *area;
+        let (bounds, footprint) = (area.bounds, area.footprint);
         if bounds.is_empty() {
             return None;
         }
@@ -201,11 +195,12 @@ impl World {
             let share = Vec2::new(random.random(), random.random());
             let point = bounds.min + (bounds.max - bounds.min) * share;
             let is_open = self.ground.as_ref().is_none_or(|ground| {
-                let is_joined = || {
+                let is_connected = || {
                     let own = ground.map(footprint.planning()).area_at(point);
-                    own.is_some_and(|own| area.joined.contains(&own))
+                    own.is_some_and(|own| area.connected.contains(&own))
                 };
-                ground.map(footprint).is_open(point) && (area.joined.is_empty() || is_joined())
+                ground.map(footprint).is_open(point)
+                    && (area.connected.is_empty() || is_connected())
             });
             let is_clear = |circle: &Circle| circle.center.distance(point) >= circle.radius;
             (is_open && area.excluded.iter().all(is_clear)).then_some(point)
@@ -219,7 +214,7 @@ impl World {
     }
 }
 
-/// Whether more than `cells` can be walked to from `start`.
+/// Returns whether more than `cells` cells can be reached on foot from `start`.
 fn reaches_more_than(map: &WallMap, start: Vec2, cells: usize) -> bool {
     let mut waiting = vec![map.cell(start)];
     let mut seen = FxHashSet::from_iter([waiting[0]]);

@@ -1,4 +1,4 @@
-//! Adding and removing agents.
+//! Adds, moves and removes agents.
 
 pub mod areas;
 pub mod stacks;
@@ -10,12 +10,9 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 use serde::{Deserialize, Serialize};
 
-use super::CrowdId;
-use super::World;
 use super::bodies::BodySet;
 use super::bodies::attributes::{Attributes, IDLE_THROTTLE, pack_tint, timer};
 use super::bodies::list::Body;
-use super::bodies::records::AgentId;
 use super::bodies::status::{ACTIVITY, Activity};
 use super::bodies::walk_cycle;
 use super::error::{CrowdError, MAX_AGENTS, MAX_RADIUS, MIN_RADIUS, check_point};
@@ -26,12 +23,13 @@ use super::grid_sync::footprint_of;
 use super::ground::footprint::Footprint;
 use super::kinds::Kind;
 use super::orders::squads::{SquadKey, Task};
+use super::{AgentId, CrowdId, World};
 use stacks::SpawnStacks;
 
-/// New agents lie this many layers deep on one spot before the rest are put beside it.
+/// New agents may lie this many layers deep on one spot. The rest are put beside it.
 const DEEPEST_STACK: f32 = 6.0;
-/// Fewer vacant places or strays than this are not worth tidying.
-const UNTIDY: usize = 1024;
+/// It is not worth tidying fewer vacant places or unsorted bodies than this.
+const TIDY_THRESHOLD: usize = 1024;
 
 /// A crowd's random numbers, for variation and for random spawn points.
 #[derive(Clone, Serialize, Deserialize)]
@@ -60,11 +58,11 @@ impl World {
         for &position in positions {
             check_point("position", position)?;
         }
-        if self.state.crowds.living() == 0 && !positions.is_empty() {
-            self.begin_at(median(positions), radius);
-        }
-        // Free ground for one position means free ground for all, so no spawn stops halfway.
         if let Some(&first) = positions.first() {
+            if self.state.crowds.living() == 0 {
+                self.begin_at(median(positions), radius);
+            }
+            // If one position has free ground then all do, so a spawn never fails halfway.
             let footprint = self.spawn_footprint(crowd, kind);
             self.free_ground(self.state.frame.to_local(first), footprint)?;
         }
@@ -105,12 +103,16 @@ impl World {
         if let Some(place) = self.place_of(crowd, id) {
             let footprint = self.state.crowds[crowd].footprint(self.key_at(place));
             let ground = self.free_ground(self.state.frame.to_local(position), footprint)?;
-            (self.state.crowds[crowd]
+            let (state, entry) = (
+                &mut self.state.crowds[crowd],
+                self.state.bodies.entry(place),
+            );
+            state
                 .hold_positions
-                .entry(self.state.bodies.entry(place)))
-            .and_modify(|post| *post = ground);
-            (self.state.crowds[crowd].knockbacks).remove(&self.state.bodies.entry(place));
-            // Or it would be drawn sliding in from where its last step began.
+                .entry(entry)
+                .and_modify(|post| *post = ground);
+            state.knockbacks.remove(&entry);
+            // Otherwise the agent would be drawn sliding in from where its last step began.
             (self.state.bodies).edit(place, |body| (body.moved_x, body.moved_y) = (0.0, 0.0));
             self.relocate(place, ground);
             self.tidy();
@@ -119,25 +121,21 @@ impl World {
     }
 
     pub(in crate::crowd) fn remove(&mut self, crowd: CrowdId, place: usize) {
-        self.state.crowds[crowd].release(
-            self.state.bodies.entry(place),
-            self.state.bodies.squad(place),
-        );
+        let bodies = &self.state.bodies;
+        self.state.crowds[crowd].release(bodies.entry(place), bodies.squad(place));
         self.remove_body(place);
     }
 
-    /// The body gets a new place, because the bins still look for the old one by the old position.
+    /// Moves a body. It gets a new place, because the bins still list the old place under the old
+    /// position.
     pub(in crate::crowd) fn relocate(&mut self, place: usize, position: Vec2) {
-        let (crowd, body) = (
-            CrowdId(self.state.bodies.crowd(place)),
-            self.state.bodies.get(place),
-        );
+        let (crowd, body) = (self.crowd_at(place), self.state.bodies.get(place));
         self.state.crowds[crowd].spawn_stacks.remove(body.position);
         self.remove_body(place);
-        self.arrive(crowd, Body { position, ..body });
+        self.add_body_with_room(crowd, Body { position, ..body });
     }
 
-    /// In local coordinates.
+    /// Returns `position`, or the nearest free ground if it is in a wall. Both are local.
     pub(in crate::crowd) fn free_ground(
         &mut self,
         position: Vec2,
@@ -147,33 +145,31 @@ impl World {
             return Ok(position);
         };
         ground.prepare_body(footprint);
-        ground
-            .map(footprint)
-            .free_ground(position)
-            .ok_or(CrowdError::NoFreeGround)
+        let free = ground.map(footprint).free_ground(position);
+        free.ok_or(CrowdError::NoFreeGround)
     }
 
-    /// That of the agents of `kind` who spawn now.
-    pub(in crate::crowd) fn spawn_footprint(&mut self, crowd: CrowdId, kind: usize) -> Footprint {
+    /// Returns the footprint that a new agent of `kind` gets, and prepares the wall map for it.
+    fn spawn_footprint(&mut self, crowd: CrowdId, kind: usize) -> Footprint {
         let kind = self.state.crowds[crowd].kind(kind as u8);
         let footprint = footprint_of(kind, kind.spawn_mass_class(), self.ground.as_ref());
-        self.ground
-            .iter_mut()
-            .for_each(|ground| ground.prepare_body(footprint));
+        if let Some(ground) = &mut self.ground {
+            ground.prepare_body(footprint);
+        }
         footprint
     }
 
-    /// Closes gaps and sorts new bodies, once enough changes have been made without a step to do
-    /// that. Places change.
+    /// Closes the gaps in the lists of bodies and sorts new bodies into the bins, once many changes
+    /// have been made without a step. This may change the place of any body.
     pub(in crate::crowd) fn tidy(&mut self) {
         self.tidy_sleepers();
         let (active, bodies) = (self.active_count(), &mut self.state.bodies);
         let disabled = self.state.crowds.living() - active - bodies.sleepers.count();
-        if bodies.active.len() > 2 * active + UNTIDY {
+        if bodies.active.len() > 2 * active + TIDY_THRESHOLD {
             bodies.active = bodies.active.compacted();
             self.broadphase
                 .rebuild(self.simd.0, &bodies.active, &mut self.workers);
-        } else if self.broadphase.stray_count() > active / 2 + UNTIDY {
+        } else if self.broadphase.stray_count() > active / 2 + TIDY_THRESHOLD {
             self.broadphase
                 .refresh(self.simd.0, &bodies.active, &mut self.workers);
         }
@@ -183,6 +179,7 @@ impl World {
         }
     }
 
+    /// Returns the kind, if it exists and the crowd has room for `count` more agents.
     pub(in crate::crowd) fn check_spawn(
         &self,
         crowd: CrowdId,
@@ -202,7 +199,7 @@ impl World {
     }
 
     /// The first agents of a world decide where its origin is.
-    pub(in crate::crowd) fn begin_at(&mut self, position: Vec2, radius: f32) {
+    fn begin_at(&mut self, position: Vec2, radius: f32) {
         self.keep_origin_near(Bounds::at(self.state.frame.to_local(position)), radius);
     }
 
@@ -223,32 +220,28 @@ impl World {
         }
     }
 
-    /// Gives a body a place at its position, or beside that if there is a heap.
-    fn arrive(&mut self, crowd: CrowdId, mut body: Body) {
+    /// Adds a body at its position, or beside it if too many new agents are stacked there.
+    fn add_body_with_room(&mut self, crowd: CrowdId, mut body: Body) {
         let state = &mut self.state.crowds[crowd];
-        if state.spawn_stacks.arrivals() > 2 * state.records.living() + UNTIDY {
+        if state.spawn_stacks.arrivals() > 2 * state.records.living() + TIDY_THRESHOLD {
             state.spawn_stacks = SpawnStacks::default();
         }
         if state.spawn_stacks.depth(body.position, body.radius) >= DEEPEST_STACK {
             let mut overflow = std::mem::take(&mut state.spawn_stacks.overflow);
             let state = &self.state.crowds[crowd];
-            let (spawn_stacks, footprint) = (
-                &state.spawn_stacks,
-                state.footprint(state.squads.list[body.squad].key),
-            );
+            let footprint = state.footprint(state.squads.list[body.squad].key);
             let walls = self.ground.as_ref().map(|ground| ground.map(footprint));
-            // A fraction of the radius, so that agents of varied size do not refuse every point.
+            // Only a part of the radius is tested, or agents of varied size would refuse every
+            // point.
             let is_free = |point| {
-                spawn_stacks.depth(point, body.radius) < DEEPEST_STACK
+                state.spawn_stacks.depth(point, body.radius) < DEEPEST_STACK
                     && (self.finder(None)).is_free(Circle::new(point, body.radius * 0.25))
             };
             let room = overflow.find_room(body.position, body.radius, walls, is_free);
             body.position = room.unwrap_or(body.position);
             self.state.crowds[crowd].spawn_stacks.overflow = overflow;
         }
-        self.state.crowds[crowd]
-            .spawn_stacks
-            .add(body.position, body.radius);
+        (self.state.crowds[crowd].spawn_stacks).add(body.position, body.radius);
         self.add_body(crowd, &body);
     }
 
@@ -267,7 +260,8 @@ impl World {
         self.state.bodies.wake(place);
     }
 
-    pub(in crate::crowd) fn add(&mut self, crowd: CrowdId, position: Vec2, kind: usize) -> AgentId {
+    /// Adds one agent at a local position, with the random variation of its kind.
+    fn add(&mut self, crowd: CrowdId, position: Vec2, kind: usize) -> AgentId {
         let state = &mut self.state.crowds[crowd];
         let template = *state.kind(kind as u8);
         let mut vary = |value: f32, share: f32| {
@@ -303,28 +297,24 @@ impl World {
             width: footprint.width,
             task: Task::Free,
         });
-        let position = self.free_ground(position, footprint).unwrap_or(position);
-        self.arrive(
-            crowd,
-            Body {
-                position,
-                radius,
-                entry,
-                squad,
-                attributes,
-            },
-        );
+        let body = Body {
+            position: self.free_ground(position, footprint).unwrap_or(position),
+            radius,
+            entry,
+            squad,
+            attributes,
+        };
+        self.add_body_with_room(crowd, body);
         id
     }
 }
 
-/// Of each axis by itself.
+/// Returns the median of each axis separately.
 fn median(points: &[Vec2]) -> Vec2 {
     let of_axis = |axis: usize| {
         let mut values: Vec<f32> = points.iter().map(|point| point[axis]).collect();
-        *values
-            .select_nth_unstable_by(points.len() / 2, f32::total_cmp)
-            .1
+        let (_, middle, _) = values.select_nth_unstable_by(points.len() / 2, f32::total_cmp);
+        *middle
     };
     Vec2::new(of_axis(0), of_axis(1))
 }

@@ -1,6 +1,7 @@
-//! Finds room for agents that are spawned onto a heap.
+//! Finds room for agents that are spawned on top of many others.
 //!
-//! Pushing alone takes very long to spread thousands from one point, and by a wall it never does.
+//! Pushing alone takes very long to spread thousands of agents from one point, and next to a wall
+//! it never does.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -15,8 +16,8 @@ use crate::crowd::error::{MAX_RADIUS, MIN_RADIUS};
 use crate::crowd::ground::wall_map::WallMap;
 use crate::save::sorted_keys;
 
-/// The steps of a hexagonal lattice, along its two axes.
-const STEPS: [IVec2; 6] = [
+/// The neighbours of a point on a hexagonal lattice, as steps along its two axes.
+const NEIGHBOURS: [IVec2; 6] = [
     IVec2::new(1, 0),
     IVec2::new(0, 1),
     IVec2::new(-1, 1),
@@ -26,43 +27,44 @@ const STEPS: [IVec2; 6] = [
 ];
 const SECOND_AXIS: Vec2 = Vec2::new(0.5, 0.866_025_4);
 
-/// Walks outward from a heap over a hexagonal lattice, nearest points first, never through a wall.
+/// A search that goes outward from a stack over a hexagonal lattice. It visits the nearest points
+/// first, and never passes through a wall.
 #[derive(Clone, Serialize, Deserialize)]
-struct Spill {
+struct Search {
     origin: Vec2,
     spacing: f32,
     #[serde(serialize_with = "sorted_keys::set")]
     seen: FxHashSet<[i32; 2]>,
+    /// The points still to visit, each after its squared distance from the origin in lattice steps.
     next: BinaryHeap<Reverse<(i64, [i32; 2])>>,
 }
 
-/// The searches so far. Each goes on where it stopped, so that a spawn costs the same however
-/// large the heap has grown.
+/// The searches so far. Each one continues where it stopped, so a spawn costs the same however many
+/// agents are already there.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Overflow {
-    searches: Vec<Spill>,
-    /// Which search has passed each square as wide as an agent.
+    searches: Vec<Search>,
+    /// The index of the search that first passed each square. A square is as wide as an agent.
     #[serde(serialize_with = "sorted_keys::map")]
     passed_by: FxHashMap<u64, usize>,
 }
 
 impl Overflow {
-    /// The nearest point to `heap` that can be walked to and `is_free`, if there is one.
+    /// Returns the nearest point that can be walked to from `origin` and for which `is_free` is
+    /// true.
     pub fn find_room(
         &mut self,
-        heap: Vec2,
+        origin: Vec2,
         radius: f32,
         walls: Option<&WallMap>,
         is_free: impl Fn(Vec2) -> bool,
     ) -> Option<Vec2> {
         let square = |point: Vec2| bytemuck::cast((point / (2.0 * radius)).floor().as_ivec2());
-        let index = *self
-            .passed_by
-            .entry(square(heap))
-            .or_insert(self.searches.len());
-        if index == self.searches.len() {
-            self.searches.push(Spill {
-                origin: heap,
+        let new_index = self.searches.len();
+        let index = *self.passed_by.entry(square(origin)).or_insert(new_index);
+        if index == new_index {
+            self.searches.push(Search {
+                origin,
                 spacing: 2.0 * SPACING * radius,
                 seen: FxHashSet::from_iter([[0, 0]]),
                 next: BinaryHeap::from([Reverse((0, [0, 0]))]),
@@ -79,22 +81,22 @@ impl Overflow {
         let is_near = |Reverse((_, node)): &Reverse<(i64, [i32; 2])>| {
             node.iter().all(|steps| steps.unsigned_abs() < 1 << 24)
         };
-        let is_spill = |spill: &Spill| {
-            is_in_reach(spill.origin)
-                && (MIN_RADIUS..=3.0 * MAX_RADIUS).contains(&spill.spacing)
-                && spill.next.iter().all(is_near)
+        let is_valid = |search: &Search| {
+            is_in_reach(search.origin)
+                && (MIN_RADIUS..=3.0 * MAX_RADIUS).contains(&search.spacing)
+                && search.next.iter().all(is_near)
         };
-        self.searches.iter().all(is_spill)
+        self.searches.iter().all(is_valid)
             && (self.passed_by.values()).all(|&index| index < self.searches.len())
     }
 }
 
-impl Spill {
+impl Search {
     fn advance(&mut self, walls: Option<&WallMap>) -> Option<Vec2> {
         let Reverse((_, node)) = self.next.pop()?;
         let node = IVec2::from(node);
         let point = self.point(node);
-        for neighbour in STEPS.map(|step| node + step) {
+        for neighbour in NEIGHBOURS.map(|step| node + step) {
             let is_walled =
                 |walls: &WallMap| walls.wall_between(point, self.point(neighbour)).is_some();
             if !self.seen.contains(&neighbour.to_array()) && !walls.is_some_and(is_walled) {

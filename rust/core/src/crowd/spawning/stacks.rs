@@ -1,4 +1,4 @@
-//! How deeply a crowd's new agents lie on each other, until its next tick parts them.
+//! Counts how many new agents of a crowd lie on top of each other, until its next step parts them.
 
 use glam::Vec2;
 use rustc_hash::FxHashMap;
@@ -10,11 +10,13 @@ use crate::save::sorted_keys;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct SpawnStacks {
-    /// The width of the first arrival.
+    /// The side of the squares in which agents are counted. It is the diameter of the first new
+    /// agent.
     side: f32,
-    /// The arrivals in each square of that side.
+    /// The number of new agents in each square.
     #[serde(serialize_with = "sorted_keys::map")]
     counts: FxHashMap<u64, u32>,
+    /// The number of agents that were spawned or moved since the latest step.
     arrivals: usize,
     pub overflow: Overflow,
 }
@@ -33,14 +35,15 @@ impl SpawnStacks {
         *count = count.saturating_add(1);
     }
 
-    /// One that is put somewhere again and again makes no heap.
+    /// Takes an agent off its square, so that moving it there repeatedly does not count as a stack.
     pub fn remove(&mut self, position: Vec2) {
         if let Some(count) = self.counts.get_mut(&self.square(position)) {
             *count = count.saturating_sub(1);
         }
     }
 
-    /// How many layers deep agents of `radius` would lie, were the arrivals at `position` such.
+    /// Returns how many layers deep the new agents at `position` lie, assuming that they all have
+    /// this `radius`.
     pub fn depth(&self, position: Vec2, radius: f32) -> f32 {
         let count = self.counts.get(&self.square(position)).copied();
         let share = (2.0 * radius / self.side).min(1.0);
