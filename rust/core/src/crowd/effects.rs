@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::bodies::Bodies;
 use super::bodies::attributes::{Attributes, flag, pack_tint};
-use super::bodies::frame::FARTHEST;
+use super::bodies::frame::MAX_LOCAL_VALUE;
 use super::error::{CrowdError, check_number, check_tint};
 use super::{AgentId, Crowd, CrowdId, World};
 use crate::save::sorted_keys;
@@ -112,7 +112,7 @@ impl Effect for ScaledSpeed {
     }
 
     fn apply(self, attributes: &mut Attributes) {
-        attributes.speed = (self.at_spawn * self.scale).min(FARTHEST);
+        attributes.speed = (self.at_spawn * self.scale).min(MAX_LOCAL_VALUE);
         attributes.timers &= !flag::FROZEN;
         if self.scale == 0.0 {
             attributes.timers |= flag::FROZEN;
@@ -120,7 +120,8 @@ impl Effect for ScaledSpeed {
     }
 
     fn is_in_range(self) -> bool {
-        (0.0..=FARTHEST).contains(&self.at_spawn) && (0.0..=FARTHEST).contains(&self.scale)
+        (0.0..=MAX_LOCAL_VALUE).contains(&self.at_spawn)
+            && (0.0..=MAX_LOCAL_VALUE).contains(&self.scale)
     }
 }
 

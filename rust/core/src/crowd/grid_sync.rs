@@ -156,7 +156,7 @@ impl World {
             let map = Some(ground.at(index)).filter(|map| !map.is_open(position))?;
             let find = || Exits::find(map, new_walls.get(index).map_or(&[], Vec::as_slice));
             let exit = exits.entry(index).or_insert_with(find).nearest_to(position);
-            Some((place, exit.or_else(|| map.free_ground(position))?))
+            Some((place, exit.or_else(|| map.nearest_open_point(position))?))
         };
         places.iter().filter_map(find_exit).collect()
     }

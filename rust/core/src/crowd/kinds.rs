@@ -7,7 +7,7 @@ use super::error::{
     CrowdError, MAX_CORPSE_TIME, MAX_HEALTH, MAX_MASS, MAX_RADIUS, MIN_HEALTH, MIN_RADIUS,
     check_length, check_number, check_tint,
 };
-use super::geometry::capsule::USUAL_HEIGHT;
+use super::geometry::capsule::DEFAULT_HEIGHT;
 use super::ground::footprint::Footprint;
 
 /// Knockback treats any lower mass as this mass.
@@ -106,7 +106,7 @@ impl Kind {
 
     /// Returns the height of an agent of this kind that has `radius`.
     pub(crate) fn height_of(&self, radius: f32) -> f32 {
-        radius * (self.height).map_or(USUAL_HEIGHT, |height| (height / self.radius).max(2.0))
+        radius * (self.height).map_or(DEFAULT_HEIGHT, |height| (height / self.radius).max(2.0))
     }
 
     pub(crate) fn has_senses(&self) -> bool {

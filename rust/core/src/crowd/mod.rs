@@ -98,7 +98,7 @@ use flow::fields::{FieldScratch, FlowFields};
 use ground::maps::GroundMaps;
 use members::Settings;
 use orders::squads::Squads;
-use routing::Leases;
+use routing::FieldAssignments;
 use routing::participants::Participants;
 use routing::roles::Roles;
 use routing::survey::Surveyor;
@@ -198,22 +198,22 @@ struct Scratch {
     roles: Roles,
     survey: Surveyor,
     fields: FieldScratch,
-    leases: Leases,
+    field_assignments: FieldAssignments,
     teams: Vec<TeamBuckets>,
     notes: Notes,
     /// The places of the agents whose turn to attack has come.
-    beats: Vec<usize>,
+    due_attackers: Vec<usize>,
     /// Each attack, as the attacker's crowd, what it attacks, and the attacker's place.
     attacks: Vec<(u32, AttackTarget, usize)>,
     wake_map: WakeMap,
     /// Whether the first substep of this step must check for agents to wake.
-    has_newcomers: bool,
+    must_check_sleepers: bool,
     /// The patches that are waking up.
     patches: Vec<glam::IVec2>,
     /// The places of the sleeping agents in those patches.
     woken: Vec<usize>,
     /// The sort key and the place of each body that is about to move to the sleeping set.
-    leavers: Vec<((i32, i32, u8), u32)>,
+    falling_asleep: Vec<((i32, i32, u8), u32)>,
     /// The checksum of the grid, with the versions of its cells and links.
     grid_checksum: Option<((Revision, u64), u32)>,
 }

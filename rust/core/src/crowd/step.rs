@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::combat::knockback;
 use super::error::{CrowdError, check_number};
-use super::geometry::capsule::USUAL_HEIGHT;
+use super::geometry::capsule::DEFAULT_HEIGHT;
 use super::geometry::circle::Circle;
 use super::geometry::raised::Raised;
 use super::ground::maps::GroundMaps;
@@ -18,10 +18,10 @@ use super::kinds::Kind;
 use super::phases::{Phase, timed};
 use super::routing::roles::Goal;
 use super::routing::route::Route;
-use super::routing::spread;
 use super::routing::survey::SURVEY_INTERVAL;
+use super::routing::{RoutingContext, spread};
 use super::solver::context::{Substep, SubstepContext};
-use super::solver::movement::{forget_motion, top_speed};
+use super::solver::movement::{reset_motion, top_speed};
 use super::spawning::stacks::SpawnStacks;
 use super::{Crowd, World, WorldState};
 
@@ -85,7 +85,7 @@ impl World {
         (inputs.iter()).for_each(|input| self.state.crowds[input.crowd].squads.prune());
         self.move_agents_out_of_walls(&[]);
         self.drop_unused_maps();
-        self.note_newcomers(inputs);
+        self.note_changed_crowds(inputs);
         self.state.start_clocks(inputs);
         let WorldState { crowds, frame, .. } = &mut self.state;
         for input in inputs {
@@ -111,11 +111,11 @@ impl World {
                 .map(|body| body.flat)
         };
         let movers = inputs.iter().map(|input| input.crowd);
-        (self.scratch.participants).draw_up(crowds, movers, pushers_of);
+        (self.scratch.participants).rebuild(crowds, movers, pushers_of);
         self.observe_changes(delta);
         let (scratch, ground) = (&mut self.scratch, self.ground.as_ref());
-        (scratch.roles).cast(&self.state, &scratch.participants, ground);
-        self.lease_fields();
+        (scratch.roles).rebuild(&self.state, &scratch.participants, ground);
+        self.assign_fields();
         self.choose_threads();
     }
 
@@ -157,7 +157,9 @@ impl World {
         self.run_phase(Phase::Sleep, |world| world.wake(substep.number));
         self.sort_and_spread_flow(substep.number, is_first);
         self.solve(substep);
-        self.run_phase(Phase::Sleep, |world| world.doze(substep.number));
+        self.run_phase(Phase::Sleep, |world| {
+            world.put_idle_to_sleep(substep.number)
+        });
         for index in 0..self.scratch.participants.movers.len() {
             self.end_effects(self.scratch.participants.movers[index]);
         }
@@ -177,11 +179,12 @@ impl World {
             return;
         }
         if std::mem::take(&mut substep.is_first) {
-            dispatch!(self.simd.0, simd => forget_motion(simd, &mut bodies.active, participants));
+            dispatch!(self.simd.0, simd => reset_motion(simd, &mut bodies.active, participants));
         }
         for &crowd in &participants.movers {
-            knockback::fly(
-                (crowd, &mut crowds[crowd]),
+            knockback::apply_knockback(
+                crowd,
+                &mut crowds[crowd],
                 bodies,
                 &self.broadphase,
                 self.ground.as_ref(),
@@ -197,34 +200,39 @@ impl World {
         let (crowds, bodies) = (&mut self.state.crowds, &self.state.bodies);
         let (fields, scratch) = (&mut self.state.fields, &mut self.scratch);
         let (roles, ground) = (&scratch.roles, self.ground.as_ref());
+        let context = RoutingContext {
+            bodies,
+            crowds,
+            roles,
+            ground,
+        };
         let is_regular = substep.is_multiple_of(SURVEY_INTERVAL);
         let is_due = |goal: &Goal| goal.is_active && (is_regular || (goal.is_new && is_first));
         let has_survey = roles.goals.iter().any(is_due);
         let (level, mut flow_time) = (self.simd.0, Default::default());
         let survey_time = timed(|| {
             if has_survey {
-                let (agents, ways) = ((bodies, &*crowds, roles), (ground, &*fields));
-                (scratch.survey).take((level, &mut self.workers), agents, ways, is_due);
+                (scratch.survey).survey(context, fields, level, &mut self.workers, is_due);
             }
         });
         let spread_flow = || {
             flow_time = timed(|| {
                 if has_survey {
-                    scratch.survey.hand_in(fields);
+                    scratch.survey.update_demand(fields);
                 }
-                if let Some(ground) = ground.filter(|_| !is_regular || is_survey_short) {
-                    spread(fields, (bodies, crowds, roles), ground, &mut scratch.fields);
+                if !is_regular || is_survey_short {
+                    spread(context, fields, &mut scratch.fields);
                 }
             });
         };
         let sort_time = timed(|| {
             let (broadphase, workers) = (&mut self.broadphase, &mut self.workers);
             broadphase.sort(level, &bodies.active, workers);
-            let sorted = (&bodies.active, &broadphase.bins);
-            (scratch.solver).line_up(sorted, (level, substep), workers, spread_flow);
+            let (active, bins) = (&bodies.active, &broadphase.bins);
+            (scratch.solver).gather_sorted(active, bins, level, substep, workers, spread_flow);
         });
         for &id in scratch.participants.movers.iter().filter(|_| has_survey) {
-            (scratch.survey).measure_packs((id, crowds, roles), (ground, fields), is_due);
+            (scratch.survey).measure_packs(id, &mut crowds[id], roles, ground, fields, is_due);
         }
         self.times.add(Phase::Sort, sort_time);
         self.times.add(Phase::Flow, survey_time + flow_time);
@@ -240,7 +248,7 @@ impl World {
         };
         let routes: SmallVec<[_; 4]> = scratch.roles.goals.iter().map(route).collect();
         let bins = &self.broadphase.bins;
-        let is_far_out = bins.bounds.magnitude() > FAR_FROM_ORIGIN * smallest;
+        let is_far_from_origin = bins.bounds.magnitude() > FAR_FROM_ORIGIN * smallest;
         let context = SubstepContext {
             simd: self.simd.0,
             substep,
@@ -250,15 +258,16 @@ impl World {
             participants: &scratch.participants,
             roles: &scratch.roles,
             routes: &routes,
-            is_far_out,
+            is_far_from_origin,
         };
         let drift = scratch.solver.substep(
-            (&mut self.state.bodies.active, &mut self.broadphase.places),
+            &mut self.state.bodies.active,
+            &mut self.broadphase.places,
             &context,
             &mut self.workers,
             &mut self.times,
         );
-        self.broadphase.note_drift(drift);
+        self.broadphase.set_drift(drift);
     }
 
     fn end_step(&mut self, seconds: f32) {
@@ -295,5 +304,5 @@ fn is_above_or_below(body: Raised<Circle>, crowd: &Crowd, ground: Option<&Ground
     };
     let (rise, radius) = (feet - terrain.height_at(body.flat.center), body.flat.radius);
     let passes_under = |kind: &Kind| kind.height_of(kind.radius) < rise - radius;
-    rise < -USUAL_HEIGHT * radius || settings.kinds.iter().all(passes_under)
+    rise < -DEFAULT_HEIGHT * radius || settings.kinds.iter().all(passes_under)
 }

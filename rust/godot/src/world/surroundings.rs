@@ -47,7 +47,8 @@ impl Surroundings {
         for node in nodes.iter().take(MAX_TARGETS) {
             if let Some(body) = checked_body(
                 properties.body_of(node, properties.target_radius),
-                (node, "target"),
+                node,
+                "target",
                 &mut self.faults,
             ) {
                 self.target_nodes.push(node.id());
@@ -72,7 +73,8 @@ impl Surroundings {
             let radius = radius.unwrap_or(properties.obstacle_radius);
             if let Some(body) = checked_body(
                 properties.body_of(node, radius),
-                (node, "obstacle"),
+                node,
+                "obstacle",
                 &mut self.faults,
             ) {
                 self.obstacles.push(body);
@@ -83,7 +85,8 @@ impl Surroundings {
 
 fn checked_body(
     body: Option<Raised<Circle>>,
-    (node, role): (&PlacedNode, &str),
+    node: &PlacedNode,
+    role: &str,
     faults: &mut Vec<Fault>,
 ) -> Option<Raised<Circle>> {
     let body = body?;

@@ -58,12 +58,12 @@ pub fn carry_out(thought: &mut Thought, order: u32, leg: u32) -> Activity {
 }
 
 pub fn hold(thought: &mut Thought) -> Activity {
-    let (agent, is_returning) = (thought.agent, Activity::Stroll.is_in(thought.status));
+    let (agent, is_returning) = (thought.agent, Activity::Wander.is_in(thought.status));
     let guarding = pursuit::stand_guard(thought);
     let allowed = agent.body.radius * if is_returning { ON_POST } else { OFF_POST };
     match agent.crowd.hold_positions.get(&agent.entry) {
         Some(&post) if post.distance(agent.body.center) > allowed => {
-            thought.with_goal(Activity::Stroll, post)
+            thought.with_goal(Activity::Wander, post)
         }
         _ => guarding,
     }
@@ -75,7 +75,8 @@ fn is_there(thought: &Thought, reach: f32) -> bool {
     let agent = thought.agent;
     let is_packed = thought.status & (HELD | IN_PACK) == HELD | IN_PACK;
     (is_packed || (thought.distance_left > 0.0 && thought.distance_left <= reach))
-        && (agent.world_view.ground.is_none() || agent.route().is_sure_at(agent.body.center))
+        && (agent.world_view.ground.is_none()
+            || agent.route().has_complete_path_at(agent.body.center))
         && !agent.is_blocked_by_wall()
 }
 

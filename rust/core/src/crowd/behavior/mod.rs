@@ -19,7 +19,7 @@ use super::bodies::status::{ACTIVITY, Activity, IN_REACH, INTEREST};
 use super::combat::targeting::{GOLDEN_STEP, WorldView};
 use super::geometry::lanes::LANES;
 use super::orders::squads::Task;
-use super::routing::roles::habit;
+use super::routing::roles::behavior_flag;
 use super::workers::Workers;
 use thought::{Note, THOUGHTS_PER_SECOND, Thought};
 
@@ -67,7 +67,8 @@ impl Notes {
                 if (began == ended && !may_attack)
                     || !bodies.is_occupied(place)
                     || !participants.moves(crowd)
-                    || roles.of(crowd, bodies.squad(place)).habits & habit::THINKS == 0
+                    || roles.of(crowd, bodies.squad(place)).behavior_flags & behavior_flag::THINKS
+                        == 0
                 {
                     continue;
                 }

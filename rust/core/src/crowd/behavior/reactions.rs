@@ -7,7 +7,7 @@ use crate::crowd::bodies::status::{Activity, INTEREST, alerted};
 use crate::crowd::events::CrowdEvent;
 use crate::crowd::geometry::circle::Circle;
 use crate::crowd::orders::squads::Task;
-use crate::crowd::routing::roles::habit;
+use crate::crowd::routing::roles::behavior_flag;
 use crate::crowd::{CrowdId, World};
 
 /// An alarm reaches the agents whose bodies are within this many radii of the caller's centre.
@@ -19,8 +19,8 @@ const FIGHTING_GAP: f32 = 0.25;
 
 impl World {
     pub(in crate::crowd) fn think(&mut self) {
-        self.scratch.beats.clear();
-        if self.scratch.roles.habits & habit::THINKS == 0 {
+        self.scratch.due_attackers.clear();
+        if self.scratch.roles.behavior_flags & behavior_flag::THINKS == 0 {
             return;
         }
         self.sort_teams();
@@ -37,7 +37,7 @@ impl World {
             match note {
                 Note::LocalGoal(point) => self.set_local_goal(place, point),
                 Note::Approach(enemy) => self.approach(place, enemy as usize),
-                Note::AttackDue => self.scratch.beats.push(place),
+                Note::AttackDue => self.scratch.due_attackers.push(place),
                 Note::Alarm(hops) => self.spread_alarm(place, hops),
                 Note::Arrival => {
                     self.keep_order_busy(place);

@@ -69,7 +69,7 @@ pub fn search(thought: &mut Thought) -> Option<Activity> {
 /// Returns whether the length and the direction of the agent's path fit a goal that is within sight
 /// range of `point`.
 fn field_leads_to(agent: &AgentView, point: Vec2) -> bool {
-    let Some((direction, length)) = agent.route().rough_way_at(agent.body.center) else {
+    let Some((direction, length)) = agent.route().cell_path_at(agent.body.center) else {
         // A field only spreads to agents that follow it, so this agent has to keep following.
         return agent.world_view.ground.is_some();
     };
@@ -88,10 +88,10 @@ pub fn idle(thought: &mut Thought) -> Activity {
     if agent.kind.wander_speed == 0.0 {
         return Activity::Stand;
     }
-    if Activity::Stroll.is_in(thought.status) {
+    if Activity::Wander.is_in(thought.status) {
         let distance = agent.crowd.local_goal(agent.entry).distance(own.center);
         return match distance > own.radius * 0.5 && !is_held && roll >= STOP_CHANCE {
-            true => Activity::Stroll,
+            true => Activity::Wander,
             false => Activity::Stand,
         };
     }
@@ -106,7 +106,7 @@ pub fn idle(thought: &mut Thought) -> Activity {
     let [shortest, longest] = WANDER_RADII;
     let goal = own.center + direction * own.radius * (shortest + (longest - shortest) * length);
     match agent.can_walk_straight_to(goal + direction * own.radius) {
-        true => thought.with_goal(Activity::Stroll, goal),
+        true => thought.with_goal(Activity::Wander, goal),
         false => Activity::Stand,
     }
 }

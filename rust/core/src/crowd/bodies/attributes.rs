@@ -4,8 +4,8 @@ use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 use glam::Vec3;
 
-use super::frame::FARTHEST;
-use super::status::EASE;
+use super::frame::MAX_LOCAL_VALUE;
+use super::status::SLOWDOWN;
 use crate::crowd::geometry::lanes::{Bits, Floats, Lanes, Mask, load, only};
 
 /// Declares each attribute with its valid range. An attribute that is listed here is sorted, copied
@@ -50,7 +50,7 @@ macro_rules! attributes {
 }
 
 attributes! {
-    speed: f32 = 0.0..=FARTHEST,
+    speed: f32 = 0.0..=MAX_LOCAL_VALUE,
     /// The fraction of its speed at which the agent tries to walk. It drops while the path is
     /// blocked.
     throttle: f32 = 0.0..=1.001,
@@ -60,8 +60,8 @@ attributes! {
     /// See [`super::walk_cycle`].
     walk_cycle: u32 = ..=u32::MAX,
     /// The motion of the latest step, which drawing interpolates.
-    moved_x: f32 = -FARTHEST..=FARTHEST,
-    moved_y: f32 = -FARTHEST..=FARTHEST,
+    moved_x: f32 = -MAX_LOCAL_VALUE..=MAX_LOCAL_VALUE,
+    moved_y: f32 = -MAX_LOCAL_VALUE..=MAX_LOCAL_VALUE,
     turned: f32 = -1.0..=1.0,
     /// The low three bytes hold red, green and blue.
     tint: u32 = ..=u32::MAX,
@@ -141,7 +141,8 @@ impl AttributeBlock {
     #[inline(always)]
     pub fn pace<S: Simd>(&self, simd: S) -> Floats<S> {
         let pace = (load(simd, &self.throttle) - IDLE_THROTTLE) * (1.0 / (1.0 - IDLE_THROTTLE));
-        let ease = EASE.floats_of(Bits::load_array(simd, self.status)) * (1.0 / EASE.most as f32);
+        let ease =
+            SLOWDOWN.floats_of(Bits::load_array(simd, self.status)) * (1.0 / SLOWDOWN.most as f32);
         only(
             load(simd, &self.speed).simd_gt(0.0),
             pace.max(0.0) * (-ease + 1.0),

@@ -13,12 +13,12 @@ use crate::crowd::ground::wall_map::SMALLEST_CELL_AREA;
 
 /// The limit on any local coordinate or speed, even for agents that were pushed out of the usual
 /// range.
-pub const FARTHEST: f32 = 1e9;
+pub const MAX_LOCAL_VALUE: f32 = 1e9;
 /// Up to this many radii from the origin, rounding is under a 256th of a radius.
 const NEAR: f32 = 32_768.0;
 
 pub fn is_in_reach(point: Vec2) -> bool {
-    point.abs().cmple(Vec2::splat(FARTHEST)).all()
+    point.abs().cmple(Vec2::splat(MAX_LOCAL_VALUE)).all()
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -128,7 +128,7 @@ pub struct Reframing {
 impl Reframing {
     pub fn point(&self, point: Vec2) -> Vec2 {
         let point = self.points.transform_point2(point.as_dvec2()).as_vec2();
-        point.clamp(Vec2::splat(-FARTHEST), Vec2::splat(FARTHEST))
+        point.clamp(Vec2::splat(-MAX_LOCAL_VALUE), Vec2::splat(MAX_LOCAL_VALUE))
     }
 
     /// Rotates a vector. It is not scaled, because speeds and sizes are in global units.

@@ -19,7 +19,7 @@ pub enum Activity {
     KeepAway = 3,
     Stand = 4,
     /// The agent walks to its local goal and stops there.
-    Stroll = 5,
+    Wander = 5,
 }
 
 /// A range of bits in the status that holds a number.
@@ -31,8 +31,8 @@ pub struct StatusField {
 }
 
 pub const ACTIVITY: StatusField = StatusField::new(0, 3);
-/// This bit is set in the activities that need no flow field, which are `Stand` and `Stroll`.
-pub const OFF_DUTY: u32 = 4;
+/// This bit is set in the activities that need no flow field, which are `Stand` and `Wander`.
+pub const NEEDS_NO_FIELD: u32 = 4;
 /// An enemy or a breakable wall is within the agent's attack range.
 pub const IN_REACH: u32 = 1 << 3;
 /// The agent's arrival has been reported.
@@ -50,10 +50,11 @@ pub const INTEREST: StatusField = StatusField::new(18, 6);
 /// The number of times that the agent's alarm will still be passed on.
 pub const ALARM: StatusField = StatusField::new(24, 3);
 /// How far below its full speed the agent chooses to walk. The walk animation shows this.
-pub const EASE: StatusField = StatusField::new(27, 5);
+pub const SLOWDOWN: StatusField = StatusField::new(27, 5);
 
 /// The bits that belong to thinking rather than to the solver.
-pub const THOUGHTS: u32 = ACTIVITY.bits() | IN_REACH | ARRIVED | INTEREST.bits() | ALARM.bits();
+pub const THINKING_BITS: u32 =
+    ACTIVITY.bits() | IN_REACH | ARRIVED | INTEREST.bits() | ALARM.bits();
 /// When an agent notices something, its alarm is passed on through this many other agents.
 pub const ALARM_HOPS: u32 = 6;
 

@@ -56,7 +56,7 @@ impl Broadphase {
     }
 
     /// Returns how many bodies were added since the latest sort.
-    pub fn stray_count(&self) -> usize {
+    pub fn unsorted_count(&self) -> usize {
         self.unsorted.len()
     }
 
@@ -80,7 +80,7 @@ impl Broadphase {
     }
 
     /// Records the place of every body in a set that is not sorted into bins.
-    pub fn note_places(&mut self, bodies: &Bodies, set: BodySet) {
+    pub fn record_places(&mut self, bodies: &Bodies, set: BodySet) {
         for place in bodies.places_in(set) {
             self.set_place(bodies.crowd(place), bodies.entry(place), place);
         }
@@ -107,7 +107,7 @@ impl Broadphase {
         self.bins.sort(simd, bodies, &self.sizes, workers);
     }
 
-    pub fn note_drift(&mut self, drift: f32) {
+    pub fn set_drift(&mut self, drift: f32) {
         self.drift = drift;
     }
 

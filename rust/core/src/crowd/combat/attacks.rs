@@ -19,7 +19,7 @@ type LandedAttack = (u32, AttackTarget, usize);
 
 impl World {
     pub(in crate::crowd) fn fight(&mut self) {
-        let mut attackers = std::mem::take(&mut self.scratch.beats);
+        let mut attackers = std::mem::take(&mut self.scratch.due_attackers);
         let mut attacks = std::mem::take(&mut self.scratch.attacks);
         attackers.reserve(USUAL_ATTACKS);
         attacks.clear();
@@ -42,7 +42,7 @@ impl World {
                 self.hit_enemy(attacker, crowd, enemy as usize);
             }
         }
-        (self.scratch.beats, self.scratch.attacks) = (attackers, attacks);
+        (self.scratch.due_attackers, self.scratch.attacks) = (attackers, attacks);
         self.apply_pending_damage();
     }
 

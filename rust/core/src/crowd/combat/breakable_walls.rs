@@ -65,7 +65,7 @@ impl WallSearch<'_> {
     pub fn has_open_path(&self) -> bool {
         let map = self.ground.map(self.footprint);
         let length_from = |position| {
-            let path = self.route.rough_way_at(position);
+            let path = self.route.cell_path_at(position);
             path.map_or(f32::INFINITY, |(_, length)| length)
         };
         let end = self.follow_path(2.0 * length_from(self.body.center));

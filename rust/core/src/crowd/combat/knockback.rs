@@ -18,8 +18,9 @@ const DRAG: f32 = 5.0;
 const SLOWEST: f32 = 0.1;
 
 /// Moves the agents of a crowd by their knockback, and adds that to their motion in this step.
-pub fn fly(
-    (id, crowd): (CrowdId, &mut Crowd),
+pub fn apply_knockback(
+    id: CrowdId,
+    crowd: &mut Crowd,
     bodies: &mut Bodies,
     index: &Broadphase,
     ground: Option<&GroundMaps>,

@@ -10,7 +10,7 @@ use crate::crowd::bodies::status::INTEREST;
 use crate::crowd::broadphase::Broadphase;
 use crate::crowd::broadphase::finder::Finder;
 use crate::crowd::flow::fields::FlowFields;
-use crate::crowd::geometry::capsule::{Capsule, EYE_LEVEL, USUAL_HEIGHT};
+use crate::crowd::geometry::capsule::{Capsule, DEFAULT_HEIGHT, EYE_LEVEL};
 use crate::crowd::geometry::circle::Circle;
 use crate::crowd::geometry::raised::Raised;
 use crate::crowd::ground::maps::GroundMaps;
@@ -185,7 +185,7 @@ impl AgentView<'_> {
         let is_seen = |enemy: Enemy| {
             let other = world_view.agent(enemy.place as usize).capsule();
             let is_near = !self.uses_height()
-                || self.is_within(enemy.outline, own.rise_between(other), range);
+                || self.is_within(enemy.outline, own.vertical_gap_between(other), range);
             is_near && self.sight().is_clear(self.eye_of(own), self.eye_of(other))
         };
         let reach = range + self.body.radius;
@@ -307,11 +307,15 @@ impl AgentView<'_> {
             let ground_height = || terrain.height_at(head.flat);
             let origin = *target.height.get_or_insert_with(ground_height);
             let feet = terrain.feet_of(target)?;
-            if !self.is_within(target.flat, self.capsule().rise_to(feet, origin), range) {
+            if !self.is_within(
+                target.flat,
+                self.capsule().vertical_gap_to(feet, origin),
+                range,
+            ) {
                 return None;
             }
             let radius = target.flat.radius;
-            head.height = Some((feet + radius * USUAL_HEIGHT * EYE_LEVEL).max(origin + radius));
+            head.height = Some((feet + radius * DEFAULT_HEIGHT * EYE_LEVEL).max(origin + radius));
         }
         self.sees_from(self.body.center, head).then_some(head)
     }

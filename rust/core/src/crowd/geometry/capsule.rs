@@ -6,7 +6,7 @@ use super::circle::Circle;
 use super::raised::Raised;
 
 /// The default height of a body, in radii. It gives the proportions of a person.
-pub const USUAL_HEIGHT: f32 = 3.6;
+pub const DEFAULT_HEIGHT: f32 = 3.6;
 /// The height of the eyes, as a fraction of the body's height.
 pub const EYE_LEVEL: f32 = 0.9;
 /// The axis is cut into this many segments, whose ends are tested against a cone.
@@ -45,12 +45,12 @@ impl Capsule {
     }
 
     /// Returns the vertical gap between the axis and the heights from `low` to `high`.
-    pub fn rise_to(self, low: f32, high: f32) -> f32 {
+    pub fn vertical_gap_to(self, low: f32, high: f32) -> f32 {
         (low - self.axis().1).max(self.bottom - high).max(0.0)
     }
 
     /// Returns the vertical gap between the centres of the two bodies' nearest round ends.
-    pub fn rise_between(self, other: Self) -> f32 {
+    pub fn vertical_gap_between(self, other: Self) -> f32 {
         let above = |upper: Self, lower: Self| upper.bottom + upper.outline.radius - lower.axis().1;
         above(self, other).max(above(other, self)).max(0.0)
     }

@@ -103,7 +103,7 @@ impl PatchSet {
     }
 
     /// Adds the patches of `other` and the eight neighbours of each.
-    pub fn insert_round(&mut self, other: &Self) {
+    pub fn insert_with_neighbours(&mut self, other: &Self) {
         for (&key, &word) in &other.0 {
             let widened = word | (word & !LAST_COLUMN) << 1 | (word & !FIRST_COLUMN) >> 1;
             let left = (word & FIRST_COLUMN) << (ACROSS - 1);

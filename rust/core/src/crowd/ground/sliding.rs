@@ -98,7 +98,7 @@ impl WallMap {
         motion: Vectors<S>,
     ) -> Vectors<S> {
         let simd = radius.simd;
-        let cells = self.footing(position);
+        let cells = self.cell_positions(position);
         let walls = Bits::from_fn(simd, |lane| self.walls[cells.index[lane] as usize].into());
         let near_wall = walls.simd_ne(0) & radius.simd_gt(0.0);
         if !near_wall.any_true() {

@@ -165,7 +165,7 @@ impl WallMap {
     }
 
     /// Returns `position` if it is on open ground, and otherwise the nearest open point, if any.
-    pub fn free_ground(&self, position: Vec2) -> Option<Vec2> {
+    pub fn nearest_open_point(&self, position: Vec2) -> Option<Vec2> {
         if self.is_open(position) {
             return Some(position);
         }
@@ -310,7 +310,7 @@ pub struct CellPositions<S: Simd> {
 
 impl WallMap {
     #[inline(always)]
-    pub fn footing<S: Simd>(&self, position: Vectors<S>) -> CellPositions<S> {
+    pub fn cell_positions<S: Simd>(&self, position: Vectors<S>) -> CellPositions<S> {
         let point = position.transform_points(&self.to_cells);
         let last = (self.size() - 2).as_vec2();
         let corner = Vectors {

@@ -37,7 +37,7 @@ impl Crowd {
             };
             let ground = ground.filter(|_| self.squads.leads_to_a_point(key.task));
             let map = ground.map(|ground| ground.map(self.footprint(key).planning()));
-            let free = map.and_then(|map| map.free_ground(end.center));
+            let free = map.and_then(|map| map.nearest_open_point(end.center));
             let kind = self.kind(key.kind);
             let radius = kind.wall_radius.given().unwrap_or(kind.radius);
             let (center, squad) = (free.unwrap_or(end.center), &mut self.squads.list[slot]);

@@ -80,12 +80,12 @@ impl OrderGoal {
     }
 
     pub fn is_in_range(&self) -> bool {
-        (0..self.legs()).all(|leg| is_target(&self.end_of(leg)))
+        (0..self.legs()).all(|leg| is_valid_target(&self.end_of(leg)))
             && (self.chased().and_then(|(_, body)| body.height)).is_none_or(f32::is_finite)
     }
 }
 
 /// Returns whether a circle from a save has a valid position and radius.
-pub fn is_target(body: &Circle) -> bool {
+pub fn is_valid_target(body: &Circle) -> bool {
     is_in_reach(body.center) && (0.0..=MAX_DISTANCE).contains(&body.radius)
 }

@@ -5,8 +5,8 @@ use glam::Vec2;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::order::{Order, OrderGoal, is_target};
-use crate::crowd::bodies::frame::{FARTHEST, Reframing, is_in_reach};
+use super::order::{Order, OrderGoal, is_valid_target};
+use crate::crowd::bodies::frame::{MAX_LOCAL_VALUE, Reframing, is_in_reach};
 use crate::crowd::flow::fields::FieldId;
 use crate::crowd::geometry::circle::Circle;
 use crate::crowd::geometry::raised::Raised;
@@ -183,9 +183,9 @@ impl Squads {
                 _ => true,
             };
             has_order
-                && is_target(&squad.destination)
+                && is_valid_target(&squad.destination)
                 && is_in_reach(squad.overshoot)
-                && (0.0..=FARTHEST).contains(&squad.pack_reach)
+                && (0.0..=MAX_LOCAL_VALUE).contains(&squad.pack_reach)
                 && (squad.key.width.iter()).all(|cells| (1..=WIDEST_BODY).contains(cells))
         };
         (self.list.iter())

@@ -124,8 +124,8 @@ impl World {
     pub(in crate::crowd) fn distance_to_goal(&self, place: usize) -> Option<f32> {
         let (world_view, status) = (self.world_view(), self.state.bodies.status(place));
         let agent = world_view.agent(place);
-        let is_sealed_off =
-            !Activity::CloseIn.is_in(status) && agent.route().is_walled_at(agent.body.center);
+        let is_sealed_off = !Activity::CloseIn.is_in(status)
+            && agent.route().has_partial_path_at(agent.body.center);
         self.distance_left(place).filter(|_| !is_sealed_off)
     }
 

@@ -64,7 +64,7 @@ impl World {
             to.into().check("to")?;
         }
         let active = &self.state.bodies.active;
-        if lines.len() * self.broadphase.stray_count() > active.len() * PAIRS_PER_SORTED {
+        if lines.len() * self.broadphase.unsorted_count() > active.len() * PAIRS_PER_SORTED {
             (self.broadphase).refresh(self.simd.0, active, &mut self.workers);
         }
         let mut ids = vec![None; lines.len()];

@@ -121,7 +121,7 @@ pub struct Followers<S: Simd> {
 impl<S: Simd> Followers<S> {
     #[inline(always)]
     pub fn report(&self, map: &WallMap, flow: &Flow, tally: &mut Tally) {
-        let (simd, cells) = (self.radius.simd, map.footing(self.position));
+        let (simd, cells) = (self.radius.simd, map.cell_positions(self.position));
         let (mut distances, mut current) = (Lanes::default(), Lanes::default());
         for (lane, (distance, current)) in distances.iter_mut().zip(&mut current).enumerate() {
             let sample = flow.sample(cell_of(&cells, lane));

@@ -28,7 +28,7 @@ const CELLS_AROUND_TARGETS: u32 = 16_384;
 const CELLS_AROUND_ORDER_GOAL: u32 = 256;
 
 #[derive(Default)]
-pub struct Leases {
+pub struct FieldAssignments {
     by_goal: Vec<Option<FieldId>>,
     taken: FxHashSet<FieldId>,
 }
@@ -42,10 +42,13 @@ impl World {
 
     /// Gives each active goal a field of its own, which all of its squads share, and drops the
     /// fields that no squad uses.
-    pub(in crate::crowd) fn lease_fields(&mut self) {
+    pub(in crate::crowd) fn assign_fields(&mut self) {
         let (WorldState { crowds, fields, .. }, scratch) = (&mut self.state, &mut self.scratch);
-        let (Leases { by_goal, taken }, participants, roles) =
-            (&mut scratch.leases, &scratch.participants, &scratch.roles);
+        let (FieldAssignments { by_goal, taken }, participants, roles) = (
+            &mut scratch.field_assignments,
+            &scratch.participants,
+            &scratch.roles,
+        );
         let active = roles.goals.iter().filter(|goal| goal.is_active);
         by_goal.clear();
         by_goal.resize(self.ground.as_ref().map_or(0, |_| active.count()), None);
@@ -91,13 +94,19 @@ impl World {
     }
 }
 
+/// What a survey and a wave read about the agents.
+#[derive(Clone, Copy)]
+pub struct RoutingContext<'a> {
+    pub bodies: &'a Bodies,
+    pub crowds: &'a Crowds,
+    pub roles: &'a Roles,
+    pub ground: Option<&'a GroundMaps>,
+}
+
 /// Does one substep's work on the fields of the squads that take part in the step.
-pub fn spread(
-    fields: &mut FlowFields,
-    (bodies, crowds, roles): (&Bodies, &Crowds, &Roles),
-    ground: &GroundMaps,
-    scratch: &mut FieldScratch,
-) {
+pub fn spread(context: RoutingContext, fields: &mut FlowFields, scratch: &mut FieldScratch) {
+    let (bodies, crowds, roles) = (context.bodies, context.crowds, context.roles);
+    let Some(ground) = context.ground else { return };
     let enemies_of = |&team: &i64| {
         move |visit: &mut dyn FnMut(Vec2)| {
             let is_enemy =

@@ -37,7 +37,7 @@ pub struct Participants {
 impl Participants {
     /// Rebuilds the lists for a new step. `pushers_of` gives the circles that a crowd collides
     /// with.
-    pub fn draw_up<I: Iterator<Item = Circle>>(
+    pub fn rebuild<I: Iterator<Item = Circle>>(
         &mut self,
         crowds: &Crowds,
         movers: impl Iterator<Item = CrowdId>,

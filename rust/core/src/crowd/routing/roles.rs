@@ -4,9 +4,9 @@ use fearless_simd::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::participants::Participants;
-use super::tags::{self, FIRST_GROUP, OUTWEIGHS, PAUSED, STANDING, WADES};
+use super::tags::{self, FIRST_GROUP, HEAVY_IN_GROUP, OUTWEIGHS, PAUSED, STANDING};
 use crate::crowd::bodies::list::Owners;
-use crate::crowd::bodies::status::{OFF_DUTY, who_has};
+use crate::crowd::bodies::status::{NEEDS_NO_FIELD, who_has};
 use crate::crowd::geometry::circle::Circle;
 use crate::crowd::geometry::lanes::{Bits, Floats, LANES, Lanes};
 use crate::crowd::ground::maps::GroundMaps;
@@ -20,8 +20,8 @@ const MAX_WANDER_PACE: f32 = 4.0;
 /// would otherwise keep sorting itself for minutes, and crush its small agents meanwhile.
 const HEAVY_ONE_IN: u32 = 5;
 
-/// These are the bits of [`Role::habits`].
-pub mod habit {
+/// These are the bits of [`Role::behavior_flags`].
+pub mod behavior_flag {
     /// The agents make decisions of their own, besides following the field.
     pub const THINKS: u32 = 1;
     pub const SLOWED_BY_COST: u32 = 2;
@@ -47,7 +47,7 @@ pub struct Role {
     pub map: u32,
     /// The tag holds the group, the team and the mass class.
     pub tag: u32,
-    pub habits: u32,
+    pub behavior_flags: u32,
     /// These bits say when the agents may sleep.
     pub rests: u32,
     pub pack_reach: f32,
@@ -55,7 +55,7 @@ pub struct Role {
     /// If this is zero, each agent uses its own radius against walls.
     pub wall_radius: f32,
     /// The agents wander at this share of their speed.
-    pub stroll_pace: f32,
+    pub wander_pace: f32,
 }
 
 /// This is the role of an empty slot.
@@ -63,12 +63,12 @@ const NO_ROLE: Role = Role {
     goal: NO_GOAL,
     map: 0,
     tag: 0,
-    habits: 0,
+    behavior_flags: 0,
     rests: 0,
     pack_reach: 0.0,
     keep_distance: 0.0,
     wall_radius: 0.0,
-    stroll_pace: 0.0,
+    wander_pace: 0.0,
 };
 
 impl Role {
@@ -121,11 +121,11 @@ pub struct Roles {
     /// Some contacts may need the tags to decide who gives way.
     pub is_mixed: bool,
     /// This is the union of the flags of all squads in the step.
-    pub habits: u32,
+    pub behavior_flags: u32,
     /// Some squad has a wall radius of its own.
     pub has_wall_radii: bool,
     /// Some squad in the step may sleep.
-    pub may_rest: bool,
+    pub may_sleep: bool,
     list: Vec<Role>,
     /// This is the index in `list` of each crowd's first squad, by the crowd's slot.
     first_squads: Vec<u32>,
@@ -155,7 +155,7 @@ struct CrowdContext<'a> {
 
 impl Roles {
     /// Rebuilds the roles of all squads for a new step.
-    pub fn cast(
+    pub fn rebuild(
         &mut self,
         state: &WorldState,
         participants: &Participants,
@@ -187,9 +187,13 @@ impl Roles {
                 self.list[index] = role;
                 let mass_class = tags::mass_class_in(role.tag);
                 (self.squad_masses).push((role.group(), mass_class, squad.members, index));
-                self.habits |= if context.steps { role.habits } else { 0 };
+                self.behavior_flags |= if context.steps {
+                    role.behavior_flags
+                } else {
+                    0
+                };
                 self.has_wall_radii |= role.wall_radius > 0.0;
-                self.may_rest |= context.steps && role.rests != 0;
+                self.may_sleep |= context.steps && role.rests != 0;
             }
         }
         self.mark_heavy_squads();
@@ -205,7 +209,7 @@ impl Roles {
         self.first_squads.clear();
         self.first_squads.resize(crowds.slots(), 0);
         self.teams.clear();
-        (self.habits, self.has_wall_radii, self.may_rest) = (0, false, false);
+        (self.behavior_flags, self.has_wall_radii, self.may_sleep) = (0, false, false);
         for (id, crowd) in crowds.iter() {
             self.first_squads[id.0 as usize] = self.list.len() as u32;
             (self.list).resize(self.list.len() + crowd.squads.list.len(), NO_ROLE);
@@ -240,14 +244,14 @@ impl Roles {
             goal,
             map: map as u32,
             tag: tags::tag(group, context.team, mass_class),
-            habits: (u32::from(thinks) * habit::THINKS)
-                | (u32::from(is_slowed) * habit::SLOWED_BY_COST)
-                | (u32::from(is_point) * habit::STOPS_AT_GOAL),
+            behavior_flags: (u32::from(thinks) * behavior_flag::THINKS)
+                | (u32::from(is_slowed) * behavior_flag::SLOWED_BY_COST)
+                | (u32::from(is_point) * behavior_flag::STOPS_AT_GOAL),
             rests: self.sleep_conditions(crowd, squad),
             pack_reach: squad.pack_reach,
             keep_distance: kind.keep_distance,
             wall_radius: kind.wall_radius.given().unwrap_or(0.0),
-            stroll_pace: match task {
+            wander_pace: match task {
                 Task::Free => (kind.wander_speed / kind.speed.max(1e-6)).min(MAX_WANDER_PACE),
                 _ => 1.0,
             },
@@ -329,7 +333,7 @@ impl Roles {
             for &(_, mass_class, _, index) in group {
                 let is_heavy =
                     usual.is_some_and(|usual| mass_class.saturating_sub(usual) >= OUTWEIGHS);
-                self.list[index].tag |= u32::from(is_heavy) * WADES;
+                self.list[index].tag |= u32::from(is_heavy) * HEAVY_IN_GROUP;
             }
         }
     }
@@ -343,8 +347,8 @@ impl Roles {
         };
         let first = roles().next().copied().unwrap_or(NO_ROLE);
         let is_mixed = roles().any(|role| {
-            role.habits & habit::THINKS != 0
-                || role.tag & WADES != 0
+            role.behavior_flags & behavior_flag::THINKS != 0
+                || role.tag & HEAVY_IN_GROUP != 0
                 || role.group() != first.group()
         });
         // The tags may differ if no contact reads them.
@@ -406,7 +410,7 @@ impl BlockRoles<'_> {
     #[inline(always)]
     pub fn goals<S: Simd>(&self, statuses: Bits<S>) -> Bits<S> {
         let own = self.bits(statuses.simd, |role| role.goal);
-        who_has(statuses, OFF_DUTY).select(Bits::splat(statuses.simd, NO_GOAL), own)
+        who_has(statuses, NEEDS_NO_FIELD).select(Bits::splat(statuses.simd, NO_GOAL), own)
     }
 
     #[inline(always)]

@@ -97,13 +97,13 @@ impl<'a> Route<'a> {
     }
 
     /// Returns whether the path from `position` is known to reach the goal.
-    pub fn is_sure_at(&self, position: Vec2) -> bool {
+    pub fn has_complete_path_at(&self, position: Vec2) -> bool {
         self.sample_at(position)
             .is_some_and(|sample| sample.is_current() && !sample.is(PathState::Partial))
     }
 
     /// Returns whether the path from `position` ends at a wall that seals the goal off.
-    pub fn is_walled_at(&self, position: Vec2) -> bool {
+    pub fn has_partial_path_at(&self, position: Vec2) -> bool {
         self.sample_at(position)
             .is_some_and(|sample| sample.is(PathState::Partial))
     }
@@ -145,7 +145,7 @@ impl<'a> Route<'a> {
 
     /// Returns the direction and the length of the path from the cell at `position`, in world units
     /// and without interpolation.
-    pub fn rough_way_at(&self, position: Vec2) -> Option<(Vec2, f32)> {
+    pub fn cell_path_at(&self, position: Vec2) -> Option<(Vec2, f32)> {
         let (map, tiles) = self.field?;
         let address = tiles.address(map.cell(position));
         let sample = tiles.samples[address];
@@ -172,7 +172,7 @@ impl<'a> Route<'a> {
     #[inline(always)]
     pub fn prefetch<S: Simd>(&self, position: Vectors<S>) {
         if let Some((map, tiles)) = self.field {
-            let cells = map.footing(position);
+            let cells = map.cell_positions(position);
             for lane in [0, LANES - 1] {
                 let own = tiles.address(IVec2::new(cells.x[lane], cells.y[lane]));
                 let own = tiles.samples.as_ptr().wrapping_add(own);
@@ -203,7 +203,7 @@ impl<'a> Route<'a> {
         tiles: &FlowTiles,
         position: Vectors<S>,
     ) -> Way<S> {
-        let cells = map.footing(position);
+        let cells = map.cell_positions(position);
         let corners = Samples::around(tiles, cells);
         let own = corners[0];
         let has_targets = !self.targets.is_empty();

@@ -10,11 +10,12 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use smallvec::SmallVec;
 
+use super::RoutingContext;
 use super::followers::{FarthestAgents, Followers, Tally};
 use super::pack::Pack;
-use super::roles::{Goal, NO_GOAL, Roles, habit};
+use super::roles::{Goal, NO_GOAL, Roles, behavior_flag};
 use crate::crowd::bodies::Bodies;
-use crate::crowd::bodies::frame::FARTHEST;
+use crate::crowd::bodies::frame::MAX_LOCAL_VALUE;
 use crate::crowd::bodies::list::{BodyList, CHUNK};
 use crate::crowd::bodies::status::{HELD, IN_PACK, who_has};
 use crate::crowd::error::MIN_RADIUS;
@@ -25,7 +26,7 @@ use crate::crowd::ground::maps::GroundMaps;
 use crate::crowd::ground::wall_map::WallMap;
 use crate::crowd::orders::squads::Task;
 use crate::crowd::workers::Workers;
-use crate::crowd::{CrowdId, Crowds};
+use crate::crowd::{Crowd, CrowdId};
 
 /// A survey runs once in this many substeps.
 pub const SURVEY_INTERVAL: u32 = 8;
@@ -119,14 +120,21 @@ fn chunks(bodies: &Bodies) -> impl Iterator<Item = (&BodyList, Range<usize>)> {
 }
 
 impl Surveyor {
-    /// Surveys the agents of each goal that `is_due`. Call [`Self::hand_in`] afterwards.
-    pub fn take(
+    /// Surveys the agents of each goal that `is_due`. Call [`Self::update_demand`] afterwards.
+    pub fn survey(
         &mut self,
-        (level, workers): (Level, &mut Workers),
-        (bodies, crowds, roles): (&Bodies, &Crowds, &Roles),
-        (ground, fields): (Option<&GroundMaps>, &FlowFields),
+        context: RoutingContext,
+        fields: &FlowFields,
+        level: Level,
+        workers: &mut Workers,
         is_due: impl Fn(&Goal) -> bool,
     ) {
+        let RoutingContext {
+            bodies,
+            crowds,
+            roles,
+            ground,
+        } = context;
         let field_of = |goal: &Goal| {
             let id = goal.first_squad(crowds).field;
             id.filter(|id| is_due(goal) && ground.is_some() && fields.0.contains_key(id))
@@ -157,7 +165,7 @@ impl Surveyor {
     }
 
     /// Replaces the demand of each surveyed field with the survey's results.
-    pub fn hand_in(&mut self, fields: &mut FlowFields) {
+    pub fn update_demand(&mut self, fields: &mut FlowFields) {
         for (goal, id) in self.fields.iter().enumerate() {
             if let Some(flow) = id.and_then(|id| fields.0.get_mut(&id)) {
                 flow.demand.begin_survey(&mut flow.tiles);
@@ -173,11 +181,13 @@ impl Surveyor {
     /// Updates the pack reach and the overshoot of each squad of crowd `id` whose goal `is_due`.
     pub fn measure_packs(
         &self,
-        (id, crowds, roles): (CrowdId, &mut Crowds, &Roles),
-        (ground, fields): (Option<&GroundMaps>, &mut FlowFields),
+        id: CrowdId,
+        crowd: &mut Crowd,
+        roles: &Roles,
+        ground: Option<&GroundMaps>,
+        fields: &mut FlowFields,
         is_due: impl Fn(&Goal) -> bool,
     ) {
-        let crowd = &mut crowds[id];
         let target_radii = crowd.targets.iter().map(|target| target.radius);
         let widest_target = target_radii.fold(0.0, f32::max);
         for (slot, squad) in crowd.squads.list.iter_mut() {
@@ -196,7 +206,7 @@ impl Surveyor {
                 }
                 None => (pack.area() / std::f32::consts::PI).sqrt(),
             };
-            let stops_at_goal = role.habits & habit::STOPS_AT_GOAL != 0;
+            let stops_at_goal = role.behavior_flags & behavior_flag::STOPS_AT_GOAL != 0;
             let (inner_radius, margin) = match squad.key.task {
                 Task::Free => (widest_target + role.keep_distance, PACK_MARGIN),
                 _ if stops_at_goal => (0.0, ORDER_PACK_MARGIN),
@@ -208,7 +218,7 @@ impl Surveyor {
             let reach = inner_radius + filled * margin + pack.largest_radius * PACK_RIM;
             squad.pack_reach = reach
                 .max(squad.pack_reach * FASTEST_SHRINK)
-                .clamp(MIN_RADIUS, FARTHEST);
+                .clamp(MIN_RADIUS, MAX_LOCAL_VALUE);
             if stops_at_goal && pack.area() > 0.0 {
                 let offset = (squad.destination.center - pack.center())
                     .clamp_length_max(filled * MAX_OVERSHOOT);

@@ -9,7 +9,7 @@ use crate::crowd::geometry::lanes::{Bits, Floats, Ints, Mask};
 
 pub const GROUP: u32 = (1 << 13) - 1;
 /// This bit marks an agent that is much heavier than most of its group, which then gives way to it.
-pub const WADES: u32 = 1 << 13;
+pub const HEAVY_IN_GROUP: u32 = 1 << 13;
 const TEAM_SHIFT: u32 = 14;
 pub const TEAM: u32 = 31 << TEAM_SHIFT;
 const MASS_CLASS_SHIFT: u32 = 19;
@@ -20,7 +20,7 @@ pub const FULL_SQUEEZE: f32 = 7.0;
 
 /// Agents with no goal belong to one of these three groups. Other groups start at [`FIRST_GROUP`].
 pub const STANDING: u32 = 0;
-pub const STROLLING: u32 = 1;
+pub const WANDERING: u32 = 1;
 pub const PAUSED: u32 = 2;
 pub const FIRST_GROUP: u32 = 3;
 
@@ -31,7 +31,7 @@ pub const OUTWEIGHS: u8 = 3;
 #[derive(Clone, Copy)]
 pub enum Stance {
     Settled = 0,
-    Strolling = 1,
+    Wandering = 1,
     Passing = 2,
 }
 
@@ -46,7 +46,7 @@ pub fn mass_class_in(tag: u32) -> u8 {
 
 /// Adds the stance and the squeeze to the tags. `squeeze` ranges from 0 to [`FULL_SQUEEZE`].
 #[inline(always)]
-pub fn posed<S: Simd>(tags: Bits<S>, stance: Bits<S>, squeeze: Floats<S>) -> Bits<S> {
+pub fn with_stance<S: Simd>(tags: Bits<S>, stance: Bits<S>, squeeze: Floats<S>) -> Bits<S> {
     let squeeze: Bits<S> = squeeze.to_int::<Ints<S>>().cast_unsigned();
     tags | stance << STANCE_SHIFT | squeeze << SQUEEZE_SHIFT
 }

@@ -7,7 +7,7 @@ use crate::crowd::Crowd;
 use crate::crowd::bodies::frame::is_in_reach;
 use crate::crowd::combat::corpses::Corpse;
 use crate::crowd::error::{MAX_RADIUS, MAX_TARGETS, MIN_RADIUS};
-use crate::crowd::orders::order::is_target;
+use crate::crowd::orders::order::is_valid_target;
 use crate::crowd::sleep::PATCH_RADII;
 use crate::save::{SaveError, require};
 
@@ -77,7 +77,7 @@ impl Crowd {
         require(self.clock.is_in_range(), "its clock is out of range")?;
         require(
             self.targets.len() <= MAX_TARGETS
-                && self.targets.iter().all(is_target)
+                && self.targets.iter().all(is_valid_target)
                 && self.target_heights.iter().all(|height| height.is_finite()),
             "a target is out of range",
         )?;

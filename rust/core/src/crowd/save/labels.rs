@@ -83,7 +83,10 @@ pub(super) fn match_members(
             // A missing crowd does not matter if it had no agents.
             None if crowd.records.living() == 0 => {}
             None => {
-                let cause = format!("the {} is missing", label.title());
+                let cause = format!(
+                    "the {} is missing, or is not in the scene tree yet",
+                    label.title()
+                );
                 return Err(SaveError::Mismatch(cause));
             }
         }

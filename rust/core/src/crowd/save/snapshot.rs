@@ -9,7 +9,7 @@ use crate::crowd::bodies::attributes::Attributes;
 use crate::crowd::bodies::frame::LocalFrame;
 use crate::crowd::bodies::list::Body;
 use crate::crowd::bodies::sleepers::Sleepers;
-use crate::crowd::bodies::status::OFF_DUTY;
+use crate::crowd::bodies::status::NEEDS_NO_FIELD;
 use crate::crowd::bodies::{Bodies, BodySet};
 use crate::crowd::clock::WorldClock;
 use crate::crowd::flow::Flow;
@@ -141,7 +141,7 @@ impl World {
             if state.crowds[CrowdId(*crowd)].is_disabled {
                 bodies.disabled.push(*crowd, body);
             } else if is_sleeping(&row) && body.radius <= bodies.sleepers.largest_radius() {
-                let may_follow = body.attributes.status & OFF_DUTY == 0;
+                let may_follow = body.attributes.status & NEEDS_NO_FIELD == 0;
                 bodies.sleepers.push(*crowd, body, may_follow);
             } else {
                 bodies.active.push(*crowd, body);
@@ -149,8 +149,8 @@ impl World {
         }
         self.broadphase
             .rebuild(self.simd.0, &bodies.active, &mut self.workers);
-        self.broadphase.note_places(&bodies, BodySet::Sleeping);
-        self.broadphase.note_places(&bodies, BodySet::Disabled);
+        self.broadphase.record_places(&bodies, BodySet::Sleeping);
+        self.broadphase.record_places(&bodies, BodySet::Disabled);
         (state.bodies, self.may_have_sleepers) = (bodies, true);
         if let Some((ground, cell_to_world)) = self.ground.as_mut().zip(state.frame.grid) {
             ground.place(cell_to_world, state.frame.origin);

@@ -1,7 +1,7 @@
 //! Detects changes that affect a whole crowd, and wakes the agents that they affect.
 
 use crate::crowd::bodies::BodySet;
-use crate::crowd::bodies::status::OFF_DUTY;
+use crate::crowd::bodies::status::NEEDS_NO_FIELD;
 use crate::crowd::geometry::lanes::LANES;
 use crate::crowd::ground::wall_map::mix;
 use crate::crowd::orders::squads::Task;
@@ -38,7 +38,7 @@ impl World {
             let all = stability.settings.observe(fingerprint(settings), seconds);
             let followers = stability.walls.observe(walls, stable_seconds)
                 | stability.way.observe(fingerprint(goals), stable_seconds);
-            self.scratch.has_newcomers |= all;
+            self.scratch.must_check_sleepers |= all;
             if self.may_have_sleepers && (all || followers) {
                 self.wake_crowd(id, all);
             }
@@ -71,7 +71,7 @@ impl World {
         for place in places.into_iter().flatten() {
             if bodies.is_occupied(place)
                 && bodies.crowd(place) == crowd.0
-                && (all || bodies.status(place) & OFF_DUTY == 0)
+                && (all || bodies.status(place) & NEEDS_NO_FIELD == 0)
             {
                 bodies.wake(place);
             }

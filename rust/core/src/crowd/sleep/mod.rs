@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 
 use super::bodies::BodySet;
 use super::bodies::sleepers::Sleepers;
-use super::bodies::status::OFF_DUTY;
+use super::bodies::status::NEEDS_NO_FIELD;
 use super::geometry::circle::Circle;
 use super::geometry::lanes::LANES;
 use super::geometry::patches::{PatchSide, compact_order};
@@ -67,7 +67,7 @@ impl World {
     /// Detects enemies and targets that appear suddenly, which cannot wait for the next regular
     /// check for agents to wake. Call this at the start of a step, before the crowds get their new
     /// targets.
-    pub(in crate::crowd) fn note_newcomers(&mut self, inputs: &[CrowdInput]) {
+    pub(in crate::crowd) fn note_changed_crowds(&mut self, inputs: &[CrowdInput]) {
         let (crowds, frame) = (&self.state.crowds, self.state.frame);
         let longest_move = self.state.bodies.sleepers.side.0 / WAKE_INTERVAL as f32;
         let has_jumped = |input: &CrowdInput| {
@@ -81,7 +81,7 @@ impl World {
             crowd.spawn_stacks.arrivals() > 0
                 || (crowd.records.living() > 0 && !crowd.stability.settings.has_lasted())
         };
-        self.scratch.has_newcomers = self.may_have_sleepers
+        self.scratch.must_check_sleepers = self.may_have_sleepers
             && (inputs.iter().any(has_jumped)
                 || (self.has_enemies() && crowds.enabled().any(has_changed)));
     }
@@ -91,12 +91,12 @@ impl World {
         let Sleepers { woken, list, .. } = &mut self.state.bodies.sleepers;
         woken.retain(|&place| list.is_occupied(place));
         let has_woken = !woken.is_empty();
-        let has_newcomers = std::mem::take(&mut self.scratch.has_newcomers);
-        if has_woken || has_newcomers || substep.is_multiple_of(WAKE_INTERVAL) {
+        let must_check_sleepers = std::mem::take(&mut self.scratch.must_check_sleepers);
+        if has_woken || must_check_sleepers || substep.is_multiple_of(WAKE_INTERVAL) {
             self.wake_near_activity();
         }
         // The agents that have just woken may now be enemies of agents that still sleep.
-        if has_woken && has_newcomers {
+        if has_woken && must_check_sleepers {
             self.wake_near_activity();
         }
     }
@@ -170,43 +170,46 @@ impl World {
 
     /// Puts idle agents to sleep. Call this after the agents have moved, so that an agent that has
     /// just been woken has had a substep in which to start moving.
-    pub(in crate::crowd) fn doze(&mut self, substep: u32) {
+    pub(in crate::crowd) fn put_idle_to_sleep(&mut self, substep: u32) {
         if substep % SLEEP_INTERVAL != SLEEP_SUBSTEP
-            || !self.scratch.roles.may_rest
+            || !self.scratch.roles.may_sleep
             || !self.fit_patches()
         {
             return;
         }
         self.update_wake_map(true);
         let (bodies, scratch) = (&mut self.state.bodies, &mut self.scratch);
-        let (side, mut leavers) = (bodies.sleepers.side, std::mem::take(&mut scratch.leavers));
+        let (side, mut falling_asleep) = (
+            bodies.sleepers.side,
+            std::mem::take(&mut scratch.falling_asleep),
+        );
         for place in 0..bodies.active.len() {
             let patch = side.patch_at(bodies.active.position(place));
             if !bodies.active.is_occupied(place) || scratch.wake_map.is_awake(patch) {
                 continue;
             }
             if !scratch.wake_map.is_simulated(patch) {
-                leavers.push((compact_order(patch), place as u32));
+                falling_asleep.push((compact_order(patch), place as u32));
             } else if scratch.participants.moves(bodies.active.crowd(place)) {
                 bodies.active.put_to_sleep(place);
             }
             self.may_have_sleepers = true;
         }
-        leavers.sort_unstable();
+        falling_asleep.sort_unstable();
         let list = &mut bodies.sleepers.list;
-        list.reserve(list.len() + leavers.len());
-        for (_, place) in leavers.drain(..) {
+        list.reserve(list.len() + falling_asleep.len());
+        for (_, place) in falling_asleep.drain(..) {
             self.move_to_sleeping(place as usize);
         }
-        leavers.shrink_to(USUAL_LEAVERS);
-        self.scratch.leavers = leavers;
+        falling_asleep.shrink_to(USUAL_LEAVERS);
+        self.scratch.falling_asleep = falling_asleep;
     }
 
     fn move_to_sleeping(&mut self, place: usize) {
         let WorldState { bodies, crowds, .. } = &mut self.state;
         let (crowd, body) = (bodies.active.crowd(place), bodies.active.get(place));
-        let may_follow =
-            body.attributes.status & OFF_DUTY == 0 && !crowds[CrowdId(crowd)].targets.is_empty();
+        let may_follow = body.attributes.status & NEEDS_NO_FIELD == 0
+            && !crowds[CrowdId(crowd)].targets.is_empty();
         bodies.active.vacate(place);
         self.broadphase.remove(body.radius);
         let place = bodies.sleepers.push(crowd, &body, may_follow);
@@ -255,7 +258,7 @@ impl World {
         if sleepers.list.len() > 2 * sleepers.count() + LANES {
             *sleepers = sleepers.compacted();
             self.broadphase
-                .note_places(&self.state.bodies, BodySet::Sleeping);
+                .record_places(&self.state.bodies, BodySet::Sleeping);
         }
     }
 }

@@ -167,9 +167,10 @@ impl WakeMap {
                 self.add_enemies_of_idle(index, reach, &bodies.sleepers, is_enemy);
             }
         }
-        self.awake.insert_round(&self.found.busy);
-        self.simulated.insert_round(&self.awake);
-        self.simulated.insert_round(&self.found.newly_idle);
+        self.awake.insert_with_neighbours(&self.found.busy);
+        self.simulated.insert_with_neighbours(&self.awake);
+        self.simulated
+            .insert_with_neighbours(&self.found.newly_idle);
     }
 
     #[inline]

@@ -35,5 +35,5 @@ pub struct SubstepContext<'a> {
     /// The route to each goal in `roles`.
     pub routes: &'a [Route<'a>],
     /// Whether some agent is so far from the origin that its stride could be lost to rounding.
-    pub is_far_out: bool,
+    pub is_far_from_origin: bool,
 }

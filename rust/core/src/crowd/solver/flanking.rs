@@ -15,7 +15,7 @@ use crate::crowd::bodies::status::who_has;
 use crate::crowd::broadphase::bins::BinTable;
 use crate::crowd::geometry::bounds::Bounds;
 use crate::crowd::geometry::lanes::{Bits, LANES, Mask, Vectors, load, only, set_lanes, splat};
-use crate::crowd::routing::roles::{NO_GOAL, Role, habit};
+use crate::crowd::routing::roles::{NO_GOAL, Role, behavior_flag};
 use crate::crowd::routing::route::ways;
 
 /// Each block looks for free ground once in this many substeps.
@@ -103,7 +103,8 @@ impl FlankSearch<'_> {
         let (routes, maps) = (self.context.routes, roles.bits(simd, |role| role.map));
         let forward = ways(routes, goals, own.position).direction;
         let is_near_turn = (self.context.substep.number / LOOK_INTERVAL).is_multiple_of(2);
-        let is_near = |role: &Role| is_near_turn && role.habits & habit::STOPS_AT_GOAL != 0;
+        let is_near =
+            |role: &Role| is_near_turn && role.behavior_flags & behavior_flag::STOPS_AT_GOAL != 0;
         let look = |role: &Role| if is_near(role) { NEAR_LOOK } else { FAR_LOOK };
         let [aside, ahead] =
             [0, 1].map(|axis| own.radius * roles.floats(simd, |role| look(role)[axis]));

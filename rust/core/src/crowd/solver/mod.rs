@@ -130,10 +130,12 @@ pub struct Solver {
 impl Solver {
     /// Copies `bodies` into the order of the bins and finds their neighbours, while one thread runs
     /// `side_job`. [`Self::substep`] then works on the copy.
-    pub fn line_up(
+    pub fn gather_sorted(
         &mut self,
-        (bodies, bins): (&BodyList, &Bins),
-        (level, substep): (Level, u32),
+        bodies: &BodyList,
+        bins: &Bins,
+        level: Level,
+        substep: u32,
         workers: &mut Workers,
         side_job: impl FnOnce() + Send,
     ) {
@@ -145,11 +147,12 @@ impl Solver {
         });
     }
 
-    /// Moves the bodies that [`Self::line_up`] copied, and leaves them in `bodies`.
+    /// Moves the bodies that [`Self::gather_sorted`] copied, and leaves them in `bodies`.
     /// Returns the farthest that any body moved along an axis.
     pub fn substep(
         &mut self,
-        (bodies, places): (&mut BodyList, &mut Places),
+        bodies: &mut BodyList,
+        places: &mut Places,
         context: &SubstepContext,
         workers: &mut Workers,
         times: &mut PhaseTimes,

@@ -13,7 +13,7 @@ use super::squeezing::{self, ContactFlags};
 use super::steering::Gait;
 use crate::crowd::bodies::attributes::{AttributeBlock, IDLE_THROTTLE, flag};
 use crate::crowd::bodies::list::{BodyList, Owners};
-use crate::crowd::bodies::status::EASE;
+use crate::crowd::bodies::status::SLOWDOWN;
 use crate::crowd::bodies::walk_cycle;
 use crate::crowd::geometry::lanes::{
     Bits, Floats, Ints, Mask, TINY, Vectors, lane_groups, load, only, scramble, set_lanes, splat,
@@ -103,8 +103,8 @@ impl<S: Simd> MovingBlock<'_, S> {
         let is_blocked = Mask::from_bitmask(simd, flags.blocked.into());
         self.adjust_throttle(only(walks, progress), is_blocked | !walks);
         let statuses = Bits::load_array(simd, self.attributes.status);
-        let ease = only(walks, (-pace + 1.0).max(0.0)) * EASE.most as f32;
-        let statuses = EASE.with_each(statuses, ease.to_int::<Ints<S>>().cast_unsigned());
+        let ease = only(walks, (-pace + 1.0).max(0.0)) * SLOWDOWN.most as f32;
+        let statuses = SLOWDOWN.with_each(statuses, ease.to_int::<Ints<S>>().cast_unsigned());
         squeezing::after_substep(statuses, progress, stride.simd_gt(0.0), flags, substep)
             .store_array(&mut self.attributes.status);
         let facing = Vectors::from_turns(load(simd, &self.attributes.heading));
@@ -165,7 +165,7 @@ impl<S: Simd> MovingBlock<'_, S> {
         }
         let shortest = dead_zone.min(longest * DEAD_ZONE);
         let moves = motion.dot(motion).simd_ge(shortest * shortest);
-        if context.is_far_out {
+        if context.is_far_from_origin {
             motion.x += dither(self.position.x, context.substep);
             motion.y += dither(self.position.y, context.substep);
         }
@@ -267,7 +267,7 @@ pub fn top_speed<S: Simd>(simd: S, bodies: &BodyList, participants: &Participant
 /// Resets the motion that is recorded for the step before the solver would, so that knockback can
 /// add to it.
 #[inline(always)]
-pub fn forget_motion<S: Simd>(simd: S, bodies: &mut BodyList, participants: &Participants) {
+pub fn reset_motion<S: Simd>(simd: S, bodies: &mut BodyList, participants: &Participants) {
     for (attributes, owners) in bodies.attributes.iter_mut().zip(&bodies.owners) {
         let stands = !participants.who_moves(simd, owners);
         for values in [

@@ -7,7 +7,7 @@ use super::contacts::{BodyColumns, Contact, ContactSum, Neighbours, share_for};
 use crate::crowd::bodies::list::SPACING;
 use crate::crowd::geometry::lanes::{Bits, Floats, LANES, Mask, Vectors, load_at, only, splat};
 use crate::crowd::routing::tags::{
-    self, FULL_SQUEEZE, GROUP, OUTWEIGHS, PAUSED, Stance, TEAM, WADES,
+    self, FULL_SQUEEZE, GROUP, HEAVY_IN_GROUP, OUTWEIGHS, PAUSED, Stance, TEAM,
 };
 
 /// Each level of [`Stance`] counts as this many mass classes. A passing agent therefore moves a
@@ -107,7 +107,7 @@ impl<S: Simd> Relation<S> {
         let (own_stance, other_stance) = (tags::stance(own), tags::stance(other));
         let stance_gap = only(!is_same_group & !is_enemy, other_stance - own_stance);
         let priority_gap = only(
-            !is_same_group | ((own | other) & WADES).simd_ne(0),
+            !is_same_group | ((own | other) & HEAVY_IN_GROUP).simd_ne(0),
             tags::mass_class(other) - tags::mass_class(own) + stance_gap * MASS_CLASSES_PER_STANCE,
         );
         // An agent that walks into an enemy is stopped, whatever its mass.

@@ -8,15 +8,17 @@ use super::squeezing;
 use crate::crowd::CrowdId;
 use crate::crowd::bodies::attributes::AttributeBlock;
 use crate::crowd::bodies::list::Owners;
-use crate::crowd::bodies::status::{Activity, IN_PACK, OFF_DUTY, THOUGHTS, flagged, who_has};
+use crate::crowd::bodies::status::{
+    Activity, IN_PACK, NEEDS_NO_FIELD, THINKING_BITS, flagged, who_has,
+};
 use crate::crowd::geometry::lanes::{
     Bits, Floats, Lanes, Mask, TINY, Vectors, lane_groups, only, set_lanes, splat,
 };
 use crate::crowd::ground::maps::GroundMaps;
-use crate::crowd::routing::roles::{BlockRoles, NO_GOAL, habit};
+use crate::crowd::routing::roles::{BlockRoles, NO_GOAL, behavior_flag};
 use crate::crowd::routing::route::{Way, ways};
 use crate::crowd::routing::survey::SURVEY_INTERVAL;
-use crate::crowd::routing::tags::{self, GROUP, PAUSED, STANDING, STROLLING, Stance};
+use crate::crowd::routing::tags::{self, GROUP, PAUSED, STANDING, Stance, WANDERING};
 
 /// An agent slows down over this many radii before a point.
 const BRAKING: f32 = 0.5;
@@ -65,9 +67,10 @@ impl<S: Simd> SteeringBlock<'_, S> {
     pub fn steer(&self, attributes: &mut AttributeBlock) -> Steering<S> {
         let (context, simd) = (self.context, self.radius.simd);
         let roles = context.roles.of_block(simd, self.owners);
-        let habits = roles.bits(simd, |role| role.habits);
+        let behavior_flags = roles.bits(simd, |role| role.behavior_flags);
         let statuses = Bits::load_array(simd, attributes.status);
-        let mut statuses = who_has(habits, habit::THINKS).select(statuses, statuses & !THOUGHTS);
+        let mut statuses = who_has(behavior_flags, behavior_flag::THINKS)
+            .select(statuses, statuses & !THINKING_BITS);
         let mut way = ways(context.routes, roles.goals(statuses), self.position);
         way.direction = veer(way.direction, attributes);
         let mut steering = Steering {
@@ -77,8 +80,8 @@ impl<S: Simd> SteeringBlock<'_, S> {
             tag: Bits::splat(simd, 0),
             contact_radius: squeezing::contact_radius(self.radius, statuses),
         };
-        if habits.simd_ne(0).any_true() {
-            self.apply_habits(&mut steering, &roles, habits, statuses);
+        if behavior_flags.simd_ne(0).any_true() {
+            self.apply_habits(&mut steering, &roles, behavior_flags, statuses);
         }
         if context.substep.number % SURVEY_INTERVAL == SURVEY_INTERVAL / 2 {
             let is_in_pack = way.is_walled | self.who_is_in_pack(steering.way, &roles, statuses);
@@ -108,7 +111,7 @@ impl<S: Simd> SteeringBlock<'_, S> {
             let own = self.context.routes[goals[lane] as usize].length_at(self.position.lane(lane));
             length[lane] = own.unwrap_or(length[lane]);
         }
-        length.simd_lt(reach) & !who_has(statuses, OFF_DUTY)
+        length.simd_lt(reach) & !who_has(statuses, NEEDS_NO_FIELD)
     }
 
     #[inline(always)]
@@ -116,11 +119,11 @@ impl<S: Simd> SteeringBlock<'_, S> {
         &self,
         steering: &mut Steering<S>,
         roles: &BlockRoles,
-        habits: Bits<S>,
+        behavior_flags: Bits<S>,
         statuses: Bits<S>,
     ) {
         let braked = self.brake(steering.way.distance - self.radius * NEAR_ENOUGH);
-        let stops = who_has(habits, habit::STOPS_AT_GOAL);
+        let stops = who_has(behavior_flags, behavior_flag::STOPS_AT_GOAL);
         steering.pace = stops.select(braked, steering.pace);
         // The direction is only noise when an agent stands on its goal.
         steering.way.direction =
@@ -131,7 +134,7 @@ impl<S: Simd> SteeringBlock<'_, S> {
         if has_local_goal.any_true() {
             self.steer_to_local_goals(steering, roles, has_local_goal, statuses);
         }
-        let is_slowed = who_has(habits, habit::SLOWED_BY_COST);
+        let is_slowed = who_has(behavior_flags, behavior_flag::SLOWED_BY_COST);
         if let Some(ground) = self.context.ground.filter(|_| is_slowed.any_true()) {
             steering.pace = is_slowed.select(
                 steering.pace / self.costs(ground, steering.map),
@@ -156,10 +159,10 @@ impl<S: Simd> SteeringBlock<'_, S> {
                 crowd.local_goal(self.owners.entry[lane]).into();
         }
         let direct = Way::straight(local_goal - self.position);
-        let strolls = Activity::Stroll.who(statuses);
+        let wanders = Activity::Wander.who(statuses);
         let closes_in = Activity::CloseIn.who(statuses);
-        let stroll = self.brake(direct.distance - self.radius * NEAR_ENOUGH)
-            * roles.floats(simd, |role| role.stroll_pace);
+        let wander = self.brake(direct.distance - self.radius * NEAR_ENOUGH)
+            * roles.floats(simd, |role| role.wander_pace);
 
         let keeps_away = Activity::KeepAway.who(statuses);
         let excess = direct.distance - self.radius - roles.floats(simd, |role| role.keep_distance);
@@ -168,14 +171,14 @@ impl<S: Simd> SteeringBlock<'_, S> {
         // The target may be visible across water, so the agent approaches along the flow field.
         let follows_field = keeps_away & excess.simd_gt(0.0) & way.distance.simd_gt(0.0);
 
-        let pace = keeps_away.select(forward - backward, only(strolls, stroll));
+        let pace = keeps_away.select(forward - backward, only(wanders, wander));
         let gap = direct.distance - self.radius;
         let approach = only(gap.simd_gt(self.radius * NEAR_ENOUGH), self.brake(gap));
         steering.pace = has_local_goal.select(closes_in.select(approach, pace), steering.pace);
         let sign = splat(simd, 1.0).copysign(steering.pace);
         steering.way.direction =
             (direct.direction * sign).or(has_local_goal & !follows_field, way.direction);
-        steering.way.distance = (strolls | closes_in | (keeps_away & way.distance.simd_eq(0.0)))
+        steering.way.distance = (wanders | closes_in | (keeps_away & way.distance.simd_eq(0.0)))
             .select(direct.distance, way.distance);
         // An agent that is in position counts as behind the next row, so it lets that row squeeze
         // in.
@@ -194,7 +197,7 @@ impl<S: Simd> SteeringBlock<'_, S> {
         let mut costs = splat(maps.simd, 1.0);
         for (map, lanes) in lane_groups(maps) {
             let map = ground.at(map as usize);
-            let index = map.footing(self.position).index;
+            let index = map.cell_positions(self.position).index;
             let own = Floats::from_fn(maps.simd, |lane| map.grid.cost_at(index[lane] as usize));
             costs = lanes.select(own, costs);
         }
@@ -207,14 +210,14 @@ fn tag<S: Simd>(steering: &Steering<S>, of_role: Bits<S>, statuses: Bits<S>) -> 
     let simd = statuses.simd;
     let all = |value: u32| Bits::splat(simd, value);
     let walks = steering.pace.abs().simd_gt(0.0);
-    let strolls = Activity::Stroll.who(statuses) & walks;
-    let has_no_goal = who_has(statuses, OFF_DUTY) | steering.way.distance.simd_eq(0.0);
+    let wanders = Activity::Wander.who(statuses) & walks;
+    let has_no_goal = who_has(statuses, NEEDS_NO_FIELD) | steering.way.distance.simd_eq(0.0);
     let own = of_role & GROUP;
     let group = (has_no_goal & own.simd_ne(PAUSED))
-        .select(strolls.select(all(STROLLING), all(STANDING)), own);
+        .select(wanders.select(all(WANDERING), all(STANDING)), own);
     let passes = walks & !who_has(statuses, IN_PACK);
     let stance = passes.select(all(Stance::Passing as u32), all(Stance::Settled as u32));
-    let stance = strolls.select(all(Stance::Strolling as u32), stance);
+    let stance = wanders.select(all(Stance::Wandering as u32), stance);
     let squeeze = squeezing::squeeze(statuses) * tags::FULL_SQUEEZE;
-    tags::posed(of_role & !GROUP | group, stance, squeeze)
+    tags::with_stance(of_role & !GROUP | group, stance, squeeze)
 }

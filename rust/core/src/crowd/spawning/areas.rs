@@ -171,7 +171,7 @@ impl World {
             let island_cells = (island / (map.cell_size * map.cell_size)) as usize;
             for goal in area.goals.iter().map(|&goal| frame.to_local(goal)) {
                 let approaches = map.approaches(goal);
-                for side in approaches.into_iter().chain(map.free_ground(goal)) {
+                for side in approaches.into_iter().chain(map.nearest_open_point(goal)) {
                     let new = map.area_at(side).filter(|area| !connected.contains(area));
                     connected.extend(new.filter(|_| reaches_more_than(map, side, island_cells)));
                 }

@@ -64,7 +64,7 @@ impl World {
             }
             // If one position has free ground then all do, so a spawn never fails halfway.
             let footprint = self.spawn_footprint(crowd, kind);
-            self.free_ground(self.state.frame.to_local(first), footprint)?;
+            self.nearest_open_point(self.state.frame.to_local(first), footprint)?;
         }
         let place = |&position: &Vec2| self.add(crowd, self.state.frame.to_local(position), kind);
         let ids = positions.iter().map(place).collect();
@@ -102,7 +102,7 @@ impl World {
         check_point("position", position)?;
         if let Some(place) = self.place_of(crowd, id) {
             let footprint = self.state.crowds[crowd].footprint(self.key_at(place));
-            let ground = self.free_ground(self.state.frame.to_local(position), footprint)?;
+            let ground = self.nearest_open_point(self.state.frame.to_local(position), footprint)?;
             let (state, entry) = (
                 &mut self.state.crowds[crowd],
                 self.state.bodies.entry(place),
@@ -136,7 +136,7 @@ impl World {
     }
 
     /// Returns `position`, or the nearest free ground if it is in a wall. Both are local.
-    pub(in crate::crowd) fn free_ground(
+    pub(in crate::crowd) fn nearest_open_point(
         &mut self,
         position: Vec2,
         footprint: Footprint,
@@ -145,7 +145,7 @@ impl World {
             return Ok(position);
         };
         ground.prepare_body(footprint);
-        let free = ground.map(footprint).free_ground(position);
+        let free = ground.map(footprint).nearest_open_point(position);
         free.ok_or(CrowdError::NoFreeGround)
     }
 
@@ -169,13 +169,13 @@ impl World {
             bodies.active = bodies.active.compacted();
             self.broadphase
                 .rebuild(self.simd.0, &bodies.active, &mut self.workers);
-        } else if self.broadphase.stray_count() > active / 2 + TIDY_THRESHOLD {
+        } else if self.broadphase.unsorted_count() > active / 2 + TIDY_THRESHOLD {
             self.broadphase
                 .refresh(self.simd.0, &bodies.active, &mut self.workers);
         }
         if bodies.disabled.len() > 2 * disabled + LANES {
             bodies.disabled = bodies.disabled.compacted();
-            self.broadphase.note_places(bodies, BodySet::Disabled);
+            self.broadphase.record_places(bodies, BodySet::Disabled);
         }
     }
 
@@ -298,7 +298,9 @@ impl World {
             task: Task::Free,
         });
         let body = Body {
-            position: self.free_ground(position, footprint).unwrap_or(position),
+            position: self
+                .nearest_open_point(position, footprint)
+                .unwrap_or(position),
             radius,
             entry,
             squad,
