@@ -1,6 +1,6 @@
 extends Benchmark
 ## Builds the scenes of the crowd's benchmarks. Agents have a radius of 0.5 and a speed of 3, at 60
-## ticks a second. 
+## ticks a second.
 
 const TICK := 1.0 / 60.0
 

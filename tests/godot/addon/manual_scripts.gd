@@ -64,7 +64,9 @@ func orders_and_fights_1() -> void:
 	test.assert_eq(arrivals.reduce(func(sum, batch): return sum + batch[0].size(), 0), 2)
 	horde.health = 1000.0
 	horde.spawn_in_area(6, AABB(Vector3(8, 0, 0), Vector3(4, 0, 4)))
-	test.assert_true(await test.wait_until(func(): return not node.grid.is_solid(Vector2i(4, 1)), 3000))
+	test.assert_true(
+		await test.wait_until(func(): return not node.grid.is_solid(Vector2i(4, 1)), 3000)
+	)
 	test.assert_le(node.gate_health[Vector2i(4, 1)], 0)
 
 

@@ -157,7 +157,9 @@ class Arena:
 		world = grid.get_crowd_world()
 		var player := space.marker(15, 15, root)
 		for index in 2:
-			var crowd := space.crowd({grid = grid, target = player, seed = index, health = 5.0}, root)
+			var crowd := space.crowd(
+				{grid = grid, target = player, seed = index, health = 5.0}, root
+			)
 			if has_names:
 				crowd.name = "Crowd%d" % index
 			crowd.spawn_in_area(COUNT, space.area(0, 0, 30, 30))

@@ -129,7 +129,9 @@ func test_a_game_without_art_is_the_same_as_one_with_it() -> void:
 
 
 func _crowd_on_a_new_grid(properties := {}) -> Node:
-	return space.crowd(properties.merged({grid = space.grid(40, 40), target = space.marker(20, 20)}))
+	return space.crowd(
+		properties.merged({grid = space.grid(40, 40), target = space.marker(20, 20)})
+	)
 
 
 func _checksum_after(change: Callable) -> int:

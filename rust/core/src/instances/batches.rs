@@ -19,17 +19,6 @@ use crate::crowd::memory::resize_tightly;
 /// limit, so that no visible line runs through a crowd.
 const LOD_JITTER: f32 = 0.15;
 
-/// Records which batch each visible body belongs to. Its buffers are reused between frames.
-#[derive(Default)]
-pub struct BatchAssignment {
-    /// The batch of each visible body.
-    batches: Vec<Lanes<u16>>,
-    /// The number of bodies that each chunk has in each batch.
-    counts: Vec<u32>,
-    /// The number of bodies in each batch.
-    totals: Vec<usize>,
-}
-
 /// The visible agents and corpses, grouped by draw call.
 pub struct Batches<'a> {
     instances: Instances<'a>,

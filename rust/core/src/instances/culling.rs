@@ -10,7 +10,6 @@ use fearless_simd::{Level, dispatch};
 use glam::{Affine2, Affine3A, DVec3, Vec2, Vec4};
 use smallvec::SmallVec;
 
-use super::batches::BatchAssignment;
 use super::depth_order::DepthOrder;
 use super::instances_2d::SpriteWriter;
 use super::instances_3d::write_chunk_3d;
@@ -329,4 +328,15 @@ impl Instances<'_> {
             dispatch!(level, simd => sprites.write(simd, visible, ranks, first_rank, out, ys));
         });
     }
+}
+
+/// Records which batch each visible body belongs to. Its buffers are reused between frames.
+#[derive(Default)]
+pub(super) struct BatchAssignment {
+    /// The batch of each visible body.
+    pub batches: Vec<Lanes<u16>>,
+    /// The number of bodies that each chunk has in each batch.
+    pub counts: Vec<u32>,
+    /// The number of bodies in each batch.
+    pub totals: Vec<usize>,
 }

@@ -93,7 +93,9 @@ func call_spawn() -> void:
 	_add([id], 1)
 	_game.check(_crowd.get_agent_kind(id) == kind, "the kind differs")
 	var share: float = _crowd.get_agent_radius(id) / _crowd.kinds[kind].radius
-	_game.check(absf(share - 1.0) <= _crowd.kinds[kind].radius_variation + 0.001, "the size differs")
+	_game.check(
+		absf(share - 1.0) <= _crowd.kinds[kind].radius_variation + 0.001, "the size differs"
+	)
 
 
 func call_spawn_many() -> void:

@@ -9,8 +9,9 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use glam::{IVec2, Vec2};
+use smallvec::SmallVec;
 
-use super::counting::{CountingSort, NO_KEY};
+use super::counting::{CountingSort, NO_KEY, Section};
 use super::sizes::{SizeClass, Sizes};
 use crate::crowd::bodies::list::{BodyList, SPACING};
 use crate::crowd::geometry::bounds::Bounds;
@@ -137,7 +138,13 @@ impl Bins {
             dispatch!(level, simd => find_keys(simd, tables, bodies, first_block, keys))
         });
         let order = self.order.as_flattened_mut();
-        self.counting.sort(tables, &mut self.starts, order, workers);
+        let section = |table: &BinTable| Section {
+            keys: table.entries(),
+            first_place: table.places.start,
+        };
+        let sections: SmallVec<[_; 16]> = tables.iter().map(section).collect();
+        self.counting
+            .sort(&sections, &mut self.starts, order, workers);
         order[..LANES].fill(0);
         for table in tables {
             order[table.places.end..(table.blocks().end + 1) * LANES].fill(0);

@@ -7,7 +7,6 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::bins::BinTable;
 use crate::crowd::geometry::lanes::{LANES, Lanes};
 use crate::crowd::memory::resize_tightly;
 use crate::crowd::workers::Workers;
@@ -24,6 +23,12 @@ pub struct CountingSort {
     keys: Vec<Lanes<u32>>,
     /// The range that holds all keys of each stretch.
     extents: Vec<Range<u32>>,
+}
+
+/// A range of keys whose items are placed from `first_place` on.
+pub struct Section {
+    pub keys: Range<usize>,
+    pub first_place: usize,
 }
 
 /// The range of keys that one thread sorts.
@@ -60,18 +65,18 @@ impl CountingSort {
     /// Writes each key's first place to `starts`, and each place's item to `order`.
     pub fn sort(
         &self,
-        tables: &[BinTable],
+        sections: &[Section],
         starts: &mut [u32],
         mut order: &mut [u32],
         workers: &mut Workers,
     ) {
-        let mut shares = self.share_out(tables, starts, workers.threads());
+        let mut shares = self.share_out(sections, starts, workers.threads());
         workers.for_each(shares.iter_mut(), |share| self.count(share));
         let mut next = 0;
         for share in &mut shares {
-            let is_opened = |table: &&BinTable| table.entries().start == share.first_key as usize;
-            let opened = tables.iter().find(is_opened);
-            let first = opened.map_or(next, |table| table.places.start);
+            let is_opened = |section: &&Section| section.keys.start == share.first_key as usize;
+            let opened = sections.iter().find(is_opened);
+            let first = opened.map_or(next, |section| section.first_place);
             share.places = first..first + share.places.len();
             (share.order, order) = order[first - next..].split_at_mut(share.places.len());
             next = share.places.end;
@@ -80,10 +85,10 @@ impl CountingSort {
     }
 
     /// Divides the keys among the threads. The keys are nearly in order, so evenly spaced samples
-    /// give shares of similar size. No share spans two tables.
+    /// give shares of similar size. No share spans two sections.
     fn share_out<'a>(
         &self,
-        tables: &[BinTable],
+        sections: &[Section],
         mut starts: &'a mut [u32],
         threads: usize,
     ) -> SmallVec<[KeyShare<'a>; 16]> {
@@ -91,7 +96,7 @@ impl CountingSort {
         let count = threads.min(keys.len() / MIN_SHARE);
         let samples = (1..count).map(|index| keys[keys.len() / count * index] as usize);
         let mut ends: SmallVec<[usize; 16]> = samples.filter(|&key| key < starts.len()).collect();
-        ends.extend(tables.iter().map(|table| table.entries().end));
+        ends.extend(sections.iter().map(|section| section.keys.end));
         ends.sort_unstable();
         let (mut shares, mut first) = (SmallVec::new(), 0);
         for end in ends {
