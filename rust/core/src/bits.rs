@@ -9,3 +9,11 @@ pub(crate) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
         Some(place)
     })
 }
+
+/// Scrambles the bits of `value` with the finaliser of SplitMix64.
+#[inline]
+pub fn mix(value: u64) -> u64 {
+    let mixed = (value ^ value >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    mixed ^ mixed >> 31
+}

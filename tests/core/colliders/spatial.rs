@@ -7,7 +7,7 @@ use shamble_core::grid::colliders::Shape3d;
 use shamble_core::grid::{DiagonalMode, Grid};
 use shamble_core::navigation::Level;
 
-use crate::test_level::{TestLevel, region};
+use crate::test_level::{TestLevel, floors_of, region, rounded_height};
 
 const CUBE: [[usize; 4]; 6] = [
     [0, 2, 6, 4],
@@ -46,7 +46,7 @@ fn a_solid_on_the_ground_is_a_wall_with_a_top() {
             let grid = TestLevel::with_ground(20.0)
                 .shape(shape.clone(), placement)
                 .read();
-            for cell in grid.region().cells() {
+            for cell in grid.map_region().cells() {
                 let is_inside = region([5, 5], [6, 6]).contains(cell);
                 assert_eq!(
                     (grid.is_solid(cell), grid.height(cell)),
@@ -130,7 +130,11 @@ fn a_ramp_two_cells_wide_can_be_climbed_at_any_angle_and_not_from_its_side() {
         );
         let grid = level.read();
         assert!((grid.height(IVec2::splat(20)) - 3.0).abs() < 1e-4);
-        for cell in grid.region().cells().filter(|&cell| !grid.is_solid(cell)) {
+        for cell in grid
+            .map_region()
+            .cells()
+            .filter(|&cell| !grid.is_solid(cell))
+        {
             for next in [cell + IVec2::X, cell + IVec2::Y]
                 .into_iter()
                 .filter(|&next| !grid.is_solid(next))
@@ -178,7 +182,7 @@ fn a_ramp_in_a_trench_and_a_maze_of_blocks_keep_their_passages() {
             level = level.block([0.0, 2.5, 0.0], [9.0, 2.7, 7.0]);
         }
         assert_eq!(
-            shamble_core::grid::text::write(&level.read()),
+            shamble_core::grid::text::write(&level.read().lowest_storeys()),
             map.join("\n"),
             "{has_ceiling}"
         );
@@ -197,31 +201,26 @@ fn fort() -> TestLevel {
 }
 
 #[test]
-fn the_overlapping_floor_that_connects_more_ground_is_chosen() {
+fn every_overlapping_floor_is_kept() {
     assert_eq!(
-        [[20, 20], [20, 10]].map(|cell| fort().floor(cell)),
-        [Some(0.0), Some(4.0)]
+        [[20, 20], [20, 10]].map(|cell| fort().floors(cell)),
+        [vec![0.0, 4.0], vec![4.0]]
     );
-    assert!(fort().connects([2, 2], [20, 10]) && fort().read().is_overlapped(IVec2::splat(20)));
+    assert!(fort().connects([2, 2], [20, 10]) && fort().leads([2.0, 0.0, 2.0], [20.5, 4.0, 30.0]));
 
     let stage = TestLevel::with_ground(30.0).block([14.0, 2.8, 10.0], [22.0, 3.0, 18.0]);
-    assert_eq!(stage.floor([18, 14]), Some(0.0));
-    assert_eq!(
-        stage
-            .plank([6.0, 0.0, 14.0], [14.0, 3.0, 14.0], 2.0)
-            .floor([18, 14]),
-        Some(3.0)
-    );
+    let (start, under, on_top) = ([2.0, 0.0, 2.0], [18.0, 0.0, 14.0], [18.0, 3.0, 14.0]);
+    assert_eq!(stage.floors([18, 14]), [0.0, 3.0]);
+    assert!(stage.leads(start, under) && !stage.leads(start, on_top));
+    let stage = stage.plank([6.0, 0.0, 14.0], [14.0, 3.0, 14.0], 2.0);
+    assert!(stage.leads(start, under) && stage.leads(start, on_top));
 
-    let banks = TestLevel::default()
+    let moat = TestLevel::default()
         .block([0.0, -5.0, 0.0], [8.0, 0.0, 20.0])
-        .block([12.0, -5.0, 0.0], [20.0, 0.0, 20.0]);
-    let mut moat = banks
+        .block([12.0, -5.0, 0.0], [20.0, 0.0, 20.0])
         .block([8.0, -5.0, 0.0], [12.0, -4.0, 20.0])
         .block([8.0, -0.2, 9.0], [12.0, 0.0, 11.0]);
-    assert!(moat.connects([2, 2], [18, 2]));
-    moat.rules.floor_height = -4.0;
-    assert!(moat.connects([10, 2], [10, 18]));
+    assert!(moat.connects([2, 2], [18, 2]) && moat.connects([10, 2], [10, 18]));
 }
 
 #[test]
@@ -296,10 +295,12 @@ fn reading_a_part_again_matches_reading_the_whole_grid() {
             std::mem::swap(&mut before, &mut after);
         }
         let (mut grid, whole) = (before.read(), after.read());
-        let part = region(at.map(|at| at as i32), [4, 4]).grown_within(5, grid.region());
+        let part = region(at.map(|at| at as i32), [4, 4]).grown_within(0, grid.map_region());
         after.read_into(&mut grid, part);
-        for cell in grid.region().cells() {
-            let facts = |grid: &Grid| (grid.is_solid(cell), grid.height(cell));
+        for cell in grid.map_region().cells() {
+            let facts = |grid: &Grid| {
+                Vec::from_iter(floors_of(grid, cell).map(|cell| rounded_height(grid, cell)))
+            };
             assert_eq!(facts(&grid), facts(&whole), "round {round} at {cell}");
         }
     }
@@ -314,7 +315,7 @@ fn reading_a_door_again_keeps_the_choice_of_floors() {
     );
     let differences = |grid: &Grid| {
         Vec::from_iter(
-            open.region()
+            open.map_region()
                 .cells()
                 .filter(|&cell| grid.is_solid(cell) != open.is_solid(cell)),
         )
@@ -325,11 +326,11 @@ fn reading_a_door_again_keeps_the_choice_of_floors() {
     assert!(
         differences(&grid)
             .iter()
-            .all(|&cell| part.grown_within(1, open.region()).contains(cell))
+            .all(|&cell| part.grown_within(1, open.map_region()).contains(cell))
     );
     fort().read_into(&mut grid, part);
     assert!(
-        open.region()
+        open.map_region()
             .cells()
             .all(|cell| grid.has_same_cell(&open, cell))
     );

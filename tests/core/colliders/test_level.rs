@@ -1,6 +1,6 @@
 //! Builds test levels from blocks. The cells are one unit wide.
 
-use glam::{Affine3A, IVec2, Quat, Vec3, vec3};
+use glam::{Affine3A, IVec2, Quat, Vec3, vec2, vec3};
 use shamble_core::grid::colliders::{Colliders3d, SURROUNDING_CELLS, Shape3d, WalkRules};
 use shamble_core::grid::{DiagonalMode, Grid, Region};
 use shamble_core::navigation::Level;
@@ -46,19 +46,42 @@ impl TestLevel {
     }
 
     pub fn read_into(&self, grid: &mut Grid, part: Region) {
-        let colliders = self.gather(Some(part.grown_within(SURROUNDING_CELLS, grid.region())));
-        let new = colliders.read(&self.rules, Some(grid)).unwrap();
-        grid.paste(&new, part, None);
+        let colliders = self.gather(Some(
+            part.grown_within(SURROUNDING_CELLS, grid.map_region()),
+        ));
+        let new = colliders.read(&self.rules, Some((grid, part))).unwrap();
+        grid.paste(&new, part, None).unwrap();
     }
 
+    /// Returns whether a navigator can walk between the lowest floors of two cells.
     pub fn connects(&self, from: [i32; 2], to: [i32; 2]) -> bool {
-        Level::new(self.read()).connects(from.into(), to.into(), DiagonalMode::Never)
+        let grid = self.read();
+        let [from, to] =
+            [from, to].map(|cell| floors_of(&grid, cell).next().unwrap_or(cell.into()));
+        Level::new(grid).connects(from, to, DiagonalMode::Never)
     }
 
-    /// Returns the floor height of `cell`, or `None` for a wall.
+    /// Returns whether a navigator can walk between the floors at two points.
+    pub fn leads(&self, from: [f32; 3], to: [f32; 3]) -> bool {
+        let grid = self.read();
+        let [from, to] =
+            [from, to].map(|[x, y, z]| grid.place(vec2(x, z), Some(y)).floor().as_ivec2());
+        Level::new(grid).connects(from, to, DiagonalMode::Never)
+    }
+
+    /// Returns the height of the lowest storey of `cell`, or `None` if that is a wall.
     pub fn floor(&self, cell: [i32; 2]) -> Option<f32> {
-        let (grid, cell) = (self.read(), IVec2::from(cell));
-        (!grid.is_solid(cell)).then(|| (grid.height(cell) * 100.0).round() / 100.0)
+        let grid = self.read();
+        let cell = grid.lowest_storey(cell.into());
+        (!grid.is_solid(cell)).then(|| rounded_height(&grid, cell))
+    }
+
+    /// Returns the height of every floor of `cell`, from the lowest up.
+    pub fn floors(&self, cell: [i32; 2]) -> Vec<f32> {
+        let grid = self.read();
+        floors_of(&grid, cell)
+            .map(|cell| rounded_height(&grid, cell))
+            .collect()
     }
 
     /// Draws the floor heights in tenths, for a failure message.
@@ -84,6 +107,16 @@ impl TestLevel {
             .for_each(|(shape, placement)| colliders.add(shape, *placement).unwrap());
         colliders
     }
+}
+
+pub fn floors_of(grid: &Grid, cell: impl Into<IVec2>) -> impl Iterator<Item = IVec2> {
+    grid.storeys(cell.into())
+        .into_iter()
+        .filter(|&cell| !grid.is_solid(cell))
+}
+
+pub fn rounded_height(grid: &Grid, cell: IVec2) -> f32 {
+    (grid.height(cell) * 100.0).round() / 100.0
 }
 
 pub fn region(origin: [i32; 2], size: [i32; 2]) -> Region {

@@ -63,6 +63,7 @@ fn a_dead_agent_is_reported_once_and_blocks_nobody() {
     let death = Death {
         id: blocker,
         position: vec2(2.5, 0.5),
+        sheet: 0,
     };
     assert_eq!(crowd.take_events(), [CrowdEvent::Died(vec![death])]);
 }

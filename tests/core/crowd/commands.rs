@@ -32,13 +32,14 @@ commands! {
     set_thread_count(count: usize) = SetThreadCount(count);
     set_seed(seed: u64) = SetSeed(seed);
     set_enabled(is_enabled: bool) = SetEnabled(is_enabled);
-    spawn(at: &[Vec2], kind: usize) -> Outcome<Vec<AgentId>> = Spawn { positions: at.into(), kind };
+    spawn(at: &[Vec2], kind: usize) -> Outcome<Vec<AgentId>> = Spawn { positions: flat(at), kind };
+    spawn_raised(at: &[Raised<Vec2>]) -> Outcome<Vec<AgentId>> = Spawn { positions: at.into(), kind: 0 };
     spawn_in_area(count: usize, area: &SpawnArea, kind: usize) -> Outcome<Vec<AgentId>> =
         SpawnInArea { count, area: area.clone(), kind };
     despawn(id: AgentId) = Despawn(id);
     clear() = Clear;
     skip_fade_in() = SkipFadeIn;
-    set_position(id: AgentId, position: Vec2) -> Outcome = SetPosition(id, position);
+    set_position(id: AgentId, position: Vec2) -> Outcome = SetPosition(id, position.into());
     set_health(id: AgentId, health: f32) -> Outcome = SetHealth(id, health);
     set_speed_scale(ids: &[AgentId], scale: f32, seconds: f32) -> Outcome =
         SetSpeedScale { ids: ids.into(), scale, seconds };
@@ -47,7 +48,7 @@ commands! {
     play_clip(ids: &[AgentId], name: &str, loops: bool) =
         PlayClip { ids: ids.into(), name: name.into(), loops };
     order_route(ids: &[AgentId], waypoints: &[Vec2]) -> Outcome =
-        OrderRoute { ids: ids.into(), waypoints: waypoints.into() };
+        OrderRoute { ids: ids.into(), waypoints: flat(waypoints) };
     order_chase(ids: &[AgentId], chased: u32, body: Circle) -> Outcome =
         OrderChase { ids: ids.into(), chased, body: body.into() };
     order_hold(ids: &[AgentId]) = OrderHold(ids.into());
@@ -59,6 +60,10 @@ commands! {
     knock_back(id: AgentId, velocity: Vec2) -> Outcome = KnockBack(id, velocity);
     knock_back_radius(blast: impl Into<Blast>, speed: f32) -> Outcome =
         KnockBackRadius(blast.into(), speed);
+}
+
+fn flat(points: &[Vec2]) -> Vec<Raised<Vec2>> {
+    points.iter().map(|&point| point.into()).collect()
 }
 
 trait FromOutcome {

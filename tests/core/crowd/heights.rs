@@ -196,6 +196,7 @@ fn radius_cone_and_nearest_queries_use_3d_distances() {
             hills.world.ground_height(
                 hills.crowd,
                 hills.world.agent(hills.crowd, id).unwrap().position,
+                0,
             ) + HEIGHT
                 < center.z
         };

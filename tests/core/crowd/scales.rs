@@ -297,7 +297,7 @@ fn agents_spawn_only_on_ground_with_a_path_to_the_goal_if_the_area_has_any() {
                 [goal * unit],
                 SpawnArea::between(Vec2::ZERO, vec2(width, 20.0) * unit),
             );
-            area.goals = goals.into();
+            area.goals = goals.map(Into::into).into();
             trial.world.spawn_in_area(crowd, 40, &area, 0).unwrap();
             trial.count_where(crowd, |at| at.x < 20.0)
         };

@@ -37,8 +37,11 @@ pub enum Command {
     /// other crowds neither see it nor collide with it.
     SetEnabled(bool),
 
-    /// Adds an agent at each position, or on the nearest free ground.
-    Spawn { positions: Vec<Vec2>, kind: usize },
+    /// Adds an agent on the floor at or under each position, or on the nearest free ground.
+    Spawn {
+        positions: Vec<Raised<Vec2>>,
+        kind: usize,
+    },
     /// Adds agents at random points of open ground. They overlap no other agent while there is
     /// room.
     SpawnInArea {
@@ -50,8 +53,8 @@ pub enum Command {
     /// there. `goals` has the same meaning as in [`SpawnArea`].
     SpawnAround {
         count: usize,
-        center: Vec2,
-        goals: Vec<Vec2>,
+        center: Raised<Vec2>,
+        goals: Vec<Raised<Vec2>>,
         targets: Vec<Circle>,
         kind: usize,
     },
@@ -63,7 +66,7 @@ pub enum Command {
     SkipFadeIn,
 
     /// Puts an agent at a position as a spawn would, and ends its knockback.
-    SetPosition(AgentId, Vec2),
+    SetPosition(AgentId, Raised<Vec2>),
     /// Sets an agent's health with no flash. Zero kills it.
     SetHealth(AgentId, f32),
     /// Multiplies the speed that the agents spawned with. At zero they do not turn or attack
@@ -90,7 +93,7 @@ pub enum Command {
     /// Sends the agents along the waypoints. At the last one they pack, arrive and rest.
     OrderRoute {
         ids: Vec<AgentId>,
-        waypoints: Vec<Vec2>,
+        waypoints: Vec<Raised<Vec2>>,
     },
     /// Sends the agents to attack a body. The number `chased` identifies that body in events and in
     /// the [input](super::CrowdInput::chased) of later steps.

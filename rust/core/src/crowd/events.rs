@@ -15,6 +15,8 @@ pub struct Death {
     pub id: AgentId,
     /// The position at which it died.
     pub position: Vec2,
+    /// The sheet of the grid that it stood on. See [`World::ground_height`].
+    pub sheet: u32,
 }
 
 /// Something that happened to the agents of one crowd.
@@ -59,6 +61,8 @@ impl World {
 pub struct DeadAgent {
     pub id: AgentId,
     pub position: Vec2,
+    #[serde(default)]
+    pub sheet: u32,
     pub velocity: Vec2,
     pub radius: f32,
     pub kind: u8,
@@ -108,9 +112,18 @@ impl Events {
         if self.due > 0 {
             let mut deaths = Vec::with_capacity(self.due);
             for agent in self.dead_agents.drain(..std::mem::take(&mut self.due)) {
-                let DeadAgent { id, position, .. } = agent;
+                let DeadAgent {
+                    id,
+                    position,
+                    sheet,
+                    ..
+                } = agent;
                 self.told.insert(id, agent);
-                deaths.push(Death { id, position });
+                deaths.push(Death {
+                    id,
+                    position,
+                    sheet,
+                });
             }
             self.index_dead_agents();
             return Some(CrowdEvent::Died(deaths));

@@ -5,15 +5,17 @@ use glam::{Affine2, BVec2, Vec2};
 use rustc_hash::FxHashMap;
 
 use super::bodies::frame::{LocalFrame, Reframing};
+use super::bodies::list::OUTSIDE;
 use super::error::{CrowdError, check_point};
 use super::geometry::bounds::Bounds;
 use super::ground::exits::Exits;
 use super::ground::footprint::Footprint;
 use super::ground::maps::GroundMaps;
-use super::ground::wall_map::{SMALLEST_CELL_AREA, mix};
+use super::ground::wall_map::SMALLEST_CELL_AREA;
 use super::kinds::{Kind, WallRadius};
 use super::orders::squads::SquadKey;
 use super::{Crowd, CrowdId, World};
+use crate::bits::mix;
 use crate::grid::{Grid, Region, Tiling};
 
 impl World {
@@ -59,14 +61,27 @@ impl World {
         layout: u64,
     ) -> Result<(), CrowdError> {
         let region = tiling.crowd_region(grid.region());
-        if region.size().min_element() == 0 {
+        if region.is_empty() {
             self.clear_grid();
             return Ok(());
         }
         check_frame(region, cell_to_world)?;
+        let heights = self.measure_heights(grid.sheets_hash());
+        let is_same_level = self.state.frame.layout == Some(layout);
         let ground = (self.ground).get_or_insert_with(|| GroundMaps::new(grid, tiling));
+        let (before, had_sheets) = (ground.plain().grid.map_region(), ground.has_sheets());
         let new_walls = ground.catch_up(grid, tiling);
+        let after = ground.plain().grid.map_region();
         self.move_to(self.state.frame.on_grid(cell_to_world, Some(layout)));
+        if is_same_level && before != after && !before.intersection(after).is_empty() {
+            if !had_sheets && grid.sheets().is_single() {
+                (self.state.fields.0.values_mut()).for_each(|flow| flow.move_region(before, after));
+            }
+            if before.origin() != after.origin() {
+                self.leave_behind();
+            }
+        }
+        self.restore_heights(heights);
         self.move_agents_out_of_walls(&new_walls);
         Ok(())
     }
@@ -106,6 +121,7 @@ impl World {
         let Some(ground) = &self.ground else { return };
         let mut is_due = Vec::new();
         for (id, crowd) in self.state.crowds.iter_mut() {
+            crowd.sheets_hash = ground.plain().grid.sheets_hash();
             let fingerprint = Some(fingerprint(ground, crowd));
             if std::mem::replace(&mut crowd.checked_walls, fingerprint) != fingerprint {
                 is_due.resize(id.0 as usize, false);
@@ -123,19 +139,32 @@ impl World {
             self.move_to_squad(place, self.fitting_key(place));
         }
         self.prepare_maps();
-        for (place, exit) in self.find_exits(&misplaced, new_walls) {
-            self.relocate(place, exit);
+        for (place, exit, sheet) in self.find_exits(&misplaced, new_walls) {
+            self.relocate(place, exit, sheet);
         }
         self.tidy();
     }
 
     /// Returns whether an agent is in the right squad for its width, and in a cell open to it.
     fn is_on_its_ground(&self, place: usize) -> bool {
-        let (key, bodies) = (self.key_at(place), &self.state.bodies);
-        let footprint = self.state.crowds[CrowdId(bodies.crowd(place))].footprint(key);
-        key == self.fitting_key(place)
-            && (self.ground.as_ref())
-                .is_none_or(|ground| ground.map(footprint).is_open(bodies.position(place)))
+        self.key_at(place) == self.fitting_key(place) && !self.is_in_a_wall(place)
+    }
+
+    fn is_in_a_wall(&self, place: usize) -> bool {
+        let (position, sheet) = (
+            self.state.bodies.position(place),
+            self.state.bodies.sheet(place),
+        );
+        (self.ground.as_ref().filter(|_| sheet != OUTSIDE)).is_some_and(|ground| {
+            sheet as usize >= ground.plain().grid.sheets().count()
+                || !ground
+                    .map(self.footprint_at(place))
+                    .is_open(ground.on_sheet(position, sheet))
+        })
+    }
+
+    pub(super) fn footprint_at(&self, place: usize) -> Footprint {
+        self.state.crowds[self.crowd_at(place)].footprint(self.key_at(place))
     }
 
     /// Returns an agent's squad key, with its width measured in the cells of the present grid.
@@ -146,17 +175,30 @@ impl World {
         SquadKey { width, ..key }
     }
 
-    /// Returns a free position for each of the agents at `places` that is inside a wall.
-    fn find_exits(&self, places: &[usize], new_walls: &[Vec<usize>]) -> Vec<(usize, Vec2)> {
+    /// Returns a free position and its sheet for each of the agents at `places` that is in a wall.
+    fn find_exits(&self, places: &[usize], new_walls: &[Vec<usize>]) -> Vec<(usize, Vec2, u32)> {
         let (bodies, mut exits) = (&self.state.bodies, FxHashMap::default());
         let find_exit = |&place: &usize| {
-            let (ground, position) = (self.ground.as_ref()?, bodies.position(place));
-            let crowd = &self.state.crowds[CrowdId(bodies.crowd(place))];
-            let index = ground.index_of(crowd.footprint(self.key_at(place)));
-            let map = Some(ground.at(index)).filter(|map| !map.is_open(position))?;
-            let find = || Exits::find(map, new_walls.get(index).map_or(&[], Vec::as_slice));
-            let exit = exits.entry(index).or_insert_with(find).nearest_to(position);
-            Some((place, exit.or_else(|| map.nearest_open_point(position))?))
+            let ground = self.ground.as_ref().filter(|_| self.is_in_a_wall(place))?;
+            let (position, sheet, footprint) = (
+                bodies.position(place),
+                bodies.sheet(place),
+                self.footprint_at(place),
+            );
+            let index = ground.index_of(footprint);
+            let find = || {
+                Exits::find(
+                    ground.at(index),
+                    new_walls.get(index).map_or(&[], Vec::as_slice),
+                )
+            };
+            let exit = exits
+                .entry(index)
+                .or_insert_with(find)
+                .nearest_to(ground.on_sheet(position, sheet));
+            let exit = exit.map(|exit| (exit - ground.shift(sheet), sheet));
+            let (exit, sheet) = exit.or_else(|| ground.free_ground(footprint, position, sheet))?;
+            Some((place, exit, sheet))
         };
         places.iter().filter_map(find_exit).collect()
     }
@@ -241,7 +283,7 @@ pub fn check_frame(region: Region, cell_to_world: Affine2) -> Result<(), CrowdEr
     let is_near = [near, far, near.with_x(far.x), far.with_x(near.x)]
         .iter()
         .all(|corner| check_point("", cell_to_world.transform_point2(corner.as_vec2())).is_ok());
-    let has_area = cell_to_world.matrix2.determinant().abs() > SMALLEST_CELL_AREA
-        && region.size().min_element() > 0;
+    let has_area =
+        cell_to_world.matrix2.determinant().abs() > SMALLEST_CELL_AREA && !region.is_empty();
     (is_near && has_area).then_some(()).ok_or(CrowdError::Frame)
 }

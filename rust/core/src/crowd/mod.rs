@@ -9,7 +9,7 @@
 //!
 //! let mut world = World::default();
 //! let zombies = world.add_crowd();
-//! let positions = vec![Vec2::new(10.0, 0.0)];
+//! let positions = vec![Vec2::new(10.0, 0.0).into()];
 //! let id = world.apply(zombies, Command::Spawn { positions, kind: 0 })?[0];
 //! let input = [CrowdInput::chasing(zombies, &[Circle::new(Vec2::ZERO, 0.5)])];
 //! for _ in 0..60 {
@@ -46,6 +46,7 @@ mod phases;
 mod queries;
 mod routing;
 mod save;
+mod sheets;
 mod simd_level;
 mod sleep;
 mod slots;
@@ -122,6 +123,8 @@ pub struct World {
     broadphase: Broadphase,
     /// While this is false, no agent is asleep.
     may_have_sleepers: bool,
+    /// While this is false, no agent is outside the grid's region.
+    may_have_outsiders: bool,
     scratch: Scratch,
     pub(crate) simd: SimdLevel,
     pub(crate) workers: Workers,
@@ -160,6 +163,14 @@ pub(crate) struct Crowd {
     targets: Vec<Circle>,
     /// The height of each target. The list is empty if the targets have no heights.
     target_heights: Vec<f32>,
+    /// The sheet of each target. The list is empty on a grid with one sheet.
+    target_sheets: Vec<u32>,
+    /// Identifies how the grid was divided into sheets when the agents got theirs.
+    sheets_hash: u64,
+    /// The heights that were given for agents that found no floor there. They are kept until the next
+    /// step, because Godot builds some collision only at the end of a frame.
+    #[serde(serialize_with = "sorted_keys::map")]
+    wanted_heights: FxHashMap<u32, f32>,
     pub squads: Squads,
     /// The nearby point that each agent walks to, faces or remembers. The list may be shorter than
     /// `records`.

@@ -95,6 +95,15 @@ impl World {
             crowd.targets.extend(targets.map(|body| body.flat));
             crowd.target_heights.clear();
             (crowd.target_heights).extend(input.targets.iter().map_while(|target| target.height));
+            let terrain = Terrain::of(self.ground.as_ref(), crowd.settings.elevation);
+            let on_sheets = input
+                .targets
+                .iter()
+                .filter(|_| self.ground.as_ref().is_some_and(GroundMaps::has_sheets));
+            crowd.target_sheets.clear();
+            (crowd.target_sheets)
+                .extend(on_sheets.map(|&body| terrain.sheet_at(frame.local_body(body).center())));
+            crowd.wanted_heights = Default::default();
             crowd.spawn_stacks = SpawnStacks::default();
             crowd.place_destinations(self.simd.0, self.ground.as_ref());
         }
@@ -107,8 +116,8 @@ impl World {
                 (crowd.squads.chased_targets()).filter(|body| !crowd.targets.contains(&body.flat));
             (crowd.raised_targets().chain(chased_targets))
                 .chain(obstacles.map(move |&body| frame.local_body(body)))
-                .filter(move |&body| !is_above_or_below(body, crowd, ground))
-                .map(|body| body.flat)
+                .map(move |body| (body.flat, sheets_touched(body, crowd, ground)))
+                .filter(|&(_, sheets)| sheets != 0)
         };
         let movers = inputs.iter().map(|input| input.crowd);
         (self.scratch.participants).rebuild(crowds, movers, pushers_of);
@@ -155,6 +164,7 @@ impl World {
         let is_first = substep.is_first;
         self.run_phase(Phase::Throw, |world| world.apply_knockbacks(&mut substep));
         self.run_phase(Phase::Sleep, |world| world.wake(substep.number));
+        self.run_phase(Phase::Sort, Self::cross_seams);
         self.sort_and_spread_flow(substep.number, is_first);
         self.solve(substep);
         self.run_phase(Phase::Sleep, |world| {
@@ -259,6 +269,7 @@ impl World {
             roles: &scratch.roles,
             routes: &routes,
             is_far_from_origin,
+            has_outsiders: self.may_have_outsiders,
         };
         let drift = scratch.solver.substep(
             &mut self.state.bodies.active,
@@ -273,11 +284,10 @@ impl World {
     fn end_step(&mut self, seconds: f32) {
         self.run_phase(Phase::Think, Self::think);
         self.run_phase(Phase::Combat, |world| {
-            let walls = world.ground.as_ref().map(GroundMaps::sight);
             for &id in &world.scratch.participants.movers {
                 let crowd = &mut world.state.crowds[id];
                 crowd.clock.latest_step = seconds;
-                knockback::age_corpses(&mut crowd.corpses, walls, seconds);
+                knockback::age_corpses(&mut crowd.corpses, world.ground.as_ref(), seconds);
             }
             world.fight();
         });
@@ -295,14 +305,29 @@ impl World {
     }
 }
 
-/// Returns whether `body` is too far above or below the ground for any kind of `crowd` to touch it.
-fn is_above_or_below(body: Raised<Circle>, crowd: &Crowd, ground: Option<&GroundMaps>) -> bool {
-    let settings = &crowd.settings;
+/// Returns the sheets on which some kind of `crowd` is near enough in height to touch `body`, as bits.
+fn sheets_touched(body: Raised<Circle>, crowd: &Crowd, ground: Option<&GroundMaps>) -> u64 {
+    let (settings, Circle { center, radius }) = (&crowd.settings, body.flat);
     let terrain = Terrain::of(ground, settings.elevation);
-    let Some(feet) = terrain.feet_of(body).filter(|_| settings.rules.uses_height) else {
-        return false;
+    let feet = terrain.feet_of(body).filter(|_| settings.rules.uses_height);
+    let is_near = |&sheet: &u32| {
+        feet.is_none_or(|feet| {
+            let rise = feet - terrain.height_at(center, sheet);
+            let passes_under = |kind: &Kind| kind.height_of(kind.radius) < rise - radius;
+            rise >= -DEFAULT_HEIGHT * radius && !settings.kinds.iter().all(passes_under)
+        })
     };
-    let (rise, radius) = (feet - terrain.height_at(body.flat.center), body.flat.radius);
-    let passes_under = |kind: &Kind| kind.height_of(kind.radius) < rise - radius;
-    rise < -DEFAULT_HEIGHT * radius || settings.kinds.iter().all(passes_under)
+    let Some(ground) = ground.filter(|ground| ground.has_sheets()) else {
+        return is_near(&0).into();
+    };
+    let (map, own) = (ground.plain(), terrain.sheet_at(body.center()));
+    let has_ground = |&sheet: &u32| {
+        let owner = map.owner(map.cell(ground.on_sheet(center, sheet))).sheet();
+        sheet == own || owner.is_some_and(|owner| feet.is_some() || owner as u32 == own)
+    };
+    let sheets = 0..map.grid.sheets().count() as u32;
+    sheets
+        .filter(has_ground)
+        .filter(is_near)
+        .fold(0, |bits, sheet| bits | 1 << sheet)
 }

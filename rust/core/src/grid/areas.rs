@@ -2,6 +2,10 @@
 
 use std::collections::VecDeque;
 
+use glam::IVec2;
+use rustc_hash::FxHashMap;
+
+use super::Grid;
 use super::moves::{Directions, STEPS, each, has};
 
 const WALL: u32 = 0;
@@ -151,5 +155,33 @@ impl Areas {
             self.parents[low] = high as u32;
             self.ranks[high] += u8::from(self.ranks[low] == self.ranks[high]);
         }
+    }
+}
+
+/// Says which [`Areas`] are one area, because a seam joins them.
+pub(crate) struct JoinedAreas(FxHashMap<u32, u32>);
+
+impl JoinedAreas {
+    /// Also joins the areas at the two ends of each of `links`.
+    pub fn new(grid: &Grid, areas: &Areas, links: impl Iterator<Item = [IVec2; 2]>) -> Self {
+        let mut joined = Self(FxHashMap::default());
+        for ends in grid
+            .shared_cells()
+            .map(|cell| [cell, grid.owner_of(cell)])
+            .chain(links)
+        {
+            if let [Some(one), Some(other)] = ends.map(|cell| joined.area(areas, grid.index(cell)?))
+                && one != other
+            {
+                joined.0.insert(one.max(other), one.min(other));
+            }
+        }
+        joined
+    }
+
+    /// Returns a number that all connected cells share, or `None` for a wall.
+    #[inline]
+    pub fn area(&self, areas: &Areas, index: usize) -> Option<u32> {
+        std::iter::successors(areas.area(index), |area| self.0.get(area).copied()).last()
     }
 }

@@ -1,27 +1,38 @@
 //! Copies cells from another grid. Only cells that differ count as edits, so derived tables can be
 //! patched instead of rebuilt.
 
+use std::ops::Range;
+
 use glam::IVec2;
 
-use super::{Grid, Region};
+use super::{CellHeight, Grid, GridError, History, Owner, Region};
+
+/// A sheet that has to grow gains this many spare rows, so that it seldom grows again.
+const SPARE_ROWS: i32 = 16;
 
 impl Grid {
     /// Replaces this grid with `other`.
     pub fn assign(&mut self, other: Self) {
-        if (other.region, other.lattice) != (self.region, self.lattice)
-            || other.has_heights() != self.has_heights()
+        if (other.region, other.lattice, other.sheets())
+            != (self.region, self.lattice, self.sheets())
+            || (other.has_heights(), other.headroom()) != (self.has_heights(), self.headroom())
         {
             *self = other;
             return;
         }
         self.copy_links(&other, |cell| cell);
-        let are_alike = self.special == other.special;
+        let are_alike = self.special == other.special && self.sheets_hash() == other.sheets_hash();
         let are_uniform = self.is_uniform() && other.is_uniform();
+        let has_spans = !(self.spans.is_empty() && other.spans.is_empty());
         for row in self.rows() {
             let is_same = are_alike
                 && self.solid[row.clone()] == other.solid[row.clone()]
                 && (are_uniform || self.costs.get(row.clone()) == other.costs.get(row.clone()))
-                && self.heights.are_equal_in(&other.heights, row.clone());
+                && self.heights.are_equal_in(&other.heights, row.clone())
+                && !(has_spans
+                    && row
+                        .clone()
+                        .any(|at| self.spans.at(at) != other.spans.at(at)));
             if !is_same {
                 row.for_each(|index| self.copy_at(index, &other, index));
             }
@@ -33,42 +44,135 @@ impl Grid {
         self.copy_tile(cell, other, cell);
     }
 
-    /// Copies `part` from `new`, which was read from the colliders around that part. Ledges that
-    /// appear or disappear just outside the part are copied too. Cells that differ from `unedited`
-    /// were changed by a script and are kept.
-    pub fn paste(&mut self, new: &Self, part: Region, unedited: Option<&Self>) {
-        for cell in part.grown_within(1, self.region).cells() {
-            // A wall that a script built has no top, and a roof is not at the old ground height, so
-            // neither is mistaken for a ledge.
-            let was_ledge = || {
-                (self.index(cell).map(|index| self.height_at(index)))
-                    .is_some_and(|old| old.top.is_finite() && old.ground == new.height(cell))
-            };
-            let is_affected = part.contains(cell)
-                || (new.is_solid(cell) != self.is_solid(cell)
-                    && (new.is_solid(cell) || was_ledge()));
-            if is_affected && unedited.is_none_or(|unedited| self.has_same_cell(unedited, cell)) {
-                self.copy_cell(new, cell);
+    /// Copies `part` of the map from `new`, which was read from the colliders around that part.
+    /// Ledges and seams that appear or disappear just outside the part are copied too. Cells that
+    /// differ from `unedited` were changed by a script and are kept.
+    pub fn paste(
+        &mut self,
+        new: &Self,
+        part: Region,
+        unedited: Option<&Self>,
+    ) -> Result<(), GridError> {
+        self.make_room_for(new)?;
+        let rim = part.grown_within(1, self.map_region());
+        let are_single = self.sheets().is_single() && new.sheets().is_single();
+        for cell in if are_single { rim } else { new.map_region() }.cells() {
+            if unedited.is_some_and(|old| {
+                old.map_region().contains(cell) && !self.has_same_cell(old, cell)
+            }) {
+                continue;
+            }
+            let old_storeys = self.storeys(cell);
+            for sheet in 0..self.sheets().count() {
+                let (Some(own), from) = (self.index_on(sheet, cell), new.index_on(sheet, cell))
+                else {
+                    continue;
+                };
+                let (was_floor, is_floor) = (
+                    self.is_floor_at(own),
+                    from.is_some_and(|from| new.is_floor_at(from)),
+                );
+                match from {
+                    Some(from) if part.contains(cell) => self.copy_at(own, new, from),
+                    Some(from) if was_floor && is_floor => self.copy_owner(own, new, from),
+                    Some(from) if is_floor => {
+                        let is_same = |&index: &usize| {
+                            self.is_floor_at(index) && self.height_at(index) == new.height_at(from)
+                        };
+                        let old = old_storeys
+                            .iter()
+                            .filter_map(|&cell| self.index(cell))
+                            .find(is_same);
+                        let edits = old
+                            .map(|old| (self.solid[old], self.cost_at(old), self.special.at(old)));
+                        self.copy_at(own, new, from);
+                        if let Some((solid, cost, special)) = edits {
+                            self.solid[own] = solid;
+                            self.store_cost(own, cost);
+                            self.special.store(own, special);
+                        }
+                    }
+                    Some(from) if was_floor && rim.contains(cell) => self.copy_at(own, new, from),
+                    None if part.contains(cell) || (was_floor && rim.contains(cell)) => {
+                        self.erase_at(own)
+                    }
+                    _ => {}
+                }
+            }
+            if rim.contains(cell) && self.storeys(cell) != old_storeys {
+                self.copy_spans(cell, new);
             }
         }
+        Ok(())
     }
 
-    /// Returns whether both grids contain `cell` with the same wall, cost, height and layers.
+    /// Repeats in this grid the edits that turned `before` into `after`.
+    pub fn copy_edits(&mut self, before: &Self, after: &Self) {
+        for cell in before
+            .map_region()
+            .cells()
+            .filter(|&cell| !after.has_same_cell(before, cell))
+        {
+            for (edited, storey) in after.storeys(cell).into_iter().zip(0..) {
+                let from = after.index_unchecked(edited);
+                let has_new_height = before.storey(cell, storey).is_ok_and(|old| {
+                    before.height_at(before.index_unchecked(old)) != after.height_at(from)
+                });
+                // A storey that this grid does not have cannot be edited.
+                _ = self.edit_storey(cell, storey, |grid, cell| {
+                    let own = grid.index_unchecked(cell);
+                    grid.solid[own] = after.solid[from];
+                    grid.store_cost(own, after.cost_at(from));
+                    grid.special.store(own, after.special.at(from));
+                    if has_new_height {
+                        grid.store_height(own, after.height_at(from));
+                    }
+                    grid.history.record(cell);
+                    Ok(())
+                });
+            }
+        }
+        let same_place = |cell| {
+            let on_map = after.sheets().on_map(cell).as_vec2() + 0.5;
+            self.place(on_map, Some(after.height(cell)))
+                .floor()
+                .as_ivec2()
+        };
+        let links = Vec::from_iter(
+            after
+                .links()
+                .map(|(from, to, cost)| (same_place(from), same_place(to), cost)),
+        );
+        links
+            .into_iter()
+            .for_each(|(from, to, cost)| _ = self.add_link(from, to, cost));
+    }
+
+    /// Returns whether both grids have the same walls, costs, heights and layers in a cell of the map.
     pub fn has_same_cell(&self, other: &Self, cell: IVec2) -> bool {
-        (self.index(cell).zip(other.index(cell))).is_some_and(|(own, others)| {
+        let is_same = |(own, others): (usize, usize)| {
             self.solid[own] == other.solid[others]
                 && self.cost_at(own) == other.cost_at(others)
                 && self.height_at(own) == other.height_at(others)
                 && self.special.at(own) == other.special.at(others)
-        })
+        };
+        let indices = |sheet| self.index_on(sheet, cell).zip(other.index_on(sheet, cell));
+        indices(0).is_some() && (0..self.sheets().count()).filter_map(indices).all(is_same)
     }
 
-    /// Returns a copy that covers `region`. Cells that were not covered before are open.
+    /// Returns a copy whose map covers `region`. Cells that were not covered before are open. If
+    /// the upper sheets no longer fit, they are left out.
     pub fn resized(&self, region: Region) -> Self {
-        let mut grid = Self::new(region);
-        (region.intersection(self.region).cells()).for_each(|cell| grid.copy_cell(self, cell));
-        grid.copy_links(self, |cell| cell);
-        grid.lattice = self.lattice;
+        let with_rows = |rows: &[_]| self.laid_out(region, rows);
+        (with_rows(&self.sheets().upper_rows()).or_else(|_| with_rows(&[])))
+            .expect("a single sheet always fits")
+    }
+
+    /// Returns a grid of one sheet that holds the lowest storey of each cell.
+    pub fn lowest_storeys(&self) -> Self {
+        let mut grid = Self::new(self.map_region());
+        (self.map_region().cells())
+            .for_each(|cell| grid.copy_tile(cell, self, self.lowest_storey(cell)));
         grid
     }
 
@@ -78,9 +182,104 @@ impl Grid {
         let has_changed = (was_solid != other.solid[from])
             | self.store_cost(index, other.cost_at(from))
             | self.special.store(index, other.special.at(from))
+            | self.storeys.store(index, other.owner_at(from))
+            | self.spans.store(index, other.spans.at(from))
             | (has_heights && self.store_height(index, other.height_at(from)));
         if has_changed {
             self.history.record(self.cell_at(index));
         }
+    }
+
+    /// Returns whether the cell was read as a floor, or is a copy of one.
+    pub(super) fn is_floor_at(&self, index: usize) -> bool {
+        self.owner_at(index) != Owner::NONE && self.height_at(index).is_floor()
+    }
+
+    fn copy_owner(&mut self, index: usize, other: &Self, from: usize) {
+        if self.storeys.store(index, other.owner_at(from)) {
+            self.history.record(self.cell_at(index));
+        }
+    }
+
+    fn copy_spans(&mut self, cell: IVec2, other: &Self) {
+        if (self.spans).store(
+            self.index_unchecked(cell),
+            other.spans.at(other.index_unchecked(cell)),
+        ) {
+            self.history.record(cell);
+        }
+    }
+
+    fn erase_at(&mut self, index: usize) {
+        if self.storeys.store(index, Owner::NONE) {
+            self.solid[index] = true;
+            self.store_cost(index, 1.0);
+            self.special.store(index, (None, None));
+            self.store_height(
+                index,
+                CellHeight {
+                    top: CellHeight::ABYSS,
+                    ..self.height_at(index)
+                },
+            );
+            self.history.record(self.cell_at(index));
+        }
+    }
+
+    /// Adds or lengthens sheets until they cover those of `part`.
+    fn make_room_for(&mut self, part: &Self) -> Result<(), GridError> {
+        let mut rows = self.sheets().upper_rows();
+        for (index, needed) in part.sheets().upper_rows().into_iter().enumerate() {
+            let spare = needed.start - SPARE_ROWS..needed.end + SPARE_ROWS;
+            match rows.get_mut(index) {
+                None => rows.push(spare),
+                Some(own)
+                    if needed.is_empty()
+                        || (own.start <= needed.start && needed.end <= own.end) => {}
+                Some(own) => *own = own.start.min(spare.start)..own.end.max(spare.end),
+            }
+        }
+        if rows != self.sheets().upper_rows() {
+            *self = self.laid_out(self.map_region(), &rows)?;
+        }
+        self.storeys.headroom = self.headroom().max(part.headroom());
+        Ok(())
+    }
+
+    /// Returns a copy of the map's cells in `region`, whose upper sheets cover `upper_rows`.
+    fn laid_out(&self, region: Region, upper_rows: &[Range<i32>]) -> Result<Self, GridError> {
+        let mut grid = Self::with_sheets(region, upper_rows, self.headroom())?;
+        let both = region.intersection(self.map_region());
+        let has_only_walls =
+            self.is_uniform() && !self.has_heights() && self.special.indices().next().is_none();
+        for sheet in 0..grid.sheets().count() {
+            for first in both.rows().map(|row| both.origin().with_y(row)) {
+                let Some((own, from)) =
+                    grid.index_on(sheet, first).zip(self.index_on(sheet, first))
+                else {
+                    continue;
+                };
+                let width = both.size().x as usize;
+                match has_only_walls {
+                    true => {
+                        grid.solid[own..][..width].copy_from_slice(&self.solid[from..][..width])
+                    }
+                    false => (0..width).for_each(|x| grid.copy_at(own + x, self, from + x)),
+                }
+            }
+        }
+        let sheets = grid.sheets().clone();
+        let moved = |cell: IVec2| {
+            let (sheet, on_map) = (self.sheets().sheet_of(cell.y), self.sheets().on_map(cell));
+            let is_kept = sheets.rows(sheet).contains(&on_map.y);
+            if is_kept {
+                on_map + sheets.shift(sheet)
+            } else {
+                IVec2::MIN
+            }
+        };
+        grid.copy_links(self, moved);
+        (grid.lattice, grid.history) = (self.lattice, History::for_cells(grid.solid.len()));
+        Ok(grid)
     }
 }

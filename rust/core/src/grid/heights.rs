@@ -16,8 +16,6 @@ pub(crate) struct CellHeight {
     pub ground: f32,
     /// The top of the cell while it is a wall: a height, [`Self::UNLIMITED`] or [`Self::ABYSS`].
     pub top: f32,
-    /// Whether another floor lies over or under this one.
-    pub is_overlapped: bool,
 }
 
 impl CellHeight {
@@ -28,8 +26,12 @@ impl CellHeight {
     pub const LEVEL: Self = Self {
         ground: 0.0,
         top: Self::UNLIMITED,
-        is_overlapped: false,
     };
+
+    /// Returns whether the cell was read as a floor, even if a script has made it solid since.
+    pub fn is_floor(self) -> bool {
+        self.top == Self::UNLIMITED
+    }
 
     pub fn is_in_range(self) -> bool {
         check_height(self.ground).is_ok()
@@ -42,7 +44,7 @@ impl CellHeight {
 pub(super) struct Heights {
     grounds: Vec<f32>,
     tops: Vec<f32>,
-    overlaps: Vec<bool>,
+
     /// A lower and an upper bound on the ground heights.
     bounds: (f32, f32),
 }
@@ -57,13 +59,11 @@ impl Heights {
                 .fold(true, |all, (a, b)| all & (a == b))
         };
         self.grounds.is_empty()
-            || (agree(&self.grounds, &other.grounds)
-                && agree(&self.tops, &other.tops)
-                && self.overlaps[cells.clone()] == other.overlaps[cells])
+            || (agree(&self.grounds, &other.grounds) && agree(&self.tops, &other.tops))
     }
 
     pub fn bytes(&self) -> usize {
-        self.grounds.len() * (2 * size_of::<f32>() + size_of::<bool>())
+        self.grounds.len() * 2 * size_of::<f32>()
     }
 }
 
@@ -98,18 +98,12 @@ impl Grid {
             } else {
                 CellHeight::UNLIMITED
             },
-            is_overlapped: false,
         };
         let was_flat = !self.has_heights();
         if self.store_height(index, new) || was_flat {
             self.history.record(cell);
         }
         Ok(())
-    }
-
-    /// Returns whether the colliders had another floor above or below the one that `cell` uses.
-    pub fn is_overlapped(&self, cell: IVec2) -> bool {
-        (self.index(cell)).is_some_and(|index| self.height_at(index).is_overlapped)
     }
 
     /// Returns whether `cell` is solid only because the colliders had nothing there.
@@ -168,46 +162,24 @@ impl Grid {
         (heights.grounds.get(index)).map_or(CellHeight::LEVEL, |&ground| CellHeight {
             ground,
             top: heights.tops[index],
-            is_overlapped: heights.overlaps[index],
         })
     }
 
-    /// Sets every height of a new grid. `height_of` receives each cell's number, counted row by row
-    /// without padding.
-    pub(super) fn fill_heights(&mut self, mut height_of: impl FnMut(usize) -> CellHeight) {
-        let (level, cells) = (CellHeight::LEVEL, self.solid.len());
-        let (mut grounds, mut tops, mut overlaps) = (
-            vec![level.ground; cells],
-            vec![level.top; cells],
-            vec![false; cells],
-        );
-        let (mut lowest, mut highest) = (level.ground, level.ground);
-        self.rows().flatten().enumerate().for_each(|(cell, index)| {
-            let new = height_of(cell);
-            (grounds[index], tops[index], overlaps[index]) =
-                (new.ground, new.top, new.is_overlapped);
-            if new.ground < lowest || new.ground > highest {
-                (lowest, highest) = (lowest.min(new.ground), highest.max(new.ground));
-            }
-        });
-        self.heights = Heights {
-            grounds,
-            tops,
-            overlaps,
-            bounds: (lowest, highest),
-        };
+    /// Gives every cell a height, unless the grid has heights already.
+    pub(super) fn add_heights(&mut self) {
+        let CellHeight { ground, top } = CellHeight::LEVEL;
+        self.heights.grounds.resize(self.solid.len(), ground);
+        self.heights.tops.resize(self.solid.len(), top);
     }
 
     /// Returns whether anything changed.
+    #[inline]
     pub(super) fn store_height(&mut self, index: usize, new: CellHeight) -> bool {
-        let (old, heights) = (self.height_at(index), &mut self.heights);
-        if heights.grounds.is_empty() {
-            heights.grounds.resize(self.solid.len(), old.ground);
-            heights.tops.resize(self.solid.len(), old.top);
-            heights.overlaps.resize(self.solid.len(), old.is_overlapped);
+        if !self.has_heights() {
+            self.add_heights();
         }
+        let (old, heights) = (self.height_at(index), &mut self.heights);
         (heights.grounds[index], heights.tops[index]) = (new.ground, new.top);
-        heights.overlaps[index] = new.is_overlapped;
         let (lowest, highest) = heights.bounds;
         heights.bounds = (lowest.min(new.ground), highest.max(new.ground));
         old != new

@@ -9,6 +9,8 @@ use super::{Grid, GridError, check_cost};
 
 /// The layers of plain floor. A plain wall has none.
 pub const ALL_LAYERS: u32 = u32::MAX;
+/// The layers of a wall that does not block sight, such as a fence.
+pub const SEE_THROUGH: u32 = 1 << 31;
 
 /// The cells that have layers or are breakable, by their index in the padded layout. The maps are
 /// sparse because most grids have no such cells.
@@ -23,6 +25,7 @@ impl SpecialCells {
         (self.layers.keys().chain(self.breaking_costs.keys())).copied()
     }
 
+    #[inline]
     pub fn at(&self, index: usize) -> (Option<u32>, Option<f32>) {
         (
             self.layers.get(&index).copied(),

@@ -64,6 +64,12 @@ impl Grid {
         }
     }
 
+    /// Returns whether any step may lead to a cell that is not a neighbour in the grid.
+    #[inline]
+    pub(crate) fn has_links(&self) -> bool {
+        self.links.version != 0 || self.has_seams()
+    }
+
     pub(crate) fn links_version(&self) -> u64 {
         self.links.version
     }

@@ -3,6 +3,7 @@
 mod areas;
 pub mod colliders;
 mod copying;
+mod cut_off;
 mod field_of_view;
 mod heights;
 mod history;
@@ -13,22 +14,26 @@ pub(crate) mod moves;
 mod projection;
 mod region;
 mod saving;
+mod sheets;
 mod sight;
+mod spans;
+mod storeys;
 pub mod text;
 mod tiling;
 mod views;
 
 use glam::IVec2;
 
-pub(crate) use areas::Areas;
+pub(crate) use areas::{Areas, JoinedAreas};
+pub use cut_off::CutOff;
 pub(crate) use heights::CellHeight;
 use heights::Heights;
 pub use heights::MAX_HEIGHT;
 pub(crate) use history::History;
 pub use history::Revision;
 pub(crate) use lattice::Lattice;
-pub use layers::ALL_LAYERS;
 use layers::SpecialCells;
+pub use layers::{ALL_LAYERS, SEE_THROUGH};
 use links::Links;
 pub use moves::DiagonalMode;
 pub use projection::Projection;
@@ -36,7 +41,12 @@ pub use region::Region;
 pub(crate) use region::block;
 pub use saving::CELL_SIZES;
 pub(crate) use saving::SavedGrid;
+pub use sheets::{MAX_SHEETS, Sheets};
 pub(crate) use sight::line_passes;
+pub(crate) use spans::Span;
+use spans::Spans;
+use storeys::Storeys;
+pub(crate) use storeys::{COPY_DEPTH, Owner};
 pub use tiling::{Numbering, Tiling};
 pub(crate) use views::View;
 
@@ -57,6 +67,16 @@ pub enum GridError {
     /// The cell is not in the grid's region.
     #[error("cell {0} is outside the region")]
     Outside(IVec2),
+    /// The cell has no storey with this number.
+    #[error("cell {0} has no storey {1}")]
+    NoStorey(IVec2, i64),
+    /// The floors need more than [`MAX_SHEETS`] sheets, or more cells than a grid may have.
+    #[error(
+        "the level has more storeys than a grid can hold; the limits are {MAX_SHEETS} overlapping floors \
+        and stairs, and {cells} cells or {rows} rows over all storeys",
+        cells = Region::MAX_SHEET_CELLS, rows = Region::MAX_SHEET_ROWS
+    )]
+    TooManyStoreys,
     /// The cost is not from [`MIN_COST`] to [`MAX_COST`].
     #[error("cost {0} must be from {MIN_COST} to {MAX_COST}")]
     Cost(f32),
@@ -79,7 +99,7 @@ pub enum GridError {
 }
 
 /// Stores which cells are solid and what it costs to enter the others. Everything outside the
-/// region is solid.
+/// region is solid. A level with storeys has several [sheets](Sheets) in one grid.
 #[derive(Clone, Debug)]
 pub struct Grid {
     region: Region,
@@ -93,6 +113,8 @@ pub struct Grid {
     cost_bounds: (f32, f32),
     special: SpecialCells,
     heights: Heights,
+    storeys: Storeys,
+    spans: Spans,
     links: Links,
     lattice: Lattice,
     history: History,
@@ -107,24 +129,14 @@ impl Default for Grid {
 impl Grid {
     /// Creates a grid with no walls.
     pub fn new(region: Region) -> Self {
-        Self::from_fn(region, |_| false)
+        let mut grid = Self::solid(region);
+        grid.rows().for_each(|row| grid.solid[row].fill(false));
+        grid
     }
 
     /// Creates a grid with a wall wherever `is_solid` returns true.
     pub fn from_fn(region: Region, mut is_solid: impl FnMut(IVec2) -> bool) -> Self {
-        let padded = region.size() + 2;
-        let mut grid = Self {
-            region,
-            solid: vec![true; padded.x as usize * padded.y as usize],
-            costs: Vec::new(),
-            weighted_cells: 0,
-            cost_bounds: (1.0, 1.0),
-            special: SpecialCells::default(),
-            heights: Heights::default(),
-            links: Links::default(),
-            lattice: Lattice::Square,
-            history: History::default(),
-        };
+        let mut grid = Self::solid(region);
         for cell in region.cells() {
             let index = grid.index_unchecked(cell);
             grid.solid[index] = is_solid(cell);
@@ -132,7 +144,25 @@ impl Grid {
         grid
     }
 
-    /// Returns the cells that the grid covers.
+    fn solid(region: Region) -> Self {
+        let cells = (region.size() + 2).as_usizevec2().element_product();
+        Self {
+            region,
+            solid: vec![true; cells],
+            costs: Vec::new(),
+            weighted_cells: 0,
+            cost_bounds: (1.0, 1.0),
+            special: SpecialCells::default(),
+            heights: Heights::default(),
+            storeys: Storeys::default(),
+            spans: Spans::default(),
+            links: Links::default(),
+            lattice: Lattice::Square,
+            history: History::for_cells(cells),
+        }
+    }
+
+    /// Returns the cells that the grid covers, over all its sheets.
     pub fn region(&self) -> Region {
         self.region
     }
@@ -163,6 +193,7 @@ impl Grid {
     }
 
     /// Returns whether the cost changed.
+    #[inline]
     fn store_cost(&mut self, index: usize, cost: f32) -> bool {
         let old = self.cost_at(index);
         if old == cost {
@@ -245,7 +276,8 @@ impl Grid {
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        self.solid.len() + size_of_val(self.costs()) + self.heights.bytes()
+        let storeys = size_of_val(self.storeys.owners()) + self.spans.bytes();
+        self.solid.len() + size_of_val(self.costs()) + self.heights.bytes() + storeys
     }
 
     /// Returns the walls in the padded layout.

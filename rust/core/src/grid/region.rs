@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use glam::IVec2;
 
 use super::GridError;
@@ -15,6 +17,18 @@ impl Region {
     /// The largest distance of the first cell from (0, 0) on each axis. Farther out, an `f32` is
     /// too coarse to place an actor within a cell.
     pub const MAX_OFFSET: i32 = 1 << 16;
+
+    /// The most rows and the most cells that all the sheets of a grid may have together.
+    pub const MAX_SHEET_ROWS: i32 = 16_384;
+    /// See [`Self::MAX_SHEET_ROWS`].
+    pub const MAX_SHEET_CELLS: i32 = 1 << 25;
+
+    /// Creates the region of a grid with several sheets, which may have more rows than a map.
+    pub(crate) fn of_sheets(origin: IVec2, size: IVec2) -> Option<Self> {
+        Self::new(origin, size.with_y(size.y.min(0))).ok()?;
+        let fits = size.y <= Self::MAX_SHEET_ROWS && size.x * size.y <= Self::MAX_SHEET_CELLS;
+        fits.then_some(Self { origin, size })
+    }
 
     /// Creates a region of `size` cells whose first cell is `origin`.
     pub fn new(origin: IVec2, size: IVec2) -> Result<Self, GridError> {
@@ -46,6 +60,53 @@ impl Region {
     /// Returns the width and height in cells.
     pub fn size(self) -> IVec2 {
         self.size
+    }
+
+    /// Returns the y coordinates of the cells.
+    pub fn rows(self) -> Range<i32> {
+        self.origin.y..self.origin.y + self.size.y
+    }
+
+    /// Returns the part of the region that lies in `rows`.
+    #[inline]
+    pub fn within_rows(self, rows: Range<i32>) -> Self {
+        let (start, end) = (rows.start.max(self.origin.y), rows.end.min(self.rows().end));
+        Self {
+            origin: self.origin.with_y(start),
+            size: self.size.with_y((end - start).max(0)),
+        }
+    }
+
+    /// Returns the smallest region that contains both. An empty region adds nothing.
+    pub fn union(self, other: Self) -> Result<Self, GridError> {
+        let regions = [self, other]
+            .into_iter()
+            .filter(|region| region.size.min_element() > 0);
+        Self::around(regions.flat_map(|region| [region.origin, region.origin + region.size - 1]))
+    }
+
+    /// Returns the cells that are not in `other`, as up to four regions.
+    pub fn without(self, other: Self) -> impl Iterator<Item = Self> {
+        let (both, all) = (self.intersection(other), self.rows());
+        let between = |start: i32, end: i32| Self {
+            origin: both.origin.with_x(start),
+            size: both.size.with_x(end - start),
+        };
+        let parts = match both.is_empty() {
+            true => [self, Self::default(), Self::default(), Self::default()],
+            false => [
+                self.within_rows(all.start..both.rows().start),
+                self.within_rows(both.rows().end..all.end),
+                between(self.origin.x, both.origin.x),
+                between(both.origin.x + both.size.x, self.origin.x + self.size.x),
+            ],
+        };
+        parts.into_iter().filter(|part| !part.is_empty())
+    }
+
+    /// Returns whether the region has no cells.
+    pub fn is_empty(self) -> bool {
+        self.size.min_element() == 0
     }
 
     /// Returns whether `cell` is inside.

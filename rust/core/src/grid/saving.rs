@@ -1,9 +1,11 @@
 //! Saves and loads a grid.
 
+use std::ops::Range;
+
 use glam::IVec2;
 use serde::{Deserialize, Serialize};
 
-use super::{CellHeight, Grid, Region, SpecialCells, check_cost};
+use super::{CellHeight, Grid, MAX_HEIGHT, Owner, Region, Span, SpecialCells, check_cost};
 use crate::save::{self, SaveError, Subject, column, require};
 
 /// The side of the smallest and of the largest cell, in world units.
@@ -27,8 +29,84 @@ pub(crate) struct SavedGrid {
     ground_heights: Vec<f32>,
     #[serde(with = "column")]
     top_heights: Vec<f32>,
+    #[serde(default)]
+    storeys: SavedStoreys,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct SavedStoreys {
+    /// The rows of the map that each sheet after the first covers.
+    upper_rows: Vec<Range<i32>>,
+    headroom: f32,
     #[serde(with = "column")]
-    overlaps: Vec<u8>,
+    owners: Vec<u8>,
+    /// Each entry is a number of consecutive cells, and the number of spans that they all share.
+    #[serde(with = "column")]
+    span_runs: Vec<[u32; 2]>,
+    #[serde(with = "column")]
+    spans: Vec<Span>,
+}
+
+impl SavedStoreys {
+    fn of(grid: &Grid) -> Self {
+        let cells = |has_any: bool| grid.rows().filter(move |_| has_any).flatten();
+        let mut saved = Self {
+            upper_rows: grid.sheets().upper_rows(),
+            headroom: grid.headroom(),
+            owners: cells(!grid.sheets().is_single())
+                .map(|index| grid.owner_at(index).0)
+                .collect(),
+            ..Self::default()
+        };
+        let mut previous = None;
+        for spans in cells(!grid.spans.is_empty()).map(|index| grid.spans.at(index)) {
+            match saved
+                .span_runs
+                .last_mut()
+                .filter(|_| previous == Some(spans))
+            {
+                Some([count, _]) => *count += 1,
+                None => {
+                    saved.span_runs.push([1, spans.len() as u32]);
+                    saved.spans.extend(spans);
+                }
+            }
+            previous = Some(spans);
+        }
+        saved.span_runs.pop_if(|[_, spans]| *spans == 0);
+        saved
+    }
+
+    fn fill(&self, grid: &mut Grid) -> Result<(), SaveError> {
+        const MESSAGE: &str = "a storey is out of range";
+        let sheets = grid.sheets().clone();
+        for (index, &owner) in grid.rows().flatten().zip(&self.owners) {
+            let (owner, cell) = (Owner(owner), grid.cell_at(index));
+            let is_covered = |sheet| grid.index_on(sheet, sheets.on_map(cell)).is_some();
+            let is_valid = owner.sheet().map_or(grid.solid[index], |sheet| {
+                is_covered(sheet) && is_covered(sheets.sheet_of(cell.y))
+            });
+            require(is_valid, MESSAGE)?;
+            grid.storeys.store(index, owner);
+        }
+        let is_span =
+            |span: &Span| span.low <= span.high && span.low.is_finite() && span.high.is_finite();
+        require(
+            self.spans.iter().all(is_span) && (0.0..=MAX_HEIGHT).contains(&self.headroom),
+            MESSAGE,
+        )?;
+        let (mut cells, mut rest) = (grid.rows().flatten(), &self.spans[..]);
+        for &[count, length] in &self.span_runs {
+            let spans = rest
+                .split_off(..length as usize)
+                .ok_or(SaveError::Damaged(MESSAGE))?;
+            cells
+                .by_ref()
+                .take(count as usize)
+                .for_each(|index| _ = grid.spans.store(index, spans));
+        }
+        Ok(())
+    }
 }
 
 impl Grid {
@@ -53,7 +131,7 @@ impl SavedGrid {
         let heights = || height_rows().flatten().map(|index| grid.height_at(index));
         Self {
             origin: grid.region.origin(),
-            size: grid.region.size(),
+            size: grid.map_region().size(),
             cell_size,
             special: grid.special.clone(),
             links: grid.links().collect(),
@@ -67,7 +145,7 @@ impl SavedGrid {
                 .concat(),
             ground_heights: heights().map(|cell| cell.ground).collect(),
             top_heights: heights().map(|cell| cell.top).collect(),
-            overlaps: heights().map(|cell| cell.is_overlapped.into()).collect(),
+            storeys: SavedStoreys::of(grid),
         }
     }
 
@@ -78,14 +156,28 @@ impl SavedGrid {
             CELL_SIZES.contains(&self.cell_size),
             "the cell size is out of range",
         )?;
-        let (width, height) = (self.size.x as usize, self.size.y as usize);
+        let SavedStoreys {
+            upper_rows,
+            headroom,
+            owners,
+            ..
+        } = &self.storeys;
+        let grid = Grid::with_sheets(region, upper_rows, *headroom);
+        let mut grid = grid.map_err(|_| SaveError::Damaged("it has too many storeys"))?;
+        let (width, height) = grid.region.size().as_usizevec2().into();
         let heights = self.ground_heights.len();
         require(
             self.walls.len() == width.div_ceil(8) * height
                 && [self.costs.len(), heights]
                     .iter()
                     .all(|&len| len == 0 || len == width * height)
-                && [self.top_heights.len(), self.overlaps.len()] == [heights; 2],
+                && self.top_heights.len() == heights
+                && owners.len()
+                    == if upper_rows.is_empty() {
+                        0
+                    } else {
+                        width * height
+                    },
             "a column has the wrong length",
         )?;
         let is_cost = |&cost| check_cost(cost).is_ok();
@@ -93,14 +185,12 @@ impl SavedGrid {
         let height_of = |cell: usize| CellHeight {
             ground: self.ground_heights[cell],
             top: self.top_heights[cell],
-            is_overlapped: self.overlaps[cell] != 0,
         };
         require(
             (0..heights).all(|cell| height_of(cell).is_in_range()),
             "a height is out of range",
         )?;
 
-        let mut grid = Grid::new(region);
         for (row, bits) in grid.rows().zip(self.walls.chunks(width.div_ceil(8).max(1))) {
             for (x, solid) in grid.solid[row].iter_mut().enumerate() {
                 *solid = bits[x / 8] >> (x % 8) & 1 == 1;
@@ -109,9 +199,10 @@ impl SavedGrid {
         for (index, &cost) in grid.rows().flatten().zip(&self.costs) {
             grid.store_cost(index, cost);
         }
-        if heights > 0 {
-            grid.fill_heights(height_of);
+        for (index, cell) in grid.rows().flatten().zip(0..heights) {
+            grid.store_height(index, height_of(cell));
         }
+        self.storeys.fill(&mut grid)?;
         require(
             self.special.is_consistent_with(&grid),
             "its layers and walls disagree",

@@ -7,7 +7,10 @@
 use glam::IVec2;
 use smallvec::SmallVec;
 
-use super::{Grid, Region, block};
+use super::{Grid, Owner, Region, Storeys, block};
+
+/// A whole view is derived in bands of this many rows.
+const BAND_ROWS: usize = 64;
 
 /// Describes how a view is derived from a grid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,18 +24,35 @@ pub(crate) struct View {
     pub breaks_walls: bool,
     /// The number of the view's cells that lie along the side of one cell of the grid.
     pub split: i32,
+    /// Whether the copies of floors near a seam count as walls.
+    pub hides_copies: bool,
 }
 
-/// The highest cost of the cells that a body covers, or infinity if it does not fit there.
+/// One cell of a view.
 #[derive(Clone, Copy)]
-pub(crate) struct ViewCell(f32);
+pub(crate) struct ViewCell {
+    /// The highest cost of the cells that a body covers, or infinity if it does not fit there.
+    cost: f32,
+    owner: Owner,
+}
 
 impl ViewCell {
     pub fn store(self, view: &mut Grid, cell: IVec2) {
-        let is_solid = self.0.is_infinite();
-        // Only a cell outside the grid is refused, and that is solid already.
-        _ = view.set_solid(cell, is_solid);
-        _ = view.set_cost(cell, if is_solid { 1.0 } else { self.0 });
+        if view
+            .index(cell)
+            .is_some_and(|index| self.store_at(view, index))
+        {
+            view.history.record(cell);
+        }
+    }
+
+    /// Returns whether anything changed.
+    #[inline]
+    fn store_at(self, view: &mut Grid, index: usize) -> bool {
+        let is_solid = self.cost.is_infinite();
+        (std::mem::replace(&mut view.solid[index], is_solid) != is_solid)
+            | view.store_cost(index, if is_solid { 1.0 } else { self.cost })
+            | view.storeys.store(index, self.owner)
     }
 }
 
@@ -44,20 +64,33 @@ impl View {
         layers: 1,
         breaks_walls: false,
         split: 1,
+        hides_copies: false,
     };
 
     /// Returns the region of the view, unless it would be larger than a grid may be.
     pub fn region(self, of_grid: Region) -> Option<Region> {
-        Region::new(of_grid.origin() * self.split, of_grid.size() * self.split).ok()
+        Region::of_sheets(of_grid.origin() * self.split, of_grid.size() * self.split)
     }
 
     /// Builds the whole view. The cells for which `is_taken` is true count as walls.
     pub fn derive(self, grid: &Grid, is_taken: impl Fn(IVec2) -> bool) -> Grid {
         let region = grid.region();
-        let mut view = Grid::new(self.region(region).expect("the split fits the grid"));
+        let mut view = Grid::solid(self.region(region).expect("the split fits the grid"));
         view.lattice = grid.lattice;
-        let store = |at, cell: ViewCell| cell.store(&mut view, at);
-        self.visit(grid, region.origin(), region.size(), is_taken, store);
+        view.storeys = Storeys::new(
+            grid.sheets().split(self.split),
+            view.solid.len(),
+            grid.headroom(),
+        );
+        let mut store = |at, cell: ViewCell| {
+            let index = view.index_unchecked(at);
+            cell.store_at(&mut view, index);
+        };
+        // A band of rows fits in the cache, which the whole grid may not.
+        for row in region.rows().step_by(BAND_ROWS) {
+            let band = region.within_rows(row..row + BAND_ROWS as i32);
+            self.visit(grid, band.origin(), band.size(), &is_taken, &mut store);
+        }
         view
     }
 
@@ -101,9 +134,29 @@ impl View {
         sliding_max(&mut costs, self.size.x as usize, 1);
         sliding_max(&mut costs, self.size.y as usize, covered.x as usize);
         for at in block(IVec2::ZERO, extent) {
-            let cell = ViewCell(costs[(at.y * covered.x + at.x) as usize]);
-            block((first + at) * self.split, IVec2::splat(self.split))
-                .for_each(|part| visit(part, cell));
+            let (own, mut cost) = (first + at, costs[(at.y * covered.x + at.x) as usize]);
+            let Some(owner) = grid.index(own).map(|index| grid.owner_at(index)) else {
+                continue;
+            };
+            let mut visit_parts = |cell: IVec2, cost| {
+                let is_hidden =
+                    owner.is_shared() && self.hides_copies && grid.owner_of(cell) != cell;
+                let cost = if is_hidden { f32::INFINITY } else { cost };
+                block(cell * self.split, IVec2::splat(self.split))
+                    .for_each(|part| visit(part, ViewCell { cost, owner }));
+            };
+            // No sheet may hold all the ground around a seam, so a body fits if it does in any.
+            if owner.is_shared() {
+                let copies = grid.copies_of(own);
+                for &copy in &copies {
+                    let mut covered = block(copy - self.anchor, self.size).map(cost_of);
+                    let highest =
+                        covered.try_fold(0.0_f32, |highest, cost| Some(highest.max(cost?)));
+                    cost = cost.min(highest.unwrap_or(f32::INFINITY));
+                }
+                copies.into_iter().for_each(|copy| visit_parts(copy, cost));
+            }
+            visit_parts(own, cost);
         }
     }
 }

@@ -197,7 +197,9 @@ fn cull<S: Simd>(
         let mut in_view = bodies.radii(simd, block).simd_gt(0.0);
         let mut rise = splat(simd, 0.0);
         if let Some(rises) = rises.next() {
-            rise = bodies.terrain.rises(bodies.circles(simd, block).position);
+            rise = bodies
+                .terrain
+                .rises(bodies.circles(simd, block).position, &bodies.sheets(block));
             *rises = rise.to_array();
         }
         if !volumes.is_empty() {

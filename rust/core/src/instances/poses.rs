@@ -257,6 +257,14 @@ impl<'a> DrawnBodies<'a> {
         }
     }
 
+    #[inline(always)]
+    pub fn sheets(&self, block: usize) -> Lanes<u32> {
+        match self.living.find(block) {
+            Some((list, block)) => list.owners[block].sheet,
+            None => self.corpses_of(block).map(|corpse| corpse.sheet),
+        }
+    }
+
     /// Returns the height of each body's ground above the elevation's base.
     #[inline(always)]
     pub fn rises<S: Simd>(&self, simd: S, block: usize) -> Floats<S> {

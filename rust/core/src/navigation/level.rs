@@ -128,7 +128,7 @@ impl Level {
         })
     }
 
-    /// Picks a free cell that can be reached from `from` without diagonal steps, and whose
+    /// Picks a free cell of the lowest storey that can be reached from `from` without diagonal steps, and whose
     /// straight-line distance is in `distance`. All such cells are equally likely.
     pub fn random_cell(
         &mut self,
@@ -140,7 +140,10 @@ impl Level {
         let ground = self
             .terrains
             .ground(&self.grid, Mover::plain(DiagonalMode::Never));
-        let free = |cell| self.actors.occupancy().is_free(&self.grid, cell, 1);
+        let free = |cell| {
+            self.actors.occupancy().is_free(&self.grid, cell, 1)
+                && self.grid.lowest_storey(self.grid.sheets().on_map(cell)) == cell
+        };
         search::random_cell(&ground, from, distance, seed, free)
     }
 

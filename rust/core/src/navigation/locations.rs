@@ -61,7 +61,8 @@ impl<'a> GoalLocations<'a> {
     #[inline]
     pub fn are_on_obstacles(&self, grid: &Grid, layers: u32) -> bool {
         let is_on_obstacle = |location: &GoalLocation| {
-            !grid.admits(location.cell, layers) && grid.region().contains(location.cell)
+            let lowest = grid.lowest_storey(grid.sheets().on_map(location.cell));
+            !grid.admits(lowest, layers) && grid.map_region().contains(grid.sheets().on_map(lowest))
         };
         self.all().all(is_on_obstacle) && self.all().next().is_some()
     }
@@ -165,6 +166,22 @@ fn find_locations(goal: Goal, grid: &Grid, layers: u32) -> SmallVec<[GoalLocatio
         match goal.is_chase() && !grid.admits(location.cell, layers) {
             true => locations.extend(locations_beside_wall(grid, layers, location)),
             false => locations.push(location),
+        }
+        if let Some(wall) = grid
+            .low_wall_under(location.cell)
+            .filter(|_| goal.is_chase())
+        {
+            let point = point + (wall - location.cell).as_vec2();
+            let beside = locations_beside_wall(
+                grid,
+                layers,
+                GoalLocation {
+                    cell: wall,
+                    point,
+                    ..location
+                },
+            );
+            locations.extend(beside.into_iter().filter(|location| location.cell != wall));
         }
     }
     if locations.len() > 1 {

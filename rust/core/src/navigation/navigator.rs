@@ -11,7 +11,7 @@ use super::level::Level;
 use super::locations::GoalLocations;
 use super::motion::{Event, Motion};
 use super::search::{PathOptions, Straightening};
-use super::terrain::{Ground, Mover};
+use super::terrain::{Ground, Mover, Step};
 use super::walker::Walker;
 use crate::grid::moves::{STEPS, UNREACHED, each, from_cost, to_cost};
 use crate::grid::{DiagonalMode, Grid, Lattice, Revision};
@@ -221,8 +221,18 @@ impl Navigator {
         motion.lattice = ground.grid.lattice();
         self.locate(ground.grid, motion.position);
         if let Some(back) = self.walker.retreat(&ground, motion.position) {
-            self.walker = Walker::at(motion.lattice.cell_under(motion.position), motion.lattice);
-            self.walker.push(back);
+            let under = motion.lattice.cell_under(motion.position);
+            self.walker = Walker::at(under, motion.lattice);
+            let sheets = ground.grid.sheets();
+            let rows = (back - under - (sheets.on_map(back) - sheets.on_map(under))).y;
+            self.walker.push_step(
+                back,
+                if rows == 0 {
+                    Step::Walk
+                } else {
+                    Step::Seam(rows)
+                },
+            );
         }
         let mut link = None;
         let mut note =
@@ -240,7 +250,7 @@ impl Navigator {
             );
             self.last_step = step;
             self.walker
-                .push_step(from + step, ground.is_link(from, from + step));
+                .push_step(from + step, ground.kind_of_step(from, from + step));
         }
         link.or_else(|| {
             let range = self
@@ -269,8 +279,12 @@ impl Navigator {
             return goals;
         }
         let ground = level.terrains.ground(&level.grid, settings.mover());
+        let sheets = ground.grid.sheets();
         let is_in_sight = |target: &IVec2| {
-            let distance = ground.grid.lattice().length((target - cell).as_vec2());
+            let distance = ground
+                .grid
+                .lattice()
+                .length((sheets.on_map(*target) - sheets.on_map(cell)).as_vec2());
             ground.open(cell).is_some()
                 && settings.sight_range.is_none_or(|range| distance <= range)
         };

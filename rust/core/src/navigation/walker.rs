@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use glam::{IVec2, Vec2};
 
 use super::motion::{Event, Motion, centre};
-use super::terrain::Ground;
+use super::terrain::{Ground, Step};
 use crate::grid::{Grid, Lattice};
 
 /// A link that spans at most this many cells is walked. A longer link is crossed instantly.
@@ -22,12 +22,14 @@ const PUT_ON_CELL: f32 = 0.3;
 pub(super) struct Walker {
     lattice: Lattice,
     from: IVec2,
-    /// The flag is true for a cell that is entered by a link.
-    ahead: VecDeque<(IVec2, bool)>,
+    /// Each cell comes with the kind of step that enters it.
+    ahead: VecDeque<(IVec2, Step)>,
     /// `to` and `last` are the first and last cell of `ahead`, or `from` if it is empty. Most
     /// updates need only these two, and the copies save a cache miss.
     to: IVec2,
     last: IVec2,
+    /// If the current step crosses a seam, this is the offset to the next sheet in rows.
+    seam: i32,
     /// The current step is a link, and its event has been reported.
     is_on_link: bool,
     /// This is where the last update left the mover, if that was in the middle of a step.
@@ -42,6 +44,7 @@ impl Walker {
             ahead: VecDeque::new(),
             to: cell,
             last: cell,
+            seam: 0,
             is_on_link: false,
             left_at: None,
         }
@@ -57,27 +60,47 @@ impl Walker {
     }
 
     pub fn push(&mut self, cell: IVec2) {
-        self.push_step(cell, false);
+        self.push_step(cell, Step::Walk);
     }
 
-    pub fn push_step(&mut self, cell: IVec2, is_link: bool) {
-        if self.ahead.is_empty() {
-            self.to = cell;
-        }
-        self.ahead.push_back((cell, is_link));
+    pub fn push_step(&mut self, cell: IVec2, step: Step) {
+        self.ahead.push_back((cell, step));
         self.last = cell;
+        self.look_ahead();
+    }
+
+    fn look_ahead(&mut self) {
+        (self.to, self.seam) = match self.ahead.front() {
+            Some(&(cell, Step::Seam(rows))) => (cell, rows),
+            next => (next.map_or(self.from, |&(cell, _)| cell), 0),
+        };
+    }
+
+    /// Returns the start of the current step, in the sheet that it ends in.
+    #[inline]
+    fn start(&self) -> IVec2 {
+        self.from + IVec2::Y * self.seam
+    }
+
+    /// Returns the offset that moves `position` to the sheet that the current step ends in.
+    #[inline]
+    fn shift_for(&self, position: Vec2) -> Vec2 {
+        let is_behind = self.seam != 0
+            && (position.y - self.from.y as f32).abs() < (position.y - self.to.y as f32).abs();
+        Vec2::new(0.0, if is_behind { self.seam as f32 } else { 0.0 })
     }
 
     /// Returns whether `position` lies along the current step. If not, the game moved the mover.
     pub fn expects(&self, position: Vec2) -> bool {
+        let (position, from) = (position + self.shift_for(position), self.start());
         let (under, room) = (
             self.lattice.cell_under(position),
             JUMP_ROOM * i32::from(self.is_on_link),
         );
-        let (low, high) = (self.from.min(self.to), self.from.max(self.to));
+        let (low, high) = (from.min(self.to), from.max(self.to));
         let is_undone = |left_at: Vec2| {
             let is_behind =
-                under == self.to || (position - left_at).dot((self.to - self.from).as_vec2()) < 0.0;
+                under == self.to || (position - left_at).dot((self.to - from).as_vec2()) < 0.0;
             position.distance(left_at) > DRIFT
                 && under != self.last
                 && is_behind
@@ -97,10 +120,10 @@ impl Walker {
 
     /// Returns the cell to turn back to, if a new wall blocks the current step.
     pub fn retreat(&self, ground: &Ground, position: Vec2) -> Option<IVec2> {
-        let (to, is_link) = *self.ahead.front()?;
+        let (to, step) = *self.ahead.front()?;
         let is_past = || self.lattice.cell_under(position) == to;
         let barred = ground.grid.is_solid(to)
-            || !(is_link
+            || !(step != Step::Walk
                 || ground.grid.lets_past([self.from, to], ground.mover.mode, 1)
                 || is_past());
         (barred && !ground.grid.is_solid(self.from)).then_some(self.from)
@@ -110,7 +133,11 @@ impl Walker {
     /// a link, so that the game can take over.
     pub fn follow(&mut self, motion: &mut Motion, mut report: impl FnMut(Event)) -> bool {
         self.left_at = None;
-        while let Some(&(cell, is_link)) = self.ahead.front() {
+        while let Some(&(cell, step)) = self.ahead.front() {
+            let is_link = step == Step::Link;
+            if self.seam != 0 {
+                motion.shift(self.shift_for(motion.position));
+            }
             if is_link && !std::mem::replace(&mut self.is_on_link, true) {
                 report(Event::LinkReached(self.from, cell));
                 return false;
@@ -123,7 +150,8 @@ impl Walker {
             {
                 motion.position = centre(cell);
             }
-            let beyond = (motion.position - centre(cell)).dot((cell - self.from).as_vec2()) > 0.0;
+            let beyond =
+                (motion.position - centre(cell)).dot((cell - self.start()).as_vec2()) > 0.0;
             let overshot = !is_walked && beyond && self.lattice.cell_under(motion.position) == cell;
             if !overshot && !motion.arrive(centre(cell)) {
                 self.left_at = (is_walked && !is_link).then_some(motion.position);
@@ -131,7 +159,7 @@ impl Walker {
             }
             (self.from, self.is_on_link) = (cell, false);
             self.ahead.pop_front();
-            self.to = self.ahead.front().map_or(cell, |&(next, _)| next);
+            self.look_ahead();
             report(Event::WaypointReached(cell));
         }
         true

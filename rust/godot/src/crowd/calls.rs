@@ -159,7 +159,7 @@ impl<C: CrowdClass> Call<C> {
     }
 
     pub fn spawn_many(&self, positions: &[PointOf<C>], kind: i64) -> Option<Vec<AgentId>> {
-        let (positions, kind) = (to_plane(positions), self.kind_index(kind)?);
+        let (positions, kind) = (to_raised(positions), self.kind_index(kind)?);
         Some(self.command(Command::Spawn { positions, kind }))
     }
 
@@ -180,12 +180,17 @@ impl<C: CrowdClass> Call<C> {
         surroundings.find_targets(&properties(self.shared.as_ref()?)?);
         let targets = || surroundings.targets.iter().map(|target| target.flat);
         let widened = |target: Circle| Circle::new(target.center, target.radius.max(distance));
-        let (from, to) = C::Renderer::corners(area);
+        let [from, to] = C::Renderer::corners(area).map(|corner| corner.raised(true));
         let area = SpawnArea {
-            from,
-            to,
+            from: from.flat,
+            to: to.flat,
+            heights: from.height.zip(to.height).map(Into::into),
             excluded: targets().map(widened).collect(),
-            goals: targets().map(|target| target.center).collect(),
+            goals: surroundings
+                .targets
+                .iter()
+                .map(|target| target.center())
+                .collect(),
         };
         Some(self.command(Command::SpawnInArea { count, area, kind }))
     }
@@ -215,10 +220,8 @@ impl<C: CrowdClass> Call<C> {
 
     pub fn position(&self, id: i64) -> Option<PointOf<C>> {
         self.ask(|world, crowd| {
-            Ok(
-                (world.agent(crowd, id.into()))
-                    .map(|agent| on_ground(world, crowd, agent.position)),
-            )
+            Ok((world.agent(crowd, id.into()))
+                .map(|agent| on_ground(world, crowd, agent.position, agent.sheet)))
         })?
     }
 
@@ -250,7 +253,8 @@ impl<C: CrowdClass> Call<C> {
         let positions = self.ask(|world, crowd| {
             Ok(world
                 .positions(crowd)
-                .map(|point| on_ground::<PointOf<C>>(world, crowd, point))
+                .zip(world.sheets(crowd))
+                .map(|(point, sheet)| on_ground::<PointOf<C>>(world, crowd, point, sheet))
                 .collect::<Vec<_>>())
         });
         positions.unwrap_or_default().into()
@@ -382,12 +386,13 @@ impl<C: CrowdClass> Call<C> {
 }
 
 #[inline]
-fn on_ground<P: Point>(world: &World, crowd: CrowdId, point: Vec2) -> P {
-    P::from_plane(point, world.ground_height(crowd, point))
+fn on_ground<P: Point>(world: &World, crowd: CrowdId, point: Vec2, sheet: u32) -> P {
+    P::from_plane(point, world.ground_height(crowd, point, sheet))
 }
 
-pub fn to_plane<P: Point>(points: &[P]) -> Vec<Vec2> {
-    points.iter().map(|point| point.to_plane()).collect()
+/// Heights choose the floor, so they are kept even when the crowd does not use them otherwise.
+pub fn to_raised<P: Point>(points: &[P]) -> Vec<Raised<Vec2>> {
+    points.iter().map(|point| point.raised(true)).collect()
 }
 
 pub fn unpack_ids(ids: &PackedInt64Array) -> Vec<AgentId> {

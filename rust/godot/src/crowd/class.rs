@@ -449,7 +449,7 @@ macro_rules! crowd_class {
             /// would, and ends its knockback. It keeps its id, facing and opacity.
             #[func(gd_self)]
             fn set_agent_position(this: Gd<Self>, id: i64, position: $Point) {
-                call(&this, "set_agent_position").command(Command::SetPosition(id.into(), position.to_plane()));
+                call(&this, "set_agent_position").command(Command::SetPosition(id.into(), position.raised(true)));
             }
 
             /// Sets an agent's health without making it flash. A health of 0 kills it.
@@ -497,14 +497,14 @@ macro_rules! crowd_class {
             /// [member allow_partial_path] is off.
             #[func(gd_self)]
             fn order_move(this: Gd<Self>, ids: PackedInt64Array, position: $Point) {
-                call(&this, "order_move").command(Command::OrderRoute { ids: unpack_ids(&ids), waypoints: to_plane(&[position]) });
+                call(&this, "order_move").command(Command::OrderRoute { ids: unpack_ids(&ids), waypoints: to_raised(&[position]) });
             }
 
             /// Works like [method order_move], but the agents pass each of [param waypoints] in
             /// turn and rest at the last.
             #[func(gd_self)]
             fn order_route(this: Gd<Self>, ids: PackedInt64Array, waypoints: $Points) {
-                call(&this, "order_route").command(Command::OrderRoute { ids: unpack_ids(&ids), waypoints: to_plane(waypoints.as_slice()) });
+                call(&this, "order_route").command(Command::OrderRoute { ids: unpack_ids(&ids), waypoints: to_raised(waypoints.as_slice()) });
             }
 
             /// Sends agents after a [Node2D] or [Node3D] in the scene tree, which they attack as
@@ -642,7 +642,6 @@ macro_rules! crowd_class {
                     target_radius: self.target_radius.get(),
                     obstacle_group: self.obstacle_group.clone(),
                     obstacle_radius: self.obstacle_radius.get(),
-                    uses_height: [$(self.$use_height.get())?].contains(&true),
                     initial_count: self.initial_count.get() as usize,
                     is_manual: self.is_manual(),
                 }

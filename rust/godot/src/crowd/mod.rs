@@ -31,7 +31,7 @@ use crate::support::space::Point;
 use crate::world::class::CrowdWorld;
 use crate::world::events::pack_ids;
 use crate::world::properties::{CrowdProperties, CrowdSettings};
-use calls::{call, to_plane, unpack_ids};
+use calls::{call, to_raised, unpack_ids};
 use class::crowd_class;
 use kind::{CrowdKind, CrowdKind2D, KindList, kind_of, to_tint};
 use notifications::{CrowdClass, Internals};

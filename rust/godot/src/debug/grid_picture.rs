@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use glam::IVec2;
 use rustc_hash::FxHashMap;
-use shamble_core::grid::{Grid, Revision, Tiling};
+use shamble_core::grid::{CutOff, Grid, Revision, Tiling};
 
 use super::overlay::{DrawTarget, Layer, Overlay};
 use super::sketch::Sketch;
@@ -19,6 +19,7 @@ pub struct GridPicture {
     drawn: Option<(Revision, (DrawTarget, Tiling))>,
     frame: Option<Frame>,
     edge: Option<Overlay>,
+    cut_off: CutOff,
     /// Each patch is stored with its number of vertices.
     patches: FxHashMap<[i32; 2], (Overlay, usize)>,
     corners: usize,
@@ -28,7 +29,9 @@ impl GridPicture {
     pub fn show(&mut self, grid: &Grid, tiling: Tiling, target: DrawTarget, frame: Frame) {
         let (first, size) = (grid.region().origin(), grid.region().size());
         let drawn = self.drawn.filter(|&(_, old)| old == (target, tiling));
-        let outdated: BTreeSet<[i32; 2]> =
+        let patch_of =
+            |cell: IVec2| (((cell - first).clamp(IVec2::ZERO, size - 1)) / PATCH_SIDE).into();
+        let mut outdated: BTreeSet<[i32; 2]> =
             match drawn.and_then(|(revision, _)| grid.edits_since(revision)) {
                 // Editing a cell also changes the slopes of its neighbours.
                 Some(edits) => (edits.flat_map(|cell| {
@@ -39,7 +42,7 @@ impl GridPicture {
                         cell + IVec2::new(-1, 1),
                     ]
                 }))
-                .map(|cell| (((cell - first).clamp(IVec2::ZERO, size - 1)) / PATCH_SIDE).into())
+                .map(patch_of)
                 .collect(),
                 None => {
                     *self = Self::default();
@@ -52,6 +55,10 @@ impl GridPicture {
                         .collect()
                 }
             };
+        if grid.has_heights() && !outdated.is_empty() {
+            let old = std::mem::replace(&mut self.cut_off, CutOff::of(grid));
+            outdated.extend(self.cut_off.differences(&old).map(patch_of));
+        }
         for patch in outdated {
             self.corners -= self
                 .patches
@@ -60,7 +67,7 @@ impl GridPicture {
             let offset = IVec2::from(patch) * PATCH_SIDE;
             let extent = (size - offset).min(IVec2::splat(PATCH_SIDE));
             let sketch = (self.corners < MAX_CORNERS).then(|| match tiling.is_plain() {
-                true => Sketch::of_cells(grid, first + offset, extent),
+                true => Sketch::of_cells(grid, &self.cut_off, first + offset, extent),
                 false => Sketch::of_tiles(grid, tiling, first + offset, extent),
             });
             if let Some(sketch) = sketch.filter(|sketch| !sketch.corners.is_empty()) {

@@ -2,7 +2,7 @@
 
 use glam::{IVec2, Vec2, Vec3};
 use godot::prelude::*;
-use shamble_core::grid::{Grid, Tiling};
+use shamble_core::grid::{CutOff, Grid, Sheets, Tiling};
 use shamble_core::navigation::FieldCell;
 
 const UNIT_SQUARE: [Vec2; 4] = [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y];
@@ -19,7 +19,7 @@ const HEXAGON: [[f32; 2]; 6] = [
 const LIFT: f32 = 0.1;
 const WALL: Color = Color::from_rgba(0.95, 0.22, 0.22, 0.5);
 const FLOOR: Color = Color::from_rgba(0.2, 0.6, 1.0, 0.3);
-const OVERLAPPED: Color = Color::from_rgba(0.75, 0.3, 1.0, 0.5);
+const CUT_OFF: Color = Color::from_rgba(0.75, 0.3, 1.0, 0.5);
 const COSTLY: Color = Color::from_rgb(1.0, 0.6, 0.1);
 const CHEAP: Color = Color::from_rgb(0.3, 0.9, 0.4);
 const NEAR: Color = Color::from_rgba(0.2, 0.9, 0.95, 0.4);
@@ -38,7 +38,7 @@ pub struct Sketch {
 
 impl Sketch {
     /// Draws the walls, costs and sloping floors of the `extent` cells that start at `first`.
-    pub fn of_cells(grid: &Grid, first: IVec2, extent: IVec2) -> Self {
+    pub fn of_cells(grid: &Grid, cut_off: &CutOff, first: IVec2, extent: IVec2) -> Self {
         let mut sketch = Self {
             is_on_surfaces: grid.has_heights(),
             ..Self::default()
@@ -47,10 +47,10 @@ impl Sketch {
         for y in first.y..first.y + extent.y {
             let cells = (first.x..first.x + extent.x).map(|x| IVec2::new(x, y));
             let row: Vec<_> = cells
-                .map(|cell| (tint(grid, cell), corner_heights(grid, cell)))
+                .map(|cell| (tint(grid, cut_off, cell), corner_heights(grid, cell)))
                 .collect();
             let is_level = |heights: &[f32; 4]| heights.iter().all(|&height| height == heights[0]);
-            let mut corner = IVec2::new(first.x, y).as_vec2();
+            let mut corner = grid.sheets().on_map(first.with_y(y)).as_vec2();
             for run in row.chunk_by(|a, b| a == b && is_level(&a.1)) {
                 let extent = Vec2::new(run.len() as f32, 1.0);
                 if let (Some(color), heights) = run[0] {
@@ -72,7 +72,7 @@ impl Sketch {
         let mut sketch = Self::default();
         for tile in (0..extent.y).flat_map(|y| (0..extent.x).map(move |x| first + IVec2::new(x, y)))
         {
-            tint(grid, tile)
+            tint(grid, &CutOff::default(), tile)
                 .into_iter()
                 .for_each(|color| sketch.cell(tiling.to_lattice(tile), tiling, color));
         }
@@ -95,7 +95,8 @@ impl Sketch {
         for triangle in self.corners.as_chunks_mut::<3>().0 {
             let middle = triangle.iter().sum::<Vec3>() / 3.0;
             (triangle.iter_mut()).for_each(|corner| {
-                corner.z = grid.ground_height(corner.lerp(middle, 0.01).truncate())
+                let height = grid.ground_height(corner.lerp(middle, 0.01).truncate());
+                *corner = grid.sheets().point_on_map(corner.truncate()).extend(height);
             });
         }
         self
@@ -118,10 +119,17 @@ impl Sketch {
     }
 
     /// Draws a line through `points`, with a square at its end.
-    pub fn of_path(points: &[Vec2]) -> Self {
+    pub fn of_path(points: &[Vec2], sheets: &Sheets) -> Self {
         let mut sketch = Self::default();
         if let [_, .., end] = points {
-            sketch.polyline(points, 0.14, PATH);
+            for pair in points.windows(2) {
+                // Each piece is drawn in the sheet that it ends in.
+                let start = sheets.point_on(
+                    sheets.sheet_of(pair[1].y as i32),
+                    sheets.point_on_map(pair[0]),
+                );
+                sketch.polyline(&[start, pair[1]], 0.14, PATH);
+            }
             sketch.rectangle(end - 0.2, Vec2::splat(0.4), PATH);
         }
         sketch
@@ -166,14 +174,16 @@ impl Sketch {
     }
 }
 
-fn tint(grid: &Grid, cell: IVec2) -> Option<Color> {
-    if grid.is_solid(cell) {
+fn tint(grid: &Grid, cut_off: &CutOff, cell: IVec2) -> Option<Color> {
+    if !grid.is_storey(cell) {
+        return None;
+    } else if grid.is_solid(cell) {
         return (!grid.is_abyss(cell)).then_some(WALL);
     }
     let doublings = grid.cost(cell).log2();
     let color = if doublings > 0.0 { COSTLY } else { CHEAP };
-    let floor = if grid.is_overlapped(cell) {
-        OVERLAPPED
+    let floor = if cut_off.contains(cell) {
+        CUT_OFF
     } else {
         FLOOR
     };

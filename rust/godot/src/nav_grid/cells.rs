@@ -1,11 +1,10 @@
 //! NavGrid's methods for loading, saving, editing and placing cells.
 
+use glam::IVec2;
 use godot::classes::Image;
 use godot::global::Error;
 use godot::prelude::*;
-use shamble_core::grid::Grid;
-use shamble_core::grid::text;
-use shamble_core::grid::{Region, Tiling};
+use shamble_core::grid::{Grid, GridError, Tiling, text};
 
 use super::sources::files::read_image;
 use super::state::{GridState, SharedGrid};
@@ -49,12 +48,15 @@ impl NavGrid {
         Error::OK
     }
 
-    /// Returns the cells of [member region] in the format of [method load_text]. The text does not
+    /// Returns the lowest storey of [member region] in the format of [method load_text]. The text does not
     /// include the region's position, and costs are rounded to the nearest of 1 to 9. Use
     /// [method save_state] to keep both.
     #[func(gd_self)]
     fn to_text(this: Gd<Self>) -> GString {
-        let text = with_cells(&this, "to_text", |state| text::write(state.cells()));
+        let text = with_cells(&this, "to_text", |state| match state.cells() {
+            grid if grid.sheets().is_single() => text::write(grid),
+            grid => text::write(&grid.lowest_storeys()),
+        });
         text.unwrap_or_default().as_str().into()
     }
 
@@ -104,9 +106,10 @@ impl NavGrid {
     }
 
     /// Works like [method rebuild], but only for [param cells]. Use it after a local change, such
-    /// as moving a door. With [member colliders], the time depends on the size of the area, plus
-    /// one visit to each node. The area must cover everything that the change affects, such as a
-    /// roof that a new ramp leads to.
+    /// as moving a door. The time depends on the size of the area. With [member colliders], each
+    /// node is also visited once.
+    ///
+    /// If [member region] is not set, the grid grows to include new tiles or shapes in the area.
     #[func]
     fn rebuild_region(&mut self, cells: Rect2i) {
         let member = Member(CLASS, "rebuild_region");
@@ -116,15 +119,50 @@ impl NavGrid {
         if cells.size.x < 0 || cells.size.y < 0 {
             return member.error(format_args!("size {} is negative", cells.size));
         }
-        let (whole, first) = (self.state().cells().region(), to_core(cells.position));
-        let inside = |cell: glam::IVec2| cell.clamp(whole.origin(), whole.origin() + whole.size());
-        let (first, end) = (
-            inside(first),
-            inside(first.saturating_add(to_core(cells.size))),
-        );
-        if let Ok(part) = Region::new(first, end - first) {
-            member.ok(self.read_part(part));
-        }
+        member.ok(self.rebuild_part(to_core(cells.position), to_core(cells.size)));
+    }
+
+    /// Returns the number of floors that lie above each other in [param cell]. It is 0 for a wall
+    /// with no floor above it.
+    ///
+    /// Storeys are numbered from 0 for the lowest. A wall that stands under a floor takes up a number
+    /// too, so the top of a building is storey 1 and its walls are storey 0. The methods that read or
+    /// edit one cell take the storey as their last argument.
+    #[func(gd_self)]
+    fn get_storey_count(this: Gd<Self>, cell: Vector2i) -> i64 {
+        with_cells(&this, "get_storey_count", |state| {
+            state.cells().storey_count(to_core(cell))
+        })
+        .unwrap_or(0) as i64
+    }
+
+    /// Returns the storey that a body at the global [param position] stands on, which is the floor at
+    /// or under it. Returns -1 if that is a wall, or if there is no floor. See
+    /// [method get_storey_count].
+    #[func(gd_self)]
+    fn get_storey(this: Gd<Self>, position: Vector3) -> i64 {
+        let find = |state: &mut GridState| {
+            let check = position
+                .is_finite()
+                .then_some(())
+                .ok_or_else(|| format!("position {position} must be finite"));
+            Member(CLASS, "get_storey").ok(check)?;
+            let (frame, tiling) = (state.fresh_frame(), state.tiling());
+            let mut point = frame
+                .to_plane
+                .inverse()
+                .transform_point2(position.to_plane());
+            if !tiling.is_plain() {
+                point = tiling.tile_under(point).as_vec2();
+            }
+            let (storey, cell) = state
+                .cells()
+                .storey_under(point, frame.local_height(position.y))?;
+            (state.cells().layers(cell) != 0).then_some(storey as i64)
+        };
+        with_cells(&this, "get_storey", find)
+            .flatten()
+            .unwrap_or(-1)
     }
 
     /// Sets the height of the floor of [param cell] above the grid's plane, in 3D. Navigators and
@@ -133,53 +171,52 @@ impl NavGrid {
     /// For a wall, this also sets the top of the wall, so that shots can pass over it. See
     /// [member CrowdMultiMesh.use_height].
     #[func(gd_self)]
-    fn set_height(this: Gd<Self>, cell: Vector2i, height: f32) {
-        with_cells(&this, "set_height", |state| {
-            Member(CLASS, "set_height").ok(state.cells_mut().set_height(to_core(cell), height))
+    fn set_height(this: Gd<Self>, cell: Vector2i, height: f32, #[opt(default = 0)] storey: i64) {
+        edit(&this, "set_height", cell, storey, |grid, cell| {
+            grid.set_height(cell, height)
         });
     }
 
     /// Returns the height of the floor of [param cell] above the grid's plane, or of the top of a
     /// wall that has one.
     #[func(gd_self)]
-    fn get_height(this: Gd<Self>, cell: Vector2i) -> f32 {
-        with_cells(&this, "get_height", |state| {
-            state.cells().height(to_core(cell))
-        })
-        .unwrap_or_default()
+    fn get_height(this: Gd<Self>, cell: Vector2i, #[opt(default = 0)] storey: i64) -> f32 {
+        read(&this, "get_height", cell, storey, Grid::height).unwrap_or_default()
     }
 
     /// Builds or removes a wall. The call is cheap, and every navigator and crowd on the grid finds
     /// a new path.
     #[func(gd_self)]
-    fn set_solid(this: Gd<Self>, cell: Vector2i, #[opt(default = true)] solid: bool) {
-        with_cells(&this, "set_solid", |state| {
-            Member(CLASS, "set_solid").ok(state.cells_mut().set_solid(to_core(cell), solid))
+    fn set_solid(
+        this: Gd<Self>,
+        cell: Vector2i,
+        #[opt(default = true)] solid: bool,
+        #[opt(default = 0)] storey: i64,
+    ) {
+        edit(&this, "set_solid", cell, storey, |grid, cell| {
+            grid.set_solid(cell, solid)
         });
     }
 
     /// Returns whether [param cell] is a wall or outside [member region].
     #[func(gd_self)]
-    fn is_solid(this: Gd<Self>, cell: Vector2i) -> bool {
-        with_cells(&this, "is_solid", |state| {
-            state.cells().is_solid(to_core(cell))
-        })
-        .unwrap_or(true)
+    fn is_solid(this: Gd<Self>, cell: Vector2i, #[opt(default = 0)] storey: i64) -> bool {
+        read(&this, "is_solid", cell, storey, Grid::is_solid).unwrap_or(true)
     }
 
     /// Sets the cost of entering [param cell], from 0.01 to 10,000. A diagonal step costs √2 times
     /// as much.
     #[func(gd_self)]
-    fn set_cost(this: Gd<Self>, cell: Vector2i, cost: f32) {
-        with_cells(&this, "set_cost", |state| {
-            Member(CLASS, "set_cost").ok(state.cells_mut().set_cost(to_core(cell), cost))
+    fn set_cost(this: Gd<Self>, cell: Vector2i, cost: f32, #[opt(default = 0)] storey: i64) {
+        edit(&this, "set_cost", cell, storey, |grid, cell| {
+            grid.set_cost(cell, cost)
         });
     }
 
     /// Returns the cost of entering [param cell], which is 1 by default.
     #[func(gd_self)]
-    fn get_cost(this: Gd<Self>, cell: Vector2i) -> f32 {
-        with_cells(&this, "get_cost", |state| state.cells().cost(to_core(cell))).unwrap_or(1.0)
+    fn get_cost(this: Gd<Self>, cell: Vector2i, #[opt(default = 0)] storey: i64) -> f32 {
+        read(&this, "get_cost", cell, storey, Grid::cost).unwrap_or(1.0)
     }
 
     /// Sets the navigation layers of [param cell]. A navigator or agent may enter the cell if its
@@ -187,23 +224,18 @@ impl NavGrid {
     /// [method is_solid] tests the first bit. For example, a mask of 2 makes water that only flying
     /// enemies on the second layer can cross. Sight and shots cross every cell whose mask is not 0.
     #[func(gd_self)]
-    fn set_cell_layers(this: Gd<Self>, cell: Vector2i, mask: i64) {
-        let member = Member(CLASS, "set_cell_layers");
-        // A mask such as `~2` is negative in GDScript.
-        if let Some(mask) = member.in_range(mask, -(1 << 32)..=u32::MAX.into()) {
-            with_cells(&this, member.1, |state| {
-                member.ok(state.cells_mut().set_layers(to_core(cell), mask as u32))
+    fn set_cell_layers(this: Gd<Self>, cell: Vector2i, mask: i64, #[opt(default = 0)] storey: i64) {
+        if let Some(mask) = Member(CLASS, "set_cell_layers").mask(mask) {
+            edit(&this, "set_cell_layers", cell, storey, |grid, cell| {
+                grid.set_layers(cell, mask)
             });
         }
     }
 
     /// Returns the mask of [method set_cell_layers], which is 0 outside [member region].
     #[func(gd_self)]
-    fn get_cell_layers(this: Gd<Self>, cell: Vector2i) -> i64 {
-        with_cells(&this, "get_cell_layers", |state| {
-            state.cells().layers(to_core(cell))
-        })
-        .map_or(0, i64::from)
+    fn get_cell_layers(this: Gd<Self>, cell: Vector2i, #[opt(default = 0)] storey: i64) -> i64 {
+        read(&this, "get_cell_layers", cell, storey, Grid::layers).map_or(0, i64::from)
     }
 
     /// Makes [param cell] a breakable wall. Crowds plan paths through it as if it were floor of
@@ -211,9 +243,9 @@ impl NavGrid {
     /// opens it with [method set_solid]. [signal CrowdMultiMesh.cells_attacked] reports the
     /// attacks.
     #[func(gd_self)]
-    fn set_breakable(this: Gd<Self>, cell: Vector2i, cost: f32) {
-        with_cells(&this, "set_breakable", |state| {
-            Member(CLASS, "set_breakable").ok(state.cells_mut().set_breakable(to_core(cell), cost))
+    fn set_breakable(this: Gd<Self>, cell: Vector2i, cost: f32, #[opt(default = 0)] storey: i64) {
+        edit(&this, "set_breakable", cell, storey, |grid, cell| {
+            grid.set_breakable(cell, cost)
         });
     }
 
@@ -235,7 +267,10 @@ impl NavGrid {
                 .take(1 + usize::from(bidirectional));
             let added = ways
                 .map(|ends| ends.map(to_core))
-                .try_for_each(|[from, to]| state.cells_mut().add_link(from, to, cost));
+                .try_for_each(|[from, to]| {
+                    let grid = state.cells_mut();
+                    grid.add_link(grid.storey(from, 0)?, grid.storey(to, 0)?, cost)
+                });
             Member(CLASS, "add_link").ok(added)
         });
     }
@@ -244,8 +279,9 @@ impl NavGrid {
     #[func(gd_self)]
     fn remove_link(this: Gd<Self>, from: Vector2i, to: Vector2i) {
         with_cells(&this, "remove_link", |state| {
-            state.cells_mut().remove_link(to_core(from), to_core(to));
-            state.cells_mut().remove_link(to_core(to), to_core(from));
+            let [from, to] = [from, to].map(|cell| state.cells().lowest_storey(to_core(cell)));
+            state.cells_mut().remove_link(from, to);
+            state.cells_mut().remove_link(to, from);
         });
     }
 
@@ -258,7 +294,11 @@ impl NavGrid {
 
     /// Returns the global position of the centre of [param cell] in 3D, at its height.
     #[func(gd_self)]
-    fn cell_to_world_3d(this: Gd<Self>, cell: Vector2i) -> Vector3 {
+    fn cell_to_world_3d(
+        this: Gd<Self>,
+        cell: Vector2i,
+        #[opt(default = 0)] storey: i64,
+    ) -> Vector3 {
         let Some(grid) = SharedGrid::for_call(&this, "cell_to_world_3d") else {
             return Frame::default().cell_to_world(to_core(cell));
         };
@@ -268,7 +308,10 @@ impl NavGrid {
         } else {
             grid.unread()
         };
-        let (mut frame, height) = (state.fresh_frame(), state.cells().height(to_core(cell)));
+        let (mut frame, cells) = (state.fresh_frame(), state.cells());
+        let height = cells
+            .storey(to_core(cell), storey)
+            .map_or(0.0, |cell| cells.height(cell));
         frame.height = frame.global_height(height);
         frame.cell_to_world(state.tiling().to_lattice(to_core(cell)))
     }
@@ -293,6 +336,34 @@ pub(super) fn with_cells<T>(
     work: impl FnOnce(&mut GridState) -> T,
 ) -> Option<T> {
     Some(work(&mut SharedGrid::for_call(node, method)?.open()))
+}
+
+/// Returns `None` if the cell or the storey does not exist.
+#[inline]
+fn read<T>(
+    node: &Gd<NavGrid>,
+    method: &'static str,
+    cell: Vector2i,
+    storey: i64,
+    value: impl FnOnce(&Grid, IVec2) -> T,
+) -> Option<T> {
+    with_cells(node, method, |state| {
+        let grid = state.cells();
+        Some(value(grid, grid.storey(to_core(cell), storey).ok()?))
+    })?
+}
+
+#[inline]
+fn edit(
+    node: &Gd<NavGrid>,
+    method: &'static str,
+    cell: Vector2i,
+    storey: i64,
+    change: impl Fn(&mut Grid, IVec2) -> Result<(), GridError>,
+) {
+    with_cells(node, method, |state| {
+        Member(CLASS, method).ok(state.cells_mut().edit_storey(to_core(cell), storey, change))
+    });
 }
 
 fn frame(node: &Gd<NavGrid>, method: &'static str) -> (Frame, Tiling) {

@@ -61,7 +61,7 @@ impl NavGrid {
     fn source_warnings(&self) -> PackedStringArray {
         let sources = self.sources().count();
         let may_be_filled = self.base().get_script().is_some() || !self.display.log.is_setup_over();
-        let is_empty = || self.state().cells().region().size().min_element() == 0;
+        let is_empty = || self.state().cells().region().is_empty();
         those_that_apply([
             (
                 sources > 1,

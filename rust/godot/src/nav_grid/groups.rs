@@ -3,12 +3,13 @@
 use std::cell::RefCell;
 use std::rc::{Rc, Weak};
 
-use glam::Affine2;
+use glam::Vec2;
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 use shamble_core::navigation::TargetGroup;
 
 use crate::support::groups::GroupMembers;
+use crate::support::placed_node::PlacedNode;
 use crate::support::scene::FrameClock;
 
 /// Up to this size, each navigator reads the members' positions itself on every query.
@@ -48,7 +49,7 @@ impl LargeGroups {
         &mut self,
         asker: &Gd<Node>,
         name: &StringName,
-        to_cells: Affine2,
+        locate: impl Fn(&PlacedNode) -> Option<Vec2>,
         held: &mut Option<Rc<RefCell<SharedGroup>>>,
     ) -> Option<Rc<GroupSnapshot>> {
         let earlier = held.take();
@@ -72,10 +73,7 @@ impl LargeGroups {
             let placed = members
                 .present(Some(asker), name)
                 .iter()
-                .filter_map(|member| {
-                    let point = to_cells.transform_point2(member.position()?);
-                    point.is_finite().then_some((member.id(), point))
-                });
+                .filter_map(|member| Some((member.id(), locate(member)?)));
             let (nodes, points): (Vec<_>, Vec<_>) = placed.unzip();
             snapshot.targets.place(&points);
             if snapshot.nodes != nodes {

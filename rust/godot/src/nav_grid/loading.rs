@@ -5,7 +5,7 @@ use shamble_core::grid::colliders::{ColliderError, SURROUNDING_CELLS};
 use shamble_core::grid::{Grid, Region};
 
 use super::sources::Source;
-use super::sources::colliders::{LevelShapes, has_late_shapes};
+use super::sources::colliders::{LevelShapes, csg_without_collision, has_late_shapes};
 use super::sources::reading::ReadResult;
 use super::state::EarlyReading;
 use super::{CLASS, NavGrid, Origin};
@@ -63,27 +63,6 @@ impl NavGrid {
         }
     }
 
-    pub(super) fn read_part(&self, part: Region) -> ReadResult<()> {
-        let whole = self.state().cells().region();
-        let part = part.intersection(whole);
-        match self.source().ok_or("no source is set")? {
-            _ if part.size().min_element() == 0 => {}
-            Source::Colliders(root) => {
-                let shapes =
-                    self.gather_shapes(&root, Some(part.grown_within(SURROUNDING_CELLS, whole)))?;
-                self.paste(&shapes, part, None)?;
-                self.schedule_recheck();
-                self.record_early_reading(Some(part), Some(shapes));
-            }
-            source => {
-                let (new, mut state) = (self.read(&source, Some(part))?, self.shared().unread());
-                part.cells()
-                    .for_each(|cell| state.cells_mut().copy_cell(&new, cell));
-            }
-        }
-        Ok(())
-    }
-
     /// Fails while the cells may lack collision that the engine builds at the end of the frame. A
     /// save would then hold only part of the level, and loading it would erase the rest.
     pub fn check_complete(&self) -> Result<(), &'static str> {
@@ -116,7 +95,7 @@ impl NavGrid {
         };
         let state = self.shared().unread();
         let (grid, region) = (state.cells(), state.cells().region());
-        if region.size().min_element() > 0 && region.cells().all(|cell| grid.layers(cell) == 0) {
+        if !region.is_empty() && region.cells().all(|cell| grid.layers(cell) == 0) {
             let advice = match source {
                 Source::Tiles(_) => "; if the tiles are the walls, turn on tiles_are_solid",
                 Source::Blocks(_) => "; check floor_level and empty_is_solid",
@@ -178,6 +157,15 @@ impl NavGrid {
     }
 
     fn report(&self, property: &'static str, cause: &dyn std::fmt::Display) {
+        let mut cause = cause.to_string();
+        if let Some(csg) = (self
+            .colliders
+            .get()
+            .and_then(|root| csg_without_collision(&root)))
+        .filter(|_| cause == ColliderError::NoShapes.to_string())
+        {
+            cause += &format!("; turn on Use Collision on \"{}\"", csg.get_name());
+        }
         let message = Some(format!("{property}: {cause}"));
         let old = std::mem::replace(&mut self.shared().unread().read_error, message.clone());
         // The editor shows a warning instead, as the user may be half-way through typing.
@@ -204,14 +192,14 @@ impl NavGrid {
         self.record_early_reading(None, shapes);
     }
 
-    fn record_early_reading(&self, part: Option<Region>, shapes: Option<LevelShapes>) {
+    pub(super) fn record_early_reading(&self, part: Option<Region>, shapes: Option<LevelShapes>) {
         let state = &mut *self.shared().unread();
         let Some(grid) = state.early_readings.as_ref().map(|_| state.cells()) else {
             return;
         };
         let cells = part.map_or_else(
             || grid.clone(),
-            |part| grid.resized(part.grown_within(1, grid.region())),
+            |part| grid.resized(part.grown_within(SURROUNDING_CELLS, grid.map_region())),
         );
         let readings = state.early_readings.get_or_insert_default();
         readings.retain(|_| part.is_some());
@@ -220,15 +208,6 @@ impl NavGrid {
             shapes,
             cells,
         });
-    }
-
-    /// Reads `part` from the `shapes` around it. Cells that differ from `unedited` are kept.
-    fn paste(&self, shapes: &LevelShapes, part: Region, unedited: Option<&Grid>) -> ReadResult<()> {
-        let mut state = self.shared().unread();
-        let grid = state.cells_mut();
-        let new = shapes.read(Some(grid))?;
-        grid.paste(&new, part, unedited);
-        Ok(())
     }
 
     fn recheck_colliders(&self) {
@@ -249,21 +228,22 @@ impl NavGrid {
     }
 
     fn recheck(&self, root: &Gd<Node>, early: &EarlyReading) -> ReadResult<()> {
-        let whole = self.shared().unread().cells().region();
+        let whole = self.shared().unread().cells().map_region();
         let surroundings = early
             .part
             .map(|part| part.grown_within(SURROUNDING_CELLS, whole));
+        if surroundings.is_some_and(Region::is_empty) {
+            return Ok(());
+        }
         let shapes = self.gather_shapes(root, surroundings.or(self.chosen_region))?;
         match early.part {
             _ if early.shapes.as_ref() == Some(&shapes) => {}
-            Some(part) => self.paste(&shapes, part, Some(&early.cells))?,
+            Some(part) => {
+                shapes.paste_into(self.shared().unread().cells_mut(), part, Some(&early.cells))?
+            }
             None => {
                 let (mut new, mut state) = (shapes.read(None)?, self.shared().unread());
-                let now = state.cells();
-                let edited = (early.cells.region().cells())
-                    .filter(|&cell| !now.has_same_cell(&early.cells, cell));
-                edited.for_each(|cell| new.copy_cell(now, cell));
-                new.copy_links(now, |cell| cell);
+                new.copy_edits(&early.cells, state.cells());
                 state.replace(new, Origin::Properties);
             }
         }

@@ -7,7 +7,9 @@ mod groups;
 mod layout;
 mod link;
 mod loading;
+mod locator;
 mod occupants;
+mod parts;
 mod queries;
 mod rules;
 mod sources;
@@ -33,6 +35,7 @@ use display::GridDisplay;
 pub use groups::{GroupSnapshot, SharedGroup};
 pub use layout::frame_of_map;
 pub use link::GridLink;
+pub use locator::Locator;
 pub use occupants::{NEWCOMERS, seat_newcomers};
 use sources::{LargeShapes, grid_map};
 pub use state::{GridState, SharedGrid};
@@ -70,7 +73,8 @@ pub struct NavGrid {
     #[var(set)]
     map: Link<Node>,
     /// The root of a 2D or 3D level. The grid reads the static collision under this node, which
-    /// includes static bodies, CSG, grid maps and tiles. A cell is a wall if any shape reaches into
+    /// includes static bodies, CSG, grid maps and tiles. In 3D it finds every floor that a body can
+    /// stand on, and reads the ground of terrain plugins too. A cell is a wall if any shape reaches into
     /// it, so set [member cell_size] to about an agent's radius. The cells are complete by the end
     /// of the frame. Call [method rebuild_region] after changing the level.
     #[export]
@@ -84,7 +88,8 @@ pub struct NavGrid {
     cell_size: f32,
     /// The cells that the grid covers. Everything outside is solid. If it is not set, or is set to
     /// an empty rectangle, the region fits the source. Changing it keeps the cells that stay
-    /// inside, and new cells are open until the source is read again.
+    /// inside. New cells are read from the source, or are open if there is none. You can move it with
+    /// the player on an endless map.
     #[export]
     #[var(get, set)]
     region: PhantomVar<Rect2i>,
@@ -102,13 +107,19 @@ pub struct NavGrid {
     #[var(set)]
     #[init(val = u32::MAX.into())]
     collision_mask: i64,
+    /// Among the layers of [member collision_mask], these stop sight and shots. Leave out the layer of
+    /// a fence that agents can see and shoot through. It applies to [member colliders].
+    #[export(flags_3d_physics)]
+    #[var(set)]
+    #[init(val = u32::MAX.into())]
+    sight_mask: i64,
     /// The steepest walkable slope in 3D, in degrees.
     #[export(range = (0.0, 89.0, 0.1, degrees))]
     #[var(set)]
     #[init(val = 45.0)]
     max_slope: f32,
-    /// The highest step that can be taken up or down in 3D, in metres. At a higher step, the cells
-    /// on the side with more room become walls.
+    /// The highest step that can be taken up or down in 3D, in metres. Away from other storeys, the
+    /// cells on the roomier side of a higher step become walls.
     #[export(range = (0.0, 4.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     #[init(val = 0.3)]
@@ -118,9 +129,8 @@ pub struct NavGrid {
     #[var(set)]
     #[init(val = 1.8)]
     headroom: f32,
-    /// The height of the main floor above the grid's parent in 3D, in metres. A floor at this
-    /// height is never treated as a roof, and it is preferred where overlapping floors lead to
-    /// different places.
+    /// The height of the main floor above the grid's parent in 3D, in metres. A floor at this height
+    /// is never treated as the roof of a wall.
     #[export(range = (-100.0, 100.0, 0.01, or_greater, or_less, suffix = "m"))]
     #[var(set)]
     floor_height: f32,
@@ -210,7 +220,7 @@ pub struct NavGrid {
     item_costs: VarDictionary,
 
     /// Draws walls in red, costly cells in orange and cheap ones in green, in the editor and in the
-    /// game. Floor that has a height is blue, or violet where it overlaps another floor. The editor
+    /// game. Floor that has a height is blue, or violet where it is cut off from the main ground. The editor
     /// also draws this while a grid with [member colliders] is selected.
     #[export_group(name = "Debug", prefix = "debug_")]
     #[export]
@@ -305,7 +315,9 @@ impl NavGrid {
 
     #[func]
     fn get_region(&self) -> Rect2i {
-        let region = self.allows("region").then(|| self.state().cells().region());
+        let region = self
+            .allows("region")
+            .then(|| self.state().cells().map_region());
         let region = region.unwrap_or_default();
         Rect2i::new(to_godot(region.origin()), to_godot(region.size()))
     }
@@ -342,13 +354,15 @@ impl NavGrid {
 
     #[func]
     fn set_collision_mask(&mut self, mask: i64) {
-        // A mask such as `~2` is negative in GDScript.
-        if let Some(mask) =
-            Member(CLASS, "collision_mask").in_range(mask, -(1 << 32)..=u32::MAX.into())
-        {
-            self.change_rule("collision_mask", |grid| {
-                grid.collision_mask = (mask as u32).into()
-            });
+        if let Some(mask) = Member(CLASS, "collision_mask").mask(mask) {
+            self.change_rule("collision_mask", |grid| grid.collision_mask = mask.into());
+        }
+    }
+
+    #[func]
+    fn set_sight_mask(&mut self, mask: i64) {
+        if let Some(mask) = Member(CLASS, "sight_mask").mask(mask) {
+            self.change_rule("sight_mask", |grid| grid.sight_mask = mask.into());
         }
     }
 

@@ -3,10 +3,12 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
-use glam::{Affine2, Vec2};
+use glam::Vec2;
 use godot::prelude::*;
 use shamble_core::navigation::{ActorId, Level};
+use smallvec::SmallVec;
 
+use super::locator::Locator;
 use crate::support::placed_node::PlacedNode;
 use crate::support::scene::FrameClock;
 use crate::support::space::Frame;
@@ -35,7 +37,8 @@ pub fn seat_newcomers() {
 #[derive(Default)]
 pub struct Occupants {
     /// Every actor here is in the tree, because an agent unregisters when it exits.
-    actors: BTreeMap<ActorId, PlacedNode>,
+    /// Each comes with its width in cells.
+    actors: BTreeMap<ActorId, (PlacedNode, i32)>,
     /// With many actors, all are polled again after as many queries as there are actors. A turn in
     /// which each actor makes one query then takes linear time.
     queries_left: usize,
@@ -47,8 +50,8 @@ pub struct Occupants {
 }
 
 impl Occupants {
-    pub fn admit(&mut self, id: ActorId, actor: PlacedNode) {
-        self.actors.insert(id, actor);
+    pub fn admit(&mut self, id: ActorId, actor: PlacedNode, size: i32) {
+        self.actors.insert(id, (actor, size));
         self.pending.insert(id);
     }
 
@@ -90,16 +93,14 @@ impl Occupants {
     }
 
     pub fn node_of(&self, id: ActorId) -> Option<Gd<Node>> {
-        self.actors.get(&id)?.node()
+        self.actors.get(&id)?.0.node()
     }
 
     fn observe_all(&mut self, level: &mut Level, frame: &Frame) {
-        let to_cells = frame.to_plane.inverse();
-        level.observe(
-            self.actors
-                .iter()
-                .filter_map(|(id, actor)| Some((*id, locate(actor, to_cells)?))),
-        );
+        let (locator, grid) = (Locator::new(*frame), level.grid());
+        let positions = (self.actors.iter())
+            .filter_map(|(id, (actor, size))| Some((*id, locator.actor(grid, actor, *size)?)));
+        level.observe(positions.collect::<SmallVec<[_; FEW_ACTORS]>>());
         self.pending.clear();
         self.queries_left = self.actors.len();
         self.polled_in = self.clock.frames();
@@ -107,12 +108,12 @@ impl Occupants {
 
     /// Polls the pending actors, then the holders of the cells that they are found on, and so on.
     fn observe_pending(&mut self, level: &mut Level, frame: &Frame) {
-        let (to_cells, mut found) = (frame.to_plane.inverse(), BTreeMap::new());
+        let (locator, mut found) = (Locator::new(*frame), BTreeMap::new());
         while let Some(id) = self.pending.pop_first() {
             let position = self
                 .actors
                 .get(&id)
-                .and_then(|actor| locate(actor, to_cells));
+                .and_then(|(actor, size)| locator.actor(level.grid(), actor, *size));
             if let Some(position) = position.filter(|&position| {
                 found.insert(id, position).is_none() && !level.expects(id, position)
             }) {
@@ -121,9 +122,4 @@ impl Occupants {
         }
         level.observe(found);
     }
-}
-
-fn locate(actor: &PlacedNode, to_cells: Affine2) -> Option<Vec2> {
-    Some(to_cells.transform_point2(actor.movable_position()?))
-        .filter(|position| position.is_finite())
 }

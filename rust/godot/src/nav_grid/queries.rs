@@ -8,9 +8,9 @@ use super::cells::with_cells;
 use super::occupants::seat_newcomers;
 use super::state::{GridState, SharedGrid};
 use super::{CLASS, NavGrid};
-use crate::support::cells::{diagonal_mode, to_tiles};
+use crate::support::cells::diagonal_mode;
 use crate::support::check::Member;
-use crate::support::space::{to_core, to_godot};
+use crate::support::space::to_core;
 
 #[godot_api(secondary)]
 impl NavGrid {
@@ -19,10 +19,10 @@ impl NavGrid {
     #[func(gd_self)]
     fn has_line_of_sight(this: Gd<Self>, from: Vector2i, to: Vector2i) -> bool {
         let sees = |state: &mut GridState| {
-            state
-                .level
-                .grid()
-                .has_line_of_sight(on_lattice(state, from), on_lattice(state, to))
+            let (grid, from) = (state.level.grid(), on_lattice(state, from));
+            let to = state.tiling().to_lattice(to_core(to));
+            let is_inside = grid.map_region().contains(to);
+            is_inside && grid.has_line_of_sight(from, to + from - grid.sheets().on_map(from))
         };
         with_cells(&this, "has_line_of_sight", sees).unwrap_or_default()
     }
@@ -37,13 +37,13 @@ impl NavGrid {
             .in_range(radius, 0.0..=f32::INFINITY)
             .and_then(|radius| {
                 with_cells(&this, member.1, |state| {
-                    let (tiling, region) = (state.tiling(), state.cells().region());
+                    let (map, region) = (state.map_cells(), state.cells().map_region());
                     let mut cells = state
                         .level
                         .grid()
                         .visible_cells(on_lattice(state, from), radius);
-                    cells.retain(|&cell| region.contains(tiling.to_tile(cell)));
-                    to_tiles(&cells, tiling)
+                    cells.retain(|&cell| region.contains(to_core(map.tile_of(cell))));
+                    map.tiles_of(&cells)
                 })
             });
         cells.unwrap_or_default()
@@ -92,16 +92,25 @@ impl NavGrid {
             let cell = state
                 .level
                 .random_cell(on_lattice(state, from), distance, seed)?;
-            Some(state.tiling().to_tile(cell))
+            Some(state.map_cells().tile_of(cell))
         });
-        cell.map_or(from, to_godot)
+        cell.unwrap_or(from)
     }
 
     /// Returns the actor whose [AStarAgent] holds [param cell], or [code]null[/code].
     #[func(gd_self)]
-    fn get_occupant(this: Gd<Self>, cell: Vector2i) -> Option<Gd<Node>> {
+    fn get_occupant(
+        this: Gd<Self>,
+        cell: Vector2i,
+        #[opt(default = 0)] storey: i64,
+    ) -> Option<Gd<Node>> {
         with_actors(&this, "get_occupant", |state| {
-            let holder = state.level.holder(on_lattice(state, cell))?;
+            let cell = state
+                .level
+                .grid()
+                .storey(state.tiling().to_lattice(to_core(cell)), storey)
+                .ok()?;
+            let holder = state.level.holder(cell)?;
             state.occupants.node_of(holder)
         })
     }
@@ -129,7 +138,7 @@ impl NavGrid {
 }
 
 fn on_lattice(state: &GridState, tile: Vector2i) -> IVec2 {
-    state.tiling().to_lattice(to_core(tile))
+    state.map_cells().cell_of(to_core(tile), state.level.grid())
 }
 
 /// Works like `with_cells`, but first updates the positions of the actors.

@@ -3,28 +3,39 @@
 use godot::prelude::*;
 use shamble_core::grid::Region;
 
-use super::sources::Source;
-use super::{NavGrid, Origin};
+use super::{CLASS, NavGrid, Origin};
+use crate::support::check::Member;
 use crate::support::link::Link;
 use crate::support::scene::in_editor;
 
 impl NavGrid {
     pub(super) fn choose_region(&mut self, region: Region) {
-        let (source, is_empty) = (self.source(), region.size().min_element() == 0);
-        let reads_again = source.is_some_and(|source| {
-            is_empty || in_editor() || matches!(source, Source::Colliders(_))
-        });
-        let mut state = if reads_again {
-            self.shared().unread()
-        } else {
-            self.state()
-        };
-        if region != state.cells().region() {
-            *state.cells_mut() = state.cells().resized(region);
-        }
-        let is_replaced = state.origin == Origin::Replaced;
+        let (source, state) = (self.source(), self.shared().unread());
+        let (origin, before) = (state.origin, state.cells().map_region());
+        let is_early = (state.early_readings.iter().flatten()).any(|early| early.part.is_none());
         drop(state);
-        self.chosen_region = (!is_empty && !is_replaced).then_some(region);
+        let is_settled = origin == Origin::Properties && !is_early && !before.is_empty();
+        let reads_again = source.is_some() && (region.is_empty() || in_editor() || !is_settled);
+        match source.filter(|_| !reads_again) {
+            Some(source)
+                if Member(CLASS, "region")
+                    .ok(self.move_region(&source, region))
+                    .is_none() =>
+            {
+                return;
+            }
+            Some(_) => self.invalidate_data(),
+            None if region == before => {}
+            None => {
+                let mut state = if reads_again {
+                    self.shared().unread()
+                } else {
+                    self.state()
+                };
+                *state.cells_mut() = state.cells().resized(region);
+            }
+        }
+        self.chosen_region = (!region.is_empty() && origin != Origin::Replaced).then_some(region);
         if reads_again {
             self.change_rule("region", |_| {});
         }

@@ -14,6 +14,7 @@ use super::occupants::Occupants;
 use super::sources::colliders::LevelShapes;
 
 use super::{CLASS, NavGrid, Origin};
+use crate::support::cells::MapCells;
 use crate::support::check::Member;
 use crate::support::link::Link;
 use crate::support::scene::lineage;
@@ -90,6 +91,14 @@ impl GridState {
     }
 
     #[inline]
+    pub fn map_cells(&self) -> MapCells {
+        MapCells {
+            tiling: self.tiling(),
+            sheets: self.cells().sheets().clone(),
+        }
+    }
+
+    #[inline]
     fn update_level(&mut self) {
         if let Some(offset) = &mut self.offset_map {
             offset
@@ -151,7 +160,7 @@ impl GridState {
 
     /// Returns whether the grid is empty only because its colliders have not been built yet.
     pub fn is_pending(&self) -> bool {
-        self.early_readings.is_some() && self.cells().region().size().min_element() == 0
+        self.early_readings.is_some() && self.cells().region().is_empty()
     }
 
     pub(super) fn replace(&mut self, grid: Grid, origin: Origin) {

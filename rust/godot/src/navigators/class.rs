@@ -131,8 +131,7 @@ pub trait NavigatorClass:
         let here = actor.position()?;
         let heading = walk.filter(|walk| walk.motion.next_position() != walk.motion.position());
         let height = heading.as_ref().and_then(|walk| walk.heights);
-        let to_plane =
-            |walk: Walk| (walk.frame.to_plane).transform_point2(walk.motion.next_position());
+        let to_plane = |walk: Walk| walk.to_plane(walk.motion.next_position());
         Some((
             here,
             heading.map_or(here, to_plane),
@@ -167,13 +166,13 @@ pub trait NavigatorClass:
     }
 
     fn give_position(&mut self, position: impl Point, method: &'static str) {
-        let point = position.to_plane();
+        let (point, goal) = (position.to_plane(), position.raised(true));
         match self.parts().0.given_goal {
             _ if !point.is_finite() => {
                 Self::member(method).error(format_args!("position {point} must be finite"));
             }
-            GivenGoal::Position(old) if old == point => {}
-            _ => self.give_goal(GivenGoal::Position(point)),
+            GivenGoal::Position(old) if old == goal => {}
+            _ => self.give_goal(GivenGoal::Position(goal)),
         }
     }
 

@@ -5,12 +5,14 @@ use std::rc::Rc;
 
 use glam::{IVec2, Vec2};
 use godot::prelude::*;
-use shamble_core::grid::{Grid, Tiling};
+use shamble_core::crowd::Raised;
+use shamble_core::grid::{Grid, Sheets};
 use shamble_core::navigation::{Clearance, Facing, Goal, Motion, Stride};
 
 use super::snapshot::SceneSnapshot;
 use crate::debug::{DrawTarget, Layer, Overlay, Sketch};
 use crate::nav_grid::{GridLink, GridState, SharedGrid, SharedGroup};
+use crate::support::cells::MapCells;
 use crate::support::groups::GroupMembers;
 use crate::support::placed_node::PlacedNode;
 use crate::support::space::Frame;
@@ -35,8 +37,8 @@ pub enum GivenGoal {
     #[default]
     None,
     Cells(Vec<IVec2>),
-    /// The position is on the plane, in world units.
-    Position(Vec2),
+    /// The position is global, and has a height in 3D.
+    Position(Raised<Vec2>),
 }
 
 /// The state that both navigators keep.
@@ -51,6 +53,8 @@ pub struct CommonState {
     pub node: Option<Gd<Node>>,
     /// This is the parent, while it is a Node2D or Node3D in the tree.
     pub actor: Option<PlacedNode>,
+    /// This is the actor's width in cells.
+    pub size: i32,
     members: GroupMembers,
     large_group: Option<Rc<RefCell<SharedGroup>>>,
     facing: Facing,
@@ -77,18 +81,25 @@ impl CommonState {
             &self.given_goal,
             self.target.as_ref().filter(|target| target.is_in_tree()),
         ) {
-            (GivenGoal::None, Some(target)) => snapshot.add_target(target),
+            (GivenGoal::None, Some(target)) => snapshot.add_target(target, grid.level.grid()),
             (GivenGoal::None, None) if !target_group.is_empty() => {
                 self.snapshot_group(&mut snapshot, grid, target_group);
                 return snapshot;
             }
-            (GivenGoal::Cells(tiles), _) if !snapshot.tiling.is_plain() => {
+            (GivenGoal::Cells(tiles), _)
+                if !snapshot.map.tiling.is_plain() || !snapshot.map.sheets.is_single() =>
+            {
                 snapshot.goal_cells = Some(
                     tiles
                         .iter()
-                        .map(|&tile| snapshot.tiling.to_lattice(tile))
+                        .map(|&tile| snapshot.map.cell_of(tile, grid.level.grid()))
                         .collect(),
                 );
+            }
+            (GivenGoal::Position(at), _) => {
+                snapshot.goal_point = snapshot
+                    .locator
+                    .point(grid.level.grid(), at.flat, || at.height)
             }
             _ => {}
         }
@@ -104,8 +115,12 @@ impl CommonState {
     ) {
         let own = self.actor.as_ref().map(PlacedNode::id);
         let large = (self.node.as_ref()).and_then(|node| {
-            grid.groups
-                .snapshot(node, name, snapshot.to_cells, &mut self.large_group)
+            grid.groups.snapshot(
+                node,
+                name,
+                |member| snapshot.locator.target(grid.level.grid(), member),
+                &mut self.large_group,
+            )
         });
         if let Some(group) = large {
             let own = own.and_then(|own| group.indices.get(&own).copied());
@@ -114,13 +129,12 @@ impl CommonState {
         }
         let members = self.members.present(self.node.as_ref(), name);
         (members.iter().filter(|member| Some(member.id()) != own))
-            .for_each(|member| snapshot.add_target(member));
+            .for_each(|member| snapshot.add_target(member, grid.level.grid()));
     }
 
-    /// Returns the tiling of the navigator's grid.
-    pub fn tiling(&mut self) -> Tiling {
+    pub fn map_cells(&mut self) -> MapCells {
         self.find_grid()
-            .map(|grid| grid.unread().tiling())
+            .map(|grid| grid.unread().map_cells())
             .unwrap_or_default()
     }
 
@@ -168,13 +182,17 @@ impl CommonState {
         &mut self,
         controls: &Controls,
         snapshot: &SceneSnapshot,
+        grid: &Grid,
         seconds: f32,
     ) -> Option<Walk> {
-        let start = self.locate(snapshot)?;
+        let start = self.locate(snapshot, grid)?;
         let motion = match controls.move_parent {
             true => Motion::walked(start, controls.speed, seconds),
             false => {
-                let tolerance = self.stride.tolerance(start, controls.waypoint_distance);
+                let tolerance = self.stride.tolerance(
+                    grid.sheets().point_on_map(start),
+                    controls.waypoint_distance,
+                );
                 Motion::advised(start, tolerance, seconds)
             }
         };
@@ -182,6 +200,7 @@ impl CommonState {
             start,
             motion,
             frame: snapshot.frame,
+            sheets: grid.sheets().clone(),
             heights: None,
         })
     }
@@ -212,22 +231,17 @@ impl CommonState {
     }
 
     /// Returns the actor's position in cells.
-    pub fn locate(&self, snapshot: &SceneSnapshot) -> Option<Vec2> {
-        snapshot.locate(self.actor.as_ref()?.movable_position()?)
+    pub fn locate(&self, snapshot: &SceneSnapshot, grid: &Grid) -> Option<Vec2> {
+        snapshot
+            .locator
+            .actor(grid, self.actor.as_ref()?, self.size.max(1))
     }
 
     pub fn goal<'a>(&'a self, snapshot: &'a SceneSnapshot) -> Goal<'a> {
         match &self.given_goal {
             GivenGoal::None => snapshot.chase(),
             GivenGoal::Cells(cells) => Goal::Cells(snapshot.goal_cells.as_ref().unwrap_or(cells)),
-            GivenGoal::Position(point) => {
-                let point = snapshot.to_cells.transform_point2(*point);
-                if point.is_finite() {
-                    Goal::Point(point)
-                } else {
-                    Goal::Targets(&[])
-                }
-            }
+            GivenGoal::Position(_) => snapshot.goal_point.map_or(Goal::Targets(&[]), Goal::Point),
         }
     }
 
@@ -238,6 +252,7 @@ impl CommonState {
             motion,
             frame,
             heights,
+            ..
         } = walk;
         let actor = self.actor.as_ref().filter(|_| controls.move_parent)?;
         let heading = frame.to_plane.transform_vector2(motion.heading());
@@ -250,7 +265,7 @@ impl CommonState {
         let height = heights.map(|[now, _]| now);
         let moved = motion.position() != start
             || height.is_some_and(|height| Clearance::differ(height, actor.height()));
-        let position = moved.then(|| frame.to_plane.transform_point2(motion.position()));
+        let position = moved.then(|| walk.to_plane(motion.position()));
         let actor = Some(actor).filter(|_| moved || turn.is_some())?.alive()?;
         Some(Pose {
             actor,
@@ -262,7 +277,7 @@ impl CommonState {
 
     pub fn draw_path(&mut self, target: DrawTarget, frame: &Frame, grid: &Grid, points: &[Vec2]) {
         let picture = Overlay::new(
-            &Sketch::of_path(points).draped_on(grid),
+            &Sketch::of_path(points, grid.sheets()).draped_on(grid),
             target,
             Layer::Path,
         );
@@ -280,9 +295,19 @@ pub struct Walk {
     pub start: Vec2,
     pub motion: Motion,
     pub frame: Frame,
+    pub sheets: Sheets,
     /// This is the actor's global Y at its new position and at the position that it heads for. It
     /// is `None` unless the ground decides the height.
     pub heights: Option<[f32; 2]>,
+}
+
+impl Walk {
+    /// Returns the position on the plane, in world units, of a point in cells.
+    pub fn to_plane(&self, point: Vec2) -> Vec2 {
+        self.frame
+            .to_plane
+            .transform_point2(self.sheets.point_on_map(point))
+    }
 }
 
 /// A move of the actor. It is applied only once the navigator is no longer bound, because the

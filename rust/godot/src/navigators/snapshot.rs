@@ -2,23 +2,24 @@
 
 use std::rc::Rc;
 
-use glam::{Affine2, IVec2, Vec2};
+use glam::{IVec2, Vec2};
 use godot::prelude::*;
-use shamble_core::grid::Tiling;
+use shamble_core::grid::Grid;
 use shamble_core::navigation::Goal;
 use smallvec::SmallVec;
 
-use crate::nav_grid::{GridState, GroupSnapshot};
+use crate::nav_grid::{GridState, GroupSnapshot, Locator};
+use crate::support::cells::MapCells;
 use crate::support::placed_node::PlacedNode;
-use crate::support::space::{Frame, to_core, to_godot};
+use crate::support::space::{Frame, to_core};
 
 /// With at most this many targets, a snapshot allocates no memory.
 const FEW_TARGETS: usize = 2;
 
 pub struct SceneSnapshot {
     pub frame: Frame,
-    pub to_cells: Affine2,
-    pub tiling: Tiling,
+    pub locator: Locator,
+    pub map: MapCells,
     targets: SmallVec<[InstanceId; FEW_TARGETS]>,
     /// These are the targets' positions, in cells.
     points: SmallVec<[Vec2; FEW_TARGETS]>,
@@ -26,6 +27,8 @@ pub struct SceneSnapshot {
     pub group: Option<(Rc<GroupSnapshot>, Option<usize>)>,
     /// These are the goal cells in the core's coordinates, if those differ from the map's.
     pub goal_cells: Option<Vec<IVec2>>,
+    /// This is the goal position in cells.
+    pub goal_point: Option<Vec2>,
 }
 
 impl SceneSnapshot {
@@ -34,8 +37,9 @@ impl SceneSnapshot {
         let frame = grid.frame();
         Self {
             frame,
-            to_cells: frame.to_plane.inverse(),
-            tiling: grid.tiling(),
+            locator: Locator::new(frame),
+            map: grid.map_cells(),
+            goal_point: None,
             targets: SmallVec::new(),
             points: SmallVec::new(),
             group: None,
@@ -43,8 +47,8 @@ impl SceneSnapshot {
         }
     }
 
-    pub fn add_target(&mut self, target: &PlacedNode) {
-        if let Some(point) = target.position().and_then(|position| self.locate(position)) {
+    pub fn add_target(&mut self, target: &PlacedNode, grid: &Grid) {
+        if let Some(point) = self.locator.target(grid, target) {
             self.targets.push(target.id());
             self.points.push(point);
         }
@@ -60,16 +64,18 @@ impl SceneSnapshot {
         (self.group.as_ref()).map_or_else(|| self.targets[index], |(group, _)| group.nodes[index])
     }
 
-    pub fn locate(&self, position: Vec2) -> Option<Vec2> {
-        let point = self.to_cells.transform_point2(position);
-        point.is_finite().then_some(point)
-    }
-
-    pub fn cell_of(&self, tile: Vector2i) -> IVec2 {
-        self.tiling.to_lattice(to_core(tile))
+    pub fn cell_of(&self, tile: Vector2i, grid: &Grid) -> IVec2 {
+        self.map.cell_of(to_core(tile), grid)
     }
 
     pub fn tile_of(&self, cell: IVec2) -> Vector2i {
-        to_godot(self.tiling.to_tile(cell))
+        self.map.tile_of(cell)
+    }
+
+    /// Returns the position on the plane, in world units, of a point in cells.
+    pub fn to_plane(&self, point: Vec2) -> Vec2 {
+        self.frame
+            .to_plane
+            .transform_point2(self.map.sheets.point_on_map(point))
     }
 }

@@ -1,6 +1,6 @@
 //! The interface that the 2D and 3D renderers share.
 
-use glam::{Vec2, Vec4};
+use glam::Vec4;
 use godot::classes::Mesh;
 use godot::prelude::*;
 use shamble_core::crowd::{CrowdId, World};
@@ -14,7 +14,7 @@ pub trait Renderer: Default {
     type Point: Point;
     type Area;
 
-    fn corners(area: Self::Area) -> (Vec2, Vec2);
+    fn corners(area: Self::Area) -> [Self::Point; 2];
 
     /// Bakes the looks of the kinds if they are out of date, and returns whether anything changed.
     /// The scripts of a kind's scene may run during this, and may call the crowd.

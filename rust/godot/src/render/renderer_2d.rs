@@ -3,7 +3,7 @@
 
 use std::rc::Rc;
 
-use glam::{Affine2, Vec2};
+use glam::Affine2;
 use godot::classes::{Mesh, MultiMeshInstance2D, RenderingServer};
 use godot::prelude::*;
 
@@ -48,8 +48,8 @@ impl Renderer for Renderer2d {
     type Point = Vector2;
     type Area = Rect2;
 
-    fn corners(area: Rect2) -> (Vec2, Vec2) {
-        (area.position.to_plane(), area.end().to_plane())
+    fn corners(area: Rect2) -> [Vector2; 2] {
+        [area.position, area.end()]
     }
 
     fn bake_looks(&mut self, appearance: &Appearance, clip_names: &[String]) -> bool {

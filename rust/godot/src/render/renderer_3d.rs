@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use glam::{Affine3A, Vec2, Vec3};
+use glam::{Affine3A, Vec3};
 use godot::classes::{ArrayMesh, Mesh, MultiMeshInstance3D, RenderingServer};
 use godot::prelude::*;
 use shamble_core::instances::{Batches, Viewpoint};
@@ -44,8 +44,8 @@ impl Renderer for Renderer3d {
     type Point = Vector3;
     type Area = Aabb;
 
-    fn corners(area: Aabb) -> (Vec2, Vec2) {
-        (area.position.to_plane(), area.end().to_plane())
+    fn corners(area: Aabb) -> [Vector3; 2] {
+        [area.position, area.end()]
     }
 
     fn bake_looks(&mut self, appearance: &Appearance, clip_names: &[String]) -> bool {

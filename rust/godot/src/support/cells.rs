@@ -3,21 +3,37 @@
 use glam::IVec2;
 use godot::meta::shape::GodotShape;
 use godot::prelude::*;
-use shamble_core::grid::{DiagonalMode, Tiling};
+use shamble_core::grid::{DiagonalMode, Grid, Sheets, Tiling};
 
 use super::check::Member;
 use super::space::{to_core, to_godot};
 
 /// Converts the cells that movers use to the map's own coordinates.
-pub fn to_tiles(cells: &[IVec2], tiling: Tiling) -> Array<Vector2i> {
-    let cells: Vec<_> = match tiling.is_plain() {
-        true => cells.iter().copied().map(to_godot).collect(),
-        false => cells
-            .iter()
-            .map(|&cell| to_godot(tiling.to_tile(cell)))
-            .collect(),
-    };
-    cells.as_slice().into()
+#[derive(Default)]
+pub struct MapCells {
+    pub tiling: Tiling,
+    pub sheets: Sheets,
+}
+
+impl MapCells {
+    #[inline]
+    pub fn tile_of(&self, cell: IVec2) -> Vector2i {
+        to_godot(self.tiling.to_tile(self.sheets.on_map(cell)))
+    }
+
+    pub fn tiles_of(&self, cells: &[IVec2]) -> Array<Vector2i> {
+        let tiles: Vec<_> = match self.tiling.is_plain() && self.sheets.is_single() {
+            true => cells.iter().copied().map(to_godot).collect(),
+            false => cells.iter().map(|&cell| self.tile_of(cell)).collect(),
+        };
+        tiles.as_slice().into()
+    }
+
+    /// Returns the cell that movers use for the lowest storey of `tile`.
+    #[inline]
+    pub fn cell_of(&self, tile: IVec2, grid: &Grid) -> IVec2 {
+        grid.lowest_storey(self.tiling.to_lattice(tile))
+    }
 }
 
 pub fn diagonal_mode(member: Member, number: i32) -> Option<DiagonalMode> {

@@ -13,6 +13,10 @@ use shamble_core::save::SaveError;
 pub struct Member(pub &'static str, pub &'static str);
 
 impl Member {
+    /// Checks a mask of 32 bits. A mask such as `~2` is negative in GDScript.
+    pub fn mask(self, mask: i64) -> Option<u32> {
+        Some(self.in_range(mask, -(1 << 32)..=u32::MAX.into())? as u32)
+    }
     /// Logs `Class.member: cause`.
     pub fn error(self, cause: impl Display) {
         godot_error!("{}.{}: {cause}", self.0, self.1);

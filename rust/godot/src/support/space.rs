@@ -88,6 +88,11 @@ impl Frame {
         self.height + height * self.up
     }
 
+    /// Converts a global height to a height above the plane.
+    pub fn local_height(&self, height: f32) -> f32 {
+        (height - self.height) / self.up
+    }
+
     /// Returns the transform from global space to local space, in which the plane is X and Z.
     pub fn to_local_3d(self) -> glam::Affine3A {
         let [x, z, origin] = self.to_plane.to_cols_array_2d();

@@ -10,6 +10,7 @@ use godot::prelude::*;
 use shamble_core::crowd::{AgentId, CrowdEvent, Death};
 
 use super::{CrowdNode, SharedCrowd, SharedWorld, membership};
+use crate::support::cells::MapCells;
 use crate::support::placed_node::PlacedNode;
 use crate::support::signals::{Emission, emit};
 use crate::support::space::Point;
@@ -83,14 +84,14 @@ fn emission(shared: &SharedCrowd, event: &CrowdEvent) -> Option<Emission> {
             attack(enemies.borrow().placed.node()?, ids)
         }
         CrowdEvent::AttackedCells(attacked) => {
-            let tiling = node
+            let MapCells { tiling, sheets } = node
                 .world
                 .grid()
-                .map(|grid| grid.unread().tiling())
+                .map(|grid| grid.unread().map_cells())
                 .unwrap_or_default();
             let mut tiles = BTreeMap::<_, i32>::new();
             for &(cell, hits) in attacked {
-                let tile = tiling.tile_of_crowd_cell(cell);
+                let tile = tiling.tile_of_crowd_cell(sheets.on_map(cell));
                 *tiles.entry((tile.y, tile.x)).or_default() += hits as i32;
             }
             let cells: Array<Vector2i> = tiles.keys().map(|&(y, x)| Vector2i::new(x, y)).collect();
@@ -108,7 +109,7 @@ fn positions<P: Point>(node: &CrowdNode, deaths: &[Death]) -> Variant {
     let on_ground = |death: &Death| {
         P::from_plane(
             death.position,
-            core.ground_height(node.crowd, death.position),
+            core.ground_height(node.crowd, death.position, death.sheet),
         )
     };
     deaths

@@ -18,7 +18,7 @@ pub struct CrowdProperties {
     pub target_radius: f32,
     pub obstacle_group: StringName,
     pub obstacle_radius: f32,
-    pub uses_height: bool,
+
     pub initial_count: usize,
     pub is_manual: bool,
 }
@@ -42,7 +42,7 @@ impl CrowdProperties {
         let frame = node.frame()?;
         Some(Raised {
             flat: Circle::new(frame.to_plane.translation, radius),
-            height: self.uses_height.then_some(frame.height),
+            height: matches!(node, PlacedNode::Spatial(_)).then_some(frame.height),
         })
     }
 

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use godot::classes::Engine;
 use godot::prelude::*;
-use shamble_core::crowd::{Command, CrowdInput};
+use shamble_core::crowd::{Command, CrowdInput, Raised};
 
 use super::grounding::Ground;
 use super::properties::{CrowdProperties, properties, world_of};
@@ -132,7 +132,11 @@ impl CrowdNode {
 
     pub fn spawn_initial(&mut self, count: usize) -> Result<(), String> {
         let kind = self.settings.kind_index(0)?;
-        let center = self.placed.frame().unwrap_or_default().to_plane.translation;
+        let frame = self.placed.frame().unwrap_or_default();
+        let center = Raised {
+            flat: frame.to_plane.translation,
+            height: Some(frame.height),
+        };
         let targets: Vec<_> = self
             .surroundings
             .targets
@@ -145,7 +149,12 @@ impl CrowdNode {
             .is_some_and(|grid| grid.unread().has_colliders)
         {
             true => vec![center],
-            false => targets.iter().map(|target| target.center).collect(),
+            false => self
+                .surroundings
+                .targets
+                .iter()
+                .map(|target| target.center())
+                .collect(),
         };
         let outcome = self.apply(Command::SpawnAround {
             count,

@@ -47,7 +47,7 @@ pub fn make_room(thought: &mut Thought, other: Sighting) -> Option<Activity> {
     let is_open = |&side: &Vec2| {
         let point = center + side * radius * ROOM;
         side.dot(away) > -ALLY_SIDE
-            && (agent.world_view.finder()).is_free(Circle::new(point, radius * 0.9))
+            && (agent.world_view.finder()).is_free(Circle::new(point, radius * 0.9), agent.sheet)
             && agent.can_walk_straight_to(point)
             && agent.sees_from(point, other.point)
     };
@@ -90,6 +90,7 @@ fn first_ally<'a>(
         let ally = world_view.agent(place);
         let counts = first.is_none_or(|first| place < first)
             && ally.body != agent.body
+            && ally.sheet == agent.sheet
             && ally.team() == agent.team()
             && ally.kind.keep_distance > 0.0
             && ally.attack_range() >= ally.kind.keep_distance;

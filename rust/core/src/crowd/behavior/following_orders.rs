@@ -76,7 +76,7 @@ fn is_there(thought: &Thought, reach: f32) -> bool {
     let is_packed = thought.status & (HELD | IN_PACK) == HELD | IN_PACK;
     (is_packed || (thought.distance_left > 0.0 && thought.distance_left <= reach))
         && (agent.world_view.ground.is_none()
-            || agent.route().has_complete_path_at(agent.body.center))
+            || agent.route().has_complete_path_at(agent.on_sheet()))
         && !agent.is_blocked_by_wall()
 }
 

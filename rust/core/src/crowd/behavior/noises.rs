@@ -22,14 +22,14 @@ impl World {
         noise: Raised<Circle>,
     ) -> Result<(), CrowdError> {
         let (noise, world_view) = (self.local_body(noise)?, self.world_view());
-        let (mut hearers, noise) = (self.touching(crowd, noise), noise.flat);
+        let mut hearers = self.touching(crowd, noise);
         let bodies = &self.state.bodies;
         hearers.retain(|&place| !world_view.agent(place).is_aware(bodies.status(place)));
         let speeds = hearers.iter().map(|&place| self.kind_at(place).speed);
         let Some(slowest) = speeds.reduce(f32::min) else {
             return Ok(());
         };
-        let walk = f64::from(noise.radius * NOISE_DETOUR / slowest.max(1e-3));
+        let walk = f64::from(noise.flat.radius * NOISE_DETOUR / slowest.max(1e-3));
         let until = self.state.crowds[crowd].clock.seconds + walk + NOISE_PATIENCE;
         self.state.crowds[crowd].squads.prune();
         let order = self.order_for_noise(crowd, &hearers, noise, until)?;
@@ -43,27 +43,44 @@ impl World {
         &mut self,
         crowd: CrowdId,
         hearers: &[usize],
-        noise: Circle,
+        noise: Raised<Circle>,
         until: f64,
     ) -> Result<u32, CrowdError> {
-        let point = noise.center;
+        let (point, elevation) = (
+            noise.flat.center,
+            self.state.crowds[crowd].settings.elevation,
+        );
+        let height = noise.height.map(|height| elevation.to_grid(height));
         let goal = OrderGoal::Noise { point, until };
+        let sheet_at =
+            |point, height| (self.ground.as_ref()).map(|ground| ground.sheet_at(point, height));
         let ended = self.orders_ended_by(crowd, hearers);
         let has_room = self.has_room_for_order(crowd, hearers, &goal);
         let orders = &mut self.state.crowds[crowd].squads.orders;
-        let is_same = |earlier: &OrderGoal| {
-            earlier.is_noise()
-                && earlier.end_of(0).center.distance(point) <= noise.radius * SAME_NOISE
+        let is_same = |earlier: &Order| {
+            let end = earlier.goal.end_of(0).center;
+            earlier.goal.is_noise()
+                && end.distance(point) <= noise.flat.radius * SAME_NOISE
+                && sheet_at(end, earlier.heights.first().copied()) == sheet_at(point, height)
         };
-        let same = orders.iter().find(|(_, order)| is_same(&order.goal));
-        let Some(order) = same.map(|(slot, _)| slot) else {
-            return has_room
-                .then(|| orders.add(Order::new(goal)))
-                .ok_or(CrowdError::TooManyNoises);
+        let same = orders
+            .iter()
+            .find(|(_, order)| is_same(order))
+            .map(|(slot, _)| slot);
+        let heights = Vec::from_iter(height);
+        let Some(order) = same else {
+            let new = || {
+                orders.add(Order {
+                    heights,
+                    ..Order::new(goal)
+                })
+            };
+            return has_room.then(new).ok_or(CrowdError::TooManyNoises);
         };
-        match &mut orders[order].goal {
+        let earlier = &mut orders[order];
+        match &mut earlier.goal {
             OrderGoal::Noise { until: end, .. } if !ended.contains(&order) => *end = end.max(until),
-            earlier => *earlier = goal,
+            _ => (earlier.goal, earlier.heights) = (goal, heights),
         }
         Ok(order)
     }

@@ -37,7 +37,9 @@ pub fn pursue(thought: &mut Thought) -> Activity {
             target: AttackTarget::Enemy(_, place),
             outline,
             ..
-        }) if agent.gap_to(outline) <= close && agent.can_walk_straight_to(outline.center) => {
+        }) if agent.gap_to(outline) <= close
+            && agent.can_walk_straight_up_to(&agent.world_view.agent(place as usize)) =>
+        {
             thought.note(Note::Approach(place));
             Activity::CloseIn
         }

@@ -69,7 +69,7 @@ pub fn search(thought: &mut Thought) -> Option<Activity> {
 /// Returns whether the length and the direction of the agent's path fit a goal that is within sight
 /// range of `point`.
 fn field_leads_to(agent: &AgentView, point: Vec2) -> bool {
-    let Some((direction, length)) = agent.route().cell_path_at(agent.body.center) else {
+    let Some((direction, length)) = agent.route().cell_path_at(agent.on_sheet()) else {
         // A field only spreads to agents that follow it, so this agent has to keep following.
         return agent.world_view.ground.is_some();
     };

@@ -15,6 +15,7 @@ use crate::crowd::geometry::bounds::Bounds;
 use crate::crowd::geometry::circle::Circle;
 use crate::crowd::geometry::lanes::{LANES, Lanes, Vectors, load, set_lanes};
 use crate::crowd::memory::resize_tightly;
+use crate::grid::MAX_SHEETS;
 
 /// The coordinate of a vacant place. It is far from every agent, but distances to it are still
 /// finite.
@@ -24,6 +25,10 @@ pub const SPACING: f32 = 1.02;
 /// The number of blocks that a thread takes at a time. It is small enough to share the work evenly
 /// and to fit the cache.
 pub const CHUNK: usize = 64;
+
+/// The sheet of an agent that a moving region has left behind. No wall stops it until it is back on
+/// open ground.
+pub const OUTSIDE: u32 = MAX_SHEETS as u32;
 
 /// A copy of one agent's body.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -35,13 +40,18 @@ pub struct Body {
     pub entry: u32,
     /// The index of the agent's squad in its crowd.
     pub squad: u32,
+    /// The sheet of the grid that the agent stands on, or [`OUTSIDE`].
+    pub sheet: u32,
     pub attributes: Attributes,
 }
 
 impl Body {
     pub fn is_in_range(&self) -> bool {
         let has_size = (MIN_RADIUS..=MAX_RADIUS).contains(&self.radius);
-        has_size && is_in_reach(self.position) && self.attributes.are_in_range()
+        has_size
+            && self.sheet <= OUTSIDE
+            && is_in_reach(self.position)
+            && self.attributes.are_in_range()
     }
 
     pub fn moved(&self) -> Vec2 {
@@ -121,7 +131,7 @@ pub struct PositionChunk<'a> {
     pub y: &'a mut [Lanes],
 }
 
-/// The crowds, entries and squads of eight bodies. The solver does not change them, so any thread
+/// The crowds, entries, squads and sheets of eight bodies. The solver does not change them, so any thread
 /// may read them.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C, align(32))]
@@ -130,6 +140,7 @@ pub struct Owners {
     pub crowd: Lanes<u32>,
     pub entry: Lanes<u32>,
     pub squad: Lanes<u32>,
+    pub sheet: Lanes<u32>,
 }
 
 /// A radius of zero marks a vacant place, and the first block is always vacant.
@@ -138,6 +149,8 @@ pub struct BodyList {
     pub radii: Column,
     pub owners: Vec<Owners>,
     pub attributes: Vec<AttributeBlock>,
+    /// While this is false, every body is on the first sheet.
+    pub has_had_sheets: bool,
     len: usize,
     edits: u64,
 }
@@ -149,6 +162,7 @@ impl Default for BodyList {
             radii: Column::default(),
             owners: Vec::new(),
             attributes: Vec::new(),
+            has_had_sheets: false,
             len: 0,
             edits: 0,
         };
@@ -229,6 +243,7 @@ impl BodyList {
             radius: self.radius(place),
             entry: self.entry(place),
             squad: self.squad(place),
+            sheet: self.sheet(place),
             attributes: self.attributes[place / LANES].get(place % LANES),
         }
     }
@@ -240,6 +255,7 @@ impl BodyList {
         self.radii.set(place, body.radius);
         self.owners[place / LANES].entry[place % LANES] = body.entry;
         self.set_squad(place, body.squad);
+        self.set_sheet(place, body.sheet);
         self.attributes[place / LANES].set(place % LANES, body.attributes);
     }
 
@@ -283,6 +299,17 @@ impl BodyList {
     #[inline(always)]
     pub fn squad(&self, place: usize) -> u32 {
         self.owners[place / LANES].squad[place % LANES]
+    }
+
+    #[inline(always)]
+    pub fn sheet(&self, place: usize) -> u32 {
+        self.owners[place / LANES].sheet[place % LANES]
+    }
+
+    #[inline]
+    pub fn set_sheet(&mut self, place: usize, sheet: u32) {
+        self.owners[place / LANES].sheet[place % LANES] = sheet;
+        self.has_had_sheets |= sheet != 0;
     }
 
     #[inline]

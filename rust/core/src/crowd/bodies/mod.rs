@@ -84,6 +84,7 @@ impl Bodies {
         crowd -> u32,
         entry -> u32,
         squad -> u32,
+        sheet -> u32,
         status -> u32,
     }
 

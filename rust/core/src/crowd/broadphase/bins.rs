@@ -1,6 +1,6 @@
 //! Sorts agents into square bins, row by row, so that neighbours lie side by side in memory.
 //!
-//! Each size class has a table of bins, and a bin's index in it is its *key*. If a crowd covers far
+//! Each size class has a table of bins on each sheet, and a bin's index in it is its *key*. If a crowd covers far
 //! more bins than it has agents, the keys wrap around a smaller table. The cost therefore depends
 //! on the number of agents and not on their area.
 
@@ -13,9 +13,11 @@ use smallvec::SmallVec;
 
 use super::counting::{CountingSort, NO_KEY, Section};
 use super::sizes::{SizeClass, Sizes};
-use crate::crowd::bodies::list::{BodyList, SPACING};
+use crate::crowd::bodies::list::{BodyList, OUTSIDE, SPACING};
 use crate::crowd::geometry::bounds::Bounds;
-use crate::crowd::geometry::lanes::{Bits, LANES, Lanes, Vectors, load, round_down, splat};
+use crate::crowd::geometry::lanes::{
+    Bits, LANES, Lanes, Vectors, lane_groups, load, round_down, splat,
+};
 use crate::crowd::memory::resize_tightly;
 use crate::crowd::workers::Workers;
 
@@ -28,9 +30,11 @@ const MAX_BINS_PER_AGENT: u64 = 6;
 /// The number of blocks whose bounds a thread measures at a time.
 const STRETCH: usize = 512;
 
-/// The bins of one size class.
+/// The bins of one size class on one sheet.
 pub struct BinTable {
+    /// The count is that of the agents on this sheet.
     pub class: SizeClass,
+    pub sheet: u32,
     /// The places of the class's agents. A vacant block lies on either side.
     pub places: Range<usize>,
     /// The difference in keys between one row of bins and the next.
@@ -47,7 +51,7 @@ pub struct BinTable {
 }
 
 impl BinTable {
-    fn new(class: SizeClass, bounds: Bounds, first_place: usize, offset: u32) -> Self {
+    fn new(class: SizeClass, sheet: u32, bounds: Bounds, first_place: usize, offset: u32) -> Self {
         let bins_per_unit = 1.0 / (2.0 * SPACING * class.largest);
         let first_bin = (bounds.min * bins_per_unit).floor().as_ivec2() - 1;
         let last_bin = (bounds.max * bins_per_unit).floor().as_ivec2() + 1;
@@ -63,6 +67,7 @@ impl BinTable {
             };
         Self {
             class,
+            sheet,
             places: first_place..first_place + class.count,
             row_step,
             key_mask: len.next_power_of_two() as u32 - 1,
@@ -114,6 +119,10 @@ impl BinTable {
     }
 }
 
+/// The number of agents of one class on one sheet, and the bounds of their centres.
+type Census = (usize, Bounds);
+const SHEETS: usize = OUTSIDE as usize + 1;
+
 #[derive(Default)]
 pub struct Bins {
     /// The table of the largest agents comes first.
@@ -124,18 +133,30 @@ pub struct Bins {
     pub order: Vec<Lanes<u32>>,
     /// The first place of each bin of each table.
     starts: Vec<u32>,
-    stretch_bounds: Vec<Bounds>,
+    /// The bounds of each stretch, and whether all its agents are on the first sheet.
+    stretch_bounds: Vec<(Bounds, bool)>,
+    /// The agents of each stretch, by class and then by sheet. It is used only if they need it.
+    census: Vec<Vec<Census>>,
     counting: CountingSort,
 }
 
 impl Bins {
     /// Fills in `order` without moving any body.
     pub fn sort(&mut self, level: Level, bodies: &BodyList, sizes: &Sizes, workers: &mut Workers) {
-        self.measure(level, bodies, workers);
-        self.lay_out_tables(sizes);
+        let is_one_sheet = self.measure(level, bodies, workers);
+        self.tables.clear();
+        match is_one_sheet {
+            true => sizes
+                .classes()
+                .for_each(|class| self.add_table(class, 0, self.bounds)),
+            false => self.add_tables_by_sheet(level, bodies, sizes, workers),
+        }
+        let (blocks, entries) = self.ends();
+        resize_tightly(&mut self.order, blocks, [0; LANES]);
+        resize_tightly(&mut self.starts, entries, 0);
         let tables = &self.tables;
         self.counting.set_keys(bodies.blocks(), workers, |first_block, keys| {
-            dispatch!(level, simd => find_keys(simd, tables, bodies, first_block, keys))
+            dispatch!(level, simd => find_keys(simd, tables, is_one_sheet, bodies, first_block, keys))
         });
         let order = self.order.as_flattened_mut();
         let section = |table: &BinTable| Section {
@@ -151,26 +172,78 @@ impl Bins {
         }
     }
 
-    fn measure(&mut self, level: Level, bodies: &BodyList, workers: &mut Workers) {
-        let (blocks, all) = (bodies.blocks(), &mut self.stretch_bounds);
-        all.resize(blocks.div_ceil(STRETCH), Bounds::EMPTY);
-        workers.for_each(all.iter_mut().enumerate(), |(index, bounds)| {
-            let blocks = index * STRETCH..blocks.min((index + 1) * STRETCH);
-            *bounds = dispatch!(level, simd => bodies.bounds(simd, blocks));
+    /// Finds the bounds, and returns whether all agents are on the first sheet.
+    fn measure(&mut self, level: Level, bodies: &BodyList, workers: &mut Workers) -> bool {
+        let all = &mut self.stretch_bounds;
+        all.resize(bodies.blocks().div_ceil(STRETCH), (Bounds::EMPTY, true));
+        workers.for_each(all.iter_mut().enumerate(), |(index, own)| {
+            let blocks = stretch(bodies, index);
+            let is_one_sheet = !bodies.has_had_sheets
+                || blocks.clone().all(|block| {
+                    (0..LANES).all(|lane| {
+                        bodies.owners[block].sheet[lane] == 0 || bodies.radii.0[block][lane] == 0.0
+                    })
+                });
+            *own = (
+                dispatch!(level, simd => bodies.bounds(simd, blocks)),
+                is_one_sheet,
+            );
         });
-        self.bounds = all.iter().copied().fold(Bounds::EMPTY, Bounds::union);
+        self.bounds = all
+            .iter()
+            .map(|own| own.0)
+            .fold(Bounds::EMPTY, Bounds::union);
+        all.iter().all(|own| own.1)
     }
 
-    fn lay_out_tables(&mut self, sizes: &Sizes) {
-        self.tables.clear();
-        let (mut blocks, mut entries) = (1, 0);
-        for class in sizes.classes() {
-            let table = BinTable::new(class, self.bounds, blocks * LANES, entries as u32);
-            (blocks, entries) = (table.blocks().end + 1, table.entries().end);
-            self.tables.push(table);
+    fn add_tables_by_sheet(
+        &mut self,
+        level: Level,
+        bodies: &BodyList,
+        sizes: &Sizes,
+        workers: &mut Workers,
+    ) {
+        let classes: SmallVec<[SizeClass; 4]> = sizes.classes().collect();
+        let mut census = std::mem::take(&mut self.census);
+        census.resize_with(self.stretch_bounds.len(), Vec::new);
+        workers.for_each(census.iter_mut().enumerate(), |(index, own)| {
+            own.clear();
+            own.resize(classes.len() * SHEETS, (0, Bounds::EMPTY));
+            dispatch!(level, simd => count_by_sheet(simd, bodies, stretch(bodies, index), &classes, own));
+        });
+        for index in 0..classes.len() * SHEETS {
+            let add =
+                |all: Census, own: &Vec<Census>| (all.0 + own[index].0, all.1.union(own[index].1));
+            if let (count @ 1.., bounds) = census.iter().fold((0, Bounds::EMPTY), add) {
+                self.add_table(
+                    SizeClass {
+                        count,
+                        ..classes[index / SHEETS]
+                    },
+                    (index % SHEETS) as u32,
+                    bounds,
+                );
+            }
         }
-        resize_tightly(&mut self.order, blocks, [0; LANES]);
-        resize_tightly(&mut self.starts, entries, 0);
+        self.census = census;
+    }
+
+    fn add_table(&mut self, class: SizeClass, sheet: u32, bounds: Bounds) {
+        let (blocks, entries) = self.ends();
+        (self.tables).push(BinTable::new(
+            class,
+            sheet,
+            bounds,
+            blocks * LANES,
+            entries as u32,
+        ));
+    }
+
+    /// Returns the first block and the first entry of `starts` that no table uses.
+    fn ends(&self) -> (usize, usize) {
+        (self.tables.last()).map_or((1, 0), |table| {
+            (table.blocks().end + 1, table.entries().end)
+        })
     }
 
     /// Returns the table whose agents are in `block`, or `None` if the block is vacant.
@@ -233,6 +306,7 @@ impl Bins {
 fn find_keys<S: Simd>(
     simd: S,
     tables: &[BinTable],
+    is_one_sheet: bool,
     bodies: &BodyList,
     first_block: usize,
     keys: &mut [Lanes<u32>],
@@ -242,9 +316,53 @@ fn find_keys<S: Simd>(
         let radius = load(simd, &bodies.radii.0[block]);
         let mut key = Bits::splat(simd, NO_KEY);
         for table in tables.iter().rev() {
-            let belongs = radius.simd_ge(splat(simd, table.class.smallest));
+            let mut belongs = radius.simd_ge(splat(simd, table.class.smallest));
+            if !is_one_sheet {
+                belongs &= Bits::load_array(simd, bodies.owners[block].sheet).simd_eq(table.sheet);
+                if !belongs.any_true() {
+                    continue;
+                }
+            }
             key = belongs.select(table.keys(position) + table.offset, key);
         }
         key.store_array(keys);
+    }
+}
+
+fn stretch(bodies: &BodyList, index: usize) -> Range<usize> {
+    index * STRETCH..bodies.blocks().min((index + 1) * STRETCH)
+}
+
+#[inline(always)]
+fn count_by_sheet<S: Simd>(
+    simd: S,
+    bodies: &BodyList,
+    blocks: Range<usize>,
+    classes: &[SizeClass],
+    census: &mut [Census],
+) {
+    for block in blocks {
+        let (position, radius) = (
+            bodies.positions.block(simd, block),
+            load(simd, &bodies.radii.0[block]),
+        );
+        let mut index = Bits::splat(simd, u32::MAX);
+        for (number, class) in classes.iter().enumerate().rev() {
+            let own = Bits::load_array(simd, bodies.owners[block].sheet) + (number * SHEETS) as u32;
+            index = radius.simd_ge(class.smallest).select(own, index);
+        }
+        for (index, lanes) in lane_groups(index) {
+            if let Some((count, bounds)) = census.get_mut(index as usize) {
+                let low = position.or(lanes, Vectors::splat(simd, bounds.min));
+                let high = position.or(lanes, Vectors::splat(simd, bounds.max));
+                bounds.min = bounds
+                    .min
+                    .min(Vec2::new(low.x.reduce_min(), low.y.reduce_min()));
+                bounds.max = bounds
+                    .max
+                    .max(Vec2::new(high.x.reduce_max(), high.y.reduce_max()));
+                *count += lanes.to_bitmask().count_ones() as usize;
+            }
+        }
     }
 }

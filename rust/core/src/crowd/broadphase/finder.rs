@@ -86,9 +86,10 @@ impl Finder<'_> {
         });
     }
 
-    pub fn is_free(&self, circle: Circle) -> bool {
+    /// Returns whether no body on `sheet` touches `circle`.
+    pub fn is_free(&self, circle: Circle, sheet: u32) -> bool {
         let mut is_free = true;
-        self.visit_touching(circle, |_| is_free = false);
+        self.visit_touching(circle, |place| is_free &= self.bodies.sheet(place) != sheet);
         is_free
     }
 

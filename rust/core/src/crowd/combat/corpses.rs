@@ -15,6 +15,8 @@ pub const LONGEST_FALL: f32 = 5.0;
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Corpse {
     pub position: Vec2,
+    #[serde(default)]
+    pub sheet: u32,
     /// The motion during the latest step.
     pub moved: Vec2,
     pub velocity: Vec2,

@@ -84,7 +84,7 @@ impl World {
         for corpse in &mut corpses {
             let lying = Capsule {
                 outline: Circle::new(corpse.position, corpse.radius),
-                bottom: self.terrain(crowd).height_at(corpse.position),
+                bottom: self.terrain(crowd).height_at(corpse.position, corpse.sheet),
                 height: 2.0 * corpse.radius,
             };
             if lying.touches(blast.sphere) && !blast.is_shielded(lying, self.sight(crowd)) {
@@ -150,6 +150,7 @@ impl World {
         let knockback = state.knockbacks.get(&body.entry).copied();
         state.corpses.push(Corpse {
             position: body.position,
+            sheet: body.sheet,
             moved: body.moved(),
             velocity: knockback.unwrap_or_default(),
             lightness,
@@ -165,6 +166,7 @@ impl World {
             animation: state.animations.of(body.entry),
         });
         state.events.add_dead_agent(DeadAgent {
+            sheet: body.sheet,
             id: state.records.id(body.entry),
             position,
             velocity: state.velocity_of(&body),

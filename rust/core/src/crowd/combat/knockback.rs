@@ -4,6 +4,7 @@ use glam::Vec2;
 
 use super::corpses::{Corpse, LONGEST_FALL};
 use crate::crowd::bodies::Bodies;
+use crate::crowd::bodies::list::OUTSIDE;
 use crate::crowd::broadphase::Broadphase;
 use crate::crowd::error::MAX_DISTANCE;
 use crate::crowd::ground::maps::GroundMaps;
@@ -30,7 +31,10 @@ pub fn apply_knockback(
     knockbacks.retain(|&entry, velocity| {
         let place = index.place_of(id, entry);
         let key = crowd.squads.list[bodies.squad(place)].key;
-        let walls = ground.map(|ground| ground.map(crowd.footprint(key)));
+        let sheet = bodies.sheet(place);
+        let walls = ground
+            .filter(|_| sheet != OUTSIDE)
+            .map(|ground| (ground.map(crowd.footprint(key)), ground.shift(sheet)));
         let from = bodies.position(place);
         let to = glide(from, velocity, bodies.radius(place), seconds, walls);
         bodies.set_position(place, to);
@@ -44,10 +48,17 @@ pub fn apply_knockback(
 }
 
 /// Moves the corpses by their knockback, and removes the ones whose time is up.
-pub fn age_corpses(corpses: &mut Vec<Corpse>, walls: Option<&WallMap>, seconds: f32) {
+pub fn age_corpses(corpses: &mut Vec<Corpse>, ground: Option<&GroundMaps>, seconds: f32) {
     corpses.retain_mut(|corpse| {
         let from = corpse.position;
-        corpse.position = glide(from, &mut corpse.velocity, corpse.radius, seconds, walls);
+        if corpse.velocity != Vec2::ZERO {
+            let ground = ground.filter(|_| corpse.sheet != OUTSIDE);
+            let walls = ground.map(|ground| (ground.sight(), ground.shift(corpse.sheet)));
+            corpse.position = glide(from, &mut corpse.velocity, corpse.radius, seconds, walls);
+            corpse.sheet = ground.map_or(corpse.sheet, |ground| {
+                ground.owner_at(corpse.position, corpse.sheet)
+            });
+        }
         corpse.moved = corpse.position - from;
         corpse.age += seconds;
         corpse.age < LONGEST_FALL + corpse.lying_time
@@ -55,13 +66,14 @@ pub fn age_corpses(corpses: &mut Vec<Corpse>, walls: Option<&WallMap>, seconds: 
 }
 
 /// Returns where a body is after `seconds` of knockback, and reduces its velocity. The velocity
-/// becomes zero when the knockback has run out or the body hits a wall.
+/// becomes zero when the knockback has run out or the body hits a wall. `walls` has the offset to the
+/// body's sheet beside the map.
 fn glide(
     from: Vec2,
     velocity: &mut Vec2,
     radius: f32,
     seconds: f32,
-    walls: Option<&WallMap>,
+    walls: Option<(&WallMap, Vec2)>,
 ) -> Vec2 {
     if *velocity == Vec2::ZERO {
         return from;
@@ -73,15 +85,19 @@ fn glide(
         *velocity * seconds
     };
     let to = (from + motion).clamp(Vec2::splat(-MAX_DISTANCE), Vec2::splat(MAX_DISTANCE));
-    let Some(walls) = walls else {
+    let Some((walls, shift)) = walls else {
         return to;
     };
     let mut end = to;
-    if let Some(share) = walls.wall_between(from, to) {
+    if let Some(share) = walls.wall_between(from + shift, to + shift) {
         *velocity = Vec2::ZERO;
         let (direction, length) = (to - from).normalize_and_length();
         end = from + direction * (length * share - radius).max(0.0);
     }
     // Rounding may still put the end of a line that grazes a wall inside it.
-    if walls.is_open(end) { end } else { from }
+    if walls.is_open(end + shift) {
+        end
+    } else {
+        from
+    }
 }

@@ -6,6 +6,7 @@ use super::breakable_walls::WallSearch;
 use super::enemies::{Enemy, TeamBuckets, nearest_enemy};
 use crate::crowd::bodies::Bodies;
 use crate::crowd::bodies::attributes::flag;
+use crate::crowd::bodies::list::OUTSIDE;
 use crate::crowd::bodies::status::INTEREST;
 use crate::crowd::broadphase::Broadphase;
 use crate::crowd::broadphase::finder::Finder;
@@ -73,6 +74,7 @@ pub struct AgentView<'a> {
     pub kind: &'a Kind,
     pub body: Circle,
     pub entry: u32,
+    pub sheet: u32,
 }
 
 impl WorldView<'_> {
@@ -101,6 +103,7 @@ impl WorldView<'_> {
             kind: crowd.kind(squad.key.kind),
             body: self.bodies.outline(place),
             entry: self.bodies.entry(place),
+            sheet: self.bodies.sheet(place),
         }
     }
 }
@@ -202,6 +205,7 @@ impl AgentView<'_> {
     /// it is at most `range`. The outline marks how far the agent can walk toward the cell.
     pub fn wall_within(&self, range: f32) -> Option<Sighting> {
         let (cell, point, gap) = self.wall_search()?.wall_within(range)?;
+        let point = point - (self.on_sheet() - self.body.center);
         let toward = (point - self.body.center).normalize_or_zero();
         Some(Sighting {
             target: AttackTarget::Cell(cell.into()),
@@ -221,7 +225,7 @@ impl AgentView<'_> {
             ground: ground.filter(|ground| ground.plain().grid.has_breakables())?,
             footprint: self.crowd.footprint(self.squad.key),
             route: self.route(),
-            body: self.body,
+            body: Circle::new(self.on_sheet(), self.body.radius),
             wall_radius: self.kind.wall_radius.given().unwrap_or(self.body.radius),
         })
     }
@@ -252,8 +256,28 @@ impl AgentView<'_> {
     pub fn can_walk_straight_to(&self, point: Vec2) -> bool {
         self.world_view.ground.is_none_or(|ground| {
             let map = ground.map(self.crowd.footprint(self.squad.key));
-            map.wall_between(self.body.center, point).is_none()
+            map.wall_between(self.on_sheet(), point + ground.shift(self.sheet))
+                .is_none()
+                || self.sheet == OUTSIDE
         })
+    }
+
+    /// Returns whether a straight walk leads to `other`, and not to the floor above or below it.
+    pub fn can_walk_straight_up_to(&self, other: &Self) -> bool {
+        let center = other.body.center;
+        let is_same_floor = |ground: &GroundMaps| {
+            ground.owner_at(center, self.sheet) == ground.owner_at(center, other.sheet)
+        };
+        self.can_walk_straight_to(center) && self.world_view.ground.is_none_or(is_same_floor)
+    }
+
+    /// Returns where the wall maps and flow fields have the agent.
+    #[inline]
+    pub fn on_sheet(&self) -> Vec2 {
+        let center = self.body.center;
+        self.world_view
+            .ground
+            .map_or(center, |ground| ground.on_sheet(center, self.sheet))
     }
 
     #[inline]
@@ -270,9 +294,29 @@ impl AgentView<'_> {
     fn capsule_at(&self, position: Vec2) -> Capsule {
         Capsule {
             outline: Circle::new(position, self.body.radius),
-            bottom: self.terrain().height_at(position),
+            bottom: self.floor_at(position),
             height: self.kind.height_of(self.body.radius),
         }
+    }
+
+    /// A point beside the agent's floor, where its sheet has no heights, counts as level with it.
+    #[inline]
+    fn floor_at(&self, position: Vec2) -> f32 {
+        let has_none = |ground: &GroundMaps| {
+            let map = ground.plain();
+            ground.has_sheets()
+                && position != self.body.center
+                && map
+                    .owner(map.cell(ground.on_sheet(position, self.sheet)))
+                    .sheet()
+                    .is_none()
+        };
+        let position = if self.world_view.ground.is_some_and(has_none) {
+            self.body.center
+        } else {
+            position
+        };
+        self.terrain().height_at(position, self.sheet)
     }
 
     #[inline]
@@ -304,7 +348,7 @@ impl AgentView<'_> {
         }
         let (mut head, terrain) = (Raised::from(target.flat.center), self.terrain());
         if self.uses_height() {
-            let ground_height = || terrain.height_at(head.flat);
+            let ground_height = || terrain.height_at(head.flat, terrain.sheet_at(head));
             let origin = *target.height.get_or_insert_with(ground_height);
             let feet = terrain.feet_of(target)?;
             if !self.is_within(

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::marching::JAM_UNIT;
 use super::queue::ShortCell;
 use super::tiles::{ABSENT, FlowTiles, TILE_CELLS, cells_of};
+use crate::crowd::ground::wall_map::WallMap;
 
 /// The jam of a cell that stays full of blocked agents approaches this cost.
 const FULL_JAM: f32 = 8.0;
@@ -55,12 +56,13 @@ impl Demand {
         }
     }
 
-    /// Returns the lowest and the highest corner of the box around the farthest agents.
-    pub fn corners(&self) -> [IVec2; 2] {
+    /// Returns the lowest and the highest corner of the box around the farthest agents, seen
+    /// from above.
+    pub fn corners(&self, map: &WallMap) -> [IVec2; 2] {
         let cells = self
             .farthest_agents
             .iter()
-            .map(|agent| [agent.cell.get(); 2]);
+            .map(|agent| [map.on_map(agent.cell.get()); 2]);
         (cells.reduce(|[low, high], [cell, _]| [low.min(cell), high.max(cell)])).unwrap_or_default()
     }
 }

@@ -9,6 +9,7 @@ use super::queue::{ShortCell, bucket_of};
 use super::sample::{FULL_SIGHT, FlowSample, IN_SIGHT, IN_THE_OPEN, PathState};
 use super::tiles::{ABSENT, FlowTiles, TILE_SIDE, address_in, cells_of, is_tile_interior};
 use crate::crowd::ground::wall_map::{AROUND, WallMap};
+use crate::grid::Owner;
 
 /// The target counts as out of sight if the path costs less than this share of the straight line.
 const MIN_SIGHT_COST: f32 = 0.97;
@@ -98,7 +99,7 @@ impl March<'_> {
     pub fn add_point(&mut self, point: Vec2, center: Vec2) {
         let map = self.map;
         let cell = map.clamp_inside(map.cell(point));
-        let address = self.enter(cell);
+        let address = self.enter(map.owner_of(cell));
         if self.tiles.arrival[address].is_sign_positive() {
             let offset = |to| map.to_cells.transform_point2(to) - (cell.as_vec2() + 0.5);
             let distance = offset(point).length().min(1.0);
@@ -126,7 +127,10 @@ impl March<'_> {
             if !self.front.queue.is_due(cost) {
                 self.front.queue.push(short, cost);
             } else if self.front.settled < unbounded
-                || self.front.scope.contains(cell, cost, min_cost)
+                || self
+                    .front
+                    .scope
+                    .contains(self.map.on_map(cell), cost, min_cost)
             {
                 length = Some(self.settle(cell, address, cost));
                 self.front.settled += 1;
@@ -141,11 +145,12 @@ impl March<'_> {
     /// higher, and queues the deferred cells that are then inside.
     pub fn widen(&mut self, needed: f32) {
         let (min_cost, tiles, front) = (self.min_cost(), &*self.tiles, &mut *self.front);
+        let on_map = |cell: &ShortCell| self.map.on_map(cell.get());
         let cost_of = |cell: &ShortCell| tiles.arrival[tiles.address(cell.get())];
         (front.deferred).retain(|cell| {
             (0.0..f32::INFINITY).contains(&cost_of(cell)) && cost_of(cell).is_sign_positive()
         });
-        let estimate = |cell| cost_of(cell) + front.scope.gap(cell.get()).length() * min_cost;
+        let estimate = |cell| cost_of(cell) + front.scope.gap(on_map(cell)).length() * min_cost;
         let estimates = front.deferred.iter().map(estimate);
         let best = estimates.fold(f32::INFINITY, f32::min);
         if best.is_infinite() {
@@ -158,7 +163,7 @@ impl March<'_> {
         let costs = front.deferred.iter().map(cost_of);
         front.queue.restart(costs.fold(f32::INFINITY, f32::min));
         front.deferred.retain(|cell| {
-            let is_inside = front.scope.contains(cell.get(), cost_of(cell), min_cost);
+            let is_inside = front.scope.contains(on_map(cell), cost_of(cell), min_cost);
             if is_inside {
                 front.queue.push(*cell, cost_of(cell));
             }
@@ -167,7 +172,8 @@ impl March<'_> {
     }
 
     /// Lets the wave continue through one more layer of wall cells, to find partial paths.
-    pub fn pass_through_walls(&mut self) {
+    /// At the edge of a floor it also drops to the floor below, whose heights `plain` has.
+    pub fn pass_through_walls(&mut self, plain: &WallMap) {
         let mut met = take(&mut self.front.walls_met);
         let mut lowest = f32::INFINITY;
         met.retain(|cell| {
@@ -190,8 +196,51 @@ impl March<'_> {
         for cell in met.drain(..) {
             let cost = self.tiles.arrival[self.tiles.address(cell.get())];
             self.front.queue.push(cell, cost);
+            if self.map.owner(cell.get()) == Owner::NONE && cost.is_sign_positive() {
+                self.drop_from(cell.get(), cost, plain);
+            }
         }
+        met.append(&mut self.front.walls_met);
         self.front.walls_met = met;
+    }
+
+    /// Continues the wave on the storey under `cell`, which is in the air beside a settled cell.
+    fn drop_from(&mut self, cell: IVec2, cost: f32, plain: &WallMap) {
+        let (map, address) = (self.map, self.enter(cell));
+        let around = self.around(cell, address);
+        let Some(side) = (0..4).find(|&side| self.tiles.arrival[around[side]].is_sign_negative())
+        else {
+            return;
+        };
+        let in_plain = (cell + map.to_grid()).div_euclid(IVec2::splat(map.split));
+        let Some(height) = plain
+            .grid
+            .index(in_plain)
+            .map(|index| plain.grid.height_at(index).ground)
+        else {
+            return;
+        };
+        let above = plain.grid.sheets().on_map(in_plain).as_vec2() + 0.5;
+        let Some((_, below)) = plain.grid.storey_under(above, height) else {
+            return;
+        };
+        let below = map.on_map(cell)
+            + map
+                .grid
+                .sheets()
+                .shift(plain.grid.sheets().sheet_of(below.y));
+        let address = self.enter(below);
+        if self.tiles.arrival[address].is_sign_positive() {
+            let sample = FlowSample::without_sight(
+                cost * self.front.cells_per_cost,
+                AROUND[side].as_vec2(),
+                PathState::Partial,
+            );
+            (self.tiles.samples[address], self.tiles.lengths[address]) =
+                (sample, self.tiles.lengths[around[side]] + 1.0);
+            let around = self.around(below, address);
+            self.pass_on(below, address, &around, cost);
+        }
     }
 
     fn min_cost(&self) -> f32 {
@@ -199,11 +248,12 @@ impl March<'_> {
     }
 
     fn seed(&mut self, cell: IVec2, sample: FlowSample) {
+        let cell = self.map.owner_of(cell);
         let address = self.enter(cell);
         (self.tiles.samples[address], self.tiles.lengths[address]) = (sample, sample.distance);
         let cost = sample.distance * self.map.grid.cost_at(self.map.index(cell));
         let around = self.around(cell, address);
-        self.update_neighbours(cell, address, &around, cost);
+        self.pass_on(cell, address, &around, cost);
     }
 
     /// Returns the address of `cell`, after preparing its tile for this wave if necessary.
@@ -252,6 +302,12 @@ impl March<'_> {
         self.map.grid.cost_at(index) + f32::from(jam) * JAM_UNIT
     }
 
+    /// A copy is never settled by itself, but gets the sample of its owner.
+    #[inline(always)]
+    fn is_copy(&self, cell: IVec2) -> bool {
+        self.map.owner(cell).is_shared() && self.map.owner_of(cell) != cell
+    }
+
     /// Writes the cell's sample, updates its neighbours, and returns the length of its path.
     #[inline(always)]
     fn settle(&mut self, cell: IVec2, address: usize, mut cost: f32) -> f32 {
@@ -284,13 +340,15 @@ impl March<'_> {
             && let Some(Some(source)) = self.front.sources.get(usize::from(parent.target()))
             && self.cost_at(index, address) == source.cost
         {
-            let offset = source.point - (cell.as_vec2() + 0.5);
+            // The source may be on another sheet.
+            let to_source = self.map.on_map(source.cell) - self.map.on_map(cell);
+            let offset = source.point - ((source.cell - to_source).as_vec2() + 0.5);
             let straight = offset.length();
             // The wave started at the centre of the source's cell, up to one cell from the source.
             let is_downhill =
                 direction.dot(offset) >= MIN_SIGHT_COSINE * direction.length() * (straight - 1.0);
             if is_downhill && cost + source.cost >= straight * source.cost * MIN_SIGHT_COST {
-                sight = self.sight(&around, source.cell - cell, parent.target());
+                sight = self.sight(&around, to_source, parent.target());
             }
             if sight >= IN_SIGHT {
                 (direction, length, cost) = (offset, straight, straight * source.cost);
@@ -308,7 +366,7 @@ impl March<'_> {
             (0, true) => FlowSample::without_sight(distance, direction, PathState::Partial),
             _ => FlowSample::with_sight(distance, direction, parent.target(), sight),
         };
-        self.update_neighbours(cell, address, &around, cost);
+        self.pass_on(cell, address, &around, cost);
         length
     }
 
@@ -356,6 +414,35 @@ impl March<'_> {
         ((seen + total / 2) / total.max(1)) as u8
     }
 
+    /// Updates the neighbours of a cell that has its sample, in every sheet that holds the cell.
+    #[inline(always)]
+    fn pass_on(&mut self, cell: IVec2, address: usize, around: &Neighbours, cost: f32) {
+        match self.map.owner(cell).is_shared() {
+            true => self.pass_on_at_seam(cell, address, cost),
+            false => self.update_neighbours(cell, address, around, cost),
+        }
+    }
+
+    #[inline(never)]
+    fn pass_on_at_seam(&mut self, cell: IVec2, address: usize, cost: f32) {
+        let (map, sample, length) = (
+            self.map,
+            self.tiles.samples[address],
+            self.tiles.lengths[address],
+        );
+        let copies = map.grid.copies_of(cell + map.to_grid());
+        for cell in copies
+            .into_iter()
+            .map(|copy| copy - map.to_grid())
+            .chain([cell])
+        {
+            let address = self.enter(cell);
+            (self.tiles.samples[address], self.tiles.lengths[address]) = (sample, length);
+            let around = self.around(cell, address);
+            self.update_neighbours(cell, address, &around, cost);
+        }
+    }
+
     /// Marks the cell as settled, and lowers the cost of each neighbour that is cheaper through it.
     #[inline(always)]
     fn update_neighbours(&mut self, cell: IVec2, address: usize, around: &Neighbours, cost: f32) {
@@ -367,12 +454,12 @@ impl March<'_> {
                 continue;
             }
             if walls >> side & 1 == 1 {
-                if self.records_walls
-                    && next.min_element() > 0
-                    && next.cmplt(self.map.size() - 1).all()
-                {
+                if self.records_walls && self.map.is_on_a_sheet(next) && !self.is_copy(next) {
                     self.front.walls_met.push(ShortCell::of(next));
                 }
+                continue;
+            }
+            if self.is_copy(next) {
                 continue;
             }
             let [one, other] = BESIDE[side].map(|corner| self.tiles.arrival[around[corner]].abs());

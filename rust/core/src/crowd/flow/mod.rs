@@ -22,6 +22,7 @@ use glam::{IVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
 use super::geometry::circle::Circle;
+use super::ground::maps::GroundMaps;
 use super::ground::wall_map::WallMap;
 use crate::grid::Region;
 use crate::save::{SaveError, require};
@@ -29,6 +30,7 @@ use demand::{Demand, FarthestAgent};
 use front::{Front, Scope, WaveSource};
 use marching::{March, WaveBackup, source_at};
 use profile::PackProfile;
+use queue::ShortCell;
 use sample::FlowSample;
 use tiles::FlowTiles;
 
@@ -48,19 +50,31 @@ const MIN_QUEUEING: u32 = 8;
 /// A target that has moved more than this many cells has jumped, which makes the wave useless.
 const JUMP_DISTANCE: i32 = 32;
 
-/// This function calls its argument with the position of each enemy.
+/// This function calls its argument with the position of each enemy on its sheet.
 pub type EnemyVisitor<'a> = &'a dyn Fn(&mut dyn FnMut(Vec2));
 
 /// A destination is what a field leads to, with the walls that it leads around.
 #[derive(Clone, Copy)]
 pub struct Destination<'a> {
     pub map: &'a WallMap,
+    pub ground: &'a GroundMaps,
     pub targets: &'a [Circle],
+    /// The sheet of each target. A target past the end of the list is on the first sheet.
+    pub sheets: &'a [u32],
     pub enemies: Option<EnemyVisitor<'a>>,
     /// If this is set, agents that are walled off from the goal are led up to the wall.
     pub allows_partial_path: bool,
     /// This many cells around the goal get a path even if no agent is on them.
     pub min_cells: u32,
+}
+
+impl Destination<'_> {
+    /// Returns the position of each target on its sheet.
+    fn sources(&self) -> impl Iterator<Item = Vec2> {
+        let sheets = self.sheets.iter().copied().chain(std::iter::repeat(0));
+        (self.targets.iter().zip(sheets))
+            .map(|(target, sheet)| self.ground.on_sheet(target.center, sheet))
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -131,6 +145,40 @@ impl Flow {
             true => FlowSample::NO_ROUTE,
             false => self.tiles.samples[self.tiles.address(cell)],
         }
+    }
+
+    /// Moves the field to a region that overlaps its own. Agents follow the old paths until a new
+    /// wave reaches them.
+    pub fn move_region(&mut self, from: Region, to: Region) {
+        let [origin, size] = self.region;
+        let scale = size.x / from.size().x;
+        if scale == 0 || self.region != [from.origin() * scale, from.size() * scale] {
+            return;
+        }
+        let region = [to.origin() * scale, to.size() * scale];
+        if Region::new(region[0], region[1]).is_err() {
+            return;
+        }
+        let (offset, is_inside) = (origin - region[0], |cell: IVec2| {
+            cell.min_element() > 0 && cell.cmple(region[1]).all()
+        });
+        let mut demand = std::mem::take(&mut self.demand);
+        demand.farthest_agents.retain_mut(|agent| {
+            let cell = agent.cell.get() + offset;
+            agent.cell = ShortCell::of(cell);
+            is_inside(cell)
+        });
+        let (tiles, profile) = (
+            self.tiles.moved(offset, region[1] + 2),
+            std::mem::take(&mut self.profile),
+        );
+        *self = Self {
+            region,
+            tiles,
+            demand,
+            profile,
+            ..Self::default()
+        };
     }
 
     /// Returns how far along the paths a pack that covers `cells` reaches, in cells.
@@ -230,7 +278,7 @@ impl Flow {
     fn has_jumped(&self, to: &Destination) -> bool {
         let is_far = |(old, new): (&Option<SourceKey>, Option<SourceKey>)| {
             (old.zip(new)).is_none_or(|((old, _), (new, _))| {
-                old.chebyshev_distance(new) > JUMP_DISTANCE as u32
+                to.map.on_map(old).chebyshev_distance(to.map.on_map(new)) > JUMP_DISTANCE as u32
             })
         };
         self.latest_update.1.iter().zip(source_keys(to)).all(is_far)
@@ -257,7 +305,7 @@ impl Flow {
             self.tiles = FlowTiles::new(to.map.size());
         }
         self.front.restart(Scope {
-            agents: self.demand.corners(),
+            agents: self.demand.corners(to.map),
             bound: self.farthest_cost().0 + SLACK,
             step: SLACK,
         });
@@ -273,7 +321,7 @@ impl Flow {
         (self.progress, self.is_restart) = (Progress::Spreading, false);
         self.record_update(to);
         let mut march = self.march(to);
-        (to.targets.iter()).for_each(|target| march.add_target(target.center));
+        to.sources().for_each(|source| march.add_target(source));
         if let Some(enemies) = to.enemies {
             enemies(&mut |enemy| match to.map.is_open(enemy) {
                 true => march.add_point(enemy, enemy),
@@ -315,10 +363,10 @@ impl Flow {
             // Scanning the deferred cells takes about a quarter of the work of settling them.
             *budget = budget.saturating_sub(1 + self.front.deferred.len() / 4);
             if !self.front.deferred.is_empty() && !is_wide_enough {
-                self.front.scope.agents = self.demand.corners();
+                self.front.scope.agents = self.demand.corners(to.map);
                 self.march(to).widen(farthest);
             } else if !self.front.walls_met.is_empty() && !has_all {
-                self.march(to).pass_through_walls();
+                self.march(to).pass_through_walls(to.ground.plain());
             } else {
                 self.has_dead_ends = !has_all;
                 self.progress = Progress::Sweeping(self.tiles.headers.len());
@@ -345,7 +393,7 @@ impl Flow {
             backup: Some(backup),
             records_walls: false,
         };
-        (to.targets.iter()).for_each(|target| march.add_target(target.center));
+        to.sources().for_each(|source| march.add_target(source));
         march.spread(&mut cells, u32::MAX, u32::MAX);
         backup.restore(&mut self.tiles);
         // The short wave has overwritten samples. Another main wave must follow, even if the walls
@@ -358,7 +406,7 @@ impl Flow {
         const MESSAGE: &str = "a flow field is out of range";
         let [origin, size] = self.region;
         require(
-            Region::new(origin, size).is_ok() && self.tiles.restore(size + 2),
+            Region::of_sheets(origin, size).is_some() && self.tiles.restore(size + 2),
             MESSAGE,
         )?;
         let is_inside = |cell: IVec2| cell.cmpge(IVec2::ONE).all() && cell.cmple(size).all();
@@ -388,5 +436,6 @@ fn source_key(source: WaveSource) -> SourceKey {
 }
 
 fn source_keys(to: &Destination) -> impl Iterator<Item = Option<SourceKey>> {
-    (to.targets.iter()).map(|target| Some(source_key(source_at(to.map, target.center))))
+    to.sources()
+        .map(|source| Some(source_key(source_at(to.map, source))))
 }

@@ -142,6 +142,34 @@ impl FlowTiles {
         self.resize(last);
     }
 
+    /// Returns a copy for a padded layout of `size`, in which every cell lies `offset` farther on.
+    pub fn moved(&self, offset: IVec2, size: IVec2) -> Self {
+        let mut moved = Self::new(size);
+        for slot in ABSENT + 1..self.headers.len() {
+            let corner = self.corner(slot) + offset;
+            let (first, end) = (corner.max(IVec2::ONE), (corner + TILE_SIDE).min(size - 1));
+            // A row of a tile may end up in two tiles.
+            let middle = ((first.x | WITHIN) + 1).min(end.x);
+            for y in first.y..end.y {
+                for run in [first.x..middle, middle..end.x]
+                    .into_iter()
+                    .filter(|run| !run.is_empty())
+                {
+                    let cell = IVec2::new(run.start, y);
+                    if moved.slot(cell) == ABSENT {
+                        moved.add(cell);
+                    }
+                    let (to, from) = (moved.address(cell), address_in(slot, cell - offset));
+                    moved.samples[to..][..run.len()]
+                        .copy_from_slice(&self.samples[from..][..run.len()]);
+                    moved.lengths[to..][..run.len()]
+                        .copy_from_slice(&self.lengths[from..][..run.len()]);
+                }
+            }
+        }
+        moved
+    }
+
     /// Frees the memory of removed tiles once it exceeds half of the memory in use.
     pub fn shrink(&mut self) {
         let len = self.samples.len();

@@ -30,8 +30,9 @@ impl Raised<Vec2> {
 }
 
 impl Raised<Circle> {
+    /// Returns the centre.
     #[inline]
-    pub(crate) fn center(self) -> Raised<Vec2> {
+    pub fn center(self) -> Raised<Vec2> {
         Raised {
             flat: self.flat.center,
             height: self.height,

@@ -59,7 +59,7 @@ impl Footprint {
                 false => self.layers.min(1),
             },
             breaks_walls: self.breaks_walls && grid.has_breakables(),
-            split: 1,
+            ..View::PLAIN
         }
     }
 }

@@ -3,12 +3,14 @@
 //! Comparing the copy with the grid shows which walls are new. That matters because an agent that a
 //! new wall covers may leave through new walls only.
 
-use glam::{Affine2, DVec2, IVec2};
+use fearless_simd::prelude::*;
+use glam::{Affine2, DVec2, IVec2, Vec2};
 use smallvec::{SmallVec, smallvec};
 
 use super::footprint::Footprint;
 use super::wall_map::WallMap;
-use crate::grid::{Grid, Region, Revision, Tiling, View};
+use crate::crowd::geometry::lanes::{Bits, Lanes, Vectors};
+use crate::grid::{Grid, Owner, Region, Revision, Tiling, View};
 
 /// A cell that is wider than this many agent radii is subdivided. A flow field has one direction
 /// for each cell, so on large cells a whole stream would squeeze around the inner corner of a bend.
@@ -17,6 +19,8 @@ const WIDEST_CELL: f32 = 9.0;
 const MAX_SPLIT: i32 = 4;
 /// A subdivided grid has at most this many cells.
 const MAX_SPLIT_CELLS: i32 = 1 << 20;
+/// Bodies that differ in height by less than this share of the headroom are on the same floor.
+const SAME_FLOOR: f32 = 0.75;
 
 pub struct GroundMaps {
     /// The first is the plain map, which holds the whole copy. The others are derived from it.
@@ -24,6 +28,8 @@ pub struct GroundMaps {
     /// This identifies the grid that was copied. It is `None` for a copy that came from a save.
     source: Option<(Revision, Tiling)>,
     placement: (Affine2, DVec2),
+    /// The offset in local coordinates from a position to the same position on each sheet.
+    shifts: Vec<Vec2>,
     finest_split: i32,
 }
 
@@ -41,6 +47,7 @@ impl GroundMaps {
             maps: vec![(View::PLAIN, WallMap::new(cells, View::PLAIN))],
             source: None,
             placement: Default::default(),
+            shifts: Vec::new(),
         };
         ground.prepare(Footprint::SIGHT);
         ground
@@ -117,6 +124,122 @@ impl GroundMaps {
     pub fn place(&mut self, cell_to_world: Affine2, origin: DVec2) {
         self.placement = (cell_to_world, origin);
         (self.maps.iter_mut()).for_each(|(_, map)| map.place(cell_to_world, origin));
+        let sheets = self.maps[0].1.grid.sheets();
+        let shift = |sheet| cell_to_world.transform_vector2(sheets.shift(sheet).as_vec2());
+        self.shifts = (0..sheets.count()).map(shift).collect();
+    }
+
+    #[inline(always)]
+    pub fn has_sheets(&self) -> bool {
+        self.shifts.len() > 1
+    }
+
+    /// Returns the offset from a position to where the wall maps have it on `sheet`.
+    #[inline(always)]
+    pub fn shift(&self, sheet: u32) -> Vec2 {
+        self.shifts.get(sheet as usize).copied().unwrap_or_default()
+    }
+
+    /// Returns where the wall maps have a position on `sheet`. It may be any distance from the map.
+    #[inline]
+    pub fn on_sheet(&self, position: Vec2, sheet: u32) -> Vec2 {
+        if !self.has_sheets() {
+            return position;
+        }
+        let (map, sheet) = (
+            self.plain(),
+            if sheet as usize >= self.shifts.len() {
+                0
+            } else {
+                sheet
+            },
+        );
+        let (sheets, point) = (
+            map.grid.sheets(),
+            map.to_cells.transform_point2(position) + map.to_grid().as_vec2(),
+        );
+        match sheets
+            .rows(sheet as usize)
+            .contains(&(point.y.floor() as i32))
+        {
+            true => position + self.shift(sheet),
+            false => map
+                .to_world
+                .transform_point2(sheets.point_on(sheet as usize, point) - map.to_grid().as_vec2()),
+        }
+    }
+
+    /// Works like [`Self::on_sheet`] for eight agents.
+    #[inline(always)]
+    pub fn on_sheets<S: Simd>(&self, position: Vectors<S>, sheets: &Lanes<u32>) -> Vectors<S> {
+        let simd = position.x.simd;
+        if !self.has_sheets() {
+            position
+        } else if Bits::load_array_ref(simd, sheets)
+            .simd_eq(sheets[0])
+            .all_true()
+        {
+            position + Vectors::splat(simd, self.shift(sheets[0]))
+        } else {
+            let shifts = sheets.map(|sheet| self.shift(sheet));
+            position + Vectors::load(simd, &shifts.map(|at| at.x), &shifts.map(|at| at.y))
+        }
+    }
+
+    /// Returns the sheet of a body at `position`, whose `height` is in the grid's own unit.
+    #[inline]
+    pub fn sheet_at(&self, position: Vec2, height: Option<f32>) -> u32 {
+        let map = self.plain();
+        let point = || map.to_cells.transform_point2(position) + map.to_grid().as_vec2();
+        if self.has_sheets() {
+            map.grid.sheet_at(point(), height) as u32
+        } else {
+            0
+        }
+    }
+
+    /// Returns the sheet that owns the floor at `position` of `sheet`.
+    #[inline]
+    pub fn owner_at(&self, position: Vec2, sheet: u32) -> u32 {
+        let map = self.plain();
+        let owner = map
+            .grid
+            .has_seams()
+            .then(|| map.owner(map.cell(self.on_sheet(position, sheet))));
+        owner
+            .filter(|owner| owner.is_shared())
+            .and_then(Owner::sheet)
+            .map_or(sheet, |sheet| sheet as u32)
+    }
+
+    /// Returns whether two nearby points, each with its sheet, are nearer in height than two storeys.
+    pub fn are_on_one_floor(&self, one: (Vec2, u32), other: (Vec2, u32)) -> bool {
+        let map = self.plain();
+        let height = |(position, sheet)| {
+            map.grid
+                .ground_at(map.to_cells.transform_point2(position + self.shift(sheet)))
+        };
+        (height(one) - height(other)).abs() < map.grid.headroom() * SAME_FLOOR
+    }
+
+    /// Returns `position`, or else the nearest point that is open to `footprint`, with its sheet. That
+    /// is on another sheet only if `sheet` has no open ground.
+    pub fn free_ground(
+        &self,
+        footprint: Footprint,
+        position: Vec2,
+        sheet: u32,
+    ) -> Option<(Vec2, u32)> {
+        let (map, all) = (self.map(footprint), 0..self.shifts.len() as u32);
+        let mut sheets = all.contains(&sheet).then_some(sheet).into_iter().chain(all);
+        sheets.find_map(|sheet| {
+            let on_sheet = self.on_sheet(position, sheet);
+            let point = match map.is_open(on_sheet) {
+                true => position,
+                false => map.nearest_open_point(on_sheet)? - self.shift(sheet),
+            };
+            Some((point, self.owner_at(point, sheet)))
+        })
     }
 
     fn patch(
@@ -135,6 +258,8 @@ impl GroundMaps {
                 edited.push(cell);
             }
         }
+        edited.sort_unstable_by_key(|cell| (cell.y, cell.x));
+        edited.dedup();
         for ((view, map), new_walls) in derived.iter_mut().zip(&mut new_walls[1..]) {
             for &cell in &edited {
                 view.visit_affected(

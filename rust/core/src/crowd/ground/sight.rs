@@ -1,16 +1,18 @@
 //! Finds what blocks a line of sight, a shot or a blast.
 //!
-//! If both ends of a line have a height, it passes over low walls and stops at hills. Any other
+//! If both ends of a line have a height, it passes over low walls and through windows, and stops at
+//! hills, floors and ceilings. Any other
 //! line stops at every wall. Nothing blocks a line outside the grid.
 
 use glam::{IVec2, Vec2, Vec3};
 use smallvec::{SmallVec, smallvec};
 
 use super::maps::GroundMaps;
-use super::terrain::Elevation;
+use super::terrain::{Elevation, Terrain};
 use super::wall_map::{WallMap, cell_exit};
 use crate::crowd::geometry::bounds::Bounds;
 use crate::crowd::geometry::raised::Raised;
+use crate::grid::{CellHeight, Span};
 
 /// A line may dip this many cells into the ground, so that a line along a level floor is clear.
 const GROUND_TOLERANCE: f32 = 0.01;
@@ -70,18 +72,35 @@ impl Sight<'_> {
         if !inside(map).contains(point) {
             return smallvec![from];
         }
-        let index = map.index(map.cell(from.flat));
-        let is_wall = map.grid.is_wall_at(index);
-        let surface = match is_wall {
+        let spans = map.grid.spans_at(map.index(map.cell(from.flat)));
+        let sheet = Terrain::of(self.ground, self.elevation).sheet_at(from);
+        let (on_sheet, shift) = (ground.on_sheet(from.flat, sheet), ground.shift(sheet));
+        let index = map.index(map.cell(on_sheet));
+        let mut is_wall = map.grid.is_wall_at(index);
+        let mut surface = match is_wall {
             true => map.grid.height_at(index).top,
-            false => map.grid.ground_at(point),
+            false => map.grid.ground_at(map.to_cells.transform_point2(on_sheet)),
         };
+        if let Some(height) = from.height.map(|height| self.elevation.to_grid(height))
+            && is_wall
+            && !spans.is_empty()
+            && !map.grid.height_at(index).is_floor()
+        {
+            let around = spans
+                .iter()
+                .find(|span| (span.low..span.high).contains(&height));
+            (is_wall, surface) = (around.is_some(), around.map_or(f32::MIN, |span| span.high));
+        }
         let surface = base + surface * scale;
         let depth = from.height.map_or(f32::INFINITY, |height| surface - height);
         if is_wall && depth > GROUND_TOLERANCE * map.cell_size {
-            let sides = ground.sight().approaches(from.flat);
+            let sides = ground.sight().approaches(on_sheet);
             if !sides.is_empty() || depth > MAX_START_DEPTH * map.cell_size {
-                return (sides.into_iter().map(|flat| Raised { flat, ..from })).collect();
+                return (sides.into_iter().map(|side| Raised {
+                    flat: side - shift,
+                    ..from
+                }))
+                .collect();
             }
         }
         let is_buried = (0.0..=MAX_START_DEPTH * map.cell_size).contains(&depth);
@@ -113,25 +132,26 @@ impl Sight<'_> {
         let mut cell = map.clamp_inside(at(entered).truncate().as_ivec2());
         let step = along.truncate().signum().as_ivec2();
         let slack = GROUND_TOLERANCE * map.cell_size / scale.abs();
-        let clearance = |share: f32| at(share).z + slack - map.grid.ground_at(at(share).truncate());
         let highest_ground = map.grid.height_bounds().1;
-        let mut is_first = entered == 0.0;
-        while entered <= last && cell.cmpgt(IVec2::ZERO).all() && cell.cmplt(map.size() - 1).all() {
+        let (mut is_first, far_border) = (entered == 0.0, map.map_size() - 1);
+        while entered <= last && cell.cmpgt(IVec2::ZERO).all() && cell.cmplt(far_border).all() {
             let (axis, exit) = cell_exit(cell, step, start.truncate(), along.truncate());
-            let (index, left) = (map.index(cell), exit.min(last));
-            let hit = if map.grid.is_wall_at(index) {
-                let top = map.grid.height_at(index).top;
-                first_crossing(entered, left, |share| at(share).z + slack - top)
-            } else if at(entered).z.min(at(left).z) + slack < highest_ground {
-                // Sample just inside the cell, because the next cell may be much higher. The ground
-                // also bends at the middle of the cell.
-                let [near, middle, far] =
-                    [0.01, 0.5, 0.99].map(|part| entered + (left - entered) * part);
-                first_crossing(near, middle, clearance)
-                    .filter(|_| !is_first || clearance(middle) < 0.0)
-                    .or_else(|| first_crossing(middle, far, clearance))
-            } else {
-                None
+            let part = LinePart {
+                map,
+                cell,
+                start,
+                along,
+                entered,
+                left: exit.min(last),
+                slack,
+                is_first,
+            };
+            let (index, left) = (map.index(cell), part.left);
+            let hit = match map.grid.spans_at(index) {
+                [] if map.grid.is_wall_at(index) => part.falls_below(map.grid.height_at(index).top),
+                [] if part.lowest() < highest_ground => part.meets_floor(Vec2::ZERO),
+                [] => None,
+                spans => part.meets_spans(spans),
             };
             if hit.is_some() || exit >= last {
                 return hit;
@@ -143,13 +163,93 @@ impl Sight<'_> {
     }
 }
 
-/// Returns the bounds of the grid without its border, in cell space.
-fn inside(map: &WallMap) -> Bounds {
-    Bounds::between(Vec2::ONE, (map.size() - 1).as_vec2()).grown(-INSET)
+/// The part of a line that lies in one cell. It is in cell space, with the height as z.
+struct LinePart<'a> {
+    map: &'a WallMap,
+    cell: IVec2,
+    start: Vec3,
+    along: Vec3,
+    /// The fractions of the whole line at which it enters and leaves the cell.
+    entered: f32,
+    left: f32,
+    /// The line may dip this far into a surface.
+    slack: f32,
+    /// Whether the line starts in this cell.
+    is_first: bool,
 }
 
+/// Each method returns the fraction of the line at which it is stopped, if it is.
+impl LinePart<'_> {
+    #[inline(always)]
+    fn height(&self, share: f32) -> f32 {
+        self.start.z + self.along.z * share + self.slack
+    }
+
+    #[inline(always)]
+    fn lowest(&self) -> f32 {
+        self.height(self.entered).min(self.height(self.left))
+    }
+
+    #[inline(always)]
+    fn falls_below(&self, top: f32) -> Option<f32> {
+        first_crossing(self.entered, self.left, |share| self.height(share) - top)
+    }
+
+    /// `shift` leads from the first sheet to the floor's sheet.
+    #[inline(always)]
+    fn meets_floor(&self, shift: Vec2) -> Option<f32> {
+        let clearance = |share: f32| {
+            self.height(share)
+                - self
+                    .map
+                    .grid
+                    .ground_at((self.start + self.along * share).truncate() + shift)
+        };
+        // Sample just inside the cell, because the next cell may be much higher. The ground also
+        // bends at the middle of the cell.
+        let [near, middle, far] =
+            [0.01, 0.5, 0.99].map(|part| self.entered + (self.left - self.entered) * part);
+        first_crossing(near, middle, clearance)
+            .filter(|_| !self.is_first || clearance(middle) < 0.0)
+            .or_else(|| first_crossing(middle, far, clearance))
+    }
+
+    fn meets_spans(&self, spans: &[Span]) -> Option<f32> {
+        let grid = &self.map.grid;
+        let (first, last) = (self.height(self.entered), self.height(self.left));
+        let meets = |(number, span): (usize, &Span)| {
+            let low = span.low + 2.0 * self.slack;
+            if first.max(last) <= low {
+                return None;
+            } else if first < low {
+                return first_crossing(self.entered, self.left, |share| low - self.height(share));
+            }
+            let sheet = span.floor as usize;
+            let Some(index) = grid.index_on(sheet, self.cell + self.map.to_grid()) else {
+                return self.falls_below(span.high);
+            };
+            let CellHeight { ground, top } = grid.height_at(index);
+            match grid.is_wall_at(index) {
+                // A script has built a wall on this floor, which reaches at most to the ceiling.
+                true => {
+                    self.falls_below(top.min(spans.get(number + 1).map_or(top, |above| above.low)))
+                }
+                false if self.lowest() >= span.high.max(ground) + self.map.grid.headroom() => None,
+                false => self.meets_floor(grid.sheets().shift(sheet).as_vec2()),
+            }
+        };
+        spans.iter().enumerate().filter_map(meets).reduce(f32::min)
+    }
+}
+
+/// Returns the bounds of the map without its border, in cell space.
+fn inside(map: &WallMap) -> Bounds {
+    Bounds::between(Vec2::ONE, (map.map_size() - 1).as_vec2()).grown(-INSET)
+}
+
+/// Only the walls of the first sheet stop such a line.
 fn wall_in_plane(map: &WallMap, from: Vec2, to: Vec2, share: f32) -> Option<f32> {
-    if map.is_open(from) {
+    if map.is_open(from) && map.sheet_of(map.cell(from)) == 0 {
         return map.wall_within(from, to, share);
     }
     let start = map.to_cells.transform_point2(from);

@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::maps::GroundMaps;
 use super::wall_map::WallMap;
+use crate::crowd::bodies::list::OUTSIDE;
 use crate::crowd::geometry::circle::Circle;
-use crate::crowd::geometry::lanes::{Floats, Vectors, splat};
+use crate::crowd::geometry::lanes::{Bits, Floats, Lanes, Vectors, set_lanes, splat};
 use crate::crowd::geometry::raised::Raised;
 
 /// The origin of a standing body is at most this many radii above its feet.
@@ -31,25 +32,32 @@ impl Default for Elevation {
     }
 }
 
+impl Elevation {
+    /// Converts a global height to the grid's own unit.
+    #[inline]
+    pub(crate) fn to_grid(self, height: f32) -> f32 {
+        (height - self.base) / self.scale
+    }
+}
+
 /// Positions are local, and heights are global.
 #[derive(Clone, Copy)]
 pub struct Terrain<'a> {
-    map: Option<&'a WallMap>,
+    ground: Option<&'a GroundMaps>,
     pub elevation: Elevation,
 }
 
 impl<'a> Terrain<'a> {
     #[inline]
     pub fn of(ground: Option<&'a GroundMaps>, elevation: Elevation) -> Self {
-        Self {
-            map: ground.map(GroundMaps::plain),
-            elevation,
-        }
+        Self { ground, elevation }
     }
 
     #[inline(always)]
     fn map_with_heights(self) -> Option<&'a WallMap> {
-        self.map.filter(|map| map.grid.has_heights())
+        self.ground
+            .map(GroundMaps::plain)
+            .filter(|map| map.grid.has_heights())
     }
 
     pub fn is_level(self) -> bool {
@@ -57,20 +65,47 @@ impl<'a> Terrain<'a> {
     }
 
     #[inline]
-    pub fn height_at(self, position: Vec2) -> f32 {
-        let rise = |map: &WallMap| map.grid.ground_at(map.to_cells.transform_point2(position));
+    pub fn height_at(self, position: Vec2, sheet: u32) -> f32 {
+        let rise = |map: &WallMap| {
+            map.grid.ground_at(
+                map.to_cells
+                    .transform_point2(self.on_sheet(position, sheet)),
+            )
+        };
         self.elevation.base + self.map_with_heights().map_or(0.0, rise) * self.elevation.scale
     }
 
     /// Returns the height of the ground above the elevation's base.
     #[inline(always)]
-    pub fn rises<S: Simd>(self, position: Vectors<S>) -> Floats<S> {
+    pub fn rises<S: Simd>(self, position: Vectors<S>, sheets: &Lanes<u32>) -> Floats<S> {
         let simd = position.x.simd;
-        let Some(map) = self.map_with_heights() else {
+        let Some((map, ground)) = self.map_with_heights().zip(self.ground) else {
             return splat(simd, 0.0);
         };
-        let point = position.transform_points(&map.to_cells);
+        let mut on_sheets = ground.on_sheets(position, sheets);
+        for lane in set_lanes(
+            Bits::load_array_ref(simd, sheets)
+                .simd_eq(OUTSIDE)
+                .to_bitmask(),
+        ) {
+            (on_sheets.x[lane], on_sheets.y[lane]) = ground.on_sheet(position.lane(lane), 0).into();
+        }
+        let point = on_sheets.transform_points(&map.to_cells);
         Floats::from_fn(simd, |lane| map.grid.ground_at(point.lane(lane))) * self.elevation.scale
+    }
+
+    /// Returns the sheet of the floor at or just under `point`.
+    #[inline]
+    pub fn sheet_at(self, point: Raised<Vec2>) -> u32 {
+        let height = || point.height.map(|height| self.elevation.to_grid(height));
+        self.ground
+            .map_or(0, |ground| ground.sheet_at(point.flat, height()))
+    }
+
+    #[inline]
+    fn on_sheet(self, position: Vec2, sheet: u32) -> Vec2 {
+        self.ground
+            .map_or(position, |ground| ground.on_sheet(position, sheet))
     }
 
     /// Returns a lower and an upper bound on the height of the ground.
@@ -88,12 +123,13 @@ impl<'a> Terrain<'a> {
     /// it.
     pub fn feet_of(self, body: Raised<Circle>) -> Option<f32> {
         let (height, Circle { center, radius }) = (body.height?, body.flat);
+        let sheet = self.sheet_at(body.center());
         let wall_top = self.map_with_heights().and_then(|map| {
-            let index = map.index(map.cell(center));
+            let index = map.index(map.cell(self.on_sheet(center, sheet)));
             let top = self.elevation.base + map.grid.height_at(index).top * self.elevation.scale;
             (map.grid.is_wall_at(index) && top.is_finite() && top <= height + radius).then_some(top)
         });
-        let surface = wall_top.unwrap_or_else(|| self.height_at(center));
+        let surface = wall_top.unwrap_or_else(|| self.height_at(center, sheet));
         let stands = (0.0..=HIGHEST_ORIGIN * radius).contains(&(height - surface));
         Some(if stands { surface } else { height })
     }

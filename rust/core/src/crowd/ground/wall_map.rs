@@ -2,6 +2,9 @@
 //!
 //! *Cell space* is the coordinate system of the grid's padded layout. The cell in column `x` and
 //! row `y` spans `x` to `x + 1` and `y` to `y + 1`.
+//!
+//! On a grid with several sheets, a position must first be moved to its sheet with
+//! [`GroundMaps::on_sheet`](super::maps::GroundMaps::on_sheet).
 
 use std::collections::VecDeque;
 use std::sync::OnceLock;
@@ -9,9 +12,10 @@ use std::sync::OnceLock;
 use fearless_simd::prelude::*;
 use glam::{Affine2, DVec2, IVec2, Vec2};
 
+use crate::bits::mix;
 use crate::crowd::geometry::bounds::Bounds;
 use crate::crowd::geometry::lanes::{Ints, Vectors};
-use crate::grid::{Areas, Grid, View, block};
+use crate::grid::{Areas, COPY_DEPTH, Grid, JoinedAreas, Owner, View, block};
 
 /// These are the neighbours of a cell, in the order of their bits in [`WallMap::walls`].
 pub const AROUND: [IVec2; 8] = [
@@ -51,6 +55,7 @@ pub struct WallMap {
     pub cheap_cells: usize,
     nearest_open: OnceLock<Vec<u32>>,
     areas: OnceLock<Areas>,
+    joined_areas: OnceLock<JoinedAreas>,
 }
 
 impl WallMap {
@@ -70,23 +75,44 @@ impl WallMap {
             cheap_cells: 0,
             nearest_open: OnceLock::new(),
             areas: OnceLock::new(),
+            joined_areas: OnceLock::new(),
         };
-        for index in map.grid.rows().flatten() {
-            map.update_wall_bits(index);
+        let (solids, stride) = (map.grid.solids(), map.grid.stride());
+        for row in map.grid.rows() {
+            let walls = &mut map.walls[row.clone()];
+            walls.fill(0);
+            for (bit, offset) in AROUND.iter().enumerate() {
+                let first = row
+                    .start
+                    .wrapping_add_signed(offset.y as isize * stride as isize + offset.x as isize);
+                (walls.iter_mut().zip(&solids[first..]))
+                    .for_each(|(bits, &solid)| *bits |= u8::from(solid) << bit);
+            }
+        }
+        let is_plain = map.grid.is_uniform() && !map.grid.has_layers();
+        for index in map
+            .grid
+            .rows()
+            .flatten()
+            .filter(|&index| solids[index] || !is_plain)
+        {
             map.fingerprint ^= map.cell_hash(index);
             map.cheap_cells += usize::from(map.grid.cost_at(index) < 1.0);
         }
+        map.fingerprint ^= map.grid.sheets_hash();
         map
     }
 
     /// Lets `change` edit one cell. Returns the index of that cell if it was open and is solid now.
     pub fn edit(&mut self, cell: IVec2, change: impl FnOnce(&mut Grid)) -> Option<usize> {
         let index = self.grid.index(cell)?;
-        let (was_solid, old_hash) = (self.grid.solids()[index], self.cell_hash(index));
+        let was_solid = self.grid.solids()[index];
+        let old_hash = self.cell_hash(index) ^ self.grid.sheets_hash();
         self.cheap_cells -= usize::from(self.grid.cost_at(index) < 1.0);
         change(&mut self.grid);
         self.cheap_cells += usize::from(self.grid.cost_at(index) < 1.0);
-        self.fingerprint ^= old_hash ^ self.cell_hash(index);
+        self.fingerprint ^= old_hash ^ self.cell_hash(index) ^ self.grid.sheets_hash();
+        self.joined_areas.take();
         if self.grid.solids()[index] == was_solid {
             return None;
         }
@@ -108,9 +134,27 @@ impl WallMap {
     /// Replaces the map with `new`. Returns the indices of the cells that have become solid.
     pub fn replace(&mut self, new: Self) -> Vec<usize> {
         let (old, grid) = (std::mem::replace(self, new).grid, &self.grid);
-        let is_new_wall =
-            |&index: &usize| grid.solids()[index] && !old.is_solid(grid.cell_at(index));
-        grid.rows().flatten().filter(is_new_wall).collect()
+        let (sheets, mut new_walls) = (grid.sheets(), Vec::new());
+        let both = grid.map_region().intersection(old.map_region());
+        for sheet in 0..sheets.count() {
+            for first in both.rows().map(|row| both.origin().with_y(row)) {
+                if let Some((own, before)) =
+                    grid.index_on(sheet, first).zip(old.index_on(sheet, first))
+                {
+                    let cells = grid.solids()[own..]
+                        .iter()
+                        .zip(&old.solids()[before..])
+                        .take(both.size().x as usize);
+                    new_walls.extend(
+                        (own..)
+                            .zip(cells)
+                            .filter(|(_, (now, then))| **now && !**then)
+                            .map(|(index, _)| index),
+                    );
+                }
+            }
+        }
+        new_walls
     }
 
     /// Lays the grid in local coordinates that have their zero at `origin`.
@@ -128,9 +172,9 @@ impl WallMap {
         self.cell_size = self.to_world.matrix2.determinant().abs().sqrt();
     }
 
-    /// Returns the bounds of the whole grid, in local coordinates.
+    /// Returns the bounds of the map, in local coordinates.
     pub fn bounds(&self) -> Bounds {
-        let far = (self.size() - 1).as_vec2();
+        let far = (self.map_size() - 1).as_vec2();
         let corners = [Vec2::ONE, far, far.with_x(1.0), far.with_y(1.0)];
         let corners = corners.map(|corner| Bounds::at(self.to_world.transform_point2(corner)));
         corners.into_iter().fold(Bounds::EMPTY, Bounds::union)
@@ -139,6 +183,71 @@ impl WallMap {
     /// Returns the size of the padded layout, which has a solid border of one cell.
     pub fn size(&self) -> IVec2 {
         self.grid.region().size() + 2
+    }
+
+    /// Returns the size of the first sheet with its border.
+    #[inline]
+    pub fn map_size(&self) -> IVec2 {
+        self.grid.map_region().size() + 2
+    }
+
+    /// Returns the offset from the padded layout to the grid's own coordinates.
+    #[inline]
+    pub fn to_grid(&self) -> IVec2 {
+        self.grid.region().origin() - 1
+    }
+
+    /// Returns the sheet that a row of the padded layout belongs to.
+    #[inline]
+    pub fn sheet_of(&self, cell: IVec2) -> usize {
+        self.grid.sheets().sheet_of(cell.y + self.to_grid().y)
+    }
+
+    /// Returns the cell of the first sheet that lies over or under `cell`.
+    #[inline]
+    pub fn on_map(&self, cell: IVec2) -> IVec2 {
+        match self.grid.sheets().is_single() {
+            true => cell,
+            false => cell - self.grid.sheets().shift(self.sheet_of(cell)),
+        }
+    }
+
+    /// Returns whether `cell` is inside the border and not between two sheets.
+    pub fn is_on_a_sheet(&self, cell: IVec2) -> bool {
+        self.grid
+            .index_on(self.sheet_of(cell), self.on_map(cell) + self.to_grid())
+            .is_some()
+    }
+
+    #[inline(always)]
+    pub fn owner(&self, cell: IVec2) -> Owner {
+        self.grid.owner_at(self.index(cell))
+    }
+
+    /// Returns the sheets that own the cells next to `cell` and those `reach` cells from it, as bits.
+    #[inline]
+    pub fn sheets_around(&self, cell: IVec2, reach: IVec2) -> u64 {
+        let sheets_at = |reach: IVec2| {
+            let owners = AROUND
+                .iter()
+                .map(|&offset| self.owner(self.clamp_inside(cell + offset * reach)));
+            owners
+                .filter(|owner| owner.is_shared())
+                .filter_map(Owner::sheet)
+                .fold(0, |bits, sheet| bits | 1 << sheet)
+        };
+        sheets_at(IVec2::ONE)
+            | if reach == IVec2::ONE {
+                0
+            } else {
+                sheets_at(reach.min(IVec2::splat(COPY_DEPTH as i32)))
+            }
+    }
+
+    /// Returns the cell that owns the floor of `cell`, which is `cell` unless it holds a copy.
+    #[inline]
+    pub fn owner_of(&self, cell: IVec2) -> IVec2 {
+        self.grid.owner_of(cell + self.to_grid()) - self.to_grid()
     }
 
     /// Returns the cell of the padded layout that holds `position`, or the nearest border cell.
@@ -233,13 +342,18 @@ impl WallMap {
         let grid = &self.grid;
         let find = || Areas::new(grid.solids(), grid.stride(), grid.lattice().sides());
         let areas = self.areas.get_or_init(find);
-        areas.area(self.index(self.cell(position)))
+        let joined =
+            (self.joined_areas).get_or_init(|| JoinedAreas::new(grid, areas, std::iter::empty()));
+        joined.area(areas, self.index(self.cell(position)))
     }
 
+    /// Plain floor has a hash of zero, so a new map can skip it.
+    #[inline]
     fn cell_hash(&self, index: usize) -> u64 {
         let place = (index as u64) << 1 | u64::from(self.grid.solids()[index]);
         let hash = mix(place << 32 | u64::from(self.grid.cost_at(index).to_bits()));
         match self.grid.special_bits(index) {
+            0 if place & 1 == 0 && self.grid.cost_at(index) == 1.0 => 0,
             0 => hash,
             special => mix(hash ^ special),
         }
@@ -263,8 +377,9 @@ impl WallMap {
         while let Some(index) = queue.pop_front() {
             let cell = self.grid.padded_at(index);
             for offset in &AROUND[..4] {
-                let next = self.index((cell + offset).clamp(IVec2::ZERO, self.size() - 1));
-                if nearest[next] == NO_CELL {
+                let beside = (cell + offset).clamp(IVec2::ZERO, self.size() - 1);
+                let next = self.index(beside);
+                if nearest[next] == NO_CELL && self.sheet_of(beside) == self.sheet_of(cell) {
                     nearest[next] = nearest[index];
                     queue.push_back(next);
                 }
@@ -287,13 +402,6 @@ pub fn cell_exit(cell: IVec2, step: IVec2, start: Vec2, along: Vec2) -> (usize, 
 
 pub fn nearest_of(points: impl Iterator<Item = Vec2>, to: Vec2) -> Option<Vec2> {
     points.min_by(|a, b| a.distance_squared(to).total_cmp(&b.distance_squared(to)))
-}
-
-/// Scrambles the bits of `value` with the finaliser of SplitMix64.
-pub fn mix(value: u64) -> u64 {
-    let mixed = (value ^ value >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    mixed ^ mixed >> 31
 }
 
 /// This holds the positions of eight agents on the grid.

@@ -19,6 +19,26 @@ impl Crowd {
         }
     }
 
+    /// Returns the sheet of each of [`Self::targets_of`].
+    pub fn target_sheets_of<'a>(&'a self, squad: &'a Squad) -> &'a [u32] {
+        match squad.key.task {
+            Task::Order { .. } => std::slice::from_ref(&squad.sheet),
+            _ => &self.target_sheets,
+        }
+    }
+
+    /// Returns the height of the end of a task's leg, in the grid's own unit.
+    fn height_of(&self, task: Task) -> Option<f32> {
+        let Task::Order { order, leg } = task else {
+            return None;
+        };
+        let order = &self.squads.orders[order];
+        match order.goal.chased() {
+            Some((_, body)) => Some(self.settings.elevation.to_grid(body.height?)),
+            None => order.heights.get(leg as usize).copied(),
+        }
+    }
+
     /// Returns the bodies that the crowd's agents go after: its targets, then the chased nodes.
     pub fn targets_and_chased_nodes(&self) -> impl Iterator<Item = Circle> {
         let chased = self.squads.chased_targets().map(|body| body.flat);
@@ -35,12 +55,17 @@ impl Crowd {
             let Some(end) = self.squads.end_of(key.task) else {
                 continue;
             };
+            let sheet = ground.map_or(0, |ground| {
+                ground.sheet_at(end.center, self.height_of(key.task))
+            });
             let ground = ground.filter(|_| self.squads.leads_to_a_point(key.task));
+            let shift = ground.map_or(Vec2::ZERO, |ground| ground.shift(sheet));
             let map = ground.map(|ground| ground.map(self.footprint(key).planning()));
-            let free = map.and_then(|map| map.nearest_open_point(end.center));
+            let on_sheet = ground.map_or(end.center, |ground| ground.on_sheet(end.center, sheet));
+            let free = map.and_then(|map| map.nearest_open_point(on_sheet));
             let kind = self.kind(key.kind);
             let radius = kind.wall_radius.given().unwrap_or(kind.radius);
-            let (center, squad) = (free.unwrap_or(end.center), &mut self.squads.list[slot]);
+            let (center, squad) = (free.unwrap_or(on_sheet), &mut self.squads.list[slot]);
             let is_clear =
                 |&past: &Vec2| map.is_none_or(|map| map.wall_between(center, past).is_none());
             let tries = [1.0, 0.75, 0.5, 0.25].map(|share| center + squad.overshoot * share);
@@ -48,7 +73,7 @@ impl Crowd {
             if let Some(map) = free.and(map) {
                 point = map.clear_of_walls(simd, point, radius);
             }
-            squad.destination = Circle::new(point, end.radius);
+            (squad.destination, squad.sheet) = (Circle::new(point - shift, end.radius), sheet);
         }
     }
 }

@@ -8,9 +8,10 @@ mod destinations;
 use glam::Vec2;
 
 use super::bodies::status::{ACTIVITY, ARRIVED, Activity, HELD, IN_PACK, INTEREST};
-use super::error::{CrowdError, MAX_ORDERS, check_point};
+use super::error::{CrowdError, MAX_ORDERS};
 use super::geometry::circle::Circle;
 use super::geometry::raised::Raised;
+use super::ground::maps::GroundMaps;
 use super::input::CrowdInput;
 use super::{AgentId, CrowdId, World};
 use order::{Order, OrderGoal};
@@ -25,17 +26,22 @@ impl World {
         &mut self,
         crowd: CrowdId,
         ids: &[AgentId],
-        waypoints: &[Vec2],
+        waypoints: &[Raised<Vec2>],
     ) -> Result<(), CrowdError> {
         if waypoints.is_empty() {
             return Err(CrowdError::NoWaypoints);
         }
         let mut route = Vec::with_capacity(waypoints.len());
         for &point in waypoints {
-            check_point("position", point)?;
-            route.push(self.state.frame.to_local(point));
+            route.push(self.state.frame.to_local(point.check("position")?.flat));
         }
-        self.send(crowd, ids, OrderGoal::Route(route))
+        let mut order = Order::new(OrderGoal::Route(route));
+        let elevation = self.state.crowds[crowd].settings.elevation;
+        order.heights = waypoints
+            .iter()
+            .map_while(|point| Some(elevation.to_grid(point.height?)))
+            .collect();
+        self.send(crowd, ids, order)
     }
 
     pub(in crate::crowd) fn order_chase(
@@ -46,7 +52,7 @@ impl World {
         body: Raised<Circle>,
     ) -> Result<(), CrowdError> {
         let body = self.local_body(body)?;
-        self.send(crowd, ids, OrderGoal::Chase { chased, body })
+        self.send(crowd, ids, Order::new(OrderGoal::Chase { chased, body }))
     }
 
     /// Returns the numbers of the nodes that a crowd's agents have orders to chase.
@@ -89,21 +95,24 @@ impl World {
     }
 
     /// Gives the agents an order. They join an existing order if it has the same goal.
-    fn send(&mut self, crowd: CrowdId, ids: &[AgentId], goal: OrderGoal) -> Result<(), CrowdError> {
+    fn send(&mut self, crowd: CrowdId, ids: &[AgentId], new: Order) -> Result<(), CrowdError> {
         let places = self.places_of(crowd, ids);
         if places.is_empty() {
             return Ok(());
         }
+        let has_sheets = self.ground.as_ref().is_some_and(GroundMaps::has_sheets);
         let squads = &mut self.state.crowds[crowd].squads;
         squads.prune();
-        let is_same = |(_, order): &(u32, &Order)| order.goal.is_same_as(&goal);
+        let is_same = |(_, order): &(u32, &Order)| {
+            order.goal.is_same_as(&new.goal) && (!has_sheets || order.heights == new.heights)
+        };
         let same = squads.orders.iter().find(is_same);
         let order = match same.map(|(slot, _)| slot) {
             Some(order) => order,
-            None if !self.has_room_for_order(crowd, &places, &goal) => {
+            None if !self.has_room_for_order(crowd, &places, &new.goal) => {
                 return Err(CrowdError::TooManyOrders);
             }
-            None => self.state.crowds[crowd].squads.orders.add(Order::new(goal)),
+            None => self.state.crowds[crowd].squads.orders.add(new),
         };
         self.assign_all(places, Task::Order { order, leg: 0 });
         Ok(())

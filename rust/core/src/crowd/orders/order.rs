@@ -21,6 +21,9 @@ pub enum OrderGoal {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Order {
     pub goal: OrderGoal,
+    /// The height of each waypoint or of the noise, in the grid's own unit. It may be empty.
+    #[serde(default)]
+    pub heights: Vec<f32>,
     /// The latest time on the crowd's clock at which an agent arrived or was still on its way. It
     /// is `None` until the first agent arrives.
     pub last_busy: Option<f64>,
@@ -30,6 +33,7 @@ impl Order {
     pub fn new(goal: OrderGoal) -> Self {
         Self {
             goal,
+            heights: Vec::new(),
             last_busy: None,
         }
     }

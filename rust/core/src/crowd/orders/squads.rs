@@ -52,6 +52,9 @@ pub struct Squad {
     pub members: u32,
     /// The end of the current leg, moved onto ground that the squad can stand on.
     pub destination: Circle,
+    /// The sheet that the destination is on.
+    #[serde(default)]
+    pub sheet: u32,
     /// How far past the destination the squad aims, so that a pack that comes from one side ends up
     /// centred on the destination.
     pub overshoot: Vec2,
@@ -77,6 +80,7 @@ impl Squads {
                 key,
                 members: 0,
                 destination: end.unwrap_or(Circle::new(Vec2::ZERO, 0.0)),
+                sheet: 0,
                 overshoot: Vec2::ZERO,
                 field: None,
                 pack_reach: 0.0,
@@ -190,6 +194,8 @@ impl Squads {
         };
         (self.list.iter())
             .all(|(slot, squad)| squad.members == counts[slot as usize] && is_valid(squad))
-            && (self.orders.iter()).all(|(_, order)| order.goal.is_in_range())
+            && (self.orders.iter()).all(|(_, order)| {
+                order.goal.is_in_range() && order.heights.iter().all(|height| height.is_finite())
+            })
     }
 }

@@ -14,6 +14,8 @@ use crate::crowd::{AgentId, CrowdId, World};
 pub struct AgentFacts {
     /// The global position, in world units.
     pub position: Vec2,
+    /// The sheet of the grid that it stands on. See [`World::ground_height`].
+    pub sheet: u32,
     /// The velocity over the latest step in world units a second, including pushes and knockback.
     pub velocity: Vec2,
     /// The radius, in world units.
@@ -51,6 +53,7 @@ impl World {
         let Some(place) = self.place_of(crowd, id) else {
             return state.events.dead_agent(id).map(|dead_agent| AgentFacts {
                 position: dead_agent.position,
+                sheet: dead_agent.sheet,
                 velocity: dead_agent.velocity,
                 radius: dead_agent.radius,
                 health: 0.0,
@@ -61,6 +64,7 @@ impl World {
         let record = state.records[body.entry];
         Some(AgentFacts {
             position: self.global_position(body.position),
+            sheet: body.sheet,
             velocity: state.velocity_of(&body),
             radius: body.radius,
             health: record.health,
@@ -73,7 +77,9 @@ impl World {
         let seconds = self.state.crowds[crowd].clock.latest_step.max(1e-6);
         let terrain = self.terrain(crowd);
         let now = self.state.frame.to_local(agent.position);
-        (terrain.height_at(now) - terrain.height_at(now - agent.velocity * seconds)) / seconds
+        let [now, before] =
+            [now, now - agent.velocity * seconds].map(|at| terrain.height_at(at, agent.sheet));
+        (now - before) / seconds
     }
 
     /// Returns what an agent was doing at the end of the crowd's latest step.
@@ -120,12 +126,17 @@ impl World {
         (bodies.places_of(crowd.0)).map(|place| self.global_position(bodies.position(place)))
     }
 
+    /// Returns the sheets of a crowd's agents, in the order of [`World::ids`].
+    pub fn sheets(&self, crowd: CrowdId) -> impl Iterator<Item = u32> {
+        (self.state.bodies.places_of(crowd.0)).map(|place| self.state.bodies.sheet(place))
+    }
+
     /// Returns `None` if the path only leads up to a wall that seals the goal off.
     pub(in crate::crowd) fn distance_to_goal(&self, place: usize) -> Option<f32> {
         let (world_view, status) = (self.world_view(), self.state.bodies.status(place));
         let agent = world_view.agent(place);
-        let is_sealed_off = !Activity::CloseIn.is_in(status)
-            && agent.route().has_partial_path_at(agent.body.center);
+        let is_sealed_off =
+            !Activity::CloseIn.is_in(status) && agent.route().has_partial_path_at(agent.on_sheet());
         self.distance_left(place).filter(|_| !is_sealed_off)
     }
 
@@ -136,11 +147,13 @@ impl World {
         if Activity::CloseIn.is_in(status) {
             return Some(agent.crowd.local_goal(agent.entry).distance(position));
         }
-        let distance =
-            dispatch!(self.simd.0, simd => route.way(Vectors::splat(simd, position)).distance[0]);
+        let on_sheet = agent.on_sheet();
+        let distance = dispatch!(self.simd.0, simd => {
+            route.way(Vectors::splat(simd, position), Vectors::splat(simd, on_sheet)).distance[0]
+        });
         let is_pursuing = task != Task::Free || agent.is_aware(status);
         (distance > 0.0 && is_pursuing).then(|| {
-            route.length_at(position).unwrap_or(distance) + agent.crowd.squads.length_after(task)
+            route.length_at(on_sheet).unwrap_or(distance) + agent.crowd.squads.length_after(task)
         })
     }
 }

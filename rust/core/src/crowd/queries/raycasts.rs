@@ -219,7 +219,17 @@ impl RayCaster<'_> {
         let position = line.ray.at(line.flat_distance(distance));
         let height = match line.heights {
             Some((from, to)) => from + (to - from) * (distance / line.length).min(1.0),
-            None => self.terrain.height_at(position),
+            None => {
+                let place = self
+                    .records
+                    .find(id)
+                    .zip(self.finder.crowd)
+                    .map(|(entry, crowd)| self.finder.broadphase.place_of(crowd, entry));
+                self.terrain.height_at(
+                    position,
+                    place.map_or(0, |place| self.finder.bodies.sheet(place)),
+                )
+            }
         };
         Hit {
             id,

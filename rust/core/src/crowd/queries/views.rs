@@ -10,11 +10,11 @@ use crate::crowd::kinds::Kind;
 use crate::crowd::{AgentId, CrowdId, World};
 
 impl World {
-    /// Returns the height of a crowd's ground at `position`.
+    /// Returns the height of a crowd's ground at `position`, on one sheet of the grid.
     #[inline]
-    pub fn ground_height(&self, crowd: CrowdId, position: Vec2) -> f32 {
+    pub fn ground_height(&self, crowd: CrowdId, position: Vec2, sheet: u32) -> f32 {
         self.terrain(crowd)
-            .height_at(self.state.frame.to_local(position))
+            .height_at(self.state.frame.to_local(position), sheet)
     }
 
     /// Returns the lowest and the highest height of a crowd's ground.

@@ -111,7 +111,9 @@ pub fn spread(context: RoutingContext, fields: &mut FlowFields, scratch: &mut Fi
         move |visit: &mut dyn FnMut(Vec2)| {
             let is_enemy =
                 |&place: &usize| crowds[CrowdId(bodies.crowd(place))].settings.rules.team != team;
-            (bodies.enabled().filter(is_enemy)).for_each(|place| visit(bodies.position(place)));
+            (bodies.enabled().filter(is_enemy)).for_each(|place| {
+                visit(ground.on_sheet(bodies.position(place), bodies.sheet(place)))
+            });
         }
     };
     let enemies: SmallVec<[_; 4]> = roles.teams.iter().map(enemies_of).collect();
@@ -120,7 +122,9 @@ pub fn spread(context: RoutingContext, fields: &mut FlowFields, scratch: &mut Fi
         let (crowd, squad) = (&crowds[goal.crowd], goal.first_squad(crowds));
         Destination {
             map: ground.at(goal.plan),
+            ground,
             targets: crowd.targets_of(squad),
+            sheets: crowd.target_sheets_of(squad),
             enemies: goal.enemies_of.map(|team| &enemies[team] as EnemyVisitor),
             allows_partial_path: crowd.settings.rules.allows_partial_path,
             min_cells: match squad.key.task {

@@ -18,6 +18,8 @@ const LEFT_OUT: u32 = u32::MAX;
 #[derive(Clone, Copy)]
 pub struct Pusher {
     pub outline: Circle,
+    /// The sheets whose agents it touches, as bits.
+    pub sheets: u64,
     set: u32,
 }
 
@@ -36,8 +38,8 @@ pub struct Participants {
 
 impl Participants {
     /// Rebuilds the lists for a new step. `pushers_of` gives the circles that a crowd collides
-    /// with.
-    pub fn rebuild<I: Iterator<Item = Circle>>(
+    /// with, and the sheets that each is on.
+    pub fn rebuild<I: Iterator<Item = (Circle, u64)>>(
         &mut self,
         crowds: &Crowds,
         movers: impl Iterator<Item = CrowdId>,
@@ -61,12 +63,19 @@ impl Participants {
     }
 
     /// Returns the index of the set that holds `outlines`, and adds that set if it is new.
-    fn add_pushers(&mut self, outlines: impl Iterator<Item = Circle>) -> u32 {
+    fn add_pushers(&mut self, outlines: impl Iterator<Item = (Circle, u64)>) -> u32 {
         let (first, set) = (self.pushers.len(), self.pusher_sets.len() as u32);
         self.pushers
-            .extend(outlines.map(|outline| Pusher { outline, set }));
-        let outlines_in =
-            |range: Range<usize>| self.pushers[range].iter().map(|pusher| pusher.outline);
+            .extend(outlines.map(|(outline, sheets)| Pusher {
+                outline,
+                sheets,
+                set,
+            }));
+        let outlines_in = |range: Range<usize>| {
+            self.pushers[range]
+                .iter()
+                .map(|pusher| (pusher.outline, pusher.sheets))
+        };
         let new = first..self.pushers.len();
         let is_same = |old: &Range<usize>| outlines_in(old.clone()).eq(outlines_in(new.clone()));
         if let Some(same) = self.pusher_sets.iter().position(is_same) {

@@ -103,12 +103,12 @@ impl Goal {
 enum GoalKey {
     /// The goal is the targets of the crowd in this slot.
     Targets(u32),
-    Place([u32; 3]),
+    Place([u32; 3], u32),
 }
 
 impl GoalKey {
-    fn place(Circle { center, radius }: Circle) -> Self {
-        Self::Place([center.x, center.y, radius].map(f32::to_bits))
+    fn place(Circle { center, radius }: Circle, sheet: u32) -> Self {
+        Self::Place([center.x, center.y, radius].map(f32::to_bits), sheet)
     }
 }
 
@@ -169,7 +169,10 @@ impl Roles {
         for id in all() {
             let crowd = &crowds[id];
             let first_with = |matches: fn(&[Circle], &[Circle]) -> bool| {
-                let other = all().find(|&other| matches(&crowds[other].targets, &crowd.targets));
+                let other = all().find(|&other| {
+                    matches(&crowds[other].targets, &crowd.targets)
+                        && crowds[other].target_sheets == crowd.target_sheets
+                });
                 other.unwrap_or(id).0
             };
             let context = CrowdContext {
@@ -286,7 +289,10 @@ impl Roles {
             return (STANDING, NO_GOAL);
         }
         let (exact_goal, rough_goal) = match crowd.squads.end_of(task) {
-            Some(end) => (GoalKey::place(squad.destination), GoalKey::place(end)),
+            Some(end) => (
+                GoalKey::place(squad.destination, squad.sheet),
+                GoalKey::place(end, squad.sheet),
+            ),
             None => (
                 GoalKey::Targets(context.same_targets),
                 GoalKey::Targets(context.similar_targets),

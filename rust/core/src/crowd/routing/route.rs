@@ -63,7 +63,8 @@ impl<S: Simd> Way<S> {
     }
 }
 
-/// A route gives the path to one goal from any position.
+/// A route gives the path to one goal from any position. Positions must be moved to their sheets,
+/// unless a method takes both forms.
 #[derive(Clone, Copy)]
 pub struct Route<'a> {
     targets: &'a [Circle],
@@ -155,9 +156,9 @@ impl<'a> Route<'a> {
     }
 
     #[inline(always)]
-    pub fn way<S: Simd>(&self, position: Vectors<S>) -> Way<S> {
+    pub fn way<S: Simd>(&self, position: Vectors<S>, on_sheet: Vectors<S>) -> Way<S> {
         let known = match &self.field {
-            Some((map, tiles)) => self.along_field(map, tiles, position),
+            Some((map, tiles)) => self.along_field(map, tiles, position, on_sheet),
             None => Way::none(position.x.simd),
         };
         let is_lost = known.distance.simd_eq(0.0);
@@ -202,8 +203,9 @@ impl<'a> Route<'a> {
         map: &WallMap,
         tiles: &FlowTiles,
         position: Vectors<S>,
+        on_sheet: Vectors<S>,
     ) -> Way<S> {
-        let cells = map.cell_positions(position);
+        let cells = map.cell_positions(on_sheet);
         let corners = Samples::around(tiles, cells);
         let own = corners[0];
         let has_targets = !self.targets.is_empty();
@@ -234,11 +236,16 @@ impl<'a> Route<'a> {
 
 /// Returns the ways of eight agents. `goals` holds each agent's index into `routes`.
 #[inline(always)]
-pub fn ways<S: Simd>(routes: &[Route], goals: Bits<S>, position: Vectors<S>) -> Way<S> {
+pub fn ways<S: Simd>(
+    routes: &[Route],
+    goals: Bits<S>,
+    position: Vectors<S>,
+    on_sheet: Vectors<S>,
+) -> Way<S> {
     let mut ways = Way::none(goals.simd);
     for (goal, follows) in lane_groups(goals) {
         if let Some(route) = routes.get(goal as usize) {
-            ways = route.way(position).or(follows, ways);
+            ways = route.way(position, on_sheet).or(follows, ways);
         }
     }
     ways

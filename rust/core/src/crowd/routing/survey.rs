@@ -16,7 +16,7 @@ use super::pack::Pack;
 use super::roles::{Goal, NO_GOAL, Roles, behavior_flag};
 use crate::crowd::bodies::Bodies;
 use crate::crowd::bodies::frame::MAX_LOCAL_VALUE;
-use crate::crowd::bodies::list::{BodyList, CHUNK};
+use crate::crowd::bodies::list::{BodyList, CHUNK, OUTSIDE};
 use crate::crowd::bodies::status::{HELD, IN_PACK, who_has};
 use crate::crowd::error::MIN_RADIUS;
 use crate::crowd::flow::Flow;
@@ -76,16 +76,18 @@ impl SurveyPart {
         &mut self,
         simd: S,
         bodies: &BodyList,
-        roles: &Roles,
+        context: &RoutingContext,
         block: usize,
         surveyed: &[Surveyed],
     ) {
         let attributes = &bodies.attributes[block];
-        let roles = roles.of_block(simd, &bodies.owners[block]);
+        let sheets = &bodies.owners[block].sheet;
+        let roles = context.roles.of_block(simd, &bodies.owners[block]);
         let radius = load(simd, &bodies.radii.0[block]);
         let statuses = Bits::load_array_ref(simd, &attributes.status);
         let position = bodies.positions.block(simd, block);
-        let goals = (radius.simd_gt(0.0)).select(roles.goals(statuses), Bits::splat(simd, NO_GOAL));
+        let is_on_map = radius.simd_gt(0.0) & Bits::load_array_ref(simd, sheets).simd_ne(OUTSIDE);
+        let goals = is_on_map.select(roles.goals(statuses), Bits::splat(simd, NO_GOAL));
         let is_packed = who_has(statuses, HELD) & who_has(statuses, IN_PACK);
         for (group, is_member) in lane_groups(roles.bits(simd, |role| role.group() as u32)) {
             let pack = &mut self.packs[group as usize];
@@ -99,7 +101,9 @@ impl SurveyPart {
             if let Some(Some((map, flow))) = surveyed.get(goal as usize) {
                 let followers = Followers {
                     lanes,
-                    position,
+                    position: context
+                        .ground
+                        .map_or(position, |ground| ground.on_sheets(position, sheets)),
                     radius,
                     statuses,
                     throttle: load(simd, &attributes.throttle),
@@ -157,7 +161,7 @@ impl Surveyor {
             dispatch!(level, simd => {
                 for (list, blocks) in own.skip(total * index / count) {
                     for block in blocks {
-                        part.add_block(simd, list, roles, block, &surveyed);
+                        part.add_block(simd, list, &context, block, &surveyed);
                     }
                 }
             });

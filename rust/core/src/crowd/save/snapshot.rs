@@ -60,7 +60,9 @@ pub struct Row {
 
 /// Returns the saved name of each value of a [`Row`], in the order of its fields.
 pub fn column_names() -> impl Iterator<Item = &'static str> {
-    let own = ["set", "crowd", "x", "y", "radius", "entry", "squad"];
+    let own = [
+        "set", "crowd", "x", "y", "radius", "entry", "squad", "sheet",
+    ];
     own.into_iter().chain(Attributes::NAMES.iter().copied())
 }
 
@@ -124,6 +126,7 @@ impl World {
 
     /// Replaces the state. Crowds that are not in `contents` must have no agents, and are kept.
     pub(super) fn restore(&mut self, contents: Contents) {
+        self.may_have_outsiders = true;
         let state = &mut self.state;
         (state.clock, state.frame) = (contents.clock, contents.frame);
         state.fields.0 = contents.fields.into_iter().collect();
@@ -160,6 +163,7 @@ impl World {
     /// Replaces the crowd `id` with the one crowd of `contents`. Agents are not checked against the
     /// walls yet, because the grid may be the next thing to be loaded.
     pub(super) fn merge(&mut self, id: CrowdId, mut contents: Contents) {
+        self.may_have_outsiders = true;
         contents.crowds[0].0 = id;
         contents.bodies.iter_mut().for_each(|row| row.crowd = id.0);
         let present = self.state.frame;

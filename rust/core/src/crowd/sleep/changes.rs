@@ -1,9 +1,9 @@
 //! Detects changes that affect a whole crowd, and wakes the agents that they affect.
 
+use crate::bits::mix;
 use crate::crowd::bodies::BodySet;
 use crate::crowd::bodies::status::NEEDS_NO_FIELD;
 use crate::crowd::geometry::lanes::LANES;
-use crate::crowd::ground::wall_map::mix;
 use crate::crowd::orders::squads::Task;
 use crate::crowd::{Crowd, CrowdId, World};
 

@@ -1,9 +1,11 @@
 //! The data that all threads read during a substep and that no thread writes.
 
-use fearless_simd::Level;
+use fearless_simd::{Level, Simd};
 
 use crate::crowd::Crowds;
+use crate::crowd::bodies::list::Owners;
 use crate::crowd::broadphase::bins::Bins;
+use crate::crowd::geometry::lanes::Vectors;
 use crate::crowd::ground::maps::GroundMaps;
 use crate::crowd::routing::participants::Participants;
 use crate::crowd::routing::roles::Roles;
@@ -36,4 +38,17 @@ pub struct SubstepContext<'a> {
     pub routes: &'a [Route<'a>],
     /// Whether some agent is so far from the origin that its stride could be lost to rounding.
     pub is_far_from_origin: bool,
+    /// Whether some agent may be outside the grid's region.
+    pub has_outsiders: bool,
+}
+
+impl SubstepContext<'_> {
+    /// Returns where the wall maps and flow fields have eight agents.
+    #[inline(always)]
+    pub fn on_sheets<S: Simd>(&self, position: Vectors<S>, owners: &Owners) -> Vectors<S> {
+        match self.ground {
+            Some(ground) => ground.on_sheets(position, &owners.sheet),
+            None => position,
+        }
+    }
 }

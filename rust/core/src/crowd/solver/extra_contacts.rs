@@ -1,5 +1,5 @@
 //! The contacts that the windows do not cover: those with obstacles, with targets, and with agents
-//! of another size class.
+//! of another size class or on the other side of a seam.
 //!
 //! For each pair of classes, the search starts from the class for which it is cheaper. A few very
 //! large or very small agents therefore cost only a search of their own surroundings.
@@ -7,16 +7,18 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
+use glam::{IVec2, Vec2};
 
 use super::contacts::{BodyColumns, Contact, ContactSum, Neighbours};
 use super::right_of_way::{IntentColumns, TaggedBodies};
 use super::steering::Gait;
-use crate::crowd::bodies::list::{Owners, SPACING};
+use crate::crowd::bodies::list::{OUTSIDE, Owners, SPACING};
 use crate::crowd::broadphase::bins::{BinTable, Bins};
 use crate::crowd::geometry::bounds::Bounds;
 use crate::crowd::geometry::lanes::{
-    Bits, Floats, LANE_NUMBERS, LANES, Lanes, Mask, Vectors, load, only, splat,
+    Bits, Floats, LANE_NUMBERS, LANES, Lanes, Mask, Vectors, load, only, set_lanes, splat,
 };
+use crate::crowd::ground::maps::GroundMaps;
 use crate::crowd::memory::resize_tightly;
 use crate::crowd::routing::participants::{Participants, Pusher};
 
@@ -46,7 +48,13 @@ pub struct SortedBodies<'a> {
 
 impl ExtraContacts {
     #[inline(always)]
-    pub fn collect<S: Simd>(&mut self, simd: S, sorted: SortedBodies, participants: &Participants) {
+    pub fn collect<S: Simd>(
+        &mut self,
+        simd: S,
+        sorted: SortedBodies,
+        participants: &Participants,
+        ground: Option<&GroundMaps>,
+    ) {
         self.sums.clear();
         self.sum_of_block.clear();
         resize_tightly(&mut self.sum_of_block, sorted.owners.len(), UNTOUCHED);
@@ -55,19 +63,72 @@ impl ExtraContacts {
         let mut unsqueezed = sorted;
         unsqueezed.bodies.radius = sorted.radii;
         for &pusher in &participants.pushers {
-            for table in tables {
+            for table in tables
+                .iter()
+                .filter(|table| pusher.sheets >> (table.sheet % OUTSIDE) & 1 == 1)
+            {
                 self.add_pusher(simd, unsqueezed, table, pusher, participants);
             }
         }
         for (index, larger) in tables.iter().enumerate() {
-            for smaller in &tables[index + 1..] {
+            for smaller in tables[index + 1..]
+                .iter()
+                .filter(|table| table.sheet == larger.sheet)
+            {
                 let (seekers, sought) =
                     match search_cost(larger, smaller) <= search_cost(smaller, larger) {
                         true => (larger, smaller),
                         false => (smaller, larger),
                     };
                 for place in seekers.places.clone() {
-                    self.add_agent(simd, sorted, sought, place);
+                    self.add_agent(simd, sorted, sought, place, None);
+                }
+            }
+        }
+        if let Some(ground) = ground.filter(|ground| ground.plain().grid.has_seams()) {
+            for table in tables.iter().filter(|table| table.sheet != OUTSIDE) {
+                self.add_seams(simd, sorted, table, ground);
+            }
+        }
+    }
+
+    /// Adds the contacts that the agents of `table` have with those on the far side of a seam.
+    #[inline(always)]
+    fn add_seams<S: Simd>(
+        &mut self,
+        simd: S,
+        sorted: SortedBodies,
+        table: &BinTable,
+        ground: &GroundMaps,
+    ) {
+        let (map, shift) = (ground.plain(), ground.shift(table.sheet));
+        let largest = sorted.bins.tables[0].class.largest;
+        let reach = ((table.class.largest + largest) * SPACING * map.cells_per_unit)
+            .ceil()
+            .as_ivec2();
+        for block in table.blocks() {
+            let cells = map.cell_positions(
+                sorted.bodies.window(simd, block * LANES).position + Vectors::splat(simd, shift),
+            );
+            for lane in 0..LANES.min(table.places.end - block * LANES) {
+                if !map.grid.owner_at(cells.index[lane] as usize).is_shared() {
+                    continue;
+                }
+                let sheets = map.sheets_around(IVec2::new(cells.x[lane], cells.y[lane]), reach)
+                    & !(1 << table.sheet);
+                for other in sorted
+                    .bins
+                    .tables
+                    .iter()
+                    .filter(|other| sheets.unbounded_shr(other.sheet) & 1 == 1)
+                {
+                    self.add_agent(
+                        simd,
+                        sorted,
+                        other,
+                        block * LANES + lane,
+                        Some((ground, table.sheet)),
+                    );
                 }
             }
         }
@@ -118,6 +179,7 @@ impl ExtraContacts {
     }
 
     /// Adds the contacts between the body at `place` and the bodies of `table`, to both sides.
+    /// Across a seam, `seam` has the ground and the body's own sheet, and each side adds its own.
     #[inline(always)]
     fn add_agent<S: Simd>(
         &mut self,
@@ -125,6 +187,7 @@ impl ExtraContacts {
         sorted: SortedBodies,
         table: &BinTable,
         place: usize,
+        seam: Option<(&GroundMaps, u32)>,
     ) {
         let (own_block, lane) = (place / LANES, place % LANES);
         let body = sorted.bodies.splat(simd, place);
@@ -135,8 +198,20 @@ impl ExtraContacts {
             table,
             body,
             #[inline(always)]
-            |block, contact| {
+            |block, mut contact| {
                 let (mut contacts, first) = (self.contacts(simd, block), block * LANES);
+                if let Some((ground, sheet)) = seam {
+                    // The other sheet may also have a floor above or below this one.
+                    for lane in set_lanes(contact.depth.simd_gt(0.0).to_bitmask()) {
+                        let there =
+                            Vec2::new(sorted.bodies.x[first + lane], sorted.bodies.y[first + lane]);
+                        if !ground
+                            .are_on_one_floor((body.position.lane(0), sheet), (there, table.sheet))
+                        {
+                            contact.depth[lane] = 0.0;
+                        }
+                    }
+                }
                 if let Some(&tag) = sorted.intents.tag.get(place) {
                     let seeker = TaggedBodies {
                         body,
@@ -151,7 +226,9 @@ impl ExtraContacts {
                     contacts.add(contact, sorted.intents.direction(simd, first));
                     own_sum.add(contact.reversed(), direction);
                 }
-                self.store(block, contacts);
+                if seam.is_none() {
+                    self.store(block, contacts);
+                }
             },
         );
         if own_sum.deepest.max(own_sum.opposed).simd_gt(0.0).any_true() {

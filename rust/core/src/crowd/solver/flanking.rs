@@ -101,7 +101,13 @@ impl FlankSearch<'_> {
         }
         let own = self.bodies.window(simd, block * LANES);
         let (routes, maps) = (self.context.routes, roles.bits(simd, |role| role.map));
-        let forward = ways(routes, goals, own.position).direction;
+        let forward = ways(
+            routes,
+            goals,
+            own.position,
+            self.context.on_sheets(own.position, owners),
+        )
+        .direction;
         let is_near_turn = (self.context.substep.number / LOOK_INTERVAL).is_multiple_of(2);
         let is_near =
             |role: &Role| is_near_turn && role.behavior_flags & behavior_flag::STOPS_AT_GOAL != 0;
@@ -111,8 +117,10 @@ impl FlankSearch<'_> {
         let (ahead, aside) = (own.position + forward * ahead, forward.left() * aside);
         let (left, right) = (ahead + aside, ahead - aside);
         let nearer = own.distance - own.radius * GAIN;
-        let left_distance = ways(routes, goals, left).distance;
-        let right_distance = ways(routes, goals, right).distance;
+        let left_distance =
+            ways(routes, goals, left, self.context.on_sheets(left, owners)).distance;
+        let right_distance =
+            ways(routes, goals, right, self.context.on_sheets(right, owners)).distance;
         for lane in set_lanes(looks) {
             let flags = &mut attributes.timers[lane];
             let old_side = *flags & flag::VEERING;
@@ -152,7 +160,11 @@ impl FlankSearch<'_> {
             return false;
         }
         let mut is_free = true;
-        for table in &bins.tables {
+        for table in bins
+            .tables
+            .iter()
+            .filter(|table| table.sheet == self.table.sheet)
+        {
             let area = Bounds::at(point).grown(room + table.class.largest);
             bins.visit_area(table, area, |mut run| {
                 is_free = is_free && run.len() <= MAX_ROW_AGENTS && run.all(is_clear_of);
@@ -162,7 +174,12 @@ impl FlankSearch<'_> {
     }
 
     fn is_walled_off(&self, map: u32, from: Vec2, point: Vec2) -> bool {
-        (self.context.ground)
-            .is_some_and(|ground| ground.at(map as usize).wall_between(from, point).is_some())
+        self.context.ground.is_some_and(|ground| {
+            let shift = ground.shift(self.table.sheet);
+            ground
+                .at(map as usize)
+                .wall_between(from + shift, point + shift)
+                .is_some()
+        })
     }
 }

@@ -157,6 +157,7 @@ impl Solver {
         workers: &mut Workers,
         times: &mut PhaseTimes,
     ) -> f32 {
+        self.spare.has_had_sheets = context.bins.tables.iter().any(|table| table.sheet != 0);
         std::mem::swap(bodies, &mut self.spare);
         self.spare.resize(bodies.len());
         let time = timed(|| self.steer(bodies, context, workers));
@@ -257,7 +258,7 @@ fn steer<S: Simd>(
     if let [route] = context.routes {
         (0..chunk.radii.len()).for_each(
             #[inline(always)]
-            |index| route.prefetch(position(index)),
+            |index| route.prefetch(context.on_sheets(position(index), &chunk.owners[index])),
         );
     }
     // Another thread may have sorted these bodies, so they may not be in this core's cache.
@@ -269,6 +270,7 @@ fn steer<S: Simd>(
         let agents = SteeringBlock {
             context,
             position: position(index),
+            on_sheet: context.on_sheets(position(index), &chunk.owners[index]),
             radius: load(simd, &chunk.radii[index]),
             owners: &chunk.owners[index],
         };

@@ -12,7 +12,7 @@ use super::context::{Substep, SubstepContext};
 use super::squeezing::{self, ContactFlags};
 use super::steering::Gait;
 use crate::crowd::bodies::attributes::{AttributeBlock, IDLE_THROTTLE, flag};
-use crate::crowd::bodies::list::{BodyList, Owners};
+use crate::crowd::bodies::list::{BodyList, OUTSIDE, Owners};
 use crate::crowd::bodies::status::SLOWDOWN;
 use crate::crowd::bodies::walk_cycle;
 use crate::crowd::geometry::lanes::{
@@ -157,9 +157,18 @@ impl<S: Simd> MovingBlock<'_, S> {
         }
         // Walls come before the dead zone, or an agent that leans on one would creep along it.
         if let Some(ground) = context.ground {
-            let radius = self.wall_radius();
+            let (mut radius, on_sheet) = (
+                self.wall_radius(),
+                context.on_sheets(self.position, self.owners),
+            );
+            if context.has_outsiders {
+                radius = only(
+                    Bits::load_array(radius.simd, self.owners.sheet).simd_ne(OUTSIDE),
+                    radius,
+                );
+            }
             for (map, lanes) in lane_groups(Bits::load_array(self.radius.simd, self.gait.map)) {
-                let slid = ground.at(map as usize).slide(self.position, radius, motion);
+                let slid = ground.at(map as usize).slide(on_sheet, radius, motion);
                 motion = slid.or(lanes, motion);
             }
         }

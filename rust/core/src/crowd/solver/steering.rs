@@ -1,13 +1,14 @@
 //! Chooses each agent's direction and pace for a substep, from its route, role and status.
 
 use fearless_simd::prelude::*;
+use glam::IVec2;
 
 use super::context::SubstepContext;
 use super::flanking::veer;
 use super::squeezing;
 use crate::crowd::CrowdId;
 use crate::crowd::bodies::attributes::AttributeBlock;
-use crate::crowd::bodies::list::Owners;
+use crate::crowd::bodies::list::{OUTSIDE, Owners};
 use crate::crowd::bodies::status::{
     Activity, IN_PACK, NEEDS_NO_FIELD, THINKING_BITS, flagged, who_has,
 };
@@ -35,6 +36,9 @@ const BEYOND_PACK: f32 = 1.25;
 /// An agent that has reached the distance it keeps counts as this many radii farther from the goal.
 const IN_POSITION_LAG: f32 = 3.0;
 
+/// An agent outside the region counts as this many radii farther from its goal than from the region.
+const OUTSIDE_RADII: f32 = 1000.0;
+
 /// The part of a block's steering that its neighbours do not read.
 #[derive(Clone, Copy, Default)]
 pub struct Gait {
@@ -58,6 +62,8 @@ pub struct Steering<S: Simd> {
 pub struct SteeringBlock<'a, S: Simd> {
     pub context: &'a SubstepContext<'a>,
     pub position: Vectors<S>,
+    /// Where the wall maps and flow fields have the agents.
+    pub on_sheet: Vectors<S>,
     pub radius: Floats<S>,
     pub owners: &'a Owners,
 }
@@ -71,7 +77,15 @@ impl<S: Simd> SteeringBlock<'_, S> {
         let statuses = Bits::load_array(simd, attributes.status);
         let mut statuses = who_has(behavior_flags, behavior_flag::THINKS)
             .select(statuses, statuses & !THINKING_BITS);
-        let mut way = ways(context.routes, roles.goals(statuses), self.position);
+        let mut way = ways(
+            context.routes,
+            roles.goals(statuses),
+            self.position,
+            self.on_sheet,
+        );
+        if let Some(ground) = context.ground.filter(|_| context.has_outsiders) {
+            way = self.lead_outsiders_back(ground, &roles, roles.goals(statuses), way);
+        }
         way.direction = veer(way.direction, attributes);
         let mut steering = Steering {
             way,
@@ -94,6 +108,35 @@ impl<S: Simd> SteeringBlock<'_, S> {
         steering
     }
 
+    /// Sends each agent that is outside the region, and has a goal, straight to the nearest open ground.
+    #[inline(always)]
+    fn lead_outsiders_back(
+        &self,
+        ground: &GroundMaps,
+        roles: &BlockRoles,
+        goals: Bits<S>,
+        way: Way<S>,
+    ) -> Way<S> {
+        let is_outside = Bits::load_array(goals.simd, self.owners.sheet).simd_eq(OUTSIDE)
+            & self.radius.simd_gt(0.0);
+        if !is_outside.any_true() {
+            return way;
+        }
+        let (maps, mut entrance) = (roles.bits(goals.simd, |role| role.map), self.position);
+        for lane in set_lanes((is_outside & goals.simd_ne(NO_GOAL)).to_bitmask()) {
+            let (map, position) = (ground.at(maps[lane] as usize), self.position.lane(lane));
+            let edge = map.point_in(
+                map.cell(position).clamp(IVec2::ONE, map.map_size() - 2),
+                position,
+            );
+            (entrance.x[lane], entrance.y[lane]) =
+                map.nearest_open_point(edge).unwrap_or(position).into();
+        }
+        let mut back = Way::straight(entrance - self.position);
+        back.distance += only(back.distance.simd_gt(0.0), self.radius * OUTSIDE_RADII);
+        back.or(is_outside, way)
+    }
+
     #[inline(always)]
     fn who_is_in_pack(&self, way: Way<S>, roles: &BlockRoles, statuses: Bits<S>) -> Mask<S> {
         let mut length = way.distance;
@@ -108,7 +151,7 @@ impl<S: Simd> SteeringBlock<'_, S> {
             }
         }
         for lane in set_lanes((is_unsure & goals.simd_ne(NO_GOAL)).to_bitmask()) {
-            let own = self.context.routes[goals[lane] as usize].length_at(self.position.lane(lane));
+            let own = self.context.routes[goals[lane] as usize].length_at(self.on_sheet.lane(lane));
             length[lane] = own.unwrap_or(length[lane]);
         }
         length.simd_lt(reach) & !who_has(statuses, NEEDS_NO_FIELD)
@@ -197,7 +240,7 @@ impl<S: Simd> SteeringBlock<'_, S> {
         let mut costs = splat(maps.simd, 1.0);
         for (map, lanes) in lane_groups(maps) {
             let map = ground.at(map as usize);
-            let index = map.cell_positions(self.position).index;
+            let index = map.cell_positions(self.on_sheet).index;
             let own = Floats::from_fn(maps.simd, |lane| map.grid.cost_at(index[lane] as usize));
             costs = lanes.select(own, costs);
         }

@@ -1,17 +1,20 @@
 //! Spawns agents at random points of an area.
 
-use glam::Vec2;
+use glam::{IVec2, Vec2};
 use rand::RngExt;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::crowd::error::{CrowdError, MAX_DISTANCE, check_point};
+use crate::crowd::error::{CrowdError, MAX_DISTANCE, check_number, check_point};
 use crate::crowd::geometry::bounds::Bounds;
 use crate::crowd::geometry::circle::Circle;
+use crate::crowd::geometry::raised::Raised;
 use crate::crowd::ground::footprint::Footprint;
+use crate::crowd::ground::maps::GroundMaps;
 use crate::crowd::ground::wall_map::{AROUND, WallMap};
 use crate::crowd::{AgentId, CrowdId, World};
+use crate::grid::block;
 
 /// An area counts as having no free ground after this many random points in a row miss it.
 const MAX_MISSES: usize = 100_000;
@@ -31,6 +34,9 @@ const DISTANCE_AROUND: f32 = 16.0;
 const ISLAND_AGENTS: f32 = 100.0;
 const ISLAND_SHARE: f32 = 0.05;
 
+/// An area is sampled at this many points along each side, to find out if it has an upper storey.
+const SAMPLES: i32 = 16;
+
 /// The ground on which a random spawn may put agents.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct SpawnArea {
@@ -38,11 +44,14 @@ pub struct SpawnArea {
     pub from: Vec2,
     /// The opposite corner.
     pub to: Vec2,
+    /// The lowest and the highest point of the area. It takes the floors between them, or the nearest
+    /// floor where there is none. Without heights it takes the lowest storey.
+    pub heights: Option<[f32; 2]>,
     /// The parts that are left out, such as the surroundings of the player.
     pub excluded: Vec<Circle>,
     /// Ground with no path to any of these points is left out, as long as the area has other
     /// ground.
-    pub goals: Vec<Vec2>,
+    pub goals: Vec<Raised<Vec2>>,
 }
 
 impl SpawnArea {
@@ -58,24 +67,26 @@ impl SpawnArea {
     /// Returns a square around `center` with room for `count` agents, and the whole level as a
     /// second choice.
     pub(in crate::crowd) fn around(
-        center: Vec2,
+        center: Raised<Vec2>,
         count: usize,
         radius: f32,
-        goals: Vec<Vec2>,
+        goals: Vec<Raised<Vec2>>,
         targets: Vec<Circle>,
     ) -> [Self; 2] {
         let distance = radius * DISTANCE_AROUND;
         let half_side = (count as f32).sqrt() * radius * SPACING_AROUND + distance;
         let widened = |target: &Circle| Circle::new(target.center, target.radius.max(distance));
         let square = Self {
-            from: center - half_side,
-            to: center + half_side,
+            from: center.flat - half_side,
+            to: center.flat + half_side,
+            heights: center.height.map(|height| [height; 2]),
             excluded: targets.iter().map(widened).collect(),
             goals: goals.clone(),
         };
         let level = Self {
             from: Vec2::splat(-MAX_DISTANCE),
             to: Vec2::splat(MAX_DISTANCE),
+            heights: square.heights,
             excluded: targets,
             goals,
         };
@@ -86,6 +97,10 @@ impl SpawnArea {
 /// A [`SpawnArea`] in local coordinates, for one kind.
 struct SpawnGround {
     bounds: Bounds,
+    /// The heights are in the grid's own unit.
+    heights: Option<[f32; 2]>,
+    /// Whether the area picks out an upper storey. Points that have no such floor are then left out.
+    is_upstairs: bool,
     excluded: Vec<Circle>,
     footprint: Footprint,
     /// The [areas](WallMap::area_at) that have a path to a goal. If it is empty, all areas count.
@@ -106,6 +121,9 @@ impl World {
         for area in areas {
             check_point("corner", area.from)?;
             check_point("corner", area.to)?;
+            (area.heights.into_iter().flatten()).try_for_each(|height| {
+                check_number("corner", height, -MAX_DISTANCE..=MAX_DISTANCE)
+            })?;
             area.excluded.iter().try_for_each(|circle| circle.check())?;
         }
         if count == 0 {
@@ -124,7 +142,7 @@ impl World {
         let with_goals = areas.iter().filter(|area| !area.goals.is_empty()).cloned();
         let random = self.state.crowds[crowd].random.clone();
         let found = with_goals.chain(without_goals).find_map(|area| {
-            let ground = self.spawn_ground(&area, footprint, radius);
+            let ground = self.spawn_ground(crowd, &area, footprint, radius);
             let tries = match ground.connected.is_empty() {
                 true => MAX_MISSES,
                 false => MAX_MISSES_IF_CONNECTED,
@@ -138,13 +156,13 @@ impl World {
         let (mut point, ground) = found.ok_or(CrowdError::NoFreeGround)?;
         let spawn_one = |_| {
             for _ in 0..TRIES_FOR_ROOM {
-                if self.has_room(crowd, Circle::new(point, radius)) {
+                if self.has_room(crowd, Circle::new(point.0, radius), point.1) {
                     break;
                 }
                 // If no other point is found, the last one is used again and the stack spreads out.
                 point = self.random_point(crowd, &ground, 256).unwrap_or(point);
             }
-            self.add(crowd, point, kind)
+            self.add(crowd, point.0, point.1, kind)
         };
         let ids = (0..count).map(spawn_one).collect();
         self.tidy();
@@ -160,7 +178,13 @@ impl World {
         })
     }
 
-    fn spawn_ground(&self, area: &SpawnArea, footprint: Footprint, radius: f32) -> SpawnGround {
+    fn spawn_ground(
+        &self,
+        crowd: CrowdId,
+        area: &SpawnArea,
+        footprint: Footprint,
+        radius: f32,
+    ) -> SpawnGround {
         let (frame, bounds) = (self.state.frame, self.part_on_grid(area));
         let to_local = |circle: &Circle| Circle::new(frame.to_local(circle.center), circle.radius);
         let mut connected = SmallVec::new();
@@ -169,7 +193,8 @@ impl World {
             let island = (ISLAND_AGENTS * 4.0 * radius * radius)
                 .min(ISLAND_SHARE * (bounds.max - bounds.min).element_product());
             let island_cells = (island / (map.cell_size * map.cell_size)) as usize;
-            for goal in area.goals.iter().map(|&goal| frame.to_local(goal)) {
+            for (goal, sheet) in area.goals.iter().map(|&goal| self.on_floor(crowd, goal)) {
+                let goal = ground.on_sheet(goal, sheet);
                 let approaches = map.approaches(goal);
                 for side in approaches.into_iter().chain(map.nearest_open_point(goal)) {
                     let new = map.area_at(side).filter(|area| !connected.contains(area));
@@ -177,15 +202,42 @@ impl World {
                 }
             }
         }
+        let elevation = self.terrain(crowd).elevation;
+        let heights = area
+            .heights
+            .map(|heights| heights.map(|height| elevation.to_grid(height)));
+        let heights = heights.map(|[one, other]| [one.min(other), one.max(other)]);
+        let has_upper_floor = |sample: IVec2| {
+            let point =
+                bounds.min + (bounds.max - bounds.min) * (sample.as_vec2() + 0.5) / SAMPLES as f32;
+            let floors =
+                (self.ground.as_ref()).map(|ground| storeys_at(ground.plain(), point, heights));
+            floors.is_some_and(|floors| {
+                floors
+                    .iter()
+                    .skip(1)
+                    .any(|floor| floor.gap == 0.0 && floor.is_open)
+            })
+        };
+        let has_sheets = self.ground.as_ref().is_some_and(GroundMaps::has_sheets);
         SpawnGround {
             bounds,
+            heights,
+            is_upstairs: has_sheets
+                && block(IVec2::ZERO, IVec2::splat(SAMPLES)).any(has_upper_floor),
             excluded: area.excluded.iter().map(to_local).collect(),
             footprint,
             connected,
         }
     }
 
-    fn random_point(&mut self, crowd: CrowdId, area: &SpawnGround, tries: usize) -> Option<Vec2> {
+    /// Returns the point with its sheet.
+    fn random_point(
+        &mut self,
+        crowd: CrowdId,
+        area: &SpawnGround,
+        tries: usize,
+    ) -> Option<(Vec2, u32)> {
         let (bounds, footprint) = (area.bounds, area.footprint);
         if bounds.is_empty() {
             return None;
@@ -194,7 +246,21 @@ impl World {
         (0..tries).find_map(|_| {
             let share = Vec2::new(random.random(), random.random());
             let point = bounds.min + (bounds.max - bounds.min) * share;
+            let sheet = match self.ground.as_ref().filter(|ground| ground.has_sheets()) {
+                None => 0,
+                Some(ground) => {
+                    let storeys = storeys_at(ground.plain(), point, area.heights);
+                    let inside: SmallVec<[_; 4]> =
+                        storeys.iter().filter(|storey| storey.gap == 0.0).collect();
+                    match inside.len() {
+                        0 if area.is_upstairs => return None,
+                        0 => storeys.iter().min_by(|a, b| a.gap.total_cmp(&b.gap))?.sheet,
+                        count => inside[random.random_range(0..count as u32) as usize].sheet,
+                    }
+                }
+            };
             let is_open = self.ground.as_ref().is_none_or(|ground| {
+                let point = ground.on_sheet(point, sheet);
                 let is_connected = || {
                     let own = ground.map(footprint.planning()).area_at(point);
                     own.is_some_and(|own| area.connected.contains(&own))
@@ -203,15 +269,43 @@ impl World {
                     && (area.connected.is_empty() || is_connected())
             });
             let is_clear = |circle: &Circle| circle.center.distance(point) >= circle.radius;
-            (is_open && area.excluded.iter().all(is_clear)).then_some(point)
+            (is_open && area.excluded.iter().all(is_clear)).then_some((point, sheet))
         })
     }
 
-    fn has_room(&self, crowd: CrowdId, outline: Circle) -> bool {
+    fn has_room(&self, crowd: CrowdId, outline: Circle, sheet: u32) -> bool {
         let spawn_stacks = &self.state.crowds[crowd].spawn_stacks;
-        spawn_stacks.depth(outline.center, outline.radius) < 1.0
-            && self.finder(None).is_free(outline)
+        spawn_stacks.depth(outline.center + self.shift(sheet), outline.radius) < 1.0
+            && self.finder(None).is_free(outline, sheet)
     }
+}
+
+/// One storey at a point of a spawn area.
+struct Storey {
+    sheet: u32,
+    /// How far the storey is above or below the area. It is zero inside.
+    gap: f32,
+    is_open: bool,
+}
+
+/// Returns the storeys at a local point, from the lowest up. Without `heights` it has only the lowest.
+fn storeys_at(map: &WallMap, point: Vec2, heights: Option<[f32; 2]>) -> SmallVec<[Storey; 4]> {
+    let (grid, tolerance) = (&map.grid, map.grid.height_tolerance());
+    let describe = |cell: IVec2| {
+        let ground = grid.height_at(map.index(cell - map.to_grid())).ground;
+        Storey {
+            sheet: grid.sheets().sheet_of(cell.y) as u32,
+            gap: heights.map_or(0.0, |[low, high]| {
+                ((low - ground).max(ground - high) - tolerance).max(0.0)
+            }),
+            is_open: !grid.is_solid(cell),
+        }
+    };
+    let storeys = grid.storeys(map.cell(point) + map.to_grid()).into_iter();
+    storeys
+        .take(heights.map_or(1, |_| usize::MAX))
+        .map(describe)
+        .collect()
 }
 
 /// Returns whether more than `cells` cells can be reached on foot from `start`.
@@ -219,7 +313,7 @@ fn reaches_more_than(map: &WallMap, start: Vec2, cells: usize) -> bool {
     let mut waiting = vec![map.cell(start)];
     let mut seen = FxHashSet::from_iter([waiting[0]]);
     while let Some(cell) = waiting.pop().filter(|_| seen.len() <= cells) {
-        let sides = AROUND[..4].iter().map(|&side| cell + side);
+        let sides = AROUND[..4].iter().map(|&side| map.owner_of(cell + side));
         waiting.extend(sides.filter(|&next| map.is_open_cell(next) && seen.insert(next)));
     }
     seen.len() > cells

@@ -15,10 +15,11 @@ use super::bodies::attributes::{Attributes, IDLE_THROTTLE, pack_tint, timer};
 use super::bodies::list::Body;
 use super::bodies::status::{ACTIVITY, Activity};
 use super::bodies::walk_cycle;
-use super::error::{CrowdError, MAX_AGENTS, MAX_RADIUS, MIN_RADIUS, check_point};
+use super::error::{CrowdError, MAX_AGENTS, MAX_RADIUS, MIN_RADIUS};
 use super::geometry::bounds::Bounds;
 use super::geometry::circle::Circle;
 use super::geometry::lanes::LANES;
+use super::geometry::raised::Raised;
 use super::grid_sync::footprint_of;
 use super::ground::footprint::Footprint;
 use super::kinds::Kind;
@@ -51,12 +52,12 @@ impl World {
     pub(in crate::crowd) fn spawn(
         &mut self,
         crowd: CrowdId,
-        positions: &[Vec2],
+        positions: &[Raised<Vec2>],
         kind: usize,
     ) -> Result<Vec<AgentId>, CrowdError> {
         let radius = self.check_spawn(crowd, positions.len(), kind)?.radius;
         for &position in positions {
-            check_point("position", position)?;
+            position.check("position")?;
         }
         if let Some(&first) = positions.first() {
             if self.state.crowds.living() == 0 {
@@ -64,9 +65,14 @@ impl World {
             }
             // If one position has free ground then all do, so a spawn never fails halfway.
             let footprint = self.spawn_footprint(crowd, kind);
-            self.nearest_open_point(self.state.frame.to_local(first), footprint)?;
+            self.free_ground(self.state.frame.to_local(first.flat), 0, footprint)?;
         }
-        let place = |&position: &Vec2| self.add(crowd, self.state.frame.to_local(position), kind);
+        let place = |&position: &Raised<Vec2>| {
+            let (local, sheet) = self.on_floor(crowd, position);
+            let id = self.add(crowd, local, sheet, kind);
+            self.note_wanted_height(crowd, id, position.height);
+            id
+        };
         let ids = positions.iter().map(place).collect();
         self.tidy();
         Ok(ids)
@@ -97,12 +103,12 @@ impl World {
         &mut self,
         crowd: CrowdId,
         id: AgentId,
-        position: Vec2,
+        position: Raised<Vec2>,
     ) -> Result<(), CrowdError> {
-        check_point("position", position)?;
+        position.check("position")?;
         if let Some(place) = self.place_of(crowd, id) {
-            let footprint = self.state.crowds[crowd].footprint(self.key_at(place));
-            let ground = self.nearest_open_point(self.state.frame.to_local(position), footprint)?;
+            let (local, sheet) = self.on_floor(crowd, position);
+            let (ground, sheet) = self.free_ground(local, sheet, self.footprint_at(place))?;
             let (state, entry) = (
                 &mut self.state.crowds[crowd],
                 self.state.bodies.entry(place),
@@ -114,7 +120,8 @@ impl World {
             state.knockbacks.remove(&entry);
             // Otherwise the agent would be drawn sliding in from where its last step began.
             (self.state.bodies).edit(place, |body| (body.moved_x, body.moved_y) = (0.0, 0.0));
-            self.relocate(place, ground);
+            self.relocate(place, ground, sheet);
+            self.note_wanted_height(crowd, id, position.height);
             self.tidy();
         }
         Ok(())
@@ -128,25 +135,66 @@ impl World {
 
     /// Moves a body. It gets a new place, because the bins still list the old place under the old
     /// position.
-    pub(in crate::crowd) fn relocate(&mut self, place: usize, position: Vec2) {
+    pub(in crate::crowd) fn relocate(&mut self, place: usize, position: Vec2, sheet: u32) {
         let (crowd, body) = (self.crowd_at(place), self.state.bodies.get(place));
-        self.state.crowds[crowd].spawn_stacks.remove(body.position);
+        let stack = body.position + self.shift(body.sheet);
+        self.state.crowds[crowd].spawn_stacks.remove(stack);
         self.remove_body(place);
-        self.add_body_with_room(crowd, Body { position, ..body });
+        self.add_body_with_room(
+            crowd,
+            Body {
+                position,
+                sheet,
+                ..body
+            },
+        );
     }
 
-    /// Returns `position`, or the nearest free ground if it is in a wall. Both are local.
-    pub(in crate::crowd) fn nearest_open_point(
+    /// Returns `position`, or the nearest free ground if it is in a wall, with its sheet. Both
+    /// positions are local.
+    fn free_ground(
         &mut self,
         position: Vec2,
+        sheet: u32,
         footprint: Footprint,
-    ) -> Result<Vec2, CrowdError> {
+    ) -> Result<(Vec2, u32), CrowdError> {
         let Some(ground) = &mut self.ground else {
-            return Ok(position);
+            return Ok((position, 0));
         };
         ground.prepare_body(footprint);
-        let free = ground.map(footprint).nearest_open_point(position);
-        free.ok_or(CrowdError::NoFreeGround)
+        ground
+            .free_ground(footprint, position, sheet)
+            .ok_or(CrowdError::NoFreeGround)
+    }
+
+    /// Returns the local position and the sheet of the floor at or under a global position.
+    fn on_floor(&self, crowd: CrowdId, position: Raised<Vec2>) -> (Vec2, u32) {
+        let flat = self.state.frame.to_local(position.flat);
+        (
+            flat,
+            self.terrain(crowd).sheet_at(Raised { flat, ..position }),
+        )
+    }
+
+    /// Remembers the height that an agent was put at, if it is far from the floor that it got.
+    fn note_wanted_height(&mut self, crowd: CrowdId, id: AgentId, height: Option<f32>) {
+        let Some((place, height)) = self.place_of(crowd, id).zip(height) else {
+            return;
+        };
+        let (bodies, terrain) = (&self.state.bodies, self.terrain(crowd));
+        let gap = height - terrain.height_at(bodies.position(place), bodies.sheet(place));
+        let (wanted, entry) = (terrain.elevation.to_grid(height), bodies.entry(place));
+        let heights = &mut self.state.crowds[crowd].wanted_heights;
+        match gap.abs() > 2.0 * bodies.radius(place) {
+            true => heights.insert(entry, wanted),
+            false => heights.remove(&entry),
+        };
+    }
+
+    fn shift(&self, sheet: u32) -> Vec2 {
+        self.ground
+            .as_ref()
+            .map_or(Vec2::ZERO, |ground| ground.shift(sheet))
     }
 
     /// Returns the footprint that a new agent of `kind` gets, and prepares the wall map for it.
@@ -222,11 +270,12 @@ impl World {
 
     /// Adds a body at its position, or beside it if too many new agents are stacked there.
     fn add_body_with_room(&mut self, crowd: CrowdId, mut body: Body) {
+        let shift = self.shift(body.sheet);
         let state = &mut self.state.crowds[crowd];
         if state.spawn_stacks.arrivals() > 2 * state.records.living() + TIDY_THRESHOLD {
             state.spawn_stacks = SpawnStacks::default();
         }
-        if state.spawn_stacks.depth(body.position, body.radius) >= DEEPEST_STACK {
+        if state.spawn_stacks.depth(body.position + shift, body.radius) >= DEEPEST_STACK {
             let mut overflow = std::mem::take(&mut state.spawn_stacks.overflow);
             let state = &self.state.crowds[crowd];
             let footprint = state.footprint(state.squads.list[body.squad].key);
@@ -235,13 +284,14 @@ impl World {
             // point.
             let is_free = |point| {
                 state.spawn_stacks.depth(point, body.radius) < DEEPEST_STACK
-                    && (self.finder(None)).is_free(Circle::new(point, body.radius * 0.25))
+                    && (self.finder(None))
+                        .is_free(Circle::new(point - shift, body.radius * 0.25), body.sheet)
             };
-            let room = overflow.find_room(body.position, body.radius, walls, is_free);
-            body.position = room.unwrap_or(body.position);
+            let room = overflow.find_room(body.position + shift, body.radius, walls, is_free);
+            body.position = room.map_or(body.position, |room| room - shift);
             self.state.crowds[crowd].spawn_stacks.overflow = overflow;
         }
-        (self.state.crowds[crowd].spawn_stacks).add(body.position, body.radius);
+        (self.state.crowds[crowd].spawn_stacks).add(body.position + shift, body.radius);
         self.add_body(crowd, &body);
     }
 
@@ -261,7 +311,7 @@ impl World {
     }
 
     /// Adds one agent at a local position, with the random variation of its kind.
-    fn add(&mut self, crowd: CrowdId, position: Vec2, kind: usize) -> AgentId {
+    fn add(&mut self, crowd: CrowdId, position: Vec2, sheet: u32, kind: usize) -> AgentId {
         let state = &mut self.state.crowds[crowd];
         let template = *state.kind(kind as u8);
         let mut vary = |value: f32, share: f32| {
@@ -297,10 +347,11 @@ impl World {
             width: footprint.width,
             task: Task::Free,
         });
+        let (position, sheet) =
+            (self.free_ground(position, sheet, footprint)).unwrap_or((position, sheet));
         let body = Body {
-            position: self
-                .nearest_open_point(position, footprint)
-                .unwrap_or(position),
+            position,
+            sheet,
             radius,
             entry,
             squad,
@@ -312,9 +363,9 @@ impl World {
 }
 
 /// Returns the median of each axis separately.
-fn median(points: &[Vec2]) -> Vec2 {
+fn median(points: &[Raised<Vec2>]) -> Vec2 {
     let of_axis = |axis: usize| {
-        let mut values: Vec<f32> = points.iter().map(|point| point[axis]).collect();
+        let mut values: Vec<f32> = points.iter().map(|point| point.flat[axis]).collect();
         let (_, middle, _) = values.select_nth_unstable_by(points.len() / 2, f32::total_cmp);
         *middle
     };

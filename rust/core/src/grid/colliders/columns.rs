@@ -11,11 +11,64 @@ use super::facet::{Facet, rows_of};
 use super::floors::{Floor, Floors};
 use super::polygon::within;
 use super::rules::WalkLimits;
-use super::shape_3d::Triangle;
-use crate::grid::{CellHeight, Region};
+use super::shape_3d::{Surface, Triangle};
+use crate::grid::{Region, Span};
 
 /// The number of cells that makes starting a thread worthwhile.
 const CELLS_FOR_A_THREAD: usize = 1 << 15;
+
+/// A triangle of a level, in cell space.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Face {
+    pub corners: Triangle,
+    pub surface: Surface,
+    pub blocks_sight: bool,
+}
+
+/// The ranges of height that are solid in each cell, from the lowest up.
+pub struct Solids {
+    list: Vec<Span>,
+    /// The start and the end in `list` of each cell's spans.
+    ranges: Vec<[u32; 2]>,
+}
+
+impl Solids {
+    #[inline]
+    pub fn of(&self, cell: usize) -> &[Span] {
+        let [start, end] = self.ranges[cell];
+        &self.list[start as usize..end as usize]
+    }
+
+    /// Closes the gap above the floor at `height`.
+    pub fn fill_above(&mut self, cell: usize, height: f32) {
+        let [start, end] = &mut self.ranges[cell];
+        let spans = &mut self.list[*start as usize..*end as usize];
+        let above = spans.partition_point(|span| span.low <= height);
+        if (1..spans.len()).contains(&above) {
+            spans[above - 1].high = spans[above].high;
+            spans.copy_within(above + 1.., above);
+            *end -= 1;
+        }
+    }
+
+    fn append(&mut self, rows: &Self) {
+        let before = self.list.len() as u32;
+        self.list.extend(&rows.list);
+        (self.ranges).extend(
+            rows.ranges
+                .iter()
+                .map(|range| range.map(|end| before + end)),
+        );
+    }
+}
+
+/// A point where the line through a cell's centre meets a triangle.
+#[derive(Clone, Copy)]
+struct Crossing {
+    height: f32,
+    faces_up: bool,
+    surface: Surface,
+}
 
 /// The height range of the part of a triangle that is in one cell.
 #[derive(Clone, Copy)]
@@ -28,56 +81,49 @@ struct Fragment {
 #[derive(Default)]
 struct CellColumn {
     fragments: Vec<Fragment>,
-    /// Each height where the centre line meets a triangle, and whether that triangle faces up.
-    crossings: Vec<(f32, bool)>,
+    crossings: Vec<Crossing>,
 }
 
-/// Returns the floors, and for each cell the top of its lowest obstacle. If `ground` is set, cells
-/// with nothing to stand on get a floor at that height.
+/// Returns the floors and the solids. If `ground` is set, cells with nothing to stand on get a floor
+/// at that height.
 pub fn rasterise(
-    triangles: &[Triangle],
+    faces: &[Face],
     region: Region,
     limits: &WalkLimits,
     ground: Option<f32>,
-) -> (Floors, Vec<f32>) {
+) -> (Floors, Solids) {
     let (first, size) = (region.origin(), region.size());
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let bands = (size.element_product() as usize / CELLS_FOR_A_THREAD).clamp(1, cores) as i32;
     let read_band = |band: i32| {
         let [from, to] = [band, band + 1].map(|band| first.y + size.y * band / bands);
-        rasterise_band(
-            triangles,
-            first.x..first.x + size.x,
-            from..to,
-            limits,
-            ground,
-        )
+        rasterise_band(faces, first.x..first.x + size.x, from..to, limits, ground)
     };
     std::thread::scope(|scope| {
         let start = |band| std::thread::Builder::new().spawn_scoped(scope, move || read_band(band));
         let others = Vec::from_iter((1..bands).map(|band| (band, start(band))));
-        let (mut floors, mut tops) = read_band(0);
+        let (mut floors, mut solids) = read_band(0);
         for (band, thread) in others {
             let read = thread.ok().and_then(|thread| thread.join().ok());
-            let (more, more_tops) = read.unwrap_or_else(|| read_band(band));
+            let (more, more_solids) = read.unwrap_or_else(|| read_band(band));
             floors.append(&more);
-            tops.extend(more_tops);
+            solids.append(&more_solids);
         }
-        (floors, tops)
+        (floors, solids)
     })
 }
 
 fn rasterise_band(
-    triangles: &[Triangle],
+    faces: &[Face],
     all_columns: Range<i32>,
     all_rows: Range<i32>,
     limits: &WalkLimits,
     ground: Option<f32>,
-) -> (Floors, Vec<f32>) {
+) -> (Floors, Solids) {
     let mut waiting = vec![Vec::new(); all_rows.len()];
-    for triangle in triangles {
-        if let Some(row) = within(&rows_of(triangle), &all_rows).next() {
-            waiting[(row - all_rows.start) as usize].push(triangle);
+    for face in faces {
+        if let Some(row) = within(&rows_of(&face.corners), &all_rows).next() {
+            waiting[(row - all_rows.start) as usize].push(face);
         }
     }
     let mut floors = Floors {
@@ -85,32 +131,48 @@ fn rasterise_band(
         list: Vec::with_capacity(all_columns.len() * all_rows.len()),
         starts: vec![0],
     };
-    let (mut tops, mut active) = (Vec::new(), Vec::new());
+    let mut solids = Solids {
+        list: Vec::with_capacity(floors.list.capacity()),
+        ranges: Vec::with_capacity(floors.list.capacity()),
+    };
+    let mut active = Vec::new();
     let mut columns = Vec::from_iter(all_columns.clone().map(|_| CellColumn::default()));
     for (row, starting) in all_rows.zip(waiting) {
-        active.extend(starting.into_iter().map(Facet::new));
-        active.retain(|facet| {
-            rasterise_row(facet, row, &mut columns, &all_columns, limits);
+        active.extend(
+            starting
+                .into_iter()
+                .map(|face| (Facet::new(&face.corners), face.surface)),
+        );
+        active.retain(|(facet, surface)| {
+            rasterise_row(facet, *surface, row, &mut columns, &all_columns, limits);
             facet.rows.end > row + 1
         });
         for column in &mut columns {
             ground.inspect(|&height| column.support_at(height, limits));
-            tops.push(column.finish(limits, &mut floors.list));
+            let start = solids.list.len() as u32;
+            column.finish(limits, &mut floors.list, &mut solids.list);
+            solids.ranges.push([start, solids.list.len() as u32]);
             floors.starts.push(floors.list.len() as u32);
         }
     }
-    (floors, tops)
+    (floors, solids)
 }
 
 #[inline]
 fn rasterise_row(
     facet: &Facet,
+    surface: Surface,
     row: i32,
     columns: &mut [CellColumn],
     all: &Range<i32>,
     limits: &WalkLimits,
 ) {
-    let (strip, is_walkable) = (facet.in_row(row), limits.is_walkable(facet.normal));
+    let normal = if surface == Surface::TwoSided {
+        facet.normal.abs()
+    } else {
+        facet.normal
+    };
+    let (strip, is_walkable) = (facet.in_row(row), limits.is_walkable(normal));
     for x in within(&strip.cells, all) {
         let (low, high) = strip.heights_in(x);
         columns[(x - all.start) as usize].add(
@@ -133,9 +195,11 @@ fn rasterise_row(
         } else {
             height - limits.slack
         };
-        columns[(x - all.start) as usize]
-            .crossings
-            .push((height, faces_up));
+        columns[(x - all.start) as usize].crossings.push(Crossing {
+            height,
+            faces_up,
+            surface,
+        });
     }
 }
 
@@ -154,41 +218,44 @@ impl CellColumn {
         }
     }
 
-    /// Adds the column's floors to `floors`, clears the column and returns its top.
+    /// Adds the column's floors and solids to the lists, and clears the column.
     #[inline]
-    fn finish(&mut self, limits: &WalkLimits, floors: &mut Vec<Floor>) -> f32 {
-        let top = match (&self.fragments[..], &self.crossings[..]) {
+    fn finish(&mut self, limits: &WalkLimits, floors: &mut Vec<Floor>, solids: &mut Vec<Span>) {
+        match (&self.fragments[..], &self.crossings[..]) {
             (
+                [ground],
                 &[
-                    Fragment {
-                        low,
-                        high,
-                        is_walkable: true,
+                    Crossing {
+                        height,
+                        faces_up: true,
+                        ..
                     },
                 ],
-                &[(height, true)],
-            ) => {
-                floors.push(Floor {
+            ) if ground.is_walkable => {
+                floors.push(Floor::new(
                     height,
-                    low: low.min(height),
-                    high: high.max(height),
-                });
-                high
+                    ground.low.min(height),
+                    ground.high.max(height),
+                ));
+                solids.push(Span::new(f32::MIN, ground.high));
             }
             _ => {
                 self.find_floors(limits, floors);
-                self.top(limits)
+                self.merge_into(solids, limits);
             }
-        };
+        }
         self.fragments.clear();
         self.crossings.clear();
-        top
     }
 
     /// Adds a floor at `height`, unless the shapes already have one at or below it.
     fn support_at(&mut self, height: f32, limits: &WalkLimits) {
-        if !(self.crossings.iter()).any(|&(at, faces_up)| faces_up && at <= height + limits.slack) {
-            self.crossings.push((height, true));
+        if !(self.crossings.iter()).any(|own| own.faces_up && own.height <= height + limits.slack) {
+            self.crossings.push(Crossing {
+                height,
+                faces_up: true,
+                surface: Surface::Solid,
+            });
             self.fragments.push(Fragment {
                 low: height,
                 high: height,
@@ -198,55 +265,71 @@ impl CellColumn {
     }
 
     /// Finds the floors by walking the crossings from the top down. The inside of each solid is
-    /// added as a fragment.
+    /// added as a fragment, and so is the inside of a mesh where it has no floor.
     fn find_floors(&mut self, limits: &WalkLimits, floors: &mut Vec<Floor>) {
-        self.crossings.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
+        self.crossings
+            .sort_unstable_by(|a, b| b.height.total_cmp(&a.height));
         self.fragments
             .sort_unstable_by(|a, b| a.low.total_cmp(&b.low));
         let (first, faces) = (floors.len(), self.fragments.len());
-        let (mut depth, mut ceiling, mut entered) = (0_u32, f32::INFINITY, 0.0);
-        for &(height, faces_up) in &self.crossings {
-            if faces_up && depth == 0 {
-                entered = height;
-                if ceiling - height >= limits.headroom {
-                    floors.extend(floor_at(height, &self.fragments[..faces], limits));
-                }
-            } else if !faces_up && depth == 1 {
+        // These count the solids and the meshes that the line is inside of.
+        let (mut solids, mut meshes, mut ceiling) = (0_u32, 0_u32, f32::INFINITY);
+        for &Crossing {
+            height,
+            faces_up,
+            surface,
+        } in &self.crossings
+        {
+            let is_top = solids == 0 && (faces_up || surface == Surface::TwoSided);
+            let has_room = is_top && ceiling - height >= limits.headroom;
+            let floor = has_room
+                .then(|| floor_at(height, &self.fragments[..faces], limits))
+                .flatten();
+            floors.extend(floor.map(|floor| Floor {
+                is_covered: meshes > 0,
+                ..floor
+            }));
+            if solids > 0 || (meshes > 0 && !has_room) {
                 self.fragments.push(Fragment {
                     low: height,
-                    high: entered,
+                    high: ceiling,
                     is_walkable: false,
                 });
             }
-            (depth, ceiling) = match faces_up {
-                true => (depth + 1, ceiling),
-                false => (depth.saturating_sub(1), height),
+            let depth = if surface == Surface::Solid {
+                &mut solids
+            } else {
+                &mut meshes
             };
+            *depth = if faces_up {
+                *depth + 1
+            } else {
+                depth.saturating_sub(1)
+            };
+            ceiling = height;
         }
-        if depth > 0 {
+        if solids + meshes > 0 {
             self.fragments.push(Fragment {
                 low: f32::MIN,
-                high: entered,
+                high: ceiling,
                 is_walkable: false,
             });
         }
         floors[first..].reverse();
     }
 
-    /// Returns the bottom of the lowest gap that has enough headroom.
-    fn top(&mut self, limits: &WalkLimits) -> f32 {
+    fn merge_into(&mut self, solids: &mut Vec<Span>, limits: &WalkLimits) {
         self.fragments
             .sort_unstable_by(|a, b| a.low.total_cmp(&b.low));
-        let mut top = self
-            .fragments
-            .first()
-            .map_or(CellHeight::ABYSS, |lowest| lowest.high);
-        for fragment in &self.fragments {
-            if fragment.low - top < limits.headroom {
-                top = top.max(fragment.high);
+        let first = solids.len();
+        for part in &self.fragments {
+            match solids[first..].last_mut() {
+                Some(last) if part.low <= last.high + 2.0 * limits.slack => {
+                    last.high = last.high.max(part.high)
+                }
+                _ => solids.push(Span::new(part.low, part.high)),
             }
         }
-        top
     }
 }
 
@@ -275,5 +358,5 @@ fn floor_at(height: f32, fragments: &[Fragment], limits: &WalkLimits) -> Option<
     }
     let is_in_the_way =
         |part: &Fragment| part.high > high + limits.step && part.low < height + limits.headroom;
-    (!fragments.iter().any(is_in_the_way)).then_some(Floor { height, low, high })
+    (!fragments.iter().any(is_in_the_way)).then(|| Floor::new(height, low, high))
 }

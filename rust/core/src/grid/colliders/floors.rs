@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::IVec2;
 
 use super::rules::WalkLimits;
-use crate::grid::{CellHeight, Grid, Region};
+use crate::grid::{Grid, Region};
 
 pub const SIDES: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
 
@@ -17,9 +17,22 @@ pub struct Floor {
     /// The lowest and the highest point that slopes and steps lead to within the cell.
     pub low: f32,
     pub high: f32,
+    /// Whether the floor is under the surface of a mesh, where it may be inside a solid object.
+    pub is_covered: bool,
+    /// Whether the floor stands above the ground around it and cannot be reached from there.
+    pub is_roof: bool,
 }
 
 impl Floor {
+    pub fn new(height: f32, low: f32, high: f32) -> Self {
+        Self {
+            height,
+            low,
+            high,
+            is_covered: false,
+            is_roof: false,
+        }
+    }
     #[inline]
     pub fn leads_to(&self, other: &Self, limits: &WalkLimits) -> bool {
         (self.low - other.high <= limits.step)
@@ -39,6 +52,7 @@ pub struct Islands {
 pub const ALL_SIDES: u8 = 0b1111;
 
 /// The floors of all cells. Cells are numbered row by row from (0, 0).
+#[derive(Clone)]
 pub struct Floors {
     pub size: IVec2,
     /// The floors in cell order, and from low to high within a cell.
@@ -77,32 +91,15 @@ impl Floors {
         IVec2::new(cell as i32 % self.size.x, cell as i32 / self.size.x)
     }
 
-    /// Returns the floors in the cell at `at` that `floor` leads to.
+    /// Calls `visit` once for each pair of connected floors. Its third argument is the index in
+    /// [`SIDES`] of the side on which the second floor lies.
     #[inline]
-    pub fn reached(
-        &self,
-        floor: usize,
-        at: IVec2,
-        limits: &WalkLimits,
-    ) -> impl Iterator<Item = usize> {
-        let others = self.cell_at(at).map_or(0..0, |cell| self.of(cell));
-        others.filter(move |&other| self.list[floor].leads_to(&self.list[other], limits))
-    }
-
-    /// Calls `visit` once for each pair of connected floors in the cells that `includes` accepts.
-    /// Its third argument is the index in [`SIDES`] of the side on which the second floor lies.
-    #[inline]
-    pub fn visit_steps(
-        &self,
-        limits: &WalkLimits,
-        includes: impl Fn(usize) -> bool,
-        mut visit: impl FnMut(usize, usize, usize),
-    ) {
+    pub fn visit_steps(&self, limits: &WalkLimits, mut visit: impl FnMut(usize, usize, usize)) {
         let width = self.size.x as usize;
         for (y, x) in (0..self.size.y as usize).flat_map(|y| (0..width).map(move |x| (y, x))) {
             let cell = y * width + x;
             for (side, is_inside, back) in [(2, x > 0, 1), (3, y > 0, width)] {
-                if is_inside && includes(cell) && includes(cell - back) {
+                if is_inside {
                     for floor in self.of(cell) {
                         let others = self
                             .of(cell - back)
@@ -114,13 +111,12 @@ impl Floors {
         }
     }
 
-    /// Finds the islands among the cells that `includes` accepts.
-    pub fn islands(&self, limits: &WalkLimits, includes: impl Fn(usize) -> bool) -> Islands {
+    pub fn islands(&self, limits: &WalkLimits) -> Islands {
         let (mut parents, mut exits) = (
             Vec::from_iter(0..self.list.len() as u32),
             vec![0; self.list.len()],
         );
-        self.visit_steps(limits, includes, |floor, other, side| {
+        self.visit_steps(limits, |floor, other, side| {
             exits[floor] |= 1 << side;
             exits[other] |= 1 << (side - 2);
             if parents[floor] as usize == floor {
@@ -179,28 +175,33 @@ fn unite(parents: &mut [u32], one: usize, other: usize) {
 #[derive(Clone, Copy)]
 pub struct PreviousGrid<'a> {
     pub grid: &'a Grid,
-    /// The part that is being read.
+    /// The cells that are being read.
     pub region: Region,
+    /// The cells among them that may have changed.
+    pub part: Region,
 }
 
 impl PreviousGrid<'_> {
     /// Returns whether the cell at `at` borders on cells of the grid that are not being read.
     pub fn is_cut_at(&self, at: IVec2) -> bool {
-        let is_unseen = |cell| !self.region.contains(cell) && self.grid.region().contains(cell);
+        let is_unseen = |cell| !self.region.contains(cell) && self.grid.map_region().contains(cell);
         SIDES
             .iter()
             .any(|&side| is_unseen(self.region.origin() + at + side))
     }
 
-    pub fn height(&self, at: IVec2) -> CellHeight {
-        let index = self.grid.index(self.region.origin() + at);
-        index.map_or(CellHeight::LEVEL, |index| self.grid.height_at(index))
-    }
-
-    /// Returns whether the cell at `at` used `floor` in the existing grid, even if a script has
-    /// made the cell solid since.
-    pub fn used_floor(&self, at: IVec2, floor: &Floor, limits: &WalkLimits) -> bool {
-        let old = self.height(at);
-        old.top == CellHeight::UNLIMITED && (old.ground - floor.height).abs() <= limits.step
+    /// Returns the sheets that held `floor` in the existing grid, as bits, and the one that owned it.
+    /// A floor counts even if a script has made it solid since.
+    pub fn sheets_of(&self, at: IVec2, floor: &Floor, limits: &WalkLimits) -> (u64, Option<usize>) {
+        let (mut sheets, mut owner) = (0, None);
+        for sheet in 0..self.grid.sheets().count() {
+            if let Some(index) = self.grid.index_on(sheet, self.region.origin() + at)
+                && self.grid.is_floor_at(index)
+                && (self.grid.height_at(index).ground - floor.height).abs() <= limits.step
+            {
+                (sheets, owner) = (sheets | 1 << sheet, self.grid.owner_at(index).sheet());
+            }
+        }
+        (sheets, owner)
     }
 }

@@ -44,8 +44,8 @@ impl Footprint {
         {
             return Err(ColliderError::NotFinite);
         }
-        if self.chosen.is_some() {
-            return Ok(self.touches((low, high)));
+        if !self.touches((low, high)) {
+            return Ok(false);
         }
         let (least, most) = self.corners.unwrap_or((low, high));
         let corners = Some((least.min(low), most.max(high)));
@@ -78,6 +78,20 @@ impl Footprint {
         } else {
             Ok(())
         }
+    }
+
+    /// Returns the part of the region that the shapes touch.
+    pub fn touched(&self) -> Region {
+        let clipped = |(low, high): (Vec2, Vec2)| {
+            self.window()
+                .map_or((low, high), |(first, end)| (low.max(first), high.min(end)))
+        };
+        let fitted = Self {
+            corners: self.corners.map(clipped),
+            ..Self::new(None)
+        }
+        .region();
+        (fitted.unwrap_or_default()).intersection(self.region().unwrap_or_default())
     }
 
     pub fn region(&self) -> Result<Region, ColliderError> {

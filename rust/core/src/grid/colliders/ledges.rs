@@ -1,4 +1,4 @@
-//! Turns one side of each ledge into a wall, because a grid has no walls between cells.
+//! Turns one side of each ledge into a wall, because a sheet has no walls between its cells.
 //!
 //! The side with more room is closed, which keeps narrow ramps and narrow trenches open. The other
 //! side is closed instead if only the roomier cell is a chokepoint.
@@ -15,14 +15,10 @@ const AMPLE_ROOM: u8 = 4;
 /// Returns which cells must become walls. Each cell of `floors` must have at most one floor.
 pub fn close_ledges(floors: &Floors, limits: &WalkLimits) -> Vec<bool> {
     let mut exits = vec![0_u8; floors.list.len()];
-    floors.visit_steps(
-        limits,
-        |_| true,
-        |floor, other, side| {
-            exits[floor] |= 1 << side;
-            exits[other] |= 1 << (side - 2);
-        },
-    );
+    floors.visit_steps(limits, |floor, other, side| {
+        exits[floor] |= 1 << side;
+        exits[other] |= 1 << (side - 2);
+    });
     let exits = Vec::from_iter(
         floors
             .cells()

@@ -17,13 +17,14 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod assembly;
 mod columns;
 mod facet;
 mod floors;
 mod footprint;
 mod ledges;
 mod outlines;
-mod overlaps;
+mod partition;
 mod polygon;
 mod roofs;
 mod rules;
@@ -39,7 +40,7 @@ pub use triangles::Colliders3d;
 
 use glam::Vec2;
 
-use super::Region;
+use super::{GridError, Region};
 
 /// The largest number of triangles, or of polygon corners in 2D, that one grid is read from.
 pub const MAX_TRIANGLES: usize = 10_000_000;
@@ -79,6 +80,9 @@ pub enum ColliderError {
         raise cell_size"
     )]
     TooManyCells,
+    /// The floors do not fit in a grid.
+    #[error(transparent)]
+    Grid(#[from] GridError),
     /// A value of [`WalkRules`] is out of its range.
     #[error("{0} is out of range")]
     Rule(&'static str),

@@ -5,15 +5,15 @@ use glam::{Affine2, IVec2, Vec2};
 use super::footprint::{Footprint, bounding_corners};
 use super::polygon::{cells_along, centres_in, clip, interval_of, within};
 use super::{ColliderError, Shape2d};
-use crate::grid::{Grid, Region};
+use crate::grid::{Grid, Region, SEE_THROUGH};
 
 /// The shapes of a 2D level.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Colliders2d {
     footprint: Footprint,
     corners: Vec<Vec2>,
-    /// The index in `corners` at which each polygon ends.
-    ends: Vec<usize>,
+    /// The index in `corners` at which each polygon ends, and whether it blocks sight.
+    ends: Vec<(usize, bool)>,
 }
 
 impl Colliders2d {
@@ -28,11 +28,21 @@ impl Colliders2d {
 
     /// Adds `shape`. `to_cells` transforms it into cell space.
     pub fn add(&mut self, shape: &Shape2d, to_cells: Affine2) -> Result<(), ColliderError> {
+        self.add_with_sight(shape, to_cells, true)
+    }
+
+    /// Works like [`Self::add`]. Unless the shape `blocks_sight`, sight and shots pass through it.
+    pub fn add_with_sight(
+        &mut self,
+        shape: &Shape2d,
+        to_cells: Affine2,
+        blocks_sight: bool,
+    ) -> Result<(), ColliderError> {
         shape.visit_polygons(to_cells, self.footprint.window(), |polygon| {
             let bounds = bounding_corners(polygon.iter().copied());
             if self.footprint.accepts(bounds)? {
                 self.corners.extend(polygon);
-                self.ends.push(self.corners.len());
+                self.ends.push((self.corners.len(), blocks_sight));
                 let edges = (bounds.1.y - bounds.0.y) * polygon.len() as f32;
                 (self.footprint).count_polygon(
                     bounds,
@@ -46,13 +56,32 @@ impl Colliders2d {
 
     /// Builds the grid.
     pub fn read(&self) -> Result<Grid, ColliderError> {
-        let mut grid = Grid::new(self.footprint.region()?);
-        let mut start = 0;
-        for &end in &self.ends {
-            fill(&mut grid, &self.corners[start..end]);
-            start = end;
+        let region = self.footprint.region()?;
+        let walls = |wants_all: bool| {
+            let (mut grid, mut start) = (Grid::new(region), 0);
+            for &(end, blocks_sight) in &self.ends {
+                if wants_all || blocks_sight {
+                    fill(&mut grid, &self.corners[start..end]);
+                }
+                start = end;
+            }
+            grid
+        };
+        let mut grid = walls(true);
+        if self.ends.iter().any(|&(_, blocks_sight)| !blocks_sight) {
+            let opaque = walls(false);
+            for cell in region.cells() {
+                if grid.is_solid(cell) && !opaque.is_solid(cell) {
+                    grid.set_layers(cell, SEE_THROUGH)?;
+                }
+            }
         }
         Ok(grid)
+    }
+
+    /// Returns the cells that the shapes touch. It may be empty.
+    pub fn touched(&self) -> Region {
+        self.footprint.touched()
     }
 }
 

@@ -1,5 +1,5 @@
-//! Removes roofs and the tops of walls and crates. These are floors that stand above the ground
-//! around them and cannot be reached from it.
+//! Finds roofs, which are floors that stand above the ground around them and cannot be reached from
+//! it. Removes the floors that nobody can use, such as the tops of walls and the insides of meshes.
 
 use glam::IVec2;
 use rustc_hash::FxHashSet;
@@ -12,6 +12,9 @@ const FARTHEST_DROP: i32 = 3;
 /// A roof has a drop along at least this fraction of its perimeter. A terrace drops on only one
 /// side, so it has less.
 const MIN_DROP_FRACTION: f32 = 0.4;
+/// A covered island is kept if it has at least this fraction of all floors. It is then the inside of
+/// a hall, and not of a solid object.
+const MIN_HALL_FRACTION: f32 = 0.4;
 /// The size that is assumed for an island that continues beyond the part being read.
 const UNREAD_ISLAND_SIZE: u64 = 1 << 32;
 
@@ -24,14 +27,23 @@ struct Island {
     cells_below: u64,
     is_ground: bool,
     is_cut: bool,
+    /// Whether a floor has others on all four sides, so that the island is more than a thin strip.
+    is_roomy: bool,
+    /// Whether a floor is not covered by a mesh, or was in use before a partial read.
+    is_open: bool,
 }
 
-pub fn drop_roofs(floors: &mut Floors, limits: &WalkLimits, previous: Option<PreviousGrid>) {
+/// Returns the cell and the height of each floor that was removed from the inside of a mesh.
+pub fn find_roofs(
+    floors: &mut Floors,
+    limits: &WalkLimits,
+    previous: Option<PreviousGrid>,
+) -> Vec<(usize, f32)> {
     let Islands {
         of_floor: island_of,
         mut sizes,
         exits,
-    } = floors.islands(limits, |_| true);
+    } = floors.islands(limits);
     let mut islands = vec![Island::default(); sizes.len()];
     let mut drops_to = FxHashSet::default();
     for cell in floors.cells() {
@@ -39,14 +51,19 @@ pub fn drop_roofs(floors: &mut Floors, limits: &WalkLimits, previous: Option<Pre
             let (own, height) = (island_of[floor] as usize, floors.list[floor].height);
             let island = &mut islands[own];
             island.is_ground |= (height - limits.floor_height).abs() <= limits.step;
+            island.is_open |= !floors.list[floor].is_covered;
             if exits[floor] == ALL_SIDES {
+                island.is_roomy = true;
                 continue;
             }
             let at = floors.position(cell);
             if let Some(previous) = previous.filter(|previous| previous.is_cut_at(at)) {
                 island.is_cut = true;
-                if previous.used_floor(at, &floors.list[floor], limits) {
-                    sizes[own] = UNREAD_ISLAND_SIZE;
+                if let (_, Some(owner)) = previous.sheets_of(at, &floors.list[floor], limits) {
+                    (island.is_open, island.is_roomy) = (true, true);
+                    if owner == 0 {
+                        sizes[own] = UNREAD_ISLAND_SIZE;
+                    }
                 }
             }
             for (number, side) in SIDES.into_iter().enumerate() {
@@ -76,7 +93,32 @@ pub fn drop_roofs(floors: &mut Floors, limits: &WalkLimits, previous: Option<Pre
             && island.drops as f32 >= MIN_DROP_FRACTION * island.perimeter as f32
     };
     let roofs = Vec::from_iter(islands.iter().zip(&sizes).map(is_roof));
-    floors.retain(|_, floor| !roofs[island_of[floor] as usize]);
+    let hall = if previous.is_some() {
+        f32::INFINITY
+    } else {
+        MIN_HALL_FRACTION * floors.list.len() as f32
+    };
+    for (floor, &island) in floors.list.iter_mut().zip(&island_of) {
+        floor.is_roof = roofs[island as usize];
+    }
+    let is_inside = |floor: usize| {
+        let own = island_of[floor] as usize;
+        !islands[own].is_open && (sizes[own] as f32) < hall
+    };
+    let inside = floors.cells().flat_map(|cell| {
+        floors
+            .of(cell)
+            .filter(|&floor| is_inside(floor))
+            .map(move |floor| (cell, floor))
+    });
+    let inside = inside
+        .map(|(cell, floor)| (cell, floors.list[floor].height))
+        .collect();
+    floors.retain(|_, floor| {
+        let own = island_of[floor] as usize;
+        !is_inside(floor) && (islands[own].is_roomy || !roofs[own])
+    });
+    inside
 }
 
 /// Finds the nearest cell towards `side` that has floors, and returns its highest floor below

@@ -17,10 +17,22 @@ const UPRIGHT: f32 = 0.02;
 /// The distance that such a wall extends up and down.
 const WALL_REACH: f32 = 10_000.0;
 
+/// Says what lies behind the faces of a shape.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Surface {
+    /// The shape is solid inside.
+    Solid,
+    /// The shape is hollow, and a body can walk under it wherever it finds a way in.
+    Hollow,
+    /// The shape is hollow, and its faces are floors whichever way they point.
+    TwoSided,
+}
+
 /// A 3D shape in its own local coordinates, with Y up.
 #[derive(Clone, Debug)]
 pub struct Shape3d {
     form: Form3d,
+    pub(super) surface: Surface,
     /// The bounding box. An infinite or empty shape has none.
     bounds: Option<(Vec3, Vec3)>,
 }
@@ -53,6 +65,7 @@ impl Shape3d {
         let half_size = size.abs() / 2.0;
         Self {
             form: Form3d::Box { half_size },
+            surface: Surface::Solid,
             bounds: Some((-half_size, half_size)),
         }
     }
@@ -95,9 +108,8 @@ impl Shape3d {
 
     /// Creates a mesh from three `corners` per triangle, clockwise when seen from outside.
     ///
-    /// The space under a face that points up is solid down to the next face that points down,
-    /// unless the whole mesh lies in one plane. With `is_two_sided`, a surface is a floor whichever
-    /// way it faces.
+    /// A mesh is hollow, but its inside counts as solid if a body cannot walk into it. With
+    /// `is_two_sided`, a face is a floor whichever way it points.
     pub fn mesh(corners: &[Vec3], is_two_sided: bool) -> Self {
         let mut triangles = Vec::from_iter(
             corners
@@ -121,7 +133,15 @@ impl Shape3d {
                 .iter_mut()
                 .for_each(|corners| *corners = flipped(*corners));
         }
-        Self::of_triangles(triangles)
+        let surface = if is_two_sided {
+            Surface::TwoSided
+        } else {
+            Surface::Hollow
+        };
+        Self {
+            surface,
+            ..Self::of_triangles(triangles)
+        }
     }
 
     /// Creates a height map whose points are one unit apart, in rows of `width` along X. A height
@@ -146,6 +166,7 @@ impl Shape3d {
                 )
             }),
             form: Form3d::HeightMap { size, heights },
+            surface: Surface::Hollow,
         }
     }
 
@@ -153,6 +174,7 @@ impl Shape3d {
     pub fn half_space(normal: Vec3, distance: f32) -> Self {
         Self {
             form: Form3d::HalfSpace { normal, distance },
+            surface: Surface::Solid,
             bounds: None,
         }
     }
@@ -165,6 +187,7 @@ impl Shape3d {
         Self {
             bounds: bounds_of(runs.iter().flat_map(|&(low, high)| [low, high])),
             form: Form3d::Triangles(triangles, runs),
+            surface: Surface::Solid,
         }
     }
 
@@ -176,6 +199,7 @@ impl Shape3d {
                 height,
                 has_round_ends,
             },
+            surface: Surface::Solid,
             bounds: Some((-half, half)),
         }
     }

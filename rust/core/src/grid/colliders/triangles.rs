@@ -1,26 +1,27 @@
-//! Builds a grid from 3D shapes. Each cell gets one floor, or is a wall if it has no walkable
-//! floor.
+//! Builds a grid from 3D shapes, with every floor that a body can stand on.
 
-use std::collections::VecDeque;
+use glam::{Affine3A, IVec2, Vec3, Vec3Swizzles};
 
-use glam::{Affine3A, Vec3, Vec3Swizzles};
-
-use super::columns::rasterise;
-use super::floors::{Floors, PreviousGrid, SIDES};
+use super::assembly::Assembly;
+use super::columns::{Face, rasterise};
+use super::floors::{Floor, Floors, PreviousGrid};
 use super::footprint::Footprint;
 use super::ledges::close_ledges;
-use super::overlaps::{choose_floors, drop_floors_over_blocked};
-use super::roofs::drop_roofs;
+use super::partition::Partition;
+use super::roofs::find_roofs;
 use super::rules::WalkLimits;
-use super::shape_3d::{Triangle, normal};
+use super::shape_3d::normal;
 use super::{ColliderError, Shape3d, WalkRules};
-use crate::grid::{CellHeight, Grid, MAX_HEIGHT, Region};
+use crate::grid::{Grid, Region};
+
+/// Within this many cells of a cell with several floors, both sides of a ledge stay open.
+const STOREY_MARGIN: usize = 4;
 
 /// The shapes of a 3D level.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Colliders3d {
     footprint: Footprint,
-    triangles: Vec<Triangle>,
+    faces: Vec<Face>,
 }
 
 impl Colliders3d {
@@ -28,12 +29,22 @@ impl Colliders3d {
     pub fn new(region: Option<Region>) -> Self {
         Self {
             footprint: Footprint::new(region),
-            triangles: Vec::new(),
+            faces: Vec::new(),
         }
     }
 
     /// Adds `shape`. `to_cells` transforms it into cell space.
     pub fn add(&mut self, shape: &Shape3d, to_cells: Affine3A) -> Result<(), ColliderError> {
+        self.add_with_sight(shape, to_cells, true)
+    }
+
+    /// Works like [`Self::add`]. Unless the shape `blocks_sight`, sight and shots pass through it.
+    pub fn add_with_sight(
+        &mut self,
+        shape: &Shape3d,
+        to_cells: Affine3A,
+        blocks_sight: bool,
+    ) -> Result<(), ColliderError> {
         let bounds = shape.placed_bounds(to_cells);
         if !to_cells.is_finite() || bounds.is_some_and(|(low, high)| !(high - low).is_finite()) {
             return Err(ColliderError::NotFinite);
@@ -48,88 +59,108 @@ impl Colliders3d {
                 return Err(ColliderError::NotFinite);
             }
             if normal != Vec3::ZERO && self.footprint.accepts(bounds)? {
-                self.triangles.push(triangle);
-                (self.footprint).count_polygon(
-                    bounds,
-                    normal.y.abs() / 2.0,
-                    self.triangles.len(),
-                )?;
+                self.faces.push(Face {
+                    corners: triangle,
+                    surface: shape.surface,
+                    blocks_sight,
+                });
+                (self.footprint).count_polygon(bounds, normal.y.abs() / 2.0, self.faces.len())?;
             }
             Ok(())
         })
     }
 
-    /// Builds the grid. When only a part is read, `previous` is the whole grid, which tells which
-    /// floors continue beyond the part.
-    pub fn read(&self, rules: &WalkRules, previous: Option<&Grid>) -> Result<Grid, ColliderError> {
-        let (region, limits) = (self.footprint.region()?, WalkLimits::of(rules)?);
-        let previous = previous.map(|grid| PreviousGrid { grid, region });
-        let ground = (!rules.empty_is_solid).then_some(rules.floor_height);
-        let (mut floors, tops) = rasterise(&self.triangles, region, &limits, ground);
-        let blocked =
-            previous.map(|previous| drop_floors_over_blocked(&mut floors, &limits, previous));
-        drop_roofs(&mut floors, &limits, previous);
-        let mut is_overlapped = choose_floors(&mut floors, &limits, previous);
-        if is_overlapped.contains(&true) {
-            // A floor that was not chosen leaves strips on top of the walls, which are now roofs.
-            drop_roofs(&mut floors, &limits, previous);
-        }
-        let (is_ledge, mut grounds) = (close_ledges(&floors, &limits), grounds(&floors));
-        for (cell, ground) in blocked.into_iter().flatten() {
-            (grounds[cell], is_overlapped[cell]) = (ground, true);
-        }
+    /// Returns the cells that the shapes touch. It may be empty.
+    pub fn touched(&self) -> Region {
+        self.footprint.touched()
+    }
 
-        let mut grid = Grid::new(region);
-        let limited = |height: f32| height.clamp(-MAX_HEIGHT, MAX_HEIGHT);
-        grid.fill_heights(|cell| {
-            let top = match floors.list[floors.of(cell)].first() {
-                Some(floor) if is_ledge[cell] => limited(floor.high),
-                Some(_) => CellHeight::UNLIMITED,
-                None if tops[cell] == CellHeight::ABYSS => CellHeight::ABYSS,
-                None => limited(tops[cell]),
-            };
-            CellHeight {
-                ground: limited(grounds[cell]),
-                top,
-                is_overlapped: is_overlapped[cell],
-            }
+    /// Builds the grid. When only a part of the level has changed, `previous` is the whole grid and
+    /// that part. The floors around the part then keep their sheets.
+    pub fn read(
+        &self,
+        rules: &WalkRules,
+        previous: Option<(&Grid, Region)>,
+    ) -> Result<Grid, ColliderError> {
+        let (region, limits) = (self.footprint.region()?, &WalkLimits::of(rules)?);
+        let previous = previous.map(|(grid, part)| PreviousGrid { grid, region, part });
+        let ground = (!rules.empty_is_solid).then_some(rules.floor_height);
+        let (mut floors, mut solids) = rasterise(&self.faces, region, limits, ground);
+        let mut opaque = self.faces.iter().any(|face| !face.blocks_sight).then(|| {
+            let faces = Vec::from_iter(self.faces.iter().copied().filter(|face| face.blocks_sight));
+            rasterise(&faces, region, limits, ground).1
         });
-        for index in grid.rows().flatten() {
-            grid.solid[index] = grid.height_at(index).top != CellHeight::UNLIMITED;
+        for (cell, height) in find_roofs(&mut floors, limits, previous) {
+            (opaque.iter_mut().chain([&mut solids]))
+                .for_each(|solids| solids.fill_above(cell, height));
         }
-        Ok(grid)
+        let is_plain = plain_cells(&floors);
+        let ledges = remove_ledges(&mut floors, &is_plain, limits);
+        previous.inspect(|&previous| remove_unused(&mut floors, previous, limits));
+        let assembly = Assembly {
+            region,
+            limits,
+            floors: &floors,
+            partition: &Partition::new(&floors, limits, &is_plain, previous)?,
+            ledges: &ledges,
+            solids: &solids,
+            opaque: opaque.as_ref().unwrap_or(&solids),
+        };
+        Ok(assembly.build()?)
     }
 }
 
-/// Returns the ground height of each cell. A wall takes the height of the nearest floor, in case a
-/// script opens it.
-fn grounds(floors: &Floors) -> Vec<f32> {
-    let own = |cell| {
+/// Returns which cells are far from any cell with several floors. Roofs do not count.
+fn plain_cells(floors: &Floors) -> Vec<bool> {
+    let has_one = |cell| {
         floors.list[floors.of(cell)]
-            .first()
-            .map(|floor| floor.height)
+            .iter()
+            .filter(|floor| !floor.is_roof)
+            .count()
+            < 2
     };
-    let mut grounds = Vec::from_iter(floors.cells().map(own));
-    let width = floors.size.x as usize;
-    let is_wall = |cell: usize| grounds.get(cell).is_some_and(Option::is_none);
-    let is_by_wall = |cell: usize| {
-        is_wall(cell + 1)
-            | is_wall(cell + width)
-            | is_wall(cell.wrapping_sub(1))
-            | is_wall(cell.wrapping_sub(width))
-    };
-    let rims = floors
-        .cells()
-        .filter(|&cell| !is_wall(cell) && is_by_wall(cell));
-    let mut queue = VecDeque::from_iter(rims.map(|cell| cell as u32));
-    while let Some(cell) = queue.pop_front() {
-        let at = floors.position(cell as usize);
-        for next in SIDES.iter().filter_map(|&side| floors.cell_at(at + side)) {
-            if grounds[next].is_none() {
-                grounds[next] = grounds[cell as usize];
-                queue.push_back(next as u32);
-            }
+    let mut is_plain = Vec::from_iter(floors.cells().map(has_one));
+    for step in [IVec2::X, IVec2::Y] {
+        let centres = Vec::from_iter(floors.cells().filter(|&cell| !is_plain[cell]));
+        for at in centres.into_iter().map(|cell| floors.position(cell)) {
+            let around =
+                (-(STOREY_MARGIN as i32)..=STOREY_MARGIN as i32).map(|cells| at + step * cells);
+            around
+                .filter_map(|at| floors.cell_at(at))
+                .for_each(|cell| is_plain[cell] = false);
         }
     }
-    grounds.into_iter().map(Option::unwrap_or_default).collect()
+    is_plain
+}
+
+/// Removes the floors on one side of each ledge of the plain ground, and returns them with their
+/// cells. A level with one storey then needs no seams, which would make its searches slower.
+fn remove_ledges(
+    floors: &mut Floors,
+    is_plain: &[bool],
+    limits: &WalkLimits,
+) -> Vec<(usize, Floor)> {
+    let mut ground = floors.clone();
+    ground.retain(|cell, floor| is_plain[cell] && !floors.list[floor].is_roof);
+    let is_closed = close_ledges(&ground, limits);
+    let closed = ground.cells().filter(|&cell| is_closed[cell]);
+    let ledges = Vec::from_iter(closed.map(|cell| (cell, ground.list[ground.of(cell).start])));
+    if !ledges.is_empty() {
+        let is_roof = Vec::from_iter(floors.list.iter().map(|floor| floor.is_roof));
+        floors.retain(|cell, floor| !is_closed[cell] || is_roof[floor]);
+    }
+    ledges
+}
+
+/// Removes the floors around the changed part that the existing grid does not have.
+fn remove_unused(floors: &mut Floors, previous: PreviousGrid, limits: &WalkLimits) {
+    let (changed, all) = (
+        previous.part.grown_within(1, previous.region),
+        floors.clone(),
+    );
+    floors.retain(|cell, floor| {
+        let at = all.position(cell);
+        changed.contains(previous.region.origin() + at)
+            || previous.sheets_of(at, &all.list[floor], limits).0 != 0
+    });
 }

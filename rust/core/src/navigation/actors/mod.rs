@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 
 use super::occupancy::{Occupancy, Penalties};
 use super::search::PathOptions;
+use super::terrain::Step;
 use super::terrain::{Ground, Mover, Terrains};
 use super::walker::Walker;
 use crate::grid::moves::to_cost;
@@ -308,7 +309,7 @@ impl Actors {
         grid: &Grid,
         id: ActorId,
         cell: IVec2,
-        is_link: bool,
+        step: Step,
         purpose: Purpose,
     ) -> bool {
         let actor = (self.all.get_mut(&id))
@@ -318,7 +319,7 @@ impl Actors {
         actor
             .walker
             .iter_mut()
-            .for_each(|walker| walker.push_step(cell, is_link));
+            .for_each(|walker| walker.push_step(cell, step));
         actor.intent = Intent::new(ActorStatus::Moving, purpose);
         true
     }

@@ -6,13 +6,14 @@ use smallvec::SmallVec;
 use super::placement::RoomSearch;
 use super::{ActorId, ActorStatus, Actors, Intent, half_width};
 use crate::grid::Grid;
+use crate::navigation::terrain::Step;
 use crate::navigation::terrain::Terrains;
 
 /// The search for a place to step aside tries this many cells per cell of the actor's width.
 const MAX_ASIDE_CELLS: usize = 256;
 
 /// The cells that an actor walks through. The flag is true for a cell entered by a link.
-type Steps = SmallVec<[(IVec2, bool); 1]>;
+type Steps = SmallVec<[(IVec2, Step); 1]>;
 
 impl Actors {
     /// Finds a cycle of actors that includes `id`, in which each waits for the next. The search
@@ -43,8 +44,8 @@ impl Actors {
         let step_of = |&id: &ActorId| {
             let actor = self.all.get(&id).filter(|actor| actor.mover.size == 1)?;
             let (from, to) = (actor.held?, actor.intent.wants?);
-            let (_, is_link) = terrains.ground(grid, actor.mover).step_between(from, to)?;
-            Some((id, from, Steps::from_slice(&[(to, is_link)])))
+            let (_, step) = terrains.ground(grid, actor.mover).step_between(from, to)?;
+            Some((id, from, Steps::from_slice(&[(to, step)])))
         };
         let Some(steps) = cycle.iter().map(step_of).collect::<Option<Vec<_>>>() else {
             return false;
@@ -125,9 +126,9 @@ impl Actors {
         if is_free(from)
             && ground
                 .step_between(at, from)
-                .is_some_and(|(_, is_link)| !is_link)
+                .is_some_and(|(_, step)| step == Step::Walk)
         {
-            return Some(Steps::from_slice(&[(from, false)]));
+            return Some(Steps::from_slice(&[(from, Step::Walk)]));
         }
         // A cell behind the passing actor is best, because a cell ahead would block it again.
         let is_behind = |cell: IVec2| {
@@ -142,7 +143,7 @@ impl Actors {
             )
         };
         let way = seek(&is_behind).or_else(|| seek(&is_free))?;
-        Some(way[1..].iter().map(|&cell| (cell, false)).collect())
+        Some(way[1..].iter().map(|&cell| (cell, Step::Walk)).collect())
     }
 
     fn move_to(&mut self, grid: &Grid, id: ActorId, cell: Option<IVec2>) {
@@ -153,14 +154,14 @@ impl Actors {
         }
     }
 
-    fn send(&mut self, id: ActorId, from: IVec2, way: &[(IVec2, bool)], status: ActorStatus) {
+    fn send(&mut self, id: ActorId, from: IVec2, way: &[(IVec2, Step)], status: ActorStatus) {
         let Some(actor) = self.all.get_mut(&id) else {
             return;
         };
         (actor.moved_from, actor.intent) = (Some(from), Intent::new(status, actor.intent.purpose));
         if let Some(walker) = &mut actor.walker {
             way.iter()
-                .for_each(|&(cell, is_link)| walker.push_step(cell, is_link));
+                .for_each(|&(cell, step)| walker.push_step(cell, step));
         }
     }
 }

@@ -15,6 +15,7 @@ use super::level::Level;
 use super::locations::GoalLocations;
 use super::motion::Event;
 use super::search::{Path, PathOptions};
+use super::terrain::Step;
 use crate::grid::Grid;
 use planner::{PathPlanner, PlanInputs};
 use traffic::Traffic;
@@ -181,7 +182,7 @@ impl Agent {
         {
             level
                 .actors
-                .try_step(&level.grid, id, to, false, Purpose::None);
+                .try_step(&level.grid, id, to, Step::Walk, Purpose::None);
         }
     }
 

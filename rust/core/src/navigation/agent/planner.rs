@@ -158,7 +158,7 @@ impl PathPlanner {
         if is_kept {
             return Replan::default();
         }
-        if !is_on_route || level.grid.links_version() != 0 {
+        if !is_on_route || level.grid.has_links() {
             self.area = level
                 .terrains
                 .ground(&level.grid, inputs.options.mover())

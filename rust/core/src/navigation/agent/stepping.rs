@@ -14,7 +14,7 @@ use crate::navigation::goal::{Goal, GoalLocation};
 use crate::navigation::level::Level;
 use crate::navigation::locations::GoalLocations;
 use crate::navigation::motion::{Event, Motion, centre};
-use crate::navigation::terrain::Mover;
+use crate::navigation::terrain::{Mover, Step};
 
 /// A blocked agent waits this many seconds before it tries again.
 const RETRY_INTERVAL: f32 = 0.25;
@@ -165,7 +165,16 @@ impl Agent {
             .ground(&level.grid, self.settings.path.mover());
         let walker = level.actors.walker(id);
         if let Some(back) = walker.and_then(|walker| walker.retreat(&ground, position)) {
-            let under = level.grid.lattice().cell_under(position);
+            let (under, sheets) = (
+                level.grid.lattice().cell_under(position),
+                level.grid.sheets(),
+            );
+            // An actor that has already crossed a seam looks for room on its new sheet.
+            let back = if sheets.sheet_of(back.y) == sheets.sheet_of(under.y) {
+                back
+            } else {
+                under
+            };
             (level.actors).send_to_free_cell(&level.grid, &mut level.terrains, id, under, back);
         }
     }
@@ -332,15 +341,14 @@ impl Agent {
         let options = &self.settings.path;
         for _ in 0..2 {
             let next = self.planner.remaining()[1];
-            let is_link = level.grid.links_version() != 0
-                && level
+            let step = match level.grid.has_links() {
+                true => level
                     .terrains
                     .ground(&level.grid, options.mover())
-                    .is_link(cell, next);
-            if level
-                .actors
-                .try_step(&level.grid, id, next, is_link, purpose)
-            {
+                    .kind_of_step(cell, next),
+                false => Step::Walk,
+            };
+            if level.actors.try_step(&level.grid, id, next, step, purpose) {
                 return Some(1);
             }
             match self.traffic.resolve(

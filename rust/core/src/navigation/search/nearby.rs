@@ -8,8 +8,8 @@ use rand_pcg::Pcg32;
 
 use super::{SearchPolicy, Searcher, VisitResult};
 use crate::grid::moves::Cost;
-use crate::grid::{Lattice, block};
-use crate::navigation::terrain::Ground;
+use crate::grid::{Lattice, Region, block};
+use crate::navigation::terrain::{Ground, Reach};
 
 /// [`random_cell`] tries this many random cells before it lists every candidate.
 const RANDOM_TRIES: usize = 64;
@@ -46,17 +46,49 @@ impl Searcher {
 
 /// Returns the cells that are nearest to `to` in a straight line, among those that can be reached
 /// from the open cell `from`.
+/// Distances are measured as seen from above.
 pub(crate) fn nearest_reachable(ground: &Ground, from: IVec2, to: IVec2) -> Vec<IVec2> {
-    let (region, lattice) = (ground.grid.region(), ground.grid.lattice());
+    let (sheets, reach) = (ground.grid.sheets(), ground.reach(from));
+    let [from, to] = [from, to].map(|cell| sheets.on_map(cell));
+    let mut nearest = (
+        ground
+            .grid
+            .lattice()
+            .length_squared(from.as_dvec2() - to.as_dvec2()),
+        Vec::new(),
+    );
+    for sheet in 0..sheets.count() {
+        let region = ground.grid.sheet_region(sheet);
+        if !region.is_empty() {
+            find_nearer(
+                &reach,
+                region,
+                ground.grid.lattice(),
+                to + sheets.shift(sheet),
+                &mut nearest,
+            );
+        }
+    }
+    nearest.1
+}
+
+/// `nearest` holds the least squared distance so far, and the cells at that distance.
+fn find_nearer(
+    reach: &Reach,
+    region: Region,
+    lattice: Lattice,
+    to: IVec2,
+    nearest: &mut (f64, Vec<IVec2>),
+) {
     let (first, last) = (region.origin(), region.origin() + region.size() - 1);
     let squared = |cell: IVec2| lattice.length_squared(cell.as_dvec2() - to.as_dvec2());
-    let (centre, reach) = (to.clamp(first, last), ground.reach(from));
+    let centre = to.clamp(first, last);
     let beyond = centre.as_dvec2().distance_squared(to.as_dvec2());
     // Along their short diagonal, hexagons are nearer than their coordinates suggest.
     let shrinkage = if lattice == Lattice::Square { 1.0 } else { 0.5 };
-    let (mut best, mut least) = (Vec::new(), squared(from));
+    let (least, best) = nearest;
     for radius in 0..region.size().max_element() {
-        if (beyond + f64::from(radius * radius)) * shrinkage > least {
+        if (beyond + f64::from(radius * radius)) * shrinkage > *least {
             break;
         }
         let (low, high) = (centre - radius, centre + radius);
@@ -68,8 +100,8 @@ pub(crate) fn nearest_reachable(ground: &Ground, from: IVec2, to: IVec2) -> Vec<
         ];
         for (low, high) in sides.map(|(low, high)| (low.max(first), high.min(last))) {
             for cell in block(low, high - low + 1) {
-                if squared(cell) <= least && reach.has(cell) {
-                    if std::mem::replace(&mut least, squared(cell)) > least {
+                if squared(cell) <= *least && reach.has(cell) {
+                    if std::mem::replace(least, squared(cell)) > *least {
                         best.clear();
                     }
                     best.push(cell);
@@ -77,10 +109,10 @@ pub(crate) fn nearest_reachable(ground: &Ground, from: IVec2, to: IVec2) -> Vec<
             }
         }
     }
-    best
 }
 
-/// Picks a `free` cell that can be reached from `from`, at a straight-line distance in `distance`.
+/// Picks a `free` cell of the same sheet that can be reached from `from`, at a straight-line
+/// distance in `distance`.
 pub(crate) fn random_cell(
     ground: &Ground,
     from: IVec2,
@@ -90,7 +122,9 @@ pub(crate) fn random_cell(
 ) -> Option<IVec2> {
     let (reach, region, lattice) = (
         ground.reach(from),
-        ground.grid.region(),
+        ground
+            .grid
+            .sheet_region(ground.grid.sheets().sheet_of(from.y)),
         ground.grid.lattice(),
     );
     reach.origin()?;

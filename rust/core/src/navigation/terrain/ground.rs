@@ -35,6 +35,16 @@ pub(crate) struct Ground<'a> {
     offsets: [isize; 8],
 }
 
+/// How a mover gets from one cell to the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Step {
+    Walk,
+    /// It walks across a seam. The value is the offset from the first cell's sheet to the second's,
+    /// in rows.
+    Seam(i32),
+    Link,
+}
+
 /// The areas that can be reached from a starting area, which is listed first.
 pub(crate) struct Reach<'a> {
     ground: &'a Ground<'a>,
@@ -121,24 +131,40 @@ impl<'a> Ground<'a> {
             .filter(|&(end, _)| !self.grid.solids()[end])
     }
 
-    /// Returns the cost of the cheapest step between two open cells, and whether it is a link.
-    pub fn step_between(&self, from: IVec2, to: IVec2) -> Option<(Cost, bool)> {
+    /// Returns the cost of the cheapest step between two open cells, and what kind it is.
+    pub fn step_between(&self, from: IVec2, to: IVec2) -> Option<(Cost, Step)> {
         let (start, end) = (self.open(from)?, self.open(to)?);
         let way = each(self.moves(start)).find(|&way| STEPS[way] == to - from);
-        let link = self.linked(start, false).find(|&(exit, _)| exit == end);
-        let plain = way.map(|way| (self.entry_cost(end, way), false));
+        let links = self.linked(start, false).filter(|&(exit, _)| exit == end);
+        let plain = way.map(|way| (self.entry_cost(end, way), Step::Walk));
+        let kind_of = |cost| {
+            let sheets = self.grid.sheets();
+            let step = sheets.on_map(to) - sheets.on_map(from);
+            let way = STEPS
+                .iter()
+                .position(|&own| own == step)
+                .filter(|_| self.grid.has_seams());
+            match way.is_some_and(|way| self.entry_cost(end, way) == cost) {
+                true => Step::Seam((to - from - step).y),
+                false => Step::Link,
+            }
+        };
         plain
             .into_iter()
-            .chain(link.map(|(_, cost)| (cost, true)))
+            .chain(links.map(|(_, cost)| (cost, kind_of(cost))))
             .min()
     }
 
     #[inline]
+    pub fn kind_of_step(&self, from: IVec2, to: IVec2) -> Step {
+        let step = self.links.and_then(|_| self.step_between(from, to));
+        step.map_or(Step::Walk, |(_, kind)| kind)
+    }
+
+    /// Returns whether the step is a link or crosses a seam, so that no straight line can replace it.
+    #[inline]
     pub fn is_link(&self, from: IVec2, to: IVec2) -> bool {
-        self.links.is_some()
-            && self
-                .step_between(from, to)
-                .is_some_and(|(_, is_link)| is_link)
+        self.kind_of_step(from, to) != Step::Walk
     }
 
     /// Returns the steps that may be taken from an open cell.

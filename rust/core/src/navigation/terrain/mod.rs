@@ -5,13 +5,15 @@ mod ground;
 mod links;
 mod tables;
 
+use std::cell::OnceCell;
+
 use glam::IVec2;
 
 use super::occupancy::Occupancy;
 use crate::grid::{DiagonalMode, Grid, Revision, View};
 pub(crate) use bit_lines::BitLines;
-pub(crate) use ground::Ground;
-use links::LinkTable;
+pub(crate) use ground::{Ground, Reach, Step};
+use links::{LinkTable, steps_across_seams};
 use tables::Tables;
 
 /// A mover is at most this many cells wide.
@@ -31,6 +33,7 @@ impl Mover {
         View {
             size: IVec2::splat(self.size),
             layers: self.layers,
+            hides_copies: true,
             ..View::PLAIN
         }
     }
@@ -71,7 +74,7 @@ impl Terrains {
         }
         let links_key = (grid.links_version(), grid.region());
         if std::mem::replace(&mut self.links_key, links_key) != links_key {
-            self.links = LinkTable::of(grid);
+            self.links = LinkTable::of(grid, Vec::new());
         }
         let is_for = |terrain: &Terrain| {
             (
@@ -89,8 +92,19 @@ impl Terrains {
             terrain.catch_up(grid, mover, actors);
         }
         let walls = terrain.own.as_ref().unwrap_or(grid);
+        let links = match grid.has_seams() {
+            true => terrain.seams[mover.mode as usize].get_or_init(|| {
+                // Actors move too often for the table to follow them, so it has the steps without them.
+                let free = actors.map(|_| mover.view().derive(grid, |_| false));
+                LinkTable::of(
+                    grid,
+                    steps_across_seams(grid, free.as_ref().unwrap_or(walls), mover),
+                )
+            }),
+            false => &self.links,
+        };
         let revision = actors.is_none().then(|| grid.revision());
-        Ground::new(walls, &terrain.tables, self.links.as_ref(), mover, revision)
+        Ground::new(walls, &terrain.tables, links.as_ref(), mover, revision)
     }
 
     pub fn bytes(&self) -> usize {
@@ -112,12 +126,14 @@ struct Terrain {
     /// covers there. It is `None` when the level's own grid can be used.
     own: Option<Grid>,
     tables: Tables,
+    /// On a grid with seams, these replace the shared links. There is a table for each diagonal mode.
+    seams: [OnceCell<Option<LinkTable>>; 4],
 }
 
 impl Terrain {
     fn new(grid: &Grid, mover: Mover, actors: Option<&Occupancy>) -> Self {
         let Mover { size, layers, .. } = mover;
-        let own = ((size, layers) != (1, 1) || actors.is_some()).then(|| {
+        let own = ((size, layers) != (1, 1) || actors.is_some() || grid.has_seams()).then(|| {
             mover
                 .view()
                 .derive(grid, |cell| is_taken(grid, cell, actors))
@@ -128,6 +144,7 @@ impl Terrain {
             revision: grid.revision(),
             actors_revision: actors.map(Occupancy::revision),
             tables: Tables::new(own.as_ref().unwrap_or(grid)),
+            seams: Default::default(),
             own,
         }
     }
@@ -139,6 +156,11 @@ impl Terrain {
         let (Some(edits), None | Some(Some(_))) = (grid.edits_since(self.revision), &steps) else {
             return *self = Self::new(grid, mover, actors);
         };
+        if grid.has_seams() && self.own.is_none() {
+            return *self = Self::new(grid, mover, actors);
+        } else if self.revision != grid.revision() {
+            self.seams = Default::default();
+        }
         (self.revision, self.actors_revision) = (grid.revision(), actors.map(Occupancy::revision));
         let mut flooded = 0;
         for edited in edits.chain(steps.flatten().into_iter().flatten()) {

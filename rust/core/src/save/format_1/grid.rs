@@ -19,7 +19,6 @@ pub struct Grid {
     costs: Column<f32>,
     ground_heights: Column<f32>,
     top_heights: Column<f32>,
-    overlaps: Column<u8>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -37,6 +36,8 @@ pub fn read(reader: &mut Reader) -> Result<Grid, SaveError> {
     let walls = reader.rows(width.div_ceil(8).saturating_mul(height))?;
     let costs = reader.rows(usize::from(has_costs) * cells)?;
     let heights: Vec<[f32; 2]> = reader.rows(usize::from(has_heights) * cells)?;
+    // These bytes marked the cells that had a second floor, which the format did not store.
+    reader.rows::<u8>(heights.len())?;
     Ok(Grid {
         origin,
         size,
@@ -47,6 +48,5 @@ pub fn read(reader: &mut Reader) -> Result<Grid, SaveError> {
         costs: Column(costs),
         ground_heights: Column(heights.iter().map(|cell| cell[0]).collect()),
         top_heights: Column(heights.iter().map(|cell| cell[1]).collect()),
-        overlaps: Column(reader.rows(heights.len())?),
     })
 }

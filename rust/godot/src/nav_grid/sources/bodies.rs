@@ -7,6 +7,13 @@ use godot::prelude::*;
 use super::reading::ReadResult;
 use crate::support::scene::is_disabled;
 
+/// The physics layers that are read, and those among them that stop sight.
+#[derive(Clone, Copy)]
+pub struct Masks {
+    pub collision: u32,
+    pub sight: u32,
+}
+
 /// Calls `visit` with `root` and its descendants. It skips other viewports and nodes that are
 /// queued for deletion.
 pub fn visit_nodes(

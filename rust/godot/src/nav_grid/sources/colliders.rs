@@ -6,8 +6,9 @@ use godot::prelude::*;
 use shamble_core::grid::colliders::{Colliders2d, Colliders3d, WalkRules};
 use shamble_core::grid::{Grid, Region};
 
-use super::bodies::visit_nodes;
+use super::bodies::{Masks, visit_nodes};
 use super::reading::ReadResult;
+use super::server_bodies::ServerBodies;
 use super::shapes_2d::{Shapes2d, tile_placement};
 use super::shapes_3d::{LargeShapes, Shapes3d};
 use crate::nav_grid::NavGrid;
@@ -21,12 +22,30 @@ pub enum LevelShapes {
 }
 
 impl LevelShapes {
-    /// Builds the grid. When only a part is read, `previous` is the whole grid.
-    pub fn read(&self, previous: Option<&Grid>) -> ReadResult {
+    /// Builds the grid. When only a part is read, `previous` is the whole grid and that part.
+    pub fn read(&self, previous: Option<(&Grid, Region)>) -> ReadResult {
         Ok(match self {
             Self::Flat(colliders) => colliders.read()?,
             Self::Spatial(colliders, rules) => colliders.read(rules, previous)?,
         })
+    }
+
+    /// Reads `part` of `grid` from the shapes around it. Cells that differ from `unedited` are kept.
+    pub fn paste_into(
+        &self,
+        grid: &mut Grid,
+        part: Region,
+        unedited: Option<&Grid>,
+    ) -> ReadResult<()> {
+        let new = self.read(Some((grid, part)))?;
+        Ok(grid.paste(&new, part, unedited)?)
+    }
+
+    pub fn touched(&self) -> Region {
+        match self {
+            Self::Flat(colliders) => colliders.touched(),
+            Self::Spatial(colliders, _) => colliders.touched(),
+        }
     }
 }
 
@@ -41,13 +60,12 @@ impl NavGrid {
         if !frame.to_local_3d().is_finite() {
             return Err("the grid's parent is at scale zero".into());
         }
+        let masks = Masks {
+            collision: self.collision_mask as u32,
+            sight: self.sight_mask as u32,
+        };
         if is_flat(root) {
-            return Ok(LevelShapes::Flat(gather_2d(
-                root,
-                frame,
-                region,
-                self.collision_mask as u32,
-            )?));
+            return Ok(LevelShapes::Flat(gather_2d(root, frame, region, masks)?));
         }
         let rules = WalkRules {
             cell_size: Vec2::new(
@@ -65,7 +83,7 @@ impl NavGrid {
                 root,
                 frame,
                 region,
-                self.collision_mask as u32,
+                masks,
                 &mut self.large_shapes.borrow_mut(),
             )?,
             rules,
@@ -90,6 +108,20 @@ pub fn has_late_shapes(root: &Gd<Node>) -> bool {
     })
 }
 
+/// Returns a CSG shape under `root` that would have collision if it were turned on.
+pub fn csg_without_collision(root: &Gd<Node>) -> Option<Gd<CsgShape3D>> {
+    let mut found = None;
+    _ = visit_nodes(root, |node| {
+        let csg = node
+            .try_cast::<CsgShape3D>()
+            .ok()
+            .filter(|csg| csg.is_root_shape() && !csg.is_using_collision());
+        found = found.take().or(csg);
+        Ok(())
+    });
+    found
+}
+
 /// A level is 2D if its root is a Node2D, or if it contains no Node3D.
 fn is_flat(root: &Gd<Node>) -> bool {
     root.is_class("Node2D") || !has_node(root, &|node| node.is_class("Node3D"))
@@ -107,17 +139,36 @@ fn gather_2d(
     root: &Gd<Node>,
     frame: Frame,
     region: Option<Region>,
-    mask: u32,
+    masks: Masks,
 ) -> ReadResult<Colliders2d> {
-    let (mut colliders, mut shapes, to_cells) = (
-        Colliders2d::new(region),
-        Shapes2d::new(mask),
-        frame.to_plane.inverse(),
-    );
+    let mut colliders = Colliders2d::new(region);
+    let opaque = masks.collision & masks.sight;
+    if opaque != masks.collision {
+        add_2d(
+            &mut colliders,
+            root,
+            frame,
+            masks.collision & !opaque,
+            false,
+        )?;
+    }
+    add_2d(&mut colliders, root, frame, opaque, true)?;
+    Ok(colliders)
+}
+
+fn add_2d(
+    colliders: &mut Colliders2d,
+    root: &Gd<Node>,
+    frame: Frame,
+    mask: u32,
+    blocks_sight: bool,
+) -> ReadResult<()> {
+    let (mut shapes, to_cells) = (Shapes2d::new(mask), frame.to_plane.inverse());
     visit_nodes(root, |node| {
         let mut add = |own: &[_], placement| {
-            own.iter()
-                .try_for_each(|shape| colliders.add(shape, to_cells * placement))
+            own.iter().try_for_each(|shape| {
+                colliders.add_with_sight(shape, to_cells * placement, blocks_sight)
+            })
         };
         let added = match_class! { node.clone(),
             body @ StaticBody2D => {
@@ -142,24 +193,28 @@ fn gather_2d(
             _ => Ok(()),
         };
         added.map_err(|cause| format!("at \"{}\": {cause}", node.get_name()).into())
-    })?;
-    Ok(colliders)
+    })
 }
 
 fn gather_3d(
     root: &Gd<Node>,
     frame: Frame,
     region: Option<Region>,
-    mask: u32,
+    masks: Masks,
     large: &mut LargeShapes,
 ) -> ReadResult<Colliders3d> {
     let (mut colliders, to_cells) = (Colliders3d::new(region), frame.to_local_3d());
-    let mut shapes = Shapes3d::new(mask, std::mem::take(large), |shape, placement| {
-        Ok(colliders.add(shape, to_cells * placement)?)
-    });
+    let mut shapes = Shapes3d::new(
+        masks.collision,
+        std::mem::take(large),
+        |shape, placement, layers| {
+            Ok(colliders.add_with_sight(shape, to_cells * placement, layers & masks.sight != 0)?)
+        },
+    );
+    let mut server = ServerBodies::new(masks.collision);
     visit_nodes(root, |node| {
         let added = match_class! { node.clone(),
-            body @ StaticBody3D => shapes.add_body(body),
+            body @ StaticBody3D => { server.skip(&body); shapes.add_body(body) },
             csg @ CsgShape3D => shapes.add_csg(csg),
             map @ GridMap => shapes.add_grid_map(map),
             _ => Ok(()),
@@ -167,5 +222,11 @@ fn gather_3d(
         added.map_err(|cause| format!("at \"{}\": {cause}", node.get_name()).into())
     })?;
     *large = shapes.large;
+    let window = region.map(|region| {
+        [region.origin(), region.origin() + region.size()].map(|corner| corner.as_vec2())
+    });
+    server.visit(root, frame, window, |shape, placement, layers| {
+        Ok(colliders.add_with_sight(shape, to_cells * placement, layers & masks.sight != 0)?)
+    })?;
     Ok(colliders)
 }

@@ -7,7 +7,7 @@ use godot::classes::GridMap;
 use godot::prelude::*;
 use shamble_core::grid::{GridError, MAX_COST, MIN_COST, Region};
 
-use super::reading::{Cover, ReadResult, assemble, number};
+use super::reading::{Cover, MAX_SCANNED_CELLS, ReadResult, assemble, number};
 use crate::nav_grid::NavGrid;
 use crate::support::space::Point;
 
@@ -16,9 +16,28 @@ impl NavGrid {
         let costs = item_costs(&self.item_costs)?;
         let walls = self.wall_items.as_slice();
         let mut cells = Vec::new();
-        for block in map.get_used_cells().iter_shared() {
+        let blocks: Vec<_> =
+            match region.filter(|region| region.size().element_product() <= MAX_SCANNED_CELLS) {
+                Some(region) => {
+                    let levels = [self.floor_level, self.floor_level.saturating_add(1)];
+                    let blocks = region
+                        .cells()
+                        .flat_map(|cell| levels.map(|y| Vector3i::new(cell.x, y, cell.y)));
+                    blocks
+                        .filter(|block| {
+                            block
+                                .to_array()
+                                .into_iter()
+                                .all(|at| i16::try_from(at).is_ok())
+                        })
+                        .collect()
+                }
+                None => map.get_used_cells().iter_shared().collect(),
+            };
+        for block in blocks {
             let item = map.get_cell_item(block);
             let cover = match block.y.saturating_sub(self.floor_level) {
+                _ if item == GridMap::INVALID_CELL_ITEM => continue,
                 0 | 1 if walls.contains(&item) => Cover::Wall,
                 1 if walls.is_empty() => Cover::Wall,
                 0 => costs

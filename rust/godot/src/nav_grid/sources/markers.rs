@@ -11,6 +11,18 @@ use crate::support::space::Point;
 const SLACK: f32 = 0.001;
 
 pub(super) fn read(parent: &Gd<Node>, cell_size: f32, region: Option<Region>) -> ReadResult {
+    if parent.is_class("CSGShape3D")
+        || parent
+            .get_children()
+            .iter_shared()
+            .any(|child| child.is_class("CSGShape3D") && !is_one_cell(&child, cell_size))
+    {
+        let name = parent.get_name();
+        return Err(format!(
+            "\"{name}\" is a level of CSG shapes; clear map, and set colliders to it instead"
+        )
+        .into());
+    }
     let centre = first_centre(parent, cell_size);
     let mut cells = Vec::new();
     for point in points(parent) {
@@ -59,4 +71,15 @@ fn points(parent: &Gd<Node>) -> impl Iterator<Item = Vec2> {
             Err(child) => child.try_cast::<Node2D>().ok()?.get_position().to_plane(),
         })
     })
+}
+
+/// Returns whether a CSG shape is small enough to mark one cell.
+fn is_one_cell(csg: &Gd<Node>, cell_size: f32) -> bool {
+    let radius = || {
+        Some(Vector3::splat(
+            2.0 * csg.get("radius").try_to::<f32>().ok()?,
+        ))
+    };
+    let size = csg.get("size").try_to::<Vector3>().ok().or_else(radius);
+    size.is_some_and(|size| size.x.max(size.z) <= cell_size * (1.0 + SLACK))
 }

@@ -8,6 +8,7 @@ pub mod tile_map;
 
 mod bodies;
 mod markers;
+mod server_bodies;
 mod shapes_2d;
 mod shapes_3d;
 mod tiles;

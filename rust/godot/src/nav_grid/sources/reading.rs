@@ -8,6 +8,9 @@ use shamble_core::grid::{Grid, Region};
 
 pub type ReadResult<T = Grid> = Result<T, Box<dyn Error>>;
 
+/// Up to this many cells are looked up one by one. For more, it is faster to list all that a map has.
+pub const MAX_SCANNED_CELLS: i32 = 1 << 14;
+
 /// Describes what a map puts on a cell.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Cover {

@@ -54,7 +54,8 @@ impl ShapeData {
     }
 }
 
-/// Converts each resource once, and passes every shape to `visit` with its global transform.
+/// Converts each resource once, and passes every shape to `visit` with its global transform and its
+/// collision layers.
 pub struct Shapes3d<F> {
     mask: u32,
     known: FxHashMap<InstanceId, Option<Rc<Shape3d>>>,
@@ -64,7 +65,7 @@ pub struct Shapes3d<F> {
     visit: F,
 }
 
-impl<F: FnMut(&Shape3d, Affine3A) -> ReadResult<()>> Shapes3d<F> {
+impl<F: FnMut(&Shape3d, Affine3A, u32) -> ReadResult<()>> Shapes3d<F> {
     pub fn new(mask: u32, earlier: LargeShapes, visit: F) -> Self {
         Self {
             earlier,
@@ -79,7 +80,10 @@ impl<F: FnMut(&Shape3d, Affine3A) -> ReadResult<()>> Shapes3d<F> {
         if !counts_3d(&body, self.mask) {
             return Ok(());
         }
-        let to_world = global_transform(body.clone().upcast());
+        let (to_world, layers) = (
+            global_transform(body.clone().upcast()),
+            body.get_collision_layer(),
+        );
         for owner in body
             .get_shape_owners()
             .as_slice()
@@ -95,7 +99,7 @@ impl<F: FnMut(&Shape3d, Affine3A) -> ReadResult<()>> Shapes3d<F> {
                     .shape_owner_get_shape(owner, index)
                     .and_then(|shape| self.converted(shape))
                 {
-                    (self.visit)(&shape, placed)?;
+                    (self.visit)(&shape, placed, layers)?;
                 }
             }
         }
@@ -111,7 +115,11 @@ impl<F: FnMut(&Shape3d, Affine3A) -> ReadResult<()>> Shapes3d<F> {
             .then(|| Some(ShapeData::of(&csg.bake_collision_shape()?.upcast())?.convert()))
             .flatten()
         {
-            Some(shape) => (self.visit)(&shape, global_transform(csg.upcast())),
+            Some(shape) => (self.visit)(
+                &shape,
+                global_transform(csg.clone().upcast()),
+                csg.get_collision_layer(),
+            ),
             None => Ok(()),
         }
     }
@@ -124,6 +132,7 @@ impl<F: FnMut(&Shape3d, Affine3A) -> ReadResult<()>> Shapes3d<F> {
             return Ok(());
         };
         let (to_world, scale) = (global_transform(map.clone().upcast()), map.get_cell_scale());
+        let layers = map.get_collision_layer();
         let (listed, mut items) = (library.get_item_list(), FxHashMap::default());
         for &item in listed.as_slice() {
             let entries = Vec::from_iter(library.get_item_shapes(item).iter_shared());
@@ -145,7 +154,7 @@ impl<F: FnMut(&Shape3d, Affine3A) -> ReadResult<()>> Shapes3d<F> {
                 map.map_to_local(cell),
             );
             for (shape, in_item) in items.get(&map.get_cell_item(cell)).into_iter().flatten() {
-                (self.visit)(shape, to_world * to_affine(in_map) * *in_item)?;
+                (self.visit)(shape, to_world * to_affine(in_map) * *in_item, layers)?;
             }
         }
         Ok(())
@@ -202,6 +211,6 @@ fn convert(shape: Gd<classes::Shape3D>) -> Option<Shape3d> {
     }
 }
 
-fn points(points: &PackedVector3Array) -> Vec<Vec3> {
+pub fn points(points: &PackedVector3Array) -> Vec<Vec3> {
     points.as_slice().iter().copied().map(to_vec3).collect()
 }

@@ -7,16 +7,21 @@ use godot::prelude::*;
 use shamble_core::grid::colliders::Shape2d;
 use shamble_core::grid::{Numbering, Region, Tiling};
 
-use super::reading::{Cover, ReadResult, assemble};
+use super::reading::{Cover, MAX_SCANNED_CELLS, ReadResult, assemble};
 use super::shapes_2d::tile_placement;
 use super::tiles::TileReader;
 use crate::nav_grid::NavGrid;
 use crate::support::space::{Frame, Point, to_core, to_godot};
 
+/// When a part of a map is read, a tile's shapes are assumed to reach at most this many tiles.
+const TILE_REACH: i32 = 12;
+
 /// Collects what all the layers put on the map's cells.
 #[derive(Default)]
 struct Covers {
     tiling: Tiling,
+    /// Only the tiles near these cells are needed, if it is set.
+    window: Option<Region>,
     /// These cells decide the size of the grid.
     cells: Vec<(IVec2, Cover)>,
     /// The cells that large wall tiles cover beyond their own. They do not enlarge the grid.
@@ -24,10 +29,11 @@ struct Covers {
 }
 
 impl NavGrid {
-    pub(super) fn read_tiles(&self, map: &Gd<TileMapLayer>, region: Option<Region>) -> ReadResult {
+    fn covers(&self, map: &Gd<TileMapLayer>, window: Option<Region>) -> ReadResult<Covers> {
         let (mut covers, to_cells) = (
             Covers {
                 tiling: tiling_of(map),
+                window,
                 ..Covers::default()
             },
             frame(map).unwrap_or_default().to_plane.inverse(),
@@ -46,11 +52,30 @@ impl NavGrid {
                 Some(to_cells),
             )?;
         }
+        Ok(covers)
+    }
+
+    /// Returns the smallest part of `area` that holds all of its tiles.
+    pub(in crate::nav_grid) fn used_tiles(
+        &self,
+        map: &Gd<TileMapLayer>,
+        area: Region,
+    ) -> ReadResult<Region> {
+        let cells = self
+            .covers(map, Some(area))?
+            .cells
+            .into_iter()
+            .map(|(cell, _)| cell);
+        Ok(Region::around(cells.filter(|&cell| area.contains(cell)))?)
+    }
+
+    pub(super) fn read_tiles(&self, map: &Gd<TileMapLayer>, region: Option<Region>) -> ReadResult {
         let Covers {
             tiling,
             mut cells,
             overhangs,
-        } = covers;
+            ..
+        } = self.covers(map, region)?;
         let region =
             region.map_or_else(|| Region::around(cells.iter().map(|(cell, _)| *cell)), Ok)?;
         tiling.check(region)?;
@@ -112,7 +137,33 @@ impl Covers {
         let to_map = to_cells.map_or(own_cells.inverse(), |to_cells| to_cells * to_world);
         let is_coarser = (to_map * own_cells).matrix2.determinant().abs() > 1.01;
         let whole_cell = Shape2d::rectangle(Vec2::splat(0.999));
-        for cell in layer.get_used_cells().iter_shared() {
+        let nearby = self
+            .window
+            .filter(|_| tiling.is_plain() && own_tiling.is_plain())
+            .and_then(|window| {
+                let (first, end) = (window.origin(), window.origin() + window.size());
+                let corners = [first, end, first.with_x(end.x), end.with_x(first.x)];
+                let to_own = (to_map * own_cells).inverse();
+                let own =
+                    corners.map(|corner| to_own.transform_point2(corner.as_vec2()).as_ivec2());
+                Region::around(own.into_iter().flat_map(|cell| {
+                    [
+                        cell.saturating_sub(IVec2::splat(TILE_REACH)),
+                        cell.saturating_add(IVec2::splat(TILE_REACH)),
+                    ]
+                }))
+                .ok()
+            });
+        let cells: Vec<_> =
+            match nearby.filter(|nearby| nearby.size().element_product() <= MAX_SCANNED_CELLS) {
+                Some(nearby) => nearby
+                    .cells()
+                    .map(to_godot)
+                    .filter(|&cell| layer.get_cell_source_id(cell) >= 0)
+                    .collect(),
+                None => layer.get_used_cells().iter_shared().collect(),
+            };
+        for cell in cells {
             let tile = reader.tile(layer, cell);
             let centre = to_map
                 * own_cells

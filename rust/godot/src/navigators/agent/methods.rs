@@ -5,8 +5,7 @@ use shamble_core::navigation::Action;
 
 use super::AStarAgent;
 use crate::navigators::class::NavigatorClass;
-use crate::support::cells::{CellList, to_tiles};
-use crate::support::space::to_godot;
+use crate::support::cells::CellList;
 
 #[godot_api(secondary)]
 impl AStarAgent {
@@ -33,10 +32,18 @@ impl AStarAgent {
 
     /// Returns every cell of a cheapest path, including both ends, or an empty array if there is no
     /// path. The search takes cell costs, other agents and [member agent_size] into account. It
-    /// does not change where the agent is going.
+    /// does not change where the agent is going. On a grid with storeys, both ends are on the lowest.
     #[func]
     fn find_path(&mut self, from: Vector2i, to: Vector2i) -> Array<Vector2i> {
         self.search("find_path", from, to, |_, _, path| path.cells)
+    }
+
+    /// Works like [method find_path] between two global positions, which may be on different storeys.
+    /// Each counts as being on the floor at or under it. The result has a point on the floor for each
+    /// cell of the path.
+    #[func]
+    fn find_path_3d(&mut self, from: Vector3, to: Vector3) -> PackedVector3Array {
+        self.search_3d(from, to).unwrap_or_default()
     }
 
     /// Works like [method find_path], but returns only the ends of the path and the cells where an
@@ -80,10 +87,9 @@ impl AStarAgent {
     /// Returns the rest of the agent's path, starting with the cell that it holds.
     #[func]
     fn get_current_path(&mut self) -> Array<Vector2i> {
-        let path = self.for_call("get_current_path").map(|agent| {
-            let tiling = agent.common.tiling();
-            to_tiles(agent.remaining_path(), tiling)
-        });
+        let path = self
+            .for_call("get_current_path")
+            .map(|agent| agent.common.map_cells().tiles_of(agent.remaining_path()));
         path.unwrap_or_default()
     }
 
@@ -93,7 +99,7 @@ impl AStarAgent {
     fn get_cell(&mut self) -> Vector2i {
         self.for_call("get_cell")
             .and_then(Self::cell)
-            .map_or(Vector2i::ZERO, to_godot)
+            .unwrap_or_default()
     }
 
     /// Returns whether the agent is at the end of its path. See [signal navigation_finished].

@@ -87,10 +87,7 @@ impl AStarAgent {
     }
 
     fn details(&self, snapshot: &SceneSnapshot, grid: &Grid, cell: IVec2) -> Variant {
-        let point = snapshot
-            .frame
-            .to_plane
-            .transform_point2(self.centre_at(cell));
+        let point = snapshot.to_plane(self.centre_at(cell));
         let position = match &self.common.actor {
             Some(PlacedNode::Spatial(_)) => {
                 let height = self

@@ -13,10 +13,10 @@ use crate::nav_grid::{NEWCOMERS, SharedGrid, seat_newcomers};
 use crate::navigators::class::NavigatorClass;
 use crate::navigators::common::{CommonState, Controls, Walk, controls};
 use crate::navigators::snapshot::SceneSnapshot;
-use crate::support::cells::to_tiles;
+use crate::support::placed_node::PlacedNode;
 use crate::support::scene::{UPDATE_PHYSICS, in_editor, is_disabled};
 use crate::support::signals::Emission;
-use crate::support::space::to_core;
+use crate::support::space::{Point, to_core};
 
 fn register_agent(agent: InstanceId) {
     if let Ok(mut agent) = Gd::<AStarAgent>::try_from_instance_id(agent) {
@@ -35,21 +35,22 @@ fn prefetch(agent: &AStarAgent) {
 }
 
 impl AStarAgent {
-    pub(super) fn cell(&mut self) -> Option<IVec2> {
+    pub(super) fn cell(&mut self) -> Option<Vector2i> {
         let grid = self.grid_for_query()?;
         let mut state = grid.open();
         self.agent
             .cell(&mut state.level)
-            .map(|cell| state.tiling().to_tile(cell))
+            .map(|cell| state.map_cells().tile_of(cell))
     }
 
     pub(super) fn reachable_cells(&mut self, max_cost: f32) -> Option<Array<Vector2i>> {
         let grid = self.grid_for_query()?;
         let mut state = grid.open();
-        Some(to_tiles(
-            &self.agent.reachable_cells(&mut state.level, max_cost),
-            state.tiling(),
-        ))
+        Some(
+            state
+                .map_cells()
+                .tiles_of(&self.agent.reachable_cells(&mut state.level, max_cost)),
+        )
     }
 
     pub(super) fn search(
@@ -59,39 +60,83 @@ impl AStarAgent {
         to: Vector2i,
         finish: impl FnOnce(&mut Level, &PathOptions, Path) -> Vec<IVec2>,
     ) -> Array<Vector2i> {
-        let grid = self.for_call(method).and_then(|agent| {
-            let grid = agent.grid_for_query();
-            Self::member(method)
-                .ok(grid.ok_or("there is no NavGrid in the scene, and grid is not set"))
-        });
-        let Some(grid) = grid else {
+        let Some(grid) = self.grid_for_search(method) else {
             return Array::new();
         };
         let mut state = grid.open();
-        let (tiling, region, ends) = (
-            state.tiling(),
-            state.cells().region(),
-            [from, to].map(to_core),
-        );
-        let path = self.agent.find_path(
+        let (map, ends) = (state.map_cells(), [from, to].map(to_core));
+        let is_inside = ends
+            .iter()
+            .all(|&end| state.cells().map_region().contains(end));
+        let ends = ends.map(|end| map.cell_of(end, state.level.grid()));
+        let path = self.find(
             &mut state.level,
-            tiling.to_lattice(ends[0]),
-            tiling.to_lattice(ends[1]),
+            ends,
+            is_inside || (map.tiling.is_plain() && map.sheets.is_single()),
         );
-        // The core's copy of a staggered map is padded with walls, so it cannot report `Outside`.
-        let is_outside = path.cells.is_empty() && !ends.iter().all(|&end| region.contains(end));
+        map.tiles_of(&finish(&mut state.level, &self.agent.settings.path, path))
+    }
+
+    pub(super) fn search_3d(&mut self, from: Vector3, to: Vector3) -> Option<PackedVector3Array> {
+        let grid = self.grid_for_search("find_path_3d")?;
+        let state = &mut *grid.open();
+        let (snapshot, half_width) = (SceneSnapshot::of(state), (self.agent_size - 1) as f32 / 2.0);
+        let cell_at = |position: Vector3| {
+            let grid = state.level.grid();
+            let point = snapshot
+                .locator
+                .point(grid, position.to_plane(), || Some(position.y))
+                .filter(|_| position.is_finite());
+            let point = Self::member("find_path_3d")
+                .ok(point.ok_or_else(|| format!("position {position} must be finite")))?;
+            Some(
+                grid.owner_of(
+                    snapshot
+                        .map
+                        .tiling
+                        .to_lattice(snapshot.map.tiling.tile_under(point - half_width)),
+                ),
+            )
+        };
+        let ends = [cell_at(from)?, cell_at(to)?];
+        let is_inside = ends.iter().all(|&end| {
+            state
+                .cells()
+                .map_region()
+                .contains(to_core(snapshot.tile_of(end)))
+        });
+        let path = self.find(&mut state.level, ends, is_inside);
+        let on_floor = |&cell: &IVec2| {
+            let point = self.centre_at(cell);
+            Vector3::from_plane(
+                snapshot.to_plane(point),
+                snapshot
+                    .frame
+                    .global_height(state.level.grid().ground_height(point)),
+            )
+        };
+        Some(path.cells.iter().map(on_floor).collect())
+    }
+
+    fn grid_for_search(&mut self, method: &'static str) -> Option<Rc<SharedGrid>> {
+        let grid = self.for_call(method)?.grid_for_query();
+        Self::member(method).ok(grid.ok_or("there is no NavGrid in the scene, and grid is not set"))
+    }
+
+    /// Finds a path and records how the search ended. The core's grid may have walls beyond the map,
+    /// so a failed search is reported as outside unless the core `knows_why`.
+    fn find(&mut self, level: &mut Level, [from, to]: [IVec2; 2], knows_why: bool) -> Path {
+        let path = self.agent.find_path(level, from, to);
+        let is_outside = path.cells.is_empty() && !knows_why;
         self.last_query = Some((
-            if is_outside && !tiling.is_plain() {
+            if is_outside {
                 PathStatus::Outside
             } else {
                 path.status
             },
             path.cost,
         ));
-        to_tiles(
-            &finish(&mut state.level, &self.agent.settings.path, path),
-            tiling,
-        )
+        path
     }
 
     /// Returns the status and cost of the latest search.
@@ -115,7 +160,8 @@ impl AStarAgent {
         let (grid, (_, id)) = (self.register_pending()?, self.registration?);
         let grid = &mut *grid.open();
         let snapshot = self.common.snapshot(grid, &self.target_group);
-        let (level, position) = (&mut grid.level, self.common.locate(&snapshot));
+        let position = self.common.locate(&snapshot, grid.level.grid());
+        let level = &mut grid.level;
         grid.occupants.observe_for_query(level, &snapshot.frame);
         (grid.occupants).observe_if_astray(level, &snapshot.frame, id, position);
         self.turn_based = true;
@@ -169,21 +215,18 @@ impl AStarAgent {
         {
             let mut state = grid.unread();
             let id = self.agent.join(&mut state.level);
-            state.occupants.admit(id, actor.alive()?);
+            state.occupants.admit(id, actor.alive()?, self.agent_size);
             self.registration = Some((grid.id, id));
         }
         if let Some((end, (_, id))) = step.zip(self.registration) {
             let state = &mut *grid.open();
             let snapshot = SceneSnapshot::of(state);
-            (state.occupants).observe_if_astray(
-                &mut state.level,
-                &snapshot.frame,
-                id,
-                self.common.locate(&snapshot),
-            );
-            snapshot
-                .locate(end)
-                .inspect(|&end| self.agent.resume_step(&mut state.level, end));
+            let position = self.common.locate(&snapshot, state.level.grid());
+            (state.occupants).observe_if_astray(&mut state.level, &snapshot.frame, id, position);
+            let height = || self.common.actor.as_ref().map(PlacedNode::height);
+            if let Some(end) = snapshot.locator.point(state.level.grid(), end, height) {
+                self.agent.resume_step(&mut state.level, end);
+            }
         }
         Some(grid)
     }
@@ -193,14 +236,10 @@ impl AStarAgent {
         let (grid, (_, id)) = (self.registered_grid()?, self.registration?);
         let state = &mut *grid.unread();
         let snapshot = SceneSnapshot::of(state);
-        let is_on_course = state.level.expects(id, self.common.locate(&snapshot)?);
+        let position = self.common.locate(&snapshot, state.level.grid())?;
+        let is_on_course = state.level.expects(id, position);
         let cell = self.agent.cell(&mut state.level).filter(|_| is_on_course)?;
-        Some(
-            snapshot
-                .frame
-                .to_plane
-                .transform_point2(self.centre_at(cell)),
-        )
+        Some(snapshot.to_plane(self.centre_at(cell)))
     }
 
     fn grid_for_query(&mut self) -> Option<Rc<SharedGrid>> {
@@ -211,7 +250,7 @@ impl AStarAgent {
             .occupants
             .observe_for_query(&mut state.level, &snapshot.frame);
         if let Some((_, id)) = self.registration {
-            let position = self.common.locate(&snapshot);
+            let position = self.common.locate(&snapshot, state.level.grid());
             (state.occupants).observe_if_astray(&mut state.level, &snapshot.frame, id, position);
         }
         drop(open);
@@ -224,7 +263,7 @@ impl AStarAgent {
         settings.attack_interval = self.attack_interval.get();
         let path = &mut settings.path;
         path.diagonal_mode = DiagonalMode::ALL[self.diagonal_mode.get() as usize];
-        path.size = self.agent_size;
+        (path.size, self.common.size) = (self.agent_size, self.agent_size);
         (path.layers, path.actors_block) = (self.navigation_layers.get() as u32, self.actors_block);
         path.actor_cost = Some(self.actor_cost).filter(|cost| *cost != AUTOMATIC);
         path.allow_partial = self.allow_partial_path;
@@ -255,7 +294,9 @@ impl NavigatorClass for AStarAgent {
         let grid = &mut *grid.open();
         let snapshot = self.common.snapshot(grid, &self.target_group);
         let (level, frame) = (&mut grid.level, &snapshot.frame);
-        let mut walk = self.common.walk(&controls!(self), &snapshot, seconds)?;
+        let mut walk = self
+            .common
+            .walk(&controls!(self), &snapshot, level.grid(), seconds)?;
         if self.update_mode.get() != UPDATE_PHYSICS && !self.turn_based {
             grid.occupants.observe_for_query(level, frame);
         }
@@ -312,7 +353,7 @@ impl NavigatorClass for AStarAgent {
         self.copy_settings();
         let grid = self.common.find_grid()?;
         let snapshot = self.common.snapshot(&mut grid.open(), &self.target_group);
-        let start = self.common.locate(&snapshot)?;
+        let start = self.common.locate(&snapshot, grid.open().level.grid())?;
         let cells = match in_editor() {
             true => {
                 let goal = self.common.goal(&snapshot);

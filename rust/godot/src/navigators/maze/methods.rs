@@ -5,7 +5,7 @@ use shamble_core::navigation::PathOptions;
 
 use super::MazeNavigator;
 use crate::navigators::class::NavigatorClass;
-use crate::support::cells::{CellList, to_tiles};
+use crate::support::cells::CellList;
 
 #[godot_api(secondary)]
 impl MazeNavigator {
@@ -68,7 +68,7 @@ impl MazeNavigator {
     #[func]
     fn get_distance(&mut self, cell: Vector2i) -> f64 {
         self.ask("get_distance", |navigator, level, goal, snapshot| {
-            navigator.distance(level, goal, snapshot.cell_of(cell))
+            navigator.distance(level, goal, snapshot.cell_of(cell, level.grid()))
         })
         .unwrap_or(f64::INFINITY)
     }
@@ -78,7 +78,7 @@ impl MazeNavigator {
     #[func]
     fn get_next_cell(&mut self, cell: Vector2i) -> Vector2i {
         self.ask("get_next_cell", |navigator, level, goal, snapshot| {
-            snapshot.tile_of(navigator.next_cell(level, goal, snapshot.cell_of(cell)))
+            snapshot.tile_of(navigator.next_cell(level, goal, snapshot.cell_of(cell, level.grid())))
         })
         .unwrap_or(cell)
     }
@@ -95,10 +95,10 @@ impl MazeNavigator {
                     layers: navigator.settings.layers,
                     ..PathOptions::default()
                 };
-                to_tiles(
-                    &level.reachable_cells(snapshot.cell_of(from), budget, &options),
-                    snapshot.tiling,
-                )
+                let from = snapshot.cell_of(from, level.grid());
+                snapshot
+                    .map
+                    .tiles_of(&level.reachable_cells(from, budget, &options))
             })
         });
         cells.unwrap_or_default()
@@ -110,7 +110,7 @@ impl MazeNavigator {
     fn get_current_path(&mut self) -> Array<Vector2i> {
         let route = self.for_call("get_current_path").and_then(Self::route);
         route
-            .map(|(_, cells)| to_tiles(&cells, self.common.tiling()))
+            .map(|(_, cells)| self.common.map_cells().tiles_of(&cells))
             .unwrap_or_default()
     }
 

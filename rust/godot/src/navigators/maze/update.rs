@@ -49,7 +49,10 @@ impl MazeNavigator {
     /// Returns the actor's position and the cells that it would walk.
     pub(super) fn route(&mut self) -> Option<(Vec2, Vec<IVec2>)> {
         self.on_grid(|this, level, snapshot| {
-            let (start, goal) = (this.common.locate(snapshot)?, this.common.goal(snapshot));
+            let (start, goal) = (
+                this.common.locate(snapshot, level.grid())?,
+                this.common.goal(snapshot),
+            );
             Some((start, this.navigator.route(level, goal, start)))
         })
     }
@@ -84,7 +87,9 @@ impl NavigatorClass for MazeNavigator {
 
     fn update(&mut self, seconds: f32) -> Option<Walk> {
         self.on_grid(|this, level, snapshot| {
-            let mut walk = this.common.walk(&controls!(this), snapshot, seconds)?;
+            let mut walk = this
+                .common
+                .walk(&controls!(this), snapshot, level.grid(), seconds)?;
             let event = this
                 .navigator
                 .step(level, this.common.goal(snapshot), &mut walk.motion);
@@ -150,7 +155,7 @@ impl NavigatorClass for MazeNavigator {
             .field_picture(key, || {
                 let cells = navigator.field_cells(level, goal, DRAWN_FIELD_CELLS);
                 Overlay::new(
-                    &Sketch::of_field(&cells, snapshot.tiling).draped_on(level.grid()),
+                    &Sketch::of_field(&cells, snapshot.map.tiling).draped_on(level.grid()),
                     target,
                     Layer::Field,
                 )

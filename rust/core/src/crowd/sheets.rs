@@ -1,0 +1,165 @@
+//! Keeps each agent on the right sheet of the grid, as it crosses seams and as the grid changes.
+
+use fearless_simd::dispatch;
+use fearless_simd::prelude::*;
+
+use super::bodies::list::{BodyList, OUTSIDE};
+use super::geometry::lanes::{Bits, LANES, load, set_lanes};
+use super::geometry::raised::Raised;
+use super::ground::maps::GroundMaps;
+use super::ground::terrain::{Elevation, Terrain};
+use super::{CrowdId, World};
+use crate::grid::Owner;
+
+/// The heights of a crowd's agents and corpses, in the grid's own unit.
+pub(super) struct CrowdHeights {
+    crowd: CrowdId,
+    /// Each agent's entry and height.
+    agents: Vec<(u32, f32)>,
+    corpses: Vec<f32>,
+}
+
+impl World {
+    /// Hands each active agent to the sheet that owns the floor under it. Call this before the sort.
+    pub(super) fn cross_seams(&mut self) {
+        let Some(ground) = &self.ground else {
+            self.may_have_outsiders = false;
+            return;
+        };
+        if ground.plain().grid.has_seams() {
+            let bodies = &mut self.state.bodies.active;
+            dispatch!(self.simd.0, simd => cross_seams(simd, ground, bodies));
+        }
+        if self.may_have_outsiders {
+            self.may_have_outsiders = self.take_outsiders_in();
+        }
+    }
+
+    /// Gives a sheet to each outsider that has reached open ground. Returns whether any are left.
+    fn take_outsiders_in(&mut self) -> bool {
+        let is_outside = |&place: &usize| self.state.bodies.sheet(place) == OUTSIDE;
+        let outsiders: Vec<_> = self.state.bodies.all().filter(is_outside).collect();
+        for &place in &outsiders {
+            let Some(ground) = &self.ground else { break };
+            let (position, footprint) =
+                (self.state.bodies.position(place), self.footprint_at(place));
+            let sheet = ground.sheet_at(position, None);
+            if ground
+                .map(footprint)
+                .is_open(ground.on_sheet(position, sheet))
+            {
+                let (list, index) = self.state.bodies.wake(place);
+                list.set_sheet(index, sheet);
+            }
+        }
+        !outsiders.is_empty()
+    }
+
+    /// Measures the crowds that stand on the present grid, before it is divided into other sheets.
+    pub(super) fn measure_heights(&self, new_hash: u64) -> Vec<CrowdHeights> {
+        let old_hash = self
+            .ground
+            .as_ref()
+            .map_or(0, |ground| ground.plain().grid.sheets_hash());
+        let terrain = Terrain::of(self.ground.as_ref(), Elevation::default());
+        let (bodies, crowds) = (&self.state.bodies, self.state.crowds.iter());
+        let measured =
+            crowds.filter(|(_, crowd)| crowd.sheets_hash == old_hash && old_hash != new_hash);
+        let measure = |(id, crowd): (CrowdId, &super::Crowd)| {
+            let height_of = |place| {
+                let wanted = crowd.wanted_heights.get(&bodies.entry(place)).copied();
+                wanted.unwrap_or_else(|| {
+                    terrain.height_at(bodies.position(place), bodies.sheet(place))
+                })
+            };
+            let on_map = bodies
+                .places_of(id.0)
+                .filter(|&place| bodies.sheet(place) != OUTSIDE);
+            CrowdHeights {
+                crowd: id,
+                agents: on_map
+                    .map(|place| (bodies.entry(place), height_of(place)))
+                    .collect(),
+                corpses: crowd
+                    .corpses
+                    .iter()
+                    .map(|corpse| terrain.height_at(corpse.position, corpse.sheet))
+                    .collect(),
+            }
+        };
+        measured.map(measure).collect()
+    }
+
+    /// Puts each measured agent and corpse on the sheet that has a floor at its height.
+    pub(super) fn restore_heights(&mut self, measured: Vec<CrowdHeights>) {
+        for CrowdHeights {
+            crowd,
+            agents,
+            corpses,
+        } in measured
+        {
+            let terrain = Terrain::of(self.ground.as_ref(), Elevation::default());
+            let sheet_at = |flat, height| {
+                terrain.sheet_at(Raised {
+                    flat,
+                    height: Some(height),
+                })
+            };
+            for (corpse, height) in self.state.crowds[crowd].corpses.iter_mut().zip(corpses) {
+                corpse.sheet = sheet_at(corpse.position, height);
+            }
+            let change = |(entry, height)| {
+                let place = self.broadphase.place_of(crowd, entry);
+                let sheet = sheet_at(self.state.bodies.position(place), height);
+                (sheet != self.state.bodies.sheet(place)).then_some((place, sheet))
+            };
+            for (place, sheet) in agents.into_iter().filter_map(change).collect::<Vec<_>>() {
+                let (list, index) = self.state.bodies.wake(place);
+                list.set_sheet(index, sheet);
+            }
+            self.state.crowds[crowd].checked_walls = None;
+        }
+    }
+
+    /// Marks the agents that are outside the region, which has just moved.
+    pub(super) fn leave_behind(&mut self) {
+        let Some(ground) = &self.ground else { return };
+        let (map, bodies) = (ground.plain(), &mut self.state.bodies);
+        let is_outside = |&place: &usize| {
+            !map.grid
+                .map_region()
+                .contains(map.cell(bodies.position(place)) + map.to_grid())
+        };
+        for place in bodies.all().filter(is_outside).collect::<Vec<_>>() {
+            let (list, index) = bodies.wake(place);
+            list.set_sheet(index, OUTSIDE);
+            self.may_have_outsiders = true;
+        }
+    }
+}
+
+#[inline(always)]
+fn cross_seams<S: Simd>(simd: S, ground: &GroundMaps, bodies: &mut BodyList) {
+    let map = ground.plain();
+    for block in 0..bodies.blocks() {
+        let sheets = &bodies.owners[block].sheet;
+        let index = map
+            .cell_positions(ground.on_sheets(bodies.positions.block(simd, block), sheets))
+            .index;
+        let owners = Bits::from_fn(simd, |lane| {
+            map.grid.owner_at(index[lane] as usize).0.into()
+        });
+        let own = Bits::load_array_ref(simd, sheets);
+        let differs = (owners & (OUTSIDE - 1)).simd_ne(own)
+            & own.simd_ne(OUTSIDE)
+            & load(simd, &bodies.radii.0[block]).simd_gt(0.0);
+        for lane in set_lanes(differs.to_bitmask()) {
+            if let Some(sheet) = Some(Owner(owners[lane] as u8))
+                .filter(|owner| owner.is_shared())
+                .and_then(Owner::sheet)
+            {
+                bodies.set_sheet(block * LANES + lane, sheet as u32);
+            }
+        }
+    }
+}

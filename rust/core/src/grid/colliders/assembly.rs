@@ -1,0 +1,279 @@
+//! Turns the floors of a level, once they are divided among sheets, into a grid.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use glam::IVec2;
+
+use super::columns::Solids;
+use super::floors::{Floor, Floors, SIDES};
+use super::partition::Partition;
+use super::rules::WalkLimits;
+use crate::bits::set_bits;
+use crate::grid::{
+    CellHeight, Grid, GridError, MAX_HEIGHT, Owner, Region, SEE_THROUGH, Span, block,
+};
+
+/// A wall belongs to an upper storey if it is within this many cells of one of its floors.
+const THICKEST_WALL: u32 = 4;
+
+pub struct Assembly<'a> {
+    pub region: Region,
+    pub limits: &'a WalkLimits,
+    pub floors: &'a Floors,
+    pub partition: &'a Partition<'a>,
+    /// The floors that became walls because of a ledge, with their cells.
+    pub ledges: &'a [(usize, Floor)],
+    pub solids: &'a Solids,
+    /// The solids that block sight.
+    pub opaque: &'a Solids,
+}
+
+impl Assembly<'_> {
+    pub fn build(&self) -> Result<Grid, GridError> {
+        let mut grid = Grid::with_sheets(self.region, &self.upper_rows(), self.limits.headroom)?;
+        grid.add_heights();
+        (0..grid.sheets().count()).for_each(|sheet| self.fill_sheet(&mut grid, sheet));
+        self.add_spans(&mut grid);
+        if !std::ptr::eq(self.solids, self.opaque) {
+            self.mark_see_through_walls(&mut grid);
+        }
+        Ok(grid)
+    }
+
+    /// Returns the rows that each sheet after the first needs for its floors and their walls.
+    fn upper_rows(&self) -> Vec<Range<i32>> {
+        let (floors, mut rows) = (self.floors, Vec::<Range<i32>>::new());
+        let (width, margin) = (floors.size.x as usize, THICKEST_WALL as i32);
+        for (y, row) in self.region.rows().enumerate() {
+            let own = floors.starts[y * width] as usize..floors.starts[(y + 1) * width] as usize;
+            let sheets = self.partition.holders[own]
+                .iter()
+                .fold(0, |all, bits| all | bits);
+            for index in set_bits(sheets >> 1) {
+                rows.resize(rows.len().max(index + 1), 0..0);
+                let start = if rows[index].is_empty() {
+                    row - margin
+                } else {
+                    rows[index].start
+                };
+                rows[index] = start..row + 1 + margin;
+            }
+        }
+        rows
+    }
+
+    fn fill_sheet(&self, grid: &mut Grid, sheet: usize) {
+        let (
+            floors,
+            Partition {
+                owners, holders, ..
+            },
+        ) = (self.floors, self.partition);
+        let covered = self.region.within_rows(grid.sheets().rows(sheet));
+        let first_cell = ((covered.origin().y - self.region.origin().y) * floors.size.x) as usize;
+        let count = covered.size().element_product() as usize;
+        let floor_in = |cell: usize| {
+            floors
+                .of(cell)
+                .find(|&floor| holders[floor] >> sheet & 1 == 1)
+        };
+        let mut grounds = Vec::from_iter(
+            (first_cell..first_cell + count)
+                .map(|cell| floor_in(cell).map(|floor| (floors.list[floor].height, 0))),
+        );
+        for &(cell, floor) in self.ledges.iter().filter(|_| sheet == 0) {
+            grounds[cell].get_or_insert((floor.height, 0));
+        }
+        spread_grounds(
+            &mut grounds,
+            covered.size(),
+            if sheet == 0 { u32::MAX } else { THICKEST_WALL },
+        );
+
+        let shift = grid.sheets().shift(sheet);
+        for ((cell, ground), at) in (first_cell..).zip(grounds).zip(covered.cells()) {
+            let (top, owner) = match (floor_in(cell), ground) {
+                (Some(floor), _) => (
+                    CellHeight::UNLIMITED,
+                    Owner::new(owners[floor].into(), !holders[floor].is_power_of_two()),
+                ),
+                (None, None) if sheet > 0 => (CellHeight::ABYSS, Owner::NONE),
+                (None, ground) => self.wall(grid, sheet, at, ground.unwrap_or_default().0),
+            };
+            let index = grid.index_unchecked(at + shift);
+            grid.solid[index] = top != CellHeight::UNLIMITED;
+            grid.storeys.store(index, owner);
+            grid.store_height(
+                index,
+                CellHeight {
+                    ground: limited(ground.unwrap_or_default().0),
+                    top: limited(top),
+                },
+            );
+        }
+        for &(cell, floor) in self
+            .ledges
+            .iter()
+            .filter(|&&(cell, _)| sheet == 0 && floor_in(cell).is_none())
+        {
+            let index = grid.index_unchecked(self.region.origin() + floors.position(cell));
+            grid.store_height(
+                index,
+                CellHeight {
+                    ground: limited(floor.height),
+                    top: limited(floor.high),
+                },
+            );
+            grid.storeys.store(index, Owner::new(0, false));
+        }
+    }
+
+    /// Returns the top and the owner of a cell that has no floor in `sheet`, whose floors nearby are
+    /// at the height `ground`.
+    fn wall(&self, grid: &Grid, sheet: usize, at: IVec2, ground: f32) -> (f32, Owner) {
+        let limits = self.limits;
+        let cell = self
+            .floors
+            .cell_at(at - self.region.origin())
+            .unwrap_or_default();
+        let (spans, floors) = (
+            self.solids.of(cell),
+            &self.floors.list[self.floors.of(cell)],
+        );
+        if sheet == 0 && floors.is_empty() {
+            return (top_of(spans, limits), Owner::new(0, false));
+        }
+        let above = &spans[spans.partition_point(|span| span.high <= ground + limits.step)..];
+        if above
+            .first()
+            .is_none_or(|span| span.low >= ground + limits.headroom)
+        {
+            return (CellHeight::ABYSS, Owner::NONE);
+        }
+        let is_near = |height: f32| (height - ground).abs() < limits.headroom;
+        let is_near_storey = |earlier: usize| {
+            let index = grid
+                .index_on(earlier, at)
+                .filter(|&index| !grid.is_floor_at(index));
+            index.is_some_and(|index| {
+                grid.owner_at(index) != Owner::NONE && is_near(grid.height_at(index).ground)
+            })
+        };
+        let is_taken = floors
+            .iter()
+            .any(|floor| !(floor.is_roof && sheet == 0) && is_near(floor.height))
+            || (0..sheet).any(is_near_storey);
+        (
+            top_of(above, limits),
+            if is_taken {
+                Owner::NONE
+            } else {
+                Owner::new(sheet, false)
+            },
+        )
+    }
+
+    /// Marks the walls of the first sheet in which only shapes that do not block sight are in the way.
+    fn mark_see_through_walls(&self, grid: &mut Grid) {
+        for (cell, at) in self.region.cells().enumerate() {
+            let ground = grid.height_at(grid.index_unchecked(at)).ground;
+            let is_in_the_way = |span: &Span| {
+                span.high > ground + self.limits.step && span.low < ground + self.limits.headroom
+            };
+            let [blocks_bodies, blocks_sight] =
+                [self.solids, self.opaque].map(|solids| solids.of(cell).iter().any(is_in_the_way));
+            if grid.is_solid(at) && grid.is_storey(at) && blocks_bodies && !blocks_sight {
+                _ = grid.set_layers(at, SEE_THROUGH);
+            }
+        }
+    }
+
+    /// Stores the spans of each cell that is not simply solid up to its floor or its top.
+    fn add_spans(&self, grid: &mut Grid) {
+        let (floors, slack) = (self.floors, self.limits.slack);
+        let lowest = floors
+            .list
+            .iter()
+            .fold(f32::INFINITY, |lowest, floor| lowest.min(floor.height));
+        let mut spans = Vec::new();
+        for (cell, index) in floors.cells().zip(grid.rows().flatten()) {
+            let (opaque, own) = (self.opaque.of(cell), grid.height_at(index));
+            let is_only_ground = floors
+                .of(cell)
+                .all(|floor| self.partition.owners[floor] == 0);
+            let is_plain = match opaque {
+                [] => own.top == CellHeight::ABYSS,
+                [span] if own.is_floor() => {
+                    span.low <= lowest + slack && span.high >= own.ground - slack
+                }
+                [span] => span.low <= lowest + slack && span.high >= own.top - slack,
+                _ => false,
+            };
+            if is_plain && is_only_ground {
+                continue;
+            }
+            spans.clear();
+            spans.extend(opaque.iter().map(|span| {
+                let is_on_top = |&floor: &usize| {
+                    (span.low - slack..=span.high + slack).contains(&floors.list[floor].height)
+                };
+                let floor = floors
+                    .of(cell)
+                    .find(is_on_top)
+                    .map(|floor| self.partition.owners[floor].into());
+                Span {
+                    floor: floor.unwrap_or(Span::NO_FLOOR),
+                    ..*span
+                }
+            }));
+            spans.extend(opaque.is_empty().then_some(Span::NOTHING));
+            grid.spans.store(index, &spans);
+        }
+    }
+}
+
+fn limited(height: f32) -> f32 {
+    if height.is_finite() {
+        height.clamp(-MAX_HEIGHT, MAX_HEIGHT)
+    } else {
+        height
+    }
+}
+
+/// Returns the bottom of the lowest gap above the first span that has enough headroom.
+fn top_of(spans: &[Span], limits: &WalkLimits) -> f32 {
+    let gap = spans
+        .windows(2)
+        .find(|pair| pair[1].low - pair[0].high >= limits.headroom);
+    let top = gap.map(|pair| pair[0]).or(spans.last().copied());
+    top.map_or(CellHeight::ABYSS, |span| span.high)
+}
+
+/// Gives each cell within `reach` of a floor the height of the nearest floor, in case a script opens
+/// it. Each entry is a height and the distance to the floor that it came from.
+fn spread_grounds(grounds: &mut [Option<(f32, u32)>], size: IVec2, reach: u32) {
+    let index = |at: IVec2| {
+        at.as_uvec2()
+            .cmplt(size.as_uvec2())
+            .all()
+            .then(|| (at.y * size.x + at.x) as usize)
+    };
+    let is_wall = |at| index(at).is_some_and(|cell| grounds[cell].is_none());
+    let is_rim = |&at: &IVec2| !is_wall(at) && SIDES.iter().any(|&side| is_wall(at + side));
+    let mut queue = VecDeque::from_iter(block(IVec2::ZERO, size).filter(is_rim));
+    while let Some(at) = queue.pop_front() {
+        let Some((height, distance)) = index(at)
+            .and_then(|cell| grounds[cell])
+            .filter(|own| own.1 < reach)
+        else {
+            continue;
+        };
+        for next in SIDES.map(|side| at + side) {
+            if let Some(ground @ None) = index(next).map(|cell| &mut grounds[cell]) {
+                *ground = Some((height, distance + 1));
+                queue.push_back(next);
+            }
+        }
+    }
+}

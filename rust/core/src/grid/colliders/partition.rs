@@ -1,0 +1,307 @@
+//! Divides the floors of a level among sheets.
+//!
+//! A sheet holds at most one floor in each cell, and never two neighbouring floors with a ledge
+//! between them. It holds every floor that one of its own floors leads to, if only as a copy.
+//!
+//! Floors are placed a *patch* at a time. Level floors go first, which leaves the seams at the ends
+//! of stairs and ramps, where they are short.
+
+use std::cmp::Reverse;
+use std::collections::VecDeque;
+
+use glam::IVec2;
+use smallvec::SmallVec;
+
+use super::floors::{Floors, PreviousGrid, SIDES};
+use super::rules::WalkLimits;
+use crate::grid::{COPY_DEPTH, GridError, MAX_SHEETS, block};
+
+/// A level patch with fewer floors than this, such as one step of a stair, counts as sloping.
+const MIN_LEVEL_FLOORS: usize = 16;
+const UNPLACED: u8 = u8::MAX;
+
+/// A floor with the cell that it lies in.
+#[derive(Clone, Copy)]
+struct Placed {
+    floor: usize,
+    at: IVec2,
+}
+
+/// Connected floors that fit in one sheet.
+struct Patch {
+    own: Vec<Placed>,
+    /// The patch's own floors and those that they lead to.
+    held: Vec<Placed>,
+}
+
+pub struct Partition<'a> {
+    floors: &'a Floors,
+    limits: &'a WalkLimits,
+    /// The sheet that owns each floor.
+    pub owners: Vec<u8>,
+    /// The sheets that hold each floor, as bits.
+    pub holders: Vec<u64>,
+}
+
+impl<'a> Partition<'a> {
+    /// `is_plain` tells the cells whose ground has no ledge and is far from any other floor.
+    pub fn new(
+        floors: &'a Floors,
+        limits: &'a WalkLimits,
+        is_plain: &[bool],
+        previous: Option<PreviousGrid>,
+    ) -> Result<Self, GridError> {
+        let count = floors.list.len();
+        let mut this = Self {
+            floors,
+            limits,
+            owners: vec![UNPLACED; count],
+            holders: vec![0; count],
+        };
+        previous.inspect(|&previous| this.keep_sheets_of(previous));
+        let mut rest = Vec::new();
+        for own in this.all() {
+            let is_plain_at = |at| floors.cell_at(at).is_none_or(|cell| is_plain[cell]);
+            let is_ground = !floors.list[own.floor].is_roof
+                && is_plain_at(own.at)
+                && SIDES.iter().all(|&side| is_plain_at(own.at + side));
+            if this.owners[own.floor] != UNPLACED
+                || (is_ground && previous.is_some() && this.try_to_place(own, 0))
+            {
+                continue;
+            } else if is_ground && previous.is_none() {
+                (this.owners[own.floor], this.holders[own.floor]) = (0, 1);
+            } else {
+                rest.push(own);
+            }
+        }
+        for &own in &rest {
+            for next in this.reached_from(own) {
+                if this.owners[next.floor] != UNPLACED {
+                    this.holders[own.floor] |= 1 << this.owners[next.floor];
+                }
+            }
+        }
+        for patch in this.patches(&rest) {
+            this.place(&patch)?;
+        }
+        this.add_copies(&rest);
+        Ok(this)
+    }
+
+    fn all(&self) -> impl Iterator<Item = Placed> + use<'a> {
+        let floors = self.floors;
+        let cells = block(IVec2::ZERO, floors.size).enumerate();
+        cells.flat_map(|(cell, at)| floors.of(cell).map(move |floor| Placed { floor, at }))
+    }
+
+    /// Calls `visit` with each floor in the four cells around `own`, and whether `own` leads to it.
+    #[inline]
+    fn visit_neighbours(&self, own: Placed, mut visit: impl FnMut(Placed, bool)) {
+        let list = &self.floors.list;
+        for at in SIDES.map(|side| own.at + side) {
+            let mut has_one = false;
+            for floor in self
+                .floors
+                .cell_at(at)
+                .map_or(0..0, |cell| self.floors.of(cell))
+            {
+                let leads_there = !has_one && list[own.floor].leads_to(&list[floor], self.limits);
+                has_one |= leads_there;
+                visit(Placed { floor, at }, leads_there);
+            }
+        }
+    }
+
+    #[inline]
+    fn reached_from(&self, own: Placed) -> SmallVec<[Placed; 5]> {
+        let mut reached = SmallVec::new();
+        self.visit_neighbours(own, |other, leads_there| {
+            reached.extend(leads_there.then_some(other))
+        });
+        reached
+    }
+
+    /// Calls `visit` with each floor that may not be in the same sheet as `own`.
+    #[inline]
+    fn visit_rivals(&self, own: Placed, mut visit: impl FnMut(usize)) {
+        let column = self
+            .floors
+            .cell_at(own.at)
+            .map_or(0..0, |cell| self.floors.of(cell));
+        column
+            .filter(|&floor| floor != own.floor)
+            .for_each(&mut visit);
+        self.visit_neighbours(own, |other, leads_there| {
+            if !leads_there {
+                visit(other.floor);
+            }
+        });
+    }
+
+    /// Returns the sheets that cannot hold all of `held`, as bits.
+    fn barred_from(&self, held: &[Placed]) -> u64 {
+        let mut barred = 0;
+        for &own in held {
+            self.visit_rivals(own, |rival| {
+                barred |= self.holders[rival] & !self.holders[own.floor]
+            });
+        }
+        barred
+    }
+
+    fn try_to_place(&mut self, own: Placed, sheet: usize) -> bool {
+        let mut held = self.reached_from(own);
+        held.push(own);
+        let fits = self.barred_from(&held) >> sheet & 1 == 0;
+        if fits {
+            self.owners[own.floor] = sheet as u8;
+            held.iter()
+                .for_each(|held| self.holders[held.floor] |= 1 << sheet);
+        }
+        fits
+    }
+
+    /// Leaves the floors around the changed part where they are, and those in it too if they fit.
+    fn keep_sheets_of(&mut self, previous: PreviousGrid) {
+        let changed = previous.part.grown_within(1, previous.region);
+        let mut waiting = Vec::new();
+        for own in self.all() {
+            let (holders, owner) =
+                previous.sheets_of(own.at, &self.floors.list[own.floor], self.limits);
+            match owner {
+                Some(owner) if changed.contains(previous.region.origin() + own.at) => {
+                    waiting.push((own, owner))
+                }
+                Some(owner) => {
+                    (self.owners[own.floor], self.holders[own.floor]) = (owner as u8, holders)
+                }
+                None => {}
+            }
+        }
+        for &(own, _) in &waiting {
+            for next in self.reached_from(own) {
+                if self.owners[next.floor] != UNPLACED {
+                    self.holders[own.floor] |= 1 << self.owners[next.floor];
+                }
+            }
+        }
+        waiting
+            .into_iter()
+            .for_each(|(own, owner)| _ = self.try_to_place(own, owner));
+    }
+
+    /// Groups `floors` into patches, in the order in which they are to be placed.
+    fn patches(&self, floors: &[Placed]) -> Vec<Patch> {
+        let list = &self.floors.list;
+        let is_level = |own: Placed| {
+            let height = list[own.floor].height;
+            (self.reached_from(own).iter())
+                .all(|next| (list[next.floor].height - height).abs() <= self.limits.slack)
+        };
+        let (mut is_free, mut held_by) = (vec![false; list.len()], vec![0_u32; list.len()]);
+        let (mut patches, mut number) = (Vec::new(), 0);
+        let mut is_left = vec![false; list.len()];
+        floors.iter().for_each(|own| is_left[own.floor] = true);
+        for wants_level in [true, false] {
+            (floors.iter()).for_each(|&own| {
+                is_free[own.floor] = is_left[own.floor] && (!wants_level || is_level(own))
+            });
+            let first = patches.len();
+            for &seed in floors {
+                if is_free[seed.floor] {
+                    number += 1;
+                    let patch = self.grow(seed, number, &mut is_free, &mut held_by);
+                    if !wants_level || patch.own.len() >= MIN_LEVEL_FLOORS {
+                        patch.own.iter().for_each(|own| is_left[own.floor] = false);
+                        patches.push(patch);
+                    }
+                }
+            }
+            // Of patches of about one size, the one nearest to the main floor gets the first sheet.
+            patches[first..].sort_by_key(|patch| {
+                let rise = (list[patch.own[0].floor].height - self.limits.floor_height).abs();
+                (Reverse(patch.own.len().ilog(16)), rise.to_bits())
+            });
+        }
+        patches
+    }
+
+    /// Takes the free floors that connect to `seed`, as far as they fit in one sheet. `held_by` has
+    /// the number of the latest patch that held each floor.
+    fn grow(&self, seed: Placed, number: u32, is_free: &mut [bool], held_by: &mut [u32]) -> Patch {
+        let mut patch = Patch {
+            own: Vec::new(),
+            held: vec![seed],
+        };
+        held_by[seed.floor] = number;
+        let mut next = 0;
+        while let Some(&own) = patch.held.get(next) {
+            next += 1;
+            if !is_free[own.floor] {
+                continue;
+            }
+            let mut new = self.reached_from(own);
+            new.retain(|other| held_by[other.floor] != number);
+            let mut fits = true;
+            (new.iter()).for_each(|&other| {
+                self.visit_rivals(other, |rival| fits &= held_by[rival] != number)
+            });
+            if fits || patch.own.is_empty() {
+                is_free[own.floor] = false;
+                patch.own.push(own);
+                new.iter().for_each(|other| held_by[other.floor] = number);
+                patch.held.extend(new);
+            }
+        }
+        patch
+    }
+
+    /// Puts a patch in the sheet of most of its neighbours, or else in the first that it fits in.
+    fn place(&mut self, patch: &Patch) -> Result<(), GridError> {
+        let mut neighbours = [0_u32; MAX_SHEETS];
+        for held in patch
+            .held
+            .iter()
+            .filter(|held| self.owners[held.floor] != UNPLACED)
+        {
+            neighbours[usize::from(self.owners[held.floor])] += 1;
+        }
+        // The first sheet keeps the wall under a roof.
+        let barred =
+            self.barred_from(&patch.held) | u64::from(self.floors.list[patch.own[0].floor].is_roof);
+        let free = (0..MAX_SHEETS).filter(|sheet| barred >> sheet & 1 == 0);
+        let sheet = free
+            .min_by_key(|&sheet| Reverse(neighbours[sheet]))
+            .ok_or(GridError::TooManyStoreys)?;
+        (patch.own.iter()).for_each(|own| self.owners[own.floor] = sheet as u8);
+        (patch.held.iter()).for_each(|held| self.holders[held.floor] |= 1 << sheet);
+        Ok(())
+    }
+
+    /// Extends each sheet beyond the seams at `floors`, wherever it has room.
+    fn add_copies(&mut self, floors: &[Placed]) {
+        let mut queue = VecDeque::new();
+        for &own in floors
+            .iter()
+            .filter(|own| !self.holders[own.floor].is_power_of_two())
+        {
+            for next in self.reached_from(own) {
+                let [own_sheet, next_sheet] = [own, next].map(|it| self.owners[it.floor]);
+                if own_sheet != next_sheet {
+                    queue.extend([(own, next_sheet, 1), (next, own_sheet, 1)]);
+                }
+            }
+        }
+        while let Some((copy, sheet, depth)) = queue.pop_front() {
+            for next in self.reached_from(copy) {
+                let is_taken =
+                    (self.holders[next.floor] | self.barred_from(&[next])) >> sheet & 1 == 1;
+                if depth < COPY_DEPTH && !is_taken {
+                    self.holders[next.floor] |= 1 << sheet;
+                    queue.push_back((next, sheet, depth + 1));
+                }
+            }
+        }
+    }
+}
