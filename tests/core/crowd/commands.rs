@@ -33,7 +33,6 @@ commands! {
     set_seed(seed: u64) = SetSeed(seed);
     set_enabled(is_enabled: bool) = SetEnabled(is_enabled);
     spawn(at: &[Vec2], kind: usize) -> Outcome<Vec<AgentId>> = Spawn { positions: flat(at), kind };
-    spawn_raised(at: &[Raised<Vec2>]) -> Outcome<Vec<AgentId>> = Spawn { positions: at.into(), kind: 0 };
     spawn_in_area(count: usize, area: &SpawnArea, kind: usize) -> Outcome<Vec<AgentId>> =
         SpawnInArea { count, area: area.clone(), kind };
     despawn(id: AgentId) = Despawn(id);
