@@ -13,7 +13,7 @@ use crate::test_level::region;
 fn read(shape: &Shape2d, placement: Affine2, side: i32) -> Grid {
     let mut colliders = Colliders2d::new(Some(region([0, 0], [side; 2])));
     colliders.add(shape, placement).unwrap();
-    colliders.read().unwrap()
+    colliders.read(None).unwrap()
 }
 
 /// Returns whether a convex polygon overlaps the square that extends `half` from the cell's centre.

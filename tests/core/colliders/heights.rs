@@ -53,7 +53,10 @@ fn saves_and_resizing_keep_heights() {
     let (grid, mut loaded) = (tower(), Grid::default());
     loaded.assign(Grid::read(&grid.save(1.0)).unwrap().0);
     let resized = grid.resized(region([-5, -5], [40, 40]));
-    assert!(grid.map_region().cells().all(|cell| grid.has_same_cell(&loaded, cell) && grid.has_same_cell(&resized, cell))
+    assert!(
+        grid.map_region()
+            .cells()
+            .all(|cell| grid.has_same_cell(&loaded, cell) && grid.has_same_cell(&resized, cell))
     );
     let before = loaded.revision();
     loaded.set_height(IVec2::ONE, 0.5).unwrap();

@@ -295,7 +295,7 @@ fn reading_a_part_again_matches_reading_the_whole_grid() {
             std::mem::swap(&mut before, &mut after);
         }
         let (mut grid, whole) = (before.read(), after.read());
-        let part = region(at.map(|at| at as i32), [4, 4]).grown_within(0, grid.map_region());
+        let part = region(at.map(|at| at as i32), [4, 4]).grown_within(5, grid.map_region());
         after.read_into(&mut grid, part);
         for cell in grid.map_region().cells() {
             let facts = |grid: &Grid| {

@@ -41,6 +41,17 @@ impl TestLevel {
         self
     }
 
+    /// Adds the shapes of `other`, moved by `place`.
+    pub fn with(mut self, other: Self, place: Affine3A) -> Self {
+        (self.shapes).extend(
+            other
+                .shapes
+                .into_iter()
+                .map(|(shape, own)| (shape, place * own)),
+        );
+        self
+    }
+
     pub fn read(&self) -> Grid {
         self.gather(None).read(&self.rules, None).unwrap()
     }
@@ -101,7 +112,7 @@ impl TestLevel {
         grid.region().cells().map(show).collect()
     }
 
-    fn gather(&self, region: Option<Region>) -> Colliders3d {
+    pub fn gather(&self, region: Option<Region>) -> Colliders3d {
         let mut colliders = Colliders3d::new(region);
         (self.shapes.iter())
             .for_each(|(shape, placement)| colliders.add(shape, *placement).unwrap());

@@ -5,12 +5,11 @@ use glam::{Affine2, BVec2, Vec2};
 use rustc_hash::FxHashMap;
 
 use super::bodies::frame::{LocalFrame, Reframing};
-use super::bodies::list::OUTSIDE;
 use super::error::{CrowdError, check_point};
 use super::geometry::bounds::Bounds;
 use super::ground::exits::Exits;
 use super::ground::footprint::Footprint;
-use super::ground::maps::GroundMaps;
+use super::ground::maps::{GroundMaps, OUTSIDE};
 use super::ground::wall_map::SMALLEST_CELL_AREA;
 use super::kinds::{Kind, WallRadius};
 use super::orders::squads::SquadKey;
@@ -259,6 +258,10 @@ fn fingerprint(ground: &GroundMaps, crowd: &Crowd) -> u64 {
         };
         let body = u64::from(given.to_bits()) << 32 | u64::from(kind.layers);
         hash = mix(mix(hash ^ body) ^ bytemuck::cast::<Vec2, u64>(cells));
+        if plain.grid.has_outlines() {
+            hash =
+                mix(hash ^ u64::from((kind.radius * plain.cells_per_unit.max_element()).to_bits()));
+        }
     }
     hash
 }

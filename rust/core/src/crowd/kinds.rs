@@ -117,11 +117,8 @@ impl Kind {
     /// own radius, so that all of them fit through the same gaps.
     pub(crate) fn footprint(&self, mass_class: u8, cells_per_unit: Vec2) -> Footprint {
         let radius = match self.wall_radius {
-            WallRadius::Body if mass_class == self.spawn_mass_class() => self.radius,
-            // The kind's radius has changed since they spawned.
-            WallRadius::Body => smallest_radius_in_class(mass_class),
-            WallRadius::Given(radius) => radius,
             WallRadius::HalfCell => 0.0,
+            _ => self.wall_radius_of(mass_class),
         };
         self.footprint_of_width(mass_class, Footprint::width_of(radius, cells_per_unit))
     }
@@ -134,6 +131,17 @@ impl Kind {
             breaks_walls: false,
             radius: smallest_radius_in_class(mass_class)
                 .max(self.wall_radius.given().unwrap_or(0.0)),
+            wall_radius: Some(self.wall_radius_of(mass_class)),
+        }
+    }
+
+    #[inline]
+    fn wall_radius_of(&self, mass_class: u8) -> f32 {
+        match self.wall_radius {
+            WallRadius::Given(radius) => radius,
+            _ if mass_class == self.spawn_mass_class() => self.radius,
+            // The kind's radius has changed since they spawned.
+            _ => smallest_radius_in_class(mass_class),
         }
     }
 

@@ -3,10 +3,10 @@
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 
-use super::bodies::list::{BodyList, OUTSIDE};
+use super::bodies::list::BodyList;
 use super::geometry::lanes::{Bits, LANES, load, set_lanes};
 use super::geometry::raised::Raised;
-use super::ground::maps::GroundMaps;
+use super::ground::maps::{GroundMaps, OUTSIDE};
 use super::ground::terrain::{Elevation, Terrain};
 use super::{CrowdId, World};
 use crate::grid::Owner;

@@ -24,14 +24,7 @@ impl Areas {
     /// Labels the open cells. They connect in `directions`, which must include the four straight
     /// ones.
     pub fn new(solids: &[bool], stride: usize, directions: Directions) -> Self {
-        let offset = |way: usize| STEPS[way].y as isize * stride as isize + STEPS[way].x as isize;
-        let offsets = each(directions).map(offset).collect();
-        let mut areas = Self {
-            labels: vec![WALL; solids.len()],
-            parents: vec![WALL],
-            ranks: vec![0],
-            offsets,
-        };
+        let mut areas = Self::of_walls(solids.len(), stride, directions);
         let [left, right] = [6, 7].map(|up| usize::from(has(directions, up)));
         let mut start = 0;
         for run in solids.split(|solid| *solid) {
@@ -43,6 +36,32 @@ impl Areas {
             start += run.len() + 1;
         }
         areas
+    }
+
+    /// Labels the open cells of a grid that also has walls between cells. `joins` tells whether a cell
+    /// connects to the one before it along x and along y. The result cannot be edited.
+    pub fn with_thin_walls(
+        solids: &[bool],
+        stride: usize,
+        joins: impl Fn(usize) -> [bool; 2],
+    ) -> Self {
+        let mut areas = Self::of_walls(solids.len(), stride, 0);
+        for index in (0..solids.len()).filter(|&index| !solids[index]) {
+            let before = [index - 1, index - stride].into_iter().zip(joins(index));
+            areas.labels[index] =
+                areas.join_all(before.filter_map(|(cell, joins)| joins.then_some(cell)));
+        }
+        areas
+    }
+
+    fn of_walls(cells: usize, stride: usize, directions: Directions) -> Self {
+        let offset = |way: usize| STEPS[way].y as isize * stride as isize + STEPS[way].x as isize;
+        Self {
+            labels: vec![WALL; cells],
+            parents: vec![WALL],
+            ranks: vec![0],
+            offsets: each(directions).map(offset).collect(),
+        }
     }
 
     /// Returns a number that all cells of one area share, or `None` for a wall.

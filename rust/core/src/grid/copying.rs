@@ -23,16 +23,19 @@ impl Grid {
         self.copy_links(&other, |cell| cell);
         let are_alike = self.special == other.special && self.sheets_hash() == other.sheets_hash();
         let are_uniform = self.is_uniform() && other.is_uniform();
-        let has_spans = !(self.spans.is_empty() && other.spans.is_empty());
+        let has_details = [&*self, &other]
+            .iter()
+            .any(|grid| !grid.spans.is_empty() || grid.has_outlines());
         for row in self.rows() {
             let is_same = are_alike
                 && self.solid[row.clone()] == other.solid[row.clone()]
                 && (are_uniform || self.costs.get(row.clone()) == other.costs.get(row.clone()))
                 && self.heights.are_equal_in(&other.heights, row.clone())
-                && !(has_spans
-                    && row
-                        .clone()
-                        .any(|at| self.spans.at(at) != other.spans.at(at)));
+                && !(has_details
+                    && row.clone().any(|at| {
+                        self.spans.at(at) != other.spans.at(at)
+                            || self.outlines.get(at) != other.outlines.get(at)
+                    }));
             if !is_same {
                 row.for_each(|index| self.copy_at(index, &other, index));
             }
@@ -74,6 +77,16 @@ impl Grid {
                 );
                 match from {
                     Some(from) if part.contains(cell) => self.copy_at(own, new, from),
+                    Some(from)
+                        if rim.contains(cell)
+                            && self.is_wall_or_outline(own)
+                            && new.is_wall_or_outline(from)
+                            && (self.outlines.contains(own) || new.outlines.contains(from)) =>
+                    {
+                        let cost = self.cost_at(own);
+                        self.copy_at(own, new, from);
+                        self.store_cost(own, cost);
+                    }
                     Some(from) if was_floor && is_floor => self.copy_owner(own, new, from),
                     Some(from) if is_floor => {
                         let is_same = |&index: &usize| {
@@ -83,10 +96,17 @@ impl Grid {
                             .iter()
                             .filter_map(|&cell| self.index(cell))
                             .find(is_same);
-                        let edits = old
-                            .map(|old| (self.solid[old], self.cost_at(old), self.special.at(old)));
+                        let edits = old.map(|old| {
+                            (
+                                self.solid[old],
+                                self.cost_at(old),
+                                self.special.at(old),
+                                self.outlines.get(old).cloned(),
+                            )
+                        });
                         self.copy_at(own, new, from);
-                        if let Some((solid, cost, special)) = edits {
+                        if let Some((solid, cost, special, outline)) = edits {
+                            self.outlines.set(own, outline);
                             self.solid[own] = solid;
                             self.store_cost(own, cost);
                             self.special.store(own, special);
@@ -121,6 +141,14 @@ impl Grid {
                 // A storey that this grid does not have cannot be edited.
                 _ = self.edit_storey(cell, storey, |grid, cell| {
                     let own = grid.index_unchecked(cell);
+                    if after
+                        .outlines
+                        .get(from)
+                        .is_some_and(|outline| outline.is_edited)
+                        || grid.solid[own] != after.solid[from]
+                    {
+                        grid.mark_edited(cell);
+                    }
                     grid.solid[own] = after.solid[from];
                     grid.store_cost(own, after.cost_at(from));
                     grid.special.store(own, after.special.at(from));
@@ -155,6 +183,7 @@ impl Grid {
                 && self.cost_at(own) == other.cost_at(others)
                 && self.height_at(own) == other.height_at(others)
                 && self.special.at(own) == other.special.at(others)
+                && self.outlines.get(own) == other.outlines.get(others)
         };
         let indices = |sheet| self.index_on(sheet, cell).zip(other.index_on(sheet, cell));
         indices(0).is_some() && (0..self.sheets().count()).filter_map(indices).all(is_same)
@@ -184,6 +213,7 @@ impl Grid {
             | self.special.store(index, other.special.at(from))
             | self.storeys.store(index, other.owner_at(from))
             | self.spans.store(index, other.spans.at(from))
+            | self.store_outline(index, other.outlines.get(from))
             | (has_heights && self.store_height(index, other.height_at(from)));
         if has_changed {
             self.history.record(self.cell_at(index));
@@ -192,7 +222,20 @@ impl Grid {
 
     /// Returns whether the cell was read as a floor, or is a copy of one.
     pub(super) fn is_floor_at(&self, index: usize) -> bool {
-        self.owner_at(index) != Owner::NONE && self.height_at(index).is_floor()
+        let has_edges = || {
+            self.outlines
+                .get(index)
+                .is_some_and(|outline| !outline.edges.is_empty())
+        };
+        self.owner_at(index) != Owner::NONE && (self.height_at(index).is_floor() || has_edges())
+    }
+
+    /// Returns whether a shape reaches into the cell, and no script has opened or closed it since.
+    fn is_wall_or_outline(&self, index: usize) -> bool {
+        match self.outlines.get(index) {
+            Some(outline) => !outline.is_edited,
+            None => self.solid[index] && self.special.at(index).1.is_none(),
+        }
     }
 
     fn copy_owner(&mut self, index: usize, other: &Self, from: usize) {
@@ -215,6 +258,7 @@ impl Grid {
             self.solid[index] = true;
             self.store_cost(index, 1.0);
             self.special.store(index, (None, None));
+            self.outlines.set(index, None);
             self.store_height(
                 index,
                 CellHeight {
@@ -267,6 +311,10 @@ impl Grid {
                     false => (0..width).for_each(|x| grid.copy_at(own + x, self, from + x)),
                 }
             }
+        }
+        for (from, outline) in self.outlines.iter().filter(|_| has_only_walls) {
+            grid.index(self.cell_at(from))
+                .inspect(|&own| grid.outlines.set(own, Some(outline.clone())));
         }
         let sheets = grid.sheets().clone();
         let moved = |cell: IVec2| {

@@ -134,9 +134,10 @@ impl Grid {
         let rows = self.stride() as isize * if offset.y < 0.0 { -1 } else { 1 };
         let [ahead, across] = [own, beside].map(|index| index.wrapping_add_signed(rows));
 
-        let [has_beside, has_ahead] = [beside, ahead].map(|index| !self.is_wall_at(index));
+        let has_ground = |index| !self.is_wall_at(index) || self.outline_at(index).is_some();
+        let [has_beside, has_ahead] = [has_ground(beside), has_ground(ahead)];
         // Two cells that only touch at a corner may be the foot and the top of a cliff.
-        let has_across = (has_beside | has_ahead) & !self.is_wall_at(across);
+        let has_across = (has_beside | has_ahead) & has_ground(across);
         let Vec2 { x, y } = offset.abs().min(Vec2::splat(0.5));
         let (mut weights, mut rise) = ((1.0 - x) * (1.0 - y), 0.0);
         for (index, counts, weight) in [

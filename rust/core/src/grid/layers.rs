@@ -67,9 +67,13 @@ impl Grid {
     /// Sets the layers of `cell`. The cell counts as solid unless `mask` has the first bit.
     pub fn set_layers(&mut self, cell: IVec2, mask: u32) -> Result<(), GridError> {
         let index = self.index(cell).ok_or(GridError::Outside(cell))?;
-        if self.layers_at(index) == mask {
+        let is_same = self.layers_at(index) == mask;
+        // A wall that has an outline is partly open until a script closes it.
+        let closes_outline = is_solid(mask) && self.outline_at(index).is_some();
+        if is_same && !closes_outline {
             return Ok(());
         }
+        self.mark_edited(cell);
         self.solid[index] = is_solid(mask);
         match is_plain(mask) {
             true => self.special.layers.remove(&index),
@@ -90,7 +94,8 @@ impl Grid {
         if !self.solid[index] {
             self.set_layers(cell, 0)?;
         }
-        if self.special.breaking_costs.insert(index, cost) != Some(cost) {
+        if self.mark_edited(cell) | (self.special.breaking_costs.insert(index, cost) != Some(cost))
+        {
             self.history.record(cell);
         }
         Ok(())

@@ -1,6 +1,7 @@
 //! A rectangular grid of cells with walls, costs and heights.
 
 mod areas;
+mod cell_table;
 pub mod colliders;
 mod copying;
 mod cut_off;
@@ -11,6 +12,7 @@ mod lattice;
 mod layers;
 mod links;
 pub(crate) mod moves;
+mod outlines;
 mod projection;
 mod region;
 mod saving;
@@ -25,6 +27,7 @@ mod views;
 use glam::IVec2;
 
 pub(crate) use areas::{Areas, JoinedAreas};
+pub(crate) use cell_table::CellTable;
 pub use cut_off::CutOff;
 pub(crate) use heights::CellHeight;
 use heights::Heights;
@@ -36,6 +39,7 @@ use layers::SpecialCells;
 pub use layers::{ALL_LAYERS, SEE_THROUGH};
 use links::Links;
 pub use moves::DiagonalMode;
+pub(crate) use outlines::{Access, Footing, Outline, Segment, take_connected};
 pub use projection::Projection;
 pub use region::Region;
 pub(crate) use region::block;
@@ -48,7 +52,7 @@ use spans::Spans;
 use storeys::Storeys;
 pub(crate) use storeys::{COPY_DEPTH, Owner};
 pub use tiling::{Numbering, Tiling};
-pub(crate) use views::View;
+pub(crate) use views::{View, ViewCell, sliding_max};
 
 /// The lowest cost that a cell may have.
 pub const MIN_COST: f32 = 0.01;
@@ -115,6 +119,7 @@ pub struct Grid {
     heights: Heights,
     storeys: Storeys,
     spans: Spans,
+    outlines: CellTable<Outline>,
     links: Links,
     lattice: Lattice,
     history: History,
@@ -156,6 +161,7 @@ impl Grid {
             heights: Heights::default(),
             storeys: Storeys::default(),
             spans: Spans::default(),
+            outlines: CellTable::default(),
             links: Links::default(),
             lattice: Lattice::Square,
             history: History::for_cells(cells),
@@ -276,7 +282,8 @@ impl Grid {
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        let storeys = size_of_val(self.storeys.owners()) + self.spans.bytes();
+        let storeys =
+            size_of_val(self.storeys.owners()) + self.spans.bytes() + self.outlines.bytes();
         self.solid.len() + size_of_val(self.costs()) + self.heights.bytes() + storeys
     }
 

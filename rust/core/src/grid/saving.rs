@@ -5,6 +5,7 @@ use std::ops::Range;
 use glam::IVec2;
 use serde::{Deserialize, Serialize};
 
+use super::outlines::SavedOutlines;
 use super::{CellHeight, Grid, MAX_HEIGHT, Owner, Region, Span, SpecialCells, check_cost};
 use crate::save::{self, SaveError, Subject, column, require};
 
@@ -31,6 +32,8 @@ pub(crate) struct SavedGrid {
     top_heights: Vec<f32>,
     #[serde(default)]
     storeys: SavedStoreys,
+    #[serde(default)]
+    outlines: SavedOutlines,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -146,6 +149,7 @@ impl SavedGrid {
             ground_heights: heights().map(|cell| cell.ground).collect(),
             top_heights: heights().map(|cell| cell.top).collect(),
             storeys: SavedStoreys::of(grid),
+            outlines: SavedOutlines::of(grid),
         }
     }
 
@@ -203,6 +207,7 @@ impl SavedGrid {
             grid.store_height(index, height_of(cell));
         }
         self.storeys.fill(&mut grid)?;
+        self.outlines.fill(&mut grid)?;
         require(
             self.special.is_consistent_with(&grid),
             "its layers and walls disagree",

@@ -44,7 +44,7 @@ impl Owner {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Storeys {
     pub sheets: Sheets,
-    /// The free height that a floor needs. No two floors of a cell are closer than this.
+    /// The free height that a floor needs.
     pub headroom: f32,
     /// The owner of each cell in the padded layout. It is empty if there is only one sheet.
     owners: Vec<Owner>,
@@ -197,7 +197,17 @@ impl Grid {
         let is_under = |(_, own): &(usize, IVec2)| {
             self.ground_height(point + (own - cell).as_vec2()) <= height + tolerance
         };
-        self.storeys(cell).into_iter().enumerate().rfind(is_under)
+        // Where an outline has floor, no other floor of the cell really lies just above it.
+        let is_stood_on = |(_, own): &(usize, IVec2)| {
+            let point = point + (own - cell).as_vec2();
+            self.is_on_partial_floor(point) && height < self.ground_height(point) + self.headroom()
+        };
+        let storeys = self.storeys(cell);
+        let mut under = storeys.iter().copied().enumerate().filter(is_under);
+        under
+            .clone()
+            .rfind(is_stood_on)
+            .or_else(|| under.next_back())
     }
 
     /// Returns the sheet that a body at `point` of the map and at `height` is on. Without a height,

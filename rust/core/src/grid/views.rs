@@ -7,13 +7,13 @@
 use glam::IVec2;
 use smallvec::SmallVec;
 
-use super::{Grid, Owner, Region, Storeys, block};
+use super::{Access, Grid, Owner, Region, Storeys, block};
 
 /// A whole view is derived in bands of this many rows.
 const BAND_ROWS: usize = 64;
 
 /// Describes how a view is derived from a grid.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct View {
     /// The number of cells that the body covers along x and y.
     pub size: IVec2,
@@ -26,14 +26,16 @@ pub(crate) struct View {
     pub split: i32,
     /// Whether the copies of floors near a seam count as walls.
     pub hides_copies: bool,
+    /// The radius in cells of a round body that uses the grid's outlines. Its `size` is one cell.
+    pub radius: Option<f32>,
 }
 
 /// One cell of a view.
 #[derive(Clone, Copy)]
 pub(crate) struct ViewCell {
     /// The highest cost of the cells that a body covers, or infinity if it does not fit there.
-    cost: f32,
-    owner: Owner,
+    pub cost: f32,
+    pub owner: Owner,
 }
 
 impl ViewCell {
@@ -46,9 +48,20 @@ impl ViewCell {
         }
     }
 
+    /// Returns whether `view` holds this already.
+    #[inline]
+    pub fn is_at(self, view: &Grid, index: usize) -> bool {
+        let cost = if view.solid[index] {
+            f32::INFINITY
+        } else {
+            view.cost_at(index)
+        };
+        cost == self.cost && view.owner_at(index) == self.owner
+    }
+
     /// Returns whether anything changed.
     #[inline]
-    fn store_at(self, view: &mut Grid, index: usize) -> bool {
+    pub fn store_at(self, view: &mut Grid, index: usize) -> bool {
         let is_solid = self.cost.is_infinite();
         (std::mem::replace(&mut view.solid[index], is_solid) != is_solid)
             | view.store_cost(index, if is_solid { 1.0 } else { self.cost })
@@ -65,6 +78,7 @@ impl View {
         breaks_walls: false,
         split: 1,
         hides_copies: false,
+        radius: None,
     };
 
     /// Returns the region of the view, unless it would be larger than a grid may be.
@@ -72,16 +86,29 @@ impl View {
         Region::of_sheets(of_grid.origin() * self.split, of_grid.size() * self.split)
     }
 
-    /// Builds the whole view. The cells for which `is_taken` is true count as walls.
-    pub fn derive(self, grid: &Grid, is_taken: impl Fn(IVec2) -> bool) -> Grid {
-        let region = grid.region();
-        let mut view = Grid::solid(self.region(region).expect("the split fits the grid"));
+    pub fn access(self, grid: &Grid) -> Access<'_> {
+        Access {
+            grid,
+            layers: self.layers,
+            breaks_walls: self.breaks_walls,
+        }
+    }
+
+    /// Returns a grid with the shape of the view, in which every cell is solid.
+    pub fn blank(self, grid: &Grid) -> Grid {
+        let mut view = Grid::solid(self.region(grid.region()).expect("the split fits the grid"));
         view.lattice = grid.lattice;
         view.storeys = Storeys::new(
             grid.sheets().split(self.split),
             view.solid.len(),
             grid.headroom(),
         );
+        view
+    }
+
+    /// Builds the whole view. The cells for which `is_taken` is true count as walls.
+    pub fn derive(self, grid: &Grid, is_taken: impl Fn(IVec2) -> bool) -> Grid {
+        let (region, mut view) = (grid.region(), self.blank(grid));
         let mut store = |at, cell: ViewCell| {
             let index = view.index_unchecked(at);
             cell.store_at(&mut view, index);
@@ -120,12 +147,10 @@ impl View {
         is_taken: impl Fn(IVec2) -> bool,
         mut visit: impl FnMut(IVec2, ViewCell),
     ) {
-        let cost_of = |cell| match grid.admits(cell, self.layers) {
-            true => (!is_taken(cell)).then(|| grid.cost(cell)),
-            false => self
-                .breaks_walls
-                .then(|| grid.breaking_cost(cell))
-                .flatten(),
+        let access = self.access(grid);
+        let cost_of = |cell| match is_taken(cell) && grid.admits(cell, self.layers) {
+            true => None,
+            false => access.cost(cell),
         };
         let covered = extent + self.size - 1;
         let mut costs: SmallVec<[f32; 32]> = block(first - self.anchor, covered)
@@ -162,7 +187,7 @@ impl View {
 }
 
 /// Replaces each value with the greatest of the `count` values from it on that lie `stride` apart.
-fn sliding_max(values: &mut [f32], count: usize, stride: usize) {
+pub(crate) fn sliding_max(values: &mut [f32], count: usize, stride: usize) {
     let mut covered = 1;
     while covered < count {
         let more = covered.min(count - covered);

@@ -1,5 +1,5 @@
-## Two teams and a player on a random map. Between random calls it checks the rules that always hold.
-## All lengths are in metres.
+## Two teams and a player on a random map. Between random calls it checks the rules that always
+## hold. All lengths are in metres.
 
 const Army := preload("army.gd")
 const Calls := preload("calls.gd")

@@ -26,10 +26,6 @@ pub const SPACING: f32 = 1.02;
 /// and to fit the cache.
 pub const CHUNK: usize = 64;
 
-/// The sheet of an agent that a moving region has left behind. No wall stops it until it is back on
-/// open ground.
-pub const OUTSIDE: u32 = MAX_SHEETS as u32;
-
 /// A copy of one agent's body.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]

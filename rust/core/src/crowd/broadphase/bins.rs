@@ -13,11 +13,12 @@ use smallvec::SmallVec;
 
 use super::counting::{CountingSort, NO_KEY, Section};
 use super::sizes::{SizeClass, Sizes};
-use crate::crowd::bodies::list::{BodyList, OUTSIDE, SPACING};
+use crate::crowd::bodies::list::{BodyList, SPACING};
 use crate::crowd::geometry::bounds::Bounds;
 use crate::crowd::geometry::lanes::{
     Bits, LANES, Lanes, Vectors, lane_groups, load, round_down, splat,
 };
+use crate::crowd::ground::maps::OUTSIDE;
 use crate::crowd::memory::resize_tightly;
 use crate::crowd::workers::Workers;
 

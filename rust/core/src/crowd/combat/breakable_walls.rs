@@ -5,7 +5,7 @@ use glam::{IVec2, Vec2};
 use crate::crowd::geometry::circle::Circle;
 use crate::crowd::ground::footprint::Footprint;
 use crate::crowd::ground::maps::GroundMaps;
-use crate::crowd::ground::wall_map::nearest_of;
+use crate::crowd::ground::wall_map::{WallMap, nearest_of, side_toward};
 use crate::crowd::routing::route::Route;
 use crate::grid::block;
 
@@ -34,27 +34,37 @@ impl WallSearch<'_> {
     pub fn wall_within(&self, range: f32) -> Option<(IVec2, Vec2, f32)> {
         let (map, plain) = (self.ground.map(self.footprint), self.ground.plain());
         let Circle { center, radius } = self.body;
-        let blocked = self.follow_path(range + radius.max(self.wall_radius));
-        if map.is_open_cell(blocked) {
-            return None;
-        }
+        let blocked = self
+            .follow_path(range + radius.max(self.wall_radius))
+            .err()?;
         let to_grid = plain.grid.region().origin() - 1;
         let in_grid =
             (blocked + map.grid.region().origin() - 1).div_euclid(IVec2::splat(map.split));
-        let view = self.footprint.view(&plain.grid);
-        let walls = block(in_grid - to_grid - view.anchor, view.size)
-            .filter(|&cell| plain.grid.layers(cell + to_grid) & self.footprint.layers == 0);
+        let view = self.ground.view_of(self.footprint);
+        // Among outlines, a closed cell also closes the rest of its doorway.
+        let reach = view.radius.map_or(0, |radius| radius as i32 + 2);
+        let walls = block(in_grid - view.anchor - reach, view.size + 2 * reach)
+            .filter(|&cell| {
+                plain.grid.layers(cell) & self.footprint.layers == 0
+                    && plain.grid.breaking_cost(cell).is_some()
+            })
+            .map(|cell| cell - to_grid);
         // The point lies just inside the cell, so that it tells which cell it belongs to.
         let points = walls.map(|cell| plain.nearest_point(cell, center, SLACK));
         let point = nearest_of(points, center)?;
 
         // Walls are grown for a wide body, so it may be stopped before it touches the cell.
-        let clearance = (map.clearance(self.wall_radius) / map.cells_per_unit).max_element();
-        let walk = map.nearest_point(blocked, center, 0.0).distance(center) - clearance;
+        let to_blocked = map.nearest_point(blocked, center, 0.0).distance(center);
+        let walk = match map.radius {
+            Some(_) => map.room_at(center).max(to_blocked - map.cell_size),
+            None => {
+                to_blocked - (map.clearance(self.wall_radius) / map.cells_per_unit).max_element()
+            }
+        };
         let slack = SLACK * plain.cell_size;
         let gap = (point.distance(center) - radius).min(walk) - slack;
         let is_hidden = || {
-            let wall = self.ground.sight().wall_between(center, point);
+            let wall = self.ground.wall_in_sight(center, point, 1.0);
             wall.is_some_and(|share| (1.0 - share) * point.distance(center) > 4.0 * slack)
         };
         (gap <= range && (gap <= 0.0 || !is_hidden()))
@@ -69,13 +79,14 @@ impl WallSearch<'_> {
             path.map_or(f32::INFINITY, |(_, length)| length)
         };
         let end = self.follow_path(2.0 * length_from(self.body.center));
-        let left = length_from(map.point_in(end, self.body.center));
-        map.is_open_cell(end) && left <= AT_GOAL * map.cell_size
+        end.is_ok_and(|end| {
+            length_from(map.point_in(end, self.body.center)) <= AT_GOAL * map.cell_size
+        })
     }
 
-    /// Follows the path for about `length`, or into the first cell that the agent plans to cross
-    /// but cannot enter. Returns the last cell, in the coordinates of the wall map.
-    fn follow_path(&self, length: f32) -> IVec2 {
+    /// Follows the path for about `length`, and returns the last cell in the coordinates of the wall map.
+    /// The error is the first cell that the agent plans to cross but cannot enter.
+    fn follow_path(&self, length: f32) -> Result<IVec2, IVec2> {
         let map = self.ground.map(self.footprint);
         let plan = self.ground.map(self.footprint.planning());
         let mut cell = map.cell(self.body.center);
@@ -86,26 +97,32 @@ impl WallSearch<'_> {
             let step = direction.signum().as_ivec2();
             let exits = ((cell + step.max(IVec2::ZERO)).as_vec2() - point).abs() / direction.abs();
             let next_along = |axis: usize| cell + IVec2::AXES[axis] * step[axis];
+            let is_open = |map: &WallMap, axis: usize| {
+                map.leads_on(map.index(cell), side_toward(axis, direction[axis]))
+            };
             let leads_on = |&axis: &usize| {
-                let next = next_along(axis);
-                let least = match map.is_open_cell(next) {
-                    true => 0.0,
-                    false => MIN_INTO_WALL,
+                let least = if is_open(map, axis) {
+                    0.0
+                } else {
+                    MIN_INTO_WALL
                 };
-                direction[axis].abs() > least && plan.is_open_cell(next)
+                direction[axis].abs() > least && is_open(plan, axis)
             };
             let first = usize::from(exits.y < exits.x);
             let Some(axis) = [first, 1 - first].into_iter().find(leads_on) else {
                 break;
             };
+            if !is_open(map, axis) {
+                return Err(next_along(axis));
+            }
             let exit =
                 (point + direction * exits[axis]).clamp(cell.as_vec2(), cell.as_vec2() + 1.0);
             length_left -= exit.distance(point);
             (cell, point) = (next_along(axis), exit);
-            if !map.is_open_cell(cell) || length_left < 0.0 {
+            if length_left < 0.0 {
                 break;
             }
         }
-        cell
+        Ok(cell)
     }
 }

@@ -4,10 +4,9 @@ use glam::Vec2;
 
 use super::corpses::{Corpse, LONGEST_FALL};
 use crate::crowd::bodies::Bodies;
-use crate::crowd::bodies::list::OUTSIDE;
 use crate::crowd::broadphase::Broadphase;
 use crate::crowd::error::MAX_DISTANCE;
-use crate::crowd::ground::maps::GroundMaps;
+use crate::crowd::ground::maps::{GroundMaps, OUTSIDE};
 use crate::crowd::ground::wall_map::WallMap;
 use crate::crowd::{Crowd, CrowdId};
 

@@ -8,6 +8,7 @@ use super::front::{Front, WaveSource};
 use super::queue::{ShortCell, bucket_of};
 use super::sample::{FULL_SIGHT, FlowSample, IN_SIGHT, IN_THE_OPEN, PathState};
 use super::tiles::{ABSENT, FlowTiles, TILE_SIDE, address_in, cells_of, is_tile_interior};
+use crate::bits::set_bits;
 use crate::crowd::ground::wall_map::{AROUND, WallMap};
 use crate::grid::Owner;
 
@@ -176,6 +177,7 @@ impl March<'_> {
     pub fn pass_through_walls(&mut self, plain: &WallMap) {
         let mut met = take(&mut self.front.walls_met);
         let mut lowest = f32::INFINITY;
+        self.front.is_past_walls = true;
         met.retain(|cell| {
             let address = self.enter(cell.get());
             let around = self.around(cell.get(), address);
@@ -191,7 +193,7 @@ impl March<'_> {
             lowest = lowest.min(arrival[address]);
             cheapest.is_some()
         });
-        self.front.is_past_walls = true;
+
         self.front.queue.restart(lowest.min(1e15));
         for cell in met.drain(..) {
             let cost = self.tiles.arrival[self.tiles.address(cell.get())];
@@ -281,14 +283,21 @@ impl March<'_> {
         slot
     }
 
+    /// A neighbour behind a thin wall gets the address of a cell that has no path.
     #[inline(always)]
     fn around(&mut self, cell: IVec2, address: usize) -> Neighbours {
-        match is_tile_interior(cell) {
+        let mut around = match is_tile_interior(cell) {
             true => {
                 AROUND.map(|to| address.wrapping_add_signed((to.y * TILE_SIDE + to.x) as isize))
             }
             false => self.around_at_tile_edge(cell),
+        };
+        if self.map.radius.is_some() && !self.front.is_past_walls {
+            let walls = self.map.walls[self.map.index(cell)];
+            set_bits(walls.into())
+                .for_each(|direction| around[direction % 8] = cells_of(ABSENT).start);
         }
+        around
     }
 
     #[inline(never)]
@@ -352,7 +361,11 @@ impl March<'_> {
             }
             if sight >= IN_SIGHT {
                 (direction, length, cost) = (offset, straight, straight * source.cost);
-                sight |= if walls == 0 { IN_THE_OPEN } else { 0 };
+                sight |= if self.map.is_near_wall(index) {
+                    0
+                } else {
+                    IN_THE_OPEN
+                };
             }
         }
         self.tiles.lengths[address] = length;

@@ -8,6 +8,9 @@ use crate::grid::{ALL_LAYERS, Grid, View};
 /// Walls treat a body as at most this many cells wide. A wider body overlaps them.
 pub const WIDEST_BODY: u8 = 32;
 
+/// Rounding the bits of an `f32` to a multiple of this leaves 16 values for each doubling.
+const RADIUS_STEP: u32 = 1 << 19;
+
 #[derive(Clone, Copy, PartialEq)]
 pub struct Footprint {
     pub layers: u32,
@@ -17,6 +20,8 @@ pub struct Footprint {
     pub breaks_walls: bool,
     /// This is the body's radius in world units. A small body walks on subdivided cells.
     pub radius: f32,
+    /// This is the radius that walls keep out, in world units. With `None`, outlines are ignored.
+    pub wall_radius: Option<f32>,
 }
 
 impl Footprint {
@@ -26,6 +31,7 @@ impl Footprint {
         width: [1, 1],
         breaks_walls: false,
         radius: f32::INFINITY,
+        wall_radius: None,
     };
     /// Lines of sight and shots cross every cell that is open on any layer.
     pub const SIGHT: Self = Self {
@@ -45,6 +51,15 @@ impl Footprint {
             breaks_walls: true,
             ..self
         }
+    }
+
+    /// Returns the radius in cells that outlines keep out. It is rounded up so that kinds of nearly one
+    /// size share a view, but a body still fits through any gap of its `width`.
+    #[inline]
+    pub fn radius_in_cells(self, cells_per_unit: Vec2) -> Option<f32> {
+        let bits = (self.wall_radius? * cells_per_unit.max_element()).to_bits();
+        let widest = f32::from(self.width[0].max(self.width[1]) - 1) / 2.0 + WIDEST_RADIUS;
+        Some(f32::from_bits(bits.next_multiple_of(RADIUS_STEP)).min(widest))
     }
 
     /// Returns the view of `grid` that the body moves on. Footprints that see the same cells in

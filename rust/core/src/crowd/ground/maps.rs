@@ -8,17 +8,40 @@ use glam::{Affine2, DVec2, IVec2, Vec2};
 use smallvec::{SmallVec, smallvec};
 
 use super::footprint::Footprint;
+use super::free_space::RoundView;
 use super::wall_map::WallMap;
 use crate::crowd::geometry::lanes::{Bits, Lanes, Vectors};
-use crate::grid::{Grid, Owner, Region, Revision, Tiling, View};
+use crate::grid::{CellTable, Grid, MAX_SHEETS, Owner, Revision, Tiling, View};
 
-/// A cell that is wider than this many agent radii is subdivided. A flow field has one direction
-/// for each cell, so on large cells a whole stream would squeeze around the inner corner of a bend.
-const WIDEST_CELL: f32 = 9.0;
-/// A cell is subdivided into at most this many parts along each axis.
-const MAX_SPLIT: i32 = 4;
-/// A subdivided grid has at most this many cells.
-const MAX_SPLIT_CELLS: i32 = 1 << 20;
+/// The sheet of an agent that a moving region has left behind. No wall stops it until it is back on
+/// open ground.
+pub const OUTSIDE: u32 = MAX_SHEETS as u32;
+
+/// Says how the cells of a grid are subdivided for a small body.
+struct SplitRule {
+    /// A cell is subdivided if it is wider than this many radii.
+    widest_cell: f32,
+    /// It is subdivided into at most this many parts along each axis.
+    most_parts: i32,
+    /// The result has at most this many cells.
+    most_cells: i32,
+}
+
+/// A flow field has one direction for each cell, so on large cells a whole stream would squeeze around
+/// the inner corner of a bend.
+const AMONG_CELLS: SplitRule = SplitRule {
+    widest_cell: 9.0,
+    most_parts: 4,
+    most_cells: 1 << 20,
+};
+/// A cell may not be so wide that a body fits on both sides of a wall that runs through it.
+const AMONG_OUTLINES: SplitRule = SplitRule {
+    widest_cell: 2.05,
+    most_parts: 8,
+    most_cells: 1 << 22,
+};
+/// A body keeps at least this many cells of its view from an outline.
+const MIN_RADIUS: f32 = 1.0 / 16.0;
 /// Bodies that differ in height by less than this share of the headroom are on the same floor.
 const SAME_FLOOR: f32 = 0.75;
 
@@ -43,8 +66,11 @@ impl GroundMaps {
 
     pub fn from_cells(cells: Grid) -> Self {
         let mut ground = Self {
-            finest_split: finest_split(cells.region()),
-            maps: vec![(View::PLAIN, WallMap::new(cells, View::PLAIN))],
+            finest_split: finest_split(&cells),
+            maps: vec![(
+                View::PLAIN,
+                WallMap::new(cells, View::PLAIN, CellTable::default()),
+            )],
             source: None,
             placement: Default::default(),
             shifts: Vec::new(),
@@ -260,7 +286,16 @@ impl GroundMaps {
         }
         edited.sort_unstable_by_key(|cell| (cell.y, cell.x));
         edited.dedup();
+        self.finest_split = finest_split(&plain.grid);
         for ((view, map), new_walls) in derived.iter_mut().zip(&mut new_walls[1..]) {
+            if let Some(round) = RoundView::new(&plain.grid, *view) {
+                for tile in round.tiles_around(&edited) {
+                    round.visit_tile(tile, |at, cell, space| {
+                        new_walls.extend(map.edit_free_space(at, cell, space))
+                    });
+                }
+                continue;
+            }
             for &cell in &edited {
                 view.visit_affected(
                     &plain.grid,
@@ -277,11 +312,12 @@ impl GroundMaps {
     }
 
     fn replace(&mut self, cells: Grid) -> Vec<Vec<usize>> {
-        self.finest_split = finest_split(cells.region());
+        self.finest_split = finest_split(&cells);
         self.maps
             .retain(|(view, _)| view.split <= self.finest_split);
         let ((_, plain), derived) = self.maps.split_first_mut().expect("the plain map stays");
-        let mut new_walls = vec![plain.replace(WallMap::new(cells, View::PLAIN))];
+        let mut new_walls =
+            vec![plain.replace(WallMap::new(cells, View::PLAIN, CellTable::default()))];
         for (view, map) in derived {
             new_walls.push(map.replace(derive(plain, *view)));
         }
@@ -289,15 +325,31 @@ impl GroundMaps {
     }
 
     #[inline]
-    fn view_of(&self, footprint: Footprint) -> View {
-        let (plain, widest) = (self.plain(), WIDEST_CELL * footprint.radius);
-        let split = match plain.cell_size > widest && footprint.width == [1, 1] {
-            true => ((plain.cell_size / widest).ceil() as i32).min(self.finest_split),
+    pub fn view_of(&self, footprint: Footprint) -> View {
+        let (plain, view) = (self.plain(), footprint.view(&self.plain().grid));
+        // This rounds up, without the function call that `ceil` is on some processors.
+        let split_for = |widest: f32| match widest < 1.0 {
+            true => (((1.0 / widest).next_down() as i32).saturating_add(1)).min(self.finest_split),
             false => 1,
         };
-        View {
-            split,
-            ..footprint.view(&plain.grid)
+        if plain.grid.has_outlines()
+            && let Some(radius) = footprint.radius_in_cells(plain.cells_per_unit)
+        {
+            let split = split_for(AMONG_OUTLINES.widest_cell * radius);
+            return View {
+                size: IVec2::ONE,
+                anchor: IVec2::ZERO,
+                split,
+                radius: Some(radius.max(MIN_RADIUS / split as f32)),
+                ..view
+            };
+        }
+        match footprint.width {
+            [1, 1] => View {
+                split: split_for(AMONG_CELLS.widest_cell * footprint.radius / plain.cell_size),
+                ..view
+            },
+            _ => view,
         }
     }
 
@@ -316,18 +368,36 @@ impl GroundMaps {
     }
 }
 
-fn finest_split(region: Region) -> i32 {
+fn finest_split(grid: &Grid) -> i32 {
+    let rule = if grid.has_outlines() {
+        AMONG_OUTLINES
+    } else {
+        AMONG_CELLS
+    };
     let fits = |&split: &i32| {
         let view = View {
             split,
             ..View::PLAIN
         };
-        view.region(region)
-            .is_some_and(|fine| fine.size().element_product() <= MAX_SPLIT_CELLS)
+        view.region(grid.region())
+            .is_some_and(|fine| fine.size().element_product() <= rule.most_cells)
     };
-    (2..=MAX_SPLIT).rev().find(fits).unwrap_or(1)
+    (2..=rule.most_parts).rev().find(fits).unwrap_or(1)
 }
 
 fn derive(plain: &WallMap, view: View) -> WallMap {
-    WallMap::new(view.derive(&plain.grid, |_| false), view)
+    let mut free_space = CellTable::default();
+    let Some(round) = RoundView::new(&plain.grid, view) else {
+        return WallMap::new(view.derive(&plain.grid, |_| false), view, free_space);
+    };
+    let mut cells = view.blank(&plain.grid);
+    for tile in round.all_tiles() {
+        round.visit_tile(tile, |at, cell, space| {
+            if let Some(index) = cells.index(at) {
+                cell.store_at(&mut cells, index);
+                free_space.set(index, space);
+            }
+        });
+    }
+    WallMap::new(cells, view, free_space)
 }

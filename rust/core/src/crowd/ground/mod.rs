@@ -3,6 +3,10 @@
 pub mod approaches;
 pub mod exits;
 pub mod footprint;
+pub mod free_space;
+mod gates;
+mod line_part;
+mod lines;
 pub mod maps;
 pub mod sight;
 pub mod sliding;

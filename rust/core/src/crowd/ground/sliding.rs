@@ -33,6 +33,9 @@ impl WallMap {
         radius: Floats<S>,
         motion: Vectors<S>,
     ) -> Vectors<S> {
+        if self.radius.is_some() {
+            return self.slide_along_barriers(position, radius, motion);
+        }
         let longest = LONGEST_PIECE / self.cells_per_unit.max_element();
         if motion.dot(motion).simd_gt(longest * longest).any_true() {
             return self.slide_in_pieces(position, radius, motion, longest);
@@ -57,7 +60,7 @@ impl WallMap {
     pub fn clear_of_walls(&self, level: Level, position: Vec2, radius: f32) -> Vec2 {
         let push = dispatch!(level, simd => {
             let (at, motion) = (Vectors::splat(simd, position), Vectors::splat(simd, Vec2::ZERO));
-            self.slide_piece(at, splat(simd, radius), motion).lane(0)
+            self.slide(at, splat(simd, radius), motion).lane(0)
         });
         position + push
     }

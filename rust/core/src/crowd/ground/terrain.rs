@@ -4,9 +4,8 @@ use fearless_simd::prelude::*;
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::maps::GroundMaps;
+use super::maps::{GroundMaps, OUTSIDE};
 use super::wall_map::WallMap;
-use crate::crowd::bodies::list::OUTSIDE;
 use crate::crowd::geometry::circle::Circle;
 use crate::crowd::geometry::lanes::{Bits, Floats, Lanes, Vectors, set_lanes, splat};
 use crate::crowd::geometry::raised::Raised;
@@ -125,9 +124,10 @@ impl<'a> Terrain<'a> {
         let (height, Circle { center, radius }) = (body.height?, body.flat);
         let sheet = self.sheet_at(body.center());
         let wall_top = self.map_with_heights().and_then(|map| {
-            let index = map.index(map.cell(self.on_sheet(center, sheet)));
+            let on_sheet = self.on_sheet(center, sheet);
+            let index = map.index(map.cell(on_sheet));
             let top = self.elevation.base + map.grid.height_at(index).top * self.elevation.scale;
-            (map.grid.is_wall_at(index) && top.is_finite() && top <= height + radius).then_some(top)
+            (map.is_in_wall(on_sheet) && top.is_finite() && top <= height + radius).then_some(top)
         });
         let surface = wall_top.unwrap_or_else(|| self.height_at(center, sheet));
         let stands = (0.0..=HIGHEST_ORIGIN * radius).contains(&(height - surface));

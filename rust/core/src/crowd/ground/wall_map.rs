@@ -12,10 +12,13 @@ use std::sync::OnceLock;
 use fearless_simd::prelude::*;
 use glam::{Affine2, DVec2, IVec2, Vec2};
 
+use super::free_space::{FreeSpace, WHOLE_SIDE};
 use crate::bits::mix;
 use crate::crowd::geometry::bounds::Bounds;
 use crate::crowd::geometry::lanes::{Ints, Vectors};
-use crate::grid::{Areas, COPY_DEPTH, Grid, JoinedAreas, Owner, View, block};
+use crate::grid::{
+    Areas, COPY_DEPTH, CellTable, Grid, JoinedAreas, Outline, Owner, Segment, View, ViewCell, block,
+};
 
 /// These are the neighbours of a cell, in the order of their bits in [`WallMap::walls`].
 pub const AROUND: [IVec2; 8] = [
@@ -36,8 +39,12 @@ pub const SMALLEST_CELL_AREA: f32 = 1e-8;
 
 pub struct WallMap {
     pub grid: Grid,
-    /// Each cell has one bit for each solid neighbour.
+    /// Each cell has one bit for each neighbour that is solid or has no gate to it.
     pub walls: Vec<u8>,
+    /// This is the body's radius in cells, if the map follows the outlines of the grid.
+    pub radius: Option<f32>,
+    /// Only such a map has entries, for the cells near a barrier.
+    pub free_space: CellTable<FreeSpace>,
     pub to_cells: Affine2,
     pub to_world: Affine2,
     /// This converts a distance from a wall to cells, along x and along y.
@@ -59,12 +66,14 @@ pub struct WallMap {
 }
 
 impl WallMap {
-    pub fn new(grid: Grid, view: View) -> Self {
+    pub fn new(grid: Grid, view: View, free_space: CellTable<FreeSpace>) -> Self {
         let region = grid.region();
         let corners = [region.origin(), region.size()].map(bytemuck::cast::<IVec2, u64>);
         let mut map = Self {
             walls: vec![u8::MAX; grid.solids().len()],
             grid,
+            radius: view.radius.map(|radius| radius * view.split as f32),
+            free_space,
             to_cells: Affine2::IDENTITY,
             to_world: Affine2::IDENTITY,
             cells_per_unit: Vec2::ONE,
@@ -89,7 +98,10 @@ impl WallMap {
                     .for_each(|(bits, &solid)| *bits |= u8::from(solid) << bit);
             }
         }
-        let is_plain = map.grid.is_uniform() && !map.grid.has_layers();
+        let is_plain = map.grid.is_uniform()
+            && !map.grid.has_layers()
+            && !map.grid.has_outlines()
+            && map.free_space.is_empty();
         for index in map
             .grid
             .rows()
@@ -100,7 +112,37 @@ impl WallMap {
             map.cheap_cells += usize::from(map.grid.cost_at(index) < 1.0);
         }
         map.fingerprint ^= map.grid.sheets_hash();
+        let open = map
+            .free_space
+            .iter()
+            .filter(|(_, space)| space.is_open())
+            .map(|(index, _)| index);
+        for index in
+            Vec::from_iter(open.filter(|&index| (0..4).any(|side| map.has_thin_wall(index, side))))
+        {
+            map.update_wall_bits_around(map.grid.cell_at(index));
+        }
         map
+    }
+
+    /// Works like [`Self::edit`] for a map that follows outlines.
+    pub fn edit_free_space(
+        &mut self,
+        cell: IVec2,
+        new: ViewCell,
+        space: Option<FreeSpace>,
+    ) -> Option<usize> {
+        let index = self.grid.index(cell)?;
+        if self.free_space.get(index) == space.as_ref() && new.is_at(&self.grid, index) {
+            return None;
+        }
+        self.areas.take();
+        self.fingerprint ^= self.cell_hash(index);
+        self.free_space.set(index, space);
+        self.fingerprint ^= self.cell_hash(index);
+        let new_wall = self.edit(cell, |grid| new.store(grid, cell));
+        self.update_wall_bits_around(cell);
+        new_wall
     }
 
     /// Lets `change` edit one cell. Returns the index of that cell if it was open and is solid now.
@@ -116,11 +158,7 @@ impl WallMap {
         if self.grid.solids()[index] == was_solid {
             return None;
         }
-        for offset in AROUND {
-            if let Some(neighbour) = self.grid.index(cell + offset) {
-                self.update_wall_bits(neighbour);
-            }
-        }
+        self.update_wall_bits_around(cell);
         self.nearest_open.take();
         if let Some(areas) = self.areas.get_mut() {
             areas.set(index, !was_solid);
@@ -269,8 +307,65 @@ impl WallMap {
         cell.y as usize * self.grid.stride() + cell.x as usize
     }
 
+    /// Returns whether `position` is in an open cell, and not behind a wall that runs through it.
+    #[inline]
     pub fn is_open(&self, position: Vec2) -> bool {
-        self.is_open_cell(self.cell(position))
+        let cell = self.cell(position);
+        let is_reached = |space: &FreeSpace| {
+            space.reaches(self.to_cells.transform_point2(position) - cell.as_vec2())
+        };
+        self.is_open_cell(cell) && self.free_space.get(self.index(cell)).is_none_or(is_reached)
+    }
+
+    /// Returns whether `position` is in a cell that is solid on every layer, and not on the floor of its
+    /// outline.
+    #[inline]
+    pub fn is_in_wall(&self, position: Vec2) -> bool {
+        let (cell, grid) = (self.cell(position), &self.grid);
+        let is_floor = |outline: &Outline| {
+            outline.covers(self.to_cells.transform_point2(position) - cell.as_vec2())
+        };
+        grid.is_wall_at(self.index(cell))
+            && !grid.outline_at(self.index(cell)).is_some_and(is_floor)
+    }
+
+    /// Returns whether a body can walk from a cell to its neighbour on one of the first four sides of [`AROUND`].
+    #[inline(always)]
+    pub fn leads_on(&self, index: usize, side: usize) -> bool {
+        self.walls[index] >> side & 1 == 0
+    }
+
+    #[inline(always)]
+    pub fn is_near_wall(&self, index: usize) -> bool {
+        (self.walls[index] != 0) | self.free_space.contains(index)
+    }
+
+    /// Returns the samples of a side at which a body can cross it, as bits.
+    #[inline(always)]
+    pub fn gate(&self, index: usize, side: usize) -> u32 {
+        let samples = |index: usize, side: usize| match self.free_space.get(index) {
+            Some(space) => space.sides[side],
+            None => WHOLE_SIDE * u32::from(!self.grid.solids()[index]),
+        };
+        samples(index, side) & samples(self.neighbour(index, side), side ^ 1)
+    }
+
+    /// Returns the distance in world units that a body at `position` can move before it touches a barrier.
+    pub fn room_at(&self, position: Vec2) -> f32 {
+        let cell = self.cell(position);
+        let local = self.to_cells.transform_point2(position) - cell.as_vec2();
+        let barriers = self
+            .free_space
+            .get(self.index(cell))
+            .into_iter()
+            .flat_map(|space| &space.barriers);
+        let distance = barriers
+            .map(|barrier| barrier.offset_to(local).length())
+            .reduce(f32::min);
+        distance
+            .zip(self.radius)
+            .map_or(1.0, |(distance, radius)| distance - radius)
+            * self.cell_size
     }
 
     /// Returns `position` if it is on open ground, and otherwise the nearest open point, if any.
@@ -285,39 +380,29 @@ impl WallMap {
         })
     }
 
-    /// Returns the nearest point of each open cell within [`NEARBY`] cells of a body at `position`.
+    /// Returns the nearest point of each open cell within [`NEARBY`] cells of a body at `position`. Points
+    /// behind a barrier count only if there are no others.
     pub fn ground_around(&self, position: Vec2) -> impl Iterator<Item = Vec2> {
-        let cell = self.to_cells.transform_point2(position).floor().as_ivec2();
-        let reach = self.body_width / 2 + NEARBY * self.split;
-        block(-reach, reach * 2 + 1)
-            .map(move |offset| cell.saturating_add(offset))
-            .filter(|&cell| self.is_open_cell(cell))
-            .map(move |cell| self.point_in(cell, position))
-    }
-
-    /// Returns the fraction of the line from `from` to `to` at which it meets a wall, if it does.
-    pub fn wall_between(&self, from: Vec2, to: Vec2) -> Option<f32> {
-        self.wall_within(from, to, 1.0)
-    }
-
-    /// This is [`Self::wall_between`], but it looks only as far as the fraction `share` of the
-    /// line.
-    pub fn wall_within(&self, from: Vec2, to: Vec2, share: f32) -> Option<f32> {
-        let mut cell = self.cell(from);
-        let start = self.to_cells.transform_point2(from);
-        let along = self.to_cells.transform_vector2(to - from);
-        let step = along.signum().as_ivec2();
-        let mut reached = 0.0;
-        // The border is solid, so the loop always ends.
-        while self.is_open_cell(cell) {
-            let (axis, exit) = cell_exit(cell, step, start, along);
-            if exit > share {
-                return None;
-            }
-            reached = exit;
-            cell[axis] += step[axis];
-        }
-        Some(reached)
+        let point = self.to_cells.transform_point2(position);
+        let (cell, corner) = (point.floor().as_ivec2(), point.floor());
+        let reach = self.body_width / 2 + NEARBY * self.split + self.radius.unwrap_or(0.0) as i32;
+        let all = move || {
+            block(-reach, reach * 2 + 1)
+                .map(move |offset| cell.saturating_add(offset))
+                .filter(|&cell| self.is_open_cell(cell))
+                .map(move |cell| self.point_in(cell, position))
+        };
+        let is_in_front = move |space: &FreeSpace, other: Vec2| {
+            space
+                .first_crossing(Segment::new(
+                    point - corner,
+                    self.to_cells.transform_point2(other) - corner,
+                ))
+                .is_none()
+        };
+        let space = self.free_space.get(self.index(self.cell(position)));
+        let space = space.filter(|space| all().any(|other| is_in_front(space, other)));
+        all().filter(move |&other| space.is_none_or(|space| is_in_front(space, other)))
     }
 
     pub fn is_open_cell(&self, cell: IVec2) -> bool {
@@ -325,10 +410,29 @@ impl WallMap {
         inside && !self.grid.solids()[self.index(cell)]
     }
 
-    /// Returns the point of `cell` nearest to `position` that is a quarter of a cell from its
-    /// sides.
+    /// Returns a point of `cell` near to `position` that is a quarter of a cell from its sides, or else
+    /// clear of its barriers.
     pub fn point_in(&self, cell: IVec2, position: Vec2) -> Vec2 {
-        self.nearest_point(cell, position, 0.25)
+        let nearest = self.nearest_point(cell, position, 0.25);
+        let Some(space) = self
+            .free_space
+            .get(self.index(cell))
+            .filter(|space| space.is_open())
+        else {
+            return nearest;
+        };
+        let start = self.to_cells.transform_point2(nearest) - cell.as_vec2();
+        let fits = |&point: &Vec2| {
+            space.is_clear(point, self.radius.unwrap_or_default()) && space.reaches(point)
+        };
+        let point = [0.0, 0.25, 0.5, 0.75]
+            .map(|share| start.lerp(space.inner_point, share))
+            .into_iter()
+            .find(fits);
+        let point = point
+            .unwrap_or(space.inner_point)
+            .clamp(Vec2::splat(0.01), Vec2::splat(0.99));
+        self.to_world.transform_point2(cell.as_vec2() + point)
     }
 
     /// Returns the point of `cell` nearest to `position` that is `inset` cells from its sides.
@@ -340,7 +444,11 @@ impl WallMap {
     /// Returns a number that all connected open cells share, or `None` in a wall.
     pub fn area_at(&self, position: Vec2) -> Option<u32> {
         let grid = &self.grid;
-        let find = || Areas::new(grid.solids(), grid.stride(), grid.lattice().sides());
+        let joins = |index: usize| [0, 2].map(|side| self.leads_on(index, side));
+        let find = || match self.radius {
+            Some(_) => Areas::with_thin_walls(grid.solids(), grid.stride(), joins),
+            None => Areas::new(grid.solids(), grid.stride(), grid.lattice().sides()),
+        };
         let areas = self.areas.get_or_init(find);
         let joined =
             (self.joined_areas).get_or_init(|| JoinedAreas::new(grid, areas, std::iter::empty()));
@@ -352,19 +460,52 @@ impl WallMap {
     fn cell_hash(&self, index: usize) -> u64 {
         let place = (index as u64) << 1 | u64::from(self.grid.solids()[index]);
         let hash = mix(place << 32 | u64::from(self.grid.cost_at(index).to_bits()));
-        match self.grid.special_bits(index) {
+        let space = self.free_space.get(index).map_or(0, FreeSpace::hash);
+        match self.grid.special_bits(index) ^ self.grid.outline_hash(index) ^ space {
             0 if place & 1 == 0 && self.grid.cost_at(index) == 1.0 => 0,
             0 => hash,
             special => mix(hash ^ special),
         }
     }
 
-    fn update_wall_bits(&mut self, index: usize) {
-        let (solids, stride) = (self.grid.solids(), self.grid.stride() as i32);
-        self.walls[index] = AROUND.iter().enumerate().fold(0, |bits, (bit, offset)| {
-            let neighbour = index.wrapping_add_signed((offset.y * stride + offset.x) as isize);
-            bits | u8::from(solids[neighbour]) << bit
-        });
+    #[inline(always)]
+    fn neighbour(&self, index: usize, direction: usize) -> usize {
+        index.wrapping_add_signed(
+            AROUND[direction].y as isize * self.grid.stride() as isize
+                + AROUND[direction].x as isize,
+        )
+    }
+
+    /// Returns whether a cell and its neighbour are both open but have no gate.
+    #[inline]
+    fn has_thin_wall(&self, index: usize, side: usize) -> bool {
+        let solids = self.grid.solids();
+        !solids[index] && !solids[self.neighbour(index, side)] && self.gate(index, side) == 0
+    }
+
+    fn update_wall_bits_around(&mut self, cell: IVec2) {
+        for cell in block(cell - 1, IVec2::splat(3)) {
+            let Some(index) = self.grid.index(cell) else {
+                continue;
+            };
+            let has_thin_wall = |direction: usize| match direction {
+                0..4 => self.has_thin_wall(index, direction),
+                _ => {
+                    let (corner, sides) = (
+                        self.neighbour(index, direction),
+                        [direction & 1, direction / 2],
+                    );
+                    sides.iter().any(|&side| {
+                        self.has_thin_wall(index, side) || self.has_thin_wall(corner, side ^ 1)
+                    })
+                }
+            };
+            self.walls[index] = (0..8).fold(0, |bits, direction| {
+                let is_closed = self.grid.solids()[self.neighbour(index, direction)]
+                    || (self.radius.is_some() && has_thin_wall(direction));
+                bits | u8::from(is_closed) << direction
+            });
+        }
     }
 
     /// Returns the index of the nearest open cell for every cell, by a breadth-first search.
@@ -389,15 +530,10 @@ impl WallMap {
     }
 }
 
-/// Returns the axis along which the line `start + along * t` leaves `cell`, and the value of `t`
-/// there. `step` holds the signs of `along`.
+/// Returns the index in [`AROUND`] of the side that a motion along `axis` leads to.
 #[inline(always)]
-pub fn cell_exit(cell: IVec2, step: IVec2, start: Vec2, along: Vec2) -> (usize, f32) {
-    let far_sides = (cell + step.max(IVec2::ZERO)).as_vec2();
-    let exits = (far_sides - start).abs() / along.abs();
-    let exits = Vec2::select(exits.is_nan_mask(), Vec2::INFINITY, exits);
-    let axis = exits.min_position();
-    (axis, exits[axis])
+pub fn side_toward(axis: usize, motion: f32) -> usize {
+    2 * axis + usize::from(motion.is_sign_positive())
 }
 
 pub fn nearest_of(points: impl Iterator<Item = Vec2>, to: Vec2) -> Option<Vec2> {

@@ -10,7 +10,7 @@ use crate::crowd::flow::sample::{FULL_SIGHT, FlowSample, IN_SIGHT, IN_THE_OPEN, 
 use crate::crowd::flow::tiles::{FlowTiles, TILE_SIDE};
 use crate::crowd::geometry::circle::Circle;
 use crate::crowd::geometry::lanes::{
-    Bits, Floats, LANES, Lanes, Mask, Vectors, lane_groups, only, splat, transpose_four,
+    Bits, Floats, LANES, Lanes, Mask, Vectors, lane_groups, only, set_lanes, splat, transpose_four,
 };
 use crate::crowd::ground::maps::GroundMaps;
 use crate::crowd::ground::wall_map::{CellPositions, WallMap};
@@ -206,16 +206,23 @@ impl<'a> Route<'a> {
         on_sheet: Vectors<S>,
     ) -> Way<S> {
         let cells = map.cell_positions(on_sheet);
-        let corners = Samples::around(tiles, cells);
+        let mut corners = Samples::around(tiles, cells);
         let own = corners[0];
         let has_targets = !self.targets.is_empty();
         if has_targets && own.is_in_the_open().all_true() {
             return Way::straight(self.target_of(own) - position);
         }
+        if map.radius.is_some() {
+            hide_behind_walls(map, cells, &mut corners);
+        }
         let (blended, in_sight) = blend(map, cells, corners);
-        match has_targets && in_sight.any_true() {
+        let way = match has_targets && in_sight.any_true() {
             true => Way::straight(self.target_of(own) - position).or(in_sight, blended),
             false => blended,
+        };
+        match map.radius {
+            Some(_) => through_gates(map, cells, own, way),
+            None => way,
         }
     }
 
@@ -376,4 +383,67 @@ fn blend<S: Simd>(
         is_walled: (own.packed >> 16).simd_eq(PathState::Partial as u32),
     };
     (way, all_see | own.is_in_the_open())
+}
+
+/// Takes the path from each of the [samples around](Samples::around) an agent that is behind a wall.
+#[inline(always)]
+fn hide_behind_walls<S: Simd>(
+    map: &WallMap,
+    cells: CellPositions<S>,
+    corners: &mut [Samples<S>; 4],
+) {
+    let simd = cells.x.simd;
+    let walls = Bits::from_fn(simd, |lane| map.walls[cells.index[lane] as usize].into());
+    let by_x = cells.local.x.simd_lt(0.5).select(walls, walls >> 1);
+    let is_up = cells.local.y.simd_lt(0.5);
+    let closed = [
+        by_x,
+        is_up.select(walls >> 2, walls >> 3),
+        is_up.select(by_x >> 4, by_x >> 6),
+    ];
+    // A path that ends at a wall leads into it, so the wall's own sample still counts for that.
+    let is_walled = (corners[0].packed >> 16).simd_eq(PathState::Partial as u32);
+    for (corner, closed) in corners[1..].iter_mut().zip(closed) {
+        corner.distance = ((closed & 1).simd_ne(0) & !is_walled)
+            .select(splat(simd, f32::INFINITY), corner.distance);
+    }
+}
+
+/// Turns the agents that would walk into the side of a gap toward the gap itself.
+#[inline(always)]
+fn through_gates<S: Simd>(
+    map: &WallMap,
+    cells: CellPositions<S>,
+    own: Samples<S>,
+    way: Way<S>,
+) -> Way<S> {
+    let is_near = Bits::from_fn(cells.x.simd, |lane| {
+        map.free_space.contains(cells.index[lane] as usize).into()
+    });
+    let is_led = is_near.simd_ne(0) & own.has_route();
+    if !is_led.any_true() {
+        return way;
+    }
+    let (mut wanted, downhill) = (
+        way.direction.transform_vectors(&map.to_cells),
+        own.direction(),
+    );
+    let mut turned = 0;
+    for lane in set_lanes(is_led.to_bitmask()) {
+        let (index, local) = (cells.index[lane] as usize, cells.local.lane(lane));
+        if let Some(better) = map.toward_gate(
+            index,
+            local,
+            wanted.lane(lane),
+            way.distance[lane],
+            downhill.lane(lane),
+        ) {
+            (wanted.x[lane], wanted.y[lane], turned) = (better.x, better.y, turned | 1 << lane);
+        }
+    }
+    let better = wanted.transform_vectors(&map.to_world).normalize();
+    Way {
+        direction: better.or(Mask::from_bitmask(cells.x.simd, turned), way.direction),
+        ..way
+    }
 }

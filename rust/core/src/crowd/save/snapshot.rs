@@ -1,6 +1,7 @@
 //! Copies the state out of a world, and puts it back into one.
 
 use std::borrow::Cow;
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
@@ -201,11 +202,11 @@ impl World {
         reserved.extend(crowd.squads.fields());
         for (field, flow) in contents.fields {
             let fields = &mut self.state.fields;
-            if fields.0.contains_key(&field) {
+            if let Entry::Vacant(entry) = fields.0.entry(field) {
+                entry.insert(flow);
+            } else {
                 let new_id = fields.add(flow, |id| reserved.contains(&id));
                 crowd.squads.rename_field(field, new_id);
-            } else {
-                fields.0.insert(field, flow);
             }
         }
         crowd.stability = Default::default();

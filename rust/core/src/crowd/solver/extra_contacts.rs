@@ -12,13 +12,13 @@ use glam::{IVec2, Vec2};
 use super::contacts::{BodyColumns, Contact, ContactSum, Neighbours};
 use super::right_of_way::{IntentColumns, TaggedBodies};
 use super::steering::Gait;
-use crate::crowd::bodies::list::{OUTSIDE, Owners, SPACING};
+use crate::crowd::bodies::list::{Owners, SPACING};
 use crate::crowd::broadphase::bins::{BinTable, Bins};
 use crate::crowd::geometry::bounds::Bounds;
 use crate::crowd::geometry::lanes::{
     Bits, Floats, LANE_NUMBERS, LANES, Lanes, Mask, Vectors, load, only, set_lanes, splat,
 };
-use crate::crowd::ground::maps::GroundMaps;
+use crate::crowd::ground::maps::{GroundMaps, OUTSIDE};
 use crate::crowd::memory::resize_tightly;
 use crate::crowd::routing::participants::{Participants, Pusher};
 

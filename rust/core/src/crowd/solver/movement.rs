@@ -12,12 +12,13 @@ use super::context::{Substep, SubstepContext};
 use super::squeezing::{self, ContactFlags};
 use super::steering::Gait;
 use crate::crowd::bodies::attributes::{AttributeBlock, IDLE_THROTTLE, flag};
-use crate::crowd::bodies::list::{BodyList, OUTSIDE, Owners};
+use crate::crowd::bodies::list::{BodyList, Owners};
 use crate::crowd::bodies::status::SLOWDOWN;
 use crate::crowd::bodies::walk_cycle;
 use crate::crowd::geometry::lanes::{
     Bits, Floats, Ints, Mask, TINY, Vectors, lane_groups, load, only, scramble, set_lanes, splat,
 };
+use crate::crowd::ground::maps::OUTSIDE;
 use crate::crowd::ground::sliding::LONGEST_MOVE;
 use crate::crowd::routing::participants::Participants;
 
@@ -168,7 +169,9 @@ impl<S: Simd> MovingBlock<'_, S> {
                 );
             }
             for (map, lanes) in lane_groups(Bits::load_array(self.radius.simd, self.gait.map)) {
-                let slid = ground.at(map as usize).slide(on_sheet, radius, motion);
+                let slid = ground
+                    .at(map as usize)
+                    .slide(on_sheet, only(lanes, radius), motion);
                 motion = slid.or(lanes, motion);
             }
         }

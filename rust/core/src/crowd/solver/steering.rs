@@ -8,14 +8,14 @@ use super::flanking::veer;
 use super::squeezing;
 use crate::crowd::CrowdId;
 use crate::crowd::bodies::attributes::AttributeBlock;
-use crate::crowd::bodies::list::{OUTSIDE, Owners};
+use crate::crowd::bodies::list::Owners;
 use crate::crowd::bodies::status::{
     Activity, IN_PACK, NEEDS_NO_FIELD, THINKING_BITS, flagged, who_has,
 };
 use crate::crowd::geometry::lanes::{
     Bits, Floats, Lanes, Mask, TINY, Vectors, lane_groups, only, set_lanes, splat,
 };
-use crate::crowd::ground::maps::GroundMaps;
+use crate::crowd::ground::maps::{GroundMaps, OUTSIDE};
 use crate::crowd::routing::roles::{BlockRoles, NO_GOAL, behavior_flag};
 use crate::crowd::routing::route::{Way, ways};
 use crate::crowd::routing::survey::SURVEY_INTERVAL;

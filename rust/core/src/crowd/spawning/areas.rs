@@ -313,7 +313,8 @@ fn reaches_more_than(map: &WallMap, start: Vec2, cells: usize) -> bool {
     let mut waiting = vec![map.cell(start)];
     let mut seen = FxHashSet::from_iter([waiting[0]]);
     while let Some(cell) = waiting.pop().filter(|_| seen.len() <= cells) {
-        let sides = AROUND[..4].iter().map(|&side| map.owner_of(cell + side));
+        let sides = (0..4).filter(|&side| map.leads_on(map.index(cell), side));
+        let sides = sides.map(|side| map.owner_of(cell + AROUND[side]));
         waiting.extend(sides.filter(|&next| map.is_open_cell(next) && seen.insert(next)));
     }
     seen.len() > cells

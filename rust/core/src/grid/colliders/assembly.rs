@@ -5,10 +5,12 @@ use std::ops::Range;
 
 use glam::IVec2;
 
-use super::columns::Solids;
-use super::floors::{Floor, Floors, SIDES};
+use super::doors::open_doors;
+use super::floors::{Floor, Floors, PreviousGrid, SIDES};
 use super::partition::Partition;
+use super::parts::PartialFloor;
 use super::rules::WalkLimits;
+use super::solids::Solids;
 use crate::bits::set_bits;
 use crate::grid::{
     CellHeight, Grid, GridError, MAX_HEIGHT, Owner, Region, SEE_THROUGH, Span, block,
@@ -21,7 +23,9 @@ pub struct Assembly<'a> {
     pub region: Region,
     pub limits: &'a WalkLimits,
     pub floors: &'a Floors,
+    pub partial_floors: &'a [PartialFloor],
     pub partition: &'a Partition<'a>,
+    pub previous: Option<PreviousGrid<'a>>,
     /// The floors that became walls because of a ledge, with their cells.
     pub ledges: &'a [(usize, Floor)],
     pub solids: &'a Solids,
@@ -34,10 +38,12 @@ impl Assembly<'_> {
         let mut grid = Grid::with_sheets(self.region, &self.upper_rows(), self.limits.headroom)?;
         grid.add_heights();
         (0..grid.sheets().count()).for_each(|sheet| self.fill_sheet(&mut grid, sheet));
-        self.add_spans(&mut grid);
         if !std::ptr::eq(self.solids, self.opaque) {
             self.mark_see_through_walls(&mut grid);
         }
+        self.add_outlines(&mut grid);
+        open_doors(&mut grid, self.previous);
+        self.add_spans(&mut grid);
         Ok(grid)
     }
 
@@ -95,7 +101,7 @@ impl Assembly<'_> {
         for ((cell, ground), at) in (first_cell..).zip(grounds).zip(covered.cells()) {
             let (top, owner) = match (floor_in(cell), ground) {
                 (Some(floor), _) => (
-                    CellHeight::UNLIMITED,
+                    self.top_over(grid, sheet, at, &floors.list[floor]),
                     Owner::new(owners[floor].into(), !holders[floor].is_power_of_two()),
                 ),
                 (None, None) if sheet > 0 => (CellHeight::ABYSS, Owner::NONE),
@@ -126,6 +132,31 @@ impl Assembly<'_> {
                 },
             );
             grid.storeys.store(index, Owner::new(0, false));
+        }
+    }
+
+    /// A partial floor counts as a wall, which is as high as what stands on it.
+    #[inline]
+    fn top_over(&self, grid: &Grid, sheet: usize, at: IVec2, floor: &Floor) -> f32 {
+        match floor.outline {
+            None => CellHeight::UNLIMITED,
+            Some(_) => self.wall(grid, sheet, at, floor.height).0.max(floor.high),
+        }
+    }
+
+    fn add_outlines(&self, grid: &mut Grid) {
+        for (floor, &holders) in self.floors.list.iter().zip(&self.partition.holders) {
+            if let Some(partial) = floor
+                .outline
+                .map(|index| &self.partial_floors[index as usize])
+            {
+                for sheet in set_bits(holders) {
+                    let index = grid.index_unchecked(
+                        self.region.origin() + partial.at + grid.sheets().shift(sheet),
+                    );
+                    grid.store_outline(index, Some(&partial.outline));
+                }
+            }
         }
     }
 
@@ -199,9 +230,14 @@ impl Assembly<'_> {
         let mut spans = Vec::new();
         for (cell, index) in floors.cells().zip(grid.rows().flatten()) {
             let (opaque, own) = (self.opaque.of(cell), grid.height_at(index));
-            let is_only_ground = floors
-                .of(cell)
-                .all(|floor| self.partition.owners[floor] == 0);
+            let whole = || {
+                floors
+                    .of(cell)
+                    .filter(|&floor| floors.list[floor].outline.is_none())
+            };
+            // An open cell has no top, so only spans can hold the wall that is left in a doorway.
+            let is_only_ground = whole().all(|floor| self.partition.owners[floor] == 0)
+                && (grid.solid[index] || own.is_floor());
             let is_plain = match opaque {
                 [] => own.top == CellHeight::ABYSS,
                 [span] if own.is_floor() => {
@@ -218,8 +254,7 @@ impl Assembly<'_> {
                 let is_on_top = |&floor: &usize| {
                     (span.low - slack..=span.high + slack).contains(&floors.list[floor].height)
                 };
-                let floor = floors
-                    .of(cell)
+                let floor = whole()
                     .find(is_on_top)
                     .map(|floor| self.partition.owners[floor].into());
                 Span {

@@ -9,57 +9,23 @@ use glam::{IVec2, Vec4};
 
 use super::facet::{Facet, rows_of};
 use super::floors::{Floor, Floors};
+use super::partial_floors::Candidate;
+use super::parts::PartialFloor;
 use super::polygon::within;
 use super::rules::WalkLimits;
-use super::shape_3d::{Surface, Triangle};
+use super::shape_3d::{Face, Surface};
+use super::solids::Solids;
 use crate::grid::{Region, Span};
 
 /// The number of cells that makes starting a thread worthwhile.
 const CELLS_FOR_A_THREAD: usize = 1 << 15;
 
-/// A triangle of a level, in cell space.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Face {
-    pub corners: Triangle,
-    pub surface: Surface,
-    pub blocks_sight: bool,
-}
-
-/// The ranges of height that are solid in each cell, from the lowest up.
-pub struct Solids {
-    list: Vec<Span>,
-    /// The start and the end in `list` of each cell's spans.
-    ranges: Vec<[u32; 2]>,
-}
-
-impl Solids {
-    #[inline]
-    pub fn of(&self, cell: usize) -> &[Span] {
-        let [start, end] = self.ranges[cell];
-        &self.list[start as usize..end as usize]
-    }
-
-    /// Closes the gap above the floor at `height`.
-    pub fn fill_above(&mut self, cell: usize, height: f32) {
-        let [start, end] = &mut self.ranges[cell];
-        let spans = &mut self.list[*start as usize..*end as usize];
-        let above = spans.partition_point(|span| span.low <= height);
-        if (1..spans.len()).contains(&above) {
-            spans[above - 1].high = spans[above].high;
-            spans.copy_within(above + 1.., above);
-            *end -= 1;
-        }
-    }
-
-    fn append(&mut self, rows: &Self) {
-        let before = self.list.len() as u32;
-        self.list.extend(&rows.list);
-        (self.ranges).extend(
-            rows.ranges
-                .iter()
-                .map(|range| range.map(|end| before + end)),
-        );
-    }
+/// What rasterising finds in the cells.
+pub struct Raster {
+    pub floors: Floors,
+    /// These are sorted row by row.
+    pub partial_floors: Vec<PartialFloor>,
+    pub solids: Solids,
 }
 
 /// A point where the line through a cell's centre meets a triangle.
@@ -79,47 +45,52 @@ struct Fragment {
 }
 
 #[derive(Default)]
-struct CellColumn {
+struct CellColumn<'a> {
+    faces: Vec<&'a Face>,
+    /// The height of the ground that is assumed here, if any.
+    support: Option<f32>,
     fragments: Vec<Fragment>,
     crossings: Vec<Crossing>,
 }
 
-/// Returns the floors and the solids. If `ground` is set, cells with nothing to stand on get a floor
-/// at that height.
+/// If `ground` is set, cells with nothing to stand on get a floor at that height.
 pub fn rasterise(
     faces: &[Face],
     region: Region,
     limits: &WalkLimits,
     ground: Option<f32>,
-) -> (Floors, Solids) {
+) -> Raster {
     let (first, size) = (region.origin(), region.size());
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let bands = (size.element_product() as usize / CELLS_FOR_A_THREAD).clamp(1, cores) as i32;
     let read_band = |band: i32| {
         let [from, to] = [band, band + 1].map(|band| first.y + size.y * band / bands);
-        rasterise_band(faces, first.x..first.x + size.x, from..to, limits, ground)
+        rasterise_band(faces, region, from..to, limits, ground)
     };
     std::thread::scope(|scope| {
         let start = |band| std::thread::Builder::new().spawn_scoped(scope, move || read_band(band));
         let others = Vec::from_iter((1..bands).map(|band| (band, start(band))));
-        let (mut floors, mut solids) = read_band(0);
+        let mut all = read_band(0);
         for (band, thread) in others {
             let read = thread.ok().and_then(|thread| thread.join().ok());
-            let (more, more_solids) = read.unwrap_or_else(|| read_band(band));
-            floors.append(&more);
-            solids.append(&more_solids);
+            let more = read.unwrap_or_else(|| read_band(band));
+            all.floors.append(&more.floors);
+            all.partial_floors.extend(more.partial_floors);
+            all.solids.append(&more.solids);
         }
-        (floors, solids)
+        all
     })
 }
 
 fn rasterise_band(
     faces: &[Face],
-    all_columns: Range<i32>,
+    region: Region,
     all_rows: Range<i32>,
     limits: &WalkLimits,
     ground: Option<f32>,
-) -> (Floors, Solids) {
+) -> Raster {
+    let (first, mut partial_floors) = (region.origin(), Vec::new());
+    let all_columns = first.x..first.x + region.size().x;
     let mut waiting = vec![Vec::new(); all_rows.len()];
     for face in faces {
         if let Some(row) = within(&rows_of(&face.corners), &all_rows).next() {
@@ -141,32 +112,45 @@ fn rasterise_band(
         active.extend(
             starting
                 .into_iter()
-                .map(|face| (Facet::new(&face.corners), face.surface)),
+                .map(|face| (Facet::new(&face.corners), face)),
         );
-        active.retain(|(facet, surface)| {
-            rasterise_row(facet, *surface, row, &mut columns, &all_columns, limits);
+        active.retain(|(facet, face)| {
+            rasterise_row(facet, face, row, &mut columns, &all_columns, limits);
             facet.rows.end > row + 1
         });
-        for column in &mut columns {
+        for (column, x) in columns.iter_mut().zip(first.x..) {
             ground.inspect(|&height| column.support_at(height, limits));
             let start = solids.list.len() as u32;
-            column.finish(limits, &mut floors.list, &mut solids.list);
+            let trace =
+                |candidate: Candidate| partial_floors.extend(candidate.trace(first, limits));
+            column.finish(
+                IVec2::new(x, row),
+                limits,
+                &mut floors.list,
+                &mut solids.list,
+                trace,
+            );
             solids.ranges.push([start, solids.list.len() as u32]);
             floors.starts.push(floors.list.len() as u32);
         }
     }
-    (floors, solids)
+    Raster {
+        floors,
+        partial_floors,
+        solids,
+    }
 }
 
 #[inline]
-fn rasterise_row(
+fn rasterise_row<'a>(
     facet: &Facet,
-    surface: Surface,
+    face: &'a Face,
     row: i32,
-    columns: &mut [CellColumn],
+    columns: &mut [CellColumn<'a>],
     all: &Range<i32>,
     limits: &WalkLimits,
 ) {
+    let surface = face.surface;
     let normal = if surface == Surface::TwoSided {
         facet.normal.abs()
     } else {
@@ -174,8 +158,9 @@ fn rasterise_row(
     };
     let (strip, is_walkable) = (facet.in_row(row), limits.is_walkable(normal));
     for x in within(&strip.cells, all) {
-        let (low, high) = strip.heights_in(x);
-        columns[(x - all.start) as usize].add(
+        let ((low, high), column) = (strip.heights_in(x), &mut columns[(x - all.start) as usize]);
+        column.faces.push(face);
+        column.add(
             Fragment {
                 low,
                 high,
@@ -203,7 +188,7 @@ fn rasterise_row(
     }
 }
 
-impl CellColumn {
+impl CellColumn<'_> {
     /// Adds a fragment. Pieces of one surface are merged, so most cells hold a single fragment.
     #[inline]
     fn add(&mut self, new: Fragment, limits: &WalkLimits) {
@@ -218,9 +203,17 @@ impl CellColumn {
         }
     }
 
-    /// Adds the column's floors and solids to the lists, and clears the column.
+    /// Adds the column's floors and solids to the lists, calls `trace` with each surface that may be a
+    /// partial floor, and clears the column.
     #[inline]
-    fn finish(&mut self, limits: &WalkLimits, floors: &mut Vec<Floor>, solids: &mut Vec<Span>) {
+    fn finish(
+        &mut self,
+        cell: IVec2,
+        limits: &WalkLimits,
+        floors: &mut Vec<Floor>,
+        solids: &mut Vec<Span>,
+        trace: impl FnMut(Candidate),
+    ) {
         match (&self.fragments[..], &self.crossings[..]) {
             (
                 [ground],
@@ -240,17 +233,22 @@ impl CellColumn {
                 solids.push(Span::new(f32::MIN, ground.high));
             }
             _ => {
+                let (first, faces) = (floors.len(), self.fragments.len());
                 self.find_floors(limits, floors);
+                self.find_candidates(cell, faces, &floors[first..], limits, trace);
                 self.merge_into(solids, limits);
             }
         }
         self.fragments.clear();
         self.crossings.clear();
+        self.faces.clear();
+        self.support = None;
     }
 
     /// Adds a floor at `height`, unless the shapes already have one at or below it.
     fn support_at(&mut self, height: f32, limits: &WalkLimits) {
         if !(self.crossings.iter()).any(|own| own.faces_up && own.height <= height + limits.slack) {
+            self.support = Some(height);
             self.crossings.push(Crossing {
                 height,
                 faces_up: true,
@@ -316,6 +314,48 @@ impl CellColumn {
             });
         }
         floors[first..].reverse();
+    }
+
+    /// Calls `visit` with each run of walkable fragments that holds none of `floors`. The first `faces`
+    /// fragments are those of faces, and the others are the insides of solids.
+    fn find_candidates(
+        &self,
+        cell: IVec2,
+        faces: usize,
+        floors: &[Floor],
+        limits: &WalkLimits,
+        mut visit: impl FnMut(Candidate),
+    ) {
+        let (faces, insides) = self.fragments.split_at(faces);
+        let mut walkable = faces.iter().filter(|part| part.is_walkable).peekable();
+        while let Some(&Fragment { low, mut high, .. }) = walkable.next() {
+            while let Some(next) = walkable.next_if(|next| next.low <= high + limits.step) {
+                high = high.max(next.high);
+            }
+            let holds = |height: f32| (low - limits.step..=high + limits.step).contains(&height);
+            if floors.iter().any(|floor| holds(floor.height))
+                || high - low > 2.0 * limits.rise_to_corner
+            {
+                continue;
+            }
+            let heights = || self.crossings.iter().map(|crossing| crossing.height);
+            let height = heights()
+                .find(|height| (low..=high).contains(height))
+                .unwrap_or(low.midpoint(high));
+            let is_in_the_way = |bottom: f32, top: f32| {
+                top > high + limits.step && bottom < height + limits.headroom
+            };
+            visit(Candidate {
+                faces: &self.faces,
+                cell,
+                floor: Floor::new(height, low, high),
+                is_assumed: self.support.is_some_and(holds),
+                is_centre_blocked: heights().any(|height| is_in_the_way(height, height))
+                    || insides
+                        .iter()
+                        .any(|part| is_in_the_way(part.low, part.high)),
+            });
+        }
     }
 
     fn merge_into(&mut self, solids: &mut Vec<Span>, limits: &WalkLimits) {

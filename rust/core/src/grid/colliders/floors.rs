@@ -21,6 +21,8 @@ pub struct Floor {
     pub is_covered: bool,
     /// Whether the floor stands above the ground around it and cannot be reached from there.
     pub is_roof: bool,
+    /// The index of its outline, if it is a partial floor.
+    pub outline: Option<u32>,
 }
 
 impl Floor {
@@ -31,6 +33,7 @@ impl Floor {
             high,
             is_covered: false,
             is_roof: false,
+            outline: None,
         }
     }
     #[inline]
@@ -38,6 +41,7 @@ impl Floor {
         (self.low - other.high <= limits.step)
             & (other.low - self.high <= limits.step)
             & ((self.height - other.height).abs() <= limits.rise_over_cell)
+            & (self.is_roof == other.is_roof)
     }
 }
 
@@ -47,6 +51,17 @@ pub struct Islands {
     pub sizes: Vec<u64>,
     /// For each floor, one bit for each of [`SIDES`] on which it leads to another floor.
     pub exits: Vec<u8>,
+}
+
+impl Islands {
+    /// Merges each island into the one that `joined` returns for it.
+    pub fn join(&mut self, joined: impl Fn(usize) -> usize) {
+        for island in 0..self.sizes.len() {
+            let size = std::mem::take(&mut self.sizes[island]);
+            self.sizes[joined(island)] += size;
+        }
+        (self.of_floor.iter_mut()).for_each(|island| *island = joined(*island as usize) as u32);
+    }
 }
 
 pub const ALL_SIDES: u8 = 0b1111;
@@ -84,6 +99,12 @@ impl Floors {
     pub fn cell_at(&self, at: IVec2) -> Option<usize> {
         let is_inside = at.as_uvec2().cmplt(self.size.as_uvec2()).all();
         is_inside.then(|| at.y as usize * self.size.x as usize + at.x as usize)
+    }
+
+    /// Returns the indices of the floors at `at`, which may be outside.
+    #[inline]
+    pub fn at(&self, at: IVec2) -> Range<usize> {
+        self.cell_at(at).map_or(0..0, |cell| self.of(cell))
     }
 
     #[inline]
@@ -144,6 +165,25 @@ impl Floors {
         }
     }
 
+    /// Adds floors to their cells, which must be in ascending order.
+    pub fn insert(&mut self, new: impl ExactSizeIterator<Item = (usize, Floor)>) {
+        let (mut list, mut new) = (
+            Vec::with_capacity(self.list.len() + new.len()),
+            new.peekable(),
+        );
+        for cell in self.cells() {
+            let (own, start) = (self.of(cell), list.len());
+            self.starts[cell] = start as u32;
+            list.extend(&self.list[own]);
+            while let Some((_, floor)) = new.next_if(|&(other, _)| other == cell) {
+                let lower = list[start..].partition_point(|own: &Floor| own.height < floor.height);
+                list.insert(start + lower, floor);
+            }
+        }
+        *self.starts.last_mut().expect("the end is always there") = list.len() as u32;
+        self.list = list;
+    }
+
     /// Keeps the floors for which `keeps(cell, floor)` is true.
     pub fn retain(&mut self, mut keeps: impl FnMut(usize, usize) -> bool) {
         let mut kept = 0;
@@ -160,15 +200,31 @@ impl Floors {
     }
 }
 
-fn unite(parents: &mut [u32], one: usize, other: usize) {
-    let [one, other] = [one, other].map(|mut floor| {
-        while parents[floor] as usize != floor {
-            parents[floor] = parents[parents[floor] as usize];
-            floor = parents[floor] as usize;
-        }
-        floor
-    });
+/// Joins two sets of a union-find forest. The root of a set is its lowest member.
+pub fn unite(parents: &mut [u32], one: usize, other: usize) {
+    let [one, other] = [one, other].map(|member| root_of(parents, member));
     parents[one.max(other)] = one.min(other) as u32;
+}
+
+pub fn root_of(parents: &mut [u32], mut member: usize) -> usize {
+    while parents[member] as usize != member {
+        parents[member] = parents[parents[member] as usize];
+        member = parents[member] as usize;
+    }
+    member
+}
+
+/// Returns whether closing `at` would separate its neighbours, because they do not connect around its
+/// corners. `joins` tells whether a step leads from a cell to one beside it.
+pub fn is_chokepoint(at: IVec2, joins: impl Fn(IVec2, IVec2) -> bool) -> bool {
+    let is_joined = SIDES.map(|side| joins(at, at + side));
+    let has_way_round = |&first: &usize| {
+        let sides = [first, (first + 1) % 4];
+        let corner = at + SIDES[sides[0]] + SIDES[sides[1]];
+        (sides.into_iter()).all(|side| is_joined[side] && joins(at + SIDES[side], corner))
+    };
+    is_joined.into_iter().filter(|&is_joined| is_joined).count()
+        > (0..4).filter(has_way_round).count() + 1
 }
 
 /// The existing grid, which is consulted when only a part of it is read again.
@@ -188,6 +244,16 @@ impl PreviousGrid<'_> {
         SIDES
             .iter()
             .any(|&side| is_unseen(self.region.origin() + at + side))
+    }
+
+    /// Returns the samples that the existing grid has for a partial floor, if its cell is at the cut.
+    pub fn floor_at_cut(&self, at: IVec2, floor: &Floor) -> u64 {
+        let sheets = (0..self.grid.sheets().count()).filter(|_| self.is_cut_at(at));
+        let indices =
+            sheets.filter_map(|sheet| self.grid.index_on(sheet, self.region.origin() + at));
+        let same = indices.filter(|&index| self.grid.height_at(index).ground == floor.height);
+        same.filter_map(|index| self.grid.outline_at(index))
+            .fold(0, |all, outline| all | outline.floor)
     }
 
     /// Returns the sheets that held `floor` in the existing grid, as bits, and the one that owned it.

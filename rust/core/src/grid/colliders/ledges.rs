@@ -5,7 +5,7 @@
 
 use glam::IVec2;
 
-use super::floors::{ALL_SIDES, Floor, Floors, SIDES};
+use super::floors::{ALL_SIDES, Floor, Floors, is_chokepoint};
 use super::rules::WalkLimits;
 use crate::grid::block;
 
@@ -91,18 +91,8 @@ impl OpenFloors<'_> {
             .is_some_and(|(from, to)| from.leads_to(&to, self.limits))
     }
 
-    /// Returns whether closing `at` would separate its neighbours, because they do not connect
-    /// around its corners.
     fn is_chokepoint(&self, at: IVec2) -> bool {
-        let is_joined = |side: IVec2| self.joins(at, at + side);
-        let has_way_round = |&side: &IVec2| {
-            let corner = at + side + side.perp();
-            [side, side.perp()]
-                .into_iter()
-                .all(|side| is_joined(side) && self.joins(at + side, corner))
-        };
-        SIDES.into_iter().filter(|&side| is_joined(side)).count()
-            > SIDES.into_iter().filter(has_way_round).count() + 1
+        is_chokepoint(at, |from, to| self.joins(from, to))
     }
 }
 

@@ -19,20 +19,26 @@
 
 mod assembly;
 mod columns;
+mod doors;
 mod facet;
+mod flat;
 mod floors;
 mod footprint;
 mod ledges;
-mod outlines;
+mod partial_floors;
 mod partition;
+mod parts;
+mod plain_ground;
 mod polygon;
 mod roofs;
 mod rules;
 mod shape_2d;
 mod shape_3d;
+mod solids;
+mod tracing;
 mod triangles;
 
-pub use outlines::Colliders2d;
+pub use flat::Colliders2d;
 pub use rules::WalkRules;
 pub use shape_2d::Shape2d;
 pub use shape_3d::Shape3d;

@@ -101,11 +101,7 @@ impl<'a> Partition<'a> {
         let list = &self.floors.list;
         for at in SIDES.map(|side| own.at + side) {
             let mut has_one = false;
-            for floor in self
-                .floors
-                .cell_at(at)
-                .map_or(0..0, |cell| self.floors.of(cell))
-            {
+            for floor in self.floors.at(at) {
                 let leads_there = !has_one && list[own.floor].leads_to(&list[floor], self.limits);
                 has_one |= leads_there;
                 visit(Placed { floor, at }, leads_there);
@@ -125,11 +121,8 @@ impl<'a> Partition<'a> {
     /// Calls `visit` with each floor that may not be in the same sheet as `own`.
     #[inline]
     fn visit_rivals(&self, own: Placed, mut visit: impl FnMut(usize)) {
-        let column = self
-            .floors
-            .cell_at(own.at)
-            .map_or(0..0, |cell| self.floors.of(cell));
-        column
+        self.floors
+            .at(own.at)
             .filter(|&floor| floor != own.floor)
             .for_each(&mut visit);
         self.visit_neighbours(own, |other, leads_there| {

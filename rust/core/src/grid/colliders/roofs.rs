@@ -33,17 +33,24 @@ struct Island {
     is_open: bool,
 }
 
-/// Returns the cell and the height of each floor that was removed from the inside of a mesh.
+pub struct Roofs {
+    /// Whether each island is a roof, or `None` if it was removed.
+    pub is_roof: Vec<Option<bool>>,
+    /// The cell and the height of each floor that was removed from the inside of a mesh.
+    pub insides: Vec<(usize, f32)>,
+}
+
 pub fn find_roofs(
     floors: &mut Floors,
+    islands: Islands,
     limits: &WalkLimits,
     previous: Option<PreviousGrid>,
-) -> Vec<(usize, f32)> {
+) -> Roofs {
     let Islands {
         of_floor: island_of,
         mut sizes,
         exits,
-    } = floors.islands(limits);
+    } = islands;
     let mut islands = vec![Island::default(); sizes.len()];
     let mut drops_to = FxHashSet::default();
     for cell in floors.cells() {
@@ -101,24 +108,18 @@ pub fn find_roofs(
     for (floor, &island) in floors.list.iter_mut().zip(&island_of) {
         floor.is_roof = roofs[island as usize];
     }
-    let is_inside = |floor: usize| {
-        let own = island_of[floor] as usize;
-        !islands[own].is_open && (sizes[own] as f32) < hall
-    };
-    let inside = floors.cells().flat_map(|cell| {
-        floors
+    let is_inside = |own: usize| !islands[own].is_open && (sizes[own] as f32) < hall;
+    let mut insides = Vec::new();
+    for cell in floors.cells() {
+        let own = floors
             .of(cell)
-            .filter(|&floor| is_inside(floor))
-            .map(move |floor| (cell, floor))
-    });
-    let inside = inside
-        .map(|(cell, floor)| (cell, floors.list[floor].height))
-        .collect();
-    floors.retain(|_, floor| {
-        let own = island_of[floor] as usize;
-        !is_inside(floor) && (islands[own].is_roomy || !roofs[own])
-    });
-    inside
+            .filter(|&floor| is_inside(island_of[floor] as usize));
+        insides.extend(own.map(|floor| (cell, floors.list[floor].height)));
+    }
+    let is_kept = |own: usize| !is_inside(own) && (islands[own].is_roomy || !roofs[own]);
+    let is_roof = Vec::from_iter((0..islands.len()).map(|own| is_kept(own).then_some(roofs[own])));
+    floors.retain(|_, floor| is_roof[island_of[floor] as usize].is_some());
+    Roofs { is_roof, insides }
 }
 
 /// Finds the nearest cell towards `side` that has floors, and returns its highest floor below

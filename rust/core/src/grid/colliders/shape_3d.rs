@@ -28,6 +28,14 @@ pub enum Surface {
     TwoSided,
 }
 
+/// A triangle of a level, in cell space.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Face {
+    pub corners: Triangle,
+    pub surface: Surface,
+    pub blocks_sight: bool,
+}
+
 /// A 3D shape in its own local coordinates, with Y up.
 #[derive(Clone, Debug)]
 pub struct Shape3d {

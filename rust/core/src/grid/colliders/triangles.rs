@@ -1,21 +1,19 @@
 //! Builds a grid from 3D shapes, with every floor that a body can stand on.
 
-use glam::{Affine3A, IVec2, Vec3, Vec3Swizzles};
+use glam::{Affine3A, Vec3, Vec3Swizzles};
 
 use super::assembly::Assembly;
-use super::columns::{Face, rasterise};
+use super::columns::{Raster, rasterise};
 use super::floors::{Floor, Floors, PreviousGrid};
 use super::footprint::Footprint;
-use super::ledges::close_ledges;
 use super::partition::Partition;
+use super::parts::{Neighbour, PartialFloor, Parts, partials_in};
+use super::plain_ground::PlainGround;
 use super::roofs::find_roofs;
 use super::rules::WalkLimits;
-use super::shape_3d::normal;
+use super::shape_3d::{Face, normal};
 use super::{ColliderError, Shape3d, WalkRules};
 use crate::grid::{Grid, Region};
-
-/// Within this many cells of a cell with several floors, both sides of a ledge stay open.
-const STOREY_MARGIN: usize = 4;
 
 /// The shapes of a 3D level.
 #[derive(Clone, Debug, PartialEq)]
@@ -85,24 +83,39 @@ impl Colliders3d {
         let (region, limits) = (self.footprint.region()?, &WalkLimits::of(rules)?);
         let previous = previous.map(|(grid, part)| PreviousGrid { grid, region, part });
         let ground = (!rules.empty_is_solid).then_some(rules.floor_height);
-        let (mut floors, mut solids) = rasterise(&self.faces, region, limits, ground);
+        let Raster {
+            mut floors,
+            mut partial_floors,
+            mut solids,
+        } = rasterise(&self.faces, region, limits, ground);
         let mut opaque = self.faces.iter().any(|face| !face.blocks_sight).then(|| {
             let faces = Vec::from_iter(self.faces.iter().copied().filter(|face| face.blocks_sight));
-            rasterise(&faces, region, limits, ground).1
+            rasterise(&faces, region, limits, ground).solids
         });
-        for (cell, height) in find_roofs(&mut floors, limits, previous) {
+        for (cell, height) in keep_usable(&mut floors, &mut partial_floors, limits, previous) {
             (opaque.iter_mut().chain([&mut solids]))
                 .for_each(|solids| solids.fill_above(cell, height));
         }
-        let is_plain = plain_cells(&floors);
-        let ledges = remove_ledges(&mut floors, &is_plain, limits);
+        let plain = PlainGround::flatten(&mut floors, &mut partial_floors, limits);
+        if !partial_floors.is_empty() {
+            let width = floors.size.x;
+            floors.insert(partial_floors.iter().enumerate().map(|(index, partial)| {
+                let floor = Floor {
+                    outline: Some(index as u32),
+                    ..partial.floor
+                };
+                ((partial.at.y * width + partial.at.x) as usize, floor)
+            }));
+        }
         previous.inspect(|&previous| remove_unused(&mut floors, previous, limits));
         let assembly = Assembly {
             region,
             limits,
             floors: &floors,
-            partition: &Partition::new(&floors, limits, &is_plain, previous)?,
-            ledges: &ledges,
+            partition: &Partition::new(&floors, limits, &plain.cells, previous)?,
+            partial_floors: &partial_floors,
+            previous,
+            ledges: &plain.ledges,
             solids: &solids,
             opaque: opaque.as_ref().unwrap_or(&solids),
         };
@@ -110,46 +123,30 @@ impl Colliders3d {
     }
 }
 
-/// Returns which cells are far from any cell with several floors. Roofs do not count.
-fn plain_cells(floors: &Floors) -> Vec<bool> {
-    let has_one = |cell| {
-        floors.list[floors.of(cell)]
-            .iter()
-            .filter(|floor| !floor.is_roof)
-            .count()
-            < 2
-    };
-    let mut is_plain = Vec::from_iter(floors.cells().map(has_one));
-    for step in [IVec2::X, IVec2::Y] {
-        let centres = Vec::from_iter(floors.cells().filter(|&cell| !is_plain[cell]));
-        for at in centres.into_iter().map(|cell| floors.position(cell)) {
-            let around =
-                (-(STOREY_MARGIN as i32)..=STOREY_MARGIN as i32).map(|cells| at + step * cells);
-            around
-                .filter_map(|at| floors.cell_at(at))
-                .for_each(|cell| is_plain[cell] = false);
-        }
-    }
-    is_plain
-}
-
-/// Removes the floors on one side of each ledge of the plain ground, and returns them with their
-/// cells. A level with one storey then needs no seams, which would make its searches slower.
-fn remove_ledges(
+/// Removes the floors that nobody can get to, and marks the roofs. Returns the cell and the height of
+/// each floor that was inside a mesh.
+fn keep_usable(
     floors: &mut Floors,
-    is_plain: &[bool],
+    partials: &mut Vec<PartialFloor>,
     limits: &WalkLimits,
-) -> Vec<(usize, Floor)> {
-    let mut ground = floors.clone();
-    ground.retain(|cell, floor| is_plain[cell] && !floors.list[floor].is_roof);
-    let is_closed = close_ledges(&ground, limits);
-    let closed = ground.cells().filter(|&cell| is_closed[cell]);
-    let ledges = Vec::from_iter(closed.map(|cell| (cell, ground.list[ground.of(cell).start])));
-    if !ledges.is_empty() {
-        let is_roof = Vec::from_iter(floors.list.iter().map(|floor| floor.is_roof));
-        floors.retain(|cell, floor| !is_closed[cell] || is_roof[floor]);
-    }
-    ledges
+    previous: Option<PreviousGrid>,
+) -> Vec<(usize, f32)> {
+    let mut islands = floors.islands(limits);
+    let parts = Parts::connect(partials, islands.sizes.len(), |partial, at| {
+        let is_reached = |other: &Floor| partial.floor.leads_to(other, limits);
+        let whole = floors
+            .at(at)
+            .filter(|&other| is_reached(&floors.list[other]));
+        let partial = partials_in(partials, at).filter(|&other| is_reached(&partials[other].floor));
+        (whole
+            .map(|floor| Neighbour::Island(islands.of_floor[floor] as usize))
+            .chain(partial.map(Neighbour::Partial)))
+        .collect()
+    });
+    islands.join(|island| parts.joined_island(island));
+    let roofs = find_roofs(floors, islands, limits, previous);
+    parts.trim(partials, |island| roofs.is_roof[island], previous);
+    roofs.insides
 }
 
 /// Removes the floors around the changed part that the existing grid does not have.

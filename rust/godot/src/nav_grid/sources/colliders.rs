@@ -25,7 +25,7 @@ impl LevelShapes {
     /// Builds the grid. When only a part is read, `previous` is the whole grid and that part.
     pub fn read(&self, previous: Option<(&Grid, Region)>) -> ReadResult {
         Ok(match self {
-            Self::Flat(colliders) => colliders.read()?,
+            Self::Flat(colliders) => colliders.read(previous)?,
             Self::Spatial(colliders, rules) => colliders.read(rules, previous)?,
         })
     }

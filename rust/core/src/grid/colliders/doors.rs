@@ -1,0 +1,155 @@
+//! Opens one line of cells through each gap that holds no whole cell, so that navigators can use it.
+//!
+//! Every cell with an outline and floor at its centre is opened first. The cells are then closed
+//! again, those nearest to a wall first, unless that would cut a path.
+
+use glam::{IVec2, Vec2};
+
+use super::floors::{PreviousGrid, SIDES, is_chokepoint};
+use crate::grid::{Access, CellTable, Grid, Segment, block};
+
+const CENTRE: Vec2 = Vec2::splat(0.5);
+/// A gap is opened if a circle with this radius in cells fits through it.
+const RADIUS: f32 = 0.48;
+/// A navigator's path keeps at least this many cells from a wall.
+const MIN_CLEARANCE: f32 = 0.02;
+/// A place for the circle is looked for at this many points in each cell.
+const OFFSETS: i32 = 16;
+
+struct Doors<'a> {
+    grid: &'a mut Grid,
+    previous: Option<PreviousGrid<'a>>,
+    /// For each cell with an outline, one bit for each of [`SIDES`] that a wall hides from its centre.
+    walls: CellTable<u8>,
+}
+
+pub fn open_doors<'a>(grid: &'a mut Grid, previous: Option<PreviousGrid<'a>>) {
+    let (mut walls, mut candidates) = (CellTable::default(), Vec::new());
+    for (index, outline) in grid.outlines.iter() {
+        let cell = grid.cell_at(index);
+        let is_hidden = |side: usize| {
+            outline.is_crossed_by(Segment::new(CENTRE, CENTRE + SIDES[side].as_vec2()))
+        };
+        let hidden = (0..4).fold(0, |bits, side| bits | u8::from(is_hidden(side)) << side);
+        walls.set(index, Some(hidden));
+        let distances = outline
+            .edges
+            .iter()
+            .map(|edge| edge.offset_to(CENTRE).length());
+        let clearance = distances.fold(f32::INFINITY, f32::min);
+        let would_leak =
+            (0..4).any(|side| hidden >> side & 1 == 1 && !grid.is_solid(cell + SIDES[side]));
+        if clearance >= MIN_CLEARANCE
+            && !would_leak
+            && grid.owner_of(cell) == cell
+            && outline.covers(CENTRE)
+        {
+            candidates.push((clearance, cell));
+        }
+    }
+    candidates.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mut cells = Vec::from_iter(candidates.into_iter().map(|(_, cell)| cell));
+    let mut doors = Doors {
+        grid,
+        previous,
+        walls,
+    };
+    cells.iter().for_each(|&cell| doors.set_solid(cell, false));
+    doors.close_unneeded(&mut cells);
+    for &cell in &cells {
+        if !SIDES
+            .into_iter()
+            .all(|side| doors.has_room_toward(cell, side))
+        {
+            doors.set_solid(cell, true);
+        }
+    }
+    doors.close_unneeded(&mut cells);
+    for cell in cells {
+        let grid = &mut *doors.grid;
+        for cell in grid.copies_of(cell).into_iter().chain([cell]) {
+            grid.special.store(grid.index_unchecked(cell), (None, None));
+        }
+    }
+}
+
+impl Doors<'_> {
+    fn set_solid(&mut self, cell: IVec2, solid: bool) {
+        for cell in self.grid.copies_of(cell).into_iter().chain([cell]) {
+            let index = self.grid.index_unchecked(cell);
+            self.grid.solid[index] = solid;
+        }
+    }
+
+    #[inline]
+    fn joins(&self, from: IVec2, to: IVec2) -> bool {
+        let side = SIDES
+            .iter()
+            .position(|&side| side == to - from)
+            .unwrap_or_default();
+        let passes = |cell: IVec2, side: usize| {
+            let hidden = || {
+                self.walls
+                    .get(self.grid.index_unchecked(cell))
+                    .copied()
+                    .unwrap_or(0)
+            };
+            !self.grid.is_solid(cell) && hidden() >> side & 1 == 0
+        };
+        passes(from, side) && passes(to, side ^ 2)
+    }
+
+    /// Closes each of `cells` that no path needs, and takes it off the list.
+    fn close_unneeded(&mut self, cells: &mut Vec<IVec2>) {
+        let (mut is_needed, mut waiting) = (CellTable::default(), Vec::new());
+        for &first in cells.iter() {
+            waiting.push(first);
+            while let Some(cell) = waiting.pop() {
+                // A passage may go on beyond the cells that are being read.
+                let on_map = self.grid.sheets().on_map(cell);
+                let is_cut = self
+                    .previous
+                    .is_some_and(|previous| previous.is_cut_at(on_map - previous.region.origin()));
+                if self.grid.is_solid(cell) {
+                    continue;
+                } else if is_cut || is_chokepoint(cell, |from, to| self.joins(from, to)) {
+                    is_needed.set(self.grid.index_unchecked(cell), Some(()));
+                    continue;
+                }
+                self.set_solid(cell, true);
+                let around = block(cell - 1, IVec2::splat(3)).map(|next| self.grid.owner_of(next));
+                waiting.extend(
+                    around.filter(|&next| is_needed.contains(self.grid.index_unchecked(next))),
+                );
+            }
+        }
+        cells.retain(|&cell| !self.grid.is_solid(cell));
+    }
+
+    /// Returns whether the step toward `side` is safe. It is unless it leads to an open cell through a
+    /// wall, or through a gap that is narrower than a cell.
+    fn has_room_toward(&self, cell: IVec2, side: IVec2) -> bool {
+        if self.grid.is_solid(cell + side) {
+            return true;
+        }
+        let access = Access {
+            grid: self.grid,
+            layers: 1,
+            breaks_walls: false,
+        };
+        let barriers = access.barriers(cell - 2, IVec2::splat(5));
+        let has_room_beside = |share: f32| {
+            let (point, across) = (CENTRE + 2.0 + side.as_vec2() * share, side.perp().as_vec2());
+            let mut places =
+                (-OFFSETS..=OFFSETS).map(|offset| point + across * offset as f32 / OFFSETS as f32);
+            places.any(|place| {
+                let is_in_the_way = |barrier: &Segment| {
+                    barrier.is_within(RADIUS, place)
+                        || barrier.crossing(Segment::new(point, place)).is_some()
+                };
+                !barriers.iter().any(is_in_the_way)
+            })
+        };
+        self.joins(cell, cell + side) && [0.0, 0.25, 0.5].into_iter().all(has_room_beside)
+    }
+}

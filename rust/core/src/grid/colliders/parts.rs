@@ -1,0 +1,181 @@
+//! Finds which parts of the cells with outlines a body can get to.
+//!
+//! The edges of an outline divide its cell into *parts*. A part is floor only if it connects to a
+//! whole floor, perhaps through other parts. This leaves out the insides of walls.
+
+use std::ops::Range;
+
+use glam::{IVec2, Vec2};
+use smallvec::SmallVec;
+
+use super::floors::{Floor, PreviousGrid, SIDES, root_of, unite};
+use crate::grid::{Outline, take_connected};
+
+/// A sample within this many sample spacings of an edge is not free. It is over a half, so no two
+/// free neighbours have an edge between them.
+const SAMPLE_CLEARANCE: f32 = 0.52;
+const FIRST_COLUMN: u64 = 0x0101_0101_0101_0101;
+
+/// A floor that covers only a part of its cell.
+pub struct PartialFloor {
+    /// The cell is counted from the first one that is read.
+    pub at: IVec2,
+    pub floor: Floor,
+    /// Its samples are all those with ground under them, until [`Parts::trim`] has run.
+    pub outline: Outline,
+    /// Whether a wall reaches into the cell. If not, the floor just ends there.
+    pub has_wall: bool,
+}
+
+/// Returns the indices of those of `partials` that lie in a cell. They must be sorted row by row.
+pub fn partials_in(partials: &[PartialFloor], at: IVec2) -> Range<usize> {
+    let start = partials.partition_point(|partial| (partial.at.y, partial.at.x) < (at.y, at.x));
+    start
+        ..start
+            + partials[start..]
+                .iter()
+                .take_while(|partial| partial.at == at)
+                .count()
+}
+
+/// What a partial floor leads to on one side.
+#[derive(Clone, Copy)]
+pub enum Neighbour {
+    /// This is a whole floor, with the number of its island.
+    Island(usize),
+    Partial(usize),
+}
+
+pub struct Parts {
+    /// The samples of each part.
+    samples: Vec<u64>,
+    /// The index of the first part of each partial floor, followed by the number of parts.
+    starts: Vec<usize>,
+    /// The neighbours of each partial floor.
+    neighbours: Vec<SmallVec<[Neighbour; 4]>>,
+    /// A union-find forest of the islands, followed by the parts. A root is the lowest of its set.
+    parents: Vec<u32>,
+    islands: usize,
+}
+
+impl Parts {
+    /// `neighbours_of` tells what a partial floor leads to in a cell beside it.
+    pub fn connect(
+        partials: &[PartialFloor],
+        islands: usize,
+        neighbours_of: impl Fn(&PartialFloor, IVec2) -> SmallVec<[Neighbour; 2]>,
+    ) -> Self {
+        let (mut samples, mut starts) = (Vec::new(), vec![0]);
+        for partial in partials {
+            samples.extend(parts_of(&partial.outline));
+            starts.push(samples.len());
+        }
+        let mut parents = Vec::from_iter(0..(islands + samples.len()) as u32);
+        let mut neighbours = vec![SmallVec::new(); partials.len()];
+        for (own, partial) in partials.iter().enumerate() {
+            for (side, step) in SIDES.into_iter().enumerate() {
+                for neighbour in neighbours_of(partial, partial.at + step) {
+                    neighbours[own].push(neighbour);
+                    for part in starts[own]..starts[own + 1] {
+                        let border = border_of(samples[part], side);
+                        match neighbour {
+                            _ if border == 0 => {}
+                            Neighbour::Island(island) => {
+                                unite(&mut parents, islands + part, island)
+                            }
+                            Neighbour::Partial(other) => (starts[other]..starts[other + 1])
+                                .filter(|&next| border & border_of(samples[next], side ^ 2) != 0)
+                                .for_each(|next| {
+                                    unite(&mut parents, islands + part, islands + next)
+                                }),
+                        }
+                    }
+                }
+            }
+        }
+        (0..parents.len()).for_each(|index| parents[index] = root_of(&mut parents, index) as u32);
+        Self {
+            samples,
+            starts,
+            neighbours,
+            parents,
+            islands,
+        }
+    }
+
+    /// Returns the lowest island that partial floors join `island` to.
+    pub fn joined_island(&self, island: usize) -> usize {
+        self.parents[island] as usize
+    }
+
+    /// Removes the parts and the partial floors that nobody can get to. For an island that is kept,
+    /// `is_roof` tells whether it is a roof.
+    pub fn trim(
+        &self,
+        partials: &mut Vec<PartialFloor>,
+        is_roof: impl Fn(usize) -> Option<bool>,
+        previous: Option<PreviousGrid>,
+    ) {
+        let mut sets = Vec::from_iter(
+            (0..self.parents.len()).map(|set| (set < self.islands).then(|| is_roof(set)).flatten()),
+        );
+        let parts = |own: usize| self.starts[own]..self.starts[own + 1];
+        let set_of = |part: usize| self.parents[self.islands + part] as usize;
+        for (own, partial) in partials.iter().enumerate() {
+            // A passage may lead to whole floors beyond the cells that are being read.
+            let known = previous.map_or(0, |previous| {
+                previous.floor_at_cut(partial.at, &partial.floor)
+            });
+            for part in parts(own)
+                .filter(|&part| self.samples[part] & known != 0 && set_of(part) >= self.islands)
+            {
+                sets[set_of(part)] = Some(false);
+            }
+        }
+        let kept = |own: usize| {
+            parts(own).filter_map(|part| Some((self.samples[part], sets[set_of(part)]?)))
+        };
+        let mut own = 0;
+        partials.retain_mut(|partial| {
+            let roof_of = |own: usize| kept(own).map(|(_, is_roof)| is_roof).min();
+            // A wall that nearly fills its cell has no sample, but its edge still widens the gap beside it.
+            let is_sliver =
+                partial.has_wall && !partial.outline.edges.iter().all(|edge| edge.is_on_border());
+            let beside = self.neighbours[own]
+                .iter()
+                .filter(|_| is_sliver)
+                .filter_map(|neighbour| match *neighbour {
+                    Neighbour::Island(island) => sets[self.joined_island(island)],
+                    Neighbour::Partial(other) => roof_of(other),
+                });
+            let is_roof = roof_of(own).or_else(|| beside.min());
+            partial.outline.floor = kept(own).fold(0, |all, (samples, _)| all | samples);
+            partial.floor.is_roof = is_roof == Some(true);
+            own += 1;
+            is_roof.is_some()
+        });
+    }
+}
+
+fn parts_of(outline: &Outline) -> impl Iterator<Item = u64> {
+    let mut rows = outline.floor.to_le_bytes().map(u32::from);
+    for edge in &outline.edges {
+        let in_samples = edge.map(|end| end * Outline::SAMPLES as f32 - Vec2::splat(0.5));
+        in_samples.clear_samples(SAMPLE_CLEARANCE, &mut rows);
+    }
+    std::iter::from_fn(move || {
+        Some(u64::from_le_bytes(
+            take_connected(&mut rows)?.map(|row| row as u8),
+        ))
+    })
+}
+
+/// Returns the samples along one of [`SIDES`], at the same bits for opposite sides.
+fn border_of(samples: u64, side: usize) -> u64 {
+    [
+        samples >> 7 & FIRST_COLUMN,
+        samples >> 56,
+        samples & FIRST_COLUMN,
+        samples & 0xff,
+    ][side]
+}

@@ -1,0 +1,96 @@
+//! Lists the *barriers* of a body, which are the lines that it may not overlap.
+//!
+//! They are the edges of outlines, and the sides where a floor meets a cell that has none.
+
+use glam::{IVec2, Vec2};
+use smallvec::SmallVec;
+
+use super::{Outline, Segment};
+use crate::grid::moves::STEPS;
+use crate::grid::{Grid, Owner, block};
+
+/// Says how much of a cell a body can stand on.
+#[derive(Clone, Copy)]
+pub(crate) enum Footing<'a> {
+    None,
+    Partial(&'a Outline),
+    Whole,
+}
+
+/// Decides which cells of a grid a body may enter.
+#[derive(Clone, Copy)]
+pub(crate) struct Access<'a> {
+    pub grid: &'a Grid,
+    pub layers: u32,
+    /// Whether breakable walls count as open, at the cost of breaking them.
+    pub breaks_walls: bool,
+}
+
+impl<'a> Access<'a> {
+    /// Returns the cost of entering `cell`, or `None` if it is a wall to the body.
+    #[inline]
+    pub fn cost(self, cell: IVec2) -> Option<f32> {
+        match self.grid.admits(cell, self.layers) {
+            true => Some(self.grid.cost(cell)),
+            false => self
+                .breaks_walls
+                .then(|| self.grid.breaking_cost(cell))
+                .flatten(),
+        }
+    }
+
+    #[inline]
+    pub fn footing(self, cell: IVec2) -> Footing<'a> {
+        let grid = self.grid;
+        let Some(index) = grid.index(cell).filter(|_| self.layers != 0) else {
+            return Footing::None;
+        };
+        // A script that closes one cell of a doorway means to close the doorway.
+        let is_closed =
+            |(cell, outline): (IVec2, &Outline)| outline.is_edited && self.cost(cell).is_none();
+        match (grid.outline_at(index), self.cost(cell)) {
+            (Some(outline), _) if !grid.solid[index] => Footing::Partial(outline),
+            (_, Some(_)) => Footing::Whole,
+            (Some(outline), None) if !grid.outlines_around(cell).any(is_closed) => {
+                Footing::Partial(outline)
+            }
+            _ => Footing::None,
+        }
+    }
+
+    /// Returns the barriers in the `size` cells from `first` on, measured from the corner of `first`.
+    pub fn barriers(self, first: IVec2, size: IVec2) -> SmallVec<[Segment; 16]> {
+        let (grid, mut barriers) = (self.grid, SmallVec::new());
+        for at in block(IVec2::ZERO, size) {
+            // Only the sheet that owns a floor is sure to hold everything beside it.
+            let (cell, corner) = (grid.owner_of(first + at), at.as_vec2());
+            let is_whole = match self.footing(cell) {
+                Footing::None => continue,
+                Footing::Whole => true,
+                Footing::Partial(outline) => {
+                    (outline.edges.iter())
+                        .for_each(|edge| edge.map(|end| corner + end).merge_into(&mut barriers));
+                    if outline.floor == 0 {
+                        continue;
+                    }
+                    false
+                }
+            };
+            for &side in &STEPS[..4] {
+                // An outline has its own edge where its floor ends at a drop.
+                let is_wall = || {
+                    grid.index(cell + side)
+                        .is_none_or(|index| grid.owner_at(index) != Owner::NONE)
+                };
+                if matches!(self.footing(cell + side), Footing::None) && (is_whole || is_wall()) {
+                    let (middle, half) = (
+                        corner + (side.as_vec2() + Vec2::ONE) / 2.0,
+                        side.perp().as_vec2() / 2.0,
+                    );
+                    Segment::new(middle - half, middle + half).merge_into(&mut barriers);
+                }
+            }
+        }
+        barriers
+    }
+}
