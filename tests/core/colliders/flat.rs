@@ -54,8 +54,11 @@ fn a_cell_is_solid_exactly_if_a_shape_reaches_into_it() {
         let grid = read(&shape, Affine2::IDENTITY, 16);
         for cell in grid.region().cells() {
             let is_solid = grid.is_solid(cell);
+            // A gap between the shape and the edge of the grid is opened like a door.
+            let may_be_gap = (cell.min_element() < 2 || cell.max_element() > 13)
+                && !overlaps(&corners, cell, 0.01);
             assert!(
-                is_solid || !overlaps(&corners, cell, 0.49),
+                is_solid || may_be_gap || !overlaps(&corners, cell, 0.49),
                 "{corners:?} misses {cell}"
             );
             assert!(

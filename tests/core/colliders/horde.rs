@@ -139,6 +139,7 @@ impl Horde {
                 break;
             }
         }
+
         self.feet()
     }
 

@@ -33,6 +33,7 @@ mod behavior;
 mod broadphase;
 mod clock;
 mod command;
+
 mod effects;
 mod error;
 mod events;

@@ -179,11 +179,12 @@ impl Grid {
     /// Returns whether both grids have the same walls, costs, heights and layers in a cell of the map.
     pub fn has_same_cell(&self, other: &Self, cell: IVec2) -> bool {
         let is_same = |(own, others): (usize, usize)| {
-            self.solid[own] == other.solid[others]
-                && self.cost_at(own) == other.cost_at(others)
-                && self.height_at(own) == other.height_at(others)
-                && self.special.at(own) == other.special.at(others)
-                && self.outlines.get(own) == other.outlines.get(others)
+            [self.owner_at(own), other.owner_at(others)] == [Owner::NONE; 2]
+                || self.solid[own] == other.solid[others]
+                    && self.cost_at(own) == other.cost_at(others)
+                    && self.height_at(own) == other.height_at(others)
+                    && self.special.at(own) == other.special.at(others)
+                    && self.outlines.get(own) == other.outlines.get(others)
         };
         let indices = |sheet| self.index_on(sheet, cell).zip(other.index_on(sheet, cell));
         indices(0).is_some() && (0..self.sheets().count()).filter_map(indices).all(is_same)

@@ -14,8 +14,8 @@ use crate::crowd::error::{MAX_RADIUS, MIN_RADIUS};
 use crate::crowd::geometry::bounds::Bounds;
 use crate::crowd::geometry::circle::Circle;
 use crate::crowd::geometry::lanes::{LANES, Lanes, Vectors, load, set_lanes};
+use crate::crowd::ground::maps::OUTSIDE;
 use crate::crowd::memory::resize_tightly;
-use crate::grid::MAX_SHEETS;
 
 /// The coordinate of a vacant place. It is far from every agent, but distances to it are still
 /// finite.

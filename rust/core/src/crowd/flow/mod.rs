@@ -259,7 +259,7 @@ impl Flow {
         let sources = (self.front.sources.iter()).map(|source| source.map(source_key));
         let has_jam_changed = demand.queueing >= MIN_QUEUEING
             || demand.jam.abs_diff(wave_inputs.jam) > wave_inputs.jam / 2 + (1 << 14)
-            || (demand.jam == 0 && wave_inputs.jam > 0);
+            || demand.jam * 4 < wave_inputs.jam;
         wave_inputs.walls.is_none()
             || wave_inputs.allows_partial_path != to.allows_partial_path
             || ((wave_inputs.has_enemies || to.enemies.is_some())

@@ -62,8 +62,17 @@ impl FreeSpace {
                 .rfold(0, |bits, &row| bits << 1 | u32::from(row != 0));
             let y = middle_bit(used_rows);
             let point = Vec2::new(middle_bit(rows[y as usize]) as f32, y as f32) / STEPS as f32;
-            (runs > 0 && is_floor(point))
-                .then(|| (((runs - corners).max(1), samples), sides, point))
+            (runs > 0 && is_floor(point)).then(|| {
+                (
+                    (
+                        (runs - corners).max(1),
+                        is_in_passage(&barriers, point, radius),
+                        samples,
+                    ),
+                    sides,
+                    point,
+                )
+            })
         };
         let places = std::iter::from_fn(|| take_connected(&mut rows)).filter_map(describe);
         let Some((_, sides, inner_point)) = places.max_by_key(|&(rank, ..)| rank) else {
@@ -131,6 +140,17 @@ pub fn nearest_bit(bits: u32, wanted: u32) -> u32 {
 
 fn middle_bit(bits: u32) -> u32 {
     nearest_bit(bits, (bits.trailing_zeros() + bits.ilog2()) / 2)
+}
+
+/// Returns whether a body at `point` would soon meet another barrier if it left the nearest one.
+fn is_in_passage(barriers: &[Segment], point: Vec2, radius: f32) -> bool {
+    let offsets = barriers.iter().map(|barrier| barrier.offset_to(point));
+    let away = offsets
+        .min_by_key(|offset| offset.length_squared().to_bits())
+        .unwrap_or_default();
+    barriers.len() > 1
+        && (barriers.iter())
+            .any(|barrier| barrier.is_within(radius, point + away.normalize_or_zero() * 0.5))
 }
 
 /// Removes the barriers that lie behind one which runs past the whole cell, such as the back of a wall.

@@ -17,6 +17,14 @@ const SLACK: f32 = 0.001;
 /// An agent that is led through a gate aims this many cells beyond it.
 const AIM_BEYOND: f32 = 0.06;
 
+/// An agent walks straight at a gate if that line keeps this share of its radius from the barriers.
+const DEEPEST_CUT: f32 = 0.7;
+
+/// An agent touches a barrier within this many of its radii.
+const TOUCHING: f32 = 1.1;
+/// An agent presses on a barrier if its direction has at least this component toward it.
+const MIN_INTO_BARRIER: f32 = 0.25;
+
 /// A motion must have a component of at least `least` along `normal`.
 #[derive(Clone, Copy)]
 struct Limit {
@@ -56,9 +64,9 @@ impl WallMap {
             .or(is_checked, motion)
     }
 
-    /// Returns a better direction for an agent at `local` in a cell, if `wanted` does not lead through
-    /// a gate within `distance` times its length. It leads to the gate that `downhill` points to. All are
-    /// in cell space.
+    /// Returns a better direction for an agent at `local` in a cell, if `wanted` does not lead through a
+    /// gate within `distance` times its length. It leads to the gate that `downhill` points to. All are in
+    /// cell space.
     #[inline]
     pub fn toward_gate(
         &self,
@@ -69,20 +77,50 @@ impl WallMap {
         downhill: Vec2,
     ) -> Option<Vec2> {
         let (axis, exit) = cell_exit(IVec2::ZERO, wanted.signum().as_ivec2(), local, wanted);
-        let point = local + wanted * exit;
-        if exit >= distance
-            || downhill == Vec2::ZERO
-            || self.is_gate_at(index, side_toward(axis, wanted[axis]), point[1 - axis])
-        {
+        if exit >= distance || downhill == Vec2::ZERO {
             return None;
         }
-        let axis = downhill.abs().max_position();
-        let gate =
-            Some(self.gate(index, side_toward(axis, downhill[axis]))).filter(|&gate| gate != 0)?;
-        let mut aim =
-            Vec2::splat(nearest_bit(gate, sample_at(point[1 - axis])) as f32 / STEPS as f32);
-        aim[axis] = 0.5 + (0.5 + AIM_BEYOND).copysign(downhill[axis]);
-        Some(aim - local)
+        let mut aim = local + wanted * exit;
+        let is_on_course = self.is_gate_at(index, side_toward(axis, wanted[axis]), aim[1 - axis]);
+        if !is_on_course {
+            let axis = downhill.abs().max_position();
+            let gate = Some(self.gate(index, side_toward(axis, downhill[axis])))
+                .filter(|&gate| gate != 0)?;
+            aim[1 - axis] = nearest_bit(gate, sample_at(aim[1 - axis])) as f32 / STEPS as f32;
+            aim[axis] = 0.5 + (0.5 + AIM_BEYOND).copysign(downhill[axis]);
+        }
+        // If the gate is around the end of a wall, sliding could lead either way.
+        let radius = DEEPEST_CUT * self.radius.unwrap_or_default();
+        let space = self
+            .free_space
+            .get(index)
+            .filter(|space| !space.is_clear(local.midpoint(aim), radius));
+        let inward = space
+            .map(|space| space.inner_point - local)
+            .filter(|inward| inward.dot(aim - local) > 0.0);
+        inward.or((!is_on_course).then_some(aim - local))
+    }
+
+    /// Returns whether a body at `position` touches a barrier and walks into it.
+    pub fn presses_on_barrier(&self, position: Vec2, direction: Vec2) -> bool {
+        let (cell, direction) = (
+            self.cell(position),
+            self.to_cells
+                .transform_vector2(direction)
+                .normalize_or_zero(),
+        );
+        let local = self.to_cells.transform_point2(position) - cell.as_vec2();
+        let barriers = self
+            .free_space
+            .get(self.index(cell))
+            .into_iter()
+            .flat_map(|space| &space.barriers);
+        barriers
+            .map(|barrier| barrier.offset_to(local).normalize_and_length())
+            .any(|(normal, distance)| {
+                distance < self.radius.unwrap_or_default() * TOUCHING
+                    && normal.dot(direction) < -MIN_INTO_BARRIER
+            })
     }
 
     /// Returns whether a body can cross `side` of a cell at the coordinate `along` it.

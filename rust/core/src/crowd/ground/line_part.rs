@@ -52,20 +52,14 @@ impl LinePart<'_> {
     fn meets_outline(&self, outline: &Outline, shift: Vec2) -> Option<f32> {
         let start = self.start.truncate() - self.cell.as_vec2();
         let line = Segment::new(start, start + self.along.truncate());
-        let crossings = outline.edges.iter().filter_map(|edge| edge.crossing(line));
-        let mut ends: SmallVec<[_; 4]> = crossings
-            .filter(|&share| share <= self.left + 1e-4)
-            .collect();
+        let mut ends: SmallVec<[_; 4]> = outline.crossings(line, self.entered, self.left).collect();
         ends.sort_unstable_by(f32::total_cmp);
         let mut piece = Self {
             left: self.entered,
             ..*self
         };
         for edge in ends.into_iter().map(Some).chain([None]) {
-            (piece.entered, piece.left) = (
-                piece.left,
-                edge.unwrap_or(self.left).min(self.left).max(piece.left),
-            );
+            (piece.entered, piece.left) = (piece.left, edge.unwrap_or(self.left));
             let is_over_floor = self.height(piece.entered).max(self.height(piece.left))
                 <= outline.ceiling
                 && outline.covers(start + line.along() * piece.entered.midpoint(piece.left));

@@ -120,14 +120,7 @@ impl Stretch {
             left,
             ..
         } = self;
-        let edge = outline
-            .edges
-            .iter()
-            .filter_map(|edge| edge.crossing(line))
-            .reduce(f32::min);
-        let edge = edge
-            .filter(|&share| share <= left + 1e-4)
-            .map(|share| share.clamp(entered, left.max(entered)));
+        let edge = outline.crossings(line, entered, left).reduce(f32::min);
         match outline.covers(line.from + line.along() * entered.midpoint(edge.unwrap_or(left))) {
             true => edge,
             false => Some(entered),

@@ -418,7 +418,7 @@ fn through_gates<S: Simd>(
     way: Way<S>,
 ) -> Way<S> {
     let is_near = Bits::from_fn(cells.x.simd, |lane| {
-        map.free_space.contains(cells.index[lane] as usize).into()
+        map.is_near_wall(cells.index[lane] as usize).into()
     });
     let is_led = is_near.simd_ne(0) & own.has_route();
     if !is_led.any_true() {

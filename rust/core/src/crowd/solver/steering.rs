@@ -36,6 +36,8 @@ const BEYOND_PACK: f32 = 1.25;
 /// An agent that has reached the distance it keeps counts as this many radii farther from the goal.
 const IN_POSITION_LAG: f32 = 3.0;
 
+/// An agent within this many radii of its goal may be touching it.
+const AT_TARGET: f32 = 3.0;
 /// An agent outside the region counts as this many radii farther from its goal than from the region.
 const OUTSIDE_RADII: f32 = 1000.0;
 
@@ -98,7 +100,8 @@ impl<S: Simd> SteeringBlock<'_, S> {
             self.apply_habits(&mut steering, &roles, behavior_flags, statuses);
         }
         if context.substep.number % SURVEY_INTERVAL == SURVEY_INTERVAL / 2 {
-            let is_in_pack = way.is_walled | self.who_is_in_pack(steering.way, &roles, statuses);
+            let is_near = self.who_is_in_pack(steering.way, &roles, statuses);
+            let is_in_pack = way.is_walled | (is_near & !self.who_is_at_a_gap(&steering, is_near));
             statuses = flagged(statuses, IN_PACK, is_in_pack);
         }
         statuses.store_array(&mut attributes.status);
@@ -155,6 +158,34 @@ impl<S: Simd> SteeringBlock<'_, S> {
             length[lane] = own.unwrap_or(length[lane]);
         }
         length.simd_lt(reach) & !who_has(statuses, NEEDS_NO_FIELD)
+    }
+
+    /// Returns which of `agents` press on the side of a gap. They do not count as part of the pack
+    /// beyond it, because two that are wedged there must be able to squeeze.
+    #[inline(always)]
+    fn who_is_at_a_gap(&self, steering: &Steering<S>, agents: Mask<S>) -> Mask<S> {
+        let (
+            Way {
+                direction,
+                distance,
+                ..
+            },
+            mut found,
+        ) = (steering.way, 0);
+        if let Some(ground) = self
+            .context
+            .ground
+            .filter(|ground| ground.plain().grid.has_outlines())
+        {
+            for lane in set_lanes((agents & distance.simd_gt(self.radius * AT_TARGET)).to_bitmask())
+            {
+                let map = ground.at(steering.map[lane] as usize);
+                found |= u64::from(
+                    map.presses_on_barrier(self.on_sheet.lane(lane), direction.lane(lane)),
+                ) << lane;
+            }
+        }
+        Mask::from_bitmask(self.radius.simd, found)
     }
 
     #[inline(always)]

@@ -329,8 +329,9 @@ impl CellColumn<'_> {
         let (faces, insides) = self.fragments.split_at(faces);
         let mut walkable = faces.iter().filter(|part| part.is_walkable).peekable();
         while let Some(&Fragment { low, mut high, .. }) = walkable.next() {
+            let mut last_low = low;
             while let Some(next) = walkable.next_if(|next| next.low <= high + limits.step) {
-                high = high.max(next.high);
+                (high, last_low) = (high.max(next.high), next.low);
             }
             let holds = |height: f32| (low - limits.step..=high + limits.step).contains(&height);
             if floors.iter().any(|floor| holds(floor.height))
@@ -339,9 +340,12 @@ impl CellColumn<'_> {
                 continue;
             }
             let heights = || self.crossings.iter().map(|crossing| crossing.height);
+            // A level floor often lies on the tops of walls, which are a little lower.
+            let is_level = high - last_low <= limits.slack && high - low <= limits.step;
+            let usual = if is_level { high } else { low.midpoint(high) };
             let height = heights()
                 .find(|height| (low..=high).contains(height))
-                .unwrap_or(low.midpoint(high));
+                .unwrap_or(usual);
             let is_in_the_way = |bottom: f32, top: f32| {
                 top > high + limits.step && bottom < height + limits.headroom
             };

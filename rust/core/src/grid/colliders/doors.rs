@@ -9,12 +9,10 @@ use super::floors::{PreviousGrid, SIDES, is_chokepoint};
 use crate::grid::{Access, CellTable, Grid, Segment, block};
 
 const CENTRE: Vec2 = Vec2::splat(0.5);
-/// A gap is opened if a circle with this radius in cells fits through it.
-const RADIUS: f32 = 0.48;
+/// A gap is opened if it is at least this many cells wide.
+const MIN_WIDTH: f32 = 0.98;
 /// A navigator's path keeps at least this many cells from a wall.
 const MIN_CLEARANCE: f32 = 0.02;
-/// A place for the circle is looked for at this many points in each cell.
-const OFFSETS: i32 = 16;
 
 struct Doors<'a> {
     grid: &'a mut Grid,
@@ -138,18 +136,16 @@ impl Doors<'_> {
             breaks_walls: false,
         };
         let barriers = access.barriers(cell - 2, IVec2::splat(5));
-        let has_room_beside = |share: f32| {
-            let (point, across) = (CENTRE + 2.0 + side.as_vec2() * share, side.perp().as_vec2());
-            let mut places =
-                (-OFFSETS..=OFFSETS).map(|offset| point + across * offset as f32 / OFFSETS as f32);
-            places.any(|place| {
-                let is_in_the_way = |barrier: &Segment| {
-                    barrier.is_within(RADIUS, place)
-                        || barrier.crossing(Segment::new(point, place)).is_some()
-                };
-                !barriers.iter().any(is_in_the_way)
-            })
+        let step = Segment::new(CENTRE + 2.0, CENTRE + 2.0 + side.as_vec2());
+        // A gap is narrowest between the end of one barrier and the nearest point of another.
+        let is_narrow = |end: Vec2| {
+            let across = |other: &Segment| Segment::new(end, end - other.offset_to(end));
+            (barriers.iter().map(across))
+                .any(|gap| gap.along().length() < MIN_WIDTH && gap.crossing(step).is_some())
         };
-        self.joins(cell, cell + side) && [0.0, 0.25, 0.5].into_iter().all(has_room_beside)
+        self.joins(cell, cell + side)
+            && !barriers
+                .iter()
+                .any(|barrier| is_narrow(barrier.from) || is_narrow(barrier.to))
     }
 }

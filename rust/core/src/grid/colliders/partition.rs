@@ -13,6 +13,7 @@ use glam::IVec2;
 use smallvec::SmallVec;
 
 use super::floors::{Floors, PreviousGrid, SIDES};
+use super::parts::{PartialFloor, border_of};
 use super::rules::WalkLimits;
 use crate::grid::{COPY_DEPTH, GridError, MAX_SHEETS, block};
 
@@ -36,6 +37,7 @@ struct Patch {
 
 pub struct Partition<'a> {
     floors: &'a Floors,
+    partial_floors: &'a [PartialFloor],
     limits: &'a WalkLimits,
     /// The sheet that owns each floor.
     pub owners: Vec<u8>,
@@ -47,6 +49,7 @@ impl<'a> Partition<'a> {
     /// `is_plain` tells the cells whose ground has no ledge and is far from any other floor.
     pub fn new(
         floors: &'a Floors,
+        partial_floors: &'a [PartialFloor],
         limits: &'a WalkLimits,
         is_plain: &[bool],
         previous: Option<PreviousGrid>,
@@ -54,6 +57,7 @@ impl<'a> Partition<'a> {
         let count = floors.list.len();
         let mut this = Self {
             floors,
+            partial_floors,
             limits,
             owners: vec![UNPLACED; count],
             holders: vec![0; count],
@@ -95,41 +99,73 @@ impl<'a> Partition<'a> {
         cells.flat_map(|(cell, at)| floors.of(cell).map(move |floor| Placed { floor, at }))
     }
 
-    /// Calls `visit` with each floor in the four cells around `own`, and whether `own` leads to it.
+    /// Returns the floor that `own` leads to best on one of [`SIDES`]. There is a choice beside the foot
+    /// of a ramp, where the ramp wins because it may be the only way up.
     #[inline]
-    fn visit_neighbours(&self, own: Placed, mut visit: impl FnMut(Placed, bool)) {
-        let list = &self.floors.list;
-        for at in SIDES.map(|side| own.at + side) {
-            let mut has_one = false;
-            for floor in self.floors.at(at) {
-                let leads_there = !has_one && list[own.floor].leads_to(&list[floor], self.limits);
-                has_one |= leads_there;
-                visit(Placed { floor, at }, leads_there);
+    fn best_toward(&self, own: Placed, side: usize) -> Option<Placed> {
+        let (list, at) = (&self.floors.list, own.at + SIDES[side]);
+        let samples = |floor: usize| {
+            list[floor].outline.map_or(u64::MAX, |index| {
+                self.partial_floors[index as usize].outline.floor
+            })
+        };
+        let rank = |floor: usize| {
+            let shared = (border_of(samples(own.floor), side)
+                & border_of(samples(floor), side ^ 2))
+            .count_ones();
+            let rise = (list[floor].height - list[own.floor].height).abs();
+            (
+                list[floor].outline.is_none(),
+                shared > 0 && rise > self.limits.slack,
+                shared,
+                Reverse(rise.to_bits()),
+            )
+        };
+        let reached = self
+            .floors
+            .at(at)
+            .filter(|&floor| list[own.floor].leads_to(&list[floor], self.limits));
+        let floor = reached.reduce(|best, other| {
+            if rank(other) > rank(best) {
+                other
+            } else {
+                best
             }
-        }
+        })?;
+        Some(Placed { floor, at })
     }
 
+    /// Returns the floors that the sheet of `own` must hold.
     #[inline]
     fn reached_from(&self, own: Placed) -> SmallVec<[Placed; 5]> {
+        let is_whole = |placed: Placed| self.floors.list[placed.floor].outline.is_none();
         let mut reached = SmallVec::new();
-        self.visit_neighbours(own, |other, leads_there| {
-            reached.extend(leads_there.then_some(other))
-        });
+        for side in 0..SIDES.len() {
+            let is_mutual = |&other: &Placed| {
+                (is_whole(own) && is_whole(other))
+                    || self
+                        .best_toward(other, side ^ 2)
+                        .is_some_and(|back| back.floor == own.floor)
+            };
+            reached.extend(self.best_toward(own, side).filter(is_mutual));
+        }
         reached
     }
 
     /// Calls `visit` with each floor that may not be in the same sheet as `own`.
     #[inline]
     fn visit_rivals(&self, own: Placed, mut visit: impl FnMut(usize)) {
-        self.floors
+        let (floors, list) = (self.floors, &self.floors.list);
+        floors
             .at(own.at)
             .filter(|&floor| floor != own.floor)
             .for_each(&mut visit);
-        self.visit_neighbours(own, |other, leads_there| {
-            if !leads_there {
-                visit(other.floor);
-            }
-        });
+        for side in SIDES {
+            let beside = floors.at(own.at + side);
+            beside
+                .filter(|&floor| !list[own.floor].leads_to(&list[floor], self.limits))
+                .for_each(&mut visit);
+        }
     }
 
     /// Returns the sheets that cannot hold all of `held`, as bits.

@@ -171,7 +171,7 @@ fn parts_of(outline: &Outline) -> impl Iterator<Item = u64> {
 }
 
 /// Returns the samples along one of [`SIDES`], at the same bits for opposite sides.
-fn border_of(samples: u64, side: usize) -> u64 {
+pub fn border_of(samples: u64, side: usize) -> u64 {
     [
         samples >> 7 & FIRST_COLUMN,
         samples >> 56,

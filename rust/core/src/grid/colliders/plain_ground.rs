@@ -33,7 +33,7 @@ impl PlainGround {
             partial.has_wall
                 || !(partial.floor.is_roof || is_beside_wide_floor(partial, floors, limits))
         });
-        remove_forks(floors, partials, limits);
+
         let cells = plain_cells(floors, partials, limits);
         let ledges = remove_ledges(floors, &cells, limits);
         let is_plain = |at: IVec2| floors.cell_at(at).is_some_and(|cell| cells[cell]);
@@ -94,39 +94,13 @@ fn is_beside_wide_floor(partial: &PartialFloor, floors: &Floors, limits: &WalkLi
             .iter()
             .find(|other| from.leads_to(other, limits))
     };
+    let is_level = |first: &&Floor| (first.height - partial.floor.height).abs() <= limits.step;
     STEPS.iter().any(|&step| {
         next(&partial.floor, partial.at + step)
+            .filter(is_level)
             .and_then(|first| next(first, partial.at + step * 2))
             .is_some()
     })
-}
-
-/// Removes a partial floor if another floor of its cell leads to the same neighbour, as beside the
-/// foot of a ramp. A floor can lead to only one floor on each side.
-fn remove_forks(floors: &Floors, partials: &mut Vec<PartialFloor>, limits: &WalkLimits) {
-    let is_fork = |own: usize| {
-        let PartialFloor { at, floor, .. } = &partials[own];
-        let larger =
-            partials_in(partials, *at).filter(|&other| rank(partials, other) > rank(partials, own));
-        let mut others = floors.list[floors.at(*at)]
-            .iter()
-            .chain(larger.map(|other| &partials[other].floor));
-        others.any(|other| {
-            let beside = |side: IVec2| {
-                let partial = partials[partials_in(partials, at + side)]
-                    .iter()
-                    .map(|partial| &partial.floor);
-                floors.list[floors.at(at + side)].iter().chain(partial)
-            };
-            floor.is_roof == other.is_roof
-                && SIDES
-                    .into_iter()
-                    .flat_map(beside)
-                    .any(|next| floor.leads_to(next, limits) && other.leads_to(next, limits))
-        })
-    };
-    let mut is_removed = Vec::from_iter((0..partials.len()).map(is_fork)).into_iter();
-    partials.retain(|_| is_removed.next() == Some(false));
 }
 
 /// Returns which cells are far from any cell with several floors, and from any narrow passage along a

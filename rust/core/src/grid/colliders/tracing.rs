@@ -8,7 +8,9 @@ use super::polygon::{MARGIN, clip};
 use crate::grid::Segment;
 
 /// An outline has at most this many edges. Shapes with more detail are replaced by their hulls.
-const MAX_EDGES: usize = 16;
+const MAX_EDGES: usize = 32;
+
+const MAX_HULL_CORNERS: usize = 12;
 
 /// A convex polygon in the coordinates of one cell. It may be as thin as a line.
 pub type Polygon = SmallVec<[Vec2; 8]>;
@@ -23,9 +25,7 @@ pub fn part_in_cell(polygon: &[Vec3], corner: Vec2, heights: (f32, f32)) -> Poly
     one.clear();
     clip::<0>(&other, (-MARGIN, 1.0 + MARGIN), |point| one.push(point));
     let mut part = Polygon::new();
-    clip::<2>(&one, (-MARGIN, 1.0 + MARGIN), |point| {
-        part.push(point.xz().clamp(Vec2::ZERO, Vec2::ONE))
-    });
+    clip::<2>(&one, (-MARGIN, 1.0 + MARGIN), |point| part.push(point.xz()));
     part
 }
 
@@ -87,7 +87,7 @@ fn hulls_of_groups(polygons: &[Polygon]) -> Vec<Polygon> {
         }
         groups.push(((low, high), points));
     }
-    let most = (MAX_EDGES / groups.len().max(1)).max(4);
+    let most = (MAX_EDGES / groups.len().max(1)).clamp(4, MAX_HULL_CORNERS);
     let simplified = |(_, points): (_, Vec<Vec2>)| {
         let mut corners = hull(points.into_iter());
         while corners.len() > most {

@@ -112,7 +112,7 @@ impl Colliders3d {
             region,
             limits,
             floors: &floors,
-            partition: &Partition::new(&floors, limits, &plain.cells, previous)?,
+            partition: &Partition::new(&floors, &partial_floors, limits, &plain.cells, previous)?,
             partial_floors: &partial_floors,
             previous,
             ledges: &plain.ledges,

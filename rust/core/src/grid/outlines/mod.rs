@@ -23,7 +23,7 @@ pub(crate) struct Outline {
     /// One bit for each of 8 by 8 samples, row by row. It is set where there is floor that a body
     /// can get to.
     pub floor: u64,
-    /// The edges of the walls and of the floor.
+    /// The edges of the walls and of the floor. They may reach a little past the sides of the cell.
     pub edges: SmallVec<[Segment; 2]>,
     /// Nothing is over the floor up to this height.
     pub ceiling: f32,
@@ -54,6 +54,21 @@ impl Outline {
         let scaled = point * side as f32;
         is_joined(scaled.as_ivec2())
             || block((scaled + 0.5).as_ivec2() - 2, IVec2::splat(4)).any(is_joined)
+    }
+
+    /// Returns the fractions at which `line` crosses an edge, limited to those from `entered` to `left`,
+    /// for which it is in the cell.
+    #[inline]
+    pub fn crossings(&self, line: Segment, entered: f32, left: f32) -> impl Iterator<Item = f32> {
+        const OVERHANG: f32 = 0.01;
+        let is_near = move |&share: &f32| (share - left) * line.along().length() <= OVERHANG;
+        let crossings = self
+            .edges
+            .iter()
+            .filter_map(move |edge| edge.crossing(line));
+        crossings
+            .filter(is_near)
+            .map(move |share| share.min(left).max(entered))
     }
 
     #[inline]

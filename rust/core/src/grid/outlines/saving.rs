@@ -61,7 +61,7 @@ impl SavedOutlines {
             lengths == [self.cells.len(); 4]
                 && self.cells.iter().all(is_cell)
                 && !self.ceilings.iter().any(|height| height.is_nan())
-                && coordinates.iter().all(|value| (0.0..=1.0).contains(value)),
+                && coordinates.iter().all(|value| (-1.0..=2.0).contains(value)),
             MESSAGE,
         )?;
         let mut rest = &self.edges[..];

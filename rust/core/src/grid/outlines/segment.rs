@@ -6,6 +6,8 @@ use smallvec::{Array, SmallVec};
 
 /// Points that are nearer to each other than this many cells count as the same.
 const TOLERANCE: f32 = 1.0 / 512.0;
+/// A shape that barely reaches into a cell is left out of it, which cuts this much off its corners.
+const BORDER_WIDTH: f32 = 1.0 / 64.0;
 const TINY: f32 = 1e-12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -57,7 +59,7 @@ impl Segment {
     /// Returns whether the segment runs along a side of the unit square.
     pub fn is_on_border(self) -> bool {
         let is_on = |side: f32| {
-            ((self.from - side).abs().max((self.to - side).abs())).min_element() <= 2.0 * TOLERANCE
+            ((self.from - side).abs().max((self.to - side).abs())).min_element() <= BORDER_WIDTH
         };
         is_on(0.0) || is_on(1.0)
     }
