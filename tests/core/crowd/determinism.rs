@@ -11,7 +11,7 @@ use crate::trial::*;
 
 /// These are the hashes of the game state and of its draw buffers. Update one only when behaviour
 /// changes on purpose, in a commit that says why.
-const PINNED: [u64; 2] = [0x7c9f_53fc_9e93_a3e0, 0xc199_291a_2776_62cb];
+const PINNED: [u64; 2] = [0x1c2c_2c72_8746_67fb, 0xe21e_2a6d_9b2e_22b8];
 
 /// This is the FNV-1a hash. The standard library's hashers may change between Rust releases.
 struct Digest(u64);

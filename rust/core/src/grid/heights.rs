@@ -39,6 +39,24 @@ impl CellHeight {
     }
 }
 
+/// The quarter of a cell that lies at one of its corners.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Quarter {
+    /// The index of the cell.
+    pub own: usize,
+    /// The offsets to the indices of the two neighbours that touch the quarter.
+    pub steps: [isize; 2],
+}
+
+impl Quarter {
+    /// Returns the four cells around the corner. The quarter's own is first, and the opposite one last.
+    #[inline(always)]
+    pub fn cells(self) -> [usize; 4] {
+        let [x, y] = self.steps;
+        [0, x, y, x + y].map(|step| self.own.wrapping_add_signed(step))
+    }
+}
+
 /// The heights of all cells, in the padded layout. The vectors are empty for a flat grid.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Heights {
@@ -130,15 +148,30 @@ impl Grid {
         let cell = point.as_ivec2().clamp(IVec2::ONE, size);
         let offset = point - (cell.as_vec2() + 0.5);
         let own = cell.y as usize * self.stride() + cell.x as usize;
-        let beside = if offset.x < 0.0 { own - 1 } else { own + 1 };
-        let rows = self.stride() as isize * if offset.y < 0.0 { -1 } else { 1 };
-        let [ahead, across] = [own, beside].map(|index| index.wrapping_add_signed(rows));
+        let steps = [
+            if offset.x < 0.0 { -1 } else { 1 },
+            self.stride() as isize * if offset.y < 0.0 { -1 } else { 1 },
+        ];
+        let offset = offset.abs().min(Vec2::splat(0.5));
+        let mut quarter = Quarter { own, steps };
+        if self.has_seams() {
+            quarter.own = self.owner_index(own);
+            if self.touches_seam(quarter) {
+                return self.ground_at_seam(quarter, offset);
+            }
+        }
+        self.ground_on_sheet(quarter, offset)
+    }
 
-        let has_ground = |index| !self.is_wall_at(index) || self.outline_at(index).is_some();
-        let [has_beside, has_ahead] = [has_ground(beside), has_ground(ahead)];
+    /// `offset` is the distance from the centre of the quarter's cell along each axis.
+    #[inline(always)]
+    pub(super) fn ground_on_sheet(&self, quarter: Quarter, offset: Vec2) -> f32 {
+        let grounds = &self.heights.grounds;
+        let [own, beside, ahead, across] = quarter.cells();
+        let [has_beside, has_ahead] = [self.has_ground_at(beside), self.has_ground_at(ahead)];
         // Two cells that only touch at a corner may be the foot and the top of a cliff.
-        let has_across = (has_beside | has_ahead) & has_ground(across);
-        let Vec2 { x, y } = offset.abs().min(Vec2::splat(0.5));
+        let has_across = (has_beside | has_ahead) & self.has_ground_at(across);
+        let Vec2 { x, y } = offset;
         let (mut weights, mut rise) = ((1.0 - x) * (1.0 - y), 0.0);
         for (index, counts, weight) in [
             (beside, has_beside, x * (1.0 - y)),
@@ -150,6 +183,11 @@ impl Grid {
             rise += weight * (grounds[index] - grounds[own]);
         }
         grounds[own] + rise / weights
+    }
+
+    #[inline(always)]
+    pub(super) fn has_ground_at(&self, index: usize) -> bool {
+        !self.is_wall_at(index) || self.outline_at(index).is_some()
     }
 
     /// Returns a lower and an upper bound on the ground heights.

@@ -16,6 +16,7 @@ mod outlines;
 mod projection;
 mod region;
 mod saving;
+mod seam_heights;
 mod sheets;
 mod sight;
 mod spans;

@@ -299,6 +299,17 @@ impl Grid {
         }
     }
 
+    /// Works like [`Self::owner_of`] for an index of the padded layout.
+    #[inline]
+    pub(super) fn owner_index(&self, index: usize) -> usize {
+        match self.owner_at(index).is_shared() {
+            true => self
+                .index(self.owner_of(self.cell_at(index)))
+                .unwrap_or(index),
+            false => index,
+        }
+    }
+
     /// Returns whether `cell` is a floor or a wall of its own sheet.
     pub fn is_storey(&self, cell: IVec2) -> bool {
         (self.index(cell)).is_some_and(|index| {

@@ -10,6 +10,7 @@ use std::cmp::Reverse;
 use std::collections::VecDeque;
 
 use glam::IVec2;
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::floors::{Floors, PreviousGrid, SIDES};
@@ -89,7 +90,7 @@ impl<'a> Partition<'a> {
         for patch in this.patches(&rest) {
             this.place(&patch)?;
         }
-        this.add_copies(&rest);
+        this.add_copies();
         Ok(this)
     }
 
@@ -308,11 +309,11 @@ impl<'a> Partition<'a> {
         Ok(())
     }
 
-    /// Extends each sheet beyond the seams at `floors`, wherever it has room.
-    fn add_copies(&mut self, floors: &[Placed]) {
-        let mut queue = VecDeque::new();
-        for &own in floors
-            .iter()
+    /// Extends each sheet beyond its seams, wherever it has room.
+    fn add_copies(&mut self) {
+        let (mut queue, mut visited) = (VecDeque::new(), FxHashSet::default());
+        for own in self
+            .all()
             .filter(|own| !self.holders[own.floor].is_power_of_two())
         {
             for next in self.reached_from(own) {
@@ -323,10 +324,11 @@ impl<'a> Partition<'a> {
             }
         }
         while let Some((copy, sheet, depth)) = queue.pop_front() {
+            if depth == COPY_DEPTH || !visited.insert((copy.floor, sheet)) {
+                continue;
+            }
             for next in self.reached_from(copy) {
-                let is_taken =
-                    (self.holders[next.floor] | self.barred_from(&[next])) >> sheet & 1 == 1;
-                if depth < COPY_DEPTH && !is_taken {
+                if self.owners[next.floor] != sheet && self.barred_from(&[next]) >> sheet & 1 == 0 {
                     self.holders[next.floor] |= 1 << sheet;
                     queue.push_back((next, sheet, depth + 1));
                 }
