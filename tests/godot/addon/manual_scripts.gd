@@ -3,7 +3,7 @@
 ## Each finishes the block's scene, starts it, and checks what the page says of the block.
 
 const Rigs := preload("res://tests/harness/rigs.gd")
-const Shapes := preload("res://tests/godot/navigation/shapes.gd")
+const Shapes := preload("res://tests/harness/shapes.gd")
 
 var test: TestCase
 var root: Node

@@ -3,7 +3,7 @@ extends TestCase
 
 const Crowds := preload("res://tests/godot/crowd/crowds.gd")
 const Rigs := preload("res://tests/harness/rigs.gd")
-const Shapes := preload("res://tests/godot/navigation/shapes.gd")
+const Shapes := preload("res://tests/harness/shapes.gd")
 
 var _space: Crowds.Space = Crowds.spaces(self)[0]
 

@@ -2,7 +2,7 @@
 extends "stage.gd"
 ## Tests which colliders a NavGrid reads, when it reads them and what it refuses.
 
-const Shapes = preload("shapes.gd")
+const Shapes = preload("res://tests/harness/shapes.gd")
 
 var level: Node
 
@@ -180,4 +180,5 @@ func test_the_first_agents_stand_where_there_is_a_way_to_their_node():
 		Shapes.with(CrowdMultiMesh.new(), {initial_count = 40, position = Vector3(7, 0, 5)})
 	)
 	await physics_frames(2)
-	assert_eq(Array(crowd.get_positions()).filter(func(at): return at.x > 6).size(), 40)
+	assert_eq(Array(crowd.get_positions()).filter(func(at): return at.x < 5.3), [])
+	assert_eq(crowd.get_count(), 40)

@@ -2,7 +2,7 @@ extends "stage.gd"
 ## Tests navigators and crowds on ground that is not level.
 
 const Crowds = preload("../crowd/crowds.gd")
-const Shapes = preload("shapes.gd")
+const Shapes = preload("res://tests/harness/shapes.gd")
 const Kits = preload("../generators/kits.gd")
 
 

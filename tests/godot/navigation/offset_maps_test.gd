@@ -2,7 +2,7 @@ extends "stage.gd"
 ## Compares hexagonal and staggered maps in every layout with the engine's own neighbouring cells.
 
 const Crowds = preload("../crowd/crowds.gd")
-const Shapes = preload("shapes.gd")
+const Shapes = preload("res://tests/harness/shapes.gd")
 const SHAPES = [
 	TileSet.TILE_SHAPE_HEXAGON, TileSet.TILE_SHAPE_ISOMETRIC, TileSet.TILE_SHAPE_HALF_OFFSET_SQUARE
 ]

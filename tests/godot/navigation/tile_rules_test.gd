@@ -1,7 +1,7 @@
 extends "stage.gd"
 ## Tests the different ways to mark walls in a tile map, and images in every format.
 
-const Shapes = preload("shapes.gd")
+const Shapes = preload("res://tests/harness/shapes.gd")
 
 
 func read(layer: TileMapLayer, settings := {}) -> Array:

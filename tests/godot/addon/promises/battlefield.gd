@@ -9,7 +9,7 @@ enum Kind { SOLDIER, SENTRY, FLIER, SWINGER, FIGHTER }
 const Crowds = preload("../../crowd/crowds.gd")
 const Kits = preload("../../generators/kits.gd")
 const Rigs = preload("res://tests/harness/rigs.gd")
-const Shapes = preload("../../navigation/shapes.gd")
+const Shapes = preload("res://tests/harness/shapes.gd")
 const Sheets = preload("res://tests/harness/sheets.gd")
 
 ## Large cells keep the saved flow fields small.

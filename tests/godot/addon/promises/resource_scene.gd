@@ -3,7 +3,7 @@
 const Kits = preload("../../generators/kits.gd")
 const OtherValues = preload("other_values.gd")
 const Rigs = preload("res://tests/harness/rigs.gd")
-const Shapes = preload("../../navigation/shapes.gd")
+const Shapes = preload("res://tests/harness/shapes.gd")
 const Sheets = preload("res://tests/harness/sheets.gd")
 
 ## The resources that get a file of their own, by its name. Each comes after those that it uses.

@@ -1,8 +1,8 @@
 //! Finds what blocks a line of sight, a shot or a blast.
 //!
 //! If both ends of a line have a height, it passes over low walls and through windows, and stops at
-//! hills, floors and ceilings. Any other
-//! line stops at every wall. Nothing blocks a line outside the grid.
+//! hills, floors and ceilings. Any other line stops at every wall. Nothing blocks a line outside
+//! the grid.
 
 use glam::{IVec2, Vec2, Vec3};
 use smallvec::{SmallVec, smallvec};
@@ -14,6 +14,7 @@ use super::terrain::{Elevation, Terrain};
 use super::wall_map::WallMap;
 use crate::crowd::geometry::bounds::Bounds;
 use crate::crowd::geometry::raised::Raised;
+use crate::grid::Span;
 
 /// A line may dip this many cells into the ground, so that a line along a level floor is clear.
 const GROUND_TOLERANCE: f32 = 0.01;
@@ -73,6 +74,16 @@ impl Sight<'_> {
             return smallvec![from];
         }
         let spans = map.grid.spans_at(map.index(map.cell(from.flat)));
+        // A point just under a ceiling would otherwise count as standing on the floor above.
+        let is_under_ceiling = |height: f32| {
+            let height = self.elevation.to_grid(height);
+            let slack = GROUND_TOLERANCE * map.cell_size / scale.abs();
+            let is_in_gap = |pair: &[Span]| pair[0].high + map.grid.headroom() / 2.0 < height && height < pair[1].low - slack;
+            spans.windows(2).any(is_in_gap)
+        };
+        if from.height.is_some_and(is_under_ceiling) {
+            return smallvec![from];
+        }
         let sheet = Terrain::of(self.ground, self.elevation).sheet_at(from);
         let (on_sheet, shift) = (ground.on_sheet(from.flat, sheet), ground.shift(sheet));
         let index = map.index(map.cell(on_sheet));
