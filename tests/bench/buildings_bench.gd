@@ -42,8 +42,10 @@ func bench_edits() -> void:
 				for index in width * width:
 					grid.set_solid(Vector2i(20 + index % width, 20 + index / width), solid)
 			row.append(_longest_step_after(build, crowd) / usual)
-		var move := func(): grid.region = Rect2i(grid.region.position + Vector2i(CHUNK, 0), grid.region.size)
-		var back := func(): grid.region = Rect2i(grid.region.position - Vector2i(CHUNK, 0), grid.region.size)
+		var move := func():
+			grid.region = Rect2i(grid.region.position + Vector2i(CHUNK, 0), grid.region.size)
+		var back := func():
+			grid.region = Rect2i(grid.region.position - Vector2i(CHUNK, 0), grid.region.size)
 		var turns := [move, back]
 		var slide := func():
 			turns.reverse()
@@ -70,8 +72,8 @@ func _longest_step_after(edit: Callable, crowd: CrowdMultiMesh) -> float:
 	return percentile(range(4).map(longest), 50)
 
 
-## Returns a crowd on five square floors with pillars. Each is joined to the next by a ramp 8 m wide,
-## which is level when the floors lie side by side.
+## Returns a crowd on five square floors with pillars. Each is joined to the next by a ramp 8 m
+## wide, which is level when the floors lie side by side.
 func _floors(is_stacked: bool) -> CrowdMultiMesh:
 	var level := add(Node3D.new())
 	var offset := Vector3(0, 4, 0) if is_stacked else Vector3(SIDE + 12, 0, 0)

@@ -13,8 +13,8 @@ static func ramp(foot: Vector3, top: Vector3, width: float) -> StaticBody3D:
 	return Shapes.body_3d(shape, Transform3D(turn, (foot + top) / 2 - turn.y * SLAB / 2))
 
 
-## Adds a wall along X, from 0 to `length`. Each opening is a rectangle of X and height, and they must
-## be sorted by X.
+## Adds a wall along X, from 0 to `length`. Each opening is a rectangle of X and height, and they
+## must be sorted by X.
 static func add_wall(parent: Node, corner: Vector3, length: float, openings: Array) -> void:
 	var add_block := func(rect: Rect2):
 		if rect.has_area():
@@ -30,9 +30,9 @@ static func add_wall(parent: Node, corner: Vector3, length: float, openings: Arr
 	add_block.call(Rect2(x, 0, length - x, STOREY - SLAB))
 
 
-## Returns a house of 16 by 12 m, with its origin at a corner. Each storey has a front room and a back
-## room, and its flight runs along the back wall. Each door and each flight is missing with the chance
-## `closed`.
+## Returns a house of 16 by 12 m, with its origin at a corner. Each storey has a front room and a
+## back room, and its flight runs along the back wall. Each door and each flight is missing with the
+## chance `closed`.
 static func house(random: RandomNumberGenerator, storeys: int, closed := 0.0) -> Node3D:
 	var root := Node3D.new()
 	var door := func():
@@ -58,7 +58,8 @@ static func house(random: RandomNumberGenerator, storeys: int, closed := 0.0) ->
 	return root
 
 
-## Returns a point on the street, and then one in each room from the lowest up, in the house's space.
+## Returns a point on the street, and then one in each room from the lowest up, in the house's
+## space.
 static func rooms(storeys: int) -> Array[Vector3]:
 	var points: Array[Vector3] = [Vector3(8, 0, -4)]
 	for storey in storeys:

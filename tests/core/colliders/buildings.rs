@@ -7,8 +7,7 @@ use rand_pcg::Pcg32;
 use super::test_level::TestLevel;
 
 pub const STOREY: f32 = 3.0;
-/// A cell has one height, so a flight must be wider than a cell.
-const NARROWEST_FLIGHT: f32 = 1.2;
+
 const SIZE: [f32; 2] = [16.0, 12.0];
 
 pub struct Building {
@@ -21,9 +20,8 @@ pub struct Building {
 
 impl Building {
     /// Each storey has two rooms with a door between them, and a ramp or steps to the next. The doors
-    /// are `door_width` wide, and so are the flights unless that is narrower than [`NARROWEST_FLIGHT`].
-    pub fn random(seed: u64, door_width: f32) -> Self {
-        let width = door_width.max(NARROWEST_FLIGHT);
+    /// and the flights are `width` wide.
+    pub fn random(seed: u64, width: f32) -> Self {
         let mut random = Pcg32::seed_from_u64(seed);
         let (mut house, mut rooms) = (TestLevel::default(), Vec::new());
         let ([long, deep], storeys) = (SIZE, random.random_range(2..=4));
@@ -31,7 +29,7 @@ impl Building {
         for storey in 0..storeys {
             let (low, high) = (storey as f32 * STOREY, (storey + 1) as f32 * STOREY);
             let wall_with_door = |house: TestLevel, z: f32, door: Option<f32>| {
-                let (from, to) = door.map_or((8.0, 8.0), |x| (x, x + door_width));
+                let (from, to) = door.map_or((8.0, 8.0), |x| (x, x + width));
                 (house.block([0.0, low, z - thickness], [from, high - 0.2, z]))
                     .block(
                         [from, low + 2.2, z - thickness],

@@ -34,7 +34,7 @@ fn around(center: Vec3, count: i32, spacing: f32) -> Vec<Vec3> {
 #[test]
 fn a_horde_walks_to_the_top_of_a_house_and_back_without_a_jump() {
     let mut failures = Vec::new();
-    for seed in seeds(24) {
+    for seed in seeds(60) {
         let radius = [0.5, 0.3][seed as usize % 2];
         let house = Building::random(
             seed,

@@ -266,9 +266,10 @@ fn a_wall_blocks_a_blast_unless_the_blast_starts_in_the_middle_of_the_wall() {
         let mut trial = Trial::new(grid(81, 81, |cell| cell == IVec2::splat(40)), Seed(1));
         trial.cell_size = Vec2::splat(side);
         let tower = Vec2::splat(40.5 * side);
-        let ring = Vec::from_iter(
-            (0..12).map(|hour| tower + Vec2::from_angle(hour as f32 * 0.5236) * 9.0),
-        );
+        let ring =
+            Vec::from_iter((0..12).map(|hour| {
+                tower + Vec2::from_angle(hour as f32 * std::f32::consts::FRAC_PI_6) * 9.0
+            }));
         let (crowd, ids) = trial.add_team(0, dummy(), &ring);
         let blast = trial.circle(tower, 10.0);
         assert_eq!(

@@ -367,14 +367,14 @@ fn a_restored_world_with_sleeping_agents_continues_bit_for_bit() {
         for round in 0..12 {
             let (mut restored, mut copies) = world::<3>(None);
             copies.rotate_left(round % 3);
-            for index in 0..3 {
+            for (index, &copy) in copies.iter().enumerate() {
                 let kind = if index == 2 {
                     kind(0.5, 3.0)
                 } else {
                     sentry(1.0)
                 };
-                restored.set_kinds(copies[index], &[kind]).unwrap();
-                restored.set_thread_count(copies[index], 1 + round % 2);
+                restored.set_kinds(copy, &[kind]).unwrap();
+                restored.set_thread_count(copy, 1 + round % 2);
             }
             let mut loaded = members(&copies);
             restored

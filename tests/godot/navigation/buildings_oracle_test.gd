@@ -61,7 +61,8 @@ func test_the_same_rooms_can_be_reached_as_on_a_navigation_mesh():
 	assert_gt(mini(answers.count(true), answers.count(false)), 100)
 
 
-## A shot is compared only if the physics gives the same answer when the line is moved by up to a cell.
+## A shot is compared only if the physics gives the same answer when the line is moved by up to a
+## cell.
 func test_shots_are_stopped_by_what_stops_a_physics_ray():
 	var answers := []
 	for scene in 9:
@@ -70,7 +71,9 @@ func test_shots_are_stopped_by_what_stops_a_physics_ray():
 		var house := Buildings.add_house(level, scene, STOREYS)
 		add(Shapes.with(NavGrid.new(), {colliders = level, cell_size = cell}), level)
 		var crowd: CrowdMultiMesh = Crowds.spaces(self)[0].crowd({radius = 0.05}, level)
-		crowd.kinds = [Shapes.with(CrowdKind.new(), {radius = 0.05, height = 1.8})] as Array[CrowdKind]
+		crowd.kinds = (
+			[Shapes.with(CrowdKind.new(), {radius = 0.05, height = 1.8})] as Array[CrowdKind]
+		)
 		await physics_frames(2)
 		seed(scene)
 		for shot in 400:
@@ -81,7 +84,9 @@ func test_shots_are_stopped_by_what_stops_a_physics_ray():
 			var is_clear = is_clearly_free(from, to, cell)
 			if is_clear != null:
 				var id := crowd.spawn(house.to_global(feet))
-				var note := "scene %d, from %s to %s" % [scene, house.to_local(from), house.to_local(to)]
+				var note := (
+					"scene %d, from %s to %s" % [scene, house.to_local(from), house.to_local(to)]
+				)
 				assert_eq(crowd.raycast(from, to).has("id"), is_clear, note)
 				answers.append(is_clear)
 				crowd.despawn(id)
@@ -94,7 +99,9 @@ func is_clearly_free(from: Vector3, to: Vector3, cell: float) -> Variant:
 	var space := get_viewport().world_3d.direct_space_state
 	var passed := 0
 	for index in 75:
-		var offset := Vector3(index % 5 - 2, (index % 3 - 1) * 0.2, floori(index / 15.0) - 2) * cell / 2
+		var offset := (
+			Vector3(index % 5 - 2, (index % 3 - 1) * 0.2, floori(index / 15.0) - 2) * cell / 2
+		)
 		var ray := PhysicsRayQueryParameters3D.create(from + offset, to + offset)
 		ray.hit_from_inside = true
 		passed += int(space.intersect_ray(ray).is_empty())

@@ -57,12 +57,13 @@ func grid_over(level: Node, cell: float) -> NavGrid:
 	return add(Shapes.with(NavGrid.new(), settings), level)
 
 
-## Returns whether an open cell is the only way between two of its neighbours, within the cells around
-## it. A shape may reach into such a cell, but not to its centre.
+## Returns whether an open cell is the only way between two of its neighbours, within the cells
+## around it. A shape may reach into such a cell, but not to its centre.
 func is_in_gap(grid: NavGrid, at: Vector2i) -> bool:
 	var ring := range(8).map(func(n): return at + Vector2i(Vector2.from_angle(n * TAU / 8).round()))
 	var is_open := ring.map(func(cell): return not grid.is_solid(cell))
-	var starts_a_way := func(side): return is_open[side] and not (is_open[side - 1] and is_open[side - 2])
+	var starts_a_way := func(side):
+		return is_open[side] and not (is_open[side - 1] and is_open[side - 2])
 	return [0, 2, 4, 6].filter(starts_a_way).size() > 1
 
 
@@ -129,7 +130,10 @@ func test_in_3d_a_cell_is_floor_where_a_body_has_room():
 		var is_wrong := func(at):
 			if grid.is_solid(at):
 				return not touches.call(at, DOUBT)
-			return absf(grid.get_height(at)) > 0.02 or touches.call(at, -0.99 if is_in_gap(grid, at) else -DOUBT)
+			return (
+				absf(grid.get_height(at)) > 0.02
+				or touches.call(at, -0.99 if is_in_gap(grid, at) else -DOUBT)
+			)
 		assert_eq(cells().filter(is_wrong), [], "scene %d" % scene)
 		assert_gt(cells().filter(grid.is_solid).size(), 20)
 		level.free()

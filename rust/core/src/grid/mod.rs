@@ -13,6 +13,7 @@ mod layers;
 mod links;
 pub(crate) mod moves;
 mod outlines;
+mod pasting;
 mod projection;
 mod region;
 mod saving;

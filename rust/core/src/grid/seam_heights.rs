@@ -1,7 +1,7 @@
 //! Keeps the height of the ground continuous across seams.
 //!
 //! Two sheets may hold different floors beside a seam, so each would interpolate its own height there.
-//! The heights at the sides and corners of these cells are corrected to values that both sheets share.
+//! Each corner of such a cell is moved to the mean height of the floors that are joined around it.
 
 use glam::Vec2;
 use smallvec::{SmallVec, smallvec};
@@ -22,18 +22,11 @@ impl Grid {
 
     #[inline(never)]
     pub(super) fn ground_at_seam(&self, quarter: Quarter, offset: Vec2) -> f32 {
-        let [side_x, side_y] = [0, 1].map(|axis| {
-            let middle = Vec2::AXES[axis] * 0.5;
-            let on_side = |quarter| self.ground_on_sheet(quarter, middle);
-            self.quarter_beside(quarter, axis)
-                .map_or(0.0, |next| on_side(next) - on_side(quarter))
-        });
-        let corner = self.corner_height(quarter) - self.ground_on_sheet(quarter, Vec2::splat(0.5));
-        let Vec2 { x, y } = offset * 2.0;
-        self.ground_on_sheet(quarter, offset)
-            + x * (1.0 - y) * side_x
-            + (1.0 - x) * y * side_y
-            + x * y * corner
+        let floors = self.floors_around_corner(quarter);
+        let heights = floors.iter().map(|floor| self.height_at(floor.own).ground);
+        let corner = heights.sum::<f32>() / floors.len() as f32;
+        let correction = corner - self.ground_on_sheet(quarter, Vec2::splat(0.5));
+        self.ground_on_sheet(quarter, offset) + 4.0 * offset.element_product() * correction
     }
 
     /// Returns the quarter at the same corner that a body steps onto along `axis`.
@@ -46,7 +39,7 @@ impl Grid {
         })
     }
 
-    fn reached_around_corner(&self, first: Quarter) -> SmallVec<[Quarter; MAX_FLOORS_AT_CORNER]> {
+    fn floors_around_corner(&self, first: Quarter) -> SmallVec<[Quarter; MAX_FLOORS_AT_CORNER]> {
         let (mut reached, mut done): (SmallVec<_>, _) = (smallvec![first], 0);
         while let Some(&quarter) = reached.get(done) {
             done += 1;
@@ -57,16 +50,5 @@ impl Grid {
             }
         }
         reached
-    }
-
-    /// A floor may lead to others that do not lead back to it. It then takes their height.
-    fn corner_height(&self, quarter: Quarter) -> f32 {
-        let groups = self
-            .reached_around_corner(quarter)
-            .into_iter()
-            .map(|other| self.reached_around_corner(other));
-        let floors = groups.min_by_key(SmallVec::len).unwrap_or_default();
-        let heights = floors.iter().map(|floor| self.height_at(floor.own).ground);
-        heights.sum::<f32>() / floors.len() as f32
     }
 }

@@ -16,7 +16,7 @@ use crate::debug::{DrawTarget, GridPicture, Overlay};
 use crate::support::scene::in_editor;
 use crate::support::warnings::{SETUP_FRAMES, WarningLog, WarningWatch, those_that_apply};
 
-/// After checking for edits, the editor waits at least this many times as long as the check took.
+/// After checking for edits, the editor waits at least this many times as long as a check takes.
 const WAIT_PER_CHECK_TIME: f64 = 20.0;
 
 /// Holds everything that the debug drawing of a distance field depends on.
@@ -25,6 +25,7 @@ pub type FieldKey = (Vec<IVec2>, (DiagonalMode, u32), Revision);
 #[derive(Default)]
 pub(super) struct GridDisplay {
     watch: WarningWatch,
+    last_check_seconds: f64,
     log: WarningLog,
     walls: Option<GridPicture>,
     /// The shapes as they were at the editor's last check.
@@ -89,8 +90,12 @@ impl NavGrid {
         if in_editor() && self.display.watch.is_due(seconds) {
             let started = Instant::now();
             self.check_for_edits();
-            (self.display.watch)
-                .wait_at_least(started.elapsed().as_secs_f64() * WAIT_PER_CHECK_TIME);
+            let taken = started.elapsed().as_secs_f64();
+            // One slow check may be due to the system, and must not delay the next for long.
+            let usual = std::mem::replace(&mut self.display.last_check_seconds, taken).min(taken);
+            self.display
+                .watch
+                .wait_at_least(usual * WAIT_PER_CHECK_TIME);
             let warnings = self.warnings();
             if self.display.watch.changed(warnings) {
                 self.base_mut().update_configuration_warnings();

@@ -78,7 +78,9 @@ impl Sight<'_> {
         let is_under_ceiling = |height: f32| {
             let height = self.elevation.to_grid(height);
             let slack = GROUND_TOLERANCE * map.cell_size / scale.abs();
-            let is_in_gap = |pair: &[Span]| pair[0].high + map.grid.headroom() / 2.0 < height && height < pair[1].low - slack;
+            let is_in_gap = |pair: &[Span]| {
+                pair[0].high + map.grid.headroom() / 2.0 < height && height < pair[1].low - slack
+            };
             spans.windows(2).any(is_in_gap)
         };
         if from.height.is_some_and(is_under_ceiling) {

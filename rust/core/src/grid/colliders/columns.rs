@@ -343,16 +343,18 @@ impl CellColumn<'_> {
             // A level floor often lies on the tops of walls, which are a little lower.
             let is_level = high - last_low <= limits.slack && high - low <= limits.step;
             let usual = if is_level { high } else { low.midpoint(high) };
+            // The lowest or the highest point of a slope may be a level floor beside a flight.
+            let inset = if is_level { 0.0 } else { 2.0 * limits.slack };
             let height = heights()
-                .find(|height| (low..=high).contains(height))
+                .find(|height| (low + inset..=high - inset).contains(height))
                 .unwrap_or(usual);
-            let is_in_the_way = |bottom: f32, top: f32| {
-                top > high + limits.step && bottom < height + limits.headroom
-            };
+            let floor = Floor::new(height, low, high);
+            let room = floor.room_for_body(limits);
+            let is_in_the_way = |bottom: f32, top: f32| top > room.0 && bottom < room.1;
             visit(Candidate {
                 faces: &self.faces,
                 cell,
-                floor: Floor::new(height, low, high),
+                floor,
                 is_assumed: self.support.is_some_and(holds),
                 is_centre_blocked: heights().any(|height| is_in_the_way(height, height))
                     || insides
@@ -400,7 +402,8 @@ fn floor_at(height: f32, fragments: &[Fragment], limits: &WalkLimits) -> Option<
             low = low.min(part.low);
         }
     }
-    let is_in_the_way =
-        |part: &Fragment| part.high > high + limits.step && part.low < height + limits.headroom;
-    (!fragments.iter().any(is_in_the_way)).then(|| Floor::new(height, low, high))
+    let floor = Floor::new(height, low, high);
+    let (bottom, top) = floor.room_for_body(limits);
+    let is_in_the_way = |part: &Fragment| part.high > bottom && part.low < top;
+    (!fragments.iter().any(is_in_the_way)).then_some(floor)
 }

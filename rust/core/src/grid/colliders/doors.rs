@@ -16,12 +16,11 @@ const MIN_CLEARANCE: f32 = 0.02;
 
 struct Doors<'a> {
     grid: &'a mut Grid,
-    previous: Option<PreviousGrid<'a>>,
     /// For each cell with an outline, one bit for each of [`SIDES`] that a wall hides from its centre.
     walls: CellTable<u8>,
 }
 
-pub fn open_doors<'a>(grid: &'a mut Grid, previous: Option<PreviousGrid<'a>>) {
+pub fn open_doors(grid: &mut Grid, previous: Option<PreviousGrid>) {
     let (mut walls, mut candidates) = (CellTable::default(), Vec::new());
     for (index, outline) in grid.outlines.iter() {
         let cell = grid.cell_at(index);
@@ -46,13 +45,22 @@ pub fn open_doors<'a>(grid: &'a mut Grid, previous: Option<PreviousGrid<'a>>) {
         }
     }
     candidates.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let mut cells = Vec::from_iter(candidates.into_iter().map(|(_, cell)| cell));
-    let mut doors = Doors {
-        grid,
-        previous,
-        walls,
-    };
-    cells.iter().for_each(|&cell| doors.set_solid(cell, false));
+    let (mut cells, mut kept) = (Vec::new(), Vec::new());
+    for (_, cell) in candidates {
+        let (on_map, ground) = (
+            grid.sheets().on_map(cell),
+            grid.height_at(grid.index_unchecked(cell)).ground,
+        );
+        match previous.and_then(|previous| previous.stays_open(on_map, ground)) {
+            None => cells.push(cell),
+            Some(is_open) => kept.extend(is_open.then_some(cell)),
+        }
+    }
+    let mut doors = Doors { grid, walls };
+    cells
+        .iter()
+        .chain(&kept)
+        .for_each(|&cell| doors.set_solid(cell, false));
     doors.close_unneeded(&mut cells);
     for &cell in &cells {
         if !SIDES
@@ -63,7 +71,7 @@ pub fn open_doors<'a>(grid: &'a mut Grid, previous: Option<PreviousGrid<'a>>) {
         }
     }
     doors.close_unneeded(&mut cells);
-    for cell in cells {
+    for cell in cells.into_iter().chain(kept) {
         let grid = &mut *doors.grid;
         for cell in grid.copies_of(cell).into_iter().chain([cell]) {
             grid.special.store(grid.index_unchecked(cell), (None, None));
@@ -103,14 +111,9 @@ impl Doors<'_> {
         for &first in cells.iter() {
             waiting.push(first);
             while let Some(cell) = waiting.pop() {
-                // A passage may go on beyond the cells that are being read.
-                let on_map = self.grid.sheets().on_map(cell);
-                let is_cut = self
-                    .previous
-                    .is_some_and(|previous| previous.is_cut_at(on_map - previous.region.origin()));
                 if self.grid.is_solid(cell) {
                     continue;
-                } else if is_cut || is_chokepoint(cell, |from, to| self.joins(from, to)) {
+                } else if is_chokepoint(cell, |from, to| self.joins(from, to)) {
                     is_needed.set(self.grid.index_unchecked(cell), Some(()));
                     continue;
                 }

@@ -36,6 +36,15 @@ impl Floor {
             outline: None,
         }
     }
+
+    /// Returns the heights between which nothing may be in the way. A cell at the side of a stairwell
+    /// also holds a part of the flight, so the headroom counts from no higher than the middle.
+    #[inline]
+    pub fn room_for_body(&self, limits: &WalkLimits) -> (f32, f32) {
+        let base = self.height.min(self.low.midpoint(self.high));
+        (self.high + limits.step, base + limits.headroom)
+    }
+
     #[inline]
     pub fn leads_to(&self, other: &Self, limits: &WalkLimits) -> bool {
         (self.low - other.high <= limits.step)
@@ -244,6 +253,14 @@ impl PreviousGrid<'_> {
         SIDES
             .iter()
             .any(|&side| is_unseen(self.region.origin() + at + side))
+    }
+
+    /// Returns whether the floor of `cell` at the height `ground` is open, or `None` if the cell may
+    /// change.
+    pub fn stays_open(&self, cell: IVec2, ground: f32) -> Option<bool> {
+        let is_open = |&own: &IVec2| !self.grid.is_solid(own) && self.grid.height(own) == ground;
+        let may_change = self.part.grown_within(1, self.region).contains(cell);
+        (!may_change).then(|| self.grid.storeys(cell).iter().any(is_open))
     }
 
     /// Returns the samples that the existing grid has for a partial floor, if its cell is at the cut.

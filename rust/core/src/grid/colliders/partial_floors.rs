@@ -10,6 +10,9 @@ use super::shape_3d::{Face, Surface, normal};
 use super::tracing::{Polygon, edges_of, hull, part_in_cell, sides_of};
 use crate::grid::{Outline, block};
 
+/// A corner of a hull may lie this many cells outside one of its sides.
+const HULL_TOLERANCE: f32 = 0.01;
+
 /// A surface that could be walked on, in a cell where it is no whole floor.
 pub struct Candidate<'a> {
     /// The faces that touch the cell.
@@ -26,10 +29,8 @@ impl Candidate<'_> {
     /// Returns `None` if the cell has no edge that tells more than its sides do. `first` is the first
     /// cell that is read.
     pub fn trace(&self, first: IVec2, limits: &WalkLimits) -> Option<PartialFloor> {
-        let Floor {
-            height, low, high, ..
-        } = self.floor;
-        let body = (high + limits.step, height + limits.headroom);
+        let Floor { low, high, .. } = self.floor;
+        let body = self.floor.room_for_body(limits);
         let is_flat = |face: &Face| limits.is_walkable(normal(&face.corners).abs());
         let mut obstacles: SmallVec<[_; 8]> =
             self.parts_within(body, |face| !is_flat(face)).collect();
@@ -53,6 +54,15 @@ impl Candidate<'_> {
             }
             for side in sides_of(&ground).filter(|side| !side.is_on_border()) {
                 obstacles.push(Polygon::from_slice(&[side.from, side.to]));
+                // Rounding can reverse a side between corners that lie on one line.
+                if ground.iter().any(|&corner| {
+                    side.along()
+                        .normalize_or_zero()
+                        .perp_dot(corner - side.from)
+                        < -HULL_TOLERANCE
+                }) {
+                    continue;
+                }
                 for (sample, bit) in
                     block(IVec2::ZERO, IVec2::splat(Outline::SAMPLES as i32)).zip(0..)
                 {

@@ -1,7 +1,7 @@
 //! Divides the floors of a level among sheets.
 //!
-//! A sheet holds at most one floor in each cell, and never two neighbouring floors with a ledge
-//! between them. It holds every floor that one of its own floors leads to, if only as a copy.
+//! A sheet holds at most one floor in each cell, and never two neighbouring floors that are not
+//! joined. It holds every floor that one of its own floors leads to, if only as a copy.
 //!
 //! Floors are placed a *patch* at a time. Level floors go first, which leaves the seams at the ends
 //! of stairs and ramps, where they are short.
@@ -13,13 +13,15 @@ use glam::IVec2;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use super::floors::{Floors, PreviousGrid, SIDES};
+use super::floors::{Floor, Floors, PreviousGrid, SIDES};
 use super::parts::{PartialFloor, border_of};
 use super::rules::WalkLimits;
 use crate::grid::{COPY_DEPTH, GridError, MAX_SHEETS, block};
 
 /// A level patch with fewer floors than this, such as one step of a stair, counts as sloping.
 const MIN_LEVEL_FLOORS: usize = 16;
+/// A level floor has a floor at its own height in at least this many of the nine cells around it.
+const MIN_LEVEL_AROUND: usize = 4;
 const UNPLACED: u8 = u8::MAX;
 
 /// A floor with the cell that it lies in.
@@ -100,8 +102,8 @@ impl<'a> Partition<'a> {
         cells.flat_map(|(cell, at)| floors.of(cell).map(move |floor| Placed { floor, at }))
     }
 
-    /// Returns the floor that `own` leads to best on one of [`SIDES`]. There is a choice beside the foot
-    /// of a ramp, where the ramp wins because it may be the only way up.
+    /// Returns the floor that `own` leads to best on one of [`SIDES`]. There is a choice beside a flight
+    /// of stairs or a ramp. The flight wins, because it may be the only way up.
     #[inline]
     fn best_toward(&self, own: Placed, side: usize) -> Option<Placed> {
         let (list, at) = (&self.floors.list, own.at + SIDES[side]);
@@ -114,12 +116,17 @@ impl<'a> Partition<'a> {
             let shared = (border_of(samples(own.floor), side)
                 & border_of(samples(floor), side ^ 2))
             .count_ones();
-            let rise = (list[floor].height - list[own.floor].height).abs();
+            let is_flight = self.is_on_flight(Placed { floor, at });
             (
+                is_flight && self.is_on_flight(own),
                 list[floor].outline.is_none(),
-                shared > 0 && rise > self.limits.slack,
+                is_flight && shared > 0,
                 shared,
-                Reverse(rise.to_bits()),
+                Reverse(
+                    (list[floor].height - list[own.floor].height)
+                        .abs()
+                        .to_bits(),
+                ),
             )
         };
         let reached = self
@@ -136,36 +143,47 @@ impl<'a> Partition<'a> {
         Some(Placed { floor, at })
     }
 
+    /// Returns whether a floor slopes, or is as small as a step of a stair.
+    fn is_on_flight(&self, own: Placed) -> bool {
+        let (list, floor) = (&self.floors.list, &self.floors.list[own.floor]);
+        let is_as_high = |other: &Floor| (other.height - floor.height).abs() <= self.limits.slack;
+        let level_cells = block(own.at - 1, IVec2::splat(3))
+            .filter(|&at| list[self.floors.at(at)].iter().any(is_as_high));
+        // A partial floor often includes the top of a wall that is a little lower.
+        let tolerance = floor
+            .outline
+            .map_or(self.limits.slack, |_| self.limits.step);
+        floor.high - floor.low > tolerance || level_cells.count() < MIN_LEVEL_AROUND
+    }
+
+    /// Returns the floor on one of [`SIDES`] that `own` is joined to. Each must be the other's choice.
+    #[inline]
+    fn joined_toward(&self, own: Placed, side: usize) -> Option<Placed> {
+        self.best_toward(own, side).filter(|&other| {
+            self.best_toward(other, side ^ 2)
+                .is_some_and(|back| back.floor == own.floor)
+        })
+    }
+
     /// Returns the floors that the sheet of `own` must hold.
     #[inline]
     fn reached_from(&self, own: Placed) -> SmallVec<[Placed; 5]> {
-        let is_whole = |placed: Placed| self.floors.list[placed.floor].outline.is_none();
-        let mut reached = SmallVec::new();
-        for side in 0..SIDES.len() {
-            let is_mutual = |&other: &Placed| {
-                (is_whole(own) && is_whole(other))
-                    || self
-                        .best_toward(other, side ^ 2)
-                        .is_some_and(|back| back.floor == own.floor)
-            };
-            reached.extend(self.best_toward(own, side).filter(is_mutual));
-        }
-        reached
+        (0..SIDES.len())
+            .filter_map(|side| self.joined_toward(own, side))
+            .collect()
     }
 
     /// Calls `visit` with each floor that may not be in the same sheet as `own`.
     #[inline]
     fn visit_rivals(&self, own: Placed, mut visit: impl FnMut(usize)) {
-        let (floors, list) = (self.floors, &self.floors.list);
-        floors
-            .at(own.at)
-            .filter(|&floor| floor != own.floor)
+        (self.floors.at(own.at).filter(|&floor| floor != own.floor)).for_each(&mut visit);
+        for (side, step) in SIDES.into_iter().enumerate() {
+            let joined = self.joined_toward(own, side).map(|other| other.floor);
+            (self
+                .floors
+                .at(own.at + step)
+                .filter(|&floor| Some(floor) != joined))
             .for_each(&mut visit);
-        for side in SIDES {
-            let beside = floors.at(own.at + side);
-            beside
-                .filter(|&floor| !list[own.floor].leads_to(&list[floor], self.limits))
-                .for_each(&mut visit);
         }
     }
 

@@ -138,9 +138,8 @@ impl Parts {
         let mut own = 0;
         partials.retain_mut(|partial| {
             let roof_of = |own: usize| kept(own).map(|(_, is_roof)| is_roof).min();
-            // A wall that nearly fills its cell has no sample, but its edge still widens the gap beside it.
-            let is_sliver =
-                partial.has_wall && !partial.outline.edges.iter().all(|edge| edge.is_on_border());
+            // A sliver of floor has no sample, but its edge still widens the passage beside it.
+            let is_sliver = !partial.outline.edges.iter().all(|edge| edge.is_on_border());
             let beside = self.neighbours[own]
                 .iter()
                 .filter(|_| is_sliver)
