@@ -2,11 +2,16 @@ extends "res://tests/bench/crowd_scenes.gd"
 ## Compares this build with the one that --baseline names. Each measurement runs in its own process,
 ## and the two builds take turns.
 
+const Shapes = preload("res://tests/harness/shapes.gd")
 const ROUNDS := 5
 
 
 func bench_ticks() -> void:
 	_compare("ticks", ["at_rest", "packed", "packed_100000", "scattered", "streets"])
+
+
+func bench_levels() -> void:
+	_compare("levels", ["colliders_2d", "colliders_3d", "paths"])
 
 
 func bench_rays() -> void:
@@ -58,6 +63,64 @@ func _scattered_ms() -> float:
 
 func _streets_ms() -> float:
 	return mean(_run_streets(_streets()))
+
+
+func _colliders_2d_ms() -> float:
+	var level: Node2D = add(Node2D.new())
+	for wall in _walls():
+		var shape := Shapes.with(RectangleShape2D.new(), {size = wall.size * 16})
+		level.add_child(Shapes.body_2d(shape, Transform2D(wall.angle, wall.center * 16)))
+	var settings := {cell_size = 16, region = Rect2i(-100, -100, 200, 200), colliders = level}
+	add(Shapes.with(NavGrid.new(), settings))
+	var crowd := _crowd_2d([], 0)
+	crowd.spawn_in_area(20_000, Rect2(-1600, -1600, 3200, 3200))
+	return _chase_ms(crowd, Vector2(128, 0))
+
+
+func _colliders_3d_ms() -> float:
+	_read_walls_3d()
+	var crowd := _crowd([], 0)
+	crowd.spawn_in_area(20_000, AABB(Vector3(-100, 0, -100), Vector3(200, 0, 200)))
+	return _chase_ms(crowd, Vector3(8, 0, 0))
+
+
+## The target runs between `end` and its opposite.
+func _chase_ms(crowd: Node, end) -> float:
+	var times := []
+	for tick in 900:
+		crowd.target.position = end * sin(tick * 0.01)
+		times += sample_ms(crowd.step.bind(TICK), 1)
+	return mean(times)
+
+
+func _paths_ms() -> float:
+	var grid := _read_walls_3d()
+	var agent: AStarAgent = add(AStarAgent.new(), add(Node3D.new()))
+	var cells := range(2000).map(func(_index): return grid.get_random_cell(Vector2i.ZERO))
+	var find_all := func():
+		for index in cells.size():
+			agent.find_path(cells[index - 1], cells[index])
+	return time_ms(find_all, 5)
+
+
+## Returns 300 boxes at any angle, on 200 by 200 m with a free middle.
+func _walls() -> Array:
+	seed(1)
+	var wall := func(_index):
+		var center := Vector2.from_angle(randf() * TAU) * sqrt(randf_range(100, 9000))
+		var size := Vector2(randf_range(0.5, 4), randf_range(2, 10))
+		return {center = center, size = size, angle = randf() * TAU}
+	return range(300).map(wall)
+
+
+func _read_walls_3d() -> NavGrid:
+	var level: Node3D = add(Node3D.new())
+	level.add_child(Shapes.block(Vector3(-100, -1, -100), Vector3(100, 0, 100)))
+	for wall in _walls():
+		var shape := Shapes.with(BoxShape3D.new(), {size = Vector3(wall.size.x, 6, wall.size.y)})
+		var center := Vector3(wall.center.x, 3, wall.center.y)
+		level.add_child(Shapes.body_3d(shape, Transform3D(Basis(Vector3.UP, wall.angle), center)))
+	return add(Shapes.with(NavGrid.new(), {colliders = level}))
 
 
 func _short_rays_ms() -> float:

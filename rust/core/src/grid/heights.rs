@@ -168,6 +168,12 @@ impl Grid {
     pub(super) fn ground_on_sheet(&self, quarter: Quarter, offset: Vec2) -> f32 {
         let grounds = &self.heights.grounds;
         let [own, beside, ahead, across] = quarter.cells();
+        if [beside, ahead, across]
+            .iter()
+            .fold(true, |all, &index| all & (grounds[index] == grounds[own]))
+        {
+            return grounds[own];
+        }
         let [has_beside, has_ahead] = [self.has_ground_at(beside), self.has_ground_at(ahead)];
         // Two cells that only touch at a corner may be the foot and the top of a cliff.
         let has_across = (has_beside | has_ahead) & self.has_ground_at(across);

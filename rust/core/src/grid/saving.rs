@@ -83,14 +83,24 @@ impl SavedStoreys {
     fn fill(&self, grid: &mut Grid) -> Result<(), SaveError> {
         const MESSAGE: &str = "a storey is out of range";
         let sheets = grid.sheets().clone();
-        for (index, &owner) in grid.rows().flatten().zip(&self.owners) {
-            let (owner, cell) = (Owner(owner), grid.cell_at(index));
-            let is_covered = |sheet| grid.index_on(sheet, sheets.on_map(cell)).is_some();
-            let is_valid = owner.sheet().map_or(grid.solid[index], |sheet| {
-                is_covered(sheet) && is_covered(sheets.sheet_of(cell.y))
+        for (row, owners) in grid
+            .rows()
+            .zip(self.owners.chunks(grid.region.size().x.max(1) as usize))
+        {
+            let first = grid.cell_at(row.start);
+            let on_map = sheets.on_map(first).y;
+            let covering = (0..sheets.count()).fold(0_u64, |bits, sheet| {
+                bits | u64::from(sheets.rows(sheet).contains(&on_map)) << sheet
             });
-            require(is_valid, MESSAGE)?;
-            grid.storeys.store(index, owner);
+            let is_covered = |sheet: usize| covering.unbounded_shr(sheet as u32) & 1 == 1;
+            let is_on_a_sheet = is_covered(sheets.sheet_of(first.y));
+            for (index, owner) in row.zip(owners.iter().copied().map(Owner)) {
+                let is_valid = owner.sheet().map_or(grid.solid[index], |sheet| {
+                    is_on_a_sheet && is_covered(sheet)
+                });
+                require(is_valid, MESSAGE)?;
+                grid.storeys.store(index, owner);
+            }
         }
         let is_span =
             |span: &Span| span.low <= span.high && span.low.is_finite() && span.high.is_finite();

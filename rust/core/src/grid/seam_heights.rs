@@ -17,7 +17,8 @@ impl Grid {
     #[inline(always)]
     pub(super) fn touches_seam(&self, quarter: Quarter) -> bool {
         let owners = quarter.cells().map(|index| self.owner_at(index));
-        (owners.iter()).any(|owner| owner.is_shared() && owner.sheet() != owners[0].sheet())
+        owners != [owners[0]; 4]
+            && (owners.iter()).any(|owner| owner.is_shared() && owner.sheet() != owners[0].sheet())
     }
 
     #[inline(never)]

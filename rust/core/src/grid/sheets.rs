@@ -103,7 +103,11 @@ impl Sheets {
     #[inline]
     pub fn sheet_of(&self, row: i32) -> usize {
         let is_reached = |strip: &Strip| strip.rows.start + strip.shift - GAP / 2 <= row;
-        self.strips().partition_point(is_reached).saturating_sub(1)
+        // Most rows that are asked about lie in the first sheet.
+        match self.strips() {
+            [_, second, rest @ ..] if is_reached(second) => 1 + rest.partition_point(is_reached),
+            _ => 0,
+        }
     }
 
     /// Returns the cell of the map that a cell of the grid stands for.

@@ -21,6 +21,7 @@ impl Rounding {
 
     /// Describes a line of `steps` steps, of which `sideways` go in the second direction. The
     /// returned function tells how many of the first `taken` steps go sideways.
+    #[inline]
     pub fn line(self, steps: usize, sideways: i32) -> impl Fn(usize) -> i32 + Copy {
         let slope = ((sideways as u64) << 32) / steps as u64;
         // The slope is rounded down, and the line must still reach its end.

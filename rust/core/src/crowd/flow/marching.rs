@@ -432,7 +432,7 @@ impl March<'_> {
     fn pass_on(&mut self, cell: IVec2, address: usize, around: &Neighbours, cost: f32) {
         match self.map.owner(cell).is_shared() {
             true => self.pass_on_at_seam(cell, address, cost),
-            false => self.update_neighbours(cell, address, around, cost),
+            false => self.update_neighbours::<false>(cell, address, around, cost),
         }
     }
 
@@ -452,13 +452,20 @@ impl March<'_> {
             let address = self.enter(cell);
             (self.tiles.samples[address], self.tiles.lengths[address]) = (sample, length);
             let around = self.around(cell, address);
-            self.update_neighbours(cell, address, &around, cost);
+            self.update_neighbours::<true>(cell, address, &around, cost);
         }
     }
 
     /// Marks the cell as settled, and lowers the cost of each neighbour that is cheaper through it.
+    /// Only a cell at a seam can be next to a copy.
     #[inline(always)]
-    fn update_neighbours(&mut self, cell: IVec2, address: usize, around: &Neighbours, cost: f32) {
+    fn update_neighbours<const AT_SEAM: bool>(
+        &mut self,
+        cell: IVec2,
+        address: usize,
+        around: &Neighbours,
+        cost: f32,
+    ) {
         self.tiles.arrival[address] = -cost;
         let walls = self.map.walls[self.map.index(cell)];
         for side in 0..4 {
@@ -472,7 +479,7 @@ impl March<'_> {
                 }
                 continue;
             }
-            if self.is_copy(next) {
+            if AT_SEAM && self.is_copy(next) {
                 continue;
             }
             let [one, other] = BESIDE[side].map(|corner| self.tiles.arrival[around[corner]].abs());

@@ -83,14 +83,22 @@ impl<S: Simd> MovingBlock<'_, S> {
             pressed: contacts.deepest.simd_gt(PRESSED).to_bitmask() as u8,
         };
         let dead_zone = only(is_touched, self.dead_zone());
-        (self.advance(motion, dead_zone), flags)
+        (
+            self.advance(motion, dead_zone, Mask::splat(simd, true)),
+            flags,
+        )
     }
 
     /// Returns the positions after the second pass.
     #[inline(always)]
     pub fn settle(&self, separation: Vectors<S>) -> Vectors<S> {
         let firmness = splat(self.radius.simd, self.context.substep.firmness);
-        self.advance(separation * firmness, self.dead_zone())
+        // The first pass has pushed everyone out of the walls, so those who stay need no second check.
+        let (motion, dead_zone) = (separation * firmness, self.dead_zone());
+        let shortest = dead_zone.min(self.longest_move() * DEAD_ZONE);
+        let moves =
+            motion.dot(motion).simd_ge(shortest * shortest) & motion.dot(motion).simd_gt(0.0);
+        self.advance(motion, dead_zone, moves)
     }
 
     /// Updates the agents' attributes from how far the substep has `moved` them.
@@ -144,22 +152,28 @@ impl<S: Simd> MovingBlock<'_, S> {
         self.stride_at(pace.simd_gt(0.0).select(pace, standing)) * DEAD_ZONE
     }
 
-    /// Returns the positions after `motion`, limited in length and slid along the walls.
     #[inline(always)]
-    fn advance(&self, mut motion: Vectors<S>, dead_zone: Floats<S>) -> Vectors<S> {
-        let context = self.context;
-        let mut longest = self.radius * LONGEST_PASS;
-        if let Some(ground) = context.ground {
-            longest = longest.min(LONGEST_MOVE / ground.plain().cells_per_unit.max_element());
+    fn longest_move(&self) -> Floats<S> {
+        let longest = self.radius * LONGEST_PASS;
+        match self.context.ground {
+            Some(ground) => longest.min(LONGEST_MOVE / ground.plain().cells_per_unit.max_element()),
+            None => longest,
         }
+    }
+
+    /// Returns the positions after `motion`, which is limited in length. The agents in `slides` are
+    /// also slid along the walls.
+    #[inline(always)]
+    fn advance(&self, mut motion: Vectors<S>, dead_zone: Floats<S>, slides: Mask<S>) -> Vectors<S> {
+        let (context, longest) = (self.context, self.longest_move());
         let is_too_long = motion.dot(motion).simd_gt(longest * longest);
         if is_too_long.any_true() {
             motion = (motion * (longest / motion.length())).or(is_too_long, motion);
         }
         // Walls come before the dead zone, or an agent that leans on one would creep along it.
-        if let Some(ground) = context.ground {
+        if let Some(ground) = context.ground.filter(|_| slides.any_true()) {
             let (mut radius, on_sheet) = (
-                self.wall_radius(),
+                only(slides, self.wall_radius()),
                 context.on_sheets(self.position, self.owners),
             );
             if context.has_outsiders {

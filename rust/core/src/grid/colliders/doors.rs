@@ -16,13 +16,17 @@ const MIN_CLEARANCE: f32 = 0.02;
 
 struct Doors<'a> {
     grid: &'a mut Grid,
-    /// For each cell with an outline, one bit for each of [`SIDES`] that a wall hides from its centre.
+    /// For each cell that may be opened, one bit for each of [`SIDES`] that a wall hides from its centre.
     walls: CellTable<u8>,
 }
 
 pub fn open_doors(grid: &mut Grid, previous: Option<PreviousGrid>) {
     let (mut walls, mut candidates) = (CellTable::default(), Vec::new());
-    for (index, outline) in grid.outlines.iter() {
+    for (index, outline) in grid
+        .outlines
+        .iter()
+        .filter(|(_, outline)| outline.covers(CENTRE))
+    {
         let cell = grid.cell_at(index);
         let is_hidden = |side: usize| {
             outline.is_crossed_by(Segment::new(CENTRE, CENTRE + SIDES[side].as_vec2()))
@@ -36,11 +40,7 @@ pub fn open_doors(grid: &mut Grid, previous: Option<PreviousGrid>) {
         let clearance = distances.fold(f32::INFINITY, f32::min);
         let would_leak =
             (0..4).any(|side| hidden >> side & 1 == 1 && !grid.is_solid(cell + SIDES[side]));
-        if clearance >= MIN_CLEARANCE
-            && !would_leak
-            && grid.owner_of(cell) == cell
-            && outline.covers(CENTRE)
-        {
+        if clearance >= MIN_CLEARANCE && !would_leak && grid.owner_of(cell) == cell {
             candidates.push((clearance, cell));
         }
     }

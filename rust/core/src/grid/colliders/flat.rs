@@ -7,7 +7,7 @@ use glam::{Affine2, IVec2, Vec2, Vec3};
 use super::doors::open_doors;
 use super::floors::{Floor, PreviousGrid};
 use super::footprint::{Footprint, bounding_corners};
-use super::parts::{Neighbour, PartialFloor, Parts, partials_in};
+use super::parts::{Neighbour, PartialFloor, PartialIndex, Parts};
 use super::polygon::{MARGIN, cells_along, centres_in, clip, interval_of, within};
 use super::tracing::{edges_of, part_in_cell, sides_of, signed_area};
 use super::{ColliderError, Shape2d};
@@ -83,12 +83,10 @@ impl Colliders2d {
             }
         }
         let mut partials = self.partial_floors(region);
+        let index = PartialIndex::new(&partials, region.size());
         let parts = Parts::connect(&partials, 1, |_, at| {
             let whole = (!grid.is_solid(region.origin() + at)).then_some(Neighbour::Island(0));
-            partials_in(&partials, at)
-                .map(Neighbour::Partial)
-                .chain(whole)
-                .collect()
+            index.at(at).map(Neighbour::Partial).chain(whole).collect()
         });
         parts.trim(&mut partials, |_| Some(false), previous);
         for partial in partials {
@@ -153,18 +151,19 @@ impl Colliders2d {
                 .iter()
                 .map(|(_, ends, _)| part_in_cell(ends, cell.as_vec2(), (-1.0, 1.0)));
             let edges = edges_of(&Vec::from_iter(sides.filter(|side| !side.is_empty())));
-            Some(PartialFloor {
-                at: cell - region.origin(),
-                floor: Floor::new(0.0, 0.0, 0.0),
-                outline: Outline {
-                    floor: u64::MAX,
-                    edges: edges.filter(|edges| !edges.is_empty())?,
-                    ceiling: f32::INFINITY,
-                    blocks_sight: pieces.iter().any(|&(.., blocks_sight)| blocks_sight),
-                    is_edited: false,
-                },
-                has_wall: true,
-            })
+            let outline = Outline {
+                floor: u64::MAX,
+                edges: edges.filter(|edges| !edges.is_empty())?,
+                ceiling: f32::INFINITY,
+                blocks_sight: pieces.iter().any(|&(.., blocks_sight)| blocks_sight),
+                is_edited: false,
+            };
+            Some(PartialFloor::new(
+                cell - region.origin(),
+                Floor::new(0.0, 0.0, 0.0),
+                outline,
+                true,
+            ))
         });
         traced.collect()
     }

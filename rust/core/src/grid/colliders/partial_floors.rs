@@ -45,11 +45,20 @@ impl Candidate<'_> {
                 is_flat(face)
                     && (face.surface == Surface::TwoSided || normal(&face.corners).y > 0.0)
             };
-            let ground = hull(
-                self.parts_within((low - limits.slack, high + limits.slack), is_floor)
-                    .flatten(),
-            );
-            if ground.len() < 3 {
+            let parts = self.parts_within((low - limits.slack, high + limits.slack), is_floor);
+            let points: SmallVec<[Vec2; 32]> = parts.flatten().collect();
+            let corners = points
+                .iter()
+                .filter(|point| (*point - 0.5).abs().min_element() >= 0.5);
+            let fills_cell = corners.fold(0, |all, point| {
+                all | 1 << point.cmpgt(Vec2::splat(0.5)).bitmask()
+            }) == 0b1111;
+            let ground = if fills_cell {
+                Polygon::new()
+            } else {
+                hull(points.into_iter())
+            };
+            if ground.len() < 3 && !fills_cell {
                 return None;
             }
             for side in sides_of(&ground).filter(|side| !side.is_on_border()) {
@@ -76,24 +85,25 @@ impl Candidate<'_> {
         }
         let edges = edges_of(&obstacles).filter(|edges| !edges.is_empty())?;
         let bottoms = self.faces.iter().map(|face| height_range(face).0);
-        Some(PartialFloor {
-            at: self.cell - first,
-            floor: self.floor,
-            outline: Outline {
-                floor: samples,
-                edges,
-                ceiling: bottoms
-                    .filter(|&bottom| bottom > body.1)
-                    .fold(f32::INFINITY, f32::min)
-                    .min(self.lowest_overhang(body.1, is_flat)),
-                blocks_sight: self
-                    .parts_within(body, |face| face.blocks_sight)
-                    .next()
-                    .is_some(),
-                is_edited: false,
-            },
+        let outline = Outline {
+            floor: samples,
+            edges,
+            ceiling: bottoms
+                .filter(|&bottom| bottom > body.1)
+                .fold(f32::INFINITY, f32::min)
+                .min(self.lowest_overhang(body.1, is_flat)),
+            blocks_sight: self
+                .parts_within(body, |face| face.blocks_sight)
+                .next()
+                .is_some(),
+            is_edited: false,
+        };
+        Some(PartialFloor::new(
+            self.cell - first,
+            self.floor,
+            outline,
             has_wall,
-        })
+        ))
     }
 
     /// Returns the lowest point above `height` of the faces that could be a ceiling.

@@ -6,6 +6,7 @@
 //! Floors are placed a *patch* at a time. Level floors go first, which leaves the seams at the ends
 //! of stairs and ramps, where they are short.
 
+use std::cell::Cell;
 use std::cmp::Reverse;
 use std::collections::VecDeque;
 
@@ -23,6 +24,8 @@ const MIN_LEVEL_FLOORS: usize = 16;
 /// A level floor has a floor at its own height in at least this many of the nine cells around it.
 const MIN_LEVEL_AROUND: usize = 4;
 const UNPLACED: u8 = u8::MAX;
+const UNKNOWN: u32 = 0;
+const NOT_JOINED: u32 = u32::MAX;
 
 /// A floor with the cell that it lies in.
 #[derive(Clone, Copy)]
@@ -42,6 +45,8 @@ pub struct Partition<'a> {
     floors: &'a Floors,
     partial_floors: &'a [PartialFloor],
     limits: &'a WalkLimits,
+    /// For each side of each floor, one more than the index of the floor that it is joined to.
+    joined: Vec<[Cell<u32>; 4]>,
     /// The sheet that owns each floor.
     pub owners: Vec<u8>,
     /// The sheets that hold each floor, as bits.
@@ -62,6 +67,7 @@ impl<'a> Partition<'a> {
             floors,
             partial_floors,
             limits,
+            joined: vec![Default::default(); count],
             owners: vec![UNPLACED; count],
             holders: vec![0; count],
         };
@@ -159,9 +165,19 @@ impl<'a> Partition<'a> {
     /// Returns the floor on one of [`SIDES`] that `own` is joined to. Each must be the other's choice.
     #[inline]
     fn joined_toward(&self, own: Placed, side: usize) -> Option<Placed> {
-        self.best_toward(own, side).filter(|&other| {
-            self.best_toward(other, side ^ 2)
-                .is_some_and(|back| back.floor == own.floor)
+        let known = &self.joined[own.floor][side];
+        if known.get() == UNKNOWN {
+            let is_mutual = |&other: &Placed| {
+                self.best_toward(other, side ^ 2)
+                    .is_some_and(|back| back.floor == own.floor)
+            };
+            let other = self.best_toward(own, side).filter(is_mutual);
+            known.set(other.map_or(NOT_JOINED, |other| other.floor as u32 + 1));
+            other.inspect(|other| self.joined[other.floor][side ^ 2].set(own.floor as u32 + 1));
+        }
+        (known.get() != NOT_JOINED).then(|| Placed {
+            floor: known.get() as usize - 1,
+            at: own.at + SIDES[side],
         })
     }
 

@@ -23,19 +23,51 @@ pub struct PartialFloor {
     pub floor: Floor,
     /// Its samples are all those with ground under them, until [`Parts::trim`] has run.
     pub outline: Outline,
+    /// The samples of each part.
+    parts: SmallVec<[u64; 2]>,
     /// Whether a wall reaches into the cell. If not, the floor just ends there.
     pub has_wall: bool,
 }
 
-/// Returns the indices of those of `partials` that lie in a cell. They must be sorted row by row.
-pub fn partials_in(partials: &[PartialFloor], at: IVec2) -> Range<usize> {
-    let start = partials.partition_point(|partial| (partial.at.y, partial.at.x) < (at.y, at.x));
-    start
-        ..start
-            + partials[start..]
-                .iter()
-                .take_while(|partial| partial.at == at)
-                .count()
+/// Finds the partial floors of a cell, in a list that is sorted row by row.
+pub struct PartialIndex {
+    size: IVec2,
+    /// The index of each cell's first partial floor, followed by the length of the list.
+    starts: Vec<u32>,
+}
+
+impl PartialIndex {
+    pub fn new(partials: &[PartialFloor], size: IVec2) -> Self {
+        let mut starts = Vec::new();
+        for (partial, index) in partials.iter().zip(0..) {
+            starts.resize((partial.at.y * size.x + partial.at.x) as usize + 1, index);
+        }
+        starts.push(partials.len() as u32);
+        Self { size, starts }
+    }
+
+    #[inline]
+    pub fn at(&self, at: IVec2) -> Range<usize> {
+        let cell = at
+            .as_uvec2()
+            .cmplt(self.size.as_uvec2())
+            .all()
+            .then(|| (at.y * self.size.x + at.x) as usize);
+        let ends = cell.and_then(|cell| self.starts.get(cell..cell + 2));
+        ends.map_or(0..0, |ends| ends[0] as usize..ends[1] as usize)
+    }
+}
+
+impl PartialFloor {
+    pub fn new(at: IVec2, floor: Floor, outline: Outline, has_wall: bool) -> Self {
+        Self {
+            at,
+            floor,
+            parts: parts_of(&outline),
+            outline,
+            has_wall,
+        }
+    }
 }
 
 /// What a partial floor leads to on one side.
@@ -67,7 +99,7 @@ impl Parts {
     ) -> Self {
         let (mut samples, mut starts) = (Vec::new(), vec![0]);
         for partial in partials {
-            samples.extend(parts_of(&partial.outline));
+            samples.extend(&partial.parts);
             starts.push(samples.len());
         }
         let mut parents = Vec::from_iter(0..(islands + samples.len()) as u32);
@@ -156,7 +188,7 @@ impl Parts {
     }
 }
 
-fn parts_of(outline: &Outline) -> impl Iterator<Item = u64> {
+fn parts_of(outline: &Outline) -> SmallVec<[u64; 2]> {
     let mut rows = outline.floor.to_le_bytes().map(u32::from);
     for edge in &outline.edges {
         let in_samples = edge.map(|end| end * Outline::SAMPLES as f32 - Vec2::splat(0.5));
@@ -167,6 +199,7 @@ fn parts_of(outline: &Outline) -> impl Iterator<Item = u64> {
             take_connected(&mut rows)?.map(|row| row as u8),
         ))
     })
+    .collect()
 }
 
 /// Returns the samples along one of [`SIDES`], at the same bits for opposite sides.

@@ -5,7 +5,7 @@ use glam::IVec2;
 
 use super::floors::{Floor, Floors, SIDES};
 use super::ledges::close_ledges;
-use super::parts::{PartialFloor, partials_in};
+use super::parts::{PartialFloor, PartialIndex};
 use super::rules::WalkLimits;
 use crate::grid::moves::STEPS;
 
@@ -39,12 +39,13 @@ impl PlainGround {
         let is_plain = |at: IVec2| floors.cell_at(at).is_some_and(|cell| cells[cell]);
         partials
             .retain(|partial| !is_plain(partial.at) || !has_whole_rival(partial, floors, limits));
+        let index = PartialIndex::new(partials, floors.size);
         let has_larger_rival = |own: usize| {
             let partial = &partials[own];
             let around = SIDES
                 .into_iter()
                 .chain([IVec2::ZERO])
-                .flat_map(|side| partials_in(partials, partial.at + side));
+                .flat_map(|side| index.at(partial.at + side));
             let mut larger = around.filter(|&other| rank(partials, other) > rank(partials, own));
             is_plain(partial.at)
                 && larger.any(|other| {

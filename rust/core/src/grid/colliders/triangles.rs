@@ -7,7 +7,7 @@ use super::columns::{Raster, rasterise};
 use super::floors::{Floor, Floors, PreviousGrid};
 use super::footprint::Footprint;
 use super::partition::Partition;
-use super::parts::{Neighbour, PartialFloor, Parts, partials_in};
+use super::parts::{Neighbour, PartialFloor, PartialIndex, Parts};
 use super::plain_ground::PlainGround;
 use super::roofs::find_roofs;
 use super::rules::WalkLimits;
@@ -132,12 +132,15 @@ fn keep_usable(
     previous: Option<PreviousGrid>,
 ) -> Vec<(usize, f32)> {
     let mut islands = floors.islands(limits);
+    let index = PartialIndex::new(partials, floors.size);
     let parts = Parts::connect(partials, islands.sizes.len(), |partial, at| {
         let is_reached = |other: &Floor| partial.floor.leads_to(other, limits);
         let whole = floors
             .at(at)
             .filter(|&other| is_reached(&floors.list[other]));
-        let partial = partials_in(partials, at).filter(|&other| is_reached(&partials[other].floor));
+        let partial = index
+            .at(at)
+            .filter(|&other| is_reached(&partials[other].floor));
         (whole
             .map(|floor| Neighbour::Island(islands.of_floor[floor] as usize))
             .chain(partial.map(Neighbour::Partial)))

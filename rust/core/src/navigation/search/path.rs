@@ -116,7 +116,7 @@ impl Path {
     pub(crate) fn straightened(
         mut self,
         ground: &Ground,
-        penalty: impl Fn(usize) -> Cost,
+        penalty: impl Fn(usize) -> Cost + Copy,
         straightening: Straightening,
     ) -> Self {
         straightening.apply(ground, &mut self.cells, penalty);

@@ -79,22 +79,27 @@ impl Straightening {
 
     /// Reorders the steps of a path without raising its cost. `penalty` returns the extra cost of
     /// entering a cell.
-    pub fn apply(self, ground: &Ground, cells: &mut [IVec2], penalty: impl Fn(usize) -> Cost) {
+    pub fn apply(
+        self,
+        ground: &Ground,
+        cells: &mut [IVec2],
+        penalty: impl Fn(usize) -> Cost + Copy,
+    ) {
         let head = match cells.len() <= SHORT_PATH {
             true => cells.len(),
             false => {
-                self.redraw_stretches(ground, cells, &penalty);
+                self.redraw_stretches(ground, cells, penalty);
                 self.head
             }
         };
-        Self::in_full(self.rounding).redraw_stretches(ground, &mut cells[..head], &penalty);
+        Self::in_full(self.rounding).redraw_stretches(ground, &mut cells[..head], penalty);
     }
 
     fn redraw_stretches(
         self,
         ground: &Ground,
         cells: &mut [IVec2],
-        penalty: impl Fn(usize) -> Cost,
+        penalty: impl Fn(usize) -> Cost + Copy,
     ) {
         let (mut start, mut tables) = (0, StretchTables::with_effort(self.effort));
         let mut rounding = self.rounding;
@@ -116,7 +121,7 @@ impl Straightening {
             let is_last = length + 1 == rest.len();
             let part = &mut rest[..=length];
             if length >= shortest
-                && let Some(mut stretch) = Stretch::of(ground, part, &penalty, &mut tables)
+                && let Some(mut stretch) = Stretch::of(ground, part, penalty, &mut tables)
             {
                 stretch.redraw(0, length, rounding);
                 stretch.write_to(part);

@@ -78,6 +78,7 @@ impl<T: Fn(usize) -> Cost> StretchPlaces<'_, T> {
         select_unpredictable(is_allowed, cost, UNREACHED)
     }
 
+    #[inline(always)]
     fn cost_along(&self, steps: Range<usize>, way: impl Fn(usize) -> i32) -> Cost {
         let (mut cost, mut count) = (0, way(steps.start));
         for taken in steps {
@@ -154,7 +155,7 @@ impl<'a, T: Fn(usize) -> Cost> Stretch<'a, T> {
             return;
         }
         let rounded = rounding.line(to - from, sideways);
-        let line = |taken: usize| before + rounded(taken - from);
+        let line = move |taken: usize| before + rounded(taken - from);
         let on_line = places.cost_along(from..to, line);
         let most = match on_line {
             0 => 0,
@@ -184,7 +185,12 @@ impl<'a, T: Fn(usize) -> Cost> Stretch<'a, T> {
 
     /// Computes the lowest cost to each place within `width` of the line, and returns the cost to
     /// the end. The search widens beyond `FIRST_WIDTH` only toward the current path.
-    fn spread(&mut self, steps: Range<usize>, line: impl Fn(usize) -> i32, width: i32) -> Cost {
+    fn spread(
+        &mut self,
+        steps: Range<usize>,
+        line: impl Fn(usize) -> i32 + Copy,
+        width: i32,
+    ) -> Cost {
         let (
             places,
             StretchTables {
@@ -242,7 +248,7 @@ impl<'a, T: Fn(usize) -> Cost> Stretch<'a, T> {
     }
 
     /// Adopts a cheapest path that [`Self::spread`] found. Ties go to the cell nearer to the line.
-    fn trace_back(&mut self, steps: Range<usize>, line: impl Fn(usize) -> i32) {
+    fn trace_back(&mut self, steps: Range<usize>, line: impl Fn(usize) -> i32 + Copy) {
         let StretchTables {
             way, rows, costs, ..
         } = &mut *self.tables;
