@@ -57,6 +57,113 @@ func bench_edits() -> void:
 	print_table(header + ["Setting region, ms"], rows)
 
 
+## The region moves over a 2D level of walls at any angle, under agents of three sizes.
+func bench_streaming() -> void:
+	var rows := []
+	for side in [128, 256, 512]:
+		var level := add(Node2D.new())
+		seed(1)
+		for index in (side + 5 * CHUNK) * side / 100:
+			var center := Vector2(randf() * (side + 5 * CHUNK), randf() * side) * 16
+			var shape := Shapes.with(RectangleShape2D.new(), {size = Vector2(12, 70)})
+			level.add_child(Shapes.body_2d(shape, Transform2D(randf() * TAU, center)))
+		var settings := {cell_size = 16, region = Rect2i(0, 0, side, side), colliders = level}
+		var grid: NavGrid = add(Shapes.with(NavGrid.new(), settings), level)
+		var crowd := _crowd_2d([], 0)
+		crowd.reparent(level)
+		var kind_of := func(radius): return Shapes.with(CrowdKind2D.new(), {radius = radius})
+		crowd.kinds = [kind_of.call(6), kind_of.call(8), kind_of.call(14)]
+		crowd.target = add(Shapes.with(Node2D.new(), {position = Vector2(side, side) * 8}), level)
+		for kind in 3:
+			crowd.spawn_in_area([8000, 1900, 100][kind], Rect2(0, 0, side * 16, side * 16), 0, kind)
+		var usual := percentile(sample_ms(crowd.step.bind(TICK), 60), 50)
+		var moves := []
+		var steps := []
+		for move in 5:
+			var region := Rect2i(grid.region.position + Vector2i(CHUNK, 0), grid.region.size)
+			crowd.target.position.x += CHUNK * 16
+			moves += sample_ms(grid.set.bind("region", region), 1)
+			steps.append(sample_ms(crowd.step.bind(TICK), 10).max())
+		rows.append(["%d×%d" % [side, side], usual, percentile(moves, 50), percentile(steps, 50)])
+		level.free()
+	print_table(["Cells", "Usual step, ms", "Setting region, ms", "Longest step, ms"], rows)
+
+
+## Each time includes the change and the next step.
+func bench_first_uses() -> void:
+	var rows := []
+	for side in [1024, 4096]:
+		var level := add(Node3D.new())
+		var grid: NavGrid = add(NavGrid.new(), level)
+		grid.region = Rect2i(-side / 2, -side / 2, side, side)
+		seed(1)
+		for index in side * side / 100:
+			grid.set_solid(Vector2i(randi() % side, randi() % side) - grid.region.size / 2)
+		var crowd := _chasers(level)
+		var add_wide_agent := func():
+			crowd.kinds = [CrowdKind.new(), Shapes.with(CrowdKind.new(), {radius = 1.5})]
+			crowd.spawn(Vector3(30, 0, 0), 1)
+		var changes := [
+			grid.set_cost.bind(Vector2i(9, 9), 2.0),
+			add_wide_agent,
+			grid.set_breakable.bind(Vector2i(8, 8), 2.0),
+		]
+		var row := ["%d×%d" % [side, side]]
+		for change in changes:
+			row.append(sample_ms(change, 1)[0] + sample_ms(crowd.step.bind(TICK), 1)[0])
+		rows.append(row)
+		level.free()
+	print_table(["Cells", "First cost, ms", "First wide agent", "First breakable cell"], rows)
+
+
+## Reads 3×3 cells again in large levels of three kinds.
+func bench_door() -> void:
+	var rows := []
+	var levels := {"10,000 bodies": _bodies, "250,000 tiles": _tiles, "40,000 blocks": _blocks}
+	for label in levels:
+		var level: Node = add(levels[label].call())
+		var settings := {colliders = level, cell_size = 16 if level is Node2D else 1}
+		var grid: NavGrid = add(Shapes.with(NavGrid.new(), settings), level)
+		rows.append([label, time_ms(grid.rebuild_region.bind(Rect2i(200, 200, 3, 3)), 21)])
+		level.free()
+	print_table(["Level", "Reading 3×3 cells again, ms"], rows)
+
+
+func _bodies() -> Node:
+	var level := Node3D.new()
+	level.add_child(Shapes.ground(400))
+	for index in 10_000:
+		var corner := Vector3(index % 100, 0, index / 100) * 4
+		level.add_child(Shapes.block(corner, corner + Vector3(1, 3, 1)))
+	return level
+
+
+func _tiles() -> Node:
+	var layer: TileMapLayer = Shapes.with(TileMapLayer.new(), {tile_set = TileSet.new()})
+	var atlas := TileSetAtlasSource.new()
+	atlas.texture = ImageTexture.create_from_image(Image.create(32, 16, false, Image.FORMAT_RGB8))
+	layer.tile_set.add_physics_layer()
+	layer.tile_set.add_source(atlas, 0)
+	for tile in 2:
+		atlas.create_tile(Vector2i(tile, 0))
+	var wall := atlas.get_tile_data(Vector2i(1, 0), 0)
+	wall.add_collision_polygon(0)
+	wall.set_collision_polygon_points(0, 0, [Vector2(-8, -8), Vector2(8, -8), Vector2(0, 8)])
+	for index in 250_000:
+		layer.set_cell(Vector2i(index % 500, index / 500), 0, Vector2i(int(index % 13 == 0), 0))
+	return layer
+
+
+func _blocks() -> Node:
+	var map: GridMap = Shapes.with(GridMap.new(), {mesh_library = MeshLibrary.new()})
+	var box := Shapes.with(BoxShape3D.new(), {size = map.cell_size})
+	map.mesh_library.create_item(0)
+	map.mesh_library.set_item_shapes(0, [box, Transform3D.IDENTITY])
+	for index in 40_000:
+		map.set_cell_item(Vector3i(index % 200, -1, index / 200), 0)
+	return map
+
+
 func _chasers(level: Node) -> CrowdMultiMesh:
 	var crowd := _crowd([], 0)
 	crowd.reparent(level)

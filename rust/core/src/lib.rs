@@ -30,3 +30,4 @@ pub mod navigation;
 pub mod save;
 
 mod bits;
+mod parallel;

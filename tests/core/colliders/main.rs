@@ -6,6 +6,7 @@ mod gaps;
 mod heights;
 mod horde;
 mod limits;
+mod moving_regions;
 mod spatial;
 mod storeys;
 mod test_level;

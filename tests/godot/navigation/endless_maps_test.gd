@@ -2,6 +2,7 @@ extends "stage.gd"
 ## Tests maps whose region moves or grows while a game runs.
 
 const Crowds = preload("../crowd/crowds.gd")
+const Shapes = preload("res://tests/harness/shapes.gd")
 const CHUNK = 16
 
 
@@ -54,3 +55,40 @@ func test_a_fitted_grid_grows_to_hold_a_new_chunk_and_keeps_its_edits():
 	assert_eq(grid.region, Rect2i(0, -CHUNK, 2 * CHUNK, 2 * CHUNK))
 	assert_true(grid.is_solid(Vector2i(CHUNK, -CHUNK)))
 	assert_eq(grid.get_cost(Vector2i(1, 1)), 7.0)
+
+
+## Only the tiles near an area are looked at, so a shape that reaches far must be noticed.
+func test_an_area_of_a_large_layer_is_read_with_the_long_shapes_of_distant_tiles():
+	for shape in [TileSet.TILE_SHAPE_SQUARE, TileSet.TILE_SHAPE_HEXAGON]:
+		var layer := make_layer([])
+		layer.tile_set.tile_shape = shape
+		layer.rotation = 0.4
+		var fence := [Vector2(0, -4), Vector2(640, -4), Vector2(640, 4), Vector2(0, 4)]
+		var tile: TileData = layer.tile_set.get_source(0).get_tile_data(Vector2i(2, 0), 0)
+		tile.add_collision_polygon(0)
+		tile.set_collision_polygon_points(0, 0, fence)
+		for corner in [Vector2i(-200, -200), Vector2i(200, 200)]:
+			layer.set_cell(corner, 0, Vector2i(1, 0))
+		var settings := {colliders = layer, cell_size = 16.0, region = Rect2i(-9, -9, 80, 60)}
+		grid = add(Shapes.with(NavGrid.new(), settings))
+		var end := grid.world_to_cell_2d(layer.to_global(layer.map_to_local(Vector2i(38, 0))))
+		assert_false(grid.is_solid(end))
+		layer.set_cell(Vector2i.ZERO, 0, Vector2i(2, 0))
+		grid.rebuild_region(Rect2i(end, Vector2i.ONE))
+		assert_true(grid.is_solid(end))
+
+
+func test_an_area_of_a_grid_map_is_read_with_the_long_shapes_of_distant_items():
+	var level: Node3D = add(Node3D.new())
+	level.add_child(Shapes.ground(120))
+	var map: GridMap = add(Shapes.with(GridMap.new(), {mesh_library = MeshLibrary.new()}), level)
+	map.transform = Transform3D(Basis(Vector3.UP, -0.5).scaled(Vector3.ONE * 2), Vector3(5, 0, 5))
+	map.mesh_library.create_item(0)
+	var fence := Shapes.with(BoxShape3D.new(), {size = Vector3(20, 4, 1)})
+	map.mesh_library.set_item_shapes(0, [fence, Transform3D(Basis(), Vector3(30, 0, 0))])
+	grid = add(Shapes.with(NavGrid.new(), {colliders = level}))
+	var end := grid.world_to_cell_3d(map.to_global(Vector3(39, 0, 1)))
+	assert_false(grid.is_solid(end))
+	map.set_cell_item(Vector3i.ZERO, 0)
+	grid.rebuild_region(Rect2i(end, Vector2i.ONE))
+	assert_true(grid.is_solid(end))

@@ -1,8 +1,5 @@
 //! Runs a step of any length, as substeps that are short enough to be stable.
 
-use std::num::NonZero;
-use std::sync::LazyLock;
-
 use fearless_simd::dispatch;
 use smallvec::SmallVec;
 
@@ -24,6 +21,7 @@ use super::solver::context::{Substep, SubstepContext};
 use super::solver::movement::{reset_motion, top_speed};
 use super::spawning::stacks::SpawnStacks;
 use super::{Crowd, World, WorldState};
+use crate::parallel::CORES;
 
 /// This is in seconds. A step of a little over a sixtieth of a second still takes one substep.
 const LONGEST_SUBSTEP: f32 = 1.0 / 55.0;
@@ -42,9 +40,6 @@ const AGENTS_PER_THREAD: usize = 2000;
 const MAX_AUTOMATIC_THREADS: usize = 8;
 /// Beyond this many radii from the origin, rounding noticeably changes a slow agent's movement.
 const FAR_FROM_ORIGIN: f32 = 2048.0;
-
-static CORES: LazyLock<usize> =
-    LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
 
 impl World {
     /// Simulates `delta` seconds, or about a quarter of a second if `delta` is longer, for the

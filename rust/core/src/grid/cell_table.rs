@@ -59,14 +59,29 @@ impl<T> CellTable<T> {
             }
         };
         self.slots[old.max(new) as usize] = value;
-        let run = index / PAGE_CELLS;
-        self.page_numbers
-            .resize(self.page_numbers.len().max(run + 1), EMPTY);
-        if self.page_numbers[run] == EMPTY {
-            self.page_numbers[run] = self.pages.len() as u32;
-            self.pages.push([EMPTY; PAGE_CELLS]);
+        self.set_slot(index, new);
+    }
+
+    /// Moves each value to the cell that `new_index` returns for its present cell, or removes it.
+    pub fn move_cells(&mut self, new_index: impl Fn(usize) -> Option<usize>) {
+        let page_numbers = std::mem::take(&mut self.page_numbers);
+        let pages = std::mem::replace(&mut self.pages, vec![[EMPTY; PAGE_CELLS]]);
+        for (run, &page) in page_numbers
+            .iter()
+            .enumerate()
+            .filter(|&(_, &page)| page != EMPTY)
+        {
+            let cells = (run * PAGE_CELLS..).zip(pages[page as usize]);
+            for (index, slot) in cells.filter(|&(_, slot)| slot != EMPTY) {
+                match new_index(index) {
+                    Some(index) => self.set_slot(index, slot),
+                    None => {
+                        self.slots[slot as usize] = None;
+                        self.free_slots.push(slot);
+                    }
+                }
+            }
         }
-        self.pages[self.page_numbers[run] as usize][index % PAGE_CELLS] = new;
     }
 
     /// Returns the cells that have a value, in ascending order.
@@ -80,6 +95,18 @@ impl<T> CellTable<T> {
         size_of_val(&self.page_numbers[..])
             + size_of_val(&self.pages[1..])
             + size_of_val(&self.slots[1..])
+    }
+
+    #[inline]
+    fn set_slot(&mut self, index: usize, slot: u32) {
+        let run = index / PAGE_CELLS;
+        self.page_numbers
+            .resize(self.page_numbers.len().max(run + 1), EMPTY);
+        if self.page_numbers[run] == EMPTY {
+            self.page_numbers[run] = self.pages.len() as u32;
+            self.pages.push([EMPTY; PAGE_CELLS]);
+        }
+        self.pages[self.page_numbers[run] as usize][index % PAGE_CELLS] = slot;
     }
 
     #[inline(always)]

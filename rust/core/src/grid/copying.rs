@@ -1,11 +1,9 @@
 //! Copies cells from another grid. Only cells that differ count as edits, so derived tables can be
 //! patched instead of rebuilt.
 
-use std::ops::Range;
-
 use glam::IVec2;
 
-use super::{Grid, GridError, History, Owner, Region};
+use super::{Grid, Owner};
 
 impl Grid {
     /// Replaces this grid with `other`.
@@ -108,14 +106,6 @@ impl Grid {
         indices(0).is_some() && (0..self.sheets().count()).filter_map(indices).all(is_same)
     }
 
-    /// Returns a copy whose map covers `region`. Cells that were not covered before are open. If
-    /// the upper sheets no longer fit, they are left out.
-    pub fn resized(&self, region: Region) -> Self {
-        let with_rows = |rows: &[_]| self.laid_out(region, rows);
-        (with_rows(&self.sheets().upper_rows()).or_else(|_| with_rows(&[])))
-            .expect("a single sheet always fits")
-    }
-
     /// Returns a grid of one sheet that holds the lowest storey of each cell.
     pub fn lowest_storeys(&self) -> Self {
         let mut grid = Self::new(self.map_region());
@@ -147,50 +137,5 @@ impl Grid {
                 .is_some_and(|outline| !outline.edges.is_empty())
         };
         self.owner_at(index) != Owner::NONE && (self.height_at(index).is_floor() || has_edges())
-    }
-
-    /// Returns a copy of the map's cells in `region`, whose upper sheets cover `upper_rows`.
-    pub(super) fn laid_out(
-        &self,
-        region: Region,
-        upper_rows: &[Range<i32>],
-    ) -> Result<Self, GridError> {
-        let mut grid = Self::with_sheets(region, upper_rows, self.headroom())?;
-        let both = region.intersection(self.map_region());
-        let has_only_walls =
-            self.is_uniform() && !self.has_heights() && self.special.indices().next().is_none();
-        for sheet in 0..grid.sheets().count() {
-            for first in both.rows().map(|row| both.origin().with_y(row)) {
-                let Some((own, from)) =
-                    grid.index_on(sheet, first).zip(self.index_on(sheet, first))
-                else {
-                    continue;
-                };
-                let width = both.size().x as usize;
-                match has_only_walls {
-                    true => {
-                        grid.solid[own..][..width].copy_from_slice(&self.solid[from..][..width])
-                    }
-                    false => (0..width).for_each(|x| grid.copy_at(own + x, self, from + x)),
-                }
-            }
-        }
-        for (from, outline) in self.outlines.iter().filter(|_| has_only_walls) {
-            grid.index(self.cell_at(from))
-                .inspect(|&own| grid.outlines.set(own, Some(outline.clone())));
-        }
-        let sheets = grid.sheets().clone();
-        let moved = |cell: IVec2| {
-            let (sheet, on_map) = (self.sheets().sheet_of(cell.y), self.sheets().on_map(cell));
-            let is_kept = sheets.rows(sheet).contains(&on_map.y);
-            if is_kept {
-                on_map + sheets.shift(sheet)
-            } else {
-                IVec2::MIN
-            }
-        };
-        grid.copy_links(self, moved);
-        (grid.lattice, grid.history) = (self.lattice, History::for_cells(grid.solid.len()));
-        Ok(grid)
     }
 }

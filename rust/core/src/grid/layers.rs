@@ -1,6 +1,7 @@
 //! Navigation layers, which let only some movers enter a cell, and breakable walls.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use glam::IVec2;
 use serde::{Deserialize, Serialize};
@@ -23,6 +24,12 @@ pub(super) struct SpecialCells {
 impl SpecialCells {
     pub fn indices(&self) -> impl Iterator<Item = usize> {
         (self.layers.keys().chain(self.breaking_costs.keys())).copied()
+    }
+
+    #[inline]
+    pub fn indices_in(&self, range: Range<usize>) -> impl Iterator<Item = usize> {
+        let layers = self.layers.range(range.clone()).map(|(&index, _)| index);
+        layers.chain(self.breaking_costs.range(range).map(|(&index, _)| index))
     }
 
     #[inline]

@@ -4,6 +4,7 @@ mod areas;
 mod cell_table;
 pub mod colliders;
 mod copying;
+mod costs;
 mod cut_off;
 mod field_of_view;
 mod heights;
@@ -16,6 +17,7 @@ mod outlines;
 mod pasting;
 mod projection;
 mod region;
+mod resizing;
 mod saving;
 mod seam_heights;
 mod sheets;
@@ -28,8 +30,12 @@ mod views;
 
 use glam::IVec2;
 
+use crate::bits::set_bits;
 pub(crate) use areas::{Areas, JoinedAreas};
 pub(crate) use cell_table::CellTable;
+pub(crate) use costs::CellCost;
+use costs::check_cost;
+pub use costs::{MAX_COST, MIN_COST};
 pub use cut_off::CutOff;
 pub(crate) use heights::CellHeight;
 use heights::Heights;
@@ -55,11 +61,6 @@ use storeys::Storeys;
 pub(crate) use storeys::{COPY_DEPTH, Owner};
 pub use tiling::{Numbering, Tiling};
 pub(crate) use views::{View, ViewCell, sliding_max};
-
-/// The lowest cost that a cell may have.
-pub const MIN_COST: f32 = 0.01;
-/// The highest cost that a cell may have.
-pub const MAX_COST: f32 = 10_000.0;
 
 /// The reason why a grid rejected a size or an edit.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
@@ -113,7 +114,7 @@ pub struct Grid {
     /// which looking at a neighbour needs no bounds test.
     solid: Vec<bool>,
     /// The costs in the padded layout. It is empty until a cost other than 1 is set.
-    costs: Vec<f32>,
+    costs: Vec<CellCost>,
     /// The number of cells whose cost is not 1.
     weighted_cells: usize,
     cost_bounds: (f32, f32),
@@ -185,45 +186,6 @@ impl Grid {
         self.set_layers(cell, if solid { 0 } else { ALL_LAYERS })
     }
 
-    /// Returns the cost of entering `cell`, or 1 outside the region.
-    pub fn cost(&self, cell: IVec2) -> f32 {
-        self.index(cell).map_or(1.0, |index| self.cost_at(index))
-    }
-
-    /// Sets the cost of entering `cell`.
-    pub fn set_cost(&mut self, cell: IVec2, cost: f32) -> Result<(), GridError> {
-        let index = self.index(cell).ok_or(GridError::Outside(cell))?;
-        check_cost(cost)?;
-        if self.store_cost(index, cost) {
-            self.history.record(cell);
-        }
-        Ok(())
-    }
-
-    /// Returns whether the cost changed.
-    #[inline]
-    fn store_cost(&mut self, index: usize, cost: f32) -> bool {
-        let old = self.cost_at(index);
-        if old == cost {
-            return false;
-        }
-        self.costs.resize(self.solid.len(), 1.0);
-        self.costs[index] = cost;
-        self.weighted_cells += usize::from(cost != 1.0);
-        self.weighted_cells -= usize::from(old != 1.0);
-        let (lowest, highest) = self.cost_bounds;
-        self.cost_bounds = match self.weighted_cells {
-            0 => (1.0, 1.0),
-            _ => (lowest.min(cost), highest.max(cost)),
-        };
-        true
-    }
-
-    /// Returns whether every cell costs 1.
-    pub fn is_uniform(&self) -> bool {
-        self.weighted_cells == 0
-    }
-
     /// Returns a value that changes with every edit. No two grids share one.
     pub fn revision(&self) -> Revision {
         self.history.revision()
@@ -273,16 +235,6 @@ impl Grid {
         moves::STEPS.map(|step| step.y as isize * self.stride() as isize + step.x as isize)
     }
 
-    /// Returns the costs in the padded layout. The slice may be empty while every cell costs 1.
-    pub(crate) fn costs(&self) -> &[f32] {
-        &self.costs
-    }
-
-    /// Returns a lower and an upper bound on the costs.
-    pub(crate) fn cost_bounds(&self) -> (f32, f32) {
-        self.cost_bounds
-    }
-
     pub(crate) fn bytes(&self) -> usize {
         let storeys =
             size_of_val(self.storeys.owners()) + self.spans.bytes() + self.outlines.bytes();
@@ -294,9 +246,41 @@ impl Grid {
         &self.solid
     }
 
-    /// Returns the cost at `index` of the padded layout.
-    pub(crate) fn cost_at(&self, index: usize) -> f32 {
-        self.costs.get(index).copied().unwrap_or(1.0)
+    /// Calls `visit` once with the index of each cell that is more than open floor with a cost of 1.
+    #[inline]
+    pub(crate) fn visit_cells_in_use(&self, mut visit: impl FnMut(usize)) {
+        const RUN: usize = 64;
+        let is_wall_or_costly = |&index: &usize| self.solid[index] | (self.cost_at(index) != 1.0);
+        let costs = if self.is_uniform() { &[] } else { self.costs() };
+        for row in self.rows() {
+            for start in row.clone().step_by(RUN) {
+                let run = start..row.end.min(start + RUN);
+                // These loops have no early exit, so the compiler can vectorise them.
+                let has_wall = self.solid[run.clone()]
+                    .iter()
+                    .fold(false, |any, wall| any | wall);
+                let costs = costs.get(run.clone()).unwrap_or_default().iter();
+                if costs.fold(has_wall, |any, &cost| any | (cost != CellCost::ONE)) {
+                    let bits = run.rfold(0, |bits, index| {
+                        bits << 1 | u64::from(is_wall_or_costly(&index))
+                    });
+                    set_bits(bits).for_each(|offset| visit(start + offset));
+                }
+            }
+        }
+        let mut others = Vec::from_iter(
+            self.detailed_cells()
+                .filter(|index| !is_wall_or_costly(index)),
+        );
+        others.sort_unstable();
+        others.dedup();
+        others.into_iter().for_each(visit);
+    }
+
+    /// Returns the indices of the cells that have layers or an outline, or are breakable. An index may
+    /// come more than once.
+    fn detailed_cells(&self) -> impl Iterator<Item = usize> {
+        (self.special.indices()).chain(self.outlines.iter().map(|(index, _)| index))
     }
 
     /// Returns the padded indices of each row of the region.
@@ -309,9 +293,4 @@ impl Grid {
         let padded = self.padded(cell);
         padded.y as usize * self.stride() + padded.x as usize
     }
-}
-
-fn check_cost(cost: f32) -> Result<(), GridError> {
-    let is_in_range = (MIN_COST..=MAX_COST).contains(&cost);
-    is_in_range.then_some(()).ok_or(GridError::Cost(cost))
 }

@@ -41,6 +41,17 @@ impl Region {
         Ok(Self { origin, size })
     }
 
+    /// Creates a rectangle to intersect or compare with a region. It may lie beyond the limits of a grid.
+    #[inline]
+    pub(crate) fn rectangle(origin: IVec2, size: IVec2) -> Self {
+        Self { origin, size }
+    }
+
+    #[inline]
+    pub(crate) fn of_cell(cell: IVec2) -> Self {
+        Self::rectangle(cell, IVec2::ONE)
+    }
+
     /// Returns the smallest region that contains all of `cells`.
     pub fn around(cells: impl IntoIterator<Item = IVec2>) -> Result<Self, GridError> {
         let corners = cells.into_iter().map(|cell| (cell, cell));

@@ -153,9 +153,9 @@ impl SavedGrid {
                 .flat_map(|row| grid.solid[row].chunks(8).map(pack)))
             .collect(),
             costs: cost_rows
-                .map(|row| &grid.costs[row])
-                .collect::<Vec<_>>()
-                .concat(),
+                .flat_map(|row| &grid.costs[row])
+                .map(|cost| cost.get())
+                .collect(),
             ground_heights: heights().map(|cell| cell.ground).collect(),
             top_heights: heights().map(|cell| cell.top).collect(),
             storeys: SavedStoreys::of(grid),

@@ -4,13 +4,15 @@
 //! Searches, flow fields and the solver therefore need no special case for it. Navigators and
 //! crowds both get their walls from here.
 
+use std::cell::Cell;
+
 use glam::IVec2;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::{Access, Grid, Owner, Region, Storeys, block};
 
 /// A whole view is derived in bands of this many rows.
-const BAND_ROWS: usize = 64;
+const BAND_ROWS: usize = 32;
 
 /// Describes how a view is derived from a grid.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -109,14 +111,20 @@ impl View {
     /// Builds the whole view. The cells for which `is_taken` is true count as walls.
     pub fn derive(self, grid: &Grid, is_taken: impl Fn(IVec2) -> bool) -> Grid {
         let (region, mut view) = (grid.region(), self.blank(grid));
-        let mut store = |at, cell: ViewCell| {
-            let index = view.index_unchecked(at);
-            cell.store_at(&mut view, index);
+        let is_cell_for_cell = grid.sheets().is_single() && self.split == 1;
+        let mut store_row = |first: IVec2, costs: &[f32]| {
+            if is_cell_for_cell {
+                return store_costs(&mut view, first, costs);
+            }
+            self.visit_row(grid, first, costs, &is_taken, |at, cell| {
+                let index = view.index_unchecked(at);
+                cell.store_at(&mut view, index);
+            });
         };
         // A band of rows fits in the cache, which the whole grid may not.
         for row in region.rows().step_by(BAND_ROWS) {
             let band = region.within_rows(row..row + BAND_ROWS as i32);
-            self.visit(grid, band.origin(), band.size(), &is_taken, &mut store);
+            self.visit_costs(grid, band, &is_taken, &mut store_row);
         }
         view
     }
@@ -127,42 +135,64 @@ impl View {
         grid: &Grid,
         edited: IVec2,
         is_taken: impl Fn(IVec2) -> bool,
-        visit: impl FnMut(IVec2, ViewCell),
+        mut visit: impl FnMut(IVec2, ViewCell),
     ) {
-        self.visit(
+        let affected = Region::rectangle(edited + self.anchor + 1 - self.size, self.size);
+        self.visit_costs(
             grid,
-            edited + self.anchor + 1 - self.size,
-            self.size,
-            is_taken,
-            visit,
+            affected.intersection(grid.region()),
+            &is_taken,
+            |first, costs| self.visit_row(grid, first, costs, &is_taken, &mut visit),
         );
     }
 
-    /// Calls `visit` with the view's cells that lie in the `extent` cells of `grid` from `first` on.
-    fn visit(
+    /// Calls `visit` with the first cell of each row of `area`, and with the highest cost under a body
+    /// in each cell of that row.
+    fn visit_costs(
+        self,
+        grid: &Grid,
+        area: Region,
+        is_taken: impl Fn(IVec2) -> bool,
+        mut visit: impl FnMut(IVec2, &[f32]),
+    ) {
+        if area.is_empty() {
+            return;
+        }
+        let (first, covered) = (area.origin() - self.anchor, area.size() + self.size - 1);
+        let (access, stride) = (self.access(grid), covered.x as usize);
+        let mut costs: SmallVec<[f32; 32]> = smallvec![0.0; stride * covered.y as usize];
+        for (row, y) in costs.chunks_mut(stride).zip(first.y..) {
+            access.costs_along(first.with_y(y), row);
+            for (cost, x) in row.iter_mut().zip(first.x..) {
+                if is_taken(IVec2::new(x, y)) && grid.admits(IVec2::new(x, y), self.layers) {
+                    *cost = f32::INFINITY;
+                }
+            }
+        }
+        sliding_max(&mut costs, self.size.x as usize, 1);
+        sliding_max(&mut costs, self.size.y as usize, stride);
+        for (row, y) in costs.chunks(stride).zip(area.rows()) {
+            visit(area.origin().with_y(y), &row[..area.size().x as usize]);
+        }
+    }
+
+    /// Calls `visit` with the parts of the cells from `first` on, and with those of their copies.
+    #[inline]
+    fn visit_row(
         self,
         grid: &Grid,
         first: IVec2,
-        extent: IVec2,
+        costs: &[f32],
         is_taken: impl Fn(IVec2) -> bool,
         mut visit: impl FnMut(IVec2, ViewCell),
     ) {
-        let access = self.access(grid);
         let cost_of = |cell| match is_taken(cell) && grid.admits(cell, self.layers) {
             true => None,
-            false => access.cost(cell),
+            false => self.access(grid).cost(cell),
         };
-        let covered = extent + self.size - 1;
-        let mut costs: SmallVec<[f32; 32]> = block(first - self.anchor, covered)
-            .map(|cell| cost_of(cell).unwrap_or(f32::INFINITY))
-            .collect();
-        sliding_max(&mut costs, self.size.x as usize, 1);
-        sliding_max(&mut costs, self.size.y as usize, covered.x as usize);
-        for at in block(IVec2::ZERO, extent) {
-            let (own, mut cost) = (first + at, costs[(at.y * covered.x + at.x) as usize]);
-            let Some(owner) = grid.index(own).map(|index| grid.owner_at(index)) else {
-                continue;
-            };
+        for (mut cost, x) in costs.iter().copied().zip(first.x..) {
+            let own = first.with_x(x);
+            let owner = grid.owner_at(grid.index_unchecked(own));
             let mut visit_parts = |cell: IVec2, cost| {
                 let is_hidden =
                     owner.is_shared() && self.hides_copies && grid.owner_of(cell) != cell;
@@ -186,13 +216,39 @@ impl View {
     }
 }
 
+/// Stores the cells from `first` on in a blank view. An infinite cost makes a wall.
+fn store_costs(view: &mut Grid, first: IVec2, costs: &[f32]) {
+    let start = view.index_unchecked(first);
+    for (solid, &cost) in view.solid[start..].iter_mut().zip(costs) {
+        *solid = cost == f32::INFINITY;
+    }
+    let is_weighted = |cost: f32| (cost != 1.0) & (cost != f32::INFINITY);
+    // This test has no early exit, so the compiler can vectorise it.
+    if costs
+        .iter()
+        .fold(false, |any, &cost| any | is_weighted(cost))
+    {
+        for (&cost, index) in costs
+            .iter()
+            .zip(start..)
+            .filter(|&(&cost, _)| is_weighted(cost))
+        {
+            view.store_cost(index, cost);
+        }
+    }
+}
+
 /// Replaces each value with the greatest of the `count` values from it on that lie `stride` apart.
 pub(crate) fn sliding_max(values: &mut [f32], count: usize, stride: usize) {
-    let mut covered = 1;
+    let (values, mut covered) = (Cell::from_mut(values).as_slice_of_cells(), 1);
     while covered < count {
         let more = covered.min(count - covered);
-        for index in 0..values.len().saturating_sub(more * stride) {
-            values[index] = values[index].max(values[index + more * stride]);
+        for (own, ahead) in values
+            .iter()
+            .zip(values.get(more * stride..).unwrap_or_default())
+        {
+            // Unlike `max`, this is one vector instruction.
+            own.set(if ahead > own { ahead.get() } else { own.get() });
         }
         covered += more;
     }

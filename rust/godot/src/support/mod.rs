@@ -15,4 +15,4 @@ pub mod threads;
 pub mod warnings;
 pub mod watch;
 
-mod direct;
+pub mod direct;

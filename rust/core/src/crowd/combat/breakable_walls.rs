@@ -5,7 +5,8 @@ use glam::{IVec2, Vec2};
 use crate::crowd::geometry::circle::Circle;
 use crate::crowd::ground::footprint::Footprint;
 use crate::crowd::ground::maps::GroundMaps;
-use crate::crowd::ground::wall_map::{WallMap, nearest_of, side_toward};
+use crate::crowd::ground::neighbours::side_toward;
+use crate::crowd::ground::wall_map::{WallMap, nearest_of};
 use crate::crowd::routing::route::Route;
 use crate::grid::block;
 

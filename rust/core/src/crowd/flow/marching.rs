@@ -9,7 +9,8 @@ use super::queue::{ShortCell, bucket_of};
 use super::sample::{FULL_SIGHT, FlowSample, IN_SIGHT, IN_THE_OPEN, PathState};
 use super::tiles::{ABSENT, FlowTiles, TILE_SIDE, address_in, cells_of, is_tile_interior};
 use crate::bits::set_bits;
-use crate::crowd::ground::wall_map::{AROUND, WallMap};
+use crate::crowd::ground::neighbours::{AROUND, BESIDE};
+use crate::crowd::ground::wall_map::WallMap;
 use crate::grid::Owner;
 
 /// The target counts as out of sight if the path costs less than this share of the straight line.
@@ -26,8 +27,6 @@ const IGNORED_JAM: u16 = 128;
 
 /// These are the addresses of a cell's neighbours, in the order of [`AROUND`].
 type Neighbours = [usize; 8];
-/// For each of the four sides, these are the indices in [`AROUND`] of the two corners beside it.
-const BESIDE: [[usize; 2]; 4] = [[4, 6], [5, 7], [4, 5], [6, 7]];
 
 /// This holds the state of the main wave while a short wave uses the same tiles.
 #[derive(Default)]

@@ -4,21 +4,19 @@
 //! the centre can cross the side between them. A flow field therefore leads through every gap that
 //! is wider than the body, even one that is narrower than a cell.
 
-use glam::{IVec2, Vec2};
+use glam::Vec2;
 use smallvec::SmallVec;
 
 use crate::bits::mix;
-use crate::grid::{Footing, Grid, Segment, View, ViewCell, block, sliding_max, take_connected};
+use crate::grid::{Segment, take_connected};
 
 /// Each side of a cell is divided into this many steps, with a sample at both ends of each.
 pub const STEPS: usize = 16;
 pub const WHOLE_SIDE: u32 = (1 << (STEPS + 1)) - 1;
 /// A cell lists the barriers that a body could touch from this many cells outside it.
 pub const MARGIN: f32 = 0.25;
-/// A view is derived in squares with this many cells of the grid along each side.
-const TILE_SIDE: i32 = 8;
-const CENTRE: Vec2 = Vec2::splat(0.5);
-const HALF_DIAGONAL: f32 = std::f32::consts::FRAC_1_SQRT_2;
+pub const CENTRE: Vec2 = Vec2::splat(0.5);
+pub const HALF_DIAGONAL: f32 = std::f32::consts::FRAC_1_SQRT_2;
 
 /// Describes a cell of a view that is near a barrier. Coordinates are in the view's cells, from the
 /// cell's first corner.
@@ -34,7 +32,7 @@ pub struct FreeSpace {
 impl FreeSpace {
     /// Of the places that are cut off from each other, a cell keeps the one that most paths lead
     /// through. `is_floor` tells which points are outside the walls.
-    fn find(
+    pub fn find(
         mut barriers: SmallVec<[Segment; 2]>,
         radius: f32,
         is_floor: impl Fn(Vec2) -> bool,
@@ -118,9 +116,9 @@ impl FreeSpace {
             .any(|barrier| barrier.is_within(radius, point))
     }
 
-    pub fn hash(&self) -> u64 {
+    pub fn hash(&self, index: usize) -> u64 {
         let [one, other]: [u64; 2] = bytemuck::cast(self.sides);
-        mix(mix(one + 1) ^ other)
+        mix(mix(mix(index as u64) ^ one) ^ other)
     }
 }
 
@@ -172,141 +170,5 @@ fn remove_hidden(barriers: &mut SmallVec<[Segment; 2]>, inner_point: Vec2) {
         } else {
             index + 1
         };
-    }
-}
-
-/// Derives the view of a round body from a grid that has outlines.
-#[derive(Clone, Copy)]
-pub struct RoundView<'a> {
-    grid: &'a Grid,
-    view: View,
-    /// The radius in the cells of the grid.
-    radius: f32,
-}
-
-impl<'a> RoundView<'a> {
-    /// Returns `None` unless `view` is that of a round body.
-    pub fn new(grid: &'a Grid, view: View) -> Option<Self> {
-        Some(Self {
-            grid,
-            view,
-            radius: view.radius?,
-        })
-    }
-
-    pub fn all_tiles(self) -> impl Iterator<Item = IVec2> {
-        block(
-            IVec2::ZERO,
-            (self.grid.region().size() + TILE_SIDE - 1) / TILE_SIDE,
-        )
-    }
-
-    /// Returns each tile that depends on one of the `edited` cells, once.
-    pub fn tiles_around(self, edited: &[IVec2]) -> Vec<IVec2> {
-        let (region, sheets, mut tiles) = (self.grid.region(), self.grid.sheets(), Vec::new());
-        // A cell's barriers depend on its neighbours, and their footing depends on theirs.
-        let reach = self.reach() + 2;
-        for (&cell, sheet) in edited
-            .iter()
-            .flat_map(|cell| (0..sheets.count()).map(move |sheet| (cell, sheet)))
-        {
-            let (rows, on_map) = (sheets.rows(sheet), sheets.on_map(cell));
-            if on_map.y + reach >= rows.start && on_map.y - reach < rows.end {
-                let at = on_map + sheets.shift(sheet) - region.origin();
-                let [first, last] = [at - reach, at + reach]
-                    .map(|at| at.clamp(IVec2::ZERO, region.size() - 1) / TILE_SIDE);
-                tiles.extend(block(first, last - first + 1));
-            }
-        }
-        tiles.sort_unstable_by_key(|tile| (tile.y, tile.x));
-        tiles.dedup();
-        tiles
-    }
-
-    /// Calls `visit` with each cell of the view that `tile` owns, and with the copies of those cells.
-    #[inline]
-    pub fn visit_tile(
-        self,
-        tile: IVec2,
-        mut visit: impl FnMut(IVec2, ViewCell, Option<FreeSpace>),
-    ) {
-        let (grid, split, access) = (self.grid, self.view.split, self.view.access(self.grid));
-        let corner = grid.region().origin() + tile * TILE_SIDE;
-        let size =
-            (grid.region().origin() + grid.region().size() - corner).min(IVec2::splat(TILE_SIDE));
-        let first = corner - self.reach();
-        let barriers = access.barriers(first, size + 2 * self.reach());
-        let costs = self.highest_costs(corner);
-        let (radius, mut near) = (self.radius * split as f32, SmallVec::<[Segment; 8]>::new());
-        for cell in block(corner, size).filter(|&cell| grid.owner_of(cell) == cell) {
-            let (footing, copies) = (access.footing(cell), grid.copies_of(cell));
-            let owner = grid.owner_at(grid.index(cell).unwrap_or_default());
-            let cost = match footing {
-                Footing::Partial(_) => costs(cell - corner).max(grid.cost(cell)),
-                _ => costs(cell - corner),
-            };
-            near.clear();
-            if !matches!(footing, Footing::None) {
-                let own = barriers
-                    .iter()
-                    .map(|barrier| barrier.map(|end| end - (cell - first).as_vec2()));
-                near.extend(own.filter(|barrier| {
-                    barrier.is_within(self.radius + MARGIN + HALF_DIAGONAL, CENTRE)
-                }));
-            }
-            for part in block(IVec2::ZERO, IVec2::splat(split)) {
-                let is_floor = |point: Vec2| match footing {
-                    Footing::None => false,
-                    Footing::Partial(outline) => {
-                        outline.covers((part.as_vec2() + point) / split as f32)
-                    }
-                    Footing::Whole => true,
-                };
-                let own = near
-                    .iter()
-                    .map(|barrier| barrier.map(|end| end * split as f32 - part.as_vec2()));
-                let own =
-                    SmallVec::from_iter(own.filter(|barrier| {
-                        barrier.is_within(radius + MARGIN + HALF_DIAGONAL, CENTRE)
-                    }));
-                let space = (!own.is_empty()).then(|| FreeSpace::find(own, radius, is_floor));
-                let is_open = space
-                    .as_ref()
-                    .map_or_else(|| is_floor(CENTRE), FreeSpace::is_open);
-                let result = ViewCell {
-                    cost: if is_open { cost } else { f32::INFINITY },
-                    owner,
-                };
-                copies
-                    .iter()
-                    .for_each(|&copy| visit(copy * split + part, result, space.clone()));
-                visit(cell * split + part, result, space);
-            }
-        }
-    }
-
-    /// Returns how many cells of the grid away a barrier can matter.
-    fn reach(self) -> i32 {
-        (self.radius + MARGIN + HALF_DIAGONAL - 0.5).ceil() as i32
-    }
-
-    /// Returns a function that gives the highest cost under a body, for each cell of a tile.
-    fn highest_costs(self, corner: IVec2) -> impl Fn(IVec2) -> f32 {
-        let (access, reach) = (self.view.access(self.grid), (self.radius + 0.5) as i32);
-        let (side, mut costs) = (TILE_SIDE + 2 * reach, Vec::new());
-        if !self.grid.is_uniform() || access.breaks_walls {
-            costs.extend(
-                block(corner - reach, IVec2::splat(side))
-                    .map(|cell| access.cost(cell).unwrap_or(0.0)),
-            );
-            sliding_max(&mut costs, 2 * reach as usize + 1, 1);
-            sliding_max(&mut costs, 2 * reach as usize + 1, side as usize);
-        }
-        move |at| {
-            costs
-                .get((at.y * side + at.x) as usize)
-                .copied()
-                .unwrap_or(1.0)
-        }
     }
 }

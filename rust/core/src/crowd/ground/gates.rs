@@ -6,7 +6,8 @@ use smallvec::SmallVec;
 
 use super::free_space::{FreeSpace, MARGIN, STEPS, nearest_bit};
 use super::lines::cell_exit;
-use super::wall_map::{WallMap, side_toward};
+use super::neighbours::side_toward;
+use super::wall_map::WallMap;
 use crate::crowd::geometry::lanes::{Bits, Floats, Vectors, set_lanes};
 
 /// An agent keeps this many cells from a side that it may not cross, so that rounding cannot put it

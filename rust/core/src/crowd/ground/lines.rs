@@ -3,7 +3,8 @@
 use glam::{IVec2, Vec2};
 
 use super::maps::GroundMaps;
-use super::wall_map::{WallMap, side_toward};
+use super::neighbours::side_toward;
+use super::wall_map::WallMap;
 use crate::grid::{Outline, Segment};
 
 /// The part of a line that lies in one cell.

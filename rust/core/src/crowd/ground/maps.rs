@@ -3,15 +3,17 @@
 //! Comparing the copy with the grid shows which walls are new. That matters because an agent that a
 //! new wall covers may leave through new walls only.
 
+use std::cell::LazyCell;
+
 use fearless_simd::prelude::*;
 use glam::{Affine2, DVec2, IVec2, Vec2};
 use smallvec::{SmallVec, smallvec};
 
 use super::footprint::Footprint;
-use super::free_space::RoundView;
+use super::round_view::RoundView;
 use super::wall_map::WallMap;
 use crate::crowd::geometry::lanes::{Bits, Lanes, Vectors};
-use crate::grid::{CellTable, Grid, MAX_SHEETS, Owner, Revision, Tiling, View};
+use crate::grid::{CellTable, Grid, MAX_SHEETS, Owner, Region, Revision, Tiling, View};
 
 /// The sheet of an agent that a moving region has left behind. No wall stops it until it is back on
 /// open ground.
@@ -286,14 +288,14 @@ impl GroundMaps {
         }
         edited.sort_unstable_by_key(|cell| (cell.y, cell.x));
         edited.dedup();
+        let on_map = edited.iter().map(|&cell| plain.grid.sheets().on_map(cell));
+        let changed = Vec::from_iter(on_map.map(Region::of_cell));
         self.finest_split = finest_split(&plain.grid);
         for ((view, map), new_walls) in derived.iter_mut().zip(&mut new_walls[1..]) {
             if let Some(round) = RoundView::new(&plain.grid, *view) {
-                for tile in round.tiles_around(&edited) {
-                    round.visit_tile(tile, |at, cell, space| {
-                        new_walls.extend(map.edit_free_space(at, cell, space))
-                    });
-                }
+                round.visit_around(&changed, |at, cell, space| {
+                    new_walls.extend(map.edit_free_space(at, cell, space))
+                });
                 continue;
             }
             for &cell in &edited {
@@ -316,10 +318,19 @@ impl GroundMaps {
         self.maps
             .retain(|(view, _)| view.split <= self.finest_split);
         let ((_, plain), derived) = self.maps.split_first_mut().expect("the plain map stays");
-        let mut new_walls =
-            vec![plain.replace(WallMap::new(cells, View::PLAIN, CellTable::default()))];
+        let old = std::mem::replace(
+            plain,
+            WallMap::new(cells, View::PLAIN, CellTable::default()),
+        );
+        let mut new_walls = vec![plain.walls_added_since(&old)];
+        let changed = LazyCell::new(|| plain.grid.changes_since(&old.grid));
         for (view, map) in derived {
-            new_walls.push(map.replace(derive(plain, *view)));
+            let new = match RoundView::new(&plain.grid, *view) {
+                Some(round) => round.derive(Some(map), &changed),
+                None => derive(plain, *view),
+            };
+            new_walls.push(new.walls_added_since(map));
+            *map = new;
         }
         new_walls
     }
@@ -386,18 +397,12 @@ fn finest_split(grid: &Grid) -> i32 {
 }
 
 fn derive(plain: &WallMap, view: View) -> WallMap {
-    let mut free_space = CellTable::default();
-    let Some(round) = RoundView::new(&plain.grid, view) else {
-        return WallMap::new(view.derive(&plain.grid, |_| false), view, free_space);
-    };
-    let mut cells = view.blank(&plain.grid);
-    for tile in round.all_tiles() {
-        round.visit_tile(tile, |at, cell, space| {
-            if let Some(index) = cells.index(at) {
-                cell.store_at(&mut cells, index);
-                free_space.set(index, space);
-            }
-        });
+    match RoundView::new(&plain.grid, view) {
+        Some(round) => round.derive(None, &[plain.grid.map_region()]),
+        None => WallMap::new(
+            view.derive(&plain.grid, |_| false),
+            view,
+            CellTable::default(),
+        ),
     }
-    WallMap::new(cells, view, free_space)
 }

@@ -8,6 +8,8 @@ mod gates;
 mod line_part;
 mod lines;
 pub mod maps;
+pub mod neighbours;
+mod round_view;
 pub mod sight;
 pub mod sliding;
 pub mod terrain;

@@ -12,7 +12,8 @@ use std::sync::OnceLock;
 use fearless_simd::prelude::*;
 use glam::{Affine2, DVec2, IVec2, Vec2};
 
-use super::free_space::{FreeSpace, WHOLE_SIDE};
+use super::free_space::FreeSpace;
+use super::neighbours::{AROUND, gate, mark_solid_neighbours, mark_thin_walls};
 use crate::bits::mix;
 use crate::crowd::geometry::bounds::Bounds;
 use crate::crowd::geometry::lanes::{Ints, Vectors};
@@ -20,17 +21,6 @@ use crate::grid::{
     Areas, COPY_DEPTH, CellTable, Grid, JoinedAreas, Outline, Owner, Segment, View, ViewCell, block,
 };
 
-/// These are the neighbours of a cell, in the order of their bits in [`WallMap::walls`].
-pub const AROUND: [IVec2; 8] = [
-    IVec2::new(-1, 0),
-    IVec2::new(1, 0),
-    IVec2::new(0, -1),
-    IVec2::new(0, 1),
-    IVec2::new(-1, -1),
-    IVec2::new(1, -1),
-    IVec2::new(-1, 1),
-    IVec2::new(1, 1),
-];
 /// Open ground within this many cells is found by a direct search. Farther ground comes from a
 /// table.
 const NEARBY: i32 = 2;
@@ -86,42 +76,20 @@ impl WallMap {
             areas: OnceLock::new(),
             joined_areas: OnceLock::new(),
         };
-        let (solids, stride) = (map.grid.solids(), map.grid.stride());
-        for row in map.grid.rows() {
-            let walls = &mut map.walls[row.clone()];
-            walls.fill(0);
-            for (bit, offset) in AROUND.iter().enumerate() {
-                let first = row
-                    .start
-                    .wrapping_add_signed(offset.y as isize * stride as isize + offset.x as isize);
-                (walls.iter_mut().zip(&solids[first..]))
-                    .for_each(|(bits, &solid)| *bits |= u8::from(solid) << bit);
-            }
-        }
-        let is_plain = map.grid.is_uniform()
-            && !map.grid.has_layers()
-            && !map.grid.has_outlines()
-            && map.free_space.is_empty();
-        for index in map
-            .grid
+        map.grid
             .rows()
-            .flatten()
-            .filter(|&index| solids[index] || !is_plain)
-        {
-            map.fingerprint ^= map.cell_hash(index);
-            map.cheap_cells += usize::from(map.grid.cost_at(index) < 1.0);
+            .for_each(|row| mark_solid_neighbours(&map.grid, row, &mut map.walls));
+        let (mut fingerprint, mut cheap_cells) = (map.fingerprint, 0);
+        map.grid.visit_cells_in_use(|index| {
+            fingerprint ^= map.cell_hash(index);
+            cheap_cells += usize::from(map.grid.cost_at(index) < 1.0);
+        });
+        for (index, space) in map.free_space.iter() {
+            fingerprint ^= space.hash(index);
+            mark_thin_walls(&map.grid, &map.free_space, index, &mut map.walls);
         }
+        (map.fingerprint, map.cheap_cells) = (fingerprint, cheap_cells);
         map.fingerprint ^= map.grid.sheets_hash();
-        let open = map
-            .free_space
-            .iter()
-            .filter(|(_, space)| space.is_open())
-            .map(|(index, _)| index);
-        for index in
-            Vec::from_iter(open.filter(|&index| (0..4).any(|side| map.has_thin_wall(index, side))))
-        {
-            map.update_wall_bits_around(map.grid.cell_at(index));
-        }
         map
     }
 
@@ -137,9 +105,13 @@ impl WallMap {
             return None;
         }
         self.areas.take();
-        self.fingerprint ^= self.cell_hash(index);
+        for space in [self.free_space.get(index), space.as_ref()]
+            .into_iter()
+            .flatten()
+        {
+            self.fingerprint ^= space.hash(index);
+        }
         self.free_space.set(index, space);
-        self.fingerprint ^= self.cell_hash(index);
         let new_wall = self.edit(cell, |grid| new.store(grid, cell));
         self.update_wall_bits_around(cell);
         new_wall
@@ -169,27 +141,16 @@ impl WallMap {
         (!was_solid).then_some(index)
     }
 
-    /// Replaces the map with `new`. Returns the indices of the cells that have become solid.
-    pub fn replace(&mut self, new: Self) -> Vec<usize> {
-        let (old, grid) = (std::mem::replace(self, new).grid, &self.grid);
-        let (sheets, mut new_walls) = (grid.sheets(), Vec::new());
-        let both = grid.map_region().intersection(old.map_region());
-        for sheet in 0..sheets.count() {
-            for first in both.rows().map(|row| both.origin().with_y(row)) {
-                if let Some((own, before)) =
-                    grid.index_on(sheet, first).zip(old.index_on(sheet, first))
-                {
-                    let cells = grid.solids()[own..]
-                        .iter()
-                        .zip(&old.solids()[before..])
-                        .take(both.size().x as usize);
-                    new_walls.extend(
-                        (own..)
-                            .zip(cells)
-                            .filter(|(_, (now, then))| **now && !**then)
-                            .map(|(index, _)| index),
-                    );
-                }
+    /// Returns the indices of the cells that are solid and were open in `old`, in ascending order.
+    pub fn walls_added_since(&self, old: &Self) -> Vec<usize> {
+        let mut new_walls = Vec::new();
+        for (own, before) in self.grid.shared_rows(&old.grid) {
+            let (now, then) = (&self.grid.solids()[own.clone()], &old.grid.solids()[before]);
+            if now != then {
+                let added = own
+                    .zip(now.iter().zip(then))
+                    .filter(|&(_, (&now, &then))| now && !then);
+                new_walls.extend(added.map(|(index, _)| index));
             }
         }
         new_walls
@@ -343,11 +304,7 @@ impl WallMap {
     /// Returns the samples of a side at which a body can cross it, as bits.
     #[inline(always)]
     pub fn gate(&self, index: usize, side: usize) -> u32 {
-        let samples = |index: usize, side: usize| match self.free_space.get(index) {
-            Some(space) => space.sides[side],
-            None => WHOLE_SIDE * u32::from(!self.grid.solids()[index]),
-        };
-        samples(index, side) & samples(self.neighbour(index, side), side ^ 1)
+        gate(&self.grid, &self.free_space, index, side)
     }
 
     /// Returns the distance in world units that a body at `position` can move before it touches a barrier.
@@ -460,51 +417,21 @@ impl WallMap {
     fn cell_hash(&self, index: usize) -> u64 {
         let place = (index as u64) << 1 | u64::from(self.grid.solids()[index]);
         let hash = mix(place << 32 | u64::from(self.grid.cost_at(index).to_bits()));
-        let space = self.free_space.get(index).map_or(0, FreeSpace::hash);
-        match self.grid.special_bits(index) ^ self.grid.outline_hash(index) ^ space {
+        match self.grid.special_bits(index) ^ self.grid.outline_hash(index) {
             0 if place & 1 == 0 && self.grid.cost_at(index) == 1.0 => 0,
             0 => hash,
             special => mix(hash ^ special),
         }
     }
 
-    #[inline(always)]
-    fn neighbour(&self, index: usize, direction: usize) -> usize {
-        index.wrapping_add_signed(
-            AROUND[direction].y as isize * self.grid.stride() as isize
-                + AROUND[direction].x as isize,
-        )
-    }
-
-    /// Returns whether a cell and its neighbour are both open but have no gate.
-    #[inline]
-    fn has_thin_wall(&self, index: usize, side: usize) -> bool {
-        let solids = self.grid.solids();
-        !solids[index] && !solids[self.neighbour(index, side)] && self.gate(index, side) == 0
-    }
-
     fn update_wall_bits_around(&mut self, cell: IVec2) {
-        for cell in block(cell - 1, IVec2::splat(3)) {
-            let Some(index) = self.grid.index(cell) else {
-                continue;
-            };
-            let has_thin_wall = |direction: usize| match direction {
-                0..4 => self.has_thin_wall(index, direction),
-                _ => {
-                    let (corner, sides) = (
-                        self.neighbour(index, direction),
-                        [direction & 1, direction / 2],
-                    );
-                    sides.iter().any(|&side| {
-                        self.has_thin_wall(index, side) || self.has_thin_wall(corner, side ^ 1)
-                    })
-                }
-            };
-            self.walls[index] = (0..8).fold(0, |bits, direction| {
-                let is_closed = self.grid.solids()[self.neighbour(index, direction)]
-                    || (self.radius.is_some() && has_thin_wall(direction));
-                bits | u8::from(is_closed) << direction
-            });
+        let (grid, walls) = (&self.grid, &mut self.walls);
+        let indices = |reach: i32| {
+            block(cell - reach, IVec2::splat(2 * reach + 1)).filter_map(|cell| grid.index(cell))
+        };
+        indices(1).for_each(|index| mark_solid_neighbours(grid, index..index + 1, walls));
+        if self.radius.is_some() {
+            indices(2).for_each(|index| mark_thin_walls(grid, &self.free_space, index, walls));
         }
     }
 
@@ -528,12 +455,6 @@ impl WallMap {
         }
         nearest
     }
-}
-
-/// Returns the index in [`AROUND`] of the side that a motion along `axis` leads to.
-#[inline(always)]
-pub fn side_toward(axis: usize, motion: f32) -> usize {
-    2 * axis + usize::from(motion.is_sign_positive())
 }
 
 pub fn nearest_of(points: impl Iterator<Item = Vec2>, to: Vec2) -> Option<Vec2> {

@@ -12,7 +12,8 @@ use crate::crowd::geometry::circle::Circle;
 use crate::crowd::geometry::raised::Raised;
 use crate::crowd::ground::footprint::Footprint;
 use crate::crowd::ground::maps::GroundMaps;
-use crate::crowd::ground::wall_map::{AROUND, WallMap};
+use crate::crowd::ground::neighbours::AROUND;
+use crate::crowd::ground::wall_map::WallMap;
 use crate::crowd::{AgentId, CrowdId, World};
 use crate::grid::block;
 

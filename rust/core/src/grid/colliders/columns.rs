@@ -16,6 +16,7 @@ use super::rules::WalkLimits;
 use super::shape_3d::{Face, Surface};
 use super::solids::Solids;
 use crate::grid::{Region, Span};
+use crate::parallel;
 
 /// The number of cells that makes starting a thread worthwhile.
 const CELLS_FOR_A_THREAD: usize = 1 << 15;
@@ -60,26 +61,27 @@ pub fn rasterise(
     limits: &WalkLimits,
     ground: Option<f32>,
 ) -> Raster {
-    let (first, size) = (region.origin(), region.size());
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let bands = (size.element_product() as usize / CELLS_FOR_A_THREAD).clamp(1, cores) as i32;
-    let read_band = |band: i32| {
-        let [from, to] = [band, band + 1].map(|band| first.y + size.y * band / bands);
-        rasterise_band(faces, region, from..to, limits, ground)
-    };
-    std::thread::scope(|scope| {
-        let start = |band| std::thread::Builder::new().spawn_scoped(scope, move || read_band(band));
-        let others = Vec::from_iter((1..bands).map(|band| (band, start(band))));
-        let mut all = read_band(0);
-        for (band, thread) in others {
-            let read = thread.ok().and_then(|thread| thread.join().ok());
-            let more = read.unwrap_or_else(|| read_band(band));
-            all.floors.append(&more.floors);
-            all.partial_floors.extend(more.partial_floors);
-            all.solids.append(&more.solids);
-        }
+    let (top, size) = (region.origin().y, region.size());
+    let threads = size.element_product() as usize / CELLS_FOR_A_THREAD;
+    let bands = parallel::map_ranges(size.y as usize, threads, |rows| {
+        rasterise_band(
+            faces,
+            region,
+            top + rows.start as i32..top + rows.end as i32,
+            limits,
+            ground,
+        )
+    });
+    let join = |mut all: Raster, more: Raster| {
+        all.floors.append(&more.floors);
+        all.partial_floors.extend(more.partial_floors);
+        all.solids.append(&more.solids);
         all
-    })
+    };
+    bands
+        .into_iter()
+        .reduce(join)
+        .expect("there is always a first band")
 }
 
 fn rasterise_band(

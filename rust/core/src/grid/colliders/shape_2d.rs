@@ -51,6 +51,18 @@ impl Shape2d {
         Self(Form2d::HalfPlane { normal, distance })
     }
 
+    /// Returns how far the shape reaches from its origin.
+    pub fn reach(&self) -> f32 {
+        match &self.0 {
+            Form2d::Polygon(points) | Form2d::Segments(points) => points
+                .iter()
+                .map(|point| point.length())
+                .fold(0.0, f32::max),
+            Form2d::Capsule { radius, height } => radius.max(height / 2.0),
+            Form2d::HalfPlane { .. } => f32::INFINITY,
+        }
+    }
+
     /// Transforms the shape by `to_cells`, and calls `visit` with each cell whose centre is inside
     /// it.
     pub fn visit_centres(

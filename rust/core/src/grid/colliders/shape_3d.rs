@@ -212,6 +212,14 @@ impl Shape3d {
         }
     }
 
+    /// Returns at least how far the shape reaches from the origin, once it is moved by `placement`.
+    pub fn reach(&self, placement: Affine3A) -> f32 {
+        let reach = |(low, high): (Vec3, Vec3)| {
+            (placement.matrix3.abs() * low.abs().max(high.abs())).length()
+        };
+        self.bounds.map_or(f32::INFINITY, reach) + placement.translation.length()
+    }
+
     /// Returns the bounding rectangle in cell space, or `None` for an infinite or empty shape.
     pub(super) fn placed_bounds(&self, to_cells: Affine3A) -> Option<(Vec2, Vec2)> {
         Some(placed(self.bounds?, to_cells))

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::{Outline, Segment};
 use crate::grid::moves::STEPS;
-use crate::grid::{Grid, Owner, block};
+use crate::grid::{Grid, Owner, Region, block};
 
 /// Says how much of a cell a body can stand on.
 #[derive(Clone, Copy)]
@@ -39,6 +39,38 @@ impl<'a> Access<'a> {
         }
     }
 
+    /// Fills `row` with the costs of the cells from `first` on, and with infinity for walls.
+    #[inline]
+    pub fn costs_along(self, first: IVec2, row: &mut [f32]) {
+        let grid = self.grid;
+        let inside =
+            Region::rectangle(first, IVec2::new(row.len() as i32, 1)).intersection(grid.region());
+        row.fill(f32::INFINITY);
+        if inside.is_empty() {
+            return;
+        }
+        let start = grid.index_unchecked(inside.origin());
+        let cells = start..start + inside.size().x as usize;
+        let row = &mut row[(inside.origin().x - first.x) as usize..];
+        let admits_floor = self.layers != 0;
+        let store = |(own, &is_solid): (&mut f32, &bool), cost: f32| {
+            *own = if admits_floor & !is_solid {
+                cost
+            } else {
+                f32::INFINITY
+            }
+        };
+        let pairs = row.iter_mut().zip(&grid.solid[cells.clone()]);
+        match grid.is_uniform() {
+            true => pairs.for_each(|pair| store(pair, 1.0)),
+            false => (pairs.zip(&grid.costs[cells.clone()]))
+                .for_each(|(pair, cost)| store(pair, cost.get())),
+        }
+        for index in grid.special.indices_in(cells) {
+            row[index - start] = self.cost(grid.cell_at(index)).unwrap_or(f32::INFINITY);
+        }
+    }
+
     #[inline]
     pub fn footing(self, cell: IVec2) -> Footing<'a> {
         let grid = self.grid;
@@ -61,10 +93,16 @@ impl<'a> Access<'a> {
     /// Returns the barriers in the `size` cells from `first` on, measured from the corner of `first`.
     pub fn barriers(self, first: IVec2, size: IVec2) -> SmallVec<[Segment; 16]> {
         let (grid, mut barriers) = (self.grid, SmallVec::new());
+        let around = size + 2;
+        let footings = Vec::from_iter(block(first - 1, around).map(|cell| self.footing(cell)));
+        let footing = |cell: IVec2| match Region::rectangle(first - 1, around).contains(cell) {
+            true => footings[(cell - first + 1).dot(IVec2::new(1, around.x)) as usize],
+            false => self.footing(cell),
+        };
         for at in block(IVec2::ZERO, size) {
             // Only the sheet that owns a floor is sure to hold everything beside it.
             let (cell, corner) = (grid.owner_of(first + at), at.as_vec2());
-            let is_whole = match self.footing(cell) {
+            let is_whole = match footing(cell) {
                 Footing::None => continue,
                 Footing::Whole => true,
                 Footing::Partial(outline) => {
@@ -82,7 +120,7 @@ impl<'a> Access<'a> {
                     grid.index(cell + side)
                         .is_none_or(|index| grid.owner_at(index) != Owner::NONE)
                 };
-                if matches!(self.footing(cell + side), Footing::None) && (is_whole || is_wall()) {
+                if matches!(footing(cell + side), Footing::None) && (is_whole || is_wall()) {
                     let (middle, half) = (
                         corner + (side.as_vec2() + Vec2::ONE) / 2.0,
                         side.perp().as_vec2() / 2.0,

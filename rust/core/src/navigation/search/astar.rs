@@ -3,6 +3,7 @@
 use glam::IVec2;
 
 use super::{Searcher, VisitResult};
+use crate::grid::CellCost;
 use crate::grid::moves::{Cost, STEPS, UNREACHED, around, each, step_cost};
 use crate::navigation::terrain::Ground;
 
@@ -97,8 +98,8 @@ impl Searcher {
             }
             let weights = match (WEIGHTED, Q::BACKWARD) {
                 (false, _) => [1.0; 8],
-                (true, true) => [costs[index]; 8],
-                (true, false) => around(costs, index, stride),
+                (true, true) => [costs[index].get(); 8],
+                (true, false) => around(costs, index, stride).map(CellCost::get),
             };
             let mut through = [0; 8];
             for direction in 0..WAYS {

@@ -1,7 +1,7 @@
 //! Finds the nodes whose collision is part of a level.
 
 use godot::classes::{StaticBody2D, StaticBody3D};
-use godot::classes::{Viewport, collision_object_2d, collision_object_3d};
+use godot::classes::{collision_object_2d, collision_object_3d};
 use godot::prelude::*;
 
 use super::reading::ReadResult;
@@ -14,20 +14,58 @@ pub struct Masks {
     pub sight: u32,
 }
 
-/// Calls `visit` with `root` and its descendants. It skips other viewports and nodes that are
-/// queued for deletion.
-pub fn visit_nodes(
+/// The classes that can be part of a level's collision.
+const COLLIDERS: [&str; 5] = [
+    "StaticBody2D",
+    "TileMapLayer",
+    "StaticBody3D",
+    "CSGShape3D",
+    "GridMap",
+];
+
+#[derive(Clone, Copy, PartialEq)]
+enum NodeRole {
+    Collider,
+    Viewport,
+    Other,
+}
+
+impl NodeRole {
+    fn of(node: &Gd<Node>) -> Self {
+        match COLLIDERS.iter().any(|&class| node.is_class(class)) {
+            true => Self::Collider,
+            false if node.is_class("Viewport") => Self::Viewport,
+            false => Self::Other,
+        }
+    }
+}
+
+/// Calls `visit` with `root` and its descendants, if they can have static collision. It skips other
+/// viewports and nodes that are queued for deletion.
+pub fn visit_colliders(
     root: &Gd<Node>,
     mut visit: impl FnMut(Gd<Node>) -> ReadResult<()>,
 ) -> ReadResult<()> {
+    // Testing a node's class is slow, and a level has few classes.
+    let mut roles: Vec<(GString, NodeRole)> = Vec::new();
     let mut waiting = vec![root.clone()];
     while let Some(node) = waiting.pop() {
-        let is_elsewhere = node != *root && node.clone().try_cast::<Viewport>().is_ok();
-        if !is_elsewhere && !node.is_queued_for_deletion() {
-            let children = 0..node.get_child_count_ex().include_internal(true).done();
-            waiting.extend(
-                children.filter_map(|index| node.get_child_ex(index).include_internal(true).done()),
-            );
+        let class = node.get_class();
+        let known = roles
+            .iter()
+            .find(|(other, _)| other.chars() == class.chars());
+        let role = match known {
+            Some(&(_, role)) => role,
+            None => roles.push_mut((class, NodeRole::of(&node))).1,
+        };
+        if (role == NodeRole::Viewport && node != *root) || node.is_queued_for_deletion() {
+            continue;
+        }
+        let children = 0..node.get_child_count_ex().include_internal(true).done();
+        waiting.extend(
+            children.filter_map(|index| node.get_child_ex(index).include_internal(true).done()),
+        );
+        if role == NodeRole::Collider {
             visit(node)?;
         }
     }

@@ -6,11 +6,12 @@ use godot::prelude::*;
 use shamble_core::grid::colliders::{Colliders2d, Colliders3d, WalkRules};
 use shamble_core::grid::{Grid, Region};
 
-use super::bodies::{Masks, visit_nodes};
+use super::bodies::{Masks, visit_colliders};
 use super::reading::ReadResult;
 use super::server_bodies::ServerBodies;
 use super::shapes_2d::{Shapes2d, tile_placement};
 use super::shapes_3d::{LargeShapes, Shapes3d};
+use super::window::Window;
 use crate::nav_grid::NavGrid;
 use crate::support::space::Frame;
 
@@ -111,7 +112,7 @@ pub fn has_late_shapes(root: &Gd<Node>) -> bool {
 /// Returns a CSG shape under `root` that would have collision if it were turned on.
 pub fn csg_without_collision(root: &Gd<Node>) -> Option<Gd<CsgShape3D>> {
     let mut found = None;
-    _ = visit_nodes(root, |node| {
+    _ = visit_colliders(root, |node| {
         let csg = node
             .try_cast::<CsgShape3D>()
             .ok()
@@ -143,16 +144,12 @@ fn gather_2d(
 ) -> ReadResult<Colliders2d> {
     let mut colliders = Colliders2d::new(region);
     let opaque = masks.collision & masks.sight;
+    let mut add =
+        |mask, blocks_sight| add_2d(&mut colliders, root, frame, region, mask, blocks_sight);
     if opaque != masks.collision {
-        add_2d(
-            &mut colliders,
-            root,
-            frame,
-            masks.collision & !opaque,
-            false,
-        )?;
+        add(masks.collision & !opaque, false)?;
     }
-    add_2d(&mut colliders, root, frame, opaque, true)?;
+    add(opaque, true)?;
     Ok(colliders)
 }
 
@@ -160,11 +157,12 @@ fn add_2d(
     colliders: &mut Colliders2d,
     root: &Gd<Node>,
     frame: Frame,
+    region: Option<Region>,
     mask: u32,
     blocks_sight: bool,
 ) -> ReadResult<()> {
     let (mut shapes, to_cells) = (Shapes2d::new(mask), frame.to_plane.inverse());
-    visit_nodes(root, |node| {
+    visit_colliders(root, |node| {
         let mut add = |own: &[_], placement| {
             own.iter().try_for_each(|shape| {
                 colliders.add_with_sight(shape, to_cells * placement, blocks_sight)
@@ -181,7 +179,8 @@ fn add_2d(
                     return Ok(());
                 };
                 let to_world = Frame::from(layer.get_global_transform()).to_plane;
-                layer.get_used_cells().iter_shared().try_for_each(|cell| {
+                let window = region.map(|_| Window::of(frame, region));
+                shapes.cells_near(&layer, &tile_set, window).into_iter().try_for_each(|cell| {
                     let tile = layer.get_cell_tile_data(cell);
                     let own = tile.map(|tile| shapes.of_tile(&tile, &tile_set));
                     match own.filter(|own| !own.is_empty()) {
@@ -211,21 +210,19 @@ fn gather_3d(
             Ok(colliders.add_with_sight(shape, to_cells * placement, layers & masks.sight != 0)?)
         },
     );
-    let mut server = ServerBodies::new(masks.collision);
-    visit_nodes(root, |node| {
+    let window = Window::of(frame, region);
+    let mut server = ServerBodies::new(masks.collision, window, frame.height);
+    visit_colliders(root, |node| {
         let added = match_class! { node.clone(),
             body @ StaticBody3D => { server.skip(&body); shapes.add_body(body) },
             csg @ CsgShape3D => shapes.add_csg(csg),
-            map @ GridMap => shapes.add_grid_map(map),
+            map @ GridMap => shapes.add_grid_map(map, region.map(|_| window)),
             _ => Ok(()),
         };
         added.map_err(|cause| format!("at \"{}\": {cause}", node.get_name()).into())
     })?;
     *large = shapes.large;
-    let window = region.map(|region| {
-        [region.origin(), region.origin() + region.size()].map(|corner| corner.as_vec2())
-    });
-    server.visit(root, frame, window, |shape, placement, layers| {
+    server.visit(root, |shape, placement, layers| {
         Ok(colliders.add_with_sight(shape, to_cells * placement, layers & masks.sight != 0)?)
     })?;
     Ok(colliders)

@@ -12,6 +12,7 @@ mod server_bodies;
 mod shapes_2d;
 mod shapes_3d;
 mod tiles;
+mod window;
 
 use glam::Affine2;
 use godot::classes::{GridMap, Texture2D, TileMapLayer};

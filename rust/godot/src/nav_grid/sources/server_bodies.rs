@@ -11,12 +11,13 @@ use godot::classes::{
     PhysicsShapeQueryParameters3D, ProjectSettings, StaticBody3D,
 };
 use godot::prelude::*;
-use shamble_core::grid::Region;
 use shamble_core::grid::colliders::Shape3d;
 
 use super::reading::ReadResult;
 use super::shapes_3d::points;
-use crate::support::space::{Frame, to_affine, to_vec3};
+use super::window::Window;
+use crate::support::direct;
+use crate::support::space::{Point, to_affine, to_vec3};
 
 /// A query reaches this many metres up and down.
 const REACH: f32 = 10_000.0;
@@ -27,48 +28,48 @@ const MAX_RESULTS: i32 = 1024;
 
 pub struct ServerBodies {
     mask: u32,
-    /// The bodies that are read as nodes, or that have been found already.
+    window: Window,
+    height: f32,
+    /// The bodies in the window that are read as nodes, or that have been found already.
     known: Array<Rid>,
-    /// The positions of the bodies that are nodes.
+    /// The positions of the known bodies that are nodes.
     positions: Vec<Vec2>,
 }
 
 impl ServerBodies {
-    pub fn new(mask: u32) -> Self {
+    /// `height` is that of the grid.
+    pub fn new(mask: u32, window: Window, height: f32) -> Self {
         Self {
             mask,
+            window,
+            height,
             known: Array::new(),
             positions: Vec::new(),
         }
     }
 
-    /// Leaves out a body that is read as a node.
+    /// Leaves a body that is read as a node out of the queries.
     pub fn skip(&mut self, body: &Gd<StaticBody3D>) {
-        if body.is_inside_tree() {
-            let position = body.get_global_position();
+        let position =
+            (direct::is_inside_tree(body) == Some(true)).then(|| direct::transform_3d(body));
+        let position = position.flatten().map(|place| place.origin.to_plane());
+        if let Some(position) = position.filter(|&position| self.window.contains(position)) {
             self.known.push(body.get_rid());
-            self.positions.push(Vec2::new(position.x, position.z));
+            self.positions.push(position);
         }
     }
 
-    /// Calls `visit` with each shape, its global transform and its layers. `window` has the corners
-    /// of the cells that are being read, if that is not the whole level.
+    /// Calls `visit` with each shape, its global transform and its layers.
     pub fn visit(
         mut self,
         root: &Gd<Node>,
-        frame: Frame,
-        window: Option<[Vec2; 2]>,
         mut visit: impl FnMut(&Shape3d, Affine3A, u32) -> ReadResult<()>,
     ) -> ReadResult<()> {
         let Some(space) = space_of(root) else {
             return Ok(());
         };
-        let [first, end] =
-            window.unwrap_or([-1.0, 1.0].map(|side| Vec2::splat(side * Region::MAX_OFFSET as f32)));
-        let corners = [first, end, first.with_x(end.x), end.with_x(first.x)];
-        let corners = corners.map(|corner| frame.to_plane.transform_point2(corner));
         let server = PhysicsServer3D::singleton();
-        for body in self.find(space, bounds_of(&corners), frame.height) {
+        for body in self.find(space) {
             let owner = InstanceId::try_from_i64(server.body_get_object_instance_id(body) as i64);
             let owner = owner.and_then(|id| Gd::<Node>::try_from_instance_id(id).ok());
             let counts = |node: Gd<Node>| {
@@ -101,13 +102,9 @@ impl ServerBodies {
         Ok(())
     }
 
-    /// Returns the unknown bodies between two corners, in the order in which they were made.
-    fn find(
-        &mut self,
-        mut space: Gd<PhysicsDirectSpaceState3D>,
-        [low, high]: [Vec2; 2],
-        height: f32,
-    ) -> BTreeSet<Rid> {
+    /// Returns the unknown bodies in the window, in the order in which they were made.
+    fn find(&mut self, mut space: Gd<PhysicsDirectSpaceState3D>) -> BTreeSet<Rid> {
+        let (Window { low, high }, height) = (self.window, self.height);
         let (mut query, mut shape) = (
             PhysicsShapeQueryParameters3D::new_gd(),
             BoxShape3D::new_gd(),
@@ -115,12 +112,10 @@ impl ServerBodies {
         query.set_shape(&shape);
         query.set_collision_mask(self.mask);
         query.set_exclude(&self.known);
-        self.positions
-            .retain(|position| position.clamp(low, high) == *position);
         let across = (self.positions.len() / BODIES_PER_QUERY).isqrt() as i32 + 1;
-        let [dense_low, dense_high] = bounds_of(&self.positions);
+        let dense = Window::around(&self.positions);
         let border = |at: IVec2| {
-            let inner = dense_low + (dense_high - dense_low) * at.as_vec2() / across as f32;
+            let inner = dense.low + (dense.high - dense.low) * at.as_vec2() / across as f32;
             Vec2::select(
                 at.cmpeq(IVec2::ZERO),
                 low,
@@ -167,10 +162,6 @@ fn space_of(root: &Gd<Node>) -> Option<Gd<PhysicsDirectSpaceState3D>> {
             .find_world_3d()?
             .get_direct_space_state()
     })?
-}
-
-fn bounds_of(points: &[Vec2]) -> [Vec2; 2] {
-    [Vec2::min, Vec2::max].map(|pick| points.iter().copied().reduce(pick).unwrap_or_default())
 }
 
 fn convert(server: &Gd<PhysicsServer3D>, shape: Rid) -> Option<Shape3d> {

@@ -6,10 +6,13 @@ use glam::{Affine2, Vec2};
 use godot::classes::{self, StaticBody2D, TileData, TileMapLayer, TileSet, TileSetAtlasSource};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
+use shamble_core::grid::Region;
 use shamble_core::grid::colliders::Shape2d;
 
 use super::bodies::counts_2d;
-use crate::support::space::{Frame, Point};
+use super::reading::MAX_SCANNED_CELLS;
+use super::window::Window;
+use crate::support::space::{Frame, Point, to_core, to_godot};
 
 /// Caches the converted shapes, so that each resource is converted once.
 pub struct Shapes2d {
@@ -56,6 +59,71 @@ impl Shapes2d {
             }
         }
         shapes
+    }
+
+    /// Returns the used cells of a layer, or only those whose tiles may reach into `window`.
+    pub fn cells_near(
+        &mut self,
+        layer: &Gd<TileMapLayer>,
+        tile_set: &Gd<TileSet>,
+        window: Option<Window>,
+    ) -> Vec<Vector2i> {
+        let all = || layer.get_used_cells().iter_shared().collect::<Vec<_>>();
+        let used = layer.get_used_rect();
+        let Some(window) = window.filter(|_| area(used) > i64::from(MAX_SCANNED_CELLS)) else {
+            return all();
+        };
+        let to_layer = Frame::from(layer.get_global_transform()).to_plane.inverse();
+        let local = Window::around(
+            &window
+                .corners()
+                .map(|corner| to_layer.transform_point2(corner)),
+        );
+        let corners = local.grown(self.tile_reach(tile_set)).corners();
+        if !corners
+            .iter()
+            .all(|corner| corner.abs().max_element() < 1e8)
+        {
+            return all();
+        }
+        let cells = corners.map(|corner| layer.local_to_map(Vector2::new(corner.x, corner.y)));
+        let near = cells
+            .into_iter()
+            .fold(Rect2i::new(cells[0], Vector2i::ZERO), Rect2i::expand);
+        // Offset rows make the edges of the rectangle uneven.
+        let near = near.grow(2).intersect(used).unwrap_or_default();
+        match Region::new(to_core(near.position), to_core(near.size)) {
+            Ok(cells) if area(near) <= 4 * i64::from(MAX_SCANNED_CELLS) => {
+                cells.cells().map(to_godot).collect()
+            }
+            _ => all()
+                .into_iter()
+                .filter(|&cell| near.contains_point(cell))
+                .collect(),
+        }
+    }
+
+    /// Returns how far the collision of any tile reaches from the centre of its cell.
+    fn tile_reach(&mut self, tile_set: &Gd<TileSet>) -> f32 {
+        let sources = (0..tile_set.get_source_count())
+            .filter_map(|index| tile_set.get_source(tile_set.get_source_id(index)));
+        let mut reach = 0.0_f32;
+        for atlas in sources.filter_map(|source| source.try_cast::<TileSetAtlasSource>().ok()) {
+            for tile in (0..atlas.get_tiles_count()).map(|index| atlas.get_tile_id(index)) {
+                let alternatives =
+                    (0..atlas.get_alternative_tiles_count(tile)).filter_map(|index| {
+                        atlas.get_tile_data(tile, atlas.get_alternative_tile_id(tile, index))
+                    });
+                for data in alternatives {
+                    reach = self
+                        .of_tile(&data, tile_set)
+                        .iter()
+                        .map(Shape2d::reach)
+                        .fold(reach, f32::max);
+                }
+            }
+        }
+        reach
     }
 
     /// Returns the tile's collision polygons, relative to the centre of its cell.
@@ -118,6 +186,10 @@ fn convert(shape: Gd<classes::Shape2D>) -> Option<Shape2d> {
         },
         _ => None,
     }
+}
+
+fn area(rectangle: Rect2i) -> i64 {
+    i64::from(rectangle.size.x) * i64::from(rectangle.size.y)
 }
 
 fn points(points: &PackedVector2Array) -> Vec<Vec2> {

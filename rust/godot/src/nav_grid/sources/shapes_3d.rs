@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Vec3, Vec3Swizzles};
 use godot::classes::{self, CsgShape3D, GridMap, StaticBody3D};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
@@ -10,6 +10,7 @@ use shamble_core::grid::colliders::Shape3d;
 
 use super::bodies::counts_3d;
 use super::reading::ReadResult;
+use super::window::Window;
 use crate::support::space::{to_affine, to_vec3};
 
 /// Caches converted meshes and height maps, so that reading a part of a terrain does not convert
@@ -124,7 +125,8 @@ impl<F: FnMut(&Shape3d, Affine3A, u32) -> ReadResult<()>> Shapes3d<F> {
         }
     }
 
-    pub fn add_grid_map(&mut self, map: Gd<GridMap>) -> ReadResult<()> {
+    /// With a `window`, the items that cannot reach into it are skipped.
+    pub fn add_grid_map(&mut self, map: Gd<GridMap>, window: Option<Window>) -> ReadResult<()> {
         let Some(library) = map
             .get_mesh_library()
             .filter(|_| map.get_collision_layer() & self.mask != 0)
@@ -148,7 +150,18 @@ impl<F: FnMut(&Shape3d, Affine3A, u32) -> ReadResult<()>> Shapes3d<F> {
                 });
             items.insert(item, Vec::from_iter(shapes));
         }
-        for cell in map.get_used_cells().iter_shared() {
+        let reaches = items
+            .values()
+            .flatten()
+            .map(|(shape, in_item)| shape.reach(*in_item));
+        let stretch = (to_world.matrix3.abs() * Vec3::ONE).length() * scale.abs();
+        let window = window.map(|window| window.grown(reaches.fold(0.0, f32::max) * stretch));
+        let (first, size) = (map.map_to_local(Vector3i::ZERO), map.get_cell_size());
+        let is_near = |cell: &Vector3i| {
+            let center = to_world.transform_point3(to_vec3(first + cell.to_vector3() * size));
+            window.is_none_or(|window| window.contains(center.xz()))
+        };
+        for cell in map.get_used_cells().iter_shared().filter(is_near) {
             let in_map = Transform3D::new(
                 map.get_cell_item_basis(cell) * scale,
                 map.map_to_local(cell),

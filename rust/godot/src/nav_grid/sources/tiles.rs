@@ -10,7 +10,7 @@ use godot::prelude::*;
 use rustc_hash::FxHashMap;
 use shamble_core::grid::colliders::Shape2d;
 
-use super::bodies::visit_nodes;
+use super::bodies::visit_colliders;
 use super::reading::{Cover, number};
 use super::shapes_2d::Shapes2d;
 use crate::nav_grid::NavGrid;
@@ -153,7 +153,7 @@ impl<'a> TileReader<'a> {
             .get_scene_tile_scene(id)
             .filter(|scene| scene.can_instantiate())?;
         let (root, mut shapes) = (scene.instantiate()?, Vec::new());
-        let visited = visit_nodes(&root, |node| {
+        let visited = visit_colliders(&root, |node| {
             for (own, placement) in node
                 .try_cast::<StaticBody2D>()
                 .iter()

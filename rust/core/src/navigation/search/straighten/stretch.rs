@@ -27,7 +27,18 @@ pub(super) struct StretchTables {
     /// For each number of steps, this holds the counts reached and where they start in `costs`.
     rows: Vec<(Range<i32>, usize)>,
     costs: Vec<Cost>,
+    /// These are the steps that [`Stretch::follow_line`] tries.
+    trial: Vec<TrialStep>,
     effort: usize,
+}
+
+/// The sideways count after one step of a way that is being tried.
+#[derive(Clone, Copy)]
+struct TrialStep {
+    count: i32,
+    /// Counts outside this range are known to lead nowhere.
+    lowest: i32,
+    highest: i32,
 }
 
 impl StretchTables {
@@ -96,6 +107,8 @@ impl<T: Fn(usize) -> Cost> StretchPlaces<'_, T> {
 pub(super) struct Stretch<'a, T> {
     places: StretchPlaces<'a, T>,
     tables: &'a mut StretchTables,
+    /// This is true if the ground is uniform and no actor is on the path.
+    is_free: bool,
     has_spread: bool,
     has_changed: bool,
 }
@@ -126,7 +139,14 @@ impl<'a, T: Fn(usize) -> Cost> Stretch<'a, T> {
             first: ground.grid.index(first)?,
             offsets: ways.map(|way| ground.step(0, way)),
         };
+        let is_unoccupied = |&cell: &IVec2| {
+            ground
+                .grid
+                .index(cell)
+                .is_none_or(|index| (places.penalty)(index) == 0)
+        };
         Some(Self {
+            is_free: places.is_uniform && cells[1..].iter().all(is_unoccupied),
             places,
             tables,
             has_spread: false,
@@ -149,38 +169,97 @@ impl<'a, T: Fn(usize) -> Cost> Stretch<'a, T> {
     /// obstacle keeps it far from that line, the parts before and after the obstacle are
     /// straightened separately.
     pub fn redraw(&mut self, from: usize, to: usize, rounding: Rounding) {
-        let (places, way) = (&self.places, &mut self.tables.way);
+        let way = &self.tables.way;
         let (before, sideways) = (way[from], way[to] - way[from]);
         if sideways == 0 || sideways as usize == to - from {
             return;
         }
         let rounded = rounding.line(to - from, sideways);
         let line = move |taken: usize| before + rounded(taken - from);
-        let on_line = places.cost_along(from..to, line);
-        let most = match on_line {
-            0 => 0,
-            UNREACHED if self.tables.effort == 0 && self.has_spread => return,
-            _ => places.cost_along(from..to, |taken| way[taken]),
+        let is_redrawn = match self.is_free {
+            true => self.follow_line(from..to, line),
+            false => self.take_cheapest(from..to, line),
         };
-        if on_line <= most {
-            (from..to).for_each(|taken| way[taken] = line(taken));
-            self.has_changed = true;
-            return;
-        }
-        // The loop ends, because a wide enough search includes the current path.
-        let mut width = FIRST_WIDTH;
-        while self.spread(from..to, line, width) > most {
-            if self.tables.effort == 0 {
-                return;
-            }
-            width *= 4;
-        }
-        self.trace_back(from..to, line);
-        let gap = |taken: &usize| (self.tables.way[*taken] - line(*taken)).abs();
-        if let Some(corner) = (from..to).max_by_key(gap).filter(|at| gap(at) >= CORNER) {
+        let gap = |taken: usize| (self.tables.way[taken] - line(taken)).abs();
+        let corner = (from..to).filter(|&taken| is_redrawn && gap(taken) >= CORNER);
+        if let Some(corner) = corner.max_by_key(|&taken| gap(taken)) {
             self.redraw(from, corner, rounding);
             self.redraw(corner, to, Rounding::NEAREST);
         }
+    }
+
+    /// Walks along the line on steps that cost nothing, and backs out of dead ends. That takes far less
+    /// time than comparing costs. Returns false if the effort runs out.
+    fn follow_line(&mut self, steps: Range<usize>, line: impl Fn(usize) -> i32) -> bool {
+        let (places, tables) = (&self.places, &mut *self.tables);
+        let (way, trial) = (&mut tables.way[steps.start..=steps.end], &mut tables.trial);
+        let (first, last) = (way[0], way[steps.len()]);
+        trial.clear();
+        trial.extend((0..way.len()).rev().map(|left| TrialStep {
+            count: first,
+            lowest: last - left as i32,
+            highest: last,
+        }));
+        // The first walk has some effort of its own, or one rock would leave a very wide V.
+        if !std::mem::replace(&mut self.has_spread, true) {
+            tables.effort = tables
+                .effort
+                .saturating_add(FIRST_WIDTH as usize * steps.len());
+        }
+        let (mut done, mut count) = (0, first);
+        while done < steps.len() {
+            let (taken, next) = (steps.start + done, &mut trial[done + 1]);
+            let is_open = |is_sideways: bool| {
+                (next.lowest..=next.highest).contains(&(count + i32::from(is_sideways)))
+                    && places.after_step(0, places.index(taken, count), is_sideways) == 0
+            };
+            let wanted = count < line(taken + 1);
+            if let Some(is_sideways) = [wanted, !wanted].into_iter().find(|&way| is_open(way)) {
+                (done, count) = (done + 1, count + i32::from(is_sideways));
+                next.count = count;
+                continue;
+            }
+            if tables.effort == 0 {
+                return false;
+            }
+            // The present way has no dead end, so it always stays in the range.
+            match count < way[done] {
+                true => trial[done].lowest = count + 1,
+                false => trial[done].highest = count - 1,
+            }
+            (tables.effort, done, count) = (tables.effort - 1, done - 1, trial[done - 1].count);
+        }
+        way.iter_mut()
+            .zip(&*trial)
+            .for_each(|(count, step)| *count = step.count);
+        self.has_changed = true;
+        true
+    }
+
+    /// Takes a cheapest way near the line. Returns false if the effort runs out.
+    fn take_cheapest(&mut self, steps: Range<usize>, line: impl Fn(usize) -> i32 + Copy) -> bool {
+        let (places, way) = (&self.places, &mut self.tables.way);
+        let on_line = places.cost_along(steps.clone(), line);
+        let most = match on_line {
+            0 => 0,
+            UNREACHED if self.tables.effort == 0 && self.has_spread => return false,
+            _ => places.cost_along(steps.clone(), |taken| way[taken]),
+        };
+        if on_line <= most {
+            steps.for_each(|taken| way[taken] = line(taken));
+            self.has_changed = true;
+            return true;
+        }
+        // The loop ends, because a wide enough search includes the current path.
+        let mut width = FIRST_WIDTH;
+        while self.spread(steps.clone(), line, width) > most {
+            if self.tables.effort == 0 {
+                return false;
+            }
+            width *= 4;
+        }
+        self.trace_back(steps, line);
+        true
     }
 
     /// Computes the lowest cost to each place within `width` of the line, and returns the cost to
@@ -198,6 +277,7 @@ impl<'a, T: Fn(usize) -> Cost> Stretch<'a, T> {
                 rows,
                 costs,
                 effort,
+                ..
             },
         ) = (&self.places, &mut *self.tables);
         let (first, last) = (line(steps.start), line(steps.end));
