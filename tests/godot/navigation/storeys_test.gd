@@ -115,6 +115,21 @@ func test_an_edit_changes_one_storey_and_is_saved():
 	assert_error("NavGrid.set_solid", "storey 2")
 
 
+func test_attacks_on_a_barricade_are_reported_with_its_storey():
+	add_bridge()
+	var grid := read()
+	for x in range(18, 22):
+		grid.set_breakable(Vector2i(x, 10), 2.0, 1)
+	var crowd := horde(Vector3(20, 5, 4))
+	var reports := []
+	crowd.cells_attacked.connect(func(cells, hits): reports.append([cells, hits]))
+	crowd.storeys_attacked.connect(func(cells, storeys, hits): reports.append([cells, hits, storeys]))
+	crowd.spawn(Vector3(20.5, 5, 14))
+	Crowds.run(crowd, 4.0)
+	assert_eq(reports[0], [[Vector2i(20, 10)], PackedInt32Array([1])])
+	assert_eq(reports[1], reports[0] + [PackedInt32Array([1])])
+
+
 func test_agents_stay_on_a_terrace_at_any_height():
 	block(Vector3(0, -9, 0), Vector3(30, -8, 30))
 	block(Vector3(11, -8, 11), Vector3(19, -4, 19))

@@ -9,7 +9,7 @@ use super::error::{CrowdError, check_point};
 use super::geometry::bounds::Bounds;
 use super::ground::exits::Exits;
 use super::ground::footprint::Footprint;
-use super::ground::maps::{GroundMaps, OUTSIDE};
+use super::ground::maps::{GroundMaps, OUTSIDE, WallChanges};
 use super::ground::wall_map::SMALLEST_CELL_AREA;
 use super::kinds::{Kind, WallRadius};
 use super::orders::squads::SquadKey;
@@ -69,7 +69,8 @@ impl World {
         let is_same_level = self.state.frame.layout == Some(layout);
         let ground = (self.ground).get_or_insert_with(|| GroundMaps::new(grid, tiling));
         let (before, had_sheets) = (ground.plain().grid.map_region(), ground.has_sheets());
-        let new_walls = ground.catch_up(grid, tiling);
+        let earlier_walls = ground.fingerprint;
+        let changes = ground.catch_up(grid, tiling);
         let after = ground.plain().grid.map_region();
         self.move_to(self.state.frame.on_grid(cell_to_world, Some(layout)));
         if is_same_level && before != after && !before.intersection(after).is_empty() {
@@ -81,7 +82,7 @@ impl World {
             }
         }
         self.restore_heights(heights);
-        self.move_agents_out_of_walls(&new_walls);
+        self.move_agents_out_of_walls(earlier_walls, &changes);
         Ok(())
     }
 
@@ -113,18 +114,25 @@ impl World {
         }
     }
 
-    /// Moves the agents that a wall covers to free ground. `new_walls` lists the cells that have
-    /// just become walls in each map. An agent in such a cell stays in the room that it was in.
-    pub(super) fn move_agents_out_of_walls(&mut self, new_walls: &[Vec<usize>]) {
+    /// Moves the agents that a wall covers to free ground, unless they have been checked already.
+    pub(super) fn check_walls(&mut self) {
+        self.move_agents_out_of_walls(0, &WallChanges::default());
+    }
+
+    /// `changes` turned the grid with the fingerprint `earlier_walls` into the present one. An agent
+    /// in a new wall stays in the room that it was in.
+    fn move_agents_out_of_walls(&mut self, earlier_walls: u64, changes: &WallChanges) {
         self.prepare_maps();
         let Some(ground) = &self.ground else { return };
-        let mut is_due = Vec::new();
+        let (mut is_due, mut area) = (Vec::new(), changes.area);
         for (id, crowd) in self.state.crowds.iter_mut() {
             crowd.sheets_hash = ground.plain().grid.sheets_hash();
-            let fingerprint = Some(fingerprint(ground, crowd));
-            if std::mem::replace(&mut crowd.checked_walls, fingerprint) != fingerprint {
+            let present = Some(fingerprint(ground, ground.fingerprint, crowd));
+            let checked = std::mem::replace(&mut crowd.checked_walls, present);
+            if checked != present {
                 is_due.resize(id.0 as usize, false);
                 is_due.push(true);
+                area = area.filter(|_| checked == Some(fingerprint(ground, earlier_walls, crowd)));
             }
         }
         if is_due.is_empty() {
@@ -132,13 +140,18 @@ impl World {
         }
         let bodies = &self.state.bodies;
         let is_due = |&place: &usize| is_due.get(bodies.crowd(place) as usize) == Some(&true);
-        let is_misplaced = |&place: &usize| !self.is_on_its_ground(place);
-        let misplaced: Vec<_> = bodies.all().filter(is_due).filter(is_misplaced).collect();
+        let is_misplaced = |place: &usize| is_due(place) && !self.is_on_its_ground(*place);
+        let misplaced: Vec<_> = match area {
+            Some(area) => (bodies.places_within(ground.bounds_around(area)).into_iter())
+                .filter(is_misplaced)
+                .collect(),
+            None => bodies.all().filter(is_misplaced).collect(),
+        };
         for &place in &misplaced {
             self.move_to_squad(place, self.fitting_key(place));
         }
         self.prepare_maps();
-        for (place, exit, sheet) in self.find_exits(&misplaced, new_walls) {
+        for (place, exit, sheet) in self.find_exits(&misplaced, &changes.new_walls) {
             self.relocate(place, exit, sheet);
         }
         self.tidy();
@@ -246,10 +259,11 @@ pub fn footprint_of(kind: &Kind, mass_class: u8, ground: Option<&GroundMaps>) ->
     kind.footprint(mass_class, cells_per_unit)
 }
 
-/// Returns a hash of everything that decides where the agents of `crowd` may stand.
-fn fingerprint(ground: &GroundMaps, crowd: &Crowd) -> u64 {
+/// Returns a hash of everything that decides where the agents of `crowd` may stand, on a grid whose
+/// fingerprint is `walls`.
+fn fingerprint(ground: &GroundMaps, walls: u64, crowd: &Crowd) -> u64 {
     let plain = ground.plain();
-    let mut hash = plain.fingerprint;
+    let mut hash = walls;
     for kind in &crowd.settings.kinds {
         let (cells, given) = match kind.wall_radius {
             WallRadius::Body => (plain.cells_per_unit, 0.0),

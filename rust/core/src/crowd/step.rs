@@ -78,7 +78,7 @@ impl World {
     fn begin_step(&mut self, inputs: &[CrowdInput], delta: f32) {
         self.times = Default::default();
         (inputs.iter()).for_each(|input| self.state.crowds[input.crowd].squads.prune());
-        self.move_agents_out_of_walls(&[]);
+        self.check_walls();
         self.drop_unused_maps();
         self.note_changed_crowds(inputs);
         self.state.start_clocks(inputs);

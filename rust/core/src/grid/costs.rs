@@ -82,6 +82,12 @@ impl Grid {
         self.cost_bounds
     }
 
+    /// Returns how many cells cost less than 1.
+    pub(crate) fn count_cheap_cells(&self) -> usize {
+        let costs = self.costs.iter().take_while(|_| self.cost_bounds.0 < 1.0);
+        costs.filter(|cost| cost.get() < 1.0).count()
+    }
+
     /// Returns the cost at `index` of the padded layout.
     #[inline]
     pub(crate) fn cost_at(&self, index: usize) -> f32 {

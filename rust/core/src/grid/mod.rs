@@ -7,6 +7,7 @@ mod copying;
 mod costs;
 mod cut_off;
 mod field_of_view;
+mod fingerprint;
 mod heights;
 mod history;
 mod lattice;
@@ -30,7 +31,6 @@ mod views;
 
 use glam::IVec2;
 
-use crate::bits::set_bits;
 pub(crate) use areas::{Areas, JoinedAreas};
 pub(crate) use cell_table::CellTable;
 pub(crate) use costs::CellCost;
@@ -246,37 +246,6 @@ impl Grid {
         &self.solid
     }
 
-    /// Calls `visit` once with the index of each cell that is more than open floor with a cost of 1.
-    #[inline]
-    pub(crate) fn visit_cells_in_use(&self, mut visit: impl FnMut(usize)) {
-        const RUN: usize = 64;
-        let is_wall_or_costly = |&index: &usize| self.solid[index] | (self.cost_at(index) != 1.0);
-        let costs = if self.is_uniform() { &[] } else { self.costs() };
-        for row in self.rows() {
-            for start in row.clone().step_by(RUN) {
-                let run = start..row.end.min(start + RUN);
-                // These loops have no early exit, so the compiler can vectorise them.
-                let has_wall = self.solid[run.clone()]
-                    .iter()
-                    .fold(false, |any, wall| any | wall);
-                let costs = costs.get(run.clone()).unwrap_or_default().iter();
-                if costs.fold(has_wall, |any, &cost| any | (cost != CellCost::ONE)) {
-                    let bits = run.rfold(0, |bits, index| {
-                        bits << 1 | u64::from(is_wall_or_costly(&index))
-                    });
-                    set_bits(bits).for_each(|offset| visit(start + offset));
-                }
-            }
-        }
-        let mut others = Vec::from_iter(
-            self.detailed_cells()
-                .filter(|index| !is_wall_or_costly(index)),
-        );
-        others.sort_unstable();
-        others.dedup();
-        others.into_iter().for_each(visit);
-    }
-
     /// Returns the indices of the cells that have layers or an outline, or are breakable. An index may
     /// come more than once.
     fn detailed_cells(&self) -> impl Iterator<Item = usize> {
@@ -287,6 +256,17 @@ impl Grid {
     pub(crate) fn rows(&self) -> impl Iterator<Item = std::ops::Range<usize>> + use<> {
         let (stride, height) = (self.stride(), self.region.size().y as usize);
         (1..=height).map(move |row| row * stride + 1..(row + 1) * stride - 1)
+    }
+
+    /// Works like [`Self::rows`] for a part of the region.
+    #[inline]
+    pub(crate) fn rows_in(&self, part: Region) -> impl Iterator<Item = std::ops::Range<usize>> {
+        part.rows()
+            .filter(move |_| !part.is_empty())
+            .map(move |row| {
+                let first = self.index_unchecked(part.origin().with_y(row));
+                first..first + part.size().x as usize
+            })
     }
 
     fn index_unchecked(&self, cell: IVec2) -> usize {

@@ -81,17 +81,7 @@ impl Grid {
             changes.extend(own.without(before).chain(before.without(own)));
         }
         let mut compare = |own: usize, before: usize| {
-            let facts = |grid: &Self, index| {
-                (
-                    grid.solid[index],
-                    grid.cost_at(index),
-                    grid.owner_at(index),
-                    grid.special.at(index),
-                )
-            };
-            if facts(self, own) != facts(old, before)
-                || self.outlines.get(own) != old.outlines.get(before)
-            {
+            if !self.walks_alike(own, old, before) {
                 changes.push(Region::of_cell(self.sheets().on_map(self.cell_at(own))));
             }
         };
@@ -116,6 +106,16 @@ impl Grid {
             .chain(removed)
             .for_each(|(own, before)| compare(own, before));
         changes
+    }
+
+    /// Returns whether a body finds the same walls and cost at `index` as at `others` in `other`.
+    #[inline]
+    pub(crate) fn walks_alike(&self, index: usize, other: &Self, others: usize) -> bool {
+        self.solid[index] == other.solid[others]
+            && self.cost_at(index) == other.cost_at(others)
+            && self.owner_at(index) == other.owner_at(others)
+            && self.special.at(index) == other.special.at(others)
+            && self.outlines.get(index) == other.outlines.get(others)
     }
 
     /// Returns the indices, in this grid and in `other`, of each run of cells that both cover.

@@ -10,6 +10,7 @@ use glam::IVec2;
 use smallvec::{SmallVec, smallvec};
 
 use super::{Access, Grid, Owner, Region, Storeys, block};
+use crate::bits::mix;
 
 /// A whole view is derived in bands of this many rows.
 const BAND_ROWS: usize = 32;
@@ -86,6 +87,25 @@ impl View {
     /// Returns the region of the view, unless it would be larger than a grid may be.
     pub fn region(self, of_grid: Region) -> Option<Region> {
         Region::of_sheets(of_grid.origin() * self.split, of_grid.size() * self.split)
+    }
+
+    /// Returns a hash that is the same on every platform, and zero for the plain view.
+    pub fn hash(self) -> u64 {
+        let hash = |view: Self| {
+            let [size, anchor] = [view.size, view.anchor].map(bytemuck::cast::<IVec2, u64>);
+            let radius = view.radius.map_or(0, f32::to_bits);
+            let numbers = [
+                view.layers,
+                view.breaks_walls.into(),
+                view.split as u32,
+                view.hides_copies.into(),
+                radius,
+            ];
+            (numbers.into_iter()).fold(mix(size) ^ anchor, |hash, number| {
+                mix(hash) ^ u64::from(number)
+            })
+        };
+        hash(self) ^ hash(Self::PLAIN)
     }
 
     pub fn access(self, grid: &Grid) -> Access<'_> {

@@ -258,6 +258,11 @@ macro_rules! crowd_class {
             #[signal]
             fn cells_attacked(cells: Array<Vector2i>, hits: PackedInt32Array);
 
+            /// Emitted just after [signal cells_attacked], with the same attacks and the storey of each
+            /// cell. Use it if your level has breakable cells above the lowest floor.
+            #[signal]
+            fn storeys_attacked(cells: Array<Vector2i>, storeys: PackedInt32Array, hits: PackedInt32Array);
+
             #[func]
             fn set_grid(&mut self, grid: Option<Gd<NavGrid>>) {
                 self.grid = self.choose_grid(grid.as_ref()).unwrap_or(self.grid.clone());

@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use glam::IVec2;
 use godot::prelude::*;
 use shamble_core::crowd::{AgentId, CrowdEvent, Death};
 
@@ -36,7 +37,7 @@ pub fn emit_now(world: &SharedWorld) {
         };
         let node = shared.borrow().placed.node();
         if let Some(mut node) = node {
-            emit(&mut node, emission(&shared, &event));
+            emit(&mut node, emissions(&shared, &event));
         }
         if let CrowdEvent::Died(deaths) = event {
             let node = shared.borrow();
@@ -49,7 +50,51 @@ pub fn pack_ids(ids: impl IntoIterator<Item = AgentId>) -> PackedInt64Array {
     ids.into_iter().map(i64::from).collect::<Vec<_>>().into()
 }
 
-/// Returns `None` for an attack on a node that has been freed.
+/// Returns no signal for an attack on a node that has been freed.
+fn emissions(shared: &SharedCrowd, event: &CrowdEvent) -> impl Iterator<Item = Emission> + use<> {
+    let of_storeys = match event {
+        CrowdEvent::AttackedCells(attacked) => Some(storeys_attacked(&shared.borrow(), attacked)),
+        _ => None,
+    };
+    emission(shared, event).into_iter().chain(of_storeys)
+}
+
+/// Adds up the attacks on each storey of each cell of the map, by row, column and storey.
+fn hits_by_storey(node: &CrowdNode, attacked: &[(IVec2, u32)]) -> BTreeMap<[i32; 3], i32> {
+    let (grid, mut totals) = (node.world.grid(), BTreeMap::new());
+    let state = grid.as_ref().map(|grid| grid.unread());
+    let MapCells { tiling, sheets } = state
+        .as_ref()
+        .map(|state| state.map_cells())
+        .unwrap_or_default();
+    for &(cell, hits) in attacked {
+        let tile = tiling.tile_of_crowd_cell(sheets.on_map(cell));
+        let storey = state.as_ref().and_then(|state| {
+            let owner = state.cells().owner_of(cell);
+            state
+                .cells()
+                .storeys(tile)
+                .iter()
+                .position(|&own| own == owner)
+        });
+        *totals
+            .entry([tile.y, tile.x, storey.unwrap_or(0) as i32])
+            .or_default() += hits as i32;
+    }
+    totals
+}
+
+fn storeys_attacked(node: &CrowdNode, attacked: &[(IVec2, u32)]) -> Emission {
+    let totals = hits_by_storey(node, attacked);
+    let cells: Array<Vector2i> = totals
+        .keys()
+        .map(|&[y, x, _]| Vector2i::new(x, y))
+        .collect();
+    let storeys: PackedInt32Array = totals.keys().map(|&[.., storey]| storey).collect();
+    let hits: PackedInt32Array = totals.into_values().collect();
+    Emission::new("storeys_attacked", vslice![cells, storeys, hits])
+}
+
 fn emission(shared: &SharedCrowd, event: &CrowdEvent) -> Option<Emission> {
     let attack = |target: Gd<Node>, ids: &[AgentId]| {
         Emission::new(
@@ -84,15 +129,9 @@ fn emission(shared: &SharedCrowd, event: &CrowdEvent) -> Option<Emission> {
             attack(enemies.borrow().placed.node()?, ids)
         }
         CrowdEvent::AttackedCells(attacked) => {
-            let MapCells { tiling, sheets } = node
-                .world
-                .grid()
-                .map(|grid| grid.unread().map_cells())
-                .unwrap_or_default();
             let mut tiles = BTreeMap::<_, i32>::new();
-            for &(cell, hits) in attacked {
-                let tile = tiling.tile_of_crowd_cell(sheets.on_map(cell));
-                *tiles.entry((tile.y, tile.x)).or_default() += hits as i32;
+            for ([y, x, _], hits) in hits_by_storey(&node, attacked) {
+                *tiles.entry((y, x)).or_default() += hits;
             }
             let cells: Array<Vector2i> = tiles.keys().map(|&(y, x)| Vector2i::new(x, y)).collect();
             let hits: PackedInt32Array = tiles.into_values().collect();

@@ -16,6 +16,7 @@ mod gather;
 
 use glam::Vec2;
 
+use super::geometry::bounds::Bounds;
 use crate::crowd::geometry::circle::Circle;
 use attributes::{Attributes, timer};
 use frame::Reframing;
@@ -175,6 +176,25 @@ impl Bodies {
 
     pub fn all(&self) -> impl Iterator<Item = usize> {
         self.enabled().chain(self.places_in(BodySet::Disabled))
+    }
+
+    /// Returns the places of the bodies whose centres are within `bounds`, in the order of [`Self::all`].
+    pub fn places_within(&self, bounds: Bounds) -> Vec<usize> {
+        let is_within = |&place: &usize| bounds.contains(self.position(place));
+        let awake = self
+            .places_in(BodySet::Active)
+            .chain(self.places_in(BodySet::Disabled));
+        let mut places = Vec::from_iter(awake.filter(is_within));
+        self.sleepers.visit_area(bounds, |run| {
+            let occupied = run.filter(|&index| self.sleepers.list.is_occupied(index));
+            places.extend(
+                occupied
+                    .map(|index| BodySet::Sleeping.place(index))
+                    .filter(is_within),
+            );
+        });
+        places.sort_unstable();
+        places
     }
 
     pub fn places_of(&self, crowd: u32) -> impl Iterator<Item = usize> {

@@ -69,6 +69,11 @@ pub struct Destination<'a> {
 }
 
 impl Destination<'_> {
+    /// Returns a fingerprint of the walls.
+    fn walls(&self) -> u64 {
+        self.ground.fingerprint ^ self.map.view_hash
+    }
+
     /// Returns the position of each target on its sheet.
     fn sources(&self) -> impl Iterator<Item = Vec2> {
         let sheets = self.sheets.iter().copied().chain(std::iter::repeat(0));
@@ -204,7 +209,7 @@ impl Flow {
     /// Counts one substep, and returns whether there is work for [`Self::advance`].
     pub fn substep(&mut self, to: &Destination) -> bool {
         self.age = self.age.saturating_add(1);
-        (self.wave_inputs.walls).take_if(|walls| *walls != to.map.fingerprint);
+        (self.wave_inputs.walls).take_if(|walls| *walls != to.walls());
         let can_resume = !self.front.deferred.is_empty() || !self.front.walls_met.is_empty();
         let has_work = match self.progress {
             Progress::Spreading | Progress::Sweeping(_) => true,
@@ -272,7 +277,7 @@ impl Flow {
     fn needs_short_wave(&self, to: &Destination) -> bool {
         let (walls, targets) = &self.latest_update;
         to.enemies.is_none()
-            && (*walls != to.map.fingerprint || !targets.iter().copied().eq(source_keys(to)))
+            && (*walls != to.walls() || !targets.iter().copied().eq(source_keys(to)))
     }
 
     fn has_jumped(&self, to: &Destination) -> bool {
@@ -285,7 +290,7 @@ impl Flow {
     }
 
     fn record_update(&mut self, to: &Destination) {
-        (self.latest_update.0, self.age) = (to.map.fingerprint, 0);
+        (self.latest_update.0, self.age) = (to.walls(), 0);
         self.latest_update.1.clear();
         self.latest_update.1.extend(source_keys(to));
     }
@@ -313,7 +318,7 @@ impl Flow {
             header.is_in_wave = false;
         }
         self.wave_inputs = WaveInputs {
-            walls: Some(to.map.fingerprint),
+            walls: Some(to.walls()),
             allows_partial_path: to.allows_partial_path,
             has_enemies: to.enemies.is_some(),
             jam: self.demand.jam,

@@ -145,6 +145,7 @@ impl FlowTiles {
     /// Returns a copy for a padded layout of `size`, in which every cell lies `offset` farther on.
     pub fn moved(&self, offset: IVec2, size: IVec2) -> Self {
         let mut moved = Self::new(size);
+        moved.reserve(self.samples.len());
         for slot in ABSENT + 1..self.headers.len() {
             let corner = self.corner(slot) + offset;
             let (first, end) = (corner.max(IVec2::ONE), (corner + TILE_SIDE).min(size - 1));
@@ -212,16 +213,19 @@ impl FlowTiles {
         ((cell.y >> SHIFT) * self.across + (cell.x >> SHIFT)) as usize
     }
 
+    fn reserve(&mut self, cells: usize) {
+        self.samples.reserve_exact(cells);
+        self.lengths.reserve_exact(cells);
+        self.arrival.reserve_exact(cells);
+        self.jam.reserve_exact(cells);
+    }
+
     fn resize(&mut self, count: usize) {
         let cells = count * TILE_CELLS;
         if cells > self.samples.capacity() {
             // Grow by a quarter, because the default doubling wastes too much memory on a large
             // field.
-            let more = cells + count / 4 * TILE_CELLS - self.samples.len();
-            self.samples.reserve_exact(more);
-            self.lengths.reserve_exact(more);
-            self.arrival.reserve_exact(more);
-            self.jam.reserve_exact(more);
+            self.reserve(cells + count / 4 * TILE_CELLS - self.samples.len());
         }
         self.headers.resize(count, TileHeader::default());
         self.samples.resize(cells, FlowSample::NO_ROUTE);

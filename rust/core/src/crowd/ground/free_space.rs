@@ -7,7 +7,6 @@
 use glam::Vec2;
 use smallvec::SmallVec;
 
-use crate::bits::mix;
 use crate::grid::{Segment, take_connected};
 
 /// Each side of a cell is divided into this many steps, with a sample at both ends of each.
@@ -114,11 +113,6 @@ impl FreeSpace {
             .barriers
             .iter()
             .any(|barrier| barrier.is_within(radius, point))
-    }
-
-    pub fn hash(&self, index: usize) -> u64 {
-        let [one, other]: [u64; 2] = bytemuck::cast(self.sides);
-        mix(mix(mix(index as u64) ^ one) ^ other)
     }
 }
 

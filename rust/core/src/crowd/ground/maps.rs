@@ -3,17 +3,16 @@
 //! Comparing the copy with the grid shows which walls are new. That matters because an agent that a
 //! new wall covers may leave through new walls only.
 
-use std::cell::LazyCell;
-
 use fearless_simd::prelude::*;
 use glam::{Affine2, DVec2, IVec2, Vec2};
 use smallvec::{SmallVec, smallvec};
 
-use super::footprint::Footprint;
+use super::footprint::{Footprint, WIDEST_BODY};
 use super::round_view::RoundView;
 use super::wall_map::WallMap;
+use crate::crowd::geometry::bounds::Bounds;
 use crate::crowd::geometry::lanes::{Bits, Lanes, Vectors};
-use crate::grid::{CellTable, Grid, MAX_SHEETS, Owner, Region, Revision, Tiling, View};
+use crate::grid::{Grid, MAX_SHEETS, Owner, Region, Revision, Tiling, View};
 
 /// The sheet of an agent that a moving region has left behind. No wall stops it until it is back on
 /// open ground.
@@ -44,6 +43,8 @@ const AMONG_OUTLINES: SplitRule = SplitRule {
 };
 /// A body keeps at least this many cells of its view from an outline.
 const MIN_RADIUS: f32 = 1.0 / 16.0;
+/// An edit affects no body whose centre is more than this many cells away.
+const EDIT_REACH: i32 = WIDEST_BODY as i32 / 2 + 5;
 /// Bodies that differ in height by less than this share of the headroom are on the same floor.
 const SAME_FLOOR: f32 = 0.75;
 
@@ -56,6 +57,17 @@ pub struct GroundMaps {
     /// The offset in local coordinates from a position to the same position on each sheet.
     shifts: Vec<Vec2>,
     finest_split: i32,
+    /// This is the [fingerprint](Grid::fingerprint) of the copy.
+    pub fingerprint: u64,
+}
+
+/// Says what has changed when a copy has caught up with its grid.
+#[derive(Default)]
+pub struct WallChanges {
+    /// For each map, these are the indices of the cells that have become solid, in ascending order.
+    pub new_walls: Vec<Vec<usize>>,
+    /// If this is set, every map is unchanged but for the bodies that touch these cells of the map.
+    pub area: Option<Region>,
 }
 
 impl GroundMaps {
@@ -69,10 +81,8 @@ impl GroundMaps {
     pub fn from_cells(cells: Grid) -> Self {
         let mut ground = Self {
             finest_split: finest_split(&cells),
-            maps: vec![(
-                View::PLAIN,
-                WallMap::new(cells, View::PLAIN, CellTable::default()),
-            )],
+            fingerprint: cells.fingerprint(),
+            maps: vec![(View::PLAIN, WallMap::new(cells, View::PLAIN))],
             source: None,
             placement: Default::default(),
             shifts: Vec::new(),
@@ -132,20 +142,26 @@ impl GroundMaps {
         self.maps.retain(|(view, _)| used.contains(view));
     }
 
-    /// Copies the edits of `grid`. Call [`Self::place`] afterwards. For each map, it returns the
-    /// indices of the cells that have become solid, in ascending order.
-    pub fn catch_up(&mut self, grid: &Grid, tiling: Tiling) -> Vec<Vec<usize>> {
+    /// Copies the edits of `grid`. Call [`Self::place`] afterwards.
+    pub fn catch_up(&mut self, grid: &Grid, tiling: Tiling) -> WallChanges {
         if self.is_copy_of(grid, tiling) {
-            return Vec::new();
+            return WallChanges::default();
         }
         let previous = self.source.replace((grid.revision(), tiling));
         let previous = previous.filter(|&(_, old)| old == tiling);
-        let new_walls = match previous.and_then(|(revision, _)| grid.edits_since(revision)) {
+        let changes = match previous.and_then(|(revision, _)| grid.edits_since(revision)) {
             Some(edits) => self.patch(grid, tiling, edits),
             None => self.replace(grid.projected_for_crowds(tiling)),
         };
         self.prepare(Footprint::SIGHT);
-        new_walls
+        changes
+    }
+
+    /// Returns local bounds around the centres of all bodies that an edit of `area` can affect.
+    pub fn bounds_around(&self, area: Region) -> Bounds {
+        let (reach, plain) = (EDIT_REACH, self.plain());
+        let first = area.origin() - plain.to_grid();
+        plain.bounds_between(first - reach, first + area.size() + reach)
     }
 
     /// Lays the grid out in local coordinates, which have their zero at `origin`.
@@ -275,25 +291,33 @@ impl GroundMaps {
         grid: &Grid,
         tiling: Tiling,
         edits: impl Iterator<Item = IVec2>,
-    ) -> Vec<Vec<usize>> {
+    ) -> WallChanges {
         let mut new_walls = vec![Vec::new(); self.maps.len()];
         let ((_, plain), derived) = self.maps.split_first_mut().expect("the plain map stays");
-        let mut edited = Vec::new();
+        let (mut edited, had_outlines) = (Vec::new(), plain.grid.has_outlines());
         for tile in edits {
             let cells = tiling.crowd_cells(tile);
             for &cell in &cells[..1 + usize::from(tiling.is_hexagonal())] {
+                let mut indices = plain.grid.index(cell).zip(grid.index(tile)).into_iter();
+                edited.extend(
+                    indices
+                        .any(|(own, from)| !plain.grid.walks_alike(own, grid, from))
+                        .then_some(cell),
+                );
+                let before = plain.grid.fingerprint_at(cell);
                 new_walls[0].extend(plain.edit(cell, |copy| copy.copy_tile(cell, grid, tile)));
-                edited.push(cell);
+                self.fingerprint ^= before ^ plain.grid.fingerprint_at(cell);
             }
         }
         edited.sort_unstable_by_key(|cell| (cell.y, cell.x));
         edited.dedup();
         let on_map = edited.iter().map(|&cell| plain.grid.sheets().on_map(cell));
         let changed = Vec::from_iter(on_map.map(Region::of_cell));
+        let area = changed_area(&changed, had_outlines == plain.grid.has_outlines());
         self.finest_split = finest_split(&plain.grid);
         for ((view, map), new_walls) in derived.iter_mut().zip(&mut new_walls[1..]) {
             if let Some(round) = RoundView::new(&plain.grid, *view) {
-                round.visit_around(&changed, |at, cell, space| {
+                round.visit_tiles(&round.tiles_around(&changed), |at, cell, space| {
                     new_walls.extend(map.edit_free_space(at, cell, space))
                 });
                 continue;
@@ -310,29 +334,29 @@ impl GroundMaps {
             }
         }
         new_walls.iter_mut().for_each(|walls| walls.sort_unstable());
-        new_walls
+        WallChanges { new_walls, area }
     }
 
-    fn replace(&mut self, cells: Grid) -> Vec<Vec<usize>> {
-        self.finest_split = finest_split(&cells);
+    fn replace(&mut self, cells: Grid) -> WallChanges {
+        (self.finest_split, self.fingerprint) = (finest_split(&cells), cells.fingerprint());
         self.maps
             .retain(|(view, _)| view.split <= self.finest_split);
         let ((_, plain), derived) = self.maps.split_first_mut().expect("the plain map stays");
-        let old = std::mem::replace(
-            plain,
-            WallMap::new(cells, View::PLAIN, CellTable::default()),
-        );
+        let old = std::mem::replace(plain, WallMap::new(cells, View::PLAIN));
         let mut new_walls = vec![plain.walls_added_since(&old)];
-        let changed = LazyCell::new(|| plain.grid.changes_since(&old.grid));
+        let changed = plain.grid.changes_since(&old.grid);
+        let layout = |grid: &Grid| (grid.region(), grid.sheets().clone(), grid.has_outlines());
+        let area = changed_area(&changed, layout(&plain.grid) == layout(&old.grid));
         for (view, map) in derived {
             let new = match RoundView::new(&plain.grid, *view) {
                 Some(round) => round.derive(Some(map), &changed),
                 None => derive(plain, *view),
             };
+            debug_assert!(new.has_same_cells(&derive(plain, *view)));
             new_walls.push(new.walls_added_since(map));
             *map = new;
         }
-        new_walls
+        WallChanges { new_walls, area }
     }
 
     #[inline]
@@ -379,6 +403,12 @@ impl GroundMaps {
     }
 }
 
+/// The result may not depend on whether the copy was patched or replaced, because a load replaces it.
+/// Unless the grid `has_same_layout`, every body gets another view.
+fn changed_area(cells: &[Region], has_same_layout: bool) -> Option<Region> {
+    has_same_layout.then(|| Region::around(cells.iter().map(|cell| cell.origin())).ok())?
+}
+
 fn finest_split(grid: &Grid) -> i32 {
     let rule = if grid.has_outlines() {
         AMONG_OUTLINES
@@ -399,10 +429,6 @@ fn finest_split(grid: &Grid) -> i32 {
 fn derive(plain: &WallMap, view: View) -> WallMap {
     match RoundView::new(&plain.grid, view) {
         Some(round) => round.derive(None, &[plain.grid.map_region()]),
-        None => WallMap::new(
-            view.derive(&plain.grid, |_| false),
-            view,
-            CellTable::default(),
-        ),
+        None => WallMap::new(view.derive(&plain.grid, |_| false), view),
     }
 }

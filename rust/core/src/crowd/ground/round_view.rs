@@ -38,34 +38,49 @@ impl<'a> RoundView<'a> {
 
     /// Derives the view around the `changed` areas of the map. The rest is taken from `old`, which loses
     /// its free space.
-    pub fn derive(self, old: Option<&mut WallMap>, changed: &[Region]) -> WallMap {
+    pub fn derive(self, mut old: Option<&mut WallMap>, changed: &[Region]) -> WallMap {
         let (mut cells, mut free_space) = (self.view.blank(self.grid), CellTable::default());
-        if let Some(old) = old {
+        if let Some(old) = &mut old {
             cells.copy_overlap(&old.grid);
             free_space = std::mem::take(&mut old.free_space);
             free_space.move_cells(|index| cells.same_index(&old.grid, index));
         }
-        self.visit_around(changed, |at, cell, space| {
+        let tiles = self.tiles_around(changed);
+        self.visit_tiles(&tiles, |at, cell, space| {
             if let Some(index) = cells.index(at) {
                 cell.store_at(&mut cells, index);
                 free_space.set(index, space);
             }
         });
-        WallMap::new(cells, self.view, free_space)
+        let mut map = WallMap::new(cells, self.view);
+        map.free_space = free_space;
+        if let Some(old) = old {
+            for (own, before) in map.grid.shared_rows(&old.grid) {
+                map.walls[own].copy_from_slice(&old.walls[before]);
+            }
+        }
+        for tile in tiles {
+            let split = self.view.split;
+            map.update_wall_bits(Region::rectangle(
+                tile.origin() * split,
+                tile.size() * split,
+            ));
+        }
+        map
     }
 
-    /// Calls `visit` with each cell of the view that may depend on one of the `changed` areas of the map.
-    pub fn visit_around(
+    /// Calls `visit` with each cell of the view that lies in one of the `tiles`.
+    pub fn visit_tiles(
         self,
-        changed: &[Region],
+        tiles: &[Region],
         mut visit: impl FnMut(IVec2, ViewCell, Option<FreeSpace>),
     ) {
         let tile_cells = (TILE_SIDE * self.view.split).pow(2) as usize;
-        for batch in self.tiles_around(changed).chunks(BATCH_CELLS / tile_cells) {
+        for batch in tiles.chunks(BATCH_CELLS / tile_cells) {
             let threads = batch.len() * tile_cells / CELLS_FOR_A_THREAD;
-            let parts = parallel::map_ranges(batch.len(), threads, |tiles| {
-                let mut cells = Vec::with_capacity(tiles.len() * tile_cells);
-                for &tile in &batch[tiles] {
+            let parts = parallel::map_ranges(batch.len(), threads, |part| {
+                let mut cells = Vec::with_capacity(part.len() * tile_cells);
+                for &tile in &batch[part] {
                     self.visit_tile(tile, |at, cell, space| cells.push((at, cell, space)));
                 }
                 cells
@@ -77,7 +92,7 @@ impl<'a> RoundView<'a> {
     }
 
     /// Returns each tile that depends on one of the `changed` areas, once.
-    fn tiles_around(self, changed: &[Region]) -> Vec<Region> {
+    pub fn tiles_around(self, changed: &[Region]) -> Vec<Region> {
         let (grid, side, mut tiles) = (self.grid, IVec2::splat(TILE_SIDE), Vec::new());
         // A cell's barriers depend on its neighbours, and their footing depends on theirs.
         let reach = self.reach() + 2;

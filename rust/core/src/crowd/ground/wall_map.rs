@@ -14,11 +14,11 @@ use glam::{Affine2, DVec2, IVec2, Vec2};
 
 use super::free_space::FreeSpace;
 use super::neighbours::{AROUND, gate, mark_solid_neighbours, mark_thin_walls};
-use crate::bits::mix;
 use crate::crowd::geometry::bounds::Bounds;
 use crate::crowd::geometry::lanes::{Ints, Vectors};
 use crate::grid::{
-    Areas, COPY_DEPTH, CellTable, Grid, JoinedAreas, Outline, Owner, Segment, View, ViewCell, block,
+    Areas, COPY_DEPTH, CellTable, Grid, JoinedAreas, Outline, Owner, Region, Segment, View,
+    ViewCell, block,
 };
 
 /// Open ground within this many cells is found by a direct search. Farther ground comes from a
@@ -41,9 +41,8 @@ pub struct WallMap {
     pub cells_per_unit: Vec2,
     /// This is the side of a square with the area of a cell, in world units.
     pub cell_size: f32,
-    /// This hash depends only on the cells, and not on the order of edits. Saved state uses it to
-    /// recognise the walls.
-    pub fingerprint: u64,
+    /// This tells the maps of one grid apart.
+    pub view_hash: u64,
     /// A body is this many cells wide along x and y. Walls are grown by that width less one cell.
     pub body_width: IVec2,
     /// Each cell of the level is subdivided into this many cells along each axis.
@@ -56,41 +55,27 @@ pub struct WallMap {
 }
 
 impl WallMap {
-    pub fn new(grid: Grid, view: View, free_space: CellTable<FreeSpace>) -> Self {
-        let region = grid.region();
-        let corners = [region.origin(), region.size()].map(bytemuck::cast::<IVec2, u64>);
-        let mut map = Self {
-            walls: vec![u8::MAX; grid.solids().len()],
-            grid,
+    /// Creates a map with no thin walls, for cells that were derived as `view`.
+    pub fn new(grid: Grid, view: View) -> Self {
+        let mut walls = vec![u8::MAX; grid.solids().len()];
+        (grid.rows()).for_each(|row| mark_solid_neighbours(&grid, row, &mut walls));
+        Self {
+            walls,
             radius: view.radius.map(|radius| radius * view.split as f32),
-            free_space,
+            free_space: CellTable::default(),
             to_cells: Affine2::IDENTITY,
             to_world: Affine2::IDENTITY,
             cells_per_unit: Vec2::ONE,
             cell_size: 1.0,
-            fingerprint: mix(mix(corners[0]) ^ corners[1]),
+            view_hash: view.hash(),
             body_width: view.size,
             split: view.split,
-            cheap_cells: 0,
+            cheap_cells: grid.count_cheap_cells(),
+            grid,
             nearest_open: OnceLock::new(),
             areas: OnceLock::new(),
             joined_areas: OnceLock::new(),
-        };
-        map.grid
-            .rows()
-            .for_each(|row| mark_solid_neighbours(&map.grid, row, &mut map.walls));
-        let (mut fingerprint, mut cheap_cells) = (map.fingerprint, 0);
-        map.grid.visit_cells_in_use(|index| {
-            fingerprint ^= map.cell_hash(index);
-            cheap_cells += usize::from(map.grid.cost_at(index) < 1.0);
-        });
-        for (index, space) in map.free_space.iter() {
-            fingerprint ^= space.hash(index);
-            mark_thin_walls(&map.grid, &map.free_space, index, &mut map.walls);
         }
-        (map.fingerprint, map.cheap_cells) = (fingerprint, cheap_cells);
-        map.fingerprint ^= map.grid.sheets_hash();
-        map
     }
 
     /// Works like [`Self::edit`] for a map that follows outlines.
@@ -105,15 +90,9 @@ impl WallMap {
             return None;
         }
         self.areas.take();
-        for space in [self.free_space.get(index), space.as_ref()]
-            .into_iter()
-            .flatten()
-        {
-            self.fingerprint ^= space.hash(index);
-        }
         self.free_space.set(index, space);
         let new_wall = self.edit(cell, |grid| new.store(grid, cell));
-        self.update_wall_bits_around(cell);
+        self.update_wall_bits(Region::of_cell(cell));
         new_wall
     }
 
@@ -121,16 +100,14 @@ impl WallMap {
     pub fn edit(&mut self, cell: IVec2, change: impl FnOnce(&mut Grid)) -> Option<usize> {
         let index = self.grid.index(cell)?;
         let was_solid = self.grid.solids()[index];
-        let old_hash = self.cell_hash(index) ^ self.grid.sheets_hash();
         self.cheap_cells -= usize::from(self.grid.cost_at(index) < 1.0);
         change(&mut self.grid);
         self.cheap_cells += usize::from(self.grid.cost_at(index) < 1.0);
-        self.fingerprint ^= old_hash ^ self.cell_hash(index) ^ self.grid.sheets_hash();
         self.joined_areas.take();
         if self.grid.solids()[index] == was_solid {
             return None;
         }
-        self.update_wall_bits_around(cell);
+        self.update_wall_bits(Region::of_cell(cell));
         self.nearest_open.take();
         if let Some(areas) = self.areas.get_mut() {
             areas.set(index, !was_solid);
@@ -156,6 +133,12 @@ impl WallMap {
         new_walls
     }
 
+    pub fn has_same_cells(&self, other: &Self) -> bool {
+        self.grid.fingerprint() == other.grid.fingerprint()
+            && self.walls == other.walls
+            && self.free_space.iter().eq(other.free_space.iter())
+    }
+
     /// Lays the grid in local coordinates that have their zero at `origin`.
     pub fn place(&mut self, cell_to_world: Affine2, origin: DVec2) {
         // The centre of a body that is an even number of cells wide lies between two cells.
@@ -173,8 +156,13 @@ impl WallMap {
 
     /// Returns the bounds of the map, in local coordinates.
     pub fn bounds(&self) -> Bounds {
-        let far = (self.map_size() - 1).as_vec2();
-        let corners = [Vec2::ONE, far, far.with_x(1.0), far.with_y(1.0)];
+        self.bounds_between(IVec2::ONE, self.map_size() - 1)
+    }
+
+    /// Returns the local bounds of a rectangle in cell space.
+    pub fn bounds_between(&self, near: IVec2, far: IVec2) -> Bounds {
+        let corners =
+            [near, far, far.with_x(near.x), far.with_y(near.y)].map(|corner| corner.as_vec2());
         let corners = corners.map(|corner| Bounds::at(self.to_world.transform_point2(corner)));
         corners.into_iter().fold(Bounds::EMPTY, Bounds::union)
     }
@@ -412,26 +400,14 @@ impl WallMap {
         joined.area(areas, self.index(self.cell(position)))
     }
 
-    /// Plain floor has a hash of zero, so a new map can skip it.
-    #[inline]
-    fn cell_hash(&self, index: usize) -> u64 {
-        let place = (index as u64) << 1 | u64::from(self.grid.solids()[index]);
-        let hash = mix(place << 32 | u64::from(self.grid.cost_at(index).to_bits()));
-        match self.grid.special_bits(index) ^ self.grid.outline_hash(index) {
-            0 if place & 1 == 0 && self.grid.cost_at(index) == 1.0 => 0,
-            0 => hash,
-            special => mix(hash ^ special),
-        }
-    }
-
-    fn update_wall_bits_around(&mut self, cell: IVec2) {
-        let (grid, walls) = (&self.grid, &mut self.walls);
-        let indices = |reach: i32| {
-            block(cell - reach, IVec2::splat(2 * reach + 1)).filter_map(|cell| grid.index(cell))
-        };
-        indices(1).for_each(|index| mark_solid_neighbours(grid, index..index + 1, walls));
+    /// Renews the bits of the cells in `changed` and of their neighbours.
+    pub(super) fn update_wall_bits(&mut self, changed: Region) {
+        let grid = &self.grid;
+        let rows = |reach: i32| grid.rows_in(changed.grown_within(reach, grid.region()));
+        rows(1).for_each(|row| mark_solid_neighbours(grid, row, &mut self.walls));
         if self.radius.is_some() {
-            indices(2).for_each(|index| mark_thin_walls(grid, &self.free_space, index, walls));
+            (rows(2).flatten())
+                .for_each(|index| mark_thin_walls(grid, &self.free_space, index, &mut self.walls));
         }
     }
 

@@ -6,6 +6,7 @@
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
+use branches::unlikely;
 use glam::IVec2;
 
 use crate::grid::moves::{Cost, Direction, STEPS, UNREACHED, has};
@@ -17,7 +18,7 @@ const FIRST_WIDTH: i32 = 2;
 /// Starting a row takes as long as checking this many cells.
 const ROW_EFFORT: usize = 8;
 /// A path that is pushed this many cells off its line has a corner there.
-const CORNER: i32 = 2;
+const CORNER: u64 = 2;
 
 /// The memory and the work budget that the stretches of one path share.
 #[derive(Default)]
@@ -69,6 +70,14 @@ impl<T: Fn(usize) -> Cost> StretchPlaces<'_, T> {
         (self.first)
             .wrapping_add(forward.wrapping_mul(taken.wrapping_sub(count as usize)))
             .wrapping_add(sideways.wrapping_mul(count as usize))
+    }
+
+    /// Returns whether a step is allowed and has no penalty.
+    #[inline(always)]
+    fn is_free(&self, index: usize, is_sideways: bool) -> bool {
+        let side = usize::from(is_sideways);
+        has(self.ground.moves(index), self.ways[side])
+            && (self.penalty)(index.wrapping_add(self.offsets[side])) == 0
     }
 
     /// Adds one step to `cost`. On uniform ground only penalties count, as all orders cost the
@@ -180,9 +189,15 @@ impl<'a, T: Fn(usize) -> Cost> Stretch<'a, T> {
             true => self.follow_line(from..to, line),
             false => self.take_cheapest(from..to, line),
         };
-        let gap = |taken: usize| (self.tables.way[taken] - line(taken)).abs();
-        let corner = (from..to).filter(|&taken| is_redrawn && gap(taken) >= CORNER);
-        if let Some(corner) = corner.max_by_key(|&taken| gap(taken)) {
+        if !is_redrawn {
+            return;
+        }
+        let gaps = (from..).zip(&self.tables.way[from..to]);
+        let gaps =
+            gaps.map(|(taken, count)| u64::from(count.abs_diff(line(taken))) << 32 | taken as u64);
+        let widest = gaps.fold(0, u64::max);
+        if widest >> 32 >= CORNER {
+            let corner = widest as u32 as usize;
             self.redraw(from, corner, rounding);
             self.redraw(corner, to, Rounding::NEAREST);
         }
@@ -206,28 +221,33 @@ impl<'a, T: Fn(usize) -> Cost> Stretch<'a, T> {
                 .effort
                 .saturating_add(FIRST_WIDTH as usize * steps.len());
         }
-        let (mut done, mut count) = (0, first);
-        while done < steps.len() {
-            let (taken, next) = (steps.start + done, &mut trial[done + 1]);
-            let is_open = |is_sideways: bool| {
-                (next.lowest..=next.highest).contains(&(count + i32::from(is_sideways)))
-                    && places.after_step(0, places.index(taken, count), is_sideways) == 0
+        let (mut done, mut index) = (0, places.index(steps.start, first));
+        let (mut count, trial) = (first, &mut trial[..way.len()]);
+        while let Some(next) = trial.get_mut(done + 1) {
+            let is_open = |side: bool| {
+                (next.lowest..=next.highest).contains(&(count + i32::from(side)))
+                    && places.is_free(index, side)
             };
-            let wanted = count < line(taken + 1);
-            if let Some(is_sideways) = [wanted, !wanted].into_iter().find(|&way| is_open(way)) {
-                (done, count) = (done + 1, count + i32::from(is_sideways));
-                next.count = count;
-                continue;
+            let mut is_sideways = count < line(steps.start + done + 1);
+            if unlikely(!is_open(is_sideways)) {
+                is_sideways = !is_sideways;
+                if !is_open(is_sideways) {
+                    let Some(effort) = tables.effort.checked_sub(1) else {
+                        return false;
+                    };
+                    // The present way has no dead end, so it always stays in the range.
+                    match count < way[done] {
+                        true => trial[done].lowest = count + 1,
+                        false => trial[done].highest = count - 1,
+                    }
+                    (tables.effort, done, count) = (effort, done - 1, trial[done - 1].count);
+                    index = places.index(steps.start + done, count);
+                    continue;
+                }
             }
-            if tables.effort == 0 {
-                return false;
-            }
-            // The present way has no dead end, so it always stays in the range.
-            match count < way[done] {
-                true => trial[done].lowest = count + 1,
-                false => trial[done].highest = count - 1,
-            }
-            (tables.effort, done, count) = (tables.effort - 1, done - 1, trial[done - 1].count);
+            index = index.wrapping_add(places.offsets[usize::from(is_sideways)]);
+            (done, count) = (done + 1, count + i32::from(is_sideways));
+            next.count = count;
         }
         way.iter_mut()
             .zip(&*trial)
