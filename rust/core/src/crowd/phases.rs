@@ -9,7 +9,8 @@ pub enum Phase {
     Throw,
     /// Sorting agents into bins, and finding their neighbours.
     Sort,
-    /// Updating the flow fields. With more than one thread this runs at the same time as the sort.
+    /// Updating the flow fields. With more than one thread this runs at the same time as the sort
+    /// and the second pass.
     Flow,
     /// Finding each agent's direction.
     Steer,

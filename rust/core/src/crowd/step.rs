@@ -16,7 +16,7 @@ use super::phases::{Phase, timed};
 use super::routing::roles::Goal;
 use super::routing::route::Route;
 use super::routing::survey::SURVEY_INTERVAL;
-use super::routing::{RoutingContext, spread};
+use super::routing::{RoutingContext, finish_spreading, spread};
 use super::solver::context::{Substep, SubstepContext};
 use super::solver::movement::{reset_motion, top_speed};
 use super::spawning::stacks::SpawnStacks;
@@ -245,7 +245,7 @@ impl World {
 
     fn solve(&mut self, substep: Substep) {
         let smallest = self.smallest_radius().unwrap_or(f32::INFINITY);
-        let (crowds, fields) = (&self.state.crowds, &self.state.fields);
+        let (crowds, fields) = (&self.state.crowds, &mut self.state.fields);
         let (ground, scratch) = (self.ground.as_ref(), &mut self.scratch);
         let route = |goal: &Goal| {
             let crowd = &crowds[goal.crowd];
@@ -262,17 +262,35 @@ impl World {
             crowds,
             participants: &scratch.participants,
             roles: &scratch.roles,
-            routes: &routes,
+            routes: &[],
             is_far_from_origin,
             has_outsiders: self.may_have_outsiders,
         };
-        let drift = scratch.solver.substep(
-            &mut self.state.bodies.active,
+        let (bodies, workers) = (&mut self.state.bodies.active, &mut self.workers);
+        let with_routes = SubstepContext {
+            routes: &routes,
+            ..context
+        };
+        (scratch.solver).steer_and_walk(
+            bodies,
             &mut self.broadphase.places,
-            &context,
-            &mut self.workers,
+            &with_routes,
+            workers,
             &mut self.times,
         );
+        drop(routes);
+        let (mut drift, mut flow_time) = Default::default();
+        let finish_flow = || {
+            if let Some(ground) = ground {
+                flow_time = timed(|| {
+                    finish_spreading(context.roles, crowds, ground, fields, &mut scratch.fields)
+                });
+            }
+        };
+        let time =
+            timed(|| drift = (scratch.solver).settle(bodies, &context, workers, finish_flow));
+        self.times.add(Phase::Settle, time);
+        self.times.add(Phase::Flow, flow_time);
         self.broadphase.set_drift(drift);
     }
 

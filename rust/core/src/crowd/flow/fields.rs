@@ -9,7 +9,8 @@ use super::{Destination, Flow, Progress, ShortWaveScratch};
 /// All fields of a world may use this many bytes together. The largest field and one field that is
 /// being built may come on top of that.
 pub const MAX_FIELD_BYTES: usize = 128 << 20;
-/// A substep settles a tenth of the grid's cells, within the two limits below.
+/// A substep settles a tenth of the grid's cells, within the two limits below. With fewer, jams are
+/// noticed later and fewer agents get around a bend.
 const SLICES: usize = 10;
 const MIN_CELLS: usize = 4000;
 const MAX_CELLS: usize = 6000;
@@ -17,6 +18,9 @@ const MAX_CELLS: usize = 6000;
 const AGENTS_PER_CELL: usize = 16;
 /// A substep settles this many more cells while agents wait for their first path.
 const URGENT_CELLS: usize = 32_000;
+/// With at least this many agents, a part of the work is postponed to the end of the substep. The
+/// other threads would otherwise finish the sort and wait.
+const MIN_AGENTS_TO_POSTPONE: usize = 4000;
 /// Each busy field gets at least this budget, because a smaller budget is mostly overhead.
 const MIN_BUDGET: usize = 64;
 
@@ -30,6 +34,8 @@ pub struct FlowFields(pub BTreeMap<FieldId, Flow>);
 pub struct FieldScratch {
     short_wave: ShortWaveScratch,
     busy: Vec<(usize, FieldId)>,
+    /// Each entry has the index of a field's destination, its id and its remaining budget.
+    postponed: Vec<(usize, FieldId, usize)>,
 }
 
 impl FlowFields {
@@ -54,7 +60,11 @@ impl FlowFields {
         destination: impl Fn(usize) -> Destination<'a>,
         scratch: &mut FieldScratch,
     ) {
-        let FieldScratch { short_wave, busy } = scratch;
+        let FieldScratch {
+            short_wave,
+            busy,
+            postponed,
+        } = scratch;
         busy.clear();
         busy.extend(in_use.filter(|(index, id)| {
             (self.0.get_mut(id)).is_some_and(|flow| flow.substep(&destination(*index)))
@@ -85,12 +95,27 @@ impl FlowFields {
             // The first waiting field gets all of the extra budget. If it were shared, every agent
             // would wait as long as the last.
             let extra = if flow.has_waiting_agents() { urgent } else { 0 };
-            let left = flow.advance(
-                &destination(*index),
-                share.max(MIN_BUDGET) + extra,
-                short_wave,
-            );
+            let share = share.max(MIN_BUDGET);
+            let late = if agents >= MIN_AGENTS_TO_POSTPONE && extra == 0 {
+                share * 2 / 3
+            } else {
+                0
+            };
+            let left = flow.advance(&destination(*index), share - late + extra, late, short_wave);
             urgent -= extra.saturating_sub(left);
+            postponed.extend((late > 0).then_some((*index, *id, late)));
+        }
+    }
+
+    /// Does the work that [`Self::advance`] has postponed.
+    pub fn finish<'a>(
+        &mut self,
+        destination: impl Fn(usize) -> Destination<'a>,
+        scratch: &mut FieldScratch,
+    ) {
+        for (index, id, budget) in scratch.postponed.drain(..) {
+            let flow = self.0.get_mut(&id).expect("a busy field exists");
+            flow.continue_wave(&destination(index), budget);
         }
     }
 

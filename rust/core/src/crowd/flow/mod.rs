@@ -219,11 +219,13 @@ impl Flow {
         has_work && self.demand.followers > 0
     }
 
-    /// Does as much work as settling about `budget` cells, and returns the unused budget.
+    /// Does as much work as settling about `budget` cells, and returns the unused budget. The
+    /// field gets a `postponed` budget later in the substep.
     pub fn advance(
         &mut self,
         to: &Destination,
         mut budget: usize,
+        postponed: usize,
         scratch: &mut ShortWaveScratch,
     ) -> usize {
         match self.progress {
@@ -238,11 +240,16 @@ impl Flow {
                 self.is_restart = true;
             }
             _ => {
-                let cells = (budget * SHORT_WAVE_SUBSTEPS).min(MAX_SHORT_WAVE_CELLS);
+                let cells = ((budget + postponed) * SHORT_WAVE_SUBSTEPS).min(MAX_SHORT_WAVE_CELLS);
                 self.run_short_wave(to, cells, scratch);
                 budget = budget.saturating_sub(cells).max(budget / 4);
             }
         }
+        self.continue_wave(to, budget)
+    }
+
+    /// Works like [`Self::advance`], but starts no wave and therefore needs no enemies.
+    pub fn continue_wave(&mut self, to: &Destination, mut budget: usize) -> usize {
         if self.is_spreading() {
             self.spread(to, &mut budget);
         }

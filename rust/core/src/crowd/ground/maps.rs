@@ -259,11 +259,15 @@ impl GroundMaps {
     /// Returns whether two nearby points, each with its sheet, are nearer in height than two storeys.
     pub fn are_on_one_floor(&self, one: (Vec2, u32), other: (Vec2, u32)) -> bool {
         let map = self.plain();
-        let height = |(position, sheet)| {
-            map.grid
-                .ground_at(map.to_cells.transform_point2(position + self.shift(sheet)))
+        let [one, other] = [one, other].map(|(position, sheet)| position + self.shift(sheet));
+        let differ_little = |height: &dyn Fn(Vec2) -> f32| {
+            (height(one) - height(other)).abs() < map.grid.headroom() * SAME_FLOOR
         };
-        (height(one) - height(other)).abs() < map.grid.headroom() * SAME_FLOOR
+        // The heights of the cells are quicker to get than those between them, and usually enough.
+        differ_little(&|position| map.grid.height_at(map.index(map.cell(position))).ground)
+            || differ_little(&|position| {
+                map.grid.ground_at(map.to_cells.transform_point2(position))
+            })
     }
 
     /// Returns `position`, or else the nearest point that is open to `footprint`, with its sheet. That

@@ -19,7 +19,7 @@ use super::flow::{Destination, EnemyVisitor, Flow};
 use super::ground::maps::GroundMaps;
 use super::orders::squads::Task;
 use super::{CrowdId, Crowds, World, WorldState};
-use roles::Roles;
+use roles::{Goal, Roles};
 
 /// This many cells around a crowd's targets get a path even if no agent is on them, so that an
 /// agent that spawns or wakes there starts at once.
@@ -117,24 +117,43 @@ pub fn spread(context: RoutingContext, fields: &mut FlowFields, scratch: &mut Fi
         }
     };
     let enemies: SmallVec<[_; 4]> = roles.teams.iter().map(enemies_of).collect();
-    let destination = |index: usize| {
-        let goal = roles.goals[index];
-        let (crowd, squad) = (&crowds[goal.crowd], goal.first_squad(crowds));
-        Destination {
-            map: ground.at(goal.plan),
-            ground,
-            targets: crowd.targets_of(squad),
-            sheets: crowd.target_sheets_of(squad),
-            enemies: goal.enemies_of.map(|team| &enemies[team] as EnemyVisitor),
-            allows_partial_path: crowd.settings.rules.allows_partial_path,
-            min_cells: match squad.key.task {
-                Task::Free => CELLS_AROUND_TARGETS,
-                _ => CELLS_AROUND_ORDER_GOAL,
-            },
-        }
+    let destination = |index: usize| Destination {
+        enemies: (roles.goals[index].enemies_of).map(|team| &enemies[team] as EnemyVisitor),
+        ..destination_of(roles.goals[index], crowds, ground)
     };
     let in_use = (roles.goals.iter().enumerate())
         .filter(|(_, goal)| goal.is_active)
         .filter_map(|(index, goal)| Some((index, goal.first_squad(crowds).field?)));
     fields.advance(in_use, destination, scratch);
+}
+
+/// Does the work that [`spread`] has postponed. It reads no bodies, so they can move meanwhile.
+pub fn finish_spreading(
+    roles: &Roles,
+    crowds: &Crowds,
+    ground: &GroundMaps,
+    fields: &mut FlowFields,
+    scratch: &mut FieldScratch,
+) {
+    fields.finish(
+        |index| destination_of(roles.goals[index], crowds, ground),
+        scratch,
+    );
+}
+
+/// The result has no enemies.
+fn destination_of<'a>(goal: Goal, crowds: &'a Crowds, ground: &'a GroundMaps) -> Destination<'a> {
+    let (crowd, squad) = (&crowds[goal.crowd], goal.first_squad(crowds));
+    Destination {
+        map: ground.at(goal.plan),
+        ground,
+        targets: crowd.targets_of(squad),
+        sheets: crowd.target_sheets_of(squad),
+        enemies: None,
+        allows_partial_path: crowd.settings.rules.allows_partial_path,
+        min_cells: match squad.key.task {
+            Task::Free => CELLS_AROUND_TARGETS,
+            _ => CELLS_AROUND_ORDER_GOAL,
+        },
+    }
 }

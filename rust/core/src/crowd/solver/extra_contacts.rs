@@ -30,6 +30,15 @@ pub struct ExtraContacts {
     /// Each block's index in `sums`, or [`UNTOUCHED`].
     sum_of_block: Vec<u32>,
     sums: Vec<[Lanes; 6]>,
+    at_seams: Vec<SeamAgent>,
+}
+
+#[derive(Clone, Copy)]
+struct SeamAgent {
+    place: usize,
+    sheet: u32,
+    /// The other sheets that own a floor within its reach, as bits.
+    others: u64,
 }
 
 /// All bodies, in the order of the bins.
@@ -85,50 +94,64 @@ impl ExtraContacts {
                 }
             }
         }
-        if let Some(ground) = ground.filter(|ground| ground.plain().grid.has_seams()) {
+        let Some(ground) = ground.filter(|ground| ground.plain().grid.has_seams()) else {
+            return;
+        };
+        // The second pass has the same agents at its seams as the first.
+        if sorted.drift == 0.0 {
+            self.at_seams.clear();
             for table in tables.iter().filter(|table| table.sheet != OUTSIDE) {
-                self.add_seams(simd, sorted, table, ground);
+                self.find_agents_at_seams(simd, sorted, table, ground);
+            }
+        }
+        for index in 0..self.at_seams.len() {
+            let SeamAgent {
+                place,
+                sheet,
+                others,
+            } = self.at_seams[index];
+            for table in tables
+                .iter()
+                .filter(|table| others.unbounded_shr(table.sheet) & 1 == 1)
+            {
+                self.add_agent(simd, sorted, table, place, Some((ground, sheet)));
             }
         }
     }
 
-    /// Adds the contacts that the agents of `table` have with those on the far side of a seam.
+    /// Lists the agents of `table` that may touch those on the far side of a seam.
     #[inline(always)]
-    fn add_seams<S: Simd>(
+    fn find_agents_at_seams<S: Simd>(
         &mut self,
         simd: S,
         sorted: SortedBodies,
         table: &BinTable,
         ground: &GroundMaps,
     ) {
-        let (map, shift) = (ground.plain(), ground.shift(table.sheet));
+        let (map, sheet) = (ground.plain(), table.sheet);
         let largest = sorted.bins.tables[0].class.largest;
         let reach = ((table.class.largest + largest) * SPACING * map.cells_per_unit)
             .ceil()
             .as_ivec2();
+        let shift = Vectors::splat(simd, ground.shift(sheet));
         for block in table.blocks() {
-            let cells = map.cell_positions(
-                sorted.bodies.window(simd, block * LANES).position + Vectors::splat(simd, shift),
-            );
-            for lane in 0..LANES.min(table.places.end - block * LANES) {
-                if !map.grid.owner_at(cells.index[lane] as usize).is_shared() {
-                    continue;
-                }
-                let sheets = map.sheets_around(IVec2::new(cells.x[lane], cells.y[lane]), reach)
-                    & !(1 << table.sheet);
-                for other in sorted
-                    .bins
-                    .tables
-                    .iter()
-                    .filter(|other| sheets.unbounded_shr(other.sheet) & 1 == 1)
-                {
-                    self.add_agent(
-                        simd,
-                        sorted,
-                        other,
-                        block * LANES + lane,
-                        Some((ground, table.sheet)),
-                    );
+            let cells =
+                map.cell_positions(sorted.bodies.window(simd, block * LANES).position + shift);
+            let owners = (cells.index.to_array()).map(|index| map.grid.owner_at(index as usize));
+            let shared =
+                (owners.iter()).rfold(0, |bits, owner| bits << 1 | u64::from(owner.is_shared()));
+            for lane in set_lanes(shared) {
+                let (place, cell) = (
+                    block * LANES + lane,
+                    IVec2::new(cells.x[lane], cells.y[lane]),
+                );
+                let others = map.sheets_around(cell, reach) & !(1 << sheet);
+                if others != 0 && place < table.places.end {
+                    self.at_seams.push(SeamAgent {
+                        place,
+                        sheet,
+                        others,
+                    });
                 }
             }
         }

@@ -129,7 +129,7 @@ pub struct Solver {
 
 impl Solver {
     /// Copies `bodies` into the order of the bins and finds their neighbours, while one thread runs
-    /// `side_job`. [`Self::substep`] then works on the copy.
+    /// `side_job`. [`Self::steer_and_walk`] then works on the copy.
     pub fn gather_sorted(
         &mut self,
         bodies: &BodyList,
@@ -147,16 +147,16 @@ impl Solver {
         });
     }
 
-    /// Moves the bodies that [`Self::gather_sorted`] copied, and leaves them in `bodies`.
-    /// Returns the farthest that any body moved along an axis.
-    pub fn substep(
+    /// Steers and walks the bodies that [`Self::gather_sorted`] copied, and leaves them in `bodies`.
+    /// [`Self::settle`] must follow.
+    pub fn steer_and_walk(
         &mut self,
         bodies: &mut BodyList,
         places: &mut Places,
         context: &SubstepContext,
         workers: &mut Workers,
         times: &mut PhaseTimes,
-    ) -> f32 {
+    ) {
         self.spare.has_had_sheets = context.bins.tables.iter().any(|table| table.sheet != 0);
         std::mem::swap(bodies, &mut self.spare);
         self.spare.resize(bodies.len());
@@ -164,10 +164,6 @@ impl Solver {
         times.add(Phase::Steer, time);
         let time = timed(|| self.walk(bodies, places, context, workers));
         times.add(Phase::Walk, time);
-        let time = timed(|| self.settle(bodies, context, workers));
-        times.add(Phase::Settle, time);
-        let drifts = self.scratch.iter().map(|scratch| scratch.drift);
-        drifts.fold(0.0, f32::max)
     }
 
     /// Returns each body's distance to its goal in the latest substep, indexed by place. It is zero
@@ -227,8 +223,16 @@ impl Solver {
         });
     }
 
-    /// Runs the second pass, which reads the spare positions and writes the bodies' own.
-    fn settle(&mut self, bodies: &mut BodyList, context: &SubstepContext, workers: &mut Workers) {
+    /// Runs the second pass, which reads the spare positions and writes the bodies' own. It needs no
+    /// routes, and one thread runs `side_job` meanwhile. Returns the farthest that any body moved along
+    /// an axis.
+    pub fn settle(
+        &mut self,
+        bodies: &mut BodyList,
+        context: &SubstepContext,
+        workers: &mut Workers,
+        side_job: impl FnOnce() + Send,
+    ) -> f32 {
         let sorted = self.steering.sorted(
             context,
             &self.spare.positions,
@@ -240,9 +244,11 @@ impl Solver {
         let chunks = (bodies.positions.chunks_mut())
             .zip(bodies.attributes.chunks_mut(CHUNK))
             .zip(&mut self.scratch);
-        workers.for_each(chunks, |((out, attributes), scratch)| {
+        workers.for_each_beside(side_job, chunks, |((out, attributes), scratch)| {
             dispatch!(context.simd, simd => pass.settle(simd, out, attributes, scratch));
         });
+        let drifts = self.scratch.iter().map(|scratch| scratch.drift);
+        drifts.fold(0.0, f32::max)
     }
 }
 
