@@ -20,20 +20,20 @@ func bench_packed() -> void:
 	var stock: StockCrowd = add(StockCrowd.new(_spiral(10_000, 1.5)))
 	await stock.run(900)
 	verify(stock.positions[-1].length() < 65.0, "the stock crowd did not close in")
-	var giants := _crowd(_spiral(10_000, 1.5), 0)
+	var giants := _apart(_crowd(_spiral(10_000, 1.5), 0))
 	giants.radius = 4.0
 	giants.spawn_many(_spiral(10, 1500.0))
 	var cases := [
-		["10,000 at rest", _crowd(_spiral(10_000, 1.5), 1800)],
-		["10,000 at rest, 2D", _crowd_2d(_spiral(10_000, 1.5), 1800)],
-		["10,000 packed", _crowd(_spiral(10_000, 1.5), 900)],
-		["10,000 packed, one thread", _crowd(_spiral(10_000, 1.5), 900, 1)],
-		["10,000 packed, 2D", _crowd_2d(_spiral(10_000, 1.5), 900)],
+		["10,000 at rest", _apart(_crowd(_spiral(10_000, 1.5), 1800))],
+		["10,000 at rest, 2D", _apart(_crowd_2d(_spiral(10_000, 1.5), 1800))],
+		["10,000 packed", _apart(_crowd(_spiral(10_000, 1.5), 900))],
+		["10,000 packed, one thread", _apart(_crowd(_spiral(10_000, 1.5), 900, 1))],
+		["10,000 packed, 2D", _apart(_crowd_2d(_spiral(10_000, 1.5), 900))],
 		["10,000 packed, with 10 giants", _settled(giants, 900)],
-		["10,000 over 100 km²", _crowd(_spiral(10_000, 10_000.0), 10)],
-		["100,000 packed", _crowd(_spiral(100_000, 1.5), 1200)],
-		["100,000 packed, 2D", _crowd_2d(_spiral(100_000, 1.5), 1200)],
-		["1,000,000 packed", _crowd(_spiral(1_000_000, 0.95), 10)],
+		["10,000 over 100 km²", _apart(_crowd(_spiral(10_000, 10_000.0), 10))],
+		["100,000 packed", _apart(_crowd(_spiral(100_000, 1.5), 1200))],
+		["100,000 packed, 2D", _apart(_crowd_2d(_spiral(100_000, 1.5), 1200))],
+		["1,000,000 packed", _apart(_crowd(_spiral(1_000_000, 0.95), 10))],
 	]
 	# The cases take turns, so that a change in the machine's speed affects them all equally.
 	var stock_times := []
@@ -59,8 +59,6 @@ func bench_packed() -> void:
 
 ## The idle agents are 2 m apart, outside the camera's view, and in the same node as the chasers.
 func bench_idle() -> void:
-	var camera: Camera3D = add(Camera3D.new())
-	camera.look_at_from_position(Vector3(0, 160, 0), Vector3.ZERO, Vector3.FORWARD)
 	var crowds := [0, 1_000_000].map(_among_idle)
 	var times := [[], []]
 	for tick in 900:
@@ -203,8 +201,19 @@ func bench_heap() -> void:
 	print_table(["Crowd", "Usual ms", "Longest ms", "Longest over usual"], [row])
 
 
+## Gives a crowd with no grid a world of its own, or all such crowds would push each other.
+func _apart(crowd: Node) -> Node:
+	var viewport := SubViewport.new()
+	viewport.own_world_3d = true
+	viewport.size = get_viewport().size
+	crowd.reparent(add(viewport))
+	return crowd
+
+
 func _among_idle(count: int) -> CrowdMultiMesh:
-	var crowd := _crowd([], 0)
+	var crowd := _apart(_crowd([], 0))
+	var camera: Camera3D = add(Camera3D.new(), crowd.get_parent())
+	camera.look_at_from_position(Vector3(0, 160, 0), Vector3.ZERO, Vector3.FORWARD)
 	var kinds: Array[CrowdKind] = [CrowdKind.new(), CrowdKind.new()]
 	kinds[1].sight_range = 10.0
 	crowd.kinds = kinds

@@ -90,10 +90,10 @@ func test_a_bridge_and_the_road_under_it_are_separate():
 	var attacks := watch(crowd.agents_attacked)
 	Crowds.run(crowd, 2.0)
 	assert_eq([attacks, crowd.get_agent_position(on_deck).y], [[], 5.0])
-	assert_true(attacks_within(crowd, attacks))
+	assert_true(_attacks_within(crowd, attacks))
 
 
-func attacks_within(crowd: CrowdMultiMesh, attacks: Array, seconds := 40) -> bool:
+func _attacks_within(crowd: CrowdMultiMesh, attacks: Array, seconds := 40) -> bool:
 	for second in seconds:
 		if attacks.is_empty():
 			Crowds.run(crowd, 1.0)
@@ -123,7 +123,9 @@ func test_attacks_on_a_barricade_are_reported_with_its_storey():
 	var crowd := horde(Vector3(20, 5, 4))
 	var reports := []
 	crowd.cells_attacked.connect(func(cells, hits): reports.append([cells, hits]))
-	crowd.storeys_attacked.connect(func(cells, storeys, hits): reports.append([cells, hits, storeys]))
+	crowd.storeys_attacked.connect(
+		func(cells, storeys, hits): reports.append([cells, hits, storeys])
+	)
 	crowd.spawn(Vector3(20.5, 5, 14))
 	Crowds.run(crowd, 4.0)
 	assert_eq(reports[0], [[Vector2i(20, 10)], PackedInt32Array([1])])
@@ -150,12 +152,12 @@ func test_a_door_lets_through_the_bodies_that_fit():
 			read()
 			var crowd := horde(Vector3(7, 0, 14), {radius = case[0]})
 			crowd.spawn(Vector3(12, 0, 6))
-			assert_eq(attacks_within(crowd, watch(crowd.agents_attacked), 8), case[2], str(door))
+			assert_eq(_attacks_within(crowd, watch(crowd.agents_attacked), 8), case[2], str(door))
 			level.free()
 
 
 ## Returns whether an agent at `from` notices a player whose feet are at `to`.
-func sees(from: Vector3, to: Vector3) -> bool:
+func _sees(from: Vector3, to: Vector3) -> bool:
 	var crowd := horde(to)
 	crowd.kinds = [Shapes.with(CrowdKind.new(), {sight_range = 15.0})] as Array[CrowdKind]
 	var id := crowd.spawn(from)
@@ -171,10 +173,10 @@ func test_agents_see_through_a_window_and_over_a_car_but_not_through_a_ceiling()
 	block(Vector3(28, 0, 9), Vector3(32, 0.9, 11))
 	block(Vector3(44, 3, 4), Vector3(56, 3.2, 16))
 	read()
-	assert_true(sees(Vector3(10, 0, 6), Vector3(10, 0, 13)))
-	assert_false(sees(Vector3(4, 0, 6), Vector3(4, 0, 13)))
-	assert_true(sees(Vector3(30, 0, 7), Vector3(30, 0, 13)))
-	assert_false(sees(Vector3(50, 0, 8), Vector3(50, 3.2, 12)))
+	assert_true(_sees(Vector3(10, 0, 6), Vector3(10, 0, 13)))
+	assert_false(_sees(Vector3(4, 0, 6), Vector3(4, 0, 13)))
+	assert_true(_sees(Vector3(30, 0, 7), Vector3(30, 0, 13)))
+	assert_false(_sees(Vector3(50, 0, 8), Vector3(50, 3.2, 12)))
 
 
 func test_a_fence_outside_the_sight_mask_stops_only_bodies():
@@ -211,15 +213,15 @@ func test_ground_that_was_made_through_the_physics_server_is_read():
 
 
 ## Returns two triangles that face up, over the square from (0, 0) to `side`.
-func sheet(side: float, height: float) -> PackedVector3Array:
+func _sheet(side: float, height: float) -> PackedVector3Array:
 	var corners := [[0, 0], [1, 0], [1, 1], [0, 0], [1, 1], [0, 1]]
 	return corners.map(func(at): return Vector3(at[0] * side, height, at[1] * side))
 
 
 func test_there_is_floor_under_an_open_roof_and_on_the_back_of_a_two_sided_mesh():
-	var upside_down := sheet(20, 0)
+	var upside_down := _sheet(20, 0)
 	upside_down.reverse()
-	for case in [[sheet(20, 0) + sheet(10, 3), false], [upside_down, true]]:
+	for case in [[_sheet(20, 0) + _sheet(10, 3), false], [upside_down, true]]:
 		level = add(Node3D.new())
 		var shape := Shapes.with(ConcavePolygonShape3D.new(), {backface_collision = case[1]})
 		shape.set_faces(case[0])

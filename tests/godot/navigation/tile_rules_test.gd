@@ -77,3 +77,14 @@ func test_every_image_format_reads_alike():
 		image.set_pixel(2, 0, Color.RED if format in coloured else Color.BLACK)
 		grid.load_image(image)
 		assert_eq(grid.to_text(), ".##", "format %d" % format)
+
+
+func test_a_tile_outside_the_sight_mask_stops_only_bodies():
+	var layer := make_layer(["01020"])
+	for mask in [1, 2]:
+		grid = add(NavGrid.new())
+		grid.sight_mask = mask
+		grid.map = layer
+		assert_true(grid.is_solid(Vector2i(1, 0)))
+		assert_eq(grid.has_line_of_sight(Vector2i(0, 0), Vector2i(2, 0)), mask == 2)
+		assert_false(grid.has_line_of_sight(Vector2i(2, 0), Vector2i(4, 0)))

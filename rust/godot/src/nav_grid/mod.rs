@@ -108,7 +108,8 @@ pub struct NavGrid {
     #[init(val = u32::MAX.into())]
     collision_mask: i64,
     /// Among the layers of [member collision_mask], these stop sight and shots. Leave out the layer of
-    /// a fence that agents can see and shoot through. It applies to [member colliders].
+    /// a fence that agents can see and shoot through. It applies to [member colliders], and to the
+    /// collision of the tiles in [member map].
     #[export(flags_3d_physics)]
     #[var(set)]
     #[init(val = u32::MAX.into())]

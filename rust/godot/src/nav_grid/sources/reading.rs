@@ -4,7 +4,7 @@ use std::error::Error;
 
 use glam::IVec2;
 use godot::prelude::*;
-use shamble_core::grid::{Grid, Region};
+use shamble_core::grid::{Grid, Region, SEE_THROUGH};
 
 pub type ReadResult<T = Grid> = Result<T, Box<dyn Error>>;
 
@@ -15,13 +15,21 @@ pub const MAX_SCANNED_CELLS: i32 = 1 << 14;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Cover {
     Wall,
+    /// A wall that does not stop sight.
+    Fence,
     /// Floor that keeps any cost that the cell already has.
     Floor,
     Costly(f32),
 }
 
-/// Builds a grid from `cells`. Without a `region`, the grid just covers them. A wall overrides
-/// floor, and a later cost overrides an earlier one.
+impl Cover {
+    pub fn is_solid(self) -> bool {
+        matches!(self, Self::Wall | Self::Fence)
+    }
+}
+
+/// Builds a grid from `cells`. Without a `region`, the grid just covers them. A wall overrides a fence,
+/// both override floor, and a later cost overrides an earlier one.
 pub fn assemble(
     cells: &[(IVec2, Cover)],
     region: Option<Region>,
@@ -30,14 +38,16 @@ pub fn assemble(
     let region = region.map_or_else(|| Region::around(cells.iter().map(|(cell, _)| *cell)), Ok)?;
     let mut grid = Grid::from_fn(region, |_| empty_is_solid);
     let inside = || cells.iter().filter(|(cell, _)| region.contains(*cell));
-    for &(cell, cover) in inside().filter(|(_, cover)| *cover != Cover::Wall) {
+    for &(cell, cover) in inside().filter(|(_, cover)| !cover.is_solid()) {
         grid.set_solid(cell, false)?;
         if let Cover::Costly(cost) = cover {
             (grid.set_cost(cell, cost)).map_err(|cause| format!("cell {cell}: {cause}"))?;
         }
     }
-    for (cell, _) in inside().filter(|(_, cover)| *cover == Cover::Wall) {
-        grid.set_solid(*cell, true)?;
+    for (solid, layers) in [(Cover::Fence, SEE_THROUGH), (Cover::Wall, 0)] {
+        for (cell, _) in inside().filter(|(_, cover)| *cover == solid) {
+            grid.set_layers(*cell, layers)?;
+        }
     }
     Ok(grid)
 }

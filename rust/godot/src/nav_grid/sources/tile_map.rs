@@ -25,7 +25,7 @@ struct Covers {
     /// These cells decide the size of the grid.
     cells: Vec<(IVec2, Cover)>,
     /// The cells that large wall tiles cover beyond their own. They do not enlarge the grid.
-    overhangs: Vec<IVec2>,
+    overhangs: Vec<(IVec2, Cover)>,
 }
 
 impl NavGrid {
@@ -79,7 +79,7 @@ impl NavGrid {
         let region =
             region.map_or_else(|| Region::around(cells.iter().map(|(cell, _)| *cell)), Ok)?;
         tiling.check(region)?;
-        cells.extend(overhangs.into_iter().map(|cell| (cell, Cover::Wall)));
+        cells.extend(overhangs);
         assemble(
             &cells,
             Some(region),
@@ -172,7 +172,7 @@ impl Covers {
             self.cells.push((own, tile.cover));
             let mut spread = |cell| match (tiling.to_tile(cell), tile.cover) {
                 (other, _) if other == own => {}
-                (other, Cover::Wall) => self.overhangs.push(other),
+                (other, cover) if cover.is_solid() => self.overhangs.push((other, cover)),
                 covered => self.cells.push(covered),
             };
             if is_coarser && !tile.is_only_its_shapes {

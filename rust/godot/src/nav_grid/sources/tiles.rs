@@ -40,7 +40,8 @@ pub struct TileReader<'a> {
     grid: &'a NavGrid,
     tile_set: Gd<TileSet>,
     are_all_walls: bool,
-    shapes: Shapes2d,
+    /// The first has all the shapes that are read, and the second has those that stop sight.
+    shapes: [Shapes2d; 2],
     known: FxHashMap<TileKey, TileInfo>,
 }
 
@@ -50,7 +51,8 @@ impl<'a> TileReader<'a> {
             grid,
             tile_set,
             are_all_walls,
-            shapes: Shapes2d::new(grid.collision_mask as u32),
+            shapes: [!0, grid.sight_mask]
+                .map(|mask| Shapes2d::new((grid.collision_mask & mask) as u32)),
             known: FxHashMap::default(),
         }
     }
@@ -77,13 +79,11 @@ impl<'a> TileReader<'a> {
         cell: Vector2i,
         data: Option<&Gd<TileData>>,
     ) -> TileInfo {
-        let mut shapes = match data {
-            Some(data) => {
-                let own = self.shapes.of_tile(data, &self.tile_set);
-                own.iter()
-                    .map(|shape| (shape.clone(), Affine2::IDENTITY))
-                    .collect()
-            }
+        let [mut shapes, opaque] = match data {
+            Some(data) => self.shapes.each_mut().map(|shapes| {
+                let own = shapes.of_tile(data, &self.tile_set);
+                Vec::from_iter(own.iter().map(|shape| (shape.clone(), Affine2::IDENTITY)))
+            }),
             None => self.scene_shapes(layer, cell).unwrap_or_default(),
         };
         let value = |name: &GString| {
@@ -97,6 +97,7 @@ impl<'a> TileReader<'a> {
         let collides = self.grid.collision_is_solid && !shapes.is_empty();
         let cost = value(&self.grid.cost_data_layer).as_ref().and_then(number);
         let (cover, scale) = match is_marked || collides {
+            true if !is_marked && opaque.is_empty() => (Cover::Fence, EDGE_SCALE),
             true => (Cover::Wall, EDGE_SCALE),
             false => (
                 cost.filter(|cost| *cost != 0.0)
@@ -145,21 +146,22 @@ impl<'a> TileReader<'a> {
         &mut self,
         layer: &Gd<TileMapLayer>,
         cell: Vector2i,
-    ) -> Option<Vec<(Shape2d, Affine2)>> {
+    ) -> Option<[Vec<(Shape2d, Affine2)>; 2]> {
         let scenes: Gd<TileSetScenesCollectionSource> = self.source(layer, cell)?;
         let id = Some(layer.get_cell_alternative_tile(cell))
             .filter(|&id| scenes.has_scene_tile_id(id))?;
         let scene = scenes
             .get_scene_tile_scene(id)
             .filter(|scene| scene.can_instantiate())?;
-        let (root, mut shapes) = (scene.instantiate()?, Vec::new());
+        let (root, mut shapes) = (scene.instantiate()?, [Vec::new(), Vec::new()]);
         let visited = visit_colliders(&root, |node| {
-            for (own, placement) in node
-                .try_cast::<StaticBody2D>()
-                .iter()
-                .flat_map(|body| self.shapes.of_body(body))
-            {
-                shapes.extend(own.iter().map(|shape| (shape.clone(), placement)));
+            let Ok(body) = node.try_cast::<StaticBody2D>() else {
+                return Ok(());
+            };
+            for (found, reader) in shapes.iter_mut().zip(&mut self.shapes) {
+                for (own, placement) in reader.of_body(&body) {
+                    found.extend(own.iter().map(|shape| (shape.clone(), placement)));
+                }
             }
             Ok(())
         });
