@@ -81,3 +81,35 @@ fn a_game_that_is_loaded_after_a_move_goes_on_exactly_like_the_one_that_moved() 
         }
     }
 }
+
+#[test]
+fn no_agent_jumps_when_the_edge_of_the_region_passes_it_or_when_it_comes_back() {
+    let open = TestLevel::default().block([-200.0, -1.0, -200.0], [200.0, 0.0, 200.0]);
+    let with_outlines = open.clone().block([35.3, 0.0, 1.3], [36.1, 9.0, 2.1]);
+    for (level, radius) in [open, with_outlines]
+        .iter()
+        .flat_map(|level| [0.3, 0.5, 1.3, 2.0].map(|radius| (level, radius)))
+    {
+        let region_at = |x| Region::new(IVec2::new(x, 0), IVec2::splat(48)).unwrap();
+        let grid = level
+            .gather(Some(region_at(0)))
+            .read(&level.rules, None)
+            .unwrap();
+        let starts = Vec::from_iter((0..9).map(|row| {
+            vec3(
+                8.0 + (row - 4) as f32 * 0.3 * radius,
+                0.0,
+                4.0 + 5.0 * row as f32,
+            )
+        }));
+        let mut horde = Horde::new(grid, radius, &starts, vec3(44.0, 0.0, 24.0));
+        horde.grid = horde.grid.resized(region_at(8));
+        let check = |from: Vec3, to: Vec3| {
+            assert!(
+                from.distance(to) < 0.35 * radius,
+                "radius {radius}: {from} to {to}"
+            )
+        };
+        assert_eq!(horde.stragglers(40.0, 8.0, check), []);
+    }
+}

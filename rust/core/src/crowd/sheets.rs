@@ -7,9 +7,13 @@ use super::bodies::list::BodyList;
 use super::geometry::lanes::{Bits, LANES, load, set_lanes};
 use super::geometry::raised::Raised;
 use super::ground::maps::{GroundMaps, OUTSIDE};
+use super::ground::sliding::WIDEST_RADIUS;
 use super::ground::terrain::{Elevation, Terrain};
 use super::{CrowdId, World};
 use crate::grid::Owner;
+
+/// An agent counts as inside the region if its centre is this many radii from the edge.
+const MIN_INSIDE: f32 = 0.8;
 
 /// The heights of a crowd's agents and corpses, in the grid's own unit.
 pub(super) struct CrowdHeights {
@@ -44,9 +48,10 @@ impl World {
             let (position, footprint) =
                 (self.state.bodies.position(place), self.footprint_at(place));
             let sheet = ground.sheet_at(position, None);
-            if ground
-                .map(footprint)
-                .is_open(ground.on_sheet(position, sheet))
+            if !self.overlaps_edge(place)
+                && ground
+                    .map(footprint)
+                    .is_open(ground.on_sheet(position, sheet))
             {
                 let (list, index) = self.state.bodies.wake(place);
                 list.set_sheet(index, sheet);
@@ -121,17 +126,31 @@ impl World {
         }
     }
 
+    /// Returns whether an agent reaches so far past the edge of the region that the edge would throw it in.
+    fn overlaps_edge(&self, place: usize) -> bool {
+        let Some(map) = self.ground.as_ref().map(GroundMaps::plain) else {
+            return false;
+        };
+        let body = self.state.bodies.outline(place);
+        let is_within = |cells: f32| map.pulled_inside(body.center, cells * MIN_INSIDE).is_some();
+        // Few agents are near the edge, and finding the radius that walls keep out takes longer.
+        is_within(body.radius * map.cells_per_unit.max_element())
+            && is_within(
+                self.footprint_at(place)
+                    .radius_in_cells(map.cells_per_unit)
+                    .unwrap_or(WIDEST_RADIUS),
+            )
+    }
+
     /// Marks the agents that are outside the region, which has just moved.
     pub(super) fn leave_behind(&mut self) {
-        let Some(ground) = &self.ground else { return };
-        let (map, bodies) = (ground.plain(), &mut self.state.bodies);
-        let is_outside = |&place: &usize| {
-            !map.grid
-                .map_region()
-                .contains(map.cell(bodies.position(place)) + map.to_grid())
-        };
-        for place in bodies.all().filter(is_outside).collect::<Vec<_>>() {
-            let (list, index) = bodies.wake(place);
+        let outside = self
+            .state
+            .bodies
+            .all()
+            .filter(|&place| self.overlaps_edge(place));
+        for place in outside.collect::<Vec<_>>() {
+            let (list, index) = self.state.bodies.wake(place);
             list.set_sheet(index, OUTSIDE);
             self.may_have_outsiders = true;
         }

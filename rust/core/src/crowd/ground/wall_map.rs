@@ -159,6 +159,18 @@ impl WallMap {
         self.bounds_between(IVec2::ONE, self.map_size() - 1)
     }
 
+    /// Returns the point nearest to `position` that is `margin` cells inside the edge of the map, or
+    /// `None` if `position` is that far inside already.
+    pub fn pulled_inside(&self, position: Vec2, margin: f32) -> Option<Vec2> {
+        let (point, size) = (
+            self.to_cells.transform_point2(position),
+            self.map_size().as_vec2(),
+        );
+        let first = (size / 2.0).min(Vec2::splat(1.0 + margin));
+        let inside = point.clamp(first, size - first);
+        (inside != point).then(|| self.to_world.transform_point2(inside))
+    }
+
     /// Returns the local bounds of a rectangle in cell space.
     pub fn bounds_between(&self, near: IVec2, far: IVec2) -> Bounds {
         let corners =

@@ -1,7 +1,6 @@
 //! Chooses each agent's direction and pace for a substep, from its route, role and status.
 
 use fearless_simd::prelude::*;
-use glam::IVec2;
 
 use super::context::SubstepContext;
 use super::flanking::veer;
@@ -128,10 +127,9 @@ impl<S: Simd> SteeringBlock<'_, S> {
         let (maps, mut entrance) = (roles.bits(goals.simd, |role| role.map), self.position);
         for lane in set_lanes((is_outside & goals.simd_ne(NO_GOAL)).to_bitmask()) {
             let (map, position) = (ground.at(maps[lane] as usize), self.position.lane(lane));
-            let edge = map.point_in(
-                map.cell(position).clamp(IVec2::ONE, map.map_size() - 2),
-                position,
-            );
+            let margin = self.radius[lane] * map.cells_per_unit.max_element() + 0.25;
+            let inside = map.pulled_inside(position, margin).unwrap_or(position);
+            let edge = map.point_in(map.cell(inside), inside);
             (entrance.x[lane], entrance.y[lane]) =
                 map.nearest_open_point(edge).unwrap_or(position).into();
         }
