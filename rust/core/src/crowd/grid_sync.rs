@@ -69,7 +69,6 @@ impl World {
         let is_same_level = self.state.frame.layout == Some(layout);
         let ground = (self.ground).get_or_insert_with(|| GroundMaps::new(grid, tiling));
         let (before, had_sheets) = (ground.plain().grid.map_region(), ground.has_sheets());
-        let earlier_walls = ground.fingerprint;
         let changes = ground.catch_up(grid, tiling);
         let after = ground.plain().grid.map_region();
         self.move_to(self.state.frame.on_grid(cell_to_world, Some(layout)));
@@ -82,7 +81,7 @@ impl World {
             }
         }
         self.restore_heights(heights);
-        self.move_agents_out_of_walls(earlier_walls, &changes);
+        self.move_agents_out_of_walls(&changes);
         Ok(())
     }
 
@@ -114,14 +113,9 @@ impl World {
         }
     }
 
-    /// Moves the agents that a wall covers to free ground, unless they have been checked already.
-    pub(super) fn check_walls(&mut self) {
-        self.move_agents_out_of_walls(0, &WallChanges::default());
-    }
-
-    /// `changes` turned the grid with the fingerprint `earlier_walls` into the present one. An agent
-    /// in a new wall stays in the room that it was in.
-    fn move_agents_out_of_walls(&mut self, earlier_walls: u64, changes: &WallChanges) {
+    /// Moves the agents that a wall covers to free ground, unless they have been checked already. An
+    /// agent in one of the new walls of `changes` stays in the room that it was in.
+    pub(super) fn move_agents_out_of_walls(&mut self, changes: &WallChanges) {
         self.prepare_maps();
         let Some(ground) = &self.ground else { return };
         let (mut is_due, mut area) = (Vec::new(), changes.area);
@@ -132,7 +126,9 @@ impl World {
             if checked != present {
                 is_due.resize(id.0 as usize, false);
                 is_due.push(true);
-                area = area.filter(|_| checked == Some(fingerprint(ground, earlier_walls, crowd)));
+                // A crowd that was not checked against the earlier walls must be checked everywhere.
+                let earlier = || Some(fingerprint(ground, changes.earlier_fingerprint, crowd));
+                area = area.filter(|_| checked == earlier());
             }
         }
         if is_due.is_empty() {

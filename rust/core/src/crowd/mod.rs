@@ -33,7 +33,6 @@ mod behavior;
 mod broadphase;
 mod clock;
 mod command;
-
 mod effects;
 mod error;
 mod events;

@@ -8,7 +8,7 @@ use super::error::{CrowdError, check_number};
 use super::geometry::capsule::DEFAULT_HEIGHT;
 use super::geometry::circle::Circle;
 use super::geometry::raised::Raised;
-use super::ground::maps::GroundMaps;
+use super::ground::maps::{GroundMaps, WallChanges};
 use super::ground::terrain::Terrain;
 use super::input::CrowdInput;
 use super::kinds::Kind;
@@ -78,7 +78,7 @@ impl World {
     fn begin_step(&mut self, inputs: &[CrowdInput], delta: f32) {
         self.times = Default::default();
         (inputs.iter()).for_each(|input| self.state.crowds[input.crowd].squads.prune());
-        self.check_walls();
+        self.move_agents_out_of_walls(&WallChanges::default());
         self.drop_unused_maps();
         self.note_changed_crowds(inputs);
         self.state.start_clocks(inputs);
@@ -278,6 +278,7 @@ impl World {
             workers,
             &mut self.times,
         );
+        // The routes borrow the flow fields, which change during the second pass.
         drop(routes);
         let (mut drift, mut flow_time) = Default::default();
         let finish_flow = || {

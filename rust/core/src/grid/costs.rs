@@ -84,8 +84,10 @@ impl Grid {
 
     /// Returns how many cells cost less than 1.
     pub(crate) fn count_cheap_cells(&self) -> usize {
-        let costs = self.costs.iter().take_while(|_| self.cost_bounds.0 < 1.0);
-        costs.filter(|cost| cost.get() < 1.0).count()
+        if self.cost_bounds.0 >= 1.0 {
+            return 0;
+        }
+        self.costs.iter().filter(|cost| cost.get() < 1.0).count()
     }
 
     /// Returns the cost at `index` of the padded layout.

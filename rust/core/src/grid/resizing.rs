@@ -42,22 +42,18 @@ impl Grid {
     pub(crate) fn copy_overlap(&mut self, other: &Self) {
         for (own, others) in self.shared_rows(other) {
             self.solid[own.clone()].copy_from_slice(&other.solid[others.clone()]);
-            let cells_if = |is_needed: bool| {
-                own.clone()
-                    .zip(others.clone())
-                    .take(own.len() * usize::from(is_needed))
-            };
-            for (own, from) in cells_if(!other.is_uniform()) {
-                self.store_cost(own, other.cost_at(from));
+            let cells = || own.clone().zip(others.clone());
+            if !other.is_uniform() {
+                cells().for_each(|(own, from)| _ = self.store_cost(own, other.cost_at(from)));
             }
-            for (own, from) in cells_if(other.has_heights()) {
-                self.store_height(own, other.height_at(from));
+            if other.has_heights() {
+                cells().for_each(|(own, from)| _ = self.store_height(own, other.height_at(from)));
             }
-            for (own, from) in cells_if(!other.sheets().is_single()) {
-                self.storeys.store(own, other.owner_at(from));
+            if !other.sheets().is_single() {
+                cells().for_each(|(own, from)| _ = self.storeys.store(own, other.owner_at(from)));
             }
-            for (own, from) in cells_if(!other.spans.is_empty()) {
-                self.spans.store(own, other.spans.at(from));
+            if !other.spans.is_empty() {
+                cells().for_each(|(own, from)| _ = self.spans.store(own, other.spans.at(from)));
             }
         }
         for from in other.detailed_cells() {
@@ -76,8 +72,7 @@ impl Grid {
         }
         let mut changes = Vec::new();
         for sheet in 0..self.sheets().count() {
-            let [own, before] =
-                [self, old].map(|grid| grid.map_region().within_rows(grid.sheets().rows(sheet)));
+            let [own, before] = [self, old].map(|grid| grid.sheet_on_map(sheet));
             changes.extend(own.without(before).chain(before.without(own)));
         }
         let mut compare = |own: usize, before: usize| {

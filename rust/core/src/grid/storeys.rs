@@ -118,6 +118,11 @@ impl Grid {
         self.region.within_rows(self.sheets().rows(0))
     }
 
+    /// Returns the cells of the map that one sheet covers.
+    pub(crate) fn sheet_on_map(&self, sheet: usize) -> Region {
+        self.map_region().within_rows(self.sheets().rows(sheet))
+    }
+
     /// Returns the cells of the grid that hold one sheet.
     pub fn sheet_region(&self, sheet: usize) -> Region {
         let (rows, shift) = (self.sheets().rows(sheet), self.sheets().shift(sheet).y);

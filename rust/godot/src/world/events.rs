@@ -37,7 +37,7 @@ pub fn emit_now(world: &SharedWorld) {
         };
         let node = shared.borrow().placed.node();
         if let Some(mut node) = node {
-            emit(&mut node, emissions(&shared, &event));
+            emit(&mut node, emissions(&shared, &event).unwrap_or_default());
         }
         if let CrowdEvent::Died(deaths) = event {
             let node = shared.borrow();
@@ -48,15 +48,6 @@ pub fn emit_now(world: &SharedWorld) {
 
 pub fn pack_ids(ids: impl IntoIterator<Item = AgentId>) -> PackedInt64Array {
     ids.into_iter().map(i64::from).collect::<Vec<_>>().into()
-}
-
-/// Returns no signal for an attack on a node that has been freed.
-fn emissions(shared: &SharedCrowd, event: &CrowdEvent) -> impl Iterator<Item = Emission> + use<> {
-    let of_storeys = match event {
-        CrowdEvent::AttackedCells(attacked) => Some(storeys_attacked(&shared.borrow(), attacked)),
-        _ => None,
-    };
-    emission(shared, event).into_iter().chain(of_storeys)
 }
 
 /// Adds up the attacks on each storey of each cell of the map, by row, column and storey.
@@ -84,18 +75,28 @@ fn hits_by_storey(node: &CrowdNode, attacked: &[(IVec2, u32)]) -> BTreeMap<[i32;
     totals
 }
 
-fn storeys_attacked(node: &CrowdNode, attacked: &[(IVec2, u32)]) -> Emission {
-    let totals = hits_by_storey(node, attacked);
-    let cells: Array<Vector2i> = totals
+fn cells_attacked(by_storey: &BTreeMap<[i32; 3], i32>) -> Emission {
+    let mut tiles = BTreeMap::<_, i32>::new();
+    for (&[y, x, _], hits) in by_storey {
+        *tiles.entry((y, x)).or_default() += hits;
+    }
+    let cells: Array<Vector2i> = tiles.keys().map(|&(y, x)| Vector2i::new(x, y)).collect();
+    let hits: PackedInt32Array = tiles.into_values().collect();
+    Emission::new("cells_attacked", vslice![cells, hits])
+}
+
+fn storeys_attacked(by_storey: &BTreeMap<[i32; 3], i32>) -> Emission {
+    let cells: Array<Vector2i> = by_storey
         .keys()
         .map(|&[y, x, _]| Vector2i::new(x, y))
         .collect();
-    let storeys: PackedInt32Array = totals.keys().map(|&[.., storey]| storey).collect();
-    let hits: PackedInt32Array = totals.into_values().collect();
+    let storeys: PackedInt32Array = by_storey.keys().map(|&[.., storey]| storey).collect();
+    let hits: PackedInt32Array = by_storey.values().copied().collect();
     Emission::new("storeys_attacked", vslice![cells, storeys, hits])
 }
 
-fn emission(shared: &SharedCrowd, event: &CrowdEvent) -> Option<Emission> {
+/// Returns `None` for an attack on a node that has been freed.
+fn emissions(shared: &SharedCrowd, event: &CrowdEvent) -> Option<Vec<Emission>> {
     let attack = |target: Gd<Node>, ids: &[AgentId]| {
         Emission::new(
             "agents_attacked",
@@ -103,7 +104,7 @@ fn emission(shared: &SharedCrowd, event: &CrowdEvent) -> Option<Emission> {
         )
     };
     let node = shared.borrow();
-    Some(match event {
+    let emission = match event {
         CrowdEvent::Died(deaths) => {
             let positions = match node.placed {
                 PlacedNode::Flat(_) => positions::<Vector2>(&node, deaths),
@@ -129,18 +130,14 @@ fn emission(shared: &SharedCrowd, event: &CrowdEvent) -> Option<Emission> {
             attack(enemies.borrow().placed.node()?, ids)
         }
         CrowdEvent::AttackedCells(attacked) => {
-            let mut tiles = BTreeMap::<_, i32>::new();
-            for ([y, x, _], hits) in hits_by_storey(&node, attacked) {
-                *tiles.entry((y, x)).or_default() += hits;
-            }
-            let cells: Array<Vector2i> = tiles.keys().map(|&(y, x)| Vector2i::new(x, y)).collect();
-            let hits: PackedInt32Array = tiles.into_values().collect();
-            Emission::new("cells_attacked", vslice![cells, hits])
+            let hits = hits_by_storey(&node, attacked);
+            return Some(vec![cells_attacked(&hits), storeys_attacked(&hits)]);
         }
         CrowdEvent::Arrived(ids) => {
             Emission::new("agents_arrived", vslice![pack_ids(ids.iter().copied())])
         }
-    })
+    };
+    Some(vec![emission])
 }
 
 fn positions<P: Point>(node: &CrowdNode, deaths: &[Death]) -> Variant {

@@ -104,20 +104,12 @@ impl WallMap {
 
     /// Returns whether a body at `position` touches a barrier and walks into it.
     pub fn presses_on_barrier(&self, position: Vec2, direction: Vec2) -> bool {
-        let (cell, direction) = (
-            self.cell(position),
-            self.to_cells
-                .transform_vector2(direction)
-                .normalize_or_zero(),
-        );
-        let local = self.to_cells.transform_point2(position) - cell.as_vec2();
-        let barriers = self
-            .free_space
-            .get(self.index(cell))
-            .into_iter()
-            .flat_map(|space| &space.barriers);
-        barriers
-            .map(|barrier| barrier.offset_to(local).normalize_and_length())
+        let direction = self
+            .to_cells
+            .transform_vector2(direction)
+            .normalize_or_zero();
+        self.offsets_from_barriers(position)
+            .map(Vec2::normalize_and_length)
             .any(|(normal, distance)| {
                 distance < self.radius.unwrap_or_default() * TOUCHING
                     && normal.dot(direction) < -MIN_INTO_BARRIER

@@ -66,8 +66,10 @@ pub struct GroundMaps {
 pub struct WallChanges {
     /// For each map, these are the indices of the cells that have become solid, in ascending order.
     pub new_walls: Vec<Vec<usize>>,
-    /// If this is set, every map is unchanged but for the bodies that touch these cells of the map.
+    /// If this is set, only the bodies near these cells of the map are affected.
     pub area: Option<Region>,
+    /// This is the fingerprint that the copy had before.
+    pub earlier_fingerprint: u64,
 }
 
 impl GroundMaps {
@@ -296,18 +298,18 @@ impl GroundMaps {
         tiling: Tiling,
         edits: impl Iterator<Item = IVec2>,
     ) -> WallChanges {
+        let earlier_fingerprint = self.fingerprint;
         let mut new_walls = vec![Vec::new(); self.maps.len()];
         let ((_, plain), derived) = self.maps.split_first_mut().expect("the plain map stays");
         let (mut edited, had_outlines) = (Vec::new(), plain.grid.has_outlines());
         for tile in edits {
             let cells = tiling.crowd_cells(tile);
             for &cell in &cells[..1 + usize::from(tiling.is_hexagonal())] {
-                let mut indices = plain.grid.index(cell).zip(grid.index(tile)).into_iter();
-                edited.extend(
-                    indices
-                        .any(|(own, from)| !plain.grid.walks_alike(own, grid, from))
-                        .then_some(cell),
-                );
+                if let Some((own, from)) = plain.grid.index(cell).zip(grid.index(tile))
+                    && !plain.grid.walks_alike(own, grid, from)
+                {
+                    edited.push(cell);
+                }
                 let before = plain.grid.fingerprint_at(cell);
                 new_walls[0].extend(plain.edit(cell, |copy| copy.copy_tile(cell, grid, tile)));
                 self.fingerprint ^= before ^ plain.grid.fingerprint_at(cell);
@@ -338,11 +340,16 @@ impl GroundMaps {
             }
         }
         new_walls.iter_mut().for_each(|walls| walls.sort_unstable());
-        WallChanges { new_walls, area }
+        WallChanges {
+            new_walls,
+            area,
+            earlier_fingerprint,
+        }
     }
 
     fn replace(&mut self, cells: Grid) -> WallChanges {
-        (self.finest_split, self.fingerprint) = (finest_split(&cells), cells.fingerprint());
+        let earlier_fingerprint = std::mem::replace(&mut self.fingerprint, cells.fingerprint());
+        self.finest_split = finest_split(&cells);
         self.maps
             .retain(|(view, _)| view.split <= self.finest_split);
         let ((_, plain), derived) = self.maps.split_first_mut().expect("the plain map stays");
@@ -360,7 +367,11 @@ impl GroundMaps {
             new_walls.push(new.walls_added_since(map));
             *map = new;
         }
-        WallChanges { new_walls, area }
+        WallChanges {
+            new_walls,
+            area,
+            earlier_fingerprint,
+        }
     }
 
     #[inline]
@@ -407,8 +418,8 @@ impl GroundMaps {
     }
 }
 
-/// The result may not depend on whether the copy was patched or replaced, because a load replaces it.
-/// Unless the grid `has_same_layout`, every body gets another view.
+/// Returns the smallest region around the changed `cells`, or `None` if all bodies are affected. A patch
+/// and a replacement must give the same result, because a loaded game replaces its copy.
 fn changed_area(cells: &[Region], has_same_layout: bool) -> Option<Region> {
     has_same_layout.then(|| Region::around(cells.iter().map(|cell| cell.origin())).ok())?
 }

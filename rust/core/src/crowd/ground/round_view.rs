@@ -97,7 +97,7 @@ impl<'a> RoundView<'a> {
         // A cell's barriers depend on its neighbours, and their footing depends on theirs.
         let reach = self.reach() + 2;
         for sheet in 0..grid.sheets().count() {
-            let on_map = grid.map_region().within_rows(grid.sheets().rows(sheet));
+            let on_map = grid.sheet_on_map(sheet);
             let (cells, shift) = (grid.sheet_region(sheet), grid.sheets().shift(sheet));
             let areas = changed.iter().map(|area| area.grown_within(reach, on_map));
             let mut previous = None;

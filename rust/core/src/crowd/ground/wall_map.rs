@@ -133,6 +133,7 @@ impl WallMap {
         new_walls
     }
 
+    /// Debug builds use this to check a map that kept old cells against one that was derived afresh.
     pub fn has_same_cells(&self, other: &Self) -> bool {
         self.grid.fingerprint() == other.grid.fingerprint()
             && self.walls == other.walls
@@ -307,17 +308,21 @@ impl WallMap {
         gate(&self.grid, &self.free_space, index, side)
     }
 
-    /// Returns the distance in world units that a body at `position` can move before it touches a barrier.
-    pub fn room_at(&self, position: Vec2) -> f32 {
+    /// Returns the offset to `position` from the nearest point of each barrier of its cell, in cell space.
+    #[inline]
+    pub(super) fn offsets_from_barriers(&self, position: Vec2) -> impl Iterator<Item = Vec2> {
         let cell = self.cell(position);
         let local = self.to_cells.transform_point2(position) - cell.as_vec2();
-        let barriers = self
-            .free_space
-            .get(self.index(cell))
-            .into_iter()
-            .flat_map(|space| &space.barriers);
-        let distance = barriers
-            .map(|barrier| barrier.offset_to(local).length())
+        let space = self.free_space.get(self.index(cell));
+        let barriers = space.into_iter().flat_map(|space| &space.barriers);
+        barriers.map(move |barrier| barrier.offset_to(local))
+    }
+
+    /// Returns the distance in world units that a body at `position` can move before it touches a barrier.
+    pub fn room_at(&self, position: Vec2) -> f32 {
+        let distance = self
+            .offsets_from_barriers(position)
+            .map(Vec2::length)
             .reduce(f32::min);
         distance
             .zip(self.radius)

@@ -141,7 +141,7 @@ pub fn finish_spreading(
     );
 }
 
-/// The result has no enemies.
+/// Returns where a goal leads. It leaves out the enemies, because finding them reads the bodies.
 fn destination_of<'a>(goal: Goal, crowds: &'a Crowds, ground: &'a GroundMaps) -> Destination<'a> {
     let (crowd, squad) = (&crowds[goal.crowd], goal.first_squad(crowds));
     Destination {

@@ -212,7 +212,7 @@ impl Shape3d {
         }
     }
 
-    /// Returns at least how far the shape reaches from the origin, once it is moved by `placement`.
+    /// Returns an upper bound on how far the shape reaches from the origin when it is at `placement`.
     pub fn reach(&self, placement: Affine3A) -> f32 {
         let reach = |(low, high): (Vec3, Vec3)| {
             (placement.matrix3.abs() * low.abs().max(high.abs())).length()

@@ -9,7 +9,7 @@ use crate::grid::Segment;
 
 /// An outline has at most this many edges. Shapes with more detail are replaced by their hulls.
 const MAX_EDGES: usize = 32;
-
+/// Each of those hulls has at most this many corners.
 const MAX_HULL_CORNERS: usize = 12;
 
 /// A convex polygon in the coordinates of one cell. It may be as thin as a line.

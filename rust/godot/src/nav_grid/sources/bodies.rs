@@ -1,7 +1,6 @@
 //! Finds the nodes whose collision is part of a level.
 
-use godot::classes::{StaticBody2D, StaticBody3D};
-use godot::classes::{collision_object_2d, collision_object_3d};
+use godot::classes::{StaticBody2D, StaticBody3D, collision_object_2d, collision_object_3d};
 use godot::prelude::*;
 
 use super::reading::ReadResult;
