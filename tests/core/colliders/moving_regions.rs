@@ -3,11 +3,12 @@
 use glam::{Affine3A, IVec2, Quat, Vec3, vec3};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
+use shamble_core::crowd::{Command, CrowdEvent};
 use shamble_core::grid::Region;
 use shamble_core::grid::colliders::Shape3d;
 
 use super::buildings::Building;
-use super::horde::{Horde, seeds};
+use super::horde::{Horde, raised, seeds};
 use super::test_level::TestLevel;
 
 fn any_point(random: &mut Pcg32, around: Vec3, reach: f32) -> Vec3 {
@@ -79,6 +80,103 @@ fn a_game_that_is_loaded_after_a_move_goes_on_exactly_like_the_one_that_moved() 
                 "seed {seed}: {before:?} to {region:?}"
             );
         }
+    }
+}
+
+/// The crowd is large, so that reduced rates meet storeys and outsiders too.
+#[test]
+fn storeys_and_a_moving_region_give_one_result_on_any_threads_and_after_a_load() {
+    for seed in seeds(2).map(|seed| 2 * seed) {
+        let mut random = Pcg32::seed_from_u64(seed);
+        let (level, middle) = level_around_a_house(seed, &mut random);
+        let region_at = |x| {
+            Region::new(
+                IVec2::new(middle.x as i32 + x, middle.z as i32) - 60,
+                IVec2::splat(120),
+            )
+            .unwrap()
+        };
+        let grid = level
+            .gather(Some(region_at(0)))
+            .read(&level.rules, None)
+            .unwrap();
+        assert!(!grid.sheets().is_single());
+        let heights = std::iter::repeat([0.0, 3.5, 7.0]).flatten();
+        let starts = Vec::from_iter(
+            heights
+                .take(12_500)
+                .map(|y| any_point(&mut random, middle + Vec3::Y * y, 58.0)),
+        );
+        let [mut one, mut other] = [1, 3].map(|threads| {
+            let mut horde = Horde::new(grid.clone(), 0.3, &starts, middle + Vec3::X * 50.0);
+            horde
+                .world
+                .apply(horde.crowd, Command::SetThreadCount(threads))
+                .unwrap();
+            horde
+        });
+        for round in 1..6 {
+            for horde in [&mut one, &mut other] {
+                let (before, region) = (horde.grid.map_region(), region_at(round * 4));
+                horde.grid = horde.grid.resized(region);
+                (region.without(before)).for_each(|part| level.read_into(&mut horde.grid, part));
+                for _ in 0..20 + round {
+                    let from = horde.feet();
+                    horde.tick();
+                    let mut moves = from
+                        .iter()
+                        .zip(horde.feet())
+                        .map(|(from, to)| (to.y - from.y).abs());
+                    assert!(moves.all(|rise| rise < 1.0), "seed {seed}, round {round}");
+                }
+            }
+            assert!(one.world.at_reduced_rate(one.crowd) > 5000);
+            assert!(one.save() == other.save(), "seed {seed}, round {round}");
+            other.load(&one.save());
+        }
+    }
+}
+
+#[test]
+fn squads_on_paths_get_around_walls_at_any_angle() {
+    for seed in seeds(6).map(|seed| 2 * seed + 1) {
+        let mut random = Pcg32::seed_from_u64(seed);
+        let (level, middle) = level_around_a_house(seed, &mut random);
+        let region = Region::new(
+            IVec2::new(middle.x as i32, middle.z as i32) - 45,
+            IVec2::splat(90),
+        )
+        .unwrap();
+        let grid = level.gather(Some(region)).read(&level.rules, None).unwrap();
+        let starts = Vec::from_iter((0..40).map(|_| any_point(&mut random, middle, 40.0)));
+        let mut horde = Horde::new(grid, [0.3, 0.5, 0.9][seed as usize % 3], &starts, middle);
+        for &id in &horde.ids {
+            let waypoints = vec![raised(any_point(&mut random, middle, 40.0))];
+            horde
+                .world
+                .apply(
+                    horde.crowd,
+                    Command::OrderRoute {
+                        ids: vec![id],
+                        waypoints,
+                    },
+                )
+                .unwrap();
+        }
+        let mut field_bytes = 0;
+        for _ in 0..80 * 60 {
+            horde.tick();
+            field_bytes = horde.world.field_bytes().max(field_bytes);
+        }
+        let arrivals = horde.events.iter().map(|event| match event {
+            CrowdEvent::Arrived(ids) => ids.len(),
+            _ => 0,
+        });
+        assert!(
+            field_bytes < 2_000_000,
+            "{field_bytes} bytes with seed {seed}"
+        );
+        assert_eq!(arrivals.sum::<usize>(), 40, "seed {seed}");
     }
 }
 

@@ -49,7 +49,7 @@ impl Game {
                 team: i64::from(index == 2),
                 cost_slows: index == 0,
                 allows_partial_path: index == 2,
-                uses_height: false,
+                ..Rules::default()
             };
             world.set_kinds(crowd, &kinds).unwrap();
             world.set_rules(crowd, rules);

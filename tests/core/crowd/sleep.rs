@@ -433,3 +433,24 @@ fn sleeping_agents_move_with_their_grid_and_are_copied_with_their_crowd() {
     );
     assert_eq!(second.ids(crowd).count(), 99);
 }
+
+#[test]
+fn an_edit_that_changes_no_path_leaves_a_sleeping_pack_asleep() {
+    use crate::trial::{Seed, Trial, soldier};
+
+    let mut trial = Trial::new(grid(600, 600, |_| false), Seed(0));
+    let crowd = trial.add_crowd(&[soldier()]);
+    trial.spawn(crowd, 0, &spiral(4000, Vec2::splat(60.0), 1.1));
+    trial.set_target(crowd, Vec2::splat(60.0));
+    trial.run(25.0);
+    let asleep = trial.world.sleeping(crowd);
+    let awake_after_edit = [500, 100].map(|x| {
+        _ = trial.level().set_solid(glam::ivec2(x, 60), true);
+        trial.run(0.2);
+        trial.world.sleeping(crowd) < asleep * 9 / 10
+    });
+    assert!(
+        asleep > 2000 && awake_after_edit == [false, true],
+        "{asleep} {awake_after_edit:?}"
+    );
+}

@@ -42,6 +42,12 @@ pub struct Animations {
 }
 
 impl Animations {
+    /// Returns whether no agent has ever attacked, and none plays a clip.
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.attacked_at.is_empty() && self.plays.is_empty()
+    }
+
     pub fn of(&self, entry: u32) -> AgentAnimation {
         AgentAnimation {
             attacked_at: self.attacked_at(entry),

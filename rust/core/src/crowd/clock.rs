@@ -14,7 +14,7 @@ use super::{Crowd, CrowdId, World, WorldState};
 pub struct WorldClock {
     pub tick: u64,
     /// The simulated time at the start of the present tick, in seconds.
-    tick_began: f64,
+    pub tick_began: f64,
     /// The simulated time at the end of the longest step of the present tick.
     seconds: f64,
 }

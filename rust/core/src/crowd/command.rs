@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::combat::blasts::Blast;
-use super::error::{CrowdError, MAX_THREADS};
+use super::error::{CrowdError, MAX_THREADS, check_number};
 use super::geometry::circle::Circle;
 use super::geometry::raised::Raised;
 use super::ground::terrain::Elevation;
@@ -130,7 +130,14 @@ impl World {
         let own = &mut self.state.crowds[crowd];
         match command {
             SetKinds(kinds) => self.set_kinds(crowd, kinds)?,
-            SetRules(rules) => own.settings.rules = rules,
+            SetRules(rules) => {
+                check_number(
+                    "full_rate_distance",
+                    rules.full_rate_distance,
+                    0.0..=f32::INFINITY,
+                )?;
+                own.settings.rules = rules;
+            }
             SetElevation(elevation) => own.settings.elevation = elevation,
             SetThreadCount(count) => own.settings.thread_count = count.min(MAX_THREADS),
             SetSeed(seed) => own.random = Random::new(seed),

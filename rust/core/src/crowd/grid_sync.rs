@@ -4,6 +4,7 @@
 use glam::{Affine2, BVec2, Vec2};
 use rustc_hash::FxHashMap;
 
+use super::bodies::BodySet;
 use super::bodies::frame::{LocalFrame, Reframing};
 use super::error::{CrowdError, check_point};
 use super::geometry::bounds::Bounds;
@@ -69,8 +70,16 @@ impl World {
         let is_same_level = self.state.frame.layout == Some(layout);
         let ground = (self.ground).get_or_insert_with(|| GroundMaps::new(grid, tiling));
         let (before, had_sheets) = (ground.plain().grid.map_region(), ground.has_sheets());
+        let earlier_walls = ground.fingerprint;
         let changes = ground.catch_up(grid, tiling);
         let after = ground.plain().grid.map_region();
+        // Where some cells are cheap, a path may run through any part of the grid.
+        let area = (changes.area).filter(|_| !had_sheets && ground.plain().cheap_cells == 0);
+        if ground.fingerprint != earlier_walls {
+            for flow in self.state.fields.0.values_mut() {
+                flow.note_edit(ground.fingerprint ^ earlier_walls, area, after);
+            }
+        }
         self.move_to(self.state.frame.on_grid(cell_to_world, Some(layout)));
         if is_same_level && before != after && !before.intersection(after).is_empty() {
             if !had_sheets && grid.sheets().is_single() {
@@ -94,11 +103,11 @@ impl World {
         let change = old.change_to(frame);
         self.state.frame = frame;
         if let Some(change) = change {
+            self.restore_full_rate();
             self.wake_all();
             self.state.bodies.reframe(&change);
             (self.state.crowds.iter_mut()).for_each(|(_, crowd)| crowd.reframe(&change));
-            self.broadphase
-                .refresh(self.simd.0, &self.state.bodies.active, &mut self.workers);
+            self.refresh_broadphase();
         }
         if let Some((ground, cell_to_world)) = self.ground.as_mut().zip(frame.grid) {
             ground.place(cell_to_world, frame.origin);
@@ -137,12 +146,13 @@ impl World {
         let bodies = &self.state.bodies;
         let is_due = |&place: &usize| is_due.get(bodies.crowd(place) as usize) == Some(&true);
         let is_misplaced = |place: &usize| is_due(place) && !self.is_on_its_ground(*place);
-        let misplaced: Vec<_> = match area {
-            Some(area) => (bodies.places_within(ground.bounds_around(area)).into_iter())
+        let mut misplaced: Vec<_> = match area {
+            Some(area) => (self.places_around(ground.bounds_around(area)).into_iter())
                 .filter(is_misplaced)
                 .collect(),
             None => bodies.all().filter(is_misplaced).collect(),
         };
+        (misplaced.iter_mut()).for_each(|place| *place = self.leave_band(*place));
         for &place in &misplaced {
             self.move_to_squad(place, self.fitting_key(place));
         }
@@ -153,21 +163,34 @@ impl World {
         self.tidy();
     }
 
+    /// Returns the sorted places of all bodies that are in `area`, or that end their latest move
+    /// there. It may return others too.
+    fn places_around(&self, area: Bounds) -> Vec<usize> {
+        let mut places = Vec::from_iter(self.state.bodies.places_in(BodySet::DISABLED));
+        let travel =
+            (self.broadphase.in_use()).fold(0.0, |longest, (_, index)| index.travel.max(longest));
+        (self.finder(None)).visit_near(area.grown(travel), |place| places.push(place));
+        places.sort_unstable();
+        places
+    }
+
     /// Returns whether an agent is in the right squad for its width, and in a cell open to it.
     fn is_on_its_ground(&self, place: usize) -> bool {
         self.key_at(place) == self.fitting_key(place) && !self.is_in_a_wall(place)
     }
 
+    /// A body in a band also counts as in a wall if its latest move ends in one.
     fn is_in_a_wall(&self, place: usize) -> bool {
-        let (position, sheet) = (
-            self.state.bodies.position(place),
-            self.state.bodies.sheet(place),
+        let (bodies, (set, index)) = (&self.state.bodies, BodySet::of(place));
+        let end = set.is_band().then(|| bodies.list(set).position(index));
+        let (mut positions, sheet) = (
+            end.into_iter().chain([bodies.position(place)]),
+            bodies.sheet(place),
         );
         (self.ground.as_ref().filter(|_| sheet != OUTSIDE)).is_some_and(|ground| {
+            let map = ground.map(self.footprint_at(place));
             sheet as usize >= ground.plain().grid.sheets().count()
-                || !ground
-                    .map(self.footprint_at(place))
-                    .is_open(ground.on_sheet(position, sheet))
+                || positions.any(|position| !map.is_open(ground.on_sheet(position, sheet)))
         })
     }
 
@@ -281,12 +304,12 @@ impl Crowd {
     pub fn reframe(&mut self, change: &Reframing) {
         (self.targets.iter_mut()).for_each(|target| target.center = change.point(target.center));
         (self.knockbacks.values_mut()).for_each(|velocity| *velocity = change.turn(*velocity));
-        (self.corpses.iter_mut()).for_each(|corpse| corpse.reframe(change));
+        (self.corpses.list.iter_mut()).for_each(|corpse| corpse.reframe(change));
         for point in (self.local_goals.iter_mut()).chain(self.hold_positions.values_mut()) {
             *point = change.point(*point);
         }
         self.squads.reframe(change);
-        (self.spawn_stacks, self.checked_walls) = Default::default();
+        (self.spawn_stacks, self.checked_walls, self.paths) = Default::default();
     }
 }
 

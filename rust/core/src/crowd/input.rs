@@ -1,9 +1,10 @@
 //! The positions that a game gives a crowd for one step.
 
+use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::CrowdId;
-use super::error::{CrowdError, MAX_TARGETS};
+use super::error::{CrowdError, MAX_TARGETS, check_point};
 use super::geometry::circle::Circle;
 use super::geometry::raised::Raised;
 
@@ -17,6 +18,8 @@ pub struct CrowdInput {
     pub targets: Vec<Raised<Circle>>,
     /// Bodies that push the agents aside.
     pub obstacles: Vec<Raised<Circle>>,
+    /// Points near which agents run at the full rate, as they do near targets.
+    pub observers: Vec<Vec2>,
     /// New positions for the bodies that agents were [ordered to
     /// chase](super::Command::OrderChase), by their numbers. With `None` or an impossible position,
     /// the body has gone and the order ends.
@@ -37,6 +40,7 @@ impl CrowdInput {
         if self.targets.len() > MAX_TARGETS {
             return Err(CrowdError::TooManyTargets(self.targets.len()));
         }
+        (self.observers.iter()).try_for_each(|&point| check_point("observer", point))?;
         (self.targets.iter().chain(&self.obstacles)).try_for_each(|body| body.check_body())
     }
 }

@@ -18,7 +18,7 @@ use super::orders::squads::SquadKey;
 use super::{Crowd, CrowdId, Crowds, World};
 
 /// The settings that apply to all the kinds of a crowd.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rules {
     /// Agents of different teams seek out and attack each other.
     pub team: i64,
@@ -28,6 +28,21 @@ pub struct Rules {
     pub cost_slows: bool,
     /// Whether attacks and sight take heights into account.
     pub uses_height: bool,
+    /// In a large crowd, agents farther than this from every target, enemy and observer are
+    /// simulated less often. It may be infinite. The longest finite distance in a world counts.
+    pub full_rate_distance: f32,
+}
+
+impl Default for Rules {
+    fn default() -> Self {
+        Self {
+            team: 0,
+            allows_partial_path: false,
+            cost_slows: false,
+            uses_height: false,
+            full_rate_distance: 40.0,
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -154,6 +169,7 @@ impl Crowd {
     pub fn release(&mut self, entry: u32, squad: u32) {
         self.squads.list[squad].members -= 1;
         self.hold_positions.remove(&entry);
+        self.paths.by_entry.remove(&entry);
         self.records.release(entry);
         self.knockbacks.remove(&entry);
         self.speeds.forget(entry);

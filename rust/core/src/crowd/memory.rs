@@ -1,9 +1,21 @@
 //! Grows lists in small steps, because doubling them would double the memory of a large crowd.
 
+/// Releasing less memory than this is not worth the time.
+const SPARE_BYTES: usize = 16 << 10;
+
 #[inline]
 pub fn resize_tightly<T: Clone>(values: &mut Vec<T>, len: usize, fill: T) {
     if len > values.capacity() {
         values.reserve_exact(len + len / 64 + 64 - values.len());
     }
     values.resize(len, fill);
+}
+
+/// Resizes a list of working memory, and releases its capacity once most of that is unused.
+#[inline]
+pub fn resize_scratch<T: Clone>(values: &mut Vec<T>, len: usize, fill: T) {
+    resize_tightly(values, len, fill);
+    if (values.capacity() / 2).saturating_sub(len) * size_of::<T>() > SPARE_BYTES {
+        values.shrink_to(len + len / 8);
+    }
 }

@@ -23,6 +23,7 @@
 
 pub(crate) mod animations;
 pub(crate) mod bodies;
+pub(crate) mod broadphase;
 pub(crate) mod combat;
 pub(crate) mod geometry;
 pub(crate) mod ground;
@@ -30,7 +31,6 @@ pub(crate) mod memory;
 pub(crate) mod workers;
 
 mod behavior;
-mod broadphase;
 mod clock;
 mod command;
 mod effects;
@@ -41,9 +41,12 @@ mod grid_sync;
 mod input;
 mod kinds;
 mod members;
+mod moving;
 mod orders;
+mod paths;
 mod phases;
 mod queries;
+mod rates;
 mod routing;
 mod save;
 mod sheets;
@@ -90,7 +93,7 @@ use bodies::frame::LocalFrame;
 use bodies::records::Records;
 use broadphase::Broadphase;
 use clock::{CrowdClock, WorldClock};
-use combat::corpses::Corpse;
+use combat::corpses::Corpses;
 use combat::enemies::TeamBuckets;
 use combat::targeting::AttackTarget;
 use effects::{Effects, ScaledSpeed, Tint};
@@ -98,7 +101,15 @@ use events::Events;
 use flow::fields::{FieldScratch, FlowFields};
 use ground::maps::GroundMaps;
 use members::Settings;
+use moving::Solvers;
 use orders::squads::Squads;
+use paths::{PathSearch, Paths};
+use rates::Rates;
+use rates::ghosts::Ghosts;
+use rates::layout::Sample;
+use rates::near::NearScratch;
+use rates::regrouping::Moves;
+use rates::substeps::SubstepPlan;
 use routing::FieldAssignments;
 use routing::participants::Participants;
 use routing::roles::Roles;
@@ -106,7 +117,6 @@ use routing::survey::Surveyor;
 use sleep::stability::Stability;
 use sleep::wake_map::WakeMap;
 use slots::Slots;
-use solver::Solver;
 use spawning::Random;
 use spawning::stacks::SpawnStacks;
 use workers::Workers;
@@ -120,7 +130,7 @@ use workers::Workers;
 pub struct World {
     pub(crate) state: WorldState,
     pub(crate) ground: Option<GroundMaps>,
-    broadphase: Broadphase,
+    pub(crate) broadphase: Broadphase,
     /// While this is false, no agent is asleep.
     may_have_sleepers: bool,
     /// While this is false, no agent is outside the grid's region.
@@ -139,6 +149,7 @@ pub(crate) struct WorldState {
     pub crowds: Crowds,
     /// The order of the bodies is part of the state, because pushes are summed in that order.
     pub bodies: Bodies,
+    rates: Rates,
     fields: FlowFields,
     pub frame: LocalFrame,
 }
@@ -155,7 +166,7 @@ pub(crate) struct Crowds(Slots<Crowd>);
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Crowd {
-    is_disabled: bool,
+    pub is_disabled: bool,
     pub clock: CrowdClock,
     random: Random,
     pub records: Records,
@@ -178,6 +189,7 @@ pub(crate) struct Crowd {
     local_goals: Vec<Vec2>,
     #[serde(serialize_with = "sorted_keys::map")]
     hold_positions: FxHashMap<u32, Vec2>,
+    paths: Paths,
     /// The agents that have started an attack, and the time at which each attack lands.
     windups: Vec<(AgentId, f64)>,
     /// Damage from crowds that stepped earlier in this tick. It is applied after this crowd's own
@@ -189,8 +201,7 @@ pub(crate) struct Crowd {
     speeds: Effects<ScaledSpeed>,
     tints: Effects<Tint>,
     pub animations: Animations,
-    /// The oldest corpse comes first.
-    pub corpses: Vec<Corpse>,
+    pub corpses: Corpses,
     events: Events,
     spawn_stacks: SpawnStacks,
     stability: Stability,
@@ -205,11 +216,19 @@ pub(crate) struct Crowd {
 #[derive(Default)]
 struct Scratch {
     participants: Participants,
-    solver: Solver,
+    plan: SubstepPlan,
+    solvers: Solvers,
+    sample: Vec<Sample>,
+    near: NearScratch,
+    moves: Moves,
+    ghosts: Ghosts,
     roles: Roles,
     survey: Surveyor,
     fields: FieldScratch,
     field_assignments: FieldAssignments,
+    path_search: PathSearch,
+    /// The number of agents under each order of one crowd.
+    order_sizes: Vec<u32>,
     teams: Vec<TeamBuckets>,
     notes: Notes,
     /// The places of the agents whose turn to attack has come.
@@ -217,6 +236,8 @@ struct Scratch {
     /// Each attack, as the attacker's crowd, what it attacks, and the attacker's place.
     attacks: Vec<(u32, AttackTarget, usize)>,
     wake_map: WakeMap,
+    /// Whether an agent that has enemies has appeared, jumped or changed since the last step.
+    has_new_enemies: bool,
     /// Whether the first substep of this step must check for agents to wake.
     must_check_sleepers: bool,
     /// The patches that are waking up.

@@ -7,10 +7,10 @@ use std::time::{Duration, Instant};
 pub enum Phase {
     /// Moving the agents that were knocked back.
     Throw,
-    /// Sorting agents into bins, and finding their neighbours.
+    /// Choosing each agent's rate, sorting agents into bins, and finding their neighbours.
     Sort,
-    /// Updating the flow fields. With more than one thread this runs at the same time as the sort
-    /// and the second pass.
+    /// Updating the flow fields. With more than one thread this runs beside the sort and the second
+    /// pass, and counts with its share of the threads' time.
     Flow,
     /// Finding each agent's direction.
     Steer,

@@ -3,6 +3,7 @@
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 
+use super::bodies::BodySet;
 use super::bodies::list::BodyList;
 use super::geometry::lanes::{Bits, LANES, load, set_lanes};
 use super::geometry::raised::Raised;
@@ -24,23 +25,23 @@ pub(super) struct CrowdHeights {
 }
 
 impl World {
-    /// Hands each active agent to the sheet that owns the floor under it. Call this before the sort.
-    pub(super) fn cross_seams(&mut self) {
-        let Some(ground) = &self.ground else {
-            self.may_have_outsiders = false;
-            return;
-        };
-        if ground.plain().grid.has_seams() {
-            let bodies = &mut self.state.bodies.active;
+    /// Hands each agent of an active set to the sheet that owns the floor under it. Call this before
+    /// the sort.
+    pub(super) fn cross_seams(&mut self, set: BodySet) {
+        if let Some(ground) =
+            (self.ground.as_ref()).filter(|ground| ground.plain().grid.has_seams())
+        {
+            let bodies = self.state.bodies.list_mut(set);
             dispatch!(self.simd.0, simd => cross_seams(simd, ground, bodies));
-        }
-        if self.may_have_outsiders {
-            self.may_have_outsiders = self.take_outsiders_in();
         }
     }
 
-    /// Gives a sheet to each outsider that has reached open ground. Returns whether any are left.
-    fn take_outsiders_in(&mut self) -> bool {
+    /// Gives a sheet to each outsider that has reached open ground.
+    pub(super) fn take_outsiders_in(&mut self) {
+        self.may_have_outsiders &= self.ground.is_some();
+        if !self.may_have_outsiders {
+            return;
+        }
         let is_outside = |&place: &usize| self.state.bodies.sheet(place) == OUTSIDE;
         let outsiders: Vec<_> = self.state.bodies.all().filter(is_outside).collect();
         for &place in &outsiders {
@@ -57,7 +58,7 @@ impl World {
                 list.set_sheet(index, sheet);
             }
         }
-        !outsiders.is_empty()
+        self.may_have_outsiders = !outsiders.is_empty();
     }
 
     /// Measures the crowds that stand on the present grid, before it is divided into other sheets.
@@ -87,6 +88,7 @@ impl World {
                     .collect(),
                 corpses: crowd
                     .corpses
+                    .list
                     .iter()
                     .map(|corpse| terrain.height_at(corpse.position, corpse.sheet))
                     .collect(),
@@ -110,7 +112,12 @@ impl World {
                     height: Some(height),
                 })
             };
-            for (corpse, height) in self.state.crowds[crowd].corpses.iter_mut().zip(corpses) {
+            for (corpse, height) in self.state.crowds[crowd]
+                .corpses
+                .list
+                .iter_mut()
+                .zip(corpses)
+            {
                 corpse.sheet = sheet_at(corpse.position, height);
             }
             let change = |(entry, height)| {
@@ -150,6 +157,7 @@ impl World {
             .all()
             .filter(|&place| self.overlaps_edge(place));
         for place in outside.collect::<Vec<_>>() {
+            let place = self.leave_band(place);
             let (list, index) = self.state.bodies.wake(place);
             list.set_sheet(index, OUTSIDE);
             self.may_have_outsiders = true;

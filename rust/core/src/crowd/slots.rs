@@ -41,7 +41,7 @@ impl<T> Slots<T> {
         self.0.get(slot as usize)?.as_ref()
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (u32, &T)> {
+    pub fn iter(&self) -> impl Iterator<Item = (u32, &T)> + Clone {
         (self.0.iter().zip(0..)).filter_map(|(item, slot)| Some((slot, item.as_ref()?)))
     }
 

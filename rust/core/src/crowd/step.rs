@@ -1,10 +1,11 @@
 //! Runs a step of any length, as substeps that are short enough to be stable.
 
 use fearless_simd::dispatch;
-use smallvec::SmallVec;
 
+use super::bodies::BodySet;
 use super::combat::knockback;
 use super::error::{CrowdError, check_number};
+use super::geometry::bounds::Bounds;
 use super::geometry::capsule::DEFAULT_HEIGHT;
 use super::geometry::circle::Circle;
 use super::geometry::raised::Raised;
@@ -13,34 +14,17 @@ use super::ground::terrain::Terrain;
 use super::input::CrowdInput;
 use super::kinds::Kind;
 use super::phases::{Phase, timed};
-use super::routing::roles::Goal;
-use super::routing::route::Route;
-use super::routing::survey::SURVEY_INTERVAL;
-use super::routing::{RoutingContext, finish_spreading, spread};
-use super::solver::context::{Substep, SubstepContext};
-use super::solver::movement::{reset_motion, top_speed};
+use super::rates::substeps::{MAX_SUBSTEPS, SubstepPlan};
+use super::solver::context::{LONGEST_SUBSTEP, Substep};
+use super::solver::movement::reset_motion;
 use super::spawning::stacks::SpawnStacks;
 use super::{Crowd, World, WorldState};
 use crate::parallel::CORES;
 
-/// This is in seconds. A step of a little over a sixtieth of a second still takes one substep.
-const LONGEST_SUBSTEP: f32 = 1.0 / 55.0;
-/// A step of at least this fraction of the longest stable substep corrects overlaps in full.
-const FIRM_SUBSTEP: f32 = 0.9;
-/// The farthest that any agent may walk in one substep, in its own radii.
-const LONGEST_STRIDE: f32 = 0.4;
-/// A longer step drops the rest of its time, so that one slow frame does not cause the next.
-const MAX_SUBSTEPS: u32 = 16;
-/// With more active agents than this, a substep that runs a regular survey of the agents does not
-/// also advance the flow fields.
-const MAX_AGENTS_FOR_SHORT_SURVEY: usize = 20_000;
 /// With fewer agents than this, waking a thread costs more time than the thread saves.
 const AGENTS_PER_THREAD: usize = 2000;
 /// More threads than this are limited by memory speed, so other cores are left to the game.
 const MAX_AUTOMATIC_THREADS: usize = 8;
-/// Beyond this many radii from the origin, rounding noticeably changes a slow agent's movement.
-const FAR_FROM_ORIGIN: f32 = 2048.0;
-
 impl World {
     /// Simulates `delta` seconds, or about a quarter of a second if `delta` is longer, for the
     /// crowds in `inputs`. For the others no time passes, and their agents stand in the way.
@@ -55,19 +39,23 @@ impl World {
         if delta >= 1e-6 && !inputs.is_empty() {
             let delta = delta.min(LONGEST_SUBSTEP * MAX_SUBSTEPS as f32);
             self.begin_step(inputs, delta);
-            let needed = self.substeps_needed(delta);
-            let substeps = (needed.ceil() as u32).clamp(1, MAX_SUBSTEPS);
-            let (seconds, firmness) = (delta / substeps as f32, (needed / FIRM_SUBSTEP).min(1.0));
+            let SubstepPlan {
+                count: substeps,
+                firmness,
+                ..
+            } = self.scratch.plan;
+            let seconds = delta / substeps as f32;
             for index in 0..substeps {
                 let stepping = &self.scratch.participants.movers;
                 let (number, timer_units) = self.state.advance_clocks(stepping, index, seconds);
-                self.substep(Substep {
+                let substep = Substep {
                     number,
                     seconds,
                     firmness,
                     timer_units,
                     is_first: index == 0,
-                });
+                };
+                self.substep(substep, (index + 1) as f32 / substeps as f32);
             }
             self.end_step(seconds * substeps as f32);
         }
@@ -117,10 +105,16 @@ impl World {
         let movers = inputs.iter().map(|input| input.crowd);
         (self.scratch.participants).rebuild(crowds, movers, pushers_of);
         self.observe_changes(delta);
+        self.choose_path_squads(inputs.iter().map(|input| input.crowd));
         let (scratch, ground) = (&mut self.scratch, self.ground.as_ref());
         (scratch.roles).rebuild(&self.state, &scratch.participants, ground);
         self.assign_fields();
         self.choose_threads();
+        self.run_phase(Phase::Sort, |world| {
+            world.update_rates(inputs, delta);
+            world.scratch.plan = world.plan_substeps(delta);
+            world.regroup();
+        });
     }
 
     fn choose_threads(&mut self) {
@@ -134,34 +128,16 @@ impl World {
         self.workers.resize(counts.max().unwrap_or(1));
     }
 
-    /// Returns `delta` divided by the length of the longest stable substep.
-    fn substeps_needed(&mut self, delta: f32) -> f32 {
-        let needed =
-            |top_speed: f32| (delta / LONGEST_SUBSTEP).max(delta * top_speed / LONGEST_STRIDE);
-        let least = needed(0.0);
-        // The cached top speed is only an upper bound and is not saved. It may be used only where
-        // the exact speed would give the same substeps.
-        let gives_same_substeps = |bound| {
-            needed(bound).ceil() == least.ceil()
-                && (least >= FIRM_SUBSTEP || needed(bound) == least)
-        };
-        if self.broadphase.top_speed.is_some_and(gives_same_substeps) {
-            return least;
-        }
-        let (bodies, participants) = (&self.state.bodies.active, &self.scratch.participants);
-        let (of_movers, of_all) =
-            dispatch!(self.simd.0, simd => top_speed(simd, bodies, participants));
-        self.broadphase.top_speed = Some(of_all);
-        needed(of_movers)
-    }
-
-    fn substep(&mut self, mut substep: Substep) {
+    /// `done` is the fraction of the step that has been simulated after this substep.
+    fn substep(&mut self, mut substep: Substep, done: f32) {
         let is_first = substep.is_first;
+        self.run_phase(Phase::Sort, |world| {
+            world.find_ghosts_for_fast_set(substep.seconds)
+        });
         self.run_phase(Phase::Throw, |world| world.apply_knockbacks(&mut substep));
         self.run_phase(Phase::Sleep, |world| world.wake(substep.number));
-        self.run_phase(Phase::Sort, Self::cross_seams);
-        self.sort_and_spread_flow(substep.number, is_first);
-        self.solve(substep);
+        self.move_active_sets(substep, is_first);
+        self.state.bodies.leads = self.state.rates.leads(done);
         self.run_phase(Phase::Sleep, |world| {
             world.put_idle_to_sleep(substep.number)
         });
@@ -170,7 +146,7 @@ impl World {
         }
     }
 
-    fn run_phase(&mut self, phase: Phase, work: impl FnOnce(&mut Self)) {
+    pub(super) fn run_phase(&mut self, phase: Phase, work: impl FnOnce(&mut Self)) {
         let time = timed(|| work(self));
         self.times.add(phase, time);
     }
@@ -184,7 +160,9 @@ impl World {
             return;
         }
         if std::mem::take(&mut substep.is_first) {
-            dispatch!(self.simd.0, simd => reset_motion(simd, &mut bodies.active, participants));
+            for set in [BodySet::FULL_RATE, BodySet::FAST] {
+                dispatch!(self.simd.0, simd => reset_motion(simd, bodies.list_mut(set), participants));
+            }
         }
         for &crowd in &participants.movers {
             knockback::apply_knockback(
@@ -198,124 +176,38 @@ impl World {
         }
     }
 
-    /// Updating the flow fields cannot be split between threads, so one thread does it while the
-    /// others put the bodies in order.
-    fn sort_and_spread_flow(&mut self, substep: u32, is_first: bool) {
-        let is_survey_short = self.active_count() <= MAX_AGENTS_FOR_SHORT_SURVEY;
-        let (crowds, bodies) = (&mut self.state.crowds, &self.state.bodies);
-        let (fields, scratch) = (&mut self.state.fields, &mut self.scratch);
-        let (roles, ground) = (&scratch.roles, self.ground.as_ref());
-        let context = RoutingContext {
-            bodies,
-            crowds,
-            roles,
-            ground,
-        };
-        let is_regular = substep.is_multiple_of(SURVEY_INTERVAL);
-        let is_due = |goal: &Goal| goal.is_active && (is_regular || (goal.is_new && is_first));
-        let has_survey = roles.goals.iter().any(is_due);
-        let (level, mut flow_time) = (self.simd.0, Default::default());
-        let survey_time = timed(|| {
-            if has_survey {
-                (scratch.survey).survey(context, fields, level, &mut self.workers, is_due);
-            }
-        });
-        let spread_flow = || {
-            flow_time = timed(|| {
-                if has_survey {
-                    scratch.survey.update_demand(fields);
-                }
-                if !is_regular || is_survey_short {
-                    spread(context, fields, &mut scratch.fields);
-                }
-            });
-        };
-        let sort_time = timed(|| {
-            let (broadphase, workers) = (&mut self.broadphase, &mut self.workers);
-            broadphase.sort(level, &bodies.active, workers);
-            let (active, bins) = (&bodies.active, &broadphase.bins);
-            (scratch.solver).gather_sorted(active, bins, level, substep, workers, spread_flow);
-        });
-        for &id in scratch.participants.movers.iter().filter(|_| has_survey) {
-            (scratch.survey).measure_packs(id, &mut crowds[id], roles, ground, fields, is_due);
-        }
-        self.times.add(Phase::Sort, sort_time);
-        self.times.add(Phase::Flow, survey_time + flow_time);
-    }
-
-    fn solve(&mut self, substep: Substep) {
-        let smallest = self.smallest_radius().unwrap_or(f32::INFINITY);
-        let (crowds, fields) = (&self.state.crowds, &mut self.state.fields);
-        let (ground, scratch) = (self.ground.as_ref(), &mut self.scratch);
-        let route = |goal: &Goal| {
-            let crowd = &crowds[goal.crowd];
-            Route::of(crowd, &crowd.squads.list[goal.squad], fields, ground)
-        };
-        let routes: SmallVec<[_; 4]> = scratch.roles.goals.iter().map(route).collect();
-        let bins = &self.broadphase.bins;
-        let is_far_from_origin = bins.bounds.magnitude() > FAR_FROM_ORIGIN * smallest;
-        let context = SubstepContext {
-            simd: self.simd.0,
-            substep,
-            bins,
-            ground,
-            crowds,
-            participants: &scratch.participants,
-            roles: &scratch.roles,
-            routes: &[],
-            is_far_from_origin,
-            has_outsiders: self.may_have_outsiders,
-        };
-        let (bodies, workers) = (&mut self.state.bodies.active, &mut self.workers);
-        let with_routes = SubstepContext {
-            routes: &routes,
-            ..context
-        };
-        (scratch.solver).steer_and_walk(
-            bodies,
-            &mut self.broadphase.places,
-            &with_routes,
-            workers,
-            &mut self.times,
-        );
-        // The routes borrow the flow fields, which change during the second pass.
-        drop(routes);
-        let (mut drift, mut flow_time) = Default::default();
-        let finish_flow = || {
-            if let Some(ground) = ground {
-                flow_time = timed(|| {
-                    finish_spreading(context.roles, crowds, ground, fields, &mut scratch.fields)
-                });
-            }
-        };
-        let time =
-            timed(|| drift = (scratch.solver).settle(bodies, &context, workers, finish_flow));
-        self.times.add(Phase::Settle, time);
-        self.times.add(Phase::Flow, flow_time);
-        self.broadphase.set_drift(drift);
-    }
-
     fn end_step(&mut self, seconds: f32) {
         self.run_phase(Phase::Think, Self::think);
         self.run_phase(Phase::Combat, |world| {
             for &id in &world.scratch.participants.movers {
                 let crowd = &mut world.state.crowds[id];
                 crowd.clock.latest_step = seconds;
-                knockback::age_corpses(&mut crowd.corpses, world.ground.as_ref(), seconds);
+                knockback::move_corpses(crowd, world.ground.as_ref(), seconds);
             }
             world.fight();
         });
         // Moving the origin would wake every sleeping agent.
-        if self.state.bodies.sleepers.count() == 0
-            && let Some(smallest) = self.smallest_radius()
-        {
-            self.keep_origin_near(self.broadphase.bins.bounds, smallest);
+        if self.state.bodies.sleepers.count() == 0 {
+            let (mut bounds, mut smallest) = (Bounds::EMPTY, f32::INFINITY);
+            for bins in self
+                .moved_sets()
+                .map(|set| &self.broadphase.sets[set.index()].bins)
+            {
+                (bounds, smallest) = (
+                    bounds.union(bins.bounds),
+                    smallest.min(bins.smallest_radius()),
+                );
+            }
+            let bands = self
+                .state
+                .rates
+                .reduced
+                .iter()
+                .map(|reduced| reduced.layout.bounds());
+            if smallest.is_finite() {
+                self.keep_origin_near(bands.fold(bounds, Bounds::union), smallest);
+            }
         }
-    }
-
-    /// Returns the smallest radius among the bodies of the latest sort.
-    fn smallest_radius(&self) -> Option<f32> {
-        Some(self.broadphase.bins.tables.last()?.class.smallest)
     }
 }
 

@@ -77,13 +77,17 @@ impl Workers {
     /// Works like [`Self::for_each`], while one of the threads runs a `task` that cannot be split.
     pub fn for_each_beside<I>(
         &mut self,
-        task: impl FnOnce() + Send,
+        task: Option<impl FnOnce() + Send>,
         items: I,
         work: impl Fn(I::Item) + Sync,
     ) where
         I: DoubleEndedIterator + ExactSizeIterator + Send,
     {
-        let (task, items) = (Mutex::new(Some(task)), Mutex::new(items));
+        if task.is_none() || items.len() <= 1 {
+            task.into_iter().for_each(|task| task());
+            return self.for_each(items, work);
+        }
+        let (task, items) = (Mutex::new(task), Mutex::new(items));
         let do_task = || {
             let task = lock(&task).take();
             if let Some(task) = task {

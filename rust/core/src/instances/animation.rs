@@ -1,11 +1,15 @@
 //! Works out which clips a body shows, how far each has played, and the weight of each.
 
+use fearless_simd::prelude::*;
+
 use super::look::{Clip, ClipSet};
-use super::poses::AnimationInput;
+use super::poses::{Actions, WalkStates};
 use crate::crowd::Attack;
 use crate::crowd::animations::Playback;
-use crate::crowd::bodies::walk_cycle::{CROSS_FADE, cycles_per_lap, walk_phase, walk_weight};
-use crate::crowd::geometry::lanes::scramble;
+use crate::crowd::bodies::walk_cycle::{
+    CROSS_FADE, cycle_shares, cycles_per_lap, walk_phases, walk_weights,
+};
+use crate::crowd::geometry::lanes::{Bits, Floats, Mask, scramble_each};
 
 /// The minimum seconds for which a model shows a clip that plays once. This makes a clip that is
 /// only a pose, and has almost no length, visible.
@@ -28,6 +32,24 @@ pub struct Blend<'a> {
     pub lunge: f32,
 }
 
+/// How bodies blend their idle and walk clips. `F` is one number, or one for each body of a block.
+#[derive(Clone, Copy)]
+pub struct Locomotion<F> {
+    /// How far the idle clip and the walk clip have played, from 0 to 1.
+    pub progress: [F; 2],
+    pub walk_weight: F,
+}
+
+impl<S: Simd> Locomotion<Floats<S>> {
+    #[inline(always)]
+    pub fn lane(&self, lane: usize) -> Locomotion<f32> {
+        Locomotion {
+            progress: [self.progress[0][lane], self.progress[1][lane]],
+            walk_weight: self.walk_weight[lane],
+        }
+    }
+}
+
 /// Blends the clips of all agents of one kind at one point in time.
 pub struct Animator<'a> {
     pub clips: &'a ClipSet,
@@ -38,7 +60,6 @@ pub struct Animator<'a> {
     /// The phase of the idle clip. As with the walk, one cycle spans the whole range of a `u32`.
     idle_phase: u32,
     cycles_per_lap: u32,
-    phase_per_radius: f32,
 }
 
 impl<'a> Animator<'a> {
@@ -51,44 +72,72 @@ impl<'a> Animator<'a> {
             fades,
             idle_phase: (idle_cycles.fract() * f64::from(u32::MAX)) as u32,
             cycles_per_lap: cycles_per_lap(clips.stride),
-            phase_per_radius: u32::MAX as f32 / clips.stride,
         }
     }
 
+    /// Writes the locomotion of the bodies in `lanes` to `out`.
     #[inline(always)]
-    pub fn blend(&self, body: &AnimationInput) -> Blend<'a> {
-        let attack_age = (body.attacked_at.map(|began| (self.now - began) as f32)).filter(|&age| {
-            !body.is_frozen && self.attack.is_some_and(|attack| age < attack.interval)
-        });
-        let blend = self.locomotion(body);
-        match attack_age.is_none() && body.plays.is_empty() && body.dead_for.is_none() {
-            true => blend,
-            false => self.with_actions(blend, body, attack_age),
-        }
+    pub fn locomotion<S: Simd>(
+        &self,
+        bodies: &WalkStates<S>,
+        lanes: Mask<S>,
+        out: &mut Locomotion<Floats<S>>,
+    ) {
+        let simd = bodies.unshown.simd;
+        let lies_still = bodies.are_dead && self.clips.death.is_none();
+        let idle_phase = Bits::splat(simd, if lies_still { 0 } else { self.idle_phase });
+        let idle_phase = bodies.is_frozen.select(Bits::splat(simd, 0), idle_phase);
+        let idle = cycle_shares(scramble_each(bodies.entry) + idle_phase);
+        let walk = walk_phases(bodies.walk_cycle, self.cycles_per_lap)
+            - bodies.unshown * self.clips.stride.recip();
+        let weight = walk_weights(bodies.walk_cycle) * f32::from(self.clips.walk.is_some());
+        out.progress[0] = lanes.select(idle, out.progress[0]);
+        out.progress[1] = lanes.select(walk - walk.floor(), out.progress[1]);
+        out.walk_weight = lanes.select(weight, out.walk_weight);
     }
 
+    /// Returns the clips that [`Locomotion`] blends.
     #[inline(always)]
-    fn locomotion(&self, body: &AnimationInput) -> Blend<'a> {
-        let (idle, walk) = (&self.clips.idle, self.clips.walk.as_ref());
-        let weight = walk.map_or(0.0, |_| walk_weight(body.walk_cycle));
-        let is_still = body.is_frozen || (body.dead_for.is_some() && self.clips.death.is_none());
-        let idle_phase =
-            scramble(body.entry).wrapping_add(if is_still { 0 } else { self.idle_phase });
-        let unshown = (body.unshown * self.phase_per_radius) as i64 as u32;
-        let walk_phase = walk_phase(body.walk_cycle, self.cycles_per_lap).wrapping_sub(unshown);
-        let layer = |clip, phase: u32, weight| ClipLayer {
+    pub fn locomotion_clips(&self) -> [&'a Clip; 2] {
+        [
+            &self.clips.idle,
+            self.clips.walk.as_ref().unwrap_or(&self.clips.idle),
+        ]
+    }
+
+    /// Returns the blend of a body that only stands or walks.
+    #[inline(always)]
+    pub fn plain_blend(
+        &self,
+        Locomotion {
+            progress,
+            walk_weight,
+        }: Locomotion<f32>,
+    ) -> Blend<'a> {
+        let [idle, walk] = self.locomotion_clips();
+        let layer = |clip, progress, weight| ClipLayer {
             clip,
-            progress: phase as f32 * (1.0 / u32::MAX as f32),
+            progress,
             weight,
         };
         Blend {
             layers: [
-                layer(idle, idle_phase, 1.0 - weight),
-                layer(walk.unwrap_or(idle), walk_phase, weight),
-                layer(idle, 0, 0.0),
+                layer(idle, progress[0], 1.0 - walk_weight),
+                layer(walk, progress[1], walk_weight),
+                layer(idle, 0.0, 0.0),
             ],
             lunge: 0.0,
         }
+    }
+
+    /// Returns the blend of a body that attacks, plays a clip or has died, and `None` for any other.
+    #[inline(always)]
+    pub fn action_blend(&self, locomotion: Locomotion<f32>, body: &Actions) -> Option<Blend<'a>> {
+        let attack_age = (body.attacked_at.map(|began| (self.now - began) as f32)).filter(|&age| {
+            !body.is_frozen && self.attack.is_some_and(|attack| age < attack.interval)
+        });
+        (attack_age.is_some() || !body.plays.is_empty() || body.dead_for.is_some())
+            .then(|| self.with_actions(self.plain_blend(locomotion), body, attack_age))
     }
 
     /// Adds the attack, the clips played by scripts and the death. It is not inlined, so that the
@@ -97,7 +146,7 @@ impl<'a> Animator<'a> {
     fn with_actions(
         &self,
         mut blend: Blend<'a>,
-        body: &AnimationInput,
+        body: &Actions,
         attack_age: Option<f32>,
     ) -> Blend<'a> {
         if let Some(age) = attack_age {

@@ -6,13 +6,15 @@ use glam::Affine3A;
 use smallvec::SmallVec;
 
 use super::culling::Instances;
-use super::instances_3d::rows_with_looks;
+use super::instances_3d::{BLOCKS_PER_ROUND, columns_with_looks};
 use super::look::{KindLook, Viewpoint};
 use super::look_table::LookTable;
-use super::packing::{FLOATS_3D, store};
+use super::packing::{FLOATS_3D, store_instances};
 use super::poses::DrawnCircles;
 use crate::crowd::bodies::list::CHUNK;
-use crate::crowd::geometry::lanes::{Floats, Lanes, TINY, scramble, set_lanes, splat};
+use crate::crowd::geometry::lanes::{
+    Bits, Floats, Lanes, TINY, lane_groups, scramble_each, set_lanes, splat,
+};
 use crate::crowd::memory::resize_tightly;
 
 /// Each agent changes its LOD at a size that is up to this fraction larger or smaller than the
@@ -89,15 +91,25 @@ fn assign_chunk<S: Simd>(
         }
         let circles = looks.bodies.circles(simd, block);
         let rise = looks.bodies.rises(simd, block);
-        let pixels = pixels_per_radius(circles, rise, viewpoints).to_array();
-        for lane in set_lanes(visible.into()) {
-            let (kind, entry) = looks.bodies.kind_and_entry(block, lane);
-            let jitter = scramble(entry).cast_signed() as f32 / i32::MAX as f32;
-            let size = pixels[lane] * (1.0 + LOD_JITTER * jitter);
-            let look = looks.of_kind(kind).look;
-            let passed_limits = look.lod_limits.iter().filter(|&&limit| size < limit);
-            batches[lane] = look.first_batch + passed_limits.count() as u16;
-            counts[usize::from(batches[lane])] += 1;
+        let entries = Bits::load_array(simd, looks.bodies.entries(block));
+        let jitter = scramble_each(entries).cast_signed().to_float::<Floats<S>>()
+            * (LOD_JITTER / i32::MAX as f32);
+        let size = pixels_per_radius(circles, rise, viewpoints) * (jitter + 1.0);
+        let (mut batch, one) = (Bits::splat(simd, u32::MAX), Bits::splat(simd, 1));
+        for (kind, lanes) in lane_groups(looks.bodies.kinds(simd, block, visible)) {
+            if kind != u32::MAX {
+                let look = looks.of_kind(kind).look;
+                batch = lanes.select(Bits::splat(simd, look.first_batch.into()), batch);
+                for &limit in &look.lod_limits {
+                    batch = (lanes & size.simd_lt(limit)).select(batch + one, batch);
+                }
+            }
+        }
+        *batches = batch.to_array().map(|batch| batch as u16);
+        for (batch, lanes) in lane_groups(batch) {
+            if let Some(count) = counts.get_mut(batch as usize) {
+                *count += lanes.to_bitmask().count_ones();
+            }
         }
     }
 }
@@ -138,7 +150,7 @@ impl Batches<'_> {
         let blocks = (instances.visible.iter().zip(&instances.assignment.batches)).enumerate();
         blocks.flat_map(move |(block, (&visible, batches))| {
             set_lanes(visible.into()).map(move |lane| {
-                let entry = bodies.kind_and_entry(block, lane).1;
+                let entry = bodies.entries(block)[lane];
                 let key = entry.wrapping_mul(2) | u32::from(bodies.is_living(block));
                 (usize::from(batches[lane]), key)
             })
@@ -167,7 +179,7 @@ impl Batches<'_> {
         let mut parts =
             Vec::from_iter(assignment.counts.iter().enumerate().map(|(index, &len)| {
                 let part = unfilled[index % count].split_off_mut(..len as usize);
-                part.expect("a buffer holds its batch").iter_mut()
+                part.expect("a buffer holds its batch")
             }));
         let inputs = visible.chunks(CHUNK).zip(assignment.batches.chunks(CHUNK));
         let chunks = inputs.enumerate().zip(parts.chunks_mut(count));
@@ -187,14 +199,25 @@ fn write_chunk<S: Simd>(
     first_block: usize,
     visible: &[u8],
     batches: &[Lanes<u16>],
-    parts: &mut [std::slice::IterMut<[f32; FLOATS_3D]>],
+    parts: &mut [&mut [[f32; FLOATS_3D]]],
 ) {
-    for ((block, &visible), batches) in (first_block..).zip(visible).zip(batches) {
-        if visible != 0 {
-            let quads = rows_with_looks(simd, looks, block, visible, placement);
-            for lane in set_lanes(visible.into()) {
-                let instance = parts[usize::from(batches[lane])].next();
-                store(&quads, lane, instance.expect("it was counted"));
+    let mut round = [[splat(simd, 0.0); FLOATS_3D]; BLOCKS_PER_ROUND];
+    let rounds = visible
+        .chunks(BLOCKS_PER_ROUND)
+        .zip(batches.chunks(BLOCKS_PER_ROUND));
+    for (first, (visible, batches)) in (first_block..).step_by(BLOCKS_PER_ROUND).zip(rounds) {
+        for ((block, &visible), columns) in (first..).zip(visible).zip(&mut round) {
+            if visible != 0 {
+                *columns = columns_with_looks(simd, looks, block, visible, placement);
+            }
+        }
+        for ((&visible, batches), columns) in visible.iter().zip(batches).zip(&round) {
+            for (batch, lanes) in lane_groups(Bits::load_array(simd, batches.map(u32::from))) {
+                let lanes = lanes.to_bitmask() as u8 & visible;
+                if lanes != 0 {
+                    let out = parts[batch as usize].split_off_mut(..lanes.count_ones() as usize);
+                    store_instances(columns, lanes, out.expect("they were counted"));
+                }
             }
         }
     }

@@ -10,6 +10,7 @@ use fearless_simd::{Level, dispatch};
 use glam::{Affine2, Affine3A, DVec3, Vec2, Vec4};
 use smallvec::SmallVec;
 
+use super::chunks::{Sides, Visibility};
 use super::depth_order::DepthOrder;
 use super::instances_2d::SpriteWriter;
 use super::instances_3d::write_chunk_3d;
@@ -56,8 +57,6 @@ impl Default for View<'_> {
     }
 }
 
-type Sides = SmallVec<[Vec4; 8]>;
-
 /// The bounds of the living agents' positions, and their largest radius.
 pub struct LivingExtent {
     pub bounds: Bounds,
@@ -72,7 +71,6 @@ pub struct DrawList {
     /// The number of visible bodies in each chunk.
     counts: Vec<usize>,
     rises: Vec<Lanes>,
-    sleeping_blocks: Vec<u32>,
     depth_order: DepthOrder,
     assignment: BatchAssignment,
 }
@@ -95,10 +93,10 @@ impl DrawList {
     /// Picks the bodies that `view` shows.
     pub fn pick<'a>(
         &'a mut self,
-        mut bodies: DrawnBodies<'a>,
+        bodies: DrawnBodies<'a>,
         extent: LivingExtent,
         frame: LocalFrame,
-        view: &View,
+        view: &Visibility,
         simd: Level,
         workers: &'a mut Workers,
     ) -> Instances<'a> {
@@ -107,16 +105,6 @@ impl DrawList {
             bounds = bounds.union(Bounds::at(corpse.position));
             largest = largest.max(corpse.radius);
         }
-        let to_local = |side: Vec4| {
-            side.with_z(side.truncate().as_dvec3().dot(frame.origin.extend(1.0)) as f32)
-        };
-        let volumes: SmallVec<[Sides; 2]> = (view.volumes.iter())
-            .map(|sides| sides.iter().copied().map(to_local).collect())
-            .collect();
-        self.sleeping_blocks.clear();
-        let near = sleepers_near(&bodies, &volumes, view.margin);
-        self.sleeping_blocks.extend(near);
-        bodies.living.sleeping_blocks = &self.sleeping_blocks;
         let (visible, counts, rises) = (&mut self.visible, &mut self.counts, &mut self.rises);
         let (blocks, is_level) = (bodies.blocks(), bodies.terrain.is_level());
         resize_tightly(visible, blocks, 0);
@@ -126,7 +114,7 @@ impl DrawList {
         let cull_chunk = |(chunk, (visible, count)): (usize, (&mut [u8], &mut usize)),
                           rises: &mut [Lanes]| {
             *count = dispatch!(simd, simd => {
-                cull(simd, &bodies, &volumes, view.margin, chunk * CHUNK, visible, rises)
+                cull(simd, &bodies, view.volumes, view.margin, chunk * CHUNK, visible, rises)
             });
         };
         if rises.is_empty() {
@@ -137,8 +125,8 @@ impl DrawList {
         }
         let (low, high) = (frame.to_global(bounds.min), frame.to_global(bounds.max));
         Instances {
-            bodies: DrawnBodies { rises, ..bodies },
-            scale_per_radius: 1.0 / view.mesh_radius,
+            bodies: bodies.with_rises(rises),
+            scale_per_radius: 1.0 / bodies.mesh_radius,
             extent: (low, high, largest),
             frame,
             simd,
@@ -149,36 +137,6 @@ impl DrawList {
             workers,
         }
     }
-}
-
-/// Returns the blocks of sleeping agents that hold agents of this crowd and lie in chunks that may
-/// be visible.
-fn sleepers_near(
-    bodies: &DrawnBodies,
-    volumes: &[Sides],
-    margin: f32,
-) -> impl Iterator<Item = u32> {
-    let (sleepers, crowd) = (bodies.living.sleepers, bodies.living.crowd.0);
-    let (low, high) = bodies.terrain.bounds();
-    let base = bodies.crowd.settings.elevation.base;
-    // The reach is doubled to allow for rounding errors.
-    let reach = 2.0 * sleepers.largest_radius() * margin.max(1.0);
-    let may_show = move |Bounds { min, max }: Bounds, side: &Vec4| {
-        let lowest = min.extend(1.0).extend(low - base);
-        let highest = max.extend(1.0).extend(high - base);
-        (lowest * *side).min(highest * *side).element_sum() <= reach
-    };
-    let own = sleepers.count_of(crowd);
-    let is_alone = own == sleepers.count();
-    let is_near = move |bounds: Bounds| {
-        let is_inside = |sides: &Sides| sides.iter().all(|side| may_show(bounds, side));
-        volumes.is_empty() || volumes.iter().any(is_inside)
-    };
-    (sleepers.chunks().take_while(move |_| own > 0))
-        .filter(move |(chunk, _)| is_near(chunk.bounds))
-        .flat_map(|(_, blocks)| blocks)
-        .filter(move |&block| is_alone || sleepers.list.owners[block].crowd.contains(&crowd))
-        .map(|block| block as u32)
 }
 
 /// Fills `visible` and `rises` for one chunk, and returns the number of visible bodies.
@@ -194,9 +152,13 @@ fn cull<S: Simd>(
 ) -> usize {
     let (mut count, mut rises) = (0, rises.iter_mut());
     for (block, visible) in (first_block..).zip(visible) {
-        let mut in_view = bodies.radii(simd, block).simd_gt(0.0);
+        let (mut in_view, rises) = (bodies.radii(simd, block).simd_gt(0.0), rises.next());
+        if !in_view.any_true() {
+            *visible = 0;
+            continue;
+        }
         let mut rise = splat(simd, 0.0);
-        if let Some(rises) = rises.next() {
+        if let Some(rises) = rises {
             rise = bodies
                 .terrain
                 .rises(bodies.circles(simd, block).position, &bodies.sheets(block));

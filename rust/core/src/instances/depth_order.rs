@@ -94,6 +94,9 @@ fn measure<S: Simd>(
     let mut ys = ys.iter_mut();
     let (mut lowest, mut highest) = (splat(simd, f32::INFINITY), splat(simd, f32::NEG_INFINITY));
     for (block, &visible) in (first_block..).zip(visible) {
+        if visible == 0 {
+            continue;
+        }
         let y = bodies.circles(simd, block).position.y;
         let is_visible = Mask::from_bitmask(simd, visible.into());
         lowest = is_visible.select(lowest.min(y), lowest);

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use fearless_simd::prelude::*;
 use glam::{Affine2, Vec2};
 
-use super::animation::ClipLayer;
+use super::animation::{ClipLayer, Locomotion};
 use super::look::SheetFrame;
 use super::look_table::LookTable;
 use super::packing::{FLOATS_2D, FULL_WEIGHT, as_half_float, store, transpose};
@@ -33,6 +33,8 @@ pub struct SpriteWriter<'a> {
 struct SpriteBody {
     block: usize,
     lane: usize,
+    kind: u32,
+    locomotion: Locomotion<f32>,
     facing: Vec2,
     faces_left: bool,
     radius: f32,
@@ -67,7 +69,10 @@ impl SpriteWriter<'_> {
             }
             let DrawnCircles { position, radius } = self.bodies.circles(simd, block);
             let poses = self.bodies.poses(simd, block);
-            let (facing, tilt) = (poses.facing, poses.tilt);
+            let (facing, tilt) = (
+                poses.facing,
+                poses.tilt.unwrap_or(Vectors::splat(simd, Vec2::X)),
+            );
             let (right, down) = if self.rotate {
                 (facing, facing.left())
             } else {
@@ -92,6 +97,12 @@ impl SpriteWriter<'_> {
                 transpose(poses.color),
                 transpose(poses.custom),
             ];
+            let walking = match &self.looks {
+                Some((looks, sheet)) => {
+                    Some((looks, sheet, looks.locomotion(block, visible, facing)))
+                }
+                None => None,
+            };
             let faces_left = poses.mirrored.to_bitmask();
             for (lane, place) in set_lanes(visible.into()).zip(places) {
                 let ahead = place.wrapping_add(PREFETCH_RANKS);
@@ -100,11 +111,13 @@ impl SpriteWriter<'_> {
                     continue;
                 };
                 store(&quads, lane, instance);
-                if let Some((looks, sheet)) = &self.looks {
+                if let Some((looks, sheet, (kinds, locomotion))) = &walking {
                     ys[place] = position.y[lane];
                     let body = SpriteBody {
                         block,
                         lane,
+                        kind: kinds[lane],
+                        locomotion: locomotion.lane(lane),
                         facing: facing.lane(lane),
                         faces_left: faces_left >> lane & 1 == 1,
                         radius: radius[lane],
@@ -131,10 +144,16 @@ impl SpriteWriter<'_> {
         body: SpriteBody,
     ) -> Option<[[f32; 4]; 3]> {
         let (block, lane, facing) = (body.block, body.lane, body.facing);
-        let prepared = looks.of_kind(self.bodies.kind_and_entry(block, lane).0);
+        let prepared = looks.of_kind(body.kind);
         let animator = prepared.animator.as_ref()?;
-        let input = self.bodies.animation_input(block, lane, facing);
-        let ClipLayer { clip, progress, .. } = animator.blend(&input).heaviest();
+        let actions = self
+            .bodies
+            .may_have_actions(block)
+            .then(|| self.bodies.actions(block, lane));
+        let blend = actions.and_then(|actions| animator.action_blend(body.locomotion, &actions));
+        let ClipLayer { clip, progress, .. } = blend
+            .unwrap_or_else(|| animator.plain_blend(body.locomotion))
+            .heaviest();
         let turns = self.rotate && clip.directions <= 2;
         let direction = if turns {
             0

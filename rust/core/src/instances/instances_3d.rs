@@ -1,22 +1,27 @@
 //! Writes the instances of a 3D crowd.
 
-use fearless_simd::f32x4;
 use fearless_simd::prelude::*;
 use glam::{Affine3A, Vec2};
 
 use super::animation::{Blend, ClipLayer};
 use super::look_table::LookTable;
-use super::packing::{FLOATS_3D, FULL_WEIGHT, as_half_float, store, transpose};
+use super::packing::{FLOATS_3D, FULL_WEIGHT, as_half_floats, store_instances};
 use super::poses::{DrawnBodies, DrawnCircles, Poses};
-use crate::crowd::geometry::lanes::{Floats, LANES, Vectors, load, set_lanes};
+use crate::crowd::geometry::lanes::{
+    Bits, Floats, Ints, Mask, Vectors, lane_groups, set_lanes, splat,
+};
 
 /// The number of steps in which a pose is interpolated between two rows of the pose texture.
-const STEPS_PER_ROW: u32 = 8;
+const STEPS_PER_ROW: f32 = 8.0;
 /// The tangent of the angle by which a model leans forward to attack if it has no attack clip.
 const LUNGE: f32 = 0.35;
 
-/// The floats of eight instances, in rows of four. It is indexed by row and then by lane.
-pub type Rows3d<S> = [[f32x4<S>; LANES]; FLOATS_3D / 4];
+/// The number of blocks whose values are computed before any of them is stored. The work on one block
+/// is a long chain, and only in a short loop can the processor start on the next block meanwhile.
+pub const BLOCKS_PER_ROUND: usize = 8;
+
+/// Each float of an instance, for eight agents.
+pub type Columns3d<S> = [Floats<S>; FLOATS_3D];
 
 #[inline(always)]
 pub fn write_chunk_3d<S: Simd>(
@@ -26,100 +31,158 @@ pub fn write_chunk_3d<S: Simd>(
     placement: &Affine3A,
     first_block: usize,
     visible: &[u8],
-    out: &mut [[f32; FLOATS_3D]],
+    mut out: &mut [[f32; FLOATS_3D]],
 ) {
-    let mut out = out.iter_mut();
-    for (block, &visible) in (first_block..).zip(visible) {
-        if visible == 0 {
-            continue;
+    let mut round = [[splat(simd, 0.0); FLOATS_3D]; BLOCKS_PER_ROUND];
+    for (first, visible) in (first_block..)
+        .step_by(BLOCKS_PER_ROUND)
+        .zip(visible.chunks(BLOCKS_PER_ROUND))
+    {
+        for ((block, &visible), columns) in (first..).zip(visible).zip(&mut round) {
+            if visible != 0 {
+                let DrawnCircles { position, radius } = bodies.circles(simd, block);
+                let (rise, poses) = (bodies.rises(simd, block), bodies.poses(simd, block));
+                *columns =
+                    instance_columns(position, rise, radius * scale_per_radius, poses, placement);
+            }
         }
-        let DrawnCircles { position, radius } = bodies.circles(simd, block);
-        let (rise, poses) = (bodies.rises(simd, block), bodies.poses(simd, block));
-        let quads = instance_rows(position, rise, radius * scale_per_radius, poses, placement);
-        for (lane, instance) in set_lanes(visible.into()).zip(&mut out) {
-            store(&quads, lane, instance);
+        for (&visible, columns) in visible.iter().zip(&round) {
+            let own = out
+                .split_off_mut(..visible.count_ones() as usize)
+                .unwrap_or_default();
+            store_instances(columns, visible, own);
         }
     }
 }
 
-/// Returns the rows for the visible bodies of `block`, using the look of each body's kind.
+/// Returns the columns for the visible bodies of `block`, using the look of each body's kind.
 #[inline(always)]
-pub fn rows_with_looks<S: Simd>(
+pub fn columns_with_looks<S: Simd>(
     simd: S,
     looks: &LookTable,
     block: usize,
     visible: u8,
     placement: &Affine3A,
-) -> Rows3d<S> {
+) -> Columns3d<S> {
     let bodies = &looks.bodies;
     let (circles, mut poses) = (bodies.circles(simd, block), bodies.poses(simd, block));
-    let (mut scales, mut custom) = ([1.0; LANES], poses.custom.map(|values| values.to_array()));
-    let (mut cosines, mut sines) = (poses.tilt.x.to_array(), poses.tilt.y.to_array());
-    for lane in set_lanes(visible.into()) {
-        let prepared = looks.of_kind(bodies.kind_and_entry(block, lane).0);
-        scales[lane] = prepared.scale_per_radius;
-        let Some(animator) = &prepared.animator else {
+    let (kinds, locomotion) = looks.locomotion(block, visible, poses.facing);
+    let (zero, upright) = (splat(simd, 0.0), Vectors::splat(simd, Vec2::X));
+    let (mut scale, mut is_animated) = (zero, Mask::splat(simd, false));
+    let mut layers = Layers {
+        rows: [zero; 3],
+        weights: [-locomotion.walk_weight + 1.0, zero],
+    };
+    for (kind, lanes) in lane_groups(kinds) {
+        let prepared = looks.of_kind(kind);
+        scale = lanes.select(circles.radius * prepared.scale_per_radius, scale);
+        let Some(animator) = prepared.animator.as_ref().filter(|_| kind != u32::MAX) else {
             continue;
         };
-        let blend = animator.blend(&bodies.animation_input(block, lane, poses.facing.lane(lane)));
-        if blend.lunge > 0.0 {
-            (cosines[lane], sines[lane]) = Vec2::new(1.0, -LUNGE * blend.lunge).normalize().into();
-        } else if animator.clips.death.is_some() {
-            (cosines[lane], sines[lane]) = (1.0, 0.0);
+        let [idle, walk] = animator.locomotion_clips();
+        let [idle_progress, walk_progress] = locomotion.progress;
+        for (row, (clip, progress)) in
+            layers
+                .rows
+                .iter_mut()
+                .zip([(idle, idle_progress), (walk, walk_progress), (idle, zero)])
+        {
+            *row = lanes.select(progress * clip.frames as f32 + clip.first as f32, *row);
         }
-        let coded = encode(&blend, custom[3][lane]);
-        (custom.iter_mut().zip(coded))
-            .for_each(|(values, bits)| values[lane] = as_half_float(bits));
+        is_animated |= lanes;
+        for lane in set_lanes(lanes.to_bitmask() * u64::from(bodies.may_have_actions(block))) {
+            let Some(blend) =
+                animator.action_blend(locomotion.lane(lane), &bodies.actions(block, lane))
+            else {
+                continue;
+            };
+            layers.set(lane, &blend);
+            if blend.lunge > 0.0 || animator.clips.death.is_some() {
+                let tilt = poses.tilt.get_or_insert(upright);
+                (tilt.x[lane], tilt.y[lane]) =
+                    Vec2::new(1.0, -LUNGE * blend.lunge).normalize().into();
+            }
+        }
     }
-    poses.tilt = Vectors::load(simd, &cosines, &sines);
-    poses.custom = [
-        load(simd, &custom[0]),
-        load(simd, &custom[1]),
-        load(simd, &custom[2]),
-        load(simd, &custom[3]),
-    ];
-    let scale = circles.radius * load(simd, &scales);
-    let rise = bodies.rises(simd, block);
-    instance_rows(circles.position, rise, scale, poses, placement)
+    let coded = layers.encode(poses.custom[3]);
+    for (custom, bits) in poses.custom.iter_mut().zip(coded) {
+        *custom = is_animated.select(as_half_floats(bits), *custom);
+    }
+    instance_columns(
+        circles.position,
+        bodies.rises(simd, block),
+        scale,
+        poses,
+        placement,
+    )
 }
 
-/// Returns the custom data that `crowd_model.gdshaderinc` reads. The first three numbers are the
-/// positions of the three layers in the pose texture. The fourth holds the weights of the last two
-/// layers and the hit flash, in five bits each.
+/// The three clips that each of eight bodies shows.
+struct Layers<S: Simd> {
+    /// The position of each layer in the pose texture, in rows.
+    rows: [Floats<S>; 3],
+    /// The weights of the first and the last layer.
+    weights: [Floats<S>; 2],
+}
+
+impl<S: Simd> Layers<S> {
+    #[inline(always)]
+    fn set(&mut self, lane: usize, blend: &Blend) {
+        for (row, ClipLayer { clip, progress, .. }) in self.rows.iter_mut().zip(blend.layers) {
+            row[lane] = progress * clip.frames as f32 + clip.first as f32;
+        }
+        (self.weights[0][lane], self.weights[1][lane]) =
+            (blend.layers[0].weight, blend.layers[2].weight);
+    }
+
+    /// Returns the custom data that `crowd_model.gdshaderinc` reads. The first three numbers are the
+    /// positions of the three layers in the pose texture. The fourth holds the weights of the last two
+    /// layers and the hit flash, in five bits each.
+    #[inline(always)]
+    fn encode(&self, flash: Floats<S>) -> [Bits<S>; 4] {
+        let ([first, second, third], [first_weight, last_weight]) = (self.rows, self.weights);
+        let (both, last) = (
+            count_steps(-first_weight + 1.0, FULL_WEIGHT),
+            count_steps(last_weight, FULL_WEIGHT),
+        );
+        [
+            count_steps(first, STEPS_PER_ROW),
+            count_steps(second, STEPS_PER_ROW),
+            count_steps(third, STEPS_PER_ROW),
+            (both.max(last) - last) | last << 5 | count_steps(flash, FULL_WEIGHT) << 10,
+        ]
+    }
+}
+
+/// Returns the nearest whole number of steps, where 1 is `steps` of them.
 #[inline(always)]
-fn encode(blend: &Blend, flash: f32) -> [u32; 4] {
-    let place = |layer: &ClipLayer| {
-        let steps = (layer.clip.frames * STEPS_PER_ROW) as f32;
-        layer.clip.first * STEPS_PER_ROW + (layer.progress * steps + 0.5) as u32
-    };
-    let five_bits = |share: f32| (share * FULL_WEIGHT + 0.5) as u32;
-    let [first, second, third] = &blend.layers;
-    let (both, last) = (five_bits(1.0 - first.weight), five_bits(third.weight));
-    let weights = both.saturating_sub(last) | last << 5 | five_bits(flash) << 10;
-    [place(first), place(second), place(third), weights]
+fn count_steps<S: Simd>(values: Floats<S>, steps: f32) -> Bits<S> {
+    (values * steps + 0.5).to_int::<Ints<S>>().cast_unsigned()
 }
 
 #[inline(always)]
-fn instance_rows<S: Simd>(
+fn instance_columns<S: Simd>(
     position: Vectors<S>,
     rise: Floats<S>,
     scale: Floats<S>,
     poses: Poses<S>,
     placement: &Affine3A,
-) -> Rows3d<S> {
-    let (facing, tilt) = (poses.facing, poses.tilt);
-    let mut quads = [[f32x4::splat(scale.simd, 0.0); LANES]; FLOATS_3D / 4];
-    for (axis, quad) in quads[..3].iter_mut().enumerate() {
+) -> Columns3d<S> {
+    let (facing, mut columns) = (poses.facing * scale, [scale; FLOATS_3D]);
+    let rows = columns.as_chunks_mut().0;
+    for (axis, out) in rows[..3].iter_mut().enumerate() {
         let row = placement.matrix3.row(axis);
-        let forward = (facing.x * row.x + facing.y * row.z) * scale;
-        let up = scale * row.y;
-        *quad = transpose([
-            (facing.y * row.x - facing.x * row.z) * scale,
-            up * tilt.x - forward * tilt.y,
-            forward * tilt.x + up * tilt.y,
-            position.x * row.x + position.y * row.z + rise * row.y + placement.translation[axis],
-        ]);
+        let (mut forward, mut up) = (facing.x * row.x + facing.y * row.z, scale * row.y);
+        if let Some(tilt) = poses.tilt {
+            (up, forward) = (
+                up * tilt.x - forward * tilt.y,
+                forward * tilt.x + up * tilt.y,
+            );
+        }
+        let origin =
+            position.x * row.x + position.y * row.z + rise * row.y + placement.translation[axis];
+        *out = [facing.y * row.x - facing.x * row.z, up, forward, origin];
     }
-    (quads[3], quads[4]) = (transpose(poses.color), transpose(poses.custom));
-    quads
+    (rows[3], rows[4]) = (poses.color, poses.custom);
+    columns
 }

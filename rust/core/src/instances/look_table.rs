@@ -1,8 +1,11 @@
 //! Finds the look and the animator of a body from its kind.
 
-use super::animation::Animator;
+use fearless_simd::prelude::*;
+
+use super::animation::{Animator, Locomotion};
 use super::look::KindLook;
 use super::poses::DrawnBodies;
+use crate::crowd::geometry::lanes::{Bits, Floats, Vectors, lane_groups, splat};
 
 /// The look of one kind, with the values that are computed from it once for each frame.
 pub struct PreparedLook<'a> {
@@ -34,9 +37,40 @@ impl<'a> LookTable<'a> {
         }
     }
 
+    /// Returns the kinds of the `visible` bodies of a block, as [`DrawnBodies::kinds`] does, and how
+    /// they walk.
+    #[inline(always)]
+    pub fn locomotion<S: Simd>(
+        &self,
+        block: usize,
+        visible: u8,
+        facing: Vectors<S>,
+    ) -> (Bits<S>, Locomotion<Floats<S>>) {
+        let (kinds, zero) = (
+            self.bodies.kinds(facing.x.simd, block, visible),
+            splat(facing.x.simd, 0.0),
+        );
+        let mut locomotion = Locomotion {
+            progress: [zero; 2],
+            walk_weight: zero,
+        };
+        let states = self.bodies.walk_states(block, facing);
+        for (kind, lanes) in lane_groups(kinds) {
+            if let Some(animator) = self
+                .of_kind(kind)
+                .animator
+                .as_ref()
+                .filter(|_| kind != u32::MAX)
+            {
+                animator.locomotion(&states, lanes, &mut locomotion);
+            }
+        }
+        (kinds, locomotion)
+    }
+
     /// An agent whose kind has been removed from the list gets the look of the first kind.
     #[inline(always)]
-    pub fn of_kind(&self, kind: u8) -> &PreparedLook<'a> {
-        (self.by_kind.get(usize::from(kind))).unwrap_or(&self.by_kind[0])
+    pub fn of_kind(&self, kind: u32) -> &PreparedLook<'a> {
+        (self.by_kind.get(kind as usize)).unwrap_or(&self.by_kind[0])
     }
 }

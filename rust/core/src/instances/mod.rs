@@ -6,7 +6,7 @@
 
 mod animation;
 mod batches;
-mod by_crowd;
+mod chunks;
 mod culling;
 mod depth_order;
 mod instances_2d;
@@ -22,16 +22,19 @@ pub use look::{Clip, ClipSet, KindLook, MAX_ROWS, SheetFrame, Viewpoint};
 pub use packing::{FLOATS_2D, FLOATS_3D};
 pub use poses::FALL_TIME;
 
+use glam::Vec4;
+use smallvec::SmallVec;
+
 use crate::crowd::ground::terrain::Terrain;
 use crate::crowd::{CrowdId, World};
-use by_crowd::ByCrowd;
+use chunks::{Chunks, CrowdBodies, Sides, Visibility};
 use culling::{DrawList, LivingExtent};
 use poses::{DrawnBodies, LivingBlocks};
 
 /// The memory that drawing reuses between frames. Use one for each [`World`].
 #[derive(Default)]
 pub struct Drawing {
-    by_crowd: ByCrowd,
+    chunks: Chunks,
     list: DrawList,
 }
 
@@ -49,27 +52,34 @@ impl Drawing {
             bounds: finder.extent(),
             largest_radius: finder.largest_radius(),
         };
-        let (is_enabled, revision) = (world.is_enabled(crowd), world.bodies_revision());
-        let (crowds, bodies) = (&world.state.crowds, &world.state.bodies);
-        let own = &crowds[crowd];
-        let (active, blocks) = match is_enabled {
-            true if crowds.living() == own.records.living() => {
-                (&bodies.active, 0..bodies.active.blocks())
-            }
-            true => self.by_crowd.blocks_of(crowd, &world.state, revision),
-            false => self.by_crowd.disabled_blocks_of(crowd, &bodies.disabled),
+        let (state, workers) = (&world.state, &mut world.workers);
+        let (own, frame) = (&state.crowds[crowd], state.frame);
+        let terrain = Terrain::of(world.ground.as_ref(), own.settings.elevation);
+        let to_local = |side: Vec4| {
+            side.with_z(side.truncate().as_dvec3().dot(frame.origin.extend(1.0)) as f32)
         };
+        let volumes: SmallVec<[Sides; 2]> = (view.volumes.iter())
+            .map(|sides| sides.iter().copied().map(to_local).collect())
+            .collect();
+        let visibility = Visibility {
+            volumes: &volumes,
+            margin: view.margin,
+            rises: <[f32; 2]>::from(terrain.bounds()).map(|height| height - terrain.elevation.base),
+        };
+        let bodies = CrowdBodies {
+            id: crowd,
+            crowd: own,
+            bodies: &state.bodies,
+            broadphase: &world.broadphase,
+        };
+        self.chunks.choose(bodies, &visibility, workers);
         let living = LivingBlocks {
             crowd,
-            active,
-            first_active: blocks.start,
-            active_blocks: blocks.len(),
-            sleepers: &bodies.sleepers,
-            sleeping_blocks: &[],
+            is_alone: state.crowds.living() == own.records.living(),
+            bodies: &state.bodies,
+            chunks: &self.chunks,
         };
-        let terrain = Terrain::of(world.ground.as_ref(), own.settings.elevation);
-        let drawn = DrawnBodies::new(living, own, terrain, view.interpolation, view.fall_times);
-        let (frame, simd) = (world.state.frame, world.simd.0);
-        (self.list).pick(drawn, extent, frame, view, simd, &mut world.workers)
+        let drawn = DrawnBodies::new(living, own, terrain, view);
+        (self.list).pick(drawn, extent, frame, &visibility, world.simd.0, workers)
     }
 }

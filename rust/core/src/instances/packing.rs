@@ -3,7 +3,7 @@
 use fearless_simd::f32x4;
 use fearless_simd::prelude::*;
 
-use crate::crowd::geometry::lanes::{Floats, LANES, transpose_four};
+use crate::crowd::geometry::lanes::{Bits, Floats, LANES, set_lanes, transpose_four};
 
 /// The number of floats in one 3D instance.
 pub const FLOATS_3D: usize = 20;
@@ -18,6 +18,12 @@ pub const FULL_WEIGHT: f32 = 31.0;
 #[inline(always)]
 pub fn as_half_float(bits: u32) -> f32 {
     f32::from_bits((bits & 0x4000) << 17 | (((bits & 0x3fff) << 13) + 1.0_f32.to_bits()))
+}
+
+/// Works like [`as_half_float`] on each lane.
+#[inline(always)]
+pub fn as_half_floats<S: Simd>(bits: Bits<S>) -> Floats<S> {
+    ((bits & 0x4000) << 17 | (((bits & 0x3fff) << 13) + 1.0_f32.to_bits())).bitcast()
 }
 
 /// An iterator that splits a buffer into parts of the given lengths. Unlike a list of the parts, it
@@ -62,5 +68,30 @@ pub fn transpose<S: Simd>([a, b, c, d]: [Floats<S>; 4]) -> [f32x4<S>; LANES] {
 pub fn store<S: Simd>(quads: &[[f32x4<S>; LANES]], lane: usize, instance: &mut [f32]) {
     for (quad, out) in quads.iter().zip(instance.as_chunks_mut::<4>().0) {
         quad[lane].store_array(out);
+    }
+}
+
+/// Writes the `lanes` of `columns` to consecutive instances.
+#[inline(always)]
+pub fn store_instances<S: Simd, const N: usize>(
+    columns: &[Floats<S>; N],
+    lanes: u8,
+    out: &mut [[f32; N]],
+) {
+    let quads = columns.as_chunks().0.iter().enumerate();
+    // With all lanes, the positions are constants and the values stay in registers.
+    if let Ok(out) = <&mut [[f32; N]; LANES]>::try_from(&mut *out) {
+        for (row, &quad) in quads {
+            for (values, instance) in transpose(quad).into_iter().zip(&mut *out) {
+                values.store_array(&mut instance.as_chunks_mut().0[row]);
+            }
+        }
+    } else if lanes != 0 {
+        for (row, &quad) in quads {
+            let values = transpose(quad);
+            for (lane, instance) in set_lanes(lanes.into()).zip(&mut *out) {
+                values[lane].store_array(&mut instance.as_chunks_mut().0[row]);
+            }
+        }
     }
 }

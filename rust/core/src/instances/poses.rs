@@ -5,14 +5,16 @@ use std::sync::LazyLock;
 use fearless_simd::prelude::*;
 use glam::Vec2;
 
+use super::chunks::Chunks;
+use super::culling::View;
 use crate::crowd::animations::Playback;
+use crate::crowd::bodies::Bodies;
 use crate::crowd::bodies::attributes::{flag, timer};
-use crate::crowd::bodies::list::{BodyList, NOWHERE};
-use crate::crowd::bodies::sleepers::Sleepers;
+use crate::crowd::bodies::list::{BodyList, CHUNK, NOWHERE};
 use crate::crowd::bodies::walk_cycle;
 use crate::crowd::combat::corpses::{Corpse, LONGEST_FALL};
 use crate::crowd::geometry::lanes::{
-    Bits, Floats, LANES, Lanes, Mask, TINY, Vectors, load, only, splat,
+    Bits, Floats, LANES, Lanes, Mask, TINY, Vectors, lane_groups, load, only, splat,
 };
 use crate::crowd::ground::terrain::Terrain;
 use crate::crowd::{Crowd, CrowdId};
@@ -48,34 +50,45 @@ pub struct DrawnBodies<'a> {
     /// The crowd's corpses, from the oldest one that is still shown.
     pub corpses: &'a [Corpse],
     pub fall_times: &'a [f32],
+    pub mesh_radius: f32,
+    /// The part of the walk cycle that the clock adds, from 0 to 1.
+    sway: f32,
 }
 
-/// The ticked blocks of a crowd, followed by the blocks of sleeping agents that may be visible.
+/// The blocks that may hold visible agents of a crowd. Each chunk counts as [`CHUNK`] blocks.
 #[derive(Clone, Copy)]
 pub struct LivingBlocks<'a> {
     pub crowd: CrowdId,
-    pub active: &'a BodyList,
-    pub first_active: usize,
-    pub active_blocks: usize,
-    pub sleepers: &'a Sleepers,
-    /// These blocks may also hold agents of other crowds.
-    pub sleeping_blocks: &'a [u32],
+    /// Whether no other crowd of the world has agents.
+    pub is_alone: bool,
+    pub bodies: &'a Bodies,
+    pub chunks: &'a Chunks,
 }
 
-impl<'a> LivingBlocks<'a> {
+/// One block of living agents.
+#[derive(Clone, Copy)]
+struct LivingBlock<'a> {
+    list: &'a BodyList,
+    index: usize,
+    /// The fraction of the block's latest move that is not shown yet.
+    lag: f32,
+    steps_per_move: f32,
+}
+
+impl LivingBlock<'_> {
+    /// Returns [`WalkStates::unshown`].
+    #[inline(always)]
+    fn unshown<S: Simd>(self, facing: Vectors<S>) -> Floats<S> {
+        let (simd, attributes) = (facing.x.simd, &self.list.attributes[self.index]);
+        let moved = Vectors::load(simd, &attributes.moved_x, &attributes.moved_y);
+        moved.dot(facing) * self.lag / (load(simd, &self.list.radii.0[self.index]) + TINY)
+    }
+}
+
+impl LivingBlocks<'_> {
     #[inline(always)]
     fn blocks(&self) -> usize {
-        self.active_blocks + self.sleeping_blocks.len()
-    }
-
-    /// Returns the list that holds `block` and its index there, or `None` for a block of corpses.
-    #[inline(always)]
-    fn find(&self, block: usize) -> Option<(&'a BodyList, usize)> {
-        let Some(index) = block.checked_sub(self.active_blocks) else {
-            return Some((self.active, self.first_active + block));
-        };
-        let block = *self.sleeping_blocks.get(index)?;
-        Some((&self.sleepers.list, block as usize))
+        self.chunks.list.len() * CHUNK
     }
 }
 
@@ -91,8 +104,8 @@ pub struct DrawnCircles<S: Simd> {
 pub struct Poses<S: Simd> {
     pub facing: Vectors<S>,
     pub mirrored: Mask<S>,
-    /// The cosine and sine of the angle by which a body has fallen backward.
-    pub tilt: Vectors<S>,
+    /// The cosine and sine of the angle by which a body has fallen backward, unless all stand upright.
+    pub tilt: Option<Vectors<S>>,
     /// The tint and the opacity.
     pub color: [Floats<S>; 4],
     /// The walk cycle, the pace, the action (an attack from 0 to 1, or a death from 0 to -1) and
@@ -100,12 +113,18 @@ pub struct Poses<S: Simd> {
     pub custom: [Floats<S>; 4],
 }
 
-/// The state of one body that decides which clips it shows.
-pub struct AnimationInput<'a> {
-    pub entry: u32,
-    pub walk_cycle: u32,
-    /// The distance walked in the part of the latest step that is not shown yet, in radii.
-    pub unshown: f32,
+/// The state of eight bodies that decides how far their idle and walk clips have played.
+pub struct WalkStates<S: Simd> {
+    pub entry: Bits<S>,
+    pub walk_cycle: Bits<S>,
+    /// The distance walked in the part of the latest move that is not shown yet, in radii.
+    pub unshown: Floats<S>,
+    pub is_frozen: Mask<S>,
+    pub are_dead: bool,
+}
+
+/// The state of one body that decides which other clips it shows.
+pub struct Actions<'a> {
     pub is_frozen: bool,
     pub attacked_at: Option<f64>,
     pub plays: &'a [Option<Playback>],
@@ -118,10 +137,9 @@ impl<'a> DrawnBodies<'a> {
         living: LivingBlocks<'a>,
         crowd: &'a Crowd,
         terrain: Terrain<'a>,
-        interpolation: f32,
-        fall_times: &'a [f32],
+        view: &View<'a>,
     ) -> Self {
-        let lag = 1.0 - interpolation.clamp(0.0, 1.0);
+        let lag = 1.0 - view.interpolation.clamp(0.0, 1.0);
         let mut bodies = Self {
             living,
             crowd,
@@ -129,12 +147,36 @@ impl<'a> DrawnBodies<'a> {
             rises: &[],
             lag,
             corpses: &[],
-            fall_times,
+            fall_times: view.fall_times,
+            mesh_radius: view.mesh_radius,
+            sway: 0.0,
         };
+        bodies.sway = (bodies.now() * SWAY_RATE).fract() as f32;
         let is_gone = |corpse: &&Corpse| !bodies.shows(corpse);
-        let gone = crowd.corpses.iter().take_while(is_gone).count();
-        bodies.corpses = &crowd.corpses[gone..];
+        let gone = crowd.corpses.list.iter().take_while(is_gone).count();
+        bodies.corpses = &crowd.corpses.list[gone..];
         bodies
+    }
+
+    pub fn with_rises(self, rises: &'a [Lanes]) -> Self {
+        Self { rises, ..self }
+    }
+
+    /// Returns `None` for a block of corpses. `block` must not lie past the end of its chunk.
+    #[inline(always)]
+    fn find(&self, block: usize) -> Option<LivingBlock<'a>> {
+        let LivingBlocks { bodies, chunks, .. } = self.living;
+        let chunk = chunks.list.get(block / CHUNK)?;
+        let (list, lead, steps_per_move) = match chunk.set {
+            Some(set) => (bodies.list(set), bodies.lead(set), set.steps_per_move()),
+            None => (&chunks.copy, 0.0, 1.0),
+        };
+        Some(LivingBlock {
+            list,
+            index: chunk.first_block as usize + block % CHUNK,
+            lag: lead + self.lag / steps_per_move,
+            steps_per_move,
+        })
     }
 
     /// Returns the age at which a corpse has faded out.
@@ -144,7 +186,7 @@ impl<'a> DrawnBodies<'a> {
     }
 
     fn shows(&self, corpse: &Corpse) -> bool {
-        corpse.age < self.lifetime(corpse)
+        corpse.age(self.crowd.clock.seconds) < self.lifetime(corpse)
     }
 
     /// Returns the walk cycle of a look with no clips, `seconds_ago` and after `radii` more of
@@ -157,7 +199,7 @@ impl<'a> DrawnBodies<'a> {
         radii: Floats<S>,
         seconds_ago: Floats<S>,
     ) -> Floats<S> {
-        let sway = -seconds_ago * SWAY_RATE as f32 + (self.now() * SWAY_RATE).fract() as f32;
+        let sway = -seconds_ago * SWAY_RATE as f32 + self.sway;
         let is_unfrozen = (timers & flag::FROZEN).simd_eq(0);
         let phase = walk_cycle::walk_phases(walk_cycles, walk_cycle::cycles_per_lap(STRIDE))
             + only(is_unfrozen, sway + radii * (1.0 / STRIDE));
@@ -174,42 +216,86 @@ impl<'a> DrawnBodies<'a> {
         block < self.living.blocks()
     }
 
-    /// Returns the kind of a body and its entry in the crowd's records. The lane must not be empty.
+    /// Returns the kind of each body in the `visible` lanes, and `u32::MAX` in the others.
     #[inline(always)]
-    pub fn kind_and_entry(&self, block: usize, lane: usize) -> (u8, u32) {
-        let Some((list, block)) = self.living.find(block) else {
-            let corpse = self.corpse(block, lane);
-            return (corpse.kind, corpse.entry);
+    pub fn kinds<S: Simd>(&self, simd: S, block: usize, visible: u8) -> Bits<S> {
+        let (is_visible, none) = (
+            Mask::from_bitmask(simd, visible.into()),
+            Bits::splat(simd, u32::MAX),
+        );
+        let Some(LivingBlock { list, index, .. }) = self.find(block) else {
+            let kinds = self.corpses_of(block).map(|corpse| corpse.kind.into());
+            return is_visible.select(Bits::load_array(simd, kinds), none);
         };
-        let owners = &list.owners[block];
-        let squad = &self.crowd.squads.list[owners.squad[lane]];
-        (squad.key.kind, owners.entry[lane])
+        let (squads, mut kinds) = (Bits::load_array(simd, list.owners[index].squad), none);
+        for (squad, lanes) in lane_groups(is_visible.select(squads, none)) {
+            if let Some(squad) = self.crowd.squads.list.get(squad) {
+                kinds = lanes.select(Bits::splat(simd, squad.key.kind.into()), kinds);
+            }
+        }
+        kinds
+    }
+
+    /// Returns each body's entry in the crowd's records.
+    #[inline(always)]
+    pub fn entries(&self, block: usize) -> Lanes<u32> {
+        match self.find(block) {
+            Some(LivingBlock { list, index, .. }) => list.owners[index].entry,
+            None => self.corpses_of(block).map(|corpse| corpse.entry),
+        }
     }
 
     #[inline(always)]
-    pub fn animation_input(&self, block: usize, lane: usize, facing: Vec2) -> AnimationInput<'_> {
-        let Some((list, block)) = self.living.find(block) else {
+    pub fn walk_states<S: Simd>(&self, block: usize, facing: Vectors<S>) -> WalkStates<S> {
+        let simd = facing.x.simd;
+        let (walk_cycle, timers, unshown) = match self.find(block) {
+            Some(living) => {
+                let attributes = &living.list.attributes[living.index];
+                (
+                    attributes.walk_cycle,
+                    attributes.timers,
+                    living.unshown(facing),
+                )
+            }
+            None => {
+                let corpses = self.corpses_of(block);
+                (
+                    corpses.map(|corpse| corpse.walk_cycle),
+                    corpses.map(|corpse| corpse.timers),
+                    splat(simd, 0.0),
+                )
+            }
+        };
+        let is_frozen = (Bits::load_array(simd, timers) & flag::FROZEN).simd_ne(0);
+        WalkStates {
+            entry: Bits::load_array(simd, self.entries(block)),
+            walk_cycle: Bits::load_array(simd, walk_cycle),
+            unshown: only(!is_frozen, unshown),
+            is_frozen,
+            are_dead: !self.is_living(block),
+        }
+    }
+
+    /// Returns false if no body of the block can have any [`Actions`].
+    #[inline(always)]
+    pub fn may_have_actions(&self, block: usize) -> bool {
+        !self.is_living(block) || !self.crowd.animations.is_empty()
+    }
+
+    #[inline(always)]
+    pub fn actions(&self, block: usize, lane: usize) -> Actions<'_> {
+        let Some(LivingBlock { list, index, .. }) = self.find(block) else {
             let corpse = self.corpse(block, lane);
-            return AnimationInput {
-                entry: corpse.entry,
-                walk_cycle: corpse.walk_cycle,
-                unshown: 0.0,
+            return Actions {
                 is_frozen: corpse.timers & flag::FROZEN != 0,
                 attacked_at: corpse.animation.attacked_at,
                 plays: &corpse.animation.plays,
-                dead_for: Some((corpse.age - self.lag * self.crowd.clock.latest_step).max(0.0)),
+                dead_for: Some(corpse.age(self.now())),
             };
         };
-        let (attributes, entry) = (&list.attributes[block], list.owners[block].entry[lane]);
-        let is_frozen = attributes.timers[lane] & flag::FROZEN != 0;
-        let forward = attributes.moved_x[lane] * facing.x + attributes.moved_y[lane] * facing.y;
-        let unshown = forward * self.lag / list.radii.0[block][lane];
-        let animations = &self.crowd.animations;
-        AnimationInput {
-            entry,
-            walk_cycle: attributes.walk_cycle[lane],
-            unshown: if is_frozen { 0.0 } else { unshown },
-            is_frozen,
+        let (animations, entry) = (&self.crowd.animations, list.owners[index].entry[lane]);
+        Actions {
+            is_frozen: list.attributes[index].timers[lane] & flag::FROZEN != 0,
             attacked_at: animations.attacked_at(entry),
             plays: animations.plays(entry).map_or(&[], |plays| plays),
             dead_for: None,
@@ -227,21 +313,31 @@ impl<'a> DrawnBodies<'a> {
     /// Returns the radii of a block. Empty lanes and agents of other crowds have a radius of zero.
     #[inline(always)]
     pub fn radii<S: Simd>(&self, simd: S, block: usize) -> Floats<S> {
-        match self.living.find(block) {
-            Some((list, at)) if block < self.living.active_blocks => load(simd, &list.radii.0[at]),
-            Some((list, at)) => {
-                let is_own =
-                    Bits::load_array(simd, list.owners[at].crowd).simd_eq(self.living.crowd.0);
-                only(is_own, load(simd, &list.radii.0[at]))
-            }
-            None => self.circles(simd, block).radius,
+        let Some(LivingBlock { list, index, .. }) = self.find(block) else {
+            return self.circles(simd, block).radius;
+        };
+        if block % CHUNK >= self.living.chunks.list[block / CHUNK].blocks as usize {
+            return splat(simd, 0.0);
+        }
+        let radii = load(simd, &list.radii.0[index]);
+        match self.living.is_alone {
+            true => radii,
+            false => only(
+                Bits::load_array(simd, list.owners[index].crowd).simd_eq(self.living.crowd.0),
+                radii,
+            ),
         }
     }
 
     #[inline(always)]
     pub fn circles<S: Simd>(&self, simd: S, block: usize) -> DrawnCircles<S> {
-        let lag = splat(simd, self.lag);
-        let Some((list, block)) = self.living.find(block) else {
+        let Some(LivingBlock {
+            list,
+            index: block,
+            lag,
+            ..
+        }) = self.find(block)
+        else {
             let corpses = self.corpses_of(block);
             let position = corpses.map(|corpse| corpse.position - corpse.moved * self.lag);
             return DrawnCircles {
@@ -252,15 +348,15 @@ impl<'a> DrawnBodies<'a> {
         let attributes = &list.attributes[block];
         let moved = Vectors::load(simd, &attributes.moved_x, &attributes.moved_y);
         DrawnCircles {
-            position: list.positions.block(simd, block) - moved * lag,
+            position: list.positions.block(simd, block) - moved * splat(simd, lag),
             radius: load(simd, &list.radii.0[block]),
         }
     }
 
     #[inline(always)]
     pub fn sheets(&self, block: usize) -> Lanes<u32> {
-        match self.living.find(block) {
-            Some((list, block)) => list.owners[block].sheet,
+        match self.find(block) {
+            Some(LivingBlock { list, index, .. }) => list.owners[index].sheet,
             None => self.corpses_of(block).map(|corpse| corpse.sheet),
         }
     }
@@ -276,25 +372,31 @@ impl<'a> DrawnBodies<'a> {
 
     #[inline(always)]
     pub fn poses<S: Simd>(&self, simd: S, block: usize) -> Poses<S> {
-        let Some((list, block)) = self.living.find(block) else {
+        let Some(
+            living @ LivingBlock {
+                list,
+                index: block,
+                lag,
+                steps_per_move,
+            },
+        ) = self.find(block)
+        else {
             return self.corpse_poses(simd, block);
         };
         let attributes = &list.attributes[block];
-        let seconds_ago = self.lag * self.crowd.clock.latest_step;
+        let seconds_ago = lag * steps_per_move * self.crowd.clock.latest_step;
         let timers = Bits::load_array(simd, attributes.timers);
-        let radius = load(simd, &list.radii.0[block]);
         let facing = Vectors::from_turns(
-            load(simd, &attributes.heading) - load(simd, &attributes.turned) * self.lag,
+            load(simd, &attributes.heading) - load(simd, &attributes.turned) * lag,
         );
-        let moved = Vectors::load(simd, &attributes.moved_x, &attributes.moved_y);
-        let unshown = moved.dot(facing) * self.lag / (radius + TINY);
+        let unshown = living.unshown(facing);
         let walk_cycles = Bits::load_array(simd, attributes.walk_cycle);
         let attack = time_left(timers, timer::ATTACK, timer::ATTACK_TIME, seconds_ago);
         let fade_in = time_left(timers, timer::FADE_IN, timer::FADE_IN_TIME, seconds_ago);
         Poses {
             facing,
             mirrored: (timers & flag::MIRRORED).simd_ne(0),
-            tilt: Vectors::splat(simd, Vec2::X),
+            tilt: None,
             color: color(Bits::load_array(simd, attributes.tint), -fade_in + 1.0),
             custom: [
                 self.walk_phase(walk_cycles, timers, -unshown, splat(simd, 0.0)),
@@ -308,8 +410,7 @@ impl<'a> DrawnBodies<'a> {
     #[inline(always)]
     fn corpse_poses<S: Simd>(&self, simd: S, block: usize) -> Poses<S> {
         let corpses = self.corpses_of(block);
-        let seconds_ago = self.lag * self.crowd.clock.latest_step;
-        let age = (load(simd, &corpses.map(|corpse| corpse.age)) - seconds_ago).max(0.0);
+        let age = load(simd, &corpses.map(|corpse| corpse.age(self.now())));
         let progress = age * (1.0 / CORPSE_TIME);
         let fall = (progress * (1.0 / FALL_FRACTION)).min(1.0);
         let end = load(simd, &corpses.map(|corpse| self.lifetime(corpse))) / CORPSE_TIME;
@@ -321,7 +422,7 @@ impl<'a> DrawnBodies<'a> {
         Poses {
             facing: Vectors::from_turns(load(simd, &corpses.map(|corpse| corpse.heading))),
             mirrored: (timers & flag::MIRRORED).simd_ne(0),
-            tilt: Vectors::from_turns(fall * fall * FALLEN_ANGLE),
+            tilt: Some(Vectors::from_turns(fall * fall * FALLEN_ANGLE)),
             color: color(tint, opacity),
             custom: [
                 self.walk_phase(walk_cycles, timers, splat(simd, 0.0), age),

@@ -7,7 +7,7 @@ macro_rules! crowd_class {
         $(#[doc = $doc:tt])*
         $Class:ident: $Base:ident, $Virtuals:ident, $Notification:ident, $Renderer:ident, $Kind:ident;
         point: $Point:ident, points: $Points:ident, area: $Area:ident;
-        unit: $unit:tt, speed_unit: $speed_unit:tt, radius: $radius:tt, speed: $speed:tt;
+        unit: $unit:tt, speed_unit: $speed_unit:tt, radius: $radius:tt, speed: $speed:tt, full_rate_distance: $full_rate_distance:tt;
         $(#[doc = $flag_doc:tt] flag: $rotate_sprites:ident;)?
         $(height: $use_height:ident;)?
     ) => {
@@ -147,6 +147,19 @@ macro_rules! crowd_class {
             #[export(range = (0.0, 64.0, 0.01, or_greater, suffix = $unit))]
             #[init(val = bounded!("obstacle_radius", $radius, 0.0..=MAX_RADIUS))]
             obstacle_radius: Bounded<f32>,
+
+            /// In a world with more than 12,000 agents, those that are farther than this
+            /// from every target, enemy and observer are simulated in every fourth step only. They
+            /// are still drawn smoothly, but overlap a little more. [constant @GDScript.INF] keeps
+            /// all agents of this crowd at the full rate. The default is 40 m in 3D and 640 px in 2D.
+            #[export_group(name = "Rates")]
+            #[export(range = (0.0, 1024.0, 0.1, or_greater, suffix = $unit))]
+            #[init(val = bounded!("full_rate_distance", $full_rate_distance, 0.0..=f32::INFINITY))]
+            full_rate_distance: Bounded<f32>,
+            /// Agents near the nodes in this group run at the full rate, as they do near a target.
+            /// Cameras do not count unless they are in the group, so that results repeat.
+            #[export]
+            observer_group: StringName,
 
             /// The mesh for agents whose kind has no model or sprite frames. In 3D it must stand on
             /// its origin and face +Z.
@@ -647,6 +660,7 @@ macro_rules! crowd_class {
                     target_radius: self.target_radius.get(),
                     obstacle_group: self.obstacle_group.clone(),
                     obstacle_radius: self.obstacle_radius.get(),
+                    observer_group: self.observer_group.clone(),
                     initial_count: self.initial_count.get() as usize,
                     is_manual: self.is_manual(),
                 }
@@ -658,6 +672,7 @@ macro_rules! crowd_class {
                         team: self.team.get(),
                         allows_partial_path: self.allow_partial_path.get(),
                         cost_slows: self.cost_slows.get(),
+                        full_rate_distance: self.full_rate_distance.get(),
                         uses_height: [$(self.$use_height.get())?].contains(&true),
                     },
                     thread_count: self.thread_count.get() as usize,

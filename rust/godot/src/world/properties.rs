@@ -18,7 +18,7 @@ pub struct CrowdProperties {
     pub target_radius: f32,
     pub obstacle_group: StringName,
     pub obstacle_radius: f32,
-
+    pub observer_group: StringName,
     pub initial_count: usize,
     pub is_manual: bool,
 }

@@ -56,6 +56,7 @@ impl SharedWorld {
         {
             let mut surroundings = std::mem::take(&mut shared.borrow_mut().surroundings);
             surroundings.find_targets(properties);
+            surroundings.find_observers(properties);
             surroundings.find_obstacles(properties);
             shared.borrow_mut().surroundings = surroundings;
         }
@@ -111,6 +112,7 @@ impl CrowdNode {
             crowd: self.crowd,
             targets: self.surroundings.targets.clone(),
             obstacles: self.surroundings.obstacles.clone(),
+            observers: self.surroundings.observers.clone(),
             chased: self.chased.locate(properties, numbers),
         }
     }

@@ -1,5 +1,6 @@
-//! The targets and obstacles that a crowd finds in the scene.
+//! The targets, obstacles and observers that a crowd finds in the scene.
 
+use glam::Vec2;
 use godot::prelude::*;
 use shamble_core::crowd::{Circle, CrowdError, MAX_TARGETS, Raised};
 
@@ -18,9 +19,11 @@ pub struct Surroundings {
     pub target_nodes: Vec<InstanceId>,
     pub targets: Vec<Raised<Circle>>,
     pub obstacles: Vec<Raised<Circle>>,
+    pub observers: Vec<Vec2>,
     pub faults: Vec<Fault>,
     target_members: GroupMembers,
     obstacle_members: GroupMembers,
+    observer_members: GroupMembers,
 }
 
 impl Surroundings {
@@ -54,6 +57,21 @@ impl Surroundings {
                 self.target_nodes.push(node.id());
                 self.targets.push(body);
             }
+        }
+    }
+
+    pub fn find_observers(&mut self, properties: &CrowdProperties) {
+        self.observers.clear();
+        for node in
+            (self.observer_members).present(Some(&properties.node), &properties.observer_group)
+        {
+            let body = checked_body(
+                properties.body_of(node, 0.0),
+                node,
+                "observer",
+                &mut self.faults,
+            );
+            self.observers.extend(body.map(|body| body.flat.center));
         }
     }
 

@@ -1,7 +1,8 @@
 //! Carries out orders: passing waypoints, arriving, resting and holding a position.
 
-use super::pursuit;
 use super::thought::{Note, Thought};
+use super::{following_paths, pursuit};
+use crate::crowd::bodies::list::SPACING;
 use crate::crowd::bodies::status::{ARRIVED, Activity, HELD, IN_PACK, INTEREST};
 use crate::crowd::orders::order::OrderGoal;
 use crate::crowd::orders::squads::Task;
@@ -12,6 +13,8 @@ const AT_END: f32 = 0.5;
 /// Agents that have arrived keep packing together until this many seconds after the last arrival.
 /// If they rested earlier, a late agent would push its way through them.
 const PACKING_TIME: f64 = 2.0;
+/// A pack in an alley may be this many times as long as its reach on open ground.
+const PACK_IN_ALLEY: f32 = 4.0;
 /// An agent that holds a position walks back once it is `OFF_POST` radii away, and stops within
 /// `ON_POST` radii.
 const OFF_POST: f32 = 0.5;
@@ -19,6 +22,11 @@ const ON_POST: f32 = 0.15;
 
 pub fn carry_out(thought: &mut Thought, order: u32, leg: u32) -> Activity {
     let activity = pursuit::march(thought);
+    let on_path = following_paths::walk(thought);
+    let is_there = |thought: &Thought, reach| match on_path {
+        Some(_) => is_behind_pack(thought),
+        None => is_there(thought, reach),
+    };
     let agent = thought.agent;
     let own = &agent.crowd.squads.orders[order];
     let (now, radius) = (agent.crowd.clock.seconds, agent.body.radius);
@@ -54,7 +62,7 @@ pub fn carry_out(thought: &mut Thought, order: u32, leg: u32) -> Activity {
             report_arrival_if(thought, is_near || is_trailing || is_there(thought, 0.0));
         }
     }
-    activity
+    on_path.unwrap_or(activity)
 }
 
 pub fn hold(thought: &mut Thought) -> Activity {
@@ -76,8 +84,26 @@ fn is_there(thought: &Thought, reach: f32) -> bool {
     let is_packed = thought.status & (HELD | IN_PACK) == HELD | IN_PACK;
     (is_packed || (thought.distance_left > 0.0 && thought.distance_left <= reach))
         && (agent.world_view.ground.is_none()
-            || agent.route().has_complete_path_at(agent.on_sheet()))
-        && !agent.is_blocked_by_wall()
+            || agent.squad.takes_paths
+            || (agent.route().has_complete_path_at(agent.on_sheet())
+                && !agent.is_blocked_by_wall()))
+}
+
+/// Returns whether an agent on a path is held up by a pack that reaches around a corner. At its
+/// longest, the pack is its agents in single file.
+fn is_behind_pack(thought: &Thought) -> bool {
+    let (agent, squads) = (thought.agent, &thought.agent.crowd.squads);
+    let order = agent
+        .squad
+        .key
+        .task
+        .order()
+        .map(|order| &squads.orders[order]);
+    let longest = agent.squad.members as f32 * 2.0 * SPACING * agent.body.radius;
+    thought.status & HELD != 0
+        && Activity::FollowPath.is_in(thought.status)
+        && order.is_some_and(|order| order.last_busy.is_some())
+        && thought.distance_left <= longest.min(agent.squad.pack_reach * PACK_IN_ALLEY)
 }
 
 fn report_arrival_if(thought: &mut Thought, has_arrived: bool) {

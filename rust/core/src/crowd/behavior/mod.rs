@@ -1,22 +1,22 @@
 //! Decides what agents do. Each agent *thinks* eight times a second, at its own phase.
 //!
-//! A [`Thought`] changes only the status of its own agent. It asks for every other change with a
-//! [`Note`], which is applied afterwards. So all agents can think in parallel, and they all see the
-//! same state of the world.
+//! A [`Thought`] asks for every change with a [`Note`], which is applied afterwards. So all agents
+//! can think in parallel, and they all see the same state of the world.
 
 mod firing_line;
 mod following_orders;
+mod following_paths;
 mod noises;
 mod pursuit;
 mod reactions;
 mod senses;
 mod thought;
 
-use super::Scratch;
-use super::bodies::attributes::AttributeBlock;
+use super::World;
+use super::bodies::BodySet;
 use super::bodies::list::CHUNK;
 use super::bodies::status::{ACTIVITY, Activity, IN_REACH, INTEREST};
-use super::combat::targeting::{GOLDEN_STEP, WorldView};
+use super::combat::targeting::GOLDEN_STEP;
 use super::geometry::lanes::LANES;
 use super::orders::squads::Task;
 use super::routing::roles::behavior_flag;
@@ -26,71 +26,84 @@ use thought::{Note, THOUGHTS_PER_SECOND, Thought};
 /// The notes of the latest step.
 #[derive(Default)]
 pub struct Notes {
-    /// For each chunk of bodies, the notes with the places of their agents.
+    /// For each chunk of bodies that has moved, the notes with the places of their agents.
     chunks: Vec<Vec<(u32, Note)>>,
-    /// For each crowd's slot, the times at which its step began and ended. They are counted in
-    /// thoughts, as fixed-point numbers with 32 bits of fraction.
+    /// For each crowd's slot, the times at which the move of a set began and ended. They are counted
+    /// in thoughts, as fixed-point numbers with 32 bits of fraction.
     spans: Vec<[u64; 2]>,
 }
 
 impl Notes {
-    /// Runs the thoughts that fell due during the latest step, and collects their notes.
+    /// Runs the thoughts that fell due in a set that has just moved, and writes their notes to the
+    /// chunks from `first_chunk` on. Returns the index of the next chunk.
     fn think(
         &mut self,
-        world_view: &WorldView,
-        scratch: &Scratch,
-        attributes: &mut [AttributeBlock],
+        world: &World,
+        set: BodySet,
+        first_chunk: usize,
         workers: &mut Workers,
-    ) {
-        let (participants, roles) = (&scratch.participants, &scratch.roles);
-        let distances = scratch.solver.distances();
+    ) -> usize {
+        let (participants, roles) = (&world.scratch.participants, &world.scratch.roles);
+        let (world_view, list) = (
+            world.world_view_with_enemies(),
+            world.state.bodies.list(set),
+        );
+        let turn = world.state.rates.reduced.as_ref().filter(|_| set.is_band());
         self.spans.clear();
         self.spans.resize(world_view.crowds.slots(), [0; 2]);
         for &id in &participants.movers {
             let clock = world_view.crowds[id].clock;
+            let began = turn.map_or(clock.step_began, |turn| {
+                clock.seconds - f64::from(turn.seconds())
+            });
             let fixed = |time: f64| (time * THOUGHTS_PER_SECOND * (1_u64 << 32) as f64) as u64;
-            self.spans[id.0 as usize] = [clock.step_began, clock.seconds].map(fixed);
+            self.spans[id.0 as usize] = [began, clock.seconds].map(fixed);
         }
+        let end = first_chunk + list.blocks().div_ceil(CHUNK);
         self.chunks
-            .resize_with(attributes.len().div_ceil(CHUNK), Vec::new);
-        let (spans, bodies) = (&self.spans, world_view.bodies);
-        let chunks = attributes.chunks_mut(CHUNK).zip(&mut self.chunks);
-        workers.for_each(chunks.enumerate(), |(chunk, (blocks, notes))| {
+            .resize_with(self.chunks.len().max(end), Vec::new);
+        let (spans, distances) = (&self.spans, world.scratch.solvers[set].distances());
+        let chunks = self.chunks[first_chunk..end].iter_mut().enumerate();
+        workers.for_each(chunks, |(chunk, notes)| {
             notes.clear();
-            for (place, lane) in (chunk * CHUNK * LANES..).zip(0..blocks.len() * LANES) {
-                let crowd = bodies.crowd(place);
-                let phase = u64::from(bodies.entry(place).wrapping_mul(GOLDEN_STEP));
-                let [began, ended] =
-                    spans[crowd as usize].map(|time| time.saturating_add(phase) >> 32);
-                let status = &mut blocks[lane / LANES].status[lane % LANES];
-                let may_attack = *status & IN_REACH != 0 || Activity::CloseIn.is_in(*status);
+            for index in chunk * CHUNK * LANES..list.len().min((chunk + 1) * CHUNK * LANES) {
+                let (crowd, mut status) = (list.crowd(index), list.status(index));
+                let phase = u64::from(list.entry(index).wrapping_mul(GOLDEN_STEP));
+                let span = spans.get(crowd as usize).copied().unwrap_or_default();
+                let [began, ended] = span.map(|time| time.saturating_add(phase) >> 32);
+                let may_attack = status & IN_REACH != 0 || Activity::CloseIn.is_in(status);
                 if (began == ended && !may_attack)
-                    || !bodies.is_occupied(place)
+                    || !list.is_occupied(index)
                     || !participants.moves(crowd)
-                    || roles.of(crowd, bodies.squad(place)).behavior_flags & behavior_flag::THINKS
+                    || roles.of(crowd, list.squad(index)).behavior_flags & behavior_flag::THINKS
                         == 0
                 {
                     continue;
                 }
+                let place = set.place(index);
                 let agent = world_view.agent(place);
                 if began < ended {
-                    let interest = INTEREST.get(*status).saturating_sub((ended - began) as u32);
+                    let interest = INTEREST.get(status).saturating_sub((ended - began) as u32);
                     let mut thought = Thought {
                         agent,
-                        status: INTEREST.with(*status, interest) & !IN_REACH,
-                        distance_left: distances[place],
+                        status: INTEREST.with(status, interest) & !IN_REACH,
+                        distance_left: distances[index],
                         number: ended as u32,
                         place: place as u32,
                         notes,
                     };
                     let activity = decide(&mut thought);
-                    *status = ACTIVITY.with(thought.status, activity as u32);
+                    status = ACTIVITY.with(thought.status, activity as u32);
+                    if status != list.status(index) {
+                        notes.push((place as u32, Note::Status(status)));
+                    }
                 }
-                if (may_attack || *status & IN_REACH != 0) && agent.is_attack_due() {
+                if (may_attack || status & IN_REACH != 0) && agent.is_attack_due() {
                     notes.push((place as u32, Note::AttackDue));
                 }
             }
         });
+        end
     }
 }
 

@@ -1,9 +1,11 @@
 //! Makes agents close in on an enemy, keep their distance, or stop at a breakable wall.
 
 use super::firing_line::make_room;
-use super::thought::{Note, Thought};
+use super::thought::{Note, THOUGHTS_PER_SECOND, Thought};
 use crate::crowd::bodies::status::{Activity, IN_REACH};
 use crate::crowd::combat::targeting::{AttackTarget, Sighting};
+use crate::crowd::orders::squads::Task;
+use crate::crowd::{Kind, World};
 
 /// Within this many radii plus cells of an enemy, the flow field is too coarse and too old to
 /// follow, so the agent walks straight at the enemy.
@@ -14,6 +16,35 @@ const CLOSE_CELLS: f32 = 1.5;
 const OPEN_GROUND_RADII: f32 = 1024.0;
 /// An agent stops pressing against a wall once the gap is at most this many radii.
 const AT_WALL: f32 = 0.1;
+
+impl World {
+    /// Returns an upper bound on the gap across which any agent looks for enemies. Returns `None`
+    /// if there is no grid and an agent has to find them at any distance.
+    pub(in crate::crowd) fn enemy_search_range(&self) -> Option<f32> {
+        let cell_size = self.ground.as_ref().map(|ground| ground.plain().cell_size);
+        let mut longest = 0.0_f32;
+        for (_, crowd) in self.state.crowds.enabled() {
+            for (_, squad) in crowd.squads.list.iter() {
+                let kind = crowd.kind(squad.key.kind);
+                if cell_size.is_none() && squad.key.task == Task::Free && !kind.has_senses() {
+                    return None;
+                }
+                // Variation can make a radius almost twice as large.
+                let radius = 2.0 * kind.radius;
+                let close = radius * CLOSE_RADII + cell_size.unwrap_or(0.0) * CLOSE_CELLS;
+                let attack_range = kind.attack.map_or(0.0, |attack| attack.range);
+                let ranges = [
+                    close,
+                    keep_away_range_of(kind, radius),
+                    attack_range,
+                    kind.sight_range,
+                ];
+                longest = ranges.into_iter().fold(longest, f32::max);
+            }
+        }
+        Some(longest)
+    }
+}
 
 /// Decides for an agent that has no order.
 pub fn pursue(thought: &mut Thought) -> Activity {
@@ -109,8 +140,12 @@ fn flag_if_in_range(thought: &mut Thought, enemy: Option<Sighting>) {
 /// Returns the gap at which the agent starts to keep its distance. It has a margin, so that the
 /// agent cannot walk too close between two thoughts.
 fn keep_away_range(thought: &Thought) -> f32 {
-    match thought.agent.kind.keep_distance {
+    keep_away_range_of(thought.agent.kind, thought.agent.body.radius)
+}
+
+fn keep_away_range_of(kind: &Kind, radius: f32) -> f32 {
+    match kind.keep_distance {
         0.0 => 0.0,
-        kept => kept + thought.agent.body.radius + 3.0 * thought.distance_per_thought(),
+        kept => kept + radius + 3.0 * (kind.speed / THOUGHTS_PER_SECOND as f32),
     }
 }

@@ -1,10 +1,15 @@
 //! Lets the agents think after a step, and applies their notes.
 
+use fearless_simd::dispatch;
 use glam::Vec2;
+use smallvec::SmallVec;
 
 use super::thought::{Note, THOUGHTS_PER_SECOND};
+use crate::crowd::bodies::BodySet;
 use crate::crowd::bodies::status::{Activity, INTEREST, alerted};
+use crate::crowd::combat::enemies::TeamBuckets;
 use crate::crowd::events::CrowdEvent;
+use crate::crowd::geometry::bounds::Bounds;
 use crate::crowd::geometry::circle::Circle;
 use crate::crowd::orders::squads::Task;
 use crate::crowd::routing::roles::behavior_flag;
@@ -24,17 +29,23 @@ impl World {
             return;
         }
         self.sort_teams();
-        let mut attributes = std::mem::take(&mut self.state.bodies.active.attributes);
         let mut notes = std::mem::take(&mut self.scratch.notes);
         let mut workers = std::mem::take(&mut self.workers);
-        let world_view = self.world_view_with_enemies();
-        notes.think(&world_view, &self.scratch, &mut attributes, &mut workers);
-        (self.state.bodies.active.attributes, self.workers) = (attributes, workers);
-
+        let used =
+            (self.moved_sets()).fold(0, |next, set| notes.think(self, set, next, &mut workers));
+        self.workers = workers;
+        notes.chunks.truncate(2 * used);
+        let all = notes.chunks[..used].iter().flatten();
+        for &(place, note) in all.clone() {
+            if let (Note::Status(status), (set, index)) = (note, BodySet::of(place as usize)) {
+                self.state.bodies.list_mut(set).set_status(index, status);
+            }
+        }
         let mut arrivals = Vec::new();
-        for &(place, note) in notes.chunks.iter().flatten() {
+        for &(place, note) in all {
             let place = place as usize;
             match note {
+                Note::Status(_) => {}
                 Note::LocalGoal(point) => self.set_local_goal(place, point),
                 Note::Approach(enemy) => self.approach(place, enemy as usize),
                 Note::AttackDue => self.scratch.due_attackers.push(place),
@@ -43,6 +54,12 @@ impl World {
                     self.keep_order_busy(place);
                     arrivals.push((self.crowd_at(place), place));
                 }
+                Note::NeedsPath => self.plan_path(place),
+                Note::PassCorner => self.edit_path(place, |path| {
+                    (_, path.stuck_thoughts) = (path.corners.pop(), 0)
+                }),
+                Note::Stuck => self.edit_path(place, |path| path.stuck_thoughts += 1),
+                Note::NeedsField => self.give_field(place),
                 Note::Straggling => self.keep_order_busy(place),
                 Note::Switch(task) => self.assign(place, task),
             }
@@ -53,17 +70,26 @@ impl World {
 
     /// Fills the buckets in which agents search for enemies.
     fn sort_teams(&mut self) {
-        let largest = self.finder(None).largest_radius();
+        let (reach, level) = (self.enemy_search_range(), self.simd.0);
         let (teams, buckets) = (&self.scratch.roles.teams, &mut self.scratch.teams);
         let (crowds, bodies) = (&self.state.crowds, &self.state.bodies);
-        let count = if teams.len() > 1 { teams.len() } else { 0 };
-        buckets.resize_with(count, Default::default);
-        let jobs = buckets.iter_mut().zip(teams);
-        self.workers.for_each(jobs, |(buckets, &team)| {
-            let is_member = |slot| crowds[CrowdId(slot)].settings.rules.team == team;
-            let members = crowds.enabled().filter(|(id, _)| is_member(id.0));
-            let count = members.map(|(_, crowd)| crowd.records.living()).sum();
-            buckets.fill(bodies, count, largest, is_member);
+        buckets.resize_with(
+            if teams.len() > 1 { teams.len() } else { 0 },
+            Default::default,
+        );
+        // No agent sleeps or is in a band within that range of an enemy.
+        let all = BodySet::active().chain([BodySet::SLEEPING]);
+        let sets = all.filter(|set| reach.is_none() || (set.is_active() && !set.is_band()));
+        self.workers
+            .for_each(buckets.iter_mut().zip(teams), |(buckets, &team)| {
+                let is_member = |slot| crowds[CrowdId(slot)].settings.rules.team == team;
+                dispatch!(level, simd => buckets.measure(simd, bodies, sets.clone(), is_member));
+            });
+        let extents = SmallVec::<[_; 8]>::from_iter(buckets.iter().map(TeamBuckets::extent));
+        self.workers.for_each(buckets.iter_mut().enumerate(), |(team, buckets)| {
+            let others = extents.iter().enumerate().filter(|&(other, _)| other != team);
+            let area = others.fold(Bounds::EMPTY, |all, (_, &extent)| all.union(extent));
+            dispatch!(level, simd => buckets.fill(simd, bodies, area.grown(reach.unwrap_or(f32::MAX))));
         });
     }
 
@@ -102,7 +128,7 @@ impl World {
     fn spread_alarm(&mut self, place: usize, hops: u32) {
         let (world_view, bodies) = (self.world_view(), &self.state.bodies);
         let caller = world_view.agent(place);
-        let mut hearers = smallvec::SmallVec::<[_; 64]>::new();
+        let mut hearers = SmallVec::<[_; 64]>::new();
         let earshot = Circle::new(caller.body.center, caller.body.radius * ALARM_RADII);
         self.finder(None).visit_touching(earshot, |other| {
             if INTEREST.get(bodies.status(other)) <= DEAF_TO_ALARM {

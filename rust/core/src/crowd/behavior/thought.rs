@@ -12,6 +12,8 @@ pub const THOUGHTS_PER_SECOND: f64 = 8.0;
 /// A change that an agent asks for. It is applied once all agents have thought.
 #[derive(Clone, Copy)]
 pub enum Note {
+    /// The agent's new status. It is set before any other note is applied.
+    Status(u32),
     LocalGoal(Vec2),
     /// Set the agent's local goal just short of the enemy at this place.
     Approach(u32),
@@ -23,6 +25,12 @@ pub enum Note {
     /// Other agents with the same order have arrived, and this agent has not.
     Straggling,
     Switch(Task),
+    NeedsPath,
+    /// The agent can walk past the next corner of its path.
+    PassCorner,
+    /// A wall holds the agent up on its path.
+    Stuck,
+    NeedsField,
 }
 
 pub struct Thought<'a> {

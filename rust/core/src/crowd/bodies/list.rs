@@ -9,6 +9,7 @@ use glam::Vec2;
 
 use super::attributes::{AttributeBlock, Attributes, IDLE_THROTTLE, flag};
 use super::frame::{Reframing, is_in_reach};
+use super::sets::BANDS;
 use super::walk_cycle;
 use crate::crowd::error::{MAX_RADIUS, MIN_RADIUS};
 use crate::crowd::geometry::bounds::Bounds;
@@ -25,6 +26,9 @@ pub const SPACING: f32 = 1.02;
 /// The number of blocks that a thread takes at a time. It is small enough to share the work evenly
 /// and to fit the cache.
 pub const CHUNK: usize = 64;
+
+/// This bit is set in the entry of a [ghost](crate::crowd::rates::ghosts).
+pub const GHOST: u32 = 1 << 31;
 
 /// A copy of one agent's body.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -52,6 +56,19 @@ impl Body {
 
     pub fn moved(&self) -> Vec2 {
         Vec2::new(self.attributes.moved_x, self.attributes.moved_y)
+    }
+
+    /// Converts a body of a band, which is `lead` of its latest move ahead of the present.
+    #[inline]
+    pub fn at_present(mut self, lead: f32) -> Self {
+        let (moved, own) = (self.moved(), &mut self.attributes);
+        self.position -= moved * lead;
+        own.heading -= own.turned * lead;
+        own.heading -= own.heading.round_ties_even();
+        own.walk_cycle = walk_cycle::rewind(own.walk_cycle, moved.length() * lead / self.radius);
+        (own.moved_x, own.moved_y) = (moved / BANDS as f32).into();
+        own.turned /= BANDS as f32;
+        self
     }
 
     pub fn reframe(&mut self, change: &Reframing) {
@@ -148,7 +165,6 @@ pub struct BodyList {
     /// While this is false, every body is on the first sheet.
     pub has_had_sheets: bool,
     len: usize,
-    edits: u64,
 }
 
 impl Default for BodyList {
@@ -160,7 +176,6 @@ impl Default for BodyList {
             attributes: Vec::new(),
             has_had_sheets: false,
             len: 0,
-            edits: 0,
         };
         bodies.resize(LANES);
         bodies
@@ -175,12 +190,6 @@ impl BodyList {
 
     pub fn blocks(&self) -> usize {
         self.owners.len()
-    }
-
-    /// Returns how often a single body has been changed. The solver's writes to whole columns are
-    /// not counted.
-    pub fn edits(&self) -> u64 {
-        self.edits
     }
 
     /// After the list shrinks, the unused places of its last block keep their old values.
@@ -198,7 +207,7 @@ impl BodyList {
 
     /// Releases memory once most of it is unused, for example after many agents have fallen asleep.
     pub fn trim(&mut self) {
-        if self.owners.capacity() > 4 * self.blocks() + 16 * CHUNK {
+        if self.owners.capacity() > 2 * self.blocks() + 4 * CHUNK {
             self.positions.x.0.shrink_to_fit();
             self.positions.y.0.shrink_to_fit();
             self.radii.0.shrink_to_fit();
@@ -246,7 +255,6 @@ impl BodyList {
 
     #[inline]
     pub fn set(&mut self, place: usize, body: &Body) {
-        self.edits += 1;
         self.positions.set(place, body.position);
         self.radii.set(place, body.radius);
         self.owners[place / LANES].entry[place % LANES] = body.entry;
@@ -256,7 +264,6 @@ impl BodyList {
     }
 
     pub fn vacate(&mut self, place: usize) {
-        self.edits += 1;
         self.positions.set(place, Vec2::splat(NOWHERE));
         self.radii.set(place, 0.0);
         self.attributes[place / LANES].set(place % LANES, Attributes::default());
@@ -265,6 +272,12 @@ impl BodyList {
     #[inline(always)]
     pub fn position(&self, place: usize) -> Vec2 {
         self.positions.get(place)
+    }
+
+    #[inline(always)]
+    pub fn moved(&self, place: usize) -> Vec2 {
+        let (block, lane) = (&self.attributes[place / LANES], place % LANES);
+        Vec2::new(block.moved_x[lane], block.moved_y[lane])
     }
 
     #[inline(always)]
@@ -318,8 +331,6 @@ impl BodyList {
         self.attributes[place / LANES].status[place % LANES]
     }
 
-    /// This does not count as an edit, because the status does not affect drawing before the next
-    /// step.
     #[inline]
     pub fn set_status(&mut self, place: usize, status: u32) {
         self.attributes[place / LANES].status[place % LANES] = status;
@@ -331,7 +342,6 @@ impl BodyList {
         let mut attributes = block.get(lane);
         change(&mut attributes);
         block.set(lane, attributes);
-        self.edits += 1;
     }
 
     /// Returns the places in `block` that have [`flag::ASLEEP`].
@@ -401,4 +411,18 @@ pub struct BodyChunk<'a> {
     pub radii: &'a mut [Lanes],
     pub owners: &'a mut [Owners],
     pub attributes: &'a mut [AttributeBlock],
+}
+
+impl BodyChunk<'_> {
+    /// Writes the body at `index`, counted from the start of the chunk.
+    #[inline]
+    pub fn set(&mut self, index: usize, crowd: u32, body: &Body) {
+        let (block, lane) = (index / LANES, index % LANES);
+        (self.positions.x[block][lane], self.positions.y[block][lane]) = body.position.into();
+        self.radii[block][lane] = body.radius;
+        let owners = &mut self.owners[block];
+        (owners.crowd[lane], owners.entry[lane]) = (crowd, body.entry);
+        (owners.squad[lane], owners.sheet[lane]) = (body.squad, body.sheet);
+        self.attributes[block].set(lane, body.attributes);
+    }
 }

@@ -8,6 +8,7 @@ pub mod attributes;
 pub mod frame;
 pub mod list;
 pub mod records;
+pub mod sets;
 pub mod sleepers;
 pub mod status;
 pub mod walk_cycle;
@@ -16,52 +17,24 @@ mod gather;
 
 use glam::Vec2;
 
-use super::geometry::bounds::Bounds;
 use crate::crowd::geometry::circle::Circle;
 use attributes::{Attributes, timer};
 use frame::Reframing;
 use list::{Body, BodyList};
+use sets::ACTIVE_SETS;
+pub use sets::BodySet;
 use sleepers::Sleepers;
-
-/// The bits of a place from this one up are the number of its set.
-const SET_SHIFT: u32 = 30;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum BodySet {
-    /// Every substep sorts and moves these bodies. The exception is a border of bodies around the
-    /// sleeping set, which are flagged as asleep and stand still so that others can push against
-    /// them.
-    Active = 0,
-    /// These bodies are found by queries, and cost a step nothing.
-    Sleeping = 1,
-    /// These bodies belong to disabled crowds. Only queries on their own crowd find them.
-    Disabled = 2,
-}
-
-impl BodySet {
-    /// Returns the place of the body at `index` of this set's list.
-    #[inline(always)]
-    pub const fn place(self, index: usize) -> usize {
-        (self as usize) << SET_SHIFT | index
-    }
-
-    /// Returns the set of a place, and the index in that set's list.
-    #[inline(always)]
-    pub fn of(place: usize) -> (Self, usize) {
-        match place >> SET_SHIFT {
-            0 => (Self::Active, place),
-            1 => (Self::Sleeping, place - Self::Sleeping.place(0)),
-            _ => (Self::Disabled, place - Self::Disabled.place(0)),
-        }
-    }
-}
 
 #[derive(Default)]
 pub struct Bodies {
-    /// These are in the order of the latest sort, followed by those added since.
-    pub active: BodyList,
+    /// The list of each active set. Its bodies are in the order of its latest sort, followed by
+    /// those added since.
+    pub active: [BodyList; ACTIVE_SETS],
     pub sleepers: Sleepers,
     pub disabled: BodyList,
+    /// For each active set, the fraction of its latest move that still lies in the future. It is
+    /// zero unless the set is a band.
+    pub leads: [f32; ACTIVE_SETS],
 }
 
 /// Declares methods that read a body from whichever list it is in.
@@ -77,10 +50,7 @@ macro_rules! readers {
 
 impl Bodies {
     readers! {
-        get -> Body,
-        position -> Vec2,
         radius -> f32,
-        outline -> Circle,
         is_occupied -> bool,
         crowd -> u32,
         entry -> u32,
@@ -91,37 +61,72 @@ impl Bodies {
 
     #[inline(always)]
     pub fn list(&self, set: BodySet) -> &BodyList {
-        match set {
-            BodySet::Active => &self.active,
-            BodySet::Sleeping => &self.sleepers.list,
-            BodySet::Disabled => &self.disabled,
+        match self.active.get(set.index()) {
+            Some(list) => list,
+            None if set == BodySet::SLEEPING => &self.sleepers.list,
+            None => &self.disabled,
         }
+    }
+
+    #[inline(always)]
+    pub fn list_mut(&mut self, set: BodySet) -> &mut BodyList {
+        match self.active.get_mut(set.index()) {
+            Some(list) => list,
+            None if set == BodySet::SLEEPING => &mut self.sleepers.list,
+            None => &mut self.disabled,
+        }
+    }
+
+    #[inline(always)]
+    pub fn lead(&self, set: BodySet) -> f32 {
+        self.leads.get(set.index()).copied().unwrap_or(0.0)
+    }
+
+    /// Returns a body as it is at present, as if it were simulated at the full rate.
+    #[inline(always)]
+    pub fn get(&self, place: usize) -> Body {
+        let (set, index) = BodySet::of(place);
+        let body = self.list(set).get(index);
+        match set.is_band() {
+            true => body.at_present(self.lead(set)),
+            false => body,
+        }
+    }
+
+    /// Returns where a body is at present, which is where it is drawn.
+    #[inline(always)]
+    pub fn position(&self, place: usize) -> Vec2 {
+        let (set, index) = BodySet::of(place);
+        let list = self.list(set);
+        match set.is_band() {
+            true => list.position(index) - list.moved(index) * self.lead(set),
+            false => list.position(index),
+        }
+    }
+
+    #[inline(always)]
+    pub fn outline(&self, place: usize) -> Circle {
+        Circle::new(self.position(place), self.radius(place))
     }
 
     pub fn vacate(&mut self, place: usize) {
         match BodySet::of(place) {
-            (BodySet::Active, index) => self.active.vacate(index),
-            (BodySet::Sleeping, index) => self.sleepers.vacate(index),
-            (BodySet::Disabled, index) => self.disabled.vacate(index),
+            (BodySet::SLEEPING, index) => self.sleepers.vacate(index),
+            (set, index) => self.list_mut(set).vacate(index),
         }
     }
 
-    /// Wakes a body, so that the next substep moves it. Returns its list and its index there.
+    /// Wakes a body, so that it moves when its set next does. Returns its list and its index there.
     #[inline]
     pub fn wake(&mut self, place: usize) -> (&mut BodyList, usize) {
         let (set, index) = BodySet::of(place);
-        let list = match set {
-            BodySet::Active => &mut self.active,
-            BodySet::Sleeping => &mut self.sleepers.list,
-            BodySet::Disabled => &mut self.disabled,
-        };
-        if list.wake(index) && set == BodySet::Sleeping {
+        if self.list_mut(set).wake(index) && set == BodySet::SLEEPING {
             self.sleepers.woken.push(index);
         }
-        (list, index)
+        (self.list_mut(set), index)
     }
 
-    /// Call this only within a substep, before the sort.
+    /// Call this only within a substep, before the sort. The body must not be in a band.
     pub fn set_position(&mut self, place: usize, position: Vec2) {
         let (list, index) = self.wake(place);
         list.positions.set(index, position);
@@ -153,7 +158,7 @@ impl Bodies {
 
     /// Converts every body to another local frame. The sleeping set must be empty.
     pub fn reframe(&mut self, change: &Reframing) {
-        for list in [&mut self.active, &mut self.disabled] {
+        for list in self.active.iter_mut().chain([&mut self.disabled]) {
             for index in 0..list.len() {
                 if list.is_occupied(index) {
                     let mut body = list.get(index);
@@ -168,33 +173,14 @@ impl Bodies {
         self.list(set).occupied().map(move |index| set.place(index))
     }
 
-    /// Returns the places of the bodies that take part in the world.
-    pub fn enabled(&self) -> impl Iterator<Item = usize> {
-        self.places_in(BodySet::Active)
-            .chain(self.places_in(BodySet::Sleeping))
+    /// Returns the places of the bodies in the active sets.
+    pub fn all_active(&self) -> impl Iterator<Item = usize> {
+        BodySet::active().flat_map(|set| self.places_in(set))
     }
 
     pub fn all(&self) -> impl Iterator<Item = usize> {
-        self.enabled().chain(self.places_in(BodySet::Disabled))
-    }
-
-    /// Returns the places of the bodies whose centres are within `bounds`, in the order of [`Self::all`].
-    pub fn places_within(&self, bounds: Bounds) -> Vec<usize> {
-        let is_within = |&place: &usize| bounds.contains(self.position(place));
-        let awake = self
-            .places_in(BodySet::Active)
-            .chain(self.places_in(BodySet::Disabled));
-        let mut places = Vec::from_iter(awake.filter(is_within));
-        self.sleepers.visit_area(bounds, |run| {
-            let occupied = run.filter(|&index| self.sleepers.list.is_occupied(index));
-            places.extend(
-                occupied
-                    .map(|index| BodySet::Sleeping.place(index))
-                    .filter(is_within),
-            );
-        });
-        places.sort_unstable();
-        places
+        let sets = BodySet::active().chain([BodySet::SLEEPING, BodySet::DISABLED]);
+        sets.flat_map(|set| self.places_in(set))
     }
 
     pub fn places_of(&self, crowd: u32) -> impl Iterator<Item = usize> {

@@ -158,6 +158,23 @@ impl Sleepers {
         })
     }
 
+    /// Returns the place of one body for each patch and sheet, among the crowds that `is_wanted`.
+    /// That is enough to find the way to them, because they wake before anyone arrives.
+    pub fn one_per_patch(&self, is_wanted: impl Fn(u32) -> bool) -> impl Iterator<Item = usize> {
+        let (list, mut latest) = (&self.list, None);
+        let end = if self.crowds().any(&is_wanted) {
+            list.len()
+        } else {
+            0
+        };
+        (0..end).filter(move |&place| {
+            list.is_occupied(place) && is_wanted(list.crowd(place)) && {
+                let ground = Some((self.side.patch_at(list.position(place)), list.sheet(place)));
+                std::mem::replace(&mut latest, ground) != ground
+            }
+        })
+    }
+
     /// Returns each chunk with its range of blocks.
     pub fn chunks(&self) -> impl Iterator<Item = (SleepingChunk, Range<usize>)> {
         let blocks = |index: usize| index * CHUNK..((index + 1) * CHUNK).min(self.list.blocks());

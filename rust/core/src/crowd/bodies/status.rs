@@ -20,6 +20,8 @@ pub enum Activity {
     Stand = 4,
     /// The agent walks to its local goal and stops there.
     Wander = 5,
+    /// The agent walks to the next corner of its [path](crate::crowd::paths).
+    FollowPath = 6,
 }
 
 /// A range of bits in the status that holds a number.
@@ -31,7 +33,7 @@ pub struct StatusField {
 }
 
 pub const ACTIVITY: StatusField = StatusField::new(0, 3);
-/// This bit is set in the activities that need no flow field, which are `Stand` and `Wander`.
+/// This bit is set in the activities that need no flow field, which are `Stand` and those after it.
 pub const NEEDS_NO_FIELD: u32 = 4;
 /// An enemy or a breakable wall is within the agent's attack range.
 pub const IN_REACH: u32 = 1 << 3;
@@ -49,8 +51,10 @@ pub const IMPATIENCE: StatusField = StatusField::new(8, 10);
 pub const INTEREST: StatusField = StatusField::new(18, 6);
 /// The number of times that the agent's alarm will still be passed on.
 pub const ALARM: StatusField = StatusField::new(24, 3);
+/// The agent overlapped a body too deeply to sleep in its latest substep.
+pub const PRESSED: u32 = 1 << 27;
 /// How far below its full speed the agent chooses to walk. The walk animation shows this.
-pub const SLOWDOWN: StatusField = StatusField::new(27, 5);
+pub const SLOWDOWN: StatusField = StatusField::new(28, 4);
 
 /// The bits that belong to thinking rather than to the solver.
 pub const THINKING_BITS: u32 =

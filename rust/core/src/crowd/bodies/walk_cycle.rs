@@ -37,9 +37,15 @@ pub fn advance<S: Simd>(
     ((old & !WEIGHT) + (whole(radii * UNITS_PER_RADIUS) << 8)) | whole(weight + change)
 }
 
+/// Returns the state as it was before the agent walked its last `radii`.
 #[inline]
-pub fn walk_weight(walk_cycle: u32) -> f32 {
-    (walk_cycle & WEIGHT) as f32 * (1.0 / WEIGHT as f32)
+pub fn rewind(walk_cycle: u32, radii: f32) -> u32 {
+    walk_cycle.wrapping_sub(((radii * UNITS_PER_RADIUS) as u32) << 8)
+}
+
+#[inline(always)]
+pub fn walk_weights<S: Simd>(walk_cycles: Bits<S>) -> Floats<S> {
+    (walk_cycles & WEIGHT).cast_signed().to_float::<Floats<S>>() * (1.0 / WEIGHT as f32)
 }
 
 /// Returns the whole number of walk cycles in a lap, if one cycle covers about `stride` radii.
@@ -47,15 +53,14 @@ pub fn cycles_per_lap(stride: f32) -> u32 {
     ((LAP / stride + 0.5) as u32).max(1)
 }
 
-/// Returns the position within the walk cycle, where the whole range of a `u32` is one cycle.
-#[inline]
-pub fn walk_phase(walk_cycle: u32, cycles_per_lap: u32) -> u32 {
-    (walk_cycle & !WEIGHT).wrapping_mul(cycles_per_lap)
-}
-
-/// Returns the [`walk_phase`] of eight agents, as numbers from 0 to 1.
+/// Returns the position of each agent within its walk cycle, from 0 to 1.
 #[inline(always)]
 pub fn walk_phases<S: Simd>(walk_cycles: Bits<S>, cycles_per_lap: u32) -> Floats<S> {
-    let phases = ((walk_cycles & !WEIGHT) * cycles_per_lap) >> 8;
-    phases.cast_signed().to_float::<Floats<S>>() * (1.0 / (1 << 24) as f32)
+    cycle_shares((walk_cycles & !WEIGHT) * cycles_per_lap)
+}
+
+/// Converts positions in a cycle that spans the whole range of a `u32` to numbers from 0 to 1.
+#[inline(always)]
+pub fn cycle_shares<S: Simd>(phases: Bits<S>) -> Floats<S> {
+    (phases >> 8).cast_signed().to_float::<Floats<S>>() * (1.0 / (1 << 24) as f32)
 }

@@ -19,7 +19,7 @@ use crate::crowd::geometry::lanes::{
     Bits, LANES, Lanes, Vectors, lane_groups, load, round_down, splat,
 };
 use crate::crowd::ground::maps::OUTSIDE;
-use crate::crowd::memory::resize_tightly;
+use crate::crowd::memory::resize_scratch;
 use crate::crowd::workers::Workers;
 
 /// In a wrapped table, rows are this fraction of the table apart, which spreads them most evenly.
@@ -153,8 +153,8 @@ impl Bins {
             false => self.add_tables_by_sheet(level, bodies, sizes, workers),
         }
         let (blocks, entries) = self.ends();
-        resize_tightly(&mut self.order, blocks, [0; LANES]);
-        resize_tightly(&mut self.starts, entries, 0);
+        resize_scratch(&mut self.order, blocks, [0; LANES]);
+        resize_scratch(&mut self.starts, entries, 0);
         let tables = &self.tables;
         self.counting.set_keys(bodies.blocks(), workers, |first_block, keys| {
             dispatch!(level, simd => find_keys(simd, tables, is_one_sheet, bodies, first_block, keys))
@@ -245,6 +245,11 @@ impl Bins {
         (self.tables.last()).map_or((1, 0), |table| {
             (table.blocks().end + 1, table.entries().end)
         })
+    }
+
+    /// Returns the smallest radius at the latest sort, or infinity if there were no bodies.
+    pub fn smallest_radius(&self) -> f32 {
+        (self.tables.last()).map_or(f32::INFINITY, |table| table.class.smallest)
     }
 
     /// Returns the table whose agents are in `block`, or `None` if the block is vacant.

@@ -8,7 +8,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use crate::crowd::geometry::lanes::{LANES, Lanes};
-use crate::crowd::memory::resize_tightly;
+use crate::crowd::memory::resize_scratch;
 use crate::crowd::workers::Workers;
 
 /// The key of an item that is left out.
@@ -48,7 +48,7 @@ impl CountingSort {
         workers: &mut Workers,
         find: impl Fn(usize, &mut [Lanes<u32>]) + Sync,
     ) {
-        resize_tightly(&mut self.keys, blocks, [0; LANES]);
+        resize_scratch(&mut self.keys, blocks, [0; LANES]);
         self.extents.resize(blocks.div_ceil(STRETCH), 0..0);
         let stretches = self.keys.chunks_mut(STRETCH).zip(&mut self.extents);
         workers.for_each(stretches.enumerate(), |(index, (keys, extent))| {

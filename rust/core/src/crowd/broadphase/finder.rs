@@ -37,19 +37,15 @@ impl Finder<'_> {
             }
         };
         if self.is_disabled {
-            self.bodies.places_in(BodySet::Disabled).for_each(test);
+            self.bodies.places_in(BodySet::DISABLED).for_each(test);
             return tested;
         }
-        for table in &broadphase.bins.tables {
-            let area = area.grown(broadphase.margin(table, area.magnitude()));
-            (broadphase.bins).visit_area(table, area, |run| {
-                run.for_each(|rank| test(broadphase.place_at(rank)))
-            });
+        for (set, index) in broadphase.in_use() {
+            index.visit_area(area, |index| test(set.place(index)));
         }
-        broadphase.unsorted.visit(area, &mut test);
         let area = area.grown(rounding(area.magnitude()));
         (self.bodies.sleepers).visit_area(area, |run| {
-            run.for_each(|place| test(BodySet::Sleeping.place(place)))
+            run.for_each(|place| test(BodySet::SLEEPING.place(place)))
         });
         tested
     }
@@ -61,12 +57,17 @@ impl Finder<'_> {
             return centers.fold(Bounds::EMPTY, Bounds::union);
         }
         let sleeping = self.bodies.sleepers.bounds();
-        self.broadphase.extent().union(sleeping)
+        let active = self.broadphase.in_use().map(|(_, index)| index.extent());
+        active.fold(sleeping, Bounds::union)
     }
 
     /// Returns an upper bound on the radius of the bodies of all crowds.
     pub fn largest_radius(&self) -> f32 {
-        let (sleepers, active) = (&self.bodies.sleepers, self.broadphase.largest_radius());
+        let radii = self
+            .broadphase
+            .in_use()
+            .map(|(_, index)| index.largest_radius());
+        let (sleepers, active) = (&self.bodies.sleepers, radii.fold(0.0, f32::max));
         match sleepers.count() {
             _ if self.is_disabled => self.disabled().map(|body| body.radius).fold(0.0, f32::max),
             0 => active,
@@ -75,7 +76,7 @@ impl Finder<'_> {
     }
 
     fn disabled(&self) -> impl Iterator<Item = Circle> {
-        (self.bodies.places_in(BodySet::Disabled)).map(|place| self.bodies.outline(place))
+        (self.bodies.places_in(BodySet::DISABLED)).map(|place| self.bodies.outline(place))
     }
 
     pub fn visit_touching(&self, circle: Circle, mut visit: impl FnMut(usize)) {

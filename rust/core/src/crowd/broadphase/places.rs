@@ -1,7 +1,8 @@
 //! Maps an agent's entry in its crowd to the place of its body.
 
 use crate::crowd::CrowdId;
-use crate::crowd::bodies::list::{Column, Owners};
+use crate::crowd::bodies::BodySet;
+use crate::crowd::bodies::list::{Column, GHOST, Owners};
 use crate::crowd::geometry::lanes::LANES;
 use crate::crowd::memory::resize_tightly;
 
@@ -21,10 +22,18 @@ impl Places {
     }
 
     /// Records the place of every body. It runs on one thread, because the entries are in no order
-    /// and several threads would contend for each cache line.
-    pub fn fill(&mut self, owners: &[Owners], radii: &Column) {
+    /// and several threads would contend for each cache line. It lists the indices of the ghosts in
+    /// `ghosts` instead.
+    pub fn fill(
+        &mut self,
+        set: BodySet,
+        owners: &[Owners],
+        radii: &Column,
+        ghosts: &mut Vec<usize>,
+    ) {
+        ghosts.clear();
         for (block, (owners, radii)) in owners.iter().zip(&radii.0).enumerate() {
-            let first = (block * LANES) as u32;
+            let first = set.place(block * LANES) as u32;
             let is_own =
                 |lane: usize| (radii[lane] > 0.0) & (owners.crowd[lane] == owners.crowd[0]);
             let highest = owners.entry.into_iter().fold(0, u32::max) as usize;
@@ -40,7 +49,10 @@ impl Places {
                 }
                 _ => {
                     for lane in (0..LANES).filter(|&lane| radii[lane] > 0.0) {
-                        *self.slot(owners.crowd[lane], owners.entry[lane]) = first + lane as u32;
+                        match owners.entry[lane] {
+                            GHOST.. => ghosts.push(block * LANES + lane),
+                            entry => *self.slot(owners.crowd[lane], entry) = first + lane as u32,
+                        }
                     }
                 }
             }

@@ -65,19 +65,23 @@ impl Finder<'_> {
             }
         };
         if self.is_disabled {
-            return (self.bodies.places_in(BodySet::Disabled))
+            return (self.bodies.places_in(BodySet::DISABLED))
                 .for_each(|place| try_body(&mut ray, place));
         }
-        for table in &self.broadphase.bins.tables {
-            self.walk_rows(simd, table, &mut ray, &mut try_body);
+        for (set, index) in self.broadphase.in_use() {
+            let mut try_index = |ray: &mut Ray, index: usize| try_body(ray, set.place(index));
+            for table in &index.bins.tables {
+                self.walk_rows(simd, set, table, &mut ray, &mut try_index);
+            }
+            if index.unsorted.len() > 0 {
+                let area = Bounds::between(ray.from, ray.at(ray.length));
+                index
+                    .unsorted
+                    .visit(area, |index| try_index(&mut ray, index));
+            }
         }
         if !self.bodies.sleepers.bounds().is_empty() {
             self.walk_patches(simd, &mut ray, &mut try_body);
-        }
-        let unsorted = &self.broadphase.unsorted;
-        if unsorted.len() > 0 {
-            let area = Bounds::between(ray.from, ray.at(ray.length));
-            unsorted.visit(area, |place| try_body(&mut ray, place));
         }
     }
 
@@ -85,12 +89,16 @@ impl Finder<'_> {
     fn walk_rows<S: Simd>(
         &self,
         simd: S,
+        set: BodySet,
         table: &BinTable,
         ray: &mut Ray,
         try_body: &mut impl FnMut(&mut Ray, usize),
     ) {
-        let bins = &self.broadphase.bins;
-        let margin = (self.broadphase).margin(table, ray.from.abs().max_element() + ray.length);
+        let index = &self.broadphase.sets[set.index()];
+        let (bins, margin) = (
+            &index.bins,
+            index.margin(table, ray.from.abs().max_element() + ray.length),
+        );
         let (mut near, end) = (bins.bounds.grown(margin)).clip(ray.from, ray.direction, ray.length);
         // From here on, lengths are in bins, and rows are counted in the direction of the ray.
         let flip = Vec2::new(1.0, 1.0_f32.copysign(ray.direction.y));
@@ -100,7 +108,7 @@ impl Finder<'_> {
         let pieces_and_rows =
             (end - near) * (step.x.abs() / PIECE_BINS * 3.0 + step.y) + 2.0 * margin;
         if near <= end && pieces_and_rows * BODIES_PER_ROW > table.places.len() as f32 {
-            return self.scan(simd, table.places.clone(), ray, try_body);
+            return self.scan(simd, set, table.places.clone(), ray, try_body);
         }
         let (piece, per_row) = (PIECE_BINS / step.x.abs(), 1.0 / step.y.max(1e-20));
         while near <= end.min(ray.length) {
@@ -120,7 +128,7 @@ impl Finder<'_> {
                 let bin = IVec2::new(first, if flip.y < 0.0 { -1 - row } else { row });
                 let width = (last.abs_diff(first) + 1).min(table.key_mask + 1);
                 for run in bins.runs(table, table.key(bin), width) {
-                    self.scan(simd, run, ray, try_body);
+                    self.scan(simd, set, run, ray, try_body);
                 }
             }
             if far >= end {
@@ -157,9 +165,10 @@ impl Finder<'_> {
                         simd,
                         &list.positions,
                         &list.radii,
+                        0.0,
                         blocks,
                         ray,
-                        |ray, place| try_body(ray, BodySet::Sleeping.place(place)),
+                        |ray, place| try_body(ray, BodySet::SLEEPING.place(place)),
                     );
                 },
             );
@@ -176,26 +185,31 @@ impl Finder<'_> {
     fn scan<S: Simd>(
         &self,
         simd: S,
+        set: BodySet,
         run: Range<usize>,
         ray: &mut Ray,
         try_body: &mut impl FnMut(&mut Ray, usize),
     ) {
-        let (positions, radii) = match &self.broadphase.copy {
+        let (index, list) = (&self.broadphase.sets[set.index()], self.bodies.list(set));
+        let (positions, radii) = match &index.copy {
             Some(copy) => (&copy.positions, &copy.radii),
-            None => (&self.bodies.active.positions, &self.bodies.active.radii),
+            None => (&list.positions, &list.radii),
         };
-        scan_outlines(simd, positions, radii, run, ray, |ray, rank| {
-            try_body(ray, self.broadphase.place_at(rank))
+        let slack = index.travel * std::f32::consts::SQRT_2;
+        scan_outlines(simd, positions, radii, slack, run, ray, |ray, rank| {
+            try_body(ray, index.index_at(rank))
         });
     }
 }
 
-/// Calls `try_body` for the bodies in `run` that are close to the ray, testing eight at a time.
+/// Calls `try_body` for the bodies in `run` that are close to the ray, testing eight at a time. A
+/// body may be up to `slack` away from its entry in `positions`.
 #[inline(always)]
 fn scan_outlines<S: Simd>(
     simd: S,
     positions: &Positions,
     radii: &Column,
+    slack: f32,
     run: Range<usize>,
     ray: &mut Ray,
     mut try_body: impl FnMut(&mut Ray, usize),
@@ -210,7 +224,7 @@ fn scan_outlines<S: Simd>(
         };
         let offset = center - from;
         // The radius is slightly enlarged, because the exact test rounds differently.
-        let reach = load_at(simd, radii.flat(), first) * 1.001;
+        let reach = load_at(simd, radii.flat(), first) * 1.001 + slack;
         let along = offset.dot(direction);
         let is_close = offset.cross(direction).abs().simd_lt(reach)
             & along.simd_ge(-reach)

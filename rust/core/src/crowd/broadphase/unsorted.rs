@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use crate::crowd::geometry::bounds::Bounds;
 
 const END: u32 = u32::MAX;
+const KEPT_CAPACITY: usize = 2048;
 
 /// A spatial hash with a linked list of places for each square.
 #[derive(Default)]
@@ -29,6 +30,19 @@ impl UnsortedBodies {
         self.links.push((place as u32, earlier.unwrap_or(END)));
         self.largest = self.largest.max(radius);
         self.bounds = Some(self.bounds().union(Bounds::at(position)));
+    }
+
+    /// Removes all bodies. A few arrive in every step of a large crowd, so a little memory is kept.
+    pub fn clear(&mut self) {
+        self.squares.clear();
+        self.squares.shrink_to(KEPT_CAPACITY);
+        self.links.clear();
+        self.links.shrink_to(KEPT_CAPACITY);
+        (self.bounds, self.largest) = (None, 0.0);
+    }
+
+    pub fn largest_radius(&self) -> f32 {
+        self.largest
     }
 
     /// Returns the bounds of the bodies' centres.

@@ -11,6 +11,64 @@ use crate::crowd::error::{MAX_CORPSE_TIME, MAX_RADIUS};
 /// simulation must not know. Drawing hides a corpse earlier if its clip is shorter.
 pub const LONGEST_FALL: f32 = 5.0;
 
+/// The corpses whose time is up are removed once they make up a quarter of this many samples.
+const SAMPLES: usize = 16;
+
+/// The corpses of a crowd, with the oldest first. One that lies still costs a step nothing.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Corpses {
+    pub list: Vec<Corpse>,
+    /// The indices of the corpses that move. It is `None` if they have to be found again.
+    #[serde(skip)]
+    moving: Option<Vec<usize>>,
+}
+
+impl Corpses {
+    pub fn push(&mut self, corpse: Corpse) {
+        if let Some(moving) = self.moving.as_mut().filter(|_| corpse.moves()) {
+            moving.push(self.list.len());
+        }
+        self.list.push(corpse);
+    }
+
+    /// Adds the velocity that `push` returns to each corpse.
+    pub fn knock_back(&mut self, push: impl Fn(&Corpse) -> Option<Vec2>) {
+        for (index, corpse) in self.list.iter_mut().enumerate() {
+            let Some(velocity) = push(corpse) else {
+                continue;
+            };
+            let did_move = corpse.moves();
+            corpse.velocity += velocity;
+            if let Some(moving) = self.moving.as_mut().filter(|_| !did_move) {
+                moving.extend(corpse.moves().then_some(index));
+            }
+        }
+    }
+
+    /// Calls `glide` for each corpse that moves, and removes corpses whose time is up at `now`.
+    pub fn step(&mut self, now: f64, mut glide: impl FnMut(&mut Corpse)) {
+        let list = &mut self.list;
+        let is_gone = |corpse: &&Corpse| corpse.age(now) >= LONGEST_FALL + corpse.lying_time;
+        let samples = list.iter().step_by(list.len().div_ceil(SAMPLES).max(1));
+        if 4 * samples.clone().filter(is_gone).count() >= samples.len().max(1) {
+            list.retain(|corpse| !is_gone(&corpse));
+            self.moving = None;
+        }
+        let find_moving = || {
+            (0..list.len())
+                .filter(|&index| list[index].moves())
+                .collect()
+        };
+        self.moving
+            .get_or_insert_with(find_moving)
+            .retain(|&index| {
+                glide(&mut list[index]);
+                list[index].moves()
+            });
+    }
+}
+
 /// A corpse is only drawn. It blocks nothing, and no query finds it.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Corpse {
@@ -27,8 +85,8 @@ pub struct Corpse {
 
     pub tint: u32,
     pub timers: u32,
-    /// The seconds since it died.
-    pub age: f32,
+    /// The time on the crowd's clock at which it died.
+    pub died_at: f64,
     /// The seconds for which it stays once it has fallen.
     pub lying_time: f32,
     pub kind: u8,
@@ -39,6 +97,16 @@ pub struct Corpse {
 }
 
 impl Corpse {
+    /// Returns the seconds since it died, at the time `now` on the crowd's clock.
+    #[inline]
+    pub fn age(&self, now: f64) -> f32 {
+        (now - self.died_at).max(0.0) as f32
+    }
+
+    fn moves(&self) -> bool {
+        self.velocity != Vec2::ZERO || self.moved != Vec2::ZERO
+    }
+
     pub fn reframe(&mut self, change: &Reframing) {
         self.position = change.point(self.position);
         (self.moved, self.velocity) = (change.turn(self.moved), change.turn(self.velocity));
@@ -52,7 +120,7 @@ impl Corpse {
             && (0.0..=MAX_RADIUS).contains(&self.radius)
             && self.heading.abs() <= 1.0
             && (0.0..=MAX_CORPSE_TIME).contains(&self.lying_time)
-            && (0.0..=2.0 * MAX_CORPSE_TIME).contains(&self.age)
+            && self.died_at.abs() <= 1e15
             && self.animation.is_in_range()
     }
 }

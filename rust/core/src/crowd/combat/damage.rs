@@ -81,16 +81,16 @@ impl World {
             self.add_knockback(crowd, place, velocity_at(self.state.bodies.position(place)));
         }
         let mut corpses = std::mem::take(&mut self.state.crowds[crowd].corpses);
-        for corpse in &mut corpses {
+        corpses.knock_back(|corpse| {
+            let outline = Some(Circle::new(corpse.position, corpse.radius));
             let lying = Capsule {
-                outline: Circle::new(corpse.position, corpse.radius),
+                outline: outline.filter(|outline| outline.touches(blast.sphere.flat))?,
                 bottom: self.terrain(crowd).height_at(corpse.position, corpse.sheet),
                 height: 2.0 * corpse.radius,
             };
-            if lying.touches(blast.sphere) && !blast.is_shielded(lying, self.sight(crowd)) {
-                corpse.velocity += velocity_at(corpse.position) * corpse.lightness;
-            }
-        }
+            (lying.touches(blast.sphere) && !blast.is_shielded(lying, self.sight(crowd)))
+                .then(|| velocity_at(corpse.position) * corpse.lightness)
+        });
         self.state.crowds[crowd].corpses = corpses;
         Ok(())
     }
@@ -110,6 +110,7 @@ impl World {
     }
 
     fn add_knockback(&mut self, crowd: CrowdId, place: usize, velocity: Vec2) {
+        let place = self.leave_band(place);
         let body = self.state.bodies.get(place);
         let velocity = velocity * self.kind_at(place).lightness(body.radius);
         let knockbacks = &mut self.state.crowds[crowd].knockbacks;
@@ -158,7 +159,7 @@ impl World {
             heading: body.attributes.heading,
             tint: body.attributes.tint,
             timers: body.attributes.timers,
-            age: 0.0,
+            died_at: state.clock.seconds,
             lying_time: state.kind(kind).corpse_time,
             kind,
             entry: body.entry,

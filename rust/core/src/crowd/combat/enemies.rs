@@ -4,13 +4,19 @@
 //! to look through hundreds of allies. Here each team has its own coarse buckets. Their coordinates
 //! wrap around at the edges of a square table.
 
+use fearless_simd::prelude::*;
 use glam::{IVec2, Vec2};
 
-use crate::crowd::bodies::Bodies;
+use crate::crowd::bodies::{Bodies, BodySet};
+use crate::crowd::error::MIN_RADIUS;
+use crate::crowd::geometry::bounds::Bounds;
 use crate::crowd::geometry::circle::Circle;
+use crate::crowd::geometry::lanes::{
+    Bits, LANES, Mask, Vectors, lane_groups, load, only, set_lanes, splat,
+};
 use crate::crowd::memory::resize_tightly;
 
-/// The side of a bucket, as a multiple of the largest radius in the world.
+/// The side of a bucket, as a multiple of the usual radius in its team.
 const BUCKET_RADII: f32 = 6.0;
 const MIN_BUCKETS_ACROSS: usize = 4;
 
@@ -24,42 +30,113 @@ pub struct Enemy {
 #[derive(Default)]
 pub struct TeamBuckets {
     members: Vec<Enemy>,
-    /// The bucket and the place of each agent, before the sort.
-    unsorted: Vec<(u32, u32)>,
+    /// The first place of each block with agents of the team, and their lanes as bits.
+    blocks: Vec<(u32, u8)>,
+    /// Each agent with its bucket, before the sort.
+    unsorted: Vec<(u32, Enemy)>,
     /// The index in `members` at which each bucket starts.
     starts: Vec<u32>,
     /// The number of buckets along a side of the table. It is a power of two.
     across: i32,
     side: f32,
     largest_radius: f32,
+    /// The bounds of the centres of the whole team.
+    bounds: Bounds,
+    smallest_radius: f32,
 }
 
 /// The gap that the next enemy has to beat, and the nearest enemy so far.
 type Nearest = (f32, Option<Enemy>);
 
 impl TeamBuckets {
-    /// Sorts the agents of one team into the buckets. `is_member` picks the team's crowds by their
-    /// slot, and `count` is the number of their agents.
-    pub fn fill(
+    /// Lists and measures the agents of one team in `sets`. `is_member` picks the team's crowds by
+    /// their slot.
+    #[inline(always)]
+    pub fn measure<S: Simd>(
         &mut self,
+        simd: S,
         bodies: &Bodies,
-        count: usize,
-        largest_radius: f32,
+        sets: impl Iterator<Item = BodySet>,
         is_member: impl Fn(u32) -> bool,
     ) {
-        let across = count.isqrt().next_power_of_two().max(MIN_BUCKETS_ACROSS);
+        let (mut low, mut high) = (
+            Vectors::splat(simd, Vec2::INFINITY),
+            Vectors::splat(simd, Vec2::NEG_INFINITY),
+        );
+        let (mut smallest, mut largest) = (splat(simd, f32::INFINITY), splat(simd, 0.0));
+        self.blocks.clear();
+        for set in sets {
+            let list = bodies.list(set);
+            for (block, owners) in list.owners.iter().enumerate() {
+                let (radius, mut lanes) =
+                    (load(simd, &list.radii.0[block]), Mask::splat(simd, false));
+                for (crowd, own) in lane_groups(Bits::load_array(simd, owners.crowd)) {
+                    let own = own & radius.simd_gt(0.0);
+                    if own.any_true() && is_member(crowd) {
+                        lanes |= own;
+                    }
+                }
+                if lanes.any_true() {
+                    let position = list.positions.block(simd, block);
+                    let (for_low, for_high) = (position.or(lanes, low), position.or(lanes, high));
+                    (low.x, low.y) = (low.x.min(for_low.x), low.y.min(for_low.y));
+                    (high.x, high.y) = (high.x.max(for_high.x), high.y.max(for_high.y));
+                    smallest = smallest.min(lanes.select(radius, smallest));
+                    largest = largest.max(only(lanes, radius));
+                    self.blocks
+                        .push((set.place(block * LANES) as u32, lanes.to_bitmask() as u8));
+                }
+            }
+        }
+        self.bounds = Bounds {
+            min: Vec2::new(low.x.reduce_min(), low.y.reduce_min()),
+            max: Vec2::new(high.x.reduce_max(), high.y.reduce_max()),
+        };
+        (self.smallest_radius, self.largest_radius) = (smallest.reduce_min(), largest.reduce_max());
+    }
+
+    /// Returns a box that encloses the bodies that were measured.
+    pub fn extent(&self) -> Bounds {
+        self.bounds.grown(self.largest_radius)
+    }
+
+    /// Sorts the measured agents whose bodies may touch `area` into the buckets.
+    #[inline(always)]
+    pub fn fill<S: Simd>(&mut self, simd: S, bodies: &Bodies, area: Bounds) {
+        let area = area.grown(self.largest_radius);
+        self.unsorted.clear();
+        for &(first, lanes) in &self.blocks {
+            let (set, index) = BodySet::of(first as usize);
+            let Vectors { x, y } = bodies.list(set).positions.block(simd, index / LANES);
+            let is_inside = x.simd_ge(area.min.x)
+                & x.simd_le(area.max.x)
+                & y.simd_ge(area.min.y)
+                & y.simd_le(area.max.y);
+            for lane in set_lanes(is_inside.to_bitmask() & u64::from(lanes)) {
+                let place = first + lane as u32;
+                self.unsorted.push((
+                    0,
+                    Enemy {
+                        outline: bodies.outline(place as usize),
+                        place,
+                    },
+                ));
+            }
+        }
+        let across = (self.unsorted.len().isqrt().next_power_of_two()).max(MIN_BUCKETS_ACROSS);
         self.across = across as i32;
-        self.side = largest_radius * BUCKET_RADII;
-        self.largest_radius = 0.0;
+        // A few giants must not widen the buckets of the rest.
+        self.side = self
+            .largest_radius
+            .min(2.0 * self.smallest_radius)
+            .max(MIN_RADIUS)
+            * BUCKET_RADII;
         self.starts.clear();
         resize_tightly(&mut self.starts, across * across + 1, 0);
-        self.unsorted.clear();
-        let is_own = |&place: &usize| is_member(bodies.crowd(place));
-        for place in bodies.enabled().filter(is_own) {
-            let bucket = self.bucket(bodies.position(place)) & (self.across - 1);
-            let key = (bucket.y * self.across + bucket.x) as u32;
-            self.starts[key as usize] += 1;
-            self.unsorted.push((key, place as u32));
+        for (key, enemy) in &mut self.unsorted {
+            let bucket = (enemy.outline.center / self.side).floor().as_ivec2() & (self.across - 1);
+            *key = (bucket.y * self.across + bucket.x) as u32;
+            self.starts[*key as usize] += 1;
         }
         let mut end = 0;
         for start in &mut self.starts {
@@ -71,12 +148,10 @@ impl TeamBuckets {
             place: 0,
         };
         resize_tightly(&mut self.members, self.unsorted.len(), nobody);
-        for &(key, place) in &self.unsorted {
+        for &(key, enemy) in &self.unsorted {
             let start = &mut self.starts[key as usize];
-            let outline = bodies.outline(place as usize);
             *start -= 1;
-            self.members[*start as usize] = Enemy { outline, place };
-            self.largest_radius = self.largest_radius.max(outline.radius);
+            self.members[*start as usize] = enemy;
         }
     }
 
@@ -158,7 +233,9 @@ pub fn nearest_enemy(
 ) -> Option<Enemy> {
     let mut best = (range, None);
     for (_, team) in teams.iter().enumerate().filter(|&(index, _)| index != own) {
-        team.search_nearer(point, &mut best, &is_seen);
+        if team.extent().grown(best.0).contains(point) {
+            team.search_nearer(point, &mut best, &is_seen);
+        }
     }
     best.1
 }

@@ -2,7 +2,6 @@
 
 use glam::Vec2;
 
-use super::corpses::{Corpse, LONGEST_FALL};
 use crate::crowd::bodies::Bodies;
 use crate::crowd::broadphase::Broadphase;
 use crate::crowd::error::MAX_DISTANCE;
@@ -46,9 +45,9 @@ pub fn apply_knockback(
     crowd.knockbacks = knockbacks;
 }
 
-/// Moves the corpses by their knockback, and removes the ones whose time is up.
-pub fn age_corpses(corpses: &mut Vec<Corpse>, ground: Option<&GroundMaps>, seconds: f32) {
-    corpses.retain_mut(|corpse| {
+/// Moves the corpses of a crowd by their knockback, after a step of `seconds`.
+pub fn move_corpses(crowd: &mut Crowd, ground: Option<&GroundMaps>, seconds: f32) {
+    crowd.corpses.step(crowd.clock.seconds, |corpse| {
         let from = corpse.position;
         if corpse.velocity != Vec2::ZERO {
             let ground = ground.filter(|_| corpse.sheet != OUTSIDE);
@@ -59,8 +58,6 @@ pub fn age_corpses(corpses: &mut Vec<Corpse>, ground: Option<&GroundMaps>, secon
             });
         }
         corpse.moved = corpse.position - from;
-        corpse.age += seconds;
-        corpse.age < LONGEST_FALL + corpse.lying_time
     });
 }
 

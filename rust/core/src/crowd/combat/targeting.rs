@@ -50,8 +50,7 @@ pub struct Sighting {
     pub point: Raised<Vec2>,
 }
 
-/// A read-only view of the world. It must not be used to read the bodies' attributes, because those
-/// are moved out of the world while the agents think.
+/// A read-only view of the world.
 #[derive(Clone, Copy)]
 pub struct WorldView<'a> {
     pub crowds: &'a Crowds,

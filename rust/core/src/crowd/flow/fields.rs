@@ -15,7 +15,7 @@ const SLICES: usize = 10;
 const MIN_CELLS: usize = 4000;
 const MAX_CELLS: usize = 6000;
 /// A substep settles at least one cell for this many agents, as a large crowd covers more ground.
-const AGENTS_PER_CELL: usize = 16;
+const AGENTS_PER_CELL: usize = 32;
 /// A substep settles this many more cells while agents wait for their first path.
 const URGENT_CELLS: usize = 32_000;
 /// With at least this many agents, a part of the work is postponed to the end of the substep. The
@@ -86,14 +86,25 @@ impl FlowFields {
         let followers = |id: &FieldId| self.0[id].demand.followers as usize;
         let agents: usize = busy.iter().map(|(_, id)| followers(id)).sum();
         let slice = (destination(first).map.walls.len() / SLICES).clamp(MIN_CELLS, MAX_CELLS);
-        let (budget, mut urgent) = (slice.max(agents / AGENTS_PER_CELL), URGENT_CELLS);
-        for (index, id) in busy.iter() {
+        let budget = slice.max(agents / AGENTS_PER_CELL);
+        // Each crowd has its own part of the budget, so one with many orders does not hold up another.
+        let by_crowd = || busy.chunk_by(|a, b| destination(a.0).crowd == destination(b.0).crowd);
+        let is_waiting =
+            |own: &&[(usize, FieldId)]| own.iter().any(|(_, id)| self.0[id].has_waiting_agents());
+        let (crowds, waiting_crowds) = (by_crowd().count(), by_crowd().filter(is_waiting).count());
+        let mut urgent = 0;
+        for (own, (rank, (index, id))) in
+            by_crowd().flat_map(|own| std::iter::repeat(own).zip(own.iter().enumerate()))
+        {
             let flow = self.0.get_mut(id).expect("a busy field exists");
+            if rank == 0 {
+                urgent = URGENT_CELLS / waiting_crowds.max(1);
+            }
             // Half of the budget is shared by the number of agents, and half is shared evenly.
             let by_agents = budget as u64 * u64::from(flow.demand.followers) / agents as u64;
-            let share = (by_agents as usize + budget / busy.len()) / 2;
-            // The first waiting field gets all of the extra budget. If it were shared, every agent
-            // would wait as long as the last.
+            let share = (by_agents as usize + budget / (crowds * own.len())) / 2;
+            // The first waiting field of a crowd gets all of its extra budget. If it were shared,
+            // every agent would wait as long as the last.
             let extra = if flow.has_waiting_agents() { urgent } else { 0 };
             let share = share.max(MIN_BUDGET);
             let late = if agents >= MIN_AGENTS_TO_POSTPONE && extra == 0 {

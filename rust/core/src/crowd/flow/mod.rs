@@ -21,8 +21,9 @@ mod profile;
 use glam::{IVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
+use super::CrowdId;
 use super::geometry::circle::Circle;
-use super::ground::maps::GroundMaps;
+use super::ground::maps::{EDIT_REACH, GroundMaps};
 use super::ground::wall_map::WallMap;
 use crate::grid::Region;
 use crate::save::{SaveError, require};
@@ -43,6 +44,12 @@ const SHORT_WAVE_INTERVAL: u32 = 7;
 /// A short wave may do the work of this many substeps, up to [`MAX_SHORT_WAVE_CELLS`].
 const SHORT_WAVE_SUBSTEPS: usize = 4;
 const MAX_SHORT_WAVE_CELLS: usize = 8192;
+/// While walls or enemies keep changing, a field settles about this many cells in each substep, and
+/// one more for every [`FOLLOWERS_PER_CELL`] of its agents.
+const STEADY_CELLS: u32 = 400;
+const FOLLOWERS_PER_CELL: u32 = 2;
+/// It waits at most this many substeps between two waves to keep to that.
+const LONGEST_PAUSE: u32 = 20;
 /// A change in the jams starts a new wave only after this many substeps.
 const JAM_INTERVAL: u32 = 8;
 /// A new wave starts when at least this many agents are queueing.
@@ -56,6 +63,8 @@ pub type EnemyVisitor<'a> = &'a dyn Fn(&mut dyn FnMut(Vec2));
 /// A destination is what a field leads to, with the walls that it leads around.
 #[derive(Clone, Copy)]
 pub struct Destination<'a> {
+    /// The first crowd whose agents follow the field.
+    pub crowd: CrowdId,
     pub map: &'a WallMap,
     pub ground: &'a GroundMaps,
     pub targets: &'a [Circle],
@@ -100,6 +109,9 @@ struct WaveInputs {
     walls: Option<u64>,
     allows_partial_path: bool,
     has_enemies: bool,
+    /// The walls had changed since the wave before.
+    #[serde(default)]
+    follows_edit: bool,
     jam: u64,
 }
 
@@ -122,6 +134,9 @@ pub struct Flow {
     pub has_dead_ends: bool,
     /// The current wave replaced an unfinished wave.
     is_restart: bool,
+    /// This counts the edits that may have changed a path.
+    #[serde(default)]
+    pub edits: u32,
 }
 
 /// All fields share these buffers for their short waves.
@@ -184,6 +199,26 @@ impl Flow {
             profile,
             ..Self::default()
         };
+    }
+
+    /// Takes note of an edit that changed the fingerprint of the walls by the bits in `change`.
+    /// `area` is the edited part of a grid with one sheet and the region `whole`, if that is known.
+    /// An edit outside the tiles that waves have entered changes no path, so it starts no wave.
+    pub fn note_edit(&mut self, change: u64, area: Option<Region>, whole: Region) {
+        let scale = self.region[1].x / whole.size().x;
+        let is_apart = area.is_some_and(|area| {
+            let first = (area.origin() - whole.origin() - EDIT_REACH) * scale;
+            let end = first + (area.size() + 2 * EDIT_REACH) * scale;
+            let [first, last] =
+                [first, end].map(|cell| cell.clamp(IVec2::ZERO, self.region[1] + 1));
+            self.region[1] == whole.size() * scale && !self.tiles.has_any_between(first, last)
+        });
+        if is_apart {
+            self.wave_inputs.walls = self.wave_inputs.walls.map(|walls| walls ^ change);
+            self.latest_update.0 ^= change;
+        } else {
+            self.edits = self.edits.wrapping_add(1);
+        }
     }
 
     /// Returns how far along the paths a pack that covers `cells` reaches, in cells.
@@ -272,10 +307,14 @@ impl Flow {
         let has_jam_changed = demand.queueing >= MIN_QUEUEING
             || demand.jam.abs_diff(wave_inputs.jam) > wave_inputs.jam / 2 + (1 << 14)
             || demand.jam * 4 < wave_inputs.jam;
-        wave_inputs.walls.is_none()
+        // A single edit starts a wave at once, but a stream of edits must not keep the field busy.
+        let pause = self.front.settled / (STEADY_CELLS + demand.followers / FOLLOWERS_PER_CELL);
+        let has_paused = self.age >= pause.min(LONGEST_PAUSE);
+        (wave_inputs.walls.is_none() && (has_paused || !wave_inputs.follows_edit))
             || wave_inputs.allows_partial_path != to.allows_partial_path
             || ((wave_inputs.has_enemies || to.enemies.is_some())
-                && self.age >= SHORT_WAVE_INTERVAL)
+                && self.age >= SHORT_WAVE_INTERVAL
+                && has_paused)
             || (has_jam_changed && self.age >= JAM_INTERVAL)
             || !sources.eq(source_keys(to))
     }
@@ -329,6 +368,7 @@ impl Flow {
             allows_partial_path: to.allows_partial_path,
             has_enemies: to.enemies.is_some(),
             jam: self.demand.jam,
+            follows_edit: self.wave_inputs.walls.is_none() && self.progress != Progress::Blank,
         };
         (self.progress, self.is_restart) = (Progress::Spreading, false);
         self.record_update(to);

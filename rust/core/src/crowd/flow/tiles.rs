@@ -109,6 +109,17 @@ impl FlowTiles {
         rows
     }
 
+    /// Returns whether a tile holds any cell of a rectangle, which includes both of its corners.
+    pub fn has_any_between(&self, first: IVec2, last: IVec2) -> bool {
+        let (first, last) = (first >> SHIFT, last >> SHIFT);
+        let row =
+            |y: i32| &self.slots[(y * self.across) as usize..][first.x as usize..=last.x as usize];
+        !self.is_empty()
+            && (first.y..=last.y)
+                .flat_map(row)
+                .any(|&slot| usize::from(slot) != ABSENT)
+    }
+
     /// Returns the first cell of the tile in `slot`.
     pub fn corner(&self, slot: usize) -> IVec2 {
         let number = i32::from(self.headers[slot].number);

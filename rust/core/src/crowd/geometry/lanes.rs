@@ -107,6 +107,14 @@ pub fn scramble(value: u32) -> u32 {
     mixed ^ (mixed >> 16)
 }
 
+/// Works like [`scramble`] on each lane.
+#[inline(always)]
+pub fn scramble_each<S: Simd>(values: Bits<S>) -> Bits<S> {
+    let mixed = (values ^ (values >> 16)) * 0x7feb_352d;
+    let mixed = (mixed ^ (mixed >> 15)) * 0x846c_a68b;
+    mixed ^ (mixed >> 16)
+}
+
 #[derive(Clone, Copy)]
 pub struct VectorsOf<F> {
     pub x: F,

@@ -3,9 +3,10 @@
 use fearless_simd::prelude::*;
 use glam::{IVec2, UVec2, Vec2};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::bounds::Bounds;
-use super::lanes::{Ints, Mask, Vectors, round_down, set_lanes};
+use super::lanes::{Bits, Ints, Mask, Vectors, round_down, set_lanes};
 use crate::bits::set_bits;
 
 const SHIFT: i32 = 3;
@@ -44,8 +45,29 @@ impl PatchSide {
 }
 
 /// A set of patches. Its iteration order depends on its history, so no result may depend on it.
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(from = "SavedPatches", into = "SavedPatches")]
 pub struct PatchSet(FxHashMap<IVec2, u64>);
+
+/// The words of a [`PatchSet`], in a fixed order.
+#[derive(Serialize, Deserialize)]
+struct SavedPatches(Vec<([i32; 2], u64)>);
+
+impl From<PatchSet> for SavedPatches {
+    fn from(set: PatchSet) -> Self {
+        let mut words = Vec::from_iter(set.0.into_iter().map(|(key, word)| (key.into(), word)));
+        words.sort_unstable();
+        Self(words)
+    }
+}
+
+impl From<SavedPatches> for PatchSet {
+    fn from(SavedPatches(words): SavedPatches) -> Self {
+        let outermost = IVec2::splat(i32::MAX >> (SHIFT + 1));
+        let in_range = |(key, word)| (IVec2::from(key).clamp(-outermost, outermost), word);
+        Self(words.into_iter().map(in_range).collect())
+    }
+}
 
 impl PatchSet {
     pub fn clear(&mut self) {
@@ -76,6 +98,24 @@ impl PatchSet {
             self.add(IVec2::new(word_x[first], word_y[first]), word);
             lanes &= !same_word;
         }
+    }
+
+    /// Returns which of `lanes` have their patch in the set.
+    #[inline(always)]
+    pub fn contains_lanes<S: Simd>(&self, [x, y]: [Ints<S>; 2], mut lanes: Mask<S>) -> Mask<S> {
+        let (word_x, word_y) = (x >> SHIFT as u32, y >> SHIFT as u32);
+        let bits = ((y & (ACROSS - 1)) << SHIFT as u32 | (x & (ACROSS - 1))).cast_unsigned();
+        let (is_low, mut halves) = (bits.simd_lt(u32::BITS), Bits::splat(x.simd, 0));
+        while let Some(first) = set_lanes(lanes.to_bitmask()).next() {
+            let same_word = lanes & word_x.simd_eq(word_x[first]) & word_y.simd_eq(word_y[first]);
+            if let Some(&word) = self.0.get(&IVec2::new(word_x[first], word_y[first])) {
+                let low = Bits::splat(x.simd, word as u32);
+                let high = Bits::splat(x.simd, (word >> u32::BITS) as u32);
+                halves = same_word.select(is_low.select(low, high), halves);
+            }
+            lanes &= !same_word;
+        }
+        ((halves >> (bits & (u32::BITS - 1))) & 1).simd_ne(0)
     }
 
     /// Returns how many words [`Self::insert_area`] would write.
@@ -133,10 +173,16 @@ impl PatchSet {
 
     /// Returns the patches that are in both sets. The cost depends only on the size of `self`.
     pub fn shared_with(&self, other: &Self) -> impl Iterator<Item = IVec2> {
-        self.0.iter().flat_map(|(&key, word)| {
-            let bits = set_bits(word & other.0.get(&key).unwrap_or(&0));
-            bits.map(move |bit| key * ACROSS + IVec2::new(bit as i32 % ACROSS, bit as i32 / ACROSS))
-        })
+        (self.0.iter()).flat_map(|(&key, word)| patches_of(key, word & other.word(key)))
+    }
+
+    /// Returns the patches that are in this set and not in `other`.
+    pub fn missing_from(&self, other: &Self) -> impl Iterator<Item = IVec2> {
+        (self.0.iter()).flat_map(|(&key, word)| patches_of(key, word & !other.word(key)))
+    }
+
+    fn word(&self, key: IVec2) -> u64 {
+        self.0.get(&key).copied().unwrap_or(0)
     }
 
     #[inline(always)]
@@ -145,6 +191,11 @@ impl PatchSet {
             *self.0.entry(key).or_default() |= word;
         }
     }
+}
+
+fn patches_of(key: IVec2, word: u64) -> impl Iterator<Item = IVec2> {
+    let within = |bit: usize| IVec2::new(bit as i32 % ACROSS, bit as i32 / ACROSS);
+    set_bits(word).map(move |bit| key * ACROSS + within(bit))
 }
 
 /// Returns a sort key that keeps nearby patches close together.

@@ -53,6 +53,23 @@ impl WallMap {
         )
     }
 
+    /// Returns the cost of walking from `from` to `to` in a straight line, in cells, or `None` if a
+    /// wall is in the way.
+    pub fn cost_between(&self, from: Vec2, to: Vec2) -> Option<f32> {
+        let length = self.to_cells.transform_vector2(to - from).length();
+        if self.wall_between(from, to).is_some() {
+            return None;
+        } else if self.grid.is_uniform() {
+            return Some(length);
+        }
+        let mut cost = 0.0;
+        self.first_stop(from, to, 1.0, |stretch| {
+            cost += (stretch.left - stretch.entered) * self.grid.cost_at(stretch.index);
+            None
+        });
+        Some(cost * length)
+    }
+
     /// Returns the fraction of a line at which it enters a solid cell, looking as far as `share`.
     #[inline]
     fn solid_cell_within(&self, from: Vec2, to: Vec2, share: f32) -> Option<f32> {
@@ -68,7 +85,7 @@ impl WallMap {
         from: Vec2,
         to: Vec2,
         share: f32,
-        stop: impl Fn(Stretch) -> Option<f32>,
+        mut stop: impl FnMut(Stretch) -> Option<f32>,
     ) -> Option<f32> {
         let (start, along) = (
             self.to_cells.transform_point2(from),

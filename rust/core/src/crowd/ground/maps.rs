@@ -44,7 +44,7 @@ const AMONG_OUTLINES: SplitRule = SplitRule {
 /// A body keeps at least this many cells of its view from an outline.
 const MIN_RADIUS: f32 = 1.0 / 16.0;
 /// An edit affects no body whose centre is more than this many cells away.
-const EDIT_REACH: i32 = WIDEST_BODY as i32 / 2 + 5;
+pub const EDIT_REACH: i32 = WIDEST_BODY as i32 / 2 + 5;
 /// Bodies that differ in height by less than this share of the headroom are on the same floor.
 const SAME_FLOOR: f32 = 0.75;
 

@@ -174,6 +174,7 @@ impl World {
         let bodies = &mut self.state.bodies;
         let crowd = &mut self.state.crowds[CrowdId(bodies.crowd(place))];
         crowd.hold_positions.remove(&bodies.entry(place));
+        crowd.paths.by_entry.remove(&bodies.entry(place));
         let (kind, status) = (crowd.kind(key.kind), bodies.status(place));
         let activity = match task {
             Task::Rest | Task::Hold => Activity::Stand,

@@ -59,6 +59,9 @@ pub struct Squad {
     /// centred on the destination.
     pub overshoot: Vec2,
     pub field: Option<FieldId>,
+    /// Whether its agents follow [paths](crate::crowd::paths) instead of a flow field.
+    #[serde(default)]
+    pub takes_paths: bool,
     /// How far the pack around the goal reaches along the path. It is zero before the first survey.
     pub pack_reach: f32,
 }
@@ -83,6 +86,7 @@ impl Squads {
                 sheet: 0,
                 overshoot: Vec2::ZERO,
                 field: None,
+                takes_paths: false,
                 pack_reach: 0.0,
             });
             self.by_key.insert(key, slot);

@@ -147,6 +147,14 @@ impl World {
         if Activity::CloseIn.is_in(status) {
             return Some(agent.crowd.local_goal(agent.entry).distance(position));
         }
+        if let Some((corner, after)) = agent
+            .crowd
+            .paths
+            .next_corner(agent.entry)
+            .filter(|_| agent.squad.takes_paths)
+        {
+            return Some(corner.distance(position) + after + agent.crowd.squads.length_after(task));
+        }
         let on_sheet = agent.on_sheet();
         let distance = dispatch!(self.simd.0, simd => {
             route.way(Vectors::splat(simd, position), Vectors::splat(simd, on_sheet)).distance[0]

@@ -4,6 +4,7 @@ use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 use glam::{Vec2, Vec3};
 
+use crate::crowd::bodies::BodySet;
 use crate::crowd::bodies::frame::LocalFrame;
 use crate::crowd::bodies::records::{AgentId, Records};
 use crate::crowd::broadphase::finder::Finder;
@@ -63,9 +64,9 @@ impl World {
             from.into().check("from")?;
             to.into().check("to")?;
         }
-        let active = &self.state.bodies.active;
-        if lines.len() * self.broadphase.unsorted_count() > active.len() * PAIRS_PER_SORTED {
-            (self.broadphase).refresh(self.simd.0, active, &mut self.workers);
+        let index = &self.broadphase.sets[BodySet::FULL_RATE.index()];
+        if lines.len() * index.unsorted_count() > index.count * PAIRS_PER_SORTED {
+            self.refresh_broadphase();
         }
         let mut ids = vec![None; lines.len()];
         let mut workers = std::mem::take(&mut self.workers);

@@ -22,11 +22,6 @@ impl World {
         self.terrain(crowd).bounds()
     }
 
-    /// Returns a number that changes whenever an active body changes or has another place.
-    pub(crate) fn bodies_revision(&self) -> (u64, u64) {
-        (self.broadphase.revision(), self.state.bodies.active.edits())
-    }
-
     #[inline]
     pub(in crate::crowd) fn terrain(&self, crowd: CrowdId) -> Terrain<'_> {
         let elevation = self.state.crowds[crowd].settings.elevation;

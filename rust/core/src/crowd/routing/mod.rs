@@ -13,7 +13,7 @@ use glam::Vec2;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use super::bodies::Bodies;
+use super::bodies::{Bodies, BodySet};
 use super::flow::fields::{FieldId, FieldScratch, FlowFields};
 use super::flow::{Destination, EnemyVisitor, Flow};
 use super::ground::maps::GroundMaps;
@@ -62,13 +62,15 @@ impl World {
                 for (slot, squad) in crowds[id].squads.list.iter() {
                     let goal = roles.of(id.0, slot).goal as usize;
                     if let Some(field @ None) = by_goal.get_mut(goal) {
-                        let fits = |flow: &Flow| flow.fits(map_of(goal));
+                        let fits = |flow: &Flow| flow.fits(map_of(goal)) && !squad.takes_paths;
                         *field = squad.field.filter(|id| fields.0.get(id).is_some_and(fits));
                     }
                 }
             }
             for (goal, field) in by_goal.iter_mut().enumerate() {
-                if field.is_some_and(|id| taken.insert(id)) {
+                if roles.goals[goal].first_squad(crowds).takes_paths
+                    || field.is_some_and(|id| taken.insert(id))
+                {
                     continue;
                 }
                 // Another goal has this field already. A copy lets the squads that split off keep
@@ -109,9 +111,15 @@ pub fn spread(context: RoutingContext, fields: &mut FlowFields, scratch: &mut Fi
     let Some(ground) = context.ground else { return };
     let enemies_of = |&team: &i64| {
         move |visit: &mut dyn FnMut(Vec2)| {
-            let is_enemy =
-                |&place: &usize| crowds[CrowdId(bodies.crowd(place))].settings.rules.team != team;
-            (bodies.enabled().filter(is_enemy)).for_each(|place| {
+            let is_enemy = |crowd: u32| crowds[CrowdId(crowd)].settings.rules.team != team;
+            let sleeping = bodies
+                .sleepers
+                .one_per_patch(&is_enemy)
+                .map(|index| BodySet::SLEEPING.place(index));
+            let awake = bodies
+                .all_active()
+                .filter(|&place| is_enemy(bodies.crowd(place)));
+            awake.chain(sleeping).for_each(|place| {
                 visit(ground.on_sheet(bodies.position(place), bodies.sheet(place)))
             });
         }
@@ -145,6 +153,7 @@ pub fn finish_spreading(
 fn destination_of<'a>(goal: Goal, crowds: &'a Crowds, ground: &'a GroundMaps) -> Destination<'a> {
     let (crowd, squad) = (&crowds[goal.crowd], goal.first_squad(crowds));
     Destination {
+        crowd: goal.crowd,
         map: ground.at(goal.plan),
         ground,
         targets: crowd.targets_of(squad),

@@ -133,8 +133,9 @@ pub struct Roles {
     common: Option<Role>,
     /// Each squad has an entry of its group, its mass class, its size and its index in `list`.
     squad_masses: Vec<(usize, u8, u32, usize)>,
-    /// The key is the goal, its wall map, `enemies_of`, and whether partial paths are allowed.
-    goal_by_key: FxHashMap<(GoalKey, usize, Option<usize>, bool), u32>,
+    /// The key is the goal, its wall map, `enemies_of`, whether partial paths are allowed, and
+    /// whether it needs no field.
+    goal_by_key: FxHashMap<(GoalKey, usize, Option<usize>, [bool; 2]), u32>,
     /// The key is the approximate goal, the layers, whether the agents keep their distance, and the
     /// team. The value is the group and the goal of its first squad.
     groups: FxHashMap<(GoalKey, u32, bool, usize), (u32, u32)>,
@@ -307,7 +308,12 @@ impl Roles {
         }
         let next = self.goals.len() as u32;
         let allows_partial_path = crowd.settings.rules.allows_partial_path;
-        let goal_key = (exact_goal, plan, enemies_of, allows_partial_path);
+        let goal_key = (
+            exact_goal,
+            plan,
+            enemies_of,
+            [allows_partial_path, squad.takes_paths],
+        );
         let goal = match context.steps {
             true => *self.goal_by_key.entry(goal_key).or_insert(next),
             false => next,

@@ -116,9 +116,11 @@ impl SurveyPart {
 
 /// Returns the blocks of each chunk that may hold agents that follow a field.
 fn chunks(bodies: &Bodies) -> impl Iterator<Item = (&BodyList, Range<usize>)> {
-    let (active, sleepers) = (&bodies.active, &bodies.sleepers);
-    let firsts = (0..active.blocks()).step_by(CHUNK);
-    let awake = firsts.map(move |first| (active, first..active.blocks().min(first + CHUNK)));
+    let sleepers = &bodies.sleepers;
+    let awake = bodies.active.iter().flat_map(|list| {
+        let firsts = (0..list.blocks()).step_by(CHUNK);
+        firsts.map(move |first| (list, first..list.blocks().min(first + CHUNK)))
+    });
     let asleep = sleepers.chunks().filter(|(chunk, _)| chunk.has_followers);
     awake.chain(asleep.map(|(_, blocks)| (&sleepers.list, blocks)))
 }

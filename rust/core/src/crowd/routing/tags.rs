@@ -5,7 +5,7 @@
 
 use fearless_simd::prelude::*;
 
-use crate::crowd::geometry::lanes::{Bits, Floats, Ints, Mask};
+use crate::crowd::geometry::lanes::{Bits, Floats, Ints};
 
 pub const GROUP: u32 = (1 << 13) - 1;
 /// This bit marks an agent that is much heavier than most of its group, which then gives way to it.
@@ -51,11 +51,14 @@ pub fn with_stance<S: Simd>(tags: Bits<S>, stance: Bits<S>, squeeze: Floats<S>) 
     tags | stance << STANCE_SHIFT | squeeze << SQUEEZE_SHIFT
 }
 
-/// Returns where the tags differ in group, team or mass class, so that the distance to the goal may
-/// not be what decides who gives way.
+/// Returns the bits in which another agent's tag must be equal to `own` for the distance to the goal
+/// to decide who gives way. Within a group, masses matter only if one of the two is heavy.
 #[inline(always)]
-pub fn differ<S: Simd>(one: Bits<S>, other: Bits<S>) -> Mask<S> {
-    ((one ^ other) & (GROUP | TEAM | MASS_CLASS)).simd_ne(0)
+pub fn deciding_bits<S: Simd>(own: Bits<S>) -> Bits<S> {
+    let always = Bits::splat(own.simd, GROUP | TEAM | HEAVY_IN_GROUP);
+    (own & HEAVY_IN_GROUP)
+        .simd_ne(0)
+        .select(always | MASS_CLASS, always)
 }
 
 #[inline(always)]

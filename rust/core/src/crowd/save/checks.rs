@@ -31,6 +31,7 @@ impl Snapshot<'_> {
             "its position is out of range",
         )?;
         require(contents.clock.is_in_range(), "its clock is out of range")?;
+        require(contents.rates.is_in_range(), "its rates are out of range")?;
         let crowds = &mut contents.crowds;
         require(
             crowds.is_sorted_by(|a, b| a.0 < b.0)
@@ -67,7 +68,9 @@ impl Crowd {
         let has_records = self.records.are_consistent(entries);
         require(has_records, "its ids and agents disagree")?;
         require(
-            self.squads.are_consistent(squads) && goals.all(|&point| is_in_reach(point)),
+            self.squads.are_consistent(squads)
+                && self.paths.are_in_range()
+                && goals.all(|&point| is_in_reach(point)),
             "an order is out of range",
         )?;
         require(
@@ -89,7 +92,7 @@ impl Crowd {
             "an effect is out of range",
         )?;
         require(
-            self.corpses.iter().all(Corpse::is_in_range) && self.events.are_in_range(),
+            self.corpses.list.iter().all(Corpse::is_in_range) && self.events.are_in_range(),
             "a death is out of range",
         )?;
         require(self.spawn_stacks.are_in_range(), "a spawn is out of range")

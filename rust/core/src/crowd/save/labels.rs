@@ -119,7 +119,7 @@ pub(super) fn match_kinds(
     let renumber = |kind: &mut u8| *kind = indices[usize::from(*kind)].unwrap_or(0);
     (0..crowd.records.entries()).for_each(|entry| renumber(&mut crowd.records[entry].kind));
     (crowd.squads.list.iter_mut()).for_each(|(_, squad)| renumber(&mut squad.key.kind));
-    (crowd.corpses.iter_mut()).for_each(|corpse| renumber(&mut corpse.kind));
+    (crowd.corpses.list.iter_mut()).for_each(|corpse| renumber(&mut corpse.kind));
     (crowd.events.dead_agents.iter_mut()).for_each(|agent| renumber(&mut agent.kind));
     crowd.squads.index_keys();
     Ok(())

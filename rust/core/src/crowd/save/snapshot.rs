@@ -15,8 +15,8 @@ use crate::crowd::bodies::{Bodies, BodySet};
 use crate::crowd::clock::WorldClock;
 use crate::crowd::flow::Flow;
 use crate::crowd::flow::fields::FieldId;
-use crate::crowd::geometry::lanes::LANES;
 use crate::crowd::geometry::patches::PatchSide;
+use crate::crowd::rates::Rates;
 use crate::crowd::{Crowd, CrowdId, World};
 use crate::save::column;
 
@@ -30,6 +30,7 @@ pub struct Snapshot<'a> {
     clock: WorldClock,
     frame: LocalFrame,
     patch_side: f32,
+    rates: Cow<'a, Rates>,
     crowds: Vec<(CrowdId, Cow<'a, Crowd>)>,
     /// One column for each of the [`column_names`]. A missing column reads as zeros.
     pub bodies: BTreeMap<Cow<'a, str>, Column>,
@@ -44,6 +45,7 @@ pub struct Contents {
     pub clock: WorldClock,
     pub frame: LocalFrame,
     pub patch_side: PatchSide,
+    pub rates: Rates,
     pub crowds: Vec<(CrowdId, Crowd)>,
     pub bodies: Vec<Row>,
     pub fields: Vec<(FieldId, Flow)>,
@@ -53,7 +55,7 @@ pub struct Contents {
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct Row {
-    /// The number of the body's [`BodySet`].
+    /// The saved number of the body's [`BodySet`].
     set: u32,
     pub crowd: u32,
     pub body: Body,
@@ -80,6 +82,7 @@ impl Snapshot<'_> {
             clock: self.clock,
             frame: self.frame,
             patch_side: PatchSide(self.patch_side),
+            rates: self.rates.into_owned(),
             bodies: rows.collect(),
             crowds: self.crowds.into_iter().map(into_owned).collect(),
             fields: self.fields.into_iter().map(into_owned).collect(),
@@ -103,7 +106,8 @@ impl World {
         let mut columns = Words::default().map(|_| vec![0; count]);
         let rows = bodies.all().filter_map(|place| {
             let CrowdId(crowd) = saved_id(CrowdId(bodies.crowd(place)))?;
-            let (set, body) = (BodySet::of(place).0 as u32, bodies.get(place));
+            let (set, index) = BodySet::of(place);
+            let (set, body) = (set.to_saved(), bodies.list(set).get(index));
             Some(bytemuck::cast::<Row, Words>(Row { set, crowd, body }))
         });
         for (row, words) in rows.enumerate() {
@@ -119,6 +123,7 @@ impl World {
             clock: state.clock,
             frame: state.frame,
             patch_side: bodies.sleepers.side.0,
+            rates: Cow::Borrowed(&state.rates),
             crowds,
             bodies: named_columns.collect(),
             fields: fields.collect(),
@@ -133,28 +138,38 @@ impl World {
         state.fields.0 = contents.fields.into_iter().collect();
         (contents.crowds.into_iter()).for_each(|(id, crowd)| state.crowds.0.insert(id.0, crowd));
 
+        state.rates = contents.rates;
         let mut bodies = Bodies {
             sleepers: Sleepers::new(contents.patch_side),
+            leads: state.rates.leads(1.0),
             ..Bodies::default()
         };
-        let is_sleeping = |row: &&Row| row.set == BodySet::Sleeping as u32;
-        let sleeping = contents.bodies.iter().filter(is_sleeping).count();
-        (bodies.active).reserve(LANES + contents.bodies.len() - sleeping);
-        bodies.sleepers.list.reserve(LANES + sleeping);
-        for row @ Row { crowd, body, .. } in &contents.bodies {
-            if state.crowds[CrowdId(*crowd)].is_disabled {
-                bodies.disabled.push(*crowd, body);
-            } else if is_sleeping(&row) && body.radius <= bodies.sleepers.largest_radius() {
-                let may_follow = body.attributes.status & NEEDS_NO_FIELD == 0;
-                bodies.sleepers.push(*crowd, body, may_follow);
-            } else {
-                bodies.active.push(*crowd, body);
+        let largest_sleeper = bodies.sleepers.largest_radius();
+        let set_of = |row: &Row| match BodySet::from_saved(row.set) {
+            _ if state.crowds[CrowdId(row.crowd)].is_disabled => BodySet::DISABLED,
+            BodySet::SLEEPING if row.body.radius <= largest_sleeper => BodySet::SLEEPING,
+            set if set.is_band() && state.rates.reduced.is_none() => BodySet::FULL_RATE,
+            set if set.is_active() => set,
+            _ => BodySet::FULL_RATE,
+        };
+        for rows in contents.bodies.chunk_by(|a, b| set_of(a) == set_of(b)) {
+            let (set, list) = (set_of(&rows[0]), bodies.list_mut(set_of(&rows[0])));
+            list.reserve(list.len() + rows.len());
+            for Row { crowd, body, .. } in rows {
+                match set {
+                    BodySet::SLEEPING => {
+                        let may_follow = body.attributes.status & NEEDS_NO_FIELD == 0;
+                        bodies.sleepers.push(*crowd, body, may_follow)
+                    }
+                    _ => bodies.list_mut(set).push(*crowd, body),
+                };
             }
         }
-        self.broadphase
-            .rebuild(self.simd.0, &bodies.active, &mut self.workers);
-        self.broadphase.record_places(&bodies, BodySet::Sleeping);
-        self.broadphase.record_places(&bodies, BodySet::Disabled);
+        for set in BodySet::active() {
+            (self.broadphase).rebuild(self.simd.0, &bodies, set, &mut self.workers);
+        }
+        self.broadphase.record_places(&bodies, BodySet::SLEEPING);
+        self.broadphase.record_places(&bodies, BodySet::DISABLED);
         (state.bodies, self.may_have_sleepers) = (bodies, true);
         if let Some((ground, cell_to_world)) = self.ground.as_mut().zip(state.frame.grid) {
             ground.place(cell_to_world, state.frame.origin);
@@ -194,6 +209,13 @@ impl World {
             self.move_to(contents.frame);
         }
         let (_, mut crowd) = contents.crowds.swap_remove(0);
+        let leads = contents.rates.leads(1.0);
+        for row in &mut contents.bodies {
+            let set = BodySet::from_saved(row.set);
+            if set.is_band() {
+                row.body = row.body.at_present(leads[set.index()]);
+            }
+        }
         if let Some(change) = contents.frame.change_to(self.state.frame) {
             crowd.reframe(&change);
             (contents.bodies.iter_mut()).for_each(|row| row.body.reframe(&change));

@@ -19,12 +19,13 @@ impl World {
             let free = squads.filter(|(_, squad)| squad.key.task == Task::Free);
             let fields = free.filter_map(|(_, squad)| self.state.fields.0.get(&squad.field?));
             // A path is not known until its field has spread, so no stable time passes until then.
-            let spreading = fields.filter(|flow| !flow.is_resting());
+            let spreading = fields.clone().filter(|flow| !flow.is_resting());
             let lost = spreading.map(|flow| flow.demand.lost).max();
             let stable_seconds = if lost.is_none() { seconds } else { 0.0 };
 
             let has_walls = self.ground.is_some() && !crowd.targets.is_empty();
-            let walls = crowd.checked_walls.filter(|_| has_walls).unwrap_or(0);
+            let edits = fingerprint(fields.map(|flow| u64::from(flow.edits)));
+            let walls = if has_walls { edits } else { 0 };
             let settings = transform
                 .map(word)
                 .into_iter()
@@ -63,11 +64,11 @@ impl World {
         let mut places = Vec::new();
         for (chunk, blocks) in bodies.sleepers.chunks() {
             if is_anywhere || chunk.has_followers {
-                let place_of = |block| BodySet::Sleeping.place(block * LANES);
+                let place_of = |block| BodySet::SLEEPING.place(block * LANES);
                 places.push(place_of(blocks.start)..place_of(blocks.end));
             }
         }
-        places.push(0..bodies.active.len());
+        places.extend(BodySet::active().map(|set| set.place(0)..set.place(bodies.list(set).len())));
         for place in places.into_iter().flatten() {
             if bodies.is_occupied(place)
                 && bodies.crowd(place) == crowd.0

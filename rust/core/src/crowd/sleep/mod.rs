@@ -43,7 +43,7 @@ impl World {
         self.state.bodies.sleepers.count_of(crowd.0)
     }
 
-    /// Returns the number of agents in the active set, over all crowds.
+    /// Returns the number of agents in the active sets, over all crowds.
     pub(in crate::crowd) fn active_count(&self) -> usize {
         let crowds = self.state.crowds.enabled();
         let living: usize = crowds.map(|(_, crowd)| crowd.records.living()).sum();
@@ -81,9 +81,9 @@ impl World {
             crowd.spawn_stacks.arrivals() > 0
                 || (crowd.records.living() > 0 && !crowd.stability.settings.has_lasted())
         };
+        self.scratch.has_new_enemies = self.has_enemies() && crowds.enabled().any(has_changed);
         self.scratch.must_check_sleepers = self.may_have_sleepers
-            && (inputs.iter().any(has_jumped)
-                || (self.has_enemies() && crowds.enabled().any(has_changed)));
+            && (inputs.iter().any(has_jumped) || self.scratch.has_new_enemies);
     }
 
     /// Wakes the agents near any activity. Call this just before the bodies are sorted.
@@ -132,12 +132,14 @@ impl World {
 
         let bodies = &mut self.state.bodies;
         let mut has_flags = false;
-        for block in 0..bodies.active.blocks() {
-            for place in bodies.active.asleep_in(block) {
-                let patch = bodies.sleepers.side.patch_at(bodies.active.position(place));
-                match self.scratch.wake_map.is_awake(patch) {
-                    true => _ = bodies.active.wake(place),
-                    false => has_flags = true,
+        for list in &mut bodies.active {
+            for block in 0..list.blocks() {
+                for index in list.asleep_in(block) {
+                    let patch = bodies.sleepers.side.patch_at(list.position(index));
+                    match self.scratch.wake_map.is_awake(patch) {
+                        true => _ = list.wake(index),
+                        false => has_flags = true,
+                    }
                 }
             }
         }
@@ -156,7 +158,9 @@ impl World {
         }
         let bodies = &mut self.state.bodies;
         bodies.sleepers = Sleepers::new(bodies.sleepers.side);
-        (0..bodies.active.len()).for_each(|place| _ = bodies.active.wake(place));
+        for list in &mut bodies.active {
+            (0..list.len()).for_each(|index| _ = list.wake(index));
+        }
     }
 
     /// `index` is an index into the list of the sleeping set.
@@ -165,7 +169,11 @@ impl World {
         let crowd = bodies.sleepers.list.crowd(index);
         let body = bodies.sleepers.list.get(index);
         bodies.sleepers.vacate(index);
-        broadphase.add_for_sort(crowd, &body, bodies.active.push(crowd, &body));
+        broadphase.add_for_sort(
+            crowd,
+            &body,
+            bodies.list_mut(BodySet::FULL_RATE).push(crowd, &body),
+        );
     }
 
     /// Puts idle agents to sleep. Call this after the agents have moved, so that an agent that has
@@ -183,17 +191,19 @@ impl World {
             bodies.sleepers.side,
             std::mem::take(&mut scratch.falling_asleep),
         );
-        for place in 0..bodies.active.len() {
-            let patch = side.patch_at(bodies.active.position(place));
-            if !bodies.active.is_occupied(place) || scratch.wake_map.is_awake(patch) {
-                continue;
+        for (set, list) in BodySet::active().zip(&mut bodies.active) {
+            for index in 0..list.len() {
+                let patch = side.patch_at(list.position(index));
+                if !list.is_occupied(index) || scratch.wake_map.is_awake(patch) {
+                    continue;
+                }
+                if !scratch.wake_map.is_simulated(patch) {
+                    falling_asleep.push((compact_order(patch), set.place(index) as u32));
+                } else if scratch.participants.moves(list.crowd(index)) {
+                    list.put_to_sleep(index);
+                }
+                self.may_have_sleepers = true;
             }
-            if !scratch.wake_map.is_simulated(patch) {
-                falling_asleep.push((compact_order(patch), place as u32));
-            } else if scratch.participants.moves(bodies.active.crowd(place)) {
-                bodies.active.put_to_sleep(place);
-            }
-            self.may_have_sleepers = true;
         }
         falling_asleep.sort_unstable();
         let list = &mut bodies.sleepers.list;
@@ -207,24 +217,33 @@ impl World {
 
     fn move_to_sleeping(&mut self, place: usize) {
         let WorldState { bodies, crowds, .. } = &mut self.state;
-        let (crowd, body) = (bodies.active.crowd(place), bodies.active.get(place));
+        let (crowd, body) = (bodies.crowd(place), bodies.get(place));
         let may_follow = body.attributes.status & NEEDS_NO_FIELD == 0
             && !crowds[CrowdId(crowd)].targets.is_empty();
-        bodies.active.vacate(place);
-        self.broadphase.remove(body.radius);
+        bodies.vacate(place);
+        self.broadphase.sets[BodySet::of(place).0.index()].count_out(body.radius);
         let place = bodies.sleepers.push(crowd, &body, may_follow);
         self.broadphase
-            .set_place(crowd, body.entry, BodySet::Sleeping.place(place));
+            .places
+            .set(crowd, body.entry, BodySet::SLEEPING.place(place));
     }
 
     /// Sizes the patches for the most numerous agents. If the size has to change while agents
     /// sleep, this wakes them and returns false.
     fn fit_patches(&mut self) -> bool {
         let sleepers = &self.state.bodies.sleepers;
-        let classes = self.broadphase.bins.tables.iter().map(|table| table.class);
-        let most = classes.max_by_key(|class| class.count);
-        let most = most.filter(|class| class.count > sleepers.count());
-        let side = most.map(|class| class.largest * PATCH_RADII);
+        let classes = self.moved_sets().flat_map(|set| {
+            let tables = self.broadphase.sets[set.index()].bins.tables.iter();
+            tables.map(move |table| {
+                (
+                    table.class.count * set.steps_per_move() as usize,
+                    table.class.largest,
+                )
+            })
+        });
+        let most = classes.max_by_key(|&(count, _)| count);
+        let most = most.filter(|&(count, _)| count > sleepers.count());
+        let side = most.map(|(_, radius)| radius * PATCH_RADII);
         let Some(side) = side.filter(|side| !(0.75..=1.5).contains(&(side / sleepers.side.0)))
         else {
             return true;
@@ -234,19 +253,18 @@ impl World {
             return true;
         }
         for place in 0..sleepers.list.len() {
-            self.state.bodies.wake(BodySet::Sleeping.place(place));
+            self.state.bodies.wake(BodySet::SLEEPING.place(place));
         }
         false
     }
 
-    /// The solver only knows which bodies are pressed together if they have just moved.
-    fn update_wake_map(&mut self, has_just_moved: bool) {
+    fn update_wake_map(&mut self, heeds_overlaps: bool) {
         let scratch = &mut self.scratch;
         let context = WakeContext {
             state: &self.state,
             roles: &scratch.roles,
             participants: &scratch.participants,
-            solver: has_just_moved.then_some(&scratch.solver),
+            heeds_overlaps,
         };
         (scratch.wake_map).update(self.simd.0, &mut self.workers, context);
     }
@@ -258,7 +276,7 @@ impl World {
         if sleepers.list.len() > 2 * sleepers.count() + LANES {
             *sleepers = sleepers.compacted();
             self.broadphase
-                .record_places(&self.state.bodies, BodySet::Sleeping);
+                .record_places(&self.state.bodies, BodySet::SLEEPING);
         }
     }
 }

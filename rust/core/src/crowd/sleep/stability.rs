@@ -9,7 +9,7 @@ const SETTLING_TIME: f32 = 0.5;
 pub struct Stability {
     /// This covers the crowd's kinds, its team and the position of the grid.
     pub settings: StableTime,
-    /// This covers the walls, as long as the crowd has a target.
+    /// This covers the edits that may change a path, as long as the crowd has a target.
     pub walls: StableTime,
     /// This covers what the agents without an order walk to.
     pub way: StableTime,

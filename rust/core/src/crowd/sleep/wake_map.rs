@@ -10,10 +10,11 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use glam::{IVec2, Vec2};
 
+use crate::crowd::bodies::BodySet;
 use crate::crowd::bodies::attributes::{AttributeBlock, IDLE_THROTTLE, flag};
 use crate::crowd::bodies::sleepers::Sleepers;
 use crate::crowd::bodies::status::{
-    ALARM, Activity, IMPATIENCE, IN_PACK, IN_REACH, INTEREST, who_has,
+    ALARM, Activity, IMPATIENCE, IN_PACK, IN_REACH, INTEREST, PRESSED, who_has,
 };
 use crate::crowd::bodies::walk_cycle;
 use crate::crowd::geometry::bounds::Bounds;
@@ -22,7 +23,6 @@ use crate::crowd::geometry::lanes::{Bits, LANES, Mask, Vectors, lane_groups, loa
 use crate::crowd::geometry::patches::{PatchSet, PatchSide};
 use crate::crowd::routing::participants::Participants;
 use crate::crowd::routing::roles::{Roles, rest};
-use crate::crowd::solver::Solver;
 use crate::crowd::workers::Workers;
 use crate::crowd::{Crowd, CrowdId, WorldState};
 
@@ -64,8 +64,8 @@ pub(super) struct WakeContext<'a> {
     pub state: &'a WorldState,
     pub roles: &'a Roles,
     pub participants: &'a Participants,
-    /// The solver tells which bodies are being pushed apart. With `None`, no body is.
-    pub solver: Option<&'a Solver>,
+    /// Whether a deep overlap keeps an agent busy. It prevents sleep, but wakes no neighbour.
+    pub heeds_overlaps: bool,
 }
 
 /// What a scan of the active bodies has found.
@@ -93,9 +93,9 @@ impl Findings {
 
     /// Scans one batch of the active bodies.
     #[inline(always)]
-    fn gather<S: Simd>(&mut self, simd: S, context: WakeContext, batch: usize) {
+    fn gather<S: Simd>(&mut self, simd: S, context: WakeContext, set: BodySet, batch: usize) {
         let WorldState { bodies, crowds, .. } = context.state;
-        let (list, roles) = (&bodies.active, context.roles);
+        let (list, roles) = (bodies.list(set), context.roles);
         self.clear(roles.teams.len());
         let blocks = list.attributes.iter().enumerate();
         for (block, attributes) in blocks.skip(batch * BLOCKS_PER_BATCH).take(BLOCKS_PER_BATCH) {
@@ -104,9 +104,10 @@ impl Findings {
             let rests = (roles.of_block(simd, &list.owners[block])).bits(simd, |role| role.rests);
             let is_occupied = radius.simd_gt(0.0);
             let is_large = radius.simd_gt(bodies.sleepers.largest_radius());
-            let pressed = context.solver.map_or(0, |solver| solver.pressed(block));
-            let is_pressed = Mask::from_bitmask(simd, pressed.into());
-            let can_sleep = who_can_sleep(attributes, rests, is_pressed) & !is_large;
+            let is_pressed = who_has(Bits::load_array(simd, attributes.status), PRESSED)
+                & Mask::splat(simd, context.heeds_overlaps);
+            let can_sleep =
+                who_can_sleep(attributes, set.steps_per_move(), rests, is_pressed) & !is_large;
             let patches = bodies.sleepers.side.patches_at(position);
             self.busy.insert_lanes(patches, is_occupied & !can_sleep);
             let is_awake = attributes.lacks(simd, flag::ASLEEP);
@@ -140,11 +141,16 @@ impl WakeMap {
         let enemy_range = reaches.reduce(f32::max).filter(|_| teams.len() > 1);
 
         let mut batches = std::mem::take(&mut self.batches);
-        let count = bodies.active.blocks().div_ceil(BLOCKS_PER_BATCH);
-        batches.resize_with(count, Findings::default);
-        workers.for_each(batches.iter_mut().enumerate(), |(batch, findings)| {
-            dispatch!(level, simd => findings.gather(simd, context, batch));
-        });
+        let mut used = 0;
+        for set in BodySet::active().filter(|&set| bodies.list(set).blocks() > 1) {
+            let own = used..used + bodies.list(set).blocks().div_ceil(BLOCKS_PER_BATCH);
+            used = own.end;
+            batches.resize_with(batches.len().max(used), Findings::default);
+            workers.for_each(batches[own].iter_mut().enumerate(), |(batch, findings)| {
+                dispatch!(level, simd => findings.gather(simd, context, set, batch));
+            });
+        }
+        batches.truncate(used);
         for batch in &batches {
             self.found.busy.insert_all(&batch.busy);
             self.found.newly_idle.insert_all(&batch.newly_idle);
@@ -268,6 +274,7 @@ fn reach_of(crowd: &Crowd) -> f32 {
 #[inline(always)]
 fn who_can_sleep<S: Simd>(
     attributes: &AttributeBlock,
+    steps_per_move: f32,
     rests: Bits<S>,
     is_pressed: Mask<S>,
 ) -> Mask<S> {
@@ -275,8 +282,8 @@ fn who_can_sleep<S: Simd>(
     let statuses = Bits::load_array(simd, attributes.status);
     let throttle = load(simd, &attributes.throttle);
     let moved = Vectors::load(simd, &attributes.moved_x, &attributes.moved_y);
-    let motion = moved.x.abs().max(moved.y.abs());
-    let turn = load(simd, &attributes.turned).abs();
+    let motion = moved.x.abs().max(moved.y.abs()) / steps_per_move;
+    let turn = load(simd, &attributes.turned).abs() / steps_per_move;
 
     let cycles = Bits::load_array(simd, attributes.walk_cycle);
     let walks = who_has(cycles, walk_cycle::WEIGHT) & attributes.lacks(simd, flag::FROZEN);

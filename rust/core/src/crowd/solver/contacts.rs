@@ -204,7 +204,8 @@ impl<S: Simd> ContactSum<S> {
     }
 
     /// Adds the contacts of the block at `place` with the windows that begin at `starts`, two
-    /// windows at a time.
+    /// windows at a time. `filter` gets the index of each pair, its two starts and the depths of its
+    /// contacts, and returns the depths that count.
     #[inline(always)]
     pub fn add_windows(
         &mut self,
@@ -213,14 +214,17 @@ impl<S: Simd> ContactSum<S> {
         place: usize,
         starts: &[u32],
         direction: Vectors<S>,
+        mut filter: impl FnMut(usize, [usize; 2], TwinFloats<S>) -> TwinFloats<S>,
     ) {
         let own = bodies.window(simd, place);
         let (own, direction) = (own.beside(own), direction.beside(direction));
         let mut twin = ContactSumOf::<TwinFloats<S>>::none(simd);
-        for &[one, other] in starts.as_chunks().0 {
-            let others =
-                (bodies.window(simd, one as usize)).beside(bodies.window(simd, other as usize));
-            twin.add(ContactOf::between(own, others), direction);
+        for (pair, &[one, other]) in starts.as_chunks().0.iter().enumerate() {
+            let (one, other) = (one as usize, other as usize);
+            let others = bodies.window(simd, one).beside(bodies.window(simd, other));
+            let mut contact = ContactOf::between(own, others);
+            contact.depth = filter(pair, [one, other], contact.depth);
+            twin.add(contact, direction);
         }
         self.push.x += sum_of_halves(twin.push.x);
         self.push.y += sum_of_halves(twin.push.y);

@@ -19,7 +19,7 @@ use crate::crowd::geometry::lanes::{
     Bits, Floats, LANE_NUMBERS, LANES, Lanes, Mask, Vectors, load, only, set_lanes, splat,
 };
 use crate::crowd::ground::maps::{GroundMaps, OUTSIDE};
-use crate::crowd::memory::resize_tightly;
+use crate::crowd::memory::resize_scratch;
 use crate::crowd::routing::participants::{Participants, Pusher};
 
 const UNTOUCHED: u32 = u32::MAX;
@@ -66,7 +66,7 @@ impl ExtraContacts {
     ) {
         self.sums.clear();
         self.sum_of_block.clear();
-        resize_tightly(&mut self.sum_of_block, sorted.owners.len(), UNTOUCHED);
+        resize_scratch(&mut self.sum_of_block, sorted.owners.len(), UNTOUCHED);
         self.sums.reserve(64);
         let tables = sorted.bins.tables.as_slice();
         let mut unsqueezed = sorted;

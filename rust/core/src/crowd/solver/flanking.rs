@@ -8,7 +8,7 @@ use fearless_simd::prelude::*;
 use glam::Vec2;
 
 use super::contacts::BodyColumns;
-use super::context::SubstepContext;
+use super::context::{Substep, SubstepContext};
 use crate::crowd::bodies::attributes::{AttributeBlock, flag};
 use crate::crowd::bodies::list::Owners;
 use crate::crowd::bodies::status::who_has;
@@ -18,7 +18,7 @@ use crate::crowd::geometry::lanes::{Bits, LANES, Mask, Vectors, load, only, set_
 use crate::crowd::routing::roles::{NO_GOAL, Role, behavior_flag};
 use crate::crowd::routing::route::ways;
 
-/// Each block looks for free ground once in this many substeps.
+/// Each block looks for free ground once in this many substeps, or twice if they are long.
 const LOOK_INTERVAL: u32 = 16;
 /// Below this throttle an agent counts as held up.
 const HELD_UP: f32 = 0.7;
@@ -52,19 +52,27 @@ pub fn veer<S: Simd>(direction: Vectors<S>, attributes: &AttributeBlock) -> Vect
     (direction + direction.left() * only(is_veering, tangent)).normalize()
 }
 
-pub fn is_time_to_look(block: usize, substep: u32) -> bool {
-    substep
-        .wrapping_add(block as u32)
-        .is_multiple_of(LOOK_INTERVAL)
+pub fn is_time_to_look(block: usize, substep: Substep) -> bool {
+    let count = substep.number.wrapping_add(block as u32);
+    count.is_multiple_of(LOOK_INTERVAL)
+        || (substep.is_long() && count.is_multiple_of(LOOK_INTERVAL / 2))
 }
 
 /// Returns the agents that look for free ground now. An agent that is turning skips its next few
 /// looks: it has a new goal and its pack is about to leave, so veering would only block others.
 #[inline(always)]
-fn who_looks<S: Simd>(simd: S, attributes: &mut AttributeBlock, moves: Mask<S>) -> Mask<S> {
+fn who_looks<S: Simd>(
+    simd: S,
+    attributes: &mut AttributeBlock,
+    moves: Mask<S>,
+    steps_per_move: f32,
+) -> Mask<S> {
     let flags = Bits::load_array(simd, attributes.timers);
     let is_veering = who_has(flags, flag::VEERING);
-    let is_turning = load(simd, &attributes.turned).abs().simd_gt(SHARP_TURN) & !is_veering;
+    let is_turning = load(simd, &attributes.turned)
+        .abs()
+        .simd_gt(SHARP_TURN * steps_per_move)
+        & !is_veering;
     let is_paused = who_has(flags, flag::PAUSE);
     let counted_down = is_paused.select(flags - flag::PAUSE_UNIT, flags);
     let paused = is_turning.select(flags | flag::PAUSE, counted_down);
@@ -93,7 +101,7 @@ impl FlankSearch<'_> {
         let goals = roles.goals(Bits::load_array(simd, attributes.status));
         let moves = self.context.participants.who_moves(simd, owners)
             & attributes.lacks(simd, flag::ASLEEP);
-        let looks = who_looks(simd, attributes, moves);
+        let looks = who_looks(simd, attributes, moves, self.context.set.steps_per_move());
         let is_veering = !attributes.lacks(simd, flag::VEERING);
         let looks = (looks & (goals.simd_ne(NO_GOAL) | is_veering)).to_bitmask();
         if looks == 0 {

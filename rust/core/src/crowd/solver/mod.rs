@@ -21,7 +21,7 @@ use super::bodies::list::{
 use super::broadphase::bins::Bins;
 use super::broadphase::places::Places;
 use super::geometry::lanes::{LANES, Lanes, Vectors, load};
-use super::memory::resize_tightly;
+use super::memory::resize_scratch;
 use super::phases::{Phase, PhaseTimes, timed};
 use super::workers::Workers;
 use contacts::BodyColumns;
@@ -57,10 +57,10 @@ impl SteeringColumns {
     fn resize(&mut self, blocks: usize) {
         let Positions { x, y } = &mut self.directions;
         for column in [x, y, &mut self.distances, &mut self.contact_radii] {
-            column.resize(blocks, 0.0);
+            resize_scratch(&mut column.0, blocks, Lanes::default());
         }
-        resize_tightly(&mut self.tags, blocks, Lanes::default());
-        resize_tightly(&mut self.gaits, blocks, Gait::default());
+        resize_scratch(&mut self.tags, blocks, Lanes::default());
+        resize_scratch(&mut self.gaits, blocks, Gait::default());
     }
 
     /// Gathers the data for a pass. `drift` is how far a body may have moved since the sort, as a
@@ -125,6 +125,8 @@ pub struct Solver {
     steering: SteeringColumns,
     scratch: Vec<ChunkScratch>,
     extra_contacts: ExtraContacts,
+    /// The indices of the ghosts after the latest sort.
+    pub ghosts: Vec<usize>,
 }
 
 impl Solver {
@@ -137,7 +139,7 @@ impl Solver {
         level: Level,
         substep: u32,
         workers: &mut Workers,
-        side_job: impl FnOnce() + Send,
+        side_job: Option<impl FnOnce() + Send>,
     ) {
         self.make_room(bins.order.len());
         let chunks = self.spare.chunks_mut().zip(&mut self.scratch);
@@ -170,12 +172,6 @@ impl Solver {
     /// for a body with no route.
     pub fn distances(&self) -> &[f32] {
         self.steering.distances.flat()
-    }
-
-    /// Returns a bit for each body of `block` that overlapped too deeply to sleep in the latest
-    /// substep.
-    pub fn pressed(&self, block: usize) -> u8 {
-        self.scratch[block / CHUNK].flags[block % CHUNK].pressed
     }
 
     fn make_room(&mut self, blocks: usize) {
@@ -217,10 +213,15 @@ impl Solver {
         let chunks = (self.spare.positions.chunks_mut())
             .zip(bodies.attributes.chunks_mut(CHUNK))
             .zip(&mut self.scratch);
-        let record_places = || places.fill(&bodies.owners, &bodies.radii);
-        workers.for_each_beside(record_places, chunks, |((out, attributes), scratch)| {
-            dispatch!(context.simd, simd => pass.walk(simd, out, attributes, scratch));
-        });
+        let record_places =
+            || places.fill(context.set, &bodies.owners, &bodies.radii, &mut self.ghosts);
+        workers.for_each_beside(
+            Some(record_places),
+            chunks,
+            |((out, attributes), scratch)| {
+                dispatch!(context.simd, simd => pass.walk(simd, out, attributes, scratch));
+            },
+        );
     }
 
     /// Runs the second pass, which reads the spare positions and writes the bodies' own. It needs no
@@ -231,7 +232,7 @@ impl Solver {
         bodies: &mut BodyList,
         context: &SubstepContext,
         workers: &mut Workers,
-        side_job: impl FnOnce() + Send,
+        side_job: Option<impl FnOnce() + Send>,
     ) -> f32 {
         let sorted = self.steering.sorted(
             context,

@@ -13,7 +13,7 @@ use super::squeezing::{self, ContactFlags};
 use super::steering::Gait;
 use crate::crowd::bodies::attributes::{AttributeBlock, IDLE_THROTTLE, flag};
 use crate::crowd::bodies::list::{BodyList, Owners};
-use crate::crowd::bodies::status::SLOWDOWN;
+use crate::crowd::bodies::status::{IN_PACK, SLOWDOWN, who_has};
 use crate::crowd::bodies::walk_cycle;
 use crate::crowd::geometry::lanes::{
     Bits, Floats, Ints, Mask, TINY, Vectors, lane_groups, load, only, scramble, set_lanes, splat,
@@ -32,8 +32,12 @@ const THROTTLE_RISE: f32 = 12.0;
 const THROTTLE_FALL: f32 = 3.0;
 /// An agent stops walking when it presses this many radii into a body ahead of it.
 const FULLY_BLOCKED: f32 = 0.4;
+/// A long stride presses deeper before the agent notices, so it has to stop sooner.
+const FULLY_BLOCKED_IN_LONG_SUBSTEP: f32 = 0.13;
 /// Moves shorter than this fraction of a full stride are dropped, which brings a pack to rest.
 const DEAD_ZONE: f32 = 0.2;
+/// In a long substep, a pack has this share of that dead zone. More would leave deep overlaps.
+const PACK_DEAD_ZONE_SHARE: f32 = 0.55;
 /// A standing agent has the dead zone of this pace. It is below 1 so that a pack can loosen once it
 /// has stopped pressing.
 const STANDING_PACE: f32 = 0.6;
@@ -43,6 +47,9 @@ const FULL_WALK: f32 = 1.25;
 const COINCIDENT: f32 = 1000.0;
 /// A contact this deep is an overlap of about 2%, which is too much to fall asleep with.
 const PRESSED: f32 = 0.04;
+/// A pack comes to rest less evenly with long substeps, so there the limit is an overlap of about
+/// 10%.
+const PRESSED_IN_LONG_SUBSTEP: f32 = 0.13;
 /// The fastest rotation, in turns per second.
 const TURN_RATE: f32 = 1.25;
 /// How far past straight up or down a sprite must face before it is mirrored, as a cosine.
@@ -64,8 +71,13 @@ impl<S: Simd> MovingBlock<'_, S> {
     #[inline(always)]
     pub fn walk(&self, contacts: ContactSum<S>, moves: Mask<S>) -> (Vectors<S>, ContactFlags) {
         let (simd, substep) = (self.radius.simd, self.context.substep);
-        let freedom = (-contacts.blocked / (self.radius * FULLY_BLOCKED + TINY) + 1.0).max(0.0);
-        let stride = self.stride_at(self.pace()) * load(simd, &self.attributes.throttle) * freedom;
+        let limit = if substep.is_long() {
+            FULLY_BLOCKED_IN_LONG_SUBSTEP
+        } else {
+            FULLY_BLOCKED
+        };
+        let freedom = (-contacts.blocked / (self.radius * limit + TINY) + 1.0).max(0.0);
+        let stride = self.stride_at(self.pace()) * self.throttle() * freedom;
         let mut motion = contacts.separation() * splat(simd, substep.firmness)
             + self.direction * only(moves, stride);
         for lane in set_lanes(contacts.deepest.simd_gt(COINCIDENT).to_bitmask()) {
@@ -76,11 +88,16 @@ impl<S: Simd> MovingBlock<'_, S> {
         // The dead zone applies only to agents that touch a body. Any other agent keeps moving,
         // however slowly it slides around a corner.
         let is_touched = contacts.weight.simd_gt(0.0);
+        let pressed = if substep.is_long() {
+            PRESSED_IN_LONG_SUBSTEP
+        } else {
+            PRESSED
+        };
         let flags = ContactFlags {
             blocked: contacts.blocked.simd_gt(0.0).to_bitmask() as u8,
             touched: is_touched.to_bitmask() as u8,
             opposed: contacts.opposed.simd_gt(0.0).to_bitmask() as u8,
-            pressed: contacts.deepest.simd_gt(PRESSED).to_bitmask() as u8,
+            pressed: contacts.deepest.simd_gt(pressed).to_bitmask() as u8,
         };
         let dead_zone = only(is_touched, self.dead_zone());
         (
@@ -145,11 +162,46 @@ impl<S: Simd> MovingBlock<'_, S> {
             .min(self.radius * LONGEST_PASS)
     }
 
+    #[inline(always)]
+    fn who_is_in_pack(&self) -> Mask<S> {
+        who_has(
+            Bits::load_array(self.radius.simd, self.attributes.status),
+            IN_PACK,
+        )
+    }
+
+    /// In a pack, a blocked agent presses no harder in a long substep than in a usual one.
+    #[inline(always)]
+    fn throttle(&self) -> Floats<S> {
+        let (throttle, substep) = (
+            load(self.radius.simd, &self.attributes.throttle),
+            self.context.substep,
+        );
+        if !substep.is_long() {
+            return throttle;
+        }
+        let excess = IDLE_THROTTLE * (1.0 - substep.usual_share()) / (1.0 - IDLE_THROTTLE);
+        throttle - only(self.who_is_in_pack(), (-throttle + 1.0) * excess)
+    }
+
     /// The dead zone shrinks with the pace, or a slow agent would never start walking.
     #[inline(always)]
-    fn dead_zone(&self) -> Floats<S> {
+    fn full_dead_zone(&self) -> Floats<S> {
         let (pace, standing) = (self.pace(), splat(self.radius.simd, STANDING_PACE));
         self.stride_at(pace.simd_gt(0.0).select(pace, standing)) * DEAD_ZONE
+    }
+
+    /// In a long substep the dead zone grows only for a pack, because it would slow down a queue.
+    #[inline(always)]
+    fn dead_zone(&self) -> Floats<S> {
+        let zone = self.full_dead_zone();
+        match self.context.substep.is_long() {
+            true => self.who_is_in_pack().select(
+                zone * PACK_DEAD_ZONE_SHARE,
+                zone * self.context.substep.usual_share(),
+            ),
+            false => zone,
+        }
     }
 
     #[inline(always)]
@@ -225,7 +277,7 @@ impl<S: Simd> MovingBlock<'_, S> {
         let rate = wanted
             .simd_gt(throttle)
             .select(splat(simd, THROTTLE_RISE), splat(simd, THROTTLE_FALL));
-        (throttle + (wanted - throttle) * (rate * seconds))
+        (throttle + (wanted - throttle) * (rate * seconds).min(1.0))
             .store_array(&mut self.attributes.throttle);
     }
 
@@ -233,7 +285,7 @@ impl<S: Simd> MovingBlock<'_, S> {
     fn advance_walk_cycle(&mut self, forward: Floats<S>) {
         let (simd, seconds) = (forward.simd, self.context.substep.seconds);
         let old = Bits::load_array(simd, self.attributes.walk_cycle);
-        let wanted = (forward.abs() / (self.dead_zone() * FULL_WALK + TINY)).min(1.0);
+        let wanted = (forward.abs() / (self.full_dead_zone() * FULL_WALK + TINY)).min(1.0);
         let new = walk_cycle::advance(old, forward / (self.radius + TINY), wanted, seconds);
         let cycle = self.attributes.lacks(simd, flag::FROZEN).select(new, old);
         cycle.store_array(&mut self.attributes.walk_cycle);
@@ -273,21 +325,6 @@ fn dither<S: Simd>(position: Floats<S>, substep: Substep) -> Floats<S> {
     let share = substep.number.wrapping_mul(GOLDEN_STEP).cast_signed() as f32 / u32::MAX as f32;
     let power_of_two: Floats<S> = (position.bitcast::<Bits<S>>() & EXPONENT).bitcast();
     power_of_two * (share * f32::EPSILON)
-}
-
-/// Returns the highest speed in the crowds that step and the highest in all crowds, in radii per
-/// second.
-#[inline(always)]
-pub fn top_speed<S: Simd>(simd: S, bodies: &BodyList, participants: &Participants) -> (f32, f32) {
-    let (mut of_movers, mut of_all) = (splat(simd, 0.0), splat(simd, 0.0));
-    let blocks = bodies.attributes.iter().zip(&bodies.owners);
-    for ((attributes, owners), radii) in blocks.zip(&bodies.radii.0) {
-        let radius = load(simd, radii);
-        let rate = only(radius.simd_gt(0.0), load(simd, &attributes.speed) / radius);
-        of_movers = of_movers.max(only(participants.who_moves(simd, owners), rate));
-        of_all = of_all.max(rate);
-    }
-    (of_movers.reduce_max(), of_all.reduce_max())
 }
 
 /// Resets the motion that is recorded for the step before the solver would, so that knockback can

@@ -79,7 +79,7 @@ impl<'a> ContactPass<'a> {
             scratch.flags[index] = flags;
         }
         for (block, attributes) in (out.first_block..).zip(attributes) {
-            if is_time_to_look(block, context.substep.number)
+            if is_time_to_look(block, context.substep)
                 && let Some(table) = context.bins.table_of(block)
             {
                 let search = FlankSearch {
@@ -173,7 +173,14 @@ impl<'a> ContactPass<'a> {
         if self.context.roles.is_mixed {
             contacts.add_mixed_windows(simd, bodies, intents, place, windows);
         } else {
-            contacts.add_windows(simd, bodies, place, windows, intents.direction(simd, place));
+            contacts.add_windows(
+                simd,
+                bodies,
+                place,
+                windows,
+                intents.direction(simd, place),
+                |_, _, depth| depth,
+            );
         }
         contacts
     }

@@ -4,6 +4,7 @@ use fearless_simd::prelude::*;
 use glam::Vec2;
 
 use super::contacts::{BodyColumns, Contact, ContactSum, Neighbours, share_for};
+use crate::bits::set_bits;
 use crate::crowd::bodies::list::SPACING;
 use crate::crowd::geometry::lanes::{Bits, Floats, LANES, Mask, Vectors, load_at, only, splat};
 use crate::crowd::routing::tags::{
@@ -209,13 +210,33 @@ impl<S: Simd> ContactSum<S> {
         starts: &[u32],
     ) {
         let own = intents.window(bodies.window(simd, place), place);
-        for start in starts.iter().map(|&start| start as usize) {
-            let other = bodies.window(simd, start);
-            let contact = Contact::between(own.body, other);
-            let touches = contact.depth.simd_gt(0.0);
-            match (touches & tags::differ(own.tag, intents.tags(simd, start))).any_true() {
-                true => self.add_tagged(own, intents.window(other, start), touches),
-                false => self.add(contact, own.direction),
+        let deciding = tags::deciding_bits(own.tag);
+        let (twin_tags, twin_deciding) = (own.tag.combine(own.tag), deciding.combine(deciding));
+        // Few contacts need their tags, so the quick loop only notes which pairs of windows have one.
+        for starts in starts.chunks(2 * u64::BITS as usize) {
+            let mut noted = 0_u64;
+            self.add_windows(
+                simd,
+                bodies,
+                place,
+                starts,
+                own.direction,
+                #[inline(always)]
+                |pair, [one, other], depth| {
+                    let others = intents.tags(simd, one).combine(intents.tags(simd, other));
+                    let is_plain = ((twin_tags ^ others) & twin_deciding).simd_eq(0);
+                    noted |= u64::from((!is_plain & depth.simd_gt(0.0)).any_true()) << pair;
+                    only(is_plain, depth)
+                },
+            );
+            for index in set_bits(noted).flat_map(|pair| [2 * pair, 2 * pair + 1]) {
+                let start = starts[index] as usize;
+                let other = intents.window(bodies.window(simd, start), start);
+                let counts = Contact::between(own.body, other.body).depth.simd_gt(0.0)
+                    & ((own.tag ^ other.tag) & deciding).simd_ne(0);
+                if counts.any_true() {
+                    self.add_tagged(own, other, counts);
+                }
             }
         }
     }

@@ -6,7 +6,7 @@
 use fearless_simd::prelude::*;
 
 use super::context::Substep;
-use crate::crowd::bodies::status::{HELD, IMPATIENCE, IN_PACK, WEDGED, flagged, who_has};
+use crate::crowd::bodies::status::{HELD, IMPATIENCE, IN_PACK, PRESSED, WEDGED, flagged, who_has};
 use crate::crowd::geometry::lanes::{Bits, Floats, Mask, only};
 
 /// An agent is stuck if it covers less than this fraction of its intended stride.
@@ -44,7 +44,7 @@ pub fn contact_radius<S: Simd>(radius: Floats<S>, statuses: Bits<S>) -> Floats<S
     radius - only(who_has(statuses, WEDGED), radius * squeeze(statuses) * 2.0)
 }
 
-/// Updates the impatience and the `HELD` and `WEDGED` flags in `statuses`. `progress` is the
+/// Updates the impatience and the `HELD`, `WEDGED` and `PRESSED` flags in `statuses`. `progress` is the
 /// fraction of its intended stride that each agent covered.
 #[inline(always)]
 pub fn after_substep<S: Simd>(
@@ -67,5 +67,9 @@ pub fn after_substep<S: Simd>(
     let new = is_stuck.select((old + units).min(MAX_IMPATIENCE), old.max(fade) - fade);
     let is_wedged = (is_stuck & !mask(flags.opposed)) | (!is_stuck & who_has(statuses, WEDGED));
     let statuses = flagged(IMPATIENCE.with_each(statuses, new), HELD, is_held);
-    flagged(statuses, WEDGED, is_wedged)
+    flagged(
+        flagged(statuses, WEDGED, is_wedged),
+        PRESSED,
+        mask(flags.pressed),
+    )
 }

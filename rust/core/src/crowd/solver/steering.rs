@@ -7,7 +7,7 @@ use super::flanking::veer;
 use super::squeezing;
 use crate::crowd::CrowdId;
 use crate::crowd::bodies::attributes::AttributeBlock;
-use crate::crowd::bodies::list::Owners;
+use crate::crowd::bodies::list::{GHOST, Owners};
 use crate::crowd::bodies::status::{
     Activity, IN_PACK, NEEDS_NO_FIELD, THINKING_BITS, flagged, who_has,
 };
@@ -200,8 +200,13 @@ impl<S: Simd> SteeringBlock<'_, S> {
         // The direction is only noise when an agent stands on its goal.
         steering.way.direction =
             steering.way.direction * only(steering.pace.simd_gt(0.0), splat(statuses.simd, 1.0));
+        let has_path = Activity::FollowPath.who(statuses);
+        if has_path.any_true() {
+            self.steer_along_paths(steering, has_path);
+        }
         let has_local_goal = !Activity::Follow.who(statuses)
             & !Activity::Stand.who(statuses)
+            & !has_path
             & self.radius.simd_gt(0.0);
         if has_local_goal.any_true() {
             self.steer_to_local_goals(steering, roles, has_local_goal, statuses);
@@ -213,6 +218,24 @@ impl<S: Simd> SteeringBlock<'_, S> {
                 steering.pace,
             );
         }
+    }
+
+    #[inline(always)]
+    fn steer_along_paths(&self, steering: &mut Steering<S>, has_path: Mask<S>) {
+        let (mut corner, mut after) = (self.position, splat(self.radius.simd, 0.0));
+        for lane in set_lanes(has_path.to_bitmask()) {
+            let paths = &self.context.crowds[CrowdId(self.owners.crowd[lane])].paths;
+            if let Some((point, length)) = paths.next_corner(self.owners.entry[lane] & !GHOST) {
+                (corner.x[lane], corner.y[lane], after[lane]) = (point.x, point.y, length);
+            }
+        }
+        let mut way = Way::straight(corner - self.position);
+        steering.pace = has_path.select(
+            self.brake(way.distance - self.radius * NEAR_ENOUGH),
+            steering.pace,
+        );
+        way.distance += after;
+        steering.way = way.or(has_path, steering.way);
     }
 
     #[inline(always)]
@@ -228,7 +251,7 @@ impl<S: Simd> SteeringBlock<'_, S> {
         for lane in set_lanes(has_local_goal.to_bitmask()) {
             let crowd = &self.context.crowds[CrowdId(self.owners.crowd[lane])];
             (local_goal.x[lane], local_goal.y[lane]) =
-                crowd.local_goal(self.owners.entry[lane]).into();
+                crowd.local_goal(self.owners.entry[lane] & !GHOST).into();
         }
         let direct = Way::straight(local_goal - self.position);
         let wanders = Activity::Wander.who(statuses);
@@ -283,7 +306,8 @@ fn tag<S: Simd>(steering: &Steering<S>, of_role: Bits<S>, statuses: Bits<S>) -> 
     let all = |value: u32| Bits::splat(simd, value);
     let walks = steering.pace.abs().simd_gt(0.0);
     let wanders = Activity::Wander.who(statuses) & walks;
-    let has_no_goal = who_has(statuses, NEEDS_NO_FIELD) | steering.way.distance.simd_eq(0.0);
+    let needs_no_field = who_has(statuses, NEEDS_NO_FIELD) & !Activity::FollowPath.who(statuses);
+    let has_no_goal = needs_no_field | steering.way.distance.simd_eq(0.0);
     let own = of_role & GROUP;
     let group = (has_no_goal & own.simd_ne(PAUSED))
         .select(wanders.select(all(WANDERING), all(STANDING)), own);

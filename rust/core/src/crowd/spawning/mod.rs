@@ -88,7 +88,7 @@ impl World {
         for place in self.state.bodies.places_of(crowd.0).collect::<Vec<_>>() {
             self.remove(crowd, place);
         }
-        self.state.crowds[crowd].corpses.clear();
+        self.state.crowds[crowd].corpses = Default::default();
         self.state.crowds[crowd].spawn_stacks = SpawnStacks::default();
         self.tidy();
     }
@@ -211,19 +211,34 @@ impl World {
     /// have been made without a step. This may change the place of any body.
     pub(in crate::crowd) fn tidy(&mut self) {
         self.tidy_sleepers();
+        // The other active sets get new bodies only in a step, which also closes their gaps.
+        let (set, index) = (
+            BodySet::FULL_RATE,
+            &self.broadphase.sets[BodySet::FULL_RATE.index()],
+        );
+        let bodies = &mut self.state.bodies;
+        if bodies.list(set).len() > 2 * index.count + TIDY_THRESHOLD {
+            *bodies.list_mut(set) = bodies.list(set).compacted();
+            (self.broadphase).rebuild(self.simd.0, bodies, set, &mut self.workers);
+        } else if index.unsorted_count() > index.count / 2 + TIDY_THRESHOLD {
+            self.refresh_broadphase();
+        }
         let (active, bodies) = (self.active_count(), &mut self.state.bodies);
         let disabled = self.state.crowds.living() - active - bodies.sleepers.count();
-        if bodies.active.len() > 2 * active + TIDY_THRESHOLD {
-            bodies.active = bodies.active.compacted();
-            self.broadphase
-                .rebuild(self.simd.0, &bodies.active, &mut self.workers);
-        } else if self.broadphase.unsorted_count() > active / 2 + TIDY_THRESHOLD {
-            self.broadphase
-                .refresh(self.simd.0, &bodies.active, &mut self.workers);
-        }
         if bodies.disabled.len() > 2 * disabled + LANES {
             bodies.disabled = bodies.disabled.compacted();
-            self.broadphase.record_places(bodies, BodySet::Disabled);
+            self.broadphase.record_places(bodies, BodySet::DISABLED);
+        }
+    }
+
+    /// Sorts the bodies that are not in a band into their bins, and leaves their places as they are.
+    pub(in crate::crowd) fn refresh_broadphase(&mut self) {
+        for set in [BodySet::FULL_RATE, BodySet::FAST] {
+            let (index, list) = (
+                &mut self.broadphase.sets[set.index()],
+                self.state.bodies.list(set),
+            );
+            index.refresh(self.simd.0, list, &mut self.workers);
         }
     }
 
@@ -260,10 +275,10 @@ impl World {
     fn remove_body(&mut self, place: usize) {
         let (outline, (set, _)) = (self.state.bodies.outline(place), BodySet::of(place));
         self.state.bodies.vacate(place);
-        if set == BodySet::Active {
-            self.broadphase.remove(outline.radius);
+        if set.is_active() {
+            self.broadphase.sets[set.index()].count_out(outline.radius);
         }
-        if set != BodySet::Disabled {
+        if set != BodySet::DISABLED {
             self.wake_near(outline);
         }
     }
@@ -299,12 +314,16 @@ impl World {
     pub(in crate::crowd) fn add_body(&mut self, crowd: CrowdId, body: &Body) {
         let place = if self.is_enabled(crowd) {
             self.wake_near(Circle::new(body.position, body.radius));
-            let place = self.state.bodies.active.push(crowd.0, body);
+            let place = self
+                .state
+                .bodies
+                .list_mut(BodySet::FULL_RATE)
+                .push(crowd.0, body);
             self.broadphase.add(crowd.0, body, place);
             place
         } else {
-            let place = BodySet::Disabled.place(self.state.bodies.disabled.push(crowd.0, body));
-            self.broadphase.set_place(crowd.0, body.entry, place);
+            let place = BodySet::DISABLED.place(self.state.bodies.disabled.push(crowd.0, body));
+            self.broadphase.places.set(crowd.0, body.entry, place);
             place
         };
         self.state.bodies.wake(place);

@@ -264,7 +264,10 @@ struct Corpse {
     _gait: f32,
     tint: u32,
     timers: u32,
+    #[serde(skip_serializing)]
     age: f32,
+    #[serde(skip_deserializing)]
+    died_at: f64,
     lying_time: f32,
     kind: u8,
     entry: u32,
@@ -327,6 +330,7 @@ pub fn read(reader: &mut Reader, is_3d: bool) -> Result<SavedCrowd, SaveError> {
     let sets = rows.iter().map(|row| row[0] >> SLEEPER_BIT & 1);
     bodies.insert("set", Column(sets.collect()));
     for corpse in &mut crowd.corpses {
+        corpse.died_at = crowd.clock.seconds - f64::from(corpse.age);
         corpse.lying_time = (corpse.lying_time - FALL_TIME).max(0.0);
     }
     let chased = chased_paths(&crowd);

@@ -1,0 +1,211 @@
+//! Lets bodies of different sets collide.
+//!
+//! Before a set moves, it gets a copy of each nearby body of the other sets, where that body is at
+//! present. These *ghosts* are steered and moved like the set's own bodies and are then removed. So
+//! the solver needs no code for them, and a crowd moves across the edge of a set as it does inside.
+
+use fearless_simd::dispatch;
+use fearless_simd::prelude::*;
+use glam::Vec2;
+
+use super::ReducedRate;
+use crate::crowd::World;
+use crate::crowd::bodies::BodySet;
+use crate::crowd::bodies::list::{BodyList, GHOST};
+use crate::crowd::geometry::bounds::Bounds;
+use crate::crowd::geometry::circle::Circle;
+use crate::crowd::geometry::lanes::{LANES, Vectors, load, set_lanes};
+
+/// A set gets ghosts of the bodies with a gap of up to this many radii from its own.
+const GAP: f32 = 1.0;
+/// A band gets ghosts of the bodies whose outlines are within this many usual radii of it.
+const BAND_MARGIN: f32 = 3.0;
+/// The number of border bodies that a thread takes at a time.
+const BODIES_PER_BATCH: usize = 128;
+
+/// The places of the bodies that each set is about to get ghosts of.
+#[derive(Default)]
+pub struct Ghosts {
+    for_fast: Vec<usize>,
+    for_full_rate: Vec<usize>,
+    for_band: Vec<usize>,
+    /// The bodies at the full rate that may be next to the bodies of a band.
+    border: Vec<usize>,
+    batches: Vec<Vec<usize>>,
+}
+
+impl World {
+    /// Finds the ghosts of the fast set, for a substep of `seconds`. Call this while the broadphase
+    /// still knows where the bodies are, before any are knocked back or woken.
+    pub(in crate::crowd) fn find_ghosts_for_fast_set(&mut self, seconds: f32) {
+        let mut found = std::mem::take(&mut self.scratch.ghosts.for_fast);
+        found.clear();
+        for place in self.state.bodies.places_in(BodySet::FAST) {
+            let body = self.state.bodies.get(place);
+            let reach = body.radius * (1.0 + GAP)
+                + (body.attributes.speed * seconds).min(body.radius * 16.0);
+            let others = BodySet::active().filter(|&set| set != BodySet::FAST);
+            self.find_touching(others, Circle::new(body.position, reach), &mut found);
+        }
+        self.scratch.ghosts.for_fast = found;
+    }
+
+    /// Adds ghosts to the sets that are about to move, which include the band if it `has_turn`.
+    pub(in crate::crowd) fn add_ghosts(&mut self, has_turn: bool) {
+        let mut ghosts = std::mem::take(&mut self.scratch.ghosts);
+        ghosts.for_full_rate.clear();
+        ghosts.for_band.clear();
+        (ghosts.for_full_rate).extend(self.state.bodies.places_in(BodySet::FAST));
+        let mut band = None;
+        if let Some(reduced) = &self.state.rates.reduced {
+            let (bodies, border) = (
+                self.state.bodies.list(BodySet::FULL_RATE),
+                &mut ghosts.border,
+            );
+            dispatch!(self.simd.0, simd => find_border(simd, reduced, bodies, border));
+            if has_turn {
+                band = Some(reduced.due_band());
+                self.find_ghosts_for_band(reduced, &mut ghosts);
+            }
+            self.find_ghosts_for_full_rate(&mut ghosts);
+        }
+        self.copy_ghosts(&mut ghosts.for_fast, BodySet::FAST);
+        self.copy_ghosts(&mut ghosts.for_full_rate, BodySet::FULL_RATE);
+        if let Some(band) = band {
+            self.copy_ghosts(&mut ghosts.for_band, band);
+        }
+        self.scratch.ghosts = ghosts;
+    }
+
+    fn find_ghosts_for_full_rate(&mut self, ghosts: &mut Ghosts) {
+        let count = ghosts.border.len().div_ceil(BODIES_PER_BATCH);
+        (ghosts.batches).resize_with(ghosts.batches.len().max(count), || {
+            Vec::with_capacity(4 * BODIES_PER_BATCH)
+        });
+        let (mut workers, world) = (std::mem::take(&mut self.workers), &*self);
+        let batches = ghosts
+            .border
+            .chunks(BODIES_PER_BATCH)
+            .zip(&mut ghosts.batches);
+        workers.for_each(batches, |(border, found)| {
+            for &place in border {
+                let Circle { center, radius } = world.state.bodies.outline(place);
+                let reach = Circle::new(center, radius * (1.0 + GAP));
+                world.find_touching(BodySet::bands(), reach, found);
+            }
+        });
+        self.workers = workers;
+        (ghosts.batches.iter_mut()).for_each(|found| ghosts.for_full_rate.append(found));
+        ghosts.batches.truncate(2 * count + 16);
+    }
+
+    fn find_ghosts_for_band(&self, reduced: &ReducedRate, ghosts: &mut Ghosts) {
+        let (bodies, layout) = (&self.state.bodies, &reduced.layout);
+        let mut area = Bounds::between(Vec2::NEG_INFINITY, Vec2::INFINITY);
+        [area.min[layout.axis], area.max[layout.axis]] = layout.span(reduced.turn());
+        let area = area.grown(layout.usual_radius * BAND_MARGIN);
+        let mut offer = |place: usize| {
+            let Circle { center, radius } = bodies.outline(place);
+            if radius > 0.0 && area.grown(radius).contains(center) {
+                ghosts.for_band.push(place);
+            }
+        };
+        (ghosts
+            .border
+            .iter()
+            .copied()
+            .chain(bodies.places_in(BodySet::FAST)))
+        .for_each(&mut offer);
+        for (set, index) in self.broadphase.in_use() {
+            let part = area.intersection(index.extent().grown(2.0 * index.largest_radius()));
+            if set.is_band() && set != reduced.due_band() && !part.is_empty() {
+                index.visit_area(part, |index| offer(set.place(index)));
+            }
+        }
+    }
+
+    /// Adds the places of the bodies of `sets` that touch `circle` to `found`.
+    #[inline]
+    fn find_touching(
+        &self,
+        sets: impl Iterator<Item = BodySet>,
+        circle: Circle,
+        found: &mut Vec<usize>,
+    ) {
+        let (bodies, area) = (
+            &self.state.bodies,
+            Bounds::at(circle.center).grown(circle.radius),
+        );
+        for set in sets {
+            let (index, list) = (&self.broadphase.sets[set.index()], bodies.list(set));
+            if area
+                .grown(2.0 * index.largest_radius())
+                .intersection(index.extent())
+                .is_empty()
+            {
+                continue;
+            }
+            // The end of a body's move is quicker to read than its present position.
+            let reach = Circle::new(circle.center, circle.radius + 1.5 * index.travel);
+            index.visit_area(area, |index| {
+                let is_near = list.is_occupied(index) && list.outline(index).touches(reach);
+                if is_near && bodies.outline(set.place(index)).touches(circle) {
+                    found.push(set.place(index));
+                }
+            });
+        }
+    }
+
+    /// The places are sorted, because the order in which they were found depends on the broadphase.
+    fn copy_ghosts(&mut self, places: &mut Vec<usize>, set: BodySet) {
+        let (bodies, index) = (
+            &mut self.state.bodies,
+            &mut self.broadphase.sets[set.index()],
+        );
+        if index.count == 0 {
+            return;
+        }
+        places.sort_unstable();
+        places.dedup();
+        for &place in &*places {
+            let (crowd, mut ghost) = (bodies.crowd(place), bodies.get(place));
+            ghost.entry |= GHOST;
+            bodies.list_mut(set).push(crowd, &ghost);
+            index.count_in(ghost.radius);
+        }
+    }
+
+    /// Removes the ghosts of a set that has just moved.
+    pub(in crate::crowd) fn remove_ghosts(&mut self, set: BodySet) {
+        let (list, index) = (
+            self.state.bodies.list_mut(set),
+            &mut self.broadphase.sets[set.index()],
+        );
+        for place in self.scratch.solvers[set].ghosts.drain(..) {
+            index.count_out(list.radius(place));
+            list.vacate(place);
+        }
+    }
+}
+
+/// Lists the bodies that are large, or that are not well inside the near ground.
+#[inline(always)]
+fn find_border<S: Simd>(
+    simd: S,
+    reduced: &ReducedRate,
+    bodies: &BodyList,
+    border: &mut Vec<usize>,
+) {
+    let (side, near) = (reduced.layout.side(), &reduced.near.patches);
+    border.clear();
+    for (block, radii) in bodies.radii.0.iter().enumerate() {
+        let (position, radius) = (bodies.positions.block(simd, block), load(simd, radii));
+        let mut is_inside = radius.simd_gt(0.0) & radius.simd_le(reduced.layout.largest_radius());
+        for corner in [[-0.5, -0.5], [0.5, -0.5], [-0.5, 0.5], [0.5, 0.5]] {
+            let corner = position + Vectors::splat(simd, Vec2::from(corner) * side.0);
+            is_inside = near.contains_lanes(side.patches_at(corner), is_inside);
+        }
+        let lanes = set_lanes((radius.simd_gt(0.0) & !is_inside).to_bitmask());
+        border.extend(lanes.map(|lane| BodySet::FULL_RATE.place(block * LANES + lane)));
+    }
+}
