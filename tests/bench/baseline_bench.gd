@@ -1,26 +1,33 @@
-extends "res://tests/bench/crowd_scenes.gd"
+extends "res://tests/bench/game_scenes.gd"
 ## Compares this build with the one that --baseline names. Each measurement runs in its own process,
 ## and the two builds take turns.
 
-const Shapes = preload("res://tests/harness/shapes.gd")
 const ROUNDS := 5
 
 
 func bench_ticks() -> void:
-	_compare("ticks", ["at_rest", "packed", "packed_100000", "scattered", "streets"])
+	await _compare("ticks", ["at_rest", "packed", "packed_100000", "scattered"])
+
+
+func bench_streets() -> void:
+	await _compare("streets", ["streets", "streets_at_full_rate"])
+
+
+func bench_games() -> void:
+	await _compare("games", ["survivors", "base_defence"])
 
 
 func bench_levels() -> void:
-	_compare("levels", ["colliders_2d", "colliders_3d", "paths"])
+	await _compare("levels", ["colliders_2d", "colliders_3d", "paths"])
 
 
 func bench_rays() -> void:
-	_compare("rays", ["short_rays", "long_rays"])
+	await _compare("rays", ["short_rays", "long_rays"])
 
 
 func _compare(method: String, cases: Array) -> void:
 	if OS.has_environment("SHAMBLE_CASE"):
-		print("@@", call("_" + OS.get_environment("SHAMBLE_CASE") + "_ms"))
+		print("@@", await call("_" + OS.get_environment("SHAMBLE_CASE") + "_ms"))
 		return
 	if not OS.has_environment("SHAMBLE_BASELINE"):
 		print("Skipped, as there is no --baseline.")
@@ -40,7 +47,7 @@ func _compare(method: String, cases: Array) -> void:
 
 func _measure(program: String, method: String) -> float:
 	var output := []
-	OS.execute(program, ["--headless", "--", "baseline::" + method], output)
+	OS.execute(program, ["--headless", "--fixed-fps", "60", "--", "baseline::" + method], output)
 	verify("@@" in output[0], "%s measured nothing" % program)
 	return output[0].get_slice("@@", 1).to_float()
 
@@ -63,6 +70,20 @@ func _scattered_ms() -> float:
 
 func _streets_ms() -> float:
 	return mean(_run_streets(_streets()))
+
+
+func _streets_at_full_rate_ms() -> float:
+	var streets := _streets()
+	streets.crowd.set("full_rate_distance", INF)
+	return mean(_run_streets(streets))
+
+
+func _survivors_ms() -> float:
+	return mean(await _play_survivors())
+
+
+func _base_defence_ms() -> float:
+	return mean(await _play_base_defence())
 
 
 func _colliders_2d_ms() -> float:

@@ -3,6 +3,7 @@ extends "res://tests/bench/crowd_scenes.gd"
 
 const ROUNDS := 6
 const STREET_RUNS := 5
+const STREET_COLUMNS := ["Stock ms", "Mean ms", "Median ms", "p99 ms", "Times stock", "At p99", "p99 over median", "Pace", "Overlap p99 near", "Anywhere"]
 
 
 ## This runs first. Later the process has freed memory to reuse, so its size would not grow.
@@ -79,20 +80,24 @@ func bench_idle() -> void:
 func bench_streets() -> void:
 	var stock: StockCrowd = add(StockCrowd.new(_spiral(10_000, 1.5)))
 	await stock.run(900)
-	var streets := _streets()
 	# Each run gives its own ratio. Godot's avoidance gets few turns, because our tick after each
 	# turn finds the caches cold, and more than nine such ticks would set the 99th percentile.
+	var streets := {}
 	var runs := []
-	for run in STREET_RUNS:
-		if run > 0:
-			streets.crowd.free()
-			streets.grid.free()
+	for is_default in [false, true]:
+		runs = []
+		for run in STREET_RUNS:
+			if streets:
+				streets.crowd.free()
+				streets.grid.free()
 			streets = _streets()
-		runs.append(await _race_streets(streets, stock))
-	runs.sort_custom(func(one, other): return one[4] < other[4])
-	print("100,000 in %s, beside stock's 10,000. The middle row is the median." % streets.place)
-	var header := ["Stock ms", "Mean ms", "Median ms", "p99 ms", "Times stock", "At p99"]
-	print_table(header + ["p99 over median", "Pace"], runs)
+			if not is_default:
+				streets.crowd.full_rate_distance = INF
+			runs.append(await _race_streets(streets, stock))
+		runs.sort_custom(func(one, other): return one[4] < other[4])
+		var rate := "default settings" if is_default else "all at the full rate"
+		print("100,000 in %s with %s. The middle row is the median." % [streets.place, rate])
+		print_table(STREET_COLUMNS, runs)
 	var median: float = runs[STREET_RUNS / 2][2]
 
 	var parts := [streets.grid, streets.crowd]
@@ -110,6 +115,16 @@ func bench_streets() -> void:
 		var megabytes: float = (saves[0].size() + saves[1].size()) / 1e6
 		rows.append([["", "Save", "Load"][index], megabytes, ms, ratio(ms, median)])
 	print_table(["That grid and crowd", "MB", "ms", "Over a tick"], rows)
+
+
+func bench_million() -> void:
+	var stock: StockCrowd = add(StockCrowd.new(_spiral(10_000, 1.5)))
+	await stock.run(900)
+	var streets := _million_streets()
+	var row := await _race_streets(streets, stock)
+	var drawn: int = streets.crowd.multimesh.visible_instance_count
+	print("1,000,000 in %s, of which %d are drawn." % [streets.place, drawn])
+	print_table(STREET_COLUMNS, [row])
 
 
 func bench_mixtures() -> void:
@@ -243,8 +258,24 @@ func _race_streets(streets: Dictionary, stock: StockCrowd) -> Array:
 	var theirs := percentile(stock_times, 50)
 	var median := percentile(times, 50)
 	var p99 := percentile(times, 99)
-	var ratios := [theirs * 10 / mean(times), theirs * 10 / p99, p99 / median]
-	return [theirs, mean(times), median, p99] + ratios + [mean(speeds) / streets.crowd.speed]
+	var scale: float = theirs * streets.ids.size() / 10_000
+	var ratios := [scale / mean(times), scale / p99, p99 / median]
+	var near: PackedInt64Array = streets.crowd.query_radius(streets.crowd.target.position, 40.0)
+	var overlaps := [near, streets.ids.slice(0, 20_000)].map(_overlap_p99.bind(streets.crowd))
+	return [theirs, mean(times), median, p99] + ratios + [mean(speeds) / 3.0] + overlaps
+
+
+## An agent's overlap is how deep it is in another, divided by the sum of their radii.
+func _overlap_p99(ids: PackedInt64Array, crowd: CrowdMultiMesh) -> float:
+	var depths := []
+	for id in ids:
+		var position := crowd.get_agent_position(id)
+		var gaps := [1.0]
+		for other in crowd.query_radius(position + Vector3.UP * 0.9, 0.5):
+			if other != id:
+				gaps.append(crowd.get_agent_position(other).distance_to(position))
+		depths.append(1.0 - gaps.min())
+	return percentile(depths, 99)
 
 
 ## Spawns 2,000 agents in 40 groups on a grid of blocks, and divides them into `count` squads.

@@ -5,21 +5,23 @@ extends Benchmark
 const TICK := 1.0 / 60.0
 
 
-## Spawns 100,000 agents in the middle of a street map, and plans a route for a target that runs 6
-## cells a second.
-func _streets() -> Dictionary:
+## Spawns agents in the middle of a street map, and plans a route for a target that runs 6 cells a
+## second. More than 100,000 get a map of twice the side, and as much ground each.
+func _streets(count := 100_000) -> Dictionary:
 	var grid: NavGrid = add(NavGrid.new())
 	var map := read_map("Berlin_0_1024.map")
+	var middle := Vector3(512, 0, 512) * (2 if count > 100_000 else 1)
 	if map:
-		grid.load_text(map)
+		grid.load_text(_mirrored(map) if count > 100_000 else map)
 	else:
 		var town := RoadGenerator.new()
 		town.output = RoadGenerator.OUTPUT_NONE
-		town.size = Vector2i(128, 128)
+		town.size = Vector2i.ONE * int(middle.x / 4)
 		add(town)
 	var crowd := _crowd([], 0)
-	var ids := crowd.spawn_in_area(100_000, AABB(Vector3(212, 0, 212), Vector3(600, 0, 600)))
-	var start := crowd.get_agent_position(crowd.get_nearest(Vector3(512, 0, 512)))
+	var size := Vector3(600, 0, 600) * sqrt(count / 100_000.0)
+	var ids := crowd.spawn_in_area(count, AABB(middle - size / 2, size))
+	var start := crowd.get_agent_position(crowd.get_nearest(middle))
 	var planner: AStarAgent = add(AStarAgent.new())
 	var route := []
 	for id in ids:
@@ -30,6 +32,26 @@ func _streets() -> Dictionary:
 	var place := "Berlin_0_1024" if map else "a generated town"
 	route = route.map(grid.cell_to_world_3d)
 	return {"grid": grid, "crowd": crowd, "ids": ids, "route": route, "place": place}
+
+
+## Returns the rows of a map with their mirror images, twice as wide and twice as high.
+func _mirrored(map: String) -> String:
+	var rows := Array(map.replace("\r", "").split("\n", false).slice(4))
+	rows = rows.map(func(row): return row + row.reverse())
+	var lower := rows.duplicate()
+	lower.reverse()
+	return "\n".join(rows + lower)
+
+
+## Returns streets with a million agents, and a camera that follows the target and sees 20,000.
+func _million_streets() -> Dictionary:
+	var streets := _streets(1_000_000)
+	var camera: Camera3D = add(Camera3D.new(), streets.crowd.target)
+	camera.set_orthogonal(205.0, 1.0, 200.0)
+	camera.transform = Transform3D(Basis(Vector3.LEFT, PI / 2), Vector3.UP * 100)
+	streets.crowd.mesh = BoxMesh.new()
+	streets.crowd.culling_enabled = true
+	return streets
 
 
 ## Returns the milliseconds of each tick from the 10th to the 25th second.

@@ -20,6 +20,20 @@ func bench_bake() -> void:
 	print_table(["Adding a node", "ms"], [["The first", medians[0]], ["A second", medians[1]]])
 
 
+func bench_many_parts() -> void:
+	var rows := []
+	for count in [64, 256, 1024]:
+		var root := Node3D.new()
+		for index in count:
+			var part := MeshInstance3D.new()
+			part.mesh = BoxMesh.new()
+			part.mesh.size = Vector3.ONE * 0.1
+			part.position = Vector3(index % 8, index / 64, index / 8 % 8) * 0.12
+			root.add_child(part)
+		rows.append([count, time_ms(add.bind(_crowd(Rigs.pack(root), 0)), 1)])
+	print_table(["Rigid parts", "ms to bake"], rows)
+
+
 func bench_characters() -> void:
 	var scene := _character()
 	var camera: Camera3D = add(Camera3D.new())

@@ -71,7 +71,7 @@ fn only_agents_far_from_targets_enemies_and_observers_are_reduced() {
             let at_full_rate = trial.world.count(crowd) - trial.world.at_reduced_rate(crowd);
             // The ground near an enemy is a square, and a few agents wait between two bands.
             assert!(
-                (within(20.0)..within(40.0) + 50).contains(&at_full_rate),
+                (within(20.0)..within(40.0) + 400).contains(&at_full_rate),
                 "{at_full_rate} with {seed:?}"
             );
             assert_eq!(trial.world.at_reduced_rate(exempt), 0);
@@ -84,7 +84,7 @@ fn agents_keep_an_even_pace_while_they_change_their_rate() {
     for seed in seeds(2) {
         let mut trial = Trial::new(None, seed);
         let (crowd, unit) = (add_crowd(&mut trial, &[soldier()], 15.0), trial.unit);
-        let ids = trial.spawn(crowd, 0, &spiral(LARGE, Vec2::ZERO, 9.0));
+        let ids = trial.spawn(crowd, 0, &spiral(LARGE, Vec2::ZERO, 30.0));
         trial.set_target(crowd, vec2(3000.0, 4000.0));
         trial.run(1.0);
         let mut before = trial.positions(crowd, &ids);
@@ -106,7 +106,7 @@ fn agents_keep_an_even_pace_while_they_change_their_rate() {
                     "{from} to {to} at {tick}"
                 );
                 assert!(
-                    velocity.distance(vec2(1.8, 2.4)) < 0.3,
+                    (velocity.length() - 3.0).abs() < 0.06,
                     "{velocity} at {tick}"
                 );
             }

@@ -13,6 +13,7 @@ use shamble_core::grid::Tiling;
 use shamble_core::instances::{Drawing, FLOATS_3D, View};
 
 use crate::scene::*;
+use crate::trial::{Seed, Trial, soldier};
 
 const SIDE: f32 = 120.0;
 const FAR_AWAY: Vec2 = vec2(-100.0, -100.0);
@@ -436,8 +437,6 @@ fn sleeping_agents_move_with_their_grid_and_are_copied_with_their_crowd() {
 
 #[test]
 fn an_edit_that_changes_no_path_leaves_a_sleeping_pack_asleep() {
-    use crate::trial::{Seed, Trial, soldier};
-
     let mut trial = Trial::new(grid(600, 600, |_| false), Seed(0));
     let crowd = trial.add_crowd(&[soldier()]);
     trial.spawn(crowd, 0, &spiral(4000, Vec2::splat(60.0), 1.1));

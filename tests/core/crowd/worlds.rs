@@ -28,10 +28,12 @@ fn crowds_pack_together_but_each_draws_and_finds_only_its_own_agents() {
         let shown = draw_3d(&mut world, crowd)
             .into_iter()
             .map(|floats| vec2(floats[3], floats[11]));
-        assert_eq!(
-            shown.collect::<Vec<_>>(),
-            world.positions(crowd).collect::<Vec<_>>()
-        );
+        let [shown, present] =
+            [shown.collect(), Vec::from_iter(world.positions(crowd))].map(|mut points| {
+                points.sort_by(|a: &Vec2, b| a.to_array().partial_cmp(&b.to_array()).unwrap());
+                points
+            });
+        assert_eq!(shown, present);
         let everywhere = Circle::new(Vec2::ZERO, 200.0);
         assert_eq!(world.query_radius(crowd, everywhere).unwrap().len(), 200);
     }

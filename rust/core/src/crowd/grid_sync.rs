@@ -66,8 +66,9 @@ impl World {
             return Ok(());
         }
         check_frame(region, cell_to_world)?;
+        self.state.fields.finish();
         let heights = self.measure_heights(grid.sheets_hash());
-        let is_same_level = self.state.frame.layout == Some(layout);
+        let is_same_level = self.state.frame.grid_with_layout(Some(layout)).is_some();
         let ground = (self.ground).get_or_insert_with(|| GroundMaps::new(grid, tiling));
         let (before, had_sheets) = (ground.plain().grid.map_region(), ground.has_sheets());
         let earlier_walls = ground.fingerprint;
@@ -96,6 +97,7 @@ impl World {
 
     /// Changes to another local frame, and converts all positions to it.
     pub(super) fn move_to(&mut self, frame: LocalFrame) {
+        self.state.fields.finish();
         let old = self.state.frame;
         if old.grid != frame.grid && old.grid_with_layout(frame.layout).is_none() {
             (self.state.crowds.iter_mut()).for_each(|(_, crowd)| crowd.checked_walls = None);

@@ -6,7 +6,7 @@ const SPARE_BYTES: usize = 16 << 10;
 #[inline]
 pub fn resize_tightly<T: Clone>(values: &mut Vec<T>, len: usize, fill: T) {
     if len > values.capacity() {
-        values.reserve_exact(len + len / 64 + 64 - values.len());
+        values.reserve_exact(len + len / 8 + 64 - values.len());
     }
     values.resize(len, fill);
 }

@@ -98,7 +98,8 @@ use combat::enemies::TeamBuckets;
 use combat::targeting::AttackTarget;
 use effects::{Effects, ScaledSpeed, Tint};
 use events::Events;
-use flow::fields::{FieldScratch, FlowFields};
+use flow::background::BackgroundFields;
+use flow::fields::FieldScratch;
 use ground::maps::GroundMaps;
 use members::Settings;
 use moving::Solvers;
@@ -150,7 +151,7 @@ pub(crate) struct WorldState {
     /// The order of the bodies is part of the state, because pushes are summed in that order.
     pub bodies: Bodies,
     rates: Rates,
-    fields: FlowFields,
+    fields: BackgroundFields,
     pub frame: LocalFrame,
 }
 

@@ -208,6 +208,7 @@ impl World {
             simd: self.simd.0,
             substep,
             set,
+            has_bands: self.state.rates.reduced.is_some(),
             bins,
             ground,
             crowds,

@@ -58,6 +58,7 @@ impl World {
                 self.substep(substep, (index + 1) as f32 / substeps as f32);
             }
             self.end_step(seconds * substeps as f32);
+            self.run_phase(Phase::Flow, Self::continue_waves_in_background);
         }
         (inputs.iter()).for_each(|input| self.state.crowds[input.crowd].events.end_step());
         Ok(())
@@ -65,6 +66,7 @@ impl World {
 
     fn begin_step(&mut self, inputs: &[CrowdInput], delta: f32) {
         self.times = Default::default();
+        self.run_phase(Phase::Flow, |world| _ = world.state.fields.finish());
         (inputs.iter()).for_each(|input| self.state.crowds[input.crowd].squads.prune());
         self.move_agents_out_of_walls(&WallChanges::default());
         self.drop_unused_maps();

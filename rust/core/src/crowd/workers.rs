@@ -16,9 +16,16 @@ const STAY_AWAKE: Duration = Duration::from_micros(150);
 
 type Job<'a> = &'a (dyn Fn() + Sync);
 
-#[derive(Default)]
+/// Work that a helper does in small parts while it has no job.
+pub trait IdleWork: Send + Sync {
+    /// Returns false once there is nothing left for a helper to do.
+    fn do_some(&self) -> bool;
+}
+
 /// The state that the calling thread and the helper threads share.
+#[derive(Default)]
 struct Shared {
+    idle_work: Mutex<Option<Arc<dyn IdleWork>>>,
     job: Mutex<Option<Job<'static>>>,
     /// Counts the jobs posted, so that a helper can wait for the next without the lock.
     posted: AtomicU64,
@@ -104,6 +111,13 @@ impl Workers {
         });
     }
 
+    /// Replaces the work that the helpers do between jobs. With no helpers, it is done at once.
+    pub fn run_when_idle(&mut self, work: Arc<dyn IdleWork>) {
+        while self.helpers.is_empty() && work.do_some() {}
+        *lock(&self.shared.idle_work) = Some(work);
+        self.wake();
+    }
+
     /// Runs `own` on this thread, and `job` on each helper that is ready before `own` returns.
     #[allow(unsafe_code)]
     fn share(&mut self, job: Job<'_>, own: impl FnOnce()) {
@@ -168,12 +182,23 @@ impl Shared {
         }
     }
 
+    fn do_idle_work(&self) -> bool {
+        let work = lock(&self.idle_work).clone();
+        let has_worked = catch_unwind(AssertUnwindSafe(|| work.is_some_and(|work| work.do_some())));
+        has_worked.unwrap_or_else(|_| {
+            self.failed.store(true, Ordering::Relaxed);
+            false
+        })
+    }
+
     fn wait_for_post(&self, seen: u64) -> u64 {
-        let since = Instant::now();
+        let mut since = Instant::now();
         loop {
             let posted = self.posted.load(Ordering::Acquire);
             if posted != seen {
                 return posted;
+            } else if self.do_idle_work() {
+                since = Instant::now();
             } else if since.elapsed() < STAY_AWAKE {
                 thread::yield_now();
             } else {
@@ -196,6 +221,6 @@ fn drain<I: Iterator>(
     }
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -12,6 +12,7 @@ const WALL: u32 = 0;
 
 /// The connected areas of a grid. Each open cell has a label, and a union-find forest joins the
 /// labels that belong to one area.
+#[derive(Clone)]
 pub(crate) struct Areas {
     labels: Vec<u32>,
     parents: Vec<u32>,
@@ -178,6 +179,7 @@ impl Areas {
 }
 
 /// Says which [`Areas`] are one area, because a seam joins them.
+#[derive(Clone)]
 pub(crate) struct JoinedAreas(FxHashMap<u32, u32>);
 
 impl JoinedAreas {

@@ -20,6 +20,8 @@ const LUNGE: f32 = 0.35;
 /// is a long chain, and only in a short loop can the processor start on the next block meanwhile.
 pub const BLOCKS_PER_ROUND: usize = 8;
 
+const FLOATS_PER_CACHE_LINE: usize = 16;
+
 /// Each float of an instance, for eight agents.
 pub type Columns3d<S> = [Floats<S>; FLOATS_3D];
 
@@ -38,8 +40,15 @@ pub fn write_chunk_3d<S: Simd>(
         .step_by(BLOCKS_PER_ROUND)
         .zip(visible.chunks(BLOCKS_PER_ROUND))
     {
+        let mut ahead = &*out;
         for ((block, &visible), columns) in (first..).zip(visible).zip(&mut round) {
             if visible != 0 {
+                // The buffer is rarely in the cache, and loads while the columns are computed.
+                let own = ahead
+                    .split_off(..visible.count_ones() as usize)
+                    .unwrap_or_default();
+                (own.as_flattened().chunks(FLOATS_PER_CACHE_LINE))
+                    .for_each(|line| branches::prefetch_write_data::<_, 0>(line.as_ptr()));
                 let DrawnCircles { position, radius } = bodies.circles(simd, block);
                 let (rise, poses) = (bodies.rises(simd, block), bodies.poses(simd, block));
                 *columns =

@@ -15,12 +15,14 @@ mod look;
 mod look_table;
 mod packing;
 mod poses;
+mod view;
 
 pub use batches::Batches;
-pub use culling::{Instances, View};
+pub use culling::Instances;
 pub use look::{Clip, ClipSet, KindLook, MAX_ROWS, SheetFrame, Viewpoint};
 pub use packing::{FLOATS_2D, FLOATS_3D};
 pub use poses::FALL_TIME;
+pub use view::View;
 
 use glam::Vec4;
 use smallvec::SmallVec;

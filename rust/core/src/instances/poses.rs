@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 use glam::Vec2;
 
 use super::chunks::Chunks;
-use super::culling::View;
+use super::view::View;
 use crate::crowd::animations::Playback;
 use crate::crowd::bodies::Bodies;
 use crate::crowd::bodies::attributes::{flag, timer};

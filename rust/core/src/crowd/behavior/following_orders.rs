@@ -53,7 +53,15 @@ pub fn carry_out(thought: &mut Thought, order: u32, leg: u32) -> Activity {
                 thought.note(Note::Switch(Task::Rest));
             }
         }
-        OrderGoal::Route(_) => report_arrival_if(thought, is_there(thought, radius * AT_END)),
+        OrderGoal::Route(_) => {
+            // The end may be too close to a wall for the body to get there.
+            let reach = if following_paths::is_stuck(thought) {
+                AT_WAYPOINT
+            } else {
+                AT_END
+            };
+            report_arrival_if(thought, is_there(thought, radius * reach));
+        }
         OrderGoal::Chase { .. } => {
             let reach = agent.kind.keep_distance + radius * AT_END;
             let is_near = agent.target_within(reach).is_some();

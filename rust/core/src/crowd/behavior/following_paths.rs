@@ -67,7 +67,8 @@ pub fn walk(thought: &mut Thought) -> Option<Activity> {
     }
 }
 
-fn is_stuck(thought: &Thought) -> bool {
+/// Returns whether a wall keeps the agent from moving.
+pub fn is_stuck(thought: &Thought) -> bool {
     let body = thought.agent.world_view.bodies.get(thought.place as usize);
     let speed = thought.agent.crowd.velocity_of(&body).length();
     thought.status & (HELD | ARRIVED) == 0 && speed < body.attributes.speed * STUCK_PACE

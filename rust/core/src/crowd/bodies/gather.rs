@@ -11,6 +11,8 @@ use super::attributes::AttributeBlock;
 use super::list::{BodyChunk, BodyList};
 use crate::crowd::geometry::lanes::{Bits, LANE_NUMBERS, LANES, Lanes, Mask};
 
+/// A block with more runs than this is quicker to copy lane by lane.
+const MOST_RUNS: usize = 3;
 const WIDEST_BLOCK: usize = size_of::<AttributeBlock>() / size_of::<u32>();
 
 /// The lanes of a new block that come from the same old block with the same shift.
@@ -32,6 +34,27 @@ impl BodyChunk<'_> {
         for (index, order) in order.iter().enumerate() {
             let places = Bits::load_array_ref(simd, order);
             let (blocks, shifts) = (places >> 3, (places & 7) + LANES as u32 - lane_numbers);
+            let runs = order
+                .windows(2)
+                .filter(|pair| pair[1] != pair[0] + 1)
+                .count()
+                + 1;
+            if runs > MOST_RUNS {
+                for (lane, &place) in order.iter().enumerate() {
+                    let (block, own) = (place as usize / LANES, place as usize % LANES);
+                    self.positions.x[index][lane] = from.positions.x.0[block][own];
+                    self.positions.y[index][lane] = from.positions.y.0[block][own];
+                    self.radii[index][lane] = from.radii.0[block][own];
+                    copy_lane(&from.owners[block], own, &mut self.owners[index], lane);
+                    copy_lane(
+                        &from.attributes[block],
+                        own,
+                        &mut self.attributes[index],
+                        lane,
+                    );
+                }
+                continue;
+            }
             // The block is built in locals and stored once, which avoids loading its old contents.
             let (mut x, mut y, mut radii) = Default::default();
             let (mut owners, mut attributes) = Default::default();
@@ -84,6 +107,14 @@ impl<S: Simd> LaneRun<S> {
             self.lanes.select(new, old).store_array(to);
         }
     }
+}
+
+/// A `T` is one block of any number of columns.
+#[inline(always)]
+fn copy_lane<T: Pod>(from: &T, from_lane: usize, to: &mut T, to_lane: usize) {
+    let from: &[Lanes<u32>] = bytemuck::cast_slice(std::slice::from_ref(from));
+    let to: &mut [Lanes<u32>] = bytemuck::cast_slice_mut(std::slice::from_mut(to));
+    (from.iter().zip(to)).for_each(|(from, to)| to[to_lane] = from[from_lane]);
 }
 
 /// Reads zeros outside the list, for a shifted load from the first or the last block.

@@ -207,7 +207,7 @@ impl BodyList {
 
     /// Releases memory once most of it is unused, for example after many agents have fallen asleep.
     pub fn trim(&mut self) {
-        if self.owners.capacity() > 2 * self.blocks() + 4 * CHUNK {
+        if self.owners.capacity() > 2 * self.blocks() + 8 * CHUNK {
             self.positions.x.0.shrink_to_fit();
             self.positions.y.0.shrink_to_fit();
             self.radii.0.shrink_to_fit();
@@ -354,8 +354,11 @@ impl BodyList {
         set_lanes(lanes).map(move |lane| block * LANES + lane)
     }
 
-    /// Flags a body as asleep, and stops its motion and its walk animation.
-    pub fn put_to_sleep(&mut self, place: usize) {
+    /// Flags a body as asleep, and stops its motion and its walk animation. `lead` is the fraction of
+    /// its latest move that it has not made yet.
+    pub fn put_to_sleep(&mut self, place: usize, lead: f32) {
+        self.positions
+            .set(place, self.position(place) - self.moved(place) * lead);
         let (block, lane) = (&mut self.attributes[place / LANES], place % LANES);
         block.timers[lane] |= flag::ASLEEP;
         block.throttle[lane] = IDLE_THROTTLE;

@@ -9,7 +9,7 @@ use crate::crowd::bodies::attributes::flag;
 use crate::crowd::bodies::status::INTEREST;
 use crate::crowd::broadphase::Broadphase;
 use crate::crowd::broadphase::finder::Finder;
-use crate::crowd::flow::fields::FlowFields;
+use crate::crowd::flow::background::BackgroundFields;
 use crate::crowd::geometry::capsule::{Capsule, DEFAULT_HEIGHT, EYE_LEVEL};
 use crate::crowd::geometry::circle::Circle;
 use crate::crowd::geometry::raised::Raised;
@@ -57,7 +57,7 @@ pub struct WorldView<'a> {
     pub bodies: &'a Bodies,
     pub broadphase: &'a Broadphase,
     pub ground: Option<&'a GroundMaps>,
-    pub fields: &'a FlowFields,
+    pub fields: &'a BackgroundFields,
     /// The teams that have agents, and the buckets of each team. Both are empty if there are fewer
     /// than two teams.
     pub teams: (&'a [i64], &'a [TeamBuckets]),

@@ -21,6 +21,10 @@ const URGENT_CELLS: usize = 32_000;
 /// With at least this many agents, a part of the work is postponed to the end of the substep. The
 /// other threads would otherwise finish the sort and wait.
 const MIN_AGENTS_TO_POSTPONE: usize = 4000;
+/// One cell for this many agents is left until after the step, up to [`MAX_LATE_CELLS`]. Settling a
+/// cell takes about as long as uploading that many instances, which keeps only one thread busy.
+const AGENTS_PER_LATE_CELL: usize = 19;
+const MAX_LATE_CELLS: usize = 5250;
 /// Each busy field gets at least this budget, because a smaller budget is mostly overhead.
 const MIN_BUDGET: usize = 64;
 
@@ -34,8 +38,17 @@ pub struct FlowFields(pub BTreeMap<FieldId, Flow>);
 pub struct FieldScratch {
     short_wave: ShortWaveScratch,
     busy: Vec<(usize, FieldId)>,
-    /// Each entry has the index of a field's destination, its id and its remaining budget.
-    postponed: Vec<(usize, FieldId, usize)>,
+    pub postponed: Vec<PostponedWave>,
+    /// This much of the postponed budget is left until after the step.
+    late_cells: usize,
+}
+
+pub struct PostponedWave {
+    /// The index of the field's destination.
+    pub destination: usize,
+    pub field: FieldId,
+    pub budget: usize,
+    pub min_cells: u32,
 }
 
 impl FlowFields {
@@ -64,6 +77,7 @@ impl FlowFields {
             short_wave,
             busy,
             postponed,
+            late_cells,
         } = scratch;
         busy.clear();
         busy.extend(in_use.filter(|(index, id)| {
@@ -87,6 +101,7 @@ impl FlowFields {
         let agents: usize = busy.iter().map(|(_, id)| followers(id)).sum();
         let slice = (destination(first).map.walls.len() / SLICES).clamp(MIN_CELLS, MAX_CELLS);
         let budget = slice.max(agents / AGENTS_PER_CELL);
+        *late_cells = (agents / AGENTS_PER_LATE_CELL).min(MAX_LATE_CELLS);
         // Each crowd has its own part of the budget, so one with many orders does not hold up another.
         let by_crowd = || busy.chunk_by(|a, b| destination(a.0).crowd == destination(b.0).crowd);
         let is_waiting =
@@ -108,26 +123,39 @@ impl FlowFields {
             let extra = if flow.has_waiting_agents() { urgent } else { 0 };
             let share = share.max(MIN_BUDGET);
             let late = if agents >= MIN_AGENTS_TO_POSTPONE && extra == 0 {
-                share * 2 / 3
+                (*late_cells).clamp(share * 2 / 3, share * 7 / 8)
             } else {
                 0
             };
-            let left = flow.advance(&destination(*index), share - late + extra, late, short_wave);
+            let to = destination(*index);
+            let left = flow.advance(&to, share - late + extra, late, short_wave);
             urgent -= extra.saturating_sub(left);
-            postponed.extend((late > 0).then_some((*index, *id, late)));
+            postponed.extend((late > 0).then_some(PostponedWave {
+                destination: *index,
+                field: *id,
+                budget: late,
+                min_cells: to.min_cells,
+            }));
         }
     }
 
-    /// Does the work that [`Self::advance`] has postponed.
+    /// Does the work that [`Self::advance`] has postponed, except what is left until after the step.
     pub fn finish<'a>(
         &mut self,
         destination: impl Fn(usize) -> Destination<'a>,
         scratch: &mut FieldScratch,
     ) {
-        for (index, id, budget) in scratch.postponed.drain(..) {
-            let flow = self.0.get_mut(&id).expect("a busy field exists");
-            flow.continue_wave(&destination(index), budget);
-        }
+        let mut late_cells = scratch.late_cells;
+        scratch.postponed.retain_mut(|wave| {
+            let late = late_cells.min(wave.budget);
+            let flow = self.0.get_mut(&wave.field).expect("a busy field exists");
+            flow.continue_wave(
+                destination(wave.destination).wave_ground(),
+                wave.budget - late,
+            );
+            (wave.budget, late_cells) = (late, late_cells - late);
+            late > 0
+        });
     }
 
     /// Shrinks fields until they fit in [`MAX_FIELD_BYTES`]. If that fails, it returns the largest

@@ -7,6 +7,7 @@
 //! If the walls or the targets change while a wave is spreading, a *short wave* updates the cells
 //! near the targets at once, and the main wave then continues.
 
+pub mod background;
 pub mod demand;
 pub mod fields;
 pub mod queue;
@@ -77,7 +78,25 @@ pub struct Destination<'a> {
     pub min_cells: u32,
 }
 
-impl Destination<'_> {
+/// The part of a [`Destination`] that a wave needs once it has started.
+#[derive(Clone, Copy)]
+pub struct WaveGround<'a> {
+    pub map: &'a WallMap,
+    pub plain: &'a WallMap,
+    pub allows_partial_path: bool,
+    pub min_cells: u32,
+}
+
+impl<'a> Destination<'a> {
+    pub fn wave_ground(&self) -> WaveGround<'a> {
+        WaveGround {
+            map: self.map,
+            plain: self.ground.plain(),
+            allows_partial_path: self.allows_partial_path,
+            min_cells: self.min_cells,
+        }
+    }
+
     /// Returns a fingerprint of the walls.
     fn walls(&self) -> u64 {
         self.ground.fingerprint ^ self.map.view_hash
@@ -280,15 +299,17 @@ impl Flow {
                 budget = budget.saturating_sub(cells).max(budget / 4);
             }
         }
-        self.continue_wave(to, budget)
+        self.continue_wave(to.wave_ground(), budget)
     }
 
     /// Works like [`Self::advance`], but starts no wave and therefore needs no enemies.
-    pub fn continue_wave(&mut self, to: &Destination, mut budget: usize) -> usize {
+    pub fn continue_wave(&mut self, to: WaveGround, mut budget: usize) -> usize {
         if self.is_spreading() {
             self.spread(to, &mut budget);
         }
-        if let Progress::Sweeping(below) = self.progress {
+        if let Progress::Sweeping(below) = self.progress
+            && budget > 0
+        {
             self.sweep(to.map, below, &mut budget);
         }
         budget
@@ -372,7 +393,7 @@ impl Flow {
         };
         (self.progress, self.is_restart) = (Progress::Spreading, false);
         self.record_update(to);
-        let mut march = self.march(to);
+        let mut march = self.march(to.wave_ground());
         to.sources().for_each(|source| march.add_target(source));
         if let Some(enemies) = to.enemies {
             enemies(&mut |enemy| match to.map.is_open(enemy) {
@@ -386,7 +407,7 @@ impl Flow {
         }
     }
 
-    fn march<'a>(&'a mut self, to: &Destination<'a>) -> March<'a> {
+    fn march<'a>(&'a mut self, to: WaveGround<'a>) -> March<'a> {
         March {
             map: to.map,
             tiles: &mut self.tiles,
@@ -396,7 +417,7 @@ impl Flow {
         }
     }
 
-    fn spread(&mut self, to: &Destination, budget: &mut usize) {
+    fn spread(&mut self, to: WaveGround, budget: &mut usize) {
         let unbounded = to.min_cells.saturating_add(self.demand.pack_cells);
         while *budget > 0 {
             if !self.front.queue.is_empty() {
@@ -418,7 +439,7 @@ impl Flow {
                 self.front.scope.agents = self.demand.corners(to.map);
                 self.march(to).widen(farthest);
             } else if !self.front.walls_met.is_empty() && !has_all {
-                self.march(to).pass_through_walls(to.ground.plain());
+                self.march(to).pass_through_walls(to.plain);
             } else {
                 self.has_dead_ends = !has_all;
                 self.progress = Progress::Sweeping(self.tiles.headers.len());

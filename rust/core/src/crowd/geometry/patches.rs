@@ -70,8 +70,10 @@ impl From<SavedPatches> for PatchSet {
 }
 
 impl PatchSet {
+    /// Keeps room for a few words, so that a small set does not allocate as it moves.
     pub fn clear(&mut self) {
         self.0.clear();
+        self.0.reserve(32);
     }
 
     #[inline]

@@ -4,6 +4,8 @@
 //! new wall covers may leave through new walls only.
 
 use fearless_simd::prelude::*;
+use std::sync::Arc;
+
 use glam::{Affine2, DVec2, IVec2, Vec2};
 use smallvec::{SmallVec, smallvec};
 
@@ -50,7 +52,9 @@ const SAME_FLOOR: f32 = 0.75;
 
 pub struct GroundMaps {
     /// The first is the plain map, which holds the whole copy. The others are derived from it.
-    maps: Vec<(View, WallMap)>,
+    /// A wave that goes on between steps shares its maps. It is finished before they are edited,
+    /// or editing would copy them.
+    maps: Vec<(View, Arc<WallMap>)>,
     /// This identifies the grid that was copied. It is `None` for a copy that came from a save.
     source: Option<(Revision, Tiling)>,
     placement: (Affine2, DVec2),
@@ -84,7 +88,7 @@ impl GroundMaps {
         let mut ground = Self {
             finest_split: finest_split(&cells),
             fingerprint: cells.fingerprint(),
-            maps: vec![(View::PLAIN, WallMap::new(cells, View::PLAIN))],
+            maps: vec![(View::PLAIN, WallMap::new(cells, View::PLAIN).into())],
             source: None,
             placement: Default::default(),
             shifts: Vec::new(),
@@ -122,6 +126,11 @@ impl GroundMaps {
     #[inline]
     pub fn index_of(&self, footprint: Footprint) -> usize {
         self.find(self.view_of(footprint)).unwrap_or(0)
+    }
+
+    /// Returns the map at `index` and the plain map, for use on another thread.
+    pub fn share(&self, index: usize) -> [Arc<WallMap>; 2] {
+        [index, 0].map(|index| Arc::clone(&self.maps[index].1))
     }
 
     /// Builds the maps that a body needs for collisions and for pathfinding, unless they exist.
@@ -169,7 +178,7 @@ impl GroundMaps {
     /// Lays the grid out in local coordinates, which have their zero at `origin`.
     pub fn place(&mut self, cell_to_world: Affine2, origin: DVec2) {
         self.placement = (cell_to_world, origin);
-        (self.maps.iter_mut()).for_each(|(_, map)| map.place(cell_to_world, origin));
+        (self.maps.iter_mut()).for_each(|(_, map)| Arc::make_mut(map).place(cell_to_world, origin));
         let sheets = self.maps[0].1.grid.sheets();
         let shift = |sheet| cell_to_world.transform_vector2(sheets.shift(sheet).as_vec2());
         self.shifts = (0..sheets.count()).map(shift).collect();
@@ -301,6 +310,7 @@ impl GroundMaps {
         let earlier_fingerprint = self.fingerprint;
         let mut new_walls = vec![Vec::new(); self.maps.len()];
         let ((_, plain), derived) = self.maps.split_first_mut().expect("the plain map stays");
+        let plain = Arc::make_mut(plain);
         let (mut edited, had_outlines) = (Vec::new(), plain.grid.has_outlines());
         for tile in edits {
             let cells = tiling.crowd_cells(tile);
@@ -322,6 +332,7 @@ impl GroundMaps {
         let area = changed_area(&changed, had_outlines == plain.grid.has_outlines());
         self.finest_split = finest_split(&plain.grid);
         for ((view, map), new_walls) in derived.iter_mut().zip(&mut new_walls[1..]) {
+            let map = Arc::make_mut(map);
             if let Some(round) = RoundView::new(&plain.grid, *view) {
                 round.visit_tiles(&round.tiles_around(&changed), |at, cell, space| {
                     new_walls.extend(map.edit_free_space(at, cell, space))
@@ -353,12 +364,14 @@ impl GroundMaps {
         self.maps
             .retain(|(view, _)| view.split <= self.finest_split);
         let ((_, plain), derived) = self.maps.split_first_mut().expect("the plain map stays");
+        let plain = Arc::make_mut(plain);
         let old = std::mem::replace(plain, WallMap::new(cells, View::PLAIN));
         let mut new_walls = vec![plain.walls_added_since(&old)];
         let changed = plain.grid.changes_since(&old.grid);
         let layout = |grid: &Grid| (grid.region(), grid.sheets().clone(), grid.has_outlines());
         let area = changed_area(&changed, layout(&plain.grid) == layout(&old.grid));
         for (view, map) in derived {
+            let map = Arc::make_mut(map);
             let new = match RoundView::new(&plain.grid, *view) {
                 Some(round) => round.derive(Some(map), &changed),
                 None => derive(plain, *view),
@@ -408,7 +421,7 @@ impl GroundMaps {
         if self.find(view).is_none() {
             let mut map = derive(self.plain(), view);
             map.place(self.placement.0, self.placement.1);
-            self.maps.push((view, map));
+            self.maps.push((view, map.into()));
         }
     }
 

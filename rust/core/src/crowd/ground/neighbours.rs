@@ -40,6 +40,11 @@ pub fn gate(grid: &Grid, free_space: &CellTable<FreeSpace>, index: usize, side: 
 /// Sets the bits of the `cells` of one row to those of their solid neighbours.
 #[inline]
 pub fn mark_solid_neighbours(grid: &Grid, cells: Range<usize>, walls: &mut [u8]) {
+    // The rows between two sheets keep all of their bits set, as the border does.
+    let first = grid.cell_at(cells.start);
+    if !(grid.sheet_region(grid.sheets().sheet_of(first.y))).contains(first) {
+        return;
+    }
     let walls = &mut walls[cells.clone()];
     let solids: [_; 8] = std::array::from_fn(|bit| {
         &grid.solids()[neighbour(grid, cells.start, bit)..][..walls.len()]

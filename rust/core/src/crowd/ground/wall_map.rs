@@ -27,6 +27,7 @@ const NEARBY: i32 = 2;
 const NO_CELL: u32 = u32::MAX;
 pub const SMALLEST_CELL_AREA: f32 = 1e-8;
 
+#[derive(Clone)]
 pub struct WallMap {
     pub grid: Grid,
     /// Each cell has one bit for each neighbour that is solid or has no gate to it.

@@ -10,8 +10,9 @@ use glam::Vec2;
 
 use super::ReducedRate;
 use crate::crowd::World;
-use crate::crowd::bodies::BodySet;
 use crate::crowd::bodies::list::{BodyList, GHOST};
+use crate::crowd::bodies::{Bodies, BodySet};
+use crate::crowd::broadphase::Broadphase;
 use crate::crowd::geometry::bounds::Bounds;
 use crate::crowd::geometry::circle::Circle;
 use crate::crowd::geometry::lanes::{LANES, Vectors, load, set_lanes};
@@ -45,7 +46,13 @@ impl World {
             let reach = body.radius * (1.0 + GAP)
                 + (body.attributes.speed * seconds).min(body.radius * 16.0);
             let others = BodySet::active().filter(|&set| set != BodySet::FAST);
-            self.find_touching(others, Circle::new(body.position, reach), &mut found);
+            find_touching(
+                &self.state.bodies,
+                &self.broadphase,
+                others,
+                Circle::new(body.position, reach),
+                &mut found,
+            );
         }
         self.scratch.ghosts.for_fast = found;
     }
@@ -82,19 +89,18 @@ impl World {
         (ghosts.batches).resize_with(ghosts.batches.len().max(count), || {
             Vec::with_capacity(4 * BODIES_PER_BATCH)
         });
-        let (mut workers, world) = (std::mem::take(&mut self.workers), &*self);
+        let (bodies, broadphase) = (&self.state.bodies, &self.broadphase);
         let batches = ghosts
             .border
             .chunks(BODIES_PER_BATCH)
             .zip(&mut ghosts.batches);
-        workers.for_each(batches, |(border, found)| {
+        self.workers.for_each(batches, |(border, found)| {
             for &place in border {
-                let Circle { center, radius } = world.state.bodies.outline(place);
+                let Circle { center, radius } = bodies.outline(place);
                 let reach = Circle::new(center, radius * (1.0 + GAP));
-                world.find_touching(BodySet::bands(), reach, found);
+                find_touching(bodies, broadphase, BodySet::bands(), reach, found);
             }
         });
-        self.workers = workers;
         (ghosts.batches.iter_mut()).for_each(|found| ghosts.for_full_rate.append(found));
         ghosts.batches.truncate(2 * count + 16);
     }
@@ -121,38 +127,6 @@ impl World {
             if set.is_band() && set != reduced.due_band() && !part.is_empty() {
                 index.visit_area(part, |index| offer(set.place(index)));
             }
-        }
-    }
-
-    /// Adds the places of the bodies of `sets` that touch `circle` to `found`.
-    #[inline]
-    fn find_touching(
-        &self,
-        sets: impl Iterator<Item = BodySet>,
-        circle: Circle,
-        found: &mut Vec<usize>,
-    ) {
-        let (bodies, area) = (
-            &self.state.bodies,
-            Bounds::at(circle.center).grown(circle.radius),
-        );
-        for set in sets {
-            let (index, list) = (&self.broadphase.sets[set.index()], bodies.list(set));
-            if area
-                .grown(2.0 * index.largest_radius())
-                .intersection(index.extent())
-                .is_empty()
-            {
-                continue;
-            }
-            // The end of a body's move is quicker to read than its present position.
-            let reach = Circle::new(circle.center, circle.radius + 1.5 * index.travel);
-            index.visit_area(area, |index| {
-                let is_near = list.is_occupied(index) && list.outline(index).touches(reach);
-                if is_near && bodies.outline(set.place(index)).touches(circle) {
-                    found.push(set.place(index));
-                }
-            });
         }
     }
 
@@ -185,6 +159,36 @@ impl World {
             index.count_out(list.radius(place));
             list.vacate(place);
         }
+    }
+}
+
+/// Adds the places of the bodies of `sets` that touch `circle` to `found`.
+#[inline]
+fn find_touching(
+    bodies: &Bodies,
+    broadphase: &Broadphase,
+    sets: impl Iterator<Item = BodySet>,
+    circle: Circle,
+    found: &mut Vec<usize>,
+) {
+    let area = Bounds::at(circle.center).grown(circle.radius);
+    for set in sets {
+        let (index, list) = (&broadphase.sets[set.index()], bodies.list(set));
+        if area
+            .grown(2.0 * index.largest_radius())
+            .intersection(index.extent())
+            .is_empty()
+        {
+            continue;
+        }
+        // The end of a body's move is quicker to read than its present position.
+        let reach = Circle::new(circle.center, circle.radius + 1.5 * index.travel);
+        index.visit_area(area, |index| {
+            let is_near = list.is_occupied(index) && list.outline(index).touches(reach);
+            if is_near && bodies.outline(set.place(index)).touches(circle) {
+                found.push(set.place(index));
+            }
+        });
     }
 }
 

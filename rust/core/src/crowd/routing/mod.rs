@@ -14,7 +14,8 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::bodies::{Bodies, BodySet};
-use super::flow::fields::{FieldId, FieldScratch, FlowFields};
+use super::flow::background::LateWave;
+use super::flow::fields::{FieldId, FieldScratch, FlowFields, PostponedWave};
 use super::flow::{Destination, EnemyVisitor, Flow};
 use super::ground::maps::GroundMaps;
 use super::orders::squads::Task;
@@ -88,6 +89,26 @@ impl World {
             }
         }
         fields.0.retain(|id, _| taken.contains(id));
+    }
+
+    /// Hands the work that is left on the fields to the helper threads. Call this last in a step.
+    pub(in crate::crowd) fn continue_waves_in_background(&mut self) {
+        let (WorldState { crowds, fields, .. }, scratch) = (&mut self.state, &mut self.scratch);
+        let Some(ground) = &self.ground else { return };
+        let late_wave = |wave: PostponedWave| {
+            let goal = scratch.roles.goals[wave.destination];
+            LateWave {
+                field: wave.field,
+                budget: wave.budget,
+                maps: ground.share(goal.plan),
+                allows_partial_path: crowds[goal.crowd].settings.rules.allows_partial_path,
+                min_cells: wave.min_cells,
+            }
+        };
+        fields.continue_waves(
+            scratch.fields.postponed.drain(..).map(late_wave),
+            &mut self.workers,
+        );
     }
 
     pub(in crate::crowd) fn drop_unused_fields(&mut self) {

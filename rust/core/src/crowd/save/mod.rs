@@ -111,6 +111,7 @@ impl World {
         require(region.is_none_or(is_placed), "its grid is out of range")?;
 
         // Nothing can fail from here on.
+        self.state.fields.finish();
         let present =
             std::mem::replace(&mut self.ground, earlier_cells.map(GroundMaps::from_cells));
         if let Some(((grid, tiling), cells)) = grid.zip(cells) {

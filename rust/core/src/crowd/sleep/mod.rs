@@ -200,7 +200,7 @@ impl World {
                 if !scratch.wake_map.is_simulated(patch) {
                     falling_asleep.push((compact_order(patch), set.place(index) as u32));
                 } else if scratch.participants.moves(list.crowd(index)) {
-                    list.put_to_sleep(index);
+                    list.put_to_sleep(index, bodies.leads[set.index()]);
                 }
                 self.may_have_sleepers = true;
             }

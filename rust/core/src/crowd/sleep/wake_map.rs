@@ -34,6 +34,8 @@ const STILL_THROTTLE: f32 = IDLE_THROTTLE + 0.02;
 const JITTER_THROTTLE: f32 = IDLE_THROTTLE + 0.2;
 const JITTER_SECONDS: f32 = 0.01;
 const JITTER_TURN: f32 = 0.001;
+/// Long strides make larger jitter, so in a band any motion below this throttle counts as jitter.
+const JITTER_THROTTLE_IN_BAND: f32 = 0.9;
 /// The number of blocks that a thread takes at a time.
 const BLOCKS_PER_BATCH: usize = 1024;
 /// The bits of the `timers` attribute that hold the three timers.
@@ -106,8 +108,7 @@ impl Findings {
             let is_large = radius.simd_gt(bodies.sleepers.largest_radius());
             let is_pressed = who_has(Bits::load_array(simd, attributes.status), PRESSED)
                 & Mask::splat(simd, context.heeds_overlaps);
-            let can_sleep =
-                who_can_sleep(attributes, set.steps_per_move(), rests, is_pressed) & !is_large;
+            let can_sleep = who_can_sleep(attributes, set, rests, is_pressed) & !is_large;
             let patches = bodies.sleepers.side.patches_at(position);
             self.busy.insert_lanes(patches, is_occupied & !can_sleep);
             let is_awake = attributes.lacks(simd, flag::ASLEEP);
@@ -274,7 +275,7 @@ fn reach_of(crowd: &Crowd) -> f32 {
 #[inline(always)]
 fn who_can_sleep<S: Simd>(
     attributes: &AttributeBlock,
-    steps_per_move: f32,
+    set: BodySet,
     rests: Bits<S>,
     is_pressed: Mask<S>,
 ) -> Mask<S> {
@@ -282,8 +283,8 @@ fn who_can_sleep<S: Simd>(
     let statuses = Bits::load_array(simd, attributes.status);
     let throttle = load(simd, &attributes.throttle);
     let moved = Vectors::load(simd, &attributes.moved_x, &attributes.moved_y);
-    let motion = moved.x.abs().max(moved.y.abs()) / steps_per_move;
-    let turn = load(simd, &attributes.turned).abs() / steps_per_move;
+    let motion = moved.x.abs().max(moved.y.abs());
+    let turn = load(simd, &attributes.turned).abs();
 
     let cycles = Bits::load_array(simd, attributes.walk_cycle);
     let walks = who_has(cycles, walk_cycle::WEIGHT) & attributes.lacks(simd, flag::FROZEN);
@@ -294,10 +295,14 @@ fn who_can_sleep<S: Simd>(
     let is_packed = Activity::Follow.who(statuses)
         & who_has(rests, rest::IN_A_PACK)
         & who_has(statuses, IN_PACK);
-    let only_jitters = motion.simd_le(load(simd, &attributes.speed) * JITTER_SECONDS)
-        & turn.simd_le(JITTER_TURN)
-        & throttle.simd_le(JITTER_THROTTLE);
-
+    let only_jitters = match set.is_band() {
+        true => throttle.simd_le(JITTER_THROTTLE_IN_BAND),
+        false => {
+            motion.simd_le(load(simd, &attributes.speed) * JITTER_SECONDS)
+                & turn.simd_le(JITTER_TURN)
+                & throttle.simd_le(JITTER_THROTTLE)
+        }
+    };
     let busy_bits = IN_REACH | IMPATIENCE.bits() | INTEREST.bits() | ALARM.bits();
     let is_busy = who_has(statuses, busy_bits) | !attributes.lacks(simd, COUNTDOWNS);
     ((is_idle & is_still) | (is_packed & (is_still | (only_jitters & !is_pressed)))) & !is_busy

@@ -61,6 +61,8 @@ pub struct SubstepContext<'a> {
     pub substep: Substep,
     /// The set whose bodies move.
     pub set: BodySet,
+    /// Whether some bodies of the world are at the reduced rate.
+    pub has_bands: bool,
     pub bins: &'a Bins,
     pub ground: Option<&'a GroundMaps>,
     pub crowds: &'a Crowds,

@@ -178,12 +178,16 @@ impl Solver {
         self.spare.resize(blocks * LANES);
         self.spare.trim();
         self.steering.resize(blocks);
-        self.scratch
-            .resize_with(blocks.div_ceil(CHUNK), || ChunkScratch {
+        // The sets that share this memory differ a little in size, so some spare chunks are kept.
+        let chunks = blocks.div_ceil(CHUNK);
+        let wanted = chunks + chunks / 8 + 2;
+        if !(chunks..=2 * wanted).contains(&self.scratch.len()) {
+            self.scratch.resize_with(wanted, || ChunkScratch {
                 windows: Windows::for_blocks(CHUNK),
                 flags: [ContactFlags::default(); CHUNK],
                 drift: 0.0,
             });
+        }
     }
 
     fn steer(&mut self, bodies: &mut BodyList, context: &SubstepContext, workers: &mut Workers) {
@@ -248,7 +252,8 @@ impl Solver {
         workers.for_each_beside(side_job, chunks, |((out, attributes), scratch)| {
             dispatch!(context.simd, simd => pass.settle(simd, out, attributes, scratch));
         });
-        let drifts = self.scratch.iter().map(|scratch| scratch.drift);
+        let used = &self.scratch[..bodies.blocks().div_ceil(CHUNK)];
+        let drifts = used.iter().map(|scratch| scratch.drift);
         drifts.fold(0.0, f32::max)
     }
 }

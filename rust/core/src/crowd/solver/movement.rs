@@ -48,8 +48,8 @@ const COINCIDENT: f32 = 1000.0;
 /// A contact this deep is an overlap of about 2%, which is too much to fall asleep with.
 const PRESSED: f32 = 0.04;
 /// A pack comes to rest less evenly with long substeps, so there the limit is an overlap of about
-/// 10%.
-const PRESSED_IN_LONG_SUBSTEP: f32 = 0.13;
+/// 14%.
+const PRESSED_IN_LONG_SUBSTEP: f32 = 0.18;
 /// The fastest rotation, in turns per second.
 const TURN_RATE: f32 = 1.25;
 /// How far past straight up or down a sprite must face before it is mirrored, as a cosine.
@@ -88,11 +88,11 @@ impl<S: Simd> MovingBlock<'_, S> {
         // The dead zone applies only to agents that touch a body. Any other agent keeps moving,
         // however slowly it slides around a corner.
         let is_touched = contacts.weight.simd_gt(0.0);
-        let pressed = if substep.is_long() {
-            PRESSED_IN_LONG_SUBSTEP
-        } else {
-            PRESSED
-        };
+        // A body that fell asleep in a band passes through the full rate, and must not wake there.
+        let is_lenient = Mask::splat(simd, substep.is_long())
+            | (Mask::splat(simd, self.context.has_bands)
+                & !self.attributes.lacks(simd, flag::ASLEEP));
+        let pressed = is_lenient.select(splat(simd, PRESSED_IN_LONG_SUBSTEP), splat(simd, PRESSED));
         let flags = ContactFlags {
             blocked: contacts.blocked.simd_gt(0.0).to_bitmask() as u8,
             touched: is_touched.to_bitmask() as u8,
