@@ -3,7 +3,18 @@ extends "res://tests/bench/crowd_scenes.gd"
 
 const ROUNDS := 6
 const STREET_RUNS := 5
-const STREET_COLUMNS := ["Stock ms", "Mean ms", "Median ms", "p99 ms", "Times stock", "At p99", "p99 over median", "Pace", "Overlap p99 near", "Anywhere"]
+const STREET_COLUMNS := [
+	"Stock ms",
+	"Mean ms",
+	"Median ms",
+	"p99 ms",
+	"Times stock",
+	"At p99",
+	"p99 over median",
+	"Pace",
+	"Overlap p99 near",
+	"Anywhere"
+]
 
 
 ## This runs first. Later the process has freed memory to reuse, so its size would not grow.
@@ -260,7 +271,7 @@ func _race_streets(streets: Dictionary, stock: StockCrowd) -> Array:
 	var p99 := percentile(times, 99)
 	var scale: float = theirs * streets.ids.size() / 10_000
 	var ratios := [scale / mean(times), scale / p99, p99 / median]
-	var near: PackedInt64Array = streets.crowd.query_radius(streets.crowd.target.position, 40.0)
+	var near: PackedInt64Array = streets.crowd.query_radius(streets.crowd.target.position, 32.0)
 	var overlaps := [near, streets.ids.slice(0, 20_000)].map(_overlap_p99.bind(streets.crowd))
 	return [theirs, mean(times), median, p99] + ratios + [mean(speeds) / 3.0] + overlaps
 

@@ -40,7 +40,8 @@ func _mirrored(map: String) -> String:
 	rows = rows.map(func(row): return row + row.reverse())
 	var lower := rows.duplicate()
 	lower.reverse()
-	return "\n".join(rows + lower)
+	var header := "type octile\nheight %d\nwidth %d\nmap\n" % [2 * rows.size(), rows[0].length()]
+	return header + "\n".join(rows + lower)
 
 
 ## Returns streets with a million agents, and a camera that follows the target and sees 20,000.

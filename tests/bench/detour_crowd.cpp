@@ -8,6 +8,7 @@
 #include <DetourNavMeshBuilder.h>
 #include <Recast.h>
 
+#include <array>
 #include <chrono>
 #include <cmath>
 #include <cstdlib>
@@ -121,10 +122,17 @@ int main(int argc, char **argv) {
       time += std::chrono::steady_clock::now() - start;
     }
   }
+  // An agent's own velocity leaves out the pushes of others, so its movement is measured.
+  std::vector<std::array<float, 2>> before;
+  for (int index = 0; index < count; index++) {
+    const float *from = crowd.getAgent(index)->npos;
+    before.push_back({from[0], from[2]});
+  }
+  crowd.update(TICK, nullptr);
   double pace = 0;
   for (int index = 0; index < count; index++) {
-    const float *velocity = crowd.getAgent(index)->vel;
-    pace += std::hypot(velocity[0], velocity[2]) / SPEED / count;
+    const float *to = crowd.getAgent(index)->npos;
+    pace += std::hypot(to[0] - before[index][0], to[2] - before[index][1]) / (SPEED * TICK) / count;
   }
   std::cout << time.count() / (TICKS - FIRST_TIMED_TICK) << ' ' << pace << '\n';
 }

@@ -21,7 +21,9 @@ func _play_survivors() -> Array:
 	var horde := _game_crowd(CrowdMultiMesh2D.new(), kinds, {target = player}, level)
 	var ids := PackedInt64Array()
 	for kind in kinds.size():
-		ids += horde.spawn_in_area(750 if kind < 20 else 5, Rect2(-1600, -1600, 3200, 3200), 0, kind)
+		ids += horde.spawn_in_area(
+			750 if kind < 20 else 5, Rect2(-1600, -1600, 3200, 3200), 0, kind
+		)
 	_game_crowd(CrowdMultiMesh2D.new(), [{}], {team = 1}, level).spawn(Vector2.ZERO)
 	var play := func(tick):
 		player.position = Vector2.from_angle(tick * 0.004) * 320
@@ -35,7 +37,9 @@ func _play_survivors() -> Array:
 func _play_base_defence() -> Array:
 	seed(1)
 	var level: Node3D = add(Node3D.new())
-	var grid: NavGrid = add(Shapes.with(NavGrid.new(), {region = Rect2i(-256, -256, 512, 512)}), level)
+	var grid: NavGrid = add(
+		Shapes.with(NavGrid.new(), {region = Rect2i(-256, -256, 512, 512)}), level
+	)
 	for index in 5000:
 		grid.set_solid(Vector2i(randi_range(-256, 255), randi_range(-256, 255)))
 	add(Camera3D.new(), level).look_at_from_position(Vector3(0, 60, 40), Vector3.ZERO)
@@ -45,7 +49,9 @@ func _play_base_defence() -> Array:
 	horde.spawn_in_area(30_000, AABB(Vector3(-250, 0, -250), Vector3(500, 0, 500)), 130.0, 1)
 	horde.spawn_in_area(3000, AABB(Vector3(50, 0, -60), Vector3(70, 0, 120)))
 	var army := _game_crowd(CrowdMultiMesh.new(), [{attack_range = 6.0}], {team = 1}, level)
-	var units: PackedInt64Array = army.spawn_in_area(500, AABB(Vector3(-30, 0, -30), Vector3(60, 0, 60)))
+	var units: PackedInt64Array = army.spawn_in_area(
+		500, AABB(Vector3(-30, 0, -30), Vector3(60, 0, 60))
+	)
 	var play := func(tick):
 		var squad: int = tick / 30 % 20
 		if tick % 30 == 0:

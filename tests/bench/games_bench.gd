@@ -1,19 +1,21 @@
 extends "res://tests/bench/game_scenes.gd"
-## Measures scenes that are like real games, and what one unusual agent, edit or order adds to a step.
+## Measures scenes that are like real games, and the cost of one unusual agent, edit or order.
 
 
 func bench_games() -> void:
-	var games := {"Survivors-like": await _play_survivors(), "Base defence": await _play_base_defence()}
+	var games := {
+		"Survivors-like": await _play_survivors(), "Base defence": await _play_base_defence()
+	}
 	var row := func(game): return [game, mean(games[game]), percentile(games[game], 99)]
 	print_table(["Game", "Mean ms a frame", "p99 ms"], games.keys().map(row))
 
 
+## The ground is open, so that the distant dasher does not also make a flow field larger.
 func bench_outliers() -> void:
 	var extras := {"nothing else": {}, "one elite": {radius = 0.625}, "one dasher": {speed = 45.0}}
 	var crowds := []
 	for extra in extras.values():
-		var level := add(Node3D.new())
-		add(NavGrid.new(), level).region = Rect2i(-800, -80, 880, 160)
+		var level := add(Shapes.with(SubViewport.new(), {own_world_3d = true}))
 		var kinds := [0.25, 0.28, 0.31, 0.34].map(func(radius): return {radius = radius})
 		var crowd := _manual_game_crowd(kinds + [{radius = 0.25}.merged(extra, true)], level)
 		var points := _spiral(10_000, 0.88)
@@ -46,7 +48,9 @@ func bench_sleepers() -> void:
 	var no_edit := func(_tick): pass
 	run.call(300, no_edit)
 	var times := [mean(run.call(200, no_edit))]
-	times.append(mean(run.call(200, func(tick): grid.set_cost(Vector2i(5, tick % 100), 2.0 + tick))))
+	times.append(
+		mean(run.call(200, func(tick): grid.set_cost(Vector2i(5, tick % 100), 2.0 + tick)))
+	)
 	var ally := _manual_game_crowd([{}], level)
 	ally.team = 1
 	ally.target = null
@@ -63,13 +67,19 @@ func bench_many_squads() -> void:
 	for count in [1, 100]:
 		seed(1)
 		var level := add(Node3D.new())
-		var grid: NavGrid = add(Shapes.with(NavGrid.new(), {region = Rect2i(0, 0, 256, 256)}), level)
+		var grid: NavGrid = add(
+			Shapes.with(NavGrid.new(), {region = Rect2i(0, 0, 256, 256)}), level
+		)
 		for index in 3276:
 			grid.set_solid(Vector2i(randi() % 256, randi() % 256))
 		var crowd := _manual_game_crowd([{}], level)
-		var ids: PackedInt64Array = crowd.spawn_in_area(1000, AABB(Vector3.ZERO, Vector3(256, 0, 256)))
+		var ids: PackedInt64Array = crowd.spawn_in_area(
+			1000, AABB(Vector3.ZERO, Vector3(256, 0, 256))
+		)
 		for first in range(0, 1000, 1000 / count):
-			crowd.order_move(ids.slice(first, first + 1000 / count), Vector3(randf(), 0, randf()) * 256)
+			crowd.order_move(
+				ids.slice(first, first + 1000 / count), Vector3(randf(), 0, randf()) * 256
+			)
 		crowds.append(crowd)
 	var times := _race(crowds, func(_crowd, _tick): pass, 0, 1200)
 	var saves := crowds.map(func(crowd): return crowd.save_state().size() / 1e6)

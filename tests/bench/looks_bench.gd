@@ -20,6 +20,7 @@ func bench_bake() -> void:
 	print_table(["Adding a node", "ms"], [["The first", medians[0]], ["A second", medians[1]]])
 
 
+## The parts all lie in one place, which is the hardest case for building levels of detail.
 func bench_many_parts() -> void:
 	var rows := []
 	for count in [64, 256, 1024]:
@@ -27,8 +28,6 @@ func bench_many_parts() -> void:
 		for index in count:
 			var part := MeshInstance3D.new()
 			part.mesh = BoxMesh.new()
-			part.mesh.size = Vector3.ONE * 0.1
-			part.position = Vector3(index % 8, index / 64, index / 8 % 8) * 0.12
 			root.add_child(part)
 		rows.append([count, time_ms(add.bind(_crowd(Rigs.pack(root), 0)), 1)])
 	print_table(["Rigid parts", "ms to bake"], rows)

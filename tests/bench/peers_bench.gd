@@ -27,7 +27,9 @@ func bench_detour_crowd() -> void:
 		verify(OS.execute(program, [scene.get_path_absolute()], output) == 0, "DetourCrowd failed")
 		var theirs: PackedFloat64Array = output[0].split_floats(" ")
 		var ms := mean(sample_ms(streets.crowd.step.bind(TICK), 900).slice(600))
-		var speeds := Array(streets.ids).map(func(id): return streets.crowd.get_agent_velocity(id).length())
+		var speeds := Array(streets.ids).map(
+			func(id): return streets.crowd.get_agent_velocity(id).length()
+		)
 		rows.append([theirs[0], theirs[1], ms, mean(speeds) / 3.0, ratio(theirs[0], ms)])
 		streets.crowd.free()
 		streets.grid.free()

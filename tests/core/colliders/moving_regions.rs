@@ -123,11 +123,9 @@ fn storeys_and_a_moving_region_give_one_result_on_any_threads_and_after_a_load()
                 for _ in 0..20 + round {
                     let from = horde.feet();
                     horde.tick();
-                    let mut moves = from
-                        .iter()
-                        .zip(horde.feet())
-                        .map(|(from, to)| (to.y - from.y).abs());
-                    assert!(moves.all(|rise| rise < 1.0), "seed {seed}, round {round}");
+                    for (from, to) in from.iter().zip(horde.feet()) {
+                        assert!((to.y - from.y).abs() < 1.0, "{from} to {to} in {region:?}");
+                    }
                 }
             }
             assert!(one.world.at_reduced_rate(one.crowd) > 5000);

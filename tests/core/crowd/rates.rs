@@ -62,7 +62,7 @@ fn only_agents_far_from_targets_enemies_and_observers_are_reduced() {
                 }
             }
             centers.push(center);
-            trial.run(0.3);
+            trial.run(0.4);
             let within = |reach| {
                 trial.count_where(crowd, |point| {
                     centers.iter().any(|center| center.distance(point) < reach)
@@ -171,39 +171,42 @@ fn queries_and_rays_find_agents_where_they_are_drawn() {
 
 #[test]
 fn in_streets_the_reduced_rate_keeps_the_pace_and_overlaps_little() {
-    let [(full_pace, ..), (pace, near, anywhere)] = [f32::INFINITY, 40.0].map(|distance| {
-        let mut trial = Trial::new(town(240), Seed(0));
-        let crowd = add_crowd(&mut trial, &[soldier()], distance);
-        let ids = trial.scatter(crowd, 0, 16_000, Vec2::ZERO, Vec2::splat(240.0));
-        let (mut pace, mut near, mut anywhere) = (0.0, 0.0, 0.0);
-        for tick in 0..1200 {
-            let target = vec2(60.0 + tick as f32 * 0.1, 114.0);
-            trial.set_target(crowd, target);
-            trial.tick();
-            if tick >= 600 && tick % 61 == 0 {
-                let bodies = bodies_of(&trial.world, crowd);
-                assert!(
-                    !bodies
+    let [(full_pace, full_near, _), (pace, near, anywhere)] =
+        [f32::INFINITY, 40.0].map(|distance| {
+            let mut trial = Trial::new(town(240), Seed(0));
+            let crowd = add_crowd(&mut trial, &[soldier()], distance);
+            let ids = trial.scatter(crowd, 0, 16_000, Vec2::ZERO, Vec2::splat(240.0));
+            let (mut pace, mut near, mut anywhere) = (0.0, 0.0, 0.0);
+            for tick in 0..1200 {
+                let target = vec2(60.0 + tick as f32 * 0.1, 114.0);
+                trial.set_target(crowd, target);
+                trial.tick();
+                if tick >= 600 && tick % 61 == 0 {
+                    let bodies = bodies_of(&trial.world, crowd);
+                    assert!(
+                        !bodies
+                            .iter()
+                            .any(|body| is_in_wall(trial.level(), body.center))
+                    );
+                    let speeds = ids
                         .iter()
-                        .any(|body| is_in_wall(trial.level(), body.center))
-                );
-                let speeds = ids
-                    .iter()
-                    .map(|&id| trial.world.agent(crowd, id).unwrap().velocity.length());
-                pace += speeds.sum::<f32>() / (3.0 * 10.0 * ids.len() as f32);
-                near += overlap(changed(bodies.clone(), |all| {
-                    all.retain(|body| body.center.distance(target) < 40.0)
-                }))
-                .0 / 10.0;
-                anywhere += overlap(bodies).0 / 10.0;
+                        .map(|&id| trial.world.agent(crowd, id).unwrap().velocity.length());
+                    pace += speeds.sum::<f32>() / (3.0 * 10.0 * ids.len() as f32);
+                    near += overlap(changed(bodies.clone(), |all| {
+                        all.retain(|body| body.center.distance(target) < 40.0)
+                    }))
+                    .0 / 10.0;
+                    anywhere += overlap(bodies).0 / 10.0;
+                }
             }
-        }
-        (pace, near, anywhere)
-    });
+            (pace, near, anywhere)
+        });
     println!(
-        "Pace {pace:.2} of {full_pace:.2}, and overlap {near:.3} near the target and {anywhere:.3} anywhere"
+        "Pace {pace:.2} of {full_pace:.2}. Overlap {near:.3} near the target, where the full rate \
+         has {full_near:.3}, and {anywhere:.3} anywhere"
     );
-    assert!(pace >= 0.9 * full_pace && near <= 0.06 && anywhere <= 0.15);
+    // These streets jam more than those of the benchmark, where the limit is 6% instead of 5%.
+    assert!(pace >= 0.9 * full_pace && near <= 1.2 * full_near && anywhere <= 0.15);
 }
 
 #[test]

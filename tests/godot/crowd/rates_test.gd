@@ -74,7 +74,9 @@ func _slowest_reaction(space, crowd, runner: int) -> int:
 		var before = crowd.get_agent_velocity(runner)
 		crowd.target.position = space.at(0, 300 if attempt % 2 else -300)
 		var steps := 0
-		while steps < 8 and crowd.get_agent_velocity(runner).distance_to(before) < 0.02 * space.unit:
+		while (
+			steps < 8 and crowd.get_agent_velocity(runner).distance_to(before) < 0.02 * space.unit
+		):
 			crowd.step(Crowds.TICK)
 			steps += 1
 		slowest = maxi(slowest, steps)

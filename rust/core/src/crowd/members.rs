@@ -40,7 +40,7 @@ impl Default for Rules {
             allows_partial_path: false,
             cost_slows: false,
             uses_height: false,
-            full_rate_distance: 40.0,
+            full_rate_distance: 32.0,
         }
     }
 }

@@ -3,10 +3,15 @@
 /// Releasing less memory than this is not worth the time.
 const SPARE_BYTES: usize = 16 << 10;
 
+/// A short list gets room to double, because the set of agents around a target may grow quickly.
+fn capacity_for<T>(len: usize) -> usize {
+    len + (len / 8).max(len.min(SPARE_BYTES / size_of::<T>().max(1))) + 64
+}
+
 #[inline]
 pub fn resize_tightly<T: Clone>(values: &mut Vec<T>, len: usize, fill: T) {
     if len > values.capacity() {
-        values.reserve_exact(len + len / 8 + 64 - values.len());
+        values.reserve_exact(capacity_for::<T>(len) - values.len());
     }
     values.resize(len, fill);
 }
@@ -16,6 +21,6 @@ pub fn resize_tightly<T: Clone>(values: &mut Vec<T>, len: usize, fill: T) {
 pub fn resize_scratch<T: Clone>(values: &mut Vec<T>, len: usize, fill: T) {
     resize_tightly(values, len, fill);
     if (values.capacity() / 2).saturating_sub(len) * size_of::<T>() > SPARE_BYTES {
-        values.shrink_to(len + len / 8);
+        values.shrink_to(capacity_for::<T>(len));
     }
 }

@@ -207,11 +207,16 @@ impl Grid {
             let point = point + (own - cell).as_vec2();
             self.is_on_partial_floor(point) && height < self.ground_height(point) + self.headroom()
         };
+        // A ramp is an exception, so a body that is level with a whole floor is on that floor.
+        let is_level = |(_, own): &(usize, IVec2)| {
+            let gap = height - self.ground_height(point + (own - cell).as_vec2());
+            !self.is_solid(*own) && gap.abs() < self.headroom() * 0.01
+        };
         let storeys = self.storeys(cell);
         let mut under = storeys.iter().copied().enumerate().filter(is_under);
         under
             .clone()
-            .rfind(is_stood_on)
+            .rfind(|storey| is_stood_on(storey) || is_level(storey))
             .or_else(|| under.next_back())
     }
 

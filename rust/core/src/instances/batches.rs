@@ -6,14 +6,14 @@ use glam::Affine3A;
 use smallvec::SmallVec;
 
 use super::culling::Instances;
-use super::instances_3d::{BLOCKS_PER_ROUND, columns_with_looks};
+use super::instances_3d::{BLOCKS_PER_ROUND, columns_with_looks, prefetch_ahead};
 use super::look::{KindLook, Viewpoint};
 use super::look_table::LookTable;
-use super::packing::{FLOATS_3D, store_instances};
+use super::packing::{FLOATS_3D, prefetch_instances, store_instances};
 use super::poses::DrawnCircles;
 use crate::crowd::bodies::list::CHUNK;
 use crate::crowd::geometry::lanes::{
-    Bits, Floats, Lanes, TINY, lane_groups, scramble_each, set_lanes, splat,
+    Bits, Floats, LANES, Lanes, TINY, lane_groups, scramble_each, set_lanes, splat,
 };
 use crate::crowd::memory::resize_tightly;
 
@@ -202,12 +202,21 @@ fn write_chunk<S: Simd>(
     parts: &mut [&mut [[f32; FLOATS_3D]]],
 ) {
     let mut round = [[splat(simd, 0.0); FLOATS_3D]; BLOCKS_PER_ROUND];
+    looks
+        .bodies
+        .prefetch(first_block, &visible[..visible.len().min(BLOCKS_PER_ROUND)]);
+    let prefetch = |block| prefetch_ahead(&looks.bodies, first_block, visible, block - first_block);
     let rounds = visible
         .chunks(BLOCKS_PER_ROUND)
         .zip(batches.chunks(BLOCKS_PER_ROUND));
     for (first, (visible, batches)) in (first_block..).step_by(BLOCKS_PER_ROUND).zip(rounds) {
         for ((block, &visible), columns) in (first..).zip(visible).zip(&mut round) {
+            prefetch(block);
             if visible != 0 {
+                // Most blocks of a round go to one batch.
+                let batch = batches[block - first][visible.trailing_zeros() as usize];
+                let mut parts = parts[usize::from(batch)].chunks(LANES);
+                prefetch_instances(parts.nth(block - first).unwrap_or_default());
                 *columns = columns_with_looks(simd, looks, block, visible, placement);
             }
         }

@@ -5,7 +5,7 @@ use glam::{Affine3A, Vec2};
 
 use super::animation::{Blend, ClipLayer};
 use super::look_table::LookTable;
-use super::packing::{FLOATS_3D, FULL_WEIGHT, as_half_floats, store_instances};
+use super::packing::{FLOATS_3D, FULL_WEIGHT, as_half_floats, prefetch_instances, store_instances};
 use super::poses::{DrawnBodies, DrawnCircles, Poses};
 use crate::crowd::geometry::lanes::{
     Bits, Floats, Ints, Mask, Vectors, lane_groups, set_lanes, splat,
@@ -19,8 +19,6 @@ const LUNGE: f32 = 0.35;
 /// The number of blocks whose values are computed before any of them is stored. The work on one block
 /// is a long chain, and only in a short loop can the processor start on the next block meanwhile.
 pub const BLOCKS_PER_ROUND: usize = 8;
-
-const FLOATS_PER_CACHE_LINE: usize = 16;
 
 /// Each float of an instance, for eight agents.
 pub type Columns3d<S> = [Floats<S>; FLOATS_3D];
@@ -36,31 +34,35 @@ pub fn write_chunk_3d<S: Simd>(
     mut out: &mut [[f32; FLOATS_3D]],
 ) {
     let mut round = [[splat(simd, 0.0); FLOATS_3D]; BLOCKS_PER_ROUND];
-    for (first, visible) in (first_block..)
-        .step_by(BLOCKS_PER_ROUND)
-        .zip(visible.chunks(BLOCKS_PER_ROUND))
-    {
-        let mut ahead = &*out;
-        for ((block, &visible), columns) in (first..).zip(visible).zip(&mut round) {
-            if visible != 0 {
-                // The buffer is rarely in the cache, and loads while the columns are computed.
-                let own = ahead
-                    .split_off(..visible.count_ones() as usize)
-                    .unwrap_or_default();
-                (own.as_flattened().chunks(FLOATS_PER_CACHE_LINE))
-                    .for_each(|line| branches::prefetch_write_data::<_, 0>(line.as_ptr()));
+    let rounds = visible.chunks(BLOCKS_PER_ROUND).enumerate();
+    bodies.prefetch(first_block, &visible[..visible.len().min(BLOCKS_PER_ROUND)]);
+    for (start, own) in rounds.map(|(index, own)| (index * BLOCKS_PER_ROUND, own)) {
+        let mut unwritten = &*out;
+        for ((index, &lanes), columns) in (start..).zip(own).zip(&mut round) {
+            prefetch_ahead(bodies, first_block, visible, index);
+            if lanes != 0 {
+                let part = unwritten.split_off(..lanes.count_ones() as usize);
+                prefetch_instances(part.unwrap_or_default());
+                let block = first_block + index;
                 let DrawnCircles { position, radius } = bodies.circles(simd, block);
                 let (rise, poses) = (bodies.rises(simd, block), bodies.poses(simd, block));
                 *columns =
                     instance_columns(position, rise, radius * scale_per_radius, poses, placement);
             }
         }
-        for (&visible, columns) in visible.iter().zip(&round) {
-            let own = out
-                .split_off_mut(..visible.count_ones() as usize)
-                .unwrap_or_default();
-            store_instances(columns, visible, own);
+        for (&lanes, columns) in own.iter().zip(&round) {
+            let part = out.split_off_mut(..lanes.count_ones() as usize);
+            store_instances(columns, lanes, part.unwrap_or_default());
         }
+    }
+}
+
+/// Starts loading the block of a chunk that comes one round after the block at `index`.
+#[inline(always)]
+pub fn prefetch_ahead(bodies: &DrawnBodies, first_block: usize, visible: &[u8], index: usize) {
+    let ahead = index + BLOCKS_PER_ROUND;
+    if let Some(visible) = visible.get(ahead..=ahead) {
+        bodies.prefetch(first_block + ahead, visible);
     }
 }
 

@@ -71,6 +71,15 @@ pub fn store<S: Simd>(quads: &[[f32x4<S>; LANES]], lane: usize, instance: &mut [
     }
 }
 
+/// Starts loading instances that are about to be written. A large buffer is rarely in the cache.
+#[inline(always)]
+pub fn prefetch_instances<const N: usize>(instances: &[[f32; N]]) {
+    const FLOATS_PER_CACHE_LINE: usize = 16;
+    for line in instances.as_flattened().chunks(FLOATS_PER_CACHE_LINE) {
+        branches::prefetch_write_data::<_, 0>(line.as_ptr());
+    }
+}
+
 /// Writes the `lanes` of `columns` to consecutive instances.
 #[inline(always)]
 pub fn store_instances<S: Simd, const N: usize>(

@@ -179,6 +179,20 @@ impl<'a> DrawnBodies<'a> {
         })
     }
 
+    /// Starts loading the blocks from `first` on that have `visible` bodies.
+    #[inline(always)]
+    pub fn prefetch(&self, first: usize, visible: &[u8]) {
+        let Some(LivingBlock { list, index, .. }) = self.find(first) else {
+            return;
+        };
+        for (index, _) in (index..).zip(visible).filter(|(_, visible)| **visible != 0) {
+            list.attributes[index].prefetch();
+            for column in [&list.positions.x, &list.positions.y, &list.radii] {
+                branches::prefetch_read_data::<_, 0>(&raw const column.0[index]);
+            }
+        }
+    }
+
     /// Returns the age at which a corpse has faded out.
     fn lifetime(&self, corpse: &Corpse) -> f32 {
         let fall = self.fall_times.get(usize::from(corpse.kind));

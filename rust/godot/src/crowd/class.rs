@@ -151,7 +151,7 @@ macro_rules! crowd_class {
             /// In a world with more than 12,000 agents, those that are farther than this
             /// from every target, enemy and observer are simulated in every fourth step only. They
             /// are still drawn smoothly, but overlap a little more. [constant @GDScript.INF] keeps
-            /// all agents of this crowd at the full rate. The default is 40 m in 3D and 640 px in 2D.
+            /// all agents of this crowd at the full rate. The default is 32 m in 3D and 512 px in 2D.
             #[export_group(name = "Rates")]
             #[export(range = (0.0, 1024.0, 0.1, or_greater, suffix = $unit))]
             #[init(val = bounded!("full_rate_distance", $full_rate_distance, 0.0..=f32::INFINITY))]

@@ -55,7 +55,7 @@ crowd_class! {
     /// [method get_crowd_world].
     CrowdMultiMesh: MultiMeshInstance3D, IMultiMeshInstance3D, Node3DNotification, Renderer3d, CrowdKind;
     point: Vector3, points: PackedVector3Array, area: Aabb;
-    unit: "m", speed_unit: "m/s", radius: 0.5, speed: 3.0, full_rate_distance: 40.0;
+    unit: "m", speed_unit: "m/s", radius: 0.5, speed: 3.0, full_rate_distance: 32.0;
     height: use_height;
 }
 
@@ -78,7 +78,7 @@ crowd_class! {
     /// [method get_crowd_world].
     CrowdMultiMesh2D: MultiMeshInstance2D, IMultiMeshInstance2D, CanvasItemNotification, Renderer2d, CrowdKind2D;
     point: Vector2, points: PackedVector2Array, area: Rect2;
-    unit: "px", speed_unit: "px/s", radius: 8.0, speed: 48.0, full_rate_distance: 640.0;
+    unit: "px", speed_unit: "px/s", radius: 8.0, speed: 48.0, full_rate_distance: 512.0;
     /// If this is on, each sprite turns to face the way it walks, which suits art seen from above.
     flag: rotate_sprites;
 }

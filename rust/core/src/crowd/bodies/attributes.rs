@@ -123,6 +123,15 @@ impl Attributes {
 }
 
 impl AttributeBlock {
+    /// Starts loading the block into the cache.
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        const CACHE_LINE: usize = 64;
+        for line in bytemuck::bytes_of(self).chunks(CACHE_LINE) {
+            branches::prefetch_read_data::<_, 1>(line.as_ptr());
+        }
+    }
+
     /// Returns the lanes that have none of `flags`.
     #[inline(always)]
     pub fn lacks<S: Simd>(&self, simd: S, flags: u32) -> Mask<S> {

@@ -34,6 +34,13 @@ pub struct SleepingChunk {
     pub bounds: Bounds,
     /// Whether any of the agents may be following a flow field.
     pub has_followers: bool,
+    /// The ids of the agents' crowds, as bits from [`crowd_bit`].
+    crowds: u64,
+}
+
+/// Crowds whose ids differ by 64 share a bit.
+fn crowd_bit(crowd: u32) -> u64 {
+    1 << (crowd % u64::BITS)
 }
 
 pub struct Sleepers {
@@ -117,10 +124,12 @@ impl Sleepers {
         let new_chunk = SleepingChunk {
             bounds: point,
             has_followers: false,
+            crowds: 0,
         };
         self.chunks.resize(chunk + 1, new_chunk);
         self.chunks[chunk].bounds = self.chunks[chunk].bounds.union(point);
         self.chunks[chunk].has_followers |= may_follow;
+        self.chunks[chunk].crowds |= crowd_bit(crowd);
         self.bounds = self.bounds.union(point);
         let crowds = self.counts.len().max(crowd as usize + 1);
         self.counts.resize(crowds, 0);
@@ -162,12 +171,13 @@ impl Sleepers {
     /// That is enough to find the way to them, because they wake before anyone arrives.
     pub fn one_per_patch(&self, is_wanted: impl Fn(u32) -> bool) -> impl Iterator<Item = usize> {
         let (list, mut latest) = (&self.list, None);
-        let end = if self.crowds().any(&is_wanted) {
-            list.len()
-        } else {
-            0
-        };
-        (0..end).filter(move |&place| {
+        let wanted = self.crowds().filter(|&crowd| is_wanted(crowd));
+        let wanted = wanted.fold(0, |bits, crowd| bits | crowd_bit(crowd));
+        let chunks = self
+            .chunks()
+            .filter(move |(chunk, _)| chunk.crowds & wanted != 0);
+        let places = chunks.flat_map(|(_, blocks)| blocks.start * LANES..blocks.end * LANES);
+        places.filter(move |&place| {
             list.is_occupied(place) && is_wanted(list.crowd(place)) && {
                 let ground = Some((self.side.patch_at(list.position(place)), list.sheet(place)));
                 std::mem::replace(&mut latest, ground) != ground

@@ -23,8 +23,8 @@ const URGENT_CELLS: usize = 32_000;
 const MIN_AGENTS_TO_POSTPONE: usize = 4000;
 /// One cell for this many agents is left until after the step, up to [`MAX_LATE_CELLS`]. Settling a
 /// cell takes about as long as uploading that many instances, which keeps only one thread busy.
-const AGENTS_PER_LATE_CELL: usize = 19;
-const MAX_LATE_CELLS: usize = 5250;
+const AGENTS_PER_LATE_CELL: usize = 21;
+const MAX_LATE_CELLS: usize = 4800;
 /// Each busy field gets at least this budget, because a smaller budget is mostly overhead.
 const MIN_BUDGET: usize = 64;
 

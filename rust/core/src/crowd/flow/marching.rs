@@ -117,6 +117,9 @@ impl March<'_> {
             && self.front.settled < until
             && let Some(short) = self.front.queue.pop()
         {
+            if let Some(later) = self.front.queue.second() {
+                self.prefetch(later.get());
+            }
             let cell = short.get();
             let address = self.enter(cell);
             let cost = self.tiles.arrival[address];
@@ -244,6 +247,22 @@ impl March<'_> {
         }
     }
 
+    /// Starts loading what settling `cell` reads. The cells of a front lie far apart in memory.
+    #[inline(always)]
+    fn prefetch(&self, cell: IVec2) {
+        fn load<T>(values: &[T], index: usize) {
+            branches::prefetch_read_data::<_, 0>(values.as_ptr().wrapping_add(index));
+        }
+        let (tiles, address, row) = (&*self.tiles, self.tiles.address(cell), TILE_SIDE as usize);
+        for address in [address.wrapping_sub(row), address, address + row] {
+            load(&tiles.arrival, address);
+            load(&tiles.jam, address);
+        }
+        load(&tiles.samples, address);
+        load(&tiles.lengths, address);
+        load(&self.map.walls, self.map.index(cell));
+    }
+
     fn min_cost(&self) -> f32 {
         if self.map.cheap_cells == 0 { 1.0 } else { 0.0 }
     }
@@ -301,7 +320,11 @@ impl March<'_> {
 
     #[inline(never)]
     fn around_at_tile_edge(&mut self, cell: IVec2) -> Neighbours {
-        AROUND.map(|to| self.enter(cell + to))
+        let mut around = Neighbours::default();
+        for (address, to) in around.iter_mut().zip(AROUND) {
+            *address = self.enter(cell + to);
+        }
+        around
     }
 
     #[inline(always)]

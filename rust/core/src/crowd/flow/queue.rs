@@ -83,6 +83,14 @@ impl WaveQueue {
         Some(*cell)
     }
 
+    /// Returns the cell that comes next but one, if it is in the current bucket.
+    #[inline]
+    pub fn second(&self) -> Option<ShortCell> {
+        let first = self.ends[self.bucket as usize % BUCKETS][0];
+        let (_, second) = self.links.get(first as usize)?;
+        Some(self.links.get(*second as usize)?.0)
+    }
+
     #[inline]
     pub fn is_due(&self, cost: f32) -> bool {
         bucket_of(cost) <= self.bucket

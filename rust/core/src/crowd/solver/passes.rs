@@ -61,7 +61,7 @@ impl<'a> ContactPass<'a> {
         let (context, bodies) = (self.context, self.sorted.bodies.trimmed());
         let mut contacts = [ContactSum::none(simd); CHUNK];
         for (index, windows) in scratch.windows.blocks().enumerate() {
-            prefetch(&attributes[index]);
+            attributes[index].prefetch();
             contacts[index] = self.contacts(simd, bodies, out.first_block + index, windows);
         }
         for (index, (attributes, &contacts)) in attributes.iter_mut().zip(&contacts).enumerate() {
@@ -108,7 +108,7 @@ impl<'a> ContactPass<'a> {
         // This holds each body's separation at first, and later how far the substep moved it.
         let mut moved = [Vectors::splat(simd, Vec2::ZERO); CHUNK];
         for (index, windows) in scratch.windows.blocks().enumerate() {
-            prefetch(&attributes[index]);
+            attributes[index].prefetch();
             let block = out.first_block + index;
             moved[index] = self.contacts(simd, bodies, block, windows).separation();
         }
@@ -207,14 +207,5 @@ impl<'a> ContactPass<'a> {
             owners: &self.sorted.owners[block],
             attributes,
         }
-    }
-}
-
-/// Starts loading a block's attributes, so that they are in the cache for the next loop.
-#[inline(always)]
-fn prefetch(attributes: &AttributeBlock) {
-    const CACHE_LINE: usize = 64;
-    for line in bytemuck::bytes_of(attributes).chunks(CACHE_LINE) {
-        branches::prefetch_read_data::<_, 1>(line.as_ptr());
     }
 }

@@ -5,6 +5,7 @@ use optimesh::simplifier::{
     AttributesMut, SIMPLIFY_PERMISSIVE, SIMPLIFY_PRUNE, SimplifyTarget, VertexDataMut,
     simplify_with_update,
 };
+use rustc_hash::FxHashMap;
 
 use super::boxes::{TRIANGLES_PER_BOX, boxes};
 use super::geometry::{ModelVertex, Shape};
@@ -24,12 +25,15 @@ const MAX_TRIANGLE_RATIO: f32 = 0.6;
 const PIXELS_PER_TRIANGLE: f32 = 4.0;
 /// The error that an LOD may have at the largest size at which it is shown, in pixels.
 const TOLERANCE: f32 = 1.5;
+/// At most about this many parts are simplified as one where they share a vertex.
+const MAX_JOINED_PARTS: u32 = 4;
 /// The weights of errors in the normal and the UV, relative to an error in position.
 const WEIGHTS: [f32; 5] = [0.05, 0.05, 0.05, 0.3, 0.3];
 
 /// Returns each LOD after the first, with the size of the model in pixels below which it is used.
 pub fn coarser_lods(model: &Shape) -> Vec<(Shape, f32)> {
     let mut shape = model.clone();
+    part_stacked_vertices(&mut shape);
     let (recolorer, mut lods) = (Recolorer::of(model), Vec::<(Shape, f32)>::new());
     for budget in BUDGETS {
         let finer = lods.last().map_or(model, |(lod, _)| lod);
@@ -53,6 +57,22 @@ pub fn coarser_lods(model: &Shape) -> Vec<(Shape, f32)> {
         }
     }
     lods
+}
+
+/// Moves vertices apart by an invisible amount where many parts share one position. The simplifier
+/// would join them all, which takes a time that grows with the cube of their number.
+fn part_stacked_vertices(shape: &mut Shape) {
+    let (mut counts, mut ranks) = (FxHashMap::default(), FxHashMap::default());
+    for vertex in &mut shape.vertices {
+        let position = vertex.position.to_array().map(f32::to_bits);
+        let rank = *(ranks.entry((position, vertex.weights[0].0))).or_insert_with(|| {
+            *counts
+                .entry(position)
+                .and_modify(|count| *count += 1)
+                .or_insert(0_u32)
+        });
+        vertex.position.x = f32::from_bits(position[0] + rank.saturating_sub(MAX_JOINED_PARTS));
+    }
 }
 
 /// Reduces `shape` to as near `budget` triangles as `tolerance` allows. The tolerance is a fraction

@@ -32,6 +32,8 @@ use scene_poser::{ScenePose, ScenePoser};
 /// The limit on bones. Each bone takes three texels of a texture that is at most 4,096 wide, and
 /// its index shares a float with a weight.
 const MAX_BONES: usize = 1024;
+/// Each material takes one surface, and this is the limit of a mesh in Godot.
+const MAX_MATERIALS: usize = 256;
 const FRAMES_PER_SECOND: f32 = 30.0;
 const MIN_FRAMES: u32 = 16;
 const MAX_FRAMES: u32 = 300;
@@ -108,6 +110,11 @@ impl BakedModel {
         if geometry.bones.len() > MAX_BONES {
             warnings.push(format!(
                 "Scene has more than {MAX_BONES} bones and parts, and is not used."
+            ));
+            geometry = Geometry::default();
+        } else if geometry.materials.len() > MAX_MATERIALS {
+            warnings.push(format!(
+                "Scene has more than {MAX_MATERIALS} materials, and is not used."
             ));
             geometry = Geometry::default();
         } else if geometry.shape.triangles.is_empty() {
