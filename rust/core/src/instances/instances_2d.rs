@@ -97,6 +97,10 @@ impl SpriteWriter<'_> {
                 transpose(poses.color),
                 transpose(poses.custom),
             ];
+            #[expect(
+                clippy::manual_map,
+                reason = "a closure is not compiled for the SIMD level"
+            )]
             let walking = match &self.looks {
                 Some((looks, sheet)) => {
                     Some((looks, sheet, looks.locomotion(block, visible, facing)))

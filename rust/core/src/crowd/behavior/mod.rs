@@ -66,7 +66,8 @@ impl Notes {
         let chunks = self.chunks[first_chunk..end].iter_mut().enumerate();
         workers.for_each(chunks, |(chunk, notes)| {
             notes.clear();
-            for index in chunk * CHUNK * LANES..list.len().min((chunk + 1) * CHUNK * LANES) {
+            let indices = chunk * CHUNK * LANES..list.len().min((chunk + 1) * CHUNK * LANES);
+            for index in indices {
                 let (crowd, mut status) = (list.crowd(index), list.status(index));
                 let phase = u64::from(list.entry(index).wrapping_mul(GOLDEN_STEP));
                 let span = spans.get(crowd as usize).copied().unwrap_or_default();

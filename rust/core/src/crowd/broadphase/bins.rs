@@ -28,6 +28,8 @@ const SMALLEST_TABLE: usize = 16;
 /// Up to this many bins per agent, the table does not wrap. That costs memory, but a substep then
 /// reads the walls and the flow field in order.
 const MAX_BINS_PER_AGENT: u64 = 6;
+/// Memory is kept for the largest table that the agents could need, up to this many bins.
+const MAX_SPARE_BINS: usize = 1 << 17;
 /// The number of blocks whose bounds a thread measures at a time.
 const STRETCH: usize = 512;
 
@@ -154,7 +156,9 @@ impl Bins {
         }
         let (blocks, entries) = self.ends();
         resize_scratch(&mut self.order, blocks, [0; LANES]);
-        resize_scratch(&mut self.starts, entries, 0);
+        // A table changes its size abruptly when it starts or stops wrapping.
+        let most = (blocks * LANES * MAX_BINS_PER_AGENT as usize).min(MAX_SPARE_BINS);
+        resize_scratch(&mut self.starts, entries.max(most), 0);
         let tables = &self.tables;
         self.counting.set_keys(bodies.blocks(), workers, |first_block, keys| {
             dispatch!(level, simd => find_keys(simd, tables, is_one_sheet, bodies, first_block, keys))
@@ -166,7 +170,7 @@ impl Bins {
         };
         let sections: SmallVec<[_; 16]> = tables.iter().map(section).collect();
         self.counting
-            .sort(&sections, &mut self.starts, order, workers);
+            .sort(&sections, &mut self.starts[..entries], order, workers);
         order[..LANES].fill(0);
         for table in tables {
             order[table.places.end..(table.blocks().end + 1) * LANES].fill(0);
