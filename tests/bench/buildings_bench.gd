@@ -1,5 +1,5 @@
 extends "res://tests/bench/crowd_scenes.gd"
-## Measures what storeys and edits of the level add to a crowd's step.
+## Measures what storeys, piles and edits of the level add to a crowd's step.
 
 const Buildings = preload("res://tests/harness/buildings.gd")
 const Shapes = preload("res://tests/harness/shapes.gd")
@@ -24,6 +24,23 @@ func bench_storeys() -> void:
 		verify(distances.max() < INF, "an agent has no route")
 		rows.append([["Side by side", "Stacked"][index], means[index], means[index] / means[0]])
 	print_table(["20,000 on five floors", "Mean ms", "Relative"], rows)
+
+
+## The wall is 8 m high. The first crowd only presses against it, and the second piles up.
+func bench_pile() -> void:
+	var crowds := [0.0, 9.0].map(_at_a_wall)
+	var times := [[], []]
+	for tick in 1800:
+		for index in 2:
+			times[index] += sample_ms(crowds[index].step.bind(TICK), 1)
+	var means := times.map(func(all): return mean(all.slice(300)))
+	var rows := []
+	for index in 2:
+		var states := Array(crowds[index].get_ids()).map(crowds[index].get_agent_state)
+		var climbing := states.count(CrowdMultiMesh.STATE_CLIMBING)
+		verify((climbing > 500) == (index == 1), "%d agents climb" % climbing)
+		rows.append([["Pressed", "Piling"][index], means[index], means[index] / means[0]])
+	print_table(["2,000 at a wall", "Mean ms", "Relative"], rows)
 
 
 ## Each time includes the edit and the longest of the next ten steps.
@@ -169,6 +186,19 @@ func _chasers(level: Node) -> CrowdMultiMesh:
 	crowd.reparent(level)
 	crowd.spawn_in_area(AGENTS, AABB(Vector3(-95, 0, -120), Vector3(110, 0, 240)))
 	return _settled(crowd, 60)
+
+
+func _at_a_wall(pile_height: float) -> CrowdMultiMesh:
+	var level := add(Node3D.new())
+	level.add_child(Shapes.block(Vector3(-60, -1, -25), Vector3(30, 0, 25)))
+	level.add_child(Shapes.block(Vector3(0, 0, -25), Vector3(2, 8, 25)))
+	add(Shapes.with(NavGrid.new(), {cell_size = 0.5, colliders = level}), level)
+	var crowd := _crowd([], 0)
+	crowd.reparent(level)
+	crowd.kinds = [Shapes.with(CrowdKind.new(), {radius = 0.35, pile_height = pile_height})]
+	crowd.target.position = Vector3(15, 0, 0)
+	crowd.spawn_in_area(2000, AABB(Vector3(-35, 0, -24), Vector3(33, 0, 48)))
+	return crowd
 
 
 ## Returns the longest of the ten steps after `edit`, as the median of four edits.

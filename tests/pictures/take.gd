@@ -3,6 +3,7 @@ extends SceneTree
 ## optionally, one picture's name. Each scene plays without drawing until the moment of its picture,
 ## which is quick even with software rendering.
 
+const Levels = preload("levels.gd")
 const SECOND = 60
 const SEED = 1
 const JPEG_QUALITY = 0.85
@@ -23,6 +24,7 @@ func _initialize() -> void:
 		"tower-defence.jpg": _tower_defence,
 		"hex-tactics.jpg": _hex_tactics,
 		"colliders.jpg": _colliders,
+		"pile.jpg": _pile,
 	}
 	var names := pictures.keys().filter(
 		func(name): return arguments.size() == 1 or name.get_basename() == arguments[1]
@@ -192,8 +194,14 @@ func _swarm() -> Image:
 
 
 func _colliders() -> Image:
-	change_scene_to_node(preload("fort.gd").build())
+	change_scene_to_node(Levels.fort())
 	await _wait(0.2)
+	return await _draw_small()
+
+
+func _pile() -> Image:
+	change_scene_to_node(Levels.pile())
+	await _wait(22.0)
 	return await _draw_small()
 
 

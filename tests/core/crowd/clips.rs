@@ -27,6 +27,7 @@ fn look() -> KindLook {
         named: vec![Some(clip(CHEER))],
         stride: STRIDE,
         impact: IMPACT,
+        ..ClipSet::default()
     };
     KindLook {
         mesh_radius: 0.5,

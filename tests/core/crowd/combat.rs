@@ -64,6 +64,7 @@ fn a_dead_agent_is_reported_once_and_blocks_nobody() {
         id: blocker,
         position: vec2(2.5, 0.5),
         sheet: 0,
+        height: None,
     };
     assert_eq!(crowd.take_events(), [CrowdEvent::Died(vec![death])]);
 }

@@ -56,7 +56,7 @@ commands! {
     damage(id: AgentId, amount: f32) -> Outcome = Damage(id, amount);
     damage_radius(blast: impl Into<Blast>, amount: f32) -> Outcome<Vec<AgentId>> =
         DamageRadius(blast.into(), amount);
-    knock_back(id: AgentId, velocity: Vec2) -> Outcome = KnockBack(id, velocity);
+    knock_back(id: AgentId, velocity: impl Into<Raised<Vec2>>) -> Outcome = KnockBack(id, velocity.into());
     knock_back_radius(blast: impl Into<Blast>, speed: f32) -> Outcome =
         KnockBackRadius(blast.into(), speed);
 }

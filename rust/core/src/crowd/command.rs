@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::combat::blasts::Blast;
 use super::error::{CrowdError, MAX_THREADS, check_number};
+use super::error::{MAX_DISTANCE, MIN_GRAVITY};
 use super::geometry::circle::Circle;
 use super::geometry::raised::Raised;
 use super::ground::terrain::Elevation;
@@ -115,9 +116,10 @@ pub enum Command {
     /// Damages every agent that the blast reaches.
     DamageRadius(Blast, f32),
     /// Knocks an agent back. The distance is a fifth of the velocity divided by the agent's mass.
-    KnockBack(AgentId, Vec2),
+    /// An upward part, which is the velocity's height, throws the agent in an arc instead.
+    KnockBack(AgentId, Raised<Vec2>),
     /// Knocks agents and corpses away from the centre, at this speed in the middle and half of it
-    /// at the edge. A negative speed pulls them in.
+    /// at the edge. A negative speed pulls them in. A blast that has a height throws them in an arc.
     KnockBackRadius(Blast, f32),
 }
 
@@ -136,6 +138,7 @@ impl World {
                     rules.full_rate_distance,
                     0.0..=f32::INFINITY,
                 )?;
+                check_number("gravity", rules.gravity, MIN_GRAVITY..=MAX_DISTANCE)?;
                 own.settings.rules = rules;
             }
             SetElevation(elevation) => own.settings.elevation = elevation,

@@ -21,6 +21,8 @@ pub const MIN_RADIUS: f32 = 0.01;
 /// The radius of the largest agent.
 pub const MAX_RADIUS: f32 = 10_000.0;
 
+/// The weakest gravity. With less, a thrown agent would hardly come down.
+pub const MIN_GRAVITY: f32 = 0.1;
 pub(super) const MIN_HEALTH: f32 = 0.001;
 pub(super) const MAX_HEALTH: f32 = 1e9;
 pub(super) const MAX_MASS: f32 = 1e9;

@@ -6,6 +6,7 @@ use glam::{IVec2, Vec2};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::air::Altitude;
 use super::{AgentId, CrowdId, World};
 
 /// An agent that ran out of health.
@@ -17,6 +18,8 @@ pub struct Death {
     pub position: Vec2,
     /// The sheet of the grid that it stood on. See [`World::ground_height`].
     pub sheet: u32,
+    /// Its global height, if it was off the ground.
+    pub height: Option<f32>,
 }
 
 /// Something that happened to the agents of one crowd.
@@ -34,6 +37,8 @@ pub enum CrowdEvent {
     AttackedCells(Vec<(IVec2, u32)>),
     /// These agents have come to the end of their order.
     Arrived(Vec<AgentId>),
+    /// These agents have come down from a throw or a drop, each at this downward speed.
+    Landed(Vec<(AgentId, f32)>),
 }
 
 impl World {
@@ -63,6 +68,8 @@ pub struct DeadAgent {
     pub position: Vec2,
     #[serde(default)]
     pub sheet: u32,
+    #[serde(default)]
+    pub altitude: Option<Altitude>,
     pub velocity: Vec2,
     pub radius: f32,
     pub kind: u8,
@@ -123,6 +130,7 @@ impl Events {
                     id,
                     position,
                     sheet,
+                    height: agent.altitude.map(|altitude| altitude.height),
                 });
             }
             self.index_dead_agents();
@@ -152,6 +160,9 @@ impl Events {
             dead_agent.position.is_finite()
                 && dead_agent.velocity.is_finite()
                 && dead_agent.radius.is_finite()
+                && dead_agent
+                    .altitude
+                    .is_none_or(|altitude| altitude.is_in_range())
                 && dead_agent.distance.is_none_or(f32::is_finite)
         };
         let is_death = |event: &CrowdEvent| matches!(event, CrowdEvent::Died(_));

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::bodies::BodySet;
 use super::bodies::frame::{LocalFrame, Reframing};
+use super::bodies::level;
 use super::error::{CrowdError, check_point};
 use super::geometry::bounds::Bounds;
 use super::ground::exits::Exits;
@@ -69,6 +70,7 @@ impl World {
         self.state.fields.finish();
         let heights = self.measure_heights(grid.sheets_hash());
         let is_same_level = self.state.frame.grid_with_layout(Some(layout)).is_some();
+        let footing = is_same_level.then(|| self.measure_footing(grid, tiling));
         let ground = (self.ground).get_or_insert_with(|| GroundMaps::new(grid, tiling));
         let (before, had_sheets) = (ground.plain().grid.map_region(), ground.has_sheets());
         let earlier_walls = ground.fingerprint;
@@ -91,6 +93,7 @@ impl World {
             }
         }
         self.restore_heights(heights);
+        self.drop_unsupported(footing.unwrap_or_default());
         self.move_agents_out_of_walls(&changes);
         Ok(())
     }
@@ -167,7 +170,7 @@ impl World {
 
     /// Returns the sorted places of all bodies that are in `area`, or that end their latest move
     /// there. It may return others too.
-    fn places_around(&self, area: Bounds) -> Vec<usize> {
+    pub(super) fn places_around(&self, area: Bounds) -> Vec<usize> {
         let mut places = Vec::from_iter(self.state.bodies.places_in(BodySet::DISABLED));
         let travel =
             (self.broadphase.in_use()).fold(0.0, |longest, (_, index)| index.travel.max(longest));
@@ -189,7 +192,8 @@ impl World {
             end.into_iter().chain([bodies.position(place)]),
             bodies.sheet(place),
         );
-        (self.ground.as_ref().filter(|_| sheet != OUTSIDE)).is_some_and(|ground| {
+        let is_on_sheet = sheet != OUTSIDE && bodies.level(place) != level::AIRBORNE;
+        (self.ground.as_ref().filter(|_| is_on_sheet)).is_some_and(|ground| {
             let map = ground.map(self.footprint_at(place));
             sheet as usize >= ground.plain().grid.sheets().count()
                 || positions.any(|position| !map.is_open(ground.on_sheet(position, sheet)))
@@ -302,10 +306,16 @@ fn fingerprint(ground: &GroundMaps, walls: u64, crowd: &Crowd) -> u64 {
 }
 
 impl Crowd {
+    /// Returns whether the agents have been checked against the present cells of `ground`.
+    pub fn stands_on(&self, ground: &GroundMaps) -> bool {
+        self.checked_walls == Some(fingerprint(ground, ground.fingerprint, self))
+    }
+
     /// Converts every position and direction to another local frame.
     pub fn reframe(&mut self, change: &Reframing) {
         (self.targets.iter_mut()).for_each(|target| target.center = change.point(target.center));
         (self.knockbacks.values_mut()).for_each(|velocity| *velocity = change.turn(*velocity));
+        (self.lifts.values_mut()).for_each(|lift| lift.reframe(change));
         (self.corpses.list.iter_mut()).for_each(|corpse| corpse.reframe(change));
         for point in (self.local_goals.iter_mut()).chain(self.hold_positions.values_mut()) {
             *point = change.point(*point);

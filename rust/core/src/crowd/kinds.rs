@@ -3,15 +3,20 @@
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
+use super::bodies::level::TOP_OF_PILE;
 use super::error::{
     CrowdError, MAX_CORPSE_TIME, MAX_HEALTH, MAX_MASS, MAX_RADIUS, MIN_HEALTH, MIN_RADIUS,
     check_length, check_number, check_tint,
 };
 use super::geometry::capsule::DEFAULT_HEIGHT;
 use super::ground::footprint::Footprint;
+use super::ground::ledges::Reach;
 
 /// Knockback treats any lower mass as this mass.
 const MIN_KNOCKBACK_MASS: f32 = 0.25;
+/// A crouching agent and a layer of a pile have these shares of a body's height.
+const CROUCH: f32 = 0.5;
+const PILE_LAYER: f32 = 0.42;
 /// Shifting an `f32` by this leaves its exponent and two bits of its fraction.
 const AREA_STEP_SHIFT: u32 = 21;
 
@@ -56,6 +61,14 @@ pub struct Kind {
     pub corpse_time: f32,
     /// The height of an agent that has exactly `radius`. With `None` it is 3.6 radii.
     pub height: Option<f32>,
+    /// The highest ledge that one agent climbs.
+    pub climb_height: f32,
+    /// The highest ledge that an agent jumps down. At zero, it climbs down what it can climb up.
+    pub drop_height: f32,
+    /// The highest wall that agents get over by climbing on each other.
+    pub pile_height: f32,
+    /// If this is above zero, an agent flies this high above what is under it.
+    pub fly_height: f32,
 }
 
 impl Default for Kind {
@@ -78,6 +91,10 @@ impl Default for Kind {
             layers: 1,
             corpse_time: 1.0,
             height: None,
+            climb_height: 0.0,
+            drop_height: 0.0,
+            pile_height: 0.0,
+            fly_height: 0.0,
         }
     }
 }
@@ -100,6 +117,10 @@ impl Kind {
         check_length("keep_distance", self.keep_distance)?;
         check_number("corpse_time", self.corpse_time, 0.0..=MAX_CORPSE_TIME)?;
         check_length("height", self.height.unwrap_or(0.0))?;
+        check_number("climb_height", self.climb_height, 0.0..=MAX_RADIUS)?;
+        check_number("drop_height", self.drop_height, 0.0..=MAX_RADIUS)?;
+        check_number("pile_height", self.pile_height, 0.0..=MAX_RADIUS)?;
+        check_number("fly_height", self.fly_height, 0.0..=MAX_RADIUS)?;
         check_length("sight_range", self.sight_range)?;
         check_length("wander_speed", self.wander_speed)
     }
@@ -132,7 +153,40 @@ impl Kind {
             radius: smallest_radius_in_class(mass_class)
                 .max(self.wall_radius.given().unwrap_or(0.0)),
             wall_radius: Some(self.wall_radius_of(mass_class)),
+            reach: self.reach(),
         }
+    }
+
+    pub(crate) fn flies(&self) -> bool {
+        self.fly_height > 0.0
+    }
+
+    pub(crate) fn piles(&self) -> bool {
+        self.pile_height > 0.0 && !self.flies()
+    }
+
+    /// Returns the height that each layer of agents adds to a pile.
+    pub(crate) fn pile_layer(&self) -> f32 {
+        (self.height_of(self.radius) * PILE_LAYER).max(self.pile_height / (TOP_OF_PILE - 1) as f32)
+    }
+
+    /// Returns the height of the lowest opening that an agent gets through.
+    pub(crate) fn crouching_height(&self) -> f32 {
+        self.height_of(self.radius) * CROUCH
+    }
+
+    #[inline]
+    fn reach(&self) -> Option<Reach> {
+        let heights = self.climb_height + self.drop_height + self.pile_height + self.fly_height;
+        (heights > 0.0).then(|| Reach {
+            climb: self.climb_height,
+            drop: self.drop_height,
+            pile: self.pile_height,
+            layer: self.pile_layer(),
+            room: self.crouching_height(),
+            flies: self.flies(),
+            scale: 1.0,
+        })
     }
 
     #[inline]

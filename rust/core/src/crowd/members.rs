@@ -31,6 +31,8 @@ pub struct Rules {
     /// In a large crowd, agents farther than this from every target, enemy and observer are
     /// simulated less often. It may be infinite. The longest finite distance in a world counts.
     pub full_rate_distance: f32,
+    /// The acceleration of an agent that falls.
+    pub gravity: f32,
 }
 
 impl Default for Rules {
@@ -41,6 +43,7 @@ impl Default for Rules {
             cost_slows: false,
             uses_height: false,
             full_rate_distance: 32.0,
+            gravity: 9.8,
         }
     }
 }
@@ -137,8 +140,13 @@ impl Crowd {
     }
 
     pub fn footprint(&self, key: SquadKey) -> Footprint {
-        self.kind(key.kind)
-            .footprint_of_width(key.mass_class, key.width)
+        let mut footprint = self
+            .kind(key.kind)
+            .footprint_of_width(key.mass_class, key.width);
+        if let Some(reach) = &mut footprint.reach {
+            reach.scale = self.settings.elevation.scale;
+        }
+        footprint
     }
 
     #[inline]
@@ -172,6 +180,7 @@ impl Crowd {
         self.paths.by_entry.remove(&entry);
         self.records.release(entry);
         self.knockbacks.remove(&entry);
+        self.lifts.remove(&entry);
         self.speeds.forget(entry);
         self.tints.forget(entry);
         self.animations.forget(entry);

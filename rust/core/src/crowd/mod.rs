@@ -21,6 +21,7 @@
 //!
 //! This file declares the state. Each module implements one feature by adding methods to it.
 
+pub(crate) mod air;
 pub(crate) mod animations;
 pub(crate) mod bodies;
 pub(crate) mod broadphase;
@@ -57,12 +58,13 @@ mod solver;
 mod spawning;
 mod step;
 
+pub use air::Altitude;
 pub use bodies::records::AgentId;
 pub use combat::blasts::Blast;
 pub use command::Command;
 pub use error::{
     CrowdError, MAX_AGENTS, MAX_DISTANCE, MAX_KINDS, MAX_ORDERS, MAX_RADIUS, MAX_TARGETS,
-    MAX_THREADS, MIN_RADIUS,
+    MAX_THREADS, MIN_GRAVITY, MIN_RADIUS,
 };
 pub use events::{CrowdEvent, Death};
 pub use flow::fields::MAX_FIELD_BYTES;
@@ -86,6 +88,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::grid::Revision;
 use crate::save::{column, sorted_keys};
+use air::{AirScratch, Lift};
 use animations::Animations;
 use behavior::Notes;
 use bodies::Bodies;
@@ -199,6 +202,9 @@ pub(crate) struct Crowd {
     /// The velocity of each agent that has been knocked back.
     #[serde(serialize_with = "sorted_keys::map")]
     knockbacks: FxHashMap<u32, Vec2>,
+    /// The state of each agent that is off the ground.
+    #[serde(serialize_with = "sorted_keys::map")]
+    pub lifts: FxHashMap<u32, Lift>,
     speeds: Effects<ScaledSpeed>,
     tints: Effects<Tint>,
     pub animations: Animations,
@@ -236,6 +242,7 @@ struct Scratch {
     due_attackers: Vec<usize>,
     /// Each attack, as the attacker's crowd, what it attacks, and the attacker's place.
     attacks: Vec<(u32, AttackTarget, usize)>,
+    air: AirScratch,
     wake_map: WakeMap,
     /// Whether an agent that has enemies has appeared, jumped or changed since the last step.
     has_new_enemies: bool,

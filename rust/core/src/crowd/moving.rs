@@ -5,7 +5,7 @@ use std::time::Duration;
 use smallvec::SmallVec;
 
 use super::World;
-use super::bodies::BodySet;
+use super::bodies::{BodySet, level};
 use super::phases::{Phase, timed};
 use super::routing::roles::Goal;
 use super::routing::route::Route;
@@ -217,6 +217,7 @@ impl World {
             routes: &[],
             is_far_from_origin: bins.bounds.magnitude() > FAR_FROM_ORIGIN * bins.smallest_radius(),
             has_outsiders: self.may_have_outsiders,
+            has_airborne: (bins.tables.iter()).any(|table| table.level() == level::AIRBORNE),
         };
         let (bodies, workers) = (self.state.bodies.list_mut(set), &mut self.workers);
         let (solver, places) = (&mut scratch.solvers[set], &mut self.broadphase.places);

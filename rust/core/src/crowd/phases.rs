@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 /// A part of a step. The names of the variants appear in Godot's performance monitors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
-    /// Moving the agents that were knocked back.
+    /// Moving the agents that were knocked back or are off the ground.
     Throw,
     /// Choosing each agent's rate, sorting agents into bins, and finding their neighbours.
     Sort,

@@ -4,6 +4,7 @@ use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 
 use super::bodies::BodySet;
+use super::bodies::level;
 use super::bodies::list::BodyList;
 use super::geometry::lanes::{Bits, LANES, load, set_lanes};
 use super::geometry::raised::Raised;
@@ -78,9 +79,9 @@ impl World {
                     terrain.height_at(bodies.position(place), bodies.sheet(place))
                 })
             };
-            let on_map = bodies
-                .places_of(id.0)
-                .filter(|&place| bodies.sheet(place) != OUTSIDE);
+            let on_map = bodies.places_of(id.0).filter(|&place| {
+                bodies.sheet(place) != OUTSIDE && bodies.level(place) != level::AIRBORNE
+            });
             CrowdHeights {
                 crowd: id,
                 agents: on_map
@@ -158,6 +159,9 @@ impl World {
             .filter(|&place| self.overlaps_edge(place));
         for place in outside.collect::<Vec<_>>() {
             let place = self.leave_band(place);
+            if self.state.bodies.level(place) != level::FLYING {
+                self.put_on_ground(place);
+            }
             let (list, index) = self.state.bodies.wake(place);
             list.set_sheet(index, OUTSIDE);
             self.may_have_outsiders = true;
@@ -169,7 +173,7 @@ impl World {
 fn cross_seams<S: Simd>(simd: S, ground: &GroundMaps, bodies: &mut BodyList) {
     let map = ground.plain();
     for block in 0..bodies.blocks() {
-        let sheets = &bodies.owners[block].sheet;
+        let sheets = &bodies.owners[block].sheets();
         let index = map
             .cell_positions(ground.on_sheets(bodies.positions.block(simd, block), sheets))
             .index;
@@ -179,6 +183,7 @@ fn cross_seams<S: Simd>(simd: S, ground: &GroundMaps, bodies: &mut BodyList) {
         let own = Bits::load_array_ref(simd, sheets);
         let differs = (owners & (OUTSIDE - 1)).simd_ne(own)
             & own.simd_ne(OUTSIDE)
+            & !bodies.owners[block].who_is_on(simd, level::AIRBORNE)
             & load(simd, &bodies.radii.0[block]).simd_gt(0.0);
         for lane in set_lanes(differs.to_bitmask()) {
             if let Some(sheet) = Some(Owner(owners[lane] as u8))

@@ -106,6 +106,7 @@ impl World {
         };
         let movers = inputs.iter().map(|input| input.crowd);
         (self.scratch.participants).rebuild(crowds, movers, pushers_of);
+        self.reset_lifts();
         self.observe_changes(delta);
         self.choose_path_squads(inputs.iter().map(|input| input.crowd));
         let (scratch, ground) = (&mut self.scratch, self.ground.as_ref());
@@ -153,12 +154,15 @@ impl World {
         self.times.add(phase, time);
     }
 
-    /// Moves the agents that have been knocked back. In the first substep this resets the recorded
+    /// Moves the agents that are knocked back or airborne. In the first substep this resets the recorded
     /// motion, and clears `is_first` so that the solver does not reset it again.
     fn apply_knockbacks(&mut self, substep: &mut Substep) {
         let WorldState { crowds, bodies, .. } = &mut self.state;
         let participants = &self.scratch.participants;
-        if (participants.movers.iter()).all(|&crowd| crowds[crowd].knockbacks.is_empty()) {
+        let has_lifts = (participants.movers.iter()).any(|&crowd| !crowds[crowd].lifts.is_empty());
+        if !has_lifts
+            && (participants.movers.iter()).all(|&crowd| crowds[crowd].knockbacks.is_empty())
+        {
             return;
         }
         if std::mem::take(&mut substep.is_first) {
@@ -176,6 +180,9 @@ impl World {
                 substep.seconds,
             );
         }
+        if has_lifts {
+            self.move_airborne(substep.seconds);
+        }
     }
 
     fn end_step(&mut self, seconds: f32) {
@@ -188,6 +195,7 @@ impl World {
             }
             world.fight();
         });
+        self.run_phase(Phase::Throw, |world| world.update_lifts(seconds));
         // Moving the origin would wake every sleeping agent.
         if self.state.bodies.sleepers.count() == 0 {
             let (mut bounds, mut smallest) = (Bounds::EMPTY, f32::INFINITY);

@@ -3,22 +3,29 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use glam::IVec2;
+use glam::{IVec2, Vec2};
 
-use super::{Grid, GridError, MAX_COST};
+use super::{Grid, GridError, MAX_COST, Region};
 
 static NEXT_VERSION: AtomicU64 = AtomicU64::new(1);
+
+/// The end of a link may lie this many cells away from the floor that it belongs to.
+const SNAP_CELLS: i32 = 3;
+
+type LinkCosts = BTreeMap<[[i32; 2]; 2], f32>;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Links {
     /// The cost of each link, keyed by its start cell and end cell.
-    costs: BTreeMap<[[i32; 2]; 2], f32>,
+    costs: LinkCosts,
+    /// The links that nodes of the scene stand for. They are not saved, because the scene has them.
+    of_scene: LinkCosts,
     /// Changes whenever a link changes.
     pub version: u64,
 }
 
 impl Grid {
-    /// Adds a one-way link that navigators can take if they may stand on both cells. `cost` is the
+    /// Adds a one-way link that movers can take if they may stand on both cells. `cost` is the
     /// cost of the whole step. An earlier link from `from` to `to` is replaced.
     pub fn add_link(&mut self, from: IVec2, to: IVec2, cost: f32) -> Result<(), GridError> {
         for cell in [from, to] {
@@ -43,23 +50,68 @@ impl Grid {
         }
     }
 
+    /// Replaces the links that nodes of the scene stand for. Of several with the same ends, the
+    /// cheapest counts.
+    pub fn set_scene_links(&mut self, links: impl Iterator<Item = (IVec2, IVec2, f32)>) {
+        let mut costs = LinkCosts::new();
+        for (from, to, cost) in links.filter(|link| link.0 != link.1 && !link.2.is_nan()) {
+            let known = costs.entry([from.into(), to.into()]).or_insert(MAX_COST);
+            *known = cost.clamp(0.0, *known);
+        }
+        self.replace_links(self.links.costs.clone(), costs);
+    }
+
+    /// Returns the open cell that is nearest to the end of a link, if one is near enough. `point` is
+    /// in cells, and `cell_size` is in the unit of the heights.
+    pub fn cell_for_link(&self, point: Vec2, height: Option<f32>, cell_size: f32) -> Option<IVec2> {
+        let height = height.filter(|_| self.has_heights());
+        let distance_to = |cell: IVec2| {
+            let across = self.sheets().on_map(cell).as_vec2() + 0.5 - point;
+            let up = height.map_or(0.0, |height| {
+                self.ground_height(cell.as_vec2() + 0.5) - height
+            });
+            let is_near = up.abs() <= self.headroom().max(cell_size) && !self.is_solid(cell);
+            is_near.then(|| (cell, across.extend(up / cell_size).length_squared()))
+        };
+        let own =
+            Some(point.floor().as_ivec2()).filter(|&cell| self.map_region().contains(cell))?;
+        let around = Region::of_cell(own).grown_within(SNAP_CELLS, self.map_region());
+        let floors = around.cells().flat_map(|cell| self.storeys(cell));
+        Some(
+            floors
+                .filter_map(distance_to)
+                .min_by(|a, b| a.1.total_cmp(&b.1))?
+                .0,
+        )
+    }
+
     /// Returns the start cell, end cell and cost of each link.
     pub fn links(&self) -> impl Iterator<Item = (IVec2, IVec2, f32)> {
-        (self.links.costs.iter()).map(|(&[from, to], &cost)| (from.into(), to.into(), cost))
+        self.added_links().chain(listed(&self.links.of_scene))
+    }
+
+    /// Returns the links that come from [`Self::add_link`].
+    pub(super) fn added_links(&self) -> impl Iterator<Item = (IVec2, IVec2, f32)> {
+        listed(&self.links.costs)
     }
 
     /// Replaces the links with those of `other`. `cell_of` converts their ends to this grid's
     /// coordinates, and a link with an end outside the region is dropped.
     pub fn copy_links(&mut self, other: &Self, cell_of: impl Fn(IVec2) -> IVec2) {
-        let links = other
-            .links()
-            .map(|(from, to, cost)| ([from, to].map(&cell_of), cost));
-        let inside = links.filter(|(ends, _)| ends.iter().all(|&cell| self.region.contains(cell)));
-        let costs = inside
-            .map(|(ends, cost)| (ends.map(Into::into), cost))
-            .collect();
-        if self.links.costs != costs {
-            self.links.costs = costs;
+        let [costs, of_scene] = [&other.links.costs, &other.links.of_scene].map(|costs| {
+            let links = listed(costs).map(|(from, to, cost)| ([from, to].map(&cell_of), cost));
+            let inside =
+                links.filter(|(ends, _)| ends.iter().all(|&cell| self.region.contains(cell)));
+            inside
+                .map(|(ends, cost)| (ends.map(Into::into), cost))
+                .collect()
+        });
+        self.replace_links(costs, of_scene);
+    }
+
+    fn replace_links(&mut self, costs: LinkCosts, of_scene: LinkCosts) {
+        if self.links.costs != costs || self.links.of_scene != of_scene {
+            (self.links.costs, self.links.of_scene) = (costs, of_scene);
             self.note_link(self.region.origin());
         }
     }
@@ -78,4 +130,8 @@ impl Grid {
         self.links.version = NEXT_VERSION.fetch_add(1, Ordering::Relaxed);
         self.history.record(cell);
     }
+}
+
+fn listed(costs: &LinkCosts) -> impl Iterator<Item = (IVec2, IVec2, f32)> {
+    (costs.iter()).map(|(&[from, to], &cost)| (from.into(), to.into(), cost))
 }

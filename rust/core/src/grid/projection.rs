@@ -37,7 +37,11 @@ impl Grid {
     pub fn projected_for_crowds(&self, tiling: Tiling) -> Self {
         match tiling.is_plain() {
             true => self.clone(),
-            false => self.projected(Lattice::Square, |tile| tiling.crowd_cells(tile)),
+            false => {
+                let mut copy = self.projected(Lattice::Square, |tile| tiling.crowd_cells(tile));
+                copy.copy_links(self, |tile| tiling.crowd_cells(tile)[0]);
+                copy
+            }
         }
     }
 

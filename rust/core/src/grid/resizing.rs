@@ -103,6 +103,36 @@ impl Grid {
         changes
     }
 
+    /// Returns the part of the map in which `new` has other heights or storeys. If the `edits` that
+    /// lead to `new` are known, no other cells are compared.
+    pub(crate) fn reshaped_in(
+        &self,
+        new: &Self,
+        edits: Option<impl Iterator<Item = IVec2>>,
+    ) -> Region {
+        if self.sheets().count() != new.sheets().count() {
+            return self.map_region();
+        }
+        let changed = |(own, other): (usize, usize)| {
+            let differs = self.height_at(own) != new.height_at(other)
+                || self.owner_at(own) != new.owner_at(other);
+            differs.then(|| self.sheets().on_map(self.cell_at(own)))
+        };
+        let around = match edits {
+            Some(edits) => Region::around(
+                edits.filter_map(|cell| changed(self.index(cell).zip(new.index(cell))?)),
+            ),
+            None => {
+                let rows = self.shared_rows(new).into_iter();
+                Region::around(
+                    rows.flat_map(|(own, other)| own.zip(other))
+                        .filter_map(changed),
+                )
+            }
+        };
+        around.unwrap_or(self.map_region())
+    }
+
     /// Returns whether a body finds the same walls and cost at `index` as at `others` in `other`.
     #[inline]
     pub(crate) fn walks_alike(&self, index: usize, other: &Self, others: usize) -> bool {

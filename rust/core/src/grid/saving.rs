@@ -147,7 +147,7 @@ impl SavedGrid {
             size: grid.map_region().size(),
             cell_size,
             special: grid.special.clone(),
-            links: grid.links().collect(),
+            links: grid.added_links().collect(),
             walls: (grid
                 .rows()
                 .flat_map(|row| grid.solid[row].chunks(8).map(pack)))

@@ -130,17 +130,20 @@ impl<'a> Animator<'a> {
         }
     }
 
-    /// Returns the blend of a body that attacks, plays a clip or has died, and `None` for any other.
+    /// Returns the blend of a body that climbs, falls, attacks, plays a clip or has died, and `None` for any other.
     #[inline(always)]
     pub fn action_blend(&self, locomotion: Locomotion<f32>, body: &Actions) -> Option<Blend<'a>> {
         let attack_age = (body.attacked_at.map(|began| (self.now - began) as f32)).filter(|&age| {
             !body.is_frozen && self.attack.is_some_and(|attack| age < attack.interval)
         });
-        (attack_age.is_some() || !body.plays.is_empty() || body.dead_for.is_some())
-            .then(|| self.with_actions(self.plain_blend(locomotion), body, attack_age))
+        (attack_age.is_some()
+            || !body.plays.is_empty()
+            || body.dead_for.is_some()
+            || body.pose.is_some())
+        .then(|| self.with_actions(self.plain_blend(locomotion), body, attack_age))
     }
 
-    /// Adds the attack, the clips played by scripts and the death. It is not inlined, so that the
+    /// Adds climbing, falling, the attack, the clips played by scripts and the death. It is not inlined, so that the
     /// blend of an agent that only walks can stay in registers.
     #[inline(never)]
     fn with_actions(
@@ -149,6 +152,25 @@ impl<'a> Animator<'a> {
         body: &Actions,
         attack_age: Option<f32>,
     ) -> Blend<'a> {
+        if let Some(pose) = body.pose {
+            // The idle clip's progress differs between agents, so they do not move in step.
+            let offset = blend.layers[0].progress;
+            for (clip, weight) in [
+                (&self.clips.climb, pose.climb),
+                (&self.clips.fall, pose.fall),
+            ] {
+                match (clip, &self.clips.walk) {
+                    (Some(clip), _) => {
+                        let cycles = self.now / f64::from(clip.seconds.max(1e-3));
+                        let start =
+                            f64::from(offset) - f64::from(self.idle_phase) / f64::from(u32::MAX);
+                        blend.overlay(clip, (cycles + start).rem_euclid(1.0) as f32, weight);
+                    }
+                    (None, Some(walk)) => blend.overlay(walk, pose.cycle, weight),
+                    (None, None) => {}
+                }
+            }
+        }
         if let Some(age) = attack_age {
             self.add_attack(age, &mut blend);
         }

@@ -32,7 +32,7 @@ pub struct Visibility<'a> {
     pub volumes: &'a [Sides],
     /// How far the mesh reaches from an agent's position, in radii.
     pub margin: f32,
-    /// The lowest and the highest ground, above the base of the crowd's elevation.
+    /// The lowest and the highest feet, above the base of the crowd's elevation.
     pub rises: [f32; 2],
 }
 

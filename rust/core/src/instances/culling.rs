@@ -21,7 +21,7 @@ use super::poses::{DrawnBodies, DrawnCircles};
 use crate::crowd::bodies::frame::LocalFrame;
 use crate::crowd::bodies::list::CHUNK;
 use crate::crowd::geometry::bounds::Bounds;
-use crate::crowd::geometry::lanes::{Lanes, Mask, splat};
+use crate::crowd::geometry::lanes::{Lanes, Mask, load, splat};
 use crate::crowd::memory::resize_tightly;
 use crate::crowd::workers::Workers;
 
@@ -74,7 +74,10 @@ impl DrawList {
             largest = largest.max(corpse.radius);
         }
         let (visible, counts, rises) = (&mut self.visible, &mut self.counts, &mut self.rises);
-        let (blocks, is_level) = (bodies.blocks(), bodies.terrain.is_level());
+        let (blocks, is_level) = (
+            bodies.blocks(),
+            bodies.terrain.is_level() && !bodies.has_altitudes(),
+        );
         resize_tightly(visible, blocks, 0);
         resize_tightly(counts, blocks.div_ceil(CHUNK), 0);
         resize_tightly(rises, if is_level { 0 } else { blocks }, Lanes::default());
@@ -131,6 +134,10 @@ fn cull<S: Simd>(
                 .terrain
                 .rises(bodies.circles(simd, block).position, &bodies.sheets(block));
             *rises = rise.to_array();
+            if bodies.has_altitudes() {
+                bodies.raise(block, rises);
+                rise = load(simd, rises);
+            }
         }
         if !volumes.is_empty() {
             let DrawnCircles { position, radius } = bodies.circles(simd, block);

@@ -102,13 +102,12 @@ pub fn columns_with_looks<S: Simd>(
         }
         is_animated |= lanes;
         for lane in set_lanes(lanes.to_bitmask() * u64::from(bodies.may_have_actions(block))) {
-            let Some(blend) =
-                animator.action_blend(locomotion.lane(lane), &bodies.actions(block, lane))
-            else {
+            let actions = bodies.actions(block, lane);
+            let Some(blend) = animator.action_blend(locomotion.lane(lane), &actions) else {
                 continue;
             };
             layers.set(lane, &blend);
-            if blend.lunge > 0.0 || animator.clips.death.is_some() {
+            if blend.lunge > 0.0 || (actions.dead_for.is_some() && animator.clips.death.is_some()) {
                 let tilt = poses.tilt.get_or_insert(upright);
                 (tilt.x[lane], tilt.y[lane]) =
                     Vec2::new(1.0, -LUNGE * blend.lunge).normalize().into();

@@ -30,6 +30,10 @@ pub struct ClipSet {
     pub attack: Option<Clip>,
     /// Without this clip, a model falls over when it dies.
     pub death: Option<Clip>,
+    /// Without this clip, a model shows its walk while it climbs.
+    pub climb: Option<Clip>,
+    /// Without this clip, a model shows its walk while it falls.
+    pub fall: Option<Clip>,
     /// The clips that scripts play by name, in the order of
     /// [`World::clip_names`](crate::crowd::World::clip_names).
     pub named: Vec<Option<Clip>>,

@@ -49,7 +49,7 @@ impl Drawing {
         crowd: CrowdId,
         view: &View<'a>,
     ) -> Instances<'a> {
-        let finder = world.finder(Some(crowd));
+        let (finder, heights) = (world.finder(Some(crowd)), world.height_bounds(crowd));
         let extent = LivingExtent {
             bounds: finder.extent(),
             largest_radius: finder.largest_radius(),
@@ -66,7 +66,7 @@ impl Drawing {
         let visibility = Visibility {
             volumes: &volumes,
             margin: view.margin,
-            rises: <[f32; 2]>::from(terrain.bounds()).map(|height| height - terrain.elevation.base),
+            rises: <[f32; 2]>::from(heights).map(|height| height - terrain.elevation.base),
         };
         let bodies = CrowdBodies {
             id: crowd,

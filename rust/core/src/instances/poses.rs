@@ -7,6 +7,7 @@ use glam::Vec2;
 
 use super::chunks::Chunks;
 use super::view::View;
+use crate::crowd::air::lift::{Lift, Pose};
 use crate::crowd::animations::Playback;
 use crate::crowd::bodies::Bodies;
 use crate::crowd::bodies::attributes::{flag, timer};
@@ -35,6 +36,10 @@ const FADING_FROM: f32 = 0.55;
 /// flat back above the ground.
 const FALLEN_ANGLE: f32 = 0.235;
 
+/// The pace in the custom data of an agent that climbs, and of one that falls.
+const CLIMBING_PACE: f32 = 2.0;
+const FALLING_PACE: f32 = -1.0;
+
 /// The bodies of one crowd. The blocks of the living agents come first, and the corpses follow in
 /// blocks of eight.
 #[derive(Clone, Copy)]
@@ -42,8 +47,7 @@ pub struct DrawnBodies<'a> {
     pub living: LivingBlocks<'a>,
     pub crowd: &'a Crowd,
     pub terrain: Terrain<'a>,
-    /// The height of the ground under each body, which culling fills in. It is empty on level
-    /// ground.
+    /// The height of each body, which culling fills in. It is empty if all stand on level ground.
     pub rises: &'a [Lanes],
     /// The fraction of the latest step that is not shown yet.
     pub lag: f32,
@@ -130,6 +134,8 @@ pub struct Actions<'a> {
     pub plays: &'a [Option<Playback>],
     /// The seconds since the body died, or `None` if it is alive.
     pub dead_for: Option<f32>,
+    /// This is `None` unless the body climbs or falls.
+    pub pose: Option<Pose>,
 }
 
 impl<'a> DrawnBodies<'a> {
@@ -293,7 +299,7 @@ impl<'a> DrawnBodies<'a> {
     /// Returns false if no body of the block can have any [`Actions`].
     #[inline(always)]
     pub fn may_have_actions(&self, block: usize) -> bool {
-        !self.is_living(block) || !self.crowd.animations.is_empty()
+        !self.is_living(block) || !self.crowd.animations.is_empty() || !self.crowd.lifts.is_empty()
     }
 
     #[inline(always)]
@@ -305,14 +311,22 @@ impl<'a> DrawnBodies<'a> {
                 attacked_at: corpse.animation.attacked_at,
                 plays: &corpse.animation.plays,
                 dead_for: Some(corpse.age(self.now())),
+                pose: None,
             };
         };
         let (animations, entry) = (&self.crowd.animations, list.owners[index].entry[lane]);
+        let lift = list
+            .is_lifted(index * LANES + lane)
+            .then(|| self.crowd.lifts.get(&entry));
         Actions {
             is_frozen: list.attributes[index].timers[lane] & flag::FROZEN != 0,
             attacked_at: animations.attacked_at(entry),
             plays: animations.plays(entry).map_or(&[], |plays| plays),
             dead_for: None,
+            pose: lift
+                .flatten()
+                .map(|lift| lift.pose)
+                .filter(|pose| pose.climb + pose.fall > 0.0),
         }
     }
 
@@ -370,12 +384,68 @@ impl<'a> DrawnBodies<'a> {
     #[inline(always)]
     pub fn sheets(&self, block: usize) -> Lanes<u32> {
         match self.find(block) {
-            Some(LivingBlock { list, index, .. }) => list.owners[index].sheet,
+            Some(LivingBlock { list, index, .. }) => list.owners[index].sheets(),
             None => self.corpses_of(block).map(|corpse| corpse.sheet),
         }
     }
 
-    /// Returns the height of each body's ground above the elevation's base.
+    /// Returns whether any body may be off the ground.
+    #[inline(always)]
+    pub fn has_altitudes(&self) -> bool {
+        !self.crowd.lifts.is_empty() || self.crowd.corpses.heights.is_some()
+    }
+
+    /// Replaces the height of the ground in `rises` for the bodies that are off it.
+    #[inline(never)]
+    pub fn raise(&self, block: usize, rises: &mut Lanes) {
+        if self.is_living(block) {
+            for (lane, lift) in self.lifts(block) {
+                rises[lane] = lift.height(self.lag, || rises[lane]);
+            }
+            return;
+        }
+        for (rise, corpse) in rises.iter_mut().zip(self.corpses_of(block)) {
+            *rise = corpse
+                .altitude
+                .map_or(*rise, |own| own.height - own.rose * self.lag);
+        }
+    }
+
+    /// Returns the lane and the lift of each living agent of a block that has one.
+    #[inline]
+    fn lifts(&self, block: usize) -> impl Iterator<Item = (usize, &'a Lift)> {
+        let living = self.find(block).into_iter();
+        let (crowd, id) = (self.crowd, self.living.crowd.0);
+        living.flat_map(move |LivingBlock { list, index, .. }| {
+            (0..LANES).filter_map(move |lane| {
+                let place = index * LANES + lane;
+                let has_one =
+                    list.is_lifted(place) && list.is_occupied(place) && list.crowd(place) == id;
+                Some((lane, has_one.then(|| crowd.lifts.get(&list.entry(place)))??))
+            })
+        })
+    }
+
+    /// Returns each field of the agents' [`Pose`]s, unless none of them has one.
+    #[inline(never)]
+    fn lifted_poses(&self, block: usize) -> Option<[Lanes; 4]> {
+        let mut poses = None::<[Lanes; 4]>;
+        for (lane, lift) in self.lifts(block) {
+            let (
+                Pose {
+                    climb,
+                    fall,
+                    lean,
+                    cycle,
+                },
+                all,
+            ) = (lift.pose, poses.get_or_insert_default());
+            (all.iter_mut().zip([climb, fall, lean, cycle])).for_each(|(all, own)| all[lane] = own);
+        }
+        poses
+    }
+
+    /// Returns the height of each body above the elevation's base.
     #[inline(always)]
     pub fn rises<S: Simd>(&self, simd: S, block: usize) -> Floats<S> {
         match self.rises.get(block) {
@@ -386,6 +456,21 @@ impl<'a> DrawnBodies<'a> {
 
     #[inline(always)]
     pub fn poses<S: Simd>(&self, simd: S, block: usize) -> Poses<S> {
+        let mut poses = self.poses_on_ground(simd, block);
+        if !self.crowd.lifts.is_empty()
+            && let Some([climb, fall, lean, cycle]) = &self.lifted_poses(block)
+        {
+            let (cycle, pace) = (poses.custom[0] + load(simd, cycle), poses.custom[1]);
+            let pace = pace + (-pace + CLIMBING_PACE) * load(simd, climb);
+            poses.custom[0] = cycle - cycle.floor();
+            poses.custom[1] = pace + (-pace + FALLING_PACE) * load(simd, fall);
+            poses.tilt = Some(Vectors::from_turns(-load(simd, lean)));
+        }
+        poses
+    }
+
+    #[inline(always)]
+    fn poses_on_ground<S: Simd>(&self, simd: S, block: usize) -> Poses<S> {
         let Some(
             living @ LivingBlock {
                 list,

@@ -221,7 +221,7 @@ impl<C: CrowdClass> Call<C> {
     pub fn position(&self, id: i64) -> Option<PointOf<C>> {
         self.ask(|world, crowd| {
             Ok((world.agent(crowd, id.into()))
-                .map(|agent| on_ground(world, crowd, agent.position, agent.sheet)))
+                .map(|agent| Point::from_plane(agent.position, world.height_of(crowd, &agent))))
         })?
     }
 
@@ -253,8 +253,8 @@ impl<C: CrowdClass> Call<C> {
         let positions = self.ask(|world, crowd| {
             Ok(world
                 .positions(crowd)
-                .zip(world.sheets(crowd))
-                .map(|(point, sheet)| on_ground::<PointOf<C>>(world, crowd, point, sheet))
+                .zip(world.heights(crowd))
+                .map(|(point, height)| PointOf::<C>::from_plane(point, height))
                 .collect::<Vec<_>>())
         });
         positions.unwrap_or_default().into()
@@ -383,11 +383,6 @@ impl<C: CrowdClass> Call<C> {
         let left = self.ask(|world, crowd| world.slide_motion(crowd, ball, motion.to_plane()));
         Some(Point::from_plane(left?, height))
     }
-}
-
-#[inline]
-fn on_ground<P: Point>(world: &World, crowd: CrowdId, point: Vec2, sheet: u32) -> P {
-    P::from_plane(point, world.ground_height(crowd, point, sheet))
 }
 
 /// Heights choose the floor, so they are kept even when the crowd does not use them otherwise.

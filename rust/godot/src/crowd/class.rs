@@ -9,7 +9,7 @@ macro_rules! crowd_class {
         point: $Point:ident, points: $Points:ident, area: $Area:ident;
         unit: $unit:tt, speed_unit: $speed_unit:tt, radius: $radius:tt, speed: $speed:tt, full_rate_distance: $full_rate_distance:tt;
         $(#[doc = $flag_doc:tt] flag: $rotate_sprites:ident;)?
-        $(height: $use_height:ident;)?
+        $(height: $use_height:ident, $agents_landed:ident;)?
     ) => {
         $(#[doc = $doc])*
         #[derive(GodotClass)]
@@ -167,7 +167,8 @@ macro_rules! crowd_class {
             /// A shader gets the tint and the opacity in [code]COLOR[/code]. The four parts of
             /// [code]INSTANCE_CUSTOM[/code] are the walk cycle, the fraction of full speed, the
             /// action and the flash of a hit. The action runs from 0 to 1 in an attack, and from 0
-            /// to -1 in a death.
+            /// to -1 in a death. The fraction of full speed goes on up to 2 while an agent climbs,
+            /// and down to -1 while it falls.
             #[export_group(name = "Drawing")]
             #[export]
             #[var(set)]
@@ -247,6 +248,14 @@ macro_rules! crowd_class {
             /// The agent has died or has been despawned, or no agent has that id.
             #[constant]
             const STATE_DEAD: i32 = AgentState::Dead as i32;
+            /// The agent is on a wall or a ladder, or on other agents in a pile. This occurs only in
+            /// 3D.
+            #[constant]
+            const STATE_CLIMBING: i32 = AgentState::Climbing as i32;
+            /// The agent has been thrown, or has jumped or fallen from a ledge. This occurs only in
+            /// 3D.
+            #[constant]
+            const STATE_FALLING: i32 = AgentState::Falling as i32;
 
             /// Emitted after a step, with the agents that have died since the previous step and the
             /// positions where they died. [method get_agent_kind] and the other getters still work
@@ -265,6 +274,14 @@ macro_rules! crowd_class {
             /// order.
             #[signal]
             fn agents_arrived(ids: PackedInt64Array);
+
+            $(
+                /// Emitted after a step, with the agents that have come down from a throw, a jump or
+                /// a fall. [param speeds] holds the downward speed of each in metres per second.
+                /// Landing does no damage unless you deal it here.
+                #[signal]
+                fn $agents_landed(ids: PackedInt64Array, speeds: PackedFloat32Array);
+            )?
 
             /// Emitted after a step, with the breakable cells that were attacked in it and the
             /// number of attacks on each. See [method NavGrid.set_breakable].
@@ -632,15 +649,21 @@ macro_rules! crowd_class {
             /// agent slows down quickly, and in all it moves as far as it would in 0.2 s at its
             /// starting speed. It stops at a wall. To knock back a corpse, call this before the
             /// [method damage] that kills the agent.
+            ///
+            /// In 3D, an upward part throws the agent in an arc, and it lands on whatever floor is
+            /// there. A knockback also pushes it over a ledge that has a floor below.
             #[func(gd_self)]
             fn knock_back(this: Gd<Self>, id: i64, velocity: $Point) {
-                call(&this, "knock_back").command(Command::KnockBack(id.into(), velocity.to_plane()));
+                call(&this, "knock_back").command(Command::KnockBack(id.into(), velocity.raised(true)));
             }
 
             /// Knocks the agents and corpses within [param radius] away from [param center], as
             /// [method knock_back] does. Their speed is [param speed] at the centre and half of
             /// that at the edge. A negative speed pulls them in. Walls and the ground shield the
             /// agents behind them, unless [param through_walls] is [code]true[/code].
+            ///
+            /// In 3D with [code]use_height[/code], the bodies that the centre is not above fly there
+            /// in an arc.
             #[func(gd_self)]
             fn knock_back_radius(this: Gd<Self>, center: $Point, radius: f32, speed: f32, #[opt(default = false)] through_walls: bool) {
                 let call = call(&this, "knock_back_radius");
@@ -674,6 +697,7 @@ macro_rules! crowd_class {
                         cost_slows: self.cost_slows.get(),
                         full_rate_distance: self.full_rate_distance.get(),
                         uses_height: [$(self.$use_height.get())?].contains(&true),
+                        gravity: scene::gravity(),
                     },
                     thread_count: self.thread_count.get() as usize,
                     ..self.kinds.settings(kind_of!(self))

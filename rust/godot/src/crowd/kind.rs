@@ -98,7 +98,7 @@ macro_rules! kind_class {
         $(#[doc = $source_doc:tt])*
         source: $source:ident: $Source:ident, $set_source:ident;
         $(#[doc = $offset_doc:tt] offset: $sprite_offset:ident;)?
-        $(height: $height:ident;)?
+        $(height: $height:ident, $climb_height:ident, $climb_animation:ident, setters: [$($spatial:ident, $set_spatial:ident: $Spatial:ident;)*];)?
     ) => {
         $(#[doc = $doc])*
         ///
@@ -237,6 +237,36 @@ macro_rules! kind_class {
             #[var(set)]
             wander_speed: Bounded<f32>,
 
+            $(
+                /// The highest ledge that an agent climbs, such as a fence, a car or a window sill. An
+                /// agent climbs when that is quicker than the way round. At the default of 0, it
+                /// climbs nothing.
+                #[export_group(name = "Off the Ground")]
+                #[export(range = (0.0, 64.0, 0.01, or_greater, suffix = "m"))]
+                #[init(val = bounded!("climb_height", 0.0, 0.0..=MAX_RADIUS))]
+                #[var(set = set_climb_height)]
+                $climb_height: Bounded<f32>,
+                /// The highest ledge that an agent jumps down. At the default of 0, it only climbs down
+                /// what it could climb up.
+                #[export(range = (0.0, 64.0, 0.01, or_greater, suffix = "m"))]
+                #[init(val = bounded!("drop_height", 0.0, 0.0..=MAX_RADIUS))]
+                #[var(set = set_drop_height)]
+                drop_height: Bounded<f32>,
+                /// The highest wall that agents get over by climbing on each other. That takes about
+                /// 100 agents of radius 0.35 m for a wall of 5 m. They also jump down from this
+                /// height. At the default of 0, they do not pile up.
+                #[export(range = (0.0, 64.0, 0.01, or_greater, suffix = "m"))]
+                #[init(val = bounded!("pile_height", 0.0, 0.0..=MAX_RADIUS))]
+                #[var(set = set_pile_height)]
+                pile_height: Bounded<f32>,
+                /// If this is above 0, an agent flies this high above what is under it. It passes over
+                /// walls, gaps and agents that walk, and comes down to attack. The default is 0.
+                #[export(range = (0.0, 64.0, 0.01, or_greater, suffix = "m"))]
+                #[init(val = bounded!("fly_height", 0.0, 0.0..=MAX_RADIUS))]
+                #[var(set = set_fly_height)]
+                fly_height: Bounded<f32>,
+            )?
+
             /// The clip that plays while an agent stands still. If this is empty, it is guessed
             /// from the names of the clips.
             #[export_group(name = "Animation")]
@@ -259,6 +289,18 @@ macro_rules! kind_class {
             #[export]
             #[var(set)]
             death_animation: StringName,
+            $(
+                /// The clip that repeats while an agent climbs or is in a pile. If this is empty, it is
+                /// guessed from the names of the clips. Without such a clip, the walk is shown.
+                #[export]
+                #[var(set = set_climb_animation)]
+                $climb_animation: StringName,
+                /// The clip that repeats while an agent falls or is thrown. If this is empty, it is
+                /// guessed from the names of the clips. Without such a clip, the walk is shown.
+                #[export]
+                #[var(set = set_fall_animation)]
+                fall_animation: StringName,
+            )?
             /// The seconds into [member attack_animation] at which the attack is seen to hit. It
             /// affects only the animation. At the default of 0, it is the moment when a model
             /// reaches farthest forward, or the middle of a sprite's clip.
@@ -309,14 +351,14 @@ macro_rules! kind_class {
                 }
             )*
 
-            $(
+            $($(
                 #[func]
-                fn set_height(&mut self, $height: f32) {
-                    if set_if_different(&mut self.$height, $height) {
+                fn $set_spatial(&mut self, $spatial: $Spatial) {
+                    if set_if_different(&mut self.$spatial, $spatial) {
                         self.announce_change();
                     }
                 }
-            )?
+            )*)?
 
             $(
                 #[func]
@@ -355,19 +397,25 @@ macro_rules! kind_class {
                     wander_speed: self.wander_speed.get(),
                     layers: self.navigation_layers.get() as u32,
                     corpse_time: self.corpse_time.get(),
-                    $(height: above_zero(&self.$height),)?
+                    $(
+                        height: above_zero(&self.$height),
+                        climb_height: self.climb_height.get(),
+                        drop_height: self.drop_height.get(),
+                        pile_height: self.pile_height.get(),
+                        fly_height: self.fly_height.get(),
+                    )?
                     ..shared
                 }
             }
 
             fn look_settings(&self) -> Option<LookSettings> {
-                let animations = [&self.idle_animation, &self.walk_animation, &self.attack_animation, &self.death_animation];
+                let animations = [&self.idle_animation, &self.walk_animation, &self.attack_animation, &self.death_animation, $(&self.$climb_animation, &self.fall_animation)?];
                 Some(LookSettings {
                     source: self.$source.clone()?.upcast(),
                     radius: self.radius.get(),
                     speed: self.speed.get(),
                     keeps_distance: self.keep_distance.get() > 0.0,
-                    animations: animations.map(StringName::clone),
+                    animations: std::array::from_fn(|index| animations.get(index).copied().cloned().unwrap_or_default()),
                     impact_time: self.impact_time.get(),
                     sprite_offset: [$(self.$sprite_offset)?].into_iter().next().unwrap_or_default(),
                 })
@@ -415,7 +463,15 @@ kind_class! {
     /// its origin and face +Z. An agent of [member radius] shows it at its original size, and other
     /// agents scale it with their radius. If this is empty, the crowd's own look is used.
     source: scene: PackedScene, set_scene;
-    height: height;
+    height: height, climb_height, climb_animation, setters: [
+        height, set_height: f32;
+        climb_height, set_climb_height: f32;
+        drop_height, set_drop_height: f32;
+        pile_height, set_pile_height: f32;
+        fly_height, set_fly_height: f32;
+        climb_animation, set_climb_animation: StringName;
+        fall_animation, set_fall_animation: StringName;
+    ];
 }
 
 kind_class! {

@@ -56,7 +56,7 @@ crowd_class! {
     CrowdMultiMesh: MultiMeshInstance3D, IMultiMeshInstance3D, Node3DNotification, Renderer3d, CrowdKind;
     point: Vector3, points: PackedVector3Array, area: Aabb;
     unit: "m", speed_unit: "m/s", radius: 0.5, speed: 3.0, full_rate_distance: 32.0;
-    height: use_height;
+    height: use_height, agents_landed;
 }
 
 crowd_class! {

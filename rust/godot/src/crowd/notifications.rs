@@ -298,7 +298,7 @@ pub trait CrowdClass:
                 _ => None,
             },
             base_height: node.elevation.base,
-            ground_bounds: node.core().ground_bounds(node.crowd),
+            height_bounds: node.core().height_bounds(node.crowd),
             interpolation: match follows_camera && node.is_moving && !self.is_manual() {
                 true => Engine::singleton().get_physics_interpolation_fraction() as f32,
                 false => 1.0,

@@ -1,5 +1,4 @@
-//! Guesses from the names of clips which ones are the idle, walk, attack and death, and which
-//! direction a sprite animation faces.
+//! Guesses from the names of clips what each is for, and which direction a sprite animation faces.
 
 use std::ops::Range;
 
@@ -19,30 +18,38 @@ const ATTACK: &[&str] = &[
 ];
 const SHOOT: &[&str] = &["shoot", "shot", "fire", "cast", "throw", "attack", "melee"];
 const DEATH: &[&str] = &["death", "die", "dying", "dead"];
+const CLIMB: &[&str] = &["climb", "ladder"];
+const FALL: &[&str] = &["falling", "fall", "air", "jump"];
 /// A clip with one of these words in its name is chosen only if no other clip fits.
 const VARIANTS: &[&str] = &[
     "back", "block", "crouch", "jump", "lie", "pose", "sit", "strafe",
 ];
 
-const PROPERTIES: [&str; 4] = [
+const PROPERTIES: [&str; 6] = [
     "Idle Animation",
     "Walk Animation",
     "Attack Animation",
     "Death Animation",
+    "Climb Animation",
+    "Fall Animation",
 ];
+/// Most looks have no clips for the properties after this many, so nobody is warned about those.
+const EXPECTED: usize = 4;
 
-/// Returns the idle, walk, attack and death clips, and a warning for each that is missing.
+/// Returns a clip for each of the [`PROPERTIES`], and a warning for each that is missing.
 pub fn choose<'a>(
     names: &'a [String],
     settings: &LookSettings,
-) -> ([Option<&'a String>; 4], Vec<String>) {
+) -> ([Option<&'a String>; 6], Vec<String>) {
     let attack = if settings.keeps_distance {
         SHOOT
     } else {
         ATTACK
     };
-    let mut chosen = [IDLE, WALK, attack, DEATH].map(|stems| guess(names, stems));
-    if let ([None, None, None, None], [only]) = (chosen, names) {
+    let mut chosen = [IDLE, WALK, attack, DEATH, CLIMB, FALL].map(|stems| guess(names, stems));
+    // A clip such as "fall_dead" ends on the ground, so it does not suit an agent in the air.
+    chosen[5] = chosen[5].filter(|&name| guess(std::slice::from_ref(name), DEATH).is_none());
+    if let ([None, None, None, None, ..], [only]) = (chosen, names) {
         chosen[1] = Some(only);
     }
     let mut warnings = Vec::new();
@@ -59,6 +66,7 @@ pub fn choose<'a>(
     // A look may simply have no such clip. Only an unused clip could be the one that was meant.
     if names.iter().any(|name| !chosen.contains(&Some(name))) {
         let missing = (chosen.iter().zip(&settings.animations).zip(PROPERTIES))
+            .take(EXPECTED)
             .filter(|((clip, asked), _)| clip.is_none() && asked.is_empty());
         for (_, property) in missing {
             warnings.push(format!(

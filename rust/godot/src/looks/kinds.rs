@@ -11,9 +11,9 @@ pub struct LookSettings {
     pub radius: f32,
     pub speed: f32,
     pub keeps_distance: bool,
-    /// The names of the idle, walk, attack and death clips. If a name is empty, the clip is
-    /// guessed.
-    pub animations: [StringName; 4],
+    /// The names of the idle, walk, attack, death, climb and fall clips. If a name is empty, the
+    /// clip is guessed.
+    pub animations: [StringName; 6],
     /// The seconds into the attack clip at which the attack hits. If it is zero, the time is
     /// guessed.
     pub impact_time: f32,

@@ -249,10 +249,14 @@ impl NavGrid {
         });
     }
 
-    /// Adds a link, such as a teleporter or a drop, that takes a [MazeNavigator] or [AStarAgent]
-    /// from [param from] to [param to] in one step. [param cost] is the cost of the whole step,
-    /// from 0 to 10,000. A navigator uses the link only if it may stand on both cells. Crowds do
-    /// not use links. See [signal AStarAgent.link_reached].
+    /// Adds a link, such as a teleporter, a ladder or a drop, from [param from] to [param to].
+    /// [param cost] is the cost of the whole link, from 0 to 10,000. A mover uses it only if it may
+    /// stand on both cells.
+    ///
+    /// A [MazeNavigator] or [AStarAgent] takes it in one step. See
+    /// [signal AStarAgent.link_reached]. The agents of a crowd walk, climb or jump along a short
+    /// link, and are moved along a long one at once. To link upper storeys, put a
+    /// [NavigationLink3D] under [member colliders].
     #[func(gd_self)]
     fn add_link(
         this: Gd<Self>,

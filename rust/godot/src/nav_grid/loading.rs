@@ -29,12 +29,15 @@ impl NavGrid {
         (state.origin, state.read_error) = (Origin::Replaced, None);
         state.early_readings.iter_mut().for_each(Vec::clear);
         state.anchors_mut().cell_size = cell_size;
+        drop(state);
+        self.find_link_nodes();
     }
     /// Reads the source. If that fails, the cells stay unchanged.
     pub(super) fn read_source(&self) {
         self.shared().unread().origin = Origin::Properties;
+        self.shared().unread().link_nodes.set_nodes(Vec::new());
         if self.read_data() {
-            return;
+            return self.find_link_nodes();
         }
         match self.source() {
             Some(Source::Colliders(root)) if self.is_recheck_pending() => {

@@ -6,6 +6,7 @@ mod display;
 mod groups;
 mod layout;
 mod link;
+mod link_nodes;
 mod loading;
 mod locator;
 mod occupants;
@@ -266,6 +267,7 @@ impl INode for NavGrid {
                 let mut state = self.shared().unread();
                 state.level.drop_unused_fields();
                 state.invalidate_map_layout();
+                state.link_nodes.read_nodes();
             }
             _ => {}
         }

@@ -10,6 +10,7 @@ use shamble_core::navigation::Level;
 
 use super::groups::LargeGroups;
 use super::layout::{Anchors, CellLayout};
+use super::link_nodes::LinkNodes;
 use super::occupants::Occupants;
 use super::sources::colliders::LevelShapes;
 
@@ -58,6 +59,7 @@ pub struct GridState {
     pub has_colliders: bool,
     /// This is `Some` from a change of the colliders until the end of that frame.
     pub(super) early_readings: Option<Vec<EarlyReading>>,
+    pub(super) link_nodes: LinkNodes,
     anchors: Anchors,
     layout: CellLayout,
     /// Maps do not signal their changes, so this is also cleared on every tick.
@@ -105,6 +107,13 @@ impl GridState {
                 .projection
                 .update(&offset.map, offset.tiling, self.level.grid_mut());
         }
+    }
+
+    #[cold]
+    fn place_link_nodes(&mut self) {
+        let (frame, mut nodes) = (self.frame(), std::mem::take(&mut self.link_nodes));
+        nodes.write_to(self.cells_mut(), frame);
+        self.link_nodes = nodes;
     }
 
     fn follow_tiling(&mut self, tiling: Tiling) {
@@ -165,6 +174,7 @@ impl GridState {
 
     pub(super) fn replace(&mut self, grid: Grid, origin: Origin) {
         self.cells_mut().assign(grid);
+        self.link_nodes.note_new_cells();
         (self.origin, self.read_error) = (origin, None);
         self.anchors_mut().drawn_on = None;
         if self.anchors.map.id().is_some() || self.offset_map.is_some() {
@@ -269,6 +279,9 @@ impl SharedGrid {
                 .read_source();
         }
         let mut state = self.unread();
+        if state.link_nodes.is_stale {
+            state.place_link_nodes();
+        }
         state.update_level();
         state
     }

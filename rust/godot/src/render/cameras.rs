@@ -43,7 +43,7 @@ impl Cameras {
             cameras,
             node,
             height: state.base_height,
-            depth: state.base_height - state.ground_bounds.0,
+            depth: state.base_height - state.height_bounds.0,
         }
     }
 

@@ -76,7 +76,7 @@ pub struct DrawState {
     /// The global Y that the ground's heights are measured from.
     pub base_height: f32,
     /// The lowest and highest global Y of the ground.
-    pub ground_bounds: (f32, f32),
+    pub height_bounds: (f32, f32),
     pub interpolation: f32,
     pub is_culled: bool,
     pub is_in_tree: bool,

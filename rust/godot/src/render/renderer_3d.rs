@@ -205,7 +205,7 @@ impl Renderer3d {
         let others = self.batches.iter_mut().map(|batch| &mut batch.buffer);
         let mut buffers = Vec::from_iter([own].into_iter().chain(others));
         if let Some((low, high, radius)) = instances.extent() {
-            let (lowest, highest) = inputs.draw_state.ground_bounds;
+            let (lowest, highest) = inputs.draw_state.height_bounds;
             let low = Vector3::from_plane(low, lowest);
             let high = Vector3::from_plane(high, highest);
             let bounds = global.affine_inverse()

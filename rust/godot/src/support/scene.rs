@@ -1,8 +1,10 @@
 //! Helpers for a node's update mode, ancestors and process state.
 
 use godot::classes::Engine;
+use godot::classes::ProjectSettings;
 use godot::classes::node::ProcessMode;
 use godot::prelude::*;
+use shamble_core::crowd::{MAX_DISTANCE, MIN_GRAVITY, Rules};
 
 /// The node steps itself on every physics tick.
 pub const UPDATE_PHYSICS: i32 = 0;
@@ -35,4 +37,13 @@ impl FrameClock {
         let engine = self.0.get_or_insert_with(Engine::singleton);
         [engine.get_physics_frames(), engine.get_process_frames()]
     }
+}
+
+/// Returns the project's gravity in 3D. A project that has none still gets that of the Earth,
+/// because a thrown agent must come down.
+pub fn gravity() -> f32 {
+    let setting = ProjectSettings::singleton().get_setting("physics/3d/default_gravity");
+    let is_usable = |gravity: &f32| (MIN_GRAVITY..=MAX_DISTANCE).contains(gravity);
+    let gravity = setting.try_to_relaxed().ok().filter(is_usable);
+    gravity.unwrap_or(Rules::default().gravity)
 }

@@ -136,21 +136,25 @@ fn emissions(shared: &SharedCrowd, event: &CrowdEvent) -> Option<Vec<Emission>> 
         CrowdEvent::Arrived(ids) => {
             Emission::new("agents_arrived", vslice![pack_ids(ids.iter().copied())])
         }
+        CrowdEvent::Landed(_) if matches!(node.placed, PlacedNode::Flat(_)) => return None,
+        CrowdEvent::Landed(landings) => {
+            let ids = pack_ids(landings.iter().map(|&(id, _)| id));
+            let speeds: PackedFloat32Array = landings.iter().map(|&(_, speed)| speed).collect();
+            Emission::new("agents_landed", vslice![ids, speeds])
+        }
     };
     Some(vec![emission])
 }
 
 fn positions<P: Point>(node: &CrowdNode, deaths: &[Death]) -> Variant {
     let core = node.core();
-    let on_ground = |death: &Death| {
-        P::from_plane(
-            death.position,
-            core.ground_height(node.crowd, death.position, death.sheet),
-        )
+    let position_of = |death: &Death| {
+        let on_ground = || core.ground_height(node.crowd, death.position, death.sheet);
+        P::from_plane(death.position, death.height.unwrap_or_else(on_ground))
     };
     deaths
         .iter()
-        .map(on_ground)
+        .map(position_of)
         .collect::<PackedArray<P>>()
         .to_variant()
 }

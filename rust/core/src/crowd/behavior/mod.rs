@@ -14,6 +14,7 @@ mod thought;
 
 use super::World;
 use super::bodies::BodySet;
+use super::bodies::level;
 use super::bodies::list::CHUNK;
 use super::bodies::status::{ACTIVITY, Activity, IN_REACH, INTEREST};
 use super::combat::targeting::GOLDEN_STEP;
@@ -75,6 +76,7 @@ impl Notes {
                 let may_attack = status & IN_REACH != 0 || Activity::CloseIn.is_in(status);
                 if (began == ended && !may_attack)
                     || !list.is_occupied(index)
+                    || list.level(index) == level::AIRBORNE
                     || !participants.moves(crowd)
                     || roles.of(crowd, list.squad(index)).behavior_flags & behavior_flag::THINKS
                         == 0

@@ -10,11 +10,11 @@ use glam::Vec2;
 use super::attributes::{AttributeBlock, Attributes, IDLE_THROTTLE, flag};
 use super::frame::{Reframing, is_in_reach};
 use super::sets::BANDS;
-use super::walk_cycle;
+use super::{level, walk_cycle};
 use crate::crowd::error::{MAX_RADIUS, MIN_RADIUS};
 use crate::crowd::geometry::bounds::Bounds;
 use crate::crowd::geometry::circle::Circle;
-use crate::crowd::geometry::lanes::{LANES, Lanes, Vectors, load, set_lanes};
+use crate::crowd::geometry::lanes::{Bits, LANES, Lanes, Mask, Vectors, load, set_lanes};
 use crate::crowd::ground::maps::OUTSIDE;
 use crate::crowd::memory::resize_tightly;
 
@@ -42,6 +42,8 @@ pub struct Body {
     pub squad: u32,
     /// The sheet of the grid that the agent stands on, or [`OUTSIDE`].
     pub sheet: u32,
+    /// The agent's [`level`], with [`level::LIFTED`].
+    pub level: u32,
     pub attributes: Attributes,
 }
 
@@ -50,6 +52,7 @@ impl Body {
         let has_size = (MIN_RADIUS..=MAX_RADIUS).contains(&self.radius);
         has_size
             && self.sheet <= OUTSIDE
+            && level::is_valid(self.level)
             && is_in_reach(self.position)
             && self.attributes.are_in_range()
     }
@@ -144,7 +147,7 @@ pub struct PositionChunk<'a> {
     pub y: &'a mut [Lanes],
 }
 
-/// The crowds, entries, squads and sheets of eight bodies. The solver does not change them, so any thread
+/// The crowds, entries, squads and floors of eight bodies. The solver does not change them, so any thread
 /// may read them.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C, align(32))]
@@ -153,7 +156,36 @@ pub struct Owners {
     pub crowd: Lanes<u32>,
     pub entry: Lanes<u32>,
     pub squad: Lanes<u32>,
-    pub sheet: Lanes<u32>,
+    /// Each word holds a sheet and a [`level`].
+    pub floor: Lanes<u32>,
+}
+
+impl Owners {
+    #[inline(always)]
+    pub fn sheets(&self) -> Lanes<u32> {
+        self.floor.map(|floor| floor & level::SHEET_BITS)
+    }
+
+    /// Returns numbers that are equal for the bodies that can touch each other.
+    #[inline(always)]
+    pub fn contact_floors<S: Simd>(&self, simd: S) -> Bits<S> {
+        Bits::load_array_ref(simd, &self.floor) & level::CONTACT_BITS
+    }
+
+    #[inline(always)]
+    pub fn who_is_outside<S: Simd>(&self, simd: S) -> Mask<S> {
+        (Bits::load_array_ref(simd, &self.floor) & level::SHEET_BITS).simd_eq(OUTSIDE)
+    }
+
+    #[inline(always)]
+    pub fn who_is_on<S: Simd>(&self, simd: S, level: u32) -> Mask<S> {
+        (self.contact_floors(simd) >> level::SHIFT).simd_eq(level)
+    }
+
+    #[inline(always)]
+    pub fn who_is_lifted<S: Simd>(&self, simd: S) -> Mask<S> {
+        (Bits::load_array_ref(simd, &self.floor) & (level::LIFTED << level::SHIFT)).simd_ne(0)
+    }
 }
 
 /// A radius of zero marks a vacant place, and the first block is always vacant.
@@ -162,8 +194,8 @@ pub struct BodyList {
     pub radii: Column,
     pub owners: Vec<Owners>,
     pub attributes: Vec<AttributeBlock>,
-    /// While this is false, every body is on the first sheet.
-    pub has_had_sheets: bool,
+    /// While this is false, every body is on the ground of the first sheet.
+    pub has_had_floors: bool,
     len: usize,
 }
 
@@ -174,7 +206,7 @@ impl Default for BodyList {
             radii: Column::default(),
             owners: Vec::new(),
             attributes: Vec::new(),
-            has_had_sheets: false,
+            has_had_floors: false,
             len: 0,
         };
         bodies.resize(LANES);
@@ -249,6 +281,7 @@ impl BodyList {
             entry: self.entry(place),
             squad: self.squad(place),
             sheet: self.sheet(place),
+            level: self.floor(place) >> level::SHIFT,
             attributes: self.attributes[place / LANES].get(place % LANES),
         }
     }
@@ -259,7 +292,7 @@ impl BodyList {
         self.radii.set(place, body.radius);
         self.owners[place / LANES].entry[place % LANES] = body.entry;
         self.set_squad(place, body.squad);
-        self.set_sheet(place, body.sheet);
+        self.set_floor(place, body.sheet, body.level);
         self.attributes[place / LANES].set(place % LANES, body.attributes);
     }
 
@@ -311,14 +344,34 @@ impl BodyList {
     }
 
     #[inline(always)]
+    fn floor(&self, place: usize) -> u32 {
+        self.owners[place / LANES].floor[place % LANES]
+    }
+
+    #[inline(always)]
     pub fn sheet(&self, place: usize) -> u32 {
-        self.owners[place / LANES].sheet[place % LANES]
+        self.floor(place) & level::SHEET_BITS
+    }
+
+    #[inline(always)]
+    pub fn level(&self, place: usize) -> u32 {
+        self.floor(place) >> level::SHIFT & level::BITS
+    }
+
+    #[inline(always)]
+    pub fn is_lifted(&self, place: usize) -> bool {
+        self.floor(place) >> level::SHIFT & level::LIFTED != 0
     }
 
     #[inline]
     pub fn set_sheet(&mut self, place: usize, sheet: u32) {
-        self.owners[place / LANES].sheet[place % LANES] = sheet;
-        self.has_had_sheets |= sheet != 0;
+        self.set_floor(place, sheet, self.floor(place) >> level::SHIFT);
+    }
+
+    #[inline]
+    pub fn set_floor(&mut self, place: usize, sheet: u32, level: u32) {
+        self.owners[place / LANES].floor[place % LANES] = sheet | level << level::SHIFT;
+        self.has_had_floors |= sheet | level != 0;
     }
 
     #[inline]
@@ -425,7 +478,8 @@ impl BodyChunk<'_> {
         self.radii[block][lane] = body.radius;
         let owners = &mut self.owners[block];
         (owners.crowd[lane], owners.entry[lane]) = (crowd, body.entry);
-        (owners.squad[lane], owners.sheet[lane]) = (body.squad, body.sheet);
+        owners.squad[lane] = body.squad;
+        owners.floor[lane] = body.sheet | body.level << level::SHIFT;
         self.attributes[block].set(lane, body.attributes);
     }
 }

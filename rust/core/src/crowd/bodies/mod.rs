@@ -6,6 +6,7 @@
 
 pub mod attributes;
 pub mod frame;
+pub mod level;
 pub mod list;
 pub mod records;
 pub mod sets;
@@ -56,6 +57,8 @@ impl Bodies {
         entry -> u32,
         squad -> u32,
         sheet -> u32,
+        level -> u32,
+        is_lifted -> bool,
         status -> u32,
     }
 
@@ -136,6 +139,12 @@ impl Bodies {
     pub fn set_squad(&mut self, place: usize, squad: u32) {
         let (list, index) = self.wake(place);
         list.set_squad(index, squad);
+    }
+
+    /// Puts a body on `level` of `sheet`. The level may include [`level::LIFTED`].
+    pub fn set_floor(&mut self, place: usize, sheet: u32, level: u32) {
+        let (list, index) = self.wake(place);
+        list.set_floor(index, sheet, level);
     }
 
     #[inline]

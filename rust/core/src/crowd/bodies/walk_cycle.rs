@@ -37,6 +37,11 @@ pub fn advance<S: Simd>(
     ((old & !WEIGHT) + (whole(radii * UNITS_PER_RADIUS) << 8)) | whole(weight + change)
 }
 
+/// Returns the state of an agent that is in full stride and has walked `radii` farther.
+pub fn walk_on(walk_cycle: u32, radii: f32) -> u32 {
+    walk_cycle.wrapping_add(((radii * UNITS_PER_RADIUS) as u32) << 8) | WEIGHT
+}
+
 /// Returns the state as it was before the agent walked its last `radii`.
 #[inline]
 pub fn rewind(walk_cycle: u32, radii: f32) -> u32 {

@@ -1,6 +1,6 @@
 //! Sorts agents into square bins, row by row, so that neighbours lie side by side in memory.
 //!
-//! Each size class has a table of bins on each sheet, and a bin's index in it is its *key*. If a crowd covers far
+//! Each size class has a table of bins on each level of each sheet, and a bin's index in it is its *key*. If a crowd covers far
 //! more bins than it has agents, the keys wrap around a smaller table. The cost therefore depends
 //! on the number of agents and not on their area.
 
@@ -13,12 +13,12 @@ use smallvec::SmallVec;
 
 use super::counting::{CountingSort, NO_KEY, Section};
 use super::sizes::{SizeClass, Sizes};
+use crate::crowd::bodies::level;
 use crate::crowd::bodies::list::{BodyList, SPACING};
 use crate::crowd::geometry::bounds::Bounds;
 use crate::crowd::geometry::lanes::{
     Bits, LANES, Lanes, Vectors, lane_groups, load, round_down, splat,
 };
-use crate::crowd::ground::maps::OUTSIDE;
 use crate::crowd::memory::resize_scratch;
 use crate::crowd::workers::Workers;
 
@@ -33,11 +33,12 @@ const MAX_SPARE_BINS: usize = 1 << 17;
 /// The number of blocks whose bounds a thread measures at a time.
 const STRETCH: usize = 512;
 
-/// The bins of one size class on one sheet.
+/// The bins of one size class on one level of one sheet.
 pub struct BinTable {
-    /// The count is that of the agents on this sheet.
+    /// The count is that of the agents in this table.
     pub class: SizeClass,
-    pub sheet: u32,
+    /// See [`Owners::contact_floors`](crate::crowd::bodies::list::Owners::contact_floors).
+    pub floor: u32,
     /// The places of the class's agents. A vacant block lies on either side.
     pub places: Range<usize>,
     /// The difference in keys between one row of bins and the next.
@@ -54,7 +55,7 @@ pub struct BinTable {
 }
 
 impl BinTable {
-    fn new(class: SizeClass, sheet: u32, bounds: Bounds, first_place: usize, offset: u32) -> Self {
+    fn new(class: SizeClass, floor: u32, bounds: Bounds, first_place: usize, offset: u32) -> Self {
         let bins_per_unit = 1.0 / (2.0 * SPACING * class.largest);
         let first_bin = (bounds.min * bins_per_unit).floor().as_ivec2() - 1;
         let last_bin = (bounds.max * bins_per_unit).floor().as_ivec2() + 1;
@@ -70,7 +71,7 @@ impl BinTable {
             };
         Self {
             class,
-            sheet,
+            floor,
             places: first_place..first_place + class.count,
             row_step,
             key_mask: len.next_power_of_two() as u32 - 1,
@@ -80,6 +81,14 @@ impl BinTable {
             first_bin,
             last_bin,
         }
+    }
+
+    pub fn sheet(&self) -> u32 {
+        self.floor & level::SHEET_BITS
+    }
+
+    pub fn level(&self) -> u32 {
+        self.floor >> level::SHIFT
     }
 
     pub fn blocks(&self) -> Range<usize> {
@@ -122,9 +131,14 @@ impl BinTable {
     }
 }
 
-/// The number of agents of one class on one sheet, and the bounds of their centres.
-type Census = (usize, Bounds);
-const SHEETS: usize = OUTSIDE as usize + 1;
+/// The agents of one class on one floor.
+#[derive(Clone, Copy)]
+struct Census {
+    /// The index of the class is in the upper half, and the floor is in the lower.
+    key: u32,
+    count: usize,
+    bounds: Bounds,
+}
 
 #[derive(Default)]
 pub struct Bins {
@@ -136,9 +150,9 @@ pub struct Bins {
     pub order: Vec<Lanes<u32>>,
     /// The first place of each bin of each table.
     starts: Vec<u32>,
-    /// The bounds of each stretch, and whether all its agents are on the first sheet.
+    /// The bounds of each stretch, and whether all its agents are on the first floor.
     stretch_bounds: Vec<(Bounds, bool)>,
-    /// The agents of each stretch, by class and then by sheet. It is used only if they need it.
+    /// The agents of each stretch, by class and floor. It is used only if they need it.
     census: Vec<Vec<Census>>,
     counting: CountingSort,
 }
@@ -146,13 +160,13 @@ pub struct Bins {
 impl Bins {
     /// Fills in `order` without moving any body.
     pub fn sort(&mut self, level: Level, bodies: &BodyList, sizes: &Sizes, workers: &mut Workers) {
-        let is_one_sheet = self.measure(level, bodies, workers);
+        let is_one_floor = self.measure(level, bodies, workers);
         self.tables.clear();
-        match is_one_sheet {
+        match is_one_floor {
             true => sizes
                 .classes()
                 .for_each(|class| self.add_table(class, 0, self.bounds)),
-            false => self.add_tables_by_sheet(level, bodies, sizes, workers),
+            false => self.add_tables_by_floor(level, bodies, sizes, workers),
         }
         let (blocks, entries) = self.ends();
         resize_scratch(&mut self.order, blocks, [0; LANES]);
@@ -161,7 +175,7 @@ impl Bins {
         resize_scratch(&mut self.starts, entries.max(most), 0);
         let tables = &self.tables;
         self.counting.set_keys(bodies.blocks(), workers, |first_block, keys| {
-            dispatch!(level, simd => find_keys(simd, tables, is_one_sheet, bodies, first_block, keys))
+            dispatch!(level, simd => find_keys(simd, tables, is_one_floor, bodies, first_block, keys))
         });
         let order = self.order.as_flattened_mut();
         let section = |table: &BinTable| Section {
@@ -177,21 +191,22 @@ impl Bins {
         }
     }
 
-    /// Finds the bounds, and returns whether all agents are on the first sheet.
+    /// Finds the bounds, and returns whether all agents are on the ground of the first sheet.
     fn measure(&mut self, level: Level, bodies: &BodyList, workers: &mut Workers) -> bool {
         let all = &mut self.stretch_bounds;
         all.resize(bodies.blocks().div_ceil(STRETCH), (Bounds::EMPTY, true));
         workers.for_each(all.iter_mut().enumerate(), |(index, own)| {
             let blocks = stretch(bodies, index);
-            let is_one_sheet = !bodies.has_had_sheets
+            let is_one_floor = !bodies.has_had_floors
                 || blocks.clone().all(|block| {
                     (0..LANES).all(|lane| {
-                        bodies.owners[block].sheet[lane] == 0 || bodies.radii.0[block][lane] == 0.0
+                        bodies.owners[block].floor[lane] & level::CONTACT_BITS == 0
+                            || bodies.radii.0[block][lane] == 0.0
                     })
                 });
             *own = (
                 dispatch!(level, simd => bodies.bounds(simd, blocks)),
-                is_one_sheet,
+                is_one_floor,
             );
         });
         self.bounds = all
@@ -201,7 +216,7 @@ impl Bins {
         all.iter().all(|own| own.1)
     }
 
-    fn add_tables_by_sheet(
+    fn add_tables_by_floor(
         &mut self,
         level: Level,
         bodies: &BodyList,
@@ -213,31 +228,34 @@ impl Bins {
         census.resize_with(self.stretch_bounds.len(), Vec::new);
         workers.for_each(census.iter_mut().enumerate(), |(index, own)| {
             own.clear();
-            own.resize(classes.len() * SHEETS, (0, Bounds::EMPTY));
-            dispatch!(level, simd => count_by_sheet(simd, bodies, stretch(bodies, index), &classes, own));
+            dispatch!(level, simd => count_by_floor(simd, bodies, stretch(bodies, index), &classes, own));
         });
-        for index in 0..classes.len() * SHEETS {
-            let add =
-                |all: Census, own: &Vec<Census>| (all.0 + own[index].0, all.1.union(own[index].1));
-            if let (count @ 1.., bounds) = census.iter().fold((0, Bounds::EMPTY), add) {
-                self.add_table(
-                    SizeClass {
-                        count,
-                        ..classes[index / SHEETS]
-                    },
-                    (index % SHEETS) as u32,
-                    bounds,
-                );
+        let mut all = SmallVec::<[Census; 32]>::new();
+        for part in census.iter().flatten() {
+            match all.binary_search_by_key(&part.key, |own| own.key) {
+                Ok(index) => {
+                    all[index].count += part.count;
+                    all[index].bounds = all[index].bounds.union(part.bounds);
+                }
+                Err(index) => all.insert(index, *part),
             }
+        }
+        for Census { key, count, bounds } in all {
+            let class = classes[(key >> u16::BITS) as usize];
+            self.add_table(
+                SizeClass { count, ..class },
+                key & level::CONTACT_BITS,
+                bounds,
+            );
         }
         self.census = census;
     }
 
-    fn add_table(&mut self, class: SizeClass, sheet: u32, bounds: Bounds) {
+    fn add_table(&mut self, class: SizeClass, floor: u32, bounds: Bounds) {
         let (blocks, entries) = self.ends();
         (self.tables).push(BinTable::new(
             class,
-            sheet,
+            floor,
             bounds,
             blocks * LANES,
             entries as u32,
@@ -316,7 +334,7 @@ impl Bins {
 fn find_keys<S: Simd>(
     simd: S,
     tables: &[BinTable],
-    is_one_sheet: bool,
+    is_one_floor: bool,
     bodies: &BodyList,
     first_block: usize,
     keys: &mut [Lanes<u32>],
@@ -327,8 +345,10 @@ fn find_keys<S: Simd>(
         let mut key = Bits::splat(simd, NO_KEY);
         for table in tables.iter().rev() {
             let mut belongs = radius.simd_ge(splat(simd, table.class.smallest));
-            if !is_one_sheet {
-                belongs &= Bits::load_array(simd, bodies.owners[block].sheet).simd_eq(table.sheet);
+            if !is_one_floor {
+                belongs &= bodies.owners[block]
+                    .contact_floors(simd)
+                    .simd_eq(table.floor);
                 if !belongs.any_true() {
                     continue;
                 }
@@ -344,35 +364,46 @@ fn stretch(bodies: &BodyList, index: usize) -> Range<usize> {
 }
 
 #[inline(always)]
-fn count_by_sheet<S: Simd>(
+fn count_by_floor<S: Simd>(
     simd: S,
     bodies: &BodyList,
     blocks: Range<usize>,
     classes: &[SizeClass],
-    census: &mut [Census],
+    census: &mut Vec<Census>,
 ) {
     for block in blocks {
         let (position, radius) = (
             bodies.positions.block(simd, block),
             load(simd, &bodies.radii.0[block]),
         );
-        let mut index = Bits::splat(simd, u32::MAX);
+        let mut keys = Bits::splat(simd, u32::MAX);
         for (number, class) in classes.iter().enumerate().rev() {
-            let own = Bits::load_array(simd, bodies.owners[block].sheet) + (number * SHEETS) as u32;
-            index = radius.simd_ge(class.smallest).select(own, index);
+            let own = bodies.owners[block].contact_floors(simd) | (number as u32) << u16::BITS;
+            keys = radius.simd_ge(class.smallest).select(own, keys);
         }
-        for (index, lanes) in lane_groups(index) {
-            if let Some((count, bounds)) = census.get_mut(index as usize) {
-                let low = position.or(lanes, Vectors::splat(simd, bounds.min));
-                let high = position.or(lanes, Vectors::splat(simd, bounds.max));
-                bounds.min = bounds
-                    .min
-                    .min(Vec2::new(low.x.reduce_min(), low.y.reduce_min()));
-                bounds.max = bounds
-                    .max
-                    .max(Vec2::new(high.x.reduce_max(), high.y.reduce_max()));
-                *count += lanes.to_bitmask().count_ones() as usize;
-            }
+        for (key, lanes) in lane_groups(keys).filter(|&(key, _)| key != u32::MAX) {
+            // The bodies are still sorted by floor, so the latest entry usually fits.
+            let index = census
+                .iter()
+                .rposition(|own| own.key == key)
+                .unwrap_or_else(|| {
+                    census.push(Census {
+                        key,
+                        count: 0,
+                        bounds: Bounds::EMPTY,
+                    });
+                    census.len() - 1
+                });
+            let Census { count, bounds, .. } = &mut census[index];
+            let low = position.or(lanes, Vectors::splat(simd, bounds.min));
+            let high = position.or(lanes, Vectors::splat(simd, bounds.max));
+            bounds.min = bounds
+                .min
+                .min(Vec2::new(low.x.reduce_min(), low.y.reduce_min()));
+            bounds.max = bounds
+                .max
+                .max(Vec2::new(high.x.reduce_max(), high.y.reduce_max()));
+            *count += lanes.to_bitmask().count_ones() as usize;
         }
     }
 }

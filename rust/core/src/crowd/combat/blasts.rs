@@ -1,10 +1,11 @@
 //! Works out which bodies a blast reaches, and how hard it knocks them back.
 
-use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
+use crate::crowd::air::throws::Push;
 use crate::crowd::geometry::capsule::Capsule;
 use crate::crowd::geometry::circle::Circle;
+use crate::crowd::geometry::lanes::scramble;
 use crate::crowd::geometry::raised::Raised;
 use crate::crowd::ground::sight::{Origins, Sight};
 
@@ -53,9 +54,17 @@ impl PlacedBlast {
     }
 }
 
-/// Returns the velocity that a blast gives to a body at `position`. Its length falls from `speed`
-/// at the centre to half of that at the edge.
-pub fn blast_velocity(blast: Circle, speed: f32, position: Vec2) -> Vec2 {
-    let (direction, distance) = (position - blast.center).normalize_and_length();
-    direction * speed * (1.0 - 0.5 * (distance / blast.radius).min(1.0))
+/// Returns how a blast pushes `body`. The speed falls from `speed` at the centre to half of that at
+/// the edge. A blast with a height lifts the bodies that it is not above.
+pub fn blast_push(blast: Raised<Circle>, speed: f32, body: Capsule) -> Push {
+    let (direction, distance) = (body.outline.center - blast.flat.center).normalize_and_length();
+    let speed = speed * (1.0 - 0.5 * (distance / blast.flat.radius).min(1.0));
+    let below_head =
+        |height: f32| (2.0 * (body.bottom + body.height - height) / body.height).clamp(0.0, 1.0);
+    // Bodies that all rose alike would fly as one ring.
+    let chance = (scramble(body.outline.center.element_sum().to_bits()) % 256) as f32 / 255.0;
+    Push::Blast {
+        velocity: direction * speed,
+        lift: speed.max(0.0) * (0.35 + chance) * blast.height.map_or(0.0, below_head),
+    }
 }

@@ -3,6 +3,7 @@
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
+use crate::crowd::air::Altitude;
 use crate::crowd::animations::AgentAnimation;
 use crate::crowd::bodies::frame::{Reframing, is_in_reach};
 use crate::crowd::error::{MAX_CORPSE_TIME, MAX_RADIUS};
@@ -22,6 +23,9 @@ pub struct Corpses {
     /// The indices of the corpses that move. It is `None` if they have to be found again.
     #[serde(skip)]
     moving: Option<Vec<usize>>,
+    /// A lower and an upper bound on the altitudes of the corpses, if any has one.
+    #[serde(skip)]
+    pub heights: Option<(f32, f32)>,
 }
 
 impl Corpses {
@@ -29,17 +33,24 @@ impl Corpses {
         if let Some(moving) = self.moving.as_mut().filter(|_| corpse.moves()) {
             moving.push(self.list.len());
         }
+        include(&mut self.heights, &corpse);
         self.list.push(corpse);
     }
 
-    /// Adds the velocity that `push` returns to each corpse.
-    pub fn knock_back(&mut self, push: impl Fn(&Corpse) -> Option<Vec2>) {
+    /// Finds [`Self::heights`] again.
+    pub fn measure(&mut self) {
+        self.heights = None;
+        self.list
+            .iter()
+            .for_each(|corpse| include(&mut self.heights, corpse));
+    }
+
+    /// Lets `push` change the motion of each corpse.
+    pub fn knock_back(&mut self, push: impl Fn(&mut Corpse)) {
         for (index, corpse) in self.list.iter_mut().enumerate() {
-            let Some(velocity) = push(corpse) else {
-                continue;
-            };
             let did_move = corpse.moves();
-            corpse.velocity += velocity;
+            push(corpse);
+            include(&mut self.heights, corpse);
             if let Some(moving) = self.moving.as_mut().filter(|_| !did_move) {
                 moving.extend(corpse.moves().then_some(index));
             }
@@ -54,7 +65,9 @@ impl Corpses {
         if 4 * samples.clone().filter(is_gone).count() >= samples.len().max(1) {
             list.retain(|corpse| !is_gone(&corpse));
             self.moving = None;
+            self.measure();
         }
+        let list = &mut self.list;
         let find_moving = || {
             (0..list.len())
                 .filter(|&index| list[index].moves())
@@ -64,8 +77,15 @@ impl Corpses {
             .get_or_insert_with(find_moving)
             .retain(|&index| {
                 glide(&mut list[index]);
+                include(&mut self.heights, &list[index]);
                 list[index].moves()
             });
+    }
+}
+
+fn include(heights: &mut Option<(f32, f32)>, corpse: &Corpse) {
+    if let Some(altitude) = &corpse.altitude {
+        *heights = Some(altitude.extend(*heights));
     }
 }
 
@@ -75,6 +95,11 @@ pub struct Corpse {
     pub position: Vec2,
     #[serde(default)]
     pub sheet: u32,
+    /// The height above the elevation's base, unless the corpse lies on its sheet.
+    #[serde(default)]
+    pub altitude: Option<Altitude>,
+    #[serde(default)]
+    pub is_falling: bool,
     /// The motion during the latest step.
     pub moved: Vec2,
     pub velocity: Vec2,
@@ -104,7 +129,10 @@ impl Corpse {
     }
 
     fn moves(&self) -> bool {
-        self.velocity != Vec2::ZERO || self.moved != Vec2::ZERO
+        self.velocity != Vec2::ZERO
+            || self.moved != Vec2::ZERO
+            || self.is_falling
+            || self.altitude.is_some_and(|own| own.rose != 0.0)
     }
 
     pub fn reframe(&mut self, change: &Reframing) {
@@ -116,6 +144,7 @@ impl Corpse {
     pub fn is_in_range(&self) -> bool {
         [self.position, self.moved].into_iter().all(is_in_reach)
             && self.velocity.is_finite()
+            && self.altitude.is_none_or(|altitude| altitude.is_in_range())
             && (0.0..=100.0).contains(&self.lightness)
             && (0.0..=MAX_RADIUS).contains(&self.radius)
             && self.heading.abs() <= 1.0

@@ -2,14 +2,18 @@
 
 use glam::Vec2;
 
-use super::blasts::{Blast, PlacedBlast, blast_velocity};
+use super::blasts::{Blast, PlacedBlast, blast_push};
 use super::corpses::Corpse;
+use crate::crowd::air::Altitude;
+use crate::crowd::air::lift::Motion;
+use crate::crowd::air::throws::{Push, throw_over_ledge};
 use crate::crowd::bodies::attributes::timer;
 use crate::crowd::bodies::status::{ALARM_HOPS, INTEREST};
-use crate::crowd::error::{CrowdError, MAX_DISTANCE, MAX_HEALTH, check_number, check_point};
+use crate::crowd::error::{CrowdError, MAX_DISTANCE, MAX_HEALTH, check_number};
 use crate::crowd::events::DeadAgent;
 use crate::crowd::geometry::capsule::Capsule;
 use crate::crowd::geometry::circle::Circle;
+use crate::crowd::geometry::raised::Raised;
 use crate::crowd::ground::wall_map::nearest_of;
 use crate::crowd::{AgentId, CrowdId, World};
 
@@ -59,11 +63,11 @@ impl World {
         &mut self,
         crowd: CrowdId,
         id: AgentId,
-        velocity: Vec2,
+        velocity: Raised<Vec2>,
     ) -> Result<(), CrowdError> {
-        check_point("velocity", velocity)?;
+        let Raised { flat, height } = velocity.check("velocity")?;
         if let Some(place) = self.place_of(crowd, id) {
-            self.add_knockback(crowd, place, velocity);
+            self.push_agent(crowd, place, Push::Velocity(flat, height.unwrap_or(0.0)));
         }
         Ok(())
     }
@@ -76,23 +80,66 @@ impl World {
     ) -> Result<(), CrowdError> {
         check_number("speed", speed, -MAX_DISTANCE..=MAX_DISTANCE)?;
         let blast = self.place_blast(crowd, blast)?;
-        let velocity_at = |position| blast_velocity(blast.sphere.flat, speed, position);
         for place in self.reached_by(crowd, &blast) {
-            self.add_knockback(crowd, place, velocity_at(self.state.bodies.position(place)));
+            let push = blast_push(
+                blast.sphere,
+                speed,
+                self.world_view().agent(place).capsule(),
+            );
+            self.push_agent(crowd, place, push);
         }
         let mut corpses = std::mem::take(&mut self.state.crowds[crowd].corpses);
         corpses.knock_back(|corpse| {
-            let outline = Some(Circle::new(corpse.position, corpse.radius));
-            let lying = Capsule {
-                outline: outline.filter(|outline| outline.touches(blast.sphere.flat))?,
-                bottom: self.terrain(crowd).height_at(corpse.position, corpse.sheet),
-                height: 2.0 * corpse.radius,
-            };
-            (lying.touches(blast.sphere) && !blast.is_shielded(lying, self.sight(crowd)))
-                .then(|| velocity_at(corpse.position) * corpse.lightness)
+            if Circle::new(corpse.position, corpse.radius).touches(blast.sphere.flat) {
+                self.blast_corpse(crowd, corpse, &blast, speed);
+            }
         });
         self.state.crowds[crowd].corpses = corpses;
         Ok(())
+    }
+
+    fn blast_corpse(&self, crowd: CrowdId, corpse: &mut Corpse, blast: &PlacedBlast, speed: f32) {
+        let (space, own) = (self.space(crowd, corpse.kind), &self.state.crowds[crowd]);
+        let height = corpse.altitude.map_or_else(
+            || space.floor_at(corpse.position, corpse.sheet),
+            |own| own.height,
+        );
+        let lying = Capsule {
+            outline: Circle::new(corpse.position, corpse.radius),
+            bottom: own.settings.elevation.base + height,
+            height: 2.0 * corpse.radius,
+        };
+        if !lying.touches(blast.sphere) || blast.is_shielded(lying, self.sight(crowd)) {
+            return;
+        }
+        // An agent that the same blast has killed must fly as far as those that it has not.
+        let upright = Capsule {
+            height: own.kind(corpse.kind).height_of(corpse.radius),
+            ..lying
+        };
+        let push = blast_push(blast.sphere, speed, upright).scaled(corpse.lightness);
+        let throw = match corpse.altitude {
+            Some(_) if corpse.is_falling && corpse.age(own.clock.seconds) > 0.0 => {
+                Some(push.in_the_air(corpse.radius, space.gravity))
+            }
+            Some(_) => push
+                .throw(corpse.radius, space.gravity)
+                .or(Some((push.flat(), 0.0))),
+            None => (push.throw(corpse.radius, space.gravity))
+                .or_else(|| throw_over_ledge(space, corpse.position, corpse.sheet, push.flat())),
+        };
+        let (velocity, upward) = throw.unwrap_or((push.flat(), 0.0));
+        corpse.velocity += velocity;
+        if throw.is_some() {
+            corpse
+                .altitude
+                .get_or_insert(Altitude {
+                    height,
+                    ..Altitude::default()
+                })
+                .speed += upward;
+            corpse.is_falling = true;
+        }
     }
 
     fn place_blast(&self, crowd: CrowdId, blast: Blast) -> Result<PlacedBlast, CrowdError> {
@@ -107,14 +154,6 @@ impl World {
         let mut places = self.touching(crowd, blast.sphere);
         places.retain(|&place| !blast.is_shielded(world_view.agent(place).capsule(), sight));
         places
-    }
-
-    fn add_knockback(&mut self, crowd: CrowdId, place: usize, velocity: Vec2) {
-        let place = self.leave_band(place);
-        let body = self.state.bodies.get(place);
-        let velocity = velocity * self.kind_at(place).lightness(body.radius);
-        let knockbacks = &mut self.state.crowds[crowd].knockbacks;
-        *knockbacks.entry(body.entry).or_default() += velocity;
     }
 
     /// Takes `amount` off an agent's health, and makes it flash and become alert.
@@ -137,7 +176,7 @@ impl World {
     }
 
     /// Kills the agent unless `health` is above zero.
-    fn set_health_at(&mut self, crowd: CrowdId, place: usize, health: f32) {
+    pub(in crate::crowd) fn set_health_at(&mut self, crowd: CrowdId, place: usize, health: f32) {
         let body = self.state.bodies.get(place);
         if health > 0.0 {
             self.state.crowds[crowd].records[body.entry].health = health;
@@ -146,12 +185,25 @@ impl World {
         let position = self.global_position(body.position);
         let distance = self.distance_to_goal(place);
         let lightness = self.kind_at(place).lightness(body.radius);
+        let altitude = self.altitude_at(place);
         let state = &mut self.state.crowds[crowd];
         let kind = state.records[body.entry].kind;
-        let knockback = state.knockbacks.get(&body.entry).copied();
+        let knockback = match state.lifts.get(&body.entry).map(|lift| lift.motion) {
+            Some(Motion::Thrown(velocity)) => Some(velocity),
+            Some(Motion::Flying { .. }) if !state.knockbacks.contains_key(&body.entry) => {
+                Some(state.velocity_of(&body))
+            }
+            _ => state.knockbacks.get(&body.entry).copied(),
+        };
+        let base = state.settings.elevation.base;
         state.corpses.push(Corpse {
             position: body.position,
             sheet: body.sheet,
+            altitude: altitude.map(|own| Altitude {
+                height: own.height - base,
+                ..own
+            }),
+            is_falling: altitude.is_some(),
             moved: body.moved(),
             velocity: knockback.unwrap_or_default(),
             lightness,
@@ -168,6 +220,7 @@ impl World {
         });
         state.events.add_dead_agent(DeadAgent {
             sheet: body.sheet,
+            altitude,
             id: state.records.id(body.entry),
             position,
             velocity: state.velocity_of(&body),

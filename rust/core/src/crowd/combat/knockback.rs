@@ -2,16 +2,19 @@
 
 use glam::Vec2;
 
+use super::corpses::Corpse;
+use crate::crowd::air::flight::{Flight, GROUND_DRAG};
+use crate::crowd::air::landing::sheet_to_stand_on;
+use crate::crowd::air::space::Space;
 use crate::crowd::bodies::Bodies;
 use crate::crowd::broadphase::Broadphase;
+use crate::crowd::error::MAX_CORPSE_TIME;
 use crate::crowd::error::MAX_DISTANCE;
+use crate::crowd::ground::footprint::Footprint;
 use crate::crowd::ground::maps::{GroundMaps, OUTSIDE};
 use crate::crowd::ground::wall_map::WallMap;
 use crate::crowd::{Crowd, CrowdId};
 
-/// The rate at which knockback slows down. A body that starts at `v` units a second covers `v /
-/// DRAG` units in all.
-const DRAG: f32 = 5.0;
 /// Below this speed, in radii a second, the remaining motion is too small to see and is applied at
 /// once.
 const SLOWEST: f32 = 0.1;
@@ -47,9 +50,18 @@ pub fn apply_knockback(
 
 /// Moves the corpses of a crowd by their knockback, after a step of `seconds`.
 pub fn move_corpses(crowd: &mut Crowd, ground: Option<&GroundMaps>, seconds: f32) {
+    let settings = &crowd.settings;
     crowd.corpses.step(crowd.clock.seconds, |corpse| {
         let from = corpse.position;
-        if corpse.velocity != Vec2::ZERO {
+        if corpse.is_falling {
+            let kind = settings
+                .kinds
+                .get(usize::from(corpse.kind))
+                .unwrap_or(&settings.kinds[0]);
+            drop_corpse(corpse, Space::new(ground, settings, kind), seconds);
+        } else if let Some(altitude) = &mut corpse.altitude {
+            altitude.rose = 0.0;
+        } else if corpse.velocity != Vec2::ZERO {
             let ground = ground.filter(|_| corpse.sheet != OUTSIDE);
             let walls = ground.map(|ground| (ground.sight(), ground.shift(corpse.sheet)));
             corpse.position = glide(from, &mut corpse.velocity, corpse.radius, seconds, walls);
@@ -59,6 +71,32 @@ pub fn move_corpses(crowd: &mut Crowd, ground: Option<&GroundMaps>, seconds: f32
         }
         corpse.moved = corpse.position - from;
     });
+}
+
+/// A corpse that lands on something other than a floor keeps its altitude, and stays there.
+fn drop_corpse(corpse: &mut Corpse, space: Space, seconds: f32) {
+    let altitude = corpse.altitude.get_or_insert_default();
+    altitude.rose = 0.0;
+    let mut flight = Flight {
+        position: &mut corpse.position,
+        velocity: &mut corpse.velocity,
+        altitude,
+        radius: corpse.radius,
+    };
+    let has_landed = flight.advance(space, seconds).is_some();
+    if !has_landed && altitude.height > space.bottom() {
+        // It must not fade in the air.
+        corpse.lying_time = (corpse.lying_time + seconds).min(MAX_CORPSE_TIME);
+        return;
+    }
+    corpse.is_falling = false;
+    match sheet_to_stand_on(space, Footprint::SIGHT, corpse.position, altitude.height) {
+        Some(sheet) => (corpse.sheet, corpse.altitude) = (sheet, None),
+        None => corpse.velocity = Vec2::ZERO,
+    }
+    if !has_landed {
+        corpse.lying_time = 0.0;
+    }
 }
 
 /// Returns where a body is after `seconds` of knockback, and reduces its velocity. The velocity
@@ -75,9 +113,9 @@ fn glide(
         return from;
     }
     let motion = if velocity.length() < SLOWEST * radius {
-        std::mem::take(velocity) / DRAG
+        std::mem::take(velocity) / GROUND_DRAG
     } else {
-        *velocity /= 1.0 + DRAG * seconds;
+        *velocity /= 1.0 + GROUND_DRAG * seconds;
         *velocity * seconds
     };
     let to = (from + motion).clamp(Vec2::splat(-MAX_DISTANCE), Vec2::splat(MAX_DISTANCE));

@@ -6,6 +6,7 @@ use super::breakable_walls::WallSearch;
 use super::enemies::{Enemy, TeamBuckets, nearest_enemy};
 use crate::crowd::bodies::Bodies;
 use crate::crowd::bodies::attributes::flag;
+use crate::crowd::bodies::level;
 use crate::crowd::bodies::status::INTEREST;
 use crate::crowd::broadphase::Broadphase;
 use crate::crowd::broadphase::finder::Finder;
@@ -73,6 +74,8 @@ pub struct AgentView<'a> {
     pub body: Circle,
     pub entry: u32,
     pub sheet: u32,
+    pub level: u32,
+    pub is_lifted: bool,
 }
 
 impl WorldView<'_> {
@@ -102,6 +105,8 @@ impl WorldView<'_> {
             body: self.bodies.outline(place),
             entry: self.bodies.entry(place),
             sheet: self.bodies.sheet(place),
+            level: self.bodies.level(place),
+            is_lifted: self.bodies.is_lifted(place),
         }
     }
 }
@@ -118,9 +123,11 @@ impl AgentView<'_> {
         })
     }
 
-    /// Returns the agent's attack, unless its `timers` attribute says that it is frozen.
+    /// Returns the agent's attack, unless it is airborne or its `timers` attribute says that it is frozen.
     pub fn ready_attack(&self, timers: u32) -> Option<Attack> {
-        self.kind.attack.filter(|_| timers & flag::FROZEN == 0)
+        self.kind
+            .attack
+            .filter(|_| timers & flag::FROZEN == 0 && self.level != level::AIRBORNE)
     }
 
     /// Returns the widest gap across which the agent attacks an enemy.
@@ -292,8 +299,21 @@ impl AgentView<'_> {
     fn capsule_at(&self, position: Vec2) -> Capsule {
         Capsule {
             outline: Circle::new(position, self.body.radius),
-            bottom: self.floor_at(position),
+            bottom: self.feet_at(position),
             height: self.kind.height_of(self.body.radius),
+        }
+    }
+
+    #[inline]
+    fn feet_at(&self, position: Vec2) -> f32 {
+        let base = self.crowd.settings.elevation.base;
+        match self
+            .is_lifted
+            .then(|| self.crowd.lifts.get(&self.entry))
+            .flatten()
+        {
+            Some(lift) => base + lift.height(0.0, || self.floor_at(position) - base),
+            None => self.floor_at(position),
         }
     }
 

@@ -3,6 +3,7 @@
 use glam::{IVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
+use super::pile_sites::PileSites;
 use super::queue::{ShortCell, WaveQueue};
 
 /// A source records where a target was when the wave started.
@@ -33,6 +34,11 @@ pub struct Front {
     /// Costs are multiplied by this, so that a sample's distance equals its path length wherever
     /// the target is in sight.
     pub cells_per_cost: f32,
+    /// This many agents followed the field when the wave started.
+    #[serde(default)]
+    pub followers: u32,
+    #[serde(default)]
+    pub pile_sites: PileSites,
 }
 
 /// The scope is the set of cells that a path to the agents could cross. For a single squad it is an
@@ -71,6 +77,7 @@ impl Front {
         self.queue.restart(0.0);
         self.deferred.clear();
         self.walls_met.clear();
+        self.pile_sites.restart();
         self.cells_per_cost = 1.0;
         (self.is_past_walls, self.settled, self.scope) = (false, 0, scope);
     }
@@ -88,6 +95,7 @@ impl Front {
             && self.sources.iter().flatten().all(is_source)
             && (self.scope.agents.iter()).all(|&corner| corner == IVec2::ZERO || is_inside(corner))
             && (0.0..=1e3).contains(&self.cells_per_cost)
+            && self.pile_sites.is_in_range()
             && self.scope.bound >= 0.0
             && self.scope.step >= 0.0
     }

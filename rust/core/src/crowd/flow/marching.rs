@@ -264,7 +264,7 @@ impl March<'_> {
     }
 
     fn min_cost(&self) -> f32 {
-        if self.map.cheap_cells == 0 { 1.0 } else { 0.0 }
+        f32::from(self.map.cheap_cells == 0 && !self.map.links.has_shortcuts)
     }
 
     fn seed(&mut self, cell: IVec2, sample: FlowSample) {
@@ -278,7 +278,7 @@ impl March<'_> {
 
     /// Returns the address of `cell`, after preparing its tile for this wave if necessary.
     #[inline(always)]
-    fn enter(&mut self, cell: IVec2) -> usize {
+    pub(super) fn enter(&mut self, cell: IVec2) -> usize {
         let mut slot = self.tiles.slot(cell);
         if !self.tiles.headers[slot].is_in_wave {
             slot = self.open_tile(slot, cell);
@@ -343,6 +343,12 @@ impl March<'_> {
     #[inline(always)]
     fn settle(&mut self, cell: IVec2, address: usize, mut cost: f32) -> f32 {
         let (around, index) = (self.around(cell, address), self.map.index(cell));
+        if self.map.links.has_end_at(index)
+            && let Some(length) = self.settle_on_link(cell, address, cost)
+        {
+            self.pass_on_from_link(cell, address, &around, cost);
+            return length;
+        }
         let (tiles, walls) = (&*self.tiles, self.map.walls[index]);
         let downhill = |before: usize| {
             let [low, high] = [before, before + 1].map(|side| tiles.arrival[around[side]].abs());
@@ -397,6 +403,9 @@ impl March<'_> {
                 ((parent.distance + (length - parent_length)).max(0.0) - distance) * SMOOTHING;
         }
         self.tiles.samples[address] = match (sight, self.front.is_past_walls) {
+            (0, false) if parent.pile_cells() > 1 => {
+                FlowSample::before_link(distance, direction, false, parent.pile_cells() - 1)
+            }
             (0, false) => FlowSample::without_sight(distance, direction, PathState::Complete),
             (0, true) => FlowSample::without_sight(distance, direction, PathState::Partial),
             _ => FlowSample::with_sight(distance, direction, parent.target(), sight),
@@ -456,6 +465,15 @@ impl March<'_> {
             true => self.pass_on_at_seam(cell, address, cost),
             false => self.update_neighbours::<false>(cell, address, around, cost),
         }
+        if self.map.links.has_end_at(self.map.index(cell)) {
+            self.queue_starts_of_links(cell, cost);
+        }
+    }
+
+    /// This keeps a second copy of [`Self::pass_on`] out of the wave's loop.
+    #[inline(never)]
+    fn pass_on_from_link(&mut self, cell: IVec2, address: usize, around: &Neighbours, cost: f32) {
+        self.pass_on(cell, address, around, cost);
     }
 
     #[inline(never)]

@@ -10,6 +10,7 @@
 pub mod background;
 pub mod demand;
 pub mod fields;
+pub mod links;
 pub mod queue;
 pub mod sample;
 pub mod tiles;
@@ -17,6 +18,7 @@ pub mod tiles;
 mod cleanup;
 mod front;
 mod marching;
+mod pile_sites;
 mod profile;
 
 use glam::{IVec2, Vec2};
@@ -97,9 +99,9 @@ impl<'a> Destination<'a> {
         }
     }
 
-    /// Returns a fingerprint of the walls.
+    /// Returns a fingerprint of the walls and links.
     fn walls(&self) -> u64 {
-        self.ground.fingerprint ^ self.map.view_hash
+        self.ground.fingerprint ^ self.map.view_hash ^ self.map.links.hash
     }
 
     /// Returns the position of each target on its sheet.
@@ -381,6 +383,7 @@ impl Flow {
             bound: self.farthest_cost().0 + SLACK,
             step: SLACK,
         });
+        self.front.followers = self.demand.followers;
         for header in &mut self.tiles.headers {
             header.is_in_wave = false;
         }
@@ -459,6 +462,8 @@ impl Flow {
         let ShortWaveScratch { front, backup } = scratch;
         backup.begin(&mut self.tiles);
         front.restart(Scope::default());
+        front.followers = self.front.followers;
+        front.pile_sites.copy_from(&self.front.pile_sites);
         let mut march = March {
             map: to.map,
             tiles: &mut self.tiles,

@@ -1,7 +1,10 @@
 //! The value that a flow field stores for one cell.
 
 use bytemuck::{Pod, Zeroable};
+use fearless_simd::prelude::*;
 use glam::Vec2;
+
+use crate::crowd::geometry::lanes::{Bits, Mask};
 
 /// Agents walk straight at the target where [`FlowSample::sight`] is at least this.
 pub const IN_SIGHT: u8 = 117;
@@ -19,6 +22,11 @@ pub enum PathState {
     /// The latest wave did not reach the cell, so the sample comes from an earlier wave.
     Stale = 2,
 }
+
+/// In place of a [`PathState`], this bit says that the path goes on over a link from the cell.
+const STARTS_LINK: u8 = 0x80;
+/// The other bits may hold this number plus [`FlowSample::pile_cells`].
+const FIRST_PILE_STATE: u8 = 3;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(8))]
@@ -49,6 +57,46 @@ impl FlowSample {
     #[inline]
     pub fn without_sight(distance: f32, direction: Vec2, state: PathState) -> Self {
         Self::with_sight(distance, direction, state as u8, 0)
+    }
+
+    /// Returns a sample on the way to a link. See [`Self::pile_cells`].
+    pub fn before_link(distance: f32, direction: Vec2, starts_link: bool, pile_cells: u8) -> Self {
+        let pile = pile_cells
+            .saturating_add(FIRST_PILE_STATE)
+            .min(!STARTS_LINK);
+        Self::with_sight(
+            distance,
+            direction,
+            (u8::from(starts_link) * STARTS_LINK) | pile,
+            0,
+        )
+    }
+
+    #[inline]
+    pub fn starts_link(self) -> bool {
+        (self.packed >> 16) & !0x7f == u32::from(STARTS_LINK)
+    }
+
+    /// Returns how many cells the ground on which agents may pile up goes on behind this one. It is
+    /// zero where they may not.
+    #[inline(always)]
+    pub fn pile_cells(self) -> u8 {
+        match self.packed >> 24 {
+            0 => (self.target() & !STARTS_LINK).saturating_sub(FIRST_PILE_STATE),
+            _ => 0,
+        }
+    }
+
+    /// Returns whether agents wait here, at the end of a partial path, at a link or in a pile.
+    pub fn waits_at_a_wall(self) -> bool {
+        (1..=0xff).contains(&(self.packed >> 16)) && !self.is(PathState::Stale)
+    }
+
+    /// Works like [`Self::waits_at_a_wall`] on the `packed` words of eight samples.
+    #[inline(always)]
+    pub fn who_waits_at_a_wall<S: Simd>(packed: Bits<S>) -> Mask<S> {
+        let state = (packed >> 16).cast_signed();
+        state.simd_gt(0) & state.simd_lt(0x100) & state.simd_ne(PathState::Stale as i32)
     }
 
     pub fn to_stale(self) -> Self {

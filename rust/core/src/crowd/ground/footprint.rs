@@ -2,6 +2,7 @@
 
 use glam::{IVec2, Vec2};
 
+use super::ledges::Reach;
 use super::sliding::WIDEST_RADIUS;
 use crate::grid::{ALL_LAYERS, Grid, View};
 
@@ -22,6 +23,8 @@ pub struct Footprint {
     pub radius: f32,
     /// This is the radius that walls keep out, in world units. With `None`, outlines are ignored.
     pub wall_radius: Option<f32>,
+    /// With `None`, the body takes no ledges.
+    pub reach: Option<Reach>,
 }
 
 impl Footprint {
@@ -32,6 +35,7 @@ impl Footprint {
         breaks_walls: false,
         radius: f32::INFINITY,
         wall_radius: None,
+        reach: None,
     };
     /// Lines of sight and shots cross every cell that is open on any layer.
     pub const SIGHT: Self = Self {

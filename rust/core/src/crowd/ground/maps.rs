@@ -10,6 +10,8 @@ use glam::{Affine2, DVec2, IVec2, Vec2};
 use smallvec::{SmallVec, smallvec};
 
 use super::footprint::{Footprint, WIDEST_BODY};
+use super::ledges::Reach;
+use super::links::Links;
 use super::round_view::RoundView;
 use super::wall_map::WallMap;
 use crate::crowd::geometry::bounds::Bounds;
@@ -49,6 +51,9 @@ const MIN_RADIUS: f32 = 1.0 / 16.0;
 pub const EDIT_REACH: i32 = WIDEST_BODY as i32 / 2 + 5;
 /// Bodies that differ in height by less than this share of the headroom are on the same floor.
 const SAME_FLOOR: f32 = 0.75;
+
+/// Footprints with the same key share a map.
+type MapKey = (View, Option<Reach>);
 
 pub struct GroundMaps {
     /// The first is the plain map, which holds the whole copy. The others are derived from it.
@@ -93,6 +98,7 @@ impl GroundMaps {
             placement: Default::default(),
             shifts: Vec::new(),
         };
+        ground.update_links(ground.plain().grid.map_region());
         ground.prepare(Footprint::SIGHT);
         ground
     }
@@ -125,7 +131,7 @@ impl GroundMaps {
     /// Returns the index of the plain map for a footprint that has not been prepared.
     #[inline]
     pub fn index_of(&self, footprint: Footprint) -> usize {
-        self.find(self.view_of(footprint)).unwrap_or(0)
+        self.find(self.key_of(footprint)).unwrap_or(0)
     }
 
     /// Returns the map at `index` and the plain map, for use on another thread.
@@ -144,13 +150,14 @@ impl GroundMaps {
         if self.maps.len() == 1 {
             return;
         }
-        let mut used: SmallVec<[View; 8]> = smallvec![View::PLAIN];
+        let mut used: SmallVec<[MapKey; 8]> = smallvec![(View::PLAIN, None)];
         let footprints = bodies.flat_map(|body| [body, body.planning()]);
         for footprint in footprints.chain([Footprint::SIGHT]) {
-            let view = self.view_of(footprint);
-            used.extend((!used.contains(&view)).then_some(view));
+            let key = self.key_of(footprint);
+            used.extend((!used.contains(&key)).then_some(key));
         }
-        self.maps.retain(|(view, _)| used.contains(view));
+        self.maps
+            .retain(|(view, map)| used.contains(&(*view, map.links.reach)));
     }
 
     /// Copies the edits of `grid`. Call [`Self::place`] afterwards.
@@ -166,6 +173,21 @@ impl GroundMaps {
         };
         self.prepare(Footprint::SIGHT);
         changes
+    }
+
+    /// Returns the part of the map in which catching up with `grid` would move or remove a floor.
+    pub fn reshaped_by(&self, grid: &Grid, tiling: Tiling) -> Region {
+        let own = &self.plain().grid;
+        if !(tiling.is_plain() && own.has_heights() && grid.has_heights())
+            || self.is_copy_of(grid, tiling)
+        {
+            return Region::default();
+        }
+        own.reshaped_in(
+            grid,
+            self.source
+                .and_then(|(revision, _)| grid.edits_since(revision)),
+        )
     }
 
     /// Returns local bounds around the centres of all bodies that an edit of `area` can affect.
@@ -312,6 +334,8 @@ impl GroundMaps {
         let ((_, plain), derived) = self.maps.split_first_mut().expect("the plain map stays");
         let plain = Arc::make_mut(plain);
         let (mut edited, had_outlines) = (Vec::new(), plain.grid.has_outlines());
+        // This also covers the edits that change only a height.
+        let mut touched = Region::default();
         for tile in edits {
             let cells = tiling.crowd_cells(tile);
             for &cell in &cells[..1 + usize::from(tiling.is_hexagonal())] {
@@ -320,11 +344,16 @@ impl GroundMaps {
                 {
                     edited.push(cell);
                 }
+                let on_map = Region::of_cell(plain.grid.sheets().on_map(cell));
+                touched = touched.union(on_map).unwrap_or(plain.grid.map_region());
                 let before = plain.grid.fingerprint_at(cell);
                 new_walls[0].extend(plain.edit(cell, |copy| copy.copy_tile(cell, grid, tile)));
                 self.fingerprint ^= before ^ plain.grid.fingerprint_at(cell);
             }
         }
+        plain
+            .grid
+            .copy_links(grid, |tile| tiling.crowd_cells(tile)[0]);
         edited.sort_unstable_by_key(|cell| (cell.y, cell.x));
         edited.dedup();
         let on_map = edited.iter().map(|&cell| plain.grid.sheets().on_map(cell));
@@ -351,6 +380,13 @@ impl GroundMaps {
             }
         }
         new_walls.iter_mut().for_each(|walls| walls.sort_unstable());
+        // The walls of every map change when a grid gets its first outline or loses its last.
+        let is_same = had_outlines == self.plain().grid.has_outlines();
+        self.update_links(if is_same {
+            touched
+        } else {
+            self.plain().grid.map_region()
+        });
         WallChanges {
             new_walls,
             area,
@@ -372,14 +408,16 @@ impl GroundMaps {
         let area = changed_area(&changed, layout(&plain.grid) == layout(&old.grid));
         for (view, map) in derived {
             let map = Arc::make_mut(map);
-            let new = match RoundView::new(&plain.grid, *view) {
+            let mut new = match RoundView::new(&plain.grid, *view) {
                 Some(round) => round.derive(Some(map), &changed),
                 None => derive(plain, *view),
             };
             debug_assert!(new.has_same_cells(&derive(plain, *view)));
             new_walls.push(new.walls_added_since(map));
+            new.links = Links::new(map.links.reach);
             *map = new;
         }
+        self.update_links(self.plain().grid.map_region());
         WallChanges {
             new_walls,
             area,
@@ -417,17 +455,41 @@ impl GroundMaps {
     }
 
     fn prepare(&mut self, footprint: Footprint) {
-        let view = self.view_of(footprint);
-        if self.find(view).is_none() {
-            let mut map = derive(self.plain(), view);
+        let key @ (view, reach) = self.key_of(footprint);
+        if self.find(key).is_none() {
+            let (mut map, mut links) = (derive(self.plain(), view), Links::new(reach));
+            let grid = &self.plain().grid;
+            links.update(&map, grid, view.layers, grid.map_region());
+            map.links = links;
             map.place(self.placement.0, self.placement.1);
             self.maps.push((view, map.into()));
         }
     }
 
+    fn update_links(&mut self, changed: Region) {
+        for index in 0..self.maps.len() {
+            let mut links = std::mem::take(&mut Arc::make_mut(&mut self.maps[index].1).links);
+            links.update(
+                self.at(index),
+                &self.plain().grid,
+                self.maps[index].0.layers,
+                changed,
+            );
+            Arc::make_mut(&mut self.maps[index].1).links = links;
+        }
+    }
+
     #[inline]
-    fn find(&self, view: View) -> Option<usize> {
-        self.maps.iter().position(|(own, _)| *own == view)
+    fn key_of(&self, footprint: Footprint) -> MapKey {
+        (
+            self.view_of(footprint),
+            footprint.reach.filter(|_| self.plain().grid.has_heights()),
+        )
+    }
+
+    #[inline]
+    fn find(&self, (view, reach): MapKey) -> Option<usize> {
+        (self.maps.iter()).position(|(own, map)| *own == view && map.links.reach == reach)
     }
 }
 

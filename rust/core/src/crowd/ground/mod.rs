@@ -1,12 +1,15 @@
 //! The ground that agents walk on: its walls, its height, and lines of sight across it.
 
 pub mod approaches;
+pub mod columns;
 pub mod exits;
 pub mod footprint;
 pub mod free_space;
 mod gates;
+pub mod ledges;
 mod line_part;
 mod lines;
+pub mod links;
 pub mod maps;
 pub mod neighbours;
 mod round_view;

@@ -13,6 +13,7 @@ use fearless_simd::prelude::*;
 use glam::{Affine2, DVec2, IVec2, Vec2};
 
 use super::free_space::FreeSpace;
+use super::links::Links;
 use super::neighbours::{AROUND, gate, mark_solid_neighbours, mark_thin_walls};
 use crate::crowd::geometry::bounds::Bounds;
 use crate::crowd::geometry::lanes::{Ints, Vectors};
@@ -50,6 +51,7 @@ pub struct WallMap {
     pub split: i32,
     /// This many cells cost less than 1.
     pub cheap_cells: usize,
+    pub links: Links,
     nearest_open: OnceLock<Vec<u32>>,
     areas: OnceLock<Areas>,
     joined_areas: OnceLock<JoinedAreas>,
@@ -72,6 +74,7 @@ impl WallMap {
             body_width: view.size,
             split: view.split,
             cheap_cells: grid.count_cheap_cells(),
+            links: Links::default(),
             grid,
             nearest_open: OnceLock::new(),
             areas: OnceLock::new(),
@@ -143,8 +146,7 @@ impl WallMap {
 
     /// Lays the grid in local coordinates that have their zero at `origin`.
     pub fn place(&mut self, cell_to_world: Affine2, origin: DVec2) {
-        // The centre of a body that is an even number of cells wide lies between two cells.
-        let shift = ((self.body_width + 1) % 2).as_dvec2() * 0.5;
+        let shift = self.center_shift().as_dvec2();
         let corner = (self.grid.region().origin() - 1).as_dvec2() + shift;
         let corner = corner / f64::from(self.split);
         let corner = cell_to_world.as_daffine2().transform_point2(corner) - origin;
@@ -154,6 +156,23 @@ impl WallMap {
         let rows = self.to_cells.matrix2.transpose();
         self.cells_per_unit = Vec2::new(rows.x_axis.length(), rows.y_axis.length());
         self.cell_size = self.to_world.matrix2.determinant().abs().sqrt();
+    }
+
+    /// The centre of a body that is an even number of cells wide lies between two cells.
+    pub fn center_shift(&self) -> Vec2 {
+        ((self.body_width + 1) % 2).as_vec2() * 0.5
+    }
+
+    /// Returns the radius of the widest body that the map serves, in its own cells.
+    pub fn radius_in_cells(&self) -> f32 {
+        self.radius
+            .unwrap_or(self.body_width.max_element() as f32 / 2.0)
+    }
+
+    /// Converts a local position to the cells of the grid.
+    #[inline]
+    pub fn grid_point(&self, position: Vec2) -> Vec2 {
+        self.to_cells.transform_point2(position) + self.to_grid().as_vec2()
     }
 
     /// Returns the bounds of the map, in local coordinates.

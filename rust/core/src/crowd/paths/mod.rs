@@ -1,7 +1,7 @@
 //! Routes small squads along paths, when a world has too many orders for a flow field each.
 //!
 //! A flow field covers all the ground between a squad and its goal, whereas a *path* is only the
-//! corners that one agent walks past. Paths know nothing of jams, storeys or breakable walls, so a
+//! corners that one agent walks past. Paths know nothing of jams, storeys, links or breakable walls, so a
 //! squad that meets one of those gets a flow field after all.
 
 mod search;
@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::bodies::frame::is_in_reach;
 use super::bodies::status::{ACTIVITY, Activity};
+use super::ground::maps::GroundMaps;
 use super::orders::squads::Task;
 use super::{CrowdId, World};
 use crate::save::sorted_keys;
@@ -133,15 +134,15 @@ impl World {
             .flat_map(|(_, crowd)| crowd.squads.list.iter());
         let with_orders = squads.filter(|(_, squad)| squad.key.task.order().is_some());
         let has_many = with_orders.count() > MAX_SQUADS_ON_FIELDS;
-        let has_one_sheet = self
-            .ground
-            .as_ref()
-            .is_some_and(|ground| !ground.has_sheets());
+        let ground = self.ground.as_ref().filter(|ground| !ground.has_sheets());
         for id in movers {
-            let (squads, members) = (
-                &mut self.state.crowds[id].squads,
-                &mut self.scratch.order_sizes,
-            );
+            let crowd = &mut self.state.crowds[id];
+            let has_links = |ground: &GroundMaps| {
+                let mut squads = crowd.squads.list.iter();
+                squads.any(|(_, squad)| !ground.map(crowd.footprint(squad.key)).links.is_empty())
+            };
+            let is_plain = ground.is_some_and(|ground| !has_links(ground));
+            let (squads, members) = (&mut crowd.squads, &mut self.scratch.order_sizes);
             members.clear();
             members.resize(squads.orders.len(), 0);
             for (_, squad) in squads.list.iter() {
@@ -156,7 +157,7 @@ impl World {
                 let is_new =
                     squad.pack_reach == 0.0 && squads.orders[order].goal.chased().is_none();
                 squad.takes_paths = (squad.takes_paths || (is_new && has_many))
-                    && has_one_sheet
+                    && is_plain
                     && members[order as usize] <= LARGEST_ORDER;
             }
         }

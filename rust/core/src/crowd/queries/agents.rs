@@ -3,6 +3,8 @@
 use fearless_simd::dispatch;
 use glam::Vec2;
 
+use crate::crowd::air::lift::Motion;
+use crate::crowd::air::{Altitude, Lift};
 use crate::crowd::bodies::attributes::Attributes;
 use crate::crowd::bodies::status::{ARRIVED, Activity, IN_REACH};
 use crate::crowd::geometry::lanes::Vectors;
@@ -16,6 +18,8 @@ pub struct AgentFacts {
     pub position: Vec2,
     /// The sheet of the grid that it stands on. See [`World::ground_height`].
     pub sheet: u32,
+    /// Its global height and its vertical motion, if it is off the ground.
+    pub altitude: Option<Altitude>,
     /// The velocity over the latest step in world units a second, including pushes and knockback.
     pub velocity: Vec2,
     /// The radius, in world units.
@@ -37,6 +41,10 @@ pub enum AgentState {
     Attacking = 2,
     /// The agent has died, has been despawned, or never existed.
     Dead = 3,
+    /// The agent is on a wall or a ladder, or on other agents in a pile.
+    Climbing = 4,
+    /// The agent has been thrown, or has jumped or fallen from a ledge.
+    Falling = 5,
 }
 
 impl World {
@@ -54,6 +62,7 @@ impl World {
             return state.events.dead_agent(id).map(|dead_agent| AgentFacts {
                 position: dead_agent.position,
                 sheet: dead_agent.sheet,
+                altitude: dead_agent.altitude,
                 velocity: dead_agent.velocity,
                 radius: dead_agent.radius,
                 health: 0.0,
@@ -65,6 +74,7 @@ impl World {
         Some(AgentFacts {
             position: self.global_position(body.position),
             sheet: body.sheet,
+            altitude: self.altitude_at(place),
             velocity: state.velocity_of(&body),
             radius: body.radius,
             health: record.health,
@@ -72,9 +82,12 @@ impl World {
         })
     }
 
-    /// Returns how fast an agent rose with the ground over the latest step, in units a second.
+    /// Returns how fast an agent rose over the latest step, in units a second.
     pub fn climb_rate(&self, crowd: CrowdId, agent: &AgentFacts) -> f32 {
         let seconds = self.state.crowds[crowd].clock.latest_step.max(1e-6);
+        if let Some(altitude) = agent.altitude {
+            return altitude.rose / seconds;
+        }
         let terrain = self.terrain(crowd);
         let now = self.state.frame.to_local(agent.position);
         let [now, before] =
@@ -98,6 +111,10 @@ impl World {
             status & ARRIVED != 0 && agent.crowd.squads.leads_to_a_point(agent.squad.key.task);
         if is_attacking {
             AgentState::Attacking
+        } else if self.lift_at(place).is_some_and(Lift::is_falling) {
+            AgentState::Falling
+        } else if self.lift_at(place).is_some_and(Lift::is_climbing) {
+            AgentState::Climbing
         } else if !has_arrived && self.distance_left(place).is_some() {
             AgentState::Chasing
         } else {
@@ -126,9 +143,24 @@ impl World {
         (bodies.places_of(crowd.0)).map(|place| self.global_position(bodies.position(place)))
     }
 
-    /// Returns the sheets of a crowd's agents, in the order of [`World::ids`].
-    pub fn sheets(&self, crowd: CrowdId) -> impl Iterator<Item = u32> {
-        (self.state.bodies.places_of(crowd.0)).map(|place| self.state.bodies.sheet(place))
+    /// Returns the global heights of the feet of a crowd's agents, in the order of [`World::ids`].
+    pub fn heights(&self, crowd: CrowdId) -> impl Iterator<Item = f32> {
+        let (bodies, terrain) = (&self.state.bodies, self.terrain(crowd));
+        bodies
+            .places_of(crowd.0)
+            .map(move |place| match self.altitude_at(place) {
+                Some(altitude) => altitude.height,
+                None => terrain.height_at(bodies.position(place), bodies.sheet(place)),
+            })
+    }
+
+    /// Returns the global height of an agent's feet.
+    #[inline]
+    pub fn height_of(&self, crowd: CrowdId, agent: &AgentFacts) -> f32 {
+        let on_ground = || self.ground_height(crowd, agent.position, agent.sheet);
+        agent
+            .altitude
+            .map_or_else(on_ground, |altitude| altitude.height)
     }
 
     /// Returns `None` if the path only leads up to a wall that seals the goal off.
@@ -140,10 +172,20 @@ impl World {
         self.distance_left(place).filter(|_| !is_sealed_off)
     }
 
-    fn distance_left(&self, place: usize) -> Option<f32> {
+    pub(in crate::crowd) fn distance_left(&self, place: usize) -> Option<f32> {
         let (world_view, status) = (self.world_view(), self.state.bodies.status(place));
         let agent = world_view.agent(place);
         let (route, position, task) = (agent.route(), agent.body.center, agent.squad.key.task);
+        if let Some(Motion::Crossing(crossing)) = self.lift_at(place).map(|lift| lift.motion) {
+            let end = self
+                .ground
+                .as_ref()
+                .map(|ground| ground.on_sheet(crossing.end, crossing.end_sheet));
+            let (_, length) = route.cell_path_at(end?)?;
+            return Some(
+                position.distance(crossing.end) + length + agent.crowd.squads.length_after(task),
+            );
+        }
         if Activity::CloseIn.is_in(status) {
             return Some(agent.crowd.local_goal(agent.entry).distance(position));
         }

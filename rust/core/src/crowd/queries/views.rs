@@ -17,9 +17,17 @@ impl World {
             .height_at(self.state.frame.to_local(position), sheet)
     }
 
-    /// Returns the lowest and the highest height of a crowd's ground.
-    pub fn ground_bounds(&self, crowd: CrowdId) -> (f32, f32) {
-        self.terrain(crowd).bounds()
+    /// Returns the lowest and the highest height at which a crowd's agents and corpses may be.
+    pub fn height_bounds(&self, crowd: CrowdId) -> (f32, f32) {
+        let (own, (low, high)) = (&self.state.crowds[crowd], self.terrain(crowd).bounds());
+        let (base, lifts) = (own.settings.elevation.base, own.lifts.values());
+        match lifts.fold(own.corpses.heights, |bounds, lift| {
+            Some(lift.altitude.extend(bounds))
+        }) {
+            // The height in a pile is measured from the floor.
+            Some((lowest, highest)) => (low.min(base + lowest), high.max(base) + highest.max(0.0)),
+            None => (low, high),
+        }
     }
 
     #[inline]

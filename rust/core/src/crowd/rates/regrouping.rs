@@ -9,10 +9,10 @@ use fearless_simd::prelude::*;
 use super::ReducedRate;
 use super::substeps::speeds_in;
 use crate::crowd::bodies::BodySet;
+use crate::crowd::bodies::level;
 use crate::crowd::bodies::list::{BodyList, CHUNK};
 use crate::crowd::bodies::status::{IN_REACH, who_has};
 use crate::crowd::geometry::lanes::{Bits, LANES, Mask, lane_groups, load, set_lanes};
-use crate::crowd::ground::maps::OUTSIDE;
 use crate::crowd::routing::participants::Participants;
 use crate::crowd::{CrowdId, Crowds, World};
 
@@ -97,7 +97,8 @@ impl Membership<'_> {
             IN_REACH,
         ) & radius.simd_le(layout.largest_radius())
             & speeds_in(simd, bodies, block).simd_le(layout.speed_limit())
-            & Bits::load_array(simd, owners.sheet).simd_ne(OUTSIDE);
+            & !owners.who_is_outside(simd)
+            & (owners.who_is_on(simd, level::GROUND) | owners.who_is_on(simd, level::FLYING));
         for (crowd, own) in lane_groups(Bits::load_array(simd, owners.crowd)) {
             if (own & lanes).any_true() && self.crowds[CrowdId(crowd)].keeps_full_rate() {
                 lanes &= !own;

@@ -123,9 +123,10 @@ impl<S: Simd> Followers<S> {
     pub fn report(&self, map: &WallMap, flow: &Flow, tally: &mut Tally) {
         let (simd, cells) = (self.radius.simd, map.cell_positions(self.position));
         let (mut distances, mut current) = (Lanes::default(), Lanes::default());
+        let mut pile_cells = Lanes::<u32>::default();
         for (lane, (distance, current)) in distances.iter_mut().zip(&mut current).enumerate() {
             let sample = flow.sample(cell_of(&cells, lane));
-            *distance = sample.distance;
+            (*distance, pile_cells[lane]) = (sample.distance, sample.pile_cells().into());
             *current = if sample.is_current() {
                 sample.distance
             } else {
@@ -138,7 +139,9 @@ impl<S: Simd> Followers<S> {
         let current = Floats::load_array(simd, current);
         self.offer_farthest(&cells, current, &mut tally.farthest);
 
-        let on_the_way = self.lanes & has_path & !who_has(self.statuses, IN_PACK);
+        // A pile is no jam to walk round, because it needs more agents.
+        let is_at_pile = Bits::load_array(simd, pile_cells).simd_ne(0);
+        let on_the_way = self.lanes & has_path & !who_has(self.statuses, IN_PACK) & !is_at_pile;
         let pace = ((self.throttle - IDLE_THROTTLE) / (1.0 - IDLE_THROTTLE)).max(0.0);
         tally.queueing += count(on_the_way & pace.simd_lt(QUEUEING));
         let size = self.radius / map.cell_size;

@@ -27,6 +27,8 @@ pub mod behavior_flag {
     pub const SLOWED_BY_COST: u32 = 2;
     /// The goal is a point with no body to stop the agents, so they have to brake.
     pub const STOPS_AT_GOAL: u32 = 4;
+    /// The agents fly, or their layers may lead them over a ledge.
+    pub const FLIES: u32 = 8;
 }
 
 /// These are the bits of [`Role::rests`]. Each is a situation in which an agent may sleep.
@@ -136,9 +138,9 @@ pub struct Roles {
     /// The key is the goal, its wall map, `enemies_of`, whether partial paths are allowed, and
     /// whether it needs no field.
     goal_by_key: FxHashMap<(GoalKey, usize, Option<usize>, [bool; 2]), u32>,
-    /// The key is the approximate goal, the layers, whether the agents keep their distance, and the
-    /// team. The value is the group and the goal of its first squad.
-    groups: FxHashMap<(GoalKey, u32, bool, usize), (u32, u32)>,
+    /// The key is the approximate goal, the layers, the heights that the agents get over,
+    /// whether they keep their distance, and the team. The value is the group and the goal of its first squad.
+    groups: FxHashMap<(GoalKey, u32, [u32; 4], bool, usize), (u32, u32)>,
 }
 
 /// This holds what the roles of all squads of one crowd have in common.
@@ -243,6 +245,10 @@ impl Roles {
             || plan != map;
         let is_slowed = crowd.settings.rules.cost_slows && ground.is_some();
         let is_point = crowd.squads.leads_to_a_point(task);
+        let has_layered_heights = |ground: &GroundMaps| {
+            ground.plain().grid.has_heights() && ground.plain().grid.has_layers()
+        };
+        let flies = kind.flies() || (kind.layers > 1 && ground.is_some_and(has_layered_heights));
         let mass_class = kind.mass_class().unwrap_or(squad.key.mass_class);
         Role {
             goal,
@@ -250,7 +256,8 @@ impl Roles {
             tag: tags::tag(group, context.team, mass_class),
             behavior_flags: (u32::from(thinks) * behavior_flag::THINKS)
                 | (u32::from(is_slowed) * behavior_flag::SLOWED_BY_COST)
-                | (u32::from(is_point) * behavior_flag::STOPS_AT_GOAL),
+                | (u32::from(is_point) * behavior_flag::STOPS_AT_GOAL)
+                | (u32::from(flies) * behavior_flag::FLIES),
             rests: self.sleep_conditions(crowd, squad),
             pack_reach: squad.pack_reach,
             keep_distance: kind.keep_distance,
@@ -301,7 +308,19 @@ impl Roles {
         };
         let kind = crowd.kind(squad.key.kind);
         let keeps_distance = kind.keep_distance > 0.0;
-        let group_key = (rough_goal, kind.layers, keeps_distance, context.team);
+        let heights = [
+            kind.climb_height,
+            kind.drop_height,
+            kind.pile_height,
+            kind.fly_height,
+        ];
+        let group_key = (
+            rough_goal,
+            kind.layers,
+            heights.map(f32::to_bits),
+            keeps_distance,
+            context.team,
+        );
         if let Some(&known) = self.groups.get(&group_key).filter(|_| !context.steps) {
             // A squad that is left out uses its group's field, so their distances can be compared.
             return known;

@@ -28,13 +28,13 @@ pub struct Way<S: Simd> {
     /// The distance is in world units, and zero where there is no path. Costly and jammed cells
     /// count for more than their length.
     pub distance: Floats<S>,
-    /// The path ends at a wall that seals the goal off.
+    /// The agents wait at a wall, because it seals the goal off or because they have to get over it.
     pub is_walled: Mask<S>,
 }
 
 impl<S: Simd> Way<S> {
     #[inline(always)]
-    fn none(simd: S) -> Self {
+    pub fn none(simd: S) -> Self {
         Self {
             direction: Vectors::splat(simd, Vec2::ZERO),
             distance: splat(simd, 0.0),
@@ -97,10 +97,10 @@ impl<'a> Route<'a> {
         }
     }
 
-    /// Returns whether the path from `position` is known to reach the goal.
+    /// Returns whether the path from `position` is known to reach the goal, with no wall to wait at.
     pub fn has_complete_path_at(&self, position: Vec2) -> bool {
         self.sample_at(position)
-            .is_some_and(|sample| sample.is_current() && !sample.is(PathState::Partial))
+            .is_some_and(|sample| sample.is_current() && !sample.waits_at_a_wall())
     }
 
     /// Returns whether the path from `position` ends at a wall that seals the goal off.
@@ -109,7 +109,7 @@ impl<'a> Route<'a> {
             .is_some_and(|sample| sample.is(PathState::Partial))
     }
 
-    fn sample_at(&self, position: Vec2) -> Option<FlowSample> {
+    pub fn sample_at(&self, position: Vec2) -> Option<FlowSample> {
         let (map, tiles) = self.field?;
         Some(tiles.samples[tiles.address(map.cell(position))])
     }
@@ -380,7 +380,7 @@ fn blend<S: Simd>(
     let way = Way {
         direction: direction.transform_vectors(&map.to_world).normalize(),
         distance: distance * map.cell_size / total.max(0.1),
-        is_walled: (own.packed >> 16).simd_eq(PathState::Partial as u32),
+        is_walled: FlowSample::who_waits_at_a_wall(own.packed),
     };
     (way, all_see | own.is_in_the_open())
 }

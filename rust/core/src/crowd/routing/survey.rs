@@ -16,13 +16,14 @@ use super::pack::Pack;
 use super::roles::{Goal, NO_GOAL, Roles, behavior_flag};
 use crate::crowd::bodies::Bodies;
 use crate::crowd::bodies::frame::MAX_LOCAL_VALUE;
+use crate::crowd::bodies::level;
 use crate::crowd::bodies::list::{BodyList, CHUNK};
 use crate::crowd::bodies::status::{HELD, IN_PACK, who_has};
 use crate::crowd::error::MIN_RADIUS;
 use crate::crowd::flow::Flow;
 use crate::crowd::flow::fields::{FieldId, FlowFields};
 use crate::crowd::geometry::lanes::{Bits, lane_groups, load, only, set_lanes};
-use crate::crowd::ground::maps::{GroundMaps, OUTSIDE};
+use crate::crowd::ground::maps::GroundMaps;
 use crate::crowd::ground::wall_map::WallMap;
 use crate::crowd::orders::squads::Task;
 use crate::crowd::workers::Workers;
@@ -81,12 +82,14 @@ impl SurveyPart {
         surveyed: &[Surveyed],
     ) {
         let attributes = &bodies.attributes[block];
-        let sheets = &bodies.owners[block].sheet;
+        let (owners, sheets) = (&bodies.owners[block], &bodies.owners[block].sheets());
         let roles = context.roles.of_block(simd, &bodies.owners[block]);
         let radius = load(simd, &bodies.radii.0[block]);
         let statuses = Bits::load_array_ref(simd, &attributes.status);
         let position = bodies.positions.block(simd, block);
-        let is_on_map = radius.simd_gt(0.0) & Bits::load_array_ref(simd, sheets).simd_ne(OUTSIDE);
+        let is_on_map = radius.simd_gt(0.0)
+            & !owners.who_is_outside(simd)
+            & !owners.who_is_on(simd, level::AIRBORNE);
         let goals = is_on_map.select(roles.goals(statuses), Bits::splat(simd, NO_GOAL));
         let is_packed = who_has(statuses, HELD) & who_has(statuses, IN_PACK);
         for (group, is_member) in lane_groups(roles.bits(simd, |role| role.group() as u32)) {

@@ -5,6 +5,7 @@ use glam::Vec2;
 use super::snapshot::{Contents, Snapshot, column_names};
 use crate::crowd::Crowd;
 use crate::crowd::bodies::frame::is_in_reach;
+use crate::crowd::bodies::level;
 use crate::crowd::combat::corpses::Corpse;
 use crate::crowd::error::{MAX_RADIUS, MAX_TARGETS, MIN_RADIUS};
 use crate::crowd::orders::order::is_valid_target;
@@ -43,12 +44,13 @@ impl Snapshot<'_> {
             let owner = crowds.binary_search_by_key(&row.crowd, |(id, _)| id.0).ok();
             let owner = owner.filter(|_| row.body.is_in_range());
             let owner = owner.ok_or(SaveError::Damaged("an agent is out of range"))?;
-            bodies[owner].push([row.body.entry, row.body.squad]);
+            bodies[owner].push([row.body.entry, row.body.squad, row.body.level]);
         }
         for ((_, crowd), bodies) in crowds.iter_mut().zip(&bodies) {
             crowd.check(bodies)?;
             crowd.events.index_dead_agents();
             crowd.squads.index_keys();
+            crowd.corpses.measure();
         }
         (contents.fields.iter_mut()).try_for_each(|(_, flow)| flow.restore())?;
         Ok(contents)
@@ -56,13 +58,13 @@ impl Snapshot<'_> {
 }
 
 impl Crowd {
-    /// `bodies` holds the entry and the squad of each body of the crowd.
-    fn check(&self, bodies: &[[u32; 2]]) -> Result<(), SaveError> {
+    /// `bodies` holds the entry, the squad and the level of each body of the crowd.
+    fn check(&self, bodies: &[[u32; 3]]) -> Result<(), SaveError> {
         let is_living = |entry| self.records.is_living(entry);
         let is_knockback =
             |(&entry, velocity): (_, &Vec2)| is_living(entry) && velocity.is_finite();
-        let entries = bodies.iter().map(|&[entry, _]| entry);
-        let squads = bodies.iter().map(|&[_, squad]| squad);
+        let entries = bodies.iter().map(|&[entry, ..]| entry);
+        let squads = bodies.iter().map(|&[_, squad, _]| squad);
         let mut goals = self.local_goals.iter().chain(self.hold_positions.values());
 
         let has_records = self.records.are_consistent(entries);
@@ -94,6 +96,15 @@ impl Crowd {
         require(
             self.corpses.list.iter().all(Corpse::is_in_range) && self.events.are_in_range(),
             "a death is out of range",
+        )?;
+        let has_its_lift = |&[entry, _, own]: &[u32; 3]| {
+            let lift = self.lifts.get(&entry);
+            own == lift.map_or(level::GROUND, |lift| lift.motion.level() | level::LIFTED)
+        };
+        require(
+            bodies.iter().all(has_its_lift)
+                && (self.lifts.iter()).all(|(&entry, lift)| is_living(entry) && lift.is_in_range()),
+            "a height is out of range",
         )?;
         require(self.spawn_stacks.are_in_range(), "a spawn is out of range")
     }

@@ -64,7 +64,7 @@ pub struct Row {
 /// Returns the saved name of each value of a [`Row`], in the order of its fields.
 pub fn column_names() -> impl Iterator<Item = &'static str> {
     let own = [
-        "set", "crowd", "x", "y", "radius", "entry", "squad", "sheet",
+        "set", "crowd", "x", "y", "radius", "entry", "squad", "sheet", "level",
     ];
     own.into_iter().chain(Attributes::NAMES.iter().copied())
 }

@@ -17,7 +17,9 @@ impl World {
             let crowd = &mut self.state.crowds[id];
             let squads = crowd.squads.list.iter();
             let free = squads.filter(|(_, squad)| squad.key.task == Task::Free);
-            let fields = free.filter_map(|(_, squad)| self.state.fields.0.get(&squad.field?));
+            let fields = free
+                .clone()
+                .filter_map(|(_, squad)| self.state.fields.0.get(&squad.field?));
             // A path is not known until its field has spread, so no stable time passes until then.
             let spreading = fields.clone().filter(|flow| !flow.is_resting());
             let lost = spreading.map(|flow| flow.demand.lost).max();
@@ -25,7 +27,12 @@ impl World {
 
             let has_walls = self.ground.is_some() && !crowd.targets.is_empty();
             let edits = fingerprint(fields.map(|flow| u64::from(flow.edits)));
-            let walls = if has_walls { edits } else { 0 };
+            let links_of = |key| Some(self.ground.as_ref()?.map(crowd.footprint(key)).links.hash);
+            let links = free
+                .filter_map(|(_, squad)| links_of(squad.key))
+                .max()
+                .unwrap_or(0);
+            let walls = if has_walls { edits ^ links } else { 0 };
             let settings = transform
                 .map(word)
                 .into_iter()
@@ -90,6 +97,7 @@ fn hash_settings(crowd: &Crowd) -> u64 {
             kind.wander_speed,
             kind.keep_distance,
             range,
+            kind.fly_height,
         ];
         numbers.map(word).into_iter().chain([kind.layers.into()])
     });

@@ -108,7 +108,9 @@ impl Findings {
             let is_large = radius.simd_gt(bodies.sleepers.largest_radius());
             let is_pressed = who_has(Bits::load_array(simd, attributes.status), PRESSED)
                 & Mask::splat(simd, context.heeds_overlaps);
-            let can_sleep = who_can_sleep(attributes, set, rests, is_pressed) & !is_large;
+            let can_sleep = who_can_sleep(attributes, set, rests, is_pressed)
+                & !is_large
+                & !list.owners[block].who_is_lifted(simd);
             let patches = bodies.sleepers.side.patches_at(position);
             self.busy.insert_lanes(patches, is_occupied & !can_sleep);
             let is_awake = attributes.lacks(simd, flag::ASLEEP);

@@ -74,6 +74,8 @@ pub struct SubstepContext<'a> {
     pub is_far_from_origin: bool,
     /// Whether some agent may be outside the grid's region.
     pub has_outsiders: bool,
+    /// Whether some body of the set is thrown or is crossing a link.
+    pub has_airborne: bool,
 }
 
 impl SubstepContext<'_> {
@@ -81,7 +83,7 @@ impl SubstepContext<'_> {
     #[inline(always)]
     pub fn on_sheets<S: Simd>(&self, position: Vectors<S>, owners: &Owners) -> Vectors<S> {
         match self.ground {
-            Some(ground) => ground.on_sheets(position, &owners.sheet),
+            Some(ground) => ground.on_sheets(position, &owners.sheets()),
             None => position,
         }
     }

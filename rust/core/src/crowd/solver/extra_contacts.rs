@@ -12,6 +12,7 @@ use glam::{IVec2, Vec2};
 use super::contacts::{BodyColumns, Contact, ContactSum, Neighbours};
 use super::right_of_way::{IntentColumns, TaggedBodies};
 use super::steering::Gait;
+use crate::crowd::bodies::level;
 use crate::crowd::bodies::list::{Owners, SPACING};
 use crate::crowd::broadphase::bins::{BinTable, Bins};
 use crate::crowd::geometry::bounds::Bounds;
@@ -37,6 +38,7 @@ pub struct ExtraContacts {
 struct SeamAgent {
     place: usize,
     sheet: u32,
+    level: u32,
     /// The other sheets that own a floor within its reach, as bits.
     others: u64,
 }
@@ -74,7 +76,8 @@ impl ExtraContacts {
         for &pusher in &participants.pushers {
             for table in tables
                 .iter()
-                .filter(|table| pusher.sheets >> (table.sheet % OUTSIDE) & 1 == 1)
+                .filter(|table| matches!(table.level(), level::GROUND | level::FLYING))
+                .filter(|table| pusher.sheets >> (table.sheet() % OUTSIDE) & 1 == 1)
             {
                 self.add_pusher(simd, unsqueezed, table, pusher, participants);
             }
@@ -82,7 +85,7 @@ impl ExtraContacts {
         for (index, larger) in tables.iter().enumerate() {
             for smaller in tables[index + 1..]
                 .iter()
-                .filter(|table| table.sheet == larger.sheet)
+                .filter(|table| table.floor == larger.floor)
             {
                 let (seekers, sought) =
                     match search_cost(larger, smaller) <= search_cost(smaller, larger) {
@@ -100,7 +103,9 @@ impl ExtraContacts {
         // The second pass has the same agents at its seams as the first.
         if sorted.drift == 0.0 {
             self.at_seams.clear();
-            for table in tables.iter().filter(|table| table.sheet != OUTSIDE) {
+            let is_on_map =
+                |table: &&BinTable| table.sheet() != OUTSIDE && table.level() != level::AIRBORNE;
+            for table in tables.iter().filter(is_on_map) {
                 self.find_agents_at_seams(simd, sorted, table, ground);
             }
         }
@@ -108,12 +113,12 @@ impl ExtraContacts {
             let SeamAgent {
                 place,
                 sheet,
+                level,
                 others,
             } = self.at_seams[index];
-            for table in tables
-                .iter()
-                .filter(|table| others.unbounded_shr(table.sheet) & 1 == 1)
-            {
+            for table in tables.iter().filter(|table| {
+                table.level() == level && others.unbounded_shr(table.sheet()) & 1 == 1
+            }) {
                 self.add_agent(simd, sorted, table, place, Some((ground, sheet)));
             }
         }
@@ -128,7 +133,7 @@ impl ExtraContacts {
         table: &BinTable,
         ground: &GroundMaps,
     ) {
-        let (map, sheet) = (ground.plain(), table.sheet);
+        let (map, sheet) = (ground.plain(), table.sheet());
         let largest = sorted.bins.tables[0].class.largest;
         let reach = ((table.class.largest + largest) * SPACING * map.cells_per_unit)
             .ceil()
@@ -150,6 +155,7 @@ impl ExtraContacts {
                     self.at_seams.push(SeamAgent {
                         place,
                         sheet,
+                        level: table.level(),
                         others,
                     });
                 }
@@ -228,9 +234,10 @@ impl ExtraContacts {
                     for lane in set_lanes(contact.depth.simd_gt(0.0).to_bitmask()) {
                         let there =
                             Vec2::new(sorted.bodies.x[first + lane], sorted.bodies.y[first + lane]);
-                        if !ground
-                            .are_on_one_floor((body.position.lane(0), sheet), (there, table.sheet))
-                        {
+                        if !ground.are_on_one_floor(
+                            (body.position.lane(0), sheet),
+                            (there, table.sheet()),
+                        ) {
                             contact.depth[lane] = 0.0;
                         }
                     }

@@ -171,7 +171,7 @@ impl FlankSearch<'_> {
         for table in bins
             .tables
             .iter()
-            .filter(|table| table.sheet == self.table.sheet)
+            .filter(|table| table.floor == self.table.floor)
         {
             let area = Bounds::at(point).grown(room + table.class.largest);
             bins.visit_area(table, area, |mut run| {
@@ -183,7 +183,7 @@ impl FlankSearch<'_> {
 
     fn is_walled_off(&self, map: u32, from: Vec2, point: Vec2) -> bool {
         self.context.ground.is_some_and(|ground| {
-            let shift = ground.shift(self.table.sheet);
+            let shift = ground.shift(self.table.sheet());
             ground
                 .at(map as usize)
                 .wall_between(from + shift, point + shift)

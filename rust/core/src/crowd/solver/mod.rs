@@ -159,7 +159,7 @@ impl Solver {
         workers: &mut Workers,
         times: &mut PhaseTimes,
     ) {
-        self.spare.has_had_sheets = context.bins.tables.iter().any(|table| table.sheet != 0);
+        self.spare.has_had_floors = context.bins.tables.iter().any(|table| table.floor != 0);
         std::mem::swap(bodies, &mut self.spare);
         self.spare.resize(bodies.len());
         let time = timed(|| self.steer(bodies, context, workers));

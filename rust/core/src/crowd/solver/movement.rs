@@ -12,13 +12,13 @@ use super::context::{Substep, SubstepContext};
 use super::squeezing::{self, ContactFlags};
 use super::steering::Gait;
 use crate::crowd::bodies::attributes::{AttributeBlock, IDLE_THROTTLE, flag};
+use crate::crowd::bodies::level;
 use crate::crowd::bodies::list::{BodyList, Owners};
 use crate::crowd::bodies::status::{IN_PACK, SLOWDOWN, who_has};
 use crate::crowd::bodies::walk_cycle;
 use crate::crowd::geometry::lanes::{
     Bits, Floats, Ints, Mask, TINY, Vectors, lane_groups, load, only, scramble, set_lanes, splat,
 };
-use crate::crowd::ground::maps::OUTSIDE;
 use crate::crowd::ground::sliding::LONGEST_MOVE;
 use crate::crowd::routing::participants::Participants;
 
@@ -228,11 +228,11 @@ impl<S: Simd> MovingBlock<'_, S> {
                 only(slides, self.wall_radius()),
                 context.on_sheets(self.position, self.owners),
             );
-            if context.has_outsiders {
-                radius = only(
-                    Bits::load_array(radius.simd, self.owners.sheet).simd_ne(OUTSIDE),
-                    radius,
-                );
+            if context.has_outsiders || context.has_airborne {
+                let simd = radius.simd;
+                let ignores_walls =
+                    self.owners.who_is_outside(simd) | self.owners.who_is_on(simd, level::AIRBORNE);
+                radius = only(!ignores_walls, radius);
             }
             for (map, lanes) in lane_groups(Bits::load_array(self.radius.simd, self.gait.map)) {
                 let slid = ground

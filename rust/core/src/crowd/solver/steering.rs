@@ -7,6 +7,7 @@ use super::flanking::veer;
 use super::squeezing;
 use crate::crowd::CrowdId;
 use crate::crowd::bodies::attributes::AttributeBlock;
+use crate::crowd::bodies::level;
 use crate::crowd::bodies::list::{GHOST, Owners};
 use crate::crowd::bodies::status::{
     Activity, IN_PACK, NEEDS_NO_FIELD, THINKING_BITS, flagged, who_has,
@@ -14,7 +15,7 @@ use crate::crowd::bodies::status::{
 use crate::crowd::geometry::lanes::{
     Bits, Floats, Lanes, Mask, TINY, Vectors, lane_groups, only, set_lanes, splat,
 };
-use crate::crowd::ground::maps::{GroundMaps, OUTSIDE};
+use crate::crowd::ground::maps::GroundMaps;
 use crate::crowd::routing::roles::{BlockRoles, NO_GOAL, behavior_flag};
 use crate::crowd::routing::route::{Way, ways};
 use crate::crowd::routing::survey::SURVEY_INTERVAL;
@@ -59,6 +60,16 @@ pub struct Steering<S: Simd> {
     pub contact_radius: Floats<S>,
 }
 
+impl<S: Simd> Steering<S> {
+    /// Makes `agents` stand still and touch nobody.
+    #[inline(always)]
+    fn stop(&mut self, agents: Mask<S>) {
+        self.way = Way::none(self.pace.simd).or(agents, self.way);
+        self.pace = only(!agents, self.pace);
+        self.contact_radius = only(!agents, self.contact_radius);
+    }
+}
+
 /// Eight agents that are about to steer.
 pub struct SteeringBlock<'a, S: Simd> {
     pub context: &'a SubstepContext<'a>,
@@ -98,6 +109,9 @@ impl<S: Simd> SteeringBlock<'_, S> {
         if behavior_flags.simd_ne(0).any_true() {
             self.apply_habits(&mut steering, &roles, behavior_flags, statuses);
         }
+        if context.has_airborne {
+            steering.stop(self.owners.who_is_on(simd, level::AIRBORNE));
+        }
         if context.substep.number % SURVEY_INTERVAL == SURVEY_INTERVAL / 2 {
             let is_near = self.who_is_in_pack(steering.way, &roles, statuses);
             let is_in_pack = way.is_walled | (is_near & !self.who_is_at_a_gap(&steering, is_near));
@@ -119,8 +133,7 @@ impl<S: Simd> SteeringBlock<'_, S> {
         goals: Bits<S>,
         way: Way<S>,
     ) -> Way<S> {
-        let is_outside = Bits::load_array(goals.simd, self.owners.sheet).simd_eq(OUTSIDE)
-            & self.radius.simd_gt(0.0);
+        let is_outside = self.owners.who_is_outside(goals.simd) & self.radius.simd_gt(0.0);
         if !is_outside.any_true() {
             return way;
         }

@@ -105,7 +105,7 @@ struct SpawnGround {
     excluded: Vec<Circle>,
     footprint: Footprint,
     /// The [areas](WallMap::area_at) that have a path to a goal. If it is empty, all areas count.
-    connected: SmallVec<[u32; 4]>,
+    connected: FxHashSet<u32>,
 }
 
 impl World {
@@ -188,7 +188,7 @@ impl World {
     ) -> SpawnGround {
         let (frame, bounds) = (self.state.frame, self.part_on_grid(area));
         let to_local = |circle: &Circle| Circle::new(frame.to_local(circle.center), circle.radius);
-        let mut connected = SmallVec::new();
+        let mut connected = FxHashSet::default();
         if let Some(ground) = &self.ground {
             let map = ground.map(footprint.planning());
             let island = (ISLAND_AGENTS * 4.0 * radius * radius)
@@ -202,6 +202,7 @@ impl World {
                     connected.extend(new.filter(|_| reaches_more_than(map, side, island_cells)));
                 }
             }
+            map.add_linked_areas(&mut connected);
         }
         let elevation = self.terrain(crowd).elevation;
         let heights = area

@@ -25,6 +25,7 @@ use super::ground::footprint::Footprint;
 use super::kinds::Kind;
 use super::orders::squads::{SquadKey, Task};
 use super::{AgentId, CrowdId, World};
+use crate::crowd::bodies::level;
 use stacks::SpawnStacks;
 
 /// New agents may lie this many layers deep on one spot. The rest are put beside it.
@@ -118,9 +119,7 @@ impl World {
                 .entry(entry)
                 .and_modify(|post| *post = ground);
             state.knockbacks.remove(&entry);
-            // Otherwise the agent would be drawn sliding in from where its last step began.
-            (self.state.bodies).edit(place, |body| (body.moved_x, body.moved_y) = (0.0, 0.0));
-            self.relocate(place, ground, sheet);
+            self.teleport(place, ground, sheet);
             self.note_wanted_height(crowd, id, position.height);
             self.tidy();
         }
@@ -133,21 +132,36 @@ impl World {
         self.remove_body(place);
     }
 
-    /// Moves a body. It gets a new place, because the bins still list the old place under the old
-    /// position.
+    /// Puts an agent on the ground somewhere else, with no motion to draw.
+    pub(in crate::crowd) fn teleport(&mut self, place: usize, position: Vec2, sheet: u32) {
+        let mut body = Body {
+            position,
+            sheet,
+            ..self.state.bodies.get(place)
+        };
+        (body.attributes.moved_x, body.attributes.moved_y) = (0.0, 0.0);
+        self.reset_lift(self.crowd_at(place), &mut body);
+        self.replace_body(place, body);
+    }
+
     pub(in crate::crowd) fn relocate(&mut self, place: usize, position: Vec2, sheet: u32) {
-        let (crowd, body) = (self.crowd_at(place), self.state.bodies.get(place));
-        let stack = body.position + self.shift(body.sheet);
-        self.state.crowds[crowd].spawn_stacks.remove(stack);
-        self.remove_body(place);
-        self.add_body_with_room(
-            crowd,
+        self.replace_body(
+            place,
             Body {
                 position,
                 sheet,
-                ..body
+                ..self.state.bodies.get(place)
             },
         );
+    }
+
+    /// The body gets a new place, because the bins still list the old place under the old position.
+    fn replace_body(&mut self, place: usize, body: Body) {
+        let (crowd, bodies) = (self.crowd_at(place), &self.state.bodies);
+        let stack = bodies.position(place) + self.shift(bodies.sheet(place));
+        self.state.crowds[crowd].spawn_stacks.remove(stack);
+        self.remove_body(place);
+        self.add_body_with_room(crowd, body);
     }
 
     /// Returns `position`, or the nearest free ground if it is in a wall, with its sheet. Both
@@ -368,14 +382,16 @@ impl World {
         });
         let (position, sheet) =
             (self.free_ground(position, sheet, footprint)).unwrap_or((position, sheet));
-        let body = Body {
+        let mut body = Body {
             position,
             sheet,
+            level: level::GROUND,
             radius,
             entry,
             squad,
             attributes,
         };
+        self.reset_lift(crowd, &mut body);
         self.add_body_with_room(crowd, body);
         id
     }

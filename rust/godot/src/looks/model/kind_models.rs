@@ -98,7 +98,7 @@ fn choose_clips(
     asked: &[String],
 ) -> (ClipSet, Vec<String>) {
     let (names, mut poser) = (model.clip_names.clone(), None);
-    let ([idle, walk, attack, death], warnings) = clip_names::choose(&names, settings);
+    let ([idle, walk, attack, death, climb, fall], warnings) = clip_names::choose(&names, settings);
     let mut bake = |name: Option<&String>, role| model.clip(name?, role, &mut poser);
 
     let mut walk = bake(walk, ClipUse::Walk);
@@ -120,12 +120,15 @@ fn choose_clips(
     let held = Clip::new(1.0, walk.map_or(0, |walk| walk.clip.first), 0);
     let (idle, attack) = (bake(idle, ClipUse::Other), bake(attack, ClipUse::Other));
     let death = bake(death, ClipUse::Death);
+    let [climb, fall] = [climb, fall].map(|name| Some(bake(name, ClipUse::OffGround)?.clip));
     let named = |name| Some(bake(Some(name), ClipUse::Other)?.clip);
     let clips = ClipSet {
         idle: idle.map_or(held, |idle| idle.clip),
         walk: walk.map(|walk| walk.clip),
         attack: attack.map(|attack| attack.clip),
         death: death.map(|death| death.clip),
+        climb,
+        fall,
         named: asked.iter().map(named).collect(),
         stride: stride.map_or(1.0, |stride| stride / settings.radius),
         impact: attack.map_or(0.5, |own| settings.impact_in(own.clip.seconds, own.impact)),

@@ -15,7 +15,7 @@ mod recolor;
 use std::cell::RefCell;
 use std::rc::{Rc, Weak};
 
-use glam::Affine3A;
+use glam::{Affine3A, Vec3};
 use godot::classes::image::Format;
 use godot::classes::{Image, ImageTexture, Mesh, SceneState};
 use godot::prelude::*;
@@ -50,7 +50,9 @@ enum ClipUse {
     /// Only the root motion track is removed, as an AnimationPlayer would do, so that the body
     /// falls where it does in its scene.
     Death,
-    /// All root motion is removed.
+    /// All root motion is removed, including that upward or downward.
+    OffGround,
+    /// All root motion across the ground is removed.
     Other,
 }
 
@@ -189,7 +191,8 @@ impl BakedModel {
         let mut frames = Vec::from_iter(poses.iter().map(|pose| self.bone_matrices(pose)));
         let travel = match role {
             ClipUse::Death => 0.0,
-            _ => self.points.remove_root_motion(&mut frames),
+            ClipUse::OffGround => self.points.remove_root_motion(&mut frames, Vec3::ONE),
+            _ => (self.points).remove_root_motion(&mut frames, Vec3::ONE.with_y(0.0)),
         };
         self.add_rows(&frames);
         Some(BakedClip {

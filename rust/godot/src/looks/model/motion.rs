@@ -66,11 +66,11 @@ impl TrackedPoints {
         all.fold(0.0, f32::max)
     }
 
-    /// Removes the root motion from a clip, and returns the distance that it covered.
-    pub fn remove_root_motion(&self, frames: &mut BoneFrames) -> f32 {
+    /// Removes the root motion along `axes` from a clip, and returns the distance that it covered.
+    pub fn remove_root_motion(&self, frames: &mut BoneFrames, axes: Vec3) -> f32 {
         let last = frames.len() - 1;
         // Root motion moves every part, so the part that moves least is the best measure of it.
-        let shifts = self.shifts(frames, last).map(|shift| shift.with_y(0.0));
+        let shifts = self.shifts(frames, last).map(|shift| shift * axes);
         let least = shifts.min_by(|a, b| a.length().total_cmp(&b.length()));
         let travel = least.unwrap_or_default();
         if travel.length() < self.size * NOTICEABLE {

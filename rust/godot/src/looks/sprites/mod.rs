@@ -184,6 +184,7 @@ impl KindSprites {
             named: clip_names.iter().map(add).collect(),
             stride: if stride > 0.0 { stride } else { DEFAULT_STRIDE },
             impact: settings.impact_in(attack.map_or(1.0, |attack| attack.seconds), 0.5),
+            ..ClipSet::default()
         };
         let shift = settings.sprite_offset.to_plane() - pivot;
         for frame in &mut table[first..] {

@@ -35,7 +35,9 @@ vec3 color_of(int kind, vec3 tint) {
 
 void vertex() {
 	float cycle = INSTANCE_CUSTOM.x * TAU;
-	float pace = INSTANCE_CUSTOM.y;
+	float climb = max(INSTANCE_CUSTOM.y - 1.0, 0.0);
+	float fall = max(-INSTANCE_CUSTOM.y, 0.0);
+	float pace = clamp(INSTANCE_CUSTOM.y, 0.0, 1.0) - climb;
 	float attack = max(INSTANCE_CUSTOM.z, 0.0);
 	float death = smoothstep(0.0, 0.3, -INSTANCE_CUSTOM.z);
 	float lunge = sin(sqrt(attack) * PI);
@@ -44,13 +46,17 @@ void vertex() {
 	int joint = is_bundled ? int(round(UV2.x)) : 0;
 
 	if (joint == HIP) {
-		pitch(VERTEX, NORMAL, 0.76, sin(cycle) * side * 0.65 * pace - death * (0.2 + 0.15 * side));
+		float kick = sin(cycle) * side * (0.65 * pace + 0.4 * climb + 0.7 * fall);
+		VERTEX.x += (0.76 - VERTEX.y) * side * (0.2 * climb + 0.3 * fall);
+		pitch(VERTEX, NORMAL, 0.76, kick - 0.35 * climb - death * (0.2 + 0.15 * side));
 	} else if (joint == SHOULDER) {
 		float swing = sin(cycle + side) * -side * (0.08 + 0.14 * pace) + 0.18 + 0.08 * side;
+		swing -= climb * (1.0 + 0.55 * sin(cycle) * side) + fall * (1.5 + 0.6 * sin(2.0 * cycle) * side);
+		VERTEX.x += max(VERTEX.z, 0.0) * side * (0.15 * climb + 0.6 * fall);
 		pitch(VERTEX, NORMAL, 1.26, swing - sin(sqrt(attack) * TAU) * 0.9 - death * (1.2 + 0.3 * side));
 	} else if (joint == NECK) {
 		VERTEX.x += (VERTEX.y - 1.38) * (0.12 + 0.14 * sin(cycle));
-		pitch(VERTEX, NORMAL, 1.38, -0.1 - 0.3 * death);
+		pitch(VERTEX, NORMAL, 1.38, -0.1 - 0.3 * death - 0.4 * climb);
 	}
 	if (is_bundled && joint != HIP) {
 		pitch(VERTEX, NORMAL, 0.76, (0.12 + 0.16 * pace + 0.4 * lunge) * (1.0 - death));

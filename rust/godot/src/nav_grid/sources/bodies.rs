@@ -21,10 +21,12 @@ const COLLIDERS: [&str; 5] = [
     "CSGShape3D",
     "GridMap",
 ];
+const LINKS: [&str; 2] = ["NavigationLink2D", "NavigationLink3D"];
 
 #[derive(Clone, Copy, PartialEq)]
 enum NodeRole {
     Collider,
+    Link,
     Viewport,
     Other,
 }
@@ -33,6 +35,7 @@ impl NodeRole {
     fn of(node: &Gd<Node>) -> Self {
         match COLLIDERS.iter().any(|&class| node.is_class(class)) {
             true => Self::Collider,
+            false if LINKS.iter().any(|&class| node.is_class(class)) => Self::Link,
             false if node.is_class("Viewport") => Self::Viewport,
             false => Self::Other,
         }
@@ -40,14 +43,14 @@ impl NodeRole {
 }
 
 /// Calls `visit` with `root` and its descendants, if they can have static collision. It skips other
-/// viewports and nodes that are queued for deletion.
+/// viewports and nodes that are queued for deletion. Returns the link nodes that it has passed.
 pub fn visit_colliders(
     root: &Gd<Node>,
     mut visit: impl FnMut(Gd<Node>) -> ReadResult<()>,
-) -> ReadResult<()> {
+) -> ReadResult<Vec<InstanceId>> {
     // Testing a node's class is slow, and a level has few classes.
     let mut roles: Vec<(GString, NodeRole)> = Vec::new();
-    let mut waiting = vec![root.clone()];
+    let (mut waiting, mut links) = (vec![root.clone()], Vec::new());
     while let Some(node) = waiting.pop() {
         let class = node.get_class();
         let known = roles
@@ -64,11 +67,13 @@ pub fn visit_colliders(
         waiting.extend(
             children.filter_map(|index| node.get_child_ex(index).include_internal(true).done()),
         );
-        if role == NodeRole::Collider {
-            visit(node)?;
+        match role {
+            NodeRole::Collider => visit(node)?,
+            NodeRole::Link => links.push(node.instance_id()),
+            NodeRole::Viewport | NodeRole::Other => {}
         }
     }
-    Ok(())
+    Ok(links)
 }
 
 /// Returns whether the body is on a layer of `mask` and has not been removed from the physics world

@@ -6,6 +6,7 @@ use godot::prelude::*;
 use shamble_core::grid::colliders::{Colliders2d, Colliders3d, WalkRules};
 use shamble_core::grid::{Grid, Region};
 
+use super::Source;
 use super::bodies::{Masks, visit_colliders};
 use super::reading::ReadResult;
 use super::server_bodies::ServerBodies;
@@ -52,6 +53,7 @@ impl LevelShapes {
 
 impl NavGrid {
     /// Collects the shapes under `root` that touch `region`, or all of them if there is no region.
+    /// It also finds the link nodes.
     pub(in crate::nav_grid) fn gather_shapes(
         &self,
         root: &Gd<Node>,
@@ -66,7 +68,9 @@ impl NavGrid {
             sight: self.sight_mask as u32,
         };
         if is_flat(root) {
-            return Ok(LevelShapes::Flat(gather_2d(root, frame, region, masks)?));
+            let (colliders, links) = gather_2d(root, frame, region, masks)?;
+            self.shared().unread().link_nodes.set_nodes(links);
+            return Ok(LevelShapes::Flat(colliders));
         }
         let rules = WalkRules {
             cell_size: Vec2::new(
@@ -79,16 +83,19 @@ impl NavGrid {
             floor_height: self.floor_height,
             empty_is_solid: self.empty_is_solid,
         };
-        Ok(LevelShapes::Spatial(
-            gather_3d(
-                root,
-                frame,
-                region,
-                masks,
-                &mut self.large_shapes.borrow_mut(),
-            )?,
-            rules,
-        ))
+        let large = &mut self.large_shapes.borrow_mut();
+        let (colliders, links) = gather_3d(root, frame, region, masks, large)?;
+        self.shared().unread().link_nodes.set_nodes(links);
+        Ok(LevelShapes::Spatial(colliders, rules))
+    }
+
+    /// Finds the link nodes under `colliders`, for when no shapes are gathered.
+    pub(in crate::nav_grid) fn find_link_nodes(&self) {
+        let links = match self.source() {
+            Some(Source::Colliders(root)) => visit_colliders(&root, |_| Ok(())).ok(),
+            _ => None,
+        };
+        (self.shared().unread().link_nodes).set_nodes(links.unwrap_or_default());
     }
 }
 
@@ -141,7 +148,7 @@ fn gather_2d(
     frame: Frame,
     region: Option<Region>,
     masks: Masks,
-) -> ReadResult<Colliders2d> {
+) -> ReadResult<(Colliders2d, Vec<InstanceId>)> {
     let mut colliders = Colliders2d::new(region);
     let opaque = masks.collision & masks.sight;
     let mut add =
@@ -149,8 +156,8 @@ fn gather_2d(
     if opaque != masks.collision {
         add(masks.collision & !opaque, false)?;
     }
-    add(opaque, true)?;
-    Ok(colliders)
+    let links = add(opaque, true)?;
+    Ok((colliders, links))
 }
 
 fn add_2d(
@@ -160,7 +167,7 @@ fn add_2d(
     region: Option<Region>,
     mask: u32,
     blocks_sight: bool,
-) -> ReadResult<()> {
+) -> ReadResult<Vec<InstanceId>> {
     let (mut shapes, to_cells) = (Shapes2d::new(mask), frame.to_plane.inverse());
     visit_colliders(root, |node| {
         let mut add = |own: &[_], placement| {
@@ -201,7 +208,7 @@ fn gather_3d(
     region: Option<Region>,
     masks: Masks,
     large: &mut LargeShapes,
-) -> ReadResult<Colliders3d> {
+) -> ReadResult<(Colliders3d, Vec<InstanceId>)> {
     let (mut colliders, to_cells) = (Colliders3d::new(region), frame.to_local_3d());
     let mut shapes = Shapes3d::new(
         masks.collision,
@@ -212,7 +219,7 @@ fn gather_3d(
     );
     let window = Window::of(frame, region);
     let mut server = ServerBodies::new(masks.collision, window, frame.height);
-    visit_colliders(root, |node| {
+    let links = visit_colliders(root, |node| {
         let added = match_class! { node.clone(),
             body @ StaticBody3D => { server.skip(&body); shapes.add_body(body) },
             csg @ CsgShape3D => shapes.add_csg(csg),
@@ -225,5 +232,5 @@ fn gather_3d(
     server.visit(root, |shape, placement, layers| {
         Ok(colliders.add_with_sight(shape, to_cells * placement, layers & masks.sight != 0)?)
     })?;
-    Ok(colliders)
+    Ok((colliders, links))
 }

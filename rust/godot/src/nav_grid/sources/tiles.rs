@@ -166,7 +166,7 @@ impl<'a> TileReader<'a> {
             Ok(())
         });
         root.free();
-        visited.ok().map(|()| shapes)
+        visited.ok().map(|_| shapes)
     }
 
     fn source<T: Inherits<TileSetSource>>(
