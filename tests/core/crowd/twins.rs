@@ -107,6 +107,8 @@ fn observe_battle(threads: usize) -> Vec<(String, Vec<u32>, Vec<u8>)> {
         }
     }
     assert!(trial.world.sleeping(horde) > 8000);
+    // The bodies that the last blast has thrown must come down first.
+    trial.run(3.0);
     for instance in draw_3d(&mut trial.world, horde) {
         let ground = trial.level().ground_height(vec2(instance[3], instance[11]));
         assert!((instance[7] - ground).abs() < 1e-3);
@@ -230,7 +232,7 @@ impl Outposts {
         }
     }
 
-    /// Returns a line with the time of each attack and death. The lines are sorted, because the ids
+    /// Returns a line with the time of each attack, landing and death. The lines are sorted, because the ids
     /// in an event have no fixed order.
     fn take_events(&mut self) -> Vec<String> {
         let events = std::mem::take(&mut self.trial.events).into_iter();
@@ -239,6 +241,9 @@ impl Outposts {
                 CrowdEvent::Died(deaths) => ("died", deaths.iter().map(|death| death.id).collect()),
                 CrowdEvent::Attacked(_, ids) | CrowdEvent::AttackedCrowd(_, ids) => {
                     ("attacked", ids)
+                }
+                CrowdEvent::Landed(landings) => {
+                    ("landed", landings.iter().map(|own| own.0).collect())
                 }
                 other => panic!("{other:?}"),
             };

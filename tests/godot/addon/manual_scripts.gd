@@ -70,6 +70,17 @@ func orders_and_fights_1() -> void:
 	test.assert_le(node.gate_health[Vector2i(4, 1)], 0)
 
 
+func off_the_ground_1() -> void:
+	_remove_the_usual_grid()
+	node.get_node("CrowdMultiMesh").initial_count = 0
+	_start()
+	var ids: PackedInt64Array = node.horde.spawn_many([Vector3(3, 0, 3), Vector3(6, 0, 3)])
+	node.horde.knock_back(ids[0], Vector3.UP * 8)
+	node.horde.knock_back(ids[1], Vector3.UP * 16)
+	await test.physics_frames(240)
+	test.assert_eq(node.horde.get_ids(), ids.slice(0, 1))
+
+
 func levels_1() -> void:
 	_remove_the_usual_grid()
 	var level := Shapes.terrain(20, func(_x, _z): return 0.0)

@@ -50,11 +50,11 @@ func test_agents_climb_through_a_window_and_onto_a_car() -> void:
 	assert_ge(yard.count_where(func(feet): return feet.y > 1.2), 8)
 
 
-func test_agents_of_the_default_size_climb_onto_a_car_with_the_default_cells() -> void:
+func test_agents_of_the_default_size_climb_onto_a_car() -> void:
 	for offset in [0.0, 0.3]:
 		var yard := Yard.new(self)
 		yard.block(Vector3(offset - 0.95, 0, -2.2), Vector3(offset + 0.95, 1.5, 2.2))
-		await yard.start({radius = 0.5, climb_height = 2.0}, Vector3(offset, 1.5, 0), 1.0)
+		await yard.start({radius = 0.5, climb_height = 2.0}, Vector3(offset, 1.5, 0))
 		yard.spawn_rows(4, Vector3(-5, 0, 0), 4)
 		yard.run(8.0)
 		assert_ge(yard.count_where(func(feet): return feet.y > 1.4), 2)

@@ -17,7 +17,7 @@ func test_the_clips_are_offered_in_a_dropdown() -> void:
 	for case in [[model, "Walking_A,Walking_Backwards,Wave"], [sprite, "hop,sit"]]:
 		var all: Array = case[0].get_property_list()
 		var clips := all.filter(func(property): return property.name.ends_with("_animation"))
-		assert_eq(clips.size(), 4)
+		assert_eq(clips.size(), 6 if case[0] == model else 4)
 		for property in clips:
 			assert_eq(property.hint, PROPERTY_HINT_ENUM_SUGGESTION)
 			assert_true(property.hint_string.ends_with(case[1]), property.hint_string)

@@ -6,7 +6,7 @@ use glam::{IVec2, Vec2};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::air::Altitude;
+use super::ballistics::altitude::Altitude;
 use super::{AgentId, CrowdId, World};
 
 /// An agent that ran out of health.

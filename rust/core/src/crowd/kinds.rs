@@ -10,7 +10,7 @@ use super::error::{
 };
 use super::geometry::capsule::DEFAULT_HEIGHT;
 use super::ground::footprint::Footprint;
-use super::ground::ledges::Reach;
+use super::ground::links::Reach;
 
 /// Knockback treats any lower mass as this mass.
 const MIN_KNOCKBACK_MASS: f32 = 0.25;

@@ -23,6 +23,7 @@
 
 pub(crate) mod air;
 pub(crate) mod animations;
+pub(crate) mod ballistics;
 pub(crate) mod bodies;
 pub(crate) mod broadphase;
 pub(crate) mod combat;
@@ -58,7 +59,7 @@ mod solver;
 mod spawning;
 mod step;
 
-pub use air::Altitude;
+pub use ballistics::altitude::Altitude;
 pub use bodies::records::AgentId;
 pub use combat::blasts::Blast;
 pub use command::Command;

@@ -28,6 +28,12 @@ func kind_of(id: int) -> Resource:
 	return crowd.kinds[crowd.get_agent_kind(id)]
 
 
+## Brute force works in the plane, so it cannot judge an agent that a blast has thrown.
+func on_ground() -> Array:
+	var is_on_ground := func(id): return crowd.get_agent_state(id) != CrowdMultiMesh.STATE_FALLING
+	return alive.keys().filter(is_on_ground)
+
+
 func hinder(id: int, until: float) -> void:
 	helpless_until[id] = maxf(helpless_until.get(id, 0.0), until)
 

@@ -212,7 +212,7 @@ func call_raycast_all() -> void:
 	var to := from + (_place(_any_id()) - from) * 1.5
 	var line := [_game.to_world(from), _game.to_world(to)]
 	var ids: Array = _crowd.raycast_all(line[0], line[1], 99).map(func(hit): return hit.id)
-	for id in _army.alive:
+	for id in _army.on_ground():
 		var nearest := Geometry2D.get_closest_point_to_segment(_place(id), from, to)
 		var gap := nearest.distance_to(_place(id)) - _radius(id)
 		if gap > MARGIN:
@@ -229,7 +229,7 @@ func call_raycast_all() -> void:
 func call_query_radius() -> void:
 	var center: Vector2 = _game.any_open_point()
 	var found: PackedInt64Array = _crowd.query_radius(_game.to_world(center), 5.0 * _unit)
-	for id in _army.alive:
+	for id in _army.on_ground():
 		var gap := _gap(id, center) - 5.0
 		_game.check(absf(gap) < 0.1 or (gap < 0) == (id in found), "query_radius and %d" % id)
 
@@ -238,7 +238,7 @@ func call_query_cone() -> void:
 	var center: Vector2 = _game.any_open_point()
 	var aim := Vector2.from_angle(_dice.randf() * TAU)
 	var found = _crowd.query_cone(_game.to_world(center), _game.to_world(aim), 0.6, 9.0 * _unit)
-	for id in _army.alive:
+	for id in _army.on_ground():
 		var offset := _place(id) - center
 		var angle := absf(aim.angle_to(offset))
 		if offset.length() < 9.0 and angle < 0.6:
@@ -248,6 +248,8 @@ func call_query_cone() -> void:
 
 
 func call_get_nearest() -> void:
+	if _army.on_ground().size() < _army.alive.size():
+		return
 	var center: Vector2 = _game.any_open_point()
 	var least: float = _army.alive.keys().map(func(id): return _place(id).distance_to(center)).min()
 	var found: int = _crowd.get_nearest(_game.to_world(center))
@@ -258,7 +260,7 @@ func call_slide_motion() -> void:
 	var from: Vector2 = _game.any_open_point()
 	var motion = _game.to_world(_place(_any_id()) - from)
 	var left = _crowd.slide_motion(_game.to_world(from), 0.5 * _unit, motion)
-	for id in _army.alive:
+	for id in _army.on_ground():
 		var allowed := minf(_gap(id, from), 0.5) - MARGIN
 		_game.check(_gap(id, from + _game.to_map(left)) > allowed, "a body slid into %d" % id)
 
@@ -274,7 +276,7 @@ func call_damage_radius() -> void:
 	var center: Vector2 = _game.any_open_point()
 	var through_walls := _dice.randf() < 0.3
 	var hurt = _crowd.damage_radius(_game.to_world(center), 5.0 * _unit, 2.0, through_walls)
-	for id in _army.alive:
+	for id in _army.on_ground():
 		var is_open: bool = through_walls or not _game.map.is_blocked(center, _place(id), MARGIN)
 		if _gap(id, center) < 4.9 and is_open:
 			_game.check(id in hurt, "a blast missed %d" % id)

@@ -231,9 +231,13 @@ func _has_enemy_in_range(army: Army, id: int) -> bool:
 	var enemies := armies[1 - armies.find(army)]
 	if not army.crowd.is_alive(id) or army.is_disabled() or enemies.is_disabled():
 		return false
+	if army.crowd.get_agent_state(id) == CrowdMultiMesh.STATE_FALLING:
+		return false
 	var place := place_of(army, id)
 	var reach: float = radius_of(army, id) + 0.8 * army.kind_of(id).attack_range / space.unit
 	for enemy in enemies.crowd.get_ids():
+		if enemies.crowd.get_agent_state(enemy) == CrowdMultiMesh.STATE_FALLING:
+			continue
 		var there := place_of(enemies, enemy)
 		if place.distance_to(there) < reach + radius_of(enemies, enemy):
 			if not map.is_blocked(place, there, 0.1):

@@ -4,11 +4,11 @@ use fearless_simd::prelude::*;
 use glam::Vec2;
 
 use super::crossing::{Climber, Crossing, Progress};
-use super::flight::{AIR_DRAG, Flight};
-use super::landing::{nearest_floor, sheet_to_stand_on};
 use super::lift::{Lift, Motion};
-use super::space::Space;
 use super::{Block, Filter};
+use crate::crowd::ballistics::flight::{AIR_DRAG, Flight};
+use crate::crowd::ballistics::landing::{nearest_floor, sheet_to_stand_on};
+use crate::crowd::ballistics::space::Space;
 use crate::crowd::bodies::attributes::{Attributes, flag};
 use crate::crowd::bodies::list::Body;
 use crate::crowd::bodies::{BodySet, level, walk_cycle};

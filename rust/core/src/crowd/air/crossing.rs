@@ -3,8 +3,8 @@
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::lift::{Altitude, is_number};
-use super::space::Space;
+use crate::crowd::ballistics::altitude::{Altitude, is_number};
+use crate::crowd::ballistics::space::Space;
 use crate::crowd::bodies::frame::{Reframing, is_in_reach};
 use crate::crowd::ground::ledges::CLIMB_EFFORT;
 use crate::crowd::ground::maps::GroundMaps;

@@ -5,16 +5,16 @@ use glam::{IVec2, Vec2};
 
 use super::crossing::{Crossing, Stage};
 use super::lift::{Lift, Motion};
-use super::space::Space;
 use super::{Block, Filter};
 use crate::crowd::World;
+use crate::crowd::ballistics::space::Space;
 use crate::crowd::bodies::attributes::flag;
 use crate::crowd::bodies::level;
 use crate::crowd::bodies::status::{Activity, HELD, IN_PACK, NEEDS_NO_FIELD};
 use crate::crowd::combat::targeting::AgentView;
 use crate::crowd::geometry::circle::Circle;
 use crate::crowd::geometry::lanes::{Bits, Mask, lane_groups, scramble};
-use crate::crowd::ground::ledges::Ledge;
+use crate::crowd::ground::links::Ledge;
 use crate::crowd::ground::links::Link;
 use crate::crowd::ground::maps::GroundMaps;
 use crate::crowd::ground::wall_map::WallMap;
@@ -212,7 +212,7 @@ fn link_to_take<'a>(agent: &AgentView, ground: &'a GroundMaps) -> Option<&'a Lin
     };
     let left = |link: &Link| {
         let end = route.sample_at(map.to_world.transform_point2(link.to.as_vec2() + 0.5));
-        end.map_or(f32::INFINITY, |end| end.distance) + link.cost_in_cells(map)
+        end.map_or(f32::INFINITY, |end| end.distance) + link.cost_in_cells(map.cell_size)
     };
     let links = map
         .links

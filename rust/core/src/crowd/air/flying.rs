@@ -4,9 +4,9 @@ use fearless_simd::prelude::*;
 use glam::Vec2;
 
 use super::lift::{Lift, Motion};
-use super::space::Space;
 use super::{Block, Filter};
 use crate::crowd::World;
+use crate::crowd::ballistics::space::Space;
 use crate::crowd::bodies::list::Body;
 use crate::crowd::bodies::status::IN_REACH;
 use crate::crowd::bodies::{BodySet, level};

@@ -4,11 +4,7 @@
 //! bodies it collides with. The solver moves fliers and the agents of a pile across the ground as it
 //! does any others, and this module sets their height. It moves the airborne ones all by itself.
 
-pub mod flight;
-pub mod landing;
 pub mod lift;
-pub mod space;
-pub mod throws;
 
 mod airborne;
 mod crossing;
@@ -16,11 +12,14 @@ mod departures;
 mod flying;
 mod lost_floors;
 mod piles;
+mod throws;
 
-pub use lift::{Altitude, Lift};
+pub use lift::Lift;
 
 use fearless_simd::{dispatch, prelude::*};
 
+use super::ballistics::altitude::Altitude;
+use super::ballistics::space::Space;
 use super::bodies::list::{Body, Owners};
 use super::bodies::{BodySet, level};
 use super::geometry::lanes::{LANES, Mask, load, set_lanes};
@@ -28,7 +27,6 @@ use super::ground::maps::OUTSIDE;
 use super::{CrowdId, World};
 use lift::Motion;
 use piles::PileScratch;
-use space::Space;
 
 /// Working memory, which is kept so that a steady step allocates nothing.
 #[derive(Default)]

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::crowd::air::throws::Push;
+use crate::crowd::ballistics::push::Push;
 use crate::crowd::geometry::capsule::Capsule;
 use crate::crowd::geometry::circle::Circle;
 use crate::crowd::geometry::lanes::scramble;

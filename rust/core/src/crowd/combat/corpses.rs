@@ -3,8 +3,8 @@
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use crate::crowd::air::Altitude;
 use crate::crowd::animations::AgentAnimation;
+use crate::crowd::ballistics::altitude::Altitude;
 use crate::crowd::bodies::frame::{Reframing, is_in_reach};
 use crate::crowd::error::{MAX_CORPSE_TIME, MAX_RADIUS};
 

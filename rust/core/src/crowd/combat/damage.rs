@@ -4,9 +4,8 @@ use glam::Vec2;
 
 use super::blasts::{Blast, PlacedBlast, blast_push};
 use super::corpses::Corpse;
-use crate::crowd::air::Altitude;
-use crate::crowd::air::lift::Motion;
-use crate::crowd::air::throws::{Push, throw_over_ledge};
+use crate::crowd::ballistics::altitude::Altitude;
+use crate::crowd::ballistics::push::{Push, throw_over_ledge};
 use crate::crowd::bodies::attributes::timer;
 use crate::crowd::bodies::status::{ALARM_HOPS, INTEREST};
 use crate::crowd::error::{CrowdError, MAX_DISTANCE, MAX_HEALTH, check_number};
@@ -185,16 +184,9 @@ impl World {
         let position = self.global_position(body.position);
         let distance = self.distance_to_goal(place);
         let lightness = self.kind_at(place).lightness(body.radius);
-        let altitude = self.altitude_at(place);
+        let (altitude, velocity) = (self.altitude_at(place), self.momentum_at(place));
         let state = &mut self.state.crowds[crowd];
         let kind = state.records[body.entry].kind;
-        let knockback = match state.lifts.get(&body.entry).map(|lift| lift.motion) {
-            Some(Motion::Thrown(velocity)) => Some(velocity),
-            Some(Motion::Flying { .. }) if !state.knockbacks.contains_key(&body.entry) => {
-                Some(state.velocity_of(&body))
-            }
-            _ => state.knockbacks.get(&body.entry).copied(),
-        };
         let base = state.settings.elevation.base;
         state.corpses.push(Corpse {
             position: body.position,
@@ -205,7 +197,7 @@ impl World {
             }),
             is_falling: altitude.is_some(),
             moved: body.moved(),
-            velocity: knockback.unwrap_or_default(),
+            velocity,
             lightness,
             radius: body.radius,
             heading: body.attributes.heading,

@@ -3,9 +3,9 @@
 use glam::Vec2;
 
 use super::corpses::Corpse;
-use crate::crowd::air::flight::{Flight, GROUND_DRAG};
-use crate::crowd::air::landing::sheet_to_stand_on;
-use crate::crowd::air::space::Space;
+use crate::crowd::ballistics::flight::{Flight, GROUND_DRAG};
+use crate::crowd::ballistics::landing::sheet_to_stand_on;
+use crate::crowd::ballistics::space::Space;
 use crate::crowd::bodies::Bodies;
 use crate::crowd::broadphase::Broadphase;
 use crate::crowd::error::MAX_CORPSE_TIME;

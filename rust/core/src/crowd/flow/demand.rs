@@ -33,6 +33,9 @@ pub struct Demand {
     pub lost: u32,
     /// This many followers are slowed by others on their way to the goal.
     pub queueing: u32,
+    /// This many followers are in a pile or about to join one.
+    #[serde(default)]
+    pub piling: u32,
     /// This is twice the number of cells that the pack at the goal covers.
     pub pack_cells: u32,
     /// This is the total jam of all cells.
@@ -44,6 +47,7 @@ impl Demand {
     pub fn begin_survey(&mut self, tiles: &mut FlowTiles) {
         self.farthest_agents.clear();
         (self.followers, self.lost, self.queueing, self.jam) = (0, 0, 0, 0);
+        self.piling = 0;
         let headers = tiles.headers.iter_mut().enumerate();
         for (slot, header) in headers.filter(|(_, header)| header.has_jam) {
             let mut sum = 0;

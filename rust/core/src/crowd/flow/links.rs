@@ -62,7 +62,7 @@ impl March<'_> {
     }
 
     fn cost_of(&self, link: &Link) -> Option<f32> {
-        let cost = link.cost_in_cells(self.map);
+        let cost = link.cost_in_cells(self.map.cell_size);
         let Some((ledge, reach)) = link
             .ledge
             .zip(self.map.links.reach)

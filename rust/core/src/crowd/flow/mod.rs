@@ -55,6 +55,8 @@ const FOLLOWERS_PER_CELL: u32 = 2;
 const LONGEST_PAUSE: u32 = 20;
 /// A change in the jams starts a new wave only after this many substeps.
 const JAM_INTERVAL: u32 = 8;
+/// It waits this long while a quarter of the agents are at a pile, because they have no other way.
+const PILE_JAM_INTERVAL: u32 = 120;
 /// A new wave starts when at least this many agents are queueing.
 const MIN_QUEUEING: u32 = 8;
 /// A target that has moved more than this many cells has jumped, which makes the wave useless.
@@ -330,6 +332,11 @@ impl Flow {
         let has_jam_changed = demand.queueing >= MIN_QUEUEING
             || demand.jam.abs_diff(wave_inputs.jam) > wave_inputs.jam / 2 + (1 << 14)
             || demand.jam * 4 < wave_inputs.jam;
+        let jam_interval = if 4 * demand.piling > demand.followers {
+            PILE_JAM_INTERVAL
+        } else {
+            JAM_INTERVAL
+        };
         // A single edit starts a wave at once, but a stream of edits must not keep the field busy.
         let pause = self.front.settled / (STEADY_CELLS + demand.followers / FOLLOWERS_PER_CELL);
         let has_paused = self.age >= pause.min(LONGEST_PAUSE);
@@ -338,7 +345,7 @@ impl Flow {
             || ((wave_inputs.has_enemies || to.enemies.is_some())
                 && self.age >= SHORT_WAVE_INTERVAL
                 && has_paused)
-            || (has_jam_changed && self.age >= JAM_INTERVAL)
+            || (has_jam_changed && self.age >= jam_interval)
             || !sources.eq(source_keys(to))
     }
 

@@ -2,7 +2,7 @@
 
 use glam::{IVec2, Vec2};
 
-use super::ledges::Reach;
+use super::links::Reach;
 use super::sliding::WIDEST_RADIUS;
 use crate::grid::{ALL_LAYERS, Grid, View};
 

@@ -7,7 +7,7 @@ use glam::{IVec2, Vec2};
 use smallvec::SmallVec;
 
 use super::columns::{Columns, Gap};
-use super::links::Link;
+use super::links::{Ledge, Link, Reach};
 use super::neighbours::{AROUND, BESIDE};
 use super::wall_map::WallMap;
 use crate::bits::set_bits;
@@ -26,37 +26,6 @@ pub const CLIMB_EFFORT: f32 = 2.0;
 const DROP_EFFORT: f32 = 0.5;
 const FLIGHT_EFFORT: f32 = 0.3;
 const PILE_EFFORT: f32 = 12.0;
-
-/// How high and how low a body gets. Lengths are in world units.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Reach {
-    pub climb: f32,
-    /// At zero, the body climbs down whatever it can climb up.
-    pub drop: f32,
-    pub pile: f32,
-    /// The height that each layer of bodies adds to a pile.
-    pub layer: f32,
-    /// The height of the lowest opening that the body gets through.
-    pub room: f32,
-    pub flies: bool,
-    /// The grid's heights are multiplied by this.
-    pub scale: f32,
-}
-
-/// What lies between the two ends of a link. Heights are in world units, above the grid's plane.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Ledge {
-    /// The height that the feet must reach, and the lowest ceiling above it.
-    pub top: f32,
-    pub ceiling: f32,
-    /// The cells from the start of the link to the face of the ledge.
-    pub approach: f32,
-    /// The time that going up and down takes, as a distance to walk.
-    pub effort: f32,
-    /// The height of the pile that is needed. It is zero if one body gets up alone.
-    pub pile: f32,
-    pub climbs_down: bool,
-}
 
 /// The way from the edge of one floor to the next floor.
 struct Passage {

@@ -10,8 +10,8 @@ use glam::{Affine2, DVec2, IVec2, Vec2};
 use smallvec::{SmallVec, smallvec};
 
 use super::footprint::{Footprint, WIDEST_BODY};
-use super::ledges::Reach;
 use super::links::Links;
+use super::links::Reach;
 use super::round_view::RoundView;
 use super::wall_map::WallMap;
 use crate::crowd::geometry::bounds::Bounds;

@@ -9,6 +9,7 @@ mod gates;
 pub mod ledges;
 mod line_part;
 mod lines;
+mod link_updates;
 pub mod links;
 pub mod maps;
 pub mod neighbours;

@@ -3,8 +3,9 @@
 use fearless_simd::dispatch;
 use glam::Vec2;
 
+use crate::crowd::air::Lift;
 use crate::crowd::air::lift::Motion;
-use crate::crowd::air::{Altitude, Lift};
+use crate::crowd::ballistics::altitude::Altitude;
 use crate::crowd::bodies::attributes::Attributes;
 use crate::crowd::bodies::status::{ARRIVED, Activity, IN_REACH};
 use crate::crowd::geometry::lanes::Vectors;

@@ -70,6 +70,7 @@ pub struct Tally {
     followers: u32,
     lost: u32,
     queueing: u32,
+    piling: u32,
     farthest: FarthestAgents,
     jams: Vec<Jam>,
 }
@@ -80,6 +81,7 @@ impl Tally {
         flow.demand.followers += std::mem::take(&mut self.followers);
         flow.demand.lost += std::mem::take(&mut self.lost);
         flow.demand.queueing += std::mem::take(&mut self.queueing);
+        flow.demand.piling += std::mem::take(&mut self.piling);
         for &(tile, agent) in &self.farthest.list {
             farthest.offer(tile, agent);
         }
@@ -143,6 +145,7 @@ impl<S: Simd> Followers<S> {
         let is_at_pile = Bits::load_array(simd, pile_cells).simd_ne(0);
         let on_the_way = self.lanes & has_path & !who_has(self.statuses, IN_PACK) & !is_at_pile;
         let pace = ((self.throttle - IDLE_THROTTLE) / (1.0 - IDLE_THROTTLE)).max(0.0);
+        tally.piling += count(self.lanes & is_at_pile);
         tally.queueing += count(on_the_way & pace.simd_lt(QUEUEING));
         let size = self.radius / map.cell_size;
         let area = size * size * std::f32::consts::PI;

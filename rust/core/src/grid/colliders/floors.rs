@@ -74,9 +74,6 @@ impl Islands {
 }
 
 pub const ALL_SIDES: u8 = 0b1111;
-/// These are the exits toward the higher coordinates, and those toward the lower ones.
-pub const AHEAD: u8 = 0b0011;
-pub const BACK: u8 = 0b1100;
 
 /// The floors of all cells. Cells are numbered row by row from (0, 0).
 #[derive(Clone)]

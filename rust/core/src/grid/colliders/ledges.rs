@@ -5,7 +5,7 @@
 
 use glam::IVec2;
 
-use super::floors::{AHEAD, ALL_SIDES, BACK, Floor, Floors, is_chokepoint};
+use super::floors::{ALL_SIDES, Floor, Floors, is_chokepoint};
 use super::rules::WalkLimits;
 use crate::grid::block;
 
@@ -103,6 +103,8 @@ fn floor_at(floors: &Floors, at: IVec2) -> Option<&Floor> {
 
 /// Returns, for each cell, the side of the largest connected square whose last cell it is.
 fn squares(exits: &[Option<u8>], width: usize) -> Vec<u8> {
+    const BACK: u8 = 0b1100;
+    const AHEAD: u8 = 0b0011;
     let has = |cell: usize, sides: u8| exits[cell].is_some_and(|exits| exits & sides == sides);
     let mut sides = Vec::from_iter(exits.iter().map(|exits| u8::from(exits.is_some())));
     for cell in 0..sides.len() {

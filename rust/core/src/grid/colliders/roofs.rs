@@ -4,7 +4,7 @@
 use glam::IVec2;
 use rustc_hash::FxHashSet;
 
-use super::floors::{AHEAD, ALL_SIDES, BACK, Floors, Islands, PreviousGrid, SIDES};
+use super::floors::{ALL_SIDES, Floors, Islands, PreviousGrid, SIDES};
 use super::rules::WalkLimits;
 
 /// The distance in cells within which to look for lower ground. The cells between may be walls.
@@ -27,8 +27,7 @@ struct Island {
     cells_below: u64,
     is_ground: bool,
     is_cut: bool,
-    /// Whether the island is more than a thin strip. A floor then has others on all four sides, or
-    /// four large cells make a square, as on the top of a car.
+    /// Whether a floor has others on all four sides, so that the island is more than a thin strip.
     is_roomy: bool,
     /// Whether a floor is not covered by a mesh, or was in use before a partial read.
     is_open: bool,
@@ -65,11 +64,6 @@ pub fn find_roofs(
                 continue;
             }
             let at = floors.position(cell);
-            let closes_square =
-                |other: usize| island_of[other] as usize == own && exits[other] & BACK == BACK;
-            island.is_roomy |= limits.has_large_cells()
-                && exits[floor] & AHEAD == AHEAD
-                && floors.at(at + 1).any(closes_square);
             if let Some(previous) = previous.filter(|previous| previous.is_cut_at(at)) {
                 island.is_cut = true;
                 if let (_, Some(owner)) = previous.sheets_of(at, &floors.list[floor], limits) {

@@ -53,11 +53,6 @@ pub struct WalkLimits {
 }
 
 impl WalkLimits {
-    /// Returns whether two cells are as wide as a body is tall.
-    pub fn has_large_cells(&self) -> bool {
-        2.0 * self.cell_size.min_element() >= self.headroom
-    }
-
     pub fn of(rules: &WalkRules) -> Result<Self, ColliderError> {
         let lengths = 0.0..=MAX_HEIGHT;
         for (name, value, range) in [

@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::lift::Altitude;
+use super::altitude::Altitude;
 use super::space::Space;
 use crate::crowd::error::MAX_DISTANCE;
 
