@@ -65,7 +65,7 @@ func _town() -> Image:
 
 	for id in town.horde.query_radius(here + Vector3(0.0, 0.0, -2.0), 7.0):
 		town.horde.despawn(id)
-	town.combat.explode(here + Vector3(-13.0, 0.0, 0.0))
+	town.combat.get_node("Grenades").fire([here + Vector3(-13.0, 0.1, 0.0)], [Vector3.DOWN])
 	town.player.hand_controls_to(Controls.new())
 	town.player.controls.fires_shotgun = true
 	await _wait(0.13)
@@ -131,7 +131,8 @@ func _siege() -> Image:
 	for offset in [Vector3(8.0, 0.0, 0.0), Vector3(0.0, 0.0, 6.0)]:
 		siege.defences.build(Vector3.ZERO, offset)
 	await _wait(58.0)
-	siege.combat.explode(siege.combat.ground_at(Vector3(27.0, 0.0, 2.0)))
+	var blast: Vector3 = siege.combat.ground_at(Vector3(27.0, 0.0, 2.0)) + Vector3.UP * 0.1
+	siege.combat.get_node("Grenades").fire([blast], [Vector3.DOWN])
 	await _wait(0.15)
 	_tidy_hud(siege)
 	siege.get_node("Hud/SiegePanel/Keys").hide()
@@ -140,9 +141,10 @@ func _siege() -> Image:
 
 func _survivors() -> Image:
 	await _start("res://examples/5_survivors/survivors.tscn")
-	await _wait(15.0)
-	current_scene._cast_nova()
-	await _wait(0.35)
+	var weapons := current_scene.get_node("Hero/Weapons")
+	weapons.levels.keys().map(weapons.upgrade)
+	current_scene.level = 12
+	await _wait(12.1)
 	return await _draw_small()
 
 

@@ -1,110 +1,100 @@
 extends Node2D
-## The hero fights ghouls, bats and archers with a thousand bullets and a frost nova. The enemies
-## are sorted by y among the trees.
+## The hero fights ghouls, bats and archers on a map with no end. They drop gems, and each new level
+## adds a weapon or makes one stronger.
 
-enum Kind { GHOUL, BAT, ARCHER }
-
-const WAVE: Array[int] = [130, 20, 4]
+const WAVE: Array[int] = [26, 4, 1]
 const MOST_ENEMIES: int = 5000
-const FIELD: Rect2 = Rect2(-1980.0, -1980.0, 3960.0, 3960.0)
 const HERO_SPEED: float = 240.0
 const HERO_RADIUS: float = 24.0
-const BULLETS: int = 1000
-const BULLET_SPEED: float = 300.0
-const NOVA_RADIUS: float = 420.0
-const NOVA_SECONDS: float = 3.0
-const ARROW_SECONDS: float = 0.3
+## The trees repeat after this many pixels, and the ground after the second number.
+const FOREST: float = 4000.0
+const TURF: float = 1280.0
+const GEMS_FOR_FIRST_LEVEL: int = 15
 
 var health: int = 100
+var level: int = 1
 
-var _bullets: PackedVector2Array = []
-var _velocities: PackedVector2Array = []
-var _shots: int = 0
-## Maps the position that each arrow was shot from to the time of the shot.
-var _arrows: Dictionary[Vector2, float] = {}
-var _seconds: float = 0.0
-var _nova_at: float = -NOVA_SECONDS
+var _gems: int = 0
 
 @onready var _grid: NavGrid = $NavGrid
 @onready var _horde: CrowdMultiMesh2D = $Horde
 @onready var _hero: Node2D = $Hero
-@onready var _missiles: Node2D = $Missiles
+@onready var _weapons: SurvivorWeapons = $Hero/Weapons
+@onready var _choices: Control = %Choices
 
 
 func _ready() -> void:
-	# A tree's cell is only on layer 2, which lets bats and shots through.
-	for tree: Node2D in $Trees.get_children():
-		_grid.set_cell_layers(_grid.world_to_cell_2d(tree.position), 2)
-	_bullets.resize(BULLETS)
-	_velocities.resize(BULLETS)
-	for wave: int in 10:
+	_center_map()
+	for wave: int in 6:
 		_send_wave()
+	for button: Button in _choices.get_children():
+		button.pressed.connect(_choose.bind(button))
 
 
 func _physics_process(delta: float) -> void:
-	_seconds += delta
 	var keys: Vector2 = Input.get_vector(&"ui_left", &"ui_right", &"ui_up", &"ui_down")
 	var motion: Vector2 = _horde.slide_motion(
 		_hero.position, HERO_RADIUS, keys * HERO_SPEED * delta
 	)
 	if not _grid.is_solid(_grid.world_to_cell_2d(_hero.position + motion)):
 		_hero.position += motion
-	if Input.is_physical_key_pressed(KEY_SPACE) and _seconds > _nova_at + NOVA_SECONDS:
-		_cast_nova()
-	_move_bullets(delta)
-	_missiles.queue_redraw()
-	(%Status as Label).text = "Health %d   ·   %d enemies" % [health, _horde.get_count()]
+	if _grid.world_to_cell_2d(_hero.position).distance_to(_grid.region.get_center()) > 8.0:
+		_center_map()
+	(%Status as Label).text = (
+		"Level %d   ·   Health %d   ·   %d enemies" % [level, health, _horde.get_count()]
+	)
 	if health <= 0:
 		get_tree().reload_current_scene.call_deferred()
+	elif _gems >= level * level * GEMS_FOR_FIRST_LEVEL:
+		_offer_weapons()
+
+
+func _center_map() -> void:
+	_grid.region.position = _grid.world_to_cell_2d(_hero.position) - _grid.region.size / 2
+	($Ground as Node2D).position = _hero.position.snappedf(TURF)
+	for tree: Node2D in $Trees.get_children():
+		tree.position += (_hero.position - tree.position).snappedf(FOREST)
+		# A tree's cell is only on layer 2, which lets bats and shots through.
+		_grid.set_cell_layers(_grid.world_to_cell_2d(tree.position), 2)
 
 
 func _send_wave() -> void:
 	if _horde.get_count() < MOST_ENEMIES:
+		var field: Rect2 = Rect2(_hero.position, Vector2.ZERO).grow(1600.0)
 		for kind: int in WAVE.size():
-			_horde.spawn_in_area(WAVE[kind], FIELD, 1100.0, kind)
+			_horde.spawn_in_area(WAVE[kind] * level, field, 1100.0, kind)
 
 
-func _cast_nova() -> void:
-	_nova_at = _seconds
-	var chilled: PackedInt64Array = _horde.query_radius(_hero.position, NOVA_RADIUS)
-	_horde.set_agents_speed_scale(chilled, 0.0, NOVA_SECONDS)
-	_horde.set_agents_tint(chilled, Color(0.35, 0.7, 1.0), NOVA_SECONDS)
+func _offer_weapons() -> void:
+	var names: Array[StringName] = _weapons.levels.keys()
+	names.shuffle()
+	for button: Button in _choices.get_children():
+		var weapon: StringName = names[button.get_index()]
+		button.set_meta(&"weapon", weapon)
+		button.text = "%s\nlevel %d" % [weapon.capitalize(), _weapons.levels[weapon] + 1]
+	_choices.show()
+	(_choices.get_child(1) as Button).grab_focus()
+	get_tree().paused = true
 
 
-## Bullets are not nodes. One call finds the hits of all of them. A spent bullet has no velocity.
-func _move_bullets(delta: float) -> void:
-	for arm: int in 6:
-		_bullets[_shots % BULLETS] = _hero.position
-		var angle: float = _seconds + arm * TAU / 6.0 + randf() * 0.25
-		_velocities[_shots % BULLETS] = Vector2.from_angle(angle) * BULLET_SPEED
-		_shots += 1
-	var before: PackedVector2Array = _bullets.duplicate()
-	for index: int in BULLETS:
-		_bullets[index] += _velocities[index] * delta
-	var hits: PackedInt64Array = _horde.raycast_many(before, _bullets)
-	for index: int in BULLETS:
-		if hits[index] != -1 and _velocities[index]:
-			_horde.damage(hits[index], 1.0)
-			_velocities[index] = Vector2.ZERO
+func _choose(button: Button) -> void:
+	_weapons.upgrade(button.get_meta(&"weapon"))
+	_gems -= level * level * GEMS_FOR_FIRST_LEVEL
+	level += 1
+	health = mini(health + 20, 100)
+	_choices.hide()
+	get_tree().paused = false
 
 
 func _on_attacked(_target: Node, ids: PackedInt64Array) -> void:
 	health -= ids.size()
-	for id: int in ids:
-		if _horde.get_agent_kind(id) == Kind.ARCHER:
-			_arrows[_horde.get_agent_position(id)] = _seconds
 
 
-func _draw_missiles() -> void:
-	var streaks: PackedVector2Array = []
-	for index: int in BULLETS:
-		streaks.append_array([_bullets[index], _bullets[index] - _velocities[index] * 0.03])
-	_missiles.draw_multiline(streaks, Color.GOLD, 4.0)
-	for from: Vector2 in _arrows.keys():
-		var tip: Vector2 = from.lerp(_hero.position, (_seconds - _arrows[from]) / ARROW_SECONDS)
-		_missiles.draw_line(tip, tip.move_toward(from, 40.0), Color.TOMATO, 5.0)
-		if _seconds > _arrows[from] + ARROW_SECONDS:
-			_arrows.erase(from)
-	var frost: float = 1.0 - (_seconds - _nova_at) * 2.0
-	if frost > 0.0:
-		_missiles.draw_circle(_hero.position, NOVA_RADIUS, Color(0.6, 0.9, 1.0, frost * 0.5))
+func _on_died(_ids: PackedInt64Array, positions: PackedVector2Array) -> void:
+	var still: PackedVector2Array = []
+	still.resize(positions.size())
+	($Gems as ProjectileMultiMesh2D).fire(positions, still)
+
+
+func _on_gems_collected(_target: Node, ids: PackedInt64Array) -> void:
+	_gems += ids.size()

@@ -1,23 +1,20 @@
 class_name Combat
 extends Node3D
-## Works out what bullets and grenades hit, in the horde and among the single zombies.
+## Fires the bullets and the grenades, and shows what they hit in the horde and among the single
+## zombies.
 
 signal killed(kind: StringName, count: int)
 signal hit_head
 signal shook(strength: float)
 
-const BULLET: PackedScene = preload("bullet.tscn")
-const GRENADE: PackedScene = preload("grenade.tscn")
-
 const WALL_LAYER: int = 1
-const ZOMBIE_LAYER: int = 2
 const BULLET_HEIGHT: float = 1.15
+## A grenade starts above the heads of the zombies that surround the player.
+const THROW_HEIGHT: float = 2.0
 const HEADSHOT_GAIN: float = 3.0
 ## The heights of an agent's neck and brow are fractions of its full height.
 const NECK: float = 0.8
 const BROW: float = 0.86
-const BLAST_RADIUS: float = 6.0
-const BLAST_DAMAGE: float = 8.0
 ## The blast's knockback reaches farther than its damage.
 const SHOCK_RADIUS: float = 10.0
 const SHOCK_SPEED: float = 30.0
@@ -32,12 +29,18 @@ const GROUND_REACH: float = 50.0
 
 @onready var effects: Effects = $Effects
 @onready var _sounds: Sounds = $Sounds
-@onready var _projectiles: Node3D = $Projectiles
+@onready var _grenades: ProjectileMultiMesh = $Grenades
 
 
 func _ready() -> void:
 	if horde:
+		horde.agents_damaged.connect(_on_agents_damaged)
 		horde.agents_died.connect(_on_agents_died)
+	for gun: Gun in [$Rifle, $Shotgun]:
+		gun.target_hit.connect(_on_zombie_hit.bind(gun))
+		gun.projectiles_ended.connect(_on_bullets_ended.bind(gun))
+	_grenades.target_hit.connect(_on_zombie_hit.bind(_grenades))
+	_grenades.projectiles_ended.connect(_on_grenades_ended)
 
 
 ## Fires from a point on the ground. If [param to] is level with [param from], the shot aims at
@@ -45,64 +48,29 @@ func _ready() -> void:
 func fire(weapon: Weapon, from: Vector3, to: Vector3) -> void:
 	var muzzle: Vector3 = from + Vector3.UP * BULLET_HEIGHT
 	var line: Vector3 = to - from + Vector3.UP * (ground_at(to).y - from.y)
-	var shooter: Transform3D = Transform3D(Basis.looking_at(line), muzzle)
+	var gun: Gun = get_node(NodePath(weapon.gun))
 	for index: int in weapon.bullets:
 		var angle: float = ((index + randf()) / weapon.bullets - 0.5) * weapon.spread
-		var bullet: Bullet = BULLET.instantiate()
-		bullet.combat = self
-		bullet.weapon = weapon
-		bullet.transform = shooter.rotated_local(Vector3.UP, angle)
-		_projectiles.add_child(bullet)
-	_sounds.play(weapon.sound)
+		gun.shoot(muzzle, line.normalized().rotated(Vector3.UP, angle))
+	_sounds.play(weapon.gun)
 	shook.emit(weapon.shake)
-
-
-## Damages what stands between two points, and returns whether the bullet keeps flying.
-## [param struck] holds the agents already hit, since passing through one can take several ticks.
-func trace(from: Vector3, to: Vector3, weapon: Weapon, struck: Array[int]) -> bool:
-	var obstacle: Dictionary = _cast_ray(from, to, WALL_LAYER | ZOMBIE_LAYER)
-	var end: Vector3 = obstacle.get("position", to)
-	if horde:
-		for hit: Dictionary in horde.raycast_all(from, end, weapon.pierce):
-			if hit.id not in struck and struck.size() < weapon.pierce:
-				struck.append(hit.id)
-				horde.knock_back(hit.id, from.direction_to(to) * weapon.knockback)
-				_damage_agent(hit, weapon)
-				effects.show_hit(Geometry3D.get_closest_point_to_segment(hit.position, from, end))
-	if obstacle.is_empty() or struck.size() == weapon.pierce:
-		return struck.size() < weapon.pierce
-	if obstacle.collider is Zombie:
-		(obstacle.collider as Zombie).take_damage(weapon.damage)
-		effects.show_hit(end)
-		_sounds.play(&"Hit")
-	else:
-		effects.show_sparks(end)
-	return false
 
 
 func throw_grenade(from: Vector3, to: Vector3) -> void:
 	var lift: Vector3 = Vector3.UP * BULLET_HEIGHT
 	# The wall check ends at the height of the higher end, so that a grenade can clear a hilltop.
 	var raised_end: Vector3 = Vector3(to.x, maxf(from.y, ground_at(to).y), to.z)
-	var wall: Dictionary = _cast_ray(from + lift, raised_end + lift, WALL_LAYER)
-	var grenade: Grenade = GRENADE.instantiate()
-	grenade.position = from + lift
-	grenade.destination = ground_at(wall.position + wall.normal * 0.5 if wall else to)
-	grenade.landed.connect(explode)
-	_projectiles.add_child(grenade)
+	var wall: Dictionary = _cast_ray(from + lift, raised_end + lift)
+	var start: Vector3 = from + Vector3.UP * THROW_HEIGHT
+	var end: Vector3 = ground_at(wall.position + wall.normal * 0.5 if wall else to)
+	# With this velocity, the grenade lands there just as its time is over.
+	var kind: ProjectileKind = _grenades.kinds[0]
+	var velocity: Vector3 = (
+		(end - start) / kind.lifetime + Vector3.UP * kind.gravity * kind.lifetime / 2.0
+	)
+	kind.speed = velocity.length()
+	_grenades.fire([start], [velocity])
 	_sounds.play(&"Throw")
-
-
-func explode(at: Vector3) -> void:
-	if horde:
-		horde.damage_radius(at, BLAST_RADIUS, BLAST_DAMAGE)
-		horde.knock_back_radius(at, SHOCK_RADIUS, SHOCK_SPEED)
-	for zombie: Zombie in get_zombies():
-		if zombie.position.distance_to(at) < BLAST_RADIUS and is_in_view(at, zombie.position):
-			zombie.take_damage(BLAST_DAMAGE)
-	effects.show_explosion(at)
-	_sounds.play(&"Explosion")
-	shook.emit(0.9)
 
 
 func show_wound(player: Player) -> void:
@@ -136,22 +104,13 @@ func ground_at(point: Vector3) -> Vector3:
 		return flat + Vector3.UP * grid.get_height(cell)
 	# The colliders of a level extend beyond its grid, and the player can aim there.
 	var reach: Vector3 = Vector3.UP * GROUND_REACH
-	return _cast_ray(flat + reach, flat - reach, WALL_LAYER).get("position", flat)
+	return _cast_ray(flat + reach, flat - reach).get("position", flat)
 
 
 ## Returns whether no wall stands between two points on the ground.
 func is_in_view(from: Vector3, to: Vector3) -> bool:
 	var lift: Vector3 = Vector3.UP * BULLET_HEIGHT
-	return _cast_ray(from + lift, to + lift, WALL_LAYER).is_empty()
-
-
-func _damage_agent(hit: Dictionary, weapon: Weapon) -> void:
-	var is_headshot: bool = has_headshots and _is_on_head(hit.id, hit.position)
-	horde.damage(hit.id, weapon.damage * (HEADSHOT_GAIN if is_headshot else 1.0))
-	_sounds.play(&"Hit")
-	if is_headshot:
-		effects.show_sparks(hit.position)
-		hit_head.emit()
+	return _cast_ray(from + lift, to + lift).is_empty()
 
 
 func _is_on_head(id: int, point: Vector3) -> bool:
@@ -163,11 +122,47 @@ func _get_height(id: int) -> float:
 	return kind.height * horde.get_agent_radius(id) / kind.radius
 
 
-func _cast_ray(from: Vector3, to: Vector3, layers: int) -> Dictionary:
-	var ray: PhysicsRayQueryParameters3D = PhysicsRayQueryParameters3D.create(from, to, layers)
-	ray.collide_with_areas = true
+func _cast_ray(from: Vector3, to: Vector3) -> Dictionary:
+	var ray: PhysicsRayQueryParameters3D = PhysicsRayQueryParameters3D.create(from, to, WALL_LAYER)
 	ray.hit_from_inside = true
 	return get_world_3d().direct_space_state.intersect_ray(ray)
+
+
+func _on_agents_damaged(
+	ids: PackedInt64Array, amounts: PackedFloat32Array, source: Node, bullets: PackedInt64Array
+) -> void:
+	var gun: Gun = source as Gun
+	if not gun:
+		return
+	_sounds.play(&"Hit")
+	for index: int in ids.size():
+		var point: Vector3 = gun.get_hit_point(bullets[index], horde.get_agent_position(ids[index]))
+		effects.show_hit(point)
+		if has_headshots and _is_on_head(ids[index], point):
+			horde.damage(ids[index], amounts[index] * (HEADSHOT_GAIN - 1.0))
+			effects.show_sparks(point)
+			hit_head.emit()
+
+
+func _on_zombie_hit(zombie: Zombie, ids: PackedInt64Array, source: ProjectileMultiMesh) -> void:
+	zombie.take_damage(source.kinds[0].damage * ids.size())
+	effects.show_hit(zombie.position + Effects.CHEST)
+	_sounds.play(&"Hit")
+
+
+func _on_bullets_ended(ids: PackedInt64Array, positions: PackedVector3Array, gun: Gun) -> void:
+	for index: int in ids.size():
+		if _cast_ray(positions[index], positions[index] + gun.get_direction(ids[index])):
+			effects.show_sparks(positions[index])
+
+
+func _on_grenades_ended(_ids: PackedInt64Array, positions: PackedVector3Array) -> void:
+	for at: Vector3 in positions:
+		if horde:
+			horde.knock_back_radius(ground_at(at), SHOCK_RADIUS, SHOCK_SPEED)
+		effects.show_explosion(ground_at(at))
+	_sounds.play(&"Explosion")
+	shook.emit(0.9)
 
 
 func _on_agents_died(ids: PackedInt64Array, positions: PackedVector3Array) -> void:

@@ -1,5 +1,5 @@
 class_name Zombie
-extends Area3D
+extends Node3D
 ## The base of stalkers and hunters, which are nodes of their own. A child navigator moves each.
 
 signal died
@@ -60,7 +60,6 @@ func show_path(is_shown: bool) -> void:
 
 func _die() -> void:
 	remove_from_group(LIVING)
-	collision_layer = 0
 	set_physics_process(false)
 	# The navigator is freed before the fade, so that a hunter releases its cell.
 	_navigator.queue_free()

@@ -9,6 +9,7 @@ mod nav_grid;
 mod navigators;
 mod render;
 mod support;
+mod weapons;
 mod world;
 
 mod entry {

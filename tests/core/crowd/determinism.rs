@@ -11,7 +11,7 @@ use crate::trial::*;
 
 /// These are the hashes of the game state and of its draw buffers. Update one only when behaviour
 /// changes on purpose, in a commit that says why.
-const PINNED: [u64; 2] = [0xff01_cc52_1e9e_6e2d, 0x10db_32d8_fe82_1ff9];
+const PINNED: [u64; 2] = [0xff01_cc52_1e9e_6e2d, 0x187f_1ab4_4649_5207];
 
 /// This is the FNV-1a hash. The standard library's hashers may change between Rust releases.
 struct Digest(u64);

@@ -26,4 +26,5 @@ mod solo;
 mod trial;
 mod twins;
 mod walls;
+mod weapons;
 mod worlds;

@@ -86,8 +86,11 @@ impl Solo {
         self.world.step(delta, std::slice::from_ref(input))
     }
 
+    /// Takes the events, and returns all but those that report damage.
     pub fn take_events(&mut self) -> Vec<CrowdEvent> {
-        std::iter::from_fn(|| Some(self.world.next_event()?.1)).collect()
+        std::iter::from_fn(|| Some(self.world.next_event()?.1))
+            .filter(|event| !matches!(event, CrowdEvent::Damaged(..)))
+            .collect()
     }
 
     /// Takes the events, and returns the agents that attacked a target.

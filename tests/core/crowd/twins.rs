@@ -232,8 +232,8 @@ impl Outposts {
         }
     }
 
-    /// Returns a line with the time of each attack, landing and death. The lines are sorted, because the ids
-    /// in an event have no fixed order.
+    /// Returns a line with the time of each attack, wound, landing and death. The lines are sorted,
+    /// because the ids in an event have no fixed order.
     fn take_events(&mut self) -> Vec<String> {
         let events = std::mem::take(&mut self.trial.events).into_iter();
         let lines = events.flat_map(|(time, crowd, event)| {
@@ -244,6 +244,9 @@ impl Outposts {
                 }
                 CrowdEvent::Landed(landings) => {
                     ("landed", landings.iter().map(|own| own.0).collect())
+                }
+                CrowdEvent::Damaged(_, wounds) => {
+                    ("hurt", wounds.iter().map(|own| own.id).collect())
                 }
                 other => panic!("{other:?}"),
             };

@@ -20,6 +20,8 @@ const CONCRETE_CLASSES = {
 	"Node": "Node3D",
 	"Material": "ShaderMaterial",
 	"Mesh": "ArrayMesh",
+	"Shape2D": "CircleShape2D",
+	"Shape3D": "SphereShape3D",
 	"Texture2D": "ImageTexture",
 }
 const ORDINARY = {

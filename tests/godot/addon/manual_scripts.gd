@@ -210,6 +210,27 @@ func generator_outputs_1() -> void:
 		test.assert_true(pieces.any(func(made): return made.editor_description == piece), piece)
 
 
+func weapons_1() -> void:
+	_remove_the_usual_grid()
+	node.get_node("CrowdMultiMesh").initial_count = 0
+	_start()
+	node.horde.spawn(Vector3(0, 0, -9))
+	test.get_viewport().push_input(
+		Shapes.with(InputEventMouseButton.new(), {button_index = MOUSE_BUTTON_LEFT, pressed = true})
+	)
+	await test.physics_frames(30)
+	test.assert_eq(node.damage_by_weapon.get(node.gun), 1.0)
+
+
+func weapons_2() -> void:
+	_remove_the_usual_grid()
+	node.get_node("CrowdMultiMesh").initial_count = 0
+	_start()
+	node.horde.damage_many(node.horde.spawn_many([Vector3(3, 0, 0), Vector3(9, 0, 0)]), [1.0, 1.0])
+	await test.physics_frames(30)
+	test.assert_eq([node.experience, node.gems.get_count()], [1, 1])
+
+
 func development_1() -> void:
 	node.test_record = test.test_record
 	_start()

@@ -2,7 +2,17 @@
 
 const TICK := 1.0 / 60.0
 const LENGTHS := [
-	"radius", "wall_radius", "speed", "attack_range", "keep_distance", "sight_range", "wander_speed"
+	"radius",
+	"wall_radius",
+	"speed",
+	"attack_range",
+	"keep_distance",
+	"sight_range",
+	"wander_speed",
+	"homing_range",
+	"splash_radius",
+	"knock_back",
+	"pull"
 ]
 const KIND_PROPERTIES := [
 	"radius",
@@ -97,6 +107,31 @@ class Space:
 
 	func kind(properties := {}) -> Resource:
 		return _with(CrowdKind.new() if unit == 1.0 else CrowdKind2D.new(), properties)
+
+	## Returns a point at the height of an agent's chest.
+	func chest(x: float, y: float) -> Variant:
+		return Vector3(x, 1, y) if unit == 1.0 else at(x, y)
+
+	func projectile(properties := {}) -> Resource:
+		return _with(ProjectileKind.new() if unit == 1.0 else ProjectileKind2D.new(), properties)
+
+	## Returns a manually stepped projectile node with one kind.
+	func gun(kind_properties := {}, properties := {}, parent: Node = _test) -> Node:
+		var node = ProjectileMultiMesh.new() if unit == 1.0 else ProjectileMultiMesh2D.new()
+		var settings := properties.merged({kinds = [projectile(kind_properties)], update_mode = 1})
+		return _test.add(_with(node, settings), parent)
+
+	## Returns a manually stepped area. `size` is the radius of a round one, or the sides of a box.
+	func zone(size: Variant, properties := {}, parent: Node = _test) -> Node:
+		var node = CrowdArea3D.new() if unit == 1.0 else CrowdArea2D.new()
+		if size is Vector2:
+			node.shape = BoxShape3D.new() if unit == 1.0 else RectangleShape2D.new()
+			node.shape.size = chest(size.x, size.y)
+		else:
+			node.shape = SphereShape3D.new() if unit == 1.0 else CircleShape2D.new()
+			node.shape.radius = size * unit
+		node.position = chest(0, 0)
+		return _test.add(_with(node, properties.merged({update_mode = 1})), parent)
 
 	func _with(object: Object, properties: Dictionary) -> Object:
 		for key in properties:

@@ -36,7 +36,9 @@ func test_agents_queue_at_a_ladder_and_fall_when_it_is_disabled() -> void:
 		var is_climbing := func(feet): return feet.y > 0.2 and feet.y < 4.8
 		var climbers := Array(yard.crowd.get_positions()).filter(is_climbing)
 		assert_lt(climbers.size(), 8)
-		assert_true(climbers.all(func(feet): return absf(feet.z) < 0.8 and feet.x > -1), str(climbers))
+		assert_true(
+			climbers.all(func(feet): return absf(feet.z) < 0.8 and feet.x > -1), str(climbers)
+		)
 	yard.run(12.0, check_ladder)
 	var on_top := yard.count_where(func(feet): return feet.x > 0)
 	assert_gt(on_top, 6)
@@ -71,7 +73,10 @@ func test_every_mover_takes_a_link_node_in_2d() -> void:
 		movers.append(space.marker(2.5, 5.5, level))
 		add(Shapes.with(navigator, {target = goal}), movers[-1])
 	var are_across := func():
-		return crowd.get_agent_position(id).x > 200 and movers.all(func(own): return own.position.x > 200)
+		return (
+			crowd.get_agent_position(id).x > 200
+			and movers.all(func(own): return own.position.x > 200)
+		)
 	assert_true(await wait_until(are_across, 900))
 	var saved := grid.get_crowd_world().save_state()
 	link.free()

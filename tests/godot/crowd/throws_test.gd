@@ -6,6 +6,16 @@ const Shapes := preload("res://tests/harness/shapes.gd")
 const Yard := preload("res://tests/godot/crowd/yard.gd")
 
 
+func test_a_sleeping_agent_leaves_the_ground_in_the_next_step() -> void:
+	var yard := Yard.new(self)
+	await yard.start({radius = 0.5})
+	var id := yard.crowd.spawn(Vector3.ZERO)
+	yard.run(5.0)
+	yard.crowd.knock_back(id, Vector3(3, 6, 0))
+	yard.run(1.0 / 60.0)
+	assert_near(yard.crowd.get_agent_position(id), Vector3(0.05, 0.1, 0), 0.02)
+
+
 func test_an_upward_knockback_follows_a_parabola_and_reports_the_landing() -> void:
 	var crowd = Crowds.spaces(self)[0].crowd()
 	var id: int = crowd.spawn(Vector3.ZERO)
@@ -80,7 +90,10 @@ func test_random_blasts_leave_nobody_in_a_block_or_in_the_air_and_saves_are_exac
 		for index in 10:
 			var low := Vector3(dice.randf_range(-20, 16), 0, dice.randf_range(-12, 6))
 			var size := Vector3(dice.randf_range(0.2, 5), dice.randf_range(0.6, 4), 6)
-			yard.block(low + Vector3.UP * 2.5 * float(index < 2), low + size + Vector3.UP * 2.5 * float(index < 2))
+			yard.block(
+				low + Vector3.UP * 2.5 * float(index < 2),
+				low + size + Vector3.UP * 2.5 * float(index < 2)
+			)
 		yard.wall(21, 22, 3.0)
 		yard.link(Vector3(20.5, 0, 8), Vector3(22.5, 0, 8))
 		await yard.start({climb_height = 2.0, drop_height = 5.0}, Vector3(26, 0, 0))

@@ -60,7 +60,9 @@ func start(kind: Dictionary, goal: Variant = null, cell_size := 0.5) -> void:
 func spawn_rows(count: int, front: Vector3, across := 12) -> PackedInt64Array:
 	var positions := []
 	for index in count:
-		var offset := Vector3(-floorf(float(index) / across), 0, index % across - (across - 1) / 2.0)
+		var offset := Vector3(
+			-floorf(float(index) / across), 0, index % across - (across - 1) / 2.0
+		)
 		positions.append(front + offset * 0.8)
 	return crowd.spawn_many(positions)
 

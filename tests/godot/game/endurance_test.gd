@@ -37,11 +37,10 @@ func _measure_after_playing(seconds: int) -> Dictionary:
 		for coin in level.coins:
 			coin.position = place
 		await physics_frames(10 * SECOND / TIME_SCALE)
-	# Living zombies and projectiles are not leaks, so they are removed before measuring.
+	# Living zombies are not leaks, so they are removed before measuring.
 	level.process_mode = Node.PROCESS_MODE_DISABLED
-	for passing in ["Zombies", "Combat/Projectiles"]:
-		for node in level.get_node(passing).get_children():
-			node.queue_free()
+	for node in level.get_node("Zombies").get_children():
+		node.queue_free()
 	await physics_frames(2)
 	var figures := _measure()
 	level.process_mode = Node.PROCESS_MODE_INHERIT

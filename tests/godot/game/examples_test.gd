@@ -93,20 +93,31 @@ func test_the_swarm_packs_round_the_hero_and_the_slider_spans_its_range():
 		assert_ne(swarm.get_nearest(beside, 3.0 * swarm.radius), -1, str(side))
 
 
-func test_the_survivor_shoots_is_shot_and_freezes_those_nearby():
+func test_the_survivor_collects_gems_and_chooses_a_weapon():
 	await start(SURVIVORS)
-	var horde := _node("Horde")
-	var deaths := watch(horde.agents_died)
 	var game := get_tree().current_scene
-	assert_true(await wait_until(func(): return game.health < 100, 40 * SECOND))
-	assert_gt(deaths.size(), 0)
-	await tap_key(KEY_SPACE)
-	var near: PackedInt64Array = horde.query_radius(_node("Hero").position, game.NOVA_RADIUS - 40.0)
-	assert_gt(near.size(), 0)
-	await physics_frames(SECOND / 2)
-	var health: int = game.health
-	await physics_frames(SECOND / 2)
-	assert_eq(game.health, health)
+	assert_true(await wait_until(func(): return get_tree().paused, 60 * SECOND))
+	await tap_key(KEY_ENTER)
+	assert_eq([game.level, get_tree().paused], [2, false])
+	assert_eq(_node("Hero/Weapons").levels.values().reduce(func(sum, own): return sum + own), 3)
+
+
+func test_all_six_weapons_hurt_enemies_far_from_the_start():
+	await start(SURVIVORS)
+	var weapons := _node("Hero/Weapons")
+	var sources := {}
+	_node("Horde").agents_damaged.connect(
+		func(_ids, _amounts, source, _shots):
+			sources[str(weapons.get_path_to(source).get_name(0))] = true
+	)
+	_node("Horde").clear()
+	_node("Hero").position = Vector2(50_020, -29_980)
+	_node("Gems").target_group = ""
+	weapons.levels.keys().map(weapons.upgrade)
+	await physics_frames(2)
+	assert_eq(_node("NavGrid").region.get_center(), Vector2i(1250, -750))
+	_node("Horde").spawn_in_area(600, Rect2(_node("Hero").position, Vector2.ZERO).grow(700), 100)
+	assert_true(await wait_until(func(): return sources.size() == 6, 10 * SECOND), str(sources))
 
 
 func test_guards_are_selected_with_a_box_and_sent_and_a_click_builds_a_tower():

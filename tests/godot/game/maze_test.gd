@@ -102,7 +102,7 @@ func test_walls_stop_the_player_and_bullets():
 	steer(Vector3.ZERO)
 	assert_eq(level.get_player_cell(), cell)
 	await click_at(level.grid.cell_to_world_3d(cell + step * 2))
-	assert_eq(level.combat.get_node("Projectiles").get_child_count(), 0)
+	assert_eq(level.combat.get_node("Rifle").get_count(), 0)
 	assert_true(level.combat.effects.get_node("Sparks/Sparks/Bits").emitting)
 
 

@@ -56,8 +56,9 @@ func test_a_flag_comes_down_with_the_gate_that_it_stands_on():
 func test_a_grenade_that_is_thrown_out_of_the_field_lands_on_the_hills():
 	var hills = level.get_node("Fort/Hills")
 	for to in [Vector3(110, 0, 0), Vector3(-112, 0, 40), Vector3(30, 0, 115), Vector3(0, 0, -108)]:
+		level.horde.clear()
 		level.combat.throw_grenade(level.combat.ground_at(to * 0.85), to)
-		var landing: Vector3 = level.combat.get_node("Projectiles").get_child(-1).destination
+		var landing: Vector3 = (await level.combat.get_node("Grenades").projectiles_ended)[1][0]
 		assert_gt(maxf(absf(landing.x), absf(landing.z)), 100.0)
 		assert_near(landing.y, hills.height_at(landing.x, landing.z), 0.3, str(to))
 

@@ -207,5 +207,5 @@ func _stand_zombie(offset: Vector3) -> int:
 	return level.horde.spawn(level.player.position + offset)
 
 
-func _bullets() -> Array:
-	return level.combat.get_node("Projectiles").get_children()
+func _bullets() -> PackedInt64Array:
+	return level.combat.get_node("Rifle").get_ids()

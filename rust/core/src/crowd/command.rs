@@ -1,5 +1,7 @@
 //! The changes that a game can make to a crowd between steps.
 
+use super::kinds::effect::Effect;
+use super::kinds::weapon::Weapon;
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
@@ -25,6 +27,8 @@ use super::{AgentId, CrowdId, World};
 pub enum Command {
     /// Sets the kinds that a spawn chooses from by index. Living agents keep their index.
     SetKinds(Vec<Kind>),
+    /// Makes the member a weapon, or changes its settings. It must have no agents.
+    SetWeapon(Weapon),
     /// Sets the rules that apply to all the kinds.
     SetRules(Rules),
     /// Sets how high the crowd's ground is.
@@ -61,7 +65,7 @@ pub enum Command {
     },
     /// Removes an agent at once, with no death and no corpse.
     Despawn(AgentId),
-    /// Removes every agent and corpse.
+    /// Removes every agent, corpse and projectile.
     Clear,
     /// Ends the fade-in of every agent, so that a still picture shows them all.
     SkipFadeIn,
@@ -113,6 +117,20 @@ pub enum Command {
 
     /// Takes health from an agent and makes it flash.
     Damage(AgentId, f32),
+    /// Works like [`Self::Damage`], with one amount for each agent.
+    DamageMany(Vec<AgentId>, Vec<f32>),
+    /// Adds a stack of an effect to the agents, and renews its duration.
+    AddEffect(Vec<AgentId>, Effect),
+    /// Ends the effect that has this key.
+    RemoveEffect(Vec<AgentId>, u64),
+    /// Makes a weapon fire one projectile from each origin. One with a zero direction lies still.
+    Fire {
+        origins: Vec<Raised<Vec2>>,
+        directions: Vec<Raised<Vec2>>,
+        kind: usize,
+    },
+    /// Makes an area jump to its next position, without touching what is between.
+    ResetMotion,
     /// Damages every agent that the blast reaches.
     DamageRadius(Blast, f32),
     /// Knocks an agent back. The distance is a fifth of the velocity divided by the agent's mass.
@@ -124,8 +142,8 @@ pub enum Command {
 }
 
 impl World {
-    /// Carries out a command, or returns an error and changes nothing. A spawn returns the new
-    /// agents, and [`Command::DamageRadius`] returns those that it damaged.
+    /// Carries out a command, or returns an error and changes nothing. A spawn or a shot returns the
+    /// new ids, and [`Command::DamageRadius`] returns those that it damaged.
     #[inline]
     pub fn apply(&mut self, crowd: CrowdId, command: Command) -> Result<Vec<AgentId>, CrowdError> {
         use Command::*;
@@ -177,7 +195,20 @@ impl World {
             OrderHold(ids) => self.order_hold(crowd, &ids),
             ClearOrders(ids) => self.clear_orders(crowd, &ids),
             MakeNoise(noise) => self.make_noise(crowd, noise)?,
-            Damage(id, amount) => self.damage(crowd, id, amount)?,
+            SetWeapon(weapon) => {
+                weapon.check()?;
+                own.settings.weapon = Some(weapon);
+            }
+            Fire {
+                origins,
+                directions,
+                kind,
+            } => return self.fire(crowd, &origins, &directions, kind),
+            ResetMotion => own.area.reset_motion(),
+            Damage(id, amount) => self.damage(crowd, &[id], &[amount])?,
+            DamageMany(ids, amounts) => self.damage(crowd, &ids, &amounts)?,
+            AddEffect(ids, effect) => self.add_effect(crowd, &ids, &effect)?,
+            RemoveEffect(ids, key) => self.remove_effect(crowd, &ids, key),
             DamageRadius(blast, amount) => return self.damage_radius(crowd, blast, amount),
             KnockBack(id, velocity) => self.knock_back(crowd, id, velocity)?,
             KnockBackRadius(blast, speed) => self.knock_back_radius(crowd, blast, speed)?,

@@ -12,6 +12,8 @@ pub const MAX_TARGETS: usize = 256;
 pub const MAX_KINDS: usize = 256;
 /// The most orders that can be active in one crowd at once. Equal orders count as one.
 pub const MAX_ORDERS: usize = 4096;
+/// The most projectiles that one weapon or crowd has at once.
+pub const MAX_PROJECTILES: usize = 1_000_000;
 /// The most threads that one world works on.
 pub const MAX_THREADS: usize = 64;
 /// How far from the origin a position may be on each axis, and the largest length or speed.
@@ -25,6 +27,7 @@ pub const MAX_RADIUS: f32 = 10_000.0;
 pub const MIN_GRAVITY: f32 = 0.1;
 pub(super) const MIN_HEALTH: f32 = 0.001;
 pub(super) const MAX_HEALTH: f32 = 1e9;
+pub(super) const MAX_SPEED_SCALE: f32 = 1000.0;
 pub(super) const MAX_MASS: f32 = 1e9;
 pub(super) const MAX_CORPSE_TIME: f32 = 1e6;
 
@@ -54,6 +57,15 @@ pub enum CrowdError {
     /// The crowd would hold this many agents, which is more than [`MAX_AGENTS`].
     #[error("{0} agents are more than the limit of {MAX_AGENTS}")]
     TooManyAgents(usize),
+    /// The weapon would have this many projectiles, which is more than [`MAX_PROJECTILES`].
+    #[error("{0} projectiles are more than the limit of {MAX_PROJECTILES}")]
+    TooManyProjectiles(usize),
+    /// Two lists, each given by its name and length, must have the same length.
+    #[error("{} has {} items and {} has {}; they must pair up", .0[0].0, .0[0].1, .0[1].0, .0[1].1)]
+    Unpaired([(&'static str, usize); 2]),
+    /// An area's shape has no size, or its axes are not perpendicular.
+    #[error("the shape must be finite, and its transform must not be skewed or at scale zero")]
+    Shape,
     /// There are this many targets, which is more than [`MAX_TARGETS`].
     #[error("{0} targets are more than the limit of {MAX_TARGETS}")]
     TooManyTargets(usize),
@@ -119,4 +131,10 @@ pub(super) fn check_length(name: &'static str, value: f32) -> Result<(), CrowdEr
 
 pub(super) fn check_tint(tint: Vec3) -> Result<(), CrowdError> {
     (tint.to_array().into_iter()).try_for_each(|channel| check_number("tint", channel, 0.0..=1.0))
+}
+
+pub(super) fn check_pairs(lists: [(&'static str, usize); 2]) -> Result<(), CrowdError> {
+    (lists[0].1 == lists[1].1)
+        .then_some(())
+        .ok_or(CrowdError::Unpaired(lists))
 }

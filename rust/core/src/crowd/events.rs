@@ -1,8 +1,9 @@
 //! Queues events until the game takes them. The queue is saved, so that a load loses no event.
 
+use super::wounds::{Wound, WoundLog};
 use std::collections::VecDeque;
 
-use glam::{IVec2, Vec2};
+use glam::{IVec2, Vec2, Vec3};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -39,6 +40,17 @@ pub enum CrowdEvent {
     Arrived(Vec<AgentId>),
     /// These agents have come down from a throw or a drop, each at this downward speed.
     Landed(Vec<(AgentId, f32)>),
+    /// This crowd or weapon, or with `None` a script, has dealt these wounds. The wounds of a step are
+    /// reported before its deaths, and the last one of a dead agent killed it.
+    Damaged(Option<CrowdId>, Vec<Wound>),
+    /// These projectiles hit the target that has this index in the step's input.
+    TargetHit(usize, Vec<i64>),
+    /// These projectiles have ended, each at a global position that has its height as z.
+    ProjectilesEnded(Vec<(i64, Vec3)>),
+    /// These agents of this crowd have begun to touch the area.
+    Entered(CrowdId, Vec<AgentId>),
+    /// These agents of this crowd no longer touch the area, or have died.
+    Exited(CrowdId, Vec<AgentId>),
 }
 
 impl World {
@@ -88,6 +100,8 @@ pub struct Events {
     /// target.
     pub attacks: VecDeque<(usize, AgentId)>,
     pub reports: VecDeque<CrowdEvent>,
+    #[serde(default)]
+    pub wounds: WoundLog,
     /// The index of each agent in `dead_agents`.
     #[serde(skip)]
     untold: FxHashMap<AgentId, usize>,
@@ -109,13 +123,20 @@ impl Events {
 
     pub fn end_step(&mut self) {
         self.due = self.dead_agents.len();
+        self.wounds.end_step();
     }
 
     fn has_due(&self) -> bool {
-        self.due > 0 || !self.attacks.is_empty() || !self.reports.is_empty()
+        self.due > 0
+            || self.wounds.has_due()
+            || !self.attacks.is_empty()
+            || !self.reports.is_empty()
     }
 
     fn next_due(&mut self) -> Option<CrowdEvent> {
+        if let Some((source, wounds)) = self.wounds.next_due() {
+            return Some(CrowdEvent::Damaged(source, wounds));
+        }
         if self.due > 0 {
             let mut deaths = Vec::with_capacity(self.due);
             for agent in self.dead_agents.drain(..std::mem::take(&mut self.due)) {
@@ -144,10 +165,13 @@ impl Events {
         Some(CrowdEvent::Attacked(target, ids.collect()))
     }
 
-    pub fn forget_attacks_on(&mut self, removed: CrowdId) {
-        (self.reports).retain(
-            |event| !matches!(event, CrowdEvent::AttackedCrowd(crowd, _) if *crowd == removed),
-        );
+    pub fn forget_members(&mut self, is_gone: impl Fn(CrowdId) -> bool + Copy) {
+        use CrowdEvent::{AttackedCrowd, Entered, Exited};
+        self.reports.retain(|event| match event {
+            AttackedCrowd(crowd, _) | Entered(crowd, _) | Exited(crowd, _) => !is_gone(*crowd),
+            _ => true,
+        });
+        self.wounds.forget_sources(is_gone);
     }
 
     pub fn index_dead_agents(&mut self) {
@@ -167,6 +191,7 @@ impl Events {
         };
         let is_death = |event: &CrowdEvent| matches!(event, CrowdEvent::Died(_));
         !self.reports.iter().any(is_death)
+            && self.wounds.is_in_range()
             && self.due <= self.dead_agents.len()
             && self.dead_agents.iter().all(is_finite)
     }

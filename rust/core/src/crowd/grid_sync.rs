@@ -254,7 +254,9 @@ impl World {
             return;
         };
         let (crowds, cells_per_unit) = (&self.state.crowds, ground.plain().cells_per_unit);
-        let kinds = crowds.iter().flat_map(|(_, crowd)| &crowd.settings.kinds);
+        let kinds = crowds
+            .with_agents()
+            .flat_map(|(_, crowd)| &crowd.settings.kinds);
         let of_kinds = kinds.map(|kind| kind.footprint(kind.spawn_mass_class(), cells_per_unit));
         ground.keep_only(crowds.footprints().chain(of_kinds));
     }
@@ -316,6 +318,8 @@ impl Crowd {
         (self.targets.iter_mut()).for_each(|target| target.center = change.point(target.center));
         (self.knockbacks.values_mut()).for_each(|velocity| *velocity = change.turn(*velocity));
         (self.lifts.values_mut()).for_each(|lift| lift.reframe(change));
+        self.projectiles.reframe(change);
+        self.area.reframe(change);
         (self.corpses.list.iter_mut()).for_each(|corpse| corpse.reframe(change));
         for point in (self.local_goals.iter_mut()).chain(self.hold_positions.values_mut()) {
             *point = change.point(*point);

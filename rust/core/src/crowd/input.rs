@@ -1,5 +1,6 @@
 //! The positions that a game gives a crowd for one step.
 
+use super::geometry::shape::Shape;
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
@@ -24,6 +25,8 @@ pub struct CrowdInput {
     /// chase](super::Command::OrderChase), by their numbers. With `None` or an impossible position,
     /// the body has gone and the order ends.
     pub chased: Vec<(u32, Option<Raised<Circle>>)>,
+    /// Where an area is at the end of the step. An area with no shape touches nothing.
+    pub shape: Option<Shape>,
 }
 
 impl CrowdInput {
@@ -40,6 +43,7 @@ impl CrowdInput {
         if self.targets.len() > MAX_TARGETS {
             return Err(CrowdError::TooManyTargets(self.targets.len()));
         }
+        self.shape.as_ref().map_or(Ok(()), Shape::check)?;
         (self.observers.iter()).try_for_each(|&point| check_point("observer", point))?;
         (self.targets.iter().chain(&self.obstacles)).try_for_each(|body| body.check_body())
     }

@@ -1,5 +1,6 @@
 //! Adds, removes, configures and disables the crowds of a world.
 
+use super::kinds::weapon::Weapon;
 use std::collections::BTreeSet;
 
 use glam::Vec2;
@@ -55,6 +56,8 @@ pub struct Settings {
     pub rules: Rules,
     pub elevation: Elevation,
     pub thread_count: usize,
+    /// If this is set, the member is a weapon and has no agents.
+    pub weapon: Option<Weapon>,
 }
 
 impl Default for Settings {
@@ -64,6 +67,7 @@ impl Default for Settings {
             rules: Rules::default(),
             elevation: Elevation::default(),
             thread_count: 0,
+            weapon: None,
         }
     }
 }
@@ -80,7 +84,8 @@ impl World {
     pub fn remove_crowd(&mut self, id: CrowdId) {
         self.remove_bodies(id);
         self.state.crowds.0.remove(id.0);
-        (self.state.crowds.iter_mut()).for_each(|(_, crowd)| crowd.events.forget_attacks_on(id));
+        (self.state.crowds.iter_mut())
+            .for_each(|(_, crowd)| crowd.forget_members(|other| other == id));
         self.drop_unused_fields();
         self.tidy();
         if self.state.crowds.iter().next().is_none() {
@@ -120,12 +125,13 @@ impl World {
             return;
         }
         let bodies = &self.state.bodies;
-        let places = bodies.places_of(id.0);
+        let places = bodies.places_of(id.0).take(self.count(id));
         let own: Vec<Body> = places.map(|place| bodies.get(place)).collect();
         self.remove_bodies(id);
         let crowd = &mut self.state.crowds[id];
         // Resetting the stability marks the crowd as changed, which wakes its enemies.
         (crowd.is_disabled, crowd.stability) = (!is_enabled, Default::default());
+        crowd.area.lift_off(&mut crowd.events);
         own.iter().for_each(|body| self.add_body(id, body));
         self.tidy();
     }
@@ -183,7 +189,32 @@ impl Crowd {
         self.lifts.remove(&entry);
         self.speeds.forget(entry);
         self.tints.forget(entry);
+        self.effects.forget(entry);
         self.animations.forget(entry);
+        if let Some(full) = self.full_health.get_mut(entry as usize) {
+            *full = 0.0;
+        }
+    }
+
+    pub fn set_health(&mut self, entry: u32, health: f32) {
+        if entry as usize >= self.full_health.len() {
+            resize_tightly(&mut self.full_health, self.records.entries() as usize, 0.0);
+        }
+        let full = &mut self.full_health[entry as usize];
+        *full = full.max(self.records[entry].health).max(health);
+        self.records[entry].health = health;
+    }
+
+    /// Drops every mention of the members that `is_gone` picks, because their ids will be reused.
+    pub fn forget_members(&mut self, is_gone: impl Fn(CrowdId) -> bool + Copy) {
+        self.events.forget_members(is_gone);
+        self.area.forget_crowds(is_gone);
+        let pending = self
+            .pending_damage
+            .iter_mut()
+            .map(|pending| &mut pending.2.source);
+        (self.effects.sources().chain(pending))
+            .for_each(|source| _ = source.take_if(|source| is_gone(*source)));
     }
 }
 
@@ -201,8 +232,19 @@ impl Crowds {
         (self.0.iter_mut()).map(|(slot, crowd)| (CrowdId(slot), crowd))
     }
 
+    /// Returns the members that are not weapons.
+    pub fn with_agents(&self) -> impl Iterator<Item = (CrowdId, &Crowd)> {
+        self.iter()
+            .filter(|(_, crowd)| crowd.settings.weapon.is_none())
+    }
+
+    pub fn get(&self, id: CrowdId) -> Option<&Crowd> {
+        self.0.get(id.0)
+    }
+
+    /// Returns the crowds that take part in the world. It leaves out the weapons.
     pub fn enabled(&self) -> impl Iterator<Item = (CrowdId, &Crowd)> {
-        self.iter().filter(|(_, crowd)| !crowd.is_disabled)
+        self.with_agents().filter(|(_, crowd)| !crowd.is_disabled)
     }
 
     /// Returns the number of living agents in all crowds, including disabled ones.
@@ -237,5 +279,12 @@ impl std::ops::Index<CrowdId> for Crowds {
 impl std::ops::IndexMut<CrowdId> for Crowds {
     fn index_mut(&mut self, id: CrowdId) -> &mut Crowd {
         &mut self.0[id.0]
+    }
+}
+
+impl CrowdId {
+    /// Returns a number that is low while the world has few members.
+    pub fn index(self) -> usize {
+        self.0 as usize
     }
 }

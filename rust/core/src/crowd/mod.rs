@@ -30,12 +30,12 @@ pub(crate) mod combat;
 pub(crate) mod geometry;
 pub(crate) mod ground;
 pub(crate) mod memory;
+pub(crate) mod weapons;
 pub(crate) mod workers;
 
 mod behavior;
 mod clock;
 mod command;
-mod effects;
 mod error;
 mod events;
 mod flow;
@@ -45,6 +45,7 @@ mod kinds;
 mod members;
 mod moving;
 mod orders;
+mod overrides;
 mod paths;
 mod phases;
 mod queries;
@@ -58,21 +59,25 @@ mod slots;
 mod solver;
 mod spawning;
 mod step;
+mod wounds;
 
 pub use ballistics::altitude::Altitude;
 pub use bodies::records::AgentId;
 pub use combat::blasts::Blast;
 pub use command::Command;
 pub use error::{
-    CrowdError, MAX_AGENTS, MAX_DISTANCE, MAX_KINDS, MAX_ORDERS, MAX_RADIUS, MAX_TARGETS,
-    MAX_THREADS, MIN_GRAVITY, MIN_RADIUS,
+    CrowdError, MAX_AGENTS, MAX_DISTANCE, MAX_KINDS, MAX_ORDERS, MAX_PROJECTILES, MAX_RADIUS,
+    MAX_TARGETS, MAX_THREADS, MIN_GRAVITY, MIN_RADIUS,
 };
 pub use events::{CrowdEvent, Death};
 pub use flow::fields::MAX_FIELD_BYTES;
 pub use geometry::circle::Circle;
 pub use geometry::raised::Raised;
+pub use geometry::shape::Shape;
 pub use ground::terrain::Elevation;
 pub use input::CrowdInput;
+pub use kinds::effect::{Effect, MAX_STACKS};
+pub use kinds::weapon::{Area, MAX_PIERCE, ProjectileKind, Weapon};
 pub use kinds::{Attack, Kind, WallRadius};
 pub use members::Rules;
 pub use phases::{Phase, PhaseTimes};
@@ -82,6 +87,7 @@ pub use save::WorldGrid;
 pub use save::labels::{KindLabel, Label};
 pub use simd_level::SimdLevel;
 pub use spawning::areas::SpawnArea;
+pub use wounds::Wound;
 
 use glam::Vec2;
 use rustc_hash::FxHashMap;
@@ -98,9 +104,10 @@ use bodies::records::Records;
 use broadphase::Broadphase;
 use clock::{CrowdClock, WorldClock};
 use combat::corpses::Corpses;
+use combat::effects::Effects;
 use combat::enemies::TeamBuckets;
+use combat::hits::PendingDamage;
 use combat::targeting::AttackTarget;
-use effects::{Effects, ScaledSpeed, Tint};
 use events::Events;
 use flow::background::BackgroundFields;
 use flow::fields::FieldScratch;
@@ -108,6 +115,7 @@ use ground::maps::GroundMaps;
 use members::Settings;
 use moving::Solvers;
 use orders::squads::Squads;
+use overrides::{Overrides, ScaledSpeed, Tint};
 use paths::{PathSearch, Paths};
 use rates::Rates;
 use rates::ghosts::Ghosts;
@@ -124,6 +132,9 @@ use sleep::wake_map::WakeMap;
 use slots::Slots;
 use spawning::Random;
 use spawning::stacks::SpawnStacks;
+use weapons::WeaponScratch;
+use weapons::areas::AreaState;
+use weapons::store::Projectiles;
 use workers::Workers;
 
 /// A group of crowds that share a grid, collide with each other and step on the same threads.
@@ -159,7 +170,7 @@ pub(crate) struct WorldState {
     pub frame: LocalFrame,
 }
 
-/// Identifies one crowd of one [`World`], until the crowd is removed or the world is loaded.
+/// Identifies one crowd or [`Weapon`] of one [`World`], until it is removed or the world is loaded.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct CrowdId(pub(crate) u32);
 
@@ -199,15 +210,24 @@ pub(crate) struct Crowd {
     windups: Vec<(AgentId, f64)>,
     /// Damage from crowds that stepped earlier in this tick. It is applied after this crowd's own
     /// attacks, so that the order of the crowds gives no advantage.
-    pending_damage: Vec<(AgentId, f32)>,
+    pending_damage: Vec<PendingDamage>,
     /// The velocity of each agent that has been knocked back.
     #[serde(serialize_with = "sorted_keys::map")]
     knockbacks: FxHashMap<u32, Vec2>,
     /// The state of each agent that is off the ground.
     #[serde(serialize_with = "sorted_keys::map")]
     pub lifts: FxHashMap<u32, Lift>,
-    speeds: Effects<ScaledSpeed>,
-    tints: Effects<Tint>,
+    speeds: Overrides<ScaledSpeed>,
+    tints: Overrides<Tint>,
+    effects: Effects,
+    /// The most health that each agent has had. It is zero, or missing, until its health first changes.
+    #[serde(with = "column")]
+    pub full_health: Vec<f32>,
+    pub projectiles: Projectiles,
+    area: AreaState,
+    /// The velocity of each of the `targets` in the present step.
+    #[serde(skip)]
+    target_velocities: Vec<Vec2>,
     pub animations: Animations,
     pub corpses: Corpses,
     events: Events,
@@ -244,6 +264,7 @@ struct Scratch {
     /// Each attack, as the attacker's crowd, what it attacks, and the attacker's place.
     attacks: Vec<(u32, AttackTarget, usize)>,
     air: AirScratch,
+    weapons: WeaponScratch,
     wake_map: WakeMap,
     /// Whether an agent that has enemies has appeared, jumped or changed since the last step.
     has_new_enemies: bool,

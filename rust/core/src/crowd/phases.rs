@@ -20,7 +20,7 @@ pub enum Phase {
     Settle,
     /// Updating senses and orders, and searching for enemies.
     Think,
-    /// Resolving attacks, and ageing corpses.
+    /// Resolving attacks, moving weapons, and ageing corpses.
     Combat,
     /// Waking agents, and putting them to sleep.
     Sleep,

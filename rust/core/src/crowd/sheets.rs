@@ -69,7 +69,7 @@ impl World {
             .as_ref()
             .map_or(0, |ground| ground.plain().grid.sheets_hash());
         let terrain = Terrain::of(self.ground.as_ref(), Elevation::default());
-        let (bodies, crowds) = (&self.state.bodies, self.state.crowds.iter());
+        let (bodies, crowds) = (&self.state.bodies, self.state.crowds.with_agents());
         let measured =
             crowds.filter(|(_, crowd)| crowd.sheets_hash == old_hash && old_hash != new_hash);
         let measure = |(id, crowd): (CrowdId, &super::Crowd)| {

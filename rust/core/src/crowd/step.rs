@@ -1,5 +1,9 @@
 //! Runs a step of any length, as substeps that are short enough to be stable.
 
+use std::borrow::Cow;
+
+use super::routing::participants::Pusher;
+use super::weapons::forces::solid_areas;
 use fearless_simd::dispatch;
 
 use super::bodies::BodySet;
@@ -36,9 +40,31 @@ impl World {
         }
         inputs.iter().for_each(|input| self.move_chased(input));
         // In a shorter step, the movement would be lost to rounding.
-        if delta >= 1e-6 && !inputs.is_empty() {
-            let delta = delta.min(LONGEST_SUBSTEP * MAX_SUBSTEPS as f32);
-            self.begin_step(inputs, delta);
+        if delta >= 1e-6 {
+            self.simulate(delta.min(LONGEST_SUBSTEP * MAX_SUBSTEPS as f32), inputs);
+        }
+        // A weapon also hurts the crowds that do not step.
+        let has_weapons = inputs.iter().any(|input| self.is_weapon(input.crowd));
+        for (id, crowd) in self.state.crowds.iter_mut() {
+            if has_weapons || inputs.iter().any(|input| input.crowd == id) {
+                crowd.events.end_step();
+            }
+        }
+        Ok(())
+    }
+
+    fn simulate(&mut self, delta: f32, all: &[CrowdInput]) {
+        self.times = Default::default();
+        let is_weapon = |input: &CrowdInput| self.is_weapon(input.crowd);
+        let inputs = match all.iter().any(is_weapon) {
+            true => Cow::from_iter(all.iter().filter(|input| !is_weapon(input)).cloned()),
+            false => Cow::Borrowed(all),
+        };
+        self.begin_weapons(delta, all);
+        if inputs.is_empty() {
+            self.run_phase(Phase::Combat, |world| world.deal_damage(delta, all));
+        } else {
+            self.begin_step(&inputs, delta);
             let SubstepPlan {
                 count: substeps,
                 firmness,
@@ -57,15 +83,12 @@ impl World {
                 };
                 self.substep(substep, (index + 1) as f32 / substeps as f32);
             }
-            self.end_step(seconds * substeps as f32);
+            self.end_step(seconds * substeps as f32, all);
             self.run_phase(Phase::Flow, Self::continue_waves_in_background);
         }
-        (inputs.iter()).for_each(|input| self.state.crowds[input.crowd].events.end_step());
-        Ok(())
     }
 
     fn begin_step(&mut self, inputs: &[CrowdInput], delta: f32) {
-        self.times = Default::default();
         self.run_phase(Phase::Flow, |world| _ = world.state.fields.finish());
         (inputs.iter()).for_each(|input| self.state.crowds[input.crowd].squads.prune());
         self.move_agents_out_of_walls(&WallChanges::default());
@@ -75,11 +98,6 @@ impl World {
         let WorldState { crowds, frame, .. } = &mut self.state;
         for input in inputs {
             let crowd = &mut crowds[input.crowd];
-            let targets = input.targets.iter().map(|&body| frame.local_body(body));
-            crowd.targets.clear();
-            crowd.targets.extend(targets.map(|body| body.flat));
-            crowd.target_heights.clear();
-            (crowd.target_heights).extend(input.targets.iter().map_while(|target| target.height));
             let terrain = Terrain::of(self.ground.as_ref(), crowd.settings.elevation);
             let on_sheets = input
                 .targets
@@ -101,8 +119,9 @@ impl World {
                 (crowd.squads.chased_targets()).filter(|body| !crowd.targets.contains(&body.flat));
             (crowd.raised_targets().chain(chased_targets))
                 .chain(obstacles.map(move |&body| frame.local_body(body)))
-                .map(move |body| (body.flat, sheets_touched(body, crowd, ground)))
-                .filter(|&(_, sheets)| sheets != 0)
+                .map(move |body| Pusher::round(body.flat, sheets_touched(body, crowd, ground)))
+                .chain(solid_areas(crowds, crowd, ground))
+                .filter(|pusher| pusher.sheets != 0)
         };
         let movers = inputs.iter().map(|input| input.crowd);
         (self.scratch.participants).rebuild(crowds, movers, pushers_of);
@@ -126,7 +145,7 @@ impl World {
         // The automatic count never drops, or a crowd near a threshold would keep restarting
         // threads.
         let chosen = useful.max(self.workers.threads().min(*CORES));
-        let asked = (self.state.crowds.iter()).map(|(_, crowd)| crowd.settings.thread_count);
+        let asked = (self.state.crowds.with_agents()).map(|(_, crowd)| crowd.settings.thread_count);
         let counts = asked.map(|count| if count == 0 { chosen } else { count });
         self.workers.resize(counts.max().unwrap_or(1));
     }
@@ -145,7 +164,7 @@ impl World {
             world.put_idle_to_sleep(substep.number)
         });
         for index in 0..self.scratch.participants.movers.len() {
-            self.end_effects(self.scratch.participants.movers[index]);
+            self.end_overrides(self.scratch.participants.movers[index]);
         }
     }
 
@@ -185,7 +204,7 @@ impl World {
         }
     }
 
-    fn end_step(&mut self, seconds: f32) {
+    fn end_step(&mut self, seconds: f32, inputs: &[CrowdInput]) {
         self.run_phase(Phase::Think, Self::think);
         self.run_phase(Phase::Combat, |world| {
             for &id in &world.scratch.participants.movers {
@@ -194,6 +213,10 @@ impl World {
                 knockback::move_corpses(crowd, world.ground.as_ref(), seconds);
             }
             world.fight();
+            for index in 0..world.scratch.participants.movers.len() {
+                world.advance_effects(world.scratch.participants.movers[index]);
+            }
+            world.deal_damage(seconds, inputs);
         });
         self.run_phase(Phase::Throw, |world| world.update_lifts(seconds));
         // Moving the origin would wake every sleeping agent.

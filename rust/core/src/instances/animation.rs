@@ -130,7 +130,8 @@ impl<'a> Animator<'a> {
         }
     }
 
-    /// Returns the blend of a body that climbs, falls, attacks, plays a clip or has died, and `None` for any other.
+    /// Returns the blend of a body that climbs, falls, attacks, plays a clip or has died, and
+    /// `None` for any other.
     #[inline(always)]
     pub fn action_blend(&self, locomotion: Locomotion<f32>, body: &Actions) -> Option<Blend<'a>> {
         let attack_age = (body.attacked_at.map(|began| (self.now - began) as f32)).filter(|&age| {
@@ -143,8 +144,8 @@ impl<'a> Animator<'a> {
         .then(|| self.with_actions(self.plain_blend(locomotion), body, attack_age))
     }
 
-    /// Adds climbing, falling, the attack, the clips played by scripts and the death. It is not inlined, so that the
-    /// blend of an agent that only walks can stay in registers.
+    /// Adds climbing, falling, the attack, the clips played by scripts and the death. It is not
+    /// inlined, so that the blend of an agent that only walks can stay in registers.
     #[inline(never)]
     fn with_actions(
         &self,

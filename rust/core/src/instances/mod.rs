@@ -9,19 +9,23 @@ mod batches;
 mod chunks;
 mod culling;
 mod depth_order;
+mod health_bars;
 mod instances_2d;
 mod instances_3d;
 mod look;
 mod look_table;
 mod packing;
 mod poses;
+mod projectiles;
 mod view;
 
 pub use batches::Batches;
 pub use culling::Instances;
+pub use health_bars::{BAR_FLOATS, HealthBars};
 pub use look::{Clip, ClipSet, KindLook, MAX_ROWS, SheetFrame, Viewpoint};
 pub use packing::{FLOATS_2D, FLOATS_3D};
 pub use poses::FALL_TIME;
+pub use projectiles::{ProjectileInstances, ProjectileLook, TRANSFORM_FLOATS};
 pub use view::View;
 
 use glam::Vec4;

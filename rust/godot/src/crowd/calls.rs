@@ -2,25 +2,23 @@
 
 use std::marker::PhantomData;
 
-use glam::Vec2;
 use godot::global::Error;
 use godot::prelude::*;
 use shamble_core::crowd::{
-    AgentFacts, AgentId, AgentState, Blast, Circle, Command, CrowdError, CrowdId, MAX_DISTANCE,
-    Raised, SpawnArea, World,
+    AgentFacts, AgentId, AgentState, Blast, Circle, Command, Effect, MAX_DISTANCE, Raised,
+    SpawnArea,
 };
 
 use super::notifications::CrowdClass;
 use crate::render::renderer::Renderer;
-use crate::support::check::Member;
-use crate::support::space::Point;
-use crate::support::threads::check_thread;
+use crate::support::space::{Point, to_raised};
+use crate::weapons::effect::CrowdEffect;
 use crate::world::class::CrowdWorld;
 use crate::world::events::{self, pack_ids};
-use crate::world::grounding::Ground;
+use crate::world::member::MemberCall;
 use crate::world::properties::{properties, world_of};
+use crate::world::saves;
 use crate::world::surroundings::Surroundings;
-use crate::world::{CROWDS_IN_TREE, SharedCrowd, saves};
 
 /// What a method gives in place of an id when there is no agent.
 const NO_AGENT: i64 = -1;
@@ -28,76 +26,24 @@ const NO_AGENT: i64 = -1;
 type PointOf<C> = <<C as CrowdClass>::Renderer as Renderer>::Point;
 type AreaOf<C> = <<C as CrowdClass>::Renderer as Renderer>::Area;
 
-/// One call of one method. If this thread may not make it, it does nothing and gives a default.
-pub struct Call<C> {
-    shared: Option<SharedCrowd>,
-    member: Member,
-    class: PhantomData<C>,
-}
+/// One call of one method of a crowd.
+pub struct Call<C>(MemberCall, PhantomData<C>);
 
 #[inline]
 pub fn call<C: CrowdClass>(node: &Gd<C>, method: &'static str) -> Call<C> {
-    let (id, member) = (node.instance_id_unchecked(), Member(C::CLASS, method));
-    let outside_tree = || {
-        check_thread(member, [Some(id)])?;
-        let shared = node.bind().shared();
-        let grid = shared.borrow().grid.chosen.id();
-        check_thread(member, [grid]).map(|()| shared)
-    };
-    let shared = CROWDS_IN_TREE
-        .with(|crowds| crowds.get(id))
-        .or_else(outside_tree);
-    Call {
-        shared,
-        member,
-        class: PhantomData,
+    Call(MemberCall::of(node, method), PhantomData)
+}
+
+impl<C> std::ops::Deref for Call<C> {
+    type Target = MemberCall;
+
+    fn deref(&self) -> &MemberCall {
+        &self.0
     }
 }
 
-/// How the methods reach the world.
+/// Arguments.
 impl<C: CrowdClass> Call<C> {
-    /// Asks the world something that depends on neither the grid nor the settings.
-    #[inline]
-    pub fn read<T>(&self, question: impl FnOnce(&World, CrowdId) -> T) -> Option<T> {
-        let node = self.shared.as_ref()?.borrow();
-        Some(question(&node.core(), node.crowd))
-    }
-
-    /// Brings the world up to date and asks it something. Returns `None` once an error is logged.
-    #[inline]
-    fn ask<T>(
-        &self,
-        question: impl FnOnce(&mut World, CrowdId) -> Result<T, CrowdError>,
-    ) -> Option<T> {
-        let shared = self.shared.as_ref()?;
-        world_of(shared);
-        let mut node = shared.borrow_mut();
-        node.follow_grid();
-        let answer = question(&mut node.core(), node.crowd);
-        drop(node);
-        self.member.ok(answer)
-    }
-
-    /// Brings the world up to date and gives it a command. Returns the ids that the command returns,
-    /// or none once an error is logged.
-    #[inline]
-    pub fn command(&self, command: Command) -> Vec<AgentId> {
-        let Some(shared) = &self.shared else {
-            return Vec::new();
-        };
-        world_of(shared).update_enabled(&[]);
-        let mut node = shared.borrow_mut();
-        node.has_had_purpose = true;
-        let is_spawn = matches!(command, Command::Spawn { .. } | Command::SpawnInArea { .. });
-        let outcome = match node.follow_grid() {
-            Ground::Unavailable if is_spawn => Err(CrowdError::Frame),
-            Ground::Refused(cause) if is_spawn => Err(cause),
-            _ => node.apply(command),
-        };
-        drop(node);
-        self.member.ok(outcome).unwrap_or_default()
-    }
-
     #[inline]
     fn uses_height(&self) -> bool {
         self.shared.as_ref().is_some_and(|shared| {
@@ -131,8 +77,7 @@ impl<C: CrowdClass> Call<C> {
     }
 
     pub fn step(&self, mut this: Gd<C>, delta: f32) -> Option<()> {
-        let (world, id) = (world_of(self.shared.as_ref()?), this.instance_id());
-        world.step(delta, self.member, |node, _| node.placed.id() == id);
+        let world = self.step_alone(delta)?;
         if this.is_instance_valid() {
             this.bind_mut().show_in_game();
         }
@@ -193,20 +138,6 @@ impl<C: CrowdClass> Call<C> {
                 .collect(),
         };
         Some(self.command(Command::SpawnInArea { count, area, kind }))
-    }
-
-    fn kind_index(&self, kind: i64) -> Option<usize> {
-        let shared = self.shared.as_ref()?;
-        let world = world_of(shared);
-        if !shared
-            .borrow()
-            .settings
-            .has_same_slots(usize::try_from(kind).into_iter())
-        {
-            world.read_settings();
-        }
-        let index = shared.borrow().settings.kind_index(kind);
-        self.member.ok(index)
     }
 }
 
@@ -279,6 +210,22 @@ impl<C: CrowdClass> Call<C> {
             name,
             loops,
         }))
+    }
+
+    /// `command` gets the effect with the key that it has in the world.
+    pub fn with_effect(
+        &self,
+        effect: Option<Gd<CrowdEffect>>,
+        command: impl FnOnce(Effect) -> Command,
+    ) -> Option<Vec<AgentId>> {
+        let shared = self.shared.as_ref()?;
+        let mut effect = self
+            .member
+            .ok(effect.ok_or("effect is null"))?
+            .bind()
+            .effect();
+        world_of(shared).give_key(&mut effect);
+        Some(self.command(command(effect)))
     }
 
     pub fn order_chase(
@@ -383,11 +330,6 @@ impl<C: CrowdClass> Call<C> {
         let left = self.ask(|world, crowd| world.slide_motion(crowd, ball, motion.to_plane()));
         Some(Point::from_plane(left?, height))
     }
-}
-
-/// Heights choose the floor, so they are kept even when the crowd does not use them otherwise.
-pub fn to_raised<P: Point>(points: &[P]) -> Vec<Raised<Vec2>> {
-    points.iter().map(|point| point.raised(true)).collect()
 }
 
 pub fn unpack_ids(ids: &PackedInt64Array) -> Vec<AgentId> {

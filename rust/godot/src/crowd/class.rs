@@ -263,6 +263,17 @@ macro_rules! crowd_class {
             #[signal]
             fn agents_died(ids: PackedInt64Array, positions: $Points);
 
+            /// Emitted after a step, once for each [param source] that has damaged agents since the
+            /// previous step. [param amounts] holds the damage of each hit, after armour and effects.
+            ///
+            /// The source is a crowd with the ids of its attackers in [param source_ids], or a
+            /// projectile node with the ids of its projectiles. It can also be an area, or
+            /// [code]null[/code] for a script. The ids are then -1, as they are for damage over time.
+            ///
+            /// The signal comes before [signal agents_died]. The last hit on a dead agent killed it.
+            #[signal]
+            fn agents_damaged(ids: PackedInt64Array, amounts: PackedFloat32Array, source: Option<Gd<Node>>, source_ids: PackedInt64Array);
+
             /// Emitted after a step, once for each [param target] that was attacked in it.
             /// [param ids] holds the attacker of each attack. When agents attack the agents of
             /// another team, [param target] is the crowd node of those enemies.
@@ -636,6 +647,25 @@ macro_rules! crowd_class {
                 call(&this, "damage").command(Command::Damage(id.into(), amount));
             }
 
+            /// Works like [method damage], with one amount for each agent.
+            #[func(gd_self)]
+            fn damage_many(this: Gd<Self>, ids: PackedInt64Array, amounts: PackedFloat32Array) {
+                call(&this, "damage_many").command(Command::DamageMany(unpack_ids(&ids), amounts.to_vec()));
+            }
+
+            /// Adds a stack of [param effect] to each agent, up to [member CrowdEffect.max_stacks], and
+            /// renews its duration. Different effects combine, and each ends on its own.
+            #[func(gd_self)]
+            fn add_agents_effect(this: Gd<Self>, ids: PackedInt64Array, effect: Option<Gd<CrowdEffect>>) {
+                call(&this, "add_agents_effect").with_effect(effect, |effect| Command::AddEffect(unpack_ids(&ids), effect));
+            }
+
+            /// Ends all the stacks of [param effect] on each agent.
+            #[func(gd_self)]
+            fn remove_agents_effect(this: Gd<Self>, ids: PackedInt64Array, effect: Option<Gd<CrowdEffect>>) {
+                call(&this, "remove_agents_effect").with_effect(effect, |effect| Command::RemoveEffect(unpack_ids(&ids), effect.key));
+            }
+
             /// Damages the agents whose bodies are within [param radius] of [param center], and
             /// returns their ids. Walls and the ground shield the agents behind them, unless
             /// [param through_walls] is [code]true[/code].
@@ -671,9 +701,8 @@ macro_rules! crowd_class {
             }
         }
 
-        impl CrowdClass for $Class {
+        impl WorldMember for $Class {
             const CLASS: &'static str = stringify!($Class);
-            type Renderer = $Renderer;
 
             fn properties(&self) -> CrowdProperties {
                 CrowdProperties {
@@ -686,8 +715,25 @@ macro_rules! crowd_class {
                     observer_group: self.observer_group.clone(),
                     initial_count: self.initial_count.get() as usize,
                     is_manual: self.is_manual(),
+                    shape: None,
                 }
             }
+
+            fn settings_for_core(&mut self) -> CrowdSettings {
+                self.settings_with_heights()
+            }
+
+            fn is_manual(&self) -> bool {
+                self.update_mode.get() == i64::from(scene::UPDATE_MANUAL)
+            }
+
+            fn cell(&self) -> &OnceCell<SharedCrowd> {
+                &self.internals.shared
+            }
+        }
+
+        impl CrowdClass for $Class {
+            type Renderer = $Renderer;
 
             fn settings(&self) -> CrowdSettings {
                 CrowdSettings {
@@ -700,14 +746,15 @@ macro_rules! crowd_class {
                         gravity: scene::gravity(),
                     },
                     thread_count: self.thread_count.get() as usize,
-                    ..self.kinds.settings(kind_of!(self))
+                    kinds: self.kinds.read(kind_of!(self), $Kind::kind),
+                    ..self.kinds.settings()
                 }
             }
 
             fn appearance(&self) -> Appearance {
                 Appearance {
                     node: self.node(),
-                    look_settings: self.kinds.look_settings(),
+                    look_settings: self.kinds.slots().map(|slot| slot?.bind().look_settings()).collect(),
                     mesh: self.mesh.clone(),
                     mesh_radius: self.mesh_radius.get(),
                     culling_enabled: self.culling_enabled,
@@ -715,8 +762,8 @@ macro_rules! crowd_class {
                 }
             }
 
-            fn is_manual(&self) -> bool {
-                self.update_mode.get() == i64::from(scene::UPDATE_MANUAL)
+            fn kind_extras(&self) -> Vec<KindExtras> {
+                self.kinds.read(KindExtras::default(), $Kind::extras)
             }
 
             fn random_seed(&self) -> i64 {

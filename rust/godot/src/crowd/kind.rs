@@ -1,21 +1,19 @@
 //! Declares CrowdKind and CrowdKind2D, and the list in which a crowd holds them.
 
 use godot::classes::SpriteFrames;
-use godot::meta::shape::GodotShape;
-use godot::obj::{Bounds, bounds};
 use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyInfo};
-use godot::register::property::{Export, Var};
-use shamble_core::crowd::{
-    Attack, Kind, MAX_DISTANCE, MAX_KINDS, MAX_RADIUS, MIN_RADIUS, WallRadius,
-};
+use godot::register::property::Var;
+use shamble_core::crowd::{Attack, Kind, MAX_DISTANCE, MAX_RADIUS, MIN_RADIUS, WallRadius};
 
 use crate::looks::kinds::LookSettings;
 use crate::looks::model::scene_poser::ScenePoser;
 use crate::looks::sprites::animations::Animations;
+use crate::render::extras::KindExtras;
 use crate::support::bounded::{Bounded, TintProperty, bounded, note_edit};
 use crate::support::check::Member;
-use crate::world::properties::CrowdSettings;
+use crate::weapons::projectile_kind::{ProjectileKind, ProjectileKind2D};
+use crate::world::kind_list::ListedKind;
 
 /// Builds the core's kind from the properties that a kind and a crowd both declare.
 macro_rules! kind_of {
@@ -41,15 +39,6 @@ pub(super) use kind_of;
 
 pub fn to_tint(color: Color) -> glam::Vec3 {
     glam::Vec3::new(color.r, color.g, color.b)
-}
-
-pub trait KindClass: Inherits<Resource> + Bounds<Declarer = bounds::DeclUser> {
-    const CLASS: &'static str;
-    /// The name of the crowd class that uses this kind.
-    const CROWD: &'static str;
-
-    fn kind(&self) -> Kind;
-    fn look_settings(&self) -> Option<LookSettings>;
 }
 
 /// A resource that provides a kind's look and its animation clips.
@@ -93,7 +82,7 @@ macro_rules! kind_class {
     (
         setters: [$($property:ident, $setter:ident: $Type:ident;)*]
         $(#[doc = $doc:tt])*
-        $Class:ident for $Crowd:ident;
+        $Class:ident for $Crowd:ident, $Projectile:ident;
         unit: $unit:tt, speed_unit: $speed_unit:tt, radius: $radius:tt, speed: $speed:tt, layers: $layers:ident;
         $(#[doc = $source_doc:tt])*
         source: $source:ident: $Source:ident, $set_source:ident;
@@ -147,6 +136,16 @@ macro_rules! kind_class {
             #[init(val = bounded!("health", 1.0, 0.001..=1e9))]
             #[var(set)]
             health: Bounded<f32>,
+            /// This is taken off the damage of each hit, but not off damage over time. The default is 0.
+            #[export(range = (0.0, 100.0, 0.01, or_greater))]
+            #[init(val = bounded!("armor", 0.0, 0.0..=1e9))]
+            #[var(set)]
+            armor: Bounded<f32>,
+            /// If this is on, an agent that is hurt has a bar above it. It is off by default.
+            #[export]
+            #[init(val = bounded!("health_bar", false, false..=true))]
+            #[var(set)]
+            health_bar: Bounded<bool>,
             /// Multiplies an agent's colour. Alpha is not used. The default is white.
             #[export(color_no_alpha)]
             #[init(val = TintProperty::white(Self::CLASS))]
@@ -211,6 +210,12 @@ macro_rules! kind_class {
             #[init(val = bounded!("attack_windup", 0.0, 0.0..=3600.0))]
             #[var(set)]
             attack_windup: Bounded<f32>,
+            /// If this is set, an attack fires it, and its damage counts instead of
+            /// [member attack_damage]. The agent aims ahead of a moving enemy. With gravity, it also
+            /// lobs over walls. The attack is reported when the projectile hits.
+            #[export]
+            #[var(set)]
+            projectile: Option<Gd<$Projectile>>,
 
             /// The gap that an agent keeps between its body and what it chases, in world units. If
             /// the gap is smaller, it backs away at its walking speed. To attack from there, it
@@ -342,6 +347,12 @@ macro_rules! kind_class {
                 self.base_mut().notify_property_list_changed();
             }
 
+            #[func]
+            fn set_projectile(&mut self, projectile: Option<Gd<$Projectile>>) {
+                self.projectile = projectile;
+                self.announce_change();
+            }
+
             $(
                 #[func]
                 fn $setter(&mut self, $property: $Type) {
@@ -379,11 +390,20 @@ macro_rules! kind_class {
             }
         }
 
-        impl KindClass for $Class {
+        impl ListedKind for $Class {
             const CLASS: &'static str = stringify!($Class);
-            const CROWD: &'static str = stringify!($Crowd);
+            const OWNER: &'static str = stringify!($Crowd);
+        }
 
-            fn kind(&self) -> Kind {
+        impl $Class {
+            pub fn extras(&self) -> KindExtras {
+                KindExtras {
+                    projectile: self.projectile.as_ref().map(|kind| kind.bind().appearance()),
+                    has_health_bar: self.health_bar.get(),
+                }
+            }
+
+            pub fn kind(&self) -> Kind {
                 let above_zero = |value: &Bounded<f32>| Some(value.get()).filter(|&value| value > 0.0);
                 let shared = kind_of!(self);
                 let (damage, windup) = (self.attack_damage.get(), self.attack_windup.get());
@@ -397,6 +417,8 @@ macro_rules! kind_class {
                     wander_speed: self.wander_speed.get(),
                     layers: self.navigation_layers.get() as u32,
                     corpse_time: self.corpse_time.get(),
+                    armor: self.armor.get(),
+                    projectile: self.projectile.as_ref().map(|kind| kind.bind().kind()),
                     $(
                         height: above_zero(&self.$height),
                         climb_height: self.climb_height.get(),
@@ -408,7 +430,7 @@ macro_rules! kind_class {
                 }
             }
 
-            fn look_settings(&self) -> Option<LookSettings> {
+            pub fn look_settings(&self) -> Option<LookSettings> {
                 let animations = [&self.idle_animation, &self.walk_animation, &self.attack_animation, &self.death_animation, $(&self.$climb_animation, &self.fall_animation)?];
                 Some(LookSettings {
                     source: self.$source.clone()?.upcast(),
@@ -430,6 +452,8 @@ macro_rules! kind_class {
                 wall_radius, set_wall_radius: f32;
                 speed, set_speed: f32;
                 health, set_health: f32;
+                armor, set_armor: f32;
+                health_bar, set_health_bar: bool;
                 tint, set_tint: Color;
                 mass, set_mass: f32;
                 navigation_layers, set_navigation_layers: i64;
@@ -457,7 +481,7 @@ macro_rules! kind_class {
 
 kind_class! {
     /// Describes one kind of agent in [member CrowdMultiMesh.kinds], such as a runner or a brute.
-    CrowdKind for CrowdMultiMesh;
+    CrowdKind for CrowdMultiMesh, ProjectileKind;
     unit: "m", speed_unit: "m/s", radius: 0.5, speed: 3.0, layers: flags_3d_navigation;
     /// The character that the agents are drawn as, such as an imported glTF file. It must stand on
     /// its origin and face +Z. An agent of [member radius] shows it at its original size, and other
@@ -476,7 +500,7 @@ kind_class! {
 
 kind_class! {
     /// Describes one kind of agent in [member CrowdMultiMesh2D.kinds], such as a runner or a brute.
-    CrowdKind2D for CrowdMultiMesh2D;
+    CrowdKind2D for CrowdMultiMesh2D, ProjectileKind2D;
     unit: "px", speed_unit: "px/s", radius: 8.0, speed: 48.0, layers: flags_2d_navigation;
     /// The animations that the agents are drawn with. An animation must face right, unless its name
     /// ends in a direction such as [code]_up[/code] or [code]_se[/code]. An agent of
@@ -486,83 +510,3 @@ kind_class! {
     /// Moves the sprite by this many pixels. The default is no offset.
     offset: sprite_offset;
 }
-
-/// A typed array of kinds. Like the engine's typed arrays, it can also be set from an untyped one.
-pub struct KindList<K: KindClass>(Array<Option<Gd<K>>>);
-
-impl<K: KindClass> Default for KindList<K> {
-    fn default() -> Self {
-        Self(Array::new())
-    }
-}
-
-impl<K: KindClass> KindList<K> {
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    /// Returns settings that hold only the kinds. `own` is used for an empty list or an empty slot.
-    pub fn settings(&self, own: Kind) -> CrowdSettings {
-        // A script can append past the limit without calling the setter.
-        let slots = || self.0.iter_shared().take(MAX_KINDS);
-        let kinds = slots().map(|slot| slot.map_or(own, |kind| kind.bind().kind()));
-        CrowdSettings {
-            kinds: kinds.chain(self.is_empty().then_some(own)).collect(),
-            list: Some(self.0.clone().upcast_any_array()),
-            slots: slots().map(|slot| Some(slot?.upcast())).collect(),
-            ..CrowdSettings::default()
-        }
-    }
-
-    pub fn look_settings(&self) -> Vec<Option<LookSettings>> {
-        let slots = self.0.iter_shared().take(MAX_KINDS);
-        slots.map(|slot| slot?.bind().look_settings()).collect()
-    }
-
-    pub fn set(&mut self, list: &AnyArray) {
-        let slot =
-            |slot: Variant| (slot.try_to()).map_err(|_| format!("{slot} is not a {}", K::CLASS));
-        let typed = match list.len() {
-            0..=MAX_KINDS => {
-                (list.to_variant().try_to()).or_else(|_| list.iter_shared().map(slot).collect())
-            }
-            count => Err(format!(
-                "{count} kinds are more than the limit of {MAX_KINDS}"
-            )),
-        };
-        if let Some(typed) = Member(K::CROWD, "kinds").ok(typed) {
-            self.0 = typed;
-            note_edit();
-        }
-    }
-}
-
-impl<K: KindClass> GodotConvert for KindList<K> {
-    type Via = AnyArray;
-
-    fn godot_shape() -> GodotShape {
-        Array::<Option<Gd<K>>>::godot_shape()
-    }
-}
-
-impl<K: KindClass> Var for KindList<K> {
-    type PubType = AnyArray;
-
-    fn var_get(field: &Self) -> AnyArray {
-        field.0.clone().upcast_any_array()
-    }
-
-    fn var_set(field: &mut Self, list: AnyArray) {
-        field.set(&list);
-    }
-
-    fn var_pub_get(field: &Self) -> AnyArray {
-        Self::var_get(field)
-    }
-
-    fn var_pub_set(field: &mut Self, list: AnyArray) {
-        field.set(&list);
-    }
-}
-
-impl<K: KindClass> Export for KindList<K> {}

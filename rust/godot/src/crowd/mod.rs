@@ -7,6 +7,8 @@ mod notifications;
 mod preview;
 mod warnings;
 
+use std::cell::OnceCell;
+
 use godot::classes::notify::{CanvasItemNotification, Node3DNotification};
 use godot::classes::{
     IMultiMeshInstance2D, IMultiMeshInstance3D, Mesh, MultiMeshInstance2D, MultiMeshInstance3D,
@@ -20,6 +22,7 @@ use shamble_core::crowd::{
 };
 
 use crate::nav_grid::NavGrid;
+use crate::render::extras::KindExtras;
 use crate::render::renderer::Appearance;
 use crate::render::renderer_2d::Renderer2d;
 use crate::render::renderer_3d::Renderer3d;
@@ -27,13 +30,17 @@ use crate::support::bounded::{Bounded, TintProperty, bounded, note_edit};
 use crate::support::check::Member;
 use crate::support::link::Link;
 use crate::support::scene;
-use crate::support::space::Point;
+use crate::support::space::{Point, to_raised};
+use crate::weapons::effect::CrowdEffect;
+use crate::world::SharedCrowd;
 use crate::world::class::CrowdWorld;
 use crate::world::events::pack_ids;
+use crate::world::kind_list::KindList;
+use crate::world::member::WorldMember;
 use crate::world::properties::{CrowdProperties, CrowdSettings};
-use calls::{call, to_raised, unpack_ids};
+use calls::{call, unpack_ids};
 use class::crowd_class;
-use kind::{CrowdKind, CrowdKind2D, KindList, kind_of, to_tint};
+use kind::{CrowdKind, CrowdKind2D, kind_of, to_tint};
 use notifications::{CrowdClass, Internals};
 use warnings::{hide_unused, warn_if_unused};
 

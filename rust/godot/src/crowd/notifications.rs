@@ -1,104 +1,51 @@
 //! What a crowd node does when it enters the tree, is processed, is drawn and leaves.
 
 use std::cell::OnceCell;
-use std::rc::Rc;
-use std::sync::LazyLock;
 
-use godot::classes::node::PhysicsInterpolationMode;
 use godot::classes::notify::{CanvasItemNotification, Node3DNotification, NodeNotification};
-use godot::classes::{CanvasItem, Engine, Os};
 use godot::init::is_main_thread;
-use godot::obj::{WithBaseField, bounds};
 use godot::prelude::*;
 use shamble_core::crowd::{Command, MAX_DISTANCE};
 
 use super::preview::{self, Preview};
 use super::warnings::warnings;
 use crate::looks::kinds::BakedLooks;
-use crate::nav_grid::{NavGrid, SharedGrid};
+use crate::nav_grid::SharedGrid;
+use crate::render::extras::{Extras, KindExtras};
 use crate::render::renderer::{Appearance, DrawState, Renderer, Source};
 use crate::support::check::Member;
-use crate::support::link::Link;
 use crate::support::scene::in_editor;
 use crate::support::signals::defer;
 use crate::support::threads::{check_thread, postpone_to_main_thread};
 use crate::support::warnings::{WarningLog, WarningWatch};
-use crate::world::grounding::Ground;
-use crate::world::properties::{CrowdProperties, CrowdSettings, world_of};
-use crate::world::{ClassAccess, CrowdNode, SharedCrowd, events, membership, monitors, stepping};
+use crate::world::SharedCrowd;
+use crate::world::member::WorldMember;
+use crate::world::properties::{CrowdSettings, world_of};
 
 /// A game checks for new warnings once in this many frames.
 const FRAMES_BETWEEN_CHECKS: u32 = 16;
 
-static IS_SERVER: LazyLock<bool> =
-    LazyLock::new(|| Os::singleton().has_feature("dedicated_server"));
-
 /// Everything that a crowd class holds besides its properties.
 #[derive(Default)]
 pub struct Internals<R> {
-    /// This is made on first use, so that it survives a hot reload.
-    shared: OnceCell<SharedCrowd>,
+    pub shared: OnceCell<SharedCrowd>,
     renderer: R,
+    extras: Extras,
     preview: Option<Preview>,
     warnings: WarningWatch,
     log: WarningLog,
 }
 
 /// The two classes supply the methods that have no body, and share the rest.
-pub trait CrowdClass:
-    WithBaseField + Inherits<Node> + godot::obj::Bounds<Declarer = bounds::DeclUser>
-{
-    const CLASS: &'static str;
-    const ACCESS: &'static ClassAccess = &ClassAccess {
-        name: Self::CLASS,
-        shared: |id| Some(Gd::<Self>::try_from_instance_id(id).ok()?.bind().shared()),
-        properties: |id| {
-            Some(
-                Gd::<Self>::try_from_instance_id(id)
-                    .ok()?
-                    .bind()
-                    .properties(),
-            )
-        },
-        settings: |id| {
-            Some(
-                Gd::<Self>::try_from_instance_id(id)
-                    .ok()?
-                    .bind_mut()
-                    .settings_with_heights(),
-            )
-        },
-    };
+pub trait CrowdClass: WorldMember {
     type Renderer: Renderer;
 
-    fn properties(&self) -> CrowdProperties;
     fn settings(&self) -> CrowdSettings;
     fn appearance(&self) -> Appearance;
-    fn is_manual(&self) -> bool;
+    fn kind_extras(&self) -> Vec<KindExtras>;
     fn random_seed(&self) -> i64;
     fn internals(&self) -> &Internals<Self::Renderer>;
     fn internals_mut(&mut self) -> &mut Internals<Self::Renderer>;
-
-    fn node(&self) -> Gd<Node> {
-        self.to_gd().upcast()
-    }
-
-    fn shared(&self) -> SharedCrowd {
-        Rc::clone(
-            (self.internals().shared).get_or_init(|| CrowdNode::new(Self::ACCESS, self.node())),
-        )
-    }
-
-    /// Returns `None` if this thread may not set the property.
-    fn choose_grid(&self, grid: Option<&Gd<NavGrid>>) -> Option<Link<NavGrid>> {
-        check_thread(
-            Member(Self::CLASS, "grid"),
-            [Some(self.node().instance_id())],
-        )?;
-        self.shared().borrow_mut().grid.chosen = Link::to(grid);
-        membership::unsettle();
-        Some(Link::to(grid))
-    }
 
     /// Returns `None` if this thread may not set the property.
     fn choose_seed(&self, seed: i64) -> Option<i64> {
@@ -162,15 +109,16 @@ pub trait CrowdClass:
     fn notified(&mut self, what: NodeNotification) {
         use NodeNotification as N;
         let is = |other: i32| i32::from(what) == other;
+        if postpone_to_main_thread(self, what) {
+            return;
+        }
+        self.follow_tree(what);
         match what {
-            _ if postpone_to_main_thread(self, what) => {}
-            N::ENTER_TREE => self.enter_tree(),
-            N::EXTENSION_RELOADED if self.node().is_inside_tree() => self.enter_tree(),
-            N::EXIT_TREE => {
-                membership::exit_tree(&self.shared(), self.node());
-                monitors::show_or_hide();
+            N::ENTER_TREE | N::EXTENSION_RELOADED if self.node().is_inside_tree() => {
                 self.sync_renderer();
+                self.start_drawing();
             }
+            N::EXIT_TREE => self.sync_renderer(),
             _ if is(Node3DNotification::TRANSFORM_CHANGED.into()) => self.sync_renderer(),
             _ if is(Node3DNotification::VISIBILITY_CHANGED.into())
                 || is(CanvasItemNotification::VISIBILITY_CHANGED.into()) =>
@@ -182,18 +130,12 @@ pub trait CrowdClass:
                     defer(&self.to_gd(), |mut this| this.bind_mut().draw(false));
                 }
             }
-            N::DISABLED | N::ENABLED => self.shared().borrow_mut().note_process_mode(),
             N::PREDELETE => {
                 let node = self.node();
-                membership::remove_departed(Some(node.instance_id()));
+                self.internals_mut().extras = Extras::default();
                 self.internals_mut().renderer.release(node);
             }
             N::READY if !in_editor() => self.begin(),
-            N::INTERNAL_PHYSICS_PROCESS if !self.is_manual() => {
-                let (shared, delta) = (self.shared(), self.node().get_physics_process_delta_time());
-                let _reentrant = self.base_mut();
-                stepping::physics_tick(&shared, delta as f32);
-            }
             N::INTERNAL_PROCESS if in_editor() => self.show_in_editor(),
             // This is deferred, because the camera may still move in this frame.
             N::INTERNAL_PROCESS => defer(&self.to_gd(), |mut this| this.bind_mut().show_in_game()),
@@ -203,36 +145,15 @@ pub trait CrowdClass:
         }
     }
 
-    fn enter_tree(&mut self) {
-        let (shared, mut node) = (self.shared(), self.node());
-        membership::enter_tree(&shared, node.clone());
-        monitors::show_or_hide();
-        self.sync_renderer();
-        if shared.borrow().core().has_events() {
-            defer(&node, move |_| events::emit_now(&world_of(&shared)));
-        }
-        let _reentrant = self.base_mut();
-        node.set_process_internal(true);
-        if !in_editor() {
-            node.set_physics_process_internal(true);
-            // The engine would blend instances that the sort has reordered.
-            node.set_physics_interpolation_mode(PhysicsInterpolationMode::OFF);
-        }
-    }
-
     /// A crowd that is paused or disabled is not drawn anew, but it must still follow its node.
     fn sync_renderer(&mut self) {
         let (node, is_in_tree) = (self.node(), self.shared().borrow().in_tree().is_some());
         self.internals_mut()
+            .extras
+            .sync_with_node(&node, is_in_tree);
+        self.internals_mut()
             .renderer
             .sync_with_node(node, is_in_tree);
-    }
-
-    /// Brings the node's world up to date, which binds every crowd in it.
-    fn update_world(&mut self) {
-        let shared = self.shared();
-        let _reentrant = self.base_mut();
-        world_of(&shared).check_settings();
     }
 
     fn begin(&mut self) {
@@ -272,14 +193,6 @@ pub trait CrowdClass:
         outcome
     }
 
-    fn is_shown(&self) -> bool {
-        let is_visible = match self.node().try_cast::<CanvasItem>() {
-            Ok(item) => item.is_visible_in_tree() || !item.is_inside_tree(),
-            Err(node) => !node.is_inside_tree() || node.cast::<Node3D>().is_visible_in_tree(),
-        };
-        is_visible && !*IS_SERVER
-    }
-
     fn draw(&mut self, follows_camera: bool) {
         if !self.is_shown() {
             return;
@@ -289,24 +202,12 @@ pub trait CrowdClass:
         world_of(&shared);
         drop(reentrant);
         self.bake_looks(&appearance);
-        let mut node = shared.borrow_mut();
-        let (ground, is_in_tree) = (node.follow_grid(), node.in_tree().is_some());
-        let draw_state = DrawState {
-            version: node.version,
-            ground: match ground {
-                Ground::Grid(revision, frame) => Some((revision, frame)),
-                _ => None,
-            },
-            base_height: node.elevation.base,
-            height_bounds: node.core().height_bounds(node.crowd),
-            interpolation: match follows_camera && node.is_moving && !self.is_manual() {
-                true => Engine::singleton().get_physics_interpolation_fraction() as f32,
-                false => 1.0,
-            },
-            is_culled: follows_camera && appearance.culling_enabled && is_in_tree && !in_editor(),
-            is_in_tree,
-        };
-        drop(node);
+        let is_smooth = follows_camera && !self.is_manual();
+        let draw_state = DrawState::of(
+            &mut shared.borrow_mut(),
+            is_smooth,
+            follows_camera && appearance.culling_enabled,
+        );
         self.with_renderer(|renderer| {
             renderer.set_up_node(&appearance);
             let node = shared.borrow();
@@ -321,6 +222,15 @@ pub trait CrowdClass:
                 draw_state,
             );
         });
+        let (kinds, node, own) = (self.kind_extras(), shared.borrow(), self.internals_mut());
+        let (world, drawing) = (&mut node.core(), &mut node.world.drawing.borrow_mut());
+        let source = Source {
+            world,
+            drawing,
+            crowd: node.crowd,
+        };
+        own.extras
+            .draw(&kinds, &appearance, &own.renderer, source, draw_state);
     }
 
     fn show_in_game(&mut self) {

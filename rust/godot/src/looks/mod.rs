@@ -3,6 +3,7 @@
 
 pub mod kinds;
 pub mod model;
+pub mod projectiles;
 pub mod sprites;
 pub mod texture_region;
 pub mod zombie;

@@ -14,7 +14,7 @@ pub struct BatchSettings {
     transform: Transform3D,
     is_visible: bool,
     layers: u32,
-    shadows: ShadowCastingSetting,
+    pub shadows: ShadowCastingSetting,
     transparency: f32,
     /// The material override and the material overlay.
     pub materials: [Rid; 2],
@@ -45,7 +45,12 @@ impl BatchSettings {
 
 impl Default for BatchInstance {
     fn default() -> Self {
-        let buffer = InstanceBuffer::new_3d();
+        Self::new(InstanceBuffer::new_3d())
+    }
+}
+
+impl BatchInstance {
+    pub fn new(buffer: InstanceBuffer) -> Self {
         let instance =
             RenderingServer::singleton().instance_create2(buffer.multimesh.get_rid(), Rid::Invalid);
         Self {
@@ -54,9 +59,7 @@ impl Default for BatchInstance {
             settings: None,
         }
     }
-}
 
-impl BatchInstance {
     pub fn sync_with_node(&mut self, mut settings: BatchSettings) {
         settings.is_visible &= !self.buffer.is_empty();
         let old = self.settings.replace(settings);

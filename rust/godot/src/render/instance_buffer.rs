@@ -3,7 +3,7 @@
 use godot::classes::multi_mesh::TransformFormat;
 use godot::classes::{Mesh, MultiMesh};
 use godot::prelude::*;
-use shamble_core::instances::{FLOATS_2D, FLOATS_3D};
+use shamble_core::instances::{FLOATS_2D, FLOATS_3D, TRANSFORM_FLOATS};
 
 /// A new buffer has spare room for `count / SPARE_DIVISOR + SPARE_INSTANCES` instances. The spare
 /// room is small because every allocated instance is uploaded, and the Compatibility renderer also
@@ -29,11 +29,14 @@ impl InstanceBuffer {
         Self::new(TransformFormat::TRANSFORM_3D, FLOATS_3D)
     }
 
-    fn new(format: TransformFormat, floats_per_instance: usize) -> Self {
+    /// After its transform, an instance may have custom data, or both a colour and custom data.
+    pub fn new(format: TransformFormat, floats_per_instance: usize) -> Self {
         let mut multimesh = MultiMesh::new_gd();
         multimesh.set_transform_format(format);
-        multimesh.set_use_colors(true);
-        multimesh.set_use_custom_data(true);
+        let rest = floats_per_instance
+            - TRANSFORM_FLOATS[usize::from(format == TransformFormat::TRANSFORM_3D)];
+        multimesh.set_use_colors(rest > 4);
+        multimesh.set_use_custom_data(rest > 0);
         Self {
             multimesh,
             floats: PackedFloat32Array::new(),

@@ -1,13 +1,17 @@
-//! Draws crowds in 2D and 3D. It finds out what the cameras see, has the core write the instances,
-//! and uploads them to MultiMeshes.
+//! Draws crowds and projectiles in 2D and 3D. It finds out what the cameras see, has the core write
+//! the instances, and uploads them to MultiMeshes.
 
+pub mod extras;
+pub mod projectiles;
 pub mod renderer;
 pub mod renderer_2d;
 pub mod renderer_3d;
 
 mod batch;
 mod cameras;
+mod health_bars;
 mod instance_buffer;
+pub mod loose_batch;
 mod sort_lines;
 mod stable_slots;
 mod strips;

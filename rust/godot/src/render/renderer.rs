@@ -1,6 +1,7 @@
 //! The interface that the 2D and 3D renderers share.
 
 use glam::Vec4;
+use godot::classes::Engine;
 use godot::classes::Mesh;
 use godot::prelude::*;
 use shamble_core::crowd::{CrowdId, World};
@@ -8,7 +9,10 @@ use shamble_core::grid::Revision;
 use shamble_core::instances::{Drawing, Instances, KindLook, View};
 
 use crate::looks::kinds::{BakedLooks, LookSettings};
+use crate::support::scene::in_editor;
 use crate::support::space::{Frame, Point};
+use crate::world::CrowdNode;
+use crate::world::grounding::Ground;
 
 pub trait Renderer: Default {
     type Point: Point;
@@ -22,10 +26,11 @@ pub trait Renderer: Default {
 
     fn looks(&self) -> &BakedLooks;
 
-    /// Returns the height of each kind's model in radii, or `None` for a kind that has no model.
-    fn heights(&self, _appearance: &Appearance) -> Vec<Option<f32>> {
-        Vec::new()
-    }
+    /// Returns the height of each kind's look in radii. In 3D it is `None` for the bundled zombie.
+    fn heights(&self, appearance: &Appearance) -> Vec<Option<f32>>;
+
+    /// Returns the view that was last drawn.
+    fn view(&self) -> View<'_>;
 
     /// Gives the node its MultiMesh, mesh and material. A script may be notified of that, and may
     /// call the crowd.
@@ -80,6 +85,28 @@ pub struct DrawState {
     pub interpolation: f32,
     pub is_culled: bool,
     pub is_in_tree: bool,
+}
+
+impl DrawState {
+    /// With `is_smooth`, the node is drawn between its two latest steps.
+    pub fn of(node: &mut CrowdNode, is_smooth: bool, may_cull: bool) -> Self {
+        let (ground, is_in_tree) = (node.follow_grid(), node.in_tree().is_some());
+        Self {
+            version: node.version,
+            ground: match ground {
+                Ground::Grid(revision, frame) => Some((revision, frame)),
+                _ => None,
+            },
+            base_height: node.elevation.base,
+            height_bounds: node.core().height_bounds(node.crowd),
+            interpolation: match is_smooth && node.is_moving {
+                true => Engine::singleton().get_physics_interpolation_fraction() as f32,
+                false => 1.0,
+            },
+            is_culled: may_cull && is_in_tree && !in_editor(),
+            is_in_tree,
+        }
+    }
 }
 
 /// Everything that the instance buffers depend on. Nothing is uploaded while it stays the same.

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use glam::Affine2;
 use godot::classes::{Mesh, MultiMeshInstance2D, RenderingServer};
 use godot::prelude::*;
+use shamble_core::instances::View;
 
 use super::cameras::screen_volumes;
 use super::instance_buffer::InstanceBuffer;
@@ -64,6 +65,29 @@ impl Renderer for Renderer2d {
 
     fn looks(&self) -> &BakedLooks {
         &self.sprites.looks
+    }
+
+    fn heights(&self, appearance: &Appearance) -> Vec<Option<f32>> {
+        let mesh = self
+            .parts
+            .as_ref()
+            .and_then(|(buffer, _)| buffer.multimesh.get_mesh());
+        let plain = mesh.map(|mesh| -mesh.get_aabb().position.y / self.inputs.mesh_radius);
+        let of_sprite = |kind: usize| {
+            let look = self.sprites.looks.by_kind.get(kind)?.as_ref()?;
+            let frame = self
+                .sprites
+                .frames
+                .get(look.clips.as_ref()?.idle.first as usize)?;
+            Some(-frame.offset.y / look.mesh_radius)
+        };
+        (0..appearance.look_settings.len().max(1))
+            .map(|kind| of_sprite(kind).or(plain))
+            .collect()
+    }
+
+    fn view(&self) -> View<'_> {
+        self.inputs.view(&[])
     }
 
     fn set_up_node(&mut self, appearance: &Appearance) {

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use glam::{Affine3A, Vec3};
 use godot::classes::{ArrayMesh, Mesh, MultiMeshInstance3D, RenderingServer};
 use godot::prelude::*;
+use shamble_core::instances::View;
 use shamble_core::instances::{Batches, Viewpoint};
 
 use super::batch::{BatchInstance, BatchSettings};
@@ -69,6 +70,10 @@ impl Renderer for Renderer3d {
         (0..appearance.look_settings.len().max(1))
             .map(|kind| of_kind(kind).filter(|height| height.is_finite()))
             .collect()
+    }
+
+    fn view(&self) -> View<'_> {
+        self.inputs.view(&[])
     }
 
     fn set_up_node(&mut self, appearance: &Appearance) {

@@ -43,18 +43,23 @@ struct Strip {
     is_visible: bool,
 }
 
+/// Returns the filter that `node` has or inherits. An item in the RenderingServer inherits none.
+pub fn texture_filter_of(node: &Gd<CanvasItem>) -> TextureFilter {
+    let parent_of = |item: &Gd<CanvasItem>| item.get_parent()?.try_cast::<CanvasItem>().ok();
+    let mut filters =
+        std::iter::successors(Some(node.clone()), parent_of).map(|item| item.get_texture_filter());
+    (filters.find(|&filter| filter != TextureFilter::PARENT_NODE))
+        .unwrap_or(TextureFilter::PARENT_NODE)
+}
+
 impl StripStyle {
     pub fn new(node: &Gd<CanvasItem>, mesh: Gd<Mesh>, texture: Rid, material: Option<Rid>) -> Self {
-        let parent_of = |item: &Gd<CanvasItem>| item.get_parent()?.try_cast::<CanvasItem>().ok();
-        let mut filters = std::iter::successors(Some(node.clone()), parent_of)
-            .map(|item| item.get_texture_filter());
         Self {
             parent: node.get_canvas_item(),
             mesh,
             texture,
             material,
-            filter: (filters.find(|&filter| filter != TextureFilter::PARENT_NODE))
-                .unwrap_or(TextureFilter::PARENT_NODE),
+            filter: texture_filter_of(node),
             light_mask: node.get_light_mask(),
             self_modulate: node.get_self_modulate(),
             snaps_to_pixels: (node.get_viewport())

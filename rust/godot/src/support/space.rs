@@ -152,3 +152,8 @@ pub fn to_affine(transform: Transform3D) -> glam::Affine3A {
 pub fn to_vec3(vector: Vector3) -> glam::Vec3 {
     vector.to_array().into()
 }
+
+/// Heights choose the floor, so they are kept even when the crowd does not use them otherwise.
+pub fn to_raised<P: Point>(points: &[P]) -> Vec<Raised<Vec2>> {
+    points.iter().map(|point| point.raised(true)).collect()
+}

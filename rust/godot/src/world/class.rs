@@ -20,7 +20,7 @@ enum Anchor {
     Crowd(&'static ClassAccess, InstanceId),
 }
 
-/// A [NavGrid] and all the crowds on it, which step and are saved together.
+/// A [NavGrid] and all the crowds and weapons on it, which step and are saved together.
 ///
 /// Call [method NavGrid.get_crowd_world], [method CrowdMultiMesh.get_crowd_world] or
 /// [method CrowdMultiMesh2D.get_crowd_world] to get one. Crowds that have no grid share one world
@@ -34,7 +34,7 @@ pub struct CrowdWorld {
 
 #[godot_api]
 impl CrowdWorld {
-    /// Simulates [param delta] seconds for all the crowds whose [member CrowdMultiMesh.update_mode]
+    /// Simulates [param delta] seconds for all the crowds and weapons whose [member CrowdMultiMesh.update_mode]
     /// is manual, apart from disabled ones, and then emits their signals. A longer time than about a
     /// quarter of a second is cut to that. The crowds are drawn at the end of the frame.
     #[func(gd_self)]

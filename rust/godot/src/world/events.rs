@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use glam::IVec2;
+use glam::{IVec2, Vec2};
 use godot::prelude::*;
 use shamble_core::crowd::{AgentId, CrowdEvent, Death};
 
@@ -104,12 +104,19 @@ fn emissions(shared: &SharedCrowd, event: &CrowdEvent) -> Option<Vec<Emission>> 
         )
     };
     let node = shared.borrow();
+    let node_of = |member| node.world.member_with(member)?.borrow().placed.node();
     let emission = match event {
         CrowdEvent::Died(deaths) => {
-            let positions = match node.placed {
-                PlacedNode::Flat(_) => positions::<Vector2>(&node, deaths),
-                PlacedNode::Spatial(_) => positions::<Vector3>(&node, deaths),
-            };
+            let core = node.core();
+            let on_ground =
+                |death: &Death| core.ground_height(node.crowd, death.position, death.sheet);
+            let points = deaths.iter().map(|death| {
+                (
+                    death.position,
+                    death.height.unwrap_or_else(|| on_ground(death)),
+                )
+            });
+            let positions = pack_points(&node, points);
             let ids = pack_ids(deaths.iter().map(|death| death.id));
             Emission::new("agents_died", vslice![ids, positions])
         }
@@ -136,6 +143,47 @@ fn emissions(shared: &SharedCrowd, event: &CrowdEvent) -> Option<Vec<Emission>> 
         CrowdEvent::Arrived(ids) => {
             Emission::new("agents_arrived", vslice![pack_ids(ids.iter().copied())])
         }
+        CrowdEvent::Damaged(source, wounds) => {
+            heard_at(&node, "agents_damaged")?;
+            let ids = pack_ids(wounds.iter().map(|wound| wound.id));
+            let amounts =
+                PackedFloat32Array::from(Vec::from_iter(wounds.iter().map(|wound| wound.amount)));
+            let source_ids = pack_ids(wounds.iter().map(|wound| wound.source_id.into()));
+            Emission::new(
+                "agents_damaged",
+                vslice![ids, amounts, source.and_then(node_of), source_ids],
+            )
+        }
+        CrowdEvent::TargetHit(index, ids) => {
+            let target =
+                Gd::<Node>::try_from_instance_id(*node.surroundings.target_nodes.get(*index)?)
+                    .ok()?;
+            Emission::new(
+                "target_hit",
+                vslice![target, PackedInt64Array::from(&ids[..])],
+            )
+        }
+        CrowdEvent::ProjectilesEnded(ends) => {
+            heard_at(&node, "projectiles_ended")?;
+            let points = ends.iter().map(|(_, point)| (point.truncate(), point.z));
+            let ids = pack_ids(ends.iter().map(|&(id, _)| id.into()));
+            Emission::new(
+                "projectiles_ended",
+                vslice![ids, pack_points(&node, points)],
+            )
+        }
+        CrowdEvent::Entered(crowd, ids) | CrowdEvent::Exited(crowd, ids) => {
+            let name = if matches!(event, CrowdEvent::Entered(..)) {
+                "agents_entered"
+            } else {
+                "agents_exited"
+            };
+            heard_at(&node, name)?;
+            Emission::new(
+                name,
+                vslice![node_of(*crowd)?, pack_ids(ids.iter().copied())],
+            )
+        }
         CrowdEvent::Landed(_) if matches!(node.placed, PlacedNode::Flat(_)) => return None,
         CrowdEvent::Landed(landings) => {
             let ids = pack_ids(landings.iter().map(|&(id, _)| id));
@@ -146,15 +194,21 @@ fn emissions(shared: &SharedCrowd, event: &CrowdEvent) -> Option<Vec<Emission>> 
     Some(vec![emission])
 }
 
-fn positions<P: Point>(node: &CrowdNode, deaths: &[Death]) -> Variant {
-    let core = node.core();
-    let position_of = |death: &Death| {
-        let on_ground = || core.ground_height(node.crowd, death.position, death.sheet);
-        P::from_plane(death.position, death.height.unwrap_or_else(on_ground))
-    };
-    deaths
-        .iter()
-        .map(position_of)
-        .collect::<PackedArray<P>>()
+/// Returns `None` if nothing is connected to a signal, so that its arguments need not be built.
+fn heard_at(node: &CrowdNode, signal: &str) -> Option<()> {
+    node.placed.node()?.has_connections(signal).then_some(())
+}
+
+/// Packs positions with their heights as the points of the node's dimension.
+fn pack_points(node: &CrowdNode, points: impl Iterator<Item = (Vec2, f32)>) -> Variant {
+    fn pack<P: Point>(points: impl Iterator<Item = (Vec2, f32)>) -> Variant {
+        PackedArray::from(Vec::from_iter(
+            points.map(|(point, height)| P::from_plane(point, height)),
+        ))
         .to_variant()
+    }
+    match node.placed {
+        PlacedNode::Flat(_) => pack::<Vector2>(points),
+        PlacedNode::Spatial(_) => pack::<Vector3>(points),
+    }
 }

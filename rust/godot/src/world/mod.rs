@@ -3,12 +3,16 @@
 //! Each grid owns one world. Crowds with no grid share one for each World2D or World3D. A crowd that
 //! is outside the tree, or in the editor, has a world to itself.
 //!
+//! A weapon node is a member of a world in the same way as a crowd node, and uses the same types.
+//!
 //! This file declares the state, and the modules add their methods to it. Those that read a node's
 //! properties or emit signals need every node to be unbound and nothing here to be borrowed.
 
 pub mod class;
 pub mod events;
 pub mod grounding;
+pub mod kind_list;
+pub mod member;
 pub mod membership;
 pub mod monitors;
 pub mod properties;
@@ -17,6 +21,7 @@ pub mod stepping;
 pub mod surroundings;
 
 mod chased;
+mod effect_keys;
 
 use std::cell::{Cell, RefCell, RefMut};
 use std::rc::{Rc, Weak};
@@ -57,6 +62,8 @@ pub struct SharedWorld {
     is_reading_settings: Cell<bool>,
     /// Whether a member may be enabled in the core and disabled in the scene, or the other way round.
     is_enabling_due: Cell<bool>,
+    /// The key of each CrowdEffect that has been used in this world.
+    effect_keys: RefCell<Vec<(InstanceId, u64)>>,
     /// The CrowdWorld that scripts were last given.
     handle: Cell<Option<InstanceId>>,
 }
@@ -128,10 +135,19 @@ impl SharedWorld {
             .collect()
     }
 
+    /// Returns the crowd of a node, if that is a crowd node in this world.
+    pub fn crowd_of(&self, node: InstanceId) -> Option<CrowdId> {
+        let member = CROWDS_IN_TREE.with(|crowds| crowds.get(node))?;
+        let own = member.borrow();
+        (std::ptr::eq(&*own.world, self) && own.settings.weapon.is_none()).then_some(own.crowd)
+    }
+
     fn member_with(&self, crowd: CrowdId) -> Option<SharedCrowd> {
-        self.members()
-            .into_iter()
-            .find(|member| member.borrow().crowd == crowd)
+        let members = self.members.borrow();
+        // Members usually got their ids in the order of the list, so the search starts there.
+        let (earlier, later) = members.split_at(crowd.index().min(members.len()));
+        let mut members = later.iter().chain(earlier).filter_map(Weak::upgrade);
+        members.find(|member| member.borrow().crowd == crowd)
     }
 }
 

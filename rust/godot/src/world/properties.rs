@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use godot::prelude::*;
-use shamble_core::crowd::{Circle, Command, CrowdError, Kind, Raised, Rules};
+use shamble_core::crowd::{Circle, Command, CrowdError, Kind, Raised, Rules, Shape, Weapon};
 
 use super::{SharedCrowd, SharedWorld, membership};
 use crate::support::bounded::edit_count;
@@ -21,12 +21,14 @@ pub struct CrowdProperties {
     pub observer_group: StringName,
     pub initial_count: usize,
     pub is_manual: bool,
+    /// The global shape of an area.
+    pub shape: Option<Shape>,
 }
 
 /// The properties that the core keeps. They are read again only after an edit.
 #[derive(Default)]
 pub struct CrowdSettings {
-    /// There is at least one. The node's own kind stands in for an empty list or an empty slot.
+    /// A crowd has at least one. The node's own kind stands in for an empty list or an empty slot.
     pub kinds: Vec<Kind>,
     /// The `kinds` property itself, and the resource that was in each of its slots. A script can edit
     /// the array in place, and Godot reports no such edit.
@@ -34,9 +36,26 @@ pub struct CrowdSettings {
     pub slots: Vec<Option<Gd<Resource>>>,
     pub rules: Rules,
     pub thread_count: usize,
+    pub weapon: Option<Weapon>,
 }
 
 impl CrowdProperties {
+    /// Returns the properties of a node that has no targets, obstacles or agents.
+    pub fn of_weapon(node: Gd<Node>, is_manual: bool) -> Self {
+        Self {
+            node,
+            target: Link::default(),
+            target_group: StringName::default(),
+            target_radius: 0.0,
+            obstacle_group: StringName::default(),
+            obstacle_radius: 0.0,
+            observer_group: StringName::default(),
+            initial_count: 0,
+            is_manual,
+            shape: None,
+        }
+    }
+
     /// Returns a target or an obstacle where it is now, unless it has been freed.
     pub fn body_of(&self, node: &PlacedNode, radius: f32) -> Option<Raised<Circle>> {
         let frame = node.frame()?;
@@ -52,9 +71,16 @@ impl CrowdProperties {
 }
 
 impl CrowdSettings {
+    pub fn kind_count(&self) -> usize {
+        match &self.weapon {
+            Some(Weapon::Projectiles { kinds, .. }) => kinds.len(),
+            _ => self.kinds.len(),
+        }
+    }
+
     /// Checks a script's `kind` argument, and returns it as an index.
     pub fn kind_index(&self, kind: i64) -> Result<usize, String> {
-        let last = self.kinds.len().saturating_sub(1);
+        let last = self.kind_count().saturating_sub(1);
         match usize::try_from(kind).ok().filter(|&index| index <= last) {
             None => Err(CrowdError::NoSuchKind { kind, last }.to_string()),
             Some(index) if self.slots.get(index) == Some(&None) => {
@@ -66,7 +92,9 @@ impl CrowdSettings {
 
     /// Returns whether the array still has the same length, and the same resources at `indices`.
     pub fn has_same_slots(&self, mut indices: impl Iterator<Item = usize>) -> bool {
-        let Some(list) = &self.list else { return false };
+        let Some(list) = &self.list else {
+            return self.weapon.is_some();
+        };
         let is_same = |index| {
             let now = list.get(index).and_then(|slot| slot.object_id());
             now == self
@@ -123,12 +151,16 @@ impl SharedWorld {
         self.seen_edits.set(Some(edit_count()));
         for member in self.members() {
             let (class, id) = (member.borrow().class, member.borrow().placed.id());
-            let Some(settings) = (class.settings)(id) else {
+            let Some(mut settings) = (class.settings)(id) else {
                 continue;
             };
+            self.give_keys(&mut settings);
             let mut node = member.borrow_mut();
             for command in [
-                Command::SetKinds(settings.kinds.clone()),
+                (settings.weapon.clone()).map_or_else(
+                    || Command::SetKinds(settings.kinds.clone()),
+                    Command::SetWeapon,
+                ),
                 Command::SetRules(settings.rules),
                 Command::SetThreadCount(settings.thread_count),
             ] {

@@ -124,6 +124,12 @@ fn label(shared: &SharedCrowd) -> (CrowdId, Label) {
             .unwrap_or_default(),
         is_3d: matches!(node.placed, PlacedNode::Spatial(_)),
         kinds: kind_labels(&node),
+        weapon: node
+            .settings
+            .weapon
+            .as_ref()
+            .map_or("", |_| node.class.name)
+            .into(),
         ..Label::default()
     };
     (node.crowd, label)
@@ -152,7 +158,7 @@ fn kind_labels(node: &CrowdNode) -> Vec<KindLabel> {
             node.settings.slots.get::<usize>(index)?.as_ref()?,
         ))
     };
-    (0..node.settings.kinds.len())
+    (0..node.settings.kind_count())
         .map(|index| label(index).unwrap_or_default())
         .collect()
 }

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use godot::classes::Engine;
 use godot::prelude::*;
-use shamble_core::crowd::{Command, CrowdInput, Raised};
+use shamble_core::crowd::{Command, CrowdError, CrowdInput, Raised, Weapon};
 
 use super::grounding::Ground;
 use super::properties::{CrowdProperties, properties, world_of};
@@ -13,12 +13,14 @@ use super::surroundings::Fault;
 use super::{CrowdNode, SharedCrowd, SharedWorld, events, membership};
 use crate::support::check::Member;
 
+/// Returns whether a member has yet to step in this physics frame.
+pub fn is_due(shared: &SharedCrowd) -> bool {
+    shared.borrow().ticked_in != Some(Engine::singleton().get_physics_frames())
+}
+
 /// The first crowd of a world to be processed in a physics frame steps all that update by physics.
 pub fn physics_tick(shared: &SharedCrowd, delta: f32) {
     let frame = Some(Engine::singleton().get_physics_frames());
-    if shared.borrow().ticked_in == frame {
-        return;
-    }
     let (world, member) = (world_of(shared), shared.borrow().member("step"));
     world.step(delta, member, |node, properties| {
         let is_running = node.in_tree().is_some_and(|node| node.can_process());
@@ -70,9 +72,13 @@ impl SharedWorld {
         });
         let (stepping, properties): (Vec<_>, Vec<_>) = chosen.into_iter().unzip();
 
-        let grounds = self
-            .members()
-            .into_iter()
+        // An area needs no height of its own, and a world may have hundreds.
+        let is_area =
+            |member: &SharedCrowd| matches!(member.borrow().settings.weapon, Some(Weapon::Area(_)));
+        let members = self.members();
+        let grounds = members
+            .iter()
+            .filter(|member| !is_area(member))
             .map(|member| member.borrow_mut().follow_grid());
         let ground = grounds.reduce(|first, next| if first.is_usable() { next } else { first });
         let ground = ground.unwrap_or(Ground::Open);
@@ -94,6 +100,15 @@ impl SharedWorld {
             started.elapsed().as_secs_f64(),
             self.core.borrow().has_enemies(),
         );
+        // A weapon also changes the crowds that have not stepped.
+        if stepping
+            .iter()
+            .any(|node| node.borrow().settings.weapon.is_some())
+        {
+            members
+                .iter()
+                .for_each(|member| member.borrow_mut().version += 1);
+        }
         for (shared, properties) in stepping.iter().zip(&properties) {
             let mut node = shared.borrow_mut();
             (node.is_moving, node.step_seconds) = (ground.is_usable() && delta > 0.0, seconds);
@@ -107,6 +122,12 @@ impl SharedWorld {
 impl CrowdNode {
     fn input(&mut self, properties: &CrowdProperties) -> CrowdInput {
         self.spawn_if_owed(properties);
+        let shape_fault = properties.shape.and_then(|shape| shape.check().err());
+        let as_fault = |cause: CrowdError| Fault {
+            key: None,
+            message: cause.to_string(),
+        };
+        self.surroundings.faults.extend(shape_fault.map(as_fault));
         let numbers = self.core().chased(self.crowd).collect();
         CrowdInput {
             crowd: self.crowd,
@@ -114,6 +135,7 @@ impl CrowdNode {
             obstacles: self.surroundings.obstacles.clone(),
             observers: self.surroundings.observers.clone(),
             chased: self.chased.locate(properties, numbers),
+            shape: properties.shape.filter(|_| shape_fault.is_none()),
         }
     }
 

@@ -16,6 +16,7 @@ var _test: TestCase
 ## The scene is in the tree under `test`, since a grid and a generator need that to do their work.
 func _init(test: TestCase) -> void:
 	_test = test
+	files["effect.tres"] = _off_defaults(CrowdEffect.new())
 	root.name = "Root"
 	test.add(root)
 	var grid := _add_baked_grids()
@@ -26,6 +27,7 @@ func _init(test: TestCase) -> void:
 	for type in ["AStarAgent", "MazeNavigator"]:
 		var links := {grid = grid, target = root.get_node("Target")}
 		_add(_holder(type + "Holder"), ClassDB.instantiate(type), type, links)
+	_add_weapons(grid)
 	_add_town()
 	_add_maze()
 
@@ -121,9 +123,35 @@ func _add_crowd_2d(grid: NavGrid) -> void:
 	_add(root, CrowdMultiMesh2D.new(), "Crowd2D", properties)
 
 
+func _add_weapons(grid: NavGrid) -> void:
+	var effect: CrowdEffect = files["effect.tres"]
+	var arrow := _off_defaults(
+		Shapes.with(ProjectileKind.new(), {mesh = BoxMesh.new(), effect = effect})
+	)
+	var bolt := _off_defaults(
+		Shapes.with(ProjectileKind2D.new(), {sprite_frames = files["frames.res"], effect = effect})
+	)
+	root.get_node("Crowd3D").kinds[0].projectile = arrow
+	root.get_node("Crowd2D").kinds[0].projectile = bolt
+	var flat: NavGrid = root.get_node("Tiles/Grid")
+	_add(root, ProjectileMultiMesh.new(), "Gun3D", {kinds = [arrow], grid = grid})
+	_add(root, ProjectileMultiMesh2D.new(), "Gun2D", {kinds = [bolt], grid = flat})
+	_add(
+		root, CrowdArea3D.new(), "Area3D", {shape = BoxShape3D.new(), effect = effect, grid = grid}
+	)
+	_add(
+		root,
+		CrowdArea2D.new(),
+		"Area2D",
+		{shape = CircleShape2D.new(), effect = effect, grid = flat}
+	)
+
+
 func _kind(kind: Resource, clips: Array, properties: Dictionary) -> Resource:
 	for index in clips.size():
 		kind.set(["idle", "walk", "attack", "death"][index] + "_animation", clips[index])
+	kind.set("climb_animation", clips[1])
+	kind.set("fall_animation", clips[0])
 	return _off_defaults(Shapes.with(kind, properties))
 
 

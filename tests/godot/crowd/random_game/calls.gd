@@ -272,6 +272,21 @@ func call_damage() -> void:
 	_game.check(is_equal_approx(_crowd.get_agent_health(id), left), "the damage differs")
 
 
+func call_damage_many() -> void:
+	var id := _any_id()
+	var left := maxf(_crowd.get_agent_health(id) - 3.0, 0.0)
+	_crowd.damage_many([id, id], [1.0, 2.0])
+	_game.check(is_equal_approx(_crowd.get_agent_health(id), left), "the damages differ")
+
+
+func call_add_agents_effect() -> void:
+	_crowd.add_agents_effect(_some_ids(), _slow())
+
+
+func call_remove_agents_effect() -> void:
+	_crowd.remove_agents_effect(_some_ids(), _slow())
+
+
 func call_damage_radius() -> void:
 	var center: Vector2 = _game.any_open_point()
 	var through_walls := _dice.randf() < 0.3
@@ -347,3 +362,10 @@ func _radius(id: int) -> float:
 
 func _gap(id: int, point: Vector2) -> float:
 	return _place(id).distance_to(point) - _radius(id)
+
+
+func _slow() -> CrowdEffect:
+	var effect := CrowdEffect.new()
+	effect.resource_name = "Slow"
+	effect.speed_scale = 0.5
+	return effect

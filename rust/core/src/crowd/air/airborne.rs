@@ -49,7 +49,24 @@ struct Airborne<'a> {
 impl World {
     /// Call this within a substep, before the sort.
     pub(in crate::crowd) fn move_airborne(&mut self, seconds: f32) {
-        let places = self.pick([BodySet::FULL_RATE, BodySet::FAST].into_iter(), IsAirborne);
+        let mut places = self.pick([BodySet::FULL_RATE, BodySet::FAST].into_iter(), IsAirborne);
+        // An agent that was asleep when it left the ground has not joined those sets yet.
+        let (bodies, movers, awake) = (
+            &self.state.bodies,
+            &self.scratch.participants.movers,
+            places.len(),
+        );
+        let woken = bodies
+            .sleepers
+            .woken
+            .iter()
+            .map(|&index| BodySet::SLEEPING.place(index));
+        places.extend(woken.filter(|&place| {
+            bodies.is_occupied(place)
+                && bodies.level(place) == level::AIRBORNE
+                && movers.contains(&self.crowd_at(place))
+        }));
+        places[awake..].sort_unstable();
         for &place in &places {
             let (id, key, body) = (
                 self.crowd_at(place),

@@ -280,7 +280,10 @@ impl World {
         });
         let [under_behind, own_behind] =
             [index_below, own as usize].map(|level| behind[0][level].min(behind[1][level]));
-        let is_in_place = lift.is_none_or(|lift| matches!(lift.motion, Motion::Piled { wanted, .. } if lift.altitude.height >= wanted));
+        let is_in_place = lift.is_none_or(|lift| match lift.motion {
+            Motion::Piled { wanted, .. } => lift.altitude.height >= wanted,
+            _ => false,
+        });
         let height = (own + 1) as f32 * layer;
         let fits = || {
             let (space, floor) = (

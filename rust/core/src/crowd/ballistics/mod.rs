@@ -1,5 +1,6 @@
-//! The physics of a body in the air, whether it is an agent or a corpse.
+//! The physics of a body in the air, whether it is an agent, a corpse or a projectile.
 
+pub mod airspace;
 pub mod altitude;
 pub mod flight;
 pub mod landing;

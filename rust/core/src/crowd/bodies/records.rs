@@ -1,6 +1,7 @@
 //! Stores the rarely used values of each agent. A record keeps its index, called its *entry*, while
 //! the bodies are sorted.
 
+use bytemuck::{Pod, Zeroable};
 use std::iter::zip;
 
 use serde::{Deserialize, Serialize};
@@ -10,7 +11,10 @@ use crate::crowd::memory::resize_tightly;
 use crate::save::column;
 
 /// Identifies one agent. No other agent of its crowd ever gets the same id.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Pod, Zeroable, Serialize, Deserialize,
+)]
+#[repr(transparent)]
 pub struct AgentId(i64);
 
 impl From<AgentId> for i64 {

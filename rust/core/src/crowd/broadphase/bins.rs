@@ -1,8 +1,8 @@
 //! Sorts agents into square bins, row by row, so that neighbours lie side by side in memory.
 //!
-//! Each size class has a table of bins on each level of each sheet, and a bin's index in it is its *key*. If a crowd covers far
-//! more bins than it has agents, the keys wrap around a smaller table. The cost therefore depends
-//! on the number of agents and not on their area.
+//! Each size class has a table of bins on each level of each sheet, and a bin's index in it is its
+//! *key*. If a crowd covers far more bins than it has agents, the keys wrap around a smaller table.
+//! The cost therefore depends on the number of agents and not on their area.
 
 use std::ops::Range;
 
@@ -103,7 +103,7 @@ impl BinTable {
     }
 
     #[inline(always)]
-    fn bin(&self, point: Vec2) -> IVec2 {
+    pub fn bin(&self, point: Vec2) -> IVec2 {
         (point * self.bins_per_unit).floor().as_ivec2()
     }
 

@@ -4,6 +4,7 @@ use glam::Vec2;
 
 use super::{Broadphase, rounding};
 use crate::crowd::CrowdId;
+use crate::crowd::bodies::list::{Column, Positions};
 use crate::crowd::bodies::records::Records;
 use crate::crowd::bodies::{Bodies, BodySet};
 use crate::crowd::geometry::bounds::Bounds;
@@ -24,6 +25,16 @@ impl Finder<'_> {
     pub(super) fn includes(&self, place: usize) -> bool {
         self.bodies.is_occupied(place)
             && (self.crowd).is_none_or(|crowd| self.bodies.crowd(place) == crowd.0)
+    }
+
+    /// Returns the positions and the radii of a set, in the order of its bins.
+    #[inline(always)]
+    pub(super) fn in_bin_order(&self, set: BodySet) -> (&Positions, &Column) {
+        let list = self.bodies.list(set);
+        match &self.broadphase.sets[set.index()].copy {
+            Some(copy) => (&copy.positions, &copy.radii),
+            None => (&list.positions, &list.radii),
+        }
     }
 
     /// Calls `visit` once with the place of every body that touches `area`, and possibly with

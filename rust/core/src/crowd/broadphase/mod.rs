@@ -3,6 +3,7 @@
 
 pub mod bins;
 pub mod finder;
+pub mod nearness;
 pub mod places;
 pub mod rays;
 pub mod set_index;

@@ -27,6 +27,8 @@ pub struct Ray {
     pub direction: Vec2,
     /// Bodies beyond this distance are ignored. It shrinks as a search finds hits.
     pub length: f32,
+    /// The ray touches whatever is this near to its line.
+    pub radius: f32,
 }
 
 impl Ray {
@@ -37,6 +39,7 @@ impl Ray {
             from,
             direction,
             length,
+            radius: 0.0,
         }
     }
 
@@ -57,7 +60,8 @@ impl Finder<'_> {
         mut visit: impl FnMut(usize, f32) -> f32,
     ) {
         let mut try_body = |ray: &mut Ray, place: usize| {
-            let outline = self.bodies.outline(place);
+            let mut outline = self.bodies.outline(place);
+            outline.radius += ray.radius;
             let distance = outline.entry_distance(ray.from, ray.direction);
             if let Some(distance) = distance.filter(|&at| at <= ray.length && self.includes(place))
             {
@@ -74,7 +78,7 @@ impl Finder<'_> {
                 self.walk_rows(simd, set, table, &mut ray, &mut try_index);
             }
             if index.unsorted.len() > 0 {
-                let area = Bounds::between(ray.from, ray.at(ray.length));
+                let area = Bounds::between(ray.from, ray.at(ray.length)).grown(ray.radius);
                 index
                     .unsorted
                     .visit(area, |index| try_index(&mut ray, index));
@@ -97,7 +101,7 @@ impl Finder<'_> {
         let index = &self.broadphase.sets[set.index()];
         let (bins, margin) = (
             &index.bins,
-            index.margin(table, ray.from.abs().max_element() + ray.length),
+            index.margin(table, ray.from.abs().max_element() + ray.length) + ray.radius,
         );
         let (mut near, end) = (bins.bounds.grown(margin)).clip(ray.from, ray.direction, ray.length);
         // From here on, lengths are in bins, and rows are counted in the direction of the ray.
@@ -146,7 +150,7 @@ impl Finder<'_> {
         try_body: &mut impl FnMut(&mut Ray, usize),
     ) {
         let (sleepers, list) = (&self.bodies.sleepers, &self.bodies.sleepers.list);
-        let rounding = super::rounding(ray.from.abs().max_element() + ray.length);
+        let rounding = super::rounding(ray.from.abs().max_element() + ray.length) + ray.radius;
         let reach = sleepers
             .bounds()
             .grown(sleepers.largest_radius() + rounding);
@@ -190,11 +194,8 @@ impl Finder<'_> {
         ray: &mut Ray,
         try_body: &mut impl FnMut(&mut Ray, usize),
     ) {
-        let (index, list) = (&self.broadphase.sets[set.index()], self.bodies.list(set));
-        let (positions, radii) = match &index.copy {
-            Some(copy) => (&copy.positions, &copy.radii),
-            None => (&list.positions, &list.radii),
-        };
+        let (index, (positions, radii)) =
+            (&self.broadphase.sets[set.index()], self.in_bin_order(set));
         let slack = index.travel * std::f32::consts::SQRT_2;
         scan_outlines(simd, positions, radii, slack, run, ray, |ray, rank| {
             try_body(ray, index.index_at(rank))
@@ -224,7 +225,7 @@ fn scan_outlines<S: Simd>(
         };
         let offset = center - from;
         // The radius is slightly enlarged, because the exact test rounds differently.
-        let reach = load_at(simd, radii.flat(), first) * 1.001 + slack;
+        let reach = load_at(simd, radii.flat(), first) * 1.001 + (slack + ray.radius * 1.001);
         let along = offset.dot(direction);
         let is_close = offset.cross(direction).abs().simd_lt(reach)
             & along.simd_ge(-reach)

@@ -1,6 +1,7 @@
 //! Carries out the attacks of a step. Every attack chooses its target before any of them does
 //! damage, so the order of the crowds gives none an advantage.
 
+use super::hits::{Damage, PendingDamage};
 use super::targeting::AttackTarget;
 use crate::crowd::bodies::attributes::timer;
 use crate::crowd::bodies::status::ALARM_HOPS;
@@ -34,6 +35,7 @@ impl World {
             self.end_windups(self.scratch.participants.movers[index], &mut attacks);
         }
         attacks.sort_unstable();
+        attacks.retain(|&(_, target, attacker)| !self.shoot(attacker, target));
         for same in attacks.chunk_by(|a, b| a.0 == b.0 && share_an_event(a.1, b.1)) {
             self.report_attacks(same);
         }
@@ -43,7 +45,6 @@ impl World {
             }
         }
         (self.scratch.due_attackers, self.scratch.attacks) = (attackers, attacks);
-        self.apply_pending_damage();
     }
 
     /// Most agents never think, so their attacks are found by searching around the targets.
@@ -126,28 +127,26 @@ impl World {
 
     /// Queues the damage to the agent of `crowd` at the place `enemy`, and alerts that agent.
     fn hit_enemy(&mut self, attacker: usize, crowd: CrowdId, enemy: usize) {
-        let damage = self.kind_at(attacker).attack.map_or(0.0, |it| it.damage);
-        let id = self.id_at(crowd, enemy);
-        self.state.crowds[crowd].pending_damage.push((id, damage));
+        let (source, id) = (self.crowd_at(attacker), self.id_at(crowd, enemy));
+        let amount = self.kind_at(attacker).attack.map_or(0.0, |it| it.damage)
+            * self.damage_scale_of(attacker);
+        let damage = Damage {
+            source: Some(source),
+            source_id: Some(self.id_at(source, attacker).into()),
+            is_hit: true,
+        };
+        (self.state.crowds[crowd].pending_damage).push(PendingDamage(id, amount, damage));
         if self.kind_at(enemy).has_senses() {
             self.alert(enemy, self.state.bodies.position(attacker), ALARM_HOPS);
         }
     }
 
-    /// A crowd that has yet to step in this tick takes its damage later, after its own attacks.
-    fn apply_pending_damage(&mut self) {
-        let clock = self.state.clock;
-        let damaged = self.state.crowds.enabled().filter(|(_, crowd)| {
-            !crowd.pending_damage.is_empty() && (clock.has_stepped(crowd) || clock.is_paused(crowd))
-        });
-        for id in damaged.map(|(id, _)| id).collect::<Vec<_>>() {
-            let pending_damage = std::mem::take(&mut self.state.crowds[id].pending_damage);
-            for (agent, damage) in pending_damage {
-                if let Some(place) = self.place_of(id, agent) {
-                    self.hurt(id, place, damage);
-                }
-            }
-        }
+    /// Returns what the effects of the agent at `place` multiply its damage by.
+    pub(in crate::crowd) fn damage_scale_of(&self, place: usize) -> f32 {
+        let effects = &self.state.crowds[self.crowd_at(place)].effects;
+        effects.product(self.state.bodies.entry(place), |effect| {
+            effect.damage_dealt_scale
+        })
     }
 }
 

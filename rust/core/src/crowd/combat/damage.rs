@@ -1,31 +1,32 @@
 //! Damages, kills and knocks back agents.
 
+use super::hits::Damage;
 use glam::Vec2;
 
 use super::blasts::{Blast, PlacedBlast, blast_push};
 use super::corpses::Corpse;
 use crate::crowd::ballistics::altitude::Altitude;
 use crate::crowd::ballistics::push::{Push, throw_over_ledge};
-use crate::crowd::bodies::attributes::timer;
-use crate::crowd::bodies::status::{ALARM_HOPS, INTEREST};
-use crate::crowd::error::{CrowdError, MAX_DISTANCE, MAX_HEALTH, check_number};
+use crate::crowd::error::{CrowdError, MAX_DISTANCE, MAX_HEALTH, check_number, check_pairs};
 use crate::crowd::events::DeadAgent;
 use crate::crowd::geometry::capsule::Capsule;
 use crate::crowd::geometry::circle::Circle;
 use crate::crowd::geometry::raised::Raised;
-use crate::crowd::ground::wall_map::nearest_of;
 use crate::crowd::{AgentId, CrowdId, World};
 
 impl World {
     pub(in crate::crowd) fn damage(
         &mut self,
         crowd: CrowdId,
-        id: AgentId,
-        amount: f32,
+        ids: &[AgentId],
+        amounts: &[f32],
     ) -> Result<(), CrowdError> {
-        check_amount(amount)?;
-        if let Some(place) = self.place_of(crowd, id) {
-            self.hurt(crowd, place, amount);
+        check_pairs([("ids", ids.len()), ("amounts", amounts.len())])?;
+        amounts.iter().copied().try_for_each(check_amount)?;
+        for (&id, &amount) in ids.iter().zip(amounts) {
+            if let Some(place) = self.place_of(crowd, id) {
+                self.hurt(crowd, place, amount, Damage::default());
+            }
         }
         Ok(())
     }
@@ -40,7 +41,7 @@ impl World {
         let mut ids = Vec::new();
         for place in self.reached_by(crowd, &self.place_blast(crowd, blast)?) {
             ids.push(self.id_at(crowd, place));
-            self.hurt(crowd, place, amount);
+            self.hurt(crowd, place, amount, Damage::default());
         }
         Ok(ids)
     }
@@ -79,7 +80,17 @@ impl World {
     ) -> Result<(), CrowdError> {
         check_number("speed", speed, -MAX_DISTANCE..=MAX_DISTANCE)?;
         let blast = self.place_blast(crowd, blast)?;
-        for place in self.reached_by(crowd, &blast) {
+        self.push_in_blast(crowd, &blast, speed);
+        Ok(())
+    }
+
+    pub(in crate::crowd) fn push_in_blast(
+        &mut self,
+        crowd: CrowdId,
+        blast: &PlacedBlast,
+        speed: f32,
+    ) {
+        for place in self.reached_by(crowd, blast) {
             let push = blast_push(
                 blast.sphere,
                 speed,
@@ -90,11 +101,10 @@ impl World {
         let mut corpses = std::mem::take(&mut self.state.crowds[crowd].corpses);
         corpses.knock_back(|corpse| {
             if Circle::new(corpse.position, corpse.radius).touches(blast.sphere.flat) {
-                self.blast_corpse(crowd, corpse, &blast, speed);
+                self.blast_corpse(crowd, corpse, blast, speed);
             }
         });
         self.state.crowds[crowd].corpses = corpses;
-        Ok(())
     }
 
     fn blast_corpse(&self, crowd: CrowdId, corpse: &mut Corpse, blast: &PlacedBlast, speed: f32) {
@@ -148,39 +158,19 @@ impl World {
     }
 
     /// Returns the places of the agents that a blast touches and that nothing shields.
-    fn reached_by(&self, crowd: CrowdId, blast: &PlacedBlast) -> Vec<usize> {
+    pub(in crate::crowd) fn reached_by(&self, crowd: CrowdId, blast: &PlacedBlast) -> Vec<usize> {
         let (world_view, sight) = (self.world_view(), self.sight(crowd));
         let mut places = self.touching(crowd, blast.sphere);
         places.retain(|&place| !blast.is_shielded(world_view.agent(place).capsule(), sight));
         places
     }
 
-    /// Takes `amount` off an agent's health, and makes it flash and become alert.
-    pub(in crate::crowd) fn hurt(&mut self, crowd: CrowdId, place: usize, amount: f32) {
-        let (state, entry) = (&self.state.crowds[crowd], self.state.bodies.entry(place));
-        let health = state.records[entry].health;
-        if self.kind_at(place).has_senses() {
-            // Damage from a script has no source. An agent that has noticed nothing else assumes
-            // that it came from the nearest target.
-            let position = self.state.bodies.position(place);
-            let targets = state.targets.iter().map(|target| target.center);
-            let source = match INTEREST.get(self.state.bodies.status(place)) {
-                0 => nearest_of(targets, position).unwrap_or(position),
-                _ => state.local_goal(entry),
-            };
-            self.alert(place, source, ALARM_HOPS);
-        }
-        (self.state.bodies).start_timer(place, timer::FLASH, timer::FLASH_TIME);
-        self.set_health_at(crowd, place, health - amount);
-    }
-
     /// Kills the agent unless `health` is above zero.
     pub(in crate::crowd) fn set_health_at(&mut self, crowd: CrowdId, place: usize, health: f32) {
-        let body = self.state.bodies.get(place);
         if health > 0.0 {
-            self.state.crowds[crowd].records[body.entry].health = health;
-            return;
+            return self.state.crowds[crowd].set_health(self.state.bodies.entry(place), health);
         }
+        let body = self.state.bodies.get(place);
         let position = self.global_position(body.position);
         let distance = self.distance_to_goal(place);
         let lightness = self.kind_at(place).lightness(body.radius);

@@ -1,8 +1,10 @@
-//! Finding enemies, attacks, damage, knockback and corpses.
+//! Finding enemies, attacks, damage, effects, knockback and corpses.
 
 pub mod blasts;
 pub mod corpses;
+pub mod effects;
 pub mod enemies;
+pub mod hits;
 pub mod knockback;
 pub mod targeting;
 

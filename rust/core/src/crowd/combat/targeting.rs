@@ -1,5 +1,6 @@
 //! Works out what an agent can see, what it can attack, and when.
 
+use crate::crowd::ballistics::airspace::{Airspace, muzzle_of};
 use glam::Vec2;
 
 use super::breakable_walls::WallSearch;
@@ -194,7 +195,8 @@ impl AgentView<'_> {
             let other = world_view.agent(enemy.place as usize).capsule();
             let is_near = !self.uses_height()
                 || self.is_within(enemy.outline, own.vertical_gap_between(other), range);
-            is_near && self.sight().is_clear(self.eye_of(own), self.eye_of(other))
+            let ends = [own, other].map(|body| self.eye_of(body));
+            is_near && (self.sight().is_clear(ends[0], ends[1]) || self.can_lob_at(ends[1], range))
         };
         let reach = range + self.body.radius;
         let enemy = nearest_enemy(buckets, team, self.body.center, reach, is_seen)?;
@@ -379,7 +381,26 @@ impl AgentView<'_> {
             let radius = target.flat.radius;
             head.height = Some((feet + radius * DEFAULT_HEIGHT * EYE_LEVEL).max(origin + radius));
         }
-        self.sees_from(self.body.center, head).then_some(head)
+        (self.sees_from(self.body.center, head) || self.can_lob_at(head, range)).then_some(head)
+    }
+
+    /// Returns whether a projectile's arc leads to `point`. That counts only within the attack range,
+    /// because the agent does not see what it lobs at.
+    fn can_lob_at(&self, point: Raised<Vec2>, range: f32) -> bool {
+        let kind = self
+            .kind
+            .projectile
+            .as_ref()
+            .filter(|kind| kind.gravity > 0.0 && range <= self.range_against_enemies());
+        kind.zip(point.height).is_some_and(|(kind, height)| {
+            let airspace = Airspace {
+                sight: self.sight(),
+                is_3d: true,
+            };
+            airspace
+                .clear_flight_time(kind, muzzle_of(self.capsule()), point.flat.extend(height))
+                .is_some()
+        })
     }
 
     /// Returns whether the gap to `other`, which is `rise` higher or lower, is at most `range`.

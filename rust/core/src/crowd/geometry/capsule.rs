@@ -24,7 +24,7 @@ pub struct Capsule {
 impl Capsule {
     /// Returns the heights of the two ends of the axis. The axis starts on the ground, so that the
     /// body has its full width at the feet and a horizontal ray hits it there.
-    fn axis(self) -> (f32, f32) {
+    pub fn axis(self) -> (f32, f32) {
         (self.bottom, self.bottom + self.height - self.outline.radius)
     }
 
@@ -32,9 +32,15 @@ impl Capsule {
         self.bottom + self.height * EYE_LEVEL
     }
 
-    pub fn distance_from_axis(self, point: Vec3) -> f32 {
+    #[inline]
+    pub fn nearest_on_axis(self, point: Vec3) -> Vec3 {
         let (low, high) = self.axis();
-        point.distance(self.outline.center.extend(point.z.clamp(low, high)))
+        self.outline.center.extend(point.z.max(low).min(high))
+    }
+
+    #[inline]
+    pub fn distance_from_axis(self, point: Vec3) -> f32 {
+        point.distance(self.nearest_on_axis(point))
     }
 
     /// If `sphere` has no height, it is tested as a circle in the plane.

@@ -6,3 +6,5 @@ pub mod circle;
 pub mod lanes;
 pub mod patches;
 pub mod raised;
+pub mod rectangle;
+pub mod shape;

@@ -64,10 +64,7 @@ impl World {
             from.into().check("from")?;
             to.into().check("to")?;
         }
-        let index = &self.broadphase.sets[BodySet::FULL_RATE.index()];
-        if lines.len() * index.unsorted_count() > index.count * PAIRS_PER_SORTED {
-            self.refresh_broadphase();
-        }
+        self.sort_new_bodies_for(lines.len());
         let mut ids = vec![None; lines.len()];
         let mut workers = std::mem::take(&mut self.workers);
         let (caster, simd) = (self.caster(crowd), self.simd.0);
@@ -81,6 +78,14 @@ impl World {
         });
         self.workers = workers;
         Ok(ids)
+    }
+
+    /// Sorts the bodies that are not in the bins yet, if that pays for this many rays.
+    pub(in crate::crowd) fn sort_new_bodies_for(&mut self, rays: usize) {
+        let index = &self.broadphase.sets[BodySet::FULL_RATE.index()];
+        if rays * index.unsorted_count() > index.count * PAIRS_PER_SORTED {
+            self.refresh_broadphase();
+        }
     }
 
     fn caster(&self, crowd: CrowdId) -> RayCaster<'_> {

@@ -3,6 +3,7 @@
 //! A crowd that is left out does not move. The solver treats its agents as if they gave way, but
 //! discards their corrections. They take their share when their own crowd steps.
 
+use crate::crowd::geometry::rectangle::Rectangle;
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
@@ -14,13 +15,33 @@ use crate::crowd::{CrowdId, Crowds};
 
 const LEFT_OUT: u32 = u32::MAX;
 
-/// A pusher is a target or an obstacle. It moves agents, and they do not move it.
-#[derive(Clone, Copy)]
+/// A pusher is a target, an obstacle or a solid area. It moves agents, and they do not move it.
+#[derive(Clone, Copy, PartialEq)]
 pub struct Pusher {
     pub outline: Circle,
+    /// If this is set, the pusher has this shape, and `outline` only encloses it.
+    pub rectangle: Option<Rectangle>,
     /// The sheets whose agents it touches, as bits.
     pub sheets: u64,
     set: u32,
+}
+
+impl Pusher {
+    pub fn round(outline: Circle, sheets: u64) -> Self {
+        Self {
+            outline,
+            rectangle: None,
+            sheets,
+            set: 0,
+        }
+    }
+
+    pub fn of_rectangle(rectangle: Rectangle, sheets: u64) -> Self {
+        Self {
+            rectangle: Some(rectangle),
+            ..Self::round(rectangle.enclosing_circle(), sheets)
+        }
+    }
 }
 
 #[derive(Default)]
@@ -37,9 +58,8 @@ pub struct Participants {
 }
 
 impl Participants {
-    /// Rebuilds the lists for a new step. `pushers_of` gives the circles that a crowd collides
-    /// with, and the sheets that each is on.
-    pub fn rebuild<I: Iterator<Item = (Circle, u64)>>(
+    /// Rebuilds the lists for a new step. `pushers_of` gives what a crowd collides with.
+    pub fn rebuild<I: Iterator<Item = Pusher>>(
         &mut self,
         crowds: &Crowds,
         movers: impl Iterator<Item = CrowdId>,
@@ -63,18 +83,13 @@ impl Participants {
     }
 
     /// Returns the index of the set that holds `outlines`, and adds that set if it is new.
-    fn add_pushers(&mut self, outlines: impl Iterator<Item = (Circle, u64)>) -> u32 {
+    fn add_pushers(&mut self, outlines: impl Iterator<Item = Pusher>) -> u32 {
         let (first, set) = (self.pushers.len(), self.pusher_sets.len() as u32);
-        self.pushers
-            .extend(outlines.map(|(outline, sheets)| Pusher {
-                outline,
-                sheets,
-                set,
-            }));
+        (self.pushers).extend(outlines.map(|pusher| Pusher { set, ..pusher }));
         let outlines_in = |range: Range<usize>| {
             self.pushers[range]
                 .iter()
-                .map(|pusher| (pusher.outline, pusher.sheets))
+                .map(|&pusher| Pusher { set: 0, ..pusher })
         };
         let new = first..self.pushers.len();
         let is_same = |old: &Range<usize>| outlines_in(old.clone()).eq(outlines_in(new.clone()));

@@ -138,10 +138,13 @@ pub struct Roles {
     /// The key is the goal, its wall map, `enemies_of`, whether partial paths are allowed, and
     /// whether it needs no field.
     goal_by_key: FxHashMap<(GoalKey, usize, Option<usize>, [bool; 2]), u32>,
-    /// The key is the approximate goal, the layers, the heights that the agents get over,
-    /// whether they keep their distance, and the team. The value is the group and the goal of its first squad.
-    groups: FxHashMap<(GoalKey, u32, [u32; 4], bool, usize), (u32, u32)>,
+    /// The value is the group, and the goal of its first squad.
+    groups: FxHashMap<GroupKey, (u32, u32)>,
 }
+
+/// The approximate goal, the layers, the heights that the agents get over, whether they keep their
+/// distance, and the team.
+type GroupKey = (GoalKey, u32, [u32; 4], bool, usize);
 
 /// This holds what the roles of all squads of one crowd have in common.
 struct CrowdContext<'a> {

@@ -48,6 +48,17 @@ impl Snapshot<'_> {
         }
         for ((_, crowd), bodies) in crowds.iter_mut().zip(&bodies) {
             crowd.check(bodies)?;
+            let has_effects = crowd
+                .effects
+                .restore(|entry| crowd.records.is_living(entry));
+            require(
+                has_effects && crowd.full_health.iter().all(|&health| health >= 0.0),
+                "an effect is out of range",
+            )?;
+            require(
+                crowd.projectiles.is_in_range() && crowd.area.is_in_range(),
+                "a weapon is out of range",
+            )?;
             crowd.events.index_dead_agents();
             crowd.squads.index_keys();
             crowd.corpses.measure();
@@ -76,7 +87,7 @@ impl Crowd {
             "an order is out of range",
         )?;
         require(
-            self.pending_damage.iter().all(|&(_, damage)| damage >= 0.0),
+            self.pending_damage.iter().all(|damage| damage.1 >= 0.0),
             "an attack is out of range",
         )?;
         require(self.clock.is_in_range(), "its clock is out of range")?;

@@ -15,6 +15,8 @@ pub struct Label {
     pub name: String,
     /// A save of a 3D crowd does not fit a 2D crowd, because their units differ.
     pub is_3d: bool,
+    /// The class of a weapon. It is empty for a crowd.
+    pub weapon: String,
     /// One label for each of the crowd's kinds.
     pub kinds: Vec<KindLabel>,
     /// The number of each body that agents chase, and how the game finds it again. A load restores
@@ -49,9 +51,13 @@ impl Label {
 
     fn title(&self) -> String {
         let dimension = if self.is_3d { "3D" } else { "2D" };
+        let class = match self.weapon.as_str() {
+            "" => &format!("{dimension} crowd"),
+            weapon => weapon,
+        };
         match self.name.as_str() {
-            "" => format!("{dimension} crowd with no name"),
-            name => format!("{dimension} crowd \"{name}\""),
+            "" => format!("{class} with no name"),
+            name => format!("{class} \"{name}\""),
         }
     }
 }
@@ -73,15 +79,16 @@ pub(super) fn match_members(
         let crowd = &mut contents.crowds[ids.partition_point(|&other| other < id)].1;
         let fits = |&index: &usize| {
             let (_, own) = &members[index];
-            matches[index].is_none() && (&own.name, own.is_3d) == (&label.name, label.is_3d)
+            matches[index].is_none()
+                && (&own.name, own.is_3d, &own.weapon) == (&label.name, label.is_3d, &label.weapon)
         };
         match (0..members.len()).find(fits) {
             Some(index) => {
                 match_kinds(crowd, &label, &members[index].1)?;
                 matches[index] = Some((id, label));
             }
-            // A missing crowd does not matter if it had no agents.
-            None if crowd.records.living() == 0 => {}
+            // A missing crowd does not matter if it had no agents and no projectiles.
+            None if crowd.records.living() + crowd.projectiles.count() == 0 => {}
             None => {
                 let cause = format!(
                     "the {} is missing, or is not in the scene tree yet",
@@ -108,7 +115,10 @@ pub(super) fn match_kinds(
         None => find_kind(&KindLabel::default(), old, &present.kinds),
     });
     let squads = (crowd.squads.list.iter()).filter(|(_, squad)| squad.members > 0);
-    let used = squads.map(|(_, squad)| usize::from(squad.key.kind));
+    let used = squads.map(|(_, squad)| squad.key.kind);
+    let used = used
+        .chain(crowd.projectiles.iter().map(|own| own.kind))
+        .map(usize::from);
     if let Some(old) = used.filter(|&old| indices[old].is_none()).min() {
         let names = saved.kinds.get(old).map(|kind| [&kind.name, &kind.path]);
         let name = names.into_iter().flatten().find(|name| !name.is_empty());
@@ -121,6 +131,7 @@ pub(super) fn match_kinds(
     (crowd.squads.list.iter_mut()).for_each(|(_, squad)| renumber(&mut squad.key.kind));
     (crowd.corpses.list.iter_mut()).for_each(|corpse| renumber(&mut corpse.kind));
     (crowd.events.dead_agents.iter_mut()).for_each(|agent| renumber(&mut agent.kind));
+    (crowd.projectiles.iter_mut()).for_each(|projectile| renumber(&mut projectile.kind));
     crowd.squads.index_keys();
     Ok(())
 }

@@ -176,10 +176,7 @@ impl World {
     /// ids. They keep their cells if both worlds have the same layout, and otherwise their
     /// positions.
     pub fn copy_crowd_to(&self, crowd: CrowdId, other: &mut Self) -> CrowdId {
-        let mut contents = self.snapshot(Some(crowd)).into_contents();
-        // The ids in attack events would refer to the wrong crowds in the other world.
-        let events = &mut contents.crowds[0].1.events;
-        (self.state.crowds.iter()).for_each(|(id, _)| events.forget_attacks_on(id));
+        let contents = self.snapshot(Some(crowd)).into_contents();
         let id = other.add_crowd();
         other.merge(id, contents);
         id

@@ -110,7 +110,7 @@ impl World {
             let (set, body) = (set.to_saved(), bodies.list(set).get(index));
             Some(bytemuck::cast::<Row, Words>(Row { set, crowd, body }))
         });
-        for (row, words) in rows.enumerate() {
+        for (row, words) in rows.take(count).enumerate() {
             (columns.iter_mut().zip(words)).for_each(|(column, word)| column[row] = word);
         }
         let used = crowds.iter().flat_map(|(_, crowd)| crowd.squads.fields());
@@ -181,6 +181,9 @@ impl World {
     pub(super) fn merge(&mut self, id: CrowdId, mut contents: Contents) {
         self.may_have_outsiders = true;
         contents.crowds[0].0 = id;
+        // The ids of other members may stand for different ones in this world.
+        contents.crowds[0].1.forget_members(|_| true);
+        contents.crowds[0].1.area.reset_motion();
         contents.bodies.iter_mut().for_each(|row| row.crowd = id.0);
         let present = self.state.frame;
         contents.crowds[0].1.clock.last_tick = self.tick();

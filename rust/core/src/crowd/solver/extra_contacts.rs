@@ -76,7 +76,10 @@ impl ExtraContacts {
         for &pusher in &participants.pushers {
             for table in tables
                 .iter()
-                .filter(|table| matches!(table.level(), level::GROUND | level::FLYING))
+                .filter(|table| {
+                    table.level() == level::GROUND
+                        || (table.level() == level::FLYING && pusher.rectangle.is_none())
+                })
                 .filter(|table| pusher.sheets >> (table.sheet() % OUTSIDE) & 1 == 1)
             {
                 self.add_pusher(simd, unsqueezed, table, pusher, participants);
@@ -198,6 +201,21 @@ impl ExtraContacts {
             body,
             #[inline(always)]
             |block, mut contact| {
+                if let Some(rectangle) = pusher.rectangle {
+                    let agents = sorted.bodies.window(simd, block * LANES);
+                    let (position, radius) =
+                        rectangle.touching_circles(agents.position, agents.radius);
+                    let is_near = contact.depth.simd_gt(0.0);
+                    contact = Contact::between(
+                        agents,
+                        Neighbours {
+                            position,
+                            radius,
+                            ..body
+                        },
+                    );
+                    contact.depth = only(is_near, contact.depth);
+                }
                 let feels = participants.who_feels(simd, pusher, &sorted.owners[block]);
                 (contact.depth, contact.share) = (only(feels, contact.depth), splat(simd, 1.0));
                 let mut contacts = self.contacts(simd, block);

@@ -86,10 +86,17 @@ impl World {
     }
 
     pub(in crate::crowd) fn clear(&mut self, crowd: CrowdId) {
-        for place in self.state.bodies.places_of(crowd.0).collect::<Vec<_>>() {
+        for place in self
+            .state
+            .bodies
+            .places_of(crowd.0)
+            .take(self.count(crowd))
+            .collect::<Vec<_>>()
+        {
             self.remove(crowd, place);
         }
         self.state.crowds[crowd].corpses = Default::default();
+        self.state.crowds[crowd].projectiles.clear();
         self.state.crowds[crowd].spawn_stacks = SpawnStacks::default();
         self.tidy();
     }
@@ -282,7 +289,12 @@ impl World {
 
     /// Takes the crowd's bodies out of the world, and leaves its records as they are.
     pub(in crate::crowd) fn remove_bodies(&mut self, crowd: CrowdId) {
-        let places: Vec<_> = self.state.bodies.places_of(crowd.0).collect();
+        let places: Vec<_> = self
+            .state
+            .bodies
+            .places_of(crowd.0)
+            .take(self.count(crowd))
+            .collect();
         places.into_iter().for_each(|place| self.remove_body(place));
     }
 

@@ -1,7 +1,11 @@
-//! Describes the kinds of agent that a crowd holds.
+//! Describes the kinds of agent that a crowd holds, and the weapons and effects that act on them.
+
+pub mod effect;
+pub mod weapon;
 
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
+use weapon::ProjectileKind;
 
 use super::bodies::level::TOP_OF_PILE;
 use super::error::{
@@ -69,6 +73,10 @@ pub struct Kind {
     pub pile_height: f32,
     /// If this is above zero, an agent flies this high above what is under it.
     pub fly_height: f32,
+    /// This is taken off the damage of each hit.
+    pub armor: f32,
+    /// An attack fires this instead of dealing its own damage.
+    pub projectile: Option<ProjectileKind>,
 }
 
 impl Default for Kind {
@@ -95,6 +103,8 @@ impl Default for Kind {
             drop_height: 0.0,
             pile_height: 0.0,
             fly_height: 0.0,
+            armor: 0.0,
+            projectile: None,
         }
     }
 }
@@ -121,6 +131,10 @@ impl Kind {
         check_number("drop_height", self.drop_height, 0.0..=MAX_RADIUS)?;
         check_number("pile_height", self.pile_height, 0.0..=MAX_RADIUS)?;
         check_number("fly_height", self.fly_height, 0.0..=MAX_RADIUS)?;
+        check_number("armor", self.armor, 0.0..=MAX_HEALTH)?;
+        self.projectile
+            .as_ref()
+            .map_or(Ok(()), ProjectileKind::check)?;
         check_length("sight_range", self.sight_range)?;
         check_length("wander_speed", self.wander_speed)
     }

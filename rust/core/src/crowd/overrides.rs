@@ -1,18 +1,17 @@
 //! Timed and permanent changes to the speed and tint of agents. Few agents have any, so they are
-//! stored apart from the records.
+//! stored apart from the records. An agent's [effects](super::combat::effects) multiply the result.
 
 use glam::Vec3;
 use rustc_hash::FxHashMap;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::bodies::Bodies;
 use super::bodies::attributes::{Attributes, flag, pack_tint};
 use super::bodies::frame::MAX_LOCAL_VALUE;
-use super::error::{CrowdError, check_number, check_tint};
+use super::error::{CrowdError, MAX_SPEED_SCALE, check_number, check_tint};
 use super::{AgentId, Crowd, CrowdId, World};
 use crate::save::sorted_keys;
-
-const MAX_SPEED_SCALE: f32 = 1000.0;
 
 impl World {
     pub(super) fn set_speed_scale(
@@ -24,7 +23,7 @@ impl World {
     ) -> Result<(), CrowdError> {
         check_number("scale", scale, 0.0..=MAX_SPEED_SCALE)?;
         self.broadphase.top_speed = None;
-        self.start_effect(crowd, ids, seconds, |state, entry, body, until| {
+        self.start_override(crowd, ids, seconds, |state, entry, body, until| {
             (state.speeds).start(entry, body, until, |speed| ScaledSpeed { scale, ..speed });
         })
     }
@@ -37,13 +36,13 @@ impl World {
         seconds: f32,
     ) -> Result<(), CrowdError> {
         check_tint(tint)?;
-        self.start_effect(crowd, ids, seconds, |state, entry, body, until| {
+        self.start_override(crowd, ids, seconds, |state, entry, body, until| {
             (state.tints).start(entry, body, until, |_| Tint(pack_tint(tint)));
         })
     }
 
     /// Calls `start` with the crowd, entry, attributes and end time of each living agent in `ids`.
-    fn start_effect(
+    fn start_override(
         &mut self,
         crowd: CrowdId,
         ids: &[AgentId],
@@ -59,11 +58,11 @@ impl World {
                 (self.state.bodies).edit(place, |body| start(state, entry, body, until));
             }
         }
-        self.end_effects(crowd);
+        self.end_overrides(crowd);
         Ok(())
     }
 
-    pub(super) fn end_effects(&mut self, id: CrowdId) {
+    pub(super) fn end_overrides(&mut self, id: CrowdId) {
         let (crowd, bodies) = (&mut self.state.crowds[id], &mut self.state.bodies);
         let now = crowd.clock.seconds;
         let place = |entry| self.broadphase.place_of(id, entry);
@@ -73,9 +72,14 @@ impl World {
     }
 }
 
-/// An attribute that an effect changes.
-pub trait Effect: Copy + Serialize {
+/// An attribute that an override changes.
+pub trait Attribute: Copy + Serialize {
+    /// What the agent's effects multiply the value by.
+    type Factor: Copy + Default + Serialize + DeserializeOwned;
     fn read(attributes: &Attributes) -> Self;
+    fn times(self, factor: Self::Factor) -> Self;
+    /// Returns whether [`Self::read`] gives the value back once it has been applied.
+    fn can_be_read(self) -> bool;
     fn apply(self, attributes: &mut Attributes);
     fn is_in_range(self) -> bool;
 }
@@ -83,7 +87,20 @@ pub trait Effect: Copy + Serialize {
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Tint(pub u32);
 
-impl Effect for Tint {
+impl Attribute for Tint {
+    type Factor = Vec3;
+
+    fn times(self, factor: Vec3) -> Self {
+        let [red, green, blue, _] = self.0.to_le_bytes().map(f32::from);
+        Self(pack_tint(
+            (Vec3::new(red, green, blue) / 255.0 * factor).clamp(Vec3::ZERO, Vec3::ONE),
+        ))
+    }
+
+    fn can_be_read(self) -> bool {
+        true
+    }
+
     fn read(attributes: &Attributes) -> Self {
         Self(attributes.tint)
     }
@@ -103,7 +120,20 @@ pub struct ScaledSpeed {
     pub scale: f32,
 }
 
-impl Effect for ScaledSpeed {
+impl Attribute for ScaledSpeed {
+    type Factor = f32;
+
+    fn times(self, factor: f32) -> Self {
+        Self {
+            scale: (self.scale * factor).abs().min(MAX_LOCAL_VALUE),
+            ..self
+        }
+    }
+
+    fn can_be_read(self) -> bool {
+        self.scale == 1.0
+    }
+
     fn read(attributes: &Attributes) -> Self {
         Self {
             at_spawn: attributes.speed,
@@ -126,24 +156,46 @@ impl Effect for ScaledSpeed {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-struct Change<E> {
-    /// The permanent value, which the agent returns to when a timed effect ends.
+struct Change<E: Attribute> {
+    /// The permanent value, which the agent returns to when a timed override ends.
     lasting: E,
-    /// The end of the timed effect on the crowd's clock. It is infinite if there is none.
+    /// The end of the timed override on the crowd's clock. It is infinite if there is none.
     until: f64,
+    #[serde(default = "Option::default")]
+    timed: Option<E>,
+    #[serde(default)]
+    factor: Option<E::Factor>,
 }
 
-/// The effects on one attribute, by entry.
+impl<E: Attribute> Change<E> {
+    fn of(attributes: &Attributes) -> Self {
+        Self {
+            lasting: E::read(attributes),
+            until: f64::INFINITY,
+            timed: None,
+            factor: None,
+        }
+    }
+
+    fn apply(&self, attributes: &mut Attributes) {
+        let value = self.timed.unwrap_or(self.lasting);
+        self.factor
+            .map_or(value, |factor| value.times(factor))
+            .apply(attributes);
+    }
+}
+
+/// The overrides of one attribute, by entry.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Effects<E: Effect> {
+pub struct Overrides<E: Attribute> {
     #[serde(serialize_with = "sorted_keys::map")]
     changes: FxHashMap<u32, Change<E>>,
-    /// No effect ends before this time, so most substeps do not need to check any.
+    /// No override ends before this time, so most substeps do not need to check any.
     next_end: f64,
 }
 
-impl<E: Effect> Effects<E> {
-    /// Replaces the agent's effect with what `effect` makes of the permanent value. If `until` is
+impl<E: Attribute> Overrides<E> {
+    /// Replaces the agent's override with what `effect` makes of the permanent value. If `until` is
     /// infinite, the result becomes the permanent value.
     fn start(
         &mut self,
@@ -152,18 +204,17 @@ impl<E: Effect> Effects<E> {
         until: f64,
         effect: impl FnOnce(E) -> E,
     ) {
-        let lasting = E::read(attributes);
-        let change = (self.changes.entry(entry)).or_insert(Change { lasting, until });
+        let change = (self.changes.entry(entry)).or_insert_with(|| Change::of(attributes));
         let effect = effect(change.lasting);
-        effect.apply(attributes);
-        change.until = until;
+        (change.until, change.timed) = (until, Some(effect));
         if until == f64::INFINITY {
-            change.lasting = effect;
+            (change.lasting, change.timed) = (effect, None);
         }
+        change.apply(attributes);
         self.next_end = self.next_end.min(until);
     }
 
-    /// Ends each effect that is over by `now`. Returns whether any may have ended.
+    /// Ends each override that is over by `now`. Returns whether any may have ended.
     fn expire(&mut self, now: f64, bodies: &mut Bodies, place_of: impl Fn(u32) -> usize) -> bool {
         if now < self.next_end {
             return false;
@@ -171,12 +222,27 @@ impl<E: Effect> Effects<E> {
         self.next_end = f64::INFINITY;
         for (&entry, change) in &mut self.changes {
             if change.until <= now {
-                change.until = f64::INFINITY;
-                bodies.edit(place_of(entry), |body| change.lasting.apply(body));
+                (change.until, change.timed) = (f64::INFINITY, None);
+                bodies.edit(place_of(entry), |body| change.apply(body));
             }
             self.next_end = self.next_end.min(change.until);
         }
         true
+    }
+
+    /// Sets what the agent's effects multiply the value by.
+    pub fn set_factor(
+        &mut self,
+        entry: u32,
+        attributes: &mut Attributes,
+        factor: Option<E::Factor>,
+    ) {
+        let change = (self.changes.entry(entry)).or_insert_with(|| Change::of(attributes));
+        change.factor = factor;
+        change.apply(attributes);
+        if factor.is_none() && change.until == f64::INFINITY && change.lasting.can_be_read() {
+            self.changes.remove(&entry);
+        }
     }
 
     pub fn forget(&mut self, entry: u32) {
@@ -184,7 +250,10 @@ impl<E: Effect> Effects<E> {
     }
 
     pub fn are_consistent(&self, is_living: impl Fn(u32) -> bool) -> bool {
-        (self.changes.iter())
-            .all(|(&entry, change)| is_living(entry) && change.lasting.is_in_range())
+        (self.changes.iter()).all(|(&entry, change)| {
+            is_living(entry)
+                && change.lasting.is_in_range()
+                && change.timed.is_none_or(E::is_in_range)
+        })
     }
 }

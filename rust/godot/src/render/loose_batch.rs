@@ -1,0 +1,165 @@
+//! A MultiMesh in 2D or 3D that follows a node, and exists only in the RenderingServer.
+
+use glam::{Affine3A, Vec3};
+use godot::classes::multi_mesh::TransformFormat;
+use godot::classes::rendering_server::{CanvasItemTextureFilter, ShadowCastingSetting};
+use godot::classes::{CanvasItem, Material, Mesh, RenderingServer, Texture2D};
+use godot::prelude::*;
+
+use super::batch::{BatchInstance, BatchSettings};
+use super::instance_buffer::InstanceBuffer;
+use super::strips::texture_filter_of;
+use crate::support::placed_node::outermost_transform;
+use crate::support::space::to_affine;
+
+/// What the instances of a batch show. Only 2D uses the texture and the material.
+#[derive(Clone, PartialEq)]
+pub struct BatchLook {
+    pub mesh: Gd<Mesh>,
+    pub texture: Option<Gd<Texture2D>>,
+    pub material: Option<Gd<Material>>,
+}
+
+/// How a batch relates to its node.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Layer {
+    /// It is what the node draws, and uses the node's material.
+    Own,
+    /// It is drawn beside a crowd's agents, and in 2D above them.
+    Beside,
+    /// It is drawn like that, and casts no shadow.
+    Overlay,
+}
+
+enum Target {
+    Spatial(BatchInstance),
+    Flat(InstanceBuffer, Rid),
+}
+
+pub struct LooseBatch {
+    target: Target,
+    look: BatchLook,
+    layer: Layer,
+}
+
+/// Returns the transform from global space to that of `node`. In 2D, X and Z stand for x and y.
+pub fn placement_in(node: &Gd<Node>) -> Affine3A {
+    match node.clone().try_cast::<CanvasItem>() {
+        Ok(item) => {
+            let Transform2D { a, b, origin } = item.get_global_transform();
+            let [x, z, origin] =
+                [a, b, origin].map(|column| Vec3::new(column.x, 0.0, column.y).into());
+            Affine3A::from_cols(x, Vec3::Y.into(), z, origin).inverse()
+        }
+        Err(node) => {
+            to_affine(outermost_transform(&node.cast::<Node3D>()).unwrap_or_default()).inverse()
+        }
+    }
+}
+
+impl LooseBatch {
+    /// `floats` is the size of an instance in 2D and in 3D.
+    pub fn new(node: &Gd<Node>, look: BatchLook, floats: [usize; 2], layer: Layer) -> Self {
+        let target = match node.clone().try_cast::<CanvasItem>() {
+            Ok(parent) => {
+                let mut server = RenderingServer::singleton();
+                let item = server.canvas_item_create();
+                server.canvas_item_set_parent(item, parent.get_canvas_item());
+                server.canvas_item_set_use_parent_material(item, layer == Layer::Own);
+                server.canvas_item_set_z_index(item, (layer != Layer::Own).into());
+                server.canvas_item_set_material(
+                    item,
+                    look.material
+                        .as_ref()
+                        .map_or(Rid::Invalid, |own| own.get_rid()),
+                );
+                Target::Flat(
+                    InstanceBuffer::new(TransformFormat::TRANSFORM_2D, floats[0]),
+                    item,
+                )
+            }
+            Err(_) => Target::Spatial(BatchInstance::new(InstanceBuffer::new(
+                TransformFormat::TRANSFORM_3D,
+                floats[1],
+            ))),
+        };
+        let mut batch = Self {
+            target,
+            look: look.clone(),
+            layer,
+        };
+        batch.buffer().set_mesh(&look.mesh);
+        batch
+    }
+
+    fn buffer(&mut self) -> &mut InstanceBuffer {
+        match &mut self.target {
+            Target::Spatial(instance) => &mut instance.buffer,
+            Target::Flat(buffer, _) => buffer,
+        }
+    }
+
+    /// Shows the `count` instances that `write` fills in. It returns a box around them, in the space
+    /// that [`placement_in`] leads to.
+    pub fn upload(&mut self, count: usize, write: impl FnOnce(&mut [f32]) -> Aabb) {
+        if count == 0 && self.buffer().is_empty() {
+            return;
+        }
+        let mut bounds =
+            Some(write(self.buffer().reserve(count))).filter(|own| count > 0 && own.is_finite());
+        if let Target::Flat(buffer, item) = &self.target {
+            let mut server = RenderingServer::singleton();
+            server.canvas_item_clear(*item);
+            if let Some(Aabb { position, size }) = bounds {
+                let texture = self
+                    .look
+                    .texture
+                    .as_ref()
+                    .map_or(Rid::Invalid, |own| own.get_rid());
+                server
+                    .canvas_item_add_multimesh_ex(*item, buffer.multimesh.get_rid())
+                    .texture(texture)
+                    .done();
+                bounds = Some(Aabb::new(
+                    Vector3::new(position.x, position.z, -1.0),
+                    Vector3::new(size.x, size.z, 2.0),
+                ));
+            }
+        }
+        bounds.inspect(|&bounds| self.buffer().fit_bounds(bounds));
+        self.buffer().show(count);
+    }
+
+    pub fn sync_with_node(&mut self, node: &Gd<Node>, is_in_tree: bool) {
+        let mut server = RenderingServer::singleton();
+        match &mut self.target {
+            Target::Spatial(instance) => {
+                let mut settings = BatchSettings::of(&node.clone().cast(), is_in_tree);
+                if self.layer != Layer::Own {
+                    settings.materials = [Rid::Invalid; 2];
+                }
+                if self.layer == Layer::Overlay {
+                    settings.shadows = ShadowCastingSetting::OFF;
+                }
+                instance.sync_with_node(settings);
+            }
+            Target::Flat(_, item) => {
+                let parent = node.clone().cast::<CanvasItem>();
+                server.canvas_item_set_light_mask(*item, parent.get_light_mask());
+                server.canvas_item_set_visibility_layer(*item, parent.get_visibility_layer());
+                server.canvas_item_set_default_texture_filter(
+                    *item,
+                    CanvasItemTextureFilter::from_ord(texture_filter_of(&parent).ord()),
+                );
+            }
+        }
+    }
+}
+
+impl Drop for LooseBatch {
+    fn drop(&mut self) {
+        if let Target::Flat(_, item) = self.target {
+            RenderingServer::singleton().free_rid(item);
+        }
+    }
+}

@@ -1,0 +1,80 @@
+extends TestCase
+
+const Crowds := preload("res://tests/godot/crowd/crowds.gd")
+const Studio := preload("res://tests/godot/looks/studio.gd")
+
+
+func test_pixels_a_projectile_is_drawn_where_it_is_in_every_frame() -> void:
+	for space in Crowds.spaces(self):
+		var studio := _studio(space)
+		var gun: Node = space.gun({radius = 0.3, speed = 12.0, lifetime = 0.2}, {}, studio)
+		gun.position = space.at(1, 2)
+		gun.fire([space.chest(2, 4)], [space.at(1, 0)])
+		for frame in 6:
+			gun.step(Crowds.TICK)
+			var spot := _bounds_of(await studio.picture(), _is_yellow)
+			assert_near(Rect2(spot).get_center(), _on_screen(studio, gun.get_positions()[0]), 1.5)
+		Crowds.run(gun, 0.2)
+		assert_eq(_bounds_of(await studio.picture(), _is_yellow), Rect2i())
+		studio.free()
+
+
+func test_pixels_a_hurt_agent_has_a_bar_that_stays_above_it() -> void:
+	for space in Crowds.spaces(self):
+		var studio := _studio(space)
+		var kind: Resource = space.kind(
+			{health = 10.0, health_bar = true, speed = 6.0, tint = Color.BLUE}
+		)
+		var crowd: Node = space.crowd(
+			{kinds = [kind], target = space.marker(50, 4, studio)}, studio
+		)
+		var id: int = crowd.spawn(space.at(1, 4))
+		Crowds.run(crowd, 0.6)
+		assert_eq(_bounds_of(await studio.picture(), _is_bar), Rect2i())
+		crowd.damage(id, 1.0)
+		Crowds.run(crowd, 0.4)
+		var offsets := []
+		var bar: Rect2i
+		for frame in 8:
+			crowd.step(Crowds.TICK)
+			bar = _bounds_of(await studio.picture("health_bar_%d" % space.unit), _is_bar)
+			offsets.append(
+				Rect2(bar).get_center() - _on_screen(studio, crowd.get_agent_position(id))
+			)
+			assert_near(offsets[-1], offsets[0], 1.5)
+		assert_near(offsets[0].x, 0.0, 4.0)
+		assert_lt(offsets[0].y, -4.0)
+		crowd.damage(id, 4.5)
+		Crowds.run(crowd, 0.3)
+		assert_near(_bounds_of(await studio.picture(), _is_bar).size.x, bar.size.x / 2.0, 1.5)
+		studio.free()
+
+
+func _studio(space: Crowds.Space) -> Studio:
+	var studio: Studio = add(Studio.new(256, space.unit == 1.0))
+	studio.camera.set_orthogonal(16.0, 0.1, 100.0)
+	studio.camera.look_at_from_position(Vector3(6, 10, 14), Vector3(6, 0, 4))
+	return studio
+
+
+func _on_screen(studio: Studio, point: Variant) -> Vector2:
+	return studio.camera.unproject_position(point) if point is Vector3 else point
+
+
+func _is_yellow(color: Color) -> bool:
+	return color.a > 0.5 and color.r > 0.7 and color.g > 0.6 and color.b < 0.6
+
+
+func _is_bar(color: Color) -> bool:
+	return color.a > 0.5 and maxf(color.r, color.g) > 0.5 and color.b < 0.4
+
+
+func _bounds_of(image: Image, matches: Callable) -> Rect2i:
+	var bounds := Rect2i()
+	for y in image.get_height():
+		for x in image.get_width():
+			if matches.call(image.get_pixel(x, y)):
+				bounds = (
+					bounds.merge(Rect2i(x, y, 1, 1)) if bounds.has_area() else Rect2i(x, y, 1, 1)
+				)
+	return bounds
