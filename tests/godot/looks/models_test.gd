@@ -130,6 +130,24 @@ func test_pixels_show_the_tint_the_flash_and_the_fade() -> void:
 	assert_near(Studio.light(await studio.picture()).length() / plain.length(), 0.3, 0.15)
 
 
+func test_pixels_of_a_thrown_agent_show_its_fall_clip() -> void:
+	var scene := Rigs.pack(Rigs.skinned())
+	var crowd := _standing(scene, {"fall_animation": "Walking_Backwards"})
+	var id := crowd.get_ids()[0]
+	crowd.knock_back(id, Vector3.UP * 8.0)
+	Crowds.run(crowd, 0.6)
+	assert_gt(crowd.get_agent_position(id).y, 2.0)
+	studio.camera.position.y += crowd.get_agent_position(id).y
+	var ours := await studio.picture("agent_falling")
+	# The agent leans back in the air, and so must the scene that it is compared with.
+	var leaning := Rigs.skinned()
+	leaning.transform = Transform3D(Basis(Vector3.RIGHT, -0.17 * TAU), crowd.get_agent_position(id))
+	scene = Rigs.pack(leaning)
+	crowd.free()
+	assert_lt(Studio.difference(ours, await _real(scene, "Walking_Backwards", 0.0)), ALIKE)
+	assert_gt(Studio.difference(ours, await _real(scene, "Idle", 0.0)), ALIKE)
+
+
 func _standing(scene: PackedScene, properties := {}) -> CrowdMultiMesh:
 	var crowd := studio.crowd(null, properties.merged({"speed": 0.0}))
 	crowd.spawn(Vector3.ZERO)
