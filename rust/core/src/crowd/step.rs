@@ -60,6 +60,8 @@ impl World {
             true => Cow::from_iter(all.iter().filter(|input| !is_weapon(input)).cloned()),
             false => Cow::Borrowed(all),
         };
+        // This compares the new targets with the old, which the next call replaces.
+        self.note_changed_crowds(&inputs);
         self.begin_weapons(delta, all);
         if inputs.is_empty() {
             self.run_phase(Phase::Combat, |world| world.deal_damage(delta, all));
@@ -93,7 +95,6 @@ impl World {
         (inputs.iter()).for_each(|input| self.state.crowds[input.crowd].squads.prune());
         self.move_agents_out_of_walls(&WallChanges::default());
         self.drop_unused_maps();
-        self.note_changed_crowds(inputs);
         self.state.start_clocks(inputs);
         let WorldState { crowds, frame, .. } = &mut self.state;
         for input in inputs {
