@@ -6,9 +6,9 @@ const WAVE: Array[int] = [26, 4, 1]
 const MOST_ENEMIES: int = 5000
 const HERO_SPEED: float = 240.0
 const HERO_RADIUS: float = 24.0
-## The trees repeat after this many pixels, and the ground after the second number.
-const FOREST: float = 4000.0
-const TURF: float = 1280.0
+## The trees and the ground repeat after these numbers of pixels.
+const TREE_PERIOD: float = 4000.0
+const GROUND_PERIOD: float = 1280.0
 const GEMS_FOR_FIRST_LEVEL: int = 15
 
 var health: int = 100
@@ -45,15 +45,19 @@ func _physics_process(delta: float) -> void:
 	)
 	if health <= 0:
 		get_tree().reload_current_scene.call_deferred()
-	elif _gems >= level * level * GEMS_FOR_FIRST_LEVEL:
+	elif _gems >= _get_gems_needed():
 		_offer_weapons()
+
+
+func _get_gems_needed() -> int:
+	return level * level * GEMS_FOR_FIRST_LEVEL
 
 
 func _center_map() -> void:
 	_grid.region.position = _grid.world_to_cell_2d(_hero.position) - _grid.region.size / 2
-	($Ground as Node2D).position = _hero.position.snappedf(TURF)
+	($Ground as Node2D).position = _hero.position.snappedf(GROUND_PERIOD)
 	for tree: Node2D in $Trees.get_children():
-		tree.position += (_hero.position - tree.position).snappedf(FOREST)
+		tree.position += (_hero.position - tree.position).snappedf(TREE_PERIOD)
 		# A tree's cell is only on layer 2, which lets bats and shots through.
 		_grid.set_cell_layers(_grid.world_to_cell_2d(tree.position), 2)
 
@@ -79,7 +83,7 @@ func _offer_weapons() -> void:
 
 func _choose(button: Button) -> void:
 	_weapons.upgrade(button.get_meta(&"weapon"))
-	_gems -= level * level * GEMS_FOR_FIRST_LEVEL
+	_gems -= _get_gems_needed()
 	level += 1
 	health = mini(health + 20, 100)
 	_choices.hide()
