@@ -5,16 +5,11 @@ const TOWER_COST: int = 50
 const TOWER_RANGE: float = 330.0
 const ENTRANCE: Rect2 = Rect2(0.0, 192.0, 500.0, 192.0)
 const CAMP: Vector2 = Vector2(1580.0, 420.0)
-## A drag shorter than this many pixels counts as a click.
-const CLICK: float = 16.0
 
 var gold: int = 100
 var lives: int = 20
-var selected: PackedInt64Array = []
 
 var _wave: int = 0
-var _box: Rect2
-var _is_dragging: bool = false
 var _beams: PackedVector2Array = []
 
 @onready var _grid: NavGrid = $NavGrid
@@ -25,7 +20,7 @@ var _beams: PackedVector2Array = []
 
 
 func _ready() -> void:
-	_guards.order_hold(_guards.spawn_in_area(24, Rect2(CAMP, Vector2.ZERO).grow(120.0)))
+	_guards.order_move(_guards.spawn_in_area(24, Rect2(CAMP, Vector2.ZERO).grow(120.0)), CAMP)
 	_send_wave()
 
 
@@ -36,29 +31,8 @@ func _process(_delta: float) -> void:
 		get_tree().reload_current_scene()
 
 
-func _unhandled_input(event: InputEvent) -> void:
-	if event is not InputEventMouse:
-		return
-	var pointer: Vector2 = (make_input_local(event) as InputEventMouse).position
-	_box.end = pointer
-	var click: InputEventMouseButton = event as InputEventMouseButton
-	if click and click.button_index == MOUSE_BUTTON_RIGHT and click.pressed:
-		_guards.order_move(selected, pointer)
-	elif click and click.button_index == MOUSE_BUTTON_LEFT:
-		_is_dragging = click.pressed
-		if click.pressed:
-			_box = Rect2(pointer, Vector2.ZERO)
-		elif _box.size.length() < CLICK:
-			_build_tower(_grid.world_to_cell_2d(pointer))
-		else:
-			selected = Array(_guards.get_ids()).filter(_is_in_box)
-
-
-func _is_in_box(guard: int) -> bool:
-	return _box.abs().has_point(_guards.get_agent_position(guard))
-
-
-func _build_tower(cell: Vector2i) -> void:
+func _build_tower(pointer: Vector2) -> void:
+	var cell: Vector2i = _grid.world_to_cell_2d(pointer)
 	var place: Vector2 = _grid.cell_to_world_2d(cell)
 	var is_taken: bool = _towers.get_children().any(
 		func(it: Node2D) -> bool: return it.position == place
@@ -110,10 +84,3 @@ func _draw_overlay() -> void:
 		_overlay.draw_multiline(
 			_beams, Color(0.5, 0.9, 1.0, volleys.time_left / volleys.wait_time), 8.0
 		)
-	for guard: int in Array(selected).filter(_guards.is_alive):
-		_overlay.draw_circle(
-			_guards.get_agent_position(guard) + Vector2(0.0, -66.0), 8.0, Color.GOLD
-		)
-	if _is_dragging:
-		_overlay.draw_rect(_box.abs(), Color(1.0, 1.0, 1.0, 0.15))
-		_overlay.draw_rect(_box.abs(), Color.WHITE, false, 4.0)

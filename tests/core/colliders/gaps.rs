@@ -291,14 +291,14 @@ fn one_cell_closes_a_doorway_until_it_is_broken_or_opened() {
         horde.tick();
         match seed % 4 < 2 {
             true => horde.grid.set_solid(door, true).unwrap(),
-            false => horde.grid.set_breakable(door, 5.0).unwrap(),
+            false => horde.grid.set_breakable(door, 5.0, None).unwrap(),
         }
         assert_eq!(
             horde.stragglers(8.0, 1.1, |_, _| ()).len(),
             6,
             "seed {seed}"
         );
-        let is_hit = |event: &CrowdEvent| matches!(event, CrowdEvent::AttackedCells(cells) if cells[0].0 == door);
+        let is_hit = |event: &CrowdEvent| matches!(event, CrowdEvent::AttackedCells(cells) if cells[0].cell == door);
         assert_eq!(
             horde.events.iter().any(is_hit),
             seed % 4 >= 2,

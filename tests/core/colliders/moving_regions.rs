@@ -65,9 +65,9 @@ fn a_game_that_is_loaded_after_a_move_goes_on_exactly_like_the_one_that_moved() 
             _ = moved
                 .grid
                 .edit_storey(any_cell(), 0, |grid, cell| grid.set_cost(cell, 4.0));
-            _ = moved
-                .grid
-                .edit_storey(any_cell(), 0, |grid, cell| grid.set_breakable(cell, 2.0));
+            _ = moved.grid.edit_storey(any_cell(), 0, |grid, cell| {
+                grid.set_breakable(cell, 2.0, None)
+            });
             moved.tick();
             let mut loaded = Horde::new(Default::default(), radius, &[], middle);
             loaded.load(&moved.save());
@@ -155,6 +155,7 @@ fn squads_on_paths_get_around_walls_at_any_angle() {
                 .apply(
                     horde.crowd,
                     Command::OrderRoute {
+                        loops: false,
                         ids: vec![id],
                         waypoints,
                     },

@@ -1,6 +1,6 @@
 //! The `Commands` trait lets tests apply a command to a world with a method call.
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec4};
 use shamble_core::crowd::{
     AgentId, Blast, Circle, Command, CrowdError, CrowdId, Elevation, Kind, KindLabel, Label,
     Raised, Rules, SpawnArea, World,
@@ -47,7 +47,20 @@ commands! {
     play_clip(ids: &[AgentId], name: &str, loops: bool) =
         PlayClip { ids: ids.into(), name: name.into(), loops };
     order_route(ids: &[AgentId], waypoints: &[Vec2]) -> Outcome =
-        OrderRoute { ids: ids.into(), waypoints: flat(waypoints) };
+        OrderRoute { ids: ids.into(), waypoints: flat(waypoints), loops: false };
+    order_patrol(ids: &[AgentId], waypoints: &[Vec2]) -> Outcome =
+        OrderRoute { ids: ids.into(), waypoints: flat(waypoints), loops: true };
+    order_move(ids: &[AgentId], at: Vec2, fights: bool, is_queued: bool) -> Outcome =
+        OrderMove { ids: ids.into(), position: at.into(), fights, is_queued };
+    order_formation(ids: &[AgentId], slots: &[Vec2], facing: Vec2) -> Outcome =
+        OrderFormation { ids: ids.into(), slots: flat(slots), facing: facing.into() };
+    order_attack(ids: &[AgentId], enemy: (CrowdId, AgentId)) -> Outcome =
+        OrderAttack { ids: ids.into(), enemy };
+    set_velocities(ids: &[AgentId], velocities: &[Vec2], seconds: f32) -> Outcome =
+        SetVelocities { ids: ids.into(), velocities: flat(velocities), seconds };
+    set_facing(ids: &[AgentId], to: Vec2) -> Outcome = SetFacing(ids.into(), to.into());
+    set_team(ids: &[AgentId], team: i64) = SetTeam(ids.into(), team);
+    set_marker(ids: &[AgentId], color: Vec4) -> Outcome = SetMarker(ids.into(), color);
     order_chase(ids: &[AgentId], chased: u32, body: Circle) -> Outcome =
         OrderChase { ids: ids.into(), chased, body: body.into() };
     order_hold(ids: &[AgentId]) = OrderHold(ids.into());

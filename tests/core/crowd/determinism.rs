@@ -11,7 +11,7 @@ use crate::trial::*;
 
 /// These are the hashes of the game state and of its draw buffers. Update one only when behaviour
 /// changes on purpose, in a commit that says why.
-const PINNED: [u64; 2] = [0xff01_cc52_1e9e_6e2d, 0x187f_1ab4_4649_5207];
+const PINNED: [u64; 2] = [0x6ac5_d480_b6e6_a04f, 0x4aa5_8cce_744b_bf32];
 
 /// This is the FNV-1a hash. The standard library's hashers may change between Rust releases.
 struct Digest(u64);
@@ -43,7 +43,10 @@ fn play_battle(level: SimdLevel, threads: usize) -> [u64; 2] {
     for cell in trial.level().region().cells().filter(|cell| cell.x > 180) {
         trial.level().set_cost(cell, 3.0).unwrap();
     }
-    trial.level().set_breakable(ivec2(46, 38), 2.0).unwrap();
+    trial
+        .level()
+        .set_breakable(ivec2(46, 38), 2.0, None)
+        .unwrap();
     let walker = changed(fighter(2.0), |kind| {
         (kind.radius, kind.radius_variation) = (0.45, 0.15);
         (kind.speed_variation, kind.tint_variation) = (0.3, 0.3);

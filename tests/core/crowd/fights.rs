@@ -196,11 +196,11 @@ fn the_cheapest_breakable_wall_is_attacked_until_the_game_opens_it() {
         for offset in -1..=1 {
             trial
                 .level()
-                .set_breakable(near + IVec2::Y * offset, near_cost)
+                .set_breakable(near + IVec2::Y * offset, near_cost, None)
                 .unwrap();
             trial
                 .level()
-                .set_breakable(far + IVec2::X * offset, 60.0)
+                .set_breakable(far + IVec2::X * offset, 60.0, None)
                 .unwrap();
         }
         let crowd = trial.add_crowd(&[changed(soldier(), |kind| kind.radius = radius)]);
@@ -216,7 +216,7 @@ fn the_cheapest_breakable_wall_is_attacked_until_the_game_opens_it() {
             attacked_cells.len() > 10
                 && attacked_cells
                     .iter()
-                    .all(|(cell, _)| cell.chebyshev_distance(expected) <= 1),
+                    .all(|own| own.cell.chebyshev_distance(expected) <= 1),
             "{attacked_cells:?} with {seed:?}"
         );
         assert!(
@@ -232,7 +232,7 @@ fn the_cheapest_breakable_wall_is_attacked_until_the_game_opens_it() {
                 if let CrowdEvent::AttackedCells(cells) = event {
                     cells
                         .iter()
-                        .for_each(|&(cell, _)| trial.level().set_solid(cell, false).unwrap());
+                        .for_each(|own| trial.level().set_solid(own.cell, false).unwrap());
                 }
             }
             trial.count_where(crowd, |at| at.distance(Vec2::splat(40.5)) < 7.0) == 12
@@ -335,7 +335,7 @@ fn a_crowd_breaks_a_door_sooner_than_one_agent() {
             for x in cells(15.0)..cells(16.5) {
                 trial
                     .level()
-                    .set_breakable(ivec2(x, cells(21.0)), 10.0)
+                    .set_breakable(ivec2(x, cells(21.0)), 10.0, None)
                     .unwrap();
             }
             let crowd = trial.add_crowd(&[soldier()]);
@@ -356,7 +356,12 @@ fn a_crowd_breaks_a_door_sooner_than_one_agent() {
 #[test]
 fn nobody_arrives_at_a_goal_while_a_breakable_wall_is_in_the_way() {
     let mut trial = Trial::new(grid(30, 9, |_| false), Seed(0));
-    (0..9).for_each(|y| trial.level().set_breakable(ivec2(20, y), 1.0).unwrap());
+    (0..9).for_each(|y| {
+        trial
+            .level()
+            .set_breakable(ivec2(20, y), 1.0, None)
+            .unwrap()
+    });
     let crowd = trial.add_crowd(&[soldier()]);
     let ids = trial.scatter(crowd, 0, 40, Vec2::ZERO, Vec2::splat(9.0));
     trial.order_route(crowd, &ids, &[vec2(21.5, 4.5)]);

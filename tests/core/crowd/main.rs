@@ -1,5 +1,7 @@
 //! These tests exercise the crowd through the core's public interface.
 
+mod armies;
+mod buildings;
 mod clips;
 mod combat;
 mod commands;
@@ -8,6 +10,7 @@ mod determinism;
 mod drawing;
 mod fights;
 mod flow;
+mod formations;
 mod heights;
 mod input;
 mod movement;
@@ -23,6 +26,7 @@ mod scene;
 mod senses;
 mod sleep;
 mod solo;
+mod steering;
 mod trial;
 mod twins;
 mod walls;

@@ -158,7 +158,7 @@ fn paths_follow_edits_and_do_not_hold_up_another_crowd() {
 #[test]
 fn a_squad_that_needs_a_wall_broken_gets_a_flow_field() {
     let mut level = grid(80, 80, |cell| cell.x == 40);
-    level.set_breakable(ivec2(40, 40), 3.0).unwrap();
+    level.set_breakable(ivec2(40, 40), 3.0, None).unwrap();
     let mut trial = Trial::new(level, Seed(0));
     let crowd = trial.add_crowd(&[soldier()]);
     let trips =

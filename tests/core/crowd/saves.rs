@@ -172,7 +172,7 @@ impl Game {
         let (world, circle) = (&mut self.world, Circle::new(at, 3.0));
         let near = world.query_radius(crowd, circle).unwrap();
         let (kind, seconds) = (random.random_range(0..3), random.random_range(0.0..0.3));
-        let answer = match random.random_range(0..38) {
+        let answer = match random.random_range(0..48) {
             0 => format!("{:?}", world.spawn(crowd, &[at; 12], 0)),
             1 => format!(
                 "{:?}",
@@ -214,7 +214,11 @@ impl Game {
             18 if kind == 0 => format!("{:?}", world.clear_orders(crowd, &near)),
             18 => format!("{:?}", world.order_hold(crowd, &near)),
             19 => format!("{:?}", world.make_noise(crowd, Circle::new(at, 20.0))),
-            20 => format!("{:?}", self.level.set_breakable(point.as_ivec2(), 1.0)),
+            20 => format!(
+                "{:?}",
+                self.level
+                    .set_breakable(point.as_ivec2(), 1.0, [None, Some(0), Some(1)][kind])
+            ),
             21 => format!(
                 "{:?}",
                 self.level.set_layers(point.as_ivec2(), kind as u32 + 1)
@@ -222,6 +226,44 @@ impl Game {
             22 => format!(
                 "{:?}",
                 world.play_clip(crowd, &near, ["", "bow", "nod"][kind], seconds > 0.1)
+            ),
+            23 => format!(
+                "{:?}",
+                world.order_move(
+                    crowd,
+                    &near,
+                    self.shift + point.perp().abs(),
+                    kind > 0,
+                    kind != 1
+                )
+            ),
+            24 => {
+                let slots = Vec::from_iter(
+                    (0..near.len()).map(|index| at + vec2(index as f32 % 5.0, index as f32 * 0.25)),
+                );
+                format!("{:?}", world.order_formation(crowd, &near, &slots, point))
+            }
+            25 => {
+                let enemy = world
+                    .ids(self.crowds[kind])
+                    .next()
+                    .map(|id| (self.crowds[kind], id));
+                format!(
+                    "{:?}",
+                    enemy.map(|enemy| world.order_attack(crowd, &near, enemy))
+                )
+            }
+            26 => format!(
+                "{:?}",
+                world.set_velocities(crowd, &near, &vec![point - 20.0; near.len()], seconds)
+            ),
+            27 => format!(
+                "{:?}",
+                world.set_team(crowd, &near[..near.len() / 2], kind as i64)
+            ),
+            28 => format!(
+                "{:?}",
+                world.order_patrol(crowd, &near, &[at + 3.0, at - 3.0])
             ),
             _ => self.step(&[0, 1, 2], point),
         };

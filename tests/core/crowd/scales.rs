@@ -29,7 +29,7 @@ fn trial_on(map: &str, block: f32, side: f32, seed: Seed) -> Trial {
     let (width, height) = (rows[0].len() as i32 * cells, rows.len() as i32 * cells);
     let mut level = grid(width, height, |cell| at(cell) != b'.');
     for cell in level.region().cells().filter(|&cell| at(cell) == b'B') {
-        level.set_breakable(cell, 2.0).unwrap();
+        level.set_breakable(cell, 2.0, None).unwrap();
     }
     let mut trial = Trial::new(level, seed);
     trial.cell_size = Vec2::splat(side);
@@ -222,7 +222,7 @@ fn an_agent_attacks_a_breakable_wall_on_its_path_from_its_attack_range() {
                 let CrowdEvent::AttackedCells(cells) = event else {
                     continue;
                 };
-                let corner = cells[0].0.as_vec2() * trial.cell_size;
+                let corner = cells[0].cell.as_vec2() * trial.cell_size;
                 assert!(
                     corner.x == 20.0 && (10.0..20.0).contains(&corner.y),
                     "{corner}"

@@ -114,6 +114,7 @@ fn a_sleeping_agent_sees_an_approaching_enemy_at_its_full_sight_range() {
 fn agents_with_no_target_sleep_until_there_is_an_enemy() {
     let (mut world, [idlers, enemies]) = world(None);
     world.set_rules(enemies, on_team(1));
+    world.set_kinds(idlers, &[soldier()]).unwrap();
     let id = world.spawn(idlers, &[Vec2::ZERO], 0).unwrap()[0];
     let wait = |world: &mut World, ticks| {
         (0..ticks).for_each(|_| {

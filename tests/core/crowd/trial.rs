@@ -115,6 +115,7 @@ impl Trial {
                 &mut kind.speed,
                 &mut kind.unit_radius,
                 &mut kind.keep_distance,
+                &mut kind.guard_range,
                 &mut kind.sight_range,
                 &mut kind.wander_speed,
             ];
@@ -186,6 +187,36 @@ impl Trial {
     pub fn order_route(&mut self, crowd: CrowdId, ids: &[AgentId], waypoints: &[Vec2]) {
         let waypoints = Vec::from_iter(waypoints.iter().map(|&point| point * self.unit));
         self.world.order_route(crowd, ids, &waypoints).unwrap();
+    }
+
+    pub fn order_attack_move(&mut self, crowd: CrowdId, ids: &[AgentId], goal: Vec2) {
+        self.world
+            .order_move(crowd, ids, goal * self.unit, true, false)
+            .unwrap();
+    }
+
+    pub fn order_formation(
+        &mut self,
+        crowd: CrowdId,
+        ids: &[AgentId],
+        slots: &[Vec2],
+        facing: Vec2,
+    ) {
+        self.sync_grid();
+        let slots = Vec::from_iter(slots.iter().map(|&slot| slot * self.unit));
+        self.world
+            .order_formation(crowd, ids, &slots, facing)
+            .unwrap();
+    }
+
+    pub fn facing(&self, crowd: CrowdId, id: AgentId) -> Vec2 {
+        Vec2::from_angle(self.world.agent(crowd, id).unwrap().heading * std::f32::consts::TAU)
+    }
+
+    pub fn health(&self, crowd: CrowdId, id: AgentId) -> f32 {
+        self.world
+            .agent(crowd, id)
+            .map_or(0.0, |agent| agent.health)
     }
 
     pub fn tick(&mut self) {
@@ -282,7 +313,7 @@ impl Trial {
     /// Returns how many attacks on breakable cells have been reported.
     pub fn attacks_on_walls(&self) -> u32 {
         let counts = self.events.iter().map(|(.., event)| match event {
-            CrowdEvent::AttackedCells(cells) => cells.iter().map(|&(_, count)| count).sum(),
+            CrowdEvent::AttackedCells(cells) => cells.iter().map(|attacks| attacks.hits).sum(),
             _ => 0,
         });
         counts.sum()

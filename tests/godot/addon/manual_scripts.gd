@@ -70,6 +70,45 @@ func orders_and_fights_1() -> void:
 	test.assert_le(node.gate_health[Vector2i(4, 1)], 0)
 
 
+func armies_1() -> void:
+	_remove_the_usual_grid()
+	node.get_node("CrowdMultiMesh").initial_count = 0
+	_start()
+	node.army.spawn_in_area(12, AABB(Vector3.ZERO, Vector3(6, 0, 6)))
+	var outsider: int = node.army.spawn(Vector3(-9, 0, 0))
+	node.select(AABB(-Vector3.ONE, Vector3(8, 2, 8)))
+	node.line_up(Vector3(0, 0, -6), Vector3(4, 0, -6))
+	await test.physics_frames(360)
+	test.assert_eq(node.army.get_agent_position(outsider), Vector3(-9, 0, 0))
+	for id in node.selected:
+		var transform: Transform3D = node.army.get_agent_transform(id)
+		test.assert_near(transform.basis.z, Vector3.FORWARD, 0.03)
+		test.assert_near(transform.origin.z, -4.7, 1.6)
+
+
+func armies_2() -> void:
+	_remove_the_usual_grid()
+	node.get_node("NavGrid").text = "....#.......\n....#.......\n" + "............\n".repeat(2)
+	node.get_node("CrowdMultiMesh").initial_count = 0
+	_start()
+	var gate: Array[Vector2i] = [Vector2i(4, 2), Vector2i(4, 3)]
+	test.assert_true(node.seals_in(gate, [Vector3(1, 0, 1)], Vector2i(9, 1)))
+	test.assert_false(node.seals_in(gate.slice(1), [Vector3(1, 0, 1)], Vector2i(9, 1)))
+	node.build(gate, true)
+	var kinds := [Shapes.with(CrowdKind.new(), {navigation_layers = 3})]
+	var army = Shapes.with(CrowdMultiMesh.new(), {team = 1, initial_count = 0, kinds = kinds})
+	root.add_child(army)
+	army.order_move([army.spawn(Vector3(9, 0, 1))], Vector3(1, 0, 1))
+	await test.physics_frames(240)
+	test.assert_near(army.get_positions()[0], Vector3(1, 0, 1), 0.3)
+	node.horde.spawn_in_area(6, AABB(Vector3(8, 0, 0), Vector3(4, 0, 4)))
+	await test.physics_frames(300)
+	test.assert_true(Array(node.horde.get_positions()).all(func(at): return at.x > 5))
+	node.buildings[gate[0]].health = 3.0
+	test.assert_true(await test.wait_until(node.buildings.is_empty))
+	test.assert_false(gate.any(node.grid.is_solid))
+
+
 func off_the_ground_1() -> void:
 	_remove_the_usual_grid()
 	node.get_node("CrowdMultiMesh").initial_count = 0

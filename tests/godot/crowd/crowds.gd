@@ -7,6 +7,7 @@ const LENGTHS := [
 	"speed",
 	"attack_range",
 	"keep_distance",
+	"guard_range",
 	"sight_range",
 	"wander_speed",
 	"homing_range",

@@ -125,16 +125,43 @@ func test_guards_are_selected_with_a_box_and_sent_and_a_click_builds_a_tower():
 	await start(TOWERS)
 	var game := get_tree().current_scene
 	await _drag(game.CAMP + Vector2(200.0, 200.0), game.CAMP - Vector2(0.0, 200.0))
-	assert_gt(game.selected.size(), 0)
-	assert_lt(game.selected.size(), _node("Guards").get_count())
+	var selected: PackedInt64Array = _node("Commander").selected
+	assert_gt(selected.size(), 0)
+	assert_lt(selected.size(), _node("Guards").get_count())
 	var post := Vector2(2150.0, 700.0)
 	await _drag(post, post, MOUSE_BUTTON_RIGHT)
 	await physics_frames(8 * SECOND)
-	assert_eq(_node("Guards").query_radius(post, 200.0).size(), game.selected.size())
+	assert_eq(_node("Guards").query_radius(post, 200.0).size(), selected.size())
 	for place in [Vector2(1600.0, 1000.0), Vector2(1600.0, 1000.0), post]:
 		await _drag(place, place)
 	assert_eq(_node("Towers").get_child_count(), 3)
 	assert_true(await wait_until(func(): return game.gold > 100, 30 * SECOND))
+
+
+func test_guards_form_a_dragged_line_and_stop_to_fight_on_an_attack_move():
+	get_window().size = Vector2i(1280, 720)
+	await start(TOWERS)
+	var game := get_tree().current_scene
+	var guards: CrowdMultiMesh2D = _node("Guards")
+	_node("Waves").stop()
+	_node("Volleys").stop()
+	_node("Raiders").clear()
+	await _drag(game.CAMP + Vector2(300.0, 300.0), game.CAMP - Vector2(300.0, 200.0))
+	await _drag(Vector2(1700.0, 250.0), Vector2(2200.0, 250.0), MOUSE_BUTTON_RIGHT)
+	await physics_frames(6 * SECOND)
+	for id in guards.get_ids():
+		var transform := guards.get_agent_transform(id)
+		assert_near(transform.x, Vector2.UP, 0.03)
+		assert_near(minf(absf(transform.origin.y - 250.0), absf(transform.origin.y - 294.0)), 0, 12)
+	_node("Raiders").kinds[0].health = 500.0
+	_node("Raiders").order_hold([_node("Raiders").spawn(Vector2(2200.0, 900.0))])
+	hold_key(KEY_A)
+	await _drag(Vector2(2400.0, 1000.0), Vector2(2400.0, 1000.0), MOUSE_BUTTON_RIGHT)
+	hold_key(KEY_A, false)
+	var arrivals := watch(guards.agents_arrived)
+	assert_true(await wait_until(func(): return _node("Raiders").get_count() == 0, 40 * SECOND))
+	assert_eq(arrivals, [])
+	assert_true(await wait_until(func(): return arrivals.size() > 0, 10 * SECOND))
 
 
 func test_on_hexagons_the_hero_moves_in_range_sees_more_and_strikes():

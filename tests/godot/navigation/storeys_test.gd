@@ -119,17 +119,29 @@ func test_attacks_on_a_barricade_are_reported_with_its_storey():
 	add_bridge()
 	var grid := read()
 	for x in range(18, 22):
-		grid.set_breakable(Vector2i(x, 10), 2.0, 1)
+		grid.set_breakable(Vector2i(x, 10), 2.0, -1, 1)
 	var crowd := horde(Vector3(20, 5, 4))
 	var reports := []
 	crowd.cells_attacked.connect(func(cells, hits): reports.append([cells, hits]))
-	crowd.storeys_attacked.connect(
-		func(cells, storeys, hits): reports.append([cells, hits, storeys])
-	)
+	var damage := watch(crowd.cells_damaged)
 	crowd.spawn(Vector3(20.5, 5, 14))
 	Crowds.run(crowd, 4.0)
 	assert_eq(reports[0], [[Vector2i(20, 10)], PackedInt32Array([1])])
-	assert_eq(reports[1], reports[0] + [PackedInt32Array([1])])
+	assert_eq(damage[0], [[Vector2i(20, 10)], PackedFloat32Array([1]), PackedInt32Array([1])])
+
+
+func test_a_formation_fills_its_slots_on_a_bridge_and_under_it():
+	add_bridge()
+	read()
+	var crowd := horde(Vector3.ZERO)
+	var slots := []
+	for index in 16:
+		slots.append(Vector3(19.4 + index % 2 * 1.2, 5 if index < 8 else 0, 8 + (index >> 1) % 4 * 1.2))
+	var ids := crowd.spawn_many(range(16).map(func(index): return Vector3(3, 0, 2 + index)))
+	crowd.order_formation(ids, slots, Vector3.RIGHT)
+	Crowds.run(crowd, 40.0)
+	for slot in slots:
+		assert_near(crowd.get_agent_position(crowd.get_nearest(slot)), slot, 0.3)
 
 
 func test_agents_stay_on_a_terrace_at_any_height():

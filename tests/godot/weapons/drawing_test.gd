@@ -50,6 +50,34 @@ func test_pixels_a_hurt_agent_has_a_bar_that_stays_above_it() -> void:
 		studio.free()
 
 
+func test_a_ring_stays_under_the_feet_of_its_agent_until_it_is_removed():
+	for space in Crowds.spaces(self):
+		for is_sorted in [false, true] if space.unit > 1.0 else [false]:
+			var studio := _studio(space)
+			var crowd: Node = space.crowd(
+				{tint = Color.BLUE, speed = 6.0, target = space.marker(50, 4, studio)}, studio
+			)
+			crowd.position = space.at(3, 9)
+			crowd.set("y_sort_enabled", is_sorted)
+			var id: int = crowd.spawn(space.at(1, 4))
+			crowd.spawn(space.at(1, 9))
+			crowd.set_agents_marker([id], Color.YELLOW)
+			Crowds.run(crowd, 0.6)
+			for frame in 6:
+				crowd.step(Crowds.TICK)
+				var picture: Image = await studio.picture("ring_%d_%s" % [space.unit, is_sorted])
+				var ring := Rect2(_bounds_of(picture, _is_yellow))
+				var feet := _on_screen(studio, crowd.get_agent_position(id))
+				assert_near(ring.get_center().x, feet.x, 1.5)
+				assert_near(ring.size.x, 19.0, 2.5)
+				assert_near(ring.end.y, feet.y + 6.0, 2.0)
+				var behind := Vector2i(feet - Vector2(0, 5))
+				assert_false(_is_yellow(picture.get_pixelv(behind)), "it covers the agent")
+			crowd.set_agents_marker([id], Color.TRANSPARENT)
+			assert_eq(_bounds_of(await studio.picture(), _is_yellow), Rect2i())
+			studio.free()
+
+
 func _studio(space: Crowds.Space) -> Studio:
 	var studio: Studio = add(Studio.new(256, space.unit == 1.0))
 	studio.camera.set_orthogonal(16.0, 0.1, 100.0)

@@ -1,5 +1,4 @@
-//! Records when each agent last attacked, and which clips a script has told it to play. Only
-//! drawing reads these records.
+//! Records when each agent last attacked, and which clips a script has told it to play.
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};

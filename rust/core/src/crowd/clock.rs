@@ -9,6 +9,9 @@ use super::bodies::attributes::timer;
 use super::input::CrowdInput;
 use super::{Crowd, CrowdId, World, WorldState};
 
+/// A time may be over this many seconds early, so that rounding does not add a tick to it.
+pub const TIME_TOLERANCE: f64 = 1e-5;
+
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct WorldClock {

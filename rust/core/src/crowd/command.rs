@@ -2,7 +2,7 @@
 
 use super::kinds::effect::Effect;
 use super::kinds::weapon::Weapon;
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
 use super::combat::blasts::Blast;
@@ -95,10 +95,42 @@ pub enum Command {
         loops: bool,
     },
 
-    /// Sends the agents along the waypoints. At the last one they pack, arrive and rest.
+    /// Makes each agent move at its velocity for `seconds`, and push others aside.
+    SetVelocities {
+        ids: Vec<AgentId>,
+        velocities: Vec<Raised<Vec2>>,
+        seconds: f32,
+    },
+    /// Turns the agents to a direction at once.
+    SetFacing(Vec<AgentId>, Raised<Vec2>),
+    /// Puts the agents on a team. On another team than their crowd's, they ignore its targets.
+    SetTeam(Vec<AgentId>, i64),
+    /// Puts a ring of this colour under the agents. An alpha of zero removes it.
+    SetMarker(Vec<AgentId>, Vec4),
+    /// Sends the agents to a position, where they pack, arrive and rest. With `fights`, they fight the
+    /// enemies that they meet on the way. A queued order starts when the earlier ones have ended.
+    OrderMove {
+        ids: Vec<AgentId>,
+        position: Raised<Vec2>,
+        fights: bool,
+        is_queued: bool,
+    },
+    /// Sends the agents along the waypoints. They rest at the last, unless the route is a patrol that `loops`.
     OrderRoute {
         ids: Vec<AgentId>,
         waypoints: Vec<Raised<Vec2>>,
+        loops: bool,
+    },
+    /// Sends the agents to the first of the slots, one to each, where they face `facing` unless that is zero.
+    OrderFormation {
+        ids: Vec<AgentId>,
+        slots: Vec<Raised<Vec2>>,
+        facing: Raised<Vec2>,
+    },
+    /// Sends the agents to attack one agent of a crowd in this world.
+    OrderAttack {
+        ids: Vec<AgentId>,
+        enemy: (CrowdId, AgentId),
     },
     /// Sends the agents to attack a body. The number `chased` identifies that body in events and in
     /// the [input](super::CrowdInput::chased) of later steps.
@@ -190,7 +222,29 @@ impl World {
             } => self.set_speed_scale(crowd, &ids, scale, seconds)?,
             SetTint { ids, tint, seconds } => self.set_tint(crowd, &ids, tint, seconds)?,
             PlayClip { ids, name, loops } => own.play_clip(&ids, &name, loops),
-            OrderRoute { ids, waypoints } => self.order_route(crowd, &ids, &waypoints)?,
+            SetVelocities {
+                ids,
+                velocities,
+                seconds,
+            } => self.set_velocities(crowd, &ids, &velocities, seconds)?,
+            SetFacing(ids, direction) => self.set_facing(crowd, &ids, direction)?,
+            SetTeam(ids, team) => self.set_team(crowd, &ids, team),
+            SetMarker(ids, color) => own.set_marker(&ids, color)?,
+            OrderMove {
+                ids,
+                position,
+                fights,
+                is_queued,
+            } => self.order_move(crowd, &ids, position, fights, is_queued)?,
+            OrderRoute {
+                ids,
+                waypoints,
+                loops,
+            } => self.order_route(crowd, &ids, &waypoints, loops)?,
+            OrderFormation { ids, slots, facing } => {
+                self.order_formation(crowd, &ids, &slots, facing)?
+            }
+            OrderAttack { ids, enemy } => self.order_attack(crowd, &ids, enemy)?,
             OrderChase { ids, chased, body } => self.order_chase(crowd, &ids, chased, body)?,
             OrderHold(ids) => self.order_hold(crowd, &ids),
             ClearOrders(ids) => self.clear_orders(crowd, &ids),

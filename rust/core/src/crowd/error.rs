@@ -12,6 +12,8 @@ pub const MAX_TARGETS: usize = 256;
 pub const MAX_KINDS: usize = 256;
 /// The most orders that can be active in one crowd at once. Equal orders count as one.
 pub const MAX_ORDERS: usize = 4096;
+/// The most orders that one agent keeps for later.
+pub const MAX_QUEUED_ORDERS: usize = 64;
 /// The most projectiles that one weapon or crowd has at once.
 pub const MAX_PROJECTILES: usize = 1_000_000;
 /// The most threads that one world works on.
@@ -83,6 +85,20 @@ pub enum CrowdError {
     /// The crowd already has [`MAX_ORDERS`] active orders.
     #[error("{MAX_ORDERS} orders are live, which is the limit; give one order to many agents")]
     TooManyOrders,
+    /// An agent already has [`MAX_QUEUED_ORDERS`] queued orders.
+    #[error("an agent has {MAX_QUEUED_ORDERS} queued orders, which is the limit")]
+    TooManyQueuedOrders,
+    /// A formation has too few slots.
+    #[error("{slots} slots are too few for {agents} agents")]
+    TooFewSlots {
+        /// The number of slots.
+        slots: usize,
+        /// The number of living agents.
+        agents: usize,
+    },
+    /// The agents were told to attack an agent of their own team, which is this one.
+    #[error("the enemy is on team {0}, as the attackers are")]
+    SameTeam(i64),
     /// The crowd is following [`MAX_ORDERS`] noises already.
     #[error("agents are on their way to {MAX_ORDERS} noises, which is the limit")]
     TooManyNoises,

@@ -23,6 +23,17 @@ pub struct Death {
     pub height: Option<f32>,
 }
 
+/// The attacks of one step on one breakable cell.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CellAttacks {
+    /// The cell, in the grid's coordinates.
+    pub cell: IVec2,
+    /// The number of attacks.
+    pub hits: u32,
+    /// The damage of all of them together.
+    pub damage: f32,
+}
+
 /// Something that happened to the agents of one crowd.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum CrowdEvent {
@@ -34,8 +45,8 @@ pub enum CrowdEvent {
     AttackedChased(u32, Vec<AgentId>),
     /// These agents attacked agents of this crowd.
     AttackedCrowd(CrowdId, Vec<AgentId>),
-    /// These breakable cells were attacked. Each is listed with the number of attacks on it.
-    AttackedCells(Vec<(IVec2, u32)>),
+    /// These breakable cells were attacked.
+    AttackedCells(Vec<CellAttacks>),
     /// These agents have come to the end of their order.
     Arrived(Vec<AgentId>),
     /// These agents have come down from a throw or a drop, each at this downward speed.
@@ -83,6 +94,8 @@ pub struct DeadAgent {
     #[serde(default)]
     pub altitude: Option<Altitude>,
     pub velocity: Vec2,
+    #[serde(default)]
+    pub heading: f32,
     pub radius: f32,
     pub kind: u8,
     /// The distance that it still had to walk to its goal.
@@ -184,6 +197,7 @@ impl Events {
             dead_agent.position.is_finite()
                 && dead_agent.velocity.is_finite()
                 && dead_agent.radius.is_finite()
+                && dead_agent.heading.is_finite()
                 && dead_agent
                     .altitude
                     .is_none_or(|altitude| altitude.is_in_range())

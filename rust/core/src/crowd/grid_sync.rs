@@ -15,7 +15,7 @@ use super::ground::maps::{GroundMaps, OUTSIDE, WallChanges};
 use super::ground::wall_map::SMALLEST_CELL_AREA;
 use super::kinds::{Kind, WallRadius};
 use super::orders::squads::SquadKey;
-use super::{Crowd, CrowdId, World};
+use super::{Crowd, World};
 use crate::bits::mix;
 use crate::grid::{Grid, Region, Tiling};
 
@@ -95,6 +95,7 @@ impl World {
         self.restore_heights(heights);
         self.drop_unsupported(footing.unwrap_or_default());
         self.move_agents_out_of_walls(&changes);
+        self.wake_for_buildings(&changes);
         Ok(())
     }
 
@@ -206,9 +207,10 @@ impl World {
 
     /// Returns an agent's squad key, with its width measured in the cells of the present grid.
     fn fitting_key(&self, place: usize) -> SquadKey {
-        let (key, bodies) = (self.key_at(place), &self.state.bodies);
-        let kind = self.state.crowds[CrowdId(bodies.crowd(place))].kind(key.kind);
-        let width = footprint_of(kind, key.mass_class, self.ground.as_ref()).width;
+        let (key, crowd) = (self.key_at(place), &self.state.crowds[self.crowd_at(place)]);
+        let width = crowd
+            .footprint_on(self.ground.as_ref(), crowd.kind(key.kind), key.mass_class)
+            .width;
         SquadKey { width, ..key }
     }
 
@@ -254,10 +256,10 @@ impl World {
             return;
         };
         let (crowds, cells_per_unit) = (&self.state.crowds, ground.plain().cells_per_unit);
-        let kinds = crowds
-            .with_agents()
-            .flat_map(|(_, crowd)| &crowd.settings.kinds);
-        let of_kinds = kinds.map(|kind| kind.footprint(kind.spawn_mass_class(), cells_per_unit));
+        let of_kinds = crowds.with_agents().flat_map(|(_, crowd)| {
+            let (kinds, team) = (crowd.settings.kinds.iter(), crowd.settings.rules.team);
+            kinds.map(move |kind| kind.footprint(kind.spawn_mass_class(), cells_per_unit, team))
+        });
         ground.keep_only(crowds.footprints().chain(of_kinds));
     }
 
@@ -281,11 +283,6 @@ impl World {
     }
 }
 
-pub fn footprint_of(kind: &Kind, mass_class: u8, ground: Option<&GroundMaps>) -> Footprint {
-    let cells_per_unit = ground.map_or(Vec2::ZERO, |ground| ground.plain().cells_per_unit);
-    kind.footprint(mass_class, cells_per_unit)
-}
-
 /// Returns a hash of everything that decides where the agents of `crowd` may stand, on a grid whose
 /// fingerprint is `walls`.
 fn fingerprint(ground: &GroundMaps, walls: u64, crowd: &Crowd) -> u64 {
@@ -298,6 +295,7 @@ fn fingerprint(ground: &GroundMaps, walls: u64, crowd: &Crowd) -> u64 {
             WallRadius::HalfCell => (Vec2::ZERO, 0.0),
         };
         let body = u64::from(given.to_bits()) << 32 | u64::from(kind.layers);
+        hash = hash.wrapping_add((!kind.collides_with_walls).into());
         hash = mix(mix(hash ^ body) ^ bytemuck::cast::<Vec2, u64>(cells));
         if plain.grid.has_outlines() {
             hash =
@@ -308,6 +306,17 @@ fn fingerprint(ground: &GroundMaps, walls: u64, crowd: &Crowd) -> u64 {
 }
 
 impl Crowd {
+    /// Returns the footprint of a kind, with its width measured in the cells of `ground`.
+    pub fn footprint_on(
+        &self,
+        ground: Option<&GroundMaps>,
+        kind: &Kind,
+        mass_class: u8,
+    ) -> Footprint {
+        let cells_per_unit = ground.map_or(Vec2::ZERO, |ground| ground.plain().cells_per_unit);
+        kind.footprint(mass_class, cells_per_unit, self.settings.rules.team)
+    }
+
     /// Returns whether the agents have been checked against the present cells of `ground`.
     pub fn stands_on(&self, ground: &GroundMaps) -> bool {
         self.checked_walls == Some(fingerprint(ground, ground.fingerprint, self))
@@ -321,9 +330,14 @@ impl Crowd {
         self.projectiles.reframe(change);
         self.area.reframe(change);
         (self.corpses.list.iter_mut()).for_each(|corpse| corpse.reframe(change));
-        for point in (self.local_goals.iter_mut()).chain(self.hold_positions.values_mut()) {
-            *point = change.point(*point);
-        }
+        (self.local_goals.iter_mut()).for_each(|point| *point = change.point(*point));
+        self.posts
+            .values_mut()
+            .for_each(|post| post.reframe(change));
+        self.queues.reframe(change);
+        self.dashes
+            .values_mut()
+            .for_each(|dash| dash.direction = change.turn(dash.direction));
         self.squads.reframe(change);
         (self.spawn_stacks, self.checked_walls, self.paths) = Default::default();
     }

@@ -1,6 +1,7 @@
 //! Adds, removes, configures and disables the crowds of a world.
 
 use super::kinds::weapon::Weapon;
+use super::orders::order::OrderGoal;
 use std::collections::BTreeSet;
 
 use glam::Vec2;
@@ -146,9 +147,9 @@ impl Crowd {
     }
 
     pub fn footprint(&self, key: SquadKey) -> Footprint {
-        let mut footprint = self
-            .kind(key.kind)
-            .footprint_of_width(key.mass_class, key.width);
+        let mut footprint =
+            self.kind(key.kind)
+                .footprint_of_width(key.mass_class, key.width, self.team_of(key));
         if let Some(reach) = &mut footprint.reach {
             reach.scale = self.settings.elevation.scale;
         }
@@ -182,7 +183,10 @@ impl Crowd {
     /// Removes an agent from every table of the crowd.
     pub fn release(&mut self, entry: u32, squad: u32) {
         self.squads.list[squad].members -= 1;
-        self.hold_positions.remove(&entry);
+        self.posts.remove(&entry);
+        self.queues.forget(entry);
+        self.dashes.remove(&entry);
+        self.markers.remove(&entry);
         self.paths.by_entry.remove(&entry);
         self.records.release(entry);
         self.knockbacks.remove(&entry);
@@ -209,6 +213,11 @@ impl Crowd {
     pub fn forget_members(&mut self, is_gone: impl Fn(CrowdId) -> bool + Copy) {
         self.events.forget_members(is_gone);
         self.area.forget_crowds(is_gone);
+        for (_, order) in self.squads.orders.iter_mut() {
+            if let OrderGoal::Attack { enemy, .. } = &mut order.goal {
+                enemy.take_if(|(crowd, _)| is_gone(*crowd));
+            }
+        }
         let pending = self
             .pending_damage
             .iter_mut()

@@ -36,12 +36,14 @@ pub(crate) mod workers;
 mod behavior;
 mod clock;
 mod command;
+mod dashes;
 mod error;
 mod events;
 mod flow;
 mod grid_sync;
 mod input;
 mod kinds;
+mod markers;
 mod members;
 mod moving;
 mod orders;
@@ -59,6 +61,7 @@ mod slots;
 mod solver;
 mod spawning;
 mod step;
+mod teams;
 mod wounds;
 
 pub use ballistics::altitude::Altitude;
@@ -66,10 +69,10 @@ pub use bodies::records::AgentId;
 pub use combat::blasts::Blast;
 pub use command::Command;
 pub use error::{
-    CrowdError, MAX_AGENTS, MAX_DISTANCE, MAX_KINDS, MAX_ORDERS, MAX_PROJECTILES, MAX_RADIUS,
-    MAX_TARGETS, MAX_THREADS, MIN_GRAVITY, MIN_RADIUS,
+    CrowdError, MAX_AGENTS, MAX_DISTANCE, MAX_KINDS, MAX_ORDERS, MAX_PROJECTILES,
+    MAX_QUEUED_ORDERS, MAX_RADIUS, MAX_TARGETS, MAX_THREADS, MIN_GRAVITY, MIN_RADIUS,
 };
-pub use events::{CrowdEvent, Death};
+pub use events::{CellAttacks, CrowdEvent, Death};
 pub use flow::fields::MAX_FIELD_BYTES;
 pub use geometry::circle::Circle;
 pub use geometry::raised::Raised;
@@ -89,7 +92,9 @@ pub use simd_level::SimdLevel;
 pub use spawning::areas::SpawnArea;
 pub use wounds::Wound;
 
-use glam::Vec2;
+use std::collections::BTreeMap;
+
+use glam::{Vec2, Vec4};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -108,12 +113,15 @@ use combat::effects::Effects;
 use combat::enemies::TeamBuckets;
 use combat::hits::PendingDamage;
 use combat::targeting::AttackTarget;
+use dashes::Dash;
 use events::Events;
 use flow::background::BackgroundFields;
 use flow::fields::FieldScratch;
 use ground::maps::GroundMaps;
 use members::Settings;
 use moving::Solvers;
+use orders::posts::Post;
+use orders::queues::Queues;
 use orders::squads::Squads;
 use overrides::{Overrides, ScaledSpeed, Tint};
 use paths::{PathSearch, Paths};
@@ -204,7 +212,12 @@ pub(crate) struct Crowd {
     #[serde(with = "column")]
     local_goals: Vec<Vec2>,
     #[serde(serialize_with = "sorted_keys::map")]
-    hold_positions: FxHashMap<u32, Vec2>,
+    posts: FxHashMap<u32, Post>,
+    queues: Queues,
+    #[serde(serialize_with = "sorted_keys::map")]
+    dashes: FxHashMap<u32, Dash>,
+    /// The colour of the ring under each agent that has one, as red, green, blue and alpha.
+    pub markers: BTreeMap<u32, Vec4>,
     paths: Paths,
     /// The agents that have started an attack, and the time at which each attack lands.
     windups: Vec<(AgentId, f64)>,

@@ -194,6 +194,23 @@ pub struct Overrides<E: Attribute> {
     next_end: f64,
 }
 
+impl Overrides<ScaledSpeed> {
+    /// Replaces the speed that scales and effects multiply, and returns the old one.
+    pub fn replace_base(&mut self, entry: u32, attributes: &mut Attributes, speed: f32) -> f32 {
+        let change = (self.changes.entry(entry)).or_insert_with(|| Change::of(attributes));
+        let (old, factor) = (
+            std::mem::replace(&mut change.lasting.at_spawn, speed),
+            change.factor,
+        );
+        change
+            .timed
+            .iter_mut()
+            .for_each(|timed| timed.at_spawn = speed);
+        self.set_factor(entry, attributes, factor);
+        old
+    }
+}
+
 impl<E: Attribute> Overrides<E> {
     /// Replaces the agent's override with what `effect` makes of the permanent value. If `until` is
     /// infinite, the result becomes the permanent value.

@@ -62,6 +62,7 @@ impl World {
         };
         // This compares the new targets with the old, which the next call replaces.
         self.note_changed_crowds(&inputs);
+        self.store_targets(delta, all);
         self.begin_weapons(delta, all);
         if inputs.is_empty() {
             self.run_phase(Phase::Combat, |world| world.deal_damage(delta, all));
@@ -90,10 +91,38 @@ impl World {
         }
     }
 
+    fn store_targets(&mut self, seconds: f32, inputs: &[CrowdInput]) {
+        let frame = self.state.frame;
+        for input in inputs {
+            let own = &mut self.state.crowds[input.crowd];
+            let targets = input
+                .targets
+                .iter()
+                .map(|&body| frame.local_body(body).flat);
+            own.target_velocities.clear();
+            if own.targets.len() == input.targets.len() {
+                let moves = targets
+                    .clone()
+                    .zip(&own.targets)
+                    .map(|(new, old)| new.center - old.center);
+                own.target_velocities
+                    .extend(moves.map(|moved| moved / seconds));
+            }
+            own.targets.clear();
+            own.targets.extend(targets);
+            own.target_heights.clear();
+            (own.target_heights).extend(input.targets.iter().map_while(|target| target.height));
+        }
+    }
+
     fn begin_step(&mut self, inputs: &[CrowdInput], delta: f32) {
         self.run_phase(Phase::Flow, |world| _ = world.state.fields.finish());
         (inputs.iter()).for_each(|input| self.state.crowds[input.crowd].squads.prune());
         self.move_agents_out_of_walls(&WallChanges::default());
+        for input in inputs {
+            self.follow_attacked_enemies(input.crowd);
+            self.measure_formations(input.crowd);
+        }
         self.drop_unused_maps();
         self.state.start_clocks(inputs);
         let WorldState { crowds, frame, .. } = &mut self.state;
@@ -220,6 +249,7 @@ impl World {
             world.deal_damage(seconds, inputs);
         });
         self.run_phase(Phase::Throw, |world| world.update_lifts(seconds));
+        inputs.iter().for_each(|input| self.end_dashes(input.crowd));
         // Moving the origin would wake every sleeping agent.
         if self.state.bodies.sleepers.count() == 0 {
             let (mut bounds, mut smallest) = (Bounds::EMPTY, f32::INFINITY);

@@ -60,7 +60,7 @@ use spans::Spans;
 use storeys::Storeys;
 pub(crate) use storeys::{COPY_DEPTH, Owner};
 pub use tiling::{Numbering, Tiling};
-pub(crate) use views::{View, ViewCell, sliding_max};
+pub(crate) use views::{View, ViewCell, WallRule, sliding_max};
 
 /// The reason why a grid rejected a size or an edit.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]

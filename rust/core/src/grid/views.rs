@@ -15,6 +15,16 @@ use crate::bits::mix;
 /// A whole view is derived in bands of this many rows.
 const BAND_ROWS: usize = 32;
 
+/// Says which walls count as open.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum WallRule {
+    AllSolid,
+    /// Breakable walls are open at the cost of breaking them, except the buildings of this team.
+    Breaks(Option<i64>),
+    /// Every cell that has ground is open.
+    Passes,
+}
+
 /// Describes how a view is derived from a grid.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct View {
@@ -23,8 +33,7 @@ pub(crate) struct View {
     /// The offset from the first cell that the body covers to the cell that it stands in.
     pub anchor: IVec2,
     pub layers: u32,
-    /// Whether breakable walls count as open, at the cost of breaking them.
-    pub breaks_walls: bool,
+    pub walls: WallRule,
     /// The number of the view's cells that lie along the side of one cell of the grid.
     pub split: i32,
     /// Whether the copies of floors near a seam count as walls.
@@ -78,7 +87,7 @@ impl View {
         size: IVec2::ONE,
         anchor: IVec2::ZERO,
         layers: 1,
-        breaks_walls: false,
+        walls: WallRule::AllSolid,
         split: 1,
         hides_copies: false,
         radius: None,
@@ -96,7 +105,13 @@ impl View {
             let radius = view.radius.map_or(0, f32::to_bits);
             let numbers = [
                 view.layers,
-                view.breaks_walls.into(),
+                match view.walls {
+                    WallRule::AllSolid => 0,
+                    WallRule::Breaks(team) => {
+                        team.map_or(1, |team| mix(!team.cast_unsigned()) as u32)
+                    }
+                    WallRule::Passes => 2,
+                },
                 view.split as u32,
                 view.hides_copies.into(),
                 radius,
@@ -112,7 +127,7 @@ impl View {
         Access {
             grid,
             layers: self.layers,
-            breaks_walls: self.breaks_walls,
+            walls: self.walls,
         }
     }
 

@@ -156,6 +156,13 @@ impl<C: CrowdClass> Call<C> {
         })?
     }
 
+    pub fn transform(&self, id: i64) -> Option<<PointOf<C> as Point>::Transform> {
+        Some(
+            self.position(id)?
+                .facing(self.agent(id)?.heading * std::f32::consts::TAU),
+        )
+    }
+
     pub fn velocity(&self, id: i64) -> PointOf<C> {
         let velocity = self.read(|world, crowd| {
             let agent = world.agent(crowd, id.into())?;
@@ -226,6 +233,27 @@ impl<C: CrowdClass> Call<C> {
             .effect();
         world_of(shared).give_key(&mut effect);
         Some(self.command(command(effect)))
+    }
+
+    pub fn order_attack(
+        &self,
+        ids: &PackedInt64Array,
+        crowd: Option<Gd<Node>>,
+        id: i64,
+    ) -> Option<Vec<AgentId>> {
+        let world = world_of(self.shared.as_ref()?);
+        let node = self.member.ok(crowd.ok_or("crowd is null"))?;
+        let crowd = world.crowd_of(node.instance_id()).ok_or_else(|| {
+            format!(
+                "crowd \"{}\" is not a crowd in this crowd's world",
+                node.get_name()
+            )
+        });
+        let enemy = (self.member.ok(crowd)?, id.into());
+        Some(self.command(Command::OrderAttack {
+            ids: unpack_ids(ids),
+            enemy,
+        }))
     }
 
     pub fn order_chase(

@@ -1,12 +1,12 @@
 //! Declares the properties, signals and methods that the two crowd classes share. The logic is in
-//! [`super::calls`] and [`super::notifications`].
+//! [`super::calls`] and [`super::notifications`], and [`super::orders`] declares the orders.
 
 macro_rules! crowd_class {
     (
         own_kind: [$($own:ident, $set_own:ident: $Own:ident;)*]
         $(#[doc = $doc:tt])*
         $Class:ident: $Base:ident, $Virtuals:ident, $Notification:ident, $Renderer:ident, $Kind:ident;
-        point: $Point:ident, points: $Points:ident, area: $Area:ident;
+        point: $Point:ident, points: $Points:ident, area: $Area:ident, transform: $Transform:ident;
         unit: $unit:tt, speed_unit: $speed_unit:tt, radius: $radius:tt, speed: $speed:tt, full_rate_distance: $full_rate_distance:tt;
         $(#[doc = $flag_doc:tt] flag: $rotate_sprites:ident;)?
         $(height: $use_height:ident, $agents_landed:ident;)?
@@ -280,9 +280,9 @@ macro_rules! crowd_class {
             #[signal]
             fn agents_attacked(target: Gd<Node>, ids: PackedInt64Array);
 
-            /// Emitted after a step, with the agents that have reached the end of an order from
-            /// [method order_move] or [method order_route]. Each agent is reported once for each
-            /// order.
+            /// Emitted after a step, with the agents that have reached the end of a move, a
+            /// route or an attack-move, or their slot in a formation. Each agent is reported once for
+            /// each order.
             #[signal]
             fn agents_arrived(ids: PackedInt64Array);
 
@@ -299,10 +299,10 @@ macro_rules! crowd_class {
             #[signal]
             fn cells_attacked(cells: Array<Vector2i>, hits: PackedInt32Array);
 
-            /// Emitted just after [signal cells_attacked], with the same attacks and the storey of each
-            /// cell. Use it if your level has breakable cells above the lowest floor.
+            /// Emitted just after [signal cells_attacked], with the damage that the same attacks would do
+            /// to an agent, and with the storey of each cell. Use it to take health from a building.
             #[signal]
-            fn storeys_attacked(cells: Array<Vector2i>, storeys: PackedInt32Array, hits: PackedInt32Array);
+            fn cells_damaged(cells: Array<Vector2i>, amounts: PackedFloat32Array, storeys: PackedInt32Array);
 
             #[func]
             fn set_grid(&mut self, grid: Option<Gd<NavGrid>>) {
@@ -534,55 +534,6 @@ macro_rules! crowd_class {
                 call(&this, "play_agents_animation").play_animation(this, &ids, animation.to_string(), loops);
             }
 
-            /// Sends agents to [param position] instead of after their target. They gather around
-            /// it, are reported by [signal agents_arrived], and rest there until they get another
-            /// order or you call [method clear_orders].
-            ///
-            /// If the position is in a wall or off the grid, the nearest free ground is used.
-            /// Agents that have no path to it go as near as they can and wait, unless
-            /// [member allow_partial_path] is off.
-            #[func(gd_self)]
-            fn order_move(this: Gd<Self>, ids: PackedInt64Array, position: $Point) {
-                call(&this, "order_move").command(Command::OrderRoute { ids: unpack_ids(&ids), waypoints: to_raised(&[position]) });
-            }
-
-            /// Works like [method order_move], but the agents pass each of [param waypoints] in
-            /// turn and rest at the last.
-            #[func(gd_self)]
-            fn order_route(this: Gd<Self>, ids: PackedInt64Array, waypoints: $Points) {
-                call(&this, "order_route").command(Command::OrderRoute { ids: unpack_ids(&ids), waypoints: to_raised(waypoints.as_slice()) });
-            }
-
-            /// Sends agents after a [Node2D] or [Node3D] in the scene tree, which they attack as
-            /// they would [member target]. The order ends when that node is freed, disabled or
-            /// removed from the tree.
-            #[func(gd_self)]
-            fn order_chase(this: Gd<Self>, ids: PackedInt64Array, target: Option<Gd<Node>>) {
-                call(&this, "order_chase").order_chase(&ids, target);
-            }
-
-            /// Makes agents stay where they are and attack the enemies within range. They step
-            /// aside for moving agents, and then return.
-            #[func(gd_self)]
-            fn order_hold(this: Gd<Self>, ids: PackedInt64Array) {
-                call(&this, "order_hold").command(Command::OrderHold(unpack_ids(&ids)));
-            }
-
-            /// Ends the orders of these agents. They chase their targets and enemies again.
-            #[func(gd_self)]
-            fn clear_orders(this: Gd<Self>, ids: PackedInt64Array) {
-                call(&this, "clear_orders").command(Command::ClearOrders(unpack_ids(&ids)));
-            }
-
-            /// Makes the agents of this crowd within [param radius] walk to [param position] to
-            /// look. It affects only agents that have a sight range, have no order and have not
-            /// noticed anything. Walls do not block a noise.
-            #[func(gd_self)]
-            fn make_noise(this: Gd<Self>, position: $Point, radius: f32) {
-                let call = call(&this, "make_noise");
-                call.command(Command::MakeNoise(call.ball(position, radius)));
-            }
-
             /// Returns the first agent on the line from [param from] to [param to]. The dictionary
             /// holds its [code]id[/code] and the [code]position[/code] where the line enters its
             /// body. It is empty if the line hits no agent, or hits a wall first.
@@ -701,6 +652,8 @@ macro_rules! crowd_class {
             }
         }
 
+        order_methods!($Class; point: $Point, points: $Points, transform: $Transform);
+
         impl WorldMember for $Class {
             const CLASS: &'static str = stringify!($Class);
 
@@ -746,7 +699,7 @@ macro_rules! crowd_class {
                         gravity: scene::gravity(),
                     },
                     thread_count: self.thread_count.get() as usize,
-                    kinds: self.kinds.read(kind_of!(self), $Kind::kind),
+                    kinds: self.kinds.read(Kind { guard_range: GUARD_RADII * $radius, ..kind_of!(self) }, $Kind::kind),
                     ..self.kinds.settings()
                 }
             }

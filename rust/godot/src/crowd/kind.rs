@@ -15,6 +15,9 @@ use crate::support::check::Member;
 use crate::weapons::projectile_kind::{ProjectileKind, ProjectileKind2D};
 use crate::world::kind_list::ListedKind;
 
+/// The default guard range, as a multiple of the default radius.
+pub const GUARD_RADII: f32 = 12.0;
+
 /// Builds the core's kind from the properties that a kind and a crowd both declare.
 macro_rules! kind_of {
     ($owner:expr) => {
@@ -165,6 +168,20 @@ macro_rules! kind_class {
             #[var(set)]
             navigation_layers: Bounded<i64>,
 
+            /// If this is off, an agent walks straight through the walls of the grid, like a ghost. It
+            /// stays inside the grid's region. It is on by default.
+            #[export]
+            #[init(val = bounded!("collides_with_walls", true, false..=true))]
+            #[var(set)]
+            collides_with_walls: Bounded<bool>,
+
+            /// If this is off, an agent passes through other agents, and does not push them. It can
+            /// still be hit, and still stops at its target. It is on by default.
+            #[export]
+            #[init(val = bounded!("collides_with_agents", true, false..=true))]
+            #[var(set)]
+            collides_with_agents: Bounded<bool>,
+
             /// Each agent is up to this fraction larger or smaller than [member radius]. The
             /// default is 0.
             #[export_group(name = "Variation")]
@@ -198,7 +215,8 @@ macro_rules! kind_class {
             #[init(val = bounded!("attack_interval", 1.0, 0.01..=3600.0))]
             #[var(set)]
             attack_interval: Bounded<f32>,
-            /// The health that one attack takes from an agent of another team. The default is 1.
+            /// The health that one attack takes from an agent of another team. At 0, an agent without a
+            /// [member projectile] does not go after enemies. The default is 1.
             #[export(range = (0.0, 1000.0, 0.01, or_greater))]
             #[init(val = bounded!("attack_damage", 1.0, 0.0..=1e9))]
             #[var(set)]
@@ -225,6 +243,14 @@ macro_rules! kind_class {
             #[init(val = bounded!("keep_distance", 0.0, 0.0..=MAX_DISTANCE))]
             #[var(set)]
             keep_distance: Bounded<f32>,
+            /// How far an agent that has arrived walks after an enemy before it returns. At 0 it attacks
+            /// only what is in range, as one that holds a position always does. The default is 6 m in
+            /// 3D and 96 px in 2D.
+            #[export(range = (0.0, 256.0, 0.01, or_greater, suffix = $unit))]
+            #[init(val = bounded!("guard_range", GUARD_RADII * $radius, 0.0..=MAX_DISTANCE))]
+            #[var(set)]
+            guard_range: Bounded<f32>,
+
             /// How far an agent sees, in world units. At the default of 0, it always knows where
             /// its targets and enemies are.
             ///
@@ -413,6 +439,9 @@ macro_rules! kind_class {
                     mass: above_zero(&self.mass),
                     unit_radius: $radius,
                     keep_distance: self.keep_distance.get(),
+                    guard_range: self.guard_range.get(),
+                    collides_with_walls: self.collides_with_walls.get(),
+                    collides_with_agents: self.collides_with_agents.get(),
                     sight_range: self.sight_range.get(),
                     wander_speed: self.wander_speed.get(),
                     layers: self.navigation_layers.get() as u32,
@@ -465,6 +494,9 @@ macro_rules! kind_class {
                 attack_damage, set_attack_damage: f32;
                 attack_windup, set_attack_windup: f32;
                 keep_distance, set_keep_distance: f32;
+                guard_range, set_guard_range: f32;
+                collides_with_walls, set_collides_with_walls: bool;
+                collides_with_agents, set_collides_with_agents: bool;
                 sight_range, set_sight_range: f32;
                 wander_speed, set_wander_speed: f32;
                 idle_animation, set_idle_animation: StringName;

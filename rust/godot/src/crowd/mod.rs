@@ -4,6 +4,7 @@ mod calls;
 mod class;
 mod kind;
 mod notifications;
+mod orders;
 mod preview;
 mod warnings;
 
@@ -18,7 +19,7 @@ use godot::prelude::*;
 use godot::register::info::PropertyInfo;
 use godot::register::property::Var;
 use shamble_core::crowd::{
-    AgentState, Command, MAX_AGENTS, MAX_DISTANCE, MAX_RADIUS, MAX_THREADS, MIN_RADIUS, Rules,
+    AgentState, Command, Kind, MAX_AGENTS, MAX_DISTANCE, MAX_RADIUS, MAX_THREADS, MIN_RADIUS, Rules,
 };
 
 use crate::nav_grid::NavGrid;
@@ -40,8 +41,9 @@ use crate::world::member::WorldMember;
 use crate::world::properties::{CrowdProperties, CrowdSettings};
 use calls::{call, unpack_ids};
 use class::crowd_class;
-use kind::{CrowdKind, CrowdKind2D, kind_of, to_tint};
+use kind::{CrowdKind, CrowdKind2D, GUARD_RADII, kind_of, to_tint};
 use notifications::{CrowdClass, Internals};
+use orders::order_methods;
 use warnings::{hide_unused, warn_if_unused};
 
 crowd_class! {
@@ -61,7 +63,7 @@ crowd_class! {
     /// server export. To step or save all the crowds on a grid together, use
     /// [method get_crowd_world].
     CrowdMultiMesh: MultiMeshInstance3D, IMultiMeshInstance3D, Node3DNotification, Renderer3d, CrowdKind;
-    point: Vector3, points: PackedVector3Array, area: Aabb;
+    point: Vector3, points: PackedVector3Array, area: Aabb, transform: Transform3D;
     unit: "m", speed_unit: "m/s", radius: 0.5, speed: 3.0, full_rate_distance: 32.0;
     height: use_height, agents_landed;
 }
@@ -84,7 +86,7 @@ crowd_class! {
     /// server export. To step or save all the crowds on a grid together, use
     /// [method get_crowd_world].
     CrowdMultiMesh2D: MultiMeshInstance2D, IMultiMeshInstance2D, CanvasItemNotification, Renderer2d, CrowdKind2D;
-    point: Vector2, points: PackedVector2Array, area: Rect2;
+    point: Vector2, points: PackedVector2Array, area: Rect2, transform: Transform2D;
     unit: "px", speed_unit: "px/s", radius: 8.0, speed: 48.0, full_rate_distance: 512.0;
     /// If this is on, each sprite turns to face the way it walks, which suits art seen from above.
     flag: rotate_sprites;

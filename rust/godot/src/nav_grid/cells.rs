@@ -242,10 +242,19 @@ impl NavGrid {
     /// [param cost], from 0.01 to 10,000. Agents stop at the wall and attack it until a script
     /// opens it with [method set_solid]. [signal CrowdMultiMesh.cells_attacked] reports the
     /// attacks.
+    ///
+    /// With a [param team] other than -1, the cell is a building. It is a plain wall to the agents of
+    /// that team, and an enemy to all others, who go to it and attack it.
     #[func(gd_self)]
-    fn set_breakable(this: Gd<Self>, cell: Vector2i, cost: f32, #[opt(default = 0)] storey: i64) {
+    fn set_breakable(
+        this: Gd<Self>,
+        cell: Vector2i,
+        cost: f32,
+        #[opt(default = -1)] team: i64,
+        #[opt(default = 0)] storey: i64,
+    ) {
         edit(&this, "set_breakable", cell, storey, |grid, cell| {
-            grid.set_breakable(cell, cost)
+            grid.set_breakable(cell, cost, (team != -1).then_some(team))
         });
     }
 

@@ -1,9 +1,10 @@
-//! Draws what a crowd shows besides its agents, which is their projectiles and their health bars.
+//! Draws what a crowd shows besides its agents, which is their projectiles, markers and health bars.
 
 use godot::prelude::*;
 
 use super::health_bars::HealthBarRenderer;
 use super::loose_batch::Layer;
+use super::markers::MarkerRenderer;
 use super::projectiles::ProjectileRenderer;
 use super::renderer::{Appearance, DrawState, Renderer, Source};
 use crate::looks::projectiles::ProjectileAppearance;
@@ -21,6 +22,7 @@ pub struct KindExtras {
 pub struct Extras {
     projectiles: ProjectileRenderer,
     bars: Option<HealthBarRenderer>,
+    markers: Option<MarkerRenderer>,
 }
 
 impl Extras {
@@ -39,6 +41,17 @@ impl Extras {
             .set_kinds(node, projectiles.collect(), Layer::Beside);
         self.projectiles
             .draw(node, source.world, source.crowd, state);
+        if self.markers.is_some() || source.world.marker_count(source.crowd) > 0 {
+            let markers = self
+                .markers
+                .get_or_insert_with(|| MarkerRenderer::new(node));
+            markers.draw(
+                appearance,
+                (source.world, source.crowd),
+                renderer.y_behind_agents(),
+                state,
+            );
+        }
         if !kinds.iter().any(|kind| kind.has_health_bar) {
             return self.bars = None;
         }
@@ -60,8 +73,8 @@ impl Extras {
     /// See [`Renderer::sync_with_node`].
     pub fn sync_with_node(&mut self, node: &Gd<Node>, is_in_tree: bool) {
         self.projectiles.sync_with_node(node, is_in_tree);
-        self.bars
-            .iter_mut()
-            .for_each(|bars| bars.batch.sync_with_node(node, is_in_tree));
+        let bars = self.bars.iter_mut().map(|bars| &mut bars.batch);
+        (bars.chain(self.markers.iter_mut().map(|markers| &mut markers.batch)))
+            .for_each(|batch| batch.sync_with_node(node, is_in_tree));
     }
 }

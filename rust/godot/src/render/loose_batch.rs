@@ -29,6 +29,8 @@ pub enum Layer {
     Beside,
     /// It is drawn like that, and casts no shadow.
     Overlay,
+    /// It casts no shadow, and in 2D it is drawn under the agents.
+    Underlay,
 }
 
 enum Target {
@@ -66,7 +68,12 @@ impl LooseBatch {
                 let item = server.canvas_item_create();
                 server.canvas_item_set_parent(item, parent.get_canvas_item());
                 server.canvas_item_set_use_parent_material(item, layer == Layer::Own);
-                server.canvas_item_set_z_index(item, (layer != Layer::Own).into());
+                server.canvas_item_set_z_index(
+                    item,
+                    matches!(layer, Layer::Beside | Layer::Overlay).into(),
+                );
+                server.canvas_item_set_draw_behind_parent(item, layer == Layer::Underlay);
+                server.canvas_item_set_interpolated(item, false);
                 server.canvas_item_set_material(
                     item,
                     look.material
@@ -130,6 +137,13 @@ impl LooseBatch {
         self.buffer().show(count);
     }
 
+    /// Places the batch relative to its node, if that is a 2D node.
+    pub fn set_transform_2d(&mut self, transform: Transform2D) {
+        if let Target::Flat(_, item) = self.target {
+            RenderingServer::singleton().canvas_item_set_transform(item, transform);
+        }
+    }
+
     pub fn sync_with_node(&mut self, node: &Gd<Node>, is_in_tree: bool) {
         let mut server = RenderingServer::singleton();
         match &mut self.target {
@@ -138,7 +152,7 @@ impl LooseBatch {
                 if self.layer != Layer::Own {
                     settings.materials = [Rid::Invalid; 2];
                 }
-                if self.layer == Layer::Overlay {
+                if matches!(self.layer, Layer::Overlay | Layer::Underlay) {
                     settings.shadows = ShadowCastingSetting::OFF;
                 }
                 instance.sync_with_node(settings);

@@ -12,6 +12,7 @@ mod cameras;
 mod health_bars;
 mod instance_buffer;
 pub mod loose_batch;
+mod markers;
 mod sort_lines;
 mod stable_slots;
 mod strips;

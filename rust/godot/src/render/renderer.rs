@@ -32,6 +32,11 @@ pub trait Renderer: Default {
     /// Returns the view that was last drawn.
     fn view(&self) -> View<'_>;
 
+    /// Returns a global y that is sorted before all the agents that were last drawn. Only 2D has one.
+    fn y_behind_agents(&self) -> f32 {
+        0.0
+    }
+
     /// Gives the node its MultiMesh, mesh and material. A script may be notified of that, and may
     /// call the crowd.
     fn set_up_node(&mut self, appearance: &Appearance);

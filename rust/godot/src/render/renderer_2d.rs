@@ -122,6 +122,10 @@ impl Renderer for Renderer2d {
         }
     }
 
+    fn y_behind_agents(&self) -> f32 {
+        self.strips.lowest_y().floor() - 1.0
+    }
+
     fn sync_with_node(&mut self, _node: Gd<Node>, is_in_tree: bool) {
         self.tracked.take_if(|_| !is_in_tree);
     }

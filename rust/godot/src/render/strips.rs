@@ -77,6 +77,10 @@ impl Strips {
         &self.ys
     }
 
+    pub fn lowest_y(&self) -> f32 {
+        self.ys.first().copied().unwrap_or_default()
+    }
+
     /// Shows each of `runs` as a strip. `bounds` encloses all of them, in global coordinates.
     pub fn show(
         &mut self,

@@ -9,7 +9,12 @@ use shamble_core::crowd::Raised;
 
 /// A `Vector2` or a `Vector3`.
 pub trait Point: PackedElement + ToGodot + Copy + Default {
+    type Transform;
+
     fn to_plane(self) -> Vec2;
+
+    /// Returns the transform of a body here that faces `angle` radians from +x in the plane.
+    fn facing(self, angle: f32) -> Self::Transform;
     /// `height` is Y in 3D and unused in 2D.
     fn from_plane(point: Vec2, height: f32) -> Self;
     fn height(self) -> f32;
@@ -24,6 +29,12 @@ pub trait Point: PackedElement + ToGodot + Copy + Default {
 }
 
 impl Point for Vector2 {
+    type Transform = Transform2D;
+
+    fn facing(self, angle: f32) -> Transform2D {
+        Transform2D::from_angle_origin(angle, self)
+    }
+
     fn to_plane(self) -> Vec2 {
         Vec2::new(self.x, self.y)
     }
@@ -38,6 +49,15 @@ impl Point for Vector2 {
 }
 
 impl Point for Vector3 {
+    type Transform = Transform3D;
+
+    fn facing(self, angle: f32) -> Transform3D {
+        Transform3D::new(
+            Basis::from_axis_angle(Self::UP, std::f32::consts::FRAC_PI_2 - angle),
+            self,
+        )
+    }
+
     fn to_plane(self) -> Vec2 {
         Vec2::new(self.x, self.z)
     }

@@ -6,9 +6,9 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use glam::{IVec2, Vec2};
+use glam::Vec2;
 use godot::prelude::*;
-use shamble_core::crowd::{AgentId, CrowdEvent, Death};
+use shamble_core::crowd::{AgentId, CellAttacks, CrowdEvent, Death};
 
 use super::{CrowdNode, SharedCrowd, SharedWorld, membership};
 use crate::support::cells::MapCells;
@@ -50,15 +50,17 @@ pub fn pack_ids(ids: impl IntoIterator<Item = AgentId>) -> PackedInt64Array {
     ids.into_iter().map(i64::from).collect::<Vec<_>>().into()
 }
 
-/// Adds up the attacks on each storey of each cell of the map, by row, column and storey.
-fn hits_by_storey(node: &CrowdNode, attacked: &[(IVec2, u32)]) -> BTreeMap<[i32; 3], i32> {
-    let (grid, mut totals) = (node.world.grid(), BTreeMap::new());
+/// The number of attacks and their damage, by row, column and storey of the map.
+type StoreyHits = BTreeMap<[i32; 3], (i32, f32)>;
+
+fn hits_by_storey(node: &CrowdNode, attacked: &[CellAttacks]) -> StoreyHits {
+    let (grid, mut totals) = (node.world.grid(), StoreyHits::new());
     let state = grid.as_ref().map(|grid| grid.unread());
     let MapCells { tiling, sheets } = state
         .as_ref()
         .map(|state| state.map_cells())
         .unwrap_or_default();
-    for &(cell, hits) in attacked {
+    for &CellAttacks { cell, hits, damage } in attacked {
         let tile = tiling.tile_of_crowd_cell(sheets.on_map(cell));
         let storey = state.as_ref().and_then(|state| {
             let owner = state.cells().owner_of(cell);
@@ -68,16 +70,17 @@ fn hits_by_storey(node: &CrowdNode, attacked: &[(IVec2, u32)]) -> BTreeMap<[i32;
                 .iter()
                 .position(|&own| own == owner)
         });
-        *totals
+        let total = totals
             .entry([tile.y, tile.x, storey.unwrap_or(0) as i32])
-            .or_default() += hits as i32;
+            .or_default();
+        *total = (total.0 + hits as i32, total.1 + damage);
     }
     totals
 }
 
-fn cells_attacked(by_storey: &BTreeMap<[i32; 3], i32>) -> Emission {
+fn cells_attacked(by_storey: &StoreyHits) -> Emission {
     let mut tiles = BTreeMap::<_, i32>::new();
-    for (&[y, x, _], hits) in by_storey {
+    for (&[y, x, _], (hits, _)) in by_storey {
         *tiles.entry((y, x)).or_default() += hits;
     }
     let cells: Array<Vector2i> = tiles.keys().map(|&(y, x)| Vector2i::new(x, y)).collect();
@@ -85,14 +88,14 @@ fn cells_attacked(by_storey: &BTreeMap<[i32; 3], i32>) -> Emission {
     Emission::new("cells_attacked", vslice![cells, hits])
 }
 
-fn storeys_attacked(by_storey: &BTreeMap<[i32; 3], i32>) -> Emission {
+fn cells_damaged(by_storey: &StoreyHits) -> Emission {
     let cells: Array<Vector2i> = by_storey
         .keys()
         .map(|&[y, x, _]| Vector2i::new(x, y))
         .collect();
     let storeys: PackedInt32Array = by_storey.keys().map(|&[.., storey]| storey).collect();
-    let hits: PackedInt32Array = by_storey.values().copied().collect();
-    Emission::new("storeys_attacked", vslice![cells, storeys, hits])
+    let amounts: PackedFloat32Array = by_storey.values().map(|&(_, damage)| damage).collect();
+    Emission::new("cells_damaged", vslice![cells, amounts, storeys])
 }
 
 /// Returns `None` for an attack on a node that has been freed.
@@ -129,16 +132,10 @@ fn emissions(shared: &SharedCrowd, event: &CrowdEvent) -> Option<Vec<Emission>> 
             drop(node);
             attack(shared.borrow_mut().chased.node(&own, *number)?, ids)
         }
-        CrowdEvent::AttackedCrowd(enemies, ids) => {
-            let enemies = node
-                .world
-                .member_with(*enemies)
-                .filter(|other| !Rc::ptr_eq(other, shared))?;
-            attack(enemies.borrow().placed.node()?, ids)
-        }
+        CrowdEvent::AttackedCrowd(enemies, ids) => attack(node_of(*enemies)?, ids),
         CrowdEvent::AttackedCells(attacked) => {
             let hits = hits_by_storey(&node, attacked);
-            return Some(vec![cells_attacked(&hits), storeys_attacked(&hits)]);
+            return Some(vec![cells_attacked(&hits), cells_damaged(&hits)]);
         }
         CrowdEvent::Arrived(ids) => {
             Emission::new("agents_arrived", vslice![pack_ids(ids.iter().copied())])

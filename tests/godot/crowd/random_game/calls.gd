@@ -18,6 +18,7 @@ const MADE_ELSEWHERE := {
 	get_agent_health = "damage",
 	get_agent_kind = "spawn",
 	get_agent_radius = "spawn",
+	get_agent_transform = "set_agents_facing",
 	raycast = "raycast_all",
 	raycast_many = "raycast_all",
 }
@@ -189,6 +190,49 @@ func call_order_move() -> void:
 
 func call_order_route() -> void:
 	_crowd.order_route(_order(true), [_any_position(), _any_position()])
+
+
+func call_order_attack_move() -> void:
+	_crowd.order_attack_move(_order(true), _any_position())
+
+
+func call_order_formation() -> void:
+	var ids := _order(true)
+	var slots := ids.map(func(_id): return _any_position())
+	_crowd.order_formation(ids, slots, _game.to_world(Vector2.ONE))
+
+
+func call_order_attack() -> void:
+	var enemies: Army = _game.armies[1 - _game.armies.find(_army)]
+	if enemies.alive and enemies.crowd.team != _crowd.team and enemies.crowd.can_process():
+		_crowd.order_attack(_order(false), enemies.crowd, _pick(enemies.alive.keys()))
+
+
+func call_set_agents_velocity() -> void:
+	var id := _any_id()
+	var velocity = _game.to_world(Vector2.from_angle(_dice.randf() * TAU) * 8.0)
+	_crowd.set_agents_velocity([id], [velocity], 0.5)
+	_army.hinder(id, _game.seconds + 1.0)
+
+
+func call_set_agents_facing() -> void:
+	var id := _any_id()
+	var direction = _game.to_world(Vector2.from_angle(_dice.randf() * TAU)).normalized()
+	_crowd.set_agents_facing([id], direction)
+	var transform = _crowd.get_agent_transform(id)
+	var facing = transform.basis.z if transform is Transform3D else transform.x
+	_game.check(facing.dot(direction) > 0.999, "the facing was not set")
+	_game.check(transform.origin == _crowd.get_agent_position(id), "the origin differs")
+
+
+func call_set_agents_team() -> void:
+	var ids := _some_ids()
+	_crowd.set_agents_team(ids, 7)
+	_crowd.set_agents_team(ids, _crowd.team)
+
+
+func call_set_agents_marker() -> void:
+	_crowd.set_agents_marker(_some_ids(), _pick([Color.GOLD, Color.TRANSPARENT]))
 
 
 func call_order_chase() -> void:

@@ -93,7 +93,7 @@ impl World {
 
     /// Returns the altitude of an agent that is off the ground, with its global height.
     #[inline]
-    pub(super) fn altitude_at(&self, place: usize) -> Option<Altitude> {
+    pub(crate) fn altitude_at(&self, place: usize) -> Option<Altitude> {
         let lift = self.lift_at(place)?;
         let height = self.world_view().agent(place).capsule().bottom;
         Some(Altitude {

@@ -1,7 +1,7 @@
-//! Carries out orders: passing waypoints, arriving, resting and holding a position.
+//! Carries out orders: passing waypoints, arriving and resting.
 
-use super::thought::{Note, Thought};
-use super::{following_paths, pursuit};
+use super::thought::{Note, PostNote, Thought};
+use super::{following_paths, keeping_posts, pursuit};
 use crate::crowd::bodies::list::SPACING;
 use crate::crowd::bodies::status::{ARRIVED, Activity, HELD, IN_PACK, INTEREST};
 use crate::crowd::orders::order::OrderGoal;
@@ -15,12 +15,14 @@ const AT_END: f32 = 0.5;
 const PACKING_TIME: f64 = 2.0;
 /// A pack in an alley may be this many times as long as its reach on open ground.
 const PACK_IN_ALLEY: f32 = 4.0;
-/// An agent that holds a position walks back once it is `OFF_POST` radii away, and stops within
-/// `ON_POST` radii.
-const OFF_POST: f32 = 0.5;
-const ON_POST: f32 = 0.15;
 
 pub fn carry_out(thought: &mut Thought, order: u32, leg: u32) -> Activity {
+    if thought.agent.has_focus_order() {
+        if thought.agent.focus().is_none() {
+            thought.note(Note::Switch(Task::Rest));
+        }
+        return pursuit::pursue(thought);
+    }
     let activity = pursuit::march(thought);
     let on_path = following_paths::walk(thought);
     let is_there = |thought: &Thought, reach| match on_path {
@@ -34,6 +36,8 @@ pub fn carry_out(thought: &mut Thought, order: u32, leg: u32) -> Activity {
     if thought.status & ARRIVED == 0 && quiet_time >= PACKING_TIME / 2.0 {
         thought.note(Note::Straggling);
     }
+    let has_queue = agent.crowd.queues.has_any(agent.entry);
+    let passing_reach = radius * AT_WAYPOINT + thought.distance_per_thought();
     match own.goal {
         OrderGoal::Noise { until, .. } => {
             let has_noticed = INTEREST.get(thought.status) > 0;
@@ -41,11 +45,16 @@ pub fn carry_out(thought: &mut Thought, order: u32, leg: u32) -> Activity {
                 thought.note(Note::Switch(Task::Free));
             }
         }
-        OrderGoal::Route(_) if leg + 1 < own.goal.legs() => {
-            let reach = radius * AT_WAYPOINT + thought.distance_per_thought();
-            if is_there(thought, reach) {
-                let leg = leg + 1;
+        OrderGoal::Route(_) if leg + 1 < own.goal.legs() || (own.loops && !has_queue) => {
+            if is_there(thought, passing_reach) {
+                let leg = (leg + 1) % own.goal.legs();
                 thought.note(Note::Switch(Task::Order { order, leg }));
+            }
+        }
+        OrderGoal::Route(_) if has_queue => {
+            if is_there(thought, passing_reach) {
+                report_arrival_if(thought, !own.loops);
+                thought.note(Note::StartQueuedOrder);
             }
         }
         OrderGoal::Route(_) if thought.status & ARRIVED != 0 => {
@@ -60,8 +69,22 @@ pub fn carry_out(thought: &mut Thought, order: u32, leg: u32) -> Activity {
             } else {
                 AT_END
             };
-            report_arrival_if(thought, is_there(thought, radius * reach));
+            let (has_arrived, end) = (
+                is_there(thought, radius * reach),
+                agent.squad.destination.center,
+            );
+            // An agent that has a goal of its own ends on it, and returns to it when it is pushed.
+            if has_arrived
+                && own.size == 1
+                && agent.can_walk_straight_to(end)
+                && keeping_posts::is_vacant(&agent, end)
+            {
+                thought.note(Note::Post(PostNote::TakeGoal));
+            } else {
+                report_arrival_if(thought, has_arrived);
+            }
         }
+        OrderGoal::Attack { .. } => {}
         OrderGoal::Chase { .. } => {
             let reach = agent.kind.keep_distance + radius * AT_END;
             let is_near = agent.target_within(reach).is_some();
@@ -73,21 +96,9 @@ pub fn carry_out(thought: &mut Thought, order: u32, leg: u32) -> Activity {
     on_path.unwrap_or(activity)
 }
 
-pub fn hold(thought: &mut Thought) -> Activity {
-    let (agent, is_returning) = (thought.agent, Activity::Wander.is_in(thought.status));
-    let guarding = pursuit::stand_guard(thought);
-    let allowed = agent.body.radius * if is_returning { ON_POST } else { OFF_POST };
-    match agent.crowd.hold_positions.get(&agent.entry) {
-        Some(&post) if post.distance(agent.body.center) > allowed => {
-            thought.with_goal(Activity::Wander, post)
-        }
-        _ => guarding,
-    }
-}
-
 /// Returns whether the agent is within `reach` of the end of its leg, or is held up by the pack of
 /// agents there.
-fn is_there(thought: &Thought, reach: f32) -> bool {
+pub fn is_there(thought: &Thought, reach: f32) -> bool {
     let agent = thought.agent;
     let is_packed = thought.status & (HELD | IN_PACK) == HELD | IN_PACK;
     (is_packed || (thought.distance_left > 0.0 && thought.distance_left <= reach))

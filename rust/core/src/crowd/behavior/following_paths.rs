@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::thought::{Note, Thought};
-use crate::crowd::bodies::status::{ARRIVED, Activity, HELD};
+use crate::crowd::bodies::status::{ARRIVED, Activity, HELD, IN_REACH};
 use crate::crowd::ground::maps::OUTSIDE;
 
 /// After an edit of the grid, a path is found again once it is this many seconds old.
@@ -12,6 +12,11 @@ const REPLAN_SECONDS: f64 = 3.0;
 const STUCK_PACE: f32 = 0.02;
 /// After this many such thoughts before one corner, its squad gets a flow field.
 const MAX_STUCK_THOUGHTS: u32 = 16;
+
+/// An agent's progress is checked once in this many thoughts.
+const CHECK_INTERVAL: u32 = 32;
+/// It has made none if it is no farther on than it walks in this many seconds.
+const LEAST_PROGRESS: f32 = 0.25;
 
 /// Returns what an agent does on its way, or `None` if it can walk straight to its goal or its squad
 /// has a flow field.
@@ -32,11 +37,15 @@ pub fn walk(thought: &mut Thought) -> Option<Activity> {
     };
     let goal = agent.squad.destination.center;
     let Some(path) = agent.crowd.paths.by_entry.get(&agent.entry) else {
-        return (!is_best_way(goal)).then(|| {
+        let is_stalled = is_check_due(thought) && (thought.status & HELD != 0 || is_stuck(thought));
+        return (is_stalled || !is_best_way(goal)).then(|| {
             thought.note(Note::NeedsPath);
             Activity::Stand
         });
     };
+    if is_check_due(thought) {
+        check_progress(thought, path.checked_at);
+    }
     let point = |ahead: usize| {
         path.corners
             .iter()
@@ -65,6 +74,22 @@ pub fn walk(thought: &mut Thought) -> Option<Activity> {
         true => Some(Activity::FollowPath),
         false => is_blocked.then_some(Activity::Stand),
     }
+}
+
+fn is_check_due(thought: &Thought) -> bool {
+    thought.number.is_multiple_of(CHECK_INTERVAL)
+}
+
+/// A path does not lead round other agents, so a squad that they hold up needs a flow field.
+fn check_progress(thought: &mut Thought, checked_at: Option<Vec2>) {
+    let body = thought.agent.world_view.bodies.get(thought.place as usize);
+    let least = (body.attributes.speed * LEAST_PROGRESS).min(body.radius);
+    let is_stalled = checked_at.is_some_and(|earlier| earlier.distance(body.position) < least);
+    thought.note(if is_stalled && thought.status & IN_REACH == 0 {
+        Note::NeedsField
+    } else {
+        Note::CheckedProgress
+    });
 }
 
 /// Returns whether a wall keeps the agent from moving.

@@ -3,13 +3,16 @@
 //! A [`Thought`] asks for every change with a [`Note`], which is applied afterwards. So all agents
 //! can think in parallel, and they all see the same state of the world.
 
+mod engaging;
 mod firing_line;
 mod following_orders;
 mod following_paths;
+mod keeping_posts;
 mod noises;
 mod pursuit;
 mod reactions;
 mod senses;
+mod straight_ways;
 mod thought;
 
 use super::World;
@@ -19,7 +22,7 @@ use super::bodies::list::CHUNK;
 use super::bodies::status::{ACTIVITY, Activity, IN_REACH, INTEREST};
 use super::combat::targeting::GOLDEN_STEP;
 use super::geometry::lanes::LANES;
-use super::orders::squads::Task;
+use super::orders::squads::{Mode, Task};
 use super::routing::roles::behavior_flag;
 use super::workers::Workers;
 use thought::{Note, THOUGHTS_PER_SECOND, Thought};
@@ -114,13 +117,29 @@ fn decide(thought: &mut Thought) -> Activity {
     if thought.agent.relies_on_senses() {
         senses::look_around(thought);
     }
-    match thought.agent.squad.key.task {
-        Task::Free if thought.agent.is_aware(thought.status) => {
+    let agent = thought.agent;
+    if agent.squad.key.mode == Mode::Steered {
+        return pursuit::attack_in_passing(thought);
+    } else if Activity::Face.is_in(thought.status) && agent.stands_for_attack() {
+        thought.status |= IN_REACH;
+        return Activity::Face;
+    } else if let Some(activity) = engaging::fight(thought) {
+        return activity;
+    }
+    match (agent.squad.key.task, agent.post()) {
+        (Task::Free, _) if agent.is_aware(thought.status) => {
             senses::search(thought).unwrap_or_else(|| pursuit::pursue(thought))
         }
-        Task::Free => senses::idle(thought),
-        Task::Rest => pursuit::stand_guard(thought),
-        Task::Hold => following_orders::hold(thought),
-        Task::Order { order, leg } => following_orders::carry_out(thought, order, leg),
+        (Task::Free, _) => senses::idle(thought),
+        (Task::Order { .. }, Some(post)) => keeping_posts::follow_route(thought, post),
+        (Task::Order { order, leg }, None) => following_orders::carry_out(thought, order, leg),
+        (_, post)
+            if post.is_none_or(|post| !post.is_new) && agent.crowd.queues.has_any(agent.entry) =>
+        {
+            thought.note(Note::StartQueuedOrder);
+            Activity::Stand
+        }
+        (_, Some(post)) => keeping_posts::keep(thought, post),
+        (_, None) => pursuit::stand_guard(thought),
     }
 }

@@ -33,7 +33,9 @@ impl World {
         let until = self.state.crowds[crowd].clock.seconds + walk + NOISE_PATIENCE;
         self.state.crowds[crowd].squads.prune();
         let order = self.order_for_noise(crowd, &hearers, noise, until)?;
-        self.assign_all(hearers, Task::Order { order, leg: 0 });
+        hearers
+            .into_iter()
+            .for_each(|place| self.assign(place, Task::Order { order, leg: 0 }));
         Ok(())
     }
 

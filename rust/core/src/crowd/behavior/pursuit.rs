@@ -1,4 +1,4 @@
-//! Makes agents close in on an enemy, keep their distance, or stop at a breakable wall.
+//! Makes agents close in on an enemy, keep their distance, or stop at a structure.
 
 use super::firing_line::make_room;
 use super::thought::{Note, THOUGHTS_PER_SECOND, Thought};
@@ -16,6 +16,8 @@ const CLOSE_CELLS: f32 = 1.5;
 const OPEN_GROUND_RADII: f32 = 1024.0;
 /// An agent stops pressing against a wall once the gap is at most this many radii.
 const AT_WALL: f32 = 0.1;
+/// A fight goes on at this multiple of the distance at which it starts.
+pub const PERSISTENCE: f32 = 1.25;
 
 impl World {
     /// Returns an upper bound on the gap across which any agent looks for enemies. Returns `None`
@@ -33,7 +35,14 @@ impl World {
                 let radius = 2.0 * kind.radius;
                 let close = radius * CLOSE_RADII + cell_size.unwrap_or(0.0) * CLOSE_CELLS;
                 let attack_range = kind.attack.map_or(0.0, |attack| attack.range);
+                let fights = squad.key.task == Task::Rest
+                    || squad
+                        .key
+                        .task
+                        .order()
+                        .is_some_and(|order| crowd.squads.orders[order].fights);
                 let ranges = [
+                    f32::from(fights) * kind.notice_range() * PERSISTENCE,
                     close,
                     keep_away_range_of(kind, radius),
                     attack_range,
@@ -46,7 +55,7 @@ impl World {
     }
 }
 
-/// Decides for an agent that has no order.
+/// Decides for an agent that goes after its targets and enemies.
 pub fn pursue(thought: &mut Thought) -> Activity {
     let agent = thought.agent;
     let mut close = match agent.world_view.ground {
@@ -59,8 +68,10 @@ pub fn pursue(thought: &mut Thought) -> Activity {
     let search_range = close.max(keep_away_range(thought));
     let enemy = agent.enemy_within(search_range.max(agent.range_against_enemies()));
     flag_if_in_range(thought, enemy);
+    let enemy = enemy.filter(|_| agent.kind.does_harm() || agent.has_focus_order());
     let nearest = agent.nearest(agent.target_within(search_range).into_iter().chain(enemy));
-    if let Some(activity) = keep_away(thought, nearest) {
+    if let Some(activity) = keep_away(thought, nearest).or_else(|| stop_in_range(thought, nearest?))
+    {
         return activity;
     }
     match nearest {
@@ -90,29 +101,75 @@ pub fn march(thought: &mut Thought) -> Activity {
 
 /// Decides for an agent that stays where it is. It faces and attacks enemies within range.
 pub fn stand_guard(thought: &mut Thought) -> Activity {
-    let agent = thought.agent;
-    let enemy = agent.enemy_within(agent.range_against_enemies());
-    flag_if_in_range(thought, enemy);
+    let enemy = enemy_in_range(thought);
     enemy.map_or(Activity::Stand, |enemy| {
         thought.with_goal(Activity::Face, enemy.outline.center)
     })
 }
 
-/// Follows the flow field. The agent attacks a breakable wall as soon as that is in range, and
+/// Decides for an agent that a script steers.
+pub fn attack_in_passing(thought: &mut Thought) -> Activity {
+    enemy_in_range(thought);
+    Activity::Stand
+}
+
+/// Returns an enemy or an enemy's building within attack range, and flags the agent if there is one.
+fn enemy_in_range(thought: &mut Thought) -> Option<Sighting> {
+    let agent = thought.agent;
+    let enemy = agent
+        .enemy_within(agent.range_against_enemies())
+        .or_else(|| agent.building_within(agent.attack_range()));
+    thought.status |= u32::from(enemy.is_some() && agent.kind.attack.is_some()) * IN_REACH;
+    enemy
+}
+
+/// A ranged agent that was sent to fight, and has no distance to keep, stops as soon as it can attack.
+fn stop_in_range(thought: &mut Thought, other: Sighting) -> Option<Activity> {
+    let agent = thought.agent;
+    let margin = if Activity::Face.is_in(thought.status) {
+        0.0
+    } else {
+        agent.body.radius
+    };
+    let stops = agent.is_sent_to_fight()
+        && agent.kind.keep_distance == 0.0
+        && agent.attack_range() > 2.0 * agent.body.radius
+        && agent.gap_to(other.outline) <= agent.attack_range() - margin;
+    stops.then(|| thought.with_goal(Activity::Face, other.outline.center))
+}
+
+/// Follows the flow field. The agent attacks a structure as soon as that is in range, and
 /// keeps walking up to it so that the agents behind get in range too.
 fn follow(thought: &mut Thought) -> Activity {
     let agent = thought.agent;
-    let wall = (agent.kind.attack).and_then(|attack| agent.wall_within(attack.range));
+    let range = agent.kind.attack.map(|attack| attack.range);
+    // An agent on its way to a point attacks a building that it passes, but does not stop for it.
+    let passes_buildings = agent
+        .crowd
+        .squads
+        .leads_to_a_point(agent.squad.key.present_task())
+        || !agent.kind.does_harm();
+    let wall = match passes_buildings {
+        true => range.and_then(|range| {
+            thought.status |= u32::from(agent.building_within(range).is_some()) * IN_REACH;
+            agent
+                .wall_within(range)
+                .or_else(|| agent.walled_target_within(range))
+        }),
+        false => range.and_then(|range| agent.structure_within(range)),
+    };
     let Some(wall) = wall else {
         return Activity::Follow;
     };
     thought.status |= IN_REACH;
-    keep_away(thought, Some(wall)).unwrap_or_else(|| {
-        match agent.gap_to(wall.outline) <= agent.body.radius * AT_WALL {
-            true => thought.with_goal(Activity::Face, wall.point.flat),
-            false => Activity::Follow,
-        }
-    })
+    keep_away(thought, Some(wall))
+        .or_else(|| stop_in_range(thought, wall))
+        .unwrap_or_else(
+            || match agent.gap_to(wall.outline) <= agent.body.radius * AT_WALL {
+                true => thought.with_goal(Activity::Face, wall.point.flat),
+                false => Activity::Follow,
+            },
+        )
 }
 
 /// Returns `None` unless the agent has a distance to keep and `other` is near enough to matter.

@@ -4,14 +4,15 @@ use fearless_simd::dispatch;
 use glam::Vec2;
 use smallvec::SmallVec;
 
-use super::thought::{Note, THOUGHTS_PER_SECOND};
+use super::thought::{Note, PostNote, THOUGHTS_PER_SECOND};
 use crate::crowd::bodies::BodySet;
 use crate::crowd::bodies::status::{Activity, INTEREST, alerted};
 use crate::crowd::combat::enemies::TeamBuckets;
 use crate::crowd::events::CrowdEvent;
 use crate::crowd::geometry::bounds::Bounds;
 use crate::crowd::geometry::circle::Circle;
-use crate::crowd::orders::squads::Task;
+use crate::crowd::orders::posts::Post;
+use crate::crowd::orders::squads::{Mode, Task};
 use crate::crowd::routing::roles::behavior_flag;
 use crate::crowd::{CrowdId, World};
 
@@ -59,20 +60,60 @@ impl World {
                     (_, path.stuck_thoughts) = (path.corners.pop(), 0)
                 }),
                 Note::Stuck => self.edit_path(place, |path| path.stuck_thoughts += 1),
+                Note::CheckedProgress => {
+                    let position = self.state.bodies.position(place);
+                    self.edit_path(place, |path| path.checked_at = Some(position));
+                }
                 Note::NeedsField => self.give_field(place),
                 Note::Straggling => self.keep_order_busy(place),
                 Note::Switch(task) => self.assign(place, task),
+                Note::StartFight => self.start_fight(place),
+                Note::EndFight => {
+                    self.set_mode(place, Mode::OnTask);
+                    self.resume_task(place);
+                }
+                Note::StartQueuedOrder => self.start_queued_order(place),
+                Note::Post(note) => self.apply_post_note(place, note),
             }
         }
         self.scratch.notes = notes;
         self.report_arrivals(arrivals);
     }
 
+    fn start_fight(&mut self, place: usize) {
+        if self.key_at(place).task == Task::Rest && self.post_of(place).is_none() {
+            let facing = Some(self.state.bodies.get(place).attributes.facing());
+            self.set_post(
+                place,
+                Post {
+                    facing,
+                    ..self.post_under(place)
+                },
+            );
+        }
+        self.set_mode(place, Mode::Fighting);
+    }
+
+    fn apply_post_note(&mut self, place: usize, note: PostNote) {
+        match note {
+            PostNote::TakeGoal => self.take_goal_as_post(place),
+            PostNote::NeedsRoute => self.find_route_to_post(place),
+            PostNote::LeaveRoute => {
+                self.choose_slot(place);
+                self.walk_to_post(place);
+            }
+            PostNote::MoveHere => self.move_post_to_agent(place),
+            PostNote::Reached => self.edit_post(place, |post| post.is_new = false),
+            PostNote::Held(thoughts) => self.edit_post(place, |post| post.held_thoughts = thoughts),
+            PostNote::Swap(other) => _ = self.swap_slots([place, other as usize]),
+        }
+    }
+
     /// Fills the buckets in which agents search for enemies.
     fn sort_teams(&mut self) {
         let (reach, level) = (self.enemy_search_range(), self.simd.0);
         let (teams, buckets) = (&self.scratch.roles.teams, &mut self.scratch.teams);
-        let (crowds, bodies) = (&self.state.crowds, &self.state.bodies);
+        let (roles, bodies) = (&self.scratch.roles, &self.state.bodies);
         buckets.resize_with(
             if teams.len() > 1 { teams.len() } else { 0 },
             Default::default,
@@ -81,9 +122,8 @@ impl World {
         let all = BodySet::active().chain([BodySet::SLEEPING]);
         let sets = all.filter(|set| reach.is_none() || (set.is_active() && !set.is_band()));
         self.workers
-            .for_each(buckets.iter_mut().zip(teams), |(buckets, &team)| {
-                let is_member = |slot| crowds[CrowdId(slot)].settings.rules.team == team;
-                dispatch!(level, simd => buckets.measure(simd, bodies, sets.clone(), is_member));
+            .for_each(buckets.iter_mut().enumerate(), |(team, buckets)| {
+                dispatch!(level, simd => buckets.measure(simd, bodies, sets.clone(), roles, team as u32));
             });
         let extents = SmallVec::<[_; 8]>::from_iter(buckets.iter().map(TeamBuckets::extent));
         self.workers.for_each(buckets.iter_mut().enumerate(), |(team, buckets)| {

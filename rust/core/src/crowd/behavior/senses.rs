@@ -39,7 +39,9 @@ fn notice(thought: &mut Thought, range: f32) -> bool {
     let agent = thought.agent;
     let seen = agent
         .target_within(range)
-        .or_else(|| agent.enemy_within(range));
+        .or_else(|| agent.walled_target_within(range))
+        .or_else(|| agent.enemy_within(range))
+        .or_else(|| agent.building_within(range));
     seen.inspect(|seen| thought.note(Note::LocalGoal(seen.outline.center)))
         .is_some()
 }
@@ -51,7 +53,7 @@ pub fn search(thought: &mut Thought) -> Option<Activity> {
     let agent = thought.agent;
     let is_engaged =
         Activity::Face.is_in(thought.status) || Activity::KeepAway.is_in(thought.status);
-    if !agent.relies_on_senses() || !agent.world_view.has_enemies() || is_engaged {
+    if !agent.relies_on_senses() || !agent.has_enemies() || is_engaged {
         return None;
     }
     let remembered = agent.crowd.local_goal(agent.entry);

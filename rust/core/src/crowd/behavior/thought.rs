@@ -30,7 +30,30 @@ pub enum Note {
     PassCorner,
     /// A wall holds the agent up on its path.
     Stuck,
+    CheckedProgress,
     NeedsField,
+    /// The agent leaves its task to fight. A guard first takes a post to return to.
+    StartFight,
+    EndFight,
+    StartQueuedOrder,
+    Post(PostNote),
+}
+
+/// A change that concerns an agent's [post](crate::crowd::orders::posts).
+#[derive(Clone, Copy)]
+pub enum PostNote {
+    /// The end of the agent's order becomes its post.
+    TakeGoal,
+    NeedsRoute,
+    /// The agent has followed a route, and can walk the rest of the way in a straight line.
+    LeaveRoute,
+    /// The post cannot be reached, so it moves to the agent.
+    MoveHere,
+    Reached,
+    /// The new number of thoughts for which the agent has been held up.
+    Held(u8),
+    /// Swap slots with the agent at this place.
+    Swap(u32),
 }
 
 pub struct Thought<'a> {

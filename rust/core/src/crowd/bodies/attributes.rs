@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use super::frame::MAX_LOCAL_VALUE;
 use super::status::SLOWDOWN;
@@ -115,6 +115,24 @@ pub fn pack_tint(tint: Vec3) -> u32 {
 }
 
 impl Attributes {
+    /// Returns the unit vector that the agent faces.
+    pub fn facing(&self) -> Vec2 {
+        let (sine, cosine) = libm::sincosf(self.heading * std::f32::consts::TAU);
+        Vec2::new(cosine, sine)
+    }
+
+    /// Turns the agent to a direction at once.
+    pub fn face(&mut self, direction: Vec2) {
+        (self.heading, self.turned) = (
+            libm::atan2f(direction.y, direction.x) / std::f32::consts::TAU,
+            0.0,
+        );
+        if direction.x != 0.0 {
+            self.timers =
+                self.timers & !flag::MIRRORED | (u32::from(direction.x < 0.0) * flag::MIRRORED);
+        }
+    }
+
     /// Returns a value from 0 for an agent that stands or is blocked to 1 for an agent that walks
     /// freely.
     pub fn pace(&self) -> f32 {

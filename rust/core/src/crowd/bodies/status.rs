@@ -22,6 +22,8 @@ pub enum Activity {
     Wander = 5,
     /// The agent walks to the next corner of its [path](crate::crowd::paths).
     FollowPath = 6,
+    /// The agent walks to its local goal and stops there. Standing agents make way for it.
+    March = 7,
 }
 
 /// A range of bits in the status that holds a number.

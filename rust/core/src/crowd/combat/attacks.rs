@@ -1,19 +1,23 @@
 //! Carries out the attacks of a step. Every attack chooses its target before any of them does
 //! damage, so the order of the crowds gives none an advantage.
 
+use glam::Vec2;
+
 use super::hits::{Damage, PendingDamage};
 use super::targeting::AttackTarget;
+use super::targeting::Sighting;
 use crate::crowd::bodies::attributes::timer;
 use crate::crowd::bodies::status::ALARM_HOPS;
+use crate::crowd::bodies::status::{ACTIVITY, Activity};
+use crate::crowd::clock::TIME_TOLERANCE;
+use crate::crowd::events::CellAttacks;
 use crate::crowd::events::CrowdEvent;
 use crate::crowd::geometry::circle::Circle;
+use crate::crowd::orders::squads::Mode;
 use crate::crowd::{CrowdId, World};
 
 /// Room for this many attacks is reserved, so that a usual step allocates nothing.
 const USUAL_ATTACKS: usize = 64;
-/// A wind-up may end this many seconds early. Otherwise rounding could add a tick to a wind-up that
-/// lasts a whole number of ticks.
-const WINDUP_TOLERANCE: f64 = 1e-5;
 
 /// The attacker's crowd, what it attacks, and the attacker's place.
 type LandedAttack = (u32, AttackTarget, usize);
@@ -65,22 +69,30 @@ impl World {
         }
     }
 
-    fn find_attack(&self, place: usize) -> Option<LandedAttack> {
+    fn find_attack(&self, place: usize) -> Option<(LandedAttack, Sighting)> {
         let world_view = self.world_view_with_enemies();
         let (agent, body) = (world_view.agent(place), self.state.bodies.get(place));
         let range = agent.ready_attack(body.attributes.timers)?.range;
-        let target = agent.choose_target(range, body.attributes.status)?;
-        Some((self.state.bodies.crowd(place), target, place))
+        let seen = agent.choose_target(range, body.attributes.status)?;
+        Some(((self.state.bodies.crowd(place), seen.target, place), seen))
     }
 
     /// Starts an attack if something is in range, and returns it unless it has a wind-up.
     fn start_attack(&mut self, place: usize) -> Option<LandedAttack> {
-        let landed = self.find_attack(place)?;
+        let (landed, seen) = self.find_attack(place)?;
+        let stands = self.stands_to_attack(place, seen.point.flat);
         let (id, attack) = (self.crowd_at(place), self.kind_at(place).attack?);
         let (bodies, crowd) = (&mut self.state.bodies, &mut self.state.crowds[id]);
         bodies.start_timer(place, timer::ATTACK, timer::ATTACK_TIME);
         let (entry, now) = (bodies.entry(place), crowd.clock.seconds);
         (crowd.animations).start_attack(entry, crowd.records.entries(), now);
+        if stands {
+            bodies.set_status(
+                place,
+                ACTIVITY.with(bodies.status(place), Activity::Face as u32),
+            );
+            crowd.set_local_goal(entry, seen.point.flat);
+        }
         if attack.windup == 0.0 {
             return Some(landed);
         }
@@ -89,18 +101,34 @@ impl World {
         None
     }
 
+    fn stands_to_attack(&self, place: usize, point: Vec2) -> bool {
+        let (world_view, body) = (self.world_view_with_enemies(), self.state.bodies.get(place));
+        let agent = world_view.agent(place);
+        let backs_away = Activity::KeepAway.is_in(body.attributes.status)
+            && body.attributes.pace() > 0.5
+            && body.moved().dot(point - body.position) < 0.0;
+        agent.squad.key.mode != Mode::Steered
+            && (agent.kind.standing_time() > 0.0
+                || (backs_away && agent.standing_time(point) > 0.0))
+    }
+
     /// An attack chooses its target again when its wind-up ends, so it can miss.
     fn end_windups(&mut self, id: CrowdId, attacks: &mut Vec<LandedAttack>) {
         let mut windups = std::mem::take(&mut self.state.crowds[id].windups);
-        let now = self.state.crowds[id].clock.seconds + WINDUP_TOLERANCE;
+        let now = self.state.crowds[id].clock.seconds + TIME_TOLERANCE;
         let due = windups.extract_if(.., |(_, due)| *due <= now);
-        attacks.extend(due.filter_map(|(agent, _)| self.find_attack(self.place_of(id, agent)?)));
+        attacks.extend(
+            due.filter_map(|(agent, _)| Some(self.find_attack(self.place_of(id, agent)?)?.0)),
+        );
         self.state.crowds[id].windups = windups;
     }
 
     /// Queues the events for attacks that [`share_an_event`].
     fn report_attacks(&mut self, attacks: &[LandedAttack]) {
         let (slot, target, _) = attacks[0];
+        if let AttackTarget::Cell(_) = target {
+            return self.report_attacks_on_cells(attacks);
+        }
         let (crowd, bodies) = (&mut self.state.crowds[CrowdId(slot)], &self.state.bodies);
         let ids = (attacks.iter()).map(|&(.., place)| crowd.records.id(bodies.entry(place)));
         let event = match target {
@@ -113,16 +141,35 @@ impl World {
                 CrowdEvent::AttackedChased(chased.expect("it was just attacked").0, ids.collect())
             }
             AttackTarget::Enemy(enemies, _) => CrowdEvent::AttackedCrowd(enemies, ids.collect()),
-            AttackTarget::Cell(_) => {
-                let groups = attacks.chunk_by(|a, b| a.1 == b.1);
-                let counts = groups.filter_map(|same| match same[0].1 {
-                    AttackTarget::Cell(cell) => Some((cell.into(), same.len() as u32)),
-                    _ => None,
-                });
-                CrowdEvent::AttackedCells(counts.collect())
-            }
+            AttackTarget::Cell(_) => return,
         };
         crowd.events.reports.push_back(event);
+    }
+
+    fn report_attacks_on_cells(&mut self, attacks: &[LandedAttack]) {
+        let damage_of = |&(.., place): &LandedAttack| {
+            let kind = self.kind_at(place);
+            let damage = kind
+                .projectile
+                .map(|own| own.damage)
+                .or(kind.attack.map(|own| own.damage));
+            damage.unwrap_or(0.0) * self.damage_scale_of(place)
+        };
+        let cells = attacks
+            .chunk_by(|a, b| a.1 == b.1)
+            .filter_map(|same| match same[0].1 {
+                AttackTarget::Cell(cell) => Some(CellAttacks {
+                    cell: cell.into(),
+                    hits: same.len() as u32,
+                    damage: same.iter().map(damage_of).sum(),
+                }),
+                _ => None,
+            });
+        let event = CrowdEvent::AttackedCells(cells.collect());
+        self.state.crowds[CrowdId(attacks[0].0)]
+            .events
+            .reports
+            .push_back(event);
     }
 
     /// Queues the damage to the agent of `crowd` at the place `enemy`, and alerts that agent.

@@ -47,7 +47,10 @@ impl WallSearch<'_> {
         let walls = block(in_grid - view.anchor - reach, view.size + 2 * reach)
             .filter(|&cell| {
                 plain.grid.layers(cell) & self.footprint.layers == 0
-                    && plain.grid.breaking_cost(cell).is_some()
+                    && plain
+                        .grid
+                        .breaking_cost(cell, Some(self.footprint.team))
+                        .is_some()
             })
             .map(|cell| cell - to_grid);
         // The point lies just inside the cell, so that it tells which cell it belongs to.
@@ -64,11 +67,7 @@ impl WallSearch<'_> {
         };
         let slack = SLACK * plain.cell_size;
         let gap = (point.distance(center) - radius).min(walk) - slack;
-        let is_hidden = || {
-            let wall = self.ground.wall_in_sight(center, point, 1.0);
-            wall.is_some_and(|share| (1.0 - share) * point.distance(center) > 4.0 * slack)
-        };
-        (gap <= range && (gap <= 0.0 || !is_hidden()))
+        (gap <= range && (gap <= 0.0 || self.ground.sees_cell(center, plain.cell(point))))
             .then(|| (plain.cell(point) + to_grid, point, gap.max(0.0)))
     }
 

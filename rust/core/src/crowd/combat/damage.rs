@@ -80,7 +80,7 @@ impl World {
     ) -> Result<(), CrowdError> {
         check_number("speed", speed, -MAX_DISTANCE..=MAX_DISTANCE)?;
         let blast = self.place_blast(crowd, blast)?;
-        self.push_in_blast(crowd, &blast, speed);
+        self.push_in_blast(crowd, &blast, speed, None);
         Ok(())
     }
 
@@ -89,8 +89,11 @@ impl World {
         crowd: CrowdId,
         blast: &PlacedBlast,
         speed: f32,
+        spared_team: Option<i64>,
     ) {
-        for place in self.reached_by(crowd, blast) {
+        let mut places = self.reached_by(crowd, blast);
+        places.retain(|&place| Some(self.world_view().agent(place).team()) != spared_team);
+        for place in places {
             let push = blast_push(
                 blast.sphere,
                 speed,
@@ -206,6 +209,7 @@ impl World {
             id: state.records.id(body.entry),
             position,
             velocity: state.velocity_of(&body),
+            heading: body.attributes.heading,
             radius: body.radius,
             kind,
             distance,

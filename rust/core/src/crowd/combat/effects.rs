@@ -1,5 +1,6 @@
 //! Keeps the effects on each agent, which combine and stack.
 
+use crate::crowd::clock::TIME_TOLERANCE;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
@@ -17,8 +18,6 @@ use crate::save::column;
 const DAMAGE_INTERVAL: f64 = 0.25;
 /// A group has this many agents, whose records lie side by side in memory.
 const GROUP: u32 = 32;
-/// An effect may end this many seconds early, so that rounding does not add a tick to it.
-const TOLERANCE: f64 = 1e-5;
 const NONE: u32 = u32::MAX;
 
 /// An effect as one source applies it. All the agents that got it from there share this.
@@ -290,7 +289,7 @@ impl World {
     /// Queues the damage over time that is due, and ends the effects that are over.
     pub(in crate::crowd) fn advance_effects(&mut self, id: CrowdId) {
         let crowd = &mut self.state.crowds[id];
-        let now = crowd.clock.seconds + TOLERANCE;
+        let now = crowd.clock.seconds + TIME_TOLERANCE;
         if now < crowd.effects.next_due {
             return;
         }

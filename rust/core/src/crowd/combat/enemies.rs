@@ -4,6 +4,7 @@
 //! to look through hundreds of allies. Here each team has its own coarse buckets. Their coordinates
 //! wrap around at the edges of a square table.
 
+use crate::crowd::routing::roles::Roles;
 use fearless_simd::prelude::*;
 use glam::{IVec2, Vec2};
 
@@ -11,9 +12,7 @@ use crate::crowd::bodies::{Bodies, BodySet};
 use crate::crowd::error::MIN_RADIUS;
 use crate::crowd::geometry::bounds::Bounds;
 use crate::crowd::geometry::circle::Circle;
-use crate::crowd::geometry::lanes::{
-    Bits, LANES, Mask, Vectors, lane_groups, load, only, set_lanes, splat,
-};
+use crate::crowd::geometry::lanes::{LANES, Vectors, load, only, set_lanes, splat};
 use crate::crowd::memory::resize_tightly;
 
 /// The side of a bucket, as a multiple of the usual radius in its team.
@@ -49,15 +48,15 @@ pub struct TeamBuckets {
 type Nearest = (f32, Option<Enemy>);
 
 impl TeamBuckets {
-    /// Lists and measures the agents of one team in `sets`. `is_member` picks the team's crowds by
-    /// their slot.
+    /// Lists and measures the agents of one team in `sets`. `team` is an index into [`Roles::teams`].
     #[inline(always)]
     pub fn measure<S: Simd>(
         &mut self,
         simd: S,
         bodies: &Bodies,
         sets: impl Iterator<Item = BodySet>,
-        is_member: impl Fn(u32) -> bool,
+        roles: &Roles,
+        team: u32,
     ) {
         let (mut low, mut high) = (
             Vectors::splat(simd, Vec2::INFINITY),
@@ -68,14 +67,8 @@ impl TeamBuckets {
         for set in sets {
             let list = bodies.list(set);
             for (block, owners) in list.owners.iter().enumerate() {
-                let (radius, mut lanes) =
-                    (load(simd, &list.radii.0[block]), Mask::splat(simd, false));
-                for (crowd, own) in lane_groups(Bits::load_array(simd, owners.crowd)) {
-                    let own = own & radius.simd_gt(0.0);
-                    if own.any_true() && is_member(crowd) {
-                        lanes |= own;
-                    }
-                }
+                let radius = load(simd, &list.radii.0[block]);
+                let lanes = roles.teams_in(simd, owners).simd_eq(team) & radius.simd_gt(0.0);
                 if lanes.any_true() {
                     let position = list.positions.block(simd, block);
                     let (for_low, for_high) = (position.or(lanes, low), position.or(lanes, high));

@@ -6,6 +6,7 @@ pub mod effects;
 pub mod enemies;
 pub mod hits;
 pub mod knockback;
+pub mod structures;
 pub mod targeting;
 
 mod attacks;

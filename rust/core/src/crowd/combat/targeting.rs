@@ -1,9 +1,9 @@
 //! Works out what an agent can see, what it can attack, and when.
 
 use crate::crowd::ballistics::airspace::{Airspace, muzzle_of};
+use crate::crowd::clock::TIME_TOLERANCE;
 use glam::Vec2;
 
-use super::breakable_walls::WallSearch;
 use super::enemies::{Enemy, TeamBuckets, nearest_enemy};
 use crate::crowd::bodies::Bodies;
 use crate::crowd::bodies::attributes::flag;
@@ -15,13 +15,15 @@ use crate::crowd::flow::background::BackgroundFields;
 use crate::crowd::geometry::capsule::{Capsule, DEFAULT_HEIGHT, EYE_LEVEL};
 use crate::crowd::geometry::circle::Circle;
 use crate::crowd::geometry::raised::Raised;
-use crate::crowd::ground::maps::{GroundMaps, OUTSIDE};
+use crate::crowd::ground::maps::GroundMaps;
 use crate::crowd::ground::sight::Sight;
 use crate::crowd::ground::terrain::Terrain;
 use crate::crowd::kinds::{Attack, Kind};
-use crate::crowd::orders::squads::Squad;
+use crate::crowd::orders::order::OrderGoal;
+use crate::crowd::orders::posts::Post;
+use crate::crowd::orders::squads::{Mode, Squad, Task};
 use crate::crowd::routing::route::Route;
-use crate::crowd::{Crowd, CrowdId, Crowds};
+use crate::crowd::{AgentId, Crowd, CrowdId, Crowds};
 
 /// This is 2³² divided by the golden ratio. Its multiples are spread evenly over a `u32`, which
 /// gives each agent its own phase.
@@ -29,6 +31,8 @@ pub const GOLDEN_STEP: u32 = 0x9e37_79b9;
 /// The shortest attack range against enemies, in radii. Enemies keep a small gap between their
 /// bodies, and even a range of zero must reach across it.
 const LEAST_RANGE: f32 = 0.25;
+/// An agent that backs away stops for at most this many seconds for each attack, unless its wind-up is longer.
+const LONGEST_PAUSE: f32 = 0.5;
 
 /// The thing that an attack hits.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -90,8 +94,15 @@ impl WorldView<'_> {
         }
     }
 
-    pub fn has_enemies(&self) -> bool {
-        !self.teams.0.is_empty()
+    /// Returns the place of an agent, if it is alive and its crowd is enabled.
+    pub fn place_of(&self, (crowd, id): (CrowdId, AgentId)) -> Option<usize> {
+        let entry = self
+            .crowds
+            .get(crowd)
+            .filter(|crowd| !crowd.is_disabled)?
+            .records
+            .find(id)?;
+        Some(self.broadphase.place_of(crowd, entry))
     }
 
     #[inline]
@@ -115,13 +126,33 @@ impl WorldView<'_> {
 impl AgentView<'_> {
     /// Returns whether the agent's turn to attack came during the latest step. Each agent has its
     /// own phase, so attacks are spread over time even when a hundred agents arrive together.
+    ///
+    /// An agent that was sent to fight attacks as soon as it has rested. If it waited for its phase, an
+    /// enemy that it had just caught would get away.
     #[inline]
     pub fn is_attack_due(&self) -> bool {
         self.kind.attack.is_some_and(|attack| {
+            let (clock, interval) = (&self.crowd.clock, f64::from(attack.interval));
+            let has_rested = |slack: f64| {
+                self.crowd
+                    .animations
+                    .attacked_at(self.entry)
+                    .is_none_or(|time| time + interval <= clock.seconds + slack)
+            };
+            if self.is_sent_to_fight() {
+                return has_rested(TIME_TOLERANCE);
+            }
             let phase = f64::from(self.entry.wrapping_mul(GOLDEN_STEP)) / f64::from(u32::MAX);
-            let turn = |time: f64| (time / f64::from(attack.interval) + phase).floor();
-            turn(self.crowd.clock.step_began) < turn(self.crowd.clock.seconds)
+            let turn = |time: f64| (time / interval + phase).floor();
+            turn(clock.step_began) < turn(clock.seconds)
+                && (self.squad.key.task == Task::Free
+                    || has_rested(interval / 4.0 + f64::from(clock.latest_step)))
         })
+    }
+
+    #[inline]
+    pub fn is_sent_to_fight(&self) -> bool {
+        self.squad.key.mode == Mode::Fighting || self.has_focus_order()
     }
 
     /// Returns the agent's attack, unless it is airborne or its `timers` attribute says that it is frozen.
@@ -129,6 +160,31 @@ impl AgentView<'_> {
         self.kind
             .attack
             .filter(|_| timers & flag::FROZEN == 0 && self.level != level::AIRBORNE)
+    }
+
+    /// Returns how long the agent stands still for an attack on `point`. One that is backing away stops
+    /// even without a wind-up, or an enemy of the same speed would never catch it.
+    pub fn standing_time(&self, point: Vec2) -> f32 {
+        let is_too_near = self.kind.keep_distance > 0.0
+            && !self.world_view.teams.0.is_empty()
+            && self.body.center.distance(point) < self.kind.keep_distance + 2.0 * self.body.radius;
+        let pause = self
+            .kind
+            .attack
+            .filter(|_| is_too_near)
+            .map_or(0.0, |attack| LONGEST_PAUSE.min(attack.interval / 2.0));
+        self.kind.standing_time().max(pause)
+    }
+
+    /// Returns whether the agent still stands for its latest attack.
+    pub fn stands_for_attack(&self) -> bool {
+        let end = |started: f64| {
+            started + f64::from(self.standing_time(self.crowd.local_goal(self.entry)))
+        };
+        self.crowd
+            .animations
+            .attacked_at(self.entry)
+            .is_some_and(|started| self.crowd.clock.seconds + TIME_TOLERANCE < end(started))
     }
 
     /// Returns the widest gap across which the agent attacks an enemy.
@@ -142,7 +198,38 @@ impl AgentView<'_> {
     }
 
     pub fn team(&self) -> i64 {
-        self.crowd.settings.rules.team
+        self.crowd.team_of(self.squad.key)
+    }
+
+    /// Returns whether another team has agents or buildings. Use it only during a step.
+    #[inline]
+    pub fn has_enemies(&self) -> bool {
+        let WorldView {
+            teams: (teams, _),
+            ground,
+            ..
+        } = self.world_view;
+        !teams.is_empty() || ground.is_some_and(|ground| ground.has_enemy_buildings(self.team()))
+    }
+
+    pub fn post(&self) -> Option<&Post> {
+        self.crowd.posts.get(&self.entry)
+    }
+
+    #[inline]
+    pub fn has_focus_order(&self) -> bool {
+        matches!(
+            self.crowd.squads.goal(self.squad.key.task),
+            Some(OrderGoal::Attack { .. })
+        )
+    }
+
+    /// Returns the place of the enemy that the agent has an order to attack, while that is an enemy.
+    pub fn focus(&self) -> Option<usize> {
+        let place = self
+            .world_view
+            .place_of(self.crowd.squads.goal(self.squad.key.task)?.enemy()?)?;
+        (self.world_view.agent(place).team() != self.team()).then_some(place)
     }
 
     /// Returns whether the agent has noticed something, or does not need to.
@@ -157,13 +244,13 @@ impl AgentView<'_> {
 
     /// Returns what the agent would attack within `range`. An agent that has noticed nothing only
     /// attacks walls.
-    pub fn choose_target(&self, range: f32, status: u32) -> Option<AttackTarget> {
+    pub fn choose_target(&self, range: f32, status: u32) -> Option<Sighting> {
         let body = || {
             self.target_within(range)
                 .or_else(|| self.enemy_within(self.range_against_enemies()))
         };
         let body = self.is_aware(status).then(body).flatten();
-        Some(body.or_else(|| self.wall_within(range))?.target)
+        body.or_else(|| self.structure_within(range))
     }
 
     /// Returns the agent's chased node or its nearest target, if that is visible and the gap to it
@@ -181,11 +268,16 @@ impl AgentView<'_> {
             let (_, body) = squads.goal(task)?.chased()?;
             return sighting(AttackTarget::Chased(task.order()?), body);
         }
-        let targets = self.crowd.raised_targets().enumerate();
+        let targets = self
+            .crowd
+            .raised_targets()
+            .enumerate()
+            .filter(|_| self.squad.key.team.is_none());
         self.nearest(targets.filter_map(|(i, body)| sighting(AttackTarget::Target(i), body)))
     }
 
-    /// Returns the nearest visible enemy with a gap of at most `range`.
+    /// Returns the nearest visible enemy with a gap of at most `range`. An agent that has an order to
+    /// attack one enemy finds no other.
     #[inline]
     pub fn enemy_within(&self, range: f32) -> Option<Sighting> {
         let (world_view, (teams, buckets)) = (self.world_view, self.world_view.teams);
@@ -199,41 +291,20 @@ impl AgentView<'_> {
             is_near && (self.sight().is_clear(ends[0], ends[1]) || self.can_lob_at(ends[1], range))
         };
         let reach = range + self.body.radius;
-        let enemy = nearest_enemy(buckets, team, self.body.center, reach, is_seen)?;
+        let enemy = match self.has_focus_order() {
+            true => (self.focus())
+                .map(|place| Enemy {
+                    outline: world_view.bodies.outline(place),
+                    place: place as u32,
+                })
+                .filter(|&enemy| self.gap_to(enemy.outline) <= range && is_seen(enemy))?,
+            false => nearest_enemy(buckets, team, self.body.center, reach, is_seen)?,
+        };
         let crowd = CrowdId(world_view.bodies.crowd(enemy.place as usize));
         Some(Sighting {
             target: AttackTarget::Enemy(crowd, enemy.place),
             outline: enemy.outline,
             point: self.eye_of(world_view.agent(enemy.place as usize).capsule()),
-        })
-    }
-
-    /// Returns the breakable cell that blocks the agent's path, if that is visible and the gap to
-    /// it is at most `range`. The outline marks how far the agent can walk toward the cell.
-    pub fn wall_within(&self, range: f32) -> Option<Sighting> {
-        let (cell, point, gap) = self.wall_search()?.wall_within(range)?;
-        let point = point - (self.on_sheet() - self.body.center);
-        let toward = (point - self.body.center).normalize_or_zero();
-        Some(Sighting {
-            target: AttackTarget::Cell(cell.into()),
-            outline: Circle::new(self.body.center + toward * (self.body.radius + gap), 0.0),
-            point: point.into(),
-        })
-    }
-
-    /// Returns whether a breakable cell may lie anywhere on the agent's path.
-    pub fn is_blocked_by_wall(&self) -> bool {
-        self.wall_search().is_some_and(|it| !it.has_open_path())
-    }
-
-    fn wall_search(&self) -> Option<WallSearch<'_>> {
-        let ground = self.world_view.ground;
-        Some(WallSearch {
-            ground: ground.filter(|ground| ground.plain().grid.has_breakables())?,
-            footprint: self.crowd.footprint(self.squad.key),
-            route: self.route(),
-            body: Circle::new(self.on_sheet(), self.body.radius),
-            wall_radius: self.kind.wall_radius.given().unwrap_or(self.body.radius),
         })
     }
 
@@ -258,24 +329,6 @@ impl AgentView<'_> {
     pub fn sees_from(&self, position: Vec2, point: Raised<Vec2>) -> bool {
         let eye = self.eye_of(self.capsule_at(position));
         self.sight().is_clear(point, eye)
-    }
-
-    pub fn can_walk_straight_to(&self, point: Vec2) -> bool {
-        self.world_view.ground.is_none_or(|ground| {
-            let map = ground.map(self.crowd.footprint(self.squad.key));
-            map.wall_between(self.on_sheet(), point + ground.shift(self.sheet))
-                .is_none()
-                || self.sheet == OUTSIDE
-        })
-    }
-
-    /// Returns whether a straight walk leads to `other`, and not to the floor above or below it.
-    pub fn can_walk_straight_up_to(&self, other: &Self) -> bool {
-        let center = other.body.center;
-        let is_same_floor = |ground: &GroundMaps| {
-            ground.owner_at(center, self.sheet) == ground.owner_at(center, other.sheet)
-        };
-        self.can_walk_straight_to(center) && self.world_view.ground.is_none_or(is_same_floor)
     }
 
     /// Returns where the wall maps and flow fields have the agent.

@@ -84,7 +84,7 @@ impl March<'_> {
             // a large cell could point out of it, and stop agents that are about to enter.
             let sample =
                 FlowSample::with_sight(distance, Vec2::ZERO, target, FULL_SIGHT | IN_THE_OPEN);
-            self.seed(source.cell, sample);
+            self.seed(source.cell, sample, source.cost);
         } else if self.records_walls {
             self.add_point(center, center);
         }
@@ -104,7 +104,7 @@ impl March<'_> {
             let offset = |to| map.to_cells.transform_point2(to) - (cell.as_vec2() + 0.5);
             let distance = offset(point).length().min(1.0);
             let sample = FlowSample::without_sight(distance, offset(center), PathState::Complete);
-            self.seed(cell, sample);
+            self.seed(cell, sample, self.cost_at(map.index(cell), address));
         }
     }
 
@@ -267,11 +267,11 @@ impl March<'_> {
         f32::from(self.map.cheap_cells == 0 && !self.map.links.has_shortcuts)
     }
 
-    fn seed(&mut self, cell: IVec2, sample: FlowSample) {
+    fn seed(&mut self, cell: IVec2, sample: FlowSample, cell_cost: f32) {
         let cell = self.map.owner_of(cell);
         let address = self.enter(cell);
         (self.tiles.samples[address], self.tiles.lengths[address]) = (sample, sample.distance);
-        let cost = sample.distance * self.map.grid.cost_at(self.map.index(cell));
+        let cost = sample.distance * cell_cost;
         let around = self.around(cell, address);
         self.pass_on(cell, address, &around, cost);
     }

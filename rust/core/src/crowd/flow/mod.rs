@@ -62,8 +62,10 @@ const MIN_QUEUEING: u32 = 8;
 /// A target that has moved more than this many cells has jumped, which makes the wave useless.
 const JUMP_DISTANCE: i32 = 32;
 
-/// This function calls its argument with the position of each enemy on its sheet.
-pub type EnemyVisitor<'a> = &'a dyn Fn(&mut dyn FnMut(Vec2));
+/// This function lists the sources of a goal besides its targets, such as enemies. It gets the index of the
+/// goal and the corners of a box around its agents. It calls its last argument with each point on its
+/// sheet, and with the point that an agent faces there.
+pub type OtherSources<'a> = &'a dyn Fn(usize, [IVec2; 2], &mut dyn FnMut(Vec2, Vec2));
 
 /// A destination is what a field leads to, with the walls that it leads around.
 #[derive(Clone, Copy)]
@@ -75,7 +77,8 @@ pub struct Destination<'a> {
     pub targets: &'a [Circle],
     /// The sheet of each target. A target past the end of the list is on the first sheet.
     pub sheets: &'a [u32],
-    pub enemies: Option<EnemyVisitor<'a>>,
+    /// The function that lists the other sources, and the index that it takes.
+    pub enemies: Option<(OtherSources<'a>, usize)>,
     /// If this is set, agents that are walled off from the goal are led up to the wall.
     pub allows_partial_path: bool,
     /// This many cells around the goal get a path even if no agent is on them.
@@ -405,14 +408,9 @@ impl Flow {
         self.record_update(to);
         let mut march = self.march(to.wave_ground());
         to.sources().for_each(|source| march.add_target(source));
-        if let Some(enemies) = to.enemies {
-            enemies(&mut |enemy| match to.map.is_open(enemy) {
-                true => march.add_point(enemy, enemy),
-                false => {
-                    for side in to.map.approaches(enemy) {
-                        march.add_point(side, enemy);
-                    }
-                }
+        if let Some((enemies, goal)) = to.enemies {
+            enemies(goal, march.front.scope.agents, &mut |point, center| {
+                march.add_point(point, center)
             });
         }
     }

@@ -4,7 +4,7 @@ use glam::{IVec2, Vec2};
 
 use super::links::Reach;
 use super::sliding::WIDEST_RADIUS;
-use crate::grid::{ALL_LAYERS, Grid, View};
+use crate::grid::{ALL_LAYERS, Grid, View, WallRule};
 
 /// Walls treat a body as at most this many cells wide. A wider body overlaps them.
 pub const WIDEST_BODY: u8 = 32;
@@ -19,6 +19,9 @@ pub struct Footprint {
     pub width: [u8; 2],
     /// If this is set, breakable walls count as open cells with a cost, as they do for pathfinding.
     pub breaks_walls: bool,
+    /// The buildings of this team are not breakable.
+    pub team: i64,
+    pub passes_walls: bool,
     /// This is the body's radius in world units. A small body walks on subdivided cells.
     pub radius: f32,
     /// This is the radius that walls keep out, in world units. With `None`, outlines are ignored.
@@ -33,6 +36,8 @@ impl Footprint {
         layers: 1,
         width: [1, 1],
         breaks_walls: false,
+        team: 0,
+        passes_walls: false,
         radius: f32::INFINITY,
         wall_radius: None,
         reach: None,
@@ -77,7 +82,13 @@ impl Footprint {
                 true => self.layers,
                 false => self.layers.min(1),
             },
-            breaks_walls: self.breaks_walls && grid.has_breakables(),
+            walls: if self.passes_walls {
+                WallRule::Passes
+            } else if self.breaks_walls && grid.has_breakables_for(self.team) {
+                WallRule::Breaks((grid.count_buildings_of(self.team) > 0).then_some(self.team))
+            } else {
+                WallRule::AllSolid
+            },
             ..View::PLAIN
         }
     }

@@ -3,6 +3,7 @@
 //! Comparing the copy with the grid shows which walls are new. That matters because an agent that a
 //! new wall covers may leave through new walls only.
 
+use super::buildings::Buildings;
 use fearless_simd::prelude::*;
 use std::sync::Arc;
 
@@ -68,6 +69,7 @@ pub struct GroundMaps {
     finest_split: i32,
     /// This is the [fingerprint](Grid::fingerprint) of the copy.
     pub fingerprint: u64,
+    pub(super) buildings: Buildings,
 }
 
 /// Says what has changed when a copy has caught up with its grid.
@@ -93,6 +95,7 @@ impl GroundMaps {
         let mut ground = Self {
             finest_split: finest_split(&cells),
             fingerprint: cells.fingerprint(),
+            buildings: Buildings::of(&cells),
             maps: vec![(View::PLAIN, WallMap::new(cells, View::PLAIN).into())],
             source: None,
             placement: Default::default(),
@@ -349,6 +352,7 @@ impl GroundMaps {
                 let before = plain.grid.fingerprint_at(cell);
                 new_walls[0].extend(plain.edit(cell, |copy| copy.copy_tile(cell, grid, tile)));
                 self.fingerprint ^= before ^ plain.grid.fingerprint_at(cell);
+                self.buildings.set(cell, plain.grid.team_of(cell));
             }
         }
         plain
@@ -396,7 +400,7 @@ impl GroundMaps {
 
     fn replace(&mut self, cells: Grid) -> WallChanges {
         let earlier_fingerprint = std::mem::replace(&mut self.fingerprint, cells.fingerprint());
-        self.finest_split = finest_split(&cells);
+        (self.finest_split, self.buildings) = (finest_split(&cells), Buildings::of(&cells));
         self.maps
             .retain(|(view, _)| view.split <= self.finest_split);
         let ((_, plain), derived) = self.maps.split_first_mut().expect("the plain map stays");

@@ -3,6 +3,7 @@
 //! The work is done in square *tiles*. They are aligned to the map's coordinates, so a tile gives the
 //! same result wherever the region lies.
 
+use crate::grid::WallRule;
 use glam::{IVec2, Vec2};
 use smallvec::SmallVec;
 
@@ -181,7 +182,7 @@ impl<'a> RoundView<'a> {
     fn highest_costs(self, corner: IVec2) -> impl Fn(IVec2) -> f32 {
         let (access, reach) = (self.view.access(self.grid), (self.radius + 0.5) as i32);
         let (side, mut costs) = (TILE_SIDE + 2 * reach, Vec::new());
-        if !self.grid.is_uniform() || access.breaks_walls {
+        if !self.grid.is_uniform() || access.walls != WallRule::AllSolid {
             costs.extend(
                 block(corner - reach, IVec2::splat(side))
                     .map(|cell| access.cost(cell).unwrap_or(0.0)),

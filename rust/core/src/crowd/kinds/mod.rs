@@ -21,6 +21,10 @@ const MIN_KNOCKBACK_MASS: f32 = 0.25;
 /// A crouching agent and a layer of a pile have these shares of a body's height.
 const CROUCH: f32 = 0.5;
 const PILE_LAYER: f32 = 0.42;
+/// An attack with a range of more than this many radii is ranged.
+const MELEE_RADII: f32 = 4.0;
+/// Without a sight range, an agent notices enemies at least this many radii beyond its attack range.
+const NOTICE_RADII: f32 = 12.0;
 /// Shifting an `f32` by this leaves its exponent and two bits of its fraction.
 const AREA_STEP_SHIFT: u32 = 21;
 
@@ -77,6 +81,12 @@ pub struct Kind {
     pub armor: f32,
     /// An attack fires this instead of dealing its own damage.
     pub projectile: Option<ProjectileKind>,
+    /// How far an agent that has arrived walks after an enemy before it returns.
+    pub guard_range: f32,
+    /// If this is off, an agent walks through walls, and costs do not matter to it.
+    pub collides_with_walls: bool,
+    /// If this is off, an agent neither pushes other agents nor is pushed by them.
+    pub collides_with_agents: bool,
 }
 
 impl Default for Kind {
@@ -105,6 +115,9 @@ impl Default for Kind {
             fly_height: 0.0,
             armor: 0.0,
             projectile: None,
+            guard_range: 6.0,
+            collides_with_walls: true,
+            collides_with_agents: true,
         }
     }
 }
@@ -135,6 +148,7 @@ impl Kind {
         self.projectile
             .as_ref()
             .map_or(Ok(()), ProjectileKind::check)?;
+        check_length("guard_range", self.guard_range)?;
         check_length("sight_range", self.sight_range)?;
         check_length("wander_speed", self.wander_speed)
     }
@@ -148,22 +162,68 @@ impl Kind {
         self.sight_range > 0.0
     }
 
+    /// An agent that cannot hurt an enemy does not go after one.
+    pub(crate) fn does_harm(&self) -> bool {
+        match &self.projectile {
+            Some(projectile) => self.attack.is_some() && projectile.hits_agents(),
+            None => self.attack.is_some_and(|attack| attack.damage > 0.0),
+        }
+    }
+
+    /// Returns the gap within which an agent on an attack-move or a patrol notices an enemy.
+    pub(crate) fn notice_range(&self) -> f32 {
+        let attack_range = self.attack.map_or(0.0, |attack| attack.range);
+        match self.has_senses() {
+            true => attack_range.max(self.sight_range - self.radius),
+            false => attack_range + self.guard_range.max(self.radius * NOTICE_RADII),
+        }
+    }
+
+    /// Returns how long an agent stands still for each attack. One that fights at close range keeps
+    /// walking, because it would otherwise never hit anything that runs away.
+    #[inline]
+    pub(crate) fn standing_time(&self) -> f32 {
+        let is_ranged =
+            |attack: &Attack| self.projectile.is_some() || attack.range > MELEE_RADII * self.radius;
+        self.attack
+            .filter(is_ranged)
+            .map_or(0.0, |attack| attack.windup.min(attack.interval))
+    }
+
     /// Returns the footprint of the agents that spawned with `mass_class`. It ignores each agent's
     /// own radius, so that all of them fit through the same gaps.
-    pub(crate) fn footprint(&self, mass_class: u8, cells_per_unit: Vec2) -> Footprint {
+    pub(crate) fn footprint(&self, mass_class: u8, cells_per_unit: Vec2, team: i64) -> Footprint {
         let radius = match self.wall_radius {
             WallRadius::HalfCell => 0.0,
             _ => self.wall_radius_of(mass_class),
         };
-        self.footprint_of_width(mass_class, Footprint::width_of(radius, cells_per_unit))
+        self.footprint_of_width(
+            mass_class,
+            Footprint::width_of(radius, cells_per_unit),
+            team,
+        )
     }
 
     #[inline]
-    pub(crate) fn footprint_of_width(&self, mass_class: u8, width: [u8; 2]) -> Footprint {
+    pub(crate) fn footprint_of_width(
+        &self,
+        mass_class: u8,
+        width: [u8; 2],
+        team: i64,
+    ) -> Footprint {
+        if !self.collides_with_walls {
+            return Footprint {
+                passes_walls: true,
+                reach: self.reach(),
+                ..Footprint::PLAIN
+            };
+        }
         Footprint {
             layers: self.layers,
             width,
             breaks_walls: false,
+            team,
+            passes_walls: false,
             radius: smallest_radius_in_class(mass_class)
                 .max(self.wall_radius.given().unwrap_or(0.0)),
             wall_radius: Some(self.wall_radius_of(mass_class)),

@@ -12,9 +12,9 @@ impl Crowd {
     /// Returns what a squad walks to, apart from enemies.
     #[inline]
     pub fn targets_of<'a>(&'a self, squad: &'a Squad) -> &'a [Circle] {
-        match squad.key.task {
-            Task::Free => &self.targets,
-            Task::Rest | Task::Hold => &[],
+        match squad.key.present_task() {
+            Task::Free if squad.key.chases_crowd_targets() => &self.targets,
+            Task::Free | Task::Rest | Task::Hold => &[],
             Task::Order { .. } => std::slice::from_ref(&squad.destination),
         }
     }
@@ -27,14 +27,31 @@ impl Crowd {
         }
     }
 
+    /// Returns those of [`Self::targets_of`] that [are walled in](GroundMaps::is_walled_in), on their sheets.
+    pub fn walled_targets_of<'a>(
+        &'a self,
+        squad: &'a Squad,
+        ground: &'a GroundMaps,
+    ) -> impl Iterator<Item = Circle> {
+        let sheets = self
+            .target_sheets_of(squad)
+            .iter()
+            .copied()
+            .chain(std::iter::repeat(0));
+        let targets = self.targets_of(squad).iter().zip(sheets);
+        let on_sheets = targets
+            .map(|(target, sheet)| Circle::new(target.center + ground.shift(sheet), target.radius));
+        on_sheets.filter(|&target| ground.is_walled_in(target))
+    }
+
     /// Returns the height of the end of a task's leg, in the grid's own unit.
     fn height_of(&self, task: Task) -> Option<f32> {
         let Task::Order { order, leg } = task else {
             return None;
         };
         let order = &self.squads.orders[order];
-        match order.goal.chased() {
-            Some((_, body)) => Some(self.settings.elevation.to_grid(body.height?)),
+        match order.goal.body() {
+            Some(body) => Some(self.settings.elevation.to_grid(body.height?)),
             None => order.heights.get(leg as usize).copied(),
         }
     }

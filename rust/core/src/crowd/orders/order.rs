@@ -1,5 +1,6 @@
 //! Describes the orders that agents carry out.
 
+use crate::crowd::{AgentId, CrowdId};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
@@ -16,6 +17,12 @@ pub enum OrderGoal {
     Noise { point: Vec2, until: f64 },
     /// The agents chase a node. `chased` is the number by which the game knows that node.
     Chase { chased: u32, body: Raised<Circle> },
+    /// The agents attack one enemy, whose `body` is updated in each step. The enemy is `None` once
+    /// its crowd has left the world.
+    Attack {
+        enemy: Option<(CrowdId, AgentId)>,
+        body: Raised<Circle>,
+    },
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -27,6 +34,15 @@ pub struct Order {
     /// The latest time on the crowd's clock at which an agent arrived or was still on its way. It
     /// is `None` until the first agent arrives.
     pub last_busy: Option<f64>,
+    /// Whether the agents leave their route to fight the enemies that they meet.
+    #[serde(default)]
+    pub fights: bool,
+    /// Whether the first waypoint follows the last.
+    #[serde(default)]
+    pub loops: bool,
+    /// The number of agents that have been given the order.
+    #[serde(default)]
+    pub size: u32,
 }
 
 impl Order {
@@ -35,6 +51,17 @@ impl Order {
             goal,
             heights: Vec::new(),
             last_busy: None,
+            fights: false,
+            loops: false,
+            size: 0,
+        }
+    }
+
+    /// `height` is in the grid's own unit.
+    pub fn to_point(point: Vec2, height: Option<f32>) -> Self {
+        Self {
+            heights: Vec::from_iter(height),
+            ..Self::new(OrderGoal::Route(vec![point]))
         }
     }
 }
@@ -42,9 +69,29 @@ impl Order {
 impl OrderGoal {
     /// Two chases of one node are the same goal, even if the node has moved in between.
     pub fn is_same_as(&self, other: &Self) -> bool {
-        match (self.chased(), other.chased()) {
-            (Some((own, _)), Some((other, _))) => own == other,
+        match (self, other) {
+            (Self::Chase { chased: own, .. }, Self::Chase { chased: other, .. }) => own == other,
+            (Self::Attack { enemy: own, .. }, Self::Attack { enemy: other, .. }) => own == other,
             _ => self == other,
+        }
+    }
+
+    pub fn is_point(&self) -> bool {
+        self.body().is_none()
+    }
+
+    /// Returns the body of the chased node or of the enemy.
+    pub fn body(&self) -> Option<Raised<Circle>> {
+        match self {
+            Self::Chase { body, .. } | Self::Attack { body, .. } => Some(*body),
+            _ => None,
+        }
+    }
+
+    pub fn enemy(&self) -> Option<(CrowdId, AgentId)> {
+        match self {
+            Self::Attack { enemy, .. } => *enemy,
+            _ => None,
         }
     }
 
@@ -63,7 +110,7 @@ impl OrderGoal {
         match self {
             Self::Route(waypoints) => Circle::new(waypoints[leg as usize], 0.0),
             Self::Noise { point, .. } => Circle::new(*point, 0.0),
-            Self::Chase { body, .. } => body.flat,
+            Self::Chase { body, .. } | Self::Attack { body, .. } => body.flat,
         }
     }
 
@@ -78,14 +125,16 @@ impl OrderGoal {
         let points = match self {
             Self::Route(waypoints) => waypoints.as_mut_slice(),
             Self::Noise { point, .. } => std::slice::from_mut(point),
-            Self::Chase { body, .. } => std::slice::from_mut(&mut body.flat.center),
+            Self::Chase { body, .. } | Self::Attack { body, .. } => {
+                std::slice::from_mut(&mut body.flat.center)
+            }
         };
         (points.iter_mut()).for_each(|point| *point = change.point(*point));
     }
 
     pub fn is_in_range(&self) -> bool {
         (0..self.legs()).all(|leg| is_valid_target(&self.end_of(leg)))
-            && (self.chased().and_then(|(_, body)| body.height)).is_none_or(f32::is_finite)
+            && (self.body().and_then(|body| body.height)).is_none_or(f32::is_finite)
     }
 }
 

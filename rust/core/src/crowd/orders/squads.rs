@@ -1,6 +1,7 @@
 //! A *squad* is a group of agents in one crowd that have the same kind, size and task. A substep
 //! looks up what it needs by squad, so kinds and orders add no cost for each agent.
 
+use super::formations::Formation;
 use glam::Vec2;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -13,13 +14,14 @@ use crate::crowd::geometry::raised::Raised;
 use crate::crowd::ground::footprint::WIDEST_BODY;
 use crate::crowd::slots::Slots;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Task {
     /// The agent has no order, and goes after the crowd's targets and enemies.
+    #[default]
     Free,
-    /// The agent has finished its order, and stays wherever others push it.
+    /// The agent guards its [post](super::posts). If it has none, it stays wherever others push it.
     Rest,
-    /// The agent returns to its hold position when it is pushed away.
+    /// The agent keeps its post, and does not leave it for an enemy.
     Hold,
     Order {
         order: u32,
@@ -36,7 +38,18 @@ impl Task {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+/// Says whether an agent has put its task aside for a while.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Mode {
+    #[default]
+    OnTask,
+    /// The agent goes after the enemies near it.
+    Fighting,
+    /// The agent moves as its [dash](crate::crowd::dashes) says.
+    Steered,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct SquadKey {
     pub kind: u8,
     /// The [mass class](crate::crowd::Kind::spawn_mass_class) that its kind had when it spawned.
@@ -44,6 +57,31 @@ pub struct SquadKey {
     /// The size of the body in cells, for collisions with walls.
     pub width: [u8; 2],
     pub task: Task,
+    #[serde(default)]
+    pub mode: Mode,
+    /// The team of agents that have left their crowd's team.
+    #[serde(default)]
+    pub team: Option<i64>,
+    /// An index into [`Squads::formations`].
+    #[serde(default)]
+    pub formation: Option<u32>,
+}
+
+impl SquadKey {
+    /// Returns the task that decides where the agents walk at present.
+    #[inline]
+    pub fn present_task(self) -> Task {
+        match self.mode {
+            Mode::OnTask => self.task,
+            Mode::Fighting => Task::Free,
+            Mode::Steered => Task::Rest,
+        }
+    }
+
+    #[inline]
+    pub fn chases_crowd_targets(self) -> bool {
+        self.task == Task::Free && self.mode == Mode::OnTask && self.team.is_none()
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -70,6 +108,8 @@ pub struct Squad {
 pub struct Squads {
     pub list: Slots<Squad>,
     pub orders: Slots<Order>,
+    #[serde(default)]
+    pub formations: Slots<Formation>,
     #[serde(skip)]
     by_key: FxHashMap<SquadKey, u32>,
 }
@@ -100,9 +140,9 @@ impl Squads {
         Some(&self.orders[task.order()?].goal)
     }
 
-    /// Returns whether `task` is an order to go to a fixed point, rather than to chase a node.
+    /// Returns whether `task` is an order to go to a fixed point, rather than to chase something.
     pub fn leads_to_a_point(&self, task: Task) -> bool {
-        self.goal(task).is_some_and(|goal| goal.chased().is_none())
+        self.goal(task).is_some_and(OrderGoal::is_point)
     }
 
     /// Returns the length of the legs after the current one, measured in straight lines.
@@ -132,19 +172,25 @@ impl Squads {
         }
     }
 
-    /// Drops the squads that have no members, and the orders that have no squad.
+    /// Drops the squads that have no members, and the orders and formations that have no squad.
     pub fn prune(&mut self) {
         if self.list.iter().all(|(_, squad)| squad.members > 0) {
             return;
         }
         self.list.retain(|_, squad| squad.members > 0);
         let mut is_live = vec![false; self.orders.len()];
+        let mut has_members = vec![false; self.formations.len()];
         for (_, squad) in self.list.iter() {
+            if let Some(formation) = squad.key.formation {
+                has_members[formation as usize] = true;
+            }
             if let Task::Order { order, .. } = squad.key.task {
                 is_live[order as usize] = true;
             }
         }
         self.orders.retain(|order, _| is_live[order as usize]);
+        self.formations
+            .retain(|formation, _| has_members[formation as usize]);
         self.index_keys();
     }
 
@@ -168,6 +214,9 @@ impl Squads {
 
     pub fn reframe(&mut self, change: &Reframing) {
         (self.orders.iter_mut()).for_each(|(_, order)| order.goal.reframe(change));
+        (self.formations.iter_mut())
+            .flat_map(|(_, own)| &mut own.anchors)
+            .for_each(|anchor| anchor.reframe(change));
         for (_, squad) in self.list.iter_mut() {
             squad.destination.center = change.point(squad.destination.center);
             squad.overshoot = change.turn(squad.overshoot);
@@ -191,6 +240,7 @@ impl Squads {
                 _ => true,
             };
             has_order
+                && (squad.key.formation).is_none_or(|slot| self.formations.get(slot).is_some())
                 && is_valid_target(&squad.destination)
                 && is_in_reach(squad.overshoot)
                 && (0.0..=MAX_LOCAL_VALUE).contains(&squad.pack_reach)
@@ -198,6 +248,7 @@ impl Squads {
         };
         (self.list.iter())
             .all(|(slot, squad)| squad.members == counts[slot as usize] && is_valid(squad))
+            && (self.formations.iter()).all(|(_, formation)| formation.is_in_range())
             && (self.orders.iter()).all(|(_, order)| {
                 order.goal.is_in_range() && order.heights.iter().all(|height| height.is_finite())
             })

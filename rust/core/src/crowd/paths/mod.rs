@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::bodies::frame::is_in_reach;
 use super::bodies::status::{ACTIVITY, Activity};
 use super::ground::maps::GroundMaps;
-use super::orders::squads::Task;
+use super::orders::squads::{Mode, Task};
 use super::{CrowdId, World};
 use crate::save::sorted_keys;
 use search::PathMaps;
@@ -52,6 +52,9 @@ pub struct Path {
     pub found_at: f64,
     /// The number of thoughts in which a wall has held the agent up since its latest corner.
     pub stuck_thoughts: u32,
+    /// Where the agent was when its progress was last checked.
+    #[serde(default)]
+    pub checked_at: Option<Vec2>,
 }
 
 impl Paths {
@@ -132,7 +135,7 @@ impl World {
             .crowds
             .enabled()
             .flat_map(|(_, crowd)| crowd.squads.list.iter());
-        let with_orders = squads.filter(|(_, squad)| squad.key.task.order().is_some());
+        let with_orders = squads.filter(|(_, squad)| squad.key.present_task().order().is_some());
         let has_many = with_orders.count() > MAX_SQUADS_ON_FIELDS;
         let ground = self.ground.as_ref().filter(|ground| !ground.has_sheets());
         for id in movers {
@@ -154,8 +157,9 @@ impl World {
                 let Task::Order { order, .. } = squad.key.task else {
                     continue;
                 };
-                let is_new =
-                    squad.pack_reach == 0.0 && squads.orders[order].goal.chased().is_none();
+                let is_new = squad.pack_reach == 0.0
+                    && squads.orders[order].goal.is_point()
+                    && squad.key.mode == Mode::OnTask;
                 squad.takes_paths = (squad.takes_paths || (is_new && has_many))
                     && is_plain
                     && members[order as usize] <= LARGEST_ORDER;
@@ -201,6 +205,11 @@ impl World {
             walls: ground.fingerprint,
             found_at: crowd.clock.seconds,
             stuck_thoughts: 0,
+            checked_at: crowd
+                .paths
+                .by_entry
+                .get(&body.entry)
+                .and_then(|old| old.checked_at),
         };
         let activity = if path.corners.is_empty() {
             Activity::Follow

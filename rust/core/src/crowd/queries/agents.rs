@@ -9,7 +9,7 @@ use crate::crowd::ballistics::altitude::Altitude;
 use crate::crowd::bodies::attributes::Attributes;
 use crate::crowd::bodies::status::{ARRIVED, Activity, IN_REACH};
 use crate::crowd::geometry::lanes::Vectors;
-use crate::crowd::orders::squads::Task;
+use crate::crowd::orders::squads::{Mode, Task};
 use crate::crowd::{AgentId, CrowdId, World};
 
 /// The current values of an agent, or its last values if it has died.
@@ -23,6 +23,8 @@ pub struct AgentFacts {
     pub altitude: Option<Altitude>,
     /// The velocity over the latest step in world units a second, including pushes and knockback.
     pub velocity: Vec2,
+    /// The direction that it faces, in full turns from +x toward +y.
+    pub heading: f32,
     /// The radius, in world units.
     pub radius: f32,
     /// The health is zero for a dead agent.
@@ -65,6 +67,7 @@ impl World {
                 sheet: dead_agent.sheet,
                 altitude: dead_agent.altitude,
                 velocity: dead_agent.velocity,
+                heading: dead_agent.heading,
                 radius: dead_agent.radius,
                 health: 0.0,
                 kind: dead_agent.kind.into(),
@@ -77,6 +80,7 @@ impl World {
             sheet: body.sheet,
             altitude: self.altitude_at(place),
             velocity: state.velocity_of(&body),
+            heading: body.attributes.heading,
             radius: body.radius,
             health: record.health,
             kind: record.kind.into(),
@@ -108,15 +112,20 @@ impl World {
             status & IN_REACH != 0
                 || (agent.is_aware(status) && agent.target_within(attack.range).is_some())
         });
-        let has_arrived =
-            status & ARRIVED != 0 && agent.crowd.squads.leads_to_a_point(agent.squad.key.task);
+        let has_arrived = status & ARRIVED != 0
+            && agent
+                .crowd
+                .squads
+                .leads_to_a_point(agent.squad.key.present_task());
         if is_attacking {
             AgentState::Attacking
         } else if self.lift_at(place).is_some_and(Lift::is_falling) {
             AgentState::Falling
         } else if self.lift_at(place).is_some_and(Lift::is_climbing) {
             AgentState::Climbing
-        } else if !has_arrived && self.distance_left(place).is_some() {
+        } else if agent.squad.key.mode == Mode::Steered
+            || (!has_arrived && self.distance_left(place).is_some())
+        {
             AgentState::Chasing
         } else {
             AgentState::Idle
@@ -176,7 +185,11 @@ impl World {
     pub(in crate::crowd) fn distance_left(&self, place: usize) -> Option<f32> {
         let (world_view, status) = (self.world_view(), self.state.bodies.status(place));
         let agent = world_view.agent(place);
-        let (route, position, task) = (agent.route(), agent.body.center, agent.squad.key.task);
+        let (route, position, task) = (
+            agent.route(),
+            agent.body.center,
+            agent.squad.key.present_task(),
+        );
         if let Some(Motion::Crossing(crossing)) = self.lift_at(place).map(|lift| lift.motion) {
             let end = self
                 .ground
@@ -187,7 +200,7 @@ impl World {
                 position.distance(crossing.end) + length + agent.crowd.squads.length_after(task),
             );
         }
-        if Activity::CloseIn.is_in(status) {
+        if Activity::CloseIn.is_in(status) || Activity::March.is_in(status) {
             return Some(agent.crowd.local_goal(agent.entry).distance(position));
         }
         if let Some((corner, after)) = agent
@@ -202,7 +215,7 @@ impl World {
         let distance = dispatch!(self.simd.0, simd => {
             route.way(Vectors::splat(simd, position), Vectors::splat(simd, on_sheet)).distance[0]
         });
-        let is_pursuing = task != Task::Free || agent.is_aware(status);
+        let is_pursuing = agent.squad.key.task != Task::Free || agent.is_aware(status);
         (distance > 0.0 && is_pursuing).then(|| {
             route.length_at(on_sheet).unwrap_or(distance) + agent.crowd.squads.length_after(task)
         })

@@ -107,10 +107,11 @@ impl World {
         let (body, world_view) = (self.local_body(body)?, self.world_view());
         let heights = self.terrain(crowd).feet_of(body).zip(body.height);
         let blocks = |place| {
-            heights.is_none_or(|(feet, origin)| {
-                let agent = world_view.agent(place).capsule();
-                feet < agent.bottom + agent.height && origin > agent.bottom - agent.height
-            })
+            world_view.agent(place).kind.collides_with_agents
+                && heights.is_none_or(|(feet, origin)| {
+                    let agent = world_view.agent(place).capsule();
+                    feet < agent.bottom + agent.height && origin > agent.bottom - agent.height
+                })
         };
         let (state, mut outline, mut spacing) = (&self.state.crowds[crowd], body.flat, 1.0);
         // The crowd may still have the position from before the body's latest move.

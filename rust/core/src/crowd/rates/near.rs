@@ -8,13 +8,14 @@ use serde::{Deserialize, Serialize};
 
 use super::ReducedRate;
 use crate::bits::mix;
+use crate::crowd::World;
 use crate::crowd::bodies::BodySet;
 use crate::crowd::bodies::list::BodyList;
 use crate::crowd::bodies::sets::ACTIVE_SETS;
 use crate::crowd::geometry::bounds::Bounds;
-use crate::crowd::geometry::lanes::{Bits, lane_groups, load};
+use crate::crowd::geometry::lanes::{lane_groups, load};
 use crate::crowd::geometry::patches::{PatchSet, PatchSide};
-use crate::crowd::{CrowdId, World};
+use crate::crowd::routing::roles::Roles;
 
 /// Enemies are looked for once in this many steps.
 const ENEMY_INTERVAL: u32 = 16;
@@ -120,12 +121,11 @@ impl World {
         let scale = (reach / ENEMY_SQUARES as f32).ceil().max(1.0);
         let (square, scale) = (PatchSide(side.0 * scale), scale as i32);
         let (state, roles, level) = (&self.state, &self.scratch.roles, self.simd.0);
-        let team_of = |crowd| roles.team_index(&state.crowds[CrowdId(crowd)]);
         let sets = state.bodies.active.iter().zip(&mut scratch.occupied);
         self.workers.for_each(sets, |(list, teams)| {
             teams.resize_with(roles.teams.len(), PatchSet::default);
             teams.iter_mut().for_each(PatchSet::clear);
-            dispatch!(level, simd => find_teams(simd, list, square, team_of, teams));
+            dispatch!(level, simd => find_teams(simd, list, square, roles, teams));
         });
         scratch.near_earlier_teams.clear();
         for team in 0..roles.teams.len() {
@@ -186,15 +186,15 @@ fn find_teams<S: Simd>(
     simd: S,
     bodies: &BodyList,
     square: PatchSide,
-    team_of: impl Fn(u32) -> usize,
+    roles: &Roles,
     teams: &mut [PatchSet],
 ) {
     for (block, owners) in bodies.owners.iter().enumerate() {
         let squares = square.patches_at(bodies.positions.block(simd, block));
         let is_occupied = load(simd, &bodies.radii.0[block]).simd_gt(0.0);
-        for (crowd, lanes) in lane_groups(Bits::load_array(simd, owners.crowd)) {
+        for (team, lanes) in lane_groups(roles.teams_in(simd, owners)) {
             if (lanes & is_occupied).any_true() {
-                teams[team_of(crowd)].insert_lanes(squares, lanes & is_occupied);
+                teams[team as usize].insert_lanes(squares, lanes & is_occupied);
             }
         }
     }

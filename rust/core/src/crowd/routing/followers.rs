@@ -18,6 +18,8 @@ use crate::grid::block;
 
 /// An agent at full speed adds this share of the jam that a blocked agent adds.
 const PASSING_JAM: f32 = 0.4;
+/// An agent with an order adds less, or a marching block would split up to walk round itself.
+const MARCHING_JAM: f32 = 0.15;
 /// An agent with a radius of at least this many cells jams several cells.
 const ONE_CELL_RADIUS: f32 = 0.75;
 /// Such an agent jams a square whose side is this many radii.
@@ -118,6 +120,10 @@ pub struct Followers<S: Simd> {
     pub radius: Floats<S>,
     pub statuses: Bits<S>,
     pub throttle: Floats<S>,
+    /// Whether their field leads to buildings.
+    pub besiege: bool,
+    /// Whether it leads to the point of an order.
+    pub march: bool,
 }
 
 impl<S: Simd> Followers<S> {
@@ -125,10 +131,11 @@ impl<S: Simd> Followers<S> {
     pub fn report(&self, map: &WallMap, flow: &Flow, tally: &mut Tally) {
         let (simd, cells) = (self.radius.simd, map.cell_positions(self.position));
         let (mut distances, mut current) = (Lanes::default(), Lanes::default());
-        let mut pile_cells = Lanes::<u32>::default();
+        let (mut pile_cells, mut sights) = (Lanes::<u32>::default(), Lanes::<u32>::default());
         for (lane, (distance, current)) in distances.iter_mut().zip(&mut current).enumerate() {
             let sample = flow.sample(cell_of(&cells, lane));
             (*distance, pile_cells[lane]) = (sample.distance, sample.pile_cells().into());
+            sights[lane] = sample.sight().into();
             *current = if sample.is_current() {
                 sample.distance
             } else {
@@ -143,13 +150,22 @@ impl<S: Simd> Followers<S> {
 
         // A pile is no jam to walk round, because it needs more agents.
         let is_at_pile = Bits::load_array(simd, pile_cells).simd_ne(0);
-        let on_the_way = self.lanes & has_path & !who_has(self.statuses, IN_PACK) & !is_at_pile;
+        // A pack at a building is a jam, so that the others spread around the building.
+        let is_at_wall =
+            Mask::splat(simd, self.besiege) & Bits::load_array(simd, sights).simd_eq(0);
+        let on_the_way =
+            self.lanes & has_path & (!who_has(self.statuses, IN_PACK) | is_at_wall) & !is_at_pile;
         let pace = ((self.throttle - IDLE_THROTTLE) / (1.0 - IDLE_THROTTLE)).max(0.0);
         tally.piling += count(self.lanes & is_at_pile);
         tally.queueing += count(on_the_way & pace.simd_lt(QUEUEING));
         let size = self.radius / map.cell_size;
         let area = size * size * std::f32::consts::PI;
-        let weight = splat(simd, 1.0) - pace * (1.0 - PASSING_JAM);
+        let passing = if self.march {
+            MARCHING_JAM
+        } else {
+            PASSING_JAM
+        };
+        let weight = splat(simd, 1.0) - pace * (1.0 - passing);
         let (share, is_small) = (area.min(1.0) * weight, size.simd_lt(ONE_CELL_RADIUS));
         for lane in set_lanes((on_the_way & is_small).to_bitmask()) {
             let jam = Jam::at(&flow.tiles, cell_of(&cells, lane), share[lane]);

@@ -8,18 +8,18 @@ pub mod tags;
 
 mod followers;
 mod pack;
+mod sources;
 
-use glam::Vec2;
+use glam::{IVec2, Vec2};
 use rustc_hash::FxHashSet;
-use smallvec::SmallVec;
 
-use super::bodies::{Bodies, BodySet};
+use super::bodies::Bodies;
 use super::flow::background::LateWave;
 use super::flow::fields::{FieldId, FieldScratch, FlowFields, PostponedWave};
-use super::flow::{Destination, EnemyVisitor, Flow};
+use super::flow::{Destination, Flow, OtherSources};
 use super::ground::maps::GroundMaps;
 use super::orders::squads::Task;
-use super::{CrowdId, Crowds, World, WorldState};
+use super::{Crowds, World, WorldState};
 use roles::{Goal, Roles};
 
 /// This many cells around a crowd's targets get a path even if no agent is on them, so that an
@@ -128,27 +128,18 @@ pub struct RoutingContext<'a> {
 
 /// Does one substep's work on the fields of the squads that take part in the step.
 pub fn spread(context: RoutingContext, fields: &mut FlowFields, scratch: &mut FieldScratch) {
-    let (bodies, crowds, roles) = (context.bodies, context.crowds, context.roles);
+    let (crowds, roles) = (context.crowds, context.roles);
     let Some(ground) = context.ground else { return };
-    let enemies_of = |&team: &i64| {
-        move |visit: &mut dyn FnMut(Vec2)| {
-            let is_enemy = |crowd: u32| crowds[CrowdId(crowd)].settings.rules.team != team;
-            let sleeping = bodies
-                .sleepers
-                .one_per_patch(&is_enemy)
-                .map(|index| BodySet::SLEEPING.place(index));
-            let awake = bodies
-                .all_active()
-                .filter(|&place| is_enemy(bodies.crowd(place)));
-            awake.chain(sleeping).for_each(|place| {
-                visit(ground.on_sheet(bodies.position(place), bodies.sheet(place)))
-            });
-        }
+    let visit_sources = |goal: usize, agents: [IVec2; 2], visit: &mut dyn FnMut(Vec2, Vec2)| {
+        sources::visit(context, ground, roles.goals[goal], agents, visit)
     };
-    let enemies: SmallVec<[_; 4]> = roles.teams.iter().map(enemies_of).collect();
-    let destination = |index: usize| Destination {
-        enemies: (roles.goals[index].enemies_of).map(|team| &enemies[team] as EnemyVisitor),
-        ..destination_of(roles.goals[index], crowds, ground)
+    let destination = |index: usize| {
+        let goal = roles.goals[index];
+        Destination {
+            enemies: (goal.enemies_of.is_some() || goal.besieges)
+                .then_some((&visit_sources as OtherSources, index)),
+            ..destination_of(goal, crowds, ground)
+        }
     };
     let in_use = (roles.goals.iter().enumerate())
         .filter(|(_, goal)| goal.is_active)

@@ -23,6 +23,7 @@ pub struct Pusher {
     pub rectangle: Option<Rectangle>,
     /// The sheets whose agents it touches, as bits.
     pub sheets: u64,
+    pub spared_team: Option<i64>,
     set: u32,
 }
 
@@ -32,13 +33,15 @@ impl Pusher {
             outline,
             rectangle: None,
             sheets,
+            spared_team: None,
             set: 0,
         }
     }
 
-    pub fn of_rectangle(rectangle: Rectangle, sheets: u64) -> Self {
+    pub fn of_rectangle(rectangle: Rectangle, sheets: u64, spared_team: Option<i64>) -> Self {
         Self {
             rectangle: Some(rectangle),
+            spared_team,
             ..Self::round(rectangle.enclosing_circle(), sheets)
         }
     }

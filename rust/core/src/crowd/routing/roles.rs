@@ -3,14 +3,14 @@
 use fearless_simd::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::participants::Participants;
+use super::participants::{Participants, Pusher};
 use super::tags::{self, FIRST_GROUP, HEAVY_IN_GROUP, OUTWEIGHS, PAUSED, STANDING};
 use crate::crowd::bodies::list::Owners;
 use crate::crowd::bodies::status::{NEEDS_NO_FIELD, who_has};
 use crate::crowd::geometry::circle::Circle;
-use crate::crowd::geometry::lanes::{Bits, Floats, LANES, Lanes};
+use crate::crowd::geometry::lanes::{Bits, Floats, LANES, Lanes, Mask};
 use crate::crowd::ground::maps::GroundMaps;
-use crate::crowd::orders::squads::{Squad, Task};
+use crate::crowd::orders::squads::{Mode, Squad, Task};
 use crate::crowd::{Crowd, CrowdId, Crowds, WorldState};
 
 pub const NO_GOAL: u32 = u32::MAX;
@@ -29,6 +29,13 @@ pub mod behavior_flag {
     pub const STOPS_AT_GOAL: u32 = 4;
     /// The agents fly, or their layers may lead them over a ledge.
     pub const FLIES: u32 = 8;
+    /// The agents move as their dashes say.
+    pub const STEERED: u32 = 16;
+    pub const PASSES_AGENTS: u32 = 32;
+    /// The agents walk no faster than [`Role::top_speed`](super::Role::top_speed).
+    pub const KEEPS_PACE: u32 = 64;
+    /// An agent that wanders is on its way back to its post.
+    pub const RETURNS: u32 = 128;
 }
 
 /// These are the bits of [`Role::rests`]. Each is a situation in which an agent may sleep.
@@ -58,6 +65,10 @@ pub struct Role {
     pub wall_radius: f32,
     /// The agents wander at this share of their speed.
     pub wander_pace: f32,
+    /// This is the speed of the agents' formation.
+    pub top_speed: f32,
+    /// This is an index into [`Roles::teams`].
+    pub team: u32,
 }
 
 /// This is the role of an empty slot.
@@ -71,6 +82,8 @@ const NO_ROLE: Role = Role {
     keep_distance: 0.0,
     wall_radius: 0.0,
     wander_pace: 0.0,
+    top_speed: 0.0,
+    team: 0,
 };
 
 impl Role {
@@ -87,8 +100,16 @@ pub struct Goal {
     pub squad: u32,
     /// This is the index in [`GroundMaps`] of the walls that the field leads around.
     pub plan: usize,
-    /// The field also leads to the enemies of the team with this index.
-    pub enemies_of: Option<usize>,
+    /// This is the index of the walls that the agents collide with.
+    pub map: usize,
+    /// The field also leads to the enemies of this team.
+    pub enemies_of: Option<i64>,
+    /// Only the enemies within about this distance of the agents count. It may be infinite.
+    pub enemy_reach: f32,
+    /// The field leads to buildings, or to a target that is walled in.
+    pub besieges: bool,
+    /// The goal is the point of an order.
+    pub is_point: bool,
     /// The goal's squads take part in the step.
     pub is_active: bool,
     /// At least one of the squads has never been surveyed.
@@ -105,6 +126,8 @@ impl Goal {
 enum GoalKey {
     /// The goal is the targets of the crowd in this slot.
     Targets(u32),
+    /// The goal is only enemies. The flag is set if only those near the agents count.
+    Enemies(bool),
     Place([u32; 3], u32),
 }
 
@@ -120,6 +143,8 @@ pub struct Roles {
     pub goals: Vec<Goal>,
     /// These are the teams that have living agents, in ascending order.
     pub teams: Vec<i64>,
+    /// Some field leads to more than its targets' centres.
+    pub has_other_sources: bool,
     /// Some contacts may need the tags to decide who gives way.
     pub is_mixed: bool,
     /// This is the union of the flags of all squads in the step.
@@ -137,14 +162,14 @@ pub struct Roles {
     squad_masses: Vec<(usize, u8, u32, usize)>,
     /// The key is the goal, its wall map, `enemies_of`, whether partial paths are allowed, and
     /// whether it needs no field.
-    goal_by_key: FxHashMap<(GoalKey, usize, Option<usize>, [bool; 2]), u32>,
+    goal_by_key: FxHashMap<(GoalKey, usize, Option<i64>, [bool; 2]), u32>,
     /// The value is the group, and the goal of its first squad.
     groups: FxHashMap<GroupKey, (u32, u32)>,
 }
 
 /// The approximate goal, the layers, the heights that the agents get over, whether they keep their
-/// distance, and the team.
-type GroupKey = (GoalKey, u32, [u32; 4], bool, usize);
+/// distance, seek enemies and collide with walls, and the team.
+type GroupKey = (GoalKey, u32, [u32; 4], [bool; 3], i64);
 
 /// This holds what the roles of all squads of one crowd have in common.
 struct CrowdContext<'a> {
@@ -152,7 +177,7 @@ struct CrowdContext<'a> {
     crowd: &'a Crowd,
     steps: bool,
     is_paused: bool,
-    team: usize,
+    ground: Option<&'a GroundMaps>,
     /// This is the slot of the first crowd with exactly the same targets.
     same_targets: u32,
     /// This is the slot of the first crowd whose targets overlap the targets of this crowd.
@@ -186,12 +211,12 @@ impl Roles {
                 crowd,
                 steps: participants.moves(id.0),
                 is_paused: state.clock.is_paused(crowd),
-                team: self.team_index(crowd),
+                ground,
                 same_targets: first_with(|one, other| one == other),
                 similar_targets: first_with(targets_overlap),
             };
             for (slot, squad) in crowd.squads.list.iter() {
-                let role = self.role_for(&context, slot, squad, ground);
+                let role = self.role_for(&context, slot, squad);
                 let index = (self.first_squads[id.0 as usize] + slot) as usize;
                 self.list[index] = role;
                 let mass_class = tags::mass_class_in(role.tag);
@@ -205,6 +230,10 @@ impl Roles {
                 self.may_sleep |= context.steps && role.rests != 0;
             }
         }
+        self.has_other_sources = self
+            .goals
+            .iter()
+            .any(|goal| goal.enemies_of.is_some() || goal.besieges);
         self.mark_heavy_squads();
         self.find_common_role();
     }
@@ -222,26 +251,36 @@ impl Roles {
         for (id, crowd) in crowds.iter() {
             self.first_squads[id.0 as usize] = self.list.len() as u32;
             (self.list).resize(self.list.len() + crowd.squads.list.len(), NO_ROLE);
-            let has_agents = crowd.records.living() > 0 && !crowd.is_disabled;
-            (self.teams).extend(has_agents.then_some(crowd.settings.rules.team));
+            for team in crowd.teams().filter(|_| !crowd.is_disabled) {
+                self.teams
+                    .extend((self.teams.last() != Some(&team)).then_some(team));
+            }
         }
         self.teams.sort_unstable();
         self.teams.dedup();
     }
 
-    fn role_for(
-        &mut self,
-        context: &CrowdContext,
-        slot: u32,
-        squad: &Squad,
-        ground: Option<&GroundMaps>,
-    ) -> Role {
-        let (crowd, task) = (context.crowd, squad.key.task);
+    fn role_for(&mut self, context: &CrowdContext, slot: u32, squad: &Squad) -> Role {
+        let (crowd, ground, task) = (context.crowd, context.ground, squad.key.present_task());
         let (kind, footprint) = (crowd.kind(squad.key.kind), crowd.footprint(squad.key));
         let [map, plan] = [footprint, footprint.planning()]
             .map(|footprint| ground.map_or(0, |ground| ground.index_of(footprint)));
-        let (group, goal) = self.group_and_goal(context, slot, squad, plan);
-        let thinks = task != Task::Free
+        let (group, goal) = self.group_and_goal(context, slot, squad, [map, plan]);
+        let (team, own_goal) = (
+            self.teams
+                .partition_point(|&team| team < crowd.team_of(squad.key)),
+            self.goals.get(goal as usize),
+        );
+        let is_at_war = own_goal.is_some_and(|goal| goal.enemies_of.is_some() || goal.besieges);
+        let formation = squad
+            .key
+            .formation
+            .filter(|_| squad.key.mode == Mode::OnTask);
+        let top_speed = formation.map_or(0.0, |slot| crowd.squads.formations[slot].speed);
+        let thinks = squad.key.task != Task::Free
+            || squad.key.mode != Mode::OnTask
+            || is_at_war
+            || kind.standing_time() > 0.0
             || kind.has_senses()
             || kind.keep_distance > 0.0
             || self.teams.len() > 1
@@ -256,12 +295,18 @@ impl Roles {
         Role {
             goal,
             map: map as u32,
-            tag: tags::tag(group, context.team, mass_class),
+            tag: tags::tag(group, team, mass_class),
             behavior_flags: (u32::from(thinks) * behavior_flag::THINKS)
                 | (u32::from(is_slowed) * behavior_flag::SLOWED_BY_COST)
                 | (u32::from(is_point) * behavior_flag::STOPS_AT_GOAL)
-                | (u32::from(flies) * behavior_flag::FLIES),
-            rests: self.sleep_conditions(crowd, squad),
+                | (u32::from(flies) * behavior_flag::FLIES)
+                | (u32::from(squad.key.mode == Mode::Steered) * behavior_flag::STEERED)
+                | (u32::from(!kind.collides_with_agents) * behavior_flag::PASSES_AGENTS)
+                | (u32::from(matches!(task, Task::Rest | Task::Hold)) * behavior_flag::RETURNS)
+                | (u32::from(top_speed > 0.0) * behavior_flag::KEEPS_PACE),
+            rests: sleep_conditions(crowd, squad, is_at_war),
+            top_speed,
+            team: team as u32,
             pack_reach: squad.pack_reach,
             keep_distance: kind.keep_distance,
             wall_radius: kind.wall_radius.given().unwrap_or(0.0),
@@ -272,28 +317,25 @@ impl Roles {
         }
     }
 
-    fn sleep_conditions(&self, crowd: &Crowd, squad: &Squad) -> u32 {
-        let kind = crowd.kind(squad.key.kind);
-        match squad.key.task {
-            _ if !crowd.stability.settings.has_lasted() => 0,
-            Task::Rest | Task::Hold => rest::STANDING,
-            Task::Free if kind.has_senses() => u32::from(kind.wander_speed == 0.0) * rest::STANDING,
-            Task::Free if self.teams.len() > 1 || !crowd.stability.has_steady_way() => 0,
-            Task::Free if crowd.targets.is_empty() => rest::AIMLESS,
-            Task::Free => rest::IN_A_PACK,
-            Task::Order { .. } => 0,
-        }
-    }
-
     fn group_and_goal(
         &mut self,
         context: &CrowdContext,
         slot: u32,
         squad: &Squad,
-        plan: usize,
+        [map, plan]: [usize; 2],
     ) -> (u32, u32) {
-        let (crowd, task) = (context.crowd, squad.key.task);
-        let enemies_of = (task == Task::Free && self.teams.len() > 1).then_some(context.team);
+        let (crowd, task, team) = (
+            context.crowd,
+            squad.key.present_task(),
+            context.crowd.team_of(squad.key),
+        );
+        let (kind, is_fighting) = (crowd.kind(squad.key.kind), squad.key.mode == Mode::Fighting);
+        let has_buildings = context
+            .ground
+            .is_some_and(|ground| ground.has_enemy_buildings(team));
+        let enemies_of =
+            (task == Task::Free && kind.does_harm() && (self.teams.len() > 1 || has_buildings))
+                .then_some(team);
         if context.is_paused {
             return (PAUSED, NO_GOAL);
         } else if crowd.targets_of(squad).is_empty() && enemies_of.is_none() {
@@ -304,13 +346,14 @@ impl Roles {
                 GoalKey::place(squad.destination, squad.sheet),
                 GoalKey::place(end, squad.sheet),
             ),
+            None if !squad.key.chases_crowd_targets() => {
+                (GoalKey::Enemies(is_fighting), GoalKey::Enemies(false))
+            }
             None => (
                 GoalKey::Targets(context.same_targets),
                 GoalKey::Targets(context.similar_targets),
             ),
         };
-        let kind = crowd.kind(squad.key.kind);
-        let keeps_distance = kind.keep_distance > 0.0;
         let heights = [
             kind.climb_height,
             kind.drop_height,
@@ -321,8 +364,12 @@ impl Roles {
             rough_goal,
             kind.layers,
             heights.map(f32::to_bits),
-            keeps_distance,
-            context.team,
+            [
+                kind.keep_distance > 0.0,
+                enemies_of.is_some(),
+                kind.collides_with_walls,
+            ],
+            team,
         );
         if let Some(&known) = self.groups.get(&group_key).filter(|_| !context.steps) {
             // A squad that is left out uses its group's field, so their distances can be compared.
@@ -340,14 +387,28 @@ impl Roles {
             true => *self.goal_by_key.entry(goal_key).or_insert(next),
             false => next,
         };
-        self.goals.extend((goal == next).then_some(Goal {
+        self.goals.extend((goal == next).then(|| Goal {
             crowd: context.id,
             squad: slot,
             plan,
+            map,
             enemies_of,
+            enemy_reach: 0.0,
+            is_point: crowd.squads.leads_to_a_point(task),
+            besieges:
+                (has_buildings && enemies_of.is_some())
+                    || context.ground.is_some_and(|ground| {
+                        crowd.walled_targets_of(squad, ground).next().is_some()
+                    }),
             is_active: context.steps,
             is_new: false,
         }));
+        let reach = &mut self.goals[goal as usize].enemy_reach;
+        *reach = reach.max(if is_fighting {
+            kind.notice_range()
+        } else {
+            f32::INFINITY
+        });
         self.goals[goal as usize].is_new |= squad.pack_reach == 0.0;
         let count = self.groups.len() as u32 % (tags::GROUP - FIRST_GROUP);
         let new_group = (FIRST_GROUP + count, goal);
@@ -393,8 +454,30 @@ impl Roles {
         (self.is_mixed, self.common) = (is_mixed, is_common.then_some(first));
     }
 
-    pub fn team_index(&self, crowd: &Crowd) -> usize {
-        (self.teams).partition_point(|&team| team < crowd.settings.rules.team)
+    /// Returns each agent's index into [`Self::teams`].
+    #[inline(always)]
+    pub fn teams_in<S: Simd>(&self, simd: S, owners: &Owners) -> Bits<S> {
+        self.of_block(simd, owners).bits(simd, |role| role.team)
+    }
+
+    /// Returns the agents that a pusher does not touch, whatever their crowd.
+    #[inline(always)]
+    pub fn who_passes<S: Simd>(&self, simd: S, pusher: Pusher, owners: &Owners) -> Mask<S> {
+        const THROUGH_EVERYTHING: u32 = behavior_flag::STEERED | behavior_flag::PASSES_AGENTS;
+        if pusher.spared_team.is_none()
+            && self.behavior_flags & THROUGH_EVERYTHING != THROUGH_EVERYTHING
+        {
+            return Mask::splat(simd, false);
+        }
+        let passes = |role: &Role| {
+            role.behavior_flags & THROUGH_EVERYTHING == THROUGH_EVERYTHING
+                || pusher
+                    .spared_team
+                    .is_some_and(|team| self.teams.get(role.team as usize) == Some(&team))
+        };
+        self.of_block(simd, owners)
+            .bits(simd, |role| passes(role).into())
+            .simd_ne(0)
     }
 
     pub fn group_count(&self) -> usize {
@@ -420,6 +503,22 @@ impl Roles {
                 self.of(owners.crowd[lane], owners.squad[lane])
             })),
         }
+    }
+}
+
+/// Returns the bits of [`rest`] for a squad. It `is_at_war` if it goes after enemies or structures.
+fn sleep_conditions(crowd: &Crowd, squad: &Squad, is_at_war: bool) -> u32 {
+    let kind = crowd.kind(squad.key.kind);
+    match squad.key.task {
+        _ if !crowd.stability.settings.has_lasted() => 0,
+        // The sleeping set tells teams apart only by crowd.
+        _ if squad.key.mode != Mode::OnTask || squad.key.team.is_some() => 0,
+        Task::Rest | Task::Hold => rest::STANDING,
+        Task::Free if kind.has_senses() => u32::from(kind.wander_speed == 0.0) * rest::STANDING,
+        Task::Free if is_at_war || !crowd.stability.has_steady_way() => 0,
+        Task::Free if crowd.targets.is_empty() => rest::AIMLESS,
+        Task::Free => rest::IN_A_PACK,
+        Task::Order { .. } => 0,
     }
 }
 

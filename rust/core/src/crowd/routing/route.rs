@@ -85,8 +85,8 @@ impl<'a> Route<'a> {
         let map = ground.map(|ground| ground.map(crowd.footprint(squad.key).planning()));
         let field = map.zip(squad.field.and_then(|id| fields.0.get(&id)));
         let field = field.filter(|(map, flow)| flow.fits(map));
-        let sets_off_early =
-            squad.key.task != Task::Free && field.is_none_or(|(_, flow)| !flow.has_dead_ends);
+        let sets_off_early = squad.key.present_task() != Task::Free
+            && field.is_none_or(|(_, flow)| !flow.has_dead_ends);
         let targets = crowd.targets_of(squad);
         Self {
             targets,

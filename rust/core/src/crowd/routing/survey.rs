@@ -109,6 +109,8 @@ impl SurveyPart {
                         .map_or(position, |ground| ground.on_sheets(position, sheets)),
                     radius,
                     statuses,
+                    march: context.roles.goals[goal as usize].is_point,
+                    besiege: context.roles.goals[goal as usize].besieges,
                     throttle: load(simd, &attributes.throttle),
                 };
                 followers.report(map, flow, &mut self.tallies[goal as usize]);
@@ -199,6 +201,10 @@ impl Surveyor {
     ) {
         let target_radii = crowd.targets.iter().map(|target| target.radius);
         let widest_target = target_radii.fold(0.0, f32::max);
+        let is_alone = |task: Task| {
+            task.order()
+                .is_some_and(|order| crowd.squads.orders[order].size == 1)
+        };
         for (slot, squad) in crowd.squads.list.iter_mut() {
             let role = roles.of(id.0, slot);
             if !roles.goals.get(role.goal as usize).is_some_and(&is_due) {
@@ -216,7 +222,7 @@ impl Surveyor {
                 None => (pack.area() / std::f32::consts::PI).sqrt(),
             };
             let stops_at_goal = role.behavior_flags & behavior_flag::STOPS_AT_GOAL != 0;
-            let (inner_radius, margin) = match squad.key.task {
+            let (inner_radius, margin) = match squad.key.present_task() {
                 Task::Free => (widest_target + role.keep_distance, PACK_MARGIN),
                 _ if stops_at_goal => (0.0, ORDER_PACK_MARGIN),
                 _ => (
@@ -228,7 +234,11 @@ impl Surveyor {
             squad.pack_reach = reach
                 .max(squad.pack_reach * FASTEST_SHRINK)
                 .clamp(MIN_RADIUS, MAX_LOCAL_VALUE);
-            if stops_at_goal && pack.area() > 0.0 {
+            if stops_at_goal
+                && pack.area() > 0.0
+                && squad.key.formation.is_none()
+                && !is_alone(squad.key.task)
+            {
                 let offset = (squad.destination.center - pack.center())
                     .clamp_length_max(filled * MAX_OVERSHOOT);
                 let change = (offset - squad.overshoot) * OVERSHOOT_GAIN;

@@ -23,6 +23,8 @@ pub const STANDING: u32 = 0;
 pub const WANDERING: u32 = 1;
 pub const PAUSED: u32 = 2;
 pub const FIRST_GROUP: u32 = 3;
+/// An agent that has a goal of its own gets one of the groups from this one on.
+pub const FIRST_OWN_GROUP: u32 = 1 << 12;
 
 /// An agent gives way to an agent this many mass classes above it, which is about 1.7 times its
 /// mass.
@@ -33,6 +35,8 @@ pub enum Stance {
     Settled = 0,
     Wandering = 1,
     Passing = 2,
+    /// The agent pushes aside every agent of a lower stance, and is not pushed back.
+    Dashing = 3,
 }
 
 /// Group and team numbers that do not fit in their bits wrap around, and then count as equal.

@@ -1,5 +1,6 @@
 //! Refuses a save whose values are impossible, so that the simulation can trust its state.
 
+use crate::crowd::markers::check_marker;
 use glam::Vec2;
 
 use super::snapshot::{Contents, Snapshot, column_names};
@@ -76,13 +77,22 @@ impl Crowd {
             |(&entry, velocity): (_, &Vec2)| is_living(entry) && velocity.is_finite();
         let entries = bodies.iter().map(|&[entry, ..]| entry);
         let squads = bodies.iter().map(|&[_, squad, _]| squad);
-        let mut goals = self.local_goals.iter().chain(self.hold_positions.values());
+        let mut goals = self.local_goals.iter();
 
         let has_records = self.records.are_consistent(entries);
         require(has_records, "its ids and agents disagree")?;
         require(
             self.squads.are_consistent(squads)
                 && self.paths.are_in_range()
+                && self
+                    .posts
+                    .iter()
+                    .all(|(&entry, post)| is_living(entry) && post.is_in_range())
+                && self.queues.are_consistent(is_living)
+                && self
+                    .dashes
+                    .iter()
+                    .all(|(&entry, dash)| is_living(entry) && dash.is_in_range())
                 && goals.all(|&point| is_in_reach(point)),
             "an order is out of range",
         )?;
@@ -101,7 +111,11 @@ impl Crowd {
             self.knockbacks.iter().all(is_knockback)
                 && self.speeds.are_consistent(is_living)
                 && self.tints.are_consistent(is_living)
-                && self.animations.are_in_range(),
+                && self.animations.are_in_range()
+                && self
+                    .markers
+                    .iter()
+                    .all(|(&entry, &color)| is_living(entry) && check_marker(color).is_ok()),
             "an effect is out of range",
         )?;
         require(

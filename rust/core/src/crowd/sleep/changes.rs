@@ -1,9 +1,11 @@
 //! Detects changes that affect a whole crowd, and wakes the agents that they affect.
 
+use super::wake_map::reach_of;
 use crate::bits::mix;
 use crate::crowd::bodies::BodySet;
 use crate::crowd::bodies::status::NEEDS_NO_FIELD;
 use crate::crowd::geometry::lanes::LANES;
+use crate::crowd::ground::maps::WallChanges;
 use crate::crowd::orders::squads::Task;
 use crate::crowd::{Crowd, CrowdId, World};
 
@@ -53,13 +55,31 @@ impl World {
         }
     }
 
-    /// Returns whether agents of more than one team are alive.
-    pub fn has_enemies(&self) -> bool {
-        let crowds = self.state.crowds.enabled().map(|(_, crowd)| crowd);
-        let living = crowds.filter(|crowd| crowd.records.living() > 0);
-        let mut teams = living.map(|crowd| crowd.settings.rules.team);
-        let first = teams.next();
-        teams.any(|team| Some(team) != first)
+    /// Wakes the agents that may see a building after an edit.
+    pub(in crate::crowd) fn wake_for_buildings(&mut self, changes: &WallChanges) {
+        // The earlier fingerprint is zero if the grid has only moved.
+        let Some(ground) = self.ground.as_ref().filter(|ground| {
+            self.may_have_sleepers
+                && changes.earlier_fingerprint != 0
+                && changes.earlier_fingerprint != ground.fingerprint
+        }) else {
+            return;
+        };
+        for (id, crowd) in self.state.crowds.enabled() {
+            if crowd.records.living() > 0 && ground.has_enemy_buildings(crowd.settings.rules.team) {
+                let bodies = &self.state.bodies;
+                let mut places = match changes.area {
+                    Some(area) => {
+                        self.places_around(ground.bounds_around(area).grown(reach_of(crowd)))
+                    }
+                    None => bodies.all().collect(),
+                };
+                places.retain(|&place| bodies.crowd(place) == id.0);
+                places
+                    .into_iter()
+                    .for_each(|place| _ = self.state.bodies.wake(place));
+            }
+        }
     }
 
     /// Wakes a crowd's agents that follow a flow field, or with `all` every agent of the crowd.
@@ -98,8 +118,18 @@ fn hash_settings(crowd: &Crowd) -> u64 {
             kind.keep_distance,
             range,
             kind.fly_height,
+            kind.guard_range,
         ];
-        numbers.map(word).into_iter().chain([kind.layers.into()])
+        let switches = [
+            kind.does_harm(),
+            kind.collides_with_walls,
+            kind.collides_with_agents,
+        ];
+        numbers
+            .map(word)
+            .into_iter()
+            .chain([kind.layers.into()])
+            .chain(switches.map(u64::from))
     });
     let switches = [rules.uses_height, crowd.targets.is_empty()].map(u64::from);
     fingerprint(of_kinds.chain(switches).chain([rules.team.cast_unsigned()]))

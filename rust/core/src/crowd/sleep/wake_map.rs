@@ -6,6 +6,7 @@
 //! No agent sleeps within sight or attack range of an enemy, whatever lies between them. So nothing
 //! has to be woken when a door opens or the ground is lowered.
 
+use crate::crowd::orders::squads::Task;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use glam::{IVec2, Vec2};
@@ -96,7 +97,7 @@ impl Findings {
     /// Scans one batch of the active bodies.
     #[inline(always)]
     fn gather<S: Simd>(&mut self, simd: S, context: WakeContext, set: BodySet, batch: usize) {
-        let WorldState { bodies, crowds, .. } = context.state;
+        let bodies = &context.state.bodies;
         let (list, roles) = (bodies.list(set), context.roles);
         self.clear(roles.teams.len());
         let blocks = list.attributes.iter().enumerate();
@@ -117,11 +118,10 @@ impl Findings {
             self.newly_idle
                 .insert_lanes(patches, is_occupied & can_sleep & is_awake);
             if roles.teams.len() > 1 {
-                for (slot, lanes) in lane_groups(Bits::load_array(simd, list.owners[block].crowd)) {
+                for (team, lanes) in lane_groups(roles.teams_in(simd, &list.owners[block])) {
                     let lanes = lanes & is_occupied & can_sleep;
                     if lanes.any_true() {
-                        self.idle[roles.team_index(&crowds[CrowdId(slot)])]
-                            .insert_lanes(patches, lanes);
+                        self.idle[team as usize].insert_lanes(patches, lanes);
                     }
                 }
             }
@@ -264,11 +264,19 @@ impl WakeMap {
     }
 }
 
-/// Returns the longest sight range or attack range among the kinds of a crowd.
-fn reach_of(crowd: &Crowd) -> f32 {
+/// Returns the longest distance at which an agent of a crowd notices or attacks anything.
+pub(super) fn reach_of(crowd: &Crowd) -> f32 {
+    let has_guards = crowd
+        .squads
+        .list
+        .iter()
+        .any(|(_, squad)| squad.key.task == Task::Rest);
     crowd.settings.kinds.iter().fold(0.0, |longest, kind| {
         let attack_range = kind.attack.map_or(0.0, |attack| attack.range);
-        longest.max(kind.sight_range.max(attack_range))
+        longest.max(
+            kind.sight_range
+                .max(attack_range + f32::from(has_guards) * kind.guard_range),
+        )
     })
 }
 

@@ -4,6 +4,7 @@
 //! For each pair of classes, the search starts from the class for which it is cheaper. A few very
 //! large or very small agents therefore cost only a search of their own surroundings.
 
+use super::context::SubstepContext;
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
@@ -21,7 +22,7 @@ use crate::crowd::geometry::lanes::{
 };
 use crate::crowd::ground::maps::{GroundMaps, OUTSIDE};
 use crate::crowd::memory::resize_scratch;
-use crate::crowd::routing::participants::{Participants, Pusher};
+use crate::crowd::routing::participants::Pusher;
 
 const UNTOUCHED: u32 = u32::MAX;
 
@@ -59,13 +60,8 @@ pub struct SortedBodies<'a> {
 
 impl ExtraContacts {
     #[inline(always)]
-    pub fn collect<S: Simd>(
-        &mut self,
-        simd: S,
-        sorted: SortedBodies,
-        participants: &Participants,
-        ground: Option<&GroundMaps>,
-    ) {
+    pub fn collect<S: Simd>(&mut self, simd: S, sorted: SortedBodies, context: &SubstepContext) {
+        let (participants, ground) = (context.participants, context.ground);
         self.sums.clear();
         self.sum_of_block.clear();
         resize_scratch(&mut self.sum_of_block, sorted.owners.len(), UNTOUCHED);
@@ -82,7 +78,7 @@ impl ExtraContacts {
                 })
                 .filter(|table| pusher.sheets >> (table.sheet() % OUTSIDE) & 1 == 1)
             {
-                self.add_pusher(simd, unsqueezed, table, pusher, participants);
+                self.add_pusher(simd, unsqueezed, table, pusher, context);
             }
         }
         for (index, larger) in tables.iter().enumerate() {
@@ -187,7 +183,7 @@ impl ExtraContacts {
         sorted: SortedBodies,
         table: &BinTable,
         pusher: Pusher,
-        participants: &Participants,
+        context: &SubstepContext,
     ) {
         let body = Neighbours {
             position: Vectors::splat(simd, pusher.outline.center),
@@ -216,7 +212,9 @@ impl ExtraContacts {
                     );
                     contact.depth = only(is_near, contact.depth);
                 }
-                let feels = participants.who_feels(simd, pusher, &sorted.owners[block]);
+                let owners = &sorted.owners[block];
+                let feels = context.participants.who_feels(simd, pusher, owners)
+                    & !context.roles.who_passes(simd, pusher, owners);
                 (contact.depth, contact.share) = (only(feels, contact.depth), splat(simd, 1.0));
                 let mut contacts = self.contacts(simd, block);
                 contacts.add(contact, sorted.intents.direction(simd, block * LANES));
@@ -321,8 +319,8 @@ impl SortedBodies<'_> {
         body: Neighbours<S>,
         mut visit: impl FnMut(usize, Contact<S>),
     ) {
-        let reach =
-            (body.radius[0] + table.class.largest) * SPACING + table.class.largest * self.drift;
+        let reach = (body.radius[0] + table.class.largest).max(0.0) * SPACING
+            + table.class.largest * self.drift;
         self.bins.visit_area(
             table,
             Bounds::at(body.position.lane(0)).grown(reach),

@@ -42,7 +42,7 @@ impl<'a> ContactPass<'a> {
         sorted: SortedBodies<'a>,
         extra_contacts: &'a mut ExtraContacts,
     ) -> Self {
-        dispatch!(context.simd, simd => extra_contacts.collect(simd, sorted, context.participants, context.ground));
+        dispatch!(context.simd, simd => extra_contacts.collect(simd, sorted, context));
         Self {
             context,
             sorted,

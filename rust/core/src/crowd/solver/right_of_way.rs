@@ -88,6 +88,8 @@ struct Relation<S: Simd> {
     is_same_group: Mask<S>,
     /// The other agent is paused, so it cannot give way.
     is_fixed: Mask<S>,
+    /// The other agent dashes into this one.
+    is_shoved: Mask<S>,
     yields: Mask<S>,
     wins: Mask<S>,
     /// Whether the two agents try to get past each other at all.
@@ -116,8 +118,13 @@ impl<S: Simd> Relation<S> {
             (own_stance - other_stance) * f32::from(OUTWEIGHS),
             priority_gap,
         );
-        let yields = is_fixed | priority_gap.simd_ge(f32::from(OUTWEIGHS));
-        let wins = !is_fixed & priority_gap.simd_le(-f32::from(OUTWEIGHS));
+        let dashing = f32::from(Stance::Dashing as u8);
+        let (own_dashes, other_dashes) =
+            (own_stance.simd_eq(dashing), other_stance.simd_eq(dashing));
+        let (shoves, is_shoved) = (own_dashes & !other_dashes, other_dashes & !own_dashes);
+        let is_enemy = is_enemy & !is_shoved;
+        let yields = is_fixed | is_shoved | priority_gap.simd_ge(f32::from(OUTWEIGHS));
+        let wins = !is_fixed & !is_shoved & priority_gap.simd_le(-f32::from(OUTWEIGHS));
         let lets_pass = !is_enemy & (!is_same_group | yields | wins);
         let both_stay = (own_stance + other_stance).simd_eq(0.0);
         let may_overlap =
@@ -127,12 +134,16 @@ impl<S: Simd> Relation<S> {
         Self {
             is_same_group,
             is_fixed,
+            is_shoved,
             yields,
             wins,
             lets_pass,
             stands_off: is_enemy | (both_stay & !is_same_group & !yields & !wins),
             is_in_pack: is_same_group | own_stance.min(other_stance).simd_eq(0.0),
-            squeeze: only(lets_pass & !is_fixed, squeeze),
+            squeeze: shoves.select(
+                splat(own.simd, 1.0),
+                only(lets_pass & !is_fixed & !is_shoved, squeeze),
+            ),
         }
     }
 
@@ -166,7 +177,10 @@ impl<S: Simd> Relation<S> {
         let share = (self.wins | self.yields).select(uneven + (even - uneven) * crush, even);
         let behind = self.wins.select(length * crush, behind);
         let behind = (self.yields | self.stands_off).select(length, behind);
-        (self.is_fixed.select(all(1.0), share), behind)
+        (
+            (self.is_fixed | self.is_shoved).select(all(1.0), share),
+            behind,
+        )
     }
 
     /// Returns the step aside, as a multiple of the push that separates them. `normal` points at

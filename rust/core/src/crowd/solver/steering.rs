@@ -13,13 +13,15 @@ use crate::crowd::bodies::status::{
     Activity, IN_PACK, NEEDS_NO_FIELD, THINKING_BITS, flagged, who_has,
 };
 use crate::crowd::geometry::lanes::{
-    Bits, Floats, Lanes, Mask, TINY, Vectors, lane_groups, only, set_lanes, splat,
+    Bits, Floats, Lanes, Mask, TINY, Vectors, lane_groups, load, only, set_lanes, splat,
 };
 use crate::crowd::ground::maps::GroundMaps;
 use crate::crowd::routing::roles::{BlockRoles, NO_GOAL, behavior_flag};
 use crate::crowd::routing::route::{Way, ways};
 use crate::crowd::routing::survey::SURVEY_INTERVAL;
-use crate::crowd::routing::tags::{self, GROUP, PAUSED, STANDING, Stance, WANDERING};
+use crate::crowd::routing::tags::{
+    self, FIRST_OWN_GROUP, GROUP, PAUSED, STANDING, Stance, WANDERING,
+};
 
 /// An agent slows down over this many radii before a point.
 const BRAKING: f32 = 0.5;
@@ -40,6 +42,11 @@ const IN_POSITION_LAG: f32 = 3.0;
 const AT_TARGET: f32 = 3.0;
 /// An agent outside the region counts as this many radii farther from its goal than from the region.
 const OUTSIDE_RADII: f32 = 1000.0;
+
+/// A body with this contact radius touches no other.
+const UNTOUCHABLE: f32 = -1e9;
+const RARE_HABITS: u32 =
+    behavior_flag::STEERED | behavior_flag::PASSES_AGENTS | behavior_flag::KEEPS_PACE;
 
 /// The part of a block's steering that its neighbours do not read.
 #[derive(Clone, Copy, Default)]
@@ -108,6 +115,14 @@ impl<S: Simd> SteeringBlock<'_, S> {
         };
         if behavior_flags.simd_ne(0).any_true() {
             self.apply_habits(&mut steering, &roles, behavior_flags, statuses);
+            if who_has(behavior_flags, RARE_HABITS).any_true() {
+                self.apply_rare_habits(
+                    &mut steering,
+                    &roles,
+                    load(simd, &attributes.speed),
+                    statuses,
+                );
+            }
         }
         if context.has_airborne {
             steering.stop(self.owners.who_is_on(simd, level::AIRBORNE));
@@ -119,7 +134,13 @@ impl<S: Simd> SteeringBlock<'_, S> {
         }
         statuses.store_array(&mut attributes.status);
         if context.roles.is_mixed {
-            steering.tag = tag(&steering, roles.bits(simd, |role| role.tag), statuses);
+            steering.tag = tag(
+                &steering,
+                roles.bits(simd, |role| role.tag),
+                statuses,
+                self.owners,
+                behavior_flags,
+            );
         }
         steering
     }
@@ -157,9 +178,9 @@ impl<S: Simd> SteeringBlock<'_, S> {
         let reach = roles.floats(statuses.simd, |role| role.pack_reach);
         let goals = roles.goals(statuses);
         let mut is_unsure = length.simd_ge(reach) & length.simd_lt(reach * MAX_PACK_COST);
-        // With several teams a flow field also leads to enemies, so the distance to the targets
-        // proves nothing.
-        for (goal, follows) in lane_groups(goals).filter(|_| self.context.roles.teams.len() < 2) {
+        // If a flow field also leads to enemies, the distance to the targets proves nothing.
+        for (goal, follows) in lane_groups(goals).filter(|_| !self.context.roles.has_other_sources)
+        {
             if let Some(route) = self.context.routes.get(goal as usize) {
                 is_unsure &= !(follows & route.who_is_beyond(self.position, reach * BEYOND_PACK));
             }
@@ -234,6 +255,38 @@ impl<S: Simd> SteeringBlock<'_, S> {
     }
 
     #[inline(always)]
+    fn apply_rare_habits(
+        &self,
+        steering: &mut Steering<S>,
+        roles: &BlockRoles,
+        speed: Floats<S>,
+        statuses: Bits<S>,
+    ) {
+        let simd = speed.simd;
+        let flags = roles.bits(simd, |role| role.behavior_flags);
+        let keeps_pace =
+            who_has(flags, behavior_flag::KEEPS_PACE) & !Activity::Wander.who(statuses);
+        let top_pace = roles.floats(simd, |role| role.top_speed) / (speed + TINY);
+        steering.pace = keeps_pace.select(steering.pace.min(top_pace), steering.pace);
+        steering.contact_radius = who_has(flags, behavior_flag::PASSES_AGENTS)
+            .select(splat(simd, UNTOUCHABLE), steering.contact_radius);
+        for lane in set_lanes(
+            (who_has(flags, behavior_flag::STEERED) & self.radius.simd_gt(0.0)).to_bitmask(),
+        ) {
+            let dashes = &self.context.crowds[CrowdId(self.owners.crowd[lane])].dashes;
+            let direction = dashes
+                .get(&(self.owners.entry[lane] & !GHOST))
+                .map(|dash| dash.direction)
+                .unwrap_or_default();
+            (
+                steering.way.direction.x[lane],
+                steering.way.direction.y[lane],
+            ) = direction.into();
+            steering.pace[lane] = 1.0;
+        }
+    }
+
+    #[inline(always)]
     fn steer_along_paths(&self, steering: &mut Steering<S>, has_path: Mask<S>) {
         let (mut corner, mut after) = (self.position, splat(self.radius.simd, 0.0));
         for lane in set_lanes(has_path.to_bitmask()) {
@@ -267,7 +320,7 @@ impl<S: Simd> SteeringBlock<'_, S> {
                 crowd.local_goal(self.owners.entry[lane] & !GHOST).into();
         }
         let direct = Way::straight(local_goal - self.position);
-        let wanders = Activity::Wander.who(statuses);
+        let wanders = Activity::Wander.who(statuses) | Activity::March.who(statuses);
         let closes_in = Activity::CloseIn.who(statuses);
         let wander = self.brake(direct.distance - self.radius * NEAR_ENOUGH)
             * roles.floats(simd, |role| role.wander_pace);
@@ -314,7 +367,13 @@ impl<S: Simd> SteeringBlock<'_, S> {
 }
 
 #[inline(always)]
-fn tag<S: Simd>(steering: &Steering<S>, of_role: Bits<S>, statuses: Bits<S>) -> Bits<S> {
+fn tag<S: Simd>(
+    steering: &Steering<S>,
+    of_role: Bits<S>,
+    statuses: Bits<S>,
+    owners: &Owners,
+    behavior_flags: Bits<S>,
+) -> Bits<S> {
     let simd = statuses.simd;
     let all = |value: u32| Bits::splat(simd, value);
     let walks = steering.pace.abs().simd_gt(0.0);
@@ -324,9 +383,16 @@ fn tag<S: Simd>(steering: &Steering<S>, of_role: Bits<S>, statuses: Bits<S>) -> 
     let own = of_role & GROUP;
     let group = (has_no_goal & own.simd_ne(PAUSED))
         .select(wanders.select(all(WANDERING), all(STANDING)), own);
+    let dashes = who_has(behavior_flags, behavior_flag::STEERED);
+    let seeks_post = (Activity::March.who(statuses) & walks)
+        | (wanders & who_has(behavior_flags, behavior_flag::RETURNS));
+    let has_own_goal = (dashes | seeks_post) & own.simd_ne(PAUSED);
+    let number = Bits::load_array(simd, owners.entry) + (Bits::load_array(simd, owners.crowd) << 9);
+    let group = has_own_goal.select((number | FIRST_OWN_GROUP) & GROUP, group);
     let passes = walks & !who_has(statuses, IN_PACK);
     let stance = passes.select(all(Stance::Passing as u32), all(Stance::Settled as u32));
     let stance = wanders.select(all(Stance::Wandering as u32), stance);
+    let stance = dashes.select(all(Stance::Dashing as u32), stance);
     let squeeze = squeezing::squeeze(statuses) * tags::FULL_SQUEEZE;
     tags::with_stance(of_role & !GROUP | group, stance, squeeze)
 }

@@ -20,10 +20,9 @@ use super::geometry::bounds::Bounds;
 use super::geometry::circle::Circle;
 use super::geometry::lanes::LANES;
 use super::geometry::raised::Raised;
-use super::grid_sync::footprint_of;
 use super::ground::footprint::Footprint;
 use super::kinds::Kind;
-use super::orders::squads::{SquadKey, Task};
+use super::orders::squads::SquadKey;
 use super::{AgentId, CrowdId, World};
 use crate::crowd::bodies::level;
 use stacks::SpawnStacks;
@@ -117,16 +116,11 @@ impl World {
         if let Some(place) = self.place_of(crowd, id) {
             let (local, sheet) = self.on_floor(crowd, position);
             let (ground, sheet) = self.free_ground(local, sheet, self.footprint_at(place))?;
-            let (state, entry) = (
-                &mut self.state.crowds[crowd],
-                self.state.bodies.entry(place),
-            );
-            state
-                .hold_positions
-                .entry(entry)
-                .and_modify(|post| *post = ground);
-            state.knockbacks.remove(&entry);
+            self.state.crowds[crowd]
+                .knockbacks
+                .remove(&self.state.bodies.entry(place));
             self.teleport(place, ground, sheet);
+            self.take_post_along(crowd, id);
             self.note_wanted_height(crowd, id, position.height);
             self.tidy();
         }
@@ -220,8 +214,11 @@ impl World {
 
     /// Returns the footprint that a new agent of `kind` gets, and prepares the wall map for it.
     fn spawn_footprint(&mut self, crowd: CrowdId, kind: usize) -> Footprint {
-        let kind = self.state.crowds[crowd].kind(kind as u8);
-        let footprint = footprint_of(kind, kind.spawn_mass_class(), self.ground.as_ref());
+        let (own, kind) = (
+            &self.state.crowds[crowd],
+            self.state.crowds[crowd].kind(kind as u8),
+        );
+        let footprint = own.footprint_on(self.ground.as_ref(), kind, kind.spawn_mass_class());
         if let Some(ground) = &mut self.ground {
             ground.prepare_body(footprint);
         }
@@ -368,7 +365,7 @@ impl World {
             std::array::from_fn(|_| state.random.0.random());
         let darker = (shade * 0.7 + Vec3::new(red, green, blue) * 0.3) * template.tint_variation;
         let mass_class = template.spawn_mass_class();
-        let footprint = footprint_of(&template, mass_class, self.ground.as_ref());
+        let footprint = state.footprint_on(self.ground.as_ref(), &template, mass_class);
         let activity = if template.has_senses() {
             Activity::Stand
         } else {
@@ -390,7 +387,7 @@ impl World {
             kind: kind as u8,
             mass_class,
             width: footprint.width,
-            task: Task::Free,
+            ..SquadKey::default()
         });
         let (position, sheet) =
             (self.free_ground(position, sheet, footprint)).unwrap_or((position, sheet));

@@ -1,10 +1,10 @@
 //! Finds the agents that an area touches, and damages them.
 
+use crate::crowd::clock::TIME_TOLERANCE;
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::TOLERANCE;
 use super::sweep::Sweep;
 use crate::crowd::bodies::frame::{LocalFrame, MAX_LOCAL_VALUE, Reframing};
 use crate::crowd::combat::hits::Damage;
@@ -141,7 +141,9 @@ fn find_agents(world_view: &WorldView, owner: &Crowd, agents: &mut Vec<(CrowdId,
         };
         let has_height = owner.settings.rules.uses_height && crowd.settings.rules.uses_height;
         if bounds.grown(outline.radius).contains(outline.center)
-            && owner.is_hostile_to(crowd)
+            && owner
+                .spared_team(None)
+                .is_none_or(|team| team != world_view.agent(place).team())
             && sweep.touches(endless)
             && (!has_height
                 || sweep.touches(Capsule {
@@ -201,7 +203,8 @@ impl World {
         let push = sweep.map(|sweep| self.apply_forces(&area, &sweep, &touches.agents, seconds));
 
         let is_ready = |hit_at: f64| {
-            hit_at == f64::NEG_INFINITY || now + TOLERANCE >= hit_at + f64::from(area.hit_interval)
+            hit_at == f64::NEG_INFINITY
+                || now + TIME_TOLERANCE >= hit_at + f64::from(area.hit_interval)
         };
         let (mut entered, mut exited) = (Vec::new(), Vec::new());
         let mut known = old.iter().copied().peekable();

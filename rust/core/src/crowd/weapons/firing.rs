@@ -115,6 +115,13 @@ impl World {
             return false;
         };
         let (crowd, airspace) = (agent.crowd, self.airspace(id));
+        let is_structure = match target {
+            AttackTarget::Enemy(..) => false,
+            AttackTarget::Cell(_) => true,
+            _ => agent
+                .walled_target_within(agent.attack_range())
+                .is_some_and(|seen| seen.target == target),
+        };
         let (body, velocity) = match target {
             AttackTarget::Enemy(enemies, enemy) => {
                 let velocity =
@@ -142,11 +149,11 @@ impl World {
                     Vec2::ZERO,
                 )
             }
-            AttackTarget::Cell(_) => {
-                let wall = agent.wall_within(agent.attack_range());
+            AttackTarget::Cell(cell) => {
+                let wall = agent.nearest_point_of(cell.into());
                 (
                     wall.map(|wall| Capsule {
-                        outline: Circle::new(wall.point.flat, 0.0),
+                        outline: Circle::new(wall, 0.0),
                         ..agent.capsule()
                     }),
                     Vec2::ZERO,
@@ -172,8 +179,27 @@ impl World {
                 times,
             )
         };
-        self.state.crowds[id].projectiles.push(projectile);
-        !matches!(target, AttackTarget::Cell(_))
+        let team = agent.squad.key.team;
+        self.state.crowds[id]
+            .projectiles
+            .push_for_team(projectile, team);
+        !is_structure
+    }
+
+    /// Puts each projectile of a crowd on the team of the agent that fired it, so that it cannot hit that agent.
+    pub(in crate::crowd) fn give_teams_to_projectiles(&mut self, crowd: CrowdId) {
+        for index in 0..self.state.crowds[crowd].projectiles.active.len() {
+            let shooter = self.state.crowds[crowd].projectiles.active[index].id;
+            if let Some(key) = self
+                .place_of(crowd, shooter.into())
+                .map(|place| self.key_at(place))
+            {
+                let memory = &mut self.state.crowds[crowd].projectiles.memories[index];
+                if key.team.is_some() || memory.is_some() {
+                    memory.get_or_insert_default().team = key.team;
+                }
+            }
+        }
     }
 
     /// Returns the body of a target of `owner`. It has the proportions of a person.

@@ -1,11 +1,11 @@
 //! Moves projectiles through a step, and lists what each touches. It changes no agent, so threads can
 //! share the work.
 
+use crate::crowd::clock::TIME_TOLERANCE;
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 use glam::{Vec2, Vec3};
 
-use super::TOLERANCE;
 use super::projectile::{Memory, Projectile, flag};
 use crate::crowd::ballistics::airspace::Airspace;
 use crate::crowd::broadphase::nearness::BATCH;
@@ -137,7 +137,7 @@ impl World {
             .map(reach)
             .fold(0.0, f32::max);
         all.pickups
-            .take_expired(own.clock.seconds + TOLERANCE, &mut all.active);
+            .take_expired(own.clock.seconds + TIME_TOLERANCE, &mut all.active);
         for &(_, body) in targets {
             let is_near = |pickup: &Projectile| {
                 let gap = gap_to(body, pickup.position, is_3d);
@@ -242,7 +242,7 @@ impl Surroundings<'_> {
         own.steps = own.steps.wrapping_add(1);
         let is_placed = own.has(flag::WAS_PLACED);
         let gravity = kind.gravity * f32::from(self.airspace.is_3d && !is_placed);
-        let mut has_ended = own.ends_at <= now + TOLERANCE;
+        let mut has_ended = own.ends_at <= now + TIME_TOLERANCE;
         for _ in 0..BOUNCES_PER_STEP {
             let from = own.position;
             let motion = (own.velocity - Vec3::Z * (gravity * left / 2.0)) * left;
@@ -399,8 +399,14 @@ impl Surroundings<'_> {
     ) -> Option<(CrowdId, AgentId)> {
         let bodies = self.world_view.bodies;
         let id = CrowdId(bodies.crowd(place));
-        let crowd =
-            Some(&self.world_view.crowds[id]).filter(|crowd| self.owner.is_hostile_to(crowd))?;
+        let crowd = &self.world_view.crowds[id];
+        if self
+            .owner
+            .spared_team(memory)
+            .is_some_and(|team| team == self.world_view.agent(place).team())
+        {
+            return None;
+        }
         let agent = (id, crowd.records.id(bodies.entry(place)));
         memory
             .is_none_or(|memory| !memory.has_hit(agent))

@@ -28,7 +28,10 @@ pub fn solid_areas<'a>(
     ground: Option<&'a GroundMaps>,
 ) -> impl Iterator<Item = Pusher> {
     let is_solid = |own: &Crowd| {
-        own.area_settings().is_some_and(|area| area.is_solid) && own.is_hostile_to(crowd)
+        own.area_settings().is_some_and(|area| area.is_solid)
+            && crowd
+                .teams()
+                .any(|team| Some(team) != own.spared_team(None))
     };
     let shapes = crowds
         .iter()
@@ -55,6 +58,7 @@ pub fn solid_areas<'a>(
             sheets
                 .filter(is_level_with)
                 .fold(0, |bits, sheet| bits | 1 << sheet),
+            own.spared_team(None),
         )
     })
 }
@@ -152,9 +156,8 @@ impl World {
             self.agent_state(crowd, id),
             AgentState::Chasing | AgentState::Attacking
         );
-        let (sine, cosine) = libm::sincosf(body.attributes.heading * std::f32::consts::TAU);
         walks.then(|| {
-            -outward * Vec2::new(cosine, sine).dot(-outward).max(0.0) * body.attributes.speed
+            -outward * body.attributes.facing().dot(-outward).max(0.0) * body.attributes.speed
                 / lightness
         })
     }

@@ -22,6 +22,7 @@ struct Shot<'a> {
     projectile: &'a Projectile,
     kind: &'a ProjectileKind,
     impact: &'a Impact,
+    spared_team: Option<i64>,
 }
 
 /// What has been hit, with the id of each projectile. An enemy stands for its whole crowd.
@@ -66,6 +67,7 @@ impl World {
                 owner,
                 projectile,
                 kind: &kind,
+                spared_team: self.state.crowds[owner].spared_team(memory.as_deref()),
                 impact,
             };
             match impact.touched {
@@ -188,9 +190,9 @@ impl World {
                     .then_some((target, shot.projectile.id)),
             );
         }
-        let (crowds, owner) = (self.state.crowds.enabled(), &self.state.crowds[shot.owner]);
-        let enemies =
-            crowds.filter(|(_, crowd)| shot.kind.hits_agents() && owner.is_hostile_to(crowd));
+        let is_enemy = |team| Some(team) != shot.spared_team;
+        let enemies = (self.state.crowds.enabled())
+            .filter(|(_, crowd)| shot.kind.hits_agents() && crowd.teams().any(is_enemy));
         let blasts = Vec::from_iter(
             enemies.map(|(id, crowd)| (id, blast_for(crowd.settings.rules.uses_height))),
         );
@@ -198,6 +200,7 @@ impl World {
             let mut ids = Vec::from_iter(
                 self.reached_by(crowd, &blast)
                     .into_iter()
+                    .filter(|&place| is_enemy(self.world_view().agent(place).team()))
                     .map(|place| self.id_at(crowd, place)),
             );
             if let Touched::Agent(own, id) = touched
@@ -207,7 +210,7 @@ impl World {
                 ids.push(id);
             }
             if shot.kind.knock_back != 0.0 {
-                self.push_in_blast(crowd, &blast, shot.kind.knock_back);
+                self.push_in_blast(crowd, &blast, shot.kind.knock_back, shot.spared_team);
             }
             ids.into_iter()
                 .for_each(|id| self.wound(shot, crowd, id, hits));

@@ -18,11 +18,10 @@ mod sweep;
 use super::combat::hits::PendingDamage;
 use super::kinds::weapon::{Area, ProjectileKind, Weapon};
 use super::{Crowd, CrowdId, CrowdInput, World};
+use projectile::Memory;
 
 /// A weapon of this team hits every crowd.
 const NO_TEAM: i64 = -1;
-/// A time may be over this many seconds early, so that rounding does not add a tick to it.
-const TOLERANCE: f64 = 1e-5;
 
 /// Working memory, which is kept so that a steady step allocates little.
 #[derive(Default)]
@@ -33,11 +32,13 @@ pub struct WeaponScratch {
 }
 
 impl Crowd {
-    /// Returns whether the projectiles or the area of this member act on the agents of `other`.
+    /// Returns the team that this member's area spares, or its projectile that has `memory`.
     #[inline]
-    pub fn is_hostile_to(&self, other: &Self) -> bool {
-        let team = self.settings.rules.team;
-        team != other.settings.rules.team || (team == NO_TEAM && self.settings.weapon.is_some())
+    pub fn spared_team(&self, memory: Option<&Memory>) -> Option<i64> {
+        let team = memory
+            .and_then(|memory| memory.team)
+            .unwrap_or(self.settings.rules.team);
+        (team != NO_TEAM || self.settings.weapon.is_none()).then_some(team)
     }
 
     pub fn area_settings(&self) -> Option<&Area> {
@@ -62,28 +63,11 @@ impl World {
         self.state.crowds[id].settings.weapon.is_some()
     }
 
-    /// Takes the targets and shapes of a step of `seconds`, and advances the clocks of the weapons.
+    /// Takes the shapes of a step of `seconds`, and advances the clocks of the weapons.
     pub(super) fn begin_weapons(&mut self, seconds: f32, inputs: &[CrowdInput]) {
         let frame = self.state.frame;
         for input in inputs {
             let own = &mut self.state.crowds[input.crowd];
-            let targets = input
-                .targets
-                .iter()
-                .map(|&body| frame.local_body(body).flat);
-            own.target_velocities.clear();
-            if own.targets.len() == input.targets.len() {
-                let moves = targets
-                    .clone()
-                    .zip(&own.targets)
-                    .map(|(new, old)| new.center - old.center);
-                own.target_velocities
-                    .extend(moves.map(|moved| moved / seconds));
-            }
-            own.targets.clear();
-            own.targets.extend(targets);
-            own.target_heights.clear();
-            (own.target_heights).extend(input.targets.iter().map_while(|target| target.height));
             if own.settings.weapon.is_some() {
                 own.clock.seconds += f64::from(seconds);
                 own.clock.latest_step = seconds;

@@ -66,18 +66,28 @@ impl Projectile {
     }
 }
 
-/// The agents that one projectile has met.
+/// What only some projectiles have to remember.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Memory {
     /// These are sorted.
     victims: Vec<(CrowdId, AgentId)>,
     /// A projectile meets the agent that it is passing through in every step, so that one is tried first.
     latest: Option<(CrowdId, AgentId)>,
+    /// The team of the agent that fired it, if that had left its crowd's team.
+    #[serde(default)]
+    pub team: Option<i64>,
     /// The agent that it homes on.
     pub chased: Option<(CrowdId, AgentId)>,
 }
 
 impl Memory {
+    pub fn of_team(team: i64) -> Self {
+        Self {
+            team: Some(team),
+            ..Self::default()
+        }
+    }
+
     pub fn has_hit(&self, agent: (CrowdId, AgentId)) -> bool {
         self.latest == Some(agent) || self.victims.binary_search(&agent).is_ok()
     }

@@ -47,8 +47,13 @@ impl Projectiles {
     }
 
     pub(super) fn push(&mut self, projectile: Projectile) {
+        self.push_for_team(projectile, None);
+    }
+
+    pub(super) fn push_for_team(&mut self, projectile: Projectile, team: Option<i64>) {
         self.active.push(projectile);
-        self.memories.push(None);
+        self.memories
+            .push(team.map(|team| Memory::of_team(team).into()));
     }
 
     pub fn clear(&mut self) {

@@ -3,6 +3,7 @@
 //! Every cell with an outline and floor at its centre is opened first. The cells are then closed
 //! again, those nearest to a wall first, unless that would cut a path.
 
+use crate::grid::WallRule;
 use glam::{IVec2, Vec2};
 
 use super::floors::{PreviousGrid, SIDES, is_chokepoint};
@@ -136,7 +137,7 @@ impl Doors<'_> {
         let access = Access {
             grid: self.grid,
             layers: 1,
-            breaks_walls: false,
+            walls: WallRule::AllSolid,
         };
         let barriers = access.barriers(cell - 2, IVec2::splat(5));
         let step = Segment::new(CENTRE + 2.0, CENTRE + 2.0 + side.as_vec2());

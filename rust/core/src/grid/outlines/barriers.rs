@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::{Outline, Segment};
 use crate::grid::moves::STEPS;
-use crate::grid::{Grid, Owner, Region, block};
+use crate::grid::{Grid, Owner, Region, WallRule, block};
 
 /// Says how much of a cell a body can stand on.
 #[derive(Clone, Copy)]
@@ -22,20 +22,20 @@ pub(crate) enum Footing<'a> {
 pub(crate) struct Access<'a> {
     pub grid: &'a Grid,
     pub layers: u32,
-    /// Whether breakable walls count as open, at the cost of breaking them.
-    pub breaks_walls: bool,
+    pub walls: WallRule,
 }
 
 impl<'a> Access<'a> {
     /// Returns the cost of entering `cell`, or `None` if it is a wall to the body.
     #[inline]
     pub fn cost(self, cell: IVec2) -> Option<f32> {
-        match self.grid.admits(cell, self.layers) {
-            true => Some(self.grid.cost(cell)),
-            false => self
-                .breaks_walls
-                .then(|| self.grid.breaking_cost(cell))
-                .flatten(),
+        match self.walls {
+            WallRule::Passes => {
+                (self.grid.owner_at(self.grid.index(cell)?) != Owner::NONE).then_some(1.0)
+            }
+            _ if self.grid.admits(cell, self.layers) => Some(self.grid.cost(cell)),
+            WallRule::Breaks(team) => self.grid.breaking_cost(cell, team),
+            WallRule::AllSolid => None,
         }
     }
 
@@ -52,6 +52,13 @@ impl<'a> Access<'a> {
         let start = grid.index_unchecked(inside.origin());
         let cells = start..start + inside.size().x as usize;
         let row = &mut row[(inside.origin().x - first.x) as usize..];
+        if self.walls == WallRule::Passes {
+            let costs = cells.map(|index| self.cost(grid.cell_at(index)).unwrap_or(f32::INFINITY));
+            return row
+                .iter_mut()
+                .zip(costs)
+                .for_each(|(own, cost)| *own = cost);
+        }
         let admits_floor = self.layers != 0;
         let store = |(own, &is_solid): (&mut f32, &bool), cost: f32| {
             *own = if admits_floor & !is_solid {

@@ -74,7 +74,7 @@ struct Crowd {
     target_heights: Vec<f32>,
     squads: Squads,
     local_goals: Column<Vec2>,
-    hold_positions: BTreeMap<u32, Vec2>,
+    posts: BTreeMap<u32, Post>,
     windups: Vec<(i64, f64)>,
     pending_damage: Vec<(i64, f32)>,
     knockbacks: BTreeMap<u32, Vec2>,
@@ -297,8 +297,41 @@ struct DeadAgent {
 enum Report {
     AttackedChased(ChasedPath, Vec<i64>),
     AttackedCrowd(u32, Vec<i64>),
-    AttackedCells(Vec<(IVec2, u32)>),
+    AttackedCells(Vec<CellAttacks>),
     Arrived(Vec<i64>),
+}
+
+/// Format 1 has only the number of attacks, so each counts as one point of damage.
+#[derive(Serialize, Deserialize)]
+#[serde(from = "(IVec2, u32)")]
+struct CellAttacks {
+    cell: IVec2,
+    hits: u32,
+    damage: f32,
+}
+
+impl From<(IVec2, u32)> for CellAttacks {
+    fn from((cell, hits): (IVec2, u32)) -> Self {
+        Self {
+            cell,
+            hits,
+            damage: hits as f32,
+        }
+    }
+}
+
+/// Only the agents that hold a position have a post in format 1.
+#[derive(Serialize, Deserialize)]
+#[serde(from = "Vec2")]
+struct Post {
+    point: Vec2,
+    holds: bool,
+}
+
+impl From<Vec2> for Post {
+    fn from(point: Vec2) -> Self {
+        Self { point, holds: true }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
