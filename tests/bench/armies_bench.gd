@@ -15,7 +15,13 @@ func bench_formations() -> void:
 			rows.append(
 				(
 					[count, "a gate" if has_gate else "open", move.call_ms, formation.call_ms]
-					+ [move.ms, formation.ms, formation.ms / move.ms, move.seconds, formation.seconds]
+					+ [
+						move.ms,
+						formation.ms,
+						formation.ms / move.ms,
+						move.seconds,
+						formation.seconds
+					]
 				)
 			)
 	var calls := ["Agents", "Ground", "Move call ms", "Formation call ms"]

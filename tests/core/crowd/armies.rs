@@ -27,6 +27,7 @@ fn add_guards(trial: &mut Trial, kind: Kind, count: usize, goal: Vec2) -> (Crowd
 
 #[test]
 fn guards_kill_an_archer_and_return_to_their_places() {
+    let mut losses = 0;
     for (seed, sight_range) in seeds(24).map(|seed| (seed, [0.0, 12.0][seed.0 as usize / 4 % 2])) {
         let mut trial = field(seed);
         let (army, ids) = add_guards(&mut trial, sentry(sight_range, 0.0), 10, vec2(20.0, 20.0));
@@ -37,12 +38,8 @@ fn guards_kill_an_archer_and_return_to_their_places() {
             &[vec2(20.0, 20.0) + Vec2::from_angle(seed.0 as f32) * (12.0 + seed.0 as f32 * 0.23)],
         );
         trial.run(30.0);
-        assert!(
-            trial.world.count(horde) == 0 && trial.world.count(army) >= 9,
-            "{} and {} are left with {seed:?}",
-            trial.world.count(horde),
-            trial.world.count(army)
-        );
+        assert_eq!(trial.world.count(horde), 0, "{seed:?}");
+        losses += 10 - trial.world.count(army);
         let mut living = ids
             .iter()
             .zip(posts)
@@ -53,6 +50,8 @@ fn guards_kill_an_archer_and_return_to_their_places() {
         );
         assert_eq!((trial.arrivals().len(), trial.jitter(army)), (10, 0.0));
     }
+    // The archer is as fast as the guards, so it sometimes kills one at the edge of the guard range.
+    assert!(losses <= seeds(24).count() / 4, "{losses}");
 }
 
 #[test]

@@ -60,6 +60,8 @@ commands! {
         SetVelocities { ids: ids.into(), velocities: flat(velocities), seconds };
     set_facing(ids: &[AgentId], to: Vec2) -> Outcome = SetFacing(ids.into(), to.into());
     set_team(ids: &[AgentId], team: i64) = SetTeam(ids.into(), team);
+    set_carrier(id: AgentId, carrier: Option<(u32, Vec2)>) -> Outcome =
+        SetCarrier(id, carrier.map(|(number, at)| (number, at.into())));
     set_marker(ids: &[AgentId], color: Vec4) -> Outcome = SetMarker(ids.into(), color);
     order_chase(ids: &[AgentId], chased: u32, body: Circle) -> Outcome =
         OrderChase { ids: ids.into(), chased, body: body.into() };

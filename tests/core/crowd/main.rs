@@ -2,6 +2,7 @@
 
 mod armies;
 mod buildings;
+mod carriers;
 mod clips;
 mod combat;
 mod commands;
@@ -13,6 +14,7 @@ mod flow;
 mod formations;
 mod heights;
 mod input;
+mod lamp_zones;
 mod movement;
 mod orders;
 mod packing;

@@ -176,7 +176,7 @@ fn a_squad_that_needs_a_wall_broken_gets_a_flow_field() {
 
 #[test]
 fn a_hundred_scattered_squads_make_a_small_save_and_all_arrive() {
-    for seed in seeds(2) {
+    for seed in seeds(5) {
         let mut random = Pcg32::seed_from_u64(seed.0);
         let mut trial = Trial::new(grid(256, 256, |_| random.random_bool(0.05)), seed);
         let crowd = trial.add_crowd(&[soldier()]);

@@ -105,7 +105,7 @@ func armies_2() -> void:
 	await test.physics_frames(300)
 	test.assert_true(Array(node.horde.get_positions()).all(func(at): return at.x > 5))
 	node.buildings[gate[0]].health = 3.0
-	test.assert_true(await test.wait_until(node.buildings.is_empty))
+	test.assert_true(await test.wait_until(func(): return node.buildings.is_empty()))
 	test.assert_false(gate.any(node.grid.is_solid))
 
 
@@ -160,6 +160,43 @@ func looks_1() -> void:
 	node.celebrate()
 	test.assert_eq(node.horde.kinds[0].scene, node.character)
 	test.assert_ne(node.horde.save_state(), before, "they play the clip")
+
+
+func agents_as_nodes_1() -> void:
+	_remove_the_usual_grid()
+	var character := Rigs.skinned()
+	var bones := Rigs.child(character.get_node("Bones"), PhysicalBoneSimulator3D.new(), "Physics")
+	var hips := Rigs.child(bones, Shapes.with(PhysicalBone3D.new(), {bone_name = "hips"}), "Hips")
+	Rigs.child(hips, Shapes.with(CollisionShape3D.new(), {shape = SphereShape3D.new()}), "Shape")
+	var kinds := [Shapes.with(CrowdKind.new(), {scene = Rigs.pack(character)})]
+	Shapes.with(node.get_node("CrowdMultiMesh"), {kinds = kinds, initial_count = 20})
+	_start()
+	var id: int = node.horde.get_ids()[0]
+	var at: Vector3 = node.horde.get_agent_position(id)
+	node.horde.damage(id, 1.0)
+	await test.physics_frames(3)
+	hips = node.find_child("Hips", true, false)
+	test.assert_near(hips.global_position, at + Vector3(0, 0.9, 0), 0.1)
+	node.horde.damage_radius(Vector3.ZERO, 1000.0, 1.0)
+	await test.physics_frames(30)
+	test.assert_lt(hips.global_position.y, 0.5)
+	test.assert_eq(node.ragdolls, 12)
+	test.assert_true(await test.wait_until(func(): return node.ragdolls == 0))
+
+
+func agents_as_nodes_2() -> void:
+	_remove_the_usual_grid()
+	var horde: CrowdMultiMesh = Shapes.with(node.horde, {initial_count = 0})
+	_start()
+	var id := horde.spawn(Vector3(3, 0, 0))
+	var bystander := horde.spawn(Vector3(9, 0, 0.2))
+	node.charge(id, Vector3.RIGHT)
+	await test.physics_frames(110)
+	test.assert_near(horde.get_agent_position(id), node.get_child(-1).global_position, 0.2)
+	test.assert_gt(horde.get_agent_position(bystander).z, 0.9)
+	await test.physics_frames(20)
+	test.assert_near(horde.get_agent_position(id), Vector3(19, 0, 0), 0.3)
+	test.assert_false(is_instance_valid(node))
 
 
 func nav_grid_1() -> void:

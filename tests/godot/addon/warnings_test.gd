@@ -54,6 +54,9 @@ func test_editor_warnings_name_what_a_look_lacks():
 	model.walk_animation = "Stroll"
 	sprite.death_animation = "Stroll"
 	await _expect(crowds, "Stroll")
+	model.radius = 0.01
+	await _expect([crowds[0]], "Look Scale of 0.0")
+	model.radius = 0.5
 
 	var odd := Node3D.new()
 	var face := Rigs.part(odd, "Face", Vector3.UP, Vector3.ONE, Color.WHITE)

@@ -1,5 +1,5 @@
 extends "res://tests/godot/weapons/weapons_case.gd"
-## Checks the orders and the steering of armies through the nodes. The core's tests cover more seeds.
+## Checks the orders and the steering of armies through the nodes.
 
 
 func test_guards_of_the_nodes_own_kind_go_six_metres_after_an_enemy_and_return():
@@ -24,7 +24,9 @@ func test_a_formation_passes_a_gate_and_ends_facing_the_given_way():
 				grid.set_solid(Vector2i(0, y + 10), false)
 			var army := space.crowd()
 			var ids: PackedInt64Array = army.spawn_in_area(100, space.area(-25, -10, 20, 20))
-			var slots := range(100).map(func(index): return space.at(8 + index % 10 * 1.2, (index - index % 10) * 0.12))
+			var slots := range(100).map(
+				func(index): return space.at(8 + index % 10 * 1.2, (index - index % 10) * 0.12)
+			)
 			var arrivals := watch(army.agents_arrived)
 			army.order_formation(ids, slots, space.at(0, -1))
 			run(45.0)

@@ -45,7 +45,9 @@ func test_pixels_of_every_build_of_character_match_its_scene() -> void:
 	}
 	for build in builds:
 		var scene := Rigs.pack(builds[build])
-		var crowd := _standing(scene)
+		var crowd := _standing(
+			scene, {facing_offset = rad_to_deg(1.0) if build == "turned" else 0.0}
+		)
 		crowd.play_agents_animation(crowd.get_ids(), "Wave")
 		Crowds.run(crowd, 0.75)
 		var ours := await studio.picture("agent_" + build)
@@ -146,6 +148,87 @@ func test_pixels_of_a_thrown_agent_show_its_fall_clip() -> void:
 	crowd.free()
 	assert_lt(Studio.difference(ours, await _real(scene, "Walking_Backwards", 0.0)), ALIKE)
 	assert_gt(Studio.difference(ours, await _real(scene, "Idle", 0.0)), ALIKE)
+
+
+func test_pixels_of_a_model_lead_with_its_face_whichever_way_it_was_built() -> void:
+	for has_root_motion in [false, true]:
+		var pictures := []
+		for turns in 4:
+			var root := Rigs.skinned(4, 1, has_root_motion)
+			root.rotate_y([0, PI / 2, PI, -0.8][turns])
+			root.scale *= 1 + turns * 30
+			var crowd := studio.crowd(Rigs.pack(root), {look_scale = 1.0 / (1 + turns * 30)})
+			crowd.spawn(Vector3(0, 0, -2.5))
+			Crowds.run(crowd, 1.0)
+			pictures.append(await studio.picture())
+			crowd.free()
+			assert_lt(Studio.difference(pictures[0], pictures[-1]), ALIKE, str(turns))
+
+
+func test_pixels_of_a_ping_pong_clip_go_back_the_way_they_came() -> void:
+	var root := Rigs.skinned()
+	root.get_node("Player").get_animation("Wave").loop_mode = Animation.LOOP_PINGPONG
+	var scene := Rigs.pack(root)
+	var real := await _real(scene, "Wave", 0.7)
+	var crowd := _standing(scene)
+	crowd.play_agents_animation(crowd.get_ids(), "Wave", true)
+	Crowds.run(crowd, 1.3)
+	assert_lt(Studio.difference(await studio.picture(), real), ALIKE)
+
+
+func test_pixels_of_clips_that_are_named_by_their_library_are_guessed() -> void:
+	for names in [["Idle/mixamo_com", "Dance/mixamo_com"], ["a/Idle", "b/head_movement"]]:
+		var root := Rigs.skinned()
+		var player: AnimationPlayer = root.get_node("Player")
+		var clips := ["Idle", "Wave"].map(player.get_animation)
+		player.remove_animation_library("")
+		for index in 2:
+			var library := AnimationLibrary.new()
+			library.add_animation(names[index].get_file(), clips[index])
+			player.add_animation_library(names[index].get_base_dir(), library)
+		var crowd := _standing(Rigs.pack(root))
+		var ours := await studio.picture()
+		assert_true(take_errors().any(func(text): return "fits Walk Animation" in text))
+		crowd.free()
+		var real := await _real(Rigs.pack(Rigs.skinned()), "Idle", 0.0)
+		assert_lt(Studio.difference(ours, real), ALIKE, names[1])
+
+
+func test_pixels_of_a_retargeted_rig_match_its_scene() -> void:
+	var root := Rigs.skinned()
+	var original: Skeleton3D = root.get_node("Bones")
+	# The engine and the crowd compute different normals for a trunk that is sheared this much.
+	original.get_node("Body").get_active_material(0).shading_mode = 0
+	root.remove_child(original)
+	var driver: Skeleton3D = Rigs.child(root, Skeleton3D.new(), "Bones")
+	var profile := SkeletonProfile.new()
+	profile.bone_size = original.get_bone_count()
+	for bone in original.get_bone_count():
+		driver.add_bone(original.get_bone_name(bone))
+		driver.set_bone_parent(bone, original.get_bone_parent(bone))
+		var turn := Basis(Vector3(1, 2, bone).normalized(), 0.3)
+		driver.set_bone_rest(bone, Transform3D(turn, original.get_bone_rest(bone).origin))
+		profile.set_bone_name(bone, original.get_bone_name(bone))
+	driver.reset_bone_poses()
+	var modifier: Node = _with(RetargetModifier3D.new(), {profile = profile})
+	Rigs.child(driver, modifier, "Retarget").add_child(original)
+	var scene := Rigs.pack(root)
+	var crowd := _standing(scene)
+	crowd.play_agents_animation(crowd.get_ids(), "Wave")
+	Crowds.run(crowd, 0.75)
+	var ours := await studio.picture()
+	crowd.free()
+	assert_lt(Studio.difference(ours, await _real(scene, "Wave", 0.75)), ALIKE)
+
+
+func test_pixels_of_a_model_are_not_covered_by_its_stencil_outline() -> void:
+	var root := Node3D.new()
+	var body = Rigs.part(root, "Body", Vector3(0, 0.9, 0), Vector3.ONE, Color.GREEN)
+	_with(body.material_override, {stencil_mode = 1, stencil_color = Color.RED})
+	_standing(Rigs.pack(root))
+	var middle := (await studio.picture()).get_pixel(128, 128)
+	assert_gt(middle.g, middle.r + 0.3)
+	assert_error("drawn without: stencil_mode")
 
 
 func _standing(scene: PackedScene, properties := {}) -> CrowdMultiMesh:

@@ -190,6 +190,112 @@ func test_pixels_take_the_tint_the_flash_a_shader_and_a_second_camera() -> void:
 	assert_near(Studio.find(await studio.picture("sprite_shader"), Color.GREEN).size(), 105, 5)
 
 
+func test_pixels_follow_a_direction_at_the_start_of_a_name() -> void:
+	var colors := {front_walk = Color.RED, back_walk = Color.GREEN, left_walk = Color.BLUE}
+	var ways := [Vector2.DOWN, Vector2.UP, Vector2.LEFT]
+	for index in 3:
+		var crowd := _crowd([Sheets.frames(colors)], {speed = 8.0})
+		crowd.target.position = SPOT + ways[index] * 1000
+		crowd.spawn(SPOT)
+		Crowds.run(crowd, 1.0)
+		assert_gt(Studio.find(await studio.picture(), colors.values()[index]).size(), 50)
+		crowd.free()
+
+
+func test_pixels_of_an_outline_shader_match_an_animated_sprite() -> void:
+	var material := ShaderMaterial.new()
+	material.shader = Shader.new()
+	var grown := "COLOR = texture(TEXTURE, UV + vec2(TEXTURE_PIXEL_SIZE.x, -TEXTURE_PIXEL_SIZE.y));"
+	material.shader.code = OWN_SHADER.replace("COLOR.rgb = COLOR.grb;", grown)
+	var frames := Sheets.frames({idle = Color.GREEN})
+	var crowd := _crowd([frames], {speed = 0.0})
+	crowd.material = material
+	crowd.target.position = SPOT + Vector2(100, 0)
+	var id := crowd.spawn(SPOT)
+	Crowds.run(crowd, 1.0)
+	var ours := await studio.picture()
+	var sprite := _sprite(frames, "idle", SPOT)
+	sprite.frame = auto_free(crowd.instantiate_agent(id)).frame
+	sprite.material = material
+	crowd.free()
+	assert_eq(Studio.difference(ours, await studio.picture(), 0), 0.0)
+
+
+func test_pixels_of_frames_with_mipmaps_are_smooth_when_they_are_small() -> void:
+	var image := Image.create_empty(256, 256, false, Image.FORMAT_RGBA8)
+	image.fill(Color.BLACK)
+	for stripe in 64:
+		image.fill_rect(Rect2i(stripe * 4, 0, 2, 256), Color.WHITE)
+	image.generate_mipmaps()
+	var frames := SpriteFrames.new()
+	frames.add_frame("default", ImageTexture.create_from_image(image))
+	var crowd := _crowd([frames], {speed = 0.0, look_scale = 0.11})
+	crowd.texture_filter = CanvasItem.TEXTURE_FILTER_LINEAR_WITH_MIPMAPS
+	crowd.spawn(SPOT)
+	Crowds.run(crowd, 1.0)
+	var shown := await studio.picture()
+	for x in range(24, 40):
+		assert_near(shown.get_pixel(x, 26).r, 0.5, 0.1)
+
+
+func test_pixels_of_a_normal_map_match_an_animated_sprite_either_way_round() -> void:
+	var bumpy := CanvasTexture.new()
+	bumpy.diffuse_texture = Sheets.square(Color.DIM_GRAY, 16)
+	bumpy.normal_texture = Sheets.square(Color(0.9, 0.4, 0.7), 8)
+	var frames := SpriteFrames.new()
+	frames.add_frame("default", bumpy)
+	add(DirectionalLight2D.new(), studio).rotation = 1.3
+	var pictures := []
+	for side in [1, -1]:
+		var crowd := _crowd([frames], {speed = 1.0})
+		crowd.target.position = SPOT + Vector2(100 * side, 0)
+		var id := crowd.spawn(SPOT)
+		Crowds.run(crowd, 1.0)
+		pictures.append(await studio.picture())
+		var sprite := add(crowd.instantiate_agent(id), studio)
+		crowd.free()
+		assert_eq(Studio.difference(pictures[-1], await studio.picture()), 0.0)
+		sprite.free()
+	assert_gt(Studio.difference(pictures[0], pictures[1]), 0.5)
+
+
+func test_pixels_of_an_agent_under_steady_fire_keep_its_color() -> void:
+	for case in [[0.15, 1, 0.1, 0.45], [0.15, 3, 0.1, 0.45], [0.0, 1, 0.0, 0.0]]:
+		var kind := {speed = 0.0, health = 1e6, flash_time = case[0], fade_in_time = 0.0}
+		var crowd := _crowd([Sheets.frames({idle = Color.BLUE})], kind)
+		var id := crowd.spawn(SPOT)
+		assert_eq((await studio.picture()).get_pixelv(SPOT + Vector2(0, -2)), Color.BLUE)
+		var whiteness := 0.0
+		for tick in 24:
+			if tick % case[1] == 0:
+				crowd.damage(id, 1.0)
+			crowd.step(Crowds.TICK)
+			whiteness += (await studio.picture()).get_pixelv(SPOT + Vector2(0, -2)).r / 24
+		assert_true(whiteness >= case[2] and whiteness <= case[3], str(whiteness))
+		crowd.free()
+
+
+func test_pixels_move_between_ticks_only_where_other_nodes_do() -> void:
+	Engine.physics_ticks_per_second = 20
+	for is_interpolated in [false, true]:
+		get_tree().physics_interpolation = is_interpolated
+		var crowd := _crowd(
+			[Sheets.frames({idle = Color.BLUE})], {speed = 80.0, fade_in_time = 0.0}
+		)
+		crowd.update_mode = CrowdMultiMesh2D.UPDATE_PHYSICS
+		crowd.target.position = Vector2(1e4, SPOT.y)
+		var id := crowd.spawn(Vector2(8, SPOT.y))
+		await physics_frames(3)
+		var lags := []
+		for frame in 6:
+			var found := Studio.find(await studio.picture(), Color.BLUE)
+			lags.append(crowd.get_agent_position(id).x - found[0].x)
+		assert_eq(lags.max() - lags.min() > 1.1, is_interpolated, str(lags))
+		crowd.free()
+	get_tree().physics_interpolation = false
+	Engine.physics_ticks_per_second = 60
+
+
 func _crowd(all_frames: Array, properties := {}) -> CrowdMultiMesh2D:
 	var crowd: CrowdMultiMesh2D = Crowds.manual(CrowdMultiMesh2D.new())
 	for frames in all_frames:

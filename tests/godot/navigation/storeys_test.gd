@@ -136,7 +136,9 @@ func test_a_formation_fills_its_slots_on_a_bridge_and_under_it():
 	var crowd := horde(Vector3.ZERO)
 	var slots := []
 	for index in 16:
-		slots.append(Vector3(19.4 + index % 2 * 1.2, 5 if index < 8 else 0, 8 + (index >> 1) % 4 * 1.2))
+		slots.append(
+			Vector3(19.4 + index % 2 * 1.2, 5 if index < 8 else 0, 8 + (index >> 1) % 4 * 1.2)
+		)
 	var ids := crowd.spawn_many(range(16).map(func(index): return Vector3(3, 0, 2 + index)))
 	crowd.order_formation(ids, slots, Vector3.RIGHT)
 	Crowds.run(crowd, 40.0)

@@ -105,6 +105,9 @@ pub enum Command {
     SetFacing(Vec<AgentId>, Raised<Vec2>),
     /// Puts the agents on a team. On another team than their crowd's, they ignore its targets.
     SetTeam(Vec<AgentId>, i64),
+    /// Makes the body with this number and position carry the agent, or hands the agent back. The
+    /// [input](super::CrowdInput::chased) of later steps says where that body is.
+    SetCarrier(AgentId, Option<(u32, Raised<Vec2>)>),
     /// Puts a ring of this colour under the agents. An alpha of zero removes it.
     SetMarker(Vec<AgentId>, Vec4),
     /// Sends the agents to a position, where they pack, arrive and rest. With `fights`, they fight the
@@ -229,6 +232,7 @@ impl World {
             } => self.set_velocities(crowd, &ids, &velocities, seconds)?,
             SetFacing(ids, direction) => self.set_facing(crowd, &ids, direction)?,
             SetTeam(ids, team) => self.set_team(crowd, &ids, team),
+            SetCarrier(id, carrier) => self.set_carrier(crowd, id, carrier)?,
             SetMarker(ids, color) => own.set_marker(&ids, color)?,
             OrderMove {
                 ids,

@@ -45,7 +45,10 @@ impl World {
         check_number("seconds", seconds, 0.0..=f32::INFINITY)?;
         let until = self.state.crowds[crowd].clock.seconds + f64::from(seconds);
         for (&id, velocity) in ids.iter().zip(velocities) {
-            let Some(place) = self.place_of(crowd, id) else {
+            let Some(place) = self
+                .place_of(crowd, id)
+                .filter(|&place| self.key_at(place).mode != Mode::Carried)
+            else {
                 continue;
             };
             let (direction, speed) = (velocity.flat.normalize_or_zero(), velocity.flat.length());

@@ -16,6 +16,13 @@ pub fn check_marker(color: Vec4) -> Result<(), CrowdError> {
 }
 
 impl Crowd {
+    /// Returns the entry and the colour of each marker whose agent is not hidden.
+    pub fn shown_markers(&self) -> impl Iterator<Item = (&u32, &Vec4)> {
+        self.markers
+            .iter()
+            .filter(|(entry, _)| !self.is_hidden(**entry))
+    }
+
     pub(super) fn set_marker(&mut self, ids: &[AgentId], color: Vec4) -> Result<(), CrowdError> {
         check_marker(color)?;
         for entry in ids.iter().filter_map(|&id| self.records.find(id)) {

@@ -187,6 +187,10 @@ impl Crowd {
         self.queues.forget(entry);
         self.dashes.remove(&entry);
         self.markers.remove(&entry);
+        self.carriers.remove(&entry);
+        if let Some(is_hidden) = self.hidden.get_mut(entry as usize) {
+            *is_hidden = false;
+        }
         self.paths.by_entry.remove(&entry);
         self.records.release(entry);
         self.knockbacks.remove(&entry);

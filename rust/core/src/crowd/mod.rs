@@ -34,6 +34,7 @@ pub(crate) mod weapons;
 pub(crate) mod workers;
 
 mod behavior;
+mod carriers;
 mod clock;
 mod command;
 mod dashes;
@@ -41,6 +42,7 @@ mod error;
 mod events;
 mod flow;
 mod grid_sync;
+mod hiding;
 mod input;
 mod kinds;
 mod markers;
@@ -218,6 +220,11 @@ pub(crate) struct Crowd {
     dashes: FxHashMap<u32, Dash>,
     /// The colour of the ring under each agent that has one, as red, green, blue and alpha.
     pub markers: BTreeMap<u32, Vec4>,
+    /// The number of the body that carries an agent, for each agent that is carried.
+    pub carriers: BTreeMap<u32, u32>,
+    /// Whether each agent is hidden. The list may be shorter than `records`.
+    #[serde(skip)]
+    pub hidden: Vec<bool>,
     paths: Paths,
     /// The agents that have started an attack, and the time at which each attack lands.
     windups: Vec<(AgentId, f64)>,

@@ -43,6 +43,7 @@ impl World {
         if delta >= 1e-6 {
             self.simulate(delta.min(LONGEST_SUBSTEP * MAX_SUBSTEPS as f32), inputs);
         }
+        inputs.iter().for_each(|input| self.follow_carriers(input));
         // A weapon also hurts the crowds that do not step.
         let has_weapons = inputs.iter().any(|input| self.is_weapon(input.crowd));
         for (id, crowd) in self.state.crowds.iter_mut() {
@@ -125,6 +126,7 @@ impl World {
         }
         self.drop_unused_maps();
         self.state.start_clocks(inputs);
+        let carried = &self.carried_bodies();
         let WorldState { crowds, frame, .. } = &mut self.state;
         for input in inputs {
             let crowd = &mut crowds[input.crowd];
@@ -149,6 +151,7 @@ impl World {
                 (crowd.squads.chased_targets()).filter(|body| !crowd.targets.contains(&body.flat));
             (crowd.raised_targets().chain(chased_targets))
                 .chain(obstacles.map(move |&body| frame.local_body(body)))
+                .chain(carried.iter().copied())
                 .map(move |body| Pusher::round(body.flat, sheets_touched(body, crowd, ground)))
                 .chain(solid_areas(crowds, crowd, ground))
                 .filter(|pusher| pusher.sheets != 0)

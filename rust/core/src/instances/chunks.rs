@@ -93,12 +93,25 @@ impl Chunks {
         }
     }
 
+    /// Chooses only the body at `place`, or none.
+    pub fn choose_one(&mut self, of: CrowdBodies, place: Option<usize>, workers: &mut Workers) {
+        self.places.clear();
+        self.places.extend(place);
+        self.copy_places(of, workers);
+        self.list.clear();
+        self.list.extend(chunks_of(None, &self.copy));
+    }
+
     fn copy_crowd(&mut self, of: CrowdBodies, workers: &mut Workers) {
         let records = &of.crowd.records;
         let living = (0..records.entries()).filter(|&entry| records.is_living(entry));
         let places = living.map(|entry| of.broadphase.place_of(of.id, entry));
         self.places.clear();
         (self.places).extend(places.filter(|&place| BodySet::of(place).0 != BodySet::SLEEPING));
+        self.copy_places(of, workers);
+    }
+
+    fn copy_places(&mut self, of: CrowdBodies, workers: &mut Workers) {
         self.copy.resize(self.places.len().next_multiple_of(LANES));
         (self.places.len()..self.copy.len()).for_each(|index| self.copy.vacate(index));
         let chunks = self

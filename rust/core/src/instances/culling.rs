@@ -154,6 +154,9 @@ fn cull<S: Simd>(
             in_view = in_any;
         }
         *visible = in_view.to_bitmask() as u8;
+        if *visible != 0 {
+            *visible &= !bodies.hidden_lanes(block);
+        }
         count += visible.count_ones() as usize;
     }
     count

@@ -12,7 +12,7 @@ use crate::crowd::geometry::lanes::{
 };
 
 /// The number of steps in which a pose is interpolated between two rows of the pose texture.
-const STEPS_PER_ROW: f32 = 8.0;
+pub const STEPS_PER_ROW: f32 = 8.0;
 /// The tangent of the angle by which a model leans forward to attack if it has no attack clip.
 const LUNGE: f32 = 0.35;
 
@@ -80,6 +80,7 @@ pub fn columns_with_looks<S: Simd>(
     let (kinds, locomotion) = looks.locomotion(block, visible, poses.facing);
     let (zero, upright) = (splat(simd, 0.0), Vectors::splat(simd, Vec2::X));
     let (mut scale, mut is_animated) = (zero, Mask::splat(simd, false));
+    let mut turn = None;
     let mut layers = Layers {
         rows: [zero; 3],
         weights: [-locomotion.walk_weight + 1.0, zero],
@@ -101,6 +102,13 @@ pub fn columns_with_looks<S: Simd>(
             *row = lanes.select(progress * clip.frames as f32 + clip.first as f32, *row);
         }
         is_animated |= lanes;
+        if let Some(own) = prepared.look.turn {
+            let all = turn.get_or_insert(upright);
+            (all.x, all.y) = (
+                lanes.select(splat(simd, own.x), all.x),
+                lanes.select(splat(simd, own.y), all.y),
+            );
+        }
         for lane in set_lanes(lanes.to_bitmask() * u64::from(bodies.may_have_actions(block))) {
             let actions = bodies.actions(block, lane);
             let Some(blend) = animator.action_blend(locomotion.lane(lane), &actions) else {
@@ -118,13 +126,22 @@ pub fn columns_with_looks<S: Simd>(
     for (custom, bits) in poses.custom.iter_mut().zip(coded) {
         *custom = is_animated.select(as_half_floats(bits), *custom);
     }
-    instance_columns(
+    let mut columns = instance_columns(
         circles.position,
         bodies.rises(simd, block),
         scale,
         poses,
         placement,
-    )
+    );
+    if let Some(turn) = turn {
+        for [right, _, forward, _] in &mut columns.as_chunks_mut().0[..3] {
+            (*right, *forward) = (
+                *right * turn.x - *forward * turn.y,
+                *right * turn.y + *forward * turn.x,
+            );
+        }
+    }
+    columns
 }
 
 /// The three clips that each of eight bodies shows.

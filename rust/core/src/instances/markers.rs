@@ -25,9 +25,9 @@ pub struct MarkerView {
 }
 
 impl World {
-    /// Returns the number of a crowd's agents that have a marker.
+    /// Returns the number of a crowd's agents that show a marker.
     pub fn marker_count(&self, crowd: CrowdId) -> usize {
-        self.state.crowds[crowd].markers.len()
+        self.state.crowds[crowd].shown_markers().count()
     }
 
     /// Writes a transform for a ring of radius 1, with its colour as custom data. Returns the corners of a
@@ -45,7 +45,7 @@ impl World {
         let (mut low, mut high) = (Vec3::INFINITY, Vec3::NEG_INFINITY);
         let outputs =
             buffer.chunks_exact_mut(MARKER_FLOATS[usize::from(view.flat_height.is_none())]);
-        for ((&entry, color), out) in own.markers.iter().zip(outputs) {
+        for ((&entry, color), out) in own.shown_markers().zip(outputs) {
             let place = self.broadphase.place_of(crowd, entry);
             let (body, altitude) = (self.state.bodies.get(place), self.altitude_at(place));
             let (point, radius) = (

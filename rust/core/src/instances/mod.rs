@@ -12,29 +12,33 @@ mod depth_order;
 mod health_bars;
 mod instances_2d;
 mod instances_3d;
+mod lamp_zones;
 mod look;
 mod look_table;
 mod markers;
 mod packing;
 mod poses;
 mod projectiles;
+mod single;
 mod view;
 
 pub use batches::Batches;
 pub use culling::Instances;
 pub use health_bars::{BAR_FLOATS, HealthBars};
+pub use lamp_zones::{LAMPS_PER_DRAW, Lamp, LampZones, ZoneInstances};
 pub use look::{Clip, ClipSet, KindLook, MAX_ROWS, SheetFrame, Viewpoint};
 pub use markers::{MARKER_FLOATS, MarkerView};
 pub use packing::{FLOATS_2D, FLOATS_3D};
 pub use poses::FALL_TIME;
 pub use projectiles::{ProjectileInstances, ProjectileLook, TRANSFORM_FLOATS};
+pub use single::{ModelPose, SpritePose};
 pub use view::View;
 
 use glam::Vec4;
 use smallvec::SmallVec;
 
 use crate::crowd::ground::terrain::Terrain;
-use crate::crowd::{CrowdId, World};
+use crate::crowd::{AgentId, CrowdId, World};
 use chunks::{Chunks, CrowdBodies, Sides, Visibility};
 use culling::{DrawList, LivingExtent};
 use poses::{DrawnBodies, LivingBlocks};
@@ -44,6 +48,8 @@ use poses::{DrawnBodies, LivingBlocks};
 pub struct Drawing {
     chunks: Chunks,
     list: DrawList,
+    /// Whether each agent is hidden or carried, by its entry.
+    hidden: Vec<bool>,
 }
 
 impl Drawing {
@@ -54,6 +60,27 @@ impl Drawing {
         world: &'a mut World,
         crowd: CrowdId,
         view: &View<'a>,
+    ) -> Instances<'a> {
+        self.pick(world, crowd, view, None)
+    }
+
+    /// Picks only one agent or its corpse, even if it is hidden.
+    pub fn instance_of<'a>(
+        &'a mut self,
+        world: &'a mut World,
+        crowd: CrowdId,
+        id: AgentId,
+        view: &View<'a>,
+    ) -> Instances<'a> {
+        self.pick(world, crowd, view, Some(id))
+    }
+
+    fn pick<'a>(
+        &'a mut self,
+        world: &'a mut World,
+        crowd: CrowdId,
+        view: &View<'a>,
+        only: Option<AgentId>,
     ) -> Instances<'a> {
         let (finder, heights) = (world.finder(Some(crowd)), world.height_bounds(crowd));
         let extent = LivingExtent {
@@ -80,14 +107,35 @@ impl Drawing {
             bodies: &state.bodies,
             broadphase: &world.broadphase,
         };
-        self.chunks.choose(bodies, &visibility, workers);
+        match only.map(|id| own.records.find(id)) {
+            Some(entry) => self.chunks.choose_one(
+                bodies,
+                entry.map(|entry| world.broadphase.place_of(crowd, entry)),
+                workers,
+            ),
+            None => self.chunks.choose(bodies, &visibility, workers),
+        }
         let living = LivingBlocks {
             crowd,
             is_alone: state.crowds.living() == own.records.living(),
             bodies: &state.bodies,
             chunks: &self.chunks,
         };
-        let drawn = DrawnBodies::new(living, own, terrain, view);
+        let mut drawn = DrawnBodies::new(living, own, terrain, view);
+        if let Some(id) = only {
+            drawn.corpses = drawn
+                .corpses
+                .iter()
+                .rfind(|corpse| corpse.id == id)
+                .map_or(&[], std::slice::from_ref);
+        } else {
+            self.hidden.clone_from(&own.hidden);
+            for &entry in own.carriers.keys() {
+                self.hidden.resize(own.records.entries() as usize, false);
+                self.hidden[entry as usize] = true;
+            }
+            drawn.hidden = Some(&self.hidden);
+        }
         (self.list).pick(drawn, extent, frame, &visibility, world.simd.0, workers)
     }
 }

@@ -20,6 +20,11 @@ pub fn as_half_float(bits: u32) -> f32 {
     f32::from_bits((bits & 0x4000) << 17 | (((bits & 0x3fff) << 13) + 1.0_f32.to_bits()))
 }
 
+/// Returns the bits that [`as_half_float`] has encoded.
+pub fn from_half_float(value: f32) -> u32 {
+    value.abs().to_bits().wrapping_sub(1.0_f32.to_bits()) >> 13 | u32::from(value < 0.0) << 14
+}
+
 /// Works like [`as_half_float`] on each lane.
 #[inline(always)]
 pub fn as_half_floats<S: Simd>(bits: Bits<S>) -> Floats<S> {

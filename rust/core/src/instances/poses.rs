@@ -53,6 +53,8 @@ pub struct DrawnBodies<'a> {
     pub lag: f32,
     /// The crowd's corpses, from the oldest one that is still shown.
     pub corpses: &'a [Corpse],
+    /// Whether each living agent is left out, by its entry. It is `None` if hidden corpses are drawn too.
+    pub hidden: Option<&'a [bool]>,
     pub fall_times: &'a [f32],
     pub mesh_radius: f32,
     /// The part of the walk cycle that the clock adds, from 0 to 1.
@@ -153,6 +155,7 @@ impl<'a> DrawnBodies<'a> {
             rises: &[],
             lag,
             corpses: &[],
+            hidden: None,
             fall_times: view.fall_times,
             mesh_radius: view.mesh_radius,
             sway: 0.0,
@@ -330,6 +333,24 @@ impl<'a> DrawnBodies<'a> {
         }
     }
 
+    /// Returns a bit for each body of a block that is hidden.
+    #[inline(always)]
+    pub fn hidden_lanes(&self, block: usize) -> u8 {
+        let are_hidden = match self.hidden {
+            Some(_) if !self.is_living(block) => {
+                self.corpses_of(block).map(|corpse| corpse.is_hidden)
+            }
+            None | Some([]) => return 0,
+            Some(hidden) => self
+                .entries(block)
+                .map(|entry| hidden.get(entry as usize) == Some(&true)),
+        };
+        are_hidden
+            .iter()
+            .rev()
+            .fold(0, |bits, &is_hidden| bits << 1 | u8::from(is_hidden))
+    }
+
     fn corpse(&self, block: usize, lane: usize) -> &Corpse {
         &self.corpses[(block - self.living.blocks()) * LANES + lane]
     }
@@ -491,7 +512,7 @@ impl<'a> DrawnBodies<'a> {
         let unshown = living.unshown(facing);
         let walk_cycles = Bits::load_array(simd, attributes.walk_cycle);
         let attack = time_left(timers, timer::ATTACK, timer::ATTACK_TIME, seconds_ago);
-        let fade_in = time_left(timers, timer::FADE_IN, timer::FADE_IN_TIME, seconds_ago);
+        let [fade_in, flash] = self.fade_and_flash(living, timers, seconds_ago);
         Poses {
             facing,
             mirrored: (timers & flag::MIRRORED).simd_ne(0),
@@ -501,9 +522,50 @@ impl<'a> DrawnBodies<'a> {
                 self.walk_phase(walk_cycles, timers, -unshown, splat(simd, 0.0)),
                 attributes.pace(simd),
                 only(attack.simd_gt(0.0), -attack + 1.0),
-                time_left(timers, timer::FLASH, timer::FLASH_TIME, seconds_ago),
+                flash,
             ],
         }
+    }
+
+    /// Returns the shares of the fade-in and of the hit flash that were left `seconds_ago`.
+    #[inline(always)]
+    fn fade_and_flash<S: Simd>(
+        &self,
+        living: LivingBlock,
+        timers: Bits<S>,
+        seconds_ago: f32,
+    ) -> [Floats<S>; 2] {
+        const BOTH: u32 = 0xff << (8 * timer::FADE_IN) | 0xff << (8 * timer::FLASH);
+        let (simd, has_either) = (timers.simd, (timers & BOTH).simd_ne(0));
+        let mut shares = [splat(simd, 0.0); 2];
+        if has_either.any_true() {
+            let squads = Bits::load_array(simd, living.list.owners[living.index].squad);
+            for (squad, lanes) in
+                lane_groups(has_either.select(squads, Bits::splat(simd, u32::MAX)))
+            {
+                let Some(squad) = self.crowd.squads.list.get(squad) else {
+                    continue;
+                };
+                let kind = self.crowd.kind(squad.key.kind);
+                let fade_in = time_left(
+                    timers,
+                    timer::FADE_IN,
+                    timer::of_seconds(kind.fade_in_time),
+                    seconds_ago,
+                );
+                let flash = time_left(
+                    timers,
+                    timer::FLASH,
+                    timer::of_seconds(kind.flash_time),
+                    seconds_ago,
+                );
+                shares = [
+                    lanes.select(fade_in, shares[0]),
+                    lanes.select(flash, shares[1]),
+                ];
+            }
+        }
+        shares
     }
 
     #[inline(always)]
@@ -514,7 +576,10 @@ impl<'a> DrawnBodies<'a> {
         let fall = (progress * (1.0 / FALL_FRACTION)).min(1.0);
         let end = load(simd, &corpses.map(|corpse| self.lifetime(corpse))) / CORPSE_TIME;
         let opacity = ((end - progress) * (1.0 / (1.0 - FADING_FROM))).min(1.0);
-        let flash_seconds = f32::from(timer::FLASH_TIME) / timer::PER_SECOND as f32;
+        let flash_time = load(
+            simd,
+            &corpses.map(|corpse| self.crowd.kind(corpse.kind).flash_time),
+        );
         let timers = Bits::load_array(simd, corpses.map(|corpse| corpse.timers));
         let tint = Bits::load_array(simd, corpses.map(|corpse| corpse.tint));
         let walk_cycles = Bits::load_array(simd, corpses.map(|corpse| corpse.walk_cycle));
@@ -527,7 +592,7 @@ impl<'a> DrawnBodies<'a> {
                 self.walk_phase(walk_cycles, timers, splat(simd, 0.0), age),
                 splat(simd, 0.0),
                 -progress.max(0.001).min(1.0),
-                (-age * (1.0 / flash_seconds) + 1.0).max(0.0),
+                ((flash_time - age) / (flash_time + TINY)).max(0.0),
             ],
         }
     }
@@ -555,7 +620,7 @@ fn byte<S: Simd>(bits: Bits<S>, which: usize) -> Floats<S> {
 #[inline(always)]
 fn time_left<S: Simd>(timers: Bits<S>, which: usize, full: u8, seconds_ago: f32) -> Floats<S> {
     let left = byte(timers, which);
-    let earlier = (left + seconds_ago * timer::PER_SECOND as f32) * (1.0 / f32::from(full));
+    let earlier = (left + seconds_ago * timer::PER_SECOND as f32) * (1.0 / f32::from(full.max(1)));
     only(left.simd_gt(0.0), earlier.min(1.0))
 }
 

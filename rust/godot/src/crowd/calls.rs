@@ -263,7 +263,10 @@ impl<C: CrowdClass> Call<C> {
     ) -> Option<Vec<AgentId>> {
         let shared = self.shared.as_ref()?;
         let properties = properties(shared)?;
-        let added = shared.borrow_mut().chased.add(&properties, target);
+        let added = shared
+            .borrow_mut()
+            .chased
+            .add(&properties, "target", target);
         let (chased, body) = self.member.ok(added)?;
         Some(self.command(Command::OrderChase {
             ids: unpack_ids(ids),

@@ -652,6 +652,7 @@ macro_rules! crowd_class {
             }
         }
 
+        agent_node_methods!($Class);
         order_methods!($Class; point: $Point, points: $Points, transform: $Transform);
 
         impl WorldMember for $Class {

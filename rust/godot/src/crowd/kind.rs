@@ -90,7 +90,7 @@ macro_rules! kind_class {
         $(#[doc = $source_doc:tt])*
         source: $source:ident: $Source:ident, $set_source:ident;
         $(#[doc = $offset_doc:tt] offset: $sprite_offset:ident;)?
-        $(height: $height:ident, $climb_height:ident, $climb_animation:ident, setters: [$($spatial:ident, $set_spatial:ident: $Spatial:ident;)*];)?
+        $(height: $height:ident, $climb_height:ident, $climb_animation:ident, $facing_offset:ident, setters: [$($spatial:ident, $set_spatial:ident: $Spatial:ident;)*];)?
     ) => {
         $(#[doc = $doc])*
         ///
@@ -105,6 +105,20 @@ macro_rules! kind_class {
             #[export]
             #[var(set = $set_source)]
             $source: Option<Gd<$Source>>,
+            /// Scales the model or the sprite frames, and leaves the agent's radius as it is. The
+            /// default is 1.
+            #[export(range = (0.001, 10.0, 0.001, or_greater))]
+            #[init(val = bounded!("look_scale", 1.0, 1e-6..=1e6))]
+            #[var(set)]
+            look_scale: Bounded<f32>,
+            $(
+                /// Turns the model about its Y axis, in degrees. This is added to the turn that
+                /// makes the model face the way that its walk clip goes. The default is 0.
+                #[export(range = (-180.0, 180.0, 1.0, degrees))]
+                #[init(val = bounded!("facing_offset", 0.0, -360.0..=360.0))]
+                #[var(set = set_facing_offset)]
+                $facing_offset: Bounded<f32>,
+            )?
             /// The radius of an agent's round body. The default is 0.5 m in 3D and 8 px in 2D.
             #[export(range = (0.01, 64.0, 0.01, or_greater, suffix = $unit))]
             #[init(val = bounded!("radius", $radius, MIN_RADIUS..=MAX_RADIUS))]
@@ -346,6 +360,17 @@ macro_rules! kind_class {
             #[init(val = bounded!("corpse_time", 1.0, 0.0..=86_400.0))]
             #[var(set)]
             corpse_time: Bounded<f32>,
+            /// The seconds for which an agent flashes white when it is hit, up to 1. A hit during a
+            /// flash renews only a part of it. At 0 there is no flash. The default is 0.15.
+            #[export(range = (0.0, 1.0, 0.01, suffix = "s"))]
+            #[init(val = bounded!("flash_time", 0.15, 0.0..=1.0))]
+            #[var(set)]
+            flash_time: Bounded<f32>,
+            /// The seconds that a new agent takes to fade in, up to 1. The default is 0.5.
+            #[export(range = (0.0, 1.0, 0.01, suffix = "s"))]
+            #[init(val = bounded!("fade_in_time", 0.5, 0.0..=1.0))]
+            #[var(set)]
+            fade_in_time: Bounded<f32>,
             $(
                 #[doc = $offset_doc]
                 /// Without one, the sprite's lowest pixels are at the agent's position.
@@ -446,6 +471,8 @@ macro_rules! kind_class {
                     wander_speed: self.wander_speed.get(),
                     layers: self.navigation_layers.get() as u32,
                     corpse_time: self.corpse_time.get(),
+                    flash_time: self.flash_time.get(),
+                    fade_in_time: self.fade_in_time.get(),
                     armor: self.armor.get(),
                     projectile: self.projectile.as_ref().map(|kind| kind.bind().kind()),
                     $(
@@ -463,8 +490,10 @@ macro_rules! kind_class {
                 let animations = [&self.idle_animation, &self.walk_animation, &self.attack_animation, &self.death_animation, $(&self.$climb_animation, &self.fall_animation)?];
                 Some(LookSettings {
                     source: self.$source.clone()?.upcast(),
-                    radius: self.radius.get(),
-                    speed: self.speed.get(),
+                    radius: self.radius.get() / self.look_scale.get(),
+                    speed: self.speed.get() / self.look_scale.get(),
+                    look_scale: self.look_scale.get(),
+                    facing_offset: [$(self.$facing_offset.get())?].into_iter().next().unwrap_or_default(),
                     keeps_distance: self.keep_distance.get() > 0.0,
                     animations: std::array::from_fn(|index| animations.get(index).copied().cloned().unwrap_or_default()),
                     impact_time: self.impact_time.get(),
@@ -505,6 +534,9 @@ macro_rules! kind_class {
                 death_animation, set_death_animation: StringName;
                 impact_time, set_impact_time: f32;
                 corpse_time, set_corpse_time: f32;
+                look_scale, set_look_scale: f32;
+                flash_time, set_flash_time: f32;
+                fade_in_time, set_fade_in_time: f32;
             ]
             $($declaration)*
         }
@@ -516,15 +548,16 @@ kind_class! {
     CrowdKind for CrowdMultiMesh, ProjectileKind;
     unit: "m", speed_unit: "m/s", radius: 0.5, speed: 3.0, layers: flags_3d_navigation;
     /// The character that the agents are drawn as, such as an imported glTF file. It must stand on
-    /// its origin and face +Z. An agent of [member radius] shows it at its original size, and other
-    /// agents scale it with their radius. If this is empty, the crowd's own look is used.
+    /// its origin. An agent of [member radius] shows it at [member look_scale], and other agents
+    /// scale it with their radius. If this is empty, the crowd's own look is used.
     source: scene: PackedScene, set_scene;
-    height: height, climb_height, climb_animation, setters: [
+    height: height, climb_height, climb_animation, facing_offset, setters: [
         height, set_height: f32;
         climb_height, set_climb_height: f32;
         drop_height, set_drop_height: f32;
         pile_height, set_pile_height: f32;
         fly_height, set_fly_height: f32;
+        facing_offset, set_facing_offset: f32;
         climb_animation, set_climb_animation: StringName;
         fall_animation, set_fall_animation: StringName;
     ];
@@ -535,8 +568,8 @@ kind_class! {
     CrowdKind2D for CrowdMultiMesh2D, ProjectileKind2D;
     unit: "px", speed_unit: "px/s", radius: 8.0, speed: 48.0, layers: flags_2d_navigation;
     /// The animations that the agents are drawn with. An animation must face right, unless its name
-    /// ends in a direction such as [code]_up[/code] or [code]_se[/code]. An agent of
-    /// [member radius] shows it at its original size, and other agents scale it with their radius.
+    /// has a direction such as [code]_up[/code] or [code]_se[/code]. An agent of
+    /// [member radius] shows it at [member look_scale], and other agents scale it with their radius.
     /// If this is empty, the crowd's own look is used.
     source: sprite_frames: SpriteFrames, set_sprite_frames;
     /// Moves the sprite by this many pixels. The default is no offset.

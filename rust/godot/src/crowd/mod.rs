@@ -1,5 +1,6 @@
 //! Declares CrowdMultiMesh, CrowdMultiMesh2D and their kinds.
 
+mod agent_nodes;
 mod calls;
 mod class;
 mod kind;
@@ -39,6 +40,7 @@ use crate::world::events::pack_ids;
 use crate::world::kind_list::KindList;
 use crate::world::member::WorldMember;
 use crate::world::properties::{CrowdProperties, CrowdSettings};
+use agent_nodes::agent_node_methods;
 use calls::{call, unpack_ids};
 use class::crowd_class;
 use kind::{CrowdKind, CrowdKind2D, GUARD_RADII, kind_of, to_tint};

@@ -10,7 +10,7 @@ use super::kinds::LookSettings;
 /// "walking".
 const IDLE: &[&str] = &["idle", "stand", "breath", "hover"];
 const WALK: &[&str] = &[
-    "walk", "run", "jog", "mov", "sprint", "fly", "swim", "crawl", "hop",
+    "walk", "run", "jog", "move", "moving", "sprint", "fly", "swim", "crawl", "hop",
 ];
 const RUN: &[&str] = &["run", "jog", "sprint"];
 const ATTACK: &[&str] = &[
@@ -25,6 +25,10 @@ const VARIANTS: &[&str] = &[
     "back", "block", "crouch", "jump", "lie", "pose", "sit", "strafe",
 ];
 
+/// A clip that is named after one of these moves only that part of the body, and is no walk.
+const BODY_PARTS: &[&str] = &[
+    "arm", "arms", "eye", "eyes", "hand", "hands", "head", "jaw", "mouth", "tail",
+];
 const PROPERTIES: [&str; 6] = [
     "Idle Animation",
     "Walk Animation",
@@ -83,18 +87,20 @@ pub fn guess_run(names: &[String]) -> Option<&String> {
 
 fn guess<'a>(names: &'a [String], stems: &[&str]) -> Option<&'a String> {
     let sort_key = |name: &str| {
-        // The part before a slash or a bar is the name of a library or an armature.
-        let name = name.rsplit(['/', '|']).next()?;
-        let lowercase = |word: Range<usize>| name[word].to_lowercase();
-        let words = Vec::from_iter(words(name).into_iter().map(lowercase));
+        // The part before a slash or a bar is the name of a library or an armature. It counts only if the
+        // rest says nothing, as in Mixamo's "Walking/mixamo_com".
+        let mut parts = name.rsplit(['/', '|']).map(lowercase_words);
+        let words = parts.find(|words| !words.iter().all(|word| is_filler(word)))?;
         let is_in = |stem: &&str| {
             words
                 .iter()
                 .any(|word| word.starts_with(stem) || word.ends_with(stem) && stem.len() > 3)
         };
         let rank = stems.iter().position(is_in)?;
+        let moves_one_part = stems[rank].starts_with("mov")
+            && words.iter().any(|word| BODY_PARTS.contains(&word.as_str()));
         let others = (words.iter()).filter(|word| !stems.iter().any(|stem| word.starts_with(stem)));
-        Some((VARIANTS.iter().any(is_in), rank, others.count()))
+        (!moves_one_part).then(|| (VARIANTS.iter().any(is_in), rank, others.count()))
     };
     let fitting = names
         .iter()
@@ -102,19 +108,65 @@ fn guess<'a>(names: &'a [String], stems: &[&str]) -> Option<&'a String> {
     fitting.min().map(|(_, name)| name)
 }
 
-/// Splits a name into its base and its direction, with y pointing down. The direction is zero if
-/// the name has none.
+/// Returns whether a word belongs to the names that exporters give every clip.
+fn is_filler(word: &str) -> bool {
+    const FILLERS: &[&str] = &[
+        "action",
+        "anim",
+        "animation",
+        "armature",
+        "base",
+        "com",
+        "default",
+        "layer",
+        "mixamo",
+        "take",
+        "unreal",
+    ];
+    FILLERS.contains(&word) || word.chars().all(char::is_numeric)
+}
+
+fn lowercase_words(name: &str) -> Vec<String> {
+    words(name)
+        .into_iter()
+        .map(|word| name[word].to_lowercase())
+        .collect()
+}
+
+/// Splits a name into its base and its direction, with y pointing down. The direction is at the end or
+/// else at the start, and is zero if the name has none.
 pub fn split_direction(name: &str) -> (&str, IVec2) {
-    let (mut words, mut direction, mut base) = (words(name), IVec2::ZERO, name);
-    while let Some(word) = words.pop()
-        && let Some(step) = direction_of(&name[word].to_lowercase())
-        && step * direction == IVec2::ZERO
-    {
-        direction += step;
-        base = &name[..words.last().map_or(0, |word| word.end)];
+    let words = words(name);
+    let (count, last) = leading_direction(words.iter().rev().map(|word| &name[word.clone()]));
+    // A single letter at the start is more often an initial than a direction.
+    let (skipped, first) = leading_direction(
+        words
+            .iter()
+            .map(|word| &name[word.clone()])
+            .take_while(|word| word.len() > 1),
+    );
+    match (count, skipped) {
+        (0, 0) => (name, IVec2::ZERO),
+        // An animation whose name is only a direction is taken to be a walk.
+        _ if count == words.len() => ("walk", last),
+        (0, _) => (
+            &name[words.get(skipped).map_or(0, |word| word.start)..],
+            first,
+        ),
+        _ => (&name[..words[words.len() - count - 1].end], last),
     }
-    // An animation whose name is only a direction is taken to be a walk.
-    (if base.is_empty() { "walk" } else { base }, direction)
+}
+
+/// Returns how many of the first words name a direction, and that direction.
+fn leading_direction<'a>(words: impl Iterator<Item = &'a str>) -> (usize, IVec2) {
+    let (mut count, mut direction) = (0, IVec2::ZERO);
+    for step in words.map_while(|word| direction_of(&word.to_lowercase())) {
+        if step * direction != IVec2::ZERO {
+            break;
+        }
+        (count, direction) = (count + 1, direction + step);
+    }
+    (count, direction)
 }
 
 fn direction_of(word: &str) -> Option<IVec2> {

@@ -8,8 +8,12 @@ use shamble_core::instances::{FALL_TIME, KindLook};
 pub struct LookSettings {
     /// The kind's PackedScene or SpriteFrames.
     pub source: Gd<Resource>,
+    /// The kind's radius and speed, in the units of the scene or in the pixels of the frames.
     pub radius: f32,
     pub speed: f32,
+    pub look_scale: f32,
+    /// This angle is in degrees.
+    pub facing_offset: f32,
     pub keeps_distance: bool,
     /// The names of the idle, walk, attack, death, climb and fall clips. If a name is empty, the
     /// clip is guessed.

@@ -1,7 +1,8 @@
 //! An extra MultiMesh of a 3D crowd. It exists only in the RenderingServer, so it is never saved,
 //! duplicated or found as a node.
 
-use godot::classes::rendering_server::ShadowCastingSetting;
+use godot::classes::geometry_instance_3d::GiMode;
+use godot::classes::rendering_server::{InstanceFlags, ShadowCastingSetting};
 use godot::classes::{GeometryInstance3D, RenderingServer};
 use godot::prelude::*;
 
@@ -16,6 +17,7 @@ pub struct BatchSettings {
     layers: u32,
     pub shadows: ShadowCastingSetting,
     transparency: f32,
+    gi_mode: GiMode,
     /// The material override and the material overlay.
     pub materials: [Rid; 2],
 }
@@ -38,6 +40,7 @@ impl BatchSettings {
             layers: node.get_layer_mask(),
             shadows: ShadowCastingSetting::from_ord(node.get_cast_shadows_setting().ord()),
             transparency: node.get_transparency(),
+            gi_mode: node.get_gi_mode(),
             materials: materials.map(|material| material.map_or(Rid::Invalid, |own| own.get_rid())),
         }
     }
@@ -74,6 +77,18 @@ impl BatchInstance {
         server.instance_set_visible(instance, settings.is_visible);
         server.instance_set_layer_mask(instance, settings.layers);
         server.instance_geometry_set_cast_shadows_setting(instance, settings.shadows);
+        if old.is_none_or(|old| old.gi_mode != settings.gi_mode) {
+            server.instance_geometry_set_flag(
+                instance,
+                InstanceFlags::USE_BAKED_LIGHT,
+                settings.gi_mode == GiMode::STATIC,
+            );
+            server.instance_geometry_set_flag(
+                instance,
+                InstanceFlags::USE_DYNAMIC_GI,
+                settings.gi_mode == GiMode::DYNAMIC,
+            );
+        }
         server.instance_geometry_set_transparency(instance, settings.transparency);
         server.instance_geometry_set_material_override(instance, settings.materials[0]);
         server.instance_geometry_set_material_overlay(instance, settings.materials[1]);

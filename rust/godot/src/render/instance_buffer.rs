@@ -1,5 +1,6 @@
 //! A MultiMesh together with the buffer that fills it.
 
+use glam::Vec4;
 use godot::classes::multi_mesh::TransformFormat;
 use godot::classes::{Mesh, MultiMesh};
 use godot::prelude::*;
@@ -51,6 +52,20 @@ impl InstanceBuffer {
         }
     }
 
+    /// Returns a MultiMesh with one instance at its origin. The instance does not fade or flash.
+    pub fn into_single(mut self, mesh: &Gd<Mesh>, color: Vec4, custom: Vec4) -> Gd<MultiMesh> {
+        self.multimesh.set_mesh(mesh);
+        self.multimesh.set_instance_count(1);
+        let rows = [Vec4::X, Vec4::Y, Vec4::Z]
+            .into_iter()
+            .take(self.floats_per_instance / 4 - 2);
+        let floats = rows
+            .chain([color.with_w(1.0), custom.with_w(0.0)])
+            .flat_map(|row| row.to_array());
+        self.multimesh.set_buffer(&floats.collect());
+        self.multimesh
+    }
+
     pub fn is_empty(&self) -> bool {
         self.shown.is_none_or(|count| count == 0)
     }
@@ -60,9 +75,10 @@ impl InstanceBuffer {
     pub fn fit_bounds(&mut self, bounds: Aabb) {
         let current = self.multimesh.get_custom_aabb();
         let slack = bounds.longest_axis_size() / 8.0;
-        if !current.encloses(bounds) || !bounds.grow(slack * 4.0).encloses(current) {
-            self.multimesh.set_custom_aabb(bounds.grow(slack));
-        }
+        let fits = current.encloses(bounds) && bounds.grow(slack * 4.0).encloses(current);
+        // Only setting the box tells a lamp that the shadows of the instances have moved.
+        self.multimesh
+            .set_custom_aabb(if fits { current } else { bounds.grow(slack) });
     }
 
     /// Shows the `count` instances that `write` fills in.

@@ -17,3 +17,4 @@ mod sort_lines;
 mod stable_slots;
 mod strips;
 mod viewports;
+mod zoned_batches;

@@ -4,15 +4,15 @@ use glam::Vec4;
 use godot::classes::Engine;
 use godot::classes::Mesh;
 use godot::prelude::*;
-use shamble_core::crowd::{CrowdId, World};
+use shamble_core::crowd::{AgentId, CrowdId, World};
 use shamble_core::grid::Revision;
 use shamble_core::instances::{Drawing, Instances, KindLook, View};
 
 use crate::looks::kinds::{BakedLooks, LookSettings};
 use crate::support::scene::in_editor;
 use crate::support::space::{Frame, Point};
-use crate::world::CrowdNode;
 use crate::world::grounding::Ground;
+use crate::world::{CrowdNode, SharedCrowd};
 
 pub trait Renderer: Default {
     type Point: Point;
@@ -44,6 +44,16 @@ pub trait Renderer: Default {
     /// Updates what is drawn to match the crowd, the node and the cameras.
     fn draw(&mut self, appearance: &Appearance, source: Source, draw_state: DrawState);
 
+    /// Returns a new node that looks as an agent or its corpse is drawn, with a global transform. The scripts
+    /// of a kind's scene may run during this.
+    fn instantiate(
+        &self,
+        appearance: &Appearance,
+        crowd: &SharedCrowd,
+        id: AgentId,
+        draw_state: DrawState,
+    ) -> Option<Gd<Node>>;
+
     /// Called when the node has moved, has been shown or hidden, or is about to leave the tree. A
     /// node outside the tree may be freed on any thread, so it must not hold the last reference to
     /// anything that watches the tree.
@@ -64,6 +74,18 @@ impl<'a> Source<'a> {
     pub fn instances(self, view: &View<'a>) -> Instances<'a> {
         self.drawing.instances(self.world, self.crowd, view)
     }
+}
+
+/// Calls `read` with the instance of one agent or corpse.
+pub fn read_instance<T>(
+    crowd: &SharedCrowd,
+    id: AgentId,
+    view: &View,
+    read: impl FnOnce(Instances) -> T,
+) -> T {
+    let node = crowd.borrow();
+    let (mut world, mut drawing) = (node.core(), node.world.drawing.borrow_mut());
+    read(drawing.instance_of(&mut world, node.crowd, id, view))
 }
 
 /// The properties of a crowd node that drawing reads.
@@ -93,9 +115,13 @@ pub struct DrawState {
 }
 
 impl DrawState {
-    /// With `is_smooth`, the node is drawn between its two latest steps.
+    /// With `is_smooth`, the node is drawn between its two latest steps if the nodes around it are.
     pub fn of(node: &mut CrowdNode, is_smooth: bool, may_cull: bool) -> Self {
         let (ground, is_in_tree) = (node.follow_grid(), node.in_tree().is_some());
+        // The node's own mode says nothing, because it is always turned off.
+        let parent = node.in_tree().and_then(|node| node.get_parent());
+        let is_interpolated =
+            parent.is_some_and(|parent| parent.is_physics_interpolated_and_enabled());
         Self {
             version: node.version,
             ground: match ground {
@@ -104,7 +130,7 @@ impl DrawState {
             },
             base_height: node.elevation.base,
             height_bounds: node.core().height_bounds(node.crowd),
-            interpolation: match is_smooth && node.is_moving {
+            interpolation: match is_smooth && node.is_moving && is_interpolated {
                 true => Engine::singleton().get_physics_interpolation_fraction() as f32,
                 false => 1.0,
             },

@@ -6,13 +6,14 @@ use std::rc::Rc;
 use glam::Affine2;
 use godot::classes::{Mesh, MultiMeshInstance2D, RenderingServer};
 use godot::prelude::*;
-use shamble_core::instances::View;
+use shamble_core::crowd::AgentId;
+use shamble_core::instances::{KindLook, View};
 
 use super::cameras::screen_volumes;
 use super::instance_buffer::InstanceBuffer;
-use super::renderer::{Appearance, DrawInputs, DrawState, Renderer, Source, reach};
+use super::renderer::{Appearance, DrawInputs, DrawState, Renderer, Source, reach, read_instance};
 use super::sort_lines::{SortLineFinder, SortLines};
-use super::strips::{StripStyle, Strips};
+use super::strips::{StripStyle, Strips, texture_filter_of};
 use super::viewports::ViewportsAndLights;
 use crate::looks::kinds::BakedLooks;
 use crate::looks::shader_contains;
@@ -20,6 +21,7 @@ use crate::looks::sprites::{KindSprites, NodeLook};
 use crate::looks::texture_region::TextureRegion;
 use crate::looks::zombie::{self, ZombieLook};
 use crate::support::space::{Frame, Point};
+use crate::world::SharedCrowd;
 
 #[derive(Default)]
 pub struct Renderer2d {
@@ -77,6 +79,7 @@ impl Renderer for Renderer2d {
             let look = self.sprites.looks.by_kind.get(kind)?.as_ref()?;
             let frame = self
                 .sprites
+                .table
                 .frames
                 .get(look.clips.as_ref()?.idle.first as usize)?;
             Some(-frame.offset.y / look.mesh_radius)
@@ -122,6 +125,58 @@ impl Renderer for Renderer2d {
         }
     }
 
+    fn instantiate(
+        &self,
+        appearance: &Appearance,
+        crowd: &SharedCrowd,
+        id: AgentId,
+        draw_state: DrawState,
+    ) -> Option<Gd<Node>> {
+        let (source, (_, look)) = (
+            appearance.node.clone().cast::<MultiMeshInstance2D>(),
+            self.parts.as_ref()?,
+        );
+        let ((mesh, mesh_radius), fall_times) = (
+            self.plain_mesh(appearance)?,
+            self.sprites.looks.fall_times(),
+        );
+        let looks = self.sprites.looks.looks_or(&KindLook {
+            mesh_radius,
+            ..KindLook::default()
+        });
+        let view = View {
+            interpolation: draw_state.interpolation,
+            fall_times: &fall_times,
+            mesh_radius,
+            ..View::default()
+        };
+        let pose = read_instance(crowd, id, &view, |instance| {
+            instance.into_sprite_pose(
+                appearance.rotate_sprites,
+                &looks,
+                &self.sprites.table.frames,
+            )
+        })?;
+        let mut node = self.sprites.instantiate(&pose).unwrap_or_else(|| {
+            let mut node = MultiMeshInstance2D::new_alloc();
+            node.set_multimesh(&InstanceBuffer::new_2d().into_single(
+                &mesh,
+                pose.color,
+                pose.custom,
+            ));
+            node.set_texture(source.get_texture().as_ref());
+            node.set_material(&look.material);
+            node.upcast()
+        });
+        if let Some(material) = source.get_material() {
+            node.set_material(&material);
+        }
+        let [a, b, origin] = pose.transform.to_cols_array_2d().map(Vector2::from_array);
+        node.set_transform(Transform2D::from_cols(a, b, origin));
+        node.set_texture_filter(texture_filter_of(&source.upcast()));
+        Some(node.upcast())
+    }
+
     fn y_behind_agents(&self) -> f32 {
         self.strips.lowest_y().floor() - 1.0
     }
@@ -136,6 +191,17 @@ impl Renderer for Renderer2d {
 }
 
 impl Renderer2d {
+    /// Returns the mesh of the node's own look, and the radius at which it has its original size.
+    fn plain_mesh(&self, appearance: &Appearance) -> Option<(Gd<Mesh>, f32)> {
+        let (buffer, look) = self.parts.as_ref()?;
+        Some(match buffer.multimesh.get_mesh()? {
+            mesh if mesh != look.mesh && self.sprites.sheet.is_none() => {
+                (mesh, appearance.mesh_radius)
+            }
+            _ => (look.mesh.clone(), zombie::RADIUS_2D),
+        })
+    }
+
     fn texture_quad(&mut self, node: &Gd<MultiMeshInstance2D>) -> Option<Gd<Mesh>> {
         let region = TextureRegion::of(node.get_texture()?)?;
         self.quad.take_if(|(made_for, _)| *made_for != region);
@@ -150,12 +216,8 @@ impl Renderer2d {
         appearance: &Appearance,
         draw_state: DrawState,
     ) -> Option<DrawInputs<Placement2d>> {
-        let ((buffer, look), item) = (self.parts.as_ref()?, node.clone().upcast());
-        let (mesh, sheet) = (buffer.multimesh.get_mesh()?, self.sprites.sheet.as_ref());
-        let (mesh_radius, bounds) = match mesh != look.mesh && sheet.is_none() {
-            true => (appearance.mesh_radius, mesh.get_aabb()),
-            false => (zombie::RADIUS_2D, look.mesh.get_aabb()),
-        };
+        let ((mesh, mesh_radius), item) = (self.plain_mesh(appearance)?, node.clone().upcast());
+        let (bounds, sheet) = (mesh.get_aabb(), self.sprites.sheet.as_ref());
         let looks = &self.sprites.looks;
         let plain_reach = f32::from(looks.has_plain_kind()) * reach(bounds) / mesh_radius;
         let is_sorted = draw_state.is_in_tree && node.is_y_sort_enabled();
@@ -220,7 +282,7 @@ impl Renderer2d {
         };
         buffer.upload(0, |_| {});
         let looks = self.sprites.looks.looks_or(&inputs.plain_look());
-        let frames = &self.sprites.frames;
+        let frames = &self.sprites.table.frames;
         let ys = self.strips.fill(instances.count(), |buffer, ys| {
             instances.write_looks_2d(Affine2::IDENTITY, rotates, &looks, frames, buffer, ys);
         });

@@ -5,20 +5,22 @@ use std::rc::Rc;
 use glam::{Affine3A, Vec3};
 use godot::classes::{ArrayMesh, Mesh, MultiMeshInstance3D, RenderingServer};
 use godot::prelude::*;
-use shamble_core::instances::View;
-use shamble_core::instances::{Batches, Viewpoint};
+use shamble_core::crowd::AgentId;
+use shamble_core::instances::{Batches, FLOATS_3D, KindLook, Lamp, LampZones, View, Viewpoint};
 
 use super::batch::{BatchInstance, BatchSettings};
 use super::cameras::Cameras;
 use super::instance_buffer::InstanceBuffer;
-use super::renderer::{Appearance, DrawInputs, DrawState, Renderer, Source, reach};
+use super::renderer::{Appearance, DrawInputs, DrawState, Renderer, Source, reach, read_instance};
 use super::stable_slots::StableSlots;
 use super::viewports::ViewportsAndLights;
+use super::zoned_batches::{ZonedBatches, lamps_around};
 use crate::looks::kinds::BakedLooks;
 use crate::looks::model::kind_models::KindModels;
 use crate::looks::zombie::{self, ZombieLook};
 use crate::support::placed_node::outermost_transform;
-use crate::support::space::{Point, to_affine};
+use crate::support::space::{Point, to_affine, to_transform};
+use crate::world::SharedCrowd;
 
 /// The number of batches before those of the models. They are the node's own MultiMesh and the
 /// distant zombies.
@@ -34,11 +36,20 @@ pub struct Renderer3d {
     models: KindModels,
     /// All batches except the node's own. The list is empty while the node's own batch is enough.
     batches: Vec<BatchInstance>,
+    /// These replace the batches while there are too many lamps for one of them.
+    zoned: ZonedBatches,
     tracked: Option<Rc<ViewportsAndLights>>,
     /// This is set only while a camera needs motion vectors.
     stable_slots: Option<StableSlots>,
-    inputs: DrawInputs<(Affine3A, Vec<Viewpoint>)>,
+    inputs: DrawInputs<Placement3d>,
     uses_bundled_material: bool,
+}
+
+#[derive(Default, PartialEq)]
+struct Placement3d {
+    to_local: Affine3A,
+    viewpoints: Vec<Viewpoint>,
+    lamps: Vec<Lamp>,
 }
 
 impl Renderer for Renderer3d {
@@ -116,21 +127,75 @@ impl Renderer for Renderer3d {
         self.sync_with_node(node.upcast(), draw_state.is_in_tree);
     }
 
+    fn instantiate(
+        &self,
+        appearance: &Appearance,
+        crowd: &SharedCrowd,
+        id: AgentId,
+        draw_state: DrawState,
+    ) -> Option<Gd<Node>> {
+        let ((mesh, mesh_radius), fall_times) =
+            (self.plain_mesh(appearance)?, self.models.looks.fall_times());
+        let looks = self.models.looks.looks_or(&KindLook {
+            mesh_radius,
+            ..KindLook::default()
+        });
+        let view = View {
+            interpolation: draw_state.interpolation,
+            fall_times: &fall_times,
+            ..View::default()
+        };
+        let placement = Affine3A::from_translation(Vec3::Y * draw_state.base_height);
+        let pose = read_instance(crowd, id, &view, |instance| {
+            instance.into_model_pose(&looks, placement)
+        })?;
+        self.models.instantiate(&pose).or_else(|| {
+            let mut node = MultiMeshInstance3D::new_alloc();
+            node.set_multimesh(&InstanceBuffer::new_3d().into_single(
+                mesh,
+                pose.color,
+                pose.custom,
+            ));
+            node.set_transform(to_transform(pose.transform));
+            node.set_material_override(
+                match &self.parts {
+                    Some((_, look)) if self.uses_bundled_material => {
+                        Some(look.material.clone().upcast())
+                    }
+                    _ => appearance
+                        .node
+                        .clone()
+                        .cast::<MultiMeshInstance3D>()
+                        .get_material_override(),
+                }
+                .as_ref(),
+            );
+            Some(node.upcast())
+        })
+    }
+
     fn sync_with_node(&mut self, node: Gd<Node>, is_in_tree: bool) {
         self.tracked.take_if(|_| !is_in_tree);
-        if let [far_zombies, models @ ..] = &mut self.batches[..] {
-            let mut settings = BatchSettings::of(&node.cast(), is_in_tree);
-            far_zombies.sync_with_node(settings);
-            // Models do not use the node's materials, because those cannot pose the bones.
-            settings.materials = [Rid::Invalid; 2];
-            for batch in models {
-                batch.sync_with_node(settings);
+        if self.batches.is_empty() {
+            return;
+        }
+        let of_node = BatchSettings::of(&node.cast(), is_in_tree);
+        let bundled = self.parts.as_ref().filter(|_| self.uses_bundled_material);
+        for (index, batch) in (1..).zip(&mut self.batches).chain(self.zoned.parts()) {
+            let mut settings = of_node;
+            match bundled {
+                // Models do not use the node's materials, because those cannot pose the bones.
+                _ if index >= PLAIN_BATCHES.into() => settings.materials = [Rid::Invalid; 2],
+                Some((_, look)) => settings.materials[0] = look.material.get_rid(),
+                None => {}
             }
+            batch.sync_with_node(settings);
         }
     }
 
     fn release(&mut self, node: Gd<Node>) {
         self.batches.clear();
+        self.zoned.truncate(0);
         if std::mem::take(&mut self.uses_bundled_material) {
             let instance = node.cast::<MultiMeshInstance3D>().get_instance();
             RenderingServer::singleton()
@@ -140,22 +205,27 @@ impl Renderer for Renderer3d {
 }
 
 impl Renderer3d {
+    /// Returns the mesh of the node's own look, and the radius at which it has its original size.
+    fn plain_mesh<'a>(&'a self, appearance: &'a Appearance) -> Option<(&'a Gd<Mesh>, f32)> {
+        match &appearance.mesh {
+            Some(mesh) => Some((mesh, appearance.mesh_radius)),
+            None => Some((&self.parts.as_ref()?.1.mesh, zombie::RADIUS_3D)),
+        }
+    }
+
     /// Returns `None` if the node is not set up yet, or if its transform cannot be inverted.
     fn gather_inputs(
         &mut self,
         appearance: &Appearance,
         global: Transform3D,
         draw_state: DrawState,
-    ) -> Option<DrawInputs<(Affine3A, Vec<Viewpoint>)>> {
-        let (mesh, mesh_radius) = match &appearance.mesh {
-            Some(mesh) => (mesh, appearance.mesh_radius),
-            None => (&self.parts.as_ref()?.1.mesh, zombie::RADIUS_3D),
-        };
+    ) -> Option<DrawInputs<Placement3d>> {
+        let (mesh, mesh_radius) = self.plain_mesh(appearance)?;
         let looks = &self.models.looks;
         let plain_reach = f32::from(looks.has_plain_kind()) * reach(mesh.get_aabb()) / mesh_radius;
         let placement = to_affine(global).inverse()
             * Affine3A::from_translation(Vec3::Y * draw_state.base_height);
-        let (mut volumes, mut viewpoints) = (Vec::new(), Vec::new());
+        let (mut volumes, mut viewpoints, mut lamps) = Default::default();
         if draw_state.is_in_tree {
             let tracked =
                 (self.tracked).get_or_insert_with(|| ViewportsAndLights::shared(&appearance.node));
@@ -163,13 +233,18 @@ impl Renderer3d {
             viewpoints = cameras.viewpoints();
             if draw_state.is_culled {
                 volumes = cameras.volumes(tracked);
+                lamps = lamps_around(&appearance.node.clone().cast(), tracked);
             }
             self.stable_slots = (cameras.need_motion_vectors())
                 .then(|| self.stable_slots.take().unwrap_or_default());
         }
         placement.is_finite().then_some(DrawInputs {
             draw_state,
-            placement: (placement, viewpoints),
+            placement: Placement3d {
+                to_local: placement,
+                viewpoints,
+                lamps,
+            },
             volumes,
             mesh_radius,
             reach: looks.reach.max(plain_reach),
@@ -178,7 +253,7 @@ impl Renderer3d {
 
     fn upload_instances(
         &mut self,
-        inputs: &DrawInputs<(Affine3A, Vec<Viewpoint>)>,
+        inputs: &DrawInputs<Placement3d>,
         appearance: &Appearance,
         global: Transform3D,
         source: Source,
@@ -187,7 +262,14 @@ impl Renderer3d {
         let Some((own, zombie)) = &mut self.parts else {
             return;
         };
-        let (view, (placement, viewpoints)) = (inputs.view(&fall_times), &inputs.placement);
+        let (
+            view,
+            Placement3d {
+                to_local: placement,
+                viewpoints,
+                lamps,
+            },
+        ) = (inputs.view(&fall_times), &inputs.placement);
         let instances = source.instances(&view);
         let mut plain = inputs.plain_look();
         // The distant mesh is not used with culling off, because scripts may then rely on
@@ -195,7 +277,13 @@ impl Renderer3d {
         if appearance.mesh.is_none() && inputs.draw_state.is_culled && !viewpoints.is_empty() {
             plain.lod_limits.push(zombie::FAR_LOD_LIMIT);
         }
-        let is_one_batch = self.models.meshes.is_empty()
+        let scale = placement.matrix3.determinant().abs().cbrt();
+        let reach = instances
+            .extent()
+            .map_or(0.0, |(.., radius)| radius * inputs.reach * scale);
+        let zones = LampZones::new(lamps, reach);
+        let is_one_batch = zones.is_none()
+            && self.models.meshes.is_empty()
             && plain.lod_limits.is_empty()
             && self.stable_slots.is_none();
         let meshes = zombie.far_mesh.iter().chain(&self.models.meshes);
@@ -209,6 +297,8 @@ impl Renderer3d {
 
         let others = self.batches.iter_mut().map(|batch| &mut batch.buffer);
         let mut buffers = Vec::from_iter([own].into_iter().chain(others));
+        self.zoned
+            .truncate(if zones.is_some() { buffers.len() } else { 0 });
         if let Some((low, high, radius)) = instances.extent() {
             let (lowest, highest) = inputs.draw_state.height_bounds;
             let low = Vector3::from_plane(low, lowest);
@@ -226,15 +316,26 @@ impl Renderer3d {
         }
         let looks = self.models.looks.looks_or(&plain);
         let batches = instances.into_batches(&looks, viewpoints, *placement);
-        upload(batches, buffers, self.stable_slots.as_mut());
+        let mut counts = write(batches, &mut buffers, self.stable_slots.as_mut());
+        for (batch, (buffer, count)) in buffers.into_iter().zip(&mut counts).enumerate() {
+            if let Some((zones, mesh)) = zones
+                .as_ref()
+                .and_then(|zones| Some((zones, buffer.multimesh.get_mesh()?)))
+            {
+                let floats = &buffer.reserve(*count)[..std::mem::take(count) * FLOATS_3D];
+                self.zoned.show(batch, &mesh, floats, zones, reach);
+            }
+            buffer.show(*count);
+        }
     }
 }
 
-fn upload(
+/// Writes each batch to its buffer, and returns the number of instances in each.
+fn write(
     batches: Batches,
-    mut buffers: Vec<&mut InstanceBuffer>,
+    buffers: &mut [&mut InstanceBuffer],
     stable_slots: Option<&mut StableSlots>,
-) {
+) -> Vec<usize> {
     let mut counts = batches.counts().to_vec();
     counts.resize(buffers.len(), 0);
     let mut keys = vec![Vec::new(); buffers.len()];
@@ -250,5 +351,5 @@ fn upload(
         (outputs.into_iter().enumerate())
             .for_each(|(batch, output)| stable_slots.arrange(batch, &keys[batch], output));
     }
-    (buffers.into_iter().zip(counts)).for_each(|(buffer, count)| buffer.show(count));
+    counts
 }

@@ -169,6 +169,11 @@ pub fn to_affine(transform: Transform3D) -> glam::Affine3A {
     glam::Affine3A::from_cols_array_2d(&columns.map(|column| column.to_array()))
 }
 
+pub fn to_transform(affine: glam::Affine3A) -> Transform3D {
+    let [a, b, c, origin] = affine.to_cols_array_2d().map(Vector3::from_array);
+    Transform3D::from_cols(a, b, c, origin)
+}
+
 pub fn to_vec3(vector: Vector3) -> glam::Vec3 {
     vector.to_array().into()
 }

@@ -1,4 +1,4 @@
-//! The nodes that agents have been ordered to chase.
+//! The nodes that agents have been ordered to chase, or are carried by.
 //!
 //! The core knows each node by a number. A save holds the path from the crowd to the node at that
 //! moment, which finds it again in a new scene.
@@ -29,16 +29,17 @@ enum Chased {
 }
 
 impl ChasedNodes {
-    /// Returns the number and the body of `target`.
+    /// Returns the number and the body of `target`. An error calls it `argument`.
     pub fn add(
         &mut self,
         properties: &CrowdProperties,
+        argument: &str,
         target: Option<Gd<Node>>,
     ) -> Result<(u32, Raised<Circle>), String> {
         let node = target
             .filter(Gd::is_instance_valid)
-            .ok_or("target is null or has been freed")?;
-        let fault = |cause| format!("target \"{}\" {cause}", node.get_name());
+            .ok_or_else(|| format!("{argument} is null or has been freed"))?;
+        let fault = |cause| format!("{argument} \"{}\" {cause}", node.get_name());
         let placed = PlacedNode::of(node.clone())
             .ok_or_else(|| fault("has no position; choose a Node2D or a Node3D"))?;
         let body = body_of(&placed, properties).filter(|_| properties.node.is_inside_tree());

@@ -235,6 +235,22 @@ func call_set_agents_marker() -> void:
 	_crowd.set_agents_marker(_some_ids(), _pick([Color.GOLD, Color.TRANSPARENT]))
 
 
+func call_set_agents_visible() -> void:
+	_crowd.set_agents_visible(_some_ids(), _pick([true, false]))
+
+
+func call_instantiate_agent() -> void:
+	for id in _some_ids():
+		var node = _crowd.instantiate_agent(id)
+		if node:
+			node.free()
+
+
+func call_set_agent_node() -> void:
+	for id in _some_ids().slice(0, 1):
+		_crowd.set_agent_node(id, _pick([_game.player, null, null]))
+
+
 func call_order_chase() -> void:
 	_crowd.order_chase(_order(true), _game.player)
 

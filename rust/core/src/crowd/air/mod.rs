@@ -133,6 +133,16 @@ impl World {
         place
     }
 
+    /// Puts an agent at a height above the elevation's base. One that cannot fly soon falls from there.
+    pub(super) fn hold_at_height(&mut self, place: usize, height: f32) {
+        let motion = Motion::Flying {
+            wanted: height,
+            speed: 0.0,
+            is_low: !self.kind_at(place).flies(),
+        };
+        self.lift(place, motion, height);
+    }
+
     /// Ends whatever keeps an agent off the ground, at once.
     pub(super) fn put_on_ground(&mut self, place: usize) {
         let (id, bodies) = (self.crowd_at(place), &mut self.state.bodies);

@@ -1,5 +1,6 @@
 //! Pushes an agent along the ground or into the air.
 
+use crate::crowd::orders::squads::Mode;
 use glam::Vec2;
 
 use super::lift::Motion;
@@ -27,6 +28,9 @@ impl World {
     }
 
     pub(in crate::crowd) fn push_agent(&mut self, id: CrowdId, place: usize, push: Push) {
+        if self.key_at(place).mode == Mode::Carried {
+            return;
+        }
         let place = self.leave_band(place);
         let (body, kind) = (self.state.bodies.get(place), *self.kind_at(place));
         let push = push.scaled(kind.lightness(body.radius));

@@ -118,7 +118,9 @@ fn decide(thought: &mut Thought) -> Activity {
         senses::look_around(thought);
     }
     let agent = thought.agent;
-    if agent.squad.key.mode == Mode::Steered {
+    if agent.squad.key.mode == Mode::Carried {
+        return Activity::Stand;
+    } else if agent.squad.key.mode == Mode::Steered {
         return pursuit::attack_in_passing(thought);
     } else if Activity::Face.is_in(thought.status) && agent.stands_for_attack() {
         thought.status |= IN_REACH;

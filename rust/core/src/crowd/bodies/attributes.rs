@@ -79,9 +79,13 @@ pub mod timer {
     pub const ATTACK: usize = 2;
 
     pub const PER_SECOND: f64 = 256.0;
-    pub const FADE_IN_TIME: u8 = 128;
-    pub const FLASH_TIME: u8 = 40;
     pub const ATTACK_TIME: u8 = 128;
+
+    /// Returns the value of a countdown that lasts for `seconds`.
+    #[inline]
+    pub fn of_seconds(seconds: f32) -> u8 {
+        (seconds * PER_SECOND as f32 + 0.5) as u8
+    }
 
     pub fn with(timers: u32, which: usize, value: u8) -> u32 {
         let mut bytes = timers.to_le_bytes();

@@ -72,7 +72,10 @@ impl World {
     fn find_attack(&self, place: usize) -> Option<(LandedAttack, Sighting)> {
         let world_view = self.world_view_with_enemies();
         let (agent, body) = (world_view.agent(place), self.state.bodies.get(place));
-        let range = agent.ready_attack(body.attributes.timers)?.range;
+        let range = agent
+            .ready_attack(body.attributes.timers)
+            .filter(|_| agent.squad.key.mode != Mode::Carried)?
+            .range;
         let seen = agent.choose_target(range, body.attributes.status)?;
         Some(((self.state.bodies.crowd(place), seen.target, place), seen))
     }

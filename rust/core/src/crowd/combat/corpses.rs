@@ -1,5 +1,6 @@
 //! Keeps dead agents for as long as they are drawn.
 
+use crate::crowd::AgentId;
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
@@ -92,6 +93,10 @@ fn include(heights: &mut Option<(f32, f32)>, corpse: &Corpse) {
 /// A corpse is only drawn. It blocks nothing, and no query finds it.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Corpse {
+    #[serde(default)]
+    pub id: AgentId,
+    #[serde(skip)]
+    pub is_hidden: bool,
     pub position: Vec2,
     #[serde(default)]
     pub sheet: u32,

@@ -181,7 +181,9 @@ impl World {
         let state = &mut self.state.crowds[crowd];
         let kind = state.records[body.entry].kind;
         let base = state.settings.elevation.base;
-        state.corpses.push(Corpse {
+        let corpse = Corpse {
+            id: state.records.id(body.entry),
+            is_hidden: state.is_hidden(body.entry),
             position: body.position,
             sheet: body.sheet,
             altitude: altitude.map(|own| Altitude {
@@ -202,7 +204,11 @@ impl World {
             entry: body.entry,
             walk_cycle: body.attributes.walk_cycle,
             animation: state.animations.of(body.entry),
-        });
+        };
+        // A carrier shows the death of its agent.
+        if !state.carriers.contains_key(&body.entry) {
+            state.corpses.push(corpse);
+        }
         state.events.add_dead_agent(DeadAgent {
             sheet: body.sheet,
             altitude,

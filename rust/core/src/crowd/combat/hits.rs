@@ -8,6 +8,9 @@ use crate::crowd::bodies::status::{ALARM_HOPS, INTEREST};
 use crate::crowd::error::MAX_HEALTH;
 use crate::crowd::{AgentId, CrowdId, World};
 
+/// A hit during a flash renews only this share of it, so that an agent under steady fire can be recognised.
+const REPEATED_FLASH: f32 = 0.4;
+
 /// Says where damage comes from.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Damage {
@@ -103,7 +106,14 @@ impl World {
             };
             self.alert(place, source, ALARM_HOPS);
         }
-        (self.state.bodies).start_timer(place, timer::FLASH, timer::FLASH_TIME);
+        let full = timer::of_seconds(self.kind_at(place).flash_time);
+        self.state.bodies.edit(place, |body| {
+            let time = match body.timers.to_le_bytes()[timer::FLASH] {
+                0 => full,
+                left => left.max((f32::from(full) * REPEATED_FLASH) as u8),
+            };
+            body.timers = timer::with(body.timers, timer::FLASH, time);
+        });
     }
 
     /// Moves the pending damage of the crowds that have had their turn into `list`, sorted by source.

@@ -87,6 +87,10 @@ pub struct Kind {
     pub collides_with_walls: bool,
     /// If this is off, an agent neither pushes other agents nor is pushed by them.
     pub collides_with_agents: bool,
+    /// How long an agent flashes when it is hit, up to one second.
+    pub flash_time: f32,
+    /// How long a new agent takes to fade in, up to one second.
+    pub fade_in_time: f32,
 }
 
 impl Default for Kind {
@@ -118,6 +122,8 @@ impl Default for Kind {
             guard_range: 6.0,
             collides_with_walls: true,
             collides_with_agents: true,
+            flash_time: 0.15,
+            fade_in_time: 0.5,
         }
     }
 }
@@ -148,6 +154,8 @@ impl Kind {
         self.projectile
             .as_ref()
             .map_or(Ok(()), ProjectileKind::check)?;
+        check_number("flash_time", self.flash_time, 0.0..=1.0)?;
+        check_number("fade_in_time", self.fade_in_time, 0.0..=1.0)?;
         check_length("guard_range", self.guard_range)?;
         check_length("sight_range", self.sight_range)?;
         check_length("wander_speed", self.wander_speed)

@@ -65,10 +65,15 @@ impl World {
         self.send(crowd, ids, Order::new(OrderGoal::Chase { chased, body }))
     }
 
-    /// Returns the numbers of the nodes that a crowd's agents have orders to chase.
+    /// Returns the numbers of the nodes that a crowd's agents have orders to chase, or are carried by.
     pub fn chased(&self, crowd: CrowdId) -> impl Iterator<Item = u32> {
-        let orders = self.state.crowds[crowd].squads.orders.iter();
-        orders.filter_map(|(_, order)| Some(order.goal.chased()?.0))
+        let own = &self.state.crowds[crowd];
+        let chased = own
+            .squads
+            .orders
+            .iter()
+            .filter_map(|(_, order)| Some(order.goal.chased()?.0));
+        chased.chain(own.carriers.values().copied())
     }
 
     /// Updates the positions of the chased nodes, and ends the orders whose node is gone.

@@ -47,6 +47,8 @@ pub enum Mode {
     Fighting,
     /// The agent moves as its [dash](crate::crowd::dashes) says.
     Steered,
+    /// The agent follows its [carrier](crate::crowd::carriers).
+    Carried,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -74,7 +76,7 @@ impl SquadKey {
         match self.mode {
             Mode::OnTask => self.task,
             Mode::Fighting => Task::Free,
-            Mode::Steered => Task::Rest,
+            Mode::Steered | Mode::Carried => Task::Rest,
         }
     }
 

@@ -292,6 +292,8 @@ impl Roles {
         };
         let flies = kind.flies() || (kind.layers > 1 && ground.is_some_and(has_layered_heights));
         let mass_class = kind.mass_class().unwrap_or(squad.key.mass_class);
+        // Nothing moves a carried agent. It blocks others as an obstacle does.
+        let is_carried = squad.key.mode == Mode::Carried;
         Role {
             goal,
             map: map as u32,
@@ -300,8 +302,10 @@ impl Roles {
                 | (u32::from(is_slowed) * behavior_flag::SLOWED_BY_COST)
                 | (u32::from(is_point) * behavior_flag::STOPS_AT_GOAL)
                 | (u32::from(flies) * behavior_flag::FLIES)
-                | (u32::from(squad.key.mode == Mode::Steered) * behavior_flag::STEERED)
-                | (u32::from(!kind.collides_with_agents) * behavior_flag::PASSES_AGENTS)
+                | (u32::from(squad.key.mode == Mode::Steered || is_carried)
+                    * behavior_flag::STEERED)
+                | (u32::from(!kind.collides_with_agents || is_carried)
+                    * behavior_flag::PASSES_AGENTS)
                 | (u32::from(matches!(task, Task::Rest | Task::Hold)) * behavior_flag::RETURNS)
                 | (u32::from(top_speed > 0.0) * behavior_flag::KEEPS_PACE),
             rests: sleep_conditions(crowd, squad, is_at_war),

@@ -89,6 +89,7 @@ impl Crowd {
                     .iter()
                     .all(|(&entry, post)| is_living(entry) && post.is_in_range())
                 && self.queues.are_consistent(is_living)
+                && self.carriers.keys().copied().all(is_living)
                 && self
                     .dashes
                     .iter()

@@ -124,10 +124,10 @@ impl<S: Simd> MovingBlock<'_, S> {
         let (simd, substep) = (self.radius.simd, self.context.substep);
         let pace = self.pace();
         let stride = self.stride_at(pace);
-        let progress = (moved.dot(self.direction) / (stride + TINY)).max(0.0);
+        let progress = moved.dot(self.direction) / (stride + TINY);
         let walks = pace.simd_gt(0.0);
         let is_blocked = Mask::from_bitmask(simd, flags.blocked.into());
-        self.adjust_throttle(only(walks, progress), is_blocked | !walks);
+        self.adjust_throttle(only(walks, progress.max(0.0)), is_blocked | !walks);
         let statuses = Bits::load_array(simd, self.attributes.status);
         let ease = only(walks, (-pace + 1.0).max(0.0)) * SLOWDOWN.most as f32;
         let statuses = SLOWDOWN.with_each(statuses, ease.to_int::<Ints<S>>().cast_unsigned());

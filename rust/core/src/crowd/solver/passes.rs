@@ -5,6 +5,7 @@
 //! a chain of square roots and divisions, and only in a short loop can the processor start on the
 //! next block while it waits for them.
 
+use super::squeezing::who_follows_a_route;
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 use glam::Vec2;
@@ -18,7 +19,7 @@ use super::squeezing::ContactFlags;
 use super::windows::Windows;
 use crate::crowd::bodies::attributes::{AttributeBlock, flag};
 use crate::crowd::bodies::list::{CHUNK, PositionChunk};
-use crate::crowd::geometry::lanes::{Floats, LANES, Mask, Vectors, load, set_lanes, splat};
+use crate::crowd::geometry::lanes::{Bits, Floats, LANES, Mask, Vectors, load, set_lanes, splat};
 
 /// The data of one chunk that is kept from one phase to the next.
 pub struct ChunkScratch {
@@ -110,7 +111,17 @@ impl<'a> ContactPass<'a> {
         for (index, windows) in scratch.windows.blocks().enumerate() {
             attributes[index].prefetch();
             let block = out.first_block + index;
-            moved[index] = self.contacts(simd, bodies, block, windows).separation();
+            let contacts = self.contacts(simd, bodies, block, windows);
+            moved[index] = contacts.separation();
+            // Two agents that meet head-on in a gap are apart again before every first pass.
+            if self.context.roles.is_mixed {
+                let follows = who_follows_a_route(Bits::load_array(simd, attributes[index].status));
+                let (flags, opposed) = (
+                    &mut scratch.flags[index],
+                    (contacts.opposed.simd_gt(0.0) & follows).to_bitmask() as u8,
+                );
+                (flags.touched, flags.opposed) = (flags.touched | opposed, flags.opposed | opposed);
+            }
         }
         for (index, attributes) in attributes.iter_mut().enumerate() {
             let block = out.first_block + index;

@@ -6,8 +6,10 @@
 use fearless_simd::prelude::*;
 
 use super::context::Substep;
-use crate::crowd::bodies::status::{HELD, IMPATIENCE, IN_PACK, PRESSED, WEDGED, flagged, who_has};
-use crate::crowd::geometry::lanes::{Bits, Floats, Mask, only};
+use crate::crowd::bodies::status::{
+    Activity, HELD, IMPATIENCE, IN_PACK, PRESSED, WEDGED, flagged, who_has,
+};
+use crate::crowd::geometry::lanes::{Bits, Floats, Ints, Mask, only};
 
 /// An agent is stuck if it covers less than this fraction of its intended stride.
 const STUCK: f32 = 0.25;
@@ -15,6 +17,8 @@ const STUCK: f32 = 0.25;
 const SQUEEZE_DELAY: u32 = 128;
 /// The most impatience that an agent builds up, in the same unit. It then fits through any gap.
 const MAX_IMPATIENCE: u32 = 800;
+/// At most this many strides backward add to the impatience in one substep.
+const LONGEST_SETBACK: f32 = 3.0;
 
 /// The kinds of contact that the first pass found for a block, with one bit for each agent.
 #[derive(Clone, Copy, Default)]
@@ -26,6 +30,11 @@ pub struct ContactFlags {
     pub opposed: u8,
     /// The agent overlaps a body more deeply than agents in a resting pack do.
     pub pressed: u8,
+}
+
+#[inline(always)]
+pub fn who_follows_a_route<S: Simd>(statuses: Bits<S>) -> Mask<S> {
+    Activity::Follow.who(statuses) | Activity::FollowPath.who(statuses)
 }
 
 /// Returns how hard each agent squeezes, from 0 to 1.
@@ -45,7 +54,7 @@ pub fn contact_radius<S: Simd>(radius: Floats<S>, statuses: Bits<S>) -> Floats<S
 }
 
 /// Updates the impatience and the `HELD`, `WEDGED` and `PRESSED` flags in `statuses`. `progress` is the
-/// fraction of its intended stride that each agent covered.
+/// fraction of its intended stride that each agent covered, and is negative if it went backward.
 #[inline(always)]
 pub fn after_substep<S: Simd>(
     statuses: Bits<S>,
@@ -61,10 +70,16 @@ pub fn after_substep<S: Simd>(
         is_held & walks & !who_has(statuses, IN_PACK) & mask(flags.opposed | !flags.blocked);
     let (old, units) = (IMPATIENCE.of(statuses), u32::from(substep.timer_units));
     // Impatience fades at half the rate beside another group, or it would run out halfway past an
-    // agent.
-    let slow_fade = Bits::splat(simd, units * (substep.number & 1));
+    // agent. It must fade in every substep, because an agent may be stuck only in every other one.
+    let slow_fade = Bits::splat(simd, (units + (substep.number & 1)) / 2);
     let fade = mask(flags.opposed).select(slow_fade, Bits::splat(simd, units));
-    let new = is_stuck.select((old + units).min(MAX_IMPATIENCE), old.max(fade) - fade);
+    // Being thrown back counts for the progress that it undoes.
+    let setback = only(
+        mask(flags.opposed) & who_follows_a_route(statuses),
+        (-progress).max(0.0).min(LONGEST_SETBACK) * units as f32,
+    );
+    let gain = setback.to_int::<Ints<S>>().cast_unsigned() + units;
+    let new = is_stuck.select((old + gain).min(MAX_IMPATIENCE), old.max(fade) - fade);
     let is_wedged = (is_stuck & !mask(flags.opposed)) | (!is_stuck & who_has(statuses, WEDGED));
     let statuses = flagged(IMPATIENCE.with_each(statuses, new), HELD, is_held);
     flagged(

@@ -378,7 +378,7 @@ impl World {
             heading: heading - 0.5,
             walk_cycle: walk_cycle::start_at(phase),
             tint: pack_tint(template.tint * (1.0 - darker)),
-            timers: timer::with(0, timer::FADE_IN, timer::FADE_IN_TIME),
+            timers: timer::with(0, timer::FADE_IN, timer::of_seconds(template.fade_in_time)),
             ..Attributes::default()
         };
         let entry = state.records.add(template.health, kind as u8);

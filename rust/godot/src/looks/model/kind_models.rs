@@ -1,11 +1,13 @@
 //! Gathers the baked models of a node's kinds, and chooses the clips of each kind.
 
 use std::cell::RefCell;
+use std::f32::consts::FRAC_PI_2;
 use std::rc::Rc;
 
+use glam::Vec2;
 use godot::classes::Mesh;
 use godot::prelude::*;
-use shamble_core::instances::{Clip, ClipSet, KindLook};
+use shamble_core::instances::{Clip, ClipSet, KindLook, ModelPose};
 
 use super::{BakedClip, BakedModel, ClipUse};
 use crate::looks::clip_names;
@@ -14,6 +16,9 @@ use crate::looks::kinds::{BakedLooks, LookSettings};
 /// If a guessed walk clip would have to play more than this many times too fast, a run clip is used
 /// instead.
 const MAX_WALK_RATE: f32 = 2.0;
+/// The longest side of a model is usually within this range, and that of a person is `PERSON` radii.
+const USUAL_RADII: std::ops::Range<f32> = 0.2..9.5;
+const PERSON: f32 = 3.6;
 
 #[derive(Default)]
 pub struct KindModels {
@@ -56,6 +61,21 @@ impl KindModels {
         models
     }
 
+    /// Returns an instance of the scene of a body's kind, or `None` if that kind has no model.
+    pub fn instantiate(&self, pose: &ModelPose) -> Option<Gd<Node>> {
+        let look = self
+            .looks
+            .by_kind
+            .get(pose.kind)
+            .or(self.looks.by_kind.first())?
+            .as_ref()?;
+        let (model, _) = self
+            .models
+            .iter()
+            .rfind(|(_, first_batch)| *first_batch == look.first_batch)?;
+        BakedModel::instantiate(model, pose)
+    }
+
     fn add_kind(
         &mut self,
         kind: usize,
@@ -79,24 +99,40 @@ impl KindModels {
         let (_, coarser) = model.lods.split_first()?;
         self.heights[kind] = Some(model.points.top / settings.radius);
         let lod_limits = Vec::from_iter(coarser.iter().map(|(_, pixels)| pixels * settings.radius));
-        let (clips, warnings) = choose_clips(&mut model, settings, clip_names);
-        self.looks.warn(kind, warnings);
+        let (clips, turn, warnings) = choose_clips(&mut model, settings, clip_names);
+        self.looks.warn(
+            kind,
+            warnings
+                .into_iter()
+                .chain(size_warning(model.points.size, settings)),
+        );
         self.looks.clip_names.extend_from_slice(&model.clip_names);
         self.looks.reach = self.looks.reach.max(model.reach / settings.radius);
         Some(KindLook {
             mesh_radius: settings.radius,
             first_batch,
             lod_limits,
+            turn: (turn != 0.0).then(|| Vec2::from_angle(turn)),
             clips: Some(clips),
         })
     }
 }
 
+/// A kind whose `look_scale` has been set is taken to have the size that it should.
+fn size_warning(size: f32, settings: &LookSettings) -> Option<String> {
+    let (radius, fitting) = (settings.radius, PERSON * settings.radius / size);
+    let decimals = (2.0 - fitting.log10().floor()).max(0.0) as usize;
+    (settings.look_scale == 1.0 && !USUAL_RADII.contains(&(size / radius))).then(|| {
+        format!("Scene is {size:.2} m in size, and Radius is {radius} m. A Look Scale of {fitting:.decimals$} would fit.")
+    })
+}
+
+/// Returns the clips, the angle by which the model must be turned to face +Z, and warnings.
 fn choose_clips(
     model: &mut BakedModel,
     settings: &LookSettings,
     asked: &[String],
-) -> (ClipSet, Vec<String>) {
+) -> (ClipSet, f32, Vec<String>) {
     let (names, mut poser) = (model.clip_names.clone(), None);
     let ([idle, walk, attack, death, climb, fall], warnings) = clip_names::choose(&names, settings);
     let mut bake = |name: Option<&String>, role| model.clip(name?, role, &mut poser);
@@ -122,6 +158,8 @@ fn choose_clips(
     let death = bake(death, ClipUse::Death);
     let [climb, fall] = [climb, fall].map(|name| Some(bake(name, ClipUse::OffGround)?.clip));
     let named = |name| Some(bake(Some(name), ClipUse::Other)?.clip);
+    let turn = settings.facing_offset.to_radians() - walk.map_or(0.0, |walk| walk.heading);
+    let forward = (-turn / FRAC_PI_2).round().rem_euclid(4.0) as usize;
     let clips = ClipSet {
         idle: idle.map_or(held, |idle| idle.clip),
         walk: walk.map(|walk| walk.clip),
@@ -131,7 +169,9 @@ fn choose_clips(
         fall,
         named: asked.iter().map(named).collect(),
         stride: stride.map_or(1.0, |stride| stride / settings.radius),
-        impact: attack.map_or(0.5, |own| settings.impact_in(own.clip.seconds, own.impact)),
+        impact: attack.map_or(0.5, |own| {
+            settings.impact_in(own.clip.seconds, own.impacts[forward])
+        }),
     };
-    (clips, warnings)
+    (clips, turn, warnings)
 }

@@ -40,8 +40,9 @@ const COPIED: [&str; 18] = [
     "uv1_offset",
 ];
 /// These material properties are not supported, and cause a warning if they are in use.
-const UNSUPPORTED: [&str; 16] = [
+const UNSUPPORTED: [&str; 17] = [
     "blend_mode",
+    "stencil_mode",
     "no_depth_test",
     "rim_enabled",
     "clearcoat_enabled",
@@ -150,11 +151,15 @@ impl ModelMaterial {
         let own = &mut converted.material;
         own.set_shader_parameter(POSES, &poses.to_variant());
         own.set_render_priority(material.get_render_priority());
-        let next = material.get_next_pass().map(|next| PartMaterial {
-            material: Some(next),
-            part: part.clone(),
-            ..*source
-        });
+        // A stencil effect adds a pass of its own, which would cover the model without the stencil test.
+        let mut passes = std::iter::successors(material.get_next_pass(), |own| own.get_next_pass());
+        let next = passes
+            .find(|own| !own.has_meta("_stencil_owned"))
+            .map(|next| PartMaterial {
+                material: Some(next),
+                part: part.clone(),
+                ..*source
+            });
         let next = next.map(|next| Self::of(&next, poses, warnings).material);
         own.set_next_pass(next.as_ref());
         converted

@@ -6,11 +6,13 @@ pub mod scene_poser;
 
 mod boxes;
 mod geometry;
+mod instance;
 mod lods;
 mod materials;
 mod meshes;
 mod motion;
 mod recolor;
+mod retargeting;
 
 use std::cell::RefCell;
 use std::rc::{Rc, Weak};
@@ -24,6 +26,7 @@ use shamble_core::instances::{Clip, MAX_ROWS};
 
 use crate::support::watch::ChangeWatch;
 use geometry::{Geometry, ModelBone};
+use instance::RowPose;
 use materials::ModelMaterial;
 use meshes::mesh_of;
 use motion::TrackedPoints;
@@ -61,8 +64,10 @@ struct BakedClip {
     clip: Clip,
     /// The distance that one cycle covers, if it can be measured from the motion.
     stride: Option<f32>,
-    /// The fraction of the clip at which it would hit, if it is used as an attack.
-    impact: f32,
+    /// The angle about Y from +Z to the way that the clip goes, if it is used as a walk.
+    heading: f32,
+    /// The fraction of the clip at which it would hit, for a model that faces +Z, +X, -Z and -X.
+    impacts: [f32; 4],
 }
 
 struct BakedModel {
@@ -80,6 +85,8 @@ struct BakedModel {
     clips: FxHashMap<(String, ClipUse), BakedClip>,
     /// The data of the pose texture. Its first row is the pose in which the scene was saved.
     rows: Vec<u8>,
+    /// The pose of the scene in each row.
+    row_poses: Vec<RowPose>,
     poses: Gd<ImageTexture>,
     reach: f32,
     warnings: Vec<String>,
@@ -136,12 +143,15 @@ impl BakedModel {
             clip_names: poser.as_ref().map_or(Vec::new(), ScenePoser::clip_names),
             clips: FxHashMap::default(),
             rows: Vec::new(),
+            row_poses: Vec::new(),
             poses: ImageTexture::new_gd(),
             reach: 0.0,
             warnings,
         };
         if let Some(poser) = poser.filter(|_| !model.bones.is_empty()) {
-            model.add_rows(&[model.bone_matrices(&poser.rest())]);
+            let rest = poser.rest();
+            model.add_rows(&[model.bone_matrices(&rest)]);
+            model.row_poses.push(RowPose::new(rest, Vec3::ZERO));
             model.add_lods(&geometry);
         }
         model
@@ -177,7 +187,7 @@ impl BakedModel {
     }
 
     fn bake_clip(&mut self, name: &str, role: ClipUse, poser: &ScenePoser) -> Option<BakedClip> {
-        let seconds = poser.seconds_of(name)?;
+        let seconds = poser.seconds_of(name, role)?;
         let count = ((seconds * FRAMES_PER_SECOND).round() as u32).clamp(MIN_FRAMES, MAX_FRAMES);
         let first = self.row_count();
         if first + count >= MAX_ROWS {
@@ -187,21 +197,28 @@ impl BakedModel {
             );
             return None;
         }
-        let poses = poser.sample_clip(name, count, role == ClipUse::Walk);
+        let poses = poser.sample_clip(name, count, role);
         let mut frames = Vec::from_iter(poses.iter().map(|pose| self.bone_matrices(pose)));
         let travel = match role {
-            ClipUse::Death => 0.0,
+            ClipUse::Death => Vec3::ZERO,
             ClipUse::OffGround => self.points.remove_root_motion(&mut frames, Vec3::ONE),
             _ => (self.points).remove_root_motion(&mut frames, Vec3::ONE.with_y(0.0)),
         };
         self.add_rows(&frames);
+        let shift = |frame: u32| travel * -(frame as f32 / count as f32);
+        self.row_poses.extend(
+            poses
+                .into_iter()
+                .zip(0..)
+                .map(|(pose, frame)| RowPose::new(pose, shift(frame))),
+        );
+        let (heading, stride) = self.points.gait(&frames, travel);
         Some(BakedClip {
             clip: Clip::new(seconds, first, count),
-            stride: match travel > 0.0 {
-                true => Some(travel),
-                false => self.points.stride(&frames),
-            },
-            impact: self.points.impact(&frames),
+            stride,
+            heading,
+            impacts: [Vec3::Z, Vec3::X, Vec3::NEG_Z, Vec3::NEG_X]
+                .map(|forward| self.points.impact(&frames, forward)),
         })
     }
 

@@ -1,4 +1,6 @@
-//! Measures the motion of a clip: how far it travels, how long its stride is, and when it hits.
+//! Measures the motion of a clip: which way it goes, how long its stride is, and when it hits.
+
+use std::f32::consts::FRAC_PI_2;
 
 use glam::{Affine3A, Vec3};
 
@@ -13,6 +15,10 @@ const PLANTED: f32 = 0.01;
 const GROUNDED: f32 = 0.03;
 /// A travel, stride or thrust that is shorter than this is ignored.
 const NOTICEABLE: f32 = 0.08;
+/// Planted feet show which way a model walks if this share of their motion goes one way.
+const ONE_WAY: f32 = 0.7;
+/// A walk that is within this many radians of an axis is taken to go along it.
+const ALONG_AXIS: f32 = 0.35;
 const MAX_FOOT_POINTS: usize = 256;
 
 /// The matrix of each bone in each frame.
@@ -66,49 +72,74 @@ impl TrackedPoints {
         all.fold(0.0, f32::max)
     }
 
-    /// Removes the root motion along `axes` from a clip, and returns the distance that it covered.
-    pub fn remove_root_motion(&self, frames: &mut BoneFrames, axes: Vec3) -> f32 {
+    /// Removes the root motion along `axes` from a clip, and returns the way that it covered.
+    pub fn remove_root_motion(&self, frames: &mut BoneFrames, axes: Vec3) -> Vec3 {
         let last = frames.len() - 1;
         // Root motion moves every part, so the part that moves least is the best measure of it.
         let shifts = self.shifts(frames, last).map(|shift| shift * axes);
         let least = shifts.min_by(|a, b| a.length().total_cmp(&b.length()));
         let travel = least.unwrap_or_default();
         if travel.length() < self.size * NOTICEABLE {
-            return 0.0;
+            return Vec3::ZERO;
         }
         for (frame, bones) in frames.iter_mut().enumerate() {
             let back = Affine3A::from_translation(travel * -(frame as f32 / last as f32));
             bones.iter_mut().for_each(|bone| *bone = back * *bone);
         }
-        travel.length()
+        travel
     }
 
-    /// Returns the distance that one cycle of an in-place walk would cover, judged by how fast a
-    /// planted foot moves backward.
-    pub fn stride(&self, frames: &BoneFrames) -> Option<f32> {
+    /// Returns the angle about Y from +Z to the way that a walk goes, and the distance that one cycle covers.
+    /// `travel` is its root motion. Without that, both are judged by how a planted foot moves backward.
+    pub fn gait(&self, frames: &BoneFrames, travel: Vec3) -> (f32, Option<f32>) {
+        if travel != Vec3::ZERO {
+            return (angle_of(travel), Some(travel.length()));
+        }
+        let planted = self.planted_moves(frames);
+        let means = planted
+            .iter()
+            .map(|moves| moves.iter().sum::<Vec3>() / moves.len() as f32);
+        let (way, length) = (
+            means.clone().sum::<Vec3>(),
+            means.map(Vec3::length).sum::<f32>(),
+        );
+        let is_clear = way.length() >= (length * ONE_WAY).max(self.size * NOTICEABLE);
+        let angle = if is_clear { angle_of(way) } else { 0.0 };
+        let forward = Vec3::Z.rotate_y(angle);
+        let longest =
+            |moves: &Vec<Vec3>| moves.iter().map(|own| own.dot(forward)).fold(0.0, f32::max);
+        let steps = Vec::from_iter(planted.iter().map(longest).filter(|&step| step > 0.0));
+        let stride = steps.iter().sum::<f32>() / steps.len() as f32 * (frames.len() - 1) as f32;
+        (angle, (stride >= self.size * NOTICEABLE).then_some(stride))
+    }
+
+    /// For each frame that has a planted foot, returns how far the body moves past each planted point.
+    fn planted_moves(&self, frames: &BoneFrames) -> Vec<Vec<Vec3>> {
         let posed =
             |bones: &Vec<Affine3A>| Vec::from_iter(self.feet.iter().map(|foot| foot.posed(bones)));
         let feet = Vec::from_iter(frames.iter().map(posed));
-        let heights = feet.iter().flatten().map(|point| point.y);
-        let ground = heights.fold(f32::INFINITY, f32::min);
+        let ground = feet
+            .iter()
+            .flatten()
+            .map(|point| point.y)
+            .fold(f32::INFINITY, f32::min);
         let step = |pair: &[Vec<Vec3>]| {
-            let feet = pair[0].iter().zip(&pair[1]);
-            let moves = feet.map(|(from, to)| (from.y.max(to.y), from.z - to.z));
-            let heights = moves.clone().map(|(height, _)| height);
-            let lowest = heights.fold(f32::INFINITY, f32::min);
+            let moves = pair[0]
+                .iter()
+                .zip(&pair[1])
+                .map(|(from, to)| (from.y.max(to.y), (from - to).with_y(0.0)));
+            let lowest = moves.clone().map(|(height, _)| height).reduce(f32::min)?;
             let planted = moves.filter(|&(height, _)| height <= lowest + self.size * PLANTED);
-            let back = planted.map(|(_, back)| back).reduce(f32::max)?;
-            (lowest <= ground + self.size * GROUNDED).then_some(back)
+            (lowest <= ground + self.size * GROUNDED)
+                .then(|| planted.map(|(_, moved)| moved).collect())
         };
-        let steps = Vec::from_iter(feet.windows(2).filter_map(step).filter(|&back| back > 0.0));
-        let stride = steps.iter().sum::<f32>() / steps.len() as f32 * (frames.len() - 1) as f32;
-        (stride >= self.size * NOTICEABLE).then_some(stride)
+        feet.windows(2).filter_map(step).collect()
     }
 
     /// Returns the fraction of an attack clip at which some part has moved farthest forward. If
     /// nothing moves forward noticeably, the largest movement in any direction counts.
-    pub fn impact(&self, frames: &BoneFrames) -> f32 {
-        let peak = |measure: fn(Vec3) -> f32| {
+    pub fn impact(&self, frames: &BoneFrames, forward: Vec3) -> f32 {
+        let peak = |measure: &dyn Fn(Vec3) -> f32| {
             let (mut most, mut peak_frame) = (0.0, 0);
             for frame in 0..frames.len() {
                 let shift = self.shifts(frames, frame).map(measure).fold(0.0, f32::max);
@@ -118,9 +149,9 @@ impl TrackedPoints {
             }
             (most, peak_frame)
         };
-        let frame = match peak(|shift| shift.z) {
+        let frame = match peak(&|shift| shift.dot(forward)) {
             (thrust, frame) if thrust >= self.size * NOTICEABLE => frame,
-            _ => peak(Vec3::length).1,
+            _ => peak(&Vec3::length).1,
         };
         match frame {
             0 => 0.5,
@@ -133,5 +164,15 @@ impl TrackedPoints {
         (self.parts.iter()).map(move |&(bone, middle, _)| {
             frames[frame][bone].transform_point3(middle) - frames[0][bone].transform_point3(middle)
         })
+    }
+}
+
+fn angle_of(way: Vec3) -> f32 {
+    let angle = way.x.atan2(way.z);
+    let axis = (angle / FRAC_PI_2).round() * FRAC_PI_2;
+    if (angle - axis).abs() < ALONG_AXIS {
+        axis
+    } else {
+        angle
     }
 }

@@ -5,12 +5,14 @@
 use std::collections::BTreeMap;
 
 use glam::{Affine3A, Quat, Vec3};
-use godot::classes::animation::TrackType;
+use godot::classes::animation::{LoopMode, TrackType};
 use godot::classes::{Animation, AnimationMixer, BoneAttachment3D, Skeleton3D};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::support::space::{to_affine, to_vec3};
+use super::ClipUse;
+use super::retargeting::{RetargetedBone, retargeted_bones};
+use crate::support::space::{to_affine, to_transform, to_vec3};
 
 /// The properties whose tracks affect a pose.
 const POSE_PROPERTIES: [&str; 8] = [
@@ -32,22 +34,25 @@ struct SceneJoint {
     is_visible: bool,
 }
 
-#[derive(Clone, Copy)]
-struct JointPose {
-    position: Vec3,
-    rotation: Quat,
-    scale: Vec3,
-    is_visible: bool,
+/// The transform of a joint relative to its parent.
+#[derive(Clone, Copy, PartialEq)]
+pub struct JointPose {
+    pub position: Vec3,
+    pub rotation: Quat,
+    pub scale: Vec3,
+    pub is_visible: bool,
 }
 
 /// The transform of every joint in the scene's space, and whether it is visible.
 pub struct ScenePose {
+    pub locals: Vec<JointPose>,
     pub globals: Vec<Affine3A>,
     pub are_visible: Vec<bool>,
 }
 
 pub struct ScenePoser {
-    root: Gd<Node>,
+    /// The instance is freed with the poser, unless it has been taken.
+    root: Option<Gd<Node>>,
     joints: Vec<SceneJoint>,
     /// The index of the joint for each node, and for each bone of a skeleton.
     by_name: FxHashMap<(InstanceId, Option<i32>), usize>,
@@ -56,6 +61,7 @@ pub struct ScenePoser {
     /// Each animation by name, with the node that its track paths start from.
     animations: BTreeMap<String, (Gd<Animation>, Gd<Node>)>,
     root_motion_tracks: Vec<NodePath>,
+    retargeted: Vec<RetargetedBone>,
 }
 
 /// A track that moves a joint.
@@ -72,7 +78,8 @@ impl ScenePoser {
     pub fn of(scene: &Gd<PackedScene>) -> Option<Self> {
         let root = scene.can_instantiate().then(|| scene.instantiate())??;
         let mut poser = Self {
-            root: root.clone(),
+            root: Some(root.clone()),
+            retargeted: Vec::new(),
             joints: Vec::new(),
             by_name: FxHashMap::default(),
             nodes: Vec::new(),
@@ -80,6 +87,7 @@ impl ScenePoser {
             root_motion_tracks: Vec::new(),
         };
         poser.add(root, None);
+        poser.retargeted = retargeted_bones(&poser);
         Some(poser)
     }
 
@@ -96,20 +104,57 @@ impl ScenePoser {
         pose_of(&self.joints)
     }
 
-    pub fn seconds_of(&self, clip: &str) -> Option<f32> {
-        Some(self.animations.get(clip)?.0.get_length())
+    /// Gives the instance a pose, and returns it. `placement` is applied to the whole scene.
+    pub fn into_posed(mut self, poses: &[JointPose], placement: Affine3A) -> Option<Gd<Node>> {
+        for (&(node, bone), &index) in &self.by_name {
+            let (joint, pose) = (&self.joints[index], poses.get(index)?);
+            let mut node = Gd::<Node3D>::from_instance_id(node);
+            match bone {
+                Some(bone) => {
+                    let (mut skeleton, [x, y, z, w]) =
+                        (node.cast::<Skeleton3D>(), pose.rotation.to_array());
+                    skeleton
+                        .set_bone_pose_position(bone, Vector3::from_array(pose.position.into()));
+                    skeleton.set_bone_pose_rotation(bone, Quaternion::new(x, y, z, w));
+                    skeleton.set_bone_pose_scale(bone, Vector3::from_array(pose.scale.into()));
+                }
+                None => {
+                    // A transform that no clip changes may have a shear, which a pose would lose.
+                    let is_saved = pose
+                        .to_affine()
+                        .abs_diff_eq(JointPose::of(joint.local, true).to_affine(), 1e-5);
+                    let local = if is_saved {
+                        joint.local
+                    } else {
+                        pose.to_affine()
+                    };
+                    node.set_transform(to_transform(if joint.parent.is_none() {
+                        placement * local
+                    } else {
+                        local
+                    }));
+                    node.set_visible(pose.is_visible);
+                }
+            }
+        }
+        self.root.take()
+    }
+
+    pub(super) fn seconds_of(&self, clip: &str, role: ClipUse) -> Option<f32> {
+        let (animation, _) = self.animations.get(clip)?;
+        Some(animation.get_length() * passes(animation, role))
     }
 
     /// Divides a clip into `frames` frames. Returns the pose at the start of each, followed by the
     /// pose at the end of the last.
-    pub fn sample_clip(&self, clip: &str, frames: u32, keeps_root_motion: bool) -> Vec<ScenePose> {
+    pub(super) fn sample_clip(&self, clip: &str, frames: u32, role: ClipUse) -> Vec<ScenePose> {
         let (animation, root) = &self.animations[clip];
         let is_kept = |&track: &i32| {
             let is_root_motion =
                 (self.root_motion_tracks).contains(&animation.track_get_path(track));
             animation.track_is_enabled(track)
                 && animation.track_get_key_count(track) > 0
-                && (keeps_root_motion || !is_root_motion)
+                && (role == ClipUse::Walk || !is_root_motion)
         };
         let tracks = (0..animation.get_track_count()).filter(is_kept);
         let mut channels =
@@ -123,16 +168,17 @@ impl ScenePoser {
         // there.
         let length = f64::from(animation.get_length()) * (1.0 - 1e-5);
         let pose_at = |frame: u32| {
-            let time = length * f64::from(frame) / f64::from(frames);
+            let played = f64::from(frame) / f64::from(frames) * f64::from(passes(animation, role));
+            let time = length * played.min(2.0 - played);
             for channel in &mut channels {
                 let (joint, pose) = (&mut joints[channel.joint], &mut poses[channel.joint]);
                 channel.apply(animation, time, pose);
-                joint.local = Affine3A::from_scale_rotation_translation(
-                    pose.scale,
-                    pose.rotation,
-                    pose.position,
-                );
+                joint.local = pose.to_affine();
                 joint.is_visible = pose.is_visible;
+            }
+            for bone in &self.retargeted {
+                poses[bone.target] = bone.pose(poses[bone.source], poses[bone.target]);
+                joints[bone.target].local = poses[bone.target].to_affine();
             }
             pose_of(&joints)
         };
@@ -253,11 +299,17 @@ impl ScenePoser {
 
 impl Drop for ScenePoser {
     fn drop(&mut self) {
-        self.root.clone().free();
+        if let Some(root) = self.root.take() {
+            root.free();
+        }
     }
 }
 
 impl JointPose {
+    fn to_affine(self) -> Affine3A {
+        Affine3A::from_scale_rotation_translation(self.scale, self.rotation, self.position)
+    }
+
     fn of(local: Affine3A, is_visible: bool) -> Self {
         let (scale, rotation, position) = match local.matrix3.determinant().is_normal() {
             true => local.to_scale_rotation_translation(),
@@ -298,6 +350,15 @@ impl Channel {
     }
 }
 
+/// A ping-pong clip plays forward and then backward, unless it is a death.
+fn passes(animation: &Gd<Animation>, role: ClipUse) -> f32 {
+    if animation.get_loop_mode() == LoopMode::PINGPONG && role != ClipUse::Death {
+        2.0
+    } else {
+        1.0
+    }
+}
+
 fn pose_of(joints: &[SceneJoint]) -> ScenePose {
     let mut globals = Vec::<Affine3A>::with_capacity(joints.len());
     let mut are_visible = Vec::<bool>::with_capacity(joints.len());
@@ -307,6 +368,10 @@ fn pose_of(joints: &[SceneJoint]) -> ScenePose {
         are_visible.push(joint.is_visible && parent.is_none_or(|parent| are_visible[parent]));
     }
     ScenePose {
+        locals: joints
+            .iter()
+            .map(|joint| JointPose::of(joint.local, joint.is_visible))
+            .collect(),
         globals,
         are_visible,
     }

@@ -25,6 +25,14 @@ const DIRECTIONS: [IVec2; 8] = [
 const SAMPLES_PER_SECOND: f32 = 60.0;
 const MAX_SAMPLES: u32 = 1024;
 
+/// The frames of all the clips of a node's kinds.
+#[derive(Default)]
+pub struct FrameTable {
+    pub frames: Vec<SheetFrame>,
+    /// The animation that each frame is from, and its index there. This is `None` for the node's texture.
+    pub sources: Vec<Option<(StringName, i32)>>,
+}
+
 pub struct Animations {
     frames: Gd<SpriteFrames>,
     /// The direction and name of each animation in each clip. Every animation can also be played as
@@ -67,7 +75,7 @@ impl Animations {
 
     /// Adds the frames of a clip to `table`. Their offsets are measured from the centre of the
     /// texture.
-    pub fn add(&self, name: &str, sheet: &Sheet, table: &mut Vec<SheetFrame>) -> Option<Clip> {
+    pub fn add(&self, name: &str, sheet: &Sheet, table: &mut FrameTable) -> Option<Clip> {
         let views = self.clips.get(name)?;
         let has = |test: fn(IVec2) -> bool| views.iter().any(|&(direction, _)| test(direction));
         let directions = match (has(|way| way.x * way.y != 0), has(|way| way.y != 0)) {
@@ -87,7 +95,7 @@ impl Animations {
         };
         let clip = Clip {
             seconds,
-            first: table.len() as u32,
+            first: table.frames.len() as u32,
             frames: count,
             directions,
         };
@@ -99,7 +107,8 @@ impl Animations {
                 let texture = self.frames.get_frame_texture(&views[view].1, index);
                 let mut frame = sheet.frame_of(texture);
                 frame.is_mirrored = is_mirrored;
-                table.push(frame);
+                table.frames.push(frame);
+                table.sources.push(Some((views[view].1.clone(), index)));
             }
         }
         Some(clip)

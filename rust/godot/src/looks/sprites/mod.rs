@@ -2,6 +2,8 @@
 
 pub mod animations;
 
+mod frame_images;
+mod instance;
 mod sheet;
 
 use std::rc::Rc;
@@ -15,7 +17,7 @@ use super::clip_names;
 use super::kinds::{BakedLooks, LookSettings};
 use crate::support::space::Point;
 use crate::support::watch::ChangeWatch;
-use animations::Animations;
+use animations::{Animations, FrameTable};
 use sheet::Sheet;
 
 const INCLUDE: &str =
@@ -41,7 +43,7 @@ pub struct NodeLook {
 pub struct KindSprites {
     pub looks: BakedLooks,
     pub sheet: Option<Rc<Sheet>>,
-    pub frames: Vec<SheetFrame>,
+    pub table: FrameTable,
     node_look: NodeLook,
     watches: Vec<ChangeWatch>,
 }
@@ -77,7 +79,11 @@ impl KindSprites {
         }
         sprites.watches = sources.iter().cloned().map(ChangeWatch::new).collect();
         sources.extend(sprites.node_look.texture.clone().map(Gd::upcast));
-        match Sheet::shared(sources) {
+        // A shader may draw into the transparent margins of a frame, as one for an outline does.
+        match Sheet::shared(
+            sources,
+            sprites.node_look.material_draws_frames != Some(true),
+        ) {
             Ok(sheet) => sprites.add_kinds(look_settings, clip_names, sheet),
             Err(cause) => sprites.looks.warnings.push(cause),
         }
@@ -97,7 +103,7 @@ impl KindSprites {
         sheet: Rc<Sheet>,
     ) {
         for (kind, settings) in look_settings.iter().enumerate() {
-            let first = self.frames.len();
+            let first = self.table.frames.len();
             let own = settings
                 .as_ref()
                 .and_then(|settings| self.animated_look(kind, settings, clip_names, &sheet));
@@ -112,7 +118,10 @@ impl KindSprites {
                 let end = frame.offset + frame.size.as_vec2();
                 frame.offset.abs().max(end.abs()).length()
             };
-            let farthest = self.frames[first..].iter().map(reach).fold(0.0, f32::max);
+            let farthest = self.table.frames[first..]
+                .iter()
+                .map(reach)
+                .fold(0.0, f32::max);
             self.looks.reach = self.looks.reach.max(farthest / look.mesh_radius);
             self.looks.by_kind[kind] = Some(look);
         }
@@ -121,21 +130,31 @@ impl KindSprites {
                 with SHAMBLE_FRAME, from crowd_sprite.gdshaderinc.";
             self.looks.warnings.push(text.into());
         }
+        if sheet.lacks_normal_maps {
+            self.looks
+                .warnings
+                .push("Normal maps are left out, because some sprite frames have none.".into());
+        }
         self.sheet = Some(sheet);
     }
 
     /// Returns a look that shows the node's texture, or `None` if the node has no texture.
     fn texture_look(&mut self, sheet: &Sheet) -> Option<KindLook> {
-        let mut frame = sheet.frame_of(Some(self.node_look.texture.clone()?));
+        let frame = sheet.frame_of(Some(self.node_look.texture.clone()?));
         let idle = Clip {
             seconds: 1.0,
-            first: self.frames.len() as u32,
+            first: self.table.frames.len() as u32,
             frames: 1,
             directions: 2,
         };
-        self.frames.push(frame);
-        frame.is_mirrored = true;
-        self.frames.push(frame);
+        self.table.frames.extend([
+            frame,
+            SheetFrame {
+                is_mirrored: true,
+                ..frame
+            },
+        ]);
+        self.table.sources.extend([None, None]);
         Some(KindLook {
             mesh_radius: self.node_look.mesh_radius,
             clips: Some(ClipSet {
@@ -154,7 +173,7 @@ impl KindSprites {
         sheet: &Sheet,
     ) -> Option<KindLook> {
         let animations = Animations::of(settings.source.clone().cast());
-        let first = self.frames.len();
+        let first = self.table.frames.len();
         let asked = settings.animations.iter().map(StringName::to_string);
         let mut names = animations.names.clone();
         names.extend(asked.filter(|name| animations.has(name) && !animations.names.contains(name)));
@@ -166,12 +185,12 @@ impl KindSprites {
                 .warn(kind, ["Sprite Frames has no frames.".into()]);
             return None;
         };
-        let table = &mut self.frames;
+        let table = &mut self.table;
         let idle = animations.add(chosen[0].unwrap_or(fallback), sheet, table)?;
         let walk = chosen[1].and_then(|name| animations.add(name, sheet, table));
         let pivot = match self.node_look.rotates {
             true => Vec2::ZERO,
-            false => Vec2::Y * lowest_edge(&table[first..]),
+            false => Vec2::Y * sheet.lowest_edge(&table.frames[first..]),
         };
         let mut add = |name: &String| animations.add(name, sheet, table);
         let (attack, death) = (chosen[2].and_then(&mut add), chosen[3].and_then(&mut add));
@@ -187,7 +206,7 @@ impl KindSprites {
             ..ClipSet::default()
         };
         let shift = settings.sprite_offset.to_plane() - pivot;
-        for frame in &mut table[first..] {
+        for frame in &mut table.frames[first..] {
             frame.offset += shift;
         }
         Some(KindLook {
@@ -196,11 +215,4 @@ impl KindSprites {
             ..KindLook::default()
         })
     }
-}
-
-/// Returns how far the lowest visible pixel of the frames is below the centre of their texture.
-fn lowest_edge(frames: &[SheetFrame]) -> f32 {
-    let shown = frames.iter().filter(|frame| frame.size.y > 0);
-    let edges = shown.map(|frame| frame.offset.y + f32::from(frame.size.y));
-    edges.reduce(f32::max).unwrap_or(0.0)
 }

@@ -7,13 +7,13 @@ use std::rc::{Rc, Weak};
 use glam::U16Vec2;
 use godot::classes::image::Format;
 use godot::classes::{
-    Geometry2D, Image, ImageTexture, Mesh, ShaderMaterial, SpriteFrames, Texture2D,
+    CanvasTexture, Geometry2D, Image, ImageTexture, Mesh, ShaderMaterial, Texture2D,
 };
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 use shamble_core::instances::SheetFrame;
 
-use crate::looks::texture_region::TextureRegion;
+use super::frame_images::{FrameImage, FrameReader, textures_of};
 use crate::looks::zombie::{self, CANVAS_2D, UNIT_SQUARE};
 use crate::support::material::{addon_shader, shader_material};
 use crate::support::space::Point;
@@ -21,41 +21,39 @@ use crate::support::watch::ChangeWatch;
 
 /// The maximum height of a sheet, in pixels.
 const MAX_HEIGHT: i32 = 8191;
-/// Each frame's edge is repeated outward by this many pixels, so that texture filtering does not
-/// blend in a neighbouring frame.
-const BORDER: i32 = 1;
 
 thread_local! {
     static SHEETS: RefCell<Vec<Weak<Sheet>>> = RefCell::default();
 }
 
 pub struct Sheet {
-    pub texture: Gd<ImageTexture>,
+    pub texture: Gd<Texture2D>,
     pub square: Gd<Mesh>,
     pub material: Gd<ShaderMaterial>,
     /// The frame of each texture. Its offset is measured from the centre of that texture.
     frames: FxHashMap<InstanceId, SheetFrame>,
+    /// How far the lowest visible pixel of each frame is below the centre of its texture, by the frame's position.
+    bottoms: FxHashMap<U16Vec2, f32>,
+    /// Whether the transparent margins of the frames are left out.
+    trims: bool,
+    /// Normal maps are left out unless every frame has one, because they change how lights treat all frames.
+    pub lacks_normal_maps: bool,
     /// The SpriteFrames and textures that the sheet was made from.
     sources: Vec<Gd<Resource>>,
     watches: Vec<ChangeWatch>,
 }
 
-/// A frame without its transparent margins.
-struct Trimmed {
-    image: Gd<Image>,
-    offset: Vector2,
-}
-
 impl Sheet {
     /// Returns the cached sheet for `sources`, or packs a new one.
-    pub fn shared(sources: Vec<Gd<Resource>>) -> Result<Rc<Self>, String> {
+    pub fn shared(sources: Vec<Gd<Resource>>, trims: bool) -> Result<Rc<Self>, String> {
         let known = SHEETS.with_borrow_mut(|sheets| {
             sheets.retain(|sheet| sheet.strong_count() > 0);
-            (sheets.iter().filter_map(Weak::upgrade))
-                .find(|sheet| sheet.sources == sources && !sheet.is_outdated())
+            (sheets.iter().filter_map(Weak::upgrade)).find(|sheet| {
+                sheet.sources == sources && sheet.trims == trims && !sheet.is_outdated()
+            })
         });
         known.map(Ok).unwrap_or_else(|| {
-            let sheet = Rc::new(Self::pack(sources)?);
+            let sheet = Rc::new(Self::pack(sources, trims)?);
             SHEETS.with_borrow_mut(|sheets| sheets.push(Rc::downgrade(&sheet)));
             Ok(sheet)
         })
@@ -71,7 +69,15 @@ impl Sheet {
         frame.copied().unwrap_or_default()
     }
 
-    fn pack(sources: Vec<Gd<Resource>>) -> Result<Self, String> {
+    /// Returns how far the lowest visible pixel of the frames is below the centre of their texture.
+    pub fn lowest_edge(&self, frames: &[SheetFrame]) -> f32 {
+        let edges = frames
+            .iter()
+            .filter_map(|frame| self.bottoms.get(&frame.position).copied());
+        edges.reduce(f32::max).unwrap_or(0.0)
+    }
+
+    fn pack(sources: Vec<Gd<Resource>>, trims: bool) -> Result<Self, String> {
         let mut watches = Vec::from_iter(sources.iter().cloned().map(ChangeWatch::new));
         let mut textures = Vec::from_iter(sources.iter().flat_map(textures_of));
         textures.sort_by_key(Gd::instance_id);
@@ -79,98 +85,123 @@ impl Sheet {
         for texture in &textures {
             watches.push(ChangeWatch::new(texture.clone().upcast()));
         }
-        let mut images = FxHashMap::default();
-        let trimmed = |texture: Gd<Texture2D>| {
-            Some((Some(texture.instance_id()), trim(texture, &mut images)?))
-        };
-        // The last part is a white spot, which the bundled zombie samples to keep its colours.
-        let (mut image, offset) = (blank(Vector2i::splat(2))?, Vector2::ZERO);
-        image.fill(Color::WHITE);
-        let white = (None, Trimmed { image, offset });
-        let parts = Vec::from_iter(textures.into_iter().filter_map(trimmed).chain([white]));
-
-        let (mut image, corners) = lay_out(parts.iter().map(|(_, part)| part.image.get_size()))?;
-        let mut material = shader_material(&addon_shader(zombie::SHADER_2D, super::INCLUDE));
-        let Rect2 { position, size } = CANVAS_2D;
-        let canvas = Vector4::new(position.x, position.y, size.x, size.y);
-        material.set_shader_parameter("canvas", &canvas.to_variant());
-        let mut frames = FxHashMap::default();
-        for ((id, part), corner) in parts.into_iter().zip(corners) {
-            let whole = Rect2i::new(Vector2i::ZERO, part.image.get_size());
-            // Shifted copies make the border, and the frame itself is drawn over them last.
-            let diagonal = [(-1, -1), (1, -1), (-1, 1), (1, 1)];
-            let straight = [(-1, 0), (1, 0), (0, -1), (0, 1)];
-            for (x, y) in diagonal.into_iter().chain(straight).chain([(0, 0)]) {
-                image.blit_rect(&part.image, whole, corner + Vector2i::new(x, y) * BORDER);
-            }
-            let [position, size] =
-                [corner, whole.size].map(|own| U16Vec2::new(own.x as u16, own.y as u16));
-            let frame = SheetFrame {
-                position,
+        let mut reader = FrameReader::default();
+        let read =
+            |texture: Gd<Texture2D>| Some((texture.instance_id(), reader.read(texture, trims)?));
+        let (ids, parts): (Vec<_>, Vec<FrameImage>) = textures.into_iter().filter_map(read).unzip();
+        // The last image is a white spot, which the bundled zombie samples to keep its colours.
+        let mut white = blank(Vector2i::splat(2))?;
+        white.fill(Color::WHITE);
+        let (images, has_mipmaps) = (
+            parts.iter().map(|part| &part.image).chain([&white]),
+            reader.has_mipmaps(),
+        );
+        let (size, corners) = lay_out(
+            images.clone().map(|image| image.get_size()),
+            border(has_mipmaps),
+        )?;
+        let mut texture = paint(size, images.zip(&corners), has_mipmaps)?;
+        let normals = Vec::from_iter(parts.iter().filter_map(|part| part.normals.as_ref()));
+        let (has_any, has_all) = (!normals.is_empty(), normals.len() == parts.len());
+        let mut include = super::INCLUDE.to_owned();
+        if has_any && has_all {
+            let mut both = CanvasTexture::new_gd();
+            both.set_diffuse_texture(&texture);
+            both.set_normal_texture(&paint(
                 size,
-                offset: part.offset.to_plane(),
-                is_mirrored: false,
-            };
-            match id {
-                Some(id) => _ = frames.insert(id, frame),
-                None => material.set_shader_parameter(
-                    "white_spot",
-                    &(corner.to_vector2() + Vector2::ONE).to_variant(),
-                ),
-            }
+                normals.into_iter().zip(&corners),
+                has_mipmaps,
+            )?);
+            texture = both.upcast();
+            include += "\n#define NORMAL_MAPPED";
         }
-        let texture = ImageTexture::create_from_image(&image).ok_or("The sheet cannot be made.")?;
+        let mut material = shader_material(&addon_shader(zombie::SHADER_2D, &include));
+        let Rect2 { position, size } = CANVAS_2D;
+        let (canvas, white_spot) = (
+            Vector4::new(position.x, position.y, size.x, size.y),
+            corners[parts.len()].to_vector2() + Vector2::ONE,
+        );
+        material.set_shader_parameter("canvas", &canvas.to_variant());
+        material.set_shader_parameter("white_spot", &white_spot.to_variant());
+        let (mut frames, mut bottoms) = (FxHashMap::default(), FxHashMap::default());
+        for ((id, part), corner) in ids.into_iter().zip(&parts).zip(corners) {
+            let [position, size] =
+                [corner, part.image.get_size()].map(|own| U16Vec2::new(own.x as u16, own.y as u16));
+            frames.insert(
+                id,
+                SheetFrame {
+                    position,
+                    size,
+                    offset: part.offset.to_plane(),
+                    is_mirrored: false,
+                },
+            );
+            bottoms.insert(position, part.bottom);
+        }
         let square = zombie::quad(UNIT_SQUARE, UNIT_SQUARE);
         Ok(Self {
             texture,
             square,
             material,
             frames,
+            bottoms,
+            trims,
+            lacks_normal_maps: has_any && !has_all,
             sources,
             watches,
         })
     }
 }
 
-fn textures_of(source: &Gd<Resource>) -> Vec<Gd<Texture2D>> {
-    let frames = match source.clone().try_cast::<SpriteFrames>() {
-        Ok(frames) => frames,
-        Err(other) => return other.try_cast().into_iter().collect(),
-    };
-    let mut textures = Vec::new();
-    for name in frames.get_animation_names().as_slice() {
-        let name = StringName::from(name);
-        let indices = 0..frames.get_frame_count(&name);
-        textures.extend(indices.filter_map(|index| frames.get_frame_texture(&name, index)));
+/// Draws each image at its corner, inside a border that repeats its edge.
+fn paint<'a>(
+    size: Vector2i,
+    images: impl Iterator<Item = (&'a Gd<Image>, &'a Vector2i)>,
+    has_mipmaps: bool,
+) -> Result<Gd<Texture2D>, String> {
+    const AROUND: [(i32, i32); 8] = [
+        (-1, -1),
+        (1, -1),
+        (-1, 1),
+        (1, 1),
+        (-1, 0),
+        (1, 0),
+        (0, -1),
+        (0, 1),
+    ];
+    let mut sheet = blank(size)?;
+    for (image, &corner) in images {
+        // Shifted copies make the border, and the image itself is drawn over them last.
+        let widths = (1..=border(has_mipmaps)).rev();
+        let shifts = widths.flat_map(|width| AROUND.map(|(x, y)| Vector2i::new(x, y) * width));
+        for shift in shifts.chain([Vector2i::ZERO]) {
+            sheet.blit_rect(
+                image,
+                Rect2i::new(Vector2i::ZERO, image.get_size()),
+                corner + shift,
+            );
+        }
     }
-    textures
+    if has_mipmaps {
+        sheet.generate_mipmaps();
+    }
+    Ok(ImageTexture::create_from_image(&sheet)
+        .ok_or("The sheet cannot be made.")?
+        .upcast())
 }
 
-/// `images` is a cache, so that an atlas is read back from the graphics card only once for all its
-/// frames.
-fn trim(
-    texture: Gd<Texture2D>,
-    images: &mut FxHashMap<InstanceId, Option<Gd<Image>>>,
-) -> Option<Trimmed> {
-    let region = TextureRegion::of(texture)?;
-    let image = images.entry(region.whole.instance_id()).or_insert_with(|| {
-        let mut image = region.whole.get_image()?.duplicate_resource();
-        image.decompress();
-        image.clear_mipmaps();
-        image.convert(Format::RGBA8);
-        Some(image)
-    });
-    let frame = image.as_ref()?.get_region(region.source.to_rect2i())?;
-    let kept = Some(frame.get_used_rect()).filter(|used| used.has_area())?;
-    Some(Trimmed {
-        image: frame.get_region(kept)?,
-        offset: region.place.position + kept.position.to_vector2(),
-    })
+/// Each frame's edge is repeated outward by this many pixels, so that texture filtering does not blend
+/// in a neighbouring frame. The pixels of mipmaps are larger, and need more.
+fn border(has_mipmaps: bool) -> i32 {
+    if has_mipmaps { 8 } else { 1 }
 }
 
-/// Returns an empty image that has room for all the frames, and the corner of each frame in it.
-fn lay_out(sizes: impl Iterator<Item = Vector2i>) -> Result<(Gd<Image>, Vec<Vector2i>), String> {
-    let border = Vector2i::splat(BORDER);
+/// Returns the size of a sheet that has room for all the frames, and the corner of each frame in it.
+fn lay_out(
+    sizes: impl Iterator<Item = Vector2i>,
+    border: i32,
+) -> Result<(Vector2i, Vec<Vector2i>), String> {
+    let border = Vector2i::splat(border);
     let sizes = PackedVector2Array::from_iter(sizes.map(|size| (size + border * 2).to_vector2()));
     let too_large =
         || format!("The sprite frames do not fit a sheet of 4,096 by {MAX_HEIGHT} pixels.");
@@ -185,7 +216,7 @@ fn lay_out(sizes: impl Iterator<Item = Vector2i>) -> Result<(Gd<Image>, Vec<Vect
         .iter()
         .map(|corner| corner.to_vector2i() + border);
     match size.y <= MAX_HEIGHT {
-        true => Ok((blank(size)?, corners.collect())),
+        true => Ok((size, corners.collect())),
         false => Err(too_large()),
     }
 }

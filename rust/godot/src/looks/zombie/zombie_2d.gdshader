@@ -23,8 +23,15 @@ varying vec2 point;
 varying flat vec4 motion;
 // The swing of the legs is in x, and the swing of the arms is in y.
 varying flat vec2 swing;
+#ifdef NORMAL_MAPPED
+// The engine does not turn or mirror a normal with the transform of an instance.
+varying vec4 axes;
+#endif
 
 void vertex() {
+#ifdef NORMAL_MAPPED
+	axes = vec4(normalize(MODEL_MATRIX[0].xy), normalize(MODEL_MATRIX[1].xy));
+#endif
 	motion = INSTANCE_CUSTOM;
 	is_zombie = float(draws_zombie);
 #ifdef SHAMBLE_FRAME
@@ -54,6 +61,9 @@ vec4 limb(vec4 under, vec2 at, float pixel, vec2 a, vec2 b, float radius, vec3 c
 }
 
 void fragment() {
+#ifdef NORMAL_MAPPED
+	NORMAL = is_zombie > 0.5 ? vec3(0.0, 0.0, 1.0) : vec3(axes.xy * NORMAL.x + axes.zw * NORMAL.y, NORMAL.z);
+#endif
 	float pixel = max(length(fwidth(point)) * 0.7, 0.01);
 	if (is_zombie > 0.5) {
 		vec4 art = vec4(INK, 0.0);
