@@ -81,6 +81,7 @@ func _reset_engine(ticks_per_second: int) -> void:
 	Engine.time_scale = 1.0
 	get_tree().paused = false
 	if not Engine.is_editor_hint():
+		get_tree().physics_interpolation = false
 		get_tree().unload_current_scene()
 		for action in InputMap.get_actions():
 			Input.action_release(action)

@@ -50,7 +50,8 @@ fn guards_kill_an_archer_and_return_to_their_places() {
         );
         assert_eq!((trial.arrivals().len(), trial.jitter(army)), (10, 0.0));
     }
-    // The archer is as fast as the guards, so it sometimes kills one at the edge of the guard range.
+    // The archer is as fast as the guards, so it sometimes kills one at the edge of the guard
+    // range.
     assert!(losses <= seeds(24).count() / 4, "{losses}");
 }
 
@@ -440,6 +441,33 @@ fn an_archer_stands_for_each_wind_up_and_walks_on_between() {
         assert!(
             trial.attackers(army).len() >= 5 && trial.position(army, ids[0]).x > 38.5,
             "{seed:?}"
+        );
+    }
+}
+
+#[test]
+fn changing_orders_never_makes_an_agent_attack_sooner() {
+    for seed in seeds(6) {
+        let mut trial = field(seed);
+        let (horde, enemy) = add_dummies(&mut trial, 1000.0, &[vec2(21.2, 20.0)]);
+        let (army, ids) = trial.add_team(1, soldier(), &[vec2(20.0, 20.0)]);
+        let mut hits = Vec::new();
+        for tick in 0..1200 {
+            match tick % (53 + 7 * seed.0) {
+                0 => trial
+                    .world
+                    .order_attack(army, &ids, (horde, enemy[0]))
+                    .unwrap(),
+                20 => trial.world.clear_orders(army, &ids),
+                _ => {}
+            }
+            let health = trial.health(horde, enemy[0]);
+            trial.tick();
+            hits.extend((trial.health(horde, enemy[0]) < health).then_some(tick));
+        }
+        assert!(
+            hits.len() >= 19 && hits.windows(2).all(|pair| pair[1] - pair[0] >= 59),
+            "{hits:?} with {seed:?}"
         );
     }
 }

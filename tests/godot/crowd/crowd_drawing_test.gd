@@ -49,6 +49,7 @@ func test_agents_out_of_view_are_left_out() -> void:
 
 func test_ten_ticks_a_second_draw_smoothly_among_kills_and_spawns() -> void:
 	Engine.physics_ticks_per_second = 10
+	get_tree().physics_interpolation = true
 	var crowd := CrowdMultiMesh.new()
 	crowd.initial_count = 0
 	crowd.target = add(Crowds.marker(Vector3(10000, 0, 0)))

@@ -292,8 +292,6 @@ func test_pixels_move_between_ticks_only_where_other_nodes_do() -> void:
 			lags.append(crowd.get_agent_position(id).x - found[0].x)
 		assert_eq(lags.max() - lags.min() > 1.1, is_interpolated, str(lags))
 		crowd.free()
-	get_tree().physics_interpolation = false
-	Engine.physics_ticks_per_second = 60
 
 
 func _crowd(all_frames: Array, properties := {}) -> CrowdMultiMesh2D:

@@ -50,7 +50,7 @@ func test_pixels_a_hurt_agent_has_a_bar_that_stays_above_it() -> void:
 		studio.free()
 
 
-func test_a_ring_stays_under_the_feet_of_its_agent_until_it_is_removed():
+func test_pixels_a_ring_stays_under_the_feet_of_its_agent_until_it_is_removed():
 	for space in Crowds.spaces(self):
 		for is_sorted in [false, true] if space.unit > 1.0 else [false]:
 			var studio := _studio(space)

@@ -1,5 +1,5 @@
-//! Lets a body of the game *carry* an agent. The agent is wherever its carrier is, and can be hit there. It
-//! blocks other agents, but does not walk or attack, and is not drawn.
+//! Lets a body of the game *carry* an agent. The agent is wherever its carrier is, and can be hit
+//! there. It blocks other agents, but does not walk or attack, and is not drawn.
 
 use glam::Vec2;
 
@@ -37,7 +37,8 @@ impl World {
         Ok(())
     }
 
-    /// Moves the carried agents to where their carriers are, and hands back those whose carrier is gone.
+    /// Moves the carried agents to where their carriers are, and hands back those whose carrier is
+    /// gone.
     pub(super) fn follow_carriers(&mut self, input: &CrowdInput) {
         let own = &self.state.crowds[input.crowd];
         let moves = own.carriers.iter().filter_map(|(&entry, number)| {

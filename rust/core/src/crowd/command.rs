@@ -110,21 +110,24 @@ pub enum Command {
     SetCarrier(AgentId, Option<(u32, Raised<Vec2>)>),
     /// Puts a ring of this colour under the agents. An alpha of zero removes it.
     SetMarker(Vec<AgentId>, Vec4),
-    /// Sends the agents to a position, where they pack, arrive and rest. With `fights`, they fight the
-    /// enemies that they meet on the way. A queued order starts when the earlier ones have ended.
+    /// Sends the agents to a position, where they pack, arrive and rest. With `fights`, they fight
+    /// the enemies that they meet on the way. A queued order starts when the earlier ones have
+    /// ended.
     OrderMove {
         ids: Vec<AgentId>,
         position: Raised<Vec2>,
         fights: bool,
         is_queued: bool,
     },
-    /// Sends the agents along the waypoints. They rest at the last, unless the route is a patrol that `loops`.
+    /// Sends the agents along the waypoints. They rest at the last, unless the route is a patrol
+    /// that `loops`.
     OrderRoute {
         ids: Vec<AgentId>,
         waypoints: Vec<Raised<Vec2>>,
         loops: bool,
     },
-    /// Sends the agents to the first of the slots, one to each, where they face `facing` unless that is zero.
+    /// Sends the agents to the first of the slots, one to each, where they face `facing` unless
+    /// that is zero.
     OrderFormation {
         ids: Vec<AgentId>,
         slots: Vec<Raised<Vec2>>,
@@ -172,13 +175,14 @@ pub enum Command {
     /// An upward part, which is the velocity's height, throws the agent in an arc instead.
     KnockBack(AgentId, Raised<Vec2>),
     /// Knocks agents and corpses away from the centre, at this speed in the middle and half of it
-    /// at the edge. A negative speed pulls them in. A blast that has a height throws them in an arc.
+    /// at the edge. A negative speed pulls them in. A blast that has a height throws them in an
+    /// arc.
     KnockBackRadius(Blast, f32),
 }
 
 impl World {
-    /// Carries out a command, or returns an error and changes nothing. A spawn or a shot returns the
-    /// new ids, and [`Command::DamageRadius`] returns those that it damaged.
+    /// Carries out a command, or returns an error and changes nothing. A spawn or a shot returns
+    /// the new ids, and [`Command::DamageRadius`] returns those that it damaged.
     #[inline]
     pub fn apply(&mut self, crowd: CrowdId, command: Command) -> Result<Vec<AgentId>, CrowdError> {
         use Command::*;

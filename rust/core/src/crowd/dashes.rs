@@ -1,4 +1,5 @@
-//! Lets a script steer agents. During a *dash*, an agent moves at a given velocity and pushes others aside.
+//! Lets a script steer agents. During a *dash*, an agent moves at a given velocity and pushes
+//! others aside.
 
 use super::bodies::BodySet;
 use glam::Vec2;

@@ -51,8 +51,8 @@ pub enum CrowdEvent {
     Arrived(Vec<AgentId>),
     /// These agents have come down from a throw or a drop, each at this downward speed.
     Landed(Vec<(AgentId, f32)>),
-    /// This crowd or weapon, or with `None` a script, has dealt these wounds. The wounds of a step are
-    /// reported before its deaths, and the last one of a dead agent killed it.
+    /// This crowd or weapon, or with `None` a script, has dealt these wounds. The wounds of a step
+    /// are reported before its deaths, and the last one of a dead agent killed it.
     Damaged(Option<CrowdId>, Vec<Wound>),
     /// These projectiles hit the target that has this index in the step's input.
     TargetHit(usize, Vec<i64>),

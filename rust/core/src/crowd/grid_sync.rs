@@ -128,8 +128,8 @@ impl World {
         }
     }
 
-    /// Moves the agents that a wall covers to free ground, unless they have been checked already. An
-    /// agent in one of the new walls of `changes` stays in the room that it was in.
+    /// Moves the agents that a wall covers to free ground, unless they have been checked already.
+    /// An agent in one of the new walls of `changes` stays in the room that it was in.
     pub(super) fn move_agents_out_of_walls(&mut self, changes: &WallChanges) {
         self.prepare_maps();
         let Some(ground) = &self.ground else { return };
@@ -141,7 +141,8 @@ impl World {
             if checked != present {
                 is_due.resize(id.0 as usize, false);
                 is_due.push(true);
-                // A crowd that was not checked against the earlier walls must be checked everywhere.
+                // A crowd that was not checked against the earlier walls must be checked
+                // everywhere.
                 let earlier = || Some(fingerprint(ground, changes.earlier_fingerprint, crowd));
                 area = area.filter(|_| checked == earlier());
             }

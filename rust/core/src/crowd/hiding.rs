@@ -5,7 +5,8 @@ use rustc_hash::FxHashSet;
 use super::{AgentId, Crowd, CrowdId, World};
 
 impl World {
-    /// Hides or shows agents and corpses. A corpse is hidden if its agent was. Loading a save shows all of them.
+    /// Hides or shows agents and corpses. A corpse is hidden if its agent was. Loading a save shows
+    /// all of them.
     pub fn set_visible(&mut self, crowd: CrowdId, ids: &[AgentId], is_visible: bool) {
         let (own, mut dead) = (&mut self.state.crowds[crowd], FxHashSet::default());
         for &id in ids {

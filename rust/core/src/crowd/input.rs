@@ -21,9 +21,9 @@ pub struct CrowdInput {
     pub obstacles: Vec<Raised<Circle>>,
     /// Points near which agents run at the full rate, as they do near targets.
     pub observers: Vec<Vec2>,
-    /// New positions for the bodies that agents were [ordered to chase](super::Command::OrderChase) or
-    /// [are carried by](super::Command::SetCarrier), by their numbers. With `None` or an impossible
-    /// position, the body has gone. The order then ends, or the agent is handed back.
+    /// New positions for the bodies that agents were [ordered to chase](super::Command::OrderChase)
+    /// or [are carried by](super::Command::SetCarrier), by their numbers. With `None` or an
+    /// impossible position, the body has gone. The order then ends, or the agent is handed back.
     pub chased: Vec<(u32, Option<Raised<Circle>>)>,
     /// Where an area is at the end of the step. An area with no shape touches nothing.
     pub shape: Option<Shape>,

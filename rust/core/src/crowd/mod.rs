@@ -122,7 +122,7 @@ use flow::fields::FieldScratch;
 use ground::maps::GroundMaps;
 use members::Settings;
 use moving::Solvers;
-use orders::posts::Post;
+use orders::post::Post;
 use orders::queues::Queues;
 use orders::squads::Squads;
 use overrides::{Overrides, ScaledSpeed, Tint};
@@ -204,8 +204,8 @@ pub(crate) struct Crowd {
     target_sheets: Vec<u32>,
     /// Identifies how the grid was divided into sheets when the agents got theirs.
     sheets_hash: u64,
-    /// The heights that were given for agents that found no floor there. They are kept until the next
-    /// step, because Godot builds some collision only at the end of a frame.
+    /// The heights that were given for agents that found no floor there. They are kept until the
+    /// next step, because Godot builds some collision only at the end of a frame.
     #[serde(serialize_with = "sorted_keys::map")]
     wanted_heights: FxHashMap<u32, f32>,
     pub squads: Squads,
@@ -240,7 +240,8 @@ pub(crate) struct Crowd {
     speeds: Overrides<ScaledSpeed>,
     tints: Overrides<Tint>,
     effects: Effects,
-    /// The most health that each agent has had. It is zero, or missing, until its health first changes.
+    /// The most health that each agent has had. It is zero, or missing, until its health first
+    /// changes.
     #[serde(with = "column")]
     pub full_health: Vec<f32>,
     pub projectiles: Projectiles,

@@ -206,8 +206,8 @@ impl World {
         self.times.add(phase, time);
     }
 
-    /// Moves the agents that are knocked back or airborne. In the first substep this resets the recorded
-    /// motion, and clears `is_first` so that the solver does not reset it again.
+    /// Moves the agents that are knocked back or airborne. In the first substep this resets the
+    /// recorded motion, and clears `is_first` so that the solver does not reset it again.
     fn apply_knockbacks(&mut self, substep: &mut Substep) {
         let WorldState { crowds, bodies, .. } = &mut self.state;
         let participants = &self.scratch.participants;
@@ -278,7 +278,8 @@ impl World {
     }
 }
 
-/// Returns the sheets on which some kind of `crowd` is near enough in height to touch `body`, as bits.
+/// Returns the sheets on which some kind of `crowd` is near enough in height to touch `body`, as
+/// bits.
 fn sheets_touched(body: Raised<Circle>, crowd: &Crowd, ground: Option<&GroundMaps>) -> u64 {
     let (settings, Circle { center, radius }) = (&crowd.settings, body.flat);
     let terrain = Terrain::of(ground, settings.elevation);

@@ -28,6 +28,7 @@ mod storeys;
 pub mod text;
 mod tiling;
 mod views;
+mod wall_rule;
 
 use glam::IVec2;
 
@@ -60,7 +61,8 @@ use spans::Spans;
 use storeys::Storeys;
 pub(crate) use storeys::{COPY_DEPTH, Owner};
 pub use tiling::{Numbering, Tiling};
-pub(crate) use views::{View, ViewCell, WallRule, sliding_max};
+pub(crate) use views::{View, ViewCell, sliding_max};
+pub(crate) use wall_rule::WallRule;
 
 /// The reason why a grid rejected a size or an edit.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
@@ -246,8 +248,8 @@ impl Grid {
         &self.solid
     }
 
-    /// Returns the indices of the cells that have layers or an outline, or are breakable. An index may
-    /// come more than once.
+    /// Returns the indices of the cells that have layers or an outline, or are breakable. An index
+    /// may come more than once.
     fn detailed_cells(&self) -> impl Iterator<Item = usize> {
         (self.special.indices()).chain(self.outlines.iter().map(|(index, _)| index))
     }

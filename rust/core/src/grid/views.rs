@@ -9,21 +9,11 @@ use std::cell::Cell;
 use glam::IVec2;
 use smallvec::{SmallVec, smallvec};
 
-use super::{Access, Grid, Owner, Region, Storeys, block};
+use super::{Access, Grid, Owner, Region, Storeys, WallRule, block};
 use crate::bits::mix;
 
 /// A whole view is derived in bands of this many rows.
 const BAND_ROWS: usize = 32;
-
-/// Says which walls count as open.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum WallRule {
-    AllSolid,
-    /// Breakable walls are open at the cost of breaking them, except the buildings of this team.
-    Breaks(Option<i64>),
-    /// Every cell that has ground is open.
-    Passes,
-}
 
 /// Describes how a view is derived from a grid.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -181,8 +171,8 @@ impl View {
         );
     }
 
-    /// Calls `visit` with the first cell of each row of `area`, and with the highest cost under a body
-    /// in each cell of that row.
+    /// Calls `visit` with the first cell of each row of `area`, and with the highest cost under a
+    /// body in each cell of that row.
     fn visit_costs(
         self,
         grid: &Grid,

@@ -16,8 +16,9 @@ pub const STEPS_PER_ROW: f32 = 8.0;
 /// The tangent of the angle by which a model leans forward to attack if it has no attack clip.
 const LUNGE: f32 = 0.35;
 
-/// The number of blocks whose values are computed before any of them is stored. The work on one block
-/// is a long chain, and only in a short loop can the processor start on the next block meanwhile.
+/// The number of blocks whose values are computed before any of them is stored. The work on one
+/// block is a long chain, and only in a short loop can the processor start on the next block
+/// meanwhile.
 pub const BLOCKS_PER_ROUND: usize = 8;
 
 /// Each float of an instance, for eight agents.
@@ -162,9 +163,9 @@ impl<S: Simd> Layers<S> {
             (blend.layers[0].weight, blend.layers[2].weight);
     }
 
-    /// Returns the custom data that `crowd_model.gdshaderinc` reads. The first three numbers are the
-    /// positions of the three layers in the pose texture. The fourth holds the weights of the last two
-    /// layers and the hit flash, in five bits each.
+    /// Returns the custom data that `crowd_model.gdshaderinc` reads. The first three numbers are
+    /// the positions of the three layers in the pose texture. The fourth holds the weights of the
+    /// last two layers and the hit flash, in five bits each.
     #[inline(always)]
     fn encode(&self, flash: Floats<S>) -> [Bits<S>; 4] {
         let ([first, second, third], [first_weight, last_weight]) = (self.rows, self.weights);

@@ -1,4 +1,5 @@
-//! Divides space into zones that few lamps reach, for renderers that give one draw call only a few lamps.
+//! Divides space into zones that few lamps reach, for renderers that give one draw call only a few
+//! lamps.
 
 use glam::{Vec3, vec3};
 

@@ -15,7 +15,8 @@ pub struct KindLook {
     /// One limit for each LOD after the first. The LOD is used when an agent's radius covers fewer
     /// pixels than this.
     pub lod_limits: Vec<f32>,
-    /// The cosine and sine of the angle by which a model is turned about its Y axis, so that it faces +Z.
+    /// The cosine and sine of the angle by which a model is turned about its Y axis, so that it
+    /// faces +Z.
     pub turn: Option<Vec2>,
     /// If this is `None`, the custom data holds the walk cycle, pace, action and hit flash.
     pub clips: Option<ClipSet>,

@@ -30,8 +30,8 @@ impl World {
         self.state.crowds[crowd].shown_markers().count()
     }
 
-    /// Writes a transform for a ring of radius 1, with its colour as custom data. Returns the corners of a
-    /// box around the rings.
+    /// Writes a transform for a ring of radius 1, with its colour as custom data. Returns the
+    /// corners of a box around the rings.
     pub fn write_markers(&self, crowd: CrowdId, view: MarkerView, buffer: &mut [f32]) -> [Vec3; 2] {
         let (own, origin) = (&self.state.crowds[crowd], self.state.frame.origin);
         let (terrain, mut placement) = (

@@ -53,7 +53,8 @@ pub struct DrawnBodies<'a> {
     pub lag: f32,
     /// The crowd's corpses, from the oldest one that is still shown.
     pub corpses: &'a [Corpse],
-    /// Whether each living agent is left out, by its entry. It is `None` if hidden corpses are drawn too.
+    /// Whether each living agent is left out, by its entry. It is `None` if hidden corpses are
+    /// drawn too.
     pub hidden: Option<&'a [bool]>,
     pub fall_times: &'a [f32],
     pub mesh_radius: f32,
@@ -110,7 +111,8 @@ pub struct DrawnCircles<S: Simd> {
 pub struct Poses<S: Simd> {
     pub facing: Vectors<S>,
     pub mirrored: Mask<S>,
-    /// The cosine and sine of the angle by which a body has fallen backward, unless all stand upright.
+    /// The cosine and sine of the angle by which a body has fallen backward, unless all stand
+    /// upright.
     pub tilt: Option<Vectors<S>>,
     /// The tint and the opacity.
     pub color: [Floats<S>; 4],

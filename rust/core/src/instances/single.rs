@@ -1,4 +1,5 @@
-//! Describes how one body is drawn, so that a game can put something that looks the same in its place.
+//! Describes how one body is drawn, so that a game can put something that looks the same in its
+//! place.
 
 use fearless_simd::dispatch;
 use glam::{Affine2, Affine3A, U16Vec2, Vec2, Vec4};
@@ -39,7 +40,8 @@ pub struct SpritePose {
 }
 
 impl ModelPose {
-    /// Returns the rows of the pose texture that are blended, each with its weight. The look must have clips.
+    /// Returns the rows of the pose texture that are blended, each with its weight. The look must
+    /// have clips.
     pub fn rows(&self) -> impl Iterator<Item = (usize, f32)> {
         let [places @ .., coded] = self.custom.to_array().map(from_half_float);
         let [second, third] =
@@ -84,7 +86,8 @@ impl Instances<'_> {
         sheet: &[SheetFrame],
     ) -> Option<SpritePose> {
         let (_, kind) = self.only_body()?;
-        // Each frame becomes one pixel at the body's position, and its place in the sheet tells its index.
+        // Each frame becomes one pixel at the body's position, and its place in the sheet tells its
+        // index.
         let numbered = Vec::from_iter((0..sheet.len() as u32).map(|index| SheetFrame {
             position: U16Vec2::new((index % SHEET_SIDE) as u16, (index / SHEET_SIDE) as u16),
             size: U16Vec2::ONE,
@@ -115,7 +118,8 @@ impl Instances<'_> {
         })
     }
 
-    /// Returns the block and the kind of the body that [`Drawing::instance_of`](super::Drawing::instance_of) has picked.
+    /// Returns the block and the kind of the body that
+    /// [`Drawing::instance_of`](super::Drawing::instance_of) has picked.
     fn only_body(&self) -> Option<(usize, usize)> {
         let block = self.visible.iter().position(|&lanes| lanes == 1)?;
         let kind = dispatch!(self.simd, simd => self.bodies.kinds(simd, block, 1)[0]);

@@ -16,17 +16,17 @@ macro_rules! agent_node_methods {
             /// Hides or shows agents and corpses, with their health bars and rings. The corpse of a
             /// hidden agent is hidden too.
             ///
-            /// This changes only the picture, so a hidden agent still walks, attacks and is hit. It is
-            /// not saved, and loading a state shows every agent again.
+            /// This changes only the picture, so a hidden agent still walks, attacks and is hit. It
+            /// is not saved, and loading a state shows every agent again.
             #[func(gd_self)]
             fn set_agents_visible(this: Gd<Self>, ids: PackedInt64Array, visible: bool) {
                 call(&this, "set_agents_visible").set_visible(&ids, visible);
             }
 
-            /// Returns a new node that has the place, pose and tint of an agent or of its corpse, or
-            /// [code]null[/code] if there is neither. It is an instance of the kind's scene in 3D,
-            /// and an [AnimatedSprite2D] in 2D. For a kind with no character, it shows the crowd's
-            /// own look.
+            /// Returns a new node that has the place, pose and tint of an agent or of its corpse,
+            /// or [code]null[/code] if there is neither. It is an instance of the kind's scene in
+            /// 3D, and an [AnimatedSprite2D] in 2D. For a kind with no character, it shows the
+            /// crowd's own look.
             ///
             /// Add the node to the tree under any parent, or free it. It holds its pose until you
             /// animate it. The agent is still drawn, unless you hide it with
@@ -36,12 +36,12 @@ macro_rules! agent_node_methods {
                 call(&this, "instantiate_agent").instantiate(this.clone(), id)
             }
 
-            /// Makes a [Node2D] or [Node3D] in the scene tree carry an agent, with the agent's feet at
-            /// its origin. The agent keeps its id and health, is hit and attacked, and blocks other
-            /// agents. It does not walk or attack, is not drawn, and leaves no corpse.
+            /// Makes a [Node2D] or [Node3D] in the scene tree carry an agent, with the agent's feet
+            /// at its origin. The agent keeps its id and health, is hit and attacked, and blocks
+            /// other agents. It does not walk or attack, is not drawn, and leaves no corpse.
             ///
-            /// With [code]null[/code], the agent is handed back and goes on with its order. That also
-            /// happens when the node is freed, disabled or removed from the tree.
+            /// With [code]null[/code], the agent is handed back and goes on with its order. That
+            /// also happens when the node is freed, disabled or removed from the tree.
             #[func(gd_self)]
             fn set_agent_node(this: Gd<Self>, id: i64, node: Option<Gd<Node>>) {
                 call(&this, "set_agent_node").set_carrier(id, node);

@@ -148,10 +148,10 @@ macro_rules! crowd_class {
             #[init(val = bounded!("obstacle_radius", $radius, 0.0..=MAX_RADIUS))]
             obstacle_radius: Bounded<f32>,
 
-            /// In a world with more than 12,000 agents, those that are farther than this
-            /// from every target, enemy and observer are simulated in every fourth step only. They
-            /// are still drawn smoothly, but overlap a little more. [constant @GDScript.INF] keeps
-            /// all agents of this crowd at the full rate. The default is 32 m in 3D and 512 px in 2D.
+            /// In a world with more than 12,000 agents, those that are farther than this from every
+            /// target, enemy and observer are simulated in every fourth step only. They are still
+            /// drawn smoothly, but overlap a little more. [constant @GDScript.INF] keeps all agents
+            /// of this crowd at the full rate. The default is 32 m in 3D and 512 px in 2D.
             #[export_group(name = "Rates")]
             #[export(range = (0.0, 1024.0, 0.1, or_greater, suffix = $unit))]
             #[init(val = bounded!("full_rate_distance", $full_rate_distance, 0.0..=f32::INFINITY))]
@@ -248,8 +248,8 @@ macro_rules! crowd_class {
             /// The agent has died or has been despawned, or no agent has that id.
             #[constant]
             const STATE_DEAD: i32 = AgentState::Dead as i32;
-            /// The agent is on a wall or a ladder, or on other agents in a pile. This occurs only in
-            /// 3D.
+            /// The agent is on a wall or a ladder, or on other agents in a pile. This occurs only
+            /// in 3D.
             #[constant]
             const STATE_CLIMBING: i32 = AgentState::Climbing as i32;
             /// The agent has been thrown, or has jumped or fallen from a ledge. This occurs only in
@@ -264,13 +264,16 @@ macro_rules! crowd_class {
             fn agents_died(ids: PackedInt64Array, positions: $Points);
 
             /// Emitted after a step, once for each [param source] that has damaged agents since the
-            /// previous step. [param amounts] holds the damage of each hit, after armour and effects.
+            /// previous step. [param amounts] holds the damage of each hit, after armour and
+            /// effects.
             ///
             /// The source is a crowd with the ids of its attackers in [param source_ids], or a
             /// projectile node with the ids of its projectiles. It can also be an area, or
-            /// [code]null[/code] for a script. The ids are then -1, as they are for damage over time.
+            /// [code]null[/code] for a script. The ids are then -1, as they are for damage over
+            /// time.
             ///
-            /// The signal comes before [signal agents_died]. The last hit on a dead agent killed it.
+            /// The signal comes before [signal agents_died]. The last hit on a dead agent killed
+            /// it.
             #[signal]
             fn agents_damaged(ids: PackedInt64Array, amounts: PackedFloat32Array, source: Option<Gd<Node>>, source_ids: PackedInt64Array);
 
@@ -280,15 +283,15 @@ macro_rules! crowd_class {
             #[signal]
             fn agents_attacked(target: Gd<Node>, ids: PackedInt64Array);
 
-            /// Emitted after a step, with the agents that have reached the end of a move, a
-            /// route or an attack-move, or their slot in a formation. Each agent is reported once for
+            /// Emitted after a step, with the agents that have reached the end of a move, a route
+            /// or an attack-move, or their slot in a formation. Each agent is reported once for
             /// each order.
             #[signal]
             fn agents_arrived(ids: PackedInt64Array);
 
             $(
-                /// Emitted after a step, with the agents that have come down from a throw, a jump or
-                /// a fall. [param speeds] holds the downward speed of each in metres per second.
+                /// Emitted after a step, with the agents that have come down from a throw, a jump
+                /// or a fall. [param speeds] holds the downward speed of each in metres per second.
                 /// Landing does no damage unless you deal it here.
                 #[signal]
                 fn $agents_landed(ids: PackedInt64Array, speeds: PackedFloat32Array);
@@ -299,8 +302,9 @@ macro_rules! crowd_class {
             #[signal]
             fn cells_attacked(cells: Array<Vector2i>, hits: PackedInt32Array);
 
-            /// Emitted just after [signal cells_attacked], with the damage that the same attacks would do
-            /// to an agent, and with the storey of each cell. Use it to take health from a building.
+            /// Emitted just after [signal cells_attacked], with the damage that the same attacks
+            /// would do to an agent, and with the storey of each cell. Use it to take health from a
+            /// building.
             #[signal]
             fn cells_damaged(cells: Array<Vector2i>, amounts: PackedFloat32Array, storeys: PackedInt32Array);
 
@@ -604,8 +608,8 @@ macro_rules! crowd_class {
                 call(&this, "damage_many").command(Command::DamageMany(unpack_ids(&ids), amounts.to_vec()));
             }
 
-            /// Adds a stack of [param effect] to each agent, up to [member CrowdEffect.max_stacks], and
-            /// renews its duration. Different effects combine, and each ends on its own.
+            /// Adds a stack of [param effect] to each agent, up to [member CrowdEffect.max_stacks],
+            /// and renews its duration. Different effects combine, and each ends on its own.
             #[func(gd_self)]
             fn add_agents_effect(this: Gd<Self>, ids: PackedInt64Array, effect: Option<Gd<CrowdEffect>>) {
                 call(&this, "add_agents_effect").with_effect(effect, |effect| Command::AddEffect(unpack_ids(&ids), effect));
@@ -643,8 +647,8 @@ macro_rules! crowd_class {
             /// that at the edge. A negative speed pulls them in. Walls and the ground shield the
             /// agents behind them, unless [param through_walls] is [code]true[/code].
             ///
-            /// In 3D with [code]use_height[/code], the bodies that the centre is not above fly there
-            /// in an arc.
+            /// In 3D with [code]use_height[/code], the bodies that the centre is not above fly
+            /// there in an arc.
             #[func(gd_self)]
             fn knock_back_radius(this: Gd<Self>, center: $Point, radius: f32, speed: f32, #[opt(default = false)] through_walls: bool) {
                 let call = call(&this, "knock_back_radius");

@@ -153,7 +153,8 @@ macro_rules! kind_class {
             #[init(val = bounded!("health", 1.0, 0.001..=1e9))]
             #[var(set)]
             health: Bounded<f32>,
-            /// This is taken off the damage of each hit, but not off damage over time. The default is 0.
+            /// This is taken off the damage of each hit, but not off damage over time. The default
+            /// is 0.
             #[export(range = (0.0, 100.0, 0.01, or_greater))]
             #[init(val = bounded!("armor", 0.0, 0.0..=1e9))]
             #[var(set)]
@@ -182,8 +183,8 @@ macro_rules! kind_class {
             #[var(set)]
             navigation_layers: Bounded<i64>,
 
-            /// If this is off, an agent walks straight through the walls of the grid, like a ghost. It
-            /// stays inside the grid's region. It is on by default.
+            /// If this is off, an agent walks straight through the walls of the grid, like a ghost.
+            /// It stays inside the grid's region. It is on by default.
             #[export]
             #[init(val = bounded!("collides_with_walls", true, false..=true))]
             #[var(set)]
@@ -229,8 +230,8 @@ macro_rules! kind_class {
             #[init(val = bounded!("attack_interval", 1.0, 0.01..=3600.0))]
             #[var(set)]
             attack_interval: Bounded<f32>,
-            /// The health that one attack takes from an agent of another team. At 0, an agent without a
-            /// [member projectile] does not go after enemies. The default is 1.
+            /// The health that one attack takes from an agent of another team. At 0, an agent
+            /// without a [member projectile] does not go after enemies. The default is 1.
             #[export(range = (0.0, 1000.0, 0.01, or_greater))]
             #[init(val = bounded!("attack_damage", 1.0, 0.0..=1e9))]
             #[var(set)]
@@ -243,8 +244,8 @@ macro_rules! kind_class {
             #[var(set)]
             attack_windup: Bounded<f32>,
             /// If this is set, an attack fires it, and its damage counts instead of
-            /// [member attack_damage]. The agent aims ahead of a moving enemy. With gravity, it also
-            /// lobs over walls. The attack is reported when the projectile hits.
+            /// [member attack_damage]. The agent aims ahead of a moving enemy. With gravity, it
+            /// also lobs over walls. The attack is reported when the projectile hits.
             #[export]
             #[var(set)]
             projectile: Option<Gd<$Projectile>>,
@@ -257,9 +258,9 @@ macro_rules! kind_class {
             #[init(val = bounded!("keep_distance", 0.0, 0.0..=MAX_DISTANCE))]
             #[var(set)]
             keep_distance: Bounded<f32>,
-            /// How far an agent that has arrived walks after an enemy before it returns. At 0 it attacks
-            /// only what is in range, as one that holds a position always does. The default is 6 m in
-            /// 3D and 96 px in 2D.
+            /// How far an agent that has arrived walks after an enemy before it returns. At 0 it
+            /// attacks only what is in range, as one that holds a position always does. The default
+            /// is 6 m in 3D and 96 px in 2D.
             #[export(range = (0.0, 256.0, 0.01, or_greater, suffix = $unit))]
             #[init(val = bounded!("guard_range", GUARD_RADII * $radius, 0.0..=MAX_DISTANCE))]
             #[var(set)]
@@ -283,29 +284,30 @@ macro_rules! kind_class {
             wander_speed: Bounded<f32>,
 
             $(
-                /// The highest ledge that an agent climbs, such as a fence, a car or a window sill. An
-                /// agent climbs when that is quicker than the way round. At the default of 0, it
+                /// The highest ledge that an agent climbs, such as a fence, a car or a window sill.
+                /// An agent climbs when that is quicker than the way round. At the default of 0, it
                 /// climbs nothing.
                 #[export_group(name = "Off the Ground")]
                 #[export(range = (0.0, 64.0, 0.01, or_greater, suffix = "m"))]
                 #[init(val = bounded!("climb_height", 0.0, 0.0..=MAX_RADIUS))]
                 #[var(set = set_climb_height)]
                 $climb_height: Bounded<f32>,
-                /// The highest ledge that an agent jumps down. At the default of 0, it only climbs down
-                /// what it could climb up.
+                /// The highest ledge that an agent jumps down. At the default of 0, it only climbs
+                /// down what it could climb up.
                 #[export(range = (0.0, 64.0, 0.01, or_greater, suffix = "m"))]
                 #[init(val = bounded!("drop_height", 0.0, 0.0..=MAX_RADIUS))]
                 #[var(set = set_drop_height)]
                 drop_height: Bounded<f32>,
-                /// The highest wall that agents get over by climbing on each other. That takes about
-                /// 100 agents of radius 0.35 m for a wall of 5 m. They also jump down from this
-                /// height. At the default of 0, they do not pile up.
+                /// The highest wall that agents get over by climbing on each other. That takes
+                /// about 100 agents of radius 0.35 m for a wall of 5 m. They also jump down from
+                /// this height. At the default of 0, they do not pile up.
                 #[export(range = (0.0, 64.0, 0.01, or_greater, suffix = "m"))]
                 #[init(val = bounded!("pile_height", 0.0, 0.0..=MAX_RADIUS))]
                 #[var(set = set_pile_height)]
                 pile_height: Bounded<f32>,
-                /// If this is above 0, an agent flies this high above what is under it. It passes over
-                /// walls, gaps and agents that walk, and comes down to attack. The default is 0.
+                /// If this is above 0, an agent flies this high above what is under it. It passes
+                /// over walls, gaps and agents that walk, and comes down to attack. The default is
+                /// 0.
                 #[export(range = (0.0, 64.0, 0.01, or_greater, suffix = "m"))]
                 #[init(val = bounded!("fly_height", 0.0, 0.0..=MAX_RADIUS))]
                 #[var(set = set_fly_height)]
@@ -335,8 +337,9 @@ macro_rules! kind_class {
             #[var(set)]
             death_animation: StringName,
             $(
-                /// The clip that repeats while an agent climbs or is in a pile. If this is empty, it is
-                /// guessed from the names of the clips. Without such a clip, the walk is shown.
+                /// The clip that repeats while an agent climbs or is in a pile. If this is empty,
+                /// it is guessed from the names of the clips. Without such a clip, the walk is
+                /// shown.
                 #[export]
                 #[var(set = set_climb_animation)]
                 $climb_animation: StringName,
@@ -568,9 +571,9 @@ kind_class! {
     CrowdKind2D for CrowdMultiMesh2D, ProjectileKind2D;
     unit: "px", speed_unit: "px/s", radius: 8.0, speed: 48.0, layers: flags_2d_navigation;
     /// The animations that the agents are drawn with. An animation must face right, unless its name
-    /// has a direction such as [code]_up[/code] or [code]_se[/code]. An agent of
-    /// [member radius] shows it at [member look_scale], and other agents scale it with their radius.
-    /// If this is empty, the crowd's own look is used.
+    /// has a direction such as [code]_up[/code] or [code]_se[/code]. An agent of [member radius]
+    /// shows it at [member look_scale], and other agents scale it with their radius. If this is
+    /// empty, the crowd's own look is used.
     source: sprite_frames: SpriteFrames, set_sprite_frames;
     /// Moves the sprite by this many pixels. The default is no offset.
     offset: sprite_offset;

@@ -71,8 +71,9 @@ macro_rules! order_methods {
             /// slowest, turn to [param facing] unless that is zero, and return to their slots when
             /// they have been moved.
             ///
-            /// If there are more slots than living agents, the first are used. It is an error if there
-            /// are fewer. A slot that is in a wall or on another slot moves to the nearest room.
+            /// If there are more slots than living agents, the first are used. It is an error if
+            /// there are fewer. A slot that is in a wall or on another slot moves to the nearest
+            /// room.
             #[func(gd_self)]
             fn order_formation(
                 this: Gd<Self>,
@@ -92,8 +93,9 @@ macro_rules! order_methods {
                 });
             }
 
-            /// Sends agents to attack the agent [param id] of [param crowd], and no other. When that
-            /// enemy is dead, they start their next queued order or guard the ground that they are on.
+            /// Sends agents to attack the agent [param id] of [param crowd], and no other. When
+            /// that enemy is dead, they start their next queued order or guard the ground that they
+            /// are on.
             ///
             /// Nothing happens if the enemy is dead already. It is an error if it is in another
             /// [CrowdWorld], or on the team of the attackers.
@@ -159,7 +161,8 @@ macro_rules! order_methods {
             }
 
             /// Turns agents to [param direction] at once. An agent that walks or fights turns away
-            /// again. One that holds a position or has a slot turns back to it whenever it stands there.
+            /// again. One that holds a position or has a slot turns back to it whenever it stands
+            /// there.
             #[func(gd_self)]
             fn set_agents_facing(this: Gd<Self>, ids: PackedInt64Array, direction: $Point) {
                 call(&this, "set_agents_facing")

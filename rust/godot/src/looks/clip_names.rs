@@ -87,8 +87,8 @@ pub fn guess_run(names: &[String]) -> Option<&String> {
 
 fn guess<'a>(names: &'a [String], stems: &[&str]) -> Option<&'a String> {
     let sort_key = |name: &str| {
-        // The part before a slash or a bar is the name of a library or an armature. It counts only if the
-        // rest says nothing, as in Mixamo's "Walking/mixamo_com".
+        // The part before a slash or a bar is the name of a library or an armature. It counts only
+        // if the rest says nothing, as in Mixamo's "Walking/mixamo_com".
         let mut parts = name.rsplit(['/', '|']).map(lowercase_words);
         let words = parts.find(|words| !words.iter().all(|word| is_filler(word)))?;
         let is_in = |stem: &&str| {
@@ -133,8 +133,8 @@ fn lowercase_words(name: &str) -> Vec<String> {
         .collect()
 }
 
-/// Splits a name into its base and its direction, with y pointing down. The direction is at the end or
-/// else at the start, and is zero if the name has none.
+/// Splits a name into its base and its direction, with y pointing down. The direction is at the end
+/// or else at the start, and is zero if the name has none.
 pub fn split_direction(name: &str) -> (&str, IVec2) {
     let words = words(name);
     let (count, last) = leading_direction(words.iter().rev().map(|word| &name[word.clone()]));

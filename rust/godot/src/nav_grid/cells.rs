@@ -48,8 +48,8 @@ impl NavGrid {
         Error::OK
     }
 
-    /// Returns the lowest storey of [member region] in the format of [method load_text]. The text does not
-    /// include the region's position, and costs are rounded to the nearest of 1 to 9. Use
+    /// Returns the lowest storey of [member region] in the format of [method load_text]. The text
+    /// does not include the region's position, and costs are rounded to the nearest of 1 to 9. Use
     /// [method save_state] to keep both.
     #[func(gd_self)]
     fn to_text(this: Gd<Self>) -> GString {
@@ -125,9 +125,9 @@ impl NavGrid {
     /// Returns the number of floors that lie above each other in [param cell]. It is 0 for a wall
     /// with no floor above it.
     ///
-    /// Storeys are numbered from 0 for the lowest. A wall that stands under a floor takes up a number
-    /// too, so the top of a building is storey 1 and its walls are storey 0. The methods that read or
-    /// edit one cell take the storey as their last argument.
+    /// Storeys are numbered from 0 for the lowest. A wall that stands under a floor takes up a
+    /// number too, so the top of a building is storey 1 and its walls are storey 0. The methods
+    /// that read or edit one cell take the storey as their last argument.
     #[func(gd_self)]
     fn get_storey_count(this: Gd<Self>, cell: Vector2i) -> i64 {
         with_cells(&this, "get_storey_count", |state| {
@@ -136,8 +136,8 @@ impl NavGrid {
         .unwrap_or(0) as i64
     }
 
-    /// Returns the storey that a body at the global [param position] stands on, which is the floor at
-    /// or under it. Returns -1 if that is a wall, or if there is no floor. See
+    /// Returns the storey that a body at the global [param position] stands on, which is the floor
+    /// at or under it. Returns -1 if that is a wall, or if there is no floor. See
     /// [method get_storey_count].
     #[func(gd_self)]
     fn get_storey(this: Gd<Self>, position: Vector3) -> i64 {
@@ -243,8 +243,8 @@ impl NavGrid {
     /// opens it with [method set_solid]. [signal CrowdMultiMesh.cells_attacked] reports the
     /// attacks.
     ///
-    /// With a [param team] other than -1, the cell is a building. It is a plain wall to the agents of
-    /// that team, and an enemy to all others, who go to it and attack it.
+    /// With a [param team] other than -1, the cell is a building. It is a plain wall to the agents
+    /// of that team, and an enemy to all others, who go to it and attack it.
     #[func(gd_self)]
     fn set_breakable(
         this: Gd<Self>,

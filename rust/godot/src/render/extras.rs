@@ -1,4 +1,5 @@
-//! Draws what a crowd shows besides its agents, which is their projectiles, markers and health bars.
+//! Draws what a crowd shows besides its agents, which is their projectiles, markers and health
+//! bars.
 
 use godot::prelude::*;
 

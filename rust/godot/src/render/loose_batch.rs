@@ -106,8 +106,8 @@ impl LooseBatch {
         }
     }
 
-    /// Shows the `count` instances that `write` fills in. It returns a box around them, in the space
-    /// that [`placement_in`] leads to.
+    /// Shows the `count` instances that `write` fills in. It returns a box around them, in the
+    /// space that [`placement_in`] leads to.
     pub fn upload(&mut self, count: usize, write: impl FnOnce(&mut [f32]) -> Aabb) {
         if count == 0 && self.buffer().is_empty() {
             return;

@@ -32,7 +32,8 @@ pub trait Renderer: Default {
     /// Returns the view that was last drawn.
     fn view(&self) -> View<'_>;
 
-    /// Returns a global y that is sorted before all the agents that were last drawn. Only 2D has one.
+    /// Returns a global y that is sorted before all the agents that were last drawn. Only 2D has
+    /// one.
     fn y_behind_agents(&self) -> f32 {
         0.0
     }
@@ -44,8 +45,8 @@ pub trait Renderer: Default {
     /// Updates what is drawn to match the crowd, the node and the cameras.
     fn draw(&mut self, appearance: &Appearance, source: Source, draw_state: DrawState);
 
-    /// Returns a new node that looks as an agent or its corpse is drawn, with a global transform. The scripts
-    /// of a kind's scene may run during this.
+    /// Returns a new node that looks as an agent or its corpse is drawn, with a global transform.
+    /// The scripts of a kind's scene may run during this.
     fn instantiate(
         &self,
         appearance: &Appearance,

@@ -1,5 +1,5 @@
-//! Draws each batch of a 3D crowd in several parts. The Mobile and Compatibility renderers give one instance
-//! only a few lamps, so each part covers a zone that few lamps reach.
+//! Draws each batch of a 3D crowd in several parts. The Mobile and Compatibility renderers give one
+//! instance only a few lamps, so each part covers a zone that few lamps reach.
 
 use std::collections::BTreeMap;
 
@@ -18,7 +18,8 @@ pub struct ZonedBatches {
     sorted: Vec<ZoneInstances>,
 }
 
-/// Returns the lamps that may light `node`, in its local space. The list is empty if their number is no problem.
+/// Returns the lamps that may light `node`, in its local space. The list is empty if their number
+/// is no problem.
 pub fn lamps_around(node: &Gd<GeometryInstance3D>, tracked: &ViewportsAndLights) -> Vec<Lamp> {
     if RenderingServer::singleton().get_current_rendering_method() == "forward_plus" {
         return Vec::new();

@@ -1,7 +1,7 @@
 //! Emits the events of a world as signals of its crowd nodes.
 //!
-//! An event stays in the core until its signal is emitted. A save in between therefore holds it, and a
-//! load in between drops it.
+//! An event stays in the core until its signal is emitted. A save in between therefore holds it,
+//! and a load in between drops it.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;

@@ -248,7 +248,9 @@ func call_instantiate_agent() -> void:
 
 func call_set_agent_node() -> void:
 	for id in _some_ids().slice(0, 1):
-		_crowd.set_agent_node(id, _pick([_game.player, null, null]))
+		_crowd.set_agent_node(id, _game.player)
+		_crowd.set_agent_node(id, null)
+		_army.hinder(id, _game.seconds + 0.1)
 
 
 func call_order_chase() -> void:

@@ -1,8 +1,8 @@
 //! Moves the agents that are off the ground, because they are thrown, climb, pile up or fly.
 //!
 //! Each such agent has a [`Lift`] in its crowd, and a [level](super::bodies::level) that says which
-//! bodies it collides with. The solver moves fliers and the agents of a pile across the ground as it
-//! does any others, and this module sets their height. It moves the airborne ones all by itself.
+//! bodies it collides with. The solver moves fliers and the agents of a pile across the ground as
+//! it does any others, and this module sets their height. It moves the airborne ones all by itself.
 
 pub mod lift;
 
@@ -133,7 +133,8 @@ impl World {
         place
     }
 
-    /// Puts an agent at a height above the elevation's base. One that cannot fly soon falls from there.
+    /// Puts an agent at a height above the elevation's base. One that cannot fly soon falls from
+    /// there.
     pub(super) fn hold_at_height(&mut self, place: usize, height: f32) {
         let motion = Motion::Flying {
             wanted: height,
@@ -169,8 +170,8 @@ impl World {
         };
     }
 
-    /// Returns the places in `sets` of the bodies that take part in the step and that `filter` picks.
-    /// Hand the list back to [`AirScratch::places`].
+    /// Returns the places in `sets` of the bodies that take part in the step and that `filter`
+    /// picks. Hand the list back to [`AirScratch::places`].
     fn pick(&mut self, sets: impl Iterator<Item = BodySet>, filter: impl Filter) -> Vec<usize> {
         let mut places = std::mem::take(&mut self.scratch.air.places);
         places.clear();

@@ -80,7 +80,8 @@ impl World {
                 );
                 upward
             }
-            // A flier that is over a ledge keeps to its way, because it has no floor to slide along.
+            // A flier that is over a ledge keeps to its way, because it has no floor to slide
+            // along.
             None if own == level::AIRBORNE => return,
             None => {
                 self.state.crowds[id]

@@ -1,4 +1,5 @@
-//! Decides when a guard or an agent on an attack-move leaves its task to fight, and when it goes back.
+//! Decides when a guard or an agent on an attack-move leaves its task to fight, and when it goes
+//! back.
 //!
 //! While it fights, an agent follows a flow field to the enemies, as one without an order does.
 
@@ -8,7 +9,8 @@ use crate::crowd::bodies::status::Activity;
 use crate::crowd::combat::targeting::{AgentView, AttackTarget, Sighting};
 use crate::crowd::orders::squads::{Mode, Task};
 
-/// An enemy comes at an agent if the cosine between its motion and the way to the agent is above this.
+/// An enemy comes at an agent if the cosine between its motion and the way to the agent is above
+/// this.
 const COMING: f32 = 0.85;
 
 /// Returns what the agent does if it fights or has just stopped.
@@ -50,8 +52,9 @@ fn within_guard_range(thought: &mut Thought) -> Activity {
     }
 }
 
-/// A guard sets off for an enemy that it can attack from within its guard range, unless it can from where
-/// it stands or the enemy is coming at it. It follows one that retreats up to the edge of that range.
+/// A guard sets off for an enemy that it can attack from within its guard range, unless it can from
+/// where it stands or the enemy is coming at it. It follows one that retreats up to the edge of
+/// that range.
 fn guard_fights(agent: &AgentView, was_fighting: bool) -> bool {
     let (kind, post) = (agent.kind, agent.post());
     if kind.guard_range == 0.0

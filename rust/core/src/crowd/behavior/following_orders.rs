@@ -1,5 +1,6 @@
 //! Carries out orders: passing waypoints, arriving and resting.
 
+use super::pursuit::is_there;
 use super::thought::{Note, PostNote, Thought};
 use super::{following_paths, keeping_posts, pursuit};
 use crate::crowd::bodies::list::SPACING;
@@ -94,18 +95,6 @@ pub fn carry_out(thought: &mut Thought, order: u32, leg: u32) -> Activity {
         }
     }
     on_path.unwrap_or(activity)
-}
-
-/// Returns whether the agent is within `reach` of the end of its leg, or is held up by the pack of
-/// agents there.
-pub fn is_there(thought: &Thought, reach: f32) -> bool {
-    let agent = thought.agent;
-    let is_packed = thought.status & (HELD | IN_PACK) == HELD | IN_PACK;
-    (is_packed || (thought.distance_left > 0.0 && thought.distance_left <= reach))
-        && (agent.world_view.ground.is_none()
-            || agent.squad.takes_paths
-            || (agent.route().has_complete_path_at(agent.on_sheet())
-                && !agent.is_blocked_by_wall()))
 }
 
 /// Returns whether an agent on a path is held up by a pack that reaches around a corner. At its

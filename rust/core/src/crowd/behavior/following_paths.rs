@@ -18,8 +18,8 @@ const CHECK_INTERVAL: u32 = 32;
 /// It has made none if it is no farther on than it walks in this many seconds.
 const LEAST_PROGRESS: f32 = 0.25;
 
-/// Returns what an agent does on its way, or `None` if it can walk straight to its goal or its squad
-/// has a flow field.
+/// Returns what an agent does on its way, or `None` if it can walk straight to its goal or its
+/// squad has a flow field.
 pub fn walk(thought: &mut Thought) -> Option<Activity> {
     let agent = thought.agent;
     let is_on_its_way = agent.squad.takes_paths && thought.status & ARRIVED == 0;

@@ -2,32 +2,32 @@
 
 use glam::Vec2;
 
-use super::following_orders::is_there;
+use super::pursuit::is_there;
 use super::thought::{Note, PostNote, Thought};
 use super::{following_paths, pursuit};
 use crate::crowd::bodies::status::{Activity, HELD};
 use crate::crowd::combat::targeting::AgentView;
 use crate::crowd::geometry::circle::Circle;
 use crate::crowd::orders::assignment::gain_of_swap;
-use crate::crowd::orders::posts::Post;
+use crate::crowd::orders::post::Post;
 use crate::crowd::orders::squads::Task;
 
 /// An agent walks back once it is `OFF_POST` radii from its post, and stops within `ON_POST` radii.
 const OFF_POST: f32 = 0.5;
 const ON_POST: f32 = 0.15;
-/// An agent that is held up within this many radii of its post for `PATIENCE` thoughts stops there, until
-/// the post is free.
+/// An agent that is held up within this many radii of its post for `PATIENCE` thoughts stops there,
+/// until the post is free.
 const NEXT_TO_POST: f32 = 4.0;
 const PATIENCE: u8 = 24;
 const AWAY_FROM_POST: f32 = 1.5;
 /// The way to a distant post is checked once in this many thoughts.
 const LOOK_INTERVAL: u32 = 4;
-/// An agent swaps slots with the agents whose bodies are within this many radii of its centre, if they gain
-/// at least `LEAST_GAIN` square radii.
+/// An agent swaps slots with the agents whose bodies are within this many radii of its centre, if
+/// they gain at least `LEAST_GAIN` square radii.
 const SWAP_RADII: f32 = 3.0;
 const LEAST_GAIN: f32 = 1.0;
-/// An agent that is this many radii from its formation's anchor, and has no straight way to its slot, gets
-/// a route of its own.
+/// An agent that is this many radii from its formation's anchor, and has no straight way to its
+/// slot, gets a route of its own.
 const AT_ANCHOR: f32 = 8.0;
 /// An agent faces the right way when the cosine of the angle that is left is above this.
 const FACING: f32 = 0.9998;
@@ -144,8 +144,8 @@ pub fn is_vacant(agent: &AgentView, point: Vec2) -> bool {
     is_vacant
 }
 
-/// Returns whether another body keeps the agent from standing on `point`. One that is far from its own
-/// post does not count, or two agents on each other's posts would both wait for ever.
+/// Returns whether another body keeps the agent from standing on `point`. One that is far from its
+/// own post does not count, or two agents on each other's posts would both wait for ever.
 fn is_taken(agent: &AgentView, point: Vec2) -> bool {
     let mut is_taken = false;
     agent.world_view.finder().visit_touching(
@@ -161,7 +161,8 @@ fn is_taken(agent: &AgentView, point: Vec2) -> bool {
     is_taken
 }
 
-/// Returns the place of the neighbour in the agent's formation with which a swap of slots gains most.
+/// Returns the place of the neighbour in the agent's formation with which a swap of slots gains
+/// most.
 fn best_swap(agent: &AgentView, post: &Post) -> Option<usize> {
     let (world_view, formation) = (agent.world_view, agent.squad.key.formation?);
     let mut best = (LEAST_GAIN * agent.body.radius * agent.body.radius, None);

@@ -32,8 +32,8 @@ use thought::{Note, THOUGHTS_PER_SECOND, Thought};
 pub struct Notes {
     /// For each chunk of bodies that has moved, the notes with the places of their agents.
     chunks: Vec<Vec<(u32, Note)>>,
-    /// For each crowd's slot, the times at which the move of a set began and ended. They are counted
-    /// in thoughts, as fixed-point numbers with 32 bits of fraction.
+    /// For each crowd's slot, the times at which the move of a set began and ended. They are
+    /// counted in thoughts, as fixed-point numbers with 32 bits of fraction.
     spans: Vec<[u64; 2]>,
 }
 

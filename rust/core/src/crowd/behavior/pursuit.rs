@@ -2,7 +2,7 @@
 
 use super::firing_line::make_room;
 use super::thought::{Note, THOUGHTS_PER_SECOND, Thought};
-use crate::crowd::bodies::status::{Activity, IN_REACH};
+use crate::crowd::bodies::status::{Activity, HELD, IN_PACK, IN_REACH};
 use crate::crowd::combat::targeting::{AttackTarget, Sighting};
 use crate::crowd::orders::squads::Task;
 use crate::crowd::{Kind, World};
@@ -113,7 +113,8 @@ pub fn attack_in_passing(thought: &mut Thought) -> Activity {
     Activity::Stand
 }
 
-/// Returns an enemy or an enemy's building within attack range, and flags the agent if there is one.
+/// Returns an enemy or an enemy's building within attack range, and flags the agent if there is
+/// one.
 fn enemy_in_range(thought: &mut Thought) -> Option<Sighting> {
     let agent = thought.agent;
     let enemy = agent
@@ -123,7 +124,8 @@ fn enemy_in_range(thought: &mut Thought) -> Option<Sighting> {
     enemy
 }
 
-/// A ranged agent that was sent to fight, and has no distance to keep, stops as soon as it can attack.
+/// A ranged agent that was sent to fight, and has no distance to keep, stops as soon as it can
+/// attack.
 fn stop_in_range(thought: &mut Thought, other: Sighting) -> Option<Activity> {
     let agent = thought.agent;
     let margin = if Activity::Face.is_in(thought.status) {
@@ -205,4 +207,16 @@ fn keep_away_range_of(kind: &Kind, radius: f32) -> f32 {
         0.0 => 0.0,
         kept => kept + radius + 3.0 * (kind.speed / THOUGHTS_PER_SECOND as f32),
     }
+}
+
+/// Returns whether the agent is within `reach` of the end of its leg, or is held up by the pack of
+/// agents there.
+pub fn is_there(thought: &Thought, reach: f32) -> bool {
+    let agent = thought.agent;
+    let is_packed = thought.status & (HELD | IN_PACK) == HELD | IN_PACK;
+    (is_packed || (thought.distance_left > 0.0 && thought.distance_left <= reach))
+        && (agent.world_view.ground.is_none()
+            || agent.squad.takes_paths
+            || (agent.route().has_complete_path_at(agent.on_sheet())
+                && !agent.is_blocked_by_wall()))
 }

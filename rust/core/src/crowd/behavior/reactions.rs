@@ -11,7 +11,7 @@ use crate::crowd::combat::enemies::TeamBuckets;
 use crate::crowd::events::CrowdEvent;
 use crate::crowd::geometry::bounds::Bounds;
 use crate::crowd::geometry::circle::Circle;
-use crate::crowd::orders::posts::Post;
+use crate::crowd::orders::post::Post;
 use crate::crowd::orders::squads::{Mode, Task};
 use crate::crowd::routing::roles::behavior_flag;
 use crate::crowd::{CrowdId, World};

@@ -4,7 +4,7 @@ use glam::Vec2;
 
 use crate::crowd::combat::targeting::AgentView;
 use crate::crowd::ground::maps::{GroundMaps, OUTSIDE};
-use crate::crowd::orders::posts::Post;
+use crate::crowd::orders::post::Post;
 
 /// A wide way is free this many radii to either side where it starts. A way that is shorter than
 /// `SHORT_WAY` radii needs no such room.
@@ -45,8 +45,8 @@ impl AgentView<'_> {
         self.is_level_with(post) && self.can_walk_straight_to(post.point)
     }
 
-    /// Returns whether the straight line to a post is open, and crosses no ground that costs more than
-    /// the ground at its ends.
+    /// Returns whether the straight line to a post is open, and crosses no ground that costs more
+    /// than the ground at its ends.
     pub fn has_direct_way_to(&self, post: &Post) -> bool {
         self.world_view
             .ground
@@ -67,8 +67,8 @@ impl AgentView<'_> {
             })
     }
 
-    /// Returns whether the agent has a direct way to a post that passes no corner nearby. A flow field
-    /// gets a crowd round a corner much faster than straight lines do.
+    /// Returns whether the agent has a direct way to a post that passes no corner nearby. A flow
+    /// field gets a crowd round a corner much faster than straight lines do.
     pub fn has_wide_way_to(&self, post: &Post) -> bool {
         let (direction, length) = (post.point - self.body.center).normalize_and_length();
         let is_clear = |side: Vec2| {

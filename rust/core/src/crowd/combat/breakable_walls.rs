@@ -84,8 +84,8 @@ impl WallSearch<'_> {
         })
     }
 
-    /// Follows the path for about `length`, and returns the last cell in the coordinates of the wall map.
-    /// The error is the first cell that the agent plans to cross but cannot enter.
+    /// Follows the path for about `length`, and returns the last cell in the coordinates of the
+    /// wall map. The error is the first cell that the agent plans to cross but cannot enter.
     fn follow_path(&self, length: f32) -> Result<IVec2, IVec2> {
         let map = self.ground.map(self.footprint);
         let plan = self.ground.map(self.footprint.planning());

@@ -48,7 +48,8 @@ pub struct TeamBuckets {
 type Nearest = (f32, Option<Enemy>);
 
 impl TeamBuckets {
-    /// Lists and measures the agents of one team in `sets`. `team` is an index into [`Roles::teams`].
+    /// Lists and measures the agents of one team in `sets`. `team` is an index into
+    /// [`Roles::teams`].
     #[inline(always)]
     pub fn measure<S: Simd>(
         &mut self,

@@ -8,7 +8,8 @@ use crate::crowd::bodies::status::{ALARM_HOPS, INTEREST};
 use crate::crowd::error::MAX_HEALTH;
 use crate::crowd::{AgentId, CrowdId, World};
 
-/// A hit during a flash renews only this share of it, so that an agent under steady fire can be recognised.
+/// A hit during a flash renews only this share of it, so that an agent under steady fire can be
+/// recognised.
 const REPEATED_FLASH: f32 = 0.4;
 
 /// Says where damage comes from.
@@ -116,8 +117,9 @@ impl World {
         });
     }
 
-    /// Moves the pending damage of the crowds that have had their turn into `list`, sorted by source.
-    /// A crowd that has yet to step in this tick takes its damage later, after its own attacks.
+    /// Moves the pending damage of the crowds that have had their turn into `list`, sorted by
+    /// source. A crowd that has yet to step in this tick takes its damage later, after its own
+    /// attacks.
     pub(in crate::crowd) fn take_pending_damage(
         &mut self,
         list: &mut Vec<(CrowdId, PendingDamage)>,

@@ -39,8 +39,8 @@ impl AgentView<'_> {
         )
     }
 
-    /// Returns the wall of a target that [is walled in](GroundMaps::is_walled_in), if the gap to it is at
-    /// most `range`. An attack there counts against the cell if that is breakable.
+    /// Returns the wall of a target that [is walled in](GroundMaps::is_walled_in), if the gap to it
+    /// is at most `range`. An attack there counts against the cell if that is breakable.
     #[inline]
     pub fn walled_target_within(&self, range: f32) -> Option<Sighting> {
         let (ground, key, from) = (self.ground()?, self.squad.key, self.on_sheet());

@@ -20,8 +20,8 @@ use crate::crowd::ground::sight::Sight;
 use crate::crowd::ground::terrain::Terrain;
 use crate::crowd::kinds::{Attack, Kind};
 use crate::crowd::orders::order::OrderGoal;
-use crate::crowd::orders::posts::Post;
-use crate::crowd::orders::squads::{Mode, Squad, Task};
+use crate::crowd::orders::post::Post;
+use crate::crowd::orders::squads::{Mode, Squad};
 use crate::crowd::routing::route::Route;
 use crate::crowd::{AgentId, Crowd, CrowdId, Crowds};
 
@@ -31,7 +31,8 @@ pub const GOLDEN_STEP: u32 = 0x9e37_79b9;
 /// The shortest attack range against enemies, in radii. Enemies keep a small gap between their
 /// bodies, and even a range of zero must reach across it.
 const LEAST_RANGE: f32 = 0.25;
-/// An agent that backs away stops for at most this many seconds for each attack, unless its wind-up is longer.
+/// An agent that backs away stops for at most this many seconds for each attack, unless its wind-up
+/// is longer.
 const LONGEST_PAUSE: f32 = 0.5;
 
 /// The thing that an attack hits.
@@ -127,26 +128,24 @@ impl AgentView<'_> {
     /// Returns whether the agent's turn to attack came during the latest step. Each agent has its
     /// own phase, so attacks are spread over time even when a hundred agents arrive together.
     ///
-    /// An agent that was sent to fight attacks as soon as it has rested. If it waited for its phase, an
-    /// enemy that it had just caught would get away.
+    /// An agent that was sent to fight attacks as soon as it has rested. If it waited for its
+    /// phase, an enemy that it had just caught would get away.
     #[inline]
     pub fn is_attack_due(&self) -> bool {
         self.kind.attack.is_some_and(|attack| {
             let (clock, interval) = (&self.crowd.clock, f64::from(attack.interval));
-            let has_rested = |slack: f64| {
-                self.crowd
-                    .animations
-                    .attacked_at(self.entry)
-                    .is_none_or(|time| time + interval <= clock.seconds + slack)
-            };
-            if self.is_sent_to_fight() {
-                return has_rested(TIME_TOLERANCE);
-            }
             let phase = f64::from(self.entry.wrapping_mul(GOLDEN_STEP)) / f64::from(u32::MAX);
             let turn = |time: f64| (time / interval + phase).floor();
-            turn(clock.step_began) < turn(clock.seconds)
-                && (self.squad.key.task == Task::Free
-                    || has_rested(interval / 4.0 + f64::from(clock.latest_step)))
+            let latest = self.crowd.animations.attacked_at(self.entry);
+            // After an attack that was out of turn, the next turn would come too soon.
+            let is_out_of_turn = latest.is_some_and(|time| {
+                time + interval > clock.step_began + TIME_TOLERANCE
+                    && turn(time - f64::from(clock.latest_step) - TIME_TOLERANCE) == turn(time)
+            });
+            match is_out_of_turn || self.is_sent_to_fight() {
+                true => latest.is_none_or(|time| time + interval <= clock.seconds + TIME_TOLERANCE),
+                false => turn(clock.step_began) < turn(clock.seconds),
+            }
         })
     }
 
@@ -155,15 +154,16 @@ impl AgentView<'_> {
         self.squad.key.mode == Mode::Fighting || self.has_focus_order()
     }
 
-    /// Returns the agent's attack, unless it is airborne or its `timers` attribute says that it is frozen.
+    /// Returns the agent's attack, unless it is airborne or its `timers` attribute says that it is
+    /// frozen.
     pub fn ready_attack(&self, timers: u32) -> Option<Attack> {
         self.kind
             .attack
             .filter(|_| timers & flag::FROZEN == 0 && self.level != level::AIRBORNE)
     }
 
-    /// Returns how long the agent stands still for an attack on `point`. One that is backing away stops
-    /// even without a wind-up, or an enemy of the same speed would never catch it.
+    /// Returns how long the agent stands still for an attack on `point`. One that is backing away
+    /// stops even without a wind-up, or an enemy of the same speed would never catch it.
     pub fn standing_time(&self, point: Vec2) -> f32 {
         let is_too_near = self.kind.keep_distance > 0.0
             && !self.world_view.teams.0.is_empty()
@@ -224,7 +224,8 @@ impl AgentView<'_> {
         )
     }
 
-    /// Returns the place of the enemy that the agent has an order to attack, while that is an enemy.
+    /// Returns the place of the enemy that the agent has an order to attack, while that is an
+    /// enemy.
     pub fn focus(&self) -> Option<usize> {
         let place = self
             .world_view
@@ -276,8 +277,8 @@ impl AgentView<'_> {
         self.nearest(targets.filter_map(|(i, body)| sighting(AttackTarget::Target(i), body)))
     }
 
-    /// Returns the nearest visible enemy with a gap of at most `range`. An agent that has an order to
-    /// attack one enemy finds no other.
+    /// Returns the nearest visible enemy with a gap of at most `range`. An agent that has an order
+    /// to attack one enemy finds no other.
     #[inline]
     pub fn enemy_within(&self, range: f32) -> Option<Sighting> {
         let (world_view, (teams, buckets)) = (self.world_view, self.world_view.teams);
@@ -437,8 +438,8 @@ impl AgentView<'_> {
         (self.sees_from(self.body.center, head) || self.can_lob_at(head, range)).then_some(head)
     }
 
-    /// Returns whether a projectile's arc leads to `point`. That counts only within the attack range,
-    /// because the agent does not see what it lobs at.
+    /// Returns whether a projectile's arc leads to `point`. That counts only within the attack
+    /// range, because the agent does not see what it lobs at.
     fn can_lob_at(&self, point: Raised<Vec2>, range: f32) -> bool {
         let kind = self
             .kind

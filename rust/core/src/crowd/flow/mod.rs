@@ -62,9 +62,9 @@ const MIN_QUEUEING: u32 = 8;
 /// A target that has moved more than this many cells has jumped, which makes the wave useless.
 const JUMP_DISTANCE: i32 = 32;
 
-/// This function lists the sources of a goal besides its targets, such as enemies. It gets the index of the
-/// goal and the corners of a box around its agents. It calls its last argument with each point on its
-/// sheet, and with the point that an agent faces there.
+/// This function lists the sources of a goal besides its targets, such as enemies. It gets the
+/// index of the goal and the corners of a box around its agents. It calls its last argument with
+/// each point on its sheet, and with the point that an agent faces there.
 pub type OtherSources<'a> = &'a dyn Fn(usize, [IVec2; 2], &mut dyn FnMut(Vec2, Vec2));
 
 /// A destination is what a field leads to, with the walls that it leads around.

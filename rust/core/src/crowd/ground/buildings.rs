@@ -1,19 +1,15 @@
 //! Finds buildings, and the ground from which they are attacked.
 //!
-//! A *building* is a breakable cell that has a team. A large target whose centre is deep in a wall is
-//! treated in the same way. All positions must have been moved to their sheets.
+//! A *building* is a breakable cell that has a team. A large target whose centre is deep in a wall
+//! is treated in the same way. All positions must have been moved to their sheets.
 
 use glam::{IVec2, Vec2};
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 use super::maps::GroundMaps;
 use super::wall_map::WallMap;
-use crate::bits::set_bits;
 use crate::crowd::geometry::circle::Circle;
-use crate::grid::{Grid, block};
+use crate::grid::block;
 
-const TILE_SIDE: i32 = 8;
 /// A line that ends this many cells inside a cell tells which cell it has reached.
 pub const INSET: f32 = 0.03;
 /// The walls within this many radii of a walled target's centre belong to it, so that a square
@@ -21,59 +17,6 @@ pub const INSET: f32 = 0.03;
 pub const TARGET_CORNER: f32 = 1.45;
 /// They are at most this many cells from the centre.
 const LARGEST_TARGET: f32 = 256.0;
-
-/// The buildings of a grid, in square tiles. Each tile has one bit for each cell, for each team.
-#[derive(Default)]
-pub struct Buildings(FxHashMap<IVec2, SmallVec<[(i64, u64); 1]>>);
-
-impl Buildings {
-    pub fn of(grid: &Grid) -> Self {
-        let mut buildings = Self::default();
-        for team in grid.building_teams() {
-            grid.buildings_of(team)
-                .for_each(|cell| buildings.set(cell, Some(team)));
-        }
-        buildings
-    }
-
-    pub fn set(&mut self, cell: IVec2, team: Option<i64>) {
-        let (tile, within) = (tile_of(cell), cell & (TILE_SIDE - 1));
-        let bit = 1 << (within.y * TILE_SIDE + within.x);
-        let mut teams = self.0.remove(&tile).unwrap_or_default();
-        teams.iter_mut().for_each(|(_, cells)| *cells &= !bit);
-        match teams.iter_mut().find(|(own, _)| Some(*own) == team) {
-            Some((_, cells)) => *cells |= bit,
-            None => teams.extend(team.map(|team| (team, bit))),
-        }
-        teams.retain(|(_, cells)| *cells != 0);
-        self.0.extend((!teams.is_empty()).then_some((tile, teams)));
-    }
-
-    /// Visits, in no fixed order, at least the buildings from `first` to `last` that `team` does not own.
-    fn visit_enemies(&self, team: i64, [first, last]: [IVec2; 2], mut visit: impl FnMut(IVec2)) {
-        let (first, size) = (tile_of(first), tile_of(last) - tile_of(first) + 1);
-        let mut visit_tile = |(&tile, teams): (&IVec2, &SmallVec<[(i64, u64); 1]>)| {
-            let enemies = teams.iter().filter(|(own, _)| *own != team);
-            for bit in set_bits(enemies.fold(0, |all, (_, cells)| all | cells)) {
-                visit(
-                    tile * TILE_SIDE + IVec2::new(bit as i32 % TILE_SIDE, bit as i32 / TILE_SIDE),
-                );
-            }
-        };
-        match size.element_product() as usize > self.0.len() {
-            true => (self.0.iter())
-                .filter(|&(&tile, _)| (tile - first).as_uvec2().cmplt(size.as_uvec2()).all())
-                .for_each(visit_tile),
-            false => block(first, size)
-                .filter_map(|tile| self.0.get_key_value(&tile))
-                .for_each(&mut visit_tile),
-        }
-    }
-}
-
-fn tile_of(cell: IVec2) -> IVec2 {
-    cell >> TILE_SIDE.ilog2()
-}
 
 impl GroundMaps {
     /// Returns whether another team than `team` has buildings.
@@ -152,7 +95,8 @@ impl GroundMaps {
                 .all(is_in_wall)
     }
 
-    /// Returns the cells of the grid that are the body of a target that [is walled in](Self::is_walled_in).
+    /// Returns the cells of the grid that are the body of a target that [is walled
+    /// in](Self::is_walled_in).
     pub fn walls_of(&self, target: Circle) -> impl Iterator<Item = IVec2> {
         let (map, radius) = (self.plain(), target.radius * TARGET_CORNER);
         let reach = (radius * map.cells_per_unit)
@@ -173,8 +117,8 @@ impl GroundMaps {
             .map(|cell| cell + map.to_grid())
     }
 
-    /// Calls `visit` with each point of `map` from which a body touches a cell of the grid, and with
-    /// the point that it then faces.
+    /// Calls `visit` with each point of `map` from which a body touches a cell of the grid, and
+    /// with the point that it then faces.
     pub fn visit_sides(&self, map: &WallMap, cell: IVec2, visit: &mut dyn FnMut(Vec2, Vec2)) {
         if !self.is_exposed(cell) {
             return;
@@ -209,8 +153,8 @@ impl GroundMaps {
     }
 }
 
-/// The distance must fall all the way to the wall, or the back rows would crush the front row. So the cell
-/// behind the `surface` of the wall is a source too.
+/// The distance must fall all the way to the wall, or the back rows would crush the front row. So
+/// the cell behind the `surface` of the wall is a source too.
 fn visit_side(map: &WallMap, side: IVec2, surface: Vec2, visit: &mut dyn FnMut(Vec2, Vec2)) {
     let nearest = map.nearest_point(side, surface, INSET);
     visit(nearest, surface);

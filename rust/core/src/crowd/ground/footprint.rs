@@ -62,8 +62,8 @@ impl Footprint {
         }
     }
 
-    /// Returns the radius in cells that outlines keep out. It is rounded up so that kinds of nearly one
-    /// size share a view, but a body still fits through any gap of its `width`.
+    /// Returns the radius in cells that outlines keep out. It is rounded up so that kinds of nearly
+    /// one size share a view, but a body still fits through any gap of its `width`.
     #[inline]
     pub fn radius_in_cells(self, cells_per_unit: Vec2) -> Option<f32> {
         let bits = (self.wall_radius? * cells_per_unit.max_element()).to_bits();

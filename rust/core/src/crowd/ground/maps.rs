@@ -3,7 +3,7 @@
 //! Comparing the copy with the grid shows which walls are new. That matters because an agent that a
 //! new wall covers may leave through new walls only.
 
-use super::buildings::Buildings;
+use super::building_tiles::Buildings;
 use fearless_simd::prelude::*;
 use std::sync::Arc;
 
@@ -33,8 +33,8 @@ struct SplitRule {
     most_cells: i32,
 }
 
-/// A flow field has one direction for each cell, so on large cells a whole stream would squeeze around
-/// the inner corner of a bend.
+/// A flow field has one direction for each cell, so on large cells a whole stream would squeeze
+/// around the inner corner of a bend.
 const AMONG_CELLS: SplitRule = SplitRule {
     widest_cell: 9.0,
     most_parts: 4,
@@ -292,7 +292,8 @@ impl GroundMaps {
             .map_or(sheet, |sheet| sheet as u32)
     }
 
-    /// Returns whether two nearby points, each with its sheet, are nearer in height than two storeys.
+    /// Returns whether two nearby points, each with its sheet, are nearer in height than two
+    /// storeys.
     pub fn are_on_one_floor(&self, one: (Vec2, u32), other: (Vec2, u32)) -> bool {
         let map = self.plain();
         let [one, other] = [one, other].map(|(position, sheet)| position + self.shift(sheet));
@@ -306,8 +307,8 @@ impl GroundMaps {
             })
     }
 
-    /// Returns `position`, or else the nearest point that is open to `footprint`, with its sheet. That
-    /// is on another sheet only if `sheet` has no open ground.
+    /// Returns `position`, or else the nearest point that is open to `footprint`, with its sheet.
+    /// That is on another sheet only if `sheet` has no open ground.
     pub fn free_ground(
         &self,
         footprint: Footprint,
@@ -497,8 +498,8 @@ impl GroundMaps {
     }
 }
 
-/// Returns the smallest region around the changed `cells`, or `None` if all bodies are affected. A patch
-/// and a replacement must give the same result, because a loaded game replaces its copy.
+/// Returns the smallest region around the changed `cells`, or `None` if all bodies are affected. A
+/// patch and a replacement must give the same result, because a loaded game replaces its copy.
 fn changed_area(cells: &[Region], has_same_layout: bool) -> Option<Region> {
     has_same_layout.then(|| Region::around(cells.iter().map(|cell| cell.origin())).ok())?
 }

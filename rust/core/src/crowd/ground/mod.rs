@@ -1,6 +1,7 @@
 //! The ground that agents walk on: its walls, its height, and lines of sight across it.
 
 pub mod approaches;
+mod building_tiles;
 pub mod buildings;
 pub mod columns;
 pub mod exits;

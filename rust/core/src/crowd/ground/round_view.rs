@@ -1,7 +1,7 @@
 //! Derives the [free space](super::free_space) of a round body from a grid that has outlines.
 //!
-//! The work is done in square *tiles*. They are aligned to the map's coordinates, so a tile gives the
-//! same result wherever the region lies.
+//! The work is done in square *tiles*. They are aligned to the map's coordinates, so a tile gives
+//! the same result wherever the region lies.
 
 use crate::grid::WallRule;
 use glam::{IVec2, Vec2};
@@ -37,8 +37,8 @@ impl<'a> RoundView<'a> {
         })
     }
 
-    /// Derives the view around the `changed` areas of the map. The rest is taken from `old`, which loses
-    /// its free space.
+    /// Derives the view around the `changed` areas of the map. The rest is taken from `old`, which
+    /// loses its free space.
     pub fn derive(self, mut old: Option<&mut WallMap>, changed: &[Region]) -> WallMap {
         let (mut cells, mut free_space) = (self.view.blank(self.grid), CellTable::default());
         if let Some(old) = &mut old {
@@ -117,7 +117,8 @@ impl<'a> RoundView<'a> {
         tiles
     }
 
-    /// Calls `visit` with each cell of the view that `tile` owns, and with the copies of those cells.
+    /// Calls `visit` with each cell of the view that `tile` owns, and with the copies of those
+    /// cells.
     #[inline]
     fn visit_tile(self, tile: Region, mut visit: impl FnMut(IVec2, ViewCell, Option<FreeSpace>)) {
         let (grid, split, access) = (self.grid, self.view.split, self.view.access(self.grid));

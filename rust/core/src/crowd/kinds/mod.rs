@@ -23,7 +23,8 @@ const CROUCH: f32 = 0.5;
 const PILE_LAYER: f32 = 0.42;
 /// An attack with a range of more than this many radii is ranged.
 const MELEE_RADII: f32 = 4.0;
-/// Without a sight range, an agent notices enemies at least this many radii beyond its attack range.
+/// Without a sight range, an agent notices enemies at least this many radii beyond its attack
+/// range.
 const NOTICE_RADII: f32 = 12.0;
 /// Shifting an `f32` by this leaves its exponent and two bits of its fraction.
 const AREA_STEP_SHIFT: u32 = 21;

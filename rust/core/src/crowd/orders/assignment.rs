@@ -1,11 +1,11 @@
 //! Decides which agent takes which slot.
 //!
-//! The aim is a low sum of squared distances. At its minimum, agents that walk straight to their slots
-//! and arrive together never meet, and a group that only moves keeps its shape.
+//! The aim is a low sum of squared distances. At its minimum, agents that walk straight to their
+//! slots and arrive together never meet, and a group that only moves keeps its shape.
 
 use glam::Vec2;
 
-use super::posts::Post;
+use super::post::Post;
 use crate::crowd::geometry::bounds::Bounds;
 
 /// Each pass tries to swap every slot with this many that follow it in the list.
@@ -41,7 +41,8 @@ pub fn pair_up<T>(agents: &mut [(Vec2, T)], slots: &mut [Post]) {
     }
 }
 
-/// Cuts both lists in half across their longer side, and pairs each half with the half on the same side.
+/// Cuts both lists in half across their longer side, and pairs each half with the half on the same
+/// side.
 fn pair_by_halves<T>(agents: &mut [(Vec2, T)], slots: &mut [Post]) {
     if slots.len() < 2 {
         return;

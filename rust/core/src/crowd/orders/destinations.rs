@@ -27,7 +27,8 @@ impl Crowd {
         }
     }
 
-    /// Returns those of [`Self::targets_of`] that [are walled in](GroundMaps::is_walled_in), on their sheets.
+    /// Returns those of [`Self::targets_of`] that [are walled in](GroundMaps::is_walled_in), on
+    /// their sheets.
     pub fn walled_targets_of<'a>(
         &'a self,
         squad: &'a Squad,

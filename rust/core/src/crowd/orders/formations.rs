@@ -1,11 +1,9 @@
 //! Sends agents to one slot each, and lets them trade slots on the way.
 
 use glam::Vec2;
-use serde::{Deserialize, Serialize};
 
 use super::assignment::{gain_of_swap, pair_up};
-use super::posts::Post;
-use super::slot_layout::SlotLayout;
+use super::post::{Formation, Post};
 use super::squads::{Mode, Task};
 use crate::crowd::error::CrowdError;
 use crate::crowd::geometry::raised::Raised;
@@ -17,23 +15,6 @@ const SPEED_INTERVAL: u64 = 16;
 const MOST_CHOICES: usize = 1024;
 /// It gives up this much depth for a slot that is one unit less to the side.
 const SIDEWAYS_COST: f32 = 0.3;
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Formation {
-    /// A few slots from which the others can be walked to in a straight line. Agents that have no straight
-    /// way to their slots follow one flow field for each anchor.
-    pub anchors: Vec<Post>,
-    /// The speed of the slowest agent that is on its way, or zero if none is.
-    pub speed: f32,
-    /// This holds at least the agents that have not arrived.
-    under_way: Vec<AgentId>,
-}
-
-impl Formation {
-    pub fn is_in_range(&self) -> bool {
-        self.anchors.iter().all(Post::is_in_range) && (0.0..f32::INFINITY).contains(&self.speed)
-    }
-}
 
 impl World {
     pub(in crate::crowd) fn order_formation(
@@ -64,8 +45,7 @@ impl World {
             return Ok(());
         };
         self.prepare_maps();
-        let world_view = self.world_view();
-        let layout = SlotLayout::for_agent(&world_view.agent(smallest), self.simd.0);
+        let layout = self.slot_layout(smallest);
         layout.space_out(&mut slots);
         let anchors = layout.anchors(&slots);
         let mut agents = Vec::from_iter(
@@ -85,7 +65,8 @@ impl World {
             speed: 0.0,
             under_way,
         });
-        // If any agent has to go round a wall, those that would only just clear it go round with it.
+        // If any agent has to go round a wall, those that would only just clear it go round with
+        // it.
         let members = || {
             agents
                 .iter()
@@ -154,8 +135,8 @@ impl World {
         Some((place, self.post_of(place).filter(|post| post.is_new)?))
     }
 
-    /// Gives an agent that leaves its formation's route the farthest slot of those still on that route. It
-    /// then stands in the way of none of them.
+    /// Gives an agent that leaves its formation's route the farthest slot of those still on that
+    /// route. It then stands in the way of none of them.
     pub(in crate::crowd) fn choose_slot(&mut self, place: usize) -> Option<()> {
         let (crowd, key, world_view) =
             (self.crowd_at(place), self.key_at(place), self.world_view());

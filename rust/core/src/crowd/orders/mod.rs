@@ -3,6 +3,7 @@
 pub mod assignment;
 pub mod formations;
 pub mod order;
+pub mod post;
 pub mod posts;
 pub mod queues;
 pub mod squads;
@@ -22,7 +23,7 @@ use super::ground::maps::GroundMaps;
 use super::input::CrowdInput;
 use super::{AgentId, CrowdId, World};
 use order::{Order, OrderGoal};
-use posts::Post;
+use post::Post;
 use squads::{Mode, SquadKey, Task};
 
 /// A squad that is sent within this many cells of its old goal keeps its flow field, which is still
@@ -65,7 +66,8 @@ impl World {
         self.send(crowd, ids, Order::new(OrderGoal::Chase { chased, body }))
     }
 
-    /// Returns the numbers of the nodes that a crowd's agents have orders to chase, or are carried by.
+    /// Returns the numbers of the nodes that a crowd's agents have orders to chase, or are carried
+    /// by.
     pub fn chased(&self, crowd: CrowdId) -> impl Iterator<Item = u32> {
         let own = &self.state.crowds[crowd];
         let chased = own
@@ -133,8 +135,8 @@ impl World {
         Ok(())
     }
 
-    /// Returns the task with which the agents at `places` start an order. They join an existing order if
-    /// it is the same.
+    /// Returns the task with which the agents at `places` start an order. They join an existing
+    /// order if it is the same.
     fn task_for(
         &mut self,
         crowd: CrowdId,

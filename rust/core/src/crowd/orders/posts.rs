@@ -1,66 +1,17 @@
 //! A *post* is a point that one agent walks to, and returns to when it has been moved. A slot of a
 //! formation, a held position and the place that a guard has left for a fight are all posts.
 //!
-//! An agent walks to its post in a straight line. Where it cannot, it follows an order until it can.
+//! An agent walks to its post in a straight line. Where it cannot, it follows an order until it
+//! can.
 
-use super::slot_layout::SlotLayout;
 use glam::Vec2;
-use serde::{Deserialize, Serialize};
 
 use super::order::Order;
+use super::post::Post;
 use super::squads::Task;
-use crate::crowd::bodies::frame::{Reframing, is_in_reach};
-use crate::crowd::bodies::status::{ACTIVITY, Activity};
+use crate::crowd::bodies::status::ACTIVITY;
 use crate::crowd::geometry::raised::Raised;
 use crate::crowd::{AgentId, CrowdId, World};
-
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Post {
-    pub point: Vec2,
-    /// The height of its floor, in the grid's own unit.
-    pub height: Option<f32>,
-    /// The unit vector that the agent faces there.
-    pub facing: Option<Vec2>,
-    /// Whether the agent has an order to hold.
-    pub holds: bool,
-    /// Whether the agent's arrival has yet to be reported.
-    pub is_new: bool,
-    /// The number of thoughts for which the agent has been held up next to the post.
-    pub held_thoughts: u8,
-}
-
-impl Post {
-    pub fn reframe(&mut self, change: &Reframing) {
-        self.point = change.point(self.point);
-        self.facing = self.facing.map(|facing| change.turn(facing));
-    }
-
-    pub fn is_in_range(&self) -> bool {
-        is_in_reach(self.point)
-            && self.height.is_none_or(f32::is_finite)
-            && self.facing.is_none_or(|facing| facing.length() < 2.0)
-    }
-
-    /// Returns this post, moved to where `other` is.
-    pub fn moved_to(self, other: Self) -> Self {
-        Self {
-            point: other.point,
-            height: other.height,
-            held_thoughts: 0,
-            ..self
-        }
-    }
-
-    /// An agent that walks to a new post has the right of way over standing agents and returning ones.
-    pub fn activity(&self) -> Activity {
-        if self.is_new {
-            Activity::March
-        } else {
-            Activity::Wander
-        }
-    }
-}
 
 impl World {
     /// Returns a post at a global position.
@@ -167,15 +118,15 @@ impl World {
         self.state.crowds[crowd].set_local_goal(bodies.entry(place), post.point);
     }
 
-    /// Gives an agent an order that leads toward its post. On the way to a formation, the order leads to
-    /// an anchor and is shared. If the crowd has too many orders, the agent asks again later.
+    /// Gives an agent an order that leads toward its post. On the way to a formation, the order
+    /// leads to an anchor and is shared. If the crowd has too many orders, the agent asks again
+    /// later.
     pub(in crate::crowd) fn find_route_to_post(&mut self, place: usize) {
-        let (crowd, key, world_view) =
-            (self.crowd_at(place), self.key_at(place), self.world_view());
+        let (crowd, key) = (self.crowd_at(place), self.key_at(place));
         let Some(post) = self.post_of(place) else {
             return;
         };
-        let layout = SlotLayout::for_agent(&world_view.agent(place), self.simd.0);
+        let layout = self.slot_layout(place);
         let formation = key
             .formation
             .filter(|_| post.is_new && key.task.order().is_none());

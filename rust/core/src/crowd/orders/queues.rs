@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::order::Order;
-use super::posts::Post;
+use super::post::Post;
 use super::squads::Task;
 use crate::crowd::bodies::frame::Reframing;
 use crate::crowd::bodies::status::ARRIVED;

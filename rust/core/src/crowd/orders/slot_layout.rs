@@ -1,12 +1,12 @@
 //! Moves the slots of a formation out of walls and apart from each other, and chooses its anchors.
 
-use crate::crowd::combat::targeting::AgentView;
 use fearless_simd::Level;
 use glam::{IVec2, Vec2};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::posts::Post;
+use super::post::Post;
+use crate::crowd::World;
 use crate::crowd::ground::footprint::Footprint;
 use crate::crowd::ground::maps::GroundMaps;
 use crate::grid::block;
@@ -15,11 +15,12 @@ use crate::grid::block;
 const LEAST_SPACING: f32 = 1.9;
 /// A slot that has to move keeps this many radii from the others.
 const NEW_SPACING: f32 = 2.1;
-/// The search for room follows a spiral. Each point adds this angle, and covers this many square radii.
+/// The search for room follows a spiral. Each point adds this angle, and covers this many square
+/// radii.
 const GOLDEN_ANGLE: f32 = 2.399_963;
 const AREA_PER_POINT: f32 = 0.8;
-/// The spiral around each spot tries this many points. The slots that then have no room share one more
-/// spiral, with this many points for each slot of the formation.
+/// The spiral around each spot tries this many points. The slots that then have no room share one
+/// more spiral, with this many points for each slot of the formation.
 const TRIES_PER_SPOT: usize = 400;
 const TRIES_PER_SLOT: usize = 24;
 /// A formation has at most this many anchors. Each serves the slots within this many radii.
@@ -64,18 +65,20 @@ impl Taken {
     }
 }
 
-impl<'a> SlotLayout<'a> {
-    /// Makes a layout in which `agent` fits.
-    pub fn for_agent(agent: &AgentView<'a>, simd: Level) -> Self {
-        Self {
-            simd,
-            ground: agent.world_view.ground,
-            footprint: agent.crowd.footprint(agent.squad.key),
-            radius: agent.kind.radius,
-            start: agent.on_sheet(),
+impl World {
+    /// Returns a layout in which the agent at `place` fits.
+    pub(super) fn slot_layout(&self, place: usize) -> SlotLayout<'_> {
+        SlotLayout {
+            simd: self.simd.0,
+            ground: self.ground.as_ref(),
+            footprint: self.footprint_at(place),
+            radius: self.kind_at(place).radius,
+            start: self.world_view().agent(place).on_sheet(),
         }
     }
+}
 
+impl SlotLayout<'_> {
     /// Each anchor is the slot nearest to the middle of those that no earlier anchor serves.
     pub fn anchors(&self, slots: &[Post]) -> Vec<Post> {
         let (mut left, mut anchors) = (slots.to_vec(), Vec::new());
@@ -109,7 +112,8 @@ impl<'a> SlotLayout<'a> {
             && self.ground.is_none_or(is_open)
     }
 
-    /// Moves each slot that is in a wall, is sealed off or overlaps an earlier one to the nearest room.
+    /// Moves each slot that is in a wall, is sealed off or overlaps an earlier one to the nearest
+    /// room.
     pub fn space_out(&self, slots: &mut [Post]) {
         let area = self.area_to_stay_in(slots);
         let usable = |point: Vec2| {
@@ -133,7 +137,8 @@ impl<'a> SlotLayout<'a> {
                 None => homeless.push((slot, point, shift)),
             }
         }
-        // Slots on one spot continue the same spiral, so that the work does not grow with their square.
+        // Slots on one spot continue the same spiral, so that the work does not grow with their
+        // square.
         let (mut spirals, mut last_resorts) = (FxHashMap::default(), FxHashMap::default());
         for (slot, point, shift) in homeless {
             let nearest = self

@@ -1,12 +1,12 @@
 //! A *squad* is a group of agents in one crowd that have the same kind, size and task. A substep
 //! looks up what it needs by squad, so kinds and orders add no cost for each agent.
 
-use super::formations::Formation;
 use glam::Vec2;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::order::{Order, OrderGoal, is_valid_target};
+use super::post::Formation;
 use crate::crowd::bodies::frame::{MAX_LOCAL_VALUE, Reframing, is_in_reach};
 use crate::crowd::flow::fields::FieldId;
 use crate::crowd::geometry::circle::Circle;

@@ -1,8 +1,8 @@
 //! Routes small squads along paths, when a world has too many orders for a flow field each.
 //!
 //! A flow field covers all the ground between a squad and its goal, whereas a *path* is only the
-//! corners that one agent walks past. Paths know nothing of jams, storeys, links or breakable walls, so a
-//! squad that meets one of those gets a flow field after all.
+//! corners that one agent walks past. Paths know nothing of jams, storeys, links or breakable
+//! walls, so a squad that meets one of those gets a flow field after all.
 
 mod search;
 
@@ -44,7 +44,8 @@ pub struct Paths {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Path {
-    /// The corners that lie ahead, with the next one last. Each has the length of the path after it.
+    /// The corners that lie ahead, with the next one last. Each has the length of the path after
+    /// it.
     pub corners: Vec<(Vec2, f32)>,
     /// The fingerprint of the grid that the path was found on.
     pub walls: u64,
@@ -127,7 +128,8 @@ fn length_of(points: &[Vec2]) -> f32 {
 }
 
 impl World {
-    /// Decides which squads take paths. Call this at the start of a step, before the roles are made.
+    /// Decides which squads take paths. Call this at the start of a step, before the roles are
+    /// made.
     pub(super) fn choose_path_squads(&mut self, movers: impl Iterator<Item = CrowdId>) {
         self.scratch.path_search.work = 0;
         let squads = self

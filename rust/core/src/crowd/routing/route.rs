@@ -28,7 +28,8 @@ pub struct Way<S: Simd> {
     /// The distance is in world units, and zero where there is no path. Costly and jammed cells
     /// count for more than their length.
     pub distance: Floats<S>,
-    /// The agents wait at a wall, because it seals the goal off or because they have to get over it.
+    /// The agents wait at a wall, because it seals the goal off or because they have to get over
+    /// it.
     pub is_walled: Mask<S>,
 }
 
@@ -97,7 +98,8 @@ impl<'a> Route<'a> {
         }
     }
 
-    /// Returns whether the path from `position` is known to reach the goal, with no wall to wait at.
+    /// Returns whether the path from `position` is known to reach the goal, with no wall to wait
+    /// at.
     pub fn has_complete_path_at(&self, position: Vec2) -> bool {
         self.sample_at(position)
             .is_some_and(|sample| sample.is_current() && !sample.waits_at_a_wall())
@@ -385,7 +387,8 @@ fn blend<S: Simd>(
     (way, all_see | own.is_in_the_open())
 }
 
-/// Takes the path from each of the [samples around](Samples::around) an agent that is behind a wall.
+/// Takes the path from each of the [samples around](Samples::around) an agent that is behind a
+/// wall.
 #[inline(always)]
 fn hide_behind_walls<S: Simd>(
     map: &WallMap,

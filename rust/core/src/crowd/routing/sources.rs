@@ -1,5 +1,5 @@
-//! Lists the points that a flow field leads to besides its targets, which are enemies and the sides of
-//! buildings.
+//! Lists the points that a flow field leads to besides its targets, which are enemies and the sides
+//! of buildings.
 
 use glam::{IVec2, Vec2};
 
@@ -10,8 +10,8 @@ use crate::crowd::bodies::BodySet;
 use crate::crowd::flow::tiles::TILE_SIDE;
 use crate::crowd::ground::maps::GroundMaps;
 
-/// Calls `visit` with each point on its sheet, and with the point that an agent faces there. `agents` are
-/// the corners of a box of cells that reaches into every tile with an agent.
+/// Calls `visit` with each point on its sheet, and with the point that an agent faces there.
+/// `agents` are the corners of a box of cells that reaches into every tile with an agent.
 pub fn visit(
     context: RoutingContext,
     ground: &GroundMaps,
@@ -36,7 +36,8 @@ pub fn visit(
     let area = map
         .bounds_between(agents[0] - TILE_SIDE, agents[1] + TILE_SIDE)
         .grown(goal.enemy_reach);
-    // No agent sleeps near an enemy, so the sleeping count only for a field that leads to every enemy.
+    // No agent sleeps near an enemy, so the sleeping count only for a field that leads to every
+    // enemy.
     let is_enemy_crowd = |crowd: u32| {
         goal.enemy_reach.is_infinite() && crowds[CrowdId(crowd)].settings.rules.team != team
     };

@@ -55,8 +55,8 @@ pub fn with_stance<S: Simd>(tags: Bits<S>, stance: Bits<S>, squeeze: Floats<S>) 
     tags | stance << STANCE_SHIFT | squeeze << SQUEEZE_SHIFT
 }
 
-/// Returns the bits in which another agent's tag must be equal to `own` for the distance to the goal
-/// to decide who gives way. Within a group, masses matter only if one of the two is heavy.
+/// Returns the bits in which another agent's tag must be equal to `own` for the distance to the
+/// goal to decide who gives way. Within a group, masses matter only if one of the two is heavy.
 #[inline(always)]
 pub fn deciding_bits<S: Simd>(own: Bits<S>) -> Bits<S> {
     let always = Bits::splat(own.simd, GROUP | TEAM | HEAVY_IN_GROUP);

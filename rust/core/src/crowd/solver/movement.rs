@@ -110,7 +110,8 @@ impl<S: Simd> MovingBlock<'_, S> {
     #[inline(always)]
     pub fn settle(&self, separation: Vectors<S>) -> Vectors<S> {
         let firmness = splat(self.radius.simd, self.context.substep.firmness);
-        // The first pass has pushed everyone out of the walls, so those who stay need no second check.
+        // The first pass has pushed everyone out of the walls, so those who stay need no second
+        // check.
         let (motion, dead_zone) = (separation * firmness, self.dead_zone());
         let shortest = dead_zone.min(self.longest_move() * DEAD_ZONE);
         let moves =

@@ -226,7 +226,8 @@ impl<S: Simd> ContactSum<S> {
         let own = intents.window(bodies.window(simd, place), place);
         let deciding = tags::deciding_bits(own.tag);
         let (twin_tags, twin_deciding) = (own.tag.combine(own.tag), deciding.combine(deciding));
-        // Few contacts need their tags, so the quick loop only notes which pairs of windows have one.
+        // Few contacts need their tags, so the quick loop only notes which pairs of windows have
+        // one.
         for starts in starts.chunks(2 * u64::BITS as usize) {
             let mut noted = 0_u64;
             self.add_windows(

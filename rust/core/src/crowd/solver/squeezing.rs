@@ -53,8 +53,9 @@ pub fn contact_radius<S: Simd>(radius: Floats<S>, statuses: Bits<S>) -> Floats<S
     radius - only(who_has(statuses, WEDGED), radius * squeeze(statuses) * 2.0)
 }
 
-/// Updates the impatience and the `HELD`, `WEDGED` and `PRESSED` flags in `statuses`. `progress` is the
-/// fraction of its intended stride that each agent covered, and is negative if it went backward.
+/// Updates the impatience and the `HELD`, `WEDGED` and `PRESSED` flags in `statuses`. `progress` is
+/// the fraction of its intended stride that each agent covered, and is negative if it went
+/// backward.
 #[inline(always)]
 pub fn after_substep<S: Simd>(
     statuses: Bits<S>,

@@ -40,7 +40,8 @@ const IN_POSITION_LAG: f32 = 3.0;
 
 /// An agent within this many radii of its goal may be touching it.
 const AT_TARGET: f32 = 3.0;
-/// An agent outside the region counts as this many radii farther from its goal than from the region.
+/// An agent outside the region counts as this many radii farther from its goal than from the
+/// region.
 const OUTSIDE_RADII: f32 = 1000.0;
 
 /// A body with this contact radius touches no other.
@@ -145,7 +146,8 @@ impl<S: Simd> SteeringBlock<'_, S> {
         steering
     }
 
-    /// Sends each agent that is outside the region, and has a goal, straight to the nearest open ground.
+    /// Sends each agent that is outside the region, and has a goal, straight to the nearest open
+    /// ground.
     #[inline(always)]
     fn lead_outsiders_back(
         &self,

@@ -249,7 +249,8 @@ impl World {
         }
     }
 
-    /// Sorts the bodies that are not in a band into their bins, and leaves their places as they are.
+    /// Sorts the bodies that are not in a band into their bins, and leaves their places as they
+    /// are.
     pub(in crate::crowd) fn refresh_broadphase(&mut self) {
         for set in [BodySet::FULL_RATE, BodySet::FAST] {
             let (index, list) = (

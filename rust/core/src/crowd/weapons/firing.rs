@@ -106,8 +106,9 @@ impl World {
         Ok(origins.iter().zip(directions).map(launch).collect())
     }
 
-    /// Fires the projectile of the agent at `place`, if its kind has one. Returns whether that takes
-    /// the place of the attack. An attack on a wall counts at once, because a wall cannot dodge.
+    /// Fires the projectile of the agent at `place`, if its kind has one. Returns whether that
+    /// takes the place of the attack. An attack on a wall counts at once, because a wall cannot
+    /// dodge.
     pub(in crate::crowd) fn shoot(&mut self, place: usize, target: AttackTarget) -> bool {
         let (id, world_view) = (self.crowd_at(place), self.world_view());
         let agent = world_view.agent(place);
@@ -186,7 +187,8 @@ impl World {
         !is_structure
     }
 
-    /// Puts each projectile of a crowd on the team of the agent that fired it, so that it cannot hit that agent.
+    /// Puts each projectile of a crowd on the team of the agent that fired it, so that it cannot
+    /// hit that agent.
     pub(in crate::crowd) fn give_teams_to_projectiles(&mut self, crowd: CrowdId) {
         for index in 0..self.state.crowds[crowd].projectiles.active.len() {
             let shooter = self.state.crowds[crowd].projectiles.active[index].id;

@@ -1,5 +1,5 @@
-//! Moves projectiles through a step, and lists what each touches. It changes no agent, so threads can
-//! share the work.
+//! Moves projectiles through a step, and lists what each touches. It changes no agent, so threads
+//! can share the work.
 
 use crate::crowd::clock::TIME_TOLERANCE;
 use fearless_simd::dispatch;
@@ -377,7 +377,8 @@ impl Surroundings<'_> {
                 (flat_distance / path.direction.truncate().length().max(1e-6)).min(path.length);
             (distance, agent.body.center.extend(path.at(distance).z))
         };
-        // A wide projectile must not reach through a wall, and none through the floor under the agent.
+        // A wide projectile must not reach through a wall, and none through the floor under the
+        // agent.
         let point = path.at(distance);
         if has_height && point.z < center.z || path.radius > agent.body.radius / 2.0 {
             center.z += agent.body.radius * f32::from(point.z < center.z);

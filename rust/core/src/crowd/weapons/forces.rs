@@ -64,8 +64,8 @@ pub fn solid_areas<'a>(
 }
 
 impl World {
-    /// Returns how the agents pressed on a solid area in its latest step. Each adds its mass times the
-    /// speed at which it tries to walk into the area.
+    /// Returns how the agents pressed on a solid area in its latest step. Each adds its mass times
+    /// the speed at which it tries to walk into the area.
     pub fn push_on(&self, area: CrowdId) -> Vec2 {
         self.state.crowds[area].area.push
     }

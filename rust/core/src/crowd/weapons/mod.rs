@@ -76,8 +76,8 @@ impl World {
         }
     }
 
-    /// Deals all the damage of a step, one source after the other. A crowd then has one event for each
-    /// source, and the order of the events tells which source killed an agent.
+    /// Deals all the damage of a step, one source after the other. A crowd then has one event for
+    /// each source, and the order of the events tells which source killed an agent.
     pub(super) fn deal_damage(&mut self, seconds: f32, inputs: &[CrowdInput]) {
         let mut pending = std::mem::take(&mut self.scratch.weapons.pending);
         self.take_pending_damage(&mut pending);

@@ -71,7 +71,8 @@ impl Projectile {
 pub struct Memory {
     /// These are sorted.
     victims: Vec<(CrowdId, AgentId)>,
-    /// A projectile meets the agent that it is passing through in every step, so that one is tried first.
+    /// A projectile meets the agent that it is passing through in every step, so that one is tried
+    /// first.
     latest: Option<(CrowdId, AgentId)>,
     /// The team of the agent that fired it, if that had left its crowd's team.
     #[serde(default)]

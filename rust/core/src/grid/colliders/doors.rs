@@ -1,4 +1,5 @@
-//! Opens one line of cells through each gap that holds no whole cell, so that navigators can use it.
+//! Opens one line of cells through each gap that holds no whole cell, so that navigators can use
+//! it.
 //!
 //! Every cell with an outline and floor at its centre is opened first. The cells are then closed
 //! again, those nearest to a wall first, unless that would cut a path.
@@ -17,7 +18,8 @@ const MIN_CLEARANCE: f32 = 0.02;
 
 struct Doors<'a> {
     grid: &'a mut Grid,
-    /// For each cell that may be opened, one bit for each of [`SIDES`] that a wall hides from its centre.
+    /// For each cell that may be opened, one bit for each of [`SIDES`] that a wall hides from its
+    /// centre.
     walls: CellTable<u8>,
 }
 
@@ -128,8 +130,8 @@ impl Doors<'_> {
         cells.retain(|&cell| !self.grid.is_solid(cell));
     }
 
-    /// Returns whether the step toward `side` is safe. It is unless it leads to an open cell through a
-    /// wall, or through a gap that is narrower than a cell.
+    /// Returns whether the step toward `side` is safe. It is unless it leads to an open cell
+    /// through a wall, or through a gap that is narrower than a cell.
     fn has_room_toward(&self, cell: IVec2, side: IVec2) -> bool {
         if self.grid.is_solid(cell + side) {
             return true;

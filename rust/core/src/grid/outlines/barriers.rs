@@ -97,7 +97,8 @@ impl<'a> Access<'a> {
         }
     }
 
-    /// Returns the barriers in the `size` cells from `first` on, measured from the corner of `first`.
+    /// Returns the barriers in the `size` cells from `first` on, measured from the corner of
+    /// `first`.
     pub fn barriers(self, first: IVec2, size: IVec2) -> SmallVec<[Segment; 16]> {
         let (grid, mut barriers) = (self.grid, SmallVec::new());
         let around = size + 2;

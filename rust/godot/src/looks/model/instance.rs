@@ -10,7 +10,8 @@ use godot::prelude::*;
 use shamble_core::instances::ModelPose;
 
 use super::BakedModel;
-use super::scene_poser::{JointPose, ScenePose, ScenePoser};
+use super::joint_pose::JointPose;
+use super::scene_poser::{ScenePose, ScenePoser};
 
 /// The pose of a scene in one row of the pose texture.
 pub struct RowPose {
@@ -29,7 +30,8 @@ impl RowPose {
 }
 
 impl BakedModel {
-    /// The model is not borrowed while the scene is instantiated, because its scripts may call a crowd.
+    /// The model is not borrowed while the scene is instantiated, because its scripts may call a
+    /// crowd.
     pub fn instantiate(model: &RefCell<Self>, pose: &ModelPose) -> Option<Gd<Node>> {
         let (scene, blend) = (model.borrow().scene.clone(), model.borrow().blend(pose)?);
         let poser = ScenePoser::of(&scene)?;

@@ -16,7 +16,8 @@ use crate::looks::kinds::{BakedLooks, LookSettings};
 /// If a guessed walk clip would have to play more than this many times too fast, a run clip is used
 /// instead.
 const MAX_WALK_RATE: f32 = 2.0;
-/// The longest side of a model is usually within this range, and that of a person is `PERSON` radii.
+/// The longest side of a model is usually within this range, and that of a person is `PERSON`
+/// radii.
 const USUAL_RADII: std::ops::Range<f32> = 0.2..9.5;
 const PERSON: f32 = 3.6;
 

@@ -151,7 +151,8 @@ impl ModelMaterial {
         let own = &mut converted.material;
         own.set_shader_parameter(POSES, &poses.to_variant());
         own.set_render_priority(material.get_render_priority());
-        // A stencil effect adds a pass of its own, which would cover the model without the stencil test.
+        // A stencil effect adds a pass of its own, which would cover the model without the stencil
+        // test.
         let mut passes = std::iter::successors(material.get_next_pass(), |own| own.get_next_pass());
         let next = passes
             .find(|own| !own.has_meta("_stencil_owned"))

@@ -7,6 +7,7 @@ pub mod scene_poser;
 mod boxes;
 mod geometry;
 mod instance;
+mod joint_pose;
 mod lods;
 mod materials;
 mod meshes;

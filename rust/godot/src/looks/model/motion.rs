@@ -89,8 +89,9 @@ impl TrackedPoints {
         travel
     }
 
-    /// Returns the angle about Y from +Z to the way that a walk goes, and the distance that one cycle covers.
-    /// `travel` is its root motion. Without that, both are judged by how a planted foot moves backward.
+    /// Returns the angle about Y from +Z to the way that a walk goes, and the distance that one
+    /// cycle covers. `travel` is its root motion. Without that, both are judged by how a planted
+    /// foot moves backward.
     pub fn gait(&self, frames: &BoneFrames, travel: Vec3) -> (f32, Option<f32>) {
         if travel != Vec3::ZERO {
             return (angle_of(travel), Some(travel.length()));
@@ -113,7 +114,8 @@ impl TrackedPoints {
         (angle, (stride >= self.size * NOTICEABLE).then_some(stride))
     }
 
-    /// For each frame that has a planted foot, returns how far the body moves past each planted point.
+    /// For each frame that has a planted foot, returns how far the body moves past each planted
+    /// point.
     fn planted_moves(&self, frames: &BoneFrames) -> Vec<Vec<Vec3>> {
         let posed =
             |bones: &Vec<Affine3A>| Vec::from_iter(self.feet.iter().map(|foot| foot.posed(bones)));

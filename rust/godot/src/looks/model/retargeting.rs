@@ -5,7 +5,7 @@ use godot::classes::retarget_modifier_3d::TransformFlag;
 use godot::classes::{RetargetModifier3D, Skeleton3D};
 use godot::prelude::*;
 
-use super::scene_poser::{JointPose, ScenePoser};
+use super::joint_pose::{JointIndices, JointPose};
 use crate::support::space::to_affine;
 
 /// A bone that follows the bone of the same name in another skeleton.
@@ -13,7 +13,8 @@ pub struct RetargetedBone {
     /// These are the indices of the two joints.
     pub source: usize,
     pub target: usize,
-    /// The rotations that come before and after the source's, so that one rest pose becomes the other.
+    /// The rotations that come before and after the source's, so that one rest pose becomes the
+    /// other.
     before: Quat,
     after: Quat,
     /// The rest positions of the source and of the target.
@@ -42,7 +43,10 @@ impl RetargetedBone {
 }
 
 /// Returns the retargeted bones of a scene. A bone comes after the one that it follows.
-pub fn retargeted_bones(poser: &ScenePoser) -> Vec<RetargetedBone> {
+pub fn retargeted_bones<'a>(
+    nodes: impl Iterator<Item = &'a Gd<Node3D>>,
+    joints: &JointIndices,
+) -> Vec<RetargetedBone> {
     let of_skeleton = |node: &Gd<Node3D>| {
         let target = node.clone().try_cast::<Skeleton3D>().ok()?;
         let modifier = node
@@ -57,8 +61,8 @@ pub fn retargeted_bones(poser: &ScenePoser) -> Vec<RetargetedBone> {
         let of_bone = |index| {
             let name = GString::from(&profile.get_bone_name(index));
             let (from, to) = (
-                Rest::of(&source, &name, poser)?,
-                Rest::of(&target, &name, poser)?,
+                Rest::of(&source, &name, joints)?,
+                Rest::of(&target, &name, joints)?,
             );
             Some(RetargetedBone {
                 source: from.joint,
@@ -74,15 +78,11 @@ pub fn retargeted_bones(poser: &ScenePoser) -> Vec<RetargetedBone> {
             (0..profile.get_bone_size()).filter_map(of_bone),
         ))
     };
-    poser
-        .nodes
-        .iter()
-        .filter_map(|(node, _)| of_skeleton(node))
-        .flatten()
-        .collect()
+    nodes.filter_map(of_skeleton).flatten().collect()
 }
 
-/// The rest pose of a bone. The rotations of the bone and of its parent are in the skeleton's space.
+/// The rest pose of a bone. The rotations of the bone and of its parent are in the skeleton's
+/// space.
 struct Rest {
     joint: usize,
     position: Vec3,
@@ -91,9 +91,9 @@ struct Rest {
 }
 
 impl Rest {
-    fn of(skeleton: &Gd<Skeleton3D>, name: &GString, poser: &ScenePoser) -> Option<Self> {
+    fn of(skeleton: &Gd<Skeleton3D>, name: &GString, joints: &JointIndices) -> Option<Self> {
         let bone = skeleton.find_bone(name);
-        let joint = poser.joint(skeleton.instance_id(), Some(bone))?;
+        let joint = *joints.get(&(skeleton.instance_id(), Some(bone)))?;
         let rotation = |bone: i32| {
             let rest = if bone < 0 {
                 Affine3A::IDENTITY

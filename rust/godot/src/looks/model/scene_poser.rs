@@ -4,13 +4,13 @@
 
 use std::collections::BTreeMap;
 
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Affine3A, Quat};
 use godot::classes::animation::{LoopMode, TrackType};
 use godot::classes::{Animation, AnimationMixer, BoneAttachment3D, Skeleton3D};
 use godot::prelude::*;
-use rustc_hash::FxHashMap;
 
 use super::ClipUse;
+use super::joint_pose::{JointIndices, JointPose};
 use super::retargeting::{RetargetedBone, retargeted_bones};
 use crate::support::space::{to_affine, to_transform, to_vec3};
 
@@ -34,15 +34,6 @@ struct SceneJoint {
     is_visible: bool,
 }
 
-/// The transform of a joint relative to its parent.
-#[derive(Clone, Copy, PartialEq)]
-pub struct JointPose {
-    pub position: Vec3,
-    pub rotation: Quat,
-    pub scale: Vec3,
-    pub is_visible: bool,
-}
-
 /// The transform of every joint in the scene's space, and whether it is visible.
 pub struct ScenePose {
     pub locals: Vec<JointPose>,
@@ -54,8 +45,7 @@ pub struct ScenePoser {
     /// The instance is freed with the poser, unless it has been taken.
     root: Option<Gd<Node>>,
     joints: Vec<SceneJoint>,
-    /// The index of the joint for each node, and for each bone of a skeleton.
-    by_name: FxHashMap<(InstanceId, Option<i32>), usize>,
+    by_name: JointIndices,
     /// Each 3D node of the scene, with the index of its joint.
     pub nodes: Vec<(Gd<Node3D>, usize)>,
     /// Each animation by name, with the node that its track paths start from.
@@ -81,13 +71,14 @@ impl ScenePoser {
             root: Some(root.clone()),
             retargeted: Vec::new(),
             joints: Vec::new(),
-            by_name: FxHashMap::default(),
+            by_name: JointIndices::default(),
             nodes: Vec::new(),
             animations: BTreeMap::new(),
             root_motion_tracks: Vec::new(),
         };
         poser.add(root, None);
-        poser.retargeted = retargeted_bones(&poser);
+        poser.retargeted =
+            retargeted_bones(poser.nodes.iter().map(|(node, _)| node), &poser.by_name);
         Some(poser)
     }
 
@@ -301,25 +292,6 @@ impl Drop for ScenePoser {
     fn drop(&mut self) {
         if let Some(root) = self.root.take() {
             root.free();
-        }
-    }
-}
-
-impl JointPose {
-    fn to_affine(self) -> Affine3A {
-        Affine3A::from_scale_rotation_translation(self.scale, self.rotation, self.position)
-    }
-
-    fn of(local: Affine3A, is_visible: bool) -> Self {
-        let (scale, rotation, position) = match local.matrix3.determinant().is_normal() {
-            true => local.to_scale_rotation_translation(),
-            false => (Vec3::ZERO, Quat::IDENTITY, local.translation.into()),
-        };
-        Self {
-            position,
-            rotation,
-            scale,
-            is_visible,
         }
     }
 }

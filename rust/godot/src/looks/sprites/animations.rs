@@ -29,7 +29,8 @@ const MAX_SAMPLES: u32 = 1024;
 #[derive(Default)]
 pub struct FrameTable {
     pub frames: Vec<SheetFrame>,
-    /// The animation that each frame is from, and its index there. This is `None` for the node's texture.
+    /// The animation that each frame is from, and its index there. This is `None` for the node's
+    /// texture.
     pub sources: Vec<Option<(StringName, i32)>>,
 }
 

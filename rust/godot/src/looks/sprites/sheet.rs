@@ -32,11 +32,13 @@ pub struct Sheet {
     pub material: Gd<ShaderMaterial>,
     /// The frame of each texture. Its offset is measured from the centre of that texture.
     frames: FxHashMap<InstanceId, SheetFrame>,
-    /// How far the lowest visible pixel of each frame is below the centre of its texture, by the frame's position.
+    /// How far the lowest visible pixel of each frame is below the centre of its texture, by the
+    /// frame's position.
     bottoms: FxHashMap<U16Vec2, f32>,
     /// Whether the transparent margins of the frames are left out.
     trims: bool,
-    /// Normal maps are left out unless every frame has one, because they change how lights treat all frames.
+    /// Normal maps are left out unless every frame has one, because they change how lights treat
+    /// all frames.
     pub lacks_normal_maps: bool,
     /// The SpriteFrames and textures that the sheet was made from.
     sources: Vec<Gd<Resource>>,
@@ -190,13 +192,14 @@ fn paint<'a>(
         .upcast())
 }
 
-/// Each frame's edge is repeated outward by this many pixels, so that texture filtering does not blend
-/// in a neighbouring frame. The pixels of mipmaps are larger, and need more.
+/// Each frame's edge is repeated outward by this many pixels, so that texture filtering does not
+/// blend in a neighbouring frame. The pixels of mipmaps are larger, and need more.
 fn border(has_mipmaps: bool) -> i32 {
     if has_mipmaps { 8 } else { 1 }
 }
 
-/// Returns the size of a sheet that has room for all the frames, and the corner of each frame in it.
+/// Returns the size of a sheet that has room for all the frames, and the corner of each frame in
+/// it.
 fn lay_out(
     sizes: impl Iterator<Item = Vector2i>,
     border: i32,
