@@ -1,7 +1,14 @@
 ## One crowd of the random game, and what its calls and signals say must be true of it.
 
 const RECORDS := [
-	"alive", "unreported", "under_way", "excused_at", "attacked_at", "helpless_until", "used"
+	"alive",
+	"unreported",
+	"under_way",
+	"excused_at",
+	"attacked_at",
+	"helpless_until",
+	"focus",
+	"used",
 ]
 
 var crowd: Node
@@ -16,6 +23,8 @@ var excused_at := {}
 var attacked_at := {}
 ## For each id, the time until which it is frozen or thrown.
 var helpless_until := {}
+## For each id, the only enemy that its latest order lets it attack.
+var focus := {}
 ## Every id that a spawn has returned.
 var used := {}
 

@@ -205,7 +205,11 @@ func call_order_formation() -> void:
 func call_order_attack() -> void:
 	var enemies: Army = _game.armies[1 - _game.armies.find(_army)]
 	if enemies.alive and enemies.crowd.team != _crowd.team and enemies.crowd.can_process():
-		_crowd.order_attack(_order(false), enemies.crowd, _pick(enemies.alive.keys()))
+		var ids := _order(false)
+		var enemy: int = _pick(enemies.alive.keys())
+		_crowd.order_attack(ids, enemies.crowd, enemy)
+		for id in ids:
+			_army.focus[id] = enemy
 
 
 func call_set_agents_velocity() -> void:
@@ -389,6 +393,7 @@ func _order(has_end: bool) -> Array:
 	var ids := _some_ids()
 	for id in ids:
 		_army.under_way.erase(id)
+		_army.focus.erase(id)
 		if has_end:
 			_army.under_way[id] = true
 	return ids

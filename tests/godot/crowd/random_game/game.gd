@@ -235,7 +235,8 @@ func _has_enemy_in_range(army: Army, id: int) -> bool:
 		return false
 	var place := place_of(army, id)
 	var reach: float = radius_of(army, id) + 0.8 * army.kind_of(id).attack_range / space.unit
-	for enemy in enemies.crowd.get_ids():
+	var focus: int = army.focus.get(id, -1)
+	for enemy in [focus] if enemies.crowd.is_alive(focus) else enemies.crowd.get_ids():
 		if enemies.crowd.get_agent_state(enemy) == CrowdMultiMesh.STATE_FALLING:
 			continue
 		var there := place_of(enemies, enemy)
