@@ -91,6 +91,47 @@ static func jointed() -> Node3D:
 	return root
 
 
+## Returns a ball with three blend shapes. One is saved at half weight, and the clip "idle_too"
+## changes the others, each through another type of track.
+static func with_blend_shapes(mode: Mesh.BlendShapeMode) -> Node3D:
+	var arrays := SphereMesh.new().get_mesh_arrays()
+	var mesh := ArrayMesh.new()
+	mesh.blend_shape_mode = mode
+	var shapes := []
+	for axis in 3:
+		mesh.add_blend_shape("xyz"[axis])
+		var shape := []
+		shape.resize(Mesh.ARRAY_MAX)
+		for column in [Mesh.ARRAY_VERTEX, Mesh.ARRAY_NORMAL, Mesh.ARRAY_TANGENT]:
+			shape[column] = arrays[column].duplicate()
+		for index in shape[Mesh.ARRAY_VERTEX].size():
+			var point: Vector3 = shape[Mesh.ARRAY_VERTEX][index]
+			var moved := point if mode == Mesh.BLEND_SHAPE_MODE_NORMALIZED else Vector3.ZERO
+			moved[axis] += maxf(point[axis], 0.0) * 1.5
+			shape[Mesh.ARRAY_VERTEX][index] = moved
+		shapes.append(shape)
+	mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays, shapes)
+	var root := Node3D.new()
+	var ball := part(root, "Ball", Vector3(0, 0.6, 0), Vector3.ONE, Color.ORANGE)
+	ball.mesh = mesh
+	ball.rotation.y = 0.5
+	ball.set_blend_shape_value(2, 0.5)
+	var clip := Animation.new()
+	clip.track_set_path(clip.add_track(Animation.TYPE_BLEND_SHAPE), "Ball:x")
+	clip.track_set_path(clip.add_track(Animation.TYPE_VALUE), "Ball:blend_shapes/y")
+	for time in [0.0, 1.0]:
+		clip.blend_shape_track_insert_key(0, time, time)
+		clip.track_insert_key(1, time, time)
+	var library := AnimationLibrary.new()
+	library.add_animation("idle", Animation.new())
+	library.add_animation("idle_too", clip)
+	library.add_animation("walk", Animation.new())
+	library.add_animation("attack", Animation.new())
+	library.add_animation("death", Animation.new())
+	child(root, AnimationPlayer.new(), "AnimationPlayer").add_animation_library("", library)
+	return root
+
+
 static func child(parent: Node, node: Node, node_name: String) -> Node:
 	node.name = node_name
 	parent.add_child(node)

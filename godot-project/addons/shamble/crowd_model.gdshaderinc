@@ -3,8 +3,13 @@
 
 // The pose texture has one row for each frame. Each bone takes three texels of a row.
 uniform highp sampler2D shamble_poses : filter_nearest, repeat_disable;
+// Each offset of a blend shape takes two texels. The first holds the offset of a vertex and the bone
+// that has the shape's weight, and the second holds the offset of the normal.
+uniform highp sampler2D shamble_blend_shapes : filter_nearest, repeat_disable;
+// The crowd sets this to the kind's flash_color.
+uniform vec4 shamble_flash_color : source_color = vec4(1.0);
 
-#define SHAMBLE_POSE shamble_pose(INSTANCE_CUSTOM, CUSTOM0, CUSTOM1, VERTEX, NORMAL, TANGENT, BINORMAL)
+#define SHAMBLE_POSE shamble_pose(INSTANCE_CUSTOM, CUSTOM0, CUSTOM1, CUSTOM2.xy, VERTEX, NORMAL, TANGENT, BINORMAL)
 
 // Decodes the custom data. Each of its floats holds 15 bits in a way that survives a half float.
 ivec4 shamble_bits(vec4 custom) {
@@ -43,16 +48,29 @@ void shamble_add_clip(int place, float share, vec4 first_bones, vec4 last_bones,
 	shamble_add_row((place >> 3) + 1, share * next, first_bones, last_bones, rows);
 }
 
-void shamble_pose(vec4 custom, vec4 first_bones, vec4 last_bones, inout vec3 point, inout vec3 normal, inout vec3 tangent, inout vec3 binormal) {
+// Returns the rows of the matrix that blends the bones in all of an agent's clips.
+mat4 shamble_blend(ivec4 bits, vec4 first_bones, vec4 last_bones) {
+	int second = bits.w & 31;
+	int third = (bits.w >> 5) & 31;
+	mat4 rows = mat4(0.0);
+	shamble_add_clip(bits.x, float(31 - second - third), first_bones, last_bones, rows);
+	shamble_add_clip(bits.y, float(second), first_bones, last_bones, rows);
+	shamble_add_clip(bits.z, float(third), first_bones, last_bones, rows);
+	return rows / rows[3].w;
+}
+
+// `offsets` holds the first of the vertex's blend shape offsets, and their number.
+void shamble_pose(vec4 custom, vec4 first_bones, vec4 last_bones, vec2 offsets, inout vec3 point, inout vec3 normal, inout vec3 tangent, inout vec3 binormal) {
 	if (abs(custom.w) >= 1.0) {
 		ivec4 bits = shamble_bits(custom);
-		int second = bits.w & 31;
-		int third = (bits.w >> 5) & 31;
-		mat4 rows = mat4(0.0);
-		shamble_add_clip(bits.x, float(31 - second - third), first_bones, last_bones, rows);
-		shamble_add_clip(bits.y, float(second), first_bones, last_bones, rows);
-		shamble_add_clip(bits.z, float(third), first_bones, last_bones, rows);
-		rows /= rows[3].w;
+		for (int i = int(offsets.x); i < int(offsets.x + offsets.y); i++) {
+			ivec2 at = ivec2((i & 1023) * 2, i >> 10);
+			vec4 offset = texelFetch(shamble_blend_shapes, at, 0);
+			mat4 weight = shamble_blend(bits, vec4(offset.w + 0.5, 0.0, 0.0, 0.0), vec4(0.0));
+			point += offset.xyz * weight[0].x;
+			normal += texelFetch(shamble_blend_shapes, at + ivec2(1, 0), 0).xyz * weight[0].x;
+		}
+		mat4 rows = shamble_blend(bits, first_bones, last_bones);
 		mat3 basis = mat3(rows);
 		mat3 cofactors = mat3(cross(basis[1], basis[2]), cross(basis[2], basis[0]), cross(basis[0], basis[1]));
 		point = (vec4(point, 1.0) * rows).xyz;

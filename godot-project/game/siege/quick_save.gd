@@ -55,6 +55,8 @@ func _unhandled_input(event: InputEvent) -> void:
 func save_game() -> String:
 	if _siege.state != Level.State.PLAYING:
 		return "the game is over"
+	# A charge is not saved, so the crowd must have the boss.
+	_siege.boss_charge.hand_back()
 	var saved: Dictionary = {&"world": _world.save_state()}
 	if saved.world.is_empty():
 		return "the world could not be saved"

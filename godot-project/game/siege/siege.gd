@@ -16,6 +16,7 @@ var headshots: int = 0
 @onready var horde: SiegeHorde = $Horde
 @onready var garrison: Garrison = $Garrison
 @onready var defences: Defences = $Defences
+@onready var boss_charge: BossCharge = $BossCharge
 @onready var _daylight: Daylight = $Daylight
 
 
@@ -25,6 +26,8 @@ func _ready() -> void:
 	combat.hit_head.connect(_on_head_hit)
 	defences.built.connect(sounds.play.bind(&"Throw"))
 	defences.fell.connect(_on_barrier_fell)
+	boss_charge.began.connect(sounds.play.bind(&"Wave"))
+	boss_charge.crashed.connect(camera.shake.bind(0.8))
 	place_player(player.position)
 	defences.close_gates()
 	garrison.muster()

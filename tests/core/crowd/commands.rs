@@ -1,6 +1,6 @@
 //! The `Commands` trait lets tests apply a command to a world with a method call.
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Vec2, Vec4};
 use shamble_core::crowd::{
     AgentId, Blast, Circle, Command, CrowdError, CrowdId, Elevation, Kind, KindLabel, Label,
     Raised, Rules, SpawnArea, World,
@@ -42,7 +42,7 @@ commands! {
     set_health(id: AgentId, health: f32) -> Outcome = SetHealth(id, health);
     set_speed_scale(ids: &[AgentId], scale: f32, seconds: f32) -> Outcome =
         SetSpeedScale { ids: ids.into(), scale, seconds };
-    set_tint(ids: &[AgentId], tint: Vec3, seconds: f32) -> Outcome =
+    set_tint(ids: &[AgentId], tint: Vec4, seconds: f32) -> Outcome =
         SetTint { ids: ids.into(), tint, seconds };
     play_clip(ids: &[AgentId], name: &str, loops: bool) =
         PlayClip { ids: ids.into(), name: name.into(), loops };

@@ -120,7 +120,9 @@ fn id_facing_and_opacity_survive_every_change() {
     let before = draw_3d(&mut world, crowd)[0];
     world.set_position(crowd, id, vec2(30.2, 5.5)).unwrap();
     world.set_health(crowd, id, 40.0).unwrap();
-    world.set_tint(crowd, &[id], Vec3::Z, 1.0).unwrap();
+    world
+        .set_tint(crowd, &[id], Vec3::Z.extend(1.0), 1.0)
+        .unwrap();
     world.set_speed_scale(crowd, &[id], 0.0, 1.0).unwrap();
     let after = draw_3d(&mut world, crowd)[0];
     assert_eq!(look(after), look(before));
@@ -207,8 +209,10 @@ fn bad_changes_are_refused_by_name_and_change_nothing() {
             "seconds -1",
         ),
         (
-            world.set_tint(crowd, &ids, Vec3::splat(2.0), 1.0).err(),
-            "tint 2",
+            world
+                .set_tint(crowd, &ids, glam::Vec4::splat(200.0), 1.0)
+                .err(),
+            "tint 200",
         ),
         (
             world.query_cone(crowd, circle, Vec2::ZERO, 1.0).err(),

@@ -376,7 +376,9 @@ impl Siege {
             6 => ids
                 .iter()
                 .for_each(|&id| world.set_position(horde, id, point / 2.0).unwrap()),
-            7 => world.set_tint(horde, &ids, Vec3::X, 0.1).unwrap(),
+            7 => world
+                .set_tint(horde, &ids, Vec3::X.extend(1.0), 0.1)
+                .unwrap(),
             _ => {}
         }
         let mut inputs = vec![

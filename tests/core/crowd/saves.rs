@@ -184,7 +184,10 @@ impl Game {
                 "{:?}",
                 world.set_speed_scale(crowd, &near, kind as f32 * 4.0, seconds)
             ),
-            6 => format!("{:?}", world.set_tint(crowd, &near, Vec3::X, seconds)),
+            6 => format!(
+                "{:?}",
+                world.set_tint(crowd, &near, Vec3::X.extend(1.0), seconds)
+            ),
             7 => format!(
                 "{:?}",
                 near.first()

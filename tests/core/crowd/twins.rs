@@ -226,7 +226,10 @@ impl Outposts {
                 .make_noise(crowd, trial.circle(near, 9.0))
                 .unwrap(),
             5 => trial.world.damage(crowd, id, 1.0).unwrap(),
-            6 => trial.world.set_tint(crowd, &[id], Vec3::X, 3.0).unwrap(),
+            6 => trial
+                .world
+                .set_tint(crowd, &[id], Vec3::X.extend(1.0), 3.0)
+                .unwrap(),
             7 => join_team(trial, self.crowds[1], random.random_range(0..2) * 2),
             _ => flatten_around(trial.level(), near.as_ivec2()),
         }

@@ -186,7 +186,8 @@ proptest! {
                     .dot(motion.xy())
                     / length
             };
-            // A body is met within its reach of its centre, and all that touch the origin are met there.
+            // A body is met within its reach of its centre, and all that touch the origin are met
+            // there.
             let reach = (0.9 + radius) * if is_3d { 2.0 } else { 1.0 };
             prop_assert!(all.is_sorted_by(|a, b| along(a) <= along(b).max(0.0) + reach));
         }
@@ -231,7 +232,8 @@ proptest! {
             }) - radius
                 - body.radius
         };
-        // A body is wider at its feet than a capsule, so a shape that reaches so low may touch more.
+        // A body is wider at its feet than a capsule, so a shape that reaches so low may touch
+        // more.
         let gaps = range.enemies().into_iter().map(|(id, body)| (id, body, gap(body)));
         assert_hits(
             &hits,
@@ -254,7 +256,7 @@ proptest! {
             damage_per_second: 0.0,
             damage_taken_scale: random.random_range(0.5..1.5),
             damage_dealt_scale: 1.0,
-            tint: Vec3::ONE,
+            tint: glam::Vec4::ONE,
             max_stacks: random.random_range(1..4),
         });
         // Each agent has a number of stacks and the seconds that are left, for each effect.

@@ -49,7 +49,11 @@ fn a_change_is_drawn_even_if_another_crowd_was_drawn_just_before_it() {
         change(&mut world);
         draw_3d(&mut world, crowd)
     };
-    let tinted = after(&|world| world.set_tint(crowd, &[id], Vec3::Z, 9.0).unwrap());
+    let tinted = after(&|world| {
+        world
+            .set_tint(crowd, &[id], Vec3::Z.extend(1.0), 9.0)
+            .unwrap()
+    });
     assert_eq!(tinted[0][12..15], [0.0, 0.0, 1.0]);
     let hit = after(&|world| world.damage(crowd, id, 0.1).unwrap());
     assert!(hit[0][19] > 0.9);

@@ -83,6 +83,40 @@ func test_a_shot_from_the_ground_hits_the_body():
 	assert_eq(level.horde.get_agent_health(brute), level.horde.kinds[2].health - 1.0)
 
 
+func test_walkers_that_die_nearby_fall_as_ragdolls_and_keep_their_limbs():
+	level.garrison.clear()
+	var ids := []
+	for index in 12:
+		ids.append(level.horde.spawn(level.player.position + Vector3(-5, 0, index / 2.0), index % 2))
+	await physics_frames(SECOND / 2)
+	ids.map(level.horde.damage.bind(100.0))
+	var widest := 0.0
+	for tick in 2 * SECOND:
+		await physics_frames()
+		for bones in level.get_node("Ragdolls").find_children("Ragdoll", "", true, false):
+			var hips: Vector3 = bones.get_child(0).global_position
+			for bone in bones.get_children():
+				widest = maxf(widest, bone.global_position.distance_to(hips))
+	assert_lt(widest, 1.3)
+	assert_eq(level.get_node("Ragdolls").get_child_count(), Ragdolls.MAX_COUNT)
+	for head in level.get_node("Ragdolls").find_children("Skull", "", true, false):
+		assert_near(head.global_position.y, 0.3, 0.4)
+	await physics_frames(3 * SECOND)
+	assert_eq(level.get_node("Ragdolls").get_child_count(), 0)
+
+
+func test_the_boss_charges_the_player_and_returns_to_the_crowd():
+	level.garrison.clear()
+	level.horde.clear()
+	await physics_frames(int(BossCharge.INTERVAL * SECOND))
+	level.horde.boss = level.horde.spawn(Vector3(-8.0, 0.0, 3.0), SiegeHorde.Kind.BOSS)
+	await wait_until(level.boss_charge.is_charging, SECOND)
+	assert_true(level.boss_charge.is_charging())
+	await wait_until(func(): return not level.boss_charge.is_charging(), 4 * SECOND)
+	assert_eq(level.player.health, Player.MAX_HEALTH - BossCharge.DAMAGE)
+	assert_gt(level.horde.get_agent_position(level.horde.boss).x, 3.0)
+
+
 func test_standing_still_loses():
 	await tap_key(KEY_N)
 	await wait_for_the_end(Siege.NIGHT_SECONDS)

@@ -23,6 +23,22 @@ func test_the_clips_are_offered_in_a_dropdown() -> void:
 			assert_true(property.hint_string.ends_with(case[1]), property.hint_string)
 
 
+func test_the_inspector_shows_the_clips_that_were_guessed() -> void:
+	var sprite := CrowdKind2D.new()
+	assert_eq(sprite.guessed_animations, "")
+	sprite.sprite_frames = Sheets.frames({"hop_up": Color.RED, "bite": Color.RED, "sit": Color.RED})
+	sprite.idle_animation = "sit"
+	assert_eq(sprite.guessed_animations, "Walk: hop\nAttack: bite\nDeath: no clip")
+	sprite.sprite_frames.rename_animation("bite", "die")
+	sprite.sprite_frames.emit_changed()
+	assert_eq(sprite.guessed_animations, "Walk: hop\nAttack: no clip\nDeath: die")
+	var model := CrowdKind.new()
+	model.scene = Rigs.pack(Rigs.skinned())
+	assert_true("Walk: Walking_A\n" in model.guessed_animations, model.guessed_animations)
+	var shown := model.get_property_list().filter(func(own): return own.name == "guessed_animations")
+	assert_eq(shown[0].usage, PROPERTY_USAGE_EDITOR | PROPERTY_USAGE_READ_ONLY)
+
+
 func test_a_clip_that_no_kind_has_is_one_error_and_a_save_holds_one_that_plays() -> void:
 	var colors := {}
 	for clip in ["idle", "walk", "attack", "death", "Wave"]:

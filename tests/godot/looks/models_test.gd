@@ -132,6 +132,64 @@ func test_pixels_show_the_tint_the_flash_and_the_fade() -> void:
 	assert_near(Studio.light(await studio.picture()).length() / plain.length(), 0.3, 0.15)
 
 
+func test_pixels_of_a_tint_can_be_brighter_or_see_through() -> void:
+	for scene in [null, Rigs.pack(Rigs.skinned())]:
+		var crowd := _standing(scene)
+		var plain := Studio.light(await studio.picture()).length()
+		crowd.set_agents_tint(crowd.get_ids(), Color.WHITE * 2.0)
+		assert_gt(Studio.light(await studio.picture()).length() / plain, 1.4)
+		crowd.set_agents_tint(crowd.get_ids(), Color(1, 1, 1, 0.5))
+		assert_near(Studio.light(await studio.picture()).length() / plain, 0.5, 0.1)
+		crowd.free()
+
+
+func test_pixels_of_each_kind_flash_in_its_own_color() -> void:
+	studio.sun.light_specular = 0.0
+	for scene in [null, Rigs.pack(Rigs.skinned())]:
+		var crowd := studio.crowd(scene, {"speed": 0.0, "health": 9.0})
+		var colors := [Color.RED, Color.BLUE, Color.WHITE]
+		crowd.kinds.assign(colors.map(func(_color): return crowd.kinds[0].duplicate()))
+		for kind in colors.size():
+			crowd.kinds[kind].flash_color = colors[kind]
+			crowd.spawn(Vector3(kind - 1.0, 0, 0), kind)
+		Crowds.run(crowd, 1.0)
+		var before := await studio.picture()
+		crowd.damage_radius(Vector3.ZERO, 9.0, 1.0)
+		var hit := await studio.picture("flash_colors")
+		for color in colors:
+			assert_gt(Studio.find(hit, color).size(), Studio.find(before, color).size() + 1000)
+		crowd.free()
+
+
+func test_pixels_of_a_zombie_in_a_large_crowd_are_the_same_and_fade() -> void:
+	var crowd := _standing(null)
+	var id := crowd.get_ids()[0]
+	var alone := Studio.light(await studio.picture()).length()
+	crowd.set_agents_tint(crowd.spawn_in_area(2500, AABB(Vector3(-120, 0, -160), Vector3(80, 0, 80))), Color(0, 0, 0, 0))
+	assert_near(Studio.light(await studio.picture()).length() / alone, 1.0, 0.02)
+	assert_eq(crowd.multimesh.visible_instance_count, 1)
+	crowd.set_agents_tint([id], Color(1, 1, 1, 0.5))
+	assert_near(Studio.light(await studio.picture()).length() / alone, 0.5, 0.1)
+	assert_eq(crowd.multimesh.visible_instance_count, 0)
+
+
+func test_pixels_of_blend_shapes_match_the_scene() -> void:
+	for mode in [Mesh.BLEND_SHAPE_MODE_NORMALIZED, Mesh.BLEND_SHAPE_MODE_RELATIVE]:
+		var scene := Rigs.pack(Rigs.with_blend_shapes(mode))
+		var crowd := _standing(scene)
+		crowd.play_agents_animation(crowd.get_ids(), "idle_too", true)
+		var start := await studio.picture()
+		Crowds.run(crowd, 0.75)
+		var drawn := await studio.picture("blend_shapes")
+		assert_gt(Studio.difference(drawn, start), 0.1)
+		var node := crowd.instantiate_agent(crowd.get_ids()[0])
+		crowd.free()
+		assert_lt(Studio.difference(drawn, await _real(scene, "idle_too", 0.75)), ALIKE)
+		studio.add_child(node)
+		assert_lt(Studio.difference(drawn, await studio.picture()), ALIKE)
+		node.free()
+
+
 func test_pixels_of_a_thrown_agent_show_its_fall_clip() -> void:
 	var scene := Rigs.pack(Rigs.skinned())
 	var crowd := _standing(scene, {"fall_animation": "Walking_Backwards"})

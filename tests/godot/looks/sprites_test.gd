@@ -190,10 +190,72 @@ func test_pixels_take_the_tint_the_flash_a_shader_and_a_second_camera() -> void:
 	assert_near(Studio.find(await studio.picture("sprite_shader"), Color.GREEN).size(), 105, 5)
 
 
+func test_pixels_of_each_kind_have_its_material_and_stay_sorted() -> void:
+	var frames := Sheets.frames({"idle": Color.RED})
+	var crowd := _crowd([frames, frames], {"speed": 0.0, "collides_with_agents": false})
+	var material := ShaderMaterial.new()
+	material.shader = Shader.new()
+	material.shader.code = OWN_SHADER
+	crowd.kinds[1].material = material
+	for index in 5:
+		crowd.spawn(SPOT + Vector2(index * 3 - 6, index * 2 - 4), index % 2)
+	Crowds.run(crowd, 1.0)
+	var nodes := Array(crowd.get_ids()).map(crowd.instantiate_agent)
+	assert_eq(nodes.filter(func(node): return node.material == material), [nodes[1], nodes[3]])
+	var drawn := await studio.picture("kind_materials")
+	assert_gt(Studio.find(drawn, Color.GREEN).size(), 20)
+	crowd.y_sort_enabled = true
+	assert_eq(Studio.difference(drawn, await studio.picture(), 0), 0.0)
+	crowd.free()
+	nodes.map(studio.add_child)
+	assert_lt(Studio.difference(drawn, await studio.picture(), 0), 0.02)
+
+
+func test_pixels_of_thousands_of_mixed_materials_take_a_limited_number_of_draw_calls() -> void:
+	var crowd := _crowd([null, null], {"speed": 0.0, "collides_with_agents": false})
+	crowd.kinds[1].material = CanvasItemMaterial.new()
+	crowd.culling_enabled = false
+	for index in 6000:
+		crowd.spawn(Vector2(index % 60, index * 0.01), index % 2)
+	await studio.picture()
+	await studio.picture()
+	var calls := studio.get_render_info(Viewport.RENDER_INFO_TYPE_CANVAS, Viewport.RENDER_INFO_DRAW_CALLS_IN_FRAME)
+	assert_true(calls > 100 and calls <= 1024, str(calls))
+
+
+func test_pixels_of_each_kind_flash_in_its_own_color() -> void:
+	for frames in [null, Sheets.frames({"idle": Color.YELLOW})]:
+		var crowd := _crowd([frames, frames], {"speed": 0.0, "health": 9.0})
+		var colors := [Color.MAGENTA, Color.CYAN]
+		for kind in 2:
+			crowd.kinds[kind].flash_color = colors[kind]
+			crowd.spawn(SPOT + Vector2(kind * 30 - 15, 0), kind)
+		Crowds.run(crowd, 1.0)
+		crowd.damage_radius(SPOT, 99.0, 1.0)
+		var hit := await studio.picture()
+		for color in colors:
+			assert_gt(Studio.find(hit, color).size(), 90)
+		crowd.free()
+
+
+func test_pixels_of_a_tint_match_modulate() -> void:
+	var frames := Sheets.frames({"idle": Color(0.2, 0.4, 0.3)})
+	for tint in [Color(3, 2, 1), Color(1, 0.5, 1, 0.6), Color(100, 100, 100)]:
+		var crowd := _crowd([frames], {"speed": 0.0, "tint": tint})
+		crowd.spawn(SPOT)
+		Crowds.run(crowd, 1.0)
+		var drawn := Studio.light(await studio.picture())
+		crowd.free()
+		var sprite := _sprite(frames, "idle", SPOT)
+		sprite.modulate = tint
+		assert_lt(Studio.light(await studio.picture()).distance_to(drawn), drawn.length() * 0.03)
+		sprite.free()
+
+
 func test_pixels_follow_a_direction_at_the_start_of_a_name() -> void:
-	var colors := {front_walk = Color.RED, back_walk = Color.GREEN, left_walk = Color.BLUE}
-	var ways := [Vector2.DOWN, Vector2.UP, Vector2.LEFT]
-	for index in 3:
+	var colors := {"front_walk": Color.RED, "back_walk": Color.GREEN, "side_left_walk": Color.BLUE, "45front_right_walk": Color.YELLOW}
+	var ways := [Vector2.DOWN, Vector2.UP, Vector2.LEFT, Vector2.ONE]
+	for index in 4:
 		var crowd := _crowd([Sheets.frames(colors)], {speed = 8.0})
 		crowd.target.position = SPOT + ways[index] * 1000
 		crowd.spawn(SPOT)

@@ -2,7 +2,7 @@
 
 use super::kinds::effect::Effect;
 use super::kinds::weapon::Weapon;
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Vec2, Vec4};
 use serde::{Deserialize, Serialize};
 
 use super::combat::blasts::Blast;
@@ -85,7 +85,7 @@ pub enum Command {
     /// time, or else to their own.
     SetTint {
         ids: Vec<AgentId>,
-        tint: Vec3,
+        tint: Vec4,
         seconds: f32,
     },
     /// Plays a clip in place of the agents' usual animation. An empty name stops the clip.

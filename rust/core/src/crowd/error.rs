@@ -1,8 +1,9 @@
 //! The limits of a crowd, and the errors for values beyond them.
 
+use super::bodies::tint::MAX_TINT;
 use std::ops::RangeInclusive;
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec4};
 
 /// The most agents that one crowd holds.
 pub const MAX_AGENTS: usize = 4_000_000;
@@ -145,8 +146,10 @@ pub(super) fn check_length(name: &'static str, value: f32) -> Result<(), CrowdEr
     check_number(name, value, 0.0..=MAX_DISTANCE)
 }
 
-pub(super) fn check_tint(tint: Vec3) -> Result<(), CrowdError> {
-    (tint.to_array().into_iter()).try_for_each(|channel| check_number("tint", channel, 0.0..=1.0))
+pub(super) fn check_tint(tint: Vec4) -> Result<(), CrowdError> {
+    (tint.truncate().to_array().into_iter())
+        .try_for_each(|channel| check_number("tint", channel, 0.0..=MAX_TINT))?;
+    check_number("tint alpha", tint.w, 0.0..=1.0)
 }
 
 pub(super) fn check_pairs(lists: [(&'static str, usize); 2]) -> Result<(), CrowdError> {

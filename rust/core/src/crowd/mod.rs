@@ -68,6 +68,7 @@ mod wounds;
 
 pub use ballistics::altitude::Altitude;
 pub use bodies::records::AgentId;
+pub use bodies::tint::MAX_TINT;
 pub use combat::blasts::Blast;
 pub use command::Command;
 pub use error::{

@@ -1,14 +1,15 @@
 //! Timed and permanent changes to the speed and tint of agents. Few agents have any, so they are
 //! stored apart from the records. An agent's [effects](super::combat::effects) multiply the result.
 
-use glam::Vec3;
+use glam::Vec4;
 use rustc_hash::FxHashMap;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::bodies::Bodies;
-use super::bodies::attributes::{Attributes, flag, pack_tint};
+use super::bodies::attributes::{Attributes, flag};
 use super::bodies::frame::MAX_LOCAL_VALUE;
+use super::bodies::tint;
 use super::error::{CrowdError, MAX_SPEED_SCALE, check_number, check_tint};
 use super::{AgentId, Crowd, CrowdId, World};
 use crate::save::sorted_keys;
@@ -32,12 +33,12 @@ impl World {
         &mut self,
         crowd: CrowdId,
         ids: &[AgentId],
-        tint: Vec3,
+        tint: Vec4,
         seconds: f32,
     ) -> Result<(), CrowdError> {
         check_tint(tint)?;
         self.start_override(crowd, ids, seconds, |state, entry, body, until| {
-            (state.tints).start(entry, body, until, |_| Tint(pack_tint(tint)));
+            (state.tints).start(entry, body, until, |_| Tint(tint::pack(tint)));
         })
     }
 
@@ -88,13 +89,10 @@ pub trait Attribute: Copy + Serialize {
 pub struct Tint(pub u32);
 
 impl Attribute for Tint {
-    type Factor = Vec3;
+    type Factor = Vec4;
 
-    fn times(self, factor: Vec3) -> Self {
-        let [red, green, blue, _] = self.0.to_le_bytes().map(f32::from);
-        Self(pack_tint(
-            (Vec3::new(red, green, blue) / 255.0 * factor).clamp(Vec3::ZERO, Vec3::ONE),
-        ))
+    fn times(self, factor: Vec4) -> Self {
+        Self(tint::pack(tint::unpack(self.0) * factor))
     }
 
     fn can_be_read(self) -> bool {

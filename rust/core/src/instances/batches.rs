@@ -1,4 +1,5 @@
-//! Sorts the visible bodies into batches. There is one batch for each look and level of detail.
+//! Sorts the visible bodies into batches. Each look and level of detail has one batch for opaque
+//! bodies, and may have another for translucent ones.
 
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
@@ -45,7 +46,9 @@ impl<'a> Instances<'a> {
         for at in viewpoints.iter_mut().flat_map(|own| &mut own.position) {
             *at = self.frame.to_local(at.truncate()).extend(at.z);
         }
-        let end = |look: &KindLook| usize::from(look.first_batch) + look.lod_limits.len() + 1;
+        let end = |look: &KindLook| {
+            usize::from(look.first_batch + look.translucent_offset) + look.lod_limits.len() + 1
+        };
         let looks = LookTable::new(self.bodies, looks, true);
         let ends = looks.by_kind.iter().map(|prepared| end(prepared.look));
         let count = ends.max().expect("there is a look");
@@ -95,11 +98,16 @@ fn assign_chunk<S: Simd>(
         let jitter = scramble_each(entries).cast_signed().to_float::<Floats<S>>()
             * (LOD_JITTER / i32::MAX as f32);
         let size = pixels_per_radius(circles, rise, viewpoints) * (jitter + 1.0);
+        let is_translucent = looks.bodies.translucent_lanes(simd, block);
         let (mut batch, one) = (Bits::splat(simd, u32::MAX), Bits::splat(simd, 1));
         for (kind, lanes) in lane_groups(looks.bodies.kinds(simd, block, visible)) {
             if kind != u32::MAX {
                 let look = looks.of_kind(kind).look;
-                batch = lanes.select(Bits::splat(simd, look.first_batch.into()), batch);
+                let first = Bits::splat(simd, look.first_batch.into());
+                batch = lanes.select(
+                    is_translucent.select(first + u32::from(look.translucent_offset), first),
+                    batch,
+                );
                 for &limit in &look.lod_limits {
                     batch = (lanes & size.simd_lt(limit)).select(batch + one, batch);
                 }

@@ -8,7 +8,7 @@ use glam::{Affine2, Vec2};
 use super::animation::{ClipLayer, Locomotion};
 use super::look::SheetFrame;
 use super::look_table::LookTable;
-use super::packing::{FLOATS_2D, FULL_WEIGHT, as_half_float, store, transpose};
+use super::packing::{FLOATS_2D, FULL_WEIGHT, MATERIAL_2D, as_half_float, store, transpose};
 use super::poses::{DrawnBodies, DrawnCircles};
 use crate::crowd::geometry::lanes::{Vectors, set_lanes, splat};
 
@@ -132,6 +132,9 @@ impl SpriteWriter<'_> {
                         let rows = instance.as_chunks_mut().0;
                         (rows[0], rows[1], rows[3]) = (x, y, numbers);
                     }
+                    let materials = looks.of_kind(kinds[lane]).look.materials;
+                    instance[MATERIAL_2D] =
+                        materials[usize::from(poses.custom[3][lane] > 0.0)].into();
                 }
             }
         }

@@ -15,6 +15,10 @@ pub struct KindLook {
     /// One limit for each LOD after the first. The LOD is used when an agent's radius covers fewer
     /// pixels than this.
     pub lod_limits: Vec<f32>,
+    /// A body that is not opaque is in the batch that comes this many after its usual one.
+    pub translucent_offset: u16,
+    /// The index of a sprite's material, and of the one that it has during a hit flash.
+    pub materials: [u16; 2],
     /// The cosine and sine of the angle by which a model is turned about its Y axis, so that it
     /// faces +Z.
     pub turn: Option<Vec2>,

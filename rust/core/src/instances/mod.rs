@@ -28,7 +28,7 @@ pub use health_bars::{BAR_FLOATS, HealthBars};
 pub use lamp_zones::{LAMPS_PER_DRAW, Lamp, LampZones, ZoneInstances};
 pub use look::{Clip, ClipSet, KindLook, MAX_ROWS, SheetFrame, Viewpoint};
 pub use markers::{MARKER_FLOATS, MarkerView};
-pub use packing::{FLOATS_2D, FLOATS_3D};
+pub use packing::{FLOATS_2D, FLOATS_3D, MATERIAL_2D};
 pub use poses::FALL_TIME;
 pub use projectiles::{ProjectileInstances, ProjectileLook, TRANSFORM_FLOATS};
 pub use single::{ModelPose, SpritePose};

@@ -9,6 +9,8 @@ use crate::crowd::geometry::lanes::{Bits, Floats, LANES, set_lanes, transpose_fo
 pub const FLOATS_3D: usize = 20;
 /// The number of floats in one 2D instance.
 pub const FLOATS_2D: usize = 16;
+/// This float of a 2D instance holds the index of its material. The engine multiplies it by zero.
+pub const MATERIAL_2D: usize = 2;
 /// The largest blend weight or hit flash. Each takes five bits in an instance that has clips.
 pub const FULL_WEIGHT: f32 = 31.0;
 

@@ -12,7 +12,7 @@ use crate::crowd::animations::Playback;
 use crate::crowd::bodies::Bodies;
 use crate::crowd::bodies::attributes::{flag, timer};
 use crate::crowd::bodies::list::{BodyList, CHUNK, NOWHERE};
-use crate::crowd::bodies::walk_cycle;
+use crate::crowd::bodies::{tint, walk_cycle};
 use crate::crowd::combat::corpses::{Corpse, LONGEST_FALL};
 use crate::crowd::geometry::lanes::{
     Bits, Floats, LANES, Lanes, Mask, TINY, Vectors, lane_groups, load, only, splat,
@@ -30,8 +30,8 @@ const STRIDE: f32 = 4.5;
 const SWAY_RATE: f64 = 0.25;
 /// The fraction of [`CORPSE_TIME`] that a corpse takes to fall.
 const FALL_FRACTION: f32 = 0.3;
-/// A corpse that lasts for [`CORPSE_TIME`] starts to fade after this fraction of it.
-const FADING_FROM: f32 = 0.55;
+/// The seconds in which a corpse fades out.
+const FADE_OUT_TIME: f32 = 0.675;
 /// The angle of a fallen corpse, in turns. It is a little less than a quarter turn, which keeps a
 /// flat back above the ground.
 const FALLEN_ANGLE: f32 = 0.235;
@@ -208,6 +208,35 @@ impl<'a> DrawnBodies<'a> {
     fn lifetime(&self, corpse: &Corpse) -> f32 {
         let fall = self.fall_times.get(usize::from(corpse.kind));
         fall.map_or(FALL_TIME, |fall| fall.min(LONGEST_FALL)) + corpse.lying_time
+    }
+
+    fn opacity(&self, corpse: &Corpse) -> f32 {
+        ((self.lifetime(corpse) - corpse.age(self.now())) / FADE_OUT_TIME).min(1.0)
+    }
+
+    /// Returns which bodies of a block fade, or have a tint that is not opaque.
+    #[inline(always)]
+    pub fn translucent_lanes<S: Simd>(&self, simd: S, block: usize) -> Mask<S> {
+        let fades = match self.find(block) {
+            Some(LivingBlock { list, index, .. }) => {
+                Bits::load_array(simd, list.attributes[index].timers) & 0xff << (8 * timer::FADE_IN)
+            }
+            None => Bits::load_array(
+                simd,
+                self.corpses_of(block)
+                    .map(|corpse| (self.opacity(corpse) < 1.0).into()),
+            ),
+        };
+        (fades | tint::transparencies(Bits::load_array(simd, self.tints(block)))).simd_ne(0)
+    }
+
+    /// Returns the packed tint of each body of a block.
+    #[inline(always)]
+    pub fn tints(&self, block: usize) -> Lanes<u32> {
+        match self.find(block) {
+            Some(LivingBlock { list, index, .. }) => list.attributes[index].tint,
+            None => self.corpses_of(block).map(|corpse| corpse.tint),
+        }
     }
 
     fn shows(&self, corpse: &Corpse) -> bool {
@@ -576,8 +605,7 @@ impl<'a> DrawnBodies<'a> {
         let age = load(simd, &corpses.map(|corpse| corpse.age(self.now())));
         let progress = age * (1.0 / CORPSE_TIME);
         let fall = (progress * (1.0 / FALL_FRACTION)).min(1.0);
-        let end = load(simd, &corpses.map(|corpse| self.lifetime(corpse))) / CORPSE_TIME;
-        let opacity = ((end - progress) * (1.0 / (1.0 - FADING_FROM))).min(1.0);
+        let opacity = load(simd, &corpses.map(|corpse| self.opacity(corpse)));
         let flash_time = load(
             simd,
             &corpses.map(|corpse| self.crowd.kind(corpse.kind).flash_time),
@@ -628,7 +656,6 @@ fn time_left<S: Simd>(timers: Bits<S>, which: usize, full: u8, seconds_ago: f32)
 
 #[inline(always)]
 fn color<S: Simd>(tint: Bits<S>, opacity: Floats<S>) -> [Floats<S>; 4] {
-    const SCALE: f32 = 1.0 / 255.0;
-    let [red, green, blue] = [byte(tint, 0), byte(tint, 1), byte(tint, 2)];
-    [red * SCALE, green * SCALE, blue * SCALE, opacity]
+    let [red, green, blue, alpha] = tint::unpack_each(tint);
+    [red, green, blue, alpha * opacity]
 }

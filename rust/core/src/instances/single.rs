@@ -1,6 +1,7 @@
 //! Describes how one body is drawn, so that a game can put something that looks the same in its
 //! place.
 
+use crate::crowd::bodies::tint;
 use fearless_simd::dispatch;
 use glam::{Affine2, Affine3A, U16Vec2, Vec2, Vec4};
 
@@ -19,7 +20,7 @@ pub struct ModelPose {
     pub kind: usize,
     /// The transform of its instance.
     pub transform: Affine3A,
-    /// The tint and the opacity.
+    /// The tint, without any fading.
     pub color: Vec4,
     /// The custom data of its instance.
     pub custom: Vec4,
@@ -31,7 +32,7 @@ pub struct SpritePose {
     pub kind: usize,
     /// The transform from the pixels of its look to the plane. The origin is the body's position.
     pub transform: Affine2,
-    /// The tint and the opacity.
+    /// The tint, without any fading.
     pub color: Vec4,
     /// The custom data of its instance.
     pub custom: Vec4,
@@ -63,7 +64,7 @@ impl ModelPose {
 impl Instances<'_> {
     /// Returns the only body as [`Self::into_batches`] would write it.
     pub fn into_model_pose(self, looks: &[KindLook], placement: Affine3A) -> Option<ModelPose> {
-        let (block, kind) = self.only_body()?;
+        let (block, kind, color) = self.only_body()?;
         let (looks, placement) = (
             LookTable::new(self.bodies, looks, true),
             self.in_local_frame(placement),
@@ -73,7 +74,7 @@ impl Instances<'_> {
         Some(ModelPose {
             kind,
             transform: Affine3A::from_cols_array_2d(&[0, 1, 2, 3].map(column)),
-            color: Vec4::from_slice(&floats[12..]),
+            color,
             custom: Vec4::from_slice(&floats[16..]),
         })
     }
@@ -85,7 +86,7 @@ impl Instances<'_> {
         looks: &[KindLook],
         sheet: &[SheetFrame],
     ) -> Option<SpritePose> {
-        let (_, kind) = self.only_body()?;
+        let (_, kind, color) = self.only_body()?;
         // Each frame becomes one pixel at the body's position, and its place in the sheet tells its
         // index.
         let numbered = Vec::from_iter((0..sheet.len() as u32).map(|index| SheetFrame {
@@ -107,7 +108,7 @@ impl Instances<'_> {
         Some(SpritePose {
             kind,
             transform: Affine2::from_cols(column(0), column(1), column(3)),
-            color: Vec4::from_slice(&floats[8..]),
+            color,
             custom: Vec4::from_slice(&floats[12..]),
             frame: looks
                 .get(kind)
@@ -118,11 +119,15 @@ impl Instances<'_> {
         })
     }
 
-    /// Returns the block and the kind of the body that
+    /// Returns the block, the kind and the tint of the body that
     /// [`Drawing::instance_of`](super::Drawing::instance_of) has picked.
-    fn only_body(&self) -> Option<(usize, usize)> {
+    fn only_body(&self) -> Option<(usize, usize, Vec4)> {
         let block = self.visible.iter().position(|&lanes| lanes == 1)?;
         let kind = dispatch!(self.simd, simd => self.bodies.kinds(simd, block, 1)[0]);
-        Some((block, kind as usize))
+        Some((
+            block,
+            kind as usize,
+            tint::unpack(self.bodies.tints(block)[0]),
+        ))
     }
 }

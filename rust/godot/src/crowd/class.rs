@@ -92,12 +92,12 @@ macro_rules! crowd_class {
             #[init(val = bounded!("health", 1.0, 0.001..=1e9))]
             #[var(set)]
             health: Bounded<f32>,
-            /// Multiplies the colour of the agents that spawn from now on. Alpha is not used. The
-            /// default is white.
-            #[export(color_no_alpha)]
-            #[init(val = TintProperty::white(Self::CLASS))]
+            /// Multiplies the colour of the agents that spawn from now on, as
+            /// [member CanvasItem.modulate] does. The default is white.
+            #[export]
+            #[init(val = ColorProperty::white(Self::CLASS, "tint"))]
             #[var(set)]
-            tint: TintProperty,
+            tint: ColorProperty,
             /// Each new agent is up to this fraction larger or smaller than [member radius]. The
             /// default is 0.
             #[export_subgroup(name = "Variation")]
@@ -518,7 +518,8 @@ macro_rules! crowd_class {
                 call(&this, "set_agents_speed_scale").command(Command::SetSpeedScale { ids: unpack_ids(&ids), scale, seconds });
             }
 
-            /// Sets the tint of agents to [param color]. Alpha is not used.
+            /// Sets the tint of agents to [param color], which works as
+            /// [member CanvasItem.modulate] does.
             ///
             /// Without [param seconds] the change is permanent. When a timed change ends, the agent
             /// returns to its permanent tint.
@@ -713,6 +714,7 @@ macro_rules! crowd_class {
                 Appearance {
                     node: self.node(),
                     look_settings: self.kinds.slots().map(|slot| slot?.bind().look_settings()).collect(),
+                    styles: self.kinds.read(KindStyle::default(), $Kind::style),
                     mesh: self.mesh.clone(),
                     mesh_radius: self.mesh_radius.get(),
                     culling_enabled: self.culling_enabled,

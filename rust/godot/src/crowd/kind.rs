@@ -1,16 +1,15 @@
 //! Declares CrowdKind and CrowdKind2D, and the list in which a crowd holds them.
 
-use godot::classes::SpriteFrames;
+use godot::classes::{Material, SpriteFrames};
 use godot::prelude::*;
-use godot::register::info::{PropertyHint, PropertyInfo};
+use godot::register::info::PropertyInfo;
 use godot::register::property::Var;
 use shamble_core::crowd::{Attack, Kind, MAX_DISTANCE, MAX_RADIUS, MIN_RADIUS, WallRadius};
 
-use crate::looks::kinds::LookSettings;
-use crate::looks::model::scene_poser::ScenePoser;
-use crate::looks::sprites::animations::Animations;
+use super::clip_choices::{GuessedClips, offer_clips};
+use crate::looks::kinds::{KindStyle, LookSettings};
 use crate::render::extras::KindExtras;
-use crate::support::bounded::{Bounded, TintProperty, bounded, note_edit};
+use crate::support::bounded::{Bounded, ColorProperty, bounded, note_edit, to_tint};
 use crate::support::check::Member;
 use crate::weapons::projectile_kind::{ProjectileKind, ProjectileKind2D};
 use crate::world::kind_list::ListedKind;
@@ -40,40 +39,6 @@ macro_rules! kind_of {
 }
 pub(super) use kind_of;
 
-pub fn to_tint(color: Color) -> glam::Vec3 {
-    glam::Vec3::new(color.r, color.g, color.b)
-}
-
-/// A resource that provides a kind's look and its animation clips.
-trait ClipSource: Inherits<Resource> {
-    fn clip_names(source: Gd<Self>) -> Vec<String>;
-}
-
-impl ClipSource for PackedScene {
-    fn clip_names(scene: Gd<Self>) -> Vec<String> {
-        ScenePoser::of(&scene)
-            .map(|poser| poser.clip_names())
-            .unwrap_or_default()
-    }
-}
-
-impl ClipSource for SpriteFrames {
-    fn clip_names(frames: Gd<Self>) -> Vec<String> {
-        Animations::of(frames).names
-    }
-}
-
-/// Gives each `_animation` property a dropdown of the clips in `source`.
-fn offer_clips<S: ClipSource>(property: &mut PropertyInfo, source: &Option<Gd<S>>) {
-    if let Some(source) = source
-        .clone()
-        .filter(|_| property.property_name.ends_with("_animation"))
-    {
-        property.hint_info.hint = PropertyHint::ENUM_SUGGESTION;
-        property.hint_info.hint_string = GString::from(&S::clip_names(source).join(","));
-    }
-}
-
 /// Returns whether the value was accepted and differs from the old one.
 fn set_if_different<P: Var<Via: PartialEq>>(property: &mut P, value: P::Via) -> bool {
     let old = P::var_get(property);
@@ -89,7 +54,7 @@ macro_rules! kind_class {
         unit: $unit:tt, speed_unit: $speed_unit:tt, radius: $radius:tt, speed: $speed:tt, layers: $layers:ident;
         $(#[doc = $source_doc:tt])*
         source: $source:ident: $Source:ident, $set_source:ident;
-        $(#[doc = $offset_doc:tt] offset: $sprite_offset:ident;)?
+        $(#[doc = $offset_doc:tt] offset: $sprite_offset:ident, material: $material:ident;)?
         $(height: $height:ident, $climb_height:ident, $climb_animation:ident, $facing_offset:ident, setters: [$($spatial:ident, $set_spatial:ident: $Spatial:ident;)*];)?
     ) => {
         $(#[doc = $doc])*
@@ -105,6 +70,14 @@ macro_rules! kind_class {
             #[export]
             #[var(set = $set_source)]
             $source: Option<Gd<$Source>>,
+            $(
+                /// The agents of this kind are drawn with this material instead of the crowd's. If
+                /// any kind of the crowd has sprite frames, its shader must begin
+                /// [code]vertex()[/code] with [code]SHAMBLE_FRAME[/code].
+                #[export]
+                #[var(set = set_material)]
+                $material: Option<Gd<Material>>,
+            )?
             /// Scales the model or the sprite frames, and leaves the agent's radius as it is. The
             /// default is 1.
             #[export(range = (0.001, 10.0, 0.001, or_greater))]
@@ -164,11 +137,12 @@ macro_rules! kind_class {
             #[init(val = bounded!("health_bar", false, false..=true))]
             #[var(set)]
             health_bar: Bounded<bool>,
-            /// Multiplies an agent's colour. Alpha is not used. The default is white.
-            #[export(color_no_alpha)]
-            #[init(val = TintProperty::white(Self::CLASS))]
+            /// Multiplies an agent's colour, as [member CanvasItem.modulate] does. The default is
+            /// white.
+            #[export]
+            #[init(val = ColorProperty::white(Self::CLASS, "tint"))]
             #[var(set)]
-            tint: TintProperty,
+            tint: ColorProperty,
             /// Lighter agents give way to heavier agents of their team, and a knockback is divided
             /// by the mass. At the default of 0, the mass is proportional to the area of the body,
             /// and is 1 for the default radius.
@@ -349,6 +323,10 @@ macro_rules! kind_class {
                 #[var(set = set_fall_animation)]
                 fall_animation: StringName,
             )?
+            /// Shows the clips that were guessed, with one line for each of the animations above
+            /// that is empty. It cannot be set.
+            #[var(get, no_set, hint = MULTILINE_TEXT, hint_string = "", usage_flags = [EDITOR, READ_ONLY])]
+            guessed_animations: PhantomVar<GString>,
             /// The seconds into [member attack_animation] at which the attack is seen to hit. It
             /// affects only the animation. At the default of 0, it is the moment when a model
             /// reaches farthest forward, or the middle of a sprite's clip.
@@ -363,7 +341,13 @@ macro_rules! kind_class {
             #[init(val = bounded!("corpse_time", 1.0, 0.0..=86_400.0))]
             #[var(set)]
             corpse_time: Bounded<f32>,
-            /// The seconds for which an agent flashes white when it is hit, up to 1. A hit during a
+            /// The colour in which an agent flashes when it is hit. Its alpha is the strength of
+            /// the flash. The default is white.
+            #[export]
+            #[init(val = ColorProperty::white(Self::CLASS, "flash_color"))]
+            #[var(set)]
+            flash_color: ColorProperty,
+            /// The seconds for which an agent flashes when it is hit, up to 1. A hit during a
             /// flash renews only a part of it. At 0 there is no flash. The default is 0.15.
             #[export(range = (0.0, 1.0, 0.01, suffix = "s"))]
             #[init(val = bounded!("flash_time", 0.15, 0.0..=1.0))]
@@ -382,6 +366,7 @@ macro_rules! kind_class {
                 $sprite_offset: Vector2,
             )?
 
+            guessed_clips: GuessedClips,
             base: Base<Resource>,
         }
 
@@ -399,6 +384,11 @@ macro_rules! kind_class {
                 self.$source = $source;
                 self.announce_change();
                 self.base_mut().notify_property_list_changed();
+            }
+
+            #[func]
+            fn get_guessed_animations(&self) -> GString {
+                self.look_settings().map(|settings| self.guessed_clips.text::<$Source>(settings)).unwrap_or_default()
             }
 
             #[func]
@@ -427,6 +417,12 @@ macro_rules! kind_class {
 
             $(
                 #[func]
+                fn set_material(&mut self, $material: Option<Gd<Material>>) {
+                    self.$material = $material;
+                    self.announce_change();
+                }
+
+                #[func]
                 fn set_sprite_offset(&mut self, $sprite_offset: Vector2) {
                     let is_in_range = |axis| Member(Self::CLASS, "sprite_offset").in_range(axis, -MAX_RADIUS..=MAX_RADIUS).is_some();
                     if $sprite_offset.to_array().into_iter().all(is_in_range) {
@@ -454,6 +450,13 @@ macro_rules! kind_class {
                 KindExtras {
                     projectile: self.projectile.as_ref().map(|kind| kind.bind().appearance()),
                     has_health_bar: self.health_bar.get(),
+                }
+            }
+
+            pub fn style(&self) -> KindStyle {
+                KindStyle {
+                    flash_color: self.flash_color.get(),
+                    material: [$(self.$material.clone())?].into_iter().next().flatten(),
                 }
             }
 
@@ -538,6 +541,7 @@ macro_rules! kind_class {
                 impact_time, set_impact_time: f32;
                 corpse_time, set_corpse_time: f32;
                 look_scale, set_look_scale: f32;
+                flash_color, set_flash_color: Color;
                 flash_time, set_flash_time: f32;
                 fade_in_time, set_fade_in_time: f32;
             ]
@@ -576,5 +580,5 @@ kind_class! {
     /// empty, the crowd's own look is used.
     source: sprite_frames: SpriteFrames, set_sprite_frames;
     /// Moves the sprite by this many pixels. The default is no offset.
-    offset: sprite_offset;
+    offset: sprite_offset, material: material;
 }

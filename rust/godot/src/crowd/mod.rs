@@ -3,12 +3,14 @@
 mod agent_nodes;
 mod calls;
 mod class;
+mod clip_choices;
 mod kind;
 mod notifications;
 mod orders;
 mod preview;
 mod warnings;
 
+use crate::looks::kinds::KindStyle;
 use std::cell::OnceCell;
 
 use godot::classes::notify::{CanvasItemNotification, Node3DNotification};
@@ -28,7 +30,7 @@ use crate::render::extras::KindExtras;
 use crate::render::renderer::Appearance;
 use crate::render::renderer_2d::Renderer2d;
 use crate::render::renderer_3d::Renderer3d;
-use crate::support::bounded::{Bounded, TintProperty, bounded, note_edit};
+use crate::support::bounded::{Bounded, ColorProperty, bounded, note_edit, to_tint};
 use crate::support::check::Member;
 use crate::support::link::Link;
 use crate::support::scene;
@@ -43,7 +45,7 @@ use crate::world::properties::{CrowdProperties, CrowdSettings};
 use agent_nodes::agent_node_methods;
 use calls::{call, unpack_ids};
 use class::crowd_class;
-use kind::{CrowdKind, CrowdKind2D, GUARD_RADII, kind_of, to_tint};
+use kind::{CrowdKind, CrowdKind2D, GUARD_RADII, kind_of};
 use notifications::{CrowdClass, Internals};
 use orders::order_methods;
 use warnings::{hide_unused, warn_if_unused};

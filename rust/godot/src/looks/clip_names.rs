@@ -22,29 +22,22 @@ const CLIMB: &[&str] = &["climb", "ladder"];
 const FALL: &[&str] = &["falling", "fall", "air", "jump"];
 /// A clip with one of these words in its name is chosen only if no other clip fits.
 const VARIANTS: &[&str] = &[
-    "back", "block", "crouch", "jump", "lie", "pose", "sit", "strafe",
+    "back", "block", "crouch", "jump", "land", "lie", "pose", "sit", "strafe",
 ];
 
 /// A clip that is named after one of these moves only that part of the body, and is no walk.
 const BODY_PARTS: &[&str] = &[
     "arm", "arms", "eye", "eyes", "hand", "hands", "head", "jaw", "mouth", "tail",
 ];
-const PROPERTIES: [&str; 6] = [
-    "Idle Animation",
-    "Walk Animation",
-    "Attack Animation",
-    "Death Animation",
-    "Climb Animation",
-    "Fall Animation",
-];
-/// Most looks have no clips for the properties after this many, so nobody is warned about those.
+pub const PURPOSES: [&str; 6] = ["Idle", "Walk", "Attack", "Death", "Climb", "Fall"];
+/// Most looks have no clips for the purposes after this many, so nobody is warned about those.
 const EXPECTED: usize = 4;
 
-/// Returns a clip for each of the [`PROPERTIES`], and a warning for each that is missing.
-pub fn choose<'a>(
-    names: &'a [String],
-    settings: &LookSettings,
-) -> ([Option<&'a String>; 6], Vec<String>) {
+/// The name of the clip for each of the [`PURPOSES`].
+pub type ChosenClips = [Option<String>; 6];
+
+/// Returns a clip for each of the [`PURPOSES`], and a warning for each that is missing.
+pub fn choose(names: &[String], settings: &LookSettings) -> (ChosenClips, Vec<String>) {
     let attack = if settings.keeps_distance {
         SHOOT
     } else {
@@ -57,28 +50,28 @@ pub fn choose<'a>(
         chosen[1] = Some(only);
     }
     let mut warnings = Vec::new();
-    for ((clip, asked), property) in chosen.iter_mut().zip(&settings.animations).zip(PROPERTIES) {
+    for ((clip, asked), property) in chosen.iter_mut().zip(&settings.animations).zip(PURPOSES) {
         let asked = asked.to_string();
         match names.iter().find(|name| **name == asked) {
             Some(name) => *clip = Some(name),
             None if !asked.is_empty() => warnings.push(format!(
-                "{property} is \"{asked}\", and there is no such clip."
+                "{property} Animation is \"{asked}\", and there is no such clip."
             )),
             None => {}
         }
     }
     // A look may simply have no such clip. Only an unused clip could be the one that was meant.
     if names.iter().any(|name| !chosen.contains(&Some(name))) {
-        let missing = (chosen.iter().zip(&settings.animations).zip(PROPERTIES))
+        let missing = (chosen.iter().zip(&settings.animations).zip(PURPOSES))
             .take(EXPECTED)
             .filter(|((clip, asked), _)| clip.is_none() && asked.is_empty());
         for (_, property) in missing {
             warnings.push(format!(
-                "No clip has a name that fits {property}. Choose one."
+                "No clip has a name that fits {property} Animation. Choose one."
             ));
         }
     }
-    (chosen, warnings)
+    (chosen.map(|clip| clip.cloned()), warnings)
 }
 
 pub fn guess_run(names: &[String]) -> Option<&String> {
@@ -138,19 +131,20 @@ fn lowercase_words(name: &str) -> Vec<String> {
 pub fn split_direction(name: &str) -> (&str, IVec2) {
     let words = words(name);
     let (count, last) = leading_direction(words.iter().rev().map(|word| &name[word.clone()]));
-    // A single letter at the start is more often an initial than a direction.
-    let (skipped, first) = leading_direction(
-        words
-            .iter()
-            .map(|word| &name[word.clone()])
-            .take_while(|word| word.len() > 1),
-    );
+    // A number may come first, as in "45_front_left_walk". A single letter at the start is more
+    // often an initial than a direction.
+    let texts = words.iter().map(|word| &name[word.clone()]);
+    let numbers = texts
+        .clone()
+        .take_while(|word| word.chars().all(char::is_numeric))
+        .count();
+    let (skipped, first) = leading_direction(texts.skip(numbers).take_while(|word| word.len() > 1));
     match (count, skipped) {
         (0, 0) => (name, IVec2::ZERO),
         // An animation whose name is only a direction is taken to be a walk.
         _ if count == words.len() => ("walk", last),
         (0, _) => (
-            &name[words.get(skipped).map_or(0, |word| word.start)..],
+            &name[words.get(numbers + skipped).map_or(0, |word| word.start)..],
             first,
         ),
         _ => (&name[..words[words.len() - count - 1].end], last),
@@ -159,19 +153,25 @@ pub fn split_direction(name: &str) -> (&str, IVec2) {
 
 /// Returns how many of the first words name a direction, and that direction.
 fn leading_direction<'a>(words: impl Iterator<Item = &'a str>) -> (usize, IVec2) {
-    let (mut count, mut direction) = (0, IVec2::ZERO);
-    for step in words.map_while(|word| direction_of(&word.to_lowercase())) {
-        if step * direction != IVec2::ZERO {
-            break;
+    let (mut count, mut direction, mut is_side) = (0, IVec2::ZERO, false);
+    for word in words.map(str::to_lowercase) {
+        match direction_of(&word) {
+            _ if word == "side" && !is_side => is_side = true,
+            Some(step) if step * direction == IVec2::ZERO => direction += step,
+            _ => break,
         }
-        (count, direction) = (count + 1, direction + step);
+        count += 1;
     }
-    (count, direction)
+    // A view from the side faces right, unless another word says left.
+    (
+        count,
+        direction + IVec2::X * i32::from(is_side && direction.x == 0),
+    )
 }
 
 fn direction_of(word: &str) -> Option<IVec2> {
     let single = |word: &str| match word {
-        "right" | "east" | "side" | "r" | "e" => Some(IVec2::X),
+        "right" | "east" | "r" | "e" => Some(IVec2::X),
         "left" | "west" | "l" | "w" => Some(IVec2::NEG_X),
         "down" | "south" | "front" | "d" | "s" => Some(IVec2::Y),
         "up" | "north" | "back" | "u" | "n" => Some(IVec2::NEG_Y),

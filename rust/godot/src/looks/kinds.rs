@@ -1,5 +1,6 @@
 //! The properties that describe a kind's look, and the looks that are baked from them.
 
+use godot::classes::Material;
 use godot::prelude::*;
 use shamble_core::instances::{FALL_TIME, KindLook};
 
@@ -22,6 +23,23 @@ pub struct LookSettings {
     /// guessed.
     pub impact_time: f32,
     pub sprite_offset: Vector2,
+}
+
+/// The properties that choose the materials of a kind, whatever it is drawn as.
+#[derive(Clone, PartialEq)]
+pub struct KindStyle {
+    pub flash_color: Color,
+    /// Only a 2D kind has one.
+    pub material: Option<Gd<Material>>,
+}
+
+impl Default for KindStyle {
+    fn default() -> Self {
+        Self {
+            flash_color: Color::WHITE,
+            material: None,
+        }
+    }
 }
 
 /// The baked looks of all the kinds of one crowd node.

@@ -7,7 +7,6 @@ use shamble_core::instances::{BAR_FLOATS, HealthBars, View};
 
 use super::loose_batch::{BatchLook, Layer, LooseBatch, placement_in};
 use super::renderer::{DrawState, Source};
-use crate::support::material::{addon_shader, shader_material};
 use crate::support::space::Point;
 
 /// A bar is this share of its width high.
@@ -28,18 +27,13 @@ impl HealthBarRenderer {
             true => include_str!("shaders/health_bar_3d.gdshader"),
             false => include_str!("shaders/health_bar_2d.gdshader"),
         };
-        let material = shader_material(&addon_shader(
-            code,
-            include_str!("shaders/health_bar.gdshaderinc"),
-        ));
         let mut mesh = QuadMesh::new_gd();
         mesh.set_size(Vector2::new(1.0, THICKNESS));
-        mesh.set_material(&material);
-        let look = BatchLook {
-            mesh: mesh.upcast(),
-            texture: None,
-            material: Some(material.upcast()),
-        };
+        let look = BatchLook::with_shader(
+            mesh.upcast(),
+            code,
+            include_str!("shaders/health_bar.gdshaderinc"),
+        );
         Self {
             batch: LooseBatch::new(node, look, BAR_FLOATS, Layer::Overlay),
             bars: HealthBars::default(),

@@ -52,7 +52,7 @@ impl InstanceBuffer {
         }
     }
 
-    /// Returns a MultiMesh with one instance at its origin. The instance does not fade or flash.
+    /// Returns a MultiMesh with one instance at its origin. The instance does not flash.
     pub fn into_single(mut self, mesh: &Gd<Mesh>, color: Vec4, custom: Vec4) -> Gd<MultiMesh> {
         self.multimesh.set_mesh(mesh);
         self.multimesh.set_instance_count(1);
@@ -60,7 +60,7 @@ impl InstanceBuffer {
             .into_iter()
             .take(self.floats_per_instance / 4 - 2);
         let floats = rows
-            .chain([color.with_w(1.0), custom.with_w(0.0)])
+            .chain([color, custom.with_w(0.0)])
             .flat_map(|row| row.to_array());
         self.multimesh.set_buffer(&floats.collect());
         self.multimesh

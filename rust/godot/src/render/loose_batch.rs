@@ -1,6 +1,7 @@
 //! A MultiMesh in 2D or 3D that follows a node, and exists only in the RenderingServer.
 
 use glam::{Affine3A, Vec3};
+use godot::classes::PrimitiveMesh;
 use godot::classes::multi_mesh::TransformFormat;
 use godot::classes::rendering_server::{CanvasItemTextureFilter, ShadowCastingSetting};
 use godot::classes::{CanvasItem, Material, Mesh, RenderingServer, Texture2D};
@@ -9,6 +10,7 @@ use godot::prelude::*;
 use super::batch::{BatchInstance, BatchSettings};
 use super::instance_buffer::InstanceBuffer;
 use super::strips::texture_filter_of;
+use crate::support::material::{addon_shader, shader_material};
 use crate::support::placed_node::outermost_transform;
 use crate::support::space::to_affine;
 
@@ -18,6 +20,19 @@ pub struct BatchLook {
     pub mesh: Gd<Mesh>,
     pub texture: Option<Gd<Texture2D>>,
     pub material: Option<Gd<Material>>,
+}
+
+impl BatchLook {
+    /// Gives `mesh` a bundled shader, in which `include` is inserted.
+    pub fn with_shader(mut mesh: Gd<PrimitiveMesh>, code: &str, include: &str) -> Self {
+        let material = shader_material(&addon_shader(code, include));
+        mesh.set_material(&material);
+        Self {
+            mesh: mesh.upcast(),
+            texture: None,
+            material: Some(material.upcast()),
+        }
+    }
 }
 
 /// How a batch relates to its node.

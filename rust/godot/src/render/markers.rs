@@ -9,7 +9,6 @@ use shamble_core::instances::{MARKER_FLOATS, MarkerView};
 
 use super::loose_batch::{BatchLook, Layer, LooseBatch, placement_in};
 use super::renderer::{Appearance, DrawState};
-use crate::support::material::{addon_shader, shader_material};
 
 /// Upright sprites are seen from the side, so their rings are this share of their width high.
 const SIDE_VIEW: f32 = 0.55;
@@ -26,18 +25,13 @@ impl MarkerRenderer {
             true => (include_str!("shaders/marker_3d.gdshader"), Orientation::Y),
             false => (include_str!("shaders/marker_2d.gdshader"), Orientation::Z),
         };
-        let material = shader_material(&addon_shader(
-            code,
-            include_str!("shaders/marker.gdshaderinc"),
-        ));
         let mut mesh = PlaneMesh::new_gd();
         mesh.set_orientation(orientation);
-        mesh.set_material(&material);
-        let look = BatchLook {
-            mesh: mesh.upcast(),
-            texture: None,
-            material: Some(material.upcast()),
-        };
+        let look = BatchLook::with_shader(
+            mesh.upcast(),
+            code,
+            include_str!("shaders/marker.gdshaderinc"),
+        );
         Self {
             batch: LooseBatch::new(node, look, MARKER_FLOATS, Layer::Underlay),
             drawn: None,

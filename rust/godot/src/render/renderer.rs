@@ -8,7 +8,7 @@ use shamble_core::crowd::{AgentId, CrowdId, World};
 use shamble_core::grid::Revision;
 use shamble_core::instances::{Drawing, Instances, KindLook, View};
 
-use crate::looks::kinds::{BakedLooks, LookSettings};
+use crate::looks::kinds::{BakedLooks, KindStyle, LookSettings};
 use crate::support::scene::in_editor;
 use crate::support::space::{Frame, Point};
 use crate::world::grounding::Ground;
@@ -77,22 +77,38 @@ impl<'a> Source<'a> {
     }
 }
 
-/// Calls `read` with the instance of one agent or corpse.
+/// Calls `read` with the instance of one agent or corpse, and with the look of each kind.
+/// `mesh_radius` is the radius at which the node's own look has its original size.
 pub fn read_instance<T>(
-    crowd: &SharedCrowd,
-    id: AgentId,
-    view: &View,
-    read: impl FnOnce(Instances) -> T,
+    (crowd, id): (&SharedCrowd, AgentId),
+    (looks, mesh_radius): (&BakedLooks, f32),
+    draw_state: DrawState,
+    read: impl FnOnce(Instances, &[KindLook]) -> T,
 ) -> T {
+    let view = View {
+        interpolation: draw_state.interpolation,
+        fall_times: &looks.fall_times(),
+        mesh_radius,
+        ..View::default()
+    };
     let node = crowd.borrow();
     let (mut world, mut drawing) = (node.core(), node.world.drawing.borrow_mut());
-    read(drawing.instance_of(&mut world, node.crowd, id, view))
+    let looks = looks.looks_or(&KindLook {
+        mesh_radius,
+        ..KindLook::default()
+    });
+    read(
+        drawing.instance_of(&mut world, node.crowd, id, &view),
+        &looks,
+    )
 }
 
 /// The properties of a crowd node that drawing reads.
 pub struct Appearance {
     pub node: Gd<Node>,
     pub look_settings: Vec<Option<LookSettings>>,
+    /// There is one style for each kind, or one for the node if it has no kinds.
+    pub styles: Vec<KindStyle>,
     pub mesh: Option<Gd<Mesh>>,
     pub mesh_radius: f32,
     pub culling_enabled: bool,

@@ -1,5 +1,5 @@
 //! Draws a 2D crowd with the node's own MultiMesh, or with strips if it is y-sorted or has sprite
-//! frames.
+//! frames or several materials.
 
 use std::rc::Rc;
 
@@ -7,15 +7,16 @@ use glam::Affine2;
 use godot::classes::{Mesh, MultiMeshInstance2D, RenderingServer};
 use godot::prelude::*;
 use shamble_core::crowd::AgentId;
-use shamble_core::instances::{KindLook, View};
+use shamble_core::instances::View;
 
 use super::cameras::screen_volumes;
 use super::instance_buffer::InstanceBuffer;
+use super::kind_materials::{KindMaterials, MaterialInputs};
 use super::renderer::{Appearance, DrawInputs, DrawState, Renderer, Source, reach, read_instance};
 use super::sort_lines::{SortLineFinder, SortLines};
 use super::strips::{StripStyle, Strips, texture_filter_of};
 use super::viewports::ViewportsAndLights;
-use crate::looks::kinds::BakedLooks;
+use crate::looks::kinds::{BakedLooks, KindStyle};
 use crate::looks::shader_contains;
 use crate::looks::sprites::{KindSprites, NodeLook};
 use crate::looks::texture_region::TextureRegion;
@@ -30,6 +31,7 @@ pub struct Renderer2d {
     /// The region that the node's texture shows, and a quad that draws it.
     quad: Option<(TextureRegion, Gd<Mesh>)>,
     sprites: KindSprites,
+    materials: KindMaterials,
     strips: Strips,
     line_finder: SortLineFinder,
     tracked: Option<Rc<ViewportsAndLights>>,
@@ -43,6 +45,7 @@ pub struct Renderer2d {
 struct Placement2d {
     to_local: Affine2,
     rotates_sprites: bool,
+    materials_by_kind: Vec<[u16; 2]>,
     /// This is `None` while the node's own MultiMesh draws all the agents.
     strips: Option<(StripStyle, SortLines)>,
 }
@@ -111,6 +114,23 @@ impl Renderer for Renderer2d {
             RenderingServer::singleton()
                 .canvas_item_set_material(node.get_canvas_item(), look.material.get_rid());
         }
+        let bundled = match self.sprites.sheet {
+            Some(_) => self.sprites.material(),
+            None => wanted.map(|_| look.material.clone()),
+        };
+        let usable = |(kind, style): (usize, &KindStyle)| KindStyle {
+            material: style
+                .material
+                .clone()
+                .filter(|_| self.sprites.can_use_material_of(kind)),
+            ..*style
+        };
+        let styles = appearance.styles.iter().enumerate().map(usable).collect();
+        self.materials.update(MaterialInputs {
+            styles,
+            bundled,
+            draws_zombie: is_zombie,
+        });
     }
 
     fn draw(&mut self, appearance: &Appearance, source: Source, draw_state: DrawState) {
@@ -136,27 +156,19 @@ impl Renderer for Renderer2d {
             appearance.node.clone().cast::<MultiMeshInstance2D>(),
             self.parts.as_ref()?,
         );
-        let ((mesh, mesh_radius), fall_times) = (
-            self.plain_mesh(appearance)?,
-            self.sprites.looks.fall_times(),
-        );
-        let looks = self.sprites.looks.looks_or(&KindLook {
-            mesh_radius,
-            ..KindLook::default()
-        });
-        let view = View {
-            interpolation: draw_state.interpolation,
-            fall_times: &fall_times,
-            mesh_radius,
-            ..View::default()
-        };
-        let pose = read_instance(crowd, id, &view, |instance| {
-            instance.into_sprite_pose(
-                appearance.rotate_sprites,
-                &looks,
-                &self.sprites.table.frames,
-            )
-        })?;
+        let (mesh, mesh_radius) = self.plain_mesh(appearance)?;
+        let pose = read_instance(
+            (crowd, id),
+            (self.looks(), mesh_radius),
+            draw_state,
+            |instance, looks| {
+                instance.into_sprite_pose(
+                    appearance.rotate_sprites,
+                    looks,
+                    &self.sprites.table.frames,
+                )
+            },
+        )?;
         let mut node = self.sprites.instantiate(&pose).unwrap_or_else(|| {
             let mut node = MultiMeshInstance2D::new_alloc();
             node.set_multimesh(&InstanceBuffer::new_2d().into_single(
@@ -168,7 +180,11 @@ impl Renderer for Renderer2d {
             node.set_material(&look.material);
             node.upcast()
         });
-        if let Some(material) = source.get_material() {
+        let of_kind = appearance
+            .styles
+            .get(pose.kind)
+            .and_then(|style| style.material.clone());
+        if let Some(material) = of_kind.or_else(|| source.get_material()) {
             node.set_material(&material);
         }
         let [a, b, origin] = pose.transform.to_cols_array_2d().map(Vector2::from_array);
@@ -226,11 +242,11 @@ impl Renderer2d {
                 &item,
                 sheet.square.clone(),
                 sheet.texture.get_rid(),
-                self.sprites.material(),
+                self.materials.rids(),
             )),
-            None => is_sorted.then(|| {
+            None => (is_sorted || !self.materials.are_default()).then(|| {
                 let texture = node.get_texture().map_or(Rid::Invalid, |own| own.get_rid());
-                StripStyle::new(&item, mesh, texture, None)
+                StripStyle::new(&item, mesh, texture, self.materials.rids())
             }),
         };
         let lines = is_sorted.then(|| self.line_finder.lines_around(&item));
@@ -244,6 +260,7 @@ impl Renderer2d {
             placement: Placement2d {
                 to_local,
                 rotates_sprites: appearance.rotate_sprites,
+                materials_by_kind: self.materials.by_kind.clone(),
                 strips: style.map(|style| (style, lines.unwrap_or_default())),
             },
             volumes: volumes.unwrap_or_default(),
@@ -281,13 +298,14 @@ impl Renderer2d {
             });
         };
         buffer.upload(0, |_| {});
-        let looks = self.sprites.looks.looks_or(&inputs.plain_look());
+        let mut looks = self.sprites.looks.looks_or(&inputs.plain_look());
+        (looks.iter_mut().zip(&placement.materials_by_kind))
+            .for_each(|(look, &own)| look.materials = own);
         let frames = &self.sprites.table.frames;
-        let ys = self.strips.fill(instances.count(), |buffer, ys| {
+        self.strips.fill(instances.count(), |buffer, ys| {
             instances.write_looks_2d(Affine2::IDENTITY, rotates, &looks, frames, buffer, ys);
         });
-        let runs = Vec::from_iter(lines.strips(ys));
-        self.strips.show(&runs, style, to_local, bounds);
+        self.strips.show(lines, style, to_local, bounds);
     }
 }
 
@@ -305,5 +323,8 @@ fn node_look_of(appearance: &Appearance) -> NodeLook {
         has_mesh: appearance.mesh.is_some(),
         rotates: appearance.rotate_sprites,
         material_draws_frames: node.get_material().map(draws_frames),
+        kind_materials_draw_frames: (appearance.styles.iter())
+            .map(|style| style.material.clone().map(draws_frames))
+            .collect(),
     }
 }

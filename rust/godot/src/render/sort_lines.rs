@@ -110,7 +110,13 @@ impl SortLineFinder {
 
 impl SortLines {
     /// Splits agents into runs that no line passes through. `ys` must be in ascending order.
-    pub fn strips<'a>(&'a self, ys: &'a [f32]) -> impl Iterator<Item = Range<usize>> {
+    /// `alike` returns how many agents at the start of a range have the same material, and a run
+    /// ends there too.
+    pub fn strips<'a>(
+        &'a self,
+        ys: &'a [f32],
+        alike: impl Fn(Range<usize>) -> usize + 'a,
+    ) -> impl Iterator<Item = Range<usize>> {
         let span = (ys.first().zip(ys.last())).map_or(0.0, |(top, bottom)| bottom - top);
         let (mut start, mut count) = (0, 0.0);
         std::iter::from_fn(move || {
@@ -118,8 +124,17 @@ impl SortLines {
             count += 1.0;
             // A strip is widened only if the strips so far are using up the limit too fast.
             let least = ys[0] + span * (2.0 * count / MAX_STRIPS - 1.0);
-            let end = self.next_after(top).max(least);
-            let strip = start..start + ys[start..].partition_point(|&y| y < end).max(1);
+            let before = |end: f32| ys[start..].partition_point(|&y| y < end);
+            let least = before(if count < MAX_STRIPS {
+                least
+            } else {
+                f32::INFINITY
+            });
+            let strip = start
+                ..start
+                    + alike(start..start + before(self.next_after(top)))
+                        .max(least)
+                        .max(1);
             start = strip.end;
             Some(strip)
         })

@@ -3,11 +3,12 @@
 
 use std::collections::BTreeMap;
 
-use godot::classes::{GeometryInstance3D, Light3D, Mesh, RenderingServer};
+use godot::classes::{GeometryInstance3D, Light3D, RenderingServer};
 use godot::prelude::*;
-use shamble_core::instances::{LAMPS_PER_DRAW, Lamp, LampZones, ZoneInstances};
+use shamble_core::instances::{FLOATS_3D, LAMPS_PER_DRAW, Lamp, LampZones, ZoneInstances};
 
 use super::batch::BatchInstance;
+use super::instance_buffer::InstanceBuffer;
 use super::viewports::ViewportsAndLights;
 use crate::support::space::to_vec3;
 
@@ -46,15 +47,21 @@ pub fn lamps_around(node: &Gd<GeometryInstance3D>, tracked: &ViewportsAndLights)
 }
 
 impl ZonedBatches {
-    /// Shows the instances of one batch. Their mesh extends at most `reach` from their positions.
-    pub fn show(
+    /// Shows the first `count` instances of one batch in place of its buffer. Their mesh extends at
+    /// most `reach` from their positions.
+    pub fn take_over(
         &mut self,
         batch: usize,
-        mesh: &Gd<Mesh>,
-        floats: &[f32],
+        whole: &mut InstanceBuffer,
+        count: usize,
         zones: &LampZones,
         reach: f32,
     ) {
+        whole.show(0);
+        let Some(mesh) = &whole.multimesh.get_mesh() else {
+            return;
+        };
+        let floats = &whole.reserve(count)[..count * FLOATS_3D];
         zones.distribute(floats.as_chunks().0, &mut self.sorted);
         let is_used = |zone: usize| {
             self.sorted

@@ -1,5 +1,6 @@
 //! Properties that check their own range, so that they need no setter.
 
+use shamble_core::crowd::MAX_TINT;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -91,17 +92,17 @@ impl<T: GodotType + Copy + PartialOrd + Display> Var for Bounded<T> {
 
 impl<T: GodotType + Copy + PartialOrd + Display> Export for Bounded<T> {}
 
-/// A colour that multiplies another. Each channel is from 0 to 1, and alpha is not used.
-pub struct TintProperty {
+/// A colour whose red, green and blue may be above 1. It is white by default.
+pub struct ColorProperty {
     color: Color,
     member: Member,
 }
 
-impl TintProperty {
-    pub fn white(class: &'static str) -> Self {
+impl ColorProperty {
+    pub fn white(class: &'static str, property: &'static str) -> Self {
         Self {
             color: Color::WHITE,
-            member: Member(class, "tint"),
+            member: Member(class, property),
         }
     }
 
@@ -110,7 +111,7 @@ impl TintProperty {
     }
 }
 
-impl GodotConvert for TintProperty {
+impl GodotConvert for ColorProperty {
     type Via = Color;
 
     fn godot_shape() -> GodotShape {
@@ -118,7 +119,7 @@ impl GodotConvert for TintProperty {
     }
 }
 
-impl Var for TintProperty {
+impl Var for ColorProperty {
     type PubType = Color;
 
     fn var_get(field: &Self) -> Color {
@@ -126,9 +127,17 @@ impl Var for TintProperty {
     }
 
     fn var_set(field: &mut Self, color: Color) {
-        let is_in_range = |channel| field.member.in_range(channel, 0.0..=1.0).is_some();
-        if [color.r, color.g, color.b].into_iter().all(is_in_range) {
-            field.color = Color { a: 1.0, ..color };
+        let channels = [
+            (color.r, MAX_TINT),
+            (color.g, MAX_TINT),
+            (color.b, MAX_TINT),
+            (color.a, f32::MAX),
+        ];
+        if channels
+            .into_iter()
+            .all(|(channel, most)| field.member.in_range(channel, 0.0..=most).is_some())
+        {
+            field.color = color;
             note_edit();
         }
     }
@@ -142,4 +151,9 @@ impl Var for TintProperty {
     }
 }
 
-impl Export for TintProperty {}
+impl Export for ColorProperty {}
+
+/// Multiplying a colour to brighten it also multiplies its alpha, so an alpha above 1 counts as 1.
+pub fn to_tint(color: Color) -> glam::Vec4 {
+    glam::Vec4::new(color.r, color.g, color.b, color.a.clamp(f32::MIN, 1.0))
+}

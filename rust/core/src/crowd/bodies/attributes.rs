@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
-use glam::{Vec2, Vec3};
+use glam::Vec2;
 
 use super::frame::MAX_LOCAL_VALUE;
 use super::status::SLOWDOWN;
@@ -113,10 +113,6 @@ pub mod flag {
 
 /// The throttle of a blocked agent. It is above zero so that the agent moves when a gap opens.
 pub const IDLE_THROTTLE: f32 = 0.3;
-
-pub fn pack_tint(tint: Vec3) -> u32 {
-    u32::from_le_bytes((tint * 255.0).round().as_u8vec3().extend(0).into())
-}
 
 impl Attributes {
     /// Returns the unit vector that the agent faces.

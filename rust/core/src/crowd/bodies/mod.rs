@@ -12,6 +12,7 @@ pub mod records;
 pub mod sets;
 pub mod sleepers;
 pub mod status;
+pub mod tint;
 pub mod walk_cycle;
 
 mod gather;

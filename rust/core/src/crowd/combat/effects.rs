@@ -2,7 +2,7 @@
 
 use crate::crowd::clock::TIME_TOLERANCE;
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
+use glam::Vec4;
 use serde::{Deserialize, Serialize};
 
 use super::hits::{Damage, PendingDamage};
@@ -350,14 +350,14 @@ impl World {
                     .set_factor(entry, body, (factor != 1.0).then_some(factor));
             }
             if tint {
-                let factor: Vec3 = crowd
+                let factor: Vec4 = crowd
                     .effects
                     .of(entry)
                     .map(|(_, effect)| effect.tint)
                     .product();
                 crowd
                     .tints
-                    .set_factor(entry, body, (factor != Vec3::ONE).then_some(factor));
+                    .set_factor(entry, body, (factor != Vec4::ONE).then_some(factor));
             }
         });
         self.broadphase.top_speed.take_if(|_| speed);

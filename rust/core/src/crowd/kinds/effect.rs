@@ -1,6 +1,6 @@
 //! Describes an effect, such as a slow or a poison.
 
-use glam::Vec3;
+use glam::Vec4;
 use serde::{Deserialize, Serialize};
 
 use crate::crowd::error::{CrowdError, MAX_HEALTH, MAX_SPEED_SCALE, check_number, check_tint};
@@ -9,7 +9,8 @@ use crate::crowd::error::{CrowdError, MAX_HEALTH, MAX_SPEED_SCALE, check_number,
 pub const MAX_STACKS: u32 = 1000;
 const MAX_DAMAGE_SCALE: f32 = 1000.0;
 
-/// A timed change to an agent. Each stack multiplies by the scales again, and adds the damage again.
+/// A timed change to an agent. Each stack multiplies by the scales again, and adds the damage
+/// again.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Effect {
     /// Effects with the same key stack on an agent, and those with different keys combine.
@@ -25,7 +26,7 @@ pub struct Effect {
     /// Multiplies the damage of the agent's attacks.
     pub damage_dealt_scale: f32,
     /// Multiplies the tint once, however many stacks there are.
-    pub tint: Vec3,
+    pub tint: Vec4,
     /// Further applications only renew the duration.
     pub max_stacks: u32,
 }
@@ -39,7 +40,7 @@ impl Default for Effect {
             damage_per_second: 0.0,
             damage_taken_scale: 1.0,
             damage_dealt_scale: 1.0,
-            tint: Vec3::ONE,
+            tint: Vec4::ONE,
             max_stacks: 1,
         }
     }
@@ -74,6 +75,6 @@ impl Effect {
 
     /// Returns whether it changes the speed, and whether it changes the tint.
     pub(crate) fn changes(&self) -> [bool; 2] {
-        [self.speed_scale != 1.0, self.tint != Vec3::ONE]
+        [self.speed_scale != 1.0, self.tint != Vec4::ONE]
     }
 }

@@ -3,7 +3,7 @@
 pub mod effect;
 pub mod weapon;
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec4};
 use serde::{Deserialize, Serialize};
 use weapon::ProjectileKind;
 
@@ -41,8 +41,8 @@ pub struct Kind {
     pub speed: f32,
     /// The health that an agent spawns with.
     pub health: f32,
-    /// The red, green and blue parts of the tint, from 0 to 1.
-    pub tint: Vec3,
+    /// The red, green, blue and alpha of the tint. A colour above 1 brightens.
+    pub tint: Vec4,
     /// Each radius is up to this fraction larger or smaller, from 0 to 0.9.
     pub radius_variation: f32,
     /// Each speed is up to this fraction higher or lower, from 0 to 1.
@@ -100,7 +100,7 @@ impl Default for Kind {
             radius: 0.5,
             speed: 3.0,
             health: 1.0,
-            tint: Vec3::ONE,
+            tint: Vec4::ONE,
             radius_variation: 0.0,
             speed_variation: 0.0,
             tint_variation: 0.0,

@@ -11,9 +11,10 @@ use rand_pcg::Pcg32;
 use serde::{Deserialize, Serialize};
 
 use super::bodies::BodySet;
-use super::bodies::attributes::{Attributes, IDLE_THROTTLE, pack_tint, timer};
+use super::bodies::attributes::{Attributes, IDLE_THROTTLE, timer};
 use super::bodies::list::Body;
 use super::bodies::status::{ACTIVITY, Activity};
+use super::bodies::tint;
 use super::bodies::walk_cycle;
 use super::error::{CrowdError, MAX_AGENTS, MAX_RADIUS, MIN_RADIUS};
 use super::geometry::bounds::Bounds;
@@ -378,7 +379,7 @@ impl World {
             throttle: IDLE_THROTTLE,
             heading: heading - 0.5,
             walk_cycle: walk_cycle::start_at(phase),
-            tint: pack_tint(template.tint * (1.0 - darker)),
+            tint: tint::pack(template.tint * (1.0 - darker).extend(1.0)),
             timers: timer::with(0, timer::FADE_IN, timer::of_seconds(template.fade_in_time)),
             ..Attributes::default()
         };

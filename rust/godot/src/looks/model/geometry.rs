@@ -6,11 +6,12 @@
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 use godot::classes::geometry_instance_3d::ShadowCastingSetting;
 use godot::classes::mesh::{ArrayType, PrimitiveType};
-use godot::classes::{ArrayMesh, GeometryInstance3D, Material, Mesh, MeshInstance3D, Skeleton3D};
-use godot::meta::PackedElement;
+use godot::classes::{ArrayMesh, GeometryInstance3D, Material, MeshInstance3D, Skeleton3D};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::blend_shapes::{self, BlendShape, ShapeOffset};
+use super::mesh_arrays::column;
 use super::scene_poser::{ScenePose, ScenePoser};
 use crate::support::space::{to_affine, to_vec3};
 
@@ -25,6 +26,8 @@ pub struct ModelVertex {
     pub color: Vec4,
     /// Pairs of an index into [`Geometry::bones`] and a weight, with the largest weight first.
     pub weights: [(u16, f32); MAX_WEIGHTS],
+    /// The index of the first of its [`Geometry::offsets`], and their number.
+    pub offsets: [u32; 2],
     /// An index into [`Geometry::materials`].
     pub surface: usize,
 }
@@ -35,8 +38,15 @@ pub struct Shape {
     pub triangles: Vec<[u32; 3]>,
 }
 
+/// One matrix in each row of the pose texture.
+pub enum ModelBone {
+    Moving(MovingBone),
+    /// The scale of the matrix is the weight of the blend shape that has this joint.
+    BlendShape(usize),
+}
+
 /// A bone that moves some of the vertices of one mesh.
-pub struct ModelBone {
+pub struct MovingBone {
     mesh_joint: usize,
     /// The joint of the skeleton and the joint of the bone in it, or `None` for a rigid part.
     skeleton_joints: Option<(usize, usize)>,
@@ -57,6 +67,7 @@ pub struct PartMaterial {
 pub struct Geometry {
     pub shape: Shape,
     pub bones: Vec<ModelBone>,
+    pub offsets: Vec<ShapeOffset>,
     pub materials: Vec<PartMaterial>,
     pub warnings: Vec<String>,
 }
@@ -75,8 +86,19 @@ pub fn bounds<'a>(vertices: impl Iterator<Item = &'a ModelVertex>) -> (Vec3, Vec
 }
 
 impl ModelBone {
-    /// Returns the bone's matrix in `pose`. The matrix of a hidden part shrinks it to a point.
     pub fn matrix(&self, pose: &ScenePose) -> Affine3A {
+        match self {
+            Self::Moving(bone) => bone.matrix(pose),
+            Self::BlendShape(joint) => Affine3A::from_scale(Vec3::splat(
+                pose.locals.get(*joint).map_or(0.0, |own| own.position.x),
+            )),
+        }
+    }
+}
+
+impl MovingBone {
+    /// Returns the bone's matrix in `pose`. The matrix of a hidden part shrinks it to a point.
+    fn matrix(&self, pose: &ScenePose) -> Affine3A {
         let global = |joint: usize| pose.globals.get(joint).copied().unwrap_or_default();
         let inner = (self.skeleton_joints).map_or(Affine3A::IDENTITY, |(skeleton, bone)| {
             global(skeleton).inverse() * global(bone)
@@ -127,23 +149,13 @@ impl Geometry {
         let Some(mesh) = part.get_mesh() else { return };
         let name = part.get_name().to_string();
         let arrays = mesh.clone().try_cast::<ArrayMesh>().ok();
-        if let Some(mesh) = &arrays
-            && mesh.get_blend_shape_count() > 0
-        {
-            let shape_name = |index| mesh.get_blend_shape_name(index).to_string();
-            let shapes = Vec::from_iter((0..mesh.get_blend_shape_count()).map(shape_name));
-            (self.warnings).push(format!(
-                "The blend shapes of \"{name}\" are left out: {}.",
-                shapes.join(", ")
-            ));
-        }
         if part.get_material_overlay().is_some() {
             (self.warnings).push(format!(
                 "The Material Overlay of \"{name}\" is left out. Make it the material's Next Pass."
             ));
         }
         let (first_vertex, first_bone) = (self.shape.vertices.len(), self.bones.len());
-        let first_triangle = self.shape.triangles.len();
+        let (first_triangle, first_offset) = (self.shape.triangles.len(), self.offsets.len());
         let mut skin = PartSkin {
             binds: binds(part, poser).unwrap_or_default(),
             joint,
@@ -169,14 +181,24 @@ impl Geometry {
                 scale: rest.globals[joint].matrix3.determinant().abs().cbrt(),
             }));
             let material = known.unwrap_or(self.materials.len() - 1);
-            self.add_surface(&mesh, surface, material, &mut skin);
+            let shapes = (arrays.as_ref()).map_or(Vec::new(), |mesh| {
+                BlendShape::all_of(part, mesh, surface, poser)
+            });
+            self.add_surface(
+                &mesh.surface_get_arrays(surface),
+                &shapes,
+                material,
+                &mut skin,
+            );
         }
         let (bones, shape) = (&mut self.bones[first_bone..], &mut self.shape);
         let to_scene = (bones.iter().map(|bone| bone.matrix(rest)))
             .find(|matrix| matrix.matrix3.determinant().is_normal())
             .unwrap_or_default();
         for bone in bones {
-            bone.bind *= to_scene.inverse();
+            if let ModelBone::Moving(bone) = bone {
+                bone.bind *= to_scene.inverse();
+            }
         }
         (shape.vertices[first_vertex..].iter_mut()).for_each(|vertex| vertex.transform(&to_scene));
         if to_scene.matrix3.determinant() < 0.0 {
@@ -184,24 +206,34 @@ impl Geometry {
                 triangle.reverse();
             }
         }
+        let mut shape_bones = FxHashMap::default();
+        for offset in &mut self.offsets[first_offset..] {
+            offset.transform(to_scene.matrix3);
+            offset.weight = *shape_bones
+                .entry(offset.weight)
+                .or_insert_with_key(|&joint| {
+                    self.bones.push(ModelBone::BlendShape(joint));
+                    self.bones.len() - 1
+                });
+        }
     }
 
-    fn add_surface(&mut self, mesh: &Gd<Mesh>, index: i32, surface: usize, skin: &mut PartSkin) {
-        let arrays = mesh.surface_get_arrays(index);
-        fn column<T: PackedElement>(arrays: &VarArray, which: ArrayType) -> Vec<T> {
-            let column = arrays.get(which.ord() as usize);
-            let column = column.and_then(|own| own.try_to::<PackedArray<T>>().ok());
-            column.map_or_else(Vec::new, |column| column.to_vec())
-        }
+    fn add_surface(
+        &mut self,
+        arrays: &VarArray,
+        shapes: &[BlendShape],
+        surface: usize,
+        skin: &mut PartSkin,
+    ) {
         let [positions, normals] =
-            [ArrayType::VERTEX, ArrayType::NORMAL].map(|which| column::<Vector3>(&arrays, which));
+            [ArrayType::VERTEX, ArrayType::NORMAL].map(|which| column::<Vector3>(arrays, which));
         let uvs =
-            [ArrayType::TEX_UV, ArrayType::TEX_UV2].map(|which| column::<Vector2>(&arrays, which));
+            [ArrayType::TEX_UV, ArrayType::TEX_UV2].map(|which| column::<Vector2>(arrays, which));
         let [tangents, weights] =
-            [ArrayType::TANGENT, ArrayType::WEIGHTS].map(|which| column::<f32>(&arrays, which));
+            [ArrayType::TANGENT, ArrayType::WEIGHTS].map(|which| column::<f32>(arrays, which));
         let [bones, mut indices] =
-            [ArrayType::BONES, ArrayType::INDEX].map(|which| column::<i32>(&arrays, which));
-        let colors = column::<Color>(&arrays, ArrayType::COLOR);
+            [ArrayType::BONES, ArrayType::INDEX].map(|which| column::<i32>(arrays, which));
+        let colors = column::<Color>(arrays, ArrayType::COLOR);
         let first = self.shape.vertices.len() as u32;
         let each = bones.len().min(weights.len()) / positions.len().max(1);
         for (index, &position) in positions.iter().enumerate() {
@@ -211,8 +243,16 @@ impl Geometry {
                 |set: &Vec<Vector2>| set.get(index).map_or(Vec2::ZERO, |uv| uv.to_array().into());
             let color = colors.get(index).unwrap_or(&Color::WHITE);
             let influences = (index * each..(index + 1) * each).map(|at| (bones[at], weights[at]));
+            let first_offset = self.offsets.len();
+            let [position, normal] = blend_shapes::apply(
+                shapes,
+                index,
+                [to_vec3(position), normal],
+                &mut self.offsets,
+            );
             self.shape.vertices.push(ModelVertex {
-                position: to_vec3(position),
+                position,
+                offsets: [first_offset, self.offsets.len() - first_offset].map(|own| own as u32),
                 normal,
                 tangent: tangent
                     .map_or(normal.any_orthogonal_vector().extend(1.0), Vec4::from_array),
@@ -286,11 +326,11 @@ impl PartSkin {
     fn bone(&mut self, bind: Option<usize>, bones: &mut Vec<ModelBone>) -> u16 {
         *self.used.entry(bind).or_insert_with(|| {
             let (skeleton_joints, bind) = bind.and_then(|bind| self.binds[bind]).unzip();
-            bones.push(ModelBone {
+            bones.push(ModelBone::Moving(MovingBone {
                 mesh_joint: self.joint,
                 skeleton_joints,
                 bind: bind.unwrap_or_default(),
-            });
+            }));
             bones.len() as u16 - 1
         })
     }

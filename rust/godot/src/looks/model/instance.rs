@@ -1,5 +1,6 @@
 //! Makes an instance of a model's scene that looks as one agent is drawn.
 
+use godot::classes::base_material_3d::Transparency;
 use std::cell::RefCell;
 
 use glam::{Affine3A, Vec3};
@@ -41,7 +42,7 @@ impl BakedModel {
         )?;
         prepare(
             root.clone(),
-            Color::from_rgb(pose.color.x, pose.color.y, pose.color.z),
+            Color::from_rgba(pose.color.x, pose.color.y, pose.color.z, pose.color.w),
         );
         Some(root)
     }
@@ -100,6 +101,9 @@ fn tint_part(mut part: Gd<MeshInstance3D>, tint: Color) {
         };
         let albedo = (own.get_albedo().srgb_to_linear() * tint.srgb_to_linear()).linear_to_srgb();
         own.set_albedo(albedo);
+        if tint.a < 1.0 {
+            own.set_transparency(Transparency::ALPHA_HASH);
+        }
         Some(own)
     };
     if let Some(own) = part.get_material_override() {

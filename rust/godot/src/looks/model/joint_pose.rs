@@ -4,7 +4,7 @@ use glam::{Affine3A, Quat, Vec3};
 use godot::prelude::InstanceId;
 use rustc_hash::FxHashMap;
 
-/// The index of the joint for each node, and for each bone of a skeleton.
+/// The index of the joint for each node, each bone of a skeleton and each blend shape of a mesh.
 pub type JointIndices = FxHashMap<(InstanceId, Option<i32>), usize>;
 
 /// The transform of a joint relative to its parent.

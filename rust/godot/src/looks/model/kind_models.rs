@@ -9,9 +9,11 @@ use godot::classes::Mesh;
 use godot::prelude::*;
 use shamble_core::instances::{Clip, ClipSet, KindLook, ModelPose};
 
-use super::{BakedClip, BakedModel, ClipUse};
-use crate::looks::clip_names;
-use crate::looks::kinds::{BakedLooks, LookSettings};
+use super::materials::MaterialStyle;
+use super::scene_poser::ScenePoser;
+use super::{BakedModel, ClipUse};
+use crate::looks::clip_names::{self, ChosenClips};
+use crate::looks::kinds::{BakedLooks, KindStyle, LookSettings};
 
 /// If a guessed walk clip would have to play more than this many times too fast, a run clip is used
 /// instead.
@@ -28,29 +30,36 @@ pub struct KindModels {
     pub heights: Vec<Option<f32>>,
     /// The mesh of each batch.
     pub meshes: Vec<Gd<Mesh>>,
-    /// Each distinct model, with the index of its first batch.
-    models: Vec<(Rc<RefCell<BakedModel>>, u16)>,
+    /// Each distinct model and flash colour, with the index of its first batch.
+    models: Vec<(Rc<RefCell<BakedModel>>, Color, u16)>,
+    styles: Vec<KindStyle>,
 }
 
 impl KindModels {
     pub fn is_baked_from(
         &self,
         look_settings: &[Option<LookSettings>],
+        styles: &[KindStyle],
         clip_names: &[String],
     ) -> bool {
         self.looks.are_baked_from(look_settings, clip_names)
+            && self.styles == styles
             && !self
                 .models
                 .iter()
-                .any(|(model, _)| model.borrow().is_outdated())
+                .any(|(model, ..)| model.borrow().is_outdated())
     }
 
     pub fn new(
         look_settings: &[Option<LookSettings>],
+        styles: &[KindStyle],
         clip_names: &[String],
         first_batch: u16,
     ) -> Self {
-        let mut models = Self::default();
+        let mut models = Self {
+            styles: styles.to_vec(),
+            ..Self::default()
+        };
         models.looks.baked_from = (look_settings.to_vec(), clip_names.to_vec());
         models.heights.resize(look_settings.len(), None);
         for (kind, settings) in look_settings.iter().enumerate() {
@@ -70,10 +79,10 @@ impl KindModels {
             .get(pose.kind)
             .or(self.looks.by_kind.first())?
             .as_ref()?;
-        let (model, _) = self
+        let (model, ..) = self
             .models
             .iter()
-            .rfind(|(_, first_batch)| *first_batch == look.first_batch)?;
+            .rfind(|(.., first_batch)| *first_batch == look.first_batch)?;
         BakedModel::instantiate(model, pose)
     }
 
@@ -87,15 +96,22 @@ impl KindModels {
         let shared = BakedModel::shared(settings.source.clone().cast());
         let mut model = shared.borrow_mut();
         self.looks.warn(kind, model.warnings.clone());
-        let known = self
-            .models
-            .iter()
-            .find(|(known, _)| Rc::ptr_eq(known, &shared));
-        let first_batch = known.map_or(first_batch + self.meshes.len() as u16, |known| known.1);
+        let flash_color = self
+            .styles
+            .get(kind)
+            .map_or(Color::WHITE, |style| style.flash_color);
+        let known = (self.models.iter())
+            .find(|(known, color, _)| Rc::ptr_eq(known, &shared) && *color == flash_color);
+        let first_batch = known.map_or(first_batch + self.meshes.len() as u16, |known| known.2);
         if known.is_none() {
-            self.models.push((Rc::clone(&shared), first_batch));
-            self.meshes
-                .extend(model.lods.iter().map(|(mesh, _)| mesh.clone()));
+            self.models
+                .push((Rc::clone(&shared), flash_color, first_batch));
+            for is_translucent in [false, true] {
+                self.meshes.extend(model.meshes(MaterialStyle {
+                    flash_color,
+                    is_translucent,
+                }));
+            }
         }
         let (_, coarser) = model.lods.split_first()?;
         self.heights[kind] = Some(model.points.top / settings.radius);
@@ -112,9 +128,11 @@ impl KindModels {
         Some(KindLook {
             mesh_radius: settings.radius,
             first_batch,
+            translucent_offset: model.lods.len() as u16,
             lod_limits,
             turn: (turn != 0.0).then(|| Vec2::from_angle(turn)),
             clips: Some(clips),
+            ..KindLook::default()
         })
     }
 }
@@ -128,27 +146,48 @@ fn size_warning(size: f32, settings: &LookSettings) -> Option<String> {
     })
 }
 
+/// Returns the clips that a kind with these settings plays.
+pub fn chosen_clips(settings: &LookSettings) -> ChosenClips {
+    choose_names(
+        &mut BakedModel::shared(settings.source.clone().cast()).borrow_mut(),
+        settings,
+        &mut None,
+    )
+    .0
+}
+
+/// Returns the names of the clips, and warnings.
+fn choose_names(
+    model: &mut BakedModel,
+    settings: &LookSettings,
+    poser: &mut Option<ScenePoser>,
+) -> (ChosenClips, Vec<String>) {
+    let names = model.clip_names.clone();
+    let (mut chosen, warnings) = clip_names::choose(&names, settings);
+    let mut rate = |name: Option<&String>| {
+        let baked = model.clip(name?, ClipUse::Walk, poser)?;
+        Some(settings.speed * baked.clip.seconds / baked.stride?)
+    };
+    let walking = rate(chosen[1].as_ref())
+        .filter(|&rate| rate > MAX_WALK_RATE && settings.animations[1].is_empty());
+    let run = clip_names::guess_run(&names);
+    if walking.is_some_and(|walking| rate(run).is_some_and(|running| running < walking)) {
+        chosen[1] = run.cloned();
+    }
+    (chosen, warnings)
+}
+
 /// Returns the clips, the angle by which the model must be turned to face +Z, and warnings.
 fn choose_clips(
     model: &mut BakedModel,
     settings: &LookSettings,
     asked: &[String],
 ) -> (ClipSet, f32, Vec<String>) {
-    let (names, mut poser) = (model.clip_names.clone(), None);
-    let ([idle, walk, attack, death, climb, fall], warnings) = clip_names::choose(&names, settings);
+    let mut poser = None;
+    let (names, warnings) = choose_names(model, settings, &mut poser);
+    let [idle, walk, attack, death, climb, fall] = names.each_ref().map(Option::as_ref);
     let mut bake = |name: Option<&String>, role| model.clip(name?, role, &mut poser);
-
-    let mut walk = bake(walk, ClipUse::Walk);
-    let rate =
-        |baked: Option<BakedClip>| Some(settings.speed * baked?.clip.seconds / baked?.stride?);
-    if let Some(walking) =
-        rate(walk).filter(|&rate| rate > MAX_WALK_RATE && settings.animations[1].is_empty())
-    {
-        let run = bake(clip_names::guess_run(&names), ClipUse::Walk);
-        walk = run
-            .filter(|_| rate(run).is_some_and(|running| running < walking))
-            .or(walk);
-    }
+    let walk = bake(walk, ClipUse::Walk);
     // If no stride could be measured, the clip plays at its own rate when the agent walks at full
     // speed.
     let stride = walk.map(|walk| walk.stride.unwrap_or(settings.speed * walk.clip.seconds));

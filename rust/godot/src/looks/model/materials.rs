@@ -12,12 +12,11 @@ use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::geometry::PartMaterial;
-use crate::looks::shader_contains;
+use crate::looks::{shader_contains, with_flash_color};
 use crate::support::material::addon_shader;
 
 const INCLUDE: &str =
     include_str!("../../../../../godot-project/addons/shamble/crowd_model.gdshaderinc");
-const POSES: &str = "shamble_poses";
 /// These material properties are copied unchanged to the uniforms of the same names.
 const COPIED: [&str; 18] = [
     "albedo_color",
@@ -117,10 +116,26 @@ enum VertexColors {
 pub struct ModelMaterial {
     pub material: Gd<ShaderMaterial>,
     colors: VertexColors,
+    /// The settings of the bundled shader, or `None` for a user's own shader.
+    defines: Option<String>,
+    next_pass: Option<Box<Self>>,
+}
+
+/// The textures that the shaders of one model read.
+pub struct ModelTextures<'a> {
+    pub poses: &'a Gd<ImageTexture>,
+    pub blend_shapes: Option<Gd<ImageTexture>>,
+}
+
+/// Says how a copy of a material differs from the original, which is opaque and flashes white.
+#[derive(Clone, Copy, PartialEq)]
+pub struct MaterialStyle {
+    pub flash_color: Color,
+    pub is_translucent: bool,
 }
 
 impl ModelMaterial {
-    pub fn of(source: &PartMaterial, poses: &Gd<ImageTexture>, warnings: &mut Vec<String>) -> Self {
+    pub fn of(source: &PartMaterial, textures: &ModelTextures, warnings: &mut Vec<String>) -> Self {
         let (material, part) = (source.material.clone(), &source.part);
         let material = material.unwrap_or_else(|| StandardMaterial3D::new_gd().upcast());
         let name = match material.get_name() {
@@ -139,6 +154,8 @@ impl ModelMaterial {
             Err(Ok(own)) if shader_contains(own.clone().upcast(), "SHAMBLE_POSE") => Self {
                 material: own.duplicate_resource(),
                 colors: VertexColors::Untouched,
+                defines: None,
+                next_pass: None,
             },
             Err(own) => {
                 warnings.push(format!(
@@ -149,7 +166,8 @@ impl ModelMaterial {
             }
         };
         let own = &mut converted.material;
-        own.set_shader_parameter(POSES, &poses.to_variant());
+        own.set_shader_parameter("shamble_poses", &textures.poses.to_variant());
+        own.set_shader_parameter("shamble_blend_shapes", &textures.blend_shapes.to_variant());
         own.set_render_priority(material.get_render_priority());
         // A stencil effect adds a pass of its own, which would cover the model without the stencil
         // test.
@@ -161,14 +179,29 @@ impl ModelMaterial {
                 part: part.clone(),
                 ..*source
             });
-        let next = next.map(|next| Self::of(&next, poses, warnings).material);
-        own.set_next_pass(next.as_ref());
+        converted.next_pass = next.map(|next| Box::new(Self::of(&next, textures, warnings)));
+        own.set_next_pass(converted.next_pass.as_ref().map(|next| &next.material));
         converted
+    }
+
+    pub fn styled(&self, style: MaterialStyle) -> Gd<ShaderMaterial> {
+        let mut copy = with_flash_color(&self.material, style.flash_color).duplicate_resource();
+        if let Some(defines) = self.defines.as_ref().filter(|_| style.is_translucent) {
+            copy.set_shader(&shader_for(format!("{defines}#define TRANSLUCENT\n")));
+        }
+        copy.set_next_pass(
+            self.next_pass
+                .as_ref()
+                .map(|next| next.styled(style))
+                .as_ref(),
+        );
+        copy
     }
 
     fn standard(source: &Gd<BaseMaterial3D>, scale: f32) -> Self {
         let mut material = ShaderMaterial::new_gd();
-        material.set_shader(&shader_for(defines(source)));
+        let defines = defines(source);
+        material.set_shader(&shader_for(defines.clone()));
         for name in COPIED {
             material.set_shader_parameter(name, &source.get(name));
         }
@@ -186,7 +219,12 @@ impl ModelMaterial {
             (true, true) => VertexColors::Srgb,
             (true, false) => VertexColors::Linear,
         };
-        Self { material, colors }
+        Self {
+            material,
+            colors,
+            defines: Some(defines),
+            next_pass: None,
+        }
     }
 
     pub fn vertex_color(&self, color: Vec4) -> Color {

@@ -1,7 +1,7 @@
 //! Builds an engine mesh from vertices and triangles, with one surface for each material.
 
 use godot::classes::mesh::{ArrayCustomFormat, ArrayFormat, ArrayType, PrimitiveType};
-use godot::classes::{ArrayMesh, Mesh};
+use godot::classes::{ArrayMesh, Mesh, ShaderMaterial};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -16,8 +16,10 @@ pub fn mesh_of(shape: &Shape, materials: &[ModelMaterial]) -> Gd<Mesh> {
     let (vertices, triangles) = (&shape.vertices, &shape.triangles);
     let mut mesh = ArrayMesh::new_gd();
     let float = ArrayCustomFormat::RGBA_FLOAT.ord() as u64;
-    let formats =
-        float << ArrayFormat::CUSTOM0_SHIFT.ord() | float << ArrayFormat::CUSTOM1_SHIFT.ord();
+    let has_offsets = vertices.iter().any(|vertex| vertex.offsets[1] > 0);
+    let formats = (float * u64::from(has_offsets)) << ArrayFormat::CUSTOM2_SHIFT.ord()
+        | float << ArrayFormat::CUSTOM0_SHIFT.ord()
+        | float << ArrayFormat::CUSTOM1_SHIFT.ord();
     for (surface, material) in materials.iter().enumerate() {
         let (mut kept, mut new_indices) = (Vec::new(), FxHashMap::default());
         let own =
@@ -29,7 +31,16 @@ pub fn mesh_of(shape: &Shape, materials: &[ModelMaterial]) -> Gd<Mesh> {
             })
         }));
         if !indices.is_empty() {
-            let arrays = arrays_of(&kept, indices, material);
+            let mut arrays = arrays_of(&kept, indices, material);
+            if has_offsets {
+                let offsets = kept
+                    .iter()
+                    .flat_map(|own| [own.offsets[0] as f32, own.offsets[1] as f32, 0.0, 0.0]);
+                arrays.set(
+                    ArrayType::CUSTOM2.ord() as usize,
+                    &PackedFloat32Array::from_iter(offsets).to_variant(),
+                );
+            }
             (mesh.add_surface_from_arrays_ex(PrimitiveType::TRIANGLES, &arrays))
                 .flags(ArrayFormat::from_ord(formats))
                 .done();
@@ -38,6 +49,19 @@ pub fn mesh_of(shape: &Shape, materials: &[ModelMaterial]) -> Gd<Mesh> {
         }
     }
     mesh.upcast()
+}
+
+/// Returns a copy of `mesh` in which each material is replaced by the one that is listed with it.
+pub fn restyled(mesh: &Gd<Mesh>, materials: &[(Rid, Gd<ShaderMaterial>)]) -> Gd<Mesh> {
+    let mut copy = mesh.duplicate_resource();
+    for surface in 0..mesh.get_surface_count() {
+        let old = mesh.surface_get_material(surface).map(|old| old.get_rid());
+        let new = materials
+            .iter()
+            .find(|(original, _)| Some(*original) == old);
+        copy.surface_set_material(surface, new.map(|(_, new)| new));
+    }
+    copy
 }
 
 /// Bones and weights are stored as custom data, because the engine misreads its own bone arrays on

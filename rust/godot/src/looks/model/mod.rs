@@ -4,12 +4,14 @@
 pub mod kind_models;
 pub mod scene_poser;
 
+mod blend_shapes;
 mod boxes;
 mod geometry;
 mod instance;
 mod joint_pose;
 mod lods;
 mod materials;
+mod mesh_arrays;
 mod meshes;
 mod motion;
 mod recolor;
@@ -28,8 +30,8 @@ use shamble_core::instances::{Clip, MAX_ROWS};
 use crate::support::watch::ChangeWatch;
 use geometry::{Geometry, ModelBone};
 use instance::RowPose;
-use materials::ModelMaterial;
-use meshes::mesh_of;
+use materials::{MaterialStyle, ModelMaterial, ModelTextures};
+use meshes::{mesh_of, restyled};
 use motion::TrackedPoints;
 use scene_poser::{ScenePose, ScenePoser};
 
@@ -79,6 +81,9 @@ struct BakedModel {
     /// The mesh of each LOD, with the number of pixels per unit below which it is used. The list is
     /// empty if the scene has nothing to draw.
     lods: Vec<(Gd<Mesh>, f32)>,
+    materials: Vec<ModelMaterial>,
+    /// Copies of the meshes of all LODs that have other materials.
+    styled: Vec<(MaterialStyle, Vec<Gd<Mesh>>)>,
     bones: Vec<ModelBone>,
     points: TrackedPoints,
     clip_names: Vec<String>,
@@ -139,6 +144,8 @@ impl BakedModel {
             watch: ChangeWatch::new(scene.clone().upcast()),
             scene,
             lods: Vec::new(),
+            materials: Vec::new(),
+            styled: Vec::new(),
             points: TrackedPoints::of(&geometry),
             bones: std::mem::take(&mut geometry.bones),
             clip_names: poser.as_ref().map_or(Vec::new(), ScenePoser::clip_names),
@@ -159,13 +166,40 @@ impl BakedModel {
     }
 
     fn add_lods(&mut self, geometry: &Geometry) {
-        let convert = |source| ModelMaterial::of(source, &self.poses, &mut self.warnings);
+        let textures = ModelTextures {
+            poses: &self.poses,
+            blend_shapes: blend_shapes::texture_of(&geometry.offsets),
+        };
+        let convert = |source| ModelMaterial::of(source, &textures, &mut self.warnings);
         let materials = Vec::from_iter(geometry.materials.iter().map(convert));
         let finest = mesh_of(&geometry.shape, &materials);
         self.lods.push((finest, f32::INFINITY));
         for (shape, pixels) in lods::coarser_lods(&geometry.shape) {
             (self.lods).push((mesh_of(&shape, &materials), pixels / self.points.size));
         }
+        self.materials = materials;
+    }
+
+    /// Returns the mesh of each LOD. A MultiMesh cannot replace the materials of single surfaces,
+    /// so each style needs its own meshes.
+    fn meshes(&mut self, style: MaterialStyle) -> Vec<Gd<Mesh>> {
+        let originals = self.lods.iter().map(|(mesh, _)| mesh);
+        if style.flash_color == Color::WHITE && !style.is_translucent {
+            return originals.cloned().collect();
+        }
+        if let Some((_, meshes)) = self.styled.iter().find(|(known, _)| *known == style) {
+            return meshes.clone();
+        }
+        let copies = Vec::from_iter(
+            self.materials
+                .iter()
+                .map(|own| (own.material.get_rid(), own.styled(style))),
+        );
+        let meshes = Vec::from_iter(originals.map(|mesh| restyled(mesh, &copies)));
+        self.styled
+            .retain(|(_, meshes)| meshes.iter().any(|mesh| mesh.get_reference_count() > 1));
+        self.styled.push((style, meshes.clone()));
+        meshes
     }
 
     /// Returns a clip, and bakes it if necessary. `poser` is created for the first clip that has to

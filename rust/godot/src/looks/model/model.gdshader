@@ -33,11 +33,11 @@ uniform vec4 emission : source_color;
 uniform float emission_energy_multiplier = 1.0;
 #endif
 
-varying flat float flash;
+varying float flash;
 
 void vertex() {
 	SHAMBLE_POSE;
-	flash = shamble_flash(INSTANCE_CUSTOM);
+	flash = shamble_flash(INSTANCE_CUSTOM) * min(shamble_flash_color.a, 1.0);
 	UV = UV * uv1_scale.xy + uv1_offset.xy;
 #ifdef GROWN
 	VERTEX += NORMAL * grow_amount;
@@ -50,6 +50,8 @@ void vertex() {
 
 void fragment() {
 	vec4 albedo = albedo_color * texture(albedo_texture, UV);
+	// A shader that can discard is slower, so opaque agents get one that cannot.
+#if defined(TRANSLUCENT) || defined(CUT_OUT) || defined(SEE_THROUGH)
 	float opacity = COLOR.a;
 #ifdef CUT_OUT
 	opacity *= step(alpha_scissor_threshold, albedo.a);
@@ -61,7 +63,8 @@ void fragment() {
 	if (opacity <= 0.999 * fract(52.983 * fract(dot(FRAGCOORD.xy, vec2(0.06711, 0.005837))))) {
 		discard;
 	}
-	ALBEDO = mix(albedo.rgb * COLOR.rgb, vec3(1.0), flash);
+#endif
+	ALBEDO = mix(albedo.rgb * COLOR.rgb, shamble_flash_color.rgb, flash);
 	EMISSION = ALBEDO * flash;
 	SPECULAR = metallic_specular;
 #ifdef ORM

@@ -2,11 +2,12 @@
 //!
 //! No AnimationPlayer runs, so no clip calls a method or plays a sound, and no `_ready` is called.
 
-use std::collections::BTreeMap;
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet};
 
-use glam::{Affine3A, Quat};
+use glam::{Affine3A, Quat, Vec3};
 use godot::classes::animation::{LoopMode, TrackType};
-use godot::classes::{Animation, AnimationMixer, BoneAttachment3D, Skeleton3D};
+use godot::classes::{Animation, AnimationMixer, BoneAttachment3D, MeshInstance3D, Skeleton3D};
 use godot::prelude::*;
 
 use super::ClipUse;
@@ -26,7 +27,8 @@ const POSE_PROPERTIES: [&str; 8] = [
     "visible",
 ];
 
-/// A node or a bone. A joint is always stored after its parent.
+/// A node, a bone or a blend shape. A joint is always stored after its parent. The weight of a
+/// blend shape is the x of its position.
 #[derive(Clone)]
 struct SceneJoint {
     parent: Option<usize>,
@@ -52,6 +54,8 @@ pub struct ScenePoser {
     animations: BTreeMap<String, (Gd<Animation>, Gd<Node>)>,
     root_motion_tracks: Vec<NodePath>,
     retargeted: Vec<RetargetedBone>,
+    /// The joints of the blend shapes that any clip changes.
+    animated_shapes: OnceCell<BTreeSet<usize>>,
 }
 
 /// A track that moves a joint.
@@ -62,6 +66,7 @@ struct Channel {
     node: Gd<Node3D>,
     property: NodePath,
     motion_scale: f32,
+    is_blend_shape: bool,
 }
 
 impl ScenePoser {
@@ -70,6 +75,7 @@ impl ScenePoser {
         let mut poser = Self {
             root: Some(root.clone()),
             retargeted: Vec::new(),
+            animated_shapes: OnceCell::new(),
             joints: Vec::new(),
             by_name: JointIndices::default(),
             nodes: Vec::new(),
@@ -90,6 +96,20 @@ impl ScenePoser {
         self.by_name.get(&(node, bone)).copied()
     }
 
+    pub fn animates_blend_shape(&self, joint: usize) -> bool {
+        let find = || {
+            let channels = self.animations.values().flat_map(|(animation, root)| {
+                (0..animation.get_track_count())
+                    .filter_map(|track| self.channel(animation, root, track))
+            });
+            channels
+                .filter(|own| own.is_blend_shape)
+                .map(|own| own.joint)
+                .collect()
+        };
+        self.animated_shapes.get_or_init(find).contains(&joint)
+    }
+
     /// Returns the pose in which the scene was saved.
     pub fn rest(&self) -> ScenePose {
         pose_of(&self.joints)
@@ -101,6 +121,9 @@ impl ScenePoser {
             let (joint, pose) = (&self.joints[index], poses.get(index)?);
             let mut node = Gd::<Node3D>::from_instance_id(node);
             match bone {
+                Some(shape) if node.is_class("MeshInstance3D") => node
+                    .cast::<MeshInstance3D>()
+                    .set_blend_shape_value(shape, pose.position.x),
                 Some(bone) => {
                     let (mut skeleton, [x, y, z, w]) =
                         (node.cast::<Skeleton3D>(), pose.rotation.to_array());
@@ -186,7 +209,15 @@ impl ScenePoser {
         let kind = animation.track_get_type(track);
         let node = root.get_node_or_null(&path)?.try_cast::<Node3D>().ok()?;
         let first = (path.get_subname_count() > 0).then(|| path.get_subname(0).to_string());
+        let shape_name = first.as_deref().and_then(|first| match kind {
+            TrackType::BLEND_SHAPE => Some(first),
+            TrackType::VALUE | TrackType::BEZIER => first.strip_prefix("blend_shapes/"),
+            _ => None,
+        });
+        let shape = shape_name.zip(node.clone().try_cast::<MeshInstance3D>().ok());
+        let shape = shape.map(|(name, mut part)| part.find_blend_shape_by_name(name));
         let (bone, motion_scale) = match kind {
+            _ if shape.is_some() => (shape, 1.0),
             TrackType::VALUE | TrackType::BEZIER => POSE_PROPERTIES
                 .contains(&first?.as_str())
                 .then_some((None, 1.0))?,
@@ -207,6 +238,7 @@ impl ScenePoser {
             node,
             property: NodePath::from(&path.get_concatenated_subnames()),
             motion_scale,
+            is_blend_shape: shape.is_some(),
         })
     }
 
@@ -242,6 +274,12 @@ impl ScenePoser {
                 let own = self.add_joint((id, Some(bone)), Some(parent), to_affine(local));
                 let children = skeleton.get_bone_children(bone);
                 waiting.extend(children.as_slice().iter().map(|&child| (child, own)));
+            }
+        }
+        if let Ok(part) = node.clone().try_cast::<MeshInstance3D>() {
+            for shape in 0..part.get_blend_shape_count() {
+                let weight = Vec3::X * part.get_blend_shape_value(shape);
+                self.add_joint((id, Some(shape)), None, Affine3A::from_translation(weight));
             }
         }
         self.nodes.push((node, joint));
@@ -311,9 +349,15 @@ impl Channel {
                 let Quaternion { x, y, z, w } = animation.rotation_track_interpolate(track, time);
                 return pose.rotation = Quat::from_xyzw(x, y, z, w).normalize();
             }
+            TrackType::BLEND_SHAPE => animation
+                .blend_shape_track_interpolate(track, time)
+                .to_variant(),
             TrackType::BEZIER => animation.bezier_track_interpolate(track, time).to_variant(),
             _ => animation.value_track_interpolate(track, time),
         };
+        if self.is_blend_shape {
+            return pose.position.x = value.try_to_relaxed().unwrap_or_default();
+        }
         self.node.set_indexed(&self.property, &value);
         if self.property == NodePath::from("visible") {
             return pose.is_visible = self.node.is_visible();

@@ -47,7 +47,12 @@ impl KindSprites {
                 sprite.upcast()
             }
         };
-        node.set_modulate(Color::from_rgb(pose.color.x, pose.color.y, pose.color.z));
+        node.set_modulate(Color::from_rgba(
+            pose.color.x,
+            pose.color.y,
+            pose.color.z,
+            pose.color.w,
+        ));
         Some(node)
     }
 }

@@ -9,7 +9,7 @@ mod sheet;
 use std::rc::Rc;
 
 use glam::Vec2;
-use godot::classes::Texture2D;
+use godot::classes::{ShaderMaterial, Texture2D};
 use godot::prelude::*;
 use shamble_core::instances::{Clip, ClipSet, KindLook, SheetFrame};
 
@@ -22,6 +22,8 @@ use sheet::Sheet;
 
 const INCLUDE: &str =
     include_str!("../../../../../godot-project/addons/shamble/crowd_sprite.gdshaderinc");
+const UNUSABLE_MATERIAL: &str = "Material is not used for sprite frames unless its shader begins \
+                                 vertex() with SHAMBLE_FRAME, from crowd_sprite.gdshaderinc.";
 /// The stride, in radii, of a kind whose stride cannot be computed from its speed and walk clip.
 const DEFAULT_STRIDE: f32 = 4.5;
 
@@ -36,6 +38,8 @@ pub struct NodeLook {
     pub rotates: bool,
     /// Whether the node's material can draw sprite frames, or `None` if the node has no material.
     pub material_draws_frames: Option<bool>,
+    /// The same for the material of each kind.
+    pub kind_materials_draw_frames: Vec<Option<bool>>,
 }
 
 /// The sprite sheet and the looks of all the kinds of one 2D crowd node.
@@ -80,10 +84,16 @@ impl KindSprites {
         sprites.watches = sources.iter().cloned().map(ChangeWatch::new).collect();
         sources.extend(sprites.node_look.texture.clone().map(Gd::upcast));
         // A shader may draw into the transparent margins of a frame, as one for an outline does.
-        match Sheet::shared(
-            sources,
-            sprites.node_look.material_draws_frames != Some(true),
-        ) {
+        let NodeLook {
+            material_draws_frames,
+            kind_materials_draw_frames,
+            ..
+        } = &sprites.node_look;
+        let has_shader = kind_materials_draw_frames
+            .iter()
+            .chain([material_draws_frames])
+            .any(|&own| own == Some(true));
+        match Sheet::shared(sources, !has_shader) {
             Ok(sheet) => sprites.add_kinds(look_settings, clip_names, sheet),
             Err(cause) => sprites.looks.warnings.push(cause),
         }
@@ -91,9 +101,14 @@ impl KindSprites {
     }
 
     /// Returns the material to draw with, or `None` if the node's own material is used.
-    pub fn material(&self) -> Option<Rid> {
+    pub fn material(&self) -> Option<Gd<ShaderMaterial>> {
         let sheet = self.sheet.as_ref()?;
-        (self.node_look.material_draws_frames != Some(true)).then(|| sheet.material.get_rid())
+        (self.node_look.material_draws_frames != Some(true)).then(|| sheet.material.clone())
+    }
+
+    pub fn can_use_material_of(&self, kind: usize) -> bool {
+        self.sheet.is_none()
+            || self.node_look.kind_materials_draw_frames.get(kind) == Some(&Some(true))
     }
 
     fn add_kinds(
@@ -126,9 +141,16 @@ impl KindSprites {
             self.looks.by_kind[kind] = Some(look);
         }
         if self.node_look.material_draws_frames == Some(false) {
-            let text = "Material is not used for sprite frames unless its shader begins vertex() \
-                with SHAMBLE_FRAME, from crowd_sprite.gdshaderinc.";
-            self.looks.warnings.push(text.into());
+            self.looks.warnings.push(UNUSABLE_MATERIAL.into());
+        }
+        for (kind, &draws_frames) in self.node_look.kind_materials_draw_frames.iter().enumerate() {
+            self.looks.warn(
+                kind,
+                (draws_frames == Some(false)).then(|| UNUSABLE_MATERIAL.into()),
+            );
+        }
+        if let Some(side) = sheet.shrunk_to {
+            self.looks.warnings.push(format!("The sprite frames lose detail, because this device may allow a texture only {side} pixels."));
         }
         if sheet.lacks_normal_maps {
             self.looks
@@ -180,6 +202,7 @@ impl KindSprites {
         self.looks.clip_names.extend(animations.all_names());
         let (chosen, warnings) = clip_names::choose(&names, settings);
         self.looks.warn(kind, warnings);
+        let chosen = chosen.each_ref().map(Option::as_ref);
         let Some(fallback) = chosen[1].or(names.first()) else {
             self.looks
                 .warn(kind, ["Sprite Frames has no frames.".into()]);

@@ -1,13 +1,15 @@
 //! Packs every frame of a node's kinds into one texture, so that the kinds can be sorted among each
 //! other within one draw call.
 
+use godot::classes::rendering_device::Limit;
 use std::cell::RefCell;
 use std::rc::{Rc, Weak};
 
 use glam::U16Vec2;
 use godot::classes::image::Format;
 use godot::classes::{
-    CanvasTexture, Geometry2D, Image, ImageTexture, Mesh, ShaderMaterial, Texture2D,
+    CanvasTexture, Geometry2D, Image, ImageTexture, Mesh, Os, RenderingServer, ShaderMaterial,
+    Texture2D,
 };
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
@@ -40,6 +42,8 @@ pub struct Sheet {
     /// Normal maps are left out unless every frame has one, because they change how lights treat
     /// all frames.
     pub lacks_normal_maps: bool,
+    /// The device's limit on the side of a texture, if the sheet had to be shrunk to fit it.
+    pub shrunk_to: Option<i32>,
     /// The SpriteFrames and textures that the sheet was made from.
     sources: Vec<Gd<Resource>>,
     watches: Vec<ChangeWatch>,
@@ -102,6 +106,7 @@ impl Sheet {
             images.clone().map(|image| image.get_size()),
             border(has_mipmaps),
         )?;
+        let shrunk_to = Some(max_texture_side()).filter(|&side| side < size.y);
         let mut texture = paint(size, images.zip(&corners), has_mipmaps)?;
         let normals = Vec::from_iter(parts.iter().filter_map(|part| part.normals.as_ref()));
         let (has_any, has_all) = (!normals.is_empty(), normals.len() == parts.len());
@@ -149,6 +154,7 @@ impl Sheet {
             bottoms,
             trims,
             lacks_normal_maps: has_any && !has_all,
+            shrunk_to,
             sources,
             watches,
         })
@@ -184,12 +190,31 @@ fn paint<'a>(
             );
         }
     }
+    if size.y > max_texture_side() {
+        sheet.resize(size.x, max_texture_side());
+    }
     if has_mipmaps {
         sheet.generate_mipmaps();
     }
-    Ok(ImageTexture::create_from_image(&sheet)
-        .ok_or("The sheet cannot be made.")?
-        .upcast())
+    let mut texture = ImageTexture::create_from_image(&sheet).ok_or("The sheet cannot be made.")?;
+    // The frames keep their places in a sheet that has been shrunk.
+    texture.set_size_override(size);
+    Ok(texture.upcast())
+}
+
+/// The Compatibility renderer does not report its limit, so that of the weakest phones is assumed
+/// wherever the game may be running on a phone.
+fn max_texture_side() -> i32 {
+    match RenderingServer::singleton().get_rendering_device() {
+        Some(device) => device.limit_get(Limit::MAX_TEXTURE_SIZE_2D) as i32,
+        None if ["mobile", "web_android", "web_ios"]
+            .iter()
+            .any(|&tag| Os::singleton().has_feature(tag)) =>
+        {
+            4096
+        }
+        None => i32::MAX,
+    }
 }
 
 /// Each frame's edge is repeated outward by this many pixels, so that texture filtering does not

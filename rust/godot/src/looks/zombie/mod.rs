@@ -4,7 +4,7 @@ use godot::classes::mesh::PrimitiveType;
 use godot::classes::{Mesh, ShaderMaterial, SurfaceTool};
 use godot::prelude::*;
 
-use crate::support::material::shader_material;
+use crate::support::material::{addon_shader, shader_material};
 
 /// The agent radius at which each bundled zombie is drawn at a scale of 1.
 pub const RADIUS_3D: f32 = 0.5;
@@ -113,8 +113,18 @@ const FAR_BODY: [ZombieBox; 4] = [
     },
 ];
 
+/// Only the translucent material can fade, and the other is faster.
+pub fn material_3d(is_translucent: bool) -> Gd<ShaderMaterial> {
+    let defines = if is_translucent {
+        "#define TRANSLUCENT"
+    } else {
+        ""
+    };
+    shader_material(&addon_shader(include_str!("zombie_3d.gdshader"), defines))
+}
+
 pub fn zombie_3d() -> ZombieLook {
-    let material = shader_material(include_str!("zombie_3d.gdshader"));
+    let material = material_3d(true);
     let mesh_of = |boxes: &[ZombieBox]| {
         let mut surface = SurfaceTool::new_gd();
         surface.begin(PrimitiveType::TRIANGLES);

@@ -2,6 +2,7 @@ shader_type canvas_item;
 
 // This is false for a user's own texture or mesh, which only bobs, lunges and flashes.
 uniform bool draws_zombie = true;
+uniform vec4 shamble_flash_color : source_color = vec4(1.0);
 
 const vec3 SKIN = vec3(0.56, 0.76, 0.42);
 const vec3 SHIRT = vec3(0.36, 0.46, 0.58);
@@ -18,11 +19,11 @@ uniform vec4 canvas;
 uniform vec2 white_spot;
 #endif
 
-varying flat float is_zombie;
+varying float is_zombie;
 varying vec2 point;
-varying flat vec4 motion;
+varying vec4 motion;
 // The swing of the legs is in x, and the swing of the arms is in y.
-varying flat vec2 swing;
+varying vec2 swing;
 #ifdef NORMAL_MAPPED
 // The engine does not turn or mirror a normal with the transform of an instance.
 varying vec4 axes;
@@ -79,5 +80,5 @@ void fragment() {
 		art = limb(art, point, pixel, vec2(2.8, -13.0), vec2(4.8, -13.3), -0.2, INK);
 		COLOR *= art;
 	}
-	COLOR.rgb = mix(COLOR.rgb, vec3(1.0), motion.w);
+	COLOR.rgb = mix(COLOR.rgb, shamble_flash_color.rgb, motion.w * min(shamble_flash_color.a, 1.0));
 }

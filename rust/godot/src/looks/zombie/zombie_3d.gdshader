@@ -10,8 +10,10 @@ const int HIP = 4;
 const int SHIRT = 1;
 const int EYE = 3;
 
-varying flat vec4 paint;
-varying flat vec3 glow;
+uniform vec4 shamble_flash_color : source_color = vec4(1.0);
+
+varying vec4 paint;
+varying vec3 glow;
 
 // A positive angle tips what is above the pivot forward.
 void pitch(inout vec3 point, inout vec3 normal, float pivot_height, float angle) {
@@ -67,17 +69,22 @@ void vertex() {
 
 	int kind = int(round(UV2.y));
 	vec3 base = color_of(kind, COLOR.rgb);
-	vec3 color = mix(COLOR.rgb * (is_bundled ? base : vec3(0.8)), vec3(1.0), INSTANCE_CUSTOM.w);
+	vec3 color = COLOR.rgb * (is_bundled ? base : vec3(0.8));
+	vec3 flash_color = OUTPUT_IS_SRGB ? shamble_flash_color.rgb : pow(shamble_flash_color.rgb, vec3(1.0 / 2.2));
+	float flash = INSTANCE_CUSTOM.w * min(shamble_flash_color.a, 1.0);
+	color = mix(color, flash_color, flash);
 	paint = vec4(OUTPUT_IS_SRGB ? color : pow(color, vec3(2.2)), COLOR.a);
-	glow = paint.rgb * max(INSTANCE_CUSTOM.w, is_bundled && kind == EYE ? 1.0 - death : 0.0);
+	glow = paint.rgb * max(flash, is_bundled && kind == EYE ? 1.0 - death : 0.0);
 }
 
 void fragment() {
+#ifdef TRANSLUCENT
 	// Opacity is dithered, because blending would need the instances to be sorted by depth.
 	float threshold = fract(52.983 * fract(dot(FRAGCOORD.xy, vec2(0.06711, 0.005837))));
 	if (paint.a <= threshold) {
 		discard;
 	}
+#endif
 	ALBEDO = paint.rgb;
 	EMISSION = glow;
 	ROUGHNESS = 1.0;

@@ -1,4 +1,4 @@
-varying flat float health;
+varying float health;
 
 // The frame is as thick at the sides as at the top, because the bar is about six times as wide.
 vec3 bar_color(vec2 uv) {

@@ -1,4 +1,4 @@
-varying flat vec4 color;
+varying vec4 color;
 
 // The ring is at least a pixel wide, so that it does not flicker in the distance.
 float ring_coverage(vec2 uv, vec2 pixel) {
