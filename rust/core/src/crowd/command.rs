@@ -6,8 +6,7 @@ use glam::{Vec2, Vec4};
 use serde::{Deserialize, Serialize};
 
 use super::combat::blasts::Blast;
-use super::error::{CrowdError, MAX_THREADS, check_number};
-use super::error::{MAX_DISTANCE, MIN_GRAVITY};
+use super::error::{CrowdError, MAX_THREADS};
 use super::geometry::circle::Circle;
 use super::geometry::raised::Raised;
 use super::ground::terrain::Elevation;
@@ -186,16 +185,14 @@ impl World {
     #[inline]
     pub fn apply(&mut self, crowd: CrowdId, command: Command) -> Result<Vec<AgentId>, CrowdError> {
         use Command::*;
+        if !self.admit_command(crowd, &command) {
+            return Ok(Vec::new());
+        }
         let own = &mut self.state.crowds[crowd];
         match command {
             SetKinds(kinds) => self.set_kinds(crowd, kinds)?,
             SetRules(rules) => {
-                check_number(
-                    "full_rate_distance",
-                    rules.full_rate_distance,
-                    0.0..=f32::INFINITY,
-                )?;
-                check_number("gravity", rules.gravity, MIN_GRAVITY..=MAX_DISTANCE)?;
+                rules.check()?;
                 own.settings.rules = rules;
             }
             SetElevation(elevation) => own.settings.elevation = elevation,

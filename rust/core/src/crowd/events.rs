@@ -72,6 +72,9 @@ impl World {
 
     /// Takes the next event, crowd by crowd. Events that have not been taken are part of a save.
     pub fn next_event(&mut self) -> Option<(CrowdId, CrowdEvent)> {
+        if !self.admit_taking_event() {
+            return None;
+        }
         (self.state.crowds.iter_mut()).find_map(|(id, crowd)| Some((id, crowd.events.next_due()?)))
     }
 

@@ -51,10 +51,12 @@ impl World {
 
     /// Makes the ground open and unbounded, as it is in a new world.
     pub fn clear_grid(&mut self) {
-        self.ground = None;
+        if self.admit_clearing_grid() {
+            self.ground = None;
+        }
     }
 
-    fn follow_grid(
+    pub(super) fn follow_grid(
         &mut self,
         grid: &Grid,
         tiling: Tiling,
@@ -62,11 +64,15 @@ impl World {
         layout: u64,
     ) -> Result<(), CrowdError> {
         let region = tiling.crowd_region(grid.region());
+        let placement = check_frame(region, cell_to_world);
+        if !self.admit_grid(grid, tiling, (cell_to_world, layout), placement.is_ok()) {
+            return Ok(());
+        }
         if region.is_empty() {
             self.clear_grid();
             return Ok(());
         }
-        check_frame(region, cell_to_world)?;
+        placement?;
         self.state.fields.finish();
         let heights = self.measure_heights(grid.sheets_hash());
         let is_same_level = self.state.frame.grid_with_layout(Some(layout)).is_some();

@@ -8,7 +8,7 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::bodies::list::Body;
-use super::error::{CrowdError, MAX_KINDS};
+use super::error::{CrowdError, MAX_DISTANCE, MAX_KINDS, MIN_GRAVITY, check_number};
 use super::flow::fields::FieldId;
 use super::geometry::circle::Circle;
 use super::geometry::raised::{Raised, with_heights};
@@ -18,6 +18,7 @@ use super::kinds::Kind;
 use super::memory::resize_tightly;
 use super::orders::squads::SquadKey;
 use super::{Crowd, CrowdId, Crowds, World};
+use crate::save::{SaveError, require};
 
 /// The settings that apply to all the kinds of a crowd.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -50,12 +51,32 @@ impl Default for Rules {
     }
 }
 
-#[derive(Clone)]
+impl Rules {
+    pub(super) fn check(&self) -> Result<(), CrowdError> {
+        check_number(
+            "full_rate_distance",
+            self.full_rate_distance,
+            0.0..=f32::INFINITY,
+        )?;
+        check_number("gravity", self.gravity, MIN_GRAVITY..=MAX_DISTANCE)
+    }
+}
+
+fn check_kinds(kinds: &[Kind]) -> Result<(), CrowdError> {
+    if !(1..=MAX_KINDS).contains(&kinds.len()) {
+        return Err(CrowdError::KindCount(kinds.len()));
+    }
+    kinds.iter().try_for_each(Kind::check)
+}
+
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Settings {
     /// The list is never empty.
     pub kinds: Vec<Kind>,
     pub rules: Rules,
     pub elevation: Elevation,
+    /// Each machine has its own number of threads.
+    #[serde(skip)]
     pub thread_count: usize,
     /// If this is set, the member is a weapon and has no agents.
     pub weapon: Option<Weapon>,
@@ -76,6 +97,7 @@ impl Default for Settings {
 impl World {
     /// Adds a crowd with no agents and one default kind.
     pub fn add_crowd(&mut self) -> CrowdId {
+        self.record_new_crowd();
         let mut crowd = Crowd::default();
         crowd.clock.last_tick = self.tick();
         CrowdId(self.state.crowds.0.add(crowd))
@@ -83,6 +105,9 @@ impl World {
 
     /// Removes a crowd with all of its agents.
     pub fn remove_crowd(&mut self, id: CrowdId) {
+        if !self.admit_removal(id) {
+            return;
+        }
         self.remove_bodies(id);
         self.state.crowds.0.remove(id.0);
         (self.state.crowds.iter_mut())
@@ -94,6 +119,7 @@ impl World {
             let clock = self.state.clock;
             *self = Self {
                 simd: self.simd,
+                role: std::mem::take(&mut self.role),
                 ..Self::default()
             };
             self.state.clock = clock;
@@ -112,10 +138,7 @@ impl World {
     }
 
     pub(super) fn set_kinds(&mut self, crowd: CrowdId, kinds: Vec<Kind>) -> Result<(), CrowdError> {
-        if !(1..=MAX_KINDS).contains(&kinds.len()) {
-            return Err(CrowdError::KindCount(kinds.len()));
-        }
-        kinds.iter().try_for_each(Kind::check)?;
+        check_kinds(&kinds)?;
         self.state.crowds[crowd].settings.kinds = kinds;
         Ok(())
     }
@@ -139,6 +162,21 @@ impl World {
 }
 
 impl Crowd {
+    /// Takes settings that come from another machine, unless they are impossible.
+    pub(super) fn take_settings(&mut self, settings: Settings) -> Result<(), SaveError> {
+        let is_weapon = |weapon: &Weapon| weapon.check().is_ok() && self.records.living() == 0;
+        require(
+            check_kinds(&settings.kinds)
+                .and(settings.rules.check())
+                .is_ok()
+                && settings.elevation.is_in_range()
+                && settings.weapon.as_ref().is_none_or(is_weapon),
+            "a setting is out of range",
+        )?;
+        self.settings = settings;
+        Ok(())
+    }
+
     /// An agent whose kind has been taken off the list counts as the first kind.
     #[inline]
     pub fn kind(&self, index: u8) -> &Kind {

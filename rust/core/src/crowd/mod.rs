@@ -21,6 +21,8 @@
 //!
 //! This file declares the state. Each module implements one feature by adding methods to it.
 
+pub mod coop;
+
 pub(crate) mod air;
 pub(crate) mod animations;
 pub(crate) mod ballistics;
@@ -166,6 +168,7 @@ pub struct World {
     pub(crate) simd: SimdLevel,
     pub(crate) workers: Workers,
     times: PhaseTimes,
+    role: coop::Role,
 }
 
 /// Everything that decides how a game continues. A save holds exactly this, so no result may depend

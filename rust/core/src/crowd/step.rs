@@ -33,6 +33,9 @@ impl World {
     /// Simulates `delta` seconds, or about a quarter of a second if `delta` is longer, for the
     /// crowds in `inputs`. For the others no time passes, and their agents stand in the way.
     pub fn step(&mut self, delta: f32, inputs: &[CrowdInput]) -> Result<(), CrowdError> {
+        if !self.admit_step(delta, inputs) {
+            return Ok(());
+        }
         check_number("delta", delta, 0.0..=1e6)?;
         inputs.iter().try_for_each(CrowdInput::check)?;
         if !inputs.iter().all(|input| self.is_enabled(input.crowd)) {

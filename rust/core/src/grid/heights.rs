@@ -1,5 +1,6 @@
 //! The heights of the ground and the walls, measured from the grid's own plane.
 
+use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
 use glam::{IVec2, Vec2};
@@ -10,7 +11,7 @@ use super::{Grid, GridError};
 pub const MAX_HEIGHT: f32 = 1_000_000.0;
 
 /// The height data of one cell.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct CellHeight {
     /// The height of the floor. A wall keeps one for when it is opened.
     pub ground: f32,

@@ -1,6 +1,7 @@
 //! The shape of the cells, square or hexagonal, and the distances that follow from it.
 
 use glam::{IVec2, Vec2};
+use serde::{Deserialize, Serialize};
 
 use super::moves::Directions;
 
@@ -8,7 +9,7 @@ use super::moves::Directions;
 const MAX_COORDINATE: f32 = (1 << 24) as f32;
 
 /// The shape of a grid's cells. The centre of cell (0, 0) is at (0.5, 0.5) for both shapes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Lattice {
     #[default]
     Square,

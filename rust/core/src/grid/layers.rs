@@ -14,9 +14,9 @@ pub const ALL_LAYERS: u32 = u32::MAX;
 /// The layers of a wall that does not block sight, such as a fence.
 pub const SEE_THROUGH: u32 = 1 << 31;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(super) struct Breakable {
-    cost: f32,
+    pub cost: f32,
     team: Option<i64>,
 }
 
@@ -82,9 +82,7 @@ impl SpecialCells {
 
     pub fn is_consistent_with(&self, grid: &Grid) -> bool {
         let is_cell = |index| index < grid.solid.len() && grid.index(grid.cell_at(index)).is_some();
-        let is_mask = |(&index, &mask): (&usize, &u32)| {
-            !is_plain(mask) && grid.solid[index] == is_solid(mask)
-        };
+        let is_mask = |(&index, &mask): (&usize, &u32)| is_special_mask(mask, grid.solid[index]);
         let is_owned_once = |(&team, cells): (&i64, &BTreeSet<usize>)| {
             let is_own =
                 |&index: &usize| self.at(index).1.is_some_and(|own| own.team == Some(team));
@@ -211,6 +209,11 @@ impl Grid {
         let plain = if self.solid[index] { 0 } else { ALL_LAYERS };
         self.special.layers.get(&index).copied().unwrap_or(plain)
     }
+}
+
+/// Returns whether `mask` is worth storing, and fits a cell that is solid or not.
+pub(super) fn is_special_mask(mask: u32, is_cell_solid: bool) -> bool {
+    !is_plain(mask) && is_cell_solid == is_solid(mask)
 }
 
 fn is_plain(mask: u32) -> bool {

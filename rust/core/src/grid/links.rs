@@ -1,5 +1,6 @@
 //! Links are steps between any two cells, such as teleporters, stairs and drops.
 
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -22,6 +23,22 @@ pub(crate) struct Links {
     of_scene: LinkCosts,
     /// Changes whenever a link changes.
     pub version: u64,
+}
+
+/// The added links and those of the scene.
+#[derive(Serialize, Deserialize)]
+pub(super) struct LinkLists([LinkCosts; 2]);
+
+impl LinkLists {
+    pub fn fit(&self, grid: &Grid) -> bool {
+        let fits = |(from, to, cost): (IVec2, IVec2, f32)| {
+            from != to
+                && grid.region.contains(from)
+                && grid.region.contains(to)
+                && (0.0..=MAX_COST).contains(&cost)
+        };
+        self.0.iter().flat_map(listed).all(fits)
+    }
 }
 
 impl Grid {
@@ -107,6 +124,21 @@ impl Grid {
                 .collect()
         });
         self.replace_links(costs, of_scene);
+    }
+
+    pub(super) fn link_lists(&self) -> LinkLists {
+        LinkLists([self.links.costs.clone(), self.links.of_scene.clone()])
+    }
+
+    /// This records no edit, because the patch that has the lists also has the edits.
+    pub(super) fn store_link_lists(&mut self, LinkLists([costs, of_scene]): LinkLists) {
+        if self.links.costs != costs || self.links.of_scene != of_scene {
+            self.links = Links {
+                costs,
+                of_scene,
+                version: NEXT_VERSION.fetch_add(1, Ordering::Relaxed),
+            };
+        }
     }
 
     fn replace_links(&mut self, costs: LinkCosts, of_scene: LinkCosts) {

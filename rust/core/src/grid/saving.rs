@@ -6,7 +6,7 @@ use glam::IVec2;
 use serde::{Deserialize, Serialize};
 
 use super::outlines::SavedOutlines;
-use super::{CellHeight, Grid, MAX_HEIGHT, Owner, Region, Span, SpecialCells, check_cost};
+use super::{CellHeight, Grid, MAX_HEIGHT, Owner, Region, Sheets, Span, SpecialCells, check_cost};
 use crate::save::{self, SaveError, Subject, column, require};
 
 /// The side of the smallest and of the largest cell, in world units.
@@ -82,30 +82,18 @@ impl SavedStoreys {
 
     fn fill(&self, grid: &mut Grid) -> Result<(), SaveError> {
         const MESSAGE: &str = "a storey is out of range";
-        let sheets = grid.sheets().clone();
         for (row, owners) in grid
             .rows()
             .zip(self.owners.chunks(grid.region.size().x.max(1) as usize))
         {
-            let first = grid.cell_at(row.start);
-            let on_map = sheets.on_map(first).y;
-            let covering = (0..sheets.count()).fold(0_u64, |bits, sheet| {
-                bits | u64::from(sheets.rows(sheet).contains(&on_map)) << sheet
-            });
-            let is_covered = |sheet: usize| covering.unbounded_shr(sheet as u32) & 1 == 1;
-            let is_on_a_sheet = is_covered(sheets.sheet_of(first.y));
+            let y = grid.cell_at(row.start).y;
             for (index, owner) in row.zip(owners.iter().copied().map(Owner)) {
-                let is_valid = owner.sheet().map_or(grid.solid[index], |sheet| {
-                    is_on_a_sheet && is_covered(sheet)
-                });
-                require(is_valid, MESSAGE)?;
+                require(grid.may_own(owner, y, grid.solid[index]), MESSAGE)?;
                 grid.storeys.store(index, owner);
             }
         }
-        let is_span =
-            |span: &Span| span.low <= span.high && span.low.is_finite() && span.high.is_finite();
         require(
-            self.spans.iter().all(is_span) && (0.0..=MAX_HEIGHT).contains(&self.headroom),
+            self.spans.iter().all(Span::is_in_range) && (0.0..=MAX_HEIGHT).contains(&self.headroom),
             MESSAGE,
         )?;
         let (mut cells, mut rest) = (grid.rows().flatten(), &self.spans[..]);
@@ -176,6 +164,14 @@ impl SavedGrid {
             owners,
             ..
         } = &self.storeys;
+        // This check comes before the allocation, so that a few bytes cannot claim a huge grid.
+        let all = Sheets::new(region, upper_rows)
+            .map_or(IVec2::ZERO, |(_, all)| all.size())
+            .as_usizevec2();
+        require(
+            self.walls.len() >= all.x.div_ceil(8) * all.y,
+            "a column has the wrong length",
+        )?;
         let grid = Grid::with_sheets(region, upper_rows, *headroom);
         let mut grid = grid.map_err(|_| SaveError::Damaged("it has too many storeys"))?;
         let (width, height) = grid.region.size().as_usizevec2().into();

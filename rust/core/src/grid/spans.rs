@@ -25,6 +25,10 @@ impl Span {
     /// A cell in which nothing blocks sight has only this span.
     pub const NOTHING: Self = Self::new(f32::MIN, f32::MIN);
 
+    pub fn is_in_range(&self) -> bool {
+        self.low <= self.high && self.low.is_finite() && self.high.is_finite()
+    }
+
     pub const fn new(low: f32, high: f32) -> Self {
         Self {
             low,

@@ -320,6 +320,18 @@ impl Grid {
         }
     }
 
+    /// Returns whether a cell in row `y` of the grid can have `owner`.
+    #[inline]
+    pub(super) fn may_own(&self, owner: Owner, y: i32, is_solid: bool) -> bool {
+        let sheets = self.sheets();
+        let on_map = sheets.on_map(IVec2::new(0, y)).y;
+        let is_covered =
+            |sheet: usize| sheet < sheets.count() && sheets.rows(sheet).contains(&on_map);
+        owner.sheet().map_or(is_solid, |sheet| {
+            is_covered(sheets.sheet_of(y)) && is_covered(sheet)
+        })
+    }
+
     /// Returns whether `cell` is a floor or a wall of its own sheet.
     pub fn is_storey(&self, cell: IVec2) -> bool {
         (self.index(cell)).is_some_and(|index| {

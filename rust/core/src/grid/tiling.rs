@@ -5,6 +5,7 @@
 //! [`Projection`](super::Projection).
 
 use glam::{Affine2, IVec2, Vec2, Vec2Swizzles};
+use serde::{Deserialize, Serialize};
 
 use super::{GridError, Lattice, Region};
 
@@ -12,7 +13,7 @@ use super::{GridError, Lattice, Region};
 const FARTHEST_CELL: i32 = 1 << 26;
 
 /// The way a map numbers its tiles. These are the layouts of Godot's `TileSet`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Numbering {
     /// Odd rows are shifted right by half a tile.
     #[default]
@@ -67,7 +68,7 @@ impl Numbering {
 }
 
 /// The shape and numbering of a map's tiles. The default is square tiles.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tiling {
     lattice: Lattice,
     /// The numberings of the map and of the lattice, both expressed for horizontal rows.
@@ -104,6 +105,19 @@ impl Tiling {
     #[inline]
     pub fn is_plain(self) -> bool {
         self == Self::default()
+    }
+
+    /// Returns whether one of the constructors can make this tiling.
+    pub(crate) fn is_valid(self) -> bool {
+        let given = if self.is_vertical {
+            self.numberings[0].transposed()
+        } else {
+            self.numberings[0]
+        };
+        self.is_plain()
+            || [Self::hexagonal, Self::isometric]
+                .iter()
+                .any(|new| new(given, self.is_vertical) == self)
     }
 
     /// Returns whether tiles have six neighbours.

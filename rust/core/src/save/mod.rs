@@ -80,6 +80,16 @@ pub enum SaveError {
     Mismatch(String),
 }
 
+impl SaveError {
+    /// Returns the reason alone, for bytes that are not a saved state to the user.
+    pub(crate) fn cause(&self) -> &str {
+        match self {
+            Self::Damaged(cause) => cause,
+            _ => "it has an unknown value",
+        }
+    }
+}
+
 /// Refuses a save as damaged unless `condition` is true.
 pub(crate) fn require(condition: bool, cause: &'static str) -> Result<(), SaveError> {
     condition.then_some(()).ok_or(SaveError::Damaged(cause))

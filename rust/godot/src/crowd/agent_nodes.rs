@@ -79,7 +79,7 @@ impl<C: CrowdClass> Call<C> {
     }
 
     pub fn set_carrier(&self, id: i64, node: Option<Gd<Node>>) -> Option<()> {
-        let (shared, mut carrier) = (self.shared.as_ref()?, None);
+        let (shared, mut carrier) = (self.changeable()?, None);
         if node.is_some() {
             let properties = properties(shared)?;
             let added = shared.borrow_mut().chased.add(&properties, "node", node);

@@ -241,7 +241,7 @@ impl<C: CrowdClass> Call<C> {
         crowd: Option<Gd<Node>>,
         id: i64,
     ) -> Option<Vec<AgentId>> {
-        let world = world_of(self.shared.as_ref()?);
+        let world = world_of(self.changeable()?);
         let node = self.member.ok(crowd.ok_or("crowd is null"))?;
         let crowd = world.crowd_of(node.instance_id()).ok_or_else(|| {
             format!(
@@ -261,7 +261,7 @@ impl<C: CrowdClass> Call<C> {
         ids: &PackedInt64Array,
         target: Option<Gd<Node>>,
     ) -> Option<Vec<AgentId>> {
-        let shared = self.shared.as_ref()?;
+        let shared = self.changeable()?;
         let properties = properties(shared)?;
         let added = shared
             .borrow_mut()

@@ -23,8 +23,8 @@ impl NavGrid {
     /// [constant @GlobalScope.ERR_PARSE_ERROR] and leaves the cells unchanged.
     #[func]
     fn load_text(&mut self, text: GString) -> Error {
-        if !self.allows("load_text") {
-            return Error::ERR_UNAVAILABLE;
+        if let Err(code) = self.allows_edit("load_text") {
+            return code;
         }
         let parsed = text::parse(&String::from(&text), &self.legend());
         let Some(grid) = Member(CLASS, "load_text").ok(parsed) else {
@@ -38,8 +38,8 @@ impl NavGrid {
     /// than mid-grey or more than half transparent.
     #[func]
     fn load_image(&mut self, image: Option<Gd<Image>>) -> Error {
-        if !self.allows("load_image") {
-            return Error::ERR_UNAVAILABLE;
+        if let Err(code) = self.allows_edit("load_image") {
+            return code;
         }
         let Some(grid) = Member(CLASS, "load_image").ok(read_image(image)) else {
             return Error::ERR_INVALID_PARAMETER;
@@ -83,8 +83,8 @@ impl NavGrid {
     /// newer release.
     #[func]
     fn load_state(&mut self, bytes: PackedByteArray) -> Error {
-        if !self.allows("load_state") {
-            return Error::ERR_UNAVAILABLE;
+        if let Err(code) = self.allows_edit("load_state") {
+            return code;
         }
         match Member(CLASS, "load_state").loaded(Grid::read(bytes.as_slice())) {
             Ok((cells, cell_size)) => {
@@ -100,7 +100,7 @@ impl NavGrid {
     /// does nothing if no source is set.
     #[func]
     fn rebuild(&mut self) {
-        if self.allows("rebuild") {
+        if self.allows_edit("rebuild").is_ok() {
             self.read_again();
         }
     }
@@ -113,7 +113,7 @@ impl NavGrid {
     #[func]
     fn rebuild_region(&mut self, cells: Rect2i) {
         let member = Member(CLASS, "rebuild_region");
-        if !self.allows(member.1) {
+        if self.allows_edit(member.1).is_err() {
             return;
         }
         if cells.size.x < 0 || cells.size.y < 0 {
@@ -274,7 +274,7 @@ impl NavGrid {
         cost: f32,
         #[opt(default = true)] bidirectional: bool,
     ) {
-        with_cells(&this, "add_link", |state| {
+        edit_cells(&this, "add_link", |state| {
             let ways = [[from, to], [to, from]]
                 .into_iter()
                 .take(1 + usize::from(bidirectional));
@@ -291,7 +291,7 @@ impl NavGrid {
     /// Removes the link between two cells in both directions.
     #[func(gd_self)]
     fn remove_link(this: Gd<Self>, from: Vector2i, to: Vector2i) {
-        with_cells(&this, "remove_link", |state| {
+        edit_cells(&this, "remove_link", |state| {
             let [from, to] = [from, to].map(|cell| state.cells().lowest_storey(to_core(cell)));
             state.cells_mut().remove_link(from, to);
             state.cells_mut().remove_link(to, from);
@@ -351,6 +351,14 @@ pub(super) fn with_cells<T>(
     Some(work(&mut SharedGrid::for_call(node, method)?.open()))
 }
 
+/// Works like [`with_cells`], but does nothing while the cells are those of a host.
+#[inline]
+fn edit_cells<T>(node: &Gd<NavGrid>, method: &'static str, work: impl FnOnce(&mut GridState) -> T) {
+    with_cells(node, method, |state| {
+        (!state.follows_host).then(|| work(state))
+    });
+}
+
 /// Returns `None` if the cell or the storey does not exist.
 #[inline]
 fn read<T>(
@@ -374,7 +382,7 @@ fn edit(
     storey: i64,
     change: impl Fn(&mut Grid, IVec2) -> Result<(), GridError>,
 ) {
-    with_cells(node, method, |state| {
+    edit_cells(node, method, |state| {
         Member(CLASS, method).ok(state.cells_mut().edit_storey(to_core(cell), storey, change))
     });
 }

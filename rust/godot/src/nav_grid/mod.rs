@@ -330,7 +330,7 @@ impl NavGrid {
         let region = Region::new(to_core(region.position), to_core(region.size));
         if let Some(region) = Member(CLASS, "region")
             .ok(region)
-            .filter(|_| self.allows("region"))
+            .filter(|_| self.allows_edit("region").is_ok())
         {
             self.choose_region(region);
         }

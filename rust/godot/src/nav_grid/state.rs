@@ -1,5 +1,6 @@
 //! The state of a NavGrid, which navigators and crowds use without binding the node.
 
+use godot::global::Error;
 use std::any::Any;
 use std::cell::{Cell, OnceCell, RefCell, RefMut};
 use std::rc::Rc;
@@ -57,6 +58,8 @@ pub struct GridState {
     pub(super) read_error: Option<String>,
     /// Whether `colliders` or `data` is set.
     pub has_colliders: bool,
+    /// Whether the cells are those of the host of a network game. Scripts cannot edit them then.
+    pub follows_host: bool,
     /// This is `Some` from a change of the colliders until the end of that frame.
     pub(super) early_readings: Option<Vec<EarlyReading>>,
     pub(super) link_nodes: LinkNodes,
@@ -279,7 +282,7 @@ impl SharedGrid {
                 .read_source();
         }
         let mut state = self.unread();
-        if state.link_nodes.is_stale {
+        if state.link_nodes.is_stale && !state.follows_host {
             state.place_link_nodes();
         }
         state.update_level();
@@ -304,6 +307,16 @@ impl NavGrid {
             self.read_source();
         }
         self.shared().unread()
+    }
+
+    /// Works like `allows` for a member that changes the cells.
+    pub(super) fn allows_edit(&self, member: &'static str) -> Result<(), Error> {
+        self.allows(member)
+            .then_some(())
+            .ok_or(Error::ERR_UNAVAILABLE)?;
+        (!self.shared().unread().follows_host)
+            .then_some(())
+            .ok_or(Error::ERR_UNAUTHORIZED)
     }
 
     /// Returns whether this thread may use `member`, and logs an error if it may not.

@@ -218,6 +218,10 @@ impl CrowdArea2D {
 fn overlapping(call: &MemberCall, crowd: Option<Gd<Node>>) -> Option<PackedInt64Array> {
     let world = world_of(call.shared.as_ref()?);
     let crowd = crowd.and_then(|crowd| world.crowd_of(crowd.instance_id()));
+    // On a peer, either node may still be waiting for the host.
+    if crowd.is_none() {
+        call.changeable()?;
+    }
     let crowd = call
         .member
         .ok(crowd.ok_or("crowd is not a crowd node in the same world"))?;

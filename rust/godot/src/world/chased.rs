@@ -85,6 +85,14 @@ impl ChasedNodes {
         }
     }
 
+    /// Returns the number of each node, and its id if it has been found.
+    pub fn ids(&self) -> impl Iterator<Item = (u32, Option<InstanceId>)> {
+        self.by_number.iter().map(|(&number, chased)| match chased {
+            Chased::Node(placed) => (number, Some(placed.id())),
+            Chased::Loaded(_) => (number, None),
+        })
+    }
+
     /// The path of a node that has gone is empty.
     pub fn save(&mut self, crowd: &Gd<Node>) -> Vec<(u32, String)> {
         self.saved.retain(|_, node| node.lookup_validity());

@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use glam::Vec2;
 use godot::prelude::*;
-use shamble_core::crowd::{AgentId, CellAttacks, CrowdEvent, Death};
+use shamble_core::crowd::{AgentId, CellAttacks, CrowdEvent, CrowdId, Death};
 
 use super::{CrowdNode, SharedCrowd, SharedWorld, membership};
 use crate::support::cells::MapCells;
@@ -32,17 +32,26 @@ pub fn emit_now(world: &SharedWorld) {
         world.core.borrow_mut().next_event()
     };
     while let Some((crowd, event)) = next_event() {
-        let Some(shared) = world.member_with(crowd) else {
-            continue;
-        };
-        let node = shared.borrow().placed.node();
-        if let Some(mut node) = node {
-            emit(&mut node, emissions(&shared, &event).unwrap_or_default());
-        }
-        if let CrowdEvent::Died(deaths) = event {
-            let node = shared.borrow();
-            node.core().forget_dead(node.crowd, &deaths);
-        }
+        emit_event(world, crowd, event);
+    }
+}
+
+pub(super) fn emit_event(world: &SharedWorld, crowd: CrowdId, event: CrowdEvent) {
+    let shared = world.member_with(crowd);
+    let node = shared
+        .as_ref()
+        .and_then(|shared| shared.borrow().placed.node());
+    if let Some((shared, mut node)) = shared.as_ref().zip(node) {
+        emit(&mut node, emissions(shared, &event).unwrap_or_default());
+    }
+    // A handler may have moved the node to another world. A peer may have no node for a crowd.
+    match (event, shared) {
+        (CrowdEvent::Died(deaths), Some(shared)) => shared
+            .borrow()
+            .core()
+            .forget_dead(shared.borrow().crowd, &deaths),
+        (CrowdEvent::Died(deaths), None) => world.core.borrow_mut().forget_dead(crowd, &deaths),
+        _ => {}
     }
 }
 
@@ -123,14 +132,10 @@ fn emissions(shared: &SharedCrowd, event: &CrowdEvent) -> Option<Vec<Emission>> 
             let ids = pack_ids(deaths.iter().map(|death| death.id));
             Emission::new("agents_died", vslice![ids, positions])
         }
-        CrowdEvent::Attacked(index, ids) => {
-            let target = *node.surroundings.target_nodes.get(*index)?;
-            attack(Gd::try_from_instance_id(target).ok()?, ids)
-        }
+        CrowdEvent::Attacked(index, ids) => attack(node.target_node(*index)?, ids),
         CrowdEvent::AttackedChased(number, ids) => {
-            let own = node.placed.node()?;
             drop(node);
-            attack(shared.borrow_mut().chased.node(&own, *number)?, ids)
+            attack(shared.borrow_mut().chased_node(*number)?, ids)
         }
         CrowdEvent::AttackedCrowd(enemies, ids) => attack(node_of(*enemies)?, ids),
         CrowdEvent::AttackedCells(attacked) => {
@@ -152,9 +157,7 @@ fn emissions(shared: &SharedCrowd, event: &CrowdEvent) -> Option<Vec<Emission>> 
             )
         }
         CrowdEvent::TargetHit(index, ids) => {
-            let target =
-                Gd::<Node>::try_from_instance_id(*node.surroundings.target_nodes.get(*index)?)
-                    .ok()?;
+            let target = node.target_node(*index)?;
             Emission::new(
                 "target_hit",
                 vslice![target, PackedInt64Array::from(&ids[..])],

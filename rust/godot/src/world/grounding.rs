@@ -84,7 +84,10 @@ impl CrowdNode {
         }
         let grid = self.find_grid();
         let ground = self.world.stand_on(grid.as_deref());
-        if let PlacedNode::Spatial(node) = &self.placed {
+        if self.core().host_names().is_some() {
+            let elevation = self.core().elevation(self.crowd);
+            self.elevation = elevation;
+        } else if let PlacedNode::Spatial(node) = &self.placed {
             let elevation = elevation_of(node, grid.as_deref(), ground);
             if std::mem::replace(&mut self.elevation, elevation) != elevation {
                 _ = self

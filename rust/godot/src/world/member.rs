@@ -187,11 +187,20 @@ impl MemberCall {
         self.member.ok(answer)
     }
 
+    /// Returns the member, unless its world follows that of a host.
+    #[inline]
+    pub fn changeable(&self) -> Option<&SharedCrowd> {
+        membership::settle();
+        self.shared
+            .as_ref()
+            .filter(|shared| !shared.borrow().core().is_following())
+    }
+
     /// Brings the world up to date and gives it a command. Returns the ids that the command returns,
     /// or none once an error is logged.
     #[inline]
     pub fn command(&self, command: Command) -> Vec<AgentId> {
-        let Some(shared) = &self.shared else {
+        let Some(shared) = self.changeable() else {
             return Vec::new();
         };
         world_of(shared).update_enabled(&[]);
@@ -216,7 +225,7 @@ impl MemberCall {
     }
 
     pub fn kind_index(&self, kind: i64) -> Option<usize> {
-        let shared = self.shared.as_ref()?;
+        let shared = self.changeable()?;
         let world = world_of(shared);
         if !shared
             .borrow()

@@ -86,6 +86,7 @@ pub fn enter_tree(shared: &SharedCrowd, node: Gd<Node>) {
 pub fn exit_tree(shared: &SharedCrowd, mut node: Gd<Node>) {
     CROWDS_IN_TREE.with(|crowds| crowds.exit(node.instance_id()));
     if shared.borrow().world.home.is_none() {
+        shared.borrow().core().go_on_alone();
         return shared.borrow_mut().location = Location::Outside;
     }
     shared.borrow_mut().location = Location::Leaving;
@@ -128,6 +129,12 @@ fn join(shared: &SharedCrowd) {
     }
     let is_unchanged = node.left_at.take() == Some(node.version);
     drop(node);
+    if world.core.borrow().is_following() {
+        if old_world.home.is_some() {
+            old_world.core.borrow_mut().remove_crowd(old_crowd);
+        }
+        return wait_for_host(shared);
+    }
     let index = world
         .departed
         .borrow()
@@ -150,6 +157,16 @@ fn join(shared: &SharedCrowd) {
     old_world.core.borrow_mut().remove_crowd(old_crowd);
 }
 
+/// Keeps a node of a peer in a world of its own that ignores changes, until the host names the node.
+pub fn wait_for_host(shared: &SharedCrowd) {
+    if shared.borrow().world.home.is_some() {
+        let world = Rc::<SharedWorld>::default();
+        let crowd = world.core.borrow_mut().add_crowd();
+        add_member(shared, &world, crowd);
+    }
+    shared.borrow().core().follow();
+}
+
 /// Copies the node's crowd into `world`. The old world's core still holds the original.
 fn move_to(shared: &SharedCrowd, world: &Rc<SharedWorld>) {
     let node = shared.borrow();
@@ -160,7 +177,11 @@ fn move_to(shared: &SharedCrowd, world: &Rc<SharedWorld>) {
     add_member(shared, world, crowd);
 }
 
-fn add_member(shared: &SharedCrowd, world: &Rc<SharedWorld>, crowd: shamble_core::crowd::CrowdId) {
+pub(super) fn add_member(
+    shared: &SharedCrowd,
+    world: &Rc<SharedWorld>,
+    crowd: shamble_core::crowd::CrowdId,
+) {
     let (own, mut node) = (Rc::downgrade(shared), shared.borrow_mut());
     node.world
         .members

@@ -22,6 +22,8 @@ pub mod surroundings;
 
 mod chased;
 mod effect_keys;
+mod names;
+mod synchronizer;
 
 use std::cell::{Cell, RefCell, RefMut};
 use std::rc::{Rc, Weak};
@@ -66,6 +68,8 @@ pub struct SharedWorld {
     effect_keys: RefCell<Vec<(InstanceId, u64)>>,
     /// The CrowdWorld that scripts were last given.
     handle: Cell<Option<InstanceId>>,
+    /// The CrowdSynchronizer that shares the world with other players.
+    synchronizer: Cell<Option<InstanceId>>,
 }
 
 /// Lets the shared code reach a node of either crowd class. Each function binds the node, and returns
@@ -122,6 +126,8 @@ pub struct CrowdNode {
     pub chased: ChasedNodes,
     /// Whether it has ever had a target or an enemy, or a script has changed its agents.
     pub has_had_purpose: bool,
+    /// A hash of the nodes whose paths the peers were last given for this member.
+    names_key: u64,
     /// The keys of the faults that have been logged and still last.
     logged_faults: Vec<Option<InstanceId>>,
 }
@@ -180,6 +186,7 @@ impl CrowdNode {
                 surroundings: Surroundings::default(),
                 chased: ChasedNodes::default(),
                 has_had_purpose: false,
+                names_key: 0,
                 logged_faults: Vec::new(),
             })
         })
@@ -198,6 +205,11 @@ impl CrowdNode {
     pub fn apply(&mut self, command: Command) -> Result<Vec<AgentId>, CrowdError> {
         self.version += 1;
         self.core().apply(self.crowd, command)
+    }
+
+    /// Returns whether the node is on a peer, and is not yet one of the host's members.
+    pub fn waits_for_host(&self) -> bool {
+        self.world.home.is_none() && self.world.core.borrow().is_following()
     }
 
     /// Returns the node while it is in the tree.

@@ -23,6 +23,7 @@ impl SharedWorld {
     }
 
     pub fn load(self: &Rc<Self>, bytes: &[u8], member: Member) -> Result<(), Error> {
+        self.check_authority()?;
         self.check_settings();
         let (members, grid) = (self.members(), self.grid());
         let mut labels: Vec<_> = members.iter().map(label).collect();
@@ -51,8 +52,14 @@ impl SharedWorld {
         self.with_grid(|grid| self.core.borrow_mut().checksum(grid))
     }
 
-    fn grid_node(&self) -> Option<Gd<NavGrid>> {
+    pub(super) fn grid_node(&self) -> Option<Gd<NavGrid>> {
         Gd::try_from_instance_id(self.grid.get()?).ok()
+    }
+
+    fn check_authority(&self) -> Result<(), Error> {
+        (!self.core.borrow().is_following())
+            .then_some(())
+            .ok_or(Error::ERR_UNAUTHORIZED)
     }
 
     /// Logs an error and returns `None` while the grid may lack a part of the level.
@@ -62,7 +69,7 @@ impl SharedWorld {
             .map_or(Ok(()), |grid| grid.bind().check_complete()))
     }
 
-    fn with_grid<T>(&self, work: impl FnOnce(Option<WorldGrid>) -> T) -> T {
+    pub(super) fn with_grid<T>(&self, work: impl FnOnce(Option<WorldGrid>) -> T) -> T {
         let Some((grid, node)) = self.grid().zip(self.grid_node()) else {
             return work(None);
         };
@@ -92,6 +99,7 @@ pub fn save_crowd(shared: &SharedCrowd, member: Member) -> Option<Vec<u8>> {
 
 pub fn load_crowd(shared: &SharedCrowd, bytes: &[u8], member: Member) -> Result<(), Error> {
     let world = world_of(shared);
+    world.check_authority()?;
     world.check_settings();
     let (crowd, mut label) = label(shared);
     let outcome = world.core.borrow_mut().load_crowd(crowd, bytes, &mut label);

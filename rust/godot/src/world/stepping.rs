@@ -46,6 +46,9 @@ impl SharedWorld {
         member: Member,
         mut is_chosen: impl FnMut(&mut CrowdNode, &CrowdProperties) -> bool,
     ) {
+        if self.core.borrow().is_following() {
+            return;
+        }
         let started = Instant::now();
         let mut chosen = Vec::new();
         for shared in self.members() {
@@ -89,6 +92,7 @@ impl SharedWorld {
                 .zip(&properties)
                 .map(|(node, own)| node.borrow_mut().input(own));
             let inputs: Vec<_> = inputs.collect();
+            self.name_members();
             if member
                 .ok(self.core.borrow_mut().step(delta, &inputs))
                 .is_none()
@@ -145,7 +149,11 @@ impl CrowdNode {
             node.find_grid()
                 .is_some_and(|grid| grid.open().is_pending())
         };
-        if self.owes_initial_spawn && self.is_ready && !awaits_grid(self) {
+        if self.owes_initial_spawn
+            && self.is_ready
+            && !self.core().is_following()
+            && !awaits_grid(self)
+        {
             self.owes_initial_spawn = false;
             if properties.initial_count > 0 {
                 let outcome = self.spawn_initial(properties.initial_count);

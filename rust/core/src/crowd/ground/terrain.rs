@@ -1,5 +1,6 @@
 //! The height of the ground under a crowd.
 
+use crate::crowd::bodies::frame::MAX_LOCAL_VALUE;
 use fearless_simd::prelude::*;
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
@@ -32,6 +33,12 @@ impl Default for Elevation {
 }
 
 impl Elevation {
+    pub(crate) fn is_in_range(self) -> bool {
+        [self.base, self.scale]
+            .iter()
+            .all(|value| value.abs() <= MAX_LOCAL_VALUE)
+    }
+
     /// Converts a global height to the grid's own unit.
     #[inline]
     pub(crate) fn to_grid(self, height: f32) -> f32 {

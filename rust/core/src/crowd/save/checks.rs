@@ -14,7 +14,7 @@ use crate::crowd::sleep::PATCH_RADII;
 use crate::save::{SaveError, require};
 
 /// A higher id would make the table of crowds take a lot of memory.
-const MAX_CROWD_ID: u32 = u16::MAX as u32;
+pub const MAX_CROWD_ID: u32 = u16::MAX as u32;
 
 impl Snapshot<'_> {
     pub fn into_checked(self) -> Result<Contents, SaveError> {

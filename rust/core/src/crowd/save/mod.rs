@@ -12,8 +12,9 @@ use super::ground::maps::GroundMaps;
 use super::{CrowdId, World};
 use crate::grid::{Grid, SavedGrid, Tiling};
 use crate::save::{self, SaveError, Subject, require};
+pub(super) use checks::MAX_CROWD_ID;
 use labels::Label;
-use snapshot::Snapshot;
+pub(super) use snapshot::Snapshot;
 
 /// The grid that a world is on, as it is now.
 #[derive(Clone, Copy)]
@@ -136,6 +137,7 @@ impl World {
             label.take_state(saved_label);
         }
         self.prepare_maps();
+        self.record_load();
         Ok(saved.grid.map(|grid| grid.cell_size))
     }
 
@@ -169,6 +171,7 @@ impl World {
         loaded.settings = std::mem::take(&mut self.state.crowds[crowd].settings);
         label.take_state(std::mem::take(saved_label));
         self.merge(crowd, contents);
+        self.record_load();
         Ok(())
     }
 
@@ -178,6 +181,7 @@ impl World {
     pub fn copy_crowd_to(&self, crowd: CrowdId, other: &mut Self) -> CrowdId {
         let contents = self.snapshot(Some(crowd)).into_contents();
         let id = other.add_crowd();
+        other.record_arrival(id, self, crowd);
         other.merge(id, contents);
         id
     }

@@ -96,7 +96,7 @@ fn into_owned<Id, T: Clone>((id, value): (Id, Cow<T>)) -> (Id, T) {
 
 impl World {
     /// Returns a snapshot of the whole world, or of the crowd `only`, which then gets the id 0.
-    pub(super) fn snapshot(&self, only: Option<CrowdId>) -> Snapshot<'_> {
+    pub(in crate::crowd) fn snapshot(&self, only: Option<CrowdId>) -> Snapshot<'_> {
         let (state, bodies) = (&self.state, &self.state.bodies);
         let saved_id = |id| only.map_or(Some(id), |only| (id == only).then_some(CrowdId(0)));
         let crowds: Vec<_> = (state.crowds.iter())
@@ -131,7 +131,7 @@ impl World {
     }
 
     /// Replaces the state. Crowds that are not in `contents` must have no agents, and are kept.
-    pub(super) fn restore(&mut self, contents: Contents) {
+    pub(in crate::crowd) fn restore(&mut self, contents: Contents) {
         self.may_have_outsiders = true;
         let state = &mut self.state;
         (state.clock, state.frame) = (contents.clock, contents.frame);
@@ -178,7 +178,7 @@ impl World {
 
     /// Replaces the crowd `id` with the one crowd of `contents`. Agents are not checked against the
     /// walls yet, because the grid may be the next thing to be loaded.
-    pub(super) fn merge(&mut self, id: CrowdId, mut contents: Contents) {
+    pub(in crate::crowd) fn merge(&mut self, id: CrowdId, mut contents: Contents) {
         self.may_have_outsiders = true;
         contents.crowds[0].0 = id;
         // The ids of other members may stand for different ones in this world.

@@ -8,6 +8,7 @@ mod saving;
 mod segment;
 
 use glam::{IVec2, Vec2};
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 pub(crate) use barriers::{Access, Footing};
@@ -18,7 +19,7 @@ use super::{Grid, block};
 use crate::bits::mix;
 
 /// Coordinates are in cells, from the cell's first corner.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Outline {
     /// One bit for each of 8 by 8 samples, row by row. It is set where there is floor that a body
     /// can get to.
@@ -40,6 +41,13 @@ impl Outline {
     #[inline]
     pub fn sample_point(sample: IVec2) -> Vec2 {
         (sample.as_vec2() + 0.5) / Self::SAMPLES as f32
+    }
+
+    pub fn is_in_range(&self) -> bool {
+        let coordinates: &[f32] = bytemuck::cast_slice(&self.edges);
+        !self.ceiling.is_nan()
+            && self.edges.len() <= u8::MAX.into()
+            && coordinates.iter().all(|value| (-1.0..=2.0).contains(value))
     }
 
     /// Returns whether there is floor at `point`.

@@ -52,16 +52,12 @@ impl SavedOutlines {
             self.flags.len(),
             self.edge_counts.len(),
         ];
-        let coordinates: &[f32] = bytemuck::cast_slice(&self.edges);
         let is_cell = |&index: &u32| {
             (index as usize) < grid.solid.len()
                 && grid.index(grid.cell_at(index as usize)).is_some()
         };
         require(
-            lengths == [self.cells.len(); 4]
-                && self.cells.iter().all(is_cell)
-                && !self.ceilings.iter().any(|height| height.is_nan())
-                && coordinates.iter().all(|value| (-1.0..=2.0).contains(value)),
+            lengths == [self.cells.len(); 4] && self.cells.iter().all(is_cell),
             MESSAGE,
         )?;
         let mut rest = &self.edges[..];
@@ -74,6 +70,7 @@ impl SavedOutlines {
                 blocks_sight: self.flags[row] & BLOCKS_SIGHT != 0,
                 is_edited: self.flags[row] & IS_EDITED != 0,
             };
+            require(outline.is_in_range(), MESSAGE)?;
             grid.outlines.set(index as usize, Some(outline));
         }
         Ok(())

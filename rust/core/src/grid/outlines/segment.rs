@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 use smallvec::{Array, SmallVec};
 
 /// Points that are nearer to each other than this many cells count as the same.
@@ -10,7 +11,7 @@ const TOLERANCE: f32 = 1.0 / 512.0;
 const BORDER_WIDTH: f32 = 1.0 / 64.0;
 const TINY: f32 = 1e-12;
 
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable, Serialize, Deserialize)]
 #[repr(C)]
 pub(crate) struct Segment {
     pub from: Vec2,
