@@ -1,9 +1,8 @@
 extends "res://tests/bench/crowd_scenes.gd"
 ## Measures what co-op costs the host. All players are in this process, and talk over ENet.
 
-const Network := preload("res://tests/godot/coop/network.gd")
+const Network := preload("res://tests/harness/network.gd")
 const Shapes := preload("res://tests/harness/shapes.gd")
-const TICK := 1.0 / 60.0
 const TICKS := 600
 const IP_AND_UDP_BYTES := 28
 
@@ -54,7 +53,7 @@ func _measure(count: int) -> Array:
 	var checksums := games.map(func(game): return game.get_node("Horde").get_crowd_world().get_checksum())
 	verify(checksums.count(checksums[0]) == games.size(), "the games differ: %s" % [checksums])
 	clocks.map(get_tree().physics_frame.disconnect)
-	games.map(func(game): game.multiplayer.multiplayer_peer.close())
+	games.reverse()
 	games.map(func(game): game.free())
 	var means := times.map(mean)
 	var worst := "%.2f, %.2f" % [times[0].max(), times[1].max()]

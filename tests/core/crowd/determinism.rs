@@ -11,7 +11,7 @@ use crate::trial::*;
 
 /// These are the hashes of the game state and of its draw buffers. Update one only when behaviour
 /// changes on purpose, in a commit that says why.
-const PINNED: [u64; 2] = [0x635f_2440_5c7d_79d9, 0x8693_9503_114b_acf6];
+const PINNED: [u64; 2] = [0x635f_2440_5c7d_79d9, 0x1c7d_7a48_86d9_ffbf];
 
 /// This is the FNV-1a hash. The standard library's hashers may change between Rust releases.
 struct Digest(u64);

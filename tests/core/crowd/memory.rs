@@ -42,31 +42,58 @@ fn memory_stays_within_its_limits() {
 
 /// Puts large numbers at every place of a snapshot and of a batch, as lengths and sizes.
 fn a_short_message_of_co_op_cannot_claim_much_memory() {
-    const LARGE: [&[u8]; 3] = [&[0xff, 0xff, 0xff, 0x7f], &[0xfe, 0x3f, 0xfe, 0x3f], &[0xff, 0xff, 0xff, 0xff, 0xff, 0x7f]];
-    let mut grids = [3, 4].map(|side| Grid::new(Region::new(IVec2::ZERO, IVec2::splat(side)).unwrap()));
+    const LARGE: [&[u8]; 3] = [
+        &[0xff, 0xff, 0xff, 0x7f],
+        &[0xfe, 0x3f, 0xfe, 0x3f],
+        &[0xff, 0xff, 0xff, 0xff, 0xff, 0x7f],
+    ];
+    let mut grids =
+        [3, 4].map(|side| Grid::new(Region::new(IVec2::ZERO, IVec2::splat(side)).unwrap()));
     grids[1].set_cost(IVec2::ONE, 2.0).unwrap();
     let (mut world, mut host, mut blocks) = (World::default(), Host::default(), Vec::new());
     let crowd = world.add_crowd();
-    host.receive(0, &Peer::default().next_message().unwrap()).unwrap();
+    host.receive(0, &Peer::default().next_message().unwrap())
+        .unwrap();
     for cells in [&grids[0], &grids[1], &grids[1], &grids[1]] {
         host.prepare(&mut world);
-        world.set_grid(cells, Tiling::default(), Affine2::IDENTITY, 0).unwrap();
+        world
+            .set_grid(cells, Tiling::default(), Affine2::IDENTITY, 0)
+            .unwrap();
         world.spawn(crowd, &[Vec2::ONE], 0).unwrap();
-        let grid = WorldGrid { cells, tiling: Tiling::default(), cell_size: 1.0 };
-        host.end_frame(&mut world, Some(grid), |_, message| blocks.push(wire::Block::read(&message, &[])));
+        let grid = WorldGrid {
+            cells,
+            tiling: Tiling::default(),
+            cell_size: 1.0,
+        };
+        host.end_frame(&mut world, Some(grid), |_, message| {
+            blocks.push(wire::Block::read(&message, &[]))
+        });
     }
     assert_eq!(blocks.len(), 2);
     for (index, large) in (0..2).flat_map(|index| LARGE.map(|large| (index, large))) {
-        for (at, replaced) in (0..blocks[index].content.len() - 2).flat_map(|at| [(at, 1), (at, 2)]) {
-            let (mut peer, mut world, mut forged) = (Peer::default(), World::default(), blocks.clone());
-            forged[index].content.splice(at..at + replaced, large.iter().copied());
-            let (_, session): (u8, u32) = postcard::from_bytes(&peer.next_message().unwrap()[5..]).unwrap();
+        for (at, replaced) in (0..blocks[index].content.len() - 2).flat_map(|at| [(at, 1), (at, 2)])
+        {
+            let (mut peer, mut world, mut forged) =
+                (Peer::default(), World::default(), blocks.clone());
+            forged[index]
+                .content
+                .splice(at..at + replaced, large.iter().copied());
+            let (_, session): (u8, u32) =
+                postcard::from_bytes(&peer.next_message().unwrap()[5..]).unwrap();
             forged.iter_mut().for_each(|block| block.fields.0 = session);
-            let (messages, before) = (Vec::from_iter(forged.iter().map(wire::Block::write)), ALLOCATOR.stats().bytes_allocated);
-            messages.iter().for_each(|message| _ = peer.receive(message));
+            let (messages, before) = (
+                Vec::from_iter(forged.iter().map(wire::Block::write)),
+                ALLOCATOR.stats().bytes_allocated,
+            );
+            messages
+                .iter()
+                .for_each(|message| _ = peer.receive(message));
             while peer.replay_next(&mut world).is_some() {}
             let allocated = ALLOCATOR.stats().bytes_allocated - before;
-            assert!(allocated < 4_000_000, "{allocated} bytes for byte {at} of block {index}");
+            assert!(
+                allocated < 4_000_000,
+                "{allocated} bytes for byte {at} of block {index}"
+            );
         }
     }
 }

@@ -3,7 +3,10 @@
 use glam::{Affine2, Vec2, Vec3, ivec2, vec2};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
-use shamble_core::crowd::{Attack, Circle, CrowdEvent, CrowdId, CrowdInput, Label, Rules, SpawnArea, WallRadius, World, WorldGrid};
+use shamble_core::crowd::{
+    Attack, Circle, CrowdEvent, CrowdId, CrowdInput, Label, Rules, SpawnArea, WallRadius, World,
+    WorldGrid,
+};
 use shamble_core::grid::{Grid, Tiling};
 use shamble_core::save::SaveError;
 
@@ -318,4 +321,3 @@ pub fn world_grid(cells: &Grid) -> WorldGrid<'_> {
         cell_size: 1.0,
     }
 }
-

@@ -2,6 +2,7 @@
 ## One method for each gdscript block of the manual, named after its page and its number there.
 ## Each finishes the block's scene, starts it, and checks what the page says of the block.
 
+const Network := preload("res://tests/harness/network.gd")
 const Rigs := preload("res://tests/harness/rigs.gd")
 const Shapes := preload("res://tests/harness/shapes.gd")
 
@@ -311,6 +312,36 @@ func development_1() -> void:
 	node.test_record = test.test_record
 	_start()
 	node.test_a_bad_cost_changes_nothing()
+
+
+## Hosting would listen on every address of the machine, so the test joins a server of its own.
+func co_op_1() -> void:
+	var server := Network.server()
+	var host := Network.branch(test, server)
+	root.name = "Level"
+	node.name = "Scripted"
+	test.add(root.duplicate(), host)
+	var client := Network.branch(test, null)
+	client.add_child(root)
+	node.multiplayer.multiplayer_peer = Network.client(server.host.get_local_port())
+	for attempt in 1000:
+		if node.printed.is_empty():
+			OS.delay_msec(1)
+			await test.physics_frames()
+	test.assert_eq(node.printed, [["The horde has arrived."]])
+	node.multiplayer.multiplayer_peer.close()
+	server.close()
+
+
+func co_op_2() -> void:
+	_remove_the_usual_grid()
+	node.get_node("CrowdMultiMesh").initial_count = 0
+	_start()
+	var ends := test.watch(node.shot_shown)
+	var id: int = node.horde.spawn(Vector3(5, 0, 0))
+	node.shoot(Vector3.UP, Vector3.RIGHT)
+	test.assert_near(ends[0][0], Vector3(4.5, 1, 0), 0.01)
+	test.assert_false(node.horde.is_alive(id))
 
 
 func _start() -> void:

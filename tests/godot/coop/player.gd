@@ -3,7 +3,7 @@ extends SceneTree
 ## arguments are the part, the port and the folder for files.
 
 const Arena := preload("arena.gd")
-const Network := preload("network.gd")
+const Network := preload("res://tests/harness/network.gd")
 
 var arena := Arena.new()
 var counts := {synchronized = 0, desynchronized = 0}

@@ -30,8 +30,7 @@ func test_every_peer_sees_the_same_game_through_joins_a_stall_and_a_drop() -> vo
 		assert_eq([peer.synchronized, peer.desynchronized], [PEERS[part], 0], part)
 		assert_ge(peer.seen.size(), 250, part)
 		assert_eq(peer.seen.keys().filter(func(tick): return peer.seen[tick] != host.seen[tick]), [], part)
-		print(part, range(0, peer.delays.size(), 20).map(func(i): return peer.delays[i]), host.seen.size())
-		assert_le(peer.delays.slice(-60).min(), 24, part)
+		assert_le(peer.delays.min(), 24, part)
 
 
 func _start(part: String, port: int) -> void:

@@ -1,6 +1,6 @@
 ## Passes UDP packets between clients and a server on this machine, late and not always.
 
-const Network := preload("network.gd")
+const Network := preload("res://tests/harness/network.gd")
 const DELAY_MS := 40
 const JITTER_MS := 30
 const LOSS := 0.05

@@ -5,7 +5,7 @@ const Arena := preload("arena.gd")
 const Crowds := preload("res://tests/godot/crowd/crowds.gd")
 const DirectPeer := preload("direct_peer.gd")
 const Game := preload("res://tests/godot/crowd/random_game/game.gd")
-const Network := preload("network.gd")
+const Network := preload("res://tests/harness/network.gd")
 const Shapes := preload("res://tests/harness/shapes.gd")
 const TIME_LIMIT := 300
 
@@ -124,6 +124,7 @@ func test_a_peer_that_differs_is_told_and_repaired() -> void:
 	host.horde.set_agent_health(host.horde.get_ids()[-1], 1234.5678)
 	await physics_frames(120)
 	assert_eq(signals, [[[]], [[]]])
+	assert_error("CrowdSynchronizer", "checksum differs")
 	await _rest(host, peer)
 
 
@@ -146,7 +147,7 @@ func test_a_bad_message_is_one_error_and_changes_nothing() -> void:
 		[host, 2, valid.slice(0, -1), "checksum is wrong"],
 		[host, 2, newer, "Shamble 9."],
 		[host, 2, huge, "100000 bytes"],
-		[host, 2, "text", "not a PackedByteArray"],
+		[host, 2, "text", "malformed"],
 		[peers[1], 2, valid, "not the authority"],
 		[peers[1], 1, valid, "only the authority"],
 	]:
@@ -178,11 +179,14 @@ func test_a_peer_waits_without_its_host_and_can_take_over() -> void:
 
 func test_the_authority_need_not_be_the_server() -> void:
 	var arenas := [_arena(server), _arena()]
+	await arenas[1].synchronizer.synchronized
 	await physics_frames(40)
-	await _rest(arenas[0], arenas[1])
-	await physics_frames(70)
+	# As in a real game, the old host stops first, so that none of its messages is on its way.
+	arenas[0].synchronizer.set_multiplayer_authority(3)
+	await physics_frames(3)
 	arenas.map(func(arena): arena.synchronizer.set_multiplayer_authority(2))
 	var tick: int = arenas[0].world.get_tick()
+	await arenas[0].synchronizer.synchronized
 	await physics_frames(60)
 	assert_gt(arenas[0].world.get_tick(), tick + 40)
 	await _rest(arenas[1], arenas[0])
@@ -206,6 +210,26 @@ func test_a_paused_peer_catches_up_and_a_handler_may_free_the_level() -> void:
 	auto_free(peer)
 	assert_true(await wait_until(func(): return not peer.is_inside_tree()))
 	await physics_frames(10)
+
+
+func test_a_large_world_fits_through_a_web_socket() -> void:
+	var probe := TCPServer.new()
+	probe.listen(0, Network.LOOPBACK)
+	var port := probe.get_local_port()
+	probe.stop()
+	var sockets := [WebSocketMultiplayerPeer.new(), WebSocketMultiplayerPeer.new()]
+	sockets[0].create_server(port, Network.LOOPBACK)
+	sockets[1].create_client("ws://%s:%d" % [Network.LOOPBACK, port])
+	var arenas := sockets.map(_arena)
+	var joins := watch(arenas[1].synchronizer.synchronized)
+	for tick in 2000:
+		if arenas[1].world.get_tick() < 200:
+			OS.delay_msec(1)
+			await physics_frames()
+	assert_eq(joins.size(), 1)
+	var tick: int = arenas[1].history.keys().max()
+	assert_eq(arenas[1].history[tick], arenas[0].history[tick])
+	sockets.map(func(socket): socket.close())
 
 
 func test_a_second_synchronizer_for_one_world_is_one_error() -> void:

@@ -50,7 +50,8 @@ pub(super) struct Quarter {
 }
 
 impl Quarter {
-    /// Returns the four cells around the corner. The quarter's own is first, and the opposite one last.
+    /// Returns the four cells around the corner. The quarter's own is first, and the opposite one
+    /// last.
     #[inline(always)]
     pub fn cells(self) -> [usize; 4] {
         let [x, y] = self.steps;

@@ -78,8 +78,8 @@ impl Grid {
         self.replace_links(self.links.costs.clone(), costs);
     }
 
-    /// Returns the open cell that is nearest to the end of a link, if one is near enough. `point` is
-    /// in cells, and `cell_size` is in the unit of the heights.
+    /// Returns the open cell that is nearest to the end of a link, if one is near enough. `point`
+    /// is in cells, and `cell_size` is in the unit of the heights.
     pub fn cell_for_link(&self, point: Vec2, height: Option<f32>, cell_size: f32) -> Option<IVec2> {
         let height = height.filter(|_| self.has_heights());
         let distance_to = |cell: IVec2| {

@@ -163,8 +163,8 @@ impl Cell {
 pub struct GridMirror(Option<[GridVersion; 2]>);
 
 impl GridMirror {
-    /// Gives `copy` the cells and links of `original`. Returns true if `copy` had been edited or was
-    /// new, so that all of its cells had to be compared.
+    /// Gives `copy` the cells and links of `original`. Returns true if `copy` had been edited or
+    /// was new, so that all of its cells had to be compared.
     pub fn update(&mut self, original: &Grid, copy: &mut Grid) -> bool {
         let known = self
             .0

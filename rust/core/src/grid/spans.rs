@@ -1,7 +1,7 @@
 //! Stores what blocks sight in the cells that are more than a floor or a plain wall.
 //!
-//! Such a cell has a list of *spans*, which are ranges of height that are solid. A window is the gap
-//! between two spans, and so is the room between a floor and a ceiling.
+//! Such a cell has a list of *spans*, which are ranges of height that are solid. A window is the
+//! gap between two spans, and so is the room between a floor and a ceiling.
 
 use bytemuck::{Pod, Zeroable};
 use glam::IVec2;
@@ -40,8 +40,8 @@ impl Span {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Spans {
-    /// The start and the end in `pool` of each cell's spans, in the padded layout. It may be shorter
-    /// than the grid.
+    /// The start and the end in `pool` of each cell's spans, in the padded layout. It may be
+    /// shorter than the grid.
     ranges: Vec<[u32; 2]>,
     pool: Vec<Span>,
     /// The range that was added last. Neighbouring cells are often alike, and then share it.

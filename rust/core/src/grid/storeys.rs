@@ -1,7 +1,8 @@
 //! Finds the storeys of a cell, and the seams where a floor goes on in another sheet.
 //!
 //! Each floor is *owned* by one [sheet](super::Sheets). Near a *seam*, the sheet on the other side
-//! holds a *copy* of it, so that both sheets know the walls and heights just beyond their own floors.
+//! holds a *copy* of it, so that both sheets know the walls and heights just beyond their own
+//! floors.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -266,7 +267,8 @@ impl Grid {
         point + (self.owner_of(first) - first).as_vec2()
     }
 
-    /// Returns the wall whose top is the floor of `cell`, if it is lower than a storey, as a car is.
+    /// Returns the wall whose top is the floor of `cell`, if it is lower than a storey, as a car
+    /// is.
     #[inline]
     pub(crate) fn low_wall_under(&self, cell: IVec2) -> Option<IVec2> {
         let wall = Some(self.sheets().on_map(cell))

@@ -75,9 +75,9 @@ pub struct NavGrid {
     map: Link<Node>,
     /// The root of a 2D or 3D level. The grid reads the static collision under this node, which
     /// includes static bodies, CSG, grid maps and tiles. In 3D it finds every floor that a body can
-    /// stand on, and reads the ground of terrain plugins too. A cell is a wall if any shape reaches into
-    /// it, so set [member cell_size] to about an agent's radius. The cells are complete by the end
-    /// of the frame. Call [method rebuild_region] after changing the level.
+    /// stand on, and reads the ground of terrain plugins too. A cell is a wall if any shape reaches
+    /// into it, so set [member cell_size] to about an agent's radius. The cells are complete by the
+    /// end of the frame. Call [method rebuild_region] after changing the level.
     #[export]
     #[var(set)]
     colliders: Link<Node>,
@@ -89,8 +89,8 @@ pub struct NavGrid {
     cell_size: f32,
     /// The cells that the grid covers. Everything outside is solid. If it is not set, or is set to
     /// an empty rectangle, the region fits the source. Changing it keeps the cells that stay
-    /// inside. New cells are read from the source, or are open if there is none. You can move it with
-    /// the player on an endless map.
+    /// inside. New cells are read from the source, or are open if there is none. You can move it
+    /// with the player on an endless map.
     #[export]
     #[var(get, set)]
     region: PhantomVar<Rect2i>,
@@ -108,9 +108,9 @@ pub struct NavGrid {
     #[var(set)]
     #[init(val = u32::MAX.into())]
     collision_mask: i64,
-    /// Among the layers of [member collision_mask], these stop sight and shots. Leave out the layer of
-    /// a fence that agents can see and shoot through. It applies to [member colliders], and to the
-    /// collision of the tiles in [member map].
+    /// Among the layers of [member collision_mask], these stop sight and shots. Leave out the layer
+    /// of a fence that agents can see and shoot through. It applies to [member colliders], and to
+    /// the collision of the tiles in [member map].
     #[export(flags_3d_physics)]
     #[var(set)]
     #[init(val = u32::MAX.into())]
@@ -131,8 +131,8 @@ pub struct NavGrid {
     #[var(set)]
     #[init(val = 1.8)]
     headroom: f32,
-    /// The height of the main floor above the grid's parent in 3D, in metres. A floor at this height
-    /// is never treated as the roof of a wall.
+    /// The height of the main floor above the grid's parent in 3D, in metres. A floor at this
+    /// height is never treated as the roof of a wall.
     #[export(range = (-100.0, 100.0, 0.01, or_greater, or_less, suffix = "m"))]
     #[var(set)]
     floor_height: f32,
@@ -222,8 +222,8 @@ pub struct NavGrid {
     item_costs: VarDictionary,
 
     /// Draws walls in red, costly cells in orange and cheap ones in green, in the editor and in the
-    /// game. Floor that has a height is blue, or violet where it is cut off from the main ground. The editor
-    /// also draws this while a grid with [member colliders] is selected.
+    /// game. Floor that has a height is blue, or violet where it is cut off from the main ground.
+    /// The editor also draws this while a grid with [member colliders] is selected.
     #[export_group(name = "Debug", prefix = "debug_")]
     #[export]
     #[var(set)]

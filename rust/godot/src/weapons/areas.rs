@@ -25,8 +25,8 @@ macro_rules! area_class {
             $(#[doc = $doc])*
             ///
             ///
-            /// It follows its node, and touches every agent on its way, however fast it moves. Walls do
-            /// not stop it. To switch it off, set [member Node.process_mode] to disabled.
+            /// It follows its node, and touches every agent on its way, however fast it moves.
+            /// Walls do not stop it. To switch it off, set [member Node.process_mode] to disabled.
             /// [signal CrowdMultiMesh.agents_damaged] reports the damage that it does.
             $Class: $Base, $Virtuals, $Notification;
             properties {
@@ -49,26 +49,26 @@ macro_rules! area_class {
                 #[export]
                 #[var(set)]
                 effect: Option<Gd<CrowdEffect>>,
-                /// The speed at which agents are drawn to the centre, where they pack without overlap.
-                /// A negative speed drives them away. The default is 0.
+                /// The speed at which agents are drawn to the centre, where they pack without
+                /// overlap. A negative speed drives them away. The default is 0.
                 #[export(range = (-100.0, 100.0, 0.01, or_greater, or_less, suffix = $speed_unit))]
                 #[init(val = bounded!("pull", 0.0, -MAX_DISTANCE..=MAX_DISTANCE))]
                 pull: Bounded<f32>,
-                /// If this is on, the area pushes agents aside, and knocks them away when it is fast.
-                /// Agents do not plan their way round it. It is off by default.
+                /// If this is on, the area pushes agents aside, and knocks them away when it is
+                /// fast. Agents do not plan their way round it. It is off by default.
                 #[export]
                 #[init(val = bounded!("solid", false, false..=true))]
                 solid: Bounded<bool>,
             }
             internals: $Preview;
             methods {
-                /// Emitted after a step, once for each [param crowd] whose agents have begun to touch
-                /// the area.
+                /// Emitted after a step, once for each [param crowd] whose agents have begun to
+                /// touch the area.
                 #[signal]
                 fn agents_entered(crowd: Gd<Node>, ids: PackedInt64Array);
 
-                /// Emitted after a step, once for each [param crowd] whose agents no longer touch the
-                /// area. That includes the agents that have died in it.
+                /// Emitted after a step, once for each [param crowd] whose agents no longer touch
+                /// the area. That includes the agents that have died in it.
                 #[signal]
                 fn agents_exited(crowd: Gd<Node>, ids: PackedInt64Array);
 
@@ -90,7 +90,8 @@ macro_rules! area_class {
                     note_edit();
                 }
 
-                /// Returns the living agents of [param crowd] that the area touched in its latest step.
+                /// Returns the living agents of [param crowd] that the area touched in its latest
+                /// step.
                 #[func(gd_self)]
                 fn get_overlapping_agents(
                     this: Gd<Self>,
@@ -100,9 +101,9 @@ macro_rules! area_class {
                         .unwrap_or_default()
                 }
 
-                /// Returns how the agents pressed on a [member solid] area in the latest step. Each adds
-                /// its mass times the speed at which it tries to walk into the area. Divide the result
-                /// by a mass of your own to get a velocity.
+                /// Returns how the agents pressed on a [member solid] area in the latest step. Each
+                /// adds its mass times the speed at which it tries to walk into the area. Divide
+                /// the result by a mass of your own to get a velocity.
                 #[func(gd_self)]
                 fn get_push(this: Gd<Self>) -> $Point {
                     let push =
@@ -110,8 +111,8 @@ macro_rules! area_class {
                     Point::from_plane(push.unwrap_or_default(), 0.0)
                 }
 
-                /// Makes the area jump to where it is in the next step, without touching the agents on
-                /// the way. Call it when you teleport the node or its parent.
+                /// Makes the area jump to where it is in the next step, without touching the agents
+                /// on the way. Call it when you teleport the node or its parent.
                 #[func(gd_self)]
                 fn reset_motion(this: Gd<Self>) {
                     MemberCall::of(&this, "reset_motion").command(Command::ResetMotion);

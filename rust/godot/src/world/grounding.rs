@@ -100,7 +100,8 @@ impl CrowdNode {
 }
 
 /// On level ground a crowd stands at its node's Y. A GridMap's floor may be anywhere in its storey,
-/// so there the node's Y counts only within the storey, or above it if the node was lifted on purpose.
+/// so there the node's Y counts only within the storey, or above it if the node was lifted on
+/// purpose.
 #[inline]
 fn elevation_of(node: &Gd<Node3D>, grid: Option<&SharedGrid>, ground: Ground) -> Elevation {
     let own = outermost_transform(node).unwrap_or_default().origin.y;

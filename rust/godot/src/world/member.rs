@@ -196,8 +196,8 @@ impl MemberCall {
             .filter(|shared| !shared.borrow().core().is_following())
     }
 
-    /// Brings the world up to date and gives it a command. Returns the ids that the command returns,
-    /// or none once an error is logged.
+    /// Brings the world up to date and gives it a command. Returns the ids that the command
+    /// returns, or none once an error is logged.
     #[inline]
     pub fn command(&self, command: Command) -> Vec<AgentId> {
         let Some(shared) = self.changeable() else {

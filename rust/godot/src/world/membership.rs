@@ -1,7 +1,7 @@
 //! Keeps each crowd node in the right world, and tells the core which crowds are enabled.
 //!
-//! A node joins a world only when some world is next used, because its grid may enter the tree after
-//! it. It leaves at once, because outside the tree it may be handed to another thread.
+//! A node joins a world only when some world is next used, because its grid may enter the tree
+//! after it. It leaves at once, because outside the tree it may be handed to another thread.
 
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
@@ -157,7 +157,8 @@ fn join(shared: &SharedCrowd) {
     old_world.core.borrow_mut().remove_crowd(old_crowd);
 }
 
-/// Keeps a node of a peer in a world of its own that ignores changes, until the host names the node.
+/// Keeps a node of a peer in a world of its own that ignores changes, until the host names the
+/// node.
 pub fn wait_for_host(shared: &SharedCrowd) {
     if shared.borrow().world.home.is_some() {
         let world = Rc::<SharedWorld>::default();
@@ -229,7 +230,8 @@ impl SharedWorld {
     }
 
     /// Disables the crowds of disabled nodes, apart from those that are `stepping`, and enables the
-    /// rest. Only steps and commands do this, so a script can set `process_mode` before or after a load.
+    /// rest. Only steps and commands do this, so a script can set `process_mode` before or after a
+    /// load.
     #[inline]
     pub fn update_enabled(&self, stepping: &[SharedCrowd]) {
         let forces_one = stepping.iter().any(|node| node.borrow().is_disabled);

@@ -1,7 +1,7 @@
 //! The world that crowd nodes share. It steps them, saves them and emits their signals.
 //!
-//! Each grid owns one world. Crowds with no grid share one for each World2D or World3D. A crowd that
-//! is outside the tree, or in the editor, has a world to itself.
+//! Each grid owns one world. Crowds with no grid share one for each World2D or World3D. A crowd
+//! that is outside the tree, or in the editor, has a world to itself.
 //!
 //! A weapon node is a member of a world in the same way as a crowd node, and uses the same types.
 //!
@@ -50,19 +50,21 @@ pub type SharedCrowd = Rc<RefCell<CrowdNode>>;
 pub struct SharedWorld {
     pub core: RefCell<World>,
     pub drawing: RefCell<Drawing>,
-    /// The grid, World2D or World3D that the world belongs to, or `None` if one crowd has it to itself.
+    /// The grid, World2D or World3D that the world belongs to, or `None` if one crowd has it to
+    /// itself.
     home: Option<InstanceId>,
     grid: Cell<Option<InstanceId>>,
     /// The crowd nodes, in the order in which they first entered the tree.
     members: RefCell<Vec<Weak<RefCell<CrowdNode>>>>,
-    /// Nodes that have just left the tree, with their crowds. These stay until the world is next used,
-    /// so that moving a node to another parent changes nothing.
+    /// Nodes that have just left the tree, with their crowds. These stay until the world is next
+    /// used, so that moving a node to another parent changes nothing.
     departed: RefCell<Vec<(InstanceId, CrowdId)>>,
     /// The [`edit_count`](crate::support::bounded::edit_count) at which the core last got the
     /// members' settings.
     seen_edits: Cell<Option<u64>>,
     is_reading_settings: Cell<bool>,
-    /// Whether a member may be enabled in the core and disabled in the scene, or the other way round.
+    /// Whether a member may be enabled in the core and disabled in the scene, or the other way
+    /// round.
     is_enabling_due: Cell<bool>,
     /// The key of each CrowdEffect that has been used in this world.
     effect_keys: RefCell<Vec<(InstanceId, u64)>>,
@@ -72,8 +74,8 @@ pub struct SharedWorld {
     synchronizer: Cell<Option<InstanceId>>,
 }
 
-/// Lets the shared code reach a node of either crowd class. Each function binds the node, and returns
-/// `None` if it has been freed.
+/// Lets the shared code reach a node of either crowd class. Each function binds the node, and
+/// returns `None` if it has been freed.
 pub struct ClassAccess {
     pub name: &'static str,
     pub shared: fn(InstanceId) -> Option<SharedCrowd>,
@@ -91,8 +93,8 @@ enum Location {
         /// Its World2D or World3D.
         space: Option<InstanceId>,
     },
-    /// The node has left the tree, and the nodes above it are still doing so. It stays in its world,
-    /// because their `_exit_tree` may save the game.
+    /// The node has left the tree, and the nodes above it are still doing so. It stays in its
+    /// world, because their `_exit_tree` may save the game.
     Leaving,
 }
 
@@ -120,7 +122,8 @@ pub struct CrowdNode {
     ticked_in: Option<u64>,
     pub step_seconds: f64,
     pub is_ready: bool,
-    /// Whether the agents of `initial_count` are to spawn as soon as the node and its grid are ready.
+    /// Whether the agents of `initial_count` are to spawn as soon as the node and its grid are
+    /// ready.
     owes_initial_spawn: bool,
     pub surroundings: Surroundings,
     pub chased: ChasedNodes,

@@ -1,5 +1,5 @@
-//! Gives the members of a world and their targets node paths, by which the other players of a network
-//! game find their own nodes.
+//! Gives the members of a world and their targets node paths, by which the other players of a
+//! network game find their own nodes.
 
 use std::hash::BuildHasher;
 

@@ -1,18 +1,13 @@
-//! Compresses the blocks of a record. Each is small, so that compressing it does not stall the host,
-//! and no message can unpack to much.
+//! Compresses the blocks of a record. Each is small, so that compressing it does not stall the
+//! host, and no message can unpack to much.
 
-use miniz_oxide::deflate::compress_to_vec;
-use miniz_oxide::inflate::decompress_to_vec_with_limit;
+use super::number_packing;
 
 /// The most bytes that a block holds before it is compressed.
 pub const BLOCK_BYTES: usize = 15_000;
 /// The host sends a snapshot in place of a longer batch.
 pub const MAX_BATCH_BYTES: usize = 16 << 20;
 pub const MAX_SNAPSHOT_BYTES: usize = 512 << 20;
-
-const FASTEST: u8 = 1;
-/// Most of a snapshot is numbers of this size.
-const NUMBER_BYTES: usize = 4;
 
 /// A snapshot or a batch.
 #[derive(Default)]
@@ -31,12 +26,7 @@ pub struct Codec {
 impl Codec {
     pub fn compress(&mut self, block: &[u8], is_snapshot: bool) -> Vec<u8> {
         if is_snapshot {
-            // The high bytes of neighbouring numbers are alike, so each byte is put with its like.
-            let mut grouped = Vec::with_capacity(block.len());
-            for first in 0..NUMBER_BYTES {
-                grouped.extend(block.iter().skip(first).step_by(NUMBER_BYTES));
-            }
-            return compress_to_vec(&grouped, FASTEST);
+            return number_packing::pack(block);
         }
         let compressed = lz4_flex::block::compress_with_dict(block, &self.previous);
         block.clone_into(&mut self.previous);
@@ -46,14 +36,7 @@ impl Codec {
     /// Returns `None`, and changes nothing, if the bytes are not a block.
     pub fn decompress(&mut self, compressed: &[u8], is_snapshot: bool) -> Option<Vec<u8>> {
         if is_snapshot {
-            let grouped = decompress_to_vec_with_limit(compressed, BLOCK_BYTES).ok()?;
-            let places =
-                (0..NUMBER_BYTES).flat_map(|first| (first..grouped.len()).step_by(NUMBER_BYTES));
-            let mut block = vec![0; grouped.len()];
-            places
-                .zip(&grouped)
-                .for_each(|(place, &byte)| block[place] = byte);
-            return Some(block);
+            return number_packing::unpack(compressed, BLOCK_BYTES);
         }
         let mut block = vec![0; BLOCK_BYTES];
         let length =

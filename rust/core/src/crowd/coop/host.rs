@@ -15,21 +15,40 @@ use crate::crowd::{World, WorldGrid};
 const FRAMES_PER_CHECKSUM: u64 = 60;
 /// However often peers ask, the world is copied at most this often.
 const FRAMES_PER_SNAPSHOT: u64 = 30;
+/// The first use of new memory takes longer than the copy itself. So the memory for a snapshot is
+/// gathered over several frames, this much in each.
+const FRESH_BYTES_PER_FRAME: usize = 1 << 20;
+/// Together with one more message, this many bytes fit the default buffer of a WebSocket.
+const SMALL_WINDOW_BYTES: usize = 48_000;
+const LARGE_WINDOW_BYTES: usize = 256_000;
 
 /// The host's end of all connections. A peer is identified by any number.
 #[derive(Default)]
 pub struct Host {
+    /// Whether the connection holds any number of messages. More of them may then be on their way,
+    /// so that a lost packet slows a join less.
+    has_large_buffers: bool,
+    snapshot_memory: Vec<u8>,
     outboxes: BTreeMap<i32, Outbox>,
     /// The peers that must be told that their session is unknown.
     strangers: BTreeMap<i32, u32>,
     frame: u64,
     frames_in_batch: usize,
     next_snapshot: u64,
-    /// The frame in which a checksum is due. It is `None` if the world has not changed since the last.
+    /// The frame in which a checksum is due. It is `None` if the world has not changed since the
+    /// last.
     next_checksum: Option<u64>,
 }
 
 impl Host {
+    /// Creates a host for a connection that holds any number of messages until they are delivered.
+    pub fn with_large_buffers() -> Self {
+        Self {
+            has_large_buffers: true,
+            ..Self::default()
+        }
+    }
+
     /// Takes a message from a peer.
     pub fn receive(&mut self, peer: i32, bytes: &[u8]) -> Result<(), MessageError> {
         let (message, known) = (Message::read(bytes)?, self.outboxes.get_mut(&peer));
@@ -98,9 +117,26 @@ impl Host {
         for (peer, session) in std::mem::take(&mut self.strangers) {
             send(peer, Message::Unknown { session }.write());
         }
+        let window = if self.has_large_buffers {
+            LARGE_WINDOW_BYTES
+        } else {
+            SMALL_WINDOW_BYTES
+        };
         for (&peer, outbox) in &mut self.outboxes {
-            outbox.flush(world.tick(), |message| send(peer, message));
+            outbox.flush(world.tick(), window, |message| send(peer, message));
         }
+    }
+
+    fn is_ready_to_copy(&mut self, world: &World, grid: Option<WorldGrid>) -> bool {
+        if !self.outboxes.values().any(Outbox::wants_snapshot) {
+            self.snapshot_memory = Vec::new();
+            return false;
+        }
+        let (memory, wanted) = (&mut self.snapshot_memory, world.estimate_copy_bytes(grid));
+        let missing = wanted.saturating_sub(memory.len());
+        memory.reserve_exact(missing);
+        memory.resize(memory.len() + missing.min(FRESH_BYTES_PER_FRAME), u8::MAX);
+        missing <= FRESH_BYTES_PER_FRAME && self.frame >= self.next_snapshot
     }
 
     fn record_frame(&mut self, world: &mut World, grid: Option<WorldGrid>) -> Option<()> {
@@ -114,9 +150,7 @@ impl Host {
             world.admit(&Operation::SetCellSize(cell_size.unwrap_or(1.0)));
         }
         let is_comparable = world.has_caught_up_with(grid);
-        let copies = is_comparable
-            && self.frame >= self.next_snapshot
-            && self.outboxes.values().any(Outbox::wants_snapshot);
+        let copies = self.is_ready_to_copy(world, grid) && is_comparable;
         if has_changes {
             self.next_checksum
                 .get_or_insert(self.frame + FRAMES_PER_CHECKSUM);
@@ -149,7 +183,7 @@ impl Host {
         if copies {
             let snapshot = Rc::new(Record {
                 is_snapshot: true,
-                bytes: world.write_copy(grid),
+                bytes: world.write_copy(grid, std::mem::take(&mut self.snapshot_memory)),
             });
             let waiting = self
                 .outboxes

@@ -15,7 +15,8 @@ const RELEASE: [u8; 3] = [
     number(env!("CARGO_PKG_VERSION_PATCH")),
 ];
 
-/// A *session* is one attempt of one peer to follow the host. Each has a higher number than the last.
+/// A *session* is one attempt of one peer to follow the host. Each has a higher number than the
+/// last.
 #[derive(Serialize, Deserialize)]
 pub enum Message<'a> {
     /// A peer asks for a snapshot and for everything after it.

@@ -11,6 +11,7 @@
 mod blocks;
 mod host;
 mod message;
+mod number_packing;
 mod operation;
 mod outbox;
 mod pacing;

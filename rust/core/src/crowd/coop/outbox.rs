@@ -6,15 +6,14 @@ use std::rc::Rc;
 use super::blocks::{BLOCK_BYTES, Codec, MAX_BATCH_BYTES, Record};
 use super::message::{Block, Message, MessageError};
 
-/// Another block is sent only while fewer bytes than this are on their way. Together with that block
-/// they fit the default buffer of a WebSocket.
-const WINDOW_BYTES: usize = 48_000;
 /// A message counts as at least this long, which limits the number that are on their way.
 const MIN_MESSAGE_BYTES: usize = 200;
 /// A peer that has this many batches waiting gets a snapshot in their place.
 const MAX_WAITING_BATCHES: usize = 1200;
-/// A snapshot is spread over this many frames, unless that would be less than one block in each.
+/// A snapshot is spread over this many frames, unless that would be less than the bytes below in
+/// each.
 const FRAMES_PER_SNAPSHOT: usize = 90;
+const MIN_SNAPSHOT_BYTES_PER_FRAME: usize = 3 * BLOCK_BYTES;
 
 #[derive(Default)]
 pub struct Outbox {
@@ -87,12 +86,15 @@ impl Outbox {
         Ok(())
     }
 
-    /// Sends this frame's share of what is waiting.
-    pub fn flush(&mut self, tick: u64, mut send: impl FnMut(Vec<u8>)) {
+    /// Sends this frame's share of what is waiting, while fewer than `window` bytes are on their
+    /// way.
+    pub fn flush(&mut self, tick: u64, window: usize, mut send: impl FnMut(Vec<u8>)) {
         let mut snapshot_bytes = 0;
         while let Some(record) = self.records.front().cloned()
-            && self.unconfirmed.iter().sum::<usize>() < WINDOW_BYTES
-            && !(record.is_snapshot && snapshot_bytes > record.bytes.len() / FRAMES_PER_SNAPSHOT)
+            && self.unconfirmed.iter().sum::<usize>() < window
+            && !(record.is_snapshot
+                && snapshot_bytes
+                    >= MIN_SNAPSHOT_BYTES_PER_FRAME.max(record.bytes.len() / FRAMES_PER_SNAPSHOT))
         {
             let (start, end) = (
                 self.offset,

@@ -56,7 +56,8 @@ impl World {
         matches!(self.role, Role::Following(_))
     }
 
-    /// Returns the host's grid and the side of its cells, if this world replays one that has a grid.
+    /// Returns the host's grid and the side of its cells, if this world replays one that has a
+    /// grid.
     pub fn host_grid(&self) -> Option<(&Grid, f32)> {
         let replica = self.replica()?;
         Some((replica.grid.as_ref()?, replica.cell_size))

@@ -39,8 +39,16 @@ impl World {
         }
     }
 
-    /// The world must be recording, and must have caught up with `grid`.
-    pub(super) fn write_copy(&mut self, grid: Option<WorldGrid>) -> Vec<u8> {
+    pub(super) fn estimate_copy_bytes(&self, grid: Option<WorldGrid>) -> usize {
+        const BYTES_PER_AGENT: usize = 110;
+        let fields: usize = self.state.fields.0.values().map(|flow| flow.bytes()).sum();
+        self.state.crowds.living() * BYTES_PER_AGENT
+            + fields
+            + grid.map_or(0, |grid| grid.cells.bytes())
+    }
+
+    /// Writes over `bytes`. The world must be recording, and must have caught up with `grid`.
+    pub(super) fn write_copy(&mut self, grid: Option<WorldGrid>, mut bytes: Vec<u8>) -> Vec<u8> {
         let mut names = BTreeMap::new();
         if let Some(journal) = self.journal() {
             journal.grid = grid.map(|grid| grid.cells.version());
@@ -62,7 +70,7 @@ impl World {
             names,
             state: self.snapshot(None),
         };
-        let mut bytes = Vec::new();
+        bytes.clear();
         encode(&copy, &mut bytes);
         bytes
     }

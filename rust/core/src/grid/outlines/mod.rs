@@ -64,8 +64,8 @@ impl Outline {
             || block((scaled + 0.5).as_ivec2() - 2, IVec2::splat(4)).any(is_joined)
     }
 
-    /// Returns the fractions at which `line` crosses an edge, limited to those from `entered` to `left`,
-    /// for which it is in the cell.
+    /// Returns the fractions at which `line` crosses an edge, limited to those from `entered` to
+    /// `left`, for which it is in the cell.
     #[inline]
     pub fn crossings(&self, line: Segment, entered: f32, left: f32) -> impl Iterator<Item = f32> {
         const OVERHANG: f32 = 0.01;

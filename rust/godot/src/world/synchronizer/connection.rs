@@ -26,6 +26,12 @@ pub struct Connection {
 }
 
 impl Identity {
+    /// ENet queues any number of messages, whereas a WebSocket drops those that do not fit.
+    pub fn has_large_buffers(self) -> bool {
+        Gd::<Object>::try_from_instance_id(self.multiplayer_peer)
+            .is_ok_and(|peer| peer.is_class("ENetMultiplayerPeer"))
+    }
+
     pub fn is_host(self) -> bool {
         self.own == self.authority
     }

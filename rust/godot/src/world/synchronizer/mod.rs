@@ -73,8 +73,8 @@ impl INode for CrowdSynchronizer {
 
 #[godot_api]
 impl CrowdSynchronizer {
-    /// Emitted on a peer without authority when it has received the host's whole world. That happens
-    /// after it joins, after a repair, and after the host has loaded a state.
+    /// Emitted on a peer without authority when it has received the host's whole world. That
+    /// happens after it joins, after a repair, and after the host has loaded a state.
     #[signal]
     fn synchronized();
 

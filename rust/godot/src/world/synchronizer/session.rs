@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
-use shamble_core::crowd::coop::{Host, MAX_MESSAGE_BYTES, MessageError};
+use shamble_core::crowd::coop::{Host, MessageError};
 
 use super::connection::{CLASS, Connection, Identity, send};
 use super::following::{self, Follower};
@@ -68,11 +68,9 @@ pub fn tick(session: &RefCell<Session>, node: &Gd<Node>) -> Option<()> {
 
 pub fn receive(session: &RefCell<Session>, node: &Gd<Node>, message: &Variant) {
     let (sender, mut own) = (update_role(session, node).sender, session.borrow_mut());
-    let bytes = message
-        .try_to::<PackedByteArray>()
-        .map_err(|_| MessageError::Malformed("it is not a PackedByteArray"));
+    let bytes: PackedByteArray = message.try_to().unwrap_or_default();
     let authority = own.identity.map(|own| own.authority);
-    let outcome = bytes.and_then(|bytes| match &mut own.role {
+    let outcome = match &mut own.role {
         _ if sender == 0 => Err(MessageError::Foreign("it did not come over the network")),
         Role::Host(host) => host.receive(sender, bytes.as_slice()),
         Role::Follower(follower) if authority == Some(sender) => {
@@ -80,9 +78,8 @@ pub fn receive(session: &RefCell<Session>, node: &Gd<Node>, message: &Variant) {
         }
         Role::Follower(_) => Err(MessageError::Foreign("that peer is not the authority")),
         // There is no world yet, and the peer will ask again.
-        Role::Alone if bytes.len() <= MAX_MESSAGE_BYTES => Ok(()),
-        Role::Alone => Err(MessageError::Oversized(bytes.len())),
-    });
+        Role::Alone => Ok(()),
+    };
     if let Err(cause) = outcome {
         let count = own.errors.entry(sender).or_default();
         *count = count.saturating_add(1);
@@ -115,6 +112,7 @@ pub fn update_role(session: &RefCell<Session>, node: &Gd<Node>) -> Connection {
         world.synchronizer.set(Some(node.instance_id()));
         own.role = match connection.identity {
             Some(_) if follows => Role::Follower(Follower::new(world).into()),
+            Some(own) if own.has_large_buffers() => Role::Host(Host::with_large_buffers()),
             Some(_) => Role::Host(Host::default()),
             None => Role::Alone,
         };

@@ -30,4 +30,4 @@ static func use(root: Node, peer: MultiplayerPeer) -> void:
 	var api := SceneMultiplayer.new()
 	root.get_tree().set_multiplayer(api, root.get_path())
 	api.multiplayer_peer = peer
-	root.tree_exiting.connect(root.get_tree().set_multiplayer.bind(null, root.get_path()))
+	root.tree_exited.connect(root.get_tree().set_multiplayer.bind(null, root.get_path()))
