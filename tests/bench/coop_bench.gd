@@ -28,7 +28,10 @@ func _measure(count: int) -> Array:
 	get_children().map(func(child): child.free())
 	var server := Network.server()
 	var alone := _game(OfflineMultiplayerPeer.new(), saves)
-	var clocks := [func(): _synchronizer_usec = -Time.get_ticks_usec(), func(): _synchronizer_usec += Time.get_ticks_usec()]
+	var clocks := [
+		func(): _synchronizer_usec = -Time.get_ticks_usec(),
+		func(): _synchronizer_usec += Time.get_ticks_usec()
+	]
 	alone.get_node("Synchronizer").free()
 	get_tree().physics_frame.connect(clocks[0])
 	var host := _game(server, saves)
@@ -50,7 +53,9 @@ func _measure(count: int) -> Array:
 	var times := await _play(games, streets.route, TICKS)
 	var traffic := _take_sent_bytes(server) / (TICKS * TICK) / 3000.0
 	await _play(games, [], 30)
-	var checksums := games.map(func(game): return game.get_node("Horde").get_crowd_world().get_checksum())
+	var checksums := games.map(
+		func(game): return game.get_node("Horde").get_crowd_world().get_checksum()
+	)
 	verify(checksums.count(checksums[0]) == games.size(), "the games differ: %s" % [checksums])
 	clocks.map(get_tree().physics_frame.disconnect)
 	games.reverse()
@@ -72,7 +77,10 @@ func _game(peer: MultiplayerPeer, saves: Array) -> Node:
 	# The horde is drawn when it steps, which is timed, and not again at the end of the frame.
 	horde.set_process_internal(false)
 	var kinds := [Shapes.with(ProjectileKind.new(), {damage = 0.1})]
-	add(Shapes.with(ProjectileMultiMesh.new(), {name = "Rifle", update_mode = 1, kinds = kinds}), root)
+	add(
+		Shapes.with(ProjectileMultiMesh.new(), {name = "Rifle", update_mode = 1, kinds = kinds}),
+		root
+	)
 	if saves:
 		grid.load_state(saves[0])
 		horde.load_state(saves[1])
@@ -110,4 +118,6 @@ func _run_frame(game: Node, route: Array) -> void:
 
 func _take_sent_bytes(server: ENetMultiplayerPeer) -> float:
 	var packets := server.host.pop_statistic(ENetConnection.HOST_TOTAL_SENT_PACKETS)
-	return server.host.pop_statistic(ENetConnection.HOST_TOTAL_SENT_DATA) + packets * IP_AND_UDP_BYTES
+	return (
+		server.host.pop_statistic(ENetConnection.HOST_TOTAL_SENT_DATA) + packets * IP_AND_UDP_BYTES
+	)

@@ -16,6 +16,7 @@ func _initialize() -> void:
 		"town.jpg": _town,
 		"maze.jpg": _maze,
 		"siege.jpg": _siege,
+		"rooftop.jpg": _rooftop,
 		"maze-chase.jpg": _maze_chase,
 		"roguelike.jpg": _roguelike,
 		"town-generator.jpg": _town_generator,
@@ -23,6 +24,7 @@ func _initialize() -> void:
 		"survivors.jpg": _survivors,
 		"tower-defence.jpg": _tower_defence,
 		"hex-tactics.jpg": _hex_tactics,
+		"bridge.jpg": _bridge,
 		"colliders.jpg": _colliders,
 		"pile.jpg": _pile,
 	}
@@ -90,7 +92,7 @@ func _find_middle_crossroads(town: Town) -> Vector3:
 func _tidy_hud(level: Level) -> void:
 	var hud := level.get_node("Hud")
 	hud.set_process(false)
-	for part in ["Controls", "Banner", "Wound"]:
+	for part in ["Controls", "Banner", "Wound", "BotNotice"]:
 		hud.find_child(part).hide()
 	var statistics: Label = hud.get_node("%Statistics")
 	statistics.text = statistics.text.get_slice("\n", 0)
@@ -139,6 +141,22 @@ func _siege() -> Image:
 	return await _draw()
 
 
+## The piles have reached the roof.
+func _rooftop() -> Image:
+	await _start("res://game/rooftop/rooftop.tscn")
+	var rooftop: Rooftop = current_scene
+	Bot.take_over(rooftop)
+	await _wait(70.0)
+	_tidy_hud(rooftop)
+	return await _draw()
+
+
+func _bridge() -> Image:
+	await _start("res://examples/8_bridge/bridge.tscn")
+	await _wait(14.0)
+	return await _draw_small()
+
+
 func _survivors() -> Image:
 	await _start("res://examples/5_survivors/survivors.tscn")
 	var weapons := current_scene.get_node("Hero/Weapons")
@@ -151,8 +169,9 @@ func _survivors() -> Image:
 func _tower_defence() -> Image:
 	await _start("res://examples/6_tower_defence/tower_defence.tscn")
 	var game := current_scene
-	game.selected = game.get_node("Guards").get_ids()
-	game._build_tower(Vector2i(14, 5))
+	var guards: CrowdMultiMesh2D = game.get_node("Guards")
+	guards.set_agents_marker(guards.get_ids(), game.get_node("Commander").RING)
+	game._build_tower(game.get_node("NavGrid").cell_to_world_2d(Vector2i(14, 5)))
 	await _wait(42.1)
 	return await _draw_small()
 

@@ -29,8 +29,7 @@ static func take_over(played: Level) -> Bot:
 
 
 func decide() -> void:
-	_update_goals()
-	var heading: Vector3 = _navigator.get_direction_3d()
+	var heading: Vector3 = _find_heading()
 	var is_blocked: bool = _count_horde(global_position + heading * 1.5, 1.2) >= BLOCKING_CROWD
 	movement = heading if walks and not is_blocked else Vector3.ZERO
 	var threat: Vector3 = _find_threat(heading)
@@ -48,13 +47,14 @@ func decide() -> void:
 		aim = heading * GRENADE_DISTANCE
 
 
-func _update_goals() -> void:
+func _find_heading() -> Vector3:
 	var goals: PackedVector3Array = level.get_goals()
 	if goals != _goals:
 		_goals = goals
 		var cells: Array[Vector2i] = []
 		cells.assign(Array(goals).map(level.grid.world_to_cell_3d))
 		_navigator.set_goal_cells(cells)
+	return _navigator.get_direction_3d()
 
 
 ## Returns the position of the zombie to shoot, or [constant Vector3.INF] if there is none.

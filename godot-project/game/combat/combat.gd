@@ -5,6 +5,7 @@ extends Node3D
 
 signal killed(kind: StringName, count: int)
 signal hit_head
+signal exploded(grenade: int, at: Vector3)
 signal shook(strength: float)
 
 const WALL_LAYER: int = 1
@@ -18,6 +19,8 @@ const BROW: float = 0.86
 ## The blast's knockback reaches farther than its damage.
 const SHOCK_RADIUS: float = 10.0
 const SHOCK_SPEED: float = 30.0
+## On a level with storeys, a shot follows the ground down by at most this many metres.
+const STAIRS_DROP: float = 3.0
 ## All ground lies within this many metres above or below zero.
 const GROUND_REACH: float = 50.0
 
@@ -26,6 +29,10 @@ const GROUND_REACH: float = 50.0
 @export var horde: CrowdMultiMesh
 ## If true, a shot at the head does more damage. Each kind of the horde then needs a height.
 @export var has_headshots: bool = false
+## If true, the ground at a point is the floor under that point.
+@export var has_storeys: bool = false
+## A grenade always flies for the same time, so a low gravity keeps it under a ceiling.
+@export_range(1.0, 100.0, 0.1, "suffix:m/s²") var grenade_gravity: float = 75.0
 
 @onready var effects: Effects = $Effects
 @onready var _sounds: Sounds = $Sounds
@@ -46,14 +53,22 @@ func _ready() -> void:
 ## Fires from a point on the ground. If [param to] is level with [param from], the shot aims at
 ## chest height above the ground there. A higher [param to] aims that much higher.
 func fire(weapon: Weapon, from: Vector3, to: Vector3) -> void:
+	launch(weapon, from, to)
+	shook.emit(weapon.shake)
+
+
+## Works like [method fire] for another player's shot, which does not shake the camera.
+func launch(weapon: Weapon, from: Vector3, to: Vector3) -> void:
 	var muzzle: Vector3 = from + Vector3.UP * BULLET_HEIGHT
-	var line: Vector3 = to - from + Vector3.UP * (ground_at(to).y - from.y)
+	var rise: float = ground_at(to).y - from.y
+	var line: Vector3 = (
+		to - from + Vector3.UP * (0.0 if has_storeys and rise < -STAIRS_DROP else rise)
+	)
 	var gun: Gun = get_node(NodePath(weapon.gun))
 	for index: int in weapon.bullets:
 		var angle: float = ((index + randf()) / weapon.bullets - 0.5) * weapon.spread
 		gun.shoot(muzzle, line.normalized().rotated(Vector3.UP, angle))
 	_sounds.play(weapon.gun)
-	shook.emit(weapon.shake)
 
 
 func throw_grenade(from: Vector3, to: Vector3) -> void:
@@ -65,6 +80,7 @@ func throw_grenade(from: Vector3, to: Vector3) -> void:
 	var end: Vector3 = ground_at(wall.position + wall.normal * 0.5 if wall else to)
 	# With this velocity, the grenade lands there just as its time is over.
 	var kind: ProjectileKind = _grenades.kinds[0]
+	kind.gravity = grenade_gravity
 	var velocity: Vector3 = (
 		(end - start) / kind.lifetime + Vector3.UP * kind.gravity * kind.lifetime / 2.0
 	)
@@ -98,6 +114,9 @@ func get_aim_point(hit: Dictionary) -> Vector3:
 
 
 func ground_at(point: Vector3) -> Vector3:
+	if has_storeys:
+		var chest: Vector3 = point + Vector3.UP * BULLET_HEIGHT
+		return _cast_ray(chest, chest + Vector3.DOWN * GROUND_REACH).get("position", point)
 	var cell: Vector2i = grid.world_to_cell_3d(point)
 	var flat: Vector3 = point.slide(Vector3.UP)
 	if grid.region.has_point(cell) or not grid.colliders:
@@ -156,11 +175,14 @@ func _on_bullets_ended(ids: PackedInt64Array, positions: PackedVector3Array, gun
 			effects.show_sparks(positions[index])
 
 
-func _on_grenades_ended(_ids: PackedInt64Array, positions: PackedVector3Array) -> void:
-	for at: Vector3 in positions:
+func _on_grenades_ended(ids: PackedInt64Array, positions: PackedVector3Array) -> void:
+	for index: int in ids.size():
+		# A grenade that bursts on a head or a wall belongs to the floor that it has flown over.
+		var at: Vector3 = ground_at(positions[index] + Vector3.DOWN * (BULLET_HEIGHT - 0.2))
 		if horde:
-			horde.knock_back_radius(ground_at(at), SHOCK_RADIUS, SHOCK_SPEED)
-		effects.show_explosion(ground_at(at))
+			horde.knock_back_radius(at, SHOCK_RADIUS, SHOCK_SPEED)
+		effects.show_explosion(at)
+		exploded.emit(ids[index], at)
 	_sounds.play(&"Explosion")
 	shook.emit(0.9)
 

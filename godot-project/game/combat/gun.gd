@@ -11,14 +11,16 @@ func _ready() -> void:
 
 
 func shoot(origin: Vector3, direction: Vector3) -> void:
-	_lines[fire([origin], [direction])[0]] = PackedVector3Array([origin, direction])
+	# In a network game, only the host gets an id.
+	for bullet: int in fire([origin], [direction]):
+		_lines[bullet] = PackedVector3Array([origin, direction])
 
 
-## Returns the point at which a bullet passes an agent. For a bullet from a loaded game, it returns
-## the agent's feet.
+## Returns the point at which a bullet passes an agent. For a bullet from a loaded game or from the
+## host, it returns the agent's chest.
 func get_hit_point(bullet: int, feet: Vector3) -> Vector3:
 	if not _lines.has(bullet):
-		return feet
+		return feet + Effects.CHEST
 	var origin: Vector3 = _lines[bullet][0]
 	var direction: Vector3 = _lines[bullet][1]
 	var level: Vector3 = direction.slide(Vector3.UP)

@@ -62,6 +62,11 @@ func fall() -> void:
 	tween.tween_property(_body, ^"position:y", 0.3, FALL_SECONDS)
 
 
+func stand_up() -> void:
+	set_physics_process(true)
+	_animate().tween_property(_body, ^"rotation", Vector3.ZERO, FALL_SECONDS)
+
+
 func _animate() -> Tween:
 	return create_tween().set_process_mode(Tween.TWEEN_PROCESS_PHYSICS)
 

@@ -10,11 +10,11 @@ enum State { PLAYING, WON, LOST }
 const POINTS: Dictionary[StringName, int] = {&"horde": 10, &"stalker": 150, &"hunter": 250}
 const POINTS_FOR_WINNING: int = 5000
 
-## Holds the best score of each level since the game was started.
-static var _best_scores: Dictionary[String, int] = {}
-
 @export var objective: String
 @export var victory_text: String
+@export var defeat_text: String = "CAUGHT"
+## This is off in a level where one hit ends the game.
+@export var shows_health: bool = true
 @export_file("*.tscn") var bot_scene: String = "res://game/bot/bot.tscn"
 
 var state: State = State.PLAYING
@@ -46,7 +46,7 @@ func _ready() -> void:
 	player.arsenal.fired.connect(combat.fire)
 	player.arsenal.thrown.connect(combat.throw_grenade)
 	player.hurt.connect(combat.show_wound.bind(player))
-	player.died.connect(finish.bind(State.LOST))
+	player.died.connect(_on_player_died)
 	combat.killed.connect(_on_killed)
 	combat.shook.connect(camera.shake)
 	if BotRun.is_requested():
@@ -88,7 +88,12 @@ func get_kill_count() -> int:
 
 
 func get_best_score() -> int:
-	return _best_scores.get(scene_file_path, 0)
+	return BestScores.read(name)
+
+
+## A network game goes on while the menu is open.
+func can_pause() -> bool:
+	return true
 
 
 ## Returns the living stalkers and hunters.
@@ -127,7 +132,7 @@ func finish(outcome: State) -> void:
 	if outcome == State.WON:
 		score += POINTS_FOR_WINNING
 	if player.controls is not Bot:
-		_best_scores[scene_file_path] = maxi(score, get_best_score())
+		BestScores.offer(name, score)
 	player.retire()
 	for zombie: Zombie in get_zombies():
 		zombie.halt()
@@ -146,6 +151,10 @@ func _update_paths() -> void:
 	($FieldView/MazeNavigator as MazeNavigator).debug_enabled = shows_paths
 	for zombie: Zombie in get_zombies():
 		zombie.show_path(shows_paths)
+
+
+func _on_player_died() -> void:
+	finish(State.LOST)
 
 
 func _on_killed(kind: StringName, count: int) -> void:

@@ -57,6 +57,8 @@ func _aim_at_pointer(camera: Camera3D) -> void:
 ## Returns the point where a ray descends to bullet height above the ground, so that bullets fly
 ## through the pointer.
 func _find_chest_height(origin: Vector3, ray: Vector3) -> Vector3:
+	if _level.combat.has_storeys:
+		return origin + ray * (global_position.y + Combat.BULLET_HEIGHT - origin.y) / ray.y
 	var point: Vector3
 	var height: float = HIGHEST_GROUND
 	while height > LOWEST_GROUND:

@@ -63,7 +63,14 @@ func take_back_controls() -> void:
 	controls = $HumanControls
 
 
-## Stops the player from acting and from taking damage, for the rest of the level.
+## Stops the player from acting and from taking damage, unless it is revived.
 func retire() -> void:
 	_is_retired = true
 	set_physics_process(false)
+
+
+func revive() -> void:
+	health = MAX_HEALTH / 2.0
+	_is_retired = false
+	set_physics_process(true)
+	_figure.stand_up()

@@ -108,6 +108,7 @@ func _restore(saved: Dictionary) -> bool:
 	_siege.place_player(_siege.player.position)
 	_siege.defences.load_barriers(saved.barriers)
 	_siege.horde.set_night(_siege.is_night())
+	_siege.horde.let_runners_climb(_siege.wave >= Siege.CLIMBING_WAVE)
 	return _load_world(saved)
 
 

@@ -14,6 +14,7 @@ const WAVE_SIZE: int = 4800
 const BATCH: Array[int] = [54, 5, 1]
 ## An attack does this many times as much damage to the player as to a rifleman.
 const PLAYER_FRAILTY: float = 4.0
+const CLIMB_HEIGHT: float = 4.5
 const BOSS_DEN: Vector3 = Vector3(0.0, 0.0, 80.0)
 const YARD: Vector3 = Vector3(0.0, 0.0, 6.0)
 
@@ -51,6 +52,11 @@ func set_night(is_night: bool) -> void:
 func send_wave() -> void:
 	set_night(true)
 	batches_left += floori(WAVE_SIZE / float(BATCH[0] + BATCH[1] + BATCH[2]))
+
+
+## Only the runners climb, and the rest of the horde still needs a gate.
+func let_runners_climb(may_climb: bool) -> void:
+	kinds[Kind.RUNNER].climb_height = CLIMB_HEIGHT if may_climb else 0.0
 
 
 func send_boss() -> void:

@@ -12,6 +12,7 @@ var _banner_fade: Tween
 @onready var _grenades: Control = %Grenades
 @onready var _progress: Label = %Progress
 @onready var _wave: Label = %Wave
+@onready var _bot_notice: Label = %BotNotice
 @onready var _score: Label = %Score
 @onready var _statistics: Label = %Statistics
 @onready var _banner: Control = %Banner
@@ -23,6 +24,9 @@ func _ready() -> void:
 	_level.announced.connect(_announce.bind(BANNER_SECONDS))
 	_level.finished.connect(_banner.hide)
 	_level.player.hurt.connect(_on_player_hurt)
+	_health.visible = _level.shows_health
+	(%HealthCaption as Label).visible = _level.shows_health
+	_process(0.0)
 	_announce(_level.name.to_upper(), _level.objective, TITLE_SECONDS)
 
 
@@ -34,6 +38,7 @@ func _process(delta: float) -> void:
 	_progress.text = _level.get_progress_text()
 	_wave.text = "WAVE %d   ·   " % _level.wave if _level.wave > 0 else ""
 	_wave.text += Numbers.clock(_level.seconds)
+	_bot_notice.visible = player.controls is Bot
 	_score.text = Numbers.grouped(_level.score)
 	_statistics.text = (
 		"Agents  %s\nTick  %.1f ms"

@@ -30,9 +30,9 @@ func _unhandled_input(event: InputEvent) -> void:
 
 
 func _set_paused(is_paused: bool) -> void:
-	get_tree().paused = is_paused
+	get_tree().paused = is_paused and _level.can_pause()
 	if is_paused:
-		_open("PAUSED", Color.WHITE, _resume)
+		_open("PAUSED" if _level.can_pause() else "MENU", Color.WHITE, _resume)
 	else:
 		hide()
 
@@ -70,6 +70,6 @@ func _quit() -> void:
 
 func _on_level_finished() -> void:
 	var has_won: bool = _level.state == Level.State.WON
-	var title: String = _level.victory_text if has_won else "CAUGHT"
+	var title: String = _level.victory_text if has_won else _level.defeat_text
 	var opening: Callable = _open.bind(title, WON_COLOR if has_won else LOST_COLOR, _restart)
 	create_tween().tween_callback(opening).set_delay(RESULT_DELAY)

@@ -42,9 +42,13 @@ func _init() -> void:
 	var kinds := ZOMBIES.map(func(own): return Shapes.with(CrowdKind.new(), own))
 	_add(horde, "Horde", {kinds = kinds, initial_count = 150, position = Vector3(0, 0, -14)})
 	var arrow = Shapes.with(ProjectileKind.new(), {gravity = 9.8, speed = 14.0})
-	var archer = Shapes.with(CrowdKind.new(), {radius = 0.3, attack_range = 8.0, health = 30.0, projectile = arrow})
+	var archer = Shapes.with(
+		CrowdKind.new(), {radius = 0.3, attack_range = 8.0, health = 30.0, projectile = arrow}
+	)
 	_add(guards, "Guards", {kinds = [archer], team = 1, initial_count = 0})
-	var bullet = Shapes.with(ProjectileKind.new(), {pierce = 2, splash_radius = 1.0, effect = poison})
+	var bullet = Shapes.with(
+		ProjectileKind.new(), {pierce = 2, splash_radius = 1.0, effect = poison}
+	)
 	_add(rifle, "Rifle", {kinds = [bullet], team = 1})
 	_add(blade, "Blade", {shape = SphereShape3D.new(), damage = 1.0, solid = true, team = 1})
 	_add(synchronizer, "Synchronizer")
@@ -67,7 +71,11 @@ func _physics_process(_delta: float) -> void:
 	players[1].position = Vector3(sin(_ticks * 0.01) * 3, 6, 0)
 	blade.position = Vector3(cos(_ticks * 0.1) * 6, 0.5, -11)
 	boss.position = Vector3(sin(_ticks * 0.05) * 9, 0, -15)
-	_act(_ticks % 26, horde.get_ids().slice(_ticks % 20, _ticks % 20 + 4), guards.get_ids().slice(0, 6))
+	_act(
+		_ticks % 26,
+		horde.get_ids().slice(_ticks % 20, _ticks % 20 + 4),
+		guards.get_ids().slice(0, 6)
+	)
 
 
 @rpc("any_peer", "call_local", "reliable")
@@ -89,12 +97,16 @@ func _act(turn: int, some: PackedInt64Array, squad: PackedInt64Array) -> void:
 		horde.order_chase.bind(some, boss),
 		horde.set_agent_node.bind(one, boss if dice.randf() < 0.3 else null),
 		horde.set_agents_team.bind(some.slice(3), 2),
-		horde.set_agents_velocity.bind(some.slice(0, 1), [at.normalized()].slice(0, some.size()), 0.3),
+		horde.set_agents_velocity.bind(
+			some.slice(0, 1), [at.normalized()].slice(0, some.size()), 0.3
+		),
 		horde.make_noise.bind(at, 9.0),
 		horde.set_agents_tint.bind(some, Color(2, 1, 1, 0.5), 1.0),
 		guards.order_formation.bind(squad, range(6).map(func(x): return at + Vector3(x, 0, 0)), at),
 		guards.order_attack.bind(squad.slice(3), horde, one),
-		guards.order_move.bind(squad.slice(0, 1), guards.get_agent_position(squad[0]) if squad else at),
+		guards.order_move.bind(
+			squad.slice(0, 1), guards.get_agent_position(squad[0]) if squad else at
+		),
 		guards.set_agents_marker.bind(squad, Color.GREEN),
 		grid.set_breakable.bind(cell, 2.0, 1),
 		grid.set_solid.bind(cell, false),
@@ -104,7 +116,9 @@ func _act(turn: int, some: PackedInt64Array, squad: PackedInt64Array) -> void:
 		_toggle_fire.bind(at),
 		horde.kinds[0].set_speed.bind(dice.randf_range(2, 4)),
 		blade.set.bind("pull", dice.randf()),
-		guards.set_process_mode.bind(PROCESS_MODE_DISABLED if dice.randf() < 0.2 else PROCESS_MODE_INHERIT),
+		guards.set_process_mode.bind(
+			PROCESS_MODE_DISABLED if dice.randf() < 0.2 else PROCESS_MODE_INHERIT
+		),
 		rifle.fire.bind([at + Vector3.UP], [Vector3.RIGHT]),
 		horde.despawn.bind(one),
 	]
@@ -113,7 +127,9 @@ func _act(turn: int, some: PackedInt64Array, squad: PackedInt64Array) -> void:
 
 func _move_crate(at: Vector3) -> void:
 	if not has_node("Level/Crate"):
-		$Level.add_child(Shapes.with(Shapes.block(Vector3.ZERO, Vector3(1.3, 1, 1.3)), {name = "Crate"}))
+		$Level.add_child(
+			Shapes.with(Shapes.block(Vector3.ZERO, Vector3(1.3, 1, 1.3)), {name = "Crate"})
+		)
 	$Level/Crate.global_position = at
 	grid.rebuild_region(Rect2i(grid.world_to_cell_3d(at) - Vector2i.ONE, Vector2i(4, 4)))
 
@@ -133,7 +149,14 @@ func _add(node: Node, node_name: String, properties := {}) -> Node:
 
 func _on_signal(...arguments: Array) -> void:
 	# Each player makes its fires at its own time, so a peer may lack the node of one.
-	var plain := arguments.map(func(own): return (own.name if own and own.name != &"Fire" else &"") if typeof(own) in [TYPE_OBJECT, TYPE_NIL] else own)
+	var plain := arguments.map(
+		func(own):
+			return (
+				(own.name if own and own.name != &"Fire" else &"")
+				if typeof(own) in [TYPE_OBJECT, TYPE_NIL]
+				else own
+			)
+	)
 	_signals[world.get_tick()] = hash([_signals.get(world.get_tick(), 0), var_to_bytes(plain)])
 	signal_counts[arguments[-2]] = signal_counts.get(arguments[-2], 0) + 1
 

@@ -20,7 +20,9 @@ func _initialize() -> void:
 		arena.synchronizer.connect(signal_name, func(): counts[signal_name] += 1)
 	await process_frame
 	await call("_" + arguments[0], arguments[1].to_int())
-	_write(arguments[0], counts.merged({seen = seen, signals = arena.signal_counts, delays = delays}))
+	_write(
+		arguments[0], counts.merged({seen = seen, signals = arena.signal_counts, delays = delays})
+	)
 	get_multiplayer().multiplayer_peer.close()
 	quit()
 

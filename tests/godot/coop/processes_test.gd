@@ -4,7 +4,17 @@ extends TestCase
 const Relay := preload("relay.gd")
 const TIME_LIMIT := 240
 const PEERS := {steady = 1, late = 1, dropping = 2}
-const SIGNALS := ["agents_died", "agents_attacked", "agents_damaged", "agents_landed", "agents_arrived", "cells_damaged", "projectiles_ended", "agents_entered", "shot"]
+const SIGNALS := [
+	"agents_died",
+	"agents_attacked",
+	"agents_damaged",
+	"agents_landed",
+	"agents_arrived",
+	"cells_damaged",
+	"projectiles_ended",
+	"agents_entered",
+	"shot"
+]
 
 var folder := DirAccess.create_temp("co-op")
 var processes := {}
@@ -29,7 +39,9 @@ func test_every_peer_sees_the_same_game_through_joins_a_stall_and_a_drop() -> vo
 		var peer: Dictionary = _read(part)
 		assert_eq([peer.synchronized, peer.desynchronized], [PEERS[part], 0], part)
 		assert_ge(peer.seen.size(), 250, part)
-		assert_eq(peer.seen.keys().filter(func(tick): return peer.seen[tick] != host.seen[tick]), [], part)
+		assert_eq(
+			peer.seen.keys().filter(func(tick): return peer.seen[tick] != host.seen[tick]), [], part
+		)
 		assert_le(peer.delays.min(), 24, part)
 
 

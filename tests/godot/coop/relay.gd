@@ -40,7 +40,9 @@ func poll() -> void:
 				if _dice.randf() < LOSS:
 					lost += 1
 				else:
-					_in_flight.append([now + DELAY_MS + _dice.randi_range(0, JITTER_MS), pair[1 - side], packet])
+					_in_flight.append(
+						[now + DELAY_MS + _dice.randi_range(0, JITTER_MS), pair[1 - side], packet]
+					)
 	for due in _in_flight.filter(func(own): return own[0] <= now):
 		due[1].put_packet(due[2])
 	_in_flight = _in_flight.filter(func(own): return own[0] > now)

@@ -24,13 +24,17 @@ func test_a_peer_sees_the_same_states_and_signals_a_few_ticks_later() -> void:
 	await physics_frames(600)
 	peer.history.erase(first)
 	assert_gt(peer.history.size(), 550)
-	assert_eq(peer.history.keys().filter(func(tick): return peer.history[tick] != host.history[tick]), [])
+	assert_eq(
+		peer.history.keys().filter(func(tick): return peer.history[tick] != host.history[tick]), []
+	)
 	assert_eq([joins.size(), host.synchronizer.get_delay()], [1, 0])
 	assert_le(host.world.get_tick() - peer.world.get_tick(), 7)
 	assert_near(peer.synchronizer.get_delay(), host.world.get_tick() - peer.world.get_tick(), 4)
 	await _rest(host, peer)
 	assert_eq(peer.horde.get_positions(), host.horde.get_positions())
-	assert_eq(peer.horde.multimesh.buffer.slice(0, 20 * 50), host.horde.multimesh.buffer.slice(0, 20 * 50))
+	assert_eq(
+		peer.horde.multimesh.buffer.slice(0, 20 * 50), host.horde.multimesh.buffer.slice(0, 20 * 50)
+	)
 	assert_eq(peer.grid.save_state(), host.grid.save_state())
 	assert_eq(peer.synchronizer.get_delay(), 0)
 
@@ -44,7 +48,9 @@ func test_a_peer_follows_every_call_and_rollback_of_a_random_game() -> void:
 		Network.use(game.root, server)
 		var other := _branch()
 		var world: CrowdWorld = space.grid(3, 3, other).get_crowd_world()
-		var synchronizer := add(Shapes.with(CrowdSynchronizer.new(), {name = "Synchronizer"}), other)
+		var synchronizer := add(
+			Shapes.with(CrowdSynchronizer.new(), {name = "Synchronizer"}), other
+		)
 		var failures := watch(synchronizer.desynchronized)
 		await physics_frames(10)
 		await game.play()
@@ -72,7 +78,10 @@ func test_calls_on_a_peer_do_nothing_and_queries_work_before_and_after_it_joins(
 	peer.grid.region = Rect2i(0, 0, 4, 4)
 	peer.grid.rebuild()
 	assert_eq(peer.rifle.fire([Vector3.ZERO], [Vector3.UP], 7), PackedInt64Array())
-	assert_eq([peer.world.load_state(state), peer.grid.load_text("#")], [ERR_UNAUTHORIZED, ERR_UNAUTHORIZED])
+	assert_eq(
+		[peer.world.load_state(state), peer.grid.load_text("#")],
+		[ERR_UNAUTHORIZED, ERR_UNAUTHORIZED]
+	)
 	assert_eq(peer.world.get_checksum(), host.world.get_checksum())
 	peer.grid.text = "..."
 	peer.grid.colliders = null
@@ -95,21 +104,30 @@ func test_nodes_may_appear_in_any_order_in_2d_and_3d_with_no_grid() -> void:
 		await physics_frames(20)
 		# The peer has fewer kinds than the host, and still draws them all.
 		var kinds := [space.kind(), space.kind({radius = 1.0, health_bar = true})]
-		var hosted := ["Early", "Late"].map(func(own): return space.crowd({name = own, kinds = kinds}, roots[0]))
+		var hosted := ["Early", "Late"].map(
+			func(own): return space.crowd({name = own, kinds = kinds}, roots[0])
+		)
 		hosted.map(func(crowd): crowd.spawn(space.at(3, 4), 1))
-		var gun = space.gun({}, {name = "Gun", kinds = [space.projectile(), space.projectile()]}, roots[0])
+		var gun = space.gun(
+			{}, {name = "Gun", kinds = [space.projectile(), space.projectile()]}, roots[0]
+		)
 		gun.fire([space.at(9, 9)], [space.at(0, 1)], 1)
 		await physics_frames(20)
 		var late = space.crowd({name = "Late"}, roots[1])
 		var other_gun = space.gun({}, {name = "Gun"}, roots[1])
 		await physics_frames(3)
-		assert_eq([early.get_positions(), late.get_positions()], hosted.map(func(own): return own.get_positions()))
+		assert_eq(
+			[early.get_positions(), late.get_positions()],
+			hosted.map(func(own): return own.get_positions())
+		)
 		assert_eq([other_gun.get_count(), late.multimesh.visible_instance_count], [1, 1])
 		hosted[0].free()
 		late.free()
 		await physics_frames(20)
 		assert_eq(early.get_count(), 0)
-		assert_eq(first[1].get_crowd_world().get_checksum(), first[0].get_crowd_world().get_checksum())
+		assert_eq(
+			first[1].get_crowd_world().get_checksum(), first[0].get_crowd_world().get_checksum()
+		)
 
 
 func test_a_peer_that_differs_is_told_and_repaired() -> void:
@@ -120,7 +138,11 @@ func test_a_peer_that_differs_is_told_and_repaired() -> void:
 	var health := PackedFloat32Array([1234.5678]).to_byte_array().hex_encode()
 	peer.multiplayer.multiplayer_peer.on_packet = func(packet: PackedByteArray):
 		var hex := packet.hex_encode()
-		return _with_checksum(hex.replace(health, "00004842").hex_decode()) if health in hex else packet
+		return (
+			_with_checksum(hex.replace(health, "00004842").hex_decode())
+			if health in hex
+			else packet
+		)
 	host.horde.set_agent_health(host.horde.get_ids()[-1], 1234.5678)
 	await physics_frames(120)
 	assert_eq(signals, [[[]], [[]]])

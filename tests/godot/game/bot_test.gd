@@ -52,6 +52,7 @@ func test_a_key_hands_the_player_to_the_bot_and_back():
 	await tap_key(KEY_B)
 	await physics_frames(SECOND)
 	assert_gt(level.player.position.distance_to(entrance), 3.0)
+	assert_true(hud("BotNotice").visible)
 	await tap_key(KEY_B)
 	await physics_frames(SECOND)
 	assert_eq(level.player.velocity, Vector3.ZERO)

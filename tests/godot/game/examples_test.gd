@@ -7,6 +7,7 @@ const SWARM = "res://examples/4_swarm/swarm.tscn"
 const SURVIVORS = "res://examples/5_survivors/survivors.tscn"
 const TOWERS = "res://examples/6_tower_defence/tower_defence.tscn"
 const HEXES = "res://examples/7_hex_tactics/hex_tactics.tscn"
+const BRIDGE = "res://examples/8_bridge/bridge.tscn"
 
 
 func test_in_the_chase_the_keys_walk_the_hero_and_the_zombie_catches_up():
@@ -194,6 +195,31 @@ func test_on_hexagons_the_mouse_wheel_takes_no_turn():
 	var place: Vector2 = _node("NavGrid").cell_to_world_2d(Vector2i(7, 5))
 	await _drag(place, place, MOUSE_BUTTON_WHEEL_DOWN)
 	assert_true(get_tree().current_scene.is_heros_turn)
+
+
+func test_at_the_bridge_the_horde_crosses_over_and_then_follows_a_click_under_it():
+	await start(BRIDGE)
+	var horde: CrowdMultiMesh = _node("Horde")
+	var has_arrived := func(): return horde.query_radius(_node("Beacon").position, 2.0).size() > 5
+	assert_true(await wait_until(has_arrived, 40 * SECOND))
+	var click := InputEventMouseButton.new()
+	var below := Vector3(0.0, 0.0, 4.0)
+	click.position = get_viewport().get_final_transform() * _node("Camera3D").unproject_position(below)
+	click.button_index = MOUSE_BUTTON_LEFT
+	click.pressed = true
+	get_viewport().push_input(click)
+	await physics_frames(INPUT_TICKS)
+	assert_near(_node("Beacon").position, below, 0.1)
+	assert_true(await wait_until(has_arrived, 40 * SECOND))
+
+
+func test_the_start_screen_opens_an_example_and_a_key_returns():
+	await start(START)
+	_node("%Examples").get_child(-1).grab_focus()
+	await tap_key(KEY_ENTER)
+	assert_eq(get_tree().current_scene.scene_file_path, BRIDGE)
+	await tap_key(KEY_L)
+	assert_eq(get_tree().current_scene.scene_file_path, START)
 
 
 func _click_cell(cell: Vector2i) -> void:

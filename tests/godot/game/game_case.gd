@@ -5,6 +5,7 @@ const START = "res://game/start/start.tscn"
 const SIEGE = "res://game/siege/siege.tscn"
 const TOWN = "res://game/town/town.tscn"
 const MAZE = "res://game/maze/maze.tscn"
+const ROOFTOP = "res://game/rooftop/rooftop.tscn"
 const SECOND = 60
 ## Input events arrive in the next frame, and take effect in the tick after that.
 const INPUT_TICKS = 2

@@ -3,6 +3,8 @@ extends "game_case.gd"
 
 func before_each():
 	await start(MAZE)
+	for sleeper in level.sleepers:
+		sleeper.free()
 
 
 func test_a_zombie_fades_in_every_ten_seconds():
@@ -82,7 +84,41 @@ func test_a_zombie_that_arrives_ends_the_game_and_the_rest_stop_translucent():
 		assert_near(zombie.figure.opacity, Zombie.HALTED_OPACITY)
 	await tap_key(KEY_ENTER)
 	assert_eq(level.state, Level.State.PLAYING)
-	assert_eq(level.get_zombies(), [])
+	assert_eq(level.get_zombies().size(), Maze.SLEEPERS)
+
+
+func test_a_sleeper_waits_until_the_player_comes_near():
+	await start(MAZE)
+	var sleeper: Stalker = level.sleepers[0]
+	var place := sleeper.position
+	await physics_frames(2 * SECOND)
+	assert_eq(sleeper.position, place)
+	level.place_player(
+		level.grid.cell_to_world_3d(sleeper.navigator.get_cells_within(_cell_of(sleeper), 3.0)[-1])
+	)
+	await physics_frames(SECOND / 2)
+	assert_ne(sleeper.position, place)
+
+
+func test_the_first_frame_shows_the_way_out_and_no_health_bar():
+	get_tree().change_scene_to_file(MAZE)
+	await get_tree().scene_changed
+	assert_eq(hud("Progress").text, level.get_progress_text())
+	assert_false(hud("Health").visible)
+
+
+func test_the_best_score_is_kept_in_a_file_and_a_lower_one_leaves_it():
+	var usual := BestScores.file
+	var folder := DirAccess.create_temp("scores")
+	var path := folder.get_current_dir().path_join("scores.save")
+	BestScores.file = SaveFile.new(path)
+	for score in [70, 20]:
+		await start(MAZE)
+		level.score = score
+		level.finish(Level.State.LOST)
+	BestScores.file = SaveFile.new(path)
+	assert_eq([BestScores.read("Maze"), BestScores.read("Town")], [70, 0])
+	BestScores.file = usual
 
 
 func test_reaching_the_exit_wins():

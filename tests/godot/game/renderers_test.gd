@@ -7,7 +7,7 @@ const TIME_LIMIT = 400
 
 func test_pixels_every_level_and_example_draws_a_picture():
 	RenderingServer.render_loop_enabled = false
-	var paths := [START, TOWN, MAZE, SIEGE]
+	var paths := [START, TOWN, MAZE, SIEGE, ROOFTOP]
 	for folder in DirAccess.get_directories_at("res://examples"):
 		if folder.get_slice("_", 0).is_valid_int():
 			paths.append("res://examples/%s/%s.tscn" % [folder, folder.substr(2)])

@@ -23,8 +23,11 @@ func test_a_barricade_is_built_where_the_mouse_points_and_costs_timber():
 	await press_at(KEY_E, place)
 	assert_true(level.grid.is_solid(level.grid.world_to_cell_3d(place)))
 	assert_eq(floorf(level.defences.timber), Defences.MOST_TIMBER - 1.0)
+	var causes := watch(level.defences.refused)
 	for refused in [place, Vector3(0.0, 0.0, 15.5), Vector3(40.0, 0.0, 3.0)]:
 		await press_at(KEY_E, refused)
+	assert_eq(causes.size(), 3)
+	assert_eq(causes[-1], ["That is too far away."])
 	assert_eq(level.defences.get_child_count(), 3)
 	assert_eq(floorf(level.defences.timber), Defences.MOST_TIMBER - 1.0)
 
@@ -87,7 +90,9 @@ func test_walkers_that_die_nearby_fall_as_ragdolls_and_keep_their_limbs():
 	level.garrison.clear()
 	var ids := []
 	for index in 12:
-		ids.append(level.horde.spawn(level.player.position + Vector3(-5, 0, index / 2.0), index % 2))
+		ids.append(
+			level.horde.spawn(level.player.position + Vector3(-5, 0, index / 2.0), index % 2)
+		)
 	await physics_frames(SECOND / 2)
 	ids.map(level.horde.damage.bind(100.0))
 	var widest := 0.0
@@ -126,6 +131,7 @@ func test_standing_still_loses():
 func test_the_bot_holds_out_against_every_kind_until_dawn():
 	await tap_key(KEY_N)
 	await tap_key(KEY_B)
+	var wounds := watch(level.player.hurt)
 	await wait_until(func(): return level.horde.get_count() > 20_000, 90 * SECOND)
 	assert_gt(level.horde.get_count(), 20_000)
 	var kinds: Array = Array(level.horde.get_ids()).map(level.horde.get_agent_kind)
@@ -134,6 +140,7 @@ func test_the_bot_holds_out_against_every_kind_until_dawn():
 	assert_ne(level.horde.boss, -1)
 	await wait_for_the_end(Siege.NIGHT_SECONDS)
 	assert_eq(await wait_for_screen(), "DAWN")
+	assert_gt(wounds.size(), 0)
 
 
 func _walk_to(place: Vector3) -> void:

@@ -124,7 +124,7 @@ func test_pause_stops_the_horde_until_it_is_resumed():
 
 func test_the_start_screen_is_reached_even_while_paused_and_offers_each_level():
 	assert_eq(ProjectSettings.get_setting("application/run/main_scene"), START)
-	for index in 3:
+	for index in 4:
 		await tap_pad(JOY_BUTTON_START)
 		await tap_key(KEY_L)
 		assert_eq(get_tree().current_scene.scene_file_path, START)
@@ -133,7 +133,7 @@ func test_the_start_screen_is_reached_even_while_paused_and_offers_each_level():
 			await tap_key(KEY_RIGHT)
 		await tap_pad(JOY_BUTTON_A)
 		await physics_frames(2)
-		assert_eq(level.scene_file_path, [TOWN, MAZE, SIEGE][index])
+		assert_eq(level.scene_file_path, [TOWN, MAZE, SIEGE, ROOFTOP][index])
 
 
 func test_the_player_cannot_run_through_the_horde():

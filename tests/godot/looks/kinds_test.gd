@@ -35,7 +35,9 @@ func test_the_inspector_shows_the_clips_that_were_guessed() -> void:
 	var model := CrowdKind.new()
 	model.scene = Rigs.pack(Rigs.skinned())
 	assert_true("Walk: Walking_A\n" in model.guessed_animations, model.guessed_animations)
-	var shown := model.get_property_list().filter(func(own): return own.name == "guessed_animations")
+	var shown := model.get_property_list().filter(
+		func(own): return own.name == "guessed_animations"
+	)
 	assert_eq(shown[0].usage, PROPERTY_USAGE_EDITOR | PROPERTY_USAGE_READ_ONLY)
 
 

@@ -165,7 +165,10 @@ func test_pixels_of_a_zombie_in_a_large_crowd_are_the_same_and_fade() -> void:
 	var crowd := _standing(null)
 	var id := crowd.get_ids()[0]
 	var alone := Studio.light(await studio.picture()).length()
-	crowd.set_agents_tint(crowd.spawn_in_area(2500, AABB(Vector3(-120, 0, -160), Vector3(80, 0, 80))), Color(0, 0, 0, 0))
+	crowd.set_agents_tint(
+		crowd.spawn_in_area(2500, AABB(Vector3(-120, 0, -160), Vector3(80, 0, 80))),
+		Color(0, 0, 0, 0)
+	)
 	assert_near(Studio.light(await studio.picture()).length() / alone, 1.0, 0.02)
 	assert_eq(crowd.multimesh.visible_instance_count, 1)
 	crowd.set_agents_tint([id], Color(1, 1, 1, 0.5))

@@ -219,7 +219,9 @@ func test_pixels_of_thousands_of_mixed_materials_take_a_limited_number_of_draw_c
 		crowd.spawn(Vector2(index % 60, index * 0.01), index % 2)
 	await studio.picture()
 	await studio.picture()
-	var calls := studio.get_render_info(Viewport.RENDER_INFO_TYPE_CANVAS, Viewport.RENDER_INFO_DRAW_CALLS_IN_FRAME)
+	var calls := studio.get_render_info(
+		Viewport.RENDER_INFO_TYPE_CANVAS, Viewport.RENDER_INFO_DRAW_CALLS_IN_FRAME
+	)
 	assert_true(calls > 100 and calls <= 1024, str(calls))
 
 
@@ -253,7 +255,12 @@ func test_pixels_of_a_tint_match_modulate() -> void:
 
 
 func test_pixels_follow_a_direction_at_the_start_of_a_name() -> void:
-	var colors := {"front_walk": Color.RED, "back_walk": Color.GREEN, "side_left_walk": Color.BLUE, "45front_right_walk": Color.YELLOW}
+	var colors := {
+		"front_walk": Color.RED,
+		"back_walk": Color.GREEN,
+		"side_left_walk": Color.BLUE,
+		"45front_right_walk": Color.YELLOW
+	}
 	var ways := [Vector2.DOWN, Vector2.UP, Vector2.LEFT, Vector2.ONE]
 	for index in 4:
 		var crowd := _crowd([Sheets.frames(colors)], {speed = 8.0})

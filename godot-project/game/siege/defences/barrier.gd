@@ -28,13 +28,17 @@ func _physics_process(delta: float) -> void:
 	)
 
 
-func get_cells(grid: NavGrid) -> Array[Vector2i]:
+static func find_cells(grid: NavGrid, placement: Transform3D, count: int) -> Array[Vector2i]:
 	var cells: Array[Vector2i] = []
-	for index: int in width:
+	for index: int in count:
 		cells.append(
-			grid.world_to_cell_3d(transform * Vector3(index + 0.5 - width / 2.0, 0.0, 0.0))
+			grid.world_to_cell_3d(placement * Vector3(index + 0.5 - count / 2.0, 0.0, 0.0))
 		)
 	return cells
+
+
+func get_cells(grid: NavGrid) -> Array[Vector2i]:
+	return find_cells(grid, transform, width)
 
 
 ## Records the ground's heights. Call it before the barrier raises its cells, because the grid keeps

@@ -3,9 +3,11 @@ extends Node3D
 ## Manages the gates and barricades, which are its children, and the timber that they cost.
 
 signal built
+signal refused(cause: String)
 signal fell(barrier: Barrier)
 
 const BARRICADE: PackedScene = preload("barricade.tscn")
+const BARRICADE_WIDTH: int = 5
 const REACH: float = 24.0
 const MOST_TIMBER: float = 8.0
 const SECONDS_PER_TIMBER: float = 4.0
@@ -44,9 +46,48 @@ func close_gates() -> void:
 
 ## Repairs the gate near [param at], or else builds a barricade there that faces the builder.
 func build(builder: Vector3, at: Vector3) -> void:
-	if timber >= 1.0 and builder.distance_to(at) <= REACH and _try_to_build(at, at - builder):
-		timber -= 1.0
-		built.emit()
+	var problem: String = find_problem(builder, at)
+	if problem:
+		refused.emit(problem)
+		return
+	var barrier: Barrier = find_gate(at)
+	if not barrier:
+		barrier = BARRICADE.instantiate()
+		barrier.width = BARRICADE_WIDTH
+		barrier.transform = get_placement(builder, at)
+		add_child(barrier)
+	barrier.mend(grid, HEALTH_PER_TIMBER if barrier in gates else barrier.full_health)
+	timber -= 1.0
+	built.emit()
+
+
+## Returns why [method build] would fail, or "" if it would not.
+func find_problem(builder: Vector3, at: Vector3) -> String:
+	var gate: Barrier = find_gate(at)
+	if timber < 1.0:
+		return "You have no timber left."
+	if builder.distance_to(at) > REACH:
+		return "That is too far away."
+	if gate:
+		return "" if gate.health < gate.full_health else "That gate needs no repair."
+	var placement: Transform3D = get_placement(builder, at)
+	for cell: Vector2i in Barrier.find_cells(grid, placement, BARRICADE_WIDTH):
+		if not _can_build_on(cell, placement.origin.y):
+			return "A barricade needs free and level ground."
+	return ""
+
+
+## Returns the gate that building at a place would repair, or null.
+func find_gate(at: Vector3) -> Barrier:
+	for gate: Barrier in gates:
+		if (gate.position - at).slide(Vector3.UP).length() < GATE_RADIUS:
+			return gate
+	return null
+
+
+func get_placement(builder: Vector3, at: Vector3) -> Transform3D:
+	var turn: float = snappedf(atan2(at.x - builder.x, at.z - builder.z), PI / 2.0)
+	return Transform3D(Basis(Vector3.UP, turn), grid.cell_to_world_3d(grid.world_to_cell_3d(at)))
 
 
 ## Returns the transform and the health of each barrier. The grid saves their cells.
@@ -72,24 +113,6 @@ func load_barriers(saved: Array) -> void:
 		if barrier not in gates:
 			barrier.remember_ground(grid)
 		barrier.reset_physics_interpolation()
-
-
-func _try_to_build(at: Vector3, away: Vector3) -> bool:
-	for gate: Barrier in gates:
-		if (gate.position - at).slide(Vector3.UP).length() < GATE_RADIUS:
-			var is_damaged: bool = gate.health < gate.full_health
-			gate.mend(grid, HEALTH_PER_TIMBER)
-			return is_damaged
-	var barricade: Barrier = BARRICADE.instantiate()
-	barricade.position = grid.cell_to_world_3d(grid.world_to_cell_3d(at))
-	barricade.rotation.y = snappedf(atan2(away.x, away.z), PI / 2.0)
-	for cell: Vector2i in barricade.get_cells(grid):
-		if not _can_build_on(cell, barricade.position.y):
-			barricade.free()
-			return false
-	add_child(barricade)
-	barricade.mend(grid, barricade.full_health)
-	return true
 
 
 ## The cells of a fallen gate are kept free, so that it can be repaired.
