@@ -27,6 +27,9 @@ fn the_zip_holds_a_stripped_library_with_one_export_for_each_platform() -> Resul
             "{platform}"
         );
         assert!(!library.has_debug_symbols(), "{platform}");
+        let (text, checkout) = (String::from_utf8_lossy(&bytes), xtask::repo::root());
+        assert!(!text.contains(".cargo/registry"), "{platform}");
+        assert!(!text.contains(&*checkout.to_string_lossy()), "{platform}");
         let mut names = library.symbols().filter_map(|symbol| symbol.name().ok());
         assert_eq!(
             names.find(|name| name.contains("shamble")),

@@ -2,7 +2,7 @@
 
 mod crowd;
 mod debug;
-mod export_plugin;
+mod editor;
 mod generators;
 mod looks;
 mod nav_grid;

@@ -39,6 +39,9 @@ fn zip_as_built() -> Result<PathBuf> {
 
 fn write_zip(file: impl Write + Seek) -> Result<()> {
     let mut zip = ZipWriter::new(file);
+    // Godot's asset installer strips the root folder of a zip that has only one. Every project
+    // already has this second one.
+    zip.add_directory(".godot", SimpleFileOptions::default())?;
     for path in addon::shipped_files()? {
         let name = format!("{}/{path}", addon::FOLDER);
         zip.start_file(name, SimpleFileOptions::default())?;

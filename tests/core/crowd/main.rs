@@ -9,6 +9,7 @@ mod commands;
 mod control;
 mod coop;
 mod determinism;
+mod diagnosis;
 mod drawing;
 mod fights;
 mod flow;

@@ -26,6 +26,24 @@ func test_editor_help_describes_every_class_and_member():
 			assert_true(_has_text_under(page, heading), "%s describes %s" % [type, heading])
 
 
+func test_editor_help_starts_with_an_example_that_runs_and_a_page_of_the_manual():
+	var pattern := RegEx.create_from_string("(?s)\\n\\s*((?:var|add_child).*?)See\\s+(docs/\\S+md)")
+	for type in Classes.names():
+		var found := pattern.search(await _help_page(type))
+		if not assert_true(found != null, "%s has an example" % type):
+			continue
+		assert_true(FileAccess.file_exists(checkout_path(found.get_string(2))), type)
+		var script := GDScript.new()
+		script.source_code = "@tool\nextends Node\nfunc run():"
+		for line in found.get_string(1).split("\n"):
+			script.source_code += "\n\t" + line.strip_edges()
+		assert_eq(script.reload(), OK, type)
+		var node: Node = add(script.new())
+		node.run()
+		assert_gt(node.get_child_count(), 0, type)
+		node.free()
+
+
 ## Patterns for the line that each member's entry starts with.
 func _headings(type: String) -> Array:
 	var headings := []

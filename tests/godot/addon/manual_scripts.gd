@@ -20,12 +20,20 @@ func _init(test_case: TestCase, scene: Node, scripted: Node) -> void:
 
 ## manual_test.gd also plays the whole scene of these steps.
 func readme_1() -> void:
+	await _shoot_one(Vector3(5, 0, 0))
+
+
+func start_2d_1() -> void:
+	await _shoot_one(Vector2(80, 0))
+
+
+func _shoot_one(place: Variant) -> void:
 	_remove_the_usual_grid()
 	node.horde.initial_count = 0
 	_start()
-	var id: int = node.horde.spawn(Vector3(5, 0, 0))
-	node.shoot(Vector3.RIGHT)
-	test.assert_false(node.horde.is_alive(id))
+	var id: int = node.horde.spawn(place)
+	node.shoot(place)
+	test.assert_true(await test.wait_until(func(): return not node.horde.is_alive(id), 60))
 
 
 func crowd_multi_mesh_1() -> void:

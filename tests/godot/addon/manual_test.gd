@@ -33,21 +33,33 @@ func test_every_gdscript_block_does_what_its_page_says_with_a_clean_log():
 	assert_gt(count, 0, "blocks found")
 
 
-func test_the_five_minute_start_gives_time_to_look_round_and_a_gun_that_kills():
-	var readme := FileAccess.get_file_as_string(checkout_path("README.md"))
-	var root := add(FiveMinutes.build(readme))
-	var horde: CrowdMultiMesh = root.get_node("CrowdMultiMesh")
-	var bites := watch(horde.agents_attacked)
+func test_the_3d_start_gives_time_to_look_round_attacks_that_hurt_and_a_gun_that_kills():
+	var root := add(FiveMinutes.build_3d(FileAccess.get_file_as_string(checkout_path("README.md"))))
+	var to_screen := func(place):
+		return get_viewport().get_camera_3d().unproject_position(place + Vector3.UP)
+	await _play_start(root.get_node("CharacterBody3D"), to_screen)
+
+
+func test_the_2d_start_gives_time_to_look_round_attacks_that_hurt_and_a_gun_that_kills():
+	var page := FileAccess.get_file_as_string(checkout_path("docs/start-2d.md"))
+	var root := add(FiveMinutes.build_2d(page))
+	var to_screen := func(place): return get_viewport().canvas_transform * place
+	await _play_start(root.get_node("CharacterBody2D"), to_screen)
+
+
+func _play_start(player: Node, to_screen: Callable):
+	var bites := watch(player.horde.agents_attacked)
 	await physics_frames(8 * 60)
 	assert_eq(bites, [])
 	assert_true(await wait_until(func(): return bites, 20 * 60))
+	assert_lt(player.health, 100)
 	var click := InputEventMouseButton.new()
-	var biter := horde.get_agent_position(bites[0][1][0]) + Vector3.UP
-	click.position = get_viewport().get_camera_3d().unproject_position(biter)
+	click.position = to_screen.call(player.horde.get_agent_position(bites[0][1][0]))
 	click.button_index = MOUSE_BUTTON_LEFT
 	click.pressed = true
 	get_viewport().push_input(click, true)
-	assert_false(horde.is_alive(bites[0][1][0]))
+	await physics_frames(10)
+	assert_false(player.horde.is_alive(bites[0][1][0]))
 
 
 ## Accessors go with their property, and a 2D class with its twin.

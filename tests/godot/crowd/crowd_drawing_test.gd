@@ -170,3 +170,24 @@ func test_pixels_the_bundled_sprites_show() -> void:
 	crowd.damage(ids[0], 1.0)
 	Crowds.run(crowd, 0.6)
 	assert_gt(Crowds.coverage(await screenshot("crowd_2d")), 0.1)
+
+
+func test_pixels_debug_drawing_marks_agents_with_no_goal_until_it_is_turned_off() -> void:
+	add(Camera3D.new()).look_at_from_position(Vector3(0, 20, 20), Vector3.ZERO)
+	var count_marks := func():
+		var picture: Image = await screenshot()
+		var marks := 0
+		for index in picture.get_width() * picture.get_height() / 4:
+			var at := Vector2i(index * 4 % picture.get_width(), index * 4 / picture.get_width())
+			marks += int(picture.get_pixelv(at).is_equal_approx(Color.MAGENTA))
+		return marks
+	for crowd in [CrowdMultiMesh.new(), CrowdMultiMesh2D.new()]:
+		crowd.initial_count = 0
+		crowd.debug_enabled = true
+		add(crowd).spawn(Vector3.ZERO if crowd is Node3D else Vector2(50, 50))
+		await physics_frames(3)
+		assert_gt(await count_marks.call(), 0)
+		crowd.debug_enabled = false
+		await physics_frames(3)
+		assert_eq(await count_marks.call(), 0)
+		crowd.free()

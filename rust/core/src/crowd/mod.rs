@@ -90,6 +90,7 @@ pub use kinds::{Attack, Kind, WallRadius};
 pub use members::Rules;
 pub use phases::{Phase, PhaseTimes};
 pub use queries::agents::{AgentFacts, AgentState};
+pub use queries::diagnosis::Standstill;
 pub use queries::raycasts::Hit;
 pub use save::WorldGrid;
 pub use save::labels::{KindLabel, Label};

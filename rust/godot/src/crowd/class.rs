@@ -15,14 +15,12 @@ macro_rules! crowd_class {
         #[derive(GodotClass)]
         #[class(tool, init, base = $Base)]
         pub struct $Class {
-            /// The grid that provides the walls and costs. If this is empty, the nearest [NavGrid]
-            /// in the scene is used. If there is none, the ground is open and has no edge.
-            ///
-            /// All the crowds on one grid share a [CrowdWorld], so their agents keep apart. Crowds
-            /// with no grid share one for each [World2D] or [World3D].
+            /// The kinds of agent in this crowd. [method spawn] and the other spawn methods take an
+            /// index into this array. While it is empty, the node's own properties, such as
+            /// [member radius] and [member speed], describe its only kind.
             #[export]
             #[var(set)]
-            grid: Link<NavGrid>,
+            kinds: KindList<$Kind>,
             /// The [Node2D] or [Node3D] that the agents chase and attack. Agents that have no
             /// target, enemy or order stand still.
             #[export]
@@ -42,6 +40,27 @@ macro_rules! crowd_class {
             #[export(range = (0.0, 100_000.0, 1.0, or_greater))]
             #[init(val = bounded!("initial_count", 200, 0..=MAX_AGENTS as i64))]
             initial_count: Bounded<i64>,
+            /// The size of the rectangle around this node in which the agents of
+            /// [member initial_count] spawn. While either side is 0, as it is by default, the area
+            /// is chosen to fit them. In the editor, you can drag its corners.
+            #[export]
+            #[var(set)]
+            initial_area_size: Vector2,
+            /// Lets the agents walk in the editor, or puts them back. You can move the target
+            /// meanwhile. No signals are emitted, and the scene does not change.
+            #[var(
+                no_set, get = _get_run_in_editor, usage_flags = [EDITOR],
+                hint = TOOL_BUTTON, hint_string = "Run or Stop,Play"
+            )]
+            run_in_editor: PhantomVar<Callable>,
+            /// The grid that provides the walls and costs. If this is empty, the nearest [NavGrid]
+            /// in the scene is used. If there is none, the ground is open and has no edge.
+            ///
+            /// All the crowds on one grid share a [CrowdWorld], so their agents keep apart. Crowds
+            /// with no grid share one for each [World2D] or [World3D].
+            #[export]
+            #[var(set)]
+            grid: Link<NavGrid>,
             /// The team that the agents belong to. Crowds of different teams in one [CrowdWorld]
             /// chase and attack each other's agents, as well as their own targets. The default
             /// is 0.
@@ -68,15 +87,9 @@ macro_rules! crowd_class {
                 $use_height: Bounded<bool>,
             )?
 
-            /// The kinds of agent in this crowd. [method spawn] and the other spawn methods take an
-            /// index into this array. While it is empty, the node's own properties, such as
-            /// [member radius] and [member speed], describe its only kind.
-            #[export_group(name = "Agents")]
-            #[export]
-            #[var(set)]
-            kinds: KindList<$Kind>,
             /// The radius of the agents that spawn from now on. The default is 0.5 m in 3D and 8 px
             /// in 2D.
+            #[export_group(name = "Agents")]
             #[export(range = (0.01, 64.0, 0.01, or_greater, suffix = $unit))]
             #[init(val = bounded!("radius", $radius, MIN_RADIUS..=MAX_RADIUS))]
             #[var(set)]
@@ -202,9 +215,15 @@ macro_rules! crowd_class {
             /// default of 0, it is chosen from the number of agents and processor cores. A
             /// [CrowdWorld] uses the highest number that any of its crowds asks for. The result of
             /// a step does not depend on this number.
-            #[export(range = (0.0, 64.0, 1.0))]
+            #[export(range = (0.0, 64.0, 1.0, suffix = "(0 = auto)"))]
             #[init(val = bounded!("thread_count", 0, 0..=MAX_THREADS as i64))]
             thread_count: Bounded<i64>,
+
+            /// In a running game, this draws the routes of some agents. It also marks the agents
+            /// that stand still, with a label that gives the reason. It is off by default.
+            #[export_group(name = "Debug", prefix = "debug_")]
+            #[export]
+            debug_enabled: bool,
 
             internals: Internals<$Renderer>,
             base: Base<$Base>,
@@ -311,6 +330,24 @@ macro_rules! crowd_class {
             #[func]
             fn set_grid(&mut self, grid: Option<Gd<NavGrid>>) {
                 self.grid = self.choose_grid(grid.as_ref()).unwrap_or(self.grid.clone());
+            }
+
+            #[func]
+            fn set_initial_area_size(&mut self, size: Vector2) {
+                let is_in_range = |side| Member(Self::CLASS, "initial_area_size").in_range(side, 0.0..=MAX_DISTANCE).is_some();
+                if size.to_array().into_iter().all(is_in_range) {
+                    self.initial_area_size = size;
+                }
+            }
+
+            #[func]
+            fn _get_run_in_editor(&self) -> Callable {
+                Callable::from_object_method(&self.to_gd(), "_run_or_stop")
+            }
+
+            #[func]
+            fn _run_or_stop(&mut self) {
+                self.internals.preview.toggle();
             }
 
             #[func]
@@ -673,6 +710,7 @@ macro_rules! crowd_class {
                     obstacle_radius: self.obstacle_radius.get(),
                     observer_group: self.observer_group.clone(),
                     initial_count: self.initial_count.get() as usize,
+                    initial_area_size: self.initial_area_size.to_plane(),
                     is_manual: self.is_manual(),
                     shape: None,
                 }
@@ -724,6 +762,10 @@ macro_rules! crowd_class {
 
             fn kind_extras(&self) -> Vec<KindExtras> {
                 self.kinds.read(KindExtras::default(), $Kind::extras)
+            }
+
+            fn is_debug_enabled(&self) -> bool {
+                self.debug_enabled
             }
 
             fn random_seed(&self) -> i64 {

@@ -100,7 +100,7 @@ macro_rules! kind_class {
             /// How far an agent's centre stays from walls, which also decides the gaps that it fits
             /// through. At the default of 0, [member radius] is used. [member radius_variation]
             /// never makes an agent too wide for a gap.
-            #[export(range = (0.0, 64.0, 0.01, or_greater, suffix = $unit))]
+            #[export(range = (0.0, 64.0, 0.01, or_greater, suffix = concat!($unit, " (0 = auto)")))]
             #[init(val = bounded!("wall_radius", 0.0, 0.0..=MAX_RADIUS))]
             #[var(set)]
             wall_radius: Bounded<f32>,
@@ -109,7 +109,7 @@ macro_rules! kind_class {
                 /// with each agent's radius, and is never less than twice that radius. At the
                 /// default of 0, it is the height of the kind's model or else of the crowd's mesh.
                 /// The bundled zombie is 3.6 radii tall.
-                #[export(range = (0.0, 64.0, 0.01, or_greater, suffix = "m"))]
+                #[export(range = (0.0, 64.0, 0.01, or_greater, suffix = "m (0 = auto)"))]
                 #[init(val = bounded!("height", 0.0, 0.0..=MAX_RADIUS))]
                 #[var(set = set_height)]
                 $height: Bounded<f32>,
@@ -146,7 +146,7 @@ macro_rules! kind_class {
             /// Lighter agents give way to heavier agents of their team, and a knockback is divided
             /// by the mass. At the default of 0, the mass is proportional to the area of the body,
             /// and is 1 for the default radius.
-            #[export(range = (0.0, 100.0, 0.01, or_greater))]
+            #[export(range = (0.0, 100.0, 0.01, or_greater, suffix = "(0 = auto)"))]
             #[init(val = bounded!("mass", 0.0, 0.0..=1e9))]
             #[var(set)]
             mass: Bounded<f32>,
@@ -246,7 +246,7 @@ macro_rules! kind_class {
             /// Above 0, an agent starts to chase only when it sees a target or an enemy, is hurt,
             /// or is alerted by a neighbour. It does not chase an enemy that it has not noticed. It
             /// loses interest 6 to 8 seconds after it last noticed anything.
-            #[export(range = (0.0, 256.0, 0.01, or_greater, suffix = $unit))]
+            #[export(range = (0.0, 256.0, 0.01, or_greater, suffix = concat!($unit, " (0 = no limit)")))]
             #[init(val = bounded!("sight_range", 0.0, 0.0..=MAX_DISTANCE))]
             #[var(set)]
             sight_range: Bounded<f32>,
@@ -330,7 +330,7 @@ macro_rules! kind_class {
             /// The seconds into [member attack_animation] at which the attack is seen to hit. It
             /// affects only the animation. At the default of 0, it is the moment when a model
             /// reaches farthest forward, or the middle of a sprite's clip.
-            #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "s"))]
+            #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "s (0 = auto)"))]
             #[init(val = bounded!("impact_time", 0.0, 0.0..=3600.0))]
             #[var(set)]
             impact_time: Bounded<f32>,
@@ -552,6 +552,17 @@ macro_rules! kind_class {
 
 kind_class! {
     /// Describes one kind of agent in [member CrowdMultiMesh.kinds], such as a runner or a brute.
+    ///
+    /// ```gdscript
+    /// var brute := CrowdKind.new()
+    /// brute.health = 20.0
+    /// var horde := CrowdMultiMesh.new()
+    /// horde.kinds = [CrowdKind.new(), brute]
+    /// add_child(horde)
+    /// horde.spawn(Vector3(5, 0, 0), 1)
+    /// ```
+    ///
+    /// See [code]docs/crowd-multi-mesh.md[/code] in the manual.
     CrowdKind for CrowdMultiMesh, ProjectileKind;
     unit: "m", speed_unit: "m/s", radius: 0.5, speed: 3.0, layers: flags_3d_navigation;
     /// The character that the agents are drawn as, such as an imported glTF file. It must stand on
@@ -572,6 +583,17 @@ kind_class! {
 
 kind_class! {
     /// Describes one kind of agent in [member CrowdMultiMesh2D.kinds], such as a runner or a brute.
+    ///
+    /// ```gdscript
+    /// var brute := CrowdKind2D.new()
+    /// brute.health = 20.0
+    /// var horde := CrowdMultiMesh2D.new()
+    /// horde.kinds = [CrowdKind2D.new(), brute]
+    /// add_child(horde)
+    /// horde.spawn(Vector2(80, 0), 1)
+    /// ```
+    ///
+    /// See [code]docs/crowd-multi-mesh.md[/code] in the manual.
     CrowdKind2D for CrowdMultiMesh2D, ProjectileKind2D;
     unit: "px", speed_unit: "px/s", radius: 8.0, speed: 48.0, layers: flags_2d_navigation;
     /// The animations that the agents are drawn with. An animation must face right, unless its name

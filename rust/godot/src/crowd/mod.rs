@@ -4,6 +4,7 @@ mod agent_nodes;
 mod calls;
 mod class;
 mod clip_choices;
+mod debug;
 mod kind;
 mod notifications;
 mod orders;
@@ -54,6 +55,18 @@ crowd_class! {
     /// Moves and draws thousands of agents in 3D, which chase a target without overlapping each
     /// other.
     ///
+    /// ```gdscript
+    /// var player := Node3D.new()
+    /// add_child(player)
+    /// var horde := CrowdMultiMesh.new()
+    /// horde.target = player
+    /// add_child(horde)
+    /// var id := horde.spawn(Vector3(5, 0, 0))
+    /// horde.damage(id, 1.0)
+    /// ```
+    ///
+    /// See [code]docs/crowd-multi-mesh.md[/code] in the manual.
+    ///
     /// Set [member target] and the agents walk to it, around the walls of the nearest [NavGrid] if
     /// the scene has one. They are drawn as animated zombies until you set [member mesh] or
     /// [member CrowdKind.scene]. If the grid has heights, they walk on those. Otherwise they stand
@@ -75,6 +88,18 @@ crowd_class! {
 crowd_class! {
     /// Moves and draws thousands of agents in 2D, which chase a target without overlapping each
     /// other.
+    ///
+    /// ```gdscript
+    /// var player := Node2D.new()
+    /// add_child(player)
+    /// var horde := CrowdMultiMesh2D.new()
+    /// horde.target = player
+    /// add_child(horde)
+    /// var id := horde.spawn(Vector2(80, 0))
+    /// horde.damage(id, 1.0)
+    /// ```
+    ///
+    /// See [code]docs/crowd-multi-mesh.md[/code] in the manual.
     ///
     /// Set [member target] and the agents walk to it, around the walls of the nearest [NavGrid] if
     /// the scene has one. They are drawn as animated zombies until you set

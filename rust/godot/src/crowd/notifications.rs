@@ -7,8 +7,10 @@ use godot::init::is_main_thread;
 use godot::prelude::*;
 use shamble_core::crowd::{Command, MAX_DISTANCE};
 
+use super::debug;
 use super::preview::{self, Preview};
 use super::warnings::warnings;
+use crate::debug::TopCanvas;
 use crate::looks::kinds::BakedLooks;
 use crate::nav_grid::SharedGrid;
 use crate::render::extras::{Extras, KindExtras};
@@ -31,7 +33,8 @@ pub struct Internals<R> {
     pub shared: OnceCell<SharedCrowd>,
     renderer: R,
     extras: Extras,
-    preview: Option<Preview>,
+    pub preview: Preview,
+    debug_canvas: Option<TopCanvas>,
     warnings: WarningWatch,
     log: WarningLog,
 }
@@ -43,6 +46,7 @@ pub trait CrowdClass: WorldMember {
     fn settings(&self) -> CrowdSettings;
     fn appearance(&self) -> Appearance;
     fn kind_extras(&self) -> Vec<KindExtras>;
+    fn is_debug_enabled(&self) -> bool;
     fn random_seed(&self) -> i64;
     fn internals(&self) -> &Internals<Self::Renderer>;
     fn internals_mut(&mut self) -> &mut Internals<Self::Renderer>;
@@ -118,7 +122,10 @@ pub trait CrowdClass: WorldMember {
                 self.sync_renderer();
                 self.start_drawing();
             }
-            N::EXIT_TREE => self.sync_renderer(),
+            N::EXIT_TREE => {
+                self.internals_mut().debug_canvas = None;
+                self.sync_renderer();
+            }
             _ if is(Node3DNotification::TRANSFORM_CHANGED.into()) => self.sync_renderer(),
             _ if is(Node3DNotification::VISIBILITY_CHANGED.into())
                 || is(CanvasItemNotification::VISIBILITY_CHANGED.into()) =>
@@ -233,8 +240,18 @@ pub trait CrowdClass: WorldMember {
             .draw(&kinds, &appearance, &own.renderer, source, draw_state);
     }
 
+    fn draw_debug(&mut self) {
+        if !(self.is_debug_enabled() && self.is_shown()) {
+            return self.internals_mut().debug_canvas = None;
+        }
+        let (shared, node) = (self.shared(), self.node());
+        let (own, canvas) = (shared.borrow(), &mut self.internals_mut().debug_canvas);
+        debug::draw(canvas, node, &own.core(), own.crowd);
+    }
+
     fn show_in_game(&mut self) {
         self.draw(true);
+        self.draw_debug();
         if self.internals_mut().log.is_due(FRAMES_BETWEEN_CHECKS) {
             let (node, warnings) = (self.node(), self.warnings());
             self.internals_mut().log.log(&node, &warnings);
@@ -244,12 +261,11 @@ pub trait CrowdClass: WorldMember {
     fn show_in_editor(&mut self) {
         self.update_world();
         let (shared, mut properties, seed) = (self.shared(), self.properties(), self.random_seed());
-        preview::refresh(
-            &mut self.internals_mut().preview,
-            &mut shared.borrow_mut(),
-            &properties,
-            seed,
-        );
+        (self.internals_mut().preview).refresh(&mut shared.borrow_mut(), &properties, seed);
+        if self.internals().preview.is_running {
+            let _reentrant = self.base_mut();
+            preview::step(&shared, properties.node.get_process_delta_time() as f32);
+        }
         self.draw(false);
         let warnings = self.warnings();
         if self.internals_mut().warnings.changed(warnings) {

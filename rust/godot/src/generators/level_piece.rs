@@ -7,6 +7,16 @@ use crate::support::check::Member;
 /// One of your own pieces for a [RoadGenerator] or a [MazeGenerator]. It is a scene, a [GridMap]
 /// item or a [TileMapLayer] tile.
 ///
+/// ```gdscript
+/// var wall := LevelPiece.new()
+/// wall.item = 1
+/// var maze := MazeGenerator.new()
+/// maze.wall_piece = wall
+/// add_child(maze)
+/// ```
+///
+/// See [code]docs/generator-outputs.md[/code] in the manual.
+///
 /// Set the properties that the generator's [code]output[/code] uses. The others are ignored.
 #[derive(GodotClass)]
 #[class(tool, init, base = Resource)]

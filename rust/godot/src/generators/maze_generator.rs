@@ -24,6 +24,15 @@ use crate::support::space::{to_core, to_godot};
 
 /// Generates a maze or a dungeon from a seed, shows it, and fills a [NavGrid] with it.
 ///
+/// ```gdscript
+/// add_child(NavGrid.new())
+/// var maze := MazeGenerator.new()
+/// maze.seed = 7
+/// add_child(maze)
+/// ```
+///
+/// See [code]docs/maze-generator.md[/code] in the manual.
+///
 /// All of the floor is connected, and the outer wall is closed. With the default settings there is
 /// exactly one path between any two cells.
 #[derive(GodotClass)]

@@ -4,6 +4,15 @@ use godot::prelude::*;
 
 /// Stores the cells of a [NavGrid], so that a game does not have to read its level again.
 ///
+/// ```gdscript
+/// var grid := NavGrid.new()
+/// grid.data = NavGridData.new()
+/// grid.text = "....\n.##.\n...."
+/// add_child(grid)
+/// ```
+///
+/// See [code]docs/levels.md[/code] in the manual.
+///
 /// Put a new one in [member NavGrid.data], and the editor fills it and keeps it up to date. You can
 /// save it as a separate file, which is much smaller in the compressed [code].res[/code] format.
 #[derive(GodotClass)]

@@ -28,6 +28,9 @@ pub(super) struct GridDisplay {
     last_check_seconds: f64,
     log: WarningLog,
     walls: Option<GridPicture>,
+    is_selected: bool,
+    /// The properties that the inspector was last told to hide.
+    hidden: Vec<&'static str>,
     /// The shapes as they were at the editor's last check.
     shapes: Option<Result<LevelShapes, String>>,
     /// The revision that was last baked, and the NavGridData that it was baked into.
@@ -87,6 +90,13 @@ impl NavGrid {
 
     pub(super) fn process_display(&mut self) {
         let seconds = self.base().get_process_delta_time();
+        if in_editor() {
+            self.follow_selection();
+            let hidden = self.unused_properties();
+            if std::mem::replace(&mut self.display.hidden, hidden) != self.display.hidden {
+                self.base_mut().notify_property_list_changed();
+            }
+        }
         if in_editor() && self.display.watch.is_due(seconds) {
             let started = Instant::now();
             self.check_for_edits();
@@ -147,31 +157,41 @@ impl NavGrid {
         }
     }
 
-    fn is_shown(&self) -> bool {
-        let is_selected = || {
-            let selection = EditorInterface::singleton().get_selection();
-            selection.is_some_and(|selection| {
-                selection
-                    .get_selected_nodes()
-                    .contains(&self.to_gd().upcast::<Node>())
+    /// Selecting the grid shows its cells, and selecting a part of its level keeps them shown.
+    fn follow_selection(&mut self) {
+        let selection = EditorInterface::singleton().get_selection();
+        let selected = selection
+            .map(|it| it.get_selected_nodes())
+            .unwrap_or_default();
+        let was_selected = self.display.is_selected;
+        self.display.is_selected = self.colliders.get().is_some_and(|root| {
+            selected.iter_shared().any(|node| {
+                let is_in_level = node == root || root.is_ancestor_of(&node);
+                node == *self.base() || (was_selected && is_in_level)
             })
-        };
-        self.debug_enabled || (in_editor() && self.colliders.get().is_some() && is_selected())
+        });
+    }
+
+    fn is_shown(&self) -> bool {
+        self.debug_enabled || self.display.is_selected
+    }
+
+    pub(super) fn draw_target(&self) -> Option<DrawTarget> {
+        let source = self.map.get().or_else(|| self.colliders.get());
+        let placed = source.filter(|node| {
+            node.is_inside_tree() && (node.is_class("Node2D") || node.is_class("Node3D"))
+        });
+        match self.state().cells().has_heights() {
+            true => DrawTarget::spatial(&self.base()),
+            false => DrawTarget::of(&placed.unwrap_or_else(|| self.to_gd().upcast())),
+        }
     }
 
     pub(super) fn draw(&mut self) {
         if !self.base().is_inside_tree() || !self.is_shown() {
             return self.erase();
         }
-        let source = self.map.get().or_else(|| self.colliders.get());
-        let placed = source.filter(|node| {
-            node.is_inside_tree() && (node.is_class("Node2D") || node.is_class("Node3D"))
-        });
-        let target = match self.state().cells().has_heights() {
-            true => DrawTarget::spatial(&self.base()),
-            false => DrawTarget::of(&placed.unwrap_or_else(|| self.to_gd().upcast())),
-        };
-        let Some(target) = target else {
+        let Some(target) = self.draw_target() else {
             return self.erase();
         };
         let (shared, picture) = (

@@ -4,6 +4,7 @@ mod cells;
 mod data;
 mod display;
 mod groups;
+mod inspector;
 mod layout;
 mod link;
 mod link_nodes;
@@ -57,6 +58,15 @@ enum Origin {
 }
 
 /// The walls, costs and heights of a level, shared by navigators and crowds.
+///
+/// ```gdscript
+/// var grid := NavGrid.new()
+/// grid.text = "....\n.##.\n...."
+/// add_child(grid)
+/// grid.set_solid(Vector2i(0, 1), true)
+/// ```
+///
+/// See [code]docs/nav-grid.md[/code] in the manual.
 ///
 /// When its cells are first needed, the grid reads the first of [member map], [member colliders],
 /// [member text], [member text_file] and [member texture] that is set. A generator or a script can
@@ -223,7 +233,8 @@ pub struct NavGrid {
 
     /// Draws walls in red, costly cells in orange and cheap ones in green, in the editor and in the
     /// game. Floor that has a height is blue, or violet where it is cut off from the main ground.
-    /// The editor also draws this while a grid with [member colliders] is selected.
+    /// The editor also draws this when a grid with [member colliders] is selected, and keeps it
+    /// for as long as you select only parts of that level.
     #[export_group(name = "Debug", prefix = "debug_")]
     #[export]
     #[var(set)]
@@ -278,6 +289,11 @@ impl INode for NavGrid {
     }
 
     fn on_validate_property(&self, property: &mut PropertyInfo) {
+        if in_editor()
+            && (self.unused_properties().iter()).any(|&name| property.property_name == name)
+        {
+            property.usage = PropertyUsageFlags::STORAGE;
+        }
         // A derived region must not be saved, because a stale one would crop the next load.
         if property.property_name == "region" {
             if self.shared().unread().origin == Origin::Replaced {

@@ -161,6 +161,15 @@ macro_rules! area_class {
 
 area_class! {
     /// A shape that damages, slows, pulls, blocks or detects the agents of 3D crowds.
+    ///
+    /// ```gdscript
+    /// var aura := CrowdArea3D.new()
+    /// aura.shape = SphereShape3D.new()
+    /// aura.damage = 2.0
+    /// add_child(aura)
+    /// ```
+    ///
+    /// See [code]docs/weapons.md[/code] in the manual.
     CrowdArea3D: Node3D, INode3D, Node3DNotification, Shape3D, Option<Gd<MeshInstance3D>>;
     point: Vector3, speed_unit: "m/s";
     /// A [SphereShape3D], a [BoxShape3D] or a [CapsuleShape3D].
@@ -169,6 +178,15 @@ area_class! {
 
 area_class! {
     /// A shape that damages, slows, pulls, blocks or detects the agents of 2D crowds.
+    ///
+    /// ```gdscript
+    /// var aura := CrowdArea2D.new()
+    /// aura.shape = CircleShape2D.new()
+    /// aura.damage = 2.0
+    /// add_child(aura)
+    /// ```
+    ///
+    /// See [code]docs/weapons.md[/code] in the manual.
     CrowdArea2D: Node2D, INode2D, CanvasItemNotification, Shape2D, Option<(glam::Vec3, f32)>;
     point: Vector2, speed_unit: "px/s";
     /// A [CircleShape2D], a [RectangleShape2D] or a [CapsuleShape2D].

@@ -7,6 +7,16 @@ use crate::support::bounded::{Bounded, ColorProperty, bounded, to_tint};
 
 /// A timed change to the agents of a crowd, such as a slow, a freeze, a poison or a shield.
 ///
+/// ```gdscript
+/// var slow := CrowdEffect.new()
+/// slow.speed_scale = 0.5
+/// var horde := CrowdMultiMesh.new()
+/// add_child(horde)
+/// horde.add_agents_effect(horde.get_ids(), slow)
+/// ```
+///
+/// See [code]docs/weapons.md[/code] in the manual.
+///
 /// Put it on a [ProjectileKind] or an area, or pass it to
 /// [method CrowdMultiMesh.add_agents_effect]. Different effects combine, and each ends on its own.
 /// A change to a property counts from the next time that the effect is applied.

@@ -141,6 +141,17 @@ macro_rules! projectile_kind_class {
 projectile_kind_class! {
     /// Describes a bullet, an arrow, a grenade or a pickup, for [member ProjectileMultiMesh.kinds] or
     /// [member CrowdKind.projectile].
+    ///
+    /// ```gdscript
+    /// var arrow := ProjectileKind.new()
+    /// arrow.damage = 3.0
+    /// var arrows := ProjectileMultiMesh.new()
+    /// arrows.kinds = [arrow]
+    /// add_child(arrows)
+    /// arrows.fire([Vector3.ZERO], [Vector3.RIGHT])
+    /// ```
+    ///
+    /// See [code]docs/weapons.md[/code] in the manual.
     ProjectileKind for ProjectileMultiMesh;
     unit: "m", speed_unit: "m/s", radius: 0.1, speed: 30.0;
     /// It is drawn at its own size, with +Z along the flight. If this is empty, a ball is drawn.
@@ -151,6 +162,17 @@ projectile_kind_class! {
 projectile_kind_class! {
     /// Describes a bullet, an arrow, a bomb or a pickup, for [member ProjectileMultiMesh2D.kinds] or
     /// [member CrowdKind2D.projectile].
+    ///
+    /// ```gdscript
+    /// var arrow := ProjectileKind2D.new()
+    /// arrow.damage = 3.0
+    /// var arrows := ProjectileMultiMesh2D.new()
+    /// arrows.kinds = [arrow]
+    /// add_child(arrows)
+    /// arrows.fire([Vector2.ZERO], [Vector2.RIGHT])
+    /// ```
+    ///
+    /// See [code]docs/weapons.md[/code] in the manual.
     ProjectileKind2D for ProjectileMultiMesh2D;
     unit: "px", speed_unit: "px/s", radius: 2.0, speed: 480.0;
     /// The animation "default" is played, or else the first. It must face right, and turns along the

@@ -195,12 +195,28 @@ macro_rules! projectile_class {
 
 projectile_class! {
     /// Moves and draws thousands of bullets, arrows, grenades or pickups in 3D.
+    ///
+    /// ```gdscript
+    /// var bullets := ProjectileMultiMesh.new()
+    /// add_child(bullets)
+    /// bullets.fire([Vector3.ZERO], [Vector3.RIGHT])
+    /// ```
+    ///
+    /// See [code]docs/weapons.md[/code] in the manual.
     ProjectileMultiMesh: GeometryInstance3D, IGeometryInstance3D, Node3DNotification, ProjectileKind;
     point: Vector3, points: PackedVector3Array, unit: "m", target_radius: 0.5;
 }
 
 projectile_class! {
     /// Moves and draws thousands of bullets, arrows, bombs or pickups in 2D.
+    ///
+    /// ```gdscript
+    /// var bullets := ProjectileMultiMesh2D.new()
+    /// add_child(bullets)
+    /// bullets.fire([Vector2.ZERO], [Vector2.RIGHT])
+    /// ```
+    ///
+    /// See [code]docs/weapons.md[/code] in the manual.
     ProjectileMultiMesh2D: Node2D, INode2D, CanvasItemNotification, ProjectileKind2D;
     point: Vector2, points: PackedVector2Array, unit: "px", target_radius: 8.0;
 }

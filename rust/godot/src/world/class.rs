@@ -22,6 +22,16 @@ enum Anchor {
 
 /// A [NavGrid] and all the crowds and weapons on it, which step and are saved together.
 ///
+/// ```gdscript
+/// var horde := CrowdMultiMesh.new()
+/// add_child(horde)
+/// var world := horde.get_crowd_world()
+/// var saved := world.save_state()
+/// world.load_state(saved)
+/// ```
+///
+/// See [code]docs/saves.md[/code] in the manual.
+///
 /// Call [method NavGrid.get_crowd_world], [method CrowdMultiMesh.get_crowd_world] or
 /// [method CrowdMultiMesh2D.get_crowd_world] to get one. Crowds that have no grid share one world
 /// for each [World2D] or [World3D]. A disabled crowd stays in its world, and a crowd outside the

@@ -36,6 +36,16 @@ pub fn emit_now(world: &SharedWorld) {
     }
 }
 
+/// The editor drops the events, because the scripts that they are connected to do not run there.
+pub fn discard(world: &SharedWorld) {
+    let mut core = world.core.borrow_mut();
+    while let Some((crowd, event)) = core.next_event() {
+        if let CrowdEvent::Died(deaths) = event {
+            core.forget_dead(crowd, &deaths);
+        }
+    }
+}
+
 pub(super) fn emit_event(world: &SharedWorld, crowd: CrowdId, event: CrowdEvent) {
     let shared = world.member_with(crowd);
     let node = shared

@@ -20,6 +20,7 @@ pub struct CrowdProperties {
     pub obstacle_radius: f32,
     pub observer_group: StringName,
     pub initial_count: usize,
+    pub initial_area_size: glam::Vec2,
     pub is_manual: bool,
     /// The global shape of an area.
     pub shape: Option<Shape>,
@@ -40,6 +41,11 @@ pub struct CrowdSettings {
 }
 
 impl CrowdProperties {
+    /// Returns the size of the initial area, unless that is automatic.
+    pub fn initial_area(&self) -> Option<glam::Vec2> {
+        Some(self.initial_area_size).filter(|size| size.min_element() > 0.0)
+    }
+
     /// Returns the properties of a node that has no targets, obstacles or agents.
     pub fn of_weapon(node: Gd<Node>, is_manual: bool) -> Self {
         Self {
@@ -51,6 +57,7 @@ impl CrowdProperties {
             obstacle_radius: 0.0,
             observer_group: StringName::default(),
             initial_count: 0,
+            initial_area_size: glam::Vec2::ZERO,
             is_manual,
             shape: None,
         }

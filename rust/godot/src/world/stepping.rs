@@ -3,9 +3,10 @@
 use std::rc::Rc;
 use std::time::Instant;
 
+use glam::Vec2;
 use godot::classes::Engine;
 use godot::prelude::*;
-use shamble_core::crowd::{Command, CrowdError, CrowdInput, Raised, Weapon};
+use shamble_core::crowd::{Command, CrowdError, CrowdInput, Raised, SpawnArea, Weapon};
 
 use super::grounding::Ground;
 use super::properties::{CrowdProperties, properties, world_of};
@@ -156,13 +157,15 @@ impl CrowdNode {
         {
             self.owes_initial_spawn = false;
             if properties.initial_count > 0 {
-                let outcome = self.spawn_initial(properties.initial_count);
+                let outcome =
+                    self.spawn_initial(properties.initial_count, properties.initial_area());
                 self.member("initial_count").ok(outcome);
             }
         }
     }
 
-    pub fn spawn_initial(&mut self, count: usize) -> Result<(), String> {
+    /// Without a `size`, the area fits the agents.
+    pub fn spawn_initial(&mut self, count: usize, size: Option<Vec2>) -> Result<(), String> {
         let kind = self.settings.kind_index(0)?;
         let frame = self.placed.frame().unwrap_or_default();
         let center = Raised {
@@ -188,12 +191,24 @@ impl CrowdNode {
                 .map(|target| target.center())
                 .collect(),
         };
-        let outcome = self.apply(Command::SpawnAround {
-            count,
-            center,
-            goals,
-            targets,
-            kind,
+        let outcome = self.apply(match size {
+            Some(size) => {
+                let area = SpawnArea {
+                    from: center.flat - size / 2.0,
+                    to: center.flat + size / 2.0,
+                    heights: Some([frame.height; 2]),
+                    excluded: targets,
+                    goals,
+                };
+                Command::SpawnInArea { count, area, kind }
+            }
+            None => Command::SpawnAround {
+                count,
+                center,
+                goals,
+                targets,
+                kind,
+            },
         });
         outcome.map(drop).map_err(|cause| cause.to_string())
     }

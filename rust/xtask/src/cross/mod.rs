@@ -59,8 +59,11 @@ fn folder() -> PathBuf {
 fn aim(cargo: &mut Command, platform: Platform) -> Result<()> {
     cargo.current_dir(repo::root());
     cargo.env("CARGO_TARGET_DIR", folder());
-    // The web's flags and a standard library from source are unstable options.
+    // The web's flags, trimmed paths and a standard library from source are unstable options.
     cargo.env("RUSTC_BOOTSTRAP", "1");
+    // Panic messages would otherwise name the folders of the machine that built the library.
+    cargo.env("CARGO_UNSTABLE_TRIM_PATHS", "true");
+    cargo.env("CARGO_PROFILE_RELEASE_TRIM_PATHS", "all");
     if platform.system == System::Web {
         cargo.env(setting_of(platform, "RUSTFLAGS"), WEB_FLAGS);
     }
@@ -90,7 +93,10 @@ fn library_flags(platform: Platform) -> Vec<String> {
         System::Linux => ("symbols", &[&linux_exports]),
         System::Windows => ("symbols", &[&windows_exports]),
         // Google Play asks for pages of 16 KB.
-        System::Android => ("symbols", &["-Wl,-z,max-page-size=16384"]),
+        System::Android => (
+            "symbols",
+            &["-Wl,-z,max-page-size=16384,-z,common-page-size=16384"],
+        ),
         // The linker does the stripping, because macOS 27 may refuse a library that rustc has
         // stripped (rust-lang/rust#157750). On other systems the flags go straight to the linker
         // and not through a compiler.

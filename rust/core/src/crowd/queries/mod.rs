@@ -2,6 +2,7 @@
 //! where an agent is an upright capsule.
 
 pub mod agents;
+pub mod diagnosis;
 pub mod raycasts;
 
 mod views;

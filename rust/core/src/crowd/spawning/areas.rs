@@ -75,7 +75,7 @@ impl SpawnArea {
         targets: Vec<Circle>,
     ) -> [Self; 2] {
         let distance = radius * DISTANCE_AROUND;
-        let half_side = (count as f32).sqrt() * radius * SPACING_AROUND + distance;
+        let half_side = Self::side_around(count, radius) / 2.0;
         let widened = |target: &Circle| Circle::new(target.center, target.radius.max(distance));
         let square = Self {
             from: center.flat - half_side,
@@ -92,6 +92,11 @@ impl SpawnArea {
             goals,
         };
         [square, level]
+    }
+
+    /// Returns the side of the square that `count` agents get when they spawn around a point.
+    pub fn side_around(count: usize, radius: f32) -> f32 {
+        2.0 * ((count as f32).sqrt() * radius * SPACING_AROUND + radius * DISTANCE_AROUND)
     }
 }
 

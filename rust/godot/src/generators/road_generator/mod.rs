@@ -23,6 +23,15 @@ use crate::support::link::Link;
 
 /// Generates a town from a seed, shows it, and fills a [NavGrid] with it.
 ///
+/// ```gdscript
+/// add_child(NavGrid.new())
+/// var roads := RoadGenerator.new()
+/// roads.seed = 7
+/// add_child(roads)
+/// ```
+///
+/// See [code]docs/road-generator.md[/code] in the manual.
+///
 /// A ring road runs around the edge, and streets branch inward from it. All roads are connected,
 /// and every open side of a road tile meets another. The tiles between the roads are called lots.
 /// Each lot is a solid building or an open park. North is -Z in 3D and -Y in 2D.

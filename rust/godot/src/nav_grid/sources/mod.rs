@@ -71,6 +71,10 @@ impl Source {
 impl NavGrid {
     /// Returns every source that is set. Only the first one is read.
     pub(super) fn sources(&self) -> impl Iterator<Item = Source> {
+        self.source_slots().into_iter().flatten()
+    }
+
+    pub(super) fn source_slots(&self) -> [Option<Source>; 5] {
         [
             self.map.get().map(Source::of_map),
             self.colliders.get().map(Source::Colliders),
@@ -78,8 +82,6 @@ impl NavGrid {
             (!self.text_file.is_empty()).then_some(Source::File),
             self.texture.clone().map(Source::Texture),
         ]
-        .into_iter()
-        .flatten()
     }
 
     pub(super) fn source(&self) -> Option<Source> {

@@ -25,6 +25,18 @@ const AUTOMATIC: f32 = -1.0;
 /// Finds cheapest paths and walks its parent along them, in real time or in turns, avoiding other
 /// agents.
 ///
+/// ```gdscript
+/// var player := Node2D.new()
+/// add_child(player)
+/// var enemy := Node2D.new()
+/// var navigator := AStarAgent.new()
+/// navigator.target = player
+/// enemy.add_child(navigator)
+/// add_child(enemy)
+/// ```
+///
+/// See [code]docs/a-star-agent.md[/code] in the manual.
+///
 /// Add it as a child of a [Node2D] or [Node3D] and set [member target]. Each agent holds a cell,
 /// and two agents never hold the same one. A cell that another agent holds costs
 /// [member actor_cost] extra but does not block, so agents queue in corridors and spread out where
@@ -130,13 +142,13 @@ pub struct AStarAgent {
     #[export]
     allow_partial_path: bool,
     /// A search gives up after expanding this many cells. The default of 0 means no limit.
-    #[export(range = (0.0, 100_000.0, 1.0, or_greater, suffix = "cells"))]
+    #[export(range = (0.0, 100_000.0, 1.0, or_greater, suffix = "cells (0 = no limit)"))]
     #[init(val = bounded!("max_search_cells", 0, 0..=i32::MAX))]
     max_search_cells: Bounded<i32>,
 
     /// The agent ignores a goal whose path costs more than this. The default of 0 means no limit.
     #[export_group(name = "Behavior")]
-    #[export(range = (0.0, 100.0, 0.5, or_greater, suffix = "cells"))]
+    #[export(range = (0.0, 100.0, 0.5, or_greater, suffix = "cells (0 = no limit)"))]
     #[init(val = bounded!("sight_range", 0.0, 0.0..=f32::INFINITY))]
     sight_range: Bounded<f32>,
     /// The time between attacks, in seconds, while [member turn_based] is off. The default is 1.

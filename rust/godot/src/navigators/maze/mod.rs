@@ -21,6 +21,18 @@ use crate::support::signals::Emission;
 
 /// Walks its parent to a target along a distance field that all chasers of that target share.
 ///
+/// ```gdscript
+/// var player := Node2D.new()
+/// add_child(player)
+/// var enemy := Node2D.new()
+/// var navigator := MazeNavigator.new()
+/// navigator.target = player
+/// enemy.add_child(navigator)
+/// add_child(enemy)
+/// ```
+///
+/// See [code]docs/maze-navigator.md[/code] in the manual.
+///
 /// Add it as a child of a [Node2D] or [Node3D] and set [member target]. The parent walks from the
 /// centre of one cell to the next, and heads straight for the target once they are in the same
 /// cell. A thousand navigators need only one field, but they pass through each other. Use an
@@ -99,7 +111,7 @@ pub struct MazeNavigator {
     /// The navigator ignores a goal whose path costs more than this, and stands or wanders instead.
     /// The default of 0 means no limit.
     #[export_group(name = "Behavior")]
-    #[export(range = (0.0, 100.0, 0.5, or_greater, suffix = "cells"))]
+    #[export(range = (0.0, 100.0, 0.5, or_greater, suffix = "cells (0 = no limit)"))]
     #[init(val = bounded!("sight_range", 0.0, 0.0..=f32::INFINITY))]
     sight_range: Bounded<f32>,
     /// If this is on, the navigator roams instead of standing still while no goal is in sight or

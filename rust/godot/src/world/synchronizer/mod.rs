@@ -23,6 +23,15 @@ use session::Session;
 
 /// Shows the same crowds to every player of a network game.
 ///
+/// ```gdscript
+/// var synchronizer := CrowdSynchronizer.new()
+/// synchronizer.name = "Synchronizer"
+/// synchronizer.synchronized.connect(print.bind("This peer has the host's crowds."))
+/// add_child(synchronizer)
+/// ```
+///
+/// See [code]docs/co-op.md[/code] in the manual.
+///
 /// Add one to the scene, at the same path for all players. The peer that has its multiplayer
 /// authority is the host, and runs the [CrowdWorld] as a game for one player does. Every change of
 /// that world and of its [NavGrid] reaches the other peers, who replay it a few ticks later. The

@@ -1,36 +1,12 @@
 //! Adds the text maps that scenes name to an exported game. Godot exports only resources by itself.
 
-use godot::classes::{
-    EditorExportPlugin, EditorPlugin, FileAccess, IEditorExportPlugin, IEditorPlugin,
-};
+use godot::classes::{EditorExportPlugin, FileAccess, IEditorExportPlugin};
 use godot::prelude::*;
 use rustc_hash::FxHashSet;
 
 #[derive(GodotClass)]
-#[class(tool, init, internal, base = EditorPlugin)]
-struct ShambleEditorPlugin {
-    exporter: Option<Gd<ShambleExportPlugin>>,
-    base: Base<EditorPlugin>,
-}
-
-#[godot_api]
-impl IEditorPlugin for ShambleEditorPlugin {
-    fn enter_tree(&mut self) {
-        let exporter = ShambleExportPlugin::new_gd();
-        self.base_mut().add_export_plugin(&exporter);
-        self.exporter = Some(exporter);
-    }
-
-    fn exit_tree(&mut self) {
-        if let Some(exporter) = self.exporter.take() {
-            self.base_mut().remove_export_plugin(&exporter);
-        }
-    }
-}
-
-#[derive(GodotClass)]
 #[class(tool, init, internal, base = EditorExportPlugin)]
-struct ShambleExportPlugin {
+pub struct ShambleExportPlugin {
     /// The maps that are already in this export.
     added: FxHashSet<String>,
     base: Base<EditorExportPlugin>,
