@@ -37,7 +37,11 @@ fn classes_tried_in_editor(godot: &Godot, project: &Path) -> Result<Vec<String>>
 
 fn unpack_zip(project: &Path) -> Result<()> {
     let mut zip = ZipArchive::new(File::open(package::zip()?)?)?;
-    assert_eq!(zip.root_dir(|_| true)?, None, "Godot's installer would strip it");
+    assert_eq!(
+        zip.root_dir(|_| true)?,
+        None,
+        "Godot's installer would strip it"
+    );
     zip.extract(project)?;
     Ok(())
 }

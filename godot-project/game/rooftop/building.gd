@@ -1,4 +1,4 @@
-class_name Building
+class_name RooftopBuilding
 extends Node3D
 ## Knows the way up, and leaves out of the picture what is between the camera and the player.
 

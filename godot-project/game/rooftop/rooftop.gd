@@ -25,7 +25,7 @@ var held: float = 0.0
 
 @onready var horde: RooftopHorde = $Horde
 @onready var team: Team = $Team
-@onready var building: Building = $Block/Building
+@onready var building: RooftopBuilding = $Block/Building
 @onready var supplies: ProjectileMultiMesh = $Supplies
 @onready var synchronizer: CrowdSynchronizer = $CrowdSynchronizer
 
@@ -56,7 +56,7 @@ func _ready() -> void:
 func _physics_process(delta: float) -> void:
 	super(delta)
 	building.open_for(player.position, horde)
-	camera.distance = ROOF_ZOOM if Building.is_on_roof(player.position) else NEAR_ZOOM
+	camera.distance = ROOF_ZOOM if RooftopBuilding.is_on_roof(player.position) else NEAR_ZOOM
 	player.position = player.position.clamp(RooftopHorde.FIELD.position, RooftopHorde.FIELD.end)
 	if team.own and _is_host():
 		_direct(delta)
@@ -64,14 +64,16 @@ func _physics_process(delta: float) -> void:
 
 func get_goals() -> PackedVector3Array:
 	return (
-		[] if Building.has_arrived(player.position) else [building.find_next_point(player.position)]
+		[]
+		if RooftopBuilding.has_arrived(player.position)
+		else [building.find_next_point(player.position)]
 	)
 
 
 func get_progress_text() -> String:
 	if not team.own:
 		return "JOINING" if Connection.mode == Connection.Mode.JOIN else "REACH THE ROOF"
-	if Building.is_on_roof(player.position) or held > 0.0:
+	if RooftopBuilding.is_on_roof(player.position) or held > 0.0:
 		return "HOLD THE ROOF  " + Numbers.clock(ceilf(maxf(HOLD_SECONDS - held, 0.0)))
 	return "REACH THE ROOF"
 
@@ -111,7 +113,9 @@ func _direct(delta: float) -> void:
 	if state != State.PLAYING:
 		return
 	var living: Array[Survivor] = team.get_living()
-	if living.any(func(survivor: Survivor) -> bool: return Building.is_on_roof(survivor.position)):
+	if living.any(
+		func(survivor: Survivor) -> bool: return RooftopBuilding.is_on_roof(survivor.position)
+	):
 		if held < PILE_SECONDS and held + delta >= PILE_SECONDS:
 			building.discourage_stairs(grid)
 		held += delta

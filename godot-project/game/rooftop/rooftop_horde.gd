@@ -32,8 +32,8 @@ func _physics_process(_delta: float) -> void:
 
 
 func place_lurkers() -> void:
-	for storey: int in Building.ROOF:
-		var height: float = storey * Building.STOREY_HEIGHT
+	for storey: int in RooftopBuilding.ROOF:
+		var height: float = storey * RooftopBuilding.STOREY_HEIGHT
 		for x: float in [-6.0, 6.0]:
 			for index: int in LURKERS_PER_ROOM:
 				spawn(

@@ -16,7 +16,11 @@ fn each_reason_to_stand_still_is_named() {
         (soldier(), None, Standstill::NoGoal),
         (sentry(3.0, 0.0), Some(NEAR), Standstill::Unaware),
         (soldier(), Some(BEHIND_THE_WALL), Standstill::NoPath),
-        (changed(soldier(), |kind| kind.speed = 0.0), Some(NEAR), Standstill::Stopped),
+        (
+            changed(soldier(), |kind| kind.speed = 0.0),
+            Some(NEAR),
+            Standstill::Stopped,
+        ),
         (fighter(1.0), Some(NEAR), Standstill::Attacking),
         (archer(5.0, 1.0), Some(NEAR), Standstill::KeepingDistance),
     ];

@@ -48,6 +48,7 @@ static func of(type: int) -> Array:
 	var texts := ["", " \n\t", "\ufeff🧟%s", "res://nothing", "#.".repeat(50_000)]
 	var numbers := INTS + [NAN, INF]
 	var by_type := {
+		TYPE_NIL: [null, 0, "", [], PackedByteArray([255])],
 		TYPE_BOOL: [false, true],
 		TYPE_INT: INTS,
 		TYPE_FLOAT: FLOATS,

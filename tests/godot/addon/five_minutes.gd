@@ -1,6 +1,5 @@
 ## Builds the scenes of the two five-minute starts, by their steps.
 
-
 static func build_3d(page: String) -> Node3D:
 	var root := Node3D.new()
 	_add(root, NavGrid.new())

@@ -339,6 +339,7 @@ func co_op_1() -> void:
 	test.assert_eq(node.printed, [["The horde has arrived."]])
 	node.multiplayer.multiplayer_peer.close()
 	server.close()
+	host.free()
 
 
 func co_op_2() -> void:

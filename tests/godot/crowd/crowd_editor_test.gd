@@ -76,19 +76,24 @@ func test_editor_shows_only_the_grid_settings_of_the_source_in_use() -> void:
 	var grid: NavGrid = add(NavGrid.new())
 	var some := ["map", "colliders", "text", "max_slope", "wall_characters", "floor_level"]
 	var find_shown := func():
-		var shown := grid.get_property_list().filter(func(it): return it.usage & PROPERTY_USAGE_EDITOR)
+		var shown := grid.get_property_list().filter(
+			func(it): return it.usage & PROPERTY_USAGE_EDITOR
+		)
 		return some.filter(shown.map(func(it): return it.name).has)
 	assert_eq(find_shown.call(), ["map", "colliders", "text", "wall_characters"])
 	grid.text = "..."
-	assert_eq(find_shown.call(), ["text", "wall_characters"])
 	grid.colliders = add(Node3D.new())
 	assert_eq(find_shown.call(), ["colliders", "text", "max_slope"])
+	grid.text = ""
+	assert_eq(find_shown.call(), ["colliders", "max_slope"])
 
 
 func _drag(node: Node, from: Vector2, to: Vector2) -> void:
 	EditorInterface.edit_node(node)
 	await process_frames(3)
-	var view: Control = get_tree().root.find_children("*", "CanvasItemEditorViewport", true, false)[0]
+	var view: Control = (
+		get_tree().root.find_children("*", "CanvasItemEditorViewport", true, false)[0]
+	)
 	var to_view := EditorInterface.get_editor_viewport_2d().global_canvas_transform
 	var press := InputEventMouseButton.new()
 	press.button_index = MOUSE_BUTTON_LEFT

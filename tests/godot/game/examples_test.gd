@@ -204,7 +204,9 @@ func test_at_the_bridge_the_horde_crosses_over_and_then_follows_a_click_under_it
 	assert_true(await wait_until(has_arrived, 40 * SECOND))
 	var click := InputEventMouseButton.new()
 	var below := Vector3(0.0, 0.0, 4.0)
-	click.position = get_viewport().get_final_transform() * _node("Camera3D").unproject_position(below)
+	click.position = (
+		get_viewport().get_final_transform() * _node("Camera3D").unproject_position(below)
+	)
 	click.button_index = MOUSE_BUTTON_LEFT
 	click.pressed = true
 	get_viewport().push_input(click)

@@ -21,7 +21,7 @@ func test_a_player_walks_up_the_stairs_and_the_countdown_begins_on_the_roof():
 		steer((goals[0] - level.player.position).slide(Vector3.UP).normalized())
 		await physics_frames()
 	steer(Vector3.ZERO)
-	assert_near(level.player.position.y, Building.ROOF * Building.STOREY_HEIGHT, 0.2)
+	assert_near(level.player.position.y, RooftopBuilding.ROOF * RooftopBuilding.STOREY_HEIGHT, 0.2)
 	assert_has(level.get_progress_text(), "HOLD THE ROOF")
 	level.held = Rooftop.HOLD_SECONDS - 0.5
 	assert_eq(await wait_for_screen(), "RESCUED")
@@ -29,7 +29,7 @@ func test_a_player_walks_up_the_stairs_and_the_countdown_begins_on_the_roof():
 
 func test_a_player_who_stands_still_indoors_loses_to_a_horde_that_breaks_in():
 	await start(ROOFTOP)
-	level.place_player(Vector3(-6.0, Building.STOREY_HEIGHT, -2.0))
+	level.place_player(Vector3(-6.0, RooftopBuilding.STOREY_HEIGHT, -2.0))
 	await wait_for_the_end(45)
 	assert_eq(level.state, Level.State.LOST)
 	var doors := get_tree().get_nodes_in_group(Door.GROUP)

@@ -44,7 +44,7 @@ macro_rules! crowd_class {
             /// [member initial_count] spawn. While either side is 0, as it is by default, the area
             /// is chosen to fit them. In the editor, you can drag its corners.
             #[export]
-            #[var(set)]
+            #[var(set, hint = NONE, hint_string = "suffix:(0 = auto)")]
             initial_area_size: Vector2,
             /// Lets the agents walk in the editor, or puts them back. You can move the target
             /// meanwhile. No signals are emitted, and the scene does not change.

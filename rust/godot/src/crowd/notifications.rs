@@ -131,7 +131,8 @@ pub trait CrowdClass: WorldMember {
                 || is(CanvasItemNotification::VISIBILITY_CHANGED.into()) =>
             {
                 self.sync_renderer();
-                // A hidden crowd was not drawn, and a paused one gets no frame in which to catch up.
+                // A hidden crowd was not drawn, and a paused one gets no frame in which to catch
+                // up.
                 let node = self.node();
                 if node.is_inside_tree() && !node.can_process() && !in_editor() {
                     defer(&self.to_gd(), |mut this| this.bind_mut().draw(false));

@@ -1,4 +1,5 @@
-//! The rectangle with handles that a selected grid or crowd shows, and the rings of a crowd's kinds.
+//! The rectangle with handles that a selected grid or crowd shows, and the rings of a crowd's
+//! kinds.
 
 use std::f32::consts::TAU;
 

@@ -48,7 +48,8 @@ impl NavGrid {
         let rules = [CELL_SIZE, MASKS, EMPTY, SLOPES, LEGEND, TILES, BLOCKS];
         let unused_rules = rules.into_iter().filter(|rules| !used.contains(rules));
         let sources = self.source_slots();
-        let has_source = sources.iter().any(Option::is_some);
+        // Rebuilding the inspector at the first letter of a text would move the caret.
+        let has_source = !matches!(self.source(), None | Some(Source::Text));
         let empty_slots = (SOURCES.into_iter().zip(&sources))
             .filter(|(_, source)| has_source && source.is_none())
             .map(|(name, _)| name);

@@ -40,7 +40,8 @@ macro_rules! projectile_kind_class {
             #[export(range = (0.0, 1000.0, 0.01, or_greater, suffix = $speed_unit))]
             #[init(val = bounded!("speed", $speed, 0.0..=MAX_DISTANCE))]
             speed: Bounded<f32>,
-            /// It ends after this many seconds, which may be [constant @GDScript.INF]. The default is 3.
+            /// It ends after this many seconds, which may be [constant @GDScript.INF]. The default
+            /// is 3.
             #[export(range = (0.0, 60.0, 0.01, or_greater, suffix = "s"))]
             #[init(val = bounded!("lifetime", 3.0, 0.0..=f32::INFINITY))]
             lifetime: Bounded<f32>,
@@ -49,18 +50,18 @@ macro_rules! projectile_kind_class {
             #[export(range = (0.0, 1000.0, 0.01, or_greater))]
             #[init(val = bounded!("damage", 1.0, 0.0..=1e9))]
             damage: Bounded<f32>,
-            /// The number of agents that it passes through before the one that ends it. It hits each
-            /// agent only once. The default is 0.
+            /// The number of agents that it passes through before the one that ends it. It hits
+            /// each agent only once. The default is 0.
             #[export(range = (0.0, 20.0, 1.0, or_greater))]
             #[init(val = bounded!("pierce", 0, 0..=MAX_PIERCE as i64))]
             pierce: Bounded<i64>,
-            /// If this is above 0, it acts on everything this near to each agent that it hits and to
-            /// where it ends. Walls shield what is behind them. The default is 0.
+            /// If this is above 0, it acts on everything this near to each agent that it hits and
+            /// to where it ends. Walls shield what is behind them. The default is 0.
             #[export(range = (0.0, 64.0, 0.01, or_greater, suffix = $unit))]
             #[init(val = bounded!("splash_radius", 0.0, 0.0..=MAX_RADIUS))]
             splash_radius: Bounded<f32>,
-            /// The speed at which a hit knocks an agent back. A splash knocks away from its centre, as
-            /// [method CrowdMultiMesh.knock_back_radius] does. The default is 0.
+            /// The speed at which a hit knocks an agent back. A splash knocks away from its centre,
+            /// as [method CrowdMultiMesh.knock_back_radius] does. The default is 0.
             #[export(range = (0.0, 100.0, 0.01, or_greater, or_less, suffix = $speed_unit))]
             #[init(val = bounded!("knock_back", 0.0, -MAX_DISTANCE..=MAX_DISTANCE))]
             knock_back: Bounded<f32>,
@@ -139,8 +140,8 @@ macro_rules! projectile_kind_class {
 }
 
 projectile_kind_class! {
-    /// Describes a bullet, an arrow, a grenade or a pickup, for [member ProjectileMultiMesh.kinds] or
-    /// [member CrowdKind.projectile].
+    /// Describes a bullet, an arrow, a grenade or a pickup, for [member ProjectileMultiMesh.kinds]
+    /// or [member CrowdKind.projectile].
     ///
     /// ```gdscript
     /// var arrow := ProjectileKind.new()
@@ -160,8 +161,8 @@ projectile_kind_class! {
 }
 
 projectile_kind_class! {
-    /// Describes a bullet, an arrow, a bomb or a pickup, for [member ProjectileMultiMesh2D.kinds] or
-    /// [member CrowdKind2D.projectile].
+    /// Describes a bullet, an arrow, a bomb or a pickup, for [member ProjectileMultiMesh2D.kinds]
+    /// or [member CrowdKind2D.projectile].
     ///
     /// ```gdscript
     /// var arrow := ProjectileKind2D.new()
@@ -175,7 +176,7 @@ projectile_kind_class! {
     /// See [code]docs/weapons.md[/code] in the manual.
     ProjectileKind2D for ProjectileMultiMesh2D;
     unit: "px", speed_unit: "px/s", radius: 2.0, speed: 480.0;
-    /// The animation "default" is played, or else the first. It must face right, and turns along the
-    /// flight. If this is empty, a disc is drawn.
+    /// The animation "default" is played, or else the first. It must face right, and turns along
+    /// the flight. If this is empty, a disc is drawn.
     look: sprite_frames: SpriteFrames, of_sprite_frames;
 }

@@ -29,18 +29,19 @@ macro_rules! projectile_class {
             $(#[doc = $doc])*
             ///
             ///
-            /// A projectile is not a node. It hits the agents of the crowds in the same [CrowdWorld],
-            /// the nodes in [member target_group], and the walls of the grid. Positions are global.
-            /// [signal CrowdMultiMesh.agents_damaged] reports the damage that it does.
+            /// A projectile is not a node. It hits the agents of the crowds in the same
+            /// [CrowdWorld], the nodes in [member target_group], and the walls of the grid.
+            /// Positions are global. [signal CrowdMultiMesh.agents_damaged] reports the damage that
+            /// it does.
             $Class: $Base, $Virtuals, $Notification;
             properties {
-                /// The kinds that [method fire] chooses from by index. While this is empty, there is
-                /// one kind with the default values.
+                /// The kinds that [method fire] chooses from by index. While this is empty, there
+                /// is one kind with the default values.
                 #[export]
                 #[var(set)]
                 kinds: KindList<$Kind>,
-                /// A projectile ends when it touches a member of this group, and [signal target_hit]
-                /// reports it. One that homes also turns toward them.
+                /// A projectile ends when it touches a member of this group, and
+                /// [signal target_hit] reports it. One that homes also turns toward them.
                 #[export]
                 target_group: StringName,
                 /// The radius of a target's body. The default is 0.5 m in 3D and 8 px in 2D.
@@ -50,13 +51,13 @@ macro_rules! projectile_class {
             }
             internals: ProjectileRenderer;
             methods {
-                /// Emitted after a step, once for each member of [member target_group] that was hit, with
-                /// the ids of the projectiles that hit it or whose splash reached it.
+                /// Emitted after a step, once for each member of [member target_group] that was
+                /// hit, with the ids of the projectiles that hit it or whose splash reached it.
                 #[signal]
                 fn target_hit(target: Gd<Node>, ids: PackedInt64Array);
 
-                /// Emitted after a step, with the projectiles that have ended and where they did. One
-                /// ends at its last hit, at a wall, or when its time is over.
+                /// Emitted after a step, with the projectiles that have ended and where they did.
+                /// One ends at its last hit, at a wall, or when its time is over.
                 #[signal]
                 fn projectiles_ended(ids: PackedInt64Array, positions: $Points);
 
@@ -66,8 +67,8 @@ macro_rules! projectile_class {
                 }
 
                 /// Fires one projectile of [param kind] from each origin, and returns their ids. A
-                /// direction may have any length. With a zero direction, a projectile lies still until
-                /// it homes, which makes a pickup or a mine.
+                /// direction may have any length. With a zero direction, a projectile lies still
+                /// until it homes, which makes a pickup or a mine.
                 #[func(gd_self)]
                 fn fire(
                     this: Gd<Self>,
@@ -92,8 +93,8 @@ macro_rules! projectile_class {
                         .unwrap_or(0)
                 }
 
-                /// Returns the id of each projectile, in the order of [method get_positions]. An id is
-                /// never used again.
+                /// Returns the id of each projectile, in the order of [method get_positions]. An id
+                /// is never used again.
                 #[func(gd_self)]
                 fn get_ids(this: Gd<Self>) -> PackedInt64Array {
                     let ids = MemberCall::of(&this, "get_ids").ask(|world, own| {
@@ -102,7 +103,8 @@ macro_rules! projectile_class {
                     ids.unwrap_or_default()
                 }
 
-                /// Returns the global position of each projectile, in the order of [method get_ids].
+                /// Returns the global position of each projectile, in the order of
+                /// [method get_ids].
                 #[func(gd_self)]
                 fn get_positions(this: Gd<Self>) -> $Points {
                     let point = |(_, point, height)| <$Point>::from_plane(point, height);

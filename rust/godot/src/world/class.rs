@@ -44,9 +44,10 @@ pub struct CrowdWorld {
 
 #[godot_api]
 impl CrowdWorld {
-    /// Simulates [param delta] seconds for all the crowds and weapons whose [member CrowdMultiMesh.update_mode]
-    /// is manual, apart from disabled ones, and then emits their signals. A longer time than about a
-    /// quarter of a second is cut to that. The crowds are drawn at the end of the frame.
+    /// Simulates [param delta] seconds for all the crowds and weapons whose
+    /// [member CrowdMultiMesh.update_mode] is manual, apart from disabled ones, and then emits
+    /// their signals. A longer time than about a quarter of a second is cut to that. The crowds are
+    /// drawn at the end of the frame.
     #[func(gd_self)]
     fn step(this: Gd<Self>, delta: f32) {
         if let Some((world, member)) = Self::open(&this, "step") {
@@ -55,26 +56,26 @@ impl CrowdWorld {
         }
     }
 
-    /// Returns the number of ticks that the world has simulated. In one tick, each crowd takes at most
-    /// one step.
+    /// Returns the number of ticks that the world has simulated. In one tick, each crowd takes at
+    /// most one step.
     #[func(gd_self)]
     fn get_tick(this: Gd<Self>) -> i64 {
         Self::open(&this, "get_tick").map_or(0, |(world, _)| world.core.borrow().tick() as i64)
     }
 
-    /// Returns a number that is the same for two worlds in the same state, on any platform. It covers
-    /// everything that [method save_state] holds, apart from names. Compare it to check that a replay
-    /// or another player's game has not drifted.
+    /// Returns a number that is the same for two worlds in the same state, on any platform. It
+    /// covers everything that [method save_state] holds, apart from names. Compare it to check that
+    /// a replay or another player's game has not drifted.
     #[func(gd_self)]
     fn get_checksum(this: Gd<Self>) -> i64 {
         Self::open(&this, "get_checksum").map_or(0, |(world, _)| world.checksum().into())
     }
 
-    /// Returns the grid and every crowd, including disabled ones, as bytes that are the same on every
-    /// platform. The nodes' properties are not saved. Saving does not change the game.
+    /// Returns the grid and every crowd, including disabled ones, as bytes that are the same on
+    /// every platform. The nodes' properties are not saved. Saving does not change the game.
     ///
-    /// Godot builds CSG shapes and scene tiles at the end of a frame. If you call this in the frame in
-    /// which such a level is read, it logs an error and returns no bytes.
+    /// Godot builds CSG shapes and scene tiles at the end of a frame. If you call this in the frame
+    /// in which such a level is read, it logs an error and returns no bytes.
     #[func(gd_self)]
     fn save_state(this: Gd<Self>) -> PackedByteArray {
         let bytes = Self::open(&this, "save_state").and_then(|(world, member)| world.save(member));
@@ -84,14 +85,15 @@ impl CrowdWorld {
     /// Restores the grid and every crowd from the bytes that [method save_state] returned. With the
     /// same properties and the same input, the game then goes on exactly as the saved one did.
     ///
-    /// Crowds are matched by name, and those with generated names by their order. A crowd that is not
-    /// in the save becomes empty. Kinds are matched by their resource path or name, if they have one.
+    /// Crowds are matched by name, and those with generated names by their order. A crowd that is
+    /// not in the save becomes empty. Kinds are matched by their resource path or name, if they
+    /// have one.
     ///
     /// A load that fails logs one error and changes nothing. The result is
     /// [constant @GlobalScope.ERR_FILE_CORRUPT] for truncated or damaged bytes,
-    /// [constant @GlobalScope.ERR_FILE_UNRECOGNIZED] for bytes that are not a saved world or come from
-    /// a newer release, and [constant @GlobalScope.ERR_INVALID_DATA] if a crowd or a kind that has
-    /// agents in the save is missing.
+    /// [constant @GlobalScope.ERR_FILE_UNRECOGNIZED] for bytes that are not a saved world or come
+    /// from a newer release, and [constant @GlobalScope.ERR_INVALID_DATA] if a crowd or a kind that
+    /// has agents in the save is missing.
     #[func(gd_self)]
     fn load_state(this: Gd<Self>, bytes: PackedByteArray) -> Error {
         let opened = Self::open(&this, "load_state").ok_or(Error::ERR_UNAVAILABLE);

@@ -31,8 +31,8 @@ pub struct CrowdProperties {
 pub struct CrowdSettings {
     /// A crowd has at least one. The node's own kind stands in for an empty list or an empty slot.
     pub kinds: Vec<Kind>,
-    /// The `kinds` property itself, and the resource that was in each of its slots. A script can edit
-    /// the array in place, and Godot reports no such edit.
+    /// The `kinds` property itself, and the resource that was in each of its slots. A script can
+    /// edit the array in place, and Godot reports no such edit.
     pub list: Option<AnyArray>,
     pub slots: Vec<Option<Gd<Resource>>>,
     pub rules: Rules,
@@ -137,7 +137,8 @@ impl SharedWorld {
         }
     }
 
-    /// Works like [`Self::update_settings`], and also notices arrays of kinds that were edited in place.
+    /// Works like [`Self::update_settings`], and also notices arrays of kinds that were edited in
+    /// place.
     pub fn check_settings(&self) {
         let is_same = |member: &SharedCrowd| {
             let settings = &member.borrow().settings;

@@ -5,6 +5,10 @@ const OtherValues = preload("other_values.gd")
 const Rigs = preload("res://tests/harness/rigs.gd")
 const Shapes = preload("res://tests/harness/shapes.gd")
 const Sheets = preload("res://tests/harness/sheets.gd")
+const SPRITE_SHADER = """shader_type canvas_item;
+#include "res://addons/shamble/crowd_sprite.gdshaderinc"
+void vertex() { SHAMBLE_FRAME; }
+"""
 
 ## The resources that get a file of their own, by its name. Each comes after those that it uses.
 var files := {}
@@ -28,6 +32,7 @@ func _init(test: TestCase) -> void:
 		var links := {grid = grid, target = root.get_node("Target")}
 		_add(_holder(type + "Holder"), ClassDB.instantiate(type), type, links)
 	_add_weapons(grid)
+	_add(root, CrowdSynchronizer.new(), "Synchronizer", {grid = grid})
 	_add_town()
 	_add_maze()
 
@@ -152,6 +157,8 @@ func _kind(kind: Resource, clips: Array, properties: Dictionary) -> Resource:
 		kind.set(["idle", "walk", "attack", "death"][index] + "_animation", clips[index])
 	kind.set("climb_animation", clips[1])
 	kind.set("fall_animation", clips[0])
+	var shader := Shapes.with(Shader.new(), {code = SPRITE_SHADER})
+	kind.set("material", Shapes.with(ShaderMaterial.new(), {shader = shader}))
 	return _off_defaults(Shapes.with(kind, properties))
 
 

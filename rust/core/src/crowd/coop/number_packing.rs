@@ -87,7 +87,8 @@ fn read(numbers: &[[u8; NUMBER_BYTES]], index: usize) -> u32 {
         .map_or(0, |&bytes| u32::from_le_bytes(bytes))
 }
 
-/// Moves the sign to the lowest bit, so that a small negative difference has high bytes of zero too.
+/// Moves the sign to the lowest bit, so that a small negative difference has high bytes of zero
+/// too.
 #[inline]
 fn fold(difference: u32) -> u32 {
     difference << 1 ^ (difference.cast_signed() >> 31).cast_unsigned()

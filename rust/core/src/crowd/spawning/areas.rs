@@ -45,8 +45,8 @@ pub struct SpawnArea {
     pub from: Vec2,
     /// The opposite corner.
     pub to: Vec2,
-    /// The lowest and the highest point of the area. It takes the floors between them, or the nearest
-    /// floor where there is none. Without heights it takes the lowest storey.
+    /// The lowest and the highest point of the area. It takes the floors between them, or the
+    /// nearest floor where there is none. Without heights it takes the lowest storey.
     pub heights: Option<[f32; 2]>,
     /// The parts that are left out, such as the surroundings of the player.
     pub excluded: Vec<Circle>,
@@ -105,7 +105,8 @@ struct SpawnGround {
     bounds: Bounds,
     /// The heights are in the grid's own unit.
     heights: Option<[f32; 2]>,
-    /// Whether the area picks out an upper storey. Points that have no such floor are then left out.
+    /// Whether the area picks out an upper storey. Points that have no such floor are then left
+    /// out.
     is_upstairs: bool,
     excluded: Vec<Circle>,
     footprint: Footprint,
@@ -295,7 +296,8 @@ struct Storey {
     is_open: bool,
 }
 
-/// Returns the storeys at a local point, from the lowest up. Without `heights` it has only the lowest.
+/// Returns the storeys at a local point, from the lowest up. Without `heights` it has only the
+/// lowest.
 fn storeys_at(map: &WallMap, point: Vec2, heights: Option<[f32; 2]>) -> SmallVec<[Storey; 4]> {
     let (grid, tolerance) = (&map.grid, map.grid.height_tolerance());
     let describe = |cell: IVec2| {
