@@ -5,7 +5,7 @@ extends CrowdMultiMesh
 enum Kind { WALKER, BRUTE }
 
 ## The player loses this much health for each point of a kind's attack damage.
-const DAMAGE_PER_BLOW: float = 3.0
+const DAMAGE_PER_BLOW: float = 1.0
 
 const FIRST_SPEED: float = 3.0
 const SPEED_PER_WAVE: float = 0.15

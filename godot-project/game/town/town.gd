@@ -6,9 +6,9 @@ const COIN: PackedScene = preload("coin.tscn")
 const COIN_COUNT: int = 12
 const COIN_SPACING: float = 32.0
 const POINTS_FOR_A_COIN: int = 500
-const HEALTH_FOR_A_COIN: float = 25.0
+const HEALTH_FOR_A_COIN: float = 40.0
 ## The noise of this many coins brings the next wave at once, so a quick player meets them all.
-const COINS_PER_WAVE: int = 3
+const COINS_PER_WAVE: int = 4
 ## The camera draws back with each wave, to show more of the horde.
 const ZOOM_PER_WAVE: float = 2.0
 const FARTHEST_ZOOM: float = 62.0

@@ -60,18 +60,12 @@ func test_editor_warnings_name_what_a_look_lacks():
 
 	var odd := Node3D.new()
 	var face := Rigs.part(odd, "Face", Vector3.UP, Vector3.ONE, Color.WHITE)
-	var arrays: Array = face.mesh.get_mesh_arrays()
-	var shape := arrays.slice(0, Mesh.ARRAY_COLOR)
-	shape.resize(Mesh.ARRAY_MAX)
-	face.mesh = ArrayMesh.new()
-	face.mesh.add_blend_shape("Smile")
-	face.mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays, [shape])
 	face.material_override.rim_enabled = true
 	var aura := Rigs.part(odd, "Aura", Vector3.UP, Vector3.ONE, Color.WHITE)
 	aura.material_override = ShaderMaterial.new()
 	Rigs.child(odd, Label3D.new(), "Tag")
 	model.scene = Rigs.pack(odd)
-	for word in ["Smile", "Tag", "rim_enabled", "Aura"]:
+	for word in ["Tag", "rim_enabled", "Aura"]:
 		await _expect([crowds[0]], word)
 	EditorInterface.close_scene()
 

@@ -63,8 +63,8 @@ func test_editor_handle_resizes_the_initial_area_and_the_region_with_undo() -> v
 	assert_near(crowd.initial_area_size, Vector2(160, 60), 0.1)
 	for place in crowd.get_positions():
 		assert_true(Rect2(80, 130, 160, 60).grow(0.1).has_point(place), str(place))
-	await _drag(grid, Vector2.ZERO, Vector2(33, 47))
-	assert_eq(grid.region, Rect2i(2, 3, 18, 17))
+	await _drag(grid, Vector2(320, 320), Vector2(287, 273))
+	assert_eq(grid.region, Rect2i(0, 0, 18, 17))
 	var manager := EditorInterface.get_editor_undo_redo()
 	manager.get_history_undo_redo(manager.get_object_history_id(grid)).undo()
 	assert_eq(grid.region, Rect2i(0, 0, 20, 20))

@@ -11,6 +11,7 @@ const TIME_LIMIT := 3600
 func test_the_game_makes_every_call_of_a_crowd() -> void:
 	for type in ["CrowdMultiMesh", "CrowdMultiMesh2D"]:
 		var names := Classes.methods(type).map(func(method): return str(method.name))
+		names.erase("_run_or_stop")  # Only the inspector's button calls it.
 		assert_eq(names.filter(func(name): return name not in Calls.names()), [], type)
 
 

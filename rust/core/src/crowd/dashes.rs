@@ -5,9 +5,9 @@ use super::bodies::BodySet;
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::bodies::frame::MAX_LOCAL_VALUE;
 use super::bodies::status::{ACTIVITY, Activity};
 use super::clock::TIME_TOLERANCE;
+use super::error::MAX_LOCAL_VALUE;
 use super::error::{CrowdError, check_number, check_pairs};
 use super::geometry::raised::Raised;
 use super::orders::squads::Mode;

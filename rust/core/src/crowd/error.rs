@@ -1,6 +1,5 @@
 //! The limits of a crowd, and the errors for values beyond them.
 
-use super::bodies::tint::MAX_TINT;
 use std::ops::RangeInclusive;
 
 use glam::{Vec2, Vec4};
@@ -21,6 +20,11 @@ pub const MAX_PROJECTILES: usize = 1_000_000;
 pub const MAX_THREADS: usize = 64;
 /// How far from the origin a position may be on each axis, and the largest length or speed.
 pub const MAX_DISTANCE: f32 = 1e7;
+/// The limit on any local coordinate or speed, even for agents that were pushed out of the usual
+/// range.
+pub const MAX_LOCAL_VALUE: f32 = 1e9;
+/// The largest red, green or blue of a tint.
+pub const MAX_TINT: f32 = 128.0;
 /// The radius of the smallest agent.
 pub const MIN_RADIUS: f32 = 0.01;
 /// The radius of the largest agent.

@@ -70,12 +70,11 @@ mod wounds;
 
 pub use ballistics::altitude::Altitude;
 pub use bodies::records::AgentId;
-pub use bodies::tint::MAX_TINT;
 pub use combat::blasts::Blast;
 pub use command::Command;
 pub use error::{
     CrowdError, MAX_AGENTS, MAX_DISTANCE, MAX_KINDS, MAX_ORDERS, MAX_PROJECTILES,
-    MAX_QUEUED_ORDERS, MAX_RADIUS, MAX_TARGETS, MAX_THREADS, MIN_GRAVITY, MIN_RADIUS,
+    MAX_QUEUED_ORDERS, MAX_RADIUS, MAX_TARGETS, MAX_THREADS, MAX_TINT, MIN_GRAVITY, MIN_RADIUS,
 };
 pub use events::{CellAttacks, CrowdEvent, Death};
 pub use flow::fields::MAX_FIELD_BYTES;

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::bodies::Bodies;
 use super::bodies::attributes::{Attributes, flag};
-use super::bodies::frame::MAX_LOCAL_VALUE;
 use super::bodies::tint;
+use super::error::MAX_LOCAL_VALUE;
 use super::error::{CrowdError, MAX_SPEED_SCALE, check_number, check_tint};
 use super::{AgentId, Crowd, CrowdId, World};
 use crate::save::sorted_keys;

@@ -5,8 +5,9 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::crossing::{Crossing, Stage};
-use crate::crowd::bodies::frame::{MAX_LOCAL_VALUE, Reframing, is_in_reach};
+use crate::crowd::bodies::frame::{Reframing, is_in_reach};
 use crate::crowd::bodies::level;
+use crate::crowd::error::MAX_LOCAL_VALUE;
 
 /// One pose fades into another in this many seconds.
 const POSE_FADE: f32 = 0.15;

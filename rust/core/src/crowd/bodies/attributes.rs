@@ -4,8 +4,8 @@ use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 use glam::Vec2;
 
-use super::frame::MAX_LOCAL_VALUE;
 use super::status::SLOWDOWN;
+use crate::crowd::error::MAX_LOCAL_VALUE;
 use crate::crowd::geometry::lanes::{Bits, Floats, Lanes, Mask, load, only};
 
 /// Declares each attribute with its valid range. An attribute that is listed here is sorted, copied

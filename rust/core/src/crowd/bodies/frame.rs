@@ -6,14 +6,12 @@
 use glam::{Affine2, DAffine2, DVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
+use crate::crowd::error::MAX_LOCAL_VALUE;
 use crate::crowd::geometry::bounds::Bounds;
 use crate::crowd::geometry::circle::Circle;
 use crate::crowd::geometry::raised::Raised;
 use crate::crowd::ground::wall_map::SMALLEST_CELL_AREA;
 
-/// The limit on any local coordinate or speed, even for agents that were pushed out of the usual
-/// range.
-pub const MAX_LOCAL_VALUE: f32 = 1e9;
 /// Up to this many radii from the origin, rounding is under a 256th of a radius.
 const NEAR: f32 = 32_768.0;
 

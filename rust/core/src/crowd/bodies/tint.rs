@@ -6,10 +6,8 @@
 use fearless_simd::prelude::*;
 use glam::Vec4;
 
+use crate::crowd::error::MAX_TINT;
 use crate::crowd::geometry::lanes::{Bits, Floats};
-
-/// The largest red, green or blue of a tint.
-pub const MAX_TINT: f32 = 128.0;
 
 const EXPONENT_SHIFT: u32 = 24;
 const TRANSPARENCY_SHIFT: u32 = 27;

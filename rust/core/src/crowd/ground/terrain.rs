@@ -1,12 +1,12 @@
 //! The height of the ground under a crowd.
 
-use crate::crowd::bodies::frame::MAX_LOCAL_VALUE;
 use fearless_simd::prelude::*;
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::maps::{GroundMaps, OUTSIDE};
 use super::wall_map::WallMap;
+use crate::crowd::error::MAX_LOCAL_VALUE;
 use crate::crowd::geometry::circle::Circle;
 use crate::crowd::geometry::lanes::{Bits, Floats, Lanes, Vectors, set_lanes, splat};
 use crate::crowd::geometry::raised::Raised;

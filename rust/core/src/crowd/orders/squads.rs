@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::order::{Order, OrderGoal, is_valid_target};
 use super::post::Formation;
-use crate::crowd::bodies::frame::{MAX_LOCAL_VALUE, Reframing, is_in_reach};
+use crate::crowd::bodies::frame::{Reframing, is_in_reach};
+use crate::crowd::error::MAX_LOCAL_VALUE;
 use crate::crowd::flow::fields::FieldId;
 use crate::crowd::geometry::circle::Circle;
 use crate::crowd::geometry::raised::Raised;

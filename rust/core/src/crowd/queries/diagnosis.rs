@@ -6,6 +6,7 @@ use glam::{Vec2, Vec3};
 use crate::crowd::bodies::attributes::{Attributes, flag};
 use crate::crowd::bodies::status::ARRIVED;
 use crate::crowd::geometry::lanes::Vectors;
+use crate::crowd::orders::squads::Task;
 use crate::crowd::{AgentId, AgentState, CrowdId, World};
 
 /// An agent that is slower than this fraction of its kind's speed stands still.
@@ -48,6 +49,8 @@ impl World {
         }
         let has_goal = !agent.crowd.targets_of(agent.squad).is_empty() || self.has_enemies();
         let is_ordered = !agent.crowd.squads.is_unordered(agent.squad.key.task);
+        let is_at_post = matches!(agent.squad.key.task, Task::Rest | Task::Hold);
+        let has_arrived = is_at_post || (is_ordered && status & ARRIVED != 0);
         let keeps_distance = || {
             agent
                 .target_within(kind.keep_distance + kind.radius)
@@ -58,7 +61,7 @@ impl World {
             AgentState::Attacking => Standstill::Attacking,
             _ if kind.speed == 0.0 || timers & flag::FROZEN != 0 => Standstill::Stopped,
             _ if route.has_partial_path_at(position) => Standstill::NoPath,
-            AgentState::Idle if is_ordered && status & ARRIVED != 0 => Standstill::Arrived,
+            AgentState::Idle if has_arrived => Standstill::Arrived,
             AgentState::Idle if !has_goal => Standstill::NoGoal,
             _ if !agent.is_aware(status) => Standstill::Unaware,
             AgentState::Idle => Standstill::NoPath,

@@ -6,10 +6,11 @@ use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::sweep::Sweep;
-use crate::crowd::bodies::frame::{LocalFrame, MAX_LOCAL_VALUE, Reframing};
+use crate::crowd::bodies::frame::{LocalFrame, Reframing};
 use crate::crowd::combat::hits::Damage;
 use crate::crowd::combat::targeting::WorldView;
 use crate::crowd::error::MAX_DISTANCE;
+use crate::crowd::error::MAX_LOCAL_VALUE;
 use crate::crowd::events::{CrowdEvent, Events};
 use crate::crowd::geometry::capsule::Capsule;
 use crate::crowd::geometry::shape::Shape;

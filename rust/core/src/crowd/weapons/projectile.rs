@@ -5,8 +5,9 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::crowd::bodies::frame::{MAX_LOCAL_VALUE, Reframing};
+use crate::crowd::bodies::frame::Reframing;
 use crate::crowd::error::MAX_HEALTH;
+use crate::crowd::error::MAX_LOCAL_VALUE;
 use crate::crowd::{AgentId, CrowdId};
 
 pub mod flag {
