@@ -6,12 +6,12 @@ use fearless_simd::prelude::*;
 use glam::Affine3A;
 use smallvec::SmallVec;
 
+use super::bodies::DrawnCircles;
 use super::culling::Instances;
 use super::instances_3d::{BLOCKS_PER_ROUND, columns_with_looks, prefetch_ahead};
 use super::look::{KindLook, Viewpoint};
 use super::look_table::LookTable;
 use super::packing::{FLOATS_3D, prefetch_instances, store_instances};
-use super::poses::DrawnCircles;
 use crate::crowd::bodies::list::CHUNK;
 use crate::crowd::geometry::lanes::{
     Bits, Floats, LANES, Lanes, TINY, lane_groups, scramble_each, set_lanes, splat,

@@ -10,6 +10,7 @@ use fearless_simd::{Level, dispatch};
 use glam::{Affine2, Affine3A, DVec3, Vec2};
 use smallvec::SmallVec;
 
+use super::bodies::{DrawnBodies, DrawnCircles};
 use super::chunks::{Sides, Visibility};
 use super::depth_order::DepthOrder;
 use super::instances_2d::SpriteWriter;
@@ -17,7 +18,6 @@ use super::instances_3d::write_chunk_3d;
 use super::look::{KindLook, SheetFrame};
 use super::look_table::LookTable;
 use super::packing::{FLOATS_2D, FLOATS_3D, Parts};
-use super::poses::{DrawnBodies, DrawnCircles};
 use crate::crowd::bodies::frame::LocalFrame;
 use crate::crowd::bodies::list::CHUNK;
 use crate::crowd::geometry::bounds::Bounds;

@@ -11,8 +11,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use smallvec::SmallVec;
 
+use super::bodies::DrawnBodies;
 use super::packing::Parts;
-use super::poses::DrawnBodies;
 use crate::crowd::bodies::list::CHUNK;
 use crate::crowd::geometry::lanes::{Mask, set_lanes, splat};
 use crate::crowd::memory::resize_tightly;

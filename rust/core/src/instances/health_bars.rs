@@ -4,8 +4,8 @@ use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 use glam::{Affine3A, Vec3};
 
+use super::bodies::DrawnBodies;
 use super::culling::Instances;
-use super::poses::DrawnBodies;
 use crate::crowd::bodies::list::CHUNK;
 use crate::crowd::geometry::lanes::set_lanes;
 
@@ -62,8 +62,9 @@ impl Instances<'_> {
         bars.chunks.iter().map(Vec::len).sum()
     }
 
-    /// Writes the bars that were found. Each is a unit square that is scaled to its width, and has the
-    /// share of health that is left as its first custom value. In 2D, X and Z of `placement` are x and y.
+    /// Writes the bars that were found. Each is a unit square that is scaled to its width, and has
+    /// the share of health that is left as its first custom value. In 2D, X and Z of `placement`
+    /// are x and y.
     pub fn write_health_bars(
         &mut self,
         bars: &HealthBars,

@@ -6,10 +6,10 @@ use fearless_simd::prelude::*;
 use glam::{Affine2, Vec2};
 
 use super::animation::{ClipLayer, Locomotion};
+use super::bodies::{DrawnBodies, DrawnCircles};
 use super::look::SheetFrame;
 use super::look_table::LookTable;
 use super::packing::{FLOATS_2D, FULL_WEIGHT, MATERIAL_2D, as_half_float, store, transpose};
-use super::poses::{DrawnBodies, DrawnCircles};
 use crate::crowd::geometry::lanes::{Vectors, set_lanes, splat};
 
 /// With four directions, a diagonal counts as sideways. Without this bias, a sprite that walks

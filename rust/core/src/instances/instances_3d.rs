@@ -4,9 +4,10 @@ use fearless_simd::prelude::*;
 use glam::{Affine3A, Vec2};
 
 use super::animation::{Blend, ClipLayer};
+use super::bodies::{DrawnBodies, DrawnCircles};
 use super::look_table::LookTable;
 use super::packing::{FLOATS_3D, FULL_WEIGHT, as_half_floats, prefetch_instances, store_instances};
-use super::poses::{DrawnBodies, DrawnCircles, Poses};
+use super::poses::Poses;
 use crate::crowd::geometry::lanes::{
     Bits, Floats, Ints, Mask, Vectors, lane_groups, set_lanes, splat,
 };

@@ -3,8 +3,8 @@
 use fearless_simd::prelude::*;
 
 use super::animation::{Animator, Locomotion};
+use super::bodies::DrawnBodies;
 use super::look::KindLook;
-use super::poses::DrawnBodies;
 use crate::crowd::geometry::lanes::{Bits, Floats, Vectors, lane_groups, splat};
 
 /// The look of one kind, with the values that are computed from it once for each frame.
@@ -37,8 +37,8 @@ impl<'a> LookTable<'a> {
         }
     }
 
-    /// Returns the kinds of the `visible` bodies of a block, as [`DrawnBodies::kinds`] does, and how
-    /// they walk.
+    /// Returns the kinds of the `visible` bodies of a block, as [`DrawnBodies::kinds`] does, and
+    /// how they walk.
     #[inline(always)]
     pub fn locomotion<S: Simd>(
         &self,

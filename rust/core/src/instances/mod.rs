@@ -6,6 +6,7 @@
 
 mod animation;
 mod batches;
+mod bodies;
 mod chunks;
 mod culling;
 mod depth_order;
@@ -23,13 +24,13 @@ mod single;
 mod view;
 
 pub use batches::Batches;
+pub use bodies::FALL_TIME;
 pub use culling::Instances;
 pub use health_bars::{BAR_FLOATS, HealthBars};
 pub use lamp_zones::{LAMPS_PER_DRAW, Lamp, LampZones, ZoneInstances};
 pub use look::{Clip, ClipSet, KindLook, MAX_ROWS, SheetFrame, Viewpoint};
 pub use markers::{MARKER_FLOATS, MarkerView};
 pub use packing::{FLOATS_2D, FLOATS_3D, MATERIAL_2D};
-pub use poses::FALL_TIME;
 pub use projectiles::{ProjectileInstances, ProjectileLook, TRANSFORM_FLOATS};
 pub use single::{ModelPose, SpritePose};
 pub use view::View;
@@ -39,9 +40,9 @@ use smallvec::SmallVec;
 
 use crate::crowd::ground::terrain::Terrain;
 use crate::crowd::{AgentId, CrowdId, World};
+use bodies::{DrawnBodies, LivingBlocks};
 use chunks::{Chunks, CrowdBodies, Sides, Visibility};
 use culling::{DrawList, LivingExtent};
-use poses::{DrawnBodies, LivingBlocks};
 
 /// The memory that drawing reuses between frames. Use one for each [`World`].
 #[derive(Default)]

@@ -1,17 +1,20 @@
 //! Declares CrowdMultiMesh, CrowdMultiMesh2D and their kinds.
 
 mod agent_nodes;
+mod agents;
 mod calls;
 mod class;
 mod clip_choices;
+mod damage;
 mod debug;
 mod kind;
 mod notifications;
 mod orders;
 mod preview;
+mod queries;
+mod spawning;
 mod warnings;
 
-use crate::looks::kinds::KindStyle;
 use std::cell::OnceCell;
 
 use godot::classes::notify::{CanvasItemNotification, Node3DNotification};
@@ -26,6 +29,7 @@ use shamble_core::crowd::{
     AgentState, Command, Kind, MAX_AGENTS, MAX_DISTANCE, MAX_RADIUS, MAX_THREADS, MIN_RADIUS, Rules,
 };
 
+use crate::looks::kinds::KindStyle;
 use crate::nav_grid::NavGrid;
 use crate::render::extras::KindExtras;
 use crate::render::renderer::Appearance;
@@ -44,11 +48,15 @@ use crate::world::kind_list::KindList;
 use crate::world::member::WorldMember;
 use crate::world::properties::{CrowdProperties, CrowdSettings};
 use agent_nodes::agent_node_methods;
+use agents::agent_methods;
 use calls::{call, unpack_ids};
 use class::crowd_class;
+use damage::damage_methods;
 use kind::{CrowdKind, CrowdKind2D, GUARD_RADII, kind_of};
 use notifications::{CrowdClass, Internals};
 use orders::order_methods;
+use queries::query_methods;
+use spawning::spawn_methods;
 use warnings::{hide_unused, warn_if_unused};
 
 crowd_class! {

@@ -1,5 +1,12 @@
 //! Declares the methods with which a script commands the agents of the two crowd classes.
 
+use godot::prelude::*;
+use shamble_core::crowd::{AgentId, Command};
+
+use super::calls::{Call, unpack_ids};
+use super::notifications::CrowdClass;
+use crate::world::properties::{properties, world_of};
+
 macro_rules! order_methods {
     ($Class:ident; point: $Point:ident, points: $Points:ident, transform: $Transform:ident) => {
         #[godot_api(secondary)]
@@ -198,3 +205,45 @@ macro_rules! order_methods {
     };
 }
 pub(super) use order_methods;
+
+impl<C: CrowdClass> Call<C> {
+    pub fn order_attack(
+        &self,
+        ids: &PackedInt64Array,
+        crowd: Option<Gd<Node>>,
+        id: i64,
+    ) -> Option<Vec<AgentId>> {
+        let world = world_of(self.changeable()?);
+        let node = self.member.ok(crowd.ok_or("crowd is null"))?;
+        let crowd = world.crowd_of(node.instance_id()).ok_or_else(|| {
+            format!(
+                "crowd \"{}\" is not a crowd in this crowd's world",
+                node.get_name()
+            )
+        });
+        let enemy = (self.member.ok(crowd)?, id.into());
+        Some(self.command(Command::OrderAttack {
+            ids: unpack_ids(ids),
+            enemy,
+        }))
+    }
+
+    pub fn order_chase(
+        &self,
+        ids: &PackedInt64Array,
+        target: Option<Gd<Node>>,
+    ) -> Option<Vec<AgentId>> {
+        let shared = self.changeable()?;
+        let properties = properties(shared)?;
+        let added = shared
+            .borrow_mut()
+            .chased
+            .add(&properties, "target", target);
+        let (chased, body) = self.member.ok(added)?;
+        Some(self.command(Command::OrderChase {
+            ids: unpack_ids(ids),
+            chased,
+            body,
+        }))
+    }
+}

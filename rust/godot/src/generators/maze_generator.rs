@@ -20,7 +20,7 @@ use crate::nav_grid::NavGrid;
 use crate::support::bounded::{Bounded, bounded};
 use crate::support::check::Member;
 use crate::support::link::Link;
-use crate::support::space::{to_core, to_godot};
+use crate::support::space::{to_core, to_godot, to_rect};
 
 /// Generates a maze or a dungeon from a seed, shows it, and fills a [NavGrid] with it.
 ///
@@ -222,8 +222,7 @@ impl MazeGenerator {
     /// Returns the floor cells of each room.
     #[func]
     fn get_rooms(&self) -> Array<Rect2i> {
-        let to_rect = |room: &Region| Rect2i::new(to_godot(room.origin()), to_godot(room.size()));
-        self.with_maze(|maze| maze.rooms().iter().map(to_rect).collect())
+        self.with_maze(|maze| maze.rooms().iter().copied().map(to_rect).collect())
             .unwrap_or_default()
     }
 

@@ -6,7 +6,7 @@ use shamble_core::grid::Tiling;
 use super::sources::Source;
 use super::{NavGrid, Origin};
 use crate::debug::DrawTarget;
-use crate::support::space::{Frame, to_godot};
+use crate::support::space::{Frame, to_rect};
 
 const SOURCES: [&str; 5] = ["map", "colliders", "text", "text_file", "texture"];
 const CELL_SIZE: &[&str] = &["cell_size"];
@@ -63,9 +63,7 @@ impl NavGrid {
         let is_editable = state.origin != Origin::Replaced && state.tiling() == Tiling::default();
         (is_editable && shown.has_area()).then(|| EditableRegion {
             shown,
-            stored: self.chosen_region.map_or_else(Rect2i::default, |region| {
-                Rect2i::new(to_godot(region.origin()), to_godot(region.size()))
-            }),
+            stored: self.chosen_region.map_or_else(Rect2i::default, to_rect),
             frame: state.fresh_frame(),
             is_spatial: matches!(target, DrawTarget::Scenario(_)),
         })

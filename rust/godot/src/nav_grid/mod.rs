@@ -30,7 +30,7 @@ use crate::support::check::Member;
 use crate::support::link::Link;
 use crate::support::placed_node::frame_of;
 use crate::support::scene::in_editor;
-use crate::support::space::{to_core, to_godot};
+use crate::support::space::{to_core, to_rect};
 use crate::support::threads::postpone_to_main_thread;
 use data::NavGridData;
 use display::GridDisplay;
@@ -337,8 +337,7 @@ impl NavGrid {
         let region = self
             .allows("region")
             .then(|| self.state().cells().map_region());
-        let region = region.unwrap_or_default();
-        Rect2i::new(to_godot(region.origin()), to_godot(region.size()))
+        to_rect(region.unwrap_or_default())
     }
 
     #[func]

@@ -2,6 +2,7 @@
 
 use godot::classes::{Material, ShaderMaterial};
 use godot::prelude::*;
+use rustc_hash::FxHashMap;
 
 use crate::looks::kinds::KindStyle;
 use crate::looks::with_flash_color;
@@ -32,24 +33,14 @@ impl KindMaterials {
             return;
         }
         *self = Self::default();
-        let mut bundled = Vec::<(Color, Option<Gd<Material>>)>::new();
+        let mut bundled = FxHashMap::default();
         for style in &inputs.styles {
             // Each change of material takes a draw call, so kinds that differ only in their flash
             // share a material until they are hit.
             let indices = [inputs.styles[0].flash_color, style.flash_color].map(|color| {
-                if !bundled.iter().any(|(known, _)| *known == color) {
-                    bundled.push((
-                        color,
-                        inputs
-                            .bundled
-                            .as_ref()
-                            .map(|own| with_flash_color(own, color).upcast()),
-                    ));
-                }
-                let of_color = bundled
-                    .iter()
-                    .find(|(known, _)| *known == color)
-                    .and_then(|(_, own)| own.clone());
+                let key = [color.r, color.g, color.b, color.a].map(f32::to_bits);
+                let copy = || Some(with_flash_color(inputs.bundled.as_ref()?, color).upcast());
+                let of_color = bundled.entry(key).or_insert_with(copy).clone();
                 self.add(style.material.clone().or(of_color))
             });
             self.by_kind.push(indices);

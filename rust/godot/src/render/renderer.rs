@@ -80,8 +80,10 @@ impl<'a> Source<'a> {
 /// Calls `read` with the instance of one agent or corpse, and with the look of each kind.
 /// `mesh_radius` is the radius at which the node's own look has its original size.
 pub fn read_instance<T>(
-    (crowd, id): (&SharedCrowd, AgentId),
-    (looks, mesh_radius): (&BakedLooks, f32),
+    crowd: &SharedCrowd,
+    id: AgentId,
+    looks: &BakedLooks,
+    mesh_radius: f32,
     draw_state: DrawState,
     read: impl FnOnce(Instances, &[KindLook]) -> T,
 ) -> T {

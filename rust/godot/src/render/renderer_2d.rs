@@ -158,8 +158,10 @@ impl Renderer for Renderer2d {
         );
         let (mesh, mesh_radius) = self.plain_mesh(appearance)?;
         let pose = read_instance(
-            (crowd, id),
-            (self.looks(), mesh_radius),
+            crowd,
+            id,
+            self.looks(),
+            mesh_radius,
             draw_state,
             |instance, looks| {
                 instance.into_sprite_pose(

@@ -159,8 +159,10 @@ impl Renderer for Renderer3d {
         let (mesh, mesh_radius) = self.plain_mesh(appearance)?;
         let placement = Affine3A::from_translation(Vec3::Y * draw_state.base_height);
         let pose = read_instance(
-            (crowd, id),
-            (self.looks(), mesh_radius),
+            crowd,
+            id,
+            self.looks(),
+            mesh_radius,
             draw_state,
             |instance, looks| instance.into_model_pose(looks, placement),
         )?;

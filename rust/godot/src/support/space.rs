@@ -6,6 +6,7 @@ use glam::{Affine2, IVec2, Vec2};
 use godot::meta::PackedElement;
 use godot::prelude::*;
 use shamble_core::crowd::Raised;
+use shamble_core::grid::Region;
 
 /// A `Vector2` or a `Vector3`.
 pub trait Point: PackedElement + ToGodot + Copy + Default {
@@ -77,6 +78,10 @@ pub fn to_core(cell: Vector2i) -> IVec2 {
 
 pub fn to_godot(cell: IVec2) -> Vector2i {
     Vector2i::new(cell.x, cell.y)
+}
+
+pub fn to_rect(region: Region) -> Rect2i {
+    Rect2i::new(to_godot(region.origin()), to_godot(region.size()))
 }
 
 /// The placement of a node or a grid in the world.
