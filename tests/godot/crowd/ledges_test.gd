@@ -151,8 +151,9 @@ func test_a_pile_slopes_up_to_the_wall_and_comes_down_when_its_base_is_shot() ->
 func test_a_pile_comes_down_when_its_wall_is_removed_or_its_target_leaves() -> void:
 	for removes_wall in [true, false]:
 		var yard := Yard.new(self)
-		var wall := yard.wall(0, 1, 9.0)
-		await yard.start({pile_height = 10.0}, Vector3(20, 0, 0))
+		# Nobody may get over, because those agents would pile up again on the other side.
+		var wall := yard.wall(0, 1, 14.0)
+		await yard.start({pile_height = 15.0}, Vector3(20, 0, 0))
 		yard.spawn_rows(200, Vector3(-3, 0, 0), 20)
 		yard.run(12.0)
 		assert_gt(yard.highest(), 2.0)

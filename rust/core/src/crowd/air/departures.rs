@@ -5,6 +5,7 @@ use glam::{IVec2, Vec2};
 
 use super::crossing::{Crossing, Stage};
 use super::lift::{Lift, Motion};
+use super::piles::{INTERVAL, IsPiled};
 use super::{Block, Filter};
 use crate::crowd::World;
 use crate::crowd::ballistics::space::Space;
@@ -45,6 +46,14 @@ impl Filter for IsAtLink {
         let Some(ground) = &world.ground else {
             return found;
         };
+        // Most agents at a ledge are too low in their pile, so a pile is not checked in every tick.
+        let mut candidates = block.lanes;
+        if world.tick() % INTERVAL != INTERVAL / 2 {
+            candidates &= !IsPiled.lanes(world, block);
+            if !candidates.any_true() {
+                return found;
+            }
+        }
         for (map, lanes) in lane_groups(roles.of_block(simd, owners).bits(simd, |role| role.map)) {
             let map = ground.at(map as usize);
             if !map.links.is_empty() {
@@ -61,7 +70,7 @@ impl Filter for IsAtLink {
         let follows =
             Activity::Follow.who(Bits::load_array(simd, list.attributes[block.index].status));
         found
-            & block.lanes
+            & candidates
             & follows
             & !owners.who_is_on(simd, level::AIRBORNE)
             & !owners.who_is_outside(simd)

@@ -23,8 +23,8 @@ pub enum Motion {
     /// The agent falls freely, with this velocity across the ground.
     Thrown(Vec2),
     Crossing(Crossing),
-    /// The agent is on `level` of a pile, and climbs at `speed` until it is `wanted` above the floor.
-    /// An agent that has just landed is on level 0 until its pose has faded.
+    /// The agent is on `level` of a pile, and climbs at `speed` until it is `wanted` above the
+    /// floor. An agent that has just landed is on level 0 until its pose has faded.
     Piled {
         level: u32,
         wanted: f32,
@@ -90,8 +90,8 @@ impl Lift {
         }
     }
 
-    /// Returns the height of the feet above the elevation's base, `lag` of a step ago. `floor` gives
-    /// that of the agent's sheet.
+    /// Returns the height of the feet above the elevation's base, `lag` of a step ago. `floor`
+    /// gives that of the agent's sheet.
     #[inline]
     pub fn height(&self, lag: f32, floor: impl FnOnce() -> f32) -> f32 {
         let height = self.altitude.height - self.altitude.rose * lag;
@@ -119,6 +119,7 @@ impl Lift {
     }
 
     /// Returns whether the agent is on the ground and looks like any other.
+    #[inline]
     pub(super) fn has_settled(&self) -> bool {
         let Pose {
             climb,
@@ -136,6 +137,7 @@ impl Lift {
     }
 
     /// Moves the pose, and the height of a flier or of an agent in a pile, through one step.
+    #[inline]
     pub(super) fn advance(&mut self, gravity: f32, seconds: f32) {
         let own = &mut self.altitude;
         match self.motion {
@@ -153,6 +155,7 @@ impl Lift {
         self.advance_pose(seconds);
     }
 
+    #[inline]
     fn advance_pose(&mut self, seconds: f32) {
         let (climbs, falls) = (self.is_climbing(), self.is_falling());
         let lean = match self.motion {
@@ -171,7 +174,8 @@ impl Lift {
         // Afterwards the cycle runs on to its start, so that the legs do not jump.
         let cycle = pose.cycle + CYCLES_PER_SECOND * seconds;
         pose.cycle = match climbs || falls {
-            true => cycle.fract(),
+            true if cycle < 1.0 => cycle,
+            true => cycle - 1.0,
             false if pose.cycle > 0.0 && cycle < 1.0 => cycle,
             false => 0.0,
         };

@@ -11,6 +11,7 @@ mod crossing;
 mod departures;
 mod flying;
 mod lost_floors;
+mod pile_density;
 mod piles;
 mod throws;
 
@@ -60,11 +61,12 @@ impl World {
             settled.clear();
             for (&entry, lift) in &mut crowd.lifts {
                 lift.advance(gravity, seconds);
-                settled.extend(lift.has_settled().then_some(entry as usize));
-                lost.extend(
-                    (matches!(lift.motion, Motion::Thrown(_)) && lift.altitude.height < bottom)
-                        .then_some(entry),
-                );
+                if lift.has_settled() {
+                    settled.push(entry as usize);
+                } else if matches!(lift.motion, Motion::Thrown(_)) && lift.altitude.height < bottom
+                {
+                    lost.push(entry);
+                }
             }
             for &entry in &settled {
                 self.put_on_ground(self.broadphase.place_of(id, entry as u32));

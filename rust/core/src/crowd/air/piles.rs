@@ -7,9 +7,9 @@
 
 use fearless_simd::prelude::*;
 use glam::{IVec2, Vec2};
-use rustc_hash::FxHashMap;
 
 use super::lift::Motion;
+use super::pile_density::{CORPSES, Densities};
 use super::{Block, Filter};
 use crate::crowd::World;
 use crate::crowd::bodies::attributes::flag;
@@ -19,15 +19,13 @@ use crate::crowd::flow::sample::FlowSample;
 use crate::crowd::geometry::bounds::Bounds;
 use crate::crowd::geometry::lanes::{Bits, LANES, Mask, lane_groups, scramble};
 use crate::crowd::ground::ledges::CLIMB_EFFORT;
+use crate::crowd::ground::wall_map::WallMap;
+use crate::crowd::routing::route::Route;
 
 /// Piles are updated once in this many ticks, and each agent decides in every second update.
-const INTERVAL: u64 = 4;
-/// A packed level has this density.
-const PACKED: f32 = 64.0;
-/// An agent in a pack covers this many times the square of its radius.
-const PACKED_AREA: f32 = 3.6;
-/// An agent climbs if its level has at least this share of that density behind it, and the level
-/// above has at most the second share.
+pub const INTERVAL: u64 = 6;
+/// An agent climbs if its level has at least this share of a packed level's density behind it, and
+/// the level above has at most the second share.
 const FIRM: f32 = 0.35;
 const ROOM_ABOVE: f32 = 0.75;
 /// It sinks if the level below has less than this share behind it, or the second share under it.
@@ -36,7 +34,7 @@ const HOLE: f32 = 0.15;
 /// The level is tested this many layers behind an agent, and as far to either side.
 const BEHIND: Vec2 = Vec2::new(0.5, 0.5);
 /// An agent that can climb does so this many times in a second, on average.
-const CLIMB_RATE: f32 = 6.0;
+const CLIMB_RATE: f32 = 4.5;
 /// Each agent lies up to this share of a layer higher or lower, and leans forward by these turns.
 const UNEVENNESS: f32 = 0.3;
 const LEANS: [f32; 2] = [0.04, 0.17];
@@ -45,56 +43,23 @@ const LEANS: [f32; 2] = [0.04, 0.17];
 /// number's share of a packed level, they make the pile sink.
 const FRESH_CORPSE: f32 = 1.0;
 const SLIPPERY: f32 = 0.4;
-/// The last level of a column counts those corpses.
-const CORPSES: usize = LEVELS - 1;
-const LEVELS: usize = level::TOP_OF_PILE as usize + 3;
 
 #[derive(Default)]
 pub struct PileScratch {
-    /// The density of each level at the corners of a square lattice, for each sheet.
-    densities: FxHashMap<(IVec2, u32), [u16; LEVELS]>,
-    side: f32,
+    densities: Densities,
+    /// The place and the new motion of each agent that has decided.
+    decisions: Vec<(usize, Motion)>,
 }
 
-impl PileScratch {
-    /// Returns the four corners around `position`, each with its weight.
-    #[inline]
-    fn corners(&self, position: Vec2) -> [(IVec2, f32); 4] {
-        let point = position / self.side;
-        let (first, far) = (point.floor().as_ivec2(), point - point.floor());
-        [[0, 0], [1, 0], [0, 1], [1, 1]]
-            .map(IVec2::from)
-            .map(|corner| {
-                let weights = Vec2::select(corner.cmpeq(IVec2::ONE), far, 1.0 - far);
-                (first.wrapping_add(corner), weights.element_product())
-            })
-    }
-
-    /// The sums are integers, so they do not depend on the order of the bodies.
-    fn add(&mut self, position: Vec2, radius: f32, sheet: u32, level: u32) {
-        let density = PACKED * PACKED_AREA * (radius / self.side).powi(2);
-        for (corner, weight) in self.corners(position) {
-            let own =
-                &mut self.densities.entry((corner, sheet)).or_insert([0; LEVELS])[level as usize];
-            *own = own.saturating_add((density * weight + 0.5) as u16);
-        }
-    }
-
-    /// Returns the density of each level at `position`, as a share of a packed level.
-    fn column(&self, position: Vec2, sheet: u32) -> [f32; LEVELS] {
-        let mut sums = [0.0; LEVELS];
-        for (corner, weight) in self.corners(position) {
-            if let Some(levels) = self.densities.get(&(corner, sheet)) {
-                (sums.iter_mut().zip(levels))
-                    .for_each(|(sum, &own)| *sum += f32::from(own) * (weight / PACKED));
-            }
-        }
-        sums
-    }
+/// What all the agents of one squad need to decide.
+#[derive(Clone, Copy)]
+struct SquadGround<'a> {
+    route: Route<'a>,
+    map: Option<&'a WallMap>,
 }
 
 /// Picks the agents that are above the ground in a pile.
-struct IsPiled;
+pub struct IsPiled;
 
 impl Filter for IsPiled {
     #[inline(always)]
@@ -180,15 +145,14 @@ impl World {
             return;
         }
 
-        let places = self.pick(BodySet::active(), MayPile(bounds));
+        let mut places = self.pick(BodySet::active(), MayPile(bounds));
         let (mut pile, bodies) = (
             std::mem::take(&mut self.scratch.air.piles),
             &self.state.bodies,
         );
-        pile.densities.clear();
-        pile.side = 2.0 * largest;
+        pile.densities.reset(2.0 * largest);
         for &place in &places {
-            pile.add(
+            pile.densities.add(
                 bodies.position(place),
                 bodies.radius(place),
                 bodies.sheet(place),
@@ -206,31 +170,53 @@ impl World {
             for corpse in newest.take_while(|corpse| {
                 corpse.age(crowd.clock.seconds) < FRESH_CORPSE && !places.is_empty()
             }) {
-                pile.add(corpse.position, corpse.radius, corpse.sheet, CORPSES as u32);
+                pile.densities
+                    .add(corpse.position, corpse.radius, corpse.sheet, CORPSES);
             }
         }
         let (turn, chance) = (
             (self.tick() / INTERVAL) as u32,
             CLIMB_RATE * seconds * (2 * INTERVAL) as f32,
         );
-        for &place in &places {
-            let entry = self.state.bodies.entry(place);
-            if entry.wrapping_add(turn).is_multiple_of(2) {
-                let is_eager = (scramble(entry ^ scramble(turn)) as f32) < chance * u32::MAX as f32;
-                if let Some(motion) = self.next_level(place, &pile, is_eager) {
-                    let height = self
-                        .lift_at(place)
-                        .filter(|lift| matches!(lift.motion, Motion::Piled { .. }));
-                    let height = height.map_or(0.0, |lift| lift.altitude.height);
-                    self.lift(place, motion, height);
-                }
-            }
+        places.retain(|&place| bodies.entry(place).wrapping_add(turn).is_multiple_of(2));
+        let squad_of = |&place: &usize| (bodies.crowd(place), bodies.squad(place));
+        places.sort_unstable_by_key(squad_of);
+        let world_view = self.world_view();
+        for squad in places.chunk_by(|a, b| squad_of(a) == squad_of(b)) {
+            let (first, ground) = (world_view.agent(squad[0]), self.ground.as_ref());
+            let ground = SquadGround {
+                route: first.route(),
+                map: ground.map(|ground| ground.map(first.crowd.footprint(first.squad.key))),
+            };
+            pile.decisions.extend(squad.iter().filter_map(|&place| {
+                let roll = scramble(bodies.entry(place) ^ scramble(turn));
+                let is_eager = (roll as f32) < chance * u32::MAX as f32;
+                Some((
+                    place,
+                    self.next_level(place, ground, &pile.densities, is_eager)?,
+                ))
+            }));
+        }
+        for (place, motion) in pile.decisions.drain(..) {
+            let piled =
+                (self.lift_at(place)).filter(|lift| matches!(lift.motion, Motion::Piled { .. }));
+            self.lift(
+                place,
+                motion,
+                piled.map_or(0.0, |lift| lift.altitude.height),
+            );
         }
         (self.scratch.air.places, self.scratch.air.piles) = (places, pile);
     }
 
     /// Returns the motion of an agent that is in a pile after this update, or has just left one.
-    fn next_level(&self, place: usize, pile: &PileScratch, is_eager: bool) -> Option<Motion> {
+    fn next_level(
+        &self,
+        place: usize,
+        SquadGround { route, map }: SquadGround,
+        densities: &Densities,
+        is_eager: bool,
+    ) -> Option<Motion> {
         let (bodies, (set, index)) = (&self.state.bodies, BodySet::of(place));
         let (own, attributes) = (
             bodies.level(place),
@@ -241,13 +227,9 @@ impl World {
             return None;
         }
         let world_view = self.world_view();
-        let (agent, lift) = (world_view.agent(place), self.lift_at(place));
+        let agent = world_view.agent(place);
         let (kind, center, layer) = (agent.kind, agent.body.center, agent.kind.pile_layer());
-        let map = self
-            .ground
-            .as_ref()
-            .map(|ground| ground.map(agent.crowd.footprint(agent.squad.key)));
-        let sample = agent.route().sample_at(agent.on_sheet());
+        let sample = route.sample_at(agent.on_sheet());
         let field = map.zip(sample).map(|(map, sample)| {
             (
                 map.to_world.transform_vector2(sample.direction()),
@@ -258,32 +240,30 @@ impl World {
             (forward.normalize_or_zero(), depth)
         });
 
-        let (column, index_below) = (
-            pile.column(center, agent.sheet),
-            own.saturating_sub(1) as usize,
-        );
+        let (column, below) = (densities.column(center, agent.sheet), own.saturating_sub(1));
+        let is_slippery = column.at(CORPSES) >= SLIPPERY;
         // The whole column above a hole sinks at once, and not one level after the other.
-        let is_slippery = column[CORPSES] >= SLIPPERY;
-        let has_hole = (is_slippery && is_eager)
-            || column[index_below] < HOLE
-            || (column[..own as usize].windows(2)).any(|pair| pair[0].max(pair[1]) < HOLE);
-        let above = column[own as usize + 1];
-        let behind = [1.0, -1.0].map(|side| {
+        let has_hole = || {
+            (is_slippery && is_eager)
+                || column.at(below) < HOLE
+                || (0..below).any(|level| column.at(level) < HOLE && column.at(level + 1) < HOLE)
+        };
+        let column_behind = |side: f32| {
             let offset = (forward * -BEHIND.x + forward.perp() * BEHIND.y * side) * layer;
             // A wall holds a pile up as well as other bodies do.
-            let is_wall = map.is_some_and(|map| !map.is_open(agent.on_sheet() + offset));
-            if is_wall {
-                [1.0; LEVELS]
-            } else {
-                pile.column(center + offset, agent.sheet)
-            }
-        });
-        let [under_behind, own_behind] =
-            [index_below, own as usize].map(|level| behind[0][level].min(behind[1][level]));
-        let is_in_place = lift.is_none_or(|lift| match lift.motion {
-            Motion::Piled { wanted, .. } => lift.altitude.height >= wanted,
-            _ => false,
-        });
+            let is_open = map.is_none_or(|map| map.is_open(agent.on_sheet() + offset));
+            is_open.then(|| densities.column(center + offset, agent.sheet))
+        };
+        let columns_behind = [column_behind(1.0), column_behind(-1.0)];
+        let behind = |level| {
+            (columns_behind.iter().flatten()).fold(1.0, |least, own| own.at(level).min(least))
+        };
+        let is_in_place = || {
+            self.lift_at(place).is_none_or(|lift| match lift.motion {
+                Motion::Piled { wanted, .. } => lift.altitude.height >= wanted,
+                _ => false,
+            })
+        };
         let height = (own + 1) as f32 * layer;
         let fits = || {
             let (space, floor) = (
@@ -298,16 +278,16 @@ impl World {
             && sample.is_none_or(FlowSample::is_current)
             && (depth == 0.0 || height - 2.0 * layer > depth * PILE_SLOPE);
         let level = if own > level::GROUND
-            && (is_needless || has_hole || under_behind < LOOSE || !kind.piles())
+            && (is_needless || has_hole() || behind(below) < LOOSE || !kind.piles())
         {
             own - 1
         } else if may_climb
             && !is_slippery
             && kind.piles()
-            && is_in_place
             && own < level::TOP_OF_PILE
-            && own_behind >= FIRM
-            && above <= ROOM_ABOVE
+            && column.at(own + 1) <= ROOM_ABOVE
+            && behind(own) >= FIRM
+            && is_in_place()
             && fits()
         {
             own + 1

@@ -26,8 +26,8 @@ impl Altitude {
         let (low, high) = bounds.unwrap_or((self.height, self.height));
         let before = self.height - self.rose;
         (
-            low.min(self.height).min(before),
-            high.max(self.height).max(before),
+            low.min(self.height.min(before)),
+            high.max(self.height.max(before)),
         )
     }
 

@@ -13,8 +13,11 @@ use crate::crowd::workers::Workers;
 
 /// The key of an item that is left out.
 pub const NO_KEY: u32 = u32::MAX;
-/// The number of blocks in one stretch of the input.
-const STRETCH: usize = 256;
+/// The number of blocks in one stretch of the input. It is small, because every section reads each
+/// stretch that it has a key in.
+const STRETCH: usize = 16;
+/// A thread finds the keys of this many stretches at a time.
+const STRETCHES_PER_JOB: usize = 16;
 /// A thread's share needs at least this many items to save more time than it costs.
 const MIN_SHARE: usize = 8192;
 
@@ -41,7 +44,8 @@ struct KeyShare<'a> {
 }
 
 impl CountingSort {
-    /// Calls `find` for each stretch, with the index of its first block and the keys to fill in.
+    /// Calls `find` for each part of the input, with the index of its first block and the keys to
+    /// fill in.
     pub fn set_keys(
         &mut self,
         blocks: usize,
@@ -50,15 +54,18 @@ impl CountingSort {
     ) {
         resize_scratch(&mut self.keys, blocks, [0; LANES]);
         self.extents.resize(blocks.div_ceil(STRETCH), 0..0);
-        let stretches = self.keys.chunks_mut(STRETCH).zip(&mut self.extents);
-        workers.for_each(stretches.enumerate(), |(index, (keys, extent))| {
-            find(index * STRETCH, keys);
-            // As a signed number, `NO_KEY` is below all others.
-            let (lowest, highest) = (keys.as_flattened().iter())
-                .fold((NO_KEY, -1), |(low, high), &key| {
-                    (low.min(key), high.max(key.cast_signed()))
-                });
-            *extent = lowest..(highest + 1).cast_unsigned();
+        let jobs = (self.keys.chunks_mut(STRETCH * STRETCHES_PER_JOB))
+            .zip(self.extents.chunks_mut(STRETCHES_PER_JOB));
+        workers.for_each(jobs.enumerate(), |(index, (keys, extents))| {
+            find(index * STRETCH * STRETCHES_PER_JOB, keys);
+            for (keys, extent) in keys.chunks(STRETCH).zip(extents) {
+                // As a signed number, `NO_KEY` is below all others.
+                let (lowest, highest) = (keys.as_flattened().iter())
+                    .fold((NO_KEY, -1), |(low, high), &key| {
+                        (low.min(key), high.max(key.cast_signed()))
+                    });
+                *extent = lowest..(highest + 1).cast_unsigned();
+            }
         });
     }
 

@@ -56,7 +56,7 @@ const LONGEST_PAUSE: u32 = 20;
 /// A change in the jams starts a new wave only after this many substeps.
 const JAM_INTERVAL: u32 = 8;
 /// It waits this long while a quarter of the agents are at a pile, because they have no other way.
-const PILE_JAM_INTERVAL: u32 = 120;
+const PILE_JAM_INTERVAL: u32 = 180;
 /// A new wave starts when at least this many agents are queueing.
 const MIN_QUEUEING: u32 = 8;
 /// A target that has moved more than this many cells has jumped, which makes the wave useless.
