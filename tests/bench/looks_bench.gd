@@ -1,18 +1,17 @@
 extends Benchmark
-## Measures only processor time, since nothing is drawn. SHAMBLE_MODEL may name a glTF file to use
-## for the character.
+## Measures the processor time of looks. drawing_bench.gd measures the graphics card too.
 
+const Characters := preload("res://tests/bench/characters.gd")
 const Rigs := preload("res://tests/harness/rigs.gd")
 const Sheets := preload("res://tests/harness/sheets.gd")
 const TURNS := 5
-const FRAMES := 40
 
 
 func bench_bake() -> void:
-	var scene := _character()
+	var scene := Characters.scene()
 	var times := [[], []]
 	for turn in TURNS:
-		var crowds := [_crowd(scene, 0), _crowd(scene, 0)]
+		var crowds := [Characters.crowd(scene, 0), Characters.crowd(scene, 0)]
 		for index in 2:
 			times[index] += sample_ms(add.bind(crowds[index]), 1)
 		crowds.map(func(crowd): crowd.free())
@@ -29,26 +28,18 @@ func bench_many_parts() -> void:
 			var part := MeshInstance3D.new()
 			part.mesh = BoxMesh.new()
 			root.add_child(part)
-		rows.append([count, time_ms(add.bind(_crowd(Rigs.pack(root), 0)), 1)])
+		rows.append([count, time_ms(add.bind(Characters.crowd(Rigs.pack(root), 0)), 1)])
 	print_table(["Rigid parts", "ms to bake"], rows)
 
 
 func bench_characters() -> void:
-	var scene := _character()
+	var scene := Characters.scene()
 	var camera: Camera3D = add(Camera3D.new())
 	camera.look_at_from_position(Vector3(0, 30, 50), Vector3.ZERO)
 	var stock: Node3D = add(Node3D.new())
 	for index in 1000:
-		var character := scene.instantiate()
-		# A release build logs an error for each BoneAttachment3D that leaves the tree. Removing
-		# them only makes Godot's side of the comparison faster.
-		character.find_children("*", "BoneAttachment3D").map(func(node): node.free())
-		var player: AnimationPlayer = add(character, stock).find_child("*Player")
-		var clips := Array(player.get_animation_list())
-		var walk: String = clips.filter(func(clip): return "walk" in clip.to_lower())[0]
-		player.get_animation(walk).loop_mode = Animation.LOOP_LINEAR
-		player.play(walk)
-	var times := await _take_turns([stock, add(_crowd(scene, 1000))])
+		add(Characters.walker(scene), stock)
+	var times := await frame_times_ms([stock, add(Characters.crowd(scene, 1000))])
 	verify(stock.get_child(0).find_child("*Player").is_playing(), "the scenes stand still")
 	var rows := [["Scenes", times[0], ratio(times[0], times[1])], ["Shamble", times[1], "1.0×"]]
 	print_table(["1,000 characters", "ms a frame", "Over ours"], rows)
@@ -57,11 +48,11 @@ func bench_characters() -> void:
 func bench_many_characters() -> void:
 	var camera: Camera3D = add(Camera3D.new())
 	camera.look_at_from_position(Vector3(0, 400, 300), Vector3.ZERO)
-	var crowds := [add(_crowd(null, 0)), add(_crowd(_character(), 0))]
+	var crowds := [add(Characters.crowd(null, 0)), add(Characters.crowd(Characters.scene(), 0))]
 	for crowd in crowds:
 		crowd.spawn_in_area(100_000, AABB(Vector3(-180, 0, -180), Vector3(360, 0, 360)))
 	crowds[0].mesh = BoxMesh.new()
-	var times := await _take_turns(crowds)
+	var times := await frame_times_ms(crowds)
 	await get_tree().process_frame
 	verify(crowds[0].multimesh.visible_instance_count == 100_000, "some are out of view")
 	var rows := [["A mesh", times[0], "1.0×"], ["Characters", times[1], ratio(times[1], times[0])]]
@@ -91,48 +82,11 @@ func bench_sorted_sprites() -> void:
 	crowd.target = add(Node2D.new())
 	crowd.target.position = Herd.GOAL
 	add(crowd, levels[2]).spawn_in_area(5000, area)
-	var times := await _take_turns(levels)
+	var times := await frame_times_ms(levels)
 	var names := ["A script on each", "One loop", "Shamble"]
 	var rows := range(3).map(func(at): return [names[at], times[at], ratio(times[at], times[2])])
 	rows.append(["Of that, the tick", crowd.get_step_time() * 1000.0, ""])
 	print_table(["5,000 sprites among 200 props", "ms a frame", "Over ours"], rows)
-
-
-## Returns the median milliseconds of a whole frame for each node, while it is alone in the tree.
-func _take_turns(nodes: Array) -> Array:
-	var times := nodes.map(func(_node): return [])
-	nodes.map(remove_child)
-	for turn in TURNS:
-		for index in nodes.size():
-			add_child(nodes[index])
-			await get_tree().process_frame
-			for frame in FRAMES:
-				var start := Time.get_ticks_usec()
-				await get_tree().process_frame
-				times[index].append((Time.get_ticks_usec() - start) / 1000.0)
-			remove_child(nodes[index])
-	nodes.map(add_child)
-	return times.map(func(all): return percentile(all, 50))
-
-
-func _character() -> PackedScene:
-	var file := OS.get_environment("SHAMBLE_MODEL")
-	if not file:
-		return Rigs.pack(Rigs.skinned(4, 4))
-	var document := GLTFDocument.new()
-	var state := GLTFState.new()
-	verify(document.append_from_file(file, state) == OK, "cannot read " + file)
-	return Rigs.pack(document.generate_scene(state))
-
-
-func _crowd(scene: PackedScene, count: int) -> CrowdMultiMesh:
-	var crowd := CrowdMultiMesh.new()
-	crowd.kinds = [CrowdKind.new()]
-	crowd.kinds[0].scene = scene
-	crowd.initial_count = count
-	crowd.target = add(Node3D.new())
-	crowd.target.position.x = 1000
-	return crowd
 
 
 func _sprite(frames: SpriteFrames, at: Vector2, parent: Node, sprite := Sprite2D.new()) -> Sprite2D:

@@ -25,6 +25,24 @@ func time_ms(work: Callable, runs := 1) -> float:
 	return percentile(sample_ms(work, runs), 50)
 
 
+## Returns the median milliseconds of a whole frame for each child in `nodes`. They take turns at
+## being alone in the tree.
+func frame_times_ms(nodes: Array) -> Array:
+	var times := nodes.map(func(_node): return [])
+	nodes.map(remove_child)
+	for turn in 5:
+		for index in nodes.size():
+			add_child(nodes[index])
+			await get_tree().process_frame
+			for frame in 40:
+				var start := Time.get_ticks_usec()
+				await get_tree().process_frame
+				times[index].append((Time.get_ticks_usec() - start) / 1000.0)
+			remove_child(nodes[index])
+	nodes.map(add_child)
+	return times.map(func(all): return percentile(all, 50))
+
+
 func percentile(values: Array, percent: float) -> float:
 	var sorted := values.duplicate()
 	sorted.sort()

@@ -1,21 +1,24 @@
 //! Runs exported games under Wine and in Chromium, on the templates that templates.sh builds.
 
+use std::net::UdpSocket;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use xtask::addon::{self, Engine};
 use xtask::export::Preset;
 use xtask::godot::{Godot, log};
+use xtask::process::Watched;
 use xtask::stage::Stage;
 use xtask::{cross, files, repo, tools, web};
 
 use crate::{platform, wine};
 
-const PROBE_SETTINGS: &str = r#"
-[application]
-run/main_scene="res://tests/platforms/probe/probe.tscn"
-"#;
+/// Returns the settings that start the scene in the folder called `name`.
+fn main_scene(name: &str) -> String {
+    format!("\n[application]\nrun/main_scene=\"res://tests/platforms/{name}/{name}.tscn\"\n")
+}
 
 fn template(name: &str) -> PathBuf {
     repo::cache().join("templates").join(name)
@@ -71,7 +74,7 @@ fn reading<'a>(log: &'a str, label: &str) -> Result<&'a str> {
 fn a_save_from_linux_goes_on_identically_under_wine_and_in_chromium() -> Result<()> {
     let godot = Godot::find()?;
     addon::build()?;
-    let stage = Stage::prepare("probe", &["tests/platforms/probe"], PROBE_SETTINGS)?;
+    let stage = Stage::prepare("probe", &["tests/platforms/probe"], &main_scene("probe"))?;
     add_library(&stage, "linux.x86_64", Engine::Full)?;
     add_library(&stage, "web.wasm32", Engine::Trimmed)?;
     stage.import(&godot)?;
@@ -100,9 +103,10 @@ fn a_save_from_linux_goes_on_identically_under_wine_and_in_chromium() -> Result<
 fn the_bot_plays_the_exported_game_under_wine() -> Result<()> {
     addon::build()?;
     let game = for_wine(&Stage::prepare("windows", &[], "")?, "windows-game")?;
-    for level in ["--level=town", "--level=maze", "--level=siege"] {
+    for level in ["town", "maze", "siege", "rooftop"] {
         let mut command = under_wine(&game);
-        command.args(["--fixed-fps", "60", "--", "--bot", "--seconds=20", level]);
+        command.args(["--fixed-fps", "60", "--", "--bot", "--seconds=20"]);
+        command.arg(format!("--level={level}"));
         let log = log::run_clean(command)?;
         println!("{log}");
         let mut kills = reading(&log, "kills:")?
@@ -110,6 +114,29 @@ fn the_bot_plays_the_exported_game_under_wine() -> Result<()> {
             .flat_map(str::parse::<u32>);
         assert!(kills.any(|count| count > 0), "{level}");
     }
+    Ok(())
+}
+
+#[test]
+fn a_peer_under_wine_follows_a_host_on_linux() -> Result<()> {
+    let godot = Godot::find()?;
+    addon::build()?;
+    let stage = Stage::prepare("coop", &["tests/platforms/coop"], &main_scene("coop"))?;
+    stage.import(&godot)?;
+    let mut peer = under_wine(&for_wine(&stage, "windows-coop")?);
+    let port = UdpSocket::bind("127.0.0.1:0")?
+        .local_addr()?
+        .port()
+        .to_string();
+    let mut host = godot.headless(stage.folder());
+    host.args(["--", "host", &port]);
+    let mut host = Watched::start(host, Duration::from_secs(120))?;
+    while host.next_line()?.context("the host has stopped")? != "hosting" {}
+    peer.args(["--", "join", &port]);
+    let log = log::run_clean(peer)?;
+    println!("{log}");
+    assert!(reading(&log, "agents")?.parse::<u32>()? > 100);
+    assert_eq!(reading(&log, "differences")?, "0");
     Ok(())
 }
 

@@ -43,6 +43,14 @@ fetch_source() {
   } >"$third_party/mbedtls/include/godot_core_mbedtls_config.h"
   printf '#include "%s.c"\n' platform platform_util \
     >"$third_party/mbedtls/library/godot_core_mbedtls_platform.c"
+  # Debian's Godot uses the system's ENet, so the module compiles that library's source itself.
+  extract enet "$third_party/enet"
+  cp -r "$third_party/enet/include/enet" "$source"
+  {
+    echo '#define HAS_SOCKLEN_T'
+    printf '#include "thirdparty/enet/%s.c"\n' callbacks compress host list packet peer protocol \
+      unix win32
+  } >"$source/modules/enet/library.cpp"
   python3 -m venv "$folder/scons"
   "$folder/scons/bin/pip" install --quiet scons
   rm -r "$folder"/{apt,downloads}
@@ -53,7 +61,7 @@ build() {
   "$folder/scons/bin/scons" --directory "$source" --jobs "${JOBS:-$(nproc)}" --silent \
     target=template_release optimize=none lto=none debug_symbols=no scu_build=yes warnings=no \
     builtin_certs=no vulkan=no disable_xr=yes disable_navigation_{2d,3d}=yes \
-    modules_enabled_by_default=no \
+    builtin_enet=no modules_enabled_by_default=no module_{csg,enet,multiplayer}_enabled=yes \
     module_{gdscript,gridmap,freetype,text_server_fb,webp,godot_physics_{2d,3d}}_enabled=yes "$@"
 }
 

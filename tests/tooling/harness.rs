@@ -3,14 +3,14 @@
 use anyhow::Result;
 use xtask::addon;
 use xtask::godot::Godot;
-use xtask::test::{Suite, Tally};
+use xtask::test::{Files, Suite};
 
 #[test]
 fn every_kind_of_fault_fails_its_test_or_its_file() -> Result<()> {
     let godot = Godot::find()?;
     addon::build()?;
-    let mut tally = Tally::default();
-    Suite::prepare(&godot, "tests/tooling/failing")?.run("", &mut tally)?;
+    let files = Files::matching("tests/tooling/failing", "")?;
+    let tally = Suite::prepare(&godot, &files, 0)?.run()?;
     let expected = [
         "crash::test_crash",
         "empty",

@@ -16,9 +16,19 @@ run/main_scene="res://tests/harness/bench_runner.tscn"
 run/flush_stdout_on_print=true
 "#;
 
-pub fn run(filter: Option<&str>, only_export: bool, baseline: Option<&Path>) -> Result<()> {
+/// With a `renderer`, the benchmarks run in a window and draw.
+pub fn run(
+    filter: Option<&str>,
+    only_export: bool,
+    baseline: Option<&Path>,
+    renderer: Option<&str>,
+) -> Result<()> {
     let mut command = prepare(baseline)?;
-    command.args(["--headless", "--fixed-fps", "60", "--"]);
+    match renderer {
+        Some(renderer) => command.args(["--rendering-method", renderer, "--resolution", "64x64"]),
+        None => command.arg("--headless"),
+    };
+    command.args(["--fixed-fps", "60", "--"]);
     command.args(filter);
     if only_export {
         println!("{}", process::line(&command));

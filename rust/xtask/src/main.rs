@@ -39,6 +39,8 @@ xflags::xflags! {
             optional --no-run
             /// The library of an earlier build, to compare with in the `baseline` benchmarks.
             optional --baseline library: PathBuf
+            /// Draw with this renderer: forward_plus, mobile or gl_compatibility.
+            optional --renderer name: String
         }
         /// Check the format, lints and types of all Rust and GDScript.
         cmd lint {
@@ -101,6 +103,7 @@ fn run(command: XtaskCmd) -> Result<()> {
             flags.filter.as_deref(),
             flags.no_run,
             flags.baseline.as_deref(),
+            flags.renderer.as_deref(),
         ),
     }
 }

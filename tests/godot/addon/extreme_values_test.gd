@@ -14,6 +14,10 @@ const MOST_MEMORY_MIB = 1024
 const TYPE_ERRORS = ["godot-rust function call failed", "Error calling method from 'callv'"]
 
 var _complained_of := {}
+var _nan := RegEx.create_from_string("\\bnan\\b")
+## These are read once for each class, because ClassDB takes longer than a try does.
+var _property_names: Array
+var _methods_without_arguments: Array
 
 
 func test_nodes_outside_the_tree():
@@ -30,6 +34,10 @@ func test_nodes_at_work_in_2d():
 
 func _try_every_member(place: Place):
 	for type in Classes.names().filter(ClassDB.can_instantiate):
+		_property_names = Classes.properties(type).map(func(property): return property.name)
+		_methods_without_arguments = Classes.methods(type).filter(
+			func(own): return own.args.is_empty()
+		)
 		for property in Classes.properties(type):
 			for value in _extremes(property):
 				await _try(place, type, property, value, _set_property.bind(property.name))
@@ -64,17 +72,17 @@ func _try(place: Place, type: String, slot: Dictionary, extreme, use: Callable):
 		add_child(root)
 	var value = _make_object(slot, extreme, node, root) if is_object else extreme
 	var errors := take_errors()
-	var before := _contents(node, type)
+	var before := _contents(node)
 	var result = use.call(node, _wrap(slot, value))
 	errors = (errors + take_errors()).filter(_is_not_type_error)
-	var is_untouched := errors.is_empty() or _contents(node, type) == before
+	var is_untouched := errors.is_empty() or _contents(node) == before
 	if is_object and extreme == Subject.FREED_AFTERWARDS and value is Node:
 		value.free()
 	if place == Place.OUTSIDE_TREE:
 		add_child(root)
 	await physics_frames(3)
 	var later_errors := take_errors().filter(_is_not_configuration_warning.bind(type))
-	var state := [result, _state(node, type)]
+	var state := [result, _state(node)]
 	# Each of those calls may rightly refuse what the value has led to.
 	take_errors()
 	root.free()
@@ -134,22 +142,21 @@ func _new_object(slot: Dictionary) -> Object:
 
 
 ## What a refused call must leave as it was: the properties, and the save of a node that has one.
-func _contents(node: Object, type: String) -> Array:
+func _contents(node: Object) -> Array:
 	# A crowd reads its grid when it is first asked something, and a save shows whether it has.
 	if node.has_method("get_ids"):
 		node.get_ids()
-	var properties := Classes.properties(type).map(func(property): return node.get(property.name))
+	var properties := _property_names.map(node.get)
 	var contents := [str(properties), node.save_state() if node.has_method("save_state") else null]
 	take_errors()
 	return contents
 
 
 ## The properties, the parent's transform, and the result of each method that takes no argument.
-func _state(node: Object, type: String) -> Array:
-	var state := Classes.properties(type).map(func(property): return node.get(property.name))
-	for method in Classes.methods(type):
-		if method.args.is_empty():
-			state.append(node.call(method.name))
+func _state(node: Object) -> Array:
+	var state := _property_names.map(node.get)
+	for method in _methods_without_arguments:
+		state.append(node.call(method.name))
 	return state + ([node.get_parent().transform] if node is Node else [])
 
 
@@ -188,7 +195,7 @@ func _names(error: String, type: String) -> bool:
 
 
 func _has_nan(values: Array) -> bool:
-	return RegEx.create_from_string("\\bnan\\b").search(str(values)) != null
+	return _nan.search(str(values)) != null
 
 
 func _peak_memory_mib() -> int:

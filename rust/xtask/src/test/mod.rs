@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-pub use suite::Suite;
+pub use suite::{Files, Suite};
 pub use tally::Tally;
 
 use crate::godot::Godot;
@@ -18,30 +18,46 @@ use crate::{addon, export, repo};
 
 const CARGO_TIME_LIMIT: Duration = Duration::from_secs(3600);
 
+const FOLDER: &str = "tests/godot";
+/// Each worker needs a copy of the project, and many tests use several threads themselves.
+const MOST_WORKERS: usize = 4;
+
 pub fn run(filter: Option<&str>) -> Result<()> {
     let godot = Godot::find()?;
     addon::build()?;
-    let mut suite = Suite::prepare(&godot, "tests/godot")?;
-    let mut tally = Tally::default();
-    if let Some(filter) = filter {
-        suite.run(filter, &mut tally)?;
-    } else {
-        // The tests inside Godot leave most cores idle and work in a copy of the project, so
-        // cargo's tests can run at the same time.
-        let (log, of_cargo) = thread::scope(|scope| {
-            let cargo = scope.spawn(|| cargo_tests(&godot));
-            suite.run("", &mut tally)?;
-            cargo.join().expect("it only starts programs")
-        })?;
-        println!("{}", log.join("\n"));
-        tally.add(of_cargo);
-    }
+    let files = Files::matching(FOLDER, filter.unwrap_or(""))?;
+    let work = |worker| Suite::prepare(&godot, &files, worker)?.run();
+    let tally = match filter {
+        Some(_) => work(0)?,
+        None => run_everything(&godot, work)?,
+    };
     println!("{tally}");
     ensure!(tally.failures.is_empty(), "some tests failed");
     ensure!(tally.passed + tally.skipped > 0, "no test ran");
     let in_ci = repo::setting("CI").is_some();
     ensure!(tally.skipped == 0 || !in_ci, "CI allows no skipped test");
     Ok(())
+}
+
+/// Shares the files among several workers. The last one runs cargo's tests before it joins in.
+fn run_everything(godot: &Godot, work: impl Fn(usize) -> Result<Tally> + Sync) -> Result<Tally> {
+    let last = thread::available_parallelism()?
+        .get()
+        .clamp(2, MOST_WORKERS)
+        - 1;
+    let work = &work;
+    thread::scope(|scope| {
+        let others: Vec<_> = (0..last)
+            .map(|worker| scope.spawn(move || work(worker)))
+            .collect();
+        let (log, mut tally) = cargo_tests(godot)?;
+        tally.add(work(last)?);
+        for other in others {
+            tally.add(other.join().expect("it only starts programs")?);
+        }
+        println!("{}", log.join("\n"));
+        Ok(tally)
+    })
 }
 
 /// Runs the tests of the core and of the tooling, and returns their log and their tally.

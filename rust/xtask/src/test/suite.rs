@@ -3,6 +3,8 @@
 
 use std::collections::BTreeMap;
 use std::process::Command;
+use std::sync::Mutex;
+use std::vec;
 
 use anyhow::{Result, ensure};
 
@@ -24,52 +26,80 @@ enabled=PackedStringArray("res://tests/harness/plugin.cfg")
 const HEADLESS: &str = "headless";
 const EDITOR: &str = "editor";
 
+/// The test files that no worker has taken yet.
+pub struct Files<'a> {
+    folder: &'a str,
+    method_part: &'a str,
+    paths: Mutex<vec::IntoIter<String>>,
+}
+
+impl<'a> Files<'a> {
+    /// Finds the tests in the checkout's `folder` that match `filter`. A filter is part of a path,
+    /// optionally with `::` and part of a name.
+    pub fn matching(folder: &'a str, filter: &'a str) -> Result<Self> {
+        let (path_part, method_part) = filter.split_once("::").unwrap_or((filter, ""));
+        let mut paths = files::list(&repo::root().join(folder))?;
+        paths.retain(|path| {
+            path.ends_with("_test.gd") && format!("{folder}/{path}").contains(path_part)
+        });
+        ensure!(!paths.is_empty(), "no test file matches {path_part:?}");
+        Ok(Self {
+            folder,
+            method_part,
+            paths: Mutex::new(paths.into_iter()),
+        })
+    }
+
+    fn take(&self) -> Option<String> {
+        self.paths
+            .lock()
+            .expect("taking a path cannot panic")
+            .next()
+    }
+}
+
 pub struct Suite<'a> {
     godot: &'a Godot,
+    files: &'a Files<'a>,
     stage: Stage,
-    folder: &'a str,
     display: Option<Display>,
 }
 
 impl<'a> Suite<'a> {
-    /// Stages the tests in the checkout's `folder`.
-    pub fn prepare(godot: &'a Godot, folder: &'a str) -> Result<Self> {
+    /// Each `worker` gets its own project and `user://` folder, because tests write to both.
+    pub fn prepare(godot: &'a Godot, files: &'a Files<'a>, worker: usize) -> Result<Self> {
         let has_loggers = godot.version() >= (4, 5);
         ensure!(has_loggers, "the tests need Godot 4.5 or later");
-        let name = folder.replace('/', "-");
-        let stage = Stage::prepare(&name, &["tests/harness", folder], SETTINGS)?;
+        let name = format!("{}-{worker}", files.folder.replace('/', "-"));
+        let settings = format!("{SETTINGS}[application]\nconfig/name=\"Shamble {name}\"\n");
+        let stage = Stage::prepare(&name, &["tests/harness", files.folder], &settings)?;
         stage.import(godot)?;
         Ok(Self {
             godot,
+            files,
             stage,
-            folder,
             display: None,
         })
     }
 
-    /// Runs the tests that match `filter`: part of a path, optionally with `::` and part of a name.
-    pub fn run(&mut self, filter: &str, tally: &mut Tally) -> Result<()> {
-        let (path_part, method_part) = filter.split_once("::").unwrap_or((filter, ""));
-        let mut paths = files::list(&repo::root().join(self.folder))?;
-        paths.retain(|path| {
-            path.ends_with("_test.gd") && format!("{}/{path}", self.folder).contains(path_part)
-        });
-        ensure!(!paths.is_empty(), "no test file matches {path_part:?}");
-        for path in paths {
-            self.run_file(&path, method_part, tally)?;
+    /// Runs one file after another until none is left.
+    pub fn run(mut self) -> Result<Tally> {
+        let mut tally = Tally::default();
+        while let Some(path) = self.files.take() {
+            self.run_file(&path, &mut tally)?;
         }
-        Ok(())
+        Ok(tally)
     }
 
-    fn run_file(&mut self, path: &str, method_part: &str, tally: &mut Tally) -> Result<()> {
+    fn run_file(&mut self, path: &str, tally: &mut Tally) -> Result<()> {
         let name = path.trim_end_matches("_test.gd");
-        let command = self.command(path, method_part, HEADLESS);
+        let command = self.command(path, HEADLESS);
         let mut by_mode = BTreeMap::<_, Vec<_>>::new();
         for (mode, method) in session::run(command, name, "", tally)? {
             by_mode.entry(mode).or_default().push(method);
         }
         for (mode, methods) in by_mode {
-            let mut command = self.command(path, method_part, &mode);
+            let mut command = self.command(path, &mode);
             let suffix = format!(" [{mode}]");
             if mode != EDITOR {
                 if self.display.is_none() {
@@ -89,7 +119,7 @@ impl<'a> Suite<'a> {
     }
 
     /// `mode` is headless, the editor, or the name of a renderer.
-    fn command(&self, path: &str, method_part: &str, mode: &str) -> Command {
+    fn command(&self, path: &str, mode: &str) -> Command {
         let mut command = self.godot.command(self.stage.folder());
         match mode {
             HEADLESS => command.arg("--headless"),
@@ -108,8 +138,11 @@ impl<'a> Suite<'a> {
         }
         command.env("SHAMBLE_ROOT", repo::root());
         command.arg("--");
-        command.arg(format!("--test=res://{}/{path}", self.folder));
-        command.args([format!("--only={method_part}"), format!("--mode={mode}")]);
+        command.arg(format!("--test=res://{}/{path}", self.files.folder));
+        command.args([
+            format!("--only={}", self.files.method_part),
+            format!("--mode={mode}"),
+        ]);
         command
     }
 }

@@ -30,6 +30,8 @@ impl Tally {
         /// Long output is shortened, because an error in a loop would bury everything else.
         const LINES_AT_EACH_END: usize = 40;
 
+        // The lock keeps the lines of other workers out of the details.
+        let _lock = std::io::stdout().lock();
         println!("FAIL  {name}");
         for (index, line) in details.iter().enumerate() {
             if index.min(details.len() - 1 - index) < LINES_AT_EACH_END {
