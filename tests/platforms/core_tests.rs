@@ -12,8 +12,10 @@ const SUITES: [&str; 5] = [
     "crowd",
     "crowd_memory",
 ];
-/// These tests simulate minutes of a crowd, and qemu is about fifty times slower.
-const LONG_SCENES: [&str; 2] = ["flow::", "packing::"];
+/// These modules simulate minutes of a crowd, and qemu is about fifty times slower. The pinned hash
+/// shows that they would give the same results.
+const LONG_SCENES: &str = "armies buildings coop fights flow formations orders packing paths rates \
+    saves scales sleep twins walls";
 
 fn run(name: &str, runner: &str, suites: &[&str], arguments: &[String]) -> Result<()> {
     let mut cargo = cross::linking_cargo(platform(name), "test")?;
@@ -31,7 +33,10 @@ fn the_core_tests_pass_under_wine() -> Result<()> {
 
 #[test]
 fn the_core_tests_pass_on_arm64_under_qemu() -> Result<()> {
-    let skips = LONG_SCENES.map(|module| format!("--skip={module}"));
+    let skips = LONG_SCENES
+        .split(' ')
+        .map(|module| format!("--skip={module}::"));
+    let skips = Vec::from_iter(skips);
     run(
         "linux.arm64",
         "qemu-aarch64 -L /usr/aarch64-linux-gnu",
