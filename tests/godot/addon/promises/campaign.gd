@@ -2,7 +2,7 @@ extends Node
 ## The nodes of a game that is recorded as one save of its CrowdWorld, and the play that leads up to
 ## that save. Lengths are in metres.
 ##
-## The records of every release rely on the properties and places here. Add to them, and change none.
+## The records of every release rely on the values here. Add to them, and change none.
 
 const Crowds = preload("../../crowd/crowds.gd")
 const Shapes = preload("res://tests/harness/shapes.gd")
