@@ -14,12 +14,15 @@ use crate::godot::Godot;
 use crate::stage::Stage;
 use crate::{files, repo};
 
-/// The sample game's stretching and smoothing would change the pixels that tests look at.
+/// The sample game's stretching and smoothing would change the pixels that tests look at. With few
+/// worker threads, the Mobile renderer can hang as it compiles shaders (godotengine/godot#123060).
 const SETTINGS: &str = r#"
 [display]
 window/stretch/mode="disabled"
 [rendering]
 anti_aliasing/quality/msaa_3d=0
+[threading]
+worker_pool/max_threads=32
 [editor_plugins]
 enabled=PackedStringArray("res://tests/harness/plugin.cfg")
 "#;
