@@ -49,6 +49,11 @@ def play(page: Page, screenshots: pathlib.Path) -> None:
     wait_frames(page, 5)
     page.screenshot(path=screenshots / "start.png")
     press(page, "Enter")
+    # The pause comes first, because a player who has been caught cannot pause.
+    press(page, "Escape")
+    page.screenshot(path=screenshots / "paused.png")
+    assert is_still(page), "Escape did not pause the game"
+    press(page, "Escape")
     page.mouse.move(600, 150)
     page.mouse.down()
     press(page, "d", 20)
@@ -56,9 +61,6 @@ def play(page: Page, screenshots: pathlib.Path) -> None:
     page.screenshot(path=screenshots / "playing.png")
     page.mouse.up()
     assert not is_still(page), "the game does not move"
-    press(page, "Escape")
-    page.screenshot(path=screenshots / "paused.png")
-    assert is_still(page), "Escape did not pause the game"
 
 
 def main(script: str, folder: str, screenshots: str) -> None:

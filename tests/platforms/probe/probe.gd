@@ -7,22 +7,20 @@ const SAVE := "res://save.txt"
 
 
 func _ready():
-	var parts := _level(3000, 96)
-	_run(parts[1], 0, 120)
-	var save := Marshalls.variant_to_base64(parts.map(func(part): return part.save_state()))
+	var crowd := _level(3000, 96)
+	_run(crowd, 0, 120)
+	var save := Marshalls.raw_to_base64(crowd.get_crowd_world().save_state())
 	if FileAccess.file_exists(SAVE):
 		save = FileAccess.get_file_as_string(SAVE)
 	else:
 		print("saved ", save)
-	print("played ", _run(parts[1], 120, 240))
+	print("played ", _run(crowd, 120, 240))
 
-	parts = _level(0, 8)
-	var states: Array = Marshalls.base64_to_variant(save)
-	for index in parts.size():
-		parts[index].load_state(states[index])
-	print("resumed ", _run(parts[1], 120, 240))
+	crowd = _level(0, 8)
+	crowd.get_crowd_world().load_state(Marshalls.base64_to_raw(save))
+	print("resumed ", _run(crowd, 120, 240))
 
-	var crowd: CrowdMultiMesh = _level(10_000, 192)[1]
+	crowd = _level(10_000, 192)
 	crowd.thread_count = 1
 	_run(crowd, 0, 200)
 	var began := Time.get_ticks_usec()
@@ -32,8 +30,8 @@ func _ready():
 		get_tree().quit()
 
 
-## Returns a grid with pillars, and a crowd on it.
-func _level(count: int, side: int) -> Array:
+## Returns a crowd on a grid with pillars.
+func _level(count: int, side: int) -> CrowdMultiMesh:
 	var level := Node3D.new()
 	var grid := NavGrid.new()
 	var crowd := CrowdMultiMesh.new()
@@ -50,15 +48,15 @@ func _level(count: int, side: int) -> Array:
 	level.add_child(crowd.target)
 	level.add_child(crowd)
 	crowd.spawn_in_area(count, AABB(Vector3.ZERO, Vector3(side, 0, side)))
-	return [grid, crowd]
+	return crowd
 
 
-## Steps the crowd, and returns a hash of the agents' ids and positions.
+## Steps the crowd, and returns a hash of the agents' ids and positions and of the world's checksum.
 func _run(crowd: CrowdMultiMesh, first_tick: int, end_tick: int) -> String:
 	for tick in range(first_tick, end_tick):
 		crowd.target.position = Vector3(20.0 + tick * 0.125, 0.0, 44.5)
 		crowd.step(TICK)
 		if tick % 50 == 10:
 			crowd.knock_back_radius(crowd.target.position, 6.0, 5.0)
-	var agents := [crowd.get_ids(), crowd.get_positions()]
+	var agents := [crowd.get_ids(), crowd.get_positions(), crowd.get_crowd_world().get_checksum()]
 	return Marshalls.variant_to_base64(agents).sha256_text()
