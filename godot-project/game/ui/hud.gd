@@ -48,6 +48,12 @@ func _process(delta: float) -> void:
 	_wound.modulate.a = move_toward(_wound.modulate.a, low_health_alpha, 2.0 * delta)
 
 
+func _notification(what: int) -> void:
+	# The pause menu would cover half of the banner.
+	if what == NOTIFICATION_PAUSED:
+		_banner.hide()
+
+
 func _announce(title: String, subtitle: String, seconds: float) -> void:
 	(%BannerTitle as Label).text = title
 	# Without a title, the subtitle moves up, where the menu does not cover it.
@@ -55,7 +61,7 @@ func _announce(title: String, subtitle: String, seconds: float) -> void:
 	(%BannerSubtitle as Label).text = subtitle
 	if _banner_fade:
 		_banner_fade.kill()
-	# The end of the level hides the banner, and a load can still fail after that.
+	# A pause or the end of the level hides the banner, and a load can still fail after that.
 	_banner.show()
 	_banner.modulate.a = 1.0
 	_banner_fade = create_tween()

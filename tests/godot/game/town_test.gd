@@ -112,8 +112,10 @@ func test_r_makes_a_new_town():
 
 func test_pause_stops_the_horde_until_it_is_resumed():
 	await physics_frames(SECOND)
+	assert_true(hud("Banner").visible)
 	await tap_key(KEY_ESCAPE)
 	assert_eq(await wait_for_screen(), "PAUSED")
+	assert_false(hud("Banner").visible, "the title shows behind the menu")
 	var positions: PackedVector3Array = level.horde.get_positions()
 	await physics_frames(10)
 	assert_true(level.horde.get_positions() == positions)
