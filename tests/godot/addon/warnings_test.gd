@@ -115,10 +115,11 @@ func _own(node: Node, parent: Node = world) -> Node:
 func _expect(nodes: Array, text: String):
 	for node in nodes:
 		var is_shown := func(): return text in _warning(node) if text else _warning(node) == ""
-		for frame in 300:
+		# The dock is refreshed by timers, and the editor's frames have no fixed length.
+		var deadline := Time.get_ticks_msec() + 10_000
+		await process_frames(40)
+		while not is_shown.call() and Time.get_ticks_msec() < deadline:
 			await process_frames()
-			if frame > 40 and is_shown.call():
-				break
 		assert_true(is_shown.call(), "%s shows '%s', not '%s'" % [node.name, _warning(node), text])
 
 
