@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use glam::{IVec2, Vec2};
 
-use super::{Grid, GridError};
+use super::{Grid, GridError, Region};
 
 /// The farthest that the ground may be above or below the grid's plane.
 pub const MAX_HEIGHT: f32 = 1_000_000.0;
@@ -198,6 +198,12 @@ impl Grid {
         !self.is_wall_at(index) || self.outline_at(index).is_some()
     }
 
+    /// Returns the height of each cell's floor in the padded layout. It is empty for a flat grid.
+    #[inline(always)]
+    pub(crate) fn grounds(&self) -> &[f32] {
+        &self.heights.grounds
+    }
+
     /// Returns a lower and an upper bound on the ground heights.
     pub(crate) fn height_bounds(&self) -> (f32, f32) {
         self.heights.bounds
@@ -217,6 +223,13 @@ impl Grid {
         let CellHeight { ground, top } = CellHeight::LEVEL;
         self.heights.grounds.resize(self.solid.len(), ground);
         self.heights.tops.resize(self.solid.len(), top);
+    }
+
+    /// Marks the cells of `area` as having nothing to stand on. The grid must have heights.
+    pub(super) fn fill_with_abyss(&mut self, area: Region) {
+        for row in Vec::from_iter(self.rows_in(area)) {
+            self.heights.tops[row].fill(CellHeight::ABYSS);
+        }
     }
 
     /// Returns whether anything changed.

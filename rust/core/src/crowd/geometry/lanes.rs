@@ -6,7 +6,7 @@
 use std::ops::{Add, Mul, Sub};
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, f32x16, i32x8, mask32x8, u32x8};
+use fearless_simd::{f32x4, f32x8, f32x16, i32x8, mask32x8, u32x8};
 use glam::{Affine2, Vec2};
 
 use crate::bits::set_bits;
@@ -98,6 +98,30 @@ pub fn transpose_four<S: Simd, Q: SimdBase<S>>(a: Q, b: Q, c: Q, d: Q) -> [Q; 4]
     let ((first, second), (third, fourth)) =
         (ac_low.interleave(bd_low), ac_high.interleave(bd_high));
     [first, second, third, fourth]
+}
+
+/// Turns four values for each lane into four vectors.
+#[inline(always)]
+pub fn columns_of<S: Simd>(simd: S, rows: &Lanes<[f32; 4]>) -> [Floats<S>; 4] {
+    let [a, b, c, d, e, f, g, h] = rows;
+    let near = transpose_four(
+        f32x4::load_array_ref(simd, a),
+        f32x4::load_array_ref(simd, b),
+        f32x4::load_array_ref(simd, c),
+        f32x4::load_array_ref(simd, d),
+    );
+    let far = transpose_four(
+        f32x4::load_array_ref(simd, e),
+        f32x4::load_array_ref(simd, f),
+        f32x4::load_array_ref(simd, g),
+        f32x4::load_array_ref(simd, h),
+    );
+    [
+        near[0].combine(far[0]),
+        near[1].combine(far[1]),
+        near[2].combine(far[2]),
+        near[3].combine(far[3]),
+    ]
 }
 
 /// Hashes `value` into well-mixed bits.

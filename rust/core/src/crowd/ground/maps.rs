@@ -238,10 +238,8 @@ impl GroundMaps {
             map.grid.sheets(),
             map.to_cells.transform_point2(position) + map.to_grid().as_vec2(),
         );
-        match sheets
-            .rows(sheet as usize)
-            .contains(&(point.y.floor() as i32))
-        {
+        let rows = sheets.rows(sheet as usize);
+        match (rows.start as f32..rows.end as f32).contains(&point.y) {
             true => position + self.shift(sheet),
             false => map
                 .to_world

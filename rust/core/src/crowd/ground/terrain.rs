@@ -8,7 +8,9 @@ use super::maps::{GroundMaps, OUTSIDE};
 use super::wall_map::WallMap;
 use crate::crowd::error::MAX_LOCAL_VALUE;
 use crate::crowd::geometry::circle::Circle;
-use crate::crowd::geometry::lanes::{Bits, Floats, Lanes, Vectors, set_lanes, splat};
+use crate::crowd::geometry::lanes::{
+    Bits, Floats, LANES, Lanes, Vectors, columns_of, load, set_lanes, splat,
+};
 use crate::crowd::geometry::raised::Raised;
 
 /// The origin of a standing body is at most this many radii above its feet.
@@ -96,8 +98,7 @@ impl<'a> Terrain<'a> {
         ) {
             (on_sheets.x[lane], on_sheets.y[lane]) = ground.on_sheet(position.lane(lane), 0).into();
         }
-        let point = on_sheets.transform_points(&map.to_cells);
-        Floats::from_fn(simd, |lane| map.grid.ground_at(point.lane(lane))) * self.elevation.scale
+        grounds_at(map, on_sheets) * self.elevation.scale
     }
 
     /// Returns the sheet of the floor at or just under `point`.
@@ -140,4 +141,68 @@ impl<'a> Terrain<'a> {
         let stands = (0.0..=HIGHEST_ORIGIN * radius).contains(&(height - surface));
         Some(if stands { surface } else { height })
     }
+}
+
+/// Returns what [`Grid::ground_at`](crate::grid::Grid::ground_at) does, for eight positions on their
+/// sheets. Only a position at a seam, or on a slope beside a wall, is handed to that method.
+#[inline(always)]
+fn grounds_at<S: Simd>(map: &WallMap, position: Vectors<S>) -> Floats<S> {
+    let (simd, grid, cells) = (position.x.simd, &map.grid, map.cell_positions(position));
+    let (offset_x, offset_y) = (cells.local.x - 0.5, cells.local.y - 0.5);
+    let (is_left, is_up, stride) = (offset_x.simd_lt(0.0), offset_y.simd_lt(0.0), grid.stride());
+    let first = is_left.select(cells.index - 1, cells.index);
+    let first = is_up.select(first - stride as i32, first).to_array();
+    let (mut squares, mut is_by_wall) = ([[0.0; 4]; LANES], 0);
+    for (lane, square) in squares.iter_mut().enumerate() {
+        let rows = &grid.grounds()[first[lane] as usize..][..stride + 2];
+        *square = [rows[0], rows[1], rows[stride], rows[stride + 1]];
+        is_by_wall |= u64::from(map.walls[cells.index[lane] as usize] != 0) << lane;
+    }
+    let [a, b, c, d] = columns_of(simd, &squares);
+    let is_flat = a.simd_eq(b) & a.simd_eq(c) & a.simd_eq(d);
+    let (slopes, mut ground) = ((!is_flat).to_bitmask(), a);
+    if slopes != 0 {
+        let [near, far] = [
+            [is_up.select(c, a), is_up.select(d, b)],
+            [is_up.select(a, c), is_up.select(b, d)],
+        ];
+        let (own, beside) = (
+            is_left.select(near[1], near[0]),
+            is_left.select(near[0], near[1]),
+        );
+        let (ahead, across) = (
+            is_left.select(far[1], far[0]),
+            is_left.select(far[0], far[1]),
+        );
+        let (x, y) = (offset_x.abs().min(0.5), offset_y.abs().min(0.5));
+        let (mut weights, mut rise) = ((-x + 1.0) * (-y + 1.0), splat(simd, 0.0));
+        for (height, weight) in [
+            (beside, x * (-y + 1.0)),
+            (ahead, (-x + 1.0) * y),
+            (across, x * y),
+        ] {
+            weights += weight;
+            rise += weight * (height - own);
+        }
+        ground = is_flat.select(own, own + rise / weights);
+    }
+    let mut special = slopes & is_by_wall;
+    // On open, flat ground both sheets of a seam have the same heights.
+    for lane in set_lanes((slopes ^ is_by_wall) * u64::from(grid.has_seams())) {
+        let square =
+            [0, 1, stride, stride + 1].map(|step| grid.owner_at(first[lane] as usize + step));
+        special |= u64::from(
+            square
+                .iter()
+                .fold(false, |any, owner| any | owner.is_shared()),
+        ) << lane;
+    }
+    if special != 0 {
+        let (point, mut grounds) = (position.transform_points(&map.to_cells), ground.to_array());
+        for lane in set_lanes(special) {
+            grounds[lane] = grid.ground_at(point.lane(lane));
+        }
+        ground = load(simd, &grounds);
+    }
+    ground
 }

@@ -1,6 +1,5 @@
 //! Reads from the flow fields which direction each agent should take, and how far it has to go.
 
-use fearless_simd::f32x4;
 use fearless_simd::prelude::*;
 use glam::{IVec2, Vec2};
 
@@ -10,7 +9,7 @@ use crate::crowd::flow::sample::{FULL_SIGHT, FlowSample, IN_SIGHT, IN_THE_OPEN, 
 use crate::crowd::flow::tiles::{FlowTiles, TILE_SIDE};
 use crate::crowd::geometry::circle::Circle;
 use crate::crowd::geometry::lanes::{
-    Bits, Floats, LANES, Lanes, Mask, Vectors, lane_groups, only, set_lanes, splat, transpose_four,
+    Bits, Floats, LANES, Lanes, Mask, Vectors, columns_of, lane_groups, only, set_lanes, splat,
 };
 use crate::crowd::ground::maps::GroundMaps;
 use crate::crowd::ground::wall_map::{CellPositions, WallMap};
@@ -287,27 +286,15 @@ impl<S: Simd> Samples<S> {
 
     #[inline(always)]
     fn of_pairs(simd: S, pairs: &Lanes<[FlowSample; 2]>) -> [Self; 2] {
-        let [a, b, c, d, e, f, g, h]: &Lanes<[f32; 4]> = bytemuck::cast_ref(pairs);
-        let near = transpose_four(
-            f32x4::load_array_ref(simd, a),
-            f32x4::load_array_ref(simd, b),
-            f32x4::load_array_ref(simd, c),
-            f32x4::load_array_ref(simd, d),
-        );
-        let far = transpose_four(
-            f32x4::load_array_ref(simd, e),
-            f32x4::load_array_ref(simd, f),
-            f32x4::load_array_ref(simd, g),
-            f32x4::load_array_ref(simd, h),
-        );
+        let [a, b, c, d] = columns_of(simd, bytemuck::cast_ref(pairs));
         [
             Self {
-                distance: near[0].combine(far[0]),
-                packed: near[1].combine(far[1]).bitcast(),
+                distance: a,
+                packed: b.bitcast(),
             },
             Self {
-                distance: near[2].combine(far[2]),
-                packed: near[3].combine(far[3]).bitcast(),
+                distance: c,
+                packed: d.bitcast(),
             },
         ]
     }
