@@ -1,7 +1,7 @@
 //! The cost of entering each cell.
 
 use bytemuck::{Pod, Zeroable};
-use glam::IVec2;
+use glam::{IVec2, Vec4};
 
 use super::{Grid, GridError};
 
@@ -88,6 +88,19 @@ impl Grid {
             return 0;
         }
         self.costs.iter().filter(|cost| cost.get() < 1.0).count()
+    }
+
+    /// Returns the costs of the cells to the west, east, north and south of the one at `index`.
+    #[inline(always)]
+    pub(crate) fn costs_beside(&self, index: usize) -> Vec4 {
+        if self.costs.is_empty() {
+            return Vec4::ONE;
+        }
+        let (cost, row) = (
+            |step| self.cost_at(index.wrapping_add_signed(step)),
+            self.stride() as isize,
+        );
+        Vec4::new(cost(-1), cost(1), cost(-row), cost(row))
     }
 
     /// Returns the cost at `index` of the padded layout.

@@ -99,7 +99,18 @@ impl FlowFields {
         };
         let followers = |id: &FieldId| self.0[id].demand.followers as usize;
         let agents: usize = busy.iter().map(|(_, id)| followers(id)).sum();
-        let slice = (destination(first).map.walls.len() / SLICES).clamp(MIN_CELLS, MAX_CELLS);
+        // The upper sheets count only as far as waves reach them, because they are often mostly roofs.
+        let reached = busy
+            .iter()
+            .map(|(_, id)| self.0[id].wave_cells)
+            .max()
+            .unwrap_or(0);
+        let cells = destination(first)
+            .map
+            .map_size()
+            .element_product()
+            .max(reached as i32);
+        let slice = (cells as usize / SLICES).clamp(MIN_CELLS, MAX_CELLS);
         let budget = slice.max(agents / AGENTS_PER_CELL);
         *late_cells = (agents / AGENTS_PER_LATE_CELL).min(MAX_LATE_CELLS);
         // Each crowd has its own part of the budget, so one with many orders does not hold up another.

@@ -1,15 +1,16 @@
 //! The fast marching method, which settles one cell after another in order of cost.
 
+use std::hint::select_unpredictable;
 use std::mem::take;
 
-use glam::{IVec2, Vec2};
+use glam::{IVec2, UVec4, Vec2, Vec4, Vec4Swizzles};
 
 use super::front::{Front, WaveSource};
-use super::queue::{ShortCell, bucket_of};
+use super::queue::{ShortCell, change_bucket};
 use super::sample::{FULL_SIGHT, FlowSample, IN_SIGHT, IN_THE_OPEN, PathState};
 use super::tiles::{ABSENT, FlowTiles, TILE_SIDE, address_in, cells_of, is_tile_interior};
 use crate::bits::set_bits;
-use crate::crowd::ground::neighbours::{AROUND, BESIDE};
+use crate::crowd::ground::neighbours::AROUND;
 use crate::crowd::ground::wall_map::WallMap;
 use crate::grid::Owner;
 
@@ -353,20 +354,20 @@ impl March<'_> {
         let downhill = |before: usize| {
             let [low, high] = [before, before + 1].map(|side| tiles.arrival[around[side]].abs());
             let drop = (cost - low.min(high)).max(0.0);
-            if low <= high {
-                (-drop, before)
-            } else {
-                (drop, before + 1)
-            }
+            let is_after = low > high;
+            (
+                f32::from_bits(drop.to_bits() ^ u32::from(!is_after) << 31),
+                before + usize::from(is_after),
+            )
         };
         let ((drop_x, across), (drop_y, along)) = (downhill(0), downhill(2));
         let is_across = drop_x.abs() > drop_y.abs();
-        let parent = around[if is_across { across } else { along }];
+        let parent = around[select_unpredictable(is_across, across, along)];
         let (parent, parent_length) = (tiles.samples[parent], tiles.lengths[parent]);
         let mut direction = Vec2::new(drop_x, drop_y);
         let corner = 4 + across + 2 * (along - 2);
         let leads_into_wall = (walls >> across | walls >> along) & 1 == 1;
-        if walls >> corner & 1 == 1 && !leads_into_wall && drop_x != 0.0 && drop_y != 0.0 {
+        if (walls >> corner & 1 == 1) & !leads_into_wall & (drop_x != 0.0) & (drop_y != 0.0) {
             // Two paths around one corner meet here, and their average would lead straight into it.
             direction *= if is_across { Vec2::X } else { Vec2::Y };
         }
@@ -425,9 +426,11 @@ impl March<'_> {
         };
         let (shares, mut sum, mut total) = (direction.abs().normalize_or_zero(), 0.0, 0.0);
         for (side, share) in sides.into_iter().zip(shares.to_array()) {
-            if let Some(length) = settled(side) {
-                (sum, total) = (sum + share * (length + share), total + share);
-            }
+            // The sign bit makes a mask, because a branch on it could not be predicted.
+            let mask = (tiles.arrival[around[side]].to_bits().cast_signed() >> 31).cast_unsigned();
+            let masked = |value: f32| f32::from_bits(value.to_bits() & mask);
+            sum += masked(share * (tiles.lengths[around[side]] + share));
+            total += masked(share);
         }
         match total > 0.0 && sum.is_finite() {
             true => sum / total,
@@ -507,29 +510,60 @@ impl March<'_> {
         cost: f32,
     ) {
         self.tiles.arrival[address] = -cost;
-        let walls = self.map.walls[self.map.index(cell)];
-        for side in 0..4 {
-            let (next, known) = (cell + AROUND[side], self.tiles.arrival[around[side]]);
-            if known.is_sign_negative() {
-                continue;
+        let (map, index) = (self.map, self.map.index(cell));
+        let (arrivals, jams) = (&mut self.tiles.arrival[..], &self.tiles.jam[..]);
+        let [west, east, north, south, a, b, c, d] = *around;
+        let known = Vec4::new(
+            arrivals[west],
+            arrivals[east],
+            arrivals[north],
+            arrivals[south],
+        );
+        let (unsettled, walls) = (
+            !known.is_negative_bitmask() & 0xf,
+            u32::from(map.walls[index]),
+        );
+        // The four sides are worked out together, because no branch on them could be predicted.
+        let corners = Vec4::new(arrivals[a], arrivals[b], arrivals[c], arrivals[d]).abs();
+        let jams = UVec4::new(
+            jams[west].into(),
+            jams[east].into(),
+            jams[north].into(),
+            jams[south].into(),
+        );
+        let jams = (jams.as_vec4() - f32::from(IGNORED_JAM)).max(Vec4::ZERO);
+        let steps = map.grid.costs_beside(index) + jams * JAM_UNIT;
+        let arrival = arrival_costs(Vec4::splat(cost), corners.xyxz().min(corners.zwyw()), steps);
+        let mut cheaper = arrival.cmplt(known).bitmask() & unsettled & !walls;
+        if AT_SEAM {
+            for side in set_bits(cheaper.into()).filter(|&side| self.is_copy(cell + AROUND[side])) {
+                cheaper &= !(1 << side);
             }
-            if walls >> side & 1 == 1 {
-                if self.records_walls && self.map.is_on_a_sheet(next) && !self.is_copy(next) {
-                    self.front.walls_met.push(ShortCell::of(next));
-                }
-                continue;
-            }
-            if AT_SEAM && self.is_copy(next) {
-                continue;
-            }
-            let [one, other] = BESIDE[side].map(|corner| self.tiles.arrival[around[corner]].abs());
-            let step = self.cost_at(self.map.index(next), around[side]);
-            let arrival = arrival_cost(cost, one.min(other), step);
-            if arrival < known {
-                self.tiles.arrival[around[side]] = arrival;
-                if bucket_of(arrival) != bucket_of(known) {
-                    self.front.queue.push(ShortCell::of(next), arrival);
-                }
+        }
+        let (lowered, arrivals) = (arrival.to_array(), &mut self.tiles.arrival[..]);
+        for (side, known) in known.to_array().into_iter().enumerate() {
+            let bits = select_unpredictable(
+                cheaper >> side & 1 == 1,
+                lowered[side].to_bits(),
+                known.to_bits(),
+            );
+            arrivals[around[side]] = f32::from_bits(bits);
+        }
+        for side in set_bits((cheaper & change_bucket(known, arrival)).into()).map(|side| side % 4)
+        {
+            self.front
+                .queue
+                .push(ShortCell::of(cell + AROUND[side]), lowered[side]);
+        }
+        if self.records_walls && unsettled & walls != 0 {
+            self.record_walls(cell, unsettled & walls);
+        }
+    }
+
+    fn record_walls(&mut self, cell: IVec2, sides: u32) {
+        for next in set_bits(sides.into()).map(|side| cell + AROUND[side]) {
+            if self.map.is_on_a_sheet(next) && !self.is_copy(next) {
+                self.front.walls_met.push(ShortCell::of(next));
             }
         }
     }
@@ -548,14 +582,11 @@ pub fn source_at(map: &WallMap, center: Vec2) -> WaveSource {
     }
 }
 
-/// Returns the cost at which a straight front reaches a cell, given the costs `a` and `b` at which
-/// it passed two perpendicular neighbours.
-#[inline]
-fn arrival_cost(a: f32, b: f32, cost: f32) -> f32 {
+/// Returns the costs at which a straight front reaches four cells, given the costs `a` and `b` at which
+/// it passed two perpendicular neighbours of each.
+#[inline(always)]
+fn arrival_costs(a: Vec4, b: Vec4, cost: Vec4) -> Vec4 {
     let apart = (a - b).abs();
-    if apart >= cost {
-        a.min(b) + cost
-    } else {
-        (a + b + (2.0 * cost * cost - apart * apart).sqrt()) * 0.5
-    }
+    let slanted = (a + b + (2.0 * cost * cost - apart * apart).sqrt()) * 0.5;
+    Vec4::select(apart.cmpge(cost), a.min(b) + cost, slanted)
 }

@@ -163,6 +163,9 @@ pub struct Flow {
     /// This counts the edits that may have changed a path.
     #[serde(default)]
     pub edits: u32,
+    /// The latest finished wave settled this many cells.
+    #[serde(default)]
+    wave_cells: u32,
 }
 
 /// All fields share these buffers for their short waves.
@@ -449,7 +452,7 @@ impl Flow {
             } else if !self.front.walls_met.is_empty() && !has_all {
                 self.march(to).pass_through_walls(to.plain);
             } else {
-                self.has_dead_ends = !has_all;
+                (self.has_dead_ends, self.wave_cells) = (!has_all, self.front.settled);
                 self.progress = Progress::Sweeping(self.tiles.headers.len());
                 return;
             }

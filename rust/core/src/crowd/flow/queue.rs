@@ -1,6 +1,6 @@
 //! The queue of cells that a wave has yet to settle, sorted by cost to a quarter of a cell.
 
-use glam::IVec2;
+use glam::{IVec2, Vec4};
 use serde::{Deserialize, Serialize};
 
 const BUCKETS_PER_CELL: f32 = 4.0;
@@ -123,6 +123,14 @@ impl WaveQueue {
         *last = link;
         self.len += 1;
     }
+}
+
+/// Returns one bit for each of four cells, which is set if its new cost lies in a lower bucket.
+#[inline(always)]
+pub fn change_bucket(old: Vec4, new: Vec4) -> u32 {
+    (new * BUCKETS_PER_CELL)
+        .cmplt((old * BUCKETS_PER_CELL).floor())
+        .bitmask()
 }
 
 #[inline]
