@@ -5,6 +5,7 @@ mod flat;
 mod gaps;
 mod heights;
 mod horde;
+mod large_crowds;
 mod limits;
 mod moving_regions;
 mod spatial;

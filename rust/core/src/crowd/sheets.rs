@@ -2,6 +2,7 @@
 
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
+use glam::Vec2;
 
 use super::bodies::BodySet;
 use super::bodies::level;
@@ -43,23 +44,29 @@ impl World {
         if !self.may_have_outsiders {
             return;
         }
-        let is_outside = |&place: &usize| self.state.bodies.sheet(place) == OUTSIDE;
-        let outsiders: Vec<_> = self.state.bodies.all().filter(is_outside).collect();
-        for &place in &outsiders {
-            let Some(ground) = &self.ground else { break };
-            let (position, footprint) =
-                (self.state.bodies.position(place), self.footprint_at(place));
-            let sheet = ground.sheet_at(position, None);
-            if !self.overlaps_edge(place)
-                && ground
-                    .map(footprint)
-                    .is_open(ground.on_sheet(position, sheet))
-            {
-                let (list, index) = self.state.bodies.wake(place);
-                list.set_sheet(index, sheet);
+        let Some(ground) = &self.ground else { return };
+        let (bodies, overlaps_edge) = (&self.state.bodies, self.edge_test());
+        let (mut has_outsiders, mut entering) = (false, Vec::new());
+        for place in bodies.all().filter(|&place| bodies.sheet(place) == OUTSIDE) {
+            has_outsiders = true;
+            if !overlaps_edge(place) {
+                let position = bodies.position(place);
+                let (map, sheet) = (
+                    ground.map(self.footprint_at(place)),
+                    ground.sheet_at(position, None),
+                );
+                entering.extend(
+                    map.is_open(ground.on_sheet(position, sheet))
+                        .then_some((place, sheet)),
+                );
             }
         }
-        self.may_have_outsiders = !outsiders.is_empty();
+        drop(overlaps_edge);
+        for (place, sheet) in entering {
+            let (list, index) = self.state.bodies.wake(place);
+            list.set_sheet(index, sheet);
+        }
+        self.may_have_outsiders = has_outsiders;
     }
 
     /// Measures the crowds that stand on the present grid, before it is divided into other sheets.
@@ -127,6 +134,7 @@ impl World {
                 (sheet != self.state.bodies.sheet(place)).then_some((place, sheet))
             };
             for (place, sheet) in agents.into_iter().filter_map(change).collect::<Vec<_>>() {
+                let place = self.leave_band(place);
                 let (list, index) = self.state.bodies.wake(place);
                 list.set_sheet(index, sheet);
             }
@@ -134,30 +142,37 @@ impl World {
         }
     }
 
-    /// Returns whether an agent reaches so far past the edge of the region that the edge would throw it in.
-    fn overlaps_edge(&self, place: usize) -> bool {
-        let Some(map) = self.ground.as_ref().map(GroundMaps::plain) else {
-            return false;
-        };
-        let body = self.state.bodies.outline(place);
-        let is_within = |cells: f32| map.pulled_inside(body.center, cells * MIN_INSIDE).is_some();
-        // Few agents are near the edge, and finding the radius that walls keep out takes longer.
-        is_within(body.radius * map.cells_per_unit.max_element())
-            && is_within(
-                self.footprint_at(place)
-                    .radius_in_cells(map.cells_per_unit)
-                    .unwrap_or(WIDEST_RADIUS),
-            )
+    /// Returns a function that tells whether the agent at a place reaches so far past the edge of the
+    /// region that the edge would throw it in.
+    fn edge_test(&self) -> impl Fn(usize) -> bool {
+        let map = self.ground.as_ref().map(GroundMaps::plain);
+        let size = map.map_or(Vec2::ZERO, |map| map.map_size().as_vec2());
+        move |place| {
+            let Some(map) = map else { return false };
+            let body = self.state.bodies.outline(place);
+            let point = map.to_cells.transform_point2(body.center);
+            let is_within = |cells: f32| {
+                let first = (size / 2.0).min(Vec2::splat(1.0 + cells * MIN_INSIDE));
+                (point.cmplt(first) | point.cmpgt(size - first)).any()
+            };
+            // Few agents are near the edge, and finding the radius that walls keep out takes longer.
+            let wall_radius = || self.footprint_at(place).radius_in_cells(map.cells_per_unit);
+            is_within(0.0)
+                || is_within(body.radius * map.cells_per_unit.max_element())
+                    && is_within(wall_radius().unwrap_or(WIDEST_RADIUS))
+        }
     }
 
     /// Marks the agents that are outside the region, which has just moved.
     pub(super) fn leave_behind(&mut self) {
-        let outside = self
-            .state
-            .bodies
-            .all()
-            .filter(|&place| self.overlaps_edge(place));
-        for place in outside.collect::<Vec<_>>() {
+        let overlaps_edge = self.edge_test();
+        let outside = Vec::from_iter(
+            self.state
+                .bodies
+                .all()
+                .filter(move |&place| overlaps_edge(place)),
+        );
+        for place in outside {
             let place = self.leave_band(place);
             if self.state.bodies.level(place) != level::FLYING {
                 self.put_on_ground(place);

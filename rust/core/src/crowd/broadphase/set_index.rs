@@ -110,8 +110,25 @@ impl SetIndex {
 
     /// Calls `visit` with the index of every body that touches `area`, and possibly with others.
     #[inline(always)]
-    pub fn visit_area(&self, area: Bounds, mut visit: impl FnMut(usize)) {
-        for table in &self.bins.tables {
+    pub fn visit_area(&self, area: Bounds, visit: impl FnMut(usize)) {
+        self.visit_area_on(|_| true, area, visit);
+    }
+
+    /// Works like [`Self::visit_area`], but may skip the bodies that were sorted on a sheet that
+    /// does not `count`.
+    #[inline(always)]
+    pub fn visit_area_on(
+        &self,
+        counts: impl Fn(u32) -> bool,
+        area: Bounds,
+        mut visit: impl FnMut(usize),
+    ) {
+        for table in self
+            .bins
+            .tables
+            .iter()
+            .filter(|table| counts(table.sheet()))
+        {
             let area = area.grown(self.margin(table, area.magnitude()));
             (self.bins).visit_area(table, area, |run| {
                 run.for_each(|rank| visit(self.index_at(rank)))

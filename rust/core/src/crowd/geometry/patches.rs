@@ -140,6 +140,10 @@ impl PatchSet {
         }
     }
 
+    pub fn insert_disc(&mut self, center: IVec2, reach: f32) {
+        disc_rows(center, reach).for_each(|row| self.insert_area(row));
+    }
+
     pub fn insert_all(&mut self, other: &Self) {
         (other.0.iter()).for_each(|(&key, &word)| self.add(key, word));
     }
@@ -193,6 +197,17 @@ impl PatchSet {
             *self.0.entry(key).or_default() |= word;
         }
     }
+}
+
+/// Returns the first and the last patch of each row of those that have a point within `reach` patches of
+/// some point of the patch `center`.
+pub fn disc_rows(center: IVec2, reach: f32) -> impl Iterator<Item = [IVec2; 2]> {
+    let rows = reach as i32 + 1;
+    (-rows..=rows).map(move |row| {
+        let gap = (row.abs() - 1).max(0) as f32;
+        let columns = (reach * reach - gap * gap).sqrt() as i32 + 1;
+        [-columns, columns].map(|column| center + IVec2::new(column, row))
+    })
 }
 
 fn patches_of(key: IVec2, word: u64) -> impl Iterator<Item = IVec2> {

@@ -1,5 +1,6 @@
 //! Lays out the bands, and decides which agents may be in them, from a sample of the bodies.
 
+use fearless_simd::prelude::*;
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +10,7 @@ use crate::crowd::bodies::sets::BANDS;
 use crate::crowd::bodies::{Bodies, BodySet};
 use crate::crowd::error::{MAX_RADIUS, MIN_RADIUS};
 use crate::crowd::geometry::bounds::Bounds;
-use crate::crowd::geometry::lanes::{LANES, set_lanes};
+use crate::crowd::geometry::lanes::{Bits, LANES, Mask, Vectors, set_lanes};
 use crate::crowd::geometry::patches::PatchSide;
 
 const SAMPLE_SIZE: usize = 512;
@@ -35,6 +36,10 @@ pub struct Layout {
     pub axis: usize,
     /// The coordinate at which each band but the first begins.
     limits: [f32; BANDS - 1],
+    /// The sheet of each limit. A band covers one sheet after the other, because a strip through all
+    /// storeys would have a long edge on each.
+    #[serde(default)]
+    sheets: [u32; BANDS - 1],
     pub usual_radius: f32,
     /// An agent in a band may need this many substeps for a turn at 60 steps a second.
     substeps: u32,
@@ -48,6 +53,7 @@ impl Default for Layout {
             // Bodies are sorted by rows, so the edge of a band along a row is quick to find.
             axis: 1,
             limits: Default::default(),
+            sheets: Default::default(),
             usual_radius: MIN_RADIUS,
             substeps: 1,
             corners: Default::default(),
@@ -56,13 +62,40 @@ impl Default for Layout {
 }
 
 impl Layout {
-    /// Returns the coordinates at which a band begins and ends.
-    pub fn span(&self, band: usize) -> [f32; 2] {
-        let limit = |index: usize| self.limits.get(index).copied();
+    /// Returns the sheets and the coordinates at which a band begins and ends.
+    fn ends(&self, band: usize) -> [(u32, f32); 2] {
+        let limit = |index: usize| Some((*self.sheets.get(index)?, self.limits[index]));
         [
-            limit(band.wrapping_sub(1)).unwrap_or(f32::NEG_INFINITY),
-            limit(band).unwrap_or(f32::INFINITY),
+            limit(band.wrapping_sub(1)).unwrap_or((0, f32::NEG_INFINITY)),
+            limit(band).unwrap_or((u32::MAX, f32::INFINITY)),
         ]
+    }
+
+    /// Returns the ground that a band covers on `sheet`, if it has any there.
+    #[inline]
+    pub fn area(&self, band: usize, sheet: u32) -> Option<Bounds> {
+        let [(first, start), (last, end)] = self.ends(band);
+        let mut area = Bounds::between(Vec2::NEG_INFINITY, Vec2::INFINITY);
+        if sheet == first {
+            area.min[self.axis] = start;
+        }
+        if sheet == last {
+            area.max[self.axis] = end;
+        }
+        (first..=last).contains(&sheet).then_some(area)
+    }
+
+    /// Returns which of eight bodies are on the ground of a band.
+    #[inline(always)]
+    pub fn who_is_in<S: Simd>(&self, band: usize, position: Vectors<S>, sheet: Bits<S>) -> Mask<S> {
+        let along = if self.axis == 0 {
+            position.x
+        } else {
+            position.y
+        };
+        let [(first, start), (last, end)] = self.ends(band);
+        (sheet.simd_gt(first) | (sheet.simd_eq(first) & along.simd_ge(start)))
+            & (sheet.simd_lt(last) | (sheet.simd_eq(last) & along.simd_lt(end)))
     }
 
     pub fn side(&self) -> PatchSide {
@@ -89,7 +122,7 @@ impl Layout {
 
     pub fn is_in_range(&self) -> bool {
         self.axis < 2
-            && self.limits.is_sorted()
+            && self.sheets.iter().zip(self.limits).is_sorted()
             && (MIN_RADIUS..=MAX_RADIUS).contains(&self.usual_radius)
             && (1..=MAX_SUBSTEPS).contains(&self.substeps)
             && self.corners.into_iter().all(is_in_reach)
@@ -131,20 +164,25 @@ impl Layout {
     /// Moves the limits so that each band has the same share of `sample`.
     fn balance(&mut self, sample: &mut [Sample]) {
         let (axis, count) = (self.axis, sample.len());
-        sample.sort_unstable_by(|a, b| a.position[axis].total_cmp(&b.position[axis]));
-        for (index, limit) in self.limits.iter_mut().enumerate() {
-            let wanted = count * (index + 1) / BANDS;
-            let present = sample.partition_point(|body| body.position[axis] < *limit);
-            if present.abs_diff(wanted) as f32 > count as f32 * MAX_IMBALANCE {
-                *limit = sample[wanted].position[axis];
+        let place = |body: &Sample| (body.sheet, body.position[axis]);
+        let order = |a: &(u32, f32), b: &(u32, f32)| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1));
+        sample.sort_unstable_by(|a, b| order(&place(a), &place(b)));
+        let mut limits: [_; BANDS - 1] = std::array::from_fn(|index| {
+            let (limit, wanted) = (self.ends(index)[1], count * (index + 1) / BANDS);
+            let present = sample.partition_point(|body| place(body) < limit);
+            match present.abs_diff(wanted) as f32 > count as f32 * MAX_IMBALANCE {
+                true => place(&sample[wanted]),
+                false => limit,
             }
-        }
-        self.limits.sort_unstable_by(f32::total_cmp);
+        });
+        limits.sort_unstable_by(order);
+        (self.sheets, self.limits) = (limits.map(|own| own.0), limits.map(|own| own.1));
     }
 }
 
 pub struct Sample {
     position: Vec2,
+    sheet: u32,
     radius: f32,
     /// The speed is in radii per second.
     speed: f32,
@@ -166,6 +204,7 @@ fn take_sample(bodies: &Bodies, interval: usize, sample: &mut Vec<Sample>) {
                 let body = bodies.get(set.place(block * LANES + lane));
                 sample.push(Sample {
                     position: body.position,
+                    sheet: body.sheet,
                     radius: body.radius,
                     speed: body.attributes.speed / body.radius,
                     is_in_band: set.is_band(),

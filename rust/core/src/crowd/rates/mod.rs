@@ -16,6 +16,8 @@ pub mod near;
 pub mod regrouping;
 pub mod substeps;
 
+mod storeys;
+
 use serde::{Deserialize, Serialize};
 
 use super::bodies::BodySet;

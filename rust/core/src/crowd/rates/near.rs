@@ -7,14 +7,16 @@ use glam::{IVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
 use super::ReducedRate;
+use super::storeys::{self, Seams};
 use crate::bits::mix;
 use crate::crowd::World;
 use crate::crowd::bodies::BodySet;
-use crate::crowd::bodies::list::BodyList;
+use crate::crowd::bodies::list::{BodyList, Owners};
 use crate::crowd::bodies::sets::ACTIVE_SETS;
 use crate::crowd::geometry::bounds::Bounds;
-use crate::crowd::geometry::lanes::{lane_groups, load};
+use crate::crowd::geometry::lanes::{Ints, Mask, lane_groups, load};
 use crate::crowd::geometry::patches::{PatchSet, PatchSide};
+use crate::crowd::ground::terrain::{Elevation, Terrain};
 use crate::crowd::routing::roles::Roles;
 
 /// Enemies are looked for once in this many steps.
@@ -26,18 +28,39 @@ const MAX_PATCHES: f32 = 256.0;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct NearGround {
-    pub patches: PatchSet,
+    /// These patches are near on every storey.
+    patches: PatchSet,
+    /// For each sheet, these are the further patches that are near on it.
+    #[serde(default)]
+    on_sheets: Vec<PatchSet>,
     /// A hash of the distance and of the patches of the targets and observers.
     fingerprint: u64,
     /// Enemies are looked for in this many further steps, because some have just appeared.
     extra_searches: u8,
 }
 
+impl NearGround {
+    /// Returns which of `lanes` are on near ground, for bodies that are in `patches`.
+    #[inline(always)]
+    pub fn who_is_on_it<S: Simd>(
+        &self,
+        patches: [Ints<S>; 2],
+        owners: &Owners,
+        lanes: Mask<S>,
+    ) -> Mask<S> {
+        let everywhere = self.patches.contains_lanes(patches, lanes);
+        everywhere | storeys::who_is_in(&self.on_sheets, patches, owners, lanes & !everywhere)
+    }
+}
+
 /// Working memory for finding the near ground.
 #[derive(Default)]
 pub struct NearScratch {
-    centers: Vec<IVec2>,
-    earlier: PatchSet,
+    /// Each target and observer has a patch. Unless it counts on every storey, it also has a sheet
+    /// and the height of its floor.
+    centers: Vec<([i32; 2], Option<u32>, f32)>,
+    earlier: NearGround,
+    pub(super) seams: Seams,
     /// For each active set and then each team, the coarse squares that hold its agents.
     occupied: [Vec<PatchSet>; ACTIVE_SETS],
     /// The coarse squares near one team, before and after they are grown.
@@ -68,14 +91,25 @@ impl World {
             return false;
         }
         let mut scratch = std::mem::take(&mut self.scratch.near);
-        let targets = crowds().flat_map(|crowd| crowd.targets_and_chased_nodes());
-        let centers = targets.map(|target| target.center).chain(observers);
+        let ground = self.ground.as_ref();
+        scratch.seams.update(ground, side);
+        let storeys = ground.filter(|ground| ground.has_sheets() && reach <= storeys::MAX_REACH);
         scratch.centers.clear();
-        (scratch.centers).extend(centers.map(|center| side.patch_at(center)));
-        scratch
-            .centers
-            .sort_unstable_by_key(|center| center.to_array());
-        scratch.centers.dedup();
+        for crowd in crowds() {
+            let terrain = Terrain::of(storeys, crowd.settings.elevation);
+            for target in crowd.raised_targets().chain(crowd.squads.chased_targets()) {
+                let (point, sheet) = (target.flat.center, terrain.sheet_at(target.center()));
+                let height = Terrain::of(storeys, Elevation::default()).height_at(point, sheet);
+                (scratch.centers).push((
+                    side.patch_at(point).into(),
+                    storeys.map(|_| sheet),
+                    height,
+                ));
+            }
+        }
+        (scratch.centers).extend(observers.map(|point| (side.patch_at(point).into(), None, 0.0)));
+        (scratch.centers).sort_by_key(|&(patch, sheet, _)| (patch, sheet));
+        (scratch.centers).dedup_by_key(|&mut (patch, sheet, _)| (patch, sheet));
 
         // The second search finds the sleepers that the new enemies have woken.
         let searches = &mut reduced.near.extra_searches;
@@ -91,20 +125,44 @@ impl World {
         };
         let enemy_round = has_enemies.then_some(u64::from(reduced.steps - since) + 1);
         let sizes = bytemuck::cast([reach, side.0]);
-        let words = scratch.centers.iter().map(|&center| bytemuck::cast(center));
-        let fingerprint = (words.chain([sizes]).chain(enemy_round))
+        let words = (scratch.centers.iter()).map(|&(patch, sheet, _)| {
+            bytemuck::cast::<_, u64>(patch) ^ sheet.map_or(0, |sheet| mix(u64::from(sheet) + 1))
+        });
+        let sheets = storeys.map(|ground| ground.plain().grid.sheets_hash());
+        let fingerprint = (words.chain([sizes]).chain(enemy_round).chain(sheets))
             .fold(1, |hash, word: u64| mix(hash ^ word).wrapping_add(1));
         let near = &mut reduced.near;
         if std::mem::replace(&mut near.fingerprint, fingerprint) != fingerprint {
-            std::mem::swap(&mut near.patches, &mut scratch.earlier);
-            near.patches.clear();
-            for &center in &scratch.centers {
-                add_disc(&mut near.patches, center, reach);
+            std::mem::swap(&mut near.patches, &mut scratch.earlier.patches);
+            std::mem::swap(&mut near.on_sheets, &mut scratch.earlier.on_sheets);
+            let count = storeys.map_or(0, |ground| ground.plain().grid.sheets().count());
+            near.on_sheets.resize_with(count, PatchSet::default);
+            (near.on_sheets.iter_mut().chain([&mut near.patches])).for_each(PatchSet::clear);
+            let mut has_covered = false;
+            for &(patch, sheet, height) in &scratch.centers {
+                let (patch, sets) = (patch.into(), &mut near.on_sheets);
+                match storeys.zip(sheet) {
+                    Some((ground, sheet)) => {
+                        let both = (&mut near.patches, &mut sets[..]);
+                        if storeys::add_uncovered(
+                            both,
+                            ground.plain(),
+                            side,
+                            (patch, height),
+                            reach,
+                        ) {
+                            (scratch.seams).add_reachable(sets, patch, sheet as usize, reach);
+                            has_covered = true;
+                        }
+                    }
+                    None => near.patches.insert_disc(patch, reach),
+                }
             }
+            near.on_sheets.retain(|_| has_covered);
             if has_enemies {
                 self.add_ground_near_enemies(&mut near.patches, side, enemy_reach, &mut scratch);
             }
-            self.clear_new_patches(&near.patches, side, &mut scratch);
+            self.clear_new_patches(near, side, &mut scratch);
         }
         self.scratch.near = scratch;
         true
@@ -147,37 +205,36 @@ impl World {
 
     /// Moves the bodies of the bands off the patches that have become near. Bodies in the middle of
     /// the near ground look for no ghosts, and would not collide with them.
-    fn clear_new_patches(&mut self, near: &PatchSet, side: PatchSide, scratch: &mut NearScratch) {
-        let (bodies, places) = (&self.state.bodies, &mut scratch.places);
-        for patch in near.missing_from(&scratch.earlier) {
-            let corner = patch.as_vec2() * side.0;
-            let area = Bounds::between(corner, corner + side.0);
-            for (set, index) in self.broadphase.in_use().filter(|(set, _)| set.is_band()) {
-                index.visit_area(area, |index| {
-                    let place = set.place(index);
-                    if bodies.is_occupied(place) && side.patch_at(bodies.position(place)) == patch {
-                        places.push(place);
-                    }
-                });
+    fn clear_new_patches(&mut self, near: &NearGround, side: PatchSide, scratch: &mut NearScratch) {
+        let (bodies, places, none) = (&self.state.bodies, &mut scratch.places, PatchSet::default());
+        let on_sheets = near.on_sheets.iter().zip(0..).map(|(now, sheet)| {
+            let earlier = scratch.earlier.on_sheets.get(sheet as usize);
+            (now, earlier.unwrap_or(&none), Some(sheet))
+        });
+        for (now, earlier, sheet) in
+            on_sheets.chain([(&near.patches, &scratch.earlier.patches, None)])
+        {
+            for patch in now.missing_from(earlier) {
+                let corner = patch.as_vec2() * side.0;
+                let area = Bounds::between(corner, corner + side.0);
+                for (set, index) in self.broadphase.in_use().filter(|(set, _)| set.is_band()) {
+                    index.visit_area(area, |index| {
+                        let place = set.place(index);
+                        if bodies.is_occupied(place)
+                            && side.patch_at(bodies.position(place)) == patch
+                            && sheet.is_none_or(|sheet| sheet == bodies.sheet(place))
+                        {
+                            places.push(place);
+                        }
+                    });
+                }
             }
         }
         places.sort_unstable();
+        places.dedup();
         for place in places.drain(..) {
             self.move_to_set(place, BodySet::FULL_RATE);
         }
-    }
-}
-
-/// Adds the patches that have a point within `reach` patches of some point of the patch `center`.
-fn add_disc(near: &mut PatchSet, center: IVec2, reach: f32) {
-    let rows = reach as i32 + 1;
-    for row in -rows..=rows {
-        let gap = (row.abs() - 1).max(0) as f32;
-        let columns = (reach * reach - gap * gap).sqrt() as i32 + 1;
-        near.insert_area([
-            center + IVec2::new(-columns, row),
-            center + IVec2::new(columns, row),
-        ]);
     }
 }
 

@@ -76,18 +76,13 @@ impl Membership<'_> {
         block: usize,
     ) -> Mask<S> {
         let (layout, owners) = (&reduced.layout, &bodies.owners[block]);
-        let (position, [start, end]) = (
-            bodies.positions.block(simd, block),
-            layout.span(reduced.turn()),
+        let position = bodies.positions.block(simd, block);
+        let (radius, sheet) = (
+            load(simd, &bodies.radii.0[block]),
+            Bits::load_array(simd, owners.sheets()),
         );
-        let along = if layout.axis == 0 {
-            position.x
-        } else {
-            position.y
-        };
-        let radius = load(simd, &bodies.radii.0[block]);
-        let mut lanes = along.simd_ge(start) & along.simd_lt(end) & radius.simd_gt(0.0);
-        lanes &= !(reduced.near.patches).contains_lanes(layout.side().patches_at(position), lanes);
+        let mut lanes = layout.who_is_in(reduced.turn(), position, sheet) & radius.simd_gt(0.0);
+        lanes &= !(reduced.near).who_is_on_it(layout.side().patches_at(position), owners, lanes);
         if !lanes.any_true() {
             return lanes;
         }

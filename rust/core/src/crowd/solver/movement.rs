@@ -33,7 +33,7 @@ const THROTTLE_FALL: f32 = 3.0;
 /// An agent stops walking when it presses this many radii into a body ahead of it.
 const FULLY_BLOCKED: f32 = 0.4;
 /// A long stride presses deeper before the agent notices, so it has to stop sooner.
-const FULLY_BLOCKED_IN_LONG_SUBSTEP: f32 = 0.14;
+const FULLY_BLOCKED_IN_LONG_SUBSTEP: f32 = 0.12;
 /// Moves shorter than this fraction of a full stride are dropped, which brings a pack to rest.
 const DEAD_ZONE: f32 = 0.2;
 /// In a long substep, a pack has this share of that dead zone. More would leave deep overlaps.
