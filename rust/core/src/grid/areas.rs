@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use glam::IVec2;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::Grid;
 use super::moves::{Directions, STEPS, each, has};
@@ -97,6 +98,9 @@ impl Areas {
     /// therefore bounded by the size of the smaller parts, or by the detour round the wall.
     fn close(&mut self, index: usize) -> usize {
         let old = std::mem::replace(&mut self.labels[index], WALL);
+        if self.is_bypassed(index) {
+            return 1;
+        }
         let first_new = self.parents.len() as u32;
         let mut floods = Vec::new();
         for side in self.touching(index) {
@@ -132,7 +136,21 @@ impl Areas {
         visited
     }
 
-    fn touching(&self, index: usize) -> Vec<usize> {
+    /// Returns whether the open sides of a cell connect around its corners. Most new walls are like that,
+    /// and need no flood fill. It is known only for four directions.
+    fn is_bypassed(&self, index: usize) -> bool {
+        let &[a, b, c, d] = &self.offsets[..] else {
+            return false;
+        };
+        let is_open = |offset: isize| self.labels[index.wrapping_add_signed(offset)] != WALL;
+        let pairs = [(a, b), (a, c), (a, d), (b, c), (b, d), (c, d)];
+        let is_corner = |&(one, other): &(isize, isize)| {
+            one + other != 0 && is_open(one) && is_open(other) && is_open(one + other)
+        };
+        pairs.into_iter().filter(is_corner).count() + 1 >= self.touching(index).len()
+    }
+
+    fn touching(&self, index: usize) -> SmallVec<[usize; 8]> {
         let cells = self.offsets.iter().map(|by| index.wrapping_add_signed(*by));
         cells.filter(|cell| self.labels[*cell] != WALL).collect()
     }

@@ -49,7 +49,7 @@ use layers::SpecialCells;
 pub use layers::{ALL_LAYERS, SEE_THROUGH};
 use links::Links;
 pub use moves::DiagonalMode;
-pub(crate) use outlines::{Access, Footing, Outline, Segment, take_connected};
+pub(crate) use outlines::{Access, Footing, Outline, Segment, clear_samples, take_connected};
 pub use patch::GridMirror;
 pub(crate) use patch::{GridPatch, GridVersion};
 pub use projection::Projection;

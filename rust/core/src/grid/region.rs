@@ -152,6 +152,16 @@ impl Region {
 }
 
 /// Returns the cells of a rectangle of size `extent` that starts at `first`, row by row.
+#[inline]
 pub(crate) fn block(first: IVec2, extent: IVec2) -> impl Iterator<Item = IVec2> + Clone {
-    (0..extent.y).flat_map(move |y| (0..extent.x).map(move |x| first + IVec2::new(x, y)))
+    // This is faster than flattening two ranges, which is not compiled to a plain loop.
+    let mut next = IVec2::ZERO;
+    std::iter::from_fn(move || {
+        let cell = next.cmplt(extent).all().then(|| first + next)?;
+        next.x += 1;
+        if next.x == extent.x {
+            next = IVec2::new(0, next.y + 1);
+        }
+        Some(cell)
+    })
 }

@@ -7,7 +7,7 @@
 use glam::Vec2;
 use smallvec::SmallVec;
 
-use crate::grid::{Segment, take_connected};
+use crate::grid::{Segment, clear_samples, take_connected};
 
 /// Each side of a cell is divided into this many steps, with a sample at both ends of each.
 pub const STEPS: usize = 16;
@@ -39,12 +39,21 @@ impl FreeSpace {
         // With this distance, the line between two free samples is free as well.
         let distance = Vec2::new(radius * STEPS as f32, 0.5).length();
         let mut rows = [WHOLE_SIDE; STEPS + 1];
-        for barrier in &barriers {
-            (barrier.map(|end| end * STEPS as f32)).clear_samples(distance, &mut rows);
-        }
+        let in_samples = barriers
+            .iter()
+            .map(|barrier| barrier.map(|end| end * STEPS as f32));
+        clear_samples(in_samples, distance, &mut rows);
         let describe = |rows: [u32; STEPS + 1]| {
             let column = |x: usize| rows.iter().rfold(0, |bits, row| bits << 1 | (row >> x & 1));
             let sides = [column(0), column(STEPS), rows[0], rows[STEPS]];
+            let used_rows = rows
+                .iter()
+                .rfold(0, |bits, &row| bits << 1 | u32::from(row != 0));
+            let y = middle_bit(used_rows);
+            let point = Vec2::new(middle_bit(rows[y as usize]) as f32, y as f32) / STEPS as f32;
+            (sides != [0; 4] && is_floor(point)).then_some((rows, sides, point))
+        };
+        let rank = |(rows, sides, point): &([u32; STEPS + 1], [u32; 4], Vec2)| {
             let runs: u32 = sides
                 .iter()
                 .map(|side| (side & !(side << 1)).count_ones())
@@ -54,25 +63,15 @@ impl FreeSpace {
                 .map(|row| (row & 1) + (row >> STEPS))
                 .sum();
             let samples: u32 = rows.iter().map(|row| row.count_ones()).sum();
-            let used_rows = rows
-                .iter()
-                .rfold(0, |bits, &row| bits << 1 | u32::from(row != 0));
-            let y = middle_bit(used_rows);
-            let point = Vec2::new(middle_bit(rows[y as usize]) as f32, y as f32) / STEPS as f32;
-            (runs > 0 && is_floor(point)).then(|| {
-                (
-                    (
-                        (runs - corners).max(1),
-                        is_in_passage(&barriers, point, radius),
-                        samples,
-                    ),
-                    sides,
-                    point,
-                )
-            })
+            (
+                (runs - corners).max(1),
+                is_in_passage(&barriers, *point, radius),
+                samples,
+            )
         };
+        // Most cells have only one place, which needs no rank.
         let places = std::iter::from_fn(|| take_connected(&mut rows)).filter_map(describe);
-        let Some((_, sides, inner_point)) = places.max_by_key(|&(rank, ..)| rank) else {
+        let Some((_, sides, inner_point)) = places.max_by(|a, b| rank(a).cmp(&rank(b))) else {
             return Self {
                 sides: [0; 4],
                 inner_point: CENTRE,

@@ -54,6 +54,20 @@ pub fn mark_solid_neighbours(grid: &Grid, cells: Range<usize>, walls: &mut [u8])
     }
 }
 
+/// Sets the bit for `cell` in each of its neighbours, after that cell has been opened or closed.
+#[inline]
+pub fn mark_one_solid(grid: &Grid, cell: IVec2, walls: &mut [u8]) {
+    let (sheet, is_solid) = (
+        grid.sheet_region(grid.sheets().sheet_of(cell.y)),
+        grid.is_solid(cell),
+    );
+    for (bit, beside) in AROUND.into_iter().map(|offset| cell - offset).enumerate() {
+        if let Some(index) = grid.index(beside).filter(|_| sheet.contains(beside)) {
+            walls[index] = walls[index] & !(1 << bit) | u8::from(is_solid) << bit;
+        }
+    }
+}
+
 /// Adds the bits for each side of a cell that leads to an open cell and has no gate. Such a wall also
 /// closes the corners at both of its ends, for all four cells that meet there.
 #[inline]

@@ -136,12 +136,20 @@ impl<'a> RoundView<'a> {
             };
             near.clear();
             if !matches!(footing, Footing::None) {
-                let own = barriers
+                let (offset, reach) = (
+                    (cell - first).as_vec2(),
+                    self.radius + MARGIN + HALF_DIAGONAL,
+                );
+                for barrier in barriers
                     .iter()
-                    .map(|barrier| barrier.map(|end| end - (cell - first).as_vec2()));
-                near.extend(own.filter(|barrier| {
-                    barrier.is_within(self.radius + MARGIN + HALF_DIAGONAL, CENTRE)
-                }));
+                    .map(|barrier| barrier.map(|end| end - offset))
+                {
+                    if barrier.may_touch(Segment::new(CENTRE, CENTRE), reach)
+                        && barrier.is_within(reach, CENTRE)
+                    {
+                        near.push(barrier);
+                    }
+                }
             }
             for part in block(IVec2::ZERO, IVec2::splat(split)) {
                 let is_floor = |point: Vec2| match footing {

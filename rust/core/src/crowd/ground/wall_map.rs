@@ -14,7 +14,7 @@ use glam::{Affine2, DVec2, IVec2, Vec2};
 
 use super::free_space::FreeSpace;
 use super::links::Links;
-use super::neighbours::{AROUND, gate, mark_solid_neighbours, mark_thin_walls};
+use super::neighbours::{AROUND, gate, mark_one_solid, mark_solid_neighbours, mark_thin_walls};
 use crate::crowd::geometry::bounds::Bounds;
 use crate::crowd::geometry::lanes::{Ints, Vectors};
 use crate::grid::{
@@ -111,7 +111,10 @@ impl WallMap {
         if self.grid.solids()[index] == was_solid {
             return None;
         }
-        self.update_wall_bits(Region::of_cell(cell));
+        match self.radius {
+            Some(_) => self.update_wall_bits(Region::of_cell(cell)),
+            None => mark_one_solid(&self.grid, cell, &mut self.walls),
+        }
         self.nearest_open.take();
         if let Some(areas) = self.areas.get_mut() {
             areas.set(index, !was_solid);

@@ -1,12 +1,12 @@
 //! Turns the floors of a level, once they are divided among sheets, into a grid.
 
-use std::collections::VecDeque;
 use std::ops::Range;
 
 use glam::IVec2;
 
 use super::doors::open_doors;
-use super::floors::{Floor, Floors, PreviousGrid, SIDES};
+use super::floors::{Floor, Floors, PreviousGrid};
+use super::grounds::Grounds;
 use super::partition::Partition;
 use super::parts::PartialFloor;
 use super::rules::WalkLimits;
@@ -37,7 +37,17 @@ impl Assembly<'_> {
     pub fn build(&self) -> Result<Grid, GridError> {
         let mut grid = Grid::with_sheets(self.region, &self.upper_rows(), self.limits.headroom)?;
         grid.add_heights();
-        (0..grid.sheets().count()).for_each(|sheet| self.fill_sheet(&mut grid, sheet));
+        let mut cells_of = vec![Vec::new(); grid.sheets().count()];
+        for cell in self.floors.cells() {
+            for floor in self.floors.of(cell) {
+                set_bits(self.partition.holders[floor])
+                    .for_each(|sheet| cells_of[sheet].push((cell, floor)));
+            }
+        }
+        let mut grounds = Grounds::new(self.floors.size);
+        for (sheet, floors) in cells_of.iter().enumerate() {
+            self.fill_sheet(&mut grid, sheet, floors, &mut grounds);
+        }
         if !std::ptr::eq(self.solids, self.opaque) {
             self.mark_see_through_walls(&mut grid);
         }
@@ -69,43 +79,50 @@ impl Assembly<'_> {
         rows
     }
 
-    fn fill_sheet(&self, grid: &mut Grid, sheet: usize) {
+    /// `held` has the cell and the index of each floor that the sheet holds, in the order of the cells.
+    fn fill_sheet(
+        &self,
+        grid: &mut Grid,
+        sheet: usize,
+        held: &[(usize, usize)],
+        grounds: &mut Grounds,
+    ) {
         let (
             floors,
             Partition {
                 owners, holders, ..
             },
         ) = (self.floors, self.partition);
-        let covered = self.region.within_rows(grid.sheets().rows(sheet));
-        let first_cell = ((covered.origin().y - self.region.origin().y) * floors.size.x) as usize;
-        let count = covered.size().element_product() as usize;
         let floor_in = |cell: usize| {
             floors
                 .of(cell)
                 .find(|&floor| holders[floor] >> sheet & 1 == 1)
         };
-        let mut grounds = Vec::from_iter(
-            (first_cell..first_cell + count)
-                .map(|cell| floor_in(cell).map(|floor| (floors.list[floor].height, 0))),
+        let ledges = if sheet == 0 { self.ledges } else { &[] };
+        let mut starts = Vec::from_iter(
+            held.iter()
+                .map(|&(cell, floor)| (cell, floors.list[floor].height)),
         );
-        for &(cell, floor) in self.ledges.iter().filter(|_| sheet == 0) {
-            grounds[cell].get_or_insert((floor.height, 0));
-        }
-        spread_grounds(
-            &mut grounds,
-            covered.size(),
-            if sheet == 0 { u32::MAX } else { THICKEST_WALL },
-        );
+        starts.extend(ledges.iter().map(|&(cell, floor)| (cell, floor.height)));
+        starts.sort_by_key(|&(cell, _)| cell);
+        grounds.spread(&starts, if sheet == 0 { u32::MAX } else { THICKEST_WALL });
 
+        // An upper sheet is mostly empty, so only the cells near its floors are visited.
+        if sheet > 0 {
+            grid.fill_with_abyss(grid.sheet_region(sheet));
+        }
         let shift = grid.sheets().shift(sheet);
-        for ((cell, ground), at) in (first_cell..).zip(grounds).zip(covered.cells()) {
-            let (top, owner) = match (floor_in(cell), ground) {
-                (Some(floor), _) => (
+        let mut fill = |at: IVec2, ground: f32| {
+            let (cell, at) = (
+                (at.y * floors.size.x + at.x) as usize,
+                self.region.origin() + at,
+            );
+            let (top, owner) = match floor_in(cell) {
+                Some(floor) => (
                     self.top_over(grid, sheet, at, &floors.list[floor]),
                     Owner::new(owners[floor].into(), !holders[floor].is_power_of_two()),
                 ),
-                (None, None) if sheet > 0 => (CellHeight::ABYSS, Owner::NONE),
-                (None, ground) => self.wall(grid, sheet, at, ground.unwrap_or_default().0),
+                None => self.wall(grid, sheet, at, ground),
             };
             let index = grid.index_unchecked(at + shift);
             grid.solid[index] = top != CellHeight::UNLIMITED;
@@ -113,16 +130,16 @@ impl Assembly<'_> {
             grid.store_height(
                 index,
                 CellHeight {
-                    ground: limited(ground.unwrap_or_default().0),
+                    ground: limited(ground),
                     top: limited(top),
                 },
             );
+        };
+        match sheet {
+            0 => block(IVec2::ZERO, floors.size).for_each(|at| fill(at, grounds.at(at))),
+            _ => grounds.reached().for_each(|at| fill(at, grounds.at(at))),
         }
-        for &(cell, floor) in self
-            .ledges
-            .iter()
-            .filter(|&&(cell, _)| sheet == 0 && floor_in(cell).is_none())
-        {
+        for &(cell, floor) in ledges.iter().filter(|&&(cell, _)| floor_in(cell).is_none()) {
             let index = grid.index_unchecked(self.region.origin() + floors.position(cell));
             grid.store_height(
                 index,
@@ -283,32 +300,4 @@ fn top_of(spans: &[Span], limits: &WalkLimits) -> f32 {
         .find(|pair| pair[1].low - pair[0].high >= limits.headroom);
     let top = gap.map(|pair| pair[0]).or(spans.last().copied());
     top.map_or(CellHeight::ABYSS, |span| span.high)
-}
-
-/// Gives each cell within `reach` of a floor the height of the nearest floor, in case a script opens
-/// it. Each entry is a height and the distance to the floor that it came from.
-fn spread_grounds(grounds: &mut [Option<(f32, u32)>], size: IVec2, reach: u32) {
-    let index = |at: IVec2| {
-        at.as_uvec2()
-            .cmplt(size.as_uvec2())
-            .all()
-            .then(|| (at.y * size.x + at.x) as usize)
-    };
-    let is_wall = |at| index(at).is_some_and(|cell| grounds[cell].is_none());
-    let is_rim = |&at: &IVec2| !is_wall(at) && SIDES.iter().any(|&side| is_wall(at + side));
-    let mut queue = VecDeque::from_iter(block(IVec2::ZERO, size).filter(is_rim));
-    while let Some(at) = queue.pop_front() {
-        let Some((height, distance)) = index(at)
-            .and_then(|cell| grounds[cell])
-            .filter(|own| own.1 < reach)
-        else {
-            continue;
-        };
-        for next in SIDES.map(|side| at + side) {
-            if let Some(ground @ None) = index(next).map(|cell| &mut grounds[cell]) {
-                *ground = Some((height, distance + 1));
-                queue.push_back(next);
-            }
-        }
-    }
 }

@@ -9,7 +9,7 @@ use glam::{IVec2, Vec4};
 
 use super::facet::{Facet, rows_of};
 use super::floors::{Floor, Floors};
-use super::partial_floors::Candidate;
+use super::partial_floors::{Candidate, MeasuredFace};
 use super::parts::PartialFloor;
 use super::polygon::within;
 use super::rules::WalkLimits;
@@ -47,7 +47,7 @@ struct Fragment {
 
 #[derive(Default)]
 struct CellColumn<'a> {
-    faces: Vec<&'a Face>,
+    faces: Vec<MeasuredFace<'a>>,
     /// The height of the ground that is assumed here, if any.
     support: Option<f32>,
     fragments: Vec<Fragment>,
@@ -111,13 +111,12 @@ fn rasterise_band(
     let mut active = Vec::new();
     let mut columns = Vec::from_iter(all_columns.clone().map(|_| CellColumn::default()));
     for (row, starting) in all_rows.zip(waiting) {
-        active.extend(
-            starting
-                .into_iter()
-                .map(|face| (Facet::new(&face.corners), face)),
-        );
-        active.retain(|(facet, face)| {
-            rasterise_row(facet, face, row, &mut columns, &all_columns, limits);
+        active.extend(starting.into_iter().map(|face| {
+            let facet = Facet::new(&face.corners);
+            (MeasuredFace::new(face, &facet, limits), facet)
+        }));
+        active.retain(|(face, facet)| {
+            rasterise_row(facet, *face, row, &mut columns, &all_columns, limits);
             facet.rows.end > row + 1
         });
         for (column, x) in columns.iter_mut().zip(first.x..) {
@@ -146,19 +145,13 @@ fn rasterise_band(
 #[inline]
 fn rasterise_row<'a>(
     facet: &Facet,
-    face: &'a Face,
+    face: MeasuredFace<'a>,
     row: i32,
     columns: &mut [CellColumn<'a>],
     all: &Range<i32>,
     limits: &WalkLimits,
 ) {
-    let surface = face.surface;
-    let normal = if surface == Surface::TwoSided {
-        facet.normal.abs()
-    } else {
-        facet.normal
-    };
-    let (strip, is_walkable) = (facet.in_row(row), limits.is_walkable(normal));
+    let (strip, surface, is_walkable) = (facet.in_row(row), face.face.surface, face.is_floor);
     for x in within(&strip.cells, all) {
         let ((low, high), column) = (strip.heights_in(x), &mut columns[(x - all.start) as usize]);
         column.faces.push(face);

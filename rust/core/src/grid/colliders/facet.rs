@@ -25,8 +25,8 @@ pub struct Facet {
     pub normal: Vec3,
     pub rows: Range<i32>,
     /// The height range of the whole triangle.
-    lowest: f32,
-    highest: f32,
+    pub lowest: f32,
+    pub highest: f32,
     /// The rise per cell along X and along Z.
     slope: [f32; 2],
 }

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use glam::{Affine2, IVec2, Vec2, Vec3};
+use glam::{Affine2, IVec2, Vec2, Vec3, Vec3A};
 
 use super::doors::open_doors;
 use super::floors::{Floor, PreviousGrid};
 use super::footprint::{Footprint, bounding_corners};
 use super::parts::{Neighbour, PartialFloor, PartialIndex, Parts};
-use super::polygon::{MARGIN, cells_along, centres_in, clip, interval_of, within};
+use super::polygon::{MARGIN, MAX_CORNERS, cells_along, centres_in, clip, interval_of, within};
 use super::tracing::{edges_of, part_in_cell, sides_of, signed_area};
 use super::{ColliderError, Shape2d};
 use crate::grid::{Grid, Outline, Region, SEE_THROUGH, Segment};
@@ -198,14 +198,15 @@ fn visit_edges(polygon: &[Vec2], region: Region, mut visit: impl FnMut(Segment, 
         let inward = side.along().perp() * turn;
         let rows = cells_along(from.y.min(to.y), from.y.max(to.y), inward.y);
         for y in within(&rows, &region.rows()) {
-            let (mut left, mut right) = (f32::MAX, f32::MIN);
-            clip::<1>(
-                &[from.extend(0.0), to.extend(0.0)],
-                interval_of(y, &rows),
-                |point| {
-                    (left, right) = (left.min(point.x), right.max(point.x));
-                },
+            let (ends, mut part) = (
+                [from, to].map(|end| Vec3A::new(end.x, end.y, 0.0)),
+                [Vec3A::ZERO; MAX_CORNERS],
             );
+            let count = clip::<1>(&ends, interval_of(y, &rows), &mut part);
+            let (left, right) = (part[..count].iter())
+                .fold((f32::MAX, f32::MIN), |(left, right), point| {
+                    (left.min(point.x), right.max(point.x))
+                });
             visit(
                 side,
                 within(&cells_along(left, right, inward.x), &columns_of(region)),

@@ -24,6 +24,7 @@ mod facet;
 mod flat;
 mod floors;
 mod footprint;
+mod grounds;
 mod ledges;
 mod partial_floors;
 mod partition;

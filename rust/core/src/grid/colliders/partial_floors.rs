@@ -3,20 +3,47 @@
 use glam::{IVec2, Vec2};
 use smallvec::SmallVec;
 
+use super::facet::Facet;
 use super::floors::Floor;
 use super::parts::PartialFloor;
 use super::rules::WalkLimits;
-use super::shape_3d::{Face, Surface, normal};
+use super::shape_3d::{Face, Surface};
 use super::tracing::{Polygon, edges_of, hull, part_in_cell, sides_of};
 use crate::grid::{Outline, block};
 
 /// A corner of a hull may lie this many cells outside one of its sides.
 const HULL_TOLERANCE: f32 = 0.01;
 
+/// A face, with what tracing asks about it in every cell.
+#[derive(Clone, Copy)]
+pub struct MeasuredFace<'a> {
+    pub face: &'a Face,
+    bottom: f32,
+    top: f32,
+    /// Whether it is flat enough to be a floor or a ceiling.
+    is_flat: bool,
+    /// Whether a body can stand on it.
+    pub is_floor: bool,
+}
+
+impl<'a> MeasuredFace<'a> {
+    #[inline]
+    pub fn new(face: &'a Face, facet: &Facet, limits: &WalkLimits) -> Self {
+        let is_flat = limits.is_walkable(facet.normal.abs());
+        Self {
+            face,
+            bottom: facet.lowest,
+            top: facet.highest,
+            is_flat,
+            is_floor: is_flat && (face.surface == Surface::TwoSided || facet.normal.y > 0.0),
+        }
+    }
+}
+
 /// A surface that could be walked on, in a cell where it is no whole floor.
 pub struct Candidate<'a> {
     /// The faces that touch the cell.
-    pub faces: &'a [&'a Face],
+    pub faces: &'a [MeasuredFace<'a>],
     pub cell: IVec2,
     pub floor: Floor,
     /// Whether it is the ground that is assumed where no shape is, which has no faces.
@@ -31,22 +58,27 @@ impl Candidate<'_> {
     pub fn trace(&self, first: IVec2, limits: &WalkLimits) -> Option<PartialFloor> {
         let Floor { low, high, .. } = self.floor;
         let body = self.floor.room_for_body(limits);
-        let is_flat = |face: &Face| limits.is_walkable(normal(&face.corners).abs());
-        let mut obstacles: SmallVec<[_; 8]> =
-            self.parts_within(body, |face| !is_flat(face)).collect();
+        let (mut obstacles, mut blocks_sight) = (SmallVec::<[Polygon; 8]>::new(), false);
+        let mut add_obstacles = |obstacles: &mut SmallVec<_>, is_flat: bool| {
+            for (polygon, face) in self.parts_within(body, |own| own.is_flat == is_flat) {
+                obstacles.push(polygon);
+                blocks_sight |= face.blocks_sight;
+            }
+        };
+        add_obstacles(&mut obstacles, false);
         let is_aligned = |polygon: &Polygon| sides_of(polygon).all(|side| side.is_on_border());
         if self.is_centre_blocked && obstacles.iter().all(is_aligned) {
             return None;
         }
-        obstacles.extend(self.parts_within(body, is_flat));
+        add_obstacles(&mut obstacles, true);
         let (has_wall, mut samples) = (!obstacles.is_empty(), u64::MAX);
         if !self.is_assumed {
-            let is_floor = |face: &Face| {
-                is_flat(face)
-                    && (face.surface == Surface::TwoSided || normal(&face.corners).y > 0.0)
-            };
-            let parts = self.parts_within((low - limits.slack, high + limits.slack), is_floor);
-            let points: SmallVec<[Vec2; 32]> = parts.flatten().collect();
+            let mut points = SmallVec::<[Vec2; 32]>::new();
+            for (part, _) in self.parts_within((low - limits.slack, high + limits.slack), |own| {
+                own.is_floor
+            }) {
+                points.extend_from_slice(&part);
+            }
             let corners = points
                 .iter()
                 .filter(|point| (*point - 0.5).abs().min_element() >= 0.5);
@@ -84,18 +116,11 @@ impl Candidate<'_> {
             }
         }
         let edges = edges_of(&obstacles).filter(|edges| !edges.is_empty())?;
-        let bottoms = self.faces.iter().map(|face| height_range(face).0);
         let outline = Outline {
             floor: samples,
             edges,
-            ceiling: bottoms
-                .filter(|&bottom| bottom > body.1)
-                .fold(f32::INFINITY, f32::min)
-                .min(self.lowest_overhang(body.1, is_flat)),
-            blocks_sight: self
-                .parts_within(body, |face| face.blocks_sight)
-                .next()
-                .is_some(),
+            ceiling: self.ceiling_above(body.1),
+            blocks_sight,
             is_edited: false,
         };
         Some(PartialFloor::new(
@@ -107,34 +132,25 @@ impl Candidate<'_> {
     }
 
     /// Returns the lowest point above `height` of the faces that could be a ceiling.
-    fn lowest_overhang(&self, height: f32, is_flat: impl Fn(&Face) -> bool) -> f32 {
-        let overhangs = self
-            .faces
-            .iter()
-            .filter(|face| is_flat(face))
-            .map(|face| height_range(face));
-        let reaching = overhangs.filter(|&(_, top)| top > height);
-        reaching.fold(f32::INFINITY, |lowest, (bottom, _)| {
-            lowest.min(bottom.max(height))
+    fn ceiling_above(&self, height: f32) -> f32 {
+        let is_above =
+            |own: &&MeasuredFace| own.bottom > height || (own.is_flat && own.top > height);
+        (self.faces.iter().filter(is_above)).fold(f32::INFINITY, |lowest, own| {
+            lowest.min(own.bottom.max(height))
         })
     }
 
     /// Returns what is in the cell and within `heights` of each face that `counts`.
+    #[inline(always)]
     fn parts_within(
         &self,
         heights: (f32, f32),
-        counts: impl Fn(&Face) -> bool,
-    ) -> impl Iterator<Item = Polygon> {
+        counts: impl Fn(&MeasuredFace) -> bool,
+    ) -> impl Iterator<Item = (Polygon, &Face)> {
         let corner: Vec2 = self.cell.as_vec2();
-        let overlaps = move |(bottom, top): (f32, f32)| bottom < heights.1 && top > heights.0;
         (self.faces.iter())
-            .filter(move |face| overlaps(height_range(face)) && counts(face))
-            .map(move |face| part_in_cell(&face.corners, corner, heights))
-            .filter(|polygon| !polygon.is_empty())
+            .filter(move |own| (own.bottom < heights.1) & (own.top > heights.0) & counts(own))
+            .map(move |own| (part_in_cell(&own.face.corners, corner, heights), own.face))
+            .filter(|(polygon, _)| !polygon.is_empty())
     }
-}
-
-fn height_range(face: &Face) -> (f32, f32) {
-    let [a, b, c] = face.corners.map(|corner| corner.y);
-    (a.min(b).min(c), a.max(b).max(c))
 }

@@ -9,7 +9,7 @@ use glam::{IVec2, Vec2};
 use smallvec::SmallVec;
 
 use super::floors::{Floor, PreviousGrid, SIDES, root_of, unite};
-use crate::grid::{Outline, take_connected};
+use crate::grid::{Outline, clear_samples, take_connected};
 
 /// A sample within this many sample spacings of an edge is not free. It is over a half, so no two
 /// free neighbours have an edge between them.
@@ -190,10 +190,12 @@ impl Parts {
 
 fn parts_of(outline: &Outline) -> SmallVec<[u64; 2]> {
     let mut rows = outline.floor.to_le_bytes().map(u32::from);
-    for edge in &outline.edges {
-        let in_samples = edge.map(|end| end * Outline::SAMPLES as f32 - Vec2::splat(0.5));
-        in_samples.clear_samples(SAMPLE_CLEARANCE, &mut rows);
-    }
+    let in_samples = |end: Vec2| end * Outline::SAMPLES as f32 - Vec2::splat(0.5);
+    clear_samples(
+        outline.edges.iter().map(|edge| edge.map(in_samples)),
+        SAMPLE_CLEARANCE,
+        &mut rows,
+    );
     std::iter::from_fn(move || {
         Some(u64::from_le_bytes(
             take_connected(&mut rows)?.map(|row| row as u8),

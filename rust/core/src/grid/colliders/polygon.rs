@@ -2,12 +2,15 @@
 
 use std::ops::Range;
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3A};
 use smallvec::SmallVec;
 
 /// A shape must reach this far into a cell to touch it, so a shape that ends on a cell border
 /// leaves the next cell free.
 pub const MARGIN: f32 = 1.0 / 256.0;
+
+/// A triangle that is clipped along all three axes has fewer corners than this.
+pub const MAX_CORNERS: usize = 16;
 
 /// A coordinate beyond the reach of any shape.
 const BEYOND: f32 = 1e13;
@@ -58,36 +61,38 @@ pub fn within(cells: &Range<i32>, bounds: &Range<i32>) -> Range<i32> {
     cells.start.max(bounds.start)..cells.end.min(bounds.end)
 }
 
-/// Clips a convex polygon to the range from `low` to `high` on `AXIS`, and calls `visit` with the
-/// corners of the result in order.
+/// Clips a convex polygon to the range from `low` to `high` on `AXIS`. It writes the corners of the
+/// result to `out` in order, and returns their number.
 #[inline(always)]
 pub fn clip<const AXIS: usize>(
-    polygon: &[Vec3],
+    polygon: &[Vec3A],
     (low, high): (f32, f32),
-    mut visit: impl FnMut(Vec3),
-) {
-    let Some(mut from) = polygon.last().copied() else {
-        return;
+    out: &mut [Vec3A; MAX_CORNERS],
+) -> usize {
+    let (mut from, mut count) = (polygon.last().copied().unwrap_or_default(), 0);
+    // A corner is always written, and counts only if it is wanted. A branch would be hard to predict.
+    let mut add = |corner: Vec3A, is_wanted: bool| {
+        out[count % MAX_CORNERS] = corner;
+        count += usize::from(is_wanted);
     };
+    let is_axis = Vec3A::AXES[AXIS].cmpeq(Vec3A::ONE);
     for &to in polygon {
-        let lines = if from[AXIS] < to[AXIS] {
-            [low, high]
-        } else {
-            [high, low]
-        };
-        for line in lines {
-            if (from[AXIS] < line) != (to[AXIS] < line) {
-                let mut point =
-                    from + (to - from) * ((line - from[AXIS]) / (to[AXIS] - from[AXIS]));
-                point[AXIS] = line;
-                visit(point);
-            }
+        let (start, end) = (Vec3A::splat(from[AXIS]), Vec3A::splat(to[AXIS]));
+        let (rises, [low_line, high_line]) = (start.cmplt(end), [low, high].map(Vec3A::splat));
+        for line in [
+            Vec3A::select(rises, low_line, high_line),
+            Vec3A::select(rises, high_line, low_line),
+        ] {
+            let point = from + (to - from) * ((line - start) / (end - start));
+            add(
+                Vec3A::select(is_axis, line, point),
+                (start.cmplt(line) ^ end.cmplt(line)).any(),
+            );
         }
-        if (low..=high).contains(&to[AXIS]) {
-            visit(to);
-        }
+        add(to, (low <= to[AXIS]) & (to[AXIS] <= high));
         from = to;
     }
+    count.min(MAX_CORNERS)
 }
 
 /// Returns the runs of cells in `row` whose centres are inside a polygon. A centre on an edge that

@@ -1,10 +1,10 @@
 //! Traces the outline of a floor in one cell, from the polygons that bound it.
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{Vec2, Vec3, Vec3A, Vec3Swizzles};
 use smallvec::SmallVec;
 
 use super::footprint::bounding_corners;
-use super::polygon::{MARGIN, clip};
+use super::polygon::{MARGIN, MAX_CORNERS, clip};
 use crate::grid::Segment;
 
 /// An outline has at most this many edges. Shapes with more detail are replaced by their hulls.
@@ -16,17 +16,17 @@ const MAX_HULL_CORNERS: usize = 12;
 pub type Polygon = SmallVec<[Vec2; 8]>;
 pub type Edges = SmallVec<[Segment; 2]>;
 
-/// Returns the part of a convex polygon that is in the cell at `corner` and within `heights`, as seen
+/// Returns the part of a line or a triangle that is in the cell at `corner` and within `heights`, as seen
 /// from above.
 pub fn part_in_cell(polygon: &[Vec3], corner: Vec2, heights: (f32, f32)) -> Polygon {
-    let (mut one, mut other) = (SmallVec::<[Vec3; 12]>::new(), SmallVec::<[Vec3; 12]>::new());
-    one.extend(polygon.iter().map(|point| point - corner.extend(0.0).xzy()));
-    clip::<1>(&one, heights, |point| other.push(point));
-    one.clear();
-    clip::<0>(&other, (-MARGIN, 1.0 + MARGIN), |point| one.push(point));
-    let mut part = Polygon::new();
-    clip::<2>(&one, (-MARGIN, 1.0 + MARGIN), |point| part.push(point.xz()));
-    part
+    let (mut one, mut other) = ([Vec3A::ZERO; MAX_CORNERS], [Vec3A::ZERO; MAX_CORNERS]);
+    for (own, &point) in one.iter_mut().zip(polygon) {
+        *own = Vec3A::from(point) - Vec3A::new(corner.x, 0.0, corner.y);
+    }
+    let count = clip::<1>(&one[..polygon.len()], heights, &mut other);
+    let count = clip::<0>(&other[..count], (-MARGIN, 1.0 + MARGIN), &mut one);
+    let count = clip::<2>(&one[..count], (-MARGIN, 1.0 + MARGIN), &mut other);
+    other[..count].iter().map(|point| point.xz()).collect()
 }
 
 pub fn sides_of(polygon: &[Vec2]) -> impl Iterator<Item = Segment> {

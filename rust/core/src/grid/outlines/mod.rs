@@ -4,6 +4,7 @@
 //! *outline* to walk right up to the wall, and through doors that hold no whole cell.
 
 mod barriers;
+mod samples;
 mod saving;
 mod segment;
 
@@ -12,8 +13,9 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 pub(crate) use barriers::{Access, Footing};
+pub(crate) use samples::{clear_samples, take_connected};
 pub(super) use saving::SavedOutlines;
-pub(crate) use segment::{Segment, take_connected};
+pub(crate) use segment::Segment;
 
 use super::{Grid, block};
 use crate::bits::mix;

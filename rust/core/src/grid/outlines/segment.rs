@@ -1,7 +1,7 @@
 //! Line segments, which are the edges of walls and floors as seen from above.
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec2;
+use glam::{Vec2, Vec4, Vec4Swizzles};
 use serde::{Deserialize, Serialize};
 use smallvec::{Array, SmallVec};
 
@@ -9,7 +9,7 @@ use smallvec::{Array, SmallVec};
 const TOLERANCE: f32 = 1.0 / 512.0;
 /// A shape that barely reaches into a cell is left out of it, which cuts this much off its corners.
 const BORDER_WIDTH: f32 = 1.0 / 64.0;
-const TINY: f32 = 1e-12;
+pub(super) const TINY: f32 = 1e-12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable, Serialize, Deserialize)]
 #[repr(C)]
@@ -68,8 +68,11 @@ impl Segment {
     /// Adds the segment to `list`, joined with every segment there that it continues or overlaps.
     pub fn merge_into<A: Array<Item = Self>>(mut self, list: &mut SmallVec<A>) {
         let mut index = list.len();
-        while index > 0 {
-            index -= 1;
+        while let Some(near) = list[..index]
+            .iter()
+            .rposition(|&other| self.may_touch(other, TOLERANCE))
+        {
+            index = near;
             if let Some(both) = self.joined_with(list[index]) {
                 list.swap_remove(index);
                 (self, index) = (both, list.len());
@@ -78,62 +81,21 @@ impl Segment {
         list.push(self);
     }
 
-    /// Clears the bit of each sample that is nearer to the segment than `radius`. Bit `x` of
-    /// `rows[y]` stands for the point (x, y).
-    #[inline]
-    pub fn clear_samples(self, radius: f32, rows: &mut [u32]) {
-        let (direction, length) = self.along().normalize_and_length();
-        let direction = if length > 0.0 { direction } else { Vec2::X };
-        let reciprocal = |value: f32| 1.0 / (value.abs() + TINY).copysign(value);
-        let (per_along, per_across) = (reciprocal(direction.x), reciprocal(-direction.y));
-        let ordered = |one: f32, other: f32| (one.min(other), one.max(other));
-        let (top, bottom) = ordered(self.from.y, self.to.y);
-        let end = ((bottom + radius + 1.0) as usize).min(rows.len());
-        for (y, row) in rows[..end]
-            .iter_mut()
-            .enumerate()
-            .skip((top - radius) as usize)
-        {
-            // The row meets a rectangle along the segment, and a disc at each end.
-            let down = y as f32 - self.from.y;
-            let (along, across) = (down * direction.y, down * direction.x);
-            let one = ordered(-along * per_along, (length - along) * per_along);
-            let other = ordered(
-                (-radius - across) * per_across,
-                (radius - across) * per_across,
-            );
-            let (mut left, mut right) = (
-                one.0.max(other.0) + self.from.x,
-                one.1.min(other.1) + self.from.x,
-            );
-            if left > right {
-                (left, right) = (f32::MAX, f32::MIN);
-            }
-            for center in [self.from, self.to] {
-                let squared = radius * radius - (y as f32 - center.y).powi(2);
-                if squared > 0.0 {
-                    (left, right) = (
-                        left.min(center.x - squared.sqrt()),
-                        right.max(center.x + squared.sqrt()),
-                    );
-                }
-            }
-            let up_to = |x: f32| (1 << (x + 1.0).clamp(0.0, 31.0) as u32) - 1;
-            *row &= up_to(left) | !up_to(right);
-        }
+    /// Returns whether the boxes around the two segments are at most `gap` apart.
+    #[inline(always)]
+    pub fn may_touch(self, other: Self, gap: f32) -> bool {
+        let (first, second) = (
+            Vec4::from((self.from, other.from)),
+            Vec4::from((self.to, other.to)),
+        );
+        !first
+            .min(second)
+            .cmpgt(first.max(second).zwxy() + gap)
+            .any()
     }
 
     #[inline]
     fn joined_with(self, other: Self) -> Option<Self> {
-        let is_apart = |one: Self, other: Self| {
-            one.from
-                .min(one.to)
-                .cmpgt(other.from.max(other.to) + TOLERANCE)
-                .any()
-        };
-        if is_apart(self, other) || is_apart(other, self) {
-            return None;
-        }
         let is_longer = self.along().length_squared() >= other.along().length_squared();
         let (mut long, short) = if is_longer {
             (self, other)
@@ -151,33 +113,4 @@ impl Segment {
         }
         Some(long)
     }
-}
-
-/// Removes one group of connected samples from `rows` and returns it, unless no sample is left.
-/// Samples connect along rows and columns.
-#[inline]
-pub(crate) fn take_connected<const N: usize>(rows: &mut [u32; N]) -> Option<[u32; N]> {
-    let (first, mut group) = (rows.iter().position(|&row| row != 0)?, [0; N]);
-    group[first] = 1 << rows[first].trailing_zeros();
-    let mut has_grown = true;
-    while std::mem::take(&mut has_grown) {
-        let mut previous = 0;
-        for y in (first..N).chain((first..N).rev()) {
-            let mut bits = (group[y] | previous) & rows[y];
-            // The carry of the sum runs to the upper end of each run of free samples.
-            bits |= rows[y] & !rows[y].wrapping_add(bits);
-            let mut free = rows[y];
-            for shift in [1, 2, 4, 8, 16] {
-                bits |= bits >> shift & free;
-                free &= free >> shift;
-            }
-            has_grown |= bits != group[y];
-            (group[y], previous) = (bits, bits);
-        }
-        has_grown &= group != *rows;
-    }
-    rows.iter_mut()
-        .zip(group)
-        .for_each(|(row, taken)| *row &= !taken);
-    Some(group)
 }
