@@ -93,6 +93,7 @@ func bench_streaming() -> void:
 		crowd.target = add(Shapes.with(Node2D.new(), {position = Vector2(side, side) * 8}), level)
 		for kind in 3:
 			crowd.spawn_in_area([8000, 1900, 100][kind], Rect2(0, 0, side * 16, side * 16), 0, kind)
+		await get_tree().process_frame
 		var usual := percentile(sample_ms(crowd.step.bind(TICK), 60), 50)
 		var moves := []
 		var steps := []
@@ -101,6 +102,7 @@ func bench_streaming() -> void:
 			crowd.target.position.x += CHUNK * 16
 			moves += sample_ms(grid.set.bind("region", region), 1)
 			steps.append(sample_ms(crowd.step.bind(TICK), 10).max())
+			await get_tree().process_frame
 		rows.append(["%d×%d" % [side, side], usual, percentile(moves, 50), percentile(steps, 50)])
 		level.free()
 	print_table(["Cells", "Usual step, ms", "Setting region, ms", "Longest step, ms"], rows)

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
+use glam::{Affine3A, Quat, Vec2, Vec3, Vec3Swizzles};
 use proptest::prelude::*;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
@@ -10,6 +10,7 @@ use shamble_core::crowd::{
     AgentId, Area, Circle, Command, CrowdEvent, CrowdId, CrowdInput, Effect, Kind, ProjectileKind,
     Raised, Rules, Shape, SpawnArea, Weapon, World,
 };
+use shamble_core::instances::{ProjectileInstances, ProjectileLook, TRANSFORM_FLOATS, View};
 
 use crate::scene::*;
 
@@ -288,6 +289,156 @@ proptest! {
                     "{wound:?} with {own:?}"
                 );
                 *own = own.map(|(stacks, left)| (stacks * u32::from(left > TICK), left - TICK));
+            }
+        }
+    }
+}
+
+#[test]
+fn slow_projectiles_hit_the_agents_of_every_rate_where_they_are() {
+    let mut random = Pcg32::seed_from_u64(1);
+    let kind = ProjectileKind {
+        radius: 0.2,
+        speed: 20.0,
+        pierce: 1000,
+        ..ProjectileKind::default()
+    };
+    let mut range = Range::new(
+        &mut random,
+        Weapon::Projectiles {
+            kinds: vec![kind],
+            is_3d: false,
+        },
+        false,
+    );
+    let [enemies, friends, own] = range.members;
+    let walkers = [0.5, 0.15, 0.9].map(|radius| Kind {
+        health: 1e6,
+        ..crate::scene::kind(radius, 3.0)
+    });
+    range.world.set_kinds(enemies, &walkers).unwrap();
+    range.world.clear(friends);
+    let area = SpawnArea::between(Vec2::splat(-SIDE), Vec2::splat(2.0 * SIDE));
+    range
+        .world
+        .spawn_in_area(enemies, 12_500, &area, 0)
+        .unwrap();
+    let origins = Vec::from_iter(
+        (0..100).map(|_| raised(random_point(&mut random, 0.0) * 3.0 - SIDE, false)),
+    );
+    let directions = Vec::from_iter((0..100).map(|index| Vec2::from_angle(index as f32).into()));
+    range
+        .world
+        .apply(
+            own,
+            Command::Fire {
+                origins,
+                directions,
+                kind: 0,
+            },
+        )
+        .unwrap();
+
+    let (mut hits, mut gaps) = (
+        BTreeMap::<i64, Vec<_>>::new(),
+        BTreeMap::<i64, BTreeMap<_, f32>>::new(),
+    );
+    let chase = [CrowdInput::chasing(
+        enemies,
+        &[Circle::new(Vec2::splat(-SIDE), 0.5)],
+    )];
+    for _ in 0..16 {
+        range.world.step(TICK, &chase).unwrap();
+        let starts = Vec::from_iter(range.world.projectiles(own));
+        for (projectile, ids) in range.step(None) {
+            hits.entry(projectile).or_default().extend(ids);
+        }
+        let bodies = range.enemies();
+        for ((id, from, _), (_, to, _)) in starts.into_iter().zip(range.world.projectiles(own)) {
+            for &(agent, body) in bodies
+                .iter()
+                .filter(|(_, body)| (body.center.x - from.x).abs() < 2.0)
+            {
+                let share = ((body.center - from).dot(to - from) / from.distance_squared(to))
+                    .clamp(0.0, 1.0);
+                let gap = from.lerp(to, share).distance(body.center) - body.radius - kind.radius;
+                let least = gaps.entry(id).or_default().entry(agent).or_insert(gap);
+                *least = least.min(gap);
+            }
+        }
+    }
+    assert!(range.world.at_reduced_rate(enemies) > 8000 && hits.values().flatten().count() > 200);
+    for (id, gaps) in gaps {
+        assert_hits(&hits.remove(&id).unwrap_or_default(), gaps.into_iter());
+    }
+}
+
+#[test]
+fn each_projectile_is_drawn_in_the_batch_of_its_kind_and_points_along_its_path() {
+    let placement =
+        Affine3A::from_rotation_translation(Quat::from_rotation_y(1.0), Vec3::new(5.0, 0.0, -2.0));
+    for is_3d in [false, true] {
+        let (mut random, kinds) = (Pcg32::seed_from_u64(2), vec![ProjectileKind::default(); 2]);
+        let Range { mut world, members } =
+            Range::new(&mut random, Weapon::Projectiles { kinds, is_3d }, is_3d);
+        let top = f32::from(is_3d) * SIDE;
+        let shots = [4500, 13].map(|count| {
+            let shot = |_| {
+                [
+                    random_point(&mut random, top),
+                    random_point(&mut random, top) - Vec3::new(SIDE, SIDE, top) / 2.0,
+                ]
+            };
+            Vec::from_iter((0..count).map(shot))
+        });
+        for (kind, own) in shots.iter().enumerate() {
+            let (origins, directions) = own
+                .iter()
+                .map(|&[from, way]| (raised(from, is_3d), raised(way, is_3d)))
+                .unzip();
+            world
+                .apply(
+                    members[2],
+                    Command::Fire {
+                        origins,
+                        directions,
+                        kind,
+                    },
+                )
+                .unwrap();
+        }
+        let looks = [0, 1].map(|first_batch| ProjectileLook {
+            first_batch,
+            frame_ends: vec![1.0],
+            ..ProjectileLook::default()
+        });
+        let (mut instances, floats) = (
+            ProjectileInstances::default(),
+            TRANSFORM_FLOATS[usize::from(is_3d)],
+        );
+        instances.pick(&mut world, members[2], &View::default(), &looks, 2);
+        for (batch, own) in shots.iter().enumerate() {
+            assert_eq!(instances.count(batch), own.len());
+            let mut buffer = vec![0.0; own.len() * floats];
+            let [low, high] = instances.write(&mut world, batch, placement, is_3d, &mut buffer);
+            for ([from, way], values) in own.iter().zip(buffer.chunks(floats)) {
+                let column = |index: usize| match is_3d {
+                    true => Vec3::new(values[index], values[index + 4], values[index + 8]),
+                    false => Vec3::new(values[index], 0.0, values[index + 4]),
+                };
+                let (at, forward) = (column(3), column(if is_3d { 2 } else { 0 }));
+                assert!(at.distance(placement.transform_point3(from.xzy())) < 1e-3);
+                assert!(
+                    forward.distance(placement.transform_vector3(way.xzy().normalize())) < 1e-4
+                );
+                assert!(at.cmpge(low).all() && at.cmple(high).all());
+                let up = if is_3d { column(1) } else { Vec3::Y };
+                let expected = if is_3d {
+                    up.cross(forward)
+                } else {
+                    forward.cross(up)
+                };
+                assert!(up.y >= 0.0 && column(usize::from(!is_3d)).distance(expected) < 1e-4);
             }
         }
     }

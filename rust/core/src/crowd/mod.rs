@@ -273,6 +273,7 @@ struct Scratch {
     solvers: Solvers,
     sample: Vec<Sample>,
     near: NearScratch,
+    due_effects: Vec<usize>,
     moves: Moves,
     ghosts: Ghosts,
     roles: Roles,

@@ -167,7 +167,7 @@ impl World {
         let (scratch, ground) = (&mut self.scratch, self.ground.as_ref());
         (scratch.roles).rebuild(&self.state, &scratch.participants, ground);
         self.assign_fields();
-        self.choose_threads();
+        self.choose_threads(self.active_count());
         self.run_phase(Phase::Sort, |world| {
             world.update_rates(inputs, delta);
             world.scratch.plan = world.plan_substeps(delta);
@@ -175,8 +175,9 @@ impl World {
         });
     }
 
-    fn choose_threads(&mut self) {
-        let useful = self.active_count() / AGENTS_PER_THREAD;
+    /// Starts enough threads to move `count` agents or projectiles.
+    pub(super) fn choose_threads(&mut self, count: usize) {
+        let useful = count / AGENTS_PER_THREAD;
         let useful = useful.clamp(1, MAX_AUTOMATIC_THREADS.min(*CORES));
         // The automatic count never drops, or a crowd near a threshold would keep restarting
         // threads.

@@ -2,6 +2,7 @@
 
 use fearless_simd::f32x4;
 use fearless_simd::prelude::*;
+use glam::Affine3A;
 
 use crate::crowd::geometry::lanes::{Bits, Floats, LANES, set_lanes, transpose_four};
 
@@ -60,6 +61,17 @@ impl<T> DoubleEndedIterator for Parts<'_, '_, T> {
 }
 
 impl<T> ExactSizeIterator for Parts<'_, '_, T> {}
+
+/// Turns and scales eight vectors by `placement`.
+#[inline(always)]
+pub fn placed<S: Simd>(placement: &Affine3A, [x, y, z]: [Floats<S>; 3]) -> [Floats<S>; 3] {
+    let [a, b, c] = [0, 1, 2].map(|row| placement.matrix3.row(row));
+    [
+        x * a.x + y * a.y + z * a.z,
+        x * b.x + y * b.y + z * b.z,
+        x * c.x + y * c.y + z * c.z,
+    ]
+}
 
 /// Turns four vectors with a lane for each agent into one vector of four values for each agent.
 #[inline(always)]

@@ -67,7 +67,7 @@ impl ProjectileRenderer {
         self.appearances = appearances;
     }
 
-    pub fn draw(&mut self, node: &Gd<Node>, world: &World, owner: CrowdId, state: DrawState) {
+    pub fn draw(&mut self, node: &Gd<Node>, world: &mut World, owner: CrowdId, state: DrawState) {
         if self.batches.is_empty() {
             return;
         }
@@ -95,7 +95,7 @@ impl ProjectileRenderer {
             let reach = (placement.matrix3.abs() * glam::Vec3::splat(reach)).max_element();
             for (index, batch) in self.batches.iter_mut().enumerate() {
                 batch.upload(self.instances.count(index), |floats| {
-                    let corners = self.instances.write(index, placement, is_3d, floats);
+                    let corners = self.instances.write(world, index, placement, is_3d, floats);
                     let [low, high] = corners.map(|corner| Vector3::from_array(corner.into()));
                     Aabb::new(low, high - low).grow(reach)
                 });

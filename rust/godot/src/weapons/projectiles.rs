@@ -189,7 +189,7 @@ macro_rules! projectile_class {
                 let appearances =
                     self.kinds.read(Some($Kind::defaults().1), |kind| Some(kind.appearance()));
                 self.internals.set_kinds(&node, appearances, Layer::Own);
-                self.internals.draw(&node, &shared.borrow().core(), shared.borrow().crowd, state);
+                self.internals.draw(&node, &mut shared.borrow().core(), shared.borrow().crowd, state);
             }
         }
     };

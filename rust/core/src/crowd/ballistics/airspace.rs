@@ -44,8 +44,18 @@ impl Airspace<'_> {
     }
 
     /// Returns the share of a line at which the level stops a projectile.
-    #[inline]
-    pub fn obstacle(self, from: Vec3, to: Vec3, has_gravity: bool) -> Option<f32> {
+    #[inline(always)]
+    pub fn obstacle(&self, from: Vec3, to: Vec3, has_gravity: bool) -> Option<f32> {
+        let is_in_the_open =
+            self.sight.ground.is_none() && (!self.is_3d || to.z >= self.sight.elevation.base);
+        if is_in_the_open {
+            None
+        } else {
+            self.find_obstacle(from, to, has_gravity)
+        }
+    }
+
+    fn find_obstacle(&self, from: Vec3, to: Vec3, has_gravity: bool) -> Option<f32> {
         let in_sight = || self.sight.obstacle(self.raised(from), self.raised(to), 1.0);
         if !self.is_3d
             || (self.sight.ground).is_some_and(|ground| ground.plain().grid.has_heights())

@@ -29,6 +29,14 @@ use crate::save::column;
 #[repr(transparent)]
 pub struct AgentId(i64);
 
+impl AgentId {
+    /// Returns the entry that the agent has, if it is alive.
+    #[inline(always)]
+    pub(in crate::crowd) fn entry(self) -> u32 {
+        self.0 as u32
+    }
+}
+
 impl From<AgentId> for i64 {
     fn from(id: AgentId) -> Self {
         id.0
@@ -109,6 +117,12 @@ impl Records {
         self.living
     }
 
+    /// Starts loading a record that is about to be read.
+    #[inline(always)]
+    pub fn prefetch(&self, entry: u32) {
+        branches::prefetch_read_data::<_, 0>(self.entries.as_ptr().wrapping_add(entry as usize));
+    }
+
     /// Returns the number of entries, including free ones.
     pub fn entries(&self) -> u32 {
         self.entries.len() as u32
@@ -147,7 +161,7 @@ impl Records {
 
     /// Returns the entry of an agent, or `None` if it is not alive.
     pub fn find(&self, id: AgentId) -> Option<u32> {
-        let entry = id.0 as u32;
+        let entry = id.entry();
         (self.is_living(entry) && self.id(entry) == id).then_some(entry)
     }
 

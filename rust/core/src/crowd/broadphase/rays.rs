@@ -50,6 +50,15 @@ impl Ray {
 }
 
 impl Finder<'_> {
+    /// Returns the distance at which `ray` enters the body at `place`, if it does.
+    #[inline(always)]
+    pub fn entry_distance(&self, ray: &Ray, place: usize) -> Option<f32> {
+        let mut outline = self.bodies.outline(place);
+        outline.radius += ray.radius;
+        let distance = outline.entry_distance(ray.from, ray.direction);
+        distance.filter(|&at| at <= ray.length && self.includes(place))
+    }
+
     /// Calls `visit` with the place of each body that `ray` enters, and the distance to the hit. A
     /// body may be visited twice. `visit` returns the distance up to which the search must go on.
     #[inline(always)]
@@ -60,11 +69,7 @@ impl Finder<'_> {
         mut visit: impl FnMut(usize, f32) -> f32,
     ) {
         let mut try_body = |ray: &mut Ray, place: usize| {
-            let mut outline = self.bodies.outline(place);
-            outline.radius += ray.radius;
-            let distance = outline.entry_distance(ray.from, ray.direction);
-            if let Some(distance) = distance.filter(|&at| at <= ray.length && self.includes(place))
-            {
+            if let Some(distance) = self.entry_distance(ray, place) {
                 ray.length = ray.length.min(visit(place, distance));
             }
         };

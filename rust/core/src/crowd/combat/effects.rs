@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::hits::{Damage, PendingDamage};
 use super::targeting::GOLDEN_STEP;
+use crate::bits::set_bits;
 use crate::crowd::error::{CrowdError, MAX_HEALTH};
 use crate::crowd::kinds::effect::{Effect, MAX_STACKS};
 use crate::crowd::memory::resize_tightly;
@@ -18,6 +19,8 @@ use crate::save::column;
 const DAMAGE_INTERVAL: f64 = 0.25;
 /// A group has this many agents, whose records lie side by side in memory.
 const GROUP: u32 = 32;
+/// An effect that is due is loaded this many effects before its turn.
+const PREFETCHED: usize = 12;
 const NONE: u32 = u32::MAX;
 
 /// An effect as one source applies it. All the agents that got it from there share this.
@@ -95,6 +98,23 @@ impl Effects {
                 &self.applications[self.active[index].application].effect,
             )
         })
+    }
+
+    /// Starts loading what leads to the effects of an agent.
+    #[inline(always)]
+    pub fn prefetch(&self, entry: u32) {
+        branches::prefetch_read_data::<_, 0>(self.first.as_ptr().wrapping_add(entry as usize));
+    }
+
+    /// Lists the indices of the effects that are due at `now`, in ascending order.
+    fn find_due(&self, now: f64, indices: &mut Vec<usize>) {
+        for (run, times) in self.due.chunks(u64::BITS as usize).enumerate() {
+            let bits = times
+                .iter()
+                .enumerate()
+                .fold(0, |bits, (bit, &due)| bits | u64::from(due <= now) << bit);
+            indices.extend(set_bits(bits).map(|bit| run * u64::BITS as usize + bit));
+        }
     }
 
     fn find(&self, entry: u32, key: u64) -> Option<usize> {
@@ -293,26 +313,31 @@ impl World {
         if now < crowd.effects.next_due {
             return;
         }
-        let (mut index, mut was_due) = (0, false);
-        loop {
-            let crowd = &mut self.state.crowds[id];
+        let mut due = std::mem::take(&mut self.scratch.due_effects);
+        crowd.effects.find_due(now, &mut due);
+        // The search for the earliest waits for a step in which nothing is due.
+        crowd.effects.next_due = match due.is_empty() {
+            true => crowd
+                .effects
+                .due
+                .iter()
+                .copied()
+                .fold(f64::INFINITY, f64::min),
+            false => now,
+        };
+        for (number, &index) in due.iter().enumerate() {
+            // The effects and the records of the agents that are due lie far apart in memory.
+            if let Some(&ahead) = due.get(number + PREFETCHED) {
+                branches::prefetch_write_data::<_, 0>(&raw const crowd.effects.active[ahead]);
+            }
             let effects = &mut crowd.effects;
-            let Some(found) = effects.due[index..].iter().position(|&due| due <= now) else {
-                // The search for the earliest waits for a step in which nothing is due.
-                effects.next_due = match was_due {
-                    true => now,
-                    false => effects.due.iter().copied().fold(f64::INFINITY, f64::min),
-                };
-                return;
-            };
-            was_due = true;
-            index += found;
             let own = &mut effects.active[index];
             let Application { effect, source, .. } = &effects.applications[own.application];
             let (entry, end) = (own.entry, own.until.min(now));
             let seconds = (end - std::mem::replace(&mut own.dealt_until, end)).max(0.0);
             let amount =
                 (f64::from(effect.damage_per_second) * f64::from(own.stacks) * seconds) as f32;
+            effects.due[index] = own.due(effect);
             if amount > 0.0 {
                 let damage = Damage {
                     source: *source,
@@ -322,15 +347,19 @@ impl World {
                 crowd
                     .pending_damage
                     .push(PendingDamage(crowd.records.id(entry), amount, damage));
-            }
-            if own.until <= now {
-                let changes = effects.remove(index);
-                self.show_effects(id, entry, changes);
-            } else {
-                effects.due[index] = own.due(effect);
-                index += 1;
+                crowd.prefetch_health(entry);
             }
         }
+        for index in due.drain(..).rev() {
+            let effects = &mut self.state.crowds[id].effects;
+            if let Active { until, entry, .. } = effects.active[index]
+                && until <= now
+            {
+                let changes = effects.remove(index);
+                self.show_effects(id, entry, changes);
+            }
+        }
+        self.scratch.due_effects = due;
     }
 
     /// Gives an agent the speed and the tint that its effects make, as far as they have changed.

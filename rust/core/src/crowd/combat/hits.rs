@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::crowd::bodies::attributes::timer;
 use crate::crowd::bodies::status::{ALARM_HOPS, INTEREST};
 use crate::crowd::error::MAX_HEALTH;
-use crate::crowd::{AgentId, CrowdId, World};
+use crate::crowd::{AgentId, Crowd, CrowdId, World};
 
 /// A hit during a flash renews only this share of it, so that an agent under steady fire can be
 /// recognised.
@@ -36,6 +36,18 @@ impl Default for Damage {
 /// An agent, and the amount of damage that it is about to take.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct PendingDamage(pub AgentId, pub f32, #[serde(default)] pub Damage);
+
+impl Crowd {
+    /// Starts loading what is read when an agent takes damage.
+    #[inline(always)]
+    pub fn prefetch_health(&self, entry: u32) {
+        self.records.prefetch(entry);
+        self.effects.prefetch(entry);
+        branches::prefetch_write_data::<_, 0>(
+            self.full_health.as_ptr().wrapping_add(entry as usize),
+        );
+    }
+}
 
 impl World {
     /// Takes damage off an agent's health. A hit also makes it flash and become alert.

@@ -8,7 +8,7 @@ use glam::{Vec2, Vec3};
 
 use super::projectile::{Memory, Projectile, flag};
 use crate::crowd::ballistics::airspace::Airspace;
-use crate::crowd::broadphase::nearness::BATCH;
+use crate::crowd::broadphase::nearness::{BATCH, Circles, NearBodies};
 use crate::crowd::broadphase::rays::Ray;
 use crate::crowd::combat::targeting::{AttackTarget, WorldView};
 use crate::crowd::error::MAX_DISTANCE;
@@ -45,8 +45,16 @@ pub struct Impact {
     distance: f32,
 }
 
-/// The impacts of one chunk, by projectile and then in the order of its path.
-pub type Flights = Vec<Impact>;
+/// The results and the working memory of one chunk.
+#[derive(Default)]
+pub struct Flights {
+    /// These are sorted by projectile, and then in the order of its path.
+    pub impacts: Vec<Impact>,
+    near: NearBodies,
+}
+
+/// The [pairs](NearBodies::pairs) of one projectile, or `None` if they are not all listed.
+type Listed<'a> = Option<&'a [(usize, usize)]>;
 
 /// What the projectiles of one owner fly through.
 pub struct Surroundings<'a> {
@@ -72,11 +80,12 @@ impl World {
             std::mem::take(&mut own.memories),
         );
         self.sort_new_bodies_for(active.len());
+        self.choose_threads(active.len());
         let (mut workers, mut flights) = (
             std::mem::take(&mut self.workers),
             std::mem::take(&mut self.scratch.weapons.flights),
         );
-        flights.resize_with(active.len().div_ceil(CHUNK), Vec::new);
+        flights.resize_with(active.len().div_ceil(CHUNK), Flights::default);
         let finder = self.finder(None);
         let surroundings = Surroundings {
             world_view: self.world_view(),
@@ -91,21 +100,15 @@ impl World {
             .zip(memories.chunks_mut(CHUNK))
             .zip(&mut flights);
         let level = self.simd.0;
-        workers.for_each(chunks.enumerate(), |(chunk, ((active, memories), impacts))| {
-            impacts.clear();
+        workers.for_each(chunks.enumerate(), |(chunk, ((active, memories), flights))| {
+            flights.impacts.clear();
             let batches = active.chunks_mut(BATCH).zip(memories.chunks_mut(BATCH));
             for (first, (active, memories)) in (chunk * CHUNK..).step_by(BATCH).zip(batches) {
-                dispatch!(level, simd => surroundings.fly_batch(simd, first, active, memories, impacts));
+                dispatch!(level, simd => surroundings.fly_batch(simd, first, active, memories, flights));
             }
         });
         self.workers = workers;
-        self.apply_impacts(
-            id,
-            &mut active,
-            &mut memories,
-            flights.iter().flatten(),
-            &targets,
-        );
+        self.apply_impacts(id, &mut active, &mut memories, &flights, &targets);
         let own = &mut self.state.crowds[id].projectiles;
         (own.active, own.memories, self.scratch.weapons.flights) = (active, memories, flights);
     }
@@ -172,30 +175,36 @@ impl Surroundings<'_> {
         first: usize,
         active: &mut [Projectile],
         memories: &mut [Option<Box<Memory>>],
-        impacts: &mut Flights,
+        Flights { near, impacts }: &mut Flights,
     ) {
-        let mut circles = [Circle::new(Vec2::ZERO, 0.0); BATCH];
-        for (circle, own) in circles.iter_mut().zip(&*active) {
-            *circle = self.reach_of(own);
+        let circles = Circles::new(active.iter().map(|own| self.reach_of(own)));
+        self.world_view.finder().find_near(simd, &circles, near);
+        // Each of these loads is likely to miss the cache, so they all start before any is needed.
+        let WorldView { bodies, crowds, .. } = self.world_view;
+        for &(number, place) in &near.pairs {
+            Memory::prefetch(memories[number].as_deref());
+            if let Some(crowd) = crowds.get(CrowdId(bodies.crowd(place))) {
+                crowd.records.prefetch(bodies.entry(place));
+            }
         }
-        let near = self
-            .world_view
-            .finder()
-            .may_touch(simd, &circles[..active.len()]);
-        for (index, (own, memory)) in active.iter_mut().zip(memories).enumerate() {
-            self.fly(
-                simd,
-                (first + index, near >> index & 1 != 0),
-                own,
-                memory,
-                impacts,
-            );
+        let remembered = near
+            .pairs
+            .iter()
+            .filter_map(|pair| memories[pair.0].as_deref());
+        remembered.for_each(Memory::prefetch_victims);
+        let mut pairs = &near.pairs[..];
+        for (number, (own, memory)) in active.iter_mut().zip(memories).enumerate() {
+            let count = pairs.iter().take_while(|pair| pair.0 == number).count();
+            let listed = pairs
+                .split_off(..count)
+                .filter(|_| near.unlisted >> number & 1 == 0);
+            self.fly(simd, (first + number, listed), own, memory, impacts);
         }
     }
 
-    /// Returns a circle around all that a projectile can touch in this step, as seen from above.
+    /// Returns the centre and the radius of a circle around all that a projectile can touch in this step, as seen from above.
     #[inline(always)]
-    fn reach_of(&self, own: &Projectile) -> Circle {
+    fn reach_of(&self, own: &Projectile) -> (Vec2, f32) {
         let (start, half) = (
             own.position.truncate(),
             own.velocity.truncate() * (self.seconds / 2.0),
@@ -203,9 +212,9 @@ impl Surroundings<'_> {
         match self.owner.projectile_kind(own.kind) {
             Some(kind) if kind.bounces > 0 || kind.homing_range > 0.0 => {
                 let speed = own.velocity.length().max(kind.speed) + kind.gravity * self.seconds;
-                Circle::new(start, (kind.radius + speed * self.seconds) * 1.001)
+                (start, (kind.radius + speed * self.seconds) * 1.001)
             }
-            kind => Circle::new(
+            kind => (
                 start + half,
                 (kind.map_or(0.0, |kind| kind.radius) + half.length()) * 1.001,
             ),
@@ -216,10 +225,10 @@ impl Surroundings<'_> {
     fn fly<S: Simd>(
         &self,
         simd: S,
-        (index, is_near_agents): (usize, bool),
+        (index, listed): (usize, Listed),
         own: &mut Projectile,
         memory: &mut Option<Box<Memory>>,
-        impacts: &mut Flights,
+        impacts: &mut Vec<Impact>,
     ) {
         let (start, now) = (own.position, self.owner.clock.seconds);
         let end_at = |point| Impact {
@@ -246,36 +255,42 @@ impl Surroundings<'_> {
         for _ in 0..BOUNCES_PER_STEP {
             let from = own.position;
             let motion = (own.velocity - Vec3::Z * (gravity * left / 2.0)) * left;
-            let (direction, length) = motion.normalize_and_length();
-            let has_walls = length > 0.0 && (!is_placed || kind.hits_agents());
+            let has_walls = motion != Vec3::ZERO && (!is_placed || kind.hits_agents());
             let wall = if has_walls {
                 self.airspace.obstacle(from, from + motion, gravity > 0.0)
             } else {
                 None
             };
-            let path = Path {
-                index,
-                from,
-                direction,
-                length: length * wall.unwrap_or(1.0),
-                radius: kind.radius,
+            let path = || {
+                let (direction, length) = motion.normalize_and_length();
+                Path {
+                    index,
+                    from,
+                    direction,
+                    length: length * wall.unwrap_or(1.0),
+                    radius: kind.radius,
+                }
             };
-            if is_near_agents || !self.targets.is_empty() {
-                self.sweep(
-                    simd,
-                    path,
-                    is_near_agents && kind.hits_agents(),
-                    memory.as_deref(),
-                    impacts,
-                );
+            let listed = if kind.hits_agents() {
+                listed
+            } else {
+                Some(&[][..])
+            };
+            // A projectile is often still inside the only agent near it, which it has hit already.
+            let is_new =
+                |&(_, place): &(_, usize)| self.new_enemy_at(place, memory.as_deref()).is_some();
+            if listed.is_none_or(|pairs| pairs.iter().any(is_new)) || !self.targets.is_empty() {
+                self.sweep(simd, path(), listed, memory.as_deref(), impacts);
             }
             own.velocity.z -= gravity * left * wall.unwrap_or(1.0);
             let Some(share) = wall else {
                 own.position = from + motion;
                 break;
             };
-            own.position =
-                from + direction * (path.length - SKIN * self.airspace.cell_size()).max(0.0);
+            let Path {
+                direction, length, ..
+            } = path();
+            own.position = from + direction * (length - SKIN * self.airspace.cell_size()).max(0.0);
             if own.bounces >= kind.bounces {
                 has_ended = true;
                 break;
@@ -311,9 +326,9 @@ impl Surroundings<'_> {
         &self,
         simd: S,
         path: Path,
-        hits_agents: bool,
+        listed: Listed,
         memory: Option<&Memory>,
-        impacts: &mut Flights,
+        impacts: &mut Vec<Impact>,
     ) {
         let (first, start, end) = (
             impacts.len(),
@@ -321,20 +336,27 @@ impl Surroundings<'_> {
             path.at(path.length).truncate(),
         );
         let area = Bounds::between(start, end).grown(path.radius);
-        if hits_agents
-            && area.min.cmple(self.agents.max).all()
-            && area.max.cmpge(self.agents.min).all()
-        {
-            let ray = Ray {
+        let (finder, ray) = (
+            self.world_view.finder(),
+            Ray {
                 radius: path.radius,
                 ..Ray::between(start, end)
-            };
-            self.world_view
-                .finder()
-                .visit_ray(simd, ray, |place, distance| {
-                    impacts.extend(self.meet_agent(path, place, distance, memory));
-                    f32::INFINITY
-                });
+            },
+        );
+        let mut meet = |place, distance| {
+            impacts.extend(self.meet_agent(path, place, distance, memory));
+            f32::INFINITY
+        };
+        match listed {
+            Some(pairs) => {
+                for &(_, place) in pairs {
+                    if let Some(distance) = finder.entry_distance(&ray, place) {
+                        meet(place, distance);
+                    }
+                }
+            }
+            None if area.intersection(self.agents).is_empty() => {}
+            None => finder.visit_ray(simd, ray, meet),
         }
         for &(target, body) in self.targets {
             if area
@@ -392,19 +414,21 @@ impl Surroundings<'_> {
     }
 
     /// Returns the agent at `place`, unless it is a friend or has been hit before.
-    #[inline]
+    #[inline(always)]
     pub fn new_enemy_at(
         &self,
         place: usize,
         memory: Option<&Memory>,
     ) -> Option<(CrowdId, AgentId)> {
         let bodies = self.world_view.bodies;
+        // The place of an agent that has just died is vacant, and may name a crowd that is gone.
+        bodies.is_occupied(place).then_some(())?;
         let id = CrowdId(bodies.crowd(place));
         let crowd = &self.world_view.crowds[id];
         if self
             .owner
             .spared_team(memory)
-            .is_some_and(|team| team == self.world_view.agent(place).team())
+            .is_some_and(|team| team == crowd.team_of(crowd.squads.list[bodies.squad(place)].key))
         {
             return None;
         }

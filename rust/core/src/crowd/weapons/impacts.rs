@@ -2,9 +2,10 @@
 
 use glam::Vec3;
 
-use super::flight::{Impact, Touched, gap_to};
+use super::flight::{Flights, Impact, Touched, gap_to};
 use super::projectile::{Memory, Projectile, flag};
 use crate::crowd::ballistics::push::Push;
+use crate::crowd::bodies::BodySet;
 use crate::crowd::bodies::status::ALARM_HOPS;
 use crate::crowd::combat::blasts::{Blast, PlacedBlast};
 use crate::crowd::combat::hits::Damage;
@@ -12,9 +13,13 @@ use crate::crowd::combat::targeting::AttackTarget;
 use crate::crowd::events::CrowdEvent;
 use crate::crowd::geometry::capsule::Capsule;
 use crate::crowd::geometry::circle::Circle;
+use crate::crowd::geometry::lanes::LANES;
 use crate::crowd::geometry::raised::Raised;
 use crate::crowd::kinds::weapon::ProjectileKind;
 use crate::crowd::{AgentId, CrowdId, World};
+
+/// What an impact reads is loaded this many impacts before it.
+const PREFETCHED: usize = 4;
 
 /// One projectile as it hits.
 struct Shot<'a> {
@@ -30,16 +35,19 @@ type Hits = Vec<(AttackTarget, i64)>;
 
 impl World {
     /// Removes the projectiles that end.
-    pub(super) fn apply_impacts<'a>(
+    pub(super) fn apply_impacts(
         &mut self,
         owner: CrowdId,
         active: &mut Vec<Projectile>,
         memories: &mut Vec<Option<Box<Memory>>>,
-        impacts: impl Iterator<Item = &'a Impact>,
+        flights: &[Flights],
         targets: &[(AttackTarget, Capsule)],
     ) {
         let (mut ended, mut hits) = (Vec::new(), Hits::new());
+        let impacts = flights.iter().flat_map(|own| &own.impacts);
+        let mut ahead = [2 * PREFETCHED, PREFETCHED].map(|count| impacts.clone().skip(count));
         for impact in impacts {
+            self.prefetch_impacts(ahead.each_mut().map(Iterator::next), active, memories);
             let (projectile, memory) = (&mut active[impact.index], &mut memories[impact.index]);
             if projectile.has(flag::HAS_ENDED) {
                 continue;
@@ -95,6 +103,44 @@ impl World {
         for &(index, _) in ended.iter().rev() {
             active.swap_remove(index);
             memories.swap_remove(index);
+        }
+    }
+
+    /// Starts loading what two later impacts will read. Each reads several places far apart in memory,
+    /// and finds some of them through others.
+    #[inline(always)]
+    fn prefetch_impacts(
+        &self,
+        [far, near]: [Option<&Impact>; 2],
+        active: &[Projectile],
+        memories: &[Option<Box<Memory>>],
+    ) {
+        if let Some(&Impact {
+            index,
+            touched: Touched::Agent(crowd, id),
+            ..
+        }) = far
+        {
+            branches::prefetch_read_data::<_, 0>(&raw const active[index].id);
+            branches::prefetch_read_data::<_, 0>(&raw const active[index].flags);
+            Memory::prefetch(memories[index].as_deref());
+            self.state.crowds[crowd].prefetch_health(id.entry());
+        }
+        if let Some(&Impact {
+            index,
+            touched: Touched::Agent(crowd, id),
+            ..
+        }) = near
+        {
+            memories[index]
+                .as_deref()
+                .inspect(|own| own.prefetch_victims());
+            if let Some((set, index)) = self.place_of(crowd, id).map(BodySet::of) {
+                let (list, block) = (self.state.bodies.list(set), index / LANES);
+                list.attributes[block].prefetch();
+                branches::prefetch_read_data::<_, 0>(&raw const list.owners[block].crowd);
+                branches::prefetch_read_data::<_, 0>(&raw const list.owners[block].squad);
+            }
         }
     }
 

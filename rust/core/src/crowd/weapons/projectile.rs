@@ -4,6 +4,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use crate::crowd::bodies::frame::Reframing;
 use crate::crowd::error::MAX_HEALTH;
@@ -71,7 +72,7 @@ impl Projectile {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Memory {
     /// These are sorted.
-    victims: Vec<(CrowdId, AgentId)>,
+    victims: SmallVec<[(CrowdId, AgentId); 2]>,
     /// A projectile meets the agent that it is passing through in every step, so that one is tried
     /// first.
     latest: Option<(CrowdId, AgentId)>,
@@ -90,6 +91,26 @@ impl Memory {
         }
     }
 
+    /// Starts loading a memory that is about to be read.
+    #[inline(always)]
+    pub fn prefetch(memory: Option<&Self>) {
+        let start = memory
+            .map_or(std::ptr::null(), std::ptr::from_ref)
+            .cast::<u8>();
+        for offset in [0, size_of::<Self>() / 2, size_of::<Self>() - 1] {
+            branches::prefetch_read_data::<_, 0>(start.wrapping_add(offset));
+        }
+    }
+
+    /// Starts loading the list of victims, which is stored apart once it is long.
+    #[inline(always)]
+    pub fn prefetch_victims(&self) {
+        branches::prefetch_read_data::<_, 0>(
+            self.victims.as_ptr().wrapping_add(self.victims.len() / 2),
+        );
+    }
+
+    #[inline]
     pub fn has_hit(&self, agent: (CrowdId, AgentId)) -> bool {
         self.latest == Some(agent) || self.victims.binary_search(&agent).is_ok()
     }
