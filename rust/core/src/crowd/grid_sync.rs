@@ -12,7 +12,7 @@ use super::geometry::bounds::Bounds;
 use super::ground::exits::Exits;
 use super::ground::footprint::Footprint;
 use super::ground::maps::{GroundMaps, OUTSIDE, WallChanges};
-use super::ground::wall_map::SMALLEST_CELL_AREA;
+use super::ground::wall_map::{SMALLEST_CELL_AREA, WallMap};
 use super::kinds::{Kind, WallRadius};
 use super::orders::squads::SquadKey;
 use super::{Crowd, World};
@@ -158,7 +158,21 @@ impl World {
         }
         let bodies = &self.state.bodies;
         let is_due = |&place: &usize| is_due.get(bodies.crowd(place) as usize) == Some(&true);
-        let is_misplaced = |place: &usize| is_due(place) && !self.is_on_its_ground(*place);
+        // Each squad's width and wall map are looked up only once.
+        let mut squads = FxHashMap::default();
+        let is_misplaced = |&place: &usize| {
+            if !is_due(&place) {
+                return false;
+            }
+            let own = (bodies.crowd(place), bodies.squad(place));
+            let &mut (fits, map) = squads.entry(own).or_insert_with(|| {
+                (
+                    self.key_at(place) == self.fitting_key(place),
+                    ground.map(self.footprint_at(place)),
+                )
+            });
+            !fits || self.is_in_a_wall(place, map)
+        };
         let mut misplaced: Vec<_> = match area {
             Some(area) => (self.places_around(ground.bounds_around(area)).into_iter())
                 .filter(is_misplaced)
@@ -187,24 +201,17 @@ impl World {
         places
     }
 
-    /// Returns whether an agent is in the right squad for its width, and in a cell open to it.
-    fn is_on_its_ground(&self, place: usize) -> bool {
-        self.key_at(place) == self.fitting_key(place) && !self.is_in_a_wall(place)
-    }
-
-    /// A body in a band also counts as in a wall if its latest move ends in one.
-    fn is_in_a_wall(&self, place: usize) -> bool {
+    /// `map` must be the agent's own. A body in a band also counts as in a wall if its latest move ends
+    /// in one.
+    fn is_in_a_wall(&self, place: usize, map: &WallMap) -> bool {
         let (bodies, (set, index)) = (&self.state.bodies, BodySet::of(place));
-        let end = set.is_band().then(|| bodies.list(set).position(index));
-        let (mut positions, sheet) = (
-            end.into_iter().chain([bodies.position(place)]),
-            bodies.sheet(place),
-        );
+        let sheet = bodies.sheet(place);
         let is_on_sheet = sheet != OUTSIDE && bodies.level(place) != level::AIRBORNE;
         (self.ground.as_ref().filter(|_| is_on_sheet)).is_some_and(|ground| {
-            let map = ground.map(self.footprint_at(place));
+            let is_closed = |position| !map.is_open(ground.on_sheet(position, sheet));
             sheet as usize >= ground.plain().grid.sheets().count()
-                || positions.any(|position| !map.is_open(ground.on_sheet(position, sheet)))
+                || is_closed(bodies.position(place))
+                || (set.is_band() && is_closed(bodies.list(set).position(index)))
         })
     }
 
@@ -225,13 +232,14 @@ impl World {
     fn find_exits(&self, places: &[usize], new_walls: &[Vec<usize>]) -> Vec<(usize, Vec2, u32)> {
         let (bodies, mut exits) = (&self.state.bodies, FxHashMap::default());
         let find_exit = |&place: &usize| {
-            let ground = self.ground.as_ref().filter(|_| self.is_in_a_wall(place))?;
+            let ground = self.ground.as_ref()?;
             let (position, sheet, footprint) = (
                 bodies.position(place),
                 bodies.sheet(place),
                 self.footprint_at(place),
             );
-            let index = ground.index_of(footprint);
+            let index = Some(ground.index_of(footprint))
+                .filter(|&index| self.is_in_a_wall(place, ground.at(index)))?;
             let find = || {
                 Exits::find(
                     ground.at(index),

@@ -88,9 +88,7 @@ impl Capsule {
             (along > 0.0 && aside_squared <= radius * radius)
                 .then(|| (along - (radius * radius - aside_squared).sqrt()).max(0.0))
         };
-        [cylinder, cap(low), cap(high)]
-            .into_iter()
-            .flatten()
-            .reduce(f32::min)
+        // The caps lie within the endless cylinder, so a ray that meets its side cannot meet them earlier.
+        cylinder.or_else(|| cap(low).into_iter().chain(cap(high)).reduce(f32::min))
     }
 }

@@ -12,6 +12,7 @@ use crate::crowd::combat::targeting::WorldView;
 use crate::crowd::error::MAX_DISTANCE;
 use crate::crowd::error::MAX_LOCAL_VALUE;
 use crate::crowd::events::{CrowdEvent, Events};
+use crate::crowd::geometry::bounds::Bounds;
 use crate::crowd::geometry::capsule::Capsule;
 use crate::crowd::geometry::shape::Shape;
 use crate::crowd::kinds::weapon::Area;
@@ -128,31 +129,34 @@ fn find_agents(world_view: &WorldView, owner: &Crowd, agents: &mut Vec<(CrowdId,
         return;
     };
     let (finder, margin) = (world_view.finder(), f32::from(area.is_solid) * SOLID_MARGIN);
-    let bounds = sweep.bounds();
-    finder.visit_near(bounds.grown(finder.largest_radius() * margin), |place| {
+    let (path, reach) = sweep.path();
+    let bounds =
+        Bounds::between(path.from, path.to).grown(reach + finder.largest_radius() * margin);
+    finder.visit_near(bounds, |place| {
         let mut outline = world_view.bodies.outline(place);
         outline.radius *= 1.0 + margin;
-        let id = CrowdId(world_view.bodies.crowd(place));
-        let crowd = &world_view.crowds[id];
         // Most bodies are ruled out as seen from above, which needs no heights.
-        let endless = Capsule {
-            outline,
-            bottom: -MAX_DISTANCE,
-            height: 2.0 * MAX_DISTANCE,
-        };
-        let has_height = owner.settings.rules.uses_height && crowd.settings.rules.uses_height;
-        if bounds.grown(outline.radius).contains(outline.center)
-            && owner
-                .spared_team(None)
-                .is_none_or(|team| team != world_view.agent(place).team())
-            && sweep.touches(endless)
-            && (!has_height
-                || sweep.touches(Capsule {
-                    outline,
-                    ..world_view.agent(place).capsule()
-                }))
+        if !path.is_within((reach + outline.radius) * 1.001, outline.center) {
+            return;
+        }
+        let agent = world_view.agent(place);
+        let body = match owner.settings.rules.uses_height && agent.crowd.settings.rules.uses_height
         {
-            agents.push((id, crowd.records.id(world_view.bodies.entry(place))));
+            true => Capsule {
+                outline,
+                ..agent.capsule()
+            },
+            false => Capsule {
+                outline,
+                bottom: -MAX_DISTANCE,
+                height: 2.0 * MAX_DISTANCE,
+            },
+        };
+        if owner.spared_team(None) != Some(agent.team()) && sweep.touches(body) {
+            agents.push((
+                CrowdId(world_view.bodies.crowd(place)),
+                agent.crowd.records.id(agent.entry),
+            ));
         }
     });
     agents.sort_unstable();

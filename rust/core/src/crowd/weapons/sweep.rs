@@ -2,9 +2,9 @@
 
 use glam::{Vec2, Vec3};
 
-use crate::crowd::geometry::bounds::Bounds;
 use crate::crowd::geometry::capsule::Capsule;
 use crate::crowd::geometry::shape::Shape;
+use crate::grid::Segment;
 
 /// A moving shape touches a body that it passes within this share of the body's radius.
 const GRAZE: f32 = 0.01;
@@ -61,10 +61,14 @@ impl Sweep {
         self.end.center - self.start.center
     }
 
-    pub fn bounds(&self) -> Bounds {
+    /// Returns the path of the centre as seen from above, and how far from it the shape can be.
+    pub fn path(&self) -> (Segment, f32) {
         let [start, end] = [self.start, self.end].map(|shape| shape.center.truncate());
         let bulge = start.distance(end) * self.angle.abs() / 6.0;
-        Bounds::between(start, end).grown(self.end.half_size.length() + self.end.radius + bulge)
+        (
+            Segment::new(start, end),
+            self.end.half_size.length() + self.end.radius + bulge,
+        )
     }
 
     fn at(&self, time: f32) -> Shape {
