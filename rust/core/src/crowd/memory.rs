@@ -21,6 +21,11 @@ pub fn resize_tightly<T: Clone>(values: &mut Vec<T>, len: usize, fill: T) {
 pub fn resize_scratch<T: Clone>(values: &mut Vec<T>, len: usize, fill: T) {
     resize_tightly(values, len, fill);
     if (values.capacity() / 2).saturating_sub(len) * size_of::<T>() > SPARE_BYTES {
-        values.shrink_to(capacity_for::<T>(len));
+        shrink_tightly(values);
     }
+}
+
+/// Releases unused capacity, but keeps enough that the next few values do not move the list again.
+pub fn shrink_tightly<T>(values: &mut Vec<T>) {
+    values.shrink_to(capacity_for::<T>(values.len()));
 }

@@ -16,7 +16,7 @@ use crate::crowd::geometry::bounds::Bounds;
 use crate::crowd::geometry::circle::Circle;
 use crate::crowd::geometry::lanes::{Bits, LANES, Lanes, Mask, Vectors, load, set_lanes};
 use crate::crowd::ground::maps::OUTSIDE;
-use crate::crowd::memory::resize_tightly;
+use crate::crowd::memory::{resize_tightly, shrink_tightly};
 
 /// The coordinate of a vacant place. It is far from every agent, but distances to it are still
 /// finite.
@@ -240,11 +240,11 @@ impl BodyList {
     /// Releases memory once most of it is unused, for example after many agents have fallen asleep.
     pub fn trim(&mut self) {
         if self.owners.capacity() > 2 * self.blocks() + 8 * CHUNK {
-            self.positions.x.0.shrink_to_fit();
-            self.positions.y.0.shrink_to_fit();
-            self.radii.0.shrink_to_fit();
-            self.owners.shrink_to_fit();
-            self.attributes.shrink_to_fit();
+            shrink_tightly(&mut self.positions.x.0);
+            shrink_tightly(&mut self.positions.y.0);
+            shrink_tightly(&mut self.radii.0);
+            shrink_tightly(&mut self.owners);
+            shrink_tightly(&mut self.attributes);
         }
     }
 

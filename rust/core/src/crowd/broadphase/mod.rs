@@ -46,6 +46,11 @@ impl Broadphase {
         (self.sets[set.index()].unsorted).add(index, body.position, body.radius);
     }
 
+    /// Makes room to [`add`](Self::add) this many bodies to a set.
+    pub fn reserve(&mut self, set: BodySet, count: usize) {
+        self.sets[set.index()].unsorted.reserve(count);
+    }
+
     /// Adds a body that can be found only by its id until the next sort.
     pub fn add_for_sort(&mut self, crowd: u32, body: &Body, place: usize) {
         self.sets[BodySet::of(place).0.index()].count_in(body.radius);

@@ -22,6 +22,11 @@ pub struct UnsortedBodies {
 }
 
 impl UnsortedBodies {
+    pub fn reserve(&mut self, count: usize) {
+        self.squares.reserve(count);
+        self.links.reserve(count);
+    }
+
     pub fn add(&mut self, place: usize, position: Vec2, radius: f32) {
         if self.links.is_empty() {
             self.side = 2.0 * radius;

@@ -128,6 +128,11 @@ impl World {
                 dispatch!(level, simd => membership.find_moves(simd, bodies, set, batch, moves));
             });
         }
+        // A quarter of a large crowd may enter the band at once.
+        if let Some(band) = reduced.map(ReducedRate::due_band) {
+            let all = moves[..used].iter().flatten();
+            self.reserve_bodies(band, all.filter(|&&(_, set)| set == band).count());
+        }
         for batch in &mut moves[..used] {
             (batch.drain(..)).for_each(|(place, set)| _ = self.move_to_set(place, set));
             batch.shrink_to(CHUNK * LANES);

@@ -161,6 +161,7 @@ impl World {
             Some((point?, ground))
         });
         let (mut point, ground) = found.ok_or(CrowdError::NoFreeGround)?;
+        self.reserve(crowd, count);
         let spawn_one = |_| {
             for _ in 0..TRIES_FOR_ROOM {
                 if self.has_room(crowd, Circle::new(point.0, radius), point.1) {

@@ -68,6 +68,7 @@ impl World {
             let footprint = self.spawn_footprint(crowd, kind);
             self.free_ground(self.state.frame.to_local(first.flat), 0, footprint)?;
         }
+        self.reserve(crowd, positions.len());
         let place = |&position: &Raised<Vec2>| {
             let (local, sheet) = self.on_floor(crowd, position);
             let id = self.add(crowd, local, sheet, kind);
@@ -306,6 +307,21 @@ impl World {
         if set != BodySet::DISABLED {
             self.wake_near(outline);
         }
+    }
+
+    fn reserve(&mut self, crowd: CrowdId, count: usize) {
+        self.state.crowds[crowd].spawn_stacks.reserve(count);
+        if self.is_enabled(crowd) {
+            self.reserve_bodies(BodySet::FULL_RATE, count);
+        }
+    }
+
+    /// Makes room for `count` more bodies in an active set. A list that grows in small steps is
+    /// copied many times, and leaves gaps in the heap that the process keeps.
+    pub(in crate::crowd) fn reserve_bodies(&mut self, set: BodySet, count: usize) {
+        let list = self.state.bodies.list_mut(set);
+        list.reserve(list.len() + count);
+        self.broadphase.reserve(set, count);
     }
 
     /// Adds a body at its position, or beside it if too many new agents are stacked there.

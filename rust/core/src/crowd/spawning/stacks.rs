@@ -26,6 +26,10 @@ impl SpawnStacks {
         self.arrivals
     }
 
+    pub fn reserve(&mut self, count: usize) {
+        self.counts.reserve(count);
+    }
+
     pub fn add(&mut self, position: Vec2, radius: f32) {
         if self.arrivals == 0 {
             self.side = 2.0 * radius;
