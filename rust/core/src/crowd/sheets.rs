@@ -12,6 +12,7 @@ use super::geometry::raised::Raised;
 use super::ground::maps::{GroundMaps, OUTSIDE};
 use super::ground::sliding::WIDEST_RADIUS;
 use super::ground::terrain::{Elevation, Terrain};
+use super::ground::wall_map::WallMap;
 use super::{CrowdId, World};
 use crate::grid::Owner;
 
@@ -151,10 +152,8 @@ impl World {
             let Some(map) = map else { return false };
             let body = self.state.bodies.outline(place);
             let point = map.to_cells.transform_point2(body.center);
-            let is_within = |cells: f32| {
-                let first = (size / 2.0).min(Vec2::splat(1.0 + cells * MIN_INSIDE));
-                (point.cmplt(first) | point.cmpgt(size - first)).any()
-            };
+            let is_within =
+                |cells: f32| WallMap::kept_off_edge(point, size, cells * MIN_INSIDE) != point;
             // Few agents are near the edge, and finding the radius that walls keep out takes longer.
             let wall_radius = || self.footprint_at(place).radius_in_cells(map.cells_per_unit);
             is_within(0.0)

@@ -11,6 +11,7 @@ use super::finder::Finder;
 use super::set_index::SetIndex;
 use crate::bits::set_bits;
 use crate::crowd::geometry::bounds::Bounds;
+use crate::crowd::geometry::circle::Circle;
 use crate::crowd::geometry::lanes::{Bits, LANES, Lanes, Vectors, load, load_at, round_down};
 
 /// The most circles in one call.
@@ -29,10 +30,10 @@ pub struct Circles {
 
 impl Circles {
     #[inline(always)]
-    pub fn new(circles: impl ExactSizeIterator<Item = (Vec2, f32)>) -> Self {
+    pub fn new(circles: impl ExactSizeIterator<Item = Circle>) -> Self {
         let (count, [mut x, mut y, mut radii]) =
             (circles.len(), [[Lanes::default(); BATCH / LANES]; 3]);
-        for (number, (center, radius)) in circles.enumerate().take(BATCH) {
+        for (number, Circle { center, radius }) in circles.enumerate().take(BATCH) {
             let (block, lane) = (number / LANES, number % LANES);
             (x[block][lane], y[block][lane], radii[block][lane]) = (center.x, center.y, radius);
         }
@@ -40,15 +41,15 @@ impl Circles {
     }
 
     #[inline(always)]
-    fn get(&self, number: usize) -> (Vec2, f32) {
+    fn get(&self, number: usize) -> Circle {
         let [x, y, radius] =
             [&self.x, &self.y, &self.radii].map(|all| all.as_flattened()[number % BATCH]);
-        (Vec2::new(x, y), radius)
+        Circle::new(Vec2::new(x, y), radius)
     }
 
     #[inline(always)]
     fn bounds(&self, number: usize) -> Bounds {
-        let (center, radius) = self.get(number);
+        let Circle { center, radius } = self.get(number);
         Bounds::at(center).grown(radius)
     }
 }
@@ -86,7 +87,7 @@ impl Finder<'_> {
                 let mut kept = 0;
                 for next in 0..count {
                     let mut run = runs[next];
-                    let ((center, radius), first) =
+                    let (Circle { center, radius }, first) =
                         (circles.get(run.number.into()), run.first as usize);
                     let offset = Vectors {
                         x: load_at(simd, positions.x.flat(), first),
@@ -104,16 +105,20 @@ impl Finder<'_> {
                     }
                 }
             }
-            for number in 0..circles.count * usize::from(index.unsorted.len() > 0) {
-                (index.unsorted).visit(circles.bounds(number), |index| {
-                    near.pairs.push((number, set.place(index)))
-                });
+            if index.unsorted.len() > 0 {
+                for number in 0..circles.count {
+                    (index.unsorted).visit(circles.bounds(number), |index| {
+                        near.pairs.push((number, set.place(index)))
+                    });
+                }
             }
         }
-        for number in 0..circles.count * usize::from(!self.bodies.sleepers.bounds().is_empty()) {
-            let area = circles.bounds(number);
-            let area = area.grown(super::rounding(area.magnitude()));
-            (self.bodies.sleepers).visit_area(area, |_| near.unlisted |= 1 << number);
+        if !self.bodies.sleepers.bounds().is_empty() {
+            for number in 0..circles.count {
+                let area = circles.bounds(number);
+                let area = area.grown(super::rounding(area.magnitude()));
+                (self.bodies.sleepers).visit_area(area, |_| near.unlisted |= 1 << number);
+            }
         }
         if !near.pairs.is_sorted_by_key(|pair| pair.0) {
             near.pairs.sort_unstable_by_key(|pair| pair.0);

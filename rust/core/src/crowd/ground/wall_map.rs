@@ -186,13 +186,16 @@ impl WallMap {
     /// Returns the point nearest to `position` that is `margin` cells inside the edge of the map, or
     /// `None` if `position` is that far inside already.
     pub fn pulled_inside(&self, position: Vec2, margin: f32) -> Option<Vec2> {
-        let (point, size) = (
-            self.to_cells.transform_point2(position),
-            self.map_size().as_vec2(),
-        );
-        let first = (size / 2.0).min(Vec2::splat(1.0 + margin));
-        let inside = point.clamp(first, size - first);
+        let point = self.to_cells.transform_point2(position);
+        let inside = Self::kept_off_edge(point, self.map_size().as_vec2(), margin);
         (inside != point).then(|| self.to_world.transform_point2(inside))
+    }
+
+    /// Moves a point in cell space to at least `margin` cells inside the edge of a map of this `size`.
+    #[inline]
+    pub fn kept_off_edge(point: Vec2, size: Vec2, margin: f32) -> Vec2 {
+        let first = (size / 2.0).min(Vec2::splat(1.0 + margin));
+        point.clamp(first, size - first)
     }
 
     /// Returns the local bounds of a rectangle in cell space.

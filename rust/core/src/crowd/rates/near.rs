@@ -158,7 +158,9 @@ impl World {
                     None => near.patches.insert_disc(patch, reach),
                 }
             }
-            near.on_sheets.retain(|_| has_covered);
+            if !has_covered {
+                near.on_sheets.clear();
+            }
             if has_enemies {
                 self.add_ground_near_enemies(&mut near.patches, side, enemy_reach, &mut scratch);
             }

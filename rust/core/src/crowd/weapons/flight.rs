@@ -4,7 +4,7 @@
 use crate::crowd::clock::TIME_TOLERANCE;
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
-use glam::{Vec2, Vec3};
+use glam::Vec3;
 
 use super::projectile::{Memory, Projectile, flag};
 use crate::crowd::ballistics::airspace::Airspace;
@@ -202,9 +202,9 @@ impl Surroundings<'_> {
         }
     }
 
-    /// Returns the centre and the radius of a circle around all that a projectile can touch in this step, as seen from above.
+    /// Returns a circle around all that a projectile can touch in this step, as seen from above.
     #[inline(always)]
-    fn reach_of(&self, own: &Projectile) -> (Vec2, f32) {
+    fn reach_of(&self, own: &Projectile) -> Circle {
         let (start, half) = (
             own.position.truncate(),
             own.velocity.truncate() * (self.seconds / 2.0),
@@ -212,9 +212,9 @@ impl Surroundings<'_> {
         match self.owner.projectile_kind(own.kind) {
             Some(kind) if kind.bounces > 0 || kind.homing_range > 0.0 => {
                 let speed = own.velocity.length().max(kind.speed) + kind.gravity * self.seconds;
-                (start, (kind.radius + speed * self.seconds) * 1.001)
+                Circle::new(start, (kind.radius + speed * self.seconds) * 1.001)
             }
-            kind => (
+            kind => Circle::new(
                 start + half,
                 (kind.map_or(0.0, |kind| kind.radius) + half.length()) * 1.001,
             ),
@@ -422,7 +422,9 @@ impl Surroundings<'_> {
     ) -> Option<(CrowdId, AgentId)> {
         let bodies = self.world_view.bodies;
         // The place of an agent that has just died is vacant, and may name a crowd that is gone.
-        bodies.is_occupied(place).then_some(())?;
+        if !bodies.is_occupied(place) {
+            return None;
+        }
         let id = CrowdId(bodies.crowd(place));
         let crowd = &self.world_view.crowds[id];
         if self
