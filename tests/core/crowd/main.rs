@@ -22,6 +22,7 @@ mod orders;
 mod packing;
 mod paths;
 mod places;
+mod projectiles;
 mod queries;
 mod random_game;
 mod rates;

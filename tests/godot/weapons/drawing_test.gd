@@ -2,6 +2,7 @@ extends TestCase
 
 const Crowds := preload("res://tests/godot/crowd/crowds.gd")
 const Studio := preload("res://tests/godot/looks/studio.gd")
+const RENDERERS := ["gl_compatibility", "mobile", "forward_plus"]
 
 
 func test_pixels_a_projectile_is_drawn_where_it_is_in_every_frame() -> void:
@@ -50,6 +51,31 @@ func test_pixels_a_hurt_agent_has_a_bar_that_stays_above_it() -> void:
 		studio.free()
 
 
+func test_pixels_each_of_thousands_of_hurt_agents_has_its_bar() -> void:
+	for space in Crowds.spaces(self):
+		var studio := _studio(space, 1024)
+		var kind: Resource = space.kind({health = 10.0, health_bar = true, radius = 0.09})
+		kind.radius_variation = 0.0
+		kind.tint = Color.BLUE
+		var crowd: Node = space.crowd({kinds = [kind]}, studio)
+		crowd.position = space.at(3, 9)
+		var points := range(65 * 65).map(
+			func(n): return space.at(1 + n % 65 * 0.19, 1 + n / 65 * 0.19)
+		)
+		var ids: PackedInt64Array = crowd.spawn_many(points)
+		# The bars fill one row of their texture, then three, and then one again.
+		for count in [650, ids.size(), 650]:
+			for index in ids.size():
+				crowd.set_agent_health(ids[index], 9.0 if index < count else 10.0)
+			Crowds.run(crowd, 0.6)
+			var picture: Image = await studio.picture("bars_%d_%d" % [space.unit, count])
+			for index in [0, 64, 649, 2100, 4160, 4224]:
+				var feet := Vector2i(_on_screen(studio, points[index]))
+				var above := picture.get_region(Rect2i(feet - Vector2i(3, 30), Vector2i(6, 30)))
+				assert_eq(_bounds_of(above, _is_bar).has_area(), index < count, str(index))
+		studio.free()
+
+
 func test_pixels_a_ring_stays_under_the_feet_of_its_agent_until_it_is_removed():
 	for space in Crowds.spaces(self):
 		for is_sorted in [false, true] if space.unit > 1.0 else [false]:
@@ -78,15 +104,20 @@ func test_pixels_a_ring_stays_under_the_feet_of_its_agent_until_it_is_removed():
 			studio.free()
 
 
-func _studio(space: Crowds.Space) -> Studio:
-	var studio: Studio = add(Studio.new(256, space.unit == 1.0))
+func _studio(space: Crowds.Space, side := 256) -> Studio:
+	var studio: Studio = add(Studio.new(side, space.unit == 1.0))
+	studio.canvas_transform = Transform2D().scaled(Vector2.ONE * side / 256.0)
 	studio.camera.set_orthogonal(16.0, 0.1, 100.0)
 	studio.camera.look_at_from_position(Vector3(6, 10, 14), Vector3(6, 0, 4))
 	return studio
 
 
 func _on_screen(studio: Studio, point: Variant) -> Vector2:
-	return studio.camera.unproject_position(point) if point is Vector3 else point
+	return (
+		studio.camera.unproject_position(point)
+		if point is Vector3
+		else studio.canvas_transform * point
+	)
 
 
 func _is_yellow(color: Color) -> bool:

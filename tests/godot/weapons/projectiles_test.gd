@@ -36,6 +36,25 @@ func _walls() -> void:
 		assert_eq(healths(crowd), [100.0, 100.0 - bounces])
 
 
+func test_a_weapon_follows_a_change_of_its_update_mode() -> void:
+	await in_both(_update_modes)
+
+
+func _update_modes() -> void:
+	var gun := space.gun({speed = 1.0})
+	gun.fire([space.chest(0, 0)], [space.at(1, 0)])
+	for mode in [1, 0, 1, 0]:
+		gun.update_mode = mode
+		for reenters in [false, true]:
+			if reenters:
+				remove_child(gun)
+				add_child(gun)
+			await physics_frames(1)
+			var before: Variant = gun.get_positions()[0]
+			await physics_frames(3)
+			assert_eq(gun.get_positions()[0] != before, mode == 0)
+
+
 func test_a_weapon_spares_its_team() -> void:
 	await in_both(_teams)
 

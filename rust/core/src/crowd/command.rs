@@ -188,6 +188,7 @@ impl World {
         if !self.admit_command(crowd, &command) {
             return Ok(Vec::new());
         }
+        self.scratch.first_with_events = 0;
         let own = &mut self.state.crowds[crowd];
         match command {
             SetKinds(kinds) => self.set_kinds(crowd, kinds)?,

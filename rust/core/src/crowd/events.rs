@@ -75,7 +75,13 @@ impl World {
         if !self.admit_taking_event() {
             return None;
         }
-        (self.state.crowds.iter_mut()).find_map(|(id, crowd)| Some((id, crowd.events.next_due()?)))
+        // A world may have hundreds of areas, so the search goes on where it last stopped.
+        let (crowds, first) = (&mut self.state.crowds, self.scratch.first_with_events);
+        let slots = (first..crowds.slots()).chain(0..first);
+        let id = (slots.map(|slot| CrowdId(slot as u32)))
+            .find(|&id| crowds.get(id).is_some_and(|crowd| crowd.events.has_due()))?;
+        self.scratch.first_with_events = id.index();
+        Some((id, crowds[id].events.next_due()?))
     }
 
     /// Forgets the agents of a [`CrowdEvent::Died`]. Until then, [`World::agent`] still finds them.

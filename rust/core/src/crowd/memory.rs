@@ -1,4 +1,5 @@
-//! Grows lists in small steps, because doubling them would double the memory of a large crowd.
+//! Manages the memory of long lists. They grow in small steps, because doubling them would double the
+//! memory of a large crowd.
 
 /// Releasing less memory than this is not worth the time.
 const SPARE_BYTES: usize = 16 << 10;
@@ -28,4 +29,31 @@ pub fn resize_scratch<T: Clone>(values: &mut Vec<T>, len: usize, fill: T) {
 /// Releases unused capacity, but keeps enough that the next few values do not move the list again.
 pub fn shrink_tightly<T>(values: &mut Vec<T>) {
     values.shrink_to(capacity_for::<T>(values.len()));
+}
+
+const CACHE_LINE: usize = 64;
+/// This is in cache lines.
+const LONGEST_BURST: usize = 8;
+
+/// Brings `values` into the cache. A processor drops most of a long burst of prefetches, so a long list
+/// is read instead.
+#[inline(always)]
+pub fn prefetch<T: bytemuck::NoUninit>(values: &[T]) {
+    let lines = bytemuck::cast_slice::<T, u8>(values)
+        .iter()
+        .step_by(CACHE_LINE);
+    if lines.len() <= LONGEST_BURST {
+        lines.for_each(|byte| branches::prefetch_read_data::<_, 0>(byte));
+    } else {
+        std::hint::black_box(lines.fold(0, |all, byte| all | byte));
+    }
+}
+
+/// Starts loading one item into the cache. The address need not be valid.
+#[inline(always)]
+pub fn prefetch_item<T>(item: *const T) {
+    let last = size_of::<T>() - align_of::<T>().min(CACHE_LINE);
+    for offset in (0..last).step_by(CACHE_LINE).chain([last]) {
+        branches::prefetch_read_data::<_, 0>(item.cast::<u8>().wrapping_add(offset));
+    }
 }

@@ -274,6 +274,8 @@ struct Scratch {
     sample: Vec<Sample>,
     near: NearScratch,
     due_effects: Vec<usize>,
+    /// The members before this slot have had no event since the latest step or command.
+    first_with_events: usize,
     moves: Moves,
     ghosts: Ghosts,
     roles: Roles,

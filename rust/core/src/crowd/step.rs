@@ -41,6 +41,7 @@ impl World {
         if !inputs.iter().all(|input| self.is_enabled(input.crowd)) {
             return Err(CrowdError::Disabled);
         }
+        self.scratch.first_with_events = 0;
         inputs.iter().for_each(|input| self.move_chased(input));
         // In a shorter step, the movement would be lost to rounding.
         if delta >= 1e-6 {

@@ -230,7 +230,7 @@ impl Instances<'_> {
     }
 
     /// Adapts `placement` to positions that are relative to the origin of the world's local frame.
-    pub(super) fn in_local_frame(&self, mut placement: Affine3A) -> Affine3A {
+    pub fn in_local_frame(&self, mut placement: Affine3A) -> Affine3A {
         let origin = DVec3::new(self.frame.origin.x, 0.0, self.frame.origin.y);
         placement.translation = placement.as_daffine3().transform_point3(origin).as_vec3a();
         placement

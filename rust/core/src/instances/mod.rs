@@ -26,7 +26,7 @@ mod view;
 pub use batches::Batches;
 pub use bodies::FALL_TIME;
 pub use culling::Instances;
-pub use health_bars::{BAR_FLOATS, HealthBars};
+pub use health_bars::{Bar, HealthBars};
 pub use lamp_zones::{LAMPS_PER_DRAW, Lamp, LampZones, ZoneInstances};
 pub use look::{Clip, ClipSet, KindLook, MAX_ROWS, SheetFrame, Viewpoint};
 pub use markers::{MARKER_FLOATS, MarkerView};

@@ -156,9 +156,7 @@ pub trait CrowdClass: WorldMember {
     /// A crowd that is paused or disabled is not drawn anew, but it must still follow its node.
     fn sync_renderer(&mut self) {
         let (node, is_in_tree) = (self.node(), self.shared().borrow().in_tree().is_some());
-        self.internals_mut()
-            .extras
-            .sync_with_node(&node, is_in_tree);
+        self.internals_mut().extras.sync_with_node(is_in_tree);
         self.internals_mut()
             .renderer
             .sync_with_node(node, is_in_tree);

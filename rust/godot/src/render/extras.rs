@@ -1,8 +1,6 @@
 //! Draws what a crowd shows besides its agents, which is their projectiles, markers and health
 //! bars.
 
-use godot::prelude::*;
-
 use super::health_bars::HealthBarRenderer;
 use super::loose_batch::Layer;
 use super::markers::MarkerRenderer;
@@ -40,8 +38,7 @@ impl Extras {
         let projectiles = kinds.iter().map(|kind| kind.projectile.clone());
         self.projectiles
             .set_kinds(node, projectiles.collect(), Layer::Beside);
-        self.projectiles
-            .draw(node, source.world, source.crowd, state);
+        self.projectiles.draw(source.world, source.crowd, state);
         if self.markers.is_some() || source.world.marker_count(source.crowd) > 0 {
             let markers = self
                 .markers
@@ -68,14 +65,14 @@ impl Extras {
         let bars = self
             .bars
             .get_or_insert_with(|| HealthBarRenderer::new(node));
-        bars.draw(node, tops, source, &renderer.view(), state);
+        bars.draw(tops, source, &renderer.view(), state);
     }
 
     /// See [`Renderer::sync_with_node`].
-    pub fn sync_with_node(&mut self, node: &Gd<Node>, is_in_tree: bool) {
-        self.projectiles.sync_with_node(node, is_in_tree);
+    pub fn sync_with_node(&mut self, is_in_tree: bool) {
+        self.projectiles.sync_with_node(is_in_tree);
         let bars = self.bars.iter_mut().map(|bars| &mut bars.batch);
         (bars.chain(self.markers.iter_mut().map(|markers| &mut markers.batch)))
-            .for_each(|batch| batch.sync_with_node(node, is_in_tree));
+            .for_each(|batch| batch.sync_with_node(is_in_tree));
     }
 }

@@ -105,6 +105,26 @@ impl InstanceBuffer {
         if count > 0 {
             self.multimesh.set_buffer(&self.floats);
         }
+        self.set_shown(count);
+    }
+
+    /// Shows `count` instances that have no transform, and uploads only when it needs more of them.
+    /// Do not use it together with [`Self::reserve`].
+    pub fn show_at_origin(&mut self, count: usize) {
+        if count > self.multimesh.get_instance_count() as usize {
+            let rows = [Vec4::X, Vec4::Y, Vec4::Z].map(|row| row.to_array());
+            let (identity, room) = (
+                &rows.as_flattened()[..self.floats_per_instance],
+                count + count / 2,
+            );
+            self.set_shown(0);
+            self.multimesh.set_instance_count(room as i32);
+            self.multimesh.set_buffer(&identity.repeat(room).into());
+        }
+        self.set_shown(count);
+    }
+
+    fn set_shown(&mut self, count: usize) {
         if self.shown.replace(count) != Some(count) {
             self.multimesh.set_visible_instance_count(count as i32);
         }

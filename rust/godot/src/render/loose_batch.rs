@@ -1,18 +1,16 @@
 //! A MultiMesh in 2D or 3D that follows a node, and exists only in the RenderingServer.
 
-use glam::{Affine3A, Vec3};
 use godot::classes::PrimitiveMesh;
 use godot::classes::multi_mesh::TransformFormat;
 use godot::classes::rendering_server::{CanvasItemTextureFilter, ShadowCastingSetting};
-use godot::classes::{CanvasItem, Material, Mesh, RenderingServer, Texture2D};
+use godot::classes::{Material, Mesh, RenderingServer, ShaderMaterial, Texture2D};
 use godot::prelude::*;
 
 use super::batch::{BatchInstance, BatchSettings};
+use super::drawing_node::DrawingNode;
 use super::instance_buffer::InstanceBuffer;
 use super::strips::texture_filter_of;
 use crate::support::material::{addon_shader, shader_material};
-use crate::support::placed_node::outermost_transform;
-use crate::support::space::to_affine;
 
 /// What the instances of a batch show. Only 2D uses the texture and the material.
 #[derive(Clone, PartialEq)]
@@ -24,14 +22,19 @@ pub struct BatchLook {
 
 impl BatchLook {
     /// Gives `mesh` a bundled shader, in which `include` is inserted.
-    pub fn with_shader(mut mesh: Gd<PrimitiveMesh>, code: &str, include: &str) -> Self {
+    pub fn with_shader(
+        mut mesh: Gd<PrimitiveMesh>,
+        code: &str,
+        include: &str,
+    ) -> (Self, Gd<ShaderMaterial>) {
         let material = shader_material(&addon_shader(code, include));
         mesh.set_material(&material);
-        Self {
+        let look = Self {
             mesh: mesh.upcast(),
             texture: None,
-            material: Some(material.upcast()),
-        }
+            material: Some(material.clone().upcast()),
+        };
+        (look, material)
     }
 }
 
@@ -54,31 +57,17 @@ enum Target {
 }
 
 pub struct LooseBatch {
+    node: DrawingNode,
     target: Target,
     look: BatchLook,
     layer: Layer,
 }
 
-/// Returns the transform from global space to that of `node`. In 2D, X and Z stand for x and y.
-pub fn placement_in(node: &Gd<Node>) -> Affine3A {
-    match node.clone().try_cast::<CanvasItem>() {
-        Ok(item) => {
-            let Transform2D { a, b, origin } = item.get_global_transform();
-            let [x, z, origin] =
-                [a, b, origin].map(|column| Vec3::new(column.x, 0.0, column.y).into());
-            Affine3A::from_cols(x, Vec3::Y.into(), z, origin).inverse()
-        }
-        Err(node) => {
-            to_affine(outermost_transform(&node.cast::<Node3D>()).unwrap_or_default()).inverse()
-        }
-    }
-}
-
 impl LooseBatch {
     /// `floats` is the size of an instance in 2D and in 3D.
-    pub fn new(node: &Gd<Node>, look: BatchLook, floats: [usize; 2], layer: Layer) -> Self {
-        let target = match node.clone().try_cast::<CanvasItem>() {
-            Ok(parent) => {
+    pub fn new(node: DrawingNode, look: BatchLook, floats: [usize; 2], layer: Layer) -> Self {
+        let target = match &node {
+            DrawingNode::Flat(parent) => {
                 let mut server = RenderingServer::singleton();
                 let item = server.canvas_item_create();
                 server.canvas_item_set_parent(item, parent.get_canvas_item());
@@ -100,18 +89,23 @@ impl LooseBatch {
                     item,
                 )
             }
-            Err(_) => Target::Spatial(BatchInstance::new(InstanceBuffer::new(
+            DrawingNode::Spatial(_) => Target::Spatial(BatchInstance::new(InstanceBuffer::new(
                 TransformFormat::TRANSFORM_3D,
                 floats[1],
             ))),
         };
         let mut batch = Self {
+            node,
             target,
             look: look.clone(),
             layer,
         };
         batch.buffer().set_mesh(&look.mesh);
         batch
+    }
+
+    pub fn node(&self) -> &DrawingNode {
+        &self.node
     }
 
     fn buffer(&mut self) -> &mut InstanceBuffer {
@@ -122,13 +116,27 @@ impl LooseBatch {
     }
 
     /// Shows the `count` instances that `write` fills in. It returns a box around them, in the
-    /// space that [`placement_in`] leads to.
+    /// space that [`DrawingNode::placement`] leads to.
     pub fn upload(&mut self, count: usize, write: impl FnOnce(&mut [f32]) -> Aabb) {
         if count == 0 && self.buffer().is_empty() {
             return;
         }
-        let mut bounds =
-            Some(write(self.buffer().reserve(count))).filter(|own| count > 0 && own.is_finite());
+        let bounds = write(self.buffer().reserve(count));
+        self.set_bounds(Some(bounds).filter(|_| count > 0));
+        self.buffer().show(count);
+    }
+
+    /// Shows `count` instances that are all at the node's origin, for a shader that moves them to
+    /// somewhere in `bounds`.
+    pub fn show_at_origin(&mut self, count: usize, bounds: Aabb) {
+        if count > 0 || !self.buffer().is_empty() {
+            self.buffer().show_at_origin(count);
+            self.set_bounds(Some(bounds).filter(|_| count > 0));
+        }
+    }
+
+    fn set_bounds(&mut self, mut bounds: Option<Aabb>) {
+        bounds = bounds.filter(|own| own.is_finite());
         if let Target::Flat(buffer, item) = &self.target {
             let mut server = RenderingServer::singleton();
             server.canvas_item_clear(*item);
@@ -149,7 +157,6 @@ impl LooseBatch {
             }
         }
         bounds.inspect(|&bounds| self.buffer().fit_bounds(bounds));
-        self.buffer().show(count);
     }
 
     /// Places the batch relative to its node, if that is a 2D node.
@@ -159,11 +166,10 @@ impl LooseBatch {
         }
     }
 
-    pub fn sync_with_node(&mut self, node: &Gd<Node>, is_in_tree: bool) {
-        let mut server = RenderingServer::singleton();
-        match &mut self.target {
-            Target::Spatial(instance) => {
-                let mut settings = BatchSettings::of(&node.clone().cast(), is_in_tree);
+    pub fn sync_with_node(&mut self, is_in_tree: bool) {
+        match (&mut self.target, &self.node) {
+            (Target::Spatial(instance), DrawingNode::Spatial(node)) => {
+                let mut settings = BatchSettings::of(node, is_in_tree);
                 if self.layer != Layer::Own {
                     settings.materials = [Rid::Invalid; 2];
                 }
@@ -172,15 +178,16 @@ impl LooseBatch {
                 }
                 instance.sync_with_node(settings);
             }
-            Target::Flat(_, item) => {
-                let parent = node.clone().cast::<CanvasItem>();
+            (Target::Flat(_, item), DrawingNode::Flat(parent)) => {
+                let mut server = RenderingServer::singleton();
                 server.canvas_item_set_light_mask(*item, parent.get_light_mask());
                 server.canvas_item_set_visibility_layer(*item, parent.get_visibility_layer());
                 server.canvas_item_set_default_texture_filter(
                     *item,
-                    CanvasItemTextureFilter::from_ord(texture_filter_of(&parent).ord()),
+                    CanvasItemTextureFilter::from_ord(texture_filter_of(parent).ord()),
                 );
             }
+            _ => {}
         }
     }
 }

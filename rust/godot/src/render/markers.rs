@@ -1,13 +1,14 @@
 //! Draws the rings under a crowd's agents as one batch.
 
 use glam::{Affine3A, Vec3};
+use godot::classes::PlaneMesh;
 use godot::classes::plane_mesh::Orientation;
-use godot::classes::{CanvasItem, PlaneMesh};
 use godot::prelude::*;
 use shamble_core::crowd::{CrowdId, World};
 use shamble_core::instances::{MARKER_FLOATS, MarkerView};
 
-use super::loose_batch::{BatchLook, Layer, LooseBatch, placement_in};
+use super::drawing_node::DrawingNode;
+use super::loose_batch::{BatchLook, Layer, LooseBatch};
 use super::renderer::{Appearance, DrawState};
 
 /// Upright sprites are seen from the side, so their rings are this share of their width high.
@@ -21,13 +22,14 @@ pub struct MarkerRenderer {
 
 impl MarkerRenderer {
     pub fn new(node: &Gd<Node>) -> Self {
-        let (code, orientation) = match node.is_class("Node3D") {
+        let node = DrawingNode::of(node);
+        let (code, orientation) = match node.is_3d() {
             true => (include_str!("shaders/marker_3d.gdshader"), Orientation::Y),
             false => (include_str!("shaders/marker_2d.gdshader"), Orientation::Z),
         };
         let mut mesh = PlaneMesh::new_gd();
         mesh.set_orientation(orientation);
-        let look = BatchLook::with_shader(
+        let (look, _) = BatchLook::with_shader(
             mesh.upcast(),
             code,
             include_str!("shaders/marker.gdshaderinc"),
@@ -46,17 +48,14 @@ impl MarkerRenderer {
         sort_y: f32,
         state: DrawState,
     ) {
-        let node = &appearance.node;
+        let node = self.batch.node().clone();
         let mut view = MarkerView {
             interpolation: state.interpolation,
-            placement: placement_in(node),
+            placement: node.placement(),
             flat_height: None,
         };
-        if let Some(item) = node
-            .clone()
-            .try_cast::<CanvasItem>()
-            .ok()
-            .filter(|_| view.placement.is_finite())
+        if let DrawingNode::Flat(item) = node
+            && view.placement.is_finite()
         {
             self.batch.set_transform_2d(
                 item.get_global_transform()
@@ -78,6 +77,6 @@ impl MarkerRenderer {
                 Aabb::new(low, high - low)
             });
         }
-        self.batch.sync_with_node(node, state.is_in_tree);
+        self.batch.sync_with_node(state.is_in_tree);
     }
 }

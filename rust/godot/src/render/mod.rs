@@ -9,6 +9,7 @@ pub mod renderer_3d;
 
 mod batch;
 mod cameras;
+mod drawing_node;
 mod health_bars;
 mod instance_buffer;
 mod kind_materials;

@@ -8,7 +8,8 @@ use shamble_core::crowd::{CrowdId, World};
 use shamble_core::instances::{ProjectileInstances, ProjectileLook, TRANSFORM_FLOATS, View};
 
 use super::cameras::{Cameras, screen_volumes};
-use super::loose_batch::{BatchLook, Layer, LooseBatch, placement_in};
+use super::drawing_node::DrawingNode;
+use super::loose_batch::{BatchLook, Layer, LooseBatch};
 use super::renderer::{DrawState, reach};
 use super::viewports::ViewportsAndLights;
 use crate::looks::projectiles::ProjectileAppearance;
@@ -59,26 +60,32 @@ impl ProjectileRenderer {
                     texture: frame.texture,
                     material: None,
                 };
-                self.batches
-                    .push(LooseBatch::new(node, own, TRANSFORM_FLOATS, layer));
+                self.batches.push(LooseBatch::new(
+                    DrawingNode::of(node),
+                    own,
+                    TRANSFORM_FLOATS,
+                    layer,
+                ));
             }
             self.looks.push(look);
         }
         self.appearances = appearances;
     }
 
-    pub fn draw(&mut self, node: &Gd<Node>, world: &mut World, owner: CrowdId, state: DrawState) {
-        if self.batches.is_empty() {
+    pub fn draw(&mut self, world: &mut World, owner: CrowdId, state: DrawState) {
+        let Some(node) = self.batches.first().map(LooseBatch::node) else {
             return;
-        }
-        let (is_3d, placement) = (node.is_class("Node3D"), placement_in(node));
+        };
+        let (is_3d, placement) = (node.is_3d(), node.placement());
         let volumes = (state.is_culled && world.projectile_count(owner) > 0).then(|| {
             let tracked = self
                 .tracked
-                .get_or_insert_with(|| ViewportsAndLights::shared(node));
-            match is_3d {
-                true => Cameras::of(node.clone().cast(), &state, tracked).volumes(tracked),
-                false => screen_volumes(&node.clone().cast(), tracked),
+                .get_or_insert_with(|| ViewportsAndLights::shared(&node.upcast()));
+            match node {
+                DrawingNode::Spatial(node) => {
+                    Cameras::of(node.clone(), &state, tracked).volumes(tracked)
+                }
+                DrawingNode::Flat(node) => screen_volumes(node, tracked),
             }
         });
         let inputs = (state, placement, volumes.unwrap_or_default());
@@ -102,12 +109,12 @@ impl ProjectileRenderer {
             }
             self.drawn = Some(inputs);
         }
-        self.sync_with_node(node, state.is_in_tree);
+        self.sync_with_node(state.is_in_tree);
     }
 
     /// See [`Renderer::sync_with_node`](super::renderer::Renderer::sync_with_node).
-    pub fn sync_with_node(&mut self, node: &Gd<Node>, is_in_tree: bool) {
+    pub fn sync_with_node(&mut self, is_in_tree: bool) {
         self.tracked.take_if(|_| !is_in_tree);
-        (self.batches.iter_mut()).for_each(|batch| batch.sync_with_node(node, is_in_tree));
+        (self.batches.iter_mut()).for_each(|batch| batch.sync_with_node(is_in_tree));
     }
 }

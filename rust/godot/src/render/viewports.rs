@@ -19,6 +19,9 @@ thread_local! {
 type NodeIds = Arc<Mutex<BTreeSet<InstanceId>>>;
 
 pub struct ViewportsAndLights {
+    /// The root cannot be hidden. Keeping it saves several casts in every frame.
+    root: Option<Gd<Viewport>>,
+    /// These are the other viewports.
     viewports: NodeIds,
     lights: NodeIds,
     _node_added: SignalWatch,
@@ -37,7 +40,6 @@ impl ViewportsAndLights {
     fn find_all(tree: Gd<SceneTree>) -> Self {
         let (viewports, lights) = (NodeIds::default(), NodeIds::default());
         if let Some(root) = tree.get_root() {
-            lock(&viewports).insert(root.instance_id());
             for (class, ids) in [("Viewport", &viewports), ("Light3D", &lights)] {
                 let found = root.find_children_ex("*").type_(class).owned(false).done();
                 lock(ids).extend(found.iter_shared().map(|node| node.instance_id()));
@@ -56,6 +58,7 @@ impl ViewportsAndLights {
             }
         };
         Self {
+            root: tree.get_root().map(Gd::upcast),
             viewports,
             lights,
             _node_added: SignalWatch::new(tree.upcast(), "node_added", note),
@@ -70,6 +73,8 @@ impl ViewportsAndLights {
         };
         let mut viewports = in_tree(&self.viewports);
         viewports.retain(is_drawn);
+        let root = self.root.as_ref().filter(|root| root.is_instance_valid());
+        viewports.splice(..0, root.cloned());
         viewports
     }
 

@@ -9,7 +9,7 @@ use super::effect::CrowdEffect;
 use super::shapes::AreaShape;
 use crate::support::bounded::note_edit;
 use crate::support::check::Member;
-use crate::world::properties::world_of;
+use crate::world::properties::{AreaProperties, world_of};
 
 /// The colour of a 2D shape in the editor.
 const PREVIEW_COLOR: Color = Color::from_rgba(1.0, 0.45, 0.2, 0.35);
@@ -18,7 +18,7 @@ macro_rules! area_class {
     (
         $(#[doc = $doc:tt])*
         $Class:ident: $Base:ident, $Virtuals:ident, $Notification:ident, $Shape:ident, $Preview:ty;
-        point: $Point:ident, speed_unit: $speed_unit:tt;
+        point: $Point:ident, speed_unit: $speed_unit:tt, supported: $supported:tt;
         #[doc = $shape_doc:tt] shape;
     ) => {
         weapon_class! {
@@ -74,13 +74,16 @@ macro_rules! area_class {
 
                 #[func]
                 fn set_shape(&mut self, shape: Option<Gd<$Shape>>) {
-                    match shape.as_ref().filter(|&shape| $Shape::size(shape.clone()).is_none()) {
+                    match shape.as_ref().filter(|&shape| AreaShape::of(shape).is_none()) {
                         Some(shape) => Member(Self::CLASS, "shape").error(format_args!(
                             "{} is not {}",
                             shape.get_class(),
-                            $Shape::SUPPORTED
+                            $supported
                         )),
-                        None => self.shape = shape,
+                        None => {
+                            self.shape = shape;
+                            note_edit();
+                        }
                     }
                 }
 
@@ -122,11 +125,7 @@ macro_rules! area_class {
 
         impl $Class {
             fn add_properties(&self, properties: CrowdProperties) -> CrowdProperties {
-                let (node, shape) = (self.base(), self.shape.clone());
-                let shape = shape
-                    .filter(|_| node.is_inside_tree())
-                    .and_then(|shape| $Shape::placed(shape, node.get_global_transform()));
-                CrowdProperties { shape, ..properties }
+                properties
             }
 
             fn settings(&self) -> CrowdSettings {
@@ -137,11 +136,16 @@ macro_rules! area_class {
                     pull: self.pull.get(),
                     is_solid: self.solid.get(),
                 };
-                CrowdSettings { weapon: Some(Weapon::Area(area)), ..CrowdSettings::default() }
+                let shape = self.shape.as_ref().and_then(AreaShape::of);
+                CrowdSettings {
+                    weapon: Some(Weapon::Area(area)),
+                    area: Some(AreaProperties { shape, is_manual: self.is_manual() }),
+                    ..CrowdSettings::default()
+                }
             }
 
             fn warnings(&self) -> PackedStringArray {
-                let text = format!("The area touches nothing. Set Shape to {}.", $Shape::SUPPORTED);
+                let text = format!("The area touches nothing. Set Shape to {}.", $supported);
                 those_that_apply([(self.shape.is_none(), text.as_str())])
             }
 
@@ -171,7 +175,8 @@ area_class! {
     ///
     /// See [code]docs/weapons.md[/code] in the manual.
     CrowdArea3D: Node3D, INode3D, Node3DNotification, Shape3D, Option<Gd<MeshInstance3D>>;
-    point: Vector3, speed_unit: "m/s";
+    point: Vector3, speed_unit: "m/s",
+    supported: "a SphereShape3D, a BoxShape3D or a CapsuleShape3D";
     /// A [SphereShape3D], a [BoxShape3D] or a [CapsuleShape3D].
     shape;
 }
@@ -188,7 +193,8 @@ area_class! {
     ///
     /// See [code]docs/weapons.md[/code] in the manual.
     CrowdArea2D: Node2D, INode2D, CanvasItemNotification, Shape2D, Option<(glam::Vec3, f32)>;
-    point: Vector2, speed_unit: "px/s";
+    point: Vector2, speed_unit: "px/s",
+    supported: "a CircleShape2D, a RectangleShape2D or a CapsuleShape2D";
     /// A [CircleShape2D], a [RectangleShape2D] or a [CapsuleShape2D].
     shape;
 }
@@ -222,7 +228,7 @@ impl CrowdArea3D {
 impl CrowdArea2D {
     fn preview(&mut self, what: NodeNotification) {
         if what == NodeNotification::INTERNAL_PROCESS {
-            let size = self.shape.clone().and_then(Shape2D::size);
+            let size = (self.shape.as_ref().and_then(AreaShape::of)).map(|shape| shape.size());
             if std::mem::replace(&mut self.internals, size) != size {
                 self.base_mut().queue_redraw();
             }

@@ -27,6 +27,7 @@ macro_rules! weapon_class {
             /// Decides when the node steps. The default is [constant UPDATE_PHYSICS], and the other
             /// choice is [constant UPDATE_MANUAL].
             #[export(enum = (Physics, Manual))]
+            #[var(set)]
             #[init(val = bounded!("update_mode", 0, 0..=1))]
             update_mode: Bounded<i64>,
             shared: std::cell::OnceCell<SharedCrowd>,
@@ -43,6 +44,9 @@ macro_rules! weapon_class {
                     return;
                 }
                 self.follow_tree(what);
+                if what == NodeNotification::ENTER_TREE {
+                    self.follow_update_mode();
+                }
                 self.notified(what);
                 if what == NodeNotification::INTERNAL_PROCESS && in_editor() {
                     let warnings = self.warnings();
@@ -71,6 +75,12 @@ macro_rules! weapon_class {
                 self.grid = self.choose_grid(grid.as_ref()).unwrap_or(self.grid.clone());
             }
 
+            #[func]
+            fn set_update_mode(&mut self, mode: i64) {
+                godot::register::property::Var::var_set(&mut self.update_mode, mode);
+                self.follow_update_mode();
+            }
+
             /// Returns the [CrowdWorld] that steps and saves this node.
             #[func(gd_self)]
             fn get_crowd_world(this: Gd<Self>) -> Option<Gd<CrowdWorld>> {
@@ -87,6 +97,14 @@ macro_rules! weapon_class {
             }
 
             $($methods)*
+        }
+
+        impl $Class {
+            /// A notification binds the node, which takes longer than the step of a small weapon.
+            fn follow_update_mode(&mut self) {
+                let ticks = !self.is_manual() && !in_editor();
+                self.base_mut().set_physics_process_internal(ticks);
+            }
         }
 
         impl WorldMember for $Class {

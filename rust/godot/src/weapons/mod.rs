@@ -6,4 +6,4 @@ pub mod projectile_kind;
 mod areas;
 mod class;
 mod projectiles;
-mod shapes;
+pub mod shapes;

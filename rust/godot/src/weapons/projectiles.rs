@@ -161,9 +161,8 @@ macro_rules! projectile_class {
                     N::PAUSED if !in_editor() => self.draw(false),
                     N::PREDELETE => self.internals = ProjectileRenderer::default(),
                     _ if what == N::EXIT_TREE || moves.map(i32::from).contains(&what.into()) => {
-                        let (node, is_in_tree) =
-                            (self.node(), self.shared().borrow().in_tree().is_some());
-                        self.internals.sync_with_node(&node, is_in_tree);
+                        let is_in_tree = self.shared().borrow().in_tree().is_some();
+                        self.internals.sync_with_node(is_in_tree);
                     }
                     _ => {}
                 }
@@ -189,7 +188,7 @@ macro_rules! projectile_class {
                 let appearances =
                     self.kinds.read(Some($Kind::defaults().1), |kind| Some(kind.appearance()));
                 self.internals.set_kinds(&node, appearances, Layer::Own);
-                self.internals.draw(&node, &mut shared.borrow().core(), shared.borrow().crowd, state);
+                self.internals.draw(&mut shared.borrow().core(), shared.borrow().crowd, state);
             }
         }
     };

@@ -2,30 +2,60 @@
 
 use glam::Vec3;
 use godot::classes::{
-    BoxShape3D, CapsuleShape2D, CapsuleShape3D, CircleShape2D, RectangleShape2D, Shape2D, Shape3D,
-    SphereShape3D,
+    BoxShape3D, CapsuleShape2D, CapsuleShape3D, CircleShape2D, RectangleShape2D, SphereShape3D,
 };
 use godot::prelude::*;
 use shamble_core::crowd::Shape;
 
-use crate::support::placed_node::SHORTEST_AXIS;
+use crate::support::direct;
+use crate::support::placed_node::{PlacedNode, SHORTEST_AXIS};
 
-pub trait AreaShape: Inherits<Resource> {
-    const SUPPORTED: &'static str;
-    type Transform;
+/// A shape that an area supports. The cast is kept, because it costs more than reading the size.
+#[derive(Clone)]
+pub enum AreaShape {
+    Sphere(Gd<SphereShape3D>),
+    Box(Gd<BoxShape3D>),
+    Capsule3d(Gd<CapsuleShape3D>),
+    Circle(Gd<CircleShape2D>),
+    Rectangle(Gd<RectangleShape2D>),
+    Capsule2d(Gd<CapsuleShape2D>),
+}
 
-    /// Returns half the size of the box along the shape's own axes, and the radius around it. It
-    /// returns `None` for a shape that is not supported.
-    fn size(shape: Gd<Self>) -> Option<(Vec3, f32)>;
+impl AreaShape {
+    /// Returns `None` for a shape that is not supported.
+    pub fn of(shape: &Gd<impl Inherits<Resource>>) -> Option<Self> {
+        match_class! { shape.clone().upcast::<Resource>(),
+            own @ SphereShape3D => Some(Self::Sphere(own)),
+            own @ BoxShape3D => Some(Self::Box(own)),
+            own @ CapsuleShape3D => Some(Self::Capsule3d(own)),
+            own @ CircleShape2D => Some(Self::Circle(own)),
+            own @ RectangleShape2D => Some(Self::Rectangle(own)),
+            own @ CapsuleShape2D => Some(Self::Capsule2d(own)),
+            _ => None,
+        }
+    }
 
-    /// Returns the three axes and the origin, with heights in z.
-    fn columns(transform: Self::Transform) -> [Vec3; 4];
+    /// Returns half the size of the box along the shape's own axes, and the radius around it.
+    pub fn size(&self) -> (Vec3, f32) {
+        let capsule =
+            |height: f32, radius| (Vec3::Y * f32::max(height / 2.0 - radius, 0.0), radius);
+        match self {
+            Self::Sphere(own) => (Vec3::ZERO, own.get_radius()),
+            Self::Circle(own) => (Vec3::ZERO, own.get_radius()),
+            Self::Box(own) => (Vec3::from(own.get_size().to_array()) / 2.0, 0.0),
+            Self::Rectangle(own) => (
+                glam::Vec2::from(own.get_size().to_array()).extend(0.0) / 2.0,
+                0.0,
+            ),
+            Self::Capsule3d(own) => capsule(own.get_height(), own.get_radius()),
+            Self::Capsule2d(own) => capsule(own.get_height(), own.get_radius()),
+        }
+    }
 
-    /// Returns `None` at a scale of zero.
-    fn placed(shape: Gd<Self>, transform: Self::Transform) -> Option<Shape> {
-        let ((half_size, radius), [x, y, z, center]) =
-            (Self::size(shape)?, Self::columns(transform));
-        let scale = Vec3::from([x, y, z].map(Vec3::length));
+    /// Returns the global shape of a node that is in the tree, or `None` at a scale of zero.
+    pub fn placed(&self, node: &PlacedNode) -> Option<Shape> {
+        let ((half_size, radius), [x, y, z, center]) = (self.size(), columns(node)?);
+        let scale = Vec3::new(x.length(), y.length(), z.length());
         let (first, second) = (x / scale.x, y.reject_from(x).normalize());
         let shape = Shape {
             center,
@@ -37,44 +67,18 @@ pub trait AreaShape: Inherits<Resource> {
     }
 }
 
-fn capsule(height: f32, radius: f32) -> Option<(Vec3, f32)> {
-    Some((Vec3::Y * (height / 2.0 - radius).max(0.0), radius))
-}
-
-impl AreaShape for Shape3D {
-    const SUPPORTED: &'static str = "a SphereShape3D, a BoxShape3D or a CapsuleShape3D";
-    type Transform = Transform3D;
-
-    fn size(shape: Gd<Self>) -> Option<(Vec3, f32)> {
-        match_class! { shape,
-            sphere @ SphereShape3D => Some((Vec3::ZERO, sphere.get_radius())),
-            block @ BoxShape3D => Some((Vec3::from(block.get_size().to_array()) / 2.0, 0.0)),
-            own @ CapsuleShape3D => capsule(own.get_height(), own.get_radius()),
-            _ => None,
+/// Returns the three axes and the origin of a node, with heights in z.
+fn columns(node: &PlacedNode) -> Option<[Vec3; 4]> {
+    Some(match node {
+        PlacedNode::Spatial(node) => {
+            let Transform3D { basis, origin } = direct::transform_3d(node)?;
+            [basis.col_a(), basis.col_b(), basis.col_c(), origin]
+                .map(|own| Vec3::new(own.x, own.z, own.y))
         }
-    }
-
-    fn columns(Transform3D { basis, origin }: Transform3D) -> [Vec3; 4] {
-        [basis.col_a(), basis.col_b(), basis.col_c(), origin]
-            .map(|own| Vec3::new(own.x, own.z, own.y))
-    }
-}
-
-impl AreaShape for Shape2D {
-    const SUPPORTED: &'static str = "a CircleShape2D, a RectangleShape2D or a CapsuleShape2D";
-    type Transform = Transform2D;
-
-    fn size(shape: Gd<Self>) -> Option<(Vec3, f32)> {
-        match_class! { shape,
-            circle @ CircleShape2D => Some((Vec3::ZERO, circle.get_radius())),
-            block @ RectangleShape2D => Some((glam::Vec2::from(block.get_size().to_array()).extend(0.0) / 2.0, 0.0)),
-            own @ CapsuleShape2D => capsule(own.get_height(), own.get_radius()),
-            _ => None,
+        PlacedNode::Flat(node) => {
+            let Transform2D { a, b, origin } = direct::transform_2d(node)?;
+            let [x, y, origin] = [a, b, origin].map(|own| Vec3::new(own.x, own.y, 0.0));
+            [x, y, Vec3::Z, origin]
         }
-    }
-
-    fn columns(Transform2D { a, b, origin }: Transform2D) -> [Vec3; 4] {
-        let [x, y, origin] = [a, b, origin].map(|own| Vec3::new(own.x, own.y, 0.0));
-        [x, y, Vec3::Z, origin]
-    }
+    })
 }

@@ -48,9 +48,7 @@ pub fn discard(world: &SharedWorld) {
 
 pub(super) fn emit_event(world: &SharedWorld, crowd: CrowdId, event: CrowdEvent) {
     let shared = world.member_with(crowd);
-    let node = shared
-        .as_ref()
-        .and_then(|shared| shared.borrow().placed.node());
+    let node = shared.as_ref().and_then(|shared| shared.borrow().node());
     if let Some((shared, mut node)) = shared.as_ref().zip(node) {
         emit(&mut node, emissions(shared, &event).unwrap_or_default());
     }
@@ -126,7 +124,7 @@ fn emissions(shared: &SharedCrowd, event: &CrowdEvent) -> Option<Vec<Emission>> 
         )
     };
     let node = shared.borrow();
-    let node_of = |member| node.world.member_with(member)?.borrow().placed.node();
+    let node_of = |member| node.world.member_with(member)?.borrow().node();
     let emission = match event {
         CrowdEvent::Died(deaths) => {
             let core = node.core();
@@ -206,7 +204,7 @@ fn emissions(shared: &SharedCrowd, event: &CrowdEvent) -> Option<Vec<Emission>> 
 
 /// Returns `None` if nothing is connected to a signal, so that its arguments need not be built.
 fn heard_at(node: &CrowdNode, signal: &str) -> Option<()> {
-    node.placed.node()?.has_connections(signal).then_some(())
+    node.node()?.has_connections(signal).then_some(())
 }
 
 /// Packs positions with their heights as the points of the node's dimension.

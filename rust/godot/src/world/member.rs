@@ -4,9 +4,9 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 use std::sync::LazyLock;
 
+use godot::classes::Os;
 use godot::classes::node::PhysicsInterpolationMode;
 use godot::classes::notify::NodeNotification;
-use godot::classes::{CanvasItem, Os};
 use godot::obj::{Bounds, WithBaseField, bounds};
 use godot::prelude::*;
 use shamble_core::crowd::{AgentId, Command, CrowdError, CrowdId, World};
@@ -20,6 +20,7 @@ use super::{
 use crate::nav_grid::NavGrid;
 use crate::support::check::Member;
 use crate::support::link::Link;
+use crate::support::placed_node::PlacedNode;
 use crate::support::scene::in_editor;
 use crate::support::signals::defer;
 use crate::support::threads::check_thread;
@@ -60,7 +61,12 @@ pub trait WorldMember:
     fn cell(&self) -> &OnceCell<SharedCrowd>;
 
     fn node(&self) -> Gd<Node> {
-        self.to_gd().upcast()
+        // The node that the tree's state holds needs no cast.
+        let known = self
+            .cell()
+            .get()
+            .and_then(|own| own.try_borrow().ok()?.in_tree().cloned());
+        known.unwrap_or_else(|| self.to_gd().upcast())
     }
 
     fn shared(&self) -> SharedCrowd {
@@ -135,9 +141,9 @@ pub trait WorldMember:
     }
 
     fn is_shown(&self) -> bool {
-        let is_visible = match self.node().try_cast::<CanvasItem>() {
-            Ok(item) => item.is_visible_in_tree() || !item.is_inside_tree(),
-            Err(node) => !node.is_inside_tree() || node.cast::<Node3D>().is_visible_in_tree(),
+        let is_visible = match &self.shared().borrow().placed {
+            PlacedNode::Flat(node) => node.is_visible_in_tree() || !node.is_inside_tree(),
+            PlacedNode::Spatial(node) => !node.is_inside_tree() || node.is_visible_in_tree(),
         };
         is_visible && !*IS_SERVER
     }

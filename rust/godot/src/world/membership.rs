@@ -43,9 +43,10 @@ pub fn settle() {
 #[cold]
 fn settle_all() {
     let mut crowds = CROWDS_IN_TREE.with(InTree::all);
+    crowds.retain(|crowd| !in_editor() && !crowd.borrow_mut().is_in_right_world());
     // Crowds must join in the same order on every run.
     crowds.sort_by_key(|crowd| crowd.borrow().serial);
-    crowds.iter().filter(|_| !in_editor()).for_each(join);
+    crowds.iter().for_each(join);
     remove_departed(None);
 }
 
@@ -115,10 +116,12 @@ fn leave(shared: &SharedCrowd) {
 
 fn join(shared: &SharedCrowd) {
     let mut node = shared.borrow_mut();
-    let Location::InTree { node: own, space } = node.location.clone() else {
+    let CrowdNode { location, grid, .. } = &mut *node;
+    let Location::InTree { node: own, space } = location else {
         return;
     };
-    let world = match (node.grid.resolve(Some(&own)), space) {
+    let (id, space) = (own.instance_id_unchecked(), *space);
+    let world = match (grid.resolve(Some(own)), space) {
         (Some(grid), _) => SharedWorld::of_grid(&grid),
         (None, Some(space)) => SharedWorld::of_space(space),
         (None, None) => return,
@@ -139,14 +142,14 @@ fn join(shared: &SharedCrowd) {
         .departed
         .borrow()
         .iter()
-        .position(|(id, _)| *id == own.instance_id());
+        .position(|(other, _)| *other == id);
     match index.filter(|_| is_unchanged) {
         Some(index) => {
             let (_, crowd) = world.departed.borrow_mut().remove(index);
             add_member(shared, &world, crowd);
         }
         None => {
-            remove_departed(Some(own.instance_id()));
+            remove_departed(Some(id));
             // Otherwise the new agents would ride along with an earlier move of the level.
             if !world.members().is_empty() {
                 world.follow_grid();
@@ -248,6 +251,15 @@ impl SharedWorld {
 }
 
 impl CrowdNode {
+    /// Every step asks this of every node, so it makes no world and counts no reference.
+    fn is_in_right_world(&mut self) -> bool {
+        let Location::InTree { node, space } = &self.location else {
+            return true;
+        };
+        let home = self.grid.resolve(Some(node)).map(|grid| grid.id).or(*space);
+        home.is_none() || home == self.world.home
+    }
+
     pub fn note_process_mode(&mut self) {
         if let Some(node) = self.in_tree().filter(|_| !in_editor()) {
             self.is_disabled = is_disabled(node);

@@ -215,6 +215,11 @@ impl CrowdNode {
         self.world.home.is_none() && self.world.core.borrow().is_following()
     }
 
+    /// Returns the node, unless it has been freed. In the tree that needs no cast.
+    pub fn node(&self) -> Option<Gd<Node>> {
+        self.in_tree().cloned().or_else(|| self.placed.node())
+    }
+
     /// Returns the node while it is in the tree.
     #[inline]
     pub fn in_tree(&self) -> Option<&Gd<Node>> {

@@ -9,6 +9,7 @@ use super::{SharedCrowd, SharedWorld, membership};
 use crate::support::bounded::edit_count;
 use crate::support::link::Link;
 use crate::support::placed_node::PlacedNode;
+use crate::weapons::shapes::AreaShape;
 
 /// The properties that are read for each step.
 pub struct CrowdProperties {
@@ -38,6 +39,14 @@ pub struct CrowdSettings {
     pub rules: Rules,
     pub thread_count: usize,
     pub weapon: Option<Weapon>,
+    pub area: Option<AreaProperties>,
+}
+
+/// What a step needs of an area. A world may have hundreds, and binding each would take longer than
+/// simulating it.
+pub struct AreaProperties {
+    pub shape: Option<AreaShape>,
+    pub is_manual: bool,
 }
 
 impl CrowdProperties {
@@ -115,7 +124,15 @@ impl CrowdSettings {
 
 /// Returns the node's properties, unless it has been freed.
 pub fn properties(shared: &SharedCrowd) -> Option<CrowdProperties> {
-    let (class, id) = (shared.borrow().class, shared.borrow().placed.id());
+    let own = shared.borrow();
+    if let Some((area, node)) = own.settings.area.as_ref().zip(own.in_tree()) {
+        return Some(CrowdProperties {
+            shape: (area.shape.as_ref()).and_then(|shape| shape.placed(&own.placed)),
+            ..CrowdProperties::of_weapon(node.clone(), area.is_manual)
+        });
+    }
+    let (class, id) = (own.class, own.placed.id());
+    drop(own);
     (class.properties)(id)
 }
 

@@ -6,7 +6,7 @@ use std::time::Instant;
 use glam::Vec2;
 use godot::classes::Engine;
 use godot::prelude::*;
-use shamble_core::crowd::{Command, CrowdError, CrowdInput, Raised, SpawnArea, Weapon};
+use shamble_core::crowd::{Command, CrowdError, CrowdInput, Raised, SpawnArea};
 
 use super::grounding::Ground;
 use super::properties::{CrowdProperties, properties, world_of};
@@ -51,14 +51,16 @@ impl SharedWorld {
             return;
         }
         let started = Instant::now();
-        let mut chosen = Vec::new();
-        for shared in self.members() {
+        self.update_settings();
+        let members = self.members();
+        let mut chosen = Vec::with_capacity(members.len());
+        for shared in members {
             let own = properties(&shared).filter(|own| is_chosen(&mut shared.borrow_mut(), own));
             chosen.extend(own.map(|own| (shared, own)));
         }
         for (shared, properties) in chosen
             .iter()
-            .filter(|(_, own)| own.node.is_instance_valid())
+            .filter(|(shared, own)| !is_area(shared) && own.node.is_instance_valid())
         {
             let mut surroundings = std::mem::take(&mut shared.borrow_mut().surroundings);
             surroundings.find_targets(properties);
@@ -77,8 +79,6 @@ impl SharedWorld {
         let (stepping, properties): (Vec<_>, Vec<_>) = chosen.into_iter().unzip();
 
         // An area needs no height of its own, and a world may have hundreds.
-        let is_area =
-            |member: &SharedCrowd| matches!(member.borrow().settings.weapon, Some(Weapon::Area(_)));
         let members = self.members();
         let grounds = members
             .iter()
@@ -122,6 +122,10 @@ impl SharedWorld {
             node.log_new_faults(ground);
         }
     }
+}
+
+fn is_area(member: &SharedCrowd) -> bool {
+    member.borrow().settings.area.is_some()
 }
 
 impl CrowdNode {

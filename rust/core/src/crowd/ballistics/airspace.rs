@@ -1,11 +1,15 @@
 //! Finds where the level stops a projectile, and which arc gets past it.
 
-use crate::crowd::ground::terrain::Terrain;
+use fearless_simd::prelude::*;
 use glam::{Vec2, Vec3};
 
 use crate::crowd::geometry::capsule::Capsule;
+use crate::crowd::geometry::lanes::{Floats, Vectors};
 use crate::crowd::geometry::raised::Raised;
+use crate::crowd::ground::maps::GroundMaps;
 use crate::crowd::ground::sight::Sight;
+use crate::crowd::ground::terrain::Terrain;
+use crate::crowd::ground::wall_map::WallMap;
 use crate::crowd::kinds::weapon::ProjectileKind;
 
 /// An agent fires from this share of its height.
@@ -34,7 +38,7 @@ pub struct Airspace<'a> {
     pub is_3d: bool,
 }
 
-impl Airspace<'_> {
+impl<'a> Airspace<'a> {
     #[inline]
     pub fn raised(self, point: Vec3) -> Raised<Vec2> {
         Raised {
@@ -43,19 +47,32 @@ impl Airspace<'_> {
         }
     }
 
-    /// Returns the share of a line at which the level stops a projectile.
+    /// Returns the map of the walls that stop projectiles, if the grid has no heights.
+    pub fn flat_walls(self) -> Option<&'a WallMap> {
+        let ground = self.sight.ground.filter(|_| self.terrain().is_level());
+        ground.map(GroundMaps::sight)
+    }
+
+    /// Returns one bit for each of eight lines that [`Self::obstacle`] has to test. It takes the
+    /// result of [`Self::flat_walls`].
     #[inline(always)]
-    pub fn obstacle(&self, from: Vec3, to: Vec3, has_gravity: bool) -> Option<f32> {
-        let is_in_the_open =
-            self.sight.ground.is_none() && (!self.is_3d || to.z >= self.sight.elevation.base);
-        if is_in_the_open {
-            None
-        } else {
-            self.find_obstacle(from, to, has_gravity)
+    pub fn who_may_be_stopped<S: Simd>(
+        &self,
+        flat_walls: Option<&WallMap>,
+        from: [Floats<S>; 3],
+        to: [Floats<S>; 3],
+    ) -> u64 {
+        let low = to[2].simd_lt(self.sight.elevation.base).to_bitmask() * u64::from(self.is_3d);
+        let flat = |[x, y, _]: [Floats<S>; 3]| Vectors { x, y };
+        match (self.sight.ground, flat_walls) {
+            (None, _) => low,
+            (Some(ground), Some(map)) => low | ground.who_may_meet_walls(map, flat(from), flat(to)),
+            (Some(_), None) => u64::MAX,
         }
     }
 
-    fn find_obstacle(&self, from: Vec3, to: Vec3, has_gravity: bool) -> Option<f32> {
+    /// Returns the share of a line at which the level stops a projectile.
+    pub fn obstacle(&self, from: Vec3, to: Vec3, has_gravity: bool) -> Option<f32> {
         let in_sight = || self.sight.obstacle(self.raised(from), self.raised(to), 1.0);
         if !self.is_3d
             || (self.sight.ground).is_some_and(|ground| ground.plain().grid.has_heights())

@@ -150,7 +150,7 @@ pub struct PositionChunk<'a> {
 /// The crowds, entries, squads and floors of eight bodies. The solver does not change them, so any thread
 /// may read them.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
-#[repr(C, align(32))]
+#[repr(C, align(64))]
 pub struct Owners {
     /// The id of each body's crowd.
     pub crowd: Lanes<u32>,
@@ -382,6 +382,11 @@ impl BodyList {
     #[inline(always)]
     pub fn status(&self, place: usize) -> u32 {
         self.attributes[place / LANES].status[place % LANES]
+    }
+
+    #[inline(always)]
+    pub fn timers(&self, place: usize) -> u32 {
+        self.attributes[place / LANES].timers[place % LANES]
     }
 
     #[inline]

@@ -61,6 +61,7 @@ impl Bodies {
         level -> u32,
         is_lifted -> bool,
         status -> u32,
+        timers -> u32,
     }
 
     #[inline(always)]

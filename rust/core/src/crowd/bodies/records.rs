@@ -6,6 +6,7 @@ use std::iter::zip;
 
 use serde::{Deserialize, Serialize};
 
+use crate::bits::mix;
 use crate::crowd::error::{MAX_AGENTS, MAX_HEALTH};
 use crate::crowd::memory::resize_tightly;
 use crate::save::column;
@@ -30,6 +31,8 @@ use crate::save::column;
 pub struct AgentId(i64);
 
 impl AgentId {
+    pub(in crate::crowd) const NONE: Self = Self(-1);
+
     /// Returns the entry that the agent has, if it is alive.
     #[inline(always)]
     pub(in crate::crowd) fn entry(self) -> u32 {
@@ -63,12 +66,21 @@ pub struct Record {
     pub kind: u8,
 }
 
+impl Record {
+    /// It is zero for an entry that has never been used.
+    fn hash_at(self, entry: u32) -> u64 {
+        mix(u64::from(self.generation) << 32 | u64::from(entry)) * u64::from(self.generation > 0)
+    }
+}
+
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(from = "SavedRecords", into = "SavedRecords")]
 pub struct Records {
     entries: Vec<Record>,
     free: Vec<u32>,
     living: usize,
+    /// A hash of the generations. While it stays the same, no entry has got another agent.
+    pub ids_hash: u64,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -106,6 +118,8 @@ impl From<SavedRecords> for Records {
             .collect();
         Self {
             living: entries.iter().filter(|record| record.health > 0.0).count(),
+            ids_hash: zip(0.., &entries)
+                .fold(0, |hash, (entry, record)| hash ^ record.hash_at(entry)),
             entries,
             free: saved.free,
         }
@@ -134,11 +148,13 @@ impl Records {
             resize_tightly(&mut self.entries, len, Record::default());
             len as u32 - 1
         });
+        let old = self[entry];
         self[entry] = Record {
-            generation: self[entry].generation + 1,
+            generation: old.generation + 1,
             health,
             kind,
         };
+        self.ids_hash ^= old.hash_at(entry) ^ self[entry].hash_at(entry);
         self.living += 1;
         entry
     }
@@ -151,15 +167,18 @@ impl Records {
         self.living -= 1;
     }
 
+    #[inline]
     pub fn id(&self, entry: u32) -> AgentId {
         AgentId(i64::from(self[entry].generation) << 32 | i64::from(entry))
     }
 
+    #[inline]
     pub fn is_living(&self, entry: u32) -> bool {
         (self.entries.get(entry as usize)).is_some_and(|record| record.health > 0.0)
     }
 
     /// Returns the entry of an agent, or `None` if it is not alive.
+    #[inline]
     pub fn find(&self, id: AgentId) -> Option<u32> {
         let entry = id.entry();
         (self.is_living(entry) && self.id(entry) == id).then_some(entry)

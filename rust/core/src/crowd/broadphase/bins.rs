@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
-use glam::{IVec2, Vec2};
+use glam::{IVec2, UVec2, Vec2};
 use smallvec::SmallVec;
 
 use super::counting::{CountingSort, NO_KEY, Section};
@@ -19,7 +19,7 @@ use crate::crowd::geometry::bounds::Bounds;
 use crate::crowd::geometry::lanes::{
     Bits, LANES, Lanes, Vectors, lane_groups, load, round_down, splat,
 };
-use crate::crowd::memory::resize_scratch;
+use crate::crowd::memory::{prefetch, resize_scratch};
 use crate::crowd::workers::Workers;
 
 /// In a wrapped table, rows are this fraction of the table apart, which spreads them most evenly.
@@ -116,6 +116,20 @@ impl BinTable {
     /// Returns the table's range in [`Bins::starts`]. An extra entry holds the end of the last bin.
     pub fn entries(&self) -> Range<usize> {
         self.offset as usize..(self.offset + self.len + 1) as usize
+    }
+
+    /// Returns the first key of each row of bins in `area`, and the number of bins in a row. Returns
+    /// `None` if two of those bins share a key.
+    #[inline(always)]
+    fn rows_in(&self, area: Bounds) -> Option<(impl Iterator<Item = u32>, u32)> {
+        let first = self.bin(area.min).max(self.first_bin);
+        let last = self.bin(area.max).min(self.last_bin);
+        let size = match first.cmpgt(last).any() {
+            true => UVec2::ZERO,
+            false => (last - first + 1).as_uvec2(),
+        };
+        let keys = (0..size.y).map(move |row| self.key(first + IVec2::new(0, row as i32)));
+        (!self.rows_overlap(size.x, size.y)).then_some((keys, size.x))
     }
 
     /// Returns whether two bins of a rectangle share a key, which happens once the rectangle is
@@ -311,20 +325,25 @@ impl Bins {
     /// at the sort. They may include other agents too, but no place is visited twice.
     #[inline(always)]
     pub fn visit_area(&self, table: &BinTable, area: Bounds, mut visit: impl FnMut(Range<usize>)) {
-        let first = table.bin(area.min).max(table.first_bin);
-        let last = table.bin(area.max).min(table.last_bin);
-        if first.cmpgt(last).any() {
-            return;
-        }
-        let size = (last - first + 1).as_uvec2();
-        if table.rows_overlap(size.x, size.y) {
+        let Some((keys, width)) = table.rows_in(area) else {
             return visit(table.places.clone());
-        }
-        for row in first.y..=last.y {
-            for run in self.runs(table, table.key(IVec2::new(first.x, row)), size.x) {
+        };
+        for key in keys {
+            for run in self.runs(table, key, width) {
                 if !run.is_empty() {
                     visit(run);
                 }
+            }
+        }
+    }
+
+    /// Starts loading the starts of the bins of `table` that are in `area`.
+    pub fn prefetch(&self, table: &BinTable, area: Bounds) {
+        if let Some((keys, width)) = table.rows_in(area) {
+            let starts = self.starts(table);
+            for key in keys {
+                let end = starts.len().min((key + width) as usize + 1);
+                prefetch(starts.get(key as usize..end).unwrap_or_default());
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use glam::Vec2;
 
+use super::bins::BinTable;
 use super::{Broadphase, rounding};
 use crate::crowd::CrowdId;
 use crate::crowd::bodies::list::{Column, Positions};
@@ -9,6 +10,8 @@ use crate::crowd::bodies::records::Records;
 use crate::crowd::bodies::{Bodies, BodySet};
 use crate::crowd::geometry::bounds::Bounds;
 use crate::crowd::geometry::circle::Circle;
+use crate::crowd::geometry::lanes::LANES;
+use crate::crowd::memory::prefetch;
 
 /// Searches the living agents of one crowd, or of all crowds if `crowd` is `None`.
 #[derive(Clone, Copy)]
@@ -59,6 +62,29 @@ impl Finder<'_> {
             run.for_each(|place| test(BodySet::SLEEPING.place(place)))
         });
         tested
+    }
+
+    /// Starts loading the bodies in `area` into the cache, which is faster in order than one by one.
+    /// It skips the tables that seem to have more than `most` bodies there.
+    pub fn prefetch(&self, area: Bounds, most: usize) {
+        let size = |bounds: Bounds| (bounds.max - bounds.min).max(Vec2::ZERO).element_product();
+        for (set, index) in self.broadphase.in_use() {
+            let ((positions, radii), bins) = (self.in_bin_order(set), &index.bins);
+            let share = size(area.intersection(bins.bounds)) / size(bins.bounds);
+            let is_wanted =
+                |table: &&BinTable| share > 0.0 && share * table.places.len() as f32 <= most as f32;
+            for table in bins.tables.iter().filter(is_wanted) {
+                let area = area.grown(index.margin(table, area.magnitude()));
+                bins.prefetch(table, area);
+                bins.visit_area(table, area, |run| {
+                    for column in [&positions.x, &positions.y, radii] {
+                        prefetch(&column.flat()[run.clone()]);
+                    }
+                    let blocks = run.start / LANES..run.end.div_ceil(LANES);
+                    prefetch(self.bodies.list(set).owners.get(blocks).unwrap_or_default());
+                });
+            }
+        }
     }
 
     /// Returns the bounds of the centres of the bodies of all crowds.

@@ -59,6 +59,12 @@ impl UnsortedBodies {
         self.links.len()
     }
 
+    /// Returns the index of each body in its list.
+    #[inline]
+    pub fn indices(&self) -> impl Iterator<Item = usize> {
+        self.links.iter().map(|&(index, _)| index as usize)
+    }
+
     /// Calls `visit` with the place of every body that touches `area`, and possibly with others.
     pub fn visit(&self, area: Bounds, mut visit: impl FnMut(usize)) {
         if self.links.is_empty() {
@@ -70,8 +76,7 @@ impl UnsortedBodies {
         }
         let (first, last) = (self.square(area.min), self.square(area.max));
         if (last.as_dvec2() - first.as_dvec2() + 1.0).element_product() >= self.len() as f64 {
-            let places = self.links.iter().map(|&(place, _)| place as usize);
-            return places.for_each(visit);
+            return self.indices().for_each(visit);
         }
         for y in first.y..=last.y {
             for x in first.x..=last.x {

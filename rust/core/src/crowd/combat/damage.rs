@@ -24,8 +24,8 @@ impl World {
         check_pairs([("ids", ids.len()), ("amounts", amounts.len())])?;
         amounts.iter().copied().try_for_each(check_amount)?;
         for (&id, &amount) in ids.iter().zip(amounts) {
-            if let Some(place) = self.place_of(crowd, id) {
-                self.hurt(crowd, place, amount, Damage::default());
+            if let Some(entry) = self.state.crowds[crowd].records.find(id) {
+                self.hurt(crowd, entry, amount, Damage::default());
             }
         }
         Ok(())
@@ -41,7 +41,12 @@ impl World {
         let mut ids = Vec::new();
         for place in self.reached_by(crowd, &self.place_blast(crowd, blast)?) {
             ids.push(self.id_at(crowd, place));
-            self.hurt(crowd, place, amount, Damage::default());
+            self.hurt(
+                crowd,
+                self.state.bodies.entry(place),
+                amount,
+                Damage::default(),
+            );
         }
         Ok(ids)
     }

@@ -274,10 +274,12 @@ impl World {
         effect: &Effect,
     ) -> Result<(), CrowdError> {
         effect.check()?;
-        for &id in ids {
-            if let Some(entry) = self.state.crowds[crowd].records.find(id) {
-                self.apply_effect(crowd, entry, effect, None);
-            }
+        let records = &self.state.crowds[crowd].records;
+        let mut entries = Vec::from_iter(ids.iter().filter_map(|&id| records.find(id)));
+        // The effects of a group then lie side by side too.
+        entries.sort_unstable();
+        for entry in entries {
+            self.apply_effect(crowd, entry, effect, None);
         }
         Ok(())
     }

@@ -51,36 +51,38 @@ impl Crowd {
 
 impl World {
     /// Takes damage off an agent's health. A hit also makes it flash and become alert.
+    #[inline]
     pub(in crate::crowd) fn hurt(
         &mut self,
         crowd: CrowdId,
-        place: usize,
+        entry: u32,
         mut amount: f32,
         damage: Damage,
     ) {
-        let entry = self.state.bodies.entry(place);
         if damage.is_hit {
-            amount = (amount - self.kind_at(place).armor).max(0.0);
-            self.notice_hit(crowd, place);
+            let own = &self.state.crowds[crowd];
+            let (kind, place) = (
+                own.kind(own.records[entry].kind),
+                self.broadphase.place_of(crowd, entry),
+            );
+            amount = (amount - kind.armor).max(0.0);
+            let flash_time = kind.flash_time;
+            if kind.has_senses() {
+                self.notice_hit(crowd, place);
+            }
+            self.flash(place, flash_time);
         }
         self.take_health(crowd, entry, amount, damage);
     }
 
-    /// Deals damage that was queued. Damage over time needs no body, which would take time to find.
+    /// Deals damage that was queued, unless the agent has died since.
     pub(in crate::crowd) fn deal_pending(
         &mut self,
         crowd: CrowdId,
         PendingDamage(id, amount, damage): PendingDamage,
     ) {
-        match self.state.crowds[crowd].records.find(id) {
-            Some(entry) if damage.is_hit => self.hurt(
-                crowd,
-                self.broadphase.place_of(crowd, entry),
-                amount,
-                damage,
-            ),
-            Some(entry) => self.take_health(crowd, entry, amount, damage),
-            None => {}
+        if let Some(entry) = self.state.crowds[crowd].records.find(id) {
+            self.hurt(crowd, entry, amount, damage);
         }
     }
 
@@ -106,20 +108,22 @@ impl World {
     }
 
     fn notice_hit(&mut self, crowd: CrowdId, place: usize) {
-        if self.kind_at(place).has_senses() {
-            let (own, bodies) = (&self.state.crowds[crowd], &self.state.bodies);
-            // An agent that has noticed nothing else assumes that the nearest target hit it.
-            let (position, targets) = (
-                bodies.position(place),
-                own.targets.iter().map(|target| target.center),
-            );
-            let source = match INTEREST.get(bodies.status(place)) {
-                0 => nearest_of(targets, position).unwrap_or(position),
-                _ => own.local_goal(bodies.entry(place)),
-            };
-            self.alert(place, source, ALARM_HOPS);
-        }
-        let full = timer::of_seconds(self.kind_at(place).flash_time);
+        let (own, bodies) = (&self.state.crowds[crowd], &self.state.bodies);
+        // An agent that has noticed nothing else assumes that the nearest target hit it.
+        let (position, targets) = (
+            bodies.position(place),
+            own.targets.iter().map(|target| target.center),
+        );
+        let source = match INTEREST.get(bodies.status(place)) {
+            0 => nearest_of(targets, position).unwrap_or(position),
+            _ => own.local_goal(bodies.entry(place)),
+        };
+        self.alert(place, source, ALARM_HOPS);
+    }
+
+    #[inline]
+    fn flash(&mut self, place: usize, seconds: f32) {
+        let full = timer::of_seconds(seconds);
         self.state.bodies.edit(place, |body| {
             let time = match body.timers.to_le_bytes()[timer::FLASH] {
                 0 => full,

@@ -5,15 +5,16 @@ use crate::crowd::clock::TIME_TOLERANCE;
 use glam::Vec2;
 
 use super::enemies::{Enemy, TeamBuckets, nearest_enemy};
-use crate::crowd::bodies::Bodies;
 use crate::crowd::bodies::attributes::flag;
 use crate::crowd::bodies::level;
 use crate::crowd::bodies::status::INTEREST;
+use crate::crowd::bodies::{Bodies, BodySet};
 use crate::crowd::broadphase::Broadphase;
 use crate::crowd::broadphase::finder::Finder;
 use crate::crowd::flow::background::BackgroundFields;
 use crate::crowd::geometry::capsule::{Capsule, DEFAULT_HEIGHT, EYE_LEVEL};
 use crate::crowd::geometry::circle::Circle;
+use crate::crowd::geometry::lanes::LANES;
 use crate::crowd::geometry::raised::Raised;
 use crate::crowd::ground::maps::GroundMaps;
 use crate::crowd::ground::sight::Sight;
@@ -106,7 +107,19 @@ impl WorldView<'_> {
         Some(self.broadphase.place_of(crowd, entry))
     }
 
-    #[inline]
+    /// Starts loading what [`Self::agent`] reads, and the agent's record.
+    #[inline(always)]
+    pub fn prefetch_agent(&self, place: usize) {
+        let (set, index) = BodySet::of(place);
+        let list = self.bodies.list(set);
+        branches::prefetch_read_data::<_, 0>(&raw const list.owners[index / LANES].floor);
+        // The place of an agent that has just died may name a crowd that is gone.
+        if let Some(crowd) = self.crowds.get(CrowdId(list.crowd(index))) {
+            crowd.records.prefetch(list.entry(index));
+        }
+    }
+
+    #[inline(always)]
     pub fn agent(&self, place: usize) -> AgentView<'_> {
         let crowd = &self.crowds[CrowdId(self.bodies.crowd(place))];
         let squad = &crowd.squads.list[self.bodies.squad(place)];

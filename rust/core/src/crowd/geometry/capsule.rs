@@ -71,6 +71,7 @@ impl Capsule {
 
     /// Returns the distance along the unit vector `direction` at which a ray enters the capsule. It
     /// is zero for a ray that starts inside.
+    #[inline]
     pub fn entry_distance(self, from: Vec3, direction: Vec3) -> Option<f32> {
         let Circle { center, radius } = self.outline;
         if self.distance_from_axis(from) <= radius {

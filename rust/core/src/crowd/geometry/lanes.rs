@@ -7,7 +7,7 @@ use std::ops::{Add, Mul, Sub};
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x8, f32x16, i32x8, mask32x8, u32x8};
-use glam::{Affine2, Vec2};
+use glam::{Affine2, Vec2, Vec3};
 
 use crate::bits::set_bits;
 
@@ -48,6 +48,27 @@ pub fn load<S: Simd>(simd: S, values: &Lanes) -> Floats<S> {
 #[inline(always)]
 pub fn load_at<S: Simd>(simd: S, values: &[f32], first: usize) -> Floats<S> {
     Floats::from_slice(simd, &values[first..first + LANES])
+}
+
+/// Loads eight points in space, which have a column for each axis.
+#[inline(always)]
+pub fn load_points<S: Simd>(simd: S, [x, y, z]: &[Lanes; 3]) -> [Floats<S>; 3] {
+    [load(simd, x), load(simd, y), load(simd, z)]
+}
+
+#[inline(always)]
+pub fn store_points<S: Simd>([x, y, z]: [Floats<S>; 3], columns: &mut [Lanes; 3]) {
+    *columns = [x.to_array(), y.to_array(), z.to_array()];
+}
+
+#[inline(always)]
+pub fn point_at([x, y, z]: &[Lanes; 3], lane: usize) -> Vec3 {
+    Vec3::new(x[lane], y[lane], z[lane])
+}
+
+#[inline(always)]
+pub fn set_point([x, y, z]: &mut [Lanes; 3], lane: usize, point: Vec3) {
+    (x[lane], y[lane], z[lane]) = point.into();
 }
 
 /// Returns `value` where `mask` is set, and zero elsewhere.

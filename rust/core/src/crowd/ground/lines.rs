@@ -1,10 +1,12 @@
 //! Follows straight lines through the cells of a wall map.
 
+use fearless_simd::prelude::*;
 use glam::{IVec2, Vec2};
 
 use super::maps::GroundMaps;
 use super::neighbours::side_toward;
 use super::wall_map::WallMap;
+use crate::crowd::geometry::lanes::{Vectors, round_down};
 use crate::grid::{Outline, Segment};
 
 /// The part of a line that lies in one cell.
@@ -112,6 +114,37 @@ impl WallMap {
 }
 
 impl GroundMaps {
+    /// Returns one bit for each of eight lines for which [`Self::wall_in_sight`] may find a wall. The
+    /// others stay within two by two open cells. `map` must be the [sight map](Self::sight).
+    #[inline(always)]
+    pub fn who_may_meet_walls<S: Simd>(
+        &self,
+        map: &WallMap,
+        from: Vectors<S>,
+        to: Vectors<S>,
+    ) -> u64 {
+        const ROUNDING: f32 = 0.01;
+        let (from, to) = (
+            from.transform_points(&map.to_cells),
+            to.transform_points(&map.to_cells),
+        );
+        let (grid, last) = (&self.plain().grid, (map.size() - 1).as_vec2());
+        // A line outside the grid gets a cell of the solid border.
+        let left = round_down((from.x.min(to.x) - ROUNDING).max(0.0).min(last.x));
+        let right = round_down((from.x.max(to.x) + ROUNDING).max(0.0).min(last.x));
+        let top = round_down((from.y.min(to.y) - ROUNDING).max(0.0).min(last.y));
+        let bottom = round_down((from.y.max(to.y) + ROUNDING).max(0.0).min(last.y));
+        let mut found = (right - left).max(bottom - top).simd_gt(1).to_bitmask();
+        let (top, bottom) = (top * map.size().x, bottom * map.size().x);
+        for corner in [top + left, top + right, bottom + left, bottom + right] {
+            for (lane, index) in corner.to_array().into_iter().enumerate() {
+                let has_outline = grid.has_outlines() && grid.outline_at(index as usize).is_some();
+                found |= u64::from(map.grid.solids()[index as usize] | has_outline) << lane;
+            }
+        }
+        found
+    }
+
     /// Returns the fraction of a line at which a wall of any height stops sight, looking as far as
     /// `share`.
     #[inline]

@@ -131,7 +131,7 @@ pub(super) fn match_kinds(
     (crowd.squads.list.iter_mut()).for_each(|(_, squad)| renumber(&mut squad.key.kind));
     (crowd.corpses.list.iter_mut()).for_each(|corpse| renumber(&mut corpse.kind));
     (crowd.events.dead_agents.iter_mut()).for_each(|agent| renumber(&mut agent.kind));
-    (crowd.projectiles.iter_mut()).for_each(|projectile| renumber(&mut projectile.kind));
+    crowd.projectiles.edit_kinds(renumber);
     crowd.squads.index_keys();
     Ok(())
 }

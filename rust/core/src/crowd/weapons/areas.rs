@@ -4,6 +4,7 @@ use crate::crowd::clock::TIME_TOLERANCE;
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::sweep::Sweep;
 use crate::crowd::bodies::frame::{LocalFrame, Reframing};
@@ -14,6 +15,7 @@ use crate::crowd::error::MAX_LOCAL_VALUE;
 use crate::crowd::events::{CrowdEvent, Events};
 use crate::crowd::geometry::bounds::Bounds;
 use crate::crowd::geometry::capsule::Capsule;
+use crate::crowd::geometry::circle::Circle;
 use crate::crowd::geometry::shape::Shape;
 use crate::crowd::kinds::weapon::Area;
 use crate::crowd::{AgentId, Crowd, CrowdId, World};
@@ -21,6 +23,8 @@ use crate::save::column;
 
 /// Agents keep a gap to a solid area, and count as touching it within this share of their radius.
 const SOLID_MARGIN: f32 = 0.25;
+/// More bodies than this are read in long runs, which the processor loads ahead by itself.
+const MOST_PREFETCHED: usize = 2048;
 
 /// An agent that the area touches, or has hit less than its interval ago.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -132,13 +136,18 @@ fn find_agents(world_view: &WorldView, owner: &Crowd, agents: &mut Vec<(CrowdId,
     let (path, reach) = sweep.path();
     let bounds =
         Bounds::between(path.from, path.to).grown(reach + finder.largest_radius() * margin);
+    let (bodies, mut near) = (world_view.bodies, SmallVec::<[(usize, Circle); 64]>::new());
+    finder.prefetch(bounds, MOST_PREFETCHED);
     finder.visit_near(bounds, |place| {
-        let mut outline = world_view.bodies.outline(place);
+        let mut outline = bodies.outline(place);
         outline.radius *= 1.0 + margin;
         // Most bodies are ruled out as seen from above, which needs no heights.
-        if !path.is_within((reach + outline.radius) * 1.001, outline.center) {
-            return;
+        if path.is_within((reach + outline.radius) * 1.001, outline.center) {
+            world_view.prefetch_agent(place);
+            near.push((place, outline));
         }
+    });
+    for (place, outline) in near {
         let agent = world_view.agent(place);
         let body = match owner.settings.rules.uses_height && agent.crowd.settings.rules.uses_height
         {
@@ -158,7 +167,7 @@ fn find_agents(world_view: &WorldView, owner: &Crowd, agents: &mut Vec<(CrowdId,
                 agent.crowd.records.id(agent.entry),
             ));
         }
-    });
+    }
     agents.sort_unstable();
 }
 
@@ -258,10 +267,12 @@ impl World {
     }
 
     fn hit_in_area(&mut self, id: CrowdId, area: &Area, crowd: CrowdId, agent: AgentId) {
-        if let Some(place) = self.place_of(crowd, agent).filter(|_| area.damage > 0.0) {
+        if area.damage > 0.0
+            && let Some(entry) = self.state.crowds[crowd].records.find(agent)
+        {
             self.hurt(
                 crowd,
-                place,
+                entry,
                 area.damage,
                 Damage {
                     source: Some(id),

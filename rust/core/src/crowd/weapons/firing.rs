@@ -191,7 +191,7 @@ impl World {
     /// hit that agent.
     pub(in crate::crowd) fn give_teams_to_projectiles(&mut self, crowd: CrowdId) {
         for index in 0..self.state.crowds[crowd].projectiles.active.len() {
-            let shooter = self.state.crowds[crowd].projectiles.active[index].id;
+            let shooter = self.state.crowds[crowd].projectiles.active.details[index].id;
             if let Some(key) = self
                 .place_of(crowd, shooter.into())
                 .map(|place| self.key_at(place))

@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 
-use super::flight::{Surroundings, gap_to};
 use super::projectile::{Memory, Projectile, flag};
+use super::surroundings::{Surroundings, gap_to};
 use crate::crowd::geometry::bounds::Bounds;
 use crate::crowd::geometry::capsule::Capsule;
 use crate::crowd::kinds::weapon::ProjectileKind;
@@ -16,11 +16,18 @@ const FIRST_SEARCH: f32 = 4.0;
 
 impl Surroundings<'_> {
     #[inline(never)]
-    pub(super) fn home(
+    pub(super) fn home(&self, own: &mut Projectile, memory: &mut Option<Memory>) {
+        if let Some(kind) = self.owner.projectile_kind(own.kind) {
+            self.turn_to_nearest(own, kind, memory);
+            own.steps = own.steps.wrapping_add(1);
+        }
+    }
+
+    fn turn_to_nearest(
         &self,
         own: &mut Projectile,
         kind: &ProjectileKind,
-        memory: &mut Option<Box<Memory>>,
+        memory: &mut Option<Memory>,
     ) {
         let is_placed = own.has(flag::WAS_PLACED);
         // A pickup that has set off follows its target however fast that runs.
@@ -62,34 +69,27 @@ impl Surroundings<'_> {
         &self,
         own: &Projectile,
         range: f32,
-        memory: &mut Option<Box<Memory>>,
+        memory: &mut Option<Memory>,
     ) -> Option<Capsule> {
-        let body_of = |(crowd, id): (CrowdId, AgentId), memory: Option<&Memory>| {
-            let entry = self
-                .world_view
-                .crowds
-                .get(crowd)
-                .filter(|crowd| !crowd.is_disabled)?
-                .records
-                .find(id)?;
-            let place = self.world_view.broadphase.place_of(crowd, entry);
+        let body_of = |agent: (CrowdId, AgentId), memory: Option<&Memory>| {
+            let place = self.world_view.place_of(agent)?;
             let body = self
                 .new_enemy_at(place, memory)
                 .map(|_| self.world_view.agent(place).capsule());
             body.filter(|&body| gap_to(body, own.position, self.airspace.is_3d) <= range)
         };
         let known = memory.as_ref().and_then(|memory| memory.chased);
-        if let Some(body) = known.and_then(|known| body_of(known, memory.as_deref())) {
+        if let Some(body) = known.and_then(|known| body_of(known, memory.as_ref())) {
             return Some(body);
         }
         if known.is_none() && !own.steps.is_multiple_of(SEARCH_INTERVAL) {
             return None;
         }
-        let found = self.nearest_enemy(own.position, range, memory.as_deref());
+        let found = self.nearest_enemy(own.position, range, memory.as_ref());
         if found != known {
             memory.get_or_insert_default().chased = found;
         }
-        body_of(found?, memory.as_deref())
+        body_of(found?, memory.as_ref())
     }
 
     fn nearest_enemy(

@@ -1,11 +1,13 @@
 //! Carries out what projectiles have touched in a step, and reports it.
 
+use std::hint::black_box;
+
 use glam::Vec3;
 
-use super::flight::{Flights, Impact, Touched, gap_to};
-use super::projectile::{Memory, Projectile, flag};
+use super::collisions::{Collisions, Impact, Touched};
+use super::store::Projectiles;
+use super::surroundings::gap_to;
 use crate::crowd::ballistics::push::Push;
-use crate::crowd::bodies::BodySet;
 use crate::crowd::bodies::status::ALARM_HOPS;
 use crate::crowd::combat::blasts::{Blast, PlacedBlast};
 use crate::crowd::combat::hits::Damage;
@@ -13,21 +15,16 @@ use crate::crowd::combat::targeting::AttackTarget;
 use crate::crowd::events::CrowdEvent;
 use crate::crowd::geometry::capsule::Capsule;
 use crate::crowd::geometry::circle::Circle;
-use crate::crowd::geometry::lanes::LANES;
 use crate::crowd::geometry::raised::Raised;
 use crate::crowd::kinds::weapon::ProjectileKind;
 use crate::crowd::{AgentId, CrowdId, World};
 
-/// What an impact reads is loaded this many impacts before it.
-const PREFETCHED: usize = 4;
-
 /// One projectile as it hits.
 struct Shot<'a> {
     owner: CrowdId,
-    projectile: &'a Projectile,
     kind: &'a ProjectileKind,
     impact: &'a Impact,
-    spared_team: Option<i64>,
+    projectiles: &'a Projectiles,
 }
 
 /// What has been hit, with the id of each projectile. An enemy stands for its whole crowd.
@@ -38,116 +35,92 @@ impl World {
     pub(super) fn apply_impacts(
         &mut self,
         owner: CrowdId,
-        active: &mut Vec<Projectile>,
-        memories: &mut Vec<Option<Box<Memory>>>,
-        flights: &[Flights],
+        projectiles: &mut Projectiles,
+        collisions: &[Collisions],
         targets: &[(AttackTarget, Capsule)],
     ) {
-        let (mut ended, mut hits) = (Vec::new(), Hits::new());
-        let impacts = flights.iter().flat_map(|own| &own.impacts);
-        let mut ahead = [2 * PREFETCHED, PREFETCHED].map(|count| impacts.clone().skip(count));
-        for impact in impacts {
-            self.prefetch_impacts(ahead.each_mut().map(Iterator::next), active, memories);
-            let (projectile, memory) = (&mut active[impact.index], &mut memories[impact.index]);
-            if projectile.has(flag::HAS_ENDED) {
-                continue;
-            }
-            let kind = self.state.crowds[owner]
-                .projectile_kind(projectile.kind)
-                .copied()
-                .unwrap_or_default();
-            let ends = match impact.touched {
-                // An earlier projectile may have killed the agent in this step.
-                Touched::Agent(crowd, id) if self.place_of(crowd, id).is_none() => continue,
-                Touched::Agent(crowd, id)
-                    if memory.as_ref().is_some_and(|own| own.has_hit((crowd, id))) =>
-                {
-                    continue;
-                }
-                Touched::Agent(crowd, id) => {
-                    kind.pierce == 0
-                        || memory.get_or_insert_default().add_victim((crowd, id))
-                            >= kind.pierce.into()
-                }
-                Touched::Target(_) | Touched::End => true,
-            };
-            let shot = Shot {
-                owner,
-                projectile,
-                kind: &kind,
-                spared_team: self.state.crowds[owner].spared_team(memory.as_deref()),
-                impact,
-            };
-            match impact.touched {
-                _ if kind.splash_radius > 0.0 => self.splash(&shot, targets, &mut hits),
-                Touched::Agent(crowd, id) => self.hit_directly(&shot, crowd, id, &mut hits),
-                Touched::Target(target) => hits.push((target, projectile.id)),
-                Touched::End => {}
-            }
-            if ends {
-                projectile.flags |= flag::HAS_ENDED;
-                ended.push((impact.index, impact.point));
+        let (mut ended, mut hits) = (Vec::<&Impact>::new(), Hits::new());
+        for job in collisions {
+            self.preload_victims(&job.impacts);
+            for own in job.impacts.chunk_by(|a, b| a.index == b.index) {
+                ended.extend(self.apply_impacts_of(owner, projectiles, own, targets, &mut hits));
             }
         }
         self.report_hits(owner, hits);
         if !ended.is_empty() && self.is_weapon(owner) {
             let global = |point: Vec3| self.state.frame.to_global(point.truncate()).extend(point.z);
-            let event = CrowdEvent::ProjectilesEnded(
-                ended
-                    .iter()
-                    .map(|&(index, point)| (active[index].id, global(point)))
-                    .collect(),
-            );
+            let ends = ended.iter().map(|impact| (impact.id, global(impact.point)));
+            let event = CrowdEvent::ProjectilesEnded(ends.collect());
             self.state.crowds[owner].events.reports.push_back(event);
         }
-        for &(index, _) in ended.iter().rev() {
-            active.swap_remove(index);
-            memories.swap_remove(index);
+        for impact in ended.iter().rev() {
+            projectiles.swap_remove(impact.index as usize);
         }
     }
 
-    /// Starts loading what two later impacts will read. Each reads several places far apart in memory,
-    /// and finds some of them through others.
+    /// Carries out the impacts of one projectile, and returns the one that ends it.
     #[inline(always)]
-    fn prefetch_impacts(
-        &self,
-        [far, near]: [Option<&Impact>; 2],
-        active: &[Projectile],
-        memories: &[Option<Box<Memory>>],
-    ) {
-        if let Some(&Impact {
-            index,
-            touched: Touched::Agent(crowd, id),
-            ..
-        }) = far
-        {
-            branches::prefetch_read_data::<_, 0>(&raw const active[index].id);
-            branches::prefetch_read_data::<_, 0>(&raw const active[index].flags);
-            Memory::prefetch(memories[index].as_deref());
-            self.state.crowds[crowd].prefetch_health(id.entry());
-        }
-        if let Some(&Impact {
-            index,
-            touched: Touched::Agent(crowd, id),
-            ..
-        }) = near
-        {
-            memories[index]
-                .as_deref()
-                .inspect(|own| own.prefetch_victims());
-            if let Some((set, index)) = self.place_of(crowd, id).map(BodySet::of) {
-                let (list, block) = (self.state.bodies.list(set), index / LANES);
-                list.attributes[block].prefetch();
-                branches::prefetch_read_data::<_, 0>(&raw const list.owners[block].crowd);
-                branches::prefetch_read_data::<_, 0>(&raw const list.owners[block].squad);
+    fn apply_impacts_of<'a>(
+        &mut self,
+        owner: CrowdId,
+        projectiles: &mut Projectiles,
+        impacts: &'a [Impact],
+        targets: &[(AttackTarget, Capsule)],
+        hits: &mut Hits,
+    ) -> Option<&'a Impact> {
+        let kind = self.state.crowds[owner].projectile_kind(impacts[0].kind);
+        let (kind, mut dead) = (kind.copied().unwrap_or_default(), 0);
+        impacts.iter().find(|&impact| {
+            let ends = match impact.touched {
+                // An earlier projectile may have killed the agent in this step.
+                Touched::Agent(crowd, id)
+                    if self.state.crowds[crowd].records.find(id).is_none() =>
+                {
+                    projectiles.forget_victim(impact.index as usize, (crowd, id));
+                    dead += 1;
+                    return false;
+                }
+                Touched::Agent(..) => impact.earlier_victims.saturating_sub(dead) >= kind.pierce,
+                Touched::Target(_) | Touched::End => true,
+            };
+            let shot = Shot {
+                owner,
+                kind: &kind,
+                impact,
+                projectiles,
+            };
+            match impact.touched {
+                _ if kind.splash_radius > 0.0 => self.splash(&shot, targets, hits),
+                Touched::Agent(crowd, id) => self.hit_directly(&shot, crowd, id, hits),
+                Touched::Target(target) => hits.push((target, impact.id)),
+                Touched::End => {}
+            }
+            ends
+        })
+    }
+
+    /// Brings what a hit reads of its agent into the cache. That lies far apart in memory, and in a
+    /// short loop the processor waits for many reads at once.
+    fn preload_victims(&self, impacts: &[Impact]) {
+        for impact in impacts {
+            if let Touched::Agent(crowd, id) = impact.touched {
+                let (own, entry) = (&self.state.crowds[crowd], id.entry());
+                let timers = self
+                    .state
+                    .bodies
+                    .timers(self.broadphase.place_of(crowd, entry));
+                black_box((
+                    own.records[entry].health,
+                    own.full_health.get(entry as usize).copied(),
+                    timers,
+                ));
             }
         }
     }
 
     fn hit_directly(&mut self, shot: &Shot, crowd: CrowdId, id: AgentId, hits: &mut Hits) {
-        if let Some(place) = self
-            .place_of(crowd, id)
-            .filter(|_| shot.kind.knock_back != 0.0)
+        if shot.kind.knock_back != 0.0
+            && let Some(place) = self.place_of(crowd, id)
         {
             let away = || {
                 (self.state.bodies.position(place) - shot.impact.point.truncate())
@@ -169,24 +142,24 @@ impl World {
     }
 
     fn wound(&mut self, shot: &Shot, crowd: CrowdId, id: AgentId, hits: &mut Hits) {
-        let Some(place) = self.place_of(crowd, id) else {
+        let Some(entry) = self.state.crowds[crowd].records.find(id) else {
             return;
         };
-        let entry = self.state.bodies.entry(place);
         if !self.is_weapon(shot.owner) {
-            hits.push((AttackTarget::Enemy(crowd, 0), shot.projectile.id));
-            self.alert_to_shooter(place, shot.owner, shot.projectile.id.into());
+            let place = self.broadphase.place_of(crowd, entry);
+            hits.push((AttackTarget::Enemy(crowd, 0), shot.impact.id));
+            self.alert_to_shooter(place, shot.owner, shot.impact.id.into());
         }
         if shot.kind.damage > 0.0 {
             let damage = Damage {
                 source: Some(shot.owner),
-                source_id: Some(shot.projectile.id),
+                source_id: Some(shot.impact.id),
                 is_hit: true,
             };
             self.hurt(
                 crowd,
-                place,
-                shot.kind.damage * shot.projectile.damage_scale,
+                entry,
+                shot.kind.damage * shot.impact.damage_scale,
                 damage,
             );
         }
@@ -233,10 +206,12 @@ impl World {
             };
             hits.extend(
                 (touched == Touched::Target(target) || is_reached())
-                    .then_some((target, shot.projectile.id)),
+                    .then_some((target, shot.impact.id)),
             );
         }
-        let is_enemy = |team| Some(team) != shot.spared_team;
+        let memory = shot.projectiles.memories[shot.impact.index as usize].as_ref();
+        let spared_team = self.state.crowds[shot.owner].spared_team(memory);
+        let is_enemy = |team| Some(team) != spared_team;
         let enemies = (self.state.crowds.enabled())
             .filter(|(_, crowd)| shot.kind.hits_agents() && crowd.teams().any(is_enemy));
         let blasts = Vec::from_iter(
@@ -256,7 +231,7 @@ impl World {
                 ids.push(id);
             }
             if shot.kind.knock_back != 0.0 {
-                self.push_in_blast(crowd, &blast, shot.kind.knock_back, shot.spared_team);
+                self.push_in_blast(crowd, &blast, shot.kind.knock_back, spared_team);
             }
             ids.into_iter()
                 .for_each(|id| self.wound(shot, crowd, id, hits));

@@ -5,14 +5,18 @@
 
 pub mod areas;
 pub mod forces;
+pub mod list;
 pub mod projectile;
 pub mod store;
 
+mod batch;
+mod collisions;
 mod firing;
 mod flight;
 mod homing;
 mod impacts;
 mod pickups;
+mod surroundings;
 mod sweep;
 
 use super::combat::hits::PendingDamage;
@@ -27,7 +31,7 @@ const NO_TEAM: i64 = -1;
 #[derive(Default)]
 pub struct WeaponScratch {
     pending: Vec<(CrowdId, PendingDamage)>,
-    flights: Vec<flight::Flights>,
+    collisions: Vec<collisions::Collisions>,
     touches: Vec<areas::Touches>,
 }
 

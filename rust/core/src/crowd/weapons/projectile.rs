@@ -4,7 +4,6 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 
 use crate::crowd::bodies::frame::Reframing;
 use crate::crowd::error::MAX_HEALTH;
@@ -14,7 +13,6 @@ use crate::crowd::{AgentId, CrowdId};
 pub mod flag {
     /// It was fired with no direction. It has no weight, and turns at once when it homes.
     pub const WAS_PLACED: u8 = 1;
-    pub const HAS_ENDED: u8 = 2;
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -33,19 +31,13 @@ pub struct Projectile {
     pub bounces: u16,
     pub kind: u8,
     pub flags: u8,
-    /// The number of steps that it has taken.
+    /// The number of steps in which it has homed.
     pub steps: u32,
 }
 
 impl Projectile {
     pub fn has(&self, flag: u8) -> bool {
         self.flags & flag != 0
-    }
-
-    /// Returns the direction that it points in, at any length. One that was placed does not turn.
-    #[inline]
-    pub fn heading(&self) -> Vec3 {
-        self.velocity * f32::from(!self.has(flag::WAS_PLACED))
     }
 
     pub(super) fn reframe(&mut self, change: &Reframing) {
@@ -72,10 +64,7 @@ impl Projectile {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Memory {
     /// These are sorted.
-    victims: SmallVec<[(CrowdId, AgentId); 2]>,
-    /// A projectile meets the agent that it is passing through in every step, so that one is tried
-    /// first.
-    latest: Option<(CrowdId, AgentId)>,
+    victims: Vec<(CrowdId, AgentId)>,
     /// The team of the agent that fired it, if that had left its crowd's team.
     #[serde(default)]
     pub team: Option<i64>,
@@ -91,35 +80,27 @@ impl Memory {
         }
     }
 
-    /// Starts loading a memory that is about to be read.
+    /// Brings the list of victims into the cache.
     #[inline(always)]
-    pub fn prefetch(memory: Option<&Self>) {
-        let start = memory
-            .map_or(std::ptr::null(), std::ptr::from_ref)
-            .cast::<u8>();
-        for offset in [0, size_of::<Self>() / 2, size_of::<Self>() - 1] {
-            branches::prefetch_read_data::<_, 0>(start.wrapping_add(offset));
-        }
-    }
-
-    /// Starts loading the list of victims, which is stored apart once it is long.
-    #[inline(always)]
-    pub fn prefetch_victims(&self) {
-        branches::prefetch_read_data::<_, 0>(
-            self.victims.as_ptr().wrapping_add(self.victims.len() / 2),
-        );
+    pub fn preload(&self) {
+        let ends = self.victims.first().zip(self.victims.last());
+        std::hint::black_box(ends.map(|(first, last)| first.0.0 | last.0.0));
     }
 
     #[inline]
     pub fn has_hit(&self, agent: (CrowdId, AgentId)) -> bool {
-        self.latest == Some(agent) || self.victims.binary_search(&agent).is_ok()
+        self.victims.binary_search(&agent).is_ok()
     }
 
-    /// Returns the number of agents that were hit before.
-    pub fn add_victim(&mut self, agent: (CrowdId, AgentId)) -> usize {
-        self.victims
-            .insert(self.victims.partition_point(|&other| other < agent), agent);
-        self.latest = Some(agent);
-        self.victims.len() - 1
+    /// Returns the number of earlier victims, or `None` if `agent` is one of them.
+    #[inline]
+    pub fn add_victim(&mut self, agent: (CrowdId, AgentId)) -> Option<usize> {
+        let index = self.victims.binary_search(&agent).err()?;
+        self.victims.insert(index, agent);
+        Some(self.victims.len() - 1)
+    }
+
+    pub fn remove_victim(&mut self, agent: (CrowdId, AgentId)) {
+        self.victims.retain(|other| *other != agent);
     }
 }

@@ -30,6 +30,16 @@ impl Sweep {
             radius: end.radius,
             ..start.unwrap_or(end)
         };
+        // Most areas do not turn.
+        if start.axes == end.axes {
+            return Self {
+                start,
+                end,
+                angle: 0.0,
+                tilted: end.axes,
+                swing: 0.0,
+            };
+        }
         let pairs = || {
             start
                 .axes
@@ -71,7 +81,14 @@ impl Sweep {
         )
     }
 
+    #[inline]
     fn at(&self, time: f32) -> Shape {
+        if self.swing == 0.0 && self.angle == 0.0 {
+            return Shape {
+                center: self.start.center + self.motion() * time,
+                ..self.end
+            };
+        }
         let (turn, mut motion) = (rotation(self.angle * time), self.motion() * time);
         if self.angle != 0.0 {
             let stretch = libm::sinf(self.angle * time / 2.0) / libm::sinf(self.angle / 2.0);

@@ -1,4 +1,17 @@
+uniform highp sampler2D bars : filter_nearest;
+// This leads from the coordinates of the bars to those of the node.
+uniform mat4 placement;
 varying float health;
+
+// Returns the position and the width of a bar.
+vec4 bar_at(int index) {
+	int per_row = textureSize(bars, 0).x;
+	return texelFetch(bars, ivec2(index % per_row, index / per_row), 0);
+}
+
+float health_of(vec4 bar) {
+	return float(floatBitsToUint(bar.w) & 255u) / 255.0;
+}
 
 // The frame is as thick at the sides as at the top, because the bar is about six times as wide.
 vec3 bar_color(vec2 uv) {
