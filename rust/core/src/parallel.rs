@@ -5,8 +5,13 @@ use std::ops::Range;
 use std::sync::LazyLock;
 use std::thread;
 
+use fearless_simd::Level;
+
 pub static CORES: LazyLock<usize> =
     LazyLock::new(|| thread::available_parallelism().map_or(1, NonZero::get));
+
+/// The fastest instruction set, for code that has no world to ask.
+pub static BEST_LEVEL: LazyLock<Level> = LazyLock::new(Level::new);
 
 /// Divides `0..count` among at most `most_threads` threads, and returns their results in order.
 pub fn map_ranges<T: Send>(

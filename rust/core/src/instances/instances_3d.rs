@@ -9,7 +9,7 @@ use super::look_table::LookTable;
 use super::packing::{FLOATS_3D, FULL_WEIGHT, as_half_floats, prefetch_instances, store_instances};
 use super::poses::Poses;
 use crate::crowd::geometry::lanes::{
-    Bits, Floats, Ints, Mask, Vectors, lane_groups, set_lanes, splat,
+    Bits, Floats, Ints, LANES, Mask, Vectors, lane_groups, set_lanes, splat,
 };
 
 /// The number of steps in which a pose is interpolated between two rows of the pose texture.
@@ -37,14 +37,9 @@ pub fn write_chunk_3d<S: Simd>(
 ) {
     let mut round = [[splat(simd, 0.0); FLOATS_3D]; BLOCKS_PER_ROUND];
     let rounds = visible.chunks(BLOCKS_PER_ROUND).enumerate();
-    bodies.prefetch(first_block, &visible[..visible.len().min(BLOCKS_PER_ROUND)]);
     for (start, own) in rounds.map(|(index, own)| (index * BLOCKS_PER_ROUND, own)) {
-        let mut unwritten = &*out;
         for ((index, &lanes), columns) in (start..).zip(own).zip(&mut round) {
-            prefetch_ahead(bodies, first_block, visible, index);
             if lanes != 0 {
-                let part = unwritten.split_off(..lanes.count_ones() as usize);
-                prefetch_instances(part.unwrap_or_default());
                 let block = first_block + index;
                 let DrawnCircles { position, radius } = bodies.circles(simd, block);
                 let (rise, poses) = (bodies.rises(simd, block), bodies.poses(simd, block));
@@ -54,6 +49,8 @@ pub fn write_chunk_3d<S: Simd>(
         }
         for (&lanes, columns) in own.iter().zip(&round) {
             let part = out.split_off_mut(..lanes.count_ones() as usize);
+            let ahead = (BLOCKS_PER_ROUND - 1) * LANES;
+            prefetch_instances(out.get(ahead..ahead + LANES).unwrap_or_default());
             store_instances(columns, lanes, part.unwrap_or_default());
         }
     }

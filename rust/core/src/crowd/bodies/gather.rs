@@ -10,9 +10,12 @@ use fearless_simd::prelude::*;
 use super::attributes::AttributeBlock;
 use super::list::{BodyChunk, BodyList};
 use crate::crowd::geometry::lanes::{Bits, LANE_NUMBERS, LANES, Lanes, Mask};
+use crate::crowd::memory::prefetch_item;
 
 /// A block with more runs than this is quicker to copy lane by lane.
 const MOST_RUNS: usize = 3;
+/// The bodies of a block are loaded this many blocks before its turn.
+const PREFETCHED: usize = 6;
 const WIDEST_BLOCK: usize = size_of::<AttributeBlock>() / size_of::<u32>();
 
 /// The lanes of a new block that come from the same old block with the same shift.
@@ -29,9 +32,14 @@ impl BodyChunk<'_> {
     /// Fills each place of this chunk with the body of `from` whose place `order` gives.
     #[inline(always)]
     pub fn gather<S: Simd>(&mut self, simd: S, from: &BodyList, order: &[Lanes<u32>]) {
-        let order = &order[self.positions.first_block..][..self.radii.len()];
+        let later = &order[self.positions.first_block..];
         let lane_numbers = Bits::load_array(simd, LANE_NUMBERS);
-        for (index, order) in order.iter().enumerate() {
+        for (index, order) in later[..self.radii.len()].iter().enumerate() {
+            if let Some(ahead) = later.get(index + PREFETCHED) {
+                let block = ahead[LANES / 2] as usize / LANES;
+                prefetch_item(from.attributes.as_ptr().wrapping_add(block));
+                prefetch_item(from.owners.as_ptr().wrapping_add(block));
+            }
             let places = Bits::load_array_ref(simd, order);
             let (blocks, shifts) = (places >> 3, (places & 7) + LANES as u32 - lane_numbers);
             let runs = order

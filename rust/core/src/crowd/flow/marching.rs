@@ -3,6 +3,7 @@
 use std::hint::select_unpredictable;
 use std::mem::take;
 
+use fearless_simd::dispatch;
 use glam::{IVec2, UVec4, Vec2, Vec4, Vec4Swizzles};
 
 use super::front::{Front, WaveSource};
@@ -13,6 +14,7 @@ use crate::bits::set_bits;
 use crate::crowd::ground::neighbours::AROUND;
 use crate::crowd::ground::wall_map::WallMap;
 use crate::grid::Owner;
+use crate::parallel::BEST_LEVEL;
 
 /// The target counts as out of sight if the path costs less than this share of the straight line.
 const MIN_SIGHT_COST: f32 = 0.97;
@@ -113,6 +115,12 @@ impl March<'_> {
     /// empty. The first `unbounded` cells of a wave are settled even outside the scope. Returns the
     /// path length of the last cell that it settled.
     pub fn spread(&mut self, budget: &mut usize, until: u32, unbounded: u32) -> Option<f32> {
+        // The loop has no SIMD code of its own, but it is faster with a newer instruction set.
+        dispatch!(*BEST_LEVEL, _ => self.settle_cells(budget, until, unbounded))
+    }
+
+    #[inline(always)]
+    fn settle_cells(&mut self, budget: &mut usize, until: u32, unbounded: u32) -> Option<f32> {
         let (min_cost, mut length) = (self.min_cost(), None);
         while *budget > 0
             && self.front.settled < until

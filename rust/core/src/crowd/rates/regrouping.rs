@@ -13,11 +13,14 @@ use crate::crowd::bodies::level;
 use crate::crowd::bodies::list::{BodyList, CHUNK};
 use crate::crowd::bodies::status::{IN_REACH, who_has};
 use crate::crowd::geometry::lanes::{Bits, LANES, Mask, lane_groups, load, set_lanes};
+use crate::crowd::memory::prefetch_item;
 use crate::crowd::routing::participants::Participants;
 use crate::crowd::{CrowdId, Crowds, World};
 
 /// The number of blocks that a thread takes at a time.
 const BLOCKS_PER_BATCH: usize = 8 * CHUNK;
+/// A block is loaded this many blocks before its turn.
+const PREFETCHED: usize = 8;
 
 /// For each batch of blocks, the places of the bodies that change their set, with their new sets.
 #[derive(Default)]
@@ -49,6 +52,12 @@ impl Membership<'_> {
             .skip(batch * BLOCKS_PER_BATCH)
             .take(BLOCKS_PER_BATCH)
         {
+            // This is the first look at a band in its turn, so none of it is in the cache.
+            if let Some(ahead) = bodies.attributes.get(block + PREFETCHED) {
+                prefetch_item(&ahead.speed);
+                prefetch_item(&ahead.status);
+                prefetch_item(&bodies.owners[block + PREFETCHED]);
+            }
             let is_fast = speeds_in(simd, bodies, block).simd_gt(self.speed_limit)
                 & self.participants.who_moves(simd, &bodies.owners[block]);
             let mut wanted = is_fast.select(Bits::splat(simd, fast), Bits::splat(simd, full_rate));

@@ -1,13 +1,12 @@
 //! Finds the free samples of a cell, and the groups in which they connect. Bit `x` of `rows[y]` stands
 //! for the point (x, y).
 
-use std::sync::LazyLock;
-
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f32x8, i32x8, u32x8};
+use fearless_simd::{dispatch, f32x8, i32x8, u32x8};
 use glam::Vec2;
 
 use super::segment::{Segment, TINY};
+use crate::parallel::BEST_LEVEL;
 
 const ROWS_AT_ONCE: usize = 8;
 
@@ -18,8 +17,7 @@ pub(crate) fn clear_samples<const N: usize>(
     radius: f32,
     rows: &mut [u32; N],
 ) {
-    static LEVEL: LazyLock<Level> = LazyLock::new(Level::new);
-    dispatch!(*LEVEL, simd => for segment in segments {
+    dispatch!(*BEST_LEVEL, simd => for segment in segments {
         clear_near(simd, segment, radius, rows);
     });
 }
