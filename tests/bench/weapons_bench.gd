@@ -4,6 +4,8 @@ extends "res://tests/bench/crowd_scenes.gd"
 const Peers := preload("bullet_peers.gd")
 const Shapes := preload("res://tests/harness/shapes.gd")
 const BULLETS := 5000
+## The speed of a shared machine changes within seconds, so each comparison is the median of rounds.
+const ROUNDS := 7
 const FIELD := Rect2(-2000, -2000, 4000, 4000)
 
 
@@ -14,76 +16,112 @@ func bench_bullets() -> void:
 	add(Camera2D.new()).zoom = Vector2.ONE * get_viewport().get_visible_rect().size.y / 5000
 	for count in [15_000, 2000]:
 		var crowd := _field_of(count)
-		var ours := await _time_nodes(crowd)
-		var theirs := await _time_peer(
-			(
+		var rounds := []
+		for round in ROUNDS:
+			var peer: RefCounted = (
 				Peers.OnRays.new(_volleys(), crowd, BULLETS)
 				if count > 2000
 				else Peers.OnPhysics.new(_volleys(), crowd)
 			)
-		)
-		var peer := "A script on raycast_many" if count > 2000 else "PhysicsServer2D"
-		verify(absf(log(float(ours.hits) / theirs.hits)) < 0.4, "the hits differ")
-		rows.append(
-			[count, peer, theirs.ms, ours.ms, ratio(theirs.ms, ours.ms), theirs.hits, ours.hits]
-		)
+			var theirs := await _time_peer(peer)
+			var ours := await _time_nodes(crowd)
+			verify(absf(log(float(ours.hits) / theirs.hits)) < 0.4, "the hits differ")
+			rounds.append([theirs.ms, ours.ms, theirs.ms / ours.ms])
+		var title := "A script on raycast_many" if count > 2000 else "PhysicsServer2D"
+		rows.append([count, title] + _summary(rounds))
 		crowd.free()
-	print_table(["Agents", "Peer", "Its ms", "Our ms", "Ratio", "Its hits", "Our hits"], rows)
+	print_table(["Agents", "Peer", "Its ms", "Our ms", "Times as fast", "Range"], rows)
 
 
 func bench_large_crowd() -> void:
 	var crowd := _walkers(100_000)
+	var features := {
+		"100,000 projectiles among them": _with_projectiles,
+		"200 moving areas": _with_areas,
+		"A poison on each": _with_poison,
+		"A health bar on each": _with_bars,
+	}
 	var rows := []
-	var plain := await _frame_ms(crowd)
-	var add_row := func(title, ms): rows.append([title, ms, ms / plain])
-	add_row.call("A step of 100,000 agents", plain)
+	for title in features:
+		var rounds := []
+		var after := await _frame_ms(crowd)
+		for round in ROUNDS:
+			var before := after
+			var with_it: float = await features[title].call(crowd)
+			after = await _frame_ms(crowd)
+			var plain := (before + after) / 2.0
+			rounds.append([plain, with_it - plain, with_it / plain - 1.0])
+		rows.append([title] + _summary(rounds))
+	print_table(["Added to 100,000 agents", "Step ms", "Added ms", "Over the step", "Range"], rows)
 
+
+func bench_pickups() -> void:
+	var camera: Camera3D = add(Camera3D.new())
+	camera.look_at_from_position(Vector3(0, 30, 1), Vector3.ZERO)
+	var still := PackedVector3Array()
+	still.resize(20_000)
+	var rounds := []
+	for round in ROUNDS:
+		var crowd := _walkers(10_000)
+		var plain := await _frame_ms(crowd)
+		crowd.target.add_to_group("collectors")
+		var gems := _gun({damage = 0.0, lifetime = INF, homing_range = 3.0})
+		gems.target_group = "collectors"
+		gems.fire(Transform3D(Basis(), Vector3(300, 0, 0)) * _spiral(20_000, 4.0), still)
+		crowd.clear()
+		var ms := await _frame_ms(crowd)
+		verify(gems.get_count() == 20_000, "pickups have ended")
+		gems.free()
+		ms -= await _frame_ms(crowd)
+		rounds.append([plain, ms, ms / plain])
+		crowd.target.free()
+		crowd.free()
+	print_table(["10,000 agents, ms", "20,000 pickups, ms", "Share", "Range"], [_summary(rounds)])
+
+
+## Returns the median of each of three columns, and the range of the last.
+func _summary(rounds: Array) -> Array:
+	var columns := range(3).map(func(index): return rounds.map(func(round): return round[index]))
+	var spread := "%.2f to %.2f" % [columns[2].min(), columns[2].max()]
+	return columns.map(percentile.bind(50)) + [spread]
+
+
+func _with_projectiles(crowd: CrowdMultiMesh) -> float:
 	var gun := _gun({lifetime = INF, speed = 10.0, pierce = 10_000, damage = 0.001})
-	var points := crowd.get_positions()
-	for index in points.size():
-		points[index] += Vector3(0.7, 1.0, 0.3)
+	var points := Transform3D(Basis(), Vector3(0.7, 1.0, 0.3)) * crowd.get_positions()
 	gun.fire(points, _spiral(100_000, 1.0))
-	add_row.call("100,000 projectiles among them", await _frame_ms(crowd) - plain)
+	var ms := await _frame_ms(crowd)
 	verify(gun.get_count() == 100_000, "projectiles have ended")
 	gun.free()
+	return ms
 
+
+func _with_areas(crowd: CrowdMultiMesh) -> float:
+	var points := crowd.get_positions()
 	var areas := range(200).map(func(index): return _area(points[index * 500]))
-	add_row.call(
-		"200 moving areas", await _frame_ms(crowd, areas) - await _frame_ms_after(crowd, areas)
-	)
+	var ms := await _frame_ms(crowd, areas)
+	areas.map(func(area): area.free())
+	return ms
 
+
+func _with_poison(crowd: CrowdMultiMesh) -> float:
 	var poison = Shapes.with(
 		CrowdEffect.new(),
 		{damage_per_second = 0.01, speed_scale = 0.99, duration = INF, tint = Color.GREEN}
 	)
-	var before := await _frame_ms(crowd)
 	crowd.add_agents_effect(crowd.get_ids(), poison)
-	add_row.call("A poison on each", await _frame_ms(crowd) - before)
-	crowd.remove_agents_effect(crowd.get_ids(), poison)
-
-	before = await _frame_ms(crowd)
-	crowd.kinds[0].health_bar = true
-	add_row.call("A health bar on each", await _frame_ms(crowd) - before)
-	print_table(["Added work", "ms", "Over the step"], rows)
-
-
-func bench_pickups() -> void:
-	var crowd := _walkers(10_000)
-	var plain := await _frame_ms(crowd)
-	var camera: Camera3D = add(Camera3D.new())
-	camera.look_at_from_position(Vector3(0, 30, 1), Vector3.ZERO)
-	crowd.target.add_to_group("collectors")
-	var gems := _gun({damage = 0.0, lifetime = INF, homing_range = 3.0})
-	gems.target_group = "collectors"
-	var still := PackedVector3Array()
-	still.resize(20_000)
-	gems.fire(Transform3D.IDENTITY.translated(Vector3(300, 0, 0)) * _spiral(20_000, 4.0), still)
-	crowd.clear()
 	var ms := await _frame_ms(crowd)
-	verify(gems.get_count() == 20_000, "pickups have ended")
-	gems.free()
-	ms -= await _frame_ms(crowd)
-	print_table(["20,000 pickups, ms", "10,000 agents, ms", "Share"], [[ms, plain, ms / plain]])
+	crowd.remove_agents_effect(crowd.get_ids(), poison)
+	return ms
+
+
+func _with_bars(crowd: CrowdMultiMesh) -> float:
+	for id in crowd.get_ids():
+		crowd.damage(id, 1.0)
+	crowd.kinds[0].health_bar = true
+	var ms := await _frame_ms(crowd)
+	crowd.kinds[0].health_bar = false
+	return ms
 
 
 func _walkers(count: int) -> CrowdMultiMesh:
@@ -117,11 +155,6 @@ func _frame_ms(crowd: Node, areas := []) -> float:
 			area.position.x += 0.1
 		world.step(TICK)
 	return await _tick_ms(tick)
-
-
-func _frame_ms_after(crowd: Node, freed: Array) -> float:
-	freed.map(func(node): node.free())
-	return await _frame_ms(crowd)
 
 
 ## Times whole frames, because the nodes fill their draw buffers at the end of a frame.
