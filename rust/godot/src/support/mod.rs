@@ -1,5 +1,6 @@
 //! Helpers that all nodes share, for errors, signals, threads, node references and coordinates.
 
+pub mod area_shape;
 pub mod bounded;
 pub mod cells;
 pub mod check;

@@ -6,7 +6,7 @@ use shamble_core::crowd::{Area, MAX_DISTANCE};
 use super::class::prelude::*;
 use super::class::weapon_class;
 use super::effect::CrowdEffect;
-use super::shapes::AreaShape;
+use crate::support::area_shape::AreaShape;
 use crate::support::bounded::note_edit;
 use crate::support::check::Member;
 use crate::world::properties::{AreaProperties, world_of};

@@ -6,4 +6,3 @@ pub mod projectile_kind;
 mod areas;
 mod class;
 mod projectiles;
-pub mod shapes;

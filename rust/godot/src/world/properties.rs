@@ -6,10 +6,10 @@ use godot::prelude::*;
 use shamble_core::crowd::{Circle, Command, CrowdError, Kind, Raised, Rules, Shape, Weapon};
 
 use super::{SharedCrowd, SharedWorld, membership};
+use crate::support::area_shape::AreaShape;
 use crate::support::bounded::edit_count;
 use crate::support::link::Link;
 use crate::support::placed_node::PlacedNode;
-use crate::weapons::shapes::AreaShape;
 
 /// The properties that are read for each step.
 pub struct CrowdProperties {
