@@ -126,6 +126,22 @@ fn a_new_agent_is_hit_where_a_projectile_has_just_passed_through_another() {
     }
 }
 
+#[test]
+fn a_projectile_hits_the_agents_of_a_new_crowd_with_the_pierce_that_it_has_left() {
+    let mut duel = Duel::new(None, 10.0, vec![bullet(0.1, 2)]);
+    let id = duel.fire(0, &[[Vec2::ZERO, Vec2::X]])[0];
+    for round in 0..3 {
+        let agent = duel.spawn(&[Vec2::ZERO])[0];
+        let (hits, ends) = duel.run(4);
+        assert_eq!(
+            (hits, ends.contains_key(&id)),
+            (vec![(id, agent)], round == 2)
+        );
+        duel.world.remove_crowd(duel.members[0]);
+        duel.members[0] = duel.world.add_crowd();
+    }
+}
+
 /// So many projectiles are sorted as they fly, and are divided among threads.
 #[test]
 fn very_many_projectiles_hit_as_few_do_at_any_thread_count_and_after_a_load() {

@@ -110,8 +110,10 @@ impl World {
         }
         self.remove_bodies(id);
         self.state.crowds.0.remove(id.0);
-        (self.state.crowds.iter_mut())
-            .for_each(|(_, crowd)| crowd.forget_members(|other| other == id));
+        for (_, crowd) in self.state.crowds.iter_mut() {
+            crowd.forget_members(|other| other == id);
+            crowd.projectiles.forget_crowd(id);
+        }
         self.drop_unused_fields();
         self.tidy();
         if self.state.crowds.iter().next().is_none() {

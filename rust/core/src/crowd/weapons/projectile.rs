@@ -65,6 +65,9 @@ impl Projectile {
 pub struct Memory {
     /// These are sorted.
     victims: Vec<(CrowdId, AgentId)>,
+    /// The number of further victims, whose crowds have been removed.
+    #[serde(default)]
+    forgotten: u16,
     /// The team of the agent that fired it, if that had left its crowd's team.
     #[serde(default)]
     pub team: Option<i64>,
@@ -97,10 +100,17 @@ impl Memory {
     pub fn add_victim(&mut self, agent: (CrowdId, AgentId)) -> Option<usize> {
         let index = self.victims.binary_search(&agent).err()?;
         self.victims.insert(index, agent);
-        Some(self.victims.len() - 1)
+        Some(self.victims.len() - 1 + usize::from(self.forgotten))
     }
 
     pub fn remove_victim(&mut self, agent: (CrowdId, AgentId)) {
         self.victims.retain(|other| *other != agent);
+    }
+
+    pub fn forget_crowd(&mut self, gone: CrowdId) {
+        for _ in self.victims.extract_if(.., |(crowd, _)| *crowd == gone) {
+            self.forgotten = self.forgotten.saturating_add(1);
+        }
+        self.chased.take_if(|(crowd, _)| *crowd == gone);
     }
 }

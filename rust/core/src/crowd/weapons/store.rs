@@ -111,6 +111,17 @@ impl Projectiles {
         }
     }
 
+    /// Forgets the agents of a removed crowd, because a later crowd will have the same ids.
+    pub fn forget_crowd(&mut self, gone: CrowdId) {
+        for (index, memory) in self.memories.iter_mut().enumerate() {
+            if let Some(memory) = memory {
+                memory.forget_crowd(gone);
+                let block = &mut self.active.blocks[index / LANES];
+                block.set_latest_victim(index % LANES, LatestVictim::NONE);
+            }
+        }
+    }
+
     pub fn clear(&mut self) {
         *self = Self {
             next_id: self.next_id,
