@@ -16,6 +16,7 @@ use crate::crowd::bodies::sets::ACTIVE_SETS;
 use crate::crowd::geometry::bounds::Bounds;
 use crate::crowd::geometry::lanes::{Ints, Mask, lane_groups, load};
 use crate::crowd::geometry::patches::{PatchSet, PatchSide};
+use crate::crowd::ground::maps::GroundMaps;
 use crate::crowd::ground::terrain::{Elevation, Terrain};
 use crate::crowd::routing::roles::Roles;
 
@@ -51,6 +52,52 @@ impl NearGround {
         let everywhere = self.patches.contains_lanes(patches, lanes);
         everywhere | storeys::who_is_in(&self.on_sheets, patches, owners, lanes & !everywhere)
     }
+
+    /// Returns a number that changes in each step in which enemies must be looked for.
+    fn next_enemy_round(&mut self, steps: u32, has_new_enemies: bool) -> u64 {
+        // The second search finds the sleepers that the new enemies have woken.
+        self.extra_searches = if has_new_enemies {
+            2
+        } else {
+            self.extra_searches.saturating_sub(1)
+        };
+        let since = if self.extra_searches > 0 {
+            0
+        } else {
+            steps % ENEMY_INTERVAL
+        };
+        u64::from(steps - since) + 1
+    }
+
+    /// Replaces the near ground with the patches within `reach` of the targets and observers.
+    fn surround_centers(
+        &mut self,
+        storeys: Option<&GroundMaps>,
+        side: PatchSide,
+        reach: f32,
+        scratch: &mut NearScratch,
+    ) {
+        let count = storeys.map_or(0, |ground| ground.plain().grid.sheets().count());
+        self.on_sheets.resize_with(count, PatchSet::default);
+        (self.on_sheets.iter_mut().chain([&mut self.patches])).for_each(PatchSet::clear);
+        let mut has_covered = false;
+        for &(patch, sheet, height) in &scratch.centers {
+            let (patch, sets) = (patch.into(), &mut self.on_sheets);
+            match storeys.zip(sheet) {
+                Some((ground, sheet)) => {
+                    let both = (&mut self.patches, &mut sets[..]);
+                    if storeys::add_uncovered(both, ground.plain(), side, (patch, height), reach) {
+                        (scratch.seams).add_reachable(sets, patch, sheet as usize, reach);
+                        has_covered = true;
+                    }
+                }
+                None => self.patches.insert_disc(patch, reach),
+            }
+        }
+        if !has_covered {
+            self.on_sheets.clear();
+        }
+    }
 }
 
 /// Working memory for finding the near ground.
@@ -77,8 +124,7 @@ impl World {
         reduced: &mut ReducedRate,
         observers: impl Iterator<Item = Vec2>,
     ) -> bool {
-        let crowds = || self.state.crowds.enabled().map(|(_, crowd)| crowd);
-        let distances = crowds()
+        let distances = (self.state.crowds.enabled().map(|(_, crowd)| crowd))
             .filter(|crowd| crowd.records.living() > 0 && !crowd.keeps_full_rate())
             .map(|crowd| crowd.settings.rules.full_rate_distance);
         let side = reduced.layout.side();
@@ -94,8 +140,43 @@ impl World {
         let ground = self.ground.as_ref();
         scratch.seams.update(ground, side);
         let storeys = ground.filter(|ground| ground.has_sheets() && reach <= storeys::MAX_REACH);
+        self.find_centers(observers, storeys, side, &mut scratch);
+
+        let round = reduced
+            .near
+            .next_enemy_round(reduced.steps, self.scratch.has_new_enemies);
+        let enemy_round = has_enemies.then_some(round);
+        let sizes = bytemuck::cast([reach, side.0]);
+        let words = (scratch.centers.iter()).map(|&(patch, sheet, _)| {
+            bytemuck::cast::<_, u64>(patch) ^ sheet.map_or(0, |sheet| mix(u64::from(sheet) + 1))
+        });
+        let sheets = storeys.map(|ground| ground.plain().grid.sheets_hash());
+        let fingerprint = (words.chain([sizes]).chain(enemy_round).chain(sheets))
+            .fold(1, |hash, word: u64| mix(hash ^ word).wrapping_add(1));
+        let near = &mut reduced.near;
+        if std::mem::replace(&mut near.fingerprint, fingerprint) != fingerprint {
+            std::mem::swap(&mut near.patches, &mut scratch.earlier.patches);
+            std::mem::swap(&mut near.on_sheets, &mut scratch.earlier.on_sheets);
+            near.surround_centers(storeys, side, reach, &mut scratch);
+            if has_enemies {
+                self.add_ground_near_enemies(&mut near.patches, side, enemy_reach, &mut scratch);
+            }
+            self.clear_new_patches(near, side, &mut scratch);
+        }
+        self.scratch.near = scratch;
+        true
+    }
+
+    /// Lists the targets and observers, once for each patch and sheet.
+    fn find_centers(
+        &self,
+        observers: impl Iterator<Item = Vec2>,
+        storeys: Option<&GroundMaps>,
+        side: PatchSide,
+        scratch: &mut NearScratch,
+    ) {
         scratch.centers.clear();
-        for crowd in crowds() {
+        for (_, crowd) in self.state.crowds.enabled() {
             let terrain = Terrain::of(storeys, crowd.settings.elevation);
             for target in crowd.raised_targets().chain(crowd.squads.chased_targets()) {
                 let (point, sheet) = (target.flat.center, terrain.sheet_at(target.center()));
@@ -110,64 +191,6 @@ impl World {
         (scratch.centers).extend(observers.map(|point| (side.patch_at(point).into(), None, 0.0)));
         (scratch.centers).sort_by_key(|&(patch, sheet, _)| (patch, sheet));
         (scratch.centers).dedup_by_key(|&mut (patch, sheet, _)| (patch, sheet));
-
-        // The second search finds the sleepers that the new enemies have woken.
-        let searches = &mut reduced.near.extra_searches;
-        *searches = if self.scratch.has_new_enemies {
-            2
-        } else {
-            searches.saturating_sub(1)
-        };
-        let since = if *searches > 0 {
-            0
-        } else {
-            reduced.steps % ENEMY_INTERVAL
-        };
-        let enemy_round = has_enemies.then_some(u64::from(reduced.steps - since) + 1);
-        let sizes = bytemuck::cast([reach, side.0]);
-        let words = (scratch.centers.iter()).map(|&(patch, sheet, _)| {
-            bytemuck::cast::<_, u64>(patch) ^ sheet.map_or(0, |sheet| mix(u64::from(sheet) + 1))
-        });
-        let sheets = storeys.map(|ground| ground.plain().grid.sheets_hash());
-        let fingerprint = (words.chain([sizes]).chain(enemy_round).chain(sheets))
-            .fold(1, |hash, word: u64| mix(hash ^ word).wrapping_add(1));
-        let near = &mut reduced.near;
-        if std::mem::replace(&mut near.fingerprint, fingerprint) != fingerprint {
-            std::mem::swap(&mut near.patches, &mut scratch.earlier.patches);
-            std::mem::swap(&mut near.on_sheets, &mut scratch.earlier.on_sheets);
-            let count = storeys.map_or(0, |ground| ground.plain().grid.sheets().count());
-            near.on_sheets.resize_with(count, PatchSet::default);
-            (near.on_sheets.iter_mut().chain([&mut near.patches])).for_each(PatchSet::clear);
-            let mut has_covered = false;
-            for &(patch, sheet, height) in &scratch.centers {
-                let (patch, sets) = (patch.into(), &mut near.on_sheets);
-                match storeys.zip(sheet) {
-                    Some((ground, sheet)) => {
-                        let both = (&mut near.patches, &mut sets[..]);
-                        if storeys::add_uncovered(
-                            both,
-                            ground.plain(),
-                            side,
-                            (patch, height),
-                            reach,
-                        ) {
-                            (scratch.seams).add_reachable(sets, patch, sheet as usize, reach);
-                            has_covered = true;
-                        }
-                    }
-                    None => near.patches.insert_disc(patch, reach),
-                }
-            }
-            if !has_covered {
-                near.on_sheets.clear();
-            }
-            if has_enemies {
-                self.add_ground_near_enemies(&mut near.patches, side, enemy_reach, &mut scratch);
-            }
-            self.clear_new_patches(near, side, &mut scratch);
-        }
-        self.scratch.near = scratch;
-        true
     }
 
     /// Adds the patches that are within `reach` patches of two different teams.
