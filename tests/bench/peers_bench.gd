@@ -24,7 +24,11 @@ func bench_detour_crowd() -> void:
 		scene.store_string(_describe(streets, corner))
 		scene.flush()
 		var output := []
-		verify(OS.execute(program, [scene.get_path_absolute()], output) == 0, "DetourCrowd failed")
+		if OS.execute(program, [scene.get_path_absolute()], output) != 0:
+			push_error("DetourCrowd failed.")
+			streets.crowd.free()
+			streets.grid.free()
+			return
 		var theirs: PackedFloat64Array = output[0].split_floats(" ")
 		var ms := mean(sample_ms(streets.crowd.step.bind(TICK), 900).slice(600))
 		var speeds := Array(streets.ids).map(
