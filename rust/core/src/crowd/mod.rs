@@ -274,7 +274,7 @@ struct Scratch {
     sample: Vec<Sample>,
     near: NearScratch,
     due_effects: Vec<usize>,
-    /// The members before this slot have had no event since the latest step or command.
+    /// The members before this slot have had no event since the latest step, command or load.
     first_with_events: usize,
     moves: Moves,
     ghosts: Ghosts,

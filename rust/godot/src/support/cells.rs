@@ -23,10 +23,8 @@ impl MapCells {
 
     pub fn tiles_of(&self, cells: &[IVec2]) -> Array<Vector2i> {
         // Most paths stay on the first sheet, where no cell has to be converted.
-        let lowest = cells
-            .iter()
-            .fold(i32::MIN, |lowest, cell| lowest.max(cell.y));
-        let tiles: Vec<_> = match self.tiling.is_plain() && self.sheets.sheet_of(lowest) == 0 {
+        let last_row = cells.iter().fold(i32::MIN, |last, cell| last.max(cell.y));
+        let tiles: Vec<_> = match self.tiling.is_plain() && self.sheets.sheet_of(last_row) == 0 {
             true => cells.iter().copied().map(to_godot).collect(),
             false => cells.iter().map(|&cell| self.tile_of(cell)).collect(),
         };

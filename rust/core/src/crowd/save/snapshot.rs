@@ -133,6 +133,7 @@ impl World {
     /// Replaces the state. Crowds that are not in `contents` must have no agents, and are kept.
     pub(in crate::crowd) fn restore(&mut self, contents: Contents) {
         self.may_have_outsiders = true;
+        self.scratch.first_with_events = 0;
         let state = &mut self.state;
         (state.clock, state.frame) = (contents.clock, contents.frame);
         state.fields.0 = contents.fields.into_iter().collect();
@@ -180,6 +181,7 @@ impl World {
     /// walls yet, because the grid may be the next thing to be loaded.
     pub(in crate::crowd) fn merge(&mut self, id: CrowdId, mut contents: Contents) {
         self.may_have_outsiders = true;
+        self.scratch.first_with_events = 0;
         contents.crowds[0].0 = id;
         // The ids of other members may stand for different ones in this world.
         contents.crowds[0].1.forget_members(|_| true);
